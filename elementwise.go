@@ -29,15 +29,12 @@ func apply[T Float](k *kernel.Map, p, q float64, dst, x, y []T) {
 		kernel.MapOf[float32](k)(view[float32](dst), view[float32](x), view[float32](y), float32(p), float32(q))
 	case sizeOf[T]() == 8:
 		kernel.MapOf[float64](k)(view[float64](dst), view[float64](x), view[float64](y), p, q)
-	case isBFloat16[T]() && k.Pairs() != nil:
-		k.Pairs()(pairsOf(dst), pairsOf(x), pairsOf(y), float32(p), float32(q))
-		if last := len(dst) - 1; last%2 == 0 {
-			applyWidened(k, float32(p), float32(q), dst[last:], x[last:], y[min(last, len(y)):])
-		}
-	case !isBFloat16[T]() && k.Float16() != nil:
-		k.Float16()(view[uint16](dst), view[uint16](x), view[uint16](y), float32(p), float32(q))
 	default:
-		applyWidened(k, float32(p), float32(q), dst, x, y)
+		if fused := k.Half(isBFloat16[T]()); fused != nil {
+			fused(view[uint16](dst), view[uint16](x), view[uint16](y), float32(p), float32(q))
+		} else {
+			applyWidened(k, float32(p), float32(q), dst, x, y)
+		}
 	}
 }
 

@@ -51,14 +51,6 @@ func view[U, T any](s []T) []U {
 	return unsafe.Slice((*U)(unsafe.Pointer(unsafe.SliceData(s))), len(s))
 }
 
-// pairsOf returns the whole pairs of a 16-bit slice, each as one element.
-func pairsOf[T Float](s []T) []float32 {
-	if len(s) < 2 {
-		return nil // a *float32 to a lone element would reach past it
-	}
-	return unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(s))), len(s)/2)
-}
-
 // valueOf returns x as a number, which a conversion does not do for the 16-bit types.
 func valueOf[T Float](x T) float64 {
 	switch {

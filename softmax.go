@@ -1,6 +1,8 @@
 package ogive
 
 import (
+	"slices"
+
 	"github.com/ogive-go/ogive/internal/kernel"
 	"github.com/ogive-go/ogive/internal/scratch"
 )
@@ -71,7 +73,8 @@ func normalise[T Float](steps []step, dst, x, y []T, shape []int, axis int) {
 		j.tile, j.slabs = tile{lines: d.inner, length: d.length, stride: d.inner, columns: true}, d.outer
 	}
 	j.tileLines = min(j.lines, linesPerTile(j.length, j.columns))
-	if j.columns && sizeOf[T]() == 2 {
+	j.widens = sizeOf[T]() == 2 && slices.ContainsFunc(steps, func(s step) bool { return s.pass.Half(isBFloat16[T](), j.layout()) == nil })
+	if j.columns && j.widens {
 		// Rows are widened one by one, and short ones leave memory idle.
 		j.tileLines = min(j.lines, columnsIn(1<<18, j.length))
 	}
@@ -99,7 +102,8 @@ type softmaxJob[T Float] struct {
 	operands[T]
 	steps                []step
 	slabs, tileLines     int
-	slabTiles, taskTiles int // tiles in a slab, and in a task
+	slabTiles, taskTiles int  // tiles in a slab, and in a task
+	widens               bool // a step has no form for T
 }
 
 func (j softmaxJob[T]) Run(task int) {
@@ -113,7 +117,10 @@ func (j softmaxJob[T]) Run(task int) {
 func runSoftmax[R kernel.Real, T Float](j *softmaxJob[T], task int) {
 	buffer := scratch.Get()
 	stats := &scratch.Take[kernel.Stats[R]](buffer, 1)[0]
-	room := tileRoom[R](buffer, &j.operands, j.tileLines*j.length)
+	var room []R
+	if j.widens {
+		room = tileRoom[R](buffer, &j.operands, j.tileLines*j.length)
+	}
 
 	o := j.operands
 	for i := task * j.taskTiles; i < min((task+1)*j.taskTiles, j.slabs*j.slabTiles); i++ {
@@ -122,14 +129,19 @@ func runSoftmax[R kernel.Real, T Float](j *softmaxJob[T], task int) {
 		if j.columns {
 			o.offset = slab*j.length*j.stride + first
 		}
-		wide := widenTile(&o, room)
-		runSteps(j.steps, &wide, stats)
-		narrowTile(&o, wide.dst)
+		if j.widens {
+			wide := widenTile(&o, room)
+			runSteps(j.steps, &wide, stats)
+			narrowTile(&o, wide.dst)
+		} else {
+			o.x = j.x
+			runSteps(j.steps, &o, stats)
+		}
 	}
 	buffer.Release()
 }
 
-func runSteps[R kernel.Real](steps []step, o *operands[R], stats *kernel.Stats[R]) {
+func runSteps[R kernel.Real, T Float](steps []step, o *operands[T], stats *kernel.Stats[R]) {
 	for _, s := range steps {
 		if s.inPlace {
 			o.x = o.dst
@@ -152,11 +164,11 @@ func softmaxSegment(columns bool) int {
 }
 
 // runLongPass runs k on each segment of the lines, and merges the statistics that it sets.
-func runLongPass[R kernel.Real](k *kernel.Pass, o *operands[R], stats *kernel.Stats[R]) {
+func runLongPass[R kernel.Real, T Float](k *kernel.Pass, o *operands[T], stats *kernel.Stats[R]) {
 	buffer := scratch.Get()
 	segments := pieces(o.length, softmaxSegment(o.columns))
 	parts := scratch.Take[R](buffer, segments*len(stats)*o.lines)
-	runJob(segmentJob[R]{k, *o, stats, parts}, segments, o.lines*o.length)
+	runJob(segmentJob[R, T]{k, *o, stats, parts}, segments, o.lines*o.length)
 
 	pitch := len(stats) * o.lines
 	for s, merge := range k.Merges {
@@ -179,14 +191,14 @@ func runLongPass[R kernel.Real](k *kernel.Pass, o *operands[R], stats *kernel.St
 	buffer.Release()
 }
 
-type segmentJob[R kernel.Real] struct {
+type segmentJob[R kernel.Real, T Float] struct {
 	pass *kernel.Pass
-	operands[R]
+	operands[T]
 	stats *kernel.Stats[R]
 	parts []R // by segment, statistic and line
 }
 
-func (j segmentJob[R]) Run(i int) {
+func (j segmentJob[R, T]) Run(i int) {
 	buffer := scratch.Get()
 	own := &scratch.Take[kernel.Stats[R]](buffer, 1)[0]
 	for s := range own {

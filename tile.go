@@ -58,7 +58,8 @@ type operands[T any] struct {
 	dst, x, y []T
 }
 
-func runPass[R kernel.Real](k *kernel.Pass, o *operands[R], stats *kernel.Stats[R]) {
+// runPass takes 16-bit data only if k has forms for it.
+func runPass[R kernel.Real, T Float](k *kernel.Pass, o *operands[T], stats *kernel.Stats[R]) {
 	// A vector that is loaded across the end of one just stored must wait for it,
 	// though their lanes differ. So short ragged rows are not done in place.
 	const lanes = 16
@@ -70,7 +71,11 @@ func runPass[R kernel.Real](k *kernel.Pass, o *operands[R], stats *kernel.Stats[
 		span := (height-1)*o.stride + width
 		x, y = apartFrom(dst, x, span, buffer), apartFrom(dst, y, span, buffer)
 	}
-	kernel.PassOf[R](k, o.layout())(dst, x, y, stats, o.lines, o.length, o.stride)
+	if sizeOf[T]() == 2 {
+		k.Half(isBFloat16[T](), o.layout())(view[uint16](dst), view[uint16](x), view[uint16](y), any(stats).(*kernel.Stats[float32]), o.lines, o.length, o.stride)
+	} else {
+		kernel.PassOf[R](k, o.layout())(view[R](dst), view[R](x), view[R](y), stats, o.lines, o.length, o.stride)
+	}
 	if buffer != nil {
 		buffer.Release()
 	}

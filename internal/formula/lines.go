@@ -11,6 +11,7 @@ type Pass struct {
 	Name, Family, Doc string
 	Output            Expr // stored for each element, if it exists
 	Reductions        []Reduction
+	Halves            bool // it has forms for 16-bit data, since converting would take longer than the pass
 }
 
 // A Reduction combines a term from every element of a line into one of its statistics.
@@ -55,10 +56,10 @@ func Passes() []Pass {
 		Name: "SoftmaxShares", Family: "softmax", Doc: "stores x/Total, or 0 if that is subnormal",
 		Output: If(Less(share, smallestNormal), 0, share),
 	}, {
-		Name: "Dot", Family: "softmax", Doc: "sets Total to the sum of x·y",
+		Name: "Dot", Family: "softmax", Doc: "sets Total to the sum of x·y", Halves: true,
 		Reductions: []Reduction{{Sum, Mul(x, y), total}},
 	}, {
-		Name: "SoftmaxGradient", Family: "softmax", Doc: "stores x·(y − Total)",
+		Name: "SoftmaxGradient", Family: "softmax", Doc: "stores x·(y − Total)", Halves: true,
 		Output: Mul(x, Sub(y, Param(total))),
 	}, {
 		// Counting the terms that are exactly 1 apart keeps the digits of ln(1 + tiny).

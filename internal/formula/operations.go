@@ -6,6 +6,7 @@ import . "github.com/ogive-go/ogive/internal/gen/ir"
 type Operation struct {
 	Name, Doc string
 	Output    Expr
+	Halves    bool // as for a Pass
 }
 
 // Operations lists the arithmetic that gated units, layers and optimisers are made of.
@@ -15,12 +16,12 @@ func Operations() []Operation {
 	flush := func(v Expr) Expr { return If(Less(Abs(v), smallestNormal), 0, v) }
 	leaky, _ := leakyReLU(x, y, Expr{})
 	return []Operation{
-		{"LeakyByElement", "stores leaky_relu(x) with the slope y", leaky},
-		{"Multiply", "stores x·y", Mul(x, y)},
-		{"Affine", "stores p·x + q", MulAdd(p, x, q)},
-		{"Combine", "stores p·x + q·y", MulAdd(p, x, Mul(q, y))},
-		{"Blend", "stores p·x + q·y, or 0 if that is subnormal", flush(MulAdd(p, x, Mul(q, y)))},
-		{"BlendSquare", "stores p·x + (q·y)², or 0 if that is subnormal", flush(MulAdd(p, x, Square(Mul(q, y))))},
-		{"OverRoot", "stores x/(p·√y + q)", Div(x, MulAdd(p, Sqrt(y), q))},
+		{Name: "LeakyByElement", Doc: "stores leaky_relu(x) with the slope y", Output: leaky, Halves: true},
+		{Name: "Multiply", Doc: "stores x·y", Output: Mul(x, y)},
+		{Name: "Affine", Doc: "stores p·x + q", Output: MulAdd(p, x, q)},
+		{Name: "Combine", Doc: "stores p·x + q·y", Output: MulAdd(p, x, Mul(q, y))},
+		{Name: "Blend", Doc: "stores p·x + q·y, or 0 if that is subnormal", Output: flush(MulAdd(p, x, Mul(q, y)))},
+		{Name: "BlendSquare", Doc: "stores p·x + (q·y)², or 0 if that is subnormal", Output: flush(MulAdd(p, x, Square(Mul(q, y))))},
+		{Name: "OverRoot", Doc: "stores x/(p·√y + q)", Output: Div(x, MulAdd(p, Sqrt(y), q))},
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/ogive-go/ogive/internal/formula"
 	"github.com/ogive-go/ogive/internal/gen/ir"
 	"github.com/ogive-go/ogive/internal/gen/spec"
+	"github.com/ogive-go/ogive/internal/gen/vector"
 )
 
 // A variable of package kernel gathers the forms of one computation.
@@ -18,14 +19,27 @@ type variable struct {
 
 // A form is one kernel, to be written for every instruction set.
 type form struct {
-	field  string // of the variable
+	field  string // of the variable; forms that share one are an array
 	suffix string // of the functions' names
 	kernel spec.Kernel
-	fused  bool // only some instruction sets have it
+	reach  reach
 }
 
-func newForm(suffix string, k spec.Kernel) form {
-	return form{field: strings.ToLower(suffix[:1]) + suffix[1:], suffix: suffix, kernel: k}
+// A reach says which instruction sets have a form. The others do its work in several passes.
+type reach int
+
+const (
+	everywhere reach = iota
+	vectorsOnly
+	fusingOnly // see vector.ISA
+)
+
+func (r reach) includes(isa *vector.ISA) bool { return r != fusingOnly || isa.Fuse }
+
+var formatNames = [...]string{ir.Float32: "F32", ir.Float64: "F64", ir.Float16: "F16", ir.BFloat16: "BF16"}
+
+func newForm(suffix string, k spec.Kernel, r reach) form {
+	return form{strings.ToLower(suffix), suffix, k, r}
 }
 
 func (v variable) function(f form, isa string) string {
@@ -45,8 +59,6 @@ func (p pair) String() string {
 	return "kernelPair{&kernel." + p.forward + ", &kernel." + p.backward + "}"
 }
 
-var formats = []ir.Format{ir.Float32, ir.Float64}
-
 func collectKernels() *kernelSet {
 	s := &kernelSet{maps: map[spec.Map]string{}, pairs: map[string]pair{}, tuned: map[string]pair{}}
 	for _, a := range formula.Catalogue {
@@ -59,14 +71,27 @@ func collectKernels() *kernelSet {
 		}
 	}
 	for _, o := range formula.Operations() {
-		s.addMap(o.Name, o.Doc, "operations", o.Output, false)
+		k := spec.Map{Value: o.Output}
+		var fused []form
+		if o.Halves {
+			fused = halfForms(k)
+		}
+		s.addMap(o.Name, o.Doc, "operations", k, fused)
 	}
 	for _, p := range formula.Passes() {
 		v := variable{name: p.Name, goType: "Pass", doc: p.Doc, family: p.Family, fields: passFields(p)}
-		for _, f := range formats {
+		add := func(format ir.Format, r reach) {
 			for layout, name := range spec.LayoutNames {
-				v.forms = append(v.forms, newForm(fmt.Sprint(name, 8*f.Size()), spec.Lines{Pass: p, Format: f, Layout: spec.Layout(layout)}))
+				f := newForm(formatNames[format], spec.Lines{Pass: p, Format: format, Layout: spec.Layout(layout)}, r)
+				f.suffix = name + f.suffix
+				v.forms = append(v.forms, f)
 			}
+		}
+		add(ir.Float32, everywhere)
+		add(ir.Float64, everywhere)
+		if p.Halves {
+			add(ir.BFloat16, vectorsOnly)
+			add(ir.Float16, vectorsOnly)
 		}
 		s.variables = append(s.variables, v)
 	}
@@ -81,7 +106,7 @@ func (s *kernelSet) addProducts() {
 	addTile := func(name, doc string, columns int, stored ir.Format, weights ...ir.Expr) {
 		v := variable{name: name + "Tile", goType: "Tile[" + stored.GoType() + "]", doc: doc, family: "product"}
 		for rows := 1; rows <= spec.TileRows; rows++ {
-			v.forms = append(v.forms, newForm(fmt.Sprint("Rows", rows), spec.Tile{Rows: rows, Columns: columns, Stored: stored, Weights: weights}))
+			v.forms = append(v.forms, form{"byRows", fmt.Sprint("Rows", rows), spec.Tile{Rows: rows, Columns: columns, Stored: stored, Weights: weights}, everywhere})
 		}
 		s.variables = append(s.variables, v)
 	}
@@ -120,37 +145,34 @@ func presets(a formula.Activation) (values [2]float64) {
 
 func (s *kernelSet) addActivation(a formula.Activation, name string, p, q ir.Expr) pair {
 	value, derivative := a.Formula(ir.Input(0), p, q)
-	fused := func(suffix string, k spec.Kernel) form {
-		f := newForm(suffix, k)
-		f.fused = true
-		return f
-	}
-	forward := []form{fused("Gated", spec.Map{Value: value, TimesY: true}), fused("Pairs", spec.Map{Value: formula.OnPairs(value)})}
-	var backward []form
+	forward, backward, gated := spec.Map{Value: value}, spec.Map{Value: derivative, TimesY: true}, spec.Map{Value: value, TimesY: true}
+	fusedForward, fusedBackward := []form{newForm("Gated", gated, fusingOnly), mapForm(forward, ir.BFloat16, fusingOnly)}, []form(nil)
 	if a.Family == "linear" {
-		// These are short, and converting in passes would be most of their time.
-		product := ir.Mul(derivative, ir.Input(1))
-		forward = append(forward, fused("Float16", spec.Float16Map{Value: value}))
-		backward = []form{fused("Pairs", spec.Map{Value: formula.OnPairs(product)}), fused("Float16", spec.Float16Map{Value: product})}
+		// These are short, and further passes would be most of their time.
+		fusedForward, fusedBackward = append(halfForms(forward), newForm("Gated", gated, vectorsOnly)), halfForms(backward)
 	}
 	return pair{
-		s.addMap(name, "stores the value of "+a.Name, a.Family, value, false, forward...),
-		s.addMap(name+"Backward", "stores y times the derivative of "+a.Name, a.Family, derivative, true, backward...),
+		s.addMap(name, "stores the value of "+a.Name, a.Family, forward, fusedForward),
+		s.addMap(name+"Backward", "stores y times the derivative of "+a.Name, a.Family, backward, fusedBackward),
 	}
 }
 
-// addMap returns the name of the variable that computes value: name, or an earlier one.
-func (s *kernelSet) addMap(name, doc, family string, value ir.Expr, timesY bool, more ...form) string {
-	kernel := spec.Map{Value: value, TimesY: timesY}
-	if earlier, ok := s.maps[kernel]; ok {
+func mapForm(k spec.Map, format ir.Format, r reach) form {
+	k.Format = format
+	return newForm(formatNames[format], k, r)
+}
+
+func halfForms(k spec.Map) []form {
+	return []form{mapForm(k, ir.BFloat16, vectorsOnly), mapForm(k, ir.Float16, vectorsOnly)}
+}
+
+// addMap returns the name of the variable that computes k: name, or an earlier one.
+func (s *kernelSet) addMap(name, doc, family string, k spec.Map, fused []form) string {
+	if earlier, ok := s.maps[k]; ok {
 		return earlier
 	}
-	s.maps[kernel] = name
-	v := variable{name: name, goType: "Map", doc: doc, family: family}
-	for _, kernel.Format = range formats {
-		v.forms = append(v.forms, newForm(fmt.Sprint("F", 8*kernel.Format.Size()), kernel))
-	}
-	v.forms = append(v.forms, more...)
-	s.variables = append(s.variables, v)
+	s.maps[k] = name
+	forms := append([]form{mapForm(k, ir.Float32, everywhere), mapForm(k, ir.Float64, everywhere)}, fused...)
+	s.variables = append(s.variables, variable{name: name, goType: "Map", doc: doc, family: family, forms: forms})
 	return name
 }

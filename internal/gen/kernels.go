@@ -64,7 +64,7 @@ func portableFile(family string, variables []variable) string {
 	var functions strings.Builder
 	for _, v := range variables {
 		for _, f := range v.forms {
-			if !f.fused {
+			if f.reach == everywhere {
 				functions.WriteString("\n" + file.Kernel(v.function(f, "Portable"), f.kernel))
 			}
 		}
@@ -82,7 +82,7 @@ func assemblyFile(isa *vector.ISA, variables []variable) string {
 	b.WriteString("#include \"textflag.h\"\n")
 	for _, v := range variables {
 		for _, f := range v.forms {
-			if f.fused && !isa.Fuse {
+			if !f.reach.includes(isa) {
 				continue
 			}
 			name := v.function(f, isa.Name)
@@ -99,20 +99,34 @@ func indexFile(variables []variable, isas []*vector.ISA) string {
 	b.WriteString("package kernel\n")
 	for _, v := range variables {
 		fmt.Fprintf(&b, "\n// %s %s.\nvar %s = %s{\n%s", v.name, v.doc, v.name, v.goType, v.fields)
-		for _, f := range v.forms {
-			functions := slices.Repeat([]string{"nil"}, 1+len(isas))
-			if !f.fused {
-				functions[0] = v.function(f, "Portable")
+		for rest := v.forms; len(rest) > 0; {
+			first := rest[0]
+			var lists []string
+			for ; len(rest) > 0 && rest[0].field == first.field; rest = rest[1:] {
+				lists = append(lists, v.functionList(rest[0], isas, &declarations))
 			}
-			for i, isa := range isas {
-				if !f.fused || isa.Fuse {
-					functions[1+i] = v.function(f, isa.Name)
-					fmt.Fprintf(&declarations, "func %s(%s)\n", functions[1+i], f.kernel.Signature())
-				}
+			if len(lists) == 1 {
+				fmt.Fprintf(&b, "%s: [...]%s%s,\n", first.field, first.kernel.GoType(), lists[0])
+			} else {
+				fmt.Fprintf(&b, "%s: [...][%d]%s{\n%s,\n},\n", first.field, 1+len(isas), first.kernel.GoType(), strings.Join(lists, ",\n"))
 			}
-			fmt.Fprintf(&b, "%s: [...]%s{%s},\n", f.field, f.kernel.GoType(), strings.Join(functions, ", "))
 		}
 		b.WriteString("}\n")
 	}
 	return b.String() + "\n" + declarations.String()
+}
+
+// functionList returns f's function for each instruction set, and declares those in assembly.
+func (v variable) functionList(f form, isas []*vector.ISA, declarations *strings.Builder) string {
+	functions := slices.Repeat([]string{"nil"}, 1+len(isas))
+	if f.reach == everywhere {
+		functions[0] = v.function(f, "Portable")
+	}
+	for i, isa := range isas {
+		if f.reach.includes(isa) {
+			functions[1+i] = v.function(f, isa.Name)
+			fmt.Fprintf(declarations, "func %s(%s)\n", functions[1+i], f.kernel.Signature())
+		}
+	}
+	return "{" + strings.Join(functions, ", ") + "}"
 }

@@ -14,21 +14,17 @@ TEXT ·neonFromBFloat16(SB), NOSPLIT, $0-48
 	BLT done1
 loop1:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
-	WORD $0x2f10a400 // uxtl v0.4s, v0.4h
-	WORD $0x4f305400 // shl v0.4s, v0.4s, #16
-	WORD $0xfd400461 // ldr d1, [x3, #8]
-	WORD $0x2f10a421 // uxtl v1.4s, v1.4h
-	WORD $0x4f305421 // shl v1.4s, v1.4s, #16
-	WORD $0xfd400862 // ldr d2, [x3, #16]
-	WORD $0x2f10a442 // uxtl v2.4s, v2.4h
-	WORD $0x4f305442 // shl v2.4s, v2.4s, #16
-	WORD $0xfd400c63 // ldr d3, [x3, #24]
-	WORD $0x2f10a463 // uxtl v3.4s, v3.4h
-	WORD $0x4f305463 // shl v3.4s, v3.4s, #16
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0xfd400460 // ldr d0, [x3, #8]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x3d800440 // str q0, [x2, #16]
+	WORD $0xfd400860 // ldr d0, [x3, #16]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x3d800840 // str q0, [x2, #32]
+	WORD $0xfd400c60 // ldr d0, [x3, #24]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x3d800c40 // str q0, [x2, #48]
 	ADD $64, R2
 	ADD $32, R3
 	ADD $-16, R1
@@ -39,8 +35,7 @@ done1:
 	BLT done2
 loop2:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
-	WORD $0x2f10a400 // uxtl v0.4s, v0.4h
-	WORD $0x4f305400 // shl v0.4s, v0.4s, #16
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x3d800040 // str q0, [x2, #0]
 	ADD $16, R2
 	ADD $8, R3
@@ -52,9 +47,8 @@ done2:
 	BLT done3
 loop3:
 	WORD $0x7d400060 // ldr h0, [x3, #0]
-	WORD $0x2f10a400 // uxtl v0.4s, v0.4h
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4f305400 // shl v0.4s, v0.4s, #16
 	WORD $0xbd000040 // str s0, [x2, #0]
 	ADD $4, R2
 	ADD $2, R3
@@ -108,17 +102,13 @@ loop1:
 	WORD $0x6e691c62 // bsl v2.16b, v3.16b, v9.16b
 	WORD $0x6e6a1ca4 // bsl v4.16b, v5.16b, v10.16b
 	WORD $0x6e6b1ce6 // bsl v6.16b, v7.16b, v11.16b
-	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
-	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
-	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
-	WORD $0x6f3004c6 // ushr v6.4s, v6.4s, #16
-	WORD $0x0e612800 // xtn v0.4h, v0.4s
+	WORD $0x0f108400 // shrn v0.4h, v0.4s, #16
 	WORD $0xfd000040 // str d0, [x2, #0]
-	WORD $0x0e612842 // xtn v2.4h, v2.4s
+	WORD $0x0f108442 // shrn v2.4h, v2.4s, #16
 	WORD $0xfd000442 // str d2, [x2, #8]
-	WORD $0x0e612884 // xtn v4.4h, v4.4s
+	WORD $0x0f108484 // shrn v4.4h, v4.4s, #16
 	WORD $0xfd000844 // str d4, [x2, #16]
-	WORD $0x0e6128c6 // xtn v6.4h, v6.4s
+	WORD $0x0f1084c6 // shrn v6.4h, v6.4s, #16
 	WORD $0xfd000c46 // str d6, [x2, #24]
 	ADD $32, R2
 	ADD $64, R3
@@ -137,8 +127,7 @@ loop2:
 	WORD $0x4ebd1c02 // orr v2.16b, v0.16b, v29.16b
 	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
 	WORD $0x6e621c20 // bsl v0.16b, v1.16b, v2.16b
-	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
-	WORD $0x0e612800 // xtn v0.4h, v0.4s
+	WORD $0x0f108400 // shrn v0.4h, v0.4s, #16
 	WORD $0xfd000040 // str d0, [x2, #0]
 	ADD $8, R2
 	ADD $16, R3
@@ -158,8 +147,7 @@ loop3:
 	WORD $0x4ebd1c02 // orr v2.16b, v0.16b, v29.16b
 	WORD $0x4e20e400 // fcmeq v0.4s, v0.4s, v0.4s
 	WORD $0x6e621c20 // bsl v0.16b, v1.16b, v2.16b
-	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
-	WORD $0x0e612800 // xtn v0.4h, v0.4s
+	WORD $0x0f108400 // shrn v0.4h, v0.4s, #16
 	WORD $0x7d000040 // str h0, [x2, #0]
 	ADD $2, R2
 	ADD $4, R3

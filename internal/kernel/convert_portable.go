@@ -7,9 +7,8 @@ import "math"
 func portableFromBFloat16(dst []float32, x []uint16) {
 	x = x[:len(dst)]
 	for i := range dst {
-		v0 := uint32(x[i])
-		v1 := v0 << 16
-		dst[i] = math.Float32frombits(v1)
+		v0 := uint32(x[i]) << 16
+		dst[i] = math.Float32frombits(v0)
 	}
 }
 
@@ -24,8 +23,7 @@ func portableToBFloat16(dst []uint16, x []float32) {
 		v5 := math.Float32bits(v0) | 0x400000
 		v6 := isNumber(v0)
 		v7 := choose[uint32](v6, v4, v5)
-		v8 := v7 >> 16
-		dst[i] = uint16(v8)
+		dst[i] = uint16(v7 >> 16)
 	}
 }
 

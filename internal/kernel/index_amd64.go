@@ -6,600 +6,674 @@ package kernel
 
 // Identity stores the value of identity.
 var Identity = Map{
-	f32:     [...]MapFunc[float32]{portableIdentityF32, avx2IdentityF32, avx512IdentityF32},
-	f64:     [...]MapFunc[float64]{portableIdentityF64, avx2IdentityF64, avx512IdentityF64},
-	gated:   [...]MapFunc[float32]{nil, nil, avx512IdentityGated},
-	pairs:   [...]MapFunc[float32]{nil, nil, avx512IdentityPairs},
-	float16: [...]Float16Func{nil, nil, avx512IdentityFloat16},
+	f32:   [...]MapFunc[float32, float32]{portableIdentityF32, avx2IdentityF32, avx512IdentityF32},
+	f64:   [...]MapFunc[float64, float64]{portableIdentityF64, avx2IdentityF64, avx512IdentityF64},
+	bf16:  [...]MapFunc[uint16, float32]{nil, avx2IdentityBF16, avx512IdentityBF16},
+	f16:   [...]MapFunc[uint16, float32]{nil, avx2IdentityF16, avx512IdentityF16},
+	gated: [...]MapFunc[float32, float32]{nil, avx2IdentityGated, avx512IdentityGated},
 }
 
 // IdentityBackward stores y times the derivative of identity.
 var IdentityBackward = Map{
-	f32:     [...]MapFunc[float32]{portableIdentityBackwardF32, avx2IdentityBackwardF32, avx512IdentityBackwardF32},
-	f64:     [...]MapFunc[float64]{portableIdentityBackwardF64, avx2IdentityBackwardF64, avx512IdentityBackwardF64},
-	pairs:   [...]MapFunc[float32]{nil, nil, avx512IdentityBackwardPairs},
-	float16: [...]Float16Func{nil, nil, avx512IdentityBackwardFloat16},
+	f32:  [...]MapFunc[float32, float32]{portableIdentityBackwardF32, avx2IdentityBackwardF32, avx512IdentityBackwardF32},
+	f64:  [...]MapFunc[float64, float64]{portableIdentityBackwardF64, avx2IdentityBackwardF64, avx512IdentityBackwardF64},
+	bf16: [...]MapFunc[uint16, float32]{nil, avx2IdentityBackwardBF16, avx512IdentityBackwardBF16},
+	f16:  [...]MapFunc[uint16, float32]{nil, avx2IdentityBackwardF16, avx512IdentityBackwardF16},
 }
 
 // Sigmoid stores the value of sigmoid.
 var Sigmoid = Map{
-	f32:   [...]MapFunc[float32]{portableSigmoidF32, avx2SigmoidF32, avx512SigmoidF32},
-	f64:   [...]MapFunc[float64]{portableSigmoidF64, avx2SigmoidF64, avx512SigmoidF64},
-	gated: [...]MapFunc[float32]{nil, nil, avx512SigmoidGated},
-	pairs: [...]MapFunc[float32]{nil, nil, avx512SigmoidPairs},
+	f32:   [...]MapFunc[float32, float32]{portableSigmoidF32, avx2SigmoidF32, avx512SigmoidF32},
+	f64:   [...]MapFunc[float64, float64]{portableSigmoidF64, avx2SigmoidF64, avx512SigmoidF64},
+	gated: [...]MapFunc[float32, float32]{nil, nil, avx512SigmoidGated},
+	bf16:  [...]MapFunc[uint16, float32]{nil, nil, avx512SigmoidBF16},
 }
 
 // SigmoidBackward stores y times the derivative of sigmoid.
 var SigmoidBackward = Map{
-	f32: [...]MapFunc[float32]{portableSigmoidBackwardF32, avx2SigmoidBackwardF32, avx512SigmoidBackwardF32},
-	f64: [...]MapFunc[float64]{portableSigmoidBackwardF64, avx2SigmoidBackwardF64, avx512SigmoidBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableSigmoidBackwardF32, avx2SigmoidBackwardF32, avx512SigmoidBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableSigmoidBackwardF64, avx2SigmoidBackwardF64, avx512SigmoidBackwardF64},
 }
 
 // Tanh stores the value of tanh.
 var Tanh = Map{
-	f32:   [...]MapFunc[float32]{portableTanhF32, avx2TanhF32, avx512TanhF32},
-	f64:   [...]MapFunc[float64]{portableTanhF64, avx2TanhF64, avx512TanhF64},
-	gated: [...]MapFunc[float32]{nil, nil, avx512TanhGated},
-	pairs: [...]MapFunc[float32]{nil, nil, avx512TanhPairs},
+	f32:   [...]MapFunc[float32, float32]{portableTanhF32, avx2TanhF32, avx512TanhF32},
+	f64:   [...]MapFunc[float64, float64]{portableTanhF64, avx2TanhF64, avx512TanhF64},
+	gated: [...]MapFunc[float32, float32]{nil, nil, avx512TanhGated},
+	bf16:  [...]MapFunc[uint16, float32]{nil, nil, avx512TanhBF16},
 }
 
 // TanhBackward stores y times the derivative of tanh.
 var TanhBackward = Map{
-	f32: [...]MapFunc[float32]{portableTanhBackwardF32, avx2TanhBackwardF32, avx512TanhBackwardF32},
-	f64: [...]MapFunc[float64]{portableTanhBackwardF64, avx2TanhBackwardF64, avx512TanhBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableTanhBackwardF32, avx2TanhBackwardF32, avx512TanhBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableTanhBackwardF64, avx2TanhBackwardF64, avx512TanhBackwardF64},
 }
 
 // ReLU stores the value of relu.
 var ReLU = Map{
-	f32:     [...]MapFunc[float32]{portableReLUF32, avx2ReLUF32, avx512ReLUF32},
-	f64:     [...]MapFunc[float64]{portableReLUF64, avx2ReLUF64, avx512ReLUF64},
-	gated:   [...]MapFunc[float32]{nil, nil, avx512ReLUGated},
-	pairs:   [...]MapFunc[float32]{nil, nil, avx512ReLUPairs},
-	float16: [...]Float16Func{nil, nil, avx512ReLUFloat16},
+	f32:   [...]MapFunc[float32, float32]{portableReLUF32, avx2ReLUF32, avx512ReLUF32},
+	f64:   [...]MapFunc[float64, float64]{portableReLUF64, avx2ReLUF64, avx512ReLUF64},
+	bf16:  [...]MapFunc[uint16, float32]{nil, avx2ReLUBF16, avx512ReLUBF16},
+	f16:   [...]MapFunc[uint16, float32]{nil, avx2ReLUF16, avx512ReLUF16},
+	gated: [...]MapFunc[float32, float32]{nil, avx2ReLUGated, avx512ReLUGated},
 }
 
 // ReLUBackward stores y times the derivative of relu.
 var ReLUBackward = Map{
-	f32:     [...]MapFunc[float32]{portableReLUBackwardF32, avx2ReLUBackwardF32, avx512ReLUBackwardF32},
-	f64:     [...]MapFunc[float64]{portableReLUBackwardF64, avx2ReLUBackwardF64, avx512ReLUBackwardF64},
-	pairs:   [...]MapFunc[float32]{nil, nil, avx512ReLUBackwardPairs},
-	float16: [...]Float16Func{nil, nil, avx512ReLUBackwardFloat16},
+	f32:  [...]MapFunc[float32, float32]{portableReLUBackwardF32, avx2ReLUBackwardF32, avx512ReLUBackwardF32},
+	f64:  [...]MapFunc[float64, float64]{portableReLUBackwardF64, avx2ReLUBackwardF64, avx512ReLUBackwardF64},
+	bf16: [...]MapFunc[uint16, float32]{nil, avx2ReLUBackwardBF16, avx512ReLUBackwardBF16},
+	f16:  [...]MapFunc[uint16, float32]{nil, avx2ReLUBackwardF16, avx512ReLUBackwardF16},
 }
 
 // LeakyReLU stores the value of leaky_relu.
 var LeakyReLU = Map{
-	f32:     [...]MapFunc[float32]{portableLeakyReLUF32, avx2LeakyReLUF32, avx512LeakyReLUF32},
-	f64:     [...]MapFunc[float64]{portableLeakyReLUF64, avx2LeakyReLUF64, avx512LeakyReLUF64},
-	gated:   [...]MapFunc[float32]{nil, nil, avx512LeakyReLUGated},
-	pairs:   [...]MapFunc[float32]{nil, nil, avx512LeakyReLUPairs},
-	float16: [...]Float16Func{nil, nil, avx512LeakyReLUFloat16},
+	f32:   [...]MapFunc[float32, float32]{portableLeakyReLUF32, avx2LeakyReLUF32, avx512LeakyReLUF32},
+	f64:   [...]MapFunc[float64, float64]{portableLeakyReLUF64, avx2LeakyReLUF64, avx512LeakyReLUF64},
+	bf16:  [...]MapFunc[uint16, float32]{nil, avx2LeakyReLUBF16, avx512LeakyReLUBF16},
+	f16:   [...]MapFunc[uint16, float32]{nil, avx2LeakyReLUF16, avx512LeakyReLUF16},
+	gated: [...]MapFunc[float32, float32]{nil, avx2LeakyReLUGated, avx512LeakyReLUGated},
 }
 
 // LeakyReLUBackward stores y times the derivative of leaky_relu.
 var LeakyReLUBackward = Map{
-	f32:     [...]MapFunc[float32]{portableLeakyReLUBackwardF32, avx2LeakyReLUBackwardF32, avx512LeakyReLUBackwardF32},
-	f64:     [...]MapFunc[float64]{portableLeakyReLUBackwardF64, avx2LeakyReLUBackwardF64, avx512LeakyReLUBackwardF64},
-	pairs:   [...]MapFunc[float32]{nil, nil, avx512LeakyReLUBackwardPairs},
-	float16: [...]Float16Func{nil, nil, avx512LeakyReLUBackwardFloat16},
+	f32:  [...]MapFunc[float32, float32]{portableLeakyReLUBackwardF32, avx2LeakyReLUBackwardF32, avx512LeakyReLUBackwardF32},
+	f64:  [...]MapFunc[float64, float64]{portableLeakyReLUBackwardF64, avx2LeakyReLUBackwardF64, avx512LeakyReLUBackwardF64},
+	bf16: [...]MapFunc[uint16, float32]{nil, avx2LeakyReLUBackwardBF16, avx512LeakyReLUBackwardBF16},
+	f16:  [...]MapFunc[uint16, float32]{nil, avx2LeakyReLUBackwardF16, avx512LeakyReLUBackwardF16},
 }
 
 // ELU stores the value of elu.
 var ELU = Map{
-	f32:   [...]MapFunc[float32]{portableELUF32, avx2ELUF32, avx512ELUF32},
-	f64:   [...]MapFunc[float64]{portableELUF64, avx2ELUF64, avx512ELUF64},
-	gated: [...]MapFunc[float32]{nil, nil, avx512ELUGated},
-	pairs: [...]MapFunc[float32]{nil, nil, avx512ELUPairs},
+	f32:   [...]MapFunc[float32, float32]{portableELUF32, avx2ELUF32, avx512ELUF32},
+	f64:   [...]MapFunc[float64, float64]{portableELUF64, avx2ELUF64, avx512ELUF64},
+	gated: [...]MapFunc[float32, float32]{nil, nil, avx512ELUGated},
+	bf16:  [...]MapFunc[uint16, float32]{nil, nil, avx512ELUBF16},
 }
 
 // ELUBackward stores y times the derivative of elu.
 var ELUBackward = Map{
-	f32: [...]MapFunc[float32]{portableELUBackwardF32, avx2ELUBackwardF32, avx512ELUBackwardF32},
-	f64: [...]MapFunc[float64]{portableELUBackwardF64, avx2ELUBackwardF64, avx512ELUBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableELUBackwardF32, avx2ELUBackwardF32, avx512ELUBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableELUBackwardF64, avx2ELUBackwardF64, avx512ELUBackwardF64},
 }
 
 // ELUPreset stores the value of elu.
 var ELUPreset = Map{
-	f32:   [...]MapFunc[float32]{portableELUPresetF32, avx2ELUPresetF32, avx512ELUPresetF32},
-	f64:   [...]MapFunc[float64]{portableELUPresetF64, avx2ELUPresetF64, avx512ELUPresetF64},
-	gated: [...]MapFunc[float32]{nil, nil, avx512ELUPresetGated},
-	pairs: [...]MapFunc[float32]{nil, nil, avx512ELUPresetPairs},
+	f32:   [...]MapFunc[float32, float32]{portableELUPresetF32, avx2ELUPresetF32, avx512ELUPresetF32},
+	f64:   [...]MapFunc[float64, float64]{portableELUPresetF64, avx2ELUPresetF64, avx512ELUPresetF64},
+	gated: [...]MapFunc[float32, float32]{nil, nil, avx512ELUPresetGated},
+	bf16:  [...]MapFunc[uint16, float32]{nil, nil, avx512ELUPresetBF16},
 }
 
 // ELUPresetBackward stores y times the derivative of elu.
 var ELUPresetBackward = Map{
-	f32: [...]MapFunc[float32]{portableELUPresetBackwardF32, avx2ELUPresetBackwardF32, avx512ELUPresetBackwardF32},
-	f64: [...]MapFunc[float64]{portableELUPresetBackwardF64, avx2ELUPresetBackwardF64, avx512ELUPresetBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableELUPresetBackwardF32, avx2ELUPresetBackwardF32, avx512ELUPresetBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableELUPresetBackwardF64, avx2ELUPresetBackwardF64, avx512ELUPresetBackwardF64},
 }
 
 // SELU stores the value of selu.
 var SELU = Map{
-	f32:   [...]MapFunc[float32]{portableSELUF32, avx2SELUF32, avx512SELUF32},
-	f64:   [...]MapFunc[float64]{portableSELUF64, avx2SELUF64, avx512SELUF64},
-	gated: [...]MapFunc[float32]{nil, nil, avx512SELUGated},
-	pairs: [...]MapFunc[float32]{nil, nil, avx512SELUPairs},
+	f32:   [...]MapFunc[float32, float32]{portableSELUF32, avx2SELUF32, avx512SELUF32},
+	f64:   [...]MapFunc[float64, float64]{portableSELUF64, avx2SELUF64, avx512SELUF64},
+	gated: [...]MapFunc[float32, float32]{nil, nil, avx512SELUGated},
+	bf16:  [...]MapFunc[uint16, float32]{nil, nil, avx512SELUBF16},
 }
 
 // SELUBackward stores y times the derivative of selu.
 var SELUBackward = Map{
-	f32: [...]MapFunc[float32]{portableSELUBackwardF32, avx2SELUBackwardF32, avx512SELUBackwardF32},
-	f64: [...]MapFunc[float64]{portableSELUBackwardF64, avx2SELUBackwardF64, avx512SELUBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableSELUBackwardF32, avx2SELUBackwardF32, avx512SELUBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableSELUBackwardF64, avx2SELUBackwardF64, avx512SELUBackwardF64},
 }
 
 // GELU stores the value of gelu.
 var GELU = Map{
-	f32:   [...]MapFunc[float32]{portableGELUF32, avx2GELUF32, avx512GELUF32},
-	f64:   [...]MapFunc[float64]{portableGELUF64, avx2GELUF64, avx512GELUF64},
-	gated: [...]MapFunc[float32]{nil, nil, avx512GELUGated},
-	pairs: [...]MapFunc[float32]{nil, nil, avx512GELUPairs},
+	f32:   [...]MapFunc[float32, float32]{portableGELUF32, avx2GELUF32, avx512GELUF32},
+	f64:   [...]MapFunc[float64, float64]{portableGELUF64, avx2GELUF64, avx512GELUF64},
+	gated: [...]MapFunc[float32, float32]{nil, nil, avx512GELUGated},
+	bf16:  [...]MapFunc[uint16, float32]{nil, nil, avx512GELUBF16},
 }
 
 // GELUBackward stores y times the derivative of gelu.
 var GELUBackward = Map{
-	f32: [...]MapFunc[float32]{portableGELUBackwardF32, avx2GELUBackwardF32, avx512GELUBackwardF32},
-	f64: [...]MapFunc[float64]{portableGELUBackwardF64, avx2GELUBackwardF64, avx512GELUBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableGELUBackwardF32, avx2GELUBackwardF32, avx512GELUBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableGELUBackwardF64, avx2GELUBackwardF64, avx512GELUBackwardF64},
 }
 
 // GELUTanh stores the value of gelu_tanh.
 var GELUTanh = Map{
-	f32:   [...]MapFunc[float32]{portableGELUTanhF32, avx2GELUTanhF32, avx512GELUTanhF32},
-	f64:   [...]MapFunc[float64]{portableGELUTanhF64, avx2GELUTanhF64, avx512GELUTanhF64},
-	gated: [...]MapFunc[float32]{nil, nil, avx512GELUTanhGated},
-	pairs: [...]MapFunc[float32]{nil, nil, avx512GELUTanhPairs},
+	f32:   [...]MapFunc[float32, float32]{portableGELUTanhF32, avx2GELUTanhF32, avx512GELUTanhF32},
+	f64:   [...]MapFunc[float64, float64]{portableGELUTanhF64, avx2GELUTanhF64, avx512GELUTanhF64},
+	gated: [...]MapFunc[float32, float32]{nil, nil, avx512GELUTanhGated},
+	bf16:  [...]MapFunc[uint16, float32]{nil, nil, avx512GELUTanhBF16},
 }
 
 // GELUTanhBackward stores y times the derivative of gelu_tanh.
 var GELUTanhBackward = Map{
-	f32: [...]MapFunc[float32]{portableGELUTanhBackwardF32, avx2GELUTanhBackwardF32, avx512GELUTanhBackwardF32},
-	f64: [...]MapFunc[float64]{portableGELUTanhBackwardF64, avx2GELUTanhBackwardF64, avx512GELUTanhBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableGELUTanhBackwardF32, avx2GELUTanhBackwardF32, avx512GELUTanhBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableGELUTanhBackwardF64, avx2GELUTanhBackwardF64, avx512GELUTanhBackwardF64},
 }
 
 // SiLU stores the value of silu.
 var SiLU = Map{
-	f32:   [...]MapFunc[float32]{portableSiLUF32, avx2SiLUF32, avx512SiLUF32},
-	f64:   [...]MapFunc[float64]{portableSiLUF64, avx2SiLUF64, avx512SiLUF64},
-	gated: [...]MapFunc[float32]{nil, nil, avx512SiLUGated},
-	pairs: [...]MapFunc[float32]{nil, nil, avx512SiLUPairs},
+	f32:   [...]MapFunc[float32, float32]{portableSiLUF32, avx2SiLUF32, avx512SiLUF32},
+	f64:   [...]MapFunc[float64, float64]{portableSiLUF64, avx2SiLUF64, avx512SiLUF64},
+	gated: [...]MapFunc[float32, float32]{nil, nil, avx512SiLUGated},
+	bf16:  [...]MapFunc[uint16, float32]{nil, nil, avx512SiLUBF16},
 }
 
 // SiLUBackward stores y times the derivative of silu.
 var SiLUBackward = Map{
-	f32: [...]MapFunc[float32]{portableSiLUBackwardF32, avx2SiLUBackwardF32, avx512SiLUBackwardF32},
-	f64: [...]MapFunc[float64]{portableSiLUBackwardF64, avx2SiLUBackwardF64, avx512SiLUBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableSiLUBackwardF32, avx2SiLUBackwardF32, avx512SiLUBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableSiLUBackwardF64, avx2SiLUBackwardF64, avx512SiLUBackwardF64},
 }
 
 // Swish stores the value of swish.
 var Swish = Map{
-	f32:   [...]MapFunc[float32]{portableSwishF32, avx2SwishF32, avx512SwishF32},
-	f64:   [...]MapFunc[float64]{portableSwishF64, avx2SwishF64, avx512SwishF64},
-	gated: [...]MapFunc[float32]{nil, nil, avx512SwishGated},
-	pairs: [...]MapFunc[float32]{nil, nil, avx512SwishPairs},
+	f32:   [...]MapFunc[float32, float32]{portableSwishF32, avx2SwishF32, avx512SwishF32},
+	f64:   [...]MapFunc[float64, float64]{portableSwishF64, avx2SwishF64, avx512SwishF64},
+	gated: [...]MapFunc[float32, float32]{nil, nil, avx512SwishGated},
+	bf16:  [...]MapFunc[uint16, float32]{nil, nil, avx512SwishBF16},
 }
 
 // SwishBackward stores y times the derivative of swish.
 var SwishBackward = Map{
-	f32: [...]MapFunc[float32]{portableSwishBackwardF32, avx2SwishBackwardF32, avx512SwishBackwardF32},
-	f64: [...]MapFunc[float64]{portableSwishBackwardF64, avx2SwishBackwardF64, avx512SwishBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableSwishBackwardF32, avx2SwishBackwardF32, avx512SwishBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableSwishBackwardF64, avx2SwishBackwardF64, avx512SwishBackwardF64},
 }
 
 // Mish stores the value of mish.
 var Mish = Map{
-	f32:   [...]MapFunc[float32]{portableMishF32, avx2MishF32, avx512MishF32},
-	f64:   [...]MapFunc[float64]{portableMishF64, avx2MishF64, avx512MishF64},
-	gated: [...]MapFunc[float32]{nil, nil, avx512MishGated},
-	pairs: [...]MapFunc[float32]{nil, nil, avx512MishPairs},
+	f32:   [...]MapFunc[float32, float32]{portableMishF32, avx2MishF32, avx512MishF32},
+	f64:   [...]MapFunc[float64, float64]{portableMishF64, avx2MishF64, avx512MishF64},
+	gated: [...]MapFunc[float32, float32]{nil, nil, avx512MishGated},
+	bf16:  [...]MapFunc[uint16, float32]{nil, nil, avx512MishBF16},
 }
 
 // MishBackward stores y times the derivative of mish.
 var MishBackward = Map{
-	f32: [...]MapFunc[float32]{portableMishBackwardF32, avx2MishBackwardF32, avx512MishBackwardF32},
-	f64: [...]MapFunc[float64]{portableMishBackwardF64, avx2MishBackwardF64, avx512MishBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableMishBackwardF32, avx2MishBackwardF32, avx512MishBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableMishBackwardF64, avx2MishBackwardF64, avx512MishBackwardF64},
 }
 
 // Softplus stores the value of softplus.
 var Softplus = Map{
-	f32:   [...]MapFunc[float32]{portableSoftplusF32, avx2SoftplusF32, avx512SoftplusF32},
-	f64:   [...]MapFunc[float64]{portableSoftplusF64, avx2SoftplusF64, avx512SoftplusF64},
-	gated: [...]MapFunc[float32]{nil, nil, avx512SoftplusGated},
-	pairs: [...]MapFunc[float32]{nil, nil, avx512SoftplusPairs},
+	f32:   [...]MapFunc[float32, float32]{portableSoftplusF32, avx2SoftplusF32, avx512SoftplusF32},
+	f64:   [...]MapFunc[float64, float64]{portableSoftplusF64, avx2SoftplusF64, avx512SoftplusF64},
+	gated: [...]MapFunc[float32, float32]{nil, nil, avx512SoftplusGated},
+	bf16:  [...]MapFunc[uint16, float32]{nil, nil, avx512SoftplusBF16},
 }
 
 // SoftplusBackward stores y times the derivative of softplus.
 var SoftplusBackward = Map{
-	f32: [...]MapFunc[float32]{portableSoftplusBackwardF32, avx2SoftplusBackwardF32, avx512SoftplusBackwardF32},
-	f64: [...]MapFunc[float64]{portableSoftplusBackwardF64, avx2SoftplusBackwardF64, avx512SoftplusBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableSoftplusBackwardF32, avx2SoftplusBackwardF32, avx512SoftplusBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableSoftplusBackwardF64, avx2SoftplusBackwardF64, avx512SoftplusBackwardF64},
 }
 
 // SoftplusPreset stores the value of softplus.
 var SoftplusPreset = Map{
-	f32:   [...]MapFunc[float32]{portableSoftplusPresetF32, avx2SoftplusPresetF32, avx512SoftplusPresetF32},
-	f64:   [...]MapFunc[float64]{portableSoftplusPresetF64, avx2SoftplusPresetF64, avx512SoftplusPresetF64},
-	gated: [...]MapFunc[float32]{nil, nil, avx512SoftplusPresetGated},
-	pairs: [...]MapFunc[float32]{nil, nil, avx512SoftplusPresetPairs},
+	f32:   [...]MapFunc[float32, float32]{portableSoftplusPresetF32, avx2SoftplusPresetF32, avx512SoftplusPresetF32},
+	f64:   [...]MapFunc[float64, float64]{portableSoftplusPresetF64, avx2SoftplusPresetF64, avx512SoftplusPresetF64},
+	gated: [...]MapFunc[float32, float32]{nil, nil, avx512SoftplusPresetGated},
+	bf16:  [...]MapFunc[uint16, float32]{nil, nil, avx512SoftplusPresetBF16},
 }
 
 // SoftplusPresetBackward stores y times the derivative of softplus.
 var SoftplusPresetBackward = Map{
-	f32: [...]MapFunc[float32]{portableSoftplusPresetBackwardF32, avx2SoftplusPresetBackwardF32, avx512SoftplusPresetBackwardF32},
-	f64: [...]MapFunc[float64]{portableSoftplusPresetBackwardF64, avx2SoftplusPresetBackwardF64, avx512SoftplusPresetBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableSoftplusPresetBackwardF32, avx2SoftplusPresetBackwardF32, avx512SoftplusPresetBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableSoftplusPresetBackwardF64, avx2SoftplusPresetBackwardF64, avx512SoftplusPresetBackwardF64},
 }
 
 // Hardswish stores the value of hardswish.
 var Hardswish = Map{
-	f32:     [...]MapFunc[float32]{portableHardswishF32, avx2HardswishF32, avx512HardswishF32},
-	f64:     [...]MapFunc[float64]{portableHardswishF64, avx2HardswishF64, avx512HardswishF64},
-	gated:   [...]MapFunc[float32]{nil, nil, avx512HardswishGated},
-	pairs:   [...]MapFunc[float32]{nil, nil, avx512HardswishPairs},
-	float16: [...]Float16Func{nil, nil, avx512HardswishFloat16},
+	f32:   [...]MapFunc[float32, float32]{portableHardswishF32, avx2HardswishF32, avx512HardswishF32},
+	f64:   [...]MapFunc[float64, float64]{portableHardswishF64, avx2HardswishF64, avx512HardswishF64},
+	bf16:  [...]MapFunc[uint16, float32]{nil, avx2HardswishBF16, avx512HardswishBF16},
+	f16:   [...]MapFunc[uint16, float32]{nil, avx2HardswishF16, avx512HardswishF16},
+	gated: [...]MapFunc[float32, float32]{nil, avx2HardswishGated, avx512HardswishGated},
 }
 
 // HardswishBackward stores y times the derivative of hardswish.
 var HardswishBackward = Map{
-	f32:     [...]MapFunc[float32]{portableHardswishBackwardF32, avx2HardswishBackwardF32, avx512HardswishBackwardF32},
-	f64:     [...]MapFunc[float64]{portableHardswishBackwardF64, avx2HardswishBackwardF64, avx512HardswishBackwardF64},
-	pairs:   [...]MapFunc[float32]{nil, nil, avx512HardswishBackwardPairs},
-	float16: [...]Float16Func{nil, nil, avx512HardswishBackwardFloat16},
+	f32:  [...]MapFunc[float32, float32]{portableHardswishBackwardF32, avx2HardswishBackwardF32, avx512HardswishBackwardF32},
+	f64:  [...]MapFunc[float64, float64]{portableHardswishBackwardF64, avx2HardswishBackwardF64, avx512HardswishBackwardF64},
+	bf16: [...]MapFunc[uint16, float32]{nil, avx2HardswishBackwardBF16, avx512HardswishBackwardBF16},
+	f16:  [...]MapFunc[uint16, float32]{nil, avx2HardswishBackwardF16, avx512HardswishBackwardF16},
 }
 
 // Hardsigmoid stores the value of hardsigmoid.
 var Hardsigmoid = Map{
-	f32:     [...]MapFunc[float32]{portableHardsigmoidF32, avx2HardsigmoidF32, avx512HardsigmoidF32},
-	f64:     [...]MapFunc[float64]{portableHardsigmoidF64, avx2HardsigmoidF64, avx512HardsigmoidF64},
-	gated:   [...]MapFunc[float32]{nil, nil, avx512HardsigmoidGated},
-	pairs:   [...]MapFunc[float32]{nil, nil, avx512HardsigmoidPairs},
-	float16: [...]Float16Func{nil, nil, avx512HardsigmoidFloat16},
+	f32:   [...]MapFunc[float32, float32]{portableHardsigmoidF32, avx2HardsigmoidF32, avx512HardsigmoidF32},
+	f64:   [...]MapFunc[float64, float64]{portableHardsigmoidF64, avx2HardsigmoidF64, avx512HardsigmoidF64},
+	bf16:  [...]MapFunc[uint16, float32]{nil, avx2HardsigmoidBF16, avx512HardsigmoidBF16},
+	f16:   [...]MapFunc[uint16, float32]{nil, avx2HardsigmoidF16, avx512HardsigmoidF16},
+	gated: [...]MapFunc[float32, float32]{nil, avx2HardsigmoidGated, avx512HardsigmoidGated},
 }
 
 // HardsigmoidBackward stores y times the derivative of hardsigmoid.
 var HardsigmoidBackward = Map{
-	f32:     [...]MapFunc[float32]{portableHardsigmoidBackwardF32, avx2HardsigmoidBackwardF32, avx512HardsigmoidBackwardF32},
-	f64:     [...]MapFunc[float64]{portableHardsigmoidBackwardF64, avx2HardsigmoidBackwardF64, avx512HardsigmoidBackwardF64},
-	pairs:   [...]MapFunc[float32]{nil, nil, avx512HardsigmoidBackwardPairs},
-	float16: [...]Float16Func{nil, nil, avx512HardsigmoidBackwardFloat16},
+	f32:  [...]MapFunc[float32, float32]{portableHardsigmoidBackwardF32, avx2HardsigmoidBackwardF32, avx512HardsigmoidBackwardF32},
+	f64:  [...]MapFunc[float64, float64]{portableHardsigmoidBackwardF64, avx2HardsigmoidBackwardF64, avx512HardsigmoidBackwardF64},
+	bf16: [...]MapFunc[uint16, float32]{nil, avx2HardsigmoidBackwardBF16, avx512HardsigmoidBackwardBF16},
+	f16:  [...]MapFunc[uint16, float32]{nil, avx2HardsigmoidBackwardF16, avx512HardsigmoidBackwardF16},
 }
 
 // QuickGELU stores the value of quick_gelu.
 var QuickGELU = Map{
-	f32:   [...]MapFunc[float32]{portableQuickGELUF32, avx2QuickGELUF32, avx512QuickGELUF32},
-	f64:   [...]MapFunc[float64]{portableQuickGELUF64, avx2QuickGELUF64, avx512QuickGELUF64},
-	gated: [...]MapFunc[float32]{nil, nil, avx512QuickGELUGated},
-	pairs: [...]MapFunc[float32]{nil, nil, avx512QuickGELUPairs},
+	f32:   [...]MapFunc[float32, float32]{portableQuickGELUF32, avx2QuickGELUF32, avx512QuickGELUF32},
+	f64:   [...]MapFunc[float64, float64]{portableQuickGELUF64, avx2QuickGELUF64, avx512QuickGELUF64},
+	gated: [...]MapFunc[float32, float32]{nil, nil, avx512QuickGELUGated},
+	bf16:  [...]MapFunc[uint16, float32]{nil, nil, avx512QuickGELUBF16},
 }
 
 // QuickGELUBackward stores y times the derivative of quick_gelu.
 var QuickGELUBackward = Map{
-	f32: [...]MapFunc[float32]{portableQuickGELUBackwardF32, avx2QuickGELUBackwardF32, avx512QuickGELUBackwardF32},
-	f64: [...]MapFunc[float64]{portableQuickGELUBackwardF64, avx2QuickGELUBackwardF64, avx512QuickGELUBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableQuickGELUBackwardF32, avx2QuickGELUBackwardF32, avx512QuickGELUBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableQuickGELUBackwardF64, avx2QuickGELUBackwardF64, avx512QuickGELUBackwardF64},
 }
 
 // ReLU2 stores the value of relu2.
 var ReLU2 = Map{
-	f32:     [...]MapFunc[float32]{portableReLU2F32, avx2ReLU2F32, avx512ReLU2F32},
-	f64:     [...]MapFunc[float64]{portableReLU2F64, avx2ReLU2F64, avx512ReLU2F64},
-	gated:   [...]MapFunc[float32]{nil, nil, avx512ReLU2Gated},
-	pairs:   [...]MapFunc[float32]{nil, nil, avx512ReLU2Pairs},
-	float16: [...]Float16Func{nil, nil, avx512ReLU2Float16},
+	f32:   [...]MapFunc[float32, float32]{portableReLU2F32, avx2ReLU2F32, avx512ReLU2F32},
+	f64:   [...]MapFunc[float64, float64]{portableReLU2F64, avx2ReLU2F64, avx512ReLU2F64},
+	bf16:  [...]MapFunc[uint16, float32]{nil, avx2ReLU2BF16, avx512ReLU2BF16},
+	f16:   [...]MapFunc[uint16, float32]{nil, avx2ReLU2F16, avx512ReLU2F16},
+	gated: [...]MapFunc[float32, float32]{nil, avx2ReLU2Gated, avx512ReLU2Gated},
 }
 
 // ReLU2Backward stores y times the derivative of relu2.
 var ReLU2Backward = Map{
-	f32:     [...]MapFunc[float32]{portableReLU2BackwardF32, avx2ReLU2BackwardF32, avx512ReLU2BackwardF32},
-	f64:     [...]MapFunc[float64]{portableReLU2BackwardF64, avx2ReLU2BackwardF64, avx512ReLU2BackwardF64},
-	pairs:   [...]MapFunc[float32]{nil, nil, avx512ReLU2BackwardPairs},
-	float16: [...]Float16Func{nil, nil, avx512ReLU2BackwardFloat16},
+	f32:  [...]MapFunc[float32, float32]{portableReLU2BackwardF32, avx2ReLU2BackwardF32, avx512ReLU2BackwardF32},
+	f64:  [...]MapFunc[float64, float64]{portableReLU2BackwardF64, avx2ReLU2BackwardF64, avx512ReLU2BackwardF64},
+	bf16: [...]MapFunc[uint16, float32]{nil, avx2ReLU2BackwardBF16, avx512ReLU2BackwardBF16},
+	f16:  [...]MapFunc[uint16, float32]{nil, avx2ReLU2BackwardF16, avx512ReLU2BackwardF16},
 }
 
 // CELU stores the value of celu.
 var CELU = Map{
-	f32:   [...]MapFunc[float32]{portableCELUF32, avx2CELUF32, avx512CELUF32},
-	f64:   [...]MapFunc[float64]{portableCELUF64, avx2CELUF64, avx512CELUF64},
-	gated: [...]MapFunc[float32]{nil, nil, avx512CELUGated},
-	pairs: [...]MapFunc[float32]{nil, nil, avx512CELUPairs},
+	f32:   [...]MapFunc[float32, float32]{portableCELUF32, avx2CELUF32, avx512CELUF32},
+	f64:   [...]MapFunc[float64, float64]{portableCELUF64, avx2CELUF64, avx512CELUF64},
+	gated: [...]MapFunc[float32, float32]{nil, nil, avx512CELUGated},
+	bf16:  [...]MapFunc[uint16, float32]{nil, nil, avx512CELUBF16},
 }
 
 // CELUBackward stores y times the derivative of celu.
 var CELUBackward = Map{
-	f32: [...]MapFunc[float32]{portableCELUBackwardF32, avx2CELUBackwardF32, avx512CELUBackwardF32},
-	f64: [...]MapFunc[float64]{portableCELUBackwardF64, avx2CELUBackwardF64, avx512CELUBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableCELUBackwardF32, avx2CELUBackwardF32, avx512CELUBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableCELUBackwardF64, avx2CELUBackwardF64, avx512CELUBackwardF64},
 }
 
 // Hardtanh stores the value of hardtanh.
 var Hardtanh = Map{
-	f32:     [...]MapFunc[float32]{portableHardtanhF32, avx2HardtanhF32, avx512HardtanhF32},
-	f64:     [...]MapFunc[float64]{portableHardtanhF64, avx2HardtanhF64, avx512HardtanhF64},
-	gated:   [...]MapFunc[float32]{nil, nil, avx512HardtanhGated},
-	pairs:   [...]MapFunc[float32]{nil, nil, avx512HardtanhPairs},
-	float16: [...]Float16Func{nil, nil, avx512HardtanhFloat16},
+	f32:   [...]MapFunc[float32, float32]{portableHardtanhF32, avx2HardtanhF32, avx512HardtanhF32},
+	f64:   [...]MapFunc[float64, float64]{portableHardtanhF64, avx2HardtanhF64, avx512HardtanhF64},
+	bf16:  [...]MapFunc[uint16, float32]{nil, avx2HardtanhBF16, avx512HardtanhBF16},
+	f16:   [...]MapFunc[uint16, float32]{nil, avx2HardtanhF16, avx512HardtanhF16},
+	gated: [...]MapFunc[float32, float32]{nil, avx2HardtanhGated, avx512HardtanhGated},
 }
 
 // HardtanhBackward stores y times the derivative of hardtanh.
 var HardtanhBackward = Map{
-	f32:     [...]MapFunc[float32]{portableHardtanhBackwardF32, avx2HardtanhBackwardF32, avx512HardtanhBackwardF32},
-	f64:     [...]MapFunc[float64]{portableHardtanhBackwardF64, avx2HardtanhBackwardF64, avx512HardtanhBackwardF64},
-	pairs:   [...]MapFunc[float32]{nil, nil, avx512HardtanhBackwardPairs},
-	float16: [...]Float16Func{nil, nil, avx512HardtanhBackwardFloat16},
+	f32:  [...]MapFunc[float32, float32]{portableHardtanhBackwardF32, avx2HardtanhBackwardF32, avx512HardtanhBackwardF32},
+	f64:  [...]MapFunc[float64, float64]{portableHardtanhBackwardF64, avx2HardtanhBackwardF64, avx512HardtanhBackwardF64},
+	bf16: [...]MapFunc[uint16, float32]{nil, avx2HardtanhBackwardBF16, avx512HardtanhBackwardBF16},
+	f16:  [...]MapFunc[uint16, float32]{nil, avx2HardtanhBackwardF16, avx512HardtanhBackwardF16},
 }
 
 // LogSigmoid stores the value of log_sigmoid.
 var LogSigmoid = Map{
-	f32:   [...]MapFunc[float32]{portableLogSigmoidF32, avx2LogSigmoidF32, avx512LogSigmoidF32},
-	f64:   [...]MapFunc[float64]{portableLogSigmoidF64, avx2LogSigmoidF64, avx512LogSigmoidF64},
-	gated: [...]MapFunc[float32]{nil, nil, avx512LogSigmoidGated},
-	pairs: [...]MapFunc[float32]{nil, nil, avx512LogSigmoidPairs},
+	f32:   [...]MapFunc[float32, float32]{portableLogSigmoidF32, avx2LogSigmoidF32, avx512LogSigmoidF32},
+	f64:   [...]MapFunc[float64, float64]{portableLogSigmoidF64, avx2LogSigmoidF64, avx512LogSigmoidF64},
+	gated: [...]MapFunc[float32, float32]{nil, nil, avx512LogSigmoidGated},
+	bf16:  [...]MapFunc[uint16, float32]{nil, nil, avx512LogSigmoidBF16},
 }
 
 // LogSigmoidBackward stores y times the derivative of log_sigmoid.
 var LogSigmoidBackward = Map{
-	f32: [...]MapFunc[float32]{portableLogSigmoidBackwardF32, avx2LogSigmoidBackwardF32, avx512LogSigmoidBackwardF32},
-	f64: [...]MapFunc[float64]{portableLogSigmoidBackwardF64, avx2LogSigmoidBackwardF64, avx512LogSigmoidBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableLogSigmoidBackwardF32, avx2LogSigmoidBackwardF32, avx512LogSigmoidBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableLogSigmoidBackwardF64, avx2LogSigmoidBackwardF64, avx512LogSigmoidBackwardF64},
 }
 
 // Softsign stores the value of softsign.
 var Softsign = Map{
-	f32:   [...]MapFunc[float32]{portableSoftsignF32, avx2SoftsignF32, avx512SoftsignF32},
-	f64:   [...]MapFunc[float64]{portableSoftsignF64, avx2SoftsignF64, avx512SoftsignF64},
-	gated: [...]MapFunc[float32]{nil, nil, avx512SoftsignGated},
-	pairs: [...]MapFunc[float32]{nil, nil, avx512SoftsignPairs},
+	f32:   [...]MapFunc[float32, float32]{portableSoftsignF32, avx2SoftsignF32, avx512SoftsignF32},
+	f64:   [...]MapFunc[float64, float64]{portableSoftsignF64, avx2SoftsignF64, avx512SoftsignF64},
+	gated: [...]MapFunc[float32, float32]{nil, nil, avx512SoftsignGated},
+	bf16:  [...]MapFunc[uint16, float32]{nil, nil, avx512SoftsignBF16},
 }
 
 // SoftsignBackward stores y times the derivative of softsign.
 var SoftsignBackward = Map{
-	f32: [...]MapFunc[float32]{portableSoftsignBackwardF32, avx2SoftsignBackwardF32, avx512SoftsignBackwardF32},
-	f64: [...]MapFunc[float64]{portableSoftsignBackwardF64, avx2SoftsignBackwardF64, avx512SoftsignBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableSoftsignBackwardF32, avx2SoftsignBackwardF32, avx512SoftsignBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableSoftsignBackwardF64, avx2SoftsignBackwardF64, avx512SoftsignBackwardF64},
 }
 
 // Hardshrink stores the value of hardshrink.
 var Hardshrink = Map{
-	f32:     [...]MapFunc[float32]{portableHardshrinkF32, avx2HardshrinkF32, avx512HardshrinkF32},
-	f64:     [...]MapFunc[float64]{portableHardshrinkF64, avx2HardshrinkF64, avx512HardshrinkF64},
-	gated:   [...]MapFunc[float32]{nil, nil, avx512HardshrinkGated},
-	pairs:   [...]MapFunc[float32]{nil, nil, avx512HardshrinkPairs},
-	float16: [...]Float16Func{nil, nil, avx512HardshrinkFloat16},
+	f32:   [...]MapFunc[float32, float32]{portableHardshrinkF32, avx2HardshrinkF32, avx512HardshrinkF32},
+	f64:   [...]MapFunc[float64, float64]{portableHardshrinkF64, avx2HardshrinkF64, avx512HardshrinkF64},
+	bf16:  [...]MapFunc[uint16, float32]{nil, avx2HardshrinkBF16, avx512HardshrinkBF16},
+	f16:   [...]MapFunc[uint16, float32]{nil, avx2HardshrinkF16, avx512HardshrinkF16},
+	gated: [...]MapFunc[float32, float32]{nil, avx2HardshrinkGated, avx512HardshrinkGated},
 }
 
 // HardshrinkBackward stores y times the derivative of hardshrink.
 var HardshrinkBackward = Map{
-	f32:     [...]MapFunc[float32]{portableHardshrinkBackwardF32, avx2HardshrinkBackwardF32, avx512HardshrinkBackwardF32},
-	f64:     [...]MapFunc[float64]{portableHardshrinkBackwardF64, avx2HardshrinkBackwardF64, avx512HardshrinkBackwardF64},
-	pairs:   [...]MapFunc[float32]{nil, nil, avx512HardshrinkBackwardPairs},
-	float16: [...]Float16Func{nil, nil, avx512HardshrinkBackwardFloat16},
+	f32:  [...]MapFunc[float32, float32]{portableHardshrinkBackwardF32, avx2HardshrinkBackwardF32, avx512HardshrinkBackwardF32},
+	f64:  [...]MapFunc[float64, float64]{portableHardshrinkBackwardF64, avx2HardshrinkBackwardF64, avx512HardshrinkBackwardF64},
+	bf16: [...]MapFunc[uint16, float32]{nil, avx2HardshrinkBackwardBF16, avx512HardshrinkBackwardBF16},
+	f16:  [...]MapFunc[uint16, float32]{nil, avx2HardshrinkBackwardF16, avx512HardshrinkBackwardF16},
 }
 
 // Softshrink stores the value of softshrink.
 var Softshrink = Map{
-	f32:     [...]MapFunc[float32]{portableSoftshrinkF32, avx2SoftshrinkF32, avx512SoftshrinkF32},
-	f64:     [...]MapFunc[float64]{portableSoftshrinkF64, avx2SoftshrinkF64, avx512SoftshrinkF64},
-	gated:   [...]MapFunc[float32]{nil, nil, avx512SoftshrinkGated},
-	pairs:   [...]MapFunc[float32]{nil, nil, avx512SoftshrinkPairs},
-	float16: [...]Float16Func{nil, nil, avx512SoftshrinkFloat16},
+	f32:   [...]MapFunc[float32, float32]{portableSoftshrinkF32, avx2SoftshrinkF32, avx512SoftshrinkF32},
+	f64:   [...]MapFunc[float64, float64]{portableSoftshrinkF64, avx2SoftshrinkF64, avx512SoftshrinkF64},
+	bf16:  [...]MapFunc[uint16, float32]{nil, avx2SoftshrinkBF16, avx512SoftshrinkBF16},
+	f16:   [...]MapFunc[uint16, float32]{nil, avx2SoftshrinkF16, avx512SoftshrinkF16},
+	gated: [...]MapFunc[float32, float32]{nil, avx2SoftshrinkGated, avx512SoftshrinkGated},
 }
 
 // Tanhshrink stores the value of tanhshrink.
 var Tanhshrink = Map{
-	f32:   [...]MapFunc[float32]{portableTanhshrinkF32, avx2TanhshrinkF32, avx512TanhshrinkF32},
-	f64:   [...]MapFunc[float64]{portableTanhshrinkF64, avx2TanhshrinkF64, avx512TanhshrinkF64},
-	gated: [...]MapFunc[float32]{nil, nil, avx512TanhshrinkGated},
-	pairs: [...]MapFunc[float32]{nil, nil, avx512TanhshrinkPairs},
+	f32:   [...]MapFunc[float32, float32]{portableTanhshrinkF32, avx2TanhshrinkF32, avx512TanhshrinkF32},
+	f64:   [...]MapFunc[float64, float64]{portableTanhshrinkF64, avx2TanhshrinkF64, avx512TanhshrinkF64},
+	gated: [...]MapFunc[float32, float32]{nil, nil, avx512TanhshrinkGated},
+	bf16:  [...]MapFunc[uint16, float32]{nil, nil, avx512TanhshrinkBF16},
 }
 
 // TanhshrinkBackward stores y times the derivative of tanhshrink.
 var TanhshrinkBackward = Map{
-	f32: [...]MapFunc[float32]{portableTanhshrinkBackwardF32, avx2TanhshrinkBackwardF32, avx512TanhshrinkBackwardF32},
-	f64: [...]MapFunc[float64]{portableTanhshrinkBackwardF64, avx2TanhshrinkBackwardF64, avx512TanhshrinkBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableTanhshrinkBackwardF32, avx2TanhshrinkBackwardF32, avx512TanhshrinkBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableTanhshrinkBackwardF64, avx2TanhshrinkBackwardF64, avx512TanhshrinkBackwardF64},
 }
 
 // Threshold stores the value of threshold.
 var Threshold = Map{
-	f32:     [...]MapFunc[float32]{portableThresholdF32, avx2ThresholdF32, avx512ThresholdF32},
-	f64:     [...]MapFunc[float64]{portableThresholdF64, avx2ThresholdF64, avx512ThresholdF64},
-	gated:   [...]MapFunc[float32]{nil, nil, avx512ThresholdGated},
-	pairs:   [...]MapFunc[float32]{nil, nil, avx512ThresholdPairs},
-	float16: [...]Float16Func{nil, nil, avx512ThresholdFloat16},
+	f32:   [...]MapFunc[float32, float32]{portableThresholdF32, avx2ThresholdF32, avx512ThresholdF32},
+	f64:   [...]MapFunc[float64, float64]{portableThresholdF64, avx2ThresholdF64, avx512ThresholdF64},
+	bf16:  [...]MapFunc[uint16, float32]{nil, avx2ThresholdBF16, avx512ThresholdBF16},
+	f16:   [...]MapFunc[uint16, float32]{nil, avx2ThresholdF16, avx512ThresholdF16},
+	gated: [...]MapFunc[float32, float32]{nil, avx2ThresholdGated, avx512ThresholdGated},
 }
 
 // ThresholdBackward stores y times the derivative of threshold.
 var ThresholdBackward = Map{
-	f32:     [...]MapFunc[float32]{portableThresholdBackwardF32, avx2ThresholdBackwardF32, avx512ThresholdBackwardF32},
-	f64:     [...]MapFunc[float64]{portableThresholdBackwardF64, avx2ThresholdBackwardF64, avx512ThresholdBackwardF64},
-	pairs:   [...]MapFunc[float32]{nil, nil, avx512ThresholdBackwardPairs},
-	float16: [...]Float16Func{nil, nil, avx512ThresholdBackwardFloat16},
+	f32:  [...]MapFunc[float32, float32]{portableThresholdBackwardF32, avx2ThresholdBackwardF32, avx512ThresholdBackwardF32},
+	f64:  [...]MapFunc[float64, float64]{portableThresholdBackwardF64, avx2ThresholdBackwardF64, avx512ThresholdBackwardF64},
+	bf16: [...]MapFunc[uint16, float32]{nil, avx2ThresholdBackwardBF16, avx512ThresholdBackwardBF16},
+	f16:  [...]MapFunc[uint16, float32]{nil, avx2ThresholdBackwardF16, avx512ThresholdBackwardF16},
 }
 
 // LeakyByElement stores leaky_relu(x) with the slope y.
 var LeakyByElement = Map{
-	f32: [...]MapFunc[float32]{portableLeakyByElementF32, avx2LeakyByElementF32, avx512LeakyByElementF32},
-	f64: [...]MapFunc[float64]{portableLeakyByElementF64, avx2LeakyByElementF64, avx512LeakyByElementF64},
+	f32:  [...]MapFunc[float32, float32]{portableLeakyByElementF32, avx2LeakyByElementF32, avx512LeakyByElementF32},
+	f64:  [...]MapFunc[float64, float64]{portableLeakyByElementF64, avx2LeakyByElementF64, avx512LeakyByElementF64},
+	bf16: [...]MapFunc[uint16, float32]{nil, avx2LeakyByElementBF16, avx512LeakyByElementBF16},
+	f16:  [...]MapFunc[uint16, float32]{nil, avx2LeakyByElementF16, avx512LeakyByElementF16},
 }
 
 // Multiply stores x·y.
 var Multiply = Map{
-	f32: [...]MapFunc[float32]{portableMultiplyF32, avx2MultiplyF32, avx512MultiplyF32},
-	f64: [...]MapFunc[float64]{portableMultiplyF64, avx2MultiplyF64, avx512MultiplyF64},
+	f32: [...]MapFunc[float32, float32]{portableMultiplyF32, avx2MultiplyF32, avx512MultiplyF32},
+	f64: [...]MapFunc[float64, float64]{portableMultiplyF64, avx2MultiplyF64, avx512MultiplyF64},
 }
 
 // Affine stores p·x + q.
 var Affine = Map{
-	f32: [...]MapFunc[float32]{portableAffineF32, avx2AffineF32, avx512AffineF32},
-	f64: [...]MapFunc[float64]{portableAffineF64, avx2AffineF64, avx512AffineF64},
+	f32: [...]MapFunc[float32, float32]{portableAffineF32, avx2AffineF32, avx512AffineF32},
+	f64: [...]MapFunc[float64, float64]{portableAffineF64, avx2AffineF64, avx512AffineF64},
 }
 
 // Combine stores p·x + q·y.
 var Combine = Map{
-	f32: [...]MapFunc[float32]{portableCombineF32, avx2CombineF32, avx512CombineF32},
-	f64: [...]MapFunc[float64]{portableCombineF64, avx2CombineF64, avx512CombineF64},
+	f32: [...]MapFunc[float32, float32]{portableCombineF32, avx2CombineF32, avx512CombineF32},
+	f64: [...]MapFunc[float64, float64]{portableCombineF64, avx2CombineF64, avx512CombineF64},
 }
 
 // Blend stores p·x + q·y, or 0 if that is subnormal.
 var Blend = Map{
-	f32: [...]MapFunc[float32]{portableBlendF32, avx2BlendF32, avx512BlendF32},
-	f64: [...]MapFunc[float64]{portableBlendF64, avx2BlendF64, avx512BlendF64},
+	f32: [...]MapFunc[float32, float32]{portableBlendF32, avx2BlendF32, avx512BlendF32},
+	f64: [...]MapFunc[float64, float64]{portableBlendF64, avx2BlendF64, avx512BlendF64},
 }
 
 // BlendSquare stores p·x + (q·y)², or 0 if that is subnormal.
 var BlendSquare = Map{
-	f32: [...]MapFunc[float32]{portableBlendSquareF32, avx2BlendSquareF32, avx512BlendSquareF32},
-	f64: [...]MapFunc[float64]{portableBlendSquareF64, avx2BlendSquareF64, avx512BlendSquareF64},
+	f32: [...]MapFunc[float32, float32]{portableBlendSquareF32, avx2BlendSquareF32, avx512BlendSquareF32},
+	f64: [...]MapFunc[float64, float64]{portableBlendSquareF64, avx2BlendSquareF64, avx512BlendSquareF64},
 }
 
 // OverRoot stores x/(p·√y + q).
 var OverRoot = Map{
-	f32: [...]MapFunc[float32]{portableOverRootF32, avx2OverRootF32, avx512OverRootF32},
-	f64: [...]MapFunc[float64]{portableOverRootF64, avx2OverRootF64, avx512OverRootF64},
+	f32: [...]MapFunc[float32, float32]{portableOverRootF32, avx2OverRootF32, avx512OverRootF32},
+	f64: [...]MapFunc[float64, float64]{portableOverRootF64, avx2OverRootF64, avx512OverRootF64},
 }
 
 // Max sets Level to the largest x.
 var Max = Pass{
-	Stores:      false,
-	Merges:      [...]Merge{Greatest, Unchanged, Unchanged},
-	longRows32:  [...]PassFunc[float32]{portableMaxLongRows32, avx2MaxLongRows32, avx512MaxLongRows32},
-	shortRows32: [...]PassFunc[float32]{portableMaxShortRows32, avx2MaxShortRows32, avx512MaxShortRows32},
-	columns32:   [...]PassFunc[float32]{portableMaxColumns32, avx2MaxColumns32, avx512MaxColumns32},
-	longRows64:  [...]PassFunc[float64]{portableMaxLongRows64, avx2MaxLongRows64, avx512MaxLongRows64},
-	shortRows64: [...]PassFunc[float64]{portableMaxShortRows64, avx2MaxShortRows64, avx512MaxShortRows64},
-	columns64:   [...]PassFunc[float64]{portableMaxColumns64, avx2MaxColumns64, avx512MaxColumns64},
+	Stores: false,
+	Merges: [...]Merge{Greatest, Unchanged, Unchanged},
+	f32: [...][3]PassFunc[float32, float32]{
+		{portableMaxLongRowsF32, avx2MaxLongRowsF32, avx512MaxLongRowsF32},
+		{portableMaxShortRowsF32, avx2MaxShortRowsF32, avx512MaxShortRowsF32},
+		{portableMaxColumnsF32, avx2MaxColumnsF32, avx512MaxColumnsF32},
+	},
+	f64: [...][3]PassFunc[float64, float64]{
+		{portableMaxLongRowsF64, avx2MaxLongRowsF64, avx512MaxLongRowsF64},
+		{portableMaxShortRowsF64, avx2MaxShortRowsF64, avx512MaxShortRowsF64},
+		{portableMaxColumnsF64, avx2MaxColumnsF64, avx512MaxColumnsF64},
+	},
 }
 
 // SoftmaxWeights stores exp(x − Level) and sets Total to its sum.
 var SoftmaxWeights = Pass{
-	Stores:      true,
-	Merges:      [...]Merge{Unchanged, Summed, Unchanged},
-	longRows32:  [...]PassFunc[float32]{portableSoftmaxWeightsLongRows32, avx2SoftmaxWeightsLongRows32, avx512SoftmaxWeightsLongRows32},
-	shortRows32: [...]PassFunc[float32]{portableSoftmaxWeightsShortRows32, avx2SoftmaxWeightsShortRows32, avx512SoftmaxWeightsShortRows32},
-	columns32:   [...]PassFunc[float32]{portableSoftmaxWeightsColumns32, avx2SoftmaxWeightsColumns32, avx512SoftmaxWeightsColumns32},
-	longRows64:  [...]PassFunc[float64]{portableSoftmaxWeightsLongRows64, avx2SoftmaxWeightsLongRows64, avx512SoftmaxWeightsLongRows64},
-	shortRows64: [...]PassFunc[float64]{portableSoftmaxWeightsShortRows64, avx2SoftmaxWeightsShortRows64, avx512SoftmaxWeightsShortRows64},
-	columns64:   [...]PassFunc[float64]{portableSoftmaxWeightsColumns64, avx2SoftmaxWeightsColumns64, avx512SoftmaxWeightsColumns64},
+	Stores: true,
+	Merges: [...]Merge{Unchanged, Summed, Unchanged},
+	f32: [...][3]PassFunc[float32, float32]{
+		{portableSoftmaxWeightsLongRowsF32, avx2SoftmaxWeightsLongRowsF32, avx512SoftmaxWeightsLongRowsF32},
+		{portableSoftmaxWeightsShortRowsF32, avx2SoftmaxWeightsShortRowsF32, avx512SoftmaxWeightsShortRowsF32},
+		{portableSoftmaxWeightsColumnsF32, avx2SoftmaxWeightsColumnsF32, avx512SoftmaxWeightsColumnsF32},
+	},
+	f64: [...][3]PassFunc[float64, float64]{
+		{portableSoftmaxWeightsLongRowsF64, avx2SoftmaxWeightsLongRowsF64, avx512SoftmaxWeightsLongRowsF64},
+		{portableSoftmaxWeightsShortRowsF64, avx2SoftmaxWeightsShortRowsF64, avx512SoftmaxWeightsShortRowsF64},
+		{portableSoftmaxWeightsColumnsF64, avx2SoftmaxWeightsColumnsF64, avx512SoftmaxWeightsColumnsF64},
+	},
 }
 
 // SoftmaxShares stores x/Total, or 0 if that is subnormal.
 var SoftmaxShares = Pass{
-	Stores:      true,
-	Merges:      [...]Merge{Unchanged, Unchanged, Unchanged},
-	longRows32:  [...]PassFunc[float32]{portableSoftmaxSharesLongRows32, avx2SoftmaxSharesLongRows32, avx512SoftmaxSharesLongRows32},
-	shortRows32: [...]PassFunc[float32]{portableSoftmaxSharesShortRows32, avx2SoftmaxSharesShortRows32, avx512SoftmaxSharesShortRows32},
-	columns32:   [...]PassFunc[float32]{portableSoftmaxSharesColumns32, avx2SoftmaxSharesColumns32, avx512SoftmaxSharesColumns32},
-	longRows64:  [...]PassFunc[float64]{portableSoftmaxSharesLongRows64, avx2SoftmaxSharesLongRows64, avx512SoftmaxSharesLongRows64},
-	shortRows64: [...]PassFunc[float64]{portableSoftmaxSharesShortRows64, avx2SoftmaxSharesShortRows64, avx512SoftmaxSharesShortRows64},
-	columns64:   [...]PassFunc[float64]{portableSoftmaxSharesColumns64, avx2SoftmaxSharesColumns64, avx512SoftmaxSharesColumns64},
+	Stores: true,
+	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
+	f32: [...][3]PassFunc[float32, float32]{
+		{portableSoftmaxSharesLongRowsF32, avx2SoftmaxSharesLongRowsF32, avx512SoftmaxSharesLongRowsF32},
+		{portableSoftmaxSharesShortRowsF32, avx2SoftmaxSharesShortRowsF32, avx512SoftmaxSharesShortRowsF32},
+		{portableSoftmaxSharesColumnsF32, avx2SoftmaxSharesColumnsF32, avx512SoftmaxSharesColumnsF32},
+	},
+	f64: [...][3]PassFunc[float64, float64]{
+		{portableSoftmaxSharesLongRowsF64, avx2SoftmaxSharesLongRowsF64, avx512SoftmaxSharesLongRowsF64},
+		{portableSoftmaxSharesShortRowsF64, avx2SoftmaxSharesShortRowsF64, avx512SoftmaxSharesShortRowsF64},
+		{portableSoftmaxSharesColumnsF64, avx2SoftmaxSharesColumnsF64, avx512SoftmaxSharesColumnsF64},
+	},
 }
 
 // Dot sets Total to the sum of x·y.
 var Dot = Pass{
-	Stores:      false,
-	Merges:      [...]Merge{Unchanged, Summed, Unchanged},
-	longRows32:  [...]PassFunc[float32]{portableDotLongRows32, avx2DotLongRows32, avx512DotLongRows32},
-	shortRows32: [...]PassFunc[float32]{portableDotShortRows32, avx2DotShortRows32, avx512DotShortRows32},
-	columns32:   [...]PassFunc[float32]{portableDotColumns32, avx2DotColumns32, avx512DotColumns32},
-	longRows64:  [...]PassFunc[float64]{portableDotLongRows64, avx2DotLongRows64, avx512DotLongRows64},
-	shortRows64: [...]PassFunc[float64]{portableDotShortRows64, avx2DotShortRows64, avx512DotShortRows64},
-	columns64:   [...]PassFunc[float64]{portableDotColumns64, avx2DotColumns64, avx512DotColumns64},
+	Stores: false,
+	Merges: [...]Merge{Unchanged, Summed, Unchanged},
+	f32: [...][3]PassFunc[float32, float32]{
+		{portableDotLongRowsF32, avx2DotLongRowsF32, avx512DotLongRowsF32},
+		{portableDotShortRowsF32, avx2DotShortRowsF32, avx512DotShortRowsF32},
+		{portableDotColumnsF32, avx2DotColumnsF32, avx512DotColumnsF32},
+	},
+	f64: [...][3]PassFunc[float64, float64]{
+		{portableDotLongRowsF64, avx2DotLongRowsF64, avx512DotLongRowsF64},
+		{portableDotShortRowsF64, avx2DotShortRowsF64, avx512DotShortRowsF64},
+		{portableDotColumnsF64, avx2DotColumnsF64, avx512DotColumnsF64},
+	},
+	bf16: [...][3]PassFunc[uint16, float32]{
+		{nil, avx2DotLongRowsBF16, avx512DotLongRowsBF16},
+		{nil, avx2DotShortRowsBF16, avx512DotShortRowsBF16},
+		{nil, avx2DotColumnsBF16, avx512DotColumnsBF16},
+	},
+	f16: [...][3]PassFunc[uint16, float32]{
+		{nil, avx2DotLongRowsF16, avx512DotLongRowsF16},
+		{nil, avx2DotShortRowsF16, avx512DotShortRowsF16},
+		{nil, avx2DotColumnsF16, avx512DotColumnsF16},
+	},
 }
 
 // SoftmaxGradient stores x·(y − Total).
 var SoftmaxGradient = Pass{
-	Stores:      true,
-	Merges:      [...]Merge{Unchanged, Unchanged, Unchanged},
-	longRows32:  [...]PassFunc[float32]{portableSoftmaxGradientLongRows32, avx2SoftmaxGradientLongRows32, avx512SoftmaxGradientLongRows32},
-	shortRows32: [...]PassFunc[float32]{portableSoftmaxGradientShortRows32, avx2SoftmaxGradientShortRows32, avx512SoftmaxGradientShortRows32},
-	columns32:   [...]PassFunc[float32]{portableSoftmaxGradientColumns32, avx2SoftmaxGradientColumns32, avx512SoftmaxGradientColumns32},
-	longRows64:  [...]PassFunc[float64]{portableSoftmaxGradientLongRows64, avx2SoftmaxGradientLongRows64, avx512SoftmaxGradientLongRows64},
-	shortRows64: [...]PassFunc[float64]{portableSoftmaxGradientShortRows64, avx2SoftmaxGradientShortRows64, avx512SoftmaxGradientShortRows64},
-	columns64:   [...]PassFunc[float64]{portableSoftmaxGradientColumns64, avx2SoftmaxGradientColumns64, avx512SoftmaxGradientColumns64},
+	Stores: true,
+	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
+	f32: [...][3]PassFunc[float32, float32]{
+		{portableSoftmaxGradientLongRowsF32, avx2SoftmaxGradientLongRowsF32, avx512SoftmaxGradientLongRowsF32},
+		{portableSoftmaxGradientShortRowsF32, avx2SoftmaxGradientShortRowsF32, avx512SoftmaxGradientShortRowsF32},
+		{portableSoftmaxGradientColumnsF32, avx2SoftmaxGradientColumnsF32, avx512SoftmaxGradientColumnsF32},
+	},
+	f64: [...][3]PassFunc[float64, float64]{
+		{portableSoftmaxGradientLongRowsF64, avx2SoftmaxGradientLongRowsF64, avx512SoftmaxGradientLongRowsF64},
+		{portableSoftmaxGradientShortRowsF64, avx2SoftmaxGradientShortRowsF64, avx512SoftmaxGradientShortRowsF64},
+		{portableSoftmaxGradientColumnsF64, avx2SoftmaxGradientColumnsF64, avx512SoftmaxGradientColumnsF64},
+	},
+	bf16: [...][3]PassFunc[uint16, float32]{
+		{nil, avx2SoftmaxGradientLongRowsBF16, avx512SoftmaxGradientLongRowsBF16},
+		{nil, avx2SoftmaxGradientShortRowsBF16, avx512SoftmaxGradientShortRowsBF16},
+		{nil, avx2SoftmaxGradientColumnsBF16, avx512SoftmaxGradientColumnsBF16},
+	},
+	f16: [...][3]PassFunc[uint16, float32]{
+		{nil, avx2SoftmaxGradientLongRowsF16, avx512SoftmaxGradientLongRowsF16},
+		{nil, avx2SoftmaxGradientShortRowsF16, avx512SoftmaxGradientShortRowsF16},
+		{nil, avx2SoftmaxGradientColumnsF16, avx512SoftmaxGradientColumnsF16},
+	},
 }
 
 // LogSoftmaxWeights sets Ties to the count of x that equal Level, and Total to the sum of 2⁶⁴·exp(x − Level) over the rest.
 var LogSoftmaxWeights = Pass{
-	Stores:      false,
-	Merges:      [...]Merge{Unchanged, Summed, Summed},
-	longRows32:  [...]PassFunc[float32]{portableLogSoftmaxWeightsLongRows32, avx2LogSoftmaxWeightsLongRows32, avx512LogSoftmaxWeightsLongRows32},
-	shortRows32: [...]PassFunc[float32]{portableLogSoftmaxWeightsShortRows32, avx2LogSoftmaxWeightsShortRows32, avx512LogSoftmaxWeightsShortRows32},
-	columns32:   [...]PassFunc[float32]{portableLogSoftmaxWeightsColumns32, avx2LogSoftmaxWeightsColumns32, avx512LogSoftmaxWeightsColumns32},
-	longRows64:  [...]PassFunc[float64]{portableLogSoftmaxWeightsLongRows64, avx2LogSoftmaxWeightsLongRows64, avx512LogSoftmaxWeightsLongRows64},
-	shortRows64: [...]PassFunc[float64]{portableLogSoftmaxWeightsShortRows64, avx2LogSoftmaxWeightsShortRows64, avx512LogSoftmaxWeightsShortRows64},
-	columns64:   [...]PassFunc[float64]{portableLogSoftmaxWeightsColumns64, avx2LogSoftmaxWeightsColumns64, avx512LogSoftmaxWeightsColumns64},
+	Stores: false,
+	Merges: [...]Merge{Unchanged, Summed, Summed},
+	f32: [...][3]PassFunc[float32, float32]{
+		{portableLogSoftmaxWeightsLongRowsF32, avx2LogSoftmaxWeightsLongRowsF32, avx512LogSoftmaxWeightsLongRowsF32},
+		{portableLogSoftmaxWeightsShortRowsF32, avx2LogSoftmaxWeightsShortRowsF32, avx512LogSoftmaxWeightsShortRowsF32},
+		{portableLogSoftmaxWeightsColumnsF32, avx2LogSoftmaxWeightsColumnsF32, avx512LogSoftmaxWeightsColumnsF32},
+	},
+	f64: [...][3]PassFunc[float64, float64]{
+		{portableLogSoftmaxWeightsLongRowsF64, avx2LogSoftmaxWeightsLongRowsF64, avx512LogSoftmaxWeightsLongRowsF64},
+		{portableLogSoftmaxWeightsShortRowsF64, avx2LogSoftmaxWeightsShortRowsF64, avx512LogSoftmaxWeightsShortRowsF64},
+		{portableLogSoftmaxWeightsColumnsF64, avx2LogSoftmaxWeightsColumnsF64, avx512LogSoftmaxWeightsColumnsF64},
+	},
 }
 
 // LogSoftmaxShares stores x − Level − ln(Total/2⁶⁴ + Ties).
 var LogSoftmaxShares = Pass{
-	Stores:      true,
-	Merges:      [...]Merge{Unchanged, Unchanged, Unchanged},
-	longRows32:  [...]PassFunc[float32]{portableLogSoftmaxSharesLongRows32, avx2LogSoftmaxSharesLongRows32, avx512LogSoftmaxSharesLongRows32},
-	shortRows32: [...]PassFunc[float32]{portableLogSoftmaxSharesShortRows32, avx2LogSoftmaxSharesShortRows32, avx512LogSoftmaxSharesShortRows32},
-	columns32:   [...]PassFunc[float32]{portableLogSoftmaxSharesColumns32, avx2LogSoftmaxSharesColumns32, avx512LogSoftmaxSharesColumns32},
-	longRows64:  [...]PassFunc[float64]{portableLogSoftmaxSharesLongRows64, avx2LogSoftmaxSharesLongRows64, avx512LogSoftmaxSharesLongRows64},
-	shortRows64: [...]PassFunc[float64]{portableLogSoftmaxSharesShortRows64, avx2LogSoftmaxSharesShortRows64, avx512LogSoftmaxSharesShortRows64},
-	columns64:   [...]PassFunc[float64]{portableLogSoftmaxSharesColumns64, avx2LogSoftmaxSharesColumns64, avx512LogSoftmaxSharesColumns64},
+	Stores: true,
+	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
+	f32: [...][3]PassFunc[float32, float32]{
+		{portableLogSoftmaxSharesLongRowsF32, avx2LogSoftmaxSharesLongRowsF32, avx512LogSoftmaxSharesLongRowsF32},
+		{portableLogSoftmaxSharesShortRowsF32, avx2LogSoftmaxSharesShortRowsF32, avx512LogSoftmaxSharesShortRowsF32},
+		{portableLogSoftmaxSharesColumnsF32, avx2LogSoftmaxSharesColumnsF32, avx512LogSoftmaxSharesColumnsF32},
+	},
+	f64: [...][3]PassFunc[float64, float64]{
+		{portableLogSoftmaxSharesLongRowsF64, avx2LogSoftmaxSharesLongRowsF64, avx512LogSoftmaxSharesLongRowsF64},
+		{portableLogSoftmaxSharesShortRowsF64, avx2LogSoftmaxSharesShortRowsF64, avx512LogSoftmaxSharesShortRowsF64},
+		{portableLogSoftmaxSharesColumnsF64, avx2LogSoftmaxSharesColumnsF64, avx512LogSoftmaxSharesColumnsF64},
+	},
 }
 
 // SumY sets Total to the sum of y.
 var SumY = Pass{
-	Stores:      false,
-	Merges:      [...]Merge{Unchanged, Summed, Unchanged},
-	longRows32:  [...]PassFunc[float32]{portableSumYLongRows32, avx2SumYLongRows32, avx512SumYLongRows32},
-	shortRows32: [...]PassFunc[float32]{portableSumYShortRows32, avx2SumYShortRows32, avx512SumYShortRows32},
-	columns32:   [...]PassFunc[float32]{portableSumYColumns32, avx2SumYColumns32, avx512SumYColumns32},
-	longRows64:  [...]PassFunc[float64]{portableSumYLongRows64, avx2SumYLongRows64, avx512SumYLongRows64},
-	shortRows64: [...]PassFunc[float64]{portableSumYShortRows64, avx2SumYShortRows64, avx512SumYShortRows64},
-	columns64:   [...]PassFunc[float64]{portableSumYColumns64, avx2SumYColumns64, avx512SumYColumns64},
+	Stores: false,
+	Merges: [...]Merge{Unchanged, Summed, Unchanged},
+	f32: [...][3]PassFunc[float32, float32]{
+		{portableSumYLongRowsF32, avx2SumYLongRowsF32, avx512SumYLongRowsF32},
+		{portableSumYShortRowsF32, avx2SumYShortRowsF32, avx512SumYShortRowsF32},
+		{portableSumYColumnsF32, avx2SumYColumnsF32, avx512SumYColumnsF32},
+	},
+	f64: [...][3]PassFunc[float64, float64]{
+		{portableSumYLongRowsF64, avx2SumYLongRowsF64, avx512SumYLongRowsF64},
+		{portableSumYShortRowsF64, avx2SumYShortRowsF64, avx512SumYShortRowsF64},
+		{portableSumYColumnsF64, avx2SumYColumnsF64, avx512SumYColumnsF64},
+	},
 }
 
 // LogSoftmaxGradient stores y − Total·exp(x).
 var LogSoftmaxGradient = Pass{
-	Stores:      true,
-	Merges:      [...]Merge{Unchanged, Unchanged, Unchanged},
-	longRows32:  [...]PassFunc[float32]{portableLogSoftmaxGradientLongRows32, avx2LogSoftmaxGradientLongRows32, avx512LogSoftmaxGradientLongRows32},
-	shortRows32: [...]PassFunc[float32]{portableLogSoftmaxGradientShortRows32, avx2LogSoftmaxGradientShortRows32, avx512LogSoftmaxGradientShortRows32},
-	columns32:   [...]PassFunc[float32]{portableLogSoftmaxGradientColumns32, avx2LogSoftmaxGradientColumns32, avx512LogSoftmaxGradientColumns32},
-	longRows64:  [...]PassFunc[float64]{portableLogSoftmaxGradientLongRows64, avx2LogSoftmaxGradientLongRows64, avx512LogSoftmaxGradientLongRows64},
-	shortRows64: [...]PassFunc[float64]{portableLogSoftmaxGradientShortRows64, avx2LogSoftmaxGradientShortRows64, avx512LogSoftmaxGradientShortRows64},
-	columns64:   [...]PassFunc[float64]{portableLogSoftmaxGradientColumns64, avx2LogSoftmaxGradientColumns64, avx512LogSoftmaxGradientColumns64},
+	Stores: true,
+	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
+	f32: [...][3]PassFunc[float32, float32]{
+		{portableLogSoftmaxGradientLongRowsF32, avx2LogSoftmaxGradientLongRowsF32, avx512LogSoftmaxGradientLongRowsF32},
+		{portableLogSoftmaxGradientShortRowsF32, avx2LogSoftmaxGradientShortRowsF32, avx512LogSoftmaxGradientShortRowsF32},
+		{portableLogSoftmaxGradientColumnsF32, avx2LogSoftmaxGradientColumnsF32, avx512LogSoftmaxGradientColumnsF32},
+	},
+	f64: [...][3]PassFunc[float64, float64]{
+		{portableLogSoftmaxGradientLongRowsF64, avx2LogSoftmaxGradientLongRowsF64, avx512LogSoftmaxGradientLongRowsF64},
+		{portableLogSoftmaxGradientShortRowsF64, avx2LogSoftmaxGradientShortRowsF64, avx512LogSoftmaxGradientShortRowsF64},
+		{portableLogSoftmaxGradientColumnsF64, avx2LogSoftmaxGradientColumnsF64, avx512LogSoftmaxGradientColumnsF64},
+	},
 }
 
 // Centre stores x − Level and sets Total to the sum of its squares.
 var Centre = Pass{
-	Stores:      true,
-	Merges:      [...]Merge{Unchanged, Summed, Unchanged},
-	longRows32:  [...]PassFunc[float32]{portableCentreLongRows32, avx2CentreLongRows32, avx512CentreLongRows32},
-	shortRows32: [...]PassFunc[float32]{portableCentreShortRows32, avx2CentreShortRows32, avx512CentreShortRows32},
-	columns32:   [...]PassFunc[float32]{portableCentreColumns32, avx2CentreColumns32, avx512CentreColumns32},
-	longRows64:  [...]PassFunc[float64]{portableCentreLongRows64, avx2CentreLongRows64, avx512CentreLongRows64},
-	shortRows64: [...]PassFunc[float64]{portableCentreShortRows64, avx2CentreShortRows64, avx512CentreShortRows64},
-	columns64:   [...]PassFunc[float64]{portableCentreColumns64, avx2CentreColumns64, avx512CentreColumns64},
+	Stores: true,
+	Merges: [...]Merge{Unchanged, Summed, Unchanged},
+	f32: [...][3]PassFunc[float32, float32]{
+		{portableCentreLongRowsF32, avx2CentreLongRowsF32, avx512CentreLongRowsF32},
+		{portableCentreShortRowsF32, avx2CentreShortRowsF32, avx512CentreShortRowsF32},
+		{portableCentreColumnsF32, avx2CentreColumnsF32, avx512CentreColumnsF32},
+	},
+	f64: [...][3]PassFunc[float64, float64]{
+		{portableCentreLongRowsF64, avx2CentreLongRowsF64, avx512CentreLongRowsF64},
+		{portableCentreShortRowsF64, avx2CentreShortRowsF64, avx512CentreShortRowsF64},
+		{portableCentreColumnsF64, avx2CentreColumnsF64, avx512CentreColumnsF64},
+	},
 }
 
 // ScaleLines stores Level·x.
 var ScaleLines = Pass{
-	Stores:      true,
-	Merges:      [...]Merge{Unchanged, Unchanged, Unchanged},
-	longRows32:  [...]PassFunc[float32]{portableScaleLinesLongRows32, avx2ScaleLinesLongRows32, avx512ScaleLinesLongRows32},
-	shortRows32: [...]PassFunc[float32]{portableScaleLinesShortRows32, avx2ScaleLinesShortRows32, avx512ScaleLinesShortRows32},
-	columns32:   [...]PassFunc[float32]{portableScaleLinesColumns32, avx2ScaleLinesColumns32, avx512ScaleLinesColumns32},
-	longRows64:  [...]PassFunc[float64]{portableScaleLinesLongRows64, avx2ScaleLinesLongRows64, avx512ScaleLinesLongRows64},
-	shortRows64: [...]PassFunc[float64]{portableScaleLinesShortRows64, avx2ScaleLinesShortRows64, avx512ScaleLinesShortRows64},
-	columns64:   [...]PassFunc[float64]{portableScaleLinesColumns64, avx2ScaleLinesColumns64, avx512ScaleLinesColumns64},
+	Stores: true,
+	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
+	f32: [...][3]PassFunc[float32, float32]{
+		{portableScaleLinesLongRowsF32, avx2ScaleLinesLongRowsF32, avx512ScaleLinesLongRowsF32},
+		{portableScaleLinesShortRowsF32, avx2ScaleLinesShortRowsF32, avx512ScaleLinesShortRowsF32},
+		{portableScaleLinesColumnsF32, avx2ScaleLinesColumnsF32, avx512ScaleLinesColumnsF32},
+	},
+	f64: [...][3]PassFunc[float64, float64]{
+		{portableScaleLinesLongRowsF64, avx2ScaleLinesLongRowsF64, avx512ScaleLinesLongRowsF64},
+		{portableScaleLinesShortRowsF64, avx2ScaleLinesShortRowsF64, avx512ScaleLinesShortRowsF64},
+		{portableScaleLinesColumnsF64, avx2ScaleLinesColumnsF64, avx512ScaleLinesColumnsF64},
+	},
 }
 
 // PReLU stores leaky_relu(x) with the slope Level.
 var PReLU = Pass{
-	Stores:      true,
-	Merges:      [...]Merge{Unchanged, Unchanged, Unchanged},
-	longRows32:  [...]PassFunc[float32]{portablePReLULongRows32, avx2PReLULongRows32, avx512PReLULongRows32},
-	shortRows32: [...]PassFunc[float32]{portablePReLUShortRows32, avx2PReLUShortRows32, avx512PReLUShortRows32},
-	columns32:   [...]PassFunc[float32]{portablePReLUColumns32, avx2PReLUColumns32, avx512PReLUColumns32},
-	longRows64:  [...]PassFunc[float64]{portablePReLULongRows64, avx2PReLULongRows64, avx512PReLULongRows64},
-	shortRows64: [...]PassFunc[float64]{portablePReLUShortRows64, avx2PReLUShortRows64, avx512PReLUShortRows64},
-	columns64:   [...]PassFunc[float64]{portablePReLUColumns64, avx2PReLUColumns64, avx512PReLUColumns64},
+	Stores: true,
+	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
+	f32: [...][3]PassFunc[float32, float32]{
+		{portablePReLULongRowsF32, avx2PReLULongRowsF32, avx512PReLULongRowsF32},
+		{portablePReLUShortRowsF32, avx2PReLUShortRowsF32, avx512PReLUShortRowsF32},
+		{portablePReLUColumnsF32, avx2PReLUColumnsF32, avx512PReLUColumnsF32},
+	},
+	f64: [...][3]PassFunc[float64, float64]{
+		{portablePReLULongRowsF64, avx2PReLULongRowsF64, avx512PReLULongRowsF64},
+		{portablePReLUShortRowsF64, avx2PReLUShortRowsF64, avx512PReLUShortRowsF64},
+		{portablePReLUColumnsF64, avx2PReLUColumnsF64, avx512PReLUColumnsF64},
+	},
 }
 
 // PReLUGradient stores y·leaky_relu′(x) with the slope Level, and sets Total to the sum of x·y where x is not positive.
 var PReLUGradient = Pass{
-	Stores:      true,
-	Merges:      [...]Merge{Unchanged, Summed, Unchanged},
-	longRows32:  [...]PassFunc[float32]{portablePReLUGradientLongRows32, avx2PReLUGradientLongRows32, avx512PReLUGradientLongRows32},
-	shortRows32: [...]PassFunc[float32]{portablePReLUGradientShortRows32, avx2PReLUGradientShortRows32, avx512PReLUGradientShortRows32},
-	columns32:   [...]PassFunc[float32]{portablePReLUGradientColumns32, avx2PReLUGradientColumns32, avx512PReLUGradientColumns32},
-	longRows64:  [...]PassFunc[float64]{portablePReLUGradientLongRows64, avx2PReLUGradientLongRows64, avx512PReLUGradientLongRows64},
-	shortRows64: [...]PassFunc[float64]{portablePReLUGradientShortRows64, avx2PReLUGradientShortRows64, avx512PReLUGradientShortRows64},
-	columns64:   [...]PassFunc[float64]{portablePReLUGradientColumns64, avx2PReLUGradientColumns64, avx512PReLUGradientColumns64},
+	Stores: true,
+	Merges: [...]Merge{Unchanged, Summed, Unchanged},
+	f32: [...][3]PassFunc[float32, float32]{
+		{portablePReLUGradientLongRowsF32, avx2PReLUGradientLongRowsF32, avx512PReLUGradientLongRowsF32},
+		{portablePReLUGradientShortRowsF32, avx2PReLUGradientShortRowsF32, avx512PReLUGradientShortRowsF32},
+		{portablePReLUGradientColumnsF32, avx2PReLUGradientColumnsF32, avx512PReLUGradientColumnsF32},
+	},
+	f64: [...][3]PassFunc[float64, float64]{
+		{portablePReLUGradientLongRowsF64, avx2PReLUGradientLongRowsF64, avx512PReLUGradientLongRowsF64},
+		{portablePReLUGradientShortRowsF64, avx2PReLUGradientShortRowsF64, avx512PReLUGradientShortRowsF64},
+		{portablePReLUGradientColumnsF64, avx2PReLUGradientColumnsF64, avx512PReLUGradientColumnsF64},
+	},
 }
 
 // FromBFloat16 widens BFloat16 to float32.
@@ -649,42 +723,50 @@ var FromFloat64Odd = Single[ConversionFunc[float32, float64]]{
 
 // Float32Tile multiplies by float32 weights.
 var Float32Tile = Tile[float32]{
-	rows1: [...]TileFunc[float32]{portableFloat32TileRows1, avx2Float32TileRows1, avx512Float32TileRows1},
-	rows2: [...]TileFunc[float32]{portableFloat32TileRows2, avx2Float32TileRows2, avx512Float32TileRows2},
-	rows3: [...]TileFunc[float32]{portableFloat32TileRows3, avx2Float32TileRows3, avx512Float32TileRows3},
-	rows4: [...]TileFunc[float32]{portableFloat32TileRows4, avx2Float32TileRows4, avx512Float32TileRows4},
-	rows5: [...]TileFunc[float32]{portableFloat32TileRows5, avx2Float32TileRows5, avx512Float32TileRows5},
-	rows6: [...]TileFunc[float32]{portableFloat32TileRows6, avx2Float32TileRows6, avx512Float32TileRows6},
+	byRows: [...][3]TileFunc[float32]{
+		{portableFloat32TileRows1, avx2Float32TileRows1, avx512Float32TileRows1},
+		{portableFloat32TileRows2, avx2Float32TileRows2, avx512Float32TileRows2},
+		{portableFloat32TileRows3, avx2Float32TileRows3, avx512Float32TileRows3},
+		{portableFloat32TileRows4, avx2Float32TileRows4, avx512Float32TileRows4},
+		{portableFloat32TileRows5, avx2Float32TileRows5, avx512Float32TileRows5},
+		{portableFloat32TileRows6, avx2Float32TileRows6, avx512Float32TileRows6},
+	},
 }
 
 // NarrowTile is Float32Tile for the first NarrowColumns alone.
 var NarrowTile = Tile[float32]{
-	rows1: [...]TileFunc[float32]{portableNarrowTileRows1, avx2NarrowTileRows1, avx512NarrowTileRows1},
-	rows2: [...]TileFunc[float32]{portableNarrowTileRows2, avx2NarrowTileRows2, avx512NarrowTileRows2},
-	rows3: [...]TileFunc[float32]{portableNarrowTileRows3, avx2NarrowTileRows3, avx512NarrowTileRows3},
-	rows4: [...]TileFunc[float32]{portableNarrowTileRows4, avx2NarrowTileRows4, avx512NarrowTileRows4},
-	rows5: [...]TileFunc[float32]{portableNarrowTileRows5, avx2NarrowTileRows5, avx512NarrowTileRows5},
-	rows6: [...]TileFunc[float32]{portableNarrowTileRows6, avx2NarrowTileRows6, avx512NarrowTileRows6},
+	byRows: [...][3]TileFunc[float32]{
+		{portableNarrowTileRows1, avx2NarrowTileRows1, avx512NarrowTileRows1},
+		{portableNarrowTileRows2, avx2NarrowTileRows2, avx512NarrowTileRows2},
+		{portableNarrowTileRows3, avx2NarrowTileRows3, avx512NarrowTileRows3},
+		{portableNarrowTileRows4, avx2NarrowTileRows4, avx512NarrowTileRows4},
+		{portableNarrowTileRows5, avx2NarrowTileRows5, avx512NarrowTileRows5},
+		{portableNarrowTileRows6, avx2NarrowTileRows6, avx512NarrowTileRows6},
+	},
 }
 
 // Float16Tile multiplies by Float16 weights.
 var Float16Tile = Tile[uint16]{
-	rows1: [...]TileFunc[uint16]{portableFloat16TileRows1, avx2Float16TileRows1, avx512Float16TileRows1},
-	rows2: [...]TileFunc[uint16]{portableFloat16TileRows2, avx2Float16TileRows2, avx512Float16TileRows2},
-	rows3: [...]TileFunc[uint16]{portableFloat16TileRows3, avx2Float16TileRows3, avx512Float16TileRows3},
-	rows4: [...]TileFunc[uint16]{portableFloat16TileRows4, avx2Float16TileRows4, avx512Float16TileRows4},
-	rows5: [...]TileFunc[uint16]{portableFloat16TileRows5, avx2Float16TileRows5, avx512Float16TileRows5},
-	rows6: [...]TileFunc[uint16]{portableFloat16TileRows6, avx2Float16TileRows6, avx512Float16TileRows6},
+	byRows: [...][3]TileFunc[uint16]{
+		{portableFloat16TileRows1, avx2Float16TileRows1, avx512Float16TileRows1},
+		{portableFloat16TileRows2, avx2Float16TileRows2, avx512Float16TileRows2},
+		{portableFloat16TileRows3, avx2Float16TileRows3, avx512Float16TileRows3},
+		{portableFloat16TileRows4, avx2Float16TileRows4, avx512Float16TileRows4},
+		{portableFloat16TileRows5, avx2Float16TileRows5, avx512Float16TileRows5},
+		{portableFloat16TileRows6, avx2Float16TileRows6, avx512Float16TileRows6},
+	},
 }
 
 // PairTile multiplies by BFloat16 weights, of which two rows share each row of b.
 var PairTile = Tile[float32]{
-	rows1: [...]TileFunc[float32]{portablePairTileRows1, avx2PairTileRows1, avx512PairTileRows1},
-	rows2: [...]TileFunc[float32]{portablePairTileRows2, avx2PairTileRows2, avx512PairTileRows2},
-	rows3: [...]TileFunc[float32]{portablePairTileRows3, avx2PairTileRows3, avx512PairTileRows3},
-	rows4: [...]TileFunc[float32]{portablePairTileRows4, avx2PairTileRows4, avx512PairTileRows4},
-	rows5: [...]TileFunc[float32]{portablePairTileRows5, avx2PairTileRows5, avx512PairTileRows5},
-	rows6: [...]TileFunc[float32]{portablePairTileRows6, avx2PairTileRows6, avx512PairTileRows6},
+	byRows: [...][3]TileFunc[float32]{
+		{portablePairTileRows1, avx2PairTileRows1, avx512PairTileRows1},
+		{portablePairTileRows2, avx2PairTileRows2, avx512PairTileRows2},
+		{portablePairTileRows3, avx2PairTileRows3, avx512PairTileRows3},
+		{portablePairTileRows4, avx2PairTileRows4, avx512PairTileRows4},
+		{portablePairTileRows5, avx2PairTileRows5, avx512PairTileRows5},
+		{portablePairTileRows6, avx2PairTileRows6, avx512PairTileRows6},
+	},
 }
 
 // Transpose swaps rows and columns.
@@ -701,21 +783,26 @@ func avx2IdentityF32(dst, x, y []float32, p, q float32)
 func avx512IdentityF32(dst, x, y []float32, p, q float32)
 func avx2IdentityF64(dst, x, y []float64, p, q float64)
 func avx512IdentityF64(dst, x, y []float64, p, q float64)
+func avx2IdentityBF16(dst, x, y []uint16, p, q float32)
+func avx512IdentityBF16(dst, x, y []uint16, p, q float32)
+func avx2IdentityF16(dst, x, y []uint16, p, q float32)
+func avx512IdentityF16(dst, x, y []uint16, p, q float32)
+func avx2IdentityGated(dst, x, y []float32, p, q float32)
 func avx512IdentityGated(dst, x, y []float32, p, q float32)
-func avx512IdentityPairs(dst, x, y []float32, p, q float32)
-func avx512IdentityFloat16(dst, x, y []uint16, p, q float32)
 func avx2IdentityBackwardF32(dst, x, y []float32, p, q float32)
 func avx512IdentityBackwardF32(dst, x, y []float32, p, q float32)
 func avx2IdentityBackwardF64(dst, x, y []float64, p, q float64)
 func avx512IdentityBackwardF64(dst, x, y []float64, p, q float64)
-func avx512IdentityBackwardPairs(dst, x, y []float32, p, q float32)
-func avx512IdentityBackwardFloat16(dst, x, y []uint16, p, q float32)
+func avx2IdentityBackwardBF16(dst, x, y []uint16, p, q float32)
+func avx512IdentityBackwardBF16(dst, x, y []uint16, p, q float32)
+func avx2IdentityBackwardF16(dst, x, y []uint16, p, q float32)
+func avx512IdentityBackwardF16(dst, x, y []uint16, p, q float32)
 func avx2SigmoidF32(dst, x, y []float32, p, q float32)
 func avx512SigmoidF32(dst, x, y []float32, p, q float32)
 func avx2SigmoidF64(dst, x, y []float64, p, q float64)
 func avx512SigmoidF64(dst, x, y []float64, p, q float64)
 func avx512SigmoidGated(dst, x, y []float32, p, q float32)
-func avx512SigmoidPairs(dst, x, y []float32, p, q float32)
+func avx512SigmoidBF16(dst, x, y []uint16, p, q float32)
 func avx2SigmoidBackwardF32(dst, x, y []float32, p, q float32)
 func avx512SigmoidBackwardF32(dst, x, y []float32, p, q float32)
 func avx2SigmoidBackwardF64(dst, x, y []float64, p, q float64)
@@ -725,7 +812,7 @@ func avx512TanhF32(dst, x, y []float32, p, q float32)
 func avx2TanhF64(dst, x, y []float64, p, q float64)
 func avx512TanhF64(dst, x, y []float64, p, q float64)
 func avx512TanhGated(dst, x, y []float32, p, q float32)
-func avx512TanhPairs(dst, x, y []float32, p, q float32)
+func avx512TanhBF16(dst, x, y []uint16, p, q float32)
 func avx2TanhBackwardF32(dst, x, y []float32, p, q float32)
 func avx512TanhBackwardF32(dst, x, y []float32, p, q float32)
 func avx2TanhBackwardF64(dst, x, y []float64, p, q float64)
@@ -734,34 +821,44 @@ func avx2ReLUF32(dst, x, y []float32, p, q float32)
 func avx512ReLUF32(dst, x, y []float32, p, q float32)
 func avx2ReLUF64(dst, x, y []float64, p, q float64)
 func avx512ReLUF64(dst, x, y []float64, p, q float64)
+func avx2ReLUBF16(dst, x, y []uint16, p, q float32)
+func avx512ReLUBF16(dst, x, y []uint16, p, q float32)
+func avx2ReLUF16(dst, x, y []uint16, p, q float32)
+func avx512ReLUF16(dst, x, y []uint16, p, q float32)
+func avx2ReLUGated(dst, x, y []float32, p, q float32)
 func avx512ReLUGated(dst, x, y []float32, p, q float32)
-func avx512ReLUPairs(dst, x, y []float32, p, q float32)
-func avx512ReLUFloat16(dst, x, y []uint16, p, q float32)
 func avx2ReLUBackwardF32(dst, x, y []float32, p, q float32)
 func avx512ReLUBackwardF32(dst, x, y []float32, p, q float32)
 func avx2ReLUBackwardF64(dst, x, y []float64, p, q float64)
 func avx512ReLUBackwardF64(dst, x, y []float64, p, q float64)
-func avx512ReLUBackwardPairs(dst, x, y []float32, p, q float32)
-func avx512ReLUBackwardFloat16(dst, x, y []uint16, p, q float32)
+func avx2ReLUBackwardBF16(dst, x, y []uint16, p, q float32)
+func avx512ReLUBackwardBF16(dst, x, y []uint16, p, q float32)
+func avx2ReLUBackwardF16(dst, x, y []uint16, p, q float32)
+func avx512ReLUBackwardF16(dst, x, y []uint16, p, q float32)
 func avx2LeakyReLUF32(dst, x, y []float32, p, q float32)
 func avx512LeakyReLUF32(dst, x, y []float32, p, q float32)
 func avx2LeakyReLUF64(dst, x, y []float64, p, q float64)
 func avx512LeakyReLUF64(dst, x, y []float64, p, q float64)
+func avx2LeakyReLUBF16(dst, x, y []uint16, p, q float32)
+func avx512LeakyReLUBF16(dst, x, y []uint16, p, q float32)
+func avx2LeakyReLUF16(dst, x, y []uint16, p, q float32)
+func avx512LeakyReLUF16(dst, x, y []uint16, p, q float32)
+func avx2LeakyReLUGated(dst, x, y []float32, p, q float32)
 func avx512LeakyReLUGated(dst, x, y []float32, p, q float32)
-func avx512LeakyReLUPairs(dst, x, y []float32, p, q float32)
-func avx512LeakyReLUFloat16(dst, x, y []uint16, p, q float32)
 func avx2LeakyReLUBackwardF32(dst, x, y []float32, p, q float32)
 func avx512LeakyReLUBackwardF32(dst, x, y []float32, p, q float32)
 func avx2LeakyReLUBackwardF64(dst, x, y []float64, p, q float64)
 func avx512LeakyReLUBackwardF64(dst, x, y []float64, p, q float64)
-func avx512LeakyReLUBackwardPairs(dst, x, y []float32, p, q float32)
-func avx512LeakyReLUBackwardFloat16(dst, x, y []uint16, p, q float32)
+func avx2LeakyReLUBackwardBF16(dst, x, y []uint16, p, q float32)
+func avx512LeakyReLUBackwardBF16(dst, x, y []uint16, p, q float32)
+func avx2LeakyReLUBackwardF16(dst, x, y []uint16, p, q float32)
+func avx512LeakyReLUBackwardF16(dst, x, y []uint16, p, q float32)
 func avx2ELUF32(dst, x, y []float32, p, q float32)
 func avx512ELUF32(dst, x, y []float32, p, q float32)
 func avx2ELUF64(dst, x, y []float64, p, q float64)
 func avx512ELUF64(dst, x, y []float64, p, q float64)
 func avx512ELUGated(dst, x, y []float32, p, q float32)
-func avx512ELUPairs(dst, x, y []float32, p, q float32)
+func avx512ELUBF16(dst, x, y []uint16, p, q float32)
 func avx2ELUBackwardF32(dst, x, y []float32, p, q float32)
 func avx512ELUBackwardF32(dst, x, y []float32, p, q float32)
 func avx2ELUBackwardF64(dst, x, y []float64, p, q float64)
@@ -771,7 +868,7 @@ func avx512ELUPresetF32(dst, x, y []float32, p, q float32)
 func avx2ELUPresetF64(dst, x, y []float64, p, q float64)
 func avx512ELUPresetF64(dst, x, y []float64, p, q float64)
 func avx512ELUPresetGated(dst, x, y []float32, p, q float32)
-func avx512ELUPresetPairs(dst, x, y []float32, p, q float32)
+func avx512ELUPresetBF16(dst, x, y []uint16, p, q float32)
 func avx2ELUPresetBackwardF32(dst, x, y []float32, p, q float32)
 func avx512ELUPresetBackwardF32(dst, x, y []float32, p, q float32)
 func avx2ELUPresetBackwardF64(dst, x, y []float64, p, q float64)
@@ -781,7 +878,7 @@ func avx512SELUF32(dst, x, y []float32, p, q float32)
 func avx2SELUF64(dst, x, y []float64, p, q float64)
 func avx512SELUF64(dst, x, y []float64, p, q float64)
 func avx512SELUGated(dst, x, y []float32, p, q float32)
-func avx512SELUPairs(dst, x, y []float32, p, q float32)
+func avx512SELUBF16(dst, x, y []uint16, p, q float32)
 func avx2SELUBackwardF32(dst, x, y []float32, p, q float32)
 func avx512SELUBackwardF32(dst, x, y []float32, p, q float32)
 func avx2SELUBackwardF64(dst, x, y []float64, p, q float64)
@@ -791,7 +888,7 @@ func avx512GELUF32(dst, x, y []float32, p, q float32)
 func avx2GELUF64(dst, x, y []float64, p, q float64)
 func avx512GELUF64(dst, x, y []float64, p, q float64)
 func avx512GELUGated(dst, x, y []float32, p, q float32)
-func avx512GELUPairs(dst, x, y []float32, p, q float32)
+func avx512GELUBF16(dst, x, y []uint16, p, q float32)
 func avx2GELUBackwardF32(dst, x, y []float32, p, q float32)
 func avx512GELUBackwardF32(dst, x, y []float32, p, q float32)
 func avx2GELUBackwardF64(dst, x, y []float64, p, q float64)
@@ -801,7 +898,7 @@ func avx512GELUTanhF32(dst, x, y []float32, p, q float32)
 func avx2GELUTanhF64(dst, x, y []float64, p, q float64)
 func avx512GELUTanhF64(dst, x, y []float64, p, q float64)
 func avx512GELUTanhGated(dst, x, y []float32, p, q float32)
-func avx512GELUTanhPairs(dst, x, y []float32, p, q float32)
+func avx512GELUTanhBF16(dst, x, y []uint16, p, q float32)
 func avx2GELUTanhBackwardF32(dst, x, y []float32, p, q float32)
 func avx512GELUTanhBackwardF32(dst, x, y []float32, p, q float32)
 func avx2GELUTanhBackwardF64(dst, x, y []float64, p, q float64)
@@ -811,7 +908,7 @@ func avx512SiLUF32(dst, x, y []float32, p, q float32)
 func avx2SiLUF64(dst, x, y []float64, p, q float64)
 func avx512SiLUF64(dst, x, y []float64, p, q float64)
 func avx512SiLUGated(dst, x, y []float32, p, q float32)
-func avx512SiLUPairs(dst, x, y []float32, p, q float32)
+func avx512SiLUBF16(dst, x, y []uint16, p, q float32)
 func avx2SiLUBackwardF32(dst, x, y []float32, p, q float32)
 func avx512SiLUBackwardF32(dst, x, y []float32, p, q float32)
 func avx2SiLUBackwardF64(dst, x, y []float64, p, q float64)
@@ -821,7 +918,7 @@ func avx512SwishF32(dst, x, y []float32, p, q float32)
 func avx2SwishF64(dst, x, y []float64, p, q float64)
 func avx512SwishF64(dst, x, y []float64, p, q float64)
 func avx512SwishGated(dst, x, y []float32, p, q float32)
-func avx512SwishPairs(dst, x, y []float32, p, q float32)
+func avx512SwishBF16(dst, x, y []uint16, p, q float32)
 func avx2SwishBackwardF32(dst, x, y []float32, p, q float32)
 func avx512SwishBackwardF32(dst, x, y []float32, p, q float32)
 func avx2SwishBackwardF64(dst, x, y []float64, p, q float64)
@@ -831,7 +928,7 @@ func avx512MishF32(dst, x, y []float32, p, q float32)
 func avx2MishF64(dst, x, y []float64, p, q float64)
 func avx512MishF64(dst, x, y []float64, p, q float64)
 func avx512MishGated(dst, x, y []float32, p, q float32)
-func avx512MishPairs(dst, x, y []float32, p, q float32)
+func avx512MishBF16(dst, x, y []uint16, p, q float32)
 func avx2MishBackwardF32(dst, x, y []float32, p, q float32)
 func avx512MishBackwardF32(dst, x, y []float32, p, q float32)
 func avx2MishBackwardF64(dst, x, y []float64, p, q float64)
@@ -841,7 +938,7 @@ func avx512SoftplusF32(dst, x, y []float32, p, q float32)
 func avx2SoftplusF64(dst, x, y []float64, p, q float64)
 func avx512SoftplusF64(dst, x, y []float64, p, q float64)
 func avx512SoftplusGated(dst, x, y []float32, p, q float32)
-func avx512SoftplusPairs(dst, x, y []float32, p, q float32)
+func avx512SoftplusBF16(dst, x, y []uint16, p, q float32)
 func avx2SoftplusBackwardF32(dst, x, y []float32, p, q float32)
 func avx512SoftplusBackwardF32(dst, x, y []float32, p, q float32)
 func avx2SoftplusBackwardF64(dst, x, y []float64, p, q float64)
@@ -851,7 +948,7 @@ func avx512SoftplusPresetF32(dst, x, y []float32, p, q float32)
 func avx2SoftplusPresetF64(dst, x, y []float64, p, q float64)
 func avx512SoftplusPresetF64(dst, x, y []float64, p, q float64)
 func avx512SoftplusPresetGated(dst, x, y []float32, p, q float32)
-func avx512SoftplusPresetPairs(dst, x, y []float32, p, q float32)
+func avx512SoftplusPresetBF16(dst, x, y []uint16, p, q float32)
 func avx2SoftplusPresetBackwardF32(dst, x, y []float32, p, q float32)
 func avx512SoftplusPresetBackwardF32(dst, x, y []float32, p, q float32)
 func avx2SoftplusPresetBackwardF64(dst, x, y []float64, p, q float64)
@@ -860,34 +957,44 @@ func avx2HardswishF32(dst, x, y []float32, p, q float32)
 func avx512HardswishF32(dst, x, y []float32, p, q float32)
 func avx2HardswishF64(dst, x, y []float64, p, q float64)
 func avx512HardswishF64(dst, x, y []float64, p, q float64)
+func avx2HardswishBF16(dst, x, y []uint16, p, q float32)
+func avx512HardswishBF16(dst, x, y []uint16, p, q float32)
+func avx2HardswishF16(dst, x, y []uint16, p, q float32)
+func avx512HardswishF16(dst, x, y []uint16, p, q float32)
+func avx2HardswishGated(dst, x, y []float32, p, q float32)
 func avx512HardswishGated(dst, x, y []float32, p, q float32)
-func avx512HardswishPairs(dst, x, y []float32, p, q float32)
-func avx512HardswishFloat16(dst, x, y []uint16, p, q float32)
 func avx2HardswishBackwardF32(dst, x, y []float32, p, q float32)
 func avx512HardswishBackwardF32(dst, x, y []float32, p, q float32)
 func avx2HardswishBackwardF64(dst, x, y []float64, p, q float64)
 func avx512HardswishBackwardF64(dst, x, y []float64, p, q float64)
-func avx512HardswishBackwardPairs(dst, x, y []float32, p, q float32)
-func avx512HardswishBackwardFloat16(dst, x, y []uint16, p, q float32)
+func avx2HardswishBackwardBF16(dst, x, y []uint16, p, q float32)
+func avx512HardswishBackwardBF16(dst, x, y []uint16, p, q float32)
+func avx2HardswishBackwardF16(dst, x, y []uint16, p, q float32)
+func avx512HardswishBackwardF16(dst, x, y []uint16, p, q float32)
 func avx2HardsigmoidF32(dst, x, y []float32, p, q float32)
 func avx512HardsigmoidF32(dst, x, y []float32, p, q float32)
 func avx2HardsigmoidF64(dst, x, y []float64, p, q float64)
 func avx512HardsigmoidF64(dst, x, y []float64, p, q float64)
+func avx2HardsigmoidBF16(dst, x, y []uint16, p, q float32)
+func avx512HardsigmoidBF16(dst, x, y []uint16, p, q float32)
+func avx2HardsigmoidF16(dst, x, y []uint16, p, q float32)
+func avx512HardsigmoidF16(dst, x, y []uint16, p, q float32)
+func avx2HardsigmoidGated(dst, x, y []float32, p, q float32)
 func avx512HardsigmoidGated(dst, x, y []float32, p, q float32)
-func avx512HardsigmoidPairs(dst, x, y []float32, p, q float32)
-func avx512HardsigmoidFloat16(dst, x, y []uint16, p, q float32)
 func avx2HardsigmoidBackwardF32(dst, x, y []float32, p, q float32)
 func avx512HardsigmoidBackwardF32(dst, x, y []float32, p, q float32)
 func avx2HardsigmoidBackwardF64(dst, x, y []float64, p, q float64)
 func avx512HardsigmoidBackwardF64(dst, x, y []float64, p, q float64)
-func avx512HardsigmoidBackwardPairs(dst, x, y []float32, p, q float32)
-func avx512HardsigmoidBackwardFloat16(dst, x, y []uint16, p, q float32)
+func avx2HardsigmoidBackwardBF16(dst, x, y []uint16, p, q float32)
+func avx512HardsigmoidBackwardBF16(dst, x, y []uint16, p, q float32)
+func avx2HardsigmoidBackwardF16(dst, x, y []uint16, p, q float32)
+func avx512HardsigmoidBackwardF16(dst, x, y []uint16, p, q float32)
 func avx2QuickGELUF32(dst, x, y []float32, p, q float32)
 func avx512QuickGELUF32(dst, x, y []float32, p, q float32)
 func avx2QuickGELUF64(dst, x, y []float64, p, q float64)
 func avx512QuickGELUF64(dst, x, y []float64, p, q float64)
 func avx512QuickGELUGated(dst, x, y []float32, p, q float32)
-func avx512QuickGELUPairs(dst, x, y []float32, p, q float32)
+func avx512QuickGELUBF16(dst, x, y []uint16, p, q float32)
 func avx2QuickGELUBackwardF32(dst, x, y []float32, p, q float32)
 func avx512QuickGELUBackwardF32(dst, x, y []float32, p, q float32)
 func avx2QuickGELUBackwardF64(dst, x, y []float64, p, q float64)
@@ -896,21 +1003,26 @@ func avx2ReLU2F32(dst, x, y []float32, p, q float32)
 func avx512ReLU2F32(dst, x, y []float32, p, q float32)
 func avx2ReLU2F64(dst, x, y []float64, p, q float64)
 func avx512ReLU2F64(dst, x, y []float64, p, q float64)
+func avx2ReLU2BF16(dst, x, y []uint16, p, q float32)
+func avx512ReLU2BF16(dst, x, y []uint16, p, q float32)
+func avx2ReLU2F16(dst, x, y []uint16, p, q float32)
+func avx512ReLU2F16(dst, x, y []uint16, p, q float32)
+func avx2ReLU2Gated(dst, x, y []float32, p, q float32)
 func avx512ReLU2Gated(dst, x, y []float32, p, q float32)
-func avx512ReLU2Pairs(dst, x, y []float32, p, q float32)
-func avx512ReLU2Float16(dst, x, y []uint16, p, q float32)
 func avx2ReLU2BackwardF32(dst, x, y []float32, p, q float32)
 func avx512ReLU2BackwardF32(dst, x, y []float32, p, q float32)
 func avx2ReLU2BackwardF64(dst, x, y []float64, p, q float64)
 func avx512ReLU2BackwardF64(dst, x, y []float64, p, q float64)
-func avx512ReLU2BackwardPairs(dst, x, y []float32, p, q float32)
-func avx512ReLU2BackwardFloat16(dst, x, y []uint16, p, q float32)
+func avx2ReLU2BackwardBF16(dst, x, y []uint16, p, q float32)
+func avx512ReLU2BackwardBF16(dst, x, y []uint16, p, q float32)
+func avx2ReLU2BackwardF16(dst, x, y []uint16, p, q float32)
+func avx512ReLU2BackwardF16(dst, x, y []uint16, p, q float32)
 func avx2CELUF32(dst, x, y []float32, p, q float32)
 func avx512CELUF32(dst, x, y []float32, p, q float32)
 func avx2CELUF64(dst, x, y []float64, p, q float64)
 func avx512CELUF64(dst, x, y []float64, p, q float64)
 func avx512CELUGated(dst, x, y []float32, p, q float32)
-func avx512CELUPairs(dst, x, y []float32, p, q float32)
+func avx512CELUBF16(dst, x, y []uint16, p, q float32)
 func avx2CELUBackwardF32(dst, x, y []float32, p, q float32)
 func avx512CELUBackwardF32(dst, x, y []float32, p, q float32)
 func avx2CELUBackwardF64(dst, x, y []float64, p, q float64)
@@ -919,21 +1031,26 @@ func avx2HardtanhF32(dst, x, y []float32, p, q float32)
 func avx512HardtanhF32(dst, x, y []float32, p, q float32)
 func avx2HardtanhF64(dst, x, y []float64, p, q float64)
 func avx512HardtanhF64(dst, x, y []float64, p, q float64)
+func avx2HardtanhBF16(dst, x, y []uint16, p, q float32)
+func avx512HardtanhBF16(dst, x, y []uint16, p, q float32)
+func avx2HardtanhF16(dst, x, y []uint16, p, q float32)
+func avx512HardtanhF16(dst, x, y []uint16, p, q float32)
+func avx2HardtanhGated(dst, x, y []float32, p, q float32)
 func avx512HardtanhGated(dst, x, y []float32, p, q float32)
-func avx512HardtanhPairs(dst, x, y []float32, p, q float32)
-func avx512HardtanhFloat16(dst, x, y []uint16, p, q float32)
 func avx2HardtanhBackwardF32(dst, x, y []float32, p, q float32)
 func avx512HardtanhBackwardF32(dst, x, y []float32, p, q float32)
 func avx2HardtanhBackwardF64(dst, x, y []float64, p, q float64)
 func avx512HardtanhBackwardF64(dst, x, y []float64, p, q float64)
-func avx512HardtanhBackwardPairs(dst, x, y []float32, p, q float32)
-func avx512HardtanhBackwardFloat16(dst, x, y []uint16, p, q float32)
+func avx2HardtanhBackwardBF16(dst, x, y []uint16, p, q float32)
+func avx512HardtanhBackwardBF16(dst, x, y []uint16, p, q float32)
+func avx2HardtanhBackwardF16(dst, x, y []uint16, p, q float32)
+func avx512HardtanhBackwardF16(dst, x, y []uint16, p, q float32)
 func avx2LogSigmoidF32(dst, x, y []float32, p, q float32)
 func avx512LogSigmoidF32(dst, x, y []float32, p, q float32)
 func avx2LogSigmoidF64(dst, x, y []float64, p, q float64)
 func avx512LogSigmoidF64(dst, x, y []float64, p, q float64)
 func avx512LogSigmoidGated(dst, x, y []float32, p, q float32)
-func avx512LogSigmoidPairs(dst, x, y []float32, p, q float32)
+func avx512LogSigmoidBF16(dst, x, y []uint16, p, q float32)
 func avx2LogSigmoidBackwardF32(dst, x, y []float32, p, q float32)
 func avx512LogSigmoidBackwardF32(dst, x, y []float32, p, q float32)
 func avx2LogSigmoidBackwardF64(dst, x, y []float64, p, q float64)
@@ -943,7 +1060,7 @@ func avx512SoftsignF32(dst, x, y []float32, p, q float32)
 func avx2SoftsignF64(dst, x, y []float64, p, q float64)
 func avx512SoftsignF64(dst, x, y []float64, p, q float64)
 func avx512SoftsignGated(dst, x, y []float32, p, q float32)
-func avx512SoftsignPairs(dst, x, y []float32, p, q float32)
+func avx512SoftsignBF16(dst, x, y []uint16, p, q float32)
 func avx2SoftsignBackwardF32(dst, x, y []float32, p, q float32)
 func avx512SoftsignBackwardF32(dst, x, y []float32, p, q float32)
 func avx2SoftsignBackwardF64(dst, x, y []float64, p, q float64)
@@ -952,28 +1069,36 @@ func avx2HardshrinkF32(dst, x, y []float32, p, q float32)
 func avx512HardshrinkF32(dst, x, y []float32, p, q float32)
 func avx2HardshrinkF64(dst, x, y []float64, p, q float64)
 func avx512HardshrinkF64(dst, x, y []float64, p, q float64)
+func avx2HardshrinkBF16(dst, x, y []uint16, p, q float32)
+func avx512HardshrinkBF16(dst, x, y []uint16, p, q float32)
+func avx2HardshrinkF16(dst, x, y []uint16, p, q float32)
+func avx512HardshrinkF16(dst, x, y []uint16, p, q float32)
+func avx2HardshrinkGated(dst, x, y []float32, p, q float32)
 func avx512HardshrinkGated(dst, x, y []float32, p, q float32)
-func avx512HardshrinkPairs(dst, x, y []float32, p, q float32)
-func avx512HardshrinkFloat16(dst, x, y []uint16, p, q float32)
 func avx2HardshrinkBackwardF32(dst, x, y []float32, p, q float32)
 func avx512HardshrinkBackwardF32(dst, x, y []float32, p, q float32)
 func avx2HardshrinkBackwardF64(dst, x, y []float64, p, q float64)
 func avx512HardshrinkBackwardF64(dst, x, y []float64, p, q float64)
-func avx512HardshrinkBackwardPairs(dst, x, y []float32, p, q float32)
-func avx512HardshrinkBackwardFloat16(dst, x, y []uint16, p, q float32)
+func avx2HardshrinkBackwardBF16(dst, x, y []uint16, p, q float32)
+func avx512HardshrinkBackwardBF16(dst, x, y []uint16, p, q float32)
+func avx2HardshrinkBackwardF16(dst, x, y []uint16, p, q float32)
+func avx512HardshrinkBackwardF16(dst, x, y []uint16, p, q float32)
 func avx2SoftshrinkF32(dst, x, y []float32, p, q float32)
 func avx512SoftshrinkF32(dst, x, y []float32, p, q float32)
 func avx2SoftshrinkF64(dst, x, y []float64, p, q float64)
 func avx512SoftshrinkF64(dst, x, y []float64, p, q float64)
+func avx2SoftshrinkBF16(dst, x, y []uint16, p, q float32)
+func avx512SoftshrinkBF16(dst, x, y []uint16, p, q float32)
+func avx2SoftshrinkF16(dst, x, y []uint16, p, q float32)
+func avx512SoftshrinkF16(dst, x, y []uint16, p, q float32)
+func avx2SoftshrinkGated(dst, x, y []float32, p, q float32)
 func avx512SoftshrinkGated(dst, x, y []float32, p, q float32)
-func avx512SoftshrinkPairs(dst, x, y []float32, p, q float32)
-func avx512SoftshrinkFloat16(dst, x, y []uint16, p, q float32)
 func avx2TanhshrinkF32(dst, x, y []float32, p, q float32)
 func avx512TanhshrinkF32(dst, x, y []float32, p, q float32)
 func avx2TanhshrinkF64(dst, x, y []float64, p, q float64)
 func avx512TanhshrinkF64(dst, x, y []float64, p, q float64)
 func avx512TanhshrinkGated(dst, x, y []float32, p, q float32)
-func avx512TanhshrinkPairs(dst, x, y []float32, p, q float32)
+func avx512TanhshrinkBF16(dst, x, y []uint16, p, q float32)
 func avx2TanhshrinkBackwardF32(dst, x, y []float32, p, q float32)
 func avx512TanhshrinkBackwardF32(dst, x, y []float32, p, q float32)
 func avx2TanhshrinkBackwardF64(dst, x, y []float64, p, q float64)
@@ -982,19 +1107,28 @@ func avx2ThresholdF32(dst, x, y []float32, p, q float32)
 func avx512ThresholdF32(dst, x, y []float32, p, q float32)
 func avx2ThresholdF64(dst, x, y []float64, p, q float64)
 func avx512ThresholdF64(dst, x, y []float64, p, q float64)
+func avx2ThresholdBF16(dst, x, y []uint16, p, q float32)
+func avx512ThresholdBF16(dst, x, y []uint16, p, q float32)
+func avx2ThresholdF16(dst, x, y []uint16, p, q float32)
+func avx512ThresholdF16(dst, x, y []uint16, p, q float32)
+func avx2ThresholdGated(dst, x, y []float32, p, q float32)
 func avx512ThresholdGated(dst, x, y []float32, p, q float32)
-func avx512ThresholdPairs(dst, x, y []float32, p, q float32)
-func avx512ThresholdFloat16(dst, x, y []uint16, p, q float32)
 func avx2ThresholdBackwardF32(dst, x, y []float32, p, q float32)
 func avx512ThresholdBackwardF32(dst, x, y []float32, p, q float32)
 func avx2ThresholdBackwardF64(dst, x, y []float64, p, q float64)
 func avx512ThresholdBackwardF64(dst, x, y []float64, p, q float64)
-func avx512ThresholdBackwardPairs(dst, x, y []float32, p, q float32)
-func avx512ThresholdBackwardFloat16(dst, x, y []uint16, p, q float32)
+func avx2ThresholdBackwardBF16(dst, x, y []uint16, p, q float32)
+func avx512ThresholdBackwardBF16(dst, x, y []uint16, p, q float32)
+func avx2ThresholdBackwardF16(dst, x, y []uint16, p, q float32)
+func avx512ThresholdBackwardF16(dst, x, y []uint16, p, q float32)
 func avx2LeakyByElementF32(dst, x, y []float32, p, q float32)
 func avx512LeakyByElementF32(dst, x, y []float32, p, q float32)
 func avx2LeakyByElementF64(dst, x, y []float64, p, q float64)
 func avx512LeakyByElementF64(dst, x, y []float64, p, q float64)
+func avx2LeakyByElementBF16(dst, x, y []uint16, p, q float32)
+func avx512LeakyByElementBF16(dst, x, y []uint16, p, q float32)
+func avx2LeakyByElementF16(dst, x, y []uint16, p, q float32)
+func avx512LeakyByElementF16(dst, x, y []uint16, p, q float32)
 func avx2MultiplyF32(dst, x, y []float32, p, q float32)
 func avx512MultiplyF32(dst, x, y []float32, p, q float32)
 func avx2MultiplyF64(dst, x, y []float64, p, q float64)
@@ -1019,162 +1153,186 @@ func avx2OverRootF32(dst, x, y []float32, p, q float32)
 func avx512OverRootF32(dst, x, y []float32, p, q float32)
 func avx2OverRootF64(dst, x, y []float64, p, q float64)
 func avx512OverRootF64(dst, x, y []float64, p, q float64)
-func avx2MaxLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx512MaxLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx2MaxShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx512MaxShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx2MaxColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx512MaxColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx2MaxLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx512MaxLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx2MaxShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx512MaxShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx2MaxColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx512MaxColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx2SoftmaxWeightsLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx512SoftmaxWeightsLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx2SoftmaxWeightsShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx512SoftmaxWeightsShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx2SoftmaxWeightsColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx512SoftmaxWeightsColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx2SoftmaxWeightsLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx512SoftmaxWeightsLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx2SoftmaxWeightsShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx512SoftmaxWeightsShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx2SoftmaxWeightsColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx512SoftmaxWeightsColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx2SoftmaxSharesLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx512SoftmaxSharesLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx2SoftmaxSharesShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx512SoftmaxSharesShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx2SoftmaxSharesColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx512SoftmaxSharesColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx2SoftmaxSharesLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx512SoftmaxSharesLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx2SoftmaxSharesShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx512SoftmaxSharesShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx2SoftmaxSharesColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx512SoftmaxSharesColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx2DotLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx512DotLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx2DotShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx512DotShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx2DotColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx512DotColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx2DotLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx512DotLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx2DotShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx512DotShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx2DotColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx512DotColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx2SoftmaxGradientLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx512SoftmaxGradientLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx2SoftmaxGradientShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx512SoftmaxGradientShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx2SoftmaxGradientColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx512SoftmaxGradientColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx2SoftmaxGradientLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx512SoftmaxGradientLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx2SoftmaxGradientShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx512SoftmaxGradientShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx2SoftmaxGradientColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx512SoftmaxGradientColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx2LogSoftmaxWeightsLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx512LogSoftmaxWeightsLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx2LogSoftmaxWeightsShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx512LogSoftmaxWeightsShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx2LogSoftmaxWeightsColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx512LogSoftmaxWeightsColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx2LogSoftmaxWeightsLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx512LogSoftmaxWeightsLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx2LogSoftmaxWeightsShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx512LogSoftmaxWeightsShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx2LogSoftmaxWeightsColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx512LogSoftmaxWeightsColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx2LogSoftmaxSharesLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx512LogSoftmaxSharesLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx2LogSoftmaxSharesShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx512LogSoftmaxSharesShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx2LogSoftmaxSharesColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx512LogSoftmaxSharesColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx2LogSoftmaxSharesLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx512LogSoftmaxSharesLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx2LogSoftmaxSharesShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx512LogSoftmaxSharesShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx2LogSoftmaxSharesColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx512LogSoftmaxSharesColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx2SumYLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx512SumYLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx2SumYShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx512SumYShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx2SumYColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx512SumYColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx2SumYLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx512SumYLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx2SumYShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx512SumYShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx2SumYColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx512SumYColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx2LogSoftmaxGradientLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx512LogSoftmaxGradientLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx2LogSoftmaxGradientShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx512LogSoftmaxGradientShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx2LogSoftmaxGradientColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx512LogSoftmaxGradientColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx2LogSoftmaxGradientLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx512LogSoftmaxGradientLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx2LogSoftmaxGradientShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx512LogSoftmaxGradientShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx2LogSoftmaxGradientColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx512LogSoftmaxGradientColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx2CentreLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx512CentreLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx2CentreShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx512CentreShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx2CentreColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx512CentreColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx2CentreLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx512CentreLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx2CentreShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx512CentreShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx2CentreColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx512CentreColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx2ScaleLinesLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx512ScaleLinesLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx2ScaleLinesShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx512ScaleLinesShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx2ScaleLinesColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx512ScaleLinesColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx2ScaleLinesLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx512ScaleLinesLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx2ScaleLinesShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx512ScaleLinesShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx2ScaleLinesColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx512ScaleLinesColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx2PReLULongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx512PReLULongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx2PReLUShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx512PReLUShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx2PReLUColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx512PReLUColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx2PReLULongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx512PReLULongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx2PReLUShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx512PReLUShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx2PReLUColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx512PReLUColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx2PReLUGradientLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx512PReLUGradientLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx2PReLUGradientShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx512PReLUGradientShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx2PReLUGradientColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx512PReLUGradientColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx2PReLUGradientLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx512PReLUGradientLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx2PReLUGradientShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx512PReLUGradientShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx2PReLUGradientColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx512PReLUGradientColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx2MaxLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512MaxLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2MaxShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512MaxShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2MaxColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512MaxColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2MaxLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx512MaxLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx2MaxShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx512MaxShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx2MaxColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx512MaxColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx2SoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512SoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2SoftmaxWeightsShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512SoftmaxWeightsShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2SoftmaxWeightsColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512SoftmaxWeightsColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2SoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx512SoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx2SoftmaxWeightsShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx512SoftmaxWeightsShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx2SoftmaxWeightsColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx512SoftmaxWeightsColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx2SoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512SoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2SoftmaxSharesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512SoftmaxSharesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2SoftmaxSharesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512SoftmaxSharesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2SoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx512SoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx2SoftmaxSharesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx512SoftmaxSharesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx2SoftmaxSharesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx512SoftmaxSharesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx2DotLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512DotLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2DotShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512DotShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2DotColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512DotColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2DotLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx512DotLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx2DotShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx512DotShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx2DotColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx512DotColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx2DotLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+func avx512DotLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+func avx2DotShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+func avx512DotShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+func avx2DotColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+func avx512DotColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+func avx2DotLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+func avx512DotLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+func avx2DotShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+func avx512DotShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+func avx2DotColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+func avx512DotColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+func avx2SoftmaxGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512SoftmaxGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2SoftmaxGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512SoftmaxGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2SoftmaxGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512SoftmaxGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2SoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx512SoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx2SoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx512SoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx2SoftmaxGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx512SoftmaxGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx2SoftmaxGradientLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+func avx512SoftmaxGradientLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+func avx2SoftmaxGradientShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+func avx512SoftmaxGradientShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+func avx2SoftmaxGradientColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+func avx512SoftmaxGradientColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+func avx2SoftmaxGradientLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+func avx512SoftmaxGradientLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+func avx2SoftmaxGradientShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+func avx512SoftmaxGradientShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+func avx2SoftmaxGradientColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+func avx512SoftmaxGradientColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+func avx2LogSoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512LogSoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2LogSoftmaxWeightsShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512LogSoftmaxWeightsShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2LogSoftmaxWeightsColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512LogSoftmaxWeightsColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2LogSoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx512LogSoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx2LogSoftmaxWeightsShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx512LogSoftmaxWeightsShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx2LogSoftmaxWeightsColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx512LogSoftmaxWeightsColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx2LogSoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512LogSoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2LogSoftmaxSharesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512LogSoftmaxSharesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2LogSoftmaxSharesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512LogSoftmaxSharesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2LogSoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx512LogSoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx2LogSoftmaxSharesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx512LogSoftmaxSharesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx2LogSoftmaxSharesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx512LogSoftmaxSharesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx2SumYLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512SumYLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2SumYShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512SumYShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2SumYColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512SumYColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2SumYLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx512SumYLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx2SumYShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx512SumYShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx2SumYColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx512SumYColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx2LogSoftmaxGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512LogSoftmaxGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2LogSoftmaxGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512LogSoftmaxGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2LogSoftmaxGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512LogSoftmaxGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2LogSoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx512LogSoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx2LogSoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx512LogSoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx2LogSoftmaxGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx512LogSoftmaxGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx2CentreLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512CentreLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2CentreShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512CentreShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2CentreColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512CentreColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2CentreLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx512CentreLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx2CentreShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx512CentreShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx2CentreColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx512CentreColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx2ScaleLinesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512ScaleLinesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2ScaleLinesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512ScaleLinesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2ScaleLinesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512ScaleLinesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2ScaleLinesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx512ScaleLinesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx2ScaleLinesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx512ScaleLinesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx2ScaleLinesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx512ScaleLinesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx2PReLULongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512PReLULongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2PReLUShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512PReLUShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2PReLUColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512PReLUColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2PReLULongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx512PReLULongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx2PReLUShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx512PReLUShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx2PReLUColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx512PReLUColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx2PReLUGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512PReLUGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2PReLUGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512PReLUGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2PReLUGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512PReLUGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2PReLUGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx512PReLUGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx2PReLUGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx512PReLUGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx2PReLUGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func avx512PReLUGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
 func avx2FromBFloat16(dst []float32, x []uint16)
 func avx512FromBFloat16(dst []float32, x []uint16)
 func avx2ToBFloat16(dst []uint16, x []float32)

@@ -6,600 +6,674 @@ package kernel
 
 // Identity stores the value of identity.
 var Identity = Map{
-	f32:     [...]MapFunc[float32]{portableIdentityF32, neonIdentityF32},
-	f64:     [...]MapFunc[float64]{portableIdentityF64, neonIdentityF64},
-	gated:   [...]MapFunc[float32]{nil, nil},
-	pairs:   [...]MapFunc[float32]{nil, nil},
-	float16: [...]Float16Func{nil, nil},
+	f32:   [...]MapFunc[float32, float32]{portableIdentityF32, neonIdentityF32},
+	f64:   [...]MapFunc[float64, float64]{portableIdentityF64, neonIdentityF64},
+	bf16:  [...]MapFunc[uint16, float32]{nil, neonIdentityBF16},
+	f16:   [...]MapFunc[uint16, float32]{nil, neonIdentityF16},
+	gated: [...]MapFunc[float32, float32]{nil, neonIdentityGated},
 }
 
 // IdentityBackward stores y times the derivative of identity.
 var IdentityBackward = Map{
-	f32:     [...]MapFunc[float32]{portableIdentityBackwardF32, neonIdentityBackwardF32},
-	f64:     [...]MapFunc[float64]{portableIdentityBackwardF64, neonIdentityBackwardF64},
-	pairs:   [...]MapFunc[float32]{nil, nil},
-	float16: [...]Float16Func{nil, nil},
+	f32:  [...]MapFunc[float32, float32]{portableIdentityBackwardF32, neonIdentityBackwardF32},
+	f64:  [...]MapFunc[float64, float64]{portableIdentityBackwardF64, neonIdentityBackwardF64},
+	bf16: [...]MapFunc[uint16, float32]{nil, neonIdentityBackwardBF16},
+	f16:  [...]MapFunc[uint16, float32]{nil, neonIdentityBackwardF16},
 }
 
 // Sigmoid stores the value of sigmoid.
 var Sigmoid = Map{
-	f32:   [...]MapFunc[float32]{portableSigmoidF32, neonSigmoidF32},
-	f64:   [...]MapFunc[float64]{portableSigmoidF64, neonSigmoidF64},
-	gated: [...]MapFunc[float32]{nil, nil},
-	pairs: [...]MapFunc[float32]{nil, nil},
+	f32:   [...]MapFunc[float32, float32]{portableSigmoidF32, neonSigmoidF32},
+	f64:   [...]MapFunc[float64, float64]{portableSigmoidF64, neonSigmoidF64},
+	gated: [...]MapFunc[float32, float32]{nil, nil},
+	bf16:  [...]MapFunc[uint16, float32]{nil, nil},
 }
 
 // SigmoidBackward stores y times the derivative of sigmoid.
 var SigmoidBackward = Map{
-	f32: [...]MapFunc[float32]{portableSigmoidBackwardF32, neonSigmoidBackwardF32},
-	f64: [...]MapFunc[float64]{portableSigmoidBackwardF64, neonSigmoidBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableSigmoidBackwardF32, neonSigmoidBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableSigmoidBackwardF64, neonSigmoidBackwardF64},
 }
 
 // Tanh stores the value of tanh.
 var Tanh = Map{
-	f32:   [...]MapFunc[float32]{portableTanhF32, neonTanhF32},
-	f64:   [...]MapFunc[float64]{portableTanhF64, neonTanhF64},
-	gated: [...]MapFunc[float32]{nil, nil},
-	pairs: [...]MapFunc[float32]{nil, nil},
+	f32:   [...]MapFunc[float32, float32]{portableTanhF32, neonTanhF32},
+	f64:   [...]MapFunc[float64, float64]{portableTanhF64, neonTanhF64},
+	gated: [...]MapFunc[float32, float32]{nil, nil},
+	bf16:  [...]MapFunc[uint16, float32]{nil, nil},
 }
 
 // TanhBackward stores y times the derivative of tanh.
 var TanhBackward = Map{
-	f32: [...]MapFunc[float32]{portableTanhBackwardF32, neonTanhBackwardF32},
-	f64: [...]MapFunc[float64]{portableTanhBackwardF64, neonTanhBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableTanhBackwardF32, neonTanhBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableTanhBackwardF64, neonTanhBackwardF64},
 }
 
 // ReLU stores the value of relu.
 var ReLU = Map{
-	f32:     [...]MapFunc[float32]{portableReLUF32, neonReLUF32},
-	f64:     [...]MapFunc[float64]{portableReLUF64, neonReLUF64},
-	gated:   [...]MapFunc[float32]{nil, nil},
-	pairs:   [...]MapFunc[float32]{nil, nil},
-	float16: [...]Float16Func{nil, nil},
+	f32:   [...]MapFunc[float32, float32]{portableReLUF32, neonReLUF32},
+	f64:   [...]MapFunc[float64, float64]{portableReLUF64, neonReLUF64},
+	bf16:  [...]MapFunc[uint16, float32]{nil, neonReLUBF16},
+	f16:   [...]MapFunc[uint16, float32]{nil, neonReLUF16},
+	gated: [...]MapFunc[float32, float32]{nil, neonReLUGated},
 }
 
 // ReLUBackward stores y times the derivative of relu.
 var ReLUBackward = Map{
-	f32:     [...]MapFunc[float32]{portableReLUBackwardF32, neonReLUBackwardF32},
-	f64:     [...]MapFunc[float64]{portableReLUBackwardF64, neonReLUBackwardF64},
-	pairs:   [...]MapFunc[float32]{nil, nil},
-	float16: [...]Float16Func{nil, nil},
+	f32:  [...]MapFunc[float32, float32]{portableReLUBackwardF32, neonReLUBackwardF32},
+	f64:  [...]MapFunc[float64, float64]{portableReLUBackwardF64, neonReLUBackwardF64},
+	bf16: [...]MapFunc[uint16, float32]{nil, neonReLUBackwardBF16},
+	f16:  [...]MapFunc[uint16, float32]{nil, neonReLUBackwardF16},
 }
 
 // LeakyReLU stores the value of leaky_relu.
 var LeakyReLU = Map{
-	f32:     [...]MapFunc[float32]{portableLeakyReLUF32, neonLeakyReLUF32},
-	f64:     [...]MapFunc[float64]{portableLeakyReLUF64, neonLeakyReLUF64},
-	gated:   [...]MapFunc[float32]{nil, nil},
-	pairs:   [...]MapFunc[float32]{nil, nil},
-	float16: [...]Float16Func{nil, nil},
+	f32:   [...]MapFunc[float32, float32]{portableLeakyReLUF32, neonLeakyReLUF32},
+	f64:   [...]MapFunc[float64, float64]{portableLeakyReLUF64, neonLeakyReLUF64},
+	bf16:  [...]MapFunc[uint16, float32]{nil, neonLeakyReLUBF16},
+	f16:   [...]MapFunc[uint16, float32]{nil, neonLeakyReLUF16},
+	gated: [...]MapFunc[float32, float32]{nil, neonLeakyReLUGated},
 }
 
 // LeakyReLUBackward stores y times the derivative of leaky_relu.
 var LeakyReLUBackward = Map{
-	f32:     [...]MapFunc[float32]{portableLeakyReLUBackwardF32, neonLeakyReLUBackwardF32},
-	f64:     [...]MapFunc[float64]{portableLeakyReLUBackwardF64, neonLeakyReLUBackwardF64},
-	pairs:   [...]MapFunc[float32]{nil, nil},
-	float16: [...]Float16Func{nil, nil},
+	f32:  [...]MapFunc[float32, float32]{portableLeakyReLUBackwardF32, neonLeakyReLUBackwardF32},
+	f64:  [...]MapFunc[float64, float64]{portableLeakyReLUBackwardF64, neonLeakyReLUBackwardF64},
+	bf16: [...]MapFunc[uint16, float32]{nil, neonLeakyReLUBackwardBF16},
+	f16:  [...]MapFunc[uint16, float32]{nil, neonLeakyReLUBackwardF16},
 }
 
 // ELU stores the value of elu.
 var ELU = Map{
-	f32:   [...]MapFunc[float32]{portableELUF32, neonELUF32},
-	f64:   [...]MapFunc[float64]{portableELUF64, neonELUF64},
-	gated: [...]MapFunc[float32]{nil, nil},
-	pairs: [...]MapFunc[float32]{nil, nil},
+	f32:   [...]MapFunc[float32, float32]{portableELUF32, neonELUF32},
+	f64:   [...]MapFunc[float64, float64]{portableELUF64, neonELUF64},
+	gated: [...]MapFunc[float32, float32]{nil, nil},
+	bf16:  [...]MapFunc[uint16, float32]{nil, nil},
 }
 
 // ELUBackward stores y times the derivative of elu.
 var ELUBackward = Map{
-	f32: [...]MapFunc[float32]{portableELUBackwardF32, neonELUBackwardF32},
-	f64: [...]MapFunc[float64]{portableELUBackwardF64, neonELUBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableELUBackwardF32, neonELUBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableELUBackwardF64, neonELUBackwardF64},
 }
 
 // ELUPreset stores the value of elu.
 var ELUPreset = Map{
-	f32:   [...]MapFunc[float32]{portableELUPresetF32, neonELUPresetF32},
-	f64:   [...]MapFunc[float64]{portableELUPresetF64, neonELUPresetF64},
-	gated: [...]MapFunc[float32]{nil, nil},
-	pairs: [...]MapFunc[float32]{nil, nil},
+	f32:   [...]MapFunc[float32, float32]{portableELUPresetF32, neonELUPresetF32},
+	f64:   [...]MapFunc[float64, float64]{portableELUPresetF64, neonELUPresetF64},
+	gated: [...]MapFunc[float32, float32]{nil, nil},
+	bf16:  [...]MapFunc[uint16, float32]{nil, nil},
 }
 
 // ELUPresetBackward stores y times the derivative of elu.
 var ELUPresetBackward = Map{
-	f32: [...]MapFunc[float32]{portableELUPresetBackwardF32, neonELUPresetBackwardF32},
-	f64: [...]MapFunc[float64]{portableELUPresetBackwardF64, neonELUPresetBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableELUPresetBackwardF32, neonELUPresetBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableELUPresetBackwardF64, neonELUPresetBackwardF64},
 }
 
 // SELU stores the value of selu.
 var SELU = Map{
-	f32:   [...]MapFunc[float32]{portableSELUF32, neonSELUF32},
-	f64:   [...]MapFunc[float64]{portableSELUF64, neonSELUF64},
-	gated: [...]MapFunc[float32]{nil, nil},
-	pairs: [...]MapFunc[float32]{nil, nil},
+	f32:   [...]MapFunc[float32, float32]{portableSELUF32, neonSELUF32},
+	f64:   [...]MapFunc[float64, float64]{portableSELUF64, neonSELUF64},
+	gated: [...]MapFunc[float32, float32]{nil, nil},
+	bf16:  [...]MapFunc[uint16, float32]{nil, nil},
 }
 
 // SELUBackward stores y times the derivative of selu.
 var SELUBackward = Map{
-	f32: [...]MapFunc[float32]{portableSELUBackwardF32, neonSELUBackwardF32},
-	f64: [...]MapFunc[float64]{portableSELUBackwardF64, neonSELUBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableSELUBackwardF32, neonSELUBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableSELUBackwardF64, neonSELUBackwardF64},
 }
 
 // GELU stores the value of gelu.
 var GELU = Map{
-	f32:   [...]MapFunc[float32]{portableGELUF32, neonGELUF32},
-	f64:   [...]MapFunc[float64]{portableGELUF64, neonGELUF64},
-	gated: [...]MapFunc[float32]{nil, nil},
-	pairs: [...]MapFunc[float32]{nil, nil},
+	f32:   [...]MapFunc[float32, float32]{portableGELUF32, neonGELUF32},
+	f64:   [...]MapFunc[float64, float64]{portableGELUF64, neonGELUF64},
+	gated: [...]MapFunc[float32, float32]{nil, nil},
+	bf16:  [...]MapFunc[uint16, float32]{nil, nil},
 }
 
 // GELUBackward stores y times the derivative of gelu.
 var GELUBackward = Map{
-	f32: [...]MapFunc[float32]{portableGELUBackwardF32, neonGELUBackwardF32},
-	f64: [...]MapFunc[float64]{portableGELUBackwardF64, neonGELUBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableGELUBackwardF32, neonGELUBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableGELUBackwardF64, neonGELUBackwardF64},
 }
 
 // GELUTanh stores the value of gelu_tanh.
 var GELUTanh = Map{
-	f32:   [...]MapFunc[float32]{portableGELUTanhF32, neonGELUTanhF32},
-	f64:   [...]MapFunc[float64]{portableGELUTanhF64, neonGELUTanhF64},
-	gated: [...]MapFunc[float32]{nil, nil},
-	pairs: [...]MapFunc[float32]{nil, nil},
+	f32:   [...]MapFunc[float32, float32]{portableGELUTanhF32, neonGELUTanhF32},
+	f64:   [...]MapFunc[float64, float64]{portableGELUTanhF64, neonGELUTanhF64},
+	gated: [...]MapFunc[float32, float32]{nil, nil},
+	bf16:  [...]MapFunc[uint16, float32]{nil, nil},
 }
 
 // GELUTanhBackward stores y times the derivative of gelu_tanh.
 var GELUTanhBackward = Map{
-	f32: [...]MapFunc[float32]{portableGELUTanhBackwardF32, neonGELUTanhBackwardF32},
-	f64: [...]MapFunc[float64]{portableGELUTanhBackwardF64, neonGELUTanhBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableGELUTanhBackwardF32, neonGELUTanhBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableGELUTanhBackwardF64, neonGELUTanhBackwardF64},
 }
 
 // SiLU stores the value of silu.
 var SiLU = Map{
-	f32:   [...]MapFunc[float32]{portableSiLUF32, neonSiLUF32},
-	f64:   [...]MapFunc[float64]{portableSiLUF64, neonSiLUF64},
-	gated: [...]MapFunc[float32]{nil, nil},
-	pairs: [...]MapFunc[float32]{nil, nil},
+	f32:   [...]MapFunc[float32, float32]{portableSiLUF32, neonSiLUF32},
+	f64:   [...]MapFunc[float64, float64]{portableSiLUF64, neonSiLUF64},
+	gated: [...]MapFunc[float32, float32]{nil, nil},
+	bf16:  [...]MapFunc[uint16, float32]{nil, nil},
 }
 
 // SiLUBackward stores y times the derivative of silu.
 var SiLUBackward = Map{
-	f32: [...]MapFunc[float32]{portableSiLUBackwardF32, neonSiLUBackwardF32},
-	f64: [...]MapFunc[float64]{portableSiLUBackwardF64, neonSiLUBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableSiLUBackwardF32, neonSiLUBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableSiLUBackwardF64, neonSiLUBackwardF64},
 }
 
 // Swish stores the value of swish.
 var Swish = Map{
-	f32:   [...]MapFunc[float32]{portableSwishF32, neonSwishF32},
-	f64:   [...]MapFunc[float64]{portableSwishF64, neonSwishF64},
-	gated: [...]MapFunc[float32]{nil, nil},
-	pairs: [...]MapFunc[float32]{nil, nil},
+	f32:   [...]MapFunc[float32, float32]{portableSwishF32, neonSwishF32},
+	f64:   [...]MapFunc[float64, float64]{portableSwishF64, neonSwishF64},
+	gated: [...]MapFunc[float32, float32]{nil, nil},
+	bf16:  [...]MapFunc[uint16, float32]{nil, nil},
 }
 
 // SwishBackward stores y times the derivative of swish.
 var SwishBackward = Map{
-	f32: [...]MapFunc[float32]{portableSwishBackwardF32, neonSwishBackwardF32},
-	f64: [...]MapFunc[float64]{portableSwishBackwardF64, neonSwishBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableSwishBackwardF32, neonSwishBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableSwishBackwardF64, neonSwishBackwardF64},
 }
 
 // Mish stores the value of mish.
 var Mish = Map{
-	f32:   [...]MapFunc[float32]{portableMishF32, neonMishF32},
-	f64:   [...]MapFunc[float64]{portableMishF64, neonMishF64},
-	gated: [...]MapFunc[float32]{nil, nil},
-	pairs: [...]MapFunc[float32]{nil, nil},
+	f32:   [...]MapFunc[float32, float32]{portableMishF32, neonMishF32},
+	f64:   [...]MapFunc[float64, float64]{portableMishF64, neonMishF64},
+	gated: [...]MapFunc[float32, float32]{nil, nil},
+	bf16:  [...]MapFunc[uint16, float32]{nil, nil},
 }
 
 // MishBackward stores y times the derivative of mish.
 var MishBackward = Map{
-	f32: [...]MapFunc[float32]{portableMishBackwardF32, neonMishBackwardF32},
-	f64: [...]MapFunc[float64]{portableMishBackwardF64, neonMishBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableMishBackwardF32, neonMishBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableMishBackwardF64, neonMishBackwardF64},
 }
 
 // Softplus stores the value of softplus.
 var Softplus = Map{
-	f32:   [...]MapFunc[float32]{portableSoftplusF32, neonSoftplusF32},
-	f64:   [...]MapFunc[float64]{portableSoftplusF64, neonSoftplusF64},
-	gated: [...]MapFunc[float32]{nil, nil},
-	pairs: [...]MapFunc[float32]{nil, nil},
+	f32:   [...]MapFunc[float32, float32]{portableSoftplusF32, neonSoftplusF32},
+	f64:   [...]MapFunc[float64, float64]{portableSoftplusF64, neonSoftplusF64},
+	gated: [...]MapFunc[float32, float32]{nil, nil},
+	bf16:  [...]MapFunc[uint16, float32]{nil, nil},
 }
 
 // SoftplusBackward stores y times the derivative of softplus.
 var SoftplusBackward = Map{
-	f32: [...]MapFunc[float32]{portableSoftplusBackwardF32, neonSoftplusBackwardF32},
-	f64: [...]MapFunc[float64]{portableSoftplusBackwardF64, neonSoftplusBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableSoftplusBackwardF32, neonSoftplusBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableSoftplusBackwardF64, neonSoftplusBackwardF64},
 }
 
 // SoftplusPreset stores the value of softplus.
 var SoftplusPreset = Map{
-	f32:   [...]MapFunc[float32]{portableSoftplusPresetF32, neonSoftplusPresetF32},
-	f64:   [...]MapFunc[float64]{portableSoftplusPresetF64, neonSoftplusPresetF64},
-	gated: [...]MapFunc[float32]{nil, nil},
-	pairs: [...]MapFunc[float32]{nil, nil},
+	f32:   [...]MapFunc[float32, float32]{portableSoftplusPresetF32, neonSoftplusPresetF32},
+	f64:   [...]MapFunc[float64, float64]{portableSoftplusPresetF64, neonSoftplusPresetF64},
+	gated: [...]MapFunc[float32, float32]{nil, nil},
+	bf16:  [...]MapFunc[uint16, float32]{nil, nil},
 }
 
 // SoftplusPresetBackward stores y times the derivative of softplus.
 var SoftplusPresetBackward = Map{
-	f32: [...]MapFunc[float32]{portableSoftplusPresetBackwardF32, neonSoftplusPresetBackwardF32},
-	f64: [...]MapFunc[float64]{portableSoftplusPresetBackwardF64, neonSoftplusPresetBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableSoftplusPresetBackwardF32, neonSoftplusPresetBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableSoftplusPresetBackwardF64, neonSoftplusPresetBackwardF64},
 }
 
 // Hardswish stores the value of hardswish.
 var Hardswish = Map{
-	f32:     [...]MapFunc[float32]{portableHardswishF32, neonHardswishF32},
-	f64:     [...]MapFunc[float64]{portableHardswishF64, neonHardswishF64},
-	gated:   [...]MapFunc[float32]{nil, nil},
-	pairs:   [...]MapFunc[float32]{nil, nil},
-	float16: [...]Float16Func{nil, nil},
+	f32:   [...]MapFunc[float32, float32]{portableHardswishF32, neonHardswishF32},
+	f64:   [...]MapFunc[float64, float64]{portableHardswishF64, neonHardswishF64},
+	bf16:  [...]MapFunc[uint16, float32]{nil, neonHardswishBF16},
+	f16:   [...]MapFunc[uint16, float32]{nil, neonHardswishF16},
+	gated: [...]MapFunc[float32, float32]{nil, neonHardswishGated},
 }
 
 // HardswishBackward stores y times the derivative of hardswish.
 var HardswishBackward = Map{
-	f32:     [...]MapFunc[float32]{portableHardswishBackwardF32, neonHardswishBackwardF32},
-	f64:     [...]MapFunc[float64]{portableHardswishBackwardF64, neonHardswishBackwardF64},
-	pairs:   [...]MapFunc[float32]{nil, nil},
-	float16: [...]Float16Func{nil, nil},
+	f32:  [...]MapFunc[float32, float32]{portableHardswishBackwardF32, neonHardswishBackwardF32},
+	f64:  [...]MapFunc[float64, float64]{portableHardswishBackwardF64, neonHardswishBackwardF64},
+	bf16: [...]MapFunc[uint16, float32]{nil, neonHardswishBackwardBF16},
+	f16:  [...]MapFunc[uint16, float32]{nil, neonHardswishBackwardF16},
 }
 
 // Hardsigmoid stores the value of hardsigmoid.
 var Hardsigmoid = Map{
-	f32:     [...]MapFunc[float32]{portableHardsigmoidF32, neonHardsigmoidF32},
-	f64:     [...]MapFunc[float64]{portableHardsigmoidF64, neonHardsigmoidF64},
-	gated:   [...]MapFunc[float32]{nil, nil},
-	pairs:   [...]MapFunc[float32]{nil, nil},
-	float16: [...]Float16Func{nil, nil},
+	f32:   [...]MapFunc[float32, float32]{portableHardsigmoidF32, neonHardsigmoidF32},
+	f64:   [...]MapFunc[float64, float64]{portableHardsigmoidF64, neonHardsigmoidF64},
+	bf16:  [...]MapFunc[uint16, float32]{nil, neonHardsigmoidBF16},
+	f16:   [...]MapFunc[uint16, float32]{nil, neonHardsigmoidF16},
+	gated: [...]MapFunc[float32, float32]{nil, neonHardsigmoidGated},
 }
 
 // HardsigmoidBackward stores y times the derivative of hardsigmoid.
 var HardsigmoidBackward = Map{
-	f32:     [...]MapFunc[float32]{portableHardsigmoidBackwardF32, neonHardsigmoidBackwardF32},
-	f64:     [...]MapFunc[float64]{portableHardsigmoidBackwardF64, neonHardsigmoidBackwardF64},
-	pairs:   [...]MapFunc[float32]{nil, nil},
-	float16: [...]Float16Func{nil, nil},
+	f32:  [...]MapFunc[float32, float32]{portableHardsigmoidBackwardF32, neonHardsigmoidBackwardF32},
+	f64:  [...]MapFunc[float64, float64]{portableHardsigmoidBackwardF64, neonHardsigmoidBackwardF64},
+	bf16: [...]MapFunc[uint16, float32]{nil, neonHardsigmoidBackwardBF16},
+	f16:  [...]MapFunc[uint16, float32]{nil, neonHardsigmoidBackwardF16},
 }
 
 // QuickGELU stores the value of quick_gelu.
 var QuickGELU = Map{
-	f32:   [...]MapFunc[float32]{portableQuickGELUF32, neonQuickGELUF32},
-	f64:   [...]MapFunc[float64]{portableQuickGELUF64, neonQuickGELUF64},
-	gated: [...]MapFunc[float32]{nil, nil},
-	pairs: [...]MapFunc[float32]{nil, nil},
+	f32:   [...]MapFunc[float32, float32]{portableQuickGELUF32, neonQuickGELUF32},
+	f64:   [...]MapFunc[float64, float64]{portableQuickGELUF64, neonQuickGELUF64},
+	gated: [...]MapFunc[float32, float32]{nil, nil},
+	bf16:  [...]MapFunc[uint16, float32]{nil, nil},
 }
 
 // QuickGELUBackward stores y times the derivative of quick_gelu.
 var QuickGELUBackward = Map{
-	f32: [...]MapFunc[float32]{portableQuickGELUBackwardF32, neonQuickGELUBackwardF32},
-	f64: [...]MapFunc[float64]{portableQuickGELUBackwardF64, neonQuickGELUBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableQuickGELUBackwardF32, neonQuickGELUBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableQuickGELUBackwardF64, neonQuickGELUBackwardF64},
 }
 
 // ReLU2 stores the value of relu2.
 var ReLU2 = Map{
-	f32:     [...]MapFunc[float32]{portableReLU2F32, neonReLU2F32},
-	f64:     [...]MapFunc[float64]{portableReLU2F64, neonReLU2F64},
-	gated:   [...]MapFunc[float32]{nil, nil},
-	pairs:   [...]MapFunc[float32]{nil, nil},
-	float16: [...]Float16Func{nil, nil},
+	f32:   [...]MapFunc[float32, float32]{portableReLU2F32, neonReLU2F32},
+	f64:   [...]MapFunc[float64, float64]{portableReLU2F64, neonReLU2F64},
+	bf16:  [...]MapFunc[uint16, float32]{nil, neonReLU2BF16},
+	f16:   [...]MapFunc[uint16, float32]{nil, neonReLU2F16},
+	gated: [...]MapFunc[float32, float32]{nil, neonReLU2Gated},
 }
 
 // ReLU2Backward stores y times the derivative of relu2.
 var ReLU2Backward = Map{
-	f32:     [...]MapFunc[float32]{portableReLU2BackwardF32, neonReLU2BackwardF32},
-	f64:     [...]MapFunc[float64]{portableReLU2BackwardF64, neonReLU2BackwardF64},
-	pairs:   [...]MapFunc[float32]{nil, nil},
-	float16: [...]Float16Func{nil, nil},
+	f32:  [...]MapFunc[float32, float32]{portableReLU2BackwardF32, neonReLU2BackwardF32},
+	f64:  [...]MapFunc[float64, float64]{portableReLU2BackwardF64, neonReLU2BackwardF64},
+	bf16: [...]MapFunc[uint16, float32]{nil, neonReLU2BackwardBF16},
+	f16:  [...]MapFunc[uint16, float32]{nil, neonReLU2BackwardF16},
 }
 
 // CELU stores the value of celu.
 var CELU = Map{
-	f32:   [...]MapFunc[float32]{portableCELUF32, neonCELUF32},
-	f64:   [...]MapFunc[float64]{portableCELUF64, neonCELUF64},
-	gated: [...]MapFunc[float32]{nil, nil},
-	pairs: [...]MapFunc[float32]{nil, nil},
+	f32:   [...]MapFunc[float32, float32]{portableCELUF32, neonCELUF32},
+	f64:   [...]MapFunc[float64, float64]{portableCELUF64, neonCELUF64},
+	gated: [...]MapFunc[float32, float32]{nil, nil},
+	bf16:  [...]MapFunc[uint16, float32]{nil, nil},
 }
 
 // CELUBackward stores y times the derivative of celu.
 var CELUBackward = Map{
-	f32: [...]MapFunc[float32]{portableCELUBackwardF32, neonCELUBackwardF32},
-	f64: [...]MapFunc[float64]{portableCELUBackwardF64, neonCELUBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableCELUBackwardF32, neonCELUBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableCELUBackwardF64, neonCELUBackwardF64},
 }
 
 // Hardtanh stores the value of hardtanh.
 var Hardtanh = Map{
-	f32:     [...]MapFunc[float32]{portableHardtanhF32, neonHardtanhF32},
-	f64:     [...]MapFunc[float64]{portableHardtanhF64, neonHardtanhF64},
-	gated:   [...]MapFunc[float32]{nil, nil},
-	pairs:   [...]MapFunc[float32]{nil, nil},
-	float16: [...]Float16Func{nil, nil},
+	f32:   [...]MapFunc[float32, float32]{portableHardtanhF32, neonHardtanhF32},
+	f64:   [...]MapFunc[float64, float64]{portableHardtanhF64, neonHardtanhF64},
+	bf16:  [...]MapFunc[uint16, float32]{nil, neonHardtanhBF16},
+	f16:   [...]MapFunc[uint16, float32]{nil, neonHardtanhF16},
+	gated: [...]MapFunc[float32, float32]{nil, neonHardtanhGated},
 }
 
 // HardtanhBackward stores y times the derivative of hardtanh.
 var HardtanhBackward = Map{
-	f32:     [...]MapFunc[float32]{portableHardtanhBackwardF32, neonHardtanhBackwardF32},
-	f64:     [...]MapFunc[float64]{portableHardtanhBackwardF64, neonHardtanhBackwardF64},
-	pairs:   [...]MapFunc[float32]{nil, nil},
-	float16: [...]Float16Func{nil, nil},
+	f32:  [...]MapFunc[float32, float32]{portableHardtanhBackwardF32, neonHardtanhBackwardF32},
+	f64:  [...]MapFunc[float64, float64]{portableHardtanhBackwardF64, neonHardtanhBackwardF64},
+	bf16: [...]MapFunc[uint16, float32]{nil, neonHardtanhBackwardBF16},
+	f16:  [...]MapFunc[uint16, float32]{nil, neonHardtanhBackwardF16},
 }
 
 // LogSigmoid stores the value of log_sigmoid.
 var LogSigmoid = Map{
-	f32:   [...]MapFunc[float32]{portableLogSigmoidF32, neonLogSigmoidF32},
-	f64:   [...]MapFunc[float64]{portableLogSigmoidF64, neonLogSigmoidF64},
-	gated: [...]MapFunc[float32]{nil, nil},
-	pairs: [...]MapFunc[float32]{nil, nil},
+	f32:   [...]MapFunc[float32, float32]{portableLogSigmoidF32, neonLogSigmoidF32},
+	f64:   [...]MapFunc[float64, float64]{portableLogSigmoidF64, neonLogSigmoidF64},
+	gated: [...]MapFunc[float32, float32]{nil, nil},
+	bf16:  [...]MapFunc[uint16, float32]{nil, nil},
 }
 
 // LogSigmoidBackward stores y times the derivative of log_sigmoid.
 var LogSigmoidBackward = Map{
-	f32: [...]MapFunc[float32]{portableLogSigmoidBackwardF32, neonLogSigmoidBackwardF32},
-	f64: [...]MapFunc[float64]{portableLogSigmoidBackwardF64, neonLogSigmoidBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableLogSigmoidBackwardF32, neonLogSigmoidBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableLogSigmoidBackwardF64, neonLogSigmoidBackwardF64},
 }
 
 // Softsign stores the value of softsign.
 var Softsign = Map{
-	f32:   [...]MapFunc[float32]{portableSoftsignF32, neonSoftsignF32},
-	f64:   [...]MapFunc[float64]{portableSoftsignF64, neonSoftsignF64},
-	gated: [...]MapFunc[float32]{nil, nil},
-	pairs: [...]MapFunc[float32]{nil, nil},
+	f32:   [...]MapFunc[float32, float32]{portableSoftsignF32, neonSoftsignF32},
+	f64:   [...]MapFunc[float64, float64]{portableSoftsignF64, neonSoftsignF64},
+	gated: [...]MapFunc[float32, float32]{nil, nil},
+	bf16:  [...]MapFunc[uint16, float32]{nil, nil},
 }
 
 // SoftsignBackward stores y times the derivative of softsign.
 var SoftsignBackward = Map{
-	f32: [...]MapFunc[float32]{portableSoftsignBackwardF32, neonSoftsignBackwardF32},
-	f64: [...]MapFunc[float64]{portableSoftsignBackwardF64, neonSoftsignBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableSoftsignBackwardF32, neonSoftsignBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableSoftsignBackwardF64, neonSoftsignBackwardF64},
 }
 
 // Hardshrink stores the value of hardshrink.
 var Hardshrink = Map{
-	f32:     [...]MapFunc[float32]{portableHardshrinkF32, neonHardshrinkF32},
-	f64:     [...]MapFunc[float64]{portableHardshrinkF64, neonHardshrinkF64},
-	gated:   [...]MapFunc[float32]{nil, nil},
-	pairs:   [...]MapFunc[float32]{nil, nil},
-	float16: [...]Float16Func{nil, nil},
+	f32:   [...]MapFunc[float32, float32]{portableHardshrinkF32, neonHardshrinkF32},
+	f64:   [...]MapFunc[float64, float64]{portableHardshrinkF64, neonHardshrinkF64},
+	bf16:  [...]MapFunc[uint16, float32]{nil, neonHardshrinkBF16},
+	f16:   [...]MapFunc[uint16, float32]{nil, neonHardshrinkF16},
+	gated: [...]MapFunc[float32, float32]{nil, neonHardshrinkGated},
 }
 
 // HardshrinkBackward stores y times the derivative of hardshrink.
 var HardshrinkBackward = Map{
-	f32:     [...]MapFunc[float32]{portableHardshrinkBackwardF32, neonHardshrinkBackwardF32},
-	f64:     [...]MapFunc[float64]{portableHardshrinkBackwardF64, neonHardshrinkBackwardF64},
-	pairs:   [...]MapFunc[float32]{nil, nil},
-	float16: [...]Float16Func{nil, nil},
+	f32:  [...]MapFunc[float32, float32]{portableHardshrinkBackwardF32, neonHardshrinkBackwardF32},
+	f64:  [...]MapFunc[float64, float64]{portableHardshrinkBackwardF64, neonHardshrinkBackwardF64},
+	bf16: [...]MapFunc[uint16, float32]{nil, neonHardshrinkBackwardBF16},
+	f16:  [...]MapFunc[uint16, float32]{nil, neonHardshrinkBackwardF16},
 }
 
 // Softshrink stores the value of softshrink.
 var Softshrink = Map{
-	f32:     [...]MapFunc[float32]{portableSoftshrinkF32, neonSoftshrinkF32},
-	f64:     [...]MapFunc[float64]{portableSoftshrinkF64, neonSoftshrinkF64},
-	gated:   [...]MapFunc[float32]{nil, nil},
-	pairs:   [...]MapFunc[float32]{nil, nil},
-	float16: [...]Float16Func{nil, nil},
+	f32:   [...]MapFunc[float32, float32]{portableSoftshrinkF32, neonSoftshrinkF32},
+	f64:   [...]MapFunc[float64, float64]{portableSoftshrinkF64, neonSoftshrinkF64},
+	bf16:  [...]MapFunc[uint16, float32]{nil, neonSoftshrinkBF16},
+	f16:   [...]MapFunc[uint16, float32]{nil, neonSoftshrinkF16},
+	gated: [...]MapFunc[float32, float32]{nil, neonSoftshrinkGated},
 }
 
 // Tanhshrink stores the value of tanhshrink.
 var Tanhshrink = Map{
-	f32:   [...]MapFunc[float32]{portableTanhshrinkF32, neonTanhshrinkF32},
-	f64:   [...]MapFunc[float64]{portableTanhshrinkF64, neonTanhshrinkF64},
-	gated: [...]MapFunc[float32]{nil, nil},
-	pairs: [...]MapFunc[float32]{nil, nil},
+	f32:   [...]MapFunc[float32, float32]{portableTanhshrinkF32, neonTanhshrinkF32},
+	f64:   [...]MapFunc[float64, float64]{portableTanhshrinkF64, neonTanhshrinkF64},
+	gated: [...]MapFunc[float32, float32]{nil, nil},
+	bf16:  [...]MapFunc[uint16, float32]{nil, nil},
 }
 
 // TanhshrinkBackward stores y times the derivative of tanhshrink.
 var TanhshrinkBackward = Map{
-	f32: [...]MapFunc[float32]{portableTanhshrinkBackwardF32, neonTanhshrinkBackwardF32},
-	f64: [...]MapFunc[float64]{portableTanhshrinkBackwardF64, neonTanhshrinkBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableTanhshrinkBackwardF32, neonTanhshrinkBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableTanhshrinkBackwardF64, neonTanhshrinkBackwardF64},
 }
 
 // Threshold stores the value of threshold.
 var Threshold = Map{
-	f32:     [...]MapFunc[float32]{portableThresholdF32, neonThresholdF32},
-	f64:     [...]MapFunc[float64]{portableThresholdF64, neonThresholdF64},
-	gated:   [...]MapFunc[float32]{nil, nil},
-	pairs:   [...]MapFunc[float32]{nil, nil},
-	float16: [...]Float16Func{nil, nil},
+	f32:   [...]MapFunc[float32, float32]{portableThresholdF32, neonThresholdF32},
+	f64:   [...]MapFunc[float64, float64]{portableThresholdF64, neonThresholdF64},
+	bf16:  [...]MapFunc[uint16, float32]{nil, neonThresholdBF16},
+	f16:   [...]MapFunc[uint16, float32]{nil, neonThresholdF16},
+	gated: [...]MapFunc[float32, float32]{nil, neonThresholdGated},
 }
 
 // ThresholdBackward stores y times the derivative of threshold.
 var ThresholdBackward = Map{
-	f32:     [...]MapFunc[float32]{portableThresholdBackwardF32, neonThresholdBackwardF32},
-	f64:     [...]MapFunc[float64]{portableThresholdBackwardF64, neonThresholdBackwardF64},
-	pairs:   [...]MapFunc[float32]{nil, nil},
-	float16: [...]Float16Func{nil, nil},
+	f32:  [...]MapFunc[float32, float32]{portableThresholdBackwardF32, neonThresholdBackwardF32},
+	f64:  [...]MapFunc[float64, float64]{portableThresholdBackwardF64, neonThresholdBackwardF64},
+	bf16: [...]MapFunc[uint16, float32]{nil, neonThresholdBackwardBF16},
+	f16:  [...]MapFunc[uint16, float32]{nil, neonThresholdBackwardF16},
 }
 
 // LeakyByElement stores leaky_relu(x) with the slope y.
 var LeakyByElement = Map{
-	f32: [...]MapFunc[float32]{portableLeakyByElementF32, neonLeakyByElementF32},
-	f64: [...]MapFunc[float64]{portableLeakyByElementF64, neonLeakyByElementF64},
+	f32:  [...]MapFunc[float32, float32]{portableLeakyByElementF32, neonLeakyByElementF32},
+	f64:  [...]MapFunc[float64, float64]{portableLeakyByElementF64, neonLeakyByElementF64},
+	bf16: [...]MapFunc[uint16, float32]{nil, neonLeakyByElementBF16},
+	f16:  [...]MapFunc[uint16, float32]{nil, neonLeakyByElementF16},
 }
 
 // Multiply stores x·y.
 var Multiply = Map{
-	f32: [...]MapFunc[float32]{portableMultiplyF32, neonMultiplyF32},
-	f64: [...]MapFunc[float64]{portableMultiplyF64, neonMultiplyF64},
+	f32: [...]MapFunc[float32, float32]{portableMultiplyF32, neonMultiplyF32},
+	f64: [...]MapFunc[float64, float64]{portableMultiplyF64, neonMultiplyF64},
 }
 
 // Affine stores p·x + q.
 var Affine = Map{
-	f32: [...]MapFunc[float32]{portableAffineF32, neonAffineF32},
-	f64: [...]MapFunc[float64]{portableAffineF64, neonAffineF64},
+	f32: [...]MapFunc[float32, float32]{portableAffineF32, neonAffineF32},
+	f64: [...]MapFunc[float64, float64]{portableAffineF64, neonAffineF64},
 }
 
 // Combine stores p·x + q·y.
 var Combine = Map{
-	f32: [...]MapFunc[float32]{portableCombineF32, neonCombineF32},
-	f64: [...]MapFunc[float64]{portableCombineF64, neonCombineF64},
+	f32: [...]MapFunc[float32, float32]{portableCombineF32, neonCombineF32},
+	f64: [...]MapFunc[float64, float64]{portableCombineF64, neonCombineF64},
 }
 
 // Blend stores p·x + q·y, or 0 if that is subnormal.
 var Blend = Map{
-	f32: [...]MapFunc[float32]{portableBlendF32, neonBlendF32},
-	f64: [...]MapFunc[float64]{portableBlendF64, neonBlendF64},
+	f32: [...]MapFunc[float32, float32]{portableBlendF32, neonBlendF32},
+	f64: [...]MapFunc[float64, float64]{portableBlendF64, neonBlendF64},
 }
 
 // BlendSquare stores p·x + (q·y)², or 0 if that is subnormal.
 var BlendSquare = Map{
-	f32: [...]MapFunc[float32]{portableBlendSquareF32, neonBlendSquareF32},
-	f64: [...]MapFunc[float64]{portableBlendSquareF64, neonBlendSquareF64},
+	f32: [...]MapFunc[float32, float32]{portableBlendSquareF32, neonBlendSquareF32},
+	f64: [...]MapFunc[float64, float64]{portableBlendSquareF64, neonBlendSquareF64},
 }
 
 // OverRoot stores x/(p·√y + q).
 var OverRoot = Map{
-	f32: [...]MapFunc[float32]{portableOverRootF32, neonOverRootF32},
-	f64: [...]MapFunc[float64]{portableOverRootF64, neonOverRootF64},
+	f32: [...]MapFunc[float32, float32]{portableOverRootF32, neonOverRootF32},
+	f64: [...]MapFunc[float64, float64]{portableOverRootF64, neonOverRootF64},
 }
 
 // Max sets Level to the largest x.
 var Max = Pass{
-	Stores:      false,
-	Merges:      [...]Merge{Greatest, Unchanged, Unchanged},
-	longRows32:  [...]PassFunc[float32]{portableMaxLongRows32, neonMaxLongRows32},
-	shortRows32: [...]PassFunc[float32]{portableMaxShortRows32, neonMaxShortRows32},
-	columns32:   [...]PassFunc[float32]{portableMaxColumns32, neonMaxColumns32},
-	longRows64:  [...]PassFunc[float64]{portableMaxLongRows64, neonMaxLongRows64},
-	shortRows64: [...]PassFunc[float64]{portableMaxShortRows64, neonMaxShortRows64},
-	columns64:   [...]PassFunc[float64]{portableMaxColumns64, neonMaxColumns64},
+	Stores: false,
+	Merges: [...]Merge{Greatest, Unchanged, Unchanged},
+	f32: [...][2]PassFunc[float32, float32]{
+		{portableMaxLongRowsF32, neonMaxLongRowsF32},
+		{portableMaxShortRowsF32, neonMaxShortRowsF32},
+		{portableMaxColumnsF32, neonMaxColumnsF32},
+	},
+	f64: [...][2]PassFunc[float64, float64]{
+		{portableMaxLongRowsF64, neonMaxLongRowsF64},
+		{portableMaxShortRowsF64, neonMaxShortRowsF64},
+		{portableMaxColumnsF64, neonMaxColumnsF64},
+	},
 }
 
 // SoftmaxWeights stores exp(x − Level) and sets Total to its sum.
 var SoftmaxWeights = Pass{
-	Stores:      true,
-	Merges:      [...]Merge{Unchanged, Summed, Unchanged},
-	longRows32:  [...]PassFunc[float32]{portableSoftmaxWeightsLongRows32, neonSoftmaxWeightsLongRows32},
-	shortRows32: [...]PassFunc[float32]{portableSoftmaxWeightsShortRows32, neonSoftmaxWeightsShortRows32},
-	columns32:   [...]PassFunc[float32]{portableSoftmaxWeightsColumns32, neonSoftmaxWeightsColumns32},
-	longRows64:  [...]PassFunc[float64]{portableSoftmaxWeightsLongRows64, neonSoftmaxWeightsLongRows64},
-	shortRows64: [...]PassFunc[float64]{portableSoftmaxWeightsShortRows64, neonSoftmaxWeightsShortRows64},
-	columns64:   [...]PassFunc[float64]{portableSoftmaxWeightsColumns64, neonSoftmaxWeightsColumns64},
+	Stores: true,
+	Merges: [...]Merge{Unchanged, Summed, Unchanged},
+	f32: [...][2]PassFunc[float32, float32]{
+		{portableSoftmaxWeightsLongRowsF32, neonSoftmaxWeightsLongRowsF32},
+		{portableSoftmaxWeightsShortRowsF32, neonSoftmaxWeightsShortRowsF32},
+		{portableSoftmaxWeightsColumnsF32, neonSoftmaxWeightsColumnsF32},
+	},
+	f64: [...][2]PassFunc[float64, float64]{
+		{portableSoftmaxWeightsLongRowsF64, neonSoftmaxWeightsLongRowsF64},
+		{portableSoftmaxWeightsShortRowsF64, neonSoftmaxWeightsShortRowsF64},
+		{portableSoftmaxWeightsColumnsF64, neonSoftmaxWeightsColumnsF64},
+	},
 }
 
 // SoftmaxShares stores x/Total, or 0 if that is subnormal.
 var SoftmaxShares = Pass{
-	Stores:      true,
-	Merges:      [...]Merge{Unchanged, Unchanged, Unchanged},
-	longRows32:  [...]PassFunc[float32]{portableSoftmaxSharesLongRows32, neonSoftmaxSharesLongRows32},
-	shortRows32: [...]PassFunc[float32]{portableSoftmaxSharesShortRows32, neonSoftmaxSharesShortRows32},
-	columns32:   [...]PassFunc[float32]{portableSoftmaxSharesColumns32, neonSoftmaxSharesColumns32},
-	longRows64:  [...]PassFunc[float64]{portableSoftmaxSharesLongRows64, neonSoftmaxSharesLongRows64},
-	shortRows64: [...]PassFunc[float64]{portableSoftmaxSharesShortRows64, neonSoftmaxSharesShortRows64},
-	columns64:   [...]PassFunc[float64]{portableSoftmaxSharesColumns64, neonSoftmaxSharesColumns64},
+	Stores: true,
+	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
+	f32: [...][2]PassFunc[float32, float32]{
+		{portableSoftmaxSharesLongRowsF32, neonSoftmaxSharesLongRowsF32},
+		{portableSoftmaxSharesShortRowsF32, neonSoftmaxSharesShortRowsF32},
+		{portableSoftmaxSharesColumnsF32, neonSoftmaxSharesColumnsF32},
+	},
+	f64: [...][2]PassFunc[float64, float64]{
+		{portableSoftmaxSharesLongRowsF64, neonSoftmaxSharesLongRowsF64},
+		{portableSoftmaxSharesShortRowsF64, neonSoftmaxSharesShortRowsF64},
+		{portableSoftmaxSharesColumnsF64, neonSoftmaxSharesColumnsF64},
+	},
 }
 
 // Dot sets Total to the sum of x·y.
 var Dot = Pass{
-	Stores:      false,
-	Merges:      [...]Merge{Unchanged, Summed, Unchanged},
-	longRows32:  [...]PassFunc[float32]{portableDotLongRows32, neonDotLongRows32},
-	shortRows32: [...]PassFunc[float32]{portableDotShortRows32, neonDotShortRows32},
-	columns32:   [...]PassFunc[float32]{portableDotColumns32, neonDotColumns32},
-	longRows64:  [...]PassFunc[float64]{portableDotLongRows64, neonDotLongRows64},
-	shortRows64: [...]PassFunc[float64]{portableDotShortRows64, neonDotShortRows64},
-	columns64:   [...]PassFunc[float64]{portableDotColumns64, neonDotColumns64},
+	Stores: false,
+	Merges: [...]Merge{Unchanged, Summed, Unchanged},
+	f32: [...][2]PassFunc[float32, float32]{
+		{portableDotLongRowsF32, neonDotLongRowsF32},
+		{portableDotShortRowsF32, neonDotShortRowsF32},
+		{portableDotColumnsF32, neonDotColumnsF32},
+	},
+	f64: [...][2]PassFunc[float64, float64]{
+		{portableDotLongRowsF64, neonDotLongRowsF64},
+		{portableDotShortRowsF64, neonDotShortRowsF64},
+		{portableDotColumnsF64, neonDotColumnsF64},
+	},
+	bf16: [...][2]PassFunc[uint16, float32]{
+		{nil, neonDotLongRowsBF16},
+		{nil, neonDotShortRowsBF16},
+		{nil, neonDotColumnsBF16},
+	},
+	f16: [...][2]PassFunc[uint16, float32]{
+		{nil, neonDotLongRowsF16},
+		{nil, neonDotShortRowsF16},
+		{nil, neonDotColumnsF16},
+	},
 }
 
 // SoftmaxGradient stores x·(y − Total).
 var SoftmaxGradient = Pass{
-	Stores:      true,
-	Merges:      [...]Merge{Unchanged, Unchanged, Unchanged},
-	longRows32:  [...]PassFunc[float32]{portableSoftmaxGradientLongRows32, neonSoftmaxGradientLongRows32},
-	shortRows32: [...]PassFunc[float32]{portableSoftmaxGradientShortRows32, neonSoftmaxGradientShortRows32},
-	columns32:   [...]PassFunc[float32]{portableSoftmaxGradientColumns32, neonSoftmaxGradientColumns32},
-	longRows64:  [...]PassFunc[float64]{portableSoftmaxGradientLongRows64, neonSoftmaxGradientLongRows64},
-	shortRows64: [...]PassFunc[float64]{portableSoftmaxGradientShortRows64, neonSoftmaxGradientShortRows64},
-	columns64:   [...]PassFunc[float64]{portableSoftmaxGradientColumns64, neonSoftmaxGradientColumns64},
+	Stores: true,
+	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
+	f32: [...][2]PassFunc[float32, float32]{
+		{portableSoftmaxGradientLongRowsF32, neonSoftmaxGradientLongRowsF32},
+		{portableSoftmaxGradientShortRowsF32, neonSoftmaxGradientShortRowsF32},
+		{portableSoftmaxGradientColumnsF32, neonSoftmaxGradientColumnsF32},
+	},
+	f64: [...][2]PassFunc[float64, float64]{
+		{portableSoftmaxGradientLongRowsF64, neonSoftmaxGradientLongRowsF64},
+		{portableSoftmaxGradientShortRowsF64, neonSoftmaxGradientShortRowsF64},
+		{portableSoftmaxGradientColumnsF64, neonSoftmaxGradientColumnsF64},
+	},
+	bf16: [...][2]PassFunc[uint16, float32]{
+		{nil, neonSoftmaxGradientLongRowsBF16},
+		{nil, neonSoftmaxGradientShortRowsBF16},
+		{nil, neonSoftmaxGradientColumnsBF16},
+	},
+	f16: [...][2]PassFunc[uint16, float32]{
+		{nil, neonSoftmaxGradientLongRowsF16},
+		{nil, neonSoftmaxGradientShortRowsF16},
+		{nil, neonSoftmaxGradientColumnsF16},
+	},
 }
 
 // LogSoftmaxWeights sets Ties to the count of x that equal Level, and Total to the sum of 2⁶⁴·exp(x − Level) over the rest.
 var LogSoftmaxWeights = Pass{
-	Stores:      false,
-	Merges:      [...]Merge{Unchanged, Summed, Summed},
-	longRows32:  [...]PassFunc[float32]{portableLogSoftmaxWeightsLongRows32, neonLogSoftmaxWeightsLongRows32},
-	shortRows32: [...]PassFunc[float32]{portableLogSoftmaxWeightsShortRows32, neonLogSoftmaxWeightsShortRows32},
-	columns32:   [...]PassFunc[float32]{portableLogSoftmaxWeightsColumns32, neonLogSoftmaxWeightsColumns32},
-	longRows64:  [...]PassFunc[float64]{portableLogSoftmaxWeightsLongRows64, neonLogSoftmaxWeightsLongRows64},
-	shortRows64: [...]PassFunc[float64]{portableLogSoftmaxWeightsShortRows64, neonLogSoftmaxWeightsShortRows64},
-	columns64:   [...]PassFunc[float64]{portableLogSoftmaxWeightsColumns64, neonLogSoftmaxWeightsColumns64},
+	Stores: false,
+	Merges: [...]Merge{Unchanged, Summed, Summed},
+	f32: [...][2]PassFunc[float32, float32]{
+		{portableLogSoftmaxWeightsLongRowsF32, neonLogSoftmaxWeightsLongRowsF32},
+		{portableLogSoftmaxWeightsShortRowsF32, neonLogSoftmaxWeightsShortRowsF32},
+		{portableLogSoftmaxWeightsColumnsF32, neonLogSoftmaxWeightsColumnsF32},
+	},
+	f64: [...][2]PassFunc[float64, float64]{
+		{portableLogSoftmaxWeightsLongRowsF64, neonLogSoftmaxWeightsLongRowsF64},
+		{portableLogSoftmaxWeightsShortRowsF64, neonLogSoftmaxWeightsShortRowsF64},
+		{portableLogSoftmaxWeightsColumnsF64, neonLogSoftmaxWeightsColumnsF64},
+	},
 }
 
 // LogSoftmaxShares stores x − Level − ln(Total/2⁶⁴ + Ties).
 var LogSoftmaxShares = Pass{
-	Stores:      true,
-	Merges:      [...]Merge{Unchanged, Unchanged, Unchanged},
-	longRows32:  [...]PassFunc[float32]{portableLogSoftmaxSharesLongRows32, neonLogSoftmaxSharesLongRows32},
-	shortRows32: [...]PassFunc[float32]{portableLogSoftmaxSharesShortRows32, neonLogSoftmaxSharesShortRows32},
-	columns32:   [...]PassFunc[float32]{portableLogSoftmaxSharesColumns32, neonLogSoftmaxSharesColumns32},
-	longRows64:  [...]PassFunc[float64]{portableLogSoftmaxSharesLongRows64, neonLogSoftmaxSharesLongRows64},
-	shortRows64: [...]PassFunc[float64]{portableLogSoftmaxSharesShortRows64, neonLogSoftmaxSharesShortRows64},
-	columns64:   [...]PassFunc[float64]{portableLogSoftmaxSharesColumns64, neonLogSoftmaxSharesColumns64},
+	Stores: true,
+	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
+	f32: [...][2]PassFunc[float32, float32]{
+		{portableLogSoftmaxSharesLongRowsF32, neonLogSoftmaxSharesLongRowsF32},
+		{portableLogSoftmaxSharesShortRowsF32, neonLogSoftmaxSharesShortRowsF32},
+		{portableLogSoftmaxSharesColumnsF32, neonLogSoftmaxSharesColumnsF32},
+	},
+	f64: [...][2]PassFunc[float64, float64]{
+		{portableLogSoftmaxSharesLongRowsF64, neonLogSoftmaxSharesLongRowsF64},
+		{portableLogSoftmaxSharesShortRowsF64, neonLogSoftmaxSharesShortRowsF64},
+		{portableLogSoftmaxSharesColumnsF64, neonLogSoftmaxSharesColumnsF64},
+	},
 }
 
 // SumY sets Total to the sum of y.
 var SumY = Pass{
-	Stores:      false,
-	Merges:      [...]Merge{Unchanged, Summed, Unchanged},
-	longRows32:  [...]PassFunc[float32]{portableSumYLongRows32, neonSumYLongRows32},
-	shortRows32: [...]PassFunc[float32]{portableSumYShortRows32, neonSumYShortRows32},
-	columns32:   [...]PassFunc[float32]{portableSumYColumns32, neonSumYColumns32},
-	longRows64:  [...]PassFunc[float64]{portableSumYLongRows64, neonSumYLongRows64},
-	shortRows64: [...]PassFunc[float64]{portableSumYShortRows64, neonSumYShortRows64},
-	columns64:   [...]PassFunc[float64]{portableSumYColumns64, neonSumYColumns64},
+	Stores: false,
+	Merges: [...]Merge{Unchanged, Summed, Unchanged},
+	f32: [...][2]PassFunc[float32, float32]{
+		{portableSumYLongRowsF32, neonSumYLongRowsF32},
+		{portableSumYShortRowsF32, neonSumYShortRowsF32},
+		{portableSumYColumnsF32, neonSumYColumnsF32},
+	},
+	f64: [...][2]PassFunc[float64, float64]{
+		{portableSumYLongRowsF64, neonSumYLongRowsF64},
+		{portableSumYShortRowsF64, neonSumYShortRowsF64},
+		{portableSumYColumnsF64, neonSumYColumnsF64},
+	},
 }
 
 // LogSoftmaxGradient stores y − Total·exp(x).
 var LogSoftmaxGradient = Pass{
-	Stores:      true,
-	Merges:      [...]Merge{Unchanged, Unchanged, Unchanged},
-	longRows32:  [...]PassFunc[float32]{portableLogSoftmaxGradientLongRows32, neonLogSoftmaxGradientLongRows32},
-	shortRows32: [...]PassFunc[float32]{portableLogSoftmaxGradientShortRows32, neonLogSoftmaxGradientShortRows32},
-	columns32:   [...]PassFunc[float32]{portableLogSoftmaxGradientColumns32, neonLogSoftmaxGradientColumns32},
-	longRows64:  [...]PassFunc[float64]{portableLogSoftmaxGradientLongRows64, neonLogSoftmaxGradientLongRows64},
-	shortRows64: [...]PassFunc[float64]{portableLogSoftmaxGradientShortRows64, neonLogSoftmaxGradientShortRows64},
-	columns64:   [...]PassFunc[float64]{portableLogSoftmaxGradientColumns64, neonLogSoftmaxGradientColumns64},
+	Stores: true,
+	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
+	f32: [...][2]PassFunc[float32, float32]{
+		{portableLogSoftmaxGradientLongRowsF32, neonLogSoftmaxGradientLongRowsF32},
+		{portableLogSoftmaxGradientShortRowsF32, neonLogSoftmaxGradientShortRowsF32},
+		{portableLogSoftmaxGradientColumnsF32, neonLogSoftmaxGradientColumnsF32},
+	},
+	f64: [...][2]PassFunc[float64, float64]{
+		{portableLogSoftmaxGradientLongRowsF64, neonLogSoftmaxGradientLongRowsF64},
+		{portableLogSoftmaxGradientShortRowsF64, neonLogSoftmaxGradientShortRowsF64},
+		{portableLogSoftmaxGradientColumnsF64, neonLogSoftmaxGradientColumnsF64},
+	},
 }
 
 // Centre stores x − Level and sets Total to the sum of its squares.
 var Centre = Pass{
-	Stores:      true,
-	Merges:      [...]Merge{Unchanged, Summed, Unchanged},
-	longRows32:  [...]PassFunc[float32]{portableCentreLongRows32, neonCentreLongRows32},
-	shortRows32: [...]PassFunc[float32]{portableCentreShortRows32, neonCentreShortRows32},
-	columns32:   [...]PassFunc[float32]{portableCentreColumns32, neonCentreColumns32},
-	longRows64:  [...]PassFunc[float64]{portableCentreLongRows64, neonCentreLongRows64},
-	shortRows64: [...]PassFunc[float64]{portableCentreShortRows64, neonCentreShortRows64},
-	columns64:   [...]PassFunc[float64]{portableCentreColumns64, neonCentreColumns64},
+	Stores: true,
+	Merges: [...]Merge{Unchanged, Summed, Unchanged},
+	f32: [...][2]PassFunc[float32, float32]{
+		{portableCentreLongRowsF32, neonCentreLongRowsF32},
+		{portableCentreShortRowsF32, neonCentreShortRowsF32},
+		{portableCentreColumnsF32, neonCentreColumnsF32},
+	},
+	f64: [...][2]PassFunc[float64, float64]{
+		{portableCentreLongRowsF64, neonCentreLongRowsF64},
+		{portableCentreShortRowsF64, neonCentreShortRowsF64},
+		{portableCentreColumnsF64, neonCentreColumnsF64},
+	},
 }
 
 // ScaleLines stores Level·x.
 var ScaleLines = Pass{
-	Stores:      true,
-	Merges:      [...]Merge{Unchanged, Unchanged, Unchanged},
-	longRows32:  [...]PassFunc[float32]{portableScaleLinesLongRows32, neonScaleLinesLongRows32},
-	shortRows32: [...]PassFunc[float32]{portableScaleLinesShortRows32, neonScaleLinesShortRows32},
-	columns32:   [...]PassFunc[float32]{portableScaleLinesColumns32, neonScaleLinesColumns32},
-	longRows64:  [...]PassFunc[float64]{portableScaleLinesLongRows64, neonScaleLinesLongRows64},
-	shortRows64: [...]PassFunc[float64]{portableScaleLinesShortRows64, neonScaleLinesShortRows64},
-	columns64:   [...]PassFunc[float64]{portableScaleLinesColumns64, neonScaleLinesColumns64},
+	Stores: true,
+	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
+	f32: [...][2]PassFunc[float32, float32]{
+		{portableScaleLinesLongRowsF32, neonScaleLinesLongRowsF32},
+		{portableScaleLinesShortRowsF32, neonScaleLinesShortRowsF32},
+		{portableScaleLinesColumnsF32, neonScaleLinesColumnsF32},
+	},
+	f64: [...][2]PassFunc[float64, float64]{
+		{portableScaleLinesLongRowsF64, neonScaleLinesLongRowsF64},
+		{portableScaleLinesShortRowsF64, neonScaleLinesShortRowsF64},
+		{portableScaleLinesColumnsF64, neonScaleLinesColumnsF64},
+	},
 }
 
 // PReLU stores leaky_relu(x) with the slope Level.
 var PReLU = Pass{
-	Stores:      true,
-	Merges:      [...]Merge{Unchanged, Unchanged, Unchanged},
-	longRows32:  [...]PassFunc[float32]{portablePReLULongRows32, neonPReLULongRows32},
-	shortRows32: [...]PassFunc[float32]{portablePReLUShortRows32, neonPReLUShortRows32},
-	columns32:   [...]PassFunc[float32]{portablePReLUColumns32, neonPReLUColumns32},
-	longRows64:  [...]PassFunc[float64]{portablePReLULongRows64, neonPReLULongRows64},
-	shortRows64: [...]PassFunc[float64]{portablePReLUShortRows64, neonPReLUShortRows64},
-	columns64:   [...]PassFunc[float64]{portablePReLUColumns64, neonPReLUColumns64},
+	Stores: true,
+	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
+	f32: [...][2]PassFunc[float32, float32]{
+		{portablePReLULongRowsF32, neonPReLULongRowsF32},
+		{portablePReLUShortRowsF32, neonPReLUShortRowsF32},
+		{portablePReLUColumnsF32, neonPReLUColumnsF32},
+	},
+	f64: [...][2]PassFunc[float64, float64]{
+		{portablePReLULongRowsF64, neonPReLULongRowsF64},
+		{portablePReLUShortRowsF64, neonPReLUShortRowsF64},
+		{portablePReLUColumnsF64, neonPReLUColumnsF64},
+	},
 }
 
 // PReLUGradient stores y·leaky_relu′(x) with the slope Level, and sets Total to the sum of x·y where x is not positive.
 var PReLUGradient = Pass{
-	Stores:      true,
-	Merges:      [...]Merge{Unchanged, Summed, Unchanged},
-	longRows32:  [...]PassFunc[float32]{portablePReLUGradientLongRows32, neonPReLUGradientLongRows32},
-	shortRows32: [...]PassFunc[float32]{portablePReLUGradientShortRows32, neonPReLUGradientShortRows32},
-	columns32:   [...]PassFunc[float32]{portablePReLUGradientColumns32, neonPReLUGradientColumns32},
-	longRows64:  [...]PassFunc[float64]{portablePReLUGradientLongRows64, neonPReLUGradientLongRows64},
-	shortRows64: [...]PassFunc[float64]{portablePReLUGradientShortRows64, neonPReLUGradientShortRows64},
-	columns64:   [...]PassFunc[float64]{portablePReLUGradientColumns64, neonPReLUGradientColumns64},
+	Stores: true,
+	Merges: [...]Merge{Unchanged, Summed, Unchanged},
+	f32: [...][2]PassFunc[float32, float32]{
+		{portablePReLUGradientLongRowsF32, neonPReLUGradientLongRowsF32},
+		{portablePReLUGradientShortRowsF32, neonPReLUGradientShortRowsF32},
+		{portablePReLUGradientColumnsF32, neonPReLUGradientColumnsF32},
+	},
+	f64: [...][2]PassFunc[float64, float64]{
+		{portablePReLUGradientLongRowsF64, neonPReLUGradientLongRowsF64},
+		{portablePReLUGradientShortRowsF64, neonPReLUGradientShortRowsF64},
+		{portablePReLUGradientColumnsF64, neonPReLUGradientColumnsF64},
+	},
 }
 
 // FromBFloat16 widens BFloat16 to float32.
@@ -649,42 +723,50 @@ var FromFloat64Odd = Single[ConversionFunc[float32, float64]]{
 
 // Float32Tile multiplies by float32 weights.
 var Float32Tile = Tile[float32]{
-	rows1: [...]TileFunc[float32]{portableFloat32TileRows1, neonFloat32TileRows1},
-	rows2: [...]TileFunc[float32]{portableFloat32TileRows2, neonFloat32TileRows2},
-	rows3: [...]TileFunc[float32]{portableFloat32TileRows3, neonFloat32TileRows3},
-	rows4: [...]TileFunc[float32]{portableFloat32TileRows4, neonFloat32TileRows4},
-	rows5: [...]TileFunc[float32]{portableFloat32TileRows5, neonFloat32TileRows5},
-	rows6: [...]TileFunc[float32]{portableFloat32TileRows6, neonFloat32TileRows6},
+	byRows: [...][2]TileFunc[float32]{
+		{portableFloat32TileRows1, neonFloat32TileRows1},
+		{portableFloat32TileRows2, neonFloat32TileRows2},
+		{portableFloat32TileRows3, neonFloat32TileRows3},
+		{portableFloat32TileRows4, neonFloat32TileRows4},
+		{portableFloat32TileRows5, neonFloat32TileRows5},
+		{portableFloat32TileRows6, neonFloat32TileRows6},
+	},
 }
 
 // NarrowTile is Float32Tile for the first NarrowColumns alone.
 var NarrowTile = Tile[float32]{
-	rows1: [...]TileFunc[float32]{portableNarrowTileRows1, neonNarrowTileRows1},
-	rows2: [...]TileFunc[float32]{portableNarrowTileRows2, neonNarrowTileRows2},
-	rows3: [...]TileFunc[float32]{portableNarrowTileRows3, neonNarrowTileRows3},
-	rows4: [...]TileFunc[float32]{portableNarrowTileRows4, neonNarrowTileRows4},
-	rows5: [...]TileFunc[float32]{portableNarrowTileRows5, neonNarrowTileRows5},
-	rows6: [...]TileFunc[float32]{portableNarrowTileRows6, neonNarrowTileRows6},
+	byRows: [...][2]TileFunc[float32]{
+		{portableNarrowTileRows1, neonNarrowTileRows1},
+		{portableNarrowTileRows2, neonNarrowTileRows2},
+		{portableNarrowTileRows3, neonNarrowTileRows3},
+		{portableNarrowTileRows4, neonNarrowTileRows4},
+		{portableNarrowTileRows5, neonNarrowTileRows5},
+		{portableNarrowTileRows6, neonNarrowTileRows6},
+	},
 }
 
 // Float16Tile multiplies by Float16 weights.
 var Float16Tile = Tile[uint16]{
-	rows1: [...]TileFunc[uint16]{portableFloat16TileRows1, neonFloat16TileRows1},
-	rows2: [...]TileFunc[uint16]{portableFloat16TileRows2, neonFloat16TileRows2},
-	rows3: [...]TileFunc[uint16]{portableFloat16TileRows3, neonFloat16TileRows3},
-	rows4: [...]TileFunc[uint16]{portableFloat16TileRows4, neonFloat16TileRows4},
-	rows5: [...]TileFunc[uint16]{portableFloat16TileRows5, neonFloat16TileRows5},
-	rows6: [...]TileFunc[uint16]{portableFloat16TileRows6, neonFloat16TileRows6},
+	byRows: [...][2]TileFunc[uint16]{
+		{portableFloat16TileRows1, neonFloat16TileRows1},
+		{portableFloat16TileRows2, neonFloat16TileRows2},
+		{portableFloat16TileRows3, neonFloat16TileRows3},
+		{portableFloat16TileRows4, neonFloat16TileRows4},
+		{portableFloat16TileRows5, neonFloat16TileRows5},
+		{portableFloat16TileRows6, neonFloat16TileRows6},
+	},
 }
 
 // PairTile multiplies by BFloat16 weights, of which two rows share each row of b.
 var PairTile = Tile[float32]{
-	rows1: [...]TileFunc[float32]{portablePairTileRows1, neonPairTileRows1},
-	rows2: [...]TileFunc[float32]{portablePairTileRows2, neonPairTileRows2},
-	rows3: [...]TileFunc[float32]{portablePairTileRows3, neonPairTileRows3},
-	rows4: [...]TileFunc[float32]{portablePairTileRows4, neonPairTileRows4},
-	rows5: [...]TileFunc[float32]{portablePairTileRows5, neonPairTileRows5},
-	rows6: [...]TileFunc[float32]{portablePairTileRows6, neonPairTileRows6},
+	byRows: [...][2]TileFunc[float32]{
+		{portablePairTileRows1, neonPairTileRows1},
+		{portablePairTileRows2, neonPairTileRows2},
+		{portablePairTileRows3, neonPairTileRows3},
+		{portablePairTileRows4, neonPairTileRows4},
+		{portablePairTileRows5, neonPairTileRows5},
+		{portablePairTileRows6, neonPairTileRows6},
+	},
 }
 
 // Transpose swaps rows and columns.
@@ -699,8 +781,13 @@ var Peak = Single[PeakFunc]{
 
 func neonIdentityF32(dst, x, y []float32, p, q float32)
 func neonIdentityF64(dst, x, y []float64, p, q float64)
+func neonIdentityBF16(dst, x, y []uint16, p, q float32)
+func neonIdentityF16(dst, x, y []uint16, p, q float32)
+func neonIdentityGated(dst, x, y []float32, p, q float32)
 func neonIdentityBackwardF32(dst, x, y []float32, p, q float32)
 func neonIdentityBackwardF64(dst, x, y []float64, p, q float64)
+func neonIdentityBackwardBF16(dst, x, y []uint16, p, q float32)
+func neonIdentityBackwardF16(dst, x, y []uint16, p, q float32)
 func neonSigmoidF32(dst, x, y []float32, p, q float32)
 func neonSigmoidF64(dst, x, y []float64, p, q float64)
 func neonSigmoidBackwardF32(dst, x, y []float32, p, q float32)
@@ -711,12 +798,22 @@ func neonTanhBackwardF32(dst, x, y []float32, p, q float32)
 func neonTanhBackwardF64(dst, x, y []float64, p, q float64)
 func neonReLUF32(dst, x, y []float32, p, q float32)
 func neonReLUF64(dst, x, y []float64, p, q float64)
+func neonReLUBF16(dst, x, y []uint16, p, q float32)
+func neonReLUF16(dst, x, y []uint16, p, q float32)
+func neonReLUGated(dst, x, y []float32, p, q float32)
 func neonReLUBackwardF32(dst, x, y []float32, p, q float32)
 func neonReLUBackwardF64(dst, x, y []float64, p, q float64)
+func neonReLUBackwardBF16(dst, x, y []uint16, p, q float32)
+func neonReLUBackwardF16(dst, x, y []uint16, p, q float32)
 func neonLeakyReLUF32(dst, x, y []float32, p, q float32)
 func neonLeakyReLUF64(dst, x, y []float64, p, q float64)
+func neonLeakyReLUBF16(dst, x, y []uint16, p, q float32)
+func neonLeakyReLUF16(dst, x, y []uint16, p, q float32)
+func neonLeakyReLUGated(dst, x, y []float32, p, q float32)
 func neonLeakyReLUBackwardF32(dst, x, y []float32, p, q float32)
 func neonLeakyReLUBackwardF64(dst, x, y []float64, p, q float64)
+func neonLeakyReLUBackwardBF16(dst, x, y []uint16, p, q float32)
+func neonLeakyReLUBackwardF16(dst, x, y []uint16, p, q float32)
 func neonELUF32(dst, x, y []float32, p, q float32)
 func neonELUF64(dst, x, y []float64, p, q float64)
 func neonELUBackwardF32(dst, x, y []float32, p, q float32)
@@ -759,28 +856,48 @@ func neonSoftplusPresetBackwardF32(dst, x, y []float32, p, q float32)
 func neonSoftplusPresetBackwardF64(dst, x, y []float64, p, q float64)
 func neonHardswishF32(dst, x, y []float32, p, q float32)
 func neonHardswishF64(dst, x, y []float64, p, q float64)
+func neonHardswishBF16(dst, x, y []uint16, p, q float32)
+func neonHardswishF16(dst, x, y []uint16, p, q float32)
+func neonHardswishGated(dst, x, y []float32, p, q float32)
 func neonHardswishBackwardF32(dst, x, y []float32, p, q float32)
 func neonHardswishBackwardF64(dst, x, y []float64, p, q float64)
+func neonHardswishBackwardBF16(dst, x, y []uint16, p, q float32)
+func neonHardswishBackwardF16(dst, x, y []uint16, p, q float32)
 func neonHardsigmoidF32(dst, x, y []float32, p, q float32)
 func neonHardsigmoidF64(dst, x, y []float64, p, q float64)
+func neonHardsigmoidBF16(dst, x, y []uint16, p, q float32)
+func neonHardsigmoidF16(dst, x, y []uint16, p, q float32)
+func neonHardsigmoidGated(dst, x, y []float32, p, q float32)
 func neonHardsigmoidBackwardF32(dst, x, y []float32, p, q float32)
 func neonHardsigmoidBackwardF64(dst, x, y []float64, p, q float64)
+func neonHardsigmoidBackwardBF16(dst, x, y []uint16, p, q float32)
+func neonHardsigmoidBackwardF16(dst, x, y []uint16, p, q float32)
 func neonQuickGELUF32(dst, x, y []float32, p, q float32)
 func neonQuickGELUF64(dst, x, y []float64, p, q float64)
 func neonQuickGELUBackwardF32(dst, x, y []float32, p, q float32)
 func neonQuickGELUBackwardF64(dst, x, y []float64, p, q float64)
 func neonReLU2F32(dst, x, y []float32, p, q float32)
 func neonReLU2F64(dst, x, y []float64, p, q float64)
+func neonReLU2BF16(dst, x, y []uint16, p, q float32)
+func neonReLU2F16(dst, x, y []uint16, p, q float32)
+func neonReLU2Gated(dst, x, y []float32, p, q float32)
 func neonReLU2BackwardF32(dst, x, y []float32, p, q float32)
 func neonReLU2BackwardF64(dst, x, y []float64, p, q float64)
+func neonReLU2BackwardBF16(dst, x, y []uint16, p, q float32)
+func neonReLU2BackwardF16(dst, x, y []uint16, p, q float32)
 func neonCELUF32(dst, x, y []float32, p, q float32)
 func neonCELUF64(dst, x, y []float64, p, q float64)
 func neonCELUBackwardF32(dst, x, y []float32, p, q float32)
 func neonCELUBackwardF64(dst, x, y []float64, p, q float64)
 func neonHardtanhF32(dst, x, y []float32, p, q float32)
 func neonHardtanhF64(dst, x, y []float64, p, q float64)
+func neonHardtanhBF16(dst, x, y []uint16, p, q float32)
+func neonHardtanhF16(dst, x, y []uint16, p, q float32)
+func neonHardtanhGated(dst, x, y []float32, p, q float32)
 func neonHardtanhBackwardF32(dst, x, y []float32, p, q float32)
 func neonHardtanhBackwardF64(dst, x, y []float64, p, q float64)
+func neonHardtanhBackwardBF16(dst, x, y []uint16, p, q float32)
+func neonHardtanhBackwardF16(dst, x, y []uint16, p, q float32)
 func neonLogSigmoidF32(dst, x, y []float32, p, q float32)
 func neonLogSigmoidF64(dst, x, y []float64, p, q float64)
 func neonLogSigmoidBackwardF32(dst, x, y []float32, p, q float32)
@@ -791,20 +908,35 @@ func neonSoftsignBackwardF32(dst, x, y []float32, p, q float32)
 func neonSoftsignBackwardF64(dst, x, y []float64, p, q float64)
 func neonHardshrinkF32(dst, x, y []float32, p, q float32)
 func neonHardshrinkF64(dst, x, y []float64, p, q float64)
+func neonHardshrinkBF16(dst, x, y []uint16, p, q float32)
+func neonHardshrinkF16(dst, x, y []uint16, p, q float32)
+func neonHardshrinkGated(dst, x, y []float32, p, q float32)
 func neonHardshrinkBackwardF32(dst, x, y []float32, p, q float32)
 func neonHardshrinkBackwardF64(dst, x, y []float64, p, q float64)
+func neonHardshrinkBackwardBF16(dst, x, y []uint16, p, q float32)
+func neonHardshrinkBackwardF16(dst, x, y []uint16, p, q float32)
 func neonSoftshrinkF32(dst, x, y []float32, p, q float32)
 func neonSoftshrinkF64(dst, x, y []float64, p, q float64)
+func neonSoftshrinkBF16(dst, x, y []uint16, p, q float32)
+func neonSoftshrinkF16(dst, x, y []uint16, p, q float32)
+func neonSoftshrinkGated(dst, x, y []float32, p, q float32)
 func neonTanhshrinkF32(dst, x, y []float32, p, q float32)
 func neonTanhshrinkF64(dst, x, y []float64, p, q float64)
 func neonTanhshrinkBackwardF32(dst, x, y []float32, p, q float32)
 func neonTanhshrinkBackwardF64(dst, x, y []float64, p, q float64)
 func neonThresholdF32(dst, x, y []float32, p, q float32)
 func neonThresholdF64(dst, x, y []float64, p, q float64)
+func neonThresholdBF16(dst, x, y []uint16, p, q float32)
+func neonThresholdF16(dst, x, y []uint16, p, q float32)
+func neonThresholdGated(dst, x, y []float32, p, q float32)
 func neonThresholdBackwardF32(dst, x, y []float32, p, q float32)
 func neonThresholdBackwardF64(dst, x, y []float64, p, q float64)
+func neonThresholdBackwardBF16(dst, x, y []uint16, p, q float32)
+func neonThresholdBackwardF16(dst, x, y []uint16, p, q float32)
 func neonLeakyByElementF32(dst, x, y []float32, p, q float32)
 func neonLeakyByElementF64(dst, x, y []float64, p, q float64)
+func neonLeakyByElementBF16(dst, x, y []uint16, p, q float32)
+func neonLeakyByElementF16(dst, x, y []uint16, p, q float32)
 func neonMultiplyF32(dst, x, y []float32, p, q float32)
 func neonMultiplyF64(dst, x, y []float64, p, q float64)
 func neonAffineF32(dst, x, y []float32, p, q float32)
@@ -817,84 +949,96 @@ func neonBlendSquareF32(dst, x, y []float32, p, q float32)
 func neonBlendSquareF64(dst, x, y []float64, p, q float64)
 func neonOverRootF32(dst, x, y []float32, p, q float32)
 func neonOverRootF64(dst, x, y []float64, p, q float64)
-func neonMaxLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func neonMaxShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func neonMaxColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func neonMaxLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func neonMaxShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func neonMaxColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func neonSoftmaxWeightsLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func neonSoftmaxWeightsShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func neonSoftmaxWeightsColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func neonSoftmaxWeightsLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func neonSoftmaxWeightsShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func neonSoftmaxWeightsColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func neonSoftmaxSharesLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func neonSoftmaxSharesShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func neonSoftmaxSharesColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func neonSoftmaxSharesLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func neonSoftmaxSharesShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func neonSoftmaxSharesColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func neonDotLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func neonDotShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func neonDotColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func neonDotLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func neonDotShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func neonDotColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func neonSoftmaxGradientLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func neonSoftmaxGradientShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func neonSoftmaxGradientColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func neonSoftmaxGradientLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func neonSoftmaxGradientShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func neonSoftmaxGradientColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func neonLogSoftmaxWeightsLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func neonLogSoftmaxWeightsShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func neonLogSoftmaxWeightsColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func neonLogSoftmaxWeightsLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func neonLogSoftmaxWeightsShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func neonLogSoftmaxWeightsColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func neonLogSoftmaxSharesLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func neonLogSoftmaxSharesShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func neonLogSoftmaxSharesColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func neonLogSoftmaxSharesLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func neonLogSoftmaxSharesShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func neonLogSoftmaxSharesColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func neonSumYLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func neonSumYShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func neonSumYColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func neonSumYLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func neonSumYShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func neonSumYColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func neonLogSoftmaxGradientLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func neonLogSoftmaxGradientShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func neonLogSoftmaxGradientColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func neonLogSoftmaxGradientLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func neonLogSoftmaxGradientShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func neonLogSoftmaxGradientColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func neonCentreLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func neonCentreShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func neonCentreColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func neonCentreLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func neonCentreShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func neonCentreColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func neonScaleLinesLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func neonScaleLinesShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func neonScaleLinesColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func neonScaleLinesLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func neonScaleLinesShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func neonScaleLinesColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func neonPReLULongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func neonPReLUShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func neonPReLUColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func neonPReLULongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func neonPReLUShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func neonPReLUColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func neonPReLUGradientLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func neonPReLUGradientShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func neonPReLUGradientColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func neonPReLUGradientLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func neonPReLUGradientShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func neonPReLUGradientColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func neonMaxLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonMaxShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonMaxColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonMaxLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func neonMaxShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func neonMaxColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func neonSoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonSoftmaxWeightsShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonSoftmaxWeightsColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonSoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func neonSoftmaxWeightsShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func neonSoftmaxWeightsColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func neonSoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonSoftmaxSharesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonSoftmaxSharesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonSoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func neonSoftmaxSharesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func neonSoftmaxSharesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func neonDotLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonDotShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonDotColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonDotLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func neonDotShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func neonDotColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func neonDotLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+func neonDotShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+func neonDotColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+func neonDotLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+func neonDotShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+func neonDotColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+func neonSoftmaxGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonSoftmaxGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonSoftmaxGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonSoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func neonSoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func neonSoftmaxGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func neonSoftmaxGradientLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+func neonSoftmaxGradientShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+func neonSoftmaxGradientColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+func neonSoftmaxGradientLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+func neonSoftmaxGradientShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+func neonSoftmaxGradientColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+func neonLogSoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonLogSoftmaxWeightsShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonLogSoftmaxWeightsColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonLogSoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func neonLogSoftmaxWeightsShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func neonLogSoftmaxWeightsColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func neonLogSoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonLogSoftmaxSharesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonLogSoftmaxSharesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonLogSoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func neonLogSoftmaxSharesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func neonLogSoftmaxSharesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func neonSumYLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonSumYShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonSumYColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonSumYLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func neonSumYShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func neonSumYColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func neonLogSoftmaxGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonLogSoftmaxGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonLogSoftmaxGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonLogSoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func neonLogSoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func neonLogSoftmaxGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func neonCentreLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonCentreShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonCentreColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonCentreLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func neonCentreShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func neonCentreColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func neonScaleLinesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonScaleLinesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonScaleLinesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonScaleLinesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func neonScaleLinesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func neonScaleLinesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func neonPReLULongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonPReLUShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonPReLUColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonPReLULongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func neonPReLUShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func neonPReLUColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func neonPReLUGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonPReLUGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonPReLUGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonPReLUGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func neonPReLUGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+func neonPReLUGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
 func neonFromBFloat16(dst []float32, x []uint16)
 func neonToBFloat16(dst []uint16, x []float32)
 func neonLowOfPair(dst []float32, x []float32)

@@ -6,600 +6,674 @@ package kernel
 
 // Identity stores the value of identity.
 var Identity = Map{
-	f32:     [...]MapFunc[float32]{portableIdentityF32},
-	f64:     [...]MapFunc[float64]{portableIdentityF64},
-	gated:   [...]MapFunc[float32]{nil},
-	pairs:   [...]MapFunc[float32]{nil},
-	float16: [...]Float16Func{nil},
+	f32:   [...]MapFunc[float32, float32]{portableIdentityF32},
+	f64:   [...]MapFunc[float64, float64]{portableIdentityF64},
+	bf16:  [...]MapFunc[uint16, float32]{nil},
+	f16:   [...]MapFunc[uint16, float32]{nil},
+	gated: [...]MapFunc[float32, float32]{nil},
 }
 
 // IdentityBackward stores y times the derivative of identity.
 var IdentityBackward = Map{
-	f32:     [...]MapFunc[float32]{portableIdentityBackwardF32},
-	f64:     [...]MapFunc[float64]{portableIdentityBackwardF64},
-	pairs:   [...]MapFunc[float32]{nil},
-	float16: [...]Float16Func{nil},
+	f32:  [...]MapFunc[float32, float32]{portableIdentityBackwardF32},
+	f64:  [...]MapFunc[float64, float64]{portableIdentityBackwardF64},
+	bf16: [...]MapFunc[uint16, float32]{nil},
+	f16:  [...]MapFunc[uint16, float32]{nil},
 }
 
 // Sigmoid stores the value of sigmoid.
 var Sigmoid = Map{
-	f32:   [...]MapFunc[float32]{portableSigmoidF32},
-	f64:   [...]MapFunc[float64]{portableSigmoidF64},
-	gated: [...]MapFunc[float32]{nil},
-	pairs: [...]MapFunc[float32]{nil},
+	f32:   [...]MapFunc[float32, float32]{portableSigmoidF32},
+	f64:   [...]MapFunc[float64, float64]{portableSigmoidF64},
+	gated: [...]MapFunc[float32, float32]{nil},
+	bf16:  [...]MapFunc[uint16, float32]{nil},
 }
 
 // SigmoidBackward stores y times the derivative of sigmoid.
 var SigmoidBackward = Map{
-	f32: [...]MapFunc[float32]{portableSigmoidBackwardF32},
-	f64: [...]MapFunc[float64]{portableSigmoidBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableSigmoidBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableSigmoidBackwardF64},
 }
 
 // Tanh stores the value of tanh.
 var Tanh = Map{
-	f32:   [...]MapFunc[float32]{portableTanhF32},
-	f64:   [...]MapFunc[float64]{portableTanhF64},
-	gated: [...]MapFunc[float32]{nil},
-	pairs: [...]MapFunc[float32]{nil},
+	f32:   [...]MapFunc[float32, float32]{portableTanhF32},
+	f64:   [...]MapFunc[float64, float64]{portableTanhF64},
+	gated: [...]MapFunc[float32, float32]{nil},
+	bf16:  [...]MapFunc[uint16, float32]{nil},
 }
 
 // TanhBackward stores y times the derivative of tanh.
 var TanhBackward = Map{
-	f32: [...]MapFunc[float32]{portableTanhBackwardF32},
-	f64: [...]MapFunc[float64]{portableTanhBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableTanhBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableTanhBackwardF64},
 }
 
 // ReLU stores the value of relu.
 var ReLU = Map{
-	f32:     [...]MapFunc[float32]{portableReLUF32},
-	f64:     [...]MapFunc[float64]{portableReLUF64},
-	gated:   [...]MapFunc[float32]{nil},
-	pairs:   [...]MapFunc[float32]{nil},
-	float16: [...]Float16Func{nil},
+	f32:   [...]MapFunc[float32, float32]{portableReLUF32},
+	f64:   [...]MapFunc[float64, float64]{portableReLUF64},
+	bf16:  [...]MapFunc[uint16, float32]{nil},
+	f16:   [...]MapFunc[uint16, float32]{nil},
+	gated: [...]MapFunc[float32, float32]{nil},
 }
 
 // ReLUBackward stores y times the derivative of relu.
 var ReLUBackward = Map{
-	f32:     [...]MapFunc[float32]{portableReLUBackwardF32},
-	f64:     [...]MapFunc[float64]{portableReLUBackwardF64},
-	pairs:   [...]MapFunc[float32]{nil},
-	float16: [...]Float16Func{nil},
+	f32:  [...]MapFunc[float32, float32]{portableReLUBackwardF32},
+	f64:  [...]MapFunc[float64, float64]{portableReLUBackwardF64},
+	bf16: [...]MapFunc[uint16, float32]{nil},
+	f16:  [...]MapFunc[uint16, float32]{nil},
 }
 
 // LeakyReLU stores the value of leaky_relu.
 var LeakyReLU = Map{
-	f32:     [...]MapFunc[float32]{portableLeakyReLUF32},
-	f64:     [...]MapFunc[float64]{portableLeakyReLUF64},
-	gated:   [...]MapFunc[float32]{nil},
-	pairs:   [...]MapFunc[float32]{nil},
-	float16: [...]Float16Func{nil},
+	f32:   [...]MapFunc[float32, float32]{portableLeakyReLUF32},
+	f64:   [...]MapFunc[float64, float64]{portableLeakyReLUF64},
+	bf16:  [...]MapFunc[uint16, float32]{nil},
+	f16:   [...]MapFunc[uint16, float32]{nil},
+	gated: [...]MapFunc[float32, float32]{nil},
 }
 
 // LeakyReLUBackward stores y times the derivative of leaky_relu.
 var LeakyReLUBackward = Map{
-	f32:     [...]MapFunc[float32]{portableLeakyReLUBackwardF32},
-	f64:     [...]MapFunc[float64]{portableLeakyReLUBackwardF64},
-	pairs:   [...]MapFunc[float32]{nil},
-	float16: [...]Float16Func{nil},
+	f32:  [...]MapFunc[float32, float32]{portableLeakyReLUBackwardF32},
+	f64:  [...]MapFunc[float64, float64]{portableLeakyReLUBackwardF64},
+	bf16: [...]MapFunc[uint16, float32]{nil},
+	f16:  [...]MapFunc[uint16, float32]{nil},
 }
 
 // ELU stores the value of elu.
 var ELU = Map{
-	f32:   [...]MapFunc[float32]{portableELUF32},
-	f64:   [...]MapFunc[float64]{portableELUF64},
-	gated: [...]MapFunc[float32]{nil},
-	pairs: [...]MapFunc[float32]{nil},
+	f32:   [...]MapFunc[float32, float32]{portableELUF32},
+	f64:   [...]MapFunc[float64, float64]{portableELUF64},
+	gated: [...]MapFunc[float32, float32]{nil},
+	bf16:  [...]MapFunc[uint16, float32]{nil},
 }
 
 // ELUBackward stores y times the derivative of elu.
 var ELUBackward = Map{
-	f32: [...]MapFunc[float32]{portableELUBackwardF32},
-	f64: [...]MapFunc[float64]{portableELUBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableELUBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableELUBackwardF64},
 }
 
 // ELUPreset stores the value of elu.
 var ELUPreset = Map{
-	f32:   [...]MapFunc[float32]{portableELUPresetF32},
-	f64:   [...]MapFunc[float64]{portableELUPresetF64},
-	gated: [...]MapFunc[float32]{nil},
-	pairs: [...]MapFunc[float32]{nil},
+	f32:   [...]MapFunc[float32, float32]{portableELUPresetF32},
+	f64:   [...]MapFunc[float64, float64]{portableELUPresetF64},
+	gated: [...]MapFunc[float32, float32]{nil},
+	bf16:  [...]MapFunc[uint16, float32]{nil},
 }
 
 // ELUPresetBackward stores y times the derivative of elu.
 var ELUPresetBackward = Map{
-	f32: [...]MapFunc[float32]{portableELUPresetBackwardF32},
-	f64: [...]MapFunc[float64]{portableELUPresetBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableELUPresetBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableELUPresetBackwardF64},
 }
 
 // SELU stores the value of selu.
 var SELU = Map{
-	f32:   [...]MapFunc[float32]{portableSELUF32},
-	f64:   [...]MapFunc[float64]{portableSELUF64},
-	gated: [...]MapFunc[float32]{nil},
-	pairs: [...]MapFunc[float32]{nil},
+	f32:   [...]MapFunc[float32, float32]{portableSELUF32},
+	f64:   [...]MapFunc[float64, float64]{portableSELUF64},
+	gated: [...]MapFunc[float32, float32]{nil},
+	bf16:  [...]MapFunc[uint16, float32]{nil},
 }
 
 // SELUBackward stores y times the derivative of selu.
 var SELUBackward = Map{
-	f32: [...]MapFunc[float32]{portableSELUBackwardF32},
-	f64: [...]MapFunc[float64]{portableSELUBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableSELUBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableSELUBackwardF64},
 }
 
 // GELU stores the value of gelu.
 var GELU = Map{
-	f32:   [...]MapFunc[float32]{portableGELUF32},
-	f64:   [...]MapFunc[float64]{portableGELUF64},
-	gated: [...]MapFunc[float32]{nil},
-	pairs: [...]MapFunc[float32]{nil},
+	f32:   [...]MapFunc[float32, float32]{portableGELUF32},
+	f64:   [...]MapFunc[float64, float64]{portableGELUF64},
+	gated: [...]MapFunc[float32, float32]{nil},
+	bf16:  [...]MapFunc[uint16, float32]{nil},
 }
 
 // GELUBackward stores y times the derivative of gelu.
 var GELUBackward = Map{
-	f32: [...]MapFunc[float32]{portableGELUBackwardF32},
-	f64: [...]MapFunc[float64]{portableGELUBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableGELUBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableGELUBackwardF64},
 }
 
 // GELUTanh stores the value of gelu_tanh.
 var GELUTanh = Map{
-	f32:   [...]MapFunc[float32]{portableGELUTanhF32},
-	f64:   [...]MapFunc[float64]{portableGELUTanhF64},
-	gated: [...]MapFunc[float32]{nil},
-	pairs: [...]MapFunc[float32]{nil},
+	f32:   [...]MapFunc[float32, float32]{portableGELUTanhF32},
+	f64:   [...]MapFunc[float64, float64]{portableGELUTanhF64},
+	gated: [...]MapFunc[float32, float32]{nil},
+	bf16:  [...]MapFunc[uint16, float32]{nil},
 }
 
 // GELUTanhBackward stores y times the derivative of gelu_tanh.
 var GELUTanhBackward = Map{
-	f32: [...]MapFunc[float32]{portableGELUTanhBackwardF32},
-	f64: [...]MapFunc[float64]{portableGELUTanhBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableGELUTanhBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableGELUTanhBackwardF64},
 }
 
 // SiLU stores the value of silu.
 var SiLU = Map{
-	f32:   [...]MapFunc[float32]{portableSiLUF32},
-	f64:   [...]MapFunc[float64]{portableSiLUF64},
-	gated: [...]MapFunc[float32]{nil},
-	pairs: [...]MapFunc[float32]{nil},
+	f32:   [...]MapFunc[float32, float32]{portableSiLUF32},
+	f64:   [...]MapFunc[float64, float64]{portableSiLUF64},
+	gated: [...]MapFunc[float32, float32]{nil},
+	bf16:  [...]MapFunc[uint16, float32]{nil},
 }
 
 // SiLUBackward stores y times the derivative of silu.
 var SiLUBackward = Map{
-	f32: [...]MapFunc[float32]{portableSiLUBackwardF32},
-	f64: [...]MapFunc[float64]{portableSiLUBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableSiLUBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableSiLUBackwardF64},
 }
 
 // Swish stores the value of swish.
 var Swish = Map{
-	f32:   [...]MapFunc[float32]{portableSwishF32},
-	f64:   [...]MapFunc[float64]{portableSwishF64},
-	gated: [...]MapFunc[float32]{nil},
-	pairs: [...]MapFunc[float32]{nil},
+	f32:   [...]MapFunc[float32, float32]{portableSwishF32},
+	f64:   [...]MapFunc[float64, float64]{portableSwishF64},
+	gated: [...]MapFunc[float32, float32]{nil},
+	bf16:  [...]MapFunc[uint16, float32]{nil},
 }
 
 // SwishBackward stores y times the derivative of swish.
 var SwishBackward = Map{
-	f32: [...]MapFunc[float32]{portableSwishBackwardF32},
-	f64: [...]MapFunc[float64]{portableSwishBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableSwishBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableSwishBackwardF64},
 }
 
 // Mish stores the value of mish.
 var Mish = Map{
-	f32:   [...]MapFunc[float32]{portableMishF32},
-	f64:   [...]MapFunc[float64]{portableMishF64},
-	gated: [...]MapFunc[float32]{nil},
-	pairs: [...]MapFunc[float32]{nil},
+	f32:   [...]MapFunc[float32, float32]{portableMishF32},
+	f64:   [...]MapFunc[float64, float64]{portableMishF64},
+	gated: [...]MapFunc[float32, float32]{nil},
+	bf16:  [...]MapFunc[uint16, float32]{nil},
 }
 
 // MishBackward stores y times the derivative of mish.
 var MishBackward = Map{
-	f32: [...]MapFunc[float32]{portableMishBackwardF32},
-	f64: [...]MapFunc[float64]{portableMishBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableMishBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableMishBackwardF64},
 }
 
 // Softplus stores the value of softplus.
 var Softplus = Map{
-	f32:   [...]MapFunc[float32]{portableSoftplusF32},
-	f64:   [...]MapFunc[float64]{portableSoftplusF64},
-	gated: [...]MapFunc[float32]{nil},
-	pairs: [...]MapFunc[float32]{nil},
+	f32:   [...]MapFunc[float32, float32]{portableSoftplusF32},
+	f64:   [...]MapFunc[float64, float64]{portableSoftplusF64},
+	gated: [...]MapFunc[float32, float32]{nil},
+	bf16:  [...]MapFunc[uint16, float32]{nil},
 }
 
 // SoftplusBackward stores y times the derivative of softplus.
 var SoftplusBackward = Map{
-	f32: [...]MapFunc[float32]{portableSoftplusBackwardF32},
-	f64: [...]MapFunc[float64]{portableSoftplusBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableSoftplusBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableSoftplusBackwardF64},
 }
 
 // SoftplusPreset stores the value of softplus.
 var SoftplusPreset = Map{
-	f32:   [...]MapFunc[float32]{portableSoftplusPresetF32},
-	f64:   [...]MapFunc[float64]{portableSoftplusPresetF64},
-	gated: [...]MapFunc[float32]{nil},
-	pairs: [...]MapFunc[float32]{nil},
+	f32:   [...]MapFunc[float32, float32]{portableSoftplusPresetF32},
+	f64:   [...]MapFunc[float64, float64]{portableSoftplusPresetF64},
+	gated: [...]MapFunc[float32, float32]{nil},
+	bf16:  [...]MapFunc[uint16, float32]{nil},
 }
 
 // SoftplusPresetBackward stores y times the derivative of softplus.
 var SoftplusPresetBackward = Map{
-	f32: [...]MapFunc[float32]{portableSoftplusPresetBackwardF32},
-	f64: [...]MapFunc[float64]{portableSoftplusPresetBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableSoftplusPresetBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableSoftplusPresetBackwardF64},
 }
 
 // Hardswish stores the value of hardswish.
 var Hardswish = Map{
-	f32:     [...]MapFunc[float32]{portableHardswishF32},
-	f64:     [...]MapFunc[float64]{portableHardswishF64},
-	gated:   [...]MapFunc[float32]{nil},
-	pairs:   [...]MapFunc[float32]{nil},
-	float16: [...]Float16Func{nil},
+	f32:   [...]MapFunc[float32, float32]{portableHardswishF32},
+	f64:   [...]MapFunc[float64, float64]{portableHardswishF64},
+	bf16:  [...]MapFunc[uint16, float32]{nil},
+	f16:   [...]MapFunc[uint16, float32]{nil},
+	gated: [...]MapFunc[float32, float32]{nil},
 }
 
 // HardswishBackward stores y times the derivative of hardswish.
 var HardswishBackward = Map{
-	f32:     [...]MapFunc[float32]{portableHardswishBackwardF32},
-	f64:     [...]MapFunc[float64]{portableHardswishBackwardF64},
-	pairs:   [...]MapFunc[float32]{nil},
-	float16: [...]Float16Func{nil},
+	f32:  [...]MapFunc[float32, float32]{portableHardswishBackwardF32},
+	f64:  [...]MapFunc[float64, float64]{portableHardswishBackwardF64},
+	bf16: [...]MapFunc[uint16, float32]{nil},
+	f16:  [...]MapFunc[uint16, float32]{nil},
 }
 
 // Hardsigmoid stores the value of hardsigmoid.
 var Hardsigmoid = Map{
-	f32:     [...]MapFunc[float32]{portableHardsigmoidF32},
-	f64:     [...]MapFunc[float64]{portableHardsigmoidF64},
-	gated:   [...]MapFunc[float32]{nil},
-	pairs:   [...]MapFunc[float32]{nil},
-	float16: [...]Float16Func{nil},
+	f32:   [...]MapFunc[float32, float32]{portableHardsigmoidF32},
+	f64:   [...]MapFunc[float64, float64]{portableHardsigmoidF64},
+	bf16:  [...]MapFunc[uint16, float32]{nil},
+	f16:   [...]MapFunc[uint16, float32]{nil},
+	gated: [...]MapFunc[float32, float32]{nil},
 }
 
 // HardsigmoidBackward stores y times the derivative of hardsigmoid.
 var HardsigmoidBackward = Map{
-	f32:     [...]MapFunc[float32]{portableHardsigmoidBackwardF32},
-	f64:     [...]MapFunc[float64]{portableHardsigmoidBackwardF64},
-	pairs:   [...]MapFunc[float32]{nil},
-	float16: [...]Float16Func{nil},
+	f32:  [...]MapFunc[float32, float32]{portableHardsigmoidBackwardF32},
+	f64:  [...]MapFunc[float64, float64]{portableHardsigmoidBackwardF64},
+	bf16: [...]MapFunc[uint16, float32]{nil},
+	f16:  [...]MapFunc[uint16, float32]{nil},
 }
 
 // QuickGELU stores the value of quick_gelu.
 var QuickGELU = Map{
-	f32:   [...]MapFunc[float32]{portableQuickGELUF32},
-	f64:   [...]MapFunc[float64]{portableQuickGELUF64},
-	gated: [...]MapFunc[float32]{nil},
-	pairs: [...]MapFunc[float32]{nil},
+	f32:   [...]MapFunc[float32, float32]{portableQuickGELUF32},
+	f64:   [...]MapFunc[float64, float64]{portableQuickGELUF64},
+	gated: [...]MapFunc[float32, float32]{nil},
+	bf16:  [...]MapFunc[uint16, float32]{nil},
 }
 
 // QuickGELUBackward stores y times the derivative of quick_gelu.
 var QuickGELUBackward = Map{
-	f32: [...]MapFunc[float32]{portableQuickGELUBackwardF32},
-	f64: [...]MapFunc[float64]{portableQuickGELUBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableQuickGELUBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableQuickGELUBackwardF64},
 }
 
 // ReLU2 stores the value of relu2.
 var ReLU2 = Map{
-	f32:     [...]MapFunc[float32]{portableReLU2F32},
-	f64:     [...]MapFunc[float64]{portableReLU2F64},
-	gated:   [...]MapFunc[float32]{nil},
-	pairs:   [...]MapFunc[float32]{nil},
-	float16: [...]Float16Func{nil},
+	f32:   [...]MapFunc[float32, float32]{portableReLU2F32},
+	f64:   [...]MapFunc[float64, float64]{portableReLU2F64},
+	bf16:  [...]MapFunc[uint16, float32]{nil},
+	f16:   [...]MapFunc[uint16, float32]{nil},
+	gated: [...]MapFunc[float32, float32]{nil},
 }
 
 // ReLU2Backward stores y times the derivative of relu2.
 var ReLU2Backward = Map{
-	f32:     [...]MapFunc[float32]{portableReLU2BackwardF32},
-	f64:     [...]MapFunc[float64]{portableReLU2BackwardF64},
-	pairs:   [...]MapFunc[float32]{nil},
-	float16: [...]Float16Func{nil},
+	f32:  [...]MapFunc[float32, float32]{portableReLU2BackwardF32},
+	f64:  [...]MapFunc[float64, float64]{portableReLU2BackwardF64},
+	bf16: [...]MapFunc[uint16, float32]{nil},
+	f16:  [...]MapFunc[uint16, float32]{nil},
 }
 
 // CELU stores the value of celu.
 var CELU = Map{
-	f32:   [...]MapFunc[float32]{portableCELUF32},
-	f64:   [...]MapFunc[float64]{portableCELUF64},
-	gated: [...]MapFunc[float32]{nil},
-	pairs: [...]MapFunc[float32]{nil},
+	f32:   [...]MapFunc[float32, float32]{portableCELUF32},
+	f64:   [...]MapFunc[float64, float64]{portableCELUF64},
+	gated: [...]MapFunc[float32, float32]{nil},
+	bf16:  [...]MapFunc[uint16, float32]{nil},
 }
 
 // CELUBackward stores y times the derivative of celu.
 var CELUBackward = Map{
-	f32: [...]MapFunc[float32]{portableCELUBackwardF32},
-	f64: [...]MapFunc[float64]{portableCELUBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableCELUBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableCELUBackwardF64},
 }
 
 // Hardtanh stores the value of hardtanh.
 var Hardtanh = Map{
-	f32:     [...]MapFunc[float32]{portableHardtanhF32},
-	f64:     [...]MapFunc[float64]{portableHardtanhF64},
-	gated:   [...]MapFunc[float32]{nil},
-	pairs:   [...]MapFunc[float32]{nil},
-	float16: [...]Float16Func{nil},
+	f32:   [...]MapFunc[float32, float32]{portableHardtanhF32},
+	f64:   [...]MapFunc[float64, float64]{portableHardtanhF64},
+	bf16:  [...]MapFunc[uint16, float32]{nil},
+	f16:   [...]MapFunc[uint16, float32]{nil},
+	gated: [...]MapFunc[float32, float32]{nil},
 }
 
 // HardtanhBackward stores y times the derivative of hardtanh.
 var HardtanhBackward = Map{
-	f32:     [...]MapFunc[float32]{portableHardtanhBackwardF32},
-	f64:     [...]MapFunc[float64]{portableHardtanhBackwardF64},
-	pairs:   [...]MapFunc[float32]{nil},
-	float16: [...]Float16Func{nil},
+	f32:  [...]MapFunc[float32, float32]{portableHardtanhBackwardF32},
+	f64:  [...]MapFunc[float64, float64]{portableHardtanhBackwardF64},
+	bf16: [...]MapFunc[uint16, float32]{nil},
+	f16:  [...]MapFunc[uint16, float32]{nil},
 }
 
 // LogSigmoid stores the value of log_sigmoid.
 var LogSigmoid = Map{
-	f32:   [...]MapFunc[float32]{portableLogSigmoidF32},
-	f64:   [...]MapFunc[float64]{portableLogSigmoidF64},
-	gated: [...]MapFunc[float32]{nil},
-	pairs: [...]MapFunc[float32]{nil},
+	f32:   [...]MapFunc[float32, float32]{portableLogSigmoidF32},
+	f64:   [...]MapFunc[float64, float64]{portableLogSigmoidF64},
+	gated: [...]MapFunc[float32, float32]{nil},
+	bf16:  [...]MapFunc[uint16, float32]{nil},
 }
 
 // LogSigmoidBackward stores y times the derivative of log_sigmoid.
 var LogSigmoidBackward = Map{
-	f32: [...]MapFunc[float32]{portableLogSigmoidBackwardF32},
-	f64: [...]MapFunc[float64]{portableLogSigmoidBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableLogSigmoidBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableLogSigmoidBackwardF64},
 }
 
 // Softsign stores the value of softsign.
 var Softsign = Map{
-	f32:   [...]MapFunc[float32]{portableSoftsignF32},
-	f64:   [...]MapFunc[float64]{portableSoftsignF64},
-	gated: [...]MapFunc[float32]{nil},
-	pairs: [...]MapFunc[float32]{nil},
+	f32:   [...]MapFunc[float32, float32]{portableSoftsignF32},
+	f64:   [...]MapFunc[float64, float64]{portableSoftsignF64},
+	gated: [...]MapFunc[float32, float32]{nil},
+	bf16:  [...]MapFunc[uint16, float32]{nil},
 }
 
 // SoftsignBackward stores y times the derivative of softsign.
 var SoftsignBackward = Map{
-	f32: [...]MapFunc[float32]{portableSoftsignBackwardF32},
-	f64: [...]MapFunc[float64]{portableSoftsignBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableSoftsignBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableSoftsignBackwardF64},
 }
 
 // Hardshrink stores the value of hardshrink.
 var Hardshrink = Map{
-	f32:     [...]MapFunc[float32]{portableHardshrinkF32},
-	f64:     [...]MapFunc[float64]{portableHardshrinkF64},
-	gated:   [...]MapFunc[float32]{nil},
-	pairs:   [...]MapFunc[float32]{nil},
-	float16: [...]Float16Func{nil},
+	f32:   [...]MapFunc[float32, float32]{portableHardshrinkF32},
+	f64:   [...]MapFunc[float64, float64]{portableHardshrinkF64},
+	bf16:  [...]MapFunc[uint16, float32]{nil},
+	f16:   [...]MapFunc[uint16, float32]{nil},
+	gated: [...]MapFunc[float32, float32]{nil},
 }
 
 // HardshrinkBackward stores y times the derivative of hardshrink.
 var HardshrinkBackward = Map{
-	f32:     [...]MapFunc[float32]{portableHardshrinkBackwardF32},
-	f64:     [...]MapFunc[float64]{portableHardshrinkBackwardF64},
-	pairs:   [...]MapFunc[float32]{nil},
-	float16: [...]Float16Func{nil},
+	f32:  [...]MapFunc[float32, float32]{portableHardshrinkBackwardF32},
+	f64:  [...]MapFunc[float64, float64]{portableHardshrinkBackwardF64},
+	bf16: [...]MapFunc[uint16, float32]{nil},
+	f16:  [...]MapFunc[uint16, float32]{nil},
 }
 
 // Softshrink stores the value of softshrink.
 var Softshrink = Map{
-	f32:     [...]MapFunc[float32]{portableSoftshrinkF32},
-	f64:     [...]MapFunc[float64]{portableSoftshrinkF64},
-	gated:   [...]MapFunc[float32]{nil},
-	pairs:   [...]MapFunc[float32]{nil},
-	float16: [...]Float16Func{nil},
+	f32:   [...]MapFunc[float32, float32]{portableSoftshrinkF32},
+	f64:   [...]MapFunc[float64, float64]{portableSoftshrinkF64},
+	bf16:  [...]MapFunc[uint16, float32]{nil},
+	f16:   [...]MapFunc[uint16, float32]{nil},
+	gated: [...]MapFunc[float32, float32]{nil},
 }
 
 // Tanhshrink stores the value of tanhshrink.
 var Tanhshrink = Map{
-	f32:   [...]MapFunc[float32]{portableTanhshrinkF32},
-	f64:   [...]MapFunc[float64]{portableTanhshrinkF64},
-	gated: [...]MapFunc[float32]{nil},
-	pairs: [...]MapFunc[float32]{nil},
+	f32:   [...]MapFunc[float32, float32]{portableTanhshrinkF32},
+	f64:   [...]MapFunc[float64, float64]{portableTanhshrinkF64},
+	gated: [...]MapFunc[float32, float32]{nil},
+	bf16:  [...]MapFunc[uint16, float32]{nil},
 }
 
 // TanhshrinkBackward stores y times the derivative of tanhshrink.
 var TanhshrinkBackward = Map{
-	f32: [...]MapFunc[float32]{portableTanhshrinkBackwardF32},
-	f64: [...]MapFunc[float64]{portableTanhshrinkBackwardF64},
+	f32: [...]MapFunc[float32, float32]{portableTanhshrinkBackwardF32},
+	f64: [...]MapFunc[float64, float64]{portableTanhshrinkBackwardF64},
 }
 
 // Threshold stores the value of threshold.
 var Threshold = Map{
-	f32:     [...]MapFunc[float32]{portableThresholdF32},
-	f64:     [...]MapFunc[float64]{portableThresholdF64},
-	gated:   [...]MapFunc[float32]{nil},
-	pairs:   [...]MapFunc[float32]{nil},
-	float16: [...]Float16Func{nil},
+	f32:   [...]MapFunc[float32, float32]{portableThresholdF32},
+	f64:   [...]MapFunc[float64, float64]{portableThresholdF64},
+	bf16:  [...]MapFunc[uint16, float32]{nil},
+	f16:   [...]MapFunc[uint16, float32]{nil},
+	gated: [...]MapFunc[float32, float32]{nil},
 }
 
 // ThresholdBackward stores y times the derivative of threshold.
 var ThresholdBackward = Map{
-	f32:     [...]MapFunc[float32]{portableThresholdBackwardF32},
-	f64:     [...]MapFunc[float64]{portableThresholdBackwardF64},
-	pairs:   [...]MapFunc[float32]{nil},
-	float16: [...]Float16Func{nil},
+	f32:  [...]MapFunc[float32, float32]{portableThresholdBackwardF32},
+	f64:  [...]MapFunc[float64, float64]{portableThresholdBackwardF64},
+	bf16: [...]MapFunc[uint16, float32]{nil},
+	f16:  [...]MapFunc[uint16, float32]{nil},
 }
 
 // LeakyByElement stores leaky_relu(x) with the slope y.
 var LeakyByElement = Map{
-	f32: [...]MapFunc[float32]{portableLeakyByElementF32},
-	f64: [...]MapFunc[float64]{portableLeakyByElementF64},
+	f32:  [...]MapFunc[float32, float32]{portableLeakyByElementF32},
+	f64:  [...]MapFunc[float64, float64]{portableLeakyByElementF64},
+	bf16: [...]MapFunc[uint16, float32]{nil},
+	f16:  [...]MapFunc[uint16, float32]{nil},
 }
 
 // Multiply stores x·y.
 var Multiply = Map{
-	f32: [...]MapFunc[float32]{portableMultiplyF32},
-	f64: [...]MapFunc[float64]{portableMultiplyF64},
+	f32: [...]MapFunc[float32, float32]{portableMultiplyF32},
+	f64: [...]MapFunc[float64, float64]{portableMultiplyF64},
 }
 
 // Affine stores p·x + q.
 var Affine = Map{
-	f32: [...]MapFunc[float32]{portableAffineF32},
-	f64: [...]MapFunc[float64]{portableAffineF64},
+	f32: [...]MapFunc[float32, float32]{portableAffineF32},
+	f64: [...]MapFunc[float64, float64]{portableAffineF64},
 }
 
 // Combine stores p·x + q·y.
 var Combine = Map{
-	f32: [...]MapFunc[float32]{portableCombineF32},
-	f64: [...]MapFunc[float64]{portableCombineF64},
+	f32: [...]MapFunc[float32, float32]{portableCombineF32},
+	f64: [...]MapFunc[float64, float64]{portableCombineF64},
 }
 
 // Blend stores p·x + q·y, or 0 if that is subnormal.
 var Blend = Map{
-	f32: [...]MapFunc[float32]{portableBlendF32},
-	f64: [...]MapFunc[float64]{portableBlendF64},
+	f32: [...]MapFunc[float32, float32]{portableBlendF32},
+	f64: [...]MapFunc[float64, float64]{portableBlendF64},
 }
 
 // BlendSquare stores p·x + (q·y)², or 0 if that is subnormal.
 var BlendSquare = Map{
-	f32: [...]MapFunc[float32]{portableBlendSquareF32},
-	f64: [...]MapFunc[float64]{portableBlendSquareF64},
+	f32: [...]MapFunc[float32, float32]{portableBlendSquareF32},
+	f64: [...]MapFunc[float64, float64]{portableBlendSquareF64},
 }
 
 // OverRoot stores x/(p·√y + q).
 var OverRoot = Map{
-	f32: [...]MapFunc[float32]{portableOverRootF32},
-	f64: [...]MapFunc[float64]{portableOverRootF64},
+	f32: [...]MapFunc[float32, float32]{portableOverRootF32},
+	f64: [...]MapFunc[float64, float64]{portableOverRootF64},
 }
 
 // Max sets Level to the largest x.
 var Max = Pass{
-	Stores:      false,
-	Merges:      [...]Merge{Greatest, Unchanged, Unchanged},
-	longRows32:  [...]PassFunc[float32]{portableMaxLongRows32},
-	shortRows32: [...]PassFunc[float32]{portableMaxShortRows32},
-	columns32:   [...]PassFunc[float32]{portableMaxColumns32},
-	longRows64:  [...]PassFunc[float64]{portableMaxLongRows64},
-	shortRows64: [...]PassFunc[float64]{portableMaxShortRows64},
-	columns64:   [...]PassFunc[float64]{portableMaxColumns64},
+	Stores: false,
+	Merges: [...]Merge{Greatest, Unchanged, Unchanged},
+	f32: [...][1]PassFunc[float32, float32]{
+		{portableMaxLongRowsF32},
+		{portableMaxShortRowsF32},
+		{portableMaxColumnsF32},
+	},
+	f64: [...][1]PassFunc[float64, float64]{
+		{portableMaxLongRowsF64},
+		{portableMaxShortRowsF64},
+		{portableMaxColumnsF64},
+	},
 }
 
 // SoftmaxWeights stores exp(x − Level) and sets Total to its sum.
 var SoftmaxWeights = Pass{
-	Stores:      true,
-	Merges:      [...]Merge{Unchanged, Summed, Unchanged},
-	longRows32:  [...]PassFunc[float32]{portableSoftmaxWeightsLongRows32},
-	shortRows32: [...]PassFunc[float32]{portableSoftmaxWeightsShortRows32},
-	columns32:   [...]PassFunc[float32]{portableSoftmaxWeightsColumns32},
-	longRows64:  [...]PassFunc[float64]{portableSoftmaxWeightsLongRows64},
-	shortRows64: [...]PassFunc[float64]{portableSoftmaxWeightsShortRows64},
-	columns64:   [...]PassFunc[float64]{portableSoftmaxWeightsColumns64},
+	Stores: true,
+	Merges: [...]Merge{Unchanged, Summed, Unchanged},
+	f32: [...][1]PassFunc[float32, float32]{
+		{portableSoftmaxWeightsLongRowsF32},
+		{portableSoftmaxWeightsShortRowsF32},
+		{portableSoftmaxWeightsColumnsF32},
+	},
+	f64: [...][1]PassFunc[float64, float64]{
+		{portableSoftmaxWeightsLongRowsF64},
+		{portableSoftmaxWeightsShortRowsF64},
+		{portableSoftmaxWeightsColumnsF64},
+	},
 }
 
 // SoftmaxShares stores x/Total, or 0 if that is subnormal.
 var SoftmaxShares = Pass{
-	Stores:      true,
-	Merges:      [...]Merge{Unchanged, Unchanged, Unchanged},
-	longRows32:  [...]PassFunc[float32]{portableSoftmaxSharesLongRows32},
-	shortRows32: [...]PassFunc[float32]{portableSoftmaxSharesShortRows32},
-	columns32:   [...]PassFunc[float32]{portableSoftmaxSharesColumns32},
-	longRows64:  [...]PassFunc[float64]{portableSoftmaxSharesLongRows64},
-	shortRows64: [...]PassFunc[float64]{portableSoftmaxSharesShortRows64},
-	columns64:   [...]PassFunc[float64]{portableSoftmaxSharesColumns64},
+	Stores: true,
+	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
+	f32: [...][1]PassFunc[float32, float32]{
+		{portableSoftmaxSharesLongRowsF32},
+		{portableSoftmaxSharesShortRowsF32},
+		{portableSoftmaxSharesColumnsF32},
+	},
+	f64: [...][1]PassFunc[float64, float64]{
+		{portableSoftmaxSharesLongRowsF64},
+		{portableSoftmaxSharesShortRowsF64},
+		{portableSoftmaxSharesColumnsF64},
+	},
 }
 
 // Dot sets Total to the sum of x·y.
 var Dot = Pass{
-	Stores:      false,
-	Merges:      [...]Merge{Unchanged, Summed, Unchanged},
-	longRows32:  [...]PassFunc[float32]{portableDotLongRows32},
-	shortRows32: [...]PassFunc[float32]{portableDotShortRows32},
-	columns32:   [...]PassFunc[float32]{portableDotColumns32},
-	longRows64:  [...]PassFunc[float64]{portableDotLongRows64},
-	shortRows64: [...]PassFunc[float64]{portableDotShortRows64},
-	columns64:   [...]PassFunc[float64]{portableDotColumns64},
+	Stores: false,
+	Merges: [...]Merge{Unchanged, Summed, Unchanged},
+	f32: [...][1]PassFunc[float32, float32]{
+		{portableDotLongRowsF32},
+		{portableDotShortRowsF32},
+		{portableDotColumnsF32},
+	},
+	f64: [...][1]PassFunc[float64, float64]{
+		{portableDotLongRowsF64},
+		{portableDotShortRowsF64},
+		{portableDotColumnsF64},
+	},
+	bf16: [...][1]PassFunc[uint16, float32]{
+		{nil},
+		{nil},
+		{nil},
+	},
+	f16: [...][1]PassFunc[uint16, float32]{
+		{nil},
+		{nil},
+		{nil},
+	},
 }
 
 // SoftmaxGradient stores x·(y − Total).
 var SoftmaxGradient = Pass{
-	Stores:      true,
-	Merges:      [...]Merge{Unchanged, Unchanged, Unchanged},
-	longRows32:  [...]PassFunc[float32]{portableSoftmaxGradientLongRows32},
-	shortRows32: [...]PassFunc[float32]{portableSoftmaxGradientShortRows32},
-	columns32:   [...]PassFunc[float32]{portableSoftmaxGradientColumns32},
-	longRows64:  [...]PassFunc[float64]{portableSoftmaxGradientLongRows64},
-	shortRows64: [...]PassFunc[float64]{portableSoftmaxGradientShortRows64},
-	columns64:   [...]PassFunc[float64]{portableSoftmaxGradientColumns64},
+	Stores: true,
+	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
+	f32: [...][1]PassFunc[float32, float32]{
+		{portableSoftmaxGradientLongRowsF32},
+		{portableSoftmaxGradientShortRowsF32},
+		{portableSoftmaxGradientColumnsF32},
+	},
+	f64: [...][1]PassFunc[float64, float64]{
+		{portableSoftmaxGradientLongRowsF64},
+		{portableSoftmaxGradientShortRowsF64},
+		{portableSoftmaxGradientColumnsF64},
+	},
+	bf16: [...][1]PassFunc[uint16, float32]{
+		{nil},
+		{nil},
+		{nil},
+	},
+	f16: [...][1]PassFunc[uint16, float32]{
+		{nil},
+		{nil},
+		{nil},
+	},
 }
 
 // LogSoftmaxWeights sets Ties to the count of x that equal Level, and Total to the sum of 2⁶⁴·exp(x − Level) over the rest.
 var LogSoftmaxWeights = Pass{
-	Stores:      false,
-	Merges:      [...]Merge{Unchanged, Summed, Summed},
-	longRows32:  [...]PassFunc[float32]{portableLogSoftmaxWeightsLongRows32},
-	shortRows32: [...]PassFunc[float32]{portableLogSoftmaxWeightsShortRows32},
-	columns32:   [...]PassFunc[float32]{portableLogSoftmaxWeightsColumns32},
-	longRows64:  [...]PassFunc[float64]{portableLogSoftmaxWeightsLongRows64},
-	shortRows64: [...]PassFunc[float64]{portableLogSoftmaxWeightsShortRows64},
-	columns64:   [...]PassFunc[float64]{portableLogSoftmaxWeightsColumns64},
+	Stores: false,
+	Merges: [...]Merge{Unchanged, Summed, Summed},
+	f32: [...][1]PassFunc[float32, float32]{
+		{portableLogSoftmaxWeightsLongRowsF32},
+		{portableLogSoftmaxWeightsShortRowsF32},
+		{portableLogSoftmaxWeightsColumnsF32},
+	},
+	f64: [...][1]PassFunc[float64, float64]{
+		{portableLogSoftmaxWeightsLongRowsF64},
+		{portableLogSoftmaxWeightsShortRowsF64},
+		{portableLogSoftmaxWeightsColumnsF64},
+	},
 }
 
 // LogSoftmaxShares stores x − Level − ln(Total/2⁶⁴ + Ties).
 var LogSoftmaxShares = Pass{
-	Stores:      true,
-	Merges:      [...]Merge{Unchanged, Unchanged, Unchanged},
-	longRows32:  [...]PassFunc[float32]{portableLogSoftmaxSharesLongRows32},
-	shortRows32: [...]PassFunc[float32]{portableLogSoftmaxSharesShortRows32},
-	columns32:   [...]PassFunc[float32]{portableLogSoftmaxSharesColumns32},
-	longRows64:  [...]PassFunc[float64]{portableLogSoftmaxSharesLongRows64},
-	shortRows64: [...]PassFunc[float64]{portableLogSoftmaxSharesShortRows64},
-	columns64:   [...]PassFunc[float64]{portableLogSoftmaxSharesColumns64},
+	Stores: true,
+	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
+	f32: [...][1]PassFunc[float32, float32]{
+		{portableLogSoftmaxSharesLongRowsF32},
+		{portableLogSoftmaxSharesShortRowsF32},
+		{portableLogSoftmaxSharesColumnsF32},
+	},
+	f64: [...][1]PassFunc[float64, float64]{
+		{portableLogSoftmaxSharesLongRowsF64},
+		{portableLogSoftmaxSharesShortRowsF64},
+		{portableLogSoftmaxSharesColumnsF64},
+	},
 }
 
 // SumY sets Total to the sum of y.
 var SumY = Pass{
-	Stores:      false,
-	Merges:      [...]Merge{Unchanged, Summed, Unchanged},
-	longRows32:  [...]PassFunc[float32]{portableSumYLongRows32},
-	shortRows32: [...]PassFunc[float32]{portableSumYShortRows32},
-	columns32:   [...]PassFunc[float32]{portableSumYColumns32},
-	longRows64:  [...]PassFunc[float64]{portableSumYLongRows64},
-	shortRows64: [...]PassFunc[float64]{portableSumYShortRows64},
-	columns64:   [...]PassFunc[float64]{portableSumYColumns64},
+	Stores: false,
+	Merges: [...]Merge{Unchanged, Summed, Unchanged},
+	f32: [...][1]PassFunc[float32, float32]{
+		{portableSumYLongRowsF32},
+		{portableSumYShortRowsF32},
+		{portableSumYColumnsF32},
+	},
+	f64: [...][1]PassFunc[float64, float64]{
+		{portableSumYLongRowsF64},
+		{portableSumYShortRowsF64},
+		{portableSumYColumnsF64},
+	},
 }
 
 // LogSoftmaxGradient stores y − Total·exp(x).
 var LogSoftmaxGradient = Pass{
-	Stores:      true,
-	Merges:      [...]Merge{Unchanged, Unchanged, Unchanged},
-	longRows32:  [...]PassFunc[float32]{portableLogSoftmaxGradientLongRows32},
-	shortRows32: [...]PassFunc[float32]{portableLogSoftmaxGradientShortRows32},
-	columns32:   [...]PassFunc[float32]{portableLogSoftmaxGradientColumns32},
-	longRows64:  [...]PassFunc[float64]{portableLogSoftmaxGradientLongRows64},
-	shortRows64: [...]PassFunc[float64]{portableLogSoftmaxGradientShortRows64},
-	columns64:   [...]PassFunc[float64]{portableLogSoftmaxGradientColumns64},
+	Stores: true,
+	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
+	f32: [...][1]PassFunc[float32, float32]{
+		{portableLogSoftmaxGradientLongRowsF32},
+		{portableLogSoftmaxGradientShortRowsF32},
+		{portableLogSoftmaxGradientColumnsF32},
+	},
+	f64: [...][1]PassFunc[float64, float64]{
+		{portableLogSoftmaxGradientLongRowsF64},
+		{portableLogSoftmaxGradientShortRowsF64},
+		{portableLogSoftmaxGradientColumnsF64},
+	},
 }
 
 // Centre stores x − Level and sets Total to the sum of its squares.
 var Centre = Pass{
-	Stores:      true,
-	Merges:      [...]Merge{Unchanged, Summed, Unchanged},
-	longRows32:  [...]PassFunc[float32]{portableCentreLongRows32},
-	shortRows32: [...]PassFunc[float32]{portableCentreShortRows32},
-	columns32:   [...]PassFunc[float32]{portableCentreColumns32},
-	longRows64:  [...]PassFunc[float64]{portableCentreLongRows64},
-	shortRows64: [...]PassFunc[float64]{portableCentreShortRows64},
-	columns64:   [...]PassFunc[float64]{portableCentreColumns64},
+	Stores: true,
+	Merges: [...]Merge{Unchanged, Summed, Unchanged},
+	f32: [...][1]PassFunc[float32, float32]{
+		{portableCentreLongRowsF32},
+		{portableCentreShortRowsF32},
+		{portableCentreColumnsF32},
+	},
+	f64: [...][1]PassFunc[float64, float64]{
+		{portableCentreLongRowsF64},
+		{portableCentreShortRowsF64},
+		{portableCentreColumnsF64},
+	},
 }
 
 // ScaleLines stores Level·x.
 var ScaleLines = Pass{
-	Stores:      true,
-	Merges:      [...]Merge{Unchanged, Unchanged, Unchanged},
-	longRows32:  [...]PassFunc[float32]{portableScaleLinesLongRows32},
-	shortRows32: [...]PassFunc[float32]{portableScaleLinesShortRows32},
-	columns32:   [...]PassFunc[float32]{portableScaleLinesColumns32},
-	longRows64:  [...]PassFunc[float64]{portableScaleLinesLongRows64},
-	shortRows64: [...]PassFunc[float64]{portableScaleLinesShortRows64},
-	columns64:   [...]PassFunc[float64]{portableScaleLinesColumns64},
+	Stores: true,
+	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
+	f32: [...][1]PassFunc[float32, float32]{
+		{portableScaleLinesLongRowsF32},
+		{portableScaleLinesShortRowsF32},
+		{portableScaleLinesColumnsF32},
+	},
+	f64: [...][1]PassFunc[float64, float64]{
+		{portableScaleLinesLongRowsF64},
+		{portableScaleLinesShortRowsF64},
+		{portableScaleLinesColumnsF64},
+	},
 }
 
 // PReLU stores leaky_relu(x) with the slope Level.
 var PReLU = Pass{
-	Stores:      true,
-	Merges:      [...]Merge{Unchanged, Unchanged, Unchanged},
-	longRows32:  [...]PassFunc[float32]{portablePReLULongRows32},
-	shortRows32: [...]PassFunc[float32]{portablePReLUShortRows32},
-	columns32:   [...]PassFunc[float32]{portablePReLUColumns32},
-	longRows64:  [...]PassFunc[float64]{portablePReLULongRows64},
-	shortRows64: [...]PassFunc[float64]{portablePReLUShortRows64},
-	columns64:   [...]PassFunc[float64]{portablePReLUColumns64},
+	Stores: true,
+	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
+	f32: [...][1]PassFunc[float32, float32]{
+		{portablePReLULongRowsF32},
+		{portablePReLUShortRowsF32},
+		{portablePReLUColumnsF32},
+	},
+	f64: [...][1]PassFunc[float64, float64]{
+		{portablePReLULongRowsF64},
+		{portablePReLUShortRowsF64},
+		{portablePReLUColumnsF64},
+	},
 }
 
 // PReLUGradient stores y·leaky_relu′(x) with the slope Level, and sets Total to the sum of x·y where x is not positive.
 var PReLUGradient = Pass{
-	Stores:      true,
-	Merges:      [...]Merge{Unchanged, Summed, Unchanged},
-	longRows32:  [...]PassFunc[float32]{portablePReLUGradientLongRows32},
-	shortRows32: [...]PassFunc[float32]{portablePReLUGradientShortRows32},
-	columns32:   [...]PassFunc[float32]{portablePReLUGradientColumns32},
-	longRows64:  [...]PassFunc[float64]{portablePReLUGradientLongRows64},
-	shortRows64: [...]PassFunc[float64]{portablePReLUGradientShortRows64},
-	columns64:   [...]PassFunc[float64]{portablePReLUGradientColumns64},
+	Stores: true,
+	Merges: [...]Merge{Unchanged, Summed, Unchanged},
+	f32: [...][1]PassFunc[float32, float32]{
+		{portablePReLUGradientLongRowsF32},
+		{portablePReLUGradientShortRowsF32},
+		{portablePReLUGradientColumnsF32},
+	},
+	f64: [...][1]PassFunc[float64, float64]{
+		{portablePReLUGradientLongRowsF64},
+		{portablePReLUGradientShortRowsF64},
+		{portablePReLUGradientColumnsF64},
+	},
 }
 
 // FromBFloat16 widens BFloat16 to float32.
@@ -649,42 +723,50 @@ var FromFloat64Odd = Single[ConversionFunc[float32, float64]]{
 
 // Float32Tile multiplies by float32 weights.
 var Float32Tile = Tile[float32]{
-	rows1: [...]TileFunc[float32]{portableFloat32TileRows1},
-	rows2: [...]TileFunc[float32]{portableFloat32TileRows2},
-	rows3: [...]TileFunc[float32]{portableFloat32TileRows3},
-	rows4: [...]TileFunc[float32]{portableFloat32TileRows4},
-	rows5: [...]TileFunc[float32]{portableFloat32TileRows5},
-	rows6: [...]TileFunc[float32]{portableFloat32TileRows6},
+	byRows: [...][1]TileFunc[float32]{
+		{portableFloat32TileRows1},
+		{portableFloat32TileRows2},
+		{portableFloat32TileRows3},
+		{portableFloat32TileRows4},
+		{portableFloat32TileRows5},
+		{portableFloat32TileRows6},
+	},
 }
 
 // NarrowTile is Float32Tile for the first NarrowColumns alone.
 var NarrowTile = Tile[float32]{
-	rows1: [...]TileFunc[float32]{portableNarrowTileRows1},
-	rows2: [...]TileFunc[float32]{portableNarrowTileRows2},
-	rows3: [...]TileFunc[float32]{portableNarrowTileRows3},
-	rows4: [...]TileFunc[float32]{portableNarrowTileRows4},
-	rows5: [...]TileFunc[float32]{portableNarrowTileRows5},
-	rows6: [...]TileFunc[float32]{portableNarrowTileRows6},
+	byRows: [...][1]TileFunc[float32]{
+		{portableNarrowTileRows1},
+		{portableNarrowTileRows2},
+		{portableNarrowTileRows3},
+		{portableNarrowTileRows4},
+		{portableNarrowTileRows5},
+		{portableNarrowTileRows6},
+	},
 }
 
 // Float16Tile multiplies by Float16 weights.
 var Float16Tile = Tile[uint16]{
-	rows1: [...]TileFunc[uint16]{portableFloat16TileRows1},
-	rows2: [...]TileFunc[uint16]{portableFloat16TileRows2},
-	rows3: [...]TileFunc[uint16]{portableFloat16TileRows3},
-	rows4: [...]TileFunc[uint16]{portableFloat16TileRows4},
-	rows5: [...]TileFunc[uint16]{portableFloat16TileRows5},
-	rows6: [...]TileFunc[uint16]{portableFloat16TileRows6},
+	byRows: [...][1]TileFunc[uint16]{
+		{portableFloat16TileRows1},
+		{portableFloat16TileRows2},
+		{portableFloat16TileRows3},
+		{portableFloat16TileRows4},
+		{portableFloat16TileRows5},
+		{portableFloat16TileRows6},
+	},
 }
 
 // PairTile multiplies by BFloat16 weights, of which two rows share each row of b.
 var PairTile = Tile[float32]{
-	rows1: [...]TileFunc[float32]{portablePairTileRows1},
-	rows2: [...]TileFunc[float32]{portablePairTileRows2},
-	rows3: [...]TileFunc[float32]{portablePairTileRows3},
-	rows4: [...]TileFunc[float32]{portablePairTileRows4},
-	rows5: [...]TileFunc[float32]{portablePairTileRows5},
-	rows6: [...]TileFunc[float32]{portablePairTileRows6},
+	byRows: [...][1]TileFunc[float32]{
+		{portablePairTileRows1},
+		{portablePairTileRows2},
+		{portablePairTileRows3},
+		{portablePairTileRows4},
+		{portablePairTileRows5},
+		{portablePairTileRows6},
+	},
 }
 
 // Transpose swaps rows and columns.

@@ -18,7 +18,8 @@ func is32[T Real]() bool { return unsafe.Sizeof(T(0)) == 4 }
 
 // A MapFunc computes each element of dst from those of x and, for some kernels,
 // y. An input may be dst itself. p and q are the activation's parameters.
-type MapFunc[T Real] func(dst, x, y []T, p, q T)
+// It computes in R, and S is the same or holds the bits of a 16-bit type.
+type MapFunc[S any, R Real] func(dst, x, y []S, p, q R)
 
 // StreamLength is how much longer than dst an x must be to ask a MapFunc or a ConversionFunc
 // to stream: to prefetch, and to store past the caches if dst starts a cache line.
@@ -26,32 +27,31 @@ const StreamLength = 1 << 14
 
 // A Map is an elementwise kernel in all its forms.
 type Map struct {
-	f32 [isa.Count]MapFunc[float32]
-	f64 [isa.Count]MapFunc[float64]
+	f32 [isa.Count]MapFunc[float32, float32]
+	f64 [isa.Count]MapFunc[float64, float64]
 
 	// Fused forms, which only some kernels and instruction sets have.
-	gated, pairs [isa.Count]MapFunc[float32]
-	float16      [isa.Count]Float16Func
+	gated     [isa.Count]MapFunc[float32, float32]
+	bf16, f16 [isa.Count]MapFunc[uint16, float32]
 }
 
-// A Float16Func is a float32 MapFunc on the bits of Float16 numbers.
-type Float16Func func(dst, x, y []uint16, p, q float32)
-
-// Float16 returns the form for Float16 data, or nil.
-func (k *Map) Float16() Float16Func { return k.float16[isa.Current()] }
+// Half returns the form for BFloat16 or else for Float16 data, or nil.
+func (k *Map) Half(bfloat16 bool) MapFunc[uint16, float32] {
+	if bfloat16 {
+		return k.bf16[isa.Current()]
+	}
+	return k.f16[isa.Current()]
+}
 
 // Gated returns the form that stores y times k's result, or nil.
-func (k *Map) Gated() MapFunc[float32] { return k.gated[isa.Current()] }
-
-// Pairs returns the form for elements that each hold two bfloat16 numbers, or nil.
-func (k *Map) Pairs() MapFunc[float32] { return k.pairs[isa.Current()] }
+func (k *Map) Gated() MapFunc[float32, float32] { return k.gated[isa.Current()] }
 
 // MapOf returns k's form for T and the current instruction set.
-func MapOf[T Real](k *Map) MapFunc[T] {
+func MapOf[T Real](k *Map) MapFunc[T, T] {
 	if is32[T]() {
-		return any(k.f32[isa.Current()]).(MapFunc[T])
+		return any(k.f32[isa.Current()]).(MapFunc[T, T])
 	}
-	return any(k.f64[isa.Current()]).(MapFunc[T])
+	return any(k.f64[isa.Current()]).(MapFunc[T, T])
 }
 
 // A ConversionFunc converts len(dst) elements.
@@ -78,7 +78,7 @@ const (
 
 // A PassFunc goes once over lines of the given length in row-major matrices,
 // whose rows are stride elements apart. It reads and sets some of their stats.
-type PassFunc[T Real] func(dst, x, y []T, stats *Stats[T], lines, length, stride int)
+type PassFunc[S any, R Real] func(dst, x, y []S, stats *Stats[R], lines, length, stride int)
 
 // A Merge says how a statistic of a line follows from those of its parts.
 type Merge uint8
@@ -94,8 +94,10 @@ type Pass struct {
 	Stores bool     // it writes dst
 	Merges [3]Merge // for each statistic
 
-	longRows32, shortRows32, columns32 [isa.Count]PassFunc[float32]
-	longRows64, shortRows64, columns64 [isa.Count]PassFunc[float64]
+	// By Layout. As in a Map, the 16-bit forms may be nil.
+	f32       [3][isa.Count]PassFunc[float32, float32]
+	f64       [3][isa.Count]PassFunc[float64, float64]
+	bf16, f16 [3][isa.Count]PassFunc[uint16, float32]
 }
 
 // A Layout says how lines lie in memory. Each sums in an order of its own.
@@ -116,19 +118,17 @@ func RowLayout(length int) Layout {
 }
 
 // PassOf returns k's form for T and the current instruction set.
-func PassOf[T Real](k *Pass, layout Layout) PassFunc[T] {
+func PassOf[T Real](k *Pass, layout Layout) PassFunc[T, T] {
 	if is32[T]() {
-		return any(pick(layout, &k.longRows32, &k.shortRows32, &k.columns32)[isa.Current()]).(PassFunc[T])
+		return any(k.f32[layout][isa.Current()]).(PassFunc[T, T])
 	}
-	return any(pick(layout, &k.longRows64, &k.shortRows64, &k.columns64)[isa.Current()]).(PassFunc[T])
+	return any(k.f64[layout][isa.Current()]).(PassFunc[T, T])
 }
 
-func pick[F any](layout Layout, longRows, shortRows, columns *F) *F {
-	switch layout {
-	case LongRows:
-		return longRows
-	case ShortRows:
-		return shortRows
+// Half returns the form for BFloat16 or else for Float16 data, or nil.
+func (k *Pass) Half(bfloat16 bool, layout Layout) PassFunc[uint16, float32] {
+	if bfloat16 {
+		return k.bf16[layout][isa.Current()]
 	}
-	return columns
+	return k.f16[layout][isa.Current()]
 }

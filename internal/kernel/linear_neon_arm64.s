@@ -100,10 +100,204 @@ loop3:
 done3:
 	RET
 
+// func neonIdentityBF16(dst, x, y []uint16, p, q float32)
+TEXT ·neonIdentityBF16(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	CMP $32, R1
+	BLT done1
+loop1:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4f305401 // shl v1.4s, v0.4s, #16
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4f305443 // shl v3.4s, v2.4s, #16
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x4f305485 // shl v5.4s, v4.4s, #16
+	WORD $0x3dc00c66 // ldr q6, [x3, #48]
+	WORD $0x4f3054c7 // shl v7.4s, v6.4s, #16
+	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
+	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
+	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
+	WORD $0x6f3004e7 // ushr v7.4s, v7.4s, #16
+	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
+	WORD $0x4e3f1c42 // and v2.16b, v2.16b, v31.16b
+	WORD $0x4e3f1c84 // and v4.16b, v4.16b, v31.16b
+	WORD $0x4e3f1cc6 // and v6.16b, v6.16b, v31.16b
+	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
+	WORD $0x4ea21c63 // orr v3.16b, v3.16b, v2.16b
+	WORD $0x4ea41ca5 // orr v5.16b, v5.16b, v4.16b
+	WORD $0x4ea61ce7 // orr v7.16b, v7.16b, v6.16b
+	WORD $0x3d800041 // str q1, [x2, #0]
+	WORD $0x3d800443 // str q3, [x2, #16]
+	WORD $0x3d800845 // str q5, [x2, #32]
+	WORD $0x3d800c47 // str q7, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-32, R1
+	CMP $32, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x0f108400 // shrn v0.4h, v0.4s, #16
+	WORD $0xfd000040 // str d0, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0x7d400060 // ldr h0, [x3, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x0f108400 // shrn v0.4h, v0.4s, #16
+	WORD $0x7d000040 // str h0, [x2, #0]
+	ADD $2, R2
+	ADD $2, R3
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonIdentityF16(dst, x, y []uint16, p, q float32)
+TEXT ·neonIdentityF16(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	CMP $16, R1
+	BLT done1
+loop1:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0xfd000040 // str d0, [x2, #0]
+	WORD $0xfd400460 // ldr d0, [x3, #8]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0xfd000440 // str d0, [x2, #8]
+	WORD $0xfd400860 // ldr d0, [x3, #16]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0xfd000840 // str d0, [x2, #16]
+	WORD $0xfd400c60 // ldr d0, [x3, #24]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0xfd000c40 // str d0, [x2, #24]
+	ADD $32, R2
+	ADD $32, R3
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0xfd000040 // str d0, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0x7d400060 // ldr h0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0x7d000040 // str h0, [x2, #0]
+	ADD $2, R2
+	ADD $2, R3
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonIdentityGated(dst, x, y []float32, p, q float32)
+TEXT ·neonIdentityGated(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	MOVD y_base+48(FP), R4
+	CMP $16, R1
+	BLT done1
+loop1:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x3dc00081 // ldr q1, [x4, #0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x3dc00482 // ldr q2, [x4, #16]
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x3dc00883 // ldr q3, [x4, #32]
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x3dc00c63 // ldr q3, [x3, #48]
+	WORD $0x3dc00c84 // ldr q4, [x4, #48]
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800441 // str q1, [x2, #16]
+	WORD $0x3d800842 // str q2, [x2, #32]
+	WORD $0x3d800c43 // str q3, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x3dc00081 // ldr q1, [x4, #0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800040 // str q0, [x2, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $16, R4
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0xbd400060 // ldr s0, [x3, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0xbd400081 // ldr s1, [x4, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0xbd000040 // str s0, [x2, #0]
+	ADD $4, R2
+	ADD $4, R3
+	ADD $4, R4
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
 // func neonIdentityBackwardF32(dst, x, y []float32, p, q float32)
 TEXT ·neonIdentityBackwardF32(SB), NOSPLIT, $0-80
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -181,7 +375,7 @@ done3:
 // func neonIdentityBackwardF64(dst, x, y []float64, p, q float64)
 TEXT ·neonIdentityBackwardF64(SB), NOSPLIT, $0-88
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -256,10 +450,227 @@ loop3:
 done3:
 	RET
 
+// func neonIdentityBackwardBF16(dst, x, y []uint16, p, q float32)
+TEXT ·neonIdentityBackwardBF16(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc005be // ldr q30, [x13, #16]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	MOVD y_base+48(FP), R4
+	CMP $32, R1
+	BLT done1
+loop1:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4f305401 // shl v1.4s, v0.4s, #16
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4f305443 // shl v3.4s, v2.4s, #16
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x4f305485 // shl v5.4s, v4.4s, #16
+	WORD $0x3dc00c66 // ldr q6, [x3, #48]
+	WORD $0x4f3054c7 // shl v7.4s, v6.4s, #16
+	WORD $0x4e21e428 // fcmeq v8.4s, v1.4s, v1.4s
+	WORD $0x4e23e469 // fcmeq v9.4s, v3.4s, v3.4s
+	WORD $0x4e25e4aa // fcmeq v10.4s, v5.4s, v5.4s
+	WORD $0x4e27e4eb // fcmeq v11.4s, v7.4s, v7.4s
+	WORD $0x6e611fe8 // bsl v8.16b, v31.16b, v1.16b
+	WORD $0x6e631fe9 // bsl v9.16b, v31.16b, v3.16b
+	WORD $0x6e651fea // bsl v10.16b, v31.16b, v5.16b
+	WORD $0x6e671feb // bsl v11.16b, v31.16b, v7.16b
+	WORD $0x3dc00081 // ldr q1, [x4, #0]
+	WORD $0x4f305423 // shl v3.4s, v1.4s, #16
+	WORD $0x3dc00485 // ldr q5, [x4, #16]
+	WORD $0x4f3054a7 // shl v7.4s, v5.4s, #16
+	WORD $0x3dc0088c // ldr q12, [x4, #32]
+	WORD $0x4f30558d // shl v13.4s, v12.4s, #16
+	WORD $0x3dc00c8e // ldr q14, [x4, #48]
+	WORD $0x4f3055cf // shl v15.4s, v14.4s, #16
+	WORD $0x6e23dd08 // fmul v8.4s, v8.4s, v3.4s
+	WORD $0x6e27dd29 // fmul v9.4s, v9.4s, v7.4s
+	WORD $0x6e2ddd4a // fmul v10.4s, v10.4s, v13.4s
+	WORD $0x6e2fdd6b // fmul v11.4s, v11.4s, v15.4s
+	WORD $0x6f300508 // ushr v8.4s, v8.4s, #16
+	WORD $0x6f300529 // ushr v9.4s, v9.4s, #16
+	WORD $0x6f30054a // ushr v10.4s, v10.4s, #16
+	WORD $0x6f30056b // ushr v11.4s, v11.4s, #16
+	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
+	WORD $0x4e3e1c42 // and v2.16b, v2.16b, v30.16b
+	WORD $0x4e3e1c84 // and v4.16b, v4.16b, v30.16b
+	WORD $0x4e3e1cc6 // and v6.16b, v6.16b, v30.16b
+	WORD $0x4e20e403 // fcmeq v3.4s, v0.4s, v0.4s
+	WORD $0x4e22e447 // fcmeq v7.4s, v2.4s, v2.4s
+	WORD $0x4e24e48d // fcmeq v13.4s, v4.4s, v4.4s
+	WORD $0x4e26e4cf // fcmeq v15.4s, v6.4s, v6.4s
+	WORD $0x6e601fe3 // bsl v3.16b, v31.16b, v0.16b
+	WORD $0x6e621fe7 // bsl v7.16b, v31.16b, v2.16b
+	WORD $0x6e641fed // bsl v13.16b, v31.16b, v4.16b
+	WORD $0x6e661fef // bsl v15.16b, v31.16b, v6.16b
+	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
+	WORD $0x4e3e1ca5 // and v5.16b, v5.16b, v30.16b
+	WORD $0x4e3e1d8c // and v12.16b, v12.16b, v30.16b
+	WORD $0x4e3e1dce // and v14.16b, v14.16b, v30.16b
+	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
+	WORD $0x6e25dce7 // fmul v7.4s, v7.4s, v5.4s
+	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
+	WORD $0x6e2eddef // fmul v15.4s, v15.4s, v14.4s
+	WORD $0x4ea31d08 // orr v8.16b, v8.16b, v3.16b
+	WORD $0x4ea71d29 // orr v9.16b, v9.16b, v7.16b
+	WORD $0x4ead1d4a // orr v10.16b, v10.16b, v13.16b
+	WORD $0x4eaf1d6b // orr v11.16b, v11.16b, v15.16b
+	WORD $0x3d800048 // str q8, [x2, #0]
+	WORD $0x3d800449 // str q9, [x2, #16]
+	WORD $0x3d80084a // str q10, [x2, #32]
+	WORD $0x3d800c4b // str q11, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $-32, R1
+	CMP $32, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e601fe1 // bsl v1.16b, v31.16b, v0.16b
+	WORD $0xfd400080 // ldr d0, [x4, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
+	WORD $0xfd000041 // str d1, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $8, R4
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0x7d400060 // ldr h0, [x3, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e601fe1 // bsl v1.16b, v31.16b, v0.16b
+	WORD $0x7d400080 // ldr h0, [x4, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
+	WORD $0x7d000041 // str h1, [x2, #0]
+	ADD $2, R2
+	ADD $2, R3
+	ADD $2, R4
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonIdentityBackwardF16(dst, x, y []uint16, p, q float32)
+TEXT ·neonIdentityBackwardF16(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	MOVD y_base+48(FP), R4
+	CMP $16, R1
+	BLT done1
+loop1:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0xfd400462 // ldr d2, [x3, #8]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x4e22e443 // fcmeq v3.4s, v2.4s, v2.4s
+	WORD $0xfd400864 // ldr d4, [x3, #16]
+	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
+	WORD $0x4e24e485 // fcmeq v5.4s, v4.4s, v4.4s
+	WORD $0xfd400c66 // ldr d6, [x3, #24]
+	WORD $0x0e2178c6 // fcvtl v6.4s, v6.4h
+	WORD $0x4e26e4c7 // fcmeq v7.4s, v6.4s, v6.4s
+	WORD $0x6e601fe1 // bsl v1.16b, v31.16b, v0.16b
+	WORD $0x6e621fe3 // bsl v3.16b, v31.16b, v2.16b
+	WORD $0x6e641fe5 // bsl v5.16b, v31.16b, v4.16b
+	WORD $0x6e661fe7 // bsl v7.16b, v31.16b, v6.16b
+	WORD $0xfd400080 // ldr d0, [x4, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0xfd400480 // ldr d0, [x4, #8]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
+	WORD $0xfd400880 // ldr d0, [x4, #16]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x6e20dca5 // fmul v5.4s, v5.4s, v0.4s
+	WORD $0xfd400c80 // ldr d0, [x4, #24]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x6e20dce7 // fmul v7.4s, v7.4s, v0.4s
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	WORD $0xfd000041 // str d1, [x2, #0]
+	WORD $0x0e216863 // fcvtn v3.4h, v3.4s
+	WORD $0xfd000443 // str d3, [x2, #8]
+	WORD $0x0e2168a5 // fcvtn v5.4h, v5.4s
+	WORD $0xfd000845 // str d5, [x2, #16]
+	WORD $0x0e2168e7 // fcvtn v7.4h, v7.4s
+	WORD $0xfd000c47 // str d7, [x2, #24]
+	ADD $32, R2
+	ADD $32, R3
+	ADD $32, R4
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e601fe1 // bsl v1.16b, v31.16b, v0.16b
+	WORD $0xfd400080 // ldr d0, [x4, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	WORD $0xfd000041 // str d1, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $8, R4
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0x7d400060 // ldr h0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e601fe1 // bsl v1.16b, v31.16b, v0.16b
+	WORD $0x7d400080 // ldr h0, [x4, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	WORD $0x7d000041 // str h1, [x2, #0]
+	ADD $2, R2
+	ADD $2, R3
+	ADD $2, R4
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
 // func neonReLUF32(dst, x, y []float32, p, q float32)
 TEXT ·neonReLUF32(SB), NOSPLIT, $0-80
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -314,7 +725,7 @@ done3:
 // func neonReLUF64(dst, x, y []float64, p, q float64)
 TEXT ·neonReLUF64(SB), NOSPLIT, $0-88
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015bf // ldr q31, [x13, #80]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -366,11 +777,230 @@ loop3:
 done3:
 	RET
 
+// func neonReLUBF16(dst, x, y []uint16, p, q float32)
+TEXT ·neonReLUBF16(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc005be // ldr q30, [x13, #16]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	CMP $32, R1
+	BLT done1
+loop1:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4f305401 // shl v1.4s, v0.4s, #16
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4f305443 // shl v3.4s, v2.4s, #16
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x4f305485 // shl v5.4s, v4.4s, #16
+	WORD $0x3dc00c66 // ldr q6, [x3, #48]
+	WORD $0x4f3054c7 // shl v7.4s, v6.4s, #16
+	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
+	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
+	WORD $0x4e3ff4a5 // fmax v5.4s, v5.4s, v31.4s
+	WORD $0x4e3ff4e7 // fmax v7.4s, v7.4s, v31.4s
+	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
+	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
+	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
+	WORD $0x6f3004e7 // ushr v7.4s, v7.4s, #16
+	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
+	WORD $0x4e3e1c42 // and v2.16b, v2.16b, v30.16b
+	WORD $0x4e3e1c84 // and v4.16b, v4.16b, v30.16b
+	WORD $0x4e3e1cc6 // and v6.16b, v6.16b, v30.16b
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
+	WORD $0x4e3ff484 // fmax v4.4s, v4.4s, v31.4s
+	WORD $0x4e3ff4c6 // fmax v6.4s, v6.4s, v31.4s
+	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
+	WORD $0x4ea21c63 // orr v3.16b, v3.16b, v2.16b
+	WORD $0x4ea41ca5 // orr v5.16b, v5.16b, v4.16b
+	WORD $0x4ea61ce7 // orr v7.16b, v7.16b, v6.16b
+	WORD $0x3d800041 // str q1, [x2, #0]
+	WORD $0x3d800443 // str q3, [x2, #16]
+	WORD $0x3d800845 // str q5, [x2, #32]
+	WORD $0x3d800c47 // str q7, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-32, R1
+	CMP $32, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x0f108400 // shrn v0.4h, v0.4s, #16
+	WORD $0xfd000040 // str d0, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0x7d400060 // ldr h0, [x3, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x0f108400 // shrn v0.4h, v0.4s, #16
+	WORD $0x7d000040 // str h0, [x2, #0]
+	ADD $2, R2
+	ADD $2, R3
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonReLUF16(dst, x, y []uint16, p, q float32)
+TEXT ·neonReLUF16(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	CMP $16, R1
+	BLT done1
+loop1:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0xfd400461 // ldr d1, [x3, #8]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
+	WORD $0xfd400862 // ldr d2, [x3, #16]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
+	WORD $0xfd400c63 // ldr d3, [x3, #24]
+	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
+	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0xfd000040 // str d0, [x2, #0]
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	WORD $0xfd000441 // str d1, [x2, #8]
+	WORD $0x0e216842 // fcvtn v2.4h, v2.4s
+	WORD $0xfd000842 // str d2, [x2, #16]
+	WORD $0x0e216863 // fcvtn v3.4h, v3.4s
+	WORD $0xfd000c43 // str d3, [x2, #24]
+	ADD $32, R2
+	ADD $32, R3
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0xfd000040 // str d0, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0x7d400060 // ldr h0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0x7d000040 // str h0, [x2, #0]
+	ADD $2, R2
+	ADD $2, R3
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonReLUGated(dst, x, y []float32, p, q float32)
+TEXT ·neonReLUGated(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	MOVD y_base+48(FP), R4
+	CMP $16, R1
+	BLT done1
+loop1:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
+	WORD $0x3dc00c63 // ldr q3, [x3, #48]
+	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
+	WORD $0x3dc00084 // ldr q4, [x4, #0]
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD $0x3dc00484 // ldr q4, [x4, #16]
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
+	WORD $0x3dc00884 // ldr q4, [x4, #32]
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD $0x3dc00c84 // ldr q4, [x4, #48]
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800441 // str q1, [x2, #16]
+	WORD $0x3d800842 // str q2, [x2, #32]
+	WORD $0x3d800c43 // str q3, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x3dc00081 // ldr q1, [x4, #0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800040 // str q0, [x2, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $16, R4
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0xbd400060 // ldr s0, [x3, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0xbd400081 // ldr s1, [x4, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0xbd000040 // str s0, [x2, #0]
+	ADD $4, R2
+	ADD $4, R3
+	ADD $4, R4
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
 // func neonReLUBackwardF32(dst, x, y []float32, p, q float32)
 TEXT ·neonReLUBackwardF32(SB), NOSPLIT, $0-80
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -460,8 +1090,8 @@ done3:
 // func neonReLUBackwardF64(dst, x, y []float64, p, q float64)
 TEXT ·neonReLUBackwardF64(SB), NOSPLIT, $0-88
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	WORD $0x3dc011be // ldr q30, [x13, #64]
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -548,10 +1178,261 @@ loop3:
 done3:
 	RET
 
+// func neonReLUBackwardBF16(dst, x, y []uint16, p, q float32)
+TEXT ·neonReLUBackwardBF16(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
+	WORD $0x3dc005bd // ldr q29, [x13, #16]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	MOVD y_base+48(FP), R4
+	CMP $32, R1
+	BLT done1
+loop1:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4f305401 // shl v1.4s, v0.4s, #16
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4f305443 // shl v3.4s, v2.4s, #16
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x4f305485 // shl v5.4s, v4.4s, #16
+	WORD $0x3dc00c66 // ldr q6, [x3, #48]
+	WORD $0x4f3054c7 // shl v7.4s, v6.4s, #16
+	WORD $0x4e21e428 // fcmeq v8.4s, v1.4s, v1.4s
+	WORD $0x4e23e469 // fcmeq v9.4s, v3.4s, v3.4s
+	WORD $0x4e25e4aa // fcmeq v10.4s, v5.4s, v5.4s
+	WORD $0x4e27e4eb // fcmeq v11.4s, v7.4s, v7.4s
+	WORD $0x6e611fe8 // bsl v8.16b, v31.16b, v1.16b
+	WORD $0x6e631fe9 // bsl v9.16b, v31.16b, v3.16b
+	WORD $0x6e651fea // bsl v10.16b, v31.16b, v5.16b
+	WORD $0x6e671feb // bsl v11.16b, v31.16b, v7.16b
+	WORD $0x6e21e7c1 // fcmge v1.4s, v30.4s, v1.4s
+	WORD $0x6e23e7c3 // fcmge v3.4s, v30.4s, v3.4s
+	WORD $0x6e25e7c5 // fcmge v5.4s, v30.4s, v5.4s
+	WORD $0x6e27e7c7 // fcmge v7.4s, v30.4s, v7.4s
+	WORD $0x4e611d01 // bic v1.16b, v8.16b, v1.16b
+	WORD $0x4e631d23 // bic v3.16b, v9.16b, v3.16b
+	WORD $0x4e651d45 // bic v5.16b, v10.16b, v5.16b
+	WORD $0x4e671d67 // bic v7.16b, v11.16b, v7.16b
+	WORD $0x3dc00088 // ldr q8, [x4, #0]
+	WORD $0x4f305509 // shl v9.4s, v8.4s, #16
+	WORD $0x3dc0048a // ldr q10, [x4, #16]
+	WORD $0x4f30554b // shl v11.4s, v10.4s, #16
+	WORD $0x3dc0088c // ldr q12, [x4, #32]
+	WORD $0x4f30558d // shl v13.4s, v12.4s, #16
+	WORD $0x3dc00c8e // ldr q14, [x4, #48]
+	WORD $0x4f3055cf // shl v15.4s, v14.4s, #16
+	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
+	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
+	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
+	WORD $0x6e2fdce7 // fmul v7.4s, v7.4s, v15.4s
+	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
+	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
+	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
+	WORD $0x6f3004e7 // ushr v7.4s, v7.4s, #16
+	WORD $0x4e3d1c00 // and v0.16b, v0.16b, v29.16b
+	WORD $0x4e3d1c42 // and v2.16b, v2.16b, v29.16b
+	WORD $0x4e3d1c84 // and v4.16b, v4.16b, v29.16b
+	WORD $0x4e3d1cc6 // and v6.16b, v6.16b, v29.16b
+	WORD $0x4e20e409 // fcmeq v9.4s, v0.4s, v0.4s
+	WORD $0x4e22e44b // fcmeq v11.4s, v2.4s, v2.4s
+	WORD $0x4e24e48d // fcmeq v13.4s, v4.4s, v4.4s
+	WORD $0x4e26e4cf // fcmeq v15.4s, v6.4s, v6.4s
+	WORD $0x6e601fe9 // bsl v9.16b, v31.16b, v0.16b
+	WORD $0x6e621feb // bsl v11.16b, v31.16b, v2.16b
+	WORD $0x6e641fed // bsl v13.16b, v31.16b, v4.16b
+	WORD $0x6e661fef // bsl v15.16b, v31.16b, v6.16b
+	WORD $0x6e20e7c0 // fcmge v0.4s, v30.4s, v0.4s
+	WORD $0x6e22e7c2 // fcmge v2.4s, v30.4s, v2.4s
+	WORD $0x6e24e7c4 // fcmge v4.4s, v30.4s, v4.4s
+	WORD $0x6e26e7c6 // fcmge v6.4s, v30.4s, v6.4s
+	WORD $0x4e601d20 // bic v0.16b, v9.16b, v0.16b
+	WORD $0x4e621d62 // bic v2.16b, v11.16b, v2.16b
+	WORD $0x4e641da4 // bic v4.16b, v13.16b, v4.16b
+	WORD $0x4e661de6 // bic v6.16b, v15.16b, v6.16b
+	WORD $0x4e3d1d08 // and v8.16b, v8.16b, v29.16b
+	WORD $0x4e3d1d4a // and v10.16b, v10.16b, v29.16b
+	WORD $0x4e3d1d8c // and v12.16b, v12.16b, v29.16b
+	WORD $0x4e3d1dce // and v14.16b, v14.16b, v29.16b
+	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
+	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
+	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
+	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
+	WORD $0x4ea21c63 // orr v3.16b, v3.16b, v2.16b
+	WORD $0x4ea41ca5 // orr v5.16b, v5.16b, v4.16b
+	WORD $0x4ea61ce7 // orr v7.16b, v7.16b, v6.16b
+	WORD $0x3d800041 // str q1, [x2, #0]
+	WORD $0x3d800443 // str q3, [x2, #16]
+	WORD $0x3d800845 // str q5, [x2, #32]
+	WORD $0x3d800c47 // str q7, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $-32, R1
+	CMP $32, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e601fe1 // bsl v1.16b, v31.16b, v0.16b
+	WORD $0x6e20e7c0 // fcmge v0.4s, v30.4s, v0.4s
+	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
+	WORD $0xfd400081 // ldr d1, [x4, #0]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x0f108400 // shrn v0.4h, v0.4s, #16
+	WORD $0xfd000040 // str d0, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $8, R4
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0x7d400060 // ldr h0, [x3, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e601fe1 // bsl v1.16b, v31.16b, v0.16b
+	WORD $0x6e20e7c0 // fcmge v0.4s, v30.4s, v0.4s
+	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
+	WORD $0x7d400081 // ldr h1, [x4, #0]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x0f108400 // shrn v0.4h, v0.4s, #16
+	WORD $0x7d000040 // str h0, [x2, #0]
+	ADD $2, R2
+	ADD $2, R3
+	ADD $2, R4
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonReLUBackwardF16(dst, x, y []uint16, p, q float32)
+TEXT ·neonReLUBackwardF16(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	MOVD y_base+48(FP), R4
+	CMP $16, R1
+	BLT done1
+loop1:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0xfd400462 // ldr d2, [x3, #8]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x4e22e443 // fcmeq v3.4s, v2.4s, v2.4s
+	WORD $0xfd400864 // ldr d4, [x3, #16]
+	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
+	WORD $0x4e24e485 // fcmeq v5.4s, v4.4s, v4.4s
+	WORD $0xfd400c66 // ldr d6, [x3, #24]
+	WORD $0x0e2178c6 // fcvtl v6.4s, v6.4h
+	WORD $0x4e26e4c7 // fcmeq v7.4s, v6.4s, v6.4s
+	WORD $0x6e601fe1 // bsl v1.16b, v31.16b, v0.16b
+	WORD $0x6e621fe3 // bsl v3.16b, v31.16b, v2.16b
+	WORD $0x6e641fe5 // bsl v5.16b, v31.16b, v4.16b
+	WORD $0x6e661fe7 // bsl v7.16b, v31.16b, v6.16b
+	WORD $0x6e20e7c0 // fcmge v0.4s, v30.4s, v0.4s
+	WORD $0x6e22e7c2 // fcmge v2.4s, v30.4s, v2.4s
+	WORD $0x6e24e7c4 // fcmge v4.4s, v30.4s, v4.4s
+	WORD $0x6e26e7c6 // fcmge v6.4s, v30.4s, v6.4s
+	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
+	WORD $0x4e621c62 // bic v2.16b, v3.16b, v2.16b
+	WORD $0x4e641ca4 // bic v4.16b, v5.16b, v4.16b
+	WORD $0x4e661ce6 // bic v6.16b, v7.16b, v6.16b
+	WORD $0xfd400081 // ldr d1, [x4, #0]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0xfd400481 // ldr d1, [x4, #8]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	WORD $0xfd400881 // ldr d1, [x4, #16]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	WORD $0xfd400c81 // ldr d1, [x4, #24]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0xfd000040 // str d0, [x2, #0]
+	WORD $0x0e216842 // fcvtn v2.4h, v2.4s
+	WORD $0xfd000442 // str d2, [x2, #8]
+	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
+	WORD $0xfd000844 // str d4, [x2, #16]
+	WORD $0x0e2168c6 // fcvtn v6.4h, v6.4s
+	WORD $0xfd000c46 // str d6, [x2, #24]
+	ADD $32, R2
+	ADD $32, R3
+	ADD $32, R4
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e601fe1 // bsl v1.16b, v31.16b, v0.16b
+	WORD $0x6e20e7c0 // fcmge v0.4s, v30.4s, v0.4s
+	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
+	WORD $0xfd400081 // ldr d1, [x4, #0]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0xfd000040 // str d0, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $8, R4
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0x7d400060 // ldr h0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e601fe1 // bsl v1.16b, v31.16b, v0.16b
+	WORD $0x6e20e7c0 // fcmge v0.4s, v30.4s, v0.4s
+	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
+	WORD $0x7d400081 // ldr h1, [x4, #0]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0x7d000040 // str h0, [x2, #0]
+	ADD $2, R2
+	ADD $2, R3
+	ADD $2, R4
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
 // func neonLeakyReLUF32(dst, x, y []float32, p, q float32)
 TEXT ·neonLeakyReLUF32(SB), NOSPLIT, $0-80
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -630,7 +1511,7 @@ done3:
 // func neonLeakyReLUF64(dst, x, y []float64, p, q float64)
 TEXT ·neonLeakyReLUF64(SB), NOSPLIT, $0-88
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015bf // ldr q31, [x13, #80]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -706,11 +1587,360 @@ loop3:
 done3:
 	RET
 
+// func neonLeakyReLUBF16(dst, x, y []uint16, p, q float32)
+TEXT ·neonLeakyReLUBF16(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc019be // ldr q30, [x13, #96]
+	WORD $0x3dc01dbd // ldr q29, [x13, #112]
+	WORD $0x3dc005bc // ldr q28, [x13, #16]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	FMOVS p+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	CMP $32, R1
+	BLT done1
+loop1:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4f305401 // shl v1.4s, v0.4s, #16
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4f305443 // shl v3.4s, v2.4s, #16
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x4f305485 // shl v5.4s, v4.4s, #16
+	WORD $0x3dc00c66 // ldr q6, [x3, #48]
+	WORD $0x4f3054c7 // shl v7.4s, v6.4s, #16
+	WORD $0x6e21df68 // fmul v8.4s, v27.4s, v1.4s
+	WORD $0x6e23df69 // fmul v9.4s, v27.4s, v3.4s
+	WORD $0x6e25df6a // fmul v10.4s, v27.4s, v5.4s
+	WORD $0x6e27df6b // fmul v11.4s, v27.4s, v7.4s
+	WORD $0x4e3fe76c // fcmeq v12.4s, v27.4s, v31.4s
+	WORD $0x4e6c1d08 // bic v8.16b, v8.16b, v12.16b
+	WORD $0x4e6c1d29 // bic v9.16b, v9.16b, v12.16b
+	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
+	WORD $0x4e6c1d6b // bic v11.16b, v11.16b, v12.16b
+	WORD $0x6e21e7ed // fcmge v13.4s, v31.4s, v1.4s
+	WORD $0x6e23e7ee // fcmge v14.4s, v31.4s, v3.4s
+	WORD $0x6e25e7ef // fcmge v15.4s, v31.4s, v5.4s
+	WORD $0x6e27e7f0 // fcmge v16.4s, v31.4s, v7.4s
+	WORD $0x6e611d0d // bsl v13.16b, v8.16b, v1.16b
+	WORD $0x6e631d2e // bsl v14.16b, v9.16b, v3.16b
+	WORD $0x6e651d4f // bsl v15.16b, v10.16b, v5.16b
+	WORD $0x6e671d70 // bsl v16.16b, v11.16b, v7.16b
+	WORD $0x4ebe85a1 // add v1.4s, v13.4s, v30.4s
+	WORD $0x4ebe85c3 // add v3.4s, v14.4s, v30.4s
+	WORD $0x4ebe85e5 // add v5.4s, v15.4s, v30.4s
+	WORD $0x4ebe8607 // add v7.4s, v16.4s, v30.4s
+	WORD $0x6f3005ad // ushr v13.4s, v13.4s, #16
+	WORD $0x6f3005ce // ushr v14.4s, v14.4s, #16
+	WORD $0x6f3005ef // ushr v15.4s, v15.4s, #16
+	WORD $0x6f300610 // ushr v16.4s, v16.4s, #16
+	WORD $0x4e3d1dad // and v13.16b, v13.16b, v29.16b
+	WORD $0x4e3d1dce // and v14.16b, v14.16b, v29.16b
+	WORD $0x4e3d1def // and v15.16b, v15.16b, v29.16b
+	WORD $0x4e3d1e10 // and v16.16b, v16.16b, v29.16b
+	WORD $0x4ead8421 // add v1.4s, v1.4s, v13.4s
+	WORD $0x4eae8463 // add v3.4s, v3.4s, v14.4s
+	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
+	WORD $0x4eb084e7 // add v7.4s, v7.4s, v16.4s
+	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
+	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
+	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
+	WORD $0x6f3004e7 // ushr v7.4s, v7.4s, #16
+	WORD $0x4e3c1c00 // and v0.16b, v0.16b, v28.16b
+	WORD $0x4e3c1c42 // and v2.16b, v2.16b, v28.16b
+	WORD $0x4e3c1c84 // and v4.16b, v4.16b, v28.16b
+	WORD $0x4e3c1cc6 // and v6.16b, v6.16b, v28.16b
+	WORD $0x6e20df68 // fmul v8.4s, v27.4s, v0.4s
+	WORD $0x6e22df69 // fmul v9.4s, v27.4s, v2.4s
+	WORD $0x6e24df6a // fmul v10.4s, v27.4s, v4.4s
+	WORD $0x6e26df6b // fmul v11.4s, v27.4s, v6.4s
+	WORD $0x4e6c1d08 // bic v8.16b, v8.16b, v12.16b
+	WORD $0x4e6c1d29 // bic v9.16b, v9.16b, v12.16b
+	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
+	WORD $0x4e6c1d6c // bic v12.16b, v11.16b, v12.16b
+	WORD $0x6e20e7eb // fcmge v11.4s, v31.4s, v0.4s
+	WORD $0x6e22e7ed // fcmge v13.4s, v31.4s, v2.4s
+	WORD $0x6e24e7ee // fcmge v14.4s, v31.4s, v4.4s
+	WORD $0x6e26e7ef // fcmge v15.4s, v31.4s, v6.4s
+	WORD $0x6e601d0b // bsl v11.16b, v8.16b, v0.16b
+	WORD $0x6e621d2d // bsl v13.16b, v9.16b, v2.16b
+	WORD $0x6e641d4e // bsl v14.16b, v10.16b, v4.16b
+	WORD $0x6e661d8f // bsl v15.16b, v12.16b, v6.16b
+	WORD $0x4ebe8560 // add v0.4s, v11.4s, v30.4s
+	WORD $0x4ebe85a2 // add v2.4s, v13.4s, v30.4s
+	WORD $0x4ebe85c4 // add v4.4s, v14.4s, v30.4s
+	WORD $0x4ebe85e6 // add v6.4s, v15.4s, v30.4s
+	WORD $0x6f30056b // ushr v11.4s, v11.4s, #16
+	WORD $0x6f3005ad // ushr v13.4s, v13.4s, #16
+	WORD $0x6f3005ce // ushr v14.4s, v14.4s, #16
+	WORD $0x6f3005ef // ushr v15.4s, v15.4s, #16
+	WORD $0x4e3d1d6b // and v11.16b, v11.16b, v29.16b
+	WORD $0x4e3d1dad // and v13.16b, v13.16b, v29.16b
+	WORD $0x4e3d1dce // and v14.16b, v14.16b, v29.16b
+	WORD $0x4e3d1def // and v15.16b, v15.16b, v29.16b
+	WORD $0x4eab8400 // add v0.4s, v0.4s, v11.4s
+	WORD $0x4ead8442 // add v2.4s, v2.4s, v13.4s
+	WORD $0x4eae8484 // add v4.4s, v4.4s, v14.4s
+	WORD $0x4eaf84c6 // add v6.4s, v6.4s, v15.4s
+	WORD $0x4e3c1c00 // and v0.16b, v0.16b, v28.16b
+	WORD $0x4e3c1c42 // and v2.16b, v2.16b, v28.16b
+	WORD $0x4e3c1c84 // and v4.16b, v4.16b, v28.16b
+	WORD $0x4e3c1cc6 // and v6.16b, v6.16b, v28.16b
+	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
+	WORD $0x4ea21c63 // orr v3.16b, v3.16b, v2.16b
+	WORD $0x4ea41ca5 // orr v5.16b, v5.16b, v4.16b
+	WORD $0x4ea61ce7 // orr v7.16b, v7.16b, v6.16b
+	WORD $0x3d800041 // str q1, [x2, #0]
+	WORD $0x3d800443 // str q3, [x2, #16]
+	WORD $0x3d800845 // str q5, [x2, #32]
+	WORD $0x3d800c47 // str q7, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-32, R1
+	CMP $32, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x6e20df61 // fmul v1.4s, v27.4s, v0.4s
+	WORD $0x4e3fe762 // fcmeq v2.4s, v27.4s, v31.4s
+	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
+	WORD $0x6e20e7e1 // fcmge v1.4s, v31.4s, v0.4s
+	WORD $0x6e601c41 // bsl v1.16b, v2.16b, v0.16b
+	WORD $0x4ebe8420 // add v0.4s, v1.4s, v30.4s
+	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
+	WORD $0x4e3d1c21 // and v1.16b, v1.16b, v29.16b
+	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
+	WORD $0x0f108400 // shrn v0.4h, v0.4s, #16
+	WORD $0xfd000040 // str d0, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0x7d400060 // ldr h0, [x3, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20df61 // fmul v1.4s, v27.4s, v0.4s
+	WORD $0x4e3fe762 // fcmeq v2.4s, v27.4s, v31.4s
+	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
+	WORD $0x6e20e7e1 // fcmge v1.4s, v31.4s, v0.4s
+	WORD $0x6e601c41 // bsl v1.16b, v2.16b, v0.16b
+	WORD $0x4ebe8420 // add v0.4s, v1.4s, v30.4s
+	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
+	WORD $0x4e3d1c21 // and v1.16b, v1.16b, v29.16b
+	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
+	WORD $0x0f108400 // shrn v0.4h, v0.4s, #16
+	WORD $0x7d000040 // str h0, [x2, #0]
+	ADD $2, R2
+	ADD $2, R3
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonLeakyReLUF16(dst, x, y []uint16, p, q float32)
+TEXT ·neonLeakyReLUF16(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	FMOVS p+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	CMP $16, R1
+	BLT done1
+loop1:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x6e20dfc1 // fmul v1.4s, v30.4s, v0.4s
+	WORD $0xfd400462 // ldr d2, [x3, #8]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x6e22dfc3 // fmul v3.4s, v30.4s, v2.4s
+	WORD $0xfd400864 // ldr d4, [x3, #16]
+	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
+	WORD $0x6e24dfc5 // fmul v5.4s, v30.4s, v4.4s
+	WORD $0xfd400c66 // ldr d6, [x3, #24]
+	WORD $0x0e2178c6 // fcvtl v6.4s, v6.4h
+	WORD $0x6e26dfc7 // fmul v7.4s, v30.4s, v6.4s
+	WORD $0x4e3fe7c8 // fcmeq v8.4s, v30.4s, v31.4s
+	WORD $0x4e681c21 // bic v1.16b, v1.16b, v8.16b
+	WORD $0x4e681c63 // bic v3.16b, v3.16b, v8.16b
+	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
+	WORD $0x4e681ce8 // bic v8.16b, v7.16b, v8.16b
+	WORD $0x6e20e7e7 // fcmge v7.4s, v31.4s, v0.4s
+	WORD $0x6e22e7e9 // fcmge v9.4s, v31.4s, v2.4s
+	WORD $0x6e24e7ea // fcmge v10.4s, v31.4s, v4.4s
+	WORD $0x6e26e7eb // fcmge v11.4s, v31.4s, v6.4s
+	WORD $0x6e601c27 // bsl v7.16b, v1.16b, v0.16b
+	WORD $0x6e621c69 // bsl v9.16b, v3.16b, v2.16b
+	WORD $0x6e641caa // bsl v10.16b, v5.16b, v4.16b
+	WORD $0x6e661d0b // bsl v11.16b, v8.16b, v6.16b
+	WORD $0x0e2168e7 // fcvtn v7.4h, v7.4s
+	WORD $0xfd000047 // str d7, [x2, #0]
+	WORD $0x0e216929 // fcvtn v9.4h, v9.4s
+	WORD $0xfd000449 // str d9, [x2, #8]
+	WORD $0x0e21694a // fcvtn v10.4h, v10.4s
+	WORD $0xfd00084a // str d10, [x2, #16]
+	WORD $0x0e21696b // fcvtn v11.4h, v11.4s
+	WORD $0xfd000c4b // str d11, [x2, #24]
+	ADD $32, R2
+	ADD $32, R3
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x6e20dfc1 // fmul v1.4s, v30.4s, v0.4s
+	WORD $0x4e3fe7c2 // fcmeq v2.4s, v30.4s, v31.4s
+	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
+	WORD $0x6e20e7e1 // fcmge v1.4s, v31.4s, v0.4s
+	WORD $0x6e601c41 // bsl v1.16b, v2.16b, v0.16b
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	WORD $0xfd000041 // str d1, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0x7d400060 // ldr h0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20dfc1 // fmul v1.4s, v30.4s, v0.4s
+	WORD $0x4e3fe7c2 // fcmeq v2.4s, v30.4s, v31.4s
+	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
+	WORD $0x6e20e7e1 // fcmge v1.4s, v31.4s, v0.4s
+	WORD $0x6e601c41 // bsl v1.16b, v2.16b, v0.16b
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	WORD $0x7d000041 // str h1, [x2, #0]
+	ADD $2, R2
+	ADD $2, R3
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonLeakyReLUGated(dst, x, y []float32, p, q float32)
+TEXT ·neonLeakyReLUGated(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	MOVD y_base+48(FP), R4
+	FMOVS p+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	CMP $16, R1
+	BLT done1
+loop1:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x6e20dfc1 // fmul v1.4s, v30.4s, v0.4s
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x6e22dfc3 // fmul v3.4s, v30.4s, v2.4s
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x6e24dfc5 // fmul v5.4s, v30.4s, v4.4s
+	WORD $0x3dc00c66 // ldr q6, [x3, #48]
+	WORD $0x6e26dfc7 // fmul v7.4s, v30.4s, v6.4s
+	WORD $0x4e3fe7c8 // fcmeq v8.4s, v30.4s, v31.4s
+	WORD $0x4e681c21 // bic v1.16b, v1.16b, v8.16b
+	WORD $0x4e681c63 // bic v3.16b, v3.16b, v8.16b
+	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
+	WORD $0x4e681ce8 // bic v8.16b, v7.16b, v8.16b
+	WORD $0x6e20e7e7 // fcmge v7.4s, v31.4s, v0.4s
+	WORD $0x6e22e7e9 // fcmge v9.4s, v31.4s, v2.4s
+	WORD $0x6e24e7ea // fcmge v10.4s, v31.4s, v4.4s
+	WORD $0x6e26e7eb // fcmge v11.4s, v31.4s, v6.4s
+	WORD $0x6e601c27 // bsl v7.16b, v1.16b, v0.16b
+	WORD $0x6e621c69 // bsl v9.16b, v3.16b, v2.16b
+	WORD $0x6e641caa // bsl v10.16b, v5.16b, v4.16b
+	WORD $0x6e661d0b // bsl v11.16b, v8.16b, v6.16b
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x6e20dce7 // fmul v7.4s, v7.4s, v0.4s
+	WORD $0x3dc00480 // ldr q0, [x4, #16]
+	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
+	WORD $0x3dc00880 // ldr q0, [x4, #32]
+	WORD $0x6e20dd4a // fmul v10.4s, v10.4s, v0.4s
+	WORD $0x3dc00c80 // ldr q0, [x4, #48]
+	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
+	WORD $0x3d800047 // str q7, [x2, #0]
+	WORD $0x3d800449 // str q9, [x2, #16]
+	WORD $0x3d80084a // str q10, [x2, #32]
+	WORD $0x3d800c4b // str q11, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x6e20dfc1 // fmul v1.4s, v30.4s, v0.4s
+	WORD $0x4e3fe7c2 // fcmeq v2.4s, v30.4s, v31.4s
+	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
+	WORD $0x6e20e7e1 // fcmge v1.4s, v31.4s, v0.4s
+	WORD $0x6e601c41 // bsl v1.16b, v2.16b, v0.16b
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x3d800041 // str q1, [x2, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $16, R4
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0xbd400060 // ldr s0, [x3, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20dfc1 // fmul v1.4s, v30.4s, v0.4s
+	WORD $0x4e3fe7c2 // fcmeq v2.4s, v30.4s, v31.4s
+	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
+	WORD $0x6e20e7e1 // fcmge v1.4s, v31.4s, v0.4s
+	WORD $0x6e601c41 // bsl v1.16b, v2.16b, v0.16b
+	WORD $0xbd400080 // ldr s0, [x4, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0xbd000041 // str s1, [x2, #0]
+	ADD $4, R2
+	ADD $4, R3
+	ADD $4, R4
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
 // func neonLeakyReLUBackwardF32(dst, x, y []float32, p, q float32)
 TEXT ·neonLeakyReLUBackwardF32(SB), NOSPLIT, $0-80
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -803,8 +2033,8 @@ done3:
 // func neonLeakyReLUBackwardF64(dst, x, y []float64, p, q float64)
 TEXT ·neonLeakyReLUBackwardF64(SB), NOSPLIT, $0-88
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	WORD $0x3dc011be // ldr q30, [x13, #64]
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc015be // ldr q30, [x13, #80]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -894,13 +2124,316 @@ loop3:
 done3:
 	RET
 
+// func neonLeakyReLUBackwardBF16(dst, x, y []uint16, p, q float32)
+TEXT ·neonLeakyReLUBackwardBF16(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
+	WORD $0x3dc019bd // ldr q29, [x13, #96]
+	WORD $0x3dc01dbc // ldr q28, [x13, #112]
+	WORD $0x3dc005bb // ldr q27, [x13, #16]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	MOVD y_base+48(FP), R4
+	FMOVS p+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	CMP $32, R1
+	BLT done1
+loop1:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4f305401 // shl v1.4s, v0.4s, #16
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4f305443 // shl v3.4s, v2.4s, #16
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x4f305485 // shl v5.4s, v4.4s, #16
+	WORD $0x3dc00c66 // ldr q6, [x3, #48]
+	WORD $0x4f3054c7 // shl v7.4s, v6.4s, #16
+	WORD $0x6e21e7c8 // fcmge v8.4s, v30.4s, v1.4s
+	WORD $0x6e23e7c9 // fcmge v9.4s, v30.4s, v3.4s
+	WORD $0x6e25e7ca // fcmge v10.4s, v30.4s, v5.4s
+	WORD $0x6e27e7cb // fcmge v11.4s, v30.4s, v7.4s
+	WORD $0x6e7f1f48 // bsl v8.16b, v26.16b, v31.16b
+	WORD $0x6e7f1f49 // bsl v9.16b, v26.16b, v31.16b
+	WORD $0x6e7f1f4a // bsl v10.16b, v26.16b, v31.16b
+	WORD $0x6e7f1f4b // bsl v11.16b, v26.16b, v31.16b
+	WORD $0x4e21e42c // fcmeq v12.4s, v1.4s, v1.4s
+	WORD $0x4e23e46d // fcmeq v13.4s, v3.4s, v3.4s
+	WORD $0x4e25e4ae // fcmeq v14.4s, v5.4s, v5.4s
+	WORD $0x4e27e4ef // fcmeq v15.4s, v7.4s, v7.4s
+	WORD $0x6e611d0c // bsl v12.16b, v8.16b, v1.16b
+	WORD $0x6e631d2d // bsl v13.16b, v9.16b, v3.16b
+	WORD $0x6e651d4e // bsl v14.16b, v10.16b, v5.16b
+	WORD $0x6e671d6f // bsl v15.16b, v11.16b, v7.16b
+	WORD $0x3dc00081 // ldr q1, [x4, #0]
+	WORD $0x4f305423 // shl v3.4s, v1.4s, #16
+	WORD $0x3dc00485 // ldr q5, [x4, #16]
+	WORD $0x4f3054a7 // shl v7.4s, v5.4s, #16
+	WORD $0x3dc00888 // ldr q8, [x4, #32]
+	WORD $0x4f305509 // shl v9.4s, v8.4s, #16
+	WORD $0x3dc00c8a // ldr q10, [x4, #48]
+	WORD $0x4f30554b // shl v11.4s, v10.4s, #16
+	WORD $0x6e23dd8c // fmul v12.4s, v12.4s, v3.4s
+	WORD $0x6e27ddad // fmul v13.4s, v13.4s, v7.4s
+	WORD $0x6e29ddce // fmul v14.4s, v14.4s, v9.4s
+	WORD $0x6e2bddef // fmul v15.4s, v15.4s, v11.4s
+	WORD $0x4ebd8583 // add v3.4s, v12.4s, v29.4s
+	WORD $0x4ebd85a7 // add v7.4s, v13.4s, v29.4s
+	WORD $0x4ebd85c9 // add v9.4s, v14.4s, v29.4s
+	WORD $0x4ebd85eb // add v11.4s, v15.4s, v29.4s
+	WORD $0x6f30058c // ushr v12.4s, v12.4s, #16
+	WORD $0x6f3005ad // ushr v13.4s, v13.4s, #16
+	WORD $0x6f3005ce // ushr v14.4s, v14.4s, #16
+	WORD $0x6f3005ef // ushr v15.4s, v15.4s, #16
+	WORD $0x4e3c1d8c // and v12.16b, v12.16b, v28.16b
+	WORD $0x4e3c1dad // and v13.16b, v13.16b, v28.16b
+	WORD $0x4e3c1dce // and v14.16b, v14.16b, v28.16b
+	WORD $0x4e3c1def // and v15.16b, v15.16b, v28.16b
+	WORD $0x4eac8463 // add v3.4s, v3.4s, v12.4s
+	WORD $0x4ead84e7 // add v7.4s, v7.4s, v13.4s
+	WORD $0x4eae8529 // add v9.4s, v9.4s, v14.4s
+	WORD $0x4eaf856b // add v11.4s, v11.4s, v15.4s
+	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
+	WORD $0x6f3004e7 // ushr v7.4s, v7.4s, #16
+	WORD $0x6f300529 // ushr v9.4s, v9.4s, #16
+	WORD $0x6f30056b // ushr v11.4s, v11.4s, #16
+	WORD $0x4e3b1c00 // and v0.16b, v0.16b, v27.16b
+	WORD $0x4e3b1c42 // and v2.16b, v2.16b, v27.16b
+	WORD $0x4e3b1c84 // and v4.16b, v4.16b, v27.16b
+	WORD $0x4e3b1cc6 // and v6.16b, v6.16b, v27.16b
+	WORD $0x6e20e7cc // fcmge v12.4s, v30.4s, v0.4s
+	WORD $0x6e22e7cd // fcmge v13.4s, v30.4s, v2.4s
+	WORD $0x6e24e7ce // fcmge v14.4s, v30.4s, v4.4s
+	WORD $0x6e26e7cf // fcmge v15.4s, v30.4s, v6.4s
+	WORD $0x6e7f1f4c // bsl v12.16b, v26.16b, v31.16b
+	WORD $0x6e7f1f4d // bsl v13.16b, v26.16b, v31.16b
+	WORD $0x6e7f1f4e // bsl v14.16b, v26.16b, v31.16b
+	WORD $0x6e7f1f4f // bsl v15.16b, v26.16b, v31.16b
+	WORD $0x4e20e410 // fcmeq v16.4s, v0.4s, v0.4s
+	WORD $0x4e22e451 // fcmeq v17.4s, v2.4s, v2.4s
+	WORD $0x4e24e492 // fcmeq v18.4s, v4.4s, v4.4s
+	WORD $0x4e26e4d3 // fcmeq v19.4s, v6.4s, v6.4s
+	WORD $0x6e601d90 // bsl v16.16b, v12.16b, v0.16b
+	WORD $0x6e621db1 // bsl v17.16b, v13.16b, v2.16b
+	WORD $0x6e641dd2 // bsl v18.16b, v14.16b, v4.16b
+	WORD $0x6e661df3 // bsl v19.16b, v15.16b, v6.16b
+	WORD $0x4e3b1c21 // and v1.16b, v1.16b, v27.16b
+	WORD $0x4e3b1ca5 // and v5.16b, v5.16b, v27.16b
+	WORD $0x4e3b1d08 // and v8.16b, v8.16b, v27.16b
+	WORD $0x4e3b1d4a // and v10.16b, v10.16b, v27.16b
+	WORD $0x6e21de10 // fmul v16.4s, v16.4s, v1.4s
+	WORD $0x6e25de31 // fmul v17.4s, v17.4s, v5.4s
+	WORD $0x6e28de52 // fmul v18.4s, v18.4s, v8.4s
+	WORD $0x6e2ade73 // fmul v19.4s, v19.4s, v10.4s
+	WORD $0x4ebd8600 // add v0.4s, v16.4s, v29.4s
+	WORD $0x4ebd8621 // add v1.4s, v17.4s, v29.4s
+	WORD $0x4ebd8642 // add v2.4s, v18.4s, v29.4s
+	WORD $0x4ebd8664 // add v4.4s, v19.4s, v29.4s
+	WORD $0x6f300610 // ushr v16.4s, v16.4s, #16
+	WORD $0x6f300631 // ushr v17.4s, v17.4s, #16
+	WORD $0x6f300652 // ushr v18.4s, v18.4s, #16
+	WORD $0x6f300673 // ushr v19.4s, v19.4s, #16
+	WORD $0x4e3c1e10 // and v16.16b, v16.16b, v28.16b
+	WORD $0x4e3c1e31 // and v17.16b, v17.16b, v28.16b
+	WORD $0x4e3c1e52 // and v18.16b, v18.16b, v28.16b
+	WORD $0x4e3c1e73 // and v19.16b, v19.16b, v28.16b
+	WORD $0x4eb08400 // add v0.4s, v0.4s, v16.4s
+	WORD $0x4eb18421 // add v1.4s, v1.4s, v17.4s
+	WORD $0x4eb28442 // add v2.4s, v2.4s, v18.4s
+	WORD $0x4eb38484 // add v4.4s, v4.4s, v19.4s
+	WORD $0x4e3b1c00 // and v0.16b, v0.16b, v27.16b
+	WORD $0x4e3b1c21 // and v1.16b, v1.16b, v27.16b
+	WORD $0x4e3b1c42 // and v2.16b, v2.16b, v27.16b
+	WORD $0x4e3b1c84 // and v4.16b, v4.16b, v27.16b
+	WORD $0x4ea01c63 // orr v3.16b, v3.16b, v0.16b
+	WORD $0x4ea11ce7 // orr v7.16b, v7.16b, v1.16b
+	WORD $0x4ea21d29 // orr v9.16b, v9.16b, v2.16b
+	WORD $0x4ea41d6b // orr v11.16b, v11.16b, v4.16b
+	WORD $0x3d800043 // str q3, [x2, #0]
+	WORD $0x3d800447 // str q7, [x2, #16]
+	WORD $0x3d800849 // str q9, [x2, #32]
+	WORD $0x3d800c4b // str q11, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $-32, R1
+	CMP $32, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x6e20e7c1 // fcmge v1.4s, v30.4s, v0.4s
+	WORD $0x6e7f1f41 // bsl v1.16b, v26.16b, v31.16b
+	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
+	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
+	WORD $0xfd400080 // ldr d0, [x4, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	WORD $0x4ebd8440 // add v0.4s, v2.4s, v29.4s
+	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
+	WORD $0x4e3c1c42 // and v2.16b, v2.16b, v28.16b
+	WORD $0x4ea28400 // add v0.4s, v0.4s, v2.4s
+	WORD $0x0f108400 // shrn v0.4h, v0.4s, #16
+	WORD $0xfd000040 // str d0, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $8, R4
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0x7d400060 // ldr h0, [x3, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20e7c1 // fcmge v1.4s, v30.4s, v0.4s
+	WORD $0x6e7f1f41 // bsl v1.16b, v26.16b, v31.16b
+	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
+	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
+	WORD $0x7d400080 // ldr h0, [x4, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	WORD $0x4ebd8440 // add v0.4s, v2.4s, v29.4s
+	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
+	WORD $0x4e3c1c42 // and v2.16b, v2.16b, v28.16b
+	WORD $0x4ea28400 // add v0.4s, v0.4s, v2.4s
+	WORD $0x0f108400 // shrn v0.4h, v0.4s, #16
+	WORD $0x7d000040 // str h0, [x2, #0]
+	ADD $2, R2
+	ADD $2, R3
+	ADD $2, R4
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonLeakyReLUBackwardF16(dst, x, y []uint16, p, q float32)
+TEXT ·neonLeakyReLUBackwardF16(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	MOVD y_base+48(FP), R4
+	FMOVS p+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	CMP $16, R1
+	BLT done1
+loop1:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x6e20e7c1 // fcmge v1.4s, v30.4s, v0.4s
+	WORD $0xfd400462 // ldr d2, [x3, #8]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x6e22e7c3 // fcmge v3.4s, v30.4s, v2.4s
+	WORD $0xfd400864 // ldr d4, [x3, #16]
+	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
+	WORD $0x6e24e7c5 // fcmge v5.4s, v30.4s, v4.4s
+	WORD $0xfd400c66 // ldr d6, [x3, #24]
+	WORD $0x0e2178c6 // fcvtl v6.4s, v6.4h
+	WORD $0x6e26e7c7 // fcmge v7.4s, v30.4s, v6.4s
+	WORD $0x6e7f1fa1 // bsl v1.16b, v29.16b, v31.16b
+	WORD $0x6e7f1fa3 // bsl v3.16b, v29.16b, v31.16b
+	WORD $0x6e7f1fa5 // bsl v5.16b, v29.16b, v31.16b
+	WORD $0x6e7f1fa7 // bsl v7.16b, v29.16b, v31.16b
+	WORD $0x4e20e408 // fcmeq v8.4s, v0.4s, v0.4s
+	WORD $0x4e22e449 // fcmeq v9.4s, v2.4s, v2.4s
+	WORD $0x4e24e48a // fcmeq v10.4s, v4.4s, v4.4s
+	WORD $0x4e26e4cb // fcmeq v11.4s, v6.4s, v6.4s
+	WORD $0x6e601c28 // bsl v8.16b, v1.16b, v0.16b
+	WORD $0x6e621c69 // bsl v9.16b, v3.16b, v2.16b
+	WORD $0x6e641caa // bsl v10.16b, v5.16b, v4.16b
+	WORD $0x6e661ceb // bsl v11.16b, v7.16b, v6.16b
+	WORD $0xfd400080 // ldr d0, [x4, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x6e20dd08 // fmul v8.4s, v8.4s, v0.4s
+	WORD $0xfd400480 // ldr d0, [x4, #8]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
+	WORD $0xfd400880 // ldr d0, [x4, #16]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x6e20dd4a // fmul v10.4s, v10.4s, v0.4s
+	WORD $0xfd400c80 // ldr d0, [x4, #24]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
+	WORD $0x0e216908 // fcvtn v8.4h, v8.4s
+	WORD $0xfd000048 // str d8, [x2, #0]
+	WORD $0x0e216929 // fcvtn v9.4h, v9.4s
+	WORD $0xfd000449 // str d9, [x2, #8]
+	WORD $0x0e21694a // fcvtn v10.4h, v10.4s
+	WORD $0xfd00084a // str d10, [x2, #16]
+	WORD $0x0e21696b // fcvtn v11.4h, v11.4s
+	WORD $0xfd000c4b // str d11, [x2, #24]
+	ADD $32, R2
+	ADD $32, R3
+	ADD $32, R4
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x6e20e7c1 // fcmge v1.4s, v30.4s, v0.4s
+	WORD $0x6e7f1fa1 // bsl v1.16b, v29.16b, v31.16b
+	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
+	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
+	WORD $0xfd400080 // ldr d0, [x4, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	WORD $0x0e216842 // fcvtn v2.4h, v2.4s
+	WORD $0xfd000042 // str d2, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $8, R4
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0x7d400060 // ldr h0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20e7c1 // fcmge v1.4s, v30.4s, v0.4s
+	WORD $0x6e7f1fa1 // bsl v1.16b, v29.16b, v31.16b
+	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
+	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
+	WORD $0x7d400080 // ldr h0, [x4, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	WORD $0x0e216842 // fcvtn v2.4h, v2.4s
+	WORD $0x7d000042 // str h2, [x2, #0]
+	ADD $2, R2
+	ADD $2, R3
+	ADD $2, R4
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
 // func neonHardswishF32(dst, x, y []float32, p, q float32)
 TEXT ·neonHardswishF32(SB), NOSPLIT, $0-80
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc015bf // ldr q31, [x13, #80]
-	WORD $0x3dc019be // ldr q30, [x13, #96]
-	WORD $0x3dc01dbd // ldr q29, [x13, #112]
-	WORD $0x3dc005bc // ldr q28, [x13, #16]
+	WORD $0x3dc021bf // ldr q31, [x13, #128]
+	WORD $0x3dc025be // ldr q30, [x13, #144]
+	WORD $0x3dc029bd // ldr q29, [x13, #160]
+	WORD $0x3dc009bc // ldr q28, [x13, #32]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -979,10 +2512,10 @@ done3:
 // func neonHardswishF64(dst, x, y []float64, p, q float64)
 TEXT ·neonHardswishF64(SB), NOSPLIT, $0-88
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc021bf // ldr q31, [x13, #128]
-	WORD $0x3dc025be // ldr q30, [x13, #144]
-	WORD $0x3dc029bd // ldr q29, [x13, #160]
-	WORD $0x3dc009bc // ldr q28, [x13, #32]
+	WORD $0x3dc02dbf // ldr q31, [x13, #176]
+	WORD $0x3dc031be // ldr q30, [x13, #192]
+	WORD $0x3dc035bd // ldr q29, [x13, #208]
+	WORD $0x3dc00dbc // ldr q28, [x13, #48]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -1058,14 +2591,376 @@ loop3:
 done3:
 	RET
 
+// func neonHardswishBF16(dst, x, y []uint16, p, q float32)
+TEXT ·neonHardswishBF16(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc021bf // ldr q31, [x13, #128]
+	WORD $0x3dc025be // ldr q30, [x13, #144]
+	WORD $0x3dc029bd // ldr q29, [x13, #160]
+	WORD $0x3dc009bc // ldr q28, [x13, #32]
+	WORD $0x3dc019bb // ldr q27, [x13, #96]
+	WORD $0x3dc01dba // ldr q26, [x13, #112]
+	WORD $0x3dc005b9 // ldr q25, [x13, #16]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	CMP $32, R1
+	BLT done1
+loop1:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4f305401 // shl v1.4s, v0.4s, #16
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4f305443 // shl v3.4s, v2.4s, #16
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x4f305485 // shl v5.4s, v4.4s, #16
+	WORD $0x3dc00c66 // ldr q6, [x3, #48]
+	WORD $0x4f3054c7 // shl v7.4s, v6.4s, #16
+	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
+	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
+	WORD $0x4e3ff4a5 // fmax v5.4s, v5.4s, v31.4s
+	WORD $0x4e3ff4e7 // fmax v7.4s, v7.4s, v31.4s
+	WORD $0x4e3ed428 // fadd v8.4s, v1.4s, v30.4s
+	WORD $0x4e3ed469 // fadd v9.4s, v3.4s, v30.4s
+	WORD $0x4e3ed4aa // fadd v10.4s, v5.4s, v30.4s
+	WORD $0x4e3ed4eb // fadd v11.4s, v7.4s, v30.4s
+	WORD $0x6e3ddd08 // fmul v8.4s, v8.4s, v29.4s
+	WORD $0x6e3ddd29 // fmul v9.4s, v9.4s, v29.4s
+	WORD $0x6e3ddd4a // fmul v10.4s, v10.4s, v29.4s
+	WORD $0x6e3ddd6b // fmul v11.4s, v11.4s, v29.4s
+	WORD $0x4ebcf508 // fmin v8.4s, v8.4s, v28.4s
+	WORD $0x4ebcf529 // fmin v9.4s, v9.4s, v28.4s
+	WORD $0x4ebcf54a // fmin v10.4s, v10.4s, v28.4s
+	WORD $0x4ebcf56b // fmin v11.4s, v11.4s, v28.4s
+	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
+	WORD $0x6e29dc63 // fmul v3.4s, v3.4s, v9.4s
+	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x4ebb8428 // add v8.4s, v1.4s, v27.4s
+	WORD $0x4ebb8469 // add v9.4s, v3.4s, v27.4s
+	WORD $0x4ebb84aa // add v10.4s, v5.4s, v27.4s
+	WORD $0x4ebb84eb // add v11.4s, v7.4s, v27.4s
+	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
+	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
+	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
+	WORD $0x6f3004e7 // ushr v7.4s, v7.4s, #16
+	WORD $0x4e3a1c21 // and v1.16b, v1.16b, v26.16b
+	WORD $0x4e3a1c63 // and v3.16b, v3.16b, v26.16b
+	WORD $0x4e3a1ca5 // and v5.16b, v5.16b, v26.16b
+	WORD $0x4e3a1ce7 // and v7.16b, v7.16b, v26.16b
+	WORD $0x4ea18508 // add v8.4s, v8.4s, v1.4s
+	WORD $0x4ea38529 // add v9.4s, v9.4s, v3.4s
+	WORD $0x4ea5854a // add v10.4s, v10.4s, v5.4s
+	WORD $0x4ea7856b // add v11.4s, v11.4s, v7.4s
+	WORD $0x6f300508 // ushr v8.4s, v8.4s, #16
+	WORD $0x6f300529 // ushr v9.4s, v9.4s, #16
+	WORD $0x6f30054a // ushr v10.4s, v10.4s, #16
+	WORD $0x6f30056b // ushr v11.4s, v11.4s, #16
+	WORD $0x4e391c00 // and v0.16b, v0.16b, v25.16b
+	WORD $0x4e391c42 // and v2.16b, v2.16b, v25.16b
+	WORD $0x4e391c84 // and v4.16b, v4.16b, v25.16b
+	WORD $0x4e391cc6 // and v6.16b, v6.16b, v25.16b
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
+	WORD $0x4e3ff484 // fmax v4.4s, v4.4s, v31.4s
+	WORD $0x4e3ff4c6 // fmax v6.4s, v6.4s, v31.4s
+	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
+	WORD $0x4e3ed443 // fadd v3.4s, v2.4s, v30.4s
+	WORD $0x4e3ed485 // fadd v5.4s, v4.4s, v30.4s
+	WORD $0x4e3ed4c7 // fadd v7.4s, v6.4s, v30.4s
+	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
+	WORD $0x6e3ddc63 // fmul v3.4s, v3.4s, v29.4s
+	WORD $0x6e3ddca5 // fmul v5.4s, v5.4s, v29.4s
+	WORD $0x6e3ddce7 // fmul v7.4s, v7.4s, v29.4s
+	WORD $0x4ebcf421 // fmin v1.4s, v1.4s, v28.4s
+	WORD $0x4ebcf463 // fmin v3.4s, v3.4s, v28.4s
+	WORD $0x4ebcf4a5 // fmin v5.4s, v5.4s, v28.4s
+	WORD $0x4ebcf4e7 // fmin v7.4s, v7.4s, v28.4s
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
+	WORD $0x4ebb8401 // add v1.4s, v0.4s, v27.4s
+	WORD $0x4ebb8443 // add v3.4s, v2.4s, v27.4s
+	WORD $0x4ebb8485 // add v5.4s, v4.4s, v27.4s
+	WORD $0x4ebb84c7 // add v7.4s, v6.4s, v27.4s
+	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
+	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
+	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
+	WORD $0x6f3004c6 // ushr v6.4s, v6.4s, #16
+	WORD $0x4e3a1c00 // and v0.16b, v0.16b, v26.16b
+	WORD $0x4e3a1c42 // and v2.16b, v2.16b, v26.16b
+	WORD $0x4e3a1c84 // and v4.16b, v4.16b, v26.16b
+	WORD $0x4e3a1cc6 // and v6.16b, v6.16b, v26.16b
+	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
+	WORD $0x4ea28463 // add v3.4s, v3.4s, v2.4s
+	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
+	WORD $0x4ea684e7 // add v7.4s, v7.4s, v6.4s
+	WORD $0x4e391c21 // and v1.16b, v1.16b, v25.16b
+	WORD $0x4e391c63 // and v3.16b, v3.16b, v25.16b
+	WORD $0x4e391ca5 // and v5.16b, v5.16b, v25.16b
+	WORD $0x4e391ce7 // and v7.16b, v7.16b, v25.16b
+	WORD $0x4ea11d08 // orr v8.16b, v8.16b, v1.16b
+	WORD $0x4ea31d29 // orr v9.16b, v9.16b, v3.16b
+	WORD $0x4ea51d4a // orr v10.16b, v10.16b, v5.16b
+	WORD $0x4ea71d6b // orr v11.16b, v11.16b, v7.16b
+	WORD $0x3d800048 // str q8, [x2, #0]
+	WORD $0x3d800449 // str q9, [x2, #16]
+	WORD $0x3d80084a // str q10, [x2, #32]
+	WORD $0x3d800c4b // str q11, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-32, R1
+	CMP $32, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
+	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
+	WORD $0x4ebcf421 // fmin v1.4s, v1.4s, v28.4s
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x4ebb8401 // add v1.4s, v0.4s, v27.4s
+	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
+	WORD $0x4e3a1c00 // and v0.16b, v0.16b, v26.16b
+	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
+	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
+	WORD $0xfd000041 // str d1, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0x7d400060 // ldr h0, [x3, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
+	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
+	WORD $0x4ebcf421 // fmin v1.4s, v1.4s, v28.4s
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x4ebb8401 // add v1.4s, v0.4s, v27.4s
+	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
+	WORD $0x4e3a1c00 // and v0.16b, v0.16b, v26.16b
+	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
+	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
+	WORD $0x7d000041 // str h1, [x2, #0]
+	ADD $2, R2
+	ADD $2, R3
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonHardswishF16(dst, x, y []uint16, p, q float32)
+TEXT ·neonHardswishF16(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc021bf // ldr q31, [x13, #128]
+	WORD $0x3dc025be // ldr q30, [x13, #144]
+	WORD $0x3dc029bd // ldr q29, [x13, #160]
+	WORD $0x3dc009bc // ldr q28, [x13, #32]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	CMP $16, R1
+	BLT done1
+loop1:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0xfd400461 // ldr d1, [x3, #8]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
+	WORD $0xfd400862 // ldr d2, [x3, #16]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
+	WORD $0xfd400c63 // ldr d3, [x3, #24]
+	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
+	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
+	WORD $0x4e3ed404 // fadd v4.4s, v0.4s, v30.4s
+	WORD $0x4e3ed425 // fadd v5.4s, v1.4s, v30.4s
+	WORD $0x4e3ed446 // fadd v6.4s, v2.4s, v30.4s
+	WORD $0x4e3ed467 // fadd v7.4s, v3.4s, v30.4s
+	WORD $0x6e3ddc84 // fmul v4.4s, v4.4s, v29.4s
+	WORD $0x6e3ddca5 // fmul v5.4s, v5.4s, v29.4s
+	WORD $0x6e3ddcc6 // fmul v6.4s, v6.4s, v29.4s
+	WORD $0x6e3ddce7 // fmul v7.4s, v7.4s, v29.4s
+	WORD $0x4ebcf484 // fmin v4.4s, v4.4s, v28.4s
+	WORD $0x4ebcf4a5 // fmin v5.4s, v5.4s, v28.4s
+	WORD $0x4ebcf4c6 // fmin v6.4s, v6.4s, v28.4s
+	WORD $0x4ebcf4e7 // fmin v7.4s, v7.4s, v28.4s
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0xfd000040 // str d0, [x2, #0]
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	WORD $0xfd000441 // str d1, [x2, #8]
+	WORD $0x0e216842 // fcvtn v2.4h, v2.4s
+	WORD $0xfd000842 // str d2, [x2, #16]
+	WORD $0x0e216863 // fcvtn v3.4h, v3.4s
+	WORD $0xfd000c43 // str d3, [x2, #24]
+	ADD $32, R2
+	ADD $32, R3
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
+	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
+	WORD $0x4ebcf421 // fmin v1.4s, v1.4s, v28.4s
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0xfd000040 // str d0, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0x7d400060 // ldr h0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
+	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
+	WORD $0x4ebcf421 // fmin v1.4s, v1.4s, v28.4s
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0x7d000040 // str h0, [x2, #0]
+	ADD $2, R2
+	ADD $2, R3
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonHardswishGated(dst, x, y []float32, p, q float32)
+TEXT ·neonHardswishGated(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc021bf // ldr q31, [x13, #128]
+	WORD $0x3dc025be // ldr q30, [x13, #144]
+	WORD $0x3dc029bd // ldr q29, [x13, #160]
+	WORD $0x3dc009bc // ldr q28, [x13, #32]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	MOVD y_base+48(FP), R4
+	CMP $16, R1
+	BLT done1
+loop1:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
+	WORD $0x3dc00c63 // ldr q3, [x3, #48]
+	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
+	WORD $0x4e3ed404 // fadd v4.4s, v0.4s, v30.4s
+	WORD $0x4e3ed425 // fadd v5.4s, v1.4s, v30.4s
+	WORD $0x4e3ed446 // fadd v6.4s, v2.4s, v30.4s
+	WORD $0x4e3ed467 // fadd v7.4s, v3.4s, v30.4s
+	WORD $0x6e3ddc84 // fmul v4.4s, v4.4s, v29.4s
+	WORD $0x6e3ddca5 // fmul v5.4s, v5.4s, v29.4s
+	WORD $0x6e3ddcc6 // fmul v6.4s, v6.4s, v29.4s
+	WORD $0x6e3ddce7 // fmul v7.4s, v7.4s, v29.4s
+	WORD $0x4ebcf484 // fmin v4.4s, v4.4s, v28.4s
+	WORD $0x4ebcf4a5 // fmin v5.4s, v5.4s, v28.4s
+	WORD $0x4ebcf4c6 // fmin v6.4s, v6.4s, v28.4s
+	WORD $0x4ebcf4e7 // fmin v7.4s, v7.4s, v28.4s
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD $0x3dc00084 // ldr q4, [x4, #0]
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD $0x3dc00484 // ldr q4, [x4, #16]
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
+	WORD $0x3dc00884 // ldr q4, [x4, #32]
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD $0x3dc00c84 // ldr q4, [x4, #48]
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800441 // str q1, [x2, #16]
+	WORD $0x3d800842 // str q2, [x2, #32]
+	WORD $0x3d800c43 // str q3, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
+	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
+	WORD $0x4ebcf421 // fmin v1.4s, v1.4s, v28.4s
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3dc00081 // ldr q1, [x4, #0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800040 // str q0, [x2, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $16, R4
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0xbd400060 // ldr s0, [x3, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
+	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
+	WORD $0x4ebcf421 // fmin v1.4s, v1.4s, v28.4s
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0xbd400081 // ldr s1, [x4, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0xbd000040 // str s0, [x2, #0]
+	ADD $4, R2
+	ADD $4, R3
+	ADD $4, R4
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
 // func neonHardswishBackwardF32(dst, x, y []float32, p, q float32)
 TEXT ·neonHardswishBackwardF32(SB), NOSPLIT, $0-80
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	WORD $0x3dc02dbe // ldr q30, [x13, #176]
-	WORD $0x3dc031bd // ldr q29, [x13, #192]
-	WORD $0x3dc019bc // ldr q28, [x13, #96]
-	WORD $0x3dc015bb // ldr q27, [x13, #80]
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc039be // ldr q30, [x13, #224]
+	WORD $0x3dc03dbd // ldr q29, [x13, #240]
+	WORD $0x3dc025bc // ldr q28, [x13, #144]
+	WORD $0x3dc021bb // ldr q27, [x13, #128]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -1167,11 +3062,11 @@ done3:
 // func neonHardswishBackwardF64(dst, x, y []float64, p, q float64)
 TEXT ·neonHardswishBackwardF64(SB), NOSPLIT, $0-88
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	WORD $0x3dc035be // ldr q30, [x13, #208]
-	WORD $0x3dc039bd // ldr q29, [x13, #224]
-	WORD $0x3dc025bc // ldr q28, [x13, #144]
-	WORD $0x3dc021bb // ldr q27, [x13, #128]
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc041be // ldr q30, [x13, #256]
+	WORD $0x3dc045bd // ldr q29, [x13, #272]
+	WORD $0x3dc031bc // ldr q28, [x13, #192]
+	WORD $0x3dc02dbb // ldr q27, [x13, #176]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -1270,17 +3165,352 @@ loop3:
 done3:
 	RET
 
+// func neonHardswishBackwardBF16(dst, x, y []uint16, p, q float32)
+TEXT ·neonHardswishBackwardBF16(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc039be // ldr q30, [x13, #224]
+	WORD $0x3dc03dbd // ldr q29, [x13, #240]
+	WORD $0x3dc025bc // ldr q28, [x13, #144]
+	WORD $0x3dc021bb // ldr q27, [x13, #128]
+	WORD $0x3dc019ba // ldr q26, [x13, #96]
+	WORD $0x3dc01db9 // ldr q25, [x13, #112]
+	WORD $0x3dc005b8 // ldr q24, [x13, #16]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	MOVD y_base+48(FP), R4
+	CMP $32, R1
+	BLT done1
+loop1:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4f305401 // shl v1.4s, v0.4s, #16
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4f305443 // shl v3.4s, v2.4s, #16
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x4f305485 // shl v5.4s, v4.4s, #16
+	WORD $0x3dc00c66 // ldr q6, [x3, #48]
+	WORD $0x4f3054c7 // shl v7.4s, v6.4s, #16
+	WORD $0x4e3ed428 // fadd v8.4s, v1.4s, v30.4s
+	WORD $0x4e3ed469 // fadd v9.4s, v3.4s, v30.4s
+	WORD $0x4e3ed4aa // fadd v10.4s, v5.4s, v30.4s
+	WORD $0x4e3ed4eb // fadd v11.4s, v7.4s, v30.4s
+	WORD $0x6e3ddd08 // fmul v8.4s, v8.4s, v29.4s
+	WORD $0x6e3ddd29 // fmul v9.4s, v9.4s, v29.4s
+	WORD $0x6e3ddd4a // fmul v10.4s, v10.4s, v29.4s
+	WORD $0x6e3ddd6b // fmul v11.4s, v11.4s, v29.4s
+	WORD $0x6e3ce42c // fcmge v12.4s, v1.4s, v28.4s
+	WORD $0x6e3ce46d // fcmge v13.4s, v3.4s, v28.4s
+	WORD $0x6e3ce4ae // fcmge v14.4s, v5.4s, v28.4s
+	WORD $0x6e3ce4ef // fcmge v15.4s, v7.4s, v28.4s
+	WORD $0x6e681fec // bsl v12.16b, v31.16b, v8.16b
+	WORD $0x6e691fed // bsl v13.16b, v31.16b, v9.16b
+	WORD $0x6e6a1fee // bsl v14.16b, v31.16b, v10.16b
+	WORD $0x6e6b1fef // bsl v15.16b, v31.16b, v11.16b
+	WORD $0x6e21e761 // fcmge v1.4s, v27.4s, v1.4s
+	WORD $0x6e23e763 // fcmge v3.4s, v27.4s, v3.4s
+	WORD $0x6e25e765 // fcmge v5.4s, v27.4s, v5.4s
+	WORD $0x6e27e767 // fcmge v7.4s, v27.4s, v7.4s
+	WORD $0x4e611d81 // bic v1.16b, v12.16b, v1.16b
+	WORD $0x4e631da3 // bic v3.16b, v13.16b, v3.16b
+	WORD $0x4e651dc5 // bic v5.16b, v14.16b, v5.16b
+	WORD $0x4e671de7 // bic v7.16b, v15.16b, v7.16b
+	WORD $0x3dc00088 // ldr q8, [x4, #0]
+	WORD $0x4f305509 // shl v9.4s, v8.4s, #16
+	WORD $0x3dc0048a // ldr q10, [x4, #16]
+	WORD $0x4f30554b // shl v11.4s, v10.4s, #16
+	WORD $0x3dc0088c // ldr q12, [x4, #32]
+	WORD $0x4f30558d // shl v13.4s, v12.4s, #16
+	WORD $0x3dc00c8e // ldr q14, [x4, #48]
+	WORD $0x4f3055cf // shl v15.4s, v14.4s, #16
+	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
+	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
+	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
+	WORD $0x6e2fdce7 // fmul v7.4s, v7.4s, v15.4s
+	WORD $0x4eba8429 // add v9.4s, v1.4s, v26.4s
+	WORD $0x4eba846b // add v11.4s, v3.4s, v26.4s
+	WORD $0x4eba84ad // add v13.4s, v5.4s, v26.4s
+	WORD $0x4eba84ef // add v15.4s, v7.4s, v26.4s
+	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
+	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
+	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
+	WORD $0x6f3004e7 // ushr v7.4s, v7.4s, #16
+	WORD $0x4e391c21 // and v1.16b, v1.16b, v25.16b
+	WORD $0x4e391c63 // and v3.16b, v3.16b, v25.16b
+	WORD $0x4e391ca5 // and v5.16b, v5.16b, v25.16b
+	WORD $0x4e391ce7 // and v7.16b, v7.16b, v25.16b
+	WORD $0x4ea18529 // add v9.4s, v9.4s, v1.4s
+	WORD $0x4ea3856b // add v11.4s, v11.4s, v3.4s
+	WORD $0x4ea585ad // add v13.4s, v13.4s, v5.4s
+	WORD $0x4ea785ef // add v15.4s, v15.4s, v7.4s
+	WORD $0x6f300529 // ushr v9.4s, v9.4s, #16
+	WORD $0x6f30056b // ushr v11.4s, v11.4s, #16
+	WORD $0x6f3005ad // ushr v13.4s, v13.4s, #16
+	WORD $0x6f3005ef // ushr v15.4s, v15.4s, #16
+	WORD $0x4e381c00 // and v0.16b, v0.16b, v24.16b
+	WORD $0x4e381c42 // and v2.16b, v2.16b, v24.16b
+	WORD $0x4e381c84 // and v4.16b, v4.16b, v24.16b
+	WORD $0x4e381cc6 // and v6.16b, v6.16b, v24.16b
+	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
+	WORD $0x4e3ed443 // fadd v3.4s, v2.4s, v30.4s
+	WORD $0x4e3ed485 // fadd v5.4s, v4.4s, v30.4s
+	WORD $0x4e3ed4c7 // fadd v7.4s, v6.4s, v30.4s
+	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
+	WORD $0x6e3ddc63 // fmul v3.4s, v3.4s, v29.4s
+	WORD $0x6e3ddca5 // fmul v5.4s, v5.4s, v29.4s
+	WORD $0x6e3ddce7 // fmul v7.4s, v7.4s, v29.4s
+	WORD $0x6e3ce410 // fcmge v16.4s, v0.4s, v28.4s
+	WORD $0x6e3ce451 // fcmge v17.4s, v2.4s, v28.4s
+	WORD $0x6e3ce492 // fcmge v18.4s, v4.4s, v28.4s
+	WORD $0x6e3ce4d3 // fcmge v19.4s, v6.4s, v28.4s
+	WORD $0x6e611ff0 // bsl v16.16b, v31.16b, v1.16b
+	WORD $0x6e631ff1 // bsl v17.16b, v31.16b, v3.16b
+	WORD $0x6e651ff2 // bsl v18.16b, v31.16b, v5.16b
+	WORD $0x6e671ff3 // bsl v19.16b, v31.16b, v7.16b
+	WORD $0x6e20e760 // fcmge v0.4s, v27.4s, v0.4s
+	WORD $0x6e22e762 // fcmge v2.4s, v27.4s, v2.4s
+	WORD $0x6e24e764 // fcmge v4.4s, v27.4s, v4.4s
+	WORD $0x6e26e766 // fcmge v6.4s, v27.4s, v6.4s
+	WORD $0x4e601e00 // bic v0.16b, v16.16b, v0.16b
+	WORD $0x4e621e22 // bic v2.16b, v17.16b, v2.16b
+	WORD $0x4e641e44 // bic v4.16b, v18.16b, v4.16b
+	WORD $0x4e661e66 // bic v6.16b, v19.16b, v6.16b
+	WORD $0x4e381d08 // and v8.16b, v8.16b, v24.16b
+	WORD $0x4e381d4a // and v10.16b, v10.16b, v24.16b
+	WORD $0x4e381d8c // and v12.16b, v12.16b, v24.16b
+	WORD $0x4e381dce // and v14.16b, v14.16b, v24.16b
+	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
+	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
+	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
+	WORD $0x4eba8401 // add v1.4s, v0.4s, v26.4s
+	WORD $0x4eba8443 // add v3.4s, v2.4s, v26.4s
+	WORD $0x4eba8485 // add v5.4s, v4.4s, v26.4s
+	WORD $0x4eba84c7 // add v7.4s, v6.4s, v26.4s
+	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
+	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
+	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
+	WORD $0x6f3004c6 // ushr v6.4s, v6.4s, #16
+	WORD $0x4e391c00 // and v0.16b, v0.16b, v25.16b
+	WORD $0x4e391c42 // and v2.16b, v2.16b, v25.16b
+	WORD $0x4e391c84 // and v4.16b, v4.16b, v25.16b
+	WORD $0x4e391cc6 // and v6.16b, v6.16b, v25.16b
+	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
+	WORD $0x4ea28463 // add v3.4s, v3.4s, v2.4s
+	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
+	WORD $0x4ea684e7 // add v7.4s, v7.4s, v6.4s
+	WORD $0x4e381c21 // and v1.16b, v1.16b, v24.16b
+	WORD $0x4e381c63 // and v3.16b, v3.16b, v24.16b
+	WORD $0x4e381ca5 // and v5.16b, v5.16b, v24.16b
+	WORD $0x4e381ce7 // and v7.16b, v7.16b, v24.16b
+	WORD $0x4ea11d29 // orr v9.16b, v9.16b, v1.16b
+	WORD $0x4ea31d6b // orr v11.16b, v11.16b, v3.16b
+	WORD $0x4ea51dad // orr v13.16b, v13.16b, v5.16b
+	WORD $0x4ea71def // orr v15.16b, v15.16b, v7.16b
+	WORD $0x3d800049 // str q9, [x2, #0]
+	WORD $0x3d80044b // str q11, [x2, #16]
+	WORD $0x3d80084d // str q13, [x2, #32]
+	WORD $0x3d800c4f // str q15, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $-32, R1
+	CMP $32, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
+	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
+	WORD $0x6e3ce402 // fcmge v2.4s, v0.4s, v28.4s
+	WORD $0x6e611fe2 // bsl v2.16b, v31.16b, v1.16b
+	WORD $0x6e20e760 // fcmge v0.4s, v27.4s, v0.4s
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0xfd400081 // ldr d1, [x4, #0]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x4eba8401 // add v1.4s, v0.4s, v26.4s
+	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
+	WORD $0x4e391c00 // and v0.16b, v0.16b, v25.16b
+	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
+	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
+	WORD $0xfd000041 // str d1, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $8, R4
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0x7d400060 // ldr h0, [x3, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
+	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
+	WORD $0x6e3ce402 // fcmge v2.4s, v0.4s, v28.4s
+	WORD $0x6e611fe2 // bsl v2.16b, v31.16b, v1.16b
+	WORD $0x6e20e760 // fcmge v0.4s, v27.4s, v0.4s
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0x7d400081 // ldr h1, [x4, #0]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x4eba8401 // add v1.4s, v0.4s, v26.4s
+	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
+	WORD $0x4e391c00 // and v0.16b, v0.16b, v25.16b
+	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
+	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
+	WORD $0x7d000041 // str h1, [x2, #0]
+	ADD $2, R2
+	ADD $2, R3
+	ADD $2, R4
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonHardswishBackwardF16(dst, x, y []uint16, p, q float32)
+TEXT ·neonHardswishBackwardF16(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc039be // ldr q30, [x13, #224]
+	WORD $0x3dc03dbd // ldr q29, [x13, #240]
+	WORD $0x3dc025bc // ldr q28, [x13, #144]
+	WORD $0x3dc021bb // ldr q27, [x13, #128]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	MOVD y_base+48(FP), R4
+	CMP $16, R1
+	BLT done1
+loop1:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
+	WORD $0xfd400462 // ldr d2, [x3, #8]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x4e3ed443 // fadd v3.4s, v2.4s, v30.4s
+	WORD $0xfd400864 // ldr d4, [x3, #16]
+	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
+	WORD $0x4e3ed485 // fadd v5.4s, v4.4s, v30.4s
+	WORD $0xfd400c66 // ldr d6, [x3, #24]
+	WORD $0x0e2178c6 // fcvtl v6.4s, v6.4h
+	WORD $0x4e3ed4c7 // fadd v7.4s, v6.4s, v30.4s
+	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
+	WORD $0x6e3ddc63 // fmul v3.4s, v3.4s, v29.4s
+	WORD $0x6e3ddca5 // fmul v5.4s, v5.4s, v29.4s
+	WORD $0x6e3ddce7 // fmul v7.4s, v7.4s, v29.4s
+	WORD $0x6e3ce408 // fcmge v8.4s, v0.4s, v28.4s
+	WORD $0x6e3ce449 // fcmge v9.4s, v2.4s, v28.4s
+	WORD $0x6e3ce48a // fcmge v10.4s, v4.4s, v28.4s
+	WORD $0x6e3ce4cb // fcmge v11.4s, v6.4s, v28.4s
+	WORD $0x6e611fe8 // bsl v8.16b, v31.16b, v1.16b
+	WORD $0x6e631fe9 // bsl v9.16b, v31.16b, v3.16b
+	WORD $0x6e651fea // bsl v10.16b, v31.16b, v5.16b
+	WORD $0x6e671feb // bsl v11.16b, v31.16b, v7.16b
+	WORD $0x6e20e760 // fcmge v0.4s, v27.4s, v0.4s
+	WORD $0x6e22e762 // fcmge v2.4s, v27.4s, v2.4s
+	WORD $0x6e24e764 // fcmge v4.4s, v27.4s, v4.4s
+	WORD $0x6e26e766 // fcmge v6.4s, v27.4s, v6.4s
+	WORD $0x4e601d00 // bic v0.16b, v8.16b, v0.16b
+	WORD $0x4e621d22 // bic v2.16b, v9.16b, v2.16b
+	WORD $0x4e641d44 // bic v4.16b, v10.16b, v4.16b
+	WORD $0x4e661d66 // bic v6.16b, v11.16b, v6.16b
+	WORD $0xfd400081 // ldr d1, [x4, #0]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0xfd400481 // ldr d1, [x4, #8]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	WORD $0xfd400881 // ldr d1, [x4, #16]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	WORD $0xfd400c81 // ldr d1, [x4, #24]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0xfd000040 // str d0, [x2, #0]
+	WORD $0x0e216842 // fcvtn v2.4h, v2.4s
+	WORD $0xfd000442 // str d2, [x2, #8]
+	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
+	WORD $0xfd000844 // str d4, [x2, #16]
+	WORD $0x0e2168c6 // fcvtn v6.4h, v6.4s
+	WORD $0xfd000c46 // str d6, [x2, #24]
+	ADD $32, R2
+	ADD $32, R3
+	ADD $32, R4
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
+	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
+	WORD $0x6e3ce402 // fcmge v2.4s, v0.4s, v28.4s
+	WORD $0x6e611fe2 // bsl v2.16b, v31.16b, v1.16b
+	WORD $0x6e20e760 // fcmge v0.4s, v27.4s, v0.4s
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0xfd400081 // ldr d1, [x4, #0]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0xfd000040 // str d0, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $8, R4
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0x7d400060 // ldr h0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
+	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
+	WORD $0x6e3ce402 // fcmge v2.4s, v0.4s, v28.4s
+	WORD $0x6e611fe2 // bsl v2.16b, v31.16b, v1.16b
+	WORD $0x6e20e760 // fcmge v0.4s, v27.4s, v0.4s
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0x7d400081 // ldr h1, [x4, #0]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0x7d000040 // str h0, [x2, #0]
+	ADD $2, R2
+	ADD $2, R3
+	ADD $2, R4
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
 // func neonHardsigmoidF32(dst, x, y []float32, p, q float32)
 TEXT ·neonHardsigmoidF32(SB), NOSPLIT, $0-80
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc00dbf // ldr q31, [x13, #48]
-	WORD $0x3dc005be // ldr q30, [x13, #16]
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	FMOVS q+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc03da1 // ldr q1, [x13, #240]
+	WORD $0x3dc049a1 // ldr q1, [x13, #288]
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
 	FMOVS p+72(FP), F2
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
@@ -1369,14 +3599,14 @@ done3:
 // func neonHardsigmoidF64(dst, x, y []float64, p, q float64)
 TEXT ·neonHardsigmoidF64(SB), NOSPLIT, $0-88
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc011bf // ldr q31, [x13, #64]
-	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc015bf // ldr q31, [x13, #80]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	FMOVD q+80(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x3dc041a1 // ldr q1, [x13, #256]
+	WORD $0x3dc04da1 // ldr q1, [x13, #304]
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
 	FMOVD p+72(FP), F2
 	WORD $0x4e080442 // dup v2.2d, v2.d[0]
@@ -1462,6 +3692,414 @@ loop3:
 done3:
 	RET
 
+// func neonHardsigmoidBF16(dst, x, y []uint16, p, q float32)
+TEXT ·neonHardsigmoidBF16(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc019bd // ldr q29, [x13, #96]
+	WORD $0x3dc01dbc // ldr q28, [x13, #112]
+	WORD $0x3dc005bb // ldr q27, [x13, #16]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	FMOVS q+76(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc049a1 // ldr q1, [x13, #288]
+	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
+	FMOVS p+72(FP), F2
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
+	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
+	WORD $0x4ea21c59 // orr v25.16b, v2.16b, v2.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	CMP $32, R1
+	BLT done1
+loop1:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4f305401 // shl v1.4s, v0.4s, #16
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4f305443 // shl v3.4s, v2.4s, #16
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x4f305485 // shl v5.4s, v4.4s, #16
+	WORD $0x3dc00c66 // ldr q6, [x3, #48]
+	WORD $0x4f3054c7 // shl v7.4s, v6.4s, #16
+	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
+	WORD $0x4e39cc28 // fmla v8.4s, v1.4s, v25.4s
+	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
+	WORD $0x4e39cc69 // fmla v9.4s, v3.4s, v25.4s
+	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
+	WORD $0x4e39ccaa // fmla v10.4s, v5.4s, v25.4s
+	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
+	WORD $0x4e39cceb // fmla v11.4s, v7.4s, v25.4s
+	WORD $0x4e3ae421 // fcmeq v1.4s, v1.4s, v26.4s
+	WORD $0x4e3ae463 // fcmeq v3.4s, v3.4s, v26.4s
+	WORD $0x4e3ae4a5 // fcmeq v5.4s, v5.4s, v26.4s
+	WORD $0x4e3ae4e7 // fcmeq v7.4s, v7.4s, v26.4s
+	WORD $0x4e611d01 // bic v1.16b, v8.16b, v1.16b
+	WORD $0x4e631d23 // bic v3.16b, v9.16b, v3.16b
+	WORD $0x4e651d45 // bic v5.16b, v10.16b, v5.16b
+	WORD $0x4e671d67 // bic v7.16b, v11.16b, v7.16b
+	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
+	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
+	WORD $0x4e3ff4a5 // fmax v5.4s, v5.4s, v31.4s
+	WORD $0x4e3ff4e7 // fmax v7.4s, v7.4s, v31.4s
+	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
+	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
+	WORD $0x4ebef4a5 // fmin v5.4s, v5.4s, v30.4s
+	WORD $0x4ebef4e7 // fmin v7.4s, v7.4s, v30.4s
+	WORD $0x4ebd8428 // add v8.4s, v1.4s, v29.4s
+	WORD $0x4ebd8469 // add v9.4s, v3.4s, v29.4s
+	WORD $0x4ebd84aa // add v10.4s, v5.4s, v29.4s
+	WORD $0x4ebd84eb // add v11.4s, v7.4s, v29.4s
+	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
+	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
+	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
+	WORD $0x6f3004e7 // ushr v7.4s, v7.4s, #16
+	WORD $0x4e3c1c21 // and v1.16b, v1.16b, v28.16b
+	WORD $0x4e3c1c63 // and v3.16b, v3.16b, v28.16b
+	WORD $0x4e3c1ca5 // and v5.16b, v5.16b, v28.16b
+	WORD $0x4e3c1ce7 // and v7.16b, v7.16b, v28.16b
+	WORD $0x4ea18508 // add v8.4s, v8.4s, v1.4s
+	WORD $0x4ea38529 // add v9.4s, v9.4s, v3.4s
+	WORD $0x4ea5854a // add v10.4s, v10.4s, v5.4s
+	WORD $0x4ea7856b // add v11.4s, v11.4s, v7.4s
+	WORD $0x6f300508 // ushr v8.4s, v8.4s, #16
+	WORD $0x6f300529 // ushr v9.4s, v9.4s, #16
+	WORD $0x6f30054a // ushr v10.4s, v10.4s, #16
+	WORD $0x6f30056b // ushr v11.4s, v11.4s, #16
+	WORD $0x4e3b1c00 // and v0.16b, v0.16b, v27.16b
+	WORD $0x4e3b1c42 // and v2.16b, v2.16b, v27.16b
+	WORD $0x4e3b1c84 // and v4.16b, v4.16b, v27.16b
+	WORD $0x4e3b1cc6 // and v6.16b, v6.16b, v27.16b
+	WORD $0x4eb81f01 // orr v1.16b, v24.16b, v24.16b
+	WORD $0x4e39cc01 // fmla v1.4s, v0.4s, v25.4s
+	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
+	WORD $0x4e39cc43 // fmla v3.4s, v2.4s, v25.4s
+	WORD $0x4eb81f05 // orr v5.16b, v24.16b, v24.16b
+	WORD $0x4e39cc85 // fmla v5.4s, v4.4s, v25.4s
+	WORD $0x4eb81f07 // orr v7.16b, v24.16b, v24.16b
+	WORD $0x4e39ccc7 // fmla v7.4s, v6.4s, v25.4s
+	WORD $0x4e3ae400 // fcmeq v0.4s, v0.4s, v26.4s
+	WORD $0x4e3ae442 // fcmeq v2.4s, v2.4s, v26.4s
+	WORD $0x4e3ae484 // fcmeq v4.4s, v4.4s, v26.4s
+	WORD $0x4e3ae4c6 // fcmeq v6.4s, v6.4s, v26.4s
+	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
+	WORD $0x4e621c62 // bic v2.16b, v3.16b, v2.16b
+	WORD $0x4e641ca4 // bic v4.16b, v5.16b, v4.16b
+	WORD $0x4e661ce6 // bic v6.16b, v7.16b, v6.16b
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
+	WORD $0x4e3ff484 // fmax v4.4s, v4.4s, v31.4s
+	WORD $0x4e3ff4c6 // fmax v6.4s, v6.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
+	WORD $0x4ebef484 // fmin v4.4s, v4.4s, v30.4s
+	WORD $0x4ebef4c6 // fmin v6.4s, v6.4s, v30.4s
+	WORD $0x4ebd8401 // add v1.4s, v0.4s, v29.4s
+	WORD $0x4ebd8443 // add v3.4s, v2.4s, v29.4s
+	WORD $0x4ebd8485 // add v5.4s, v4.4s, v29.4s
+	WORD $0x4ebd84c7 // add v7.4s, v6.4s, v29.4s
+	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
+	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
+	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
+	WORD $0x6f3004c6 // ushr v6.4s, v6.4s, #16
+	WORD $0x4e3c1c00 // and v0.16b, v0.16b, v28.16b
+	WORD $0x4e3c1c42 // and v2.16b, v2.16b, v28.16b
+	WORD $0x4e3c1c84 // and v4.16b, v4.16b, v28.16b
+	WORD $0x4e3c1cc6 // and v6.16b, v6.16b, v28.16b
+	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
+	WORD $0x4ea28463 // add v3.4s, v3.4s, v2.4s
+	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
+	WORD $0x4ea684e7 // add v7.4s, v7.4s, v6.4s
+	WORD $0x4e3b1c21 // and v1.16b, v1.16b, v27.16b
+	WORD $0x4e3b1c63 // and v3.16b, v3.16b, v27.16b
+	WORD $0x4e3b1ca5 // and v5.16b, v5.16b, v27.16b
+	WORD $0x4e3b1ce7 // and v7.16b, v7.16b, v27.16b
+	WORD $0x4ea11d08 // orr v8.16b, v8.16b, v1.16b
+	WORD $0x4ea31d29 // orr v9.16b, v9.16b, v3.16b
+	WORD $0x4ea51d4a // orr v10.16b, v10.16b, v5.16b
+	WORD $0x4ea71d6b // orr v11.16b, v11.16b, v7.16b
+	WORD $0x3d800048 // str q8, [x2, #0]
+	WORD $0x3d800449 // str q9, [x2, #16]
+	WORD $0x3d80084a // str q10, [x2, #32]
+	WORD $0x3d800c4b // str q11, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-32, R1
+	CMP $32, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4eb81f01 // orr v1.16b, v24.16b, v24.16b
+	WORD $0x4e39cc01 // fmla v1.4s, v0.4s, v25.4s
+	WORD $0x4e3ae400 // fcmeq v0.4s, v0.4s, v26.4s
+	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x4ebd8401 // add v1.4s, v0.4s, v29.4s
+	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
+	WORD $0x4e3c1c00 // and v0.16b, v0.16b, v28.16b
+	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
+	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
+	WORD $0xfd000041 // str d1, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0x7d400060 // ldr h0, [x3, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4eb81f01 // orr v1.16b, v24.16b, v24.16b
+	WORD $0x4e39cc01 // fmla v1.4s, v0.4s, v25.4s
+	WORD $0x4e3ae400 // fcmeq v0.4s, v0.4s, v26.4s
+	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x4ebd8401 // add v1.4s, v0.4s, v29.4s
+	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
+	WORD $0x4e3c1c00 // and v0.16b, v0.16b, v28.16b
+	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
+	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
+	WORD $0x7d000041 // str h1, [x2, #0]
+	ADD $2, R2
+	ADD $2, R3
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonHardsigmoidF16(dst, x, y []uint16, p, q float32)
+TEXT ·neonHardsigmoidF16(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	FMOVS q+76(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc049a1 // ldr q1, [x13, #288]
+	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
+	FMOVS p+72(FP), F2
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
+	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	WORD $0x4ea21c5c // orr v28.16b, v2.16b, v2.16b
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	CMP $16, R1
+	BLT done1
+loop1:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
+	WORD $0xfd400462 // ldr d2, [x3, #8]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x4ebb1f63 // orr v3.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc43 // fmla v3.4s, v2.4s, v28.4s
+	WORD $0xfd400864 // ldr d4, [x3, #16]
+	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
+	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc85 // fmla v5.4s, v4.4s, v28.4s
+	WORD $0xfd400c66 // ldr d6, [x3, #24]
+	WORD $0x0e2178c6 // fcvtl v6.4s, v6.4h
+	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
+	WORD $0x4e3cccc7 // fmla v7.4s, v6.4s, v28.4s
+	WORD $0x4e3de400 // fcmeq v0.4s, v0.4s, v29.4s
+	WORD $0x4e3de442 // fcmeq v2.4s, v2.4s, v29.4s
+	WORD $0x4e3de484 // fcmeq v4.4s, v4.4s, v29.4s
+	WORD $0x4e3de4c6 // fcmeq v6.4s, v6.4s, v29.4s
+	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
+	WORD $0x4e621c62 // bic v2.16b, v3.16b, v2.16b
+	WORD $0x4e641ca4 // bic v4.16b, v5.16b, v4.16b
+	WORD $0x4e661ce6 // bic v6.16b, v7.16b, v6.16b
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
+	WORD $0x4e3ff484 // fmax v4.4s, v4.4s, v31.4s
+	WORD $0x4e3ff4c6 // fmax v6.4s, v6.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
+	WORD $0x4ebef484 // fmin v4.4s, v4.4s, v30.4s
+	WORD $0x4ebef4c6 // fmin v6.4s, v6.4s, v30.4s
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0xfd000040 // str d0, [x2, #0]
+	WORD $0x0e216842 // fcvtn v2.4h, v2.4s
+	WORD $0xfd000442 // str d2, [x2, #8]
+	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
+	WORD $0xfd000844 // str d4, [x2, #16]
+	WORD $0x0e2168c6 // fcvtn v6.4h, v6.4s
+	WORD $0xfd000c46 // str d6, [x2, #24]
+	ADD $32, R2
+	ADD $32, R3
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
+	WORD $0x4e3de400 // fcmeq v0.4s, v0.4s, v29.4s
+	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0xfd000040 // str d0, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0x7d400060 // ldr h0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
+	WORD $0x4e3de400 // fcmeq v0.4s, v0.4s, v29.4s
+	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0x7d000040 // str h0, [x2, #0]
+	ADD $2, R2
+	ADD $2, R3
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonHardsigmoidGated(dst, x, y []float32, p, q float32)
+TEXT ·neonHardsigmoidGated(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	MOVD y_base+48(FP), R4
+	FMOVS q+76(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc049a1 // ldr q1, [x13, #288]
+	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
+	FMOVS p+72(FP), F2
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
+	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	WORD $0x4ea21c5c // orr v28.16b, v2.16b, v2.16b
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	CMP $16, R1
+	BLT done1
+loop1:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4ebb1f63 // orr v3.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc43 // fmla v3.4s, v2.4s, v28.4s
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc85 // fmla v5.4s, v4.4s, v28.4s
+	WORD $0x3dc00c66 // ldr q6, [x3, #48]
+	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
+	WORD $0x4e3cccc7 // fmla v7.4s, v6.4s, v28.4s
+	WORD $0x4e3de400 // fcmeq v0.4s, v0.4s, v29.4s
+	WORD $0x4e3de442 // fcmeq v2.4s, v2.4s, v29.4s
+	WORD $0x4e3de484 // fcmeq v4.4s, v4.4s, v29.4s
+	WORD $0x4e3de4c6 // fcmeq v6.4s, v6.4s, v29.4s
+	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
+	WORD $0x4e621c62 // bic v2.16b, v3.16b, v2.16b
+	WORD $0x4e641ca4 // bic v4.16b, v5.16b, v4.16b
+	WORD $0x4e661ce6 // bic v6.16b, v7.16b, v6.16b
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
+	WORD $0x4e3ff484 // fmax v4.4s, v4.4s, v31.4s
+	WORD $0x4e3ff4c6 // fmax v6.4s, v6.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
+	WORD $0x4ebef484 // fmin v4.4s, v4.4s, v30.4s
+	WORD $0x4ebef4c6 // fmin v6.4s, v6.4s, v30.4s
+	WORD $0x3dc00081 // ldr q1, [x4, #0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3dc00481 // ldr q1, [x4, #16]
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	WORD $0x3dc00881 // ldr q1, [x4, #32]
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	WORD $0x3dc00c81 // ldr q1, [x4, #48]
+	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800442 // str q2, [x2, #16]
+	WORD $0x3d800844 // str q4, [x2, #32]
+	WORD $0x3d800c46 // str q6, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
+	WORD $0x4e3de400 // fcmeq v0.4s, v0.4s, v29.4s
+	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x3dc00081 // ldr q1, [x4, #0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800040 // str q0, [x2, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $16, R4
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0xbd400060 // ldr s0, [x3, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
+	WORD $0x4e3de400 // fcmeq v0.4s, v0.4s, v29.4s
+	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0xbd400081 // ldr s1, [x4, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0xbd000040 // str s0, [x2, #0]
+	ADD $4, R2
+	ADD $4, R3
+	ADD $4, R4
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
 // func neonHardsigmoidBackwardF32(dst, x, y []float32, p, q float32)
 TEXT ·neonHardsigmoidBackwardF32(SB), NOSPLIT, $0-80
 	MOVD $pool<>(SB), R13
@@ -1471,12 +4109,12 @@ TEXT ·neonHardsigmoidBackwardF32(SB), NOSPLIT, $0-80
 	MOVD y_base+48(FP), R4
 	FMOVS q+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc03da1 // ldr q1, [x13, #240]
+	WORD $0x3dc049a1 // ldr q1, [x13, #288]
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
 	FMOVS p+72(FP), F2
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
-	WORD $0x3dc005a3 // ldr q3, [x13, #16]
+	WORD $0x3dc009a3 // ldr q3, [x13, #32]
 	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
 	WORD $0x6e22fc63 // fdiv v3.4s, v3.4s, v2.4s
 	WORD $0x4ea3f420 // fmin v0.4s, v1.4s, v3.4s
@@ -1587,12 +4225,12 @@ TEXT ·neonHardsigmoidBackwardF64(SB), NOSPLIT, $0-88
 	MOVD y_base+48(FP), R4
 	FMOVD q+80(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x3dc041a1 // ldr q1, [x13, #256]
+	WORD $0x3dc04da1 // ldr q1, [x13, #304]
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
 	FMOVD p+72(FP), F2
 	WORD $0x4e080442 // dup v2.2d, v2.d[0]
 	WORD $0x6e62fc21 // fdiv v1.2d, v1.2d, v2.2d
-	WORD $0x3dc009a3 // ldr q3, [x13, #32]
+	WORD $0x3dc00da3 // ldr q3, [x13, #48]
 	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
 	WORD $0x6e62fc63 // fdiv v3.2d, v3.2d, v2.2d
 	WORD $0x4ee3f420 // fmin v0.2d, v1.2d, v3.2d
@@ -1694,10 +4332,365 @@ loop3:
 done3:
 	RET
 
+// func neonHardsigmoidBackwardBF16(dst, x, y []uint16, p, q float32)
+TEXT ·neonHardsigmoidBackwardBF16(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc019bf // ldr q31, [x13, #96]
+	WORD $0x3dc01dbe // ldr q30, [x13, #112]
+	WORD $0x3dc005bd // ldr q29, [x13, #16]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	MOVD y_base+48(FP), R4
+	FMOVS q+76(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc049a1 // ldr q1, [x13, #288]
+	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
+	FMOVS p+72(FP), F2
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
+	WORD $0x3dc009a3 // ldr q3, [x13, #32]
+	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	WORD $0x6e22fc63 // fdiv v3.4s, v3.4s, v2.4s
+	WORD $0x4ea3f420 // fmin v0.4s, v1.4s, v3.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4e23f421 // fmax v1.4s, v1.4s, v3.4s
+	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
+	WORD $0x4ea21c5a // orr v26.16b, v2.16b, v2.16b
+	CMP $32, R1
+	BLT done1
+loop1:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4f305401 // shl v1.4s, v0.4s, #16
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4f305443 // shl v3.4s, v2.4s, #16
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x4f305485 // shl v5.4s, v4.4s, #16
+	WORD $0x3dc00c66 // ldr q6, [x3, #48]
+	WORD $0x4f3054c7 // shl v7.4s, v6.4s, #16
+	WORD $0x4e21e428 // fcmeq v8.4s, v1.4s, v1.4s
+	WORD $0x4e23e469 // fcmeq v9.4s, v3.4s, v3.4s
+	WORD $0x4e25e4aa // fcmeq v10.4s, v5.4s, v5.4s
+	WORD $0x4e27e4eb // fcmeq v11.4s, v7.4s, v7.4s
+	WORD $0x6e611f48 // bsl v8.16b, v26.16b, v1.16b
+	WORD $0x6e631f49 // bsl v9.16b, v26.16b, v3.16b
+	WORD $0x6e651f4a // bsl v10.16b, v26.16b, v5.16b
+	WORD $0x6e671f4b // bsl v11.16b, v26.16b, v7.16b
+	WORD $0x6e3be42c // fcmge v12.4s, v1.4s, v27.4s
+	WORD $0x6e3be46d // fcmge v13.4s, v3.4s, v27.4s
+	WORD $0x6e3be4ae // fcmge v14.4s, v5.4s, v27.4s
+	WORD $0x6e3be4ef // fcmge v15.4s, v7.4s, v27.4s
+	WORD $0x4e6c1d0c // bic v12.16b, v8.16b, v12.16b
+	WORD $0x4e6d1d2d // bic v13.16b, v9.16b, v13.16b
+	WORD $0x4e6e1d4e // bic v14.16b, v10.16b, v14.16b
+	WORD $0x4e6f1d6f // bic v15.16b, v11.16b, v15.16b
+	WORD $0x6e21e781 // fcmge v1.4s, v28.4s, v1.4s
+	WORD $0x6e23e783 // fcmge v3.4s, v28.4s, v3.4s
+	WORD $0x6e25e785 // fcmge v5.4s, v28.4s, v5.4s
+	WORD $0x6e27e787 // fcmge v7.4s, v28.4s, v7.4s
+	WORD $0x4e611d81 // bic v1.16b, v12.16b, v1.16b
+	WORD $0x4e631da3 // bic v3.16b, v13.16b, v3.16b
+	WORD $0x4e651dc5 // bic v5.16b, v14.16b, v5.16b
+	WORD $0x4e671de7 // bic v7.16b, v15.16b, v7.16b
+	WORD $0x3dc00088 // ldr q8, [x4, #0]
+	WORD $0x4f305509 // shl v9.4s, v8.4s, #16
+	WORD $0x3dc0048a // ldr q10, [x4, #16]
+	WORD $0x4f30554b // shl v11.4s, v10.4s, #16
+	WORD $0x3dc0088c // ldr q12, [x4, #32]
+	WORD $0x4f30558d // shl v13.4s, v12.4s, #16
+	WORD $0x3dc00c8e // ldr q14, [x4, #48]
+	WORD $0x4f3055cf // shl v15.4s, v14.4s, #16
+	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
+	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
+	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
+	WORD $0x6e2fdce7 // fmul v7.4s, v7.4s, v15.4s
+	WORD $0x4ebf8429 // add v9.4s, v1.4s, v31.4s
+	WORD $0x4ebf846b // add v11.4s, v3.4s, v31.4s
+	WORD $0x4ebf84ad // add v13.4s, v5.4s, v31.4s
+	WORD $0x4ebf84ef // add v15.4s, v7.4s, v31.4s
+	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
+	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
+	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
+	WORD $0x6f3004e7 // ushr v7.4s, v7.4s, #16
+	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
+	WORD $0x4e3e1c63 // and v3.16b, v3.16b, v30.16b
+	WORD $0x4e3e1ca5 // and v5.16b, v5.16b, v30.16b
+	WORD $0x4e3e1ce7 // and v7.16b, v7.16b, v30.16b
+	WORD $0x4ea18529 // add v9.4s, v9.4s, v1.4s
+	WORD $0x4ea3856b // add v11.4s, v11.4s, v3.4s
+	WORD $0x4ea585ad // add v13.4s, v13.4s, v5.4s
+	WORD $0x4ea785ef // add v15.4s, v15.4s, v7.4s
+	WORD $0x6f300529 // ushr v9.4s, v9.4s, #16
+	WORD $0x6f30056b // ushr v11.4s, v11.4s, #16
+	WORD $0x6f3005ad // ushr v13.4s, v13.4s, #16
+	WORD $0x6f3005ef // ushr v15.4s, v15.4s, #16
+	WORD $0x4e3d1c00 // and v0.16b, v0.16b, v29.16b
+	WORD $0x4e3d1c42 // and v2.16b, v2.16b, v29.16b
+	WORD $0x4e3d1c84 // and v4.16b, v4.16b, v29.16b
+	WORD $0x4e3d1cc6 // and v6.16b, v6.16b, v29.16b
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x4e22e443 // fcmeq v3.4s, v2.4s, v2.4s
+	WORD $0x4e24e485 // fcmeq v5.4s, v4.4s, v4.4s
+	WORD $0x4e26e4c7 // fcmeq v7.4s, v6.4s, v6.4s
+	WORD $0x6e601f41 // bsl v1.16b, v26.16b, v0.16b
+	WORD $0x6e621f43 // bsl v3.16b, v26.16b, v2.16b
+	WORD $0x6e641f45 // bsl v5.16b, v26.16b, v4.16b
+	WORD $0x6e661f47 // bsl v7.16b, v26.16b, v6.16b
+	WORD $0x6e3be410 // fcmge v16.4s, v0.4s, v27.4s
+	WORD $0x6e3be451 // fcmge v17.4s, v2.4s, v27.4s
+	WORD $0x6e3be492 // fcmge v18.4s, v4.4s, v27.4s
+	WORD $0x6e3be4d3 // fcmge v19.4s, v6.4s, v27.4s
+	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
+	WORD $0x4e711c71 // bic v17.16b, v3.16b, v17.16b
+	WORD $0x4e721cb2 // bic v18.16b, v5.16b, v18.16b
+	WORD $0x4e731cf3 // bic v19.16b, v7.16b, v19.16b
+	WORD $0x6e20e780 // fcmge v0.4s, v28.4s, v0.4s
+	WORD $0x6e22e782 // fcmge v2.4s, v28.4s, v2.4s
+	WORD $0x6e24e784 // fcmge v4.4s, v28.4s, v4.4s
+	WORD $0x6e26e786 // fcmge v6.4s, v28.4s, v6.4s
+	WORD $0x4e601e00 // bic v0.16b, v16.16b, v0.16b
+	WORD $0x4e621e22 // bic v2.16b, v17.16b, v2.16b
+	WORD $0x4e641e44 // bic v4.16b, v18.16b, v4.16b
+	WORD $0x4e661e66 // bic v6.16b, v19.16b, v6.16b
+	WORD $0x4e3d1d08 // and v8.16b, v8.16b, v29.16b
+	WORD $0x4e3d1d4a // and v10.16b, v10.16b, v29.16b
+	WORD $0x4e3d1d8c // and v12.16b, v12.16b, v29.16b
+	WORD $0x4e3d1dce // and v14.16b, v14.16b, v29.16b
+	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
+	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
+	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
+	WORD $0x4ebf8401 // add v1.4s, v0.4s, v31.4s
+	WORD $0x4ebf8443 // add v3.4s, v2.4s, v31.4s
+	WORD $0x4ebf8485 // add v5.4s, v4.4s, v31.4s
+	WORD $0x4ebf84c7 // add v7.4s, v6.4s, v31.4s
+	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
+	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
+	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
+	WORD $0x6f3004c6 // ushr v6.4s, v6.4s, #16
+	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
+	WORD $0x4e3e1c42 // and v2.16b, v2.16b, v30.16b
+	WORD $0x4e3e1c84 // and v4.16b, v4.16b, v30.16b
+	WORD $0x4e3e1cc6 // and v6.16b, v6.16b, v30.16b
+	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
+	WORD $0x4ea28463 // add v3.4s, v3.4s, v2.4s
+	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
+	WORD $0x4ea684e7 // add v7.4s, v7.4s, v6.4s
+	WORD $0x4e3d1c21 // and v1.16b, v1.16b, v29.16b
+	WORD $0x4e3d1c63 // and v3.16b, v3.16b, v29.16b
+	WORD $0x4e3d1ca5 // and v5.16b, v5.16b, v29.16b
+	WORD $0x4e3d1ce7 // and v7.16b, v7.16b, v29.16b
+	WORD $0x4ea11d29 // orr v9.16b, v9.16b, v1.16b
+	WORD $0x4ea31d6b // orr v11.16b, v11.16b, v3.16b
+	WORD $0x4ea51dad // orr v13.16b, v13.16b, v5.16b
+	WORD $0x4ea71def // orr v15.16b, v15.16b, v7.16b
+	WORD $0x3d800049 // str q9, [x2, #0]
+	WORD $0x3d80044b // str q11, [x2, #16]
+	WORD $0x3d80084d // str q13, [x2, #32]
+	WORD $0x3d800c4f // str q15, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $-32, R1
+	CMP $32, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e601f41 // bsl v1.16b, v26.16b, v0.16b
+	WORD $0x6e3be402 // fcmge v2.4s, v0.4s, v27.4s
+	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
+	WORD $0x6e20e780 // fcmge v0.4s, v28.4s, v0.4s
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0xfd400081 // ldr d1, [x4, #0]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x4ebf8401 // add v1.4s, v0.4s, v31.4s
+	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
+	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
+	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
+	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
+	WORD $0xfd000041 // str d1, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $8, R4
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0x7d400060 // ldr h0, [x3, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e601f41 // bsl v1.16b, v26.16b, v0.16b
+	WORD $0x6e3be402 // fcmge v2.4s, v0.4s, v27.4s
+	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
+	WORD $0x6e20e780 // fcmge v0.4s, v28.4s, v0.4s
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0x7d400081 // ldr h1, [x4, #0]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x4ebf8401 // add v1.4s, v0.4s, v31.4s
+	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
+	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
+	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
+	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
+	WORD $0x7d000041 // str h1, [x2, #0]
+	ADD $2, R2
+	ADD $2, R3
+	ADD $2, R4
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonHardsigmoidBackwardF16(dst, x, y []uint16, p, q float32)
+TEXT ·neonHardsigmoidBackwardF16(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	MOVD y_base+48(FP), R4
+	FMOVS q+76(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc049a1 // ldr q1, [x13, #288]
+	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
+	FMOVS p+72(FP), F2
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
+	WORD $0x3dc009a3 // ldr q3, [x13, #32]
+	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	WORD $0x6e22fc63 // fdiv v3.4s, v3.4s, v2.4s
+	WORD $0x4ea3f420 // fmin v0.4s, v1.4s, v3.4s
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	WORD $0x4e23f421 // fmax v1.4s, v1.4s, v3.4s
+	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	WORD $0x4ea21c5d // orr v29.16b, v2.16b, v2.16b
+	CMP $16, R1
+	BLT done1
+loop1:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0xfd400462 // ldr d2, [x3, #8]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x4e22e443 // fcmeq v3.4s, v2.4s, v2.4s
+	WORD $0xfd400864 // ldr d4, [x3, #16]
+	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
+	WORD $0x4e24e485 // fcmeq v5.4s, v4.4s, v4.4s
+	WORD $0xfd400c66 // ldr d6, [x3, #24]
+	WORD $0x0e2178c6 // fcvtl v6.4s, v6.4h
+	WORD $0x4e26e4c7 // fcmeq v7.4s, v6.4s, v6.4s
+	WORD $0x6e601fa1 // bsl v1.16b, v29.16b, v0.16b
+	WORD $0x6e621fa3 // bsl v3.16b, v29.16b, v2.16b
+	WORD $0x6e641fa5 // bsl v5.16b, v29.16b, v4.16b
+	WORD $0x6e661fa7 // bsl v7.16b, v29.16b, v6.16b
+	WORD $0x6e3ee408 // fcmge v8.4s, v0.4s, v30.4s
+	WORD $0x6e3ee449 // fcmge v9.4s, v2.4s, v30.4s
+	WORD $0x6e3ee48a // fcmge v10.4s, v4.4s, v30.4s
+	WORD $0x6e3ee4cb // fcmge v11.4s, v6.4s, v30.4s
+	WORD $0x4e681c28 // bic v8.16b, v1.16b, v8.16b
+	WORD $0x4e691c69 // bic v9.16b, v3.16b, v9.16b
+	WORD $0x4e6a1caa // bic v10.16b, v5.16b, v10.16b
+	WORD $0x4e6b1ceb // bic v11.16b, v7.16b, v11.16b
+	WORD $0x6e20e7e0 // fcmge v0.4s, v31.4s, v0.4s
+	WORD $0x6e22e7e2 // fcmge v2.4s, v31.4s, v2.4s
+	WORD $0x6e24e7e4 // fcmge v4.4s, v31.4s, v4.4s
+	WORD $0x6e26e7e6 // fcmge v6.4s, v31.4s, v6.4s
+	WORD $0x4e601d00 // bic v0.16b, v8.16b, v0.16b
+	WORD $0x4e621d22 // bic v2.16b, v9.16b, v2.16b
+	WORD $0x4e641d44 // bic v4.16b, v10.16b, v4.16b
+	WORD $0x4e661d66 // bic v6.16b, v11.16b, v6.16b
+	WORD $0xfd400081 // ldr d1, [x4, #0]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0xfd400481 // ldr d1, [x4, #8]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	WORD $0xfd400881 // ldr d1, [x4, #16]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	WORD $0xfd400c81 // ldr d1, [x4, #24]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0xfd000040 // str d0, [x2, #0]
+	WORD $0x0e216842 // fcvtn v2.4h, v2.4s
+	WORD $0xfd000442 // str d2, [x2, #8]
+	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
+	WORD $0xfd000844 // str d4, [x2, #16]
+	WORD $0x0e2168c6 // fcvtn v6.4h, v6.4s
+	WORD $0xfd000c46 // str d6, [x2, #24]
+	ADD $32, R2
+	ADD $32, R3
+	ADD $32, R4
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e601fa1 // bsl v1.16b, v29.16b, v0.16b
+	WORD $0x6e3ee402 // fcmge v2.4s, v0.4s, v30.4s
+	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
+	WORD $0x6e20e7e0 // fcmge v0.4s, v31.4s, v0.4s
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0xfd400081 // ldr d1, [x4, #0]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0xfd000040 // str d0, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $8, R4
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0x7d400060 // ldr h0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e601fa1 // bsl v1.16b, v29.16b, v0.16b
+	WORD $0x6e3ee402 // fcmge v2.4s, v0.4s, v30.4s
+	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
+	WORD $0x6e20e7e0 // fcmge v0.4s, v31.4s, v0.4s
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0x7d400081 // ldr h1, [x4, #0]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0x7d000040 // str h0, [x2, #0]
+	ADD $2, R2
+	ADD $2, R3
+	ADD $2, R4
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
 // func neonReLU2F32(dst, x, y []float32, p, q float32)
 TEXT ·neonReLU2F32(SB), NOSPLIT, $0-80
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -1758,7 +4751,7 @@ done3:
 // func neonReLU2F64(dst, x, y []float64, p, q float64)
 TEXT ·neonReLU2F64(SB), NOSPLIT, $0-88
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015bf // ldr q31, [x13, #80]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -1816,10 +4809,297 @@ loop3:
 done3:
 	RET
 
+// func neonReLU2BF16(dst, x, y []uint16, p, q float32)
+TEXT ·neonReLU2BF16(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc019be // ldr q30, [x13, #96]
+	WORD $0x3dc01dbd // ldr q29, [x13, #112]
+	WORD $0x3dc005bc // ldr q28, [x13, #16]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	CMP $32, R1
+	BLT done1
+loop1:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4f305401 // shl v1.4s, v0.4s, #16
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4f305443 // shl v3.4s, v2.4s, #16
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x4f305485 // shl v5.4s, v4.4s, #16
+	WORD $0x3dc00c66 // ldr q6, [x3, #48]
+	WORD $0x4f3054c7 // shl v7.4s, v6.4s, #16
+	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
+	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
+	WORD $0x4e3ff4a5 // fmax v5.4s, v5.4s, v31.4s
+	WORD $0x4e3ff4e7 // fmax v7.4s, v7.4s, v31.4s
+	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
+	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
+	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
+	WORD $0x4ebe8428 // add v8.4s, v1.4s, v30.4s
+	WORD $0x4ebe8469 // add v9.4s, v3.4s, v30.4s
+	WORD $0x4ebe84aa // add v10.4s, v5.4s, v30.4s
+	WORD $0x4ebe84eb // add v11.4s, v7.4s, v30.4s
+	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
+	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
+	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
+	WORD $0x6f3004e7 // ushr v7.4s, v7.4s, #16
+	WORD $0x4e3d1c21 // and v1.16b, v1.16b, v29.16b
+	WORD $0x4e3d1c63 // and v3.16b, v3.16b, v29.16b
+	WORD $0x4e3d1ca5 // and v5.16b, v5.16b, v29.16b
+	WORD $0x4e3d1ce7 // and v7.16b, v7.16b, v29.16b
+	WORD $0x4ea18508 // add v8.4s, v8.4s, v1.4s
+	WORD $0x4ea38529 // add v9.4s, v9.4s, v3.4s
+	WORD $0x4ea5854a // add v10.4s, v10.4s, v5.4s
+	WORD $0x4ea7856b // add v11.4s, v11.4s, v7.4s
+	WORD $0x6f300508 // ushr v8.4s, v8.4s, #16
+	WORD $0x6f300529 // ushr v9.4s, v9.4s, #16
+	WORD $0x6f30054a // ushr v10.4s, v10.4s, #16
+	WORD $0x6f30056b // ushr v11.4s, v11.4s, #16
+	WORD $0x4e3c1c00 // and v0.16b, v0.16b, v28.16b
+	WORD $0x4e3c1c42 // and v2.16b, v2.16b, v28.16b
+	WORD $0x4e3c1c84 // and v4.16b, v4.16b, v28.16b
+	WORD $0x4e3c1cc6 // and v6.16b, v6.16b, v28.16b
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
+	WORD $0x4e3ff484 // fmax v4.4s, v4.4s, v31.4s
+	WORD $0x4e3ff4c6 // fmax v6.4s, v6.4s, v31.4s
+	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
+	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
+	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
+	WORD $0x4ebe8401 // add v1.4s, v0.4s, v30.4s
+	WORD $0x4ebe8443 // add v3.4s, v2.4s, v30.4s
+	WORD $0x4ebe8485 // add v5.4s, v4.4s, v30.4s
+	WORD $0x4ebe84c7 // add v7.4s, v6.4s, v30.4s
+	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
+	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
+	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
+	WORD $0x6f3004c6 // ushr v6.4s, v6.4s, #16
+	WORD $0x4e3d1c00 // and v0.16b, v0.16b, v29.16b
+	WORD $0x4e3d1c42 // and v2.16b, v2.16b, v29.16b
+	WORD $0x4e3d1c84 // and v4.16b, v4.16b, v29.16b
+	WORD $0x4e3d1cc6 // and v6.16b, v6.16b, v29.16b
+	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
+	WORD $0x4ea28463 // add v3.4s, v3.4s, v2.4s
+	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
+	WORD $0x4ea684e7 // add v7.4s, v7.4s, v6.4s
+	WORD $0x4e3c1c21 // and v1.16b, v1.16b, v28.16b
+	WORD $0x4e3c1c63 // and v3.16b, v3.16b, v28.16b
+	WORD $0x4e3c1ca5 // and v5.16b, v5.16b, v28.16b
+	WORD $0x4e3c1ce7 // and v7.16b, v7.16b, v28.16b
+	WORD $0x4ea11d08 // orr v8.16b, v8.16b, v1.16b
+	WORD $0x4ea31d29 // orr v9.16b, v9.16b, v3.16b
+	WORD $0x4ea51d4a // orr v10.16b, v10.16b, v5.16b
+	WORD $0x4ea71d6b // orr v11.16b, v11.16b, v7.16b
+	WORD $0x3d800048 // str q8, [x2, #0]
+	WORD $0x3d800449 // str q9, [x2, #16]
+	WORD $0x3d80084a // str q10, [x2, #32]
+	WORD $0x3d800c4b // str q11, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-32, R1
+	CMP $32, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	WORD $0x4ebe8401 // add v1.4s, v0.4s, v30.4s
+	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
+	WORD $0x4e3d1c00 // and v0.16b, v0.16b, v29.16b
+	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
+	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
+	WORD $0xfd000041 // str d1, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0x7d400060 // ldr h0, [x3, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	WORD $0x4ebe8401 // add v1.4s, v0.4s, v30.4s
+	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
+	WORD $0x4e3d1c00 // and v0.16b, v0.16b, v29.16b
+	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
+	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
+	WORD $0x7d000041 // str h1, [x2, #0]
+	ADD $2, R2
+	ADD $2, R3
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonReLU2F16(dst, x, y []uint16, p, q float32)
+TEXT ·neonReLU2F16(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	CMP $16, R1
+	BLT done1
+loop1:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0xfd400461 // ldr d1, [x3, #8]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
+	WORD $0xfd400862 // ldr d2, [x3, #16]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
+	WORD $0xfd400c63 // ldr d3, [x3, #24]
+	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
+	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
+	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
+	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
+	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0xfd000040 // str d0, [x2, #0]
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	WORD $0xfd000441 // str d1, [x2, #8]
+	WORD $0x0e216842 // fcvtn v2.4h, v2.4s
+	WORD $0xfd000842 // str d2, [x2, #16]
+	WORD $0x0e216863 // fcvtn v3.4h, v3.4s
+	WORD $0xfd000c43 // str d3, [x2, #24]
+	ADD $32, R2
+	ADD $32, R3
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0xfd000040 // str d0, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0x7d400060 // ldr h0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0x7d000040 // str h0, [x2, #0]
+	ADD $2, R2
+	ADD $2, R3
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonReLU2Gated(dst, x, y []float32, p, q float32)
+TEXT ·neonReLU2Gated(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	MOVD y_base+48(FP), R4
+	CMP $16, R1
+	BLT done1
+loop1:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
+	WORD $0x3dc00c63 // ldr q3, [x3, #48]
+	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
+	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
+	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
+	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+	WORD $0x3dc00084 // ldr q4, [x4, #0]
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD $0x3dc00484 // ldr q4, [x4, #16]
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
+	WORD $0x3dc00884 // ldr q4, [x4, #32]
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD $0x3dc00c84 // ldr q4, [x4, #48]
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800441 // str q1, [x2, #16]
+	WORD $0x3d800842 // str q2, [x2, #32]
+	WORD $0x3d800c43 // str q3, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	WORD $0x3dc00081 // ldr q1, [x4, #0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800040 // str q0, [x2, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $16, R4
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0xbd400060 // ldr s0, [x3, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	WORD $0xbd400081 // ldr s1, [x4, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0xbd000040 // str s0, [x2, #0]
+	ADD $4, R2
+	ADD $4, R3
+	ADD $4, R4
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
 // func neonReLU2BackwardF32(dst, x, y []float32, p, q float32)
 TEXT ·neonReLU2BackwardF32(SB), NOSPLIT, $0-80
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -1897,7 +5177,7 @@ done3:
 // func neonReLU2BackwardF64(dst, x, y []float64, p, q float64)
 TEXT ·neonReLU2BackwardF64(SB), NOSPLIT, $0-88
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc015bf // ldr q31, [x13, #80]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -1966,6 +5246,269 @@ loop3:
 	ADD $8, R2
 	ADD $8, R3
 	ADD $8, R4
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonReLU2BackwardBF16(dst, x, y []uint16, p, q float32)
+TEXT ·neonReLU2BackwardBF16(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc019be // ldr q30, [x13, #96]
+	WORD $0x3dc01dbd // ldr q29, [x13, #112]
+	WORD $0x3dc005bc // ldr q28, [x13, #16]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	MOVD y_base+48(FP), R4
+	CMP $32, R1
+	BLT done1
+loop1:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4f305401 // shl v1.4s, v0.4s, #16
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4f305443 // shl v3.4s, v2.4s, #16
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x4f305485 // shl v5.4s, v4.4s, #16
+	WORD $0x3dc00c66 // ldr q6, [x3, #48]
+	WORD $0x4f3054c7 // shl v7.4s, v6.4s, #16
+	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
+	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
+	WORD $0x4e3ff4a5 // fmax v5.4s, v5.4s, v31.4s
+	WORD $0x4e3ff4e7 // fmax v7.4s, v7.4s, v31.4s
+	WORD $0x4e21d421 // fadd v1.4s, v1.4s, v1.4s
+	WORD $0x4e23d463 // fadd v3.4s, v3.4s, v3.4s
+	WORD $0x4e25d4a5 // fadd v5.4s, v5.4s, v5.4s
+	WORD $0x4e27d4e7 // fadd v7.4s, v7.4s, v7.4s
+	WORD $0x3dc00088 // ldr q8, [x4, #0]
+	WORD $0x4f305509 // shl v9.4s, v8.4s, #16
+	WORD $0x3dc0048a // ldr q10, [x4, #16]
+	WORD $0x4f30554b // shl v11.4s, v10.4s, #16
+	WORD $0x3dc0088c // ldr q12, [x4, #32]
+	WORD $0x4f30558d // shl v13.4s, v12.4s, #16
+	WORD $0x3dc00c8e // ldr q14, [x4, #48]
+	WORD $0x4f3055cf // shl v15.4s, v14.4s, #16
+	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
+	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
+	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
+	WORD $0x6e2fdce7 // fmul v7.4s, v7.4s, v15.4s
+	WORD $0x4ebe8429 // add v9.4s, v1.4s, v30.4s
+	WORD $0x4ebe846b // add v11.4s, v3.4s, v30.4s
+	WORD $0x4ebe84ad // add v13.4s, v5.4s, v30.4s
+	WORD $0x4ebe84ef // add v15.4s, v7.4s, v30.4s
+	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
+	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
+	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
+	WORD $0x6f3004e7 // ushr v7.4s, v7.4s, #16
+	WORD $0x4e3d1c21 // and v1.16b, v1.16b, v29.16b
+	WORD $0x4e3d1c63 // and v3.16b, v3.16b, v29.16b
+	WORD $0x4e3d1ca5 // and v5.16b, v5.16b, v29.16b
+	WORD $0x4e3d1ce7 // and v7.16b, v7.16b, v29.16b
+	WORD $0x4ea18529 // add v9.4s, v9.4s, v1.4s
+	WORD $0x4ea3856b // add v11.4s, v11.4s, v3.4s
+	WORD $0x4ea585ad // add v13.4s, v13.4s, v5.4s
+	WORD $0x4ea785ef // add v15.4s, v15.4s, v7.4s
+	WORD $0x6f300529 // ushr v9.4s, v9.4s, #16
+	WORD $0x6f30056b // ushr v11.4s, v11.4s, #16
+	WORD $0x6f3005ad // ushr v13.4s, v13.4s, #16
+	WORD $0x6f3005ef // ushr v15.4s, v15.4s, #16
+	WORD $0x4e3c1c00 // and v0.16b, v0.16b, v28.16b
+	WORD $0x4e3c1c42 // and v2.16b, v2.16b, v28.16b
+	WORD $0x4e3c1c84 // and v4.16b, v4.16b, v28.16b
+	WORD $0x4e3c1cc6 // and v6.16b, v6.16b, v28.16b
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
+	WORD $0x4e3ff484 // fmax v4.4s, v4.4s, v31.4s
+	WORD $0x4e3ff4c6 // fmax v6.4s, v6.4s, v31.4s
+	WORD $0x4e20d400 // fadd v0.4s, v0.4s, v0.4s
+	WORD $0x4e22d442 // fadd v2.4s, v2.4s, v2.4s
+	WORD $0x4e24d484 // fadd v4.4s, v4.4s, v4.4s
+	WORD $0x4e26d4c6 // fadd v6.4s, v6.4s, v6.4s
+	WORD $0x4e3c1d08 // and v8.16b, v8.16b, v28.16b
+	WORD $0x4e3c1d4a // and v10.16b, v10.16b, v28.16b
+	WORD $0x4e3c1d8c // and v12.16b, v12.16b, v28.16b
+	WORD $0x4e3c1dce // and v14.16b, v14.16b, v28.16b
+	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
+	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
+	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
+	WORD $0x4ebe8401 // add v1.4s, v0.4s, v30.4s
+	WORD $0x4ebe8443 // add v3.4s, v2.4s, v30.4s
+	WORD $0x4ebe8485 // add v5.4s, v4.4s, v30.4s
+	WORD $0x4ebe84c7 // add v7.4s, v6.4s, v30.4s
+	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
+	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
+	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
+	WORD $0x6f3004c6 // ushr v6.4s, v6.4s, #16
+	WORD $0x4e3d1c00 // and v0.16b, v0.16b, v29.16b
+	WORD $0x4e3d1c42 // and v2.16b, v2.16b, v29.16b
+	WORD $0x4e3d1c84 // and v4.16b, v4.16b, v29.16b
+	WORD $0x4e3d1cc6 // and v6.16b, v6.16b, v29.16b
+	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
+	WORD $0x4ea28463 // add v3.4s, v3.4s, v2.4s
+	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
+	WORD $0x4ea684e7 // add v7.4s, v7.4s, v6.4s
+	WORD $0x4e3c1c21 // and v1.16b, v1.16b, v28.16b
+	WORD $0x4e3c1c63 // and v3.16b, v3.16b, v28.16b
+	WORD $0x4e3c1ca5 // and v5.16b, v5.16b, v28.16b
+	WORD $0x4e3c1ce7 // and v7.16b, v7.16b, v28.16b
+	WORD $0x4ea11d29 // orr v9.16b, v9.16b, v1.16b
+	WORD $0x4ea31d6b // orr v11.16b, v11.16b, v3.16b
+	WORD $0x4ea51dad // orr v13.16b, v13.16b, v5.16b
+	WORD $0x4ea71def // orr v15.16b, v15.16b, v7.16b
+	WORD $0x3d800049 // str q9, [x2, #0]
+	WORD $0x3d80044b // str q11, [x2, #16]
+	WORD $0x3d80084d // str q13, [x2, #32]
+	WORD $0x3d800c4f // str q15, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $-32, R1
+	CMP $32, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4e20d400 // fadd v0.4s, v0.4s, v0.4s
+	WORD $0xfd400081 // ldr d1, [x4, #0]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x4ebe8401 // add v1.4s, v0.4s, v30.4s
+	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
+	WORD $0x4e3d1c00 // and v0.16b, v0.16b, v29.16b
+	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
+	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
+	WORD $0xfd000041 // str d1, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $8, R4
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0x7d400060 // ldr h0, [x3, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4e20d400 // fadd v0.4s, v0.4s, v0.4s
+	WORD $0x7d400081 // ldr h1, [x4, #0]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x4ebe8401 // add v1.4s, v0.4s, v30.4s
+	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
+	WORD $0x4e3d1c00 // and v0.16b, v0.16b, v29.16b
+	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
+	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
+	WORD $0x7d000041 // str h1, [x2, #0]
+	ADD $2, R2
+	ADD $2, R3
+	ADD $2, R4
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonReLU2BackwardF16(dst, x, y []uint16, p, q float32)
+TEXT ·neonReLU2BackwardF16(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	MOVD y_base+48(FP), R4
+	CMP $16, R1
+	BLT done1
+loop1:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0xfd400461 // ldr d1, [x3, #8]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
+	WORD $0xfd400862 // ldr d2, [x3, #16]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
+	WORD $0xfd400c63 // ldr d3, [x3, #24]
+	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
+	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
+	WORD $0x4e20d400 // fadd v0.4s, v0.4s, v0.4s
+	WORD $0x4e21d421 // fadd v1.4s, v1.4s, v1.4s
+	WORD $0x4e22d442 // fadd v2.4s, v2.4s, v2.4s
+	WORD $0x4e23d463 // fadd v3.4s, v3.4s, v3.4s
+	WORD $0xfd400084 // ldr d4, [x4, #0]
+	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD $0xfd400484 // ldr d4, [x4, #8]
+	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
+	WORD $0xfd400884 // ldr d4, [x4, #16]
+	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD $0xfd400c84 // ldr d4, [x4, #24]
+	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0xfd000040 // str d0, [x2, #0]
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	WORD $0xfd000441 // str d1, [x2, #8]
+	WORD $0x0e216842 // fcvtn v2.4h, v2.4s
+	WORD $0xfd000842 // str d2, [x2, #16]
+	WORD $0x0e216863 // fcvtn v3.4h, v3.4s
+	WORD $0xfd000c43 // str d3, [x2, #24]
+	ADD $32, R2
+	ADD $32, R3
+	ADD $32, R4
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4e20d400 // fadd v0.4s, v0.4s, v0.4s
+	WORD $0xfd400081 // ldr d1, [x4, #0]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0xfd000040 // str d0, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $8, R4
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0x7d400060 // ldr h0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4e20d400 // fadd v0.4s, v0.4s, v0.4s
+	WORD $0x7d400081 // ldr h1, [x4, #0]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0x7d000040 // str h0, [x2, #0]
+	ADD $2, R2
+	ADD $2, R3
+	ADD $2, R4
 	ADD $-1, R1
 	CMP $1, R1
 	BGE loop3
@@ -2104,10 +5647,278 @@ loop3:
 done3:
 	RET
 
+// func neonHardtanhBF16(dst, x, y []uint16, p, q float32)
+TEXT ·neonHardtanhBF16(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	FMOVS p+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc019a1 // ldr q1, [x13, #96]
+	WORD $0x4ea18402 // add v2.4s, v0.4s, v1.4s
+	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
+	WORD $0x3dc01da3 // ldr q3, [x13, #112]
+	WORD $0x4e231c00 // and v0.16b, v0.16b, v3.16b
+	WORD $0x4ea08442 // add v2.4s, v2.4s, v0.4s
+	WORD $0x4e3f1c42 // and v2.16b, v2.16b, v31.16b
+	WORD $0x4ea21c5e // orr v30.16b, v2.16b, v2.16b
+	FMOVS q+76(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea18401 // add v1.4s, v0.4s, v1.4s
+	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
+	WORD $0x4e231c00 // and v0.16b, v0.16b, v3.16b
+	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
+	WORD $0x4e3f1c21 // and v1.16b, v1.16b, v31.16b
+	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	CMP $32, R1
+	BLT done1
+loop1:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4f305401 // shl v1.4s, v0.4s, #16
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4f305443 // shl v3.4s, v2.4s, #16
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x4f305485 // shl v5.4s, v4.4s, #16
+	WORD $0x3dc00c66 // ldr q6, [x3, #48]
+	WORD $0x4f3054c7 // shl v7.4s, v6.4s, #16
+	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
+	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
+	WORD $0x4e3ef4a5 // fmax v5.4s, v5.4s, v30.4s
+	WORD $0x4e3ef4e7 // fmax v7.4s, v7.4s, v30.4s
+	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
+	WORD $0x4ebdf463 // fmin v3.4s, v3.4s, v29.4s
+	WORD $0x4ebdf4a5 // fmin v5.4s, v5.4s, v29.4s
+	WORD $0x4ebdf4e7 // fmin v7.4s, v7.4s, v29.4s
+	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
+	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
+	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
+	WORD $0x6f3004e7 // ushr v7.4s, v7.4s, #16
+	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
+	WORD $0x4e3f1c42 // and v2.16b, v2.16b, v31.16b
+	WORD $0x4e3f1c84 // and v4.16b, v4.16b, v31.16b
+	WORD $0x4e3f1cc6 // and v6.16b, v6.16b, v31.16b
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
+	WORD $0x4e3ef484 // fmax v4.4s, v4.4s, v30.4s
+	WORD $0x4e3ef4c6 // fmax v6.4s, v6.4s, v30.4s
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x4ebdf442 // fmin v2.4s, v2.4s, v29.4s
+	WORD $0x4ebdf484 // fmin v4.4s, v4.4s, v29.4s
+	WORD $0x4ebdf4c6 // fmin v6.4s, v6.4s, v29.4s
+	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
+	WORD $0x4ea21c63 // orr v3.16b, v3.16b, v2.16b
+	WORD $0x4ea41ca5 // orr v5.16b, v5.16b, v4.16b
+	WORD $0x4ea61ce7 // orr v7.16b, v7.16b, v6.16b
+	WORD $0x3d800041 // str q1, [x2, #0]
+	WORD $0x3d800443 // str q3, [x2, #16]
+	WORD $0x3d800845 // str q5, [x2, #32]
+	WORD $0x3d800c47 // str q7, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-32, R1
+	CMP $32, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x0f108400 // shrn v0.4h, v0.4s, #16
+	WORD $0xfd000040 // str d0, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0x7d400060 // ldr h0, [x3, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x0f108400 // shrn v0.4h, v0.4s, #16
+	WORD $0x7d000040 // str h0, [x2, #0]
+	ADD $2, R2
+	ADD $2, R3
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonHardtanhF16(dst, x, y []uint16, p, q float32)
+TEXT ·neonHardtanhF16(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	FMOVS p+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	FMOVS q+76(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	CMP $16, R1
+	BLT done1
+loop1:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0xfd400461 // ldr d1, [x3, #8]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
+	WORD $0xfd400862 // ldr d2, [x3, #16]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
+	WORD $0xfd400c63 // ldr d3, [x3, #24]
+	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
+	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
+	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
+	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0xfd000040 // str d0, [x2, #0]
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	WORD $0xfd000441 // str d1, [x2, #8]
+	WORD $0x0e216842 // fcvtn v2.4h, v2.4s
+	WORD $0xfd000842 // str d2, [x2, #16]
+	WORD $0x0e216863 // fcvtn v3.4h, v3.4s
+	WORD $0xfd000c43 // str d3, [x2, #24]
+	ADD $32, R2
+	ADD $32, R3
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0xfd000040 // str d0, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0x7d400060 // ldr h0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0x7d000040 // str h0, [x2, #0]
+	ADD $2, R2
+	ADD $2, R3
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonHardtanhGated(dst, x, y []float32, p, q float32)
+TEXT ·neonHardtanhGated(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	MOVD y_base+48(FP), R4
+	FMOVS p+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	FMOVS q+76(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	CMP $16, R1
+	BLT done1
+loop1:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
+	WORD $0x3dc00c63 // ldr q3, [x3, #48]
+	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
+	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
+	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
+	WORD $0x3dc00084 // ldr q4, [x4, #0]
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD $0x3dc00484 // ldr q4, [x4, #16]
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
+	WORD $0x3dc00884 // ldr q4, [x4, #32]
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD $0x3dc00c84 // ldr q4, [x4, #48]
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800441 // str q1, [x2, #16]
+	WORD $0x3d800842 // str q2, [x2, #32]
+	WORD $0x3d800c43 // str q3, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x3dc00081 // ldr q1, [x4, #0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800040 // str q0, [x2, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $16, R4
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0xbd400060 // ldr s0, [x3, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0xbd400081 // ldr s1, [x4, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0xbd000040 // str s0, [x2, #0]
+	ADD $4, R2
+	ADD $4, R3
+	ADD $4, R4
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
 // func neonHardtanhBackwardF32(dst, x, y []float32, p, q float32)
 TEXT ·neonHardtanhBackwardF32(SB), NOSPLIT, $0-80
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -2215,7 +6026,7 @@ done3:
 // func neonHardtanhBackwardF64(dst, x, y []float64, p, q float64)
 TEXT ·neonHardtanhBackwardF64(SB), NOSPLIT, $0-88
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -2320,10 +6131,303 @@ loop3:
 done3:
 	RET
 
+// func neonHardtanhBackwardBF16(dst, x, y []uint16, p, q float32)
+TEXT ·neonHardtanhBackwardBF16(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc005be // ldr q30, [x13, #16]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	MOVD y_base+48(FP), R4
+	FMOVS p+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	FMOVS q+76(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	CMP $32, R1
+	BLT done1
+loop1:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4f305401 // shl v1.4s, v0.4s, #16
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4f305443 // shl v3.4s, v2.4s, #16
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x4f305485 // shl v5.4s, v4.4s, #16
+	WORD $0x3dc00c66 // ldr q6, [x3, #48]
+	WORD $0x4f3054c7 // shl v7.4s, v6.4s, #16
+	WORD $0x4e21e428 // fcmeq v8.4s, v1.4s, v1.4s
+	WORD $0x4e23e469 // fcmeq v9.4s, v3.4s, v3.4s
+	WORD $0x4e25e4aa // fcmeq v10.4s, v5.4s, v5.4s
+	WORD $0x4e27e4eb // fcmeq v11.4s, v7.4s, v7.4s
+	WORD $0x6e611fe8 // bsl v8.16b, v31.16b, v1.16b
+	WORD $0x6e631fe9 // bsl v9.16b, v31.16b, v3.16b
+	WORD $0x6e651fea // bsl v10.16b, v31.16b, v5.16b
+	WORD $0x6e671feb // bsl v11.16b, v31.16b, v7.16b
+	WORD $0x6e3ce42c // fcmge v12.4s, v1.4s, v28.4s
+	WORD $0x6e3ce46d // fcmge v13.4s, v3.4s, v28.4s
+	WORD $0x6e3ce4ae // fcmge v14.4s, v5.4s, v28.4s
+	WORD $0x6e3ce4ef // fcmge v15.4s, v7.4s, v28.4s
+	WORD $0x4e6c1d0c // bic v12.16b, v8.16b, v12.16b
+	WORD $0x4e6d1d2d // bic v13.16b, v9.16b, v13.16b
+	WORD $0x4e6e1d4e // bic v14.16b, v10.16b, v14.16b
+	WORD $0x4e6f1d6f // bic v15.16b, v11.16b, v15.16b
+	WORD $0x6e21e7a1 // fcmge v1.4s, v29.4s, v1.4s
+	WORD $0x6e23e7a3 // fcmge v3.4s, v29.4s, v3.4s
+	WORD $0x6e25e7a5 // fcmge v5.4s, v29.4s, v5.4s
+	WORD $0x6e27e7a7 // fcmge v7.4s, v29.4s, v7.4s
+	WORD $0x4e611d81 // bic v1.16b, v12.16b, v1.16b
+	WORD $0x4e631da3 // bic v3.16b, v13.16b, v3.16b
+	WORD $0x4e651dc5 // bic v5.16b, v14.16b, v5.16b
+	WORD $0x4e671de7 // bic v7.16b, v15.16b, v7.16b
+	WORD $0x3dc00088 // ldr q8, [x4, #0]
+	WORD $0x4f305509 // shl v9.4s, v8.4s, #16
+	WORD $0x3dc0048a // ldr q10, [x4, #16]
+	WORD $0x4f30554b // shl v11.4s, v10.4s, #16
+	WORD $0x3dc0088c // ldr q12, [x4, #32]
+	WORD $0x4f30558d // shl v13.4s, v12.4s, #16
+	WORD $0x3dc00c8e // ldr q14, [x4, #48]
+	WORD $0x4f3055cf // shl v15.4s, v14.4s, #16
+	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
+	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
+	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
+	WORD $0x6e2fdce7 // fmul v7.4s, v7.4s, v15.4s
+	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
+	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
+	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
+	WORD $0x6f3004e7 // ushr v7.4s, v7.4s, #16
+	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
+	WORD $0x4e3e1c42 // and v2.16b, v2.16b, v30.16b
+	WORD $0x4e3e1c84 // and v4.16b, v4.16b, v30.16b
+	WORD $0x4e3e1cc6 // and v6.16b, v6.16b, v30.16b
+	WORD $0x4e20e409 // fcmeq v9.4s, v0.4s, v0.4s
+	WORD $0x4e22e44b // fcmeq v11.4s, v2.4s, v2.4s
+	WORD $0x4e24e48d // fcmeq v13.4s, v4.4s, v4.4s
+	WORD $0x4e26e4cf // fcmeq v15.4s, v6.4s, v6.4s
+	WORD $0x6e601fe9 // bsl v9.16b, v31.16b, v0.16b
+	WORD $0x6e621feb // bsl v11.16b, v31.16b, v2.16b
+	WORD $0x6e641fed // bsl v13.16b, v31.16b, v4.16b
+	WORD $0x6e661fef // bsl v15.16b, v31.16b, v6.16b
+	WORD $0x6e3ce410 // fcmge v16.4s, v0.4s, v28.4s
+	WORD $0x6e3ce451 // fcmge v17.4s, v2.4s, v28.4s
+	WORD $0x6e3ce492 // fcmge v18.4s, v4.4s, v28.4s
+	WORD $0x6e3ce4d3 // fcmge v19.4s, v6.4s, v28.4s
+	WORD $0x4e701d30 // bic v16.16b, v9.16b, v16.16b
+	WORD $0x4e711d71 // bic v17.16b, v11.16b, v17.16b
+	WORD $0x4e721db2 // bic v18.16b, v13.16b, v18.16b
+	WORD $0x4e731df3 // bic v19.16b, v15.16b, v19.16b
+	WORD $0x6e20e7a0 // fcmge v0.4s, v29.4s, v0.4s
+	WORD $0x6e22e7a2 // fcmge v2.4s, v29.4s, v2.4s
+	WORD $0x6e24e7a4 // fcmge v4.4s, v29.4s, v4.4s
+	WORD $0x6e26e7a6 // fcmge v6.4s, v29.4s, v6.4s
+	WORD $0x4e601e00 // bic v0.16b, v16.16b, v0.16b
+	WORD $0x4e621e22 // bic v2.16b, v17.16b, v2.16b
+	WORD $0x4e641e44 // bic v4.16b, v18.16b, v4.16b
+	WORD $0x4e661e66 // bic v6.16b, v19.16b, v6.16b
+	WORD $0x4e3e1d08 // and v8.16b, v8.16b, v30.16b
+	WORD $0x4e3e1d4a // and v10.16b, v10.16b, v30.16b
+	WORD $0x4e3e1d8c // and v12.16b, v12.16b, v30.16b
+	WORD $0x4e3e1dce // and v14.16b, v14.16b, v30.16b
+	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
+	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
+	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
+	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
+	WORD $0x4ea21c63 // orr v3.16b, v3.16b, v2.16b
+	WORD $0x4ea41ca5 // orr v5.16b, v5.16b, v4.16b
+	WORD $0x4ea61ce7 // orr v7.16b, v7.16b, v6.16b
+	WORD $0x3d800041 // str q1, [x2, #0]
+	WORD $0x3d800443 // str q3, [x2, #16]
+	WORD $0x3d800845 // str q5, [x2, #32]
+	WORD $0x3d800c47 // str q7, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $-32, R1
+	CMP $32, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e601fe1 // bsl v1.16b, v31.16b, v0.16b
+	WORD $0x6e3ce402 // fcmge v2.4s, v0.4s, v28.4s
+	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
+	WORD $0x6e20e7a0 // fcmge v0.4s, v29.4s, v0.4s
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0xfd400081 // ldr d1, [x4, #0]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x0f108400 // shrn v0.4h, v0.4s, #16
+	WORD $0xfd000040 // str d0, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $8, R4
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0x7d400060 // ldr h0, [x3, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e601fe1 // bsl v1.16b, v31.16b, v0.16b
+	WORD $0x6e3ce402 // fcmge v2.4s, v0.4s, v28.4s
+	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
+	WORD $0x6e20e7a0 // fcmge v0.4s, v29.4s, v0.4s
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0x7d400081 // ldr h1, [x4, #0]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x0f108400 // shrn v0.4h, v0.4s, #16
+	WORD $0x7d000040 // str h0, [x2, #0]
+	ADD $2, R2
+	ADD $2, R3
+	ADD $2, R4
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonHardtanhBackwardF16(dst, x, y []uint16, p, q float32)
+TEXT ·neonHardtanhBackwardF16(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	MOVD y_base+48(FP), R4
+	FMOVS p+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	FMOVS q+76(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	CMP $16, R1
+	BLT done1
+loop1:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0xfd400462 // ldr d2, [x3, #8]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x4e22e443 // fcmeq v3.4s, v2.4s, v2.4s
+	WORD $0xfd400864 // ldr d4, [x3, #16]
+	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
+	WORD $0x4e24e485 // fcmeq v5.4s, v4.4s, v4.4s
+	WORD $0xfd400c66 // ldr d6, [x3, #24]
+	WORD $0x0e2178c6 // fcvtl v6.4s, v6.4h
+	WORD $0x4e26e4c7 // fcmeq v7.4s, v6.4s, v6.4s
+	WORD $0x6e601fe1 // bsl v1.16b, v31.16b, v0.16b
+	WORD $0x6e621fe3 // bsl v3.16b, v31.16b, v2.16b
+	WORD $0x6e641fe5 // bsl v5.16b, v31.16b, v4.16b
+	WORD $0x6e661fe7 // bsl v7.16b, v31.16b, v6.16b
+	WORD $0x6e3de408 // fcmge v8.4s, v0.4s, v29.4s
+	WORD $0x6e3de449 // fcmge v9.4s, v2.4s, v29.4s
+	WORD $0x6e3de48a // fcmge v10.4s, v4.4s, v29.4s
+	WORD $0x6e3de4cb // fcmge v11.4s, v6.4s, v29.4s
+	WORD $0x4e681c28 // bic v8.16b, v1.16b, v8.16b
+	WORD $0x4e691c69 // bic v9.16b, v3.16b, v9.16b
+	WORD $0x4e6a1caa // bic v10.16b, v5.16b, v10.16b
+	WORD $0x4e6b1ceb // bic v11.16b, v7.16b, v11.16b
+	WORD $0x6e20e7c0 // fcmge v0.4s, v30.4s, v0.4s
+	WORD $0x6e22e7c2 // fcmge v2.4s, v30.4s, v2.4s
+	WORD $0x6e24e7c4 // fcmge v4.4s, v30.4s, v4.4s
+	WORD $0x6e26e7c6 // fcmge v6.4s, v30.4s, v6.4s
+	WORD $0x4e601d00 // bic v0.16b, v8.16b, v0.16b
+	WORD $0x4e621d22 // bic v2.16b, v9.16b, v2.16b
+	WORD $0x4e641d44 // bic v4.16b, v10.16b, v4.16b
+	WORD $0x4e661d66 // bic v6.16b, v11.16b, v6.16b
+	WORD $0xfd400081 // ldr d1, [x4, #0]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0xfd400481 // ldr d1, [x4, #8]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	WORD $0xfd400881 // ldr d1, [x4, #16]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	WORD $0xfd400c81 // ldr d1, [x4, #24]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0xfd000040 // str d0, [x2, #0]
+	WORD $0x0e216842 // fcvtn v2.4h, v2.4s
+	WORD $0xfd000442 // str d2, [x2, #8]
+	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
+	WORD $0xfd000844 // str d4, [x2, #16]
+	WORD $0x0e2168c6 // fcvtn v6.4h, v6.4s
+	WORD $0xfd000c46 // str d6, [x2, #24]
+	ADD $32, R2
+	ADD $32, R3
+	ADD $32, R4
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e601fe1 // bsl v1.16b, v31.16b, v0.16b
+	WORD $0x6e3de402 // fcmge v2.4s, v0.4s, v29.4s
+	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
+	WORD $0x6e20e7c0 // fcmge v0.4s, v30.4s, v0.4s
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0xfd400081 // ldr d1, [x4, #0]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0xfd000040 // str d0, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $8, R4
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0x7d400060 // ldr h0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e601fe1 // bsl v1.16b, v31.16b, v0.16b
+	WORD $0x6e3de402 // fcmge v2.4s, v0.4s, v29.4s
+	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
+	WORD $0x6e20e7c0 // fcmge v0.4s, v30.4s, v0.4s
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0x7d400081 // ldr h1, [x4, #0]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0x7d000040 // str h0, [x2, #0]
+	ADD $2, R2
+	ADD $2, R3
+	ADD $2, R4
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
 // func neonHardshrinkF32(dst, x, y []float32, p, q float32)
 TEXT ·neonHardshrinkF32(SB), NOSPLIT, $0-80
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc045bf // ldr q31, [x13, #272]
+	WORD $0x3dc051bf // ldr q31, [x13, #320]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -2393,7 +6497,7 @@ done3:
 // func neonHardshrinkF64(dst, x, y []float64, p, q float64)
 TEXT ·neonHardshrinkF64(SB), NOSPLIT, $0-88
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc049bf // ldr q31, [x13, #288]
+	WORD $0x3dc055bf // ldr q31, [x13, #336]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -2460,11 +6564,283 @@ loop3:
 done3:
 	RET
 
+// func neonHardshrinkBF16(dst, x, y []uint16, p, q float32)
+TEXT ·neonHardshrinkBF16(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc051bf // ldr q31, [x13, #320]
+	WORD $0x3dc005be // ldr q30, [x13, #16]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	FMOVS p+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	CMP $32, R1
+	BLT done1
+loop1:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4f305401 // shl v1.4s, v0.4s, #16
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4f305443 // shl v3.4s, v2.4s, #16
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x4f305485 // shl v5.4s, v4.4s, #16
+	WORD $0x3dc00c66 // ldr q6, [x3, #48]
+	WORD $0x4f3054c7 // shl v7.4s, v6.4s, #16
+	WORD $0x4e3f1c28 // and v8.16b, v1.16b, v31.16b
+	WORD $0x4e3f1c69 // and v9.16b, v3.16b, v31.16b
+	WORD $0x4e3f1caa // and v10.16b, v5.16b, v31.16b
+	WORD $0x4e3f1ceb // and v11.16b, v7.16b, v31.16b
+	WORD $0x6e28e7a8 // fcmge v8.4s, v29.4s, v8.4s
+	WORD $0x6e29e7a9 // fcmge v9.4s, v29.4s, v9.4s
+	WORD $0x6e2ae7aa // fcmge v10.4s, v29.4s, v10.4s
+	WORD $0x6e2be7ab // fcmge v11.4s, v29.4s, v11.4s
+	WORD $0x4e681c28 // bic v8.16b, v1.16b, v8.16b
+	WORD $0x4e691c69 // bic v9.16b, v3.16b, v9.16b
+	WORD $0x4e6a1caa // bic v10.16b, v5.16b, v10.16b
+	WORD $0x4e6b1ceb // bic v11.16b, v7.16b, v11.16b
+	WORD $0x6f300508 // ushr v8.4s, v8.4s, #16
+	WORD $0x6f300529 // ushr v9.4s, v9.4s, #16
+	WORD $0x6f30054a // ushr v10.4s, v10.4s, #16
+	WORD $0x6f30056b // ushr v11.4s, v11.4s, #16
+	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
+	WORD $0x4e3e1c42 // and v2.16b, v2.16b, v30.16b
+	WORD $0x4e3e1c84 // and v4.16b, v4.16b, v30.16b
+	WORD $0x4e3e1cc6 // and v6.16b, v6.16b, v30.16b
+	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
+	WORD $0x4e3f1c43 // and v3.16b, v2.16b, v31.16b
+	WORD $0x4e3f1c85 // and v5.16b, v4.16b, v31.16b
+	WORD $0x4e3f1cc7 // and v7.16b, v6.16b, v31.16b
+	WORD $0x6e21e7a1 // fcmge v1.4s, v29.4s, v1.4s
+	WORD $0x6e23e7a3 // fcmge v3.4s, v29.4s, v3.4s
+	WORD $0x6e25e7a5 // fcmge v5.4s, v29.4s, v5.4s
+	WORD $0x6e27e7a7 // fcmge v7.4s, v29.4s, v7.4s
+	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
+	WORD $0x4e631c43 // bic v3.16b, v2.16b, v3.16b
+	WORD $0x4e651c85 // bic v5.16b, v4.16b, v5.16b
+	WORD $0x4e671cc7 // bic v7.16b, v6.16b, v7.16b
+	WORD $0x4ea11d08 // orr v8.16b, v8.16b, v1.16b
+	WORD $0x4ea31d29 // orr v9.16b, v9.16b, v3.16b
+	WORD $0x4ea51d4a // orr v10.16b, v10.16b, v5.16b
+	WORD $0x4ea71d6b // orr v11.16b, v11.16b, v7.16b
+	WORD $0x3d800048 // str q8, [x2, #0]
+	WORD $0x3d800449 // str q9, [x2, #16]
+	WORD $0x3d80084a // str q10, [x2, #32]
+	WORD $0x3d800c4b // str q11, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-32, R1
+	CMP $32, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
+	WORD $0x6e21e7a1 // fcmge v1.4s, v29.4s, v1.4s
+	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
+	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
+	WORD $0xfd000041 // str d1, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0x7d400060 // ldr h0, [x3, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
+	WORD $0x6e21e7a1 // fcmge v1.4s, v29.4s, v1.4s
+	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
+	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
+	WORD $0x7d000041 // str h1, [x2, #0]
+	ADD $2, R2
+	ADD $2, R3
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonHardshrinkF16(dst, x, y []uint16, p, q float32)
+TEXT ·neonHardshrinkF16(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc051bf // ldr q31, [x13, #320]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	FMOVS p+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	CMP $16, R1
+	BLT done1
+loop1:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
+	WORD $0xfd400462 // ldr d2, [x3, #8]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x4e3f1c43 // and v3.16b, v2.16b, v31.16b
+	WORD $0xfd400864 // ldr d4, [x3, #16]
+	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
+	WORD $0x4e3f1c85 // and v5.16b, v4.16b, v31.16b
+	WORD $0xfd400c66 // ldr d6, [x3, #24]
+	WORD $0x0e2178c6 // fcvtl v6.4s, v6.4h
+	WORD $0x4e3f1cc7 // and v7.16b, v6.16b, v31.16b
+	WORD $0x6e21e7c1 // fcmge v1.4s, v30.4s, v1.4s
+	WORD $0x6e23e7c3 // fcmge v3.4s, v30.4s, v3.4s
+	WORD $0x6e25e7c5 // fcmge v5.4s, v30.4s, v5.4s
+	WORD $0x6e27e7c7 // fcmge v7.4s, v30.4s, v7.4s
+	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
+	WORD $0x4e631c43 // bic v3.16b, v2.16b, v3.16b
+	WORD $0x4e651c85 // bic v5.16b, v4.16b, v5.16b
+	WORD $0x4e671cc7 // bic v7.16b, v6.16b, v7.16b
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	WORD $0xfd000041 // str d1, [x2, #0]
+	WORD $0x0e216863 // fcvtn v3.4h, v3.4s
+	WORD $0xfd000443 // str d3, [x2, #8]
+	WORD $0x0e2168a5 // fcvtn v5.4h, v5.4s
+	WORD $0xfd000845 // str d5, [x2, #16]
+	WORD $0x0e2168e7 // fcvtn v7.4h, v7.4s
+	WORD $0xfd000c47 // str d7, [x2, #24]
+	ADD $32, R2
+	ADD $32, R3
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
+	WORD $0x6e21e7c1 // fcmge v1.4s, v30.4s, v1.4s
+	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	WORD $0xfd000041 // str d1, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0x7d400060 // ldr h0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
+	WORD $0x6e21e7c1 // fcmge v1.4s, v30.4s, v1.4s
+	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	WORD $0x7d000041 // str h1, [x2, #0]
+	ADD $2, R2
+	ADD $2, R3
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonHardshrinkGated(dst, x, y []float32, p, q float32)
+TEXT ·neonHardshrinkGated(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc051bf // ldr q31, [x13, #320]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	MOVD y_base+48(FP), R4
+	FMOVS p+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	CMP $16, R1
+	BLT done1
+loop1:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4e3f1c43 // and v3.16b, v2.16b, v31.16b
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x4e3f1c85 // and v5.16b, v4.16b, v31.16b
+	WORD $0x3dc00c66 // ldr q6, [x3, #48]
+	WORD $0x4e3f1cc7 // and v7.16b, v6.16b, v31.16b
+	WORD $0x6e21e7c1 // fcmge v1.4s, v30.4s, v1.4s
+	WORD $0x6e23e7c3 // fcmge v3.4s, v30.4s, v3.4s
+	WORD $0x6e25e7c5 // fcmge v5.4s, v30.4s, v5.4s
+	WORD $0x6e27e7c7 // fcmge v7.4s, v30.4s, v7.4s
+	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
+	WORD $0x4e631c43 // bic v3.16b, v2.16b, v3.16b
+	WORD $0x4e651c85 // bic v5.16b, v4.16b, v5.16b
+	WORD $0x4e671cc7 // bic v7.16b, v6.16b, v7.16b
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x3dc00480 // ldr q0, [x4, #16]
+	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
+	WORD $0x3dc00880 // ldr q0, [x4, #32]
+	WORD $0x6e20dca5 // fmul v5.4s, v5.4s, v0.4s
+	WORD $0x3dc00c80 // ldr q0, [x4, #48]
+	WORD $0x6e20dce7 // fmul v7.4s, v7.4s, v0.4s
+	WORD $0x3d800041 // str q1, [x2, #0]
+	WORD $0x3d800443 // str q3, [x2, #16]
+	WORD $0x3d800845 // str q5, [x2, #32]
+	WORD $0x3d800c47 // str q7, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
+	WORD $0x6e21e7c1 // fcmge v1.4s, v30.4s, v1.4s
+	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x3d800041 // str q1, [x2, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $16, R4
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0xbd400060 // ldr s0, [x3, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
+	WORD $0x6e21e7c1 // fcmge v1.4s, v30.4s, v1.4s
+	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
+	WORD $0xbd400080 // ldr s0, [x4, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0xbd000041 // str s1, [x2, #0]
+	ADD $4, R2
+	ADD $4, R3
+	ADD $4, R4
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
 // func neonHardshrinkBackwardF32(dst, x, y []float32, p, q float32)
 TEXT ·neonHardshrinkBackwardF32(SB), NOSPLIT, $0-80
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	WORD $0x3dc045be // ldr q30, [x13, #272]
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc051be // ldr q30, [x13, #320]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -2563,8 +6939,8 @@ done3:
 // func neonHardshrinkBackwardF64(dst, x, y []float64, p, q float64)
 TEXT ·neonHardshrinkBackwardF64(SB), NOSPLIT, $0-88
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	WORD $0x3dc049be // ldr q30, [x13, #288]
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc055be // ldr q30, [x13, #336]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -2660,6 +7036,279 @@ loop3:
 done3:
 	RET
 
+// func neonHardshrinkBackwardBF16(dst, x, y []uint16, p, q float32)
+TEXT ·neonHardshrinkBackwardBF16(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc051be // ldr q30, [x13, #320]
+	WORD $0x3dc005bd // ldr q29, [x13, #16]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	MOVD y_base+48(FP), R4
+	FMOVS p+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	CMP $32, R1
+	BLT done1
+loop1:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4f305401 // shl v1.4s, v0.4s, #16
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4f305443 // shl v3.4s, v2.4s, #16
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x4f305485 // shl v5.4s, v4.4s, #16
+	WORD $0x3dc00c66 // ldr q6, [x3, #48]
+	WORD $0x4f3054c7 // shl v7.4s, v6.4s, #16
+	WORD $0x4e21e428 // fcmeq v8.4s, v1.4s, v1.4s
+	WORD $0x4e23e469 // fcmeq v9.4s, v3.4s, v3.4s
+	WORD $0x4e25e4aa // fcmeq v10.4s, v5.4s, v5.4s
+	WORD $0x4e27e4eb // fcmeq v11.4s, v7.4s, v7.4s
+	WORD $0x6e611fe8 // bsl v8.16b, v31.16b, v1.16b
+	WORD $0x6e631fe9 // bsl v9.16b, v31.16b, v3.16b
+	WORD $0x6e651fea // bsl v10.16b, v31.16b, v5.16b
+	WORD $0x6e671feb // bsl v11.16b, v31.16b, v7.16b
+	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
+	WORD $0x4e3e1c63 // and v3.16b, v3.16b, v30.16b
+	WORD $0x4e3e1ca5 // and v5.16b, v5.16b, v30.16b
+	WORD $0x4e3e1ce7 // and v7.16b, v7.16b, v30.16b
+	WORD $0x6e21e781 // fcmge v1.4s, v28.4s, v1.4s
+	WORD $0x6e23e783 // fcmge v3.4s, v28.4s, v3.4s
+	WORD $0x6e25e785 // fcmge v5.4s, v28.4s, v5.4s
+	WORD $0x6e27e787 // fcmge v7.4s, v28.4s, v7.4s
+	WORD $0x4e611d01 // bic v1.16b, v8.16b, v1.16b
+	WORD $0x4e631d23 // bic v3.16b, v9.16b, v3.16b
+	WORD $0x4e651d45 // bic v5.16b, v10.16b, v5.16b
+	WORD $0x4e671d67 // bic v7.16b, v11.16b, v7.16b
+	WORD $0x3dc00088 // ldr q8, [x4, #0]
+	WORD $0x4f305509 // shl v9.4s, v8.4s, #16
+	WORD $0x3dc0048a // ldr q10, [x4, #16]
+	WORD $0x4f30554b // shl v11.4s, v10.4s, #16
+	WORD $0x3dc0088c // ldr q12, [x4, #32]
+	WORD $0x4f30558d // shl v13.4s, v12.4s, #16
+	WORD $0x3dc00c8e // ldr q14, [x4, #48]
+	WORD $0x4f3055cf // shl v15.4s, v14.4s, #16
+	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
+	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
+	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
+	WORD $0x6e2fdce7 // fmul v7.4s, v7.4s, v15.4s
+	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
+	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
+	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
+	WORD $0x6f3004e7 // ushr v7.4s, v7.4s, #16
+	WORD $0x4e3d1c00 // and v0.16b, v0.16b, v29.16b
+	WORD $0x4e3d1c42 // and v2.16b, v2.16b, v29.16b
+	WORD $0x4e3d1c84 // and v4.16b, v4.16b, v29.16b
+	WORD $0x4e3d1cc6 // and v6.16b, v6.16b, v29.16b
+	WORD $0x4e20e409 // fcmeq v9.4s, v0.4s, v0.4s
+	WORD $0x4e22e44b // fcmeq v11.4s, v2.4s, v2.4s
+	WORD $0x4e24e48d // fcmeq v13.4s, v4.4s, v4.4s
+	WORD $0x4e26e4cf // fcmeq v15.4s, v6.4s, v6.4s
+	WORD $0x6e601fe9 // bsl v9.16b, v31.16b, v0.16b
+	WORD $0x6e621feb // bsl v11.16b, v31.16b, v2.16b
+	WORD $0x6e641fed // bsl v13.16b, v31.16b, v4.16b
+	WORD $0x6e661fef // bsl v15.16b, v31.16b, v6.16b
+	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
+	WORD $0x4e3e1c42 // and v2.16b, v2.16b, v30.16b
+	WORD $0x4e3e1c84 // and v4.16b, v4.16b, v30.16b
+	WORD $0x4e3e1cc6 // and v6.16b, v6.16b, v30.16b
+	WORD $0x6e20e780 // fcmge v0.4s, v28.4s, v0.4s
+	WORD $0x6e22e782 // fcmge v2.4s, v28.4s, v2.4s
+	WORD $0x6e24e784 // fcmge v4.4s, v28.4s, v4.4s
+	WORD $0x6e26e786 // fcmge v6.4s, v28.4s, v6.4s
+	WORD $0x4e601d20 // bic v0.16b, v9.16b, v0.16b
+	WORD $0x4e621d62 // bic v2.16b, v11.16b, v2.16b
+	WORD $0x4e641da4 // bic v4.16b, v13.16b, v4.16b
+	WORD $0x4e661de6 // bic v6.16b, v15.16b, v6.16b
+	WORD $0x4e3d1d08 // and v8.16b, v8.16b, v29.16b
+	WORD $0x4e3d1d4a // and v10.16b, v10.16b, v29.16b
+	WORD $0x4e3d1d8c // and v12.16b, v12.16b, v29.16b
+	WORD $0x4e3d1dce // and v14.16b, v14.16b, v29.16b
+	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
+	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
+	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
+	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
+	WORD $0x4ea21c63 // orr v3.16b, v3.16b, v2.16b
+	WORD $0x4ea41ca5 // orr v5.16b, v5.16b, v4.16b
+	WORD $0x4ea61ce7 // orr v7.16b, v7.16b, v6.16b
+	WORD $0x3d800041 // str q1, [x2, #0]
+	WORD $0x3d800443 // str q3, [x2, #16]
+	WORD $0x3d800845 // str q5, [x2, #32]
+	WORD $0x3d800c47 // str q7, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $-32, R1
+	CMP $32, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e601fe1 // bsl v1.16b, v31.16b, v0.16b
+	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
+	WORD $0x6e20e780 // fcmge v0.4s, v28.4s, v0.4s
+	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
+	WORD $0xfd400081 // ldr d1, [x4, #0]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x0f108400 // shrn v0.4h, v0.4s, #16
+	WORD $0xfd000040 // str d0, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $8, R4
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0x7d400060 // ldr h0, [x3, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e601fe1 // bsl v1.16b, v31.16b, v0.16b
+	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
+	WORD $0x6e20e780 // fcmge v0.4s, v28.4s, v0.4s
+	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
+	WORD $0x7d400081 // ldr h1, [x4, #0]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x0f108400 // shrn v0.4h, v0.4s, #16
+	WORD $0x7d000040 // str h0, [x2, #0]
+	ADD $2, R2
+	ADD $2, R3
+	ADD $2, R4
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonHardshrinkBackwardF16(dst, x, y []uint16, p, q float32)
+TEXT ·neonHardshrinkBackwardF16(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc051be // ldr q30, [x13, #320]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	MOVD y_base+48(FP), R4
+	FMOVS p+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	CMP $16, R1
+	BLT done1
+loop1:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0xfd400462 // ldr d2, [x3, #8]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x4e22e443 // fcmeq v3.4s, v2.4s, v2.4s
+	WORD $0xfd400864 // ldr d4, [x3, #16]
+	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
+	WORD $0x4e24e485 // fcmeq v5.4s, v4.4s, v4.4s
+	WORD $0xfd400c66 // ldr d6, [x3, #24]
+	WORD $0x0e2178c6 // fcvtl v6.4s, v6.4h
+	WORD $0x4e26e4c7 // fcmeq v7.4s, v6.4s, v6.4s
+	WORD $0x6e601fe1 // bsl v1.16b, v31.16b, v0.16b
+	WORD $0x6e621fe3 // bsl v3.16b, v31.16b, v2.16b
+	WORD $0x6e641fe5 // bsl v5.16b, v31.16b, v4.16b
+	WORD $0x6e661fe7 // bsl v7.16b, v31.16b, v6.16b
+	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
+	WORD $0x4e3e1c42 // and v2.16b, v2.16b, v30.16b
+	WORD $0x4e3e1c84 // and v4.16b, v4.16b, v30.16b
+	WORD $0x4e3e1cc6 // and v6.16b, v6.16b, v30.16b
+	WORD $0x6e20e7a0 // fcmge v0.4s, v29.4s, v0.4s
+	WORD $0x6e22e7a2 // fcmge v2.4s, v29.4s, v2.4s
+	WORD $0x6e24e7a4 // fcmge v4.4s, v29.4s, v4.4s
+	WORD $0x6e26e7a6 // fcmge v6.4s, v29.4s, v6.4s
+	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
+	WORD $0x4e621c62 // bic v2.16b, v3.16b, v2.16b
+	WORD $0x4e641ca4 // bic v4.16b, v5.16b, v4.16b
+	WORD $0x4e661ce6 // bic v6.16b, v7.16b, v6.16b
+	WORD $0xfd400081 // ldr d1, [x4, #0]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0xfd400481 // ldr d1, [x4, #8]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	WORD $0xfd400881 // ldr d1, [x4, #16]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	WORD $0xfd400c81 // ldr d1, [x4, #24]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0xfd000040 // str d0, [x2, #0]
+	WORD $0x0e216842 // fcvtn v2.4h, v2.4s
+	WORD $0xfd000442 // str d2, [x2, #8]
+	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
+	WORD $0xfd000844 // str d4, [x2, #16]
+	WORD $0x0e2168c6 // fcvtn v6.4h, v6.4s
+	WORD $0xfd000c46 // str d6, [x2, #24]
+	ADD $32, R2
+	ADD $32, R3
+	ADD $32, R4
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e601fe1 // bsl v1.16b, v31.16b, v0.16b
+	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
+	WORD $0x6e20e7a0 // fcmge v0.4s, v29.4s, v0.4s
+	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
+	WORD $0xfd400081 // ldr d1, [x4, #0]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0xfd000040 // str d0, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $8, R4
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0x7d400060 // ldr h0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e601fe1 // bsl v1.16b, v31.16b, v0.16b
+	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
+	WORD $0x6e20e7a0 // fcmge v0.4s, v29.4s, v0.4s
+	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
+	WORD $0x7d400081 // ldr h1, [x4, #0]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0x7d000040 // str h0, [x2, #0]
+	ADD $2, R2
+	ADD $2, R3
+	ADD $2, R4
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
 // func neonSoftshrinkF32(dst, x, y []float32, p, q float32)
 TEXT ·neonSoftshrinkF32(SB), NOSPLIT, $0-80
 	MOVD $pool<>(SB), R13
@@ -2668,7 +7317,7 @@ TEXT ·neonSoftshrinkF32(SB), NOSPLIT, $0-80
 	MOVD x_base+24(FP), R3
 	FMOVS p+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc03da1 // ldr q1, [x13, #240]
+	WORD $0x3dc049a1 // ldr q1, [x13, #288]
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
 	WORD $0x4ea11c3f // orr v31.16b, v1.16b, v1.16b
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
@@ -2740,7 +7389,7 @@ TEXT ·neonSoftshrinkF64(SB), NOSPLIT, $0-88
 	MOVD x_base+24(FP), R3
 	FMOVD p+72(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x3dc041a1 // ldr q1, [x13, #256]
+	WORD $0x3dc04da1 // ldr q1, [x13, #304]
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
 	WORD $0x4ea11c3f // orr v31.16b, v1.16b, v1.16b
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
@@ -2798,6 +7447,330 @@ loop3:
 	WORD $0xfd000040 // str d0, [x2, #0]
 	ADD $8, R2
 	ADD $8, R3
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonSoftshrinkBF16(dst, x, y []uint16, p, q float32)
+TEXT ·neonSoftshrinkBF16(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc019bf // ldr q31, [x13, #96]
+	WORD $0x3dc01dbe // ldr q30, [x13, #112]
+	WORD $0x3dc005bd // ldr q29, [x13, #16]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	FMOVS p+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc049a1 // ldr q1, [x13, #288]
+	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
+	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	CMP $32, R1
+	BLT done1
+loop1:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4f305401 // shl v1.4s, v0.4s, #16
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4f305443 // shl v3.4s, v2.4s, #16
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x4f305485 // shl v5.4s, v4.4s, #16
+	WORD $0x3dc00c66 // ldr q6, [x3, #48]
+	WORD $0x4f3054c7 // shl v7.4s, v6.4s, #16
+	WORD $0x4e3cf428 // fmax v8.4s, v1.4s, v28.4s
+	WORD $0x4e3cf469 // fmax v9.4s, v3.4s, v28.4s
+	WORD $0x4e3cf4aa // fmax v10.4s, v5.4s, v28.4s
+	WORD $0x4e3cf4eb // fmax v11.4s, v7.4s, v28.4s
+	WORD $0x4ebbf508 // fmin v8.4s, v8.4s, v27.4s
+	WORD $0x4ebbf529 // fmin v9.4s, v9.4s, v27.4s
+	WORD $0x4ebbf54a // fmin v10.4s, v10.4s, v27.4s
+	WORD $0x4ebbf56b // fmin v11.4s, v11.4s, v27.4s
+	WORD $0x4ea8d421 // fsub v1.4s, v1.4s, v8.4s
+	WORD $0x4ea9d463 // fsub v3.4s, v3.4s, v9.4s
+	WORD $0x4eaad4a5 // fsub v5.4s, v5.4s, v10.4s
+	WORD $0x4eabd4e7 // fsub v7.4s, v7.4s, v11.4s
+	WORD $0x4ebf8428 // add v8.4s, v1.4s, v31.4s
+	WORD $0x4ebf8469 // add v9.4s, v3.4s, v31.4s
+	WORD $0x4ebf84aa // add v10.4s, v5.4s, v31.4s
+	WORD $0x4ebf84eb // add v11.4s, v7.4s, v31.4s
+	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
+	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
+	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
+	WORD $0x6f3004e7 // ushr v7.4s, v7.4s, #16
+	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
+	WORD $0x4e3e1c63 // and v3.16b, v3.16b, v30.16b
+	WORD $0x4e3e1ca5 // and v5.16b, v5.16b, v30.16b
+	WORD $0x4e3e1ce7 // and v7.16b, v7.16b, v30.16b
+	WORD $0x4ea18508 // add v8.4s, v8.4s, v1.4s
+	WORD $0x4ea38529 // add v9.4s, v9.4s, v3.4s
+	WORD $0x4ea5854a // add v10.4s, v10.4s, v5.4s
+	WORD $0x4ea7856b // add v11.4s, v11.4s, v7.4s
+	WORD $0x6f300508 // ushr v8.4s, v8.4s, #16
+	WORD $0x6f300529 // ushr v9.4s, v9.4s, #16
+	WORD $0x6f30054a // ushr v10.4s, v10.4s, #16
+	WORD $0x6f30056b // ushr v11.4s, v11.4s, #16
+	WORD $0x4e3d1c00 // and v0.16b, v0.16b, v29.16b
+	WORD $0x4e3d1c42 // and v2.16b, v2.16b, v29.16b
+	WORD $0x4e3d1c84 // and v4.16b, v4.16b, v29.16b
+	WORD $0x4e3d1cc6 // and v6.16b, v6.16b, v29.16b
+	WORD $0x4e3cf401 // fmax v1.4s, v0.4s, v28.4s
+	WORD $0x4e3cf443 // fmax v3.4s, v2.4s, v28.4s
+	WORD $0x4e3cf485 // fmax v5.4s, v4.4s, v28.4s
+	WORD $0x4e3cf4c7 // fmax v7.4s, v6.4s, v28.4s
+	WORD $0x4ebbf421 // fmin v1.4s, v1.4s, v27.4s
+	WORD $0x4ebbf463 // fmin v3.4s, v3.4s, v27.4s
+	WORD $0x4ebbf4a5 // fmin v5.4s, v5.4s, v27.4s
+	WORD $0x4ebbf4e7 // fmin v7.4s, v7.4s, v27.4s
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
+	WORD $0x4ebf8401 // add v1.4s, v0.4s, v31.4s
+	WORD $0x4ebf8443 // add v3.4s, v2.4s, v31.4s
+	WORD $0x4ebf8485 // add v5.4s, v4.4s, v31.4s
+	WORD $0x4ebf84c7 // add v7.4s, v6.4s, v31.4s
+	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
+	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
+	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
+	WORD $0x6f3004c6 // ushr v6.4s, v6.4s, #16
+	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
+	WORD $0x4e3e1c42 // and v2.16b, v2.16b, v30.16b
+	WORD $0x4e3e1c84 // and v4.16b, v4.16b, v30.16b
+	WORD $0x4e3e1cc6 // and v6.16b, v6.16b, v30.16b
+	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
+	WORD $0x4ea28463 // add v3.4s, v3.4s, v2.4s
+	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
+	WORD $0x4ea684e7 // add v7.4s, v7.4s, v6.4s
+	WORD $0x4e3d1c21 // and v1.16b, v1.16b, v29.16b
+	WORD $0x4e3d1c63 // and v3.16b, v3.16b, v29.16b
+	WORD $0x4e3d1ca5 // and v5.16b, v5.16b, v29.16b
+	WORD $0x4e3d1ce7 // and v7.16b, v7.16b, v29.16b
+	WORD $0x4ea11d08 // orr v8.16b, v8.16b, v1.16b
+	WORD $0x4ea31d29 // orr v9.16b, v9.16b, v3.16b
+	WORD $0x4ea51d4a // orr v10.16b, v10.16b, v5.16b
+	WORD $0x4ea71d6b // orr v11.16b, v11.16b, v7.16b
+	WORD $0x3d800048 // str q8, [x2, #0]
+	WORD $0x3d800449 // str q9, [x2, #16]
+	WORD $0x3d80084a // str q10, [x2, #32]
+	WORD $0x3d800c4b // str q11, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-32, R1
+	CMP $32, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e3cf401 // fmax v1.4s, v0.4s, v28.4s
+	WORD $0x4ebbf421 // fmin v1.4s, v1.4s, v27.4s
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	WORD $0x4ebf8401 // add v1.4s, v0.4s, v31.4s
+	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
+	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
+	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
+	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
+	WORD $0xfd000041 // str d1, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0x7d400060 // ldr h0, [x3, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e3cf401 // fmax v1.4s, v0.4s, v28.4s
+	WORD $0x4ebbf421 // fmin v1.4s, v1.4s, v27.4s
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	WORD $0x4ebf8401 // add v1.4s, v0.4s, v31.4s
+	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
+	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
+	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
+	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
+	WORD $0x7d000041 // str h1, [x2, #0]
+	ADD $2, R2
+	ADD $2, R3
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonSoftshrinkF16(dst, x, y []uint16, p, q float32)
+TEXT ·neonSoftshrinkF16(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	FMOVS p+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc049a1 // ldr q1, [x13, #288]
+	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
+	WORD $0x4ea11c3f // orr v31.16b, v1.16b, v1.16b
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	CMP $16, R1
+	BLT done1
+loop1:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e3ff401 // fmax v1.4s, v0.4s, v31.4s
+	WORD $0xfd400462 // ldr d2, [x3, #8]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x4e3ff443 // fmax v3.4s, v2.4s, v31.4s
+	WORD $0xfd400864 // ldr d4, [x3, #16]
+	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
+	WORD $0x4e3ff485 // fmax v5.4s, v4.4s, v31.4s
+	WORD $0xfd400c66 // ldr d6, [x3, #24]
+	WORD $0x0e2178c6 // fcvtl v6.4s, v6.4h
+	WORD $0x4e3ff4c7 // fmax v7.4s, v6.4s, v31.4s
+	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
+	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
+	WORD $0x4ebef4a5 // fmin v5.4s, v5.4s, v30.4s
+	WORD $0x4ebef4e7 // fmin v7.4s, v7.4s, v30.4s
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0xfd000040 // str d0, [x2, #0]
+	WORD $0x0e216842 // fcvtn v2.4h, v2.4s
+	WORD $0xfd000442 // str d2, [x2, #8]
+	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
+	WORD $0xfd000844 // str d4, [x2, #16]
+	WORD $0x0e2168c6 // fcvtn v6.4h, v6.4s
+	WORD $0xfd000c46 // str d6, [x2, #24]
+	ADD $32, R2
+	ADD $32, R3
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e3ff401 // fmax v1.4s, v0.4s, v31.4s
+	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0xfd000040 // str d0, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0x7d400060 // ldr h0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e3ff401 // fmax v1.4s, v0.4s, v31.4s
+	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0x7d000040 // str h0, [x2, #0]
+	ADD $2, R2
+	ADD $2, R3
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonSoftshrinkGated(dst, x, y []float32, p, q float32)
+TEXT ·neonSoftshrinkGated(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	MOVD y_base+48(FP), R4
+	FMOVS p+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc049a1 // ldr q1, [x13, #288]
+	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
+	WORD $0x4ea11c3f // orr v31.16b, v1.16b, v1.16b
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	CMP $16, R1
+	BLT done1
+loop1:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4e3ff401 // fmax v1.4s, v0.4s, v31.4s
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4e3ff443 // fmax v3.4s, v2.4s, v31.4s
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x4e3ff485 // fmax v5.4s, v4.4s, v31.4s
+	WORD $0x3dc00c66 // ldr q6, [x3, #48]
+	WORD $0x4e3ff4c7 // fmax v7.4s, v6.4s, v31.4s
+	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
+	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
+	WORD $0x4ebef4a5 // fmin v5.4s, v5.4s, v30.4s
+	WORD $0x4ebef4e7 // fmin v7.4s, v7.4s, v30.4s
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
+	WORD $0x3dc00081 // ldr q1, [x4, #0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3dc00481 // ldr q1, [x4, #16]
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	WORD $0x3dc00881 // ldr q1, [x4, #32]
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	WORD $0x3dc00c81 // ldr q1, [x4, #48]
+	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800442 // str q2, [x2, #16]
+	WORD $0x3d800844 // str q4, [x2, #32]
+	WORD $0x3d800c46 // str q6, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4e3ff401 // fmax v1.4s, v0.4s, v31.4s
+	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	WORD $0x3dc00081 // ldr q1, [x4, #0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800040 // str q0, [x2, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $16, R4
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0xbd400060 // ldr s0, [x3, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e3ff401 // fmax v1.4s, v0.4s, v31.4s
+	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	WORD $0xbd400081 // ldr s1, [x4, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0xbd000040 // str s0, [x2, #0]
+	ADD $4, R2
+	ADD $4, R3
+	ADD $4, R4
 	ADD $-1, R1
 	CMP $1, R1
 	BGE loop3
@@ -2936,10 +7909,273 @@ loop3:
 done3:
 	RET
 
+// func neonThresholdBF16(dst, x, y []uint16, p, q float32)
+TEXT ·neonThresholdBF16(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	FMOVS p+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	FMOVS q+76(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc019a1 // ldr q1, [x13, #96]
+	WORD $0x4ea18401 // add v1.4s, v0.4s, v1.4s
+	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
+	WORD $0x3dc01da2 // ldr q2, [x13, #112]
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
+	WORD $0x4e3f1c21 // and v1.16b, v1.16b, v31.16b
+	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	CMP $32, R1
+	BLT done1
+loop1:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4f305401 // shl v1.4s, v0.4s, #16
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4f305443 // shl v3.4s, v2.4s, #16
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x4f305485 // shl v5.4s, v4.4s, #16
+	WORD $0x3dc00c66 // ldr q6, [x3, #48]
+	WORD $0x4f3054c7 // shl v7.4s, v6.4s, #16
+	WORD $0x6e21e7c8 // fcmge v8.4s, v30.4s, v1.4s
+	WORD $0x6e23e7c9 // fcmge v9.4s, v30.4s, v3.4s
+	WORD $0x6e25e7ca // fcmge v10.4s, v30.4s, v5.4s
+	WORD $0x6e27e7cb // fcmge v11.4s, v30.4s, v7.4s
+	WORD $0x6e611fa8 // bsl v8.16b, v29.16b, v1.16b
+	WORD $0x6e631fa9 // bsl v9.16b, v29.16b, v3.16b
+	WORD $0x6e651faa // bsl v10.16b, v29.16b, v5.16b
+	WORD $0x6e671fab // bsl v11.16b, v29.16b, v7.16b
+	WORD $0x6f300508 // ushr v8.4s, v8.4s, #16
+	WORD $0x6f300529 // ushr v9.4s, v9.4s, #16
+	WORD $0x6f30054a // ushr v10.4s, v10.4s, #16
+	WORD $0x6f30056b // ushr v11.4s, v11.4s, #16
+	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
+	WORD $0x4e3f1c42 // and v2.16b, v2.16b, v31.16b
+	WORD $0x4e3f1c84 // and v4.16b, v4.16b, v31.16b
+	WORD $0x4e3f1cc6 // and v6.16b, v6.16b, v31.16b
+	WORD $0x6e20e7c1 // fcmge v1.4s, v30.4s, v0.4s
+	WORD $0x6e22e7c3 // fcmge v3.4s, v30.4s, v2.4s
+	WORD $0x6e24e7c5 // fcmge v5.4s, v30.4s, v4.4s
+	WORD $0x6e26e7c7 // fcmge v7.4s, v30.4s, v6.4s
+	WORD $0x6e601fa1 // bsl v1.16b, v29.16b, v0.16b
+	WORD $0x6e621fa3 // bsl v3.16b, v29.16b, v2.16b
+	WORD $0x6e641fa5 // bsl v5.16b, v29.16b, v4.16b
+	WORD $0x6e661fa7 // bsl v7.16b, v29.16b, v6.16b
+	WORD $0x4ea11d08 // orr v8.16b, v8.16b, v1.16b
+	WORD $0x4ea31d29 // orr v9.16b, v9.16b, v3.16b
+	WORD $0x4ea51d4a // orr v10.16b, v10.16b, v5.16b
+	WORD $0x4ea71d6b // orr v11.16b, v11.16b, v7.16b
+	WORD $0x3d800048 // str q8, [x2, #0]
+	WORD $0x3d800449 // str q9, [x2, #16]
+	WORD $0x3d80084a // str q10, [x2, #32]
+	WORD $0x3d800c4b // str q11, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-32, R1
+	CMP $32, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x6e20e7c1 // fcmge v1.4s, v30.4s, v0.4s
+	WORD $0x6e601fa1 // bsl v1.16b, v29.16b, v0.16b
+	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
+	WORD $0xfd000041 // str d1, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0x7d400060 // ldr h0, [x3, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20e7c1 // fcmge v1.4s, v30.4s, v0.4s
+	WORD $0x6e601fa1 // bsl v1.16b, v29.16b, v0.16b
+	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
+	WORD $0x7d000041 // str h1, [x2, #0]
+	ADD $2, R2
+	ADD $2, R3
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonThresholdF16(dst, x, y []uint16, p, q float32)
+TEXT ·neonThresholdF16(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	FMOVS p+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	FMOVS q+76(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	CMP $16, R1
+	BLT done1
+loop1:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x6e20e7e1 // fcmge v1.4s, v31.4s, v0.4s
+	WORD $0xfd400462 // ldr d2, [x3, #8]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x6e22e7e3 // fcmge v3.4s, v31.4s, v2.4s
+	WORD $0xfd400864 // ldr d4, [x3, #16]
+	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
+	WORD $0x6e24e7e5 // fcmge v5.4s, v31.4s, v4.4s
+	WORD $0xfd400c66 // ldr d6, [x3, #24]
+	WORD $0x0e2178c6 // fcvtl v6.4s, v6.4h
+	WORD $0x6e26e7e7 // fcmge v7.4s, v31.4s, v6.4s
+	WORD $0x6e601fc1 // bsl v1.16b, v30.16b, v0.16b
+	WORD $0x6e621fc3 // bsl v3.16b, v30.16b, v2.16b
+	WORD $0x6e641fc5 // bsl v5.16b, v30.16b, v4.16b
+	WORD $0x6e661fc7 // bsl v7.16b, v30.16b, v6.16b
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	WORD $0xfd000041 // str d1, [x2, #0]
+	WORD $0x0e216863 // fcvtn v3.4h, v3.4s
+	WORD $0xfd000443 // str d3, [x2, #8]
+	WORD $0x0e2168a5 // fcvtn v5.4h, v5.4s
+	WORD $0xfd000845 // str d5, [x2, #16]
+	WORD $0x0e2168e7 // fcvtn v7.4h, v7.4s
+	WORD $0xfd000c47 // str d7, [x2, #24]
+	ADD $32, R2
+	ADD $32, R3
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x6e20e7e1 // fcmge v1.4s, v31.4s, v0.4s
+	WORD $0x6e601fc1 // bsl v1.16b, v30.16b, v0.16b
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	WORD $0xfd000041 // str d1, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0x7d400060 // ldr h0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20e7e1 // fcmge v1.4s, v31.4s, v0.4s
+	WORD $0x6e601fc1 // bsl v1.16b, v30.16b, v0.16b
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	WORD $0x7d000041 // str h1, [x2, #0]
+	ADD $2, R2
+	ADD $2, R3
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonThresholdGated(dst, x, y []float32, p, q float32)
+TEXT ·neonThresholdGated(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	MOVD y_base+48(FP), R4
+	FMOVS p+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	FMOVS q+76(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	CMP $16, R1
+	BLT done1
+loop1:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x6e20e7e1 // fcmge v1.4s, v31.4s, v0.4s
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x6e22e7e3 // fcmge v3.4s, v31.4s, v2.4s
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x6e24e7e5 // fcmge v5.4s, v31.4s, v4.4s
+	WORD $0x3dc00c66 // ldr q6, [x3, #48]
+	WORD $0x6e26e7e7 // fcmge v7.4s, v31.4s, v6.4s
+	WORD $0x6e601fc1 // bsl v1.16b, v30.16b, v0.16b
+	WORD $0x6e621fc3 // bsl v3.16b, v30.16b, v2.16b
+	WORD $0x6e641fc5 // bsl v5.16b, v30.16b, v4.16b
+	WORD $0x6e661fc7 // bsl v7.16b, v30.16b, v6.16b
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x3dc00480 // ldr q0, [x4, #16]
+	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
+	WORD $0x3dc00880 // ldr q0, [x4, #32]
+	WORD $0x6e20dca5 // fmul v5.4s, v5.4s, v0.4s
+	WORD $0x3dc00c80 // ldr q0, [x4, #48]
+	WORD $0x6e20dce7 // fmul v7.4s, v7.4s, v0.4s
+	WORD $0x3d800041 // str q1, [x2, #0]
+	WORD $0x3d800443 // str q3, [x2, #16]
+	WORD $0x3d800845 // str q5, [x2, #32]
+	WORD $0x3d800c47 // str q7, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x6e20e7e1 // fcmge v1.4s, v31.4s, v0.4s
+	WORD $0x6e601fc1 // bsl v1.16b, v30.16b, v0.16b
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x3d800041 // str q1, [x2, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $16, R4
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0xbd400060 // ldr s0, [x3, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20e7e1 // fcmge v1.4s, v31.4s, v0.4s
+	WORD $0x6e601fc1 // bsl v1.16b, v30.16b, v0.16b
+	WORD $0xbd400080 // ldr s0, [x4, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0xbd000041 // str s1, [x2, #0]
+	ADD $4, R2
+	ADD $4, R3
+	ADD $4, R4
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
 // func neonThresholdBackwardF32(dst, x, y []float32, p, q float32)
 TEXT ·neonThresholdBackwardF32(SB), NOSPLIT, $0-80
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -3032,7 +8268,7 @@ done3:
 // func neonThresholdBackwardF64(dst, x, y []float64, p, q float64)
 TEXT ·neonThresholdBackwardF64(SB), NOSPLIT, $0-88
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -3122,59 +8358,326 @@ loop3:
 done3:
 	RET
 
+// func neonThresholdBackwardBF16(dst, x, y []uint16, p, q float32)
+TEXT ·neonThresholdBackwardBF16(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	WORD $0x3dc005be // ldr q30, [x13, #16]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	MOVD y_base+48(FP), R4
+	FMOVS p+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	CMP $32, R1
+	BLT done1
+loop1:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4f305401 // shl v1.4s, v0.4s, #16
+	WORD $0x3dc00462 // ldr q2, [x3, #16]
+	WORD $0x4f305443 // shl v3.4s, v2.4s, #16
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x4f305485 // shl v5.4s, v4.4s, #16
+	WORD $0x3dc00c66 // ldr q6, [x3, #48]
+	WORD $0x4f3054c7 // shl v7.4s, v6.4s, #16
+	WORD $0x4e21e428 // fcmeq v8.4s, v1.4s, v1.4s
+	WORD $0x4e23e469 // fcmeq v9.4s, v3.4s, v3.4s
+	WORD $0x4e25e4aa // fcmeq v10.4s, v5.4s, v5.4s
+	WORD $0x4e27e4eb // fcmeq v11.4s, v7.4s, v7.4s
+	WORD $0x6e611fe8 // bsl v8.16b, v31.16b, v1.16b
+	WORD $0x6e631fe9 // bsl v9.16b, v31.16b, v3.16b
+	WORD $0x6e651fea // bsl v10.16b, v31.16b, v5.16b
+	WORD $0x6e671feb // bsl v11.16b, v31.16b, v7.16b
+	WORD $0x6e21e7a1 // fcmge v1.4s, v29.4s, v1.4s
+	WORD $0x6e23e7a3 // fcmge v3.4s, v29.4s, v3.4s
+	WORD $0x6e25e7a5 // fcmge v5.4s, v29.4s, v5.4s
+	WORD $0x6e27e7a7 // fcmge v7.4s, v29.4s, v7.4s
+	WORD $0x4e611d01 // bic v1.16b, v8.16b, v1.16b
+	WORD $0x4e631d23 // bic v3.16b, v9.16b, v3.16b
+	WORD $0x4e651d45 // bic v5.16b, v10.16b, v5.16b
+	WORD $0x4e671d67 // bic v7.16b, v11.16b, v7.16b
+	WORD $0x3dc00088 // ldr q8, [x4, #0]
+	WORD $0x4f305509 // shl v9.4s, v8.4s, #16
+	WORD $0x3dc0048a // ldr q10, [x4, #16]
+	WORD $0x4f30554b // shl v11.4s, v10.4s, #16
+	WORD $0x3dc0088c // ldr q12, [x4, #32]
+	WORD $0x4f30558d // shl v13.4s, v12.4s, #16
+	WORD $0x3dc00c8e // ldr q14, [x4, #48]
+	WORD $0x4f3055cf // shl v15.4s, v14.4s, #16
+	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
+	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
+	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
+	WORD $0x6e2fdce7 // fmul v7.4s, v7.4s, v15.4s
+	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
+	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
+	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
+	WORD $0x6f3004e7 // ushr v7.4s, v7.4s, #16
+	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
+	WORD $0x4e3e1c42 // and v2.16b, v2.16b, v30.16b
+	WORD $0x4e3e1c84 // and v4.16b, v4.16b, v30.16b
+	WORD $0x4e3e1cc6 // and v6.16b, v6.16b, v30.16b
+	WORD $0x4e20e409 // fcmeq v9.4s, v0.4s, v0.4s
+	WORD $0x4e22e44b // fcmeq v11.4s, v2.4s, v2.4s
+	WORD $0x4e24e48d // fcmeq v13.4s, v4.4s, v4.4s
+	WORD $0x4e26e4cf // fcmeq v15.4s, v6.4s, v6.4s
+	WORD $0x6e601fe9 // bsl v9.16b, v31.16b, v0.16b
+	WORD $0x6e621feb // bsl v11.16b, v31.16b, v2.16b
+	WORD $0x6e641fed // bsl v13.16b, v31.16b, v4.16b
+	WORD $0x6e661fef // bsl v15.16b, v31.16b, v6.16b
+	WORD $0x6e20e7a0 // fcmge v0.4s, v29.4s, v0.4s
+	WORD $0x6e22e7a2 // fcmge v2.4s, v29.4s, v2.4s
+	WORD $0x6e24e7a4 // fcmge v4.4s, v29.4s, v4.4s
+	WORD $0x6e26e7a6 // fcmge v6.4s, v29.4s, v6.4s
+	WORD $0x4e601d20 // bic v0.16b, v9.16b, v0.16b
+	WORD $0x4e621d62 // bic v2.16b, v11.16b, v2.16b
+	WORD $0x4e641da4 // bic v4.16b, v13.16b, v4.16b
+	WORD $0x4e661de6 // bic v6.16b, v15.16b, v6.16b
+	WORD $0x4e3e1d08 // and v8.16b, v8.16b, v30.16b
+	WORD $0x4e3e1d4a // and v10.16b, v10.16b, v30.16b
+	WORD $0x4e3e1d8c // and v12.16b, v12.16b, v30.16b
+	WORD $0x4e3e1dce // and v14.16b, v14.16b, v30.16b
+	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
+	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
+	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
+	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
+	WORD $0x4ea21c63 // orr v3.16b, v3.16b, v2.16b
+	WORD $0x4ea41ca5 // orr v5.16b, v5.16b, v4.16b
+	WORD $0x4ea61ce7 // orr v7.16b, v7.16b, v6.16b
+	WORD $0x3d800041 // str q1, [x2, #0]
+	WORD $0x3d800443 // str q3, [x2, #16]
+	WORD $0x3d800845 // str q5, [x2, #32]
+	WORD $0x3d800c47 // str q7, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $-32, R1
+	CMP $32, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e601fe1 // bsl v1.16b, v31.16b, v0.16b
+	WORD $0x6e20e7a0 // fcmge v0.4s, v29.4s, v0.4s
+	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
+	WORD $0xfd400081 // ldr d1, [x4, #0]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x0f108400 // shrn v0.4h, v0.4s, #16
+	WORD $0xfd000040 // str d0, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $8, R4
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0x7d400060 // ldr h0, [x3, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e601fe1 // bsl v1.16b, v31.16b, v0.16b
+	WORD $0x6e20e7a0 // fcmge v0.4s, v29.4s, v0.4s
+	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
+	WORD $0x7d400081 // ldr h1, [x4, #0]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x0f108400 // shrn v0.4h, v0.4s, #16
+	WORD $0x7d000040 // str h0, [x2, #0]
+	ADD $2, R2
+	ADD $2, R3
+	ADD $2, R4
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonThresholdBackwardF16(dst, x, y []uint16, p, q float32)
+TEXT ·neonThresholdBackwardF16(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	MOVD y_base+48(FP), R4
+	FMOVS p+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	CMP $16, R1
+	BLT done1
+loop1:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0xfd400462 // ldr d2, [x3, #8]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x4e22e443 // fcmeq v3.4s, v2.4s, v2.4s
+	WORD $0xfd400864 // ldr d4, [x3, #16]
+	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
+	WORD $0x4e24e485 // fcmeq v5.4s, v4.4s, v4.4s
+	WORD $0xfd400c66 // ldr d6, [x3, #24]
+	WORD $0x0e2178c6 // fcvtl v6.4s, v6.4h
+	WORD $0x4e26e4c7 // fcmeq v7.4s, v6.4s, v6.4s
+	WORD $0x6e601fe1 // bsl v1.16b, v31.16b, v0.16b
+	WORD $0x6e621fe3 // bsl v3.16b, v31.16b, v2.16b
+	WORD $0x6e641fe5 // bsl v5.16b, v31.16b, v4.16b
+	WORD $0x6e661fe7 // bsl v7.16b, v31.16b, v6.16b
+	WORD $0x6e20e7c0 // fcmge v0.4s, v30.4s, v0.4s
+	WORD $0x6e22e7c2 // fcmge v2.4s, v30.4s, v2.4s
+	WORD $0x6e24e7c4 // fcmge v4.4s, v30.4s, v4.4s
+	WORD $0x6e26e7c6 // fcmge v6.4s, v30.4s, v6.4s
+	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
+	WORD $0x4e621c62 // bic v2.16b, v3.16b, v2.16b
+	WORD $0x4e641ca4 // bic v4.16b, v5.16b, v4.16b
+	WORD $0x4e661ce6 // bic v6.16b, v7.16b, v6.16b
+	WORD $0xfd400081 // ldr d1, [x4, #0]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0xfd400481 // ldr d1, [x4, #8]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	WORD $0xfd400881 // ldr d1, [x4, #16]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	WORD $0xfd400c81 // ldr d1, [x4, #24]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0xfd000040 // str d0, [x2, #0]
+	WORD $0x0e216842 // fcvtn v2.4h, v2.4s
+	WORD $0xfd000442 // str d2, [x2, #8]
+	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
+	WORD $0xfd000844 // str d4, [x2, #16]
+	WORD $0x0e2168c6 // fcvtn v6.4h, v6.4s
+	WORD $0xfd000c46 // str d6, [x2, #24]
+	ADD $32, R2
+	ADD $32, R3
+	ADD $32, R4
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e601fe1 // bsl v1.16b, v31.16b, v0.16b
+	WORD $0x6e20e7c0 // fcmge v0.4s, v30.4s, v0.4s
+	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
+	WORD $0xfd400081 // ldr d1, [x4, #0]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0xfd000040 // str d0, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $8, R4
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0x7d400060 // ldr h0, [x3, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e601fe1 // bsl v1.16b, v31.16b, v0.16b
+	WORD $0x6e20e7c0 // fcmge v0.4s, v30.4s, v0.4s
+	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
+	WORD $0x7d400081 // ldr h1, [x4, #0]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0x7d000040 // str h0, [x2, #0]
+	ADD $2, R2
+	ADD $2, R3
+	ADD $2, R4
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
 DATA pool<>+0(SB)/4, $0
-DATA pool<>+16(SB)/4, $(1.00000000e+00)
-DATA pool<>+20(SB)/4, $(1.00000000e+00)
-DATA pool<>+24(SB)/4, $(1.00000000e+00)
-DATA pool<>+28(SB)/4, $(1.00000000e+00)
-DATA pool<>+32(SB)/8, $(1e+00)
-DATA pool<>+40(SB)/8, $(1e+00)
-DATA pool<>+48(SB)/4, $(0.00000000e+00)
-DATA pool<>+52(SB)/4, $(0.00000000e+00)
-DATA pool<>+56(SB)/4, $(0.00000000e+00)
-DATA pool<>+60(SB)/4, $(0.00000000e+00)
-DATA pool<>+64(SB)/8, $(0e+00)
-DATA pool<>+72(SB)/8, $(0e+00)
-DATA pool<>+80(SB)/4, $(-3.00000000e+00)
-DATA pool<>+84(SB)/4, $(-3.00000000e+00)
-DATA pool<>+88(SB)/4, $(-3.00000000e+00)
-DATA pool<>+92(SB)/4, $(-3.00000000e+00)
-DATA pool<>+96(SB)/4, $(3.00000000e+00)
-DATA pool<>+100(SB)/4, $(3.00000000e+00)
-DATA pool<>+104(SB)/4, $(3.00000000e+00)
-DATA pool<>+108(SB)/4, $(3.00000000e+00)
-DATA pool<>+112(SB)/4, $(1.66666672e-01)
-DATA pool<>+116(SB)/4, $(1.66666672e-01)
-DATA pool<>+120(SB)/4, $(1.66666672e-01)
-DATA pool<>+124(SB)/4, $(1.66666672e-01)
-DATA pool<>+128(SB)/8, $(-3e+00)
-DATA pool<>+136(SB)/8, $(-3e+00)
-DATA pool<>+144(SB)/8, $(3e+00)
-DATA pool<>+152(SB)/8, $(3e+00)
-DATA pool<>+160(SB)/8, $(1.6666666666666666e-01)
-DATA pool<>+168(SB)/8, $(1.6666666666666666e-01)
-DATA pool<>+176(SB)/4, $(1.50000000e+00)
-DATA pool<>+180(SB)/4, $(1.50000000e+00)
-DATA pool<>+184(SB)/4, $(1.50000000e+00)
-DATA pool<>+188(SB)/4, $(1.50000000e+00)
-DATA pool<>+192(SB)/4, $(3.33333343e-01)
-DATA pool<>+196(SB)/4, $(3.33333343e-01)
-DATA pool<>+200(SB)/4, $(3.33333343e-01)
-DATA pool<>+204(SB)/4, $(3.33333343e-01)
-DATA pool<>+208(SB)/8, $(1.5e+00)
-DATA pool<>+216(SB)/8, $(1.5e+00)
-DATA pool<>+224(SB)/8, $(3.333333333333333e-01)
-DATA pool<>+232(SB)/8, $(3.333333333333333e-01)
-DATA pool<>+240(SB)/4, $0x80000000
-DATA pool<>+244(SB)/4, $0x80000000
-DATA pool<>+248(SB)/4, $0x80000000
-DATA pool<>+252(SB)/4, $0x80000000
-DATA pool<>+256(SB)/8, $0x8000000000000000
-DATA pool<>+264(SB)/8, $0x8000000000000000
-DATA pool<>+272(SB)/4, $0x7fffffff
-DATA pool<>+276(SB)/4, $0x7fffffff
-DATA pool<>+280(SB)/4, $0x7fffffff
-DATA pool<>+284(SB)/4, $0x7fffffff
-DATA pool<>+288(SB)/8, $0x7fffffffffffffff
-DATA pool<>+296(SB)/8, $0x7fffffffffffffff
-GLOBL pool<>(SB), RODATA|NOPTR, $304
+DATA pool<>+16(SB)/4, $0xffff0000
+DATA pool<>+20(SB)/4, $0xffff0000
+DATA pool<>+24(SB)/4, $0xffff0000
+DATA pool<>+28(SB)/4, $0xffff0000
+DATA pool<>+32(SB)/4, $(1.00000000e+00)
+DATA pool<>+36(SB)/4, $(1.00000000e+00)
+DATA pool<>+40(SB)/4, $(1.00000000e+00)
+DATA pool<>+44(SB)/4, $(1.00000000e+00)
+DATA pool<>+48(SB)/8, $(1e+00)
+DATA pool<>+56(SB)/8, $(1e+00)
+DATA pool<>+64(SB)/4, $(0.00000000e+00)
+DATA pool<>+68(SB)/4, $(0.00000000e+00)
+DATA pool<>+72(SB)/4, $(0.00000000e+00)
+DATA pool<>+76(SB)/4, $(0.00000000e+00)
+DATA pool<>+80(SB)/8, $(0e+00)
+DATA pool<>+88(SB)/8, $(0e+00)
+DATA pool<>+96(SB)/4, $0x7fff
+DATA pool<>+100(SB)/4, $0x7fff
+DATA pool<>+104(SB)/4, $0x7fff
+DATA pool<>+108(SB)/4, $0x7fff
+DATA pool<>+112(SB)/4, $0x1
+DATA pool<>+116(SB)/4, $0x1
+DATA pool<>+120(SB)/4, $0x1
+DATA pool<>+124(SB)/4, $0x1
+DATA pool<>+128(SB)/4, $(-3.00000000e+00)
+DATA pool<>+132(SB)/4, $(-3.00000000e+00)
+DATA pool<>+136(SB)/4, $(-3.00000000e+00)
+DATA pool<>+140(SB)/4, $(-3.00000000e+00)
+DATA pool<>+144(SB)/4, $(3.00000000e+00)
+DATA pool<>+148(SB)/4, $(3.00000000e+00)
+DATA pool<>+152(SB)/4, $(3.00000000e+00)
+DATA pool<>+156(SB)/4, $(3.00000000e+00)
+DATA pool<>+160(SB)/4, $(1.66666672e-01)
+DATA pool<>+164(SB)/4, $(1.66666672e-01)
+DATA pool<>+168(SB)/4, $(1.66666672e-01)
+DATA pool<>+172(SB)/4, $(1.66666672e-01)
+DATA pool<>+176(SB)/8, $(-3e+00)
+DATA pool<>+184(SB)/8, $(-3e+00)
+DATA pool<>+192(SB)/8, $(3e+00)
+DATA pool<>+200(SB)/8, $(3e+00)
+DATA pool<>+208(SB)/8, $(1.6666666666666666e-01)
+DATA pool<>+216(SB)/8, $(1.6666666666666666e-01)
+DATA pool<>+224(SB)/4, $(1.50000000e+00)
+DATA pool<>+228(SB)/4, $(1.50000000e+00)
+DATA pool<>+232(SB)/4, $(1.50000000e+00)
+DATA pool<>+236(SB)/4, $(1.50000000e+00)
+DATA pool<>+240(SB)/4, $(3.33333343e-01)
+DATA pool<>+244(SB)/4, $(3.33333343e-01)
+DATA pool<>+248(SB)/4, $(3.33333343e-01)
+DATA pool<>+252(SB)/4, $(3.33333343e-01)
+DATA pool<>+256(SB)/8, $(1.5e+00)
+DATA pool<>+264(SB)/8, $(1.5e+00)
+DATA pool<>+272(SB)/8, $(3.333333333333333e-01)
+DATA pool<>+280(SB)/8, $(3.333333333333333e-01)
+DATA pool<>+288(SB)/4, $0x80000000
+DATA pool<>+292(SB)/4, $0x80000000
+DATA pool<>+296(SB)/4, $0x80000000
+DATA pool<>+300(SB)/4, $0x80000000
+DATA pool<>+304(SB)/8, $0x8000000000000000
+DATA pool<>+312(SB)/8, $0x8000000000000000
+DATA pool<>+320(SB)/4, $0x7fffffff
+DATA pool<>+324(SB)/4, $0x7fffffff
+DATA pool<>+328(SB)/4, $0x7fffffff
+DATA pool<>+332(SB)/4, $0x7fffffff
+DATA pool<>+336(SB)/8, $0x7fffffffffffffff
+DATA pool<>+344(SB)/8, $0x7fffffffffffffff
+GLOBL pool<>(SB), RODATA|NOPTR, $352

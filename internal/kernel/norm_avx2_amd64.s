@@ -4,8 +4,8 @@
 
 #include "textflag.h"
 
-// func avx2CentreLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2CentreLongRows32(SB), NOSPLIT, $0-104
+// func avx2CentreLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2CentreLongRowsF32(SB), NOSPLIT, $0-104
 	VXORPS X15, X15, X15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -117,8 +117,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2CentreShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2CentreShortRows32(SB), NOSPLIT, $0-104
+// func avx2CentreShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2CentreShortRowsF32(SB), NOSPLIT, $0-104
 	VXORPS X15, X15, X15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -337,8 +337,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx2CentreColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2CentreColumns32(SB), NOSPLIT, $0-104
+// func avx2CentreColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2CentreColumnsF32(SB), NOSPLIT, $0-104
 	VXORPS X15, X15, X15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -516,8 +516,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2CentreLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2CentreLongRows64(SB), NOSPLIT, $0-104
+// func avx2CentreLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx2CentreLongRowsF64(SB), NOSPLIT, $0-104
 	VXORPS X15, X15, X15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -627,8 +627,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2CentreShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2CentreShortRows64(SB), NOSPLIT, $0-104
+// func avx2CentreShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx2CentreShortRowsF64(SB), NOSPLIT, $0-104
 	VXORPS X15, X15, X15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -839,8 +839,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx2CentreColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2CentreColumns64(SB), NOSPLIT, $0-104
+// func avx2CentreColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx2CentreColumnsF64(SB), NOSPLIT, $0-104
 	VXORPS X15, X15, X15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -1018,8 +1018,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2ScaleLinesLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2ScaleLinesLongRows32(SB), NOSPLIT, $0-104
+// func avx2ScaleLinesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2ScaleLinesLongRowsF32(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -1090,8 +1090,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2ScaleLinesShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2ScaleLinesShortRows32(SB), NOSPLIT, $0-104
+// func avx2ScaleLinesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2ScaleLinesShortRowsF32(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -1211,8 +1211,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx2ScaleLinesColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2ScaleLinesColumns32(SB), NOSPLIT, $0-104
+// func avx2ScaleLinesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2ScaleLinesColumnsF32(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -1326,8 +1326,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2ScaleLinesLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2ScaleLinesLongRows64(SB), NOSPLIT, $0-104
+// func avx2ScaleLinesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx2ScaleLinesLongRowsF64(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $3, CX
@@ -1398,8 +1398,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2ScaleLinesShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2ScaleLinesShortRows64(SB), NOSPLIT, $0-104
+// func avx2ScaleLinesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx2ScaleLinesShortRowsF64(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $3, CX
@@ -1519,8 +1519,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx2ScaleLinesColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2ScaleLinesColumns64(SB), NOSPLIT, $0-104
+// func avx2ScaleLinesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx2ScaleLinesColumnsF64(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $3, CX

@@ -4,8 +4,8 @@
 
 #include "textflag.h"
 
-// func avx512CentreLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512CentreLongRows32(SB), NOSPLIT, $0-104
+// func avx512CentreLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512CentreLongRowsF32(SB), NOSPLIT, $0-104
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -119,8 +119,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512CentreShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512CentreShortRows32(SB), NOSPLIT, $0-104
+// func avx512CentreShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512CentreShortRowsF32(SB), NOSPLIT, $0-104
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -386,8 +386,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512CentreColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512CentreColumns32(SB), NOSPLIT, $0-104
+// func avx512CentreColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512CentreColumnsF32(SB), NOSPLIT, $0-104
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -587,8 +587,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512CentreLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512CentreLongRows64(SB), NOSPLIT, $0-104
+// func avx512CentreLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx512CentreLongRowsF64(SB), NOSPLIT, $0-104
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -700,8 +700,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512CentreShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512CentreShortRows64(SB), NOSPLIT, $0-104
+// func avx512CentreShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx512CentreShortRowsF64(SB), NOSPLIT, $0-104
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -957,8 +957,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512CentreColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512CentreColumns64(SB), NOSPLIT, $0-104
+// func avx512CentreColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx512CentreColumnsF64(SB), NOSPLIT, $0-104
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -1158,8 +1158,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512ScaleLinesLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512ScaleLinesLongRows32(SB), NOSPLIT, $0-104
+// func avx512ScaleLinesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512ScaleLinesLongRowsF32(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -1230,8 +1230,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512ScaleLinesShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512ScaleLinesShortRows32(SB), NOSPLIT, $0-104
+// func avx512ScaleLinesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512ScaleLinesShortRowsF32(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -1351,8 +1351,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512ScaleLinesColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512ScaleLinesColumns32(SB), NOSPLIT, $0-104
+// func avx512ScaleLinesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512ScaleLinesColumnsF32(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -1470,8 +1470,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512ScaleLinesLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512ScaleLinesLongRows64(SB), NOSPLIT, $0-104
+// func avx512ScaleLinesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx512ScaleLinesLongRowsF64(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $3, CX
@@ -1542,8 +1542,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512ScaleLinesShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512ScaleLinesShortRows64(SB), NOSPLIT, $0-104
+// func avx512ScaleLinesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx512ScaleLinesShortRowsF64(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $3, CX
@@ -1663,8 +1663,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512ScaleLinesColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512ScaleLinesColumns64(SB), NOSPLIT, $0-104
+// func avx512ScaleLinesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx512ScaleLinesColumnsF64(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $3, CX

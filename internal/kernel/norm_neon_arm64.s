@@ -4,8 +4,8 @@
 
 #include "textflag.h"
 
-// func neonCentreLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonCentreLongRows32(SB), NOSPLIT, $0-104
+// func neonCentreLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonCentreLongRowsF32(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD stats+72(FP), R1
@@ -117,8 +117,8 @@ done4:
 done1:
 	RET
 
-// func neonCentreShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonCentreShortRows32(SB), NOSPLIT, $0-104
+// func neonCentreShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonCentreShortRowsF32(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD stats+72(FP), R1
@@ -374,8 +374,8 @@ done6:
 done4:
 	RET
 
-// func neonCentreColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonCentreColumns32(SB), NOSPLIT, $0-104
+// func neonCentreColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonCentreColumnsF32(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD stats+72(FP), R1
@@ -562,8 +562,8 @@ done6:
 done5:
 	RET
 
-// func neonCentreLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonCentreLongRows64(SB), NOSPLIT, $0-104
+// func neonCentreLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·neonCentreLongRowsF64(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD stats+72(FP), R1
@@ -673,8 +673,8 @@ done4:
 done1:
 	RET
 
-// func neonCentreShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonCentreShortRows64(SB), NOSPLIT, $0-104
+// func neonCentreShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·neonCentreShortRowsF64(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD stats+72(FP), R1
@@ -920,8 +920,8 @@ done6:
 done4:
 	RET
 
-// func neonCentreColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonCentreColumns64(SB), NOSPLIT, $0-104
+// func neonCentreColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·neonCentreColumnsF64(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD stats+72(FP), R1
@@ -1108,8 +1108,8 @@ done6:
 done5:
 	RET
 
-// func neonScaleLinesLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonScaleLinesLongRows32(SB), NOSPLIT, $0-104
+// func neonScaleLinesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonScaleLinesLongRowsF32(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	MOVD stats+72(FP), R1
 	MOVD stride+96(FP), R3
@@ -1181,8 +1181,8 @@ done4:
 done1:
 	RET
 
-// func neonScaleLinesShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonScaleLinesShortRows32(SB), NOSPLIT, $0-104
+// func neonScaleLinesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonScaleLinesShortRowsF32(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	MOVD stats+72(FP), R1
 	MOVD stride+96(FP), R3
@@ -1310,8 +1310,8 @@ done6:
 done4:
 	RET
 
-// func neonScaleLinesColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonScaleLinesColumns32(SB), NOSPLIT, $0-104
+// func neonScaleLinesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonScaleLinesColumnsF32(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	MOVD stats+72(FP), R1
 	MOVD stride+96(FP), R3
@@ -1419,8 +1419,8 @@ done6:
 done5:
 	RET
 
-// func neonScaleLinesLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonScaleLinesLongRows64(SB), NOSPLIT, $0-104
+// func neonScaleLinesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·neonScaleLinesLongRowsF64(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	MOVD stats+72(FP), R1
 	MOVD stride+96(FP), R3
@@ -1492,8 +1492,8 @@ done4:
 done1:
 	RET
 
-// func neonScaleLinesShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonScaleLinesShortRows64(SB), NOSPLIT, $0-104
+// func neonScaleLinesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·neonScaleLinesShortRowsF64(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	MOVD stats+72(FP), R1
 	MOVD stride+96(FP), R3
@@ -1621,8 +1621,8 @@ done6:
 done4:
 	RET
 
-// func neonScaleLinesColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonScaleLinesColumns64(SB), NOSPLIT, $0-104
+// func neonScaleLinesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·neonScaleLinesColumnsF64(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	MOVD stats+72(FP), R1
 	MOVD stride+96(FP), R3

@@ -4,7 +4,7 @@ package kernel
 
 import "math"
 
-func portableCentreLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableCentreLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
 	for line := range lines {
 		v0 := float64(stats[0][line])
 		v1 := float64(0)
@@ -20,7 +20,7 @@ func portableCentreLongRows32(dst, x, y []float32, stats *Stats[float32], lines,
 	}
 }
 
-func portableCentreShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableCentreShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
 	for line := range lines {
 		v0 := float64(stats[0][line])
 		v1 := float64(0)
@@ -36,7 +36,7 @@ func portableCentreShortRows32(dst, x, y []float32, stats *Stats[float32], lines
 	}
 }
 
-func portableCentreColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableCentreColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
 	for line := range lines {
 		v0 := float64(stats[0][line])
 		v1 := float64(0)
@@ -52,7 +52,7 @@ func portableCentreColumns32(dst, x, y []float32, stats *Stats[float32], lines, 
 	}
 }
 
-func portableCentreLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableCentreLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
 	for line := range lines {
 		v0 := stats[0][line]
 		v1 := float64(0)
@@ -75,7 +75,7 @@ func portableCentreLongRows64(dst, x, y []float64, stats *Stats[float64], lines,
 	}
 }
 
-func portableCentreShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableCentreShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
 	for line := range lines {
 		v0 := stats[0][line]
 		v1 := float64(0)
@@ -98,7 +98,7 @@ func portableCentreShortRows64(dst, x, y []float64, stats *Stats[float64], lines
 	}
 }
 
-func portableCentreColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableCentreColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
 	for line := range lines {
 		v0 := stats[0][line]
 		v1 := float64(0)
@@ -121,7 +121,7 @@ func portableCentreColumns64(dst, x, y []float64, stats *Stats[float64], lines, 
 	}
 }
 
-func portableScaleLinesLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableScaleLinesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
 	for line := range lines {
 		v0 := stats[0][line]
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -132,7 +132,7 @@ func portableScaleLinesLongRows32(dst, x, y []float32, stats *Stats[float32], li
 	}
 }
 
-func portableScaleLinesShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableScaleLinesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
 	for line := range lines {
 		v0 := stats[0][line]
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -143,7 +143,7 @@ func portableScaleLinesShortRows32(dst, x, y []float32, stats *Stats[float32], l
 	}
 }
 
-func portableScaleLinesColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableScaleLinesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
 	for line := range lines {
 		v0 := stats[0][line]
 		for i := line; i < length*stride; i += stride {
@@ -154,7 +154,7 @@ func portableScaleLinesColumns32(dst, x, y []float32, stats *Stats[float32], lin
 	}
 }
 
-func portableScaleLinesLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableScaleLinesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
 	for line := range lines {
 		v0 := stats[0][line]
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -165,7 +165,7 @@ func portableScaleLinesLongRows64(dst, x, y []float64, stats *Stats[float64], li
 	}
 }
 
-func portableScaleLinesShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableScaleLinesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
 	for line := range lines {
 		v0 := stats[0][line]
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -176,7 +176,7 @@ func portableScaleLinesShortRows64(dst, x, y []float64, stats *Stats[float64], l
 	}
 }
 
-func portableScaleLinesColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableScaleLinesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
 	for line := range lines {
 		v0 := stats[0][line]
 		for i := line; i < length*stride; i += stride {

@@ -184,6 +184,301 @@ loop3:
 done3:
 	RET
 
+// func neonLeakyByElementBF16(dst, x, y []uint16, p, q float32)
+TEXT ·neonLeakyByElementBF16(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
+	WORD $0x3dc015bc // ldr q28, [x13, #80]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	MOVD y_base+48(FP), R4
+	CMP $32, R1
+	BLT done1
+loop1:
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x4f305401 // shl v1.4s, v0.4s, #16
+	WORD $0x3dc00482 // ldr q2, [x4, #16]
+	WORD $0x4f305443 // shl v3.4s, v2.4s, #16
+	WORD $0x3dc00884 // ldr q4, [x4, #32]
+	WORD $0x4f305485 // shl v5.4s, v4.4s, #16
+	WORD $0x3dc00c86 // ldr q6, [x4, #48]
+	WORD $0x4f3054c7 // shl v7.4s, v6.4s, #16
+	WORD $0x3dc00068 // ldr q8, [x3, #0]
+	WORD $0x4f305509 // shl v9.4s, v8.4s, #16
+	WORD $0x3dc0046a // ldr q10, [x3, #16]
+	WORD $0x4f30554b // shl v11.4s, v10.4s, #16
+	WORD $0x3dc0086c // ldr q12, [x3, #32]
+	WORD $0x4f30558d // shl v13.4s, v12.4s, #16
+	WORD $0x3dc00c6e // ldr q14, [x3, #48]
+	WORD $0x4f3055cf // shl v15.4s, v14.4s, #16
+	WORD $0x6e29dc30 // fmul v16.4s, v1.4s, v9.4s
+	WORD $0x6e2bdc71 // fmul v17.4s, v3.4s, v11.4s
+	WORD $0x6e2ddcb2 // fmul v18.4s, v5.4s, v13.4s
+	WORD $0x6e2fdcf3 // fmul v19.4s, v7.4s, v15.4s
+	WORD $0x4e3fe421 // fcmeq v1.4s, v1.4s, v31.4s
+	WORD $0x4e3fe463 // fcmeq v3.4s, v3.4s, v31.4s
+	WORD $0x4e3fe4a5 // fcmeq v5.4s, v5.4s, v31.4s
+	WORD $0x4e3fe4e7 // fcmeq v7.4s, v7.4s, v31.4s
+	WORD $0x4e611e01 // bic v1.16b, v16.16b, v1.16b
+	WORD $0x4e631e23 // bic v3.16b, v17.16b, v3.16b
+	WORD $0x4e651e45 // bic v5.16b, v18.16b, v5.16b
+	WORD $0x4e671e67 // bic v7.16b, v19.16b, v7.16b
+	WORD $0x6e29e7f0 // fcmge v16.4s, v31.4s, v9.4s
+	WORD $0x6e2be7f1 // fcmge v17.4s, v31.4s, v11.4s
+	WORD $0x6e2de7f2 // fcmge v18.4s, v31.4s, v13.4s
+	WORD $0x6e2fe7f3 // fcmge v19.4s, v31.4s, v15.4s
+	WORD $0x6e691c30 // bsl v16.16b, v1.16b, v9.16b
+	WORD $0x6e6b1c71 // bsl v17.16b, v3.16b, v11.16b
+	WORD $0x6e6d1cb2 // bsl v18.16b, v5.16b, v13.16b
+	WORD $0x6e6f1cf3 // bsl v19.16b, v7.16b, v15.16b
+	WORD $0x4ebe8601 // add v1.4s, v16.4s, v30.4s
+	WORD $0x4ebe8623 // add v3.4s, v17.4s, v30.4s
+	WORD $0x4ebe8645 // add v5.4s, v18.4s, v30.4s
+	WORD $0x4ebe8667 // add v7.4s, v19.4s, v30.4s
+	WORD $0x6f300610 // ushr v16.4s, v16.4s, #16
+	WORD $0x6f300631 // ushr v17.4s, v17.4s, #16
+	WORD $0x6f300652 // ushr v18.4s, v18.4s, #16
+	WORD $0x6f300673 // ushr v19.4s, v19.4s, #16
+	WORD $0x4e3d1e10 // and v16.16b, v16.16b, v29.16b
+	WORD $0x4e3d1e31 // and v17.16b, v17.16b, v29.16b
+	WORD $0x4e3d1e52 // and v18.16b, v18.16b, v29.16b
+	WORD $0x4e3d1e73 // and v19.16b, v19.16b, v29.16b
+	WORD $0x4eb08421 // add v1.4s, v1.4s, v16.4s
+	WORD $0x4eb18463 // add v3.4s, v3.4s, v17.4s
+	WORD $0x4eb284a5 // add v5.4s, v5.4s, v18.4s
+	WORD $0x4eb384e7 // add v7.4s, v7.4s, v19.4s
+	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
+	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
+	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
+	WORD $0x6f3004e7 // ushr v7.4s, v7.4s, #16
+	WORD $0x4e3c1c00 // and v0.16b, v0.16b, v28.16b
+	WORD $0x4e3c1c42 // and v2.16b, v2.16b, v28.16b
+	WORD $0x4e3c1c84 // and v4.16b, v4.16b, v28.16b
+	WORD $0x4e3c1cc6 // and v6.16b, v6.16b, v28.16b
+	WORD $0x4e3c1d08 // and v8.16b, v8.16b, v28.16b
+	WORD $0x4e3c1d4a // and v10.16b, v10.16b, v28.16b
+	WORD $0x4e3c1d8c // and v12.16b, v12.16b, v28.16b
+	WORD $0x4e3c1dce // and v14.16b, v14.16b, v28.16b
+	WORD $0x6e28dc09 // fmul v9.4s, v0.4s, v8.4s
+	WORD $0x6e2adc4b // fmul v11.4s, v2.4s, v10.4s
+	WORD $0x6e2cdc8d // fmul v13.4s, v4.4s, v12.4s
+	WORD $0x6e2edccf // fmul v15.4s, v6.4s, v14.4s
+	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
+	WORD $0x4e3fe442 // fcmeq v2.4s, v2.4s, v31.4s
+	WORD $0x4e3fe484 // fcmeq v4.4s, v4.4s, v31.4s
+	WORD $0x4e3fe4c6 // fcmeq v6.4s, v6.4s, v31.4s
+	WORD $0x4e601d20 // bic v0.16b, v9.16b, v0.16b
+	WORD $0x4e621d62 // bic v2.16b, v11.16b, v2.16b
+	WORD $0x4e641da4 // bic v4.16b, v13.16b, v4.16b
+	WORD $0x4e661de6 // bic v6.16b, v15.16b, v6.16b
+	WORD $0x6e28e7e9 // fcmge v9.4s, v31.4s, v8.4s
+	WORD $0x6e2ae7eb // fcmge v11.4s, v31.4s, v10.4s
+	WORD $0x6e2ce7ed // fcmge v13.4s, v31.4s, v12.4s
+	WORD $0x6e2ee7ef // fcmge v15.4s, v31.4s, v14.4s
+	WORD $0x6e681c09 // bsl v9.16b, v0.16b, v8.16b
+	WORD $0x6e6a1c4b // bsl v11.16b, v2.16b, v10.16b
+	WORD $0x6e6c1c8d // bsl v13.16b, v4.16b, v12.16b
+	WORD $0x6e6e1ccf // bsl v15.16b, v6.16b, v14.16b
+	WORD $0x4ebe8520 // add v0.4s, v9.4s, v30.4s
+	WORD $0x4ebe8562 // add v2.4s, v11.4s, v30.4s
+	WORD $0x4ebe85a4 // add v4.4s, v13.4s, v30.4s
+	WORD $0x4ebe85e6 // add v6.4s, v15.4s, v30.4s
+	WORD $0x6f300529 // ushr v9.4s, v9.4s, #16
+	WORD $0x6f30056b // ushr v11.4s, v11.4s, #16
+	WORD $0x6f3005ad // ushr v13.4s, v13.4s, #16
+	WORD $0x6f3005ef // ushr v15.4s, v15.4s, #16
+	WORD $0x4e3d1d29 // and v9.16b, v9.16b, v29.16b
+	WORD $0x4e3d1d6b // and v11.16b, v11.16b, v29.16b
+	WORD $0x4e3d1dad // and v13.16b, v13.16b, v29.16b
+	WORD $0x4e3d1def // and v15.16b, v15.16b, v29.16b
+	WORD $0x4ea98400 // add v0.4s, v0.4s, v9.4s
+	WORD $0x4eab8442 // add v2.4s, v2.4s, v11.4s
+	WORD $0x4ead8484 // add v4.4s, v4.4s, v13.4s
+	WORD $0x4eaf84c6 // add v6.4s, v6.4s, v15.4s
+	WORD $0x4e3c1c00 // and v0.16b, v0.16b, v28.16b
+	WORD $0x4e3c1c42 // and v2.16b, v2.16b, v28.16b
+	WORD $0x4e3c1c84 // and v4.16b, v4.16b, v28.16b
+	WORD $0x4e3c1cc6 // and v6.16b, v6.16b, v28.16b
+	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
+	WORD $0x4ea21c63 // orr v3.16b, v3.16b, v2.16b
+	WORD $0x4ea41ca5 // orr v5.16b, v5.16b, v4.16b
+	WORD $0x4ea61ce7 // orr v7.16b, v7.16b, v6.16b
+	WORD $0x3d800041 // str q1, [x2, #0]
+	WORD $0x3d800443 // str q3, [x2, #16]
+	WORD $0x3d800845 // str q5, [x2, #32]
+	WORD $0x3d800c47 // str q7, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $-32, R1
+	CMP $32, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0xfd400080 // ldr d0, [x4, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0xfd400061 // ldr d1, [x3, #0]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x6e21dc02 // fmul v2.4s, v0.4s, v1.4s
+	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0x6e21e7e2 // fcmge v2.4s, v31.4s, v1.4s
+	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
+	WORD $0x4ebe8440 // add v0.4s, v2.4s, v30.4s
+	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
+	WORD $0x4e3d1c42 // and v2.16b, v2.16b, v29.16b
+	WORD $0x4ea28400 // add v0.4s, v0.4s, v2.4s
+	WORD $0x0f108400 // shrn v0.4h, v0.4s, #16
+	WORD $0xfd000040 // str d0, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $8, R4
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0x7d400080 // ldr h0, [x4, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x7d400061 // ldr h1, [x3, #0]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e21dc02 // fmul v2.4s, v0.4s, v1.4s
+	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0x6e21e7e2 // fcmge v2.4s, v31.4s, v1.4s
+	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
+	WORD $0x4ebe8440 // add v0.4s, v2.4s, v30.4s
+	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
+	WORD $0x4e3d1c42 // and v2.16b, v2.16b, v29.16b
+	WORD $0x4ea28400 // add v0.4s, v0.4s, v2.4s
+	WORD $0x0f108400 // shrn v0.4h, v0.4s, #16
+	WORD $0x7d000040 // str h0, [x2, #0]
+	ADD $2, R2
+	ADD $2, R3
+	ADD $2, R4
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonLeakyByElementF16(dst, x, y []uint16, p, q float32)
+TEXT ·neonLeakyByElementF16(SB), NOSPLIT, $0-80
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	MOVD y_base+48(FP), R4
+	CMP $16, R1
+	BLT done1
+loop1:
+	WORD $0xfd400080 // ldr d0, [x4, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0xfd400061 // ldr d1, [x3, #0]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e21dc02 // fmul v2.4s, v0.4s, v1.4s
+	WORD $0xfd400483 // ldr d3, [x4, #8]
+	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
+	WORD $0xfd400464 // ldr d4, [x3, #8]
+	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
+	WORD $0x6e24dc65 // fmul v5.4s, v3.4s, v4.4s
+	WORD $0xfd400886 // ldr d6, [x4, #16]
+	WORD $0x0e2178c6 // fcvtl v6.4s, v6.4h
+	WORD $0xfd400867 // ldr d7, [x3, #16]
+	WORD $0x0e2178e7 // fcvtl v7.4s, v7.4h
+	WORD $0x6e27dcc8 // fmul v8.4s, v6.4s, v7.4s
+	WORD $0xfd400c89 // ldr d9, [x4, #24]
+	WORD $0x0e217929 // fcvtl v9.4s, v9.4h
+	WORD $0xfd400c6a // ldr d10, [x3, #24]
+	WORD $0x0e21794a // fcvtl v10.4s, v10.4h
+	WORD $0x6e2add2b // fmul v11.4s, v9.4s, v10.4s
+	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
+	WORD $0x4e3fe463 // fcmeq v3.4s, v3.4s, v31.4s
+	WORD $0x4e3fe4c6 // fcmeq v6.4s, v6.4s, v31.4s
+	WORD $0x4e3fe529 // fcmeq v9.4s, v9.4s, v31.4s
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0x4e631ca3 // bic v3.16b, v5.16b, v3.16b
+	WORD $0x4e661d06 // bic v6.16b, v8.16b, v6.16b
+	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
+	WORD $0x6e21e7e2 // fcmge v2.4s, v31.4s, v1.4s
+	WORD $0x6e24e7e5 // fcmge v5.4s, v31.4s, v4.4s
+	WORD $0x6e27e7e8 // fcmge v8.4s, v31.4s, v7.4s
+	WORD $0x6e2ae7eb // fcmge v11.4s, v31.4s, v10.4s
+	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
+	WORD $0x6e641c65 // bsl v5.16b, v3.16b, v4.16b
+	WORD $0x6e671cc8 // bsl v8.16b, v6.16b, v7.16b
+	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
+	WORD $0x0e216842 // fcvtn v2.4h, v2.4s
+	WORD $0xfd000042 // str d2, [x2, #0]
+	WORD $0x0e2168a5 // fcvtn v5.4h, v5.4s
+	WORD $0xfd000445 // str d5, [x2, #8]
+	WORD $0x0e216908 // fcvtn v8.4h, v8.4s
+	WORD $0xfd000848 // str d8, [x2, #16]
+	WORD $0x0e21696b // fcvtn v11.4h, v11.4s
+	WORD $0xfd000c4b // str d11, [x2, #24]
+	ADD $32, R2
+	ADD $32, R3
+	ADD $32, R4
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop1
+done1:
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0xfd400080 // ldr d0, [x4, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0xfd400061 // ldr d1, [x3, #0]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e21dc02 // fmul v2.4s, v0.4s, v1.4s
+	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0x6e21e7e2 // fcmge v2.4s, v31.4s, v1.4s
+	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
+	WORD $0x0e216842 // fcvtn v2.4h, v2.4s
+	WORD $0xfd000042 // str d2, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $8, R4
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0x7d400080 // ldr h0, [x4, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x7d400061 // ldr h1, [x3, #0]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e21dc02 // fmul v2.4s, v0.4s, v1.4s
+	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0x6e21e7e2 // fcmge v2.4s, v31.4s, v1.4s
+	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
+	WORD $0x0e216842 // fcvtn v2.4h, v2.4s
+	WORD $0x7d000042 // str h2, [x2, #0]
+	ADD $2, R2
+	ADD $2, R3
+	ADD $2, R4
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
 // func neonMultiplyF32(dst, x, y []float32, p, q float32)
 TEXT ·neonMultiplyF32(SB), NOSPLIT, $0-80
 	MOVD $pool<>(SB), R13
@@ -603,8 +898,8 @@ done3:
 // func neonBlendF32(dst, x, y []float32, p, q float32)
 TEXT ·neonBlendF32(SB), NOSPLIT, $0-80
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc00dbf // ldr q31, [x13, #48]
-	WORD $0x3dc011be // ldr q30, [x13, #64]
+	WORD $0x3dc019bf // ldr q31, [x13, #96]
+	WORD $0x3dc01dbe // ldr q30, [x13, #112]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -700,8 +995,8 @@ done3:
 // func neonBlendF64(dst, x, y []float64, p, q float64)
 TEXT ·neonBlendF64(SB), NOSPLIT, $0-88
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc015bf // ldr q31, [x13, #80]
-	WORD $0x3dc019be // ldr q30, [x13, #96]
+	WORD $0x3dc021bf // ldr q31, [x13, #128]
+	WORD $0x3dc025be // ldr q30, [x13, #144]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -797,8 +1092,8 @@ done3:
 // func neonBlendSquareF32(dst, x, y []float32, p, q float32)
 TEXT ·neonBlendSquareF32(SB), NOSPLIT, $0-80
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc00dbf // ldr q31, [x13, #48]
-	WORD $0x3dc011be // ldr q30, [x13, #64]
+	WORD $0x3dc019bf // ldr q31, [x13, #96]
+	WORD $0x3dc01dbe // ldr q30, [x13, #112]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -900,8 +1195,8 @@ done3:
 // func neonBlendSquareF64(dst, x, y []float64, p, q float64)
 TEXT ·neonBlendSquareF64(SB), NOSPLIT, $0-88
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc015bf // ldr q31, [x13, #80]
-	WORD $0x3dc019be // ldr q30, [x13, #96]
+	WORD $0x3dc021bf // ldr q31, [x13, #128]
+	WORD $0x3dc025be // ldr q30, [x13, #144]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -1185,16 +1480,28 @@ DATA pool<>+24(SB)/4, $(0.00000000e+00)
 DATA pool<>+28(SB)/4, $(0.00000000e+00)
 DATA pool<>+32(SB)/8, $(0e+00)
 DATA pool<>+40(SB)/8, $(0e+00)
-DATA pool<>+48(SB)/4, $0x7fffffff
-DATA pool<>+52(SB)/4, $0x7fffffff
-DATA pool<>+56(SB)/4, $0x7fffffff
-DATA pool<>+60(SB)/4, $0x7fffffff
-DATA pool<>+64(SB)/4, $(1.17549435e-38)
-DATA pool<>+68(SB)/4, $(1.17549435e-38)
-DATA pool<>+72(SB)/4, $(1.17549435e-38)
-DATA pool<>+76(SB)/4, $(1.17549435e-38)
-DATA pool<>+80(SB)/8, $0x7fffffffffffffff
-DATA pool<>+88(SB)/8, $0x7fffffffffffffff
-DATA pool<>+96(SB)/8, $(2.2250738585072014e-308)
-DATA pool<>+104(SB)/8, $(2.2250738585072014e-308)
-GLOBL pool<>(SB), RODATA|NOPTR, $112
+DATA pool<>+48(SB)/4, $0x7fff
+DATA pool<>+52(SB)/4, $0x7fff
+DATA pool<>+56(SB)/4, $0x7fff
+DATA pool<>+60(SB)/4, $0x7fff
+DATA pool<>+64(SB)/4, $0x1
+DATA pool<>+68(SB)/4, $0x1
+DATA pool<>+72(SB)/4, $0x1
+DATA pool<>+76(SB)/4, $0x1
+DATA pool<>+80(SB)/4, $0xffff0000
+DATA pool<>+84(SB)/4, $0xffff0000
+DATA pool<>+88(SB)/4, $0xffff0000
+DATA pool<>+92(SB)/4, $0xffff0000
+DATA pool<>+96(SB)/4, $0x7fffffff
+DATA pool<>+100(SB)/4, $0x7fffffff
+DATA pool<>+104(SB)/4, $0x7fffffff
+DATA pool<>+108(SB)/4, $0x7fffffff
+DATA pool<>+112(SB)/4, $(1.17549435e-38)
+DATA pool<>+116(SB)/4, $(1.17549435e-38)
+DATA pool<>+120(SB)/4, $(1.17549435e-38)
+DATA pool<>+124(SB)/4, $(1.17549435e-38)
+DATA pool<>+128(SB)/8, $0x7fffffffffffffff
+DATA pool<>+136(SB)/8, $0x7fffffffffffffff
+DATA pool<>+144(SB)/8, $(2.2250738585072014e-308)
+DATA pool<>+152(SB)/8, $(2.2250738585072014e-308)
+GLOBL pool<>(SB), RODATA|NOPTR, $160

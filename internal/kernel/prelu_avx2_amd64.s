@@ -4,8 +4,8 @@
 
 #include "textflag.h"
 
-// func avx2PReLULongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2PReLULongRows32(SB), NOSPLIT, $0-104
+// func avx2PReLULongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2PReLULongRowsF32(SB), NOSPLIT, $0-104
 	VXORPS X15, X15, X15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -98,8 +98,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2PReLUShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2PReLUShortRows32(SB), NOSPLIT, $0-104
+// func avx2PReLUShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2PReLUShortRowsF32(SB), NOSPLIT, $0-104
 	VXORPS X15, X15, X15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -242,8 +242,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx2PReLUColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2PReLUColumns32(SB), NOSPLIT, $0-104
+// func avx2PReLUColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2PReLUColumnsF32(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -385,8 +385,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2PReLULongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2PReLULongRows64(SB), NOSPLIT, $0-104
+// func avx2PReLULongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx2PReLULongRowsF64(SB), NOSPLIT, $0-104
 	VXORPS X15, X15, X15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -479,8 +479,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2PReLUShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2PReLUShortRows64(SB), NOSPLIT, $0-104
+// func avx2PReLUShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx2PReLUShortRowsF64(SB), NOSPLIT, $0-104
 	VXORPS X15, X15, X15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -623,8 +623,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx2PReLUColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2PReLUColumns64(SB), NOSPLIT, $0-104
+// func avx2PReLUColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx2PReLUColumnsF64(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $3, CX
@@ -766,8 +766,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2PReLUGradientLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2PReLUGradientLongRows32(SB), NOSPLIT, $0-104
+// func avx2PReLUGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2PReLUGradientLongRowsF32(SB), NOSPLIT, $0-104
 	VXORPS X15, X15, X15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -918,8 +918,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2PReLUGradientShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2PReLUGradientShortRows32(SB), NOSPLIT, $0-104
+// func avx2PReLUGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2PReLUGradientShortRowsF32(SB), NOSPLIT, $0-104
 	VXORPS X15, X15, X15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -1157,8 +1157,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx2PReLUGradientColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2PReLUGradientColumns32(SB), NOSPLIT, $0-104
+// func avx2PReLUGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2PReLUGradientColumnsF32(SB), NOSPLIT, $0-104
 	VXORPS X15, X15, X15
 	VBROADCASTSS pool<>+64(SB), Y14
 	MOVQ stats+72(FP), AX
@@ -1356,8 +1356,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2PReLUGradientLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2PReLUGradientLongRows64(SB), NOSPLIT, $0-104
+// func avx2PReLUGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx2PReLUGradientLongRowsF64(SB), NOSPLIT, $0-104
 	VXORPS X15, X15, X15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -1506,8 +1506,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2PReLUGradientShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2PReLUGradientShortRows64(SB), NOSPLIT, $0-104
+// func avx2PReLUGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx2PReLUGradientShortRowsF64(SB), NOSPLIT, $0-104
 	VXORPS X15, X15, X15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -1739,8 +1739,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx2PReLUGradientColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2PReLUGradientColumns64(SB), NOSPLIT, $0-104
+// func avx2PReLUGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx2PReLUGradientColumnsF64(SB), NOSPLIT, $0-104
 	VXORPS X15, X15, X15
 	VBROADCASTSD pool<>+72(SB), Y14
 	MOVQ stats+72(FP), AX

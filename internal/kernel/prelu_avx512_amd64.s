@@ -4,8 +4,8 @@
 
 #include "textflag.h"
 
-// func avx512PReLULongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512PReLULongRows32(SB), NOSPLIT, $0-104
+// func avx512PReLULongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512PReLULongRowsF32(SB), NOSPLIT, $0-104
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -98,8 +98,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512PReLUShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512PReLUShortRows32(SB), NOSPLIT, $0-104
+// func avx512PReLUShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512PReLUShortRowsF32(SB), NOSPLIT, $0-104
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -260,8 +260,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512PReLUColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512PReLUColumns32(SB), NOSPLIT, $0-104
+// func avx512PReLUColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512PReLUColumnsF32(SB), NOSPLIT, $0-104
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -404,8 +404,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512PReLULongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512PReLULongRows64(SB), NOSPLIT, $0-104
+// func avx512PReLULongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx512PReLULongRowsF64(SB), NOSPLIT, $0-104
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -498,8 +498,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512PReLUShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512PReLUShortRows64(SB), NOSPLIT, $0-104
+// func avx512PReLUShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx512PReLUShortRowsF64(SB), NOSPLIT, $0-104
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -660,8 +660,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512PReLUColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512PReLUColumns64(SB), NOSPLIT, $0-104
+// func avx512PReLUColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx512PReLUColumnsF64(SB), NOSPLIT, $0-104
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -804,8 +804,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512PReLUGradientLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512PReLUGradientLongRows32(SB), NOSPLIT, $0-104
+// func avx512PReLUGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512PReLUGradientLongRowsF32(SB), NOSPLIT, $0-104
 	VXORPS X31, X31, X31
 	VBROADCASTSS pool<>+0(SB), Z30
 	MOVQ stats+72(FP), AX
@@ -968,8 +968,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512PReLUGradientShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512PReLUGradientShortRows32(SB), NOSPLIT, $0-104
+// func avx512PReLUGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512PReLUGradientShortRowsF32(SB), NOSPLIT, $0-104
 	VXORPS X31, X31, X31
 	VBROADCASTSS pool<>+0(SB), Z30
 	MOVQ stats+72(FP), AX
@@ -1316,8 +1316,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512PReLUGradientColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512PReLUGradientColumns32(SB), NOSPLIT, $0-104
+// func avx512PReLUGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512PReLUGradientColumnsF32(SB), NOSPLIT, $0-104
 	VXORPS X31, X31, X31
 	VBROADCASTSS pool<>+0(SB), Z30
 	MOVQ stats+72(FP), AX
@@ -1574,8 +1574,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512PReLUGradientLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512PReLUGradientLongRows64(SB), NOSPLIT, $0-104
+// func avx512PReLUGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx512PReLUGradientLongRowsF64(SB), NOSPLIT, $0-104
 	VXORPS X31, X31, X31
 	VBROADCASTSD pool<>+8(SB), Z30
 	MOVQ stats+72(FP), AX
@@ -1736,8 +1736,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512PReLUGradientShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512PReLUGradientShortRows64(SB), NOSPLIT, $0-104
+// func avx512PReLUGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx512PReLUGradientShortRowsF64(SB), NOSPLIT, $0-104
 	VXORPS X31, X31, X31
 	VBROADCASTSD pool<>+8(SB), Z30
 	MOVQ stats+72(FP), AX
@@ -2074,8 +2074,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512PReLUGradientColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512PReLUGradientColumns64(SB), NOSPLIT, $0-104
+// func avx512PReLUGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx512PReLUGradientColumnsF64(SB), NOSPLIT, $0-104
 	VXORPS X31, X31, X31
 	VBROADCASTSD pool<>+8(SB), Z30
 	MOVQ stats+72(FP), AX

@@ -4,8 +4,8 @@
 
 #include "textflag.h"
 
-// func neonPReLULongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonPReLULongRows32(SB), NOSPLIT, $0-104
+// func neonPReLULongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonPReLULongRowsF32(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD stats+72(FP), R1
@@ -99,8 +99,8 @@ done4:
 done1:
 	RET
 
-// func neonPReLUShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonPReLUShortRows32(SB), NOSPLIT, $0-104
+// func neonPReLUShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonPReLUShortRowsF32(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD stats+72(FP), R1
@@ -269,8 +269,8 @@ done6:
 done4:
 	RET
 
-// func neonPReLUColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonPReLUColumns32(SB), NOSPLIT, $0-104
+// func neonPReLUColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonPReLUColumnsF32(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD stats+72(FP), R1
@@ -403,8 +403,8 @@ done6:
 done5:
 	RET
 
-// func neonPReLULongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonPReLULongRows64(SB), NOSPLIT, $0-104
+// func neonPReLULongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·neonPReLULongRowsF64(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD stats+72(FP), R1
@@ -498,8 +498,8 @@ done4:
 done1:
 	RET
 
-// func neonPReLUShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonPReLUShortRows64(SB), NOSPLIT, $0-104
+// func neonPReLUShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·neonPReLUShortRowsF64(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD stats+72(FP), R1
@@ -668,8 +668,8 @@ done6:
 done4:
 	RET
 
-// func neonPReLUColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonPReLUColumns64(SB), NOSPLIT, $0-104
+// func neonPReLUColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·neonPReLUColumnsF64(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD stats+72(FP), R1
@@ -802,8 +802,8 @@ done6:
 done5:
 	RET
 
-// func neonPReLUGradientLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonPReLUGradientLongRows32(SB), NOSPLIT, $0-104
+// func neonPReLUGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonPReLUGradientLongRowsF32(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
@@ -965,8 +965,8 @@ done4:
 done1:
 	RET
 
-// func neonPReLUGradientShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonPReLUGradientShortRows32(SB), NOSPLIT, $0-104
+// func neonPReLUGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonPReLUGradientShortRowsF32(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
@@ -1308,8 +1308,8 @@ done6:
 done4:
 	RET
 
-// func neonPReLUGradientColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonPReLUGradientColumns32(SB), NOSPLIT, $0-104
+// func neonPReLUGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonPReLUGradientColumnsF32(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
@@ -1550,8 +1550,8 @@ done6:
 done5:
 	RET
 
-// func neonPReLUGradientLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonPReLUGradientLongRows64(SB), NOSPLIT, $0-104
+// func neonPReLUGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·neonPReLUGradientLongRowsF64(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
@@ -1711,8 +1711,8 @@ done4:
 done1:
 	RET
 
-// func neonPReLUGradientShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonPReLUGradientShortRows64(SB), NOSPLIT, $0-104
+// func neonPReLUGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·neonPReLUGradientShortRowsF64(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
@@ -2044,8 +2044,8 @@ done6:
 done4:
 	RET
 
-// func neonPReLUGradientColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonPReLUGradientColumns64(SB), NOSPLIT, $0-104
+// func neonPReLUGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·neonPReLUGradientColumnsF64(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc011be // ldr q30, [x13, #64]

@@ -26,13 +26,11 @@ type TileFunc[W any] func(dst, addend, a []float32, b []W, depth, dstStride, add
 
 // A Tile is a TileFunc in all its forms.
 type Tile[W any] struct {
-	rows1, rows2, rows3, rows4, rows5, rows6 [isa.Count]TileFunc[W]
+	byRows [TileRows][isa.Count]TileFunc[W]
 }
 
 // For returns the form for 1 to TileRows rows and the current instruction set.
-func (k *Tile[W]) For(rows int) TileFunc[W] {
-	return [...]*[isa.Count]TileFunc[W]{&k.rows1, &k.rows2, &k.rows3, &k.rows4, &k.rows5, &k.rows6}[rows-1][isa.Current()]
-}
+func (k *Tile[W]) For(rows int) TileFunc[W] { return k.byRows[rows-1][isa.Current()] }
 
 // Square divides the sizes that a TransposeFunc takes.
 const Square = 16

@@ -4,8 +4,8 @@
 
 #include "textflag.h"
 
-// func avx2MaxLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2MaxLongRows32(SB), NOSPLIT, $0-104
+// func avx2MaxLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2MaxLongRowsF32(SB), NOSPLIT, $0-104
 	VBROADCASTSS pool<>+0(SB), Y15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -75,8 +75,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2MaxShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2MaxShortRows32(SB), NOSPLIT, $0-104
+// func avx2MaxShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2MaxShortRowsF32(SB), NOSPLIT, $0-104
 	VBROADCASTSS pool<>+0(SB), Y15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -222,8 +222,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx2MaxColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2MaxColumns32(SB), NOSPLIT, $0-104
+// func avx2MaxColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2MaxColumnsF32(SB), NOSPLIT, $0-104
 	VBROADCASTSS pool<>+0(SB), Y15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -326,8 +326,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2MaxLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2MaxLongRows64(SB), NOSPLIT, $0-104
+// func avx2MaxLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx2MaxLongRowsF64(SB), NOSPLIT, $0-104
 	VBROADCASTSD pool<>+64(SB), Y15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -395,8 +395,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2MaxShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2MaxShortRows64(SB), NOSPLIT, $0-104
+// func avx2MaxShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx2MaxShortRowsF64(SB), NOSPLIT, $0-104
 	VBROADCASTSD pool<>+64(SB), Y15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -532,8 +532,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx2MaxColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2MaxColumns64(SB), NOSPLIT, $0-104
+// func avx2MaxColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx2MaxColumnsF64(SB), NOSPLIT, $0-104
 	VBROADCASTSD pool<>+64(SB), Y15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -636,8 +636,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxWeightsLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2SoftmaxWeightsLongRows32(SB), NOSPLIT, $0-104
+// func avx2SoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2SoftmaxWeightsLongRowsF32(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -835,8 +835,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxWeightsShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2SoftmaxWeightsShortRows32(SB), NOSPLIT, $0-104
+// func avx2SoftmaxWeightsShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2SoftmaxWeightsShortRowsF32(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -1132,8 +1132,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxWeightsColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2SoftmaxWeightsColumns32(SB), NOSPLIT, $0-104
+// func avx2SoftmaxWeightsColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2SoftmaxWeightsColumnsF32(SB), NOSPLIT, $0-104
 	VXORPS X15, X15, X15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -1367,8 +1367,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxWeightsLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2SoftmaxWeightsLongRows64(SB), NOSPLIT, $0-104
+// func avx2SoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx2SoftmaxWeightsLongRowsF64(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $3, CX
@@ -1619,8 +1619,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxWeightsShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2SoftmaxWeightsShortRows64(SB), NOSPLIT, $0-104
+// func avx2SoftmaxWeightsShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx2SoftmaxWeightsShortRowsF64(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $3, CX
@@ -1978,8 +1978,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxWeightsColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2SoftmaxWeightsColumns64(SB), NOSPLIT, $0-104
+// func avx2SoftmaxWeightsColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx2SoftmaxWeightsColumnsF64(SB), NOSPLIT, $0-104
 	VXORPS X15, X15, X15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -2260,8 +2260,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxSharesLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2SoftmaxSharesLongRows32(SB), NOSPLIT, $0-104
+// func avx2SoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2SoftmaxSharesLongRowsF32(SB), NOSPLIT, $0-104
 	VBROADCASTSS pool<>+296(SB), Y15
 	VBROADCASTSS pool<>+160(SB), Y14
 	MOVQ stats+72(FP), AX
@@ -2347,8 +2347,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxSharesShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2SoftmaxSharesShortRows32(SB), NOSPLIT, $0-104
+// func avx2SoftmaxSharesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2SoftmaxSharesShortRowsF32(SB), NOSPLIT, $0-104
 	VBROADCASTSS pool<>+160(SB), Y15
 	VBROADCASTSS pool<>+296(SB), Y14
 	MOVQ stats+72(FP), AX
@@ -2495,8 +2495,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxSharesColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2SoftmaxSharesColumns32(SB), NOSPLIT, $0-104
+// func avx2SoftmaxSharesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2SoftmaxSharesColumnsF32(SB), NOSPLIT, $0-104
 	VBROADCASTSS pool<>+160(SB), Y15
 	VBROADCASTSS pool<>+296(SB), Y14
 	MOVQ stats+72(FP), AX
@@ -2630,8 +2630,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxSharesLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2SoftmaxSharesLongRows64(SB), NOSPLIT, $0-104
+// func avx2SoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx2SoftmaxSharesLongRowsF64(SB), NOSPLIT, $0-104
 	VBROADCASTSD pool<>+304(SB), Y15
 	VBROADCASTSD pool<>+280(SB), Y14
 	MOVQ stats+72(FP), AX
@@ -2717,8 +2717,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxSharesShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2SoftmaxSharesShortRows64(SB), NOSPLIT, $0-104
+// func avx2SoftmaxSharesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx2SoftmaxSharesShortRowsF64(SB), NOSPLIT, $0-104
 	VBROADCASTSD pool<>+280(SB), Y15
 	VBROADCASTSD pool<>+304(SB), Y14
 	MOVQ stats+72(FP), AX
@@ -2865,8 +2865,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxSharesColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2SoftmaxSharesColumns64(SB), NOSPLIT, $0-104
+// func avx2SoftmaxSharesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx2SoftmaxSharesColumnsF64(SB), NOSPLIT, $0-104
 	VBROADCASTSD pool<>+280(SB), Y15
 	VBROADCASTSD pool<>+304(SB), Y14
 	MOVQ stats+72(FP), AX
@@ -3000,8 +3000,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2DotLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2DotLongRows32(SB), NOSPLIT, $0-104
+// func avx2DotLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2DotLongRowsF32(SB), NOSPLIT, $0-104
 	VXORPS X15, X15, X15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -3105,8 +3105,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2DotShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2DotShortRows32(SB), NOSPLIT, $0-104
+// func avx2DotShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2DotShortRowsF32(SB), NOSPLIT, $0-104
 	VXORPS X15, X15, X15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -3309,8 +3309,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx2DotColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2DotColumns32(SB), NOSPLIT, $0-104
+// func avx2DotColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2DotColumnsF32(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -3490,8 +3490,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2DotLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2DotLongRows64(SB), NOSPLIT, $0-104
+// func avx2DotLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx2DotLongRowsF64(SB), NOSPLIT, $0-104
 	VXORPS X15, X15, X15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -3593,8 +3593,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2DotShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2DotShortRows64(SB), NOSPLIT, $0-104
+// func avx2DotShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx2DotShortRowsF64(SB), NOSPLIT, $0-104
 	VXORPS X15, X15, X15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -3789,8 +3789,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx2DotColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2DotColumns64(SB), NOSPLIT, $0-104
+// func avx2DotColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx2DotColumnsF64(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $3, CX
@@ -3970,8 +3970,1456 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxGradientLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2SoftmaxGradientLongRows32(SB), NOSPLIT, $0-104
+// func avx2DotLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2DotLongRowsBF16(SB), NOSPLIT, $0-104
+	VXORPS X15, X15, X15
+	MOVQ stats+72(FP), AX
+	MOVQ stride+96(FP), CX
+	SHLQ $1, CX
+	MOVQ x_base+24(FP), DX
+	MOVQ y_base+48(FP), SI
+	MOVQ lines+80(FP), R9
+	CMPQ R9, $1
+	JLT done1
+loop1:
+	VMOVAPS Y15, Y14
+	VMOVAPS Y15, Y13
+	MOVQ length+88(FP), BX
+	MOVQ DX, DI
+	MOVQ SI, R8
+	CMPQ BX, $32
+	JLT done2
+loop2:
+	VPMOVZXWD 0(DI), Y0
+	VPSLLD $16, Y0, Y0
+	VPMOVZXWD 0(R8), Y1
+	VPSLLD $16, Y1, Y1
+	VMULPS Y1, Y0, Y0
+	VPMOVZXWD 16(DI), Y1
+	VPSLLD $16, Y1, Y1
+	VPMOVZXWD 16(R8), Y2
+	VPSLLD $16, Y2, Y2
+	VMULPS Y2, Y1, Y1
+	VPMOVZXWD 32(DI), Y2
+	VPSLLD $16, Y2, Y2
+	VPMOVZXWD 32(R8), Y3
+	VPSLLD $16, Y3, Y3
+	VMULPS Y3, Y2, Y2
+	VPMOVZXWD 48(DI), Y3
+	VPSLLD $16, Y3, Y3
+	VPMOVZXWD 48(R8), Y4
+	VPSLLD $16, Y4, Y4
+	VMULPS Y4, Y3, Y3
+	VADDPS Y1, Y0, Y0
+	VADDPS Y3, Y2, Y2
+	VADDPS Y2, Y0, Y0
+	VADDPS Y0, Y14, Y1
+	VSUBPS Y14, Y1, Y2
+	VSUBPS Y2, Y0, Y0
+	VADDPS Y0, Y13, Y0
+	VMOVAPS Y0, Y13
+	VMOVAPS Y1, Y14
+	ADDQ $64, DI
+	ADDQ $64, R8
+	ADDQ $-32, BX
+	CMPQ BX, $32
+	JGE loop2
+done2:
+	CMPQ BX, $8
+	JLT done3
+loop3:
+	VPMOVZXWD 0(DI), Y0
+	VPSLLD $16, Y0, Y0
+	VPMOVZXWD 0(R8), Y1
+	VPSLLD $16, Y1, Y1
+	VMULPS Y1, Y0, Y0
+	VADDPS Y0, Y14, Y1
+	VSUBPS Y14, Y1, Y2
+	VSUBPS Y2, Y0, Y0
+	VADDPS Y0, Y13, Y0
+	VMOVAPS Y0, Y13
+	VMOVAPS Y1, Y14
+	ADDQ $16, DI
+	ADDQ $16, R8
+	ADDQ $-8, BX
+	CMPQ BX, $8
+	JGE loop3
+done3:
+	CMPQ BX, $1
+	JLT done4
+loop4:
+	VMOVQ BX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VPXOR X1, X1, X1
+	LEAQ 0(DI), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X1, X1
+	VPINSRW $0, (R14), X1, X1
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X1, X1
+	VPINSRD $0, (R14), X1, X1
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X1, X1
+	VPINSRQ $0, (R14), X1, X1
+	VPMOVZXWD X1, Y1
+	VPSLLD $16, Y1, Y1
+	VPXOR X2, X2, X2
+	LEAQ 0(R8), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X2, X2
+	VPINSRW $0, (R14), X2, X2
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X2, X2
+	VPINSRD $0, (R14), X2, X2
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X2, X2
+	VPINSRQ $0, (R14), X2, X2
+	VPMOVZXWD X2, Y2
+	VPSLLD $16, Y2, Y2
+	VMULPS Y2, Y1, Y1
+	VANDPS Y1, Y0, Y0
+	VADDPS Y0, Y14, Y1
+	VSUBPS Y14, Y1, Y2
+	VSUBPS Y2, Y0, Y0
+	VADDPS Y0, Y13, Y0
+	VMOVAPS Y0, Y13
+	VMOVAPS Y1, Y14
+	ADDQ $16, DI
+	ADDQ $16, R8
+	ADDQ $-8, BX
+done4:
+	VADDPS Y13, Y14, Y0
+	VCMPPS $0, Y0, Y0, Y1
+	VBLENDVPS Y1, Y0, Y14, Y1
+	VPERM2F128 $1, Y1, Y1, Y0
+	VADDPS Y0, Y1, Y1
+	VPERMILPS $0x4e, Y1, Y0
+	VADDPS Y0, Y1, Y1
+	VPERMILPS $0xb1, Y1, Y0
+	VADDPS Y0, Y1, Y1
+	VMOVSS X1, 1024(AX)
+	ADDQ CX, DX
+	ADDQ CX, SI
+	ADDQ $4, AX
+	ADDQ $-1, R9
+	CMPQ R9, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx2DotShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2DotShortRowsBF16(SB), NOSPLIT, $0-104
+	VXORPS X15, X15, X15
+	MOVQ stats+72(FP), AX
+	MOVQ stride+96(FP), CX
+	SHLQ $1, CX
+	MOVQ x_base+24(FP), DX
+	MOVQ y_base+48(FP), SI
+	MOVQ lines+80(FP), R9
+	MOVQ CX, R10
+	ADDQ CX, R10
+	CMPQ R9, $3
+	JLT done1
+loop1:
+	VMOVAPS Y15, Y14
+	VMOVAPS Y15, Y13
+	VMOVAPS Y15, Y12
+	VMOVAPS Y15, Y11
+	VMOVAPS Y15, Y10
+	VMOVAPS Y15, Y9
+	MOVQ length+88(FP), BX
+	MOVQ DX, DI
+	MOVQ SI, R8
+	CMPQ BX, $8
+	JLT done2
+loop2:
+	VPMOVZXWD 0(DI), Y0
+	VPSLLD $16, Y0, Y0
+	VPMOVZXWD 0(R8), Y1
+	VPSLLD $16, Y1, Y1
+	VMULPS Y1, Y0, Y0
+	VPMOVZXWD 0(DI)(CX*1), Y1
+	VPSLLD $16, Y1, Y1
+	VPMOVZXWD 0(R8)(CX*1), Y2
+	VPSLLD $16, Y2, Y2
+	VMULPS Y2, Y1, Y1
+	VPMOVZXWD 0(DI)(R10*1), Y2
+	VPSLLD $16, Y2, Y2
+	VPMOVZXWD 0(R8)(R10*1), Y3
+	VPSLLD $16, Y3, Y3
+	VMULPS Y3, Y2, Y2
+	VADDPS Y0, Y14, Y3
+	VSUBPS Y14, Y3, Y4
+	VSUBPS Y4, Y0, Y0
+	VADDPS Y0, Y13, Y0
+	VMOVAPS Y0, Y13
+	VMOVAPS Y3, Y14
+	VADDPS Y1, Y12, Y0
+	VSUBPS Y12, Y0, Y3
+	VSUBPS Y3, Y1, Y1
+	VADDPS Y1, Y11, Y1
+	VMOVAPS Y1, Y11
+	VMOVAPS Y0, Y12
+	VADDPS Y2, Y10, Y0
+	VSUBPS Y10, Y0, Y1
+	VSUBPS Y1, Y2, Y2
+	VADDPS Y2, Y9, Y2
+	VMOVAPS Y2, Y9
+	VMOVAPS Y0, Y10
+	ADDQ $16, DI
+	ADDQ $16, R8
+	ADDQ $-8, BX
+	CMPQ BX, $8
+	JGE loop2
+done2:
+	CMPQ BX, $1
+	JLT done3
+loop3:
+	VMOVQ BX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VPXOR X1, X1, X1
+	LEAQ 0(DI), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X1, X1
+	VPINSRW $0, (R14), X1, X1
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X1, X1
+	VPINSRD $0, (R14), X1, X1
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X1, X1
+	VPINSRQ $0, (R14), X1, X1
+	VPMOVZXWD X1, Y1
+	VPSLLD $16, Y1, Y1
+	VPXOR X2, X2, X2
+	LEAQ 0(DI)(CX*1), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X2, X2
+	VPINSRW $0, (R14), X2, X2
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X2, X2
+	VPINSRD $0, (R14), X2, X2
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X2, X2
+	VPINSRQ $0, (R14), X2, X2
+	VPMOVZXWD X2, Y2
+	VPSLLD $16, Y2, Y2
+	VPXOR X3, X3, X3
+	LEAQ 0(DI)(R10*1), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X3, X3
+	VPINSRW $0, (R14), X3, X3
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X3, X3
+	VPINSRD $0, (R14), X3, X3
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X3, X3
+	VPINSRQ $0, (R14), X3, X3
+	VPMOVZXWD X3, Y3
+	VPSLLD $16, Y3, Y3
+	VPXOR X4, X4, X4
+	LEAQ 0(R8), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X4, X4
+	VPINSRW $0, (R14), X4, X4
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X4, X4
+	VPINSRD $0, (R14), X4, X4
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X4, X4
+	VPINSRQ $0, (R14), X4, X4
+	VPMOVZXWD X4, Y4
+	VPSLLD $16, Y4, Y4
+	VPXOR X5, X5, X5
+	LEAQ 0(R8)(CX*1), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X5, X5
+	VPINSRW $0, (R14), X5, X5
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X5, X5
+	VPINSRD $0, (R14), X5, X5
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X5, X5
+	VPINSRQ $0, (R14), X5, X5
+	VPMOVZXWD X5, Y5
+	VPSLLD $16, Y5, Y5
+	VPXOR X6, X6, X6
+	LEAQ 0(R8)(R10*1), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X6, X6
+	VPINSRW $0, (R14), X6, X6
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X6, X6
+	VPINSRD $0, (R14), X6, X6
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X6, X6
+	VPINSRQ $0, (R14), X6, X6
+	VPMOVZXWD X6, Y6
+	VPSLLD $16, Y6, Y6
+	VMULPS Y4, Y1, Y1
+	VMULPS Y5, Y2, Y2
+	VMULPS Y6, Y3, Y3
+	VANDPS Y1, Y0, Y1
+	VANDPS Y2, Y0, Y2
+	VANDPS Y3, Y0, Y0
+	VADDPS Y1, Y14, Y3
+	VSUBPS Y14, Y3, Y4
+	VSUBPS Y4, Y1, Y1
+	VADDPS Y1, Y13, Y1
+	VMOVAPS Y1, Y13
+	VMOVAPS Y3, Y14
+	VADDPS Y2, Y12, Y1
+	VSUBPS Y12, Y1, Y3
+	VSUBPS Y3, Y2, Y2
+	VADDPS Y2, Y11, Y2
+	VMOVAPS Y2, Y11
+	VMOVAPS Y1, Y12
+	VADDPS Y0, Y10, Y1
+	VSUBPS Y10, Y1, Y2
+	VSUBPS Y2, Y0, Y0
+	VADDPS Y0, Y9, Y0
+	VMOVAPS Y0, Y9
+	VMOVAPS Y1, Y10
+	ADDQ $16, DI
+	ADDQ $16, R8
+	ADDQ $-8, BX
+done3:
+	VADDPS Y13, Y14, Y0
+	VADDPS Y11, Y12, Y1
+	VADDPS Y9, Y10, Y2
+	VCMPPS $0, Y0, Y0, Y3
+	VCMPPS $0, Y1, Y1, Y4
+	VCMPPS $0, Y2, Y2, Y5
+	VBLENDVPS Y3, Y0, Y14, Y3
+	VBLENDVPS Y4, Y1, Y12, Y4
+	VBLENDVPS Y5, Y2, Y10, Y5
+	VPERM2F128 $1, Y3, Y3, Y0
+	VPERM2F128 $1, Y4, Y4, Y1
+	VPERM2F128 $1, Y5, Y5, Y2
+	VADDPS Y0, Y3, Y3
+	VADDPS Y1, Y4, Y4
+	VADDPS Y2, Y5, Y5
+	VPERMILPS $0x4e, Y3, Y0
+	VPERMILPS $0x4e, Y4, Y1
+	VPERMILPS $0x4e, Y5, Y2
+	VADDPS Y0, Y3, Y3
+	VADDPS Y1, Y4, Y4
+	VADDPS Y2, Y5, Y5
+	VPERMILPS $0xb1, Y3, Y0
+	VPERMILPS $0xb1, Y4, Y1
+	VPERMILPS $0xb1, Y5, Y2
+	VADDPS Y0, Y3, Y3
+	VADDPS Y1, Y4, Y4
+	VADDPS Y2, Y5, Y5
+	VMOVSS X3, 1024(AX)
+	VMOVSS X4, 1028(AX)
+	VMOVSS X5, 1032(AX)
+	ADDQ R10, DX
+	ADDQ R10, SI
+	ADDQ CX, DX
+	ADDQ CX, SI
+	ADDQ $12, AX
+	ADDQ $-3, R9
+	CMPQ R9, $3
+	JGE loop1
+done1:
+	CMPQ R9, $1
+	JLT done4
+loop4:
+	VMOVAPS Y15, Y14
+	VMOVAPS Y15, Y13
+	MOVQ length+88(FP), BX
+	MOVQ DX, DI
+	MOVQ SI, R8
+	CMPQ BX, $8
+	JLT done5
+loop5:
+	VPMOVZXWD 0(DI), Y0
+	VPSLLD $16, Y0, Y0
+	VPMOVZXWD 0(R8), Y1
+	VPSLLD $16, Y1, Y1
+	VMULPS Y1, Y0, Y0
+	VADDPS Y0, Y14, Y1
+	VSUBPS Y14, Y1, Y2
+	VSUBPS Y2, Y0, Y0
+	VADDPS Y0, Y13, Y0
+	VMOVAPS Y0, Y13
+	VMOVAPS Y1, Y14
+	ADDQ $16, DI
+	ADDQ $16, R8
+	ADDQ $-8, BX
+	CMPQ BX, $8
+	JGE loop5
+done5:
+	CMPQ BX, $1
+	JLT done6
+loop6:
+	VMOVQ BX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VPXOR X1, X1, X1
+	LEAQ 0(DI), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X1, X1
+	VPINSRW $0, (R14), X1, X1
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X1, X1
+	VPINSRD $0, (R14), X1, X1
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X1, X1
+	VPINSRQ $0, (R14), X1, X1
+	VPMOVZXWD X1, Y1
+	VPSLLD $16, Y1, Y1
+	VPXOR X2, X2, X2
+	LEAQ 0(R8), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X2, X2
+	VPINSRW $0, (R14), X2, X2
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X2, X2
+	VPINSRD $0, (R14), X2, X2
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X2, X2
+	VPINSRQ $0, (R14), X2, X2
+	VPMOVZXWD X2, Y2
+	VPSLLD $16, Y2, Y2
+	VMULPS Y2, Y1, Y1
+	VANDPS Y1, Y0, Y0
+	VADDPS Y0, Y14, Y1
+	VSUBPS Y14, Y1, Y2
+	VSUBPS Y2, Y0, Y0
+	VADDPS Y0, Y13, Y0
+	VMOVAPS Y0, Y13
+	VMOVAPS Y1, Y14
+	ADDQ $16, DI
+	ADDQ $16, R8
+	ADDQ $-8, BX
+done6:
+	VADDPS Y13, Y14, Y0
+	VCMPPS $0, Y0, Y0, Y1
+	VBLENDVPS Y1, Y0, Y14, Y1
+	VPERM2F128 $1, Y1, Y1, Y0
+	VADDPS Y0, Y1, Y1
+	VPERMILPS $0x4e, Y1, Y0
+	VADDPS Y0, Y1, Y1
+	VPERMILPS $0xb1, Y1, Y0
+	VADDPS Y0, Y1, Y1
+	VMOVSS X1, 1024(AX)
+	ADDQ CX, DX
+	ADDQ CX, SI
+	ADDQ $4, AX
+	ADDQ $-1, R9
+	CMPQ R9, $1
+	JGE loop4
+done4:
+	VZEROUPPER
+	RET
+
+// func avx2DotColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2DotColumnsBF16(SB), NOSPLIT, $0-104
+	MOVQ stats+72(FP), AX
+	MOVQ stride+96(FP), CX
+	SHLQ $1, CX
+	MOVQ x_base+24(FP), DX
+	MOVQ y_base+48(FP), SI
+	MOVQ lines+80(FP), R9
+	CMPQ R9, $32
+	JLT done1
+loop1:
+	VXORPS X0, X0, X0
+	VMOVAPS Y0, Y15
+	VMOVAPS Y0, Y14
+	VXORPS X0, X0, X0
+	VMOVAPS Y0, Y13
+	VMOVAPS Y0, Y12
+	VXORPS X0, X0, X0
+	VMOVAPS Y0, Y11
+	VMOVAPS Y0, Y10
+	VXORPS X0, X0, X0
+	VMOVAPS Y0, Y9
+	VMOVAPS Y0, Y8
+	MOVQ length+88(FP), BX
+	MOVQ DX, DI
+	MOVQ SI, R8
+	CMPQ BX, $1
+	JLT done2
+loop2:
+	PREFETCHT0 256(DI)
+	PREFETCHT0 256(R8)
+	VPMOVZXWD 0(DI), Y0
+	VPSLLD $16, Y0, Y0
+	VPMOVZXWD 0(R8), Y1
+	VPSLLD $16, Y1, Y1
+	VMULPS Y1, Y0, Y0
+	VPMOVZXWD 16(DI), Y1
+	VPSLLD $16, Y1, Y1
+	VPMOVZXWD 16(R8), Y2
+	VPSLLD $16, Y2, Y2
+	VMULPS Y2, Y1, Y1
+	VPMOVZXWD 32(DI), Y2
+	VPSLLD $16, Y2, Y2
+	VPMOVZXWD 32(R8), Y3
+	VPSLLD $16, Y3, Y3
+	VMULPS Y3, Y2, Y2
+	VPMOVZXWD 48(DI), Y3
+	VPSLLD $16, Y3, Y3
+	VPMOVZXWD 48(R8), Y4
+	VPSLLD $16, Y4, Y4
+	VMULPS Y4, Y3, Y3
+	VADDPS Y0, Y15, Y4
+	VSUBPS Y15, Y4, Y5
+	VSUBPS Y5, Y0, Y0
+	VADDPS Y0, Y14, Y0
+	VMOVAPS Y0, Y14
+	VMOVAPS Y4, Y15
+	VADDPS Y1, Y13, Y0
+	VSUBPS Y13, Y0, Y4
+	VSUBPS Y4, Y1, Y1
+	VADDPS Y1, Y12, Y1
+	VMOVAPS Y1, Y12
+	VMOVAPS Y0, Y13
+	VADDPS Y2, Y11, Y0
+	VSUBPS Y11, Y0, Y1
+	VSUBPS Y1, Y2, Y2
+	VADDPS Y2, Y10, Y2
+	VMOVAPS Y2, Y10
+	VMOVAPS Y0, Y11
+	VADDPS Y3, Y9, Y0
+	VSUBPS Y9, Y0, Y1
+	VSUBPS Y1, Y3, Y3
+	VADDPS Y3, Y8, Y3
+	VMOVAPS Y3, Y8
+	VMOVAPS Y0, Y9
+	ADDQ CX, DI
+	ADDQ CX, R8
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE loop2
+done2:
+	VADDPS Y14, Y15, Y0
+	VADDPS Y12, Y13, Y1
+	VADDPS Y10, Y11, Y2
+	VADDPS Y8, Y9, Y3
+	VCMPPS $0, Y0, Y0, Y4
+	VCMPPS $0, Y1, Y1, Y5
+	VCMPPS $0, Y2, Y2, Y6
+	VCMPPS $0, Y3, Y3, Y7
+	VBLENDVPS Y4, Y0, Y15, Y4
+	VBLENDVPS Y5, Y1, Y13, Y5
+	VBLENDVPS Y6, Y2, Y11, Y6
+	VBLENDVPS Y7, Y3, Y9, Y7
+	VMOVUPS Y4, 1024(AX)
+	VMOVUPS Y5, 1056(AX)
+	VMOVUPS Y6, 1088(AX)
+	VMOVUPS Y7, 1120(AX)
+	ADDQ $64, DX
+	ADDQ $64, SI
+	ADDQ $128, AX
+	ADDQ $-32, R9
+	CMPQ R9, $32
+	JGE loop1
+done1:
+	CMPQ R9, $8
+	JLT done3
+loop3:
+	VXORPS X0, X0, X0
+	VMOVAPS Y0, Y15
+	VMOVAPS Y0, Y14
+	MOVQ length+88(FP), BX
+	MOVQ DX, DI
+	MOVQ SI, R8
+	CMPQ BX, $1
+	JLT done4
+loop4:
+	VPMOVZXWD 0(DI), Y0
+	VPSLLD $16, Y0, Y0
+	VPMOVZXWD 0(R8), Y1
+	VPSLLD $16, Y1, Y1
+	VMULPS Y1, Y0, Y0
+	VADDPS Y0, Y15, Y1
+	VSUBPS Y15, Y1, Y2
+	VSUBPS Y2, Y0, Y0
+	VADDPS Y0, Y14, Y0
+	VMOVAPS Y0, Y14
+	VMOVAPS Y1, Y15
+	ADDQ CX, DI
+	ADDQ CX, R8
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE loop4
+done4:
+	VADDPS Y14, Y15, Y0
+	VCMPPS $0, Y0, Y0, Y1
+	VBLENDVPS Y1, Y0, Y15, Y1
+	VMOVUPS Y1, 1024(AX)
+	ADDQ $16, DX
+	ADDQ $16, SI
+	ADDQ $32, AX
+	ADDQ $-8, R9
+	CMPQ R9, $8
+	JGE loop3
+done3:
+	CMPQ R9, $1
+	JLT done5
+loop5:
+	VXORPS X0, X0, X0
+	VMOVAPS Y0, Y15
+	VMOVAPS Y0, Y14
+	MOVQ length+88(FP), BX
+	MOVQ DX, DI
+	MOVQ SI, R8
+	CMPQ BX, $1
+	JLT done6
+loop6:
+	VMOVQ R9, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VPXOR X1, X1, X1
+	LEAQ 0(DI), R14
+	LEAQ (R14)(R9*2), R14
+	TESTQ $1, R9
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X1, X1
+	VPINSRW $0, (R14), X1, X1
+	TESTQ $2, R9
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X1, X1
+	VPINSRD $0, (R14), X1, X1
+	TESTQ $4, R9
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X1, X1
+	VPINSRQ $0, (R14), X1, X1
+	VPMOVZXWD X1, Y1
+	VPSLLD $16, Y1, Y1
+	VPXOR X2, X2, X2
+	LEAQ 0(R8), R14
+	LEAQ (R14)(R9*2), R14
+	TESTQ $1, R9
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X2, X2
+	VPINSRW $0, (R14), X2, X2
+	TESTQ $2, R9
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X2, X2
+	VPINSRD $0, (R14), X2, X2
+	TESTQ $4, R9
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X2, X2
+	VPINSRQ $0, (R14), X2, X2
+	VPMOVZXWD X2, Y2
+	VPSLLD $16, Y2, Y2
+	VMULPS Y2, Y1, Y1
+	VADDPS Y1, Y15, Y0
+	VSUBPS Y15, Y0, Y2
+	VSUBPS Y2, Y1, Y1
+	VADDPS Y1, Y14, Y1
+	VMOVAPS Y1, Y14
+	VMOVAPS Y0, Y15
+	ADDQ CX, DI
+	ADDQ CX, R8
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE loop6
+done6:
+	VADDPS Y14, Y15, Y0
+	VCMPPS $0, Y0, Y0, Y1
+	VBLENDVPS Y1, Y0, Y15, Y1
+	VMOVQ R9, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VMASKMOVPS Y1, Y0, 1024(AX)
+	ADDQ $16, DX
+	ADDQ $16, SI
+	ADDQ $32, AX
+	ADDQ $-8, R9
+done5:
+	VZEROUPPER
+	RET
+
+// func avx2DotLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2DotLongRowsF16(SB), NOSPLIT, $0-104
+	VXORPS X15, X15, X15
+	MOVQ stats+72(FP), AX
+	MOVQ stride+96(FP), CX
+	SHLQ $1, CX
+	MOVQ x_base+24(FP), DX
+	MOVQ y_base+48(FP), SI
+	MOVQ lines+80(FP), R9
+	CMPQ R9, $1
+	JLT done1
+loop1:
+	VMOVAPS Y15, Y14
+	VMOVAPS Y15, Y13
+	MOVQ length+88(FP), BX
+	MOVQ DX, DI
+	MOVQ SI, R8
+	CMPQ BX, $32
+	JLT done2
+loop2:
+	VCVTPH2PS 0(DI), Y0
+	VCVTPH2PS 0(R8), Y1
+	VMULPS Y1, Y0, Y0
+	VCVTPH2PS 16(DI), Y1
+	VCVTPH2PS 16(R8), Y2
+	VMULPS Y2, Y1, Y1
+	VCVTPH2PS 32(DI), Y2
+	VCVTPH2PS 32(R8), Y3
+	VMULPS Y3, Y2, Y2
+	VCVTPH2PS 48(DI), Y3
+	VCVTPH2PS 48(R8), Y4
+	VMULPS Y4, Y3, Y3
+	VADDPS Y1, Y0, Y0
+	VADDPS Y3, Y2, Y2
+	VADDPS Y2, Y0, Y0
+	VADDPS Y0, Y14, Y1
+	VSUBPS Y14, Y1, Y2
+	VSUBPS Y2, Y0, Y0
+	VADDPS Y0, Y13, Y0
+	VMOVAPS Y0, Y13
+	VMOVAPS Y1, Y14
+	ADDQ $64, DI
+	ADDQ $64, R8
+	ADDQ $-32, BX
+	CMPQ BX, $32
+	JGE loop2
+done2:
+	CMPQ BX, $8
+	JLT done3
+loop3:
+	VCVTPH2PS 0(DI), Y0
+	VCVTPH2PS 0(R8), Y1
+	VMULPS Y1, Y0, Y0
+	VADDPS Y0, Y14, Y1
+	VSUBPS Y14, Y1, Y2
+	VSUBPS Y2, Y0, Y0
+	VADDPS Y0, Y13, Y0
+	VMOVAPS Y0, Y13
+	VMOVAPS Y1, Y14
+	ADDQ $16, DI
+	ADDQ $16, R8
+	ADDQ $-8, BX
+	CMPQ BX, $8
+	JGE loop3
+done3:
+	CMPQ BX, $1
+	JLT done4
+loop4:
+	VMOVQ BX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VPXOR X1, X1, X1
+	LEAQ 0(DI), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X1, X1
+	VPINSRW $0, (R14), X1, X1
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X1, X1
+	VPINSRD $0, (R14), X1, X1
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X1, X1
+	VPINSRQ $0, (R14), X1, X1
+	VCVTPH2PS X1, Y1
+	VPXOR X2, X2, X2
+	LEAQ 0(R8), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X2, X2
+	VPINSRW $0, (R14), X2, X2
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X2, X2
+	VPINSRD $0, (R14), X2, X2
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X2, X2
+	VPINSRQ $0, (R14), X2, X2
+	VCVTPH2PS X2, Y2
+	VMULPS Y2, Y1, Y1
+	VANDPS Y1, Y0, Y0
+	VADDPS Y0, Y14, Y1
+	VSUBPS Y14, Y1, Y2
+	VSUBPS Y2, Y0, Y0
+	VADDPS Y0, Y13, Y0
+	VMOVAPS Y0, Y13
+	VMOVAPS Y1, Y14
+	ADDQ $16, DI
+	ADDQ $16, R8
+	ADDQ $-8, BX
+done4:
+	VADDPS Y13, Y14, Y0
+	VCMPPS $0, Y0, Y0, Y1
+	VBLENDVPS Y1, Y0, Y14, Y1
+	VPERM2F128 $1, Y1, Y1, Y0
+	VADDPS Y0, Y1, Y1
+	VPERMILPS $0x4e, Y1, Y0
+	VADDPS Y0, Y1, Y1
+	VPERMILPS $0xb1, Y1, Y0
+	VADDPS Y0, Y1, Y1
+	VMOVSS X1, 1024(AX)
+	ADDQ CX, DX
+	ADDQ CX, SI
+	ADDQ $4, AX
+	ADDQ $-1, R9
+	CMPQ R9, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx2DotShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2DotShortRowsF16(SB), NOSPLIT, $0-104
+	VXORPS X15, X15, X15
+	MOVQ stats+72(FP), AX
+	MOVQ stride+96(FP), CX
+	SHLQ $1, CX
+	MOVQ x_base+24(FP), DX
+	MOVQ y_base+48(FP), SI
+	MOVQ lines+80(FP), R9
+	MOVQ CX, R10
+	ADDQ CX, R10
+	CMPQ R9, $3
+	JLT done1
+loop1:
+	VMOVAPS Y15, Y14
+	VMOVAPS Y15, Y13
+	VMOVAPS Y15, Y12
+	VMOVAPS Y15, Y11
+	VMOVAPS Y15, Y10
+	VMOVAPS Y15, Y9
+	MOVQ length+88(FP), BX
+	MOVQ DX, DI
+	MOVQ SI, R8
+	CMPQ BX, $8
+	JLT done2
+loop2:
+	VCVTPH2PS 0(DI), Y0
+	VCVTPH2PS 0(R8), Y1
+	VMULPS Y1, Y0, Y0
+	VCVTPH2PS 0(DI)(CX*1), Y1
+	VCVTPH2PS 0(R8)(CX*1), Y2
+	VMULPS Y2, Y1, Y1
+	VCVTPH2PS 0(DI)(R10*1), Y2
+	VCVTPH2PS 0(R8)(R10*1), Y3
+	VMULPS Y3, Y2, Y2
+	VADDPS Y0, Y14, Y3
+	VSUBPS Y14, Y3, Y4
+	VSUBPS Y4, Y0, Y0
+	VADDPS Y0, Y13, Y0
+	VMOVAPS Y0, Y13
+	VMOVAPS Y3, Y14
+	VADDPS Y1, Y12, Y0
+	VSUBPS Y12, Y0, Y3
+	VSUBPS Y3, Y1, Y1
+	VADDPS Y1, Y11, Y1
+	VMOVAPS Y1, Y11
+	VMOVAPS Y0, Y12
+	VADDPS Y2, Y10, Y0
+	VSUBPS Y10, Y0, Y1
+	VSUBPS Y1, Y2, Y2
+	VADDPS Y2, Y9, Y2
+	VMOVAPS Y2, Y9
+	VMOVAPS Y0, Y10
+	ADDQ $16, DI
+	ADDQ $16, R8
+	ADDQ $-8, BX
+	CMPQ BX, $8
+	JGE loop2
+done2:
+	CMPQ BX, $1
+	JLT done3
+loop3:
+	VMOVQ BX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VPXOR X1, X1, X1
+	LEAQ 0(DI), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X1, X1
+	VPINSRW $0, (R14), X1, X1
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X1, X1
+	VPINSRD $0, (R14), X1, X1
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X1, X1
+	VPINSRQ $0, (R14), X1, X1
+	VCVTPH2PS X1, Y1
+	VPXOR X2, X2, X2
+	LEAQ 0(DI)(CX*1), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X2, X2
+	VPINSRW $0, (R14), X2, X2
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X2, X2
+	VPINSRD $0, (R14), X2, X2
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X2, X2
+	VPINSRQ $0, (R14), X2, X2
+	VCVTPH2PS X2, Y2
+	VPXOR X3, X3, X3
+	LEAQ 0(DI)(R10*1), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X3, X3
+	VPINSRW $0, (R14), X3, X3
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X3, X3
+	VPINSRD $0, (R14), X3, X3
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X3, X3
+	VPINSRQ $0, (R14), X3, X3
+	VCVTPH2PS X3, Y3
+	VPXOR X4, X4, X4
+	LEAQ 0(R8), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X4, X4
+	VPINSRW $0, (R14), X4, X4
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X4, X4
+	VPINSRD $0, (R14), X4, X4
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X4, X4
+	VPINSRQ $0, (R14), X4, X4
+	VCVTPH2PS X4, Y4
+	VPXOR X5, X5, X5
+	LEAQ 0(R8)(CX*1), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X5, X5
+	VPINSRW $0, (R14), X5, X5
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X5, X5
+	VPINSRD $0, (R14), X5, X5
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X5, X5
+	VPINSRQ $0, (R14), X5, X5
+	VCVTPH2PS X5, Y5
+	VPXOR X6, X6, X6
+	LEAQ 0(R8)(R10*1), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X6, X6
+	VPINSRW $0, (R14), X6, X6
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X6, X6
+	VPINSRD $0, (R14), X6, X6
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X6, X6
+	VPINSRQ $0, (R14), X6, X6
+	VCVTPH2PS X6, Y6
+	VMULPS Y4, Y1, Y1
+	VMULPS Y5, Y2, Y2
+	VMULPS Y6, Y3, Y3
+	VANDPS Y1, Y0, Y1
+	VANDPS Y2, Y0, Y2
+	VANDPS Y3, Y0, Y0
+	VADDPS Y1, Y14, Y3
+	VSUBPS Y14, Y3, Y4
+	VSUBPS Y4, Y1, Y1
+	VADDPS Y1, Y13, Y1
+	VMOVAPS Y1, Y13
+	VMOVAPS Y3, Y14
+	VADDPS Y2, Y12, Y1
+	VSUBPS Y12, Y1, Y3
+	VSUBPS Y3, Y2, Y2
+	VADDPS Y2, Y11, Y2
+	VMOVAPS Y2, Y11
+	VMOVAPS Y1, Y12
+	VADDPS Y0, Y10, Y1
+	VSUBPS Y10, Y1, Y2
+	VSUBPS Y2, Y0, Y0
+	VADDPS Y0, Y9, Y0
+	VMOVAPS Y0, Y9
+	VMOVAPS Y1, Y10
+	ADDQ $16, DI
+	ADDQ $16, R8
+	ADDQ $-8, BX
+done3:
+	VADDPS Y13, Y14, Y0
+	VADDPS Y11, Y12, Y1
+	VADDPS Y9, Y10, Y2
+	VCMPPS $0, Y0, Y0, Y3
+	VCMPPS $0, Y1, Y1, Y4
+	VCMPPS $0, Y2, Y2, Y5
+	VBLENDVPS Y3, Y0, Y14, Y3
+	VBLENDVPS Y4, Y1, Y12, Y4
+	VBLENDVPS Y5, Y2, Y10, Y5
+	VPERM2F128 $1, Y3, Y3, Y0
+	VPERM2F128 $1, Y4, Y4, Y1
+	VPERM2F128 $1, Y5, Y5, Y2
+	VADDPS Y0, Y3, Y3
+	VADDPS Y1, Y4, Y4
+	VADDPS Y2, Y5, Y5
+	VPERMILPS $0x4e, Y3, Y0
+	VPERMILPS $0x4e, Y4, Y1
+	VPERMILPS $0x4e, Y5, Y2
+	VADDPS Y0, Y3, Y3
+	VADDPS Y1, Y4, Y4
+	VADDPS Y2, Y5, Y5
+	VPERMILPS $0xb1, Y3, Y0
+	VPERMILPS $0xb1, Y4, Y1
+	VPERMILPS $0xb1, Y5, Y2
+	VADDPS Y0, Y3, Y3
+	VADDPS Y1, Y4, Y4
+	VADDPS Y2, Y5, Y5
+	VMOVSS X3, 1024(AX)
+	VMOVSS X4, 1028(AX)
+	VMOVSS X5, 1032(AX)
+	ADDQ R10, DX
+	ADDQ R10, SI
+	ADDQ CX, DX
+	ADDQ CX, SI
+	ADDQ $12, AX
+	ADDQ $-3, R9
+	CMPQ R9, $3
+	JGE loop1
+done1:
+	CMPQ R9, $1
+	JLT done4
+loop4:
+	VMOVAPS Y15, Y14
+	VMOVAPS Y15, Y13
+	MOVQ length+88(FP), BX
+	MOVQ DX, DI
+	MOVQ SI, R8
+	CMPQ BX, $8
+	JLT done5
+loop5:
+	VCVTPH2PS 0(DI), Y0
+	VCVTPH2PS 0(R8), Y1
+	VMULPS Y1, Y0, Y0
+	VADDPS Y0, Y14, Y1
+	VSUBPS Y14, Y1, Y2
+	VSUBPS Y2, Y0, Y0
+	VADDPS Y0, Y13, Y0
+	VMOVAPS Y0, Y13
+	VMOVAPS Y1, Y14
+	ADDQ $16, DI
+	ADDQ $16, R8
+	ADDQ $-8, BX
+	CMPQ BX, $8
+	JGE loop5
+done5:
+	CMPQ BX, $1
+	JLT done6
+loop6:
+	VMOVQ BX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VPXOR X1, X1, X1
+	LEAQ 0(DI), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X1, X1
+	VPINSRW $0, (R14), X1, X1
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X1, X1
+	VPINSRD $0, (R14), X1, X1
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X1, X1
+	VPINSRQ $0, (R14), X1, X1
+	VCVTPH2PS X1, Y1
+	VPXOR X2, X2, X2
+	LEAQ 0(R8), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X2, X2
+	VPINSRW $0, (R14), X2, X2
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X2, X2
+	VPINSRD $0, (R14), X2, X2
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X2, X2
+	VPINSRQ $0, (R14), X2, X2
+	VCVTPH2PS X2, Y2
+	VMULPS Y2, Y1, Y1
+	VANDPS Y1, Y0, Y0
+	VADDPS Y0, Y14, Y1
+	VSUBPS Y14, Y1, Y2
+	VSUBPS Y2, Y0, Y0
+	VADDPS Y0, Y13, Y0
+	VMOVAPS Y0, Y13
+	VMOVAPS Y1, Y14
+	ADDQ $16, DI
+	ADDQ $16, R8
+	ADDQ $-8, BX
+done6:
+	VADDPS Y13, Y14, Y0
+	VCMPPS $0, Y0, Y0, Y1
+	VBLENDVPS Y1, Y0, Y14, Y1
+	VPERM2F128 $1, Y1, Y1, Y0
+	VADDPS Y0, Y1, Y1
+	VPERMILPS $0x4e, Y1, Y0
+	VADDPS Y0, Y1, Y1
+	VPERMILPS $0xb1, Y1, Y0
+	VADDPS Y0, Y1, Y1
+	VMOVSS X1, 1024(AX)
+	ADDQ CX, DX
+	ADDQ CX, SI
+	ADDQ $4, AX
+	ADDQ $-1, R9
+	CMPQ R9, $1
+	JGE loop4
+done4:
+	VZEROUPPER
+	RET
+
+// func avx2DotColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2DotColumnsF16(SB), NOSPLIT, $0-104
+	MOVQ stats+72(FP), AX
+	MOVQ stride+96(FP), CX
+	SHLQ $1, CX
+	MOVQ x_base+24(FP), DX
+	MOVQ y_base+48(FP), SI
+	MOVQ lines+80(FP), R9
+	CMPQ R9, $32
+	JLT done1
+loop1:
+	VXORPS X0, X0, X0
+	VMOVAPS Y0, Y15
+	VMOVAPS Y0, Y14
+	VXORPS X0, X0, X0
+	VMOVAPS Y0, Y13
+	VMOVAPS Y0, Y12
+	VXORPS X0, X0, X0
+	VMOVAPS Y0, Y11
+	VMOVAPS Y0, Y10
+	VXORPS X0, X0, X0
+	VMOVAPS Y0, Y9
+	VMOVAPS Y0, Y8
+	MOVQ length+88(FP), BX
+	MOVQ DX, DI
+	MOVQ SI, R8
+	CMPQ BX, $1
+	JLT done2
+loop2:
+	PREFETCHT0 256(DI)
+	PREFETCHT0 256(R8)
+	VCVTPH2PS 0(DI), Y0
+	VCVTPH2PS 0(R8), Y1
+	VMULPS Y1, Y0, Y0
+	VCVTPH2PS 16(DI), Y1
+	VCVTPH2PS 16(R8), Y2
+	VMULPS Y2, Y1, Y1
+	VCVTPH2PS 32(DI), Y2
+	VCVTPH2PS 32(R8), Y3
+	VMULPS Y3, Y2, Y2
+	VCVTPH2PS 48(DI), Y3
+	VCVTPH2PS 48(R8), Y4
+	VMULPS Y4, Y3, Y3
+	VADDPS Y0, Y15, Y4
+	VSUBPS Y15, Y4, Y5
+	VSUBPS Y5, Y0, Y0
+	VADDPS Y0, Y14, Y0
+	VMOVAPS Y0, Y14
+	VMOVAPS Y4, Y15
+	VADDPS Y1, Y13, Y0
+	VSUBPS Y13, Y0, Y4
+	VSUBPS Y4, Y1, Y1
+	VADDPS Y1, Y12, Y1
+	VMOVAPS Y1, Y12
+	VMOVAPS Y0, Y13
+	VADDPS Y2, Y11, Y0
+	VSUBPS Y11, Y0, Y1
+	VSUBPS Y1, Y2, Y2
+	VADDPS Y2, Y10, Y2
+	VMOVAPS Y2, Y10
+	VMOVAPS Y0, Y11
+	VADDPS Y3, Y9, Y0
+	VSUBPS Y9, Y0, Y1
+	VSUBPS Y1, Y3, Y3
+	VADDPS Y3, Y8, Y3
+	VMOVAPS Y3, Y8
+	VMOVAPS Y0, Y9
+	ADDQ CX, DI
+	ADDQ CX, R8
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE loop2
+done2:
+	VADDPS Y14, Y15, Y0
+	VADDPS Y12, Y13, Y1
+	VADDPS Y10, Y11, Y2
+	VADDPS Y8, Y9, Y3
+	VCMPPS $0, Y0, Y0, Y4
+	VCMPPS $0, Y1, Y1, Y5
+	VCMPPS $0, Y2, Y2, Y6
+	VCMPPS $0, Y3, Y3, Y7
+	VBLENDVPS Y4, Y0, Y15, Y4
+	VBLENDVPS Y5, Y1, Y13, Y5
+	VBLENDVPS Y6, Y2, Y11, Y6
+	VBLENDVPS Y7, Y3, Y9, Y7
+	VMOVUPS Y4, 1024(AX)
+	VMOVUPS Y5, 1056(AX)
+	VMOVUPS Y6, 1088(AX)
+	VMOVUPS Y7, 1120(AX)
+	ADDQ $64, DX
+	ADDQ $64, SI
+	ADDQ $128, AX
+	ADDQ $-32, R9
+	CMPQ R9, $32
+	JGE loop1
+done1:
+	CMPQ R9, $8
+	JLT done3
+loop3:
+	VXORPS X0, X0, X0
+	VMOVAPS Y0, Y15
+	VMOVAPS Y0, Y14
+	MOVQ length+88(FP), BX
+	MOVQ DX, DI
+	MOVQ SI, R8
+	CMPQ BX, $1
+	JLT done4
+loop4:
+	VCVTPH2PS 0(DI), Y0
+	VCVTPH2PS 0(R8), Y1
+	VMULPS Y1, Y0, Y0
+	VADDPS Y0, Y15, Y1
+	VSUBPS Y15, Y1, Y2
+	VSUBPS Y2, Y0, Y0
+	VADDPS Y0, Y14, Y0
+	VMOVAPS Y0, Y14
+	VMOVAPS Y1, Y15
+	ADDQ CX, DI
+	ADDQ CX, R8
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE loop4
+done4:
+	VADDPS Y14, Y15, Y0
+	VCMPPS $0, Y0, Y0, Y1
+	VBLENDVPS Y1, Y0, Y15, Y1
+	VMOVUPS Y1, 1024(AX)
+	ADDQ $16, DX
+	ADDQ $16, SI
+	ADDQ $32, AX
+	ADDQ $-8, R9
+	CMPQ R9, $8
+	JGE loop3
+done3:
+	CMPQ R9, $1
+	JLT done5
+loop5:
+	VXORPS X0, X0, X0
+	VMOVAPS Y0, Y15
+	VMOVAPS Y0, Y14
+	MOVQ length+88(FP), BX
+	MOVQ DX, DI
+	MOVQ SI, R8
+	CMPQ BX, $1
+	JLT done6
+loop6:
+	VMOVQ R9, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VPXOR X1, X1, X1
+	LEAQ 0(DI), R14
+	LEAQ (R14)(R9*2), R14
+	TESTQ $1, R9
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X1, X1
+	VPINSRW $0, (R14), X1, X1
+	TESTQ $2, R9
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X1, X1
+	VPINSRD $0, (R14), X1, X1
+	TESTQ $4, R9
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X1, X1
+	VPINSRQ $0, (R14), X1, X1
+	VCVTPH2PS X1, Y1
+	VPXOR X2, X2, X2
+	LEAQ 0(R8), R14
+	LEAQ (R14)(R9*2), R14
+	TESTQ $1, R9
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X2, X2
+	VPINSRW $0, (R14), X2, X2
+	TESTQ $2, R9
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X2, X2
+	VPINSRD $0, (R14), X2, X2
+	TESTQ $4, R9
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X2, X2
+	VPINSRQ $0, (R14), X2, X2
+	VCVTPH2PS X2, Y2
+	VMULPS Y2, Y1, Y1
+	VADDPS Y1, Y15, Y0
+	VSUBPS Y15, Y0, Y2
+	VSUBPS Y2, Y1, Y1
+	VADDPS Y1, Y14, Y1
+	VMOVAPS Y1, Y14
+	VMOVAPS Y0, Y15
+	ADDQ CX, DI
+	ADDQ CX, R8
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE loop6
+done6:
+	VADDPS Y14, Y15, Y0
+	VCMPPS $0, Y0, Y0, Y1
+	VBLENDVPS Y1, Y0, Y15, Y1
+	VMOVQ R9, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VMASKMOVPS Y1, Y0, 1024(AX)
+	ADDQ $16, DX
+	ADDQ $16, SI
+	ADDQ $32, AX
+	ADDQ $-8, R9
+done5:
+	VZEROUPPER
+	RET
+
+// func avx2SoftmaxGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2SoftmaxGradientLongRowsF32(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -4060,8 +5508,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxGradientShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2SoftmaxGradientShortRows32(SB), NOSPLIT, $0-104
+// func avx2SoftmaxGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2SoftmaxGradientShortRowsF32(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -4211,8 +5659,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxGradientColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2SoftmaxGradientColumns32(SB), NOSPLIT, $0-104
+// func avx2SoftmaxGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2SoftmaxGradientColumnsF32(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -4350,8 +5798,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxGradientLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2SoftmaxGradientLongRows64(SB), NOSPLIT, $0-104
+// func avx2SoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx2SoftmaxGradientLongRowsF64(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $3, CX
@@ -4440,8 +5888,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxGradientShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2SoftmaxGradientShortRows64(SB), NOSPLIT, $0-104
+// func avx2SoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx2SoftmaxGradientShortRowsF64(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $3, CX
@@ -4591,8 +6039,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxGradientColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2SoftmaxGradientColumns64(SB), NOSPLIT, $0-104
+// func avx2SoftmaxGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx2SoftmaxGradientColumnsF64(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $3, CX
@@ -4730,8 +6178,1680 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxWeightsLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2LogSoftmaxWeightsLongRows32(SB), NOSPLIT, $0-104
+// func avx2SoftmaxGradientLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2SoftmaxGradientLongRowsBF16(SB), NOSPLIT, $0-104
+	VBROADCASTSS pool<>+312(SB), Y15
+	VBROADCASTSS pool<>+316(SB), Y14
+	MOVQ stats+72(FP), AX
+	MOVQ stride+96(FP), CX
+	SHLQ $1, CX
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), SI
+	MOVQ y_base+48(FP), DI
+	MOVQ lines+80(FP), R11
+	CMPQ R11, $1
+	JLT done1
+loop1:
+	VBROADCASTSS 1024(AX), Y0
+	VMOVAPS Y0, Y13
+	MOVQ length+88(FP), BX
+	MOVQ DX, R8
+	MOVQ SI, R9
+	MOVQ DI, R10
+	CMPQ BX, $32
+	JLT done2
+loop2:
+	VPMOVZXWD 0(R10), Y0
+	VPSLLD $16, Y0, Y0
+	VSUBPS Y13, Y0, Y0
+	VPMOVZXWD 16(R10), Y1
+	VPSLLD $16, Y1, Y1
+	VSUBPS Y13, Y1, Y1
+	VPMOVZXWD 32(R10), Y2
+	VPSLLD $16, Y2, Y2
+	VSUBPS Y13, Y2, Y2
+	VPMOVZXWD 48(R10), Y3
+	VPSLLD $16, Y3, Y3
+	VSUBPS Y13, Y3, Y3
+	VPMOVZXWD 0(R9), Y4
+	VPSLLD $16, Y4, Y4
+	VMULPS Y0, Y4, Y4
+	VPMOVZXWD 16(R9), Y0
+	VPSLLD $16, Y0, Y0
+	VMULPS Y1, Y0, Y0
+	VPMOVZXWD 32(R9), Y1
+	VPSLLD $16, Y1, Y1
+	VMULPS Y2, Y1, Y1
+	VPMOVZXWD 48(R9), Y2
+	VPSLLD $16, Y2, Y2
+	VMULPS Y3, Y2, Y2
+	VPADDD Y15, Y4, Y3
+	VPADDD Y15, Y0, Y5
+	VPADDD Y15, Y1, Y6
+	VPADDD Y15, Y2, Y7
+	VPSRLD $16, Y4, Y4
+	VPSRLD $16, Y0, Y0
+	VPSRLD $16, Y1, Y1
+	VPSRLD $16, Y2, Y2
+	VANDPS Y14, Y4, Y4
+	VANDPS Y14, Y0, Y0
+	VANDPS Y14, Y1, Y1
+	VANDPS Y14, Y2, Y2
+	VPADDD Y4, Y3, Y3
+	VPADDD Y0, Y5, Y5
+	VPADDD Y1, Y6, Y6
+	VPADDD Y2, Y7, Y7
+	VPSHUFB pool<>+320(SB), Y3, Y3
+	VPERMQ $8, Y3, Y3
+	VMOVUPS X3, 0(R8)
+	VPSHUFB pool<>+320(SB), Y5, Y5
+	VPERMQ $8, Y5, Y5
+	VMOVUPS X5, 16(R8)
+	VPSHUFB pool<>+320(SB), Y6, Y6
+	VPERMQ $8, Y6, Y6
+	VMOVUPS X6, 32(R8)
+	VPSHUFB pool<>+320(SB), Y7, Y7
+	VPERMQ $8, Y7, Y7
+	VMOVUPS X7, 48(R8)
+	ADDQ $64, R8
+	ADDQ $64, R9
+	ADDQ $64, R10
+	ADDQ $-32, BX
+	CMPQ BX, $32
+	JGE loop2
+done2:
+	CMPQ BX, $8
+	JLT done3
+loop3:
+	VPMOVZXWD 0(R10), Y0
+	VPSLLD $16, Y0, Y0
+	VSUBPS Y13, Y0, Y0
+	VPMOVZXWD 0(R9), Y1
+	VPSLLD $16, Y1, Y1
+	VMULPS Y0, Y1, Y1
+	VPADDD Y15, Y1, Y0
+	VPSRLD $16, Y1, Y1
+	VANDPS Y14, Y1, Y1
+	VPADDD Y1, Y0, Y0
+	VPSHUFB pool<>+320(SB), Y0, Y0
+	VPERMQ $8, Y0, Y0
+	VMOVUPS X0, 0(R8)
+	ADDQ $16, R8
+	ADDQ $16, R9
+	ADDQ $16, R10
+	ADDQ $-8, BX
+	CMPQ BX, $8
+	JGE loop3
+done3:
+	CMPQ BX, $1
+	JLT done4
+loop4:
+	VMOVQ BX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VPXOR X1, X1, X1
+	LEAQ 0(R9), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X1, X1
+	VPINSRW $0, (R14), X1, X1
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X1, X1
+	VPINSRD $0, (R14), X1, X1
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X1, X1
+	VPINSRQ $0, (R14), X1, X1
+	VPMOVZXWD X1, Y1
+	VPSLLD $16, Y1, Y1
+	VPXOR X2, X2, X2
+	LEAQ 0(R10), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X2, X2
+	VPINSRW $0, (R14), X2, X2
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X2, X2
+	VPINSRD $0, (R14), X2, X2
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X2, X2
+	VPINSRQ $0, (R14), X2, X2
+	VPMOVZXWD X2, Y2
+	VPSLLD $16, Y2, Y2
+	VSUBPS Y13, Y2, Y2
+	VMULPS Y2, Y1, Y1
+	VPADDD Y15, Y1, Y2
+	VPSRLD $16, Y1, Y1
+	VANDPS Y14, Y1, Y1
+	VPADDD Y1, Y2, Y2
+	VPSHUFB pool<>+320(SB), Y2, Y2
+	VPERMQ $8, Y2, Y2
+	LEAQ 0(R8), R14
+	TESTQ $4, BX
+	JEQ 4(PC)
+	VPEXTRQ $0, X2, (R14)
+	VPSRLDQ $8, X2, X2
+	ADDQ $8, R14
+	TESTQ $2, BX
+	JEQ 4(PC)
+	VPEXTRD $0, X2, (R14)
+	VPSRLDQ $4, X2, X2
+	ADDQ $4, R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	VPEXTRW $0, X2, (R14)
+	VPSRLDQ $2, X2, X2
+	ADDQ $2, R14
+	ADDQ $16, R8
+	ADDQ $16, R9
+	ADDQ $16, R10
+	ADDQ $-8, BX
+done4:
+	ADDQ CX, DX
+	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ $4, AX
+	ADDQ $-1, R11
+	CMPQ R11, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx2SoftmaxGradientShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2SoftmaxGradientShortRowsBF16(SB), NOSPLIT, $0-104
+	VBROADCASTSS pool<>+312(SB), Y15
+	VBROADCASTSS pool<>+316(SB), Y14
+	MOVQ stats+72(FP), AX
+	MOVQ stride+96(FP), CX
+	SHLQ $1, CX
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), SI
+	MOVQ y_base+48(FP), DI
+	MOVQ lines+80(FP), R11
+	MOVQ CX, R12
+	ADDQ CX, R12
+	MOVQ R12, R13
+	ADDQ CX, R13
+	CMPQ R11, $4
+	JLT done1
+loop1:
+	VBROADCASTSS 1024(AX), Y0
+	VMOVAPS Y0, Y13
+	VBROADCASTSS 1028(AX), Y0
+	VMOVAPS Y0, Y12
+	VBROADCASTSS 1032(AX), Y0
+	VMOVAPS Y0, Y11
+	VBROADCASTSS 1036(AX), Y0
+	VMOVAPS Y0, Y10
+	MOVQ length+88(FP), BX
+	MOVQ DX, R8
+	MOVQ SI, R9
+	MOVQ DI, R10
+	CMPQ BX, $8
+	JLT done2
+loop2:
+	VPMOVZXWD 0(R10), Y0
+	VPSLLD $16, Y0, Y0
+	VSUBPS Y13, Y0, Y0
+	VPMOVZXWD 0(R10)(CX*1), Y1
+	VPSLLD $16, Y1, Y1
+	VSUBPS Y12, Y1, Y1
+	VPMOVZXWD 0(R10)(R12*1), Y2
+	VPSLLD $16, Y2, Y2
+	VSUBPS Y11, Y2, Y2
+	VPMOVZXWD 0(R10)(R13*1), Y3
+	VPSLLD $16, Y3, Y3
+	VSUBPS Y10, Y3, Y3
+	VPMOVZXWD 0(R9), Y4
+	VPSLLD $16, Y4, Y4
+	VMULPS Y0, Y4, Y4
+	VPMOVZXWD 0(R9)(CX*1), Y0
+	VPSLLD $16, Y0, Y0
+	VMULPS Y1, Y0, Y0
+	VPMOVZXWD 0(R9)(R12*1), Y1
+	VPSLLD $16, Y1, Y1
+	VMULPS Y2, Y1, Y1
+	VPMOVZXWD 0(R9)(R13*1), Y2
+	VPSLLD $16, Y2, Y2
+	VMULPS Y3, Y2, Y2
+	VPADDD Y15, Y4, Y3
+	VPADDD Y15, Y0, Y5
+	VPADDD Y15, Y1, Y6
+	VPADDD Y15, Y2, Y7
+	VPSRLD $16, Y4, Y4
+	VPSRLD $16, Y0, Y0
+	VPSRLD $16, Y1, Y1
+	VPSRLD $16, Y2, Y2
+	VANDPS Y14, Y4, Y4
+	VANDPS Y14, Y0, Y0
+	VANDPS Y14, Y1, Y1
+	VANDPS Y14, Y2, Y2
+	VPADDD Y4, Y3, Y3
+	VPADDD Y0, Y5, Y5
+	VPADDD Y1, Y6, Y6
+	VPADDD Y2, Y7, Y7
+	VPSHUFB pool<>+320(SB), Y3, Y3
+	VPERMQ $8, Y3, Y3
+	VMOVUPS X3, 0(R8)
+	VPSHUFB pool<>+320(SB), Y5, Y5
+	VPERMQ $8, Y5, Y5
+	VMOVUPS X5, 0(R8)(CX*1)
+	VPSHUFB pool<>+320(SB), Y6, Y6
+	VPERMQ $8, Y6, Y6
+	VMOVUPS X6, 0(R8)(R12*1)
+	VPSHUFB pool<>+320(SB), Y7, Y7
+	VPERMQ $8, Y7, Y7
+	VMOVUPS X7, 0(R8)(R13*1)
+	ADDQ $16, R8
+	ADDQ $16, R9
+	ADDQ $16, R10
+	ADDQ $-8, BX
+	CMPQ BX, $8
+	JGE loop2
+done2:
+	CMPQ BX, $1
+	JLT done3
+loop3:
+	VMOVQ BX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VPXOR X1, X1, X1
+	LEAQ 0(R9), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X1, X1
+	VPINSRW $0, (R14), X1, X1
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X1, X1
+	VPINSRD $0, (R14), X1, X1
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X1, X1
+	VPINSRQ $0, (R14), X1, X1
+	VPMOVZXWD X1, Y1
+	VPSLLD $16, Y1, Y1
+	VPXOR X2, X2, X2
+	LEAQ 0(R9)(CX*1), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X2, X2
+	VPINSRW $0, (R14), X2, X2
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X2, X2
+	VPINSRD $0, (R14), X2, X2
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X2, X2
+	VPINSRQ $0, (R14), X2, X2
+	VPMOVZXWD X2, Y2
+	VPSLLD $16, Y2, Y2
+	VPXOR X3, X3, X3
+	LEAQ 0(R9)(R12*1), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X3, X3
+	VPINSRW $0, (R14), X3, X3
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X3, X3
+	VPINSRD $0, (R14), X3, X3
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X3, X3
+	VPINSRQ $0, (R14), X3, X3
+	VPMOVZXWD X3, Y3
+	VPSLLD $16, Y3, Y3
+	VPXOR X4, X4, X4
+	LEAQ 0(R9)(R13*1), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X4, X4
+	VPINSRW $0, (R14), X4, X4
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X4, X4
+	VPINSRD $0, (R14), X4, X4
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X4, X4
+	VPINSRQ $0, (R14), X4, X4
+	VPMOVZXWD X4, Y4
+	VPSLLD $16, Y4, Y4
+	VPXOR X5, X5, X5
+	LEAQ 0(R10), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X5, X5
+	VPINSRW $0, (R14), X5, X5
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X5, X5
+	VPINSRD $0, (R14), X5, X5
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X5, X5
+	VPINSRQ $0, (R14), X5, X5
+	VPMOVZXWD X5, Y5
+	VPSLLD $16, Y5, Y5
+	VPXOR X6, X6, X6
+	LEAQ 0(R10)(CX*1), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X6, X6
+	VPINSRW $0, (R14), X6, X6
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X6, X6
+	VPINSRD $0, (R14), X6, X6
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X6, X6
+	VPINSRQ $0, (R14), X6, X6
+	VPMOVZXWD X6, Y6
+	VPSLLD $16, Y6, Y6
+	VPXOR X7, X7, X7
+	LEAQ 0(R10)(R12*1), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X7, X7
+	VPINSRW $0, (R14), X7, X7
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X7, X7
+	VPINSRD $0, (R14), X7, X7
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X7, X7
+	VPINSRQ $0, (R14), X7, X7
+	VPMOVZXWD X7, Y7
+	VPSLLD $16, Y7, Y7
+	VPXOR X8, X8, X8
+	LEAQ 0(R10)(R13*1), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X8, X8
+	VPINSRW $0, (R14), X8, X8
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X8, X8
+	VPINSRD $0, (R14), X8, X8
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X8, X8
+	VPINSRQ $0, (R14), X8, X8
+	VPMOVZXWD X8, Y8
+	VPSLLD $16, Y8, Y8
+	VSUBPS Y13, Y5, Y5
+	VSUBPS Y12, Y6, Y6
+	VSUBPS Y11, Y7, Y7
+	VSUBPS Y10, Y8, Y8
+	VMULPS Y5, Y1, Y1
+	VMULPS Y6, Y2, Y2
+	VMULPS Y7, Y3, Y3
+	VMULPS Y8, Y4, Y4
+	VPADDD Y15, Y1, Y5
+	VPADDD Y15, Y2, Y6
+	VPADDD Y15, Y3, Y7
+	VPADDD Y15, Y4, Y8
+	VPSRLD $16, Y1, Y1
+	VPSRLD $16, Y2, Y2
+	VPSRLD $16, Y3, Y3
+	VPSRLD $16, Y4, Y4
+	VANDPS Y14, Y1, Y1
+	VANDPS Y14, Y2, Y2
+	VANDPS Y14, Y3, Y3
+	VANDPS Y14, Y4, Y4
+	VPADDD Y1, Y5, Y5
+	VPADDD Y2, Y6, Y6
+	VPADDD Y3, Y7, Y7
+	VPADDD Y4, Y8, Y8
+	VPSHUFB pool<>+320(SB), Y5, Y5
+	VPERMQ $8, Y5, Y5
+	LEAQ 0(R8), R14
+	TESTQ $4, BX
+	JEQ 4(PC)
+	VPEXTRQ $0, X5, (R14)
+	VPSRLDQ $8, X5, X5
+	ADDQ $8, R14
+	TESTQ $2, BX
+	JEQ 4(PC)
+	VPEXTRD $0, X5, (R14)
+	VPSRLDQ $4, X5, X5
+	ADDQ $4, R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	VPEXTRW $0, X5, (R14)
+	VPSRLDQ $2, X5, X5
+	ADDQ $2, R14
+	VPSHUFB pool<>+320(SB), Y6, Y6
+	VPERMQ $8, Y6, Y6
+	LEAQ 0(R8)(CX*1), R14
+	TESTQ $4, BX
+	JEQ 4(PC)
+	VPEXTRQ $0, X6, (R14)
+	VPSRLDQ $8, X6, X6
+	ADDQ $8, R14
+	TESTQ $2, BX
+	JEQ 4(PC)
+	VPEXTRD $0, X6, (R14)
+	VPSRLDQ $4, X6, X6
+	ADDQ $4, R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	VPEXTRW $0, X6, (R14)
+	VPSRLDQ $2, X6, X6
+	ADDQ $2, R14
+	VPSHUFB pool<>+320(SB), Y7, Y7
+	VPERMQ $8, Y7, Y7
+	LEAQ 0(R8)(R12*1), R14
+	TESTQ $4, BX
+	JEQ 4(PC)
+	VPEXTRQ $0, X7, (R14)
+	VPSRLDQ $8, X7, X7
+	ADDQ $8, R14
+	TESTQ $2, BX
+	JEQ 4(PC)
+	VPEXTRD $0, X7, (R14)
+	VPSRLDQ $4, X7, X7
+	ADDQ $4, R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	VPEXTRW $0, X7, (R14)
+	VPSRLDQ $2, X7, X7
+	ADDQ $2, R14
+	VPSHUFB pool<>+320(SB), Y8, Y8
+	VPERMQ $8, Y8, Y8
+	LEAQ 0(R8)(R13*1), R14
+	TESTQ $4, BX
+	JEQ 4(PC)
+	VPEXTRQ $0, X8, (R14)
+	VPSRLDQ $8, X8, X8
+	ADDQ $8, R14
+	TESTQ $2, BX
+	JEQ 4(PC)
+	VPEXTRD $0, X8, (R14)
+	VPSRLDQ $4, X8, X8
+	ADDQ $4, R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	VPEXTRW $0, X8, (R14)
+	VPSRLDQ $2, X8, X8
+	ADDQ $2, R14
+	ADDQ $16, R8
+	ADDQ $16, R9
+	ADDQ $16, R10
+	ADDQ $-8, BX
+done3:
+	ADDQ R13, DX
+	ADDQ R13, SI
+	ADDQ R13, DI
+	ADDQ CX, DX
+	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ $16, AX
+	ADDQ $-4, R11
+	CMPQ R11, $4
+	JGE loop1
+done1:
+	CMPQ R11, $1
+	JLT done4
+loop4:
+	VBROADCASTSS 1024(AX), Y0
+	VMOVAPS Y0, Y13
+	MOVQ length+88(FP), BX
+	MOVQ DX, R8
+	MOVQ SI, R9
+	MOVQ DI, R10
+	CMPQ BX, $8
+	JLT done5
+loop5:
+	VPMOVZXWD 0(R10), Y0
+	VPSLLD $16, Y0, Y0
+	VSUBPS Y13, Y0, Y0
+	VPMOVZXWD 0(R9), Y1
+	VPSLLD $16, Y1, Y1
+	VMULPS Y0, Y1, Y1
+	VPADDD Y15, Y1, Y0
+	VPSRLD $16, Y1, Y1
+	VANDPS Y14, Y1, Y1
+	VPADDD Y1, Y0, Y0
+	VPSHUFB pool<>+320(SB), Y0, Y0
+	VPERMQ $8, Y0, Y0
+	VMOVUPS X0, 0(R8)
+	ADDQ $16, R8
+	ADDQ $16, R9
+	ADDQ $16, R10
+	ADDQ $-8, BX
+	CMPQ BX, $8
+	JGE loop5
+done5:
+	CMPQ BX, $1
+	JLT done6
+loop6:
+	VMOVQ BX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VPXOR X1, X1, X1
+	LEAQ 0(R9), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X1, X1
+	VPINSRW $0, (R14), X1, X1
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X1, X1
+	VPINSRD $0, (R14), X1, X1
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X1, X1
+	VPINSRQ $0, (R14), X1, X1
+	VPMOVZXWD X1, Y1
+	VPSLLD $16, Y1, Y1
+	VPXOR X2, X2, X2
+	LEAQ 0(R10), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X2, X2
+	VPINSRW $0, (R14), X2, X2
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X2, X2
+	VPINSRD $0, (R14), X2, X2
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X2, X2
+	VPINSRQ $0, (R14), X2, X2
+	VPMOVZXWD X2, Y2
+	VPSLLD $16, Y2, Y2
+	VSUBPS Y13, Y2, Y2
+	VMULPS Y2, Y1, Y1
+	VPADDD Y15, Y1, Y2
+	VPSRLD $16, Y1, Y1
+	VANDPS Y14, Y1, Y1
+	VPADDD Y1, Y2, Y2
+	VPSHUFB pool<>+320(SB), Y2, Y2
+	VPERMQ $8, Y2, Y2
+	LEAQ 0(R8), R14
+	TESTQ $4, BX
+	JEQ 4(PC)
+	VPEXTRQ $0, X2, (R14)
+	VPSRLDQ $8, X2, X2
+	ADDQ $8, R14
+	TESTQ $2, BX
+	JEQ 4(PC)
+	VPEXTRD $0, X2, (R14)
+	VPSRLDQ $4, X2, X2
+	ADDQ $4, R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	VPEXTRW $0, X2, (R14)
+	VPSRLDQ $2, X2, X2
+	ADDQ $2, R14
+	ADDQ $16, R8
+	ADDQ $16, R9
+	ADDQ $16, R10
+	ADDQ $-8, BX
+done6:
+	ADDQ CX, DX
+	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ $4, AX
+	ADDQ $-1, R11
+	CMPQ R11, $1
+	JGE loop4
+done4:
+	VZEROUPPER
+	RET
+
+// func avx2SoftmaxGradientColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2SoftmaxGradientColumnsBF16(SB), NOSPLIT, $0-104
+	VBROADCASTSS pool<>+312(SB), Y15
+	VBROADCASTSS pool<>+316(SB), Y14
+	MOVQ stats+72(FP), AX
+	MOVQ stride+96(FP), CX
+	SHLQ $1, CX
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), SI
+	MOVQ y_base+48(FP), DI
+	MOVQ lines+80(FP), R11
+	CMPQ R11, $32
+	JLT done1
+loop1:
+	VMOVUPS 1024(AX), Y0
+	VMOVAPS Y0, Y13
+	VMOVUPS 1056(AX), Y0
+	VMOVAPS Y0, Y12
+	VMOVUPS 1088(AX), Y0
+	VMOVAPS Y0, Y11
+	VMOVUPS 1120(AX), Y0
+	VMOVAPS Y0, Y10
+	MOVQ length+88(FP), BX
+	MOVQ DX, R8
+	MOVQ SI, R9
+	MOVQ DI, R10
+	CMPQ BX, $1
+	JLT done2
+loop2:
+	PREFETCHT0 256(R8)
+	PREFETCHT0 256(R9)
+	PREFETCHT0 256(R10)
+	VPMOVZXWD 0(R10), Y0
+	VPSLLD $16, Y0, Y0
+	VSUBPS Y13, Y0, Y0
+	VPMOVZXWD 16(R10), Y1
+	VPSLLD $16, Y1, Y1
+	VSUBPS Y12, Y1, Y1
+	VPMOVZXWD 32(R10), Y2
+	VPSLLD $16, Y2, Y2
+	VSUBPS Y11, Y2, Y2
+	VPMOVZXWD 48(R10), Y3
+	VPSLLD $16, Y3, Y3
+	VSUBPS Y10, Y3, Y3
+	VPMOVZXWD 0(R9), Y4
+	VPSLLD $16, Y4, Y4
+	VMULPS Y0, Y4, Y4
+	VPMOVZXWD 16(R9), Y0
+	VPSLLD $16, Y0, Y0
+	VMULPS Y1, Y0, Y0
+	VPMOVZXWD 32(R9), Y1
+	VPSLLD $16, Y1, Y1
+	VMULPS Y2, Y1, Y1
+	VPMOVZXWD 48(R9), Y2
+	VPSLLD $16, Y2, Y2
+	VMULPS Y3, Y2, Y2
+	VPADDD Y15, Y4, Y3
+	VPADDD Y15, Y0, Y5
+	VPADDD Y15, Y1, Y6
+	VPADDD Y15, Y2, Y7
+	VPSRLD $16, Y4, Y4
+	VPSRLD $16, Y0, Y0
+	VPSRLD $16, Y1, Y1
+	VPSRLD $16, Y2, Y2
+	VANDPS Y14, Y4, Y4
+	VANDPS Y14, Y0, Y0
+	VANDPS Y14, Y1, Y1
+	VANDPS Y14, Y2, Y2
+	VPADDD Y4, Y3, Y3
+	VPADDD Y0, Y5, Y5
+	VPADDD Y1, Y6, Y6
+	VPADDD Y2, Y7, Y7
+	VPSHUFB pool<>+320(SB), Y3, Y3
+	VPERMQ $8, Y3, Y3
+	VMOVUPS X3, 0(R8)
+	VPSHUFB pool<>+320(SB), Y5, Y5
+	VPERMQ $8, Y5, Y5
+	VMOVUPS X5, 16(R8)
+	VPSHUFB pool<>+320(SB), Y6, Y6
+	VPERMQ $8, Y6, Y6
+	VMOVUPS X6, 32(R8)
+	VPSHUFB pool<>+320(SB), Y7, Y7
+	VPERMQ $8, Y7, Y7
+	VMOVUPS X7, 48(R8)
+	ADDQ CX, R8
+	ADDQ CX, R9
+	ADDQ CX, R10
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE loop2
+done2:
+	ADDQ $64, DX
+	ADDQ $64, SI
+	ADDQ $64, DI
+	ADDQ $128, AX
+	ADDQ $-32, R11
+	CMPQ R11, $32
+	JGE loop1
+done1:
+	CMPQ R11, $8
+	JLT done3
+loop3:
+	VMOVUPS 1024(AX), Y0
+	VMOVAPS Y0, Y13
+	MOVQ length+88(FP), BX
+	MOVQ DX, R8
+	MOVQ SI, R9
+	MOVQ DI, R10
+	CMPQ BX, $1
+	JLT done4
+loop4:
+	VPMOVZXWD 0(R10), Y0
+	VPSLLD $16, Y0, Y0
+	VSUBPS Y13, Y0, Y0
+	VPMOVZXWD 0(R9), Y1
+	VPSLLD $16, Y1, Y1
+	VMULPS Y0, Y1, Y1
+	VPADDD Y15, Y1, Y0
+	VPSRLD $16, Y1, Y1
+	VANDPS Y14, Y1, Y1
+	VPADDD Y1, Y0, Y0
+	VPSHUFB pool<>+320(SB), Y0, Y0
+	VPERMQ $8, Y0, Y0
+	VMOVUPS X0, 0(R8)
+	ADDQ CX, R8
+	ADDQ CX, R9
+	ADDQ CX, R10
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE loop4
+done4:
+	ADDQ $16, DX
+	ADDQ $16, SI
+	ADDQ $16, DI
+	ADDQ $32, AX
+	ADDQ $-8, R11
+	CMPQ R11, $8
+	JGE loop3
+done3:
+	CMPQ R11, $1
+	JLT done5
+loop5:
+	VMOVQ R11, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VMASKMOVPS 1024(AX), Y0, Y1
+	VMOVAPS Y1, Y13
+	MOVQ length+88(FP), BX
+	MOVQ DX, R8
+	MOVQ SI, R9
+	MOVQ DI, R10
+	CMPQ BX, $1
+	JLT done6
+loop6:
+	VMOVQ R11, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VPXOR X1, X1, X1
+	LEAQ 0(R9), R14
+	LEAQ (R14)(R11*2), R14
+	TESTQ $1, R11
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X1, X1
+	VPINSRW $0, (R14), X1, X1
+	TESTQ $2, R11
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X1, X1
+	VPINSRD $0, (R14), X1, X1
+	TESTQ $4, R11
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X1, X1
+	VPINSRQ $0, (R14), X1, X1
+	VPMOVZXWD X1, Y1
+	VPSLLD $16, Y1, Y1
+	VPXOR X2, X2, X2
+	LEAQ 0(R10), R14
+	LEAQ (R14)(R11*2), R14
+	TESTQ $1, R11
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X2, X2
+	VPINSRW $0, (R14), X2, X2
+	TESTQ $2, R11
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X2, X2
+	VPINSRD $0, (R14), X2, X2
+	TESTQ $4, R11
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X2, X2
+	VPINSRQ $0, (R14), X2, X2
+	VPMOVZXWD X2, Y2
+	VPSLLD $16, Y2, Y2
+	VSUBPS Y13, Y2, Y2
+	VMULPS Y2, Y1, Y1
+	VPADDD Y15, Y1, Y2
+	VPSRLD $16, Y1, Y1
+	VANDPS Y14, Y1, Y1
+	VPADDD Y1, Y2, Y2
+	VPSHUFB pool<>+320(SB), Y2, Y2
+	VPERMQ $8, Y2, Y2
+	LEAQ 0(R8), R14
+	TESTQ $4, R11
+	JEQ 4(PC)
+	VPEXTRQ $0, X2, (R14)
+	VPSRLDQ $8, X2, X2
+	ADDQ $8, R14
+	TESTQ $2, R11
+	JEQ 4(PC)
+	VPEXTRD $0, X2, (R14)
+	VPSRLDQ $4, X2, X2
+	ADDQ $4, R14
+	TESTQ $1, R11
+	JEQ 4(PC)
+	VPEXTRW $0, X2, (R14)
+	VPSRLDQ $2, X2, X2
+	ADDQ $2, R14
+	ADDQ CX, R8
+	ADDQ CX, R9
+	ADDQ CX, R10
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE loop6
+done6:
+	ADDQ $16, DX
+	ADDQ $16, SI
+	ADDQ $16, DI
+	ADDQ $32, AX
+	ADDQ $-8, R11
+done5:
+	VZEROUPPER
+	RET
+
+// func avx2SoftmaxGradientLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2SoftmaxGradientLongRowsF16(SB), NOSPLIT, $0-104
+	MOVQ stats+72(FP), AX
+	MOVQ stride+96(FP), CX
+	SHLQ $1, CX
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), SI
+	MOVQ y_base+48(FP), DI
+	MOVQ lines+80(FP), R11
+	CMPQ R11, $1
+	JLT done1
+loop1:
+	VBROADCASTSS 1024(AX), Y0
+	VMOVAPS Y0, Y15
+	MOVQ length+88(FP), BX
+	MOVQ DX, R8
+	MOVQ SI, R9
+	MOVQ DI, R10
+	CMPQ BX, $32
+	JLT done2
+loop2:
+	VCVTPH2PS 0(R10), Y0
+	VSUBPS Y15, Y0, Y0
+	VCVTPH2PS 16(R10), Y1
+	VSUBPS Y15, Y1, Y1
+	VCVTPH2PS 32(R10), Y2
+	VSUBPS Y15, Y2, Y2
+	VCVTPH2PS 48(R10), Y3
+	VSUBPS Y15, Y3, Y3
+	VCVTPH2PS 0(R9), Y4
+	VMULPS Y0, Y4, Y4
+	VCVTPH2PS 16(R9), Y0
+	VMULPS Y1, Y0, Y0
+	VCVTPH2PS 32(R9), Y1
+	VMULPS Y2, Y1, Y1
+	VCVTPH2PS 48(R9), Y2
+	VMULPS Y3, Y2, Y2
+	VCVTPS2PH $0, Y4, X4
+	VMOVUPS X4, 0(R8)
+	VCVTPS2PH $0, Y0, X0
+	VMOVUPS X0, 16(R8)
+	VCVTPS2PH $0, Y1, X1
+	VMOVUPS X1, 32(R8)
+	VCVTPS2PH $0, Y2, X2
+	VMOVUPS X2, 48(R8)
+	ADDQ $64, R8
+	ADDQ $64, R9
+	ADDQ $64, R10
+	ADDQ $-32, BX
+	CMPQ BX, $32
+	JGE loop2
+done2:
+	CMPQ BX, $8
+	JLT done3
+loop3:
+	VCVTPH2PS 0(R10), Y0
+	VSUBPS Y15, Y0, Y0
+	VCVTPH2PS 0(R9), Y1
+	VMULPS Y0, Y1, Y1
+	VCVTPS2PH $0, Y1, X1
+	VMOVUPS X1, 0(R8)
+	ADDQ $16, R8
+	ADDQ $16, R9
+	ADDQ $16, R10
+	ADDQ $-8, BX
+	CMPQ BX, $8
+	JGE loop3
+done3:
+	CMPQ BX, $1
+	JLT done4
+loop4:
+	VMOVQ BX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VPXOR X1, X1, X1
+	LEAQ 0(R9), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X1, X1
+	VPINSRW $0, (R14), X1, X1
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X1, X1
+	VPINSRD $0, (R14), X1, X1
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X1, X1
+	VPINSRQ $0, (R14), X1, X1
+	VCVTPH2PS X1, Y1
+	VPXOR X2, X2, X2
+	LEAQ 0(R10), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X2, X2
+	VPINSRW $0, (R14), X2, X2
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X2, X2
+	VPINSRD $0, (R14), X2, X2
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X2, X2
+	VPINSRQ $0, (R14), X2, X2
+	VCVTPH2PS X2, Y2
+	VSUBPS Y15, Y2, Y2
+	VMULPS Y2, Y1, Y1
+	VCVTPS2PH $0, Y1, X1
+	LEAQ 0(R8), R14
+	TESTQ $4, BX
+	JEQ 4(PC)
+	VPEXTRQ $0, X1, (R14)
+	VPSRLDQ $8, X1, X1
+	ADDQ $8, R14
+	TESTQ $2, BX
+	JEQ 4(PC)
+	VPEXTRD $0, X1, (R14)
+	VPSRLDQ $4, X1, X1
+	ADDQ $4, R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	VPEXTRW $0, X1, (R14)
+	VPSRLDQ $2, X1, X1
+	ADDQ $2, R14
+	ADDQ $16, R8
+	ADDQ $16, R9
+	ADDQ $16, R10
+	ADDQ $-8, BX
+done4:
+	ADDQ CX, DX
+	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ $4, AX
+	ADDQ $-1, R11
+	CMPQ R11, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx2SoftmaxGradientShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2SoftmaxGradientShortRowsF16(SB), NOSPLIT, $0-104
+	MOVQ stats+72(FP), AX
+	MOVQ stride+96(FP), CX
+	SHLQ $1, CX
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), SI
+	MOVQ y_base+48(FP), DI
+	MOVQ lines+80(FP), R11
+	MOVQ CX, R12
+	ADDQ CX, R12
+	MOVQ R12, R13
+	ADDQ CX, R13
+	CMPQ R11, $4
+	JLT done1
+loop1:
+	VBROADCASTSS 1024(AX), Y0
+	VMOVAPS Y0, Y15
+	VBROADCASTSS 1028(AX), Y0
+	VMOVAPS Y0, Y14
+	VBROADCASTSS 1032(AX), Y0
+	VMOVAPS Y0, Y13
+	VBROADCASTSS 1036(AX), Y0
+	VMOVAPS Y0, Y12
+	MOVQ length+88(FP), BX
+	MOVQ DX, R8
+	MOVQ SI, R9
+	MOVQ DI, R10
+	CMPQ BX, $8
+	JLT done2
+loop2:
+	VCVTPH2PS 0(R10), Y0
+	VSUBPS Y15, Y0, Y0
+	VCVTPH2PS 0(R10)(CX*1), Y1
+	VSUBPS Y14, Y1, Y1
+	VCVTPH2PS 0(R10)(R12*1), Y2
+	VSUBPS Y13, Y2, Y2
+	VCVTPH2PS 0(R10)(R13*1), Y3
+	VSUBPS Y12, Y3, Y3
+	VCVTPH2PS 0(R9), Y4
+	VMULPS Y0, Y4, Y4
+	VCVTPH2PS 0(R9)(CX*1), Y0
+	VMULPS Y1, Y0, Y0
+	VCVTPH2PS 0(R9)(R12*1), Y1
+	VMULPS Y2, Y1, Y1
+	VCVTPH2PS 0(R9)(R13*1), Y2
+	VMULPS Y3, Y2, Y2
+	VCVTPS2PH $0, Y4, X4
+	VMOVUPS X4, 0(R8)
+	VCVTPS2PH $0, Y0, X0
+	VMOVUPS X0, 0(R8)(CX*1)
+	VCVTPS2PH $0, Y1, X1
+	VMOVUPS X1, 0(R8)(R12*1)
+	VCVTPS2PH $0, Y2, X2
+	VMOVUPS X2, 0(R8)(R13*1)
+	ADDQ $16, R8
+	ADDQ $16, R9
+	ADDQ $16, R10
+	ADDQ $-8, BX
+	CMPQ BX, $8
+	JGE loop2
+done2:
+	CMPQ BX, $1
+	JLT done3
+loop3:
+	VMOVQ BX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VPXOR X1, X1, X1
+	LEAQ 0(R9), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X1, X1
+	VPINSRW $0, (R14), X1, X1
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X1, X1
+	VPINSRD $0, (R14), X1, X1
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X1, X1
+	VPINSRQ $0, (R14), X1, X1
+	VCVTPH2PS X1, Y1
+	VPXOR X2, X2, X2
+	LEAQ 0(R9)(CX*1), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X2, X2
+	VPINSRW $0, (R14), X2, X2
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X2, X2
+	VPINSRD $0, (R14), X2, X2
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X2, X2
+	VPINSRQ $0, (R14), X2, X2
+	VCVTPH2PS X2, Y2
+	VPXOR X3, X3, X3
+	LEAQ 0(R9)(R12*1), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X3, X3
+	VPINSRW $0, (R14), X3, X3
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X3, X3
+	VPINSRD $0, (R14), X3, X3
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X3, X3
+	VPINSRQ $0, (R14), X3, X3
+	VCVTPH2PS X3, Y3
+	VPXOR X4, X4, X4
+	LEAQ 0(R9)(R13*1), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X4, X4
+	VPINSRW $0, (R14), X4, X4
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X4, X4
+	VPINSRD $0, (R14), X4, X4
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X4, X4
+	VPINSRQ $0, (R14), X4, X4
+	VCVTPH2PS X4, Y4
+	VPXOR X5, X5, X5
+	LEAQ 0(R10), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X5, X5
+	VPINSRW $0, (R14), X5, X5
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X5, X5
+	VPINSRD $0, (R14), X5, X5
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X5, X5
+	VPINSRQ $0, (R14), X5, X5
+	VCVTPH2PS X5, Y5
+	VPXOR X6, X6, X6
+	LEAQ 0(R10)(CX*1), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X6, X6
+	VPINSRW $0, (R14), X6, X6
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X6, X6
+	VPINSRD $0, (R14), X6, X6
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X6, X6
+	VPINSRQ $0, (R14), X6, X6
+	VCVTPH2PS X6, Y6
+	VPXOR X7, X7, X7
+	LEAQ 0(R10)(R12*1), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X7, X7
+	VPINSRW $0, (R14), X7, X7
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X7, X7
+	VPINSRD $0, (R14), X7, X7
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X7, X7
+	VPINSRQ $0, (R14), X7, X7
+	VCVTPH2PS X7, Y7
+	VPXOR X8, X8, X8
+	LEAQ 0(R10)(R13*1), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X8, X8
+	VPINSRW $0, (R14), X8, X8
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X8, X8
+	VPINSRD $0, (R14), X8, X8
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X8, X8
+	VPINSRQ $0, (R14), X8, X8
+	VCVTPH2PS X8, Y8
+	VSUBPS Y15, Y5, Y5
+	VSUBPS Y14, Y6, Y6
+	VSUBPS Y13, Y7, Y7
+	VSUBPS Y12, Y8, Y8
+	VMULPS Y5, Y1, Y1
+	VMULPS Y6, Y2, Y2
+	VMULPS Y7, Y3, Y3
+	VMULPS Y8, Y4, Y4
+	VCVTPS2PH $0, Y1, X1
+	LEAQ 0(R8), R14
+	TESTQ $4, BX
+	JEQ 4(PC)
+	VPEXTRQ $0, X1, (R14)
+	VPSRLDQ $8, X1, X1
+	ADDQ $8, R14
+	TESTQ $2, BX
+	JEQ 4(PC)
+	VPEXTRD $0, X1, (R14)
+	VPSRLDQ $4, X1, X1
+	ADDQ $4, R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	VPEXTRW $0, X1, (R14)
+	VPSRLDQ $2, X1, X1
+	ADDQ $2, R14
+	VCVTPS2PH $0, Y2, X2
+	LEAQ 0(R8)(CX*1), R14
+	TESTQ $4, BX
+	JEQ 4(PC)
+	VPEXTRQ $0, X2, (R14)
+	VPSRLDQ $8, X2, X2
+	ADDQ $8, R14
+	TESTQ $2, BX
+	JEQ 4(PC)
+	VPEXTRD $0, X2, (R14)
+	VPSRLDQ $4, X2, X2
+	ADDQ $4, R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	VPEXTRW $0, X2, (R14)
+	VPSRLDQ $2, X2, X2
+	ADDQ $2, R14
+	VCVTPS2PH $0, Y3, X3
+	LEAQ 0(R8)(R12*1), R14
+	TESTQ $4, BX
+	JEQ 4(PC)
+	VPEXTRQ $0, X3, (R14)
+	VPSRLDQ $8, X3, X3
+	ADDQ $8, R14
+	TESTQ $2, BX
+	JEQ 4(PC)
+	VPEXTRD $0, X3, (R14)
+	VPSRLDQ $4, X3, X3
+	ADDQ $4, R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	VPEXTRW $0, X3, (R14)
+	VPSRLDQ $2, X3, X3
+	ADDQ $2, R14
+	VCVTPS2PH $0, Y4, X4
+	LEAQ 0(R8)(R13*1), R14
+	TESTQ $4, BX
+	JEQ 4(PC)
+	VPEXTRQ $0, X4, (R14)
+	VPSRLDQ $8, X4, X4
+	ADDQ $8, R14
+	TESTQ $2, BX
+	JEQ 4(PC)
+	VPEXTRD $0, X4, (R14)
+	VPSRLDQ $4, X4, X4
+	ADDQ $4, R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	VPEXTRW $0, X4, (R14)
+	VPSRLDQ $2, X4, X4
+	ADDQ $2, R14
+	ADDQ $16, R8
+	ADDQ $16, R9
+	ADDQ $16, R10
+	ADDQ $-8, BX
+done3:
+	ADDQ R13, DX
+	ADDQ R13, SI
+	ADDQ R13, DI
+	ADDQ CX, DX
+	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ $16, AX
+	ADDQ $-4, R11
+	CMPQ R11, $4
+	JGE loop1
+done1:
+	CMPQ R11, $1
+	JLT done4
+loop4:
+	VBROADCASTSS 1024(AX), Y0
+	VMOVAPS Y0, Y15
+	MOVQ length+88(FP), BX
+	MOVQ DX, R8
+	MOVQ SI, R9
+	MOVQ DI, R10
+	CMPQ BX, $8
+	JLT done5
+loop5:
+	VCVTPH2PS 0(R10), Y0
+	VSUBPS Y15, Y0, Y0
+	VCVTPH2PS 0(R9), Y1
+	VMULPS Y0, Y1, Y1
+	VCVTPS2PH $0, Y1, X1
+	VMOVUPS X1, 0(R8)
+	ADDQ $16, R8
+	ADDQ $16, R9
+	ADDQ $16, R10
+	ADDQ $-8, BX
+	CMPQ BX, $8
+	JGE loop5
+done5:
+	CMPQ BX, $1
+	JLT done6
+loop6:
+	VMOVQ BX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VPXOR X1, X1, X1
+	LEAQ 0(R9), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X1, X1
+	VPINSRW $0, (R14), X1, X1
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X1, X1
+	VPINSRD $0, (R14), X1, X1
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X1, X1
+	VPINSRQ $0, (R14), X1, X1
+	VCVTPH2PS X1, Y1
+	VPXOR X2, X2, X2
+	LEAQ 0(R10), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X2, X2
+	VPINSRW $0, (R14), X2, X2
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X2, X2
+	VPINSRD $0, (R14), X2, X2
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X2, X2
+	VPINSRQ $0, (R14), X2, X2
+	VCVTPH2PS X2, Y2
+	VSUBPS Y15, Y2, Y2
+	VMULPS Y2, Y1, Y1
+	VCVTPS2PH $0, Y1, X1
+	LEAQ 0(R8), R14
+	TESTQ $4, BX
+	JEQ 4(PC)
+	VPEXTRQ $0, X1, (R14)
+	VPSRLDQ $8, X1, X1
+	ADDQ $8, R14
+	TESTQ $2, BX
+	JEQ 4(PC)
+	VPEXTRD $0, X1, (R14)
+	VPSRLDQ $4, X1, X1
+	ADDQ $4, R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	VPEXTRW $0, X1, (R14)
+	VPSRLDQ $2, X1, X1
+	ADDQ $2, R14
+	ADDQ $16, R8
+	ADDQ $16, R9
+	ADDQ $16, R10
+	ADDQ $-8, BX
+done6:
+	ADDQ CX, DX
+	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ $4, AX
+	ADDQ $-1, R11
+	CMPQ R11, $1
+	JGE loop4
+done4:
+	VZEROUPPER
+	RET
+
+// func avx2SoftmaxGradientColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2SoftmaxGradientColumnsF16(SB), NOSPLIT, $0-104
+	MOVQ stats+72(FP), AX
+	MOVQ stride+96(FP), CX
+	SHLQ $1, CX
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), SI
+	MOVQ y_base+48(FP), DI
+	MOVQ lines+80(FP), R11
+	CMPQ R11, $32
+	JLT done1
+loop1:
+	VMOVUPS 1024(AX), Y0
+	VMOVAPS Y0, Y15
+	VMOVUPS 1056(AX), Y0
+	VMOVAPS Y0, Y14
+	VMOVUPS 1088(AX), Y0
+	VMOVAPS Y0, Y13
+	VMOVUPS 1120(AX), Y0
+	VMOVAPS Y0, Y12
+	MOVQ length+88(FP), BX
+	MOVQ DX, R8
+	MOVQ SI, R9
+	MOVQ DI, R10
+	CMPQ BX, $1
+	JLT done2
+loop2:
+	PREFETCHT0 256(R8)
+	PREFETCHT0 256(R9)
+	PREFETCHT0 256(R10)
+	VCVTPH2PS 0(R10), Y0
+	VSUBPS Y15, Y0, Y0
+	VCVTPH2PS 16(R10), Y1
+	VSUBPS Y14, Y1, Y1
+	VCVTPH2PS 32(R10), Y2
+	VSUBPS Y13, Y2, Y2
+	VCVTPH2PS 48(R10), Y3
+	VSUBPS Y12, Y3, Y3
+	VCVTPH2PS 0(R9), Y4
+	VMULPS Y0, Y4, Y4
+	VCVTPH2PS 16(R9), Y0
+	VMULPS Y1, Y0, Y0
+	VCVTPH2PS 32(R9), Y1
+	VMULPS Y2, Y1, Y1
+	VCVTPH2PS 48(R9), Y2
+	VMULPS Y3, Y2, Y2
+	VCVTPS2PH $0, Y4, X4
+	VMOVUPS X4, 0(R8)
+	VCVTPS2PH $0, Y0, X0
+	VMOVUPS X0, 16(R8)
+	VCVTPS2PH $0, Y1, X1
+	VMOVUPS X1, 32(R8)
+	VCVTPS2PH $0, Y2, X2
+	VMOVUPS X2, 48(R8)
+	ADDQ CX, R8
+	ADDQ CX, R9
+	ADDQ CX, R10
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE loop2
+done2:
+	ADDQ $64, DX
+	ADDQ $64, SI
+	ADDQ $64, DI
+	ADDQ $128, AX
+	ADDQ $-32, R11
+	CMPQ R11, $32
+	JGE loop1
+done1:
+	CMPQ R11, $8
+	JLT done3
+loop3:
+	VMOVUPS 1024(AX), Y0
+	VMOVAPS Y0, Y15
+	MOVQ length+88(FP), BX
+	MOVQ DX, R8
+	MOVQ SI, R9
+	MOVQ DI, R10
+	CMPQ BX, $1
+	JLT done4
+loop4:
+	VCVTPH2PS 0(R10), Y0
+	VSUBPS Y15, Y0, Y0
+	VCVTPH2PS 0(R9), Y1
+	VMULPS Y0, Y1, Y1
+	VCVTPS2PH $0, Y1, X1
+	VMOVUPS X1, 0(R8)
+	ADDQ CX, R8
+	ADDQ CX, R9
+	ADDQ CX, R10
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE loop4
+done4:
+	ADDQ $16, DX
+	ADDQ $16, SI
+	ADDQ $16, DI
+	ADDQ $32, AX
+	ADDQ $-8, R11
+	CMPQ R11, $8
+	JGE loop3
+done3:
+	CMPQ R11, $1
+	JLT done5
+loop5:
+	VMOVQ R11, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VMASKMOVPS 1024(AX), Y0, Y1
+	VMOVAPS Y1, Y15
+	MOVQ length+88(FP), BX
+	MOVQ DX, R8
+	MOVQ SI, R9
+	MOVQ DI, R10
+	CMPQ BX, $1
+	JLT done6
+loop6:
+	VMOVQ R11, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VPXOR X1, X1, X1
+	LEAQ 0(R9), R14
+	LEAQ (R14)(R11*2), R14
+	TESTQ $1, R11
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X1, X1
+	VPINSRW $0, (R14), X1, X1
+	TESTQ $2, R11
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X1, X1
+	VPINSRD $0, (R14), X1, X1
+	TESTQ $4, R11
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X1, X1
+	VPINSRQ $0, (R14), X1, X1
+	VCVTPH2PS X1, Y1
+	VPXOR X2, X2, X2
+	LEAQ 0(R10), R14
+	LEAQ (R14)(R11*2), R14
+	TESTQ $1, R11
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X2, X2
+	VPINSRW $0, (R14), X2, X2
+	TESTQ $2, R11
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X2, X2
+	VPINSRD $0, (R14), X2, X2
+	TESTQ $4, R11
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X2, X2
+	VPINSRQ $0, (R14), X2, X2
+	VCVTPH2PS X2, Y2
+	VSUBPS Y15, Y2, Y2
+	VMULPS Y2, Y1, Y1
+	VCVTPS2PH $0, Y1, X1
+	LEAQ 0(R8), R14
+	TESTQ $4, R11
+	JEQ 4(PC)
+	VPEXTRQ $0, X1, (R14)
+	VPSRLDQ $8, X1, X1
+	ADDQ $8, R14
+	TESTQ $2, R11
+	JEQ 4(PC)
+	VPEXTRD $0, X1, (R14)
+	VPSRLDQ $4, X1, X1
+	ADDQ $4, R14
+	TESTQ $1, R11
+	JEQ 4(PC)
+	VPEXTRW $0, X1, (R14)
+	VPSRLDQ $2, X1, X1
+	ADDQ $2, R14
+	ADDQ CX, R8
+	ADDQ CX, R9
+	ADDQ CX, R10
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE loop6
+done6:
+	ADDQ $16, DX
+	ADDQ $16, SI
+	ADDQ $16, DI
+	ADDQ $32, AX
+	ADDQ $-8, R11
+done5:
+	VZEROUPPER
+	RET
+
+// func avx2LogSoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2LogSoftmaxWeightsLongRowsF32(SB), NOSPLIT, $0-104
 	VXORPS X15, X15, X15
 	VBROADCASTSS pool<>+140(SB), Y14
 	VBROADCASTSS pool<>+160(SB), Y13
@@ -4757,7 +7877,7 @@ loop2:
 	VMOVUPS 0(SI), Y0
 	VSUBPS Y11, Y0, Y0
 	VCMPPS $0, Y15, Y0, Y1
-	VBROADCASTSS pool<>+312(SB), Y2
+	VBROADCASTSS pool<>+352(SB), Y2
 	VMOVAPS Y2, Y3
 	VFMADD231PS Y12, Y0, Y3
 	VANDPS Y13, Y1, Y4
@@ -4775,7 +7895,7 @@ loop2:
 	VFMADD213PS Y13, Y2, Y5
 	VPSLLD $23, Y3, Y3
 	VMULPS Y3, Y5, Y5
-	VBROADCASTSS pool<>+316(SB), Y2
+	VBROADCASTSS pool<>+356(SB), Y2
 	VCMPPS $17, Y2, Y0, Y0
 	VANDNPS Y5, Y0, Y0
 	VANDNPS Y0, Y1, Y1
@@ -4801,7 +7921,7 @@ loop3:
 	VMASKMOVPS 0(SI), Y0, Y1
 	VSUBPS Y11, Y1, Y1
 	VCMPPS $0, Y15, Y1, Y2
-	VBROADCASTSS pool<>+312(SB), Y3
+	VBROADCASTSS pool<>+352(SB), Y3
 	VMOVAPS Y3, Y4
 	VFMADD231PS Y12, Y1, Y4
 	VANDPS Y13, Y2, Y5
@@ -4820,7 +7940,7 @@ loop3:
 	VFMADD213PS Y13, Y3, Y6
 	VPSLLD $23, Y4, Y4
 	VMULPS Y4, Y6, Y6
-	VBROADCASTSS pool<>+316(SB), Y3
+	VBROADCASTSS pool<>+356(SB), Y3
 	VCMPPS $17, Y3, Y1, Y1
 	VANDNPS Y6, Y1, Y1
 	VANDNPS Y1, Y2, Y2
@@ -4862,8 +7982,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxWeightsShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2LogSoftmaxWeightsShortRows32(SB), NOSPLIT, $0-104
+// func avx2LogSoftmaxWeightsShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2LogSoftmaxWeightsShortRowsF32(SB), NOSPLIT, $0-104
 	VXORPS X15, X15, X15
 	VBROADCASTSS pool<>+140(SB), Y14
 	VBROADCASTSS pool<>+160(SB), Y13
@@ -4889,7 +8009,7 @@ loop2:
 	VMOVUPS 0(SI), Y0
 	VSUBPS Y11, Y0, Y0
 	VCMPPS $0, Y15, Y0, Y1
-	VBROADCASTSS pool<>+312(SB), Y2
+	VBROADCASTSS pool<>+352(SB), Y2
 	VMOVAPS Y2, Y3
 	VFMADD231PS Y12, Y0, Y3
 	VANDPS Y13, Y1, Y4
@@ -4907,7 +8027,7 @@ loop2:
 	VFMADD213PS Y13, Y2, Y5
 	VPSLLD $23, Y3, Y3
 	VMULPS Y3, Y5, Y5
-	VBROADCASTSS pool<>+316(SB), Y2
+	VBROADCASTSS pool<>+356(SB), Y2
 	VCMPPS $17, Y2, Y0, Y0
 	VANDNPS Y5, Y0, Y0
 	VANDNPS Y0, Y1, Y1
@@ -4933,7 +8053,7 @@ loop3:
 	VMASKMOVPS 0(SI), Y0, Y1
 	VSUBPS Y11, Y1, Y1
 	VCMPPS $0, Y15, Y1, Y2
-	VBROADCASTSS pool<>+312(SB), Y3
+	VBROADCASTSS pool<>+352(SB), Y3
 	VMOVAPS Y3, Y4
 	VFMADD231PS Y12, Y1, Y4
 	VANDPS Y13, Y2, Y5
@@ -4952,7 +8072,7 @@ loop3:
 	VFMADD213PS Y13, Y3, Y6
 	VPSLLD $23, Y4, Y4
 	VMULPS Y4, Y6, Y6
-	VBROADCASTSS pool<>+316(SB), Y3
+	VBROADCASTSS pool<>+356(SB), Y3
 	VCMPPS $17, Y3, Y1, Y1
 	VANDNPS Y6, Y1, Y1
 	VANDNPS Y1, Y2, Y2
@@ -4994,13 +8114,13 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxWeightsColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2LogSoftmaxWeightsColumns32(SB), NOSPLIT, $0-104
+// func avx2LogSoftmaxWeightsColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2LogSoftmaxWeightsColumnsF32(SB), NOSPLIT, $0-104
 	VXORPS X15, X15, X15
 	VBROADCASTSS pool<>+140(SB), Y14
 	VBROADCASTSS pool<>+160(SB), Y13
 	VBROADCASTSS pool<>+128(SB), Y12
-	VBROADCASTSS pool<>+312(SB), Y11
+	VBROADCASTSS pool<>+352(SB), Y11
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -5039,7 +8159,7 @@ loop2:
 	VFMADD213PS Y13, Y4, Y5
 	VPSLLD $23, Y2, Y2
 	VMULPS Y2, Y5, Y5
-	VBROADCASTSS pool<>+316(SB), Y2
+	VBROADCASTSS pool<>+356(SB), Y2
 	VCMPPS $17, Y2, Y0, Y0
 	VANDNPS Y5, Y0, Y0
 	VANDNPS Y0, Y1, Y1
@@ -5106,7 +8226,7 @@ loop4:
 	VFMADD213PS Y13, Y4, Y5
 	VPSLLD $23, Y2, Y2
 	VMULPS Y2, Y5, Y5
-	VBROADCASTSS pool<>+316(SB), Y2
+	VBROADCASTSS pool<>+356(SB), Y2
 	VCMPPS $17, Y2, Y1, Y1
 	VANDNPS Y5, Y1, Y1
 	VANDNPS Y1, Y0, Y0
@@ -5138,8 +8258,8 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxWeightsLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2LogSoftmaxWeightsLongRows64(SB), NOSPLIT, $0-104
+// func avx2LogSoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx2LogSoftmaxWeightsLongRowsF64(SB), NOSPLIT, $0-104
 	VXORPS X15, X15, X15
 	VBROADCASTSD pool<>+200(SB), Y14
 	VBROADCASTSD pool<>+280(SB), Y13
@@ -5165,7 +8285,7 @@ loop2:
 	VMOVUPS 0(SI), Y0
 	VSUBPD Y11, Y0, Y0
 	VCMPPD $0, Y15, Y0, Y1
-	VBROADCASTSD pool<>+320(SB), Y2
+	VBROADCASTSD pool<>+360(SB), Y2
 	VMOVAPS Y2, Y3
 	VFMADD231PD Y12, Y0, Y3
 	VANDPD Y13, Y1, Y4
@@ -5196,7 +8316,7 @@ loop2:
 	VFMADD213PD Y13, Y2, Y5
 	VPSLLQ $52, Y3, Y3
 	VMULPD Y3, Y5, Y5
-	VBROADCASTSD pool<>+328(SB), Y2
+	VBROADCASTSD pool<>+368(SB), Y2
 	VCMPPD $17, Y2, Y0, Y0
 	VANDNPD Y5, Y0, Y0
 	VANDNPD Y0, Y1, Y1
@@ -5222,7 +8342,7 @@ loop3:
 	VMASKMOVPD 0(SI), Y0, Y1
 	VSUBPD Y11, Y1, Y1
 	VCMPPD $0, Y15, Y1, Y2
-	VBROADCASTSD pool<>+320(SB), Y3
+	VBROADCASTSD pool<>+360(SB), Y3
 	VMOVAPS Y3, Y4
 	VFMADD231PD Y12, Y1, Y4
 	VANDPD Y13, Y2, Y5
@@ -5254,7 +8374,7 @@ loop3:
 	VFMADD213PD Y13, Y3, Y6
 	VPSLLQ $52, Y4, Y4
 	VMULPD Y4, Y6, Y6
-	VBROADCASTSD pool<>+328(SB), Y3
+	VBROADCASTSD pool<>+368(SB), Y3
 	VCMPPD $17, Y3, Y1, Y1
 	VANDNPD Y6, Y1, Y1
 	VANDNPD Y1, Y2, Y2
@@ -5292,8 +8412,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxWeightsShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2LogSoftmaxWeightsShortRows64(SB), NOSPLIT, $0-104
+// func avx2LogSoftmaxWeightsShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx2LogSoftmaxWeightsShortRowsF64(SB), NOSPLIT, $0-104
 	VXORPS X15, X15, X15
 	VBROADCASTSD pool<>+200(SB), Y14
 	VBROADCASTSD pool<>+280(SB), Y13
@@ -5319,7 +8439,7 @@ loop2:
 	VMOVUPS 0(SI), Y0
 	VSUBPD Y11, Y0, Y0
 	VCMPPD $0, Y15, Y0, Y1
-	VBROADCASTSD pool<>+320(SB), Y2
+	VBROADCASTSD pool<>+360(SB), Y2
 	VMOVAPS Y2, Y3
 	VFMADD231PD Y12, Y0, Y3
 	VANDPD Y13, Y1, Y4
@@ -5350,7 +8470,7 @@ loop2:
 	VFMADD213PD Y13, Y2, Y5
 	VPSLLQ $52, Y3, Y3
 	VMULPD Y3, Y5, Y5
-	VBROADCASTSD pool<>+328(SB), Y2
+	VBROADCASTSD pool<>+368(SB), Y2
 	VCMPPD $17, Y2, Y0, Y0
 	VANDNPD Y5, Y0, Y0
 	VANDNPD Y0, Y1, Y1
@@ -5376,7 +8496,7 @@ loop3:
 	VMASKMOVPD 0(SI), Y0, Y1
 	VSUBPD Y11, Y1, Y1
 	VCMPPD $0, Y15, Y1, Y2
-	VBROADCASTSD pool<>+320(SB), Y3
+	VBROADCASTSD pool<>+360(SB), Y3
 	VMOVAPS Y3, Y4
 	VFMADD231PD Y12, Y1, Y4
 	VANDPD Y13, Y2, Y5
@@ -5408,7 +8528,7 @@ loop3:
 	VFMADD213PD Y13, Y3, Y6
 	VPSLLQ $52, Y4, Y4
 	VMULPD Y4, Y6, Y6
-	VBROADCASTSD pool<>+328(SB), Y3
+	VBROADCASTSD pool<>+368(SB), Y3
 	VCMPPD $17, Y3, Y1, Y1
 	VANDNPD Y6, Y1, Y1
 	VANDNPD Y1, Y2, Y2
@@ -5446,13 +8566,13 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxWeightsColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2LogSoftmaxWeightsColumns64(SB), NOSPLIT, $0-104
+// func avx2LogSoftmaxWeightsColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx2LogSoftmaxWeightsColumnsF64(SB), NOSPLIT, $0-104
 	VXORPS X15, X15, X15
 	VBROADCASTSD pool<>+200(SB), Y14
 	VBROADCASTSD pool<>+280(SB), Y13
 	VBROADCASTSD pool<>+168(SB), Y12
-	VBROADCASTSD pool<>+320(SB), Y11
+	VBROADCASTSD pool<>+360(SB), Y11
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $3, CX
@@ -5504,7 +8624,7 @@ loop2:
 	VFMADD213PD Y13, Y4, Y5
 	VPSLLQ $52, Y2, Y2
 	VMULPD Y2, Y5, Y5
-	VBROADCASTSD pool<>+328(SB), Y2
+	VBROADCASTSD pool<>+368(SB), Y2
 	VCMPPD $17, Y2, Y0, Y0
 	VANDNPD Y5, Y0, Y0
 	VANDNPD Y0, Y1, Y1
@@ -5584,7 +8704,7 @@ loop4:
 	VFMADD213PD Y13, Y4, Y5
 	VPSLLQ $52, Y2, Y2
 	VMULPD Y2, Y5, Y5
-	VBROADCASTSD pool<>+328(SB), Y2
+	VBROADCASTSD pool<>+368(SB), Y2
 	VCMPPD $17, Y2, Y1, Y1
 	VANDNPD Y5, Y1, Y1
 	VANDNPD Y1, Y0, Y0
@@ -5616,18 +8736,18 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxSharesLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2LogSoftmaxSharesLongRows32(SB), NOSPLIT, $0-104
-	VBROADCASTSS pool<>+336(SB), Y15
+// func avx2LogSoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2LogSoftmaxSharesLongRowsF32(SB), NOSPLIT, $0-104
+	VBROADCASTSS pool<>+376(SB), Y15
 	VBROADCASTSS pool<>+160(SB), Y14
-	VBROADCASTSS pool<>+340(SB), Y13
+	VBROADCASTSS pool<>+380(SB), Y13
 	VBROADCASTSS pool<>+132(SB), Y12
-	VBROADCASTSS pool<>+344(SB), Y11
-	VBROADCASTSS pool<>+348(SB), Y10
+	VBROADCASTSS pool<>+384(SB), Y11
+	VBROADCASTSS pool<>+388(SB), Y10
 	VXORPS X9, X9, X9
-	VBROADCASTSS pool<>+352(SB), Y8
-	VBROADCASTSS pool<>+356(SB), Y7
-	VBROADCASTSS pool<>+360(SB), Y6
+	VBROADCASTSS pool<>+392(SB), Y8
+	VBROADCASTSS pool<>+396(SB), Y7
+	VBROADCASTSS pool<>+400(SB), Y6
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -5655,15 +8775,15 @@ loop1:
 	VMOVAPS Y7, Y0
 	VFMADD231PS Y1, Y8, Y0
 	VFMADD213PS Y6, Y1, Y0
-	VBROADCASTSS pool<>+364(SB), Y3
+	VBROADCASTSS pool<>+404(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+368(SB), Y3
+	VBROADCASTSS pool<>+408(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+372(SB), Y3
+	VBROADCASTSS pool<>+412(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+376(SB), Y3
+	VBROADCASTSS pool<>+416(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+380(SB), Y3
+	VBROADCASTSS pool<>+420(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
 	VMULPS Y0, Y1, Y0
 	VFMADD213PS Y1, Y1, Y0
@@ -5736,11 +8856,11 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxSharesShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2LogSoftmaxSharesShortRows32(SB), NOSPLIT, $0-104
-	VBROADCASTSS pool<>+336(SB), Y15
+// func avx2LogSoftmaxSharesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2LogSoftmaxSharesShortRowsF32(SB), NOSPLIT, $0-104
+	VBROADCASTSS pool<>+376(SB), Y15
 	VBROADCASTSS pool<>+160(SB), Y14
-	VBROADCASTSS pool<>+340(SB), Y13
+	VBROADCASTSS pool<>+380(SB), Y13
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -5765,31 +8885,31 @@ loop1:
 	VORPS Y13, Y0, Y2
 	VBROADCASTSS pool<>+132(SB), Y3
 	VSUBPS Y3, Y2, Y2
-	VBROADCASTSS pool<>+348(SB), Y3
+	VBROADCASTSS pool<>+388(SB), Y3
 	VPSUBD Y0, Y3, Y3
 	VPSLLD $23, Y3, Y3
 	VSUBPS Y14, Y3, Y0
 	VFMADD213PS Y0, Y3, Y1
 	VXORPS X0, X0, X0
 	VMAXPS Y1, Y0, Y1
-	VBROADCASTSS pool<>+352(SB), Y0
-	VBROADCASTSS pool<>+356(SB), Y3
+	VBROADCASTSS pool<>+392(SB), Y0
+	VBROADCASTSS pool<>+396(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+360(SB), Y3
+	VBROADCASTSS pool<>+400(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+364(SB), Y3
+	VBROADCASTSS pool<>+404(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+368(SB), Y3
+	VBROADCASTSS pool<>+408(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+372(SB), Y3
+	VBROADCASTSS pool<>+412(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+376(SB), Y3
+	VBROADCASTSS pool<>+416(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+380(SB), Y3
+	VBROADCASTSS pool<>+420(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
 	VMULPS Y0, Y1, Y0
 	VFMADD213PS Y1, Y1, Y0
-	VBROADCASTSS pool<>+344(SB), Y1
+	VBROADCASTSS pool<>+384(SB), Y1
 	VFMADD213PS Y0, Y1, Y2
 	VMOVAPS Y2, Y11
 	VBROADCASTSS 4(AX), Y0
@@ -5803,31 +8923,31 @@ loop1:
 	VORPS Y13, Y0, Y2
 	VBROADCASTSS pool<>+132(SB), Y3
 	VSUBPS Y3, Y2, Y2
-	VBROADCASTSS pool<>+348(SB), Y3
+	VBROADCASTSS pool<>+388(SB), Y3
 	VPSUBD Y0, Y3, Y3
 	VPSLLD $23, Y3, Y3
 	VSUBPS Y14, Y3, Y0
 	VFMADD213PS Y0, Y3, Y1
 	VXORPS X0, X0, X0
 	VMAXPS Y1, Y0, Y1
-	VBROADCASTSS pool<>+352(SB), Y0
-	VBROADCASTSS pool<>+356(SB), Y3
+	VBROADCASTSS pool<>+392(SB), Y0
+	VBROADCASTSS pool<>+396(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+360(SB), Y3
+	VBROADCASTSS pool<>+400(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+364(SB), Y3
+	VBROADCASTSS pool<>+404(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+368(SB), Y3
+	VBROADCASTSS pool<>+408(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+372(SB), Y3
+	VBROADCASTSS pool<>+412(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+376(SB), Y3
+	VBROADCASTSS pool<>+416(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+380(SB), Y3
+	VBROADCASTSS pool<>+420(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
 	VMULPS Y0, Y1, Y0
 	VFMADD213PS Y1, Y1, Y0
-	VBROADCASTSS pool<>+344(SB), Y1
+	VBROADCASTSS pool<>+384(SB), Y1
 	VFMADD213PS Y0, Y1, Y2
 	VMOVAPS Y2, Y9
 	VBROADCASTSS 8(AX), Y0
@@ -5841,31 +8961,31 @@ loop1:
 	VORPS Y13, Y0, Y2
 	VBROADCASTSS pool<>+132(SB), Y3
 	VSUBPS Y3, Y2, Y2
-	VBROADCASTSS pool<>+348(SB), Y3
+	VBROADCASTSS pool<>+388(SB), Y3
 	VPSUBD Y0, Y3, Y3
 	VPSLLD $23, Y3, Y3
 	VSUBPS Y14, Y3, Y0
 	VFMADD213PS Y0, Y3, Y1
 	VXORPS X0, X0, X0
 	VMAXPS Y1, Y0, Y1
-	VBROADCASTSS pool<>+352(SB), Y0
-	VBROADCASTSS pool<>+356(SB), Y3
+	VBROADCASTSS pool<>+392(SB), Y0
+	VBROADCASTSS pool<>+396(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+360(SB), Y3
+	VBROADCASTSS pool<>+400(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+364(SB), Y3
+	VBROADCASTSS pool<>+404(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+368(SB), Y3
+	VBROADCASTSS pool<>+408(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+372(SB), Y3
+	VBROADCASTSS pool<>+412(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+376(SB), Y3
+	VBROADCASTSS pool<>+416(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+380(SB), Y3
+	VBROADCASTSS pool<>+420(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
 	VMULPS Y0, Y1, Y0
 	VFMADD213PS Y1, Y1, Y0
-	VBROADCASTSS pool<>+344(SB), Y1
+	VBROADCASTSS pool<>+384(SB), Y1
 	VFMADD213PS Y0, Y1, Y2
 	VMOVAPS Y2, Y7
 	VBROADCASTSS 12(AX), Y0
@@ -5879,31 +8999,31 @@ loop1:
 	VORPS Y13, Y0, Y2
 	VBROADCASTSS pool<>+132(SB), Y3
 	VSUBPS Y3, Y2, Y2
-	VBROADCASTSS pool<>+348(SB), Y3
+	VBROADCASTSS pool<>+388(SB), Y3
 	VPSUBD Y0, Y3, Y3
 	VPSLLD $23, Y3, Y3
 	VSUBPS Y14, Y3, Y0
 	VFMADD213PS Y0, Y3, Y1
 	VXORPS X0, X0, X0
 	VMAXPS Y1, Y0, Y1
-	VBROADCASTSS pool<>+352(SB), Y0
-	VBROADCASTSS pool<>+356(SB), Y3
+	VBROADCASTSS pool<>+392(SB), Y0
+	VBROADCASTSS pool<>+396(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+360(SB), Y3
+	VBROADCASTSS pool<>+400(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+364(SB), Y3
+	VBROADCASTSS pool<>+404(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+368(SB), Y3
+	VBROADCASTSS pool<>+408(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+372(SB), Y3
+	VBROADCASTSS pool<>+412(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+376(SB), Y3
+	VBROADCASTSS pool<>+416(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+380(SB), Y3
+	VBROADCASTSS pool<>+420(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
 	VMULPS Y0, Y1, Y0
 	VFMADD213PS Y1, Y1, Y0
-	VBROADCASTSS pool<>+344(SB), Y1
+	VBROADCASTSS pool<>+384(SB), Y1
 	VFMADD213PS Y0, Y1, Y2
 	VMOVAPS Y2, Y5
 	MOVQ length+88(FP), BX
@@ -5987,31 +9107,31 @@ loop4:
 	VORPS Y13, Y0, Y2
 	VBROADCASTSS pool<>+132(SB), Y3
 	VSUBPS Y3, Y2, Y2
-	VBROADCASTSS pool<>+348(SB), Y3
+	VBROADCASTSS pool<>+388(SB), Y3
 	VPSUBD Y0, Y3, Y3
 	VPSLLD $23, Y3, Y3
 	VSUBPS Y14, Y3, Y0
 	VFMADD213PS Y0, Y3, Y1
 	VXORPS X0, X0, X0
 	VMAXPS Y1, Y0, Y1
-	VBROADCASTSS pool<>+352(SB), Y0
-	VBROADCASTSS pool<>+356(SB), Y3
+	VBROADCASTSS pool<>+392(SB), Y0
+	VBROADCASTSS pool<>+396(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+360(SB), Y3
+	VBROADCASTSS pool<>+400(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+364(SB), Y3
+	VBROADCASTSS pool<>+404(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+368(SB), Y3
+	VBROADCASTSS pool<>+408(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+372(SB), Y3
+	VBROADCASTSS pool<>+412(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+376(SB), Y3
+	VBROADCASTSS pool<>+416(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+380(SB), Y3
+	VBROADCASTSS pool<>+420(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
 	VMULPS Y0, Y1, Y0
 	VFMADD213PS Y1, Y1, Y0
-	VBROADCASTSS pool<>+344(SB), Y1
+	VBROADCASTSS pool<>+384(SB), Y1
 	VFMADD213PS Y0, Y1, Y2
 	VMOVAPS Y2, Y11
 	MOVQ length+88(FP), BX
@@ -6054,11 +9174,11 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxSharesColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2LogSoftmaxSharesColumns32(SB), NOSPLIT, $0-104
-	VBROADCASTSS pool<>+336(SB), Y15
+// func avx2LogSoftmaxSharesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2LogSoftmaxSharesColumnsF32(SB), NOSPLIT, $0-104
+	VBROADCASTSS pool<>+376(SB), Y15
 	VBROADCASTSS pool<>+160(SB), Y14
-	VBROADCASTSS pool<>+340(SB), Y13
+	VBROADCASTSS pool<>+380(SB), Y13
 	VBROADCASTSS pool<>+132(SB), Y12
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -6079,31 +9199,31 @@ loop1:
 	VPSRLD $23, Y0, Y0
 	VORPS Y13, Y0, Y2
 	VSUBPS Y12, Y2, Y2
-	VBROADCASTSS pool<>+348(SB), Y3
+	VBROADCASTSS pool<>+388(SB), Y3
 	VPSUBD Y0, Y3, Y3
 	VPSLLD $23, Y3, Y3
 	VSUBPS Y14, Y3, Y0
 	VFMADD213PS Y0, Y3, Y1
 	VXORPS X0, X0, X0
 	VMAXPS Y1, Y0, Y1
-	VBROADCASTSS pool<>+352(SB), Y0
-	VBROADCASTSS pool<>+356(SB), Y3
+	VBROADCASTSS pool<>+392(SB), Y0
+	VBROADCASTSS pool<>+396(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+360(SB), Y3
+	VBROADCASTSS pool<>+400(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+364(SB), Y3
+	VBROADCASTSS pool<>+404(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+368(SB), Y3
+	VBROADCASTSS pool<>+408(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+372(SB), Y3
+	VBROADCASTSS pool<>+412(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+376(SB), Y3
+	VBROADCASTSS pool<>+416(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+380(SB), Y3
+	VBROADCASTSS pool<>+420(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
 	VMULPS Y0, Y1, Y0
 	VFMADD213PS Y1, Y1, Y0
-	VBROADCASTSS pool<>+344(SB), Y1
+	VBROADCASTSS pool<>+384(SB), Y1
 	VFMADD213PS Y0, Y1, Y2
 	VMOVAPS Y2, Y10
 	VMOVUPS 32(AX), Y0
@@ -6116,31 +9236,31 @@ loop1:
 	VPSRLD $23, Y0, Y0
 	VORPS Y13, Y0, Y2
 	VSUBPS Y12, Y2, Y2
-	VBROADCASTSS pool<>+348(SB), Y3
+	VBROADCASTSS pool<>+388(SB), Y3
 	VPSUBD Y0, Y3, Y3
 	VPSLLD $23, Y3, Y3
 	VSUBPS Y14, Y3, Y0
 	VFMADD213PS Y0, Y3, Y1
 	VXORPS X0, X0, X0
 	VMAXPS Y1, Y0, Y1
-	VBROADCASTSS pool<>+352(SB), Y0
-	VBROADCASTSS pool<>+356(SB), Y3
+	VBROADCASTSS pool<>+392(SB), Y0
+	VBROADCASTSS pool<>+396(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+360(SB), Y3
+	VBROADCASTSS pool<>+400(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+364(SB), Y3
+	VBROADCASTSS pool<>+404(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+368(SB), Y3
+	VBROADCASTSS pool<>+408(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+372(SB), Y3
+	VBROADCASTSS pool<>+412(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+376(SB), Y3
+	VBROADCASTSS pool<>+416(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+380(SB), Y3
+	VBROADCASTSS pool<>+420(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
 	VMULPS Y0, Y1, Y0
 	VFMADD213PS Y1, Y1, Y0
-	VBROADCASTSS pool<>+344(SB), Y1
+	VBROADCASTSS pool<>+384(SB), Y1
 	VFMADD213PS Y0, Y1, Y2
 	VMOVAPS Y2, Y8
 	VMOVUPS 64(AX), Y0
@@ -6153,31 +9273,31 @@ loop1:
 	VPSRLD $23, Y0, Y0
 	VORPS Y13, Y0, Y2
 	VSUBPS Y12, Y2, Y2
-	VBROADCASTSS pool<>+348(SB), Y3
+	VBROADCASTSS pool<>+388(SB), Y3
 	VPSUBD Y0, Y3, Y3
 	VPSLLD $23, Y3, Y3
 	VSUBPS Y14, Y3, Y0
 	VFMADD213PS Y0, Y3, Y1
 	VXORPS X0, X0, X0
 	VMAXPS Y1, Y0, Y1
-	VBROADCASTSS pool<>+352(SB), Y0
-	VBROADCASTSS pool<>+356(SB), Y3
+	VBROADCASTSS pool<>+392(SB), Y0
+	VBROADCASTSS pool<>+396(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+360(SB), Y3
+	VBROADCASTSS pool<>+400(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+364(SB), Y3
+	VBROADCASTSS pool<>+404(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+368(SB), Y3
+	VBROADCASTSS pool<>+408(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+372(SB), Y3
+	VBROADCASTSS pool<>+412(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+376(SB), Y3
+	VBROADCASTSS pool<>+416(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+380(SB), Y3
+	VBROADCASTSS pool<>+420(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
 	VMULPS Y0, Y1, Y0
 	VFMADD213PS Y1, Y1, Y0
-	VBROADCASTSS pool<>+344(SB), Y1
+	VBROADCASTSS pool<>+384(SB), Y1
 	VFMADD213PS Y0, Y1, Y2
 	VMOVAPS Y2, Y6
 	VMOVUPS 96(AX), Y0
@@ -6190,31 +9310,31 @@ loop1:
 	VPSRLD $23, Y0, Y0
 	VORPS Y13, Y0, Y2
 	VSUBPS Y12, Y2, Y2
-	VBROADCASTSS pool<>+348(SB), Y3
+	VBROADCASTSS pool<>+388(SB), Y3
 	VPSUBD Y0, Y3, Y3
 	VPSLLD $23, Y3, Y3
 	VSUBPS Y14, Y3, Y0
 	VFMADD213PS Y0, Y3, Y1
 	VXORPS X0, X0, X0
 	VMAXPS Y1, Y0, Y1
-	VBROADCASTSS pool<>+352(SB), Y0
-	VBROADCASTSS pool<>+356(SB), Y3
+	VBROADCASTSS pool<>+392(SB), Y0
+	VBROADCASTSS pool<>+396(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+360(SB), Y3
+	VBROADCASTSS pool<>+400(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+364(SB), Y3
+	VBROADCASTSS pool<>+404(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+368(SB), Y3
+	VBROADCASTSS pool<>+408(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+372(SB), Y3
+	VBROADCASTSS pool<>+412(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+376(SB), Y3
+	VBROADCASTSS pool<>+416(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+380(SB), Y3
+	VBROADCASTSS pool<>+420(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
 	VMULPS Y0, Y1, Y0
 	VFMADD213PS Y1, Y1, Y0
-	VBROADCASTSS pool<>+344(SB), Y1
+	VBROADCASTSS pool<>+384(SB), Y1
 	VFMADD213PS Y0, Y1, Y2
 	VMOVAPS Y2, Y4
 	MOVQ length+88(FP), BX
@@ -6269,31 +9389,31 @@ loop3:
 	VPSRLD $23, Y0, Y0
 	VORPS Y13, Y0, Y2
 	VSUBPS Y12, Y2, Y2
-	VBROADCASTSS pool<>+348(SB), Y3
+	VBROADCASTSS pool<>+388(SB), Y3
 	VPSUBD Y0, Y3, Y3
 	VPSLLD $23, Y3, Y3
 	VSUBPS Y14, Y3, Y0
 	VFMADD213PS Y0, Y3, Y1
 	VXORPS X0, X0, X0
 	VMAXPS Y1, Y0, Y1
-	VBROADCASTSS pool<>+352(SB), Y0
-	VBROADCASTSS pool<>+356(SB), Y3
+	VBROADCASTSS pool<>+392(SB), Y0
+	VBROADCASTSS pool<>+396(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+360(SB), Y3
+	VBROADCASTSS pool<>+400(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+364(SB), Y3
+	VBROADCASTSS pool<>+404(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+368(SB), Y3
+	VBROADCASTSS pool<>+408(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+372(SB), Y3
+	VBROADCASTSS pool<>+412(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+376(SB), Y3
+	VBROADCASTSS pool<>+416(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+380(SB), Y3
+	VBROADCASTSS pool<>+420(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
 	VMULPS Y0, Y1, Y0
 	VFMADD213PS Y1, Y1, Y0
-	VBROADCASTSS pool<>+344(SB), Y1
+	VBROADCASTSS pool<>+384(SB), Y1
 	VFMADD213PS Y0, Y1, Y2
 	VMOVAPS Y2, Y10
 	MOVQ length+88(FP), BX
@@ -6335,31 +9455,31 @@ loop5:
 	VPSRLD $23, Y0, Y0
 	VORPS Y13, Y0, Y2
 	VSUBPS Y12, Y2, Y2
-	VBROADCASTSS pool<>+348(SB), Y3
+	VBROADCASTSS pool<>+388(SB), Y3
 	VPSUBD Y0, Y3, Y3
 	VPSLLD $23, Y3, Y3
 	VSUBPS Y14, Y3, Y0
 	VFMADD213PS Y0, Y3, Y1
 	VXORPS X0, X0, X0
 	VMAXPS Y1, Y0, Y1
-	VBROADCASTSS pool<>+352(SB), Y0
-	VBROADCASTSS pool<>+356(SB), Y3
+	VBROADCASTSS pool<>+392(SB), Y0
+	VBROADCASTSS pool<>+396(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+360(SB), Y3
+	VBROADCASTSS pool<>+400(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+364(SB), Y3
+	VBROADCASTSS pool<>+404(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+368(SB), Y3
+	VBROADCASTSS pool<>+408(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+372(SB), Y3
+	VBROADCASTSS pool<>+412(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+376(SB), Y3
+	VBROADCASTSS pool<>+416(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+380(SB), Y3
+	VBROADCASTSS pool<>+420(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
 	VMULPS Y0, Y1, Y0
 	VFMADD213PS Y1, Y1, Y0
-	VBROADCASTSS pool<>+344(SB), Y1
+	VBROADCASTSS pool<>+384(SB), Y1
 	VFMADD213PS Y0, Y1, Y2
 	VMOVAPS Y2, Y10
 	MOVQ length+88(FP), BX
@@ -6389,18 +9509,18 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxSharesLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2LogSoftmaxSharesLongRows64(SB), NOSPLIT, $0-104
-	VBROADCASTSD pool<>+384(SB), Y15
+// func avx2LogSoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx2LogSoftmaxSharesLongRowsF64(SB), NOSPLIT, $0-104
+	VBROADCASTSD pool<>+424(SB), Y15
 	VBROADCASTSD pool<>+280(SB), Y14
-	VBROADCASTSD pool<>+392(SB), Y13
+	VBROADCASTSD pool<>+432(SB), Y13
 	VBROADCASTSD pool<>+176(SB), Y12
-	VBROADCASTSD pool<>+400(SB), Y11
-	VBROADCASTSD pool<>+408(SB), Y10
+	VBROADCASTSD pool<>+440(SB), Y11
+	VBROADCASTSD pool<>+448(SB), Y10
 	VXORPS X9, X9, X9
-	VBROADCASTSD pool<>+416(SB), Y8
-	VBROADCASTSD pool<>+424(SB), Y7
-	VBROADCASTSD pool<>+432(SB), Y6
+	VBROADCASTSD pool<>+456(SB), Y8
+	VBROADCASTSD pool<>+464(SB), Y7
+	VBROADCASTSD pool<>+472(SB), Y6
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $3, CX
@@ -6428,16 +9548,6 @@ loop1:
 	VMOVAPS Y7, Y0
 	VFMADD231PD Y1, Y8, Y0
 	VFMADD213PD Y6, Y1, Y0
-	VBROADCASTSD pool<>+440(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+448(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+456(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+464(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+472(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+480(SB), Y3
 	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+488(SB), Y3
@@ -6459,6 +9569,16 @@ loop1:
 	VBROADCASTSD pool<>+552(SB), Y3
 	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+560(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+568(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+576(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+584(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+592(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+600(SB), Y3
 	VFMADD213PD Y3, Y1, Y0
 	VMULPD Y0, Y1, Y0
 	VFMADD213PD Y1, Y1, Y0
@@ -6531,11 +9651,11 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxSharesShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2LogSoftmaxSharesShortRows64(SB), NOSPLIT, $0-104
-	VBROADCASTSD pool<>+384(SB), Y15
+// func avx2LogSoftmaxSharesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx2LogSoftmaxSharesShortRowsF64(SB), NOSPLIT, $0-104
+	VBROADCASTSD pool<>+424(SB), Y15
 	VBROADCASTSD pool<>+280(SB), Y14
-	VBROADCASTSD pool<>+392(SB), Y13
+	VBROADCASTSD pool<>+432(SB), Y13
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $3, CX
@@ -6560,24 +9680,14 @@ loop1:
 	VORPD Y13, Y0, Y2
 	VBROADCASTSD pool<>+176(SB), Y3
 	VSUBPD Y3, Y2, Y2
-	VBROADCASTSD pool<>+408(SB), Y3
+	VBROADCASTSD pool<>+448(SB), Y3
 	VPSUBQ Y0, Y3, Y3
 	VPSLLQ $52, Y3, Y3
 	VSUBPD Y14, Y3, Y0
 	VFMADD213PD Y0, Y3, Y1
 	VXORPS X0, X0, X0
 	VMAXPD Y1, Y0, Y1
-	VBROADCASTSD pool<>+416(SB), Y0
-	VBROADCASTSD pool<>+424(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+432(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+440(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+448(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+456(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+456(SB), Y0
 	VBROADCASTSD pool<>+464(SB), Y3
 	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+472(SB), Y3
@@ -6604,9 +9714,19 @@ loop1:
 	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+560(SB), Y3
 	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+568(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+576(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+584(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+592(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+600(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
 	VMULPD Y0, Y1, Y0
 	VFMADD213PD Y1, Y1, Y0
-	VBROADCASTSD pool<>+400(SB), Y1
+	VBROADCASTSD pool<>+440(SB), Y1
 	VFMADD213PD Y0, Y1, Y2
 	VMOVAPS Y2, Y11
 	VBROADCASTSD 8(AX), Y0
@@ -6620,24 +9740,14 @@ loop1:
 	VORPD Y13, Y0, Y2
 	VBROADCASTSD pool<>+176(SB), Y3
 	VSUBPD Y3, Y2, Y2
-	VBROADCASTSD pool<>+408(SB), Y3
+	VBROADCASTSD pool<>+448(SB), Y3
 	VPSUBQ Y0, Y3, Y3
 	VPSLLQ $52, Y3, Y3
 	VSUBPD Y14, Y3, Y0
 	VFMADD213PD Y0, Y3, Y1
 	VXORPS X0, X0, X0
 	VMAXPD Y1, Y0, Y1
-	VBROADCASTSD pool<>+416(SB), Y0
-	VBROADCASTSD pool<>+424(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+432(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+440(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+448(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+456(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+456(SB), Y0
 	VBROADCASTSD pool<>+464(SB), Y3
 	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+472(SB), Y3
@@ -6664,9 +9774,19 @@ loop1:
 	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+560(SB), Y3
 	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+568(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+576(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+584(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+592(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+600(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
 	VMULPD Y0, Y1, Y0
 	VFMADD213PD Y1, Y1, Y0
-	VBROADCASTSD pool<>+400(SB), Y1
+	VBROADCASTSD pool<>+440(SB), Y1
 	VFMADD213PD Y0, Y1, Y2
 	VMOVAPS Y2, Y9
 	VBROADCASTSD 16(AX), Y0
@@ -6680,24 +9800,14 @@ loop1:
 	VORPD Y13, Y0, Y2
 	VBROADCASTSD pool<>+176(SB), Y3
 	VSUBPD Y3, Y2, Y2
-	VBROADCASTSD pool<>+408(SB), Y3
+	VBROADCASTSD pool<>+448(SB), Y3
 	VPSUBQ Y0, Y3, Y3
 	VPSLLQ $52, Y3, Y3
 	VSUBPD Y14, Y3, Y0
 	VFMADD213PD Y0, Y3, Y1
 	VXORPS X0, X0, X0
 	VMAXPD Y1, Y0, Y1
-	VBROADCASTSD pool<>+416(SB), Y0
-	VBROADCASTSD pool<>+424(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+432(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+440(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+448(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+456(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+456(SB), Y0
 	VBROADCASTSD pool<>+464(SB), Y3
 	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+472(SB), Y3
@@ -6724,9 +9834,19 @@ loop1:
 	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+560(SB), Y3
 	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+568(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+576(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+584(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+592(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+600(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
 	VMULPD Y0, Y1, Y0
 	VFMADD213PD Y1, Y1, Y0
-	VBROADCASTSD pool<>+400(SB), Y1
+	VBROADCASTSD pool<>+440(SB), Y1
 	VFMADD213PD Y0, Y1, Y2
 	VMOVAPS Y2, Y7
 	VBROADCASTSD 24(AX), Y0
@@ -6740,24 +9860,14 @@ loop1:
 	VORPD Y13, Y0, Y2
 	VBROADCASTSD pool<>+176(SB), Y3
 	VSUBPD Y3, Y2, Y2
-	VBROADCASTSD pool<>+408(SB), Y3
+	VBROADCASTSD pool<>+448(SB), Y3
 	VPSUBQ Y0, Y3, Y3
 	VPSLLQ $52, Y3, Y3
 	VSUBPD Y14, Y3, Y0
 	VFMADD213PD Y0, Y3, Y1
 	VXORPS X0, X0, X0
 	VMAXPD Y1, Y0, Y1
-	VBROADCASTSD pool<>+416(SB), Y0
-	VBROADCASTSD pool<>+424(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+432(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+440(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+448(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+456(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+456(SB), Y0
 	VBROADCASTSD pool<>+464(SB), Y3
 	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+472(SB), Y3
@@ -6784,9 +9894,19 @@ loop1:
 	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+560(SB), Y3
 	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+568(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+576(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+584(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+592(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+600(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
 	VMULPD Y0, Y1, Y0
 	VFMADD213PD Y1, Y1, Y0
-	VBROADCASTSD pool<>+400(SB), Y1
+	VBROADCASTSD pool<>+440(SB), Y1
 	VFMADD213PD Y0, Y1, Y2
 	VMOVAPS Y2, Y5
 	MOVQ length+88(FP), BX
@@ -6870,24 +9990,14 @@ loop4:
 	VORPD Y13, Y0, Y2
 	VBROADCASTSD pool<>+176(SB), Y3
 	VSUBPD Y3, Y2, Y2
-	VBROADCASTSD pool<>+408(SB), Y3
+	VBROADCASTSD pool<>+448(SB), Y3
 	VPSUBQ Y0, Y3, Y3
 	VPSLLQ $52, Y3, Y3
 	VSUBPD Y14, Y3, Y0
 	VFMADD213PD Y0, Y3, Y1
 	VXORPS X0, X0, X0
 	VMAXPD Y1, Y0, Y1
-	VBROADCASTSD pool<>+416(SB), Y0
-	VBROADCASTSD pool<>+424(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+432(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+440(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+448(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+456(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+456(SB), Y0
 	VBROADCASTSD pool<>+464(SB), Y3
 	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+472(SB), Y3
@@ -6914,9 +10024,19 @@ loop4:
 	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+560(SB), Y3
 	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+568(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+576(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+584(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+592(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+600(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
 	VMULPD Y0, Y1, Y0
 	VFMADD213PD Y1, Y1, Y0
-	VBROADCASTSD pool<>+400(SB), Y1
+	VBROADCASTSD pool<>+440(SB), Y1
 	VFMADD213PD Y0, Y1, Y2
 	VMOVAPS Y2, Y11
 	MOVQ length+88(FP), BX
@@ -6959,11 +10079,11 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxSharesColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2LogSoftmaxSharesColumns64(SB), NOSPLIT, $0-104
-	VBROADCASTSD pool<>+384(SB), Y15
+// func avx2LogSoftmaxSharesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx2LogSoftmaxSharesColumnsF64(SB), NOSPLIT, $0-104
+	VBROADCASTSD pool<>+424(SB), Y15
 	VBROADCASTSD pool<>+280(SB), Y14
-	VBROADCASTSD pool<>+392(SB), Y13
+	VBROADCASTSD pool<>+432(SB), Y13
 	VBROADCASTSD pool<>+176(SB), Y12
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -6984,24 +10104,14 @@ loop1:
 	VPSRLQ $52, Y0, Y0
 	VORPD Y13, Y0, Y2
 	VSUBPD Y12, Y2, Y2
-	VBROADCASTSD pool<>+408(SB), Y3
+	VBROADCASTSD pool<>+448(SB), Y3
 	VPSUBQ Y0, Y3, Y3
 	VPSLLQ $52, Y3, Y3
 	VSUBPD Y14, Y3, Y0
 	VFMADD213PD Y0, Y3, Y1
 	VXORPS X0, X0, X0
 	VMAXPD Y1, Y0, Y1
-	VBROADCASTSD pool<>+416(SB), Y0
-	VBROADCASTSD pool<>+424(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+432(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+440(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+448(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+456(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+456(SB), Y0
 	VBROADCASTSD pool<>+464(SB), Y3
 	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+472(SB), Y3
@@ -7028,9 +10138,19 @@ loop1:
 	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+560(SB), Y3
 	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+568(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+576(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+584(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+592(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+600(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
 	VMULPD Y0, Y1, Y0
 	VFMADD213PD Y1, Y1, Y0
-	VBROADCASTSD pool<>+400(SB), Y1
+	VBROADCASTSD pool<>+440(SB), Y1
 	VFMADD213PD Y0, Y1, Y2
 	VMOVAPS Y2, Y10
 	VMOVUPS 32(AX), Y0
@@ -7043,24 +10163,14 @@ loop1:
 	VPSRLQ $52, Y0, Y0
 	VORPD Y13, Y0, Y2
 	VSUBPD Y12, Y2, Y2
-	VBROADCASTSD pool<>+408(SB), Y3
+	VBROADCASTSD pool<>+448(SB), Y3
 	VPSUBQ Y0, Y3, Y3
 	VPSLLQ $52, Y3, Y3
 	VSUBPD Y14, Y3, Y0
 	VFMADD213PD Y0, Y3, Y1
 	VXORPS X0, X0, X0
 	VMAXPD Y1, Y0, Y1
-	VBROADCASTSD pool<>+416(SB), Y0
-	VBROADCASTSD pool<>+424(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+432(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+440(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+448(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+456(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+456(SB), Y0
 	VBROADCASTSD pool<>+464(SB), Y3
 	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+472(SB), Y3
@@ -7087,9 +10197,19 @@ loop1:
 	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+560(SB), Y3
 	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+568(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+576(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+584(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+592(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+600(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
 	VMULPD Y0, Y1, Y0
 	VFMADD213PD Y1, Y1, Y0
-	VBROADCASTSD pool<>+400(SB), Y1
+	VBROADCASTSD pool<>+440(SB), Y1
 	VFMADD213PD Y0, Y1, Y2
 	VMOVAPS Y2, Y8
 	VMOVUPS 64(AX), Y0
@@ -7102,24 +10222,14 @@ loop1:
 	VPSRLQ $52, Y0, Y0
 	VORPD Y13, Y0, Y2
 	VSUBPD Y12, Y2, Y2
-	VBROADCASTSD pool<>+408(SB), Y3
+	VBROADCASTSD pool<>+448(SB), Y3
 	VPSUBQ Y0, Y3, Y3
 	VPSLLQ $52, Y3, Y3
 	VSUBPD Y14, Y3, Y0
 	VFMADD213PD Y0, Y3, Y1
 	VXORPS X0, X0, X0
 	VMAXPD Y1, Y0, Y1
-	VBROADCASTSD pool<>+416(SB), Y0
-	VBROADCASTSD pool<>+424(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+432(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+440(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+448(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+456(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+456(SB), Y0
 	VBROADCASTSD pool<>+464(SB), Y3
 	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+472(SB), Y3
@@ -7146,9 +10256,19 @@ loop1:
 	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+560(SB), Y3
 	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+568(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+576(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+584(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+592(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+600(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
 	VMULPD Y0, Y1, Y0
 	VFMADD213PD Y1, Y1, Y0
-	VBROADCASTSD pool<>+400(SB), Y1
+	VBROADCASTSD pool<>+440(SB), Y1
 	VFMADD213PD Y0, Y1, Y2
 	VMOVAPS Y2, Y6
 	VMOVUPS 96(AX), Y0
@@ -7161,24 +10281,14 @@ loop1:
 	VPSRLQ $52, Y0, Y0
 	VORPD Y13, Y0, Y2
 	VSUBPD Y12, Y2, Y2
-	VBROADCASTSD pool<>+408(SB), Y3
+	VBROADCASTSD pool<>+448(SB), Y3
 	VPSUBQ Y0, Y3, Y3
 	VPSLLQ $52, Y3, Y3
 	VSUBPD Y14, Y3, Y0
 	VFMADD213PD Y0, Y3, Y1
 	VXORPS X0, X0, X0
 	VMAXPD Y1, Y0, Y1
-	VBROADCASTSD pool<>+416(SB), Y0
-	VBROADCASTSD pool<>+424(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+432(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+440(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+448(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+456(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+456(SB), Y0
 	VBROADCASTSD pool<>+464(SB), Y3
 	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+472(SB), Y3
@@ -7205,9 +10315,19 @@ loop1:
 	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+560(SB), Y3
 	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+568(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+576(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+584(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+592(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+600(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
 	VMULPD Y0, Y1, Y0
 	VFMADD213PD Y1, Y1, Y0
-	VBROADCASTSD pool<>+400(SB), Y1
+	VBROADCASTSD pool<>+440(SB), Y1
 	VFMADD213PD Y0, Y1, Y2
 	VMOVAPS Y2, Y4
 	MOVQ length+88(FP), BX
@@ -7262,24 +10382,14 @@ loop3:
 	VPSRLQ $52, Y0, Y0
 	VORPD Y13, Y0, Y2
 	VSUBPD Y12, Y2, Y2
-	VBROADCASTSD pool<>+408(SB), Y3
+	VBROADCASTSD pool<>+448(SB), Y3
 	VPSUBQ Y0, Y3, Y3
 	VPSLLQ $52, Y3, Y3
 	VSUBPD Y14, Y3, Y0
 	VFMADD213PD Y0, Y3, Y1
 	VXORPS X0, X0, X0
 	VMAXPD Y1, Y0, Y1
-	VBROADCASTSD pool<>+416(SB), Y0
-	VBROADCASTSD pool<>+424(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+432(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+440(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+448(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+456(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+456(SB), Y0
 	VBROADCASTSD pool<>+464(SB), Y3
 	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+472(SB), Y3
@@ -7306,9 +10416,19 @@ loop3:
 	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+560(SB), Y3
 	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+568(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+576(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+584(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+592(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+600(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
 	VMULPD Y0, Y1, Y0
 	VFMADD213PD Y1, Y1, Y0
-	VBROADCASTSD pool<>+400(SB), Y1
+	VBROADCASTSD pool<>+440(SB), Y1
 	VFMADD213PD Y0, Y1, Y2
 	VMOVAPS Y2, Y10
 	MOVQ length+88(FP), BX
@@ -7350,24 +10470,14 @@ loop5:
 	VPSRLQ $52, Y0, Y0
 	VORPD Y13, Y0, Y2
 	VSUBPD Y12, Y2, Y2
-	VBROADCASTSD pool<>+408(SB), Y3
+	VBROADCASTSD pool<>+448(SB), Y3
 	VPSUBQ Y0, Y3, Y3
 	VPSLLQ $52, Y3, Y3
 	VSUBPD Y14, Y3, Y0
 	VFMADD213PD Y0, Y3, Y1
 	VXORPS X0, X0, X0
 	VMAXPD Y1, Y0, Y1
-	VBROADCASTSD pool<>+416(SB), Y0
-	VBROADCASTSD pool<>+424(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+432(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+440(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+448(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+456(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+456(SB), Y0
 	VBROADCASTSD pool<>+464(SB), Y3
 	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+472(SB), Y3
@@ -7394,9 +10504,19 @@ loop5:
 	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+560(SB), Y3
 	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+568(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+576(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+584(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+592(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+600(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
 	VMULPD Y0, Y1, Y0
 	VFMADD213PD Y1, Y1, Y0
-	VBROADCASTSD pool<>+400(SB), Y1
+	VBROADCASTSD pool<>+440(SB), Y1
 	VFMADD213PD Y0, Y1, Y2
 	VMOVAPS Y2, Y10
 	MOVQ length+88(FP), BX
@@ -7426,8 +10546,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2SumYLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2SumYLongRows32(SB), NOSPLIT, $0-104
+// func avx2SumYLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2SumYLongRowsF32(SB), NOSPLIT, $0-104
 	VXORPS X15, X15, X15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -7513,8 +10633,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2SumYShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2SumYShortRows32(SB), NOSPLIT, $0-104
+// func avx2SumYShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2SumYShortRowsF32(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -7724,8 +10844,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx2SumYColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2SumYColumns32(SB), NOSPLIT, $0-104
+// func avx2SumYColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2SumYColumnsF32(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -7881,8 +11001,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2SumYLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2SumYLongRows64(SB), NOSPLIT, $0-104
+// func avx2SumYLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx2SumYLongRowsF64(SB), NOSPLIT, $0-104
 	VXORPS X15, X15, X15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -7966,8 +11086,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2SumYShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2SumYShortRows64(SB), NOSPLIT, $0-104
+// func avx2SumYShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx2SumYShortRowsF64(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $3, CX
@@ -8167,8 +11287,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx2SumYColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2SumYColumns64(SB), NOSPLIT, $0-104
+// func avx2SumYColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx2SumYColumnsF64(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $3, CX
@@ -8324,10 +11444,10 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxGradientLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2LogSoftmaxGradientLongRows32(SB), NOSPLIT, $0-104
-	VBROADCASTSS pool<>+568(SB), Y15
-	VBROADCASTSS pool<>+572(SB), Y14
+// func avx2LogSoftmaxGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2LogSoftmaxGradientLongRowsF32(SB), NOSPLIT, $0-104
+	VBROADCASTSS pool<>+608(SB), Y15
+	VBROADCASTSS pool<>+612(SB), Y14
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -8359,13 +11479,13 @@ loop2:
 	VMAXPS Y2, Y14, Y2
 	VMOVUPS 96(R9), Y3
 	VMAXPS Y3, Y14, Y3
-	VBROADCASTSS pool<>+576(SB), Y4
+	VBROADCASTSS pool<>+616(SB), Y4
 	VMINPS Y0, Y4, Y0
 	VMINPS Y1, Y4, Y1
 	VMINPS Y2, Y4, Y2
 	VMINPS Y3, Y4, Y3
 	VBROADCASTSS pool<>+128(SB), Y4
-	VBROADCASTSS pool<>+580(SB), Y5
+	VBROADCASTSS pool<>+620(SB), Y5
 	VMOVAPS Y5, Y6
 	VFMADD231PS Y4, Y0, Y6
 	VMOVAPS Y5, Y7
@@ -8382,12 +11502,12 @@ loop2:
 	VFMADD231PS Y12, Y10, Y1
 	VFMADD231PS Y12, Y11, Y2
 	VFMADD213PS Y3, Y5, Y12
-	VBROADCASTSS pool<>+584(SB), Y3
+	VBROADCASTSS pool<>+624(SB), Y3
 	VFMADD213PS Y0, Y3, Y9
 	VFMADD213PS Y1, Y3, Y10
 	VFMADD213PS Y2, Y3, Y11
 	VFMADD213PS Y12, Y3, Y5
-	VBROADCASTSS pool<>+588(SB), Y0
+	VBROADCASTSS pool<>+628(SB), Y0
 	VMOVAPS Y0, Y1
 	VFMADD231PS Y9, Y15, Y1
 	VMOVAPS Y0, Y2
@@ -8395,17 +11515,17 @@ loop2:
 	VMOVAPS Y0, Y3
 	VFMADD231PS Y11, Y15, Y3
 	VFMADD231PS Y5, Y15, Y0
-	VBROADCASTSS pool<>+592(SB), Y12
+	VBROADCASTSS pool<>+632(SB), Y12
 	VFMADD213PS Y12, Y9, Y1
 	VFMADD213PS Y12, Y10, Y2
 	VFMADD213PS Y12, Y11, Y3
 	VFMADD213PS Y12, Y5, Y0
-	VBROADCASTSS pool<>+596(SB), Y12
+	VBROADCASTSS pool<>+636(SB), Y12
 	VFMADD213PS Y12, Y9, Y1
 	VFMADD213PS Y12, Y10, Y2
 	VFMADD213PS Y12, Y11, Y3
 	VFMADD213PS Y12, Y5, Y0
-	VBROADCASTSS pool<>+600(SB), Y12
+	VBROADCASTSS pool<>+640(SB), Y12
 	VFMADD213PS Y12, Y9, Y1
 	VFMADD213PS Y12, Y10, Y2
 	VFMADD213PS Y12, Y11, Y3
@@ -8471,23 +11591,23 @@ done2:
 loop3:
 	VMOVUPS 0(R9), Y0
 	VMAXPS Y0, Y14, Y0
-	VBROADCASTSS pool<>+576(SB), Y1
+	VBROADCASTSS pool<>+616(SB), Y1
 	VMINPS Y0, Y1, Y0
 	VBROADCASTSS pool<>+128(SB), Y1
-	VBROADCASTSS pool<>+580(SB), Y2
+	VBROADCASTSS pool<>+620(SB), Y2
 	VFMADD213PS Y2, Y0, Y1
 	VSUBPS Y2, Y1, Y2
 	VBROADCASTSS pool<>+136(SB), Y3
 	VFMADD213PS Y0, Y2, Y3
-	VBROADCASTSS pool<>+584(SB), Y0
+	VBROADCASTSS pool<>+624(SB), Y0
 	VFMADD213PS Y3, Y0, Y2
-	VBROADCASTSS pool<>+588(SB), Y0
+	VBROADCASTSS pool<>+628(SB), Y0
 	VFMADD231PS Y2, Y15, Y0
-	VBROADCASTSS pool<>+592(SB), Y3
+	VBROADCASTSS pool<>+632(SB), Y3
 	VFMADD213PS Y3, Y2, Y0
-	VBROADCASTSS pool<>+596(SB), Y3
+	VBROADCASTSS pool<>+636(SB), Y3
 	VFMADD213PS Y3, Y2, Y0
-	VBROADCASTSS pool<>+600(SB), Y3
+	VBROADCASTSS pool<>+640(SB), Y3
 	VFMADD213PS Y3, Y2, Y0
 	VBROADCASTSS pool<>+160(SB), Y3
 	VFMADD213PS Y3, Y2, Y0
@@ -8518,23 +11638,23 @@ loop4:
 	VMASKMOVPS 0(R10), Y0, Y1
 	VMASKMOVPS 0(R9), Y0, Y2
 	VMAXPS Y2, Y14, Y2
-	VBROADCASTSS pool<>+576(SB), Y3
+	VBROADCASTSS pool<>+616(SB), Y3
 	VMINPS Y2, Y3, Y2
 	VBROADCASTSS pool<>+128(SB), Y3
-	VBROADCASTSS pool<>+580(SB), Y4
+	VBROADCASTSS pool<>+620(SB), Y4
 	VFMADD213PS Y4, Y2, Y3
 	VSUBPS Y4, Y3, Y4
 	VBROADCASTSS pool<>+136(SB), Y5
 	VFMADD213PS Y2, Y4, Y5
-	VBROADCASTSS pool<>+584(SB), Y2
+	VBROADCASTSS pool<>+624(SB), Y2
 	VFMADD213PS Y5, Y2, Y4
-	VBROADCASTSS pool<>+588(SB), Y2
+	VBROADCASTSS pool<>+628(SB), Y2
 	VFMADD231PS Y4, Y15, Y2
-	VBROADCASTSS pool<>+592(SB), Y5
+	VBROADCASTSS pool<>+632(SB), Y5
 	VFMADD213PS Y5, Y4, Y2
-	VBROADCASTSS pool<>+596(SB), Y5
+	VBROADCASTSS pool<>+636(SB), Y5
 	VFMADD213PS Y5, Y4, Y2
-	VBROADCASTSS pool<>+600(SB), Y5
+	VBROADCASTSS pool<>+640(SB), Y5
 	VFMADD213PS Y5, Y4, Y2
 	VBROADCASTSS pool<>+160(SB), Y5
 	VFMADD213PS Y5, Y4, Y2
@@ -8564,11 +11684,11 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxGradientShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2LogSoftmaxGradientShortRows32(SB), NOSPLIT, $0-104
-	VBROADCASTSS pool<>+568(SB), Y15
-	VBROADCASTSS pool<>+572(SB), Y14
-	VBROADCASTSS pool<>+576(SB), Y13
+// func avx2LogSoftmaxGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2LogSoftmaxGradientShortRowsF32(SB), NOSPLIT, $0-104
+	VBROADCASTSS pool<>+608(SB), Y15
+	VBROADCASTSS pool<>+612(SB), Y14
+	VBROADCASTSS pool<>+616(SB), Y13
 	VBROADCASTSS pool<>+128(SB), Y12
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -8601,7 +11721,7 @@ loop2:
 	VMAXPS Y1, Y14, Y1
 	VMINPS Y0, Y13, Y0
 	VMINPS Y1, Y13, Y1
-	VBROADCASTSS pool<>+580(SB), Y2
+	VBROADCASTSS pool<>+620(SB), Y2
 	VMOVAPS Y2, Y3
 	VFMADD231PS Y12, Y0, Y3
 	VMOVAPS Y2, Y4
@@ -8611,20 +11731,20 @@ loop2:
 	VBROADCASTSS pool<>+136(SB), Y6
 	VFMADD231PS Y6, Y5, Y0
 	VFMADD213PS Y1, Y2, Y6
-	VBROADCASTSS pool<>+584(SB), Y1
+	VBROADCASTSS pool<>+624(SB), Y1
 	VFMADD213PS Y0, Y1, Y5
 	VFMADD213PS Y6, Y1, Y2
-	VBROADCASTSS pool<>+588(SB), Y0
+	VBROADCASTSS pool<>+628(SB), Y0
 	VMOVAPS Y0, Y1
 	VFMADD231PS Y5, Y15, Y1
 	VFMADD231PS Y2, Y15, Y0
-	VBROADCASTSS pool<>+592(SB), Y6
+	VBROADCASTSS pool<>+632(SB), Y6
 	VFMADD213PS Y6, Y5, Y1
 	VFMADD213PS Y6, Y2, Y0
-	VBROADCASTSS pool<>+596(SB), Y6
+	VBROADCASTSS pool<>+636(SB), Y6
 	VFMADD213PS Y6, Y5, Y1
 	VFMADD213PS Y6, Y2, Y0
-	VBROADCASTSS pool<>+600(SB), Y6
+	VBROADCASTSS pool<>+640(SB), Y6
 	VFMADD213PS Y6, Y5, Y1
 	VFMADD213PS Y6, Y2, Y0
 	VBROADCASTSS pool<>+160(SB), Y6
@@ -8673,7 +11793,7 @@ loop3:
 	VMAXPS Y4, Y14, Y4
 	VMINPS Y3, Y13, Y3
 	VMINPS Y4, Y13, Y4
-	VBROADCASTSS pool<>+580(SB), Y5
+	VBROADCASTSS pool<>+620(SB), Y5
 	VMOVAPS Y5, Y6
 	VFMADD231PS Y12, Y3, Y6
 	VMOVAPS Y5, Y7
@@ -8683,20 +11803,20 @@ loop3:
 	VBROADCASTSS pool<>+136(SB), Y9
 	VFMADD231PS Y9, Y8, Y3
 	VFMADD213PS Y4, Y5, Y9
-	VBROADCASTSS pool<>+584(SB), Y4
+	VBROADCASTSS pool<>+624(SB), Y4
 	VFMADD213PS Y3, Y4, Y8
 	VFMADD213PS Y9, Y4, Y5
-	VBROADCASTSS pool<>+588(SB), Y3
+	VBROADCASTSS pool<>+628(SB), Y3
 	VMOVAPS Y3, Y4
 	VFMADD231PS Y8, Y15, Y4
 	VFMADD231PS Y5, Y15, Y3
-	VBROADCASTSS pool<>+592(SB), Y9
+	VBROADCASTSS pool<>+632(SB), Y9
 	VFMADD213PS Y9, Y8, Y4
 	VFMADD213PS Y9, Y5, Y3
-	VBROADCASTSS pool<>+596(SB), Y9
+	VBROADCASTSS pool<>+636(SB), Y9
 	VFMADD213PS Y9, Y8, Y4
 	VFMADD213PS Y9, Y5, Y3
-	VBROADCASTSS pool<>+600(SB), Y9
+	VBROADCASTSS pool<>+640(SB), Y9
 	VFMADD213PS Y9, Y8, Y4
 	VFMADD213PS Y9, Y5, Y3
 	VBROADCASTSS pool<>+160(SB), Y9
@@ -8753,21 +11873,21 @@ loop5:
 	VMOVUPS 0(R9), Y0
 	VMAXPS Y0, Y14, Y0
 	VMINPS Y0, Y13, Y0
-	VBROADCASTSS pool<>+580(SB), Y1
+	VBROADCASTSS pool<>+620(SB), Y1
 	VMOVAPS Y1, Y2
 	VFMADD231PS Y12, Y0, Y2
 	VSUBPS Y1, Y2, Y1
 	VBROADCASTSS pool<>+136(SB), Y3
 	VFMADD213PS Y0, Y1, Y3
-	VBROADCASTSS pool<>+584(SB), Y0
+	VBROADCASTSS pool<>+624(SB), Y0
 	VFMADD213PS Y3, Y0, Y1
-	VBROADCASTSS pool<>+588(SB), Y0
+	VBROADCASTSS pool<>+628(SB), Y0
 	VFMADD231PS Y1, Y15, Y0
-	VBROADCASTSS pool<>+592(SB), Y3
+	VBROADCASTSS pool<>+632(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+596(SB), Y3
+	VBROADCASTSS pool<>+636(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+600(SB), Y3
+	VBROADCASTSS pool<>+640(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
 	VBROADCASTSS pool<>+160(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
@@ -8799,21 +11919,21 @@ loop6:
 	VMASKMOVPS 0(R9), Y0, Y2
 	VMAXPS Y2, Y14, Y2
 	VMINPS Y2, Y13, Y2
-	VBROADCASTSS pool<>+580(SB), Y3
+	VBROADCASTSS pool<>+620(SB), Y3
 	VMOVAPS Y3, Y4
 	VFMADD231PS Y12, Y2, Y4
 	VSUBPS Y3, Y4, Y3
 	VBROADCASTSS pool<>+136(SB), Y5
 	VFMADD213PS Y2, Y3, Y5
-	VBROADCASTSS pool<>+584(SB), Y2
+	VBROADCASTSS pool<>+624(SB), Y2
 	VFMADD213PS Y5, Y2, Y3
-	VBROADCASTSS pool<>+588(SB), Y2
+	VBROADCASTSS pool<>+628(SB), Y2
 	VFMADD231PS Y3, Y15, Y2
-	VBROADCASTSS pool<>+592(SB), Y5
+	VBROADCASTSS pool<>+632(SB), Y5
 	VFMADD213PS Y5, Y3, Y2
-	VBROADCASTSS pool<>+596(SB), Y5
+	VBROADCASTSS pool<>+636(SB), Y5
 	VFMADD213PS Y5, Y3, Y2
-	VBROADCASTSS pool<>+600(SB), Y5
+	VBROADCASTSS pool<>+640(SB), Y5
 	VFMADD213PS Y5, Y3, Y2
 	VBROADCASTSS pool<>+160(SB), Y5
 	VFMADD213PS Y5, Y3, Y2
@@ -8843,11 +11963,11 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxGradientColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2LogSoftmaxGradientColumns32(SB), NOSPLIT, $0-104
-	VBROADCASTSS pool<>+568(SB), Y15
-	VBROADCASTSS pool<>+572(SB), Y14
-	VBROADCASTSS pool<>+576(SB), Y13
+// func avx2LogSoftmaxGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx2LogSoftmaxGradientColumnsF32(SB), NOSPLIT, $0-104
+	VBROADCASTSS pool<>+608(SB), Y15
+	VBROADCASTSS pool<>+612(SB), Y14
+	VBROADCASTSS pool<>+616(SB), Y13
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -8887,7 +12007,7 @@ loop2:
 	VMINPS Y1, Y13, Y1
 	VMINPS Y2, Y13, Y2
 	VBROADCASTSS pool<>+128(SB), Y3
-	VBROADCASTSS pool<>+580(SB), Y4
+	VBROADCASTSS pool<>+620(SB), Y4
 	VMOVAPS Y4, Y5
 	VFMADD231PS Y3, Y0, Y5
 	VMOVAPS Y4, Y6
@@ -8900,25 +12020,25 @@ loop2:
 	VFMADD231PS Y9, Y7, Y0
 	VFMADD231PS Y9, Y8, Y1
 	VFMADD213PS Y2, Y4, Y9
-	VBROADCASTSS pool<>+584(SB), Y2
+	VBROADCASTSS pool<>+624(SB), Y2
 	VFMADD213PS Y0, Y2, Y7
 	VFMADD213PS Y1, Y2, Y8
 	VFMADD213PS Y9, Y2, Y4
-	VBROADCASTSS pool<>+588(SB), Y0
+	VBROADCASTSS pool<>+628(SB), Y0
 	VMOVAPS Y0, Y1
 	VFMADD231PS Y7, Y15, Y1
 	VMOVAPS Y0, Y2
 	VFMADD231PS Y8, Y15, Y2
 	VFMADD231PS Y4, Y15, Y0
-	VBROADCASTSS pool<>+592(SB), Y9
+	VBROADCASTSS pool<>+632(SB), Y9
 	VFMADD213PS Y9, Y7, Y1
 	VFMADD213PS Y9, Y8, Y2
 	VFMADD213PS Y9, Y4, Y0
-	VBROADCASTSS pool<>+596(SB), Y9
+	VBROADCASTSS pool<>+636(SB), Y9
 	VFMADD213PS Y9, Y7, Y1
 	VFMADD213PS Y9, Y8, Y2
 	VFMADD213PS Y9, Y4, Y0
-	VBROADCASTSS pool<>+600(SB), Y9
+	VBROADCASTSS pool<>+640(SB), Y9
 	VFMADD213PS Y9, Y7, Y1
 	VFMADD213PS Y9, Y8, Y2
 	VFMADD213PS Y9, Y4, Y0
@@ -8990,20 +12110,20 @@ loop4:
 	VMAXPS Y0, Y14, Y0
 	VMINPS Y0, Y13, Y0
 	VBROADCASTSS pool<>+128(SB), Y1
-	VBROADCASTSS pool<>+580(SB), Y2
+	VBROADCASTSS pool<>+620(SB), Y2
 	VFMADD213PS Y2, Y0, Y1
 	VSUBPS Y2, Y1, Y2
 	VBROADCASTSS pool<>+136(SB), Y3
 	VFMADD213PS Y0, Y2, Y3
-	VBROADCASTSS pool<>+584(SB), Y0
+	VBROADCASTSS pool<>+624(SB), Y0
 	VFMADD213PS Y3, Y0, Y2
-	VBROADCASTSS pool<>+588(SB), Y0
+	VBROADCASTSS pool<>+628(SB), Y0
 	VFMADD231PS Y2, Y15, Y0
-	VBROADCASTSS pool<>+592(SB), Y3
+	VBROADCASTSS pool<>+632(SB), Y3
 	VFMADD213PS Y3, Y2, Y0
-	VBROADCASTSS pool<>+596(SB), Y3
+	VBROADCASTSS pool<>+636(SB), Y3
 	VFMADD213PS Y3, Y2, Y0
-	VBROADCASTSS pool<>+600(SB), Y3
+	VBROADCASTSS pool<>+640(SB), Y3
 	VFMADD213PS Y3, Y2, Y0
 	VBROADCASTSS pool<>+160(SB), Y3
 	VFMADD213PS Y3, Y2, Y0
@@ -9056,20 +12176,20 @@ loop6:
 	VMAXPS Y2, Y14, Y2
 	VMINPS Y2, Y13, Y2
 	VBROADCASTSS pool<>+128(SB), Y3
-	VBROADCASTSS pool<>+580(SB), Y4
+	VBROADCASTSS pool<>+620(SB), Y4
 	VFMADD213PS Y4, Y2, Y3
 	VSUBPS Y4, Y3, Y4
 	VBROADCASTSS pool<>+136(SB), Y5
 	VFMADD213PS Y2, Y4, Y5
-	VBROADCASTSS pool<>+584(SB), Y2
+	VBROADCASTSS pool<>+624(SB), Y2
 	VFMADD213PS Y5, Y2, Y4
-	VBROADCASTSS pool<>+588(SB), Y2
+	VBROADCASTSS pool<>+628(SB), Y2
 	VFMADD231PS Y4, Y15, Y2
-	VBROADCASTSS pool<>+592(SB), Y5
+	VBROADCASTSS pool<>+632(SB), Y5
 	VFMADD213PS Y5, Y4, Y2
-	VBROADCASTSS pool<>+596(SB), Y5
+	VBROADCASTSS pool<>+636(SB), Y5
 	VFMADD213PS Y5, Y4, Y2
-	VBROADCASTSS pool<>+600(SB), Y5
+	VBROADCASTSS pool<>+640(SB), Y5
 	VFMADD213PS Y5, Y4, Y2
 	VBROADCASTSS pool<>+160(SB), Y5
 	VFMADD213PS Y5, Y4, Y2
@@ -9099,10 +12219,10 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxGradientLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2LogSoftmaxGradientLongRows64(SB), NOSPLIT, $0-104
+// func avx2LogSoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx2LogSoftmaxGradientLongRowsF64(SB), NOSPLIT, $0-104
 	VBROADCASTSD pool<>+200(SB), Y15
-	VBROADCASTSD pool<>+608(SB), Y14
+	VBROADCASTSD pool<>+648(SB), Y14
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $3, CX
@@ -9134,13 +12254,13 @@ loop2:
 	VMAXPD Y2, Y14, Y2
 	VMOVUPS 96(R9), Y3
 	VMAXPD Y3, Y14, Y3
-	VBROADCASTSD pool<>+616(SB), Y4
+	VBROADCASTSD pool<>+656(SB), Y4
 	VMINPD Y0, Y4, Y0
 	VMINPD Y1, Y4, Y1
 	VMINPD Y2, Y4, Y2
 	VMINPD Y3, Y4, Y3
 	VBROADCASTSD pool<>+168(SB), Y4
-	VBROADCASTSD pool<>+624(SB), Y5
+	VBROADCASTSD pool<>+664(SB), Y5
 	VMOVAPS Y5, Y6
 	VFMADD231PD Y4, Y0, Y6
 	VMOVAPS Y5, Y7
@@ -9271,10 +12391,10 @@ done2:
 loop3:
 	VMOVUPS 0(R9), Y0
 	VMAXPD Y0, Y14, Y0
-	VBROADCASTSD pool<>+616(SB), Y1
+	VBROADCASTSD pool<>+656(SB), Y1
 	VMINPD Y0, Y1, Y0
 	VBROADCASTSD pool<>+168(SB), Y1
-	VBROADCASTSD pool<>+624(SB), Y2
+	VBROADCASTSD pool<>+664(SB), Y2
 	VFMADD213PD Y2, Y0, Y1
 	VSUBPD Y2, Y1, Y2
 	VBROADCASTSD pool<>+184(SB), Y3
@@ -9328,10 +12448,10 @@ loop4:
 	VMASKMOVPD 0(R10), Y0, Y1
 	VMASKMOVPD 0(R9), Y0, Y2
 	VMAXPD Y2, Y14, Y2
-	VBROADCASTSD pool<>+616(SB), Y3
+	VBROADCASTSD pool<>+656(SB), Y3
 	VMINPD Y2, Y3, Y2
 	VBROADCASTSD pool<>+168(SB), Y3
-	VBROADCASTSD pool<>+624(SB), Y4
+	VBROADCASTSD pool<>+664(SB), Y4
 	VFMADD213PD Y4, Y2, Y3
 	VSUBPD Y4, Y3, Y4
 	VBROADCASTSD pool<>+184(SB), Y5
@@ -9384,11 +12504,11 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxGradientShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2LogSoftmaxGradientShortRows64(SB), NOSPLIT, $0-104
+// func avx2LogSoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx2LogSoftmaxGradientShortRowsF64(SB), NOSPLIT, $0-104
 	VBROADCASTSD pool<>+200(SB), Y15
-	VBROADCASTSD pool<>+608(SB), Y14
-	VBROADCASTSD pool<>+616(SB), Y13
+	VBROADCASTSD pool<>+648(SB), Y14
+	VBROADCASTSD pool<>+656(SB), Y13
 	VBROADCASTSD pool<>+168(SB), Y12
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -9421,7 +12541,7 @@ loop2:
 	VMAXPD Y1, Y14, Y1
 	VMINPD Y0, Y13, Y0
 	VMINPD Y1, Y13, Y1
-	VBROADCASTSD pool<>+624(SB), Y2
+	VBROADCASTSD pool<>+664(SB), Y2
 	VMOVAPS Y2, Y3
 	VFMADD231PD Y12, Y0, Y3
 	VMOVAPS Y2, Y4
@@ -9508,7 +12628,7 @@ loop3:
 	VMAXPD Y4, Y14, Y4
 	VMINPD Y3, Y13, Y3
 	VMINPD Y4, Y13, Y4
-	VBROADCASTSD pool<>+624(SB), Y5
+	VBROADCASTSD pool<>+664(SB), Y5
 	VMOVAPS Y5, Y6
 	VFMADD231PD Y12, Y3, Y6
 	VMOVAPS Y5, Y7
@@ -9603,7 +12723,7 @@ loop5:
 	VMOVUPS 0(R9), Y0
 	VMAXPD Y0, Y14, Y0
 	VMINPD Y0, Y13, Y0
-	VBROADCASTSD pool<>+624(SB), Y1
+	VBROADCASTSD pool<>+664(SB), Y1
 	VMOVAPS Y1, Y2
 	VFMADD231PD Y12, Y0, Y2
 	VSUBPD Y1, Y2, Y1
@@ -9659,7 +12779,7 @@ loop6:
 	VMASKMOVPD 0(R9), Y0, Y2
 	VMAXPD Y2, Y14, Y2
 	VMINPD Y2, Y13, Y2
-	VBROADCASTSD pool<>+624(SB), Y3
+	VBROADCASTSD pool<>+664(SB), Y3
 	VMOVAPS Y3, Y4
 	VFMADD231PD Y12, Y2, Y4
 	VSUBPD Y3, Y4, Y3
@@ -9713,11 +12833,11 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxGradientColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2LogSoftmaxGradientColumns64(SB), NOSPLIT, $0-104
+// func avx2LogSoftmaxGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx2LogSoftmaxGradientColumnsF64(SB), NOSPLIT, $0-104
 	VBROADCASTSD pool<>+200(SB), Y15
-	VBROADCASTSD pool<>+608(SB), Y14
-	VBROADCASTSD pool<>+616(SB), Y13
+	VBROADCASTSD pool<>+648(SB), Y14
+	VBROADCASTSD pool<>+656(SB), Y13
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $3, CX
@@ -9757,7 +12877,7 @@ loop2:
 	VMINPD Y1, Y13, Y1
 	VMINPD Y2, Y13, Y2
 	VBROADCASTSD pool<>+168(SB), Y3
-	VBROADCASTSD pool<>+624(SB), Y4
+	VBROADCASTSD pool<>+664(SB), Y4
 	VMOVAPS Y4, Y5
 	VFMADD231PD Y3, Y0, Y5
 	VMOVAPS Y4, Y6
@@ -9880,7 +13000,7 @@ loop4:
 	VMAXPD Y0, Y14, Y0
 	VMINPD Y0, Y13, Y0
 	VBROADCASTSD pool<>+168(SB), Y1
-	VBROADCASTSD pool<>+624(SB), Y2
+	VBROADCASTSD pool<>+664(SB), Y2
 	VFMADD213PD Y2, Y0, Y1
 	VSUBPD Y2, Y1, Y2
 	VBROADCASTSD pool<>+184(SB), Y3
@@ -9956,7 +13076,7 @@ loop6:
 	VMAXPD Y2, Y14, Y2
 	VMINPD Y2, Y13, Y2
 	VBROADCASTSD pool<>+168(SB), Y3
-	VBROADCASTSD pool<>+624(SB), Y4
+	VBROADCASTSD pool<>+664(SB), Y4
 	VFMADD213PD Y4, Y2, Y3
 	VSUBPD Y4, Y3, Y4
 	VBROADCASTSD pool<>+184(SB), Y5
@@ -10055,55 +13175,65 @@ DATA pool<>+280(SB)/8, $(1e+00)
 DATA pool<>+288(SB)/8, $(-7.083973950947641e+02)
 DATA pool<>+296(SB)/4, $(1.17549435e-38)
 DATA pool<>+304(SB)/8, $(2.2250738585072014e-308)
-DATA pool<>+312(SB)/4, $(1.25831030e+07)
-DATA pool<>+316(SB)/4, $(-1.31697968e+02)
-DATA pool<>+320(SB)/8, $(6.755399441056831e+15)
-DATA pool<>+328(SB)/8, $(-7.527578380881006e+02)
-DATA pool<>+336(SB)/4, $(5.42101086e-20)
-DATA pool<>+340(SB)/4, $0x4b400000
-DATA pool<>+344(SB)/4, $(6.93147182e-01)
-DATA pool<>+348(SB)/4, $0xfe
-DATA pool<>+352(SB)/4, $(5.51927648e-03)
-DATA pool<>+356(SB)/4, $(-3.06782369e-02)
-DATA pool<>+360(SB)/4, $(8.01883191e-02)
-DATA pool<>+364(SB)/4, $(-1.38357222e-01)
-DATA pool<>+368(SB)/4, $(1.91911578e-01)
-DATA pool<>+372(SB)/4, $(-2.48663515e-01)
-DATA pool<>+376(SB)/4, $(3.33223909e-01)
-DATA pool<>+380(SB)/4, $(-4.99996901e-01)
-DATA pool<>+384(SB)/8, $(5.421010862427522e-20)
-DATA pool<>+392(SB)/8, $0x4338000000000000
-DATA pool<>+400(SB)/8, $(6.931471805599453e-01)
-DATA pool<>+408(SB)/8, $0x7fe
-DATA pool<>+416(SB)/8, $(-3.991935297457353e-05)
-DATA pool<>+424(SB)/8, $(4.3815712421913384e-04)
-DATA pool<>+432(SB)/8, $(-2.2798644509708092e-03)
-DATA pool<>+440(SB)/8, $(7.527569815798755e-03)
-DATA pool<>+448(SB)/8, $(-1.7869731895336857e-02)
-DATA pool<>+456(SB)/8, $(3.291852897045719e-02)
-DATA pool<>+464(SB)/8, $(-4.9897127108743576e-02)
-DATA pool<>+472(SB)/8, $(6.557725253931287e-02)
-DATA pool<>+480(SB)/8, $(-7.847542845027176e-02)
-DATA pool<>+488(SB)/8, $(8.924329944607783e-02)
-DATA pool<>+496(SB)/8, $(-9.954941991397571e-02)
-DATA pool<>+504(SB)/8, $(1.1101667545944383e-01)
-DATA pool<>+512(SB)/8, $(-1.2498500835071316e-01)
-DATA pool<>+520(SB)/8, $(1.428553938270903e-01)
-DATA pool<>+528(SB)/8, $(-1.6666652284095293e-01)
-DATA pool<>+536(SB)/8, $(1.9999999215411182e-01)
-DATA pool<>+544(SB)/8, $(-2.499999997416333e-01)
-DATA pool<>+552(SB)/8, $(3.3333333332898035e-01)
-DATA pool<>+560(SB)/8, $(-4.9999999999997413e-01)
-DATA pool<>+568(SB)/4, $(1.38191343e-03)
-DATA pool<>+572(SB)/4, $(-1.76059387e+02)
-DATA pool<>+576(SB)/4, $(1.76059387e+02)
-DATA pool<>+580(SB)/4, $(1.25831660e+07)
-DATA pool<>+584(SB)/4, $(1.90465421e-09)
-DATA pool<>+588(SB)/4, $(8.36872216e-03)
-DATA pool<>+592(SB)/4, $(4.16682847e-02)
-DATA pool<>+596(SB)/4, $(1.66665211e-01)
-DATA pool<>+600(SB)/4, $(4.99999940e-01)
-DATA pool<>+608(SB)/8, $(-1.4181791314256482e+03)
-DATA pool<>+616(SB)/8, $(1.4181791314256482e+03)
-DATA pool<>+624(SB)/8, $(6.75539944105779e+15)
-GLOBL pool<>(SB), RODATA|NOPTR, $632
+DATA pool<>+312(SB)/4, $0x7fff
+DATA pool<>+316(SB)/4, $0x1
+DATA pool<>+320(SB)/4, $117834498
+DATA pool<>+324(SB)/4, $252578570
+DATA pool<>+328(SB)/4, $0
+DATA pool<>+332(SB)/4, $0
+DATA pool<>+336(SB)/4, $117834498
+DATA pool<>+340(SB)/4, $252578570
+DATA pool<>+344(SB)/4, $0
+DATA pool<>+348(SB)/4, $0
+DATA pool<>+352(SB)/4, $(1.25831030e+07)
+DATA pool<>+356(SB)/4, $(-1.31697968e+02)
+DATA pool<>+360(SB)/8, $(6.755399441056831e+15)
+DATA pool<>+368(SB)/8, $(-7.527578380881006e+02)
+DATA pool<>+376(SB)/4, $(5.42101086e-20)
+DATA pool<>+380(SB)/4, $0x4b400000
+DATA pool<>+384(SB)/4, $(6.93147182e-01)
+DATA pool<>+388(SB)/4, $0xfe
+DATA pool<>+392(SB)/4, $(5.51927648e-03)
+DATA pool<>+396(SB)/4, $(-3.06782369e-02)
+DATA pool<>+400(SB)/4, $(8.01883191e-02)
+DATA pool<>+404(SB)/4, $(-1.38357222e-01)
+DATA pool<>+408(SB)/4, $(1.91911578e-01)
+DATA pool<>+412(SB)/4, $(-2.48663515e-01)
+DATA pool<>+416(SB)/4, $(3.33223909e-01)
+DATA pool<>+420(SB)/4, $(-4.99996901e-01)
+DATA pool<>+424(SB)/8, $(5.421010862427522e-20)
+DATA pool<>+432(SB)/8, $0x4338000000000000
+DATA pool<>+440(SB)/8, $(6.931471805599453e-01)
+DATA pool<>+448(SB)/8, $0x7fe
+DATA pool<>+456(SB)/8, $(-3.991935297457353e-05)
+DATA pool<>+464(SB)/8, $(4.3815712421913384e-04)
+DATA pool<>+472(SB)/8, $(-2.2798644509708092e-03)
+DATA pool<>+480(SB)/8, $(7.527569815798755e-03)
+DATA pool<>+488(SB)/8, $(-1.7869731895336857e-02)
+DATA pool<>+496(SB)/8, $(3.291852897045719e-02)
+DATA pool<>+504(SB)/8, $(-4.9897127108743576e-02)
+DATA pool<>+512(SB)/8, $(6.557725253931287e-02)
+DATA pool<>+520(SB)/8, $(-7.847542845027176e-02)
+DATA pool<>+528(SB)/8, $(8.924329944607783e-02)
+DATA pool<>+536(SB)/8, $(-9.954941991397571e-02)
+DATA pool<>+544(SB)/8, $(1.1101667545944383e-01)
+DATA pool<>+552(SB)/8, $(-1.2498500835071316e-01)
+DATA pool<>+560(SB)/8, $(1.428553938270903e-01)
+DATA pool<>+568(SB)/8, $(-1.6666652284095293e-01)
+DATA pool<>+576(SB)/8, $(1.9999999215411182e-01)
+DATA pool<>+584(SB)/8, $(-2.499999997416333e-01)
+DATA pool<>+592(SB)/8, $(3.3333333332898035e-01)
+DATA pool<>+600(SB)/8, $(-4.9999999999997413e-01)
+DATA pool<>+608(SB)/4, $(1.38191343e-03)
+DATA pool<>+612(SB)/4, $(-1.76059387e+02)
+DATA pool<>+616(SB)/4, $(1.76059387e+02)
+DATA pool<>+620(SB)/4, $(1.25831660e+07)
+DATA pool<>+624(SB)/4, $(1.90465421e-09)
+DATA pool<>+628(SB)/4, $(8.36872216e-03)
+DATA pool<>+632(SB)/4, $(4.16682847e-02)
+DATA pool<>+636(SB)/4, $(1.66665211e-01)
+DATA pool<>+640(SB)/4, $(4.99999940e-01)
+DATA pool<>+648(SB)/8, $(-1.4181791314256482e+03)
+DATA pool<>+656(SB)/8, $(1.4181791314256482e+03)
+DATA pool<>+664(SB)/8, $(6.75539944105779e+15)
+GLOBL pool<>(SB), RODATA|NOPTR, $672

@@ -4,8 +4,8 @@
 
 #include "textflag.h"
 
-// func avx512MaxLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512MaxLongRows32(SB), NOSPLIT, $0-104
+// func avx512MaxLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512MaxLongRowsF32(SB), NOSPLIT, $0-104
 	VBROADCASTSS pool<>+0(SB), Z31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -77,8 +77,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512MaxShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512MaxShortRows32(SB), NOSPLIT, $0-104
+// func avx512MaxShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512MaxShortRowsF32(SB), NOSPLIT, $0-104
 	VBROADCASTSS pool<>+0(SB), Z31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -234,8 +234,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512MaxColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512MaxColumns32(SB), NOSPLIT, $0-104
+// func avx512MaxColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512MaxColumnsF32(SB), NOSPLIT, $0-104
 	VBROADCASTSS pool<>+0(SB), Z31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -340,8 +340,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512MaxLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512MaxLongRows64(SB), NOSPLIT, $0-104
+// func avx512MaxLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx512MaxLongRowsF64(SB), NOSPLIT, $0-104
 	VBROADCASTSD pool<>+8(SB), Z31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -411,8 +411,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512MaxShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512MaxShortRows64(SB), NOSPLIT, $0-104
+// func avx512MaxShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx512MaxShortRowsF64(SB), NOSPLIT, $0-104
 	VBROADCASTSD pool<>+8(SB), Z31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -558,8 +558,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512MaxColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512MaxColumns64(SB), NOSPLIT, $0-104
+// func avx512MaxColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx512MaxColumnsF64(SB), NOSPLIT, $0-104
 	VBROADCASTSD pool<>+8(SB), Z31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -664,8 +664,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxWeightsLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512SoftmaxWeightsLongRows32(SB), NOSPLIT, $0-104
+// func avx512SoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512SoftmaxWeightsLongRowsF32(SB), NOSPLIT, $0-104
 	VBROADCASTSS pool<>+16(SB), Z31
 	VBROADCASTSS pool<>+20(SB), Z30
 	VMOVUPS pool<>+64(SB), Z29
@@ -945,8 +945,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxWeightsShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512SoftmaxWeightsShortRows32(SB), NOSPLIT, $0-104
+// func avx512SoftmaxWeightsShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512SoftmaxWeightsShortRowsF32(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -1372,8 +1372,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxWeightsColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512SoftmaxWeightsColumns32(SB), NOSPLIT, $0-104
+// func avx512SoftmaxWeightsColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512SoftmaxWeightsColumnsF32(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -1672,8 +1672,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxWeightsLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512SoftmaxWeightsLongRows64(SB), NOSPLIT, $0-104
+// func avx512SoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx512SoftmaxWeightsLongRowsF64(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $3, CX
@@ -2044,8 +2044,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxWeightsShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512SoftmaxWeightsShortRows64(SB), NOSPLIT, $0-104
+// func avx512SoftmaxWeightsShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx512SoftmaxWeightsShortRowsF64(SB), NOSPLIT, $0-104
 	VXORPS X31, X31, X31
 	VBROADCASTSD pool<>+208(SB), Z30
 	VBROADCASTSD pool<>+216(SB), Z29
@@ -2443,8 +2443,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxWeightsColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512SoftmaxWeightsColumns64(SB), NOSPLIT, $0-104
+// func avx512SoftmaxWeightsColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx512SoftmaxWeightsColumnsF64(SB), NOSPLIT, $0-104
 	VXORPS X31, X31, X31
 	VBROADCASTSD pool<>+208(SB), Z30
 	VBROADCASTSD pool<>+216(SB), Z29
@@ -2739,8 +2739,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxSharesLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512SoftmaxSharesLongRows32(SB), NOSPLIT, $0-104
+// func avx512SoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512SoftmaxSharesLongRowsF32(SB), NOSPLIT, $0-104
 	VBROADCASTSS pool<>+456(SB), Z31
 	VBROADCASTSS pool<>+460(SB), Z30
 	MOVQ stats+72(FP), AX
@@ -2826,8 +2826,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxSharesShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512SoftmaxSharesShortRows32(SB), NOSPLIT, $0-104
+// func avx512SoftmaxSharesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512SoftmaxSharesShortRowsF32(SB), NOSPLIT, $0-104
 	VBROADCASTSS pool<>+460(SB), Z31
 	VBROADCASTSS pool<>+456(SB), Z30
 	MOVQ stats+72(FP), AX
@@ -2974,8 +2974,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxSharesColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512SoftmaxSharesColumns32(SB), NOSPLIT, $0-104
+// func avx512SoftmaxSharesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512SoftmaxSharesColumnsF32(SB), NOSPLIT, $0-104
 	VBROADCASTSS pool<>+460(SB), Z31
 	VBROADCASTSS pool<>+456(SB), Z30
 	MOVQ stats+72(FP), AX
@@ -3113,8 +3113,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxSharesLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512SoftmaxSharesLongRows64(SB), NOSPLIT, $0-104
+// func avx512SoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx512SoftmaxSharesLongRowsF64(SB), NOSPLIT, $0-104
 	VBROADCASTSD pool<>+464(SB), Z31
 	VBROADCASTSD pool<>+472(SB), Z30
 	MOVQ stats+72(FP), AX
@@ -3200,8 +3200,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxSharesShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512SoftmaxSharesShortRows64(SB), NOSPLIT, $0-104
+// func avx512SoftmaxSharesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx512SoftmaxSharesShortRowsF64(SB), NOSPLIT, $0-104
 	VBROADCASTSD pool<>+472(SB), Z31
 	VBROADCASTSD pool<>+464(SB), Z30
 	MOVQ stats+72(FP), AX
@@ -3348,8 +3348,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxSharesColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512SoftmaxSharesColumns64(SB), NOSPLIT, $0-104
+// func avx512SoftmaxSharesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx512SoftmaxSharesColumnsF64(SB), NOSPLIT, $0-104
 	VBROADCASTSD pool<>+472(SB), Z31
 	VBROADCASTSD pool<>+464(SB), Z30
 	MOVQ stats+72(FP), AX
@@ -3487,8 +3487,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512DotLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512DotLongRows32(SB), NOSPLIT, $0-104
+// func avx512DotLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512DotLongRowsF32(SB), NOSPLIT, $0-104
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -3594,8 +3594,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512DotShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512DotShortRows32(SB), NOSPLIT, $0-104
+// func avx512DotShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512DotShortRowsF32(SB), NOSPLIT, $0-104
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -3841,8 +3841,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512DotColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512DotColumns32(SB), NOSPLIT, $0-104
+// func avx512DotColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512DotColumnsF32(SB), NOSPLIT, $0-104
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -4021,8 +4021,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512DotLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512DotLongRows64(SB), NOSPLIT, $0-104
+// func avx512DotLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx512DotLongRowsF64(SB), NOSPLIT, $0-104
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -4126,8 +4126,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512DotShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512DotShortRows64(SB), NOSPLIT, $0-104
+// func avx512DotShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx512DotShortRowsF64(SB), NOSPLIT, $0-104
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -4363,8 +4363,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512DotColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512DotColumns64(SB), NOSPLIT, $0-104
+// func avx512DotColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx512DotColumnsF64(SB), NOSPLIT, $0-104
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -4543,8 +4543,1112 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxGradientLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512SoftmaxGradientLongRows32(SB), NOSPLIT, $0-104
+// func avx512DotLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512DotLongRowsBF16(SB), NOSPLIT, $0-104
+	VXORPS X31, X31, X31
+	MOVQ stats+72(FP), AX
+	MOVQ stride+96(FP), CX
+	SHLQ $1, CX
+	MOVQ x_base+24(FP), DX
+	MOVQ y_base+48(FP), SI
+	MOVQ lines+80(FP), R9
+	CMPQ R9, $1
+	JLT done1
+loop1:
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	MOVQ length+88(FP), BX
+	MOVQ DX, DI
+	MOVQ SI, R8
+	CMPQ BX, $64
+	JLT done2
+loop2:
+	VPMOVZXWD 0(DI), Z0
+	VPSLLD $16, Z0, Z0
+	VPMOVZXWD 0(R8), Z1
+	VPSLLD $16, Z1, Z1
+	VMULPS Z1, Z0, Z0
+	VPMOVZXWD 32(DI), Z1
+	VPSLLD $16, Z1, Z1
+	VPMOVZXWD 32(R8), Z2
+	VPSLLD $16, Z2, Z2
+	VMULPS Z2, Z1, Z1
+	VPMOVZXWD 64(DI), Z2
+	VPSLLD $16, Z2, Z2
+	VPMOVZXWD 64(R8), Z3
+	VPSLLD $16, Z3, Z3
+	VMULPS Z3, Z2, Z2
+	VPMOVZXWD 96(DI), Z3
+	VPSLLD $16, Z3, Z3
+	VPMOVZXWD 96(R8), Z4
+	VPSLLD $16, Z4, Z4
+	VMULPS Z4, Z3, Z3
+	VADDPS Z1, Z0, Z0
+	VADDPS Z3, Z2, Z2
+	VADDPS Z2, Z0, Z0
+	VADDPS Z0, Z30, Z1
+	VSUBPS Z30, Z1, Z2
+	VSUBPS Z2, Z0, Z0
+	VADDPS Z0, Z29, Z0
+	VMOVAPS Z0, Z29
+	VMOVAPS Z1, Z30
+	ADDQ $128, DI
+	ADDQ $128, R8
+	ADDQ $-64, BX
+	CMPQ BX, $64
+	JGE loop2
+done2:
+	CMPQ BX, $16
+	JLT done3
+loop3:
+	VPMOVZXWD 0(DI), Z0
+	VPSLLD $16, Z0, Z0
+	VPMOVZXWD 0(R8), Z1
+	VPSLLD $16, Z1, Z1
+	VMULPS Z1, Z0, Z0
+	VADDPS Z0, Z30, Z1
+	VSUBPS Z30, Z1, Z2
+	VSUBPS Z2, Z0, Z0
+	VADDPS Z0, Z29, Z0
+	VMOVAPS Z0, Z29
+	VMOVAPS Z1, Z30
+	ADDQ $32, DI
+	ADDQ $32, R8
+	ADDQ $-16, BX
+	CMPQ BX, $16
+	JGE loop3
+done3:
+	CMPQ BX, $1
+	JLT done4
+loop4:
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+	VPMOVZXWD.Z 0(DI), K1, Z0
+	VPSLLD $16, Z0, Z0
+	VPMOVZXWD.Z 0(R8), K1, Z1
+	VPSLLD $16, Z1, Z1
+	VMULPS Z1, Z0, Z0
+	VMOVAPS.Z Z0, K1, Z0
+	VADDPS Z0, Z30, Z1
+	VSUBPS Z30, Z1, Z2
+	VSUBPS Z2, Z0, Z0
+	VADDPS Z0, Z29, Z0
+	VMOVAPS Z0, Z29
+	VMOVAPS Z1, Z30
+	ADDQ $32, DI
+	ADDQ $32, R8
+	ADDQ $-16, BX
+done4:
+	VADDPS Z29, Z30, Z0
+	VCMPPS $0, Z0, Z0, K1
+	VBLENDMPS Z0, Z30, K1, Z0
+	VSHUFF32X4 $0x4e, Z0, Z0, Z1
+	VADDPS Z1, Z0, Z0
+	VSHUFF32X4 $0xb1, Z0, Z0, Z1
+	VADDPS Z1, Z0, Z0
+	VPERMILPS $0x4e, Z0, Z1
+	VADDPS Z1, Z0, Z0
+	VPERMILPS $0xb1, Z0, Z1
+	VADDPS Z1, Z0, Z0
+	VMOVSS X0, 1024(AX)
+	ADDQ CX, DX
+	ADDQ CX, SI
+	ADDQ $4, AX
+	ADDQ $-1, R9
+	CMPQ R9, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx512DotShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512DotShortRowsBF16(SB), NOSPLIT, $0-104
+	VXORPS X31, X31, X31
+	MOVQ stats+72(FP), AX
+	MOVQ stride+96(FP), CX
+	SHLQ $1, CX
+	MOVQ x_base+24(FP), DX
+	MOVQ y_base+48(FP), SI
+	MOVQ lines+80(FP), R9
+	MOVQ CX, R10
+	ADDQ CX, R10
+	MOVQ R10, R11
+	ADDQ CX, R11
+	CMPQ R9, $4
+	JLT done1
+loop1:
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	VMOVAPS Z31, Z28
+	VMOVAPS Z31, Z27
+	VMOVAPS Z31, Z26
+	VMOVAPS Z31, Z25
+	VMOVAPS Z31, Z24
+	VMOVAPS Z31, Z23
+	MOVQ length+88(FP), BX
+	MOVQ DX, DI
+	MOVQ SI, R8
+	CMPQ BX, $16
+	JLT done2
+loop2:
+	VPMOVZXWD 0(DI), Z0
+	VPSLLD $16, Z0, Z0
+	VPMOVZXWD 0(R8), Z1
+	VPSLLD $16, Z1, Z1
+	VMULPS Z1, Z0, Z0
+	VPMOVZXWD 0(DI)(CX*1), Z1
+	VPSLLD $16, Z1, Z1
+	VPMOVZXWD 0(R8)(CX*1), Z2
+	VPSLLD $16, Z2, Z2
+	VMULPS Z2, Z1, Z1
+	VPMOVZXWD 0(DI)(R10*1), Z2
+	VPSLLD $16, Z2, Z2
+	VPMOVZXWD 0(R8)(R10*1), Z3
+	VPSLLD $16, Z3, Z3
+	VMULPS Z3, Z2, Z2
+	VPMOVZXWD 0(DI)(R11*1), Z3
+	VPSLLD $16, Z3, Z3
+	VPMOVZXWD 0(R8)(R11*1), Z4
+	VPSLLD $16, Z4, Z4
+	VMULPS Z4, Z3, Z3
+	VADDPS Z0, Z30, Z4
+	VSUBPS Z30, Z4, Z5
+	VSUBPS Z5, Z0, Z0
+	VADDPS Z0, Z29, Z0
+	VMOVAPS Z0, Z29
+	VMOVAPS Z4, Z30
+	VADDPS Z1, Z28, Z0
+	VSUBPS Z28, Z0, Z4
+	VSUBPS Z4, Z1, Z1
+	VADDPS Z1, Z27, Z1
+	VMOVAPS Z1, Z27
+	VMOVAPS Z0, Z28
+	VADDPS Z2, Z26, Z0
+	VSUBPS Z26, Z0, Z1
+	VSUBPS Z1, Z2, Z2
+	VADDPS Z2, Z25, Z2
+	VMOVAPS Z2, Z25
+	VMOVAPS Z0, Z26
+	VADDPS Z3, Z24, Z0
+	VSUBPS Z24, Z0, Z1
+	VSUBPS Z1, Z3, Z3
+	VADDPS Z3, Z23, Z3
+	VMOVAPS Z3, Z23
+	VMOVAPS Z0, Z24
+	ADDQ $32, DI
+	ADDQ $32, R8
+	ADDQ $-16, BX
+	CMPQ BX, $16
+	JGE loop2
+done2:
+	CMPQ BX, $1
+	JLT done3
+loop3:
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+	VPMOVZXWD.Z 0(DI), K1, Z0
+	VPSLLD $16, Z0, Z0
+	VPMOVZXWD.Z 0(DI)(CX*1), K1, Z1
+	VPSLLD $16, Z1, Z1
+	VPMOVZXWD.Z 0(DI)(R10*1), K1, Z2
+	VPSLLD $16, Z2, Z2
+	VPMOVZXWD.Z 0(R8), K1, Z3
+	VPSLLD $16, Z3, Z3
+	VPMOVZXWD.Z 0(R8)(CX*1), K1, Z4
+	VPSLLD $16, Z4, Z4
+	VPMOVZXWD.Z 0(R8)(R10*1), K1, Z5
+	VPSLLD $16, Z5, Z5
+	VPMOVZXWD.Z 0(DI)(R11*1), K1, Z6
+	VPSLLD $16, Z6, Z6
+	VMULPS Z3, Z0, Z0
+	VMULPS Z4, Z1, Z1
+	VMULPS Z5, Z2, Z2
+	VPMOVZXWD.Z 0(R8)(R11*1), K1, Z3
+	VPSLLD $16, Z3, Z3
+	VMOVAPS.Z Z0, K1, Z0
+	VMOVAPS.Z Z1, K1, Z1
+	VMOVAPS.Z Z2, K1, Z2
+	VMULPS Z3, Z6, Z6
+	VMOVAPS.Z Z6, K1, Z6
+	VADDPS Z0, Z30, Z3
+	VSUBPS Z30, Z3, Z4
+	VSUBPS Z4, Z0, Z0
+	VADDPS Z0, Z29, Z0
+	VMOVAPS Z0, Z29
+	VMOVAPS Z3, Z30
+	VADDPS Z1, Z28, Z0
+	VSUBPS Z28, Z0, Z3
+	VSUBPS Z3, Z1, Z1
+	VADDPS Z1, Z27, Z1
+	VMOVAPS Z1, Z27
+	VMOVAPS Z0, Z28
+	VADDPS Z2, Z26, Z0
+	VSUBPS Z26, Z0, Z1
+	VSUBPS Z1, Z2, Z2
+	VADDPS Z2, Z25, Z2
+	VMOVAPS Z2, Z25
+	VMOVAPS Z0, Z26
+	VADDPS Z6, Z24, Z0
+	VSUBPS Z24, Z0, Z1
+	VSUBPS Z1, Z6, Z6
+	VADDPS Z6, Z23, Z6
+	VMOVAPS Z6, Z23
+	VMOVAPS Z0, Z24
+	ADDQ $32, DI
+	ADDQ $32, R8
+	ADDQ $-16, BX
+done3:
+	VADDPS Z29, Z30, Z0
+	VCMPPS $0, Z0, Z0, K1
+	VADDPS Z27, Z28, Z1
+	VBLENDMPS Z0, Z30, K1, Z0
+	VCMPPS $0, Z1, Z1, K1
+	VADDPS Z25, Z26, Z2
+	VSHUFF32X4 $0x4e, Z0, Z0, Z3
+	VBLENDMPS Z1, Z28, K1, Z1
+	VCMPPS $0, Z2, Z2, K1
+	VADDPS Z23, Z24, Z4
+	VADDPS Z3, Z0, Z0
+	VSHUFF32X4 $0x4e, Z1, Z1, Z3
+	VBLENDMPS Z2, Z26, K1, Z2
+	VCMPPS $0, Z4, Z4, K1
+	VSHUFF32X4 $0xb1, Z0, Z0, Z5
+	VADDPS Z3, Z1, Z1
+	VSHUFF32X4 $0x4e, Z2, Z2, Z3
+	VBLENDMPS Z4, Z24, K1, Z4
+	VADDPS Z5, Z0, Z0
+	VSHUFF32X4 $0xb1, Z1, Z1, Z5
+	VADDPS Z3, Z2, Z2
+	VSHUFF32X4 $0x4e, Z4, Z4, Z3
+	VPERMILPS $0x4e, Z0, Z6
+	VADDPS Z5, Z1, Z1
+	VSHUFF32X4 $0xb1, Z2, Z2, Z5
+	VADDPS Z3, Z4, Z4
+	VADDPS Z6, Z0, Z0
+	VPERMILPS $0x4e, Z1, Z3
+	VADDPS Z5, Z2, Z2
+	VSHUFF32X4 $0xb1, Z4, Z4, Z5
+	VPERMILPS $0xb1, Z0, Z6
+	VADDPS Z3, Z1, Z1
+	VPERMILPS $0x4e, Z2, Z3
+	VADDPS Z5, Z4, Z4
+	VADDPS Z6, Z0, Z0
+	VPERMILPS $0xb1, Z1, Z5
+	VADDPS Z3, Z2, Z2
+	VPERMILPS $0x4e, Z4, Z3
+	VMOVSS X0, 1024(AX)
+	VADDPS Z5, Z1, Z1
+	VPERMILPS $0xb1, Z2, Z0
+	VADDPS Z3, Z4, Z4
+	VMOVSS X1, 1028(AX)
+	VADDPS Z0, Z2, Z2
+	VPERMILPS $0xb1, Z4, Z0
+	VMOVSS X2, 1032(AX)
+	VADDPS Z0, Z4, Z4
+	VMOVSS X4, 1036(AX)
+	ADDQ R11, DX
+	ADDQ R11, SI
+	ADDQ CX, DX
+	ADDQ CX, SI
+	ADDQ $16, AX
+	ADDQ $-4, R9
+	CMPQ R9, $4
+	JGE loop1
+done1:
+	CMPQ R9, $1
+	JLT done4
+loop4:
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	MOVQ length+88(FP), BX
+	MOVQ DX, DI
+	MOVQ SI, R8
+	CMPQ BX, $16
+	JLT done5
+loop5:
+	VPMOVZXWD 0(DI), Z0
+	VPSLLD $16, Z0, Z0
+	VPMOVZXWD 0(R8), Z1
+	VPSLLD $16, Z1, Z1
+	VMULPS Z1, Z0, Z0
+	VADDPS Z0, Z30, Z1
+	VSUBPS Z30, Z1, Z2
+	VSUBPS Z2, Z0, Z0
+	VADDPS Z0, Z29, Z0
+	VMOVAPS Z0, Z29
+	VMOVAPS Z1, Z30
+	ADDQ $32, DI
+	ADDQ $32, R8
+	ADDQ $-16, BX
+	CMPQ BX, $16
+	JGE loop5
+done5:
+	CMPQ BX, $1
+	JLT done6
+loop6:
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+	VPMOVZXWD.Z 0(DI), K1, Z0
+	VPSLLD $16, Z0, Z0
+	VPMOVZXWD.Z 0(R8), K1, Z1
+	VPSLLD $16, Z1, Z1
+	VMULPS Z1, Z0, Z0
+	VMOVAPS.Z Z0, K1, Z0
+	VADDPS Z0, Z30, Z1
+	VSUBPS Z30, Z1, Z2
+	VSUBPS Z2, Z0, Z0
+	VADDPS Z0, Z29, Z0
+	VMOVAPS Z0, Z29
+	VMOVAPS Z1, Z30
+	ADDQ $32, DI
+	ADDQ $32, R8
+	ADDQ $-16, BX
+done6:
+	VADDPS Z29, Z30, Z0
+	VCMPPS $0, Z0, Z0, K1
+	VBLENDMPS Z0, Z30, K1, Z0
+	VSHUFF32X4 $0x4e, Z0, Z0, Z1
+	VADDPS Z1, Z0, Z0
+	VSHUFF32X4 $0xb1, Z0, Z0, Z1
+	VADDPS Z1, Z0, Z0
+	VPERMILPS $0x4e, Z0, Z1
+	VADDPS Z1, Z0, Z0
+	VPERMILPS $0xb1, Z0, Z1
+	VADDPS Z1, Z0, Z0
+	VMOVSS X0, 1024(AX)
+	ADDQ CX, DX
+	ADDQ CX, SI
+	ADDQ $4, AX
+	ADDQ $-1, R9
+	CMPQ R9, $1
+	JGE loop4
+done4:
+	VZEROUPPER
+	RET
+
+// func avx512DotColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512DotColumnsBF16(SB), NOSPLIT, $0-104
+	VXORPS X31, X31, X31
+	MOVQ stats+72(FP), AX
+	MOVQ stride+96(FP), CX
+	SHLQ $1, CX
+	MOVQ x_base+24(FP), DX
+	MOVQ y_base+48(FP), SI
+	MOVQ lines+80(FP), R9
+	CMPQ R9, $64
+	JLT done1
+loop1:
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	VMOVAPS Z31, Z28
+	VMOVAPS Z31, Z27
+	VMOVAPS Z31, Z26
+	VMOVAPS Z31, Z25
+	VMOVAPS Z31, Z24
+	VMOVAPS Z31, Z23
+	MOVQ length+88(FP), BX
+	MOVQ DX, DI
+	MOVQ SI, R8
+	CMPQ BX, $1
+	JLT done2
+loop2:
+	PREFETCHT0 256(DI)
+	PREFETCHT0 256(R8)
+	PREFETCHT0 320(DI)
+	PREFETCHT0 320(R8)
+	VPMOVZXWD 0(DI), Z0
+	VPSLLD $16, Z0, Z0
+	VPMOVZXWD 0(R8), Z1
+	VPSLLD $16, Z1, Z1
+	VMULPS Z1, Z0, Z0
+	VPMOVZXWD 32(DI), Z1
+	VPSLLD $16, Z1, Z1
+	VPMOVZXWD 32(R8), Z2
+	VPSLLD $16, Z2, Z2
+	VMULPS Z2, Z1, Z1
+	VPMOVZXWD 64(DI), Z2
+	VPSLLD $16, Z2, Z2
+	VPMOVZXWD 64(R8), Z3
+	VPSLLD $16, Z3, Z3
+	VMULPS Z3, Z2, Z2
+	VPMOVZXWD 96(DI), Z3
+	VPSLLD $16, Z3, Z3
+	VPMOVZXWD 96(R8), Z4
+	VPSLLD $16, Z4, Z4
+	VMULPS Z4, Z3, Z3
+	VADDPS Z0, Z30, Z4
+	VSUBPS Z30, Z4, Z5
+	VSUBPS Z5, Z0, Z0
+	VADDPS Z0, Z29, Z0
+	VMOVAPS Z0, Z29
+	VMOVAPS Z4, Z30
+	VADDPS Z1, Z28, Z0
+	VSUBPS Z28, Z0, Z4
+	VSUBPS Z4, Z1, Z1
+	VADDPS Z1, Z27, Z1
+	VMOVAPS Z1, Z27
+	VMOVAPS Z0, Z28
+	VADDPS Z2, Z26, Z0
+	VSUBPS Z26, Z0, Z1
+	VSUBPS Z1, Z2, Z2
+	VADDPS Z2, Z25, Z2
+	VMOVAPS Z2, Z25
+	VMOVAPS Z0, Z26
+	VADDPS Z3, Z24, Z0
+	VSUBPS Z24, Z0, Z1
+	VSUBPS Z1, Z3, Z3
+	VADDPS Z3, Z23, Z3
+	VMOVAPS Z3, Z23
+	VMOVAPS Z0, Z24
+	ADDQ CX, DI
+	ADDQ CX, R8
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE loop2
+done2:
+	VADDPS Z29, Z30, Z0
+	VADDPS Z27, Z28, Z1
+	VCMPPS $0, Z0, Z0, K1
+	VCMPPS $0, Z1, Z1, K2
+	VADDPS Z25, Z26, Z2
+	VADDPS Z23, Z24, Z3
+	VBLENDMPS Z0, Z30, K1, Z0
+	VBLENDMPS Z1, Z28, K2, Z1
+	VCMPPS $0, Z2, Z2, K1
+	VCMPPS $0, Z3, Z3, K2
+	VMOVUPS Z0, 1024(AX)
+	VMOVUPS Z1, 1088(AX)
+	VBLENDMPS Z2, Z26, K1, Z2
+	VBLENDMPS Z3, Z24, K2, Z3
+	VMOVUPS Z2, 1152(AX)
+	VMOVUPS Z3, 1216(AX)
+	ADDQ $128, DX
+	ADDQ $128, SI
+	ADDQ $256, AX
+	ADDQ $-64, R9
+	CMPQ R9, $64
+	JGE loop1
+done1:
+	CMPQ R9, $16
+	JLT done3
+loop3:
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	MOVQ length+88(FP), BX
+	MOVQ DX, DI
+	MOVQ SI, R8
+	CMPQ BX, $1
+	JLT done4
+loop4:
+	VPMOVZXWD 0(DI), Z0
+	VPSLLD $16, Z0, Z0
+	VPMOVZXWD 0(R8), Z1
+	VPSLLD $16, Z1, Z1
+	VMULPS Z1, Z0, Z0
+	VADDPS Z0, Z30, Z1
+	VSUBPS Z30, Z1, Z2
+	VSUBPS Z2, Z0, Z0
+	VADDPS Z0, Z29, Z0
+	VMOVAPS Z0, Z29
+	VMOVAPS Z1, Z30
+	ADDQ CX, DI
+	ADDQ CX, R8
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE loop4
+done4:
+	VADDPS Z29, Z30, Z0
+	VCMPPS $0, Z0, Z0, K1
+	VBLENDMPS Z0, Z30, K1, Z0
+	VMOVUPS Z0, 1024(AX)
+	ADDQ $32, DX
+	ADDQ $32, SI
+	ADDQ $64, AX
+	ADDQ $-16, R9
+	CMPQ R9, $16
+	JGE loop3
+done3:
+	CMPQ R9, $1
+	JLT done5
+loop5:
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	MOVQ length+88(FP), BX
+	MOVQ DX, DI
+	MOVQ SI, R8
+	CMPQ BX, $1
+	JLT done6
+loop6:
+	MOVL $-1, R14
+	BZHIL R9, R14, R14
+	KMOVW R14, K1
+	VPMOVZXWD.Z 0(DI), K1, Z0
+	VPSLLD $16, Z0, Z0
+	VPMOVZXWD.Z 0(R8), K1, Z1
+	VPSLLD $16, Z1, Z1
+	VMULPS Z1, Z0, Z0
+	VADDPS Z0, Z30, Z1
+	VSUBPS Z30, Z1, Z2
+	VSUBPS Z2, Z0, Z0
+	VADDPS Z0, Z29, Z0
+	VMOVAPS Z0, Z29
+	VMOVAPS Z1, Z30
+	ADDQ CX, DI
+	ADDQ CX, R8
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE loop6
+done6:
+	VADDPS Z29, Z30, Z0
+	VCMPPS $0, Z0, Z0, K1
+	VBLENDMPS Z0, Z30, K1, Z0
+	MOVL $-1, R14
+	BZHIL R9, R14, R14
+	KMOVW R14, K1
+	VMOVUPS Z0, K1, 1024(AX)
+	ADDQ $32, DX
+	ADDQ $32, SI
+	ADDQ $64, AX
+	ADDQ $-16, R9
+done5:
+	VZEROUPPER
+	RET
+
+// func avx512DotLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512DotLongRowsF16(SB), NOSPLIT, $0-104
+	VXORPS X31, X31, X31
+	MOVQ stats+72(FP), AX
+	MOVQ stride+96(FP), CX
+	SHLQ $1, CX
+	MOVQ x_base+24(FP), DX
+	MOVQ y_base+48(FP), SI
+	MOVQ lines+80(FP), R9
+	CMPQ R9, $1
+	JLT done1
+loop1:
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	MOVQ length+88(FP), BX
+	MOVQ DX, DI
+	MOVQ SI, R8
+	CMPQ BX, $64
+	JLT done2
+loop2:
+	VCVTPH2PS 0(DI), Z0
+	VCVTPH2PS 0(R8), Z1
+	VMULPS Z1, Z0, Z0
+	VCVTPH2PS 32(DI), Z1
+	VCVTPH2PS 32(R8), Z2
+	VMULPS Z2, Z1, Z1
+	VCVTPH2PS 64(DI), Z2
+	VCVTPH2PS 64(R8), Z3
+	VMULPS Z3, Z2, Z2
+	VCVTPH2PS 96(DI), Z3
+	VCVTPH2PS 96(R8), Z4
+	VMULPS Z4, Z3, Z3
+	VADDPS Z1, Z0, Z0
+	VADDPS Z3, Z2, Z2
+	VADDPS Z2, Z0, Z0
+	VADDPS Z0, Z30, Z1
+	VSUBPS Z30, Z1, Z2
+	VSUBPS Z2, Z0, Z0
+	VADDPS Z0, Z29, Z0
+	VMOVAPS Z0, Z29
+	VMOVAPS Z1, Z30
+	ADDQ $128, DI
+	ADDQ $128, R8
+	ADDQ $-64, BX
+	CMPQ BX, $64
+	JGE loop2
+done2:
+	CMPQ BX, $16
+	JLT done3
+loop3:
+	VCVTPH2PS 0(DI), Z0
+	VCVTPH2PS 0(R8), Z1
+	VMULPS Z1, Z0, Z0
+	VADDPS Z0, Z30, Z1
+	VSUBPS Z30, Z1, Z2
+	VSUBPS Z2, Z0, Z0
+	VADDPS Z0, Z29, Z0
+	VMOVAPS Z0, Z29
+	VMOVAPS Z1, Z30
+	ADDQ $32, DI
+	ADDQ $32, R8
+	ADDQ $-16, BX
+	CMPQ BX, $16
+	JGE loop3
+done3:
+	CMPQ BX, $1
+	JLT done4
+loop4:
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+	VCVTPH2PS.Z 0(DI), K1, Z0
+	VCVTPH2PS.Z 0(R8), K1, Z1
+	VMULPS Z1, Z0, Z0
+	VMOVAPS.Z Z0, K1, Z0
+	VADDPS Z0, Z30, Z1
+	VSUBPS Z30, Z1, Z2
+	VSUBPS Z2, Z0, Z0
+	VADDPS Z0, Z29, Z0
+	VMOVAPS Z0, Z29
+	VMOVAPS Z1, Z30
+	ADDQ $32, DI
+	ADDQ $32, R8
+	ADDQ $-16, BX
+done4:
+	VADDPS Z29, Z30, Z0
+	VCMPPS $0, Z0, Z0, K1
+	VBLENDMPS Z0, Z30, K1, Z0
+	VSHUFF32X4 $0x4e, Z0, Z0, Z1
+	VADDPS Z1, Z0, Z0
+	VSHUFF32X4 $0xb1, Z0, Z0, Z1
+	VADDPS Z1, Z0, Z0
+	VPERMILPS $0x4e, Z0, Z1
+	VADDPS Z1, Z0, Z0
+	VPERMILPS $0xb1, Z0, Z1
+	VADDPS Z1, Z0, Z0
+	VMOVSS X0, 1024(AX)
+	ADDQ CX, DX
+	ADDQ CX, SI
+	ADDQ $4, AX
+	ADDQ $-1, R9
+	CMPQ R9, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx512DotShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512DotShortRowsF16(SB), NOSPLIT, $0-104
+	VXORPS X31, X31, X31
+	MOVQ stats+72(FP), AX
+	MOVQ stride+96(FP), CX
+	SHLQ $1, CX
+	MOVQ x_base+24(FP), DX
+	MOVQ y_base+48(FP), SI
+	MOVQ lines+80(FP), R9
+	MOVQ CX, R10
+	ADDQ CX, R10
+	MOVQ R10, R11
+	ADDQ CX, R11
+	CMPQ R9, $4
+	JLT done1
+loop1:
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	VMOVAPS Z31, Z28
+	VMOVAPS Z31, Z27
+	VMOVAPS Z31, Z26
+	VMOVAPS Z31, Z25
+	VMOVAPS Z31, Z24
+	VMOVAPS Z31, Z23
+	MOVQ length+88(FP), BX
+	MOVQ DX, DI
+	MOVQ SI, R8
+	CMPQ BX, $16
+	JLT done2
+loop2:
+	VCVTPH2PS 0(DI), Z0
+	VCVTPH2PS 0(R8), Z1
+	VMULPS Z1, Z0, Z0
+	VCVTPH2PS 0(DI)(CX*1), Z1
+	VCVTPH2PS 0(R8)(CX*1), Z2
+	VMULPS Z2, Z1, Z1
+	VCVTPH2PS 0(DI)(R10*1), Z2
+	VCVTPH2PS 0(R8)(R10*1), Z3
+	VMULPS Z3, Z2, Z2
+	VCVTPH2PS 0(DI)(R11*1), Z3
+	VCVTPH2PS 0(R8)(R11*1), Z4
+	VMULPS Z4, Z3, Z3
+	VADDPS Z0, Z30, Z4
+	VSUBPS Z30, Z4, Z5
+	VSUBPS Z5, Z0, Z0
+	VADDPS Z0, Z29, Z0
+	VMOVAPS Z0, Z29
+	VMOVAPS Z4, Z30
+	VADDPS Z1, Z28, Z0
+	VSUBPS Z28, Z0, Z4
+	VSUBPS Z4, Z1, Z1
+	VADDPS Z1, Z27, Z1
+	VMOVAPS Z1, Z27
+	VMOVAPS Z0, Z28
+	VADDPS Z2, Z26, Z0
+	VSUBPS Z26, Z0, Z1
+	VSUBPS Z1, Z2, Z2
+	VADDPS Z2, Z25, Z2
+	VMOVAPS Z2, Z25
+	VMOVAPS Z0, Z26
+	VADDPS Z3, Z24, Z0
+	VSUBPS Z24, Z0, Z1
+	VSUBPS Z1, Z3, Z3
+	VADDPS Z3, Z23, Z3
+	VMOVAPS Z3, Z23
+	VMOVAPS Z0, Z24
+	ADDQ $32, DI
+	ADDQ $32, R8
+	ADDQ $-16, BX
+	CMPQ BX, $16
+	JGE loop2
+done2:
+	CMPQ BX, $1
+	JLT done3
+loop3:
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+	VCVTPH2PS.Z 0(DI), K1, Z0
+	VCVTPH2PS.Z 0(DI)(CX*1), K1, Z1
+	VCVTPH2PS.Z 0(DI)(R10*1), K1, Z2
+	VCVTPH2PS.Z 0(R8), K1, Z3
+	VCVTPH2PS.Z 0(R8)(CX*1), K1, Z4
+	VCVTPH2PS.Z 0(R8)(R10*1), K1, Z5
+	VCVTPH2PS.Z 0(DI)(R11*1), K1, Z6
+	VMULPS Z3, Z0, Z0
+	VMULPS Z4, Z1, Z1
+	VMULPS Z5, Z2, Z2
+	VCVTPH2PS.Z 0(R8)(R11*1), K1, Z3
+	VMOVAPS.Z Z0, K1, Z0
+	VMOVAPS.Z Z1, K1, Z1
+	VMOVAPS.Z Z2, K1, Z2
+	VMULPS Z3, Z6, Z6
+	VMOVAPS.Z Z6, K1, Z6
+	VADDPS Z0, Z30, Z3
+	VSUBPS Z30, Z3, Z4
+	VSUBPS Z4, Z0, Z0
+	VADDPS Z0, Z29, Z0
+	VMOVAPS Z0, Z29
+	VMOVAPS Z3, Z30
+	VADDPS Z1, Z28, Z0
+	VSUBPS Z28, Z0, Z3
+	VSUBPS Z3, Z1, Z1
+	VADDPS Z1, Z27, Z1
+	VMOVAPS Z1, Z27
+	VMOVAPS Z0, Z28
+	VADDPS Z2, Z26, Z0
+	VSUBPS Z26, Z0, Z1
+	VSUBPS Z1, Z2, Z2
+	VADDPS Z2, Z25, Z2
+	VMOVAPS Z2, Z25
+	VMOVAPS Z0, Z26
+	VADDPS Z6, Z24, Z0
+	VSUBPS Z24, Z0, Z1
+	VSUBPS Z1, Z6, Z6
+	VADDPS Z6, Z23, Z6
+	VMOVAPS Z6, Z23
+	VMOVAPS Z0, Z24
+	ADDQ $32, DI
+	ADDQ $32, R8
+	ADDQ $-16, BX
+done3:
+	VADDPS Z29, Z30, Z0
+	VCMPPS $0, Z0, Z0, K1
+	VADDPS Z27, Z28, Z1
+	VBLENDMPS Z0, Z30, K1, Z0
+	VCMPPS $0, Z1, Z1, K1
+	VADDPS Z25, Z26, Z2
+	VSHUFF32X4 $0x4e, Z0, Z0, Z3
+	VBLENDMPS Z1, Z28, K1, Z1
+	VCMPPS $0, Z2, Z2, K1
+	VADDPS Z23, Z24, Z4
+	VADDPS Z3, Z0, Z0
+	VSHUFF32X4 $0x4e, Z1, Z1, Z3
+	VBLENDMPS Z2, Z26, K1, Z2
+	VCMPPS $0, Z4, Z4, K1
+	VSHUFF32X4 $0xb1, Z0, Z0, Z5
+	VADDPS Z3, Z1, Z1
+	VSHUFF32X4 $0x4e, Z2, Z2, Z3
+	VBLENDMPS Z4, Z24, K1, Z4
+	VADDPS Z5, Z0, Z0
+	VSHUFF32X4 $0xb1, Z1, Z1, Z5
+	VADDPS Z3, Z2, Z2
+	VSHUFF32X4 $0x4e, Z4, Z4, Z3
+	VPERMILPS $0x4e, Z0, Z6
+	VADDPS Z5, Z1, Z1
+	VSHUFF32X4 $0xb1, Z2, Z2, Z5
+	VADDPS Z3, Z4, Z4
+	VADDPS Z6, Z0, Z0
+	VPERMILPS $0x4e, Z1, Z3
+	VADDPS Z5, Z2, Z2
+	VSHUFF32X4 $0xb1, Z4, Z4, Z5
+	VPERMILPS $0xb1, Z0, Z6
+	VADDPS Z3, Z1, Z1
+	VPERMILPS $0x4e, Z2, Z3
+	VADDPS Z5, Z4, Z4
+	VADDPS Z6, Z0, Z0
+	VPERMILPS $0xb1, Z1, Z5
+	VADDPS Z3, Z2, Z2
+	VPERMILPS $0x4e, Z4, Z3
+	VMOVSS X0, 1024(AX)
+	VADDPS Z5, Z1, Z1
+	VPERMILPS $0xb1, Z2, Z0
+	VADDPS Z3, Z4, Z4
+	VMOVSS X1, 1028(AX)
+	VADDPS Z0, Z2, Z2
+	VPERMILPS $0xb1, Z4, Z0
+	VMOVSS X2, 1032(AX)
+	VADDPS Z0, Z4, Z4
+	VMOVSS X4, 1036(AX)
+	ADDQ R11, DX
+	ADDQ R11, SI
+	ADDQ CX, DX
+	ADDQ CX, SI
+	ADDQ $16, AX
+	ADDQ $-4, R9
+	CMPQ R9, $4
+	JGE loop1
+done1:
+	CMPQ R9, $1
+	JLT done4
+loop4:
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	MOVQ length+88(FP), BX
+	MOVQ DX, DI
+	MOVQ SI, R8
+	CMPQ BX, $16
+	JLT done5
+loop5:
+	VCVTPH2PS 0(DI), Z0
+	VCVTPH2PS 0(R8), Z1
+	VMULPS Z1, Z0, Z0
+	VADDPS Z0, Z30, Z1
+	VSUBPS Z30, Z1, Z2
+	VSUBPS Z2, Z0, Z0
+	VADDPS Z0, Z29, Z0
+	VMOVAPS Z0, Z29
+	VMOVAPS Z1, Z30
+	ADDQ $32, DI
+	ADDQ $32, R8
+	ADDQ $-16, BX
+	CMPQ BX, $16
+	JGE loop5
+done5:
+	CMPQ BX, $1
+	JLT done6
+loop6:
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+	VCVTPH2PS.Z 0(DI), K1, Z0
+	VCVTPH2PS.Z 0(R8), K1, Z1
+	VMULPS Z1, Z0, Z0
+	VMOVAPS.Z Z0, K1, Z0
+	VADDPS Z0, Z30, Z1
+	VSUBPS Z30, Z1, Z2
+	VSUBPS Z2, Z0, Z0
+	VADDPS Z0, Z29, Z0
+	VMOVAPS Z0, Z29
+	VMOVAPS Z1, Z30
+	ADDQ $32, DI
+	ADDQ $32, R8
+	ADDQ $-16, BX
+done6:
+	VADDPS Z29, Z30, Z0
+	VCMPPS $0, Z0, Z0, K1
+	VBLENDMPS Z0, Z30, K1, Z0
+	VSHUFF32X4 $0x4e, Z0, Z0, Z1
+	VADDPS Z1, Z0, Z0
+	VSHUFF32X4 $0xb1, Z0, Z0, Z1
+	VADDPS Z1, Z0, Z0
+	VPERMILPS $0x4e, Z0, Z1
+	VADDPS Z1, Z0, Z0
+	VPERMILPS $0xb1, Z0, Z1
+	VADDPS Z1, Z0, Z0
+	VMOVSS X0, 1024(AX)
+	ADDQ CX, DX
+	ADDQ CX, SI
+	ADDQ $4, AX
+	ADDQ $-1, R9
+	CMPQ R9, $1
+	JGE loop4
+done4:
+	VZEROUPPER
+	RET
+
+// func avx512DotColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512DotColumnsF16(SB), NOSPLIT, $0-104
+	VXORPS X31, X31, X31
+	MOVQ stats+72(FP), AX
+	MOVQ stride+96(FP), CX
+	SHLQ $1, CX
+	MOVQ x_base+24(FP), DX
+	MOVQ y_base+48(FP), SI
+	MOVQ lines+80(FP), R9
+	CMPQ R9, $64
+	JLT done1
+loop1:
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	VMOVAPS Z31, Z28
+	VMOVAPS Z31, Z27
+	VMOVAPS Z31, Z26
+	VMOVAPS Z31, Z25
+	VMOVAPS Z31, Z24
+	VMOVAPS Z31, Z23
+	MOVQ length+88(FP), BX
+	MOVQ DX, DI
+	MOVQ SI, R8
+	CMPQ BX, $1
+	JLT done2
+loop2:
+	PREFETCHT0 256(DI)
+	PREFETCHT0 256(R8)
+	PREFETCHT0 320(DI)
+	PREFETCHT0 320(R8)
+	VCVTPH2PS 0(DI), Z0
+	VCVTPH2PS 0(R8), Z1
+	VMULPS Z1, Z0, Z0
+	VCVTPH2PS 32(DI), Z1
+	VCVTPH2PS 32(R8), Z2
+	VMULPS Z2, Z1, Z1
+	VCVTPH2PS 64(DI), Z2
+	VCVTPH2PS 64(R8), Z3
+	VMULPS Z3, Z2, Z2
+	VCVTPH2PS 96(DI), Z3
+	VCVTPH2PS 96(R8), Z4
+	VMULPS Z4, Z3, Z3
+	VADDPS Z0, Z30, Z4
+	VSUBPS Z30, Z4, Z5
+	VSUBPS Z5, Z0, Z0
+	VADDPS Z0, Z29, Z0
+	VMOVAPS Z0, Z29
+	VMOVAPS Z4, Z30
+	VADDPS Z1, Z28, Z0
+	VSUBPS Z28, Z0, Z4
+	VSUBPS Z4, Z1, Z1
+	VADDPS Z1, Z27, Z1
+	VMOVAPS Z1, Z27
+	VMOVAPS Z0, Z28
+	VADDPS Z2, Z26, Z0
+	VSUBPS Z26, Z0, Z1
+	VSUBPS Z1, Z2, Z2
+	VADDPS Z2, Z25, Z2
+	VMOVAPS Z2, Z25
+	VMOVAPS Z0, Z26
+	VADDPS Z3, Z24, Z0
+	VSUBPS Z24, Z0, Z1
+	VSUBPS Z1, Z3, Z3
+	VADDPS Z3, Z23, Z3
+	VMOVAPS Z3, Z23
+	VMOVAPS Z0, Z24
+	ADDQ CX, DI
+	ADDQ CX, R8
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE loop2
+done2:
+	VADDPS Z29, Z30, Z0
+	VADDPS Z27, Z28, Z1
+	VCMPPS $0, Z0, Z0, K1
+	VCMPPS $0, Z1, Z1, K2
+	VADDPS Z25, Z26, Z2
+	VADDPS Z23, Z24, Z3
+	VBLENDMPS Z0, Z30, K1, Z0
+	VBLENDMPS Z1, Z28, K2, Z1
+	VCMPPS $0, Z2, Z2, K1
+	VCMPPS $0, Z3, Z3, K2
+	VMOVUPS Z0, 1024(AX)
+	VMOVUPS Z1, 1088(AX)
+	VBLENDMPS Z2, Z26, K1, Z2
+	VBLENDMPS Z3, Z24, K2, Z3
+	VMOVUPS Z2, 1152(AX)
+	VMOVUPS Z3, 1216(AX)
+	ADDQ $128, DX
+	ADDQ $128, SI
+	ADDQ $256, AX
+	ADDQ $-64, R9
+	CMPQ R9, $64
+	JGE loop1
+done1:
+	CMPQ R9, $16
+	JLT done3
+loop3:
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	MOVQ length+88(FP), BX
+	MOVQ DX, DI
+	MOVQ SI, R8
+	CMPQ BX, $1
+	JLT done4
+loop4:
+	VCVTPH2PS 0(DI), Z0
+	VCVTPH2PS 0(R8), Z1
+	VMULPS Z1, Z0, Z0
+	VADDPS Z0, Z30, Z1
+	VSUBPS Z30, Z1, Z2
+	VSUBPS Z2, Z0, Z0
+	VADDPS Z0, Z29, Z0
+	VMOVAPS Z0, Z29
+	VMOVAPS Z1, Z30
+	ADDQ CX, DI
+	ADDQ CX, R8
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE loop4
+done4:
+	VADDPS Z29, Z30, Z0
+	VCMPPS $0, Z0, Z0, K1
+	VBLENDMPS Z0, Z30, K1, Z0
+	VMOVUPS Z0, 1024(AX)
+	ADDQ $32, DX
+	ADDQ $32, SI
+	ADDQ $64, AX
+	ADDQ $-16, R9
+	CMPQ R9, $16
+	JGE loop3
+done3:
+	CMPQ R9, $1
+	JLT done5
+loop5:
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	MOVQ length+88(FP), BX
+	MOVQ DX, DI
+	MOVQ SI, R8
+	CMPQ BX, $1
+	JLT done6
+loop6:
+	MOVL $-1, R14
+	BZHIL R9, R14, R14
+	KMOVW R14, K1
+	VCVTPH2PS.Z 0(DI), K1, Z0
+	VCVTPH2PS.Z 0(R8), K1, Z1
+	VMULPS Z1, Z0, Z0
+	VADDPS Z0, Z30, Z1
+	VSUBPS Z30, Z1, Z2
+	VSUBPS Z2, Z0, Z0
+	VADDPS Z0, Z29, Z0
+	VMOVAPS Z0, Z29
+	VMOVAPS Z1, Z30
+	ADDQ CX, DI
+	ADDQ CX, R8
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE loop6
+done6:
+	VADDPS Z29, Z30, Z0
+	VCMPPS $0, Z0, Z0, K1
+	VBLENDMPS Z0, Z30, K1, Z0
+	MOVL $-1, R14
+	BZHIL R9, R14, R14
+	KMOVW R14, K1
+	VMOVUPS Z0, K1, 1024(AX)
+	ADDQ $32, DX
+	ADDQ $32, SI
+	ADDQ $64, AX
+	ADDQ $-16, R9
+done5:
+	VZEROUPPER
+	RET
+
+// func avx512SoftmaxGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512SoftmaxGradientLongRowsF32(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -4633,8 +5737,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxGradientShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512SoftmaxGradientShortRows32(SB), NOSPLIT, $0-104
+// func avx512SoftmaxGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512SoftmaxGradientShortRowsF32(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -4784,8 +5888,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxGradientColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512SoftmaxGradientColumns32(SB), NOSPLIT, $0-104
+// func avx512SoftmaxGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512SoftmaxGradientColumnsF32(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -4929,8 +6033,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxGradientLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512SoftmaxGradientLongRows64(SB), NOSPLIT, $0-104
+// func avx512SoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx512SoftmaxGradientLongRowsF64(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $3, CX
@@ -5019,8 +6123,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxGradientShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512SoftmaxGradientShortRows64(SB), NOSPLIT, $0-104
+// func avx512SoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx512SoftmaxGradientShortRowsF64(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $3, CX
@@ -5170,8 +6274,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxGradientColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512SoftmaxGradientColumns64(SB), NOSPLIT, $0-104
+// func avx512SoftmaxGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx512SoftmaxGradientColumnsF64(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $3, CX
@@ -5315,8 +6419,972 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxWeightsLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512LogSoftmaxWeightsLongRows32(SB), NOSPLIT, $0-104
+// func avx512SoftmaxGradientLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512SoftmaxGradientLongRowsBF16(SB), NOSPLIT, $0-104
+	VBROADCASTSS pool<>+480(SB), Z31
+	VBROADCASTSS pool<>+484(SB), Z30
+	MOVQ stats+72(FP), AX
+	MOVQ stride+96(FP), CX
+	SHLQ $1, CX
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), SI
+	MOVQ y_base+48(FP), DI
+	MOVQ lines+80(FP), R11
+	CMPQ R11, $1
+	JLT done1
+loop1:
+	VBROADCASTSS 1024(AX), Z0
+	VMOVAPS Z0, Z29
+	MOVQ length+88(FP), BX
+	MOVQ DX, R8
+	MOVQ SI, R9
+	MOVQ DI, R10
+	CMPQ BX, $64
+	JLT done2
+loop2:
+	VPMOVZXWD 0(R10), Z0
+	VPSLLD $16, Z0, Z0
+	VSUBPS Z29, Z0, Z0
+	VPMOVZXWD 0(R9), Z1
+	VPSLLD $16, Z1, Z1
+	VMULPS Z0, Z1, Z1
+	VPMOVZXWD 32(R10), Z0
+	VPSLLD $16, Z0, Z0
+	VSUBPS Z29, Z0, Z0
+	VPMOVZXWD 32(R9), Z2
+	VPSLLD $16, Z2, Z2
+	VMULPS Z0, Z2, Z2
+	VPMOVZXWD 64(R10), Z0
+	VPSLLD $16, Z0, Z0
+	VSUBPS Z29, Z0, Z0
+	VPADDD Z31, Z1, Z3
+	VPMOVZXWD 64(R9), Z4
+	VPSLLD $16, Z4, Z4
+	VMULPS Z0, Z4, Z4
+	VPMOVZXWD 96(R10), Z0
+	VPSLLD $16, Z0, Z0
+	VSUBPS Z29, Z0, Z0
+	VPSRLD $16, Z1, Z1
+	VPADDD Z31, Z2, Z5
+	VPMOVZXWD 96(R9), Z6
+	VPSLLD $16, Z6, Z6
+	VMULPS Z0, Z6, Z6
+	VPSRLD $16, Z2, Z2
+	VPADDD Z31, Z4, Z0
+	VANDPS Z30, Z1, Z1
+	VPSRLD $16, Z4, Z4
+	VPADDD Z31, Z6, Z7
+	VPADDD Z1, Z3, Z3
+	VANDPS Z30, Z2, Z2
+	VPSRLD $16, Z6, Z6
+	VPSRLD $16, Z3, Z3
+	VPMOVDW Z3, Y3
+	VMOVDQU16 Y3, 0(R8)
+	VPADDD Z2, Z5, Z5
+	VANDPS Z30, Z4, Z4
+	VPSRLD $16, Z5, Z5
+	VPMOVDW Z5, Y5
+	VMOVDQU16 Y5, 32(R8)
+	VPADDD Z4, Z0, Z0
+	VANDPS Z30, Z6, Z6
+	VPSRLD $16, Z0, Z0
+	VPMOVDW Z0, Y0
+	VMOVDQU16 Y0, 64(R8)
+	VPADDD Z6, Z7, Z7
+	VPSRLD $16, Z7, Z7
+	VPMOVDW Z7, Y7
+	VMOVDQU16 Y7, 96(R8)
+	ADDQ $128, R8
+	ADDQ $128, R9
+	ADDQ $128, R10
+	ADDQ $-64, BX
+	CMPQ BX, $64
+	JGE loop2
+done2:
+	CMPQ BX, $16
+	JLT done3
+loop3:
+	VPMOVZXWD 0(R10), Z0
+	VPSLLD $16, Z0, Z0
+	VSUBPS Z29, Z0, Z0
+	VPMOVZXWD 0(R9), Z1
+	VPSLLD $16, Z1, Z1
+	VMULPS Z0, Z1, Z1
+	VPADDD Z31, Z1, Z0
+	VPSRLD $16, Z1, Z1
+	VANDPS Z30, Z1, Z1
+	VPADDD Z1, Z0, Z0
+	VPSRLD $16, Z0, Z0
+	VPMOVDW Z0, Y0
+	VMOVDQU16 Y0, 0(R8)
+	ADDQ $32, R8
+	ADDQ $32, R9
+	ADDQ $32, R10
+	ADDQ $-16, BX
+	CMPQ BX, $16
+	JGE loop3
+done3:
+	CMPQ BX, $1
+	JLT done4
+loop4:
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+	VPMOVZXWD.Z 0(R9), K1, Z0
+	VPSLLD $16, Z0, Z0
+	VPMOVZXWD.Z 0(R10), K1, Z1
+	VPSLLD $16, Z1, Z1
+	VSUBPS Z29, Z1, Z1
+	VMULPS Z1, Z0, Z0
+	VPADDD Z31, Z0, Z1
+	VPSRLD $16, Z0, Z0
+	VANDPS Z30, Z0, Z0
+	VPADDD Z0, Z1, Z1
+	VPSRLD $16, Z1, Z1
+	VPMOVDW Z1, Y1
+	VMOVDQU16 Y1, K1, 0(R8)
+	ADDQ $32, R8
+	ADDQ $32, R9
+	ADDQ $32, R10
+	ADDQ $-16, BX
+done4:
+	ADDQ CX, DX
+	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ $4, AX
+	ADDQ $-1, R11
+	CMPQ R11, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx512SoftmaxGradientShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512SoftmaxGradientShortRowsBF16(SB), NOSPLIT, $0-104
+	VBROADCASTSS pool<>+480(SB), Z31
+	VBROADCASTSS pool<>+484(SB), Z30
+	MOVQ stats+72(FP), AX
+	MOVQ stride+96(FP), CX
+	SHLQ $1, CX
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), SI
+	MOVQ y_base+48(FP), DI
+	MOVQ lines+80(FP), R11
+	MOVQ CX, R12
+	ADDQ CX, R12
+	MOVQ R12, R13
+	ADDQ CX, R13
+	CMPQ R11, $4
+	JLT done1
+loop1:
+	VBROADCASTSS 1024(AX), Z0
+	VMOVAPS Z0, Z29
+	VBROADCASTSS 1028(AX), Z0
+	VMOVAPS Z0, Z28
+	VBROADCASTSS 1032(AX), Z0
+	VMOVAPS Z0, Z27
+	VBROADCASTSS 1036(AX), Z0
+	VMOVAPS Z0, Z26
+	MOVQ length+88(FP), BX
+	MOVQ DX, R8
+	MOVQ SI, R9
+	MOVQ DI, R10
+	CMPQ BX, $16
+	JLT done2
+loop2:
+	VPMOVZXWD 0(R10), Z0
+	VPSLLD $16, Z0, Z0
+	VSUBPS Z29, Z0, Z0
+	VPMOVZXWD 0(R9), Z1
+	VPSLLD $16, Z1, Z1
+	VMULPS Z0, Z1, Z1
+	VPMOVZXWD 0(R10)(CX*1), Z0
+	VPSLLD $16, Z0, Z0
+	VSUBPS Z28, Z0, Z0
+	VPMOVZXWD 0(R9)(CX*1), Z2
+	VPSLLD $16, Z2, Z2
+	VMULPS Z0, Z2, Z2
+	VPMOVZXWD 0(R10)(R12*1), Z0
+	VPSLLD $16, Z0, Z0
+	VSUBPS Z27, Z0, Z0
+	VPADDD Z31, Z1, Z3
+	VPMOVZXWD 0(R9)(R12*1), Z4
+	VPSLLD $16, Z4, Z4
+	VMULPS Z0, Z4, Z4
+	VPMOVZXWD 0(R10)(R13*1), Z0
+	VPSLLD $16, Z0, Z0
+	VSUBPS Z26, Z0, Z0
+	VPSRLD $16, Z1, Z1
+	VPADDD Z31, Z2, Z5
+	VPMOVZXWD 0(R9)(R13*1), Z6
+	VPSLLD $16, Z6, Z6
+	VMULPS Z0, Z6, Z6
+	VPSRLD $16, Z2, Z2
+	VPADDD Z31, Z4, Z0
+	VANDPS Z30, Z1, Z1
+	VPSRLD $16, Z4, Z4
+	VPADDD Z31, Z6, Z7
+	VPADDD Z1, Z3, Z3
+	VANDPS Z30, Z2, Z2
+	VPSRLD $16, Z6, Z6
+	VPSRLD $16, Z3, Z3
+	VPMOVDW Z3, Y3
+	VMOVDQU16 Y3, 0(R8)
+	VPADDD Z2, Z5, Z5
+	VANDPS Z30, Z4, Z4
+	VPSRLD $16, Z5, Z5
+	VPMOVDW Z5, Y5
+	VMOVDQU16 Y5, 0(R8)(CX*1)
+	VPADDD Z4, Z0, Z0
+	VANDPS Z30, Z6, Z6
+	VPSRLD $16, Z0, Z0
+	VPMOVDW Z0, Y0
+	VMOVDQU16 Y0, 0(R8)(R12*1)
+	VPADDD Z6, Z7, Z7
+	VPSRLD $16, Z7, Z7
+	VPMOVDW Z7, Y7
+	VMOVDQU16 Y7, 0(R8)(R13*1)
+	ADDQ $32, R8
+	ADDQ $32, R9
+	ADDQ $32, R10
+	ADDQ $-16, BX
+	CMPQ BX, $16
+	JGE loop2
+done2:
+	CMPQ BX, $1
+	JLT done3
+loop3:
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+	VPMOVZXWD.Z 0(R9), K1, Z0
+	VPSLLD $16, Z0, Z0
+	VPMOVZXWD.Z 0(R10), K1, Z1
+	VPSLLD $16, Z1, Z1
+	VPMOVZXWD.Z 0(R9)(CX*1), K1, Z2
+	VPSLLD $16, Z2, Z2
+	VPMOVZXWD.Z 0(R10)(CX*1), K1, Z3
+	VPSLLD $16, Z3, Z3
+	VPMOVZXWD.Z 0(R9)(R12*1), K1, Z4
+	VPSLLD $16, Z4, Z4
+	VSUBPS Z29, Z1, Z1
+	VPMOVZXWD.Z 0(R10)(R12*1), K1, Z5
+	VPSLLD $16, Z5, Z5
+	VPMOVZXWD.Z 0(R9)(R13*1), K1, Z6
+	VPSLLD $16, Z6, Z6
+	VMULPS Z1, Z0, Z0
+	VSUBPS Z28, Z3, Z3
+	VPMOVZXWD.Z 0(R10)(R13*1), K1, Z1
+	VPSLLD $16, Z1, Z1
+	VMULPS Z3, Z2, Z2
+	VSUBPS Z27, Z5, Z5
+	VPADDD Z31, Z0, Z3
+	VMULPS Z5, Z4, Z4
+	VSUBPS Z26, Z1, Z1
+	VPSRLD $16, Z0, Z0
+	VPADDD Z31, Z2, Z5
+	VMULPS Z1, Z6, Z6
+	VPSRLD $16, Z2, Z2
+	VPADDD Z31, Z4, Z1
+	VANDPS Z30, Z0, Z0
+	VPSRLD $16, Z4, Z4
+	VPADDD Z31, Z6, Z7
+	VPADDD Z0, Z3, Z3
+	VANDPS Z30, Z2, Z2
+	VPSRLD $16, Z6, Z6
+	VPSRLD $16, Z3, Z3
+	VPMOVDW Z3, Y3
+	VMOVDQU16 Y3, K1, 0(R8)
+	VPADDD Z2, Z5, Z5
+	VANDPS Z30, Z4, Z4
+	VPSRLD $16, Z5, Z5
+	VPMOVDW Z5, Y5
+	VMOVDQU16 Y5, K1, 0(R8)(CX*1)
+	VPADDD Z4, Z1, Z1
+	VANDPS Z30, Z6, Z6
+	VPSRLD $16, Z1, Z1
+	VPMOVDW Z1, Y1
+	VMOVDQU16 Y1, K1, 0(R8)(R12*1)
+	VPADDD Z6, Z7, Z7
+	VPSRLD $16, Z7, Z7
+	VPMOVDW Z7, Y7
+	VMOVDQU16 Y7, K1, 0(R8)(R13*1)
+	ADDQ $32, R8
+	ADDQ $32, R9
+	ADDQ $32, R10
+	ADDQ $-16, BX
+done3:
+	ADDQ R13, DX
+	ADDQ R13, SI
+	ADDQ R13, DI
+	ADDQ CX, DX
+	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ $16, AX
+	ADDQ $-4, R11
+	CMPQ R11, $4
+	JGE loop1
+done1:
+	CMPQ R11, $1
+	JLT done4
+loop4:
+	VBROADCASTSS 1024(AX), Z0
+	VMOVAPS Z0, Z29
+	MOVQ length+88(FP), BX
+	MOVQ DX, R8
+	MOVQ SI, R9
+	MOVQ DI, R10
+	CMPQ BX, $16
+	JLT done5
+loop5:
+	VPMOVZXWD 0(R10), Z0
+	VPSLLD $16, Z0, Z0
+	VSUBPS Z29, Z0, Z0
+	VPMOVZXWD 0(R9), Z1
+	VPSLLD $16, Z1, Z1
+	VMULPS Z0, Z1, Z1
+	VPADDD Z31, Z1, Z0
+	VPSRLD $16, Z1, Z1
+	VANDPS Z30, Z1, Z1
+	VPADDD Z1, Z0, Z0
+	VPSRLD $16, Z0, Z0
+	VPMOVDW Z0, Y0
+	VMOVDQU16 Y0, 0(R8)
+	ADDQ $32, R8
+	ADDQ $32, R9
+	ADDQ $32, R10
+	ADDQ $-16, BX
+	CMPQ BX, $16
+	JGE loop5
+done5:
+	CMPQ BX, $1
+	JLT done6
+loop6:
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+	VPMOVZXWD.Z 0(R9), K1, Z0
+	VPSLLD $16, Z0, Z0
+	VPMOVZXWD.Z 0(R10), K1, Z1
+	VPSLLD $16, Z1, Z1
+	VSUBPS Z29, Z1, Z1
+	VMULPS Z1, Z0, Z0
+	VPADDD Z31, Z0, Z1
+	VPSRLD $16, Z0, Z0
+	VANDPS Z30, Z0, Z0
+	VPADDD Z0, Z1, Z1
+	VPSRLD $16, Z1, Z1
+	VPMOVDW Z1, Y1
+	VMOVDQU16 Y1, K1, 0(R8)
+	ADDQ $32, R8
+	ADDQ $32, R9
+	ADDQ $32, R10
+	ADDQ $-16, BX
+done6:
+	ADDQ CX, DX
+	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ $4, AX
+	ADDQ $-1, R11
+	CMPQ R11, $1
+	JGE loop4
+done4:
+	VZEROUPPER
+	RET
+
+// func avx512SoftmaxGradientColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512SoftmaxGradientColumnsBF16(SB), NOSPLIT, $0-104
+	VBROADCASTSS pool<>+480(SB), Z31
+	VBROADCASTSS pool<>+484(SB), Z30
+	MOVQ stats+72(FP), AX
+	MOVQ stride+96(FP), CX
+	SHLQ $1, CX
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), SI
+	MOVQ y_base+48(FP), DI
+	MOVQ lines+80(FP), R11
+	CMPQ R11, $64
+	JLT done1
+loop1:
+	VMOVUPS 1024(AX), Z0
+	VMOVAPS Z0, Z29
+	VMOVUPS 1088(AX), Z0
+	VMOVAPS Z0, Z28
+	VMOVUPS 1152(AX), Z0
+	VMOVAPS Z0, Z27
+	VMOVUPS 1216(AX), Z0
+	VMOVAPS Z0, Z26
+	MOVQ length+88(FP), BX
+	MOVQ DX, R8
+	MOVQ SI, R9
+	MOVQ DI, R10
+	CMPQ BX, $1
+	JLT done2
+loop2:
+	PREFETCHT0 256(R8)
+	PREFETCHT0 256(R9)
+	PREFETCHT0 256(R10)
+	PREFETCHT0 320(R8)
+	PREFETCHT0 320(R9)
+	PREFETCHT0 320(R10)
+	VPMOVZXWD 0(R10), Z0
+	VPSLLD $16, Z0, Z0
+	VSUBPS Z29, Z0, Z0
+	VPMOVZXWD 0(R9), Z1
+	VPSLLD $16, Z1, Z1
+	VMULPS Z0, Z1, Z1
+	VPMOVZXWD 32(R10), Z0
+	VPSLLD $16, Z0, Z0
+	VSUBPS Z28, Z0, Z0
+	VPMOVZXWD 32(R9), Z2
+	VPSLLD $16, Z2, Z2
+	VMULPS Z0, Z2, Z2
+	VPMOVZXWD 64(R10), Z0
+	VPSLLD $16, Z0, Z0
+	VSUBPS Z27, Z0, Z0
+	VPADDD Z31, Z1, Z3
+	VPMOVZXWD 64(R9), Z4
+	VPSLLD $16, Z4, Z4
+	VMULPS Z0, Z4, Z4
+	VPMOVZXWD 96(R10), Z0
+	VPSLLD $16, Z0, Z0
+	VSUBPS Z26, Z0, Z0
+	VPSRLD $16, Z1, Z1
+	VPADDD Z31, Z2, Z5
+	VPMOVZXWD 96(R9), Z6
+	VPSLLD $16, Z6, Z6
+	VMULPS Z0, Z6, Z6
+	VPSRLD $16, Z2, Z2
+	VPADDD Z31, Z4, Z0
+	VANDPS Z30, Z1, Z1
+	VPSRLD $16, Z4, Z4
+	VPADDD Z31, Z6, Z7
+	VPADDD Z1, Z3, Z3
+	VANDPS Z30, Z2, Z2
+	VPSRLD $16, Z6, Z6
+	VPSRLD $16, Z3, Z3
+	VPMOVDW Z3, Y3
+	VMOVDQU16 Y3, 0(R8)
+	VPADDD Z2, Z5, Z5
+	VANDPS Z30, Z4, Z4
+	VPSRLD $16, Z5, Z5
+	VPMOVDW Z5, Y5
+	VMOVDQU16 Y5, 32(R8)
+	VPADDD Z4, Z0, Z0
+	VANDPS Z30, Z6, Z6
+	VPSRLD $16, Z0, Z0
+	VPMOVDW Z0, Y0
+	VMOVDQU16 Y0, 64(R8)
+	VPADDD Z6, Z7, Z7
+	VPSRLD $16, Z7, Z7
+	VPMOVDW Z7, Y7
+	VMOVDQU16 Y7, 96(R8)
+	ADDQ CX, R8
+	ADDQ CX, R9
+	ADDQ CX, R10
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE loop2
+done2:
+	ADDQ $128, DX
+	ADDQ $128, SI
+	ADDQ $128, DI
+	ADDQ $256, AX
+	ADDQ $-64, R11
+	CMPQ R11, $64
+	JGE loop1
+done1:
+	CMPQ R11, $16
+	JLT done3
+loop3:
+	VMOVUPS 1024(AX), Z0
+	VMOVAPS Z0, Z29
+	MOVQ length+88(FP), BX
+	MOVQ DX, R8
+	MOVQ SI, R9
+	MOVQ DI, R10
+	CMPQ BX, $1
+	JLT done4
+loop4:
+	VPMOVZXWD 0(R10), Z0
+	VPSLLD $16, Z0, Z0
+	VSUBPS Z29, Z0, Z0
+	VPMOVZXWD 0(R9), Z1
+	VPSLLD $16, Z1, Z1
+	VMULPS Z0, Z1, Z1
+	VPADDD Z31, Z1, Z0
+	VPSRLD $16, Z1, Z1
+	VANDPS Z30, Z1, Z1
+	VPADDD Z1, Z0, Z0
+	VPSRLD $16, Z0, Z0
+	VPMOVDW Z0, Y0
+	VMOVDQU16 Y0, 0(R8)
+	ADDQ CX, R8
+	ADDQ CX, R9
+	ADDQ CX, R10
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE loop4
+done4:
+	ADDQ $32, DX
+	ADDQ $32, SI
+	ADDQ $32, DI
+	ADDQ $64, AX
+	ADDQ $-16, R11
+	CMPQ R11, $16
+	JGE loop3
+done3:
+	CMPQ R11, $1
+	JLT done5
+loop5:
+	MOVL $-1, R14
+	BZHIL R11, R14, R14
+	KMOVW R14, K1
+	VMOVUPS.Z 1024(AX), K1, Z0
+	VMOVAPS Z0, Z29
+	MOVQ length+88(FP), BX
+	MOVQ DX, R8
+	MOVQ SI, R9
+	MOVQ DI, R10
+	CMPQ BX, $1
+	JLT done6
+loop6:
+	MOVL $-1, R14
+	BZHIL R11, R14, R14
+	KMOVW R14, K1
+	VPMOVZXWD.Z 0(R9), K1, Z0
+	VPSLLD $16, Z0, Z0
+	VPMOVZXWD.Z 0(R10), K1, Z1
+	VPSLLD $16, Z1, Z1
+	VSUBPS Z29, Z1, Z1
+	VMULPS Z1, Z0, Z0
+	VPADDD Z31, Z0, Z1
+	VPSRLD $16, Z0, Z0
+	VANDPS Z30, Z0, Z0
+	VPADDD Z0, Z1, Z1
+	VPSRLD $16, Z1, Z1
+	VPMOVDW Z1, Y1
+	VMOVDQU16 Y1, K1, 0(R8)
+	ADDQ CX, R8
+	ADDQ CX, R9
+	ADDQ CX, R10
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE loop6
+done6:
+	ADDQ $32, DX
+	ADDQ $32, SI
+	ADDQ $32, DI
+	ADDQ $64, AX
+	ADDQ $-16, R11
+done5:
+	VZEROUPPER
+	RET
+
+// func avx512SoftmaxGradientLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512SoftmaxGradientLongRowsF16(SB), NOSPLIT, $0-104
+	MOVQ stats+72(FP), AX
+	MOVQ stride+96(FP), CX
+	SHLQ $1, CX
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), SI
+	MOVQ y_base+48(FP), DI
+	MOVQ lines+80(FP), R11
+	CMPQ R11, $1
+	JLT done1
+loop1:
+	VBROADCASTSS 1024(AX), Z0
+	VMOVAPS Z0, Z31
+	MOVQ length+88(FP), BX
+	MOVQ DX, R8
+	MOVQ SI, R9
+	MOVQ DI, R10
+	CMPQ BX, $64
+	JLT done2
+loop2:
+	VCVTPH2PS 0(R10), Z0
+	VSUBPS Z31, Z0, Z0
+	VCVTPH2PS 32(R10), Z1
+	VSUBPS Z31, Z1, Z1
+	VCVTPH2PS 0(R9), Z2
+	VMULPS Z0, Z2, Z2
+	VCVTPH2PS 32(R9), Z0
+	VMULPS Z1, Z0, Z0
+	VCVTPH2PS 64(R10), Z1
+	VSUBPS Z31, Z1, Z1
+	VCVTPH2PS 96(R10), Z3
+	VSUBPS Z31, Z3, Z3
+	VCVTPS2PH $0, Z2, Y2
+	VMOVDQU16 Y2, 0(R8)
+	VCVTPS2PH $0, Z0, Y0
+	VMOVDQU16 Y0, 32(R8)
+	VCVTPH2PS 64(R9), Z0
+	VMULPS Z1, Z0, Z0
+	VCVTPH2PS 96(R9), Z1
+	VMULPS Z3, Z1, Z1
+	VCVTPS2PH $0, Z0, Y0
+	VMOVDQU16 Y0, 64(R8)
+	VCVTPS2PH $0, Z1, Y1
+	VMOVDQU16 Y1, 96(R8)
+	ADDQ $128, R8
+	ADDQ $128, R9
+	ADDQ $128, R10
+	ADDQ $-64, BX
+	CMPQ BX, $64
+	JGE loop2
+done2:
+	CMPQ BX, $16
+	JLT done3
+loop3:
+	VCVTPH2PS 0(R10), Z0
+	VSUBPS Z31, Z0, Z0
+	VCVTPH2PS 0(R9), Z1
+	VMULPS Z0, Z1, Z1
+	VCVTPS2PH $0, Z1, Y1
+	VMOVDQU16 Y1, 0(R8)
+	ADDQ $32, R8
+	ADDQ $32, R9
+	ADDQ $32, R10
+	ADDQ $-16, BX
+	CMPQ BX, $16
+	JGE loop3
+done3:
+	CMPQ BX, $1
+	JLT done4
+loop4:
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+	VCVTPH2PS.Z 0(R9), K1, Z0
+	VCVTPH2PS.Z 0(R10), K1, Z1
+	VSUBPS Z31, Z1, Z1
+	VMULPS Z1, Z0, Z0
+	VCVTPS2PH $0, Z0, Y0
+	VMOVDQU16 Y0, K1, 0(R8)
+	ADDQ $32, R8
+	ADDQ $32, R9
+	ADDQ $32, R10
+	ADDQ $-16, BX
+done4:
+	ADDQ CX, DX
+	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ $4, AX
+	ADDQ $-1, R11
+	CMPQ R11, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx512SoftmaxGradientShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512SoftmaxGradientShortRowsF16(SB), NOSPLIT, $0-104
+	MOVQ stats+72(FP), AX
+	MOVQ stride+96(FP), CX
+	SHLQ $1, CX
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), SI
+	MOVQ y_base+48(FP), DI
+	MOVQ lines+80(FP), R11
+	MOVQ CX, R12
+	ADDQ CX, R12
+	MOVQ R12, R13
+	ADDQ CX, R13
+	CMPQ R11, $4
+	JLT done1
+loop1:
+	VBROADCASTSS 1024(AX), Z0
+	VMOVAPS Z0, Z31
+	VBROADCASTSS 1028(AX), Z0
+	VMOVAPS Z0, Z30
+	VBROADCASTSS 1032(AX), Z0
+	VMOVAPS Z0, Z29
+	VBROADCASTSS 1036(AX), Z0
+	VMOVAPS Z0, Z28
+	MOVQ length+88(FP), BX
+	MOVQ DX, R8
+	MOVQ SI, R9
+	MOVQ DI, R10
+	CMPQ BX, $16
+	JLT done2
+loop2:
+	VCVTPH2PS 0(R10), Z0
+	VSUBPS Z31, Z0, Z0
+	VCVTPH2PS 0(R10)(CX*1), Z1
+	VSUBPS Z30, Z1, Z1
+	VCVTPH2PS 0(R9), Z2
+	VMULPS Z0, Z2, Z2
+	VCVTPH2PS 0(R9)(CX*1), Z0
+	VMULPS Z1, Z0, Z0
+	VCVTPH2PS 0(R10)(R12*1), Z1
+	VSUBPS Z29, Z1, Z1
+	VCVTPH2PS 0(R10)(R13*1), Z3
+	VSUBPS Z28, Z3, Z3
+	VCVTPS2PH $0, Z2, Y2
+	VMOVDQU16 Y2, 0(R8)
+	VCVTPS2PH $0, Z0, Y0
+	VMOVDQU16 Y0, 0(R8)(CX*1)
+	VCVTPH2PS 0(R9)(R12*1), Z0
+	VMULPS Z1, Z0, Z0
+	VCVTPH2PS 0(R9)(R13*1), Z1
+	VMULPS Z3, Z1, Z1
+	VCVTPS2PH $0, Z0, Y0
+	VMOVDQU16 Y0, 0(R8)(R12*1)
+	VCVTPS2PH $0, Z1, Y1
+	VMOVDQU16 Y1, 0(R8)(R13*1)
+	ADDQ $32, R8
+	ADDQ $32, R9
+	ADDQ $32, R10
+	ADDQ $-16, BX
+	CMPQ BX, $16
+	JGE loop2
+done2:
+	CMPQ BX, $1
+	JLT done3
+loop3:
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+	VCVTPH2PS.Z 0(R9), K1, Z0
+	VCVTPH2PS.Z 0(R9)(CX*1), K1, Z1
+	VCVTPH2PS.Z 0(R10), K1, Z2
+	VCVTPH2PS.Z 0(R10)(CX*1), K1, Z3
+	VCVTPH2PS.Z 0(R9)(R12*1), K1, Z4
+	VCVTPH2PS.Z 0(R9)(R13*1), K1, Z5
+	VCVTPH2PS.Z 0(R10)(R12*1), K1, Z6
+	VCVTPH2PS.Z 0(R10)(R13*1), K1, Z7
+	VSUBPS Z31, Z2, Z2
+	VSUBPS Z30, Z3, Z3
+	VMULPS Z2, Z0, Z0
+	VMULPS Z3, Z1, Z1
+	VSUBPS Z29, Z6, Z6
+	VSUBPS Z28, Z7, Z7
+	VCVTPS2PH $0, Z0, Y0
+	VMOVDQU16 Y0, K1, 0(R8)
+	VCVTPS2PH $0, Z1, Y1
+	VMOVDQU16 Y1, K1, 0(R8)(CX*1)
+	VMULPS Z6, Z4, Z4
+	VMULPS Z7, Z5, Z5
+	VCVTPS2PH $0, Z4, Y4
+	VMOVDQU16 Y4, K1, 0(R8)(R12*1)
+	VCVTPS2PH $0, Z5, Y5
+	VMOVDQU16 Y5, K1, 0(R8)(R13*1)
+	ADDQ $32, R8
+	ADDQ $32, R9
+	ADDQ $32, R10
+	ADDQ $-16, BX
+done3:
+	ADDQ R13, DX
+	ADDQ R13, SI
+	ADDQ R13, DI
+	ADDQ CX, DX
+	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ $16, AX
+	ADDQ $-4, R11
+	CMPQ R11, $4
+	JGE loop1
+done1:
+	CMPQ R11, $1
+	JLT done4
+loop4:
+	VBROADCASTSS 1024(AX), Z0
+	VMOVAPS Z0, Z31
+	MOVQ length+88(FP), BX
+	MOVQ DX, R8
+	MOVQ SI, R9
+	MOVQ DI, R10
+	CMPQ BX, $16
+	JLT done5
+loop5:
+	VCVTPH2PS 0(R10), Z0
+	VSUBPS Z31, Z0, Z0
+	VCVTPH2PS 0(R9), Z1
+	VMULPS Z0, Z1, Z1
+	VCVTPS2PH $0, Z1, Y1
+	VMOVDQU16 Y1, 0(R8)
+	ADDQ $32, R8
+	ADDQ $32, R9
+	ADDQ $32, R10
+	ADDQ $-16, BX
+	CMPQ BX, $16
+	JGE loop5
+done5:
+	CMPQ BX, $1
+	JLT done6
+loop6:
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+	VCVTPH2PS.Z 0(R9), K1, Z0
+	VCVTPH2PS.Z 0(R10), K1, Z1
+	VSUBPS Z31, Z1, Z1
+	VMULPS Z1, Z0, Z0
+	VCVTPS2PH $0, Z0, Y0
+	VMOVDQU16 Y0, K1, 0(R8)
+	ADDQ $32, R8
+	ADDQ $32, R9
+	ADDQ $32, R10
+	ADDQ $-16, BX
+done6:
+	ADDQ CX, DX
+	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ $4, AX
+	ADDQ $-1, R11
+	CMPQ R11, $1
+	JGE loop4
+done4:
+	VZEROUPPER
+	RET
+
+// func avx512SoftmaxGradientColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512SoftmaxGradientColumnsF16(SB), NOSPLIT, $0-104
+	MOVQ stats+72(FP), AX
+	MOVQ stride+96(FP), CX
+	SHLQ $1, CX
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), SI
+	MOVQ y_base+48(FP), DI
+	MOVQ lines+80(FP), R11
+	CMPQ R11, $64
+	JLT done1
+loop1:
+	VMOVUPS 1024(AX), Z0
+	VMOVAPS Z0, Z31
+	VMOVUPS 1088(AX), Z0
+	VMOVAPS Z0, Z30
+	VMOVUPS 1152(AX), Z0
+	VMOVAPS Z0, Z29
+	VMOVUPS 1216(AX), Z0
+	VMOVAPS Z0, Z28
+	MOVQ length+88(FP), BX
+	MOVQ DX, R8
+	MOVQ SI, R9
+	MOVQ DI, R10
+	CMPQ BX, $1
+	JLT done2
+loop2:
+	PREFETCHT0 256(R8)
+	PREFETCHT0 256(R9)
+	PREFETCHT0 256(R10)
+	PREFETCHT0 320(R8)
+	PREFETCHT0 320(R9)
+	PREFETCHT0 320(R10)
+	VCVTPH2PS 0(R10), Z0
+	VSUBPS Z31, Z0, Z0
+	VCVTPH2PS 32(R10), Z1
+	VSUBPS Z30, Z1, Z1
+	VCVTPH2PS 0(R9), Z2
+	VMULPS Z0, Z2, Z2
+	VCVTPH2PS 32(R9), Z0
+	VMULPS Z1, Z0, Z0
+	VCVTPH2PS 64(R10), Z1
+	VSUBPS Z29, Z1, Z1
+	VCVTPH2PS 96(R10), Z3
+	VSUBPS Z28, Z3, Z3
+	VCVTPS2PH $0, Z2, Y2
+	VMOVDQU16 Y2, 0(R8)
+	VCVTPS2PH $0, Z0, Y0
+	VMOVDQU16 Y0, 32(R8)
+	VCVTPH2PS 64(R9), Z0
+	VMULPS Z1, Z0, Z0
+	VCVTPH2PS 96(R9), Z1
+	VMULPS Z3, Z1, Z1
+	VCVTPS2PH $0, Z0, Y0
+	VMOVDQU16 Y0, 64(R8)
+	VCVTPS2PH $0, Z1, Y1
+	VMOVDQU16 Y1, 96(R8)
+	ADDQ CX, R8
+	ADDQ CX, R9
+	ADDQ CX, R10
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE loop2
+done2:
+	ADDQ $128, DX
+	ADDQ $128, SI
+	ADDQ $128, DI
+	ADDQ $256, AX
+	ADDQ $-64, R11
+	CMPQ R11, $64
+	JGE loop1
+done1:
+	CMPQ R11, $16
+	JLT done3
+loop3:
+	VMOVUPS 1024(AX), Z0
+	VMOVAPS Z0, Z31
+	MOVQ length+88(FP), BX
+	MOVQ DX, R8
+	MOVQ SI, R9
+	MOVQ DI, R10
+	CMPQ BX, $1
+	JLT done4
+loop4:
+	VCVTPH2PS 0(R10), Z0
+	VSUBPS Z31, Z0, Z0
+	VCVTPH2PS 0(R9), Z1
+	VMULPS Z0, Z1, Z1
+	VCVTPS2PH $0, Z1, Y1
+	VMOVDQU16 Y1, 0(R8)
+	ADDQ CX, R8
+	ADDQ CX, R9
+	ADDQ CX, R10
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE loop4
+done4:
+	ADDQ $32, DX
+	ADDQ $32, SI
+	ADDQ $32, DI
+	ADDQ $64, AX
+	ADDQ $-16, R11
+	CMPQ R11, $16
+	JGE loop3
+done3:
+	CMPQ R11, $1
+	JLT done5
+loop5:
+	MOVL $-1, R14
+	BZHIL R11, R14, R14
+	KMOVW R14, K1
+	VMOVUPS.Z 1024(AX), K1, Z0
+	VMOVAPS Z0, Z31
+	MOVQ length+88(FP), BX
+	MOVQ DX, R8
+	MOVQ SI, R9
+	MOVQ DI, R10
+	CMPQ BX, $1
+	JLT done6
+loop6:
+	MOVL $-1, R14
+	BZHIL R11, R14, R14
+	KMOVW R14, K1
+	VCVTPH2PS.Z 0(R9), K1, Z0
+	VCVTPH2PS.Z 0(R10), K1, Z1
+	VSUBPS Z31, Z1, Z1
+	VMULPS Z1, Z0, Z0
+	VCVTPS2PH $0, Z0, Y0
+	VMOVDQU16 Y0, K1, 0(R8)
+	ADDQ CX, R8
+	ADDQ CX, R9
+	ADDQ CX, R10
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE loop6
+done6:
+	ADDQ $32, DX
+	ADDQ $32, SI
+	ADDQ $32, DI
+	ADDQ $64, AX
+	ADDQ $-16, R11
+done5:
+	VZEROUPPER
+	RET
+
+// func avx512LogSoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512LogSoftmaxWeightsLongRowsF32(SB), NOSPLIT, $0-104
 	VXORPS X31, X31, X31
 	VBROADCASTSS pool<>+16(SB), Z30
 	VBROADCASTSS pool<>+20(SB), Z29
@@ -5635,8 +7703,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxWeightsShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512LogSoftmaxWeightsShortRows32(SB), NOSPLIT, $0-104
+// func avx512LogSoftmaxWeightsShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512LogSoftmaxWeightsShortRowsF32(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -6173,8 +8241,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxWeightsColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512LogSoftmaxWeightsColumns32(SB), NOSPLIT, $0-104
+// func avx512LogSoftmaxWeightsColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512LogSoftmaxWeightsColumnsF32(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -6510,8 +8578,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxWeightsLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512LogSoftmaxWeightsLongRows64(SB), NOSPLIT, $0-104
+// func avx512LogSoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx512LogSoftmaxWeightsLongRowsF64(SB), NOSPLIT, $0-104
 	VXORPS X31, X31, X31
 	VBROADCASTSD pool<>+208(SB), Z30
 	VBROADCASTSD pool<>+216(SB), Z29
@@ -6896,8 +8964,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxWeightsShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512LogSoftmaxWeightsShortRows64(SB), NOSPLIT, $0-104
+// func avx512LogSoftmaxWeightsShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx512LogSoftmaxWeightsShortRowsF64(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $3, CX
@@ -7528,8 +9596,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxWeightsColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512LogSoftmaxWeightsColumns64(SB), NOSPLIT, $0-104
+// func avx512LogSoftmaxWeightsColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx512LogSoftmaxWeightsColumnsF64(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $3, CX
@@ -7931,8 +9999,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxSharesLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512LogSoftmaxSharesLongRows32(SB), NOSPLIT, $0-104
+// func avx512LogSoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512LogSoftmaxSharesLongRowsF32(SB), NOSPLIT, $0-104
 	VBROADCASTSS pool<>+840(SB), Z31
 	VBROADCASTSS pool<>+460(SB), Z30
 	VBROADCASTSS pool<>+844(SB), Z29
@@ -8074,8 +10142,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxSharesShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512LogSoftmaxSharesShortRows32(SB), NOSPLIT, $0-104
+// func avx512LogSoftmaxSharesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512LogSoftmaxSharesShortRowsF32(SB), NOSPLIT, $0-104
 	VBROADCASTSS pool<>+840(SB), Z31
 	VBROADCASTSS pool<>+460(SB), Z30
 	VBROADCASTSS pool<>+844(SB), Z29
@@ -8354,8 +10422,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxSharesColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512LogSoftmaxSharesColumns32(SB), NOSPLIT, $0-104
+// func avx512LogSoftmaxSharesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512LogSoftmaxSharesColumnsF32(SB), NOSPLIT, $0-104
 	VBROADCASTSS pool<>+840(SB), Z31
 	VBROADCASTSS pool<>+460(SB), Z30
 	VBROADCASTSS pool<>+844(SB), Z29
@@ -8650,8 +10718,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxSharesLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512LogSoftmaxSharesLongRows64(SB), NOSPLIT, $0-104
+// func avx512LogSoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx512LogSoftmaxSharesLongRowsF64(SB), NOSPLIT, $0-104
 	VBROADCASTSD pool<>+1280(SB), Z31
 	VBROADCASTSD pool<>+472(SB), Z30
 	VBROADCASTSD pool<>+1288(SB), Z29
@@ -8814,8 +10882,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxSharesShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512LogSoftmaxSharesShortRows64(SB), NOSPLIT, $0-104
+// func avx512LogSoftmaxSharesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx512LogSoftmaxSharesShortRowsF64(SB), NOSPLIT, $0-104
 	VBROADCASTSD pool<>+1280(SB), Z31
 	VBROADCASTSD pool<>+472(SB), Z30
 	VBROADCASTSD pool<>+1288(SB), Z29
@@ -9179,8 +11247,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxSharesColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512LogSoftmaxSharesColumns64(SB), NOSPLIT, $0-104
+// func avx512LogSoftmaxSharesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx512LogSoftmaxSharesColumnsF64(SB), NOSPLIT, $0-104
 	VBROADCASTSD pool<>+1280(SB), Z31
 	VBROADCASTSD pool<>+472(SB), Z30
 	VBROADCASTSD pool<>+1288(SB), Z29
@@ -9576,8 +11644,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512SumYLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512SumYLongRows32(SB), NOSPLIT, $0-104
+// func avx512SumYLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512SumYLongRowsF32(SB), NOSPLIT, $0-104
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -9665,8 +11733,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512SumYShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512SumYShortRows32(SB), NOSPLIT, $0-104
+// func avx512SumYShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512SumYShortRowsF32(SB), NOSPLIT, $0-104
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -9882,8 +11950,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512SumYColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512SumYColumns32(SB), NOSPLIT, $0-104
+// func avx512SumYColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512SumYColumnsF32(SB), NOSPLIT, $0-104
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -10036,8 +12104,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512SumYLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512SumYLongRows64(SB), NOSPLIT, $0-104
+// func avx512SumYLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx512SumYLongRowsF64(SB), NOSPLIT, $0-104
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -10123,8 +12191,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512SumYShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512SumYShortRows64(SB), NOSPLIT, $0-104
+// func avx512SumYShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx512SumYShortRowsF64(SB), NOSPLIT, $0-104
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -10330,8 +12398,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512SumYColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512SumYColumns64(SB), NOSPLIT, $0-104
+// func avx512SumYColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx512SumYColumnsF64(SB), NOSPLIT, $0-104
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -10484,8 +12552,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxGradientLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512LogSoftmaxGradientLongRows32(SB), NOSPLIT, $0-104
+// func avx512LogSoftmaxGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512LogSoftmaxGradientLongRowsF32(SB), NOSPLIT, $0-104
 	VBROADCASTSS pool<>+1472(SB), Z31
 	VBROADCASTSS pool<>+1476(SB), Z30
 	VBROADCASTSS pool<>+16(SB), Z29
@@ -10760,8 +12828,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxGradientShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512LogSoftmaxGradientShortRows32(SB), NOSPLIT, $0-104
+// func avx512LogSoftmaxGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512LogSoftmaxGradientShortRowsF32(SB), NOSPLIT, $0-104
 	VBROADCASTSS pool<>+1472(SB), Z31
 	VBROADCASTSS pool<>+1476(SB), Z30
 	VBROADCASTSS pool<>+16(SB), Z29
@@ -11069,8 +13137,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxGradientColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512LogSoftmaxGradientColumns32(SB), NOSPLIT, $0-104
+// func avx512LogSoftmaxGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·avx512LogSoftmaxGradientColumnsF32(SB), NOSPLIT, $0-104
 	VBROADCASTSS pool<>+1472(SB), Z31
 	VBROADCASTSS pool<>+1476(SB), Z30
 	VBROADCASTSS pool<>+16(SB), Z29
@@ -11308,8 +13376,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxGradientLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512LogSoftmaxGradientLongRows64(SB), NOSPLIT, $0-104
+// func avx512LogSoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx512LogSoftmaxGradientLongRowsF64(SB), NOSPLIT, $0-104
 	VBROADCASTSD pool<>+1488(SB), Z31
 	VBROADCASTSD pool<>+1496(SB), Z30
 	VBROADCASTSD pool<>+208(SB), Z29
@@ -11628,8 +13696,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxGradientShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512LogSoftmaxGradientShortRows64(SB), NOSPLIT, $0-104
+// func avx512LogSoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx512LogSoftmaxGradientShortRowsF64(SB), NOSPLIT, $0-104
 	VBROADCASTSD pool<>+1488(SB), Z31
 	VBROADCASTSD pool<>+1496(SB), Z30
 	MOVQ stats+72(FP), AX
@@ -12009,8 +14077,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxGradientColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512LogSoftmaxGradientColumns64(SB), NOSPLIT, $0-104
+// func avx512LogSoftmaxGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·avx512LogSoftmaxGradientColumnsF64(SB), NOSPLIT, $0-104
 	VBROADCASTSD pool<>+1488(SB), Z31
 	VBROADCASTSD pool<>+1496(SB), Z30
 	VBROADCASTSD pool<>+208(SB), Z29
@@ -12362,6 +14430,8 @@ DATA pool<>+456(SB)/4, $(1.17549435e-38)
 DATA pool<>+460(SB)/4, $(1.00000000e+00)
 DATA pool<>+464(SB)/8, $(2.2250738585072014e-308)
 DATA pool<>+472(SB)/8, $(1e+00)
+DATA pool<>+480(SB)/4, $0x7fff
+DATA pool<>+484(SB)/4, $0x1
 // roots of two, from entry 0
 DATA pool<>+512(SB)/4, $(1.84467441e+19)
 DATA pool<>+516(SB)/4, $(1.88506761e+19)

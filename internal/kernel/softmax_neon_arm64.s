@@ -4,8 +4,8 @@
 
 #include "textflag.h"
 
-// func neonMaxLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonMaxLongRows32(SB), NOSPLIT, $0-104
+// func neonMaxLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonMaxLongRowsF32(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD stats+72(FP), R1
@@ -74,8 +74,8 @@ done4:
 done1:
 	RET
 
-// func neonMaxShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonMaxShortRows32(SB), NOSPLIT, $0-104
+// func neonMaxShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonMaxShortRowsF32(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD stats+72(FP), R1
@@ -216,8 +216,8 @@ done6:
 done4:
 	RET
 
-// func neonMaxColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonMaxColumns32(SB), NOSPLIT, $0-104
+// func neonMaxColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonMaxColumnsF32(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD stats+72(FP), R1
@@ -315,8 +315,8 @@ done6:
 done5:
 	RET
 
-// func neonMaxLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonMaxLongRows64(SB), NOSPLIT, $0-104
+// func neonMaxLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·neonMaxLongRowsF64(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD stats+72(FP), R1
@@ -383,8 +383,8 @@ done4:
 done1:
 	RET
 
-// func neonMaxShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonMaxShortRows64(SB), NOSPLIT, $0-104
+// func neonMaxShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·neonMaxShortRowsF64(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD stats+72(FP), R1
@@ -515,8 +515,8 @@ done6:
 done4:
 	RET
 
-// func neonMaxColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonMaxColumns64(SB), NOSPLIT, $0-104
+// func neonMaxColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·neonMaxColumnsF64(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD stats+72(FP), R1
@@ -614,8 +614,8 @@ done6:
 done5:
 	RET
 
-// func neonSoftmaxWeightsLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonSoftmaxWeightsLongRows32(SB), NOSPLIT, $0-104
+// func neonSoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonSoftmaxWeightsLongRowsF32(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
@@ -845,8 +845,8 @@ done4:
 done1:
 	RET
 
-// func neonSoftmaxWeightsShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonSoftmaxWeightsShortRows32(SB), NOSPLIT, $0-104
+// func neonSoftmaxWeightsShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonSoftmaxWeightsShortRowsF32(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc035bf // ldr q31, [x13, #208]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
@@ -1299,8 +1299,8 @@ done6:
 done4:
 	RET
 
-// func neonSoftmaxWeightsColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonSoftmaxWeightsColumns32(SB), NOSPLIT, $0-104
+// func neonSoftmaxWeightsColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonSoftmaxWeightsColumnsF32(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc035bf // ldr q31, [x13, #208]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
@@ -1608,8 +1608,8 @@ done6:
 done5:
 	RET
 
-// func neonSoftmaxWeightsLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonSoftmaxWeightsLongRows64(SB), NOSPLIT, $0-104
+// func neonSoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·neonSoftmaxWeightsLongRowsF64(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc039bf // ldr q31, [x13, #224]
 	WORD $0x3dc03dbe // ldr q30, [x13, #240]
@@ -1919,8 +1919,8 @@ done4:
 done1:
 	RET
 
-// func neonSoftmaxWeightsShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonSoftmaxWeightsShortRows64(SB), NOSPLIT, $0-104
+// func neonSoftmaxWeightsShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·neonSoftmaxWeightsShortRowsF64(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc065bf // ldr q31, [x13, #400]
 	WORD $0x3dc039be // ldr q30, [x13, #224]
@@ -2497,8 +2497,8 @@ done6:
 done4:
 	RET
 
-// func neonSoftmaxWeightsColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonSoftmaxWeightsColumns64(SB), NOSPLIT, $0-104
+// func neonSoftmaxWeightsColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·neonSoftmaxWeightsColumnsF64(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc065bf // ldr q31, [x13, #400]
 	WORD $0x3dc039be // ldr q30, [x13, #224]
@@ -2887,8 +2887,8 @@ done6:
 done5:
 	RET
 
-// func neonSoftmaxSharesLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonSoftmaxSharesLongRows32(SB), NOSPLIT, $0-104
+// func neonSoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonSoftmaxSharesLongRowsF32(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc07dbf // ldr q31, [x13, #496]
 	WORD $0x3dc02dbe // ldr q30, [x13, #176]
@@ -2975,8 +2975,8 @@ done4:
 done1:
 	RET
 
-// func neonSoftmaxSharesShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonSoftmaxSharesShortRows32(SB), NOSPLIT, $0-104
+// func neonSoftmaxSharesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonSoftmaxSharesShortRowsF32(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc02dbf // ldr q31, [x13, #176]
 	WORD $0x3dc07dbe // ldr q30, [x13, #496]
@@ -3131,8 +3131,8 @@ done6:
 done4:
 	RET
 
-// func neonSoftmaxSharesColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonSoftmaxSharesColumns32(SB), NOSPLIT, $0-104
+// func neonSoftmaxSharesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonSoftmaxSharesColumnsF32(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc02dbf // ldr q31, [x13, #176]
 	WORD $0x3dc07dbe // ldr q30, [x13, #496]
@@ -3260,8 +3260,8 @@ done6:
 done5:
 	RET
 
-// func neonSoftmaxSharesLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonSoftmaxSharesLongRows64(SB), NOSPLIT, $0-104
+// func neonSoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·neonSoftmaxSharesLongRowsF64(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc081bf // ldr q31, [x13, #512]
 	WORD $0x3dc075be // ldr q30, [x13, #464]
@@ -3348,8 +3348,8 @@ done4:
 done1:
 	RET
 
-// func neonSoftmaxSharesShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonSoftmaxSharesShortRows64(SB), NOSPLIT, $0-104
+// func neonSoftmaxSharesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·neonSoftmaxSharesShortRowsF64(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc075bf // ldr q31, [x13, #464]
 	WORD $0x3dc081be // ldr q30, [x13, #512]
@@ -3504,8 +3504,8 @@ done6:
 done4:
 	RET
 
-// func neonSoftmaxSharesColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonSoftmaxSharesColumns64(SB), NOSPLIT, $0-104
+// func neonSoftmaxSharesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·neonSoftmaxSharesColumnsF64(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc075bf // ldr q31, [x13, #464]
 	WORD $0x3dc081be // ldr q30, [x13, #512]
@@ -3633,8 +3633,8 @@ done6:
 done5:
 	RET
 
-// func neonDotLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonDotLongRows32(SB), NOSPLIT, $0-104
+// func neonDotLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonDotLongRowsF32(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc035bf // ldr q31, [x13, #208]
 	MOVD stats+72(FP), R1
@@ -3738,8 +3738,8 @@ done4:
 done1:
 	RET
 
-// func neonDotShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonDotShortRows32(SB), NOSPLIT, $0-104
+// func neonDotShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonDotShortRowsF32(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc035bf // ldr q31, [x13, #208]
 	MOVD stats+72(FP), R1
@@ -3975,8 +3975,8 @@ done6:
 done4:
 	RET
 
-// func neonDotColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonDotColumns32(SB), NOSPLIT, $0-104
+// func neonDotColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonDotColumnsF32(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc035bf // ldr q31, [x13, #208]
 	MOVD stats+72(FP), R1
@@ -4145,8 +4145,8 @@ done6:
 done5:
 	RET
 
-// func neonDotLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonDotLongRows64(SB), NOSPLIT, $0-104
+// func neonDotLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·neonDotLongRowsF64(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc065bf // ldr q31, [x13, #400]
 	MOVD stats+72(FP), R1
@@ -4248,8 +4248,8 @@ done4:
 done1:
 	RET
 
-// func neonDotShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonDotShortRows64(SB), NOSPLIT, $0-104
+// func neonDotShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·neonDotShortRowsF64(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc065bf // ldr q31, [x13, #400]
 	MOVD stats+72(FP), R1
@@ -4475,8 +4475,8 @@ done6:
 done4:
 	RET
 
-// func neonDotColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonDotColumns64(SB), NOSPLIT, $0-104
+// func neonDotColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·neonDotColumnsF64(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc065bf // ldr q31, [x13, #400]
 	MOVD stats+72(FP), R1
@@ -4645,8 +4645,1120 @@ done6:
 done5:
 	RET
 
-// func neonSoftmaxGradientLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonSoftmaxGradientLongRows32(SB), NOSPLIT, $0-104
+// func neonDotLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonDotLongRowsBF16(SB), NOSPLIT, $0-104
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc035bf // ldr q31, [x13, #208]
+	MOVD stats+72(FP), R1
+	MOVD stride+96(FP), R3
+	LSL $1, R3
+	MOVD x_base+24(FP), R4
+	MOVD y_base+48(FP), R5
+	MOVD lines+80(FP), R8
+	CMP $1, R8
+	BLT done1
+loop1:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	MOVD length+88(FP), R2
+	MOVD R4, R6
+	MOVD R5, R7
+	CMP $16, R2
+	BLT done2
+loop2:
+	WORD $0xfd4000c0 // ldr d0, [x6, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0xfd4000e1 // ldr d1, [x7, #0]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0xfd4004c1 // ldr d1, [x6, #8]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0xfd4004e2 // ldr d2, [x7, #8]
+	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0xfd4008c2 // ldr d2, [x6, #16]
+	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
+	WORD $0xfd4008e3 // ldr d3, [x7, #16]
+	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0xfd400cc3 // ldr d3, [x6, #24]
+	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
+	WORD $0xfd400ce4 // ldr d4, [x7, #24]
+	WORD $0x2e613884 // shll v4.4s, v4.4h, #16
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
+	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	ADD $32, R6
+	ADD $32, R7
+	ADD $-16, R2
+	CMP $16, R2
+	BGE loop2
+done2:
+	CMP $4, R2
+	BLT done3
+loop3:
+	WORD $0xfd4000c0 // ldr d0, [x6, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0xfd4000e1 // ldr d1, [x7, #0]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
+	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	ADD $8, R6
+	ADD $8, R7
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop3
+done3:
+	CMP $1, R2
+	BLT done4
+loop4:
+	WORD $0x2f00e5e0 // movi d0, #0xffffffff
+	WORD $0x7d4000c1 // ldr h1, [x6, #0]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x7d4000e2 // ldr h2, [x7, #0]
+	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
+	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	ADD $2, R6
+	ADD $2, R7
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop4
+done4:
+	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
+	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0x4ea00820 // rev64 v0.4s, v1.4s
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0xbd040021 // str s1, [x1, #1024]
+	ADD R3, R4
+	ADD R3, R5
+	ADD $4, R1
+	ADD $-1, R8
+	CMP $1, R8
+	BGE loop1
+done1:
+	RET
+
+// func neonDotShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonDotShortRowsBF16(SB), NOSPLIT, $0-104
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc035bf // ldr q31, [x13, #208]
+	MOVD stats+72(FP), R1
+	MOVD stride+96(FP), R3
+	LSL $1, R3
+	MOVD x_base+24(FP), R4
+	MOVD y_base+48(FP), R5
+	MOVD lines+80(FP), R8
+	MOVD R3, R9
+	ADD R3, R9
+	MOVD R9, R10
+	ADD R3, R10
+	CMP $4, R8
+	BLT done1
+loop1:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	MOVD length+88(FP), R2
+	MOVD R4, R6
+	MOVD R5, R7
+	CMP $4, R2
+	BLT done2
+loop2:
+	WORD $0xfd4000c0 // ldr d0, [x6, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0xfd4000e1 // ldr d1, [x7, #0]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0xfc6368c1 // ldr d1, [x6, x3]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0xfc6368e2 // ldr d2, [x7, x3]
+	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0xfc6968c2 // ldr d2, [x6, x9]
+	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
+	WORD $0xfc6968e3 // ldr d3, [x7, x9]
+	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0xfc6a68c3 // ldr d3, [x6, x10]
+	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
+	WORD $0xfc6a68e4 // ldr d4, [x7, x10]
+	WORD $0x2e613884 // shll v4.4s, v4.4h, #16
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x4e20d7c4 // fadd v4.4s, v30.4s, v0.4s
+	WORD $0x4ebed485 // fsub v5.4s, v4.4s, v30.4s
+	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x4ea41c9e // orr v30.16b, v4.16b, v4.16b
+	WORD $0x4e21d780 // fadd v0.4s, v28.4s, v1.4s
+	WORD $0x4ebcd404 // fsub v4.4s, v0.4s, v28.4s
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	WORD $0x4e21d761 // fadd v1.4s, v27.4s, v1.4s
+	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4e22d740 // fadd v0.4s, v26.4s, v2.4s
+	WORD $0x4ebad401 // fsub v1.4s, v0.4s, v26.4s
+	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
+	WORD $0x4e22d722 // fadd v2.4s, v25.4s, v2.4s
+	WORD $0x4ea21c59 // orr v25.16b, v2.16b, v2.16b
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x4e23d700 // fadd v0.4s, v24.4s, v3.4s
+	WORD $0x4eb8d401 // fsub v1.4s, v0.4s, v24.4s
+	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
+	WORD $0x4e23d6e3 // fadd v3.4s, v23.4s, v3.4s
+	WORD $0x4ea31c77 // orr v23.16b, v3.16b, v3.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	ADD $8, R6
+	ADD $8, R7
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop2
+done2:
+	CMP $1, R2
+	BLT done3
+loop3:
+	WORD $0x2f00e5e0 // movi d0, #0xffffffff
+	WORD $0x7d4000c1 // ldr h1, [x6, #0]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x7d4000e2 // ldr h2, [x7, #0]
+	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0x7c6368c2 // ldr h2, [x6, x3]
+	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x7c6368e3 // ldr h3, [x7, x3]
+	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x7c6968c3 // ldr h3, [x6, x9]
+	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x7c6968e4 // ldr h4, [x7, x9]
+	WORD $0x2e613884 // shll v4.4s, v4.4h, #16
+	WORD $0x4e040484 // dup v4.4s, v4.s[0]
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x7c6a68c4 // ldr h4, [x6, x10]
+	WORD $0x2e613884 // shll v4.4s, v4.4h, #16
+	WORD $0x4e040484 // dup v4.4s, v4.s[0]
+	WORD $0x7c6a68e5 // ldr h5, [x7, x10]
+	WORD $0x2e6138a5 // shll v5.4s, v5.4h, #16
+	WORD $0x4e0404a5 // dup v5.4s, v5.s[0]
+	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
+	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
+	WORD $0x4e231c03 // and v3.16b, v0.16b, v3.16b
+	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
+	WORD $0x4e21d7c4 // fadd v4.4s, v30.4s, v1.4s
+	WORD $0x4ebed485 // fsub v5.4s, v4.4s, v30.4s
+	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
+	WORD $0x4e21d7a1 // fadd v1.4s, v29.4s, v1.4s
+	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	WORD $0x4ea41c9e // orr v30.16b, v4.16b, v4.16b
+	WORD $0x4e22d781 // fadd v1.4s, v28.4s, v2.4s
+	WORD $0x4ebcd424 // fsub v4.4s, v1.4s, v28.4s
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD $0x4e22d762 // fadd v2.4s, v27.4s, v2.4s
+	WORD $0x4ea21c5b // orr v27.16b, v2.16b, v2.16b
+	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
+	WORD $0x4e23d741 // fadd v1.4s, v26.4s, v3.4s
+	WORD $0x4ebad422 // fsub v2.4s, v1.4s, v26.4s
+	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
+	WORD $0x4e23d723 // fadd v3.4s, v25.4s, v3.4s
+	WORD $0x4ea31c79 // orr v25.16b, v3.16b, v3.16b
+	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
+	WORD $0x4e20d701 // fadd v1.4s, v24.4s, v0.4s
+	WORD $0x4eb8d422 // fsub v2.4s, v1.4s, v24.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
+	ADD $2, R6
+	ADD $2, R7
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop3
+done3:
+	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
+	WORD $0x4e3bd781 // fadd v1.4s, v28.4s, v27.4s
+	WORD $0x4e39d742 // fadd v2.4s, v26.4s, v25.4s
+	WORD $0x4e37d703 // fadd v3.4s, v24.4s, v23.4s
+	WORD $0x4e20e404 // fcmeq v4.4s, v0.4s, v0.4s
+	WORD $0x4e21e425 // fcmeq v5.4s, v1.4s, v1.4s
+	WORD $0x4e22e446 // fcmeq v6.4s, v2.4s, v2.4s
+	WORD $0x4e23e467 // fcmeq v7.4s, v3.4s, v3.4s
+	WORD $0x6e7e1c04 // bsl v4.16b, v0.16b, v30.16b
+	WORD $0x6e7c1c25 // bsl v5.16b, v1.16b, v28.16b
+	WORD $0x6e7a1c46 // bsl v6.16b, v2.16b, v26.16b
+	WORD $0x6e781c67 // bsl v7.16b, v3.16b, v24.16b
+	WORD $0x6e044080 // ext v0.16b, v4.16b, v4.16b, #8
+	WORD $0x6e0540a1 // ext v1.16b, v5.16b, v5.16b, #8
+	WORD $0x6e0640c2 // ext v2.16b, v6.16b, v6.16b, #8
+	WORD $0x6e0740e3 // ext v3.16b, v7.16b, v7.16b, #8
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
+	WORD $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
+	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
+	WORD $0x4ea00880 // rev64 v0.4s, v4.4s
+	WORD $0x4ea008a1 // rev64 v1.4s, v5.4s
+	WORD $0x4ea008c2 // rev64 v2.4s, v6.4s
+	WORD $0x4ea008e3 // rev64 v3.4s, v7.4s
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
+	WORD $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
+	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
+	WORD $0xbd040024 // str s4, [x1, #1024]
+	WORD $0xbd040425 // str s5, [x1, #1028]
+	WORD $0xbd040826 // str s6, [x1, #1032]
+	WORD $0xbd040c27 // str s7, [x1, #1036]
+	ADD R10, R4
+	ADD R10, R5
+	ADD R3, R4
+	ADD R3, R5
+	ADD $16, R1
+	ADD $-4, R8
+	CMP $4, R8
+	BGE loop1
+done1:
+	CMP $1, R8
+	BLT done4
+loop4:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	MOVD length+88(FP), R2
+	MOVD R4, R6
+	MOVD R5, R7
+	CMP $4, R2
+	BLT done5
+loop5:
+	WORD $0xfd4000c0 // ldr d0, [x6, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0xfd4000e1 // ldr d1, [x7, #0]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
+	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	ADD $8, R6
+	ADD $8, R7
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop5
+done5:
+	CMP $1, R2
+	BLT done6
+loop6:
+	WORD $0x2f00e5e0 // movi d0, #0xffffffff
+	WORD $0x7d4000c1 // ldr h1, [x6, #0]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x7d4000e2 // ldr h2, [x7, #0]
+	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
+	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	ADD $2, R6
+	ADD $2, R7
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop6
+done6:
+	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
+	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0x4ea00820 // rev64 v0.4s, v1.4s
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0xbd040021 // str s1, [x1, #1024]
+	ADD R3, R4
+	ADD R3, R5
+	ADD $4, R1
+	ADD $-1, R8
+	CMP $1, R8
+	BGE loop4
+done4:
+	RET
+
+// func neonDotColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonDotColumnsBF16(SB), NOSPLIT, $0-104
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc035bf // ldr q31, [x13, #208]
+	MOVD stats+72(FP), R1
+	MOVD stride+96(FP), R3
+	LSL $1, R3
+	MOVD x_base+24(FP), R4
+	MOVD y_base+48(FP), R5
+	MOVD lines+80(FP), R8
+	CMP $16, R8
+	BLT done1
+loop1:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	MOVD length+88(FP), R2
+	MOVD R4, R6
+	MOVD R5, R7
+	CMP $1, R2
+	BLT done2
+loop2:
+	WORD $0xfd4000c0 // ldr d0, [x6, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0xfd4000e1 // ldr d1, [x7, #0]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0xfd4004c1 // ldr d1, [x6, #8]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0xfd4004e2 // ldr d2, [x7, #8]
+	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0xfd4008c2 // ldr d2, [x6, #16]
+	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
+	WORD $0xfd4008e3 // ldr d3, [x7, #16]
+	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0xfd400cc3 // ldr d3, [x6, #24]
+	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
+	WORD $0xfd400ce4 // ldr d4, [x7, #24]
+	WORD $0x2e613884 // shll v4.4s, v4.4h, #16
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x4e20d7c4 // fadd v4.4s, v30.4s, v0.4s
+	WORD $0x4ebed485 // fsub v5.4s, v4.4s, v30.4s
+	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x4ea41c9e // orr v30.16b, v4.16b, v4.16b
+	WORD $0x4e21d780 // fadd v0.4s, v28.4s, v1.4s
+	WORD $0x4ebcd404 // fsub v4.4s, v0.4s, v28.4s
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	WORD $0x4e21d761 // fadd v1.4s, v27.4s, v1.4s
+	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4e22d740 // fadd v0.4s, v26.4s, v2.4s
+	WORD $0x4ebad401 // fsub v1.4s, v0.4s, v26.4s
+	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
+	WORD $0x4e22d722 // fadd v2.4s, v25.4s, v2.4s
+	WORD $0x4ea21c59 // orr v25.16b, v2.16b, v2.16b
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x4e23d700 // fadd v0.4s, v24.4s, v3.4s
+	WORD $0x4eb8d401 // fsub v1.4s, v0.4s, v24.4s
+	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
+	WORD $0x4e23d6e3 // fadd v3.4s, v23.4s, v3.4s
+	WORD $0x4ea31c77 // orr v23.16b, v3.16b, v3.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	ADD R3, R6
+	ADD R3, R7
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop2
+done2:
+	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
+	WORD $0x4e3bd781 // fadd v1.4s, v28.4s, v27.4s
+	WORD $0x4e39d742 // fadd v2.4s, v26.4s, v25.4s
+	WORD $0x4e37d703 // fadd v3.4s, v24.4s, v23.4s
+	WORD $0x4e20e404 // fcmeq v4.4s, v0.4s, v0.4s
+	WORD $0x4e21e425 // fcmeq v5.4s, v1.4s, v1.4s
+	WORD $0x4e22e446 // fcmeq v6.4s, v2.4s, v2.4s
+	WORD $0x4e23e467 // fcmeq v7.4s, v3.4s, v3.4s
+	WORD $0x6e7e1c04 // bsl v4.16b, v0.16b, v30.16b
+	WORD $0x6e7c1c25 // bsl v5.16b, v1.16b, v28.16b
+	WORD $0x6e7a1c46 // bsl v6.16b, v2.16b, v26.16b
+	WORD $0x6e781c67 // bsl v7.16b, v3.16b, v24.16b
+	WORD $0x3d810024 // str q4, [x1, #1024]
+	WORD $0x3d810425 // str q5, [x1, #1040]
+	WORD $0x3d810826 // str q6, [x1, #1056]
+	WORD $0x3d810c27 // str q7, [x1, #1072]
+	ADD $32, R4
+	ADD $32, R5
+	ADD $64, R1
+	ADD $-16, R8
+	CMP $16, R8
+	BGE loop1
+done1:
+	CMP $4, R8
+	BLT done3
+loop3:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	MOVD length+88(FP), R2
+	MOVD R4, R6
+	MOVD R5, R7
+	CMP $1, R2
+	BLT done4
+loop4:
+	WORD $0xfd4000c0 // ldr d0, [x6, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0xfd4000e1 // ldr d1, [x7, #0]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
+	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	ADD R3, R6
+	ADD R3, R7
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop4
+done4:
+	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
+	WORD $0x3d810021 // str q1, [x1, #1024]
+	ADD $8, R4
+	ADD $8, R5
+	ADD $16, R1
+	ADD $-4, R8
+	CMP $4, R8
+	BGE loop3
+done3:
+	CMP $1, R8
+	BLT done5
+loop5:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	MOVD length+88(FP), R2
+	MOVD R4, R6
+	MOVD R5, R7
+	CMP $1, R2
+	BLT done6
+loop6:
+	WORD $0x7d4000c0 // ldr h0, [x6, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x7d4000e1 // ldr h1, [x7, #0]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
+	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	ADD R3, R6
+	ADD R3, R7
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop6
+done6:
+	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
+	WORD $0xbd040021 // str s1, [x1, #1024]
+	ADD $2, R4
+	ADD $2, R5
+	ADD $4, R1
+	ADD $-1, R8
+	CMP $1, R8
+	BGE loop5
+done5:
+	RET
+
+// func neonDotLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonDotLongRowsF16(SB), NOSPLIT, $0-104
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc035bf // ldr q31, [x13, #208]
+	MOVD stats+72(FP), R1
+	MOVD stride+96(FP), R3
+	LSL $1, R3
+	MOVD x_base+24(FP), R4
+	MOVD y_base+48(FP), R5
+	MOVD lines+80(FP), R8
+	CMP $1, R8
+	BLT done1
+loop1:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	MOVD length+88(FP), R2
+	MOVD R4, R6
+	MOVD R5, R7
+	CMP $16, R2
+	BLT done2
+loop2:
+	WORD $0xfd4000c0 // ldr d0, [x6, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0xfd4000e1 // ldr d1, [x7, #0]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0xfd4004c1 // ldr d1, [x6, #8]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0xfd4004e2 // ldr d2, [x7, #8]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0xfd4008c2 // ldr d2, [x6, #16]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0xfd4008e3 // ldr d3, [x7, #16]
+	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0xfd400cc3 // ldr d3, [x6, #24]
+	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
+	WORD $0xfd400ce4 // ldr d4, [x7, #24]
+	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
+	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	ADD $32, R6
+	ADD $32, R7
+	ADD $-16, R2
+	CMP $16, R2
+	BGE loop2
+done2:
+	CMP $4, R2
+	BLT done3
+loop3:
+	WORD $0xfd4000c0 // ldr d0, [x6, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0xfd4000e1 // ldr d1, [x7, #0]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
+	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	ADD $8, R6
+	ADD $8, R7
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop3
+done3:
+	CMP $1, R2
+	BLT done4
+loop4:
+	WORD $0x2f00e5e0 // movi d0, #0xffffffff
+	WORD $0x7d4000c1 // ldr h1, [x6, #0]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x7d4000e2 // ldr h2, [x7, #0]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
+	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	ADD $2, R6
+	ADD $2, R7
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop4
+done4:
+	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
+	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0x4ea00820 // rev64 v0.4s, v1.4s
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0xbd040021 // str s1, [x1, #1024]
+	ADD R3, R4
+	ADD R3, R5
+	ADD $4, R1
+	ADD $-1, R8
+	CMP $1, R8
+	BGE loop1
+done1:
+	RET
+
+// func neonDotShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonDotShortRowsF16(SB), NOSPLIT, $0-104
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc035bf // ldr q31, [x13, #208]
+	MOVD stats+72(FP), R1
+	MOVD stride+96(FP), R3
+	LSL $1, R3
+	MOVD x_base+24(FP), R4
+	MOVD y_base+48(FP), R5
+	MOVD lines+80(FP), R8
+	MOVD R3, R9
+	ADD R3, R9
+	MOVD R9, R10
+	ADD R3, R10
+	CMP $4, R8
+	BLT done1
+loop1:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	MOVD length+88(FP), R2
+	MOVD R4, R6
+	MOVD R5, R7
+	CMP $4, R2
+	BLT done2
+loop2:
+	WORD $0xfd4000c0 // ldr d0, [x6, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0xfd4000e1 // ldr d1, [x7, #0]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0xfc6368c1 // ldr d1, [x6, x3]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0xfc6368e2 // ldr d2, [x7, x3]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0xfc6968c2 // ldr d2, [x6, x9]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0xfc6968e3 // ldr d3, [x7, x9]
+	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0xfc6a68c3 // ldr d3, [x6, x10]
+	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
+	WORD $0xfc6a68e4 // ldr d4, [x7, x10]
+	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x4e20d7c4 // fadd v4.4s, v30.4s, v0.4s
+	WORD $0x4ebed485 // fsub v5.4s, v4.4s, v30.4s
+	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x4ea41c9e // orr v30.16b, v4.16b, v4.16b
+	WORD $0x4e21d780 // fadd v0.4s, v28.4s, v1.4s
+	WORD $0x4ebcd404 // fsub v4.4s, v0.4s, v28.4s
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	WORD $0x4e21d761 // fadd v1.4s, v27.4s, v1.4s
+	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4e22d740 // fadd v0.4s, v26.4s, v2.4s
+	WORD $0x4ebad401 // fsub v1.4s, v0.4s, v26.4s
+	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
+	WORD $0x4e22d722 // fadd v2.4s, v25.4s, v2.4s
+	WORD $0x4ea21c59 // orr v25.16b, v2.16b, v2.16b
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x4e23d700 // fadd v0.4s, v24.4s, v3.4s
+	WORD $0x4eb8d401 // fsub v1.4s, v0.4s, v24.4s
+	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
+	WORD $0x4e23d6e3 // fadd v3.4s, v23.4s, v3.4s
+	WORD $0x4ea31c77 // orr v23.16b, v3.16b, v3.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	ADD $8, R6
+	ADD $8, R7
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop2
+done2:
+	CMP $1, R2
+	BLT done3
+loop3:
+	WORD $0x2f00e5e0 // movi d0, #0xffffffff
+	WORD $0x7d4000c1 // ldr h1, [x6, #0]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x7d4000e2 // ldr h2, [x7, #0]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0x7c6368c2 // ldr h2, [x6, x3]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x7c6368e3 // ldr h3, [x7, x3]
+	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x7c6968c3 // ldr h3, [x6, x9]
+	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x7c6968e4 // ldr h4, [x7, x9]
+	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
+	WORD $0x4e040484 // dup v4.4s, v4.s[0]
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x7c6a68c4 // ldr h4, [x6, x10]
+	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
+	WORD $0x4e040484 // dup v4.4s, v4.s[0]
+	WORD $0x7c6a68e5 // ldr h5, [x7, x10]
+	WORD $0x0e2178a5 // fcvtl v5.4s, v5.4h
+	WORD $0x4e0404a5 // dup v5.4s, v5.s[0]
+	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
+	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
+	WORD $0x4e231c03 // and v3.16b, v0.16b, v3.16b
+	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
+	WORD $0x4e21d7c4 // fadd v4.4s, v30.4s, v1.4s
+	WORD $0x4ebed485 // fsub v5.4s, v4.4s, v30.4s
+	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
+	WORD $0x4e21d7a1 // fadd v1.4s, v29.4s, v1.4s
+	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	WORD $0x4ea41c9e // orr v30.16b, v4.16b, v4.16b
+	WORD $0x4e22d781 // fadd v1.4s, v28.4s, v2.4s
+	WORD $0x4ebcd424 // fsub v4.4s, v1.4s, v28.4s
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD $0x4e22d762 // fadd v2.4s, v27.4s, v2.4s
+	WORD $0x4ea21c5b // orr v27.16b, v2.16b, v2.16b
+	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
+	WORD $0x4e23d741 // fadd v1.4s, v26.4s, v3.4s
+	WORD $0x4ebad422 // fsub v2.4s, v1.4s, v26.4s
+	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
+	WORD $0x4e23d723 // fadd v3.4s, v25.4s, v3.4s
+	WORD $0x4ea31c79 // orr v25.16b, v3.16b, v3.16b
+	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
+	WORD $0x4e20d701 // fadd v1.4s, v24.4s, v0.4s
+	WORD $0x4eb8d422 // fsub v2.4s, v1.4s, v24.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
+	ADD $2, R6
+	ADD $2, R7
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop3
+done3:
+	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
+	WORD $0x4e3bd781 // fadd v1.4s, v28.4s, v27.4s
+	WORD $0x4e39d742 // fadd v2.4s, v26.4s, v25.4s
+	WORD $0x4e37d703 // fadd v3.4s, v24.4s, v23.4s
+	WORD $0x4e20e404 // fcmeq v4.4s, v0.4s, v0.4s
+	WORD $0x4e21e425 // fcmeq v5.4s, v1.4s, v1.4s
+	WORD $0x4e22e446 // fcmeq v6.4s, v2.4s, v2.4s
+	WORD $0x4e23e467 // fcmeq v7.4s, v3.4s, v3.4s
+	WORD $0x6e7e1c04 // bsl v4.16b, v0.16b, v30.16b
+	WORD $0x6e7c1c25 // bsl v5.16b, v1.16b, v28.16b
+	WORD $0x6e7a1c46 // bsl v6.16b, v2.16b, v26.16b
+	WORD $0x6e781c67 // bsl v7.16b, v3.16b, v24.16b
+	WORD $0x6e044080 // ext v0.16b, v4.16b, v4.16b, #8
+	WORD $0x6e0540a1 // ext v1.16b, v5.16b, v5.16b, #8
+	WORD $0x6e0640c2 // ext v2.16b, v6.16b, v6.16b, #8
+	WORD $0x6e0740e3 // ext v3.16b, v7.16b, v7.16b, #8
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
+	WORD $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
+	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
+	WORD $0x4ea00880 // rev64 v0.4s, v4.4s
+	WORD $0x4ea008a1 // rev64 v1.4s, v5.4s
+	WORD $0x4ea008c2 // rev64 v2.4s, v6.4s
+	WORD $0x4ea008e3 // rev64 v3.4s, v7.4s
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
+	WORD $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
+	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
+	WORD $0xbd040024 // str s4, [x1, #1024]
+	WORD $0xbd040425 // str s5, [x1, #1028]
+	WORD $0xbd040826 // str s6, [x1, #1032]
+	WORD $0xbd040c27 // str s7, [x1, #1036]
+	ADD R10, R4
+	ADD R10, R5
+	ADD R3, R4
+	ADD R3, R5
+	ADD $16, R1
+	ADD $-4, R8
+	CMP $4, R8
+	BGE loop1
+done1:
+	CMP $1, R8
+	BLT done4
+loop4:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	MOVD length+88(FP), R2
+	MOVD R4, R6
+	MOVD R5, R7
+	CMP $4, R2
+	BLT done5
+loop5:
+	WORD $0xfd4000c0 // ldr d0, [x6, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0xfd4000e1 // ldr d1, [x7, #0]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
+	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	ADD $8, R6
+	ADD $8, R7
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop5
+done5:
+	CMP $1, R2
+	BLT done6
+loop6:
+	WORD $0x2f00e5e0 // movi d0, #0xffffffff
+	WORD $0x7d4000c1 // ldr h1, [x6, #0]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x7d4000e2 // ldr h2, [x7, #0]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
+	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	ADD $2, R6
+	ADD $2, R7
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop6
+done6:
+	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
+	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0x4ea00820 // rev64 v0.4s, v1.4s
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0xbd040021 // str s1, [x1, #1024]
+	ADD R3, R4
+	ADD R3, R5
+	ADD $4, R1
+	ADD $-1, R8
+	CMP $1, R8
+	BGE loop4
+done4:
+	RET
+
+// func neonDotColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonDotColumnsF16(SB), NOSPLIT, $0-104
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc035bf // ldr q31, [x13, #208]
+	MOVD stats+72(FP), R1
+	MOVD stride+96(FP), R3
+	LSL $1, R3
+	MOVD x_base+24(FP), R4
+	MOVD y_base+48(FP), R5
+	MOVD lines+80(FP), R8
+	CMP $16, R8
+	BLT done1
+loop1:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	MOVD length+88(FP), R2
+	MOVD R4, R6
+	MOVD R5, R7
+	CMP $1, R2
+	BLT done2
+loop2:
+	WORD $0xfd4000c0 // ldr d0, [x6, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0xfd4000e1 // ldr d1, [x7, #0]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0xfd4004c1 // ldr d1, [x6, #8]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0xfd4004e2 // ldr d2, [x7, #8]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0xfd4008c2 // ldr d2, [x6, #16]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0xfd4008e3 // ldr d3, [x7, #16]
+	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0xfd400cc3 // ldr d3, [x6, #24]
+	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
+	WORD $0xfd400ce4 // ldr d4, [x7, #24]
+	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x4e20d7c4 // fadd v4.4s, v30.4s, v0.4s
+	WORD $0x4ebed485 // fsub v5.4s, v4.4s, v30.4s
+	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x4ea41c9e // orr v30.16b, v4.16b, v4.16b
+	WORD $0x4e21d780 // fadd v0.4s, v28.4s, v1.4s
+	WORD $0x4ebcd404 // fsub v4.4s, v0.4s, v28.4s
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	WORD $0x4e21d761 // fadd v1.4s, v27.4s, v1.4s
+	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4e22d740 // fadd v0.4s, v26.4s, v2.4s
+	WORD $0x4ebad401 // fsub v1.4s, v0.4s, v26.4s
+	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
+	WORD $0x4e22d722 // fadd v2.4s, v25.4s, v2.4s
+	WORD $0x4ea21c59 // orr v25.16b, v2.16b, v2.16b
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x4e23d700 // fadd v0.4s, v24.4s, v3.4s
+	WORD $0x4eb8d401 // fsub v1.4s, v0.4s, v24.4s
+	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
+	WORD $0x4e23d6e3 // fadd v3.4s, v23.4s, v3.4s
+	WORD $0x4ea31c77 // orr v23.16b, v3.16b, v3.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	ADD R3, R6
+	ADD R3, R7
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop2
+done2:
+	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
+	WORD $0x4e3bd781 // fadd v1.4s, v28.4s, v27.4s
+	WORD $0x4e39d742 // fadd v2.4s, v26.4s, v25.4s
+	WORD $0x4e37d703 // fadd v3.4s, v24.4s, v23.4s
+	WORD $0x4e20e404 // fcmeq v4.4s, v0.4s, v0.4s
+	WORD $0x4e21e425 // fcmeq v5.4s, v1.4s, v1.4s
+	WORD $0x4e22e446 // fcmeq v6.4s, v2.4s, v2.4s
+	WORD $0x4e23e467 // fcmeq v7.4s, v3.4s, v3.4s
+	WORD $0x6e7e1c04 // bsl v4.16b, v0.16b, v30.16b
+	WORD $0x6e7c1c25 // bsl v5.16b, v1.16b, v28.16b
+	WORD $0x6e7a1c46 // bsl v6.16b, v2.16b, v26.16b
+	WORD $0x6e781c67 // bsl v7.16b, v3.16b, v24.16b
+	WORD $0x3d810024 // str q4, [x1, #1024]
+	WORD $0x3d810425 // str q5, [x1, #1040]
+	WORD $0x3d810826 // str q6, [x1, #1056]
+	WORD $0x3d810c27 // str q7, [x1, #1072]
+	ADD $32, R4
+	ADD $32, R5
+	ADD $64, R1
+	ADD $-16, R8
+	CMP $16, R8
+	BGE loop1
+done1:
+	CMP $4, R8
+	BLT done3
+loop3:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	MOVD length+88(FP), R2
+	MOVD R4, R6
+	MOVD R5, R7
+	CMP $1, R2
+	BLT done4
+loop4:
+	WORD $0xfd4000c0 // ldr d0, [x6, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0xfd4000e1 // ldr d1, [x7, #0]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
+	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	ADD R3, R6
+	ADD R3, R7
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop4
+done4:
+	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
+	WORD $0x3d810021 // str q1, [x1, #1024]
+	ADD $8, R4
+	ADD $8, R5
+	ADD $16, R1
+	ADD $-4, R8
+	CMP $4, R8
+	BGE loop3
+done3:
+	CMP $1, R8
+	BLT done5
+loop5:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	MOVD length+88(FP), R2
+	MOVD R4, R6
+	MOVD R5, R7
+	CMP $1, R2
+	BLT done6
+loop6:
+	WORD $0x7d4000c0 // ldr h0, [x6, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x7d4000e1 // ldr h1, [x7, #0]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
+	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	ADD R3, R6
+	ADD R3, R7
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop6
+done6:
+	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
+	WORD $0xbd040021 // str s1, [x1, #1024]
+	ADD $2, R4
+	ADD $2, R5
+	ADD $4, R1
+	ADD $-1, R8
+	CMP $1, R8
+	BGE loop5
+done5:
+	RET
+
+// func neonSoftmaxGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonSoftmaxGradientLongRowsF32(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	MOVD stats+72(FP), R1
 	MOVD stride+96(FP), R3
@@ -4737,8 +5849,8 @@ done4:
 done1:
 	RET
 
-// func neonSoftmaxGradientShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonSoftmaxGradientShortRows32(SB), NOSPLIT, $0-104
+// func neonSoftmaxGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonSoftmaxGradientShortRowsF32(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	MOVD stats+72(FP), R1
 	MOVD stride+96(FP), R3
@@ -4901,8 +6013,8 @@ done6:
 done4:
 	RET
 
-// func neonSoftmaxGradientColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonSoftmaxGradientColumns32(SB), NOSPLIT, $0-104
+// func neonSoftmaxGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonSoftmaxGradientColumnsF32(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	MOVD stats+72(FP), R1
 	MOVD stride+96(FP), R3
@@ -5033,8 +6145,8 @@ done6:
 done5:
 	RET
 
-// func neonSoftmaxGradientLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonSoftmaxGradientLongRows64(SB), NOSPLIT, $0-104
+// func neonSoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·neonSoftmaxGradientLongRowsF64(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	MOVD stats+72(FP), R1
 	MOVD stride+96(FP), R3
@@ -5125,8 +6237,8 @@ done4:
 done1:
 	RET
 
-// func neonSoftmaxGradientShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonSoftmaxGradientShortRows64(SB), NOSPLIT, $0-104
+// func neonSoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·neonSoftmaxGradientShortRowsF64(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	MOVD stats+72(FP), R1
 	MOVD stride+96(FP), R3
@@ -5289,8 +6401,8 @@ done6:
 done4:
 	RET
 
-// func neonSoftmaxGradientColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonSoftmaxGradientColumns64(SB), NOSPLIT, $0-104
+// func neonSoftmaxGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·neonSoftmaxGradientColumnsF64(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	MOVD stats+72(FP), R1
 	MOVD stride+96(FP), R3
@@ -5421,8 +6533,1010 @@ done6:
 done5:
 	RET
 
-// func neonLogSoftmaxWeightsLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonLogSoftmaxWeightsLongRows32(SB), NOSPLIT, $0-104
+// func neonSoftmaxGradientLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonSoftmaxGradientLongRowsBF16(SB), NOSPLIT, $0-104
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc085bf // ldr q31, [x13, #528]
+	WORD $0x3dc089be // ldr q30, [x13, #544]
+	MOVD stats+72(FP), R1
+	MOVD stride+96(FP), R3
+	LSL $1, R3
+	MOVD dst_base+0(FP), R4
+	MOVD x_base+24(FP), R5
+	MOVD y_base+48(FP), R6
+	MOVD lines+80(FP), R10
+	CMP $1, R10
+	BLT done1
+loop1:
+	WORD $0xbd440020 // ldr s0, [x1, #1024]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	MOVD length+88(FP), R2
+	MOVD R4, R7
+	MOVD R5, R8
+	MOVD R6, R9
+	CMP $16, R2
+	BLT done2
+loop2:
+	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4ebdd400 // fsub v0.4s, v0.4s, v29.4s
+	WORD $0xfd400521 // ldr d1, [x9, #8]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x4ebdd421 // fsub v1.4s, v1.4s, v29.4s
+	WORD $0xfd400922 // ldr d2, [x9, #16]
+	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
+	WORD $0x4ebdd442 // fsub v2.4s, v2.4s, v29.4s
+	WORD $0xfd400d23 // ldr d3, [x9, #24]
+	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
+	WORD $0x4ebdd463 // fsub v3.4s, v3.4s, v29.4s
+	WORD $0xfd400104 // ldr d4, [x8, #0]
+	WORD $0x2e613884 // shll v4.4s, v4.4h, #16
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	WORD $0xfd400500 // ldr d0, [x8, #8]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0xfd400901 // ldr d1, [x8, #16]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0xfd400d02 // ldr d2, [x8, #24]
+	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x4ebf8483 // add v3.4s, v4.4s, v31.4s
+	WORD $0x4ebf8405 // add v5.4s, v0.4s, v31.4s
+	WORD $0x4ebf8426 // add v6.4s, v1.4s, v31.4s
+	WORD $0x4ebf8447 // add v7.4s, v2.4s, v31.4s
+	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
+	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
+	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
+	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
+	WORD $0x4e3e1c84 // and v4.16b, v4.16b, v30.16b
+	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
+	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
+	WORD $0x4e3e1c42 // and v2.16b, v2.16b, v30.16b
+	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
+	WORD $0x4ea084a5 // add v5.4s, v5.4s, v0.4s
+	WORD $0x4ea184c6 // add v6.4s, v6.4s, v1.4s
+	WORD $0x4ea284e7 // add v7.4s, v7.4s, v2.4s
+	WORD $0x0f108463 // shrn v3.4h, v3.4s, #16
+	WORD $0xfd0000e3 // str d3, [x7, #0]
+	WORD $0x0f1084a5 // shrn v5.4h, v5.4s, #16
+	WORD $0xfd0004e5 // str d5, [x7, #8]
+	WORD $0x0f1084c6 // shrn v6.4h, v6.4s, #16
+	WORD $0xfd0008e6 // str d6, [x7, #16]
+	WORD $0x0f1084e7 // shrn v7.4h, v7.4s, #16
+	WORD $0xfd000ce7 // str d7, [x7, #24]
+	ADD $32, R7
+	ADD $32, R8
+	ADD $32, R9
+	ADD $-16, R2
+	CMP $16, R2
+	BGE loop2
+done2:
+	CMP $4, R2
+	BLT done3
+loop3:
+	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4ebdd400 // fsub v0.4s, v0.4s, v29.4s
+	WORD $0xfd400101 // ldr d1, [x8, #0]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x4ebf8420 // add v0.4s, v1.4s, v31.4s
+	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
+	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
+	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
+	WORD $0x0f108400 // shrn v0.4h, v0.4s, #16
+	WORD $0xfd0000e0 // str d0, [x7, #0]
+	ADD $8, R7
+	ADD $8, R8
+	ADD $8, R9
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop3
+done3:
+	CMP $1, R2
+	BLT done4
+loop4:
+	WORD $0x7d400120 // ldr h0, [x9, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ebdd400 // fsub v0.4s, v0.4s, v29.4s
+	WORD $0x7d400101 // ldr h1, [x8, #0]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x4ebf8420 // add v0.4s, v1.4s, v31.4s
+	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
+	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
+	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
+	WORD $0x0f108400 // shrn v0.4h, v0.4s, #16
+	WORD $0x7d0000e0 // str h0, [x7, #0]
+	ADD $2, R7
+	ADD $2, R8
+	ADD $2, R9
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop4
+done4:
+	ADD R3, R4
+	ADD R3, R5
+	ADD R3, R6
+	ADD $4, R1
+	ADD $-1, R10
+	CMP $1, R10
+	BGE loop1
+done1:
+	RET
+
+// func neonSoftmaxGradientShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonSoftmaxGradientShortRowsBF16(SB), NOSPLIT, $0-104
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc085bf // ldr q31, [x13, #528]
+	WORD $0x3dc089be // ldr q30, [x13, #544]
+	MOVD stats+72(FP), R1
+	MOVD stride+96(FP), R3
+	LSL $1, R3
+	MOVD dst_base+0(FP), R4
+	MOVD x_base+24(FP), R5
+	MOVD y_base+48(FP), R6
+	MOVD lines+80(FP), R10
+	MOVD R3, R11
+	ADD R3, R11
+	MOVD R11, R12
+	ADD R3, R12
+	CMP $4, R10
+	BLT done1
+loop1:
+	WORD $0xbd440020 // ldr s0, [x1, #1024]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0xbd440420 // ldr s0, [x1, #1028]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0xbd440820 // ldr s0, [x1, #1032]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0xbd440c20 // ldr s0, [x1, #1036]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	MOVD length+88(FP), R2
+	MOVD R4, R7
+	MOVD R5, R8
+	MOVD R6, R9
+	CMP $4, R2
+	BLT done2
+loop2:
+	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4ebdd400 // fsub v0.4s, v0.4s, v29.4s
+	WORD $0xfc636921 // ldr d1, [x9, x3]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x4ebcd421 // fsub v1.4s, v1.4s, v28.4s
+	WORD $0xfc6b6922 // ldr d2, [x9, x11]
+	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
+	WORD $0x4ebbd442 // fsub v2.4s, v2.4s, v27.4s
+	WORD $0xfc6c6923 // ldr d3, [x9, x12]
+	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
+	WORD $0x4ebad463 // fsub v3.4s, v3.4s, v26.4s
+	WORD $0xfd400104 // ldr d4, [x8, #0]
+	WORD $0x2e613884 // shll v4.4s, v4.4h, #16
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	WORD $0xfc636900 // ldr d0, [x8, x3]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0xfc6b6901 // ldr d1, [x8, x11]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0xfc6c6902 // ldr d2, [x8, x12]
+	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x4ebf8483 // add v3.4s, v4.4s, v31.4s
+	WORD $0x4ebf8405 // add v5.4s, v0.4s, v31.4s
+	WORD $0x4ebf8426 // add v6.4s, v1.4s, v31.4s
+	WORD $0x4ebf8447 // add v7.4s, v2.4s, v31.4s
+	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
+	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
+	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
+	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
+	WORD $0x4e3e1c84 // and v4.16b, v4.16b, v30.16b
+	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
+	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
+	WORD $0x4e3e1c42 // and v2.16b, v2.16b, v30.16b
+	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
+	WORD $0x4ea084a5 // add v5.4s, v5.4s, v0.4s
+	WORD $0x4ea184c6 // add v6.4s, v6.4s, v1.4s
+	WORD $0x4ea284e7 // add v7.4s, v7.4s, v2.4s
+	WORD $0x0f108463 // shrn v3.4h, v3.4s, #16
+	WORD $0xfd0000e3 // str d3, [x7, #0]
+	WORD $0x0f1084a5 // shrn v5.4h, v5.4s, #16
+	WORD $0xfc2368e5 // str d5, [x7, x3]
+	WORD $0x0f1084c6 // shrn v6.4h, v6.4s, #16
+	WORD $0xfc2b68e6 // str d6, [x7, x11]
+	WORD $0x0f1084e7 // shrn v7.4h, v7.4s, #16
+	WORD $0xfc2c68e7 // str d7, [x7, x12]
+	ADD $8, R7
+	ADD $8, R8
+	ADD $8, R9
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop2
+done2:
+	CMP $1, R2
+	BLT done3
+loop3:
+	WORD $0x7d400120 // ldr h0, [x9, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ebdd400 // fsub v0.4s, v0.4s, v29.4s
+	WORD $0x7c636921 // ldr h1, [x9, x3]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4ebcd421 // fsub v1.4s, v1.4s, v28.4s
+	WORD $0x7c6b6922 // ldr h2, [x9, x11]
+	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4ebbd442 // fsub v2.4s, v2.4s, v27.4s
+	WORD $0x7c6c6923 // ldr h3, [x9, x12]
+	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x4ebad463 // fsub v3.4s, v3.4s, v26.4s
+	WORD $0x7d400104 // ldr h4, [x8, #0]
+	WORD $0x2e613884 // shll v4.4s, v4.4h, #16
+	WORD $0x4e040484 // dup v4.4s, v4.s[0]
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	WORD $0x7c636900 // ldr h0, [x8, x3]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x7c6b6901 // ldr h1, [x8, x11]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0x7c6c6902 // ldr h2, [x8, x12]
+	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x4ebf8483 // add v3.4s, v4.4s, v31.4s
+	WORD $0x4ebf8405 // add v5.4s, v0.4s, v31.4s
+	WORD $0x4ebf8426 // add v6.4s, v1.4s, v31.4s
+	WORD $0x4ebf8447 // add v7.4s, v2.4s, v31.4s
+	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
+	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
+	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
+	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
+	WORD $0x4e3e1c84 // and v4.16b, v4.16b, v30.16b
+	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
+	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
+	WORD $0x4e3e1c42 // and v2.16b, v2.16b, v30.16b
+	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
+	WORD $0x4ea084a5 // add v5.4s, v5.4s, v0.4s
+	WORD $0x4ea184c6 // add v6.4s, v6.4s, v1.4s
+	WORD $0x4ea284e7 // add v7.4s, v7.4s, v2.4s
+	WORD $0x0f108463 // shrn v3.4h, v3.4s, #16
+	WORD $0x7d0000e3 // str h3, [x7, #0]
+	WORD $0x0f1084a5 // shrn v5.4h, v5.4s, #16
+	WORD $0x7c2368e5 // str h5, [x7, x3]
+	WORD $0x0f1084c6 // shrn v6.4h, v6.4s, #16
+	WORD $0x7c2b68e6 // str h6, [x7, x11]
+	WORD $0x0f1084e7 // shrn v7.4h, v7.4s, #16
+	WORD $0x7c2c68e7 // str h7, [x7, x12]
+	ADD $2, R7
+	ADD $2, R8
+	ADD $2, R9
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop3
+done3:
+	ADD R12, R4
+	ADD R12, R5
+	ADD R12, R6
+	ADD R3, R4
+	ADD R3, R5
+	ADD R3, R6
+	ADD $16, R1
+	ADD $-4, R10
+	CMP $4, R10
+	BGE loop1
+done1:
+	CMP $1, R10
+	BLT done4
+loop4:
+	WORD $0xbd440020 // ldr s0, [x1, #1024]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	MOVD length+88(FP), R2
+	MOVD R4, R7
+	MOVD R5, R8
+	MOVD R6, R9
+	CMP $4, R2
+	BLT done5
+loop5:
+	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4ebdd400 // fsub v0.4s, v0.4s, v29.4s
+	WORD $0xfd400101 // ldr d1, [x8, #0]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x4ebf8420 // add v0.4s, v1.4s, v31.4s
+	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
+	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
+	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
+	WORD $0x0f108400 // shrn v0.4h, v0.4s, #16
+	WORD $0xfd0000e0 // str d0, [x7, #0]
+	ADD $8, R7
+	ADD $8, R8
+	ADD $8, R9
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop5
+done5:
+	CMP $1, R2
+	BLT done6
+loop6:
+	WORD $0x7d400120 // ldr h0, [x9, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ebdd400 // fsub v0.4s, v0.4s, v29.4s
+	WORD $0x7d400101 // ldr h1, [x8, #0]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x4ebf8420 // add v0.4s, v1.4s, v31.4s
+	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
+	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
+	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
+	WORD $0x0f108400 // shrn v0.4h, v0.4s, #16
+	WORD $0x7d0000e0 // str h0, [x7, #0]
+	ADD $2, R7
+	ADD $2, R8
+	ADD $2, R9
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop6
+done6:
+	ADD R3, R4
+	ADD R3, R5
+	ADD R3, R6
+	ADD $4, R1
+	ADD $-1, R10
+	CMP $1, R10
+	BGE loop4
+done4:
+	RET
+
+// func neonSoftmaxGradientColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonSoftmaxGradientColumnsBF16(SB), NOSPLIT, $0-104
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc085bf // ldr q31, [x13, #528]
+	WORD $0x3dc089be // ldr q30, [x13, #544]
+	MOVD stats+72(FP), R1
+	MOVD stride+96(FP), R3
+	LSL $1, R3
+	MOVD dst_base+0(FP), R4
+	MOVD x_base+24(FP), R5
+	MOVD y_base+48(FP), R6
+	MOVD lines+80(FP), R10
+	CMP $16, R10
+	BLT done1
+loop1:
+	WORD $0x3dc10020 // ldr q0, [x1, #1024]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc10420 // ldr q0, [x1, #1040]
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x3dc10820 // ldr q0, [x1, #1056]
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x3dc10c20 // ldr q0, [x1, #1072]
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	MOVD length+88(FP), R2
+	MOVD R4, R7
+	MOVD R5, R8
+	MOVD R6, R9
+	CMP $1, R2
+	BLT done2
+loop2:
+	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4ebdd400 // fsub v0.4s, v0.4s, v29.4s
+	WORD $0xfd400521 // ldr d1, [x9, #8]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x4ebcd421 // fsub v1.4s, v1.4s, v28.4s
+	WORD $0xfd400922 // ldr d2, [x9, #16]
+	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
+	WORD $0x4ebbd442 // fsub v2.4s, v2.4s, v27.4s
+	WORD $0xfd400d23 // ldr d3, [x9, #24]
+	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
+	WORD $0x4ebad463 // fsub v3.4s, v3.4s, v26.4s
+	WORD $0xfd400104 // ldr d4, [x8, #0]
+	WORD $0x2e613884 // shll v4.4s, v4.4h, #16
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	WORD $0xfd400500 // ldr d0, [x8, #8]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0xfd400901 // ldr d1, [x8, #16]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0xfd400d02 // ldr d2, [x8, #24]
+	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x4ebf8483 // add v3.4s, v4.4s, v31.4s
+	WORD $0x4ebf8405 // add v5.4s, v0.4s, v31.4s
+	WORD $0x4ebf8426 // add v6.4s, v1.4s, v31.4s
+	WORD $0x4ebf8447 // add v7.4s, v2.4s, v31.4s
+	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
+	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
+	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
+	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
+	WORD $0x4e3e1c84 // and v4.16b, v4.16b, v30.16b
+	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
+	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
+	WORD $0x4e3e1c42 // and v2.16b, v2.16b, v30.16b
+	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
+	WORD $0x4ea084a5 // add v5.4s, v5.4s, v0.4s
+	WORD $0x4ea184c6 // add v6.4s, v6.4s, v1.4s
+	WORD $0x4ea284e7 // add v7.4s, v7.4s, v2.4s
+	WORD $0x0f108463 // shrn v3.4h, v3.4s, #16
+	WORD $0xfd0000e3 // str d3, [x7, #0]
+	WORD $0x0f1084a5 // shrn v5.4h, v5.4s, #16
+	WORD $0xfd0004e5 // str d5, [x7, #8]
+	WORD $0x0f1084c6 // shrn v6.4h, v6.4s, #16
+	WORD $0xfd0008e6 // str d6, [x7, #16]
+	WORD $0x0f1084e7 // shrn v7.4h, v7.4s, #16
+	WORD $0xfd000ce7 // str d7, [x7, #24]
+	ADD R3, R7
+	ADD R3, R8
+	ADD R3, R9
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop2
+done2:
+	ADD $32, R4
+	ADD $32, R5
+	ADD $32, R6
+	ADD $64, R1
+	ADD $-16, R10
+	CMP $16, R10
+	BGE loop1
+done1:
+	CMP $4, R10
+	BLT done3
+loop3:
+	WORD $0x3dc10020 // ldr q0, [x1, #1024]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	MOVD length+88(FP), R2
+	MOVD R4, R7
+	MOVD R5, R8
+	MOVD R6, R9
+	CMP $1, R2
+	BLT done4
+loop4:
+	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4ebdd400 // fsub v0.4s, v0.4s, v29.4s
+	WORD $0xfd400101 // ldr d1, [x8, #0]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x4ebf8420 // add v0.4s, v1.4s, v31.4s
+	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
+	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
+	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
+	WORD $0x0f108400 // shrn v0.4h, v0.4s, #16
+	WORD $0xfd0000e0 // str d0, [x7, #0]
+	ADD R3, R7
+	ADD R3, R8
+	ADD R3, R9
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop4
+done4:
+	ADD $8, R4
+	ADD $8, R5
+	ADD $8, R6
+	ADD $16, R1
+	ADD $-4, R10
+	CMP $4, R10
+	BGE loop3
+done3:
+	CMP $1, R10
+	BLT done5
+loop5:
+	WORD $0xbd440020 // ldr s0, [x1, #1024]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	MOVD length+88(FP), R2
+	MOVD R4, R7
+	MOVD R5, R8
+	MOVD R6, R9
+	CMP $1, R2
+	BLT done6
+loop6:
+	WORD $0x7d400120 // ldr h0, [x9, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ebdd400 // fsub v0.4s, v0.4s, v29.4s
+	WORD $0x7d400101 // ldr h1, [x8, #0]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x4ebf8420 // add v0.4s, v1.4s, v31.4s
+	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
+	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
+	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
+	WORD $0x0f108400 // shrn v0.4h, v0.4s, #16
+	WORD $0x7d0000e0 // str h0, [x7, #0]
+	ADD R3, R7
+	ADD R3, R8
+	ADD R3, R9
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop6
+done6:
+	ADD $2, R4
+	ADD $2, R5
+	ADD $2, R6
+	ADD $4, R1
+	ADD $-1, R10
+	CMP $1, R10
+	BGE loop5
+done5:
+	RET
+
+// func neonSoftmaxGradientLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonSoftmaxGradientLongRowsF16(SB), NOSPLIT, $0-104
+	MOVD $pool<>(SB), R13
+	MOVD stats+72(FP), R1
+	MOVD stride+96(FP), R3
+	LSL $1, R3
+	MOVD dst_base+0(FP), R4
+	MOVD x_base+24(FP), R5
+	MOVD y_base+48(FP), R6
+	MOVD lines+80(FP), R10
+	CMP $1, R10
+	BLT done1
+loop1:
+	WORD $0xbd440020 // ldr s0, [x1, #1024]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	MOVD length+88(FP), R2
+	MOVD R4, R7
+	MOVD R5, R8
+	MOVD R6, R9
+	CMP $16, R2
+	BLT done2
+loop2:
+	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
+	WORD $0xfd400521 // ldr d1, [x9, #8]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x4ebfd421 // fsub v1.4s, v1.4s, v31.4s
+	WORD $0xfd400922 // ldr d2, [x9, #16]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x4ebfd442 // fsub v2.4s, v2.4s, v31.4s
+	WORD $0xfd400d23 // ldr d3, [x9, #24]
+	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
+	WORD $0x4ebfd463 // fsub v3.4s, v3.4s, v31.4s
+	WORD $0xfd400104 // ldr d4, [x8, #0]
+	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	WORD $0xfd400500 // ldr d0, [x8, #8]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0xfd400901 // ldr d1, [x8, #16]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0xfd400d02 // ldr d2, [x8, #24]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
+	WORD $0xfd0000e4 // str d4, [x7, #0]
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0xfd0004e0 // str d0, [x7, #8]
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	WORD $0xfd0008e1 // str d1, [x7, #16]
+	WORD $0x0e216842 // fcvtn v2.4h, v2.4s
+	WORD $0xfd000ce2 // str d2, [x7, #24]
+	ADD $32, R7
+	ADD $32, R8
+	ADD $32, R9
+	ADD $-16, R2
+	CMP $16, R2
+	BGE loop2
+done2:
+	CMP $4, R2
+	BLT done3
+loop3:
+	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
+	WORD $0xfd400101 // ldr d1, [x8, #0]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	WORD $0xfd0000e1 // str d1, [x7, #0]
+	ADD $8, R7
+	ADD $8, R8
+	ADD $8, R9
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop3
+done3:
+	CMP $1, R2
+	BLT done4
+loop4:
+	WORD $0x7d400120 // ldr h0, [x9, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
+	WORD $0x7d400101 // ldr h1, [x8, #0]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	WORD $0x7d0000e1 // str h1, [x7, #0]
+	ADD $2, R7
+	ADD $2, R8
+	ADD $2, R9
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop4
+done4:
+	ADD R3, R4
+	ADD R3, R5
+	ADD R3, R6
+	ADD $4, R1
+	ADD $-1, R10
+	CMP $1, R10
+	BGE loop1
+done1:
+	RET
+
+// func neonSoftmaxGradientShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonSoftmaxGradientShortRowsF16(SB), NOSPLIT, $0-104
+	MOVD $pool<>(SB), R13
+	MOVD stats+72(FP), R1
+	MOVD stride+96(FP), R3
+	LSL $1, R3
+	MOVD dst_base+0(FP), R4
+	MOVD x_base+24(FP), R5
+	MOVD y_base+48(FP), R6
+	MOVD lines+80(FP), R10
+	MOVD R3, R11
+	ADD R3, R11
+	MOVD R11, R12
+	ADD R3, R12
+	CMP $4, R10
+	BLT done1
+loop1:
+	WORD $0xbd440020 // ldr s0, [x1, #1024]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	WORD $0xbd440420 // ldr s0, [x1, #1028]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0xbd440820 // ldr s0, [x1, #1032]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0xbd440c20 // ldr s0, [x1, #1036]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	MOVD length+88(FP), R2
+	MOVD R4, R7
+	MOVD R5, R8
+	MOVD R6, R9
+	CMP $4, R2
+	BLT done2
+loop2:
+	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
+	WORD $0xfc636921 // ldr d1, [x9, x3]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x4ebed421 // fsub v1.4s, v1.4s, v30.4s
+	WORD $0xfc6b6922 // ldr d2, [x9, x11]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x4ebdd442 // fsub v2.4s, v2.4s, v29.4s
+	WORD $0xfc6c6923 // ldr d3, [x9, x12]
+	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
+	WORD $0x4ebcd463 // fsub v3.4s, v3.4s, v28.4s
+	WORD $0xfd400104 // ldr d4, [x8, #0]
+	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	WORD $0xfc636900 // ldr d0, [x8, x3]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0xfc6b6901 // ldr d1, [x8, x11]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0xfc6c6902 // ldr d2, [x8, x12]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
+	WORD $0xfd0000e4 // str d4, [x7, #0]
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0xfc2368e0 // str d0, [x7, x3]
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	WORD $0xfc2b68e1 // str d1, [x7, x11]
+	WORD $0x0e216842 // fcvtn v2.4h, v2.4s
+	WORD $0xfc2c68e2 // str d2, [x7, x12]
+	ADD $8, R7
+	ADD $8, R8
+	ADD $8, R9
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop2
+done2:
+	CMP $1, R2
+	BLT done3
+loop3:
+	WORD $0x7d400120 // ldr h0, [x9, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
+	WORD $0x7c636921 // ldr h1, [x9, x3]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4ebed421 // fsub v1.4s, v1.4s, v30.4s
+	WORD $0x7c6b6922 // ldr h2, [x9, x11]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4ebdd442 // fsub v2.4s, v2.4s, v29.4s
+	WORD $0x7c6c6923 // ldr h3, [x9, x12]
+	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x4ebcd463 // fsub v3.4s, v3.4s, v28.4s
+	WORD $0x7d400104 // ldr h4, [x8, #0]
+	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
+	WORD $0x4e040484 // dup v4.4s, v4.s[0]
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	WORD $0x7c636900 // ldr h0, [x8, x3]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x7c6b6901 // ldr h1, [x8, x11]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0x7c6c6902 // ldr h2, [x8, x12]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
+	WORD $0x7d0000e4 // str h4, [x7, #0]
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0x7c2368e0 // str h0, [x7, x3]
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	WORD $0x7c2b68e1 // str h1, [x7, x11]
+	WORD $0x0e216842 // fcvtn v2.4h, v2.4s
+	WORD $0x7c2c68e2 // str h2, [x7, x12]
+	ADD $2, R7
+	ADD $2, R8
+	ADD $2, R9
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop3
+done3:
+	ADD R12, R4
+	ADD R12, R5
+	ADD R12, R6
+	ADD R3, R4
+	ADD R3, R5
+	ADD R3, R6
+	ADD $16, R1
+	ADD $-4, R10
+	CMP $4, R10
+	BGE loop1
+done1:
+	CMP $1, R10
+	BLT done4
+loop4:
+	WORD $0xbd440020 // ldr s0, [x1, #1024]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	MOVD length+88(FP), R2
+	MOVD R4, R7
+	MOVD R5, R8
+	MOVD R6, R9
+	CMP $4, R2
+	BLT done5
+loop5:
+	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
+	WORD $0xfd400101 // ldr d1, [x8, #0]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	WORD $0xfd0000e1 // str d1, [x7, #0]
+	ADD $8, R7
+	ADD $8, R8
+	ADD $8, R9
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop5
+done5:
+	CMP $1, R2
+	BLT done6
+loop6:
+	WORD $0x7d400120 // ldr h0, [x9, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
+	WORD $0x7d400101 // ldr h1, [x8, #0]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	WORD $0x7d0000e1 // str h1, [x7, #0]
+	ADD $2, R7
+	ADD $2, R8
+	ADD $2, R9
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop6
+done6:
+	ADD R3, R4
+	ADD R3, R5
+	ADD R3, R6
+	ADD $4, R1
+	ADD $-1, R10
+	CMP $1, R10
+	BGE loop4
+done4:
+	RET
+
+// func neonSoftmaxGradientColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonSoftmaxGradientColumnsF16(SB), NOSPLIT, $0-104
+	MOVD $pool<>(SB), R13
+	MOVD stats+72(FP), R1
+	MOVD stride+96(FP), R3
+	LSL $1, R3
+	MOVD dst_base+0(FP), R4
+	MOVD x_base+24(FP), R5
+	MOVD y_base+48(FP), R6
+	MOVD lines+80(FP), R10
+	CMP $16, R10
+	BLT done1
+loop1:
+	WORD $0x3dc10020 // ldr q0, [x1, #1024]
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	WORD $0x3dc10420 // ldr q0, [x1, #1040]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc10820 // ldr q0, [x1, #1056]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc10c20 // ldr q0, [x1, #1072]
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	MOVD length+88(FP), R2
+	MOVD R4, R7
+	MOVD R5, R8
+	MOVD R6, R9
+	CMP $1, R2
+	BLT done2
+loop2:
+	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
+	WORD $0xfd400521 // ldr d1, [x9, #8]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x4ebed421 // fsub v1.4s, v1.4s, v30.4s
+	WORD $0xfd400922 // ldr d2, [x9, #16]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x4ebdd442 // fsub v2.4s, v2.4s, v29.4s
+	WORD $0xfd400d23 // ldr d3, [x9, #24]
+	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
+	WORD $0x4ebcd463 // fsub v3.4s, v3.4s, v28.4s
+	WORD $0xfd400104 // ldr d4, [x8, #0]
+	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	WORD $0xfd400500 // ldr d0, [x8, #8]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0xfd400901 // ldr d1, [x8, #16]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0xfd400d02 // ldr d2, [x8, #24]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
+	WORD $0xfd0000e4 // str d4, [x7, #0]
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0xfd0004e0 // str d0, [x7, #8]
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	WORD $0xfd0008e1 // str d1, [x7, #16]
+	WORD $0x0e216842 // fcvtn v2.4h, v2.4s
+	WORD $0xfd000ce2 // str d2, [x7, #24]
+	ADD R3, R7
+	ADD R3, R8
+	ADD R3, R9
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop2
+done2:
+	ADD $32, R4
+	ADD $32, R5
+	ADD $32, R6
+	ADD $64, R1
+	ADD $-16, R10
+	CMP $16, R10
+	BGE loop1
+done1:
+	CMP $4, R10
+	BLT done3
+loop3:
+	WORD $0x3dc10020 // ldr q0, [x1, #1024]
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	MOVD length+88(FP), R2
+	MOVD R4, R7
+	MOVD R5, R8
+	MOVD R6, R9
+	CMP $1, R2
+	BLT done4
+loop4:
+	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
+	WORD $0xfd400101 // ldr d1, [x8, #0]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	WORD $0xfd0000e1 // str d1, [x7, #0]
+	ADD R3, R7
+	ADD R3, R8
+	ADD R3, R9
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop4
+done4:
+	ADD $8, R4
+	ADD $8, R5
+	ADD $8, R6
+	ADD $16, R1
+	ADD $-4, R10
+	CMP $4, R10
+	BGE loop3
+done3:
+	CMP $1, R10
+	BLT done5
+loop5:
+	WORD $0xbd440020 // ldr s0, [x1, #1024]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	MOVD length+88(FP), R2
+	MOVD R4, R7
+	MOVD R5, R8
+	MOVD R6, R9
+	CMP $1, R2
+	BLT done6
+loop6:
+	WORD $0x7d400120 // ldr h0, [x9, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
+	WORD $0x7d400101 // ldr h1, [x8, #0]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	WORD $0x7d0000e1 // str h1, [x7, #0]
+	ADD R3, R7
+	ADD R3, R8
+	ADD R3, R9
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop6
+done6:
+	ADD $2, R4
+	ADD $2, R5
+	ADD $2, R6
+	ADD $4, R1
+	ADD $-1, R10
+	CMP $1, R10
+	BGE loop5
+done5:
+	RET
+
+// func neonLogSoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonLogSoftmaxWeightsLongRowsF32(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc035bf // ldr q31, [x13, #208]
 	MOVD stats+72(FP), R1
@@ -5457,7 +7571,7 @@ loop2:
 	WORD $0x4e3fe446 // fcmeq v6.4s, v2.4s, v31.4s
 	WORD $0x4e3fe467 // fcmeq v7.4s, v3.4s, v31.4s
 	WORD $0x3dc011a8 // ldr q8, [x13, #64]
-	WORD $0x3dc085a9 // ldr q9, [x13, #528]
+	WORD $0x3dc08da9 // ldr q9, [x13, #560]
 	WORD $0x4ea91d2a // orr v10.16b, v9.16b, v9.16b
 	WORD $0x4e28cc0a // fmla v10.4s, v0.4s, v8.4s
 	WORD $0x4ea91d2b // orr v11.16b, v9.16b, v9.16b
@@ -5532,7 +7646,7 @@ loop2:
 	WORD $0x6e2bded6 // fmul v22.4s, v22.4s, v11.4s
 	WORD $0x6e2cde52 // fmul v18.4s, v18.4s, v12.4s
 	WORD $0x6e2ddd08 // fmul v8.4s, v8.4s, v13.4s
-	WORD $0x3dc089a9 // ldr q9, [x13, #544]
+	WORD $0x3dc091a9 // ldr q9, [x13, #576]
 	WORD $0x6ea0e520 // fcmgt v0.4s, v9.4s, v0.4s
 	WORD $0x6ea1e521 // fcmgt v1.4s, v9.4s, v1.4s
 	WORD $0x6ea2e522 // fcmgt v2.4s, v9.4s, v2.4s
@@ -5571,7 +7685,7 @@ loop3:
 	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
 	WORD $0x4e3fe401 // fcmeq v1.4s, v0.4s, v31.4s
 	WORD $0x3dc011a2 // ldr q2, [x13, #64]
-	WORD $0x3dc085a3 // ldr q3, [x13, #528]
+	WORD $0x3dc08da3 // ldr q3, [x13, #560]
 	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
 	WORD $0x4e22cc04 // fmla v4.4s, v0.4s, v2.4s
 	WORD $0x3dc02da2 // ldr q2, [x13, #176]
@@ -5592,7 +7706,7 @@ loop3:
 	WORD $0x4e27cc62 // fmla v2.4s, v3.4s, v7.4s
 	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x3dc089a3 // ldr q3, [x13, #544]
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
 	WORD $0x6ea0e460 // fcmgt v0.4s, v3.4s, v0.4s
 	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
 	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
@@ -5618,7 +7732,7 @@ loop4:
 	WORD $0x4ebed421 // fsub v1.4s, v1.4s, v30.4s
 	WORD $0x4e3fe422 // fcmeq v2.4s, v1.4s, v31.4s
 	WORD $0x3dc011a3 // ldr q3, [x13, #64]
-	WORD $0x3dc085a4 // ldr q4, [x13, #528]
+	WORD $0x3dc08da4 // ldr q4, [x13, #560]
 	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
 	WORD $0x4e23cc25 // fmla v5.4s, v1.4s, v3.4s
 	WORD $0x3dc02da3 // ldr q3, [x13, #176]
@@ -5640,7 +7754,7 @@ loop4:
 	WORD $0x4e28cc83 // fmla v3.4s, v4.4s, v8.4s
 	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
 	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x3dc089a4 // ldr q4, [x13, #544]
+	WORD $0x3dc091a4 // ldr q4, [x13, #576]
 	WORD $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
 	WORD $0x4e611c61 // bic v1.16b, v3.16b, v1.16b
 	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
@@ -5679,14 +7793,14 @@ done4:
 done1:
 	RET
 
-// func neonLogSoftmaxWeightsShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonLogSoftmaxWeightsShortRows32(SB), NOSPLIT, $0-104
+// func neonLogSoftmaxWeightsShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonLogSoftmaxWeightsShortRowsF32(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc035bf // ldr q31, [x13, #208]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc02dbd // ldr q29, [x13, #176]
 	WORD $0x3dc011bc // ldr q28, [x13, #64]
-	WORD $0x3dc085bb // ldr q27, [x13, #528]
+	WORD $0x3dc08dbb // ldr q27, [x13, #560]
 	WORD $0x3dc019ba // ldr q26, [x13, #96]
 	WORD $0x3dc01db9 // ldr q25, [x13, #112]
 	WORD $0x3dc021b8 // ldr q24, [x13, #128]
@@ -5759,7 +7873,7 @@ loop2:
 	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
 	WORD $0x6e24dd8c // fmul v12.4s, v12.4s, v4.4s
 	WORD $0x6e26dd29 // fmul v9.4s, v9.4s, v6.4s
-	WORD $0x3dc089a4 // ldr q4, [x13, #544]
+	WORD $0x3dc091a4 // ldr q4, [x13, #576]
 	WORD $0x6ea0e480 // fcmgt v0.4s, v4.4s, v0.4s
 	WORD $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
 	WORD $0x4e601d80 // bic v0.16b, v12.16b, v0.16b
@@ -5837,7 +7951,7 @@ loop3:
 	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
 	WORD $0x6e25ddad // fmul v13.4s, v13.4s, v5.4s
 	WORD $0x6e27dd4a // fmul v10.4s, v10.4s, v7.4s
-	WORD $0x3dc089a5 // ldr q5, [x13, #544]
+	WORD $0x3dc091a5 // ldr q5, [x13, #576]
 	WORD $0x6ea1e4a1 // fcmgt v1.4s, v5.4s, v1.4s
 	WORD $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
 	WORD $0x4e611da1 // bic v1.16b, v13.16b, v1.16b
@@ -5935,7 +8049,7 @@ loop5:
 	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
 	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
 	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
-	WORD $0x3dc089a2 // ldr q2, [x13, #544]
+	WORD $0x3dc091a2 // ldr q2, [x13, #576]
 	WORD $0x6ea0e440 // fcmgt v0.4s, v2.4s, v0.4s
 	WORD $0x4e601c80 // bic v0.16b, v4.16b, v0.16b
 	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
@@ -5979,7 +8093,7 @@ loop6:
 	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
 	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
 	WORD $0x6e23dca5 // fmul v5.4s, v5.4s, v3.4s
-	WORD $0x3dc089a3 // ldr q3, [x13, #544]
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
 	WORD $0x6ea1e461 // fcmgt v1.4s, v3.4s, v1.4s
 	WORD $0x4e611ca1 // bic v1.16b, v5.16b, v1.16b
 	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
@@ -6018,8 +8132,8 @@ done6:
 done4:
 	RET
 
-// func neonLogSoftmaxWeightsColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonLogSoftmaxWeightsColumns32(SB), NOSPLIT, $0-104
+// func neonLogSoftmaxWeightsColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonLogSoftmaxWeightsColumnsF32(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	MOVD stats+72(FP), R1
 	MOVD stride+96(FP), R3
@@ -6063,7 +8177,7 @@ loop2:
 	WORD $0x4e23e425 // fcmeq v5.4s, v1.4s, v3.4s
 	WORD $0x4e23e443 // fcmeq v3.4s, v2.4s, v3.4s
 	WORD $0x3dc011a6 // ldr q6, [x13, #64]
-	WORD $0x3dc085a7 // ldr q7, [x13, #528]
+	WORD $0x3dc08da7 // ldr q7, [x13, #560]
 	WORD $0x4ea71ce8 // orr v8.16b, v7.16b, v7.16b
 	WORD $0x4e26cc08 // fmla v8.4s, v0.4s, v6.4s
 	WORD $0x3dc02da9 // ldr q9, [x13, #176]
@@ -6121,7 +8235,7 @@ loop2:
 	WORD $0x6e28de10 // fmul v16.4s, v16.4s, v8.4s
 	WORD $0x6e2bde31 // fmul v17.4s, v17.4s, v11.4s
 	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
-	WORD $0x3dc089a7 // ldr q7, [x13, #544]
+	WORD $0x3dc091a7 // ldr q7, [x13, #576]
 	WORD $0x6ea0e4e0 // fcmgt v0.4s, v7.4s, v0.4s
 	WORD $0x6ea1e4e1 // fcmgt v1.4s, v7.4s, v1.4s
 	WORD $0x6ea2e4e2 // fcmgt v2.4s, v7.4s, v2.4s
@@ -6200,7 +8314,7 @@ loop4:
 	WORD $0x3dc035a1 // ldr q1, [x13, #208]
 	WORD $0x4e21e401 // fcmeq v1.4s, v0.4s, v1.4s
 	WORD $0x3dc011a2 // ldr q2, [x13, #64]
-	WORD $0x3dc085a3 // ldr q3, [x13, #528]
+	WORD $0x3dc08da3 // ldr q3, [x13, #560]
 	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
 	WORD $0x4e22cc04 // fmla v4.4s, v0.4s, v2.4s
 	WORD $0x3dc02da2 // ldr q2, [x13, #176]
@@ -6221,7 +8335,7 @@ loop4:
 	WORD $0x4e27cc62 // fmla v2.4s, v3.4s, v7.4s
 	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x3dc089a3 // ldr q3, [x13, #544]
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
 	WORD $0x6ea0e460 // fcmgt v0.4s, v3.4s, v0.4s
 	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
 	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
@@ -6270,7 +8384,7 @@ loop6:
 	WORD $0x3dc035a1 // ldr q1, [x13, #208]
 	WORD $0x4e21e401 // fcmeq v1.4s, v0.4s, v1.4s
 	WORD $0x3dc011a2 // ldr q2, [x13, #64]
-	WORD $0x3dc085a3 // ldr q3, [x13, #528]
+	WORD $0x3dc08da3 // ldr q3, [x13, #560]
 	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
 	WORD $0x4e22cc04 // fmla v4.4s, v0.4s, v2.4s
 	WORD $0x3dc02da2 // ldr q2, [x13, #176]
@@ -6291,7 +8405,7 @@ loop6:
 	WORD $0x4e27cc62 // fmla v2.4s, v3.4s, v7.4s
 	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x3dc089a3 // ldr q3, [x13, #544]
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
 	WORD $0x6ea0e460 // fcmgt v0.4s, v3.4s, v0.4s
 	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
 	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
@@ -6321,8 +8435,8 @@ done6:
 done5:
 	RET
 
-// func neonLogSoftmaxWeightsLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonLogSoftmaxWeightsLongRows64(SB), NOSPLIT, $0-104
+// func neonLogSoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·neonLogSoftmaxWeightsLongRowsF64(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc065bf // ldr q31, [x13, #400]
 	MOVD stats+72(FP), R1
@@ -6357,7 +8471,7 @@ loop2:
 	WORD $0x4e7fe446 // fcmeq v6.2d, v2.2d, v31.2d
 	WORD $0x4e7fe467 // fcmeq v7.2d, v3.2d, v31.2d
 	WORD $0x3dc03da8 // ldr q8, [x13, #240]
-	WORD $0x3dc08da9 // ldr q9, [x13, #560]
+	WORD $0x3dc095a9 // ldr q9, [x13, #592]
 	WORD $0x4ea91d2a // orr v10.16b, v9.16b, v9.16b
 	WORD $0x4e68cc0a // fmla v10.2d, v0.2d, v8.2d
 	WORD $0x4ea91d2b // orr v11.16b, v9.16b, v9.16b
@@ -6485,7 +8599,7 @@ loop2:
 	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
 	WORD $0x6e6cde73 // fmul v19.2d, v19.2d, v12.2d
 	WORD $0x6e6ddd08 // fmul v8.2d, v8.2d, v13.2d
-	WORD $0x3dc091aa // ldr q10, [x13, #576]
+	WORD $0x3dc099aa // ldr q10, [x13, #608]
 	WORD $0x6ee0e540 // fcmgt v0.2d, v10.2d, v0.2d
 	WORD $0x6ee1e541 // fcmgt v1.2d, v10.2d, v1.2d
 	WORD $0x6ee2e542 // fcmgt v2.2d, v10.2d, v2.2d
@@ -6524,7 +8638,7 @@ loop3:
 	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
 	WORD $0x4e7fe401 // fcmeq v1.2d, v0.2d, v31.2d
 	WORD $0x3dc03da2 // ldr q2, [x13, #240]
-	WORD $0x3dc08da3 // ldr q3, [x13, #560]
+	WORD $0x3dc095a3 // ldr q3, [x13, #592]
 	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
 	WORD $0x4e62cc04 // fmla v4.2d, v0.2d, v2.2d
 	WORD $0x3dc075a2 // ldr q2, [x13, #464]
@@ -6559,7 +8673,7 @@ loop3:
 	WORD $0x4e67cc62 // fmla v2.2d, v3.2d, v7.2d
 	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x3dc091a3 // ldr q3, [x13, #576]
+	WORD $0x3dc099a3 // ldr q3, [x13, #608]
 	WORD $0x6ee0e460 // fcmgt v0.2d, v3.2d, v0.2d
 	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
 	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
@@ -6585,7 +8699,7 @@ loop4:
 	WORD $0x4efed421 // fsub v1.2d, v1.2d, v30.2d
 	WORD $0x4e7fe422 // fcmeq v2.2d, v1.2d, v31.2d
 	WORD $0x3dc03da3 // ldr q3, [x13, #240]
-	WORD $0x3dc08da4 // ldr q4, [x13, #560]
+	WORD $0x3dc095a4 // ldr q4, [x13, #592]
 	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
 	WORD $0x4e63cc25 // fmla v5.2d, v1.2d, v3.2d
 	WORD $0x3dc075a3 // ldr q3, [x13, #464]
@@ -6621,7 +8735,7 @@ loop4:
 	WORD $0x4e68cc83 // fmla v3.2d, v4.2d, v8.2d
 	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
-	WORD $0x3dc091a4 // ldr q4, [x13, #576]
+	WORD $0x3dc099a4 // ldr q4, [x13, #608]
 	WORD $0x6ee1e481 // fcmgt v1.2d, v4.2d, v1.2d
 	WORD $0x4e611c61 // bic v1.16b, v3.16b, v1.16b
 	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
@@ -6656,14 +8770,14 @@ done4:
 done1:
 	RET
 
-// func neonLogSoftmaxWeightsShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonLogSoftmaxWeightsShortRows64(SB), NOSPLIT, $0-104
+// func neonLogSoftmaxWeightsShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·neonLogSoftmaxWeightsShortRowsF64(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc065bf // ldr q31, [x13, #400]
 	WORD $0x3dc039be // ldr q30, [x13, #224]
 	WORD $0x3dc075bd // ldr q29, [x13, #464]
 	WORD $0x3dc03dbc // ldr q28, [x13, #240]
-	WORD $0x3dc08dbb // ldr q27, [x13, #560]
+	WORD $0x3dc095bb // ldr q27, [x13, #592]
 	WORD $0x3dc045ba // ldr q26, [x13, #272]
 	WORD $0x3dc049b9 // ldr q25, [x13, #288]
 	WORD $0x3dc04db8 // ldr q24, [x13, #304]
@@ -6761,7 +8875,7 @@ loop2:
 	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
 	WORD $0x6e64dd29 // fmul v9.2d, v9.2d, v4.2d
 	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
-	WORD $0x3dc091a4 // ldr q4, [x13, #576]
+	WORD $0x3dc099a4 // ldr q4, [x13, #608]
 	WORD $0x6ee0e480 // fcmgt v0.2d, v4.2d, v0.2d
 	WORD $0x6ee1e481 // fcmgt v1.2d, v4.2d, v1.2d
 	WORD $0x4e601d20 // bic v0.16b, v9.16b, v0.16b
@@ -6865,7 +8979,7 @@ loop3:
 	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
 	WORD $0x6e65dd4a // fmul v10.2d, v10.2d, v5.2d
 	WORD $0x6e67dd29 // fmul v9.2d, v9.2d, v7.2d
-	WORD $0x3dc091a5 // ldr q5, [x13, #576]
+	WORD $0x3dc099a5 // ldr q5, [x13, #608]
 	WORD $0x6ee1e4a1 // fcmgt v1.2d, v5.2d, v1.2d
 	WORD $0x6ee2e4a2 // fcmgt v2.2d, v5.2d, v2.2d
 	WORD $0x4e611d41 // bic v1.16b, v10.16b, v1.16b
@@ -6968,7 +9082,7 @@ loop5:
 	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
 	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
 	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
-	WORD $0x3dc091a2 // ldr q2, [x13, #576]
+	WORD $0x3dc099a2 // ldr q2, [x13, #608]
 	WORD $0x6ee0e440 // fcmgt v0.2d, v2.2d, v0.2d
 	WORD $0x4e601c80 // bic v0.16b, v4.16b, v0.16b
 	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
@@ -7025,7 +9139,7 @@ loop6:
 	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
 	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
 	WORD $0x6e63dca5 // fmul v5.2d, v5.2d, v3.2d
-	WORD $0x3dc091a3 // ldr q3, [x13, #576]
+	WORD $0x3dc099a3 // ldr q3, [x13, #608]
 	WORD $0x6ee1e461 // fcmgt v1.2d, v3.2d, v1.2d
 	WORD $0x4e611ca1 // bic v1.16b, v5.16b, v1.16b
 	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
@@ -7060,8 +9174,8 @@ done6:
 done4:
 	RET
 
-// func neonLogSoftmaxWeightsColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonLogSoftmaxWeightsColumns64(SB), NOSPLIT, $0-104
+// func neonLogSoftmaxWeightsColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·neonLogSoftmaxWeightsColumnsF64(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	MOVD stats+72(FP), R1
 	MOVD stride+96(FP), R3
@@ -7105,7 +9219,7 @@ loop2:
 	WORD $0x4e63e425 // fcmeq v5.2d, v1.2d, v3.2d
 	WORD $0x4e63e443 // fcmeq v3.2d, v2.2d, v3.2d
 	WORD $0x3dc03da6 // ldr q6, [x13, #240]
-	WORD $0x3dc08da7 // ldr q7, [x13, #560]
+	WORD $0x3dc095a7 // ldr q7, [x13, #592]
 	WORD $0x4ea71ce8 // orr v8.16b, v7.16b, v7.16b
 	WORD $0x4e66cc08 // fmla v8.2d, v0.2d, v6.2d
 	WORD $0x3dc075a9 // ldr q9, [x13, #464]
@@ -7203,7 +9317,7 @@ loop2:
 	WORD $0x6e68dd29 // fmul v9.2d, v9.2d, v8.2d
 	WORD $0x6e6bddef // fmul v15.2d, v15.2d, v11.2d
 	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
-	WORD $0x3dc091a8 // ldr q8, [x13, #576]
+	WORD $0x3dc099a8 // ldr q8, [x13, #608]
 	WORD $0x6ee0e500 // fcmgt v0.2d, v8.2d, v0.2d
 	WORD $0x6ee1e501 // fcmgt v1.2d, v8.2d, v1.2d
 	WORD $0x6ee2e502 // fcmgt v2.2d, v8.2d, v2.2d
@@ -7282,7 +9396,7 @@ loop4:
 	WORD $0x3dc065a1 // ldr q1, [x13, #400]
 	WORD $0x4e61e401 // fcmeq v1.2d, v0.2d, v1.2d
 	WORD $0x3dc03da2 // ldr q2, [x13, #240]
-	WORD $0x3dc08da3 // ldr q3, [x13, #560]
+	WORD $0x3dc095a3 // ldr q3, [x13, #592]
 	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
 	WORD $0x4e62cc04 // fmla v4.2d, v0.2d, v2.2d
 	WORD $0x3dc075a2 // ldr q2, [x13, #464]
@@ -7317,7 +9431,7 @@ loop4:
 	WORD $0x4e67cc62 // fmla v2.2d, v3.2d, v7.2d
 	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x3dc091a3 // ldr q3, [x13, #576]
+	WORD $0x3dc099a3 // ldr q3, [x13, #608]
 	WORD $0x6ee0e460 // fcmgt v0.2d, v3.2d, v0.2d
 	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
 	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
@@ -7366,7 +9480,7 @@ loop6:
 	WORD $0x3dc065a1 // ldr q1, [x13, #400]
 	WORD $0x4e61e401 // fcmeq v1.2d, v0.2d, v1.2d
 	WORD $0x3dc03da2 // ldr q2, [x13, #240]
-	WORD $0x3dc08da3 // ldr q3, [x13, #560]
+	WORD $0x3dc095a3 // ldr q3, [x13, #592]
 	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
 	WORD $0x4e62cc04 // fmla v4.2d, v0.2d, v2.2d
 	WORD $0x3dc075a2 // ldr q2, [x13, #464]
@@ -7401,7 +9515,7 @@ loop6:
 	WORD $0x4e67cc62 // fmla v2.2d, v3.2d, v7.2d
 	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x3dc091a3 // ldr q3, [x13, #576]
+	WORD $0x3dc099a3 // ldr q3, [x13, #608]
 	WORD $0x6ee0e460 // fcmgt v0.2d, v3.2d, v0.2d
 	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
 	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
@@ -7431,24 +9545,24 @@ done6:
 done5:
 	RET
 
-// func neonLogSoftmaxSharesLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonLogSoftmaxSharesLongRows32(SB), NOSPLIT, $0-104
+// func neonLogSoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonLogSoftmaxSharesLongRowsF32(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc095bf // ldr q31, [x13, #592]
+	WORD $0x3dc09dbf // ldr q31, [x13, #624]
 	WORD $0x3dc02dbe // ldr q30, [x13, #176]
-	WORD $0x3dc099bd // ldr q29, [x13, #608]
+	WORD $0x3dc0a1bd // ldr q29, [x13, #640]
 	WORD $0x3dc015bc // ldr q28, [x13, #80]
-	WORD $0x3dc09dbb // ldr q27, [x13, #624]
-	WORD $0x3dc0a1ba // ldr q26, [x13, #640]
+	WORD $0x3dc0a5bb // ldr q27, [x13, #656]
+	WORD $0x3dc0a9ba // ldr q26, [x13, #672]
 	WORD $0x3dc035b9 // ldr q25, [x13, #208]
-	WORD $0x3dc0a5b8 // ldr q24, [x13, #656]
-	WORD $0x3dc0a9b7 // ldr q23, [x13, #672]
-	WORD $0x3dc0adb6 // ldr q22, [x13, #688]
-	WORD $0x3dc0b1b5 // ldr q21, [x13, #704]
-	WORD $0x3dc0b5b4 // ldr q20, [x13, #720]
-	WORD $0x3dc0b9b3 // ldr q19, [x13, #736]
-	WORD $0x3dc0bdb2 // ldr q18, [x13, #752]
-	WORD $0x3dc0c1b1 // ldr q17, [x13, #768]
+	WORD $0x3dc0adb8 // ldr q24, [x13, #688]
+	WORD $0x3dc0b1b7 // ldr q23, [x13, #704]
+	WORD $0x3dc0b5b6 // ldr q22, [x13, #720]
+	WORD $0x3dc0b9b5 // ldr q21, [x13, #736]
+	WORD $0x3dc0bdb4 // ldr q20, [x13, #752]
+	WORD $0x3dc0c1b3 // ldr q19, [x13, #768]
+	WORD $0x3dc0c5b2 // ldr q18, [x13, #784]
+	WORD $0x3dc0c9b1 // ldr q17, [x13, #800]
 	MOVD stats+72(FP), R1
 	MOVD stride+96(FP), R3
 	LSL $2, R3
@@ -7558,24 +9672,24 @@ done4:
 done1:
 	RET
 
-// func neonLogSoftmaxSharesShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonLogSoftmaxSharesShortRows32(SB), NOSPLIT, $0-104
+// func neonLogSoftmaxSharesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonLogSoftmaxSharesShortRowsF32(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc095bf // ldr q31, [x13, #592]
+	WORD $0x3dc09dbf // ldr q31, [x13, #624]
 	WORD $0x3dc02dbe // ldr q30, [x13, #176]
-	WORD $0x3dc099bd // ldr q29, [x13, #608]
+	WORD $0x3dc0a1bd // ldr q29, [x13, #640]
 	WORD $0x3dc015bc // ldr q28, [x13, #80]
-	WORD $0x3dc09dbb // ldr q27, [x13, #624]
-	WORD $0x3dc0a1ba // ldr q26, [x13, #640]
+	WORD $0x3dc0a5bb // ldr q27, [x13, #656]
+	WORD $0x3dc0a9ba // ldr q26, [x13, #672]
 	WORD $0x3dc035b9 // ldr q25, [x13, #208]
-	WORD $0x3dc0a5b8 // ldr q24, [x13, #656]
-	WORD $0x3dc0a9b7 // ldr q23, [x13, #672]
-	WORD $0x3dc0adb6 // ldr q22, [x13, #688]
-	WORD $0x3dc0b1b5 // ldr q21, [x13, #704]
-	WORD $0x3dc0b5b4 // ldr q20, [x13, #720]
-	WORD $0x3dc0b9b3 // ldr q19, [x13, #736]
-	WORD $0x3dc0bdb2 // ldr q18, [x13, #752]
-	WORD $0x3dc0c1b1 // ldr q17, [x13, #768]
+	WORD $0x3dc0adb8 // ldr q24, [x13, #688]
+	WORD $0x3dc0b1b7 // ldr q23, [x13, #704]
+	WORD $0x3dc0b5b6 // ldr q22, [x13, #720]
+	WORD $0x3dc0b9b5 // ldr q21, [x13, #736]
+	WORD $0x3dc0bdb4 // ldr q20, [x13, #752]
+	WORD $0x3dc0c1b3 // ldr q19, [x13, #768]
+	WORD $0x3dc0c5b2 // ldr q18, [x13, #784]
+	WORD $0x3dc0c9b1 // ldr q17, [x13, #800]
 	MOVD stats+72(FP), R1
 	MOVD stride+96(FP), R3
 	LSL $2, R3
@@ -7877,24 +9991,24 @@ done6:
 done4:
 	RET
 
-// func neonLogSoftmaxSharesColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonLogSoftmaxSharesColumns32(SB), NOSPLIT, $0-104
+// func neonLogSoftmaxSharesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonLogSoftmaxSharesColumnsF32(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc095bf // ldr q31, [x13, #592]
+	WORD $0x3dc09dbf // ldr q31, [x13, #624]
 	WORD $0x3dc02dbe // ldr q30, [x13, #176]
-	WORD $0x3dc099bd // ldr q29, [x13, #608]
+	WORD $0x3dc0a1bd // ldr q29, [x13, #640]
 	WORD $0x3dc015bc // ldr q28, [x13, #80]
-	WORD $0x3dc09dbb // ldr q27, [x13, #624]
-	WORD $0x3dc0a1ba // ldr q26, [x13, #640]
+	WORD $0x3dc0a5bb // ldr q27, [x13, #656]
+	WORD $0x3dc0a9ba // ldr q26, [x13, #672]
 	WORD $0x3dc035b9 // ldr q25, [x13, #208]
-	WORD $0x3dc0a5b8 // ldr q24, [x13, #656]
-	WORD $0x3dc0a9b7 // ldr q23, [x13, #672]
-	WORD $0x3dc0adb6 // ldr q22, [x13, #688]
-	WORD $0x3dc0b1b5 // ldr q21, [x13, #704]
-	WORD $0x3dc0b5b4 // ldr q20, [x13, #720]
-	WORD $0x3dc0b9b3 // ldr q19, [x13, #736]
-	WORD $0x3dc0bdb2 // ldr q18, [x13, #752]
-	WORD $0x3dc0c1b1 // ldr q17, [x13, #768]
+	WORD $0x3dc0adb8 // ldr q24, [x13, #688]
+	WORD $0x3dc0b1b7 // ldr q23, [x13, #704]
+	WORD $0x3dc0b5b6 // ldr q22, [x13, #720]
+	WORD $0x3dc0b9b5 // ldr q21, [x13, #736]
+	WORD $0x3dc0bdb4 // ldr q20, [x13, #752]
+	WORD $0x3dc0c1b3 // ldr q19, [x13, #768]
+	WORD $0x3dc0c5b2 // ldr q18, [x13, #784]
+	WORD $0x3dc0c9b1 // ldr q17, [x13, #800]
 	MOVD stats+72(FP), R1
 	MOVD stride+96(FP), R3
 	LSL $2, R3
@@ -8195,35 +10309,35 @@ done6:
 done5:
 	RET
 
-// func neonLogSoftmaxSharesLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonLogSoftmaxSharesLongRows64(SB), NOSPLIT, $0-104
+// func neonLogSoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·neonLogSoftmaxSharesLongRowsF64(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc0c5bf // ldr q31, [x13, #784]
+	WORD $0x3dc0cdbf // ldr q31, [x13, #816]
 	WORD $0x3dc075be // ldr q30, [x13, #464]
-	WORD $0x3dc0c9bd // ldr q29, [x13, #800]
+	WORD $0x3dc0d1bd // ldr q29, [x13, #832]
 	WORD $0x3dc041bc // ldr q28, [x13, #256]
-	WORD $0x3dc0cdbb // ldr q27, [x13, #816]
-	WORD $0x3dc0d1ba // ldr q26, [x13, #832]
+	WORD $0x3dc0d5bb // ldr q27, [x13, #848]
+	WORD $0x3dc0d9ba // ldr q26, [x13, #864]
 	WORD $0x3dc065b9 // ldr q25, [x13, #400]
-	WORD $0x3dc0d5b8 // ldr q24, [x13, #848]
-	WORD $0x3dc0d9b7 // ldr q23, [x13, #864]
-	WORD $0x3dc0ddb6 // ldr q22, [x13, #880]
-	WORD $0x3dc0e1b5 // ldr q21, [x13, #896]
-	WORD $0x3dc0e5b4 // ldr q20, [x13, #912]
-	WORD $0x3dc0e9b3 // ldr q19, [x13, #928]
-	WORD $0x3dc0edb2 // ldr q18, [x13, #944]
-	WORD $0x3dc0f1b1 // ldr q17, [x13, #960]
-	WORD $0x3dc0f5b0 // ldr q16, [x13, #976]
-	WORD $0x3dc0f9af // ldr q15, [x13, #992]
-	WORD $0x3dc0fdae // ldr q14, [x13, #1008]
-	WORD $0x3dc101ad // ldr q13, [x13, #1024]
-	WORD $0x3dc105ac // ldr q12, [x13, #1040]
-	WORD $0x3dc109ab // ldr q11, [x13, #1056]
-	WORD $0x3dc10daa // ldr q10, [x13, #1072]
-	WORD $0x3dc111a9 // ldr q9, [x13, #1088]
-	WORD $0x3dc115a8 // ldr q8, [x13, #1104]
-	WORD $0x3dc119a7 // ldr q7, [x13, #1120]
-	WORD $0x3dc11da6 // ldr q6, [x13, #1136]
+	WORD $0x3dc0ddb8 // ldr q24, [x13, #880]
+	WORD $0x3dc0e1b7 // ldr q23, [x13, #896]
+	WORD $0x3dc0e5b6 // ldr q22, [x13, #912]
+	WORD $0x3dc0e9b5 // ldr q21, [x13, #928]
+	WORD $0x3dc0edb4 // ldr q20, [x13, #944]
+	WORD $0x3dc0f1b3 // ldr q19, [x13, #960]
+	WORD $0x3dc0f5b2 // ldr q18, [x13, #976]
+	WORD $0x3dc0f9b1 // ldr q17, [x13, #992]
+	WORD $0x3dc0fdb0 // ldr q16, [x13, #1008]
+	WORD $0x3dc101af // ldr q15, [x13, #1024]
+	WORD $0x3dc105ae // ldr q14, [x13, #1040]
+	WORD $0x3dc109ad // ldr q13, [x13, #1056]
+	WORD $0x3dc10dac // ldr q12, [x13, #1072]
+	WORD $0x3dc111ab // ldr q11, [x13, #1088]
+	WORD $0x3dc115aa // ldr q10, [x13, #1104]
+	WORD $0x3dc119a9 // ldr q9, [x13, #1120]
+	WORD $0x3dc11da8 // ldr q8, [x13, #1136]
+	WORD $0x3dc121a7 // ldr q7, [x13, #1152]
+	WORD $0x3dc125a6 // ldr q6, [x13, #1168]
 	MOVD stats+72(FP), R1
 	MOVD stride+96(FP), R3
 	LSL $3, R3
@@ -8355,29 +10469,29 @@ done4:
 done1:
 	RET
 
-// func neonLogSoftmaxSharesShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonLogSoftmaxSharesShortRows64(SB), NOSPLIT, $0-104
+// func neonLogSoftmaxSharesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·neonLogSoftmaxSharesShortRowsF64(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc0c5bf // ldr q31, [x13, #784]
+	WORD $0x3dc0cdbf // ldr q31, [x13, #816]
 	WORD $0x3dc075be // ldr q30, [x13, #464]
-	WORD $0x3dc0c9bd // ldr q29, [x13, #800]
+	WORD $0x3dc0d1bd // ldr q29, [x13, #832]
 	WORD $0x3dc041bc // ldr q28, [x13, #256]
-	WORD $0x3dc0cdbb // ldr q27, [x13, #816]
-	WORD $0x3dc0d1ba // ldr q26, [x13, #832]
+	WORD $0x3dc0d5bb // ldr q27, [x13, #848]
+	WORD $0x3dc0d9ba // ldr q26, [x13, #864]
 	WORD $0x3dc065b9 // ldr q25, [x13, #400]
-	WORD $0x3dc0d5b8 // ldr q24, [x13, #848]
-	WORD $0x3dc0d9b7 // ldr q23, [x13, #864]
-	WORD $0x3dc0ddb6 // ldr q22, [x13, #880]
-	WORD $0x3dc0e1b5 // ldr q21, [x13, #896]
-	WORD $0x3dc0e5b4 // ldr q20, [x13, #912]
-	WORD $0x3dc0e9b3 // ldr q19, [x13, #928]
-	WORD $0x3dc0edb2 // ldr q18, [x13, #944]
-	WORD $0x3dc0f1b1 // ldr q17, [x13, #960]
-	WORD $0x3dc0f5b0 // ldr q16, [x13, #976]
-	WORD $0x3dc0f9af // ldr q15, [x13, #992]
-	WORD $0x3dc0fdae // ldr q14, [x13, #1008]
-	WORD $0x3dc101ad // ldr q13, [x13, #1024]
-	WORD $0x3dc105ac // ldr q12, [x13, #1040]
+	WORD $0x3dc0ddb8 // ldr q24, [x13, #880]
+	WORD $0x3dc0e1b7 // ldr q23, [x13, #896]
+	WORD $0x3dc0e5b6 // ldr q22, [x13, #912]
+	WORD $0x3dc0e9b5 // ldr q21, [x13, #928]
+	WORD $0x3dc0edb4 // ldr q20, [x13, #944]
+	WORD $0x3dc0f1b3 // ldr q19, [x13, #960]
+	WORD $0x3dc0f5b2 // ldr q18, [x13, #976]
+	WORD $0x3dc0f9b1 // ldr q17, [x13, #992]
+	WORD $0x3dc0fdb0 // ldr q16, [x13, #1008]
+	WORD $0x3dc101af // ldr q15, [x13, #1024]
+	WORD $0x3dc105ae // ldr q14, [x13, #1040]
+	WORD $0x3dc109ad // ldr q13, [x13, #1056]
+	WORD $0x3dc10dac // ldr q12, [x13, #1072]
 	MOVD stats+72(FP), R1
 	MOVD stride+96(FP), R3
 	LSL $3, R3
@@ -8433,10 +10547,6 @@ loop1:
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
 	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc109a0 // ldr q0, [x13, #1056]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc10da1 // ldr q1, [x13, #1072]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x3dc111a0 // ldr q0, [x13, #1088]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
 	WORD $0x3dc115a1 // ldr q1, [x13, #1104]
@@ -8444,6 +10554,10 @@ loop1:
 	WORD $0x3dc119a0 // ldr q0, [x13, #1120]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
 	WORD $0x3dc11da1 // ldr q1, [x13, #1136]
+	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
+	WORD $0x3dc121a0 // ldr q0, [x13, #1152]
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x3dc125a1 // ldr q1, [x13, #1168]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
 	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
@@ -8491,10 +10605,6 @@ loop1:
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
 	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc109a0 // ldr q0, [x13, #1056]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc10da1 // ldr q1, [x13, #1072]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x3dc111a0 // ldr q0, [x13, #1088]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
 	WORD $0x3dc115a1 // ldr q1, [x13, #1104]
@@ -8502,6 +10612,10 @@ loop1:
 	WORD $0x3dc119a0 // ldr q0, [x13, #1120]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
 	WORD $0x3dc11da1 // ldr q1, [x13, #1136]
+	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
+	WORD $0x3dc121a0 // ldr q0, [x13, #1152]
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x3dc125a1 // ldr q1, [x13, #1168]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
 	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
@@ -8549,10 +10663,6 @@ loop1:
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
 	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc109a0 // ldr q0, [x13, #1056]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc10da1 // ldr q1, [x13, #1072]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x3dc111a0 // ldr q0, [x13, #1088]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
 	WORD $0x3dc115a1 // ldr q1, [x13, #1104]
@@ -8560,6 +10670,10 @@ loop1:
 	WORD $0x3dc119a0 // ldr q0, [x13, #1120]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
 	WORD $0x3dc11da1 // ldr q1, [x13, #1136]
+	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
+	WORD $0x3dc121a0 // ldr q0, [x13, #1152]
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x3dc125a1 // ldr q1, [x13, #1168]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
 	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
@@ -8607,10 +10721,6 @@ loop1:
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
 	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc109a0 // ldr q0, [x13, #1056]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc10da1 // ldr q1, [x13, #1072]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x3dc111a0 // ldr q0, [x13, #1088]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
 	WORD $0x3dc115a1 // ldr q1, [x13, #1104]
@@ -8618,6 +10728,10 @@ loop1:
 	WORD $0x3dc119a0 // ldr q0, [x13, #1120]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
 	WORD $0x3dc11da1 // ldr q1, [x13, #1136]
+	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
+	WORD $0x3dc121a0 // ldr q0, [x13, #1152]
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x3dc125a1 // ldr q1, [x13, #1168]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
 	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
@@ -8734,10 +10848,6 @@ loop4:
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
 	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc109a0 // ldr q0, [x13, #1056]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc10da1 // ldr q1, [x13, #1072]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x3dc111a0 // ldr q0, [x13, #1088]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
 	WORD $0x3dc115a1 // ldr q1, [x13, #1104]
@@ -8745,6 +10855,10 @@ loop4:
 	WORD $0x3dc119a0 // ldr q0, [x13, #1120]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
 	WORD $0x3dc11da1 // ldr q1, [x13, #1136]
+	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
+	WORD $0x3dc121a0 // ldr q0, [x13, #1152]
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x3dc125a1 // ldr q1, [x13, #1168]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
 	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
@@ -8789,29 +10903,29 @@ done6:
 done4:
 	RET
 
-// func neonLogSoftmaxSharesColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonLogSoftmaxSharesColumns64(SB), NOSPLIT, $0-104
+// func neonLogSoftmaxSharesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·neonLogSoftmaxSharesColumnsF64(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc0c5bf // ldr q31, [x13, #784]
+	WORD $0x3dc0cdbf // ldr q31, [x13, #816]
 	WORD $0x3dc075be // ldr q30, [x13, #464]
-	WORD $0x3dc0c9bd // ldr q29, [x13, #800]
+	WORD $0x3dc0d1bd // ldr q29, [x13, #832]
 	WORD $0x3dc041bc // ldr q28, [x13, #256]
-	WORD $0x3dc0cdbb // ldr q27, [x13, #816]
-	WORD $0x3dc0d1ba // ldr q26, [x13, #832]
+	WORD $0x3dc0d5bb // ldr q27, [x13, #848]
+	WORD $0x3dc0d9ba // ldr q26, [x13, #864]
 	WORD $0x3dc065b9 // ldr q25, [x13, #400]
-	WORD $0x3dc0d5b8 // ldr q24, [x13, #848]
-	WORD $0x3dc0d9b7 // ldr q23, [x13, #864]
-	WORD $0x3dc0ddb6 // ldr q22, [x13, #880]
-	WORD $0x3dc0e1b5 // ldr q21, [x13, #896]
-	WORD $0x3dc0e5b4 // ldr q20, [x13, #912]
-	WORD $0x3dc0e9b3 // ldr q19, [x13, #928]
-	WORD $0x3dc0edb2 // ldr q18, [x13, #944]
-	WORD $0x3dc0f1b1 // ldr q17, [x13, #960]
-	WORD $0x3dc0f5b0 // ldr q16, [x13, #976]
-	WORD $0x3dc0f9af // ldr q15, [x13, #992]
-	WORD $0x3dc0fdae // ldr q14, [x13, #1008]
-	WORD $0x3dc101ad // ldr q13, [x13, #1024]
-	WORD $0x3dc105ac // ldr q12, [x13, #1040]
+	WORD $0x3dc0ddb8 // ldr q24, [x13, #880]
+	WORD $0x3dc0e1b7 // ldr q23, [x13, #896]
+	WORD $0x3dc0e5b6 // ldr q22, [x13, #912]
+	WORD $0x3dc0e9b5 // ldr q21, [x13, #928]
+	WORD $0x3dc0edb4 // ldr q20, [x13, #944]
+	WORD $0x3dc0f1b3 // ldr q19, [x13, #960]
+	WORD $0x3dc0f5b2 // ldr q18, [x13, #976]
+	WORD $0x3dc0f9b1 // ldr q17, [x13, #992]
+	WORD $0x3dc0fdb0 // ldr q16, [x13, #1008]
+	WORD $0x3dc101af // ldr q15, [x13, #1024]
+	WORD $0x3dc105ae // ldr q14, [x13, #1040]
+	WORD $0x3dc109ad // ldr q13, [x13, #1056]
+	WORD $0x3dc10dac // ldr q12, [x13, #1072]
 	MOVD stats+72(FP), R1
 	MOVD stride+96(FP), R3
 	LSL $3, R3
@@ -8860,10 +10974,6 @@ loop1:
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
 	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc109a0 // ldr q0, [x13, #1056]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc10da1 // ldr q1, [x13, #1072]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x3dc111a0 // ldr q0, [x13, #1088]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
 	WORD $0x3dc115a1 // ldr q1, [x13, #1104]
@@ -8871,6 +10981,10 @@ loop1:
 	WORD $0x3dc119a0 // ldr q0, [x13, #1120]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
 	WORD $0x3dc11da1 // ldr q1, [x13, #1136]
+	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
+	WORD $0x3dc121a0 // ldr q0, [x13, #1152]
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x3dc125a1 // ldr q1, [x13, #1168]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
 	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
@@ -8915,10 +11029,6 @@ loop1:
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
 	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc109a0 // ldr q0, [x13, #1056]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc10da1 // ldr q1, [x13, #1072]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x3dc111a0 // ldr q0, [x13, #1088]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
 	WORD $0x3dc115a1 // ldr q1, [x13, #1104]
@@ -8926,6 +11036,10 @@ loop1:
 	WORD $0x3dc119a0 // ldr q0, [x13, #1120]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
 	WORD $0x3dc11da1 // ldr q1, [x13, #1136]
+	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
+	WORD $0x3dc121a0 // ldr q0, [x13, #1152]
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x3dc125a1 // ldr q1, [x13, #1168]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
 	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
@@ -8970,10 +11084,6 @@ loop1:
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
 	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc109a0 // ldr q0, [x13, #1056]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc10da1 // ldr q1, [x13, #1072]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x3dc111a0 // ldr q0, [x13, #1088]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
 	WORD $0x3dc115a1 // ldr q1, [x13, #1104]
@@ -8981,6 +11091,10 @@ loop1:
 	WORD $0x3dc119a0 // ldr q0, [x13, #1120]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
 	WORD $0x3dc11da1 // ldr q1, [x13, #1136]
+	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
+	WORD $0x3dc121a0 // ldr q0, [x13, #1152]
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x3dc125a1 // ldr q1, [x13, #1168]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
 	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
@@ -9025,10 +11139,6 @@ loop1:
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
 	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc109a0 // ldr q0, [x13, #1056]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc10da1 // ldr q1, [x13, #1072]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x3dc111a0 // ldr q0, [x13, #1088]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
 	WORD $0x3dc115a1 // ldr q1, [x13, #1104]
@@ -9036,6 +11146,10 @@ loop1:
 	WORD $0x3dc119a0 // ldr q0, [x13, #1120]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
 	WORD $0x3dc11da1 // ldr q1, [x13, #1136]
+	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
+	WORD $0x3dc121a0 // ldr q0, [x13, #1152]
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x3dc125a1 // ldr q1, [x13, #1168]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
 	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
@@ -9118,10 +11232,6 @@ loop3:
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
 	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc109a0 // ldr q0, [x13, #1056]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc10da1 // ldr q1, [x13, #1072]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x3dc111a0 // ldr q0, [x13, #1088]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
 	WORD $0x3dc115a1 // ldr q1, [x13, #1104]
@@ -9129,6 +11239,10 @@ loop3:
 	WORD $0x3dc119a0 // ldr q0, [x13, #1120]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
 	WORD $0x3dc11da1 // ldr q1, [x13, #1136]
+	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
+	WORD $0x3dc121a0 // ldr q0, [x13, #1152]
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x3dc125a1 // ldr q1, [x13, #1168]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
 	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
@@ -9202,10 +11316,6 @@ loop5:
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
 	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x3dc109a0 // ldr q0, [x13, #1056]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc10da1 // ldr q1, [x13, #1072]
-	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x3dc111a0 // ldr q0, [x13, #1088]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
 	WORD $0x3dc115a1 // ldr q1, [x13, #1104]
@@ -9213,6 +11323,10 @@ loop5:
 	WORD $0x3dc119a0 // ldr q0, [x13, #1120]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
 	WORD $0x3dc11da1 // ldr q1, [x13, #1136]
+	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
+	WORD $0x3dc121a0 // ldr q0, [x13, #1152]
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x3dc125a1 // ldr q1, [x13, #1168]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
 	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
@@ -9244,8 +11358,8 @@ done6:
 done5:
 	RET
 
-// func neonSumYLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonSumYLongRows32(SB), NOSPLIT, $0-104
+// func neonSumYLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonSumYLongRowsF32(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc035bf // ldr q31, [x13, #208]
 	MOVD stats+72(FP), R1
@@ -9330,8 +11444,8 @@ done4:
 done1:
 	RET
 
-// func neonSumYShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonSumYShortRows32(SB), NOSPLIT, $0-104
+// func neonSumYShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonSumYShortRowsF32(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc035bf // ldr q31, [x13, #208]
 	MOVD stats+72(FP), R1
@@ -9532,8 +11646,8 @@ done6:
 done4:
 	RET
 
-// func neonSumYColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonSumYColumns32(SB), NOSPLIT, $0-104
+// func neonSumYColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonSumYColumnsF32(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc035bf // ldr q31, [x13, #208]
 	MOVD stats+72(FP), R1
@@ -9679,8 +11793,8 @@ done6:
 done5:
 	RET
 
-// func neonSumYLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonSumYLongRows64(SB), NOSPLIT, $0-104
+// func neonSumYLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·neonSumYLongRowsF64(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc065bf // ldr q31, [x13, #400]
 	MOVD stats+72(FP), R1
@@ -9763,8 +11877,8 @@ done4:
 done1:
 	RET
 
-// func neonSumYShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonSumYShortRows64(SB), NOSPLIT, $0-104
+// func neonSumYShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·neonSumYShortRowsF64(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc065bf // ldr q31, [x13, #400]
 	MOVD stats+72(FP), R1
@@ -9955,8 +12069,8 @@ done6:
 done4:
 	RET
 
-// func neonSumYColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonSumYColumns64(SB), NOSPLIT, $0-104
+// func neonSumYColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·neonSumYColumnsF64(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc065bf // ldr q31, [x13, #400]
 	MOVD stats+72(FP), R1
@@ -10102,20 +12216,20 @@ done6:
 done5:
 	RET
 
-// func neonLogSoftmaxGradientLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonLogSoftmaxGradientLongRows32(SB), NOSPLIT, $0-104
+// func neonLogSoftmaxGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonLogSoftmaxGradientLongRowsF32(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc121bf // ldr q31, [x13, #1152]
-	WORD $0x3dc125be // ldr q30, [x13, #1168]
-	WORD $0x3dc129bd // ldr q29, [x13, #1184]
+	WORD $0x3dc129bf // ldr q31, [x13, #1184]
+	WORD $0x3dc12dbe // ldr q30, [x13, #1200]
+	WORD $0x3dc131bd // ldr q29, [x13, #1216]
 	WORD $0x3dc011bc // ldr q28, [x13, #64]
-	WORD $0x3dc12dbb // ldr q27, [x13, #1200]
-	WORD $0x3dc131ba // ldr q26, [x13, #1216]
+	WORD $0x3dc135bb // ldr q27, [x13, #1232]
+	WORD $0x3dc139ba // ldr q26, [x13, #1248]
 	WORD $0x3dc019b9 // ldr q25, [x13, #96]
-	WORD $0x3dc135b8 // ldr q24, [x13, #1232]
-	WORD $0x3dc139b7 // ldr q23, [x13, #1248]
-	WORD $0x3dc13db6 // ldr q22, [x13, #1264]
-	WORD $0x3dc141b5 // ldr q21, [x13, #1280]
+	WORD $0x3dc13db8 // ldr q24, [x13, #1264]
+	WORD $0x3dc141b7 // ldr q23, [x13, #1280]
+	WORD $0x3dc145b6 // ldr q22, [x13, #1296]
+	WORD $0x3dc149b5 // ldr q21, [x13, #1312]
 	WORD $0x3dc02db4 // ldr q20, [x13, #176]
 	MOVD stats+72(FP), R1
 	MOVD stride+96(FP), R3
@@ -10356,20 +12470,20 @@ done4:
 done1:
 	RET
 
-// func neonLogSoftmaxGradientShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonLogSoftmaxGradientShortRows32(SB), NOSPLIT, $0-104
+// func neonLogSoftmaxGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonLogSoftmaxGradientShortRowsF32(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc121bf // ldr q31, [x13, #1152]
-	WORD $0x3dc125be // ldr q30, [x13, #1168]
-	WORD $0x3dc129bd // ldr q29, [x13, #1184]
+	WORD $0x3dc129bf // ldr q31, [x13, #1184]
+	WORD $0x3dc12dbe // ldr q30, [x13, #1200]
+	WORD $0x3dc131bd // ldr q29, [x13, #1216]
 	WORD $0x3dc011bc // ldr q28, [x13, #64]
-	WORD $0x3dc12dbb // ldr q27, [x13, #1200]
-	WORD $0x3dc131ba // ldr q26, [x13, #1216]
+	WORD $0x3dc135bb // ldr q27, [x13, #1232]
+	WORD $0x3dc139ba // ldr q26, [x13, #1248]
 	WORD $0x3dc019b9 // ldr q25, [x13, #96]
-	WORD $0x3dc135b8 // ldr q24, [x13, #1232]
-	WORD $0x3dc139b7 // ldr q23, [x13, #1248]
-	WORD $0x3dc13db6 // ldr q22, [x13, #1264]
-	WORD $0x3dc141b5 // ldr q21, [x13, #1280]
+	WORD $0x3dc13db8 // ldr q24, [x13, #1264]
+	WORD $0x3dc141b7 // ldr q23, [x13, #1280]
+	WORD $0x3dc145b6 // ldr q22, [x13, #1296]
+	WORD $0x3dc149b5 // ldr q21, [x13, #1312]
 	WORD $0x3dc02db4 // ldr q20, [x13, #176]
 	MOVD stats+72(FP), R1
 	MOVD stride+96(FP), R3
@@ -10782,20 +12896,20 @@ done6:
 done4:
 	RET
 
-// func neonLogSoftmaxGradientColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonLogSoftmaxGradientColumns32(SB), NOSPLIT, $0-104
+// func neonLogSoftmaxGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+TEXT ·neonLogSoftmaxGradientColumnsF32(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc121bf // ldr q31, [x13, #1152]
-	WORD $0x3dc125be // ldr q30, [x13, #1168]
-	WORD $0x3dc129bd // ldr q29, [x13, #1184]
+	WORD $0x3dc129bf // ldr q31, [x13, #1184]
+	WORD $0x3dc12dbe // ldr q30, [x13, #1200]
+	WORD $0x3dc131bd // ldr q29, [x13, #1216]
 	WORD $0x3dc011bc // ldr q28, [x13, #64]
-	WORD $0x3dc12dbb // ldr q27, [x13, #1200]
-	WORD $0x3dc131ba // ldr q26, [x13, #1216]
+	WORD $0x3dc135bb // ldr q27, [x13, #1232]
+	WORD $0x3dc139ba // ldr q26, [x13, #1248]
 	WORD $0x3dc019b9 // ldr q25, [x13, #96]
-	WORD $0x3dc135b8 // ldr q24, [x13, #1232]
-	WORD $0x3dc139b7 // ldr q23, [x13, #1248]
-	WORD $0x3dc13db6 // ldr q22, [x13, #1264]
-	WORD $0x3dc141b5 // ldr q21, [x13, #1280]
+	WORD $0x3dc13db8 // ldr q24, [x13, #1264]
+	WORD $0x3dc141b7 // ldr q23, [x13, #1280]
+	WORD $0x3dc145b6 // ldr q22, [x13, #1296]
+	WORD $0x3dc149b5 // ldr q21, [x13, #1312]
 	WORD $0x3dc02db4 // ldr q20, [x13, #176]
 	MOVD stats+72(FP), R1
 	MOVD stride+96(FP), R3
@@ -11076,14 +13190,14 @@ done6:
 done5:
 	RET
 
-// func neonLogSoftmaxGradientLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonLogSoftmaxGradientLongRows64(SB), NOSPLIT, $0-104
+// func neonLogSoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·neonLogSoftmaxGradientLongRowsF64(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc039bf // ldr q31, [x13, #224]
-	WORD $0x3dc145be // ldr q30, [x13, #1296]
-	WORD $0x3dc149bd // ldr q29, [x13, #1312]
+	WORD $0x3dc14dbe // ldr q30, [x13, #1328]
+	WORD $0x3dc151bd // ldr q29, [x13, #1344]
 	WORD $0x3dc03dbc // ldr q28, [x13, #240]
-	WORD $0x3dc14dbb // ldr q27, [x13, #1328]
+	WORD $0x3dc155bb // ldr q27, [x13, #1360]
 	WORD $0x3dc045ba // ldr q26, [x13, #272]
 	WORD $0x3dc049b9 // ldr q25, [x13, #288]
 	WORD $0x3dc04db8 // ldr q24, [x13, #304]
@@ -11395,14 +13509,14 @@ done4:
 done1:
 	RET
 
-// func neonLogSoftmaxGradientShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonLogSoftmaxGradientShortRows64(SB), NOSPLIT, $0-104
+// func neonLogSoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·neonLogSoftmaxGradientShortRowsF64(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc039bf // ldr q31, [x13, #224]
-	WORD $0x3dc145be // ldr q30, [x13, #1296]
-	WORD $0x3dc149bd // ldr q29, [x13, #1312]
+	WORD $0x3dc14dbe // ldr q30, [x13, #1328]
+	WORD $0x3dc151bd // ldr q29, [x13, #1344]
 	WORD $0x3dc03dbc // ldr q28, [x13, #240]
-	WORD $0x3dc14dbb // ldr q27, [x13, #1328]
+	WORD $0x3dc155bb // ldr q27, [x13, #1360]
 	WORD $0x3dc045ba // ldr q26, [x13, #272]
 	WORD $0x3dc049b9 // ldr q25, [x13, #288]
 	WORD $0x3dc04db8 // ldr q24, [x13, #304]
@@ -11923,14 +14037,14 @@ done6:
 done4:
 	RET
 
-// func neonLogSoftmaxGradientColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonLogSoftmaxGradientColumns64(SB), NOSPLIT, $0-104
+// func neonLogSoftmaxGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
+TEXT ·neonLogSoftmaxGradientColumnsF64(SB), NOSPLIT, $0-104
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc039bf // ldr q31, [x13, #224]
-	WORD $0x3dc145be // ldr q30, [x13, #1296]
-	WORD $0x3dc149bd // ldr q29, [x13, #1312]
+	WORD $0x3dc14dbe // ldr q30, [x13, #1328]
+	WORD $0x3dc151bd // ldr q29, [x13, #1344]
 	WORD $0x3dc03dbc // ldr q28, [x13, #240]
-	WORD $0x3dc14dbb // ldr q27, [x13, #1328]
+	WORD $0x3dc155bb // ldr q27, [x13, #1360]
 	WORD $0x3dc045ba // ldr q26, [x13, #272]
 	WORD $0x3dc049b9 // ldr q25, [x13, #288]
 	WORD $0x3dc04db8 // ldr q24, [x13, #304]
@@ -12370,152 +14484,160 @@ DATA pool<>+504(SB)/4, $(1.17549435e-38)
 DATA pool<>+508(SB)/4, $(1.17549435e-38)
 DATA pool<>+512(SB)/8, $(2.2250738585072014e-308)
 DATA pool<>+520(SB)/8, $(2.2250738585072014e-308)
-DATA pool<>+528(SB)/4, $(1.25831030e+07)
-DATA pool<>+532(SB)/4, $(1.25831030e+07)
-DATA pool<>+536(SB)/4, $(1.25831030e+07)
-DATA pool<>+540(SB)/4, $(1.25831030e+07)
-DATA pool<>+544(SB)/4, $(-1.31697968e+02)
-DATA pool<>+548(SB)/4, $(-1.31697968e+02)
-DATA pool<>+552(SB)/4, $(-1.31697968e+02)
-DATA pool<>+556(SB)/4, $(-1.31697968e+02)
-DATA pool<>+560(SB)/8, $(6.755399441056831e+15)
-DATA pool<>+568(SB)/8, $(6.755399441056831e+15)
-DATA pool<>+576(SB)/8, $(-7.527578380881006e+02)
-DATA pool<>+584(SB)/8, $(-7.527578380881006e+02)
-DATA pool<>+592(SB)/4, $(5.42101086e-20)
-DATA pool<>+596(SB)/4, $(5.42101086e-20)
-DATA pool<>+600(SB)/4, $(5.42101086e-20)
-DATA pool<>+604(SB)/4, $(5.42101086e-20)
-DATA pool<>+608(SB)/4, $0x4b400000
-DATA pool<>+612(SB)/4, $0x4b400000
-DATA pool<>+616(SB)/4, $0x4b400000
-DATA pool<>+620(SB)/4, $0x4b400000
-DATA pool<>+624(SB)/4, $(6.93147182e-01)
-DATA pool<>+628(SB)/4, $(6.93147182e-01)
-DATA pool<>+632(SB)/4, $(6.93147182e-01)
-DATA pool<>+636(SB)/4, $(6.93147182e-01)
-DATA pool<>+640(SB)/4, $0xfe
-DATA pool<>+644(SB)/4, $0xfe
-DATA pool<>+648(SB)/4, $0xfe
-DATA pool<>+652(SB)/4, $0xfe
-DATA pool<>+656(SB)/4, $(5.51927648e-03)
-DATA pool<>+660(SB)/4, $(5.51927648e-03)
-DATA pool<>+664(SB)/4, $(5.51927648e-03)
-DATA pool<>+668(SB)/4, $(5.51927648e-03)
-DATA pool<>+672(SB)/4, $(-3.06782369e-02)
-DATA pool<>+676(SB)/4, $(-3.06782369e-02)
-DATA pool<>+680(SB)/4, $(-3.06782369e-02)
-DATA pool<>+684(SB)/4, $(-3.06782369e-02)
-DATA pool<>+688(SB)/4, $(8.01883191e-02)
-DATA pool<>+692(SB)/4, $(8.01883191e-02)
-DATA pool<>+696(SB)/4, $(8.01883191e-02)
-DATA pool<>+700(SB)/4, $(8.01883191e-02)
-DATA pool<>+704(SB)/4, $(-1.38357222e-01)
-DATA pool<>+708(SB)/4, $(-1.38357222e-01)
-DATA pool<>+712(SB)/4, $(-1.38357222e-01)
-DATA pool<>+716(SB)/4, $(-1.38357222e-01)
-DATA pool<>+720(SB)/4, $(1.91911578e-01)
-DATA pool<>+724(SB)/4, $(1.91911578e-01)
-DATA pool<>+728(SB)/4, $(1.91911578e-01)
-DATA pool<>+732(SB)/4, $(1.91911578e-01)
-DATA pool<>+736(SB)/4, $(-2.48663515e-01)
-DATA pool<>+740(SB)/4, $(-2.48663515e-01)
-DATA pool<>+744(SB)/4, $(-2.48663515e-01)
-DATA pool<>+748(SB)/4, $(-2.48663515e-01)
-DATA pool<>+752(SB)/4, $(3.33223909e-01)
-DATA pool<>+756(SB)/4, $(3.33223909e-01)
-DATA pool<>+760(SB)/4, $(3.33223909e-01)
-DATA pool<>+764(SB)/4, $(3.33223909e-01)
-DATA pool<>+768(SB)/4, $(-4.99996901e-01)
-DATA pool<>+772(SB)/4, $(-4.99996901e-01)
-DATA pool<>+776(SB)/4, $(-4.99996901e-01)
-DATA pool<>+780(SB)/4, $(-4.99996901e-01)
-DATA pool<>+784(SB)/8, $(5.421010862427522e-20)
-DATA pool<>+792(SB)/8, $(5.421010862427522e-20)
-DATA pool<>+800(SB)/8, $0x4338000000000000
-DATA pool<>+808(SB)/8, $0x4338000000000000
-DATA pool<>+816(SB)/8, $(6.931471805599453e-01)
-DATA pool<>+824(SB)/8, $(6.931471805599453e-01)
-DATA pool<>+832(SB)/8, $0x7fe
-DATA pool<>+840(SB)/8, $0x7fe
-DATA pool<>+848(SB)/8, $(-3.991935297457353e-05)
-DATA pool<>+856(SB)/8, $(-3.991935297457353e-05)
-DATA pool<>+864(SB)/8, $(4.3815712421913384e-04)
-DATA pool<>+872(SB)/8, $(4.3815712421913384e-04)
-DATA pool<>+880(SB)/8, $(-2.2798644509708092e-03)
-DATA pool<>+888(SB)/8, $(-2.2798644509708092e-03)
-DATA pool<>+896(SB)/8, $(7.527569815798755e-03)
-DATA pool<>+904(SB)/8, $(7.527569815798755e-03)
-DATA pool<>+912(SB)/8, $(-1.7869731895336857e-02)
-DATA pool<>+920(SB)/8, $(-1.7869731895336857e-02)
-DATA pool<>+928(SB)/8, $(3.291852897045719e-02)
-DATA pool<>+936(SB)/8, $(3.291852897045719e-02)
-DATA pool<>+944(SB)/8, $(-4.9897127108743576e-02)
-DATA pool<>+952(SB)/8, $(-4.9897127108743576e-02)
-DATA pool<>+960(SB)/8, $(6.557725253931287e-02)
-DATA pool<>+968(SB)/8, $(6.557725253931287e-02)
-DATA pool<>+976(SB)/8, $(-7.847542845027176e-02)
-DATA pool<>+984(SB)/8, $(-7.847542845027176e-02)
-DATA pool<>+992(SB)/8, $(8.924329944607783e-02)
-DATA pool<>+1000(SB)/8, $(8.924329944607783e-02)
-DATA pool<>+1008(SB)/8, $(-9.954941991397571e-02)
-DATA pool<>+1016(SB)/8, $(-9.954941991397571e-02)
-DATA pool<>+1024(SB)/8, $(1.1101667545944383e-01)
-DATA pool<>+1032(SB)/8, $(1.1101667545944383e-01)
-DATA pool<>+1040(SB)/8, $(-1.2498500835071316e-01)
-DATA pool<>+1048(SB)/8, $(-1.2498500835071316e-01)
-DATA pool<>+1056(SB)/8, $(1.428553938270903e-01)
-DATA pool<>+1064(SB)/8, $(1.428553938270903e-01)
-DATA pool<>+1072(SB)/8, $(-1.6666652284095293e-01)
-DATA pool<>+1080(SB)/8, $(-1.6666652284095293e-01)
-DATA pool<>+1088(SB)/8, $(1.9999999215411182e-01)
-DATA pool<>+1096(SB)/8, $(1.9999999215411182e-01)
-DATA pool<>+1104(SB)/8, $(-2.499999997416333e-01)
-DATA pool<>+1112(SB)/8, $(-2.499999997416333e-01)
-DATA pool<>+1120(SB)/8, $(3.3333333332898035e-01)
-DATA pool<>+1128(SB)/8, $(3.3333333332898035e-01)
-DATA pool<>+1136(SB)/8, $(-4.9999999999997413e-01)
-DATA pool<>+1144(SB)/8, $(-4.9999999999997413e-01)
-DATA pool<>+1152(SB)/4, $(1.38191343e-03)
-DATA pool<>+1156(SB)/4, $(1.38191343e-03)
-DATA pool<>+1160(SB)/4, $(1.38191343e-03)
-DATA pool<>+1164(SB)/4, $(1.38191343e-03)
-DATA pool<>+1168(SB)/4, $(-1.76059387e+02)
-DATA pool<>+1172(SB)/4, $(-1.76059387e+02)
-DATA pool<>+1176(SB)/4, $(-1.76059387e+02)
-DATA pool<>+1180(SB)/4, $(-1.76059387e+02)
-DATA pool<>+1184(SB)/4, $(1.76059387e+02)
-DATA pool<>+1188(SB)/4, $(1.76059387e+02)
-DATA pool<>+1192(SB)/4, $(1.76059387e+02)
-DATA pool<>+1196(SB)/4, $(1.76059387e+02)
-DATA pool<>+1200(SB)/4, $(1.25831660e+07)
-DATA pool<>+1204(SB)/4, $(1.25831660e+07)
-DATA pool<>+1208(SB)/4, $(1.25831660e+07)
-DATA pool<>+1212(SB)/4, $(1.25831660e+07)
-DATA pool<>+1216(SB)/4, $(1.90465421e-09)
-DATA pool<>+1220(SB)/4, $(1.90465421e-09)
-DATA pool<>+1224(SB)/4, $(1.90465421e-09)
-DATA pool<>+1228(SB)/4, $(1.90465421e-09)
-DATA pool<>+1232(SB)/4, $(8.36872216e-03)
-DATA pool<>+1236(SB)/4, $(8.36872216e-03)
-DATA pool<>+1240(SB)/4, $(8.36872216e-03)
-DATA pool<>+1244(SB)/4, $(8.36872216e-03)
-DATA pool<>+1248(SB)/4, $(4.16682847e-02)
-DATA pool<>+1252(SB)/4, $(4.16682847e-02)
-DATA pool<>+1256(SB)/4, $(4.16682847e-02)
-DATA pool<>+1260(SB)/4, $(4.16682847e-02)
-DATA pool<>+1264(SB)/4, $(1.66665211e-01)
-DATA pool<>+1268(SB)/4, $(1.66665211e-01)
-DATA pool<>+1272(SB)/4, $(1.66665211e-01)
-DATA pool<>+1276(SB)/4, $(1.66665211e-01)
-DATA pool<>+1280(SB)/4, $(4.99999940e-01)
-DATA pool<>+1284(SB)/4, $(4.99999940e-01)
-DATA pool<>+1288(SB)/4, $(4.99999940e-01)
-DATA pool<>+1292(SB)/4, $(4.99999940e-01)
-DATA pool<>+1296(SB)/8, $(-1.4181791314256482e+03)
-DATA pool<>+1304(SB)/8, $(-1.4181791314256482e+03)
-DATA pool<>+1312(SB)/8, $(1.4181791314256482e+03)
-DATA pool<>+1320(SB)/8, $(1.4181791314256482e+03)
-DATA pool<>+1328(SB)/8, $(6.75539944105779e+15)
-DATA pool<>+1336(SB)/8, $(6.75539944105779e+15)
-GLOBL pool<>(SB), RODATA|NOPTR, $1344
+DATA pool<>+528(SB)/4, $0x7fff
+DATA pool<>+532(SB)/4, $0x7fff
+DATA pool<>+536(SB)/4, $0x7fff
+DATA pool<>+540(SB)/4, $0x7fff
+DATA pool<>+544(SB)/4, $0x1
+DATA pool<>+548(SB)/4, $0x1
+DATA pool<>+552(SB)/4, $0x1
+DATA pool<>+556(SB)/4, $0x1
+DATA pool<>+560(SB)/4, $(1.25831030e+07)
+DATA pool<>+564(SB)/4, $(1.25831030e+07)
+DATA pool<>+568(SB)/4, $(1.25831030e+07)
+DATA pool<>+572(SB)/4, $(1.25831030e+07)
+DATA pool<>+576(SB)/4, $(-1.31697968e+02)
+DATA pool<>+580(SB)/4, $(-1.31697968e+02)
+DATA pool<>+584(SB)/4, $(-1.31697968e+02)
+DATA pool<>+588(SB)/4, $(-1.31697968e+02)
+DATA pool<>+592(SB)/8, $(6.755399441056831e+15)
+DATA pool<>+600(SB)/8, $(6.755399441056831e+15)
+DATA pool<>+608(SB)/8, $(-7.527578380881006e+02)
+DATA pool<>+616(SB)/8, $(-7.527578380881006e+02)
+DATA pool<>+624(SB)/4, $(5.42101086e-20)
+DATA pool<>+628(SB)/4, $(5.42101086e-20)
+DATA pool<>+632(SB)/4, $(5.42101086e-20)
+DATA pool<>+636(SB)/4, $(5.42101086e-20)
+DATA pool<>+640(SB)/4, $0x4b400000
+DATA pool<>+644(SB)/4, $0x4b400000
+DATA pool<>+648(SB)/4, $0x4b400000
+DATA pool<>+652(SB)/4, $0x4b400000
+DATA pool<>+656(SB)/4, $(6.93147182e-01)
+DATA pool<>+660(SB)/4, $(6.93147182e-01)
+DATA pool<>+664(SB)/4, $(6.93147182e-01)
+DATA pool<>+668(SB)/4, $(6.93147182e-01)
+DATA pool<>+672(SB)/4, $0xfe
+DATA pool<>+676(SB)/4, $0xfe
+DATA pool<>+680(SB)/4, $0xfe
+DATA pool<>+684(SB)/4, $0xfe
+DATA pool<>+688(SB)/4, $(5.51927648e-03)
+DATA pool<>+692(SB)/4, $(5.51927648e-03)
+DATA pool<>+696(SB)/4, $(5.51927648e-03)
+DATA pool<>+700(SB)/4, $(5.51927648e-03)
+DATA pool<>+704(SB)/4, $(-3.06782369e-02)
+DATA pool<>+708(SB)/4, $(-3.06782369e-02)
+DATA pool<>+712(SB)/4, $(-3.06782369e-02)
+DATA pool<>+716(SB)/4, $(-3.06782369e-02)
+DATA pool<>+720(SB)/4, $(8.01883191e-02)
+DATA pool<>+724(SB)/4, $(8.01883191e-02)
+DATA pool<>+728(SB)/4, $(8.01883191e-02)
+DATA pool<>+732(SB)/4, $(8.01883191e-02)
+DATA pool<>+736(SB)/4, $(-1.38357222e-01)
+DATA pool<>+740(SB)/4, $(-1.38357222e-01)
+DATA pool<>+744(SB)/4, $(-1.38357222e-01)
+DATA pool<>+748(SB)/4, $(-1.38357222e-01)
+DATA pool<>+752(SB)/4, $(1.91911578e-01)
+DATA pool<>+756(SB)/4, $(1.91911578e-01)
+DATA pool<>+760(SB)/4, $(1.91911578e-01)
+DATA pool<>+764(SB)/4, $(1.91911578e-01)
+DATA pool<>+768(SB)/4, $(-2.48663515e-01)
+DATA pool<>+772(SB)/4, $(-2.48663515e-01)
+DATA pool<>+776(SB)/4, $(-2.48663515e-01)
+DATA pool<>+780(SB)/4, $(-2.48663515e-01)
+DATA pool<>+784(SB)/4, $(3.33223909e-01)
+DATA pool<>+788(SB)/4, $(3.33223909e-01)
+DATA pool<>+792(SB)/4, $(3.33223909e-01)
+DATA pool<>+796(SB)/4, $(3.33223909e-01)
+DATA pool<>+800(SB)/4, $(-4.99996901e-01)
+DATA pool<>+804(SB)/4, $(-4.99996901e-01)
+DATA pool<>+808(SB)/4, $(-4.99996901e-01)
+DATA pool<>+812(SB)/4, $(-4.99996901e-01)
+DATA pool<>+816(SB)/8, $(5.421010862427522e-20)
+DATA pool<>+824(SB)/8, $(5.421010862427522e-20)
+DATA pool<>+832(SB)/8, $0x4338000000000000
+DATA pool<>+840(SB)/8, $0x4338000000000000
+DATA pool<>+848(SB)/8, $(6.931471805599453e-01)
+DATA pool<>+856(SB)/8, $(6.931471805599453e-01)
+DATA pool<>+864(SB)/8, $0x7fe
+DATA pool<>+872(SB)/8, $0x7fe
+DATA pool<>+880(SB)/8, $(-3.991935297457353e-05)
+DATA pool<>+888(SB)/8, $(-3.991935297457353e-05)
+DATA pool<>+896(SB)/8, $(4.3815712421913384e-04)
+DATA pool<>+904(SB)/8, $(4.3815712421913384e-04)
+DATA pool<>+912(SB)/8, $(-2.2798644509708092e-03)
+DATA pool<>+920(SB)/8, $(-2.2798644509708092e-03)
+DATA pool<>+928(SB)/8, $(7.527569815798755e-03)
+DATA pool<>+936(SB)/8, $(7.527569815798755e-03)
+DATA pool<>+944(SB)/8, $(-1.7869731895336857e-02)
+DATA pool<>+952(SB)/8, $(-1.7869731895336857e-02)
+DATA pool<>+960(SB)/8, $(3.291852897045719e-02)
+DATA pool<>+968(SB)/8, $(3.291852897045719e-02)
+DATA pool<>+976(SB)/8, $(-4.9897127108743576e-02)
+DATA pool<>+984(SB)/8, $(-4.9897127108743576e-02)
+DATA pool<>+992(SB)/8, $(6.557725253931287e-02)
+DATA pool<>+1000(SB)/8, $(6.557725253931287e-02)
+DATA pool<>+1008(SB)/8, $(-7.847542845027176e-02)
+DATA pool<>+1016(SB)/8, $(-7.847542845027176e-02)
+DATA pool<>+1024(SB)/8, $(8.924329944607783e-02)
+DATA pool<>+1032(SB)/8, $(8.924329944607783e-02)
+DATA pool<>+1040(SB)/8, $(-9.954941991397571e-02)
+DATA pool<>+1048(SB)/8, $(-9.954941991397571e-02)
+DATA pool<>+1056(SB)/8, $(1.1101667545944383e-01)
+DATA pool<>+1064(SB)/8, $(1.1101667545944383e-01)
+DATA pool<>+1072(SB)/8, $(-1.2498500835071316e-01)
+DATA pool<>+1080(SB)/8, $(-1.2498500835071316e-01)
+DATA pool<>+1088(SB)/8, $(1.428553938270903e-01)
+DATA pool<>+1096(SB)/8, $(1.428553938270903e-01)
+DATA pool<>+1104(SB)/8, $(-1.6666652284095293e-01)
+DATA pool<>+1112(SB)/8, $(-1.6666652284095293e-01)
+DATA pool<>+1120(SB)/8, $(1.9999999215411182e-01)
+DATA pool<>+1128(SB)/8, $(1.9999999215411182e-01)
+DATA pool<>+1136(SB)/8, $(-2.499999997416333e-01)
+DATA pool<>+1144(SB)/8, $(-2.499999997416333e-01)
+DATA pool<>+1152(SB)/8, $(3.3333333332898035e-01)
+DATA pool<>+1160(SB)/8, $(3.3333333332898035e-01)
+DATA pool<>+1168(SB)/8, $(-4.9999999999997413e-01)
+DATA pool<>+1176(SB)/8, $(-4.9999999999997413e-01)
+DATA pool<>+1184(SB)/4, $(1.38191343e-03)
+DATA pool<>+1188(SB)/4, $(1.38191343e-03)
+DATA pool<>+1192(SB)/4, $(1.38191343e-03)
+DATA pool<>+1196(SB)/4, $(1.38191343e-03)
+DATA pool<>+1200(SB)/4, $(-1.76059387e+02)
+DATA pool<>+1204(SB)/4, $(-1.76059387e+02)
+DATA pool<>+1208(SB)/4, $(-1.76059387e+02)
+DATA pool<>+1212(SB)/4, $(-1.76059387e+02)
+DATA pool<>+1216(SB)/4, $(1.76059387e+02)
+DATA pool<>+1220(SB)/4, $(1.76059387e+02)
+DATA pool<>+1224(SB)/4, $(1.76059387e+02)
+DATA pool<>+1228(SB)/4, $(1.76059387e+02)
+DATA pool<>+1232(SB)/4, $(1.25831660e+07)
+DATA pool<>+1236(SB)/4, $(1.25831660e+07)
+DATA pool<>+1240(SB)/4, $(1.25831660e+07)
+DATA pool<>+1244(SB)/4, $(1.25831660e+07)
+DATA pool<>+1248(SB)/4, $(1.90465421e-09)
+DATA pool<>+1252(SB)/4, $(1.90465421e-09)
+DATA pool<>+1256(SB)/4, $(1.90465421e-09)
+DATA pool<>+1260(SB)/4, $(1.90465421e-09)
+DATA pool<>+1264(SB)/4, $(8.36872216e-03)
+DATA pool<>+1268(SB)/4, $(8.36872216e-03)
+DATA pool<>+1272(SB)/4, $(8.36872216e-03)
+DATA pool<>+1276(SB)/4, $(8.36872216e-03)
+DATA pool<>+1280(SB)/4, $(4.16682847e-02)
+DATA pool<>+1284(SB)/4, $(4.16682847e-02)
+DATA pool<>+1288(SB)/4, $(4.16682847e-02)
+DATA pool<>+1292(SB)/4, $(4.16682847e-02)
+DATA pool<>+1296(SB)/4, $(1.66665211e-01)
+DATA pool<>+1300(SB)/4, $(1.66665211e-01)
+DATA pool<>+1304(SB)/4, $(1.66665211e-01)
+DATA pool<>+1308(SB)/4, $(1.66665211e-01)
+DATA pool<>+1312(SB)/4, $(4.99999940e-01)
+DATA pool<>+1316(SB)/4, $(4.99999940e-01)
+DATA pool<>+1320(SB)/4, $(4.99999940e-01)
+DATA pool<>+1324(SB)/4, $(4.99999940e-01)
+DATA pool<>+1328(SB)/8, $(-1.4181791314256482e+03)
+DATA pool<>+1336(SB)/8, $(-1.4181791314256482e+03)
+DATA pool<>+1344(SB)/8, $(1.4181791314256482e+03)
+DATA pool<>+1352(SB)/8, $(1.4181791314256482e+03)
+DATA pool<>+1360(SB)/8, $(6.75539944105779e+15)
+DATA pool<>+1368(SB)/8, $(6.75539944105779e+15)
+GLOBL pool<>(SB), RODATA|NOPTR, $1376

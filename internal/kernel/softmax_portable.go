@@ -4,7 +4,7 @@ package kernel
 
 import "math"
 
-func portableMaxLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableMaxLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
 	for line := range lines {
 		v0 := float32(math.Float32frombits(0xff800000))
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -17,7 +17,7 @@ func portableMaxLongRows32(dst, x, y []float32, stats *Stats[float32], lines, le
 	}
 }
 
-func portableMaxShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableMaxShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
 	for line := range lines {
 		v0 := float32(math.Float32frombits(0xff800000))
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -30,7 +30,7 @@ func portableMaxShortRows32(dst, x, y []float32, stats *Stats[float32], lines, l
 	}
 }
 
-func portableMaxColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableMaxColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
 	for line := range lines {
 		v0 := float32(math.Float32frombits(0xff800000))
 		for i := line; i < length*stride; i += stride {
@@ -43,7 +43,7 @@ func portableMaxColumns32(dst, x, y []float32, stats *Stats[float32], lines, len
 	}
 }
 
-func portableMaxLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableMaxLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
 	for line := range lines {
 		v0 := float64(math.Float64frombits(0xfff0000000000000))
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -56,7 +56,7 @@ func portableMaxLongRows64(dst, x, y []float64, stats *Stats[float64], lines, le
 	}
 }
 
-func portableMaxShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableMaxShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
 	for line := range lines {
 		v0 := float64(math.Float64frombits(0xfff0000000000000))
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -69,7 +69,7 @@ func portableMaxShortRows64(dst, x, y []float64, stats *Stats[float64], lines, l
 	}
 }
 
-func portableMaxColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableMaxColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
 	for line := range lines {
 		v0 := float64(math.Float64frombits(0xfff0000000000000))
 		for i := line; i < length*stride; i += stride {
@@ -82,7 +82,7 @@ func portableMaxColumns64(dst, x, y []float64, stats *Stats[float64], lines, len
 	}
 }
 
-func portableSoftmaxWeightsLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableSoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
 	for line := range lines {
 		v0 := float64(stats[0][line])
 		v1 := float64(0)
@@ -109,7 +109,7 @@ func portableSoftmaxWeightsLongRows32(dst, x, y []float32, stats *Stats[float32]
 	}
 }
 
-func portableSoftmaxWeightsShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableSoftmaxWeightsShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
 	for line := range lines {
 		v0 := float64(stats[0][line])
 		v1 := float64(0)
@@ -136,7 +136,7 @@ func portableSoftmaxWeightsShortRows32(dst, x, y []float32, stats *Stats[float32
 	}
 }
 
-func portableSoftmaxWeightsColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableSoftmaxWeightsColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
 	for line := range lines {
 		v0 := float64(stats[0][line])
 		v1 := float64(0)
@@ -163,7 +163,7 @@ func portableSoftmaxWeightsColumns32(dst, x, y []float32, stats *Stats[float32],
 	}
 }
 
-func portableSoftmaxWeightsLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableSoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
 	for line := range lines {
 		v0 := stats[0][line]
 		v1 := float64(0)
@@ -201,7 +201,7 @@ func portableSoftmaxWeightsLongRows64(dst, x, y []float64, stats *Stats[float64]
 	}
 }
 
-func portableSoftmaxWeightsShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableSoftmaxWeightsShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
 	for line := range lines {
 		v0 := stats[0][line]
 		v1 := float64(0)
@@ -239,7 +239,7 @@ func portableSoftmaxWeightsShortRows64(dst, x, y []float64, stats *Stats[float64
 	}
 }
 
-func portableSoftmaxWeightsColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableSoftmaxWeightsColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
 	for line := range lines {
 		v0 := stats[0][line]
 		v1 := float64(0)
@@ -277,7 +277,7 @@ func portableSoftmaxWeightsColumns64(dst, x, y []float64, stats *Stats[float64],
 	}
 }
 
-func portableSoftmaxSharesLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableSoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
 	for line := range lines {
 		v0 := stats[1][line]
 		v1 := 1 / v0
@@ -291,7 +291,7 @@ func portableSoftmaxSharesLongRows32(dst, x, y []float32, stats *Stats[float32],
 	}
 }
 
-func portableSoftmaxSharesShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableSoftmaxSharesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
 	for line := range lines {
 		v0 := stats[1][line]
 		v1 := 1 / v0
@@ -305,7 +305,7 @@ func portableSoftmaxSharesShortRows32(dst, x, y []float32, stats *Stats[float32]
 	}
 }
 
-func portableSoftmaxSharesColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableSoftmaxSharesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
 	for line := range lines {
 		v0 := stats[1][line]
 		v1 := 1 / v0
@@ -319,7 +319,7 @@ func portableSoftmaxSharesColumns32(dst, x, y []float32, stats *Stats[float32], 
 	}
 }
 
-func portableSoftmaxSharesLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableSoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
 	for line := range lines {
 		v0 := stats[1][line]
 		v1 := 1 / v0
@@ -333,7 +333,7 @@ func portableSoftmaxSharesLongRows64(dst, x, y []float64, stats *Stats[float64],
 	}
 }
 
-func portableSoftmaxSharesShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableSoftmaxSharesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
 	for line := range lines {
 		v0 := stats[1][line]
 		v1 := 1 / v0
@@ -347,7 +347,7 @@ func portableSoftmaxSharesShortRows64(dst, x, y []float64, stats *Stats[float64]
 	}
 }
 
-func portableSoftmaxSharesColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableSoftmaxSharesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
 	for line := range lines {
 		v0 := stats[1][line]
 		v1 := 1 / v0
@@ -361,7 +361,7 @@ func portableSoftmaxSharesColumns64(dst, x, y []float64, stats *Stats[float64], 
 	}
 }
 
-func portableDotLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableDotLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
 	for line := range lines {
 		v0 := float64(0)
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -375,7 +375,7 @@ func portableDotLongRows32(dst, x, y []float32, stats *Stats[float32], lines, le
 	}
 }
 
-func portableDotShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableDotShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
 	for line := range lines {
 		v0 := float64(0)
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -389,7 +389,7 @@ func portableDotShortRows32(dst, x, y []float32, stats *Stats[float32], lines, l
 	}
 }
 
-func portableDotColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableDotColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
 	for line := range lines {
 		v0 := float64(0)
 		for i := line; i < length*stride; i += stride {
@@ -403,7 +403,7 @@ func portableDotColumns32(dst, x, y []float32, stats *Stats[float32], lines, len
 	}
 }
 
-func portableDotLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableDotLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
 	for line := range lines {
 		v0 := float64(0)
 		v1 := float64(0)
@@ -424,7 +424,7 @@ func portableDotLongRows64(dst, x, y []float64, stats *Stats[float64], lines, le
 	}
 }
 
-func portableDotShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableDotShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
 	for line := range lines {
 		v0 := float64(0)
 		v1 := float64(0)
@@ -445,7 +445,7 @@ func portableDotShortRows64(dst, x, y []float64, stats *Stats[float64], lines, l
 	}
 }
 
-func portableDotColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableDotColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
 	for line := range lines {
 		v0 := float64(0)
 		v1 := float64(0)
@@ -466,7 +466,7 @@ func portableDotColumns64(dst, x, y []float64, stats *Stats[float64], lines, len
 	}
 }
 
-func portableSoftmaxGradientLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableSoftmaxGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
 	for line := range lines {
 		v0 := stats[1][line]
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -479,7 +479,7 @@ func portableSoftmaxGradientLongRows32(dst, x, y []float32, stats *Stats[float32
 	}
 }
 
-func portableSoftmaxGradientShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableSoftmaxGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
 	for line := range lines {
 		v0 := stats[1][line]
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -492,7 +492,7 @@ func portableSoftmaxGradientShortRows32(dst, x, y []float32, stats *Stats[float3
 	}
 }
 
-func portableSoftmaxGradientColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableSoftmaxGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
 	for line := range lines {
 		v0 := stats[1][line]
 		for i := line; i < length*stride; i += stride {
@@ -505,7 +505,7 @@ func portableSoftmaxGradientColumns32(dst, x, y []float32, stats *Stats[float32]
 	}
 }
 
-func portableSoftmaxGradientLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableSoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
 	for line := range lines {
 		v0 := stats[1][line]
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -518,7 +518,7 @@ func portableSoftmaxGradientLongRows64(dst, x, y []float64, stats *Stats[float64
 	}
 }
 
-func portableSoftmaxGradientShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableSoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
 	for line := range lines {
 		v0 := stats[1][line]
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -531,7 +531,7 @@ func portableSoftmaxGradientShortRows64(dst, x, y []float64, stats *Stats[float6
 	}
 }
 
-func portableSoftmaxGradientColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableSoftmaxGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
 	for line := range lines {
 		v0 := stats[1][line]
 		for i := line; i < length*stride; i += stride {
@@ -544,7 +544,7 @@ func portableSoftmaxGradientColumns64(dst, x, y []float64, stats *Stats[float64]
 	}
 }
 
-func portableLogSoftmaxWeightsLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableLogSoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
 	for line := range lines {
 		v0 := float64(stats[0][line])
 		v1 := float64(0)
@@ -577,7 +577,7 @@ func portableLogSoftmaxWeightsLongRows32(dst, x, y []float32, stats *Stats[float
 	}
 }
 
-func portableLogSoftmaxWeightsShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableLogSoftmaxWeightsShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
 	for line := range lines {
 		v0 := float64(stats[0][line])
 		v1 := float64(0)
@@ -610,7 +610,7 @@ func portableLogSoftmaxWeightsShortRows32(dst, x, y []float32, stats *Stats[floa
 	}
 }
 
-func portableLogSoftmaxWeightsColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableLogSoftmaxWeightsColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
 	for line := range lines {
 		v0 := float64(stats[0][line])
 		v1 := float64(0)
@@ -643,7 +643,7 @@ func portableLogSoftmaxWeightsColumns32(dst, x, y []float32, stats *Stats[float3
 	}
 }
 
-func portableLogSoftmaxWeightsLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableLogSoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
 	for line := range lines {
 		v0 := stats[0][line]
 		v1 := float64(0)
@@ -687,7 +687,7 @@ func portableLogSoftmaxWeightsLongRows64(dst, x, y []float64, stats *Stats[float
 	}
 }
 
-func portableLogSoftmaxWeightsShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableLogSoftmaxWeightsShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
 	for line := range lines {
 		v0 := stats[0][line]
 		v1 := float64(0)
@@ -731,7 +731,7 @@ func portableLogSoftmaxWeightsShortRows64(dst, x, y []float64, stats *Stats[floa
 	}
 }
 
-func portableLogSoftmaxWeightsColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableLogSoftmaxWeightsColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
 	for line := range lines {
 		v0 := stats[0][line]
 		v1 := float64(0)
@@ -775,7 +775,7 @@ func portableLogSoftmaxWeightsColumns64(dst, x, y []float64, stats *Stats[float6
 	}
 }
 
-func portableLogSoftmaxSharesLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableLogSoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
 	for line := range lines {
 		v0 := float64(stats[0][line])
 		v1 := float64(stats[1][line])
@@ -809,7 +809,7 @@ func portableLogSoftmaxSharesLongRows32(dst, x, y []float32, stats *Stats[float3
 	}
 }
 
-func portableLogSoftmaxSharesShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableLogSoftmaxSharesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
 	for line := range lines {
 		v0 := float64(stats[0][line])
 		v1 := float64(stats[1][line])
@@ -843,7 +843,7 @@ func portableLogSoftmaxSharesShortRows32(dst, x, y []float32, stats *Stats[float
 	}
 }
 
-func portableLogSoftmaxSharesColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableLogSoftmaxSharesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
 	for line := range lines {
 		v0 := float64(stats[0][line])
 		v1 := float64(stats[1][line])
@@ -877,7 +877,7 @@ func portableLogSoftmaxSharesColumns32(dst, x, y []float32, stats *Stats[float32
 	}
 }
 
-func portableLogSoftmaxSharesLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableLogSoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
 	for line := range lines {
 		v0 := stats[0][line]
 		v1 := stats[1][line]
@@ -923,7 +923,7 @@ func portableLogSoftmaxSharesLongRows64(dst, x, y []float64, stats *Stats[float6
 	}
 }
 
-func portableLogSoftmaxSharesShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableLogSoftmaxSharesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
 	for line := range lines {
 		v0 := stats[0][line]
 		v1 := stats[1][line]
@@ -969,7 +969,7 @@ func portableLogSoftmaxSharesShortRows64(dst, x, y []float64, stats *Stats[float
 	}
 }
 
-func portableLogSoftmaxSharesColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableLogSoftmaxSharesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
 	for line := range lines {
 		v0 := stats[0][line]
 		v1 := stats[1][line]
@@ -1015,7 +1015,7 @@ func portableLogSoftmaxSharesColumns64(dst, x, y []float64, stats *Stats[float64
 	}
 }
 
-func portableSumYLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableSumYLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
 	for line := range lines {
 		v0 := float64(0)
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -1027,7 +1027,7 @@ func portableSumYLongRows32(dst, x, y []float32, stats *Stats[float32], lines, l
 	}
 }
 
-func portableSumYShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableSumYShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
 	for line := range lines {
 		v0 := float64(0)
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -1039,7 +1039,7 @@ func portableSumYShortRows32(dst, x, y []float32, stats *Stats[float32], lines, 
 	}
 }
 
-func portableSumYColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableSumYColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
 	for line := range lines {
 		v0 := float64(0)
 		for i := line; i < length*stride; i += stride {
@@ -1051,7 +1051,7 @@ func portableSumYColumns32(dst, x, y []float32, stats *Stats[float32], lines, le
 	}
 }
 
-func portableSumYLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableSumYLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
 	for line := range lines {
 		v0 := float64(0)
 		v1 := float64(0)
@@ -1070,7 +1070,7 @@ func portableSumYLongRows64(dst, x, y []float64, stats *Stats[float64], lines, l
 	}
 }
 
-func portableSumYShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableSumYShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
 	for line := range lines {
 		v0 := float64(0)
 		v1 := float64(0)
@@ -1089,7 +1089,7 @@ func portableSumYShortRows64(dst, x, y []float64, stats *Stats[float64], lines, 
 	}
 }
 
-func portableSumYColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableSumYColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
 	for line := range lines {
 		v0 := float64(0)
 		v1 := float64(0)
@@ -1108,7 +1108,7 @@ func portableSumYColumns64(dst, x, y []float64, stats *Stats[float64], lines, le
 	}
 }
 
-func portableLogSoftmaxGradientLongRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableLogSoftmaxGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
 	for line := range lines {
 		v0 := float64(stats[1][line])
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -1133,7 +1133,7 @@ func portableLogSoftmaxGradientLongRows32(dst, x, y []float32, stats *Stats[floa
 	}
 }
 
-func portableLogSoftmaxGradientShortRows32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableLogSoftmaxGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
 	for line := range lines {
 		v0 := float64(stats[1][line])
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -1158,7 +1158,7 @@ func portableLogSoftmaxGradientShortRows32(dst, x, y []float32, stats *Stats[flo
 	}
 }
 
-func portableLogSoftmaxGradientColumns32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableLogSoftmaxGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
 	for line := range lines {
 		v0 := float64(stats[1][line])
 		for i := line; i < length*stride; i += stride {
@@ -1183,7 +1183,7 @@ func portableLogSoftmaxGradientColumns32(dst, x, y []float32, stats *Stats[float
 	}
 }
 
-func portableLogSoftmaxGradientLongRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableLogSoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
 	for line := range lines {
 		v0 := stats[1][line]
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -1216,7 +1216,7 @@ func portableLogSoftmaxGradientLongRows64(dst, x, y []float64, stats *Stats[floa
 	}
 }
 
-func portableLogSoftmaxGradientShortRows64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableLogSoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
 	for line := range lines {
 		v0 := stats[1][line]
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -1249,7 +1249,7 @@ func portableLogSoftmaxGradientShortRows64(dst, x, y []float64, stats *Stats[flo
 	}
 }
 
-func portableLogSoftmaxGradientColumns64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableLogSoftmaxGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
 	for line := range lines {
 		v0 := stats[1][line]
 		for i := line; i < length*stride; i += stride {

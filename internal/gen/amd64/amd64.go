@@ -108,8 +108,19 @@ var (
 	extremes   = map[ir.Op]string{ir.OpAtLeast: "VMAX", ir.OpAtMost: "VMIN"}
 	fused      = map[ir.Op]string{ir.OpMulAdd: "VFMADD", ir.OpNegMulAdd: "VFNMADD"}
 	predicates = map[ir.Op]string{ir.OpEqual: "$0", ir.OpLess: "$17", ir.OpLessEq: "$18"}
-	widen      = map[ir.Format]string{ir.Uint16: "VPMOVZXWD", ir.Float16: "VCVTPH2PS", ir.Float32: "VCVTPS2PD"}
 )
+
+// widen converts from a narrower format, under the mask k unless that is empty.
+func (m *machine) widen(from ir.Format, source, k string, dst int) {
+	mnemonic := map[ir.Format]string{ir.BFloat16: "VPMOVZXWD", ir.Float16: "VCVTPH2PS", ir.Float32: "VCVTPS2PD"}[from]
+	if k != "" {
+		mnemonic += ".Z"
+	}
+	m.Op(mnemonic, source, k, m.vec(dst))
+	if from == ir.BFloat16 {
+		m.Op("VPSLLD", "$16", m.vec(dst), m.vec(dst))
+	}
+}
 
 // toNearest is the rounding control of VCVTPS2PH.
 const toNearest = "$0"

@@ -1,15 +1,16 @@
 package amd64
 
 import (
+	"fmt"
+
 	"github.com/ogive-go/ogive/internal/gen/ir"
 	"github.com/ogive-go/ogive/internal/gen/vector"
 )
 
 // AVX2 needs FMA and F16C as well.
 var AVX2 = &vector.ISA{
-	Name: "AVX2", Arch: "amd64", Bytes: 32, Vectors: 16, Unroll: 4,
+	Name: "AVX2", Arch: "amd64", Bytes: 32, Vectors: 16, Unroll: 4, CanMask: true,
 	Target:     func(lane ir.Format) ir.Target { return ir.Target{Result: lane, Lane: lane, FMA: true} },
-	CanMask:    func(lane, format ir.Format) bool { return format == lane },
 	Overwrites: overwrites,
 	New:        func(w *vector.Listing, lane ir.Format) vector.Machine { return &avx2{machine{w, lane, 32}} },
 }
@@ -52,17 +53,17 @@ func (m *avx2) Emit(n ir.Node, dst int, args []int) {
 
 func (m *avx2) load(a vector.Access, dst int, args []int) {
 	switch d := m.vec(dst); {
+	case a.Format != m.lane && a.Mode == vector.Masked:
+		m.loadParts(a, dst)
+		m.widen(a.Format, m.half(dst), "", dst)
+	case a.Format != m.lane:
+		m.widen(a.Format, address(a), "", dst)
 	case a.Mode == vector.Masked:
 		m.Op(m.packed("VMASKMOV"), address(a), m.vec(args[0]), d)
-	case a.Format == m.lane && a.Mode == vector.Whole:
-		m.Op("VMOVUPS", address(a), d)
-	case a.Format == m.lane:
+	case a.Mode == vector.One:
 		m.Op(m.scalar("VBROADCAST"), address(a), d)
-	case a.Mode == vector.Whole:
-		m.Op(widen[a.Format], address(a), d)
 	default:
-		m.Op(map[int]string{2: "VPBROADCASTW", 4: "VBROADCASTSS"}[a.Format.Size()], address(a), m.half(dst))
-		m.Op(widen[a.Format], m.half(dst), d)
+		m.Op("VMOVUPS", address(a), d)
 	}
 }
 
@@ -73,22 +74,58 @@ func (m *avx2) store(a vector.Access, temporary int, args []int) {
 		value = temporary
 	}
 	switch {
+	case a.Format != m.lane && a.Mode == vector.Masked:
+		m.storeParts(a, value)
 	case a.Mode == vector.Masked:
 		m.Op(m.packed("VMASKMOV"), m.vec(value), m.vec(args[1]), address(a))
-	case a.Mode != vector.One:
-		m.Op(storing(a, "VMOVUPS"), sized(value, m.bytes*a.Format.Size()/m.lane.Size()), address(a))
-	case a.Format.Size() == 2:
-		m.Op("VPEXTRW", "$0", m.half(value), address(a))
+	case a.Mode == vector.One:
+		m.Op(m.scalar("VMOV"), m.half(value), address(a))
 	default:
-		m.Op([...]string{"VMOVSS", "VMOVSD"}[a.Format], m.half(value), address(a))
+		m.Op(storing(a, "VMOVUPS"), sized(value, m.bytes*a.Format.Size()/m.lane.Size()), address(a))
 	}
+}
+
+// Narrower formats have no masked moves. They go in parts of 8, 4 and 2 bytes, one for each bit of their count.
+var partSuffixes = map[int]string{2: "W", 4: "D", 8: "Q"}
+
+// loadParts works from the end, and shifts up what it has.
+func (m *avx2) loadParts(a vector.Access, dst int) {
+	x := m.half(dst)
+	m.Op("VPXOR", x, x, x)
+	m.Op("LEAQ", address(a), scratch)
+	m.Op("LEAQ", fmt.Sprintf("(%s)(%s*%d)", scratch, general(a.Count), a.Format.Size()), scratch)
+	for bytes := a.Format.Size(); bytes <= 8; bytes *= 2 {
+		m.skipUnlessPart(a, bytes)
+		m.Op("SUBQ", immediate(bytes), scratch)
+		m.Op("VPSLLDQ", immediate(bytes), x, x)
+		m.Op("VPINSR"+partSuffixes[bytes], "$0", "("+scratch+")", x, x)
+	}
+}
+
+// storeParts works from the start, and shifts down what is left.
+func (m *avx2) storeParts(a vector.Access, value int) {
+	x := m.half(value)
+	m.Op("LEAQ", address(a), scratch)
+	for bytes := 8; bytes >= a.Format.Size(); bytes /= 2 {
+		m.skipUnlessPart(a, bytes)
+		m.Op("VPEXTR"+partSuffixes[bytes], "$0", x, "("+scratch+")")
+		m.Op("VPSRLDQ", immediate(bytes), x, x)
+		m.Op("ADDQ", immediate(bytes), scratch)
+	}
+}
+
+// skipUnlessPart jumps over three instructions, unless a has a part of this size.
+func (m *avx2) skipUnlessPart(a vector.Access, bytes int) {
+	m.Op("TESTQ", immediate(bytes/a.Format.Size()), general(a.Count))
+	m.Op("JEQ", "4(PC)")
 }
 
 // narrow packs the lanes of src into the low half of dst.
 func (m *avx2) narrow(to ir.Format, dst, src int) {
 	switch to {
-	case ir.Uint16:
-		m.Op("VPACKUSDW", m.vec(src), m.vec(src), m.vec(dst))
+	case ir.BFloat16:
+		const upperHalves, nextUpperHalves = 0x07060302, 0x0f0e0b0a
+		m.Op("VPSHUFB", pooled(m.Pool.Integers(upperHalves, nextUpperHalves, 0, 0, upperHalves, nextUpperHalves, 0, 0)), m.vec(src), m.vec(dst))
 		m.Op("VPERMQ", "$8", m.vec(dst), m.vec(dst))
 	case ir.Float16:
 		m.Op("VCVTPS2PH", toNearest, m.vec(src), m.half(dst))

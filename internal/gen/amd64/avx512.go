@@ -9,11 +9,10 @@ import (
 
 // AVX512 needs the F, DQ, BW and VL subsets, and BMI2.
 var AVX512 = &vector.ISA{
-	Name: "AVX512", Arch: "amd64", Bytes: 64, Vectors: 32, Masks: 7, Unroll: 8, Stagger: true, Fuse: true,
+	Name: "AVX512", Arch: "amd64", Bytes: 64, Vectors: 32, Masks: 7, Unroll: 8, CanMask: true, Stagger: true, Fuse: true,
 	Target: func(lane ir.Format) ir.Target {
 		return ir.Target{Result: lane, Lane: lane, FMA: true, Scale: true, Lookup: 2 * 64 / lane.Size()}
 	},
-	CanMask:    func(_, _ ir.Format) bool { return true },
 	Overwrites: overwrites,
 	New:        func(w *vector.Listing, lane ir.Format) vector.Machine { return &avx512{machine{w, lane, 64}} },
 }
@@ -69,14 +68,15 @@ func (m *avx512) Emit(n ir.Node, dst int, args []int) {
 
 func (m *avx512) load(a vector.Access, dst int, args []int) {
 	mnemonic, k := m.packed("VMOVU"), ""
-	if a.Format != m.lane {
-		mnemonic = widen[a.Format]
-	}
 	switch a.Mode {
 	case vector.One:
 		mnemonic = m.scalar("VBROADCAST")
 	case vector.Masked:
 		mnemonic, k = mnemonic+".Z", mask(args[0])
+	}
+	if a.Format != m.lane {
+		m.widen(a.Format, address(a), k, dst)
+		return
 	}
 	m.Op(mnemonic, address(a), k, m.vec(dst))
 }
@@ -95,8 +95,9 @@ func (m *avx512) store(a vector.Access, temporary int, args []int) {
 		// The forms that convert into memory are slower.
 		narrow, move := m.half(temporary), "VMOVDQU16"
 		switch a.Format {
-		case ir.Uint16:
-			m.Op("VPMOVDW", value, narrow)
+		case ir.BFloat16:
+			m.Op("VPSRLD", "$16", value, m.vec(temporary))
+			m.Op("VPMOVDW", m.vec(temporary), narrow)
 		case ir.Float16:
 			m.Op("VCVTPS2PH", toNearest, value, narrow)
 		default:

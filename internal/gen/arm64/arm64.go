@@ -15,8 +15,7 @@ import (
 // NEON needs nothing beyond ARMv8.0.
 var NEON = &vector.ISA{
 	Name: "NEON", Arch: "arm64", Bytes: 16, Vectors: 32, Unroll: 4,
-	Target:  func(lane ir.Format) ir.Target { return ir.Target{Result: lane, Lane: lane, FMA: true} },
-	CanMask: func(_, _ ir.Format) bool { return false },
+	Target: func(lane ir.Format) ir.Target { return ir.Target{Result: lane, Lane: lane, FMA: true} },
 	Overwrites: func(op ir.Op) []int {
 		if op == ir.OpMulAdd || op == ir.OpNegMulAdd {
 			return []int{2}

@@ -45,14 +45,14 @@ var (
 
 	// The names of conversions are formats for their two registers.
 	widen = map[ir.Format]instruction{
-		ir.Uint16:  {name: "uxtl v%d.4s, v%d.4h", opcode: 0x2f10a400},
-		ir.Float16: {name: "fcvtl v%d.4s, v%d.4h", opcode: 0x0e217800},
-		ir.Float32: {name: "fcvtl v%d.2d, v%d.2s", opcode: 0x0e617800},
+		ir.BFloat16: {name: "shll v%d.4s, v%d.4h, #16", opcode: 0x2e613800},
+		ir.Float16:  {name: "fcvtl v%d.4s, v%d.4h", opcode: 0x0e217800},
+		ir.Float32:  {name: "fcvtl v%d.2d, v%d.2s", opcode: 0x0e617800},
 	}
 	narrow = map[ir.Format]instruction{
-		ir.Uint16:  {name: "xtn v%d.4h, v%d.4s", opcode: 0x0e612800},
-		ir.Float16: {name: "fcvtn v%d.4h, v%d.4s", opcode: 0x0e216800},
-		ir.Float32: {name: "fcvtn v%d.2s, v%d.2d", opcode: 0x0e616800},
+		ir.BFloat16: {name: "shrn v%d.4h, v%d.4s, #16", opcode: 0x0f108400},
+		ir.Float16:  {name: "fcvtn v%d.4h, v%d.4s", opcode: 0x0e216800},
+		ir.Float32:  {name: "fcvtn v%d.2s, v%d.2d", opcode: 0x0e616800},
 	}
 )
 

@@ -13,11 +13,14 @@ const (
 	Float32 Format = iota
 	Float64
 	Float16
-	Uint16 // the low bits of a 32-bit lane
+	BFloat16 // the upper half of a 32-bit lane: a store cuts off the rest
 )
 
 // Size returns the format's size in bytes.
 func (f Format) Size() int { return [...]int{4, 8, 2, 2}[f] }
+
+// Lane returns the format in which f is computed.
+func (f Format) Lane() Format { return [...]Format{Float32, Float64, Float32, Float32}[f] }
 
 // GoType returns the Go type that holds the format.
 func (f Format) GoType() string { return [...]string{"float32", "float64", "uint16", "uint16"}[f] }

@@ -58,8 +58,8 @@ func (w *writer) read(from ir.Format, roots ...ir.Expr) {
 		}
 		element := name + "[i]"
 		switch from {
-		case ir.Uint16:
-			w.define(ir.Input(i), value{"uint32(" + element + ")", true})
+		case ir.BFloat16:
+			w.define(ir.Input(i), value{"uint32(" + element + ") << 16", true})
 		case ir.Float16:
 			w.define(ir.Input(i), value{text: "WidenFloat16(" + element + ")"})
 		default:
@@ -73,8 +73,8 @@ func (w *writer) conversionBody(k spec.Conversion) {
 	w.line("x = x[:len(dst)]\nfor i := range dst {")
 	w.read(k.From, k.Output)
 	switch k.To {
-	case ir.Uint16:
-		w.line("dst[i] = uint16(%s)\n}", w.bits(k.Output))
+	case ir.BFloat16:
+		w.line("dst[i] = uint16(%s >> 16)\n}", w.bits(k.Output))
 	case ir.Float16:
 		w.line("dst[i] = narrowFloat16(%s)\n}", w.number(k.Output))
 	default:

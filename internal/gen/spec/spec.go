@@ -22,17 +22,15 @@ type Map struct {
 	TimesY bool
 }
 
-func (k Map) GoType() string { return "MapFunc[" + k.Format.GoType() + "]" }
+func (k Map) GoType() string { return "MapFunc" + typeArguments(k.Format) }
 
 func (k Map) Signature() string {
-	return "dst, x, y []" + k.Format.GoType() + ", p, q " + k.Format.GoType()
+	return "dst, x, y []" + k.Format.GoType() + ", p, q " + k.Format.Lane().GoType()
 }
 
-// A Float16Map is a float32 Map on Float16 data, with the conversions fused in.
-type Float16Map struct{ Value ir.Expr }
-
-func (Float16Map) GoType() string    { return "Float16Func" }
-func (Float16Map) Signature() string { return "dst, x, y []uint16, p, q float32" }
+func typeArguments(stored ir.Format) string {
+	return "[" + stored.GoType() + ", " + stored.Lane().GoType() + "]"
+}
 
 // A Conversion changes the format of each element.
 type Conversion struct{ formula.Conversion }
@@ -67,11 +65,10 @@ var LayoutNames = [...]string{"LongRows", "ShortRows", "Columns"}
 // LinesPerCall is the most lines in one call: the length of each array of statistics.
 const LinesPerCall = 256
 
-func (k Lines) GoType() string { return "PassFunc[" + k.Format.GoType() + "]" }
+func (k Lines) GoType() string { return "PassFunc" + typeArguments(k.Format) }
 
 func (k Lines) Signature() string {
-	t := k.Format.GoType()
-	return "dst, x, y []" + t + ", stats *Stats[" + t + "], lines, length, stride int"
+	return "dst, x, y []" + k.Format.GoType() + ", stats *Stats[" + k.Format.Lane().GoType() + "], lines, length, stride int"
 }
 
 // Roots lists the terms of the reductions, then the output if there is one.

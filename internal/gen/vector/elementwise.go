@@ -1,6 +1,7 @@
 package vector
 
 import (
+	"github.com/ogive-go/ogive/internal/formula"
 	"github.com/ogive-go/ogive/internal/gen/ir"
 	"github.com/ogive-go/ogive/internal/gen/spec"
 )
@@ -13,11 +14,8 @@ func Kernel(isa *ISA, pool *Pool, name string, k spec.Kernel) string {
 		if k.TimesY {
 			value = ir.Mul(value, ir.Input(1))
 		}
-		s := new(Signature).Slices("dst", "x", "y").Floats(k.Format, spec.ParamNames[:]...)
-		return elementwise(isa, pool, name, s, value, k.Format, k.Format, k.Format)
-	case spec.Float16Map:
-		s := new(Signature).Slices("dst", "x", "y").Floats(ir.Float32, spec.ParamNames[:]...)
-		return elementwise(isa, pool, name, s, k.Value, ir.Float16, ir.Float32, ir.Float16)
+		s := new(Signature).Slices("dst", "x", "y").Floats(k.Format.Lane(), spec.ParamNames[:]...)
+		return elementwise(isa, pool, name, s, value, k.Format, k.Format.Lane(), k.Format)
 	case spec.Conversion:
 		return elementwise(isa, pool, name, new(Signature).Slices("dst", "x"), k.Output, k.From, k.Lane, k.To)
 	case spec.Tile:
@@ -51,29 +49,36 @@ func elementwise(isa *ISA, pool *Pool, name string, s *Signature, value ir.Expr,
 	if isLight(value) || lookups > 4 {
 		limit = min(limit, 4)
 	}
+	// Unrolled steps take bfloat16 numbers in pairs, which need not move between lanes.
+	values, pairs := []ir.Expr{value}, from == ir.BFloat16 && to == from
+	if pairs {
+		values = []ir.Expr{formula.ForBFloat16(value), formula.OnPairs(value)}
+		limit = min(limit, 4)
+	}
 	return Assemble(isa, pool, name, lane, s, limit, func(f *Function, unroll int) {
 		count := f.Word("dst_len")
 		st := f.openStreams(from, to, true, value)
-		value := f.hoist(func(i int) ir.Expr {
+		values := f.hoist(func(i int) ir.Expr {
 			return ir.Make(ir.Node{Op: OpArgument, Ref: f.Argument(spec.ParamNames[i])})
-		}, value)[0]
+		}, values...)
 
 		body := func(s step) {
 			var stores []ir.Expr
-			for k := range s.vectors {
-				at := place{elements: k * f.Lanes, step: s}
+			vectors := min(len(values), s.vectors) // that go to each strand
+			for k := 0; k < s.vectors; k += vectors {
+				at := place{elements: k * f.Lanes, step: s, pairs: vectors == 2}
 				if s.streamed {
 					st.prefetch(f, at, streamAhead, false)
 				}
-				stores = append(stores, st.store(at, st.read(at, value)))
+				stores = append(stores, st.store(at, st.read(at, values[vectors-1])))
 			}
 			f.Block(stores)
 			st.advance(f, s.elements)
 		}
 		if !isHeavy(value) {
-			f.stream(count, st.dst, min(unroll, 4), body)
+			f.stream(count, st.dst, min(unroll*len(values), 4), body)
 		}
-		f.along(count, unroll, isa.CanMask(lane, from) && isa.CanMask(lane, to), body)
+		f.along(count, unroll*len(values), body)
 	})
 }
 

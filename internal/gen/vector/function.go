@@ -128,10 +128,10 @@ func (f *Function) Word(name string) Reg {
 	return r
 }
 
-// loadStride loads an argument that counts lanes, and turns it into bytes.
-func (f *Function) loadStride(r Reg, name string) {
+// loadStride loads an argument that counts elements, and turns it into bytes.
+func (f *Function) loadStride(r Reg, name string, element ir.Format) {
 	f.LoadArgument(r, f.Argument(name))
-	f.ShiftLeft(r, log2(f.Lane.Size()))
+	f.ShiftLeft(r, log2(element.Size()))
 }
 
 func log2(powerOf2 int) int { return bits.TrailingZeros(uint(powerOf2)) }

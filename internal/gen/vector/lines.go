@@ -21,6 +21,7 @@ type lineWriter struct {
 	*Function
 	kernel               spec.Lines
 	roots                []ir.Expr
+	light                bool
 	start, cursor        streams // at the start of the current lines, and along them
 	stats, count, stride Reg
 }
@@ -36,16 +37,19 @@ type line struct {
 func lines(isa *ISA, pool *Pool, name string, k spec.Lines) string {
 	roots := k.Roots()
 	for i := range roots {
-		roots[i] = ir.Lower(roots[i], isa.Target(k.Format))
+		roots[i] = ir.Lower(roots[i], isa.Target(k.Format.Lane()))
 	}
-	limit := groupLimit
-	if k.Layout == spec.LongRows && !isLight(roots...) {
+	limit, light := groupLimit, isLight(roots...)
+	if k.Layout == spec.LongRows && !light {
 		limit = isa.Unroll
 	}
+	if last := len(roots) - 1; k.Format == ir.BFloat16 && k.Output.Exists() {
+		roots[last] = formula.ForBFloat16(roots[last])
+	}
 	s := new(Signature).Slices("dst", "x", "y").Words("stats", "lines", "length", "stride")
-	return Assemble(isa, pool, name, k.Format, s, limit, func(f *Function, unroll int) {
-		w := &lineWriter{Function: f, kernel: k, roots: roots, stats: f.Word("stats"), count: f.NewReg(), stride: f.NewReg()}
-		f.loadStride(w.stride, "stride")
+	return Assemble(isa, pool, name, k.Format.Lane(), s, limit, func(f *Function, unroll int) {
+		w := &lineWriter{Function: f, kernel: k, roots: roots, light: light, stats: f.Word("stats"), count: f.NewReg(), stride: f.NewReg()}
+		f.loadStride(w.stride, "stride", k.Format)
 		w.start = f.openStreams(k.Format, k.Format, k.Output.Exists(), roots...)
 		w.cursor = w.start
 		for _, r := range w.cursor.pointers() {
@@ -65,7 +69,7 @@ func lines(isa *ISA, pool *Pool, name string, k spec.Lines) string {
 // rows works on several rows at a time, or on several vectors of one.
 func (w *lineWriter) rows(lines Reg, together, unroll int) {
 	ahead := rowsAhead
-	if isLight(w.roots...) {
+	if w.light {
 		ahead = 0
 	}
 	multiples := []Reg{0, w.stride}
@@ -82,7 +86,7 @@ func (w *lineWriter) rows(lines Reg, together, unroll int) {
 		}
 		w.Loop(lines, size, size, func() {
 			w.group(group, func() {
-				w.along(w.count, unroll, w.ISA.CanMask(w.Lane, w.Lane), func(s step) {
+				w.along(w.count, unroll, func(s step) {
 					w.visit(group, s, ahead)
 					w.cursor.advance(w.Function, s.elements)
 				})
@@ -97,7 +101,7 @@ func (w *lineWriter) rows(lines Reg, together, unroll int) {
 }
 
 func (w *lineWriter) columns(lines Reg, unroll int) {
-	w.along(lines, unroll, w.ISA.CanMask(w.Lane, w.Lane), func(s step) {
+	w.along(lines, unroll, func(s step) {
 		group := make([]line, s.vectors)
 		for i := range group {
 			at := place{step: s, elements: i * w.Lanes}

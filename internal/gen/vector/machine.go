@@ -42,6 +42,7 @@ type Access struct {
 	Offset      int
 	Format      ir.Format
 	Mode        Mode
+	Count       Reg // of the lanes of a Masked one
 }
 
 // An Argument is a word of a function's frame.
@@ -57,11 +58,10 @@ type ISA struct {
 	Vectors    int  // count of vector registers
 	Masks      int  // count of mask registers; without any, masks are vectors
 	Unroll     int  // the most vectors to interleave
+	CanMask    bool // it has Masked accesses
 	Stagger    bool // interleaved vectors start one after another, which takes more registers
-	Fuse       bool // it is fast enough for a second pass over the L1 cache to matter, so it gets the fused forms
+	Fuse       bool // it is fast enough for a second pass over the L1 cache to matter, so that even heavy kernels get fused forms
 	Target     func(lane ir.Format) ir.Target
-	// CanMask reports whether Masked accesses of the format exist.
-	CanMask func(lane, format ir.Format) bool
 	// Overwrites lists the operands whose register op's result may take, best first.
 	Overwrites func(op ir.Op) []int
 	// New returns a Machine that writes one function.

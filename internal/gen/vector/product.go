@@ -121,7 +121,7 @@ func (w *tileWriter) pointAtStrip(r Reg, name string, size int) {
 
 // pointAtRows makes the other rows follow the first, by the named matrix's stride.
 func (w *tileWriter) pointAtRows(name string) {
-	w.loadStride(w.temp, name+"Stride")
+	w.loadStride(w.temp, name+"Stride", ir.Float32)
 	for i, row := range w.rows[1:] {
 		w.Move(row, w.rows[i])
 		w.Add(row, w.temp)

@@ -17,7 +17,7 @@ type step struct {
 // along covers count elements: unrolled, then by single vectors, then by a masked
 // one or by single elements. Every step does the same arithmetic, so a result
 // does not depend on its position.
-func (f *Function) along(count Reg, unroll int, canMask bool, body func(step)) {
+func (f *Function) along(count Reg, unroll int, body func(step)) {
 	loop := func(need int, s step) { f.Loop(count, need, s.elements, func() { body(s) }) }
 	if unroll > 1 {
 		loop(unroll*f.Lanes, step{vectors: unroll, elements: unroll * f.Lanes})
@@ -25,7 +25,7 @@ func (f *Function) along(count Reg, unroll int, canMask bool, body func(step)) {
 	loop(f.Lanes, step{vectors: 1, elements: f.Lanes})
 
 	partial := step{vectors: 1, elements: 1, mode: One, active: ir.Make(ir.Node{Op: OpActive, N: int(count)})}
-	if canMask {
+	if f.ISA.CanMask {
 		partial.elements, partial.mode = f.Lanes, Masked
 	}
 	loop(1, partial)
@@ -43,6 +43,7 @@ type place struct {
 	step
 	elements int
 	index    Reg
+	pairs    bool // each lane takes two 16-bit elements
 }
 
 func (f *Function) openStreams(from, to ir.Format, writes bool, roots ...ir.Expr) streams {
@@ -70,7 +71,14 @@ func (s *streams) pointers() []*Reg {
 }
 
 func (at place) access(base Reg, format ir.Format) Access {
-	return Access{Base: base, Index: at.index, Offset: at.elements * format.Size(), Format: format, Mode: at.mode}
+	a := Access{Base: base, Index: at.index, Offset: at.elements * format.Size(), Format: format, Mode: at.mode}
+	if at.mode == Masked {
+		a.Count = Reg(at.active.Node().N)
+	}
+	if at.pairs {
+		a.Format = ir.Float32
+	}
+	return a
 }
 
 // read returns e with its inputs loaded from a place.

@@ -8,8 +8,8 @@ func transposition(isa *ISA, pool *Pool, name string) string {
 	return Assemble(isa, pool, name, ir.Float32, s, 1, func(f *Function, _ int) {
 		dstBand, xBand, rows := f.Word("dst_base"), f.Word("x_base"), f.Word("rows")
 		dstStride, xStride, dst, x, row, columns := f.NewReg(), f.NewReg(), f.NewReg(), f.NewReg(), f.NewReg(), f.NewReg()
-		f.loadStride(dstStride, "dstStride")
-		f.loadStride(xStride, "xStride")
+		f.loadStride(dstStride, "dstStride", ir.Float32)
+		f.loadStride(xStride, "xStride", ir.Float32)
 		square := f.variables(f.Lanes)
 
 		f.Loop(rows, f.Lanes, f.Lanes, func() {
