@@ -23,17 +23,18 @@ func ForBFloat16(value Expr) Expr {
 	return roundToUpperHalf(value)
 }
 
-// OnPairs is ForBFloat16 for lanes that each hold two numbers.
+// OnPairs is ForBFloat16 for lanes that each hold two numbers, which it rounds together.
 func OnPairs(value Expr) Expr {
+	picked, exact := asChoice(value)
 	x, y := Unpair(Input(0)), Unpair(Input(1))
-	half := func(i int) Expr {
-		return Substitute(ForBFloat16(value), map[Expr]Expr{Input(0): x[i], Input(1): y[i]})
+	half := func(i int) Expr { return Substitute(picked, map[Expr]Expr{Input(0): x[i], Input(1): y[i]}) }
+	kept, dropped := Apply(OpHighHalves, half(0), half(1)), Apply(OpLowHalves, half(0), half(1))
+	if exact {
+		return kept
 	}
-	high := half(1)
-	if _, ok := asChoice(value); !ok {
-		high = upperHalf(high)
-	}
-	return Or(ShiftRight(half(0), 16), high)
+	// Half a unit or more is carried. Taking 1 off beside an even number breaks the tie.
+	even := Apply(OpAndNot, kept, Pattern(0x10001))
+	return IntAdd(kept, Apply(OpHalvesTop, Apply(OpHalvesSub, dropped, even)))
 }
 
 // asChoice reports whether e only chooses among inputs, parameters, 0 and 1, as relu does.

@@ -19,17 +19,17 @@ TEXT ·avx2FromBFloat16(SB), NOSPLIT, $0-48
 	JLT done2
 loop2:
 	PREFETCHT0 4096(CX)
-	VPMOVZXWD 0(CX), Y0
-	VPSLLD $16, Y0, Y0
+	VBROADCASTI128 0(CX), Y0
+	VPSHUFB pool<>+0(SB), Y0, Y0
 	VMOVNTPS Y0, 0(BX)
-	VPMOVZXWD 16(CX), Y0
-	VPSLLD $16, Y0, Y0
+	VBROADCASTI128 16(CX), Y0
+	VPSHUFB pool<>+0(SB), Y0, Y0
 	VMOVNTPS Y0, 32(BX)
-	VPMOVZXWD 32(CX), Y0
-	VPSLLD $16, Y0, Y0
+	VBROADCASTI128 32(CX), Y0
+	VPSHUFB pool<>+0(SB), Y0, Y0
 	VMOVNTPS Y0, 64(BX)
-	VPMOVZXWD 48(CX), Y0
-	VPSLLD $16, Y0, Y0
+	VBROADCASTI128 48(CX), Y0
+	VPSHUFB pool<>+0(SB), Y0, Y0
 	VMOVNTPS Y0, 96(BX)
 	ADDQ $128, BX
 	ADDQ $64, CX
@@ -42,17 +42,17 @@ skip1:
 	CMPQ AX, $32
 	JLT done3
 loop3:
-	VPMOVZXWD 0(CX), Y0
-	VPSLLD $16, Y0, Y0
+	VBROADCASTI128 0(CX), Y0
+	VPSHUFB pool<>+0(SB), Y0, Y0
 	VMOVUPS Y0, 0(BX)
-	VPMOVZXWD 16(CX), Y0
-	VPSLLD $16, Y0, Y0
+	VBROADCASTI128 16(CX), Y0
+	VPSHUFB pool<>+0(SB), Y0, Y0
 	VMOVUPS Y0, 32(BX)
-	VPMOVZXWD 32(CX), Y0
-	VPSLLD $16, Y0, Y0
+	VBROADCASTI128 32(CX), Y0
+	VPSHUFB pool<>+0(SB), Y0, Y0
 	VMOVUPS Y0, 64(BX)
-	VPMOVZXWD 48(CX), Y0
-	VPSLLD $16, Y0, Y0
+	VBROADCASTI128 48(CX), Y0
+	VPSHUFB pool<>+0(SB), Y0, Y0
 	VMOVUPS Y0, 96(BX)
 	ADDQ $128, BX
 	ADDQ $64, CX
@@ -63,8 +63,8 @@ done3:
 	CMPQ AX, $8
 	JLT done4
 loop4:
-	VPMOVZXWD 0(CX), Y0
-	VPSLLD $16, Y0, Y0
+	VBROADCASTI128 0(CX), Y0
+	VPSHUFB pool<>+0(SB), Y0, Y0
 	VMOVUPS Y0, 0(BX)
 	ADDQ $32, BX
 	ADDQ $16, CX
@@ -77,7 +77,7 @@ done4:
 loop5:
 	VMOVQ AX, X0
 	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+0(SB), Y0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
 	VPXOR X1, X1, X1
 	LEAQ 0(CX), R14
 	LEAQ (R14)(AX*2), R14
@@ -96,8 +96,8 @@ loop5:
 	SUBQ $8, R14
 	VPSLLDQ $8, X1, X1
 	VPINSRQ $0, (R14), X1, X1
-	VPMOVZXWD X1, Y1
-	VPSLLD $16, Y1, Y1
+	VINSERTI128 $1, X1, Y1, Y1
+	VPSHUFB pool<>+0(SB), Y1, Y1
 	VMASKMOVPS Y1, Y0, 0(BX)
 	ADDQ $32, BX
 	ADDQ $16, CX
@@ -108,9 +108,9 @@ done5:
 
 // func avx2ToBFloat16(dst []uint16, x []float32)
 TEXT ·avx2ToBFloat16(SB), NOSPLIT, $0-48
-	VBROADCASTSS pool<>+32(SB), Y15
-	VBROADCASTSS pool<>+36(SB), Y14
-	VBROADCASTSS pool<>+40(SB), Y13
+	VBROADCASTSS pool<>+64(SB), Y15
+	VBROADCASTSS pool<>+68(SB), Y14
+	VBROADCASTSS pool<>+72(SB), Y13
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
@@ -157,16 +157,16 @@ loop2:
 	VBLENDVPS Y2, Y3, Y9, Y2
 	VBLENDVPS Y4, Y5, Y10, Y4
 	VBLENDVPS Y6, Y7, Y11, Y6
-	VPSHUFB pool<>+64(SB), Y0, Y0
+	VPSHUFB pool<>+96(SB), Y0, Y0
 	VPERMQ $8, Y0, Y0
 	VMOVNTPS X0, 0(BX)
-	VPSHUFB pool<>+64(SB), Y2, Y2
+	VPSHUFB pool<>+96(SB), Y2, Y2
 	VPERMQ $8, Y2, Y2
 	VMOVNTPS X2, 16(BX)
-	VPSHUFB pool<>+64(SB), Y4, Y4
+	VPSHUFB pool<>+96(SB), Y4, Y4
 	VPERMQ $8, Y4, Y4
 	VMOVNTPS X4, 32(BX)
-	VPSHUFB pool<>+64(SB), Y6, Y6
+	VPSHUFB pool<>+96(SB), Y6, Y6
 	VPERMQ $8, Y6, Y6
 	VMOVNTPS X6, 48(BX)
 	ADDQ $64, BX
@@ -212,16 +212,16 @@ loop3:
 	VBLENDVPS Y2, Y3, Y9, Y2
 	VBLENDVPS Y4, Y5, Y10, Y4
 	VBLENDVPS Y6, Y7, Y11, Y6
-	VPSHUFB pool<>+64(SB), Y0, Y0
+	VPSHUFB pool<>+96(SB), Y0, Y0
 	VPERMQ $8, Y0, Y0
 	VMOVUPS X0, 0(BX)
-	VPSHUFB pool<>+64(SB), Y2, Y2
+	VPSHUFB pool<>+96(SB), Y2, Y2
 	VPERMQ $8, Y2, Y2
 	VMOVUPS X2, 16(BX)
-	VPSHUFB pool<>+64(SB), Y4, Y4
+	VPSHUFB pool<>+96(SB), Y4, Y4
 	VPERMQ $8, Y4, Y4
 	VMOVUPS X4, 32(BX)
-	VPSHUFB pool<>+64(SB), Y6, Y6
+	VPSHUFB pool<>+96(SB), Y6, Y6
 	VPERMQ $8, Y6, Y6
 	VMOVUPS X6, 48(BX)
 	ADDQ $64, BX
@@ -241,7 +241,7 @@ loop4:
 	VORPS Y13, Y0, Y2
 	VCMPPS $0, Y0, Y0, Y0
 	VBLENDVPS Y0, Y1, Y2, Y0
-	VPSHUFB pool<>+64(SB), Y0, Y0
+	VPSHUFB pool<>+96(SB), Y0, Y0
 	VPERMQ $8, Y0, Y0
 	VMOVUPS X0, 0(BX)
 	ADDQ $16, BX
@@ -255,7 +255,7 @@ done4:
 loop5:
 	VMOVQ AX, X0
 	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+0(SB), Y0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
 	VMASKMOVPS 0(CX), Y0, Y1
 	VPADDD Y15, Y1, Y2
 	VPSRLD $16, Y1, Y3
@@ -264,7 +264,7 @@ loop5:
 	VORPS Y13, Y1, Y3
 	VCMPPS $0, Y1, Y1, Y1
 	VBLENDVPS Y1, Y2, Y3, Y1
-	VPSHUFB pool<>+64(SB), Y1, Y1
+	VPSHUFB pool<>+96(SB), Y1, Y1
 	VPERMQ $8, Y1, Y1
 	LEAQ 0(BX), R14
 	TESTQ $4, AX
@@ -363,7 +363,7 @@ done4:
 loop5:
 	VMOVQ AX, X0
 	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+0(SB), Y0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
 	VMASKMOVPS 0(CX), Y0, Y1
 	VPSLLD $16, Y1, Y1
 	VMASKMOVPS Y1, Y0, 0(BX)
@@ -376,7 +376,7 @@ done5:
 
 // func avx2HighOfPair(dst []float32, x []float32)
 TEXT ·avx2HighOfPair(SB), NOSPLIT, $0-48
-	VBROADCASTSS pool<>+96(SB), Y15
+	VBROADCASTSS pool<>+128(SB), Y15
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
@@ -449,7 +449,7 @@ done4:
 loop5:
 	VMOVQ AX, X0
 	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+0(SB), Y0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
 	VMASKMOVPS 0(CX), Y0, Y1
 	VANDPS Y15, Y1, Y1
 	VMASKMOVPS Y1, Y0, 0(BX)
@@ -524,7 +524,7 @@ done4:
 loop5:
 	VMOVQ AX, X0
 	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+0(SB), Y0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
 	VPXOR X1, X1, X1
 	LEAQ 0(CX), R14
 	LEAQ (R14)(AX*2), R14
@@ -626,7 +626,7 @@ done4:
 loop5:
 	VMOVQ AX, X0
 	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+0(SB), Y0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
 	VMASKMOVPS 0(CX), Y0, Y1
 	VCVTPS2PH $0, Y1, X1
 	LEAQ 0(BX), R14
@@ -716,7 +716,7 @@ done4:
 loop5:
 	VMOVQ AX, X0
 	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+128(SB), Y0, Y0
+	VPCMPGTD pool<>+160(SB), Y0, Y0
 	VPXOR X1, X1, X1
 	LEAQ 0(CX), R14
 	LEAQ (R14)(AX*4), R14
@@ -813,7 +813,7 @@ done4:
 loop5:
 	VMOVQ AX, X0
 	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+128(SB), Y0, Y0
+	VPCMPGTD pool<>+160(SB), Y0, Y0
 	VMASKMOVPD 0(CX), Y0, Y1
 	VCVTPD2PSY Y1, X1
 	LEAQ 0(BX), R14
@@ -836,8 +836,8 @@ done5:
 
 // func avx2FromFloat64Odd(dst []float32, x []float64)
 TEXT ·avx2FromFloat64Odd(SB), NOSPLIT, $0-48
-	VBROADCASTSD pool<>+160(SB), Y15
-	VBROADCASTSD pool<>+168(SB), Y14
+	VBROADCASTSD pool<>+192(SB), Y15
+	VBROADCASTSD pool<>+200(SB), Y14
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
@@ -946,7 +946,7 @@ done4:
 loop5:
 	VMOVQ AX, X0
 	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+128(SB), Y0, Y0
+	VPCMPGTD pool<>+160(SB), Y0, Y0
 	VMASKMOVPD 0(CX), Y0, Y1
 	VANDPD Y15, Y1, Y2
 	VPADDQ Y15, Y2, Y2
@@ -971,34 +971,42 @@ done5:
 	VZEROUPPER
 	RET
 
-DATA pool<>+0(SB)/4, $0
-DATA pool<>+4(SB)/4, $1
-DATA pool<>+8(SB)/4, $2
-DATA pool<>+12(SB)/4, $3
-DATA pool<>+16(SB)/4, $4
-DATA pool<>+20(SB)/4, $5
-DATA pool<>+24(SB)/4, $6
-DATA pool<>+28(SB)/4, $7
-DATA pool<>+32(SB)/4, $0x7fff
-DATA pool<>+36(SB)/4, $0x1
-DATA pool<>+40(SB)/4, $0x400000
-DATA pool<>+64(SB)/4, $117834498
-DATA pool<>+68(SB)/4, $252578570
-DATA pool<>+72(SB)/4, $0
-DATA pool<>+76(SB)/4, $0
-DATA pool<>+80(SB)/4, $117834498
-DATA pool<>+84(SB)/4, $252578570
-DATA pool<>+88(SB)/4, $0
-DATA pool<>+92(SB)/4, $0
-DATA pool<>+96(SB)/4, $0xffff0000
-DATA pool<>+128(SB)/4, $0
-DATA pool<>+132(SB)/4, $0
-DATA pool<>+136(SB)/4, $1
-DATA pool<>+140(SB)/4, $1
-DATA pool<>+144(SB)/4, $2
-DATA pool<>+148(SB)/4, $2
-DATA pool<>+152(SB)/4, $3
-DATA pool<>+156(SB)/4, $3
-DATA pool<>+160(SB)/8, $0xffffffffff
-DATA pool<>+168(SB)/8, $0xffffff0000000000
-GLOBL pool<>(SB), RODATA|NOPTR, $176
+DATA pool<>+0(SB)/4, $16842750
+DATA pool<>+4(SB)/4, $50528254
+DATA pool<>+8(SB)/4, $84213758
+DATA pool<>+12(SB)/4, $117899262
+DATA pool<>+16(SB)/4, $151584766
+DATA pool<>+20(SB)/4, $185270270
+DATA pool<>+24(SB)/4, $218955774
+DATA pool<>+28(SB)/4, $252641278
+DATA pool<>+32(SB)/4, $0
+DATA pool<>+36(SB)/4, $1
+DATA pool<>+40(SB)/4, $2
+DATA pool<>+44(SB)/4, $3
+DATA pool<>+48(SB)/4, $4
+DATA pool<>+52(SB)/4, $5
+DATA pool<>+56(SB)/4, $6
+DATA pool<>+60(SB)/4, $7
+DATA pool<>+64(SB)/4, $0x7fff
+DATA pool<>+68(SB)/4, $0x1
+DATA pool<>+72(SB)/4, $0x400000
+DATA pool<>+96(SB)/4, $117834498
+DATA pool<>+100(SB)/4, $252578570
+DATA pool<>+104(SB)/4, $4294901758
+DATA pool<>+108(SB)/4, $4294901758
+DATA pool<>+112(SB)/4, $117834498
+DATA pool<>+116(SB)/4, $252578570
+DATA pool<>+120(SB)/4, $4294901758
+DATA pool<>+124(SB)/4, $4294901758
+DATA pool<>+128(SB)/4, $0xffff0000
+DATA pool<>+160(SB)/4, $0
+DATA pool<>+164(SB)/4, $0
+DATA pool<>+168(SB)/4, $1
+DATA pool<>+172(SB)/4, $1
+DATA pool<>+176(SB)/4, $2
+DATA pool<>+180(SB)/4, $2
+DATA pool<>+184(SB)/4, $3
+DATA pool<>+188(SB)/4, $3
+DATA pool<>+192(SB)/8, $0xffffffffff
+DATA pool<>+200(SB)/8, $0xffffff0000000000
+GLOBL pool<>(SB), RODATA|NOPTR, $208

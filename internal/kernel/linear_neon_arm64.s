@@ -118,18 +118,14 @@ loop1:
 	WORD $0x4f305485 // shl v5.4s, v4.4s, #16
 	WORD $0x3dc00c66 // ldr q6, [x3, #48]
 	WORD $0x4f3054c7 // shl v7.4s, v6.4s, #16
-	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
-	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
-	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
-	WORD $0x6f3004e7 // ushr v7.4s, v7.4s, #16
 	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
 	WORD $0x4e3f1c42 // and v2.16b, v2.16b, v31.16b
 	WORD $0x4e3f1c84 // and v4.16b, v4.16b, v31.16b
 	WORD $0x4e3f1cc6 // and v6.16b, v6.16b, v31.16b
-	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
-	WORD $0x4ea21c63 // orr v3.16b, v3.16b, v2.16b
-	WORD $0x4ea41ca5 // orr v5.16b, v5.16b, v4.16b
-	WORD $0x4ea61ce7 // orr v7.16b, v7.16b, v6.16b
+	WORD $0x4e406821 // trn2 v1.8h, v1.8h, v0.8h
+	WORD $0x4e426863 // trn2 v3.8h, v3.8h, v2.8h
+	WORD $0x4e4468a5 // trn2 v5.8h, v5.8h, v4.8h
+	WORD $0x4e4668e7 // trn2 v7.8h, v7.8h, v6.8h
 	WORD $0x3d800041 // str q1, [x2, #0]
 	WORD $0x3d800443 // str q3, [x2, #16]
 	WORD $0x3d800845 // str q5, [x2, #32]
@@ -490,10 +486,6 @@ loop1:
 	WORD $0x6e27dd29 // fmul v9.4s, v9.4s, v7.4s
 	WORD $0x6e2ddd4a // fmul v10.4s, v10.4s, v13.4s
 	WORD $0x6e2fdd6b // fmul v11.4s, v11.4s, v15.4s
-	WORD $0x6f300508 // ushr v8.4s, v8.4s, #16
-	WORD $0x6f300529 // ushr v9.4s, v9.4s, #16
-	WORD $0x6f30054a // ushr v10.4s, v10.4s, #16
-	WORD $0x6f30056b // ushr v11.4s, v11.4s, #16
 	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
 	WORD $0x4e3e1c42 // and v2.16b, v2.16b, v30.16b
 	WORD $0x4e3e1c84 // and v4.16b, v4.16b, v30.16b
@@ -514,10 +506,10 @@ loop1:
 	WORD $0x6e25dce7 // fmul v7.4s, v7.4s, v5.4s
 	WORD $0x6e2cddad // fmul v13.4s, v13.4s, v12.4s
 	WORD $0x6e2eddef // fmul v15.4s, v15.4s, v14.4s
-	WORD $0x4ea31d08 // orr v8.16b, v8.16b, v3.16b
-	WORD $0x4ea71d29 // orr v9.16b, v9.16b, v7.16b
-	WORD $0x4ead1d4a // orr v10.16b, v10.16b, v13.16b
-	WORD $0x4eaf1d6b // orr v11.16b, v11.16b, v15.16b
+	WORD $0x4e436908 // trn2 v8.8h, v8.8h, v3.8h
+	WORD $0x4e476929 // trn2 v9.8h, v9.8h, v7.8h
+	WORD $0x4e4d694a // trn2 v10.8h, v10.8h, v13.8h
+	WORD $0x4e4f696b // trn2 v11.8h, v11.8h, v15.8h
 	WORD $0x3d800048 // str q8, [x2, #0]
 	WORD $0x3d800449 // str q9, [x2, #16]
 	WORD $0x3d80084a // str q10, [x2, #32]
@@ -800,10 +792,6 @@ loop1:
 	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
 	WORD $0x4e3ff4a5 // fmax v5.4s, v5.4s, v31.4s
 	WORD $0x4e3ff4e7 // fmax v7.4s, v7.4s, v31.4s
-	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
-	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
-	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
-	WORD $0x6f3004e7 // ushr v7.4s, v7.4s, #16
 	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
 	WORD $0x4e3e1c42 // and v2.16b, v2.16b, v30.16b
 	WORD $0x4e3e1c84 // and v4.16b, v4.16b, v30.16b
@@ -812,10 +800,10 @@ loop1:
 	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
 	WORD $0x4e3ff484 // fmax v4.4s, v4.4s, v31.4s
 	WORD $0x4e3ff4c6 // fmax v6.4s, v6.4s, v31.4s
-	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
-	WORD $0x4ea21c63 // orr v3.16b, v3.16b, v2.16b
-	WORD $0x4ea41ca5 // orr v5.16b, v5.16b, v4.16b
-	WORD $0x4ea61ce7 // orr v7.16b, v7.16b, v6.16b
+	WORD $0x4e406821 // trn2 v1.8h, v1.8h, v0.8h
+	WORD $0x4e426863 // trn2 v3.8h, v3.8h, v2.8h
+	WORD $0x4e4468a5 // trn2 v5.8h, v5.8h, v4.8h
+	WORD $0x4e4668e7 // trn2 v7.8h, v7.8h, v6.8h
 	WORD $0x3d800041 // str q1, [x2, #0]
 	WORD $0x3d800443 // str q3, [x2, #16]
 	WORD $0x3d800845 // str q5, [x2, #32]
@@ -1227,10 +1215,6 @@ loop1:
 	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
 	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
 	WORD $0x6e2fdce7 // fmul v7.4s, v7.4s, v15.4s
-	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
-	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
-	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
-	WORD $0x6f3004e7 // ushr v7.4s, v7.4s, #16
 	WORD $0x4e3d1c00 // and v0.16b, v0.16b, v29.16b
 	WORD $0x4e3d1c42 // and v2.16b, v2.16b, v29.16b
 	WORD $0x4e3d1c84 // and v4.16b, v4.16b, v29.16b
@@ -1259,10 +1243,10 @@ loop1:
 	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
 	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
 	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
-	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
-	WORD $0x4ea21c63 // orr v3.16b, v3.16b, v2.16b
-	WORD $0x4ea41ca5 // orr v5.16b, v5.16b, v4.16b
-	WORD $0x4ea61ce7 // orr v7.16b, v7.16b, v6.16b
+	WORD $0x4e406821 // trn2 v1.8h, v1.8h, v0.8h
+	WORD $0x4e426863 // trn2 v3.8h, v3.8h, v2.8h
+	WORD $0x4e4468a5 // trn2 v5.8h, v5.8h, v4.8h
+	WORD $0x4e4668e7 // trn2 v7.8h, v7.8h, v6.8h
 	WORD $0x3d800041 // str q1, [x2, #0]
 	WORD $0x3d800443 // str q3, [x2, #16]
 	WORD $0x3d800845 // str q5, [x2, #32]
@@ -1594,12 +1578,13 @@ TEXT ·neonLeakyReLUBF16(SB), NOSPLIT, $0-80
 	WORD $0x3dc019be // ldr q30, [x13, #96]
 	WORD $0x3dc01dbd // ldr q29, [x13, #112]
 	WORD $0x3dc005bc // ldr q28, [x13, #16]
+	WORD $0x3dc021bb // ldr q27, [x13, #128]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	FMOVS p+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
 	CMP $32, R1
 	BLT done1
 loop1:
@@ -1611,11 +1596,11 @@ loop1:
 	WORD $0x4f305485 // shl v5.4s, v4.4s, #16
 	WORD $0x3dc00c66 // ldr q6, [x3, #48]
 	WORD $0x4f3054c7 // shl v7.4s, v6.4s, #16
-	WORD $0x6e21df68 // fmul v8.4s, v27.4s, v1.4s
-	WORD $0x6e23df69 // fmul v9.4s, v27.4s, v3.4s
-	WORD $0x6e25df6a // fmul v10.4s, v27.4s, v5.4s
-	WORD $0x6e27df6b // fmul v11.4s, v27.4s, v7.4s
-	WORD $0x4e3fe76c // fcmeq v12.4s, v27.4s, v31.4s
+	WORD $0x6e21df48 // fmul v8.4s, v26.4s, v1.4s
+	WORD $0x6e23df49 // fmul v9.4s, v26.4s, v3.4s
+	WORD $0x6e25df4a // fmul v10.4s, v26.4s, v5.4s
+	WORD $0x6e27df4b // fmul v11.4s, v26.4s, v7.4s
+	WORD $0x4e3fe74c // fcmeq v12.4s, v26.4s, v31.4s
 	WORD $0x4e6c1d08 // bic v8.16b, v8.16b, v12.16b
 	WORD $0x4e6c1d29 // bic v9.16b, v9.16b, v12.16b
 	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
@@ -1628,74 +1613,54 @@ loop1:
 	WORD $0x6e631d2e // bsl v14.16b, v9.16b, v3.16b
 	WORD $0x6e651d4f // bsl v15.16b, v10.16b, v5.16b
 	WORD $0x6e671d70 // bsl v16.16b, v11.16b, v7.16b
-	WORD $0x4ebe85a1 // add v1.4s, v13.4s, v30.4s
-	WORD $0x4ebe85c3 // add v3.4s, v14.4s, v30.4s
-	WORD $0x4ebe85e5 // add v5.4s, v15.4s, v30.4s
-	WORD $0x4ebe8607 // add v7.4s, v16.4s, v30.4s
-	WORD $0x6f3005ad // ushr v13.4s, v13.4s, #16
-	WORD $0x6f3005ce // ushr v14.4s, v14.4s, #16
-	WORD $0x6f3005ef // ushr v15.4s, v15.4s, #16
-	WORD $0x6f300610 // ushr v16.4s, v16.4s, #16
-	WORD $0x4e3d1dad // and v13.16b, v13.16b, v29.16b
-	WORD $0x4e3d1dce // and v14.16b, v14.16b, v29.16b
-	WORD $0x4e3d1def // and v15.16b, v15.16b, v29.16b
-	WORD $0x4e3d1e10 // and v16.16b, v16.16b, v29.16b
-	WORD $0x4ead8421 // add v1.4s, v1.4s, v13.4s
-	WORD $0x4eae8463 // add v3.4s, v3.4s, v14.4s
-	WORD $0x4eaf84a5 // add v5.4s, v5.4s, v15.4s
-	WORD $0x4eb084e7 // add v7.4s, v7.4s, v16.4s
-	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
-	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
-	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
-	WORD $0x6f3004e7 // ushr v7.4s, v7.4s, #16
 	WORD $0x4e3c1c00 // and v0.16b, v0.16b, v28.16b
 	WORD $0x4e3c1c42 // and v2.16b, v2.16b, v28.16b
 	WORD $0x4e3c1c84 // and v4.16b, v4.16b, v28.16b
 	WORD $0x4e3c1cc6 // and v6.16b, v6.16b, v28.16b
-	WORD $0x6e20df68 // fmul v8.4s, v27.4s, v0.4s
-	WORD $0x6e22df69 // fmul v9.4s, v27.4s, v2.4s
-	WORD $0x6e24df6a // fmul v10.4s, v27.4s, v4.4s
-	WORD $0x6e26df6b // fmul v11.4s, v27.4s, v6.4s
-	WORD $0x4e6c1d08 // bic v8.16b, v8.16b, v12.16b
-	WORD $0x4e6c1d29 // bic v9.16b, v9.16b, v12.16b
-	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
-	WORD $0x4e6c1d6c // bic v12.16b, v11.16b, v12.16b
-	WORD $0x6e20e7eb // fcmge v11.4s, v31.4s, v0.4s
-	WORD $0x6e22e7ed // fcmge v13.4s, v31.4s, v2.4s
-	WORD $0x6e24e7ee // fcmge v14.4s, v31.4s, v4.4s
-	WORD $0x6e26e7ef // fcmge v15.4s, v31.4s, v6.4s
-	WORD $0x6e601d0b // bsl v11.16b, v8.16b, v0.16b
-	WORD $0x6e621d2d // bsl v13.16b, v9.16b, v2.16b
-	WORD $0x6e641d4e // bsl v14.16b, v10.16b, v4.16b
-	WORD $0x6e661d8f // bsl v15.16b, v12.16b, v6.16b
-	WORD $0x4ebe8560 // add v0.4s, v11.4s, v30.4s
-	WORD $0x4ebe85a2 // add v2.4s, v13.4s, v30.4s
-	WORD $0x4ebe85c4 // add v4.4s, v14.4s, v30.4s
-	WORD $0x4ebe85e6 // add v6.4s, v15.4s, v30.4s
-	WORD $0x6f30056b // ushr v11.4s, v11.4s, #16
-	WORD $0x6f3005ad // ushr v13.4s, v13.4s, #16
-	WORD $0x6f3005ce // ushr v14.4s, v14.4s, #16
-	WORD $0x6f3005ef // ushr v15.4s, v15.4s, #16
-	WORD $0x4e3d1d6b // and v11.16b, v11.16b, v29.16b
-	WORD $0x4e3d1dad // and v13.16b, v13.16b, v29.16b
-	WORD $0x4e3d1dce // and v14.16b, v14.16b, v29.16b
-	WORD $0x4e3d1def // and v15.16b, v15.16b, v29.16b
-	WORD $0x4eab8400 // add v0.4s, v0.4s, v11.4s
-	WORD $0x4ead8442 // add v2.4s, v2.4s, v13.4s
-	WORD $0x4eae8484 // add v4.4s, v4.4s, v14.4s
-	WORD $0x4eaf84c6 // add v6.4s, v6.4s, v15.4s
-	WORD $0x4e3c1c00 // and v0.16b, v0.16b, v28.16b
-	WORD $0x4e3c1c42 // and v2.16b, v2.16b, v28.16b
-	WORD $0x4e3c1c84 // and v4.16b, v4.16b, v28.16b
-	WORD $0x4e3c1cc6 // and v6.16b, v6.16b, v28.16b
-	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
-	WORD $0x4ea21c63 // orr v3.16b, v3.16b, v2.16b
-	WORD $0x4ea41ca5 // orr v5.16b, v5.16b, v4.16b
-	WORD $0x4ea61ce7 // orr v7.16b, v7.16b, v6.16b
-	WORD $0x3d800041 // str q1, [x2, #0]
-	WORD $0x3d800443 // str q3, [x2, #16]
-	WORD $0x3d800845 // str q5, [x2, #32]
-	WORD $0x3d800c47 // str q7, [x2, #48]
+	WORD $0x6e20df41 // fmul v1.4s, v26.4s, v0.4s
+	WORD $0x6e22df43 // fmul v3.4s, v26.4s, v2.4s
+	WORD $0x6e24df45 // fmul v5.4s, v26.4s, v4.4s
+	WORD $0x6e26df47 // fmul v7.4s, v26.4s, v6.4s
+	WORD $0x4e6c1c21 // bic v1.16b, v1.16b, v12.16b
+	WORD $0x4e6c1c63 // bic v3.16b, v3.16b, v12.16b
+	WORD $0x4e6c1ca5 // bic v5.16b, v5.16b, v12.16b
+	WORD $0x4e6c1cec // bic v12.16b, v7.16b, v12.16b
+	WORD $0x6e20e7e7 // fcmge v7.4s, v31.4s, v0.4s
+	WORD $0x6e22e7e8 // fcmge v8.4s, v31.4s, v2.4s
+	WORD $0x6e24e7e9 // fcmge v9.4s, v31.4s, v4.4s
+	WORD $0x6e26e7ea // fcmge v10.4s, v31.4s, v6.4s
+	WORD $0x6e601c27 // bsl v7.16b, v1.16b, v0.16b
+	WORD $0x6e621c68 // bsl v8.16b, v3.16b, v2.16b
+	WORD $0x6e641ca9 // bsl v9.16b, v5.16b, v4.16b
+	WORD $0x6e661d8a // bsl v10.16b, v12.16b, v6.16b
+	WORD $0x4e4769a0 // trn2 v0.8h, v13.8h, v7.8h
+	WORD $0x4e4869c1 // trn2 v1.8h, v14.8h, v8.8h
+	WORD $0x4e4969e2 // trn2 v2.8h, v15.8h, v9.8h
+	WORD $0x4e4a6a03 // trn2 v3.8h, v16.8h, v10.8h
+	WORD $0x4e4729ad // trn1 v13.8h, v13.8h, v7.8h
+	WORD $0x4e4829ce // trn1 v14.8h, v14.8h, v8.8h
+	WORD $0x4e4929ef // trn1 v15.8h, v15.8h, v9.8h
+	WORD $0x4e4a2a10 // trn1 v16.8h, v16.8h, v10.8h
+	WORD $0x4e601f64 // bic v4.16b, v27.16b, v0.16b
+	WORD $0x4e611f65 // bic v5.16b, v27.16b, v1.16b
+	WORD $0x4e621f66 // bic v6.16b, v27.16b, v2.16b
+	WORD $0x4e631f67 // bic v7.16b, v27.16b, v3.16b
+	WORD $0x6e642dad // uqsub v13.8h, v13.8h, v4.8h
+	WORD $0x6e652dce // uqsub v14.8h, v14.8h, v5.8h
+	WORD $0x6e662def // uqsub v15.8h, v15.8h, v6.8h
+	WORD $0x6e672e10 // uqsub v16.8h, v16.8h, v7.8h
+	WORD $0x6f1105ad // ushr v13.8h, v13.8h, #15
+	WORD $0x6f1105ce // ushr v14.8h, v14.8h, #15
+	WORD $0x6f1105ef // ushr v15.8h, v15.8h, #15
+	WORD $0x6f110610 // ushr v16.8h, v16.8h, #15
+	WORD $0x4ead8400 // add v0.4s, v0.4s, v13.4s
+	WORD $0x4eae8421 // add v1.4s, v1.4s, v14.4s
+	WORD $0x4eaf8442 // add v2.4s, v2.4s, v15.4s
+	WORD $0x4eb08463 // add v3.4s, v3.4s, v16.4s
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800441 // str q1, [x2, #16]
+	WORD $0x3d800842 // str q2, [x2, #32]
+	WORD $0x3d800c43 // str q3, [x2, #48]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-32, R1
@@ -1707,8 +1672,8 @@ done1:
 loop2:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
-	WORD $0x6e20df61 // fmul v1.4s, v27.4s, v0.4s
-	WORD $0x4e3fe762 // fcmeq v2.4s, v27.4s, v31.4s
+	WORD $0x6e20df41 // fmul v1.4s, v26.4s, v0.4s
+	WORD $0x4e3fe742 // fcmeq v2.4s, v26.4s, v31.4s
 	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
 	WORD $0x6e20e7e1 // fcmge v1.4s, v31.4s, v0.4s
 	WORD $0x6e601c41 // bsl v1.16b, v2.16b, v0.16b
@@ -1730,8 +1695,8 @@ loop3:
 	WORD $0x7d400060 // ldr h0, [x3, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20df61 // fmul v1.4s, v27.4s, v0.4s
-	WORD $0x4e3fe762 // fcmeq v2.4s, v27.4s, v31.4s
+	WORD $0x6e20df41 // fmul v1.4s, v26.4s, v0.4s
+	WORD $0x4e3fe742 // fcmeq v2.4s, v26.4s, v31.4s
 	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
 	WORD $0x6e20e7e1 // fcmge v1.4s, v31.4s, v0.4s
 	WORD $0x6e601c41 // bsl v1.16b, v2.16b, v0.16b
@@ -2132,13 +2097,14 @@ TEXT ·neonLeakyReLUBackwardBF16(SB), NOSPLIT, $0-80
 	WORD $0x3dc019bd // ldr q29, [x13, #96]
 	WORD $0x3dc01dbc // ldr q28, [x13, #112]
 	WORD $0x3dc005bb // ldr q27, [x13, #16]
+	WORD $0x3dc021ba // ldr q26, [x13, #128]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD y_base+48(FP), R4
 	FMOVS p+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
 	CMP $32, R1
 	BLT done1
 loop1:
@@ -2154,10 +2120,10 @@ loop1:
 	WORD $0x6e23e7c9 // fcmge v9.4s, v30.4s, v3.4s
 	WORD $0x6e25e7ca // fcmge v10.4s, v30.4s, v5.4s
 	WORD $0x6e27e7cb // fcmge v11.4s, v30.4s, v7.4s
-	WORD $0x6e7f1f48 // bsl v8.16b, v26.16b, v31.16b
-	WORD $0x6e7f1f49 // bsl v9.16b, v26.16b, v31.16b
-	WORD $0x6e7f1f4a // bsl v10.16b, v26.16b, v31.16b
-	WORD $0x6e7f1f4b // bsl v11.16b, v26.16b, v31.16b
+	WORD $0x6e7f1f28 // bsl v8.16b, v25.16b, v31.16b
+	WORD $0x6e7f1f29 // bsl v9.16b, v25.16b, v31.16b
+	WORD $0x6e7f1f2a // bsl v10.16b, v25.16b, v31.16b
+	WORD $0x6e7f1f2b // bsl v11.16b, v25.16b, v31.16b
 	WORD $0x4e21e42c // fcmeq v12.4s, v1.4s, v1.4s
 	WORD $0x4e23e46d // fcmeq v13.4s, v3.4s, v3.4s
 	WORD $0x4e25e4ae // fcmeq v14.4s, v5.4s, v5.4s
@@ -2178,46 +2144,26 @@ loop1:
 	WORD $0x6e27ddad // fmul v13.4s, v13.4s, v7.4s
 	WORD $0x6e29ddce // fmul v14.4s, v14.4s, v9.4s
 	WORD $0x6e2bddef // fmul v15.4s, v15.4s, v11.4s
-	WORD $0x4ebd8583 // add v3.4s, v12.4s, v29.4s
-	WORD $0x4ebd85a7 // add v7.4s, v13.4s, v29.4s
-	WORD $0x4ebd85c9 // add v9.4s, v14.4s, v29.4s
-	WORD $0x4ebd85eb // add v11.4s, v15.4s, v29.4s
-	WORD $0x6f30058c // ushr v12.4s, v12.4s, #16
-	WORD $0x6f3005ad // ushr v13.4s, v13.4s, #16
-	WORD $0x6f3005ce // ushr v14.4s, v14.4s, #16
-	WORD $0x6f3005ef // ushr v15.4s, v15.4s, #16
-	WORD $0x4e3c1d8c // and v12.16b, v12.16b, v28.16b
-	WORD $0x4e3c1dad // and v13.16b, v13.16b, v28.16b
-	WORD $0x4e3c1dce // and v14.16b, v14.16b, v28.16b
-	WORD $0x4e3c1def // and v15.16b, v15.16b, v28.16b
-	WORD $0x4eac8463 // add v3.4s, v3.4s, v12.4s
-	WORD $0x4ead84e7 // add v7.4s, v7.4s, v13.4s
-	WORD $0x4eae8529 // add v9.4s, v9.4s, v14.4s
-	WORD $0x4eaf856b // add v11.4s, v11.4s, v15.4s
-	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
-	WORD $0x6f3004e7 // ushr v7.4s, v7.4s, #16
-	WORD $0x6f300529 // ushr v9.4s, v9.4s, #16
-	WORD $0x6f30056b // ushr v11.4s, v11.4s, #16
 	WORD $0x4e3b1c00 // and v0.16b, v0.16b, v27.16b
 	WORD $0x4e3b1c42 // and v2.16b, v2.16b, v27.16b
 	WORD $0x4e3b1c84 // and v4.16b, v4.16b, v27.16b
 	WORD $0x4e3b1cc6 // and v6.16b, v6.16b, v27.16b
-	WORD $0x6e20e7cc // fcmge v12.4s, v30.4s, v0.4s
-	WORD $0x6e22e7cd // fcmge v13.4s, v30.4s, v2.4s
-	WORD $0x6e24e7ce // fcmge v14.4s, v30.4s, v4.4s
-	WORD $0x6e26e7cf // fcmge v15.4s, v30.4s, v6.4s
-	WORD $0x6e7f1f4c // bsl v12.16b, v26.16b, v31.16b
-	WORD $0x6e7f1f4d // bsl v13.16b, v26.16b, v31.16b
-	WORD $0x6e7f1f4e // bsl v14.16b, v26.16b, v31.16b
-	WORD $0x6e7f1f4f // bsl v15.16b, v26.16b, v31.16b
+	WORD $0x6e20e7c3 // fcmge v3.4s, v30.4s, v0.4s
+	WORD $0x6e22e7c7 // fcmge v7.4s, v30.4s, v2.4s
+	WORD $0x6e24e7c9 // fcmge v9.4s, v30.4s, v4.4s
+	WORD $0x6e26e7cb // fcmge v11.4s, v30.4s, v6.4s
+	WORD $0x6e7f1f23 // bsl v3.16b, v25.16b, v31.16b
+	WORD $0x6e7f1f27 // bsl v7.16b, v25.16b, v31.16b
+	WORD $0x6e7f1f29 // bsl v9.16b, v25.16b, v31.16b
+	WORD $0x6e7f1f2b // bsl v11.16b, v25.16b, v31.16b
 	WORD $0x4e20e410 // fcmeq v16.4s, v0.4s, v0.4s
 	WORD $0x4e22e451 // fcmeq v17.4s, v2.4s, v2.4s
 	WORD $0x4e24e492 // fcmeq v18.4s, v4.4s, v4.4s
 	WORD $0x4e26e4d3 // fcmeq v19.4s, v6.4s, v6.4s
-	WORD $0x6e601d90 // bsl v16.16b, v12.16b, v0.16b
-	WORD $0x6e621db1 // bsl v17.16b, v13.16b, v2.16b
-	WORD $0x6e641dd2 // bsl v18.16b, v14.16b, v4.16b
-	WORD $0x6e661df3 // bsl v19.16b, v15.16b, v6.16b
+	WORD $0x6e601c70 // bsl v16.16b, v3.16b, v0.16b
+	WORD $0x6e621cf1 // bsl v17.16b, v7.16b, v2.16b
+	WORD $0x6e641d32 // bsl v18.16b, v9.16b, v4.16b
+	WORD $0x6e661d73 // bsl v19.16b, v11.16b, v6.16b
 	WORD $0x4e3b1c21 // and v1.16b, v1.16b, v27.16b
 	WORD $0x4e3b1ca5 // and v5.16b, v5.16b, v27.16b
 	WORD $0x4e3b1d08 // and v8.16b, v8.16b, v27.16b
@@ -2226,34 +2172,34 @@ loop1:
 	WORD $0x6e25de31 // fmul v17.4s, v17.4s, v5.4s
 	WORD $0x6e28de52 // fmul v18.4s, v18.4s, v8.4s
 	WORD $0x6e2ade73 // fmul v19.4s, v19.4s, v10.4s
-	WORD $0x4ebd8600 // add v0.4s, v16.4s, v29.4s
-	WORD $0x4ebd8621 // add v1.4s, v17.4s, v29.4s
-	WORD $0x4ebd8642 // add v2.4s, v18.4s, v29.4s
-	WORD $0x4ebd8664 // add v4.4s, v19.4s, v29.4s
-	WORD $0x6f300610 // ushr v16.4s, v16.4s, #16
-	WORD $0x6f300631 // ushr v17.4s, v17.4s, #16
-	WORD $0x6f300652 // ushr v18.4s, v18.4s, #16
-	WORD $0x6f300673 // ushr v19.4s, v19.4s, #16
-	WORD $0x4e3c1e10 // and v16.16b, v16.16b, v28.16b
-	WORD $0x4e3c1e31 // and v17.16b, v17.16b, v28.16b
-	WORD $0x4e3c1e52 // and v18.16b, v18.16b, v28.16b
-	WORD $0x4e3c1e73 // and v19.16b, v19.16b, v28.16b
-	WORD $0x4eb08400 // add v0.4s, v0.4s, v16.4s
-	WORD $0x4eb18421 // add v1.4s, v1.4s, v17.4s
-	WORD $0x4eb28442 // add v2.4s, v2.4s, v18.4s
-	WORD $0x4eb38484 // add v4.4s, v4.4s, v19.4s
-	WORD $0x4e3b1c00 // and v0.16b, v0.16b, v27.16b
-	WORD $0x4e3b1c21 // and v1.16b, v1.16b, v27.16b
-	WORD $0x4e3b1c42 // and v2.16b, v2.16b, v27.16b
-	WORD $0x4e3b1c84 // and v4.16b, v4.16b, v27.16b
-	WORD $0x4ea01c63 // orr v3.16b, v3.16b, v0.16b
-	WORD $0x4ea11ce7 // orr v7.16b, v7.16b, v1.16b
-	WORD $0x4ea21d29 // orr v9.16b, v9.16b, v2.16b
-	WORD $0x4ea41d6b // orr v11.16b, v11.16b, v4.16b
-	WORD $0x3d800043 // str q3, [x2, #0]
-	WORD $0x3d800447 // str q7, [x2, #16]
-	WORD $0x3d800849 // str q9, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
+	WORD $0x4e506980 // trn2 v0.8h, v12.8h, v16.8h
+	WORD $0x4e5169a1 // trn2 v1.8h, v13.8h, v17.8h
+	WORD $0x4e5269c2 // trn2 v2.8h, v14.8h, v18.8h
+	WORD $0x4e5369e3 // trn2 v3.8h, v15.8h, v19.8h
+	WORD $0x4e50298c // trn1 v12.8h, v12.8h, v16.8h
+	WORD $0x4e5129ad // trn1 v13.8h, v13.8h, v17.8h
+	WORD $0x4e5229ce // trn1 v14.8h, v14.8h, v18.8h
+	WORD $0x4e5329ef // trn1 v15.8h, v15.8h, v19.8h
+	WORD $0x4e601f44 // bic v4.16b, v26.16b, v0.16b
+	WORD $0x4e611f45 // bic v5.16b, v26.16b, v1.16b
+	WORD $0x4e621f46 // bic v6.16b, v26.16b, v2.16b
+	WORD $0x4e631f47 // bic v7.16b, v26.16b, v3.16b
+	WORD $0x6e642d8c // uqsub v12.8h, v12.8h, v4.8h
+	WORD $0x6e652dad // uqsub v13.8h, v13.8h, v5.8h
+	WORD $0x6e662dce // uqsub v14.8h, v14.8h, v6.8h
+	WORD $0x6e672def // uqsub v15.8h, v15.8h, v7.8h
+	WORD $0x6f11058c // ushr v12.8h, v12.8h, #15
+	WORD $0x6f1105ad // ushr v13.8h, v13.8h, #15
+	WORD $0x6f1105ce // ushr v14.8h, v14.8h, #15
+	WORD $0x6f1105ef // ushr v15.8h, v15.8h, #15
+	WORD $0x4eac8400 // add v0.4s, v0.4s, v12.4s
+	WORD $0x4ead8421 // add v1.4s, v1.4s, v13.4s
+	WORD $0x4eae8442 // add v2.4s, v2.4s, v14.4s
+	WORD $0x4eaf8463 // add v3.4s, v3.4s, v15.4s
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800441 // str q1, [x2, #16]
+	WORD $0x3d800842 // str q2, [x2, #32]
+	WORD $0x3d800c43 // str q3, [x2, #48]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -2267,7 +2213,7 @@ loop2:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x6e20e7c1 // fcmge v1.4s, v30.4s, v0.4s
-	WORD $0x6e7f1f41 // bsl v1.16b, v26.16b, v31.16b
+	WORD $0x6e7f1f21 // bsl v1.16b, v25.16b, v31.16b
 	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
 	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
 	WORD $0xfd400080 // ldr d0, [x4, #0]
@@ -2293,7 +2239,7 @@ loop3:
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e20e7c1 // fcmge v1.4s, v30.4s, v0.4s
-	WORD $0x6e7f1f41 // bsl v1.16b, v26.16b, v31.16b
+	WORD $0x6e7f1f21 // bsl v1.16b, v25.16b, v31.16b
 	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
 	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
 	WORD $0x7d400080 // ldr h0, [x4, #0]
@@ -2430,9 +2376,9 @@ done3:
 // func neonHardswishF32(dst, x, y []float32, p, q float32)
 TEXT ·neonHardswishF32(SB), NOSPLIT, $0-80
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc021bf // ldr q31, [x13, #128]
-	WORD $0x3dc025be // ldr q30, [x13, #144]
-	WORD $0x3dc029bd // ldr q29, [x13, #160]
+	WORD $0x3dc025bf // ldr q31, [x13, #144]
+	WORD $0x3dc029be // ldr q30, [x13, #160]
+	WORD $0x3dc02dbd // ldr q29, [x13, #176]
 	WORD $0x3dc009bc // ldr q28, [x13, #32]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -2512,9 +2458,9 @@ done3:
 // func neonHardswishF64(dst, x, y []float64, p, q float64)
 TEXT ·neonHardswishF64(SB), NOSPLIT, $0-88
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc02dbf // ldr q31, [x13, #176]
-	WORD $0x3dc031be // ldr q30, [x13, #192]
-	WORD $0x3dc035bd // ldr q29, [x13, #208]
+	WORD $0x3dc031bf // ldr q31, [x13, #192]
+	WORD $0x3dc035be // ldr q30, [x13, #208]
+	WORD $0x3dc039bd // ldr q29, [x13, #224]
 	WORD $0x3dc00dbc // ldr q28, [x13, #48]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -2594,13 +2540,14 @@ done3:
 // func neonHardswishBF16(dst, x, y []uint16, p, q float32)
 TEXT ·neonHardswishBF16(SB), NOSPLIT, $0-80
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc021bf // ldr q31, [x13, #128]
-	WORD $0x3dc025be // ldr q30, [x13, #144]
-	WORD $0x3dc029bd // ldr q29, [x13, #160]
+	WORD $0x3dc025bf // ldr q31, [x13, #144]
+	WORD $0x3dc029be // ldr q30, [x13, #160]
+	WORD $0x3dc02dbd // ldr q29, [x13, #176]
 	WORD $0x3dc009bc // ldr q28, [x13, #32]
 	WORD $0x3dc019bb // ldr q27, [x13, #96]
 	WORD $0x3dc01dba // ldr q26, [x13, #112]
 	WORD $0x3dc005b9 // ldr q25, [x13, #16]
+	WORD $0x3dc021b8 // ldr q24, [x13, #128]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -2635,26 +2582,6 @@ loop1:
 	WORD $0x6e29dc63 // fmul v3.4s, v3.4s, v9.4s
 	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
 	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	WORD $0x4ebb8428 // add v8.4s, v1.4s, v27.4s
-	WORD $0x4ebb8469 // add v9.4s, v3.4s, v27.4s
-	WORD $0x4ebb84aa // add v10.4s, v5.4s, v27.4s
-	WORD $0x4ebb84eb // add v11.4s, v7.4s, v27.4s
-	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
-	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
-	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
-	WORD $0x6f3004e7 // ushr v7.4s, v7.4s, #16
-	WORD $0x4e3a1c21 // and v1.16b, v1.16b, v26.16b
-	WORD $0x4e3a1c63 // and v3.16b, v3.16b, v26.16b
-	WORD $0x4e3a1ca5 // and v5.16b, v5.16b, v26.16b
-	WORD $0x4e3a1ce7 // and v7.16b, v7.16b, v26.16b
-	WORD $0x4ea18508 // add v8.4s, v8.4s, v1.4s
-	WORD $0x4ea38529 // add v9.4s, v9.4s, v3.4s
-	WORD $0x4ea5854a // add v10.4s, v10.4s, v5.4s
-	WORD $0x4ea7856b // add v11.4s, v11.4s, v7.4s
-	WORD $0x6f300508 // ushr v8.4s, v8.4s, #16
-	WORD $0x6f300529 // ushr v9.4s, v9.4s, #16
-	WORD $0x6f30054a // ushr v10.4s, v10.4s, #16
-	WORD $0x6f30056b // ushr v11.4s, v11.4s, #16
 	WORD $0x4e391c00 // and v0.16b, v0.16b, v25.16b
 	WORD $0x4e391c42 // and v2.16b, v2.16b, v25.16b
 	WORD $0x4e391c84 // and v4.16b, v4.16b, v25.16b
@@ -2663,46 +2590,46 @@ loop1:
 	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
 	WORD $0x4e3ff484 // fmax v4.4s, v4.4s, v31.4s
 	WORD $0x4e3ff4c6 // fmax v6.4s, v6.4s, v31.4s
-	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
-	WORD $0x4e3ed443 // fadd v3.4s, v2.4s, v30.4s
-	WORD $0x4e3ed485 // fadd v5.4s, v4.4s, v30.4s
-	WORD $0x4e3ed4c7 // fadd v7.4s, v6.4s, v30.4s
-	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
-	WORD $0x6e3ddc63 // fmul v3.4s, v3.4s, v29.4s
-	WORD $0x6e3ddca5 // fmul v5.4s, v5.4s, v29.4s
-	WORD $0x6e3ddce7 // fmul v7.4s, v7.4s, v29.4s
-	WORD $0x4ebcf421 // fmin v1.4s, v1.4s, v28.4s
-	WORD $0x4ebcf463 // fmin v3.4s, v3.4s, v28.4s
-	WORD $0x4ebcf4a5 // fmin v5.4s, v5.4s, v28.4s
-	WORD $0x4ebcf4e7 // fmin v7.4s, v7.4s, v28.4s
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	WORD $0x6e27dcc6 // fmul v6.4s, v6.4s, v7.4s
-	WORD $0x4ebb8401 // add v1.4s, v0.4s, v27.4s
-	WORD $0x4ebb8443 // add v3.4s, v2.4s, v27.4s
-	WORD $0x4ebb8485 // add v5.4s, v4.4s, v27.4s
-	WORD $0x4ebb84c7 // add v7.4s, v6.4s, v27.4s
-	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
-	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
-	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
-	WORD $0x6f3004c6 // ushr v6.4s, v6.4s, #16
-	WORD $0x4e3a1c00 // and v0.16b, v0.16b, v26.16b
-	WORD $0x4e3a1c42 // and v2.16b, v2.16b, v26.16b
-	WORD $0x4e3a1c84 // and v4.16b, v4.16b, v26.16b
-	WORD $0x4e3a1cc6 // and v6.16b, v6.16b, v26.16b
-	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
-	WORD $0x4ea28463 // add v3.4s, v3.4s, v2.4s
-	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
-	WORD $0x4ea684e7 // add v7.4s, v7.4s, v6.4s
-	WORD $0x4e391c21 // and v1.16b, v1.16b, v25.16b
-	WORD $0x4e391c63 // and v3.16b, v3.16b, v25.16b
-	WORD $0x4e391ca5 // and v5.16b, v5.16b, v25.16b
-	WORD $0x4e391ce7 // and v7.16b, v7.16b, v25.16b
-	WORD $0x4ea11d08 // orr v8.16b, v8.16b, v1.16b
-	WORD $0x4ea31d29 // orr v9.16b, v9.16b, v3.16b
-	WORD $0x4ea51d4a // orr v10.16b, v10.16b, v5.16b
-	WORD $0x4ea71d6b // orr v11.16b, v11.16b, v7.16b
+	WORD $0x4e3ed408 // fadd v8.4s, v0.4s, v30.4s
+	WORD $0x4e3ed449 // fadd v9.4s, v2.4s, v30.4s
+	WORD $0x4e3ed48a // fadd v10.4s, v4.4s, v30.4s
+	WORD $0x4e3ed4cb // fadd v11.4s, v6.4s, v30.4s
+	WORD $0x6e3ddd08 // fmul v8.4s, v8.4s, v29.4s
+	WORD $0x6e3ddd29 // fmul v9.4s, v9.4s, v29.4s
+	WORD $0x6e3ddd4a // fmul v10.4s, v10.4s, v29.4s
+	WORD $0x6e3ddd6b // fmul v11.4s, v11.4s, v29.4s
+	WORD $0x4ebcf508 // fmin v8.4s, v8.4s, v28.4s
+	WORD $0x4ebcf529 // fmin v9.4s, v9.4s, v28.4s
+	WORD $0x4ebcf54a // fmin v10.4s, v10.4s, v28.4s
+	WORD $0x4ebcf56b // fmin v11.4s, v11.4s, v28.4s
+	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	WORD $0x6e29dc42 // fmul v2.4s, v2.4s, v9.4s
+	WORD $0x6e2adc84 // fmul v4.4s, v4.4s, v10.4s
+	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
+	WORD $0x4e406828 // trn2 v8.8h, v1.8h, v0.8h
+	WORD $0x4e426869 // trn2 v9.8h, v3.8h, v2.8h
+	WORD $0x4e4468aa // trn2 v10.8h, v5.8h, v4.8h
+	WORD $0x4e4668eb // trn2 v11.8h, v7.8h, v6.8h
+	WORD $0x4e402821 // trn1 v1.8h, v1.8h, v0.8h
+	WORD $0x4e422863 // trn1 v3.8h, v3.8h, v2.8h
+	WORD $0x4e4428a5 // trn1 v5.8h, v5.8h, v4.8h
+	WORD $0x4e4628e7 // trn1 v7.8h, v7.8h, v6.8h
+	WORD $0x4e681f00 // bic v0.16b, v24.16b, v8.16b
+	WORD $0x4e691f02 // bic v2.16b, v24.16b, v9.16b
+	WORD $0x4e6a1f04 // bic v4.16b, v24.16b, v10.16b
+	WORD $0x4e6b1f06 // bic v6.16b, v24.16b, v11.16b
+	WORD $0x6e602c21 // uqsub v1.8h, v1.8h, v0.8h
+	WORD $0x6e622c63 // uqsub v3.8h, v3.8h, v2.8h
+	WORD $0x6e642ca5 // uqsub v5.8h, v5.8h, v4.8h
+	WORD $0x6e662ce7 // uqsub v7.8h, v7.8h, v6.8h
+	WORD $0x6f110421 // ushr v1.8h, v1.8h, #15
+	WORD $0x6f110463 // ushr v3.8h, v3.8h, #15
+	WORD $0x6f1104a5 // ushr v5.8h, v5.8h, #15
+	WORD $0x6f1104e7 // ushr v7.8h, v7.8h, #15
+	WORD $0x4ea18508 // add v8.4s, v8.4s, v1.4s
+	WORD $0x4ea38529 // add v9.4s, v9.4s, v3.4s
+	WORD $0x4ea5854a // add v10.4s, v10.4s, v5.4s
+	WORD $0x4ea7856b // add v11.4s, v11.4s, v7.4s
 	WORD $0x3d800048 // str q8, [x2, #0]
 	WORD $0x3d800449 // str q9, [x2, #16]
 	WORD $0x3d80084a // str q10, [x2, #32]
@@ -2763,9 +2690,9 @@ done3:
 // func neonHardswishF16(dst, x, y []uint16, p, q float32)
 TEXT ·neonHardswishF16(SB), NOSPLIT, $0-80
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc021bf // ldr q31, [x13, #128]
-	WORD $0x3dc025be // ldr q30, [x13, #144]
-	WORD $0x3dc029bd // ldr q29, [x13, #160]
+	WORD $0x3dc025bf // ldr q31, [x13, #144]
+	WORD $0x3dc029be // ldr q30, [x13, #160]
+	WORD $0x3dc02dbd // ldr q29, [x13, #176]
 	WORD $0x3dc009bc // ldr q28, [x13, #32]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -2857,9 +2784,9 @@ done3:
 // func neonHardswishGated(dst, x, y []float32, p, q float32)
 TEXT ·neonHardswishGated(SB), NOSPLIT, $0-80
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc021bf // ldr q31, [x13, #128]
-	WORD $0x3dc025be // ldr q30, [x13, #144]
-	WORD $0x3dc029bd // ldr q29, [x13, #160]
+	WORD $0x3dc025bf // ldr q31, [x13, #144]
+	WORD $0x3dc029be // ldr q30, [x13, #160]
+	WORD $0x3dc02dbd // ldr q29, [x13, #176]
 	WORD $0x3dc009bc // ldr q28, [x13, #32]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -2957,10 +2884,10 @@ done3:
 TEXT ·neonHardswishBackwardF32(SB), NOSPLIT, $0-80
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	WORD $0x3dc039be // ldr q30, [x13, #224]
-	WORD $0x3dc03dbd // ldr q29, [x13, #240]
-	WORD $0x3dc025bc // ldr q28, [x13, #144]
-	WORD $0x3dc021bb // ldr q27, [x13, #128]
+	WORD $0x3dc03dbe // ldr q30, [x13, #240]
+	WORD $0x3dc041bd // ldr q29, [x13, #256]
+	WORD $0x3dc029bc // ldr q28, [x13, #160]
+	WORD $0x3dc025bb // ldr q27, [x13, #144]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -3063,10 +2990,10 @@ done3:
 TEXT ·neonHardswishBackwardF64(SB), NOSPLIT, $0-88
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
-	WORD $0x3dc041be // ldr q30, [x13, #256]
-	WORD $0x3dc045bd // ldr q29, [x13, #272]
-	WORD $0x3dc031bc // ldr q28, [x13, #192]
-	WORD $0x3dc02dbb // ldr q27, [x13, #176]
+	WORD $0x3dc045be // ldr q30, [x13, #272]
+	WORD $0x3dc049bd // ldr q29, [x13, #288]
+	WORD $0x3dc035bc // ldr q28, [x13, #208]
+	WORD $0x3dc031bb // ldr q27, [x13, #192]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -3169,13 +3096,14 @@ done3:
 TEXT ·neonHardswishBackwardBF16(SB), NOSPLIT, $0-80
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	WORD $0x3dc039be // ldr q30, [x13, #224]
-	WORD $0x3dc03dbd // ldr q29, [x13, #240]
-	WORD $0x3dc025bc // ldr q28, [x13, #144]
-	WORD $0x3dc021bb // ldr q27, [x13, #128]
+	WORD $0x3dc03dbe // ldr q30, [x13, #240]
+	WORD $0x3dc041bd // ldr q29, [x13, #256]
+	WORD $0x3dc029bc // ldr q28, [x13, #160]
+	WORD $0x3dc025bb // ldr q27, [x13, #144]
 	WORD $0x3dc019ba // ldr q26, [x13, #96]
 	WORD $0x3dc01db9 // ldr q25, [x13, #112]
 	WORD $0x3dc005b8 // ldr q24, [x13, #16]
+	WORD $0x3dc021b7 // ldr q23, [x13, #128]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -3227,46 +3155,26 @@ loop1:
 	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
 	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
 	WORD $0x6e2fdce7 // fmul v7.4s, v7.4s, v15.4s
-	WORD $0x4eba8429 // add v9.4s, v1.4s, v26.4s
-	WORD $0x4eba846b // add v11.4s, v3.4s, v26.4s
-	WORD $0x4eba84ad // add v13.4s, v5.4s, v26.4s
-	WORD $0x4eba84ef // add v15.4s, v7.4s, v26.4s
-	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
-	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
-	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
-	WORD $0x6f3004e7 // ushr v7.4s, v7.4s, #16
-	WORD $0x4e391c21 // and v1.16b, v1.16b, v25.16b
-	WORD $0x4e391c63 // and v3.16b, v3.16b, v25.16b
-	WORD $0x4e391ca5 // and v5.16b, v5.16b, v25.16b
-	WORD $0x4e391ce7 // and v7.16b, v7.16b, v25.16b
-	WORD $0x4ea18529 // add v9.4s, v9.4s, v1.4s
-	WORD $0x4ea3856b // add v11.4s, v11.4s, v3.4s
-	WORD $0x4ea585ad // add v13.4s, v13.4s, v5.4s
-	WORD $0x4ea785ef // add v15.4s, v15.4s, v7.4s
-	WORD $0x6f300529 // ushr v9.4s, v9.4s, #16
-	WORD $0x6f30056b // ushr v11.4s, v11.4s, #16
-	WORD $0x6f3005ad // ushr v13.4s, v13.4s, #16
-	WORD $0x6f3005ef // ushr v15.4s, v15.4s, #16
 	WORD $0x4e381c00 // and v0.16b, v0.16b, v24.16b
 	WORD $0x4e381c42 // and v2.16b, v2.16b, v24.16b
 	WORD $0x4e381c84 // and v4.16b, v4.16b, v24.16b
 	WORD $0x4e381cc6 // and v6.16b, v6.16b, v24.16b
-	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
-	WORD $0x4e3ed443 // fadd v3.4s, v2.4s, v30.4s
-	WORD $0x4e3ed485 // fadd v5.4s, v4.4s, v30.4s
-	WORD $0x4e3ed4c7 // fadd v7.4s, v6.4s, v30.4s
-	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
-	WORD $0x6e3ddc63 // fmul v3.4s, v3.4s, v29.4s
-	WORD $0x6e3ddca5 // fmul v5.4s, v5.4s, v29.4s
-	WORD $0x6e3ddce7 // fmul v7.4s, v7.4s, v29.4s
+	WORD $0x4e3ed409 // fadd v9.4s, v0.4s, v30.4s
+	WORD $0x4e3ed44b // fadd v11.4s, v2.4s, v30.4s
+	WORD $0x4e3ed48d // fadd v13.4s, v4.4s, v30.4s
+	WORD $0x4e3ed4cf // fadd v15.4s, v6.4s, v30.4s
+	WORD $0x6e3ddd29 // fmul v9.4s, v9.4s, v29.4s
+	WORD $0x6e3ddd6b // fmul v11.4s, v11.4s, v29.4s
+	WORD $0x6e3dddad // fmul v13.4s, v13.4s, v29.4s
+	WORD $0x6e3dddef // fmul v15.4s, v15.4s, v29.4s
 	WORD $0x6e3ce410 // fcmge v16.4s, v0.4s, v28.4s
 	WORD $0x6e3ce451 // fcmge v17.4s, v2.4s, v28.4s
 	WORD $0x6e3ce492 // fcmge v18.4s, v4.4s, v28.4s
 	WORD $0x6e3ce4d3 // fcmge v19.4s, v6.4s, v28.4s
-	WORD $0x6e611ff0 // bsl v16.16b, v31.16b, v1.16b
-	WORD $0x6e631ff1 // bsl v17.16b, v31.16b, v3.16b
-	WORD $0x6e651ff2 // bsl v18.16b, v31.16b, v5.16b
-	WORD $0x6e671ff3 // bsl v19.16b, v31.16b, v7.16b
+	WORD $0x6e691ff0 // bsl v16.16b, v31.16b, v9.16b
+	WORD $0x6e6b1ff1 // bsl v17.16b, v31.16b, v11.16b
+	WORD $0x6e6d1ff2 // bsl v18.16b, v31.16b, v13.16b
+	WORD $0x6e6f1ff3 // bsl v19.16b, v31.16b, v15.16b
 	WORD $0x6e20e760 // fcmge v0.4s, v27.4s, v0.4s
 	WORD $0x6e22e762 // fcmge v2.4s, v27.4s, v2.4s
 	WORD $0x6e24e764 // fcmge v4.4s, v27.4s, v4.4s
@@ -3283,34 +3191,34 @@ loop1:
 	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
 	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
 	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
-	WORD $0x4eba8401 // add v1.4s, v0.4s, v26.4s
-	WORD $0x4eba8443 // add v3.4s, v2.4s, v26.4s
-	WORD $0x4eba8485 // add v5.4s, v4.4s, v26.4s
-	WORD $0x4eba84c7 // add v7.4s, v6.4s, v26.4s
-	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
-	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
-	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
-	WORD $0x6f3004c6 // ushr v6.4s, v6.4s, #16
-	WORD $0x4e391c00 // and v0.16b, v0.16b, v25.16b
-	WORD $0x4e391c42 // and v2.16b, v2.16b, v25.16b
-	WORD $0x4e391c84 // and v4.16b, v4.16b, v25.16b
-	WORD $0x4e391cc6 // and v6.16b, v6.16b, v25.16b
-	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
-	WORD $0x4ea28463 // add v3.4s, v3.4s, v2.4s
-	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
-	WORD $0x4ea684e7 // add v7.4s, v7.4s, v6.4s
-	WORD $0x4e381c21 // and v1.16b, v1.16b, v24.16b
-	WORD $0x4e381c63 // and v3.16b, v3.16b, v24.16b
-	WORD $0x4e381ca5 // and v5.16b, v5.16b, v24.16b
-	WORD $0x4e381ce7 // and v7.16b, v7.16b, v24.16b
-	WORD $0x4ea11d29 // orr v9.16b, v9.16b, v1.16b
-	WORD $0x4ea31d6b // orr v11.16b, v11.16b, v3.16b
-	WORD $0x4ea51dad // orr v13.16b, v13.16b, v5.16b
-	WORD $0x4ea71def // orr v15.16b, v15.16b, v7.16b
-	WORD $0x3d800049 // str q9, [x2, #0]
-	WORD $0x3d80044b // str q11, [x2, #16]
-	WORD $0x3d80084d // str q13, [x2, #32]
-	WORD $0x3d800c4f // str q15, [x2, #48]
+	WORD $0x4e406828 // trn2 v8.8h, v1.8h, v0.8h
+	WORD $0x4e426869 // trn2 v9.8h, v3.8h, v2.8h
+	WORD $0x4e4468aa // trn2 v10.8h, v5.8h, v4.8h
+	WORD $0x4e4668eb // trn2 v11.8h, v7.8h, v6.8h
+	WORD $0x4e402821 // trn1 v1.8h, v1.8h, v0.8h
+	WORD $0x4e422863 // trn1 v3.8h, v3.8h, v2.8h
+	WORD $0x4e4428a5 // trn1 v5.8h, v5.8h, v4.8h
+	WORD $0x4e4628e7 // trn1 v7.8h, v7.8h, v6.8h
+	WORD $0x4e681ee0 // bic v0.16b, v23.16b, v8.16b
+	WORD $0x4e691ee2 // bic v2.16b, v23.16b, v9.16b
+	WORD $0x4e6a1ee4 // bic v4.16b, v23.16b, v10.16b
+	WORD $0x4e6b1ee6 // bic v6.16b, v23.16b, v11.16b
+	WORD $0x6e602c21 // uqsub v1.8h, v1.8h, v0.8h
+	WORD $0x6e622c63 // uqsub v3.8h, v3.8h, v2.8h
+	WORD $0x6e642ca5 // uqsub v5.8h, v5.8h, v4.8h
+	WORD $0x6e662ce7 // uqsub v7.8h, v7.8h, v6.8h
+	WORD $0x6f110421 // ushr v1.8h, v1.8h, #15
+	WORD $0x6f110463 // ushr v3.8h, v3.8h, #15
+	WORD $0x6f1104a5 // ushr v5.8h, v5.8h, #15
+	WORD $0x6f1104e7 // ushr v7.8h, v7.8h, #15
+	WORD $0x4ea18508 // add v8.4s, v8.4s, v1.4s
+	WORD $0x4ea38529 // add v9.4s, v9.4s, v3.4s
+	WORD $0x4ea5854a // add v10.4s, v10.4s, v5.4s
+	WORD $0x4ea7856b // add v11.4s, v11.4s, v7.4s
+	WORD $0x3d800048 // str q8, [x2, #0]
+	WORD $0x3d800449 // str q9, [x2, #16]
+	WORD $0x3d80084a // str q10, [x2, #32]
+	WORD $0x3d800c4b // str q11, [x2, #48]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -3380,10 +3288,10 @@ done3:
 TEXT ·neonHardswishBackwardF16(SB), NOSPLIT, $0-80
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	WORD $0x3dc039be // ldr q30, [x13, #224]
-	WORD $0x3dc03dbd // ldr q29, [x13, #240]
-	WORD $0x3dc025bc // ldr q28, [x13, #144]
-	WORD $0x3dc021bb // ldr q27, [x13, #128]
+	WORD $0x3dc03dbe // ldr q30, [x13, #240]
+	WORD $0x3dc041bd // ldr q29, [x13, #256]
+	WORD $0x3dc029bc // ldr q28, [x13, #160]
+	WORD $0x3dc025bb // ldr q27, [x13, #144]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -3510,7 +3418,7 @@ TEXT ·neonHardsigmoidF32(SB), NOSPLIT, $0-80
 	MOVD x_base+24(FP), R3
 	FMOVS q+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc049a1 // ldr q1, [x13, #288]
+	WORD $0x3dc04da1 // ldr q1, [x13, #304]
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
 	FMOVS p+72(FP), F2
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
@@ -3606,7 +3514,7 @@ TEXT ·neonHardsigmoidF64(SB), NOSPLIT, $0-88
 	MOVD x_base+24(FP), R3
 	FMOVD q+80(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x3dc04da1 // ldr q1, [x13, #304]
+	WORD $0x3dc051a1 // ldr q1, [x13, #320]
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
 	FMOVD p+72(FP), F2
 	WORD $0x4e080442 // dup v2.2d, v2.d[0]
@@ -3700,19 +3608,20 @@ TEXT ·neonHardsigmoidBF16(SB), NOSPLIT, $0-80
 	WORD $0x3dc019bd // ldr q29, [x13, #96]
 	WORD $0x3dc01dbc // ldr q28, [x13, #112]
 	WORD $0x3dc005bb // ldr q27, [x13, #16]
+	WORD $0x3dc021ba // ldr q26, [x13, #128]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	FMOVS q+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc049a1 // ldr q1, [x13, #288]
+	WORD $0x3dc04da1 // ldr q1, [x13, #304]
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
 	FMOVS p+72(FP), F2
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
-	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
-	WORD $0x4ea21c59 // orr v25.16b, v2.16b, v2.16b
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x4ea11c39 // orr v25.16b, v1.16b, v1.16b
+	WORD $0x4ea21c58 // orr v24.16b, v2.16b, v2.16b
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
 	CMP $32, R1
 	BLT done1
 loop1:
@@ -3724,18 +3633,18 @@ loop1:
 	WORD $0x4f305485 // shl v5.4s, v4.4s, #16
 	WORD $0x3dc00c66 // ldr q6, [x3, #48]
 	WORD $0x4f3054c7 // shl v7.4s, v6.4s, #16
-	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
-	WORD $0x4e39cc28 // fmla v8.4s, v1.4s, v25.4s
-	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
-	WORD $0x4e39cc69 // fmla v9.4s, v3.4s, v25.4s
-	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
-	WORD $0x4e39ccaa // fmla v10.4s, v5.4s, v25.4s
-	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
-	WORD $0x4e39cceb // fmla v11.4s, v7.4s, v25.4s
-	WORD $0x4e3ae421 // fcmeq v1.4s, v1.4s, v26.4s
-	WORD $0x4e3ae463 // fcmeq v3.4s, v3.4s, v26.4s
-	WORD $0x4e3ae4a5 // fcmeq v5.4s, v5.4s, v26.4s
-	WORD $0x4e3ae4e7 // fcmeq v7.4s, v7.4s, v26.4s
+	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
+	WORD $0x4e38cc28 // fmla v8.4s, v1.4s, v24.4s
+	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
+	WORD $0x4e38cc69 // fmla v9.4s, v3.4s, v24.4s
+	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
+	WORD $0x4e38ccaa // fmla v10.4s, v5.4s, v24.4s
+	WORD $0x4eb71eeb // orr v11.16b, v23.16b, v23.16b
+	WORD $0x4e38cceb // fmla v11.4s, v7.4s, v24.4s
+	WORD $0x4e39e421 // fcmeq v1.4s, v1.4s, v25.4s
+	WORD $0x4e39e463 // fcmeq v3.4s, v3.4s, v25.4s
+	WORD $0x4e39e4a5 // fcmeq v5.4s, v5.4s, v25.4s
+	WORD $0x4e39e4e7 // fcmeq v7.4s, v7.4s, v25.4s
 	WORD $0x4e611d01 // bic v1.16b, v8.16b, v1.16b
 	WORD $0x4e631d23 // bic v3.16b, v9.16b, v3.16b
 	WORD $0x4e651d45 // bic v5.16b, v10.16b, v5.16b
@@ -3748,46 +3657,26 @@ loop1:
 	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
 	WORD $0x4ebef4a5 // fmin v5.4s, v5.4s, v30.4s
 	WORD $0x4ebef4e7 // fmin v7.4s, v7.4s, v30.4s
-	WORD $0x4ebd8428 // add v8.4s, v1.4s, v29.4s
-	WORD $0x4ebd8469 // add v9.4s, v3.4s, v29.4s
-	WORD $0x4ebd84aa // add v10.4s, v5.4s, v29.4s
-	WORD $0x4ebd84eb // add v11.4s, v7.4s, v29.4s
-	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
-	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
-	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
-	WORD $0x6f3004e7 // ushr v7.4s, v7.4s, #16
-	WORD $0x4e3c1c21 // and v1.16b, v1.16b, v28.16b
-	WORD $0x4e3c1c63 // and v3.16b, v3.16b, v28.16b
-	WORD $0x4e3c1ca5 // and v5.16b, v5.16b, v28.16b
-	WORD $0x4e3c1ce7 // and v7.16b, v7.16b, v28.16b
-	WORD $0x4ea18508 // add v8.4s, v8.4s, v1.4s
-	WORD $0x4ea38529 // add v9.4s, v9.4s, v3.4s
-	WORD $0x4ea5854a // add v10.4s, v10.4s, v5.4s
-	WORD $0x4ea7856b // add v11.4s, v11.4s, v7.4s
-	WORD $0x6f300508 // ushr v8.4s, v8.4s, #16
-	WORD $0x6f300529 // ushr v9.4s, v9.4s, #16
-	WORD $0x6f30054a // ushr v10.4s, v10.4s, #16
-	WORD $0x6f30056b // ushr v11.4s, v11.4s, #16
 	WORD $0x4e3b1c00 // and v0.16b, v0.16b, v27.16b
 	WORD $0x4e3b1c42 // and v2.16b, v2.16b, v27.16b
 	WORD $0x4e3b1c84 // and v4.16b, v4.16b, v27.16b
 	WORD $0x4e3b1cc6 // and v6.16b, v6.16b, v27.16b
-	WORD $0x4eb81f01 // orr v1.16b, v24.16b, v24.16b
-	WORD $0x4e39cc01 // fmla v1.4s, v0.4s, v25.4s
-	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
-	WORD $0x4e39cc43 // fmla v3.4s, v2.4s, v25.4s
-	WORD $0x4eb81f05 // orr v5.16b, v24.16b, v24.16b
-	WORD $0x4e39cc85 // fmla v5.4s, v4.4s, v25.4s
-	WORD $0x4eb81f07 // orr v7.16b, v24.16b, v24.16b
-	WORD $0x4e39ccc7 // fmla v7.4s, v6.4s, v25.4s
-	WORD $0x4e3ae400 // fcmeq v0.4s, v0.4s, v26.4s
-	WORD $0x4e3ae442 // fcmeq v2.4s, v2.4s, v26.4s
-	WORD $0x4e3ae484 // fcmeq v4.4s, v4.4s, v26.4s
-	WORD $0x4e3ae4c6 // fcmeq v6.4s, v6.4s, v26.4s
-	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
-	WORD $0x4e621c62 // bic v2.16b, v3.16b, v2.16b
-	WORD $0x4e641ca4 // bic v4.16b, v5.16b, v4.16b
-	WORD $0x4e661ce6 // bic v6.16b, v7.16b, v6.16b
+	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
+	WORD $0x4e38cc08 // fmla v8.4s, v0.4s, v24.4s
+	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
+	WORD $0x4e38cc49 // fmla v9.4s, v2.4s, v24.4s
+	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
+	WORD $0x4e38cc8a // fmla v10.4s, v4.4s, v24.4s
+	WORD $0x4eb71eeb // orr v11.16b, v23.16b, v23.16b
+	WORD $0x4e38cccb // fmla v11.4s, v6.4s, v24.4s
+	WORD $0x4e39e400 // fcmeq v0.4s, v0.4s, v25.4s
+	WORD $0x4e39e442 // fcmeq v2.4s, v2.4s, v25.4s
+	WORD $0x4e39e484 // fcmeq v4.4s, v4.4s, v25.4s
+	WORD $0x4e39e4c6 // fcmeq v6.4s, v6.4s, v25.4s
+	WORD $0x4e601d00 // bic v0.16b, v8.16b, v0.16b
+	WORD $0x4e621d22 // bic v2.16b, v9.16b, v2.16b
+	WORD $0x4e641d44 // bic v4.16b, v10.16b, v4.16b
+	WORD $0x4e661d66 // bic v6.16b, v11.16b, v6.16b
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
 	WORD $0x4e3ff484 // fmax v4.4s, v4.4s, v31.4s
@@ -3796,30 +3685,30 @@ loop1:
 	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
 	WORD $0x4ebef484 // fmin v4.4s, v4.4s, v30.4s
 	WORD $0x4ebef4c6 // fmin v6.4s, v6.4s, v30.4s
-	WORD $0x4ebd8401 // add v1.4s, v0.4s, v29.4s
-	WORD $0x4ebd8443 // add v3.4s, v2.4s, v29.4s
-	WORD $0x4ebd8485 // add v5.4s, v4.4s, v29.4s
-	WORD $0x4ebd84c7 // add v7.4s, v6.4s, v29.4s
-	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
-	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
-	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
-	WORD $0x6f3004c6 // ushr v6.4s, v6.4s, #16
-	WORD $0x4e3c1c00 // and v0.16b, v0.16b, v28.16b
-	WORD $0x4e3c1c42 // and v2.16b, v2.16b, v28.16b
-	WORD $0x4e3c1c84 // and v4.16b, v4.16b, v28.16b
-	WORD $0x4e3c1cc6 // and v6.16b, v6.16b, v28.16b
-	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
-	WORD $0x4ea28463 // add v3.4s, v3.4s, v2.4s
-	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
-	WORD $0x4ea684e7 // add v7.4s, v7.4s, v6.4s
-	WORD $0x4e3b1c21 // and v1.16b, v1.16b, v27.16b
-	WORD $0x4e3b1c63 // and v3.16b, v3.16b, v27.16b
-	WORD $0x4e3b1ca5 // and v5.16b, v5.16b, v27.16b
-	WORD $0x4e3b1ce7 // and v7.16b, v7.16b, v27.16b
-	WORD $0x4ea11d08 // orr v8.16b, v8.16b, v1.16b
-	WORD $0x4ea31d29 // orr v9.16b, v9.16b, v3.16b
-	WORD $0x4ea51d4a // orr v10.16b, v10.16b, v5.16b
-	WORD $0x4ea71d6b // orr v11.16b, v11.16b, v7.16b
+	WORD $0x4e406828 // trn2 v8.8h, v1.8h, v0.8h
+	WORD $0x4e426869 // trn2 v9.8h, v3.8h, v2.8h
+	WORD $0x4e4468aa // trn2 v10.8h, v5.8h, v4.8h
+	WORD $0x4e4668eb // trn2 v11.8h, v7.8h, v6.8h
+	WORD $0x4e402821 // trn1 v1.8h, v1.8h, v0.8h
+	WORD $0x4e422863 // trn1 v3.8h, v3.8h, v2.8h
+	WORD $0x4e4428a5 // trn1 v5.8h, v5.8h, v4.8h
+	WORD $0x4e4628e7 // trn1 v7.8h, v7.8h, v6.8h
+	WORD $0x4e681f40 // bic v0.16b, v26.16b, v8.16b
+	WORD $0x4e691f42 // bic v2.16b, v26.16b, v9.16b
+	WORD $0x4e6a1f44 // bic v4.16b, v26.16b, v10.16b
+	WORD $0x4e6b1f46 // bic v6.16b, v26.16b, v11.16b
+	WORD $0x6e602c21 // uqsub v1.8h, v1.8h, v0.8h
+	WORD $0x6e622c63 // uqsub v3.8h, v3.8h, v2.8h
+	WORD $0x6e642ca5 // uqsub v5.8h, v5.8h, v4.8h
+	WORD $0x6e662ce7 // uqsub v7.8h, v7.8h, v6.8h
+	WORD $0x6f110421 // ushr v1.8h, v1.8h, #15
+	WORD $0x6f110463 // ushr v3.8h, v3.8h, #15
+	WORD $0x6f1104a5 // ushr v5.8h, v5.8h, #15
+	WORD $0x6f1104e7 // ushr v7.8h, v7.8h, #15
+	WORD $0x4ea18508 // add v8.4s, v8.4s, v1.4s
+	WORD $0x4ea38529 // add v9.4s, v9.4s, v3.4s
+	WORD $0x4ea5854a // add v10.4s, v10.4s, v5.4s
+	WORD $0x4ea7856b // add v11.4s, v11.4s, v7.4s
 	WORD $0x3d800048 // str q8, [x2, #0]
 	WORD $0x3d800449 // str q9, [x2, #16]
 	WORD $0x3d80084a // str q10, [x2, #32]
@@ -3835,9 +3724,9 @@ done1:
 loop2:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
-	WORD $0x4eb81f01 // orr v1.16b, v24.16b, v24.16b
-	WORD $0x4e39cc01 // fmla v1.4s, v0.4s, v25.4s
-	WORD $0x4e3ae400 // fcmeq v0.4s, v0.4s, v26.4s
+	WORD $0x4eb71ee1 // orr v1.16b, v23.16b, v23.16b
+	WORD $0x4e38cc01 // fmla v1.4s, v0.4s, v24.4s
+	WORD $0x4e39e400 // fcmeq v0.4s, v0.4s, v25.4s
 	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
@@ -3859,9 +3748,9 @@ loop3:
 	WORD $0x7d400060 // ldr h0, [x3, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4eb81f01 // orr v1.16b, v24.16b, v24.16b
-	WORD $0x4e39cc01 // fmla v1.4s, v0.4s, v25.4s
-	WORD $0x4e3ae400 // fcmeq v0.4s, v0.4s, v26.4s
+	WORD $0x4eb71ee1 // orr v1.16b, v23.16b, v23.16b
+	WORD $0x4e38cc01 // fmla v1.4s, v0.4s, v24.4s
+	WORD $0x4e39e400 // fcmeq v0.4s, v0.4s, v25.4s
 	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
@@ -3889,7 +3778,7 @@ TEXT ·neonHardsigmoidF16(SB), NOSPLIT, $0-80
 	MOVD x_base+24(FP), R3
 	FMOVS q+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc049a1 // ldr q1, [x13, #288]
+	WORD $0x3dc04da1 // ldr q1, [x13, #304]
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
 	FMOVS p+72(FP), F2
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
@@ -3998,7 +3887,7 @@ TEXT ·neonHardsigmoidGated(SB), NOSPLIT, $0-80
 	MOVD y_base+48(FP), R4
 	FMOVS q+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc049a1 // ldr q1, [x13, #288]
+	WORD $0x3dc04da1 // ldr q1, [x13, #304]
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
 	FMOVS p+72(FP), F2
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
@@ -4109,7 +3998,7 @@ TEXT ·neonHardsigmoidBackwardF32(SB), NOSPLIT, $0-80
 	MOVD y_base+48(FP), R4
 	FMOVS q+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc049a1 // ldr q1, [x13, #288]
+	WORD $0x3dc04da1 // ldr q1, [x13, #304]
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
 	FMOVS p+72(FP), F2
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
@@ -4225,7 +4114,7 @@ TEXT ·neonHardsigmoidBackwardF64(SB), NOSPLIT, $0-88
 	MOVD y_base+48(FP), R4
 	FMOVD q+80(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x3dc04da1 // ldr q1, [x13, #304]
+	WORD $0x3dc051a1 // ldr q1, [x13, #320]
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
 	FMOVD p+72(FP), F2
 	WORD $0x4e080442 // dup v2.2d, v2.d[0]
@@ -4338,13 +4227,14 @@ TEXT ·neonHardsigmoidBackwardBF16(SB), NOSPLIT, $0-80
 	WORD $0x3dc019bf // ldr q31, [x13, #96]
 	WORD $0x3dc01dbe // ldr q30, [x13, #112]
 	WORD $0x3dc005bd // ldr q29, [x13, #16]
+	WORD $0x3dc021bc // ldr q28, [x13, #128]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD y_base+48(FP), R4
 	FMOVS q+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc049a1 // ldr q1, [x13, #288]
+	WORD $0x3dc04da1 // ldr q1, [x13, #304]
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
 	FMOVS p+72(FP), F2
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
@@ -4353,10 +4243,10 @@ TEXT ·neonHardsigmoidBackwardBF16(SB), NOSPLIT, $0-80
 	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
 	WORD $0x6e22fc63 // fdiv v3.4s, v3.4s, v2.4s
 	WORD $0x4ea3f420 // fmin v0.4s, v1.4s, v3.4s
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
 	WORD $0x4e23f421 // fmax v1.4s, v1.4s, v3.4s
-	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
-	WORD $0x4ea21c5a // orr v26.16b, v2.16b, v2.16b
+	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
+	WORD $0x4ea21c59 // orr v25.16b, v2.16b, v2.16b
 	CMP $32, R1
 	BLT done1
 loop1:
@@ -4372,22 +4262,22 @@ loop1:
 	WORD $0x4e23e469 // fcmeq v9.4s, v3.4s, v3.4s
 	WORD $0x4e25e4aa // fcmeq v10.4s, v5.4s, v5.4s
 	WORD $0x4e27e4eb // fcmeq v11.4s, v7.4s, v7.4s
-	WORD $0x6e611f48 // bsl v8.16b, v26.16b, v1.16b
-	WORD $0x6e631f49 // bsl v9.16b, v26.16b, v3.16b
-	WORD $0x6e651f4a // bsl v10.16b, v26.16b, v5.16b
-	WORD $0x6e671f4b // bsl v11.16b, v26.16b, v7.16b
-	WORD $0x6e3be42c // fcmge v12.4s, v1.4s, v27.4s
-	WORD $0x6e3be46d // fcmge v13.4s, v3.4s, v27.4s
-	WORD $0x6e3be4ae // fcmge v14.4s, v5.4s, v27.4s
-	WORD $0x6e3be4ef // fcmge v15.4s, v7.4s, v27.4s
+	WORD $0x6e611f28 // bsl v8.16b, v25.16b, v1.16b
+	WORD $0x6e631f29 // bsl v9.16b, v25.16b, v3.16b
+	WORD $0x6e651f2a // bsl v10.16b, v25.16b, v5.16b
+	WORD $0x6e671f2b // bsl v11.16b, v25.16b, v7.16b
+	WORD $0x6e3ae42c // fcmge v12.4s, v1.4s, v26.4s
+	WORD $0x6e3ae46d // fcmge v13.4s, v3.4s, v26.4s
+	WORD $0x6e3ae4ae // fcmge v14.4s, v5.4s, v26.4s
+	WORD $0x6e3ae4ef // fcmge v15.4s, v7.4s, v26.4s
 	WORD $0x4e6c1d0c // bic v12.16b, v8.16b, v12.16b
 	WORD $0x4e6d1d2d // bic v13.16b, v9.16b, v13.16b
 	WORD $0x4e6e1d4e // bic v14.16b, v10.16b, v14.16b
 	WORD $0x4e6f1d6f // bic v15.16b, v11.16b, v15.16b
-	WORD $0x6e21e781 // fcmge v1.4s, v28.4s, v1.4s
-	WORD $0x6e23e783 // fcmge v3.4s, v28.4s, v3.4s
-	WORD $0x6e25e785 // fcmge v5.4s, v28.4s, v5.4s
-	WORD $0x6e27e787 // fcmge v7.4s, v28.4s, v7.4s
+	WORD $0x6e21e761 // fcmge v1.4s, v27.4s, v1.4s
+	WORD $0x6e23e763 // fcmge v3.4s, v27.4s, v3.4s
+	WORD $0x6e25e765 // fcmge v5.4s, v27.4s, v5.4s
+	WORD $0x6e27e767 // fcmge v7.4s, v27.4s, v7.4s
 	WORD $0x4e611d81 // bic v1.16b, v12.16b, v1.16b
 	WORD $0x4e631da3 // bic v3.16b, v13.16b, v3.16b
 	WORD $0x4e651dc5 // bic v5.16b, v14.16b, v5.16b
@@ -4404,50 +4294,30 @@ loop1:
 	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
 	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
 	WORD $0x6e2fdce7 // fmul v7.4s, v7.4s, v15.4s
-	WORD $0x4ebf8429 // add v9.4s, v1.4s, v31.4s
-	WORD $0x4ebf846b // add v11.4s, v3.4s, v31.4s
-	WORD $0x4ebf84ad // add v13.4s, v5.4s, v31.4s
-	WORD $0x4ebf84ef // add v15.4s, v7.4s, v31.4s
-	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
-	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
-	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
-	WORD $0x6f3004e7 // ushr v7.4s, v7.4s, #16
-	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
-	WORD $0x4e3e1c63 // and v3.16b, v3.16b, v30.16b
-	WORD $0x4e3e1ca5 // and v5.16b, v5.16b, v30.16b
-	WORD $0x4e3e1ce7 // and v7.16b, v7.16b, v30.16b
-	WORD $0x4ea18529 // add v9.4s, v9.4s, v1.4s
-	WORD $0x4ea3856b // add v11.4s, v11.4s, v3.4s
-	WORD $0x4ea585ad // add v13.4s, v13.4s, v5.4s
-	WORD $0x4ea785ef // add v15.4s, v15.4s, v7.4s
-	WORD $0x6f300529 // ushr v9.4s, v9.4s, #16
-	WORD $0x6f30056b // ushr v11.4s, v11.4s, #16
-	WORD $0x6f3005ad // ushr v13.4s, v13.4s, #16
-	WORD $0x6f3005ef // ushr v15.4s, v15.4s, #16
 	WORD $0x4e3d1c00 // and v0.16b, v0.16b, v29.16b
 	WORD $0x4e3d1c42 // and v2.16b, v2.16b, v29.16b
 	WORD $0x4e3d1c84 // and v4.16b, v4.16b, v29.16b
 	WORD $0x4e3d1cc6 // and v6.16b, v6.16b, v29.16b
-	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x4e22e443 // fcmeq v3.4s, v2.4s, v2.4s
-	WORD $0x4e24e485 // fcmeq v5.4s, v4.4s, v4.4s
-	WORD $0x4e26e4c7 // fcmeq v7.4s, v6.4s, v6.4s
-	WORD $0x6e601f41 // bsl v1.16b, v26.16b, v0.16b
-	WORD $0x6e621f43 // bsl v3.16b, v26.16b, v2.16b
-	WORD $0x6e641f45 // bsl v5.16b, v26.16b, v4.16b
-	WORD $0x6e661f47 // bsl v7.16b, v26.16b, v6.16b
-	WORD $0x6e3be410 // fcmge v16.4s, v0.4s, v27.4s
-	WORD $0x6e3be451 // fcmge v17.4s, v2.4s, v27.4s
-	WORD $0x6e3be492 // fcmge v18.4s, v4.4s, v27.4s
-	WORD $0x6e3be4d3 // fcmge v19.4s, v6.4s, v27.4s
-	WORD $0x4e701c30 // bic v16.16b, v1.16b, v16.16b
-	WORD $0x4e711c71 // bic v17.16b, v3.16b, v17.16b
-	WORD $0x4e721cb2 // bic v18.16b, v5.16b, v18.16b
-	WORD $0x4e731cf3 // bic v19.16b, v7.16b, v19.16b
-	WORD $0x6e20e780 // fcmge v0.4s, v28.4s, v0.4s
-	WORD $0x6e22e782 // fcmge v2.4s, v28.4s, v2.4s
-	WORD $0x6e24e784 // fcmge v4.4s, v28.4s, v4.4s
-	WORD $0x6e26e786 // fcmge v6.4s, v28.4s, v6.4s
+	WORD $0x4e20e409 // fcmeq v9.4s, v0.4s, v0.4s
+	WORD $0x4e22e44b // fcmeq v11.4s, v2.4s, v2.4s
+	WORD $0x4e24e48d // fcmeq v13.4s, v4.4s, v4.4s
+	WORD $0x4e26e4cf // fcmeq v15.4s, v6.4s, v6.4s
+	WORD $0x6e601f29 // bsl v9.16b, v25.16b, v0.16b
+	WORD $0x6e621f2b // bsl v11.16b, v25.16b, v2.16b
+	WORD $0x6e641f2d // bsl v13.16b, v25.16b, v4.16b
+	WORD $0x6e661f2f // bsl v15.16b, v25.16b, v6.16b
+	WORD $0x6e3ae410 // fcmge v16.4s, v0.4s, v26.4s
+	WORD $0x6e3ae451 // fcmge v17.4s, v2.4s, v26.4s
+	WORD $0x6e3ae492 // fcmge v18.4s, v4.4s, v26.4s
+	WORD $0x6e3ae4d3 // fcmge v19.4s, v6.4s, v26.4s
+	WORD $0x4e701d30 // bic v16.16b, v9.16b, v16.16b
+	WORD $0x4e711d71 // bic v17.16b, v11.16b, v17.16b
+	WORD $0x4e721db2 // bic v18.16b, v13.16b, v18.16b
+	WORD $0x4e731df3 // bic v19.16b, v15.16b, v19.16b
+	WORD $0x6e20e760 // fcmge v0.4s, v27.4s, v0.4s
+	WORD $0x6e22e762 // fcmge v2.4s, v27.4s, v2.4s
+	WORD $0x6e24e764 // fcmge v4.4s, v27.4s, v4.4s
+	WORD $0x6e26e766 // fcmge v6.4s, v27.4s, v6.4s
 	WORD $0x4e601e00 // bic v0.16b, v16.16b, v0.16b
 	WORD $0x4e621e22 // bic v2.16b, v17.16b, v2.16b
 	WORD $0x4e641e44 // bic v4.16b, v18.16b, v4.16b
@@ -4460,34 +4330,34 @@ loop1:
 	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
 	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
 	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
-	WORD $0x4ebf8401 // add v1.4s, v0.4s, v31.4s
-	WORD $0x4ebf8443 // add v3.4s, v2.4s, v31.4s
-	WORD $0x4ebf8485 // add v5.4s, v4.4s, v31.4s
-	WORD $0x4ebf84c7 // add v7.4s, v6.4s, v31.4s
-	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
-	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
-	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
-	WORD $0x6f3004c6 // ushr v6.4s, v6.4s, #16
-	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
-	WORD $0x4e3e1c42 // and v2.16b, v2.16b, v30.16b
-	WORD $0x4e3e1c84 // and v4.16b, v4.16b, v30.16b
-	WORD $0x4e3e1cc6 // and v6.16b, v6.16b, v30.16b
-	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
-	WORD $0x4ea28463 // add v3.4s, v3.4s, v2.4s
-	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
-	WORD $0x4ea684e7 // add v7.4s, v7.4s, v6.4s
-	WORD $0x4e3d1c21 // and v1.16b, v1.16b, v29.16b
-	WORD $0x4e3d1c63 // and v3.16b, v3.16b, v29.16b
-	WORD $0x4e3d1ca5 // and v5.16b, v5.16b, v29.16b
-	WORD $0x4e3d1ce7 // and v7.16b, v7.16b, v29.16b
-	WORD $0x4ea11d29 // orr v9.16b, v9.16b, v1.16b
-	WORD $0x4ea31d6b // orr v11.16b, v11.16b, v3.16b
-	WORD $0x4ea51dad // orr v13.16b, v13.16b, v5.16b
-	WORD $0x4ea71def // orr v15.16b, v15.16b, v7.16b
-	WORD $0x3d800049 // str q9, [x2, #0]
-	WORD $0x3d80044b // str q11, [x2, #16]
-	WORD $0x3d80084d // str q13, [x2, #32]
-	WORD $0x3d800c4f // str q15, [x2, #48]
+	WORD $0x4e406828 // trn2 v8.8h, v1.8h, v0.8h
+	WORD $0x4e426869 // trn2 v9.8h, v3.8h, v2.8h
+	WORD $0x4e4468aa // trn2 v10.8h, v5.8h, v4.8h
+	WORD $0x4e4668eb // trn2 v11.8h, v7.8h, v6.8h
+	WORD $0x4e402821 // trn1 v1.8h, v1.8h, v0.8h
+	WORD $0x4e422863 // trn1 v3.8h, v3.8h, v2.8h
+	WORD $0x4e4428a5 // trn1 v5.8h, v5.8h, v4.8h
+	WORD $0x4e4628e7 // trn1 v7.8h, v7.8h, v6.8h
+	WORD $0x4e681f80 // bic v0.16b, v28.16b, v8.16b
+	WORD $0x4e691f82 // bic v2.16b, v28.16b, v9.16b
+	WORD $0x4e6a1f84 // bic v4.16b, v28.16b, v10.16b
+	WORD $0x4e6b1f86 // bic v6.16b, v28.16b, v11.16b
+	WORD $0x6e602c21 // uqsub v1.8h, v1.8h, v0.8h
+	WORD $0x6e622c63 // uqsub v3.8h, v3.8h, v2.8h
+	WORD $0x6e642ca5 // uqsub v5.8h, v5.8h, v4.8h
+	WORD $0x6e662ce7 // uqsub v7.8h, v7.8h, v6.8h
+	WORD $0x6f110421 // ushr v1.8h, v1.8h, #15
+	WORD $0x6f110463 // ushr v3.8h, v3.8h, #15
+	WORD $0x6f1104a5 // ushr v5.8h, v5.8h, #15
+	WORD $0x6f1104e7 // ushr v7.8h, v7.8h, #15
+	WORD $0x4ea18508 // add v8.4s, v8.4s, v1.4s
+	WORD $0x4ea38529 // add v9.4s, v9.4s, v3.4s
+	WORD $0x4ea5854a // add v10.4s, v10.4s, v5.4s
+	WORD $0x4ea7856b // add v11.4s, v11.4s, v7.4s
+	WORD $0x3d800048 // str q8, [x2, #0]
+	WORD $0x3d800449 // str q9, [x2, #16]
+	WORD $0x3d80084a // str q10, [x2, #32]
+	WORD $0x3d800c4b // str q11, [x2, #48]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -4501,10 +4371,10 @@ loop2:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e601f41 // bsl v1.16b, v26.16b, v0.16b
-	WORD $0x6e3be402 // fcmge v2.4s, v0.4s, v27.4s
+	WORD $0x6e601f21 // bsl v1.16b, v25.16b, v0.16b
+	WORD $0x6e3ae402 // fcmge v2.4s, v0.4s, v26.4s
 	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
-	WORD $0x6e20e780 // fcmge v0.4s, v28.4s, v0.4s
+	WORD $0x6e20e760 // fcmge v0.4s, v27.4s, v0.4s
 	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
 	WORD $0xfd400081 // ldr d1, [x4, #0]
 	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
@@ -4529,10 +4399,10 @@ loop3:
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e601f41 // bsl v1.16b, v26.16b, v0.16b
-	WORD $0x6e3be402 // fcmge v2.4s, v0.4s, v27.4s
+	WORD $0x6e601f21 // bsl v1.16b, v25.16b, v0.16b
+	WORD $0x6e3ae402 // fcmge v2.4s, v0.4s, v26.4s
 	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
-	WORD $0x6e20e780 // fcmge v0.4s, v28.4s, v0.4s
+	WORD $0x6e20e760 // fcmge v0.4s, v27.4s, v0.4s
 	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
 	WORD $0x7d400081 // ldr h1, [x4, #0]
 	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
@@ -4562,7 +4432,7 @@ TEXT ·neonHardsigmoidBackwardF16(SB), NOSPLIT, $0-80
 	MOVD y_base+48(FP), R4
 	FMOVS q+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc049a1 // ldr q1, [x13, #288]
+	WORD $0x3dc04da1 // ldr q1, [x13, #304]
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
 	FMOVS p+72(FP), F2
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
@@ -4816,6 +4686,7 @@ TEXT ·neonReLU2BF16(SB), NOSPLIT, $0-80
 	WORD $0x3dc019be // ldr q30, [x13, #96]
 	WORD $0x3dc01dbd // ldr q29, [x13, #112]
 	WORD $0x3dc005bc // ldr q28, [x13, #16]
+	WORD $0x3dc021bb // ldr q27, [x13, #128]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -4838,26 +4709,6 @@ loop1:
 	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
 	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
 	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
-	WORD $0x4ebe8428 // add v8.4s, v1.4s, v30.4s
-	WORD $0x4ebe8469 // add v9.4s, v3.4s, v30.4s
-	WORD $0x4ebe84aa // add v10.4s, v5.4s, v30.4s
-	WORD $0x4ebe84eb // add v11.4s, v7.4s, v30.4s
-	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
-	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
-	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
-	WORD $0x6f3004e7 // ushr v7.4s, v7.4s, #16
-	WORD $0x4e3d1c21 // and v1.16b, v1.16b, v29.16b
-	WORD $0x4e3d1c63 // and v3.16b, v3.16b, v29.16b
-	WORD $0x4e3d1ca5 // and v5.16b, v5.16b, v29.16b
-	WORD $0x4e3d1ce7 // and v7.16b, v7.16b, v29.16b
-	WORD $0x4ea18508 // add v8.4s, v8.4s, v1.4s
-	WORD $0x4ea38529 // add v9.4s, v9.4s, v3.4s
-	WORD $0x4ea5854a // add v10.4s, v10.4s, v5.4s
-	WORD $0x4ea7856b // add v11.4s, v11.4s, v7.4s
-	WORD $0x6f300508 // ushr v8.4s, v8.4s, #16
-	WORD $0x6f300529 // ushr v9.4s, v9.4s, #16
-	WORD $0x6f30054a // ushr v10.4s, v10.4s, #16
-	WORD $0x6f30056b // ushr v11.4s, v11.4s, #16
 	WORD $0x4e3c1c00 // and v0.16b, v0.16b, v28.16b
 	WORD $0x4e3c1c42 // and v2.16b, v2.16b, v28.16b
 	WORD $0x4e3c1c84 // and v4.16b, v4.16b, v28.16b
@@ -4870,30 +4721,30 @@ loop1:
 	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
 	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
 	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
-	WORD $0x4ebe8401 // add v1.4s, v0.4s, v30.4s
-	WORD $0x4ebe8443 // add v3.4s, v2.4s, v30.4s
-	WORD $0x4ebe8485 // add v5.4s, v4.4s, v30.4s
-	WORD $0x4ebe84c7 // add v7.4s, v6.4s, v30.4s
-	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
-	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
-	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
-	WORD $0x6f3004c6 // ushr v6.4s, v6.4s, #16
-	WORD $0x4e3d1c00 // and v0.16b, v0.16b, v29.16b
-	WORD $0x4e3d1c42 // and v2.16b, v2.16b, v29.16b
-	WORD $0x4e3d1c84 // and v4.16b, v4.16b, v29.16b
-	WORD $0x4e3d1cc6 // and v6.16b, v6.16b, v29.16b
-	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
-	WORD $0x4ea28463 // add v3.4s, v3.4s, v2.4s
-	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
-	WORD $0x4ea684e7 // add v7.4s, v7.4s, v6.4s
-	WORD $0x4e3c1c21 // and v1.16b, v1.16b, v28.16b
-	WORD $0x4e3c1c63 // and v3.16b, v3.16b, v28.16b
-	WORD $0x4e3c1ca5 // and v5.16b, v5.16b, v28.16b
-	WORD $0x4e3c1ce7 // and v7.16b, v7.16b, v28.16b
-	WORD $0x4ea11d08 // orr v8.16b, v8.16b, v1.16b
-	WORD $0x4ea31d29 // orr v9.16b, v9.16b, v3.16b
-	WORD $0x4ea51d4a // orr v10.16b, v10.16b, v5.16b
-	WORD $0x4ea71d6b // orr v11.16b, v11.16b, v7.16b
+	WORD $0x4e406828 // trn2 v8.8h, v1.8h, v0.8h
+	WORD $0x4e426869 // trn2 v9.8h, v3.8h, v2.8h
+	WORD $0x4e4468aa // trn2 v10.8h, v5.8h, v4.8h
+	WORD $0x4e4668eb // trn2 v11.8h, v7.8h, v6.8h
+	WORD $0x4e402821 // trn1 v1.8h, v1.8h, v0.8h
+	WORD $0x4e422863 // trn1 v3.8h, v3.8h, v2.8h
+	WORD $0x4e4428a5 // trn1 v5.8h, v5.8h, v4.8h
+	WORD $0x4e4628e7 // trn1 v7.8h, v7.8h, v6.8h
+	WORD $0x4e681f60 // bic v0.16b, v27.16b, v8.16b
+	WORD $0x4e691f62 // bic v2.16b, v27.16b, v9.16b
+	WORD $0x4e6a1f64 // bic v4.16b, v27.16b, v10.16b
+	WORD $0x4e6b1f66 // bic v6.16b, v27.16b, v11.16b
+	WORD $0x6e602c21 // uqsub v1.8h, v1.8h, v0.8h
+	WORD $0x6e622c63 // uqsub v3.8h, v3.8h, v2.8h
+	WORD $0x6e642ca5 // uqsub v5.8h, v5.8h, v4.8h
+	WORD $0x6e662ce7 // uqsub v7.8h, v7.8h, v6.8h
+	WORD $0x6f110421 // ushr v1.8h, v1.8h, #15
+	WORD $0x6f110463 // ushr v3.8h, v3.8h, #15
+	WORD $0x6f1104a5 // ushr v5.8h, v5.8h, #15
+	WORD $0x6f1104e7 // ushr v7.8h, v7.8h, #15
+	WORD $0x4ea18508 // add v8.4s, v8.4s, v1.4s
+	WORD $0x4ea38529 // add v9.4s, v9.4s, v3.4s
+	WORD $0x4ea5854a // add v10.4s, v10.4s, v5.4s
+	WORD $0x4ea7856b // add v11.4s, v11.4s, v7.4s
 	WORD $0x3d800048 // str q8, [x2, #0]
 	WORD $0x3d800449 // str q9, [x2, #16]
 	WORD $0x3d80084a // str q10, [x2, #32]
@@ -5259,6 +5110,7 @@ TEXT ·neonReLU2BackwardBF16(SB), NOSPLIT, $0-80
 	WORD $0x3dc019be // ldr q30, [x13, #96]
 	WORD $0x3dc01dbd // ldr q29, [x13, #112]
 	WORD $0x3dc005bc // ldr q28, [x13, #16]
+	WORD $0x3dc021bb // ldr q27, [x13, #128]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -5294,26 +5146,6 @@ loop1:
 	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
 	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
 	WORD $0x6e2fdce7 // fmul v7.4s, v7.4s, v15.4s
-	WORD $0x4ebe8429 // add v9.4s, v1.4s, v30.4s
-	WORD $0x4ebe846b // add v11.4s, v3.4s, v30.4s
-	WORD $0x4ebe84ad // add v13.4s, v5.4s, v30.4s
-	WORD $0x4ebe84ef // add v15.4s, v7.4s, v30.4s
-	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
-	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
-	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
-	WORD $0x6f3004e7 // ushr v7.4s, v7.4s, #16
-	WORD $0x4e3d1c21 // and v1.16b, v1.16b, v29.16b
-	WORD $0x4e3d1c63 // and v3.16b, v3.16b, v29.16b
-	WORD $0x4e3d1ca5 // and v5.16b, v5.16b, v29.16b
-	WORD $0x4e3d1ce7 // and v7.16b, v7.16b, v29.16b
-	WORD $0x4ea18529 // add v9.4s, v9.4s, v1.4s
-	WORD $0x4ea3856b // add v11.4s, v11.4s, v3.4s
-	WORD $0x4ea585ad // add v13.4s, v13.4s, v5.4s
-	WORD $0x4ea785ef // add v15.4s, v15.4s, v7.4s
-	WORD $0x6f300529 // ushr v9.4s, v9.4s, #16
-	WORD $0x6f30056b // ushr v11.4s, v11.4s, #16
-	WORD $0x6f3005ad // ushr v13.4s, v13.4s, #16
-	WORD $0x6f3005ef // ushr v15.4s, v15.4s, #16
 	WORD $0x4e3c1c00 // and v0.16b, v0.16b, v28.16b
 	WORD $0x4e3c1c42 // and v2.16b, v2.16b, v28.16b
 	WORD $0x4e3c1c84 // and v4.16b, v4.16b, v28.16b
@@ -5334,34 +5166,34 @@ loop1:
 	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
 	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
 	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
-	WORD $0x4ebe8401 // add v1.4s, v0.4s, v30.4s
-	WORD $0x4ebe8443 // add v3.4s, v2.4s, v30.4s
-	WORD $0x4ebe8485 // add v5.4s, v4.4s, v30.4s
-	WORD $0x4ebe84c7 // add v7.4s, v6.4s, v30.4s
-	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
-	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
-	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
-	WORD $0x6f3004c6 // ushr v6.4s, v6.4s, #16
-	WORD $0x4e3d1c00 // and v0.16b, v0.16b, v29.16b
-	WORD $0x4e3d1c42 // and v2.16b, v2.16b, v29.16b
-	WORD $0x4e3d1c84 // and v4.16b, v4.16b, v29.16b
-	WORD $0x4e3d1cc6 // and v6.16b, v6.16b, v29.16b
-	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
-	WORD $0x4ea28463 // add v3.4s, v3.4s, v2.4s
-	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
-	WORD $0x4ea684e7 // add v7.4s, v7.4s, v6.4s
-	WORD $0x4e3c1c21 // and v1.16b, v1.16b, v28.16b
-	WORD $0x4e3c1c63 // and v3.16b, v3.16b, v28.16b
-	WORD $0x4e3c1ca5 // and v5.16b, v5.16b, v28.16b
-	WORD $0x4e3c1ce7 // and v7.16b, v7.16b, v28.16b
-	WORD $0x4ea11d29 // orr v9.16b, v9.16b, v1.16b
-	WORD $0x4ea31d6b // orr v11.16b, v11.16b, v3.16b
-	WORD $0x4ea51dad // orr v13.16b, v13.16b, v5.16b
-	WORD $0x4ea71def // orr v15.16b, v15.16b, v7.16b
-	WORD $0x3d800049 // str q9, [x2, #0]
-	WORD $0x3d80044b // str q11, [x2, #16]
-	WORD $0x3d80084d // str q13, [x2, #32]
-	WORD $0x3d800c4f // str q15, [x2, #48]
+	WORD $0x4e406828 // trn2 v8.8h, v1.8h, v0.8h
+	WORD $0x4e426869 // trn2 v9.8h, v3.8h, v2.8h
+	WORD $0x4e4468aa // trn2 v10.8h, v5.8h, v4.8h
+	WORD $0x4e4668eb // trn2 v11.8h, v7.8h, v6.8h
+	WORD $0x4e402821 // trn1 v1.8h, v1.8h, v0.8h
+	WORD $0x4e422863 // trn1 v3.8h, v3.8h, v2.8h
+	WORD $0x4e4428a5 // trn1 v5.8h, v5.8h, v4.8h
+	WORD $0x4e4628e7 // trn1 v7.8h, v7.8h, v6.8h
+	WORD $0x4e681f60 // bic v0.16b, v27.16b, v8.16b
+	WORD $0x4e691f62 // bic v2.16b, v27.16b, v9.16b
+	WORD $0x4e6a1f64 // bic v4.16b, v27.16b, v10.16b
+	WORD $0x4e6b1f66 // bic v6.16b, v27.16b, v11.16b
+	WORD $0x6e602c21 // uqsub v1.8h, v1.8h, v0.8h
+	WORD $0x6e622c63 // uqsub v3.8h, v3.8h, v2.8h
+	WORD $0x6e642ca5 // uqsub v5.8h, v5.8h, v4.8h
+	WORD $0x6e662ce7 // uqsub v7.8h, v7.8h, v6.8h
+	WORD $0x6f110421 // ushr v1.8h, v1.8h, #15
+	WORD $0x6f110463 // ushr v3.8h, v3.8h, #15
+	WORD $0x6f1104a5 // ushr v5.8h, v5.8h, #15
+	WORD $0x6f1104e7 // ushr v7.8h, v7.8h, #15
+	WORD $0x4ea18508 // add v8.4s, v8.4s, v1.4s
+	WORD $0x4ea38529 // add v9.4s, v9.4s, v3.4s
+	WORD $0x4ea5854a // add v10.4s, v10.4s, v5.4s
+	WORD $0x4ea7856b // add v11.4s, v11.4s, v7.4s
+	WORD $0x3d800048 // str q8, [x2, #0]
+	WORD $0x3d800449 // str q9, [x2, #16]
+	WORD $0x3d80084a // str q10, [x2, #32]
+	WORD $0x3d800c4b // str q11, [x2, #48]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -5691,10 +5523,6 @@ loop1:
 	WORD $0x4ebdf463 // fmin v3.4s, v3.4s, v29.4s
 	WORD $0x4ebdf4a5 // fmin v5.4s, v5.4s, v29.4s
 	WORD $0x4ebdf4e7 // fmin v7.4s, v7.4s, v29.4s
-	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
-	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
-	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
-	WORD $0x6f3004e7 // ushr v7.4s, v7.4s, #16
 	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
 	WORD $0x4e3f1c42 // and v2.16b, v2.16b, v31.16b
 	WORD $0x4e3f1c84 // and v4.16b, v4.16b, v31.16b
@@ -5707,10 +5535,10 @@ loop1:
 	WORD $0x4ebdf442 // fmin v2.4s, v2.4s, v29.4s
 	WORD $0x4ebdf484 // fmin v4.4s, v4.4s, v29.4s
 	WORD $0x4ebdf4c6 // fmin v6.4s, v6.4s, v29.4s
-	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
-	WORD $0x4ea21c63 // orr v3.16b, v3.16b, v2.16b
-	WORD $0x4ea41ca5 // orr v5.16b, v5.16b, v4.16b
-	WORD $0x4ea61ce7 // orr v7.16b, v7.16b, v6.16b
+	WORD $0x4e406821 // trn2 v1.8h, v1.8h, v0.8h
+	WORD $0x4e426863 // trn2 v3.8h, v3.8h, v2.8h
+	WORD $0x4e4468a5 // trn2 v5.8h, v5.8h, v4.8h
+	WORD $0x4e4668e7 // trn2 v7.8h, v7.8h, v6.8h
 	WORD $0x3d800041 // str q1, [x2, #0]
 	WORD $0x3d800443 // str q3, [x2, #16]
 	WORD $0x3d800845 // str q5, [x2, #32]
@@ -6193,10 +6021,6 @@ loop1:
 	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
 	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
 	WORD $0x6e2fdce7 // fmul v7.4s, v7.4s, v15.4s
-	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
-	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
-	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
-	WORD $0x6f3004e7 // ushr v7.4s, v7.4s, #16
 	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
 	WORD $0x4e3e1c42 // and v2.16b, v2.16b, v30.16b
 	WORD $0x4e3e1c84 // and v4.16b, v4.16b, v30.16b
@@ -6233,10 +6057,10 @@ loop1:
 	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
 	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
 	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
-	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
-	WORD $0x4ea21c63 // orr v3.16b, v3.16b, v2.16b
-	WORD $0x4ea41ca5 // orr v5.16b, v5.16b, v4.16b
-	WORD $0x4ea61ce7 // orr v7.16b, v7.16b, v6.16b
+	WORD $0x4e406821 // trn2 v1.8h, v1.8h, v0.8h
+	WORD $0x4e426863 // trn2 v3.8h, v3.8h, v2.8h
+	WORD $0x4e4468a5 // trn2 v5.8h, v5.8h, v4.8h
+	WORD $0x4e4668e7 // trn2 v7.8h, v7.8h, v6.8h
 	WORD $0x3d800041 // str q1, [x2, #0]
 	WORD $0x3d800443 // str q3, [x2, #16]
 	WORD $0x3d800845 // str q5, [x2, #32]
@@ -6427,7 +6251,7 @@ done3:
 // func neonHardshrinkF32(dst, x, y []float32, p, q float32)
 TEXT ·neonHardshrinkF32(SB), NOSPLIT, $0-80
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc051bf // ldr q31, [x13, #320]
+	WORD $0x3dc055bf // ldr q31, [x13, #336]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -6497,7 +6321,7 @@ done3:
 // func neonHardshrinkF64(dst, x, y []float64, p, q float64)
 TEXT ·neonHardshrinkF64(SB), NOSPLIT, $0-88
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc055bf // ldr q31, [x13, #336]
+	WORD $0x3dc059bf // ldr q31, [x13, #352]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -6567,7 +6391,7 @@ done3:
 // func neonHardshrinkBF16(dst, x, y []uint16, p, q float32)
 TEXT ·neonHardshrinkBF16(SB), NOSPLIT, $0-80
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc051bf // ldr q31, [x13, #320]
+	WORD $0x3dc055bf // ldr q31, [x13, #336]
 	WORD $0x3dc005be // ldr q30, [x13, #16]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -6598,10 +6422,6 @@ loop1:
 	WORD $0x4e691c69 // bic v9.16b, v3.16b, v9.16b
 	WORD $0x4e6a1caa // bic v10.16b, v5.16b, v10.16b
 	WORD $0x4e6b1ceb // bic v11.16b, v7.16b, v11.16b
-	WORD $0x6f300508 // ushr v8.4s, v8.4s, #16
-	WORD $0x6f300529 // ushr v9.4s, v9.4s, #16
-	WORD $0x6f30054a // ushr v10.4s, v10.4s, #16
-	WORD $0x6f30056b // ushr v11.4s, v11.4s, #16
 	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
 	WORD $0x4e3e1c42 // and v2.16b, v2.16b, v30.16b
 	WORD $0x4e3e1c84 // and v4.16b, v4.16b, v30.16b
@@ -6618,10 +6438,10 @@ loop1:
 	WORD $0x4e631c43 // bic v3.16b, v2.16b, v3.16b
 	WORD $0x4e651c85 // bic v5.16b, v4.16b, v5.16b
 	WORD $0x4e671cc7 // bic v7.16b, v6.16b, v7.16b
-	WORD $0x4ea11d08 // orr v8.16b, v8.16b, v1.16b
-	WORD $0x4ea31d29 // orr v9.16b, v9.16b, v3.16b
-	WORD $0x4ea51d4a // orr v10.16b, v10.16b, v5.16b
-	WORD $0x4ea71d6b // orr v11.16b, v11.16b, v7.16b
+	WORD $0x4e416908 // trn2 v8.8h, v8.8h, v1.8h
+	WORD $0x4e436929 // trn2 v9.8h, v9.8h, v3.8h
+	WORD $0x4e45694a // trn2 v10.8h, v10.8h, v5.8h
+	WORD $0x4e47696b // trn2 v11.8h, v11.8h, v7.8h
 	WORD $0x3d800048 // str q8, [x2, #0]
 	WORD $0x3d800449 // str q9, [x2, #16]
 	WORD $0x3d80084a // str q10, [x2, #32]
@@ -6670,7 +6490,7 @@ done3:
 // func neonHardshrinkF16(dst, x, y []uint16, p, q float32)
 TEXT ·neonHardshrinkF16(SB), NOSPLIT, $0-80
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc051bf // ldr q31, [x13, #320]
+	WORD $0x3dc055bf // ldr q31, [x13, #336]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -6752,7 +6572,7 @@ done3:
 // func neonHardshrinkGated(dst, x, y []float32, p, q float32)
 TEXT ·neonHardshrinkGated(SB), NOSPLIT, $0-80
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc051bf // ldr q31, [x13, #320]
+	WORD $0x3dc055bf // ldr q31, [x13, #336]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -6840,7 +6660,7 @@ done3:
 TEXT ·neonHardshrinkBackwardF32(SB), NOSPLIT, $0-80
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	WORD $0x3dc051be // ldr q30, [x13, #320]
+	WORD $0x3dc055be // ldr q30, [x13, #336]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -6940,7 +6760,7 @@ done3:
 TEXT ·neonHardshrinkBackwardF64(SB), NOSPLIT, $0-88
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
-	WORD $0x3dc055be // ldr q30, [x13, #336]
+	WORD $0x3dc059be // ldr q30, [x13, #352]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -7040,7 +6860,7 @@ done3:
 TEXT ·neonHardshrinkBackwardBF16(SB), NOSPLIT, $0-80
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	WORD $0x3dc051be // ldr q30, [x13, #320]
+	WORD $0x3dc055be // ldr q30, [x13, #336]
 	WORD $0x3dc005bd // ldr q29, [x13, #16]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -7092,10 +6912,6 @@ loop1:
 	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
 	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
 	WORD $0x6e2fdce7 // fmul v7.4s, v7.4s, v15.4s
-	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
-	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
-	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
-	WORD $0x6f3004e7 // ushr v7.4s, v7.4s, #16
 	WORD $0x4e3d1c00 // and v0.16b, v0.16b, v29.16b
 	WORD $0x4e3d1c42 // and v2.16b, v2.16b, v29.16b
 	WORD $0x4e3d1c84 // and v4.16b, v4.16b, v29.16b
@@ -7128,10 +6944,10 @@ loop1:
 	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
 	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
 	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
-	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
-	WORD $0x4ea21c63 // orr v3.16b, v3.16b, v2.16b
-	WORD $0x4ea41ca5 // orr v5.16b, v5.16b, v4.16b
-	WORD $0x4ea61ce7 // orr v7.16b, v7.16b, v6.16b
+	WORD $0x4e406821 // trn2 v1.8h, v1.8h, v0.8h
+	WORD $0x4e426863 // trn2 v3.8h, v3.8h, v2.8h
+	WORD $0x4e4468a5 // trn2 v5.8h, v5.8h, v4.8h
+	WORD $0x4e4668e7 // trn2 v7.8h, v7.8h, v6.8h
 	WORD $0x3d800041 // str q1, [x2, #0]
 	WORD $0x3d800443 // str q3, [x2, #16]
 	WORD $0x3d800845 // str q5, [x2, #32]
@@ -7195,7 +7011,7 @@ done3:
 TEXT ·neonHardshrinkBackwardF16(SB), NOSPLIT, $0-80
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	WORD $0x3dc051be // ldr q30, [x13, #320]
+	WORD $0x3dc055be // ldr q30, [x13, #336]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -7317,7 +7133,7 @@ TEXT ·neonSoftshrinkF32(SB), NOSPLIT, $0-80
 	MOVD x_base+24(FP), R3
 	FMOVS p+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc049a1 // ldr q1, [x13, #288]
+	WORD $0x3dc04da1 // ldr q1, [x13, #304]
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
 	WORD $0x4ea11c3f // orr v31.16b, v1.16b, v1.16b
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
@@ -7389,7 +7205,7 @@ TEXT ·neonSoftshrinkF64(SB), NOSPLIT, $0-88
 	MOVD x_base+24(FP), R3
 	FMOVD p+72(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x3dc04da1 // ldr q1, [x13, #304]
+	WORD $0x3dc051a1 // ldr q1, [x13, #320]
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
 	WORD $0x4ea11c3f // orr v31.16b, v1.16b, v1.16b
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
@@ -7459,15 +7275,16 @@ TEXT ·neonSoftshrinkBF16(SB), NOSPLIT, $0-80
 	WORD $0x3dc019bf // ldr q31, [x13, #96]
 	WORD $0x3dc01dbe // ldr q30, [x13, #112]
 	WORD $0x3dc005bd // ldr q29, [x13, #16]
+	WORD $0x3dc021bc // ldr q28, [x13, #128]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	FMOVS p+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc049a1 // ldr q1, [x13, #288]
+	WORD $0x3dc04da1 // ldr q1, [x13, #304]
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
-	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
 	CMP $32, R1
 	BLT done1
 loop1:
@@ -7479,78 +7296,58 @@ loop1:
 	WORD $0x4f305485 // shl v5.4s, v4.4s, #16
 	WORD $0x3dc00c66 // ldr q6, [x3, #48]
 	WORD $0x4f3054c7 // shl v7.4s, v6.4s, #16
-	WORD $0x4e3cf428 // fmax v8.4s, v1.4s, v28.4s
-	WORD $0x4e3cf469 // fmax v9.4s, v3.4s, v28.4s
-	WORD $0x4e3cf4aa // fmax v10.4s, v5.4s, v28.4s
-	WORD $0x4e3cf4eb // fmax v11.4s, v7.4s, v28.4s
-	WORD $0x4ebbf508 // fmin v8.4s, v8.4s, v27.4s
-	WORD $0x4ebbf529 // fmin v9.4s, v9.4s, v27.4s
-	WORD $0x4ebbf54a // fmin v10.4s, v10.4s, v27.4s
-	WORD $0x4ebbf56b // fmin v11.4s, v11.4s, v27.4s
+	WORD $0x4e3bf428 // fmax v8.4s, v1.4s, v27.4s
+	WORD $0x4e3bf469 // fmax v9.4s, v3.4s, v27.4s
+	WORD $0x4e3bf4aa // fmax v10.4s, v5.4s, v27.4s
+	WORD $0x4e3bf4eb // fmax v11.4s, v7.4s, v27.4s
+	WORD $0x4ebaf508 // fmin v8.4s, v8.4s, v26.4s
+	WORD $0x4ebaf529 // fmin v9.4s, v9.4s, v26.4s
+	WORD $0x4ebaf54a // fmin v10.4s, v10.4s, v26.4s
+	WORD $0x4ebaf56b // fmin v11.4s, v11.4s, v26.4s
 	WORD $0x4ea8d421 // fsub v1.4s, v1.4s, v8.4s
 	WORD $0x4ea9d463 // fsub v3.4s, v3.4s, v9.4s
 	WORD $0x4eaad4a5 // fsub v5.4s, v5.4s, v10.4s
 	WORD $0x4eabd4e7 // fsub v7.4s, v7.4s, v11.4s
-	WORD $0x4ebf8428 // add v8.4s, v1.4s, v31.4s
-	WORD $0x4ebf8469 // add v9.4s, v3.4s, v31.4s
-	WORD $0x4ebf84aa // add v10.4s, v5.4s, v31.4s
-	WORD $0x4ebf84eb // add v11.4s, v7.4s, v31.4s
-	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
-	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
-	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
-	WORD $0x6f3004e7 // ushr v7.4s, v7.4s, #16
-	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
-	WORD $0x4e3e1c63 // and v3.16b, v3.16b, v30.16b
-	WORD $0x4e3e1ca5 // and v5.16b, v5.16b, v30.16b
-	WORD $0x4e3e1ce7 // and v7.16b, v7.16b, v30.16b
-	WORD $0x4ea18508 // add v8.4s, v8.4s, v1.4s
-	WORD $0x4ea38529 // add v9.4s, v9.4s, v3.4s
-	WORD $0x4ea5854a // add v10.4s, v10.4s, v5.4s
-	WORD $0x4ea7856b // add v11.4s, v11.4s, v7.4s
-	WORD $0x6f300508 // ushr v8.4s, v8.4s, #16
-	WORD $0x6f300529 // ushr v9.4s, v9.4s, #16
-	WORD $0x6f30054a // ushr v10.4s, v10.4s, #16
-	WORD $0x6f30056b // ushr v11.4s, v11.4s, #16
 	WORD $0x4e3d1c00 // and v0.16b, v0.16b, v29.16b
 	WORD $0x4e3d1c42 // and v2.16b, v2.16b, v29.16b
 	WORD $0x4e3d1c84 // and v4.16b, v4.16b, v29.16b
 	WORD $0x4e3d1cc6 // and v6.16b, v6.16b, v29.16b
-	WORD $0x4e3cf401 // fmax v1.4s, v0.4s, v28.4s
-	WORD $0x4e3cf443 // fmax v3.4s, v2.4s, v28.4s
-	WORD $0x4e3cf485 // fmax v5.4s, v4.4s, v28.4s
-	WORD $0x4e3cf4c7 // fmax v7.4s, v6.4s, v28.4s
-	WORD $0x4ebbf421 // fmin v1.4s, v1.4s, v27.4s
-	WORD $0x4ebbf463 // fmin v3.4s, v3.4s, v27.4s
-	WORD $0x4ebbf4a5 // fmin v5.4s, v5.4s, v27.4s
-	WORD $0x4ebbf4e7 // fmin v7.4s, v7.4s, v27.4s
-	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
-	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
-	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
-	WORD $0x4ebf8401 // add v1.4s, v0.4s, v31.4s
-	WORD $0x4ebf8443 // add v3.4s, v2.4s, v31.4s
-	WORD $0x4ebf8485 // add v5.4s, v4.4s, v31.4s
-	WORD $0x4ebf84c7 // add v7.4s, v6.4s, v31.4s
-	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
-	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
-	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
-	WORD $0x6f3004c6 // ushr v6.4s, v6.4s, #16
-	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
-	WORD $0x4e3e1c42 // and v2.16b, v2.16b, v30.16b
-	WORD $0x4e3e1c84 // and v4.16b, v4.16b, v30.16b
-	WORD $0x4e3e1cc6 // and v6.16b, v6.16b, v30.16b
-	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
-	WORD $0x4ea28463 // add v3.4s, v3.4s, v2.4s
-	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
-	WORD $0x4ea684e7 // add v7.4s, v7.4s, v6.4s
-	WORD $0x4e3d1c21 // and v1.16b, v1.16b, v29.16b
-	WORD $0x4e3d1c63 // and v3.16b, v3.16b, v29.16b
-	WORD $0x4e3d1ca5 // and v5.16b, v5.16b, v29.16b
-	WORD $0x4e3d1ce7 // and v7.16b, v7.16b, v29.16b
-	WORD $0x4ea11d08 // orr v8.16b, v8.16b, v1.16b
-	WORD $0x4ea31d29 // orr v9.16b, v9.16b, v3.16b
-	WORD $0x4ea51d4a // orr v10.16b, v10.16b, v5.16b
-	WORD $0x4ea71d6b // orr v11.16b, v11.16b, v7.16b
+	WORD $0x4e3bf408 // fmax v8.4s, v0.4s, v27.4s
+	WORD $0x4e3bf449 // fmax v9.4s, v2.4s, v27.4s
+	WORD $0x4e3bf48a // fmax v10.4s, v4.4s, v27.4s
+	WORD $0x4e3bf4cb // fmax v11.4s, v6.4s, v27.4s
+	WORD $0x4ebaf508 // fmin v8.4s, v8.4s, v26.4s
+	WORD $0x4ebaf529 // fmin v9.4s, v9.4s, v26.4s
+	WORD $0x4ebaf54a // fmin v10.4s, v10.4s, v26.4s
+	WORD $0x4ebaf56b // fmin v11.4s, v11.4s, v26.4s
+	WORD $0x4ea8d400 // fsub v0.4s, v0.4s, v8.4s
+	WORD $0x4ea9d442 // fsub v2.4s, v2.4s, v9.4s
+	WORD $0x4eaad484 // fsub v4.4s, v4.4s, v10.4s
+	WORD $0x4eabd4c6 // fsub v6.4s, v6.4s, v11.4s
+	WORD $0x4e406828 // trn2 v8.8h, v1.8h, v0.8h
+	WORD $0x4e426869 // trn2 v9.8h, v3.8h, v2.8h
+	WORD $0x4e4468aa // trn2 v10.8h, v5.8h, v4.8h
+	WORD $0x4e4668eb // trn2 v11.8h, v7.8h, v6.8h
+	WORD $0x4e402821 // trn1 v1.8h, v1.8h, v0.8h
+	WORD $0x4e422863 // trn1 v3.8h, v3.8h, v2.8h
+	WORD $0x4e4428a5 // trn1 v5.8h, v5.8h, v4.8h
+	WORD $0x4e4628e7 // trn1 v7.8h, v7.8h, v6.8h
+	WORD $0x4e681f80 // bic v0.16b, v28.16b, v8.16b
+	WORD $0x4e691f82 // bic v2.16b, v28.16b, v9.16b
+	WORD $0x4e6a1f84 // bic v4.16b, v28.16b, v10.16b
+	WORD $0x4e6b1f86 // bic v6.16b, v28.16b, v11.16b
+	WORD $0x6e602c21 // uqsub v1.8h, v1.8h, v0.8h
+	WORD $0x6e622c63 // uqsub v3.8h, v3.8h, v2.8h
+	WORD $0x6e642ca5 // uqsub v5.8h, v5.8h, v4.8h
+	WORD $0x6e662ce7 // uqsub v7.8h, v7.8h, v6.8h
+	WORD $0x6f110421 // ushr v1.8h, v1.8h, #15
+	WORD $0x6f110463 // ushr v3.8h, v3.8h, #15
+	WORD $0x6f1104a5 // ushr v5.8h, v5.8h, #15
+	WORD $0x6f1104e7 // ushr v7.8h, v7.8h, #15
+	WORD $0x4ea18508 // add v8.4s, v8.4s, v1.4s
+	WORD $0x4ea38529 // add v9.4s, v9.4s, v3.4s
+	WORD $0x4ea5854a // add v10.4s, v10.4s, v5.4s
+	WORD $0x4ea7856b // add v11.4s, v11.4s, v7.4s
 	WORD $0x3d800048 // str q8, [x2, #0]
 	WORD $0x3d800449 // str q9, [x2, #16]
 	WORD $0x3d80084a // str q10, [x2, #32]
@@ -7566,8 +7363,8 @@ done1:
 loop2:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
-	WORD $0x4e3cf401 // fmax v1.4s, v0.4s, v28.4s
-	WORD $0x4ebbf421 // fmin v1.4s, v1.4s, v27.4s
+	WORD $0x4e3bf401 // fmax v1.4s, v0.4s, v27.4s
+	WORD $0x4ebaf421 // fmin v1.4s, v1.4s, v26.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	WORD $0x4ebf8401 // add v1.4s, v0.4s, v31.4s
 	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
@@ -7587,8 +7384,8 @@ loop3:
 	WORD $0x7d400060 // ldr h0, [x3, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e3cf401 // fmax v1.4s, v0.4s, v28.4s
-	WORD $0x4ebbf421 // fmin v1.4s, v1.4s, v27.4s
+	WORD $0x4e3bf401 // fmax v1.4s, v0.4s, v27.4s
+	WORD $0x4ebaf421 // fmin v1.4s, v1.4s, v26.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	WORD $0x4ebf8401 // add v1.4s, v0.4s, v31.4s
 	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
@@ -7612,7 +7409,7 @@ TEXT ·neonSoftshrinkF16(SB), NOSPLIT, $0-80
 	MOVD x_base+24(FP), R3
 	FMOVS p+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc049a1 // ldr q1, [x13, #288]
+	WORD $0x3dc04da1 // ldr q1, [x13, #304]
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
 	WORD $0x4ea11c3f // orr v31.16b, v1.16b, v1.16b
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
@@ -7697,7 +7494,7 @@ TEXT ·neonSoftshrinkGated(SB), NOSPLIT, $0-80
 	MOVD y_base+48(FP), R4
 	FMOVS p+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc049a1 // ldr q1, [x13, #288]
+	WORD $0x3dc04da1 // ldr q1, [x13, #304]
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
 	WORD $0x4ea11c3f // orr v31.16b, v1.16b, v1.16b
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
@@ -7948,10 +7745,6 @@ loop1:
 	WORD $0x6e631fa9 // bsl v9.16b, v29.16b, v3.16b
 	WORD $0x6e651faa // bsl v10.16b, v29.16b, v5.16b
 	WORD $0x6e671fab // bsl v11.16b, v29.16b, v7.16b
-	WORD $0x6f300508 // ushr v8.4s, v8.4s, #16
-	WORD $0x6f300529 // ushr v9.4s, v9.4s, #16
-	WORD $0x6f30054a // ushr v10.4s, v10.4s, #16
-	WORD $0x6f30056b // ushr v11.4s, v11.4s, #16
 	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
 	WORD $0x4e3f1c42 // and v2.16b, v2.16b, v31.16b
 	WORD $0x4e3f1c84 // and v4.16b, v4.16b, v31.16b
@@ -7964,10 +7757,10 @@ loop1:
 	WORD $0x6e621fa3 // bsl v3.16b, v29.16b, v2.16b
 	WORD $0x6e641fa5 // bsl v5.16b, v29.16b, v4.16b
 	WORD $0x6e661fa7 // bsl v7.16b, v29.16b, v6.16b
-	WORD $0x4ea11d08 // orr v8.16b, v8.16b, v1.16b
-	WORD $0x4ea31d29 // orr v9.16b, v9.16b, v3.16b
-	WORD $0x4ea51d4a // orr v10.16b, v10.16b, v5.16b
-	WORD $0x4ea71d6b // orr v11.16b, v11.16b, v7.16b
+	WORD $0x4e416908 // trn2 v8.8h, v8.8h, v1.8h
+	WORD $0x4e436929 // trn2 v9.8h, v9.8h, v3.8h
+	WORD $0x4e45694a // trn2 v10.8h, v10.8h, v5.8h
+	WORD $0x4e47696b // trn2 v11.8h, v11.8h, v7.8h
 	WORD $0x3d800048 // str q8, [x2, #0]
 	WORD $0x3d800449 // str q9, [x2, #16]
 	WORD $0x3d80084a // str q10, [x2, #32]
@@ -8409,10 +8202,6 @@ loop1:
 	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
 	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
 	WORD $0x6e2fdce7 // fmul v7.4s, v7.4s, v15.4s
-	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
-	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
-	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
-	WORD $0x6f3004e7 // ushr v7.4s, v7.4s, #16
 	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
 	WORD $0x4e3e1c42 // and v2.16b, v2.16b, v30.16b
 	WORD $0x4e3e1c84 // and v4.16b, v4.16b, v30.16b
@@ -8441,10 +8230,10 @@ loop1:
 	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
 	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
 	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
-	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
-	WORD $0x4ea21c63 // orr v3.16b, v3.16b, v2.16b
-	WORD $0x4ea41ca5 // orr v5.16b, v5.16b, v4.16b
-	WORD $0x4ea61ce7 // orr v7.16b, v7.16b, v6.16b
+	WORD $0x4e406821 // trn2 v1.8h, v1.8h, v0.8h
+	WORD $0x4e426863 // trn2 v3.8h, v3.8h, v2.8h
+	WORD $0x4e4468a5 // trn2 v5.8h, v5.8h, v4.8h
+	WORD $0x4e4668e7 // trn2 v7.8h, v7.8h, v6.8h
 	WORD $0x3d800041 // str q1, [x2, #0]
 	WORD $0x3d800443 // str q3, [x2, #16]
 	WORD $0x3d800845 // str q5, [x2, #32]
@@ -8638,46 +8427,50 @@ DATA pool<>+112(SB)/4, $0x1
 DATA pool<>+116(SB)/4, $0x1
 DATA pool<>+120(SB)/4, $0x1
 DATA pool<>+124(SB)/4, $0x1
-DATA pool<>+128(SB)/4, $(-3.00000000e+00)
-DATA pool<>+132(SB)/4, $(-3.00000000e+00)
-DATA pool<>+136(SB)/4, $(-3.00000000e+00)
-DATA pool<>+140(SB)/4, $(-3.00000000e+00)
-DATA pool<>+144(SB)/4, $(3.00000000e+00)
-DATA pool<>+148(SB)/4, $(3.00000000e+00)
-DATA pool<>+152(SB)/4, $(3.00000000e+00)
-DATA pool<>+156(SB)/4, $(3.00000000e+00)
-DATA pool<>+160(SB)/4, $(1.66666672e-01)
-DATA pool<>+164(SB)/4, $(1.66666672e-01)
-DATA pool<>+168(SB)/4, $(1.66666672e-01)
-DATA pool<>+172(SB)/4, $(1.66666672e-01)
-DATA pool<>+176(SB)/8, $(-3e+00)
-DATA pool<>+184(SB)/8, $(-3e+00)
-DATA pool<>+192(SB)/8, $(3e+00)
-DATA pool<>+200(SB)/8, $(3e+00)
-DATA pool<>+208(SB)/8, $(1.6666666666666666e-01)
-DATA pool<>+216(SB)/8, $(1.6666666666666666e-01)
-DATA pool<>+224(SB)/4, $(1.50000000e+00)
-DATA pool<>+228(SB)/4, $(1.50000000e+00)
-DATA pool<>+232(SB)/4, $(1.50000000e+00)
-DATA pool<>+236(SB)/4, $(1.50000000e+00)
-DATA pool<>+240(SB)/4, $(3.33333343e-01)
-DATA pool<>+244(SB)/4, $(3.33333343e-01)
-DATA pool<>+248(SB)/4, $(3.33333343e-01)
-DATA pool<>+252(SB)/4, $(3.33333343e-01)
-DATA pool<>+256(SB)/8, $(1.5e+00)
-DATA pool<>+264(SB)/8, $(1.5e+00)
-DATA pool<>+272(SB)/8, $(3.333333333333333e-01)
-DATA pool<>+280(SB)/8, $(3.333333333333333e-01)
-DATA pool<>+288(SB)/4, $0x80000000
-DATA pool<>+292(SB)/4, $0x80000000
-DATA pool<>+296(SB)/4, $0x80000000
-DATA pool<>+300(SB)/4, $0x80000000
-DATA pool<>+304(SB)/8, $0x8000000000000000
-DATA pool<>+312(SB)/8, $0x8000000000000000
-DATA pool<>+320(SB)/4, $0x7fffffff
-DATA pool<>+324(SB)/4, $0x7fffffff
-DATA pool<>+328(SB)/4, $0x7fffffff
-DATA pool<>+332(SB)/4, $0x7fffffff
-DATA pool<>+336(SB)/8, $0x7fffffffffffffff
-DATA pool<>+344(SB)/8, $0x7fffffffffffffff
-GLOBL pool<>(SB), RODATA|NOPTR, $352
+DATA pool<>+128(SB)/4, $0x10001
+DATA pool<>+132(SB)/4, $0x10001
+DATA pool<>+136(SB)/4, $0x10001
+DATA pool<>+140(SB)/4, $0x10001
+DATA pool<>+144(SB)/4, $(-3.00000000e+00)
+DATA pool<>+148(SB)/4, $(-3.00000000e+00)
+DATA pool<>+152(SB)/4, $(-3.00000000e+00)
+DATA pool<>+156(SB)/4, $(-3.00000000e+00)
+DATA pool<>+160(SB)/4, $(3.00000000e+00)
+DATA pool<>+164(SB)/4, $(3.00000000e+00)
+DATA pool<>+168(SB)/4, $(3.00000000e+00)
+DATA pool<>+172(SB)/4, $(3.00000000e+00)
+DATA pool<>+176(SB)/4, $(1.66666672e-01)
+DATA pool<>+180(SB)/4, $(1.66666672e-01)
+DATA pool<>+184(SB)/4, $(1.66666672e-01)
+DATA pool<>+188(SB)/4, $(1.66666672e-01)
+DATA pool<>+192(SB)/8, $(-3e+00)
+DATA pool<>+200(SB)/8, $(-3e+00)
+DATA pool<>+208(SB)/8, $(3e+00)
+DATA pool<>+216(SB)/8, $(3e+00)
+DATA pool<>+224(SB)/8, $(1.6666666666666666e-01)
+DATA pool<>+232(SB)/8, $(1.6666666666666666e-01)
+DATA pool<>+240(SB)/4, $(1.50000000e+00)
+DATA pool<>+244(SB)/4, $(1.50000000e+00)
+DATA pool<>+248(SB)/4, $(1.50000000e+00)
+DATA pool<>+252(SB)/4, $(1.50000000e+00)
+DATA pool<>+256(SB)/4, $(3.33333343e-01)
+DATA pool<>+260(SB)/4, $(3.33333343e-01)
+DATA pool<>+264(SB)/4, $(3.33333343e-01)
+DATA pool<>+268(SB)/4, $(3.33333343e-01)
+DATA pool<>+272(SB)/8, $(1.5e+00)
+DATA pool<>+280(SB)/8, $(1.5e+00)
+DATA pool<>+288(SB)/8, $(3.333333333333333e-01)
+DATA pool<>+296(SB)/8, $(3.333333333333333e-01)
+DATA pool<>+304(SB)/4, $0x80000000
+DATA pool<>+308(SB)/4, $0x80000000
+DATA pool<>+312(SB)/4, $0x80000000
+DATA pool<>+316(SB)/4, $0x80000000
+DATA pool<>+320(SB)/8, $0x8000000000000000
+DATA pool<>+328(SB)/8, $0x8000000000000000
+DATA pool<>+336(SB)/4, $0x7fffffff
+DATA pool<>+340(SB)/4, $0x7fffffff
+DATA pool<>+344(SB)/4, $0x7fffffff
+DATA pool<>+348(SB)/4, $0x7fffffff
+DATA pool<>+352(SB)/8, $0x7fffffffffffffff
+DATA pool<>+360(SB)/8, $0x7fffffffffffffff
+GLOBL pool<>(SB), RODATA|NOPTR, $368

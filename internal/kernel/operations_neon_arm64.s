@@ -191,6 +191,7 @@ TEXT ·neonLeakyByElementBF16(SB), NOSPLIT, $0-80
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
 	WORD $0x3dc015bc // ldr q28, [x13, #80]
+	WORD $0x3dc019bb // ldr q27, [x13, #96]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -234,26 +235,6 @@ loop1:
 	WORD $0x6e6b1c71 // bsl v17.16b, v3.16b, v11.16b
 	WORD $0x6e6d1cb2 // bsl v18.16b, v5.16b, v13.16b
 	WORD $0x6e6f1cf3 // bsl v19.16b, v7.16b, v15.16b
-	WORD $0x4ebe8601 // add v1.4s, v16.4s, v30.4s
-	WORD $0x4ebe8623 // add v3.4s, v17.4s, v30.4s
-	WORD $0x4ebe8645 // add v5.4s, v18.4s, v30.4s
-	WORD $0x4ebe8667 // add v7.4s, v19.4s, v30.4s
-	WORD $0x6f300610 // ushr v16.4s, v16.4s, #16
-	WORD $0x6f300631 // ushr v17.4s, v17.4s, #16
-	WORD $0x6f300652 // ushr v18.4s, v18.4s, #16
-	WORD $0x6f300673 // ushr v19.4s, v19.4s, #16
-	WORD $0x4e3d1e10 // and v16.16b, v16.16b, v29.16b
-	WORD $0x4e3d1e31 // and v17.16b, v17.16b, v29.16b
-	WORD $0x4e3d1e52 // and v18.16b, v18.16b, v29.16b
-	WORD $0x4e3d1e73 // and v19.16b, v19.16b, v29.16b
-	WORD $0x4eb08421 // add v1.4s, v1.4s, v16.4s
-	WORD $0x4eb18463 // add v3.4s, v3.4s, v17.4s
-	WORD $0x4eb284a5 // add v5.4s, v5.4s, v18.4s
-	WORD $0x4eb384e7 // add v7.4s, v7.4s, v19.4s
-	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
-	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
-	WORD $0x6f3004a5 // ushr v5.4s, v5.4s, #16
-	WORD $0x6f3004e7 // ushr v7.4s, v7.4s, #16
 	WORD $0x4e3c1c00 // and v0.16b, v0.16b, v28.16b
 	WORD $0x4e3c1c42 // and v2.16b, v2.16b, v28.16b
 	WORD $0x4e3c1c84 // and v4.16b, v4.16b, v28.16b
@@ -262,54 +243,54 @@ loop1:
 	WORD $0x4e3c1d4a // and v10.16b, v10.16b, v28.16b
 	WORD $0x4e3c1d8c // and v12.16b, v12.16b, v28.16b
 	WORD $0x4e3c1dce // and v14.16b, v14.16b, v28.16b
-	WORD $0x6e28dc09 // fmul v9.4s, v0.4s, v8.4s
-	WORD $0x6e2adc4b // fmul v11.4s, v2.4s, v10.4s
-	WORD $0x6e2cdc8d // fmul v13.4s, v4.4s, v12.4s
-	WORD $0x6e2edccf // fmul v15.4s, v6.4s, v14.4s
+	WORD $0x6e28dc01 // fmul v1.4s, v0.4s, v8.4s
+	WORD $0x6e2adc43 // fmul v3.4s, v2.4s, v10.4s
+	WORD $0x6e2cdc85 // fmul v5.4s, v4.4s, v12.4s
+	WORD $0x6e2edcc7 // fmul v7.4s, v6.4s, v14.4s
 	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
 	WORD $0x4e3fe442 // fcmeq v2.4s, v2.4s, v31.4s
 	WORD $0x4e3fe484 // fcmeq v4.4s, v4.4s, v31.4s
 	WORD $0x4e3fe4c6 // fcmeq v6.4s, v6.4s, v31.4s
-	WORD $0x4e601d20 // bic v0.16b, v9.16b, v0.16b
-	WORD $0x4e621d62 // bic v2.16b, v11.16b, v2.16b
-	WORD $0x4e641da4 // bic v4.16b, v13.16b, v4.16b
-	WORD $0x4e661de6 // bic v6.16b, v15.16b, v6.16b
-	WORD $0x6e28e7e9 // fcmge v9.4s, v31.4s, v8.4s
-	WORD $0x6e2ae7eb // fcmge v11.4s, v31.4s, v10.4s
-	WORD $0x6e2ce7ed // fcmge v13.4s, v31.4s, v12.4s
-	WORD $0x6e2ee7ef // fcmge v15.4s, v31.4s, v14.4s
-	WORD $0x6e681c09 // bsl v9.16b, v0.16b, v8.16b
-	WORD $0x6e6a1c4b // bsl v11.16b, v2.16b, v10.16b
-	WORD $0x6e6c1c8d // bsl v13.16b, v4.16b, v12.16b
-	WORD $0x6e6e1ccf // bsl v15.16b, v6.16b, v14.16b
-	WORD $0x4ebe8520 // add v0.4s, v9.4s, v30.4s
-	WORD $0x4ebe8562 // add v2.4s, v11.4s, v30.4s
-	WORD $0x4ebe85a4 // add v4.4s, v13.4s, v30.4s
-	WORD $0x4ebe85e6 // add v6.4s, v15.4s, v30.4s
-	WORD $0x6f300529 // ushr v9.4s, v9.4s, #16
-	WORD $0x6f30056b // ushr v11.4s, v11.4s, #16
-	WORD $0x6f3005ad // ushr v13.4s, v13.4s, #16
-	WORD $0x6f3005ef // ushr v15.4s, v15.4s, #16
-	WORD $0x4e3d1d29 // and v9.16b, v9.16b, v29.16b
-	WORD $0x4e3d1d6b // and v11.16b, v11.16b, v29.16b
-	WORD $0x4e3d1dad // and v13.16b, v13.16b, v29.16b
-	WORD $0x4e3d1def // and v15.16b, v15.16b, v29.16b
-	WORD $0x4ea98400 // add v0.4s, v0.4s, v9.4s
-	WORD $0x4eab8442 // add v2.4s, v2.4s, v11.4s
-	WORD $0x4ead8484 // add v4.4s, v4.4s, v13.4s
-	WORD $0x4eaf84c6 // add v6.4s, v6.4s, v15.4s
-	WORD $0x4e3c1c00 // and v0.16b, v0.16b, v28.16b
-	WORD $0x4e3c1c42 // and v2.16b, v2.16b, v28.16b
-	WORD $0x4e3c1c84 // and v4.16b, v4.16b, v28.16b
-	WORD $0x4e3c1cc6 // and v6.16b, v6.16b, v28.16b
-	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
-	WORD $0x4ea21c63 // orr v3.16b, v3.16b, v2.16b
-	WORD $0x4ea41ca5 // orr v5.16b, v5.16b, v4.16b
-	WORD $0x4ea61ce7 // orr v7.16b, v7.16b, v6.16b
-	WORD $0x3d800041 // str q1, [x2, #0]
-	WORD $0x3d800443 // str q3, [x2, #16]
-	WORD $0x3d800845 // str q5, [x2, #32]
-	WORD $0x3d800c47 // str q7, [x2, #48]
+	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
+	WORD $0x4e621c62 // bic v2.16b, v3.16b, v2.16b
+	WORD $0x4e641ca4 // bic v4.16b, v5.16b, v4.16b
+	WORD $0x4e661ce6 // bic v6.16b, v7.16b, v6.16b
+	WORD $0x6e28e7e1 // fcmge v1.4s, v31.4s, v8.4s
+	WORD $0x6e2ae7e3 // fcmge v3.4s, v31.4s, v10.4s
+	WORD $0x6e2ce7e5 // fcmge v5.4s, v31.4s, v12.4s
+	WORD $0x6e2ee7e7 // fcmge v7.4s, v31.4s, v14.4s
+	WORD $0x6e681c01 // bsl v1.16b, v0.16b, v8.16b
+	WORD $0x6e6a1c43 // bsl v3.16b, v2.16b, v10.16b
+	WORD $0x6e6c1c85 // bsl v5.16b, v4.16b, v12.16b
+	WORD $0x6e6e1cc7 // bsl v7.16b, v6.16b, v14.16b
+	WORD $0x4e416a00 // trn2 v0.8h, v16.8h, v1.8h
+	WORD $0x4e436a22 // trn2 v2.8h, v17.8h, v3.8h
+	WORD $0x4e456a44 // trn2 v4.8h, v18.8h, v5.8h
+	WORD $0x4e476a66 // trn2 v6.8h, v19.8h, v7.8h
+	WORD $0x4e412a10 // trn1 v16.8h, v16.8h, v1.8h
+	WORD $0x4e432a31 // trn1 v17.8h, v17.8h, v3.8h
+	WORD $0x4e452a52 // trn1 v18.8h, v18.8h, v5.8h
+	WORD $0x4e472a73 // trn1 v19.8h, v19.8h, v7.8h
+	WORD $0x4e601f61 // bic v1.16b, v27.16b, v0.16b
+	WORD $0x4e621f63 // bic v3.16b, v27.16b, v2.16b
+	WORD $0x4e641f65 // bic v5.16b, v27.16b, v4.16b
+	WORD $0x4e661f67 // bic v7.16b, v27.16b, v6.16b
+	WORD $0x6e612e10 // uqsub v16.8h, v16.8h, v1.8h
+	WORD $0x6e632e31 // uqsub v17.8h, v17.8h, v3.8h
+	WORD $0x6e652e52 // uqsub v18.8h, v18.8h, v5.8h
+	WORD $0x6e672e73 // uqsub v19.8h, v19.8h, v7.8h
+	WORD $0x6f110610 // ushr v16.8h, v16.8h, #15
+	WORD $0x6f110631 // ushr v17.8h, v17.8h, #15
+	WORD $0x6f110652 // ushr v18.8h, v18.8h, #15
+	WORD $0x6f110673 // ushr v19.8h, v19.8h, #15
+	WORD $0x4eb08400 // add v0.4s, v0.4s, v16.4s
+	WORD $0x4eb18442 // add v2.4s, v2.4s, v17.4s
+	WORD $0x4eb28484 // add v4.4s, v4.4s, v18.4s
+	WORD $0x4eb384c6 // add v6.4s, v6.4s, v19.4s
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800442 // str q2, [x2, #16]
+	WORD $0x3d800844 // str q4, [x2, #32]
+	WORD $0x3d800c46 // str q6, [x2, #48]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -898,8 +879,8 @@ done3:
 // func neonBlendF32(dst, x, y []float32, p, q float32)
 TEXT ·neonBlendF32(SB), NOSPLIT, $0-80
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc019bf // ldr q31, [x13, #96]
-	WORD $0x3dc01dbe // ldr q30, [x13, #112]
+	WORD $0x3dc01dbf // ldr q31, [x13, #112]
+	WORD $0x3dc021be // ldr q30, [x13, #128]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -995,8 +976,8 @@ done3:
 // func neonBlendF64(dst, x, y []float64, p, q float64)
 TEXT ·neonBlendF64(SB), NOSPLIT, $0-88
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc021bf // ldr q31, [x13, #128]
-	WORD $0x3dc025be // ldr q30, [x13, #144]
+	WORD $0x3dc025bf // ldr q31, [x13, #144]
+	WORD $0x3dc029be // ldr q30, [x13, #160]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -1092,8 +1073,8 @@ done3:
 // func neonBlendSquareF32(dst, x, y []float32, p, q float32)
 TEXT ·neonBlendSquareF32(SB), NOSPLIT, $0-80
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc019bf // ldr q31, [x13, #96]
-	WORD $0x3dc01dbe // ldr q30, [x13, #112]
+	WORD $0x3dc01dbf // ldr q31, [x13, #112]
+	WORD $0x3dc021be // ldr q30, [x13, #128]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -1195,8 +1176,8 @@ done3:
 // func neonBlendSquareF64(dst, x, y []float64, p, q float64)
 TEXT ·neonBlendSquareF64(SB), NOSPLIT, $0-88
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc021bf // ldr q31, [x13, #128]
-	WORD $0x3dc025be // ldr q30, [x13, #144]
+	WORD $0x3dc025bf // ldr q31, [x13, #144]
+	WORD $0x3dc029be // ldr q30, [x13, #160]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -1492,16 +1473,20 @@ DATA pool<>+80(SB)/4, $0xffff0000
 DATA pool<>+84(SB)/4, $0xffff0000
 DATA pool<>+88(SB)/4, $0xffff0000
 DATA pool<>+92(SB)/4, $0xffff0000
-DATA pool<>+96(SB)/4, $0x7fffffff
-DATA pool<>+100(SB)/4, $0x7fffffff
-DATA pool<>+104(SB)/4, $0x7fffffff
-DATA pool<>+108(SB)/4, $0x7fffffff
-DATA pool<>+112(SB)/4, $(1.17549435e-38)
-DATA pool<>+116(SB)/4, $(1.17549435e-38)
-DATA pool<>+120(SB)/4, $(1.17549435e-38)
-DATA pool<>+124(SB)/4, $(1.17549435e-38)
-DATA pool<>+128(SB)/8, $0x7fffffffffffffff
-DATA pool<>+136(SB)/8, $0x7fffffffffffffff
-DATA pool<>+144(SB)/8, $(2.2250738585072014e-308)
-DATA pool<>+152(SB)/8, $(2.2250738585072014e-308)
-GLOBL pool<>(SB), RODATA|NOPTR, $160
+DATA pool<>+96(SB)/4, $0x10001
+DATA pool<>+100(SB)/4, $0x10001
+DATA pool<>+104(SB)/4, $0x10001
+DATA pool<>+108(SB)/4, $0x10001
+DATA pool<>+112(SB)/4, $0x7fffffff
+DATA pool<>+116(SB)/4, $0x7fffffff
+DATA pool<>+120(SB)/4, $0x7fffffff
+DATA pool<>+124(SB)/4, $0x7fffffff
+DATA pool<>+128(SB)/4, $(1.17549435e-38)
+DATA pool<>+132(SB)/4, $(1.17549435e-38)
+DATA pool<>+136(SB)/4, $(1.17549435e-38)
+DATA pool<>+140(SB)/4, $(1.17549435e-38)
+DATA pool<>+144(SB)/8, $0x7fffffffffffffff
+DATA pool<>+152(SB)/8, $0x7fffffffffffffff
+DATA pool<>+160(SB)/8, $(2.2250738585072014e-308)
+DATA pool<>+168(SB)/8, $(2.2250738585072014e-308)
+GLOBL pool<>(SB), RODATA|NOPTR, $176

@@ -17,8 +17,10 @@ type machine struct {
 
 func overwrites(op ir.Op) []int {
 	switch op {
-	case ir.OpLookup, vector.OpStore:
+	case ir.OpLookup, vector.OpStore, ir.OpLowHalves:
 		return []int{0}
+	case ir.OpHighHalves:
+		return []int{1}
 	case vector.OpLoad:
 		return nil
 	}
@@ -108,19 +110,8 @@ var (
 	extremes   = map[ir.Op]string{ir.OpAtLeast: "VMAX", ir.OpAtMost: "VMIN"}
 	fused      = map[ir.Op]string{ir.OpMulAdd: "VFMADD", ir.OpNegMulAdd: "VFNMADD"}
 	predicates = map[ir.Op]string{ir.OpEqual: "$0", ir.OpLess: "$17", ir.OpLessEq: "$18"}
+	widen      = map[ir.Format]string{ir.Float16: "VCVTPH2PS", ir.Float32: "VCVTPS2PD"}
 )
-
-// widen converts from a narrower format, under the mask k unless that is empty.
-func (m *machine) widen(from ir.Format, source, k string, dst int) {
-	mnemonic := map[ir.Format]string{ir.BFloat16: "VPMOVZXWD", ir.Float16: "VCVTPH2PS", ir.Float32: "VCVTPS2PD"}[from]
-	if k != "" {
-		mnemonic += ".Z"
-	}
-	m.Op(mnemonic, source, k, m.vec(dst))
-	if from == ir.BFloat16 {
-		m.Op("VPSLLD", "$16", m.vec(dst), m.vec(dst))
-	}
-}
 
 // toNearest is the rounding control of VCVTPS2PH.
 const toNearest = "$0"
@@ -148,6 +139,12 @@ func (m *machine) emit(n ir.Node, dst int, args []int) {
 		m.Op(m.integer(integerOps[n.Op]), m.vec(args[1]), m.vec(args[0]), d)
 	case ir.OpShiftLeft, ir.OpShiftRight:
 		m.Op(m.integer(integerOps[n.Op]), immediate(n.N), m.vec(args[0]), d)
+	case ir.OpAndNot:
+		m.Op(m.packed("VANDN"), m.vec(args[1]), m.vec(args[0]), d)
+	case ir.OpHalvesSub:
+		m.Op("VPSUBUSW", m.vec(args[1]), m.vec(args[0]), d)
+	case ir.OpHalvesTop:
+		m.Op("VPSRLW", "$15", m.vec(args[0]), d)
 	case ir.OpSqrt:
 		m.Op(m.packed("VSQRT"), m.vec(args[0]), d)
 	case vector.OpEvens, vector.OpOdds:

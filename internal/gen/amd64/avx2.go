@@ -10,9 +10,14 @@ import (
 // AVX2 needs FMA and F16C as well.
 var AVX2 = &vector.ISA{
 	Name: "AVX2", Arch: "amd64", Bytes: 32, Vectors: 16, Unroll: 4, CanMask: true,
-	Target:     func(lane ir.Format) ir.Target { return ir.Target{Result: lane, Lane: lane, FMA: true} },
-	Overwrites: overwrites,
-	New:        func(w *vector.Listing, lane ir.Format) vector.Machine { return &avx2{machine{w, lane, 32}} },
+	Target: func(lane ir.Format) ir.Target { return ir.Target{Result: lane, Lane: lane, FMA: true} },
+	Overwrites: func(op ir.Op) []int {
+		if op == ir.OpLowHalves || op == ir.OpHighHalves {
+			return []int{1 - overwrites(op)[0]} // the operand that is shifted, not the one that is merged into
+		}
+		return overwrites(op)
+	},
+	New: func(w *vector.Listing, lane ir.Format) vector.Machine { return &avx2{machine{w, lane, 32}} },
 }
 
 type avx2 struct{ machine }
@@ -28,6 +33,12 @@ func (m *avx2) Emit(n ir.Node, dst int, args []int) {
 		m.Op(m.packed("VAND"), m.vec(args[1]), m.vec(args[0]), d)
 	case ir.OpZeroIf:
 		m.Op(m.packed("VANDN"), m.vec(args[1]), m.vec(args[0]), d)
+	case ir.OpLowHalves:
+		m.Op("VPSLLD", "$16", m.vec(args[1]), d)
+		m.Op("VPBLENDW", "$0xaa", d, m.vec(args[0]), d)
+	case ir.OpHighHalves:
+		m.Op("VPSRLD", "$16", m.vec(args[0]), d)
+		m.Op("VPBLENDW", "$0xaa", m.vec(args[1]), d, d)
 	case vector.OpActive:
 		lanes := make([]int, m.bytes/4)
 		for i := range lanes {
@@ -51,13 +62,36 @@ func (m *avx2) Emit(n ir.Node, dst int, args []int) {
 	}
 }
 
+// Orders of the words in each 16 bytes: into the upper halves of the lanes, and out of them. −1 clears a word.
+var (
+	spreadWords = [16]int{-1, 0, -1, 1, -1, 2, -1, 3, -1, 4, -1, 5, -1, 6, -1, 7}
+	gatherWords = [16]int{1, 3, 5, 7, -1, -1, -1, -1, 1, 3, 5, 7, -1, -1, -1, -1}
+)
+
+// wordOrder returns the operand with which VPSHUFB moves whole words.
+func (m *avx2) wordOrder(words [16]int) string {
+	lanes := make([]int, 8)
+	for i := range 32 {
+		lanes[i/4] |= (2*words[i/2] + i%2) & 0xff << (i % 4 * 8)
+	}
+	return pooled(m.Pool.Integers(lanes...))
+}
+
 func (m *avx2) load(a vector.Access, dst int, args []int) {
 	switch d := m.vec(dst); {
 	case a.Format != m.lane && a.Mode == vector.Masked:
 		m.loadParts(a, dst)
-		m.widen(a.Format, m.half(dst), "", dst)
+		if a.Format != ir.BFloat16 {
+			m.Op(widen[a.Format], m.half(dst), d)
+			return
+		}
+		m.Op("VINSERTI128", "$1", m.half(dst), d, d)
+		m.Op("VPSHUFB", m.wordOrder(spreadWords), d, d)
+	case a.Format == ir.BFloat16:
+		m.Op("VBROADCASTI128", address(a), d)
+		m.Op("VPSHUFB", m.wordOrder(spreadWords), d, d)
 	case a.Format != m.lane:
-		m.widen(a.Format, address(a), "", dst)
+		m.Op(widen[a.Format], address(a), d)
 	case a.Mode == vector.Masked:
 		m.Op(m.packed("VMASKMOV"), address(a), m.vec(args[0]), d)
 	case a.Mode == vector.One:
@@ -124,8 +158,7 @@ func (m *avx2) skipUnlessPart(a vector.Access, bytes int) {
 func (m *avx2) narrow(to ir.Format, dst, src int) {
 	switch to {
 	case ir.BFloat16:
-		const upperHalves, nextUpperHalves = 0x07060302, 0x0f0e0b0a
-		m.Op("VPSHUFB", pooled(m.Pool.Integers(upperHalves, nextUpperHalves, 0, 0, upperHalves, nextUpperHalves, 0, 0)), m.vec(src), m.vec(dst))
+		m.Op("VPSHUFB", m.wordOrder(gatherWords), m.vec(src), m.vec(dst))
 		m.Op("VPERMQ", "$8", m.vec(dst), m.vec(dst))
 	case ir.Float16:
 		m.Op("VCVTPS2PH", toNearest, m.vec(src), m.half(dst))

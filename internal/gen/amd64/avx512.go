@@ -14,10 +14,30 @@ var AVX512 = &vector.ISA{
 		return ir.Target{Result: lane, Lane: lane, FMA: true, Scale: true, Lookup: 2 * 64 / lane.Size()}
 	},
 	Overwrites: overwrites,
-	New:        func(w *vector.Listing, lane ir.Format) vector.Machine { return &avx512{machine{w, lane, 64}} },
+	New:        func(w *vector.Listing, lane ir.Format) vector.Machine { return &avx512{machine: machine{w, lane, 64}} },
 }
 
-type avx512 struct{ machine }
+type avx512 struct {
+	machine
+	lowHalves, highHalves string // masks of the bytes of each lane
+	spread, gather        string // orders of words, into the upper halves of the lanes and out of them
+}
+
+func (m *avx512) KeepForBFloat16(reserveVector, reserveMask func() int) {
+	m.lowHalves, m.highHalves = mask(reserveMask()), mask(reserveMask())
+	m.Op("MOVQ", "$0x3333333333333333", scratch)
+	m.Op("KMOVQ", scratch, m.lowHalves)
+	m.Op("KNOTQ", m.lowHalves, m.highHalves)
+
+	const zero = 31 // a word that a half-sized load has cleared
+	spread, gather := make([]int, 16), make([]int, 16)
+	for i := range 16 {
+		spread[i], gather[i] = zero|i<<16, (4*i+1)|(4*i+3)<<16
+	}
+	m.spread, m.gather = m.vec(reserveVector()), m.vec(reserveVector())
+	m.Op("VMOVUPS", pooled(m.Pool.Integers(spread...)), m.spread)
+	m.Op("VMOVUPS", pooled(m.Pool.Integers(gather...)), m.gather)
+}
 
 // K0 cannot be a write mask.
 func mask(r int) string { return fmt.Sprint("K", r+1) }
@@ -47,6 +67,12 @@ func (m *avx512) Emit(n ir.Node, dst int, args []int) {
 	case ir.OpZeroIf:
 		m.copy(dst, args[1])
 		m.Op(m.packed("VXOR"), d, d, mask(args[0]), d)
+	case ir.OpLowHalves:
+		m.copy(dst, args[0])
+		m.Op("VPALIGNR", "$14", m.vec(args[1]), m.vec(args[1]), m.highHalves, d)
+	case ir.OpHighHalves:
+		m.copy(dst, args[1])
+		m.Op("VPALIGNR", "$2", m.vec(args[0]), m.vec(args[0]), m.lowHalves, d)
 	case vector.OpActive:
 		m.Op("MOVL", "$-1", scratch)
 		m.Op("BZHIL", general(vector.Reg(n.N)), scratch, scratch)
@@ -67,18 +93,21 @@ func (m *avx512) Emit(n ir.Node, dst int, args []int) {
 }
 
 func (m *avx512) load(a vector.Access, dst int, args []int) {
-	mnemonic, k := m.packed("VMOVU"), ""
-	switch a.Mode {
-	case vector.One:
-		mnemonic = m.scalar("VBROADCAST")
-	case vector.Masked:
-		mnemonic, k = mnemonic+".Z", mask(args[0])
+	zeroing, k := "", ""
+	if a.Mode == vector.Masked {
+		zeroing, k = ".Z", mask(args[0])
 	}
-	if a.Format != m.lane {
-		m.widen(a.Format, address(a), k, dst)
-		return
+	switch d := m.vec(dst); {
+	case a.Mode == vector.One:
+		m.Op(m.scalar("VBROADCAST"), address(a), d)
+	case a.Format == m.lane:
+		m.Op(m.packed("VMOVU")+zeroing, address(a), k, d)
+	case a.Format == ir.BFloat16:
+		m.Op("VMOVDQU16"+zeroing, address(a), k, m.half(dst))
+		m.Op("VPERMW", d, m.spread, d)
+	default:
+		m.Op(widen[a.Format]+zeroing, address(a), k, d)
 	}
-	m.Op(mnemonic, address(a), k, m.vec(dst))
 }
 
 func (m *avx512) store(a vector.Access, temporary int, args []int) {
@@ -96,8 +125,7 @@ func (m *avx512) store(a vector.Access, temporary int, args []int) {
 		narrow, move := m.half(temporary), "VMOVDQU16"
 		switch a.Format {
 		case ir.BFloat16:
-			m.Op("VPSRLD", "$16", value, m.vec(temporary))
-			m.Op("VPMOVDW", m.vec(temporary), narrow)
+			m.Op("VPERMW", value, m.gather, m.vec(temporary))
 		case ir.Float16:
 			m.Op("VCVTPS2PH", toNearest, value, narrow)
 		default:

@@ -68,10 +68,11 @@ var binaryOps = map[ir.Op]instruction{
 	ir.OpAdd: fadd, ir.OpSub: fsub, ir.OpMul: fmul, ir.OpDiv: fdiv, ir.OpAtLeast: fmax, ir.OpAtMost: fmin,
 	ir.OpEqual: fcmeq, ir.OpAnd: and, ir.OpOr: orr, ir.OpXor: eor, ir.OpIntAdd: add, ir.OpIntSub: sub,
 	ir.OpZeroUnless: and, vector.OpEvens: uzp1, vector.OpOdds: uzp2,
+	ir.OpLowHalves: trn1, ir.OpHighHalves: trn2, ir.OpHalvesSub: uqsub,
 }
 
 // reversedOps take their operands the other way round.
-var reversedOps = map[ir.Op]instruction{ir.OpLess: fcmgt, ir.OpLessEq: fcmge, ir.OpZeroIf: bic}
+var reversedOps = map[ir.Op]instruction{ir.OpLess: fcmgt, ir.OpLessEq: fcmge, ir.OpZeroIf: bic, ir.OpAndNot: bic}
 
 func (m *machine) Emit(n ir.Node, dst int, args []int) {
 	if in, ok := binaryOps[n.Op]; ok {
@@ -105,6 +106,8 @@ func (m *machine) Emit(n ir.Node, dst int, args []int) {
 		m.shiftLeft(dst, args[0], n.N)
 	case ir.OpShiftRight:
 		m.shiftRight(dst, args[0], n.N)
+	case ir.OpHalvesTop:
+		m.convert(topOfHalves, dst, args[0])
 	case ir.OpSqrt:
 		m.squareRoot(dst, args[0])
 	case vector.OpSwap:

@@ -10,9 +10,9 @@ import (
 
 // An instruction has its encoding for 32-bit lanes, with all registers 0.
 type instruction struct {
-	name    string
-	opcode  uint32
-	bitwise bool // it has no lane size
+	name   string
+	opcode uint32
+	lanes  string // its own arrangement, if it does not follow the lane's format
 }
 
 var (
@@ -32,19 +32,24 @@ var (
 	uzp1  = instruction{name: "uzp1", opcode: 0x4e801800}
 	uzp2  = instruction{name: "uzp2", opcode: 0x4e805800}
 
-	and = instruction{"and", 0x4e201c00, true}
-	bic = instruction{"bic", 0x4e601c00, true}
-	orr = instruction{"orr", 0x4ea01c00, true}
-	eor = instruction{"eor", 0x6e201c00, true}
-	bsl = instruction{"bsl", 0x6e601c00, true}
-	bit = instruction{"bit", 0x6ea01c00, true}
-	bif = instruction{"bif", 0x6ee01c00, true}
+	and = instruction{"and", 0x4e201c00, "16b"}
+	bic = instruction{"bic", 0x4e601c00, "16b"}
+	orr = instruction{"orr", 0x4ea01c00, "16b"}
+	eor = instruction{"eor", 0x6e201c00, "16b"}
+	bsl = instruction{"bsl", 0x6e601c00, "16b"}
+	bit = instruction{"bit", 0x6ea01c00, "16b"}
+	bif = instruction{"bif", 0x6ee01c00, "16b"}
+
+	trn1  = instruction{"trn1", 0x4e402800, "8h"}
+	trn2  = instruction{"trn2", 0x4e406800, "8h"}
+	uqsub = instruction{"uqsub", 0x6e602c00, "8h"}
 
 	ldr = instruction{name: "ldr", opcode: 1 << 22}
 	str = instruction{name: "str"}
 
-	// The names of conversions are formats for their two registers.
-	widen = map[ir.Format]instruction{
+	// The names of these are formats for their two registers.
+	topOfHalves = instruction{name: "ushr v%d.8h, v%d.8h, #15", opcode: 0x6f110400}
+	widen       = map[ir.Format]instruction{
 		ir.BFloat16: {name: "shll v%d.4s, v%d.4h, #16", opcode: 0x2e613800},
 		ir.Float16:  {name: "fcvtl v%d.4s, v%d.4h", opcode: 0x0e217800},
 		ir.Float32:  {name: "fcvtl v%d.2d, v%d.2s", opcode: 0x0e617800},
@@ -66,8 +71,8 @@ func (m *machine) vec(r int) string {
 }
 
 func (m *machine) three(in instruction, d, n, rm int) {
-	if in.bitwise {
-		m.word(in.opcode, d, n, rm, "%s v%d.16b, v%d.16b, v%d.16b", in.name, d, n, rm)
+	if in.lanes != "" {
+		m.word(in.opcode, d, n, rm, "%s v%d.%s, v%d.%[3]s, v%[5]d.%[3]s", in.name, d, in.lanes, n, rm)
 		return
 	}
 	if m.lane == ir.Float64 {

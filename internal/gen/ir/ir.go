@@ -41,6 +41,7 @@ const (
 	OpZeroUnless // b where the mask a is set, or else 0
 
 	OpAnd
+	OpAndNot // b without the bits of a
 	OpOr
 	OpXor
 	OpIntAdd
@@ -48,6 +49,12 @@ const (
 	OpShiftLeft  // by N bits
 	OpShiftRight // by N bits, unsigned
 	OpLookup     // the entry of the *Table in Ref that a's low bits name; b and c are its one or two parts
+
+	// These see a 32-bit lane as two unsigned halves. Only vector targets have them.
+	OpLowHalves  // a's low half, and above it b's
+	OpHighHalves // a's high half, and above it b's
+	OpHalvesSub  // a − b, or 0 if that is negative
+	OpHalvesTop  // the top bit of each half
 
 	// Lower replaces these.
 	OpNeg

@@ -29,7 +29,7 @@ func newAllocator(f *Function, order []ir.Expr) *allocator {
 	a := &allocator{
 		Function: f, order: order, uses: map[ir.Expr][]int{}, stores: map[Access]int{},
 		vectors: registerFile{make([]ir.Expr, f.ISA.Vectors), uint32(1<<f.ISA.Vectors-1) &^ f.reserved},
-		masks:   registerFile{make([]ir.Expr, f.ISA.Masks), 1<<f.ISA.Masks - 1},
+		masks:   registerFile{make([]ir.Expr, f.ISA.Masks), 1<<(f.ISA.Masks-f.keptMasks) - 1},
 	}
 	for i, e := range slices.Backward(order) {
 		n := e.Node()

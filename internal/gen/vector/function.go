@@ -55,6 +55,7 @@ type Function struct {
 	depth     int // of loops
 
 	reserved  uint32          // vector registers that hold variables and pinned constants
+	keptMasks int             // the last few mask registers
 	pinned    map[ir.Expr]int // constants that stay in a register
 	constants []ir.Expr       // those used in loops, once per block
 	reloads   int             // values that lost their register, and are loaded again
@@ -179,6 +180,11 @@ func (f *Function) reserve() int {
 	}
 	f.spilled = true
 	return 0
+}
+
+func (f *Function) reserveMask() int {
+	f.keptMasks++
+	return f.ISA.Masks - f.keptMasks
 }
 
 // Assign is the statement variable = value.

@@ -93,3 +93,8 @@ type Streamer interface {
 	JumpIfUnaligned(r Reg, label string) // to a cache line
 	Fence()                              // orders the Streamed stores before all later ones
 }
+
+// A Keeper is a Machine that keeps constants in registers of its own, to move BFloat16 data.
+type Keeper interface {
+	KeepForBFloat16(reserveVector, reserveMask func() int)
+}

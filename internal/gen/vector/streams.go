@@ -48,6 +48,9 @@ type place struct {
 
 func (f *Function) openStreams(from, to ir.Format, writes bool, roots ...ir.Expr) streams {
 	s := streams{from: from, to: to}
+	if m, ok := f.Machine.(Keeper); ok && (from == ir.BFloat16 || to == ir.BFloat16) {
+		m.KeepForBFloat16(f.reserve, f.reserveMask)
+	}
 	if writes {
 		s.dst = f.Word("dst_base")
 	}
