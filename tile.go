@@ -66,7 +66,11 @@ func runPass[R kernel.Real, T Float](k *kernel.Pass, o *operands[T], stats *kern
 	height, width := o.size()
 	var buffer *scratch.Buffer
 	dst, x, y := o.dst[o.offset:], o.x[o.offset:], o.y[min(o.offset, len(o.y)):]
-	if k.Stores && height > 4 && width%lanes != 0 && o.stride < min(width+lanes, 8*lanes) {
+	near := min(width+lanes, 8*lanes)
+	if o.columns {
+		near = lanes
+	}
+	if k.Stores && height > 4 && width%lanes != 0 && o.stride < near {
 		buffer = scratch.Get()
 		span := (height-1)*o.stride + width
 		x, y = apartFrom(dst, x, span, buffer), apartFrom(dst, y, span, buffer)

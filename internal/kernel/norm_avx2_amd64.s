@@ -367,10 +367,13 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(DI)
 	PREFETCHT0 256(R8)
 	PREFETCHT0 320(DI)
 	PREFETCHT0 320(R8)
+skip3:
 	VMOVUPS 0(R8), Y0
 	VSUBPS Y14, Y0, Y0
 	VMOVUPS 32(R8), Y1
@@ -427,8 +430,8 @@ done2:
 	JGE loop1
 done1:
 	CMPQ R9, $8
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVUPS 0(AX), Y0
 	VMOVAPS Y0, Y14
 	VMOVAPS Y15, Y13
@@ -437,8 +440,8 @@ loop3:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPS 0(R8), Y0
 	VSUBPS Y14, Y0, Y0
 	VMOVUPS Y0, 0(DI)
@@ -453,8 +456,8 @@ loop4:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	VADDPS Y12, Y13, Y0
 	VCMPPS $0, Y0, Y0, Y1
 	VBLENDVPS Y1, Y0, Y13, Y1
@@ -464,11 +467,11 @@ done4:
 	ADDQ $32, AX
 	ADDQ $-8, R9
 	CMPQ R9, $8
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ R9, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	VMOVQ R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
@@ -480,8 +483,8 @@ loop5:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	VMOVQ R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
@@ -499,8 +502,8 @@ loop6:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	VADDPS Y12, Y13, Y0
 	VCMPPS $0, Y0, Y0, Y1
 	VBLENDVPS Y1, Y0, Y13, Y1
@@ -512,7 +515,7 @@ done6:
 	ADDQ $32, SI
 	ADDQ $32, AX
 	ADDQ $-8, R9
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -869,10 +872,13 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(DI)
 	PREFETCHT0 256(R8)
 	PREFETCHT0 320(DI)
 	PREFETCHT0 320(R8)
+skip3:
 	VMOVUPS 0(R8), Y0
 	VSUBPD Y14, Y0, Y0
 	VMOVUPS 32(R8), Y1
@@ -929,8 +935,8 @@ done2:
 	JGE loop1
 done1:
 	CMPQ R9, $4
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVUPS 0(AX), Y0
 	VMOVAPS Y0, Y14
 	VMOVAPS Y15, Y13
@@ -939,8 +945,8 @@ loop3:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPS 0(R8), Y0
 	VSUBPD Y14, Y0, Y0
 	VMOVUPS Y0, 0(DI)
@@ -955,8 +961,8 @@ loop4:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	VADDPD Y12, Y13, Y0
 	VCMPPD $0, Y0, Y0, Y1
 	VBLENDVPD Y1, Y0, Y13, Y1
@@ -966,11 +972,11 @@ done4:
 	ADDQ $32, AX
 	ADDQ $-4, R9
 	CMPQ R9, $4
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ R9, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	VMOVQ R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -982,8 +988,8 @@ loop5:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	VMOVQ R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -1001,8 +1007,8 @@ loop6:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	VADDPD Y12, Y13, Y0
 	VCMPPD $0, Y0, Y0, Y1
 	VBLENDVPD Y1, Y0, Y13, Y1
@@ -1014,7 +1020,7 @@ done6:
 	ADDQ $32, SI
 	ADDQ $32, AX
 	ADDQ $-4, R9
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -1236,10 +1242,13 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(DI)
 	PREFETCHT0 256(R8)
 	PREFETCHT0 320(DI)
 	PREFETCHT0 320(R8)
+skip3:
 	VMOVUPS 0(R8), Y0
 	VMULPS Y15, Y0, Y0
 	VMOVUPS 32(R8), Y1
@@ -1266,16 +1275,16 @@ done2:
 	JGE loop1
 done1:
 	CMPQ R9, $8
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVUPS 0(AX), Y0
 	VMOVAPS Y0, Y15
 	MOVQ length+88(FP), BX
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPS 0(R8), Y0
 	VMULPS Y15, Y0, Y0
 	VMOVUPS Y0, 0(DI)
@@ -1283,18 +1292,18 @@ loop4:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	ADDQ $32, DX
 	ADDQ $32, SI
 	ADDQ $32, AX
 	ADDQ $-8, R9
 	CMPQ R9, $8
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ R9, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	VMOVQ R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
@@ -1304,8 +1313,8 @@ loop5:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	VMOVQ R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
@@ -1316,13 +1325,13 @@ loop6:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	ADDQ $32, DX
 	ADDQ $32, SI
 	ADDQ $32, AX
 	ADDQ $-8, R9
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -1544,10 +1553,13 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(DI)
 	PREFETCHT0 256(R8)
 	PREFETCHT0 320(DI)
 	PREFETCHT0 320(R8)
+skip3:
 	VMOVUPS 0(R8), Y0
 	VMULPD Y15, Y0, Y0
 	VMOVUPS 32(R8), Y1
@@ -1574,16 +1586,16 @@ done2:
 	JGE loop1
 done1:
 	CMPQ R9, $4
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVUPS 0(AX), Y0
 	VMOVAPS Y0, Y15
 	MOVQ length+88(FP), BX
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPS 0(R8), Y0
 	VMULPD Y15, Y0, Y0
 	VMOVUPS Y0, 0(DI)
@@ -1591,18 +1603,18 @@ loop4:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	ADDQ $32, DX
 	ADDQ $32, SI
 	ADDQ $32, AX
 	ADDQ $-4, R9
 	CMPQ R9, $4
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ R9, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	VMOVQ R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -1612,8 +1624,8 @@ loop5:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	VMOVQ R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -1624,13 +1636,13 @@ loop6:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	ADDQ $32, DX
 	ADDQ $32, SI
 	ADDQ $32, AX
 	ADDQ $-4, R9
-done5:
+done6:
 	VZEROUPPER
 	RET
 

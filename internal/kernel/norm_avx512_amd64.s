@@ -420,6 +420,8 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(DI)
 	PREFETCHT0 256(R8)
 	PREFETCHT0 320(DI)
@@ -428,6 +430,7 @@ loop2:
 	PREFETCHT0 384(R8)
 	PREFETCHT0 448(DI)
 	PREFETCHT0 448(R8)
+skip3:
 	VMOVUPS 0(R8), Z0
 	VSUBPS Z30, Z0, Z0
 	VMOVUPS 64(R8), Z1
@@ -498,8 +501,8 @@ done2:
 	JGE loop1
 done1:
 	CMPQ R9, $16
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVUPS 0(AX), Z0
 	VMOVAPS Z0, Z30
 	VMOVAPS Z31, Z29
@@ -508,8 +511,8 @@ loop3:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPS 0(R8), Z0
 	VSUBPS Z30, Z0, Z0
 	VMOVUPS Z0, 0(DI)
@@ -524,8 +527,8 @@ loop4:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	VADDPS Z28, Z29, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VBLENDMPS Z0, Z29, K1, Z0
@@ -535,11 +538,11 @@ done4:
 	ADDQ $64, AX
 	ADDQ $-16, R9
 	CMPQ R9, $16
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ R9, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	MOVL $-1, R14
 	BZHIL R9, R14, R14
 	KMOVW R14, K1
@@ -551,8 +554,8 @@ loop5:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	MOVL $-1, R14
 	BZHIL R9, R14, R14
 	KMOVW R14, K1
@@ -570,8 +573,8 @@ loop6:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	VADDPS Z28, Z29, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VBLENDMPS Z0, Z29, K1, Z0
@@ -583,7 +586,7 @@ done6:
 	ADDQ $64, SI
 	ADDQ $64, AX
 	ADDQ $-16, R9
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -991,6 +994,8 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(DI)
 	PREFETCHT0 256(R8)
 	PREFETCHT0 320(DI)
@@ -999,6 +1004,7 @@ loop2:
 	PREFETCHT0 384(R8)
 	PREFETCHT0 448(DI)
 	PREFETCHT0 448(R8)
+skip3:
 	VMOVUPD 0(R8), Z0
 	VSUBPD Z30, Z0, Z0
 	VMOVUPD 64(R8), Z1
@@ -1069,8 +1075,8 @@ done2:
 	JGE loop1
 done1:
 	CMPQ R9, $8
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVUPD 0(AX), Z0
 	VMOVAPS Z0, Z30
 	VMOVAPS Z31, Z29
@@ -1079,8 +1085,8 @@ loop3:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPD 0(R8), Z0
 	VSUBPD Z30, Z0, Z0
 	VMOVUPD Z0, 0(DI)
@@ -1095,8 +1101,8 @@ loop4:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	VADDPD Z28, Z29, Z0
 	VCMPPD $0, Z0, Z0, K1
 	VBLENDMPD Z0, Z29, K1, Z0
@@ -1106,11 +1112,11 @@ done4:
 	ADDQ $64, AX
 	ADDQ $-8, R9
 	CMPQ R9, $8
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ R9, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	MOVL $-1, R14
 	BZHIL R9, R14, R14
 	KMOVW R14, K1
@@ -1122,8 +1128,8 @@ loop5:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	MOVL $-1, R14
 	BZHIL R9, R14, R14
 	KMOVW R14, K1
@@ -1141,8 +1147,8 @@ loop6:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	VADDPD Z28, Z29, Z0
 	VCMPPD $0, Z0, Z0, K1
 	VBLENDMPD Z0, Z29, K1, Z0
@@ -1154,7 +1160,7 @@ done6:
 	ADDQ $64, SI
 	ADDQ $64, AX
 	ADDQ $-8, R9
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -1376,6 +1382,8 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(DI)
 	PREFETCHT0 256(R8)
 	PREFETCHT0 320(DI)
@@ -1384,6 +1392,7 @@ loop2:
 	PREFETCHT0 384(R8)
 	PREFETCHT0 448(DI)
 	PREFETCHT0 448(R8)
+skip3:
 	VMOVUPS 0(R8), Z0
 	VMULPS Z31, Z0, Z0
 	VMOVUPS 64(R8), Z1
@@ -1410,16 +1419,16 @@ done2:
 	JGE loop1
 done1:
 	CMPQ R9, $16
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVUPS 0(AX), Z0
 	VMOVAPS Z0, Z31
 	MOVQ length+88(FP), BX
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPS 0(R8), Z0
 	VMULPS Z31, Z0, Z0
 	VMOVUPS Z0, 0(DI)
@@ -1427,18 +1436,18 @@ loop4:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	ADDQ $64, DX
 	ADDQ $64, SI
 	ADDQ $64, AX
 	ADDQ $-16, R9
 	CMPQ R9, $16
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ R9, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	MOVL $-1, R14
 	BZHIL R9, R14, R14
 	KMOVW R14, K1
@@ -1448,8 +1457,8 @@ loop5:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	MOVL $-1, R14
 	BZHIL R9, R14, R14
 	KMOVW R14, K1
@@ -1460,13 +1469,13 @@ loop6:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	ADDQ $64, DX
 	ADDQ $64, SI
 	ADDQ $64, AX
 	ADDQ $-16, R9
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -1688,6 +1697,8 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(DI)
 	PREFETCHT0 256(R8)
 	PREFETCHT0 320(DI)
@@ -1696,6 +1707,7 @@ loop2:
 	PREFETCHT0 384(R8)
 	PREFETCHT0 448(DI)
 	PREFETCHT0 448(R8)
+skip3:
 	VMOVUPD 0(R8), Z0
 	VMULPD Z31, Z0, Z0
 	VMOVUPD 64(R8), Z1
@@ -1722,16 +1734,16 @@ done2:
 	JGE loop1
 done1:
 	CMPQ R9, $8
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVUPD 0(AX), Z0
 	VMOVAPS Z0, Z31
 	MOVQ length+88(FP), BX
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPD 0(R8), Z0
 	VMULPD Z31, Z0, Z0
 	VMOVUPD Z0, 0(DI)
@@ -1739,18 +1751,18 @@ loop4:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	ADDQ $64, DX
 	ADDQ $64, SI
 	ADDQ $64, AX
 	ADDQ $-8, R9
 	CMPQ R9, $8
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ R9, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	MOVL $-1, R14
 	BZHIL R9, R14, R14
 	KMOVW R14, K1
@@ -1760,8 +1772,8 @@ loop5:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	MOVL $-1, R14
 	BZHIL R9, R14, R14
 	KMOVW R14, K1
@@ -1772,13 +1784,13 @@ loop6:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	ADDQ $64, DX
 	ADDQ $64, SI
 	ADDQ $64, AX
 	ADDQ $-8, R9
-done5:
+done6:
 	VZEROUPPER
 	RET
 

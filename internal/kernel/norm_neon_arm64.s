@@ -409,6 +409,9 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
+	CMP $4096, R3
+	BLT skip3
+skip3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
 	WORD $0x3dc004e1 // ldr q1, [x7, #16]
@@ -479,8 +482,8 @@ done2:
 	BGE loop1
 done1:
 	CMP $4, R8
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
@@ -489,8 +492,8 @@ loop3:
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
 	WORD $0x3d8000c0 // str q0, [x6, #0]
@@ -505,8 +508,8 @@ loop4:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	WORD $0x4e3cd7a0 // fadd v0.4s, v29.4s, v28.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e7d1c01 // bsl v1.16b, v0.16b, v29.16b
@@ -516,11 +519,11 @@ done4:
 	ADD $16, R1
 	ADD $-4, R8
 	CMP $4, R8
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	CMP $1, R8
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0xbd400020 // ldr s0, [x1, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
@@ -530,8 +533,8 @@ loop5:
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
@@ -547,8 +550,8 @@ loop6:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	WORD $0x4e3cd7a0 // fadd v0.4s, v29.4s, v28.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e7d1c01 // bsl v1.16b, v0.16b, v29.16b
@@ -558,8 +561,8 @@ done6:
 	ADD $4, R1
 	ADD $-1, R8
 	CMP $1, R8
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	RET
 
 // func neonCentreLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
@@ -955,6 +958,9 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
+	CMP $4096, R3
+	BLT skip3
+skip3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
 	WORD $0x3dc004e1 // ldr q1, [x7, #16]
@@ -1025,8 +1031,8 @@ done2:
 	BGE loop1
 done1:
 	CMP $2, R8
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
@@ -1035,8 +1041,8 @@ loop3:
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
 	WORD $0x3d8000c0 // str q0, [x6, #0]
@@ -1051,8 +1057,8 @@ loop4:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	WORD $0x4e7cd7a0 // fadd v0.2d, v29.2d, v28.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	WORD $0x6e7d1c01 // bsl v1.16b, v0.16b, v29.16b
@@ -1062,11 +1068,11 @@ done4:
 	ADD $16, R1
 	ADD $-2, R8
 	CMP $2, R8
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	CMP $1, R8
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0xfd400020 // ldr d0, [x1, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
@@ -1076,8 +1082,8 @@ loop5:
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
@@ -1093,8 +1099,8 @@ loop6:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	WORD $0x4e7cd7a0 // fadd v0.2d, v29.2d, v28.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	WORD $0x6e7d1c01 // bsl v1.16b, v0.16b, v29.16b
@@ -1104,8 +1110,8 @@ done6:
 	ADD $8, R1
 	ADD $-1, R8
 	CMP $1, R8
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	RET
 
 // func neonScaleLinesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
@@ -1336,6 +1342,9 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
+	CMP $4096, R3
+	BLT skip3
+skip3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x6e3fdc00 // fmul v0.4s, v0.4s, v31.4s
 	WORD $0x3dc004e1 // ldr q1, [x7, #16]
@@ -1362,16 +1371,16 @@ done2:
 	BGE loop1
 done1:
 	CMP $4, R8
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
 	MOVD length+88(FP), R2
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x6e3fdc00 // fmul v0.4s, v0.4s, v31.4s
 	WORD $0x3d8000c0 // str q0, [x6, #0]
@@ -1379,18 +1388,18 @@ loop4:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	ADD $16, R4
 	ADD $16, R5
 	ADD $16, R1
 	ADD $-4, R8
 	CMP $4, R8
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	CMP $1, R8
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0xbd400020 // ldr s0, [x1, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
@@ -1398,8 +1407,8 @@ loop5:
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e3fdc00 // fmul v0.4s, v0.4s, v31.4s
@@ -1408,15 +1417,15 @@ loop6:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	ADD $4, R4
 	ADD $4, R5
 	ADD $4, R1
 	ADD $-1, R8
 	CMP $1, R8
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	RET
 
 // func neonScaleLinesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
@@ -1647,6 +1656,9 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
+	CMP $4096, R3
+	BLT skip3
+skip3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
 	WORD $0x3dc004e1 // ldr q1, [x7, #16]
@@ -1673,16 +1685,16 @@ done2:
 	BGE loop1
 done1:
 	CMP $2, R8
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
 	MOVD length+88(FP), R2
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
 	WORD $0x3d8000c0 // str q0, [x6, #0]
@@ -1690,18 +1702,18 @@ loop4:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	ADD $16, R4
 	ADD $16, R5
 	ADD $16, R1
 	ADD $-2, R8
 	CMP $2, R8
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	CMP $1, R8
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0xfd400020 // ldr d0, [x1, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
@@ -1709,8 +1721,8 @@ loop5:
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
@@ -1719,15 +1731,15 @@ loop6:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	ADD $8, R4
 	ADD $8, R5
 	ADD $8, R1
 	ADD $-1, R8
 	CMP $1, R8
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	RET
 
 DATA pool<>+0(SB)/4, $0

@@ -267,10 +267,13 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(DI)
 	PREFETCHT0 256(R8)
 	PREFETCHT0 320(DI)
 	PREFETCHT0 320(R8)
+skip3:
 	VMOVUPS 0(R8), Y0
 	VMULPS Y0, Y15, Y1
 	VMOVUPS 32(R8), Y2
@@ -315,16 +318,16 @@ done2:
 	JGE loop1
 done1:
 	CMPQ R9, $8
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVUPS 0(AX), Y0
 	VMOVAPS Y0, Y15
 	MOVQ length+88(FP), BX
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPS 0(R8), Y0
 	VMULPS Y0, Y15, Y1
 	VXORPS X2, X2, X2
@@ -337,18 +340,18 @@ loop4:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	ADDQ $32, DX
 	ADDQ $32, SI
 	ADDQ $32, AX
 	ADDQ $-8, R9
 	CMPQ R9, $8
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ R9, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	VMOVQ R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
@@ -358,8 +361,8 @@ loop5:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	VMOVQ R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
@@ -375,13 +378,13 @@ loop6:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	ADDQ $32, DX
 	ADDQ $32, SI
 	ADDQ $32, AX
 	ADDQ $-8, R9
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -648,10 +651,13 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(DI)
 	PREFETCHT0 256(R8)
 	PREFETCHT0 320(DI)
 	PREFETCHT0 320(R8)
+skip3:
 	VMOVUPS 0(R8), Y0
 	VMULPD Y0, Y15, Y1
 	VMOVUPS 32(R8), Y2
@@ -696,16 +702,16 @@ done2:
 	JGE loop1
 done1:
 	CMPQ R9, $4
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVUPS 0(AX), Y0
 	VMOVAPS Y0, Y15
 	MOVQ length+88(FP), BX
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPS 0(R8), Y0
 	VMULPD Y0, Y15, Y1
 	VXORPS X2, X2, X2
@@ -718,18 +724,18 @@ loop4:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	ADDQ $32, DX
 	ADDQ $32, SI
 	ADDQ $32, AX
 	ADDQ $-4, R9
 	CMPQ R9, $4
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ R9, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	VMOVQ R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -739,8 +745,8 @@ loop5:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	VMOVQ R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -756,13 +762,13 @@ loop6:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	ADDQ $32, DX
 	ADDQ $32, SI
 	ADDQ $32, AX
 	ADDQ $-4, R9
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -1186,9 +1192,12 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(R8)
 	PREFETCHT0 256(R9)
 	PREFETCHT0 256(R10)
+skip3:
 	VMOVUPS 0(R10), Y0
 	VMOVUPS 32(R10), Y1
 	VMOVUPS 0(R9), Y2
@@ -1247,8 +1256,8 @@ done2:
 	JGE loop1
 done1:
 	CMPQ R11, $8
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVUPS 0(AX), Y0
 	VMOVAPS Y0, Y13
 	VMOVAPS Y15, Y12
@@ -1258,8 +1267,8 @@ loop3:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPS 0(R10), Y0
 	VMOVUPS 0(R9), Y1
 	VCMPPS $18, Y15, Y1, Y2
@@ -1282,8 +1291,8 @@ loop4:
 	ADDQ CX, R10
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	VADDPS Y11, Y12, Y0
 	VCMPPS $0, Y0, Y0, Y1
 	VBLENDVPS Y1, Y0, Y12, Y1
@@ -1294,11 +1303,11 @@ done4:
 	ADDQ $32, AX
 	ADDQ $-8, R11
 	CMPQ R11, $8
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ R11, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	VMOVQ R11, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
@@ -1311,8 +1320,8 @@ loop5:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	VMOVQ R11, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
@@ -1338,8 +1347,8 @@ loop6:
 	ADDQ CX, R10
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	VADDPS Y11, Y12, Y0
 	VCMPPS $0, Y0, Y0, Y1
 	VBLENDVPS Y1, Y0, Y12, Y1
@@ -1352,7 +1361,7 @@ done6:
 	ADDQ $32, DI
 	ADDQ $32, AX
 	ADDQ $-8, R11
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -1768,9 +1777,12 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(R8)
 	PREFETCHT0 256(R9)
 	PREFETCHT0 256(R10)
+skip3:
 	VMOVUPS 0(R10), Y0
 	VMOVUPS 32(R10), Y1
 	VMOVUPS 0(R9), Y2
@@ -1829,8 +1841,8 @@ done2:
 	JGE loop1
 done1:
 	CMPQ R11, $4
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVUPS 0(AX), Y0
 	VMOVAPS Y0, Y13
 	VMOVAPS Y15, Y12
@@ -1840,8 +1852,8 @@ loop3:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPS 0(R10), Y0
 	VMOVUPS 0(R9), Y1
 	VCMPPD $18, Y15, Y1, Y2
@@ -1864,8 +1876,8 @@ loop4:
 	ADDQ CX, R10
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	VADDPD Y11, Y12, Y0
 	VCMPPD $0, Y0, Y0, Y1
 	VBLENDVPD Y1, Y0, Y12, Y1
@@ -1876,11 +1888,11 @@ done4:
 	ADDQ $32, AX
 	ADDQ $-4, R11
 	CMPQ R11, $4
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ R11, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	VMOVQ R11, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -1893,8 +1905,8 @@ loop5:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	VMOVQ R11, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -1920,8 +1932,8 @@ loop6:
 	ADDQ CX, R10
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	VADDPD Y11, Y12, Y0
 	VCMPPD $0, Y0, Y0, Y1
 	VBLENDVPD Y1, Y0, Y12, Y1
@@ -1934,7 +1946,7 @@ done6:
 	ADDQ $32, DI
 	ADDQ $32, AX
 	ADDQ $-4, R11
-done5:
+done6:
 	VZEROUPPER
 	RET
 

@@ -286,6 +286,8 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(DI)
 	PREFETCHT0 256(R8)
 	PREFETCHT0 320(DI)
@@ -294,6 +296,7 @@ loop2:
 	PREFETCHT0 384(R8)
 	PREFETCHT0 448(DI)
 	PREFETCHT0 448(R8)
+skip3:
 	VMOVUPS 0(R8), Z0
 	VMULPS Z0, Z30, Z1
 	VMOVUPS 64(R8), Z2
@@ -336,16 +339,16 @@ done2:
 	JGE loop1
 done1:
 	CMPQ R9, $16
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVUPS 0(AX), Z0
 	VMOVAPS Z0, Z30
 	MOVQ length+88(FP), BX
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPS 0(R8), Z0
 	VMULPS Z0, Z30, Z1
 	VCMPPS $0, Z31, Z30, K1
@@ -357,18 +360,18 @@ loop4:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	ADDQ $64, DX
 	ADDQ $64, SI
 	ADDQ $64, AX
 	ADDQ $-16, R9
 	CMPQ R9, $16
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ R9, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	MOVL $-1, R14
 	BZHIL R9, R14, R14
 	KMOVW R14, K1
@@ -378,8 +381,8 @@ loop5:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	MOVL $-1, R14
 	BZHIL R9, R14, R14
 	KMOVW R14, K1
@@ -394,13 +397,13 @@ loop6:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	ADDQ $64, DX
 	ADDQ $64, SI
 	ADDQ $64, AX
 	ADDQ $-16, R9
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -686,6 +689,8 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(DI)
 	PREFETCHT0 256(R8)
 	PREFETCHT0 320(DI)
@@ -694,6 +699,7 @@ loop2:
 	PREFETCHT0 384(R8)
 	PREFETCHT0 448(DI)
 	PREFETCHT0 448(R8)
+skip3:
 	VMOVUPD 0(R8), Z0
 	VMULPD Z0, Z30, Z1
 	VMOVUPD 64(R8), Z2
@@ -736,16 +742,16 @@ done2:
 	JGE loop1
 done1:
 	CMPQ R9, $8
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVUPD 0(AX), Z0
 	VMOVAPS Z0, Z30
 	MOVQ length+88(FP), BX
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPD 0(R8), Z0
 	VMULPD Z0, Z30, Z1
 	VCMPPD $0, Z31, Z30, K1
@@ -757,18 +763,18 @@ loop4:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	ADDQ $64, DX
 	ADDQ $64, SI
 	ADDQ $64, AX
 	ADDQ $-8, R9
 	CMPQ R9, $8
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ R9, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	MOVL $-1, R14
 	BZHIL R9, R14, R14
 	KMOVW R14, K1
@@ -778,8 +784,8 @@ loop5:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	MOVL $-1, R14
 	BZHIL R9, R14, R14
 	KMOVW R14, K1
@@ -794,13 +800,13 @@ loop6:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	ADDQ $64, DX
 	ADDQ $64, SI
 	ADDQ $64, AX
 	ADDQ $-8, R9
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -1353,6 +1359,8 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(R8)
 	PREFETCHT0 256(R9)
 	PREFETCHT0 256(R10)
@@ -1365,6 +1373,7 @@ loop2:
 	PREFETCHT0 448(R8)
 	PREFETCHT0 448(R9)
 	PREFETCHT0 448(R10)
+skip3:
 	VMOVUPS 0(R10), Z0
 	VMOVUPS 64(R10), Z1
 	VMOVUPS 128(R10), Z2
@@ -1465,8 +1474,8 @@ done2:
 	JGE loop1
 done1:
 	CMPQ R11, $16
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVUPS 0(AX), Z0
 	VMOVAPS Z0, Z29
 	VMOVAPS Z31, Z28
@@ -1476,8 +1485,8 @@ loop3:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPS 0(R10), Z0
 	VMOVUPS 0(R9), Z1
 	VCMPPS $18, Z31, Z1, K1
@@ -1500,8 +1509,8 @@ loop4:
 	ADDQ CX, R10
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	VADDPS Z27, Z28, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VBLENDMPS Z0, Z28, K1, Z0
@@ -1512,11 +1521,11 @@ done4:
 	ADDQ $64, AX
 	ADDQ $-16, R11
 	CMPQ R11, $16
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ R11, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	MOVL $-1, R14
 	BZHIL R11, R14, R14
 	KMOVW R14, K1
@@ -1529,8 +1538,8 @@ loop5:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	MOVL $-1, R14
 	BZHIL R11, R14, R14
 	KMOVW R14, K1
@@ -1556,8 +1565,8 @@ loop6:
 	ADDQ CX, R10
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	VADDPS Z27, Z28, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VBLENDMPS Z0, Z28, K1, Z0
@@ -1570,7 +1579,7 @@ done6:
 	ADDQ $64, DI
 	ADDQ $64, AX
 	ADDQ $-16, R11
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -2111,6 +2120,8 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(R8)
 	PREFETCHT0 256(R9)
 	PREFETCHT0 256(R10)
@@ -2123,6 +2134,7 @@ loop2:
 	PREFETCHT0 448(R8)
 	PREFETCHT0 448(R9)
 	PREFETCHT0 448(R10)
+skip3:
 	VMOVUPD 0(R10), Z0
 	VMOVUPD 64(R10), Z1
 	VMOVUPD 128(R10), Z2
@@ -2223,8 +2235,8 @@ done2:
 	JGE loop1
 done1:
 	CMPQ R11, $8
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVUPD 0(AX), Z0
 	VMOVAPS Z0, Z29
 	VMOVAPS Z31, Z28
@@ -2234,8 +2246,8 @@ loop3:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPD 0(R10), Z0
 	VMOVUPD 0(R9), Z1
 	VCMPPD $18, Z31, Z1, K1
@@ -2258,8 +2270,8 @@ loop4:
 	ADDQ CX, R10
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	VADDPD Z27, Z28, Z0
 	VCMPPD $0, Z0, Z0, K1
 	VBLENDMPD Z0, Z28, K1, Z0
@@ -2270,11 +2282,11 @@ done4:
 	ADDQ $64, AX
 	ADDQ $-8, R11
 	CMPQ R11, $8
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ R11, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	MOVL $-1, R14
 	BZHIL R11, R14, R14
 	KMOVW R14, K1
@@ -2287,8 +2299,8 @@ loop5:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	MOVL $-1, R14
 	BZHIL R11, R14, R14
 	KMOVW R14, K1
@@ -2314,8 +2326,8 @@ loop6:
 	ADDQ CX, R10
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	VADDPD Z27, Z28, Z0
 	VCMPPD $0, Z0, Z0, K1
 	VBLENDMPD Z0, Z28, K1, Z0
@@ -2328,7 +2340,7 @@ done6:
 	ADDQ $64, DI
 	ADDQ $64, AX
 	ADDQ $-8, R11
-done5:
+done6:
 	VZEROUPPER
 	RET
 

@@ -296,6 +296,9 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
+	CMP $4096, R3
+	BLT skip3
+skip3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x6e20dfc1 // fmul v1.4s, v30.4s, v0.4s
 	WORD $0x3dc004e2 // ldr q2, [x7, #16]
@@ -338,16 +341,16 @@ done2:
 	BGE loop1
 done1:
 	CMP $4, R8
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
 	MOVD length+88(FP), R2
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x6e20dfc1 // fmul v1.4s, v30.4s, v0.4s
 	WORD $0x4e3fe7c2 // fcmeq v2.4s, v30.4s, v31.4s
@@ -359,18 +362,18 @@ loop4:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	ADD $16, R4
 	ADD $16, R5
 	ADD $16, R1
 	ADD $-4, R8
 	CMP $4, R8
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	CMP $1, R8
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0xbd400020 // ldr s0, [x1, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
@@ -378,8 +381,8 @@ loop5:
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e20dfc1 // fmul v1.4s, v30.4s, v0.4s
@@ -392,15 +395,15 @@ loop6:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	ADD $4, R4
 	ADD $4, R5
 	ADD $4, R1
 	ADD $-1, R8
 	CMP $1, R8
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	RET
 
 // func neonPReLULongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
@@ -695,6 +698,9 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
+	CMP $4096, R3
+	BLT skip3
+skip3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x6e60dfc1 // fmul v1.2d, v30.2d, v0.2d
 	WORD $0x3dc004e2 // ldr q2, [x7, #16]
@@ -737,16 +743,16 @@ done2:
 	BGE loop1
 done1:
 	CMP $2, R8
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
 	MOVD length+88(FP), R2
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x6e60dfc1 // fmul v1.2d, v30.2d, v0.2d
 	WORD $0x4e7fe7c2 // fcmeq v2.2d, v30.2d, v31.2d
@@ -758,18 +764,18 @@ loop4:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	ADD $16, R4
 	ADD $16, R5
 	ADD $16, R1
 	ADD $-2, R8
 	CMP $2, R8
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	CMP $1, R8
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0xfd400020 // ldr d0, [x1, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
@@ -777,8 +783,8 @@ loop5:
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x6e60dfc1 // fmul v1.2d, v30.2d, v0.2d
@@ -791,15 +797,15 @@ loop6:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	ADD $8, R4
 	ADD $8, R5
 	ADD $8, R1
 	ADD $-1, R8
 	CMP $1, R8
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	RET
 
 // func neonPReLUGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
@@ -1346,6 +1352,9 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
+	CMP $4096, R3
+	BLT skip3
+skip3:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x3dc00521 // ldr q1, [x9, #16]
 	WORD $0x3dc00922 // ldr q2, [x9, #32]
@@ -1446,8 +1455,8 @@ done2:
 	BGE loop1
 done1:
 	CMP $4, R10
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
@@ -1457,8 +1466,8 @@ loop3:
 	MOVD R5, R8
 	MOVD R6, R9
 	CMP $1, R2
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x3dc00101 // ldr q1, [x8, #0]
 	WORD $0x6e21e7e2 // fcmge v2.4s, v31.4s, v1.4s
@@ -1481,8 +1490,8 @@ loop4:
 	ADD R3, R9
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	WORD $0x4e3bd780 // fadd v0.4s, v28.4s, v27.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e7c1c01 // bsl v1.16b, v0.16b, v28.16b
@@ -1493,11 +1502,11 @@ done4:
 	ADD $16, R1
 	ADD $-4, R10
 	CMP $4, R10
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	CMP $1, R10
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0xbd400020 // ldr s0, [x1, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
@@ -1508,8 +1517,8 @@ loop5:
 	MOVD R5, R8
 	MOVD R6, R9
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0xbd400101 // ldr s1, [x8, #0]
@@ -1534,8 +1543,8 @@ loop6:
 	ADD R3, R9
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	WORD $0x4e3bd780 // fadd v0.4s, v28.4s, v27.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e7c1c01 // bsl v1.16b, v0.16b, v28.16b
@@ -1546,8 +1555,8 @@ done6:
 	ADD $4, R1
 	ADD $-1, R10
 	CMP $1, R10
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	RET
 
 // func neonPReLUGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
@@ -2082,6 +2091,9 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
+	CMP $4096, R3
+	BLT skip3
+skip3:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x3dc00521 // ldr q1, [x9, #16]
 	WORD $0x3dc00922 // ldr q2, [x9, #32]
@@ -2182,8 +2194,8 @@ done2:
 	BGE loop1
 done1:
 	CMP $2, R10
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
@@ -2193,8 +2205,8 @@ loop3:
 	MOVD R5, R8
 	MOVD R6, R9
 	CMP $1, R2
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x3dc00101 // ldr q1, [x8, #0]
 	WORD $0x6e61e7e2 // fcmge v2.2d, v31.2d, v1.2d
@@ -2217,8 +2229,8 @@ loop4:
 	ADD R3, R9
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	WORD $0x4e7bd780 // fadd v0.2d, v28.2d, v27.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	WORD $0x6e7c1c01 // bsl v1.16b, v0.16b, v28.16b
@@ -2229,11 +2241,11 @@ done4:
 	ADD $16, R1
 	ADD $-2, R10
 	CMP $2, R10
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	CMP $1, R10
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0xfd400020 // ldr d0, [x1, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
@@ -2244,8 +2256,8 @@ loop5:
 	MOVD R5, R8
 	MOVD R6, R9
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0xfd400101 // ldr d1, [x8, #0]
@@ -2270,8 +2282,8 @@ loop6:
 	ADD R3, R9
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	WORD $0x4e7bd780 // fadd v0.2d, v28.2d, v27.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	WORD $0x6e7c1c01 // bsl v1.16b, v0.16b, v28.16b
@@ -2282,8 +2294,8 @@ done6:
 	ADD $8, R1
 	ADD $-1, R10
 	CMP $1, R10
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	RET
 
 DATA pool<>+0(SB)/4, $0

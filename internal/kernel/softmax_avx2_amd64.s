@@ -242,8 +242,11 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(SI)
 	PREFETCHT0 320(SI)
+skip3:
 	VMOVUPS 0(SI), Y0
 	VMAXPS Y14, Y0, Y0
 	VMOVAPS Y0, Y14
@@ -272,38 +275,38 @@ done2:
 	JGE loop1
 done1:
 	CMPQ DI, $8
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVAPS Y15, Y14
 	MOVQ length+88(FP), BX
 	MOVQ DX, SI
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPS 0(SI), Y0
 	VMAXPS Y14, Y0, Y0
 	VMOVAPS Y0, Y14
 	ADDQ CX, SI
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	VMOVUPS Y14, 0(AX)
 	ADDQ $32, DX
 	ADDQ $32, AX
 	ADDQ $-8, DI
 	CMPQ DI, $8
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ DI, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	VMOVAPS Y15, Y14
 	MOVQ length+88(FP), BX
 	MOVQ DX, SI
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	VMOVQ DI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -313,8 +316,8 @@ loop6:
 	ADDQ CX, SI
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	VMOVQ DI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -322,7 +325,7 @@ done6:
 	ADDQ $32, DX
 	ADDQ $32, AX
 	ADDQ $-8, DI
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -552,8 +555,11 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(SI)
 	PREFETCHT0 320(SI)
+skip3:
 	VMOVUPS 0(SI), Y0
 	VMAXPD Y14, Y0, Y0
 	VMOVAPS Y0, Y14
@@ -582,38 +588,38 @@ done2:
 	JGE loop1
 done1:
 	CMPQ DI, $4
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVAPS Y15, Y14
 	MOVQ length+88(FP), BX
 	MOVQ DX, SI
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPS 0(SI), Y0
 	VMAXPD Y14, Y0, Y0
 	VMOVAPS Y0, Y14
 	ADDQ CX, SI
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	VMOVUPS Y14, 0(AX)
 	ADDQ $32, DX
 	ADDQ $32, AX
 	ADDQ $-4, DI
 	CMPQ DI, $4
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ DI, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	VMOVAPS Y15, Y14
 	MOVQ length+88(FP), BX
 	MOVQ DX, SI
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	VMOVQ DI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -623,8 +629,8 @@ loop6:
 	ADDQ CX, SI
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	VMOVQ DI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -632,7 +638,7 @@ done6:
 	ADDQ $32, DX
 	ADDQ $32, AX
 	ADDQ $-4, DI
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -736,6 +742,7 @@ done2:
 	CMPQ BX, $8
 	JLT done3
 loop3:
+	PREFETCHT0 8192(R8)
 	VMOVUPS 0(R8), Y0
 	VSUBPS Y15, Y0, Y0
 	VBROADCASTSS pool<>+128(SB), Y1
@@ -776,6 +783,7 @@ done3:
 	CMPQ BX, $1
 	JLT done4
 loop4:
+	PREFETCHT0 8192(R8)
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -927,6 +935,8 @@ done2:
 	CMPQ BX, $1
 	JLT done3
 loop3:
+	PREFETCHT0 8192(R8)
+	PREFETCHT0 8192(R8)(CX*1)
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -1033,6 +1043,7 @@ loop4:
 	CMPQ BX, $8
 	JLT done5
 loop5:
+	PREFETCHT0 8192(R8)
 	VMOVUPS 0(R8), Y0
 	VSUBPS Y15, Y0, Y0
 	VBROADCASTSS pool<>+128(SB), Y1
@@ -1073,6 +1084,7 @@ done5:
 	CMPQ BX, $1
 	JLT done6
 loop6:
+	PREFETCHT0 8192(R8)
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -1158,8 +1170,11 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(DI)
 	PREFETCHT0 256(R8)
+skip3:
 	VMOVUPS 0(R8), Y0
 	VSUBPS Y14, Y0, Y0
 	VMOVUPS 32(R8), Y1
@@ -1236,8 +1251,8 @@ done2:
 	JGE loop1
 done1:
 	CMPQ R9, $8
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVUPS 0(AX), Y0
 	VMOVAPS Y0, Y14
 	VMOVAPS Y15, Y13
@@ -1246,8 +1261,8 @@ loop3:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPS 0(R8), Y0
 	VSUBPS Y14, Y0, Y0
 	VBROADCASTSS pool<>+128(SB), Y1
@@ -1283,8 +1298,8 @@ loop4:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	VADDPS Y12, Y13, Y0
 	VCMPPS $0, Y0, Y0, Y1
 	VBLENDVPS Y1, Y0, Y13, Y1
@@ -1294,11 +1309,11 @@ done4:
 	ADDQ $32, AX
 	ADDQ $-8, R9
 	CMPQ R9, $8
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ R9, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	VMOVQ R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -1310,8 +1325,8 @@ loop5:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	VMOVQ R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -1350,8 +1365,8 @@ loop6:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	VADDPS Y12, Y13, Y0
 	VCMPPS $0, Y0, Y0, Y1
 	VBLENDVPS Y1, Y0, Y13, Y1
@@ -1363,7 +1378,7 @@ done6:
 	ADDQ $32, SI
 	ADDQ $32, AX
 	ADDQ $-8, R9
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -1496,6 +1511,7 @@ done2:
 	CMPQ BX, $4
 	JLT done3
 loop3:
+	PREFETCHT0 8192(R8)
 	VMOVUPS 0(R8), Y0
 	VSUBPD Y15, Y0, Y0
 	VBROADCASTSD pool<>+168(SB), Y1
@@ -1549,6 +1565,7 @@ done3:
 	CMPQ BX, $1
 	JLT done4
 loop4:
+	PREFETCHT0 8192(R8)
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -1732,6 +1749,8 @@ done2:
 	CMPQ BX, $1
 	JLT done3
 loop3:
+	PREFETCHT0 8192(R8)
+	PREFETCHT0 8192(R8)(CX*1)
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -1855,6 +1874,7 @@ loop4:
 	CMPQ BX, $4
 	JLT done5
 loop5:
+	PREFETCHT0 8192(R8)
 	VMOVUPS 0(R8), Y0
 	VSUBPD Y15, Y0, Y0
 	VBROADCASTSD pool<>+168(SB), Y1
@@ -1908,6 +1928,7 @@ done5:
 	CMPQ BX, $1
 	JLT done6
 loop6:
+	PREFETCHT0 8192(R8)
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -2004,8 +2025,11 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(DI)
 	PREFETCHT0 256(R8)
+skip3:
 	VMOVUPS 0(R8), Y0
 	VSUBPD Y14, Y0, Y0
 	VMOVUPS 32(R8), Y1
@@ -2103,8 +2127,8 @@ done2:
 	JGE loop1
 done1:
 	CMPQ R9, $4
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVUPS 0(AX), Y0
 	VMOVAPS Y0, Y14
 	VMOVAPS Y15, Y13
@@ -2113,8 +2137,8 @@ loop3:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPS 0(R8), Y0
 	VSUBPD Y14, Y0, Y0
 	VBROADCASTSD pool<>+168(SB), Y1
@@ -2163,8 +2187,8 @@ loop4:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	VADDPD Y12, Y13, Y0
 	VCMPPD $0, Y0, Y0, Y1
 	VBLENDVPD Y1, Y0, Y13, Y1
@@ -2174,11 +2198,11 @@ done4:
 	ADDQ $32, AX
 	ADDQ $-4, R9
 	CMPQ R9, $4
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ R9, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	VMOVQ R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -2190,8 +2214,8 @@ loop5:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	VMOVQ R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -2243,8 +2267,8 @@ loop6:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	VADDPD Y12, Y13, Y0
 	VCMPPD $0, Y0, Y0, Y1
 	VBLENDVPD Y1, Y0, Y13, Y1
@@ -2256,7 +2280,7 @@ done6:
 	ADDQ $32, SI
 	ADDQ $32, AX
 	ADDQ $-4, R9
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -2526,10 +2550,13 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(DI)
 	PREFETCHT0 256(R8)
 	PREFETCHT0 320(DI)
 	PREFETCHT0 320(R8)
+skip3:
 	VMOVUPS 0(R8), Y0
 	VMULPS Y13, Y0, Y0
 	VMOVUPS 32(R8), Y1
@@ -2564,8 +2591,8 @@ done2:
 	JGE loop1
 done1:
 	CMPQ R9, $8
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVUPS 1024(AX), Y0
 	VDIVPS Y0, Y15, Y0
 	VMOVAPS Y0, Y13
@@ -2573,8 +2600,8 @@ loop3:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPS 0(R8), Y0
 	VMULPS Y13, Y0, Y0
 	VCMPPS $17, Y14, Y0, Y1
@@ -2584,18 +2611,18 @@ loop4:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	ADDQ $32, DX
 	ADDQ $32, SI
 	ADDQ $32, AX
 	ADDQ $-8, R9
 	CMPQ R9, $8
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ R9, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	VMOVQ R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -2606,8 +2633,8 @@ loop5:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	VMOVQ R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -2620,13 +2647,13 @@ loop6:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	ADDQ $32, DX
 	ADDQ $32, SI
 	ADDQ $32, AX
 	ADDQ $-8, R9
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -2896,10 +2923,13 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(DI)
 	PREFETCHT0 256(R8)
 	PREFETCHT0 320(DI)
 	PREFETCHT0 320(R8)
+skip3:
 	VMOVUPS 0(R8), Y0
 	VMULPD Y13, Y0, Y0
 	VMOVUPS 32(R8), Y1
@@ -2934,8 +2964,8 @@ done2:
 	JGE loop1
 done1:
 	CMPQ R9, $4
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVUPS 2048(AX), Y0
 	VDIVPD Y0, Y15, Y0
 	VMOVAPS Y0, Y13
@@ -2943,8 +2973,8 @@ loop3:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPS 0(R8), Y0
 	VMULPD Y13, Y0, Y0
 	VCMPPD $17, Y14, Y0, Y1
@@ -2954,18 +2984,18 @@ loop4:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	ADDQ $32, DX
 	ADDQ $32, SI
 	ADDQ $32, AX
 	ADDQ $-4, R9
 	CMPQ R9, $4
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ R9, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	VMOVQ R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -2976,8 +3006,8 @@ loop5:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	VMOVQ R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -2990,13 +3020,13 @@ loop6:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	ADDQ $32, DX
 	ADDQ $32, SI
 	ADDQ $32, AX
 	ADDQ $-4, R9
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -3338,10 +3368,13 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(DI)
 	PREFETCHT0 256(R8)
 	PREFETCHT0 320(DI)
 	PREFETCHT0 320(R8)
+skip3:
 	VMOVUPS 0(DI), Y0
 	VMOVUPS 0(R8), Y1
 	VMULPS Y1, Y0, Y0
@@ -3408,8 +3441,8 @@ done2:
 	JGE loop1
 done1:
 	CMPQ R9, $8
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VXORPS X0, X0, X0
 	VMOVAPS Y0, Y15
 	VMOVAPS Y0, Y14
@@ -3417,8 +3450,8 @@ loop3:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPS 0(DI), Y0
 	VMOVUPS 0(R8), Y1
 	VMULPS Y1, Y0, Y0
@@ -3432,8 +3465,8 @@ loop4:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	VADDPS Y14, Y15, Y0
 	VCMPPS $0, Y0, Y0, Y1
 	VBLENDVPS Y1, Y0, Y15, Y1
@@ -3443,11 +3476,11 @@ done4:
 	ADDQ $32, AX
 	ADDQ $-8, R9
 	CMPQ R9, $8
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ R9, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	VXORPS X0, X0, X0
 	VMOVAPS Y0, Y15
 	VMOVAPS Y0, Y14
@@ -3455,8 +3488,8 @@ loop5:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	VMOVQ R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -3473,8 +3506,8 @@ loop6:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	VADDPS Y14, Y15, Y0
 	VCMPPS $0, Y0, Y0, Y1
 	VBLENDVPS Y1, Y0, Y15, Y1
@@ -3486,7 +3519,7 @@ done6:
 	ADDQ $32, SI
 	ADDQ $32, AX
 	ADDQ $-8, R9
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -3818,10 +3851,13 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(DI)
 	PREFETCHT0 256(R8)
 	PREFETCHT0 320(DI)
 	PREFETCHT0 320(R8)
+skip3:
 	VMOVUPS 0(DI), Y0
 	VMOVUPS 0(R8), Y1
 	VMULPD Y1, Y0, Y0
@@ -3888,8 +3924,8 @@ done2:
 	JGE loop1
 done1:
 	CMPQ R9, $4
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VXORPS X0, X0, X0
 	VMOVAPS Y0, Y15
 	VMOVAPS Y0, Y14
@@ -3897,8 +3933,8 @@ loop3:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPS 0(DI), Y0
 	VMOVUPS 0(R8), Y1
 	VMULPD Y1, Y0, Y0
@@ -3912,8 +3948,8 @@ loop4:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	VADDPD Y14, Y15, Y0
 	VCMPPD $0, Y0, Y0, Y1
 	VBLENDVPD Y1, Y0, Y15, Y1
@@ -3923,11 +3959,11 @@ done4:
 	ADDQ $32, AX
 	ADDQ $-4, R9
 	CMPQ R9, $4
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ R9, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	VXORPS X0, X0, X0
 	VMOVAPS Y0, Y15
 	VMOVAPS Y0, Y14
@@ -3935,8 +3971,8 @@ loop5:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	VMOVQ R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -3953,8 +3989,8 @@ loop6:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	VADDPD Y14, Y15, Y0
 	VCMPPD $0, Y0, Y0, Y1
 	VBLENDVPD Y1, Y0, Y15, Y1
@@ -3966,7 +4002,7 @@ done6:
 	ADDQ $32, SI
 	ADDQ $32, AX
 	ADDQ $-4, R9
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -4516,8 +4552,11 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(DI)
 	PREFETCHT0 256(R8)
+skip3:
 	VBROADCASTI128 0(DI), Y0
 	VPSHUFB pool<>+320(SB), Y0, Y0
 	VBROADCASTI128 0(R8), Y1
@@ -4592,8 +4631,8 @@ done2:
 	JGE loop1
 done1:
 	CMPQ R9, $8
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VXORPS X0, X0, X0
 	VMOVAPS Y0, Y15
 	VMOVAPS Y0, Y14
@@ -4601,8 +4640,8 @@ loop3:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VBROADCASTI128 0(DI), Y0
 	VPSHUFB pool<>+320(SB), Y0, Y0
 	VBROADCASTI128 0(R8), Y1
@@ -4618,8 +4657,8 @@ loop4:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	VADDPS Y14, Y15, Y0
 	VCMPPS $0, Y0, Y0, Y1
 	VBLENDVPS Y1, Y0, Y15, Y1
@@ -4629,11 +4668,11 @@ done4:
 	ADDQ $32, AX
 	ADDQ $-8, R9
 	CMPQ R9, $8
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ R9, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	VXORPS X0, X0, X0
 	VMOVAPS Y0, Y15
 	VMOVAPS Y0, Y14
@@ -4641,8 +4680,8 @@ loop5:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	VMOVQ R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -4697,8 +4736,8 @@ loop6:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	VADDPS Y14, Y15, Y0
 	VCMPPS $0, Y0, Y0, Y1
 	VBLENDVPS Y1, Y0, Y15, Y1
@@ -4710,7 +4749,7 @@ done6:
 	ADDQ $16, SI
 	ADDQ $32, AX
 	ADDQ $-8, R9
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -5232,8 +5271,11 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(DI)
 	PREFETCHT0 256(R8)
+skip3:
 	VCVTPH2PS 0(DI), Y0
 	VCVTPH2PS 0(R8), Y1
 	VMULPS Y1, Y0, Y0
@@ -5300,8 +5342,8 @@ done2:
 	JGE loop1
 done1:
 	CMPQ R9, $8
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VXORPS X0, X0, X0
 	VMOVAPS Y0, Y15
 	VMOVAPS Y0, Y14
@@ -5309,8 +5351,8 @@ loop3:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VCVTPH2PS 0(DI), Y0
 	VCVTPH2PS 0(R8), Y1
 	VMULPS Y1, Y0, Y0
@@ -5324,8 +5366,8 @@ loop4:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	VADDPS Y14, Y15, Y0
 	VCMPPS $0, Y0, Y0, Y1
 	VBLENDVPS Y1, Y0, Y15, Y1
@@ -5335,11 +5377,11 @@ done4:
 	ADDQ $32, AX
 	ADDQ $-8, R9
 	CMPQ R9, $8
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ R9, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	VXORPS X0, X0, X0
 	VMOVAPS Y0, Y15
 	VMOVAPS Y0, Y14
@@ -5347,8 +5389,8 @@ loop5:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	VMOVQ R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -5401,8 +5443,8 @@ loop6:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	VADDPS Y14, Y15, Y0
 	VCMPPS $0, Y0, Y0, Y1
 	VBLENDVPS Y1, Y0, Y15, Y1
@@ -5414,7 +5456,7 @@ done6:
 	ADDQ $16, SI
 	ADDQ $32, AX
 	ADDQ $-8, R9
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -5686,12 +5728,15 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(R8)
 	PREFETCHT0 256(R9)
 	PREFETCHT0 256(R10)
 	PREFETCHT0 320(R8)
 	PREFETCHT0 320(R9)
 	PREFETCHT0 320(R10)
+skip3:
 	VMOVUPS 0(R10), Y0
 	VSUBPS Y15, Y0, Y0
 	VMOVUPS 32(R10), Y1
@@ -5728,8 +5773,8 @@ done2:
 	JGE loop1
 done1:
 	CMPQ R11, $8
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVUPS 1024(AX), Y0
 	VMOVAPS Y0, Y15
 	MOVQ length+88(FP), BX
@@ -5737,8 +5782,8 @@ loop3:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPS 0(R10), Y0
 	VSUBPS Y15, Y0, Y0
 	VMOVUPS 0(R9), Y1
@@ -5749,19 +5794,19 @@ loop4:
 	ADDQ CX, R10
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	ADDQ $32, DX
 	ADDQ $32, SI
 	ADDQ $32, DI
 	ADDQ $32, AX
 	ADDQ $-8, R11
 	CMPQ R11, $8
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ R11, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	VMOVQ R11, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -5772,8 +5817,8 @@ loop5:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	VMOVQ R11, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -5787,14 +5832,14 @@ loop6:
 	ADDQ CX, R10
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	ADDQ $32, DX
 	ADDQ $32, SI
 	ADDQ $32, DI
 	ADDQ $32, AX
 	ADDQ $-8, R11
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -6066,12 +6111,15 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(R8)
 	PREFETCHT0 256(R9)
 	PREFETCHT0 256(R10)
 	PREFETCHT0 320(R8)
 	PREFETCHT0 320(R9)
 	PREFETCHT0 320(R10)
+skip3:
 	VMOVUPS 0(R10), Y0
 	VSUBPD Y15, Y0, Y0
 	VMOVUPS 32(R10), Y1
@@ -6108,8 +6156,8 @@ done2:
 	JGE loop1
 done1:
 	CMPQ R11, $4
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVUPS 2048(AX), Y0
 	VMOVAPS Y0, Y15
 	MOVQ length+88(FP), BX
@@ -6117,8 +6165,8 @@ loop3:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPS 0(R10), Y0
 	VSUBPD Y15, Y0, Y0
 	VMOVUPS 0(R9), Y1
@@ -6129,19 +6177,19 @@ loop4:
 	ADDQ CX, R10
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	ADDQ $32, DX
 	ADDQ $32, SI
 	ADDQ $32, DI
 	ADDQ $32, AX
 	ADDQ $-4, R11
 	CMPQ R11, $4
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ R11, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	VMOVQ R11, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -6152,8 +6200,8 @@ loop5:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	VMOVQ R11, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -6167,14 +6215,14 @@ loop6:
 	ADDQ CX, R10
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	ADDQ $32, DX
 	ADDQ $32, SI
 	ADDQ $32, DI
 	ADDQ $32, AX
 	ADDQ $-4, R11
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -6886,9 +6934,12 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(R8)
 	PREFETCHT0 256(R9)
 	PREFETCHT0 256(R10)
+skip3:
 	VBROADCASTI128 0(R10), Y0
 	VPSHUFB pool<>+320(SB), Y0, Y0
 	VSUBPS Y13, Y0, Y0
@@ -6957,8 +7008,8 @@ done2:
 	JGE loop1
 done1:
 	CMPQ R11, $8
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVUPS 1024(AX), Y0
 	VMOVAPS Y0, Y13
 	MOVQ length+88(FP), BX
@@ -6966,8 +7017,8 @@ loop3:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VBROADCASTI128 0(R10), Y0
 	VPSHUFB pool<>+320(SB), Y0, Y0
 	VSUBPS Y13, Y0, Y0
@@ -6986,19 +7037,19 @@ loop4:
 	ADDQ CX, R10
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	ADDQ $16, DX
 	ADDQ $16, SI
 	ADDQ $16, DI
 	ADDQ $32, AX
 	ADDQ $-8, R11
 	CMPQ R11, $8
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ R11, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	VMOVQ R11, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -7009,8 +7060,8 @@ loop5:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	VMOVQ R11, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -7083,14 +7134,14 @@ loop6:
 	ADDQ CX, R10
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	ADDQ $16, DX
 	ADDQ $16, SI
 	ADDQ $16, DI
 	ADDQ $32, AX
 	ADDQ $-8, R11
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -7684,9 +7735,12 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(R8)
 	PREFETCHT0 256(R9)
 	PREFETCHT0 256(R10)
+skip3:
 	VCVTPH2PS 0(R10), Y0
 	VSUBPS Y15, Y0, Y0
 	VCVTPH2PS 16(R10), Y1
@@ -7727,8 +7781,8 @@ done2:
 	JGE loop1
 done1:
 	CMPQ R11, $8
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVUPS 1024(AX), Y0
 	VMOVAPS Y0, Y15
 	MOVQ length+88(FP), BX
@@ -7736,8 +7790,8 @@ loop3:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VCVTPH2PS 0(R10), Y0
 	VSUBPS Y15, Y0, Y0
 	VCVTPH2PS 0(R9), Y1
@@ -7749,19 +7803,19 @@ loop4:
 	ADDQ CX, R10
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	ADDQ $16, DX
 	ADDQ $16, SI
 	ADDQ $16, DI
 	ADDQ $32, AX
 	ADDQ $-8, R11
 	CMPQ R11, $8
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ R11, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	VMOVQ R11, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -7772,8 +7826,8 @@ loop5:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	VMOVQ R11, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -7839,14 +7893,14 @@ loop6:
 	ADDQ CX, R10
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	ADDQ $16, DX
 	ADDQ $16, SI
 	ADDQ $16, DI
 	ADDQ $32, AX
 	ADDQ $-8, R11
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -7874,6 +7928,7 @@ loop1:
 	CMPQ BX, $8
 	JLT done2
 loop2:
+	PREFETCHT0 8192(SI)
 	VMOVUPS 0(SI), Y0
 	VSUBPS Y11, Y0, Y0
 	VCMPPS $0, Y15, Y0, Y1
@@ -7915,6 +7970,7 @@ done2:
 	CMPQ BX, $1
 	JLT done3
 loop3:
+	PREFETCHT0 8192(SI)
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -8006,6 +8062,7 @@ loop1:
 	CMPQ BX, $8
 	JLT done2
 loop2:
+	PREFETCHT0 8192(SI)
 	VMOVUPS 0(SI), Y0
 	VSUBPS Y11, Y0, Y0
 	VCMPPS $0, Y15, Y0, Y1
@@ -8047,6 +8104,7 @@ done2:
 	CMPQ BX, $1
 	JLT done3
 loop3:
+	PREFETCHT0 8192(SI)
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -8282,6 +8340,7 @@ loop1:
 	CMPQ BX, $4
 	JLT done2
 loop2:
+	PREFETCHT0 8192(SI)
 	VMOVUPS 0(SI), Y0
 	VSUBPD Y11, Y0, Y0
 	VCMPPD $0, Y15, Y0, Y1
@@ -8336,6 +8395,7 @@ done2:
 	CMPQ BX, $1
 	JLT done3
 loop3:
+	PREFETCHT0 8192(SI)
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -8436,6 +8496,7 @@ loop1:
 	CMPQ BX, $4
 	JLT done2
 loop2:
+	PREFETCHT0 8192(SI)
 	VMOVUPS 0(SI), Y0
 	VSUBPD Y11, Y0, Y0
 	VCMPPD $0, Y15, Y0, Y1
@@ -8490,6 +8551,7 @@ done2:
 	CMPQ BX, $1
 	JLT done3
 loop3:
+	PREFETCHT0 8192(SI)
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -8822,6 +8884,7 @@ done2:
 	CMPQ BX, $8
 	JLT done3
 loop3:
+	PREFETCHT0 8192(R8)
 	VMOVUPS 0(R8), Y0
 	VSUBPS Y5, Y0, Y0
 	VSUBPS Y4, Y0, Y0
@@ -8835,6 +8898,7 @@ done3:
 	CMPQ BX, $1
 	JLT done4
 loop4:
+	PREFETCHT0 8192(R8)
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -9061,6 +9125,10 @@ done2:
 	CMPQ BX, $1
 	JLT done3
 loop3:
+	PREFETCHT0 8192(R8)
+	PREFETCHT0 8192(R8)(CX*1)
+	PREFETCHT0 8192(R8)(R10*1)
+	PREFETCHT0 8192(R8)(R11*1)
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -9140,6 +9208,7 @@ loop4:
 	CMPQ BX, $8
 	JLT done5
 loop5:
+	PREFETCHT0 8192(R8)
 	VMOVUPS 0(R8), Y0
 	VSUBPS Y12, Y0, Y0
 	VSUBPS Y11, Y0, Y0
@@ -9153,6 +9222,7 @@ done5:
 	CMPQ BX, $1
 	JLT done6
 loop6:
+	PREFETCHT0 8192(R8)
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -9343,10 +9413,13 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(DI)
 	PREFETCHT0 256(R8)
 	PREFETCHT0 320(DI)
 	PREFETCHT0 320(R8)
+skip3:
 	VMOVUPS 0(R8), Y0
 	VSUBPS Y11, Y0, Y0
 	VMOVUPS 32(R8), Y1
@@ -9377,8 +9450,8 @@ done2:
 	JGE loop1
 done1:
 	CMPQ R9, $8
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVUPS 0(AX), Y0
 	VMOVAPS Y0, Y11
 	VMOVUPS 2048(AX), Y0
@@ -9420,8 +9493,8 @@ loop3:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPS 0(R8), Y0
 	VSUBPS Y11, Y0, Y0
 	VSUBPS Y10, Y0, Y0
@@ -9430,18 +9503,18 @@ loop4:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	ADDQ $32, DX
 	ADDQ $32, SI
 	ADDQ $32, AX
 	ADDQ $-8, R9
 	CMPQ R9, $8
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ R9, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	VMOVQ R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -9486,8 +9559,8 @@ loop5:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	VMOVQ R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -9499,13 +9572,13 @@ loop6:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	ADDQ $32, DX
 	ADDQ $32, SI
 	ADDQ $32, AX
 	ADDQ $-8, R9
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -9617,6 +9690,7 @@ done2:
 	CMPQ BX, $4
 	JLT done3
 loop3:
+	PREFETCHT0 8192(R8)
 	VMOVUPS 0(R8), Y0
 	VSUBPD Y5, Y0, Y0
 	VSUBPD Y4, Y0, Y0
@@ -9630,6 +9704,7 @@ done3:
 	CMPQ BX, $1
 	JLT done4
 loop4:
+	PREFETCHT0 8192(R8)
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -9944,6 +10019,10 @@ done2:
 	CMPQ BX, $1
 	JLT done3
 loop3:
+	PREFETCHT0 8192(R8)
+	PREFETCHT0 8192(R8)(CX*1)
+	PREFETCHT0 8192(R8)(R10*1)
+	PREFETCHT0 8192(R8)(R11*1)
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -10045,6 +10124,7 @@ loop4:
 	CMPQ BX, $4
 	JLT done5
 loop5:
+	PREFETCHT0 8192(R8)
 	VMOVUPS 0(R8), Y0
 	VSUBPD Y12, Y0, Y0
 	VSUBPD Y11, Y0, Y0
@@ -10058,6 +10138,7 @@ done5:
 	CMPQ BX, $1
 	JLT done6
 loop6:
+	PREFETCHT0 8192(R8)
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -10336,10 +10417,13 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(DI)
 	PREFETCHT0 256(R8)
 	PREFETCHT0 320(DI)
 	PREFETCHT0 320(R8)
+skip3:
 	VMOVUPS 0(R8), Y0
 	VSUBPD Y11, Y0, Y0
 	VMOVUPS 32(R8), Y1
@@ -10370,8 +10454,8 @@ done2:
 	JGE loop1
 done1:
 	CMPQ R9, $4
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVUPS 0(AX), Y0
 	VMOVAPS Y0, Y11
 	VMOVUPS 4096(AX), Y0
@@ -10435,8 +10519,8 @@ loop3:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPS 0(R8), Y0
 	VSUBPD Y11, Y0, Y0
 	VSUBPD Y10, Y0, Y0
@@ -10445,18 +10529,18 @@ loop4:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	ADDQ $32, DX
 	ADDQ $32, SI
 	ADDQ $32, AX
 	ADDQ $-4, R9
 	CMPQ R9, $4
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ R9, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	VMOVQ R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -10523,8 +10607,8 @@ loop5:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	VMOVQ R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -10536,13 +10620,13 @@ loop6:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	ADDQ $32, DX
 	ADDQ $32, SI
 	ADDQ $32, AX
 	ADDQ $-4, R9
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -10871,8 +10955,11 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(SI)
 	PREFETCHT0 320(SI)
+skip3:
 	VMOVUPS 0(SI), Y0
 	VADDPS Y0, Y15, Y1
 	VSUBPS Y15, Y1, Y2
@@ -10929,16 +11016,16 @@ done2:
 	JGE loop1
 done1:
 	CMPQ DI, $8
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VXORPS X0, X0, X0
 	VMOVAPS Y0, Y15
 	VMOVAPS Y0, Y14
 	MOVQ length+88(FP), BX
 	MOVQ DX, SI
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPS 0(SI), Y0
 	VADDPS Y0, Y15, Y1
 	VSUBPS Y15, Y1, Y2
@@ -10949,8 +11036,8 @@ loop4:
 	ADDQ CX, SI
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	VADDPS Y14, Y15, Y0
 	VCMPPS $0, Y0, Y0, Y1
 	VBLENDVPS Y1, Y0, Y15, Y1
@@ -10959,19 +11046,19 @@ done4:
 	ADDQ $32, AX
 	ADDQ $-8, DI
 	CMPQ DI, $8
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ DI, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	VXORPS X0, X0, X0
 	VMOVAPS Y0, Y15
 	VMOVAPS Y0, Y14
 	MOVQ length+88(FP), BX
 	MOVQ DX, SI
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	VMOVQ DI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -10985,8 +11072,8 @@ loop6:
 	ADDQ CX, SI
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	VADDPS Y14, Y15, Y0
 	VCMPPS $0, Y0, Y0, Y1
 	VBLENDVPS Y1, Y0, Y15, Y1
@@ -10997,7 +11084,7 @@ done6:
 	ADDQ $32, DX
 	ADDQ $32, AX
 	ADDQ $-8, DI
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -11314,8 +11401,11 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(SI)
 	PREFETCHT0 320(SI)
+skip3:
 	VMOVUPS 0(SI), Y0
 	VADDPD Y0, Y15, Y1
 	VSUBPD Y15, Y1, Y2
@@ -11372,16 +11462,16 @@ done2:
 	JGE loop1
 done1:
 	CMPQ DI, $4
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VXORPS X0, X0, X0
 	VMOVAPS Y0, Y15
 	VMOVAPS Y0, Y14
 	MOVQ length+88(FP), BX
 	MOVQ DX, SI
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPS 0(SI), Y0
 	VADDPD Y0, Y15, Y1
 	VSUBPD Y15, Y1, Y2
@@ -11392,8 +11482,8 @@ loop4:
 	ADDQ CX, SI
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	VADDPD Y14, Y15, Y0
 	VCMPPD $0, Y0, Y0, Y1
 	VBLENDVPD Y1, Y0, Y15, Y1
@@ -11402,19 +11492,19 @@ done4:
 	ADDQ $32, AX
 	ADDQ $-4, DI
 	CMPQ DI, $4
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ DI, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	VXORPS X0, X0, X0
 	VMOVAPS Y0, Y15
 	VMOVAPS Y0, Y14
 	MOVQ length+88(FP), BX
 	MOVQ DX, SI
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	VMOVQ DI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -11428,8 +11518,8 @@ loop6:
 	ADDQ CX, SI
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	VADDPD Y14, Y15, Y0
 	VCMPPD $0, Y0, Y0, Y1
 	VBLENDVPD Y1, Y0, Y15, Y1
@@ -11440,7 +11530,7 @@ done6:
 	ADDQ $32, DX
 	ADDQ $32, AX
 	ADDQ $-4, DI
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -11589,6 +11679,8 @@ done2:
 	CMPQ BX, $8
 	JLT done3
 loop3:
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R10)
 	VMOVUPS 0(R9), Y0
 	VMAXPS Y0, Y14, Y0
 	VBROADCASTSS pool<>+680(SB), Y1
@@ -11632,6 +11724,8 @@ done3:
 	CMPQ BX, $1
 	JLT done4
 loop4:
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R10)
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -11782,6 +11876,10 @@ done2:
 	CMPQ BX, $1
 	JLT done3
 loop3:
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R10)
+	PREFETCHT0 8192(R9)(CX*1)
+	PREFETCHT0 8192(R10)(CX*1)
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -11870,6 +11968,8 @@ loop4:
 	CMPQ BX, $8
 	JLT done5
 loop5:
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R10)
 	VMOVUPS 0(R9), Y0
 	VMAXPS Y0, Y14, Y0
 	VMINPS Y0, Y13, Y0
@@ -11912,6 +12012,8 @@ done5:
 	CMPQ BX, $1
 	JLT done6
 loop6:
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R10)
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -11991,12 +12093,15 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(R8)
 	PREFETCHT0 256(R9)
 	PREFETCHT0 256(R10)
 	PREFETCHT0 320(R8)
 	PREFETCHT0 320(R9)
 	PREFETCHT0 320(R10)
+skip3:
 	VMOVUPS 0(R9), Y0
 	VMAXPS Y0, Y14, Y0
 	VMOVUPS 32(R9), Y1
@@ -12095,8 +12200,8 @@ done2:
 	JGE loop1
 done1:
 	CMPQ R11, $8
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVUPS 1024(AX), Y0
 	VMOVAPS Y0, Y12
 	MOVQ length+88(FP), BX
@@ -12104,8 +12209,8 @@ loop3:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPS 0(R9), Y0
 	VMAXPS Y0, Y14, Y0
 	VMINPS Y0, Y13, Y0
@@ -12143,19 +12248,19 @@ loop4:
 	ADDQ CX, R10
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	ADDQ $32, DX
 	ADDQ $32, SI
 	ADDQ $32, DI
 	ADDQ $32, AX
 	ADDQ $-8, R11
 	CMPQ R11, $8
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ R11, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	VMOVQ R11, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -12166,8 +12271,8 @@ loop5:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	VMOVQ R11, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -12208,14 +12313,14 @@ loop6:
 	ADDQ CX, R10
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	ADDQ $32, DX
 	ADDQ $32, SI
 	ADDQ $32, DI
 	ADDQ $32, AX
 	ADDQ $-8, R11
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -12389,6 +12494,8 @@ done2:
 	CMPQ BX, $4
 	JLT done3
 loop3:
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R10)
 	VMOVUPS 0(R9), Y0
 	VMAXPD Y0, Y14, Y0
 	VBROADCASTSD pool<>+720(SB), Y1
@@ -12442,6 +12549,8 @@ done3:
 	CMPQ BX, $1
 	JLT done4
 loop4:
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R10)
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -12617,6 +12726,10 @@ done2:
 	CMPQ BX, $1
 	JLT done3
 loop3:
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R10)
+	PREFETCHT0 8192(R9)(CX*1)
+	PREFETCHT0 8192(R10)(CX*1)
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -12720,6 +12833,8 @@ loop4:
 	CMPQ BX, $4
 	JLT done5
 loop5:
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R10)
 	VMOVUPS 0(R9), Y0
 	VMAXPD Y0, Y14, Y0
 	VMINPD Y0, Y13, Y0
@@ -12772,6 +12887,8 @@ done5:
 	CMPQ BX, $1
 	JLT done6
 loop6:
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R10)
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -12861,12 +12978,15 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(R8)
 	PREFETCHT0 256(R9)
 	PREFETCHT0 256(R10)
 	PREFETCHT0 320(R8)
 	PREFETCHT0 320(R9)
 	PREFETCHT0 320(R10)
+skip3:
 	VMOVUPS 0(R9), Y0
 	VMAXPD Y0, Y14, Y0
 	VMOVUPS 32(R9), Y1
@@ -12985,8 +13105,8 @@ done2:
 	JGE loop1
 done1:
 	CMPQ R11, $4
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVUPS 2048(AX), Y0
 	VMOVAPS Y0, Y12
 	MOVQ length+88(FP), BX
@@ -12994,8 +13114,8 @@ loop3:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPS 0(R9), Y0
 	VMAXPD Y0, Y14, Y0
 	VMINPD Y0, Y13, Y0
@@ -13043,19 +13163,19 @@ loop4:
 	ADDQ CX, R10
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	ADDQ $32, DX
 	ADDQ $32, SI
 	ADDQ $32, DI
 	ADDQ $32, AX
 	ADDQ $-4, R11
 	CMPQ R11, $4
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ R11, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	VMOVQ R11, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -13066,8 +13186,8 @@ loop5:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	VMOVQ R11, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -13118,14 +13238,14 @@ loop6:
 	ADDQ CX, R10
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	ADDQ $32, DX
 	ADDQ $32, SI
 	ADDQ $32, DI
 	ADDQ $32, AX
 	ADDQ $-4, R11
-done5:
+done6:
 	VZEROUPPER
 	RET
 

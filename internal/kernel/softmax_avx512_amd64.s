@@ -254,10 +254,13 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(SI)
 	PREFETCHT0 320(SI)
 	PREFETCHT0 384(SI)
 	PREFETCHT0 448(SI)
+skip3:
 	VMOVUPS 0(SI), Z0
 	VMAXPS Z30, Z0, Z0
 	VMOVAPS Z0, Z30
@@ -286,38 +289,38 @@ done2:
 	JGE loop1
 done1:
 	CMPQ DI, $16
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVAPS Z31, Z30
 	MOVQ length+88(FP), BX
 	MOVQ DX, SI
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPS 0(SI), Z0
 	VMAXPS Z30, Z0, Z0
 	VMOVAPS Z0, Z30
 	ADDQ CX, SI
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	VMOVUPS Z30, 0(AX)
 	ADDQ $64, DX
 	ADDQ $64, AX
 	ADDQ $-16, DI
 	CMPQ DI, $16
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ DI, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	VMOVAPS Z31, Z30
 	MOVQ length+88(FP), BX
 	MOVQ DX, SI
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	MOVL $-1, R14
 	BZHIL DI, R14, R14
 	KMOVW R14, K1
@@ -327,8 +330,8 @@ loop6:
 	ADDQ CX, SI
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	MOVL $-1, R14
 	BZHIL DI, R14, R14
 	KMOVW R14, K1
@@ -336,7 +339,7 @@ done6:
 	ADDQ $64, DX
 	ADDQ $64, AX
 	ADDQ $-16, DI
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -578,10 +581,13 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(SI)
 	PREFETCHT0 320(SI)
 	PREFETCHT0 384(SI)
 	PREFETCHT0 448(SI)
+skip3:
 	VMOVUPD 0(SI), Z0
 	VMAXPD Z30, Z0, Z0
 	VMOVAPS Z0, Z30
@@ -610,38 +616,38 @@ done2:
 	JGE loop1
 done1:
 	CMPQ DI, $8
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVAPS Z31, Z30
 	MOVQ length+88(FP), BX
 	MOVQ DX, SI
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPD 0(SI), Z0
 	VMAXPD Z30, Z0, Z0
 	VMOVAPS Z0, Z30
 	ADDQ CX, SI
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	VMOVUPD Z30, 0(AX)
 	ADDQ $64, DX
 	ADDQ $64, AX
 	ADDQ $-8, DI
 	CMPQ DI, $8
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ DI, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	VMOVAPS Z31, Z30
 	MOVQ length+88(FP), BX
 	MOVQ DX, SI
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	MOVL $-1, R14
 	BZHIL DI, R14, R14
 	KMOVW R14, K1
@@ -651,8 +657,8 @@ loop6:
 	ADDQ CX, SI
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	MOVL $-1, R14
 	BZHIL DI, R14, R14
 	KMOVW R14, K1
@@ -660,7 +666,7 @@ done6:
 	ADDQ $64, DX
 	ADDQ $64, AX
 	ADDQ $-8, DI
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -860,6 +866,7 @@ done2:
 	CMPQ BX, $16
 	JLT done3
 loop3:
+	PREFETCHT0 8192(R8)
 	VMOVUPS 0(R8), Z0
 	VSUBPS Z22, Z0, Z0
 	VMOVAPS Z30, Z1
@@ -892,6 +899,7 @@ done3:
 	CMPQ BX, $1
 	JLT done4
 loop4:
+	PREFETCHT0 8192(R8)
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -1097,6 +1105,10 @@ done2:
 	CMPQ BX, $1
 	JLT done3
 loop3:
+	PREFETCHT0 8192(R8)
+	PREFETCHT0 8192(R8)(CX*1)
+	PREFETCHT0 8192(R8)(R10*1)
+	PREFETCHT0 8192(R8)(R11*1)
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -1277,6 +1289,7 @@ loop4:
 	CMPQ BX, $16
 	JLT done5
 loop5:
+	PREFETCHT0 8192(R8)
 	VMOVUPS 0(R8), Z0
 	VSUBPS Z31, Z0, Z0
 	VBROADCASTSS pool<>+16(SB), Z1
@@ -1314,6 +1327,7 @@ done5:
 	CMPQ BX, $1
 	JLT done6
 loop6:
+	PREFETCHT0 8192(R8)
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -1409,6 +1423,8 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(DI)
 	PREFETCHT0 256(R8)
 	PREFETCHT0 320(DI)
@@ -1417,6 +1433,7 @@ loop2:
 	PREFETCHT0 384(R8)
 	PREFETCHT0 448(DI)
 	PREFETCHT0 448(R8)
+skip3:
 	VMOVUPS 0(R8), Z0
 	VSUBPS Z31, Z0, Z0
 	VMOVUPS 64(R8), Z1
@@ -1545,8 +1562,8 @@ done2:
 	JGE loop1
 done1:
 	CMPQ R9, $16
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVUPS 0(AX), Z0
 	VMOVAPS Z0, Z31
 	VXORPS X0, X0, X0
@@ -1556,8 +1573,8 @@ loop3:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPS 0(R8), Z0
 	VSUBPS Z31, Z0, Z0
 	VBROADCASTSS pool<>+16(SB), Z1
@@ -1590,8 +1607,8 @@ loop4:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	VADDPS Z29, Z30, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VBLENDMPS Z0, Z30, K1, Z0
@@ -1601,11 +1618,11 @@ done4:
 	ADDQ $64, AX
 	ADDQ $-16, R9
 	CMPQ R9, $16
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ R9, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	MOVL $-1, R14
 	BZHIL R9, R14, R14
 	KMOVW R14, K1
@@ -1618,8 +1635,8 @@ loop5:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	MOVL $-1, R14
 	BZHIL R9, R14, R14
 	KMOVW R14, K1
@@ -1655,8 +1672,8 @@ loop6:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	VADDPS Z29, Z30, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VBLENDMPS Z0, Z30, K1, Z0
@@ -1668,7 +1685,7 @@ done6:
 	ADDQ $64, SI
 	ADDQ $64, AX
 	ADDQ $-16, R9
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -1931,6 +1948,7 @@ done2:
 	CMPQ BX, $8
 	JLT done3
 loop3:
+	PREFETCHT0 8192(R8)
 	VMOVUPD 0(R8), Z0
 	VSUBPD Z31, Z0, Z0
 	VBROADCASTSD pool<>+208(SB), Z1
@@ -1978,6 +1996,7 @@ done3:
 	CMPQ BX, $1
 	JLT done4
 loop4:
+	PREFETCHT0 8192(R8)
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -2183,6 +2202,9 @@ done2:
 	CMPQ BX, $1
 	JLT done3
 loop3:
+	PREFETCHT0 8192(R8)
+	PREFETCHT0 8192(R8)(CX*1)
+	PREFETCHT0 8192(R8)(R10*1)
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -2336,6 +2358,7 @@ loop4:
 	CMPQ BX, $8
 	JLT done5
 loop5:
+	PREFETCHT0 8192(R8)
 	VMOVUPD 0(R8), Z0
 	VSUBPD Z26, Z0, Z0
 	VMOVAPS Z29, Z1
@@ -2380,6 +2403,7 @@ done5:
 	CMPQ BX, $1
 	JLT done6
 loop6:
+	PREFETCHT0 8192(R8)
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -2477,12 +2501,15 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(DI)
 	PREFETCHT0 256(R8)
 	PREFETCHT0 320(DI)
 	PREFETCHT0 320(R8)
 	PREFETCHT0 384(DI)
 	PREFETCHT0 384(R8)
+skip3:
 	VMOVUPD 0(R8), Z0
 	VSUBPD Z26, Z0, Z0
 	VMOVUPD 64(R8), Z1
@@ -2600,8 +2627,8 @@ done2:
 	JGE loop1
 done1:
 	CMPQ R9, $8
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVUPD 0(AX), Z0
 	VMOVAPS Z0, Z26
 	VMOVAPS Z31, Z25
@@ -2610,8 +2637,8 @@ loop3:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPD 0(R8), Z0
 	VSUBPD Z26, Z0, Z0
 	VMOVAPS Z29, Z1
@@ -2651,8 +2678,8 @@ loop4:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	VADDPD Z24, Z25, Z0
 	VCMPPD $0, Z0, Z0, K1
 	VBLENDMPD Z0, Z25, K1, Z0
@@ -2662,11 +2689,11 @@ done4:
 	ADDQ $64, AX
 	ADDQ $-8, R9
 	CMPQ R9, $8
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ R9, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	MOVL $-1, R14
 	BZHIL R9, R14, R14
 	KMOVW R14, K1
@@ -2678,8 +2705,8 @@ loop5:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	MOVL $-1, R14
 	BZHIL R9, R14, R14
 	KMOVW R14, K1
@@ -2722,8 +2749,8 @@ loop6:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	VADDPD Z24, Z25, Z0
 	VCMPPD $0, Z0, Z0, K1
 	VBLENDMPD Z0, Z25, K1, Z0
@@ -2735,7 +2762,7 @@ done6:
 	ADDQ $64, SI
 	ADDQ $64, AX
 	ADDQ $-8, R9
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -3005,6 +3032,8 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(DI)
 	PREFETCHT0 256(R8)
 	PREFETCHT0 320(DI)
@@ -3013,6 +3042,7 @@ loop2:
 	PREFETCHT0 384(R8)
 	PREFETCHT0 448(DI)
 	PREFETCHT0 448(R8)
+skip3:
 	VMOVUPS 0(R8), Z0
 	VMULPS Z29, Z0, Z0
 	VMOVUPS 64(R8), Z1
@@ -3047,8 +3077,8 @@ done2:
 	JGE loop1
 done1:
 	CMPQ R9, $16
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVUPS 1024(AX), Z0
 	VDIVPS Z0, Z31, Z0
 	VMOVAPS Z0, Z29
@@ -3056,8 +3086,8 @@ loop3:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPS 0(R8), Z0
 	VMULPS Z29, Z0, Z0
 	VCMPPS $17, Z30, Z0, K1
@@ -3067,18 +3097,18 @@ loop4:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	ADDQ $64, DX
 	ADDQ $64, SI
 	ADDQ $64, AX
 	ADDQ $-16, R9
 	CMPQ R9, $16
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ R9, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	MOVL $-1, R14
 	BZHIL R9, R14, R14
 	KMOVW R14, K1
@@ -3089,8 +3119,8 @@ loop5:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	MOVL $-1, R14
 	BZHIL R9, R14, R14
 	KMOVW R14, K1
@@ -3103,13 +3133,13 @@ loop6:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	ADDQ $64, DX
 	ADDQ $64, SI
 	ADDQ $64, AX
 	ADDQ $-16, R9
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -3379,6 +3409,8 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(DI)
 	PREFETCHT0 256(R8)
 	PREFETCHT0 320(DI)
@@ -3387,6 +3419,7 @@ loop2:
 	PREFETCHT0 384(R8)
 	PREFETCHT0 448(DI)
 	PREFETCHT0 448(R8)
+skip3:
 	VMOVUPD 0(R8), Z0
 	VMULPD Z29, Z0, Z0
 	VMOVUPD 64(R8), Z1
@@ -3421,8 +3454,8 @@ done2:
 	JGE loop1
 done1:
 	CMPQ R9, $8
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVUPD 2048(AX), Z0
 	VDIVPD Z0, Z31, Z0
 	VMOVAPS Z0, Z29
@@ -3430,8 +3463,8 @@ loop3:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPD 0(R8), Z0
 	VMULPD Z29, Z0, Z0
 	VCMPPD $17, Z30, Z0, K1
@@ -3441,18 +3474,18 @@ loop4:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	ADDQ $64, DX
 	ADDQ $64, SI
 	ADDQ $64, AX
 	ADDQ $-8, R9
 	CMPQ R9, $8
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ R9, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	MOVL $-1, R14
 	BZHIL R9, R14, R14
 	KMOVW R14, K1
@@ -3463,8 +3496,8 @@ loop5:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	MOVL $-1, R14
 	BZHIL R9, R14, R14
 	KMOVW R14, K1
@@ -3477,13 +3510,13 @@ loop6:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	ADDQ $64, DX
 	ADDQ $64, SI
 	ADDQ $64, AX
 	ADDQ $-8, R9
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -3867,6 +3900,8 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(DI)
 	PREFETCHT0 256(R8)
 	PREFETCHT0 320(DI)
@@ -3875,6 +3910,7 @@ loop2:
 	PREFETCHT0 384(R8)
 	PREFETCHT0 448(DI)
 	PREFETCHT0 448(R8)
+skip3:
 	VMOVUPS 0(DI), Z0
 	VMOVUPS 0(R8), Z1
 	VMULPS Z1, Z0, Z0
@@ -3941,16 +3977,16 @@ done2:
 	JGE loop1
 done1:
 	CMPQ R9, $16
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVAPS Z31, Z30
 	VMOVAPS Z31, Z29
 	MOVQ length+88(FP), BX
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPS 0(DI), Z0
 	VMOVUPS 0(R8), Z1
 	VMULPS Z1, Z0, Z0
@@ -3964,8 +4000,8 @@ loop4:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	VADDPS Z29, Z30, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VBLENDMPS Z0, Z30, K1, Z0
@@ -3975,19 +4011,19 @@ done4:
 	ADDQ $64, AX
 	ADDQ $-16, R9
 	CMPQ R9, $16
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ R9, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	VMOVAPS Z31, Z30
 	VMOVAPS Z31, Z29
 	MOVQ length+88(FP), BX
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	MOVL $-1, R14
 	BZHIL R9, R14, R14
 	KMOVW R14, K1
@@ -4004,8 +4040,8 @@ loop6:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	VADDPS Z29, Z30, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VBLENDMPS Z0, Z30, K1, Z0
@@ -4017,7 +4053,7 @@ done6:
 	ADDQ $64, SI
 	ADDQ $64, AX
 	ADDQ $-16, R9
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -4389,6 +4425,8 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(DI)
 	PREFETCHT0 256(R8)
 	PREFETCHT0 320(DI)
@@ -4397,6 +4435,7 @@ loop2:
 	PREFETCHT0 384(R8)
 	PREFETCHT0 448(DI)
 	PREFETCHT0 448(R8)
+skip3:
 	VMOVUPD 0(DI), Z0
 	VMOVUPD 0(R8), Z1
 	VMULPD Z1, Z0, Z0
@@ -4463,16 +4502,16 @@ done2:
 	JGE loop1
 done1:
 	CMPQ R9, $8
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVAPS Z31, Z30
 	VMOVAPS Z31, Z29
 	MOVQ length+88(FP), BX
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPD 0(DI), Z0
 	VMOVUPD 0(R8), Z1
 	VMULPD Z1, Z0, Z0
@@ -4486,8 +4525,8 @@ loop4:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	VADDPD Z29, Z30, Z0
 	VCMPPD $0, Z0, Z0, K1
 	VBLENDMPD Z0, Z30, K1, Z0
@@ -4497,19 +4536,19 @@ done4:
 	ADDQ $64, AX
 	ADDQ $-8, R9
 	CMPQ R9, $8
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ R9, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	VMOVAPS Z31, Z30
 	VMOVAPS Z31, Z29
 	MOVQ length+88(FP), BX
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	MOVL $-1, R14
 	BZHIL R9, R14, R14
 	KMOVW R14, K1
@@ -4526,8 +4565,8 @@ loop6:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	VADDPD Z29, Z30, Z0
 	VCMPPD $0, Z0, Z0, K1
 	VBLENDMPD Z0, Z30, K1, Z0
@@ -4539,7 +4578,7 @@ done6:
 	ADDQ $64, SI
 	ADDQ $64, AX
 	ADDQ $-8, R9
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -4970,10 +5009,13 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(DI)
 	PREFETCHT0 256(R8)
 	PREFETCHT0 320(DI)
 	PREFETCHT0 320(R8)
+skip3:
 	VMOVDQU16 0(DI), Y0
 	VPERMW Z0, Z30, Z0
 	VMOVDQU16 0(R8), Y1
@@ -5048,16 +5090,16 @@ done2:
 	JGE loop1
 done1:
 	CMPQ R9, $16
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVAPS Z31, Z28
 	VMOVAPS Z31, Z27
 	MOVQ length+88(FP), BX
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVDQU16 0(DI), Y0
 	VPERMW Z0, Z30, Z0
 	VMOVDQU16 0(R8), Y1
@@ -5073,8 +5115,8 @@ loop4:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	VADDPS Z27, Z28, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VBLENDMPS Z0, Z28, K1, Z0
@@ -5084,19 +5126,19 @@ done4:
 	ADDQ $64, AX
 	ADDQ $-16, R9
 	CMPQ R9, $16
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ R9, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	VMOVAPS Z31, Z28
 	VMOVAPS Z31, Z27
 	MOVQ length+88(FP), BX
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	MOVL $-1, R14
 	BZHIL R9, R14, R14
 	KMOVW R14, K1
@@ -5115,8 +5157,8 @@ loop6:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	VADDPS Z27, Z28, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VBLENDMPS Z0, Z28, K1, Z0
@@ -5128,7 +5170,7 @@ done6:
 	ADDQ $32, SI
 	ADDQ $64, AX
 	ADDQ $-16, R9
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -5512,10 +5554,13 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(DI)
 	PREFETCHT0 256(R8)
 	PREFETCHT0 320(DI)
 	PREFETCHT0 320(R8)
+skip3:
 	VCVTPH2PS 0(DI), Z0
 	VCVTPH2PS 0(R8), Z1
 	VMULPS Z1, Z0, Z0
@@ -5582,16 +5627,16 @@ done2:
 	JGE loop1
 done1:
 	CMPQ R9, $16
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVAPS Z31, Z30
 	VMOVAPS Z31, Z29
 	MOVQ length+88(FP), BX
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VCVTPH2PS 0(DI), Z0
 	VCVTPH2PS 0(R8), Z1
 	VMULPS Z1, Z0, Z0
@@ -5605,8 +5650,8 @@ loop4:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	VADDPS Z29, Z30, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VBLENDMPS Z0, Z30, K1, Z0
@@ -5616,19 +5661,19 @@ done4:
 	ADDQ $64, AX
 	ADDQ $-16, R9
 	CMPQ R9, $16
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ R9, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	VMOVAPS Z31, Z30
 	VMOVAPS Z31, Z29
 	MOVQ length+88(FP), BX
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	MOVL $-1, R14
 	BZHIL R9, R14, R14
 	KMOVW R14, K1
@@ -5645,8 +5690,8 @@ loop6:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	VADDPS Z29, Z30, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VBLENDMPS Z0, Z30, K1, Z0
@@ -5658,7 +5703,7 @@ done6:
 	ADDQ $32, SI
 	ADDQ $64, AX
 	ADDQ $-16, R9
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -5930,6 +5975,8 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(R8)
 	PREFETCHT0 256(R9)
 	PREFETCHT0 256(R10)
@@ -5942,6 +5989,7 @@ loop2:
 	PREFETCHT0 448(R8)
 	PREFETCHT0 448(R9)
 	PREFETCHT0 448(R10)
+skip3:
 	VMOVUPS 0(R10), Z0
 	VSUBPS Z31, Z0, Z0
 	VMOVUPS 64(R10), Z1
@@ -5978,8 +6026,8 @@ done2:
 	JGE loop1
 done1:
 	CMPQ R11, $16
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVUPS 1024(AX), Z0
 	VMOVAPS Z0, Z31
 	MOVQ length+88(FP), BX
@@ -5987,8 +6035,8 @@ loop3:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPS 0(R10), Z0
 	VSUBPS Z31, Z0, Z0
 	VMOVUPS 0(R9), Z1
@@ -5999,19 +6047,19 @@ loop4:
 	ADDQ CX, R10
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	ADDQ $64, DX
 	ADDQ $64, SI
 	ADDQ $64, DI
 	ADDQ $64, AX
 	ADDQ $-16, R11
 	CMPQ R11, $16
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ R11, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	MOVL $-1, R14
 	BZHIL R11, R14, R14
 	KMOVW R14, K1
@@ -6022,8 +6070,8 @@ loop5:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	MOVL $-1, R14
 	BZHIL R11, R14, R14
 	KMOVW R14, K1
@@ -6037,14 +6085,14 @@ loop6:
 	ADDQ CX, R10
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	ADDQ $64, DX
 	ADDQ $64, SI
 	ADDQ $64, DI
 	ADDQ $64, AX
 	ADDQ $-16, R11
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -6316,6 +6364,8 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(R8)
 	PREFETCHT0 256(R9)
 	PREFETCHT0 256(R10)
@@ -6328,6 +6378,7 @@ loop2:
 	PREFETCHT0 448(R8)
 	PREFETCHT0 448(R9)
 	PREFETCHT0 448(R10)
+skip3:
 	VMOVUPD 0(R10), Z0
 	VSUBPD Z31, Z0, Z0
 	VMOVUPD 64(R10), Z1
@@ -6364,8 +6415,8 @@ done2:
 	JGE loop1
 done1:
 	CMPQ R11, $8
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVUPD 2048(AX), Z0
 	VMOVAPS Z0, Z31
 	MOVQ length+88(FP), BX
@@ -6373,8 +6424,8 @@ loop3:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPD 0(R10), Z0
 	VSUBPD Z31, Z0, Z0
 	VMOVUPD 0(R9), Z1
@@ -6385,19 +6436,19 @@ loop4:
 	ADDQ CX, R10
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	ADDQ $64, DX
 	ADDQ $64, SI
 	ADDQ $64, DI
 	ADDQ $64, AX
 	ADDQ $-8, R11
 	CMPQ R11, $8
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ R11, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	MOVL $-1, R14
 	BZHIL R11, R14, R14
 	KMOVW R14, K1
@@ -6408,8 +6459,8 @@ loop5:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	MOVL $-1, R14
 	BZHIL R11, R14, R14
 	KMOVW R14, K1
@@ -6423,14 +6474,14 @@ loop6:
 	ADDQ CX, R10
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	ADDQ $64, DX
 	ADDQ $64, SI
 	ADDQ $64, DI
 	ADDQ $64, AX
 	ADDQ $-8, R11
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -6835,12 +6886,15 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(R8)
 	PREFETCHT0 256(R9)
 	PREFETCHT0 256(R10)
 	PREFETCHT0 320(R8)
 	PREFETCHT0 320(R9)
 	PREFETCHT0 320(R10)
+skip3:
 	VMOVDQU16 0(R10), Y0
 	VPERMW Z0, Z29, Z0
 	VSUBPS Z27, Z0, Z0
@@ -6905,8 +6959,8 @@ done2:
 	JGE loop1
 done1:
 	CMPQ R11, $16
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVUPS 1024(AX), Z0
 	VMOVAPS Z0, Z27
 	MOVQ length+88(FP), BX
@@ -6914,8 +6968,8 @@ loop3:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVDQU16 0(R10), Y0
 	VPERMW Z0, Z29, Z0
 	VSUBPS Z27, Z0, Z0
@@ -6933,19 +6987,19 @@ loop4:
 	ADDQ CX, R10
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	ADDQ $32, DX
 	ADDQ $32, SI
 	ADDQ $32, DI
 	ADDQ $64, AX
 	ADDQ $-16, R11
 	CMPQ R11, $16
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ R11, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	MOVL $-1, R14
 	BZHIL R11, R14, R14
 	KMOVW R14, K1
@@ -6956,8 +7010,8 @@ loop5:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	MOVL $-1, R14
 	BZHIL R11, R14, R14
 	KMOVW R14, K1
@@ -6978,14 +7032,14 @@ loop6:
 	ADDQ CX, R10
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	ADDQ $32, DX
 	ADDQ $32, SI
 	ADDQ $32, DI
 	ADDQ $64, AX
 	ADDQ $-16, R11
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -7273,12 +7327,15 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(R8)
 	PREFETCHT0 256(R9)
 	PREFETCHT0 256(R10)
 	PREFETCHT0 320(R8)
 	PREFETCHT0 320(R9)
 	PREFETCHT0 320(R10)
+skip3:
 	VCVTPH2PS 0(R10), Z0
 	VSUBPS Z31, Z0, Z0
 	VCVTPH2PS 32(R10), Z1
@@ -7319,8 +7376,8 @@ done2:
 	JGE loop1
 done1:
 	CMPQ R11, $16
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVUPS 1024(AX), Z0
 	VMOVAPS Z0, Z31
 	MOVQ length+88(FP), BX
@@ -7328,8 +7385,8 @@ loop3:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VCVTPH2PS 0(R10), Z0
 	VSUBPS Z31, Z0, Z0
 	VCVTPH2PS 0(R9), Z1
@@ -7341,19 +7398,19 @@ loop4:
 	ADDQ CX, R10
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	ADDQ $32, DX
 	ADDQ $32, SI
 	ADDQ $32, DI
 	ADDQ $64, AX
 	ADDQ $-16, R11
 	CMPQ R11, $16
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ R11, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	MOVL $-1, R14
 	BZHIL R11, R14, R14
 	KMOVW R14, K1
@@ -7364,8 +7421,8 @@ loop5:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	MOVL $-1, R14
 	BZHIL R11, R14, R14
 	KMOVW R14, K1
@@ -7380,14 +7437,14 @@ loop6:
 	ADDQ CX, R10
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	ADDQ $32, DX
 	ADDQ $32, SI
 	ADDQ $32, DI
 	ADDQ $64, AX
 	ADDQ $-16, R11
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -7611,6 +7668,7 @@ done2:
 	CMPQ BX, $16
 	JLT done3
 loop3:
+	PREFETCHT0 8192(SI)
 	VMOVUPS 0(SI), Z0
 	VSUBPS Z21, Z0, Z0
 	VMOVAPS Z29, Z1
@@ -7646,6 +7704,7 @@ done3:
 	CMPQ BX, $1
 	JLT done4
 loop4:
+	PREFETCHT0 8192(SI)
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -7891,6 +7950,10 @@ done2:
 	CMPQ BX, $1
 	JLT done3
 loop3:
+	PREFETCHT0 8192(SI)
+	PREFETCHT0 8192(SI)(CX*1)
+	PREFETCHT0 8192(SI)(R8*1)
+	PREFETCHT0 8192(SI)(R9*1)
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -8135,6 +8198,7 @@ loop4:
 	CMPQ BX, $16
 	JLT done5
 loop5:
+	PREFETCHT0 8192(SI)
 	VMOVUPS 0(SI), Z0
 	VSUBPS Z31, Z0, Z0
 	VBROADCASTSS pool<>+16(SB), Z1
@@ -8177,6 +8241,7 @@ done5:
 	CMPQ BX, $1
 	JLT done6
 loop6:
+	PREFETCHT0 8192(SI)
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -8288,10 +8353,13 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(SI)
 	PREFETCHT0 320(SI)
 	PREFETCHT0 384(SI)
 	PREFETCHT0 448(SI)
+skip3:
 	VMOVUPS 0(SI), Z0
 	VSUBPS Z31, Z0, Z0
 	VBROADCASTSS pool<>+16(SB), Z1
@@ -8449,8 +8517,8 @@ done2:
 	JGE loop1
 done1:
 	CMPQ DI, $16
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVUPS 0(AX), Z0
 	VMOVAPS Z0, Z31
 	VXORPS X0, X0, X0
@@ -8460,8 +8528,8 @@ loop3:
 	MOVQ length+88(FP), BX
 	MOVQ DX, SI
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPS 0(SI), Z0
 	VSUBPS Z31, Z0, Z0
 	VBROADCASTSS pool<>+16(SB), Z1
@@ -8499,8 +8567,8 @@ loop4:
 	ADDQ CX, SI
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	VMOVUPS Z28, 2048(AX)
 	VADDPS Z29, Z30, Z0
 	VCMPPS $0, Z0, Z0, K1
@@ -8510,11 +8578,11 @@ done4:
 	ADDQ $64, AX
 	ADDQ $-16, DI
 	CMPQ DI, $16
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ DI, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	MOVL $-1, R14
 	BZHIL DI, R14, R14
 	KMOVW R14, K1
@@ -8527,8 +8595,8 @@ loop5:
 	MOVQ length+88(FP), BX
 	MOVQ DX, SI
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	MOVL $-1, R14
 	BZHIL DI, R14, R14
 	KMOVW R14, K1
@@ -8569,8 +8637,8 @@ loop6:
 	ADDQ CX, SI
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	MOVL $-1, R14
 	BZHIL DI, R14, R14
 	KMOVW R14, K1
@@ -8582,7 +8650,7 @@ done6:
 	ADDQ $64, DX
 	ADDQ $64, AX
 	ADDQ $-16, DI
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -8852,6 +8920,7 @@ done2:
 	CMPQ BX, $8
 	JLT done3
 loop3:
+	PREFETCHT0 8192(SI)
 	VMOVUPD 0(SI), Z0
 	VSUBPD Z25, Z0, Z0
 	VMOVAPS Z29, Z1
@@ -8899,6 +8968,7 @@ done3:
 	CMPQ BX, $1
 	JLT done4
 loop4:
+	PREFETCHT0 8192(SI)
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -9198,6 +9268,10 @@ done2:
 	CMPQ BX, $1
 	JLT done3
 loop3:
+	PREFETCHT0 8192(SI)
+	PREFETCHT0 8192(SI)(CX*1)
+	PREFETCHT0 8192(SI)(R8*1)
+	PREFETCHT0 8192(SI)(R9*1)
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -9474,6 +9548,7 @@ loop4:
 	CMPQ BX, $8
 	JLT done5
 loop5:
+	PREFETCHT0 8192(SI)
 	VMOVUPD 0(SI), Z0
 	VSUBPD Z31, Z0, Z0
 	VBROADCASTSD pool<>+208(SB), Z1
@@ -9526,6 +9601,7 @@ done5:
 	CMPQ BX, $1
 	JLT done6
 loop6:
+	PREFETCHT0 8192(SI)
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -9643,10 +9719,13 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(SI)
 	PREFETCHT0 320(SI)
 	PREFETCHT0 384(SI)
 	PREFETCHT0 448(SI)
+skip3:
 	VMOVUPD 0(SI), Z0
 	VSUBPD Z31, Z0, Z0
 	VBROADCASTSD pool<>+208(SB), Z1
@@ -9850,8 +9929,8 @@ done2:
 	JGE loop1
 done1:
 	CMPQ DI, $8
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVUPD 0(AX), Z0
 	VMOVAPS Z0, Z31
 	VXORPS X0, X0, X0
@@ -9861,8 +9940,8 @@ loop3:
 	MOVQ length+88(FP), BX
 	MOVQ DX, SI
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPD 0(SI), Z0
 	VSUBPD Z31, Z0, Z0
 	VBROADCASTSD pool<>+208(SB), Z1
@@ -9910,8 +9989,8 @@ loop4:
 	ADDQ CX, SI
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	VMOVUPD Z28, 4096(AX)
 	VADDPD Z29, Z30, Z0
 	VCMPPD $0, Z0, Z0, K1
@@ -9921,11 +10000,11 @@ done4:
 	ADDQ $64, AX
 	ADDQ $-8, DI
 	CMPQ DI, $8
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ DI, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	MOVL $-1, R14
 	BZHIL DI, R14, R14
 	KMOVW R14, K1
@@ -9938,8 +10017,8 @@ loop5:
 	MOVQ length+88(FP), BX
 	MOVQ DX, SI
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	MOVL $-1, R14
 	BZHIL DI, R14, R14
 	KMOVW R14, K1
@@ -9990,8 +10069,8 @@ loop6:
 	ADDQ CX, SI
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	MOVL $-1, R14
 	BZHIL DI, R14, R14
 	KMOVW R14, K1
@@ -10003,7 +10082,7 @@ done6:
 	ADDQ $64, DX
 	ADDQ $64, AX
 	ADDQ $-8, DI
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -10116,6 +10195,7 @@ done2:
 	CMPQ BX, $16
 	JLT done3
 loop3:
+	PREFETCHT0 8192(R8)
 	VMOVUPS 0(R8), Z0
 	VSUBPS Z16, Z0, Z0
 	VSUBPS Z15, Z0, Z0
@@ -10129,6 +10209,7 @@ done3:
 	CMPQ BX, $1
 	JLT done4
 loop4:
+	PREFETCHT0 8192(R8)
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -10327,6 +10408,10 @@ done2:
 	CMPQ BX, $1
 	JLT done3
 loop3:
+	PREFETCHT0 8192(R8)
+	PREFETCHT0 8192(R8)(CX*1)
+	PREFETCHT0 8192(R8)(R10*1)
+	PREFETCHT0 8192(R8)(R11*1)
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -10396,6 +10481,7 @@ loop4:
 	CMPQ BX, $16
 	JLT done5
 loop5:
+	PREFETCHT0 8192(R8)
 	VMOVUPS 0(R8), Z0
 	VSUBPS Z16, Z0, Z0
 	VSUBPS Z15, Z0, Z0
@@ -10409,6 +10495,7 @@ done5:
 	CMPQ BX, $1
 	JLT done6
 loop6:
+	PREFETCHT0 8192(R8)
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -10574,6 +10661,8 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(DI)
 	PREFETCHT0 256(R8)
 	PREFETCHT0 320(DI)
@@ -10582,6 +10671,7 @@ loop2:
 	PREFETCHT0 384(R8)
 	PREFETCHT0 448(DI)
 	PREFETCHT0 448(R8)
+skip3:
 	VMOVUPS 0(R8), Z0
 	VSUBPS Z16, Z0, Z0
 	VMOVUPS 64(R8), Z1
@@ -10612,8 +10702,8 @@ done2:
 	JGE loop1
 done1:
 	CMPQ R9, $16
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVUPS 0(AX), Z0
 	VMOVAPS Z0, Z16
 	VMOVUPS 2048(AX), Z0
@@ -10646,8 +10736,8 @@ loop3:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPS 0(R8), Z0
 	VSUBPS Z16, Z0, Z0
 	VSUBPS Z15, Z0, Z0
@@ -10656,18 +10746,18 @@ loop4:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	ADDQ $64, DX
 	ADDQ $64, SI
 	ADDQ $64, AX
 	ADDQ $-16, R9
 	CMPQ R9, $16
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ R9, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	MOVL $-1, R14
 	BZHIL R9, R14, R14
 	KMOVW R14, K1
@@ -10703,8 +10793,8 @@ loop5:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	MOVL $-1, R14
 	BZHIL R9, R14, R14
 	KMOVW R14, K1
@@ -10716,13 +10806,13 @@ loop6:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	ADDQ $64, DX
 	ADDQ $64, SI
 	ADDQ $64, AX
 	ADDQ $-16, R9
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -10856,6 +10946,7 @@ done2:
 	CMPQ BX, $8
 	JLT done3
 loop3:
+	PREFETCHT0 8192(R8)
 	VMOVUPD 0(R8), Z0
 	VSUBPD Z5, Z0, Z0
 	VSUBPD Z4, Z0, Z0
@@ -10869,6 +10960,7 @@ done3:
 	CMPQ BX, $1
 	JLT done4
 loop4:
+	PREFETCHT0 8192(R8)
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -11136,6 +11228,10 @@ done2:
 	CMPQ BX, $1
 	JLT done3
 loop3:
+	PREFETCHT0 8192(R8)
+	PREFETCHT0 8192(R8)(CX*1)
+	PREFETCHT0 8192(R8)(R10*1)
+	PREFETCHT0 8192(R8)(R11*1)
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -11221,6 +11317,7 @@ loop4:
 	CMPQ BX, $8
 	JLT done5
 loop5:
+	PREFETCHT0 8192(R8)
 	VMOVUPD 0(R8), Z0
 	VSUBPD Z11, Z0, Z0
 	VSUBPD Z10, Z0, Z0
@@ -11234,6 +11331,7 @@ done5:
 	CMPQ BX, $1
 	JLT done6
 loop6:
+	PREFETCHT0 8192(R8)
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -11468,6 +11566,8 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(DI)
 	PREFETCHT0 256(R8)
 	PREFETCHT0 320(DI)
@@ -11476,6 +11576,7 @@ loop2:
 	PREFETCHT0 384(R8)
 	PREFETCHT0 448(DI)
 	PREFETCHT0 448(R8)
+skip3:
 	VMOVUPD 0(R8), Z0
 	VSUBPD Z11, Z0, Z0
 	VMOVUPD 64(R8), Z1
@@ -11506,8 +11607,8 @@ done2:
 	JGE loop1
 done1:
 	CMPQ R9, $8
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVUPD 0(AX), Z0
 	VMOVAPS Z0, Z11
 	VMOVUPD 4096(AX), Z0
@@ -11556,8 +11657,8 @@ loop3:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPD 0(R8), Z0
 	VSUBPD Z11, Z0, Z0
 	VSUBPD Z10, Z0, Z0
@@ -11566,18 +11667,18 @@ loop4:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	ADDQ $64, DX
 	ADDQ $64, SI
 	ADDQ $64, AX
 	ADDQ $-8, R9
 	CMPQ R9, $8
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ R9, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	MOVL $-1, R14
 	BZHIL R9, R14, R14
 	KMOVW R14, K1
@@ -11629,8 +11730,8 @@ loop5:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	MOVL $-1, R14
 	BZHIL R9, R14, R14
 	KMOVW R14, K1
@@ -11642,13 +11743,13 @@ loop6:
 	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	ADDQ $64, DX
 	ADDQ $64, SI
 	ADDQ $64, AX
 	ADDQ $-8, R9
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -11982,10 +12083,13 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(SI)
 	PREFETCHT0 320(SI)
 	PREFETCHT0 384(SI)
 	PREFETCHT0 448(SI)
+skip3:
 	VMOVUPS 0(SI), Z0
 	VADDPS Z0, Z30, Z1
 	VSUBPS Z30, Z1, Z2
@@ -12042,15 +12146,15 @@ done2:
 	JGE loop1
 done1:
 	CMPQ DI, $16
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVAPS Z31, Z30
 	VMOVAPS Z31, Z29
 	MOVQ length+88(FP), BX
 	MOVQ DX, SI
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPS 0(SI), Z0
 	VADDPS Z0, Z30, Z1
 	VSUBPS Z30, Z1, Z2
@@ -12061,8 +12165,8 @@ loop4:
 	ADDQ CX, SI
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	VADDPS Z29, Z30, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VBLENDMPS Z0, Z30, K1, Z0
@@ -12071,18 +12175,18 @@ done4:
 	ADDQ $64, AX
 	ADDQ $-16, DI
 	CMPQ DI, $16
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ DI, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	VMOVAPS Z31, Z30
 	VMOVAPS Z31, Z29
 	MOVQ length+88(FP), BX
 	MOVQ DX, SI
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	MOVL $-1, R14
 	BZHIL DI, R14, R14
 	KMOVW R14, K1
@@ -12096,8 +12200,8 @@ loop6:
 	ADDQ CX, SI
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	VADDPS Z29, Z30, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VBLENDMPS Z0, Z30, K1, Z0
@@ -12108,7 +12212,7 @@ done6:
 	ADDQ $64, DX
 	ADDQ $64, AX
 	ADDQ $-16, DI
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -12430,10 +12534,13 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(SI)
 	PREFETCHT0 320(SI)
 	PREFETCHT0 384(SI)
 	PREFETCHT0 448(SI)
+skip3:
 	VMOVUPD 0(SI), Z0
 	VADDPD Z0, Z30, Z1
 	VSUBPD Z30, Z1, Z2
@@ -12490,15 +12597,15 @@ done2:
 	JGE loop1
 done1:
 	CMPQ DI, $8
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVAPS Z31, Z30
 	VMOVAPS Z31, Z29
 	MOVQ length+88(FP), BX
 	MOVQ DX, SI
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPD 0(SI), Z0
 	VADDPD Z0, Z30, Z1
 	VSUBPD Z30, Z1, Z2
@@ -12509,8 +12616,8 @@ loop4:
 	ADDQ CX, SI
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	VADDPD Z29, Z30, Z0
 	VCMPPD $0, Z0, Z0, K1
 	VBLENDMPD Z0, Z30, K1, Z0
@@ -12519,18 +12626,18 @@ done4:
 	ADDQ $64, AX
 	ADDQ $-8, DI
 	CMPQ DI, $8
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ DI, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	VMOVAPS Z31, Z30
 	VMOVAPS Z31, Z29
 	MOVQ length+88(FP), BX
 	MOVQ DX, SI
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	MOVL $-1, R14
 	BZHIL DI, R14, R14
 	KMOVW R14, K1
@@ -12544,8 +12651,8 @@ loop6:
 	ADDQ CX, SI
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	VADDPD Z29, Z30, Z0
 	VCMPPD $0, Z0, Z0, K1
 	VBLENDMPD Z0, Z30, K1, Z0
@@ -12556,7 +12663,7 @@ done6:
 	ADDQ $64, DX
 	ADDQ $64, AX
 	ADDQ $-8, DI
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -12769,6 +12876,8 @@ done2:
 	CMPQ BX, $16
 	JLT done3
 loop3:
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R10)
 	VMOVUPS 0(R9), Z0
 	VMAXPS Z0, Z31, Z0
 	VMINPS Z0, Z30, Z0
@@ -12798,6 +12907,8 @@ done3:
 	CMPQ BX, $1
 	JLT done4
 loop4:
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R10)
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -12971,6 +13082,14 @@ done2:
 	CMPQ BX, $1
 	JLT done3
 loop3:
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R10)
+	PREFETCHT0 8192(R9)(CX*1)
+	PREFETCHT0 8192(R10)(CX*1)
+	PREFETCHT0 8192(R9)(R12*1)
+	PREFETCHT0 8192(R10)(R12*1)
+	PREFETCHT0 8192(R9)(R13*1)
+	PREFETCHT0 8192(R10)(R13*1)
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -13078,6 +13197,8 @@ loop4:
 	CMPQ BX, $16
 	JLT done5
 loop5:
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R10)
 	VMOVUPS 0(R9), Z0
 	VMAXPS Z0, Z31, Z0
 	VMINPS Z0, Z30, Z0
@@ -13107,6 +13228,8 @@ done5:
 	CMPQ BX, $1
 	JLT done6
 loop6:
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R10)
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -13182,6 +13305,8 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(R8)
 	PREFETCHT0 256(R9)
 	PREFETCHT0 256(R10)
@@ -13194,6 +13319,7 @@ loop2:
 	PREFETCHT0 448(R8)
 	PREFETCHT0 448(R9)
 	PREFETCHT0 448(R10)
+skip3:
 	VMOVUPS 0(R9), Z0
 	VMAXPS Z0, Z31, Z0
 	VMINPS Z0, Z30, Z0
@@ -13286,8 +13412,8 @@ done2:
 	JGE loop1
 done1:
 	CMPQ R11, $16
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVUPS 1024(AX), Z0
 	VMOVAPS Z0, Z21
 	MOVQ length+88(FP), BX
@@ -13295,8 +13421,8 @@ loop3:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPS 0(R9), Z0
 	VMAXPS Z0, Z31, Z0
 	VMINPS Z0, Z30, Z0
@@ -13321,19 +13447,19 @@ loop4:
 	ADDQ CX, R10
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	ADDQ $64, DX
 	ADDQ $64, SI
 	ADDQ $64, DI
 	ADDQ $64, AX
 	ADDQ $-16, R11
 	CMPQ R11, $16
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ R11, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	MOVL $-1, R14
 	BZHIL R11, R14, R14
 	KMOVW R14, K1
@@ -13344,8 +13470,8 @@ loop5:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	MOVL $-1, R14
 	BZHIL R11, R14, R14
 	KMOVW R14, K1
@@ -13373,14 +13499,14 @@ loop6:
 	ADDQ CX, R10
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	ADDQ $64, DX
 	ADDQ $64, SI
 	ADDQ $64, DI
 	ADDQ $64, AX
 	ADDQ $-16, R11
-done5:
+done6:
 	VZEROUPPER
 	RET
 
@@ -13629,6 +13755,8 @@ done2:
 	CMPQ BX, $8
 	JLT done3
 loop3:
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R10)
 	VMOVUPD 0(R9), Z0
 	VMAXPD Z0, Z31, Z0
 	VMINPD Z0, Z30, Z0
@@ -13662,6 +13790,8 @@ done3:
 	CMPQ BX, $1
 	JLT done4
 loop4:
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R10)
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -13857,6 +13987,14 @@ done2:
 	CMPQ BX, $1
 	JLT done3
 loop3:
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R10)
+	PREFETCHT0 8192(R9)(CX*1)
+	PREFETCHT0 8192(R10)(CX*1)
+	PREFETCHT0 8192(R9)(R12*1)
+	PREFETCHT0 8192(R10)(R12*1)
+	PREFETCHT0 8192(R9)(R13*1)
+	PREFETCHT0 8192(R10)(R13*1)
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -13990,6 +14128,8 @@ loop4:
 	CMPQ BX, $8
 	JLT done5
 loop5:
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R10)
 	VMOVUPD 0(R9), Z0
 	VMAXPD Z0, Z31, Z0
 	VMINPD Z0, Z30, Z0
@@ -14033,6 +14173,8 @@ done5:
 	CMPQ BX, $1
 	JLT done6
 loop6:
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R10)
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -14119,6 +14261,8 @@ loop1:
 	CMPQ BX, $1
 	JLT done2
 loop2:
+	CMPQ CX, $4096
+	JLT skip3
 	PREFETCHT0 256(R8)
 	PREFETCHT0 256(R9)
 	PREFETCHT0 256(R10)
@@ -14131,6 +14275,7 @@ loop2:
 	PREFETCHT0 448(R8)
 	PREFETCHT0 448(R9)
 	PREFETCHT0 448(R10)
+skip3:
 	VMOVUPD 0(R9), Z0
 	VMAXPD Z0, Z31, Z0
 	VMINPD Z0, Z30, Z0
@@ -14245,8 +14390,8 @@ done2:
 	JGE loop1
 done1:
 	CMPQ R11, $8
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVUPD 2048(AX), Z0
 	VMOVAPS Z0, Z24
 	MOVQ length+88(FP), BX
@@ -14254,8 +14399,8 @@ loop3:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVUPD 0(R9), Z0
 	VMAXPD Z0, Z31, Z0
 	VMINPD Z0, Z30, Z0
@@ -14290,19 +14435,19 @@ loop4:
 	ADDQ CX, R10
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	ADDQ $64, DX
 	ADDQ $64, SI
 	ADDQ $64, DI
 	ADDQ $64, AX
 	ADDQ $-8, R11
 	CMPQ R11, $8
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ R11, $1
-	JLT done5
-loop5:
+	JLT done6
+loop6:
 	MOVL $-1, R14
 	BZHIL R11, R14, R14
 	KMOVW R14, K1
@@ -14313,8 +14458,8 @@ loop5:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done7
+loop7:
 	MOVL $-1, R14
 	BZHIL R11, R14, R14
 	KMOVW R14, K1
@@ -14352,14 +14497,14 @@ loop6:
 	ADDQ CX, R10
 	ADDQ $-1, BX
 	CMPQ BX, $1
-	JGE loop6
-done6:
+	JGE loop7
+done7:
 	ADDQ $64, DX
 	ADDQ $64, SI
 	ADDQ $64, DI
 	ADDQ $64, AX
 	ADDQ $-8, R11
-done5:
+done6:
 	VZEROUPPER
 	RET
 

@@ -237,6 +237,9 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
+	CMP $4096, R3
+	BLT skip3
+skip3:
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4e20f7c0 // fmax v0.4s, v30.4s, v0.4s
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
@@ -265,38 +268,38 @@ done2:
 	BGE loop1
 done1:
 	CMP $4, R6
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	MOVD length+88(FP), R2
 	MOVD R4, R5
 	CMP $1, R2
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4e20f7c0 // fmax v0.4s, v30.4s, v0.4s
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
 	ADD R3, R5
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	WORD $0x3d80003e // str q30, [x1, #0]
 	ADD $16, R4
 	ADD $16, R1
 	ADD $-4, R6
 	CMP $4, R6
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	CMP $1, R6
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	MOVD length+88(FP), R2
 	MOVD R4, R5
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e20f7c0 // fmax v0.4s, v30.4s, v0.4s
@@ -304,15 +307,15 @@ loop6:
 	ADD R3, R5
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	WORD $0xbd00003e // str s30, [x1, #0]
 	ADD $4, R4
 	ADD $4, R1
 	ADD $-1, R6
 	CMP $1, R6
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	RET
 
 // func neonMaxLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
@@ -536,6 +539,9 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
+	CMP $4096, R3
+	BLT skip3
+skip3:
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4e60f7c0 // fmax v0.2d, v30.2d, v0.2d
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
@@ -564,38 +570,38 @@ done2:
 	BGE loop1
 done1:
 	CMP $2, R6
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	MOVD length+88(FP), R2
 	MOVD R4, R5
 	CMP $1, R2
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4e60f7c0 // fmax v0.2d, v30.2d, v0.2d
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
 	ADD R3, R5
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	WORD $0x3d80003e // str q30, [x1, #0]
 	ADD $16, R4
 	ADD $16, R1
 	ADD $-2, R6
 	CMP $2, R6
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	CMP $1, R6
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	MOVD length+88(FP), R2
 	MOVD R4, R5
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0xfd4000a0 // ldr d0, [x5, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4e60f7c0 // fmax v0.2d, v30.2d, v0.2d
@@ -603,15 +609,15 @@ loop6:
 	ADD R3, R5
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	WORD $0xfd00003e // str d30, [x1, #0]
 	ADD $8, R4
 	ADD $8, R1
 	ADD $-1, R6
 	CMP $1, R6
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	RET
 
 // func neonSoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
@@ -1335,6 +1341,9 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
+	CMP $4096, R3
+	BLT skip3
+skip3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4ebdd400 // fsub v0.4s, v0.4s, v29.4s
 	WORD $0x3dc004e1 // ldr q1, [x7, #16]
@@ -1481,8 +1490,8 @@ done2:
 	BGE loop1
 done1:
 	CMP $4, R8
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
@@ -1491,8 +1500,8 @@ loop3:
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4ebdd400 // fsub v0.4s, v0.4s, v29.4s
 	WORD $0x3dc011a1 // ldr q1, [x13, #64]
@@ -1529,8 +1538,8 @@ loop4:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	WORD $0x4e3bd780 // fadd v0.4s, v28.4s, v27.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e7c1c01 // bsl v1.16b, v0.16b, v28.16b
@@ -1540,11 +1549,11 @@ done4:
 	ADD $16, R1
 	ADD $-4, R8
 	CMP $4, R8
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	CMP $1, R8
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0xbd400020 // ldr s0, [x1, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
@@ -1554,8 +1563,8 @@ loop5:
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ebdd400 // fsub v0.4s, v0.4s, v29.4s
@@ -1593,8 +1602,8 @@ loop6:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	WORD $0x4e3bd780 // fadd v0.4s, v28.4s, v27.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e7c1c01 // bsl v1.16b, v0.16b, v28.16b
@@ -1604,8 +1613,8 @@ done6:
 	ADD $4, R1
 	ADD $-1, R8
 	CMP $1, R8
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	RET
 
 // func neonSoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
@@ -2533,6 +2542,9 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
+	CMP $4096, R3
+	BLT skip3
+skip3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4efdd400 // fsub v0.2d, v0.2d, v29.2d
 	WORD $0x3dc004e1 // ldr q1, [x7, #16]
@@ -2732,8 +2744,8 @@ done2:
 	BGE loop1
 done1:
 	CMP $2, R8
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
@@ -2742,8 +2754,8 @@ loop3:
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4efdd400 // fsub v0.2d, v0.2d, v29.2d
 	WORD $0x3dc03da1 // ldr q1, [x13, #240]
@@ -2794,8 +2806,8 @@ loop4:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	WORD $0x4e7bd780 // fadd v0.2d, v28.2d, v27.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	WORD $0x6e7c1c01 // bsl v1.16b, v0.16b, v28.16b
@@ -2805,11 +2817,11 @@ done4:
 	ADD $16, R1
 	ADD $-2, R8
 	CMP $2, R8
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	CMP $1, R8
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0xfd400020 // ldr d0, [x1, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
@@ -2819,8 +2831,8 @@ loop5:
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4efdd400 // fsub v0.2d, v0.2d, v29.2d
@@ -2872,8 +2884,8 @@ loop6:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	WORD $0x4e7bd780 // fadd v0.2d, v28.2d, v27.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	WORD $0x6e7c1c01 // bsl v1.16b, v0.16b, v28.16b
@@ -2883,8 +2895,8 @@ done6:
 	ADD $8, R1
 	ADD $-1, R8
 	CMP $1, R8
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	RET
 
 // func neonSoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
@@ -3163,6 +3175,9 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
+	CMP $4096, R3
+	BLT skip3
+skip3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
 	WORD $0x3dc004e1 // ldr q1, [x7, #16]
@@ -3197,8 +3212,8 @@ done2:
 	BGE loop1
 done1:
 	CMP $4, R8
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0x3dc10020 // ldr q0, [x1, #1024]
 	WORD $0x6e20ffe0 // fdiv v0.4s, v31.4s, v0.4s
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
@@ -3206,8 +3221,8 @@ loop3:
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
 	WORD $0x6ea0e7c1 // fcmgt v1.4s, v30.4s, v0.4s
@@ -3217,18 +3232,18 @@ loop4:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	ADD $16, R4
 	ADD $16, R5
 	ADD $16, R1
 	ADD $-4, R8
 	CMP $4, R8
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	CMP $1, R8
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0xbd440020 // ldr s0, [x1, #1024]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e20ffe0 // fdiv v0.4s, v31.4s, v0.4s
@@ -3237,8 +3252,8 @@ loop5:
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
@@ -3249,15 +3264,15 @@ loop6:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	ADD $4, R4
 	ADD $4, R5
 	ADD $4, R1
 	ADD $-1, R8
 	CMP $1, R8
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	RET
 
 // func neonSoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
@@ -3536,6 +3551,9 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
+	CMP $4096, R3
+	BLT skip3
+skip3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x6e7ddc00 // fmul v0.2d, v0.2d, v29.2d
 	WORD $0x3dc004e1 // ldr q1, [x7, #16]
@@ -3570,8 +3588,8 @@ done2:
 	BGE loop1
 done1:
 	CMP $2, R8
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0x3dc20020 // ldr q0, [x1, #2048]
 	WORD $0x6e60ffe0 // fdiv v0.2d, v31.2d, v0.2d
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
@@ -3579,8 +3597,8 @@ loop3:
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x6e7ddc00 // fmul v0.2d, v0.2d, v29.2d
 	WORD $0x6ee0e7c1 // fcmgt v1.2d, v30.2d, v0.2d
@@ -3590,18 +3608,18 @@ loop4:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	ADD $16, R4
 	ADD $16, R5
 	ADD $16, R1
 	ADD $-2, R8
 	CMP $2, R8
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	CMP $1, R8
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0xfd440020 // ldr d0, [x1, #2048]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x6e60ffe0 // fdiv v0.2d, v31.2d, v0.2d
@@ -3610,8 +3628,8 @@ loop5:
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x6e7ddc00 // fmul v0.2d, v0.2d, v29.2d
@@ -3622,15 +3640,15 @@ loop6:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	ADD $8, R4
 	ADD $8, R5
 	ADD $8, R1
 	ADD $-1, R8
 	CMP $1, R8
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	RET
 
 // func neonDotLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
@@ -4002,6 +4020,9 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
+	CMP $4096, R3
+	BLT skip3
+skip3:
 	WORD $0x3dc000c0 // ldr q0, [x6, #0]
 	WORD $0x3dc000e1 // ldr q1, [x7, #0]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
@@ -4068,16 +4089,16 @@ done2:
 	BGE loop1
 done1:
 	CMP $4, R8
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
 	MOVD length+88(FP), R2
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0x3dc000c0 // ldr q0, [x6, #0]
 	WORD $0x3dc000e1 // ldr q1, [x7, #0]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
@@ -4091,8 +4112,8 @@ loop4:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
@@ -4102,19 +4123,19 @@ done4:
 	ADD $16, R1
 	ADD $-4, R8
 	CMP $4, R8
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	CMP $1, R8
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
 	MOVD length+88(FP), R2
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0xbd4000c0 // ldr s0, [x6, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0xbd4000e1 // ldr s1, [x7, #0]
@@ -4130,8 +4151,8 @@ loop6:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
@@ -4141,8 +4162,8 @@ done6:
 	ADD $4, R1
 	ADD $-1, R8
 	CMP $1, R8
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	RET
 
 // func neonDotLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
@@ -4502,6 +4523,9 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
+	CMP $4096, R3
+	BLT skip3
+skip3:
 	WORD $0x3dc000c0 // ldr q0, [x6, #0]
 	WORD $0x3dc000e1 // ldr q1, [x7, #0]
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
@@ -4568,16 +4592,16 @@ done2:
 	BGE loop1
 done1:
 	CMP $2, R8
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
 	MOVD length+88(FP), R2
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0x3dc000c0 // ldr q0, [x6, #0]
 	WORD $0x3dc000e1 // ldr q1, [x7, #0]
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
@@ -4591,8 +4615,8 @@ loop4:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	WORD $0x4e7dd7c0 // fadd v0.2d, v30.2d, v29.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
@@ -4602,19 +4626,19 @@ done4:
 	ADD $16, R1
 	ADD $-2, R8
 	CMP $2, R8
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	CMP $1, R8
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
 	MOVD length+88(FP), R2
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0xfd4000c0 // ldr d0, [x6, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0xfd4000e1 // ldr d1, [x7, #0]
@@ -4630,8 +4654,8 @@ loop6:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	WORD $0x4e7dd7c0 // fadd v0.2d, v30.2d, v29.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
@@ -4641,8 +4665,8 @@ done6:
 	ADD $8, R1
 	ADD $-1, R8
 	CMP $1, R8
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	RET
 
 // func neonDotLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
@@ -5046,6 +5070,9 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
+	CMP $4096, R3
+	BLT skip3
+skip3:
 	WORD $0xfd4000c0 // ldr d0, [x6, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0xfd4000e1 // ldr d1, [x7, #0]
@@ -5120,16 +5147,16 @@ done2:
 	BGE loop1
 done1:
 	CMP $4, R8
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
 	MOVD length+88(FP), R2
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0xfd4000c0 // ldr d0, [x6, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0xfd4000e1 // ldr d1, [x7, #0]
@@ -5145,8 +5172,8 @@ loop4:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
@@ -5156,19 +5183,19 @@ done4:
 	ADD $16, R1
 	ADD $-4, R8
 	CMP $4, R8
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	CMP $1, R8
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
 	MOVD length+88(FP), R2
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0x7d4000c0 // ldr h0, [x6, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -5186,8 +5213,8 @@ loop6:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
@@ -5197,8 +5224,8 @@ done6:
 	ADD $4, R1
 	ADD $-1, R8
 	CMP $1, R8
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	RET
 
 // func neonDotLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
@@ -5602,6 +5629,9 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
+	CMP $4096, R3
+	BLT skip3
+skip3:
 	WORD $0xfd4000c0 // ldr d0, [x6, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0xfd4000e1 // ldr d1, [x7, #0]
@@ -5676,16 +5706,16 @@ done2:
 	BGE loop1
 done1:
 	CMP $4, R8
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
 	MOVD length+88(FP), R2
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0xfd4000c0 // ldr d0, [x6, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0xfd4000e1 // ldr d1, [x7, #0]
@@ -5701,8 +5731,8 @@ loop4:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
@@ -5712,19 +5742,19 @@ done4:
 	ADD $16, R1
 	ADD $-4, R8
 	CMP $4, R8
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	CMP $1, R8
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
 	MOVD length+88(FP), R2
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0x7d4000c0 // ldr h0, [x6, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -5742,8 +5772,8 @@ loop6:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
@@ -5753,8 +5783,8 @@ done6:
 	ADD $4, R1
 	ADD $-1, R8
 	CMP $1, R8
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	RET
 
 // func neonSoftmaxGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
@@ -6041,6 +6071,9 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
+	CMP $4096, R3
+	BLT skip3
+skip3:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
 	WORD $0x3dc00521 // ldr q1, [x9, #16]
@@ -6077,8 +6110,8 @@ done2:
 	BGE loop1
 done1:
 	CMP $4, R10
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0x3dc10020 // ldr q0, [x1, #1024]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
 	MOVD length+88(FP), R2
@@ -6086,8 +6119,8 @@ loop3:
 	MOVD R5, R8
 	MOVD R6, R9
 	CMP $1, R2
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
 	WORD $0x3dc00101 // ldr q1, [x8, #0]
@@ -6098,19 +6131,19 @@ loop4:
 	ADD R3, R9
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	ADD $16, R4
 	ADD $16, R5
 	ADD $16, R6
 	ADD $16, R1
 	ADD $-4, R10
 	CMP $4, R10
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	CMP $1, R10
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0xbd440020 // ldr s0, [x1, #1024]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
@@ -6119,8 +6152,8 @@ loop5:
 	MOVD R5, R8
 	MOVD R6, R9
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
@@ -6133,16 +6166,16 @@ loop6:
 	ADD R3, R9
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	ADD $4, R4
 	ADD $4, R5
 	ADD $4, R6
 	ADD $4, R1
 	ADD $-1, R10
 	CMP $1, R10
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	RET
 
 // func neonSoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
@@ -6429,6 +6462,9 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
+	CMP $4096, R3
+	BLT skip3
+skip3:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
 	WORD $0x3dc00521 // ldr q1, [x9, #16]
@@ -6465,8 +6501,8 @@ done2:
 	BGE loop1
 done1:
 	CMP $2, R10
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0x3dc20020 // ldr q0, [x1, #2048]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
 	MOVD length+88(FP), R2
@@ -6474,8 +6510,8 @@ loop3:
 	MOVD R5, R8
 	MOVD R6, R9
 	CMP $1, R2
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
 	WORD $0x3dc00101 // ldr q1, [x8, #0]
@@ -6486,19 +6522,19 @@ loop4:
 	ADD R3, R9
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	ADD $16, R4
 	ADD $16, R5
 	ADD $16, R6
 	ADD $16, R1
 	ADD $-2, R10
 	CMP $2, R10
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	CMP $1, R10
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0xfd440020 // ldr d0, [x1, #2048]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
@@ -6507,8 +6543,8 @@ loop5:
 	MOVD R5, R8
 	MOVD R6, R9
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
@@ -6521,16 +6557,16 @@ loop6:
 	ADD R3, R9
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	ADD $8, R4
 	ADD $8, R5
 	ADD $8, R6
 	ADD $8, R1
 	ADD $-1, R10
 	CMP $1, R10
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	RET
 
 // func neonSoftmaxGradientLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
@@ -6935,6 +6971,9 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
+	CMP $4096, R3
+	BLT skip3
+skip3:
 	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4ebdd400 // fsub v0.4s, v0.4s, v29.4s
@@ -6999,8 +7038,8 @@ done2:
 	BGE loop1
 done1:
 	CMP $4, R10
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0x3dc10020 // ldr q0, [x1, #1024]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	MOVD length+88(FP), R2
@@ -7008,8 +7047,8 @@ loop3:
 	MOVD R5, R8
 	MOVD R6, R9
 	CMP $1, R2
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4ebdd400 // fsub v0.4s, v0.4s, v29.4s
@@ -7027,19 +7066,19 @@ loop4:
 	ADD R3, R9
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	ADD $8, R4
 	ADD $8, R5
 	ADD $8, R6
 	ADD $16, R1
 	ADD $-4, R10
 	CMP $4, R10
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	CMP $1, R10
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0xbd440020 // ldr s0, [x1, #1024]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
@@ -7048,8 +7087,8 @@ loop5:
 	MOVD R5, R8
 	MOVD R6, R9
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0x7d400120 // ldr h0, [x9, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -7069,16 +7108,16 @@ loop6:
 	ADD R3, R9
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	ADD $2, R4
 	ADD $2, R5
 	ADD $2, R6
 	ADD $4, R1
 	ADD $-1, R10
 	CMP $1, R10
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	RET
 
 // func neonSoftmaxGradientLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
@@ -7413,6 +7452,9 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
+	CMP $4096, R3
+	BLT skip3
+skip3:
 	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
@@ -7461,8 +7503,8 @@ done2:
 	BGE loop1
 done1:
 	CMP $4, R10
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0x3dc10020 // ldr q0, [x1, #1024]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
 	MOVD length+88(FP), R2
@@ -7470,8 +7512,8 @@ loop3:
 	MOVD R5, R8
 	MOVD R6, R9
 	CMP $1, R2
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
@@ -7485,19 +7527,19 @@ loop4:
 	ADD R3, R9
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	ADD $8, R4
 	ADD $8, R5
 	ADD $8, R6
 	ADD $16, R1
 	ADD $-4, R10
 	CMP $4, R10
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	CMP $1, R10
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0xbd440020 // ldr s0, [x1, #1024]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
@@ -7506,8 +7548,8 @@ loop5:
 	MOVD R5, R8
 	MOVD R6, R9
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0x7d400120 // ldr h0, [x9, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -7523,16 +7565,16 @@ loop6:
 	ADD R3, R9
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	ADD $2, R4
 	ADD $2, R5
 	ADD $2, R6
 	ADD $4, R1
 	ADD $-1, R10
 	CMP $1, R10
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	RET
 
 // func neonLogSoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
@@ -8166,6 +8208,9 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
+	CMP $4096, R3
+	BLT skip3
+skip3:
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
 	WORD $0x3dc004a1 // ldr q1, [x5, #16]
@@ -8296,8 +8341,8 @@ done2:
 	BGE loop1
 done1:
 	CMP $4, R6
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
 	WORD $0x3dc035a0 // ldr q0, [x13, #208]
@@ -8307,8 +8352,8 @@ loop3:
 	MOVD length+88(FP), R2
 	MOVD R4, R5
 	CMP $1, R2
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
 	WORD $0x3dc035a1 // ldr q1, [x13, #208]
@@ -8350,8 +8395,8 @@ loop4:
 	ADD R3, R5
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	WORD $0x3d82003c // str q28, [x1, #2048]
 	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
@@ -8361,11 +8406,11 @@ done4:
 	ADD $16, R1
 	ADD $-4, R6
 	CMP $4, R6
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	CMP $1, R6
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0xbd400020 // ldr s0, [x1, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
@@ -8376,8 +8421,8 @@ loop5:
 	MOVD length+88(FP), R2
 	MOVD R4, R5
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
@@ -8420,8 +8465,8 @@ loop6:
 	ADD R3, R5
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	WORD $0xbd08003c // str s28, [x1, #2048]
 	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
@@ -8431,8 +8476,8 @@ done6:
 	ADD $4, R1
 	ADD $-1, R6
 	CMP $1, R6
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	RET
 
 // func neonLogSoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
@@ -9208,6 +9253,9 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
+	CMP $4096, R3
+	BLT skip3
+skip3:
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
 	WORD $0x3dc004a1 // ldr q1, [x5, #16]
@@ -9378,8 +9426,8 @@ done2:
 	BGE loop1
 done1:
 	CMP $2, R6
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
 	WORD $0x3dc065a0 // ldr q0, [x13, #400]
@@ -9389,8 +9437,8 @@ loop3:
 	MOVD length+88(FP), R2
 	MOVD R4, R5
 	CMP $1, R2
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
 	WORD $0x3dc065a1 // ldr q1, [x13, #400]
@@ -9446,8 +9494,8 @@ loop4:
 	ADD R3, R5
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	WORD $0x3d84003c // str q28, [x1, #4096]
 	WORD $0x4e7dd7c0 // fadd v0.2d, v30.2d, v29.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
@@ -9457,11 +9505,11 @@ done4:
 	ADD $16, R1
 	ADD $-2, R6
 	CMP $2, R6
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	CMP $1, R6
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0xfd400020 // ldr d0, [x1, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
@@ -9472,8 +9520,8 @@ loop5:
 	MOVD length+88(FP), R2
 	MOVD R4, R5
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0xfd4000a0 // ldr d0, [x5, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
@@ -9530,8 +9578,8 @@ loop6:
 	ADD R3, R5
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	WORD $0xfd08003c // str d28, [x1, #4096]
 	WORD $0x4e7dd7c0 // fadd v0.2d, v30.2d, v29.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
@@ -9541,8 +9589,8 @@ done6:
 	ADD $8, R1
 	ADD $-1, R6
 	CMP $1, R6
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	RET
 
 // func neonLogSoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
@@ -10156,6 +10204,9 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
+	CMP $4096, R3
+	BLT skip3
+skip3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4eb0d400 // fsub v0.4s, v0.4s, v16.4s
 	WORD $0x3dc004e1 // ldr q1, [x7, #16]
@@ -10186,8 +10237,8 @@ done2:
 	BGE loop1
 done1:
 	CMP $4, R8
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
 	WORD $0x3dc20020 // ldr q0, [x1, #2048]
@@ -10225,8 +10276,8 @@ loop3:
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4eb0d400 // fsub v0.4s, v0.4s, v16.4s
 	WORD $0x4eafd400 // fsub v0.4s, v0.4s, v15.4s
@@ -10235,18 +10286,18 @@ loop4:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	ADD $16, R4
 	ADD $16, R5
 	ADD $16, R1
 	ADD $-4, R8
 	CMP $4, R8
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	CMP $1, R8
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0xbd400020 // ldr s0, [x1, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
@@ -10287,8 +10338,8 @@ loop5:
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4eb0d400 // fsub v0.4s, v0.4s, v16.4s
@@ -10298,15 +10349,15 @@ loop6:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	ADD $4, R4
 	ADD $4, R5
 	ADD $4, R1
 	ADD $-1, R8
 	CMP $1, R8
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	RET
 
 // func neonLogSoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
@@ -11161,6 +11212,9 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
+	CMP $4096, R3
+	BLT skip3
+skip3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
 	WORD $0x3dc004e1 // ldr q1, [x7, #16]
@@ -11191,8 +11245,8 @@ done2:
 	BGE loop1
 done1:
 	CMP $2, R8
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4ea01c0b // orr v11.16b, v0.16b, v0.16b
 	WORD $0x3dc40020 // ldr q0, [x1, #4096]
@@ -11252,8 +11306,8 @@ loop3:
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
 	WORD $0x4eead400 // fsub v0.2d, v0.2d, v10.2d
@@ -11262,18 +11316,18 @@ loop4:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	ADD $16, R4
 	ADD $16, R5
 	ADD $16, R1
 	ADD $-2, R8
 	CMP $2, R8
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	CMP $1, R8
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0xfd400020 // ldr d0, [x1, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c0b // orr v11.16b, v0.16b, v0.16b
@@ -11336,8 +11390,8 @@ loop5:
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
@@ -11347,15 +11401,15 @@ loop6:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	ADD $8, R4
 	ADD $8, R5
 	ADD $8, R1
 	ADD $-1, R8
 	CMP $1, R8
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	RET
 
 // func neonSumYLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
@@ -11671,6 +11725,9 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
+	CMP $4096, R3
+	BLT skip3
+skip3:
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
 	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
@@ -11727,15 +11784,15 @@ done2:
 	BGE loop1
 done1:
 	CMP $4, R6
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
 	MOVD length+88(FP), R2
 	MOVD R4, R5
 	CMP $1, R2
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
 	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
@@ -11746,8 +11803,8 @@ loop4:
 	ADD R3, R5
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
@@ -11756,18 +11813,18 @@ done4:
 	ADD $16, R1
 	ADD $-4, R6
 	CMP $4, R6
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	CMP $1, R6
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
 	MOVD length+88(FP), R2
 	MOVD R4, R5
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
@@ -11779,8 +11836,8 @@ loop6:
 	ADD R3, R5
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
@@ -11789,8 +11846,8 @@ done6:
 	ADD $4, R1
 	ADD $-1, R6
 	CMP $1, R6
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	RET
 
 // func neonSumYLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
@@ -12094,6 +12151,9 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
+	CMP $4096, R3
+	BLT skip3
+skip3:
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4e60d7c1 // fadd v1.2d, v30.2d, v0.2d
 	WORD $0x4efed422 // fsub v2.2d, v1.2d, v30.2d
@@ -12150,15 +12210,15 @@ done2:
 	BGE loop1
 done1:
 	CMP $2, R6
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
 	MOVD length+88(FP), R2
 	MOVD R4, R5
 	CMP $1, R2
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4e60d7c1 // fadd v1.2d, v30.2d, v0.2d
 	WORD $0x4efed422 // fsub v2.2d, v1.2d, v30.2d
@@ -12169,8 +12229,8 @@ loop4:
 	ADD R3, R5
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	WORD $0x4e7dd7c0 // fadd v0.2d, v30.2d, v29.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
@@ -12179,18 +12239,18 @@ done4:
 	ADD $16, R1
 	ADD $-2, R6
 	CMP $2, R6
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	CMP $1, R6
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
 	MOVD length+88(FP), R2
 	MOVD R4, R5
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0xfd4000a0 // ldr d0, [x5, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4e60d7c1 // fadd v1.2d, v30.2d, v0.2d
@@ -12202,8 +12262,8 @@ loop6:
 	ADD R3, R5
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	WORD $0x4e7dd7c0 // fadd v0.2d, v30.2d, v29.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
@@ -12212,8 +12272,8 @@ done6:
 	ADD $8, R1
 	ADD $-1, R6
 	CMP $1, R6
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	RET
 
 // func neonLogSoftmaxGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
@@ -12936,6 +12996,9 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
+	CMP $4096, R3
+	BLT skip3
+skip3:
 	WORD $0x3dc00100 // ldr q0, [x8, #0]
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
 	WORD $0x3dc00501 // ldr q1, [x8, #16]
@@ -13072,8 +13135,8 @@ done2:
 	BGE loop1
 done1:
 	CMP $4, R10
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0x3dc10020 // ldr q0, [x1, #1024]
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
 	MOVD length+88(FP), R2
@@ -13081,8 +13144,8 @@ loop3:
 	MOVD R5, R8
 	MOVD R6, R9
 	CMP $1, R2
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0x3dc00100 // ldr q0, [x8, #0]
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
 	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
@@ -13118,19 +13181,19 @@ loop4:
 	ADD R3, R9
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	ADD $16, R4
 	ADD $16, R5
 	ADD $16, R6
 	ADD $16, R1
 	ADD $-4, R10
 	CMP $4, R10
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	CMP $1, R10
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0xbd440020 // ldr s0, [x1, #1024]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
@@ -13139,8 +13202,8 @@ loop5:
 	MOVD R5, R8
 	MOVD R6, R9
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0xbd400100 // ldr s0, [x8, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
@@ -13178,16 +13241,16 @@ loop6:
 	ADD R3, R9
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	ADD $4, R4
 	ADD $4, R5
 	ADD $4, R6
 	ADD $4, R1
 	ADD $-1, R10
 	CMP $1, R10
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	RET
 
 // func neonLogSoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
@@ -14079,6 +14142,9 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
+	CMP $4096, R3
+	BLT skip3
+skip3:
 	WORD $0x3dc00100 // ldr q0, [x8, #0]
 	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
 	WORD $0x3dc00501 // ldr q1, [x8, #16]
@@ -14255,8 +14321,8 @@ done2:
 	BGE loop1
 done1:
 	CMP $2, R10
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0x3dc20020 // ldr q0, [x1, #2048]
 	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
 	MOVD length+88(FP), R2
@@ -14264,8 +14330,8 @@ loop3:
 	MOVD R5, R8
 	MOVD R6, R9
 	CMP $1, R2
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0x3dc00100 // ldr q0, [x8, #0]
 	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
 	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
@@ -14311,19 +14377,19 @@ loop4:
 	ADD R3, R9
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	ADD $16, R4
 	ADD $16, R5
 	ADD $16, R6
 	ADD $16, R1
 	ADD $-2, R10
 	CMP $2, R10
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	CMP $1, R10
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0xfd440020 // ldr d0, [x1, #2048]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
@@ -14332,8 +14398,8 @@ loop5:
 	MOVD R5, R8
 	MOVD R6, R9
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0xfd400100 // ldr d0, [x8, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
@@ -14381,16 +14447,16 @@ loop6:
 	ADD R3, R9
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	ADD $8, R4
 	ADD $8, R5
 	ADD $8, R6
 	ADD $8, R1
 	ADD $-1, R10
 	CMP $1, R10
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	RET
 
 DATA pool<>+0(SB)/4, $0

@@ -12,8 +12,11 @@ import (
 const groupLimit = 4
 
 // How many bytes ahead to prefetch. A pass that computes fetches the rows on which
-// the next, lighter passes would wait. Columns defeat the hardware's prefetcher.
+// the next, lighter passes would wait.
 const rowsAhead, columnsAhead = 8192, 256
+
+// farStride is the bytes between rows from which columns defeat the hardware's prefetcher.
+const farStride = 4096
 
 // A lineWriter writes a pass over lines. A row lies along the lanes, which are
 // combined at its end; columns lie side by side, one to a lane.
@@ -68,10 +71,6 @@ func lines(isa *ISA, pool *Pool, name string, k spec.Lines) string {
 
 // rows works on several rows at a time, or on several vectors of one.
 func (w *lineWriter) rows(lines Reg, together, unroll int) {
-	ahead := rowsAhead
-	if w.light {
-		ahead = 0
-	}
 	multiples := []Reg{0, w.stride}
 	for len(multiples) < together {
 		r := w.NewReg()
@@ -87,7 +86,7 @@ func (w *lineWriter) rows(lines Reg, together, unroll int) {
 		w.Loop(lines, size, size, func() {
 			w.group(group, func() {
 				w.along(w.count, unroll, func(s step) {
-					w.visit(group, s, ahead)
+					w.visit(group, s)
 					w.cursor.advance(w.Function, s.elements)
 				})
 			})
@@ -109,12 +108,24 @@ func (w *lineWriter) columns(lines Reg, unroll int) {
 		}
 		w.group(group, func() {
 			w.Loop(w.count, 1, 1, func() {
-				w.visit(group, step{vectors: 1, mode: s.mode, active: s.active}, columnsAhead)
+				if len(group) > 1 {
+					w.prefetchColumns(group)
+				}
+				w.visit(group, step{vectors: 1, mode: s.mode, active: s.active})
 				w.cursor.advanceBy(w.Function, w.stride)
 			})
 		})
 		w.start.advance(w.Function, s.elements)
 		w.AddConstant(w.stats, s.elements*w.Lane.Size())
+	})
+}
+
+func (w *lineWriter) prefetchColumns(group []line) {
+	w.skippable(func(end string) {
+		w.JumpIfLess(w.stride, farStride, end)
+		for _, l := range group {
+			w.cursor.prefetch(w.Function, l.origin, columnsAhead, true)
+		}
 	})
 }
 
@@ -168,14 +179,14 @@ func (w *lineWriter) result(kind formula.ReductionKind, lanes ir.Expr) ir.Expr {
 }
 
 // visit writes one step along each line of a group.
-func (w *lineWriter) visit(group []line, s step, ahead int) {
+func (w *lineWriter) visit(group []line, s step) {
 	var outputs, terms, statements []ir.Expr
 	for _, l := range group {
 		places := make([]place, s.vectors)
 		for k := range places {
 			places[k] = place{step: s, elements: l.origin.elements + k*w.Lanes, index: l.origin.index}
-			if len(group)*len(places) > 1 && ahead > 0 && s.mode == Whole {
-				w.cursor.prefetch(w.Function, places[k], ahead, w.kernel.Layout == spec.Columns)
+			if w.kernel.Layout != spec.Columns && !w.light {
+				w.cursor.prefetch(w.Function, places[k], rowsAhead, false)
 			}
 			if w.kernel.Output.Exists() {
 				outputs = append(outputs, w.cursor.store(places[k], w.cursor.read(places[k], l.roots[len(l.roots)-1])))
