@@ -99,9 +99,10 @@ func preluByElement[T Float](dst, x, slopes []T, repeat int) {
 	buffer, period := scratch.Get(), len(slopes)*repeat
 	if size := min(max(2*blockSize/period, 1)*period, len(x)); size > len(slopes) {
 		band := scratch.Take[T](buffer, size)
-		for i, slope := range slopes {
+		copy(band, slopes)
+		for i := 0; repeat > 1 && i < len(slopes); i++ {
 			for j := range repeat {
-				band[i*repeat+j] = slope
+				band[i*repeat+j] = slopes[i]
 			}
 		}
 		for filled := period; filled < size; filled *= 2 {

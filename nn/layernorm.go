@@ -18,7 +18,7 @@ func NewLayerNorm(features int) *LayerNorm { return &LayerNorm{newNorm(features)
 
 // Forward normalises the rows of x. dst may be x.
 func (l *LayerNorm) Forward(dst, x []float32) {
-	l.runTiles(layerNormPass{dst: dst, x: x, standard: dst}, sameRows(dst, x, l.width()), (*LayerNorm).forwardTile)
+	l.runTiles(layerNormPass{dst: dst, x: x}, sameRows(dst, x, l.width()), (*LayerNorm).forwardTile)
 }
 
 // Train is Forward, and keeps what Backward needs.
@@ -38,15 +38,15 @@ func (l *LayerNorm) Backward(dx, dy, _ []float32) {
 	}
 }
 
-// A layerNormPass holds the rows of a call, or some of them. In inference inverses is nil.
+// A layerNormPass holds the rows of a call, or some of them. In inference the last two are nil.
 type layerNormPass struct{ dst, x, standard, inverses []float32 }
 
 func (p layerNormPass) tile(first, rows, width int) layerNormPass {
 	from, to := first*width, min((first+rows)*width, len(p.x))
 	if p.inverses != nil {
-		p.inverses = p.inverses[first:]
+		p.standard, p.inverses = p.standard[from:to], p.inverses[first:]
 	}
-	return layerNormPass{p.dst[from:to], p.x[from:to], p.standard[from:to], p.inverses}
+	return layerNormPass{p.dst[from:to], p.x[from:to], p.standard, p.inverses}
 }
 
 // runTiles calls run on groups of rows that fit the L1 cache.
@@ -66,34 +66,33 @@ func (j layerNormJob) Run(i int) { j.run(j.layer, j.pass.tile(i*j.size, j.size, 
 
 func (l *LayerNorm) forwardTile(p layerNormPass) {
 	buffer := scratch.Get()
-	sum, count := newSummer(buffer), float32(l.width())
-	levels, centred := sum.stats[kernel.Level][:len(p.x)/l.width()], scratch.Take[float32](buffer, len(p.x))
-	for r, total := range sum.rows(&kernel.SumY, p.x, p.x, l.width()) {
-		levels[r] = total / count
+	sum, width, count := newSummer(buffer), l.width(), float32(l.width())
+	for r, total := range sum.rows(&kernel.SumY, nil, p.x, p.x, width) {
+		sum.stats[kernel.Level][r] = total / count
 	}
-	for r, squares := range sum.rowsInto(centred, &kernel.Centre, p.x, nil, l.width()) {
-		levels[r] = inverseDeviation(squares / count)
+	factors := sum.stats[kernel.Factor][:len(p.x)/width]
+	for r, squares := range sum.rows(&kernel.Deviation, nil, p.x, nil, width) {
+		factors[r] = inverseDeviation(squares / count)
 	}
-	copy(p.inverses, levels)
-	sum.rowsInto(p.standard, &kernel.ScaleLines, centred, nil, l.width())
-	multiply(p.dst, p.standard, repeated(buffer, l.weight.Value, len(p.x)))
-	combine(p.dst, p.dst, repeated(buffer, l.bias.Value, len(p.x)), 1, 1)
+	if p.inverses != nil {
+		copy(p.inverses, factors)
+		sum.rows(&kernel.Standardise, p.standard, p.x, nil, width)
+	}
+	sum.rows(&kernel.Normalise, p.dst, p.x, l.values, width)
 	buffer.Release()
 }
 
 // backwardTile takes dy·weight, and removes its mean and its part along the standardised row.
 func (l *LayerNorm) backwardTile(p layerNormPass) {
 	buffer := scratch.Get()
-	dx, dy, count := p.dst, p.x, float32(l.width())
-	multiply(dx, dy, repeated(buffer, l.weight.Value, len(dy)))
-	along := newSummer(buffer).rows(&kernel.Dot, dx, p.standard, l.width())
-	for r, total := range newSummer(buffer).rows(&kernel.SumY, dx, dx, l.width()) {
-		row := l.row(dx, r)
-		combine(row, row, l.row(p.standard, r), 1, -along[r]/count)
-		affine(row, row, p.inverses[r], -p.inverses[r]*total/count)
+	sum, dx, dy, width := newSummer(buffer), p.dst, p.x, l.width()
+	weighted := scratch.Take[float32](buffer, len(dy))
+	sum.rows(&kernel.Weigh, weighted, dy, l.values, width)
+	for r := range sum.rows(&kernel.Dot, nil, weighted, p.standard, width) {
+		sum.stats[kernel.Level][r] /= float32(width)
+		sum.stats[kernel.Total][r] /= float32(width)
+		sum.stats[kernel.Factor][r] = p.inverses[r]
 	}
+	sum.rows(&kernel.NormaliseGradient, dx, weighted, p.standard, width)
 	buffer.Release()
 }
-
-// row returns row r of a matrix.
-func (l *LayerNorm) row(matrix []float32, r int) []float32 { return matrix[r*l.width():][:l.width()] }

@@ -2,6 +2,7 @@ package nn
 
 import (
 	"math"
+	"slices"
 
 	"github.com/ogive-go/ogive/internal/kernel"
 	"github.com/ogive-go/ogive/internal/scratch"
@@ -17,12 +18,16 @@ const (
 // each feature, and what the last Train found.
 type norm struct {
 	weight, bias Parameter
+	values       []float32 // those of both, end to end
 	standard     []float32 // the input, at mean 0 and variance 1
 	inverses     []float32 // of the deviation of each row or column
 }
 
 func newNorm(features int) norm {
-	return norm{weight: filled("weight", features, 1), bias: filled("bias", features, 0)}
+	n := norm{weight: filled("weight", features, 1), bias: filled("bias", features, 0)}
+	n.values = slices.Concat(n.weight.Value, n.bias.Value)
+	n.weight.Value, n.bias.Value = n.values[:features:features], n.values[features:]
+	return n
 }
 
 func (n *norm) width() int { return len(n.weight.Value) }

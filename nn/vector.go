@@ -27,14 +27,9 @@ func newSummer(buffer *scratch.Buffer) summer {
 	return summer{&scratch.Take[kernel.Stats[float32]](buffer, 1)[0]}
 }
 
-// rows returns the sum of each row, for at most kernel.Lines of them. The result
-// lasts until the next sum.
-func (s summer) rows(pass *kernel.Pass, x, y []float32, width int) []float32 {
-	return s.rowsInto(nil, pass, x, y, width)
-}
-
-// rowsInto is rows for a pass that stores to dst.
-func (s summer) rowsInto(dst []float32, pass *kernel.Pass, x, y []float32, width int) []float32 {
+// rows runs a pass over at most kernel.Lines rows, and returns the Total of each,
+// which lasts until the next sum.
+func (s summer) rows(pass *kernel.Pass, dst, x, y []float32, width int) []float32 {
 	rows := len(x) / width
 	kernel.PassOf[float32](pass, kernel.RowLayout(width))(dst, x, y, s.stats, rows, width, width)
 	return s.stats[kernel.Total][:rows]

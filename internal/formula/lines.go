@@ -12,7 +12,14 @@ type Pass struct {
 	Output            Expr // stored for each element, if it exists
 	Reductions        []Reduction
 	Halves            bool // it has forms for 16-bit data, since converting would take longer than the pass
+	Float32Rows       bool // it has no other forms
 }
+
+// Shared is an element of row i of y, in a pass over rows that reads those same ones for each of them.
+func Shared(i int) Expr { return Input(2 + i) }
+
+// SharedRows is how many of those there may be.
+const SharedRows = 2
 
 // A Reduction combines a term from every element of a line into one of its statistics.
 type Reduction struct {
@@ -35,9 +42,10 @@ const (
 	level = iota // the maximum, or PReLU's slope
 	total
 	ties
+	factor = ties
 )
 
-// Passes lists the passes of softmax, log-softmax, layer normalisation and PReLU.
+// Passes lists the passes of the layers, softmax, log-softmax and PReLU.
 func Passes() []Pass {
 	x, y := Input(0), Input(1)
 	gap := Sub(x, Param(level))
@@ -46,7 +54,7 @@ func Passes() []Pass {
 	leaky, leakySlope := leakyReLU(x, Param(level), Expr{})
 	wide := primitive.Wide
 
-	return []Pass{{
+	return append(layerPasses(), []Pass{{
 		Name: "Max", Family: "softmax", Doc: "sets Level to the largest x",
 		Reductions: []Reduction{{Maximum, x, level}},
 	}, {
@@ -76,17 +84,41 @@ func Passes() []Pass {
 		Name: "LogSoftmaxGradient", Family: "softmax", Doc: "stores y − Total·exp(x)",
 		Output: Sub(y, wide.Times(Param(total), Clamp(x, wide.Floor, Neg(wide.Floor)))),
 	}, {
-		Name: "Centre", Family: "norm", Doc: "stores x − Level and sets Total to the sum of its squares",
-		Output: gap, Reductions: []Reduction{{Sum, Square(gap), total}},
-	}, {
-		Name: "ScaleLines", Family: "norm", Doc: "stores Level·x",
-		Output: Mul(x, Param(level)),
-	}, {
 		Name: "PReLU", Family: "prelu", Doc: "stores leaky_relu(x) with the slope Level",
 		Output: leaky,
 	}, {
 		Name: "PReLUGradient", Family: "prelu",
 		Doc:    "stores y·leaky_relu′(x) with the slope Level, and sets Total to the sum of x·y where x is not positive",
 		Output: Mul(y, leakySlope), Reductions: []Reduction{{Sum, If(Less(0, x), 0, Mul(x, y)), total}},
+	}}...)
+}
+
+// layerPasses are those of package nn.
+func layerPasses() []Pass {
+	x, y, weight, bias := Input(0), Input(1), Shared(0), Shared(1)
+	gap := Sub(x, Param(level))
+	standard, weighted := Mul(gap, Param(factor)), Mul(x, weight)
+	passes := []Pass{{
+		Name: "Deviation", Doc: "sets Total to the sum of (x − Level)²",
+		Reductions: []Reduction{{Sum, Square(gap), total}},
+	}, {
+		Name: "Standardise", Doc: "stores (x − Level)·Factor",
+		Output: standard,
+	}, {
+		Name: "Normalise", Doc: "stores (x − Level)·Factor·weight + bias, where y holds the rows weight and bias",
+		Output: MulAdd(standard, weight, bias),
+	}, {
+		Name: "NormaliseGradient", Doc: "stores (x − Level − Total·y)·Factor",
+		Output: Mul(MulAdd(Neg(Param(total)), y, gap), Param(factor)),
+	}, {
+		Name: "Weigh", Doc: "stores x·weight and sets Level to its sum, where y holds the row weight",
+		Output: weighted, Reductions: []Reduction{{Sum, weighted, level}},
+	}, {
+		Name: "WeightedSum", Doc: "sets Total to the sum of x·weight, where y holds the row weight",
+		Reductions: []Reduction{{Sum, weighted, total}},
 	}}
+	for i := range passes {
+		passes[i].Family, passes[i].Float32Rows = "layer", true
+	}
+	return passes
 }

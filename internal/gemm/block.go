@@ -21,17 +21,16 @@ const cacheLine = 64
 
 var noBias [panelWidth]float32
 
-// multiplyBlock sets dst to the given columns of f(x), or adds x·f.Weights to it.
-func multiplyBlock(dst, x Matrix, f *Affine, columns span, accumulate bool) {
+// multiplyBlock is Product.multiply, a panel of weights at a time. It adds up depth terms at once.
+func multiplyBlock(dst, x Matrix, f *Affine, columns span, depth int, accumulate bool) {
 	if x.rows <= kernel.FewRows && columns.count > panelWidth && x.columns > maxDepth {
 		// Whole panels, one after another, are a single stream.
 		for i := range pieces(columns.count, panelWidth) {
-			multiplyBlock(dst.slice(span{0, dst.rows}, span{0, columns.count}.part(i, panelWidth)), x, f, columns.part(i, panelWidth), accumulate)
+			multiplyBlock(dst.slice(span{0, dst.rows}, span{0, columns.count}.part(i, panelWidth)), x, f, columns.part(i, panelWidth), depth, accumulate)
 		}
 		return
 	}
-	w, depth := &f.Weights, evenSize(x.columns, maxDepth, kernel.Square)
-	buffer := scratch.Get()
+	w, buffer := &f.Weights, scratch.Get()
 	panelRoom, edgeRoom := scratch.Take[float32](buffer, depth*panelWidth), scratch.Take[float32](buffer, (x.rows+1)*panelWidth)
 	// The odd stride keeps the rows of a copy out of each other's cache sets.
 	var xRoom []float32
@@ -140,7 +139,7 @@ func multiplyStrip[W any](s *strip, tile *kernel.Tile[W], width int, out Matrix,
 		multiply := tile.For(group.height)
 		for range group.count {
 			multiply(dst.data[row*dst.stride:], addend.data[row*addend.stride:], s.x.data[row*s.x.stride:], panel,
-				depth, dst.stride, addend.stride, s.x.stride, next, step)
+				width, depth, dst.stride, addend.stride, s.x.stride, panelWidth, next, step)
 			next += step * uintptr(storedRows*width/kernel.NarrowColumns)
 			row += group.height
 		}

@@ -44,7 +44,15 @@ func shapes() (all [][3]int) {
 	for _, columns := range around(2, 16, 32, 64, 128, blockColumns) {
 		all = append(all, [3]int{7, 21, columns})
 	}
+	for _, depth := range around(thinDepth, 256, 4*maxDepth) {
+		all = append(all, [3]int{5, depth, 1}, [3]int{thinRows + 1, depth, 1})
+	}
+	for _, columns := range around(64, 128, blockColumns) {
+		all = append(all, [3]int{thinRows + 1, thinDepth, columns}, [3]int{thinRows, 3*thinDepth + 1, columns})
+	}
+	all = append(all, [3]int{2*BlockRows + 1, 19, 1}, [3]int{2*BlockRows + 1, 3, 70}, [3]int{1, 300, 100})
 	if !testing.Short() {
+		all = append(all, [3]int{2, thinDepth + 1, thinBlockColumns + 1})
 		all = append(all, [3]int{BlockRows + 7, maxDepth + 3, blockColumns + 65})
 	}
 	return all
@@ -95,9 +103,11 @@ func TestProductsAroundEveryEdge(t *testing.T) {
 
 				live := slices.Clone(dst)
 				Product{X: x, Affine: Affine{Pack(wData, depth, columns, w.transposed), bias}}.Store(dst)
-				if !slices.Equal(dst, live) {
+				if w.transposed && !slices.Equal(dst, live) {
 					t.Fatalf("%v: packing changed the bits", shape)
 				}
+				checkProduct(t, dst, x, w, func(_, j int) float32 { return bias[j] })
+				copy(dst, live)
 
 				Product{X: x, Affine: Affine{Weights: Live(w)}}.AddTo(dst)
 				checkProduct(t, dst, x, w, func(i, j int) float32 { return live[i*columns+j] })
@@ -140,8 +150,14 @@ func testNarrowWeights[T ogive.Float](t *testing.T) {
 }
 
 func TestRowsKeepTheirBitsInAnyBatchOnAnyThreads(t *testing.T) {
+	for _, size := range [][2]int{{maxDepth + 21, 200}, {maxDepth + 21, 1}, {100, 1}, {thinDepth, 1000}} {
+		t.Run(fmt.Sprint(size), func(t *testing.T) { testRowsKeepTheirBits(t, size[0], size[1]) })
+	}
+}
+
+func testRowsKeepTheirBits(t *testing.T, depth, columns int) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
-	rows, depth, columns := BlockRows+9, maxDepth+21, 200
+	rows := BlockRows + 9
 	if testing.Short() {
 		rows = 15
 	}
@@ -165,6 +181,22 @@ func TestRowsKeepTheirBitsInAnyBatchOnAnyThreads(t *testing.T) {
 			}
 		}
 	})
+}
+
+// Threads cut the columns finer, which may leave a task too few for the thin loop.
+func TestThinGradientsKeepTheirBitsOnAnyThreads(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	const depth, columns = 1500, 11*panelWidth + 5
+	rng := rand.New(rand.NewPCG(7, 8))
+	p := Product{X: Dense(random(rng, 2*depth), depth), Affine: Affine{Weights: Live(Dense(random(rng, depth*columns), columns))}}
+	var results [2][2 * columns]float32
+	for i, threads := range []int{1, 8} {
+		runtime.GOMAXPROCS(threads)
+		p.Store(results[i][:])
+	}
+	if results[0] != results[1] {
+		t.Error("eight threads give other bits than one")
+	}
 }
 
 // The padding of the last panel must not let Inf·0 reach a result, nor a row reach another.

@@ -2,8 +2,8 @@
 //
 // The right factor is packed into panels of 64 columns, which a microkernel
 // streams from the L2 cache against six rows of the left factor, read where they
-// lie. Every sum is taken in an order that depends on its length alone, so a row's
-// bits are the same in any batch and on any number of threads.
+// lie. The order of a sum does not depend on the threads. With packed or transposed
+// weights, which are those of inference, it does not depend on the batch either.
 package gemm
 
 import "github.com/ogive-go/ogive/internal/transpose"

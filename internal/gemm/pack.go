@@ -11,9 +11,15 @@ import (
 )
 
 // Pack returns a packed copy of a row-major matrix of the given size, or of one
-// that is stored transposed. 16-bit types stay so; the others become float32.
+// that is stored transposed. 16-bit types stay so, unless they are a single column; the
+// others become float32.
 func Pack[T ogive.Float](data []T, rows, columns int, transposed bool) Weights {
 	w := Weights{source: Matrix{rows: rows, columns: columns}}
+	if columns == 1 { // a panel would be nearly all padding
+		w.source = Dense(make([]float32, rows), 1)
+		ogive.Convert(w.source.data, data)
+		return w
+	}
 	size := rows * roundUp(columns, panelWidth)
 	switch typed := any(data).(type) {
 	case []ogive.BFloat16:

@@ -37,9 +37,9 @@ type Product struct {
 	Gate       *Affine
 	Activation ogive.Func
 
-	dst        Matrix
-	accumulate bool
-	block      struct{ rows, columns int }
+	dst              Matrix
+	accumulate, thin bool
+	block            struct{ rows, columns, depth int }
 }
 
 // Store writes the product to dst, row-major, which must not overlap a factor.
@@ -68,8 +68,12 @@ func (p *Product) compute(dst []float32) {
 	}
 	p.dst = Dense(dst, columns)
 	p.block.rows, p.block.columns = evenSize(rows, BlockRows, kernel.TileRows), evenSize(columns, blockColumns, panelWidth)
+	p.block.depth, p.thin = evenSize(depth, maxDepth, kernel.Square), isThin(p.X, &p.Weights)
 
-	if p.Weights.IsLive() && rows > 2*BlockRows {
+	switch {
+	case p.thin:
+		p.block.columns, p.block.depth = evenSize(columns, thinBlockColumns, panelWidth), thinBlockDepth(depth, columns)
+	case p.Weights.IsLive() && rows > 2*BlockRows && !isVector(p.X, &p.Weights):
 		// Once is cheaper than in every task.
 		buffer := scratch.Get()
 		defer buffer.Release()
@@ -99,13 +103,13 @@ func (p productJob) Run(task int) {
 	across := pieces(p.dst.columns, p.block.columns)
 	rows, columns := span{0, p.dst.rows}.part(task/across, p.block.rows), span{0, p.dst.columns}.part(task%across, p.block.columns)
 	x, dst := p.X.slice(rows, span{0, p.X.columns}), p.dst.slice(rows, columns)
-	multiplyBlock(dst, x, &p.Affine, columns, p.accumulate)
+	p.multiply(dst, x, &p.Affine, columns, p.accumulate)
 
 	switch {
 	case p.Gate != nil:
 		buffer := scratch.Get()
 		gate := Dense(scratch.Take[float32](buffer, dst.rows*dst.columns), dst.columns)
-		multiplyBlock(gate, x, p.Gate, columns, false)
+		p.multiply(gate, x, p.Gate, columns, false)
 		for i := range dst.rows {
 			ogive.Gated(p.Activation, dst.row(i), gate.row(i), dst.row(i))
 		}
@@ -114,6 +118,18 @@ func (p productJob) Run(task int) {
 		for i := range dst.rows {
 			ogive.Forward(p.Activation, dst.row(i), dst.row(i))
 		}
+	}
+}
+
+// multiply sets dst to the given columns of f(x), or adds x·f.Weights to it. x is some rows of p.X.
+func (p *Product) multiply(dst, x Matrix, f *Affine, columns span, accumulate bool) {
+	switch {
+	case isVector(p.X, &f.Weights):
+		multiplyVector(dst.data, x, f, accumulate)
+	case p.thin && columns.count >= panelWidth:
+		multiplyThin(dst, x, f, columns, p.block.depth, accumulate)
+	default:
+		multiplyBlock(dst, x, f, columns, p.block.depth, accumulate)
 	}
 }
 

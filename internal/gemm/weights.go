@@ -5,6 +5,7 @@ import (
 
 	"github.com/ogive-go/ogive"
 	"github.com/ogive-go/ogive/internal/kernel"
+	"github.com/ogive-go/ogive/internal/scratch"
 )
 
 // panelWidth is how many columns lie together in packed weights. The last panel is padded.
@@ -29,13 +30,34 @@ func (w *Weights) UnpackTransposed(dst []float32) {
 	room := make([]float32, rows*panelWidth)
 	for i := range pieces(w.source.columns, panelWidth) {
 		columns := span{0, w.source.columns}.part(i, panelWidth)
-		panel := Matrix{data: w.panel(room, span{0, rows}, columns), rows: rows, columns: columns.count, stride: panelWidth}
-		panel.T().copyTo(dst[columns.first*rows:], rows)
+		w.panelMatrix(room, columns).T().copyTo(dst[columns.first*rows:], rows)
 	}
 }
 
-// IsLive reports whether w came from Live.
+// IsLive reports whether w is not in panels.
 func (w *Weights) IsLive() bool { return w.source.data != nil }
+
+func (w *Weights) isRowMajor() bool { return w.IsLive() && !w.source.transposed }
+
+// rowMajor returns some columns of w, in memory from buffer unless they lie so already.
+func (w *Weights) rowMajor(buffer *scratch.Buffer, columns span) Matrix {
+	rows := span{0, w.source.rows}
+	if w.isRowMajor() {
+		return w.source.slice(rows, columns)
+	}
+	m := Dense(scratch.Take[float32](buffer, rows.count*columns.count), columns.count)
+	room := scratch.Take[float32](buffer, rows.count*panelWidth)
+	for i := range pieces(columns.count, panelWidth) {
+		w.panelMatrix(room, columns.part(i, panelWidth)).copyTo(m.data[i*panelWidth:], m.stride)
+	}
+	return m
+}
+
+// panelMatrix is panel for all rows, without the padding.
+func (w *Weights) panelMatrix(room []float32, columns span) Matrix {
+	rows := w.source.rows
+	return Matrix{data: w.panel(room, span{0, rows}, columns), rows: rows, columns: columns.count, stride: panelWidth}
+}
 
 // panel returns some rows of a panel as packed float32, in room if they are not stored so.
 func (w *Weights) panel(room []float32, rows, columns span) []float32 {

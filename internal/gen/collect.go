@@ -32,9 +32,10 @@ const (
 	everywhere reach = iota
 	vectorsOnly
 	fusingOnly // see vector.ISA
+	nowhere
 )
 
-func (r reach) includes(isa *vector.ISA) bool { return r != fusingOnly || isa.Fuse }
+func (r reach) includes(isa *vector.ISA) bool { return r <= vectorsOnly || r == fusingOnly && isa.Fuse }
 
 var formatNames = [...]string{ir.Float32: "F32", ir.Float64: "F64", ir.Float16: "F16", ir.BFloat16: "BF16"}
 
@@ -84,11 +85,16 @@ func collectKernels() *kernelSet {
 			for layout, name := range spec.LayoutNames {
 				f := newForm(formatNames[format], spec.Lines{Pass: p, Format: format, Layout: spec.Layout(layout)}, r)
 				f.suffix = name + f.suffix
+				if p.Float32Rows && spec.Layout(layout) == spec.Columns {
+					f.reach = nowhere
+				}
 				v.forms = append(v.forms, f)
 			}
 		}
 		add(ir.Float32, everywhere)
-		add(ir.Float64, everywhere)
+		if !p.Float32Rows {
+			add(ir.Float64, everywhere)
+		}
 		if p.Halves {
 			add(ir.BFloat16, vectorsOnly)
 			add(ir.Float16, vectorsOnly)

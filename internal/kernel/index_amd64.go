@@ -448,6 +448,72 @@ var OverRoot = Map{
 	f64: [...]MapFunc[float64, float64]{portableOverRootF64, avx2OverRootF64, avx512OverRootF64},
 }
 
+// Deviation sets Total to the sum of (x − Level)².
+var Deviation = Pass{
+	Stores: false,
+	Merges: [...]Merge{Unchanged, Summed, Unchanged},
+	f32: [...][3]PassFunc[float32, float32]{
+		{portableDeviationLongRowsF32, avx2DeviationLongRowsF32, avx512DeviationLongRowsF32},
+		{portableDeviationShortRowsF32, avx2DeviationShortRowsF32, avx512DeviationShortRowsF32},
+		{nil, nil, nil},
+	},
+}
+
+// Standardise stores (x − Level)·Factor.
+var Standardise = Pass{
+	Stores: true,
+	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
+	f32: [...][3]PassFunc[float32, float32]{
+		{portableStandardiseLongRowsF32, avx2StandardiseLongRowsF32, avx512StandardiseLongRowsF32},
+		{portableStandardiseShortRowsF32, avx2StandardiseShortRowsF32, avx512StandardiseShortRowsF32},
+		{nil, nil, nil},
+	},
+}
+
+// Normalise stores (x − Level)·Factor·weight + bias, where y holds the rows weight and bias.
+var Normalise = Pass{
+	Stores: true,
+	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
+	f32: [...][3]PassFunc[float32, float32]{
+		{portableNormaliseLongRowsF32, avx2NormaliseLongRowsF32, avx512NormaliseLongRowsF32},
+		{portableNormaliseShortRowsF32, avx2NormaliseShortRowsF32, avx512NormaliseShortRowsF32},
+		{nil, nil, nil},
+	},
+}
+
+// NormaliseGradient stores (x − Level − Total·y)·Factor.
+var NormaliseGradient = Pass{
+	Stores: true,
+	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
+	f32: [...][3]PassFunc[float32, float32]{
+		{portableNormaliseGradientLongRowsF32, avx2NormaliseGradientLongRowsF32, avx512NormaliseGradientLongRowsF32},
+		{portableNormaliseGradientShortRowsF32, avx2NormaliseGradientShortRowsF32, avx512NormaliseGradientShortRowsF32},
+		{nil, nil, nil},
+	},
+}
+
+// Weigh stores x·weight and sets Level to its sum, where y holds the row weight.
+var Weigh = Pass{
+	Stores: true,
+	Merges: [...]Merge{Summed, Unchanged, Unchanged},
+	f32: [...][3]PassFunc[float32, float32]{
+		{portableWeighLongRowsF32, avx2WeighLongRowsF32, avx512WeighLongRowsF32},
+		{portableWeighShortRowsF32, avx2WeighShortRowsF32, avx512WeighShortRowsF32},
+		{nil, nil, nil},
+	},
+}
+
+// WeightedSum sets Total to the sum of x·weight, where y holds the row weight.
+var WeightedSum = Pass{
+	Stores: false,
+	Merges: [...]Merge{Unchanged, Summed, Unchanged},
+	f32: [...][3]PassFunc[float32, float32]{
+		{portableWeightedSumLongRowsF32, avx2WeightedSumLongRowsF32, avx512WeightedSumLongRowsF32},
+		{portableWeightedSumShortRowsF32, avx2WeightedSumShortRowsF32, avx512WeightedSumShortRowsF32},
+		{nil, nil, nil},
+	},
+}
+
 // Max sets Level to the largest x.
 var Max = Pass{
 	Stores: false,
@@ -609,38 +675,6 @@ var LogSoftmaxGradient = Pass{
 		{portableLogSoftmaxGradientLongRowsF64, avx2LogSoftmaxGradientLongRowsF64, avx512LogSoftmaxGradientLongRowsF64},
 		{portableLogSoftmaxGradientShortRowsF64, avx2LogSoftmaxGradientShortRowsF64, avx512LogSoftmaxGradientShortRowsF64},
 		{portableLogSoftmaxGradientColumnsF64, avx2LogSoftmaxGradientColumnsF64, avx512LogSoftmaxGradientColumnsF64},
-	},
-}
-
-// Centre stores x − Level and sets Total to the sum of its squares.
-var Centre = Pass{
-	Stores: true,
-	Merges: [...]Merge{Unchanged, Summed, Unchanged},
-	f32: [...][3]PassFunc[float32, float32]{
-		{portableCentreLongRowsF32, avx2CentreLongRowsF32, avx512CentreLongRowsF32},
-		{portableCentreShortRowsF32, avx2CentreShortRowsF32, avx512CentreShortRowsF32},
-		{portableCentreColumnsF32, avx2CentreColumnsF32, avx512CentreColumnsF32},
-	},
-	f64: [...][3]PassFunc[float64, float64]{
-		{portableCentreLongRowsF64, avx2CentreLongRowsF64, avx512CentreLongRowsF64},
-		{portableCentreShortRowsF64, avx2CentreShortRowsF64, avx512CentreShortRowsF64},
-		{portableCentreColumnsF64, avx2CentreColumnsF64, avx512CentreColumnsF64},
-	},
-}
-
-// ScaleLines stores Level·x.
-var ScaleLines = Pass{
-	Stores: true,
-	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
-	f32: [...][3]PassFunc[float32, float32]{
-		{portableScaleLinesLongRowsF32, avx2ScaleLinesLongRowsF32, avx512ScaleLinesLongRowsF32},
-		{portableScaleLinesShortRowsF32, avx2ScaleLinesShortRowsF32, avx512ScaleLinesShortRowsF32},
-		{portableScaleLinesColumnsF32, avx2ScaleLinesColumnsF32, avx512ScaleLinesColumnsF32},
-	},
-	f64: [...][3]PassFunc[float64, float64]{
-		{portableScaleLinesLongRowsF64, avx2ScaleLinesLongRowsF64, avx512ScaleLinesLongRowsF64},
-		{portableScaleLinesShortRowsF64, avx2ScaleLinesShortRowsF64, avx512ScaleLinesShortRowsF64},
-		{portableScaleLinesColumnsF64, avx2ScaleLinesColumnsF64, avx512ScaleLinesColumnsF64},
 	},
 }
 
@@ -1153,6 +1187,30 @@ func avx2OverRootF32(dst, x, y []float32, p, q float32)
 func avx512OverRootF32(dst, x, y []float32, p, q float32)
 func avx2OverRootF64(dst, x, y []float64, p, q float64)
 func avx512OverRootF64(dst, x, y []float64, p, q float64)
+func avx2DeviationLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512DeviationLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2DeviationShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512DeviationShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2StandardiseLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512StandardiseLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2StandardiseShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512StandardiseShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2NormaliseLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512NormaliseLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2NormaliseShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512NormaliseShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2NormaliseGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512NormaliseGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2NormaliseGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512NormaliseGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2WeighLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512WeighLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2WeighShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512WeighShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2WeightedSumLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512WeightedSumLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx2WeightedSumShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func avx512WeightedSumShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
 func avx2MaxLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
 func avx512MaxLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
 func avx2MaxShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
@@ -1285,30 +1343,6 @@ func avx2LogSoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[float6
 func avx512LogSoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
 func avx2LogSoftmaxGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
 func avx512LogSoftmaxGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx2CentreLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx512CentreLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx2CentreShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx512CentreShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx2CentreColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx512CentreColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx2CentreLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx512CentreLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx2CentreShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx512CentreShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx2CentreColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx512CentreColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx2ScaleLinesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx512ScaleLinesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx2ScaleLinesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx512ScaleLinesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx2ScaleLinesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx512ScaleLinesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func avx2ScaleLinesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx512ScaleLinesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx2ScaleLinesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx512ScaleLinesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx2ScaleLinesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func avx512ScaleLinesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
 func avx2PReLULongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
 func avx512PReLULongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
 func avx2PReLUShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
@@ -1351,54 +1385,54 @@ func avx2FromFloat64(dst []float32, x []float64)
 func avx512FromFloat64(dst []float32, x []float64)
 func avx2FromFloat64Odd(dst []float32, x []float64)
 func avx512FromFloat64Odd(dst []float32, x []float64)
-func avx2Float32TileRows1(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func avx512Float32TileRows1(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func avx2Float32TileRows2(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func avx512Float32TileRows2(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func avx2Float32TileRows3(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func avx512Float32TileRows3(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func avx2Float32TileRows4(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func avx512Float32TileRows4(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func avx2Float32TileRows5(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func avx512Float32TileRows5(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func avx2Float32TileRows6(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func avx512Float32TileRows6(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func avx2NarrowTileRows1(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func avx512NarrowTileRows1(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func avx2NarrowTileRows2(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func avx512NarrowTileRows2(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func avx2NarrowTileRows3(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func avx512NarrowTileRows3(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func avx2NarrowTileRows4(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func avx512NarrowTileRows4(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func avx2NarrowTileRows5(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func avx512NarrowTileRows5(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func avx2NarrowTileRows6(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func avx512NarrowTileRows6(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func avx2Float16TileRows1(dst, addend, a []float32, b []uint16, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func avx512Float16TileRows1(dst, addend, a []float32, b []uint16, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func avx2Float16TileRows2(dst, addend, a []float32, b []uint16, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func avx512Float16TileRows2(dst, addend, a []float32, b []uint16, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func avx2Float16TileRows3(dst, addend, a []float32, b []uint16, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func avx512Float16TileRows3(dst, addend, a []float32, b []uint16, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func avx2Float16TileRows4(dst, addend, a []float32, b []uint16, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func avx512Float16TileRows4(dst, addend, a []float32, b []uint16, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func avx2Float16TileRows5(dst, addend, a []float32, b []uint16, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func avx512Float16TileRows5(dst, addend, a []float32, b []uint16, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func avx2Float16TileRows6(dst, addend, a []float32, b []uint16, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func avx512Float16TileRows6(dst, addend, a []float32, b []uint16, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func avx2PairTileRows1(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func avx512PairTileRows1(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func avx2PairTileRows2(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func avx512PairTileRows2(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func avx2PairTileRows3(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func avx512PairTileRows3(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func avx2PairTileRows4(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func avx512PairTileRows4(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func avx2PairTileRows5(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func avx512PairTileRows5(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func avx2PairTileRows6(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func avx512PairTileRows6(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
+func avx2Float32TileRows1(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512Float32TileRows1(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2Float32TileRows2(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512Float32TileRows2(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2Float32TileRows3(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512Float32TileRows3(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2Float32TileRows4(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512Float32TileRows4(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2Float32TileRows5(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512Float32TileRows5(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2Float32TileRows6(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512Float32TileRows6(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2NarrowTileRows1(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512NarrowTileRows1(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2NarrowTileRows2(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512NarrowTileRows2(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2NarrowTileRows3(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512NarrowTileRows3(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2NarrowTileRows4(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512NarrowTileRows4(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2NarrowTileRows5(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512NarrowTileRows5(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2NarrowTileRows6(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512NarrowTileRows6(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2Float16TileRows1(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512Float16TileRows1(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2Float16TileRows2(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512Float16TileRows2(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2Float16TileRows3(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512Float16TileRows3(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2Float16TileRows4(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512Float16TileRows4(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2Float16TileRows5(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512Float16TileRows5(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2Float16TileRows6(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512Float16TileRows6(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2PairTileRows1(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512PairTileRows1(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2PairTileRows2(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512PairTileRows2(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2PairTileRows3(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512PairTileRows3(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2PairTileRows4(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512PairTileRows4(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2PairTileRows5(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512PairTileRows5(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2PairTileRows6(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512PairTileRows6(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 func avx2Transpose(dst, x []float32, rows, columns, dstStride, xStride int)
 func avx512Transpose(dst, x []float32, rows, columns, dstStride, xStride int)
 func avx2Peak(dst []float32, turns int)

@@ -448,6 +448,72 @@ var OverRoot = Map{
 	f64: [...]MapFunc[float64, float64]{portableOverRootF64, neonOverRootF64},
 }
 
+// Deviation sets Total to the sum of (x − Level)².
+var Deviation = Pass{
+	Stores: false,
+	Merges: [...]Merge{Unchanged, Summed, Unchanged},
+	f32: [...][2]PassFunc[float32, float32]{
+		{portableDeviationLongRowsF32, neonDeviationLongRowsF32},
+		{portableDeviationShortRowsF32, neonDeviationShortRowsF32},
+		{nil, nil},
+	},
+}
+
+// Standardise stores (x − Level)·Factor.
+var Standardise = Pass{
+	Stores: true,
+	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
+	f32: [...][2]PassFunc[float32, float32]{
+		{portableStandardiseLongRowsF32, neonStandardiseLongRowsF32},
+		{portableStandardiseShortRowsF32, neonStandardiseShortRowsF32},
+		{nil, nil},
+	},
+}
+
+// Normalise stores (x − Level)·Factor·weight + bias, where y holds the rows weight and bias.
+var Normalise = Pass{
+	Stores: true,
+	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
+	f32: [...][2]PassFunc[float32, float32]{
+		{portableNormaliseLongRowsF32, neonNormaliseLongRowsF32},
+		{portableNormaliseShortRowsF32, neonNormaliseShortRowsF32},
+		{nil, nil},
+	},
+}
+
+// NormaliseGradient stores (x − Level − Total·y)·Factor.
+var NormaliseGradient = Pass{
+	Stores: true,
+	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
+	f32: [...][2]PassFunc[float32, float32]{
+		{portableNormaliseGradientLongRowsF32, neonNormaliseGradientLongRowsF32},
+		{portableNormaliseGradientShortRowsF32, neonNormaliseGradientShortRowsF32},
+		{nil, nil},
+	},
+}
+
+// Weigh stores x·weight and sets Level to its sum, where y holds the row weight.
+var Weigh = Pass{
+	Stores: true,
+	Merges: [...]Merge{Summed, Unchanged, Unchanged},
+	f32: [...][2]PassFunc[float32, float32]{
+		{portableWeighLongRowsF32, neonWeighLongRowsF32},
+		{portableWeighShortRowsF32, neonWeighShortRowsF32},
+		{nil, nil},
+	},
+}
+
+// WeightedSum sets Total to the sum of x·weight, where y holds the row weight.
+var WeightedSum = Pass{
+	Stores: false,
+	Merges: [...]Merge{Unchanged, Summed, Unchanged},
+	f32: [...][2]PassFunc[float32, float32]{
+		{portableWeightedSumLongRowsF32, neonWeightedSumLongRowsF32},
+		{portableWeightedSumShortRowsF32, neonWeightedSumShortRowsF32},
+		{nil, nil},
+	},
+}
+
 // Max sets Level to the largest x.
 var Max = Pass{
 	Stores: false,
@@ -609,38 +675,6 @@ var LogSoftmaxGradient = Pass{
 		{portableLogSoftmaxGradientLongRowsF64, neonLogSoftmaxGradientLongRowsF64},
 		{portableLogSoftmaxGradientShortRowsF64, neonLogSoftmaxGradientShortRowsF64},
 		{portableLogSoftmaxGradientColumnsF64, neonLogSoftmaxGradientColumnsF64},
-	},
-}
-
-// Centre stores x − Level and sets Total to the sum of its squares.
-var Centre = Pass{
-	Stores: true,
-	Merges: [...]Merge{Unchanged, Summed, Unchanged},
-	f32: [...][2]PassFunc[float32, float32]{
-		{portableCentreLongRowsF32, neonCentreLongRowsF32},
-		{portableCentreShortRowsF32, neonCentreShortRowsF32},
-		{portableCentreColumnsF32, neonCentreColumnsF32},
-	},
-	f64: [...][2]PassFunc[float64, float64]{
-		{portableCentreLongRowsF64, neonCentreLongRowsF64},
-		{portableCentreShortRowsF64, neonCentreShortRowsF64},
-		{portableCentreColumnsF64, neonCentreColumnsF64},
-	},
-}
-
-// ScaleLines stores Level·x.
-var ScaleLines = Pass{
-	Stores: true,
-	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
-	f32: [...][2]PassFunc[float32, float32]{
-		{portableScaleLinesLongRowsF32, neonScaleLinesLongRowsF32},
-		{portableScaleLinesShortRowsF32, neonScaleLinesShortRowsF32},
-		{portableScaleLinesColumnsF32, neonScaleLinesColumnsF32},
-	},
-	f64: [...][2]PassFunc[float64, float64]{
-		{portableScaleLinesLongRowsF64, neonScaleLinesLongRowsF64},
-		{portableScaleLinesShortRowsF64, neonScaleLinesShortRowsF64},
-		{portableScaleLinesColumnsF64, neonScaleLinesColumnsF64},
 	},
 }
 
@@ -949,6 +983,18 @@ func neonBlendSquareF32(dst, x, y []float32, p, q float32)
 func neonBlendSquareF64(dst, x, y []float64, p, q float64)
 func neonOverRootF32(dst, x, y []float32, p, q float32)
 func neonOverRootF64(dst, x, y []float64, p, q float64)
+func neonDeviationLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonDeviationShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonStandardiseLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonStandardiseShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonNormaliseLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonNormaliseShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonNormaliseGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonNormaliseGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonWeighLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonWeighShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonWeightedSumLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
+func neonWeightedSumShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
 func neonMaxLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
 func neonMaxShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
 func neonMaxColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
@@ -1015,18 +1061,6 @@ func neonLogSoftmaxGradientColumnsF32(dst, x, y []float32, stats *Stats[float32]
 func neonLogSoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
 func neonLogSoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
 func neonLogSoftmaxGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func neonCentreLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func neonCentreShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func neonCentreColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func neonCentreLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func neonCentreShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func neonCentreColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func neonScaleLinesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func neonScaleLinesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func neonScaleLinesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-func neonScaleLinesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func neonScaleLinesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-func neonScaleLinesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
 func neonPReLULongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
 func neonPReLUShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
 func neonPReLUColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
@@ -1048,29 +1082,29 @@ func neonToFloat16(dst []uint16, x []float32)
 func neonToFloat64(dst []float64, x []float32)
 func neonFromFloat64(dst []float32, x []float64)
 func neonFromFloat64Odd(dst []float32, x []float64)
-func neonFloat32TileRows1(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func neonFloat32TileRows2(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func neonFloat32TileRows3(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func neonFloat32TileRows4(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func neonFloat32TileRows5(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func neonFloat32TileRows6(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func neonNarrowTileRows1(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func neonNarrowTileRows2(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func neonNarrowTileRows3(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func neonNarrowTileRows4(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func neonNarrowTileRows5(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func neonNarrowTileRows6(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func neonFloat16TileRows1(dst, addend, a []float32, b []uint16, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func neonFloat16TileRows2(dst, addend, a []float32, b []uint16, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func neonFloat16TileRows3(dst, addend, a []float32, b []uint16, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func neonFloat16TileRows4(dst, addend, a []float32, b []uint16, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func neonFloat16TileRows5(dst, addend, a []float32, b []uint16, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func neonFloat16TileRows6(dst, addend, a []float32, b []uint16, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func neonPairTileRows1(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func neonPairTileRows2(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func neonPairTileRows3(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func neonPairTileRows4(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func neonPairTileRows5(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-func neonPairTileRows6(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
+func neonFloat32TileRows1(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonFloat32TileRows2(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonFloat32TileRows3(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonFloat32TileRows4(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonFloat32TileRows5(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonFloat32TileRows6(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonNarrowTileRows1(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonNarrowTileRows2(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonNarrowTileRows3(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonNarrowTileRows4(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonNarrowTileRows5(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonNarrowTileRows6(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonFloat16TileRows1(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonFloat16TileRows2(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonFloat16TileRows3(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonFloat16TileRows4(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonFloat16TileRows5(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonFloat16TileRows6(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonPairTileRows1(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonPairTileRows2(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonPairTileRows3(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonPairTileRows4(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonPairTileRows5(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonPairTileRows6(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 func neonTranspose(dst, x []float32, rows, columns, dstStride, xStride int)
 func neonPeak(dst []float32, turns int)

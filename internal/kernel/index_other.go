@@ -448,6 +448,72 @@ var OverRoot = Map{
 	f64: [...]MapFunc[float64, float64]{portableOverRootF64},
 }
 
+// Deviation sets Total to the sum of (x − Level)².
+var Deviation = Pass{
+	Stores: false,
+	Merges: [...]Merge{Unchanged, Summed, Unchanged},
+	f32: [...][1]PassFunc[float32, float32]{
+		{portableDeviationLongRowsF32},
+		{portableDeviationShortRowsF32},
+		{nil},
+	},
+}
+
+// Standardise stores (x − Level)·Factor.
+var Standardise = Pass{
+	Stores: true,
+	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
+	f32: [...][1]PassFunc[float32, float32]{
+		{portableStandardiseLongRowsF32},
+		{portableStandardiseShortRowsF32},
+		{nil},
+	},
+}
+
+// Normalise stores (x − Level)·Factor·weight + bias, where y holds the rows weight and bias.
+var Normalise = Pass{
+	Stores: true,
+	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
+	f32: [...][1]PassFunc[float32, float32]{
+		{portableNormaliseLongRowsF32},
+		{portableNormaliseShortRowsF32},
+		{nil},
+	},
+}
+
+// NormaliseGradient stores (x − Level − Total·y)·Factor.
+var NormaliseGradient = Pass{
+	Stores: true,
+	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
+	f32: [...][1]PassFunc[float32, float32]{
+		{portableNormaliseGradientLongRowsF32},
+		{portableNormaliseGradientShortRowsF32},
+		{nil},
+	},
+}
+
+// Weigh stores x·weight and sets Level to its sum, where y holds the row weight.
+var Weigh = Pass{
+	Stores: true,
+	Merges: [...]Merge{Summed, Unchanged, Unchanged},
+	f32: [...][1]PassFunc[float32, float32]{
+		{portableWeighLongRowsF32},
+		{portableWeighShortRowsF32},
+		{nil},
+	},
+}
+
+// WeightedSum sets Total to the sum of x·weight, where y holds the row weight.
+var WeightedSum = Pass{
+	Stores: false,
+	Merges: [...]Merge{Unchanged, Summed, Unchanged},
+	f32: [...][1]PassFunc[float32, float32]{
+		{portableWeightedSumLongRowsF32},
+		{portableWeightedSumShortRowsF32},
+		{nil},
+	},
+}
+
 // Max sets Level to the largest x.
 var Max = Pass{
 	Stores: false,
@@ -609,38 +675,6 @@ var LogSoftmaxGradient = Pass{
 		{portableLogSoftmaxGradientLongRowsF64},
 		{portableLogSoftmaxGradientShortRowsF64},
 		{portableLogSoftmaxGradientColumnsF64},
-	},
-}
-
-// Centre stores x − Level and sets Total to the sum of its squares.
-var Centre = Pass{
-	Stores: true,
-	Merges: [...]Merge{Unchanged, Summed, Unchanged},
-	f32: [...][1]PassFunc[float32, float32]{
-		{portableCentreLongRowsF32},
-		{portableCentreShortRowsF32},
-		{portableCentreColumnsF32},
-	},
-	f64: [...][1]PassFunc[float64, float64]{
-		{portableCentreLongRowsF64},
-		{portableCentreShortRowsF64},
-		{portableCentreColumnsF64},
-	},
-}
-
-// ScaleLines stores Level·x.
-var ScaleLines = Pass{
-	Stores: true,
-	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
-	f32: [...][1]PassFunc[float32, float32]{
-		{portableScaleLinesLongRowsF32},
-		{portableScaleLinesShortRowsF32},
-		{portableScaleLinesColumnsF32},
-	},
-	f64: [...][1]PassFunc[float64, float64]{
-		{portableScaleLinesLongRowsF64},
-		{portableScaleLinesShortRowsF64},
-		{portableScaleLinesColumnsF64},
 	},
 }
 

@@ -74,6 +74,7 @@ const (
 	Level = iota // the maximum, or PReLU's slope
 	Total
 	Ties
+	Factor = Ties
 )
 
 // A PassFunc goes once over lines of the given length in row-major matrices,
@@ -94,7 +95,7 @@ type Pass struct {
 	Stores bool     // it writes dst
 	Merges [3]Merge // for each statistic
 
-	// By Layout. As in a Map, the 16-bit forms may be nil.
+	// By Layout. The 16-bit forms may be nil, and the layers' passes have only float32 rows.
 	f32       [3][isa.Count]PassFunc[float32, float32]
 	f64       [3][isa.Count]PassFunc[float64, float64]
 	bf16, f16 [3][isa.Count]PassFunc[uint16, float32]

@@ -17,12 +17,12 @@ const (
 	NarrowColumns = 16
 )
 
-// A TileFunc sets some rows of TileColumns elements in dst to a·b + addend, where
-// b is depth such rows, end to end. Each sum starts from 0 and runs in order, so
+// A TileFunc sets some rows of dst to a·b + addend, where b has depth rows. columns
+// is a multiple of the tile's width. Each sum starts from 0 and runs in order, so
 // its bits do not depend on the count of rows. addend may be dst.
 //
 // It prefetches from next on, in steps of nextStep bytes.
-type TileFunc[W any] func(dst, addend, a []float32, b []W, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
+type TileFunc[W any] func(dst, addend, a []float32, b []W, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 
 // A Tile is a TileFunc in all its forms.
 type Tile[W any] struct {

@@ -4,14 +4,14 @@
 
 #include "textflag.h"
 
-// func neonFloat32TileRows1(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-TEXT ·neonFloat32TileRows1(SB), NOSPLIT, $0-144
+// func neonFloat32TileRows1(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+TEXT ·neonFloat32TileRows1(SB), NOSPLIT, $0-160
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	MOVD next+128(FP), R5
-	MOVD nextStep+136(FP), R6
+	MOVD next+144(FP), R5
+	MOVD nextStep+152(FP), R6
 	LSL $2, R6
-	MOVD $64, R3
+	MOVD columns+96(FP), R3
 	CMP $64, R3
 	BLT done1
 loop1:
@@ -32,21 +32,23 @@ loop1:
 	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
 	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
 	MOVD dst_base+0(FP), R7
-	MOVD R3, R4
-	ADD $-64, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD dstStride+104(FP), R4
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
 	MOVD b_base+72(FP), R1
-	MOVD R3, R4
-	ADD $-64, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R1
 	MOVD a_base+48(FP), R7
-	MOVD aStride+120(FP), R4
+	MOVD aStride+128(FP), R4
 	LSL $2, R4
-	MOVD depth+96(FP), R2
+	MOVD depth+104(FP), R2
+	MOVD bStride+136(FP), R4
+	LSL $2, R4
 	CMP $4, R2
 	BLT done2
 loop2:
@@ -84,113 +86,116 @@ loop2:
 	WORD $0x4e21cc10 // fmla v16.4s, v0.4s, v1.4s
 	WORD $0x3dc03c21 // ldr q1, [x1, #240]
 	WORD $0x4e21cc0f // fmla v15.4s, v0.4s, v1.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd4004e0 // ldr s0, [x7, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc04021 // ldr q1, [x1, #256]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
-	WORD $0x3dc04421 // ldr q1, [x1, #272]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
 	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
-	WORD $0x3dc04821 // ldr q1, [x1, #288]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
 	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
-	WORD $0x3dc04c21 // ldr q1, [x1, #304]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
 	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
-	WORD $0x3dc05021 // ldr q1, [x1, #320]
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
 	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
-	WORD $0x3dc05421 // ldr q1, [x1, #336]
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
 	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
-	WORD $0x3dc05821 // ldr q1, [x1, #352]
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
 	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
-	WORD $0x3dc05c21 // ldr q1, [x1, #368]
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
 	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
-	WORD $0x3dc06021 // ldr q1, [x1, #384]
+	WORD $0x3dc02021 // ldr q1, [x1, #128]
 	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
-	WORD $0x3dc06421 // ldr q1, [x1, #400]
+	WORD $0x3dc02421 // ldr q1, [x1, #144]
 	WORD $0x4e21cc15 // fmla v21.4s, v0.4s, v1.4s
-	WORD $0x3dc06821 // ldr q1, [x1, #416]
+	WORD $0x3dc02821 // ldr q1, [x1, #160]
 	WORD $0x4e21cc14 // fmla v20.4s, v0.4s, v1.4s
-	WORD $0x3dc06c21 // ldr q1, [x1, #432]
+	WORD $0x3dc02c21 // ldr q1, [x1, #176]
 	WORD $0x4e21cc13 // fmla v19.4s, v0.4s, v1.4s
-	WORD $0x3dc07021 // ldr q1, [x1, #448]
+	WORD $0x3dc03021 // ldr q1, [x1, #192]
 	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
-	WORD $0x3dc07421 // ldr q1, [x1, #464]
+	WORD $0x3dc03421 // ldr q1, [x1, #208]
 	WORD $0x4e21cc11 // fmla v17.4s, v0.4s, v1.4s
-	WORD $0x3dc07821 // ldr q1, [x1, #480]
+	WORD $0x3dc03821 // ldr q1, [x1, #224]
 	WORD $0x4e21cc10 // fmla v16.4s, v0.4s, v1.4s
-	WORD $0x3dc07c21 // ldr q1, [x1, #496]
+	WORD $0x3dc03c21 // ldr q1, [x1, #240]
 	WORD $0x4e21cc0f // fmla v15.4s, v0.4s, v1.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd4008e0 // ldr s0, [x7, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc08021 // ldr q1, [x1, #512]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
-	WORD $0x3dc08421 // ldr q1, [x1, #528]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
 	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
-	WORD $0x3dc08821 // ldr q1, [x1, #544]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
 	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
-	WORD $0x3dc08c21 // ldr q1, [x1, #560]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
 	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
-	WORD $0x3dc09021 // ldr q1, [x1, #576]
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
 	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
-	WORD $0x3dc09421 // ldr q1, [x1, #592]
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
 	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
-	WORD $0x3dc09821 // ldr q1, [x1, #608]
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
 	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
-	WORD $0x3dc09c21 // ldr q1, [x1, #624]
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
 	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
-	WORD $0x3dc0a021 // ldr q1, [x1, #640]
+	WORD $0x3dc02021 // ldr q1, [x1, #128]
 	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
-	WORD $0x3dc0a421 // ldr q1, [x1, #656]
+	WORD $0x3dc02421 // ldr q1, [x1, #144]
 	WORD $0x4e21cc15 // fmla v21.4s, v0.4s, v1.4s
-	WORD $0x3dc0a821 // ldr q1, [x1, #672]
+	WORD $0x3dc02821 // ldr q1, [x1, #160]
 	WORD $0x4e21cc14 // fmla v20.4s, v0.4s, v1.4s
-	WORD $0x3dc0ac21 // ldr q1, [x1, #688]
+	WORD $0x3dc02c21 // ldr q1, [x1, #176]
 	WORD $0x4e21cc13 // fmla v19.4s, v0.4s, v1.4s
-	WORD $0x3dc0b021 // ldr q1, [x1, #704]
+	WORD $0x3dc03021 // ldr q1, [x1, #192]
 	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
-	WORD $0x3dc0b421 // ldr q1, [x1, #720]
+	WORD $0x3dc03421 // ldr q1, [x1, #208]
 	WORD $0x4e21cc11 // fmla v17.4s, v0.4s, v1.4s
-	WORD $0x3dc0b821 // ldr q1, [x1, #736]
+	WORD $0x3dc03821 // ldr q1, [x1, #224]
 	WORD $0x4e21cc10 // fmla v16.4s, v0.4s, v1.4s
-	WORD $0x3dc0bc21 // ldr q1, [x1, #752]
+	WORD $0x3dc03c21 // ldr q1, [x1, #240]
 	WORD $0x4e21cc0f // fmla v15.4s, v0.4s, v1.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd400ce0 // ldr s0, [x7, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc0c021 // ldr q1, [x1, #768]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
-	WORD $0x3dc0c421 // ldr q1, [x1, #784]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
 	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
-	WORD $0x3dc0c821 // ldr q1, [x1, #800]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
 	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
-	WORD $0x3dc0cc21 // ldr q1, [x1, #816]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
 	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
-	WORD $0x3dc0d021 // ldr q1, [x1, #832]
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
 	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
-	WORD $0x3dc0d421 // ldr q1, [x1, #848]
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
 	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
-	WORD $0x3dc0d821 // ldr q1, [x1, #864]
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
 	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
-	WORD $0x3dc0dc21 // ldr q1, [x1, #880]
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
 	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
-	WORD $0x3dc0e021 // ldr q1, [x1, #896]
+	WORD $0x3dc02021 // ldr q1, [x1, #128]
 	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
-	WORD $0x3dc0e421 // ldr q1, [x1, #912]
+	WORD $0x3dc02421 // ldr q1, [x1, #144]
 	WORD $0x4e21cc15 // fmla v21.4s, v0.4s, v1.4s
-	WORD $0x3dc0e821 // ldr q1, [x1, #928]
+	WORD $0x3dc02821 // ldr q1, [x1, #160]
 	WORD $0x4e21cc14 // fmla v20.4s, v0.4s, v1.4s
-	WORD $0x3dc0ec21 // ldr q1, [x1, #944]
+	WORD $0x3dc02c21 // ldr q1, [x1, #176]
 	WORD $0x4e21cc13 // fmla v19.4s, v0.4s, v1.4s
-	WORD $0x3dc0f021 // ldr q1, [x1, #960]
+	WORD $0x3dc03021 // ldr q1, [x1, #192]
 	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
-	WORD $0x3dc0f421 // ldr q1, [x1, #976]
+	WORD $0x3dc03421 // ldr q1, [x1, #208]
 	WORD $0x4e21cc11 // fmla v17.4s, v0.4s, v1.4s
-	WORD $0x3dc0f821 // ldr q1, [x1, #992]
+	WORD $0x3dc03821 // ldr q1, [x1, #224]
 	WORD $0x4e21cc10 // fmla v16.4s, v0.4s, v1.4s
-	WORD $0x3dc0fc21 // ldr q1, [x1, #1008]
+	WORD $0x3dc03c21 // ldr q1, [x1, #240]
 	WORD $0x4e21cc0f // fmla v15.4s, v0.4s, v1.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $1024, R1
 	ADD $16, R7
 	ADD $-4, R2
 	CMP $4, R2
@@ -233,19 +238,19 @@ loop3:
 	WORD $0x4e21cc10 // fmla v16.4s, v0.4s, v1.4s
 	WORD $0x3dc03c21 // ldr q1, [x1, #240]
 	WORD $0x4e21cc0f // fmla v15.4s, v0.4s, v1.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $256, R1
 	ADD $4, R7
 	ADD $-1, R2
 	CMP $1, R2
 	BGE loop3
 done3:
 	MOVD addend_base+24(FP), R7
-	MOVD R3, R4
-	ADD $-64, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD addendStride+112(FP), R4
+	MOVD addendStride+120(FP), R4
 	LSL $2, R4
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
@@ -296,11 +301,11 @@ done3:
 	WORD $0x4e20d5e0 // fadd v0.4s, v15.4s, v0.4s
 	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
 	MOVD dst_base+0(FP), R7
-	MOVD R3, R4
-	ADD $-64, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD dstStride+104(FP), R4
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
 	WORD $0x3d8000fe // str q30, [x7, #0]
 	WORD $0x3d8004fd // str q29, [x7, #16]
@@ -324,14 +329,14 @@ done3:
 done1:
 	RET
 
-// func neonFloat32TileRows2(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-TEXT ·neonFloat32TileRows2(SB), NOSPLIT, $0-144
+// func neonFloat32TileRows2(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+TEXT ·neonFloat32TileRows2(SB), NOSPLIT, $0-160
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	MOVD next+128(FP), R5
-	MOVD nextStep+136(FP), R6
+	MOVD next+144(FP), R5
+	MOVD nextStep+152(FP), R6
 	LSL $1, R6
-	MOVD $64, R3
+	MOVD columns+96(FP), R3
 	CMP $32, R3
 	BLT done1
 loop1:
@@ -352,25 +357,27 @@ loop1:
 	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
 	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
 	MOVD dst_base+0(FP), R7
-	MOVD R3, R4
-	ADD $-32, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD dstStride+104(FP), R4
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
 	MOVD b_base+72(FP), R1
-	MOVD R3, R4
-	ADD $-32, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R1
 	MOVD a_base+48(FP), R7
-	MOVD aStride+120(FP), R4
+	MOVD aStride+128(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
-	MOVD depth+96(FP), R2
+	MOVD depth+104(FP), R2
+	MOVD bStride+136(FP), R4
+	LSL $2, R4
 	CMP $4, R2
 	BLT done2
 loop2:
@@ -402,95 +409,98 @@ loop2:
 	WORD $0x3dc01c21 // ldr q1, [x1, #112]
 	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
 	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd4004e0 // ldr s0, [x7, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc04021 // ldr q1, [x1, #256]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
 	WORD $0xbd400502 // ldr s2, [x8, #4]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x4e21cc56 // fmla v22.4s, v2.4s, v1.4s
-	WORD $0x3dc04421 // ldr q1, [x1, #272]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
 	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
 	WORD $0x4e21cc55 // fmla v21.4s, v2.4s, v1.4s
-	WORD $0x3dc04821 // ldr q1, [x1, #288]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
 	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
 	WORD $0x4e21cc54 // fmla v20.4s, v2.4s, v1.4s
-	WORD $0x3dc04c21 // ldr q1, [x1, #304]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
 	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
 	WORD $0x4e21cc53 // fmla v19.4s, v2.4s, v1.4s
-	WORD $0x3dc05021 // ldr q1, [x1, #320]
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
 	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
 	WORD $0x4e21cc52 // fmla v18.4s, v2.4s, v1.4s
-	WORD $0x3dc05421 // ldr q1, [x1, #336]
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
 	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
 	WORD $0x4e21cc51 // fmla v17.4s, v2.4s, v1.4s
-	WORD $0x3dc05821 // ldr q1, [x1, #352]
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
 	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
 	WORD $0x4e21cc50 // fmla v16.4s, v2.4s, v1.4s
-	WORD $0x3dc05c21 // ldr q1, [x1, #368]
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
 	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
 	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd4008e0 // ldr s0, [x7, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc08021 // ldr q1, [x1, #512]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
 	WORD $0xbd400902 // ldr s2, [x8, #8]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x4e21cc56 // fmla v22.4s, v2.4s, v1.4s
-	WORD $0x3dc08421 // ldr q1, [x1, #528]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
 	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
 	WORD $0x4e21cc55 // fmla v21.4s, v2.4s, v1.4s
-	WORD $0x3dc08821 // ldr q1, [x1, #544]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
 	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
 	WORD $0x4e21cc54 // fmla v20.4s, v2.4s, v1.4s
-	WORD $0x3dc08c21 // ldr q1, [x1, #560]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
 	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
 	WORD $0x4e21cc53 // fmla v19.4s, v2.4s, v1.4s
-	WORD $0x3dc09021 // ldr q1, [x1, #576]
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
 	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
 	WORD $0x4e21cc52 // fmla v18.4s, v2.4s, v1.4s
-	WORD $0x3dc09421 // ldr q1, [x1, #592]
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
 	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
 	WORD $0x4e21cc51 // fmla v17.4s, v2.4s, v1.4s
-	WORD $0x3dc09821 // ldr q1, [x1, #608]
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
 	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
 	WORD $0x4e21cc50 // fmla v16.4s, v2.4s, v1.4s
-	WORD $0x3dc09c21 // ldr q1, [x1, #624]
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
 	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
 	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd400ce0 // ldr s0, [x7, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc0c021 // ldr q1, [x1, #768]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
 	WORD $0xbd400d02 // ldr s2, [x8, #12]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x4e21cc56 // fmla v22.4s, v2.4s, v1.4s
-	WORD $0x3dc0c421 // ldr q1, [x1, #784]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
 	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
 	WORD $0x4e21cc55 // fmla v21.4s, v2.4s, v1.4s
-	WORD $0x3dc0c821 // ldr q1, [x1, #800]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
 	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
 	WORD $0x4e21cc54 // fmla v20.4s, v2.4s, v1.4s
-	WORD $0x3dc0cc21 // ldr q1, [x1, #816]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
 	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
 	WORD $0x4e21cc53 // fmla v19.4s, v2.4s, v1.4s
-	WORD $0x3dc0d021 // ldr q1, [x1, #832]
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
 	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
 	WORD $0x4e21cc52 // fmla v18.4s, v2.4s, v1.4s
-	WORD $0x3dc0d421 // ldr q1, [x1, #848]
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
 	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
 	WORD $0x4e21cc51 // fmla v17.4s, v2.4s, v1.4s
-	WORD $0x3dc0d821 // ldr q1, [x1, #864]
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
 	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
 	WORD $0x4e21cc50 // fmla v16.4s, v2.4s, v1.4s
-	WORD $0x3dc0dc21 // ldr q1, [x1, #880]
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
 	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
 	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $1024, R1
 	ADD $16, R7
 	ADD $16, R8
 	ADD $-4, R2
@@ -528,8 +538,8 @@ loop3:
 	WORD $0x3dc01c21 // ldr q1, [x1, #112]
 	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
 	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $256, R1
 	ADD $4, R7
 	ADD $4, R8
 	ADD $-1, R2
@@ -537,11 +547,11 @@ loop3:
 	BGE loop3
 done3:
 	MOVD addend_base+24(FP), R7
-	MOVD R3, R4
-	ADD $-32, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD addendStride+112(FP), R4
+	MOVD addendStride+120(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -594,11 +604,11 @@ done3:
 	WORD $0x4e20d5e0 // fadd v0.4s, v15.4s, v0.4s
 	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
 	MOVD dst_base+0(FP), R7
-	MOVD R3, R4
-	ADD $-32, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD dstStride+104(FP), R4
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -624,14 +634,14 @@ done3:
 done1:
 	RET
 
-// func neonFloat32TileRows3(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-TEXT ·neonFloat32TileRows3(SB), NOSPLIT, $0-144
+// func neonFloat32TileRows3(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+TEXT ·neonFloat32TileRows3(SB), NOSPLIT, $0-160
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	MOVD next+128(FP), R5
-	MOVD nextStep+136(FP), R6
+	MOVD next+144(FP), R5
+	MOVD nextStep+152(FP), R6
 	LSL $1, R6
-	MOVD $64, R3
+	MOVD columns+96(FP), R3
 	CMP $32, R3
 	BLT done1
 loop1:
@@ -660,29 +670,31 @@ loop1:
 	WORD $0x4ebf1fe8 // orr v8.16b, v31.16b, v31.16b
 	WORD $0x4ebf1fe7 // orr v7.16b, v31.16b, v31.16b
 	MOVD dst_base+0(FP), R7
-	MOVD R3, R4
-	ADD $-32, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD dstStride+104(FP), R4
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
 	MOVD R8, R9
 	ADD R4, R9
 	MOVD b_base+72(FP), R1
-	MOVD R3, R4
-	ADD $-32, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R1
 	MOVD a_base+48(FP), R7
-	MOVD aStride+120(FP), R4
+	MOVD aStride+128(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
 	MOVD R8, R9
 	ADD R4, R9
-	MOVD depth+96(FP), R2
+	MOVD depth+104(FP), R2
+	MOVD bStride+136(FP), R4
+	LSL $2, R4
 	CMP $4, R2
 	BLT done2
 loop2:
@@ -724,10 +736,11 @@ loop2:
 	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
 	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
 	WORD $0x4e21cc67 // fmla v7.4s, v3.4s, v1.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd4004e0 // ldr s0, [x7, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc04021 // ldr q1, [x1, #256]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
 	WORD $0xbd400502 // ldr s2, [x8, #4]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
@@ -735,38 +748,39 @@ loop2:
 	WORD $0xbd400523 // ldr s3, [x9, #4]
 	WORD $0x4e040463 // dup v3.4s, v3.s[0]
 	WORD $0x4e21cc6e // fmla v14.4s, v3.4s, v1.4s
-	WORD $0x3dc04421 // ldr q1, [x1, #272]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
 	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
 	WORD $0x4e21cc55 // fmla v21.4s, v2.4s, v1.4s
 	WORD $0x4e21cc6d // fmla v13.4s, v3.4s, v1.4s
-	WORD $0x3dc04821 // ldr q1, [x1, #288]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
 	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
 	WORD $0x4e21cc54 // fmla v20.4s, v2.4s, v1.4s
 	WORD $0x4e21cc6c // fmla v12.4s, v3.4s, v1.4s
-	WORD $0x3dc04c21 // ldr q1, [x1, #304]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
 	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
 	WORD $0x4e21cc53 // fmla v19.4s, v2.4s, v1.4s
 	WORD $0x4e21cc6b // fmla v11.4s, v3.4s, v1.4s
-	WORD $0x3dc05021 // ldr q1, [x1, #320]
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
 	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
 	WORD $0x4e21cc52 // fmla v18.4s, v2.4s, v1.4s
 	WORD $0x4e21cc6a // fmla v10.4s, v3.4s, v1.4s
-	WORD $0x3dc05421 // ldr q1, [x1, #336]
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
 	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
 	WORD $0x4e21cc51 // fmla v17.4s, v2.4s, v1.4s
 	WORD $0x4e21cc69 // fmla v9.4s, v3.4s, v1.4s
-	WORD $0x3dc05821 // ldr q1, [x1, #352]
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
 	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
 	WORD $0x4e21cc50 // fmla v16.4s, v2.4s, v1.4s
 	WORD $0x4e21cc68 // fmla v8.4s, v3.4s, v1.4s
-	WORD $0x3dc05c21 // ldr q1, [x1, #368]
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
 	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
 	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
 	WORD $0x4e21cc67 // fmla v7.4s, v3.4s, v1.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd4008e0 // ldr s0, [x7, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc08021 // ldr q1, [x1, #512]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
 	WORD $0xbd400902 // ldr s2, [x8, #8]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
@@ -774,38 +788,39 @@ loop2:
 	WORD $0xbd400923 // ldr s3, [x9, #8]
 	WORD $0x4e040463 // dup v3.4s, v3.s[0]
 	WORD $0x4e21cc6e // fmla v14.4s, v3.4s, v1.4s
-	WORD $0x3dc08421 // ldr q1, [x1, #528]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
 	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
 	WORD $0x4e21cc55 // fmla v21.4s, v2.4s, v1.4s
 	WORD $0x4e21cc6d // fmla v13.4s, v3.4s, v1.4s
-	WORD $0x3dc08821 // ldr q1, [x1, #544]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
 	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
 	WORD $0x4e21cc54 // fmla v20.4s, v2.4s, v1.4s
 	WORD $0x4e21cc6c // fmla v12.4s, v3.4s, v1.4s
-	WORD $0x3dc08c21 // ldr q1, [x1, #560]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
 	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
 	WORD $0x4e21cc53 // fmla v19.4s, v2.4s, v1.4s
 	WORD $0x4e21cc6b // fmla v11.4s, v3.4s, v1.4s
-	WORD $0x3dc09021 // ldr q1, [x1, #576]
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
 	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
 	WORD $0x4e21cc52 // fmla v18.4s, v2.4s, v1.4s
 	WORD $0x4e21cc6a // fmla v10.4s, v3.4s, v1.4s
-	WORD $0x3dc09421 // ldr q1, [x1, #592]
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
 	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
 	WORD $0x4e21cc51 // fmla v17.4s, v2.4s, v1.4s
 	WORD $0x4e21cc69 // fmla v9.4s, v3.4s, v1.4s
-	WORD $0x3dc09821 // ldr q1, [x1, #608]
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
 	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
 	WORD $0x4e21cc50 // fmla v16.4s, v2.4s, v1.4s
 	WORD $0x4e21cc68 // fmla v8.4s, v3.4s, v1.4s
-	WORD $0x3dc09c21 // ldr q1, [x1, #624]
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
 	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
 	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
 	WORD $0x4e21cc67 // fmla v7.4s, v3.4s, v1.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd400ce0 // ldr s0, [x7, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc0c021 // ldr q1, [x1, #768]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
 	WORD $0xbd400d02 // ldr s2, [x8, #12]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
@@ -813,36 +828,36 @@ loop2:
 	WORD $0xbd400d23 // ldr s3, [x9, #12]
 	WORD $0x4e040463 // dup v3.4s, v3.s[0]
 	WORD $0x4e21cc6e // fmla v14.4s, v3.4s, v1.4s
-	WORD $0x3dc0c421 // ldr q1, [x1, #784]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
 	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
 	WORD $0x4e21cc55 // fmla v21.4s, v2.4s, v1.4s
 	WORD $0x4e21cc6d // fmla v13.4s, v3.4s, v1.4s
-	WORD $0x3dc0c821 // ldr q1, [x1, #800]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
 	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
 	WORD $0x4e21cc54 // fmla v20.4s, v2.4s, v1.4s
 	WORD $0x4e21cc6c // fmla v12.4s, v3.4s, v1.4s
-	WORD $0x3dc0cc21 // ldr q1, [x1, #816]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
 	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
 	WORD $0x4e21cc53 // fmla v19.4s, v2.4s, v1.4s
 	WORD $0x4e21cc6b // fmla v11.4s, v3.4s, v1.4s
-	WORD $0x3dc0d021 // ldr q1, [x1, #832]
+	WORD $0x3dc01021 // ldr q1, [x1, #64]
 	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
 	WORD $0x4e21cc52 // fmla v18.4s, v2.4s, v1.4s
 	WORD $0x4e21cc6a // fmla v10.4s, v3.4s, v1.4s
-	WORD $0x3dc0d421 // ldr q1, [x1, #848]
+	WORD $0x3dc01421 // ldr q1, [x1, #80]
 	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
 	WORD $0x4e21cc51 // fmla v17.4s, v2.4s, v1.4s
 	WORD $0x4e21cc69 // fmla v9.4s, v3.4s, v1.4s
-	WORD $0x3dc0d821 // ldr q1, [x1, #864]
+	WORD $0x3dc01821 // ldr q1, [x1, #96]
 	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
 	WORD $0x4e21cc50 // fmla v16.4s, v2.4s, v1.4s
 	WORD $0x4e21cc68 // fmla v8.4s, v3.4s, v1.4s
-	WORD $0x3dc0dc21 // ldr q1, [x1, #880]
+	WORD $0x3dc01c21 // ldr q1, [x1, #112]
 	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
 	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
 	WORD $0x4e21cc67 // fmla v7.4s, v3.4s, v1.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $1024, R1
 	ADD $16, R7
 	ADD $16, R8
 	ADD $16, R9
@@ -891,8 +906,8 @@ loop3:
 	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
 	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
 	WORD $0x4e21cc67 // fmla v7.4s, v3.4s, v1.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $256, R1
 	ADD $4, R7
 	ADD $4, R8
 	ADD $4, R9
@@ -901,11 +916,11 @@ loop3:
 	BGE loop3
 done3:
 	MOVD addend_base+24(FP), R7
-	MOVD R3, R4
-	ADD $-32, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD addendStride+112(FP), R4
+	MOVD addendStride+120(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -984,11 +999,11 @@ done3:
 	WORD $0x4e20d4e0 // fadd v0.4s, v7.4s, v0.4s
 	WORD $0x4ea01c07 // orr v7.16b, v0.16b, v0.16b
 	MOVD dst_base+0(FP), R7
-	MOVD R3, R4
-	ADD $-32, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD dstStride+104(FP), R4
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -1024,14 +1039,14 @@ done3:
 done1:
 	RET
 
-// func neonFloat32TileRows4(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-TEXT ·neonFloat32TileRows4(SB), NOSPLIT, $0-144
+// func neonFloat32TileRows4(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+TEXT ·neonFloat32TileRows4(SB), NOSPLIT, $0-160
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	MOVD next+128(FP), R5
-	MOVD nextStep+136(FP), R6
+	MOVD next+144(FP), R5
+	MOVD nextStep+152(FP), R6
 	LSL $0, R6
-	MOVD $64, R3
+	MOVD columns+96(FP), R3
 	CMP $16, R3
 	BLT done1
 loop1:
@@ -1052,11 +1067,11 @@ loop1:
 	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
 	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
 	MOVD dst_base+0(FP), R7
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD dstStride+104(FP), R4
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -1065,12 +1080,12 @@ loop1:
 	MOVD R9, R10
 	ADD R4, R10
 	MOVD b_base+72(FP), R1
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R1
 	MOVD a_base+48(FP), R7
-	MOVD aStride+120(FP), R4
+	MOVD aStride+128(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -1078,7 +1093,9 @@ loop1:
 	ADD R4, R9
 	MOVD R9, R10
 	ADD R4, R10
-	MOVD depth+96(FP), R2
+	MOVD depth+104(FP), R2
+	MOVD bStride+136(FP), R4
+	LSL $2, R4
 	CMP $4, R2
 	BLT done2
 loop2:
@@ -1110,16 +1127,17 @@ loop2:
 	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
 	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
 	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd4004e0 // ldr s0, [x7, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc04021 // ldr q1, [x1, #256]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
-	WORD $0x3dc04422 // ldr q2, [x1, #272]
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
 	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
-	WORD $0x3dc04823 // ldr q3, [x1, #288]
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
 	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
-	WORD $0x3dc04c24 // ldr q4, [x1, #304]
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
 	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
 	WORD $0xbd400500 // ldr s0, [x8, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -1139,16 +1157,17 @@ loop2:
 	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
 	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
 	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd4008e0 // ldr s0, [x7, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc08021 // ldr q1, [x1, #512]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
-	WORD $0x3dc08422 // ldr q2, [x1, #528]
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
 	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
-	WORD $0x3dc08823 // ldr q3, [x1, #544]
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
 	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
-	WORD $0x3dc08c24 // ldr q4, [x1, #560]
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
 	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
 	WORD $0xbd400900 // ldr s0, [x8, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -1168,16 +1187,17 @@ loop2:
 	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
 	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
 	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd400ce0 // ldr s0, [x7, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc0c021 // ldr q1, [x1, #768]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
-	WORD $0x3dc0c422 // ldr q2, [x1, #784]
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
 	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
-	WORD $0x3dc0c823 // ldr q3, [x1, #800]
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
 	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
-	WORD $0x3dc0cc24 // ldr q4, [x1, #816]
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
 	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
 	WORD $0xbd400d00 // ldr s0, [x8, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -1197,8 +1217,8 @@ loop2:
 	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
 	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
 	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $1024, R1
 	ADD $16, R7
 	ADD $16, R8
 	ADD $16, R9
@@ -1238,8 +1258,8 @@ loop3:
 	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
 	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
 	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $256, R1
 	ADD $4, R7
 	ADD $4, R8
 	ADD $4, R9
@@ -1249,11 +1269,11 @@ loop3:
 	BGE loop3
 done3:
 	MOVD addend_base+24(FP), R7
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD addendStride+112(FP), R4
+	MOVD addendStride+120(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -1310,11 +1330,11 @@ done3:
 	WORD $0x4e20d5e0 // fadd v0.4s, v15.4s, v0.4s
 	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
 	MOVD dst_base+0(FP), R7
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD dstStride+104(FP), R4
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -1344,14 +1364,14 @@ done3:
 done1:
 	RET
 
-// func neonFloat32TileRows5(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-TEXT ·neonFloat32TileRows5(SB), NOSPLIT, $0-144
+// func neonFloat32TileRows5(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+TEXT ·neonFloat32TileRows5(SB), NOSPLIT, $0-160
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	MOVD next+128(FP), R5
-	MOVD nextStep+136(FP), R6
+	MOVD next+144(FP), R5
+	MOVD nextStep+152(FP), R6
 	LSL $0, R6
-	MOVD $64, R3
+	MOVD columns+96(FP), R3
 	CMP $16, R3
 	BLT done1
 loop1:
@@ -1376,11 +1396,11 @@ loop1:
 	WORD $0x4ebf1fec // orr v12.16b, v31.16b, v31.16b
 	WORD $0x4ebf1feb // orr v11.16b, v31.16b, v31.16b
 	MOVD dst_base+0(FP), R7
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD dstStride+104(FP), R4
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -1391,12 +1411,12 @@ loop1:
 	MOVD R10, R11
 	ADD R4, R11
 	MOVD b_base+72(FP), R1
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R1
 	MOVD a_base+48(FP), R7
-	MOVD aStride+120(FP), R4
+	MOVD aStride+128(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -1406,7 +1426,9 @@ loop1:
 	ADD R4, R10
 	MOVD R10, R11
 	ADD R4, R11
-	MOVD depth+96(FP), R2
+	MOVD depth+104(FP), R2
+	MOVD bStride+136(FP), R4
+	LSL $2, R4
 	CMP $4, R2
 	BLT done2
 loop2:
@@ -1444,16 +1466,17 @@ loop2:
 	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
 	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
 	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd4004e0 // ldr s0, [x7, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc04021 // ldr q1, [x1, #256]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
-	WORD $0x3dc04422 // ldr q2, [x1, #272]
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
 	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
-	WORD $0x3dc04823 // ldr q3, [x1, #288]
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
 	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
-	WORD $0x3dc04c24 // ldr q4, [x1, #304]
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
 	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
 	WORD $0xbd400500 // ldr s0, [x8, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -1479,16 +1502,17 @@ loop2:
 	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
 	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
 	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd4008e0 // ldr s0, [x7, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc08021 // ldr q1, [x1, #512]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
-	WORD $0x3dc08422 // ldr q2, [x1, #528]
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
 	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
-	WORD $0x3dc08823 // ldr q3, [x1, #544]
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
 	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
-	WORD $0x3dc08c24 // ldr q4, [x1, #560]
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
 	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
 	WORD $0xbd400900 // ldr s0, [x8, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -1514,16 +1538,17 @@ loop2:
 	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
 	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
 	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd400ce0 // ldr s0, [x7, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc0c021 // ldr q1, [x1, #768]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
-	WORD $0x3dc0c422 // ldr q2, [x1, #784]
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
 	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
-	WORD $0x3dc0c823 // ldr q3, [x1, #800]
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
 	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
-	WORD $0x3dc0cc24 // ldr q4, [x1, #816]
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
 	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
 	WORD $0xbd400d00 // ldr s0, [x8, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -1549,8 +1574,8 @@ loop2:
 	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
 	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
 	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $1024, R1
 	ADD $16, R7
 	ADD $16, R8
 	ADD $16, R9
@@ -1597,8 +1622,8 @@ loop3:
 	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
 	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
 	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $256, R1
 	ADD $4, R7
 	ADD $4, R8
 	ADD $4, R9
@@ -1609,11 +1634,11 @@ loop3:
 	BGE loop3
 done3:
 	MOVD addend_base+24(FP), R7
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD addendStride+112(FP), R4
+	MOVD addendStride+120(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -1684,11 +1709,11 @@ done3:
 	WORD $0x4e20d560 // fadd v0.4s, v11.4s, v0.4s
 	WORD $0x4ea01c0b // orr v11.16b, v0.16b, v0.16b
 	MOVD dst_base+0(FP), R7
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD dstStride+104(FP), R4
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -1724,14 +1749,14 @@ done3:
 done1:
 	RET
 
-// func neonFloat32TileRows6(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-TEXT ·neonFloat32TileRows6(SB), NOSPLIT, $0-144
+// func neonFloat32TileRows6(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+TEXT ·neonFloat32TileRows6(SB), NOSPLIT, $0-160
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	MOVD next+128(FP), R5
-	MOVD nextStep+136(FP), R6
+	MOVD next+144(FP), R5
+	MOVD nextStep+152(FP), R6
 	LSL $0, R6
-	MOVD $64, R3
+	MOVD columns+96(FP), R3
 	CMP $16, R3
 	BLT done1
 loop1:
@@ -1760,11 +1785,11 @@ loop1:
 	WORD $0x4ebf1fe8 // orr v8.16b, v31.16b, v31.16b
 	WORD $0x4ebf1fe7 // orr v7.16b, v31.16b, v31.16b
 	MOVD dst_base+0(FP), R7
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD dstStride+104(FP), R4
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -1777,12 +1802,12 @@ loop1:
 	MOVD R11, R12
 	ADD R4, R12
 	MOVD b_base+72(FP), R1
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R1
 	MOVD a_base+48(FP), R7
-	MOVD aStride+120(FP), R4
+	MOVD aStride+128(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -1794,7 +1819,9 @@ loop1:
 	ADD R4, R11
 	MOVD R11, R12
 	ADD R4, R12
-	MOVD depth+96(FP), R2
+	MOVD depth+104(FP), R2
+	MOVD bStride+136(FP), R4
+	LSL $2, R4
 	CMP $4, R2
 	BLT done2
 loop2:
@@ -1838,16 +1865,17 @@ loop2:
 	WORD $0x4e22cc09 // fmla v9.4s, v0.4s, v2.4s
 	WORD $0x4e23cc08 // fmla v8.4s, v0.4s, v3.4s
 	WORD $0x4e24cc07 // fmla v7.4s, v0.4s, v4.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd4004e0 // ldr s0, [x7, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc04021 // ldr q1, [x1, #256]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
-	WORD $0x3dc04422 // ldr q2, [x1, #272]
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
 	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
-	WORD $0x3dc04823 // ldr q3, [x1, #288]
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
 	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
-	WORD $0x3dc04c24 // ldr q4, [x1, #304]
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
 	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
 	WORD $0xbd400500 // ldr s0, [x8, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -1879,16 +1907,17 @@ loop2:
 	WORD $0x4e22cc09 // fmla v9.4s, v0.4s, v2.4s
 	WORD $0x4e23cc08 // fmla v8.4s, v0.4s, v3.4s
 	WORD $0x4e24cc07 // fmla v7.4s, v0.4s, v4.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd4008e0 // ldr s0, [x7, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc08021 // ldr q1, [x1, #512]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
-	WORD $0x3dc08422 // ldr q2, [x1, #528]
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
 	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
-	WORD $0x3dc08823 // ldr q3, [x1, #544]
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
 	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
-	WORD $0x3dc08c24 // ldr q4, [x1, #560]
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
 	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
 	WORD $0xbd400900 // ldr s0, [x8, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -1920,16 +1949,17 @@ loop2:
 	WORD $0x4e22cc09 // fmla v9.4s, v0.4s, v2.4s
 	WORD $0x4e23cc08 // fmla v8.4s, v0.4s, v3.4s
 	WORD $0x4e24cc07 // fmla v7.4s, v0.4s, v4.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd400ce0 // ldr s0, [x7, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc0c021 // ldr q1, [x1, #768]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
-	WORD $0x3dc0c422 // ldr q2, [x1, #784]
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
 	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
-	WORD $0x3dc0c823 // ldr q3, [x1, #800]
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
 	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
-	WORD $0x3dc0cc24 // ldr q4, [x1, #816]
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
 	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
 	WORD $0xbd400d00 // ldr s0, [x8, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -1961,8 +1991,8 @@ loop2:
 	WORD $0x4e22cc09 // fmla v9.4s, v0.4s, v2.4s
 	WORD $0x4e23cc08 // fmla v8.4s, v0.4s, v3.4s
 	WORD $0x4e24cc07 // fmla v7.4s, v0.4s, v4.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $1024, R1
 	ADD $16, R7
 	ADD $16, R8
 	ADD $16, R9
@@ -2016,8 +2046,8 @@ loop3:
 	WORD $0x4e22cc09 // fmla v9.4s, v0.4s, v2.4s
 	WORD $0x4e23cc08 // fmla v8.4s, v0.4s, v3.4s
 	WORD $0x4e24cc07 // fmla v7.4s, v0.4s, v4.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $256, R1
 	ADD $4, R7
 	ADD $4, R8
 	ADD $4, R9
@@ -2029,11 +2059,11 @@ loop3:
 	BGE loop3
 done3:
 	MOVD addend_base+24(FP), R7
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD addendStride+112(FP), R4
+	MOVD addendStride+120(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -2118,11 +2148,11 @@ done3:
 	WORD $0x4e20d4e0 // fadd v0.4s, v7.4s, v0.4s
 	WORD $0x4ea01c07 // orr v7.16b, v0.16b, v0.16b
 	MOVD dst_base+0(FP), R7
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD dstStride+104(FP), R4
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -2164,14 +2194,14 @@ done3:
 done1:
 	RET
 
-// func neonNarrowTileRows1(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-TEXT ·neonNarrowTileRows1(SB), NOSPLIT, $0-144
+// func neonNarrowTileRows1(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+TEXT ·neonNarrowTileRows1(SB), NOSPLIT, $0-160
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	MOVD next+128(FP), R5
-	MOVD nextStep+136(FP), R6
+	MOVD next+144(FP), R5
+	MOVD nextStep+152(FP), R6
 	LSL $0, R6
-	MOVD $16, R3
+	MOVD columns+96(FP), R3
 	CMP $16, R3
 	BLT done1
 loop1:
@@ -2180,21 +2210,23 @@ loop1:
 	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
 	MOVD dst_base+0(FP), R7
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD dstStride+104(FP), R4
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
 	MOVD b_base+72(FP), R1
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R1
 	MOVD a_base+48(FP), R7
-	MOVD aStride+120(FP), R4
+	MOVD aStride+128(FP), R4
 	LSL $2, R4
-	MOVD depth+96(FP), R2
+	MOVD depth+104(FP), R2
+	MOVD bStride+136(FP), R4
+	LSL $2, R4
 	CMP $4, R2
 	BLT done2
 loop2:
@@ -2208,41 +2240,44 @@ loop2:
 	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
 	WORD $0x3dc00c21 // ldr q1, [x1, #48]
 	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd4004e0 // ldr s0, [x7, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc04021 // ldr q1, [x1, #256]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
-	WORD $0x3dc04421 // ldr q1, [x1, #272]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
 	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
-	WORD $0x3dc04821 // ldr q1, [x1, #288]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
 	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
-	WORD $0x3dc04c21 // ldr q1, [x1, #304]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
 	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd4008e0 // ldr s0, [x7, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc08021 // ldr q1, [x1, #512]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
-	WORD $0x3dc08421 // ldr q1, [x1, #528]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
 	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
-	WORD $0x3dc08821 // ldr q1, [x1, #544]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
 	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
-	WORD $0x3dc08c21 // ldr q1, [x1, #560]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
 	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd400ce0 // ldr s0, [x7, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc0c021 // ldr q1, [x1, #768]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
-	WORD $0x3dc0c421 // ldr q1, [x1, #784]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
 	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
-	WORD $0x3dc0c821 // ldr q1, [x1, #800]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
 	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
-	WORD $0x3dc0cc21 // ldr q1, [x1, #816]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
 	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $1024, R1
 	ADD $16, R7
 	ADD $-4, R2
 	CMP $4, R2
@@ -2261,19 +2296,19 @@ loop3:
 	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
 	WORD $0x3dc00c21 // ldr q1, [x1, #48]
 	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $256, R1
 	ADD $4, R7
 	ADD $-1, R2
 	CMP $1, R2
 	BGE loop3
 done3:
 	MOVD addend_base+24(FP), R7
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD addendStride+112(FP), R4
+	MOVD addendStride+120(FP), R4
 	LSL $2, R4
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
@@ -2288,11 +2323,11 @@ done3:
 	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
 	MOVD dst_base+0(FP), R7
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD dstStride+104(FP), R4
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
 	WORD $0x3d8000fe // str q30, [x7, #0]
 	WORD $0x3d8004fd // str q29, [x7, #16]
@@ -2304,14 +2339,14 @@ done3:
 done1:
 	RET
 
-// func neonNarrowTileRows2(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-TEXT ·neonNarrowTileRows2(SB), NOSPLIT, $0-144
+// func neonNarrowTileRows2(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+TEXT ·neonNarrowTileRows2(SB), NOSPLIT, $0-160
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	MOVD next+128(FP), R5
-	MOVD nextStep+136(FP), R6
+	MOVD next+144(FP), R5
+	MOVD nextStep+152(FP), R6
 	LSL $0, R6
-	MOVD $16, R3
+	MOVD columns+96(FP), R3
 	CMP $16, R3
 	BLT done1
 loop1:
@@ -2324,25 +2359,27 @@ loop1:
 	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
 	MOVD dst_base+0(FP), R7
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD dstStride+104(FP), R4
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
 	MOVD b_base+72(FP), R1
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R1
 	MOVD a_base+48(FP), R7
-	MOVD aStride+120(FP), R4
+	MOVD aStride+128(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
-	MOVD depth+96(FP), R2
+	MOVD depth+104(FP), R2
+	MOVD bStride+136(FP), R4
+	LSL $2, R4
 	CMP $4, R2
 	BLT done2
 loop2:
@@ -2362,59 +2399,62 @@ loop2:
 	WORD $0x3dc00c21 // ldr q1, [x1, #48]
 	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
 	WORD $0x4e21cc57 // fmla v23.4s, v2.4s, v1.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd4004e0 // ldr s0, [x7, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc04021 // ldr q1, [x1, #256]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
 	WORD $0xbd400502 // ldr s2, [x8, #4]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x4e21cc5a // fmla v26.4s, v2.4s, v1.4s
-	WORD $0x3dc04421 // ldr q1, [x1, #272]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
 	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
 	WORD $0x4e21cc59 // fmla v25.4s, v2.4s, v1.4s
-	WORD $0x3dc04821 // ldr q1, [x1, #288]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
 	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
 	WORD $0x4e21cc58 // fmla v24.4s, v2.4s, v1.4s
-	WORD $0x3dc04c21 // ldr q1, [x1, #304]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
 	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
 	WORD $0x4e21cc57 // fmla v23.4s, v2.4s, v1.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd4008e0 // ldr s0, [x7, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc08021 // ldr q1, [x1, #512]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
 	WORD $0xbd400902 // ldr s2, [x8, #8]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x4e21cc5a // fmla v26.4s, v2.4s, v1.4s
-	WORD $0x3dc08421 // ldr q1, [x1, #528]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
 	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
 	WORD $0x4e21cc59 // fmla v25.4s, v2.4s, v1.4s
-	WORD $0x3dc08821 // ldr q1, [x1, #544]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
 	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
 	WORD $0x4e21cc58 // fmla v24.4s, v2.4s, v1.4s
-	WORD $0x3dc08c21 // ldr q1, [x1, #560]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
 	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
 	WORD $0x4e21cc57 // fmla v23.4s, v2.4s, v1.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd400ce0 // ldr s0, [x7, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc0c021 // ldr q1, [x1, #768]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
 	WORD $0xbd400d02 // ldr s2, [x8, #12]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x4e21cc5a // fmla v26.4s, v2.4s, v1.4s
-	WORD $0x3dc0c421 // ldr q1, [x1, #784]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
 	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
 	WORD $0x4e21cc59 // fmla v25.4s, v2.4s, v1.4s
-	WORD $0x3dc0c821 // ldr q1, [x1, #800]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
 	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
 	WORD $0x4e21cc58 // fmla v24.4s, v2.4s, v1.4s
-	WORD $0x3dc0cc21 // ldr q1, [x1, #816]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
 	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
 	WORD $0x4e21cc57 // fmla v23.4s, v2.4s, v1.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $1024, R1
 	ADD $16, R7
 	ADD $16, R8
 	ADD $-4, R2
@@ -2440,8 +2480,8 @@ loop3:
 	WORD $0x3dc00c21 // ldr q1, [x1, #48]
 	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
 	WORD $0x4e21cc57 // fmla v23.4s, v2.4s, v1.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $256, R1
 	ADD $4, R7
 	ADD $4, R8
 	ADD $-1, R2
@@ -2449,11 +2489,11 @@ loop3:
 	BGE loop3
 done3:
 	MOVD addend_base+24(FP), R7
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD addendStride+112(FP), R4
+	MOVD addendStride+120(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -2482,11 +2522,11 @@ done3:
 	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
 	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
 	MOVD dst_base+0(FP), R7
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD dstStride+104(FP), R4
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -2504,14 +2544,14 @@ done3:
 done1:
 	RET
 
-// func neonNarrowTileRows3(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-TEXT ·neonNarrowTileRows3(SB), NOSPLIT, $0-144
+// func neonNarrowTileRows3(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+TEXT ·neonNarrowTileRows3(SB), NOSPLIT, $0-160
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	MOVD next+128(FP), R5
-	MOVD nextStep+136(FP), R6
+	MOVD next+144(FP), R5
+	MOVD nextStep+152(FP), R6
 	LSL $0, R6
-	MOVD $16, R3
+	MOVD columns+96(FP), R3
 	CMP $16, R3
 	BLT done1
 loop1:
@@ -2528,29 +2568,31 @@ loop1:
 	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
 	MOVD dst_base+0(FP), R7
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD dstStride+104(FP), R4
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
 	MOVD R8, R9
 	ADD R4, R9
 	MOVD b_base+72(FP), R1
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R1
 	MOVD a_base+48(FP), R7
-	MOVD aStride+120(FP), R4
+	MOVD aStride+128(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
 	MOVD R8, R9
 	ADD R4, R9
-	MOVD depth+96(FP), R2
+	MOVD depth+104(FP), R2
+	MOVD bStride+136(FP), R4
+	LSL $2, R4
 	CMP $4, R2
 	BLT done2
 loop2:
@@ -2576,10 +2618,11 @@ loop2:
 	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
 	WORD $0x4e21cc57 // fmla v23.4s, v2.4s, v1.4s
 	WORD $0x4e21cc73 // fmla v19.4s, v3.4s, v1.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd4004e0 // ldr s0, [x7, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc04021 // ldr q1, [x1, #256]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
 	WORD $0xbd400502 // ldr s2, [x8, #4]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
@@ -2587,22 +2630,23 @@ loop2:
 	WORD $0xbd400523 // ldr s3, [x9, #4]
 	WORD $0x4e040463 // dup v3.4s, v3.s[0]
 	WORD $0x4e21cc76 // fmla v22.4s, v3.4s, v1.4s
-	WORD $0x3dc04421 // ldr q1, [x1, #272]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
 	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
 	WORD $0x4e21cc59 // fmla v25.4s, v2.4s, v1.4s
 	WORD $0x4e21cc75 // fmla v21.4s, v3.4s, v1.4s
-	WORD $0x3dc04821 // ldr q1, [x1, #288]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
 	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
 	WORD $0x4e21cc58 // fmla v24.4s, v2.4s, v1.4s
 	WORD $0x4e21cc74 // fmla v20.4s, v3.4s, v1.4s
-	WORD $0x3dc04c21 // ldr q1, [x1, #304]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
 	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
 	WORD $0x4e21cc57 // fmla v23.4s, v2.4s, v1.4s
 	WORD $0x4e21cc73 // fmla v19.4s, v3.4s, v1.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd4008e0 // ldr s0, [x7, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc08021 // ldr q1, [x1, #512]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
 	WORD $0xbd400902 // ldr s2, [x8, #8]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
@@ -2610,22 +2654,23 @@ loop2:
 	WORD $0xbd400923 // ldr s3, [x9, #8]
 	WORD $0x4e040463 // dup v3.4s, v3.s[0]
 	WORD $0x4e21cc76 // fmla v22.4s, v3.4s, v1.4s
-	WORD $0x3dc08421 // ldr q1, [x1, #528]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
 	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
 	WORD $0x4e21cc59 // fmla v25.4s, v2.4s, v1.4s
 	WORD $0x4e21cc75 // fmla v21.4s, v3.4s, v1.4s
-	WORD $0x3dc08821 // ldr q1, [x1, #544]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
 	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
 	WORD $0x4e21cc58 // fmla v24.4s, v2.4s, v1.4s
 	WORD $0x4e21cc74 // fmla v20.4s, v3.4s, v1.4s
-	WORD $0x3dc08c21 // ldr q1, [x1, #560]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
 	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
 	WORD $0x4e21cc57 // fmla v23.4s, v2.4s, v1.4s
 	WORD $0x4e21cc73 // fmla v19.4s, v3.4s, v1.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd400ce0 // ldr s0, [x7, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc0c021 // ldr q1, [x1, #768]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
 	WORD $0xbd400d02 // ldr s2, [x8, #12]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
@@ -2633,20 +2678,20 @@ loop2:
 	WORD $0xbd400d23 // ldr s3, [x9, #12]
 	WORD $0x4e040463 // dup v3.4s, v3.s[0]
 	WORD $0x4e21cc76 // fmla v22.4s, v3.4s, v1.4s
-	WORD $0x3dc0c421 // ldr q1, [x1, #784]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
 	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
 	WORD $0x4e21cc59 // fmla v25.4s, v2.4s, v1.4s
 	WORD $0x4e21cc75 // fmla v21.4s, v3.4s, v1.4s
-	WORD $0x3dc0c821 // ldr q1, [x1, #800]
+	WORD $0x3dc00821 // ldr q1, [x1, #32]
 	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
 	WORD $0x4e21cc58 // fmla v24.4s, v2.4s, v1.4s
 	WORD $0x4e21cc74 // fmla v20.4s, v3.4s, v1.4s
-	WORD $0x3dc0cc21 // ldr q1, [x1, #816]
+	WORD $0x3dc00c21 // ldr q1, [x1, #48]
 	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
 	WORD $0x4e21cc57 // fmla v23.4s, v2.4s, v1.4s
 	WORD $0x4e21cc73 // fmla v19.4s, v3.4s, v1.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $1024, R1
 	ADD $16, R7
 	ADD $16, R8
 	ADD $16, R9
@@ -2679,8 +2724,8 @@ loop3:
 	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
 	WORD $0x4e21cc57 // fmla v23.4s, v2.4s, v1.4s
 	WORD $0x4e21cc73 // fmla v19.4s, v3.4s, v1.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $256, R1
 	ADD $4, R7
 	ADD $4, R8
 	ADD $4, R9
@@ -2689,11 +2734,11 @@ loop3:
 	BGE loop3
 done3:
 	MOVD addend_base+24(FP), R7
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD addendStride+112(FP), R4
+	MOVD addendStride+120(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -2736,11 +2781,11 @@ done3:
 	WORD $0x4e20d660 // fadd v0.4s, v19.4s, v0.4s
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
 	MOVD dst_base+0(FP), R7
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD dstStride+104(FP), R4
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -2764,14 +2809,14 @@ done3:
 done1:
 	RET
 
-// func neonNarrowTileRows4(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-TEXT ·neonNarrowTileRows4(SB), NOSPLIT, $0-144
+// func neonNarrowTileRows4(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+TEXT ·neonNarrowTileRows4(SB), NOSPLIT, $0-160
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	MOVD next+128(FP), R5
-	MOVD nextStep+136(FP), R6
+	MOVD next+144(FP), R5
+	MOVD nextStep+152(FP), R6
 	LSL $0, R6
-	MOVD $16, R3
+	MOVD columns+96(FP), R3
 	CMP $16, R3
 	BLT done1
 loop1:
@@ -2792,11 +2837,11 @@ loop1:
 	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
 	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
 	MOVD dst_base+0(FP), R7
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD dstStride+104(FP), R4
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -2805,12 +2850,12 @@ loop1:
 	MOVD R9, R10
 	ADD R4, R10
 	MOVD b_base+72(FP), R1
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R1
 	MOVD a_base+48(FP), R7
-	MOVD aStride+120(FP), R4
+	MOVD aStride+128(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -2818,7 +2863,9 @@ loop1:
 	ADD R4, R9
 	MOVD R9, R10
 	ADD R4, R10
-	MOVD depth+96(FP), R2
+	MOVD depth+104(FP), R2
+	MOVD bStride+136(FP), R4
+	LSL $2, R4
 	CMP $4, R2
 	BLT done2
 loop2:
@@ -2850,16 +2897,17 @@ loop2:
 	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
 	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
 	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd4004e0 // ldr s0, [x7, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc04021 // ldr q1, [x1, #256]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
-	WORD $0x3dc04422 // ldr q2, [x1, #272]
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
 	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
-	WORD $0x3dc04823 // ldr q3, [x1, #288]
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
 	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
-	WORD $0x3dc04c24 // ldr q4, [x1, #304]
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
 	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
 	WORD $0xbd400500 // ldr s0, [x8, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -2879,16 +2927,17 @@ loop2:
 	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
 	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
 	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd4008e0 // ldr s0, [x7, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc08021 // ldr q1, [x1, #512]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
-	WORD $0x3dc08422 // ldr q2, [x1, #528]
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
 	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
-	WORD $0x3dc08823 // ldr q3, [x1, #544]
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
 	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
-	WORD $0x3dc08c24 // ldr q4, [x1, #560]
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
 	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
 	WORD $0xbd400900 // ldr s0, [x8, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -2908,16 +2957,17 @@ loop2:
 	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
 	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
 	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd400ce0 // ldr s0, [x7, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc0c021 // ldr q1, [x1, #768]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
-	WORD $0x3dc0c422 // ldr q2, [x1, #784]
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
 	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
-	WORD $0x3dc0c823 // ldr q3, [x1, #800]
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
 	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
-	WORD $0x3dc0cc24 // ldr q4, [x1, #816]
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
 	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
 	WORD $0xbd400d00 // ldr s0, [x8, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -2937,8 +2987,8 @@ loop2:
 	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
 	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
 	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $1024, R1
 	ADD $16, R7
 	ADD $16, R8
 	ADD $16, R9
@@ -2978,8 +3028,8 @@ loop3:
 	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
 	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
 	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $256, R1
 	ADD $4, R7
 	ADD $4, R8
 	ADD $4, R9
@@ -2989,11 +3039,11 @@ loop3:
 	BGE loop3
 done3:
 	MOVD addend_base+24(FP), R7
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD addendStride+112(FP), R4
+	MOVD addendStride+120(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -3050,11 +3100,11 @@ done3:
 	WORD $0x4e20d5e0 // fadd v0.4s, v15.4s, v0.4s
 	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
 	MOVD dst_base+0(FP), R7
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD dstStride+104(FP), R4
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -3084,14 +3134,14 @@ done3:
 done1:
 	RET
 
-// func neonNarrowTileRows5(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-TEXT ·neonNarrowTileRows5(SB), NOSPLIT, $0-144
+// func neonNarrowTileRows5(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+TEXT ·neonNarrowTileRows5(SB), NOSPLIT, $0-160
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	MOVD next+128(FP), R5
-	MOVD nextStep+136(FP), R6
+	MOVD next+144(FP), R5
+	MOVD nextStep+152(FP), R6
 	LSL $0, R6
-	MOVD $16, R3
+	MOVD columns+96(FP), R3
 	CMP $16, R3
 	BLT done1
 loop1:
@@ -3116,11 +3166,11 @@ loop1:
 	WORD $0x4ebf1fec // orr v12.16b, v31.16b, v31.16b
 	WORD $0x4ebf1feb // orr v11.16b, v31.16b, v31.16b
 	MOVD dst_base+0(FP), R7
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD dstStride+104(FP), R4
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -3131,12 +3181,12 @@ loop1:
 	MOVD R10, R11
 	ADD R4, R11
 	MOVD b_base+72(FP), R1
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R1
 	MOVD a_base+48(FP), R7
-	MOVD aStride+120(FP), R4
+	MOVD aStride+128(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -3146,7 +3196,9 @@ loop1:
 	ADD R4, R10
 	MOVD R10, R11
 	ADD R4, R11
-	MOVD depth+96(FP), R2
+	MOVD depth+104(FP), R2
+	MOVD bStride+136(FP), R4
+	LSL $2, R4
 	CMP $4, R2
 	BLT done2
 loop2:
@@ -3184,16 +3236,17 @@ loop2:
 	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
 	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
 	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd4004e0 // ldr s0, [x7, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc04021 // ldr q1, [x1, #256]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
-	WORD $0x3dc04422 // ldr q2, [x1, #272]
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
 	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
-	WORD $0x3dc04823 // ldr q3, [x1, #288]
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
 	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
-	WORD $0x3dc04c24 // ldr q4, [x1, #304]
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
 	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
 	WORD $0xbd400500 // ldr s0, [x8, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -3219,16 +3272,17 @@ loop2:
 	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
 	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
 	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd4008e0 // ldr s0, [x7, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc08021 // ldr q1, [x1, #512]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
-	WORD $0x3dc08422 // ldr q2, [x1, #528]
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
 	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
-	WORD $0x3dc08823 // ldr q3, [x1, #544]
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
 	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
-	WORD $0x3dc08c24 // ldr q4, [x1, #560]
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
 	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
 	WORD $0xbd400900 // ldr s0, [x8, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -3254,16 +3308,17 @@ loop2:
 	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
 	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
 	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd400ce0 // ldr s0, [x7, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc0c021 // ldr q1, [x1, #768]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
-	WORD $0x3dc0c422 // ldr q2, [x1, #784]
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
 	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
-	WORD $0x3dc0c823 // ldr q3, [x1, #800]
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
 	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
-	WORD $0x3dc0cc24 // ldr q4, [x1, #816]
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
 	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
 	WORD $0xbd400d00 // ldr s0, [x8, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -3289,8 +3344,8 @@ loop2:
 	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
 	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
 	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $1024, R1
 	ADD $16, R7
 	ADD $16, R8
 	ADD $16, R9
@@ -3337,8 +3392,8 @@ loop3:
 	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
 	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
 	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $256, R1
 	ADD $4, R7
 	ADD $4, R8
 	ADD $4, R9
@@ -3349,11 +3404,11 @@ loop3:
 	BGE loop3
 done3:
 	MOVD addend_base+24(FP), R7
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD addendStride+112(FP), R4
+	MOVD addendStride+120(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -3424,11 +3479,11 @@ done3:
 	WORD $0x4e20d560 // fadd v0.4s, v11.4s, v0.4s
 	WORD $0x4ea01c0b // orr v11.16b, v0.16b, v0.16b
 	MOVD dst_base+0(FP), R7
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD dstStride+104(FP), R4
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -3464,14 +3519,14 @@ done3:
 done1:
 	RET
 
-// func neonNarrowTileRows6(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-TEXT ·neonNarrowTileRows6(SB), NOSPLIT, $0-144
+// func neonNarrowTileRows6(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+TEXT ·neonNarrowTileRows6(SB), NOSPLIT, $0-160
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	MOVD next+128(FP), R5
-	MOVD nextStep+136(FP), R6
+	MOVD next+144(FP), R5
+	MOVD nextStep+152(FP), R6
 	LSL $0, R6
-	MOVD $16, R3
+	MOVD columns+96(FP), R3
 	CMP $16, R3
 	BLT done1
 loop1:
@@ -3500,11 +3555,11 @@ loop1:
 	WORD $0x4ebf1fe8 // orr v8.16b, v31.16b, v31.16b
 	WORD $0x4ebf1fe7 // orr v7.16b, v31.16b, v31.16b
 	MOVD dst_base+0(FP), R7
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD dstStride+104(FP), R4
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -3517,12 +3572,12 @@ loop1:
 	MOVD R11, R12
 	ADD R4, R12
 	MOVD b_base+72(FP), R1
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R1
 	MOVD a_base+48(FP), R7
-	MOVD aStride+120(FP), R4
+	MOVD aStride+128(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -3534,7 +3589,9 @@ loop1:
 	ADD R4, R11
 	MOVD R11, R12
 	ADD R4, R12
-	MOVD depth+96(FP), R2
+	MOVD depth+104(FP), R2
+	MOVD bStride+136(FP), R4
+	LSL $2, R4
 	CMP $4, R2
 	BLT done2
 loop2:
@@ -3578,16 +3635,17 @@ loop2:
 	WORD $0x4e22cc09 // fmla v9.4s, v0.4s, v2.4s
 	WORD $0x4e23cc08 // fmla v8.4s, v0.4s, v3.4s
 	WORD $0x4e24cc07 // fmla v7.4s, v0.4s, v4.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd4004e0 // ldr s0, [x7, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc04021 // ldr q1, [x1, #256]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
-	WORD $0x3dc04422 // ldr q2, [x1, #272]
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
 	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
-	WORD $0x3dc04823 // ldr q3, [x1, #288]
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
 	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
-	WORD $0x3dc04c24 // ldr q4, [x1, #304]
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
 	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
 	WORD $0xbd400500 // ldr s0, [x8, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -3619,16 +3677,17 @@ loop2:
 	WORD $0x4e22cc09 // fmla v9.4s, v0.4s, v2.4s
 	WORD $0x4e23cc08 // fmla v8.4s, v0.4s, v3.4s
 	WORD $0x4e24cc07 // fmla v7.4s, v0.4s, v4.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd4008e0 // ldr s0, [x7, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc08021 // ldr q1, [x1, #512]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
-	WORD $0x3dc08422 // ldr q2, [x1, #528]
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
 	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
-	WORD $0x3dc08823 // ldr q3, [x1, #544]
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
 	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
-	WORD $0x3dc08c24 // ldr q4, [x1, #560]
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
 	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
 	WORD $0xbd400900 // ldr s0, [x8, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -3660,16 +3719,17 @@ loop2:
 	WORD $0x4e22cc09 // fmla v9.4s, v0.4s, v2.4s
 	WORD $0x4e23cc08 // fmla v8.4s, v0.4s, v3.4s
 	WORD $0x4e24cc07 // fmla v7.4s, v0.4s, v4.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd400ce0 // ldr s0, [x7, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc0c021 // ldr q1, [x1, #768]
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
-	WORD $0x3dc0c422 // ldr q2, [x1, #784]
+	WORD $0x3dc00422 // ldr q2, [x1, #16]
 	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
-	WORD $0x3dc0c823 // ldr q3, [x1, #800]
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
 	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
-	WORD $0x3dc0cc24 // ldr q4, [x1, #816]
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
 	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
 	WORD $0xbd400d00 // ldr s0, [x8, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -3701,8 +3761,8 @@ loop2:
 	WORD $0x4e22cc09 // fmla v9.4s, v0.4s, v2.4s
 	WORD $0x4e23cc08 // fmla v8.4s, v0.4s, v3.4s
 	WORD $0x4e24cc07 // fmla v7.4s, v0.4s, v4.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $1024, R1
 	ADD $16, R7
 	ADD $16, R8
 	ADD $16, R9
@@ -3756,8 +3816,8 @@ loop3:
 	WORD $0x4e22cc09 // fmla v9.4s, v0.4s, v2.4s
 	WORD $0x4e23cc08 // fmla v8.4s, v0.4s, v3.4s
 	WORD $0x4e24cc07 // fmla v7.4s, v0.4s, v4.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $256, R1
 	ADD $4, R7
 	ADD $4, R8
 	ADD $4, R9
@@ -3769,11 +3829,11 @@ loop3:
 	BGE loop3
 done3:
 	MOVD addend_base+24(FP), R7
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD addendStride+112(FP), R4
+	MOVD addendStride+120(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -3858,11 +3918,11 @@ done3:
 	WORD $0x4e20d4e0 // fadd v0.4s, v7.4s, v0.4s
 	WORD $0x4ea01c07 // orr v7.16b, v0.16b, v0.16b
 	MOVD dst_base+0(FP), R7
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD dstStride+104(FP), R4
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -3904,14 +3964,14 @@ done3:
 done1:
 	RET
 
-// func neonFloat16TileRows1(dst, addend, a []float32, b []uint16, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-TEXT ·neonFloat16TileRows1(SB), NOSPLIT, $0-144
+// func neonFloat16TileRows1(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+TEXT ·neonFloat16TileRows1(SB), NOSPLIT, $0-160
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	MOVD next+128(FP), R5
-	MOVD nextStep+136(FP), R6
+	MOVD next+144(FP), R5
+	MOVD nextStep+152(FP), R6
 	LSL $2, R6
-	MOVD $64, R3
+	MOVD columns+96(FP), R3
 	CMP $64, R3
 	BLT done1
 loop1:
@@ -3932,21 +3992,23 @@ loop1:
 	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
 	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
 	MOVD dst_base+0(FP), R7
-	MOVD R3, R4
-	ADD $-64, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD dstStride+104(FP), R4
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
 	MOVD b_base+72(FP), R1
-	MOVD R3, R4
-	ADD $-64, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $1, R4
 	ADD R4, R1
 	MOVD a_base+48(FP), R7
-	MOVD aStride+120(FP), R4
+	MOVD aStride+128(FP), R4
 	LSL $2, R4
-	MOVD depth+96(FP), R2
+	MOVD depth+104(FP), R2
+	MOVD bStride+136(FP), R4
+	LSL $1, R4
 	CMP $4, R2
 	BLT done2
 loop2:
@@ -4000,161 +4062,164 @@ loop2:
 	WORD $0xfd403c21 // ldr d1, [x1, #120]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc0f // fmla v15.4s, v0.4s, v1.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd4004e0 // ldr s0, [x7, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xfd404021 // ldr d1, [x1, #128]
+	WORD $0xfd400021 // ldr d1, [x1, #0]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
-	WORD $0xfd404421 // ldr d1, [x1, #136]
+	WORD $0xfd400421 // ldr d1, [x1, #8]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
-	WORD $0xfd404821 // ldr d1, [x1, #144]
+	WORD $0xfd400821 // ldr d1, [x1, #16]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
-	WORD $0xfd404c21 // ldr d1, [x1, #152]
+	WORD $0xfd400c21 // ldr d1, [x1, #24]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
-	WORD $0xfd405021 // ldr d1, [x1, #160]
+	WORD $0xfd401021 // ldr d1, [x1, #32]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
-	WORD $0xfd405421 // ldr d1, [x1, #168]
+	WORD $0xfd401421 // ldr d1, [x1, #40]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
-	WORD $0xfd405821 // ldr d1, [x1, #176]
+	WORD $0xfd401821 // ldr d1, [x1, #48]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
-	WORD $0xfd405c21 // ldr d1, [x1, #184]
+	WORD $0xfd401c21 // ldr d1, [x1, #56]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
-	WORD $0xfd406021 // ldr d1, [x1, #192]
+	WORD $0xfd402021 // ldr d1, [x1, #64]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
-	WORD $0xfd406421 // ldr d1, [x1, #200]
+	WORD $0xfd402421 // ldr d1, [x1, #72]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc15 // fmla v21.4s, v0.4s, v1.4s
-	WORD $0xfd406821 // ldr d1, [x1, #208]
+	WORD $0xfd402821 // ldr d1, [x1, #80]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc14 // fmla v20.4s, v0.4s, v1.4s
-	WORD $0xfd406c21 // ldr d1, [x1, #216]
+	WORD $0xfd402c21 // ldr d1, [x1, #88]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc13 // fmla v19.4s, v0.4s, v1.4s
-	WORD $0xfd407021 // ldr d1, [x1, #224]
+	WORD $0xfd403021 // ldr d1, [x1, #96]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
-	WORD $0xfd407421 // ldr d1, [x1, #232]
+	WORD $0xfd403421 // ldr d1, [x1, #104]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc11 // fmla v17.4s, v0.4s, v1.4s
-	WORD $0xfd407821 // ldr d1, [x1, #240]
+	WORD $0xfd403821 // ldr d1, [x1, #112]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc10 // fmla v16.4s, v0.4s, v1.4s
-	WORD $0xfd407c21 // ldr d1, [x1, #248]
+	WORD $0xfd403c21 // ldr d1, [x1, #120]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc0f // fmla v15.4s, v0.4s, v1.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd4008e0 // ldr s0, [x7, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xfd408021 // ldr d1, [x1, #256]
+	WORD $0xfd400021 // ldr d1, [x1, #0]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
-	WORD $0xfd408421 // ldr d1, [x1, #264]
+	WORD $0xfd400421 // ldr d1, [x1, #8]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
-	WORD $0xfd408821 // ldr d1, [x1, #272]
+	WORD $0xfd400821 // ldr d1, [x1, #16]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
-	WORD $0xfd408c21 // ldr d1, [x1, #280]
+	WORD $0xfd400c21 // ldr d1, [x1, #24]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
-	WORD $0xfd409021 // ldr d1, [x1, #288]
+	WORD $0xfd401021 // ldr d1, [x1, #32]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
-	WORD $0xfd409421 // ldr d1, [x1, #296]
+	WORD $0xfd401421 // ldr d1, [x1, #40]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
-	WORD $0xfd409821 // ldr d1, [x1, #304]
+	WORD $0xfd401821 // ldr d1, [x1, #48]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
-	WORD $0xfd409c21 // ldr d1, [x1, #312]
+	WORD $0xfd401c21 // ldr d1, [x1, #56]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
-	WORD $0xfd40a021 // ldr d1, [x1, #320]
+	WORD $0xfd402021 // ldr d1, [x1, #64]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
-	WORD $0xfd40a421 // ldr d1, [x1, #328]
+	WORD $0xfd402421 // ldr d1, [x1, #72]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc15 // fmla v21.4s, v0.4s, v1.4s
-	WORD $0xfd40a821 // ldr d1, [x1, #336]
+	WORD $0xfd402821 // ldr d1, [x1, #80]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc14 // fmla v20.4s, v0.4s, v1.4s
-	WORD $0xfd40ac21 // ldr d1, [x1, #344]
+	WORD $0xfd402c21 // ldr d1, [x1, #88]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc13 // fmla v19.4s, v0.4s, v1.4s
-	WORD $0xfd40b021 // ldr d1, [x1, #352]
+	WORD $0xfd403021 // ldr d1, [x1, #96]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
-	WORD $0xfd40b421 // ldr d1, [x1, #360]
+	WORD $0xfd403421 // ldr d1, [x1, #104]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc11 // fmla v17.4s, v0.4s, v1.4s
-	WORD $0xfd40b821 // ldr d1, [x1, #368]
+	WORD $0xfd403821 // ldr d1, [x1, #112]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc10 // fmla v16.4s, v0.4s, v1.4s
-	WORD $0xfd40bc21 // ldr d1, [x1, #376]
+	WORD $0xfd403c21 // ldr d1, [x1, #120]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc0f // fmla v15.4s, v0.4s, v1.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd400ce0 // ldr s0, [x7, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xfd40c021 // ldr d1, [x1, #384]
+	WORD $0xfd400021 // ldr d1, [x1, #0]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
-	WORD $0xfd40c421 // ldr d1, [x1, #392]
+	WORD $0xfd400421 // ldr d1, [x1, #8]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
-	WORD $0xfd40c821 // ldr d1, [x1, #400]
+	WORD $0xfd400821 // ldr d1, [x1, #16]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
-	WORD $0xfd40cc21 // ldr d1, [x1, #408]
+	WORD $0xfd400c21 // ldr d1, [x1, #24]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
-	WORD $0xfd40d021 // ldr d1, [x1, #416]
+	WORD $0xfd401021 // ldr d1, [x1, #32]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
-	WORD $0xfd40d421 // ldr d1, [x1, #424]
+	WORD $0xfd401421 // ldr d1, [x1, #40]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
-	WORD $0xfd40d821 // ldr d1, [x1, #432]
+	WORD $0xfd401821 // ldr d1, [x1, #48]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
-	WORD $0xfd40dc21 // ldr d1, [x1, #440]
+	WORD $0xfd401c21 // ldr d1, [x1, #56]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
-	WORD $0xfd40e021 // ldr d1, [x1, #448]
+	WORD $0xfd402021 // ldr d1, [x1, #64]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc16 // fmla v22.4s, v0.4s, v1.4s
-	WORD $0xfd40e421 // ldr d1, [x1, #456]
+	WORD $0xfd402421 // ldr d1, [x1, #72]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc15 // fmla v21.4s, v0.4s, v1.4s
-	WORD $0xfd40e821 // ldr d1, [x1, #464]
+	WORD $0xfd402821 // ldr d1, [x1, #80]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc14 // fmla v20.4s, v0.4s, v1.4s
-	WORD $0xfd40ec21 // ldr d1, [x1, #472]
+	WORD $0xfd402c21 // ldr d1, [x1, #88]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc13 // fmla v19.4s, v0.4s, v1.4s
-	WORD $0xfd40f021 // ldr d1, [x1, #480]
+	WORD $0xfd403021 // ldr d1, [x1, #96]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc12 // fmla v18.4s, v0.4s, v1.4s
-	WORD $0xfd40f421 // ldr d1, [x1, #488]
+	WORD $0xfd403421 // ldr d1, [x1, #104]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc11 // fmla v17.4s, v0.4s, v1.4s
-	WORD $0xfd40f821 // ldr d1, [x1, #496]
+	WORD $0xfd403821 // ldr d1, [x1, #112]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc10 // fmla v16.4s, v0.4s, v1.4s
-	WORD $0xfd40fc21 // ldr d1, [x1, #504]
+	WORD $0xfd403c21 // ldr d1, [x1, #120]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc0f // fmla v15.4s, v0.4s, v1.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $512, R1
 	ADD $16, R7
 	ADD $-4, R2
 	CMP $4, R2
@@ -4213,19 +4278,19 @@ loop3:
 	WORD $0xfd403c21 // ldr d1, [x1, #120]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc0f // fmla v15.4s, v0.4s, v1.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $128, R1
 	ADD $4, R7
 	ADD $-1, R2
 	CMP $1, R2
 	BGE loop3
 done3:
 	MOVD addend_base+24(FP), R7
-	MOVD R3, R4
-	ADD $-64, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD addendStride+112(FP), R4
+	MOVD addendStride+120(FP), R4
 	LSL $2, R4
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4e20d7c0 // fadd v0.4s, v30.4s, v0.4s
@@ -4276,11 +4341,11 @@ done3:
 	WORD $0x4e20d5e0 // fadd v0.4s, v15.4s, v0.4s
 	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
 	MOVD dst_base+0(FP), R7
-	MOVD R3, R4
-	ADD $-64, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD dstStride+104(FP), R4
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
 	WORD $0x3d8000fe // str q30, [x7, #0]
 	WORD $0x3d8004fd // str q29, [x7, #16]
@@ -4304,14 +4369,14 @@ done3:
 done1:
 	RET
 
-// func neonFloat16TileRows2(dst, addend, a []float32, b []uint16, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-TEXT ·neonFloat16TileRows2(SB), NOSPLIT, $0-144
+// func neonFloat16TileRows2(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+TEXT ·neonFloat16TileRows2(SB), NOSPLIT, $0-160
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	MOVD next+128(FP), R5
-	MOVD nextStep+136(FP), R6
+	MOVD next+144(FP), R5
+	MOVD nextStep+152(FP), R6
 	LSL $1, R6
-	MOVD $64, R3
+	MOVD columns+96(FP), R3
 	CMP $32, R3
 	BLT done1
 loop1:
@@ -4332,25 +4397,27 @@ loop1:
 	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
 	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
 	MOVD dst_base+0(FP), R7
-	MOVD R3, R4
-	ADD $-32, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD dstStride+104(FP), R4
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
 	MOVD b_base+72(FP), R1
-	MOVD R3, R4
-	ADD $-32, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $1, R4
 	ADD R4, R1
 	MOVD a_base+48(FP), R7
-	MOVD aStride+120(FP), R4
+	MOVD aStride+128(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
-	MOVD depth+96(FP), R2
+	MOVD depth+104(FP), R2
+	MOVD bStride+136(FP), R4
+	LSL $1, R4
 	CMP $4, R2
 	BLT done2
 loop2:
@@ -4390,119 +4457,122 @@ loop2:
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
 	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd4004e0 // ldr s0, [x7, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xfd404021 // ldr d1, [x1, #128]
+	WORD $0xfd400021 // ldr d1, [x1, #0]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
 	WORD $0xbd400502 // ldr s2, [x8, #4]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x4e21cc56 // fmla v22.4s, v2.4s, v1.4s
-	WORD $0xfd404421 // ldr d1, [x1, #136]
+	WORD $0xfd400421 // ldr d1, [x1, #8]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
 	WORD $0x4e21cc55 // fmla v21.4s, v2.4s, v1.4s
-	WORD $0xfd404821 // ldr d1, [x1, #144]
+	WORD $0xfd400821 // ldr d1, [x1, #16]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
 	WORD $0x4e21cc54 // fmla v20.4s, v2.4s, v1.4s
-	WORD $0xfd404c21 // ldr d1, [x1, #152]
+	WORD $0xfd400c21 // ldr d1, [x1, #24]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
 	WORD $0x4e21cc53 // fmla v19.4s, v2.4s, v1.4s
-	WORD $0xfd405021 // ldr d1, [x1, #160]
+	WORD $0xfd401021 // ldr d1, [x1, #32]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
 	WORD $0x4e21cc52 // fmla v18.4s, v2.4s, v1.4s
-	WORD $0xfd405421 // ldr d1, [x1, #168]
+	WORD $0xfd401421 // ldr d1, [x1, #40]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
 	WORD $0x4e21cc51 // fmla v17.4s, v2.4s, v1.4s
-	WORD $0xfd405821 // ldr d1, [x1, #176]
+	WORD $0xfd401821 // ldr d1, [x1, #48]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
 	WORD $0x4e21cc50 // fmla v16.4s, v2.4s, v1.4s
-	WORD $0xfd405c21 // ldr d1, [x1, #184]
+	WORD $0xfd401c21 // ldr d1, [x1, #56]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
 	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd4008e0 // ldr s0, [x7, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xfd408021 // ldr d1, [x1, #256]
+	WORD $0xfd400021 // ldr d1, [x1, #0]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
 	WORD $0xbd400902 // ldr s2, [x8, #8]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x4e21cc56 // fmla v22.4s, v2.4s, v1.4s
-	WORD $0xfd408421 // ldr d1, [x1, #264]
+	WORD $0xfd400421 // ldr d1, [x1, #8]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
 	WORD $0x4e21cc55 // fmla v21.4s, v2.4s, v1.4s
-	WORD $0xfd408821 // ldr d1, [x1, #272]
+	WORD $0xfd400821 // ldr d1, [x1, #16]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
 	WORD $0x4e21cc54 // fmla v20.4s, v2.4s, v1.4s
-	WORD $0xfd408c21 // ldr d1, [x1, #280]
+	WORD $0xfd400c21 // ldr d1, [x1, #24]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
 	WORD $0x4e21cc53 // fmla v19.4s, v2.4s, v1.4s
-	WORD $0xfd409021 // ldr d1, [x1, #288]
+	WORD $0xfd401021 // ldr d1, [x1, #32]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
 	WORD $0x4e21cc52 // fmla v18.4s, v2.4s, v1.4s
-	WORD $0xfd409421 // ldr d1, [x1, #296]
+	WORD $0xfd401421 // ldr d1, [x1, #40]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
 	WORD $0x4e21cc51 // fmla v17.4s, v2.4s, v1.4s
-	WORD $0xfd409821 // ldr d1, [x1, #304]
+	WORD $0xfd401821 // ldr d1, [x1, #48]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
 	WORD $0x4e21cc50 // fmla v16.4s, v2.4s, v1.4s
-	WORD $0xfd409c21 // ldr d1, [x1, #312]
+	WORD $0xfd401c21 // ldr d1, [x1, #56]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
 	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd400ce0 // ldr s0, [x7, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xfd40c021 // ldr d1, [x1, #384]
+	WORD $0xfd400021 // ldr d1, [x1, #0]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
 	WORD $0xbd400d02 // ldr s2, [x8, #12]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x4e21cc56 // fmla v22.4s, v2.4s, v1.4s
-	WORD $0xfd40c421 // ldr d1, [x1, #392]
+	WORD $0xfd400421 // ldr d1, [x1, #8]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
 	WORD $0x4e21cc55 // fmla v21.4s, v2.4s, v1.4s
-	WORD $0xfd40c821 // ldr d1, [x1, #400]
+	WORD $0xfd400821 // ldr d1, [x1, #16]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
 	WORD $0x4e21cc54 // fmla v20.4s, v2.4s, v1.4s
-	WORD $0xfd40cc21 // ldr d1, [x1, #408]
+	WORD $0xfd400c21 // ldr d1, [x1, #24]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
 	WORD $0x4e21cc53 // fmla v19.4s, v2.4s, v1.4s
-	WORD $0xfd40d021 // ldr d1, [x1, #416]
+	WORD $0xfd401021 // ldr d1, [x1, #32]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
 	WORD $0x4e21cc52 // fmla v18.4s, v2.4s, v1.4s
-	WORD $0xfd40d421 // ldr d1, [x1, #424]
+	WORD $0xfd401421 // ldr d1, [x1, #40]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
 	WORD $0x4e21cc51 // fmla v17.4s, v2.4s, v1.4s
-	WORD $0xfd40d821 // ldr d1, [x1, #432]
+	WORD $0xfd401821 // ldr d1, [x1, #48]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
 	WORD $0x4e21cc50 // fmla v16.4s, v2.4s, v1.4s
-	WORD $0xfd40dc21 // ldr d1, [x1, #440]
+	WORD $0xfd401c21 // ldr d1, [x1, #56]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
 	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $512, R1
 	ADD $16, R7
 	ADD $16, R8
 	ADD $-4, R2
@@ -4548,8 +4618,8 @@ loop3:
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
 	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $128, R1
 	ADD $4, R7
 	ADD $4, R8
 	ADD $-1, R2
@@ -4557,11 +4627,11 @@ loop3:
 	BGE loop3
 done3:
 	MOVD addend_base+24(FP), R7
-	MOVD R3, R4
-	ADD $-32, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD addendStride+112(FP), R4
+	MOVD addendStride+120(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -4614,11 +4684,11 @@ done3:
 	WORD $0x4e20d5e0 // fadd v0.4s, v15.4s, v0.4s
 	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
 	MOVD dst_base+0(FP), R7
-	MOVD R3, R4
-	ADD $-32, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD dstStride+104(FP), R4
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -4644,14 +4714,14 @@ done3:
 done1:
 	RET
 
-// func neonFloat16TileRows3(dst, addend, a []float32, b []uint16, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-TEXT ·neonFloat16TileRows3(SB), NOSPLIT, $0-144
+// func neonFloat16TileRows3(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+TEXT ·neonFloat16TileRows3(SB), NOSPLIT, $0-160
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	MOVD next+128(FP), R5
-	MOVD nextStep+136(FP), R6
+	MOVD next+144(FP), R5
+	MOVD nextStep+152(FP), R6
 	LSL $1, R6
-	MOVD $64, R3
+	MOVD columns+96(FP), R3
 	CMP $32, R3
 	BLT done1
 loop1:
@@ -4680,29 +4750,31 @@ loop1:
 	WORD $0x4ebf1fe8 // orr v8.16b, v31.16b, v31.16b
 	WORD $0x4ebf1fe7 // orr v7.16b, v31.16b, v31.16b
 	MOVD dst_base+0(FP), R7
-	MOVD R3, R4
-	ADD $-32, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD dstStride+104(FP), R4
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
 	MOVD R8, R9
 	ADD R4, R9
 	MOVD b_base+72(FP), R1
-	MOVD R3, R4
-	ADD $-32, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $1, R4
 	ADD R4, R1
 	MOVD a_base+48(FP), R7
-	MOVD aStride+120(FP), R4
+	MOVD aStride+128(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
 	MOVD R8, R9
 	ADD R4, R9
-	MOVD depth+96(FP), R2
+	MOVD depth+104(FP), R2
+	MOVD bStride+136(FP), R4
+	LSL $1, R4
 	CMP $4, R2
 	BLT done2
 loop2:
@@ -4752,10 +4824,11 @@ loop2:
 	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
 	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
 	WORD $0x4e21cc67 // fmla v7.4s, v3.4s, v1.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd4004e0 // ldr s0, [x7, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xfd404021 // ldr d1, [x1, #128]
+	WORD $0xfd400021 // ldr d1, [x1, #0]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
 	WORD $0xbd400502 // ldr s2, [x8, #4]
@@ -4764,45 +4837,46 @@ loop2:
 	WORD $0xbd400523 // ldr s3, [x9, #4]
 	WORD $0x4e040463 // dup v3.4s, v3.s[0]
 	WORD $0x4e21cc6e // fmla v14.4s, v3.4s, v1.4s
-	WORD $0xfd404421 // ldr d1, [x1, #136]
+	WORD $0xfd400421 // ldr d1, [x1, #8]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
 	WORD $0x4e21cc55 // fmla v21.4s, v2.4s, v1.4s
 	WORD $0x4e21cc6d // fmla v13.4s, v3.4s, v1.4s
-	WORD $0xfd404821 // ldr d1, [x1, #144]
+	WORD $0xfd400821 // ldr d1, [x1, #16]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
 	WORD $0x4e21cc54 // fmla v20.4s, v2.4s, v1.4s
 	WORD $0x4e21cc6c // fmla v12.4s, v3.4s, v1.4s
-	WORD $0xfd404c21 // ldr d1, [x1, #152]
+	WORD $0xfd400c21 // ldr d1, [x1, #24]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
 	WORD $0x4e21cc53 // fmla v19.4s, v2.4s, v1.4s
 	WORD $0x4e21cc6b // fmla v11.4s, v3.4s, v1.4s
-	WORD $0xfd405021 // ldr d1, [x1, #160]
+	WORD $0xfd401021 // ldr d1, [x1, #32]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
 	WORD $0x4e21cc52 // fmla v18.4s, v2.4s, v1.4s
 	WORD $0x4e21cc6a // fmla v10.4s, v3.4s, v1.4s
-	WORD $0xfd405421 // ldr d1, [x1, #168]
+	WORD $0xfd401421 // ldr d1, [x1, #40]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
 	WORD $0x4e21cc51 // fmla v17.4s, v2.4s, v1.4s
 	WORD $0x4e21cc69 // fmla v9.4s, v3.4s, v1.4s
-	WORD $0xfd405821 // ldr d1, [x1, #176]
+	WORD $0xfd401821 // ldr d1, [x1, #48]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
 	WORD $0x4e21cc50 // fmla v16.4s, v2.4s, v1.4s
 	WORD $0x4e21cc68 // fmla v8.4s, v3.4s, v1.4s
-	WORD $0xfd405c21 // ldr d1, [x1, #184]
+	WORD $0xfd401c21 // ldr d1, [x1, #56]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
 	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
 	WORD $0x4e21cc67 // fmla v7.4s, v3.4s, v1.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd4008e0 // ldr s0, [x7, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xfd408021 // ldr d1, [x1, #256]
+	WORD $0xfd400021 // ldr d1, [x1, #0]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
 	WORD $0xbd400902 // ldr s2, [x8, #8]
@@ -4811,45 +4885,46 @@ loop2:
 	WORD $0xbd400923 // ldr s3, [x9, #8]
 	WORD $0x4e040463 // dup v3.4s, v3.s[0]
 	WORD $0x4e21cc6e // fmla v14.4s, v3.4s, v1.4s
-	WORD $0xfd408421 // ldr d1, [x1, #264]
+	WORD $0xfd400421 // ldr d1, [x1, #8]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
 	WORD $0x4e21cc55 // fmla v21.4s, v2.4s, v1.4s
 	WORD $0x4e21cc6d // fmla v13.4s, v3.4s, v1.4s
-	WORD $0xfd408821 // ldr d1, [x1, #272]
+	WORD $0xfd400821 // ldr d1, [x1, #16]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
 	WORD $0x4e21cc54 // fmla v20.4s, v2.4s, v1.4s
 	WORD $0x4e21cc6c // fmla v12.4s, v3.4s, v1.4s
-	WORD $0xfd408c21 // ldr d1, [x1, #280]
+	WORD $0xfd400c21 // ldr d1, [x1, #24]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
 	WORD $0x4e21cc53 // fmla v19.4s, v2.4s, v1.4s
 	WORD $0x4e21cc6b // fmla v11.4s, v3.4s, v1.4s
-	WORD $0xfd409021 // ldr d1, [x1, #288]
+	WORD $0xfd401021 // ldr d1, [x1, #32]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
 	WORD $0x4e21cc52 // fmla v18.4s, v2.4s, v1.4s
 	WORD $0x4e21cc6a // fmla v10.4s, v3.4s, v1.4s
-	WORD $0xfd409421 // ldr d1, [x1, #296]
+	WORD $0xfd401421 // ldr d1, [x1, #40]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
 	WORD $0x4e21cc51 // fmla v17.4s, v2.4s, v1.4s
 	WORD $0x4e21cc69 // fmla v9.4s, v3.4s, v1.4s
-	WORD $0xfd409821 // ldr d1, [x1, #304]
+	WORD $0xfd401821 // ldr d1, [x1, #48]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
 	WORD $0x4e21cc50 // fmla v16.4s, v2.4s, v1.4s
 	WORD $0x4e21cc68 // fmla v8.4s, v3.4s, v1.4s
-	WORD $0xfd409c21 // ldr d1, [x1, #312]
+	WORD $0xfd401c21 // ldr d1, [x1, #56]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
 	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
 	WORD $0x4e21cc67 // fmla v7.4s, v3.4s, v1.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd400ce0 // ldr s0, [x7, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xfd40c021 // ldr d1, [x1, #384]
+	WORD $0xfd400021 // ldr d1, [x1, #0]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
 	WORD $0xbd400d02 // ldr s2, [x8, #12]
@@ -4858,43 +4933,43 @@ loop2:
 	WORD $0xbd400d23 // ldr s3, [x9, #12]
 	WORD $0x4e040463 // dup v3.4s, v3.s[0]
 	WORD $0x4e21cc6e // fmla v14.4s, v3.4s, v1.4s
-	WORD $0xfd40c421 // ldr d1, [x1, #392]
+	WORD $0xfd400421 // ldr d1, [x1, #8]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1d // fmla v29.4s, v0.4s, v1.4s
 	WORD $0x4e21cc55 // fmla v21.4s, v2.4s, v1.4s
 	WORD $0x4e21cc6d // fmla v13.4s, v3.4s, v1.4s
-	WORD $0xfd40c821 // ldr d1, [x1, #400]
+	WORD $0xfd400821 // ldr d1, [x1, #16]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1c // fmla v28.4s, v0.4s, v1.4s
 	WORD $0x4e21cc54 // fmla v20.4s, v2.4s, v1.4s
 	WORD $0x4e21cc6c // fmla v12.4s, v3.4s, v1.4s
-	WORD $0xfd40cc21 // ldr d1, [x1, #408]
+	WORD $0xfd400c21 // ldr d1, [x1, #24]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1b // fmla v27.4s, v0.4s, v1.4s
 	WORD $0x4e21cc53 // fmla v19.4s, v2.4s, v1.4s
 	WORD $0x4e21cc6b // fmla v11.4s, v3.4s, v1.4s
-	WORD $0xfd40d021 // ldr d1, [x1, #416]
+	WORD $0xfd401021 // ldr d1, [x1, #32]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1a // fmla v26.4s, v0.4s, v1.4s
 	WORD $0x4e21cc52 // fmla v18.4s, v2.4s, v1.4s
 	WORD $0x4e21cc6a // fmla v10.4s, v3.4s, v1.4s
-	WORD $0xfd40d421 // ldr d1, [x1, #424]
+	WORD $0xfd401421 // ldr d1, [x1, #40]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc19 // fmla v25.4s, v0.4s, v1.4s
 	WORD $0x4e21cc51 // fmla v17.4s, v2.4s, v1.4s
 	WORD $0x4e21cc69 // fmla v9.4s, v3.4s, v1.4s
-	WORD $0xfd40d821 // ldr d1, [x1, #432]
+	WORD $0xfd401821 // ldr d1, [x1, #48]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc18 // fmla v24.4s, v0.4s, v1.4s
 	WORD $0x4e21cc50 // fmla v16.4s, v2.4s, v1.4s
 	WORD $0x4e21cc68 // fmla v8.4s, v3.4s, v1.4s
-	WORD $0xfd40dc21 // ldr d1, [x1, #440]
+	WORD $0xfd401c21 // ldr d1, [x1, #56]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
 	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
 	WORD $0x4e21cc67 // fmla v7.4s, v3.4s, v1.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $512, R1
 	ADD $16, R7
 	ADD $16, R8
 	ADD $16, R9
@@ -4951,8 +5026,8 @@ loop3:
 	WORD $0x4e21cc17 // fmla v23.4s, v0.4s, v1.4s
 	WORD $0x4e21cc4f // fmla v15.4s, v2.4s, v1.4s
 	WORD $0x4e21cc67 // fmla v7.4s, v3.4s, v1.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $128, R1
 	ADD $4, R7
 	ADD $4, R8
 	ADD $4, R9
@@ -4961,11 +5036,11 @@ loop3:
 	BGE loop3
 done3:
 	MOVD addend_base+24(FP), R7
-	MOVD R3, R4
-	ADD $-32, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD addendStride+112(FP), R4
+	MOVD addendStride+120(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -5044,11 +5119,11 @@ done3:
 	WORD $0x4e20d4e0 // fadd v0.4s, v7.4s, v0.4s
 	WORD $0x4ea01c07 // orr v7.16b, v0.16b, v0.16b
 	MOVD dst_base+0(FP), R7
-	MOVD R3, R4
-	ADD $-32, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD dstStride+104(FP), R4
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -5084,14 +5159,14 @@ done3:
 done1:
 	RET
 
-// func neonFloat16TileRows4(dst, addend, a []float32, b []uint16, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-TEXT ·neonFloat16TileRows4(SB), NOSPLIT, $0-144
+// func neonFloat16TileRows4(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+TEXT ·neonFloat16TileRows4(SB), NOSPLIT, $0-160
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	MOVD next+128(FP), R5
-	MOVD nextStep+136(FP), R6
+	MOVD next+144(FP), R5
+	MOVD nextStep+152(FP), R6
 	LSL $0, R6
-	MOVD $64, R3
+	MOVD columns+96(FP), R3
 	CMP $16, R3
 	BLT done1
 loop1:
@@ -5112,11 +5187,11 @@ loop1:
 	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
 	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
 	MOVD dst_base+0(FP), R7
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD dstStride+104(FP), R4
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -5125,12 +5200,12 @@ loop1:
 	MOVD R9, R10
 	ADD R4, R10
 	MOVD b_base+72(FP), R1
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $1, R4
 	ADD R4, R1
 	MOVD a_base+48(FP), R7
-	MOVD aStride+120(FP), R4
+	MOVD aStride+128(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -5138,7 +5213,9 @@ loop1:
 	ADD R4, R9
 	MOVD R9, R10
 	ADD R4, R10
-	MOVD depth+96(FP), R2
+	MOVD depth+104(FP), R2
+	MOVD bStride+136(FP), R4
+	LSL $1, R4
 	CMP $4, R2
 	BLT done2
 loop2:
@@ -5174,19 +5251,20 @@ loop2:
 	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
 	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
 	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd4004e0 // ldr s0, [x7, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xfd404021 // ldr d1, [x1, #128]
+	WORD $0xfd400021 // ldr d1, [x1, #0]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
-	WORD $0xfd404422 // ldr d2, [x1, #136]
+	WORD $0xfd400422 // ldr d2, [x1, #8]
 	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
 	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
-	WORD $0xfd404823 // ldr d3, [x1, #144]
+	WORD $0xfd400823 // ldr d3, [x1, #16]
 	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
 	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
-	WORD $0xfd404c24 // ldr d4, [x1, #152]
+	WORD $0xfd400c24 // ldr d4, [x1, #24]
 	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
 	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
 	WORD $0xbd400500 // ldr s0, [x8, #4]
@@ -5207,19 +5285,20 @@ loop2:
 	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
 	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
 	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd4008e0 // ldr s0, [x7, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xfd408021 // ldr d1, [x1, #256]
+	WORD $0xfd400021 // ldr d1, [x1, #0]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
-	WORD $0xfd408422 // ldr d2, [x1, #264]
+	WORD $0xfd400422 // ldr d2, [x1, #8]
 	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
 	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
-	WORD $0xfd408823 // ldr d3, [x1, #272]
+	WORD $0xfd400823 // ldr d3, [x1, #16]
 	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
 	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
-	WORD $0xfd408c24 // ldr d4, [x1, #280]
+	WORD $0xfd400c24 // ldr d4, [x1, #24]
 	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
 	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
 	WORD $0xbd400900 // ldr s0, [x8, #8]
@@ -5240,19 +5319,20 @@ loop2:
 	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
 	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
 	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd400ce0 // ldr s0, [x7, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xfd40c021 // ldr d1, [x1, #384]
+	WORD $0xfd400021 // ldr d1, [x1, #0]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
-	WORD $0xfd40c422 // ldr d2, [x1, #392]
+	WORD $0xfd400422 // ldr d2, [x1, #8]
 	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
 	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
-	WORD $0xfd40c823 // ldr d3, [x1, #400]
+	WORD $0xfd400823 // ldr d3, [x1, #16]
 	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
 	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
-	WORD $0xfd40cc24 // ldr d4, [x1, #408]
+	WORD $0xfd400c24 // ldr d4, [x1, #24]
 	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
 	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
 	WORD $0xbd400d00 // ldr s0, [x8, #12]
@@ -5273,8 +5353,8 @@ loop2:
 	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
 	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
 	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $512, R1
 	ADD $16, R7
 	ADD $16, R8
 	ADD $16, R9
@@ -5318,8 +5398,8 @@ loop3:
 	WORD $0x4e22cc11 // fmla v17.4s, v0.4s, v2.4s
 	WORD $0x4e23cc10 // fmla v16.4s, v0.4s, v3.4s
 	WORD $0x4e24cc0f // fmla v15.4s, v0.4s, v4.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $128, R1
 	ADD $4, R7
 	ADD $4, R8
 	ADD $4, R9
@@ -5329,11 +5409,11 @@ loop3:
 	BGE loop3
 done3:
 	MOVD addend_base+24(FP), R7
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD addendStride+112(FP), R4
+	MOVD addendStride+120(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -5390,11 +5470,11 @@ done3:
 	WORD $0x4e20d5e0 // fadd v0.4s, v15.4s, v0.4s
 	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
 	MOVD dst_base+0(FP), R7
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD dstStride+104(FP), R4
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -5424,14 +5504,14 @@ done3:
 done1:
 	RET
 
-// func neonFloat16TileRows5(dst, addend, a []float32, b []uint16, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-TEXT ·neonFloat16TileRows5(SB), NOSPLIT, $0-144
+// func neonFloat16TileRows5(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+TEXT ·neonFloat16TileRows5(SB), NOSPLIT, $0-160
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	MOVD next+128(FP), R5
-	MOVD nextStep+136(FP), R6
+	MOVD next+144(FP), R5
+	MOVD nextStep+152(FP), R6
 	LSL $0, R6
-	MOVD $64, R3
+	MOVD columns+96(FP), R3
 	CMP $16, R3
 	BLT done1
 loop1:
@@ -5456,11 +5536,11 @@ loop1:
 	WORD $0x4ebf1fec // orr v12.16b, v31.16b, v31.16b
 	WORD $0x4ebf1feb // orr v11.16b, v31.16b, v31.16b
 	MOVD dst_base+0(FP), R7
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD dstStride+104(FP), R4
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -5471,12 +5551,12 @@ loop1:
 	MOVD R10, R11
 	ADD R4, R11
 	MOVD b_base+72(FP), R1
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $1, R4
 	ADD R4, R1
 	MOVD a_base+48(FP), R7
-	MOVD aStride+120(FP), R4
+	MOVD aStride+128(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -5486,7 +5566,9 @@ loop1:
 	ADD R4, R10
 	MOVD R10, R11
 	ADD R4, R11
-	MOVD depth+96(FP), R2
+	MOVD depth+104(FP), R2
+	MOVD bStride+136(FP), R4
+	LSL $1, R4
 	CMP $4, R2
 	BLT done2
 loop2:
@@ -5528,19 +5610,20 @@ loop2:
 	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
 	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
 	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd4004e0 // ldr s0, [x7, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xfd404021 // ldr d1, [x1, #128]
+	WORD $0xfd400021 // ldr d1, [x1, #0]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
-	WORD $0xfd404422 // ldr d2, [x1, #136]
+	WORD $0xfd400422 // ldr d2, [x1, #8]
 	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
 	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
-	WORD $0xfd404823 // ldr d3, [x1, #144]
+	WORD $0xfd400823 // ldr d3, [x1, #16]
 	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
 	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
-	WORD $0xfd404c24 // ldr d4, [x1, #152]
+	WORD $0xfd400c24 // ldr d4, [x1, #24]
 	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
 	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
 	WORD $0xbd400500 // ldr s0, [x8, #4]
@@ -5567,19 +5650,20 @@ loop2:
 	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
 	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
 	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd4008e0 // ldr s0, [x7, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xfd408021 // ldr d1, [x1, #256]
+	WORD $0xfd400021 // ldr d1, [x1, #0]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
-	WORD $0xfd408422 // ldr d2, [x1, #264]
+	WORD $0xfd400422 // ldr d2, [x1, #8]
 	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
 	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
-	WORD $0xfd408823 // ldr d3, [x1, #272]
+	WORD $0xfd400823 // ldr d3, [x1, #16]
 	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
 	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
-	WORD $0xfd408c24 // ldr d4, [x1, #280]
+	WORD $0xfd400c24 // ldr d4, [x1, #24]
 	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
 	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
 	WORD $0xbd400900 // ldr s0, [x8, #8]
@@ -5606,19 +5690,20 @@ loop2:
 	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
 	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
 	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd400ce0 // ldr s0, [x7, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xfd40c021 // ldr d1, [x1, #384]
+	WORD $0xfd400021 // ldr d1, [x1, #0]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
-	WORD $0xfd40c422 // ldr d2, [x1, #392]
+	WORD $0xfd400422 // ldr d2, [x1, #8]
 	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
 	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
-	WORD $0xfd40c823 // ldr d3, [x1, #400]
+	WORD $0xfd400823 // ldr d3, [x1, #16]
 	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
 	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
-	WORD $0xfd40cc24 // ldr d4, [x1, #408]
+	WORD $0xfd400c24 // ldr d4, [x1, #24]
 	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
 	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
 	WORD $0xbd400d00 // ldr s0, [x8, #12]
@@ -5645,8 +5730,8 @@ loop2:
 	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
 	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
 	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $512, R1
 	ADD $16, R7
 	ADD $16, R8
 	ADD $16, R9
@@ -5697,8 +5782,8 @@ loop3:
 	WORD $0x4e22cc0d // fmla v13.4s, v0.4s, v2.4s
 	WORD $0x4e23cc0c // fmla v12.4s, v0.4s, v3.4s
 	WORD $0x4e24cc0b // fmla v11.4s, v0.4s, v4.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $128, R1
 	ADD $4, R7
 	ADD $4, R8
 	ADD $4, R9
@@ -5709,11 +5794,11 @@ loop3:
 	BGE loop3
 done3:
 	MOVD addend_base+24(FP), R7
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD addendStride+112(FP), R4
+	MOVD addendStride+120(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -5784,11 +5869,11 @@ done3:
 	WORD $0x4e20d560 // fadd v0.4s, v11.4s, v0.4s
 	WORD $0x4ea01c0b // orr v11.16b, v0.16b, v0.16b
 	MOVD dst_base+0(FP), R7
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD dstStride+104(FP), R4
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -5824,14 +5909,14 @@ done3:
 done1:
 	RET
 
-// func neonFloat16TileRows6(dst, addend, a []float32, b []uint16, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-TEXT ·neonFloat16TileRows6(SB), NOSPLIT, $0-144
+// func neonFloat16TileRows6(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+TEXT ·neonFloat16TileRows6(SB), NOSPLIT, $0-160
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	MOVD next+128(FP), R5
-	MOVD nextStep+136(FP), R6
+	MOVD next+144(FP), R5
+	MOVD nextStep+152(FP), R6
 	LSL $0, R6
-	MOVD $64, R3
+	MOVD columns+96(FP), R3
 	CMP $16, R3
 	BLT done1
 loop1:
@@ -5860,11 +5945,11 @@ loop1:
 	WORD $0x4ebf1fe8 // orr v8.16b, v31.16b, v31.16b
 	WORD $0x4ebf1fe7 // orr v7.16b, v31.16b, v31.16b
 	MOVD dst_base+0(FP), R7
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD dstStride+104(FP), R4
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -5877,12 +5962,12 @@ loop1:
 	MOVD R11, R12
 	ADD R4, R12
 	MOVD b_base+72(FP), R1
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $1, R4
 	ADD R4, R1
 	MOVD a_base+48(FP), R7
-	MOVD aStride+120(FP), R4
+	MOVD aStride+128(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -5894,7 +5979,9 @@ loop1:
 	ADD R4, R11
 	MOVD R11, R12
 	ADD R4, R12
-	MOVD depth+96(FP), R2
+	MOVD depth+104(FP), R2
+	MOVD bStride+136(FP), R4
+	LSL $1, R4
 	CMP $4, R2
 	BLT done2
 loop2:
@@ -5942,19 +6029,20 @@ loop2:
 	WORD $0x4e22cc09 // fmla v9.4s, v0.4s, v2.4s
 	WORD $0x4e23cc08 // fmla v8.4s, v0.4s, v3.4s
 	WORD $0x4e24cc07 // fmla v7.4s, v0.4s, v4.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd4004e0 // ldr s0, [x7, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xfd404021 // ldr d1, [x1, #128]
+	WORD $0xfd400021 // ldr d1, [x1, #0]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
-	WORD $0xfd404422 // ldr d2, [x1, #136]
+	WORD $0xfd400422 // ldr d2, [x1, #8]
 	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
 	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
-	WORD $0xfd404823 // ldr d3, [x1, #144]
+	WORD $0xfd400823 // ldr d3, [x1, #16]
 	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
 	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
-	WORD $0xfd404c24 // ldr d4, [x1, #152]
+	WORD $0xfd400c24 // ldr d4, [x1, #24]
 	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
 	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
 	WORD $0xbd400500 // ldr s0, [x8, #4]
@@ -5987,19 +6075,20 @@ loop2:
 	WORD $0x4e22cc09 // fmla v9.4s, v0.4s, v2.4s
 	WORD $0x4e23cc08 // fmla v8.4s, v0.4s, v3.4s
 	WORD $0x4e24cc07 // fmla v7.4s, v0.4s, v4.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd4008e0 // ldr s0, [x7, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xfd408021 // ldr d1, [x1, #256]
+	WORD $0xfd400021 // ldr d1, [x1, #0]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
-	WORD $0xfd408422 // ldr d2, [x1, #264]
+	WORD $0xfd400422 // ldr d2, [x1, #8]
 	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
 	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
-	WORD $0xfd408823 // ldr d3, [x1, #272]
+	WORD $0xfd400823 // ldr d3, [x1, #16]
 	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
 	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
-	WORD $0xfd408c24 // ldr d4, [x1, #280]
+	WORD $0xfd400c24 // ldr d4, [x1, #24]
 	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
 	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
 	WORD $0xbd400900 // ldr s0, [x8, #8]
@@ -6032,19 +6121,20 @@ loop2:
 	WORD $0x4e22cc09 // fmla v9.4s, v0.4s, v2.4s
 	WORD $0x4e23cc08 // fmla v8.4s, v0.4s, v3.4s
 	WORD $0x4e24cc07 // fmla v7.4s, v0.4s, v4.4s
+	ADD R4, R1
 	ADD R6, R5
 	WORD $0xbd400ce0 // ldr s0, [x7, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xfd40c021 // ldr d1, [x1, #384]
+	WORD $0xfd400021 // ldr d1, [x1, #0]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e21cc1e // fmla v30.4s, v0.4s, v1.4s
-	WORD $0xfd40c422 // ldr d2, [x1, #392]
+	WORD $0xfd400422 // ldr d2, [x1, #8]
 	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
 	WORD $0x4e22cc1d // fmla v29.4s, v0.4s, v2.4s
-	WORD $0xfd40c823 // ldr d3, [x1, #400]
+	WORD $0xfd400823 // ldr d3, [x1, #16]
 	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
 	WORD $0x4e23cc1c // fmla v28.4s, v0.4s, v3.4s
-	WORD $0xfd40cc24 // ldr d4, [x1, #408]
+	WORD $0xfd400c24 // ldr d4, [x1, #24]
 	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
 	WORD $0x4e24cc1b // fmla v27.4s, v0.4s, v4.4s
 	WORD $0xbd400d00 // ldr s0, [x8, #12]
@@ -6077,8 +6167,8 @@ loop2:
 	WORD $0x4e22cc09 // fmla v9.4s, v0.4s, v2.4s
 	WORD $0x4e23cc08 // fmla v8.4s, v0.4s, v3.4s
 	WORD $0x4e24cc07 // fmla v7.4s, v0.4s, v4.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $512, R1
 	ADD $16, R7
 	ADD $16, R8
 	ADD $16, R9
@@ -6136,8 +6226,8 @@ loop3:
 	WORD $0x4e22cc09 // fmla v9.4s, v0.4s, v2.4s
 	WORD $0x4e23cc08 // fmla v8.4s, v0.4s, v3.4s
 	WORD $0x4e24cc07 // fmla v7.4s, v0.4s, v4.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $128, R1
 	ADD $4, R7
 	ADD $4, R8
 	ADD $4, R9
@@ -6149,11 +6239,11 @@ loop3:
 	BGE loop3
 done3:
 	MOVD addend_base+24(FP), R7
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD addendStride+112(FP), R4
+	MOVD addendStride+120(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -6238,11 +6328,11 @@ done3:
 	WORD $0x4e20d4e0 // fadd v0.4s, v7.4s, v0.4s
 	WORD $0x4ea01c07 // orr v7.16b, v0.16b, v0.16b
 	MOVD dst_base+0(FP), R7
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD dstStride+104(FP), R4
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -6284,13 +6374,13 @@ done3:
 done1:
 	RET
 
-// func neonPairTileRows1(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-TEXT ·neonPairTileRows1(SB), NOSPLIT, $0-144
+// func neonPairTileRows1(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+TEXT ·neonPairTileRows1(SB), NOSPLIT, $0-160
 	MOVD $pool<>(SB), R13
-	MOVD next+128(FP), R5
-	MOVD nextStep+136(FP), R6
+	MOVD next+144(FP), R5
+	MOVD nextStep+152(FP), R6
 	LSL $2, R6
-	MOVD $64, R3
+	MOVD columns+96(FP), R3
 	CMP $64, R3
 	BLT done1
 loop1:
@@ -6312,21 +6402,23 @@ loop1:
 	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
 	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
 	MOVD dst_base+0(FP), R7
-	MOVD R3, R4
-	ADD $-64, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD dstStride+104(FP), R4
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
 	MOVD b_base+72(FP), R1
-	MOVD R3, R4
-	ADD $-64, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R1
 	MOVD a_base+48(FP), R7
-	MOVD aStride+120(FP), R4
+	MOVD aStride+128(FP), R4
 	LSL $2, R4
-	MOVD depth+96(FP), R2
+	MOVD depth+104(FP), R2
+	MOVD bStride+136(FP), R4
+	LSL $2, R4
 	CMP $4, R2
 	BLT done2
 loop2:
@@ -6417,55 +6509,56 @@ loop2:
 	WORD $0x4e20cdf1 // fmla v17.4s, v15.4s, v0.4s
 	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
 	WORD $0x4e2ecdf0 // fmla v16.4s, v15.4s, v14.4s
+	ADD R4, R1
 	ADD R6, R5
-	WORD $0x3dc04020 // ldr q0, [x1, #256]
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4f305401 // shl v1.4s, v0.4s, #16
 	WORD $0xbd4008e2 // ldr s2, [x7, #8]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x4e21cc5f // fmla v31.4s, v2.4s, v1.4s
-	WORD $0x3dc04421 // ldr q1, [x1, #272]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
 	WORD $0x4f305423 // shl v3.4s, v1.4s, #16
 	WORD $0x4e23cc5e // fmla v30.4s, v2.4s, v3.4s
-	WORD $0x3dc04823 // ldr q3, [x1, #288]
+	WORD $0x3dc00823 // ldr q3, [x1, #32]
 	WORD $0x4f305464 // shl v4.4s, v3.4s, #16
 	WORD $0x4e24cc5d // fmla v29.4s, v2.4s, v4.4s
-	WORD $0x3dc04c24 // ldr q4, [x1, #304]
+	WORD $0x3dc00c24 // ldr q4, [x1, #48]
 	WORD $0x4f305485 // shl v5.4s, v4.4s, #16
 	WORD $0x4e25cc5c // fmla v28.4s, v2.4s, v5.4s
-	WORD $0x3dc05025 // ldr q5, [x1, #320]
+	WORD $0x3dc01025 // ldr q5, [x1, #64]
 	WORD $0x4f3054a6 // shl v6.4s, v5.4s, #16
 	WORD $0x4e26cc5b // fmla v27.4s, v2.4s, v6.4s
-	WORD $0x3dc05426 // ldr q6, [x1, #336]
+	WORD $0x3dc01426 // ldr q6, [x1, #80]
 	WORD $0x4f3054c7 // shl v7.4s, v6.4s, #16
 	WORD $0x4e27cc5a // fmla v26.4s, v2.4s, v7.4s
-	WORD $0x3dc05827 // ldr q7, [x1, #352]
+	WORD $0x3dc01827 // ldr q7, [x1, #96]
 	WORD $0x4f3054e8 // shl v8.4s, v7.4s, #16
 	WORD $0x4e28cc59 // fmla v25.4s, v2.4s, v8.4s
-	WORD $0x3dc05c28 // ldr q8, [x1, #368]
+	WORD $0x3dc01c28 // ldr q8, [x1, #112]
 	WORD $0x4f305509 // shl v9.4s, v8.4s, #16
 	WORD $0x4e29cc58 // fmla v24.4s, v2.4s, v9.4s
-	WORD $0x3dc06029 // ldr q9, [x1, #384]
+	WORD $0x3dc02029 // ldr q9, [x1, #128]
 	WORD $0x4f30552a // shl v10.4s, v9.4s, #16
 	WORD $0x4e2acc57 // fmla v23.4s, v2.4s, v10.4s
-	WORD $0x3dc0642a // ldr q10, [x1, #400]
+	WORD $0x3dc0242a // ldr q10, [x1, #144]
 	WORD $0x4f30554b // shl v11.4s, v10.4s, #16
 	WORD $0x4e2bcc56 // fmla v22.4s, v2.4s, v11.4s
-	WORD $0x3dc0682b // ldr q11, [x1, #416]
+	WORD $0x3dc0282b // ldr q11, [x1, #160]
 	WORD $0x4f30556c // shl v12.4s, v11.4s, #16
 	WORD $0x4e2ccc55 // fmla v21.4s, v2.4s, v12.4s
-	WORD $0x3dc06c2c // ldr q12, [x1, #432]
+	WORD $0x3dc02c2c // ldr q12, [x1, #176]
 	WORD $0x4f30558d // shl v13.4s, v12.4s, #16
 	WORD $0x4e2dcc54 // fmla v20.4s, v2.4s, v13.4s
-	WORD $0x3dc0702d // ldr q13, [x1, #448]
+	WORD $0x3dc0302d // ldr q13, [x1, #192]
 	WORD $0x4f3055ae // shl v14.4s, v13.4s, #16
 	WORD $0x4e2ecc53 // fmla v19.4s, v2.4s, v14.4s
-	WORD $0x3dc0742e // ldr q14, [x1, #464]
+	WORD $0x3dc0342e // ldr q14, [x1, #208]
 	WORD $0x4f3055cf // shl v15.4s, v14.4s, #16
 	WORD $0x4e2fcc52 // fmla v18.4s, v2.4s, v15.4s
-	WORD $0x3dc0782f // ldr q15, [x1, #480]
+	WORD $0x3dc0382f // ldr q15, [x1, #224]
 	WORD $0x4f3055ee // shl v14.4s, v15.4s, #16
 	WORD $0x4e2ecc51 // fmla v17.4s, v2.4s, v14.4s
-	WORD $0x3dc07c2e // ldr q14, [x1, #496]
+	WORD $0x3dc03c2e // ldr q14, [x1, #240]
 	WORD $0x4f3055cf // shl v15.4s, v14.4s, #16
 	WORD $0x4e2fcc50 // fmla v16.4s, v2.4s, v15.4s
 	WORD $0x3dc009a2 // ldr q2, [x13, #32]
@@ -6497,16 +6590,16 @@ loop2:
 	WORD $0x4e2ccdf4 // fmla v20.4s, v15.4s, v12.4s
 	WORD $0x4e221dad // and v13.16b, v13.16b, v2.16b
 	WORD $0x4e2dcdf3 // fmla v19.4s, v15.4s, v13.4s
-	WORD $0x3dc07420 // ldr q0, [x1, #464]
+	WORD $0x3dc03420 // ldr q0, [x1, #208]
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD $0x4e20cdf2 // fmla v18.4s, v15.4s, v0.4s
-	WORD $0x3dc07820 // ldr q0, [x1, #480]
+	WORD $0x3dc03820 // ldr q0, [x1, #224]
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD $0x4e20cdf1 // fmla v17.4s, v15.4s, v0.4s
 	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
 	WORD $0x4e2ecdf0 // fmla v16.4s, v15.4s, v14.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $512, R1
 	ADD $16, R7
 	ADD $-4, R2
 	CMP $4, R2
@@ -6602,8 +6695,8 @@ loop3:
 	WORD $0x4e20cdf1 // fmla v17.4s, v15.4s, v0.4s
 	WORD $0x4e221dce // and v14.16b, v14.16b, v2.16b
 	WORD $0x4e2ecdf0 // fmla v16.4s, v15.4s, v14.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $256, R1
 	ADD $8, R7
 	ADD $-2, R2
 	CMP $2, R2
@@ -6662,19 +6755,19 @@ loop4:
 	WORD $0x3dc03c20 // ldr q0, [x1, #240]
 	WORD $0x4f305400 // shl v0.4s, v0.4s, #16
 	WORD $0x4e20cc30 // fmla v16.4s, v1.4s, v0.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $0, R1
 	ADD $4, R7
 	ADD $-1, R2
 	CMP $1, R2
 	BGE loop4
 done4:
 	MOVD addend_base+24(FP), R7
-	MOVD R3, R4
-	ADD $-64, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD addendStride+112(FP), R4
+	MOVD addendStride+120(FP), R4
 	LSL $2, R4
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4e20d7e0 // fadd v0.4s, v31.4s, v0.4s
@@ -6725,11 +6818,11 @@ done4:
 	WORD $0x4e20d600 // fadd v0.4s, v16.4s, v0.4s
 	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
 	MOVD dst_base+0(FP), R7
-	MOVD R3, R4
-	ADD $-64, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD dstStride+104(FP), R4
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
 	WORD $0x3d8000ff // str q31, [x7, #0]
 	WORD $0x3d8004fe // str q30, [x7, #16]
@@ -6753,15 +6846,15 @@ done4:
 done1:
 	RET
 
-// func neonPairTileRows2(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-TEXT ·neonPairTileRows2(SB), NOSPLIT, $0-144
+// func neonPairTileRows2(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+TEXT ·neonPairTileRows2(SB), NOSPLIT, $0-160
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc005be // ldr q30, [x13, #16]
-	MOVD next+128(FP), R5
-	MOVD nextStep+136(FP), R6
+	MOVD next+144(FP), R5
+	MOVD nextStep+152(FP), R6
 	LSL $1, R6
-	MOVD $64, R3
+	MOVD columns+96(FP), R3
 	CMP $32, R3
 	BLT done1
 loop1:
@@ -6782,25 +6875,27 @@ loop1:
 	WORD $0x4ebe1fcf // orr v15.16b, v30.16b, v30.16b
 	WORD $0x4ebe1fce // orr v14.16b, v30.16b, v30.16b
 	MOVD dst_base+0(FP), R7
-	MOVD R3, R4
-	ADD $-32, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD dstStride+104(FP), R4
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
 	MOVD b_base+72(FP), R1
-	MOVD R3, R4
-	ADD $-32, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R1
 	MOVD a_base+48(FP), R7
-	MOVD aStride+120(FP), R4
+	MOVD aStride+128(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
-	MOVD depth+96(FP), R2
+	MOVD depth+104(FP), R2
+	MOVD bStride+136(FP), R4
+	LSL $2, R4
 	CMP $4, R2
 	BLT done2
 loop2:
@@ -6868,8 +6963,9 @@ loop2:
 	WORD $0x4e3f1d29 // and v9.16b, v9.16b, v31.16b
 	WORD $0x4e29cc56 // fmla v22.4s, v2.4s, v9.4s
 	WORD $0x4e29cc6e // fmla v14.4s, v3.4s, v9.4s
+	ADD R4, R1
 	ADD R6, R5
-	WORD $0x3dc04020 // ldr q0, [x1, #256]
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4f305401 // shl v1.4s, v0.4s, #16
 	WORD $0xbd4008e2 // ldr s2, [x7, #8]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
@@ -6877,31 +6973,31 @@ loop2:
 	WORD $0xbd400903 // ldr s3, [x8, #8]
 	WORD $0x4e040463 // dup v3.4s, v3.s[0]
 	WORD $0x4e21cc75 // fmla v21.4s, v3.4s, v1.4s
-	WORD $0x3dc04421 // ldr q1, [x1, #272]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
 	WORD $0x4f305424 // shl v4.4s, v1.4s, #16
 	WORD $0x4e24cc5c // fmla v28.4s, v2.4s, v4.4s
 	WORD $0x4e24cc74 // fmla v20.4s, v3.4s, v4.4s
-	WORD $0x3dc04824 // ldr q4, [x1, #288]
+	WORD $0x3dc00824 // ldr q4, [x1, #32]
 	WORD $0x4f305485 // shl v5.4s, v4.4s, #16
 	WORD $0x4e25cc5b // fmla v27.4s, v2.4s, v5.4s
 	WORD $0x4e25cc73 // fmla v19.4s, v3.4s, v5.4s
-	WORD $0x3dc04c25 // ldr q5, [x1, #304]
+	WORD $0x3dc00c25 // ldr q5, [x1, #48]
 	WORD $0x4f3054a6 // shl v6.4s, v5.4s, #16
 	WORD $0x4e26cc5a // fmla v26.4s, v2.4s, v6.4s
 	WORD $0x4e26cc72 // fmla v18.4s, v3.4s, v6.4s
-	WORD $0x3dc05026 // ldr q6, [x1, #320]
+	WORD $0x3dc01026 // ldr q6, [x1, #64]
 	WORD $0x4f3054c7 // shl v7.4s, v6.4s, #16
 	WORD $0x4e27cc59 // fmla v25.4s, v2.4s, v7.4s
 	WORD $0x4e27cc71 // fmla v17.4s, v3.4s, v7.4s
-	WORD $0x3dc05427 // ldr q7, [x1, #336]
+	WORD $0x3dc01427 // ldr q7, [x1, #80]
 	WORD $0x4f3054e8 // shl v8.4s, v7.4s, #16
 	WORD $0x4e28cc58 // fmla v24.4s, v2.4s, v8.4s
 	WORD $0x4e28cc70 // fmla v16.4s, v3.4s, v8.4s
-	WORD $0x3dc05828 // ldr q8, [x1, #352]
+	WORD $0x3dc01828 // ldr q8, [x1, #96]
 	WORD $0x4f305509 // shl v9.4s, v8.4s, #16
 	WORD $0x4e29cc57 // fmla v23.4s, v2.4s, v9.4s
 	WORD $0x4e29cc6f // fmla v15.4s, v3.4s, v9.4s
-	WORD $0x3dc05c29 // ldr q9, [x1, #368]
+	WORD $0x3dc01c29 // ldr q9, [x1, #112]
 	WORD $0x4f30552a // shl v10.4s, v9.4s, #16
 	WORD $0x4e2acc56 // fmla v22.4s, v2.4s, v10.4s
 	WORD $0x4e2acc6e // fmla v14.4s, v3.4s, v10.4s
@@ -6933,8 +7029,8 @@ loop2:
 	WORD $0x4e3f1d29 // and v9.16b, v9.16b, v31.16b
 	WORD $0x4e29cc56 // fmla v22.4s, v2.4s, v9.4s
 	WORD $0x4e29cc6e // fmla v14.4s, v3.4s, v9.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $512, R1
 	ADD $16, R7
 	ADD $16, R8
 	ADD $-4, R2
@@ -7008,8 +7104,8 @@ loop3:
 	WORD $0x4e3f1d29 // and v9.16b, v9.16b, v31.16b
 	WORD $0x4e29cc56 // fmla v22.4s, v2.4s, v9.4s
 	WORD $0x4e29cc6e // fmla v14.4s, v3.4s, v9.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $256, R1
 	ADD $8, R7
 	ADD $8, R8
 	ADD $-2, R2
@@ -7055,8 +7151,8 @@ loop4:
 	WORD $0x4f305400 // shl v0.4s, v0.4s, #16
 	WORD $0x4e20cc36 // fmla v22.4s, v1.4s, v0.4s
 	WORD $0x4e20cc4e // fmla v14.4s, v2.4s, v0.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $0, R1
 	ADD $4, R7
 	ADD $4, R8
 	ADD $-1, R2
@@ -7064,11 +7160,11 @@ loop4:
 	BGE loop4
 done4:
 	MOVD addend_base+24(FP), R7
-	MOVD R3, R4
-	ADD $-32, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD addendStride+112(FP), R4
+	MOVD addendStride+120(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -7121,11 +7217,11 @@ done4:
 	WORD $0x4e20d5c0 // fadd v0.4s, v14.4s, v0.4s
 	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
 	MOVD dst_base+0(FP), R7
-	MOVD R3, R4
-	ADD $-32, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD dstStride+104(FP), R4
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -7151,13 +7247,13 @@ done4:
 done1:
 	RET
 
-// func neonPairTileRows3(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-TEXT ·neonPairTileRows3(SB), NOSPLIT, $0-144
+// func neonPairTileRows3(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+TEXT ·neonPairTileRows3(SB), NOSPLIT, $0-160
 	MOVD $pool<>(SB), R13
-	MOVD next+128(FP), R5
-	MOVD nextStep+136(FP), R6
+	MOVD next+144(FP), R5
+	MOVD nextStep+152(FP), R6
 	LSL $1, R6
-	MOVD $64, R3
+	MOVD columns+96(FP), R3
 	CMP $32, R3
 	BLT done1
 loop1:
@@ -7187,29 +7283,31 @@ loop1:
 	WORD $0x4ea01c09 // orr v9.16b, v0.16b, v0.16b
 	WORD $0x4ea01c08 // orr v8.16b, v0.16b, v0.16b
 	MOVD dst_base+0(FP), R7
-	MOVD R3, R4
-	ADD $-32, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD dstStride+104(FP), R4
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
 	MOVD R8, R9
 	ADD R4, R9
 	MOVD b_base+72(FP), R1
-	MOVD R3, R4
-	ADD $-32, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R1
 	MOVD a_base+48(FP), R7
-	MOVD aStride+120(FP), R4
+	MOVD aStride+128(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
 	MOVD R8, R9
 	ADD R4, R9
-	MOVD depth+96(FP), R2
+	MOVD depth+104(FP), R2
+	MOVD bStride+136(FP), R4
+	LSL $2, R4
 	CMP $4, R2
 	BLT done2
 loop2:
@@ -7302,8 +7400,9 @@ loop2:
 	WORD $0x4e26cc78 // fmla v24.4s, v3.4s, v6.4s
 	WORD $0x4e26cc90 // fmla v16.4s, v4.4s, v6.4s
 	WORD $0x4e26cce8 // fmla v8.4s, v7.4s, v6.4s
+	ADD R4, R1
 	ADD R6, R5
-	WORD $0x3dc04020 // ldr q0, [x1, #256]
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4f305401 // shl v1.4s, v0.4s, #16
 	WORD $0xbd4008e2 // ldr s2, [x7, #8]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
@@ -7314,37 +7413,37 @@ loop2:
 	WORD $0xbd400924 // ldr s4, [x9, #8]
 	WORD $0x4e040484 // dup v4.4s, v4.s[0]
 	WORD $0x4e21cc8f // fmla v15.4s, v4.4s, v1.4s
-	WORD $0x3dc04421 // ldr q1, [x1, #272]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
 	WORD $0x4f305425 // shl v5.4s, v1.4s, #16
 	WORD $0x4e25cc5e // fmla v30.4s, v2.4s, v5.4s
 	WORD $0x4e25cc76 // fmla v22.4s, v3.4s, v5.4s
 	WORD $0x4e25cc8e // fmla v14.4s, v4.4s, v5.4s
-	WORD $0x3dc04825 // ldr q5, [x1, #288]
+	WORD $0x3dc00825 // ldr q5, [x1, #32]
 	WORD $0x4f3054a6 // shl v6.4s, v5.4s, #16
 	WORD $0x4e26cc5d // fmla v29.4s, v2.4s, v6.4s
 	WORD $0x4e26cc75 // fmla v21.4s, v3.4s, v6.4s
 	WORD $0x4e26cc8d // fmla v13.4s, v4.4s, v6.4s
-	WORD $0x3dc04c26 // ldr q6, [x1, #304]
+	WORD $0x3dc00c26 // ldr q6, [x1, #48]
 	WORD $0x4f3054c7 // shl v7.4s, v6.4s, #16
 	WORD $0x4e27cc5c // fmla v28.4s, v2.4s, v7.4s
 	WORD $0x4e27cc74 // fmla v20.4s, v3.4s, v7.4s
 	WORD $0x4e27cc8c // fmla v12.4s, v4.4s, v7.4s
-	WORD $0x3dc05027 // ldr q7, [x1, #320]
+	WORD $0x3dc01027 // ldr q7, [x1, #64]
 	WORD $0x4f3054e6 // shl v6.4s, v7.4s, #16
 	WORD $0x4e26cc5b // fmla v27.4s, v2.4s, v6.4s
 	WORD $0x4e26cc73 // fmla v19.4s, v3.4s, v6.4s
 	WORD $0x4e26cc8b // fmla v11.4s, v4.4s, v6.4s
-	WORD $0x3dc05426 // ldr q6, [x1, #336]
+	WORD $0x3dc01426 // ldr q6, [x1, #80]
 	WORD $0x4f3054c7 // shl v7.4s, v6.4s, #16
 	WORD $0x4e27cc5a // fmla v26.4s, v2.4s, v7.4s
 	WORD $0x4e27cc72 // fmla v18.4s, v3.4s, v7.4s
 	WORD $0x4e27cc8a // fmla v10.4s, v4.4s, v7.4s
-	WORD $0x3dc05827 // ldr q7, [x1, #352]
+	WORD $0x3dc01827 // ldr q7, [x1, #96]
 	WORD $0x4f3054e6 // shl v6.4s, v7.4s, #16
 	WORD $0x4e26cc59 // fmla v25.4s, v2.4s, v6.4s
 	WORD $0x4e26cc71 // fmla v17.4s, v3.4s, v6.4s
 	WORD $0x4e26cc89 // fmla v9.4s, v4.4s, v6.4s
-	WORD $0x3dc05c26 // ldr q6, [x1, #368]
+	WORD $0x3dc01c26 // ldr q6, [x1, #112]
 	WORD $0x4f3054c7 // shl v7.4s, v6.4s, #16
 	WORD $0x4e27cc58 // fmla v24.4s, v2.4s, v7.4s
 	WORD $0x4e27cc70 // fmla v16.4s, v3.4s, v7.4s
@@ -7368,22 +7467,22 @@ loop2:
 	WORD $0x4e25cc7d // fmla v29.4s, v3.4s, v5.4s
 	WORD $0x4e25cc95 // fmla v21.4s, v4.4s, v5.4s
 	WORD $0x4e25cced // fmla v13.4s, v7.4s, v5.4s
-	WORD $0x3dc04c20 // ldr q0, [x1, #304]
+	WORD $0x3dc00c20 // ldr q0, [x1, #48]
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD $0x4e20cc7c // fmla v28.4s, v3.4s, v0.4s
 	WORD $0x4e20cc94 // fmla v20.4s, v4.4s, v0.4s
 	WORD $0x4e20ccec // fmla v12.4s, v7.4s, v0.4s
-	WORD $0x3dc05020 // ldr q0, [x1, #320]
+	WORD $0x3dc01020 // ldr q0, [x1, #64]
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD $0x4e20cc7b // fmla v27.4s, v3.4s, v0.4s
 	WORD $0x4e20cc93 // fmla v19.4s, v4.4s, v0.4s
 	WORD $0x4e20cceb // fmla v11.4s, v7.4s, v0.4s
-	WORD $0x3dc05420 // ldr q0, [x1, #336]
+	WORD $0x3dc01420 // ldr q0, [x1, #80]
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD $0x4e20cc7a // fmla v26.4s, v3.4s, v0.4s
 	WORD $0x4e20cc92 // fmla v18.4s, v4.4s, v0.4s
 	WORD $0x4e20ccea // fmla v10.4s, v7.4s, v0.4s
-	WORD $0x3dc05820 // ldr q0, [x1, #352]
+	WORD $0x3dc01820 // ldr q0, [x1, #96]
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD $0x4e20cc79 // fmla v25.4s, v3.4s, v0.4s
 	WORD $0x4e20cc91 // fmla v17.4s, v4.4s, v0.4s
@@ -7392,8 +7491,8 @@ loop2:
 	WORD $0x4e26cc78 // fmla v24.4s, v3.4s, v6.4s
 	WORD $0x4e26cc90 // fmla v16.4s, v4.4s, v6.4s
 	WORD $0x4e26cce8 // fmla v8.4s, v7.4s, v6.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $512, R1
 	ADD $16, R7
 	ADD $16, R8
 	ADD $16, R9
@@ -7493,8 +7592,8 @@ loop3:
 	WORD $0x4e26cc78 // fmla v24.4s, v3.4s, v6.4s
 	WORD $0x4e26cc90 // fmla v16.4s, v4.4s, v6.4s
 	WORD $0x4e26cce8 // fmla v8.4s, v7.4s, v6.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $256, R1
 	ADD $8, R7
 	ADD $8, R8
 	ADD $8, R9
@@ -7551,8 +7650,8 @@ loop4:
 	WORD $0x4e20cc38 // fmla v24.4s, v1.4s, v0.4s
 	WORD $0x4e20cc50 // fmla v16.4s, v2.4s, v0.4s
 	WORD $0x4e20cc68 // fmla v8.4s, v3.4s, v0.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $0, R1
 	ADD $4, R7
 	ADD $4, R8
 	ADD $4, R9
@@ -7561,11 +7660,11 @@ loop4:
 	BGE loop4
 done4:
 	MOVD addend_base+24(FP), R7
-	MOVD R3, R4
-	ADD $-32, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD addendStride+112(FP), R4
+	MOVD addendStride+120(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -7644,11 +7743,11 @@ done4:
 	WORD $0x4e20d500 // fadd v0.4s, v8.4s, v0.4s
 	WORD $0x4ea01c08 // orr v8.16b, v0.16b, v0.16b
 	MOVD dst_base+0(FP), R7
-	MOVD R3, R4
-	ADD $-32, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD dstStride+104(FP), R4
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -7684,15 +7783,15 @@ done4:
 done1:
 	RET
 
-// func neonPairTileRows4(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-TEXT ·neonPairTileRows4(SB), NOSPLIT, $0-144
+// func neonPairTileRows4(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+TEXT ·neonPairTileRows4(SB), NOSPLIT, $0-160
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc005be // ldr q30, [x13, #16]
-	MOVD next+128(FP), R5
-	MOVD nextStep+136(FP), R6
+	MOVD next+144(FP), R5
+	MOVD nextStep+152(FP), R6
 	LSL $0, R6
-	MOVD $64, R3
+	MOVD columns+96(FP), R3
 	CMP $16, R3
 	BLT done1
 loop1:
@@ -7713,11 +7812,11 @@ loop1:
 	WORD $0x4ebe1fcf // orr v15.16b, v30.16b, v30.16b
 	WORD $0x4ebe1fce // orr v14.16b, v30.16b, v30.16b
 	MOVD dst_base+0(FP), R7
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD dstStride+104(FP), R4
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -7726,12 +7825,12 @@ loop1:
 	MOVD R9, R10
 	ADD R4, R10
 	MOVD b_base+72(FP), R1
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R1
 	MOVD a_base+48(FP), R7
-	MOVD aStride+120(FP), R4
+	MOVD aStride+128(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -7739,7 +7838,9 @@ loop1:
 	ADD R4, R9
 	MOVD R9, R10
 	ADD R4, R10
-	MOVD depth+96(FP), R2
+	MOVD depth+104(FP), R2
+	MOVD bStride+136(FP), R4
+	LSL $2, R4
 	CMP $4, R2
 	BLT done2
 loop2:
@@ -7803,19 +7904,20 @@ loop2:
 	WORD $0x4e23cc30 // fmla v16.4s, v1.4s, v3.4s
 	WORD $0x4e25cc2f // fmla v15.4s, v1.4s, v5.4s
 	WORD $0x4e27cc2e // fmla v14.4s, v1.4s, v7.4s
+	ADD R4, R1
 	ADD R6, R5
-	WORD $0x3dc04020 // ldr q0, [x1, #256]
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4f305401 // shl v1.4s, v0.4s, #16
 	WORD $0xbd4008e2 // ldr s2, [x7, #8]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x4e21cc5d // fmla v29.4s, v2.4s, v1.4s
-	WORD $0x3dc04423 // ldr q3, [x1, #272]
+	WORD $0x3dc00423 // ldr q3, [x1, #16]
 	WORD $0x4f305464 // shl v4.4s, v3.4s, #16
 	WORD $0x4e24cc5c // fmla v28.4s, v2.4s, v4.4s
-	WORD $0x3dc04825 // ldr q5, [x1, #288]
+	WORD $0x3dc00825 // ldr q5, [x1, #32]
 	WORD $0x4f3054a6 // shl v6.4s, v5.4s, #16
 	WORD $0x4e26cc5b // fmla v27.4s, v2.4s, v6.4s
-	WORD $0x3dc04c27 // ldr q7, [x1, #304]
+	WORD $0x3dc00c27 // ldr q7, [x1, #48]
 	WORD $0x4f3054e8 // shl v8.4s, v7.4s, #16
 	WORD $0x4e28cc5a // fmla v26.4s, v2.4s, v8.4s
 	WORD $0xbd400902 // ldr s2, [x8, #8]
@@ -7864,8 +7966,8 @@ loop2:
 	WORD $0x4e23cc30 // fmla v16.4s, v1.4s, v3.4s
 	WORD $0x4e25cc2f // fmla v15.4s, v1.4s, v5.4s
 	WORD $0x4e27cc2e // fmla v14.4s, v1.4s, v7.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $512, R1
 	ADD $16, R7
 	ADD $16, R8
 	ADD $16, R9
@@ -7937,8 +8039,8 @@ loop3:
 	WORD $0x4e23cc30 // fmla v16.4s, v1.4s, v3.4s
 	WORD $0x4e25cc2f // fmla v15.4s, v1.4s, v5.4s
 	WORD $0x4e27cc2e // fmla v14.4s, v1.4s, v7.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $256, R1
 	ADD $8, R7
 	ADD $8, R8
 	ADD $8, R9
@@ -7982,8 +8084,8 @@ loop4:
 	WORD $0x4e22cc30 // fmla v16.4s, v1.4s, v2.4s
 	WORD $0x4e23cc2f // fmla v15.4s, v1.4s, v3.4s
 	WORD $0x4e24cc2e // fmla v14.4s, v1.4s, v4.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $0, R1
 	ADD $4, R7
 	ADD $4, R8
 	ADD $4, R9
@@ -7993,11 +8095,11 @@ loop4:
 	BGE loop4
 done4:
 	MOVD addend_base+24(FP), R7
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD addendStride+112(FP), R4
+	MOVD addendStride+120(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -8054,11 +8156,11 @@ done4:
 	WORD $0x4e20d5c0 // fadd v0.4s, v14.4s, v0.4s
 	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
 	MOVD dst_base+0(FP), R7
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD dstStride+104(FP), R4
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -8088,15 +8190,15 @@ done4:
 done1:
 	RET
 
-// func neonPairTileRows5(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-TEXT ·neonPairTileRows5(SB), NOSPLIT, $0-144
+// func neonPairTileRows5(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+TEXT ·neonPairTileRows5(SB), NOSPLIT, $0-160
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc005be // ldr q30, [x13, #16]
-	MOVD next+128(FP), R5
-	MOVD nextStep+136(FP), R6
+	MOVD next+144(FP), R5
+	MOVD nextStep+152(FP), R6
 	LSL $0, R6
-	MOVD $64, R3
+	MOVD columns+96(FP), R3
 	CMP $16, R3
 	BLT done1
 loop1:
@@ -8121,11 +8223,11 @@ loop1:
 	WORD $0x4ebe1fcb // orr v11.16b, v30.16b, v30.16b
 	WORD $0x4ebe1fca // orr v10.16b, v30.16b, v30.16b
 	MOVD dst_base+0(FP), R7
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD dstStride+104(FP), R4
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -8136,12 +8238,12 @@ loop1:
 	MOVD R10, R11
 	ADD R4, R11
 	MOVD b_base+72(FP), R1
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R1
 	MOVD a_base+48(FP), R7
-	MOVD aStride+120(FP), R4
+	MOVD aStride+128(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -8151,7 +8253,9 @@ loop1:
 	ADD R4, R10
 	MOVD R10, R11
 	ADD R4, R11
-	MOVD depth+96(FP), R2
+	MOVD depth+104(FP), R2
+	MOVD bStride+136(FP), R4
+	LSL $2, R4
 	CMP $4, R2
 	BLT done2
 loop2:
@@ -8227,19 +8331,20 @@ loop2:
 	WORD $0x4e23cc2c // fmla v12.4s, v1.4s, v3.4s
 	WORD $0x4e25cc2b // fmla v11.4s, v1.4s, v5.4s
 	WORD $0x4e27cc2a // fmla v10.4s, v1.4s, v7.4s
+	ADD R4, R1
 	ADD R6, R5
-	WORD $0x3dc04020 // ldr q0, [x1, #256]
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4f305401 // shl v1.4s, v0.4s, #16
 	WORD $0xbd4008e2 // ldr s2, [x7, #8]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x4e21cc5d // fmla v29.4s, v2.4s, v1.4s
-	WORD $0x3dc04423 // ldr q3, [x1, #272]
+	WORD $0x3dc00423 // ldr q3, [x1, #16]
 	WORD $0x4f305464 // shl v4.4s, v3.4s, #16
 	WORD $0x4e24cc5c // fmla v28.4s, v2.4s, v4.4s
-	WORD $0x3dc04825 // ldr q5, [x1, #288]
+	WORD $0x3dc00825 // ldr q5, [x1, #32]
 	WORD $0x4f3054a6 // shl v6.4s, v5.4s, #16
 	WORD $0x4e26cc5b // fmla v27.4s, v2.4s, v6.4s
-	WORD $0x3dc04c27 // ldr q7, [x1, #304]
+	WORD $0x3dc00c27 // ldr q7, [x1, #48]
 	WORD $0x4f3054e8 // shl v8.4s, v7.4s, #16
 	WORD $0x4e28cc5a // fmla v26.4s, v2.4s, v8.4s
 	WORD $0xbd400902 // ldr s2, [x8, #8]
@@ -8300,8 +8405,8 @@ loop2:
 	WORD $0x4e23cc2c // fmla v12.4s, v1.4s, v3.4s
 	WORD $0x4e25cc2b // fmla v11.4s, v1.4s, v5.4s
 	WORD $0x4e27cc2a // fmla v10.4s, v1.4s, v7.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $512, R1
 	ADD $16, R7
 	ADD $16, R8
 	ADD $16, R9
@@ -8386,8 +8491,8 @@ loop3:
 	WORD $0x4e23cc2c // fmla v12.4s, v1.4s, v3.4s
 	WORD $0x4e25cc2b // fmla v11.4s, v1.4s, v5.4s
 	WORD $0x4e27cc2a // fmla v10.4s, v1.4s, v7.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $256, R1
 	ADD $8, R7
 	ADD $8, R8
 	ADD $8, R9
@@ -8438,8 +8543,8 @@ loop4:
 	WORD $0x4e22cc2c // fmla v12.4s, v1.4s, v2.4s
 	WORD $0x4e23cc2b // fmla v11.4s, v1.4s, v3.4s
 	WORD $0x4e24cc2a // fmla v10.4s, v1.4s, v4.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $0, R1
 	ADD $4, R7
 	ADD $4, R8
 	ADD $4, R9
@@ -8450,11 +8555,11 @@ loop4:
 	BGE loop4
 done4:
 	MOVD addend_base+24(FP), R7
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD addendStride+112(FP), R4
+	MOVD addendStride+120(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -8525,11 +8630,11 @@ done4:
 	WORD $0x4e20d540 // fadd v0.4s, v10.4s, v0.4s
 	WORD $0x4ea01c0a // orr v10.16b, v0.16b, v0.16b
 	MOVD dst_base+0(FP), R7
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD dstStride+104(FP), R4
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -8565,13 +8670,13 @@ done4:
 done1:
 	RET
 
-// func neonPairTileRows6(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr)
-TEXT ·neonPairTileRows6(SB), NOSPLIT, $0-144
+// func neonPairTileRows6(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+TEXT ·neonPairTileRows6(SB), NOSPLIT, $0-160
 	MOVD $pool<>(SB), R13
-	MOVD next+128(FP), R5
-	MOVD nextStep+136(FP), R6
+	MOVD next+144(FP), R5
+	MOVD nextStep+152(FP), R6
 	LSL $0, R6
-	MOVD $64, R3
+	MOVD columns+96(FP), R3
 	CMP $16, R3
 	BLT done1
 loop1:
@@ -8601,11 +8706,11 @@ loop1:
 	WORD $0x4ea01c09 // orr v9.16b, v0.16b, v0.16b
 	WORD $0x4ea01c08 // orr v8.16b, v0.16b, v0.16b
 	MOVD dst_base+0(FP), R7
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD dstStride+104(FP), R4
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -8618,12 +8723,12 @@ loop1:
 	MOVD R11, R12
 	ADD R4, R12
 	MOVD b_base+72(FP), R1
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R1
 	MOVD a_base+48(FP), R7
-	MOVD aStride+120(FP), R4
+	MOVD aStride+128(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -8635,7 +8740,9 @@ loop1:
 	ADD R4, R11
 	MOVD R11, R12
 	ADD R4, R12
-	MOVD depth+96(FP), R2
+	MOVD depth+104(FP), R2
+	MOVD bStride+136(FP), R4
+	LSL $2, R4
 	CMP $4, R2
 	BLT done2
 loop2:
@@ -8725,19 +8832,20 @@ loop2:
 	WORD $0x4e23cc2a // fmla v10.4s, v1.4s, v3.4s
 	WORD $0x4e24cc29 // fmla v9.4s, v1.4s, v4.4s
 	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
+	ADD R4, R1
 	ADD R6, R5
-	WORD $0x3dc04020 // ldr q0, [x1, #256]
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4f305401 // shl v1.4s, v0.4s, #16
 	WORD $0xbd4008e2 // ldr s2, [x7, #8]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x4e21cc5f // fmla v31.4s, v2.4s, v1.4s
-	WORD $0x3dc04423 // ldr q3, [x1, #272]
+	WORD $0x3dc00423 // ldr q3, [x1, #16]
 	WORD $0x4f305464 // shl v4.4s, v3.4s, #16
 	WORD $0x4e24cc5e // fmla v30.4s, v2.4s, v4.4s
-	WORD $0x3dc04825 // ldr q5, [x1, #288]
+	WORD $0x3dc00825 // ldr q5, [x1, #32]
 	WORD $0x4f3054a6 // shl v6.4s, v5.4s, #16
 	WORD $0x4e26cc5d // fmla v29.4s, v2.4s, v6.4s
-	WORD $0x3dc04c27 // ldr q7, [x1, #304]
+	WORD $0x3dc00c27 // ldr q7, [x1, #48]
 	WORD $0x4f3054e5 // shl v5.4s, v7.4s, #16
 	WORD $0x4e25cc5c // fmla v28.4s, v2.4s, v5.4s
 	WORD $0xbd400902 // ldr s2, [x8, #8]
@@ -8777,7 +8885,7 @@ loop2:
 	WORD $0x4e20cc5f // fmla v31.4s, v2.4s, v0.4s
 	WORD $0x4e211c63 // and v3.16b, v3.16b, v1.16b
 	WORD $0x4e23cc5e // fmla v30.4s, v2.4s, v3.4s
-	WORD $0x3dc04824 // ldr q4, [x1, #288]
+	WORD $0x3dc00824 // ldr q4, [x1, #32]
 	WORD $0x4e211c84 // and v4.16b, v4.16b, v1.16b
 	WORD $0x4e24cc5d // fmla v29.4s, v2.4s, v4.4s
 	WORD $0x4e211ce7 // and v7.16b, v7.16b, v1.16b
@@ -8812,8 +8920,8 @@ loop2:
 	WORD $0x4e23cc2a // fmla v10.4s, v1.4s, v3.4s
 	WORD $0x4e24cc29 // fmla v9.4s, v1.4s, v4.4s
 	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $512, R1
 	ADD $16, R7
 	ADD $16, R8
 	ADD $16, R9
@@ -8913,8 +9021,8 @@ loop3:
 	WORD $0x4e23cc2a // fmla v10.4s, v1.4s, v3.4s
 	WORD $0x4e24cc29 // fmla v9.4s, v1.4s, v4.4s
 	WORD $0x4e27cc28 // fmla v8.4s, v1.4s, v7.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $256, R1
 	ADD $8, R7
 	ADD $8, R8
 	ADD $8, R9
@@ -8972,8 +9080,8 @@ loop4:
 	WORD $0x4e22cc2a // fmla v10.4s, v1.4s, v2.4s
 	WORD $0x4e23cc29 // fmla v9.4s, v1.4s, v3.4s
 	WORD $0x4e24cc28 // fmla v8.4s, v1.4s, v4.4s
+	ADD R4, R1
 	ADD R6, R5
-	ADD $0, R1
 	ADD $4, R7
 	ADD $4, R8
 	ADD $4, R9
@@ -8985,11 +9093,11 @@ loop4:
 	BGE loop4
 done4:
 	MOVD addend_base+24(FP), R7
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD addendStride+112(FP), R4
+	MOVD addendStride+120(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8
@@ -9074,11 +9182,11 @@ done4:
 	WORD $0x4e20d500 // fadd v0.4s, v8.4s, v0.4s
 	WORD $0x4ea01c08 // orr v8.16b, v0.16b, v0.16b
 	MOVD dst_base+0(FP), R7
-	MOVD R3, R4
-	ADD $-16, R4
+	MOVD columns+96(FP), R4
+	SUB R3, R4
 	LSL $2, R4
 	ADD R4, R7
-	MOVD dstStride+104(FP), R4
+	MOVD dstStride+112(FP), R4
 	LSL $2, R4
 	MOVD R7, R8
 	ADD R4, R8

@@ -4,9 +4,9 @@ package kernel
 
 import "math"
 
-func portableFloat32TileRows1(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr) {
+func portableFloat32TileRows1(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
 	a0 := a[0*aStride:][:depth]
-	for column := 0; column < 64; column += 8 {
+	for column := 0; column < columns; column += 8 {
 		var sum00 float32
 		var sum01 float32
 		var sum02 float32
@@ -15,8 +15,9 @@ func portableFloat32TileRows1(dst, addend, a []float32, b []float32, depth, dstS
 		var sum05 float32
 		var sum06 float32
 		var sum07 float32
-		for k := 0; k < depth; k += 1 {
-			x := (*[8]float32)(b[k*64+column:])
+		for k, at := 0, column; k < depth; k += 1 {
+			x := (*[8]float32)(b[at:])
+			at += bStride
 			{
 				const i = 0
 				v0 := x[i]
@@ -77,10 +78,10 @@ func portableFloat32TileRows1(dst, addend, a []float32, b []float32, depth, dstS
 	}
 }
 
-func portableFloat32TileRows2(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr) {
+func portableFloat32TileRows2(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
 	a0 := a[0*aStride:][:depth]
 	a1 := a[1*aStride:][:depth]
-	for column := 0; column < 64; column += 4 {
+	for column := 0; column < columns; column += 4 {
 		var sum00 float32
 		var sum01 float32
 		var sum02 float32
@@ -89,8 +90,9 @@ func portableFloat32TileRows2(dst, addend, a []float32, b []float32, depth, dstS
 		var sum11 float32
 		var sum12 float32
 		var sum13 float32
-		for k := 0; k < depth; k += 1 {
-			x := (*[4]float32)(b[k*64+column:])
+		for k, at := 0, column; k < depth; k += 1 {
+			x := (*[4]float32)(b[at:])
+			at += bStride
 			{
 				const i = 0
 				v0 := x[i]
@@ -131,11 +133,11 @@ func portableFloat32TileRows2(dst, addend, a []float32, b []float32, depth, dstS
 	}
 }
 
-func portableFloat32TileRows3(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr) {
+func portableFloat32TileRows3(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
 	a0 := a[0*aStride:][:depth]
 	a1 := a[1*aStride:][:depth]
 	a2 := a[2*aStride:][:depth]
-	for column := 0; column < 64; column += 4 {
+	for column := 0; column < columns; column += 4 {
 		var sum00 float32
 		var sum01 float32
 		var sum02 float32
@@ -148,8 +150,9 @@ func portableFloat32TileRows3(dst, addend, a []float32, b []float32, depth, dstS
 		var sum21 float32
 		var sum22 float32
 		var sum23 float32
-		for k := 0; k < depth; k += 1 {
-			x := (*[4]float32)(b[k*64+column:])
+		for k, at := 0, column; k < depth; k += 1 {
+			x := (*[4]float32)(b[at:])
+			at += bStride
 			{
 				const i = 0
 				v0 := x[i]
@@ -198,12 +201,12 @@ func portableFloat32TileRows3(dst, addend, a []float32, b []float32, depth, dstS
 	}
 }
 
-func portableFloat32TileRows4(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr) {
+func portableFloat32TileRows4(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
 	a0 := a[0*aStride:][:depth]
 	a1 := a[1*aStride:][:depth]
 	a2 := a[2*aStride:][:depth]
 	a3 := a[3*aStride:][:depth]
-	for column := 0; column < 64; column += 2 {
+	for column := 0; column < columns; column += 2 {
 		var sum00 float32
 		var sum01 float32
 		var sum10 float32
@@ -212,8 +215,9 @@ func portableFloat32TileRows4(dst, addend, a []float32, b []float32, depth, dstS
 		var sum21 float32
 		var sum30 float32
 		var sum31 float32
-		for k := 0; k < depth; k += 1 {
-			x := (*[2]float32)(b[k*64+column:])
+		for k, at := 0, column; k < depth; k += 1 {
+			x := (*[2]float32)(b[at:])
+			at += bStride
 			{
 				const i = 0
 				v0 := x[i]
@@ -244,13 +248,13 @@ func portableFloat32TileRows4(dst, addend, a []float32, b []float32, depth, dstS
 	}
 }
 
-func portableFloat32TileRows5(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr) {
+func portableFloat32TileRows5(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
 	a0 := a[0*aStride:][:depth]
 	a1 := a[1*aStride:][:depth]
 	a2 := a[2*aStride:][:depth]
 	a3 := a[3*aStride:][:depth]
 	a4 := a[4*aStride:][:depth]
-	for column := 0; column < 64; column += 2 {
+	for column := 0; column < columns; column += 2 {
 		var sum00 float32
 		var sum01 float32
 		var sum10 float32
@@ -261,8 +265,9 @@ func portableFloat32TileRows5(dst, addend, a []float32, b []float32, depth, dstS
 		var sum31 float32
 		var sum40 float32
 		var sum41 float32
-		for k := 0; k < depth; k += 1 {
-			x := (*[2]float32)(b[k*64+column:])
+		for k, at := 0, column; k < depth; k += 1 {
+			x := (*[2]float32)(b[at:])
+			at += bStride
 			{
 				const i = 0
 				v0 := x[i]
@@ -297,14 +302,14 @@ func portableFloat32TileRows5(dst, addend, a []float32, b []float32, depth, dstS
 	}
 }
 
-func portableFloat32TileRows6(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr) {
+func portableFloat32TileRows6(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
 	a0 := a[0*aStride:][:depth]
 	a1 := a[1*aStride:][:depth]
 	a2 := a[2*aStride:][:depth]
 	a3 := a[3*aStride:][:depth]
 	a4 := a[4*aStride:][:depth]
 	a5 := a[5*aStride:][:depth]
-	for column := 0; column < 64; column += 2 {
+	for column := 0; column < columns; column += 2 {
 		var sum00 float32
 		var sum01 float32
 		var sum10 float32
@@ -317,8 +322,9 @@ func portableFloat32TileRows6(dst, addend, a []float32, b []float32, depth, dstS
 		var sum41 float32
 		var sum50 float32
 		var sum51 float32
-		for k := 0; k < depth; k += 1 {
-			x := (*[2]float32)(b[k*64+column:])
+		for k, at := 0, column; k < depth; k += 1 {
+			x := (*[2]float32)(b[at:])
+			at += bStride
 			{
 				const i = 0
 				v0 := x[i]
@@ -357,9 +363,9 @@ func portableFloat32TileRows6(dst, addend, a []float32, b []float32, depth, dstS
 	}
 }
 
-func portableNarrowTileRows1(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr) {
+func portableNarrowTileRows1(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
 	a0 := a[0*aStride:][:depth]
-	for column := 0; column < 16; column += 8 {
+	for column := 0; column < columns; column += 8 {
 		var sum00 float32
 		var sum01 float32
 		var sum02 float32
@@ -368,8 +374,9 @@ func portableNarrowTileRows1(dst, addend, a []float32, b []float32, depth, dstSt
 		var sum05 float32
 		var sum06 float32
 		var sum07 float32
-		for k := 0; k < depth; k += 1 {
-			x := (*[8]float32)(b[k*64+column:])
+		for k, at := 0, column; k < depth; k += 1 {
+			x := (*[8]float32)(b[at:])
+			at += bStride
 			{
 				const i = 0
 				v0 := x[i]
@@ -430,10 +437,10 @@ func portableNarrowTileRows1(dst, addend, a []float32, b []float32, depth, dstSt
 	}
 }
 
-func portableNarrowTileRows2(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr) {
+func portableNarrowTileRows2(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
 	a0 := a[0*aStride:][:depth]
 	a1 := a[1*aStride:][:depth]
-	for column := 0; column < 16; column += 4 {
+	for column := 0; column < columns; column += 4 {
 		var sum00 float32
 		var sum01 float32
 		var sum02 float32
@@ -442,8 +449,9 @@ func portableNarrowTileRows2(dst, addend, a []float32, b []float32, depth, dstSt
 		var sum11 float32
 		var sum12 float32
 		var sum13 float32
-		for k := 0; k < depth; k += 1 {
-			x := (*[4]float32)(b[k*64+column:])
+		for k, at := 0, column; k < depth; k += 1 {
+			x := (*[4]float32)(b[at:])
+			at += bStride
 			{
 				const i = 0
 				v0 := x[i]
@@ -484,11 +492,11 @@ func portableNarrowTileRows2(dst, addend, a []float32, b []float32, depth, dstSt
 	}
 }
 
-func portableNarrowTileRows3(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr) {
+func portableNarrowTileRows3(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
 	a0 := a[0*aStride:][:depth]
 	a1 := a[1*aStride:][:depth]
 	a2 := a[2*aStride:][:depth]
-	for column := 0; column < 16; column += 4 {
+	for column := 0; column < columns; column += 4 {
 		var sum00 float32
 		var sum01 float32
 		var sum02 float32
@@ -501,8 +509,9 @@ func portableNarrowTileRows3(dst, addend, a []float32, b []float32, depth, dstSt
 		var sum21 float32
 		var sum22 float32
 		var sum23 float32
-		for k := 0; k < depth; k += 1 {
-			x := (*[4]float32)(b[k*64+column:])
+		for k, at := 0, column; k < depth; k += 1 {
+			x := (*[4]float32)(b[at:])
+			at += bStride
 			{
 				const i = 0
 				v0 := x[i]
@@ -551,12 +560,12 @@ func portableNarrowTileRows3(dst, addend, a []float32, b []float32, depth, dstSt
 	}
 }
 
-func portableNarrowTileRows4(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr) {
+func portableNarrowTileRows4(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
 	a0 := a[0*aStride:][:depth]
 	a1 := a[1*aStride:][:depth]
 	a2 := a[2*aStride:][:depth]
 	a3 := a[3*aStride:][:depth]
-	for column := 0; column < 16; column += 2 {
+	for column := 0; column < columns; column += 2 {
 		var sum00 float32
 		var sum01 float32
 		var sum10 float32
@@ -565,8 +574,9 @@ func portableNarrowTileRows4(dst, addend, a []float32, b []float32, depth, dstSt
 		var sum21 float32
 		var sum30 float32
 		var sum31 float32
-		for k := 0; k < depth; k += 1 {
-			x := (*[2]float32)(b[k*64+column:])
+		for k, at := 0, column; k < depth; k += 1 {
+			x := (*[2]float32)(b[at:])
+			at += bStride
 			{
 				const i = 0
 				v0 := x[i]
@@ -597,13 +607,13 @@ func portableNarrowTileRows4(dst, addend, a []float32, b []float32, depth, dstSt
 	}
 }
 
-func portableNarrowTileRows5(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr) {
+func portableNarrowTileRows5(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
 	a0 := a[0*aStride:][:depth]
 	a1 := a[1*aStride:][:depth]
 	a2 := a[2*aStride:][:depth]
 	a3 := a[3*aStride:][:depth]
 	a4 := a[4*aStride:][:depth]
-	for column := 0; column < 16; column += 2 {
+	for column := 0; column < columns; column += 2 {
 		var sum00 float32
 		var sum01 float32
 		var sum10 float32
@@ -614,8 +624,9 @@ func portableNarrowTileRows5(dst, addend, a []float32, b []float32, depth, dstSt
 		var sum31 float32
 		var sum40 float32
 		var sum41 float32
-		for k := 0; k < depth; k += 1 {
-			x := (*[2]float32)(b[k*64+column:])
+		for k, at := 0, column; k < depth; k += 1 {
+			x := (*[2]float32)(b[at:])
+			at += bStride
 			{
 				const i = 0
 				v0 := x[i]
@@ -650,14 +661,14 @@ func portableNarrowTileRows5(dst, addend, a []float32, b []float32, depth, dstSt
 	}
 }
 
-func portableNarrowTileRows6(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr) {
+func portableNarrowTileRows6(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
 	a0 := a[0*aStride:][:depth]
 	a1 := a[1*aStride:][:depth]
 	a2 := a[2*aStride:][:depth]
 	a3 := a[3*aStride:][:depth]
 	a4 := a[4*aStride:][:depth]
 	a5 := a[5*aStride:][:depth]
-	for column := 0; column < 16; column += 2 {
+	for column := 0; column < columns; column += 2 {
 		var sum00 float32
 		var sum01 float32
 		var sum10 float32
@@ -670,8 +681,9 @@ func portableNarrowTileRows6(dst, addend, a []float32, b []float32, depth, dstSt
 		var sum41 float32
 		var sum50 float32
 		var sum51 float32
-		for k := 0; k < depth; k += 1 {
-			x := (*[2]float32)(b[k*64+column:])
+		for k, at := 0, column; k < depth; k += 1 {
+			x := (*[2]float32)(b[at:])
+			at += bStride
 			{
 				const i = 0
 				v0 := x[i]
@@ -710,9 +722,9 @@ func portableNarrowTileRows6(dst, addend, a []float32, b []float32, depth, dstSt
 	}
 }
 
-func portableFloat16TileRows1(dst, addend, a []float32, b []uint16, depth, dstStride, addendStride, aStride int, next, nextStep uintptr) {
+func portableFloat16TileRows1(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
 	a0 := a[0*aStride:][:depth]
-	for column := 0; column < 64; column += 8 {
+	for column := 0; column < columns; column += 8 {
 		var sum00 float32
 		var sum01 float32
 		var sum02 float32
@@ -721,8 +733,9 @@ func portableFloat16TileRows1(dst, addend, a []float32, b []uint16, depth, dstSt
 		var sum05 float32
 		var sum06 float32
 		var sum07 float32
-		for k := 0; k < depth; k += 1 {
-			x := (*[8]uint16)(b[k*64+column:])
+		for k, at := 0, column; k < depth; k += 1 {
+			x := (*[8]uint16)(b[at:])
+			at += bStride
 			{
 				const i = 0
 				v0 := WidenFloat16(x[i])
@@ -783,10 +796,10 @@ func portableFloat16TileRows1(dst, addend, a []float32, b []uint16, depth, dstSt
 	}
 }
 
-func portableFloat16TileRows2(dst, addend, a []float32, b []uint16, depth, dstStride, addendStride, aStride int, next, nextStep uintptr) {
+func portableFloat16TileRows2(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
 	a0 := a[0*aStride:][:depth]
 	a1 := a[1*aStride:][:depth]
-	for column := 0; column < 64; column += 4 {
+	for column := 0; column < columns; column += 4 {
 		var sum00 float32
 		var sum01 float32
 		var sum02 float32
@@ -795,8 +808,9 @@ func portableFloat16TileRows2(dst, addend, a []float32, b []uint16, depth, dstSt
 		var sum11 float32
 		var sum12 float32
 		var sum13 float32
-		for k := 0; k < depth; k += 1 {
-			x := (*[4]uint16)(b[k*64+column:])
+		for k, at := 0, column; k < depth; k += 1 {
+			x := (*[4]uint16)(b[at:])
+			at += bStride
 			{
 				const i = 0
 				v0 := WidenFloat16(x[i])
@@ -837,11 +851,11 @@ func portableFloat16TileRows2(dst, addend, a []float32, b []uint16, depth, dstSt
 	}
 }
 
-func portableFloat16TileRows3(dst, addend, a []float32, b []uint16, depth, dstStride, addendStride, aStride int, next, nextStep uintptr) {
+func portableFloat16TileRows3(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
 	a0 := a[0*aStride:][:depth]
 	a1 := a[1*aStride:][:depth]
 	a2 := a[2*aStride:][:depth]
-	for column := 0; column < 64; column += 4 {
+	for column := 0; column < columns; column += 4 {
 		var sum00 float32
 		var sum01 float32
 		var sum02 float32
@@ -854,8 +868,9 @@ func portableFloat16TileRows3(dst, addend, a []float32, b []uint16, depth, dstSt
 		var sum21 float32
 		var sum22 float32
 		var sum23 float32
-		for k := 0; k < depth; k += 1 {
-			x := (*[4]uint16)(b[k*64+column:])
+		for k, at := 0, column; k < depth; k += 1 {
+			x := (*[4]uint16)(b[at:])
+			at += bStride
 			{
 				const i = 0
 				v0 := WidenFloat16(x[i])
@@ -904,12 +919,12 @@ func portableFloat16TileRows3(dst, addend, a []float32, b []uint16, depth, dstSt
 	}
 }
 
-func portableFloat16TileRows4(dst, addend, a []float32, b []uint16, depth, dstStride, addendStride, aStride int, next, nextStep uintptr) {
+func portableFloat16TileRows4(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
 	a0 := a[0*aStride:][:depth]
 	a1 := a[1*aStride:][:depth]
 	a2 := a[2*aStride:][:depth]
 	a3 := a[3*aStride:][:depth]
-	for column := 0; column < 64; column += 2 {
+	for column := 0; column < columns; column += 2 {
 		var sum00 float32
 		var sum01 float32
 		var sum10 float32
@@ -918,8 +933,9 @@ func portableFloat16TileRows4(dst, addend, a []float32, b []uint16, depth, dstSt
 		var sum21 float32
 		var sum30 float32
 		var sum31 float32
-		for k := 0; k < depth; k += 1 {
-			x := (*[2]uint16)(b[k*64+column:])
+		for k, at := 0, column; k < depth; k += 1 {
+			x := (*[2]uint16)(b[at:])
+			at += bStride
 			{
 				const i = 0
 				v0 := WidenFloat16(x[i])
@@ -950,13 +966,13 @@ func portableFloat16TileRows4(dst, addend, a []float32, b []uint16, depth, dstSt
 	}
 }
 
-func portableFloat16TileRows5(dst, addend, a []float32, b []uint16, depth, dstStride, addendStride, aStride int, next, nextStep uintptr) {
+func portableFloat16TileRows5(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
 	a0 := a[0*aStride:][:depth]
 	a1 := a[1*aStride:][:depth]
 	a2 := a[2*aStride:][:depth]
 	a3 := a[3*aStride:][:depth]
 	a4 := a[4*aStride:][:depth]
-	for column := 0; column < 64; column += 2 {
+	for column := 0; column < columns; column += 2 {
 		var sum00 float32
 		var sum01 float32
 		var sum10 float32
@@ -967,8 +983,9 @@ func portableFloat16TileRows5(dst, addend, a []float32, b []uint16, depth, dstSt
 		var sum31 float32
 		var sum40 float32
 		var sum41 float32
-		for k := 0; k < depth; k += 1 {
-			x := (*[2]uint16)(b[k*64+column:])
+		for k, at := 0, column; k < depth; k += 1 {
+			x := (*[2]uint16)(b[at:])
+			at += bStride
 			{
 				const i = 0
 				v0 := WidenFloat16(x[i])
@@ -1003,14 +1020,14 @@ func portableFloat16TileRows5(dst, addend, a []float32, b []uint16, depth, dstSt
 	}
 }
 
-func portableFloat16TileRows6(dst, addend, a []float32, b []uint16, depth, dstStride, addendStride, aStride int, next, nextStep uintptr) {
+func portableFloat16TileRows6(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
 	a0 := a[0*aStride:][:depth]
 	a1 := a[1*aStride:][:depth]
 	a2 := a[2*aStride:][:depth]
 	a3 := a[3*aStride:][:depth]
 	a4 := a[4*aStride:][:depth]
 	a5 := a[5*aStride:][:depth]
-	for column := 0; column < 64; column += 2 {
+	for column := 0; column < columns; column += 2 {
 		var sum00 float32
 		var sum01 float32
 		var sum10 float32
@@ -1023,8 +1040,9 @@ func portableFloat16TileRows6(dst, addend, a []float32, b []uint16, depth, dstSt
 		var sum41 float32
 		var sum50 float32
 		var sum51 float32
-		for k := 0; k < depth; k += 1 {
-			x := (*[2]uint16)(b[k*64+column:])
+		for k, at := 0, column; k < depth; k += 1 {
+			x := (*[2]uint16)(b[at:])
+			at += bStride
 			{
 				const i = 0
 				v0 := WidenFloat16(x[i])
@@ -1063,9 +1081,9 @@ func portableFloat16TileRows6(dst, addend, a []float32, b []uint16, depth, dstSt
 	}
 }
 
-func portablePairTileRows1(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr) {
+func portablePairTileRows1(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
 	a0 := a[0*aStride:][:depth]
-	for column := 0; column < 64; column += 8 {
+	for column := 0; column < columns; column += 8 {
 		var sum00 float32
 		var sum01 float32
 		var sum02 float32
@@ -1074,8 +1092,9 @@ func portablePairTileRows1(dst, addend, a []float32, b []float32, depth, dstStri
 		var sum05 float32
 		var sum06 float32
 		var sum07 float32
-		for k := 0; k < depth; k += 2 {
-			x := (*[8]float32)(b[k*32+column:])
+		for k, at := 0, column; k < depth; k += 2 {
+			x := (*[8]float32)(b[at:])
+			at += bStride
 			{
 				const i = 0
 				v0 := x[i]
@@ -1203,10 +1222,10 @@ func portablePairTileRows1(dst, addend, a []float32, b []float32, depth, dstStri
 	}
 }
 
-func portablePairTileRows2(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr) {
+func portablePairTileRows2(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
 	a0 := a[0*aStride:][:depth]
 	a1 := a[1*aStride:][:depth]
-	for column := 0; column < 64; column += 4 {
+	for column := 0; column < columns; column += 4 {
 		var sum00 float32
 		var sum01 float32
 		var sum02 float32
@@ -1215,8 +1234,9 @@ func portablePairTileRows2(dst, addend, a []float32, b []float32, depth, dstStri
 		var sum11 float32
 		var sum12 float32
 		var sum13 float32
-		for k := 0; k < depth; k += 2 {
-			x := (*[4]float32)(b[k*32+column:])
+		for k, at := 0, column; k < depth; k += 2 {
+			x := (*[4]float32)(b[at:])
+			at += bStride
 			{
 				const i = 0
 				v0 := x[i]
@@ -1296,11 +1316,11 @@ func portablePairTileRows2(dst, addend, a []float32, b []float32, depth, dstStri
 	}
 }
 
-func portablePairTileRows3(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr) {
+func portablePairTileRows3(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
 	a0 := a[0*aStride:][:depth]
 	a1 := a[1*aStride:][:depth]
 	a2 := a[2*aStride:][:depth]
-	for column := 0; column < 64; column += 4 {
+	for column := 0; column < columns; column += 4 {
 		var sum00 float32
 		var sum01 float32
 		var sum02 float32
@@ -1313,8 +1333,9 @@ func portablePairTileRows3(dst, addend, a []float32, b []float32, depth, dstStri
 		var sum21 float32
 		var sum22 float32
 		var sum23 float32
-		for k := 0; k < depth; k += 2 {
-			x := (*[4]float32)(b[k*32+column:])
+		for k, at := 0, column; k < depth; k += 2 {
+			x := (*[4]float32)(b[at:])
+			at += bStride
 			{
 				const i = 0
 				v0 := x[i]
@@ -1406,12 +1427,12 @@ func portablePairTileRows3(dst, addend, a []float32, b []float32, depth, dstStri
 	}
 }
 
-func portablePairTileRows4(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr) {
+func portablePairTileRows4(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
 	a0 := a[0*aStride:][:depth]
 	a1 := a[1*aStride:][:depth]
 	a2 := a[2*aStride:][:depth]
 	a3 := a[3*aStride:][:depth]
-	for column := 0; column < 64; column += 2 {
+	for column := 0; column < columns; column += 2 {
 		var sum00 float32
 		var sum01 float32
 		var sum10 float32
@@ -1420,8 +1441,9 @@ func portablePairTileRows4(dst, addend, a []float32, b []float32, depth, dstStri
 		var sum21 float32
 		var sum30 float32
 		var sum31 float32
-		for k := 0; k < depth; k += 2 {
-			x := (*[2]float32)(b[k*32+column:])
+		for k, at := 0, column; k < depth; k += 2 {
+			x := (*[2]float32)(b[at:])
+			at += bStride
 			{
 				const i = 0
 				v0 := x[i]
@@ -1477,13 +1499,13 @@ func portablePairTileRows4(dst, addend, a []float32, b []float32, depth, dstStri
 	}
 }
 
-func portablePairTileRows5(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr) {
+func portablePairTileRows5(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
 	a0 := a[0*aStride:][:depth]
 	a1 := a[1*aStride:][:depth]
 	a2 := a[2*aStride:][:depth]
 	a3 := a[3*aStride:][:depth]
 	a4 := a[4*aStride:][:depth]
-	for column := 0; column < 64; column += 2 {
+	for column := 0; column < columns; column += 2 {
 		var sum00 float32
 		var sum01 float32
 		var sum10 float32
@@ -1494,8 +1516,9 @@ func portablePairTileRows5(dst, addend, a []float32, b []float32, depth, dstStri
 		var sum31 float32
 		var sum40 float32
 		var sum41 float32
-		for k := 0; k < depth; k += 2 {
-			x := (*[2]float32)(b[k*32+column:])
+		for k, at := 0, column; k < depth; k += 2 {
+			x := (*[2]float32)(b[at:])
+			at += bStride
 			{
 				const i = 0
 				v0 := x[i]
@@ -1557,14 +1580,14 @@ func portablePairTileRows5(dst, addend, a []float32, b []float32, depth, dstStri
 	}
 }
 
-func portablePairTileRows6(dst, addend, a []float32, b []float32, depth, dstStride, addendStride, aStride int, next, nextStep uintptr) {
+func portablePairTileRows6(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
 	a0 := a[0*aStride:][:depth]
 	a1 := a[1*aStride:][:depth]
 	a2 := a[2*aStride:][:depth]
 	a3 := a[3*aStride:][:depth]
 	a4 := a[4*aStride:][:depth]
 	a5 := a[5*aStride:][:depth]
-	for column := 0; column < 64; column += 2 {
+	for column := 0; column < columns; column += 2 {
 		var sum00 float32
 		var sum01 float32
 		var sum10 float32
@@ -1577,8 +1600,9 @@ func portablePairTileRows6(dst, addend, a []float32, b []float32, depth, dstStri
 		var sum41 float32
 		var sum50 float32
 		var sum51 float32
-		for k := 0; k < depth; k += 2 {
-			x := (*[2]float32)(b[k*32+column:])
+		for k, at := 0, column; k < depth; k += 2 {
+			x := (*[2]float32)(b[at:])
+			at += bStride
 			{
 				const i = 0
 				v0 := x[i]

@@ -78,6 +78,7 @@ func (m *machine) LoadArgument(dst vector.Reg, a vector.Argument) {
 func (m *machine) SetConstant(dst vector.Reg, n int) { m.Op("MOVQ", immediate(n), general(dst)) }
 func (m *machine) Move(dst, src vector.Reg)          { m.Op("MOVQ", general(src), general(dst)) }
 func (m *machine) Add(dst, src vector.Reg)           { m.Op("ADDQ", general(src), general(dst)) }
+func (m *machine) Subtract(dst, src vector.Reg)      { m.Op("SUBQ", general(src), general(dst)) }
 func (m *machine) AddConstant(dst vector.Reg, n int) { m.Op("ADDQ", immediate(n), general(dst)) }
 func (m *machine) ShiftLeft(dst vector.Reg, n int)   { m.Op("SHLQ", immediate(n), general(dst)) }
 
@@ -86,8 +87,7 @@ func (m *machine) Prefetch(a vector.Access) { m.Op("PREFETCHT0", address(a)) }
 func (m *machine) JumpIfLess(r vector.Reg, n int, label string)    { m.jump("JLT", r, n, label) }
 func (m *machine) JumpIfAtLeast(r vector.Reg, n int, label string) { m.jump("JGE", r, n, label) }
 
-func (m *machine) Subtract(dst, src vector.Reg) { m.Op("SUBQ", general(src), general(dst)) }
-func (m *machine) Fence()                       { m.Op("SFENCE") }
+func (m *machine) Fence() { m.Op("SFENCE") }
 
 func (m *machine) JumpIfUnaligned(r vector.Reg, label string) {
 	m.Op("TESTQ", immediate(vector.CacheLine-1), general(r))

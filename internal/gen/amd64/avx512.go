@@ -9,7 +9,7 @@ import (
 
 // AVX512 needs the F, DQ, BW and VL subsets, and BMI2.
 var AVX512 = &vector.ISA{
-	Name: "AVX512", Arch: "amd64", Bytes: 64, Vectors: 32, Masks: 7, Unroll: 8, CanMask: true, Stagger: true, Fuse: true,
+	Name: "AVX512", Arch: "amd64", Bytes: 64, Vectors: 32, Masks: 7, Unroll: 8, CanMask: true, Broadcasts: true, Stagger: true, Fuse: true,
 	Target: func(lane ir.Format) ir.Target {
 		return ir.Target{Result: lane, Lane: lane, FMA: true, Scale: true, Lookup: 2 * 64 / lane.Size()}
 	},
@@ -73,6 +73,8 @@ func (m *avx512) Emit(n ir.Node, dst int, args []int) {
 	case ir.OpHighHalves:
 		m.copy(dst, args[1])
 		m.Op("VPALIGNR", "$2", m.vec(args[0]), m.vec(args[0]), m.lowHalves, d)
+	case vector.OpAccumulateOne:
+		m.Op(m.packed("VFMADD231")+".BCST", address(n.Ref.(vector.Access)), m.vec(args[0]), d)
 	case vector.OpActive:
 		m.Op("MOVL", "$-1", scratch)
 		m.Op("BZHIL", general(vector.Reg(n.N)), scratch, scratch)

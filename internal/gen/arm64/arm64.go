@@ -50,6 +50,7 @@ func (m *machine) LoadArgument(dst vector.Reg, a vector.Argument) {
 func (m *machine) SetConstant(dst vector.Reg, n int) { m.Op("MOVD", immediate(n), general(dst)) }
 func (m *machine) Move(dst, src vector.Reg)          { m.Op("MOVD", general(src), general(dst)) }
 func (m *machine) Add(dst, src vector.Reg)           { m.Op("ADD", general(src), general(dst)) }
+func (m *machine) Subtract(dst, src vector.Reg)      { m.Op("SUB", general(src), general(dst)) }
 func (m *machine) AddConstant(dst vector.Reg, n int) { m.Op("ADD", immediate(n), general(dst)) }
 func (m *machine) ShiftLeft(dst vector.Reg, n int)   { m.Op("LSL", immediate(n), general(dst)) }
 

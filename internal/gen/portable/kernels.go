@@ -111,6 +111,11 @@ func (w *writer) linesBody(k spec.Lines) {
 		w.line("for i, end := line*stride, line*stride+length; i < end; i++ {")
 	}
 	w.read(k.Format, roots...)
+	for i := range formula.SharedRows {
+		if ir.Contains(formula.Shared(i), roots...) {
+			w.define(formula.Shared(i), value{text: cast(fmt.Sprintf("y[i-end+%d*length]", i+1), k.Format, w.lane)})
+		}
+	}
 	if k.Output.Exists() {
 		w.line("dst[i] = %s", cast(w.number(roots[len(roots)-1]), w.lane, k.Format))
 	}

@@ -20,10 +20,10 @@ func (w *writer) tileBody(k spec.Tile) {
 	for i := range k.Rows {
 		w.line("a%d := a[%[1]d*aStride:][:depth]", i)
 	}
-	w.line("for column := 0; column < %d; column += %d {", k.Columns, width)
+	w.line("for column := 0; column < columns; column += %d {", width)
 	eachSum("var sum%d%d float32")
-	w.line("for k := 0; k < depth; k += %d {", len(k.Weights))
-	w.line("x := (*[%d]%s)(b[k*%d+column:])", width, k.Stored.GoType(), spec.TileColumns/len(k.Weights))
+	w.line("for k, at := 0, column; k < depth; k += %d {", len(k.Weights))
+	w.line("x := (*[%d]%s)(b[at:])\nat += bStride", width, k.Stored.GoType())
 	for term, weight := range k.Weights {
 		if term > 0 {
 			w.line("if k+%d == depth {\nbreak\n}", term)

@@ -12,7 +12,7 @@ const (
 
 // A Tile multiplies some rows by a panel of weights.
 type Tile struct {
-	Rows, Columns int
+	Rows, Columns int // the latter divides those of a call
 	Stored        ir.Format
 	Weights       []ir.Expr // those of successive terms, from one stored element
 }
@@ -20,7 +20,7 @@ type Tile struct {
 func (k Tile) GoType() string { return "TileFunc[" + k.Stored.GoType() + "]" }
 
 func (k Tile) Signature() string {
-	return "dst, addend, a []float32, b []" + k.Stored.GoType() + ", depth, dstStride, addendStride, aStride int, next, nextStep uintptr"
+	return "dst, addend, a []float32, b []" + k.Stored.GoType() + ", columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr"
 }
 
 // Width returns how many sums to keep for each row, given this many registers for

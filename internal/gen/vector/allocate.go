@@ -110,6 +110,8 @@ func (a *allocator) compute(e ir.Expr) {
 		a.Emit(ir.Node{Op: OpCopy}, n.N, args)
 	case opAccumulate:
 		a.Emit(ir.Node{Op: ir.OpMulAdd}, args[2], args)
+	case OpAccumulateOne:
+		a.Emit(n, args[1], args)
 	default:
 		a.Emit(n, a.result(e), args)
 	}

@@ -91,7 +91,7 @@ func (f *Function) stream(count, dst Reg, vectors int, body func(step)) {
 	}
 	f.skippable(func(end string) {
 		excess, s := f.Word("x_len"), step{vectors: vectors, elements: vectors * f.Lanes, streamed: true}
-		m.Subtract(excess, count)
+		f.Subtract(excess, count)
 		f.JumpIfLess(excess, spec.StreamLength, end)
 		m.JumpIfUnaligned(dst, end)
 		f.Loop(count, s.elements, s.elements, func() { body(s) })

@@ -58,6 +58,11 @@ func lines(isa *ISA, pool *Pool, name string, k spec.Lines) string {
 		for _, r := range w.cursor.pointers() {
 			*r = f.NewReg()
 		}
+		for i := range w.cursor.shared {
+			if ir.Contains(formula.Shared(i), roots...) {
+				w.cursor.shared[i] = f.NewReg()
+			}
+		}
 		switch lines := f.Word("lines"); k.Layout {
 		case spec.LongRows:
 			w.rows(lines, 1, unroll)
@@ -141,9 +146,7 @@ func (w *lineWriter) group(group []line, walk func()) {
 			w.begin(&group[i])
 		}
 		w.LoadArgument(w.count, w.Argument("length"))
-		for i, r := range w.cursor.pointers() {
-			w.Move(*r, *w.start.pointers()[i])
-		}
+		w.rewind()
 		walk()
 
 		var stores []ir.Expr
@@ -154,6 +157,21 @@ func (w *lineWriter) group(group []line, walk func()) {
 		}
 		w.Block(stores)
 	})
+}
+
+// rewind puts the cursor at the start of the current lines, and of the rows that they share.
+func (w *lineWriter) rewind() {
+	for i, r := range w.start.pointers() {
+		w.Move(*w.cursor.pointers()[i], *r)
+	}
+	first, second := w.cursor.shared[0], w.cursor.shared[1]
+	if first != 0 {
+		w.LoadArgument(first, w.Argument("y_base"))
+	}
+	if second != 0 {
+		w.loadStride(second, "length", w.kernel.Format)
+		w.Add(second, first)
+	}
 }
 
 func (w *lineWriter) begin(l *line) {

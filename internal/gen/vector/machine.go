@@ -7,17 +7,18 @@ import "github.com/ogive-go/ogive/internal/gen/ir"
 
 // The operations that tie expressions to memory and registers.
 const (
-	OpLoad       = ir.FirstMachineOp + iota // from the Access in Ref; a is the mask of a Masked one
-	OpStore                                 // a to the Access in Ref, likewise with b; the destination is scratch
-	OpArgument                              // the Argument in Ref, in every lane
-	OpActive                                // a mask of the lanes that a partial step covers; Reg N counts what is left
-	OpSwap                                  // a, with lanes exchanged that lie N bytes apart
-	OpEvens                                 // the even N-byte items of a, then of b; items of 4 bytes stay in their 16
-	OpOdds                                  // likewise
-	OpCopy                                  // a
-	opVariable                              // vector register N, which outlives blocks
-	opAssign                                // vector register N = a
-	opAccumulate                            // c += a·b, where c is a variable
+	OpLoad          = ir.FirstMachineOp + iota // from the Access in Ref; a is the mask of a Masked one
+	OpStore                                    // a to the Access in Ref, likewise with b; the destination is scratch
+	OpArgument                                 // the Argument in Ref, in every lane
+	OpActive                                   // a mask of the lanes that a partial step covers; Reg N counts what is left
+	OpSwap                                     // a, with lanes exchanged that lie N bytes apart
+	OpEvens                                    // the even N-byte items of a, then of b; items of 4 bytes stay in their 16
+	OpOdds                                     // likewise
+	OpCopy                                     // a
+	OpAccumulateOne                            // b += a·c, where b is a variable and c the element at the Access in Ref
+	opVariable                                 // vector register N, which outlives blocks
+	opAssign                                   // vector register N = a
+	opAccumulate                               // c += a·b, where c is a variable
 )
 
 // A Reg is a general register. There are at least Regs of them, from 1 up.
@@ -59,6 +60,7 @@ type ISA struct {
 	Masks      int  // count of mask registers; without any, masks are vectors
 	Unroll     int  // the most vectors to interleave
 	CanMask    bool // it has Masked accesses
+	Broadcasts bool // it has OpAccumulateOne
 	Stagger    bool // interleaved vectors start one after another, which takes more registers
 	Fuse       bool // it is fast enough for a second pass over the L1 cache to matter, so that even heavy kernels get fused forms
 	Target     func(lane ir.Format) ir.Target
@@ -77,6 +79,7 @@ type Machine interface {
 	SetConstant(dst Reg, n int)
 	Move(dst, src Reg)
 	Add(dst, src Reg)
+	Subtract(dst, src Reg)
 	AddConstant(dst Reg, n int)
 	ShiftLeft(dst Reg, n int)
 	JumpIfLess(r Reg, n int, label string)
@@ -89,7 +92,6 @@ type Machine interface {
 
 // A Streamer is a Machine that has Streamed stores.
 type Streamer interface {
-	Subtract(dst, src Reg)
 	JumpIfUnaligned(r Reg, label string) // to a cache line
 	Fence()                              // orders the Streamed stores before all later ones
 }

@@ -16,12 +16,13 @@ type tileWriter struct {
 	kernel               spec.Tile
 	sums                 [][]ir.Expr // by row and vector
 	rows                 []Reg
-	b, count, left, temp Reg // left counts the columns up to the end of the strip
+	b, count, left, temp Reg // left counts the columns from the start of the strip on
 	next, nextStep       Reg
 }
 
 func tile(isa *ISA, pool *Pool, name string, k spec.Tile) string {
-	s := new(Signature).Slices("dst", "addend", "a", "b").Words("depth", "dstStride", "addendStride", "aStride", "next", "nextStep")
+	s := new(Signature).Slices("dst", "addend", "a", "b").
+		Words("columns", "depth", "dstStride", "addendStride", "aStride", "bStride", "next", "nextStep")
 	return Assemble(isa, pool, name, ir.Float32, s, 4, func(f *Function, unroll int) {
 		w := &tileWriter{
 			Function: f, kernel: k, b: f.NewReg(), count: f.NewReg(), left: f.NewReg(), temp: f.NewReg(),
@@ -32,7 +33,7 @@ func tile(isa *ISA, pool *Pool, name string, k spec.Tile) string {
 			w.rows, w.sums = append(w.rows, f.NewReg()), append(w.sums, f.variables(width))
 		}
 		f.ShiftLeft(w.nextStep, log2(width*f.Lanes/spec.NarrowColumns))
-		f.SetConstant(w.left, k.Columns)
+		f.LoadArgument(w.left, f.Argument("columns"))
 		f.Loop(w.left, width*f.Lanes, width*f.Lanes, func() { w.strip(unroll) })
 	})
 }
@@ -61,6 +62,7 @@ func (w *tileWriter) strip(unroll int) {
 	w.LoadArgument(w.rows[0], w.Argument("a_base"))
 	w.pointAtRows("a")
 	w.LoadArgument(w.count, w.Argument("depth"))
+	w.loadStride(w.temp, "bStride", w.kernel.Stored)
 	packed := len(w.kernel.Weights)
 	for _, steps := range slices.Compact([]int{max(unroll/packed, 1) * packed, packed, 1}) {
 		// Fewer steps than an element has weights can only be the last.
@@ -68,7 +70,6 @@ func (w *tileWriter) strip(unroll int) {
 			for k := 0; k < steps; k += packed {
 				w.step(k, w.kernel.Weights[:min(packed, steps)])
 			}
-			w.AddConstant(w.b, steps/packed*spec.TileColumns*w.kernel.Stored.Size())
 			for _, row := range w.rows {
 				w.AddConstant(row, steps*floatSize)
 			}
@@ -82,24 +83,29 @@ func (w *tileWriter) strip(unroll int) {
 // step adds the products of the columns of a from k on, and the weights in one row of b.
 func (w *tileWriter) step(k int, weights []ir.Expr) {
 	size := w.kernel.Stored.Size()
-	row := k / len(w.kernel.Weights) * spec.TileColumns
 	var statements []ir.Expr
 	for term, weight := range weights {
 		products := make([]ir.Expr, len(w.rows)*len(w.sums[0]))
 		for i, sums := range w.sums {
-			a := Load(Access{Base: w.rows[i], Offset: (k + term) * floatSize, Mode: One}, ir.Expr{})
+			a := Access{Base: w.rows[i], Offset: (k + term) * floatSize, Mode: One}
 			for j, sum := range sums {
-				stored := Load(Access{Base: w.b, Offset: (row + j*w.Lanes) * size, Format: w.kernel.Stored}, ir.Expr{})
+				stored := Load(Access{Base: w.b, Offset: j * w.Lanes * size, Format: w.kernel.Stored}, ir.Expr{})
 				at := i*len(sums) + j
 				if len(sums) > len(w.rows) {
 					at = j*len(w.rows) + i // so that the fewer operands are held in registers
 				}
-				products[at] = Accumulate(sum, a, ir.Substitute(weight, map[ir.Expr]ir.Expr{ir.Input(0): stored}))
+				b := ir.Substitute(weight, map[ir.Expr]ir.Expr{ir.Input(0): stored})
+				products[at] = Accumulate(sum, Load(a, ir.Expr{}), b)
+				if len(sums) == 1 && w.ISA.Broadcasts { // a is used once, so it need not have a register
+					products[at] = ir.Make(ir.Node{Op: OpAccumulateOne, Ref: a, Args: [3]ir.Expr{b, sum}})
+				}
 			}
 		}
 		statements = append(statements, products...)
 	}
 	w.Block(nil, statements...)
+	w.Add(w.b, w.temp)
+
 	fetched := CacheLine
 	if len(w.rows) <= spec.FewRows {
 		fetched = len(w.sums[0]) * w.Lanes * size
@@ -113,8 +119,8 @@ func (w *tileWriter) step(k int, weights []ir.Expr) {
 // pointAtStrip sets r to the strip's first column in the named slice.
 func (w *tileWriter) pointAtStrip(r Reg, name string, size int) {
 	w.LoadArgument(r, w.Argument(name+"_base"))
-	w.Move(w.temp, w.left)
-	w.AddConstant(w.temp, -len(w.sums[0])*w.Lanes)
+	w.LoadArgument(w.temp, w.Argument("columns"))
+	w.Subtract(w.temp, w.left)
 	w.ShiftLeft(w.temp, log2(size))
 	w.Add(r, w.temp)
 }

@@ -1,6 +1,7 @@
 package vector
 
 import (
+	"github.com/ogive-go/ogive/internal/formula"
 	"github.com/ogive-go/ogive/internal/gen/ir"
 	"github.com/ogive-go/ogive/internal/gen/spec"
 )
@@ -35,6 +36,7 @@ func (f *Function) along(count Reg, unroll int, body func(step)) {
 type streams struct {
 	dst      Reg // 0 if unused, as for inputs
 	inputs   [len(spec.InputNames)]Reg
+	shared   [formula.SharedRows]Reg
 	from, to ir.Format
 }
 
@@ -65,7 +67,7 @@ func (f *Function) openStreams(from, to ir.Format, writes bool, roots ...ir.Expr
 // pointers lists where s keeps the registers that are in use.
 func (s *streams) pointers() []*Reg {
 	var used []*Reg
-	for _, r := range []*Reg{&s.dst, &s.inputs[0], &s.inputs[1]} {
+	for _, r := range []*Reg{&s.dst, &s.inputs[0], &s.inputs[1], &s.shared[0], &s.shared[1]} {
 		if *r != 0 {
 			used = append(used, r)
 		}
@@ -89,6 +91,10 @@ func (s *streams) read(at place, e ir.Expr) ir.Expr {
 	loads := map[ir.Expr]ir.Expr{}
 	for i, base := range s.inputs {
 		loads[ir.Input(i)] = Load(at.access(base, s.from), at.active)
+	}
+	at.index = 0
+	for i, base := range s.shared {
+		loads[formula.Shared(i)] = Load(at.access(base, s.from), at.active)
 	}
 	return ir.Substitute(e, loads)
 }
