@@ -51,32 +51,42 @@ func (j gatedJob[T]) Run(task int) {
 
 func runGated[R kernel.Real, T Float](j *gatedJob[T], task int) {
 	buffer := scratch.Get()
-	var room [4][]R
+	var room [5][]R
 	for i := range room {
 		room[i] = scratch.Take[R](buffer, blockSize)
 	}
-	value, slope, multiply := kernel.MapOf[R](j.forward), kernel.MapOf[R](j.backward), kernel.MapOf[R](&kernel.Multiply)
-	p, q := R(j.p), R(j.q)
+	slope, multiply, p, q := kernel.MapOf[R](j.backward), kernel.MapOf[R](&kernel.Multiply), R(j.p), R(j.q)
+	gated := func(dst, gate, y []R) {
+		if fused := j.forward.Gated(); sizeOf[R]() == 4 && fused != nil {
+			fused(view[float32](dst), view[float32](gate), view[float32](y), float32(p), float32(q))
+			return
+		}
+		activated := room[4][:len(dst)]
+		kernel.MapOf[R](j.forward)(activated, gate, nil, p, q)
+		multiply(dst, activated, y, 0, 0)
+	}
 
 	const blocks = taskSize / blockSize
 	for i := task * blocks; i < min((task+1)*blocks, pieces(len(j.out), blockSize)); i++ {
 		out := piece(j.out, i, blockSize)
 		gate, up := widened(piece(j.gate, i, blockSize), room[0]), widened(piece(j.up, i, blockSize), room[1])
-		result, activated := staging(out, room[0]), room[2][:len(out)]
-		value(activated, gate, nil, p, q)
+		result := staging(out, room[0])
 		if j.dy == nil {
-			multiply(result, activated, up, 0, 0)
+			gated(result, gate, up)
 			unstage(out, result)
 			continue
 		}
 		// Every input is read before an output, which may be that input, is written.
-		dy, dup := widened(piece(j.dy, i, blockSize), room[3]), piece(j.dup, i, blockSize)
-		scaled := room[1][:len(out)]
-		multiply(activated, activated, dy, 0, 0)
+		dy, dup := widened(piece(j.dy, i, blockSize), room[2]), piece(j.dup, i, blockSize)
+		scaled, upGradient := room[1][:len(out)], staging(dup, room[2])
+		if &upGradient[0] == &gate[0] {
+			gate = append(room[3][:0], gate...)
+		}
 		multiply(scaled, dy, up, 0, 0)
+		gated(upGradient, gate, dy)
 		slope(result, gate, scaled, p, q)
+		unstage(dup, upGradient)
 		unstage(out, result)
-		convertPiece(dup, activated)
 	}
 	buffer.Release()
 }

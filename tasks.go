@@ -49,10 +49,11 @@ func inputPiece[D, S any](dst []D, x []S, task int) []S {
 
 func isLarge[T any](dst []T) bool { return len(dst) >= streamFrom/sizeOf[T]() }
 
-// head returns how many elements to do apart, so that the rest of a large dst starts a cache line.
+// head returns how many elements to do apart, so that the rest of a long dst starts a cache line.
+// Vectors that straddle two lines are slower to store, and cannot stream.
 func head[T any](dst []T) int {
 	const cacheLine = 64
-	if !isLarge(dst) {
+	if len(dst) <= taskSize {
 		return 0
 	}
 	return int(-uintptr(unsafe.Pointer(&dst[0]))%cacheLine) / sizeOf[T]()

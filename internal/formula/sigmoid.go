@@ -9,12 +9,14 @@ import (
 
 func logistic(z Expr) Expr { return primitive.Plain.Logistic(Of(1), z) }
 
-// bell is k·σ′(z), taken from e = exp(−|z|) because σ·(1 − σ) cancels.
+// bell is k·σ′(z) for a power of two k, taken from e = exp(−|z|) because σ·(1 − σ) cancels.
 func bell(k float64, z Expr) Expr {
 	exp := primitive.Decay
-	t := fall(exp, z)
-	e := exp.Of(t)
-	return Div(exp.Times(Of(k), t), MulAdd(e, Add(e, 2), 1))
+	ke := exp.Times(Of(k), fall(exp, z))
+	if k == 1 {
+		return Div(ke, MulAdd(ke, Add(ke, 2), 1))
+	}
+	return Div(ke, MulAdd(ke, MulAdd(ke, 1/(k*k), 2/k), 1))
 }
 
 func sigmoid(x, _, _ Expr) (value, derivative Expr) { return logistic(x), bell(1, x) }

@@ -1481,15 +1481,15 @@ TEXT ·neonTanhBackwardF32(SB), NOSPLIT, $0-80
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
 	WORD $0x3dc089bc // ldr q28, [x13, #544]
 	WORD $0x3dc139bb // ldr q27, [x13, #1248]
-	WORD $0x3dc08dba // ldr q26, [x13, #560]
-	WORD $0x3dc019b9 // ldr q25, [x13, #96]
-	WORD $0x3dc01db8 // ldr q24, [x13, #112]
-	WORD $0x3dc091b7 // ldr q23, [x13, #576]
-	WORD $0x3dc095b6 // ldr q22, [x13, #592]
-	WORD $0x3dc099b5 // ldr q21, [x13, #608]
-	WORD $0x3dc09db4 // ldr q20, [x13, #624]
-	WORD $0x3dc0a1b3 // ldr q19, [x13, #640]
-	WORD $0x3dc0a5b2 // ldr q18, [x13, #656]
+	WORD $0x3dc019ba // ldr q26, [x13, #96]
+	WORD $0x3dc01db9 // ldr q25, [x13, #112]
+	WORD $0x3dc13db8 // ldr q24, [x13, #1264]
+	WORD $0x3dc141b7 // ldr q23, [x13, #1280]
+	WORD $0x3dc145b6 // ldr q22, [x13, #1296]
+	WORD $0x3dc149b5 // ldr q21, [x13, #1312]
+	WORD $0x3dc14db4 // ldr q20, [x13, #1328]
+	WORD $0x3dc151b3 // ldr q19, [x13, #1344]
+	WORD $0x3dc155b2 // ldr q18, [x13, #1360]
 	WORD $0x3dc035b1 // ldr q17, [x13, #208]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -1526,82 +1526,78 @@ loop1:
 	WORD $0x4f3754a9 // shl v9.4s, v5.4s, #23
 	WORD $0x4f3754ca // shl v10.4s, v6.4s, #23
 	WORD $0x4f3754eb // shl v11.4s, v7.4s, #23
-	WORD $0x6e3bdd0c // fmul v12.4s, v8.4s, v27.4s
-	WORD $0x6e3bdd2d // fmul v13.4s, v9.4s, v27.4s
-	WORD $0x6e3bdd4e // fmul v14.4s, v10.4s, v27.4s
-	WORD $0x6e3bdd6f // fmul v15.4s, v11.4s, v27.4s
 	WORD $0x4ebcd484 // fsub v4.4s, v4.4s, v28.4s
 	WORD $0x4ebcd4a5 // fsub v5.4s, v5.4s, v28.4s
 	WORD $0x4ebcd4c6 // fsub v6.4s, v6.4s, v28.4s
 	WORD $0x4ebcd4e7 // fsub v7.4s, v7.4s, v28.4s
-	WORD $0x4e38cc80 // fmla v0.4s, v4.4s, v24.4s
-	WORD $0x4e38cca1 // fmla v1.4s, v5.4s, v24.4s
-	WORD $0x4e38ccc2 // fmla v2.4s, v6.4s, v24.4s
-	WORD $0x4e38cce3 // fmla v3.4s, v7.4s, v24.4s
 	WORD $0x4e39cc80 // fmla v0.4s, v4.4s, v25.4s
 	WORD $0x4e39cca1 // fmla v1.4s, v5.4s, v25.4s
 	WORD $0x4e39ccc2 // fmla v2.4s, v6.4s, v25.4s
 	WORD $0x4e39cce3 // fmla v3.4s, v7.4s, v25.4s
+	WORD $0x4e3acc80 // fmla v0.4s, v4.4s, v26.4s
+	WORD $0x4e3acca1 // fmla v1.4s, v5.4s, v26.4s
+	WORD $0x4e3accc2 // fmla v2.4s, v6.4s, v26.4s
+	WORD $0x4e3acce3 // fmla v3.4s, v7.4s, v26.4s
+	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
+	WORD $0x4e20cf64 // fmla v4.4s, v27.4s, v0.4s
+	WORD $0x4eb81f05 // orr v5.16b, v24.16b, v24.16b
+	WORD $0x4e21cf65 // fmla v5.4s, v27.4s, v1.4s
+	WORD $0x4eb81f06 // orr v6.16b, v24.16b, v24.16b
+	WORD $0x4e22cf66 // fmla v6.4s, v27.4s, v2.4s
+	WORD $0x4eb81f07 // orr v7.16b, v24.16b, v24.16b
+	WORD $0x4e23cf67 // fmla v7.4s, v27.4s, v3.4s
+	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x4e20cc8c // fmla v12.4s, v4.4s, v0.4s
 	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
-	WORD $0x4e20cf44 // fmla v4.4s, v26.4s, v0.4s
-	WORD $0x4eb71ee5 // orr v5.16b, v23.16b, v23.16b
-	WORD $0x4e21cf45 // fmla v5.4s, v26.4s, v1.4s
-	WORD $0x4eb71ee6 // orr v6.16b, v23.16b, v23.16b
-	WORD $0x4e22cf46 // fmla v6.4s, v26.4s, v2.4s
-	WORD $0x4eb71ee7 // orr v7.16b, v23.16b, v23.16b
-	WORD $0x4e23cf47 // fmla v7.4s, v26.4s, v3.4s
-	WORD $0x4eb61ed0 // orr v16.16b, v22.16b, v22.16b
-	WORD $0x4e20cc90 // fmla v16.4s, v4.4s, v0.4s
-	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
 	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	WORD $0x4eb61ec5 // orr v5.16b, v22.16b, v22.16b
+	WORD $0x4eb71ee5 // orr v5.16b, v23.16b, v23.16b
 	WORD $0x4e22ccc5 // fmla v5.4s, v6.4s, v2.4s
-	WORD $0x4eb61ec6 // orr v6.16b, v22.16b, v22.16b
+	WORD $0x4eb71ee6 // orr v6.16b, v23.16b, v23.16b
 	WORD $0x4e23cce6 // fmla v6.4s, v7.4s, v3.4s
-	WORD $0x4eb51ea7 // orr v7.16b, v21.16b, v21.16b
-	WORD $0x4e20ce07 // fmla v7.4s, v16.4s, v0.4s
-	WORD $0x4eb51eb0 // orr v16.16b, v21.16b, v21.16b
-	WORD $0x4e21cc90 // fmla v16.4s, v4.4s, v1.4s
-	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
+	WORD $0x4eb61ec7 // orr v7.16b, v22.16b, v22.16b
+	WORD $0x4e20cd87 // fmla v7.4s, v12.4s, v0.4s
+	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
+	WORD $0x4e21cc8c // fmla v12.4s, v4.4s, v1.4s
+	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
 	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	WORD $0x4eb51ea5 // orr v5.16b, v21.16b, v21.16b
+	WORD $0x4eb61ec5 // orr v5.16b, v22.16b, v22.16b
 	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
-	WORD $0x4eb41e86 // orr v6.16b, v20.16b, v20.16b
+	WORD $0x4eb51ea6 // orr v6.16b, v21.16b, v21.16b
 	WORD $0x4e20cce6 // fmla v6.4s, v7.4s, v0.4s
-	WORD $0x4eb41e87 // orr v7.16b, v20.16b, v20.16b
-	WORD $0x4e21ce07 // fmla v7.4s, v16.4s, v1.4s
-	WORD $0x4eb41e90 // orr v16.16b, v20.16b, v20.16b
-	WORD $0x4e22cc90 // fmla v16.4s, v4.4s, v2.4s
-	WORD $0x4eb41e84 // orr v4.16b, v20.16b, v20.16b
+	WORD $0x4eb51ea7 // orr v7.16b, v21.16b, v21.16b
+	WORD $0x4e21cd87 // fmla v7.4s, v12.4s, v1.4s
+	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
+	WORD $0x4e22cc8c // fmla v12.4s, v4.4s, v2.4s
+	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
 	WORD $0x4e23cca4 // fmla v4.4s, v5.4s, v3.4s
-	WORD $0x4eb31e65 // orr v5.16b, v19.16b, v19.16b
+	WORD $0x4eb41e85 // orr v5.16b, v20.16b, v20.16b
 	WORD $0x4e20ccc5 // fmla v5.4s, v6.4s, v0.4s
-	WORD $0x4eb31e66 // orr v6.16b, v19.16b, v19.16b
+	WORD $0x4eb41e86 // orr v6.16b, v20.16b, v20.16b
 	WORD $0x4e21cce6 // fmla v6.4s, v7.4s, v1.4s
-	WORD $0x4eb31e67 // orr v7.16b, v19.16b, v19.16b
-	WORD $0x4e22ce07 // fmla v7.4s, v16.4s, v2.4s
-	WORD $0x4eb31e70 // orr v16.16b, v19.16b, v19.16b
-	WORD $0x4e23cc90 // fmla v16.4s, v4.4s, v3.4s
-	WORD $0x4eb31e64 // orr v4.16b, v19.16b, v19.16b
+	WORD $0x4eb41e87 // orr v7.16b, v20.16b, v20.16b
+	WORD $0x4e22cd87 // fmla v7.4s, v12.4s, v2.4s
+	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
+	WORD $0x4e23cc8c // fmla v12.4s, v4.4s, v3.4s
+	WORD $0x4eb41e84 // orr v4.16b, v20.16b, v20.16b
 	WORD $0x4e20cca4 // fmla v4.4s, v5.4s, v0.4s
-	WORD $0x4eb31e60 // orr v0.16b, v19.16b, v19.16b
+	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
 	WORD $0x4e21ccc0 // fmla v0.4s, v6.4s, v1.4s
-	WORD $0x4eb31e61 // orr v1.16b, v19.16b, v19.16b
+	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
 	WORD $0x4e22cce1 // fmla v1.4s, v7.4s, v2.4s
-	WORD $0x4eb31e62 // orr v2.16b, v19.16b, v19.16b
-	WORD $0x4e23ce02 // fmla v2.4s, v16.4s, v3.4s
-	WORD $0x6e24dd8c // fmul v12.4s, v12.4s, v4.4s
-	WORD $0x6e20ddad // fmul v13.4s, v13.4s, v0.4s
-	WORD $0x6e21ddce // fmul v14.4s, v14.4s, v1.4s
-	WORD $0x6e22ddef // fmul v15.4s, v15.4s, v2.4s
+	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x4e23cd82 // fmla v2.4s, v12.4s, v3.4s
 	WORD $0x6e24dd08 // fmul v8.4s, v8.4s, v4.4s
 	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
 	WORD $0x6e21dd4a // fmul v10.4s, v10.4s, v1.4s
 	WORD $0x6e22dd6b // fmul v11.4s, v11.4s, v2.4s
-	WORD $0x4e32d500 // fadd v0.4s, v8.4s, v18.4s
-	WORD $0x4e32d521 // fadd v1.4s, v9.4s, v18.4s
-	WORD $0x4e32d542 // fadd v2.4s, v10.4s, v18.4s
-	WORD $0x4e32d563 // fadd v3.4s, v11.4s, v18.4s
+	WORD $0x4eb21e40 // orr v0.16b, v18.16b, v18.16b
+	WORD $0x4e33cd00 // fmla v0.4s, v8.4s, v19.4s
+	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	WORD $0x4e33cd21 // fmla v1.4s, v9.4s, v19.4s
+	WORD $0x4eb21e42 // orr v2.16b, v18.16b, v18.16b
+	WORD $0x4e33cd42 // fmla v2.4s, v10.4s, v19.4s
+	WORD $0x4eb21e43 // orr v3.16b, v18.16b, v18.16b
+	WORD $0x4e33cd63 // fmla v3.4s, v11.4s, v19.4s
 	WORD $0x4eb11e24 // orr v4.16b, v17.16b, v17.16b
 	WORD $0x4e20cd04 // fmla v4.4s, v8.4s, v0.4s
 	WORD $0x4eb11e20 // orr v0.16b, v17.16b, v17.16b
@@ -1610,22 +1606,22 @@ loop1:
 	WORD $0x4e22cd41 // fmla v1.4s, v10.4s, v2.4s
 	WORD $0x4eb11e22 // orr v2.16b, v17.16b, v17.16b
 	WORD $0x4e23cd62 // fmla v2.4s, v11.4s, v3.4s
-	WORD $0x6e24fd8c // fdiv v12.4s, v12.4s, v4.4s
-	WORD $0x6e20fdad // fdiv v13.4s, v13.4s, v0.4s
-	WORD $0x6e21fdce // fdiv v14.4s, v14.4s, v1.4s
-	WORD $0x6e22fdef // fdiv v15.4s, v15.4s, v2.4s
+	WORD $0x6e24fd08 // fdiv v8.4s, v8.4s, v4.4s
+	WORD $0x6e20fd29 // fdiv v9.4s, v9.4s, v0.4s
+	WORD $0x6e21fd4a // fdiv v10.4s, v10.4s, v1.4s
+	WORD $0x6e22fd6b // fdiv v11.4s, v11.4s, v2.4s
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e20dd8c // fmul v12.4s, v12.4s, v0.4s
+	WORD $0x6e20dd08 // fmul v8.4s, v8.4s, v0.4s
 	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x6e20ddad // fmul v13.4s, v13.4s, v0.4s
+	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
 	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x6e20ddce // fmul v14.4s, v14.4s, v0.4s
+	WORD $0x6e20dd4a // fmul v10.4s, v10.4s, v0.4s
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
-	WORD $0x6e20ddef // fmul v15.4s, v15.4s, v0.4s
-	WORD $0x3d80004c // str q12, [x2, #0]
-	WORD $0x3d80044d // str q13, [x2, #16]
-	WORD $0x3d80084e // str q14, [x2, #32]
-	WORD $0x3d800c4f // str q15, [x2, #48]
+	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
+	WORD $0x3d800048 // str q8, [x2, #0]
+	WORD $0x3d800449 // str q9, [x2, #16]
+	WORD $0x3d80084a // str q10, [x2, #32]
+	WORD $0x3d800c4b // str q11, [x2, #48]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -1643,31 +1639,30 @@ loop2:
 	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
 	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
 	WORD $0x4f375422 // shl v2.4s, v1.4s, #23
-	WORD $0x6e3bdc43 // fmul v3.4s, v2.4s, v27.4s
 	WORD $0x4ebcd421 // fsub v1.4s, v1.4s, v28.4s
-	WORD $0x4e38cc20 // fmla v0.4s, v1.4s, v24.4s
 	WORD $0x4e39cc20 // fmla v0.4s, v1.4s, v25.4s
-	WORD $0x4eb71ee1 // orr v1.16b, v23.16b, v23.16b
-	WORD $0x4e20cf41 // fmla v1.4s, v26.4s, v0.4s
-	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
-	WORD $0x4e20cc24 // fmla v4.4s, v1.4s, v0.4s
-	WORD $0x4eb51ea1 // orr v1.16b, v21.16b, v21.16b
-	WORD $0x4e20cc81 // fmla v1.4s, v4.4s, v0.4s
-	WORD $0x4eb41e84 // orr v4.16b, v20.16b, v20.16b
-	WORD $0x4e20cc24 // fmla v4.4s, v1.4s, v0.4s
-	WORD $0x4eb31e61 // orr v1.16b, v19.16b, v19.16b
-	WORD $0x4e20cc81 // fmla v1.4s, v4.4s, v0.4s
-	WORD $0x4eb31e64 // orr v4.16b, v19.16b, v19.16b
-	WORD $0x4e20cc24 // fmla v4.4s, v1.4s, v0.4s
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x4e32d440 // fadd v0.4s, v2.4s, v18.4s
+	WORD $0x4e3acc20 // fmla v0.4s, v1.4s, v26.4s
+	WORD $0x4eb81f01 // orr v1.16b, v24.16b, v24.16b
+	WORD $0x4e20cf61 // fmla v1.4s, v27.4s, v0.4s
+	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
+	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
+	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
+	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
+	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
+	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x4eb21e40 // orr v0.16b, v18.16b, v18.16b
+	WORD $0x4e33cc40 // fmla v0.4s, v2.4s, v19.4s
 	WORD $0x4eb11e21 // orr v1.16b, v17.16b, v17.16b
 	WORD $0x4e20cc41 // fmla v1.4s, v2.4s, v0.4s
-	WORD $0x6e21fc63 // fdiv v3.4s, v3.4s, v1.4s
+	WORD $0x6e21fc42 // fdiv v2.4s, v2.4s, v1.4s
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
-	WORD $0x3d800043 // str q3, [x2, #0]
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	WORD $0x3d800042 // str q2, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $16, R4
@@ -1686,32 +1681,31 @@ loop3:
 	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
 	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
 	WORD $0x4f375422 // shl v2.4s, v1.4s, #23
-	WORD $0x6e3bdc43 // fmul v3.4s, v2.4s, v27.4s
 	WORD $0x4ebcd421 // fsub v1.4s, v1.4s, v28.4s
-	WORD $0x4e38cc20 // fmla v0.4s, v1.4s, v24.4s
 	WORD $0x4e39cc20 // fmla v0.4s, v1.4s, v25.4s
-	WORD $0x4eb71ee1 // orr v1.16b, v23.16b, v23.16b
-	WORD $0x4e20cf41 // fmla v1.4s, v26.4s, v0.4s
-	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
-	WORD $0x4e20cc24 // fmla v4.4s, v1.4s, v0.4s
-	WORD $0x4eb51ea1 // orr v1.16b, v21.16b, v21.16b
-	WORD $0x4e20cc81 // fmla v1.4s, v4.4s, v0.4s
-	WORD $0x4eb41e84 // orr v4.16b, v20.16b, v20.16b
-	WORD $0x4e20cc24 // fmla v4.4s, v1.4s, v0.4s
-	WORD $0x4eb31e61 // orr v1.16b, v19.16b, v19.16b
-	WORD $0x4e20cc81 // fmla v1.4s, v4.4s, v0.4s
-	WORD $0x4eb31e64 // orr v4.16b, v19.16b, v19.16b
-	WORD $0x4e20cc24 // fmla v4.4s, v1.4s, v0.4s
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x4e32d440 // fadd v0.4s, v2.4s, v18.4s
+	WORD $0x4e3acc20 // fmla v0.4s, v1.4s, v26.4s
+	WORD $0x4eb81f01 // orr v1.16b, v24.16b, v24.16b
+	WORD $0x4e20cf61 // fmla v1.4s, v27.4s, v0.4s
+	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
+	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
+	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
+	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
+	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
+	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x4eb21e40 // orr v0.16b, v18.16b, v18.16b
+	WORD $0x4e33cc40 // fmla v0.4s, v2.4s, v19.4s
 	WORD $0x4eb11e21 // orr v1.16b, v17.16b, v17.16b
 	WORD $0x4e20cc41 // fmla v1.4s, v2.4s, v0.4s
-	WORD $0x6e21fc63 // fdiv v3.4s, v3.4s, v1.4s
+	WORD $0x6e21fc42 // fdiv v2.4s, v2.4s, v1.4s
 	WORD $0xbd400080 // ldr s0, [x4, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
-	WORD $0xbd000043 // str s3, [x2, #0]
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	WORD $0xbd000042 // str s2, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
 	ADD $4, R4
@@ -1728,16 +1722,21 @@ TEXT ·neonTanhBackwardF64(SB), NOSPLIT, $0-88
 	WORD $0x3dc0adbe // ldr q30, [x13, #688]
 	WORD $0x3dc041bd // ldr q29, [x13, #256]
 	WORD $0x3dc0b1bc // ldr q28, [x13, #704]
-	WORD $0x3dc13dbb // ldr q27, [x13, #1264]
-	WORD $0x3dc0b5ba // ldr q26, [x13, #720]
-	WORD $0x3dc04db9 // ldr q25, [x13, #304]
-	WORD $0x3dc051b8 // ldr q24, [x13, #320]
-	WORD $0x3dc0b9b7 // ldr q23, [x13, #736]
-	WORD $0x3dc0bdb6 // ldr q22, [x13, #752]
-	WORD $0x3dc0c1b5 // ldr q21, [x13, #768]
-	WORD $0x3dc0c5b4 // ldr q20, [x13, #784]
-	WORD $0x3dc0c9b3 // ldr q19, [x13, #800]
-	WORD $0x3dc0cdb2 // ldr q18, [x13, #816]
+	WORD $0x3dc159bb // ldr q27, [x13, #1376]
+	WORD $0x3dc04dba // ldr q26, [x13, #304]
+	WORD $0x3dc051b9 // ldr q25, [x13, #320]
+	WORD $0x3dc15db8 // ldr q24, [x13, #1392]
+	WORD $0x3dc161b7 // ldr q23, [x13, #1408]
+	WORD $0x3dc165b6 // ldr q22, [x13, #1424]
+	WORD $0x3dc169b5 // ldr q21, [x13, #1440]
+	WORD $0x3dc16db4 // ldr q20, [x13, #1456]
+	WORD $0x3dc171b3 // ldr q19, [x13, #1472]
+	WORD $0x3dc175b2 // ldr q18, [x13, #1488]
+	WORD $0x3dc179b1 // ldr q17, [x13, #1504]
+	WORD $0x3dc17db0 // ldr q16, [x13, #1520]
+	WORD $0x3dc181af // ldr q15, [x13, #1536]
+	WORD $0x3dc185ae // ldr q14, [x13, #1552]
+	WORD $0x3dc189ad // ldr q13, [x13, #1568]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -1773,147 +1772,142 @@ loop1:
 	WORD $0x4f7454a9 // shl v9.2d, v5.2d, #52
 	WORD $0x4f7454ca // shl v10.2d, v6.2d, #52
 	WORD $0x4f7454eb // shl v11.2d, v7.2d, #52
-	WORD $0x6e7bdd0c // fmul v12.2d, v8.2d, v27.2d
-	WORD $0x6e7bdd2d // fmul v13.2d, v9.2d, v27.2d
-	WORD $0x6e7bdd4e // fmul v14.2d, v10.2d, v27.2d
-	WORD $0x6e7bdd6f // fmul v15.2d, v11.2d, v27.2d
 	WORD $0x4efcd484 // fsub v4.2d, v4.2d, v28.2d
 	WORD $0x4efcd4a5 // fsub v5.2d, v5.2d, v28.2d
 	WORD $0x4efcd4c6 // fsub v6.2d, v6.2d, v28.2d
 	WORD $0x4efcd4e7 // fsub v7.2d, v7.2d, v28.2d
-	WORD $0x4e78cc80 // fmla v0.2d, v4.2d, v24.2d
-	WORD $0x4e78cca1 // fmla v1.2d, v5.2d, v24.2d
-	WORD $0x4e78ccc2 // fmla v2.2d, v6.2d, v24.2d
-	WORD $0x4e78cce3 // fmla v3.2d, v7.2d, v24.2d
 	WORD $0x4e79cc80 // fmla v0.2d, v4.2d, v25.2d
 	WORD $0x4e79cca1 // fmla v1.2d, v5.2d, v25.2d
 	WORD $0x4e79ccc2 // fmla v2.2d, v6.2d, v25.2d
 	WORD $0x4e79cce3 // fmla v3.2d, v7.2d, v25.2d
+	WORD $0x4e7acc80 // fmla v0.2d, v4.2d, v26.2d
+	WORD $0x4e7acca1 // fmla v1.2d, v5.2d, v26.2d
+	WORD $0x4e7accc2 // fmla v2.2d, v6.2d, v26.2d
+	WORD $0x4e7acce3 // fmla v3.2d, v7.2d, v26.2d
+	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
+	WORD $0x4e60cf64 // fmla v4.2d, v27.2d, v0.2d
+	WORD $0x4eb81f05 // orr v5.16b, v24.16b, v24.16b
+	WORD $0x4e61cf65 // fmla v5.2d, v27.2d, v1.2d
+	WORD $0x4eb81f06 // orr v6.16b, v24.16b, v24.16b
+	WORD $0x4e62cf66 // fmla v6.2d, v27.2d, v2.2d
+	WORD $0x4eb81f07 // orr v7.16b, v24.16b, v24.16b
+	WORD $0x4e63cf67 // fmla v7.2d, v27.2d, v3.2d
+	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x4e60cc8c // fmla v12.2d, v4.2d, v0.2d
 	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
-	WORD $0x4e60cf44 // fmla v4.2d, v26.2d, v0.2d
+	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
 	WORD $0x4eb71ee5 // orr v5.16b, v23.16b, v23.16b
-	WORD $0x4e61cf45 // fmla v5.2d, v26.2d, v1.2d
+	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
 	WORD $0x4eb71ee6 // orr v6.16b, v23.16b, v23.16b
-	WORD $0x4e62cf46 // fmla v6.2d, v26.2d, v2.2d
-	WORD $0x4eb71ee7 // orr v7.16b, v23.16b, v23.16b
-	WORD $0x4e63cf47 // fmla v7.2d, v26.2d, v3.2d
-	WORD $0x4eb61ed0 // orr v16.16b, v22.16b, v22.16b
-	WORD $0x4e60cc90 // fmla v16.2d, v4.2d, v0.2d
-	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x4eb61ec5 // orr v5.16b, v22.16b, v22.16b
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x4eb61ec6 // orr v6.16b, v22.16b, v22.16b
 	WORD $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
-	WORD $0x4eb51ea7 // orr v7.16b, v21.16b, v21.16b
-	WORD $0x4e60ce07 // fmla v7.2d, v16.2d, v0.2d
-	WORD $0x4eb51eb0 // orr v16.16b, v21.16b, v21.16b
-	WORD $0x4e61cc90 // fmla v16.2d, v4.2d, v1.2d
-	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
+	WORD $0x4eb61ec7 // orr v7.16b, v22.16b, v22.16b
+	WORD $0x4e60cd87 // fmla v7.2d, v12.2d, v0.2d
+	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
+	WORD $0x4e61cc8c // fmla v12.2d, v4.2d, v1.2d
+	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
 	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x4eb51ea5 // orr v5.16b, v21.16b, v21.16b
+	WORD $0x4eb61ec5 // orr v5.16b, v22.16b, v22.16b
 	WORD $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
-	WORD $0x4eb41e86 // orr v6.16b, v20.16b, v20.16b
+	WORD $0x4eb51ea6 // orr v6.16b, v21.16b, v21.16b
 	WORD $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
-	WORD $0x4eb41e87 // orr v7.16b, v20.16b, v20.16b
-	WORD $0x4e61ce07 // fmla v7.2d, v16.2d, v1.2d
-	WORD $0x4eb41e90 // orr v16.16b, v20.16b, v20.16b
-	WORD $0x4e62cc90 // fmla v16.2d, v4.2d, v2.2d
-	WORD $0x4eb41e84 // orr v4.16b, v20.16b, v20.16b
+	WORD $0x4eb51ea7 // orr v7.16b, v21.16b, v21.16b
+	WORD $0x4e61cd87 // fmla v7.2d, v12.2d, v1.2d
+	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
+	WORD $0x4e62cc8c // fmla v12.2d, v4.2d, v2.2d
+	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
 	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
-	WORD $0x4eb31e65 // orr v5.16b, v19.16b, v19.16b
+	WORD $0x4eb41e85 // orr v5.16b, v20.16b, v20.16b
 	WORD $0x4e60ccc5 // fmla v5.2d, v6.2d, v0.2d
-	WORD $0x4eb31e66 // orr v6.16b, v19.16b, v19.16b
+	WORD $0x4eb41e86 // orr v6.16b, v20.16b, v20.16b
 	WORD $0x4e61cce6 // fmla v6.2d, v7.2d, v1.2d
-	WORD $0x4eb31e67 // orr v7.16b, v19.16b, v19.16b
-	WORD $0x4e62ce07 // fmla v7.2d, v16.2d, v2.2d
-	WORD $0x4eb31e70 // orr v16.16b, v19.16b, v19.16b
-	WORD $0x4e63cc90 // fmla v16.2d, v4.2d, v3.2d
-	WORD $0x4eb21e44 // orr v4.16b, v18.16b, v18.16b
+	WORD $0x4eb41e87 // orr v7.16b, v20.16b, v20.16b
+	WORD $0x4e62cd87 // fmla v7.2d, v12.2d, v2.2d
+	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
+	WORD $0x4e63cc8c // fmla v12.2d, v4.2d, v3.2d
+	WORD $0x4eb31e64 // orr v4.16b, v19.16b, v19.16b
 	WORD $0x4e60cca4 // fmla v4.2d, v5.2d, v0.2d
-	WORD $0x4eb21e45 // orr v5.16b, v18.16b, v18.16b
+	WORD $0x4eb31e65 // orr v5.16b, v19.16b, v19.16b
 	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x4eb21e46 // orr v6.16b, v18.16b, v18.16b
+	WORD $0x4eb31e66 // orr v6.16b, v19.16b, v19.16b
 	WORD $0x4e62cce6 // fmla v6.2d, v7.2d, v2.2d
-	WORD $0x4eb21e47 // orr v7.16b, v18.16b, v18.16b
-	WORD $0x4e63ce07 // fmla v7.2d, v16.2d, v3.2d
-	WORD $0x3dc0d1b0 // ldr q16, [x13, #832]
-	WORD $0x4eb01e11 // orr v17.16b, v16.16b, v16.16b
-	WORD $0x4e60cc91 // fmla v17.2d, v4.2d, v0.2d
-	WORD $0x4eb01e04 // orr v4.16b, v16.16b, v16.16b
+	WORD $0x4eb31e67 // orr v7.16b, v19.16b, v19.16b
+	WORD $0x4e63cd87 // fmla v7.2d, v12.2d, v3.2d
+	WORD $0x4eb21e4c // orr v12.16b, v18.16b, v18.16b
+	WORD $0x4e60cc8c // fmla v12.2d, v4.2d, v0.2d
+	WORD $0x4eb21e44 // orr v4.16b, v18.16b, v18.16b
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x4eb01e05 // orr v5.16b, v16.16b, v16.16b
+	WORD $0x4eb21e45 // orr v5.16b, v18.16b, v18.16b
 	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x4e63ccf0 // fmla v16.2d, v7.2d, v3.2d
-	WORD $0x3dc0d5a6 // ldr q6, [x13, #848]
-	WORD $0x4ea61cc7 // orr v7.16b, v6.16b, v6.16b
-	WORD $0x4e60ce27 // fmla v7.2d, v17.2d, v0.2d
-	WORD $0x4ea61cd1 // orr v17.16b, v6.16b, v6.16b
-	WORD $0x4e61cc91 // fmla v17.2d, v4.2d, v1.2d
-	WORD $0x4ea61cc4 // orr v4.16b, v6.16b, v6.16b
+	WORD $0x4eb21e46 // orr v6.16b, v18.16b, v18.16b
+	WORD $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
+	WORD $0x4eb11e27 // orr v7.16b, v17.16b, v17.16b
+	WORD $0x4e60cd87 // fmla v7.2d, v12.2d, v0.2d
+	WORD $0x4eb11e2c // orr v12.16b, v17.16b, v17.16b
+	WORD $0x4e61cc8c // fmla v12.2d, v4.2d, v1.2d
+	WORD $0x4eb11e24 // orr v4.16b, v17.16b, v17.16b
 	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x4e63ce06 // fmla v6.2d, v16.2d, v3.2d
-	WORD $0x3dc0d9a5 // ldr q5, [x13, #864]
-	WORD $0x4ea51cb0 // orr v16.16b, v5.16b, v5.16b
-	WORD $0x4e60ccf0 // fmla v16.2d, v7.2d, v0.2d
-	WORD $0x4ea51ca7 // orr v7.16b, v5.16b, v5.16b
-	WORD $0x4e61ce27 // fmla v7.2d, v17.2d, v1.2d
-	WORD $0x4ea51cb1 // orr v17.16b, v5.16b, v5.16b
-	WORD $0x4e62cc91 // fmla v17.2d, v4.2d, v2.2d
+	WORD $0x4eb11e25 // orr v5.16b, v17.16b, v17.16b
 	WORD $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
-	WORD $0x3dc0dda4 // ldr q4, [x13, #880]
-	WORD $0x4ea41c86 // orr v6.16b, v4.16b, v4.16b
-	WORD $0x4e60ce06 // fmla v6.2d, v16.2d, v0.2d
-	WORD $0x4ea41c90 // orr v16.16b, v4.16b, v4.16b
-	WORD $0x4e61ccf0 // fmla v16.2d, v7.2d, v1.2d
-	WORD $0x4ea41c87 // orr v7.16b, v4.16b, v4.16b
-	WORD $0x4e62ce27 // fmla v7.2d, v17.2d, v2.2d
-	WORD $0x4ea41c91 // orr v17.16b, v4.16b, v4.16b
-	WORD $0x4e63ccb1 // fmla v17.2d, v5.2d, v3.2d
-	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
+	WORD $0x4eb01e06 // orr v6.16b, v16.16b, v16.16b
+	WORD $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
+	WORD $0x4eb01e07 // orr v7.16b, v16.16b, v16.16b
+	WORD $0x4e61cd87 // fmla v7.2d, v12.2d, v1.2d
+	WORD $0x4eb01e0c // orr v12.16b, v16.16b, v16.16b
+	WORD $0x4e62cc8c // fmla v12.2d, v4.2d, v2.2d
+	WORD $0x4eb01e04 // orr v4.16b, v16.16b, v16.16b
+	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
+	WORD $0x4eaf1de5 // orr v5.16b, v15.16b, v15.16b
 	WORD $0x4e60ccc5 // fmla v5.2d, v6.2d, v0.2d
-	WORD $0x4ea41c80 // orr v0.16b, v4.16b, v4.16b
-	WORD $0x4e61ce00 // fmla v0.2d, v16.2d, v1.2d
-	WORD $0x4ea41c81 // orr v1.16b, v4.16b, v4.16b
+	WORD $0x4eaf1de6 // orr v6.16b, v15.16b, v15.16b
+	WORD $0x4e61cce6 // fmla v6.2d, v7.2d, v1.2d
+	WORD $0x4eaf1de7 // orr v7.16b, v15.16b, v15.16b
+	WORD $0x4e62cd87 // fmla v7.2d, v12.2d, v2.2d
+	WORD $0x4eaf1dec // orr v12.16b, v15.16b, v15.16b
+	WORD $0x4e63cc8c // fmla v12.2d, v4.2d, v3.2d
+	WORD $0x4eaf1de4 // orr v4.16b, v15.16b, v15.16b
+	WORD $0x4e60cca4 // fmla v4.2d, v5.2d, v0.2d
+	WORD $0x4eaf1de0 // orr v0.16b, v15.16b, v15.16b
+	WORD $0x4e61ccc0 // fmla v0.2d, v6.2d, v1.2d
+	WORD $0x4eaf1de1 // orr v1.16b, v15.16b, v15.16b
 	WORD $0x4e62cce1 // fmla v1.2d, v7.2d, v2.2d
-	WORD $0x4e63ce24 // fmla v4.2d, v17.2d, v3.2d
-	WORD $0x6e65dd8c // fmul v12.2d, v12.2d, v5.2d
-	WORD $0x6e60ddad // fmul v13.2d, v13.2d, v0.2d
-	WORD $0x6e61ddce // fmul v14.2d, v14.2d, v1.2d
-	WORD $0x6e64ddef // fmul v15.2d, v15.2d, v4.2d
-	WORD $0x6e65dd08 // fmul v8.2d, v8.2d, v5.2d
+	WORD $0x4eaf1de2 // orr v2.16b, v15.16b, v15.16b
+	WORD $0x4e63cd82 // fmla v2.2d, v12.2d, v3.2d
+	WORD $0x6e64dd08 // fmul v8.2d, v8.2d, v4.2d
 	WORD $0x6e60dd29 // fmul v9.2d, v9.2d, v0.2d
 	WORD $0x6e61dd4a // fmul v10.2d, v10.2d, v1.2d
-	WORD $0x6e64dd6b // fmul v11.2d, v11.2d, v4.2d
-	WORD $0x3dc0e1a0 // ldr q0, [x13, #896]
-	WORD $0x4e60d501 // fadd v1.2d, v8.2d, v0.2d
-	WORD $0x4e60d522 // fadd v2.2d, v9.2d, v0.2d
-	WORD $0x4e60d543 // fadd v3.2d, v10.2d, v0.2d
-	WORD $0x4e60d560 // fadd v0.2d, v11.2d, v0.2d
+	WORD $0x6e62dd6b // fmul v11.2d, v11.2d, v2.2d
+	WORD $0x4ead1da0 // orr v0.16b, v13.16b, v13.16b
+	WORD $0x4e6ecd00 // fmla v0.2d, v8.2d, v14.2d
+	WORD $0x4ead1da1 // orr v1.16b, v13.16b, v13.16b
+	WORD $0x4e6ecd21 // fmla v1.2d, v9.2d, v14.2d
+	WORD $0x4ead1da2 // orr v2.16b, v13.16b, v13.16b
+	WORD $0x4e6ecd42 // fmla v2.2d, v10.2d, v14.2d
+	WORD $0x4ead1da3 // orr v3.16b, v13.16b, v13.16b
+	WORD $0x4e6ecd63 // fmla v3.2d, v11.2d, v14.2d
 	WORD $0x3dc07da4 // ldr q4, [x13, #496]
 	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
-	WORD $0x4e61cd05 // fmla v5.2d, v8.2d, v1.2d
+	WORD $0x4e60cd05 // fmla v5.2d, v8.2d, v0.2d
+	WORD $0x4ea41c80 // orr v0.16b, v4.16b, v4.16b
+	WORD $0x4e61cd20 // fmla v0.2d, v9.2d, v1.2d
 	WORD $0x4ea41c81 // orr v1.16b, v4.16b, v4.16b
-	WORD $0x4e62cd21 // fmla v1.2d, v9.2d, v2.2d
-	WORD $0x4ea41c82 // orr v2.16b, v4.16b, v4.16b
-	WORD $0x4e63cd42 // fmla v2.2d, v10.2d, v3.2d
-	WORD $0x4e60cd64 // fmla v4.2d, v11.2d, v0.2d
-	WORD $0x6e65fd8c // fdiv v12.2d, v12.2d, v5.2d
-	WORD $0x6e61fdad // fdiv v13.2d, v13.2d, v1.2d
-	WORD $0x6e62fdce // fdiv v14.2d, v14.2d, v2.2d
-	WORD $0x6e64fdef // fdiv v15.2d, v15.2d, v4.2d
+	WORD $0x4e62cd41 // fmla v1.2d, v10.2d, v2.2d
+	WORD $0x4e63cd64 // fmla v4.2d, v11.2d, v3.2d
+	WORD $0x6e65fd08 // fdiv v8.2d, v8.2d, v5.2d
+	WORD $0x6e60fd29 // fdiv v9.2d, v9.2d, v0.2d
+	WORD $0x6e61fd4a // fdiv v10.2d, v10.2d, v1.2d
+	WORD $0x6e64fd6b // fdiv v11.2d, v11.2d, v4.2d
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e60dd8c // fmul v12.2d, v12.2d, v0.2d
+	WORD $0x6e60dd08 // fmul v8.2d, v8.2d, v0.2d
 	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x6e60ddad // fmul v13.2d, v13.2d, v0.2d
+	WORD $0x6e60dd29 // fmul v9.2d, v9.2d, v0.2d
 	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x6e60ddce // fmul v14.2d, v14.2d, v0.2d
+	WORD $0x6e60dd4a // fmul v10.2d, v10.2d, v0.2d
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
-	WORD $0x6e60ddef // fmul v15.2d, v15.2d, v0.2d
-	WORD $0x3d80004c // str q12, [x2, #0]
-	WORD $0x3d80044d // str q13, [x2, #16]
-	WORD $0x3d80084e // str q14, [x2, #32]
-	WORD $0x3d800c4f // str q15, [x2, #48]
+	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
+	WORD $0x3d800048 // str q8, [x2, #0]
+	WORD $0x3d800449 // str q9, [x2, #16]
+	WORD $0x3d80084a // str q10, [x2, #32]
+	WORD $0x3d800c4b // str q11, [x2, #48]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -1931,42 +1925,40 @@ loop2:
 	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
 	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
 	WORD $0x4f745422 // shl v2.2d, v1.2d, #52
-	WORD $0x6e7bdc43 // fmul v3.2d, v2.2d, v27.2d
 	WORD $0x4efcd421 // fsub v1.2d, v1.2d, v28.2d
-	WORD $0x4e78cc20 // fmla v0.2d, v1.2d, v24.2d
 	WORD $0x4e79cc20 // fmla v0.2d, v1.2d, v25.2d
-	WORD $0x4eb71ee1 // orr v1.16b, v23.16b, v23.16b
-	WORD $0x4e60cf41 // fmla v1.2d, v26.2d, v0.2d
-	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
-	WORD $0x4e60cc24 // fmla v4.2d, v1.2d, v0.2d
-	WORD $0x4eb51ea1 // orr v1.16b, v21.16b, v21.16b
-	WORD $0x4e60cc81 // fmla v1.2d, v4.2d, v0.2d
-	WORD $0x4eb41e84 // orr v4.16b, v20.16b, v20.16b
-	WORD $0x4e60cc24 // fmla v4.2d, v1.2d, v0.2d
-	WORD $0x4eb31e61 // orr v1.16b, v19.16b, v19.16b
-	WORD $0x4e60cc81 // fmla v1.2d, v4.2d, v0.2d
-	WORD $0x4eb21e44 // orr v4.16b, v18.16b, v18.16b
-	WORD $0x4e60cc24 // fmla v4.2d, v1.2d, v0.2d
-	WORD $0x3dc0d1a1 // ldr q1, [x13, #832]
-	WORD $0x4e60cc81 // fmla v1.2d, v4.2d, v0.2d
-	WORD $0x3dc0d5a4 // ldr q4, [x13, #848]
-	WORD $0x4e60cc24 // fmla v4.2d, v1.2d, v0.2d
-	WORD $0x3dc0d9a1 // ldr q1, [x13, #864]
-	WORD $0x4e60cc81 // fmla v1.2d, v4.2d, v0.2d
-	WORD $0x3dc0dda4 // ldr q4, [x13, #880]
-	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
-	WORD $0x4e60cc25 // fmla v5.2d, v1.2d, v0.2d
-	WORD $0x4e60cca4 // fmla v4.2d, v5.2d, v0.2d
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x3dc0e1a0 // ldr q0, [x13, #896]
-	WORD $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
+	WORD $0x4e7acc20 // fmla v0.2d, v1.2d, v26.2d
+	WORD $0x4eb81f01 // orr v1.16b, v24.16b, v24.16b
+	WORD $0x4e60cf61 // fmla v1.2d, v27.2d, v0.2d
+	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x4eb11e23 // orr v3.16b, v17.16b, v17.16b
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x4eb01e01 // orr v1.16b, v16.16b, v16.16b
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x4eaf1de3 // orr v3.16b, v15.16b, v15.16b
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x4eaf1de1 // orr v1.16b, v15.16b, v15.16b
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
+	WORD $0x4ead1da0 // orr v0.16b, v13.16b, v13.16b
+	WORD $0x4e6ecc40 // fmla v0.2d, v2.2d, v14.2d
 	WORD $0x3dc07da1 // ldr q1, [x13, #496]
 	WORD $0x4e60cc41 // fmla v1.2d, v2.2d, v0.2d
-	WORD $0x6e61fc63 // fdiv v3.2d, v3.2d, v1.2d
+	WORD $0x6e61fc42 // fdiv v2.2d, v2.2d, v1.2d
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
-	WORD $0x3d800043 // str q3, [x2, #0]
+	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+	WORD $0x3d800042 // str q2, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $16, R4
@@ -1985,43 +1977,41 @@ loop3:
 	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
 	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
 	WORD $0x4f745422 // shl v2.2d, v1.2d, #52
-	WORD $0x6e7bdc43 // fmul v3.2d, v2.2d, v27.2d
 	WORD $0x4efcd421 // fsub v1.2d, v1.2d, v28.2d
-	WORD $0x4e78cc20 // fmla v0.2d, v1.2d, v24.2d
 	WORD $0x4e79cc20 // fmla v0.2d, v1.2d, v25.2d
-	WORD $0x4eb71ee1 // orr v1.16b, v23.16b, v23.16b
-	WORD $0x4e60cf41 // fmla v1.2d, v26.2d, v0.2d
-	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
-	WORD $0x4e60cc24 // fmla v4.2d, v1.2d, v0.2d
-	WORD $0x4eb51ea1 // orr v1.16b, v21.16b, v21.16b
-	WORD $0x4e60cc81 // fmla v1.2d, v4.2d, v0.2d
-	WORD $0x4eb41e84 // orr v4.16b, v20.16b, v20.16b
-	WORD $0x4e60cc24 // fmla v4.2d, v1.2d, v0.2d
-	WORD $0x4eb31e61 // orr v1.16b, v19.16b, v19.16b
-	WORD $0x4e60cc81 // fmla v1.2d, v4.2d, v0.2d
-	WORD $0x4eb21e44 // orr v4.16b, v18.16b, v18.16b
-	WORD $0x4e60cc24 // fmla v4.2d, v1.2d, v0.2d
-	WORD $0x3dc0d1a1 // ldr q1, [x13, #832]
-	WORD $0x4e60cc81 // fmla v1.2d, v4.2d, v0.2d
-	WORD $0x3dc0d5a4 // ldr q4, [x13, #848]
-	WORD $0x4e60cc24 // fmla v4.2d, v1.2d, v0.2d
-	WORD $0x3dc0d9a1 // ldr q1, [x13, #864]
-	WORD $0x4e60cc81 // fmla v1.2d, v4.2d, v0.2d
-	WORD $0x3dc0dda4 // ldr q4, [x13, #880]
-	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
-	WORD $0x4e60cc25 // fmla v5.2d, v1.2d, v0.2d
-	WORD $0x4e60cca4 // fmla v4.2d, v5.2d, v0.2d
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x3dc0e1a0 // ldr q0, [x13, #896]
-	WORD $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
+	WORD $0x4e7acc20 // fmla v0.2d, v1.2d, v26.2d
+	WORD $0x4eb81f01 // orr v1.16b, v24.16b, v24.16b
+	WORD $0x4e60cf61 // fmla v1.2d, v27.2d, v0.2d
+	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x4eb11e23 // orr v3.16b, v17.16b, v17.16b
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x4eb01e01 // orr v1.16b, v16.16b, v16.16b
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x4eaf1de3 // orr v3.16b, v15.16b, v15.16b
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x4eaf1de1 // orr v1.16b, v15.16b, v15.16b
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
+	WORD $0x4ead1da0 // orr v0.16b, v13.16b, v13.16b
+	WORD $0x4e6ecc40 // fmla v0.2d, v2.2d, v14.2d
 	WORD $0x3dc07da1 // ldr q1, [x13, #496]
 	WORD $0x4e60cc41 // fmla v1.2d, v2.2d, v0.2d
-	WORD $0x6e61fc63 // fdiv v3.2d, v3.2d, v1.2d
+	WORD $0x6e61fc42 // fdiv v2.2d, v2.2d, v1.2d
 	WORD $0xfd400080 // ldr d0, [x4, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
-	WORD $0xfd000043 // str d3, [x2, #0]
+	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+	WORD $0xfd000042 // str d2, [x2, #0]
 	ADD $8, R2
 	ADD $8, R3
 	ADD $8, R4
@@ -2514,11 +2504,11 @@ TEXT ·neonSiLUBackwardF32(SB), NOSPLIT, $0-80
 	WORD $0x3dc035bd // ldr q29, [x13, #208]
 	WORD $0x3dc00dbc // ldr q28, [x13, #48]
 	WORD $0x3dc089bb // ldr q27, [x13, #544]
-	WORD $0x3dc141ba // ldr q26, [x13, #1280]
+	WORD $0x3dc18dba // ldr q26, [x13, #1584]
 	WORD $0x3dc01db9 // ldr q25, [x13, #112]
-	WORD $0x3dc145b8 // ldr q24, [x13, #1296]
-	WORD $0x3dc149b7 // ldr q23, [x13, #1312]
-	WORD $0x3dc14db6 // ldr q22, [x13, #1328]
+	WORD $0x3dc191b8 // ldr q24, [x13, #1600]
+	WORD $0x3dc195b7 // ldr q23, [x13, #1616]
+	WORD $0x3dc199b6 // ldr q22, [x13, #1632]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -2586,7 +2576,7 @@ loop1:
 	WORD $0x4e25cdac // fmla v12.4s, v13.4s, v5.4s
 	WORD $0x4eb61ecd // orr v13.16b, v22.16b, v22.16b
 	WORD $0x4e27cdcd // fmla v13.4s, v14.4s, v7.4s
-	WORD $0x3dc151ae // ldr q14, [x13, #1344]
+	WORD $0x3dc19dae // ldr q14, [x13, #1648]
 	WORD $0x4eae1dd5 // orr v21.16b, v14.16b, v14.16b
 	WORD $0x4e21cdf5 // fmla v21.4s, v15.4s, v1.4s
 	WORD $0x4eae1dcf // orr v15.16b, v14.16b, v14.16b
@@ -2639,7 +2629,7 @@ loop1:
 	WORD $0x4ea9d7a3 // fsub v3.4s, v29.4s, v9.4s
 	WORD $0x4eaad7a5 // fsub v5.4s, v29.4s, v10.4s
 	WORD $0x4eabd7a7 // fsub v7.4s, v29.4s, v11.4s
-	WORD $0x3dc155ac // ldr q12, [x13, #1360]
+	WORD $0x3dc1a1ac // ldr q12, [x13, #1664]
 	WORD $0x6ea0e580 // fcmgt v0.4s, v12.4s, v0.4s
 	WORD $0x6ea2e582 // fcmgt v2.4s, v12.4s, v2.4s
 	WORD $0x6ea4e584 // fcmgt v4.4s, v12.4s, v4.4s
@@ -2685,7 +2675,7 @@ loop2:
 	WORD $0x4e21cc65 // fmla v5.4s, v3.4s, v1.4s
 	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
 	WORD $0x4e21cca3 // fmla v3.4s, v5.4s, v1.4s
-	WORD $0x3dc151a5 // ldr q5, [x13, #1344]
+	WORD $0x3dc19da5 // ldr q5, [x13, #1648]
 	WORD $0x4e21cc65 // fmla v5.4s, v3.4s, v1.4s
 	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
 	WORD $0x4e21cca3 // fmla v3.4s, v5.4s, v1.4s
@@ -2699,7 +2689,7 @@ loop2:
 	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
 	WORD $0x6e24fc42 // fdiv v2.4s, v2.4s, v4.4s
 	WORD $0x4ea2d7a1 // fsub v1.4s, v29.4s, v2.4s
-	WORD $0x3dc155a3 // ldr q3, [x13, #1360]
+	WORD $0x3dc1a1a3 // ldr q3, [x13, #1664]
 	WORD $0x6ea0e460 // fcmgt v0.4s, v3.4s, v0.4s
 	WORD $0x6e611c40 // bsl v0.16b, v2.16b, v1.16b
 	WORD $0x3dc00081 // ldr q1, [x4, #0]
@@ -2731,7 +2721,7 @@ loop3:
 	WORD $0x4e21cc65 // fmla v5.4s, v3.4s, v1.4s
 	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
 	WORD $0x4e21cca3 // fmla v3.4s, v5.4s, v1.4s
-	WORD $0x3dc151a5 // ldr q5, [x13, #1344]
+	WORD $0x3dc19da5 // ldr q5, [x13, #1648]
 	WORD $0x4e21cc65 // fmla v5.4s, v3.4s, v1.4s
 	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
 	WORD $0x4e21cca3 // fmla v3.4s, v5.4s, v1.4s
@@ -2745,7 +2735,7 @@ loop3:
 	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
 	WORD $0x6e24fc42 // fdiv v2.4s, v2.4s, v4.4s
 	WORD $0x4ea2d7a1 // fsub v1.4s, v29.4s, v2.4s
-	WORD $0x3dc155a3 // ldr q3, [x13, #1360]
+	WORD $0x3dc1a1a3 // ldr q3, [x13, #1664]
 	WORD $0x6ea0e460 // fcmgt v0.4s, v3.4s, v0.4s
 	WORD $0x6e611c40 // bsl v0.16b, v2.16b, v1.16b
 	WORD $0xbd400081 // ldr s1, [x4, #0]
@@ -2946,7 +2936,7 @@ loop1:
 	WORD $0x4ee9d7a3 // fsub v3.2d, v29.2d, v9.2d
 	WORD $0x4eead7a5 // fsub v5.2d, v29.2d, v10.2d
 	WORD $0x4eebd7a7 // fsub v7.2d, v29.2d, v11.2d
-	WORD $0x3dc159ac // ldr q12, [x13, #1376]
+	WORD $0x3dc1a5ac // ldr q12, [x13, #1680]
 	WORD $0x6ee0e580 // fcmgt v0.2d, v12.2d, v0.2d
 	WORD $0x6ee2e582 // fcmgt v2.2d, v12.2d, v2.2d
 	WORD $0x6ee4e584 // fcmgt v4.2d, v12.2d, v4.2d
@@ -3019,7 +3009,7 @@ loop2:
 	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
 	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
 	WORD $0x4ee2d7a1 // fsub v1.2d, v29.2d, v2.2d
-	WORD $0x3dc159a3 // ldr q3, [x13, #1376]
+	WORD $0x3dc1a5a3 // ldr q3, [x13, #1680]
 	WORD $0x6ee0e460 // fcmgt v0.2d, v3.2d, v0.2d
 	WORD $0x6e611c40 // bsl v0.16b, v2.16b, v1.16b
 	WORD $0x3dc00081 // ldr q1, [x4, #0]
@@ -3078,7 +3068,7 @@ loop3:
 	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
 	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
 	WORD $0x4ee2d7a1 // fsub v1.2d, v29.2d, v2.2d
-	WORD $0x3dc159a3 // ldr q3, [x13, #1376]
+	WORD $0x3dc1a5a3 // ldr q3, [x13, #1680]
 	WORD $0x6ee0e460 // fcmgt v0.2d, v3.2d, v0.2d
 	WORD $0x6e611c40 // bsl v0.16b, v2.16b, v1.16b
 	WORD $0xfd400081 // ldr d1, [x4, #0]
@@ -3097,14 +3087,14 @@ done3:
 // func neonSwishF32(dst, x, y []float32, p, q float32)
 TEXT ·neonSwishF32(SB), NOSPLIT, $0-80
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc15dbf // ldr q31, [x13, #1392]
-	WORD $0x3dc161be // ldr q30, [x13, #1408]
-	WORD $0x3dc155bd // ldr q29, [x13, #1360]
+	WORD $0x3dc1a9bf // ldr q31, [x13, #1696]
+	WORD $0x3dc1adbe // ldr q30, [x13, #1712]
+	WORD $0x3dc1a1bd // ldr q29, [x13, #1664]
 	WORD $0x3dc015bc // ldr q28, [x13, #80]
-	WORD $0x3dc165bb // ldr q27, [x13, #1424]
+	WORD $0x3dc1b1bb // ldr q27, [x13, #1728]
 	WORD $0x3dc009ba // ldr q26, [x13, #32]
 	WORD $0x3dc00db9 // ldr q25, [x13, #48]
-	WORD $0x3dc169b8 // ldr q24, [x13, #1440]
+	WORD $0x3dc1b5b8 // ldr q24, [x13, #1744]
 	WORD $0x3dc019b7 // ldr q23, [x13, #96]
 	WORD $0x3dc01db6 // ldr q22, [x13, #112]
 	WORD $0x3dc021b5 // ldr q21, [x13, #128]
@@ -3366,14 +3356,14 @@ done3:
 // func neonSwishF64(dst, x, y []float64, p, q float64)
 TEXT ·neonSwishF64(SB), NOSPLIT, $0-88
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc16dbf // ldr q31, [x13, #1456]
-	WORD $0x3dc171be // ldr q30, [x13, #1472]
-	WORD $0x3dc159bd // ldr q29, [x13, #1376]
+	WORD $0x3dc1b9bf // ldr q31, [x13, #1760]
+	WORD $0x3dc1bdbe // ldr q30, [x13, #1776]
+	WORD $0x3dc1a5bd // ldr q29, [x13, #1680]
 	WORD $0x3dc049bc // ldr q28, [x13, #288]
-	WORD $0x3dc175bb // ldr q27, [x13, #1488]
+	WORD $0x3dc1c1bb // ldr q27, [x13, #1792]
 	WORD $0x3dc03dba // ldr q26, [x13, #240]
 	WORD $0x3dc041b9 // ldr q25, [x13, #256]
-	WORD $0x3dc179b8 // ldr q24, [x13, #1504]
+	WORD $0x3dc1c5b8 // ldr q24, [x13, #1808]
 	WORD $0x3dc04db7 // ldr q23, [x13, #304]
 	WORD $0x3dc051b6 // ldr q22, [x13, #320]
 	WORD $0x3dc055b5 // ldr q21, [x13, #336]
@@ -3695,7 +3685,7 @@ done3:
 // func neonSwishBackwardF32(dst, x, y []float32, p, q float32)
 TEXT ·neonSwishBackwardF32(SB), NOSPLIT, $0-80
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc155bf // ldr q31, [x13, #1360]
+	WORD $0x3dc1a1bf // ldr q31, [x13, #1664]
 	WORD $0x3dc081be // ldr q30, [x13, #512]
 	WORD $0x3dc085bd // ldr q29, [x13, #528]
 	WORD $0x3dc035bc // ldr q28, [x13, #208]
@@ -3757,8 +3747,8 @@ loop1:
 	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
 	WORD $0x4e30ce6a // fmla v10.4s, v19.4s, v16.4s
 	WORD $0x4e30ce8b // fmla v11.4s, v20.4s, v16.4s
-	WORD $0x3dc141b0 // ldr q16, [x13, #1280]
-	WORD $0x3dc145b1 // ldr q17, [x13, #1296]
+	WORD $0x3dc18db0 // ldr q16, [x13, #1584]
+	WORD $0x3dc191b1 // ldr q17, [x13, #1600]
 	WORD $0x4eb11e32 // orr v18.16b, v17.16b, v17.16b
 	WORD $0x4e27ce12 // fmla v18.4s, v16.4s, v7.4s
 	WORD $0x4eb11e33 // orr v19.16b, v17.16b, v17.16b
@@ -3766,7 +3756,7 @@ loop1:
 	WORD $0x4eb11e34 // orr v20.16b, v17.16b, v17.16b
 	WORD $0x4e2ace14 // fmla v20.4s, v16.4s, v10.4s
 	WORD $0x4e2bce11 // fmla v17.4s, v16.4s, v11.4s
-	WORD $0x3dc149b0 // ldr q16, [x13, #1312]
+	WORD $0x3dc195b0 // ldr q16, [x13, #1616]
 	WORD $0x4eb01e19 // orr v25.16b, v16.16b, v16.16b
 	WORD $0x4e27ce59 // fmla v25.4s, v18.4s, v7.4s
 	WORD $0x4eb01e12 // orr v18.16b, v16.16b, v16.16b
@@ -3774,7 +3764,7 @@ loop1:
 	WORD $0x4eb01e13 // orr v19.16b, v16.16b, v16.16b
 	WORD $0x4e2ace93 // fmla v19.4s, v20.4s, v10.4s
 	WORD $0x4e2bce30 // fmla v16.4s, v17.4s, v11.4s
-	WORD $0x3dc14db1 // ldr q17, [x13, #1328]
+	WORD $0x3dc199b1 // ldr q17, [x13, #1632]
 	WORD $0x4eb11e34 // orr v20.16b, v17.16b, v17.16b
 	WORD $0x4e27cf34 // fmla v20.4s, v25.4s, v7.4s
 	WORD $0x4eb11e39 // orr v25.16b, v17.16b, v17.16b
@@ -3782,7 +3772,7 @@ loop1:
 	WORD $0x4eb11e32 // orr v18.16b, v17.16b, v17.16b
 	WORD $0x4e2ace72 // fmla v18.4s, v19.4s, v10.4s
 	WORD $0x4e2bce11 // fmla v17.4s, v16.4s, v11.4s
-	WORD $0x3dc151b0 // ldr q16, [x13, #1344]
+	WORD $0x3dc19db0 // ldr q16, [x13, #1648]
 	WORD $0x4eb01e13 // orr v19.16b, v16.16b, v16.16b
 	WORD $0x4e27ce93 // fmla v19.4s, v20.4s, v7.4s
 	WORD $0x4eb01e14 // orr v20.16b, v16.16b, v16.16b
@@ -3887,14 +3877,14 @@ loop2:
 	WORD $0x4ea4d4a5 // fsub v5.4s, v5.4s, v4.4s
 	WORD $0x3dc01da4 // ldr q4, [x13, #112]
 	WORD $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
-	WORD $0x3dc141a4 // ldr q4, [x13, #1280]
-	WORD $0x3dc145a5 // ldr q5, [x13, #1296]
+	WORD $0x3dc18da4 // ldr q4, [x13, #1584]
+	WORD $0x3dc191a5 // ldr q5, [x13, #1600]
 	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
-	WORD $0x3dc149a4 // ldr q4, [x13, #1312]
+	WORD $0x3dc195a4 // ldr q4, [x13, #1616]
 	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	WORD $0x3dc14da5 // ldr q5, [x13, #1328]
+	WORD $0x3dc199a5 // ldr q5, [x13, #1632]
 	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
-	WORD $0x3dc151a4 // ldr q4, [x13, #1344]
+	WORD $0x3dc19da4 // ldr q4, [x13, #1648]
 	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
 	WORD $0x3dc0a1a5 // ldr q5, [x13, #640]
 	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
@@ -3940,14 +3930,14 @@ loop3:
 	WORD $0x4ea4d4a5 // fsub v5.4s, v5.4s, v4.4s
 	WORD $0x3dc01da4 // ldr q4, [x13, #112]
 	WORD $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
-	WORD $0x3dc141a4 // ldr q4, [x13, #1280]
-	WORD $0x3dc145a5 // ldr q5, [x13, #1296]
+	WORD $0x3dc18da4 // ldr q4, [x13, #1584]
+	WORD $0x3dc191a5 // ldr q5, [x13, #1600]
 	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
-	WORD $0x3dc149a4 // ldr q4, [x13, #1312]
+	WORD $0x3dc195a4 // ldr q4, [x13, #1616]
 	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	WORD $0x3dc14da5 // ldr q5, [x13, #1328]
+	WORD $0x3dc199a5 // ldr q5, [x13, #1632]
 	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
-	WORD $0x3dc151a4 // ldr q4, [x13, #1344]
+	WORD $0x3dc19da4 // ldr q4, [x13, #1648]
 	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
 	WORD $0x3dc0a1a5 // ldr q5, [x13, #640]
 	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
@@ -3981,7 +3971,7 @@ done3:
 // func neonSwishBackwardF64(dst, x, y []float64, p, q float64)
 TEXT ·neonSwishBackwardF64(SB), NOSPLIT, $0-88
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc159bf // ldr q31, [x13, #1376]
+	WORD $0x3dc1a5bf // ldr q31, [x13, #1680]
 	WORD $0x3dc0a9be // ldr q30, [x13, #672]
 	WORD $0x3dc0adbd // ldr q29, [x13, #688]
 	WORD $0x3dc07dbc // ldr q28, [x13, #496]
@@ -4349,7 +4339,7 @@ done3:
 TEXT ·neonMishF32(SB), NOSPLIT, $0-80
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc085bf // ldr q31, [x13, #528]
-	WORD $0x3dc17dbe // ldr q30, [x13, #1520]
+	WORD $0x3dc1c9be // ldr q30, [x13, #1824]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
 	WORD $0x3dc089bc // ldr q28, [x13, #544]
 	WORD $0x3dc08dbb // ldr q27, [x13, #560]
@@ -4457,7 +4447,7 @@ loop1:
 	WORD $0x6e29de31 // fmul v17.4s, v17.4s, v9.4s
 	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
 	WORD $0x6e28de73 // fmul v19.4s, v19.4s, v8.4s
-	WORD $0x3dc155ab // ldr q11, [x13, #1360]
+	WORD $0x3dc1a1ab // ldr q11, [x13, #1664]
 	WORD $0x6ea0e575 // fcmgt v21.4s, v11.4s, v0.4s
 	WORD $0x6ea2e576 // fcmgt v22.4s, v11.4s, v2.4s
 	WORD $0x6ea4e577 // fcmgt v23.4s, v11.4s, v4.4s
@@ -4544,7 +4534,7 @@ loop2:
 	WORD $0x4e26cca7 // fmla v7.4s, v5.4s, v6.4s
 	WORD $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
 	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
-	WORD $0x3dc155a5 // ldr q5, [x13, #1360]
+	WORD $0x3dc1a1a5 // ldr q5, [x13, #1664]
 	WORD $0x6ea0e4a5 // fcmgt v5.4s, v5.4s, v0.4s
 	WORD $0x6ee51c24 // bif v4.16b, v1.16b, v5.16b
 	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
@@ -4593,7 +4583,7 @@ loop3:
 	WORD $0x4e26cca7 // fmla v7.4s, v5.4s, v6.4s
 	WORD $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
 	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
-	WORD $0x3dc155a5 // ldr q5, [x13, #1360]
+	WORD $0x3dc1a1a5 // ldr q5, [x13, #1664]
 	WORD $0x6ea0e4a5 // fcmgt v5.4s, v5.4s, v0.4s
 	WORD $0x6ee51c24 // bif v4.16b, v1.16b, v5.16b
 	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
@@ -4619,7 +4609,7 @@ done3:
 TEXT ·neonMishF64(SB), NOSPLIT, $0-88
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc0adbf // ldr q31, [x13, #688]
-	WORD $0x3dc181be // ldr q30, [x13, #1536]
+	WORD $0x3dc1cdbe // ldr q30, [x13, #1840]
 	WORD $0x3dc041bd // ldr q29, [x13, #256]
 	WORD $0x3dc0b1bc // ldr q28, [x13, #704]
 	WORD $0x3dc0b5bb // ldr q27, [x13, #720]
@@ -4767,7 +4757,7 @@ loop1:
 	WORD $0x6e75de31 // fmul v17.2d, v17.2d, v21.2d
 	WORD $0x6e69de52 // fmul v18.2d, v18.2d, v9.2d
 	WORD $0x6e6ade73 // fmul v19.2d, v19.2d, v10.2d
-	WORD $0x3dc159ab // ldr q11, [x13, #1376]
+	WORD $0x3dc1a5ab // ldr q11, [x13, #1680]
 	WORD $0x6ee0e574 // fcmgt v20.2d, v11.2d, v0.2d
 	WORD $0x6ee2e576 // fcmgt v22.2d, v11.2d, v2.2d
 	WORD $0x6ee4e577 // fcmgt v23.2d, v11.2d, v4.2d
@@ -4864,7 +4854,7 @@ loop2:
 	WORD $0x4e66cc47 // fmla v7.2d, v2.2d, v6.2d
 	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
 	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	WORD $0x3dc159a2 // ldr q2, [x13, #1376]
+	WORD $0x3dc1a5a2 // ldr q2, [x13, #1680]
 	WORD $0x6ee0e442 // fcmgt v2.2d, v2.2d, v0.2d
 	WORD $0x6ee21c24 // bif v4.16b, v1.16b, v2.16b
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
@@ -4923,7 +4913,7 @@ loop3:
 	WORD $0x4e66cc47 // fmla v7.2d, v2.2d, v6.2d
 	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
 	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	WORD $0x3dc159a2 // ldr q2, [x13, #1376]
+	WORD $0x3dc1a5a2 // ldr q2, [x13, #1680]
 	WORD $0x6ee0e442 // fcmgt v2.2d, v2.2d, v0.2d
 	WORD $0x6ee21c24 // bif v4.16b, v1.16b, v2.16b
 	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
@@ -4950,7 +4940,7 @@ TEXT ·neonMishBackwardF32(SB), NOSPLIT, $0-80
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc035bf // ldr q31, [x13, #208]
 	WORD $0x3dc085be // ldr q30, [x13, #528]
-	WORD $0x3dc17dbd // ldr q29, [x13, #1520]
+	WORD $0x3dc1c9bd // ldr q29, [x13, #1824]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -4997,8 +4987,8 @@ loop1:
 	WORD $0x4e29cd8b // fmla v11.4s, v12.4s, v9.4s
 	WORD $0x4ea71cec // orr v12.16b, v7.16b, v7.16b
 	WORD $0x4e29cdac // fmla v12.4s, v13.4s, v9.4s
-	WORD $0x3dc141a9 // ldr q9, [x13, #1280]
-	WORD $0x3dc145ad // ldr q13, [x13, #1296]
+	WORD $0x3dc18da9 // ldr q9, [x13, #1584]
+	WORD $0x3dc191ad // ldr q13, [x13, #1600]
 	WORD $0x4ead1db2 // orr v18.16b, v13.16b, v13.16b
 	WORD $0x4e31cd32 // fmla v18.4s, v9.4s, v17.4s
 	WORD $0x4ead1db3 // orr v19.16b, v13.16b, v13.16b
@@ -5006,7 +4996,7 @@ loop1:
 	WORD $0x4ead1db4 // orr v20.16b, v13.16b, v13.16b
 	WORD $0x4e2bcd34 // fmla v20.4s, v9.4s, v11.4s
 	WORD $0x4e2ccd2d // fmla v13.4s, v9.4s, v12.4s
-	WORD $0x3dc149a9 // ldr q9, [x13, #1312]
+	WORD $0x3dc195a9 // ldr q9, [x13, #1616]
 	WORD $0x4ea91d35 // orr v21.16b, v9.16b, v9.16b
 	WORD $0x4e31ce55 // fmla v21.4s, v18.4s, v17.4s
 	WORD $0x4ea91d32 // orr v18.16b, v9.16b, v9.16b
@@ -5014,7 +5004,7 @@ loop1:
 	WORD $0x4ea91d33 // orr v19.16b, v9.16b, v9.16b
 	WORD $0x4e2bce93 // fmla v19.4s, v20.4s, v11.4s
 	WORD $0x4e2ccda9 // fmla v9.4s, v13.4s, v12.4s
-	WORD $0x3dc14dad // ldr q13, [x13, #1328]
+	WORD $0x3dc199ad // ldr q13, [x13, #1632]
 	WORD $0x4ead1db4 // orr v20.16b, v13.16b, v13.16b
 	WORD $0x4e31ceb4 // fmla v20.4s, v21.4s, v17.4s
 	WORD $0x4ead1db5 // orr v21.16b, v13.16b, v13.16b
@@ -5022,7 +5012,7 @@ loop1:
 	WORD $0x4ead1db2 // orr v18.16b, v13.16b, v13.16b
 	WORD $0x4e2bce72 // fmla v18.4s, v19.4s, v11.4s
 	WORD $0x4e2ccd2d // fmla v13.4s, v9.4s, v12.4s
-	WORD $0x3dc151a9 // ldr q9, [x13, #1344]
+	WORD $0x3dc19da9 // ldr q9, [x13, #1648]
 	WORD $0x4ea91d33 // orr v19.16b, v9.16b, v9.16b
 	WORD $0x4e31ce93 // fmla v19.4s, v20.4s, v17.4s
 	WORD $0x4ea91d34 // orr v20.16b, v9.16b, v9.16b
@@ -5042,12 +5032,12 @@ loop1:
 	WORD $0x6e31ddcb // fmul v11.4s, v14.4s, v17.4s
 	WORD $0x6e2addec // fmul v12.4s, v15.4s, v10.4s
 	WORD $0x6e2dde13 // fmul v19.4s, v16.4s, v13.4s
-	WORD $0x3dc139b4 // ldr q20, [x13, #1248]
+	WORD $0x3dc1d1b4 // ldr q20, [x13, #1856]
 	WORD $0x4e34d535 // fadd v21.4s, v9.4s, v20.4s
 	WORD $0x4e34d576 // fadd v22.4s, v11.4s, v20.4s
 	WORD $0x4e34d597 // fadd v23.4s, v12.4s, v20.4s
 	WORD $0x4e34d678 // fadd v24.4s, v19.4s, v20.4s
-	WORD $0x3dc185b9 // ldr q25, [x13, #1552]
+	WORD $0x3dc1d5b9 // ldr q25, [x13, #1872]
 	WORD $0x4eb91f3a // orr v26.16b, v25.16b, v25.16b
 	WORD $0x4e34cc3a // fmla v26.4s, v1.4s, v20.4s
 	WORD $0x4eb91f3b // orr v27.16b, v25.16b, v25.16b
@@ -5140,21 +5130,21 @@ loop2:
 	WORD $0x3dc01da3 // ldr q3, [x13, #112]
 	WORD $0x4ea11c25 // orr v5.16b, v1.16b, v1.16b
 	WORD $0x4e23cc85 // fmla v5.4s, v4.4s, v3.4s
-	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
-	WORD $0x3dc145a4 // ldr q4, [x13, #1296]
+	WORD $0x3dc18da3 // ldr q3, [x13, #1584]
+	WORD $0x3dc191a4 // ldr q4, [x13, #1600]
 	WORD $0x4e25cc64 // fmla v4.4s, v3.4s, v5.4s
-	WORD $0x3dc149a3 // ldr q3, [x13, #1312]
+	WORD $0x3dc195a3 // ldr q3, [x13, #1616]
 	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
-	WORD $0x3dc14da4 // ldr q4, [x13, #1328]
+	WORD $0x3dc199a4 // ldr q4, [x13, #1632]
 	WORD $0x4e25cc64 // fmla v4.4s, v3.4s, v5.4s
-	WORD $0x3dc151a3 // ldr q3, [x13, #1344]
+	WORD $0x3dc19da3 // ldr q3, [x13, #1648]
 	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
 	WORD $0x3dc0a1a4 // ldr q4, [x13, #640]
 	WORD $0x4e25cc64 // fmla v4.4s, v3.4s, v5.4s
 	WORD $0x6e24dc43 // fmul v3.4s, v2.4s, v4.4s
-	WORD $0x3dc139a5 // ldr q5, [x13, #1248]
+	WORD $0x3dc1d1a5 // ldr q5, [x13, #1856]
 	WORD $0x4e25d466 // fadd v6.4s, v3.4s, v5.4s
-	WORD $0x3dc185a7 // ldr q7, [x13, #1552]
+	WORD $0x3dc1d5a7 // ldr q7, [x13, #1872]
 	WORD $0x4e25cc27 // fmla v7.4s, v1.4s, v5.4s
 	WORD $0x4e23ccc7 // fmla v7.4s, v6.4s, v3.4s
 	WORD $0x4e25cc25 // fmla v5.4s, v1.4s, v5.4s
@@ -5194,21 +5184,21 @@ loop3:
 	WORD $0x3dc01da3 // ldr q3, [x13, #112]
 	WORD $0x4ea11c25 // orr v5.16b, v1.16b, v1.16b
 	WORD $0x4e23cc85 // fmla v5.4s, v4.4s, v3.4s
-	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
-	WORD $0x3dc145a4 // ldr q4, [x13, #1296]
+	WORD $0x3dc18da3 // ldr q3, [x13, #1584]
+	WORD $0x3dc191a4 // ldr q4, [x13, #1600]
 	WORD $0x4e25cc64 // fmla v4.4s, v3.4s, v5.4s
-	WORD $0x3dc149a3 // ldr q3, [x13, #1312]
+	WORD $0x3dc195a3 // ldr q3, [x13, #1616]
 	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
-	WORD $0x3dc14da4 // ldr q4, [x13, #1328]
+	WORD $0x3dc199a4 // ldr q4, [x13, #1632]
 	WORD $0x4e25cc64 // fmla v4.4s, v3.4s, v5.4s
-	WORD $0x3dc151a3 // ldr q3, [x13, #1344]
+	WORD $0x3dc19da3 // ldr q3, [x13, #1648]
 	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
 	WORD $0x3dc0a1a4 // ldr q4, [x13, #640]
 	WORD $0x4e25cc64 // fmla v4.4s, v3.4s, v5.4s
 	WORD $0x6e24dc43 // fmul v3.4s, v2.4s, v4.4s
-	WORD $0x3dc139a5 // ldr q5, [x13, #1248]
+	WORD $0x3dc1d1a5 // ldr q5, [x13, #1856]
 	WORD $0x4e25d466 // fadd v6.4s, v3.4s, v5.4s
-	WORD $0x3dc185a7 // ldr q7, [x13, #1552]
+	WORD $0x3dc1d5a7 // ldr q7, [x13, #1872]
 	WORD $0x4e25cc27 // fmla v7.4s, v1.4s, v5.4s
 	WORD $0x4e23ccc7 // fmla v7.4s, v6.4s, v3.4s
 	WORD $0x4e25cc25 // fmla v5.4s, v1.4s, v5.4s
@@ -5240,7 +5230,7 @@ TEXT ·neonMishBackwardF64(SB), NOSPLIT, $0-88
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc07dbf // ldr q31, [x13, #496]
 	WORD $0x3dc0adbe // ldr q30, [x13, #688]
-	WORD $0x3dc181bd // ldr q29, [x13, #1536]
+	WORD $0x3dc1cdbd // ldr q29, [x13, #1840]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -5385,12 +5375,12 @@ loop1:
 	WORD $0x6e71ddcd // fmul v13.2d, v14.2d, v17.2d
 	WORD $0x6e6bddf2 // fmul v18.2d, v15.2d, v11.2d
 	WORD $0x6e69de13 // fmul v19.2d, v16.2d, v9.2d
-	WORD $0x3dc13db4 // ldr q20, [x13, #1264]
+	WORD $0x3dc1d9b4 // ldr q20, [x13, #1888]
 	WORD $0x4e74d595 // fadd v21.2d, v12.2d, v20.2d
 	WORD $0x4e74d5b6 // fadd v22.2d, v13.2d, v20.2d
 	WORD $0x4e74d657 // fadd v23.2d, v18.2d, v20.2d
 	WORD $0x4e74d678 // fadd v24.2d, v19.2d, v20.2d
-	WORD $0x3dc189b9 // ldr q25, [x13, #1568]
+	WORD $0x3dc1ddb9 // ldr q25, [x13, #1904]
 	WORD $0x4eb91f3a // orr v26.16b, v25.16b, v25.16b
 	WORD $0x4e74cc3a // fmla v26.2d, v1.2d, v20.2d
 	WORD $0x4eb91f3b // orr v27.16b, v25.16b, v25.16b
@@ -5509,9 +5499,9 @@ loop2:
 	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
 	WORD $0x4e65ccc3 // fmla v3.2d, v6.2d, v5.2d
 	WORD $0x6e63dc44 // fmul v4.2d, v2.2d, v3.2d
-	WORD $0x3dc13da5 // ldr q5, [x13, #1264]
+	WORD $0x3dc1d9a5 // ldr q5, [x13, #1888]
 	WORD $0x4e65d486 // fadd v6.2d, v4.2d, v5.2d
-	WORD $0x3dc189a7 // ldr q7, [x13, #1568]
+	WORD $0x3dc1dda7 // ldr q7, [x13, #1904]
 	WORD $0x4e65cc27 // fmla v7.2d, v1.2d, v5.2d
 	WORD $0x4e64ccc7 // fmla v7.2d, v6.2d, v4.2d
 	WORD $0x4e65cc25 // fmla v5.2d, v1.2d, v5.2d
@@ -5577,9 +5567,9 @@ loop3:
 	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
 	WORD $0x4e65ccc3 // fmla v3.2d, v6.2d, v5.2d
 	WORD $0x6e63dc44 // fmul v4.2d, v2.2d, v3.2d
-	WORD $0x3dc13da5 // ldr q5, [x13, #1264]
+	WORD $0x3dc1d9a5 // ldr q5, [x13, #1888]
 	WORD $0x4e65d486 // fadd v6.2d, v4.2d, v5.2d
-	WORD $0x3dc189a7 // ldr q7, [x13, #1568]
+	WORD $0x3dc1dda7 // ldr q7, [x13, #1904]
 	WORD $0x4e65cc27 // fmla v7.2d, v1.2d, v5.2d
 	WORD $0x4e64ccc7 // fmla v7.2d, v6.2d, v4.2d
 	WORD $0x4e65cc25 // fmla v5.2d, v1.2d, v5.2d
@@ -5611,7 +5601,7 @@ TEXT ·neonQuickGELUF32(SB), NOSPLIT, $0-80
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc085bf // ldr q31, [x13, #528]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
-	WORD $0x3dc18dbd // ldr q29, [x13, #1584]
+	WORD $0x3dc1e1bd // ldr q29, [x13, #1920]
 	WORD $0x3dc009bc // ldr q28, [x13, #32]
 	WORD $0x3dc00dbb // ldr q27, [x13, #48]
 	WORD $0x3dc089ba // ldr q26, [x13, #544]
@@ -5830,7 +5820,7 @@ TEXT ·neonQuickGELUF64(SB), NOSPLIT, $0-88
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc0adbf // ldr q31, [x13, #688]
 	WORD $0x3dc049be // ldr q30, [x13, #288]
-	WORD $0x3dc191bd // ldr q29, [x13, #1600]
+	WORD $0x3dc1e5bd // ldr q29, [x13, #1936]
 	WORD $0x3dc03dbc // ldr q28, [x13, #240]
 	WORD $0x3dc041bb // ldr q27, [x13, #256]
 	WORD $0x3dc0b1ba // ldr q26, [x13, #704]
@@ -6109,16 +6099,16 @@ done3:
 // func neonQuickGELUBackwardF32(dst, x, y []float32, p, q float32)
 TEXT ·neonQuickGELUBackwardF32(SB), NOSPLIT, $0-80
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc18dbf // ldr q31, [x13, #1584]
+	WORD $0x3dc1e1bf // ldr q31, [x13, #1920]
 	WORD $0x3dc081be // ldr q30, [x13, #512]
 	WORD $0x3dc085bd // ldr q29, [x13, #528]
 	WORD $0x3dc035bc // ldr q28, [x13, #208]
 	WORD $0x3dc00dbb // ldr q27, [x13, #48]
 	WORD $0x3dc089ba // ldr q26, [x13, #544]
-	WORD $0x3dc141b9 // ldr q25, [x13, #1280]
+	WORD $0x3dc18db9 // ldr q25, [x13, #1584]
 	WORD $0x3dc01db8 // ldr q24, [x13, #112]
-	WORD $0x3dc145b7 // ldr q23, [x13, #1296]
-	WORD $0x3dc149b6 // ldr q22, [x13, #1312]
+	WORD $0x3dc191b7 // ldr q23, [x13, #1600]
+	WORD $0x3dc195b6 // ldr q22, [x13, #1616]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -6182,7 +6172,7 @@ loop1:
 	WORD $0x4e26cdcd // fmla v13.4s, v14.4s, v6.4s
 	WORD $0x4eb61ece // orr v14.16b, v22.16b, v22.16b
 	WORD $0x4e27cdee // fmla v14.4s, v15.4s, v7.4s
-	WORD $0x3dc14daf // ldr q15, [x13, #1328]
+	WORD $0x3dc199af // ldr q15, [x13, #1632]
 	WORD $0x4eaf1df5 // orr v21.16b, v15.16b, v15.16b
 	WORD $0x4e24ce95 // fmla v21.4s, v20.4s, v4.4s
 	WORD $0x4eaf1df4 // orr v20.16b, v15.16b, v15.16b
@@ -6190,7 +6180,7 @@ loop1:
 	WORD $0x4eaf1dec // orr v12.16b, v15.16b, v15.16b
 	WORD $0x4e26cdac // fmla v12.4s, v13.4s, v6.4s
 	WORD $0x4e27cdcf // fmla v15.4s, v14.4s, v7.4s
-	WORD $0x3dc151ad // ldr q13, [x13, #1344]
+	WORD $0x3dc19dad // ldr q13, [x13, #1648]
 	WORD $0x4ead1dae // orr v14.16b, v13.16b, v13.16b
 	WORD $0x4e24ceae // fmla v14.4s, v21.4s, v4.4s
 	WORD $0x4ead1db5 // orr v21.16b, v13.16b, v13.16b
@@ -6243,7 +6233,7 @@ loop1:
 	WORD $0x4ea9d785 // fsub v5.4s, v28.4s, v9.4s
 	WORD $0x4eaad786 // fsub v6.4s, v28.4s, v10.4s
 	WORD $0x4eabd787 // fsub v7.4s, v28.4s, v11.4s
-	WORD $0x3dc155ac // ldr q12, [x13, #1360]
+	WORD $0x3dc1a1ac // ldr q12, [x13, #1664]
 	WORD $0x6ea0e580 // fcmgt v0.4s, v12.4s, v0.4s
 	WORD $0x6ea1e581 // fcmgt v1.4s, v12.4s, v1.4s
 	WORD $0x6ea2e582 // fcmgt v2.4s, v12.4s, v2.4s
@@ -6288,9 +6278,9 @@ loop2:
 	WORD $0x4e21cf23 // fmla v3.4s, v25.4s, v1.4s
 	WORD $0x4eb61ec5 // orr v5.16b, v22.16b, v22.16b
 	WORD $0x4e21cc65 // fmla v5.4s, v3.4s, v1.4s
-	WORD $0x3dc14da3 // ldr q3, [x13, #1328]
+	WORD $0x3dc199a3 // ldr q3, [x13, #1632]
 	WORD $0x4e21cca3 // fmla v3.4s, v5.4s, v1.4s
-	WORD $0x3dc151a5 // ldr q5, [x13, #1344]
+	WORD $0x3dc19da5 // ldr q5, [x13, #1648]
 	WORD $0x4e21cc65 // fmla v5.4s, v3.4s, v1.4s
 	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
 	WORD $0x4e21cca3 // fmla v3.4s, v5.4s, v1.4s
@@ -6304,7 +6294,7 @@ loop2:
 	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
 	WORD $0x6e24fc42 // fdiv v2.4s, v2.4s, v4.4s
 	WORD $0x4ea2d781 // fsub v1.4s, v28.4s, v2.4s
-	WORD $0x3dc155a3 // ldr q3, [x13, #1360]
+	WORD $0x3dc1a1a3 // ldr q3, [x13, #1664]
 	WORD $0x6ea0e460 // fcmgt v0.4s, v3.4s, v0.4s
 	WORD $0x6e611c40 // bsl v0.16b, v2.16b, v1.16b
 	WORD $0x3dc00081 // ldr q1, [x4, #0]
@@ -6335,9 +6325,9 @@ loop3:
 	WORD $0x4e21cf23 // fmla v3.4s, v25.4s, v1.4s
 	WORD $0x4eb61ec5 // orr v5.16b, v22.16b, v22.16b
 	WORD $0x4e21cc65 // fmla v5.4s, v3.4s, v1.4s
-	WORD $0x3dc14da3 // ldr q3, [x13, #1328]
+	WORD $0x3dc199a3 // ldr q3, [x13, #1632]
 	WORD $0x4e21cca3 // fmla v3.4s, v5.4s, v1.4s
-	WORD $0x3dc151a5 // ldr q5, [x13, #1344]
+	WORD $0x3dc19da5 // ldr q5, [x13, #1648]
 	WORD $0x4e21cc65 // fmla v5.4s, v3.4s, v1.4s
 	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
 	WORD $0x4e21cca3 // fmla v3.4s, v5.4s, v1.4s
@@ -6351,7 +6341,7 @@ loop3:
 	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
 	WORD $0x6e24fc42 // fdiv v2.4s, v2.4s, v4.4s
 	WORD $0x4ea2d781 // fsub v1.4s, v28.4s, v2.4s
-	WORD $0x3dc155a3 // ldr q3, [x13, #1360]
+	WORD $0x3dc1a1a3 // ldr q3, [x13, #1664]
 	WORD $0x6ea0e460 // fcmgt v0.4s, v3.4s, v0.4s
 	WORD $0x6e611c40 // bsl v0.16b, v2.16b, v1.16b
 	WORD $0xbd400081 // ldr s1, [x4, #0]
@@ -6370,7 +6360,7 @@ done3:
 // func neonQuickGELUBackwardF64(dst, x, y []float64, p, q float64)
 TEXT ·neonQuickGELUBackwardF64(SB), NOSPLIT, $0-88
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc191bf // ldr q31, [x13, #1600]
+	WORD $0x3dc1e5bf // ldr q31, [x13, #1936]
 	WORD $0x3dc0a9be // ldr q30, [x13, #672]
 	WORD $0x3dc0adbd // ldr q29, [x13, #688]
 	WORD $0x3dc07dbc // ldr q28, [x13, #496]
@@ -6556,7 +6546,7 @@ loop1:
 	WORD $0x4ee9d785 // fsub v5.2d, v28.2d, v9.2d
 	WORD $0x4eead786 // fsub v6.2d, v28.2d, v10.2d
 	WORD $0x4eebd787 // fsub v7.2d, v28.2d, v11.2d
-	WORD $0x3dc159ac // ldr q12, [x13, #1376]
+	WORD $0x3dc1a5ac // ldr q12, [x13, #1680]
 	WORD $0x6ee0e580 // fcmgt v0.2d, v12.2d, v0.2d
 	WORD $0x6ee1e581 // fcmgt v1.2d, v12.2d, v1.2d
 	WORD $0x6ee2e582 // fcmgt v2.2d, v12.2d, v2.2d
@@ -6630,7 +6620,7 @@ loop2:
 	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
 	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
 	WORD $0x4ee2d781 // fsub v1.2d, v28.2d, v2.2d
-	WORD $0x3dc159a3 // ldr q3, [x13, #1376]
+	WORD $0x3dc1a5a3 // ldr q3, [x13, #1680]
 	WORD $0x6ee0e460 // fcmgt v0.2d, v3.2d, v0.2d
 	WORD $0x6e611c40 // bsl v0.16b, v2.16b, v1.16b
 	WORD $0x3dc00081 // ldr q1, [x4, #0]
@@ -6690,7 +6680,7 @@ loop3:
 	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
 	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
 	WORD $0x4ee2d781 // fsub v1.2d, v28.2d, v2.2d
-	WORD $0x3dc159a3 // ldr q3, [x13, #1376]
+	WORD $0x3dc1a5a3 // ldr q3, [x13, #1680]
 	WORD $0x6ee0e460 // fcmgt v0.2d, v3.2d, v0.2d
 	WORD $0x6e611c40 // bsl v0.16b, v2.16b, v1.16b
 	WORD $0xfd400081 // ldr d1, [x4, #0]
@@ -6709,8 +6699,8 @@ done3:
 // func neonSoftsignF32(dst, x, y []float32, p, q float32)
 TEXT ·neonSoftsignF32(SB), NOSPLIT, $0-80
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc15dbf // ldr q31, [x13, #1392]
-	WORD $0x3dc161be // ldr q30, [x13, #1408]
+	WORD $0x3dc1a9bf // ldr q31, [x13, #1696]
+	WORD $0x3dc1adbe // ldr q30, [x13, #1712]
 	WORD $0x3dc0e5bd // ldr q29, [x13, #912]
 	WORD $0x3dc035bc // ldr q28, [x13, #208]
 	MOVD dst_len+8(FP), R1
@@ -6791,8 +6781,8 @@ done3:
 // func neonSoftsignF64(dst, x, y []float64, p, q float64)
 TEXT ·neonSoftsignF64(SB), NOSPLIT, $0-88
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc16dbf // ldr q31, [x13, #1456]
-	WORD $0x3dc171be // ldr q30, [x13, #1472]
+	WORD $0x3dc1b9bf // ldr q31, [x13, #1760]
+	WORD $0x3dc1bdbe // ldr q30, [x13, #1776]
 	WORD $0x3dc105bd // ldr q29, [x13, #1040]
 	WORD $0x3dc07dbc // ldr q28, [x13, #496]
 	MOVD dst_len+8(FP), R1
@@ -7055,15 +7045,15 @@ done3:
 // func neonTanhshrinkF32(dst, x, y []float32, p, q float32)
 TEXT ·neonTanhshrinkF32(SB), NOSPLIT, $0-80
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc195bf // ldr q31, [x13, #1616]
-	WORD $0x3dc199be // ldr q30, [x13, #1632]
-	WORD $0x3dc19dbd // ldr q29, [x13, #1648]
-	WORD $0x3dc1a1bc // ldr q28, [x13, #1664]
-	WORD $0x3dc1a5bb // ldr q27, [x13, #1680]
-	WORD $0x3dc1a9ba // ldr q26, [x13, #1696]
-	WORD $0x3dc1adb9 // ldr q25, [x13, #1712]
-	WORD $0x3dc1b1b8 // ldr q24, [x13, #1728]
-	WORD $0x3dc1b5b7 // ldr q23, [x13, #1744]
+	WORD $0x3dc1e9bf // ldr q31, [x13, #1952]
+	WORD $0x3dc1edbe // ldr q30, [x13, #1968]
+	WORD $0x3dc1f1bd // ldr q29, [x13, #1984]
+	WORD $0x3dc1f5bc // ldr q28, [x13, #2000]
+	WORD $0x3dc1f9bb // ldr q27, [x13, #2016]
+	WORD $0x3dc1fdba // ldr q26, [x13, #2032]
+	WORD $0x3dc201b9 // ldr q25, [x13, #2048]
+	WORD $0x3dc205b8 // ldr q24, [x13, #2064]
+	WORD $0x3dc209b7 // ldr q23, [x13, #2080]
 	WORD $0x3dc081b6 // ldr q22, [x13, #512]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -7187,8 +7177,8 @@ loop1:
 	WORD $0x4e2dcde3 // fmla v3.4s, v15.4s, v13.4s
 	WORD $0x4e2dce05 // fmla v5.4s, v16.4s, v13.4s
 	WORD $0x4e2dce27 // fmla v7.4s, v17.4s, v13.4s
-	WORD $0x3dc141ad // ldr q13, [x13, #1280]
-	WORD $0x3dc145ae // ldr q14, [x13, #1296]
+	WORD $0x3dc18dad // ldr q13, [x13, #1584]
+	WORD $0x3dc191ae // ldr q14, [x13, #1600]
 	WORD $0x4eae1dcf // orr v15.16b, v14.16b, v14.16b
 	WORD $0x4e21cdaf // fmla v15.4s, v13.4s, v1.4s
 	WORD $0x4eae1dd0 // orr v16.16b, v14.16b, v14.16b
@@ -7196,7 +7186,7 @@ loop1:
 	WORD $0x4eae1dd1 // orr v17.16b, v14.16b, v14.16b
 	WORD $0x4e25cdb1 // fmla v17.4s, v13.4s, v5.4s
 	WORD $0x4e27cdae // fmla v14.4s, v13.4s, v7.4s
-	WORD $0x3dc149ad // ldr q13, [x13, #1312]
+	WORD $0x3dc195ad // ldr q13, [x13, #1616]
 	WORD $0x4ead1db5 // orr v21.16b, v13.16b, v13.16b
 	WORD $0x4e21cdf5 // fmla v21.4s, v15.4s, v1.4s
 	WORD $0x4ead1daf // orr v15.16b, v13.16b, v13.16b
@@ -7204,7 +7194,7 @@ loop1:
 	WORD $0x4ead1db0 // orr v16.16b, v13.16b, v13.16b
 	WORD $0x4e25ce30 // fmla v16.4s, v17.4s, v5.4s
 	WORD $0x4e27cdcd // fmla v13.4s, v14.4s, v7.4s
-	WORD $0x3dc14dae // ldr q14, [x13, #1328]
+	WORD $0x3dc199ae // ldr q14, [x13, #1632]
 	WORD $0x4eae1dd1 // orr v17.16b, v14.16b, v14.16b
 	WORD $0x4e21ceb1 // fmla v17.4s, v21.4s, v1.4s
 	WORD $0x4eae1dd5 // orr v21.16b, v14.16b, v14.16b
@@ -7212,7 +7202,7 @@ loop1:
 	WORD $0x4eae1dcf // orr v15.16b, v14.16b, v14.16b
 	WORD $0x4e25ce0f // fmla v15.4s, v16.4s, v5.4s
 	WORD $0x4e27cdae // fmla v14.4s, v13.4s, v7.4s
-	WORD $0x3dc151ad // ldr q13, [x13, #1344]
+	WORD $0x3dc19dad // ldr q13, [x13, #1648]
 	WORD $0x4ead1db0 // orr v16.16b, v13.16b, v13.16b
 	WORD $0x4e21ce30 // fmla v16.4s, v17.4s, v1.4s
 	WORD $0x4ead1db1 // orr v17.16b, v13.16b, v13.16b
@@ -7263,7 +7253,7 @@ loop1:
 	WORD $0x4ea21def // orr v15.16b, v15.16b, v2.16b
 	WORD $0x4ea41e10 // orr v16.16b, v16.16b, v4.16b
 	WORD $0x4ea61c21 // orr v1.16b, v1.16b, v6.16b
-	WORD $0x3dc1b9a0 // ldr q0, [x13, #1760]
+	WORD $0x3dc20da0 // ldr q0, [x13, #2096]
 	WORD $0x6ea5e405 // fcmgt v5.4s, v0.4s, v5.4s
 	WORD $0x6ea7e407 // fcmgt v7.4s, v0.4s, v7.4s
 	WORD $0x6eade40d // fcmgt v13.4s, v0.4s, v13.4s
@@ -7317,14 +7307,14 @@ loop2:
 	WORD $0x4ea4d4a5 // fsub v5.4s, v5.4s, v4.4s
 	WORD $0x3dc01da4 // ldr q4, [x13, #112]
 	WORD $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
-	WORD $0x3dc141a4 // ldr q4, [x13, #1280]
-	WORD $0x3dc145a5 // ldr q5, [x13, #1296]
+	WORD $0x3dc18da4 // ldr q4, [x13, #1584]
+	WORD $0x3dc191a5 // ldr q5, [x13, #1600]
 	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
-	WORD $0x3dc149a4 // ldr q4, [x13, #1312]
+	WORD $0x3dc195a4 // ldr q4, [x13, #1616]
 	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	WORD $0x3dc14da5 // ldr q5, [x13, #1328]
+	WORD $0x3dc199a5 // ldr q5, [x13, #1632]
 	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
-	WORD $0x3dc151a4 // ldr q4, [x13, #1344]
+	WORD $0x3dc19da4 // ldr q4, [x13, #1648]
 	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
 	WORD $0x3dc0a1a5 // ldr q5, [x13, #640]
 	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
@@ -7339,7 +7329,7 @@ loop2:
 	WORD $0x4e25cc61 // fmla v1.4s, v3.4s, v5.4s
 	WORD $0x4e361c00 // and v0.16b, v0.16b, v22.16b
 	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
-	WORD $0x3dc1b9a0 // ldr q0, [x13, #1760]
+	WORD $0x3dc20da0 // ldr q0, [x13, #2096]
 	WORD $0x6ea4e404 // fcmgt v4.4s, v0.4s, v4.4s
 	WORD $0x6e611c44 // bsl v4.16b, v2.16b, v1.16b
 	WORD $0x3d800044 // str q4, [x2, #0]
@@ -7385,14 +7375,14 @@ loop3:
 	WORD $0x4ea4d4a5 // fsub v5.4s, v5.4s, v4.4s
 	WORD $0x3dc01da4 // ldr q4, [x13, #112]
 	WORD $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
-	WORD $0x3dc141a4 // ldr q4, [x13, #1280]
-	WORD $0x3dc145a5 // ldr q5, [x13, #1296]
+	WORD $0x3dc18da4 // ldr q4, [x13, #1584]
+	WORD $0x3dc191a5 // ldr q5, [x13, #1600]
 	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
-	WORD $0x3dc149a4 // ldr q4, [x13, #1312]
+	WORD $0x3dc195a4 // ldr q4, [x13, #1616]
 	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	WORD $0x3dc14da5 // ldr q5, [x13, #1328]
+	WORD $0x3dc199a5 // ldr q5, [x13, #1632]
 	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
-	WORD $0x3dc151a4 // ldr q4, [x13, #1344]
+	WORD $0x3dc19da4 // ldr q4, [x13, #1648]
 	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
 	WORD $0x3dc0a1a5 // ldr q5, [x13, #640]
 	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
@@ -7407,7 +7397,7 @@ loop3:
 	WORD $0x4e25cc61 // fmla v1.4s, v3.4s, v5.4s
 	WORD $0x4e361c00 // and v0.16b, v0.16b, v22.16b
 	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
-	WORD $0x3dc1b9a0 // ldr q0, [x13, #1760]
+	WORD $0x3dc20da0 // ldr q0, [x13, #2096]
 	WORD $0x6ea4e404 // fcmgt v4.4s, v0.4s, v4.4s
 	WORD $0x6e611c44 // bsl v4.16b, v2.16b, v1.16b
 	WORD $0xbd000044 // str s4, [x2, #0]
@@ -7422,15 +7412,15 @@ done3:
 // func neonTanhshrinkF64(dst, x, y []float64, p, q float64)
 TEXT ·neonTanhshrinkF64(SB), NOSPLIT, $0-88
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc1bdbf // ldr q31, [x13, #1776]
-	WORD $0x3dc1c1be // ldr q30, [x13, #1792]
-	WORD $0x3dc1c5bd // ldr q29, [x13, #1808]
-	WORD $0x3dc1c9bc // ldr q28, [x13, #1824]
-	WORD $0x3dc1cdbb // ldr q27, [x13, #1840]
-	WORD $0x3dc1d1ba // ldr q26, [x13, #1856]
-	WORD $0x3dc1d5b9 // ldr q25, [x13, #1872]
-	WORD $0x3dc1d9b8 // ldr q24, [x13, #1888]
-	WORD $0x3dc1ddb7 // ldr q23, [x13, #1904]
+	WORD $0x3dc211bf // ldr q31, [x13, #2112]
+	WORD $0x3dc215be // ldr q30, [x13, #2128]
+	WORD $0x3dc219bd // ldr q29, [x13, #2144]
+	WORD $0x3dc21dbc // ldr q28, [x13, #2160]
+	WORD $0x3dc221bb // ldr q27, [x13, #2176]
+	WORD $0x3dc225ba // ldr q26, [x13, #2192]
+	WORD $0x3dc229b9 // ldr q25, [x13, #2208]
+	WORD $0x3dc22db8 // ldr q24, [x13, #2224]
+	WORD $0x3dc231b7 // ldr q23, [x13, #2240]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -7513,7 +7503,7 @@ loop1:
 	WORD $0x4e65cdac // fmla v12.2d, v13.2d, v5.2d
 	WORD $0x4eb71eed // orr v13.16b, v23.16b, v23.16b
 	WORD $0x4e67cdcd // fmla v13.2d, v14.2d, v7.2d
-	WORD $0x3dc1e1ae // ldr q14, [x13, #1920]
+	WORD $0x3dc235ae // ldr q14, [x13, #2256]
 	WORD $0x4eae1dd1 // orr v17.16b, v14.16b, v14.16b
 	WORD $0x4e61cdf1 // fmla v17.2d, v15.2d, v1.2d
 	WORD $0x4eae1dcf // orr v15.16b, v14.16b, v14.16b
@@ -7521,7 +7511,7 @@ loop1:
 	WORD $0x4eae1dd0 // orr v16.16b, v14.16b, v14.16b
 	WORD $0x4e65cd90 // fmla v16.2d, v12.2d, v5.2d
 	WORD $0x4e67cdae // fmla v14.2d, v13.2d, v7.2d
-	WORD $0x3dc1e5ac // ldr q12, [x13, #1936]
+	WORD $0x3dc239ac // ldr q12, [x13, #2272]
 	WORD $0x4eac1d8d // orr v13.16b, v12.16b, v12.16b
 	WORD $0x4e61ce2d // fmla v13.2d, v17.2d, v1.2d
 	WORD $0x4eac1d91 // orr v17.16b, v12.16b, v12.16b
@@ -7529,7 +7519,7 @@ loop1:
 	WORD $0x4eac1d8f // orr v15.16b, v12.16b, v12.16b
 	WORD $0x4e65ce0f // fmla v15.2d, v16.2d, v5.2d
 	WORD $0x4e67cdcc // fmla v12.2d, v14.2d, v7.2d
-	WORD $0x3dc1e9ae // ldr q14, [x13, #1952]
+	WORD $0x3dc23dae // ldr q14, [x13, #2288]
 	WORD $0x4eae1dd0 // orr v16.16b, v14.16b, v14.16b
 	WORD $0x4e61cdb0 // fmla v16.2d, v13.2d, v1.2d
 	WORD $0x4eae1dcd // orr v13.16b, v14.16b, v14.16b
@@ -7537,7 +7527,7 @@ loop1:
 	WORD $0x4eae1dd1 // orr v17.16b, v14.16b, v14.16b
 	WORD $0x4e65cdf1 // fmla v17.2d, v15.2d, v5.2d
 	WORD $0x4e67cd8e // fmla v14.2d, v12.2d, v7.2d
-	WORD $0x3dc1edac // ldr q12, [x13, #1968]
+	WORD $0x3dc241ac // ldr q12, [x13, #2304]
 	WORD $0x4eac1d8f // orr v15.16b, v12.16b, v12.16b
 	WORD $0x4e61ce0f // fmla v15.2d, v16.2d, v1.2d
 	WORD $0x4eac1d90 // orr v16.16b, v12.16b, v12.16b
@@ -7545,7 +7535,7 @@ loop1:
 	WORD $0x4eac1d8d // orr v13.16b, v12.16b, v12.16b
 	WORD $0x4e65ce2d // fmla v13.2d, v17.2d, v5.2d
 	WORD $0x4e67cdcc // fmla v12.2d, v14.2d, v7.2d
-	WORD $0x3dc1f1ae // ldr q14, [x13, #1984]
+	WORD $0x3dc245ae // ldr q14, [x13, #2320]
 	WORD $0x4eae1dd1 // orr v17.16b, v14.16b, v14.16b
 	WORD $0x4e61cdf1 // fmla v17.2d, v15.2d, v1.2d
 	WORD $0x4eae1dcf // orr v15.16b, v14.16b, v14.16b
@@ -7553,7 +7543,7 @@ loop1:
 	WORD $0x4eae1dd0 // orr v16.16b, v14.16b, v14.16b
 	WORD $0x4e65cdb0 // fmla v16.2d, v13.2d, v5.2d
 	WORD $0x4e67cd8e // fmla v14.2d, v12.2d, v7.2d
-	WORD $0x3dc1f5ac // ldr q12, [x13, #2000]
+	WORD $0x3dc249ac // ldr q12, [x13, #2336]
 	WORD $0x4eac1d8d // orr v13.16b, v12.16b, v12.16b
 	WORD $0x4e61ce2d // fmla v13.2d, v17.2d, v1.2d
 	WORD $0x4eac1d91 // orr v17.16b, v12.16b, v12.16b
@@ -7561,7 +7551,7 @@ loop1:
 	WORD $0x4eac1d8f // orr v15.16b, v12.16b, v12.16b
 	WORD $0x4e65ce0f // fmla v15.2d, v16.2d, v5.2d
 	WORD $0x4e67cdcc // fmla v12.2d, v14.2d, v7.2d
-	WORD $0x3dc1f9ae // ldr q14, [x13, #2016]
+	WORD $0x3dc24dae // ldr q14, [x13, #2352]
 	WORD $0x4eae1dd0 // orr v16.16b, v14.16b, v14.16b
 	WORD $0x4e61cdb0 // fmla v16.2d, v13.2d, v1.2d
 	WORD $0x4eae1dcd // orr v13.16b, v14.16b, v14.16b
@@ -7569,7 +7559,7 @@ loop1:
 	WORD $0x4eae1dd1 // orr v17.16b, v14.16b, v14.16b
 	WORD $0x4e65cdf1 // fmla v17.2d, v15.2d, v5.2d
 	WORD $0x4e67cd8e // fmla v14.2d, v12.2d, v7.2d
-	WORD $0x3dc1fdac // ldr q12, [x13, #2032]
+	WORD $0x3dc251ac // ldr q12, [x13, #2368]
 	WORD $0x4eac1d8f // orr v15.16b, v12.16b, v12.16b
 	WORD $0x4e61ce0f // fmla v15.2d, v16.2d, v1.2d
 	WORD $0x4eac1d90 // orr v16.16b, v12.16b, v12.16b
@@ -7577,7 +7567,7 @@ loop1:
 	WORD $0x4eac1d8d // orr v13.16b, v12.16b, v12.16b
 	WORD $0x4e65ce2d // fmla v13.2d, v17.2d, v5.2d
 	WORD $0x4e67cdcc // fmla v12.2d, v14.2d, v7.2d
-	WORD $0x3dc201ae // ldr q14, [x13, #2048]
+	WORD $0x3dc255ae // ldr q14, [x13, #2384]
 	WORD $0x4eae1dd1 // orr v17.16b, v14.16b, v14.16b
 	WORD $0x4e61cdf1 // fmla v17.2d, v15.2d, v1.2d
 	WORD $0x4eae1dc1 // orr v1.16b, v14.16b, v14.16b
@@ -7755,7 +7745,7 @@ loop1:
 	WORD $0x4ea21e10 // orr v16.16b, v16.16b, v2.16b
 	WORD $0x4ea41e31 // orr v17.16b, v17.16b, v4.16b
 	WORD $0x4ea61c21 // orr v1.16b, v1.16b, v6.16b
-	WORD $0x3dc205a0 // ldr q0, [x13, #2064]
+	WORD $0x3dc259a0 // ldr q0, [x13, #2400]
 	WORD $0x6ee5e405 // fcmgt v5.2d, v0.2d, v5.2d
 	WORD $0x6ee7e407 // fcmgt v7.2d, v0.2d, v7.2d
 	WORD $0x6eeee40e // fcmgt v14.2d, v0.2d, v14.2d
@@ -7796,23 +7786,23 @@ loop2:
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
 	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc1e1a3 // ldr q3, [x13, #1920]
+	WORD $0x3dc235a3 // ldr q3, [x13, #2256]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc1e5a4 // ldr q4, [x13, #1936]
+	WORD $0x3dc239a4 // ldr q4, [x13, #2272]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc1e9a3 // ldr q3, [x13, #1952]
+	WORD $0x3dc23da3 // ldr q3, [x13, #2288]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc1eda4 // ldr q4, [x13, #1968]
+	WORD $0x3dc241a4 // ldr q4, [x13, #2304]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc1f1a3 // ldr q3, [x13, #1984]
+	WORD $0x3dc245a3 // ldr q3, [x13, #2320]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc1f5a4 // ldr q4, [x13, #2000]
+	WORD $0x3dc249a4 // ldr q4, [x13, #2336]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc1f9a3 // ldr q3, [x13, #2016]
+	WORD $0x3dc24da3 // ldr q3, [x13, #2352]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc1fda4 // ldr q4, [x13, #2032]
+	WORD $0x3dc251a4 // ldr q4, [x13, #2368]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc201a3 // ldr q3, [x13, #2048]
+	WORD $0x3dc255a3 // ldr q3, [x13, #2384]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
 	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
 	WORD $0x4e60d401 // fadd v1.2d, v0.2d, v0.2d
@@ -7864,7 +7854,7 @@ loop2:
 	WORD $0x4e66cc81 // fmla v1.2d, v4.2d, v6.2d
 	WORD $0x4e231c00 // and v0.16b, v0.16b, v3.16b
 	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
-	WORD $0x3dc205a0 // ldr q0, [x13, #2064]
+	WORD $0x3dc259a0 // ldr q0, [x13, #2400]
 	WORD $0x6ee5e405 // fcmgt v5.2d, v0.2d, v5.2d
 	WORD $0x6e611c45 // bsl v5.16b, v2.16b, v1.16b
 	WORD $0x3d800045 // str q5, [x2, #0]
@@ -7897,23 +7887,23 @@ loop3:
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
 	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc1e1a3 // ldr q3, [x13, #1920]
+	WORD $0x3dc235a3 // ldr q3, [x13, #2256]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc1e5a4 // ldr q4, [x13, #1936]
+	WORD $0x3dc239a4 // ldr q4, [x13, #2272]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc1e9a3 // ldr q3, [x13, #1952]
+	WORD $0x3dc23da3 // ldr q3, [x13, #2288]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc1eda4 // ldr q4, [x13, #1968]
+	WORD $0x3dc241a4 // ldr q4, [x13, #2304]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc1f1a3 // ldr q3, [x13, #1984]
+	WORD $0x3dc245a3 // ldr q3, [x13, #2320]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc1f5a4 // ldr q4, [x13, #2000]
+	WORD $0x3dc249a4 // ldr q4, [x13, #2336]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc1f9a3 // ldr q3, [x13, #2016]
+	WORD $0x3dc24da3 // ldr q3, [x13, #2352]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc1fda4 // ldr q4, [x13, #2032]
+	WORD $0x3dc251a4 // ldr q4, [x13, #2368]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc201a3 // ldr q3, [x13, #2048]
+	WORD $0x3dc255a3 // ldr q3, [x13, #2384]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
 	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
 	WORD $0x4e60d401 // fadd v1.2d, v0.2d, v0.2d
@@ -7965,7 +7955,7 @@ loop3:
 	WORD $0x4e66cc81 // fmla v1.2d, v4.2d, v6.2d
 	WORD $0x4e231c00 // and v0.16b, v0.16b, v3.16b
 	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
-	WORD $0x3dc205a0 // ldr q0, [x13, #2064]
+	WORD $0x3dc259a0 // ldr q0, [x13, #2400]
 	WORD $0x6ee5e405 // fcmgt v5.2d, v0.2d, v5.2d
 	WORD $0x6e611c45 // bsl v5.16b, v2.16b, v1.16b
 	WORD $0xfd000045 // str d5, [x2, #0]
@@ -8705,156 +8695,214 @@ DATA pool<>+1216(SB)/8, $(1.6666666666666632e-01)
 DATA pool<>+1224(SB)/8, $(1.6666666666666632e-01)
 DATA pool<>+1232(SB)/8, $(5.000000000000006e-01)
 DATA pool<>+1240(SB)/8, $(5.000000000000006e-01)
-DATA pool<>+1248(SB)/4, $(4.00000000e+00)
-DATA pool<>+1252(SB)/4, $(4.00000000e+00)
-DATA pool<>+1256(SB)/4, $(4.00000000e+00)
-DATA pool<>+1260(SB)/4, $(4.00000000e+00)
-DATA pool<>+1264(SB)/8, $(4e+00)
-DATA pool<>+1272(SB)/8, $(4e+00)
-DATA pool<>+1280(SB)/4, $(1.93022898e-12)
-DATA pool<>+1284(SB)/4, $(1.93022898e-12)
-DATA pool<>+1288(SB)/4, $(1.93022898e-12)
-DATA pool<>+1292(SB)/4, $(1.93022898e-12)
-DATA pool<>+1296(SB)/4, $(9.75533022e-12)
-DATA pool<>+1300(SB)/4, $(9.75533022e-12)
-DATA pool<>+1304(SB)/4, $(9.75533022e-12)
-DATA pool<>+1308(SB)/4, $(9.75533022e-12)
-DATA pool<>+1312(SB)/4, $(3.88073775e-11)
-DATA pool<>+1316(SB)/4, $(3.88073775e-11)
-DATA pool<>+1320(SB)/4, $(3.88073775e-11)
-DATA pool<>+1324(SB)/4, $(3.88073775e-11)
-DATA pool<>+1328(SB)/4, $(1.16413323e-10)
-DATA pool<>+1332(SB)/4, $(1.16413323e-10)
-DATA pool<>+1336(SB)/4, $(1.16413323e-10)
-DATA pool<>+1340(SB)/4, $(1.16413323e-10)
-DATA pool<>+1344(SB)/4, $(2.32830574e-10)
-DATA pool<>+1348(SB)/4, $(2.32830574e-10)
-DATA pool<>+1352(SB)/4, $(2.32830574e-10)
-DATA pool<>+1356(SB)/4, $(2.32830574e-10)
-DATA pool<>+1360(SB)/4, $(0.00000000e+00)
-DATA pool<>+1364(SB)/4, $(0.00000000e+00)
-DATA pool<>+1368(SB)/4, $(0.00000000e+00)
-DATA pool<>+1372(SB)/4, $(0.00000000e+00)
-DATA pool<>+1376(SB)/8, $(0e+00)
-DATA pool<>+1384(SB)/8, $(0e+00)
-DATA pool<>+1392(SB)/4, $(-8.50705917e+37)
-DATA pool<>+1396(SB)/4, $(-8.50705917e+37)
-DATA pool<>+1400(SB)/4, $(-8.50705917e+37)
-DATA pool<>+1404(SB)/4, $(-8.50705917e+37)
-DATA pool<>+1408(SB)/4, $(8.50705917e+37)
-DATA pool<>+1412(SB)/4, $(8.50705917e+37)
-DATA pool<>+1416(SB)/4, $(8.50705917e+37)
-DATA pool<>+1420(SB)/4, $(8.50705917e+37)
-DATA pool<>+1424(SB)/4, $(-1.76059387e+02)
-DATA pool<>+1428(SB)/4, $(-1.76059387e+02)
-DATA pool<>+1432(SB)/4, $(-1.76059387e+02)
-DATA pool<>+1436(SB)/4, $(-1.76059387e+02)
-DATA pool<>+1440(SB)/4, $(1.25831660e+07)
-DATA pool<>+1444(SB)/4, $(1.25831660e+07)
-DATA pool<>+1448(SB)/4, $(1.25831660e+07)
-DATA pool<>+1452(SB)/4, $(1.25831660e+07)
-DATA pool<>+1456(SB)/8, $(-4.49423283715579e+307)
-DATA pool<>+1464(SB)/8, $(-4.49423283715579e+307)
-DATA pool<>+1472(SB)/8, $(4.49423283715579e+307)
-DATA pool<>+1480(SB)/8, $(4.49423283715579e+307)
-DATA pool<>+1488(SB)/8, $(-1.4181791314256482e+03)
-DATA pool<>+1496(SB)/8, $(-1.4181791314256482e+03)
-DATA pool<>+1504(SB)/8, $(6.75539944105779e+15)
-DATA pool<>+1512(SB)/8, $(6.75539944105779e+15)
-DATA pool<>+1520(SB)/4, $(2.15000000e+01)
-DATA pool<>+1524(SB)/4, $(2.15000000e+01)
-DATA pool<>+1528(SB)/4, $(2.15000000e+01)
-DATA pool<>+1532(SB)/4, $(2.15000000e+01)
-DATA pool<>+1536(SB)/8, $(2.15e+01)
-DATA pool<>+1544(SB)/8, $(2.15e+01)
-DATA pool<>+1552(SB)/4, $(6.00000000e+00)
-DATA pool<>+1556(SB)/4, $(6.00000000e+00)
-DATA pool<>+1560(SB)/4, $(6.00000000e+00)
-DATA pool<>+1564(SB)/4, $(6.00000000e+00)
-DATA pool<>+1568(SB)/8, $(6e+00)
-DATA pool<>+1576(SB)/8, $(6e+00)
-DATA pool<>+1584(SB)/4, $(1.70200002e+00)
-DATA pool<>+1588(SB)/4, $(1.70200002e+00)
-DATA pool<>+1592(SB)/4, $(1.70200002e+00)
-DATA pool<>+1596(SB)/4, $(1.70200002e+00)
-DATA pool<>+1600(SB)/8, $(1.702e+00)
-DATA pool<>+1608(SB)/8, $(1.702e+00)
-DATA pool<>+1616(SB)/4, $(2.86640206e-05)
-DATA pool<>+1620(SB)/4, $(2.86640206e-05)
-DATA pool<>+1624(SB)/4, $(2.86640206e-05)
-DATA pool<>+1628(SB)/4, $(2.86640206e-05)
-DATA pool<>+1632(SB)/4, $(-2.55160732e-04)
-DATA pool<>+1636(SB)/4, $(-2.55160732e-04)
-DATA pool<>+1640(SB)/4, $(-2.55160732e-04)
-DATA pool<>+1644(SB)/4, $(-2.55160732e-04)
-DATA pool<>+1648(SB)/4, $(1.10978703e-03)
-DATA pool<>+1652(SB)/4, $(1.10978703e-03)
-DATA pool<>+1656(SB)/4, $(1.10978703e-03)
-DATA pool<>+1660(SB)/4, $(1.10978703e-03)
-DATA pool<>+1664(SB)/4, $(-3.38081759e-03)
-DATA pool<>+1668(SB)/4, $(-3.38081759e-03)
-DATA pool<>+1672(SB)/4, $(-3.38081759e-03)
-DATA pool<>+1676(SB)/4, $(-3.38081759e-03)
-DATA pool<>+1680(SB)/4, $(8.79969075e-03)
-DATA pool<>+1684(SB)/4, $(8.79969075e-03)
-DATA pool<>+1688(SB)/4, $(8.79969075e-03)
-DATA pool<>+1692(SB)/4, $(8.79969075e-03)
-DATA pool<>+1696(SB)/4, $(-2.18670797e-02)
-DATA pool<>+1700(SB)/4, $(-2.18670797e-02)
-DATA pool<>+1704(SB)/4, $(-2.18670797e-02)
-DATA pool<>+1708(SB)/4, $(-2.18670797e-02)
-DATA pool<>+1712(SB)/4, $(5.39712198e-02)
-DATA pool<>+1716(SB)/4, $(5.39712198e-02)
-DATA pool<>+1720(SB)/4, $(5.39712198e-02)
-DATA pool<>+1724(SB)/4, $(5.39712198e-02)
-DATA pool<>+1728(SB)/4, $(-1.33333802e-01)
-DATA pool<>+1732(SB)/4, $(-1.33333802e-01)
-DATA pool<>+1736(SB)/4, $(-1.33333802e-01)
-DATA pool<>+1740(SB)/4, $(-1.33333802e-01)
-DATA pool<>+1744(SB)/4, $(3.33333343e-01)
-DATA pool<>+1748(SB)/4, $(3.33333343e-01)
-DATA pool<>+1752(SB)/4, $(3.33333343e-01)
-DATA pool<>+1756(SB)/4, $(3.33333343e-01)
-DATA pool<>+1760(SB)/4, $(1.25000000e+00)
-DATA pool<>+1764(SB)/4, $(1.25000000e+00)
-DATA pool<>+1768(SB)/4, $(1.25000000e+00)
-DATA pool<>+1772(SB)/4, $(1.25000000e+00)
-DATA pool<>+1776(SB)/8, $(-6.526812267546037e-10)
-DATA pool<>+1784(SB)/8, $(-6.526812267546037e-10)
-DATA pool<>+1792(SB)/8, $(1.0784347545377324e-08)
-DATA pool<>+1800(SB)/8, $(1.0784347545377324e-08)
-DATA pool<>+1808(SB)/8, $(-8.570673731792267e-08)
-DATA pool<>+1816(SB)/8, $(-8.570673731792267e-08)
-DATA pool<>+1824(SB)/8, $(4.426521992016101e-07)
-DATA pool<>+1832(SB)/8, $(4.426521992016101e-07)
-DATA pool<>+1840(SB)/8, $(-1.7055830713909365e-06)
-DATA pool<>+1848(SB)/8, $(-1.7055830713909365e-06)
-DATA pool<>+1856(SB)/8, $(5.376128242372775e-06)
-DATA pool<>+1864(SB)/8, $(5.376128242372775e-06)
-DATA pool<>+1872(SB)/8, $(-1.4910909957763795e-05)
-DATA pool<>+1880(SB)/8, $(-1.4910909957763795e-05)
-DATA pool<>+1888(SB)/8, $(3.853768499698981e-05)
-DATA pool<>+1896(SB)/8, $(3.853768499698981e-05)
-DATA pool<>+1904(SB)/8, $(-9.649339747560497e-05)
-DATA pool<>+1912(SB)/8, $(-9.649339747560497e-05)
-DATA pool<>+1920(SB)/8, $(2.3894528445013544e-04)
-DATA pool<>+1928(SB)/8, $(2.3894528445013544e-04)
-DATA pool<>+1936(SB)/8, $(-5.899673729861611e-04)
-DATA pool<>+1944(SB)/8, $(-5.899673729861611e-04)
-DATA pool<>+1952(SB)/8, $(1.4558200536489447e-03)
-DATA pool<>+1960(SB)/8, $(1.4558200536489447e-03)
-DATA pool<>+1968(SB)/8, $(-3.5921256321963255e-03)
-DATA pool<>+1976(SB)/8, $(-3.5921256321963255e-03)
-DATA pool<>+1984(SB)/8, $(8.863235261766796e-03)
-DATA pool<>+1992(SB)/8, $(8.863235261766796e-03)
-DATA pool<>+2000(SB)/8, $(-2.1869488517921296e-02)
-DATA pool<>+2008(SB)/8, $(-2.1869488517921296e-02)
-DATA pool<>+2016(SB)/8, $(5.3968253967601104e-02)
-DATA pool<>+2024(SB)/8, $(5.3968253967601104e-02)
-DATA pool<>+2032(SB)/8, $(-1.333333333333242e-01)
-DATA pool<>+2040(SB)/8, $(-1.333333333333242e-01)
-DATA pool<>+2048(SB)/8, $(3.333333333333333e-01)
-DATA pool<>+2056(SB)/8, $(3.333333333333333e-01)
-DATA pool<>+2064(SB)/8, $(1.25e+00)
-DATA pool<>+2072(SB)/8, $(1.25e+00)
-GLOBL pool<>(SB), RODATA|NOPTR, $2080
+DATA pool<>+1248(SB)/4, $(1.28700718e-12)
+DATA pool<>+1252(SB)/4, $(1.28700718e-12)
+DATA pool<>+1256(SB)/4, $(1.28700718e-12)
+DATA pool<>+1260(SB)/4, $(1.28700718e-12)
+DATA pool<>+1264(SB)/4, $(7.79397987e-12)
+DATA pool<>+1268(SB)/4, $(7.79397987e-12)
+DATA pool<>+1272(SB)/4, $(7.79397987e-12)
+DATA pool<>+1276(SB)/4, $(7.79397987e-12)
+DATA pool<>+1280(SB)/4, $(3.88066142e-11)
+DATA pool<>+1284(SB)/4, $(3.88066142e-11)
+DATA pool<>+1288(SB)/4, $(3.88066142e-11)
+DATA pool<>+1292(SB)/4, $(3.88066142e-11)
+DATA pool<>+1296(SB)/4, $(1.55219074e-10)
+DATA pool<>+1300(SB)/4, $(1.55219074e-10)
+DATA pool<>+1304(SB)/4, $(1.55219074e-10)
+DATA pool<>+1308(SB)/4, $(1.55219074e-10)
+DATA pool<>+1312(SB)/4, $(4.65661232e-10)
+DATA pool<>+1316(SB)/4, $(4.65661232e-10)
+DATA pool<>+1320(SB)/4, $(4.65661232e-10)
+DATA pool<>+1324(SB)/4, $(4.65661232e-10)
+DATA pool<>+1328(SB)/4, $(9.31322575e-10)
+DATA pool<>+1332(SB)/4, $(9.31322575e-10)
+DATA pool<>+1336(SB)/4, $(9.31322575e-10)
+DATA pool<>+1340(SB)/4, $(9.31322575e-10)
+DATA pool<>+1344(SB)/4, $(6.25000000e-02)
+DATA pool<>+1348(SB)/4, $(6.25000000e-02)
+DATA pool<>+1352(SB)/4, $(6.25000000e-02)
+DATA pool<>+1356(SB)/4, $(6.25000000e-02)
+DATA pool<>+1360(SB)/4, $(5.00000000e-01)
+DATA pool<>+1364(SB)/4, $(5.00000000e-01)
+DATA pool<>+1368(SB)/4, $(5.00000000e-01)
+DATA pool<>+1372(SB)/4, $(5.00000000e-01)
+DATA pool<>+1376(SB)/8, $(5.421777738899325e-27)
+DATA pool<>+1384(SB)/8, $(5.421777738899325e-27)
+DATA pool<>+1392(SB)/8, $(5.991407701084e-26)
+DATA pool<>+1400(SB)/8, $(5.991407701084e-26)
+DATA pool<>+1408(SB)/8, $(5.975596261155362e-25)
+DATA pool<>+1416(SB)/8, $(5.975596261155362e-25)
+DATA pool<>+1424(SB)/8, $(5.3779663963831486e-24)
+DATA pool<>+1432(SB)/8, $(5.3779663963831486e-24)
+DATA pool<>+1440(SB)/8, $(4.302389504597382e-23)
+DATA pool<>+1448(SB)/8, $(4.302389504597382e-23)
+DATA pool<>+1456(SB)/8, $(3.0116727133595046e-22)
+DATA pool<>+1464(SB)/8, $(3.0116727133595046e-22)
+DATA pool<>+1472(SB)/8, $(1.8070036208417264e-21)
+DATA pool<>+1480(SB)/8, $(1.8070036208417264e-21)
+DATA pool<>+1488(SB)/8, $(9.035018104015663e-21)
+DATA pool<>+1496(SB)/8, $(9.035018104015663e-21)
+DATA pool<>+1504(SB)/8, $(3.6140072416182986e-20)
+DATA pool<>+1512(SB)/8, $(3.6140072416182986e-20)
+DATA pool<>+1520(SB)/8, $(1.0842021724855068e-19)
+DATA pool<>+1528(SB)/8, $(1.0842021724855068e-19)
+DATA pool<>+1536(SB)/8, $(2.168404344971009e-19)
+DATA pool<>+1544(SB)/8, $(2.168404344971009e-19)
+DATA pool<>+1552(SB)/8, $(6.25e-02)
+DATA pool<>+1560(SB)/8, $(6.25e-02)
+DATA pool<>+1568(SB)/8, $(5e-01)
+DATA pool<>+1576(SB)/8, $(5e-01)
+DATA pool<>+1584(SB)/4, $(1.93022898e-12)
+DATA pool<>+1588(SB)/4, $(1.93022898e-12)
+DATA pool<>+1592(SB)/4, $(1.93022898e-12)
+DATA pool<>+1596(SB)/4, $(1.93022898e-12)
+DATA pool<>+1600(SB)/4, $(9.75533022e-12)
+DATA pool<>+1604(SB)/4, $(9.75533022e-12)
+DATA pool<>+1608(SB)/4, $(9.75533022e-12)
+DATA pool<>+1612(SB)/4, $(9.75533022e-12)
+DATA pool<>+1616(SB)/4, $(3.88073775e-11)
+DATA pool<>+1620(SB)/4, $(3.88073775e-11)
+DATA pool<>+1624(SB)/4, $(3.88073775e-11)
+DATA pool<>+1628(SB)/4, $(3.88073775e-11)
+DATA pool<>+1632(SB)/4, $(1.16413323e-10)
+DATA pool<>+1636(SB)/4, $(1.16413323e-10)
+DATA pool<>+1640(SB)/4, $(1.16413323e-10)
+DATA pool<>+1644(SB)/4, $(1.16413323e-10)
+DATA pool<>+1648(SB)/4, $(2.32830574e-10)
+DATA pool<>+1652(SB)/4, $(2.32830574e-10)
+DATA pool<>+1656(SB)/4, $(2.32830574e-10)
+DATA pool<>+1660(SB)/4, $(2.32830574e-10)
+DATA pool<>+1664(SB)/4, $(0.00000000e+00)
+DATA pool<>+1668(SB)/4, $(0.00000000e+00)
+DATA pool<>+1672(SB)/4, $(0.00000000e+00)
+DATA pool<>+1676(SB)/4, $(0.00000000e+00)
+DATA pool<>+1680(SB)/8, $(0e+00)
+DATA pool<>+1688(SB)/8, $(0e+00)
+DATA pool<>+1696(SB)/4, $(-8.50705917e+37)
+DATA pool<>+1700(SB)/4, $(-8.50705917e+37)
+DATA pool<>+1704(SB)/4, $(-8.50705917e+37)
+DATA pool<>+1708(SB)/4, $(-8.50705917e+37)
+DATA pool<>+1712(SB)/4, $(8.50705917e+37)
+DATA pool<>+1716(SB)/4, $(8.50705917e+37)
+DATA pool<>+1720(SB)/4, $(8.50705917e+37)
+DATA pool<>+1724(SB)/4, $(8.50705917e+37)
+DATA pool<>+1728(SB)/4, $(-1.76059387e+02)
+DATA pool<>+1732(SB)/4, $(-1.76059387e+02)
+DATA pool<>+1736(SB)/4, $(-1.76059387e+02)
+DATA pool<>+1740(SB)/4, $(-1.76059387e+02)
+DATA pool<>+1744(SB)/4, $(1.25831660e+07)
+DATA pool<>+1748(SB)/4, $(1.25831660e+07)
+DATA pool<>+1752(SB)/4, $(1.25831660e+07)
+DATA pool<>+1756(SB)/4, $(1.25831660e+07)
+DATA pool<>+1760(SB)/8, $(-4.49423283715579e+307)
+DATA pool<>+1768(SB)/8, $(-4.49423283715579e+307)
+DATA pool<>+1776(SB)/8, $(4.49423283715579e+307)
+DATA pool<>+1784(SB)/8, $(4.49423283715579e+307)
+DATA pool<>+1792(SB)/8, $(-1.4181791314256482e+03)
+DATA pool<>+1800(SB)/8, $(-1.4181791314256482e+03)
+DATA pool<>+1808(SB)/8, $(6.75539944105779e+15)
+DATA pool<>+1816(SB)/8, $(6.75539944105779e+15)
+DATA pool<>+1824(SB)/4, $(2.15000000e+01)
+DATA pool<>+1828(SB)/4, $(2.15000000e+01)
+DATA pool<>+1832(SB)/4, $(2.15000000e+01)
+DATA pool<>+1836(SB)/4, $(2.15000000e+01)
+DATA pool<>+1840(SB)/8, $(2.15e+01)
+DATA pool<>+1848(SB)/8, $(2.15e+01)
+DATA pool<>+1856(SB)/4, $(4.00000000e+00)
+DATA pool<>+1860(SB)/4, $(4.00000000e+00)
+DATA pool<>+1864(SB)/4, $(4.00000000e+00)
+DATA pool<>+1868(SB)/4, $(4.00000000e+00)
+DATA pool<>+1872(SB)/4, $(6.00000000e+00)
+DATA pool<>+1876(SB)/4, $(6.00000000e+00)
+DATA pool<>+1880(SB)/4, $(6.00000000e+00)
+DATA pool<>+1884(SB)/4, $(6.00000000e+00)
+DATA pool<>+1888(SB)/8, $(4e+00)
+DATA pool<>+1896(SB)/8, $(4e+00)
+DATA pool<>+1904(SB)/8, $(6e+00)
+DATA pool<>+1912(SB)/8, $(6e+00)
+DATA pool<>+1920(SB)/4, $(1.70200002e+00)
+DATA pool<>+1924(SB)/4, $(1.70200002e+00)
+DATA pool<>+1928(SB)/4, $(1.70200002e+00)
+DATA pool<>+1932(SB)/4, $(1.70200002e+00)
+DATA pool<>+1936(SB)/8, $(1.702e+00)
+DATA pool<>+1944(SB)/8, $(1.702e+00)
+DATA pool<>+1952(SB)/4, $(2.86640206e-05)
+DATA pool<>+1956(SB)/4, $(2.86640206e-05)
+DATA pool<>+1960(SB)/4, $(2.86640206e-05)
+DATA pool<>+1964(SB)/4, $(2.86640206e-05)
+DATA pool<>+1968(SB)/4, $(-2.55160732e-04)
+DATA pool<>+1972(SB)/4, $(-2.55160732e-04)
+DATA pool<>+1976(SB)/4, $(-2.55160732e-04)
+DATA pool<>+1980(SB)/4, $(-2.55160732e-04)
+DATA pool<>+1984(SB)/4, $(1.10978703e-03)
+DATA pool<>+1988(SB)/4, $(1.10978703e-03)
+DATA pool<>+1992(SB)/4, $(1.10978703e-03)
+DATA pool<>+1996(SB)/4, $(1.10978703e-03)
+DATA pool<>+2000(SB)/4, $(-3.38081759e-03)
+DATA pool<>+2004(SB)/4, $(-3.38081759e-03)
+DATA pool<>+2008(SB)/4, $(-3.38081759e-03)
+DATA pool<>+2012(SB)/4, $(-3.38081759e-03)
+DATA pool<>+2016(SB)/4, $(8.79969075e-03)
+DATA pool<>+2020(SB)/4, $(8.79969075e-03)
+DATA pool<>+2024(SB)/4, $(8.79969075e-03)
+DATA pool<>+2028(SB)/4, $(8.79969075e-03)
+DATA pool<>+2032(SB)/4, $(-2.18670797e-02)
+DATA pool<>+2036(SB)/4, $(-2.18670797e-02)
+DATA pool<>+2040(SB)/4, $(-2.18670797e-02)
+DATA pool<>+2044(SB)/4, $(-2.18670797e-02)
+DATA pool<>+2048(SB)/4, $(5.39712198e-02)
+DATA pool<>+2052(SB)/4, $(5.39712198e-02)
+DATA pool<>+2056(SB)/4, $(5.39712198e-02)
+DATA pool<>+2060(SB)/4, $(5.39712198e-02)
+DATA pool<>+2064(SB)/4, $(-1.33333802e-01)
+DATA pool<>+2068(SB)/4, $(-1.33333802e-01)
+DATA pool<>+2072(SB)/4, $(-1.33333802e-01)
+DATA pool<>+2076(SB)/4, $(-1.33333802e-01)
+DATA pool<>+2080(SB)/4, $(3.33333343e-01)
+DATA pool<>+2084(SB)/4, $(3.33333343e-01)
+DATA pool<>+2088(SB)/4, $(3.33333343e-01)
+DATA pool<>+2092(SB)/4, $(3.33333343e-01)
+DATA pool<>+2096(SB)/4, $(1.25000000e+00)
+DATA pool<>+2100(SB)/4, $(1.25000000e+00)
+DATA pool<>+2104(SB)/4, $(1.25000000e+00)
+DATA pool<>+2108(SB)/4, $(1.25000000e+00)
+DATA pool<>+2112(SB)/8, $(-6.526812267546037e-10)
+DATA pool<>+2120(SB)/8, $(-6.526812267546037e-10)
+DATA pool<>+2128(SB)/8, $(1.0784347545377324e-08)
+DATA pool<>+2136(SB)/8, $(1.0784347545377324e-08)
+DATA pool<>+2144(SB)/8, $(-8.570673731792267e-08)
+DATA pool<>+2152(SB)/8, $(-8.570673731792267e-08)
+DATA pool<>+2160(SB)/8, $(4.426521992016101e-07)
+DATA pool<>+2168(SB)/8, $(4.426521992016101e-07)
+DATA pool<>+2176(SB)/8, $(-1.7055830713909365e-06)
+DATA pool<>+2184(SB)/8, $(-1.7055830713909365e-06)
+DATA pool<>+2192(SB)/8, $(5.376128242372775e-06)
+DATA pool<>+2200(SB)/8, $(5.376128242372775e-06)
+DATA pool<>+2208(SB)/8, $(-1.4910909957763795e-05)
+DATA pool<>+2216(SB)/8, $(-1.4910909957763795e-05)
+DATA pool<>+2224(SB)/8, $(3.853768499698981e-05)
+DATA pool<>+2232(SB)/8, $(3.853768499698981e-05)
+DATA pool<>+2240(SB)/8, $(-9.649339747560497e-05)
+DATA pool<>+2248(SB)/8, $(-9.649339747560497e-05)
+DATA pool<>+2256(SB)/8, $(2.3894528445013544e-04)
+DATA pool<>+2264(SB)/8, $(2.3894528445013544e-04)
+DATA pool<>+2272(SB)/8, $(-5.899673729861611e-04)
+DATA pool<>+2280(SB)/8, $(-5.899673729861611e-04)
+DATA pool<>+2288(SB)/8, $(1.4558200536489447e-03)
+DATA pool<>+2296(SB)/8, $(1.4558200536489447e-03)
+DATA pool<>+2304(SB)/8, $(-3.5921256321963255e-03)
+DATA pool<>+2312(SB)/8, $(-3.5921256321963255e-03)
+DATA pool<>+2320(SB)/8, $(8.863235261766796e-03)
+DATA pool<>+2328(SB)/8, $(8.863235261766796e-03)
+DATA pool<>+2336(SB)/8, $(-2.1869488517921296e-02)
+DATA pool<>+2344(SB)/8, $(-2.1869488517921296e-02)
+DATA pool<>+2352(SB)/8, $(5.3968253967601104e-02)
+DATA pool<>+2360(SB)/8, $(5.3968253967601104e-02)
+DATA pool<>+2368(SB)/8, $(-1.333333333333242e-01)
+DATA pool<>+2376(SB)/8, $(-1.333333333333242e-01)
+DATA pool<>+2384(SB)/8, $(3.333333333333333e-01)
+DATA pool<>+2392(SB)/8, $(3.333333333333333e-01)
+DATA pool<>+2400(SB)/8, $(1.25e+00)
+DATA pool<>+2408(SB)/8, $(1.25e+00)
+GLOBL pool<>(SB), RODATA|NOPTR, $2416

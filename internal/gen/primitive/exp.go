@@ -177,10 +177,14 @@ func (s splitExp) scale(v ir.Expr) ir.Expr {
 }
 
 func (s splitExp) times(v ir.Expr) ir.Expr {
-	if s.headroom > 0 {
-		return ir.Mul(s.scale(v), s.mantissa(1, -s.headroom))
+	exponent := 0
+	if fraction, e := math.Frexp(v.Node().Number()); v.Op() == ir.OpConst && fraction == 0.5 {
+		v, exponent = ir.Of(1), e-1 // a power of two costs nothing in the table or the series
 	}
-	return s.scale(ir.Mul(v, s.mantissa(1, 0)))
+	if s.headroom > 0 {
+		return ir.Mul(s.scale(v), s.mantissa(1, exponent-s.headroom))
+	}
+	return s.scale(ir.Mul(v, s.mantissa(1, exponent)))
 }
 
 // logistic multiplies v/(1 + e⁻ˣ) through by w = 2^⌊n⌋, so that nothing overflows.
