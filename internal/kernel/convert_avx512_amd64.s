@@ -297,30 +297,9 @@ loop2:
 done2:
 	SFENCE
 skip1:
-	CMPQ AX, $64
+	CMPQ AX, $16
 	JLT done3
 loop3:
-	VMOVUPS 0(CX), Z0
-	VPSLLD $16, Z0, Z0
-	VMOVUPS 64(CX), Z1
-	VPSLLD $16, Z1, Z1
-	VMOVUPS 128(CX), Z2
-	VPSLLD $16, Z2, Z2
-	VMOVUPS 192(CX), Z3
-	VPSLLD $16, Z3, Z3
-	VMOVUPS Z0, 0(BX)
-	VMOVUPS Z1, 64(BX)
-	VMOVUPS Z2, 128(BX)
-	VMOVUPS Z3, 192(BX)
-	ADDQ $256, BX
-	ADDQ $256, CX
-	ADDQ $-64, AX
-	CMPQ AX, $64
-	JGE loop3
-done3:
-	CMPQ AX, $16
-	JLT done4
-loop4:
 	VMOVUPS 0(CX), Z0
 	VPSLLD $16, Z0, Z0
 	VMOVUPS Z0, 0(BX)
@@ -328,11 +307,11 @@ loop4:
 	ADDQ $64, CX
 	ADDQ $-16, AX
 	CMPQ AX, $16
-	JGE loop4
-done4:
+	JGE loop3
+done3:
 	CMPQ AX, $1
-	JLT done5
-loop5:
+	JLT done4
+loop4:
 	MOVL $-1, R14
 	BZHIL AX, R14, R14
 	KMOVW R14, K1
@@ -342,7 +321,7 @@ loop5:
 	ADDQ $64, BX
 	ADDQ $64, CX
 	ADDQ $-16, AX
-done5:
+done4:
 	VZEROUPPER
 	RET
 
@@ -385,30 +364,9 @@ loop2:
 done2:
 	SFENCE
 skip1:
-	CMPQ AX, $64
+	CMPQ AX, $16
 	JLT done3
 loop3:
-	VMOVUPS 0(CX), Z0
-	VANDPS Z31, Z0, Z0
-	VMOVUPS 64(CX), Z1
-	VANDPS Z31, Z1, Z1
-	VMOVUPS 128(CX), Z2
-	VANDPS Z31, Z2, Z2
-	VMOVUPS Z0, 0(BX)
-	VMOVUPS Z1, 64(BX)
-	VMOVUPS Z2, 128(BX)
-	VMOVUPS 192(CX), Z0
-	VANDPS Z31, Z0, Z0
-	VMOVUPS Z0, 192(BX)
-	ADDQ $256, BX
-	ADDQ $256, CX
-	ADDQ $-64, AX
-	CMPQ AX, $64
-	JGE loop3
-done3:
-	CMPQ AX, $16
-	JLT done4
-loop4:
 	VMOVUPS 0(CX), Z0
 	VANDPS Z31, Z0, Z0
 	VMOVUPS Z0, 0(BX)
@@ -416,11 +374,11 @@ loop4:
 	ADDQ $64, CX
 	ADDQ $-16, AX
 	CMPQ AX, $16
-	JGE loop4
-done4:
+	JGE loop3
+done3:
 	CMPQ AX, $1
-	JLT done5
-loop5:
+	JLT done4
+loop4:
 	MOVL $-1, R14
 	BZHIL AX, R14, R14
 	KMOVW R14, K1
@@ -430,7 +388,7 @@ loop5:
 	ADDQ $64, BX
 	ADDQ $64, CX
 	ADDQ $-16, AX
-done5:
+done4:
 	VZEROUPPER
 	RET
 

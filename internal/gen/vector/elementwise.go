@@ -78,6 +78,9 @@ func elementwise(isa *ISA, pool *Pool, name string, s *Signature, value ir.Expr,
 		if !isHeavy(value) {
 			f.stream(count, st.dst, min(unroll*len(values), 4), body)
 		}
+		if isLight(value) && from == lane && to == lane && isa.Bytes == CacheLine {
+			unroll = 1 // the hardware prefetches best for one line a turn
+		}
 		f.along(count, unroll*len(values), body)
 	})
 }
