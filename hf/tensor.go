@@ -1,16 +1,11 @@
 package hf
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
-	"time"
-	"unsafe"
 
 	"github.com/ogive-go/ogive"
-	"github.com/ogive-go/ogive/internal/hugepage"
-	"github.com/ogive-go/ogive/internal/parallel"
 	"github.com/ogive-go/ogive/internal/safetensors"
 	"github.com/ogive-go/ogive/nn"
 )
@@ -24,8 +19,8 @@ type tensor struct {
 // A dtype has the code for one element type.
 type dtype struct {
 	size   int64
-	bias   func(p projection, r *room) ([]float32, error)
-	linear func(p projection, bias []float32, r *room) (*nn.Linear, error)
+	bias   func(p projection) ([]float32, error)
+	linear func(p projection, bias []float32) (*nn.Linear, error)
 }
 
 var dtypes = map[string]dtype{
@@ -59,37 +54,23 @@ func (t *tensor) check(shape []int64) error {
 	return nil
 }
 
-// room holds one tensor at a time, on its way from the file to a layer.
-type room []uint64
-
-// read returns n elements of t, from index on. They last until the next read.
-func read[T ogive.Float](t *tensor, index, n int, r *room) ([]T, error) {
-	words := (n*int(unsafe.Sizeof(*new(T))) + 7) / 8
-	if len(*r) < words {
-		*r = hugepage.Make[uint64](words)
+// read fills dst with the elements of t from index on.
+func read[T ogive.Float](t *tensor, dst []T, index int) error {
+	if err := safetensors.Read(t.Tensor, dst, int64(index)); err != nil {
+		return fmt.Errorf("%s: %w", t.label, err)
 	}
-	data := unsafe.Slice((*T)(unsafe.Pointer(&(*r)[0])), n)
-	const part = 1 << 20 // copying from the page cache takes as long as packing, so cores share it
-	errs := make([]error, (n+part-1)/part)
-	parallel.For(len(errs), time.Duration(n/4), func(i int) {
-		errs[i] = safetensors.Read(t.Tensor, data[i*part:min((i+1)*part, n)], int64(index+i*part))
-	})
-	if err := cmp.Or(errs...); err != nil {
-		return nil, fmt.Errorf("%s: %w", t.label, err)
-	}
-	return data, nil
+	return nil
 }
 
 func readLinears(projections []projection) (linears []*nn.Linear, err error) {
-	var r room
 	for _, p := range projections {
 		var bias []float32
 		if p.bias != nil {
-			if bias, err = dtypes[p.bias.DType].bias(p, &r); err != nil {
+			if bias, err = dtypes[p.bias.DType].bias(p); err != nil {
 				return nil, err
 			}
 		}
-		linear, err := dtypes[p.weight.DType].linear(p, bias, &r)
+		linear, err := dtypes[p.weight.DType].linear(p, bias)
 		if err != nil {
 			return nil, err
 		}
@@ -98,20 +79,13 @@ func readLinears(projections []projection) (linears []*nn.Linear, err error) {
 	return linears, nil
 }
 
-func readBias[T ogive.Float](p projection, r *room) ([]float32, error) {
-	stored, err := read[T](p.bias, p.first, p.out, r)
-	bias := make([]float32, len(stored))
+func readBias[T ogive.Float](p projection) ([]float32, error) {
+	stored, bias := make([]T, p.out), make([]float32, p.out)
+	err := read(p.bias, stored, p.first)
 	ogive.Convert(bias, stored)
 	return bias, err
 }
 
-func readLinear[T ogive.Float](p projection, bias []float32, r *room) (*nn.Linear, error) {
-	weight, err := read[T](p.weight, p.first*p.in, p.out*p.in, r)
-	if err != nil {
-		return nil, err
-	}
-	if p.transposed {
-		return nn.LinearFromTransposed(p.in, p.out, weight, bias), nil
-	}
-	return nn.LinearFrom(p.in, p.out, weight, bias), nil
+func readLinear[T ogive.Float](p projection, bias []float32) (*nn.Linear, error) {
+	return nn.ReadLinear(p.in, p.out, p.transposed, func(dst []T, first int) error { return read(p.weight, dst, p.first*p.in+first) }, bias)
 }

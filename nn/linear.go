@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sync/atomic"
 
 	"github.com/ogive-go/ogive"
 	"github.com/ogive-go/ogive/internal/extent"
@@ -35,23 +36,43 @@ func NewLinear(in, out int, init Init, rng *rand.Rand) *Linear {
 // bias, which may be nil. BFloat16 and Float16 weights stay at 16 bits until the
 // layer thaws; the arithmetic is always float32.
 func LinearFrom[T ogive.Float](in, out int, weight []T, bias []float32) *Linear {
-	return newLinear(in, out, weight, bias, true)
+	return newLinear(gemm.Source[T]{Data: weight, Rows: in, Columns: out, Transposed: true}, bias)
 }
 
 // LinearFromTransposed is [LinearFrom] for a weight of shape [in, out], as Keras,
 // JAX and GPT-2 store it.
 func LinearFromTransposed[T ogive.Float](in, out int, weight []T, bias []float32) *Linear {
-	return newLinear(in, out, weight, bias, false)
+	return newLinear(gemm.Source[T]{Data: weight, Rows: in, Columns: out}, bias)
 }
 
-func newLinear[T ogive.Float](in, out int, weight []T, bias []float32, byOutput bool) *Linear {
-	if len(weight) != weightCount(in, out) {
-		panic(fmt.Sprintf("ogive: %d weights for %d inputs and %d outputs", len(weight), in, out))
+// ReadLinear is [LinearFrom], or [LinearFromTransposed] if transposed, for a weight that is
+// never whole in memory. read must fill dst with its elements from index first on, and is
+// called from several goroutines at once. ReadLinear returns the first error of those calls.
+func ReadLinear[T ogive.Float](in, out int, transposed bool, read func(dst []T, first int) error, bias []float32) (*Linear, error) {
+	var failure atomic.Pointer[error]
+	l := newLinear(gemm.Source[T]{Rows: in, Columns: out, Transposed: !transposed, Read: func(dst []T, first int) {
+		if failure.Load() != nil {
+			return
+		}
+		if err := read(dst, first); err != nil {
+			failure.CompareAndSwap(nil, &err)
+		}
+	}}, bias)
+	if err := failure.Load(); err != nil {
+		return nil, *err
+	}
+	return l, nil
+}
+
+func newLinear[T ogive.Float](weight gemm.Source[T], bias []float32) *Linear {
+	in, out := weight.Rows, weight.Columns
+	if count := weightCount(in, out); weight.Read == nil && len(weight.Data) != count {
+		panic(fmt.Sprintf("ogive: %d weights for %d inputs and %d outputs", len(weight.Data), in, out))
 	}
 	if bias != nil && len(bias) != out {
 		panic(fmt.Sprintf("ogive: %d biases for %d outputs", len(bias), out))
 	}
-	return &Linear{in: in, out: out, affine: gemm.Affine{Weights: gemm.Pack(weight, in, out, byOutput), Bias: slices.Clone(bias)}}
+	return &Linear{in: in, out: out, affine: gemm.Affine{Weights: weight.Pack(), Bias: slices.Clone(bias)}}
 }
 
 func weightCount(in, out int) int {
@@ -154,6 +175,6 @@ func (l *Linear) thaw() {
 // until the layer next thaws.
 func (l *Linear) Freeze() {
 	if l.affine.Weights.IsLive() {
-		l.affine.Weights = gemm.Pack(l.weight.Value, l.in, l.out, true)
+		l.affine.Weights = gemm.Source[float32]{Data: l.weight.Value, Rows: l.in, Columns: l.out, Transposed: true}.Pack()
 	}
 }

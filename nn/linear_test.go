@@ -1,6 +1,8 @@
 package nn_test
 
 import (
+	"errors"
+	"io"
 	"math/rand/v2"
 	"runtime"
 	"slices"
@@ -175,5 +177,47 @@ func TestProjectionsRefuseWhatDoesNotFit(t *testing.T) {
 			}()
 			call()
 		}()
+	}
+}
+
+func TestReadLinearIsLinearFrom(t *testing.T) {
+	t.Run("float32", testReadLinear[float32])
+	t.Run("bfloat16", testReadLinear[ogive.BFloat16])
+	t.Run("float16", testReadLinear[ogive.Float16])
+}
+
+func testReadLinear[T ogive.Float](t *testing.T) {
+	rng := rand.New(rand.NewPCG(9, 10))
+	for _, size := range [][2]int{{1, 1}, {70, 1}, {1, 70}, {130, 200}, {201, 129}} {
+		in, out := size[0], size[1]
+		weight, bias, x := make([]T, in*out), standardRows(rng, 1, out), standardRows(rng, 3, in)
+		ogive.Convert(weight, standardRows(rng, in, out))
+		for transposed, from := range map[bool]func(int, int, []T, []float32) *nn.Linear{false: nn.LinearFrom[T], true: nn.LinearFromTransposed[T]} {
+			read, err := nn.ReadLinear(in, out, transposed, func(dst []T, first int) error {
+				copy(dst, weight[first:][:len(dst)])
+				return nil
+			}, bias)
+			if err != nil {
+				t.Fatal(err)
+			}
+			got, want := make([]float32, 3*out), make([]float32, 3*out)
+			read.Forward(got, x)
+			from(in, out, weight, bias).Forward(want, x)
+			if !slices.Equal(got, want) {
+				t.Errorf("%d→%d, transposed %t: the results differ", in, out, transposed)
+			}
+		}
+	}
+}
+
+func TestReadLinearReturnsTheError(t *testing.T) {
+	l, err := nn.ReadLinear(100, 300, false, func(dst []float32, first int) error {
+		if first+len(dst) > 100*299 {
+			return io.ErrUnexpectedEOF
+		}
+		return nil
+	}, nil)
+	if l != nil || !errors.Is(err, io.ErrUnexpectedEOF) {
+		t.Errorf("got %v and the error %v", l, err)
 	}
 }

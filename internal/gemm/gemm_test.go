@@ -58,6 +58,10 @@ func shapes() (all [][3]int) {
 	return all
 }
 
+func pack[T ogive.Float](data []T, rows, columns int, transposed bool) Weights {
+	return Source[T]{Data: data, Rows: rows, Columns: columns, Transposed: transposed}.Pack()
+}
+
 func view(data []float32, rows, columns int, transposed bool) Matrix {
 	if transposed {
 		return Dense(data, rows).T()
@@ -102,7 +106,7 @@ func TestProductsAroundEveryEdge(t *testing.T) {
 				checkProduct(t, dst, x, w, func(_, j int) float32 { return bias[j] })
 
 				live := slices.Clone(dst)
-				Product{X: x, Affine: Affine{Pack(wData, depth, columns, w.transposed), bias}}.Store(dst)
+				Product{X: x, Affine: Affine{pack(wData, depth, columns, w.transposed), bias}}.Store(dst)
 				if w.transposed && !slices.Equal(dst, live) {
 					t.Fatalf("%v: packing changed the bits", shape)
 				}
@@ -130,13 +134,13 @@ func testNarrowWeights[T ogive.Float](t *testing.T) {
 		x, wide, narrow := Dense(random(rng, rows*depth), depth), random(rng, depth*columns), make([]T, depth*columns)
 		ogive.Convert(narrow, wide)
 		ogive.Convert(wide, narrow)
-		packed := Pack(narrow, depth, columns, true)
+		packed := pack(narrow, depth, columns, true)
 		if n > len(shapes()) {
 			stored := make([]T, len(narrow))
 			for i, v := range narrow {
 				stored[i%depth*columns+i/depth] = v
 			}
-			packed = Pack(stored, depth, columns, false)
+			packed = pack(stored, depth, columns, false)
 		}
 		got, want := make([]float32, rows*columns), make([]float32, rows*columns)
 		Product{X: x, Affine: Affine{Weights: packed}}.Store(got)
@@ -163,7 +167,7 @@ func testRowsKeepTheirBits(t *testing.T, depth, columns int) {
 	}
 	rng := rand.New(rand.NewPCG(5, 6))
 	affine := func() Affine {
-		return Affine{Pack(random(rng, depth*columns), depth, columns, false), random(rng, columns)}
+		return Affine{pack(random(rng, depth*columns), depth, columns, false), random(rng, columns)}
 	}
 	x, up, gate := random(rng, rows*depth), affine(), affine()
 	compute := func(x []float32) []float32 {
@@ -204,7 +208,7 @@ func TestNonFiniteValuesStayInTheirRow(t *testing.T) {
 	testkit.ForEachISA(t, func(t *testing.T) {
 		x := []float32{1, 2, float32(math.Inf(1)), 1, float32(math.NaN()), 1, 3, 4}
 		dst := make([]float32, 4)
-		Product{X: Dense(x, 2), Affine: Affine{Weights: Pack([]float32{2, 1}, 2, 1, false)}}.Store(dst)
+		Product{X: Dense(x, 2), Affine: Affine{Weights: pack([]float32{2, 1}, 2, 1, false)}}.Store(dst)
 		if got := fmt.Sprint(dst); got != "[4 +Inf NaN 10]" {
 			t.Errorf("got %s", got)
 		}

@@ -10,69 +10,109 @@ import (
 	"github.com/ogive-go/ogive/internal/scratch"
 )
 
-// Pack returns a packed copy of a row-major matrix of the given size, or of one
-// that is stored transposed. 16-bit types stay so, unless they are a single column; the
-// others become float32.
-func Pack[T ogive.Float](data []T, rows, columns int, transposed bool) Weights {
-	w := Weights{source: Matrix{rows: rows, columns: columns}}
-	if columns == 1 { // a panel would be nearly all padding
-		w.source = Dense(make([]float32, rows), 1)
-		ogive.Convert(w.source.data, data)
+// A Source is a row-major matrix that is in Data, or else that Read gives part by part.
+type Source[T ogive.Float] struct {
+	Data []T
+	Read func(dst []T, first int) // from several goroutines at once
+
+	Rows, Columns int
+	Transposed    bool // it is stored as Columns rows
+}
+
+// Pack returns a packed copy of s. 16-bit types stay so, unless they are a single
+// column; the others become float32.
+func (s Source[T]) Pack() Weights {
+	w, width := Weights{source: Matrix{rows: s.Rows, columns: s.Columns}}, roundUp(s.Columns, panelWidth)
+	_, brain := any(s.Data).([]ogive.BFloat16)
+	_, half := any(s.Data).([]ogive.Float16)
+	switch {
+	case s.Columns == 1: // a panel would be nearly all padding
+		buffer := scratch.Get()
+		defer buffer.Release()
+		w.source = Dense(make([]float32, s.Rows), 1)
+		ogive.Convert(w.source.data, s.elements(buffer, span{0, s.Rows}))
 		return w
-	}
-	size := rows * roundUp(columns, panelWidth)
-	switch typed := any(data).(type) {
-	case []ogive.BFloat16:
-		w.pairs = hugepage.Make[float32](pieces(rows, 2) * roundUp(columns, panelWidth))
-		packPairs(w.pairs, typed, rows, columns, transposed)
-	case []ogive.Float16:
-		w.halves = hugepage.Make[ogive.Float16](size)
-		packAll(w.halves, data, rows, columns, transposed)
+	case brain:
+		w.pairs = hugepage.Make[float32](pieces(s.Rows, 2) * width)
+	case half:
+		w.halves = hugepage.Make[ogive.Float16](s.Rows * width)
 	default:
-		w.floats = hugepage.Make[float32](size)
-		packAll(w.floats, data, rows, columns, transposed)
+		w.floats = hugepage.Make[float32](s.Rows * width)
 	}
+	s.packInto(w)
 	return w
 }
 
 // packedIn returns live weights packed in memory from buffer.
 func (w *Weights) packedIn(buffer *scratch.Buffer) Weights {
 	m := w.source
-	floats := scratch.Take[float32](buffer, m.rows*roundUp(m.columns, panelWidth))
-	packAll(floats, m.data, m.rows, m.columns, m.transposed)
-	return Weights{source: Matrix{rows: m.rows, columns: m.columns}, floats: floats}
+	packed := Weights{source: Matrix{rows: m.rows, columns: m.columns}, floats: scratch.Take[float32](buffer, m.rows*roundUp(m.columns, panelWidth))}
+	Source[float32]{Data: m.data, Rows: m.rows, Columns: m.columns, Transposed: m.transposed}.packInto(packed)
+	return packed
 }
 
-func packAll[D, S ogive.Float](dst []D, data []S, rows, columns int, transposed bool) {
-	bands := pieces(rows, panelWidth)
-	if transposed {
-		bands = pieces(columns, panelWidth)
+func (s *Source[T]) elements(buffer *scratch.Buffer, which span) []T {
+	if s.Read == nil {
+		return s.Data[which.first:][:which.count]
 	}
-	parallel.Do(packJob[D, S]{dst, data, rows, columns, transposed}, bands, time.Duration(len(data)/8))
+	part := scratch.Take[T](buffer, which.count)
+	s.Read(part, which.first)
+	return part
 }
 
-// A packJob has a task for each band of rows as they are stored, which it packs square by square.
-type packJob[D, S ogive.Float] struct {
-	dst           []D
-	data          []S
-	rows, columns int
-	transposed    bool
+// stored returns the size of s as it lies in memory.
+func (s *Source[T]) stored() (height, width int) {
+	if s.Transposed {
+		return s.Columns, s.Rows
+	}
+	return s.Rows, s.Columns
 }
 
-func (j packJob[D, S]) Run(task int) {
+func (s Source[T]) packInto(w Weights) {
+	height, width := s.stored()
+	parallel.Do(packJob[T]{s, w}, pieces(height, panelWidth), time.Duration(height*width/8))
+}
+
+// A packJob has a task for each band of rows as they are stored. One that is read stays in the cache until it is packed.
+type packJob[T ogive.Float] struct {
+	Source[T]
+	into Weights
+}
+
+func (j packJob[T]) Run(task int) {
 	buffer := scratch.Get()
-	wide, packed := scratch.Take[float32](buffer, panelWidth*panelWidth), scratch.Take[float32](buffer, panelWidth*panelWidth)
-	height, width := j.rows, j.columns
-	if j.transposed {
-		height, width = width, height
+	height, width := j.stored()
+	rows := span{0, height}.part(task, panelWidth)
+	data, where := j.elements(buffer, span{rows.first * width, rows.count * width}), band{rows, width, j.Rows, j.Transposed}
+	switch {
+	case j.into.pairs != nil:
+		packPairs(j.into.pairs, any(data).([]ogive.BFloat16), where, buffer)
+	case j.into.halves != nil:
+		packBand(j.into.halves, data, where, buffer)
+	default:
+		packBand(j.into.floats, data, where, buffer)
 	}
-	for i := range pieces(width, panelWidth) {
-		rows, columns := span{0, height}.part(task, panelWidth), span{0, width}.part(i, panelWidth)
-		square := widenBlock(wide, j.data, width, rows, columns)
-		if j.transposed {
+	buffer.Release()
+}
+
+// A band is some rows of a matrix as it is stored.
+type band struct {
+	rows       span
+	width      int
+	depth      int // the rows of a panel
+	transposed bool
+}
+
+// packBand packs square by square.
+func packBand[D, S ogive.Float](panels []D, data []S, b band, buffer *scratch.Buffer) {
+	wide, packed := scratch.Take[float32](buffer, panelWidth*panelWidth), scratch.Take[float32](buffer, panelWidth*panelWidth)
+	for i := range pieces(b.width, panelWidth) {
+		rows, columns := b.rows, span{0, b.width}.part(i, panelWidth)
+		square := widenBlock(wide, data, b.width, span{0, rows.count}, columns)
+		if b.transposed {
 			square, rows, columns = square.T(), columns, rows
 		}
-		dst := j.dst[columns.first*j.rows+rows.first*panelWidth:][:rows.count*panelWidth]
+		dst := panels[columns.first*b.depth+rows.first*panelWidth:][:rows.count*panelWidth]
 		if floats, ok := asFloats(dst); ok {
 			packPanel(floats, square)
 		} else {
@@ -80,7 +120,6 @@ func (j packJob[D, S]) Run(task int) {
 			ogive.Convert(dst, packed[:len(dst)])
 		}
 	}
-	buffer.Release()
 }
 
 func asFloats[T ogive.Float](s []T) (floats []float32, ok bool) {
