@@ -12,6 +12,7 @@ type Pass struct {
 	Output            Expr // stored for each element, if it exists
 	Reductions        []Reduction
 	Halves            bool // it has forms for 16-bit data, since converting would take longer than the pass
+	Alone             bool // no other pass has fetched its rows
 	Float32Rows       bool // it has no other forms
 }
 
@@ -114,7 +115,7 @@ func layerPasses() []Pass {
 		Name: "Weigh", Doc: "stores x·weight and sets Level to its sum, where y holds the row weight",
 		Output: weighted, Reductions: []Reduction{{Sum, weighted, level}},
 	}, {
-		Name: "WeightedSum", Doc: "sets Total to the sum of x·weight, where y holds the row weight",
+		Name: "WeightedSum", Doc: "sets Total to the sum of x·weight, where y holds the row weight", Alone: true,
 		Reductions: []Reduction{{Sum, weighted, total}},
 	}}
 	for i := range passes {

@@ -15,7 +15,7 @@ const widenFrom = 96
 const streamAhead = 8192
 
 // narrowUpTo is the most columns that narrow tiles cover sooner than a whole one.
-const narrowUpTo = 2 * kernel.NarrowColumns
+const narrowUpTo = 3 * kernel.NarrowColumns
 
 const cacheLine = 64
 
@@ -71,11 +71,7 @@ func multiplyBlock(dst, x Matrix, f *Affine, columns span, depth int, accumulate
 			case out.columns > narrowUpTo || out.columns > kernel.NarrowColumns && x.rows <= kernel.FewRows:
 				multiplyStrip(&s, &kernel.Float32Tile, panelWidth, out, w.panel(panelRoom, terms, panel), bias)
 			default:
-				weights := w.panel(panelRoom, terms, panel)
-				for j := range pieces(out.columns, kernel.NarrowColumns) {
-					part := span{0, out.columns}.part(j, kernel.NarrowColumns)
-					multiplyStrip(&s, &kernel.NarrowTile, kernel.NarrowColumns, out.slice(span{0, out.rows}, part), weights[part.first:], bias[min(part.first, len(bias)):])
-				}
+				multiplyStrip(&s, &kernel.NarrowTile, roundUp(out.columns, kernel.NarrowColumns), out, w.panel(panelRoom, terms, panel), bias)
 			}
 		}
 	}

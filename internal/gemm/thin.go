@@ -58,21 +58,23 @@ func multiplyThin(dst, x Matrix, f *Affine, columns span, depth int, accumulate 
 	buffer.Release()
 }
 
-// multiplyRows sets some rows of dst to a·b + addend. A last tile overlaps the one before.
+// multiplyRows sets some rows of dst to a·b + addend. The last, narrow tiles overlap the one before.
 func multiplyRows(dst, addend, a, b *Matrix, rows span, edge []float32) {
-	tile, nothingNext := kernel.Float32Tile.For(rows.count), uintptr(unsafe.Pointer(&b.data[0]))
-	multiply := func(out []float32, stride, first, count int) {
-		tile(out, addend.data[rows.first*addend.stride+first:], a.data[rows.first*a.stride:], b.data[first:],
+	nothingNext := uintptr(unsafe.Pointer(&b.data[0]))
+	multiply := func(tile *kernel.Tile[float32], out []float32, stride, first, count int) {
+		tile.For(rows.count)(out, addend.data[rows.first*addend.stride+first:], a.data[rows.first*a.stride:], b.data[first:],
 			count, b.rows, stride, addend.stride, a.stride, b.stride, nothingNext, 0)
 	}
-	out, whole, last := dst.data[rows.first*dst.stride:], b.columns/panelWidth*panelWidth, b.columns-panelWidth
-	multiply(out, dst.stride, 0, whole)
-	switch {
-	case whole == b.columns:
-	case addend.stride == 0:
-		multiply(out[last:], dst.stride, last, panelWidth)
+	out, whole := dst.data[rows.first*dst.stride:], b.columns/panelWidth*panelWidth
+	multiply(&kernel.Float32Tile, out, dst.stride, 0, whole)
+
+	rest := roundUp(b.columns-whole, kernel.NarrowColumns)
+	switch first := b.columns - rest; {
+	case rest == 0:
+	case addend.stride == 0 || first == whole:
+		multiply(&kernel.NarrowTile, out[first:], dst.stride, first, rest)
 	default: // where they overlap, the products would be added twice
-		multiply(edge, panelWidth, last, panelWidth)
-		Matrix{data: edge[whole-last:], rows: rows.count, columns: b.columns - whole, stride: panelWidth}.copyTo(out[whole:], dst.stride)
+		multiply(&kernel.NarrowTile, edge, panelWidth, first, rest)
+		Matrix{data: edge[whole-first:], rows: rows.count, columns: b.columns - whole, stride: panelWidth}.copyTo(out[whole:], dst.stride)
 	}
 }

@@ -118,7 +118,7 @@ func (s *kernelSet) addProducts() {
 	}
 	w := ir.Input(0)
 	addTile("Float32", "multiplies by float32 weights", spec.TileColumns, ir.Float32, w)
-	addTile("Narrow", "is Float32Tile for the first NarrowColumns alone", spec.NarrowColumns, ir.Float32, w)
+	addTile("Narrow", "is Float32Tile, NarrowColumns at a time", spec.NarrowColumns, ir.Float32, w)
 	addTile("Float16", "multiplies by Float16 weights", spec.TileColumns, ir.Float16, w)
 	addTile("Pair", "multiplies by BFloat16 weights, of which two rows share each row of b", spec.TileColumns, ir.Float32, formula.Unpair(w)...)
 	s.addSingle("Transpose", "swaps rows and columns", "product", spec.Transposition{})

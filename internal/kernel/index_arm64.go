@@ -767,7 +767,7 @@ var Float32Tile = Tile[float32]{
 	},
 }
 
-// NarrowTile is Float32Tile for the first NarrowColumns alone.
+// NarrowTile is Float32Tile, NarrowColumns at a time.
 var NarrowTile = Tile[float32]{
 	byRows: [...][2]TileFunc[float32]{
 		{portableNarrowTileRows1, neonNarrowTileRows1},

@@ -21,9 +21,30 @@ loop1:
 	MOVQ length+88(FP), BX
 	MOVQ DX, DI
 	MOVQ SI, R8
+	MOVQ DI, R10
+	NEGQ R10
+	SHRQ $2, R10
+	ANDQ $7, R10
+	CMPQ R10, $1
+	JLT skip2
+	VMOVQ R10, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+0(SB), Y0, Y0
+	VMASKMOVPS 0(R8), Y0, Y1
+	VMULPS Y1, Y14, Y2
+	VCMPPS $0, Y15, Y14, Y3
+	VANDNPS Y2, Y3, Y3
+	VCMPPS $18, Y15, Y1, Y2
+	VBLENDVPS Y2, Y3, Y1, Y2
+	VMASKMOVPS Y2, Y0, 0(DI)
+	SUBQ R10, BX
+	SHLQ $2, R10
+	ADDQ R10, DI
+	ADDQ R10, R8
+skip2:
 	CMPQ BX, $32
-	JLT done2
-loop2:
+	JLT done3
+loop3:
 	VMOVUPS 0(R8), Y0
 	VMULPS Y0, Y14, Y1
 	VMOVUPS 32(R8), Y2
@@ -53,11 +74,11 @@ loop2:
 	ADDQ $128, R8
 	ADDQ $-32, BX
 	CMPQ BX, $32
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $8
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVUPS 0(R8), Y0
 	VMULPS Y0, Y14, Y1
 	VCMPPS $0, Y15, Y14, Y2
@@ -69,11 +90,11 @@ loop3:
 	ADDQ $32, R8
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
@@ -87,7 +108,7 @@ loop4:
 	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $-8, BX
-done4:
+done5:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ $4, AX
@@ -405,9 +426,30 @@ loop1:
 	MOVQ length+88(FP), BX
 	MOVQ DX, DI
 	MOVQ SI, R8
+	MOVQ DI, R10
+	NEGQ R10
+	SHRQ $3, R10
+	ANDQ $3, R10
+	CMPQ R10, $1
+	JLT skip2
+	VMOVQ R10, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VMASKMOVPD 0(R8), Y0, Y1
+	VMULPD Y1, Y14, Y2
+	VCMPPD $0, Y15, Y14, Y3
+	VANDNPD Y2, Y3, Y3
+	VCMPPD $18, Y15, Y1, Y2
+	VBLENDVPD Y2, Y3, Y1, Y2
+	VMASKMOVPD Y2, Y0, 0(DI)
+	SUBQ R10, BX
+	SHLQ $3, R10
+	ADDQ R10, DI
+	ADDQ R10, R8
+skip2:
 	CMPQ BX, $16
-	JLT done2
-loop2:
+	JLT done3
+loop3:
 	VMOVUPS 0(R8), Y0
 	VMULPD Y0, Y14, Y1
 	VMOVUPS 32(R8), Y2
@@ -437,11 +479,11 @@ loop2:
 	ADDQ $128, R8
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $4
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVUPS 0(R8), Y0
 	VMULPD Y0, Y14, Y1
 	VCMPPD $0, Y15, Y14, Y2
@@ -453,11 +495,11 @@ loop3:
 	ADDQ $32, R8
 	ADDQ $-4, BX
 	CMPQ BX, $4
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -471,7 +513,7 @@ loop4:
 	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $-4, BX
-done4:
+done5:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ $8, AX

@@ -21,9 +21,30 @@ loop1:
 	MOVQ length+88(FP), BX
 	MOVQ DX, DI
 	MOVQ SI, R8
+	MOVQ DI, R10
+	NEGQ R10
+	SHRQ $2, R10
+	ANDQ $15, R10
+	CMPQ R10, $1
+	JLT skip2
+	MOVL $-1, R14
+	BZHIL R10, R14, R14
+	KMOVW R14, K1
+	VMOVUPS.Z 0(R8), K1, Z0
+	VMULPS Z0, Z30, Z1
+	VCMPPS $0, Z31, Z30, K2
+	VXORPS Z1, Z1, K2, Z1
+	VCMPPS $18, Z31, Z0, K2
+	VBLENDMPS Z1, Z0, K2, Z1
+	VMOVUPS Z1, K1, 0(DI)
+	SUBQ R10, BX
+	SHLQ $2, R10
+	ADDQ R10, DI
+	ADDQ R10, R8
+skip2:
 	CMPQ BX, $64
-	JLT done2
-loop2:
+	JLT done3
+loop3:
 	VMOVUPS 0(R8), Z0
 	VMULPS Z0, Z30, Z1
 	VMOVUPS 64(R8), Z2
@@ -53,11 +74,11 @@ loop2:
 	ADDQ $256, R8
 	ADDQ $-64, BX
 	CMPQ BX, $64
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $16
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVUPS 0(R8), Z0
 	VMULPS Z0, Z30, Z1
 	VCMPPS $0, Z31, Z30, K1
@@ -69,11 +90,11 @@ loop3:
 	ADDQ $64, R8
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -87,7 +108,7 @@ loop4:
 	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $-16, BX
-done4:
+done5:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ $4, AX
@@ -424,9 +445,30 @@ loop1:
 	MOVQ length+88(FP), BX
 	MOVQ DX, DI
 	MOVQ SI, R8
+	MOVQ DI, R10
+	NEGQ R10
+	SHRQ $3, R10
+	ANDQ $7, R10
+	CMPQ R10, $1
+	JLT skip2
+	MOVL $-1, R14
+	BZHIL R10, R14, R14
+	KMOVW R14, K1
+	VMOVUPD.Z 0(R8), K1, Z0
+	VMULPD Z0, Z30, Z1
+	VCMPPD $0, Z31, Z30, K2
+	VXORPD Z1, Z1, K2, Z1
+	VCMPPD $18, Z31, Z0, K2
+	VBLENDMPD Z1, Z0, K2, Z1
+	VMOVUPD Z1, K1, 0(DI)
+	SUBQ R10, BX
+	SHLQ $3, R10
+	ADDQ R10, DI
+	ADDQ R10, R8
+skip2:
 	CMPQ BX, $32
-	JLT done2
-loop2:
+	JLT done3
+loop3:
 	VMOVUPD 0(R8), Z0
 	VMULPD Z0, Z30, Z1
 	VMOVUPD 64(R8), Z2
@@ -456,11 +498,11 @@ loop2:
 	ADDQ $256, R8
 	ADDQ $-32, BX
 	CMPQ BX, $32
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $8
-	JLT done3
-loop3:
+	JLT done4
+loop4:
 	VMOVUPD 0(R8), Z0
 	VMULPD Z0, Z30, Z1
 	VCMPPD $0, Z31, Z30, K1
@@ -472,11 +514,11 @@ loop3:
 	ADDQ $64, R8
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done5
+loop5:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -490,7 +532,7 @@ loop4:
 	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $-8, BX
-done4:
+done5:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ $8, AX

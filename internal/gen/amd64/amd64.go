@@ -3,6 +3,7 @@ package amd64
 
 import (
 	"fmt"
+	"math/bits"
 
 	"github.com/ogive-go/ogive/internal/gen/ir"
 	"github.com/ogive-go/ogive/internal/gen/vector"
@@ -88,6 +89,13 @@ func (m *machine) JumpIfLess(r vector.Reg, n int, label string)    { m.jump("JLT
 func (m *machine) JumpIfAtLeast(r vector.Reg, n int, label string) { m.jump("JGE", r, n, label) }
 
 func (m *machine) Fence() { m.Op("SFENCE") }
+
+func (m *machine) ElementsToBoundary(dst, address vector.Reg, size, multiple int) {
+	m.Move(dst, address)
+	m.Op("NEGQ", general(dst))
+	m.Op("SHRQ", immediate(bits.TrailingZeros(uint(size))), general(dst))
+	m.Op("ANDQ", immediate(multiple-1), general(dst))
+}
 
 func (m *machine) JumpIfUnaligned(r vector.Reg, label string) {
 	m.Op("TESTQ", immediate(vector.CacheLine-1), general(r))

@@ -90,6 +90,9 @@ func (w *lineWriter) rows(lines Reg, together, unroll int) {
 		}
 		w.Loop(lines, size, size, func() {
 			w.group(group, func() {
+				if w.kernel.Layout == spec.LongRows && len(w.kernel.Reductions) == 0 {
+					w.align(group)
+				}
 				w.along(w.count, unroll, func(s step) {
 					w.visit(group, s)
 					w.cursor.advance(w.Function, s.elements)
@@ -102,6 +105,24 @@ func (w *lineWriter) rows(lines Reg, together, unroll int) {
 			w.AddConstant(w.stats, size*w.Lane.Size())
 		})
 	}
+}
+
+// align does the start of a long row apart, so that no store of the rest straddles two
+// cache lines. A reduction cannot, since the order of its terms would follow the address.
+func (w *lineWriter) align(row []line) {
+	m, ok := w.Machine.(Streamer)
+	if !ok {
+		return
+	}
+	head, size := w.NewReg(), w.kernel.Format.Size()
+	m.ElementsToBoundary(head, w.cursor.dst, size, w.Lanes)
+	w.skippable(func(end string) {
+		w.JumpIfLess(head, 1, end)
+		w.visit(row, step{vectors: 1, mode: Masked, active: active(head)})
+		w.Subtract(w.count, head)
+		w.ShiftLeft(head, log2(size))
+		w.cursor.advanceBy(w.Function, head)
+	})
 }
 
 func (w *lineWriter) columns(lines Reg, unroll int) {
@@ -203,7 +224,7 @@ func (w *lineWriter) visit(group []line, s step) {
 		places := make([]place, s.vectors)
 		for k := range places {
 			places[k] = place{step: s, elements: l.origin.elements + k*w.Lanes, index: l.origin.index}
-			if w.kernel.Layout != spec.Columns && !w.light {
+			if w.kernel.Layout != spec.Columns && (!w.light || w.kernel.Alone) {
 				w.cursor.prefetch(w.Function, places[k], rowsAhead, false)
 			}
 			if w.kernel.Output.Exists() {

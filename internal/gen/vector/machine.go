@@ -90,8 +90,10 @@ type Machine interface {
 	Emit(n ir.Node, dst int, args []int)
 }
 
-// A Streamer is a Machine that has Streamed stores.
+// A Streamer is a Machine that has Streamed and Masked stores, and cares for their alignment.
 type Streamer interface {
+	// ElementsToBoundary counts the elements of this size from an address up to a multiple of so many.
+	ElementsToBoundary(dst, address Reg, size, multiple int)
 	JumpIfUnaligned(r Reg, label string) // to a cache line
 	Fence()                              // orders the Streamed stores before all later ones
 }

@@ -25,12 +25,14 @@ func (f *Function) along(count Reg, unroll int, body func(step)) {
 	}
 	loop(f.Lanes, step{vectors: 1, elements: f.Lanes})
 
-	partial := step{vectors: 1, elements: 1, mode: One, active: ir.Make(ir.Node{Op: OpActive, N: int(count)})}
+	partial := step{vectors: 1, elements: 1, mode: One, active: active(count)}
 	if f.ISA.CanMask {
 		partial.elements, partial.mode = f.Lanes, Masked
 	}
 	loop(1, partial)
 }
+
+func active(count Reg) ir.Expr { return ir.Make(ir.Node{Op: OpActive, N: int(count)}) }
 
 // streams are the slices that a kernel walks through together.
 type streams struct {
@@ -120,8 +122,8 @@ const CacheLine = 64
 // prefetch asks for what lies some bytes ahead of a place, once for each cache line.
 // Fetching the output too pays only where the hardware cannot follow the stride.
 func (s *streams) prefetch(f *Function, at place, ahead int, output bool) {
-	for _, r := range s.pointers() {
-		if a := at.access(*r, s.format(r)); a.Offset%CacheLine == 0 && (output || r != &s.dst) {
+	for _, r := range []*Reg{&s.dst, &s.inputs[0], &s.inputs[1]} {
+		if a := at.access(*r, s.format(r)); *r != 0 && a.Offset%CacheLine == 0 && (output || r != &s.dst) {
 			a.Offset += ahead
 			f.Prefetch(a)
 		}
