@@ -9,10 +9,9 @@ import (
 // gapsSuite looks for whatever is slow. It covers each feature in each type, and
 // deals the sizes, layouts and interfaces out among them in rotation.
 func gapsSuite() suite {
-	level := ogive.ISA()
-	rivals := against(pyTorch, oneDNN, onnxRuntime)
-	if _, held := ceilings[level]; held { // ONNX Runtime has no such setting
-		rivals = against(pyTorch.heldTo(level), oneDNN.heldTo(level))
+	rivals := against(pyTorch.heldTo(ogive.ISA()), oneDNN.heldTo(ogive.ISA()))
+	if _, held := ceilings[ogive.ISA()]; !held { // ONNX Runtime has no such setting
+		rivals = append(rivals, onnxRuntime)
 	}
 	s := race("gaps", "Every feature, from the worst ratio to the best",
 		slices.Concat(activationGaps(), softmaxGaps(), gatedGaps(), preluGaps(), convertGaps(), layerGaps(), hugeGaps()),
@@ -20,6 +19,27 @@ func gapsSuite() suite {
 	s.contenders = append(s.contenders, builtinCopy)
 	s.ranked, s.halfRounds = true, true
 	return s
+}
+
+// fromInputSuite has the derivatives that PyTorch takes from what its forward pass saved.
+// Here it has nothing saved, and so does the same work as ogive.
+func fromInputSuite() suite {
+	var cases []benchCase
+	for _, t := range elementTypes {
+		s := vector(mediumSize, usual, true)
+		for _, function := range []string{"sigmoid", "tanh", "log_sigmoid", "tanhshrink"} {
+			cases = append(cases, t.activation(function, true, s))
+		}
+		cases = append(cases, t.gated("sigmoid", s))
+	}
+	for i, c := range cases {
+		cases[i].build = func(shape []int) *workload {
+			w := c.build(shape)
+			w.Op += "_unsaved"
+			return w
+		}
+	}
+	return race("from-input", "Derivatives, when PyTorch too has only the input", cases, oneCore, against(pyTorch.heldTo(ogive.ISA())), eachAtLeast(1))
 }
 
 var (
@@ -64,6 +84,11 @@ func along(axis int, shape ...int) setting { return setting{shape: shape, axis: 
 
 func (s setting) in(l layout) setting {
 	s.layout = l
+	return s
+}
+
+func (s setting) backwards() setting {
+	s.backward = true
 	return s
 }
 
@@ -162,5 +187,15 @@ func hugeGaps() []benchCase {
 		bf16.gated("silu", forward),
 		f32.prelu(along(1, 50, 1000, 1000)),
 		f32.conversions(forward)[1],
+		f32.softmax(false, along(1, 500_000, 100)),
+		f32.softmax(false, along(0, 500_000, 100)),
+		f32.softmax(true, along(1, 390, 128_256)),
+		f32.softmax(false, along(1, 3500, 21, 681)),
+		f32.softmax(false, along(1, 50_000, 1000).backwards()),
+		bf16.softmax(true, along(1, 390, 128_256).backwards()),
+		f32.gated("silu", backward),
+		f32.prelu(along(1, 50_000, 1000)),
+		f32.prelu(along(1, 50, 1000, 1000).backwards()),
+		rowLayers[2].newCase([]int{50_000, 1000}, false),
 	}
 }

@@ -31,7 +31,9 @@ var ceilings = map[string][]string{
 }
 
 func (p peer) heldTo(level string) peer {
-	p.level = level
+	if _, lower := ceilings[level]; lower {
+		p.level = level
+	}
 	return p
 }
 

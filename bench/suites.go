@@ -62,6 +62,7 @@ func suites() []suite {
 		goSuite(),
 		goLinearSuite(),
 		gapsSuite(),
+		fromInputSuite(),
 		usualCommandsSuite(),
 		applySuite(),
 		growthSuite(),

@@ -28,6 +28,8 @@ def find_ways(workload: Workload) -> Ways:
             return functions.gated(function, out, *inputs)
         case ["gated", function, "backward"]:
             return functions.gated_backward(function, *inputs)
+        case [*_, "backward", "unsaved"]:
+            return functions.backward_from_input(op.removesuffix("_backward_unsaved"), out, *inputs)
         case [layer, "train"]:
             return layers.train(layer, *inputs)
         case [layer] if layer == "block" or layer[0].isupper():

@@ -147,6 +147,32 @@ def backward(op: str, dx: Tensor, dy: Tensor, x: Tensor, axis: int) -> Ways:
     return {name: partial(getattr(aten, name).grad_input, *arguments, grad_input=dx)}
 
 
+def backward_from_input(op: str, out: Tensor, dy: Tensor, x: Tensor, *up: Tensor) -> Ways:
+    """Take a derivative that `backward` takes from saved results, in few passes and no new memory."""
+    match op:
+        case "sigmoid" | "tanh":
+            function, kernel = getattr(torch, op), getattr(aten, f"{op}_backward").grad_input
+            return {f"{op}, backward": lambda: kernel(dy, function(x, out=out), grad_input=out)}
+        case "log_sigmoid":
+            softplus = aten.softplus_backward.grad_input
+            return {
+                "softplus_backward": partial(softplus, dy, x, -1, 20, grad_input=out),
+                "neg, sigmoid_, mul_": lambda: torch.neg(x, out=out).sigmoid_().mul_(dy),
+            }
+        case "tanhshrink":
+            return {"tanh, square_, mul_": lambda: torch.tanh(x, out=out).square_().mul_(dy)}
+    assert op == "gated_sigmoid", op
+    dgate, dup = out.chunk(2)
+
+    def run() -> object:
+        y = torch.sigmoid(x, out=dup)
+        aten.sigmoid_backward.grad_input(torch.mul(dy, *up, out=dgate), y, grad_input=dgate)
+        y.mul_(dy)
+        return out
+
+    return {"sigmoid, mul, backward, mul_": run}
+
+
 def gated(op: str, out: Tensor, gate: Tensor, up: Tensor) -> Ways:
     def run(activate: Callable[[], Tensor]) -> object:
         return activate().mul_(up)
