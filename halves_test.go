@@ -1,6 +1,7 @@
 package ogive_test
 
 import (
+	"math"
 	"slices"
 	"testing"
 
@@ -51,6 +52,12 @@ func testRoundOnce[T half](t *testing.T) {
 	}
 	wide := shapedOperations[float32](variedTensors()...)
 	for i, op := range shapedOperations[T](variedTensors()...) {
-		check(op, wide[i], op.arguments())
+		args := op.arguments()
+		check(op, wide[i], args)
+		// Fused rounding takes no care of NaN, and counts on it having no low bits.
+		for j, arg := range args {
+			copy(arg[j*len(arg)/len(args):], rounded[T]([]float64{math.Inf(1 - 2*(i%2)), math.NaN()}[i/2%2:]))
+		}
+		check(op, wide[i], args)
 	}
 }

@@ -37,3 +37,23 @@ func testStreaming[T ogive.Float](t *testing.T) {
 		})
 	}
 }
+
+// Passes over large data take their rows in other groups, and long rows start with a part that depends on the address.
+func TestLargeLinesKeepTheBits(t *testing.T) {
+	byType{testLargeLines[float32], testLargeLines[float64], testLargeLines[bf16], testLargeLines[f16]}.runOnEachISA(t)
+}
+
+func testLargeLines[T ogive.Float](t *testing.T) {
+	for i, op := range shapedOperations[T](tensor{[]int{11, 37}, 1}, tensor{[]int{5, 301}, 1}, tensor{[]int{3, 1100}, 0}) {
+		t.Run(op.name, func(t *testing.T) {
+			args := op.arguments()
+			want := op.results(args)
+			ogive.StreamFrom(t, 1)
+			for j, arg := range args {
+				args[j] = append(make([]T, 1+i%15), arg...)[1+i%15:]
+			}
+			op.call(args)
+			op.check(t, "large", args, want)
+		})
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/ogive-go/ogive/internal/kernel"
 	"github.com/ogive-go/ogive/internal/parallel"
 )
 
@@ -35,8 +36,8 @@ func piece[T any](s []T, i, size int) []T {
 	return s[:min(size, len(s))]
 }
 
-// streamFrom is the size in bytes of an output that would leave the cache before it is read.
-var streamFrom = 12 << 20
+// streamFrom is a variable for the sake of tests.
+var streamFrom = kernel.LargeBytes
 
 // inputPiece returns the x of a task. For a large dst it runs on to its end, which asks
 // kernels to stream: see kernel.StreamLength.

@@ -40,13 +40,13 @@ func (t *tile) size() (height, width int) {
 	return t.lines, t.length
 }
 
-// linesPerTile returns how many lines of the given length make a tile. Rows stay
-// in the L1 cache from pass to pass; columns are also wide enough for memory to stream.
+// linesPerTile returns how many lines of the given length make a tile.
+// Columns stay in the L1 cache from pass to pass, and are wide enough for memory to stream.
 func linesPerTile(length int, columns bool) int {
 	if columns {
 		return columnsIn(4096, length)
 	}
-	return min(max(2048/length, 1), kernel.Lines)
+	return kernel.RowsPerTile(length)
 }
 
 // columnsIn returns how many columns of the given length make a tile of about this many elements.
@@ -56,6 +56,7 @@ func columnsIn(elements, length int) int { return min(max(elements/length&^63, 6
 type operands[T any] struct {
 	tile
 	dst, x, y []T
+	large     bool // they are in main memory, which several passes keep busy only by prefetching
 }
 
 // runPass takes 16-bit data only if k has forms for it.
@@ -76,9 +77,9 @@ func runPass[R kernel.Real, T Float](k *kernel.Pass, o *operands[T], stats *kern
 		x, y = apartFrom(dst, x, span, buffer), apartFrom(dst, y, span, buffer)
 	}
 	if sizeOf[T]() == 2 {
-		k.Half(isBFloat16[T](), o.layout())(view[uint16](dst), view[uint16](x), view[uint16](y), any(stats).(*kernel.Stats[float32]), o.lines, o.length, o.stride)
+		k.Half(isBFloat16[T](), o.layout())(view[uint16](dst), view[uint16](x), view[uint16](y), any(stats).(*kernel.Stats[float32]), o.lines, o.length, o.stride, o.large)
 	} else {
-		kernel.PassOf[R](k, o.layout())(view[R](dst), view[R](x), view[R](y), stats, o.lines, o.length, o.stride)
+		kernel.PassOf[R](k, o.layout())(view[R](dst), view[R](x), view[R](y), stats, o.lines, o.length, o.stride, o.large)
 	}
 	if buffer != nil {
 		buffer.Release()
@@ -108,7 +109,7 @@ func tileRoom[R kernel.Real, T Float](buffer *scratch.Buffer, o *operands[T], si
 // to room, and narrowTile brings the output back.
 func widenTile[R kernel.Real, T Float](o *operands[T], room []R) operands[R] {
 	if sizeOf[T]() != 2 {
-		return operands[R]{o.tile, view[R](o.dst), view[R](o.x), view[R](o.y)}
+		return operands[R]{o.tile, view[R](o.dst), view[R](o.x), view[R](o.y), o.large}
 	}
 	height, width := o.size()
 	wide := operands[R]{tile: tile{0, o.lines, o.length, width, o.columns}, x: room[:height*width]}

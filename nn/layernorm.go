@@ -25,7 +25,7 @@ func (l *LayerNorm) Forward(dst, x []float32) {
 func (l *LayerNorm) Train(dst, x []float32, _ *rand.Rand) {
 	rows := sameRows(dst, x, l.width())
 	l.standard, l.inverses = resized(l.standard, len(x)), resized(l.inverses, rows)
-	l.runTiles(layerNormPass{dst, x, l.standard, l.inverses}, rows, (*LayerNorm).forwardTile)
+	l.runTiles(layerNormPass{dst: dst, x: x, standard: l.standard, inverses: l.inverses}, rows, (*LayerNorm).forwardTile)
 }
 
 // Backward sets dx, which may be dy, and adds to the gradients. It does not read x.
@@ -34,24 +34,31 @@ func (l *LayerNorm) Backward(dx, dy, _ []float32) {
 	l.addGradients(buffer, dx, dy)
 	buffer.Release()
 	if dx != nil {
-		l.runTiles(layerNormPass{dx, dy, l.standard, l.inverses}, len(l.inverses), (*LayerNorm).backwardTile)
+		l.runTiles(layerNormPass{dst: dx, x: dy, standard: l.standard, inverses: l.inverses}, len(l.inverses), (*LayerNorm).backwardTile)
 	}
 }
 
-// A layerNormPass holds the rows of a call, or some of them. In inference the last two are nil.
-type layerNormPass struct{ dst, x, standard, inverses []float32 }
+// A layerNormPass holds the rows of a call, or some of them.
+type layerNormPass struct {
+	dst, x             []float32
+	standard, inverses []float32 // nil in inference
+	large              bool
+}
 
 func (p layerNormPass) tile(first, rows, width int) layerNormPass {
 	from, to := first*width, min((first+rows)*width, len(p.x))
 	if p.inverses != nil {
 		p.standard, p.inverses = p.standard[from:to], p.inverses[first:]
 	}
-	return layerNormPass{p.dst[from:to], p.x[from:to], p.standard, p.inverses}
+	p.dst, p.x = p.dst[from:to], p.x[from:to]
+	return p
 }
 
 // runTiles calls run on groups of rows that fit the L1 cache.
 func (l *LayerNorm) runTiles(p layerNormPass, rows int, run func(*LayerNorm, layerNormPass)) {
-	size := min(max(2048/l.width(), 1), kernel.Lines)
+	const floatSize = 4
+	p.large = len(p.x) >= kernel.LargeBytes/floatSize
+	size := kernel.RowsPerTile(l.width())
 	parallel.Do(layerNormJob{l, p, size, run}, (rows+size-1)/size, time.Duration(len(p.x)/4))
 }
 
@@ -67,6 +74,7 @@ func (j layerNormJob) Run(i int) { j.run(j.layer, j.pass.tile(i*j.size, j.size, 
 func (l *LayerNorm) forwardTile(p layerNormPass) {
 	buffer := scratch.Get()
 	sum, width, count := newSummer(buffer), l.width(), float32(l.width())
+	sum.large = p.large
 	for r, total := range sum.rows(&kernel.SumY, nil, p.x, p.x, width) {
 		sum.stats[kernel.Level][r] = total / count
 	}
@@ -86,6 +94,7 @@ func (l *LayerNorm) forwardTile(p layerNormPass) {
 func (l *LayerNorm) backwardTile(p layerNormPass) {
 	buffer := scratch.Get()
 	sum, dx, dy, width := newSummer(buffer), p.dst, p.x, l.width()
+	sum.large = p.large
 	weighted := scratch.Take[float32](buffer, len(dy))
 	sum.rows(&kernel.Weigh, weighted, dy, l.values, width)
 	for r := range sum.rows(&kernel.Dot, nil, weighted, p.standard, width) {

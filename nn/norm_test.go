@@ -49,15 +49,22 @@ func TestNormsAcrossTileEdges(t *testing.T) {
 			for i := range x {
 				x[i] += 20 // which a variance from raw squares would not survive
 			}
+			weight, bias, weighted := standardNormal(width, 3), standardNormal(width, 4), unset(dy)
+			for i := range dy {
+				weighted[i] = dy[i] * weight[i%width]
+			}
 			check := func(layer nn.Layer, lines, lineStep, step int) {
 				y, dx := unset(x), unset(x)
+				copy(layer.Parameters()[0].Value, weight)
+				copy(layer.Parameters()[1].Value, bias)
 				layer.Train(y, x, nil)
 				layer.Backward(dx, dy, x)
-				wantY, wantDx := exactNorm(x, dy, lines, lineStep, step)
+				wantY, wantDx := exactNorm(x, weighted, lines, lineStep, step)
 				dweight, dbias := make([]float32, width), make([]float32, width)
 				for i := range x {
 					dweight[i%width] += dy[i] * wantY[i]
 					dbias[i%width] += dy[i]
+					wantY[i] = wantY[i]*weight[i%width] + bias[i%width]
 				}
 				label := fmt.Sprintf("%T on %v: ", layer, size)
 				fixtures.Near(t, label+"y", y, wantY)

@@ -21,17 +21,20 @@ func combine(dst, x, y []float32, p, q float32) {
 }
 
 // A summer takes compensated sums: of y with kernel.SumY, and of x·y with kernel.Dot.
-type summer struct{ stats *kernel.Stats[float32] }
+type summer struct {
+	stats *kernel.Stats[float32]
+	large bool // the data does not fit the caches
+}
 
 func newSummer(buffer *scratch.Buffer) summer {
-	return summer{&scratch.Take[kernel.Stats[float32]](buffer, 1)[0]}
+	return summer{stats: &scratch.Take[kernel.Stats[float32]](buffer, 1)[0]}
 }
 
 // rows runs a pass over at most kernel.Lines rows, and returns the Total of each,
 // which lasts until the next sum.
 func (s summer) rows(pass *kernel.Pass, dst, x, y []float32, width int) []float32 {
 	rows := len(x) / width
-	kernel.PassOf[float32](pass, kernel.RowLayout(width))(dst, x, y, s.stats, rows, width, width)
+	kernel.PassOf[float32](pass, kernel.RowLayout(width))(dst, x, y, s.stats, rows, width, width, s.large)
 	return s.stats[kernel.Total][:rows]
 }
 
@@ -44,7 +47,7 @@ func (s summer) columns(sums []float32, pass *kernel.Pass, x, y []float32) {
 		rows := min(band, (len(y)-top)/width)
 		for left := 0; left < width; left += kernel.Lines {
 			part := sums[left:min(left+kernel.Lines, width)]
-			run(nil, x[top+left:], y[top+left:], s.stats, len(part), rows, width)
+			run(nil, x[top+left:], y[top+left:], s.stats, len(part), rows, width, s.large)
 			combine(part, part, s.stats[kernel.Total][:], 1, 1)
 		}
 	}

@@ -11,8 +11,7 @@ type Pass struct {
 	Name, Family, Doc string
 	Output            Expr // stored for each element, if it exists
 	Reductions        []Reduction
-	Halves            bool // it has forms for 16-bit data, since converting would take longer than the pass
-	Alone             bool // no other pass has fetched its rows
+	Halves            bool // it has forms for 16-bit data, which save the passes that convert
 	Float32Rows       bool // it has no other forms
 }
 
@@ -79,10 +78,10 @@ func Passes() []Pass {
 		Name: "LogSoftmaxShares", Family: "softmax", Doc: "stores x − Level − ln(Total/2⁶⁴ + Ties)",
 		Output: Sub(gap, primitive.Log1p(MulAdd(Param(total), 1/primitive.Boost, Sub(Param(ties), 1)))),
 	}, {
-		Name: "SumY", Family: "softmax", Doc: "sets Total to the sum of y",
+		Name: "SumY", Family: "softmax", Doc: "sets Total to the sum of y", Halves: true,
 		Reductions: []Reduction{{Sum, y, total}},
 	}, {
-		Name: "LogSoftmaxGradient", Family: "softmax", Doc: "stores y − Total·exp(x)",
+		Name: "LogSoftmaxGradient", Family: "softmax", Doc: "stores y − Total·exp(x)", Halves: true,
 		Output: Sub(y, wide.Times(Param(total), Clamp(x, wide.Floor, Neg(wide.Floor)))),
 	}, {
 		Name: "PReLU", Family: "prelu", Doc: "stores leaky_relu(x) with the slope Level",
@@ -115,7 +114,7 @@ func layerPasses() []Pass {
 		Name: "Weigh", Doc: "stores x·weight and sets Level to its sum, where y holds the row weight",
 		Output: weighted, Reductions: []Reduction{{Sum, weighted, level}},
 	}, {
-		Name: "WeightedSum", Doc: "sets Total to the sum of x·weight, where y holds the row weight", Alone: true,
+		Name: "WeightedSum", Doc: "sets Total to the sum of x·weight, where y holds the row weight",
 		Reductions: []Reduction{{Sum, weighted, total}},
 	}}
 	for i := range passes {

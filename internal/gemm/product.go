@@ -125,7 +125,7 @@ func (p productJob) Run(task int) {
 func (p *Product) multiply(dst, x Matrix, f *Affine, columns span, accumulate bool) {
 	switch {
 	case isVector(p.X, &f.Weights):
-		multiplyVector(dst.data, x, f, accumulate)
+		multiplyVector(dst.data, x, f, accumulate, len(p.X.data) >= kernel.LargeBytes/floatSize)
 	case p.thin && columns.count >= panelWidth:
 		multiplyThin(dst, x, f, columns, p.block.depth, accumulate)
 	default:

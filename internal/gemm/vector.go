@@ -13,7 +13,7 @@ func isVector(x Matrix, w *Weights) bool {
 }
 
 // multiplyVector is Product.multiply for weights that are one column.
-func multiplyVector(dst []float32, x Matrix, f *Affine, accumulate bool) {
+func multiplyVector(dst []float32, x Matrix, f *Affine, accumulate, large bool) {
 	buffer := scratch.Get()
 	stats, depth := &scratch.Take[kernel.Stats[float32]](buffer, 1)[0], x.columns
 	if !accumulate {
@@ -28,7 +28,7 @@ func multiplyVector(dst []float32, x Matrix, f *Affine, accumulate bool) {
 	for k := range pieces(depth, 4*maxDepth) {
 		terms := span{0, depth}.part(k, 4*maxDepth)
 		sum := kernel.PassOf[float32](&kernel.WeightedSum, kernel.RowLayout(terms.count))
-		sum(nil, x.data[terms.first:], f.Weights.source.data[terms.first:], stats, x.rows, terms.count, x.stride)
+		sum(nil, x.data[terms.first:], f.Weights.source.data[terms.first:], stats, x.rows, terms.count, x.stride, large)
 		for i, total := range stats[kernel.Total][:x.rows] {
 			dst[i] += total
 		}

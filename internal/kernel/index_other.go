@@ -660,6 +660,16 @@ var SumY = Pass{
 		{portableSumYShortRowsF64},
 		{portableSumYColumnsF64},
 	},
+	bf16: [...][1]PassFunc[uint16, float32]{
+		{nil},
+		{nil},
+		{nil},
+	},
+	f16: [...][1]PassFunc[uint16, float32]{
+		{nil},
+		{nil},
+		{nil},
+	},
 }
 
 // LogSoftmaxGradient stores y − Total·exp(x).
@@ -675,6 +685,16 @@ var LogSoftmaxGradient = Pass{
 		{portableLogSoftmaxGradientLongRowsF64},
 		{portableLogSoftmaxGradientShortRowsF64},
 		{portableLogSoftmaxGradientColumnsF64},
+	},
+	bf16: [...][1]PassFunc[uint16, float32]{
+		{nil},
+		{nil},
+		{nil},
+	},
+	f16: [...][1]PassFunc[uint16, float32]{
+		{nil},
+		{nil},
+		{nil},
 	},
 }
 

@@ -25,6 +25,9 @@ type MapFunc[S any, R Real] func(dst, x, y []S, p, q R)
 // to stream: to prefetch, and to store past the caches if dst starts a cache line.
 const StreamLength = 1 << 14
 
+// LargeBytes is the size of an output that would leave the cache before it is read.
+const LargeBytes = 12 << 20
+
 // A Map is an elementwise kernel in all its forms.
 type Map struct {
 	f32 [isa.Count]MapFunc[float32, float32]
@@ -79,7 +82,8 @@ const (
 
 // A PassFunc goes once over lines of the given length in row-major matrices,
 // whose rows are stride elements apart. It reads and sets some of their stats.
-type PassFunc[S any, R Real] func(dst, x, y []S, stats *Stats[R], lines, length, stride int)
+// large says that the matrices are in main memory, which changes only the speed.
+type PassFunc[S any, R Real] func(dst, x, y []S, stats *Stats[R], lines, length, stride int, large bool)
 
 // A Merge says how a statistic of a line follows from those of its parts.
 type Merge uint8
@@ -105,7 +109,7 @@ type Pass struct {
 type Layout uint8
 
 const (
-	LongRows  Layout = iota // rows, taken one at a time
+	LongRows  Layout = iota // rows of at least a vector, taken one at a time
 	ShortRows               // rows, taken several at a time
 	Columns
 )
@@ -117,6 +121,9 @@ func RowLayout(length int) Layout {
 	}
 	return LongRows
 }
+
+// RowsPerTile returns how many rows of the given length stay in the L1 cache from pass to pass.
+func RowsPerTile(length int) int { return min(max(2048/length, 1), Lines) }
 
 // PassOf returns k's form for T and the current instruction set.
 func PassOf[T Real](k *Pass, layout Layout) PassFunc[T, T] {

@@ -4,8 +4,8 @@
 
 #include "textflag.h"
 
-// func avx2DeviationLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2DeviationLongRowsF32(SB), NOSPLIT, $0-104
+// func avx2DeviationLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2DeviationLongRowsF32(SB), NOSPLIT, $0-105
 	VXORPS X15, X15, X15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -24,6 +24,11 @@ loop1:
 	CMPQ BX, $32
 	JLT done2
 loop2:
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(SI)
+	PREFETCHT1 8256(SI)
+skip3:
 	VMOVUPS 0(SI), Y0
 	VSUBPS Y14, Y0, Y0
 	VMOVUPS 32(SI), Y1
@@ -51,8 +56,12 @@ loop2:
 	JGE loop2
 done2:
 	CMPQ BX, $8
-	JLT done3
-loop3:
+	JLT done4
+loop4:
+	CMPB large+104(FP), $0
+	JEQ skip5
+	PREFETCHT1 8192(SI)
+skip5:
 	VMOVUPS 0(SI), Y0
 	VSUBPS Y14, Y0, Y0
 	VMULPS Y0, Y0, Y0
@@ -65,11 +74,15 @@ loop3:
 	ADDQ $32, SI
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done6
+loop6:
+	CMPB large+104(FP), $0
+	JEQ skip7
+	PREFETCHT1 8192(SI)
+skip7:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
@@ -85,7 +98,7 @@ loop4:
 	VMOVAPS Y1, Y13
 	ADDQ $32, SI
 	ADDQ $-8, BX
-done4:
+done6:
 	VADDPS Y12, Y13, Y0
 	VCMPPS $0, Y0, Y0, Y1
 	VBLENDVPS Y1, Y0, Y13, Y1
@@ -105,8 +118,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2DeviationShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2DeviationShortRowsF32(SB), NOSPLIT, $0-104
+// func avx2DeviationShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2DeviationShortRowsF32(SB), NOSPLIT, $0-105
 	VXORPS X15, X15, X15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -115,9 +128,11 @@ TEXT ·avx2DeviationShortRowsF32(SB), NOSPLIT, $0-104
 	MOVQ lines+80(FP), DI
 	MOVQ CX, R8
 	ADDQ CX, R8
+	CMPB large+104(FP), $0
+	JNE skip1
 	CMPQ DI, $3
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	VBROADCASTSS 0(AX), Y0
 	VMOVAPS Y0, Y14
 	VMOVAPS Y15, Y13
@@ -133,8 +148,14 @@ loop1:
 	MOVQ length+88(FP), BX
 	MOVQ DX, SI
 	CMPQ BX, $8
-	JLT done2
-loop2:
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(SI)
+	PREFETCHT1 8192(SI)(CX*1)
+	PREFETCHT1 8192(SI)(R8*1)
+skip4:
 	VMOVUPS 0(SI), Y0
 	VSUBPS Y14, Y0, Y0
 	VMOVUPS 0(SI)(CX*1), Y1
@@ -165,11 +186,17 @@ loop2:
 	ADDQ $32, SI
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(SI)
+	PREFETCHT1 8192(SI)(CX*1)
+	PREFETCHT1 8192(SI)(R8*1)
+skip6:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
@@ -205,7 +232,7 @@ loop3:
 	VMOVAPS Y1, Y7
 	ADDQ $32, SI
 	ADDQ $-8, BX
-done3:
+done5:
 	VADDPS Y12, Y13, Y0
 	VADDPS Y9, Y10, Y1
 	VADDPS Y6, Y7, Y2
@@ -241,11 +268,12 @@ done3:
 	ADDQ $12, AX
 	ADDQ $-3, DI
 	CMPQ DI, $3
-	JGE loop1
-done1:
+	JGE loop2
+done2:
+skip1:
 	CMPQ DI, $1
-	JLT done4
-loop4:
+	JLT done7
+loop7:
 	VBROADCASTSS 0(AX), Y0
 	VMOVAPS Y0, Y14
 	VMOVAPS Y15, Y13
@@ -253,8 +281,12 @@ loop4:
 	MOVQ length+88(FP), BX
 	MOVQ DX, SI
 	CMPQ BX, $8
-	JLT done5
-loop5:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(SI)
+skip9:
 	VMOVUPS 0(SI), Y0
 	VSUBPS Y14, Y0, Y0
 	VMULPS Y0, Y0, Y0
@@ -267,11 +299,15 @@ loop5:
 	ADDQ $32, SI
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop5
-done5:
+	JGE loop8
+done8:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(SI)
+skip11:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
@@ -287,7 +323,7 @@ loop6:
 	VMOVAPS Y1, Y13
 	ADDQ $32, SI
 	ADDQ $-8, BX
-done6:
+done10:
 	VADDPS Y12, Y13, Y0
 	VCMPPS $0, Y0, Y0, Y1
 	VBLENDVPS Y1, Y0, Y13, Y1
@@ -302,13 +338,13 @@ done6:
 	ADDQ $4, AX
 	ADDQ $-1, DI
 	CMPQ DI, $1
-	JGE loop4
-done4:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx2StandardiseLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2StandardiseLongRowsF32(SB), NOSPLIT, $0-104
+// func avx2StandardiseLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2StandardiseLongRowsF32(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -346,6 +382,13 @@ skip2:
 	CMPQ BX, $32
 	JLT done3
 loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8256(DI)
+	PREFETCHT1 8256(R8)
+skip4:
 	VMOVUPS 0(R8), Y0
 	VSUBPS Y15, Y0, Y0
 	VMOVUPS 32(R8), Y1
@@ -369,8 +412,13 @@ loop3:
 	JGE loop3
 done3:
 	CMPQ BX, $8
-	JLT done4
-loop4:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip6:
 	VMOVUPS 0(R8), Y0
 	VSUBPS Y15, Y0, Y0
 	VMULPS Y14, Y0, Y0
@@ -379,11 +427,16 @@ loop4:
 	ADDQ $32, R8
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	CMPQ BX, $1
-	JLT done5
-loop5:
+	JLT done7
+loop7:
+	CMPB large+104(FP), $0
+	JEQ skip8
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip8:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
@@ -394,7 +447,7 @@ loop5:
 	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $-8, BX
-done5:
+done7:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ $4, AX
@@ -405,8 +458,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2StandardiseShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2StandardiseShortRowsF32(SB), NOSPLIT, $0-104
+// func avx2StandardiseShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2StandardiseShortRowsF32(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -417,9 +470,11 @@ TEXT ·avx2StandardiseShortRowsF32(SB), NOSPLIT, $0-104
 	ADDQ CX, R10
 	MOVQ R10, R11
 	ADDQ CX, R11
+	CMPB large+104(FP), $0
+	JNE skip1
 	CMPQ R9, $4
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	VBROADCASTSS 0(AX), Y0
 	VMOVAPS Y0, Y15
 	VBROADCASTSS 2048(AX), Y0
@@ -440,8 +495,19 @@ loop1:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $8
-	JLT done2
-loop2:
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+	PREFETCHT1 8192(DI)(R11*1)
+	PREFETCHT1 8192(R8)(R11*1)
+skip4:
 	VMOVUPS 0(R8), Y0
 	VSUBPS Y15, Y0, Y0
 	VMOVUPS 0(R8)(CX*1), Y1
@@ -462,11 +528,22 @@ loop2:
 	ADDQ $32, R8
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+	PREFETCHT1 8192(DI)(R11*1)
+	PREFETCHT1 8192(R8)(R11*1)
+skip6:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
@@ -489,7 +566,7 @@ loop3:
 	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $-8, BX
-done3:
+done5:
 	ADDQ R11, DX
 	ADDQ R11, SI
 	ADDQ CX, DX
@@ -497,11 +574,12 @@ done3:
 	ADDQ $16, AX
 	ADDQ $-4, R9
 	CMPQ R9, $4
-	JGE loop1
-done1:
+	JGE loop2
+done2:
+skip1:
 	CMPQ R9, $1
-	JLT done4
-loop4:
+	JLT done7
+loop7:
 	VBROADCASTSS 0(AX), Y0
 	VMOVAPS Y0, Y15
 	VBROADCASTSS 2048(AX), Y0
@@ -510,8 +588,13 @@ loop4:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $8
-	JLT done5
-loop5:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip9:
 	VMOVUPS 0(R8), Y0
 	VSUBPS Y15, Y0, Y0
 	VMULPS Y14, Y0, Y0
@@ -520,11 +603,16 @@ loop5:
 	ADDQ $32, R8
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop5
-done5:
+	JGE loop8
+done8:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip11:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
@@ -535,19 +623,19 @@ loop6:
 	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $-8, BX
-done6:
+done10:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ $4, AX
 	ADDQ $-1, R9
 	CMPQ R9, $1
-	JGE loop4
-done4:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx2NormaliseLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2NormaliseLongRowsF32(SB), NOSPLIT, $0-104
+// func avx2NormaliseLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2NormaliseLongRowsF32(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -594,6 +682,13 @@ skip2:
 	CMPQ BX, $32
 	JLT done3
 loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8256(DI)
+	PREFETCHT1 8256(R8)
+skip4:
 	VMOVUPS 0(R8), Y0
 	VSUBPS Y15, Y0, Y0
 	VMOVUPS 32(R8), Y1
@@ -631,8 +726,13 @@ loop3:
 	JGE loop3
 done3:
 	CMPQ BX, $8
-	JLT done4
-loop4:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip6:
 	VMOVUPS 0(R8), Y0
 	VSUBPS Y15, Y0, Y0
 	VMULPS Y14, Y0, Y0
@@ -646,11 +746,16 @@ loop4:
 	ADDQ $32, R10
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	CMPQ BX, $1
-	JLT done5
-loop5:
+	JLT done7
+loop7:
+	CMPB large+104(FP), $0
+	JEQ skip8
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip8:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
@@ -666,7 +771,7 @@ loop5:
 	ADDQ $32, R9
 	ADDQ $32, R10
 	ADDQ $-8, BX
-done5:
+done7:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ $4, AX
@@ -677,8 +782,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2NormaliseShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2NormaliseShortRowsF32(SB), NOSPLIT, $0-104
+// func avx2NormaliseShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2NormaliseShortRowsF32(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -689,9 +794,11 @@ TEXT ·avx2NormaliseShortRowsF32(SB), NOSPLIT, $0-104
 	ADDQ CX, R12
 	MOVQ R12, R13
 	ADDQ CX, R13
+	CMPB large+104(FP), $0
+	JNE skip1
 	CMPQ R11, $4
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	VBROADCASTSS 0(AX), Y0
 	VMOVAPS Y0, Y15
 	VBROADCASTSS 2048(AX), Y0
@@ -716,8 +823,19 @@ loop1:
 	SHLQ $2, R10
 	ADDQ R9, R10
 	CMPQ BX, $8
-	JLT done2
-loop2:
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R12*1)
+	PREFETCHT1 8192(R8)(R12*1)
+	PREFETCHT1 8192(DI)(R13*1)
+	PREFETCHT1 8192(R8)(R13*1)
+skip4:
 	VMOVUPS 0(R8), Y0
 	VSUBPS Y15, Y0, Y0
 	VMOVUPS 0(R8)(CX*1), Y1
@@ -746,11 +864,22 @@ loop2:
 	ADDQ $32, R10
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R12*1)
+	PREFETCHT1 8192(R8)(R12*1)
+	PREFETCHT1 8192(DI)(R13*1)
+	PREFETCHT1 8192(R8)(R13*1)
+skip6:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
@@ -781,7 +910,7 @@ loop3:
 	ADDQ $32, R9
 	ADDQ $32, R10
 	ADDQ $-8, BX
-done3:
+done5:
 	ADDQ R13, DX
 	ADDQ R13, SI
 	ADDQ CX, DX
@@ -789,11 +918,12 @@ done3:
 	ADDQ $16, AX
 	ADDQ $-4, R11
 	CMPQ R11, $4
-	JGE loop1
-done1:
+	JGE loop2
+done2:
+skip1:
 	CMPQ R11, $1
-	JLT done4
-loop4:
+	JLT done7
+loop7:
 	VBROADCASTSS 0(AX), Y0
 	VMOVAPS Y0, Y15
 	VBROADCASTSS 2048(AX), Y0
@@ -806,8 +936,13 @@ loop4:
 	SHLQ $2, R10
 	ADDQ R9, R10
 	CMPQ BX, $8
-	JLT done5
-loop5:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip9:
 	VMOVUPS 0(R8), Y0
 	VSUBPS Y15, Y0, Y0
 	VMULPS Y14, Y0, Y0
@@ -821,11 +956,16 @@ loop5:
 	ADDQ $32, R10
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop5
-done5:
+	JGE loop8
+done8:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip11:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
@@ -841,19 +981,19 @@ loop6:
 	ADDQ $32, R9
 	ADDQ $32, R10
 	ADDQ $-8, BX
-done6:
+done10:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ $4, AX
 	ADDQ $-1, R11
 	CMPQ R11, $1
-	JGE loop4
-done4:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx2NormaliseGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2NormaliseGradientLongRowsF32(SB), NOSPLIT, $0-104
+// func avx2NormaliseGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2NormaliseGradientLongRowsF32(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -898,6 +1038,15 @@ skip2:
 	CMPQ BX, $32
 	JLT done3
 loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8256(R8)
+	PREFETCHT1 8256(R9)
+	PREFETCHT1 8256(R10)
+skip4:
 	VMOVUPS 0(R9), Y0
 	VSUBPS Y14, Y0, Y0
 	VMOVUPS 32(R9), Y1
@@ -930,8 +1079,14 @@ loop3:
 	JGE loop3
 done3:
 	CMPQ BX, $8
-	JLT done4
-loop4:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip6:
 	VMOVUPS 0(R9), Y0
 	VSUBPS Y14, Y0, Y0
 	VMOVUPS 0(R10), Y1
@@ -943,11 +1098,17 @@ loop4:
 	ADDQ $32, R10
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	CMPQ BX, $1
-	JLT done5
-loop5:
+	JLT done7
+loop7:
+	CMPB large+104(FP), $0
+	JEQ skip8
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip8:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
@@ -961,7 +1122,7 @@ loop5:
 	ADDQ $32, R9
 	ADDQ $32, R10
 	ADDQ $-8, BX
-done5:
+done7:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ CX, DI
@@ -973,8 +1134,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2NormaliseGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2NormaliseGradientShortRowsF32(SB), NOSPLIT, $0-104
+// func avx2NormaliseGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2NormaliseGradientShortRowsF32(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -984,9 +1145,11 @@ TEXT ·avx2NormaliseGradientShortRowsF32(SB), NOSPLIT, $0-104
 	MOVQ lines+80(FP), R11
 	MOVQ CX, R12
 	ADDQ CX, R12
+	CMPB large+104(FP), $0
+	JNE skip1
 	CMPQ R11, $3
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	VBROADCASTSS 1024(AX), Y0
 	VMOVAPS Y0, Y15
 	VBROADCASTSS 0(AX), Y0
@@ -1010,8 +1173,20 @@ loop1:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $8
-	JLT done2
-loop2:
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(R9)(CX*1)
+	PREFETCHT1 8192(R10)(CX*1)
+	PREFETCHT1 8192(R8)(R12*1)
+	PREFETCHT1 8192(R9)(R12*1)
+	PREFETCHT1 8192(R10)(R12*1)
+skip4:
 	VMOVUPS 0(R9), Y0
 	VSUBPS Y14, Y0, Y0
 	VMOVUPS 0(R9)(CX*1), Y1
@@ -1035,11 +1210,23 @@ loop2:
 	ADDQ $32, R10
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(R9)(CX*1)
+	PREFETCHT1 8192(R10)(CX*1)
+	PREFETCHT1 8192(R8)(R12*1)
+	PREFETCHT1 8192(R9)(R12*1)
+	PREFETCHT1 8192(R10)(R12*1)
+skip6:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
@@ -1065,7 +1252,7 @@ loop3:
 	ADDQ $32, R9
 	ADDQ $32, R10
 	ADDQ $-8, BX
-done3:
+done5:
 	ADDQ R12, DX
 	ADDQ R12, SI
 	ADDQ R12, DI
@@ -1075,11 +1262,12 @@ done3:
 	ADDQ $12, AX
 	ADDQ $-3, R11
 	CMPQ R11, $3
-	JGE loop1
-done1:
+	JGE loop2
+done2:
+skip1:
 	CMPQ R11, $1
-	JLT done4
-loop4:
+	JLT done7
+loop7:
 	VBROADCASTSS 1024(AX), Y0
 	VMOVAPS Y0, Y15
 	VBROADCASTSS 0(AX), Y0
@@ -1091,8 +1279,14 @@ loop4:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $8
-	JLT done5
-loop5:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip9:
 	VMOVUPS 0(R9), Y0
 	VSUBPS Y14, Y0, Y0
 	VMOVUPS 0(R10), Y1
@@ -1104,11 +1298,17 @@ loop5:
 	ADDQ $32, R10
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop5
-done5:
+	JGE loop8
+done8:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip11:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
@@ -1122,20 +1322,20 @@ loop6:
 	ADDQ $32, R9
 	ADDQ $32, R10
 	ADDQ $-8, BX
-done6:
+done10:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ CX, DI
 	ADDQ $4, AX
 	ADDQ $-1, R11
 	CMPQ R11, $1
-	JGE loop4
-done4:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx2WeighLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2WeighLongRowsF32(SB), NOSPLIT, $0-104
+// func avx2WeighLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2WeighLongRowsF32(SB), NOSPLIT, $0-105
 	VXORPS X15, X15, X15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -1155,6 +1355,13 @@ loop1:
 	CMPQ BX, $32
 	JLT done2
 loop2:
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8256(DI)
+	PREFETCHT1 8256(R8)
+skip3:
 	VMOVUPS 0(R8), Y0
 	VMOVUPS 0(R9), Y1
 	VMULPS Y1, Y0, Y0
@@ -1188,8 +1395,13 @@ loop2:
 	JGE loop2
 done2:
 	CMPQ BX, $8
-	JLT done3
-loop3:
+	JLT done4
+loop4:
+	CMPB large+104(FP), $0
+	JEQ skip5
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip5:
 	VMOVUPS 0(R8), Y0
 	VMOVUPS 0(R9), Y1
 	VMULPS Y1, Y0, Y0
@@ -1205,11 +1417,16 @@ loop3:
 	ADDQ $32, R9
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done6
+loop6:
+	CMPB large+104(FP), $0
+	JEQ skip7
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip7:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
@@ -1228,7 +1445,7 @@ loop4:
 	ADDQ $32, R8
 	ADDQ $32, R9
 	ADDQ $-8, BX
-done4:
+done6:
 	VADDPS Y13, Y14, Y0
 	VCMPPS $0, Y0, Y0, Y1
 	VBLENDVPS Y1, Y0, Y14, Y1
@@ -1249,8 +1466,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2WeighShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2WeighShortRowsF32(SB), NOSPLIT, $0-104
+// func avx2WeighShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2WeighShortRowsF32(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -1261,9 +1478,11 @@ TEXT ·avx2WeighShortRowsF32(SB), NOSPLIT, $0-104
 	ADDQ CX, R11
 	MOVQ R11, R12
 	ADDQ CX, R12
+	CMPB large+104(FP), $0
+	JNE skip1
 	CMPQ R10, $4
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	VXORPS X0, X0, X0
 	VMOVAPS Y0, Y15
 	VMOVAPS Y0, Y14
@@ -1281,8 +1500,19 @@ loop1:
 	MOVQ SI, R8
 	MOVQ y_base+48(FP), R9
 	CMPQ BX, $8
-	JLT done2
-loop2:
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R11*1)
+	PREFETCHT1 8192(R8)(R11*1)
+	PREFETCHT1 8192(DI)(R12*1)
+	PREFETCHT1 8192(R8)(R12*1)
+skip4:
 	VMOVUPS 0(R8), Y0
 	VMOVUPS 0(R9), Y1
 	VMULPS Y1, Y0, Y0
@@ -1325,11 +1555,22 @@ loop2:
 	ADDQ $32, R9
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R11*1)
+	PREFETCHT1 8192(R8)(R11*1)
+	PREFETCHT1 8192(DI)(R12*1)
+	PREFETCHT1 8192(R8)(R12*1)
+skip6:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
@@ -1378,7 +1619,7 @@ loop3:
 	ADDQ $32, R8
 	ADDQ $32, R9
 	ADDQ $-8, BX
-done3:
+done5:
 	VADDPS Y14, Y15, Y0
 	VADDPS Y12, Y13, Y1
 	VADDPS Y10, Y11, Y2
@@ -1426,11 +1667,12 @@ done3:
 	ADDQ $16, AX
 	ADDQ $-4, R10
 	CMPQ R10, $4
-	JGE loop1
-done1:
+	JGE loop2
+done2:
+skip1:
 	CMPQ R10, $1
-	JLT done4
-loop4:
+	JLT done7
+loop7:
 	VXORPS X0, X0, X0
 	VMOVAPS Y0, Y15
 	VMOVAPS Y0, Y14
@@ -1439,8 +1681,13 @@ loop4:
 	MOVQ SI, R8
 	MOVQ y_base+48(FP), R9
 	CMPQ BX, $8
-	JLT done5
-loop5:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip9:
 	VMOVUPS 0(R8), Y0
 	VMOVUPS 0(R9), Y1
 	VMULPS Y1, Y0, Y0
@@ -1456,11 +1703,16 @@ loop5:
 	ADDQ $32, R9
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop5
-done5:
+	JGE loop8
+done8:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip11:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
@@ -1479,7 +1731,7 @@ loop6:
 	ADDQ $32, R8
 	ADDQ $32, R9
 	ADDQ $-8, BX
-done6:
+done10:
 	VADDPS Y14, Y15, Y0
 	VCMPPS $0, Y0, Y0, Y1
 	VBLENDVPS Y1, Y0, Y15, Y1
@@ -1495,13 +1747,13 @@ done6:
 	ADDQ $4, AX
 	ADDQ $-1, R10
 	CMPQ R10, $1
-	JGE loop4
-done4:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx2WeightedSumLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2WeightedSumLongRowsF32(SB), NOSPLIT, $0-104
+// func avx2WeightedSumLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2WeightedSumLongRowsF32(SB), NOSPLIT, $0-105
 	VXORPS X15, X15, X15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -1519,8 +1771,11 @@ loop1:
 	CMPQ BX, $32
 	JLT done2
 loop2:
-	PREFETCHT0 8192(SI)
-	PREFETCHT0 8256(SI)
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(SI)
+	PREFETCHT1 8256(SI)
+skip3:
 	VMOVUPS 0(SI), Y0
 	VMOVUPS 0(DI), Y1
 	VMULPS Y1, Y0, Y0
@@ -1549,9 +1804,12 @@ loop2:
 	JGE loop2
 done2:
 	CMPQ BX, $8
-	JLT done3
-loop3:
-	PREFETCHT0 8192(SI)
+	JLT done4
+loop4:
+	CMPB large+104(FP), $0
+	JEQ skip5
+	PREFETCHT1 8192(SI)
+skip5:
 	VMOVUPS 0(SI), Y0
 	VMOVUPS 0(DI), Y1
 	VMULPS Y1, Y0, Y0
@@ -1565,12 +1823,15 @@ loop3:
 	ADDQ $32, DI
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ BX, $1
-	JLT done4
-loop4:
-	PREFETCHT0 8192(SI)
+	JLT done6
+loop6:
+	CMPB large+104(FP), $0
+	JEQ skip7
+	PREFETCHT1 8192(SI)
+skip7:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
@@ -1587,7 +1848,7 @@ loop4:
 	ADDQ $32, SI
 	ADDQ $32, DI
 	ADDQ $-8, BX
-done4:
+done6:
 	VADDPS Y13, Y14, Y0
 	VCMPPS $0, Y0, Y0, Y1
 	VBLENDVPS Y1, Y0, Y14, Y1
@@ -1607,8 +1868,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2WeightedSumShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2WeightedSumShortRowsF32(SB), NOSPLIT, $0-104
+// func avx2WeightedSumShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2WeightedSumShortRowsF32(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -1618,9 +1879,11 @@ TEXT ·avx2WeightedSumShortRowsF32(SB), NOSPLIT, $0-104
 	ADDQ CX, R9
 	MOVQ R9, R10
 	ADDQ CX, R10
+	CMPB large+104(FP), $0
+	JNE skip1
 	CMPQ R8, $4
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	VXORPS X0, X0, X0
 	VMOVAPS Y0, Y15
 	VMOVAPS Y0, Y14
@@ -1637,12 +1900,15 @@ loop1:
 	MOVQ DX, SI
 	MOVQ y_base+48(FP), DI
 	CMPQ BX, $8
-	JLT done2
-loop2:
-	PREFETCHT0 8192(SI)
-	PREFETCHT0 8192(SI)(CX*1)
-	PREFETCHT0 8192(SI)(R9*1)
-	PREFETCHT0 8192(SI)(R10*1)
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(SI)
+	PREFETCHT1 8192(SI)(CX*1)
+	PREFETCHT1 8192(SI)(R9*1)
+	PREFETCHT1 8192(SI)(R10*1)
+skip4:
 	VMOVUPS 0(SI), Y0
 	VMOVUPS 0(DI), Y1
 	VMULPS Y1, Y0, Y0
@@ -1680,15 +1946,18 @@ loop2:
 	ADDQ $32, DI
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $1
-	JLT done3
-loop3:
-	PREFETCHT0 8192(SI)
-	PREFETCHT0 8192(SI)(CX*1)
-	PREFETCHT0 8192(SI)(R9*1)
-	PREFETCHT0 8192(SI)(R10*1)
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(SI)
+	PREFETCHT1 8192(SI)(CX*1)
+	PREFETCHT1 8192(SI)(R9*1)
+	PREFETCHT1 8192(SI)(R10*1)
+skip6:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
@@ -1732,7 +2001,7 @@ loop3:
 	ADDQ $32, SI
 	ADDQ $32, DI
 	ADDQ $-8, BX
-done3:
+done5:
 	VADDPS Y14, Y15, Y0
 	VADDPS Y12, Y13, Y1
 	VADDPS Y10, Y11, Y2
@@ -1778,11 +2047,12 @@ done3:
 	ADDQ $16, AX
 	ADDQ $-4, R8
 	CMPQ R8, $4
-	JGE loop1
-done1:
+	JGE loop2
+done2:
+skip1:
 	CMPQ R8, $1
-	JLT done4
-loop4:
+	JLT done7
+loop7:
 	VXORPS X0, X0, X0
 	VMOVAPS Y0, Y15
 	VMOVAPS Y0, Y14
@@ -1790,9 +2060,12 @@ loop4:
 	MOVQ DX, SI
 	MOVQ y_base+48(FP), DI
 	CMPQ BX, $8
-	JLT done5
-loop5:
-	PREFETCHT0 8192(SI)
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(SI)
+skip9:
 	VMOVUPS 0(SI), Y0
 	VMOVUPS 0(DI), Y1
 	VMULPS Y1, Y0, Y0
@@ -1806,12 +2079,15 @@ loop5:
 	ADDQ $32, DI
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop5
-done5:
+	JGE loop8
+done8:
 	CMPQ BX, $1
-	JLT done6
-loop6:
-	PREFETCHT0 8192(SI)
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(SI)
+skip11:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
@@ -1828,7 +2104,7 @@ loop6:
 	ADDQ $32, SI
 	ADDQ $32, DI
 	ADDQ $-8, BX
-done6:
+done10:
 	VADDPS Y14, Y15, Y0
 	VCMPPS $0, Y0, Y0, Y1
 	VBLENDVPS Y1, Y0, Y15, Y1
@@ -1843,8 +2119,8 @@ done6:
 	ADDQ $4, AX
 	ADDQ $-1, R8
 	CMPQ R8, $1
-	JGE loop4
-done4:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 

@@ -4,8 +4,8 @@
 
 #include "textflag.h"
 
-// func avx512DeviationLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512DeviationLongRowsF32(SB), NOSPLIT, $0-104
+// func avx512DeviationLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512DeviationLongRowsF32(SB), NOSPLIT, $0-105
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -24,6 +24,13 @@ loop1:
 	CMPQ BX, $64
 	JLT done2
 loop2:
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(SI)
+	PREFETCHT1 8256(SI)
+	PREFETCHT1 8320(SI)
+	PREFETCHT1 8384(SI)
+skip3:
 	VMOVUPS 0(SI), Z0
 	VSUBPS Z30, Z0, Z0
 	VMOVUPS 64(SI), Z1
@@ -51,8 +58,12 @@ loop2:
 	JGE loop2
 done2:
 	CMPQ BX, $16
-	JLT done3
-loop3:
+	JLT done4
+loop4:
+	CMPB large+104(FP), $0
+	JEQ skip5
+	PREFETCHT1 8192(SI)
+skip5:
 	VMOVUPS 0(SI), Z0
 	VSUBPS Z30, Z0, Z0
 	VMULPS Z0, Z0, Z0
@@ -65,11 +76,15 @@ loop3:
 	ADDQ $64, SI
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done6
+loop6:
+	CMPB large+104(FP), $0
+	JEQ skip7
+	PREFETCHT1 8192(SI)
+skip7:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -85,7 +100,7 @@ loop4:
 	VMOVAPS Z1, Z29
 	ADDQ $64, SI
 	ADDQ $-16, BX
-done4:
+done6:
 	VADDPS Z28, Z29, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VBLENDMPS Z0, Z29, K1, Z0
@@ -107,8 +122,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512DeviationShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512DeviationShortRowsF32(SB), NOSPLIT, $0-104
+// func avx512DeviationShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512DeviationShortRowsF32(SB), NOSPLIT, $0-105
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -119,9 +134,11 @@ TEXT ·avx512DeviationShortRowsF32(SB), NOSPLIT, $0-104
 	ADDQ CX, R8
 	MOVQ R8, R9
 	ADDQ CX, R9
+	CMPB large+104(FP), $0
+	JNE skip1
 	CMPQ DI, $4
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	VBROADCASTSS 0(AX), Z0
 	VMOVAPS Z0, Z30
 	VMOVAPS Z31, Z29
@@ -141,8 +158,15 @@ loop1:
 	MOVQ length+88(FP), BX
 	MOVQ DX, SI
 	CMPQ BX, $16
-	JLT done2
-loop2:
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(SI)
+	PREFETCHT1 8192(SI)(CX*1)
+	PREFETCHT1 8192(SI)(R8*1)
+	PREFETCHT1 8192(SI)(R9*1)
+skip4:
 	VMOVUPS 0(SI), Z0
 	VSUBPS Z30, Z0, Z0
 	VMOVUPS 0(SI)(CX*1), Z1
@@ -182,11 +206,18 @@ loop2:
 	ADDQ $64, SI
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(SI)
+	PREFETCHT1 8192(SI)(CX*1)
+	PREFETCHT1 8192(SI)(R8*1)
+	PREFETCHT1 8192(SI)(R9*1)
+skip6:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -232,7 +263,7 @@ loop3:
 	VMOVAPS Z0, Z20
 	ADDQ $64, SI
 	ADDQ $-16, BX
-done3:
+done5:
 	VADDPS Z28, Z29, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VADDPS Z25, Z26, Z1
@@ -286,11 +317,12 @@ done3:
 	ADDQ $16, AX
 	ADDQ $-4, DI
 	CMPQ DI, $4
-	JGE loop1
-done1:
+	JGE loop2
+done2:
+skip1:
 	CMPQ DI, $1
-	JLT done4
-loop4:
+	JLT done7
+loop7:
 	VBROADCASTSS 0(AX), Z0
 	VMOVAPS Z0, Z30
 	VMOVAPS Z31, Z29
@@ -298,8 +330,12 @@ loop4:
 	MOVQ length+88(FP), BX
 	MOVQ DX, SI
 	CMPQ BX, $16
-	JLT done5
-loop5:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(SI)
+skip9:
 	VMOVUPS 0(SI), Z0
 	VSUBPS Z30, Z0, Z0
 	VMULPS Z0, Z0, Z0
@@ -312,11 +348,15 @@ loop5:
 	ADDQ $64, SI
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop5
-done5:
+	JGE loop8
+done8:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(SI)
+skip11:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -332,7 +372,7 @@ loop6:
 	VMOVAPS Z1, Z29
 	ADDQ $64, SI
 	ADDQ $-16, BX
-done6:
+done10:
 	VADDPS Z28, Z29, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VBLENDMPS Z0, Z29, K1, Z0
@@ -349,13 +389,13 @@ done6:
 	ADDQ $4, AX
 	ADDQ $-1, DI
 	CMPQ DI, $1
-	JGE loop4
-done4:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx512StandardiseLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512StandardiseLongRowsF32(SB), NOSPLIT, $0-104
+// func avx512StandardiseLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512StandardiseLongRowsF32(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -393,6 +433,17 @@ skip2:
 	CMPQ BX, $64
 	JLT done3
 loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8256(DI)
+	PREFETCHT1 8256(R8)
+	PREFETCHT1 8320(DI)
+	PREFETCHT1 8320(R8)
+	PREFETCHT1 8384(DI)
+	PREFETCHT1 8384(R8)
+skip4:
 	VMOVUPS 0(R8), Z0
 	VSUBPS Z31, Z0, Z0
 	VMOVUPS 64(R8), Z1
@@ -416,8 +467,13 @@ loop3:
 	JGE loop3
 done3:
 	CMPQ BX, $16
-	JLT done4
-loop4:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip6:
 	VMOVUPS 0(R8), Z0
 	VSUBPS Z31, Z0, Z0
 	VMULPS Z30, Z0, Z0
@@ -426,11 +482,16 @@ loop4:
 	ADDQ $64, R8
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	CMPQ BX, $1
-	JLT done5
-loop5:
+	JLT done7
+loop7:
+	CMPB large+104(FP), $0
+	JEQ skip8
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip8:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -441,7 +502,7 @@ loop5:
 	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $-16, BX
-done5:
+done7:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ $4, AX
@@ -452,8 +513,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512StandardiseShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512StandardiseShortRowsF32(SB), NOSPLIT, $0-104
+// func avx512StandardiseShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512StandardiseShortRowsF32(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -464,9 +525,11 @@ TEXT ·avx512StandardiseShortRowsF32(SB), NOSPLIT, $0-104
 	ADDQ CX, R10
 	MOVQ R10, R11
 	ADDQ CX, R11
+	CMPB large+104(FP), $0
+	JNE skip1
 	CMPQ R9, $4
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	VBROADCASTSS 0(AX), Z0
 	VMOVAPS Z0, Z31
 	VBROADCASTSS 2048(AX), Z0
@@ -487,8 +550,19 @@ loop1:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $16
-	JLT done2
-loop2:
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+	PREFETCHT1 8192(DI)(R11*1)
+	PREFETCHT1 8192(R8)(R11*1)
+skip4:
 	VMOVUPS 0(R8), Z0
 	VSUBPS Z31, Z0, Z0
 	VMOVUPS 0(R8)(CX*1), Z1
@@ -509,11 +583,22 @@ loop2:
 	ADDQ $64, R8
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+	PREFETCHT1 8192(DI)(R11*1)
+	PREFETCHT1 8192(R8)(R11*1)
+skip6:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -536,7 +621,7 @@ loop3:
 	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $-16, BX
-done3:
+done5:
 	ADDQ R11, DX
 	ADDQ R11, SI
 	ADDQ CX, DX
@@ -544,11 +629,12 @@ done3:
 	ADDQ $16, AX
 	ADDQ $-4, R9
 	CMPQ R9, $4
-	JGE loop1
-done1:
+	JGE loop2
+done2:
+skip1:
 	CMPQ R9, $1
-	JLT done4
-loop4:
+	JLT done7
+loop7:
 	VBROADCASTSS 0(AX), Z0
 	VMOVAPS Z0, Z31
 	VBROADCASTSS 2048(AX), Z0
@@ -557,8 +643,13 @@ loop4:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $16
-	JLT done5
-loop5:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip9:
 	VMOVUPS 0(R8), Z0
 	VSUBPS Z31, Z0, Z0
 	VMULPS Z30, Z0, Z0
@@ -567,11 +658,16 @@ loop5:
 	ADDQ $64, R8
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop5
-done5:
+	JGE loop8
+done8:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip11:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -582,19 +678,19 @@ loop6:
 	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $-16, BX
-done6:
+done10:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ $4, AX
 	ADDQ $-1, R9
 	CMPQ R9, $1
-	JGE loop4
-done4:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx512NormaliseLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512NormaliseLongRowsF32(SB), NOSPLIT, $0-104
+// func avx512NormaliseLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512NormaliseLongRowsF32(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -641,6 +737,17 @@ skip2:
 	CMPQ BX, $64
 	JLT done3
 loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8256(DI)
+	PREFETCHT1 8256(R8)
+	PREFETCHT1 8320(DI)
+	PREFETCHT1 8320(R8)
+	PREFETCHT1 8384(DI)
+	PREFETCHT1 8384(R8)
+skip4:
 	VMOVUPS 0(R8), Z0
 	VSUBPS Z31, Z0, Z0
 	VMOVUPS 64(R8), Z1
@@ -678,8 +785,13 @@ loop3:
 	JGE loop3
 done3:
 	CMPQ BX, $16
-	JLT done4
-loop4:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip6:
 	VMOVUPS 0(R8), Z0
 	VSUBPS Z31, Z0, Z0
 	VMULPS Z30, Z0, Z0
@@ -693,11 +805,16 @@ loop4:
 	ADDQ $64, R10
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	CMPQ BX, $1
-	JLT done5
-loop5:
+	JLT done7
+loop7:
+	CMPB large+104(FP), $0
+	JEQ skip8
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip8:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -713,7 +830,7 @@ loop5:
 	ADDQ $64, R9
 	ADDQ $64, R10
 	ADDQ $-16, BX
-done5:
+done7:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ $4, AX
@@ -724,8 +841,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512NormaliseShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512NormaliseShortRowsF32(SB), NOSPLIT, $0-104
+// func avx512NormaliseShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512NormaliseShortRowsF32(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -736,9 +853,11 @@ TEXT ·avx512NormaliseShortRowsF32(SB), NOSPLIT, $0-104
 	ADDQ CX, R12
 	MOVQ R12, R13
 	ADDQ CX, R13
+	CMPB large+104(FP), $0
+	JNE skip1
 	CMPQ R11, $4
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	VBROADCASTSS 0(AX), Z0
 	VMOVAPS Z0, Z31
 	VBROADCASTSS 2048(AX), Z0
@@ -763,8 +882,19 @@ loop1:
 	SHLQ $2, R10
 	ADDQ R9, R10
 	CMPQ BX, $16
-	JLT done2
-loop2:
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R12*1)
+	PREFETCHT1 8192(R8)(R12*1)
+	PREFETCHT1 8192(DI)(R13*1)
+	PREFETCHT1 8192(R8)(R13*1)
+skip4:
 	VMOVUPS 0(R8), Z0
 	VSUBPS Z31, Z0, Z0
 	VMOVUPS 0(R8)(CX*1), Z1
@@ -793,11 +923,22 @@ loop2:
 	ADDQ $64, R10
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R12*1)
+	PREFETCHT1 8192(R8)(R12*1)
+	PREFETCHT1 8192(DI)(R13*1)
+	PREFETCHT1 8192(R8)(R13*1)
+skip6:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -828,7 +969,7 @@ loop3:
 	ADDQ $64, R9
 	ADDQ $64, R10
 	ADDQ $-16, BX
-done3:
+done5:
 	ADDQ R13, DX
 	ADDQ R13, SI
 	ADDQ CX, DX
@@ -836,11 +977,12 @@ done3:
 	ADDQ $16, AX
 	ADDQ $-4, R11
 	CMPQ R11, $4
-	JGE loop1
-done1:
+	JGE loop2
+done2:
+skip1:
 	CMPQ R11, $1
-	JLT done4
-loop4:
+	JLT done7
+loop7:
 	VBROADCASTSS 0(AX), Z0
 	VMOVAPS Z0, Z31
 	VBROADCASTSS 2048(AX), Z0
@@ -853,8 +995,13 @@ loop4:
 	SHLQ $2, R10
 	ADDQ R9, R10
 	CMPQ BX, $16
-	JLT done5
-loop5:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip9:
 	VMOVUPS 0(R8), Z0
 	VSUBPS Z31, Z0, Z0
 	VMULPS Z30, Z0, Z0
@@ -868,11 +1015,16 @@ loop5:
 	ADDQ $64, R10
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop5
-done5:
+	JGE loop8
+done8:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip11:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -888,19 +1040,19 @@ loop6:
 	ADDQ $64, R9
 	ADDQ $64, R10
 	ADDQ $-16, BX
-done6:
+done10:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ $4, AX
 	ADDQ $-1, R11
 	CMPQ R11, $1
-	JGE loop4
-done4:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx512NormaliseGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512NormaliseGradientLongRowsF32(SB), NOSPLIT, $0-104
+// func avx512NormaliseGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512NormaliseGradientLongRowsF32(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -945,6 +1097,21 @@ skip2:
 	CMPQ BX, $64
 	JLT done3
 loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8256(R8)
+	PREFETCHT1 8256(R9)
+	PREFETCHT1 8256(R10)
+	PREFETCHT1 8320(R8)
+	PREFETCHT1 8320(R9)
+	PREFETCHT1 8320(R10)
+	PREFETCHT1 8384(R8)
+	PREFETCHT1 8384(R9)
+	PREFETCHT1 8384(R10)
+skip4:
 	VMOVUPS 0(R9), Z0
 	VSUBPS Z30, Z0, Z0
 	VMOVUPS 64(R9), Z1
@@ -977,8 +1144,14 @@ loop3:
 	JGE loop3
 done3:
 	CMPQ BX, $16
-	JLT done4
-loop4:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip6:
 	VMOVUPS 0(R9), Z0
 	VSUBPS Z30, Z0, Z0
 	VMOVUPS 0(R10), Z1
@@ -990,11 +1163,17 @@ loop4:
 	ADDQ $64, R10
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	CMPQ BX, $1
-	JLT done5
-loop5:
+	JLT done7
+loop7:
+	CMPB large+104(FP), $0
+	JEQ skip8
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip8:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -1008,7 +1187,7 @@ loop5:
 	ADDQ $64, R9
 	ADDQ $64, R10
 	ADDQ $-16, BX
-done5:
+done7:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ CX, DI
@@ -1020,8 +1199,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512NormaliseGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512NormaliseGradientShortRowsF32(SB), NOSPLIT, $0-104
+// func avx512NormaliseGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512NormaliseGradientShortRowsF32(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -1033,9 +1212,11 @@ TEXT ·avx512NormaliseGradientShortRowsF32(SB), NOSPLIT, $0-104
 	ADDQ CX, R12
 	MOVQ R12, R13
 	ADDQ CX, R13
+	CMPB large+104(FP), $0
+	JNE skip1
 	CMPQ R11, $4
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	VBROADCASTSS 1024(AX), Z0
 	VMOVAPS Z0, Z31
 	VBROADCASTSS 0(AX), Z0
@@ -1065,8 +1246,23 @@ loop1:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $16
-	JLT done2
-loop2:
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(R9)(CX*1)
+	PREFETCHT1 8192(R10)(CX*1)
+	PREFETCHT1 8192(R8)(R12*1)
+	PREFETCHT1 8192(R9)(R12*1)
+	PREFETCHT1 8192(R10)(R12*1)
+	PREFETCHT1 8192(R8)(R13*1)
+	PREFETCHT1 8192(R9)(R13*1)
+	PREFETCHT1 8192(R10)(R13*1)
+skip4:
 	VMOVUPS 0(R9), Z0
 	VSUBPS Z30, Z0, Z0
 	VMOVUPS 0(R9)(CX*1), Z1
@@ -1096,11 +1292,26 @@ loop2:
 	ADDQ $64, R10
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(R9)(CX*1)
+	PREFETCHT1 8192(R10)(CX*1)
+	PREFETCHT1 8192(R8)(R12*1)
+	PREFETCHT1 8192(R9)(R12*1)
+	PREFETCHT1 8192(R10)(R12*1)
+	PREFETCHT1 8192(R8)(R13*1)
+	PREFETCHT1 8192(R9)(R13*1)
+	PREFETCHT1 8192(R10)(R13*1)
+skip6:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -1132,7 +1343,7 @@ loop3:
 	ADDQ $64, R9
 	ADDQ $64, R10
 	ADDQ $-16, BX
-done3:
+done5:
 	ADDQ R13, DX
 	ADDQ R13, SI
 	ADDQ R13, DI
@@ -1142,11 +1353,12 @@ done3:
 	ADDQ $16, AX
 	ADDQ $-4, R11
 	CMPQ R11, $4
-	JGE loop1
-done1:
+	JGE loop2
+done2:
+skip1:
 	CMPQ R11, $1
-	JLT done4
-loop4:
+	JLT done7
+loop7:
 	VBROADCASTSS 1024(AX), Z0
 	VMOVAPS Z0, Z31
 	VBROADCASTSS 0(AX), Z0
@@ -1158,8 +1370,14 @@ loop4:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $16
-	JLT done5
-loop5:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip9:
 	VMOVUPS 0(R9), Z0
 	VSUBPS Z30, Z0, Z0
 	VMOVUPS 0(R10), Z1
@@ -1171,11 +1389,17 @@ loop5:
 	ADDQ $64, R10
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop5
-done5:
+	JGE loop8
+done8:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip11:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -1189,20 +1413,20 @@ loop6:
 	ADDQ $64, R9
 	ADDQ $64, R10
 	ADDQ $-16, BX
-done6:
+done10:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ CX, DI
 	ADDQ $4, AX
 	ADDQ $-1, R11
 	CMPQ R11, $1
-	JGE loop4
-done4:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx512WeighLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512WeighLongRowsF32(SB), NOSPLIT, $0-104
+// func avx512WeighLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512WeighLongRowsF32(SB), NOSPLIT, $0-105
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -1222,6 +1446,17 @@ loop1:
 	CMPQ BX, $64
 	JLT done2
 loop2:
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8256(DI)
+	PREFETCHT1 8256(R8)
+	PREFETCHT1 8320(DI)
+	PREFETCHT1 8320(R8)
+	PREFETCHT1 8384(DI)
+	PREFETCHT1 8384(R8)
+skip3:
 	VMOVUPS 0(R8), Z0
 	VMOVUPS 0(R9), Z1
 	VMULPS Z1, Z0, Z0
@@ -1255,8 +1490,13 @@ loop2:
 	JGE loop2
 done2:
 	CMPQ BX, $16
-	JLT done3
-loop3:
+	JLT done4
+loop4:
+	CMPB large+104(FP), $0
+	JEQ skip5
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip5:
 	VMOVUPS 0(R8), Z0
 	VMOVUPS 0(R9), Z1
 	VMULPS Z1, Z0, Z0
@@ -1272,11 +1512,16 @@ loop3:
 	ADDQ $64, R9
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done6
+loop6:
+	CMPB large+104(FP), $0
+	JEQ skip7
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip7:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -1295,7 +1540,7 @@ loop4:
 	ADDQ $64, R8
 	ADDQ $64, R9
 	ADDQ $-16, BX
-done4:
+done6:
 	VADDPS Z29, Z30, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VBLENDMPS Z0, Z30, K1, Z0
@@ -1318,8 +1563,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512WeighShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512WeighShortRowsF32(SB), NOSPLIT, $0-104
+// func avx512WeighShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512WeighShortRowsF32(SB), NOSPLIT, $0-105
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -1331,9 +1576,11 @@ TEXT ·avx512WeighShortRowsF32(SB), NOSPLIT, $0-104
 	ADDQ CX, R11
 	MOVQ R11, R12
 	ADDQ CX, R12
+	CMPB large+104(FP), $0
+	JNE skip1
 	CMPQ R10, $4
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	VMOVAPS Z31, Z30
 	VMOVAPS Z31, Z29
 	VMOVAPS Z31, Z28
@@ -1347,8 +1594,19 @@ loop1:
 	MOVQ SI, R8
 	MOVQ y_base+48(FP), R9
 	CMPQ BX, $16
-	JLT done2
-loop2:
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R11*1)
+	PREFETCHT1 8192(R8)(R11*1)
+	PREFETCHT1 8192(DI)(R12*1)
+	PREFETCHT1 8192(R8)(R12*1)
+skip4:
 	VMOVUPS 0(R9), Z0
 	VMOVUPS 0(R8), Z1
 	VMULPS Z0, Z1, Z1
@@ -1391,11 +1649,22 @@ loop2:
 	ADDQ $64, R9
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R11*1)
+	PREFETCHT1 8192(R8)(R11*1)
+	PREFETCHT1 8192(DI)(R12*1)
+	PREFETCHT1 8192(R8)(R12*1)
+skip6:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -1444,7 +1713,7 @@ loop3:
 	ADDQ $64, R8
 	ADDQ $64, R9
 	ADDQ $-16, BX
-done3:
+done5:
 	VADDPS Z29, Z30, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VADDPS Z27, Z28, Z1
@@ -1500,11 +1769,12 @@ done3:
 	ADDQ $16, AX
 	ADDQ $-4, R10
 	CMPQ R10, $4
-	JGE loop1
-done1:
+	JGE loop2
+done2:
+skip1:
 	CMPQ R10, $1
-	JLT done4
-loop4:
+	JLT done7
+loop7:
 	VMOVAPS Z31, Z30
 	VMOVAPS Z31, Z29
 	MOVQ length+88(FP), BX
@@ -1512,8 +1782,13 @@ loop4:
 	MOVQ SI, R8
 	MOVQ y_base+48(FP), R9
 	CMPQ BX, $16
-	JLT done5
-loop5:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip9:
 	VMOVUPS 0(R8), Z0
 	VMOVUPS 0(R9), Z1
 	VMULPS Z1, Z0, Z0
@@ -1529,11 +1804,16 @@ loop5:
 	ADDQ $64, R9
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop5
-done5:
+	JGE loop8
+done8:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip11:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -1552,7 +1832,7 @@ loop6:
 	ADDQ $64, R8
 	ADDQ $64, R9
 	ADDQ $-16, BX
-done6:
+done10:
 	VADDPS Z29, Z30, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VBLENDMPS Z0, Z30, K1, Z0
@@ -1570,13 +1850,13 @@ done6:
 	ADDQ $4, AX
 	ADDQ $-1, R10
 	CMPQ R10, $1
-	JGE loop4
-done4:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx512WeightedSumLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512WeightedSumLongRowsF32(SB), NOSPLIT, $0-104
+// func avx512WeightedSumLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512WeightedSumLongRowsF32(SB), NOSPLIT, $0-105
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -1594,10 +1874,13 @@ loop1:
 	CMPQ BX, $64
 	JLT done2
 loop2:
-	PREFETCHT0 8192(SI)
-	PREFETCHT0 8256(SI)
-	PREFETCHT0 8320(SI)
-	PREFETCHT0 8384(SI)
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(SI)
+	PREFETCHT1 8256(SI)
+	PREFETCHT1 8320(SI)
+	PREFETCHT1 8384(SI)
+skip3:
 	VMOVUPS 0(SI), Z0
 	VMOVUPS 0(DI), Z1
 	VMULPS Z1, Z0, Z0
@@ -1626,9 +1909,12 @@ loop2:
 	JGE loop2
 done2:
 	CMPQ BX, $16
-	JLT done3
-loop3:
-	PREFETCHT0 8192(SI)
+	JLT done4
+loop4:
+	CMPB large+104(FP), $0
+	JEQ skip5
+	PREFETCHT1 8192(SI)
+skip5:
 	VMOVUPS 0(SI), Z0
 	VMOVUPS 0(DI), Z1
 	VMULPS Z1, Z0, Z0
@@ -1642,12 +1928,15 @@ loop3:
 	ADDQ $64, DI
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ BX, $1
-	JLT done4
-loop4:
-	PREFETCHT0 8192(SI)
+	JLT done6
+loop6:
+	CMPB large+104(FP), $0
+	JEQ skip7
+	PREFETCHT1 8192(SI)
+skip7:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -1664,7 +1953,7 @@ loop4:
 	ADDQ $64, SI
 	ADDQ $64, DI
 	ADDQ $-16, BX
-done4:
+done6:
 	VADDPS Z29, Z30, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VBLENDMPS Z0, Z30, K1, Z0
@@ -1686,8 +1975,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512WeightedSumShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512WeightedSumShortRowsF32(SB), NOSPLIT, $0-104
+// func avx512WeightedSumShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512WeightedSumShortRowsF32(SB), NOSPLIT, $0-105
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -1698,9 +1987,11 @@ TEXT ·avx512WeightedSumShortRowsF32(SB), NOSPLIT, $0-104
 	ADDQ CX, R9
 	MOVQ R9, R10
 	ADDQ CX, R10
+	CMPB large+104(FP), $0
+	JNE skip1
 	CMPQ R8, $4
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	VMOVAPS Z31, Z30
 	VMOVAPS Z31, Z29
 	VMOVAPS Z31, Z28
@@ -1713,12 +2004,15 @@ loop1:
 	MOVQ DX, SI
 	MOVQ y_base+48(FP), DI
 	CMPQ BX, $16
-	JLT done2
-loop2:
-	PREFETCHT0 8192(SI)
-	PREFETCHT0 8192(SI)(CX*1)
-	PREFETCHT0 8192(SI)(R9*1)
-	PREFETCHT0 8192(SI)(R10*1)
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(SI)
+	PREFETCHT1 8192(SI)(CX*1)
+	PREFETCHT1 8192(SI)(R9*1)
+	PREFETCHT1 8192(SI)(R10*1)
+skip4:
 	VMOVUPS 0(SI), Z0
 	VMOVUPS 0(DI), Z1
 	VMULPS Z1, Z0, Z0
@@ -1756,15 +2050,18 @@ loop2:
 	ADDQ $64, DI
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $1
-	JLT done3
-loop3:
-	PREFETCHT0 8192(SI)
-	PREFETCHT0 8192(SI)(CX*1)
-	PREFETCHT0 8192(SI)(R9*1)
-	PREFETCHT0 8192(SI)(R10*1)
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(SI)
+	PREFETCHT1 8192(SI)(CX*1)
+	PREFETCHT1 8192(SI)(R9*1)
+	PREFETCHT1 8192(SI)(R10*1)
+skip6:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -1808,7 +2105,7 @@ loop3:
 	ADDQ $64, SI
 	ADDQ $64, DI
 	ADDQ $-16, BX
-done3:
+done5:
 	VADDPS Z29, Z30, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VADDPS Z27, Z28, Z1
@@ -1862,20 +2159,24 @@ done3:
 	ADDQ $16, AX
 	ADDQ $-4, R8
 	CMPQ R8, $4
-	JGE loop1
-done1:
+	JGE loop2
+done2:
+skip1:
 	CMPQ R8, $1
-	JLT done4
-loop4:
+	JLT done7
+loop7:
 	VMOVAPS Z31, Z30
 	VMOVAPS Z31, Z29
 	MOVQ length+88(FP), BX
 	MOVQ DX, SI
 	MOVQ y_base+48(FP), DI
 	CMPQ BX, $16
-	JLT done5
-loop5:
-	PREFETCHT0 8192(SI)
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(SI)
+skip9:
 	VMOVUPS 0(SI), Z0
 	VMOVUPS 0(DI), Z1
 	VMULPS Z1, Z0, Z0
@@ -1889,12 +2190,15 @@ loop5:
 	ADDQ $64, DI
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop5
-done5:
+	JGE loop8
+done8:
 	CMPQ BX, $1
-	JLT done6
-loop6:
-	PREFETCHT0 8192(SI)
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(SI)
+skip11:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -1911,7 +2215,7 @@ loop6:
 	ADDQ $64, SI
 	ADDQ $64, DI
 	ADDQ $-16, BX
-done6:
+done10:
 	VADDPS Z29, Z30, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VBLENDMPS Z0, Z30, K1, Z0
@@ -1928,8 +2232,8 @@ done6:
 	ADDQ $4, AX
 	ADDQ $-1, R8
 	CMPQ R8, $1
-	JGE loop4
-done4:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 

@@ -4,8 +4,8 @@
 
 #include "textflag.h"
 
-// func neonDeviationLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonDeviationLongRowsF32(SB), NOSPLIT, $0-104
+// func neonDeviationLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonDeviationLongRowsF32(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD stats+72(FP), R1
@@ -105,8 +105,8 @@ done4:
 done1:
 	RET
 
-// func neonDeviationShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonDeviationShortRowsF32(SB), NOSPLIT, $0-104
+// func neonDeviationShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonDeviationShortRowsF32(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD stats+72(FP), R1
@@ -119,8 +119,8 @@ TEXT ·neonDeviationShortRowsF32(SB), NOSPLIT, $0-104
 	MOVD R7, R8
 	ADD R3, R8
 	CMP $4, R6
-	BLT done1
-loop1:
+	BLT done2
+loop2:
 	WORD $0xbd400020 // ldr s0, [x1, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
@@ -144,8 +144,8 @@ loop1:
 	MOVD length+88(FP), R2
 	MOVD R4, R5
 	CMP $4, R2
-	BLT done2
-loop2:
+	BLT done3
+loop3:
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
 	WORD $0x3ce368a1 // ldr q1, [x5, x3]
@@ -185,11 +185,11 @@ loop2:
 	ADD $16, R5
 	ADD $-4, R2
 	CMP $4, R2
-	BGE loop2
-done2:
+	BGE loop3
+done3:
 	CMP $1, R2
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0x2f00e5e0 // movi d0, #0xffffffff
 	WORD $0xbd4000a1 // ldr s1, [x5, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
@@ -238,8 +238,8 @@ loop3:
 	ADD $4, R5
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	WORD $0x4e3cd7a0 // fadd v0.4s, v29.4s, v28.4s
 	WORD $0x4e39d741 // fadd v1.4s, v26.4s, v25.4s
 	WORD $0x4e36d6e2 // fadd v2.4s, v23.4s, v22.4s
@@ -277,11 +277,12 @@ done3:
 	ADD $16, R1
 	ADD $-4, R6
 	CMP $4, R6
-	BGE loop1
-done1:
+	BGE loop2
+done2:
+skip1:
 	CMP $1, R6
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0xbd400020 // ldr s0, [x1, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
@@ -290,8 +291,8 @@ loop4:
 	MOVD length+88(FP), R2
 	MOVD R4, R5
 	CMP $4, R2
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
 	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
@@ -304,11 +305,11 @@ loop5:
 	ADD $16, R5
 	ADD $-4, R2
 	CMP $4, R2
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0x2f00e5e0 // movi d0, #0xffffffff
 	WORD $0xbd4000a1 // ldr s1, [x5, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
@@ -324,8 +325,8 @@ loop6:
 	ADD $4, R5
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	WORD $0x4e3cd7a0 // fadd v0.4s, v29.4s, v28.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e7d1c01 // bsl v1.16b, v0.16b, v29.16b
@@ -338,12 +339,12 @@ done6:
 	ADD $4, R1
 	ADD $-1, R6
 	CMP $1, R6
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	RET
 
-// func neonStandardiseLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonStandardiseLongRowsF32(SB), NOSPLIT, $0-104
+// func neonStandardiseLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonStandardiseLongRowsF32(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	MOVD stats+72(FP), R1
 	MOVD stride+96(FP), R3
@@ -424,8 +425,8 @@ done4:
 done1:
 	RET
 
-// func neonStandardiseShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonStandardiseShortRowsF32(SB), NOSPLIT, $0-104
+// func neonStandardiseShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonStandardiseShortRowsF32(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	MOVD stats+72(FP), R1
 	MOVD stride+96(FP), R3
@@ -438,8 +439,8 @@ TEXT ·neonStandardiseShortRowsF32(SB), NOSPLIT, $0-104
 	MOVD R9, R10
 	ADD R3, R10
 	CMP $4, R8
-	BLT done1
-loop1:
+	BLT done2
+loop2:
 	WORD $0xbd400020 // ldr s0, [x1, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
@@ -468,8 +469,8 @@ loop1:
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $4, R2
-	BLT done2
-loop2:
+	BLT done3
+loop3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
 	WORD $0x3ce368e1 // ldr q1, [x7, x3]
@@ -490,11 +491,11 @@ loop2:
 	ADD $16, R7
 	ADD $-4, R2
 	CMP $4, R2
-	BGE loop2
-done2:
+	BGE loop3
+done3:
 	CMP $1, R2
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
@@ -519,8 +520,8 @@ loop3:
 	ADD $4, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	ADD R10, R4
 	ADD R10, R5
 	ADD R3, R4
@@ -528,11 +529,12 @@ done3:
 	ADD $16, R1
 	ADD $-4, R8
 	CMP $4, R8
-	BGE loop1
-done1:
+	BGE loop2
+done2:
+skip1:
 	CMP $1, R8
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0xbd400020 // ldr s0, [x1, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
@@ -543,8 +545,8 @@ loop4:
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $4, R2
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
 	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
@@ -553,11 +555,11 @@ loop5:
 	ADD $16, R7
 	ADD $-4, R2
 	CMP $4, R2
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
@@ -567,19 +569,19 @@ loop6:
 	ADD $4, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	ADD R3, R4
 	ADD R3, R5
 	ADD $4, R1
 	ADD $-1, R8
 	CMP $1, R8
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	RET
 
-// func neonNormaliseLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonNormaliseLongRowsF32(SB), NOSPLIT, $0-104
+// func neonNormaliseLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonNormaliseLongRowsF32(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	MOVD stats+72(FP), R1
 	MOVD stride+96(FP), R3
@@ -690,8 +692,8 @@ done4:
 done1:
 	RET
 
-// func neonNormaliseShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonNormaliseShortRowsF32(SB), NOSPLIT, $0-104
+// func neonNormaliseShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonNormaliseShortRowsF32(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	MOVD stats+72(FP), R1
 	MOVD stride+96(FP), R3
@@ -704,8 +706,8 @@ TEXT ·neonNormaliseShortRowsF32(SB), NOSPLIT, $0-104
 	MOVD R11, R12
 	ADD R3, R12
 	CMP $4, R10
-	BLT done1
-loop1:
+	BLT done2
+loop2:
 	WORD $0xbd400020 // ldr s0, [x1, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
@@ -738,8 +740,8 @@ loop1:
 	LSL $2, R9
 	ADD R8, R9
 	CMP $4, R2
-	BLT done2
-loop2:
+	BLT done3
+loop3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
 	WORD $0x3ce368e1 // ldr q1, [x7, x3]
@@ -771,11 +773,11 @@ loop2:
 	ADD $16, R9
 	ADD $-4, R2
 	CMP $4, R2
-	BGE loop2
-done2:
+	BGE loop3
+done3:
 	CMP $1, R2
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
@@ -813,8 +815,8 @@ loop3:
 	ADD $4, R9
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	ADD R12, R4
 	ADD R12, R5
 	ADD R3, R4
@@ -822,11 +824,12 @@ done3:
 	ADD $16, R1
 	ADD $-4, R10
 	CMP $4, R10
-	BGE loop1
-done1:
+	BGE loop2
+done2:
+skip1:
 	CMP $1, R10
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0xbd400020 // ldr s0, [x1, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
@@ -841,8 +844,8 @@ loop4:
 	LSL $2, R9
 	ADD R8, R9
 	CMP $4, R2
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
 	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
@@ -856,11 +859,11 @@ loop5:
 	ADD $16, R9
 	ADD $-4, R2
 	CMP $4, R2
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
@@ -877,19 +880,19 @@ loop6:
 	ADD $4, R9
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	ADD R3, R4
 	ADD R3, R5
 	ADD $4, R1
 	ADD $-1, R10
 	CMP $1, R10
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	RET
 
-// func neonNormaliseGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonNormaliseGradientLongRowsF32(SB), NOSPLIT, $0-104
+// func neonNormaliseGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonNormaliseGradientLongRowsF32(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	MOVD stats+72(FP), R1
 	MOVD stride+96(FP), R3
@@ -992,8 +995,8 @@ done4:
 done1:
 	RET
 
-// func neonNormaliseGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonNormaliseGradientShortRowsF32(SB), NOSPLIT, $0-104
+// func neonNormaliseGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonNormaliseGradientShortRowsF32(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	MOVD stats+72(FP), R1
 	MOVD stride+96(FP), R3
@@ -1007,8 +1010,8 @@ TEXT ·neonNormaliseGradientShortRowsF32(SB), NOSPLIT, $0-104
 	MOVD R11, R12
 	ADD R3, R12
 	CMP $4, R10
-	BLT done1
-loop1:
+	BLT done2
+loop2:
 	WORD $0xbd440020 // ldr s0, [x1, #1024]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
@@ -1050,8 +1053,8 @@ loop1:
 	MOVD R5, R8
 	MOVD R6, R9
 	CMP $4, R2
-	BLT done2
-loop2:
+	BLT done3
+loop3:
 	WORD $0x3dc00100 // ldr q0, [x8, #0]
 	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
 	WORD $0x3ce36901 // ldr q1, [x8, x3]
@@ -1081,11 +1084,11 @@ loop2:
 	ADD $16, R9
 	ADD $-4, R2
 	CMP $4, R2
-	BGE loop2
-done2:
+	BGE loop3
+done3:
 	CMP $1, R2
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0xbd400100 // ldr s0, [x8, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
@@ -1123,8 +1126,8 @@ loop3:
 	ADD $4, R9
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	ADD R12, R4
 	ADD R12, R5
 	ADD R12, R6
@@ -1134,11 +1137,12 @@ done3:
 	ADD $16, R1
 	ADD $-4, R10
 	CMP $4, R10
-	BGE loop1
-done1:
+	BGE loop2
+done2:
+skip1:
 	CMP $1, R10
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0xbd440020 // ldr s0, [x1, #1024]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
@@ -1153,8 +1157,8 @@ loop4:
 	MOVD R5, R8
 	MOVD R6, R9
 	CMP $4, R2
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0x3dc00100 // ldr q0, [x8, #0]
 	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
 	WORD $0x3dc00121 // ldr q1, [x9, #0]
@@ -1166,11 +1170,11 @@ loop5:
 	ADD $16, R9
 	ADD $-4, R2
 	CMP $4, R2
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0xbd400100 // ldr s0, [x8, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
@@ -1184,20 +1188,20 @@ loop6:
 	ADD $4, R9
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	ADD R3, R4
 	ADD R3, R5
 	ADD R3, R6
 	ADD $4, R1
 	ADD $-1, R10
 	CMP $1, R10
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	RET
 
-// func neonWeighLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonWeighLongRowsF32(SB), NOSPLIT, $0-104
+// func neonWeighLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonWeighLongRowsF32(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD stats+72(FP), R1
@@ -1311,8 +1315,8 @@ done4:
 done1:
 	RET
 
-// func neonWeighShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonWeighShortRowsF32(SB), NOSPLIT, $0-104
+// func neonWeighShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonWeighShortRowsF32(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD stats+72(FP), R1
@@ -1326,8 +1330,8 @@ TEXT ·neonWeighShortRowsF32(SB), NOSPLIT, $0-104
 	MOVD R10, R11
 	ADD R3, R11
 	CMP $4, R9
-	BLT done1
-loop1:
+	BLT done2
+loop2:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
@@ -1341,8 +1345,8 @@ loop1:
 	MOVD R5, R7
 	MOVD y_base+48(FP), R8
 	CMP $4, R2
-	BLT done2
-loop2:
+	BLT done3
+loop3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x3dc00101 // ldr q1, [x8, #0]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
@@ -1385,11 +1389,11 @@ loop2:
 	ADD $16, R8
 	ADD $-4, R2
 	CMP $4, R2
-	BGE loop2
-done2:
+	BGE loop3
+done3:
 	CMP $1, R2
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0xbd400101 // ldr s1, [x8, #0]
@@ -1442,8 +1446,8 @@ loop3:
 	ADD $4, R8
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
 	WORD $0x4e3bd781 // fadd v1.4s, v28.4s, v27.4s
 	WORD $0x4e39d742 // fadd v2.4s, v26.4s, v25.4s
@@ -1483,11 +1487,12 @@ done3:
 	ADD $16, R1
 	ADD $-4, R9
 	CMP $4, R9
-	BGE loop1
-done1:
+	BGE loop2
+done2:
+skip1:
 	CMP $1, R9
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
 	MOVD length+88(FP), R2
@@ -1495,8 +1500,8 @@ loop4:
 	MOVD R5, R7
 	MOVD y_base+48(FP), R8
 	CMP $4, R2
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x3dc00101 // ldr q1, [x8, #0]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
@@ -1512,11 +1517,11 @@ loop5:
 	ADD $16, R8
 	ADD $-4, R2
 	CMP $4, R2
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0xbd400101 // ldr s1, [x8, #0]
@@ -1536,8 +1541,8 @@ loop6:
 	ADD $4, R8
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
@@ -1551,12 +1556,12 @@ done6:
 	ADD $4, R1
 	ADD $-1, R9
 	CMP $1, R9
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	RET
 
-// func neonWeightedSumLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonWeightedSumLongRowsF32(SB), NOSPLIT, $0-104
+// func neonWeightedSumLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonWeightedSumLongRowsF32(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD stats+72(FP), R1
@@ -1658,8 +1663,8 @@ done4:
 done1:
 	RET
 
-// func neonWeightedSumShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonWeightedSumShortRowsF32(SB), NOSPLIT, $0-104
+// func neonWeightedSumShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonWeightedSumShortRowsF32(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD stats+72(FP), R1
@@ -1672,8 +1677,8 @@ TEXT ·neonWeightedSumShortRowsF32(SB), NOSPLIT, $0-104
 	MOVD R8, R9
 	ADD R3, R9
 	CMP $4, R7
-	BLT done1
-loop1:
+	BLT done2
+loop2:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
@@ -1686,8 +1691,8 @@ loop1:
 	MOVD R4, R5
 	MOVD y_base+48(FP), R6
 	CMP $4, R2
-	BLT done2
-loop2:
+	BLT done3
+loop3:
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x3dc000c1 // ldr q1, [x6, #0]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
@@ -1725,11 +1730,11 @@ loop2:
 	ADD $16, R6
 	ADD $-4, R2
 	CMP $4, R2
-	BGE loop2
-done2:
+	BGE loop3
+done3:
 	CMP $1, R2
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0x2f00e5e0 // movi d0, #0xffffffff
 	WORD $0xbd4000a1 // ldr s1, [x5, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
@@ -1777,8 +1782,8 @@ loop3:
 	ADD $4, R6
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
 	WORD $0x4e3bd781 // fadd v1.4s, v28.4s, v27.4s
 	WORD $0x4e39d742 // fadd v2.4s, v26.4s, v25.4s
@@ -1816,19 +1821,20 @@ done3:
 	ADD $16, R1
 	ADD $-4, R7
 	CMP $4, R7
-	BGE loop1
-done1:
+	BGE loop2
+done2:
+skip1:
 	CMP $1, R7
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
 	MOVD length+88(FP), R2
 	MOVD R4, R5
 	MOVD y_base+48(FP), R6
 	CMP $4, R2
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x3dc000c1 // ldr q1, [x6, #0]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
@@ -1842,11 +1848,11 @@ loop5:
 	ADD $16, R6
 	ADD $-4, R2
 	CMP $4, R2
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0x2f00e5e0 // movi d0, #0xffffffff
 	WORD $0xbd4000a1 // ldr s1, [x5, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
@@ -1864,8 +1870,8 @@ loop6:
 	ADD $4, R6
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
@@ -1878,8 +1884,8 @@ done6:
 	ADD $4, R1
 	ADD $-1, R7
 	CMP $1, R7
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	RET
 
 DATA pool<>+0(SB)/4, $0

@@ -2,7 +2,7 @@
 
 package kernel
 
-func portableDeviationLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableDeviationLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float64(stats[0][line])
 		v1 := float64(0)
@@ -17,7 +17,7 @@ func portableDeviationLongRowsF32(dst, x, y []float32, stats *Stats[float32], li
 	}
 }
 
-func portableDeviationShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableDeviationShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float64(stats[0][line])
 		v1 := float64(0)
@@ -32,7 +32,7 @@ func portableDeviationShortRowsF32(dst, x, y []float32, stats *Stats[float32], l
 	}
 }
 
-func portableStandardiseLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableStandardiseLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := stats[0][line]
 		v1 := stats[2][line]
@@ -45,7 +45,7 @@ func portableStandardiseLongRowsF32(dst, x, y []float32, stats *Stats[float32], 
 	}
 }
 
-func portableStandardiseShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableStandardiseShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := stats[0][line]
 		v1 := stats[2][line]
@@ -58,7 +58,7 @@ func portableStandardiseShortRowsF32(dst, x, y []float32, stats *Stats[float32],
 	}
 }
 
-func portableNormaliseLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableNormaliseLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float64(stats[0][line])
 		v1 := float64(stats[2][line])
@@ -74,7 +74,7 @@ func portableNormaliseLongRowsF32(dst, x, y []float32, stats *Stats[float32], li
 	}
 }
 
-func portableNormaliseShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableNormaliseShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float64(stats[0][line])
 		v1 := float64(stats[2][line])
@@ -90,7 +90,7 @@ func portableNormaliseShortRowsF32(dst, x, y []float32, stats *Stats[float32], l
 	}
 }
 
-func portableNormaliseGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableNormaliseGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := stats[1][line]
 		v1 := stats[0][line]
@@ -106,7 +106,7 @@ func portableNormaliseGradientLongRowsF32(dst, x, y []float32, stats *Stats[floa
 	}
 }
 
-func portableNormaliseGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableNormaliseGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := stats[1][line]
 		v1 := stats[0][line]
@@ -122,7 +122,7 @@ func portableNormaliseGradientShortRowsF32(dst, x, y []float32, stats *Stats[flo
 	}
 }
 
-func portableWeighLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableWeighLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float64(0)
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -137,7 +137,7 @@ func portableWeighLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines,
 	}
 }
 
-func portableWeighShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableWeighShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float64(0)
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -152,7 +152,7 @@ func portableWeighShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines
 	}
 }
 
-func portableWeightedSumLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableWeightedSumLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float64(0)
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -166,7 +166,7 @@ func portableWeightedSumLongRowsF32(dst, x, y []float32, stats *Stats[float32], 
 	}
 }
 
-func portableWeightedSumShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableWeightedSumShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float64(0)
 		for i, end := line*stride, line*stride+length; i < end; i++ {

@@ -4,8 +4,8 @@
 
 #include "textflag.h"
 
-// func avx2PReLULongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2PReLULongRowsF32(SB), NOSPLIT, $0-104
+// func avx2PReLULongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2PReLULongRowsF32(SB), NOSPLIT, $0-105
 	VXORPS X15, X15, X15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -45,6 +45,13 @@ skip2:
 	CMPQ BX, $32
 	JLT done3
 loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8256(DI)
+	PREFETCHT1 8256(R8)
+skip4:
 	VMOVUPS 0(R8), Y0
 	VMULPS Y0, Y14, Y1
 	VMOVUPS 32(R8), Y2
@@ -77,8 +84,13 @@ loop3:
 	JGE loop3
 done3:
 	CMPQ BX, $8
-	JLT done4
-loop4:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip6:
 	VMOVUPS 0(R8), Y0
 	VMULPS Y0, Y14, Y1
 	VCMPPS $0, Y15, Y14, Y2
@@ -90,11 +102,16 @@ loop4:
 	ADDQ $32, R8
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	CMPQ BX, $1
-	JLT done5
-loop5:
+	JLT done7
+loop7:
+	CMPB large+104(FP), $0
+	JEQ skip8
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip8:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
@@ -108,7 +125,7 @@ loop5:
 	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $-8, BX
-done5:
+done7:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ $4, AX
@@ -119,8 +136,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2PReLUShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2PReLUShortRowsF32(SB), NOSPLIT, $0-104
+// func avx2PReLUShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2PReLUShortRowsF32(SB), NOSPLIT, $0-105
 	VXORPS X15, X15, X15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -130,9 +147,11 @@ TEXT ·avx2PReLUShortRowsF32(SB), NOSPLIT, $0-104
 	MOVQ lines+80(FP), R9
 	MOVQ CX, R10
 	ADDQ CX, R10
+	CMPB large+104(FP), $0
+	JNE skip1
 	CMPQ R9, $3
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	VBROADCASTSS 0(AX), Y0
 	VMOVAPS Y0, Y14
 	VBROADCASTSS 4(AX), Y0
@@ -143,8 +162,17 @@ loop1:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $8
-	JLT done2
-loop2:
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+skip4:
 	VMOVUPS 0(R8), Y0
 	VMULPS Y0, Y14, Y1
 	VMOVUPS 0(R8)(CX*1), Y2
@@ -170,11 +198,20 @@ loop2:
 	ADDQ $32, R8
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+skip6:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
@@ -202,7 +239,7 @@ loop3:
 	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $-8, BX
-done3:
+done5:
 	ADDQ R10, DX
 	ADDQ R10, SI
 	ADDQ CX, DX
@@ -210,19 +247,25 @@ done3:
 	ADDQ $12, AX
 	ADDQ $-3, R9
 	CMPQ R9, $3
-	JGE loop1
-done1:
+	JGE loop2
+done2:
+skip1:
 	CMPQ R9, $1
-	JLT done4
-loop4:
+	JLT done7
+loop7:
 	VBROADCASTSS 0(AX), Y0
 	VMOVAPS Y0, Y14
 	MOVQ length+88(FP), BX
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $8
-	JLT done5
-loop5:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip9:
 	VMOVUPS 0(R8), Y0
 	VMULPS Y0, Y14, Y1
 	VCMPPS $0, Y15, Y14, Y2
@@ -234,11 +277,16 @@ loop5:
 	ADDQ $32, R8
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop5
-done5:
+	JGE loop8
+done8:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip11:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
@@ -252,19 +300,19 @@ loop6:
 	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $-8, BX
-done6:
+done10:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ $4, AX
 	ADDQ $-1, R9
 	CMPQ R9, $1
-	JGE loop4
-done4:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx2PReLUColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2PReLUColumnsF32(SB), NOSPLIT, $0-104
+// func avx2PReLUColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2PReLUColumnsF32(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -290,10 +338,10 @@ loop1:
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(DI)
-	PREFETCHT0 256(R8)
-	PREFETCHT0 320(DI)
-	PREFETCHT0 320(R8)
+	PREFETCHT1 256(DI)
+	PREFETCHT1 256(R8)
+	PREFETCHT1 320(DI)
+	PREFETCHT1 320(R8)
 skip3:
 	VMOVUPS 0(R8), Y0
 	VMULPS Y0, Y15, Y1
@@ -409,8 +457,8 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx2PReLULongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2PReLULongRowsF64(SB), NOSPLIT, $0-104
+// func avx2PReLULongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx2PReLULongRowsF64(SB), NOSPLIT, $0-105
 	VXORPS X15, X15, X15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -450,6 +498,13 @@ skip2:
 	CMPQ BX, $16
 	JLT done3
 loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8256(DI)
+	PREFETCHT1 8256(R8)
+skip4:
 	VMOVUPS 0(R8), Y0
 	VMULPD Y0, Y14, Y1
 	VMOVUPS 32(R8), Y2
@@ -482,8 +537,13 @@ loop3:
 	JGE loop3
 done3:
 	CMPQ BX, $4
-	JLT done4
-loop4:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip6:
 	VMOVUPS 0(R8), Y0
 	VMULPD Y0, Y14, Y1
 	VCMPPD $0, Y15, Y14, Y2
@@ -495,11 +555,16 @@ loop4:
 	ADDQ $32, R8
 	ADDQ $-4, BX
 	CMPQ BX, $4
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	CMPQ BX, $1
-	JLT done5
-loop5:
+	JLT done7
+loop7:
+	CMPB large+104(FP), $0
+	JEQ skip8
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip8:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -513,7 +578,7 @@ loop5:
 	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $-4, BX
-done5:
+done7:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ $8, AX
@@ -524,8 +589,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2PReLUShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2PReLUShortRowsF64(SB), NOSPLIT, $0-104
+// func avx2PReLUShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx2PReLUShortRowsF64(SB), NOSPLIT, $0-105
 	VXORPS X15, X15, X15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -535,9 +600,11 @@ TEXT ·avx2PReLUShortRowsF64(SB), NOSPLIT, $0-104
 	MOVQ lines+80(FP), R9
 	MOVQ CX, R10
 	ADDQ CX, R10
+	CMPB large+104(FP), $0
+	JNE skip1
 	CMPQ R9, $3
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	VBROADCASTSD 0(AX), Y0
 	VMOVAPS Y0, Y14
 	VBROADCASTSD 8(AX), Y0
@@ -548,8 +615,17 @@ loop1:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $4
-	JLT done2
-loop2:
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+skip4:
 	VMOVUPS 0(R8), Y0
 	VMULPD Y0, Y14, Y1
 	VMOVUPS 0(R8)(CX*1), Y2
@@ -575,11 +651,20 @@ loop2:
 	ADDQ $32, R8
 	ADDQ $-4, BX
 	CMPQ BX, $4
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+skip6:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -607,7 +692,7 @@ loop3:
 	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $-4, BX
-done3:
+done5:
 	ADDQ R10, DX
 	ADDQ R10, SI
 	ADDQ CX, DX
@@ -615,19 +700,25 @@ done3:
 	ADDQ $24, AX
 	ADDQ $-3, R9
 	CMPQ R9, $3
-	JGE loop1
-done1:
+	JGE loop2
+done2:
+skip1:
 	CMPQ R9, $1
-	JLT done4
-loop4:
+	JLT done7
+loop7:
 	VBROADCASTSD 0(AX), Y0
 	VMOVAPS Y0, Y14
 	MOVQ length+88(FP), BX
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $4
-	JLT done5
-loop5:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip9:
 	VMOVUPS 0(R8), Y0
 	VMULPD Y0, Y14, Y1
 	VCMPPD $0, Y15, Y14, Y2
@@ -639,11 +730,16 @@ loop5:
 	ADDQ $32, R8
 	ADDQ $-4, BX
 	CMPQ BX, $4
-	JGE loop5
-done5:
+	JGE loop8
+done8:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip11:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -657,19 +753,19 @@ loop6:
 	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $-4, BX
-done6:
+done10:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ $8, AX
 	ADDQ $-1, R9
 	CMPQ R9, $1
-	JGE loop4
-done4:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx2PReLUColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2PReLUColumnsF64(SB), NOSPLIT, $0-104
+// func avx2PReLUColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx2PReLUColumnsF64(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $3, CX
@@ -695,10 +791,10 @@ loop1:
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(DI)
-	PREFETCHT0 256(R8)
-	PREFETCHT0 320(DI)
-	PREFETCHT0 320(R8)
+	PREFETCHT1 256(DI)
+	PREFETCHT1 256(R8)
+	PREFETCHT1 320(DI)
+	PREFETCHT1 320(R8)
 skip3:
 	VMOVUPS 0(R8), Y0
 	VMULPD Y0, Y15, Y1
@@ -814,8 +910,8 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx2PReLUGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2PReLUGradientLongRowsF32(SB), NOSPLIT, $0-104
+// func avx2PReLUGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2PReLUGradientLongRowsF32(SB), NOSPLIT, $0-105
 	VXORPS X15, X15, X15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -838,6 +934,15 @@ loop1:
 	CMPQ BX, $24
 	JLT done2
 loop2:
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8256(R8)
+	PREFETCHT1 8256(R9)
+	PREFETCHT1 8256(R10)
+skip3:
 	VMOVUPS 0(R10), Y0
 	VMOVUPS 32(R10), Y1
 	VMOVUPS 64(R10), Y2
@@ -888,8 +993,14 @@ loop2:
 	JGE loop2
 done2:
 	CMPQ BX, $8
-	JLT done3
-loop3:
+	JLT done4
+loop4:
+	CMPB large+104(FP), $0
+	JEQ skip5
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip5:
 	VMOVUPS 0(R10), Y0
 	VMOVUPS 0(R9), Y1
 	VCMPPS $18, Y15, Y1, Y2
@@ -913,11 +1024,17 @@ loop3:
 	ADDQ $32, R10
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done6
+loop6:
+	CMPB large+104(FP), $0
+	JEQ skip7
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip7:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
@@ -944,7 +1061,7 @@ loop4:
 	ADDQ $32, R9
 	ADDQ $32, R10
 	ADDQ $-8, BX
-done4:
+done6:
 	VADDPS Y12, Y13, Y0
 	VCMPPS $0, Y0, Y0, Y1
 	VBLENDVPS Y1, Y0, Y13, Y1
@@ -966,8 +1083,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2PReLUGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2PReLUGradientShortRowsF32(SB), NOSPLIT, $0-104
+// func avx2PReLUGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2PReLUGradientShortRowsF32(SB), NOSPLIT, $0-105
 	VXORPS X15, X15, X15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -976,9 +1093,11 @@ TEXT ·avx2PReLUGradientShortRowsF32(SB), NOSPLIT, $0-104
 	MOVQ x_base+24(FP), SI
 	MOVQ y_base+48(FP), DI
 	MOVQ lines+80(FP), R11
+	CMPB large+104(FP), $0
+	JNE skip1
 	CMPQ R11, $2
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	VBROADCASTSS 0(AX), Y0
 	VMOVAPS Y0, Y14
 	VMOVAPS Y15, Y13
@@ -992,8 +1111,17 @@ loop1:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $8
-	JLT done2
-loop2:
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(R9)(CX*1)
+	PREFETCHT1 8192(R10)(CX*1)
+skip4:
 	VMOVUPS 0(R10), Y0
 	VMOVUPS 0(R10)(CX*1), Y1
 	VMOVUPS 0(R9), Y2
@@ -1034,11 +1162,20 @@ loop2:
 	ADDQ $32, R10
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(R9)(CX*1)
+	PREFETCHT1 8192(R10)(CX*1)
+skip6:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
@@ -1083,7 +1220,7 @@ loop3:
 	ADDQ $32, R9
 	ADDQ $32, R10
 	ADDQ $-8, BX
-done3:
+done5:
 	VADDPS Y12, Y13, Y0
 	VADDPS Y9, Y10, Y1
 	VCMPPS $0, Y0, Y0, Y2
@@ -1113,11 +1250,12 @@ done3:
 	ADDQ $8, AX
 	ADDQ $-2, R11
 	CMPQ R11, $2
-	JGE loop1
-done1:
+	JGE loop2
+done2:
+skip1:
 	CMPQ R11, $1
-	JLT done4
-loop4:
+	JLT done7
+loop7:
 	VBROADCASTSS 0(AX), Y0
 	VMOVAPS Y0, Y14
 	VMOVAPS Y15, Y13
@@ -1127,8 +1265,14 @@ loop4:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $8
-	JLT done5
-loop5:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip9:
 	VMOVUPS 0(R10), Y0
 	VMOVUPS 0(R9), Y1
 	VCMPPS $18, Y15, Y1, Y2
@@ -1152,11 +1296,17 @@ loop5:
 	ADDQ $32, R10
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop5
-done5:
+	JGE loop8
+done8:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip11:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
@@ -1183,7 +1333,7 @@ loop6:
 	ADDQ $32, R9
 	ADDQ $32, R10
 	ADDQ $-8, BX
-done6:
+done10:
 	VADDPS Y12, Y13, Y0
 	VCMPPS $0, Y0, Y0, Y1
 	VBLENDVPS Y1, Y0, Y13, Y1
@@ -1200,13 +1350,13 @@ done6:
 	ADDQ $4, AX
 	ADDQ $-1, R11
 	CMPQ R11, $1
-	JGE loop4
-done4:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx2PReLUGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2PReLUGradientColumnsF32(SB), NOSPLIT, $0-104
+// func avx2PReLUGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2PReLUGradientColumnsF32(SB), NOSPLIT, $0-105
 	VXORPS X15, X15, X15
 	VBROADCASTSS pool<>+64(SB), Y14
 	MOVQ stats+72(FP), AX
@@ -1236,9 +1386,9 @@ loop1:
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(R8)
-	PREFETCHT0 256(R9)
-	PREFETCHT0 256(R10)
+	PREFETCHT1 256(R8)
+	PREFETCHT1 256(R9)
+	PREFETCHT1 256(R10)
 skip3:
 	VMOVUPS 0(R10), Y0
 	VMOVUPS 32(R10), Y1
@@ -1407,8 +1557,8 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx2PReLUGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2PReLUGradientLongRowsF64(SB), NOSPLIT, $0-104
+// func avx2PReLUGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx2PReLUGradientLongRowsF64(SB), NOSPLIT, $0-105
 	VXORPS X15, X15, X15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -1431,6 +1581,15 @@ loop1:
 	CMPQ BX, $12
 	JLT done2
 loop2:
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8256(R8)
+	PREFETCHT1 8256(R9)
+	PREFETCHT1 8256(R10)
+skip3:
 	VMOVUPS 0(R10), Y0
 	VMOVUPS 32(R10), Y1
 	VMOVUPS 64(R10), Y2
@@ -1481,8 +1640,14 @@ loop2:
 	JGE loop2
 done2:
 	CMPQ BX, $4
-	JLT done3
-loop3:
+	JLT done4
+loop4:
+	CMPB large+104(FP), $0
+	JEQ skip5
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip5:
 	VMOVUPS 0(R10), Y0
 	VMOVUPS 0(R9), Y1
 	VCMPPD $18, Y15, Y1, Y2
@@ -1506,11 +1671,17 @@ loop3:
 	ADDQ $32, R10
 	ADDQ $-4, BX
 	CMPQ BX, $4
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done6
+loop6:
+	CMPB large+104(FP), $0
+	JEQ skip7
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip7:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -1537,7 +1708,7 @@ loop4:
 	ADDQ $32, R9
 	ADDQ $32, R10
 	ADDQ $-4, BX
-done4:
+done6:
 	VADDPD Y12, Y13, Y0
 	VCMPPD $0, Y0, Y0, Y1
 	VBLENDVPD Y1, Y0, Y13, Y1
@@ -1557,8 +1728,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2PReLUGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2PReLUGradientShortRowsF64(SB), NOSPLIT, $0-104
+// func avx2PReLUGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx2PReLUGradientShortRowsF64(SB), NOSPLIT, $0-105
 	VXORPS X15, X15, X15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -1567,9 +1738,11 @@ TEXT ·avx2PReLUGradientShortRowsF64(SB), NOSPLIT, $0-104
 	MOVQ x_base+24(FP), SI
 	MOVQ y_base+48(FP), DI
 	MOVQ lines+80(FP), R11
+	CMPB large+104(FP), $0
+	JNE skip1
 	CMPQ R11, $2
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	VBROADCASTSD 0(AX), Y0
 	VMOVAPS Y0, Y14
 	VMOVAPS Y15, Y13
@@ -1583,8 +1756,17 @@ loop1:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $4
-	JLT done2
-loop2:
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(R9)(CX*1)
+	PREFETCHT1 8192(R10)(CX*1)
+skip4:
 	VMOVUPS 0(R10), Y0
 	VMOVUPS 0(R10)(CX*1), Y1
 	VMOVUPS 0(R9), Y2
@@ -1625,11 +1807,20 @@ loop2:
 	ADDQ $32, R10
 	ADDQ $-4, BX
 	CMPQ BX, $4
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(R9)(CX*1)
+	PREFETCHT1 8192(R10)(CX*1)
+skip6:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -1674,7 +1865,7 @@ loop3:
 	ADDQ $32, R9
 	ADDQ $32, R10
 	ADDQ $-4, BX
-done3:
+done5:
 	VADDPD Y12, Y13, Y0
 	VADDPD Y9, Y10, Y1
 	VCMPPD $0, Y0, Y0, Y2
@@ -1700,11 +1891,12 @@ done3:
 	ADDQ $16, AX
 	ADDQ $-2, R11
 	CMPQ R11, $2
-	JGE loop1
-done1:
+	JGE loop2
+done2:
+skip1:
 	CMPQ R11, $1
-	JLT done4
-loop4:
+	JLT done7
+loop7:
 	VBROADCASTSD 0(AX), Y0
 	VMOVAPS Y0, Y14
 	VMOVAPS Y15, Y13
@@ -1714,8 +1906,14 @@ loop4:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $4
-	JLT done5
-loop5:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip9:
 	VMOVUPS 0(R10), Y0
 	VMOVUPS 0(R9), Y1
 	VCMPPD $18, Y15, Y1, Y2
@@ -1739,11 +1937,17 @@ loop5:
 	ADDQ $32, R10
 	ADDQ $-4, BX
 	CMPQ BX, $4
-	JGE loop5
-done5:
+	JGE loop8
+done8:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip11:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -1770,7 +1974,7 @@ loop6:
 	ADDQ $32, R9
 	ADDQ $32, R10
 	ADDQ $-4, BX
-done6:
+done10:
 	VADDPD Y12, Y13, Y0
 	VCMPPD $0, Y0, Y0, Y1
 	VBLENDVPD Y1, Y0, Y13, Y1
@@ -1785,13 +1989,13 @@ done6:
 	ADDQ $8, AX
 	ADDQ $-1, R11
 	CMPQ R11, $1
-	JGE loop4
-done4:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx2PReLUGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2PReLUGradientColumnsF64(SB), NOSPLIT, $0-104
+// func avx2PReLUGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx2PReLUGradientColumnsF64(SB), NOSPLIT, $0-105
 	VXORPS X15, X15, X15
 	VBROADCASTSD pool<>+72(SB), Y14
 	MOVQ stats+72(FP), AX
@@ -1821,9 +2025,9 @@ loop1:
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(R8)
-	PREFETCHT0 256(R9)
-	PREFETCHT0 256(R10)
+	PREFETCHT1 256(R8)
+	PREFETCHT1 256(R9)
+	PREFETCHT1 256(R10)
 skip3:
 	VMOVUPS 0(R10), Y0
 	VMOVUPS 32(R10), Y1

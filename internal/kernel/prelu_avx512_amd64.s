@@ -4,8 +4,8 @@
 
 #include "textflag.h"
 
-// func avx512PReLULongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512PReLULongRowsF32(SB), NOSPLIT, $0-104
+// func avx512PReLULongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512PReLULongRowsF32(SB), NOSPLIT, $0-105
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -45,6 +45,17 @@ skip2:
 	CMPQ BX, $64
 	JLT done3
 loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8256(DI)
+	PREFETCHT1 8256(R8)
+	PREFETCHT1 8320(DI)
+	PREFETCHT1 8320(R8)
+	PREFETCHT1 8384(DI)
+	PREFETCHT1 8384(R8)
+skip4:
 	VMOVUPS 0(R8), Z0
 	VMULPS Z0, Z30, Z1
 	VMOVUPS 64(R8), Z2
@@ -77,8 +88,13 @@ loop3:
 	JGE loop3
 done3:
 	CMPQ BX, $16
-	JLT done4
-loop4:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip6:
 	VMOVUPS 0(R8), Z0
 	VMULPS Z0, Z30, Z1
 	VCMPPS $0, Z31, Z30, K1
@@ -90,11 +106,16 @@ loop4:
 	ADDQ $64, R8
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	CMPQ BX, $1
-	JLT done5
-loop5:
+	JLT done7
+loop7:
+	CMPB large+104(FP), $0
+	JEQ skip8
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip8:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -108,7 +129,7 @@ loop5:
 	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $-16, BX
-done5:
+done7:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ $4, AX
@@ -119,8 +140,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512PReLUShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512PReLUShortRowsF32(SB), NOSPLIT, $0-104
+// func avx512PReLUShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512PReLUShortRowsF32(SB), NOSPLIT, $0-105
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -132,9 +153,11 @@ TEXT ·avx512PReLUShortRowsF32(SB), NOSPLIT, $0-104
 	ADDQ CX, R10
 	MOVQ R10, R11
 	ADDQ CX, R11
+	CMPB large+104(FP), $0
+	JNE skip1
 	CMPQ R9, $4
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	VBROADCASTSS 0(AX), Z0
 	VMOVAPS Z0, Z30
 	VBROADCASTSS 4(AX), Z0
@@ -147,8 +170,19 @@ loop1:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $16
-	JLT done2
-loop2:
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+	PREFETCHT1 8192(DI)(R11*1)
+	PREFETCHT1 8192(R8)(R11*1)
+skip4:
 	VMOVUPS 0(R8), Z0
 	VMULPS Z0, Z30, Z1
 	VMOVUPS 0(R8)(CX*1), Z2
@@ -181,11 +215,22 @@ loop2:
 	ADDQ $64, R8
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+	PREFETCHT1 8192(DI)(R11*1)
+	PREFETCHT1 8192(R8)(R11*1)
+skip6:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -220,7 +265,7 @@ loop3:
 	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $-16, BX
-done3:
+done5:
 	ADDQ R11, DX
 	ADDQ R11, SI
 	ADDQ CX, DX
@@ -228,19 +273,25 @@ done3:
 	ADDQ $16, AX
 	ADDQ $-4, R9
 	CMPQ R9, $4
-	JGE loop1
-done1:
+	JGE loop2
+done2:
+skip1:
 	CMPQ R9, $1
-	JLT done4
-loop4:
+	JLT done7
+loop7:
 	VBROADCASTSS 0(AX), Z0
 	VMOVAPS Z0, Z30
 	MOVQ length+88(FP), BX
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $16
-	JLT done5
-loop5:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip9:
 	VMOVUPS 0(R8), Z0
 	VMULPS Z0, Z30, Z1
 	VCMPPS $0, Z31, Z30, K1
@@ -252,11 +303,16 @@ loop5:
 	ADDQ $64, R8
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop5
-done5:
+	JGE loop8
+done8:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip11:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -270,19 +326,19 @@ loop6:
 	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $-16, BX
-done6:
+done10:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ $4, AX
 	ADDQ $-1, R9
 	CMPQ R9, $1
-	JGE loop4
-done4:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx512PReLUColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512PReLUColumnsF32(SB), NOSPLIT, $0-104
+// func avx512PReLUColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512PReLUColumnsF32(SB), NOSPLIT, $0-105
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -309,14 +365,14 @@ loop1:
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(DI)
-	PREFETCHT0 256(R8)
-	PREFETCHT0 320(DI)
-	PREFETCHT0 320(R8)
-	PREFETCHT0 384(DI)
-	PREFETCHT0 384(R8)
-	PREFETCHT0 448(DI)
-	PREFETCHT0 448(R8)
+	PREFETCHT1 256(DI)
+	PREFETCHT1 256(R8)
+	PREFETCHT1 320(DI)
+	PREFETCHT1 320(R8)
+	PREFETCHT1 384(DI)
+	PREFETCHT1 384(R8)
+	PREFETCHT1 448(DI)
+	PREFETCHT1 448(R8)
 skip3:
 	VMOVUPS 0(R8), Z0
 	VMULPS Z0, Z30, Z1
@@ -428,8 +484,8 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx512PReLULongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512PReLULongRowsF64(SB), NOSPLIT, $0-104
+// func avx512PReLULongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx512PReLULongRowsF64(SB), NOSPLIT, $0-105
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -469,6 +525,17 @@ skip2:
 	CMPQ BX, $32
 	JLT done3
 loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8256(DI)
+	PREFETCHT1 8256(R8)
+	PREFETCHT1 8320(DI)
+	PREFETCHT1 8320(R8)
+	PREFETCHT1 8384(DI)
+	PREFETCHT1 8384(R8)
+skip4:
 	VMOVUPD 0(R8), Z0
 	VMULPD Z0, Z30, Z1
 	VMOVUPD 64(R8), Z2
@@ -501,8 +568,13 @@ loop3:
 	JGE loop3
 done3:
 	CMPQ BX, $8
-	JLT done4
-loop4:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip6:
 	VMOVUPD 0(R8), Z0
 	VMULPD Z0, Z30, Z1
 	VCMPPD $0, Z31, Z30, K1
@@ -514,11 +586,16 @@ loop4:
 	ADDQ $64, R8
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	CMPQ BX, $1
-	JLT done5
-loop5:
+	JLT done7
+loop7:
+	CMPB large+104(FP), $0
+	JEQ skip8
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip8:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -532,7 +609,7 @@ loop5:
 	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $-8, BX
-done5:
+done7:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ $8, AX
@@ -543,8 +620,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512PReLUShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512PReLUShortRowsF64(SB), NOSPLIT, $0-104
+// func avx512PReLUShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx512PReLUShortRowsF64(SB), NOSPLIT, $0-105
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -556,9 +633,11 @@ TEXT ·avx512PReLUShortRowsF64(SB), NOSPLIT, $0-104
 	ADDQ CX, R10
 	MOVQ R10, R11
 	ADDQ CX, R11
+	CMPB large+104(FP), $0
+	JNE skip1
 	CMPQ R9, $4
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	VBROADCASTSD 0(AX), Z0
 	VMOVAPS Z0, Z30
 	VBROADCASTSD 8(AX), Z0
@@ -571,8 +650,19 @@ loop1:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $8
-	JLT done2
-loop2:
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+	PREFETCHT1 8192(DI)(R11*1)
+	PREFETCHT1 8192(R8)(R11*1)
+skip4:
 	VMOVUPD 0(R8), Z0
 	VMULPD Z0, Z30, Z1
 	VMOVUPD 0(R8)(CX*1), Z2
@@ -605,11 +695,22 @@ loop2:
 	ADDQ $64, R8
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+	PREFETCHT1 8192(DI)(R11*1)
+	PREFETCHT1 8192(R8)(R11*1)
+skip6:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -644,7 +745,7 @@ loop3:
 	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $-8, BX
-done3:
+done5:
 	ADDQ R11, DX
 	ADDQ R11, SI
 	ADDQ CX, DX
@@ -652,19 +753,25 @@ done3:
 	ADDQ $32, AX
 	ADDQ $-4, R9
 	CMPQ R9, $4
-	JGE loop1
-done1:
+	JGE loop2
+done2:
+skip1:
 	CMPQ R9, $1
-	JLT done4
-loop4:
+	JLT done7
+loop7:
 	VBROADCASTSD 0(AX), Z0
 	VMOVAPS Z0, Z30
 	MOVQ length+88(FP), BX
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $8
-	JLT done5
-loop5:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip9:
 	VMOVUPD 0(R8), Z0
 	VMULPD Z0, Z30, Z1
 	VCMPPD $0, Z31, Z30, K1
@@ -676,11 +783,16 @@ loop5:
 	ADDQ $64, R8
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop5
-done5:
+	JGE loop8
+done8:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip11:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -694,19 +806,19 @@ loop6:
 	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $-8, BX
-done6:
+done10:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ $8, AX
 	ADDQ $-1, R9
 	CMPQ R9, $1
-	JGE loop4
-done4:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx512PReLUColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512PReLUColumnsF64(SB), NOSPLIT, $0-104
+// func avx512PReLUColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx512PReLUColumnsF64(SB), NOSPLIT, $0-105
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -733,14 +845,14 @@ loop1:
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(DI)
-	PREFETCHT0 256(R8)
-	PREFETCHT0 320(DI)
-	PREFETCHT0 320(R8)
-	PREFETCHT0 384(DI)
-	PREFETCHT0 384(R8)
-	PREFETCHT0 448(DI)
-	PREFETCHT0 448(R8)
+	PREFETCHT1 256(DI)
+	PREFETCHT1 256(R8)
+	PREFETCHT1 320(DI)
+	PREFETCHT1 320(R8)
+	PREFETCHT1 384(DI)
+	PREFETCHT1 384(R8)
+	PREFETCHT1 448(DI)
+	PREFETCHT1 448(R8)
 skip3:
 	VMOVUPD 0(R8), Z0
 	VMULPD Z0, Z30, Z1
@@ -852,8 +964,8 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx512PReLUGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512PReLUGradientLongRowsF32(SB), NOSPLIT, $0-104
+// func avx512PReLUGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512PReLUGradientLongRowsF32(SB), NOSPLIT, $0-105
 	VXORPS X31, X31, X31
 	VBROADCASTSS pool<>+0(SB), Z30
 	MOVQ stats+72(FP), AX
@@ -877,6 +989,21 @@ loop1:
 	CMPQ BX, $64
 	JLT done2
 loop2:
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8256(R8)
+	PREFETCHT1 8256(R9)
+	PREFETCHT1 8256(R10)
+	PREFETCHT1 8320(R8)
+	PREFETCHT1 8320(R9)
+	PREFETCHT1 8320(R10)
+	PREFETCHT1 8384(R8)
+	PREFETCHT1 8384(R9)
+	PREFETCHT1 8384(R10)
+skip3:
 	VMOVUPS 0(R10), Z0
 	VMOVUPS 64(R10), Z1
 	VMOVUPS 128(R10), Z2
@@ -938,8 +1065,14 @@ loop2:
 	JGE loop2
 done2:
 	CMPQ BX, $16
-	JLT done3
-loop3:
+	JLT done4
+loop4:
+	CMPB large+104(FP), $0
+	JEQ skip5
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip5:
 	VMOVUPS 0(R10), Z0
 	VMOVUPS 0(R9), Z1
 	VCMPPS $18, Z31, Z1, K1
@@ -962,11 +1095,17 @@ loop3:
 	ADDQ $64, R10
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done6
+loop6:
+	CMPB large+104(FP), $0
+	JEQ skip7
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip7:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -992,7 +1131,7 @@ loop4:
 	ADDQ $64, R9
 	ADDQ $64, R10
 	ADDQ $-16, BX
-done4:
+done6:
 	VADDPS Z27, Z28, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VBLENDMPS Z0, Z28, K1, Z0
@@ -1016,8 +1155,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512PReLUGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512PReLUGradientShortRowsF32(SB), NOSPLIT, $0-104
+// func avx512PReLUGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512PReLUGradientShortRowsF32(SB), NOSPLIT, $0-105
 	VXORPS X31, X31, X31
 	VBROADCASTSS pool<>+0(SB), Z30
 	MOVQ stats+72(FP), AX
@@ -1031,9 +1170,11 @@ TEXT ·avx512PReLUGradientShortRowsF32(SB), NOSPLIT, $0-104
 	ADDQ CX, R12
 	MOVQ R12, R13
 	ADDQ CX, R13
+	CMPB large+104(FP), $0
+	JNE skip1
 	CMPQ R11, $4
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	VBROADCASTSS 0(AX), Z0
 	VMOVAPS Z0, Z29
 	VMOVAPS Z31, Z28
@@ -1055,8 +1196,23 @@ loop1:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $16
-	JLT done2
-loop2:
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(R9)(CX*1)
+	PREFETCHT1 8192(R10)(CX*1)
+	PREFETCHT1 8192(R8)(R12*1)
+	PREFETCHT1 8192(R9)(R12*1)
+	PREFETCHT1 8192(R10)(R12*1)
+	PREFETCHT1 8192(R8)(R13*1)
+	PREFETCHT1 8192(R9)(R13*1)
+	PREFETCHT1 8192(R10)(R13*1)
+skip4:
 	VMOVUPS 0(R10), Z0
 	VMOVUPS 0(R10)(CX*1), Z1
 	VMOVUPS 0(R10)(R12*1), Z2
@@ -1130,11 +1286,26 @@ loop2:
 	ADDQ $64, R10
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(R9)(CX*1)
+	PREFETCHT1 8192(R10)(CX*1)
+	PREFETCHT1 8192(R8)(R12*1)
+	PREFETCHT1 8192(R9)(R12*1)
+	PREFETCHT1 8192(R10)(R12*1)
+	PREFETCHT1 8192(R8)(R13*1)
+	PREFETCHT1 8192(R9)(R13*1)
+	PREFETCHT1 8192(R10)(R13*1)
+skip6:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -1214,7 +1385,7 @@ loop3:
 	ADDQ $64, R9
 	ADDQ $64, R10
 	ADDQ $-16, BX
-done3:
+done5:
 	VADDPS Z27, Z28, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VADDPS Z24, Z25, Z1
@@ -1272,11 +1443,12 @@ done3:
 	ADDQ $16, AX
 	ADDQ $-4, R11
 	CMPQ R11, $4
-	JGE loop1
-done1:
+	JGE loop2
+done2:
+skip1:
 	CMPQ R11, $1
-	JLT done4
-loop4:
+	JLT done7
+loop7:
 	VBROADCASTSS 0(AX), Z0
 	VMOVAPS Z0, Z29
 	VMOVAPS Z31, Z28
@@ -1286,8 +1458,14 @@ loop4:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $16
-	JLT done5
-loop5:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip9:
 	VMOVUPS 0(R10), Z0
 	VMOVUPS 0(R9), Z1
 	VCMPPS $18, Z31, Z1, K1
@@ -1310,11 +1488,17 @@ loop5:
 	ADDQ $64, R10
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop5
-done5:
+	JGE loop8
+done8:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip11:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -1340,7 +1524,7 @@ loop6:
 	ADDQ $64, R9
 	ADDQ $64, R10
 	ADDQ $-16, BX
-done6:
+done10:
 	VADDPS Z27, Z28, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VBLENDMPS Z0, Z28, K1, Z0
@@ -1359,13 +1543,13 @@ done6:
 	ADDQ $4, AX
 	ADDQ $-1, R11
 	CMPQ R11, $1
-	JGE loop4
-done4:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx512PReLUGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512PReLUGradientColumnsF32(SB), NOSPLIT, $0-104
+// func avx512PReLUGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512PReLUGradientColumnsF32(SB), NOSPLIT, $0-105
 	VXORPS X31, X31, X31
 	VBROADCASTSS pool<>+0(SB), Z30
 	MOVQ stats+72(FP), AX
@@ -1403,18 +1587,18 @@ loop1:
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(R8)
-	PREFETCHT0 256(R9)
-	PREFETCHT0 256(R10)
-	PREFETCHT0 320(R8)
-	PREFETCHT0 320(R9)
-	PREFETCHT0 320(R10)
-	PREFETCHT0 384(R8)
-	PREFETCHT0 384(R9)
-	PREFETCHT0 384(R10)
-	PREFETCHT0 448(R8)
-	PREFETCHT0 448(R9)
-	PREFETCHT0 448(R10)
+	PREFETCHT1 256(R8)
+	PREFETCHT1 256(R9)
+	PREFETCHT1 256(R10)
+	PREFETCHT1 320(R8)
+	PREFETCHT1 320(R9)
+	PREFETCHT1 320(R10)
+	PREFETCHT1 384(R8)
+	PREFETCHT1 384(R9)
+	PREFETCHT1 384(R10)
+	PREFETCHT1 448(R8)
+	PREFETCHT1 448(R9)
+	PREFETCHT1 448(R10)
 skip3:
 	VMOVUPS 0(R10), Z0
 	VMOVUPS 64(R10), Z1
@@ -1625,8 +1809,8 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx512PReLUGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512PReLUGradientLongRowsF64(SB), NOSPLIT, $0-104
+// func avx512PReLUGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx512PReLUGradientLongRowsF64(SB), NOSPLIT, $0-105
 	VXORPS X31, X31, X31
 	VBROADCASTSD pool<>+8(SB), Z30
 	MOVQ stats+72(FP), AX
@@ -1650,6 +1834,21 @@ loop1:
 	CMPQ BX, $32
 	JLT done2
 loop2:
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8256(R8)
+	PREFETCHT1 8256(R9)
+	PREFETCHT1 8256(R10)
+	PREFETCHT1 8320(R8)
+	PREFETCHT1 8320(R9)
+	PREFETCHT1 8320(R10)
+	PREFETCHT1 8384(R8)
+	PREFETCHT1 8384(R9)
+	PREFETCHT1 8384(R10)
+skip3:
 	VMOVUPD 0(R10), Z0
 	VMOVUPD 64(R10), Z1
 	VMOVUPD 128(R10), Z2
@@ -1711,8 +1910,14 @@ loop2:
 	JGE loop2
 done2:
 	CMPQ BX, $8
-	JLT done3
-loop3:
+	JLT done4
+loop4:
+	CMPB large+104(FP), $0
+	JEQ skip5
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip5:
 	VMOVUPD 0(R10), Z0
 	VMOVUPD 0(R9), Z1
 	VCMPPD $18, Z31, Z1, K1
@@ -1735,11 +1940,17 @@ loop3:
 	ADDQ $64, R10
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done6
+loop6:
+	CMPB large+104(FP), $0
+	JEQ skip7
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip7:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -1765,7 +1976,7 @@ loop4:
 	ADDQ $64, R9
 	ADDQ $64, R10
 	ADDQ $-8, BX
-done4:
+done6:
 	VADDPD Z27, Z28, Z0
 	VCMPPD $0, Z0, Z0, K1
 	VBLENDMPD Z0, Z28, K1, Z0
@@ -1787,8 +1998,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512PReLUGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512PReLUGradientShortRowsF64(SB), NOSPLIT, $0-104
+// func avx512PReLUGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx512PReLUGradientShortRowsF64(SB), NOSPLIT, $0-105
 	VXORPS X31, X31, X31
 	VBROADCASTSD pool<>+8(SB), Z30
 	MOVQ stats+72(FP), AX
@@ -1802,9 +2013,11 @@ TEXT ·avx512PReLUGradientShortRowsF64(SB), NOSPLIT, $0-104
 	ADDQ CX, R12
 	MOVQ R12, R13
 	ADDQ CX, R13
+	CMPB large+104(FP), $0
+	JNE skip1
 	CMPQ R11, $4
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	VBROADCASTSD 0(AX), Z0
 	VMOVAPS Z0, Z29
 	VMOVAPS Z31, Z28
@@ -1826,8 +2039,23 @@ loop1:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $8
-	JLT done2
-loop2:
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(R9)(CX*1)
+	PREFETCHT1 8192(R10)(CX*1)
+	PREFETCHT1 8192(R8)(R12*1)
+	PREFETCHT1 8192(R9)(R12*1)
+	PREFETCHT1 8192(R10)(R12*1)
+	PREFETCHT1 8192(R8)(R13*1)
+	PREFETCHT1 8192(R9)(R13*1)
+	PREFETCHT1 8192(R10)(R13*1)
+skip4:
 	VMOVUPD 0(R10), Z0
 	VMOVUPD 0(R10)(CX*1), Z1
 	VMOVUPD 0(R10)(R12*1), Z2
@@ -1901,11 +2129,26 @@ loop2:
 	ADDQ $64, R10
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(R9)(CX*1)
+	PREFETCHT1 8192(R10)(CX*1)
+	PREFETCHT1 8192(R8)(R12*1)
+	PREFETCHT1 8192(R9)(R12*1)
+	PREFETCHT1 8192(R10)(R12*1)
+	PREFETCHT1 8192(R8)(R13*1)
+	PREFETCHT1 8192(R9)(R13*1)
+	PREFETCHT1 8192(R10)(R13*1)
+skip6:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -1985,7 +2228,7 @@ loop3:
 	ADDQ $64, R9
 	ADDQ $64, R10
 	ADDQ $-8, BX
-done3:
+done5:
 	VADDPD Z27, Z28, Z0
 	VCMPPD $0, Z0, Z0, K1
 	VADDPD Z24, Z25, Z1
@@ -2035,11 +2278,12 @@ done3:
 	ADDQ $32, AX
 	ADDQ $-4, R11
 	CMPQ R11, $4
-	JGE loop1
-done1:
+	JGE loop2
+done2:
+skip1:
 	CMPQ R11, $1
-	JLT done4
-loop4:
+	JLT done7
+loop7:
 	VBROADCASTSD 0(AX), Z0
 	VMOVAPS Z0, Z29
 	VMOVAPS Z31, Z28
@@ -2049,8 +2293,14 @@ loop4:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $8
-	JLT done5
-loop5:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip9:
 	VMOVUPD 0(R10), Z0
 	VMOVUPD 0(R9), Z1
 	VCMPPD $18, Z31, Z1, K1
@@ -2073,11 +2323,17 @@ loop5:
 	ADDQ $64, R10
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop5
-done5:
+	JGE loop8
+done8:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip11:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -2103,7 +2359,7 @@ loop6:
 	ADDQ $64, R9
 	ADDQ $64, R10
 	ADDQ $-8, BX
-done6:
+done10:
 	VADDPD Z27, Z28, Z0
 	VCMPPD $0, Z0, Z0, K1
 	VBLENDMPD Z0, Z28, K1, Z0
@@ -2120,13 +2376,13 @@ done6:
 	ADDQ $8, AX
 	ADDQ $-1, R11
 	CMPQ R11, $1
-	JGE loop4
-done4:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx512PReLUGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512PReLUGradientColumnsF64(SB), NOSPLIT, $0-104
+// func avx512PReLUGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx512PReLUGradientColumnsF64(SB), NOSPLIT, $0-105
 	VXORPS X31, X31, X31
 	VBROADCASTSD pool<>+8(SB), Z30
 	MOVQ stats+72(FP), AX
@@ -2164,18 +2420,18 @@ loop1:
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(R8)
-	PREFETCHT0 256(R9)
-	PREFETCHT0 256(R10)
-	PREFETCHT0 320(R8)
-	PREFETCHT0 320(R9)
-	PREFETCHT0 320(R10)
-	PREFETCHT0 384(R8)
-	PREFETCHT0 384(R9)
-	PREFETCHT0 384(R10)
-	PREFETCHT0 448(R8)
-	PREFETCHT0 448(R9)
-	PREFETCHT0 448(R10)
+	PREFETCHT1 256(R8)
+	PREFETCHT1 256(R9)
+	PREFETCHT1 256(R10)
+	PREFETCHT1 320(R8)
+	PREFETCHT1 320(R9)
+	PREFETCHT1 320(R10)
+	PREFETCHT1 384(R8)
+	PREFETCHT1 384(R9)
+	PREFETCHT1 384(R10)
+	PREFETCHT1 448(R8)
+	PREFETCHT1 448(R9)
+	PREFETCHT1 448(R10)
 skip3:
 	VMOVUPD 0(R10), Z0
 	VMOVUPD 64(R10), Z1

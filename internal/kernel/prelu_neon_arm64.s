@@ -4,8 +4,8 @@
 
 #include "textflag.h"
 
-// func neonPReLULongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonPReLULongRowsF32(SB), NOSPLIT, $0-104
+// func neonPReLULongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonPReLULongRowsF32(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD stats+72(FP), R1
@@ -99,8 +99,8 @@ done4:
 done1:
 	RET
 
-// func neonPReLUShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonPReLUShortRowsF32(SB), NOSPLIT, $0-104
+// func neonPReLUShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonPReLUShortRowsF32(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD stats+72(FP), R1
@@ -114,8 +114,8 @@ TEXT ·neonPReLUShortRowsF32(SB), NOSPLIT, $0-104
 	MOVD R9, R10
 	ADD R3, R10
 	CMP $4, R8
-	BLT done1
-loop1:
+	BLT done2
+loop2:
 	WORD $0xbd400020 // ldr s0, [x1, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
@@ -132,8 +132,8 @@ loop1:
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $4, R2
-	BLT done2
-loop2:
+	BLT done3
+loop3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x6e20dfc1 // fmul v1.4s, v30.4s, v0.4s
 	WORD $0x3ce368e2 // ldr q2, [x7, x3]
@@ -166,11 +166,11 @@ loop2:
 	ADD $16, R7
 	ADD $-4, R2
 	CMP $4, R2
-	BGE loop2
-done2:
+	BGE loop3
+done3:
 	CMP $1, R2
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e20dfc1 // fmul v1.4s, v30.4s, v0.4s
@@ -207,8 +207,8 @@ loop3:
 	ADD $4, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	ADD R10, R4
 	ADD R10, R5
 	ADD R3, R4
@@ -216,11 +216,12 @@ done3:
 	ADD $16, R1
 	ADD $-4, R8
 	CMP $4, R8
-	BGE loop1
-done1:
+	BGE loop2
+done2:
+skip1:
 	CMP $1, R8
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0xbd400020 // ldr s0, [x1, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
@@ -228,8 +229,8 @@ loop4:
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $4, R2
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x6e20dfc1 // fmul v1.4s, v30.4s, v0.4s
 	WORD $0x4e3fe7c2 // fcmeq v2.4s, v30.4s, v31.4s
@@ -241,11 +242,11 @@ loop5:
 	ADD $16, R7
 	ADD $-4, R2
 	CMP $4, R2
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e20dfc1 // fmul v1.4s, v30.4s, v0.4s
@@ -258,19 +259,19 @@ loop6:
 	ADD $4, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	ADD R3, R4
 	ADD R3, R5
 	ADD $4, R1
 	ADD $-1, R8
 	CMP $1, R8
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	RET
 
-// func neonPReLUColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonPReLUColumnsF32(SB), NOSPLIT, $0-104
+// func neonPReLUColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonPReLUColumnsF32(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD stats+72(FP), R1
@@ -296,9 +297,6 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
-	CMP $4096, R3
-	BLT skip3
-skip3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x6e20dfc1 // fmul v1.4s, v30.4s, v0.4s
 	WORD $0x3dc004e2 // ldr q2, [x7, #16]
@@ -341,16 +339,16 @@ done2:
 	BGE loop1
 done1:
 	CMP $4, R8
-	BLT done4
-loop4:
+	BLT done3
+loop3:
 	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
 	MOVD length+88(FP), R2
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done5
-loop5:
+	BLT done4
+loop4:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x6e20dfc1 // fmul v1.4s, v30.4s, v0.4s
 	WORD $0x4e3fe7c2 // fcmeq v2.4s, v30.4s, v31.4s
@@ -362,18 +360,18 @@ loop5:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop5
-done5:
+	BGE loop4
+done4:
 	ADD $16, R4
 	ADD $16, R5
 	ADD $16, R1
 	ADD $-4, R8
 	CMP $4, R8
-	BGE loop4
-done4:
+	BGE loop3
+done3:
 	CMP $1, R8
-	BLT done6
-loop6:
+	BLT done5
+loop5:
 	WORD $0xbd400020 // ldr s0, [x1, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
@@ -381,8 +379,8 @@ loop6:
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done7
-loop7:
+	BLT done6
+loop6:
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e20dfc1 // fmul v1.4s, v30.4s, v0.4s
@@ -395,19 +393,19 @@ loop7:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop7
-done7:
+	BGE loop6
+done6:
 	ADD $4, R4
 	ADD $4, R5
 	ADD $4, R1
 	ADD $-1, R8
 	CMP $1, R8
-	BGE loop6
-done6:
+	BGE loop5
+done5:
 	RET
 
-// func neonPReLULongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonPReLULongRowsF64(SB), NOSPLIT, $0-104
+// func neonPReLULongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·neonPReLULongRowsF64(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD stats+72(FP), R1
@@ -501,8 +499,8 @@ done4:
 done1:
 	RET
 
-// func neonPReLUShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonPReLUShortRowsF64(SB), NOSPLIT, $0-104
+// func neonPReLUShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·neonPReLUShortRowsF64(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD stats+72(FP), R1
@@ -516,8 +514,8 @@ TEXT ·neonPReLUShortRowsF64(SB), NOSPLIT, $0-104
 	MOVD R9, R10
 	ADD R3, R10
 	CMP $4, R8
-	BLT done1
-loop1:
+	BLT done2
+loop2:
 	WORD $0xfd400020 // ldr d0, [x1, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
@@ -534,8 +532,8 @@ loop1:
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $2, R2
-	BLT done2
-loop2:
+	BLT done3
+loop3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x6e60dfc1 // fmul v1.2d, v30.2d, v0.2d
 	WORD $0x3ce368e2 // ldr q2, [x7, x3]
@@ -568,11 +566,11 @@ loop2:
 	ADD $16, R7
 	ADD $-2, R2
 	CMP $2, R2
-	BGE loop2
-done2:
+	BGE loop3
+done3:
 	CMP $1, R2
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x6e60dfc1 // fmul v1.2d, v30.2d, v0.2d
@@ -609,8 +607,8 @@ loop3:
 	ADD $8, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	ADD R10, R4
 	ADD R10, R5
 	ADD R3, R4
@@ -618,11 +616,12 @@ done3:
 	ADD $32, R1
 	ADD $-4, R8
 	CMP $4, R8
-	BGE loop1
-done1:
+	BGE loop2
+done2:
+skip1:
 	CMP $1, R8
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0xfd400020 // ldr d0, [x1, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
@@ -630,8 +629,8 @@ loop4:
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $2, R2
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x6e60dfc1 // fmul v1.2d, v30.2d, v0.2d
 	WORD $0x4e7fe7c2 // fcmeq v2.2d, v30.2d, v31.2d
@@ -643,11 +642,11 @@ loop5:
 	ADD $16, R7
 	ADD $-2, R2
 	CMP $2, R2
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x6e60dfc1 // fmul v1.2d, v30.2d, v0.2d
@@ -660,19 +659,19 @@ loop6:
 	ADD $8, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	ADD R3, R4
 	ADD R3, R5
 	ADD $8, R1
 	ADD $-1, R8
 	CMP $1, R8
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	RET
 
-// func neonPReLUColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonPReLUColumnsF64(SB), NOSPLIT, $0-104
+// func neonPReLUColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·neonPReLUColumnsF64(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD stats+72(FP), R1
@@ -698,9 +697,6 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
-	CMP $4096, R3
-	BLT skip3
-skip3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x6e60dfc1 // fmul v1.2d, v30.2d, v0.2d
 	WORD $0x3dc004e2 // ldr q2, [x7, #16]
@@ -743,16 +739,16 @@ done2:
 	BGE loop1
 done1:
 	CMP $2, R8
-	BLT done4
-loop4:
+	BLT done3
+loop3:
 	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
 	MOVD length+88(FP), R2
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done5
-loop5:
+	BLT done4
+loop4:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x6e60dfc1 // fmul v1.2d, v30.2d, v0.2d
 	WORD $0x4e7fe7c2 // fcmeq v2.2d, v30.2d, v31.2d
@@ -764,18 +760,18 @@ loop5:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop5
-done5:
+	BGE loop4
+done4:
 	ADD $16, R4
 	ADD $16, R5
 	ADD $16, R1
 	ADD $-2, R8
 	CMP $2, R8
-	BGE loop4
-done4:
+	BGE loop3
+done3:
 	CMP $1, R8
-	BLT done6
-loop6:
+	BLT done5
+loop5:
 	WORD $0xfd400020 // ldr d0, [x1, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
@@ -783,8 +779,8 @@ loop6:
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done7
-loop7:
+	BLT done6
+loop6:
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x6e60dfc1 // fmul v1.2d, v30.2d, v0.2d
@@ -797,19 +793,19 @@ loop7:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop7
-done7:
+	BGE loop6
+done6:
 	ADD $8, R4
 	ADD $8, R5
 	ADD $8, R1
 	ADD $-1, R8
 	CMP $1, R8
-	BGE loop6
-done6:
+	BGE loop5
+done5:
 	RET
 
-// func neonPReLUGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonPReLUGradientLongRowsF32(SB), NOSPLIT, $0-104
+// func neonPReLUGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonPReLUGradientLongRowsF32(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
@@ -971,8 +967,8 @@ done4:
 done1:
 	RET
 
-// func neonPReLUGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonPReLUGradientShortRowsF32(SB), NOSPLIT, $0-104
+// func neonPReLUGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonPReLUGradientShortRowsF32(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
@@ -988,8 +984,8 @@ TEXT ·neonPReLUGradientShortRowsF32(SB), NOSPLIT, $0-104
 	MOVD R11, R12
 	ADD R3, R12
 	CMP $4, R10
-	BLT done1
-loop1:
+	BLT done2
+loop2:
 	WORD $0xbd400020 // ldr s0, [x1, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
@@ -1015,8 +1011,8 @@ loop1:
 	MOVD R5, R8
 	MOVD R6, R9
 	CMP $4, R2
-	BLT done2
-loop2:
+	BLT done3
+loop3:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x3ce36921 // ldr q1, [x9, x3]
 	WORD $0x3ceb6922 // ldr q2, [x9, x11]
@@ -1090,11 +1086,11 @@ loop2:
 	ADD $16, R9
 	ADD $-4, R2
 	CMP $4, R2
-	BGE loop2
-done2:
+	BGE loop3
+done3:
 	CMP $1, R2
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0xbc636921 // ldr s1, [x9, x3]
@@ -1181,8 +1177,8 @@ loop3:
 	ADD $4, R9
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	WORD $0x4e3bd780 // fadd v0.4s, v28.4s, v27.4s
 	WORD $0x4e38d721 // fadd v1.4s, v25.4s, v24.4s
 	WORD $0x4e35d6c2 // fadd v2.4s, v22.4s, v21.4s
@@ -1224,11 +1220,12 @@ done3:
 	ADD $16, R1
 	ADD $-4, R10
 	CMP $4, R10
-	BGE loop1
-done1:
+	BGE loop2
+done2:
+skip1:
 	CMP $1, R10
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0xbd400020 // ldr s0, [x1, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
@@ -1239,8 +1236,8 @@ loop4:
 	MOVD R5, R8
 	MOVD R6, R9
 	CMP $4, R2
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x3dc00101 // ldr q1, [x8, #0]
 	WORD $0x6e21e7e2 // fcmge v2.4s, v31.4s, v1.4s
@@ -1263,11 +1260,11 @@ loop5:
 	ADD $16, R9
 	ADD $-4, R2
 	CMP $4, R2
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0xbd400101 // ldr s1, [x8, #0]
@@ -1294,8 +1291,8 @@ loop6:
 	ADD $4, R9
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	WORD $0x4e3bd780 // fadd v0.4s, v28.4s, v27.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e7c1c01 // bsl v1.16b, v0.16b, v28.16b
@@ -1310,12 +1307,12 @@ done6:
 	ADD $4, R1
 	ADD $-1, R10
 	CMP $1, R10
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	RET
 
-// func neonPReLUGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonPReLUGradientColumnsF32(SB), NOSPLIT, $0-104
+// func neonPReLUGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonPReLUGradientColumnsF32(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
@@ -1352,9 +1349,6 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
-	CMP $4096, R3
-	BLT skip3
-skip3:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x3dc00521 // ldr q1, [x9, #16]
 	WORD $0x3dc00922 // ldr q2, [x9, #32]
@@ -1455,8 +1449,8 @@ done2:
 	BGE loop1
 done1:
 	CMP $4, R10
-	BLT done4
-loop4:
+	BLT done3
+loop3:
 	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
@@ -1466,8 +1460,8 @@ loop4:
 	MOVD R5, R8
 	MOVD R6, R9
 	CMP $1, R2
-	BLT done5
-loop5:
+	BLT done4
+loop4:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x3dc00101 // ldr q1, [x8, #0]
 	WORD $0x6e21e7e2 // fcmge v2.4s, v31.4s, v1.4s
@@ -1490,8 +1484,8 @@ loop5:
 	ADD R3, R9
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop5
-done5:
+	BGE loop4
+done4:
 	WORD $0x4e3bd780 // fadd v0.4s, v28.4s, v27.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e7c1c01 // bsl v1.16b, v0.16b, v28.16b
@@ -1502,11 +1496,11 @@ done5:
 	ADD $16, R1
 	ADD $-4, R10
 	CMP $4, R10
-	BGE loop4
-done4:
+	BGE loop3
+done3:
 	CMP $1, R10
-	BLT done6
-loop6:
+	BLT done5
+loop5:
 	WORD $0xbd400020 // ldr s0, [x1, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
@@ -1517,8 +1511,8 @@ loop6:
 	MOVD R5, R8
 	MOVD R6, R9
 	CMP $1, R2
-	BLT done7
-loop7:
+	BLT done6
+loop6:
 	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0xbd400101 // ldr s1, [x8, #0]
@@ -1543,8 +1537,8 @@ loop7:
 	ADD R3, R9
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop7
-done7:
+	BGE loop6
+done6:
 	WORD $0x4e3bd780 // fadd v0.4s, v28.4s, v27.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e7c1c01 // bsl v1.16b, v0.16b, v28.16b
@@ -1555,12 +1549,12 @@ done7:
 	ADD $4, R1
 	ADD $-1, R10
 	CMP $1, R10
-	BGE loop6
-done6:
+	BGE loop5
+done5:
 	RET
 
-// func neonPReLUGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonPReLUGradientLongRowsF64(SB), NOSPLIT, $0-104
+// func neonPReLUGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·neonPReLUGradientLongRowsF64(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
@@ -1720,8 +1714,8 @@ done4:
 done1:
 	RET
 
-// func neonPReLUGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonPReLUGradientShortRowsF64(SB), NOSPLIT, $0-104
+// func neonPReLUGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·neonPReLUGradientShortRowsF64(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
@@ -1737,8 +1731,8 @@ TEXT ·neonPReLUGradientShortRowsF64(SB), NOSPLIT, $0-104
 	MOVD R11, R12
 	ADD R3, R12
 	CMP $4, R10
-	BLT done1
-loop1:
+	BLT done2
+loop2:
 	WORD $0xfd400020 // ldr d0, [x1, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
@@ -1764,8 +1758,8 @@ loop1:
 	MOVD R5, R8
 	MOVD R6, R9
 	CMP $2, R2
-	BLT done2
-loop2:
+	BLT done3
+loop3:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x3ce36921 // ldr q1, [x9, x3]
 	WORD $0x3ceb6922 // ldr q2, [x9, x11]
@@ -1839,11 +1833,11 @@ loop2:
 	ADD $16, R9
 	ADD $-2, R2
 	CMP $2, R2
-	BGE loop2
-done2:
+	BGE loop3
+done3:
 	CMP $1, R2
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0xfc636921 // ldr d1, [x9, x3]
@@ -1930,8 +1924,8 @@ loop3:
 	ADD $8, R9
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	WORD $0x4e7bd780 // fadd v0.2d, v28.2d, v27.2d
 	WORD $0x4e78d721 // fadd v1.2d, v25.2d, v24.2d
 	WORD $0x4e75d6c2 // fadd v2.2d, v22.2d, v21.2d
@@ -1965,11 +1959,12 @@ done3:
 	ADD $32, R1
 	ADD $-4, R10
 	CMP $4, R10
-	BGE loop1
-done1:
+	BGE loop2
+done2:
+skip1:
 	CMP $1, R10
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0xfd400020 // ldr d0, [x1, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
@@ -1980,8 +1975,8 @@ loop4:
 	MOVD R5, R8
 	MOVD R6, R9
 	CMP $2, R2
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x3dc00101 // ldr q1, [x8, #0]
 	WORD $0x6e61e7e2 // fcmge v2.2d, v31.2d, v1.2d
@@ -2004,11 +1999,11 @@ loop5:
 	ADD $16, R9
 	ADD $-2, R2
 	CMP $2, R2
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0xfd400101 // ldr d1, [x8, #0]
@@ -2035,8 +2030,8 @@ loop6:
 	ADD $8, R9
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	WORD $0x4e7bd780 // fadd v0.2d, v28.2d, v27.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	WORD $0x6e7c1c01 // bsl v1.16b, v0.16b, v28.16b
@@ -2049,12 +2044,12 @@ done6:
 	ADD $8, R1
 	ADD $-1, R10
 	CMP $1, R10
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	RET
 
-// func neonPReLUGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonPReLUGradientColumnsF64(SB), NOSPLIT, $0-104
+// func neonPReLUGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·neonPReLUGradientColumnsF64(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
@@ -2091,9 +2086,6 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
-	CMP $4096, R3
-	BLT skip3
-skip3:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x3dc00521 // ldr q1, [x9, #16]
 	WORD $0x3dc00922 // ldr q2, [x9, #32]
@@ -2194,8 +2186,8 @@ done2:
 	BGE loop1
 done1:
 	CMP $2, R10
-	BLT done4
-loop4:
+	BLT done3
+loop3:
 	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
@@ -2205,8 +2197,8 @@ loop4:
 	MOVD R5, R8
 	MOVD R6, R9
 	CMP $1, R2
-	BLT done5
-loop5:
+	BLT done4
+loop4:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x3dc00101 // ldr q1, [x8, #0]
 	WORD $0x6e61e7e2 // fcmge v2.2d, v31.2d, v1.2d
@@ -2229,8 +2221,8 @@ loop5:
 	ADD R3, R9
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop5
-done5:
+	BGE loop4
+done4:
 	WORD $0x4e7bd780 // fadd v0.2d, v28.2d, v27.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	WORD $0x6e7c1c01 // bsl v1.16b, v0.16b, v28.16b
@@ -2241,11 +2233,11 @@ done5:
 	ADD $16, R1
 	ADD $-2, R10
 	CMP $2, R10
-	BGE loop4
-done4:
+	BGE loop3
+done3:
 	CMP $1, R10
-	BLT done6
-loop6:
+	BLT done5
+loop5:
 	WORD $0xfd400020 // ldr d0, [x1, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
@@ -2256,8 +2248,8 @@ loop6:
 	MOVD R5, R8
 	MOVD R6, R9
 	CMP $1, R2
-	BLT done7
-loop7:
+	BLT done6
+loop6:
 	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0xfd400101 // ldr d1, [x8, #0]
@@ -2282,8 +2274,8 @@ loop7:
 	ADD R3, R9
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop7
-done7:
+	BGE loop6
+done6:
 	WORD $0x4e7bd780 // fadd v0.2d, v28.2d, v27.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	WORD $0x6e7c1c01 // bsl v1.16b, v0.16b, v28.16b
@@ -2294,8 +2286,8 @@ done7:
 	ADD $8, R1
 	ADD $-1, R10
 	CMP $1, R10
-	BGE loop6
-done6:
+	BGE loop5
+done5:
 	RET
 
 DATA pool<>+0(SB)/4, $0

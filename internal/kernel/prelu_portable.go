@@ -4,7 +4,7 @@ package kernel
 
 import "math"
 
-func portablePReLULongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portablePReLULongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := stats[0][line]
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -19,7 +19,7 @@ func portablePReLULongRowsF32(dst, x, y []float32, stats *Stats[float32], lines,
 	}
 }
 
-func portablePReLUShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portablePReLUShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := stats[0][line]
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -34,7 +34,7 @@ func portablePReLUShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines
 	}
 }
 
-func portablePReLUColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portablePReLUColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := stats[0][line]
 		for i := line; i < length*stride; i += stride {
@@ -49,7 +49,7 @@ func portablePReLUColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, 
 	}
 }
 
-func portablePReLULongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portablePReLULongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := stats[0][line]
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -64,7 +64,7 @@ func portablePReLULongRowsF64(dst, x, y []float64, stats *Stats[float64], lines,
 	}
 }
 
-func portablePReLUShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portablePReLUShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := stats[0][line]
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -79,7 +79,7 @@ func portablePReLUShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines
 	}
 }
 
-func portablePReLUColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portablePReLUColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := stats[0][line]
 		for i := line; i < length*stride; i += stride {
@@ -94,7 +94,7 @@ func portablePReLUColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, 
 	}
 }
 
-func portablePReLUGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portablePReLUGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float64(stats[0][line])
 		v1 := float64(0)
@@ -117,7 +117,7 @@ func portablePReLUGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32]
 	}
 }
 
-func portablePReLUGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portablePReLUGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float64(stats[0][line])
 		v1 := float64(0)
@@ -140,7 +140,7 @@ func portablePReLUGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32
 	}
 }
 
-func portablePReLUGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portablePReLUGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float64(stats[0][line])
 		v1 := float64(0)
@@ -163,7 +163,7 @@ func portablePReLUGradientColumnsF32(dst, x, y []float32, stats *Stats[float32],
 	}
 }
 
-func portablePReLUGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portablePReLUGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := stats[0][line]
 		v1 := float64(0)
@@ -193,7 +193,7 @@ func portablePReLUGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64]
 	}
 }
 
-func portablePReLUGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portablePReLUGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := stats[0][line]
 		v1 := float64(0)
@@ -223,7 +223,7 @@ func portablePReLUGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64
 	}
 }
 
-func portablePReLUGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portablePReLUGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := stats[0][line]
 		v1 := float64(0)

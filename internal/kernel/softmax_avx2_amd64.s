@@ -4,8 +4,8 @@
 
 #include "textflag.h"
 
-// func avx2MaxLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2MaxLongRowsF32(SB), NOSPLIT, $0-104
+// func avx2MaxLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2MaxLongRowsF32(SB), NOSPLIT, $0-105
 	VBROADCASTSS pool<>+0(SB), Y15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -21,6 +21,11 @@ loop1:
 	CMPQ BX, $32
 	JLT done2
 loop2:
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(SI)
+	PREFETCHT1 8256(SI)
+skip3:
 	VMOVUPS 0(SI), Y0
 	VMOVUPS 32(SI), Y1
 	VMAXPS Y0, Y1, Y0
@@ -36,19 +41,27 @@ loop2:
 	JGE loop2
 done2:
 	CMPQ BX, $8
-	JLT done3
-loop3:
+	JLT done4
+loop4:
+	CMPB large+104(FP), $0
+	JEQ skip5
+	PREFETCHT1 8192(SI)
+skip5:
 	VMOVUPS 0(SI), Y0
 	VMAXPS Y14, Y0, Y0
 	VMOVAPS Y0, Y14
 	ADDQ $32, SI
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done6
+loop6:
+	CMPB large+104(FP), $0
+	JEQ skip7
+	PREFETCHT1 8192(SI)
+skip7:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -58,7 +71,7 @@ loop4:
 	VMOVAPS Y0, Y14
 	ADDQ $32, SI
 	ADDQ $-8, BX
-done4:
+done6:
 	VPERM2F128 $1, Y14, Y14, Y0
 	VMAXPS Y14, Y0, Y0
 	VPERMILPS $0x4e, Y0, Y1
@@ -75,8 +88,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2MaxShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2MaxShortRowsF32(SB), NOSPLIT, $0-104
+// func avx2MaxShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2MaxShortRowsF32(SB), NOSPLIT, $0-105
 	VBROADCASTSS pool<>+0(SB), Y15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -87,9 +100,11 @@ TEXT ·avx2MaxShortRowsF32(SB), NOSPLIT, $0-104
 	ADDQ CX, R8
 	MOVQ R8, R9
 	ADDQ CX, R9
+	CMPB large+104(FP), $0
+	JNE skip1
 	CMPQ DI, $4
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	VMOVAPS Y15, Y14
 	VMOVAPS Y15, Y13
 	VMOVAPS Y15, Y12
@@ -97,8 +112,15 @@ loop1:
 	MOVQ length+88(FP), BX
 	MOVQ DX, SI
 	CMPQ BX, $8
-	JLT done2
-loop2:
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(SI)
+	PREFETCHT1 8192(SI)(CX*1)
+	PREFETCHT1 8192(SI)(R8*1)
+	PREFETCHT1 8192(SI)(R9*1)
+skip4:
 	VMOVUPS 0(SI), Y0
 	VMAXPS Y14, Y0, Y0
 	VMOVAPS Y0, Y14
@@ -114,11 +136,18 @@ loop2:
 	ADDQ $32, SI
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(SI)
+	PREFETCHT1 8192(SI)(CX*1)
+	PREFETCHT1 8192(SI)(R8*1)
+	PREFETCHT1 8192(SI)(R9*1)
+skip6:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -140,7 +169,7 @@ loop3:
 	VMOVAPS Y0, Y11
 	ADDQ $32, SI
 	ADDQ $-8, BX
-done3:
+done5:
 	VPERM2F128 $1, Y14, Y14, Y0
 	VPERM2F128 $1, Y13, Y13, Y1
 	VPERM2F128 $1, Y12, Y12, Y2
@@ -174,28 +203,37 @@ done3:
 	ADDQ $16, AX
 	ADDQ $-4, DI
 	CMPQ DI, $4
-	JGE loop1
-done1:
+	JGE loop2
+done2:
+skip1:
 	CMPQ DI, $1
-	JLT done4
-loop4:
+	JLT done7
+loop7:
 	VMOVAPS Y15, Y14
 	MOVQ length+88(FP), BX
 	MOVQ DX, SI
 	CMPQ BX, $8
-	JLT done5
-loop5:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(SI)
+skip9:
 	VMOVUPS 0(SI), Y0
 	VMAXPS Y14, Y0, Y0
 	VMOVAPS Y0, Y14
 	ADDQ $32, SI
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop5
-done5:
+	JGE loop8
+done8:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(SI)
+skip11:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -205,7 +243,7 @@ loop6:
 	VMOVAPS Y0, Y14
 	ADDQ $32, SI
 	ADDQ $-8, BX
-done6:
+done10:
 	VPERM2F128 $1, Y14, Y14, Y0
 	VMAXPS Y14, Y0, Y0
 	VPERMILPS $0x4e, Y0, Y1
@@ -217,13 +255,13 @@ done6:
 	ADDQ $4, AX
 	ADDQ $-1, DI
 	CMPQ DI, $1
-	JGE loop4
-done4:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx2MaxColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2MaxColumnsF32(SB), NOSPLIT, $0-104
+// func avx2MaxColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2MaxColumnsF32(SB), NOSPLIT, $0-105
 	VBROADCASTSS pool<>+0(SB), Y15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -244,8 +282,8 @@ loop1:
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(SI)
-	PREFETCHT0 320(SI)
+	PREFETCHT1 256(SI)
+	PREFETCHT1 320(SI)
 skip3:
 	VMOVUPS 0(SI), Y0
 	VMAXPS Y14, Y0, Y0
@@ -329,8 +367,8 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx2MaxLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2MaxLongRowsF64(SB), NOSPLIT, $0-104
+// func avx2MaxLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx2MaxLongRowsF64(SB), NOSPLIT, $0-105
 	VBROADCASTSD pool<>+64(SB), Y15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -346,6 +384,11 @@ loop1:
 	CMPQ BX, $16
 	JLT done2
 loop2:
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(SI)
+	PREFETCHT1 8256(SI)
+skip3:
 	VMOVUPS 0(SI), Y0
 	VMOVUPS 32(SI), Y1
 	VMAXPD Y0, Y1, Y0
@@ -361,19 +404,27 @@ loop2:
 	JGE loop2
 done2:
 	CMPQ BX, $4
-	JLT done3
-loop3:
+	JLT done4
+loop4:
+	CMPB large+104(FP), $0
+	JEQ skip5
+	PREFETCHT1 8192(SI)
+skip5:
 	VMOVUPS 0(SI), Y0
 	VMAXPD Y14, Y0, Y0
 	VMOVAPS Y0, Y14
 	ADDQ $32, SI
 	ADDQ $-4, BX
 	CMPQ BX, $4
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done6
+loop6:
+	CMPB large+104(FP), $0
+	JEQ skip7
+	PREFETCHT1 8192(SI)
+skip7:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -383,7 +434,7 @@ loop4:
 	VMOVAPS Y0, Y14
 	ADDQ $32, SI
 	ADDQ $-4, BX
-done4:
+done6:
 	VPERM2F128 $1, Y14, Y14, Y0
 	VMAXPD Y14, Y0, Y0
 	VPERMILPS $0x4e, Y0, Y1
@@ -398,8 +449,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2MaxShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2MaxShortRowsF64(SB), NOSPLIT, $0-104
+// func avx2MaxShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx2MaxShortRowsF64(SB), NOSPLIT, $0-105
 	VBROADCASTSD pool<>+64(SB), Y15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -410,9 +461,11 @@ TEXT ·avx2MaxShortRowsF64(SB), NOSPLIT, $0-104
 	ADDQ CX, R8
 	MOVQ R8, R9
 	ADDQ CX, R9
+	CMPB large+104(FP), $0
+	JNE skip1
 	CMPQ DI, $4
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	VMOVAPS Y15, Y14
 	VMOVAPS Y15, Y13
 	VMOVAPS Y15, Y12
@@ -420,8 +473,15 @@ loop1:
 	MOVQ length+88(FP), BX
 	MOVQ DX, SI
 	CMPQ BX, $4
-	JLT done2
-loop2:
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(SI)
+	PREFETCHT1 8192(SI)(CX*1)
+	PREFETCHT1 8192(SI)(R8*1)
+	PREFETCHT1 8192(SI)(R9*1)
+skip4:
 	VMOVUPS 0(SI), Y0
 	VMAXPD Y14, Y0, Y0
 	VMOVAPS Y0, Y14
@@ -437,11 +497,18 @@ loop2:
 	ADDQ $32, SI
 	ADDQ $-4, BX
 	CMPQ BX, $4
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(SI)
+	PREFETCHT1 8192(SI)(CX*1)
+	PREFETCHT1 8192(SI)(R8*1)
+	PREFETCHT1 8192(SI)(R9*1)
+skip6:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -463,7 +530,7 @@ loop3:
 	VMOVAPS Y0, Y11
 	ADDQ $32, SI
 	ADDQ $-4, BX
-done3:
+done5:
 	VPERM2F128 $1, Y14, Y14, Y0
 	VPERM2F128 $1, Y13, Y13, Y1
 	VPERM2F128 $1, Y12, Y12, Y2
@@ -489,28 +556,37 @@ done3:
 	ADDQ $32, AX
 	ADDQ $-4, DI
 	CMPQ DI, $4
-	JGE loop1
-done1:
+	JGE loop2
+done2:
+skip1:
 	CMPQ DI, $1
-	JLT done4
-loop4:
+	JLT done7
+loop7:
 	VMOVAPS Y15, Y14
 	MOVQ length+88(FP), BX
 	MOVQ DX, SI
 	CMPQ BX, $4
-	JLT done5
-loop5:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(SI)
+skip9:
 	VMOVUPS 0(SI), Y0
 	VMAXPD Y14, Y0, Y0
 	VMOVAPS Y0, Y14
 	ADDQ $32, SI
 	ADDQ $-4, BX
 	CMPQ BX, $4
-	JGE loop5
-done5:
+	JGE loop8
+done8:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(SI)
+skip11:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -520,7 +596,7 @@ loop6:
 	VMOVAPS Y0, Y14
 	ADDQ $32, SI
 	ADDQ $-4, BX
-done6:
+done10:
 	VPERM2F128 $1, Y14, Y14, Y0
 	VMAXPD Y14, Y0, Y0
 	VPERMILPS $0x4e, Y0, Y1
@@ -530,13 +606,13 @@ done6:
 	ADDQ $8, AX
 	ADDQ $-1, DI
 	CMPQ DI, $1
-	JGE loop4
-done4:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx2MaxColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2MaxColumnsF64(SB), NOSPLIT, $0-104
+// func avx2MaxColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx2MaxColumnsF64(SB), NOSPLIT, $0-105
 	VBROADCASTSD pool<>+64(SB), Y15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -557,8 +633,8 @@ loop1:
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(SI)
-	PREFETCHT0 320(SI)
+	PREFETCHT1 256(SI)
+	PREFETCHT1 320(SI)
 skip3:
 	VMOVUPS 0(SI), Y0
 	VMAXPD Y14, Y0, Y0
@@ -642,8 +718,8 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2SoftmaxWeightsLongRowsF32(SB), NOSPLIT, $0-104
+// func avx2SoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2SoftmaxWeightsLongRowsF32(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -664,8 +740,18 @@ loop1:
 	CMPQ BX, $24
 	JLT done2
 loop2:
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8256(DI)
+	PREFETCHT1 8256(R8)
+skip3:
+	CMPB large+104(FP), $0
+	JNE skip4
 	PREFETCHT0 8192(R8)
 	PREFETCHT0 8256(R8)
+skip4:
 	VMOVUPS 0(R8), Y0
 	VSUBPS Y15, Y0, Y0
 	VMOVUPS 32(R8), Y1
@@ -740,9 +826,17 @@ loop2:
 	JGE loop2
 done2:
 	CMPQ BX, $8
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip6:
+	CMPB large+104(FP), $0
+	JNE skip7
 	PREFETCHT0 8192(R8)
+skip7:
 	VMOVUPS 0(R8), Y0
 	VSUBPS Y15, Y0, Y0
 	VBROADCASTSS pool<>+128(SB), Y1
@@ -778,12 +872,20 @@ loop3:
 	ADDQ $32, R8
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop3
-done3:
+	JGE loop5
+done5:
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip9:
+	CMPB large+104(FP), $0
+	JNE skip10
 	PREFETCHT0 8192(R8)
+skip10:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -822,7 +924,7 @@ loop4:
 	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $-8, BX
-done4:
+done8:
 	VADDPS Y13, Y14, Y0
 	VCMPPS $0, Y0, Y0, Y1
 	VBLENDVPS Y1, Y0, Y14, Y1
@@ -843,8 +945,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxWeightsShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2SoftmaxWeightsShortRowsF32(SB), NOSPLIT, $0-104
+// func avx2SoftmaxWeightsShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2SoftmaxWeightsShortRowsF32(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -870,8 +972,18 @@ loop1:
 	CMPQ BX, $8
 	JLT done2
 loop2:
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+skip3:
+	CMPB large+104(FP), $0
+	JNE skip4
 	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R8)(CX*1)
+skip4:
 	VMOVUPS 0(R8), Y0
 	VSUBPS Y15, Y0, Y0
 	VMOVUPS 0(R8)(CX*1), Y1
@@ -933,10 +1045,20 @@ loop2:
 	JGE loop2
 done2:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+skip6:
+	CMPB large+104(FP), $0
+	JNE skip7
 	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R8)(CX*1)
+skip7:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -999,7 +1121,7 @@ loop3:
 	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $-8, BX
-done3:
+done5:
 	VADDPS Y13, Y14, Y0
 	VADDPS Y10, Y11, Y1
 	VCMPPS $0, Y0, Y0, Y2
@@ -1030,8 +1152,8 @@ done3:
 	JGE loop1
 done1:
 	CMPQ R9, $1
-	JLT done4
-loop4:
+	JLT done8
+loop8:
 	VBROADCASTSS 0(AX), Y0
 	VMOVAPS Y0, Y15
 	VXORPS X0, X0, X0
@@ -1041,9 +1163,17 @@ loop4:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $8
-	JLT done5
-loop5:
+	JLT done9
+loop9:
+	CMPB large+104(FP), $0
+	JEQ skip10
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip10:
+	CMPB large+104(FP), $0
+	JNE skip11
 	PREFETCHT0 8192(R8)
+skip11:
 	VMOVUPS 0(R8), Y0
 	VSUBPS Y15, Y0, Y0
 	VBROADCASTSS pool<>+128(SB), Y1
@@ -1079,12 +1209,20 @@ loop5:
 	ADDQ $32, R8
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop5
-done5:
+	JGE loop9
+done9:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done12
+loop12:
+	CMPB large+104(FP), $0
+	JEQ skip13
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip13:
+	CMPB large+104(FP), $0
+	JNE skip14
 	PREFETCHT0 8192(R8)
+skip14:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -1123,7 +1261,7 @@ loop6:
 	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $-8, BX
-done6:
+done12:
 	VADDPS Y13, Y14, Y0
 	VCMPPS $0, Y0, Y0, Y1
 	VBLENDVPS Y1, Y0, Y14, Y1
@@ -1139,13 +1277,13 @@ done6:
 	ADDQ $4, AX
 	ADDQ $-1, R9
 	CMPQ R9, $1
-	JGE loop4
-done4:
+	JGE loop8
+done8:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxWeightsColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2SoftmaxWeightsColumnsF32(SB), NOSPLIT, $0-104
+// func avx2SoftmaxWeightsColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2SoftmaxWeightsColumnsF32(SB), NOSPLIT, $0-105
 	VXORPS X15, X15, X15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -1172,8 +1310,8 @@ loop1:
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(DI)
-	PREFETCHT0 256(R8)
+	PREFETCHT1 256(DI)
+	PREFETCHT1 256(R8)
 skip3:
 	VMOVUPS 0(R8), Y0
 	VSUBPS Y14, Y0, Y0
@@ -1382,8 +1520,8 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2SoftmaxWeightsLongRowsF64(SB), NOSPLIT, $0-104
+// func avx2SoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx2SoftmaxWeightsLongRowsF64(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $3, CX
@@ -1404,8 +1542,18 @@ loop1:
 	CMPQ BX, $12
 	JLT done2
 loop2:
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8256(DI)
+	PREFETCHT1 8256(R8)
+skip3:
+	CMPB large+104(FP), $0
+	JNE skip4
 	PREFETCHT0 8192(R8)
 	PREFETCHT0 8256(R8)
+skip4:
 	VMOVUPS 0(R8), Y0
 	VSUBPD Y15, Y0, Y0
 	VMOVUPS 32(R8), Y1
@@ -1509,9 +1657,17 @@ loop2:
 	JGE loop2
 done2:
 	CMPQ BX, $4
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip6:
+	CMPB large+104(FP), $0
+	JNE skip7
 	PREFETCHT0 8192(R8)
+skip7:
 	VMOVUPS 0(R8), Y0
 	VSUBPD Y15, Y0, Y0
 	VBROADCASTSD pool<>+168(SB), Y1
@@ -1560,12 +1716,20 @@ loop3:
 	ADDQ $32, R8
 	ADDQ $-4, BX
 	CMPQ BX, $4
-	JGE loop3
-done3:
+	JGE loop5
+done5:
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip9:
+	CMPB large+104(FP), $0
+	JNE skip10
 	PREFETCHT0 8192(R8)
+skip10:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -1617,7 +1781,7 @@ loop4:
 	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $-4, BX
-done4:
+done8:
 	VADDPD Y13, Y14, Y0
 	VCMPPD $0, Y0, Y0, Y1
 	VBLENDVPD Y1, Y0, Y14, Y1
@@ -1636,8 +1800,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxWeightsShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2SoftmaxWeightsShortRowsF64(SB), NOSPLIT, $0-104
+// func avx2SoftmaxWeightsShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx2SoftmaxWeightsShortRowsF64(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $3, CX
@@ -1663,8 +1827,18 @@ loop1:
 	CMPQ BX, $4
 	JLT done2
 loop2:
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+skip3:
+	CMPB large+104(FP), $0
+	JNE skip4
 	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R8)(CX*1)
+skip4:
 	VMOVUPS 0(R8), Y0
 	VSUBPD Y15, Y0, Y0
 	VMOVUPS 0(R8)(CX*1), Y1
@@ -1747,10 +1921,20 @@ loop2:
 	JGE loop2
 done2:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+skip6:
+	CMPB large+104(FP), $0
+	JNE skip7
 	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R8)(CX*1)
+skip7:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -1834,7 +2018,7 @@ loop3:
 	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $-4, BX
-done3:
+done5:
 	VADDPD Y13, Y14, Y0
 	VADDPD Y10, Y11, Y1
 	VCMPPD $0, Y0, Y0, Y2
@@ -1861,8 +2045,8 @@ done3:
 	JGE loop1
 done1:
 	CMPQ R9, $1
-	JLT done4
-loop4:
+	JLT done8
+loop8:
 	VBROADCASTSD 0(AX), Y0
 	VMOVAPS Y0, Y15
 	VXORPS X0, X0, X0
@@ -1872,9 +2056,17 @@ loop4:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $4
-	JLT done5
-loop5:
+	JLT done9
+loop9:
+	CMPB large+104(FP), $0
+	JEQ skip10
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip10:
+	CMPB large+104(FP), $0
+	JNE skip11
 	PREFETCHT0 8192(R8)
+skip11:
 	VMOVUPS 0(R8), Y0
 	VSUBPD Y15, Y0, Y0
 	VBROADCASTSD pool<>+168(SB), Y1
@@ -1923,12 +2115,20 @@ loop5:
 	ADDQ $32, R8
 	ADDQ $-4, BX
 	CMPQ BX, $4
-	JGE loop5
-done5:
+	JGE loop9
+done9:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done12
+loop12:
+	CMPB large+104(FP), $0
+	JEQ skip13
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip13:
+	CMPB large+104(FP), $0
+	JNE skip14
 	PREFETCHT0 8192(R8)
+skip14:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -1980,7 +2180,7 @@ loop6:
 	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $-4, BX
-done6:
+done12:
 	VADDPD Y13, Y14, Y0
 	VCMPPD $0, Y0, Y0, Y1
 	VBLENDVPD Y1, Y0, Y14, Y1
@@ -1994,13 +2194,13 @@ done6:
 	ADDQ $8, AX
 	ADDQ $-1, R9
 	CMPQ R9, $1
-	JGE loop4
-done4:
+	JGE loop8
+done8:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxWeightsColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2SoftmaxWeightsColumnsF64(SB), NOSPLIT, $0-104
+// func avx2SoftmaxWeightsColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx2SoftmaxWeightsColumnsF64(SB), NOSPLIT, $0-105
 	VXORPS X15, X15, X15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -2027,8 +2227,8 @@ loop1:
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(DI)
-	PREFETCHT0 256(R8)
+	PREFETCHT1 256(DI)
+	PREFETCHT1 256(R8)
 skip3:
 	VMOVUPS 0(R8), Y0
 	VSUBPD Y14, Y0, Y0
@@ -2284,8 +2484,8 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2SoftmaxSharesLongRowsF32(SB), NOSPLIT, $0-104
+// func avx2SoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2SoftmaxSharesLongRowsF32(SB), NOSPLIT, $0-105
 	VBROADCASTSS pool<>+296(SB), Y15
 	VBROADCASTSS pool<>+160(SB), Y14
 	MOVQ stats+72(FP), AX
@@ -2325,6 +2525,13 @@ skip2:
 	CMPQ BX, $32
 	JLT done3
 loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8256(DI)
+	PREFETCHT1 8256(R8)
+skip4:
 	VMOVUPS 0(R8), Y0
 	VMULPS Y13, Y0, Y0
 	VMOVUPS 32(R8), Y1
@@ -2352,8 +2559,13 @@ loop3:
 	JGE loop3
 done3:
 	CMPQ BX, $8
-	JLT done4
-loop4:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip6:
 	VMOVUPS 0(R8), Y0
 	VMULPS Y13, Y0, Y0
 	VCMPPS $17, Y15, Y0, Y1
@@ -2363,11 +2575,16 @@ loop4:
 	ADDQ $32, R8
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	CMPQ BX, $1
-	JLT done5
-loop5:
+	JLT done7
+loop7:
+	CMPB large+104(FP), $0
+	JEQ skip8
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip8:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -2379,7 +2596,7 @@ loop5:
 	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $-8, BX
-done5:
+done7:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ $4, AX
@@ -2390,8 +2607,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxSharesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2SoftmaxSharesShortRowsF32(SB), NOSPLIT, $0-104
+// func avx2SoftmaxSharesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2SoftmaxSharesShortRowsF32(SB), NOSPLIT, $0-105
 	VBROADCASTSS pool<>+160(SB), Y15
 	VBROADCASTSS pool<>+296(SB), Y14
 	MOVQ stats+72(FP), AX
@@ -2404,9 +2621,11 @@ TEXT ·avx2SoftmaxSharesShortRowsF32(SB), NOSPLIT, $0-104
 	ADDQ CX, R10
 	MOVQ R10, R11
 	ADDQ CX, R11
+	CMPB large+104(FP), $0
+	JNE skip1
 	CMPQ R9, $4
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	VBROADCASTSS 1024(AX), Y0
 	VDIVPS Y0, Y15, Y0
 	VMOVAPS Y0, Y13
@@ -2423,8 +2642,19 @@ loop1:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $8
-	JLT done2
-loop2:
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+	PREFETCHT1 8192(DI)(R11*1)
+	PREFETCHT1 8192(R8)(R11*1)
+skip4:
 	VMOVUPS 0(R8), Y0
 	VMULPS Y13, Y0, Y0
 	VMOVUPS 0(R8)(CX*1), Y1
@@ -2449,11 +2679,22 @@ loop2:
 	ADDQ $32, R8
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+	PREFETCHT1 8192(DI)(R11*1)
+	PREFETCHT1 8192(R8)(R11*1)
+skip6:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -2480,7 +2721,7 @@ loop3:
 	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $-8, BX
-done3:
+done5:
 	ADDQ R11, DX
 	ADDQ R11, SI
 	ADDQ CX, DX
@@ -2488,11 +2729,12 @@ done3:
 	ADDQ $16, AX
 	ADDQ $-4, R9
 	CMPQ R9, $4
-	JGE loop1
-done1:
+	JGE loop2
+done2:
+skip1:
 	CMPQ R9, $1
-	JLT done4
-loop4:
+	JLT done7
+loop7:
 	VBROADCASTSS 1024(AX), Y0
 	VDIVPS Y0, Y15, Y0
 	VMOVAPS Y0, Y13
@@ -2500,8 +2742,13 @@ loop4:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $8
-	JLT done5
-loop5:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip9:
 	VMOVUPS 0(R8), Y0
 	VMULPS Y13, Y0, Y0
 	VCMPPS $17, Y14, Y0, Y1
@@ -2511,11 +2758,16 @@ loop5:
 	ADDQ $32, R8
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop5
-done5:
+	JGE loop8
+done8:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip11:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -2527,19 +2779,19 @@ loop6:
 	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $-8, BX
-done6:
+done10:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ $4, AX
 	ADDQ $-1, R9
 	CMPQ R9, $1
-	JGE loop4
-done4:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxSharesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2SoftmaxSharesColumnsF32(SB), NOSPLIT, $0-104
+// func avx2SoftmaxSharesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2SoftmaxSharesColumnsF32(SB), NOSPLIT, $0-105
 	VBROADCASTSS pool<>+160(SB), Y15
 	VBROADCASTSS pool<>+296(SB), Y14
 	MOVQ stats+72(FP), AX
@@ -2571,10 +2823,10 @@ loop1:
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(DI)
-	PREFETCHT0 256(R8)
-	PREFETCHT0 320(DI)
-	PREFETCHT0 320(R8)
+	PREFETCHT1 256(DI)
+	PREFETCHT1 256(R8)
+	PREFETCHT1 320(DI)
+	PREFETCHT1 320(R8)
 skip3:
 	VMOVUPS 0(R8), Y0
 	VMULPS Y13, Y0, Y0
@@ -2676,8 +2928,8 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2SoftmaxSharesLongRowsF64(SB), NOSPLIT, $0-104
+// func avx2SoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx2SoftmaxSharesLongRowsF64(SB), NOSPLIT, $0-105
 	VBROADCASTSD pool<>+304(SB), Y15
 	VBROADCASTSD pool<>+280(SB), Y14
 	MOVQ stats+72(FP), AX
@@ -2717,6 +2969,13 @@ skip2:
 	CMPQ BX, $16
 	JLT done3
 loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8256(DI)
+	PREFETCHT1 8256(R8)
+skip4:
 	VMOVUPS 0(R8), Y0
 	VMULPD Y13, Y0, Y0
 	VMOVUPS 32(R8), Y1
@@ -2744,8 +3003,13 @@ loop3:
 	JGE loop3
 done3:
 	CMPQ BX, $4
-	JLT done4
-loop4:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip6:
 	VMOVUPS 0(R8), Y0
 	VMULPD Y13, Y0, Y0
 	VCMPPD $17, Y15, Y0, Y1
@@ -2755,11 +3019,16 @@ loop4:
 	ADDQ $32, R8
 	ADDQ $-4, BX
 	CMPQ BX, $4
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	CMPQ BX, $1
-	JLT done5
-loop5:
+	JLT done7
+loop7:
+	CMPB large+104(FP), $0
+	JEQ skip8
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip8:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -2771,7 +3040,7 @@ loop5:
 	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $-4, BX
-done5:
+done7:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ $8, AX
@@ -2782,8 +3051,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxSharesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2SoftmaxSharesShortRowsF64(SB), NOSPLIT, $0-104
+// func avx2SoftmaxSharesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx2SoftmaxSharesShortRowsF64(SB), NOSPLIT, $0-105
 	VBROADCASTSD pool<>+280(SB), Y15
 	VBROADCASTSD pool<>+304(SB), Y14
 	MOVQ stats+72(FP), AX
@@ -2796,9 +3065,11 @@ TEXT ·avx2SoftmaxSharesShortRowsF64(SB), NOSPLIT, $0-104
 	ADDQ CX, R10
 	MOVQ R10, R11
 	ADDQ CX, R11
+	CMPB large+104(FP), $0
+	JNE skip1
 	CMPQ R9, $4
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	VBROADCASTSD 2048(AX), Y0
 	VDIVPD Y0, Y15, Y0
 	VMOVAPS Y0, Y13
@@ -2815,8 +3086,19 @@ loop1:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $4
-	JLT done2
-loop2:
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+	PREFETCHT1 8192(DI)(R11*1)
+	PREFETCHT1 8192(R8)(R11*1)
+skip4:
 	VMOVUPS 0(R8), Y0
 	VMULPD Y13, Y0, Y0
 	VMOVUPS 0(R8)(CX*1), Y1
@@ -2841,11 +3123,22 @@ loop2:
 	ADDQ $32, R8
 	ADDQ $-4, BX
 	CMPQ BX, $4
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+	PREFETCHT1 8192(DI)(R11*1)
+	PREFETCHT1 8192(R8)(R11*1)
+skip6:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -2872,7 +3165,7 @@ loop3:
 	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $-4, BX
-done3:
+done5:
 	ADDQ R11, DX
 	ADDQ R11, SI
 	ADDQ CX, DX
@@ -2880,11 +3173,12 @@ done3:
 	ADDQ $32, AX
 	ADDQ $-4, R9
 	CMPQ R9, $4
-	JGE loop1
-done1:
+	JGE loop2
+done2:
+skip1:
 	CMPQ R9, $1
-	JLT done4
-loop4:
+	JLT done7
+loop7:
 	VBROADCASTSD 2048(AX), Y0
 	VDIVPD Y0, Y15, Y0
 	VMOVAPS Y0, Y13
@@ -2892,8 +3186,13 @@ loop4:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $4
-	JLT done5
-loop5:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip9:
 	VMOVUPS 0(R8), Y0
 	VMULPD Y13, Y0, Y0
 	VCMPPD $17, Y14, Y0, Y1
@@ -2903,11 +3202,16 @@ loop5:
 	ADDQ $32, R8
 	ADDQ $-4, BX
 	CMPQ BX, $4
-	JGE loop5
-done5:
+	JGE loop8
+done8:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip11:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -2919,19 +3223,19 @@ loop6:
 	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $-4, BX
-done6:
+done10:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ $8, AX
 	ADDQ $-1, R9
 	CMPQ R9, $1
-	JGE loop4
-done4:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxSharesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2SoftmaxSharesColumnsF64(SB), NOSPLIT, $0-104
+// func avx2SoftmaxSharesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx2SoftmaxSharesColumnsF64(SB), NOSPLIT, $0-105
 	VBROADCASTSD pool<>+280(SB), Y15
 	VBROADCASTSD pool<>+304(SB), Y14
 	MOVQ stats+72(FP), AX
@@ -2963,10 +3267,10 @@ loop1:
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(DI)
-	PREFETCHT0 256(R8)
-	PREFETCHT0 320(DI)
-	PREFETCHT0 320(R8)
+	PREFETCHT1 256(DI)
+	PREFETCHT1 256(R8)
+	PREFETCHT1 320(DI)
+	PREFETCHT1 320(R8)
 skip3:
 	VMOVUPS 0(R8), Y0
 	VMULPD Y13, Y0, Y0
@@ -3068,8 +3372,8 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx2DotLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2DotLongRowsF32(SB), NOSPLIT, $0-104
+// func avx2DotLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2DotLongRowsF32(SB), NOSPLIT, $0-105
 	VXORPS X15, X15, X15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -3088,6 +3392,13 @@ loop1:
 	CMPQ BX, $32
 	JLT done2
 loop2:
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8256(DI)
+	PREFETCHT1 8256(R8)
+skip3:
 	VMOVUPS 0(DI), Y0
 	VMOVUPS 0(R8), Y1
 	VMULPS Y1, Y0, Y0
@@ -3116,8 +3427,13 @@ loop2:
 	JGE loop2
 done2:
 	CMPQ BX, $8
-	JLT done3
-loop3:
+	JLT done4
+loop4:
+	CMPB large+104(FP), $0
+	JEQ skip5
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip5:
 	VMOVUPS 0(DI), Y0
 	VMOVUPS 0(R8), Y1
 	VMULPS Y1, Y0, Y0
@@ -3131,11 +3447,16 @@ loop3:
 	ADDQ $32, R8
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done6
+loop6:
+	CMPB large+104(FP), $0
+	JEQ skip7
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip7:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -3152,7 +3473,7 @@ loop4:
 	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $-8, BX
-done4:
+done6:
 	VADDPS Y13, Y14, Y0
 	VCMPPS $0, Y0, Y0, Y1
 	VBLENDVPS Y1, Y0, Y14, Y1
@@ -3173,8 +3494,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2DotShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2DotShortRowsF32(SB), NOSPLIT, $0-104
+// func avx2DotShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2DotShortRowsF32(SB), NOSPLIT, $0-105
 	VXORPS X15, X15, X15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -3184,9 +3505,11 @@ TEXT ·avx2DotShortRowsF32(SB), NOSPLIT, $0-104
 	MOVQ lines+80(FP), R9
 	MOVQ CX, R10
 	ADDQ CX, R10
+	CMPB large+104(FP), $0
+	JNE skip1
 	CMPQ R9, $3
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	VMOVAPS Y15, Y14
 	VMOVAPS Y15, Y13
 	VMOVAPS Y15, Y12
@@ -3197,8 +3520,17 @@ loop1:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $8
-	JLT done2
-loop2:
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+skip4:
 	VMOVUPS 0(DI), Y0
 	VMOVUPS 0(R8), Y1
 	VMULPS Y1, Y0, Y0
@@ -3230,11 +3562,20 @@ loop2:
 	ADDQ $32, R8
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+skip6:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -3271,7 +3612,7 @@ loop3:
 	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $-8, BX
-done3:
+done5:
 	VADDPS Y13, Y14, Y0
 	VADDPS Y11, Y12, Y1
 	VADDPS Y9, Y10, Y2
@@ -3309,19 +3650,25 @@ done3:
 	ADDQ $12, AX
 	ADDQ $-3, R9
 	CMPQ R9, $3
-	JGE loop1
-done1:
+	JGE loop2
+done2:
+skip1:
 	CMPQ R9, $1
-	JLT done4
-loop4:
+	JLT done7
+loop7:
 	VMOVAPS Y15, Y14
 	VMOVAPS Y15, Y13
 	MOVQ length+88(FP), BX
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $8
-	JLT done5
-loop5:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip9:
 	VMOVUPS 0(DI), Y0
 	VMOVUPS 0(R8), Y1
 	VMULPS Y1, Y0, Y0
@@ -3335,11 +3682,16 @@ loop5:
 	ADDQ $32, R8
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop5
-done5:
+	JGE loop8
+done8:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip11:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -3356,7 +3708,7 @@ loop6:
 	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $-8, BX
-done6:
+done10:
 	VADDPS Y13, Y14, Y0
 	VCMPPS $0, Y0, Y0, Y1
 	VBLENDVPS Y1, Y0, Y14, Y1
@@ -3372,13 +3724,13 @@ done6:
 	ADDQ $4, AX
 	ADDQ $-1, R9
 	CMPQ R9, $1
-	JGE loop4
-done4:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx2DotColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2DotColumnsF32(SB), NOSPLIT, $0-104
+// func avx2DotColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2DotColumnsF32(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -3408,10 +3760,10 @@ loop1:
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(DI)
-	PREFETCHT0 256(R8)
-	PREFETCHT0 320(DI)
-	PREFETCHT0 320(R8)
+	PREFETCHT1 256(DI)
+	PREFETCHT1 256(R8)
+	PREFETCHT1 320(DI)
+	PREFETCHT1 320(R8)
 skip3:
 	VMOVUPS 0(DI), Y0
 	VMOVUPS 0(R8), Y1
@@ -3561,8 +3913,8 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx2DotLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2DotLongRowsF64(SB), NOSPLIT, $0-104
+// func avx2DotLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx2DotLongRowsF64(SB), NOSPLIT, $0-105
 	VXORPS X15, X15, X15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -3581,6 +3933,13 @@ loop1:
 	CMPQ BX, $16
 	JLT done2
 loop2:
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8256(DI)
+	PREFETCHT1 8256(R8)
+skip3:
 	VMOVUPS 0(DI), Y0
 	VMOVUPS 0(R8), Y1
 	VMULPD Y1, Y0, Y0
@@ -3609,8 +3968,13 @@ loop2:
 	JGE loop2
 done2:
 	CMPQ BX, $4
-	JLT done3
-loop3:
+	JLT done4
+loop4:
+	CMPB large+104(FP), $0
+	JEQ skip5
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip5:
 	VMOVUPS 0(DI), Y0
 	VMOVUPS 0(R8), Y1
 	VMULPD Y1, Y0, Y0
@@ -3624,11 +3988,16 @@ loop3:
 	ADDQ $32, R8
 	ADDQ $-4, BX
 	CMPQ BX, $4
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done6
+loop6:
+	CMPB large+104(FP), $0
+	JEQ skip7
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip7:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -3645,7 +4014,7 @@ loop4:
 	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $-4, BX
-done4:
+done6:
 	VADDPD Y13, Y14, Y0
 	VCMPPD $0, Y0, Y0, Y1
 	VBLENDVPD Y1, Y0, Y14, Y1
@@ -3664,8 +4033,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2DotShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2DotShortRowsF64(SB), NOSPLIT, $0-104
+// func avx2DotShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx2DotShortRowsF64(SB), NOSPLIT, $0-105
 	VXORPS X15, X15, X15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -3675,9 +4044,11 @@ TEXT ·avx2DotShortRowsF64(SB), NOSPLIT, $0-104
 	MOVQ lines+80(FP), R9
 	MOVQ CX, R10
 	ADDQ CX, R10
+	CMPB large+104(FP), $0
+	JNE skip1
 	CMPQ R9, $3
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	VMOVAPS Y15, Y14
 	VMOVAPS Y15, Y13
 	VMOVAPS Y15, Y12
@@ -3688,8 +4059,17 @@ loop1:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $4
-	JLT done2
-loop2:
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+skip4:
 	VMOVUPS 0(DI), Y0
 	VMOVUPS 0(R8), Y1
 	VMULPD Y1, Y0, Y0
@@ -3721,11 +4101,20 @@ loop2:
 	ADDQ $32, R8
 	ADDQ $-4, BX
 	CMPQ BX, $4
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+skip6:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -3762,7 +4151,7 @@ loop3:
 	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $-4, BX
-done3:
+done5:
 	VADDPD Y13, Y14, Y0
 	VADDPD Y11, Y12, Y1
 	VADDPD Y9, Y10, Y2
@@ -3794,19 +4183,25 @@ done3:
 	ADDQ $24, AX
 	ADDQ $-3, R9
 	CMPQ R9, $3
-	JGE loop1
-done1:
+	JGE loop2
+done2:
+skip1:
 	CMPQ R9, $1
-	JLT done4
-loop4:
+	JLT done7
+loop7:
 	VMOVAPS Y15, Y14
 	VMOVAPS Y15, Y13
 	MOVQ length+88(FP), BX
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $4
-	JLT done5
-loop5:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip9:
 	VMOVUPS 0(DI), Y0
 	VMOVUPS 0(R8), Y1
 	VMULPD Y1, Y0, Y0
@@ -3820,11 +4215,16 @@ loop5:
 	ADDQ $32, R8
 	ADDQ $-4, BX
 	CMPQ BX, $4
-	JGE loop5
-done5:
+	JGE loop8
+done8:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip11:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -3841,7 +4241,7 @@ loop6:
 	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $-4, BX
-done6:
+done10:
 	VADDPD Y13, Y14, Y0
 	VCMPPD $0, Y0, Y0, Y1
 	VBLENDVPD Y1, Y0, Y14, Y1
@@ -3855,13 +4255,13 @@ done6:
 	ADDQ $8, AX
 	ADDQ $-1, R9
 	CMPQ R9, $1
-	JGE loop4
-done4:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx2DotColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2DotColumnsF64(SB), NOSPLIT, $0-104
+// func avx2DotColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx2DotColumnsF64(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $3, CX
@@ -3891,10 +4291,10 @@ loop1:
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(DI)
-	PREFETCHT0 256(R8)
-	PREFETCHT0 320(DI)
-	PREFETCHT0 320(R8)
+	PREFETCHT1 256(DI)
+	PREFETCHT1 256(R8)
+	PREFETCHT1 320(DI)
+	PREFETCHT1 320(R8)
 skip3:
 	VMOVUPS 0(DI), Y0
 	VMOVUPS 0(R8), Y1
@@ -4044,8 +4444,8 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx2DotLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2DotLongRowsBF16(SB), NOSPLIT, $0-104
+// func avx2DotLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2DotLongRowsBF16(SB), NOSPLIT, $0-105
 	VXORPS X15, X15, X15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -4064,6 +4464,11 @@ loop1:
 	CMPQ BX, $32
 	JLT done2
 loop2:
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip3:
 	VBROADCASTI128 0(DI), Y0
 	VPSHUFB pool<>+320(SB), Y0, Y0
 	VBROADCASTI128 0(R8), Y1
@@ -4100,8 +4505,13 @@ loop2:
 	JGE loop2
 done2:
 	CMPQ BX, $8
-	JLT done3
-loop3:
+	JLT done4
+loop4:
+	CMPB large+104(FP), $0
+	JEQ skip5
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip5:
 	VBROADCASTI128 0(DI), Y0
 	VPSHUFB pool<>+320(SB), Y0, Y0
 	VBROADCASTI128 0(R8), Y1
@@ -4117,11 +4527,16 @@ loop3:
 	ADDQ $16, R8
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done6
+loop6:
+	CMPB large+104(FP), $0
+	JEQ skip7
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip7:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -4176,7 +4591,7 @@ loop4:
 	ADDQ $16, DI
 	ADDQ $16, R8
 	ADDQ $-8, BX
-done4:
+done6:
 	VADDPS Y13, Y14, Y0
 	VCMPPS $0, Y0, Y0, Y1
 	VBLENDVPS Y1, Y0, Y14, Y1
@@ -4197,8 +4612,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2DotShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2DotShortRowsBF16(SB), NOSPLIT, $0-104
+// func avx2DotShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2DotShortRowsBF16(SB), NOSPLIT, $0-105
 	VXORPS X15, X15, X15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -4208,9 +4623,11 @@ TEXT ·avx2DotShortRowsBF16(SB), NOSPLIT, $0-104
 	MOVQ lines+80(FP), R9
 	MOVQ CX, R10
 	ADDQ CX, R10
+	CMPB large+104(FP), $0
+	JNE skip1
 	CMPQ R9, $3
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	VMOVAPS Y15, Y14
 	VMOVAPS Y15, Y13
 	VMOVAPS Y15, Y12
@@ -4221,8 +4638,17 @@ loop1:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $8
-	JLT done2
-loop2:
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+skip4:
 	VBROADCASTI128 0(DI), Y0
 	VPSHUFB pool<>+320(SB), Y0, Y0
 	VBROADCASTI128 0(R8), Y1
@@ -4260,11 +4686,20 @@ loop2:
 	ADDQ $16, R8
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+skip6:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -4415,7 +4850,7 @@ loop3:
 	ADDQ $16, DI
 	ADDQ $16, R8
 	ADDQ $-8, BX
-done3:
+done5:
 	VADDPS Y13, Y14, Y0
 	VADDPS Y11, Y12, Y1
 	VADDPS Y9, Y10, Y2
@@ -4453,19 +4888,25 @@ done3:
 	ADDQ $12, AX
 	ADDQ $-3, R9
 	CMPQ R9, $3
-	JGE loop1
-done1:
+	JGE loop2
+done2:
+skip1:
 	CMPQ R9, $1
-	JLT done4
-loop4:
+	JLT done7
+loop7:
 	VMOVAPS Y15, Y14
 	VMOVAPS Y15, Y13
 	MOVQ length+88(FP), BX
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $8
-	JLT done5
-loop5:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip9:
 	VBROADCASTI128 0(DI), Y0
 	VPSHUFB pool<>+320(SB), Y0, Y0
 	VBROADCASTI128 0(R8), Y1
@@ -4481,11 +4922,16 @@ loop5:
 	ADDQ $16, R8
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop5
-done5:
+	JGE loop8
+done8:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip11:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -4540,7 +4986,7 @@ loop6:
 	ADDQ $16, DI
 	ADDQ $16, R8
 	ADDQ $-8, BX
-done6:
+done10:
 	VADDPS Y13, Y14, Y0
 	VCMPPS $0, Y0, Y0, Y1
 	VBLENDVPS Y1, Y0, Y14, Y1
@@ -4556,13 +5002,13 @@ done6:
 	ADDQ $4, AX
 	ADDQ $-1, R9
 	CMPQ R9, $1
-	JGE loop4
-done4:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx2DotColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2DotColumnsBF16(SB), NOSPLIT, $0-104
+// func avx2DotColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2DotColumnsBF16(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $1, CX
@@ -4592,8 +5038,8 @@ loop1:
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(DI)
-	PREFETCHT0 256(R8)
+	PREFETCHT1 256(DI)
+	PREFETCHT1 256(R8)
 skip3:
 	VBROADCASTI128 0(DI), Y0
 	VPSHUFB pool<>+320(SB), Y0, Y0
@@ -4791,8 +5237,8 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx2DotLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2DotLongRowsF16(SB), NOSPLIT, $0-104
+// func avx2DotLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2DotLongRowsF16(SB), NOSPLIT, $0-105
 	VXORPS X15, X15, X15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -4811,6 +5257,11 @@ loop1:
 	CMPQ BX, $32
 	JLT done2
 loop2:
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip3:
 	VCVTPH2PS 0(DI), Y0
 	VCVTPH2PS 0(R8), Y1
 	VMULPS Y1, Y0, Y0
@@ -4839,8 +5290,13 @@ loop2:
 	JGE loop2
 done2:
 	CMPQ BX, $8
-	JLT done3
-loop3:
+	JLT done4
+loop4:
+	CMPB large+104(FP), $0
+	JEQ skip5
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip5:
 	VCVTPH2PS 0(DI), Y0
 	VCVTPH2PS 0(R8), Y1
 	VMULPS Y1, Y0, Y0
@@ -4854,11 +5310,16 @@ loop3:
 	ADDQ $16, R8
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done6
+loop6:
+	CMPB large+104(FP), $0
+	JEQ skip7
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip7:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -4911,7 +5372,7 @@ loop4:
 	ADDQ $16, DI
 	ADDQ $16, R8
 	ADDQ $-8, BX
-done4:
+done6:
 	VADDPS Y13, Y14, Y0
 	VCMPPS $0, Y0, Y0, Y1
 	VBLENDVPS Y1, Y0, Y14, Y1
@@ -4932,8 +5393,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2DotShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2DotShortRowsF16(SB), NOSPLIT, $0-104
+// func avx2DotShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2DotShortRowsF16(SB), NOSPLIT, $0-105
 	VXORPS X15, X15, X15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -4943,9 +5404,11 @@ TEXT ·avx2DotShortRowsF16(SB), NOSPLIT, $0-104
 	MOVQ lines+80(FP), R9
 	MOVQ CX, R10
 	ADDQ CX, R10
+	CMPB large+104(FP), $0
+	JNE skip1
 	CMPQ R9, $3
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	VMOVAPS Y15, Y14
 	VMOVAPS Y15, Y13
 	VMOVAPS Y15, Y12
@@ -4956,8 +5419,17 @@ loop1:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $8
-	JLT done2
-loop2:
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+skip4:
 	VCVTPH2PS 0(DI), Y0
 	VCVTPH2PS 0(R8), Y1
 	VMULPS Y1, Y0, Y0
@@ -4989,11 +5461,20 @@ loop2:
 	ADDQ $16, R8
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+skip6:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -5138,7 +5619,7 @@ loop3:
 	ADDQ $16, DI
 	ADDQ $16, R8
 	ADDQ $-8, BX
-done3:
+done5:
 	VADDPS Y13, Y14, Y0
 	VADDPS Y11, Y12, Y1
 	VADDPS Y9, Y10, Y2
@@ -5176,19 +5657,25 @@ done3:
 	ADDQ $12, AX
 	ADDQ $-3, R9
 	CMPQ R9, $3
-	JGE loop1
-done1:
+	JGE loop2
+done2:
+skip1:
 	CMPQ R9, $1
-	JLT done4
-loop4:
+	JLT done7
+loop7:
 	VMOVAPS Y15, Y14
 	VMOVAPS Y15, Y13
 	MOVQ length+88(FP), BX
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $8
-	JLT done5
-loop5:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip9:
 	VCVTPH2PS 0(DI), Y0
 	VCVTPH2PS 0(R8), Y1
 	VMULPS Y1, Y0, Y0
@@ -5202,11 +5689,16 @@ loop5:
 	ADDQ $16, R8
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop5
-done5:
+	JGE loop8
+done8:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip11:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -5259,7 +5751,7 @@ loop6:
 	ADDQ $16, DI
 	ADDQ $16, R8
 	ADDQ $-8, BX
-done6:
+done10:
 	VADDPS Y13, Y14, Y0
 	VCMPPS $0, Y0, Y0, Y1
 	VBLENDVPS Y1, Y0, Y14, Y1
@@ -5275,13 +5767,13 @@ done6:
 	ADDQ $4, AX
 	ADDQ $-1, R9
 	CMPQ R9, $1
-	JGE loop4
-done4:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx2DotColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2DotColumnsF16(SB), NOSPLIT, $0-104
+// func avx2DotColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2DotColumnsF16(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $1, CX
@@ -5311,8 +5803,8 @@ loop1:
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(DI)
-	PREFETCHT0 256(R8)
+	PREFETCHT1 256(DI)
+	PREFETCHT1 256(R8)
 skip3:
 	VCVTPH2PS 0(DI), Y0
 	VCVTPH2PS 0(R8), Y1
@@ -5498,8 +5990,8 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2SoftmaxGradientLongRowsF32(SB), NOSPLIT, $0-104
+// func avx2SoftmaxGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2SoftmaxGradientLongRowsF32(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -5539,6 +6031,15 @@ skip2:
 	CMPQ BX, $32
 	JLT done3
 loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8256(R8)
+	PREFETCHT1 8256(R9)
+	PREFETCHT1 8256(R10)
+skip4:
 	VMOVUPS 0(R10), Y0
 	VSUBPS Y15, Y0, Y0
 	VMOVUPS 32(R10), Y1
@@ -5567,8 +6068,14 @@ loop3:
 	JGE loop3
 done3:
 	CMPQ BX, $8
-	JLT done4
-loop4:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip6:
 	VMOVUPS 0(R10), Y0
 	VSUBPS Y15, Y0, Y0
 	VMOVUPS 0(R9), Y1
@@ -5579,11 +6086,17 @@ loop4:
 	ADDQ $32, R10
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	CMPQ BX, $1
-	JLT done5
-loop5:
+	JLT done7
+loop7:
+	CMPB large+104(FP), $0
+	JEQ skip8
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip8:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -5596,7 +6109,7 @@ loop5:
 	ADDQ $32, R9
 	ADDQ $32, R10
 	ADDQ $-8, BX
-done5:
+done7:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ CX, DI
@@ -5608,8 +6121,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2SoftmaxGradientShortRowsF32(SB), NOSPLIT, $0-104
+// func avx2SoftmaxGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2SoftmaxGradientShortRowsF32(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -5621,9 +6134,11 @@ TEXT ·avx2SoftmaxGradientShortRowsF32(SB), NOSPLIT, $0-104
 	ADDQ CX, R12
 	MOVQ R12, R13
 	ADDQ CX, R13
+	CMPB large+104(FP), $0
+	JNE skip1
 	CMPQ R11, $4
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	VBROADCASTSS 1024(AX), Y0
 	VMOVAPS Y0, Y15
 	VBROADCASTSS 1028(AX), Y0
@@ -5637,8 +6152,23 @@ loop1:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $8
-	JLT done2
-loop2:
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(R9)(CX*1)
+	PREFETCHT1 8192(R10)(CX*1)
+	PREFETCHT1 8192(R8)(R12*1)
+	PREFETCHT1 8192(R9)(R12*1)
+	PREFETCHT1 8192(R10)(R12*1)
+	PREFETCHT1 8192(R8)(R13*1)
+	PREFETCHT1 8192(R9)(R13*1)
+	PREFETCHT1 8192(R10)(R13*1)
+skip4:
 	VMOVUPS 0(R10), Y0
 	VSUBPS Y15, Y0, Y0
 	VMOVUPS 0(R10)(CX*1), Y1
@@ -5664,11 +6194,26 @@ loop2:
 	ADDQ $32, R10
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(R9)(CX*1)
+	PREFETCHT1 8192(R10)(CX*1)
+	PREFETCHT1 8192(R8)(R12*1)
+	PREFETCHT1 8192(R9)(R12*1)
+	PREFETCHT1 8192(R10)(R12*1)
+	PREFETCHT1 8192(R8)(R13*1)
+	PREFETCHT1 8192(R9)(R13*1)
+	PREFETCHT1 8192(R10)(R13*1)
+skip6:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -5696,7 +6241,7 @@ loop3:
 	ADDQ $32, R9
 	ADDQ $32, R10
 	ADDQ $-8, BX
-done3:
+done5:
 	ADDQ R13, DX
 	ADDQ R13, SI
 	ADDQ R13, DI
@@ -5706,11 +6251,12 @@ done3:
 	ADDQ $16, AX
 	ADDQ $-4, R11
 	CMPQ R11, $4
-	JGE loop1
-done1:
+	JGE loop2
+done2:
+skip1:
 	CMPQ R11, $1
-	JLT done4
-loop4:
+	JLT done7
+loop7:
 	VBROADCASTSS 1024(AX), Y0
 	VMOVAPS Y0, Y15
 	MOVQ length+88(FP), BX
@@ -5718,8 +6264,14 @@ loop4:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $8
-	JLT done5
-loop5:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip9:
 	VMOVUPS 0(R10), Y0
 	VSUBPS Y15, Y0, Y0
 	VMOVUPS 0(R9), Y1
@@ -5730,11 +6282,17 @@ loop5:
 	ADDQ $32, R10
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop5
-done5:
+	JGE loop8
+done8:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip11:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -5747,20 +6305,20 @@ loop6:
 	ADDQ $32, R9
 	ADDQ $32, R10
 	ADDQ $-8, BX
-done6:
+done10:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ CX, DI
 	ADDQ $4, AX
 	ADDQ $-1, R11
 	CMPQ R11, $1
-	JGE loop4
-done4:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2SoftmaxGradientColumnsF32(SB), NOSPLIT, $0-104
+// func avx2SoftmaxGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2SoftmaxGradientColumnsF32(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -5788,12 +6346,12 @@ loop1:
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(R8)
-	PREFETCHT0 256(R9)
-	PREFETCHT0 256(R10)
-	PREFETCHT0 320(R8)
-	PREFETCHT0 320(R9)
-	PREFETCHT0 320(R10)
+	PREFETCHT1 256(R8)
+	PREFETCHT1 256(R9)
+	PREFETCHT1 256(R10)
+	PREFETCHT1 320(R8)
+	PREFETCHT1 320(R9)
+	PREFETCHT1 320(R10)
 skip3:
 	VMOVUPS 0(R10), Y0
 	VSUBPS Y15, Y0, Y0
@@ -5901,8 +6459,8 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2SoftmaxGradientLongRowsF64(SB), NOSPLIT, $0-104
+// func avx2SoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx2SoftmaxGradientLongRowsF64(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $3, CX
@@ -5942,6 +6500,15 @@ skip2:
 	CMPQ BX, $16
 	JLT done3
 loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8256(R8)
+	PREFETCHT1 8256(R9)
+	PREFETCHT1 8256(R10)
+skip4:
 	VMOVUPS 0(R10), Y0
 	VSUBPD Y15, Y0, Y0
 	VMOVUPS 32(R10), Y1
@@ -5970,8 +6537,14 @@ loop3:
 	JGE loop3
 done3:
 	CMPQ BX, $4
-	JLT done4
-loop4:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip6:
 	VMOVUPS 0(R10), Y0
 	VSUBPD Y15, Y0, Y0
 	VMOVUPS 0(R9), Y1
@@ -5982,11 +6555,17 @@ loop4:
 	ADDQ $32, R10
 	ADDQ $-4, BX
 	CMPQ BX, $4
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	CMPQ BX, $1
-	JLT done5
-loop5:
+	JLT done7
+loop7:
+	CMPB large+104(FP), $0
+	JEQ skip8
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip8:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -5999,7 +6578,7 @@ loop5:
 	ADDQ $32, R9
 	ADDQ $32, R10
 	ADDQ $-4, BX
-done5:
+done7:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ CX, DI
@@ -6011,8 +6590,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2SoftmaxGradientShortRowsF64(SB), NOSPLIT, $0-104
+// func avx2SoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx2SoftmaxGradientShortRowsF64(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $3, CX
@@ -6024,9 +6603,11 @@ TEXT ·avx2SoftmaxGradientShortRowsF64(SB), NOSPLIT, $0-104
 	ADDQ CX, R12
 	MOVQ R12, R13
 	ADDQ CX, R13
+	CMPB large+104(FP), $0
+	JNE skip1
 	CMPQ R11, $4
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	VBROADCASTSD 2048(AX), Y0
 	VMOVAPS Y0, Y15
 	VBROADCASTSD 2056(AX), Y0
@@ -6040,8 +6621,23 @@ loop1:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $4
-	JLT done2
-loop2:
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(R9)(CX*1)
+	PREFETCHT1 8192(R10)(CX*1)
+	PREFETCHT1 8192(R8)(R12*1)
+	PREFETCHT1 8192(R9)(R12*1)
+	PREFETCHT1 8192(R10)(R12*1)
+	PREFETCHT1 8192(R8)(R13*1)
+	PREFETCHT1 8192(R9)(R13*1)
+	PREFETCHT1 8192(R10)(R13*1)
+skip4:
 	VMOVUPS 0(R10), Y0
 	VSUBPD Y15, Y0, Y0
 	VMOVUPS 0(R10)(CX*1), Y1
@@ -6067,11 +6663,26 @@ loop2:
 	ADDQ $32, R10
 	ADDQ $-4, BX
 	CMPQ BX, $4
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(R9)(CX*1)
+	PREFETCHT1 8192(R10)(CX*1)
+	PREFETCHT1 8192(R8)(R12*1)
+	PREFETCHT1 8192(R9)(R12*1)
+	PREFETCHT1 8192(R10)(R12*1)
+	PREFETCHT1 8192(R8)(R13*1)
+	PREFETCHT1 8192(R9)(R13*1)
+	PREFETCHT1 8192(R10)(R13*1)
+skip6:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -6099,7 +6710,7 @@ loop3:
 	ADDQ $32, R9
 	ADDQ $32, R10
 	ADDQ $-4, BX
-done3:
+done5:
 	ADDQ R13, DX
 	ADDQ R13, SI
 	ADDQ R13, DI
@@ -6109,11 +6720,12 @@ done3:
 	ADDQ $32, AX
 	ADDQ $-4, R11
 	CMPQ R11, $4
-	JGE loop1
-done1:
+	JGE loop2
+done2:
+skip1:
 	CMPQ R11, $1
-	JLT done4
-loop4:
+	JLT done7
+loop7:
 	VBROADCASTSD 2048(AX), Y0
 	VMOVAPS Y0, Y15
 	MOVQ length+88(FP), BX
@@ -6121,8 +6733,14 @@ loop4:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $4
-	JLT done5
-loop5:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip9:
 	VMOVUPS 0(R10), Y0
 	VSUBPD Y15, Y0, Y0
 	VMOVUPS 0(R9), Y1
@@ -6133,11 +6751,17 @@ loop5:
 	ADDQ $32, R10
 	ADDQ $-4, BX
 	CMPQ BX, $4
-	JGE loop5
-done5:
+	JGE loop8
+done8:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip11:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -6150,20 +6774,20 @@ loop6:
 	ADDQ $32, R9
 	ADDQ $32, R10
 	ADDQ $-4, BX
-done6:
+done10:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ CX, DI
 	ADDQ $8, AX
 	ADDQ $-1, R11
 	CMPQ R11, $1
-	JGE loop4
-done4:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2SoftmaxGradientColumnsF64(SB), NOSPLIT, $0-104
+// func avx2SoftmaxGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx2SoftmaxGradientColumnsF64(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $3, CX
@@ -6191,12 +6815,12 @@ loop1:
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(R8)
-	PREFETCHT0 256(R9)
-	PREFETCHT0 256(R10)
-	PREFETCHT0 320(R8)
-	PREFETCHT0 320(R9)
-	PREFETCHT0 320(R10)
+	PREFETCHT1 256(R8)
+	PREFETCHT1 256(R9)
+	PREFETCHT1 256(R10)
+	PREFETCHT1 320(R8)
+	PREFETCHT1 320(R9)
+	PREFETCHT1 320(R10)
 skip3:
 	VMOVUPS 0(R10), Y0
 	VSUBPD Y15, Y0, Y0
@@ -6304,8 +6928,8 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxGradientLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2SoftmaxGradientLongRowsBF16(SB), NOSPLIT, $0-104
+// func avx2SoftmaxGradientLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2SoftmaxGradientLongRowsBF16(SB), NOSPLIT, $0-105
 	VBROADCASTSS pool<>+352(SB), Y15
 	VBROADCASTSS pool<>+356(SB), Y14
 	MOVQ stats+72(FP), AX
@@ -6406,6 +7030,12 @@ skip2:
 	CMPQ BX, $32
 	JLT done3
 loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip4:
 	VBROADCASTI128 0(R10), Y0
 	VPSHUFB pool<>+320(SB), Y0, Y0
 	VSUBPS Y13, Y0, Y0
@@ -6466,8 +7096,14 @@ loop3:
 	JGE loop3
 done3:
 	CMPQ BX, $8
-	JLT done4
-loop4:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip6:
 	VBROADCASTI128 0(R10), Y0
 	VPSHUFB pool<>+320(SB), Y0, Y0
 	VSUBPS Y13, Y0, Y0
@@ -6486,11 +7122,17 @@ loop4:
 	ADDQ $16, R10
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	CMPQ BX, $1
-	JLT done5
-loop5:
+	JLT done7
+loop7:
+	CMPB large+104(FP), $0
+	JEQ skip8
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip8:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -6562,7 +7204,7 @@ loop5:
 	ADDQ $16, R9
 	ADDQ $16, R10
 	ADDQ $-8, BX
-done5:
+done7:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ CX, DI
@@ -6574,8 +7216,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxGradientShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2SoftmaxGradientShortRowsBF16(SB), NOSPLIT, $0-104
+// func avx2SoftmaxGradientShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2SoftmaxGradientShortRowsBF16(SB), NOSPLIT, $0-105
 	VBROADCASTSS pool<>+352(SB), Y15
 	VBROADCASTSS pool<>+356(SB), Y14
 	MOVQ stats+72(FP), AX
@@ -6589,9 +7231,11 @@ TEXT ·avx2SoftmaxGradientShortRowsBF16(SB), NOSPLIT, $0-104
 	ADDQ CX, R12
 	MOVQ R12, R13
 	ADDQ CX, R13
+	CMPB large+104(FP), $0
+	JNE skip1
 	CMPQ R11, $4
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	VBROADCASTSS 1024(AX), Y0
 	VMOVAPS Y0, Y13
 	VBROADCASTSS 1028(AX), Y0
@@ -6605,8 +7249,23 @@ loop1:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $8
-	JLT done2
-loop2:
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(R9)(CX*1)
+	PREFETCHT1 8192(R10)(CX*1)
+	PREFETCHT1 8192(R8)(R12*1)
+	PREFETCHT1 8192(R9)(R12*1)
+	PREFETCHT1 8192(R10)(R12*1)
+	PREFETCHT1 8192(R8)(R13*1)
+	PREFETCHT1 8192(R9)(R13*1)
+	PREFETCHT1 8192(R10)(R13*1)
+skip4:
 	VBROADCASTI128 0(R10), Y0
 	VPSHUFB pool<>+320(SB), Y0, Y0
 	VSUBPS Y13, Y0, Y0
@@ -6664,11 +7323,26 @@ loop2:
 	ADDQ $16, R10
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(R9)(CX*1)
+	PREFETCHT1 8192(R10)(CX*1)
+	PREFETCHT1 8192(R8)(R12*1)
+	PREFETCHT1 8192(R9)(R12*1)
+	PREFETCHT1 8192(R10)(R12*1)
+	PREFETCHT1 8192(R8)(R13*1)
+	PREFETCHT1 8192(R9)(R13*1)
+	PREFETCHT1 8192(R10)(R13*1)
+skip6:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -6932,7 +7606,7 @@ loop3:
 	ADDQ $16, R9
 	ADDQ $16, R10
 	ADDQ $-8, BX
-done3:
+done5:
 	ADDQ R13, DX
 	ADDQ R13, SI
 	ADDQ R13, DI
@@ -6942,11 +7616,12 @@ done3:
 	ADDQ $16, AX
 	ADDQ $-4, R11
 	CMPQ R11, $4
-	JGE loop1
-done1:
+	JGE loop2
+done2:
+skip1:
 	CMPQ R11, $1
-	JLT done4
-loop4:
+	JLT done7
+loop7:
 	VBROADCASTSS 1024(AX), Y0
 	VMOVAPS Y0, Y13
 	MOVQ length+88(FP), BX
@@ -6954,8 +7629,14 @@ loop4:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $8
-	JLT done5
-loop5:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip9:
 	VBROADCASTI128 0(R10), Y0
 	VPSHUFB pool<>+320(SB), Y0, Y0
 	VSUBPS Y13, Y0, Y0
@@ -6974,11 +7655,17 @@ loop5:
 	ADDQ $16, R10
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop5
-done5:
+	JGE loop8
+done8:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip11:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -7050,20 +7737,20 @@ loop6:
 	ADDQ $16, R9
 	ADDQ $16, R10
 	ADDQ $-8, BX
-done6:
+done10:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ CX, DI
 	ADDQ $4, AX
 	ADDQ $-1, R11
 	CMPQ R11, $1
-	JGE loop4
-done4:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxGradientColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2SoftmaxGradientColumnsBF16(SB), NOSPLIT, $0-104
+// func avx2SoftmaxGradientColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2SoftmaxGradientColumnsBF16(SB), NOSPLIT, $0-105
 	VBROADCASTSS pool<>+352(SB), Y15
 	VBROADCASTSS pool<>+356(SB), Y14
 	MOVQ stats+72(FP), AX
@@ -7093,9 +7780,9 @@ loop1:
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(R8)
-	PREFETCHT0 256(R9)
-	PREFETCHT0 256(R10)
+	PREFETCHT1 256(R8)
+	PREFETCHT1 256(R9)
+	PREFETCHT1 256(R10)
 skip3:
 	VBROADCASTI128 0(R10), Y0
 	VPSHUFB pool<>+320(SB), Y0, Y0
@@ -7302,8 +7989,8 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxGradientLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2SoftmaxGradientLongRowsF16(SB), NOSPLIT, $0-104
+// func avx2SoftmaxGradientLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2SoftmaxGradientLongRowsF16(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $1, CX
@@ -7395,6 +8082,12 @@ skip2:
 	CMPQ BX, $32
 	JLT done3
 loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip4:
 	VCVTPH2PS 0(R10), Y0
 	VSUBPS Y15, Y0, Y0
 	VCVTPH2PS 16(R10), Y1
@@ -7427,8 +8120,14 @@ loop3:
 	JGE loop3
 done3:
 	CMPQ BX, $8
-	JLT done4
-loop4:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip6:
 	VCVTPH2PS 0(R10), Y0
 	VSUBPS Y15, Y0, Y0
 	VCVTPH2PS 0(R9), Y1
@@ -7440,11 +8139,17 @@ loop4:
 	ADDQ $16, R10
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	CMPQ BX, $1
-	JLT done5
-loop5:
+	JLT done7
+loop7:
+	CMPB large+104(FP), $0
+	JEQ skip8
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip8:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -7509,7 +8214,7 @@ loop5:
 	ADDQ $16, R9
 	ADDQ $16, R10
 	ADDQ $-8, BX
-done5:
+done7:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ CX, DI
@@ -7521,8 +8226,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxGradientShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2SoftmaxGradientShortRowsF16(SB), NOSPLIT, $0-104
+// func avx2SoftmaxGradientShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2SoftmaxGradientShortRowsF16(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $1, CX
@@ -7534,9 +8239,11 @@ TEXT ·avx2SoftmaxGradientShortRowsF16(SB), NOSPLIT, $0-104
 	ADDQ CX, R12
 	MOVQ R12, R13
 	ADDQ CX, R13
+	CMPB large+104(FP), $0
+	JNE skip1
 	CMPQ R11, $4
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	VBROADCASTSS 1024(AX), Y0
 	VMOVAPS Y0, Y15
 	VBROADCASTSS 1028(AX), Y0
@@ -7550,8 +8257,23 @@ loop1:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $8
-	JLT done2
-loop2:
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(R9)(CX*1)
+	PREFETCHT1 8192(R10)(CX*1)
+	PREFETCHT1 8192(R8)(R12*1)
+	PREFETCHT1 8192(R9)(R12*1)
+	PREFETCHT1 8192(R10)(R12*1)
+	PREFETCHT1 8192(R8)(R13*1)
+	PREFETCHT1 8192(R9)(R13*1)
+	PREFETCHT1 8192(R10)(R13*1)
+skip4:
 	VCVTPH2PS 0(R10), Y0
 	VSUBPS Y15, Y0, Y0
 	VCVTPH2PS 0(R10)(CX*1), Y1
@@ -7581,11 +8303,26 @@ loop2:
 	ADDQ $16, R10
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(R9)(CX*1)
+	PREFETCHT1 8192(R10)(CX*1)
+	PREFETCHT1 8192(R8)(R12*1)
+	PREFETCHT1 8192(R9)(R12*1)
+	PREFETCHT1 8192(R10)(R12*1)
+	PREFETCHT1 8192(R8)(R13*1)
+	PREFETCHT1 8192(R9)(R13*1)
+	PREFETCHT1 8192(R10)(R13*1)
+skip6:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -7821,7 +8558,7 @@ loop3:
 	ADDQ $16, R9
 	ADDQ $16, R10
 	ADDQ $-8, BX
-done3:
+done5:
 	ADDQ R13, DX
 	ADDQ R13, SI
 	ADDQ R13, DI
@@ -7831,11 +8568,12 @@ done3:
 	ADDQ $16, AX
 	ADDQ $-4, R11
 	CMPQ R11, $4
-	JGE loop1
-done1:
+	JGE loop2
+done2:
+skip1:
 	CMPQ R11, $1
-	JLT done4
-loop4:
+	JLT done7
+loop7:
 	VBROADCASTSS 1024(AX), Y0
 	VMOVAPS Y0, Y15
 	MOVQ length+88(FP), BX
@@ -7843,8 +8581,14 @@ loop4:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $8
-	JLT done5
-loop5:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip9:
 	VCVTPH2PS 0(R10), Y0
 	VSUBPS Y15, Y0, Y0
 	VCVTPH2PS 0(R9), Y1
@@ -7856,11 +8600,17 @@ loop5:
 	ADDQ $16, R10
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop5
-done5:
+	JGE loop8
+done8:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip11:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -7925,20 +8675,20 @@ loop6:
 	ADDQ $16, R9
 	ADDQ $16, R10
 	ADDQ $-8, BX
-done6:
+done10:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ CX, DI
 	ADDQ $4, AX
 	ADDQ $-1, R11
 	CMPQ R11, $1
-	JGE loop4
-done4:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxGradientColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2SoftmaxGradientColumnsF16(SB), NOSPLIT, $0-104
+// func avx2SoftmaxGradientColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2SoftmaxGradientColumnsF16(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $1, CX
@@ -7966,9 +8716,9 @@ loop1:
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(R8)
-	PREFETCHT0 256(R9)
-	PREFETCHT0 256(R10)
+	PREFETCHT1 256(R8)
+	PREFETCHT1 256(R9)
+	PREFETCHT1 256(R10)
 skip3:
 	VCVTPH2PS 0(R10), Y0
 	VSUBPS Y15, Y0, Y0
@@ -8133,8 +8883,8 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2LogSoftmaxWeightsLongRowsF32(SB), NOSPLIT, $0-104
+// func avx2LogSoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2LogSoftmaxWeightsLongRowsF32(SB), NOSPLIT, $0-105
 	VXORPS X15, X15, X15
 	VBROADCASTSS pool<>+140(SB), Y14
 	VBROADCASTSS pool<>+160(SB), Y13
@@ -8142,9 +8892,10 @@ TEXT ·avx2LogSoftmaxWeightsLongRowsF32(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
-	MOVQ x_base+24(FP), DX
-	MOVQ lines+80(FP), DI
-	CMPQ DI, $1
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), SI
+	MOVQ lines+80(FP), R9
+	CMPQ R9, $1
 	JLT done1
 loop1:
 	VBROADCASTSS 0(AX), Y0
@@ -8153,12 +8904,21 @@ loop1:
 	VMOVAPS Y15, Y9
 	VMOVAPS Y15, Y8
 	MOVQ length+88(FP), BX
-	MOVQ DX, SI
+	MOVQ DX, DI
+	MOVQ SI, R8
 	CMPQ BX, $8
 	JLT done2
 loop2:
-	PREFETCHT0 8192(SI)
-	VMOVUPS 0(SI), Y0
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip3:
+	CMPB large+104(FP), $0
+	JNE skip4
+	PREFETCHT0 8192(R8)
+skip4:
+	VMOVUPS 0(R8), Y0
 	VSUBPS Y11, Y0, Y0
 	VCMPPS $0, Y15, Y0, Y1
 	VBROADCASTSS pool<>+416(SB), Y2
@@ -8191,19 +8951,28 @@ loop2:
 	VMOVAPS Y0, Y10
 	VADDPS Y4, Y8, Y4
 	VMOVAPS Y4, Y8
-	ADDQ $32, SI
+	ADDQ $32, DI
+	ADDQ $32, R8
 	ADDQ $-8, BX
 	CMPQ BX, $8
 	JGE loop2
 done2:
 	CMPQ BX, $1
-	JLT done3
-loop3:
-	PREFETCHT0 8192(SI)
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip6:
+	CMPB large+104(FP), $0
+	JNE skip7
+	PREFETCHT0 8192(R8)
+skip7:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPS 0(SI), Y0, Y1
+	VMASKMOVPS 0(R8), Y0, Y1
 	VSUBPS Y11, Y1, Y1
 	VCMPPS $0, Y15, Y1, Y2
 	VBROADCASTSS pool<>+416(SB), Y3
@@ -8238,9 +9007,10 @@ loop3:
 	VMOVAPS Y1, Y10
 	VADDPS Y5, Y8, Y5
 	VMOVAPS Y5, Y8
-	ADDQ $32, SI
+	ADDQ $32, DI
+	ADDQ $32, R8
 	ADDQ $-8, BX
-done3:
+done5:
 	VPERM2F128 $1, Y8, Y8, Y0
 	VADDPS Y9, Y10, Y1
 	VADDPS Y0, Y8, Y0
@@ -8259,16 +9029,17 @@ done3:
 	VADDPS Y0, Y2, Y2
 	VMOVSS X2, 1024(AX)
 	ADDQ CX, DX
+	ADDQ CX, SI
 	ADDQ $4, AX
-	ADDQ $-1, DI
-	CMPQ DI, $1
+	ADDQ $-1, R9
+	CMPQ R9, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxWeightsShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2LogSoftmaxWeightsShortRowsF32(SB), NOSPLIT, $0-104
+// func avx2LogSoftmaxWeightsShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2LogSoftmaxWeightsShortRowsF32(SB), NOSPLIT, $0-105
 	VXORPS X15, X15, X15
 	VBROADCASTSS pool<>+140(SB), Y14
 	VBROADCASTSS pool<>+160(SB), Y13
@@ -8276,9 +9047,10 @@ TEXT ·avx2LogSoftmaxWeightsShortRowsF32(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
-	MOVQ x_base+24(FP), DX
-	MOVQ lines+80(FP), DI
-	CMPQ DI, $1
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), SI
+	MOVQ lines+80(FP), R9
+	CMPQ R9, $1
 	JLT done1
 loop1:
 	VBROADCASTSS 0(AX), Y0
@@ -8287,12 +9059,21 @@ loop1:
 	VMOVAPS Y15, Y9
 	VMOVAPS Y15, Y8
 	MOVQ length+88(FP), BX
-	MOVQ DX, SI
+	MOVQ DX, DI
+	MOVQ SI, R8
 	CMPQ BX, $8
 	JLT done2
 loop2:
-	PREFETCHT0 8192(SI)
-	VMOVUPS 0(SI), Y0
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip3:
+	CMPB large+104(FP), $0
+	JNE skip4
+	PREFETCHT0 8192(R8)
+skip4:
+	VMOVUPS 0(R8), Y0
 	VSUBPS Y11, Y0, Y0
 	VCMPPS $0, Y15, Y0, Y1
 	VBROADCASTSS pool<>+416(SB), Y2
@@ -8325,19 +9106,28 @@ loop2:
 	VMOVAPS Y0, Y10
 	VADDPS Y4, Y8, Y4
 	VMOVAPS Y4, Y8
-	ADDQ $32, SI
+	ADDQ $32, DI
+	ADDQ $32, R8
 	ADDQ $-8, BX
 	CMPQ BX, $8
 	JGE loop2
 done2:
 	CMPQ BX, $1
-	JLT done3
-loop3:
-	PREFETCHT0 8192(SI)
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip6:
+	CMPB large+104(FP), $0
+	JNE skip7
+	PREFETCHT0 8192(R8)
+skip7:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPS 0(SI), Y0, Y1
+	VMASKMOVPS 0(R8), Y0, Y1
 	VSUBPS Y11, Y1, Y1
 	VCMPPS $0, Y15, Y1, Y2
 	VBROADCASTSS pool<>+416(SB), Y3
@@ -8372,9 +9162,10 @@ loop3:
 	VMOVAPS Y1, Y10
 	VADDPS Y5, Y8, Y5
 	VMOVAPS Y5, Y8
-	ADDQ $32, SI
+	ADDQ $32, DI
+	ADDQ $32, R8
 	ADDQ $-8, BX
-done3:
+done5:
 	VPERM2F128 $1, Y8, Y8, Y0
 	VADDPS Y9, Y10, Y1
 	VADDPS Y0, Y8, Y0
@@ -8393,16 +9184,17 @@ done3:
 	VADDPS Y0, Y2, Y2
 	VMOVSS X2, 1024(AX)
 	ADDQ CX, DX
+	ADDQ CX, SI
 	ADDQ $4, AX
-	ADDQ $-1, DI
-	CMPQ DI, $1
+	ADDQ $-1, R9
+	CMPQ R9, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxWeightsColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2LogSoftmaxWeightsColumnsF32(SB), NOSPLIT, $0-104
+// func avx2LogSoftmaxWeightsColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2LogSoftmaxWeightsColumnsF32(SB), NOSPLIT, $0-105
 	VXORPS X15, X15, X15
 	VBROADCASTSS pool<>+140(SB), Y14
 	VBROADCASTSS pool<>+160(SB), Y13
@@ -8411,9 +9203,10 @@ TEXT ·avx2LogSoftmaxWeightsColumnsF32(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
-	MOVQ x_base+24(FP), DX
-	MOVQ lines+80(FP), DI
-	CMPQ DI, $8
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), SI
+	MOVQ lines+80(FP), R9
+	CMPQ R9, $8
 	JLT done1
 loop1:
 	VMOVUPS 0(AX), Y0
@@ -8422,11 +9215,12 @@ loop1:
 	VMOVAPS Y15, Y8
 	VMOVAPS Y15, Y7
 	MOVQ length+88(FP), BX
-	MOVQ DX, SI
+	MOVQ DX, DI
+	MOVQ SI, R8
 	CMPQ BX, $1
 	JLT done2
 loop2:
-	VMOVUPS 0(SI), Y0
+	VMOVUPS 0(R8), Y0
 	VSUBPS Y10, Y0, Y0
 	VCMPPS $0, Y15, Y0, Y1
 	VMOVAPS Y11, Y2
@@ -8458,7 +9252,8 @@ loop2:
 	VMOVAPS Y0, Y9
 	VADDPS Y3, Y7, Y3
 	VMOVAPS Y3, Y7
-	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
 	JGE loop2
@@ -8469,15 +9264,16 @@ done2:
 	VBLENDVPS Y1, Y0, Y9, Y1
 	VMOVUPS Y1, 1024(AX)
 	ADDQ $32, DX
+	ADDQ $32, SI
 	ADDQ $32, AX
-	ADDQ $-8, DI
-	CMPQ DI, $8
+	ADDQ $-8, R9
+	CMPQ R9, $8
 	JGE loop1
 done1:
-	CMPQ DI, $1
+	CMPQ R9, $1
 	JLT done3
 loop3:
-	VMOVQ DI, X0
+	VMOVQ R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
 	VMASKMOVPS 0(AX), Y0, Y1
@@ -8486,14 +9282,15 @@ loop3:
 	VMOVAPS Y15, Y8
 	VMOVAPS Y15, Y7
 	MOVQ length+88(FP), BX
-	MOVQ DX, SI
+	MOVQ DX, DI
+	MOVQ SI, R8
 	CMPQ BX, $1
 	JLT done4
 loop4:
-	VMOVQ DI, X0
+	VMOVQ R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPS 0(SI), Y0, Y1
+	VMASKMOVPS 0(R8), Y0, Y1
 	VSUBPS Y10, Y1, Y1
 	VCMPPS $0, Y15, Y1, Y0
 	VMOVAPS Y11, Y2
@@ -8525,12 +9322,13 @@ loop4:
 	VMOVAPS Y1, Y9
 	VADDPS Y3, Y7, Y3
 	VMOVAPS Y3, Y7
-	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
 	JGE loop4
 done4:
-	VMOVQ DI, X0
+	VMOVQ R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
 	VADDPS Y8, Y9, Y1
@@ -8539,14 +9337,15 @@ done4:
 	VBLENDVPS Y2, Y1, Y9, Y2
 	VMASKMOVPS Y2, Y0, 1024(AX)
 	ADDQ $32, DX
+	ADDQ $32, SI
 	ADDQ $32, AX
-	ADDQ $-8, DI
+	ADDQ $-8, R9
 done3:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2LogSoftmaxWeightsLongRowsF64(SB), NOSPLIT, $0-104
+// func avx2LogSoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx2LogSoftmaxWeightsLongRowsF64(SB), NOSPLIT, $0-105
 	VXORPS X15, X15, X15
 	VBROADCASTSD pool<>+200(SB), Y14
 	VBROADCASTSD pool<>+280(SB), Y13
@@ -8554,9 +9353,10 @@ TEXT ·avx2LogSoftmaxWeightsLongRowsF64(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $3, CX
-	MOVQ x_base+24(FP), DX
-	MOVQ lines+80(FP), DI
-	CMPQ DI, $1
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), SI
+	MOVQ lines+80(FP), R9
+	CMPQ R9, $1
 	JLT done1
 loop1:
 	VBROADCASTSD 0(AX), Y0
@@ -8565,12 +9365,21 @@ loop1:
 	VMOVAPS Y15, Y9
 	VMOVAPS Y15, Y8
 	MOVQ length+88(FP), BX
-	MOVQ DX, SI
+	MOVQ DX, DI
+	MOVQ SI, R8
 	CMPQ BX, $4
 	JLT done2
 loop2:
-	PREFETCHT0 8192(SI)
-	VMOVUPS 0(SI), Y0
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip3:
+	CMPB large+104(FP), $0
+	JNE skip4
+	PREFETCHT0 8192(R8)
+skip4:
+	VMOVUPS 0(R8), Y0
 	VSUBPD Y11, Y0, Y0
 	VCMPPD $0, Y15, Y0, Y1
 	VBROADCASTSD pool<>+424(SB), Y2
@@ -8616,19 +9425,28 @@ loop2:
 	VMOVAPS Y0, Y10
 	VADDPD Y4, Y8, Y4
 	VMOVAPS Y4, Y8
-	ADDQ $32, SI
+	ADDQ $32, DI
+	ADDQ $32, R8
 	ADDQ $-4, BX
 	CMPQ BX, $4
 	JGE loop2
 done2:
 	CMPQ BX, $1
-	JLT done3
-loop3:
-	PREFETCHT0 8192(SI)
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip6:
+	CMPB large+104(FP), $0
+	JNE skip7
+	PREFETCHT0 8192(R8)
+skip7:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
-	VMASKMOVPD 0(SI), Y0, Y1
+	VMASKMOVPD 0(R8), Y0, Y1
 	VSUBPD Y11, Y1, Y1
 	VCMPPD $0, Y15, Y1, Y2
 	VBROADCASTSD pool<>+424(SB), Y3
@@ -8676,9 +9494,10 @@ loop3:
 	VMOVAPS Y1, Y10
 	VADDPD Y5, Y8, Y5
 	VMOVAPS Y5, Y8
-	ADDQ $32, SI
+	ADDQ $32, DI
+	ADDQ $32, R8
 	ADDQ $-4, BX
-done3:
+done5:
 	VPERM2F128 $1, Y8, Y8, Y0
 	VADDPD Y9, Y10, Y1
 	VADDPD Y0, Y8, Y0
@@ -8693,16 +9512,17 @@ done3:
 	VADDPD Y0, Y2, Y2
 	VMOVSD X2, 2048(AX)
 	ADDQ CX, DX
+	ADDQ CX, SI
 	ADDQ $8, AX
-	ADDQ $-1, DI
-	CMPQ DI, $1
+	ADDQ $-1, R9
+	CMPQ R9, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxWeightsShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2LogSoftmaxWeightsShortRowsF64(SB), NOSPLIT, $0-104
+// func avx2LogSoftmaxWeightsShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx2LogSoftmaxWeightsShortRowsF64(SB), NOSPLIT, $0-105
 	VXORPS X15, X15, X15
 	VBROADCASTSD pool<>+200(SB), Y14
 	VBROADCASTSD pool<>+280(SB), Y13
@@ -8710,9 +9530,10 @@ TEXT ·avx2LogSoftmaxWeightsShortRowsF64(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $3, CX
-	MOVQ x_base+24(FP), DX
-	MOVQ lines+80(FP), DI
-	CMPQ DI, $1
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), SI
+	MOVQ lines+80(FP), R9
+	CMPQ R9, $1
 	JLT done1
 loop1:
 	VBROADCASTSD 0(AX), Y0
@@ -8721,12 +9542,21 @@ loop1:
 	VMOVAPS Y15, Y9
 	VMOVAPS Y15, Y8
 	MOVQ length+88(FP), BX
-	MOVQ DX, SI
+	MOVQ DX, DI
+	MOVQ SI, R8
 	CMPQ BX, $4
 	JLT done2
 loop2:
-	PREFETCHT0 8192(SI)
-	VMOVUPS 0(SI), Y0
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip3:
+	CMPB large+104(FP), $0
+	JNE skip4
+	PREFETCHT0 8192(R8)
+skip4:
+	VMOVUPS 0(R8), Y0
 	VSUBPD Y11, Y0, Y0
 	VCMPPD $0, Y15, Y0, Y1
 	VBROADCASTSD pool<>+424(SB), Y2
@@ -8772,19 +9602,28 @@ loop2:
 	VMOVAPS Y0, Y10
 	VADDPD Y4, Y8, Y4
 	VMOVAPS Y4, Y8
-	ADDQ $32, SI
+	ADDQ $32, DI
+	ADDQ $32, R8
 	ADDQ $-4, BX
 	CMPQ BX, $4
 	JGE loop2
 done2:
 	CMPQ BX, $1
-	JLT done3
-loop3:
-	PREFETCHT0 8192(SI)
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip6:
+	CMPB large+104(FP), $0
+	JNE skip7
+	PREFETCHT0 8192(R8)
+skip7:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
-	VMASKMOVPD 0(SI), Y0, Y1
+	VMASKMOVPD 0(R8), Y0, Y1
 	VSUBPD Y11, Y1, Y1
 	VCMPPD $0, Y15, Y1, Y2
 	VBROADCASTSD pool<>+424(SB), Y3
@@ -8832,9 +9671,10 @@ loop3:
 	VMOVAPS Y1, Y10
 	VADDPD Y5, Y8, Y5
 	VMOVAPS Y5, Y8
-	ADDQ $32, SI
+	ADDQ $32, DI
+	ADDQ $32, R8
 	ADDQ $-4, BX
-done3:
+done5:
 	VPERM2F128 $1, Y8, Y8, Y0
 	VADDPD Y9, Y10, Y1
 	VADDPD Y0, Y8, Y0
@@ -8849,16 +9689,17 @@ done3:
 	VADDPD Y0, Y2, Y2
 	VMOVSD X2, 2048(AX)
 	ADDQ CX, DX
+	ADDQ CX, SI
 	ADDQ $8, AX
-	ADDQ $-1, DI
-	CMPQ DI, $1
+	ADDQ $-1, R9
+	CMPQ R9, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxWeightsColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2LogSoftmaxWeightsColumnsF64(SB), NOSPLIT, $0-104
+// func avx2LogSoftmaxWeightsColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx2LogSoftmaxWeightsColumnsF64(SB), NOSPLIT, $0-105
 	VXORPS X15, X15, X15
 	VBROADCASTSD pool<>+200(SB), Y14
 	VBROADCASTSD pool<>+280(SB), Y13
@@ -8867,9 +9708,10 @@ TEXT ·avx2LogSoftmaxWeightsColumnsF64(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $3, CX
-	MOVQ x_base+24(FP), DX
-	MOVQ lines+80(FP), DI
-	CMPQ DI, $4
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), SI
+	MOVQ lines+80(FP), R9
+	CMPQ R9, $4
 	JLT done1
 loop1:
 	VMOVUPS 0(AX), Y0
@@ -8878,11 +9720,12 @@ loop1:
 	VMOVAPS Y15, Y8
 	VMOVAPS Y15, Y7
 	MOVQ length+88(FP), BX
-	MOVQ DX, SI
+	MOVQ DX, DI
+	MOVQ SI, R8
 	CMPQ BX, $1
 	JLT done2
 loop2:
-	VMOVUPS 0(SI), Y0
+	VMOVUPS 0(R8), Y0
 	VSUBPD Y10, Y0, Y0
 	VCMPPD $0, Y15, Y0, Y1
 	VMOVAPS Y11, Y2
@@ -8927,7 +9770,8 @@ loop2:
 	VMOVAPS Y0, Y9
 	VADDPD Y3, Y7, Y3
 	VMOVAPS Y3, Y7
-	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
 	JGE loop2
@@ -8938,15 +9782,16 @@ done2:
 	VBLENDVPD Y1, Y0, Y9, Y1
 	VMOVUPS Y1, 2048(AX)
 	ADDQ $32, DX
+	ADDQ $32, SI
 	ADDQ $32, AX
-	ADDQ $-4, DI
-	CMPQ DI, $4
+	ADDQ $-4, R9
+	CMPQ R9, $4
 	JGE loop1
 done1:
-	CMPQ DI, $1
+	CMPQ R9, $1
 	JLT done3
 loop3:
-	VMOVQ DI, X0
+	VMOVQ R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
 	VMASKMOVPD 0(AX), Y0, Y1
@@ -8955,14 +9800,15 @@ loop3:
 	VMOVAPS Y15, Y8
 	VMOVAPS Y15, Y7
 	MOVQ length+88(FP), BX
-	MOVQ DX, SI
+	MOVQ DX, DI
+	MOVQ SI, R8
 	CMPQ BX, $1
 	JLT done4
 loop4:
-	VMOVQ DI, X0
+	VMOVQ R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
-	VMASKMOVPD 0(SI), Y0, Y1
+	VMASKMOVPD 0(R8), Y0, Y1
 	VSUBPD Y10, Y1, Y1
 	VCMPPD $0, Y15, Y1, Y0
 	VMOVAPS Y11, Y2
@@ -9007,12 +9853,13 @@ loop4:
 	VMOVAPS Y1, Y9
 	VADDPD Y3, Y7, Y3
 	VMOVAPS Y3, Y7
-	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
 	JGE loop4
 done4:
-	VMOVQ DI, X0
+	VMOVQ R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
 	VADDPD Y8, Y9, Y1
@@ -9021,14 +9868,15 @@ done4:
 	VBLENDVPD Y2, Y1, Y9, Y2
 	VMASKMOVPD Y2, Y0, 2048(AX)
 	ADDQ $32, DX
+	ADDQ $32, SI
 	ADDQ $32, AX
-	ADDQ $-4, DI
+	ADDQ $-4, R9
 done3:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2LogSoftmaxSharesLongRowsF32(SB), NOSPLIT, $0-104
+// func avx2LogSoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2LogSoftmaxSharesLongRowsF32(SB), NOSPLIT, $0-105
 	VBROADCASTSS pool<>+440(SB), Y15
 	VBROADCASTSS pool<>+160(SB), Y14
 	VBROADCASTSS pool<>+444(SB), Y13
@@ -9089,7 +9937,6 @@ loop1:
 	ANDQ $7, R10
 	CMPQ R10, $1
 	JLT skip2
-	PREFETCHT0 8192(R8)
 	VMOVQ R10, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -9105,8 +9952,18 @@ skip2:
 	CMPQ BX, $32
 	JLT done3
 loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8256(DI)
+	PREFETCHT1 8256(R8)
+skip4:
+	CMPB large+104(FP), $0
+	JNE skip5
 	PREFETCHT0 8192(R8)
 	PREFETCHT0 8256(R8)
+skip5:
 	VMOVUPS 0(R8), Y0
 	VSUBPS Y5, Y0, Y0
 	VMOVUPS 32(R8), Y1
@@ -9130,9 +9987,17 @@ loop3:
 	JGE loop3
 done3:
 	CMPQ BX, $8
-	JLT done4
-loop4:
+	JLT done6
+loop6:
+	CMPB large+104(FP), $0
+	JEQ skip7
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip7:
+	CMPB large+104(FP), $0
+	JNE skip8
 	PREFETCHT0 8192(R8)
+skip8:
 	VMOVUPS 0(R8), Y0
 	VSUBPS Y5, Y0, Y0
 	VSUBPS Y4, Y0, Y0
@@ -9141,12 +10006,20 @@ loop4:
 	ADDQ $32, R8
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop4
-done4:
+	JGE loop6
+done6:
 	CMPQ BX, $1
-	JLT done5
-loop5:
+	JLT done9
+loop9:
+	CMPB large+104(FP), $0
+	JEQ skip10
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip10:
+	CMPB large+104(FP), $0
+	JNE skip11
 	PREFETCHT0 8192(R8)
+skip11:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -9157,7 +10030,7 @@ loop5:
 	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $-8, BX
-done5:
+done9:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ $4, AX
@@ -9168,8 +10041,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxSharesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2LogSoftmaxSharesShortRowsF32(SB), NOSPLIT, $0-104
+// func avx2LogSoftmaxSharesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2LogSoftmaxSharesShortRowsF32(SB), NOSPLIT, $0-105
 	VBROADCASTSS pool<>+440(SB), Y15
 	VBROADCASTSS pool<>+160(SB), Y14
 	VBROADCASTSS pool<>+444(SB), Y13
@@ -9344,10 +10217,24 @@ loop1:
 	CMPQ BX, $8
 	JLT done2
 loop2:
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+	PREFETCHT1 8192(DI)(R11*1)
+	PREFETCHT1 8192(R8)(R11*1)
+skip3:
+	CMPB large+104(FP), $0
+	JNE skip4
 	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R8)(CX*1)
 	PREFETCHT0 8192(R8)(R10*1)
 	PREFETCHT0 8192(R8)(R11*1)
+skip4:
 	VMOVUPS 0(R8), Y0
 	VSUBPS Y12, Y0, Y0
 	VMOVUPS 0(R8)(CX*1), Y1
@@ -9371,12 +10258,26 @@ loop2:
 	JGE loop2
 done2:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+	PREFETCHT1 8192(DI)(R11*1)
+	PREFETCHT1 8192(R8)(R11*1)
+skip6:
+	CMPB large+104(FP), $0
+	JNE skip7
 	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R8)(CX*1)
 	PREFETCHT0 8192(R8)(R10*1)
 	PREFETCHT0 8192(R8)(R11*1)
+skip7:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -9399,7 +10300,7 @@ loop3:
 	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $-8, BX
-done3:
+done5:
 	ADDQ R11, DX
 	ADDQ R11, SI
 	ADDQ CX, DX
@@ -9410,8 +10311,8 @@ done3:
 	JGE loop1
 done1:
 	CMPQ R9, $1
-	JLT done4
-loop4:
+	JLT done8
+loop8:
 	VBROADCASTSS 0(AX), Y0
 	VMOVAPS Y0, Y12
 	VBROADCASTSS 2048(AX), Y0
@@ -9454,9 +10355,17 @@ loop4:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $8
-	JLT done5
-loop5:
+	JLT done9
+loop9:
+	CMPB large+104(FP), $0
+	JEQ skip10
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip10:
+	CMPB large+104(FP), $0
+	JNE skip11
 	PREFETCHT0 8192(R8)
+skip11:
 	VMOVUPS 0(R8), Y0
 	VSUBPS Y12, Y0, Y0
 	VSUBPS Y11, Y0, Y0
@@ -9465,12 +10374,20 @@ loop5:
 	ADDQ $32, R8
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop5
-done5:
+	JGE loop9
+done9:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done12
+loop12:
+	CMPB large+104(FP), $0
+	JEQ skip13
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip13:
+	CMPB large+104(FP), $0
+	JNE skip14
 	PREFETCHT0 8192(R8)
+skip14:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -9481,19 +10398,19 @@ loop6:
 	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $-8, BX
-done6:
+done12:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ $4, AX
 	ADDQ $-1, R9
 	CMPQ R9, $1
-	JGE loop4
-done4:
+	JGE loop8
+done8:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxSharesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2LogSoftmaxSharesColumnsF32(SB), NOSPLIT, $0-104
+// func avx2LogSoftmaxSharesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2LogSoftmaxSharesColumnsF32(SB), NOSPLIT, $0-105
 	VBROADCASTSS pool<>+440(SB), Y15
 	VBROADCASTSS pool<>+160(SB), Y14
 	VBROADCASTSS pool<>+444(SB), Y13
@@ -9663,10 +10580,10 @@ loop1:
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(DI)
-	PREFETCHT0 256(R8)
-	PREFETCHT0 320(DI)
-	PREFETCHT0 320(R8)
+	PREFETCHT1 256(DI)
+	PREFETCHT1 256(R8)
+	PREFETCHT1 320(DI)
+	PREFETCHT1 320(R8)
 skip3:
 	VMOVUPS 0(R8), Y0
 	VSUBPS Y11, Y0, Y0
@@ -9830,8 +10747,8 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2LogSoftmaxSharesLongRowsF64(SB), NOSPLIT, $0-104
+// func avx2LogSoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx2LogSoftmaxSharesLongRowsF64(SB), NOSPLIT, $0-105
 	VBROADCASTSD pool<>+488(SB), Y15
 	VBROADCASTSD pool<>+280(SB), Y14
 	VBROADCASTSD pool<>+496(SB), Y13
@@ -9914,7 +10831,6 @@ loop1:
 	ANDQ $3, R10
 	CMPQ R10, $1
 	JLT skip2
-	PREFETCHT0 8192(R8)
 	VMOVQ R10, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -9930,8 +10846,18 @@ skip2:
 	CMPQ BX, $16
 	JLT done3
 loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8256(DI)
+	PREFETCHT1 8256(R8)
+skip4:
+	CMPB large+104(FP), $0
+	JNE skip5
 	PREFETCHT0 8192(R8)
 	PREFETCHT0 8256(R8)
+skip5:
 	VMOVUPS 0(R8), Y0
 	VSUBPD Y5, Y0, Y0
 	VMOVUPS 32(R8), Y1
@@ -9955,9 +10881,17 @@ loop3:
 	JGE loop3
 done3:
 	CMPQ BX, $4
-	JLT done4
-loop4:
+	JLT done6
+loop6:
+	CMPB large+104(FP), $0
+	JEQ skip7
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip7:
+	CMPB large+104(FP), $0
+	JNE skip8
 	PREFETCHT0 8192(R8)
+skip8:
 	VMOVUPS 0(R8), Y0
 	VSUBPD Y5, Y0, Y0
 	VSUBPD Y4, Y0, Y0
@@ -9966,12 +10900,20 @@ loop4:
 	ADDQ $32, R8
 	ADDQ $-4, BX
 	CMPQ BX, $4
-	JGE loop4
-done4:
+	JGE loop6
+done6:
 	CMPQ BX, $1
-	JLT done5
-loop5:
+	JLT done9
+loop9:
+	CMPB large+104(FP), $0
+	JEQ skip10
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip10:
+	CMPB large+104(FP), $0
+	JNE skip11
 	PREFETCHT0 8192(R8)
+skip11:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -9982,7 +10924,7 @@ loop5:
 	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $-4, BX
-done5:
+done9:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ $8, AX
@@ -9993,8 +10935,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxSharesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2LogSoftmaxSharesShortRowsF64(SB), NOSPLIT, $0-104
+// func avx2LogSoftmaxSharesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx2LogSoftmaxSharesShortRowsF64(SB), NOSPLIT, $0-105
 	VBROADCASTSD pool<>+488(SB), Y15
 	VBROADCASTSD pool<>+280(SB), Y14
 	VBROADCASTSD pool<>+496(SB), Y13
@@ -10257,10 +11199,24 @@ loop1:
 	CMPQ BX, $4
 	JLT done2
 loop2:
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+	PREFETCHT1 8192(DI)(R11*1)
+	PREFETCHT1 8192(R8)(R11*1)
+skip3:
+	CMPB large+104(FP), $0
+	JNE skip4
 	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R8)(CX*1)
 	PREFETCHT0 8192(R8)(R10*1)
 	PREFETCHT0 8192(R8)(R11*1)
+skip4:
 	VMOVUPS 0(R8), Y0
 	VSUBPD Y12, Y0, Y0
 	VMOVUPS 0(R8)(CX*1), Y1
@@ -10284,12 +11240,26 @@ loop2:
 	JGE loop2
 done2:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+	PREFETCHT1 8192(DI)(R11*1)
+	PREFETCHT1 8192(R8)(R11*1)
+skip6:
+	CMPB large+104(FP), $0
+	JNE skip7
 	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R8)(CX*1)
 	PREFETCHT0 8192(R8)(R10*1)
 	PREFETCHT0 8192(R8)(R11*1)
+skip7:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -10312,7 +11282,7 @@ loop3:
 	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $-4, BX
-done3:
+done5:
 	ADDQ R11, DX
 	ADDQ R11, SI
 	ADDQ CX, DX
@@ -10323,8 +11293,8 @@ done3:
 	JGE loop1
 done1:
 	CMPQ R9, $1
-	JLT done4
-loop4:
+	JLT done8
+loop8:
 	VBROADCASTSD 0(AX), Y0
 	VMOVAPS Y0, Y12
 	VBROADCASTSD 4096(AX), Y0
@@ -10389,9 +11359,17 @@ loop4:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $4
-	JLT done5
-loop5:
+	JLT done9
+loop9:
+	CMPB large+104(FP), $0
+	JEQ skip10
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip10:
+	CMPB large+104(FP), $0
+	JNE skip11
 	PREFETCHT0 8192(R8)
+skip11:
 	VMOVUPS 0(R8), Y0
 	VSUBPD Y12, Y0, Y0
 	VSUBPD Y11, Y0, Y0
@@ -10400,12 +11378,20 @@ loop5:
 	ADDQ $32, R8
 	ADDQ $-4, BX
 	CMPQ BX, $4
-	JGE loop5
-done5:
+	JGE loop9
+done9:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done12
+loop12:
+	CMPB large+104(FP), $0
+	JEQ skip13
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip13:
+	CMPB large+104(FP), $0
+	JNE skip14
 	PREFETCHT0 8192(R8)
+skip14:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -10416,19 +11402,19 @@ loop6:
 	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $-4, BX
-done6:
+done12:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ $8, AX
 	ADDQ $-1, R9
 	CMPQ R9, $1
-	JGE loop4
-done4:
+	JGE loop8
+done8:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxSharesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2LogSoftmaxSharesColumnsF64(SB), NOSPLIT, $0-104
+// func avx2LogSoftmaxSharesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx2LogSoftmaxSharesColumnsF64(SB), NOSPLIT, $0-105
 	VBROADCASTSD pool<>+488(SB), Y15
 	VBROADCASTSD pool<>+280(SB), Y14
 	VBROADCASTSD pool<>+496(SB), Y13
@@ -10686,10 +11672,10 @@ loop1:
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(DI)
-	PREFETCHT0 256(R8)
-	PREFETCHT0 320(DI)
-	PREFETCHT0 320(R8)
+	PREFETCHT1 256(DI)
+	PREFETCHT1 256(R8)
+	PREFETCHT1 320(DI)
+	PREFETCHT1 320(R8)
 skip3:
 	VMOVUPS 0(R8), Y0
 	VSUBPD Y11, Y0, Y0
@@ -10897,8 +11883,8 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx2SumYLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2SumYLongRowsF32(SB), NOSPLIT, $0-104
+// func avx2SumYLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2SumYLongRowsF32(SB), NOSPLIT, $0-105
 	VXORPS X15, X15, X15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -10915,6 +11901,11 @@ loop1:
 	CMPQ BX, $32
 	JLT done2
 loop2:
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(SI)
+	PREFETCHT1 8256(SI)
+skip3:
 	VMOVUPS 0(SI), Y0
 	VMOVUPS 32(SI), Y1
 	VADDPS Y1, Y0, Y0
@@ -10934,8 +11925,12 @@ loop2:
 	JGE loop2
 done2:
 	CMPQ BX, $8
-	JLT done3
-loop3:
+	JLT done4
+loop4:
+	CMPB large+104(FP), $0
+	JEQ skip5
+	PREFETCHT1 8192(SI)
+skip5:
 	VMOVUPS 0(SI), Y0
 	VADDPS Y0, Y14, Y1
 	VSUBPS Y14, Y1, Y2
@@ -10946,11 +11941,15 @@ loop3:
 	ADDQ $32, SI
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done6
+loop6:
+	CMPB large+104(FP), $0
+	JEQ skip7
+	PREFETCHT1 8192(SI)
+skip7:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -10964,7 +11963,7 @@ loop4:
 	VMOVAPS Y1, Y14
 	ADDQ $32, SI
 	ADDQ $-8, BX
-done4:
+done6:
 	VADDPS Y13, Y14, Y0
 	VCMPPS $0, Y0, Y0, Y1
 	VBLENDVPS Y1, Y0, Y14, Y1
@@ -10984,8 +11983,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2SumYShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2SumYShortRowsF32(SB), NOSPLIT, $0-104
+// func avx2SumYShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2SumYShortRowsF32(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -10995,9 +11994,11 @@ TEXT ·avx2SumYShortRowsF32(SB), NOSPLIT, $0-104
 	ADDQ CX, R8
 	MOVQ R8, R9
 	ADDQ CX, R9
+	CMPB large+104(FP), $0
+	JNE skip1
 	CMPQ DI, $4
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	VXORPS X0, X0, X0
 	VMOVAPS Y0, Y15
 	VMOVAPS Y0, Y14
@@ -11013,8 +12014,15 @@ loop1:
 	MOVQ length+88(FP), BX
 	MOVQ DX, SI
 	CMPQ BX, $8
-	JLT done2
-loop2:
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(SI)
+	PREFETCHT1 8192(SI)(CX*1)
+	PREFETCHT1 8192(SI)(R8*1)
+	PREFETCHT1 8192(SI)(R9*1)
+skip4:
 	VMOVUPS 0(SI), Y0
 	VADDPS Y0, Y15, Y1
 	VSUBPS Y15, Y1, Y2
@@ -11046,11 +12054,18 @@ loop2:
 	ADDQ $32, SI
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(SI)
+	PREFETCHT1 8192(SI)(CX*1)
+	PREFETCHT1 8192(SI)(R8*1)
+	PREFETCHT1 8192(SI)(R9*1)
+skip6:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -11088,7 +12103,7 @@ loop3:
 	VMOVAPS Y1, Y9
 	ADDQ $32, SI
 	ADDQ $-8, BX
-done3:
+done5:
 	VADDPS Y14, Y15, Y0
 	VADDPS Y12, Y13, Y1
 	VADDPS Y10, Y11, Y2
@@ -11134,19 +12149,24 @@ done3:
 	ADDQ $16, AX
 	ADDQ $-4, DI
 	CMPQ DI, $4
-	JGE loop1
-done1:
+	JGE loop2
+done2:
+skip1:
 	CMPQ DI, $1
-	JLT done4
-loop4:
+	JLT done7
+loop7:
 	VXORPS X0, X0, X0
 	VMOVAPS Y0, Y15
 	VMOVAPS Y0, Y14
 	MOVQ length+88(FP), BX
 	MOVQ DX, SI
 	CMPQ BX, $8
-	JLT done5
-loop5:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(SI)
+skip9:
 	VMOVUPS 0(SI), Y0
 	VADDPS Y0, Y15, Y1
 	VSUBPS Y15, Y1, Y2
@@ -11157,11 +12177,15 @@ loop5:
 	ADDQ $32, SI
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop5
-done5:
+	JGE loop8
+done8:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(SI)
+skip11:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -11175,7 +12199,7 @@ loop6:
 	VMOVAPS Y1, Y15
 	ADDQ $32, SI
 	ADDQ $-8, BX
-done6:
+done10:
 	VADDPS Y14, Y15, Y0
 	VCMPPS $0, Y0, Y0, Y1
 	VBLENDVPS Y1, Y0, Y15, Y1
@@ -11190,13 +12214,13 @@ done6:
 	ADDQ $4, AX
 	ADDQ $-1, DI
 	CMPQ DI, $1
-	JGE loop4
-done4:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx2SumYColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2SumYColumnsF32(SB), NOSPLIT, $0-104
+// func avx2SumYColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2SumYColumnsF32(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -11224,8 +12248,8 @@ loop1:
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(SI)
-	PREFETCHT0 320(SI)
+	PREFETCHT1 256(SI)
+	PREFETCHT1 320(SI)
 skip3:
 	VMOVUPS 0(SI), Y0
 	VADDPS Y0, Y15, Y1
@@ -11355,8 +12379,8 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx2SumYLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2SumYLongRowsF64(SB), NOSPLIT, $0-104
+// func avx2SumYLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx2SumYLongRowsF64(SB), NOSPLIT, $0-105
 	VXORPS X15, X15, X15
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -11373,6 +12397,11 @@ loop1:
 	CMPQ BX, $16
 	JLT done2
 loop2:
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(SI)
+	PREFETCHT1 8256(SI)
+skip3:
 	VMOVUPS 0(SI), Y0
 	VMOVUPS 32(SI), Y1
 	VADDPD Y1, Y0, Y0
@@ -11392,8 +12421,12 @@ loop2:
 	JGE loop2
 done2:
 	CMPQ BX, $4
-	JLT done3
-loop3:
+	JLT done4
+loop4:
+	CMPB large+104(FP), $0
+	JEQ skip5
+	PREFETCHT1 8192(SI)
+skip5:
 	VMOVUPS 0(SI), Y0
 	VADDPD Y0, Y14, Y1
 	VSUBPD Y14, Y1, Y2
@@ -11404,11 +12437,15 @@ loop3:
 	ADDQ $32, SI
 	ADDQ $-4, BX
 	CMPQ BX, $4
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done6
+loop6:
+	CMPB large+104(FP), $0
+	JEQ skip7
+	PREFETCHT1 8192(SI)
+skip7:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -11422,7 +12459,7 @@ loop4:
 	VMOVAPS Y1, Y14
 	ADDQ $32, SI
 	ADDQ $-4, BX
-done4:
+done6:
 	VADDPD Y13, Y14, Y0
 	VCMPPD $0, Y0, Y0, Y1
 	VBLENDVPD Y1, Y0, Y14, Y1
@@ -11440,8 +12477,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2SumYShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2SumYShortRowsF64(SB), NOSPLIT, $0-104
+// func avx2SumYShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx2SumYShortRowsF64(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $3, CX
@@ -11451,9 +12488,11 @@ TEXT ·avx2SumYShortRowsF64(SB), NOSPLIT, $0-104
 	ADDQ CX, R8
 	MOVQ R8, R9
 	ADDQ CX, R9
+	CMPB large+104(FP), $0
+	JNE skip1
 	CMPQ DI, $4
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	VXORPS X0, X0, X0
 	VMOVAPS Y0, Y15
 	VMOVAPS Y0, Y14
@@ -11469,8 +12508,15 @@ loop1:
 	MOVQ length+88(FP), BX
 	MOVQ DX, SI
 	CMPQ BX, $4
-	JLT done2
-loop2:
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(SI)
+	PREFETCHT1 8192(SI)(CX*1)
+	PREFETCHT1 8192(SI)(R8*1)
+	PREFETCHT1 8192(SI)(R9*1)
+skip4:
 	VMOVUPS 0(SI), Y0
 	VADDPD Y0, Y15, Y1
 	VSUBPD Y15, Y1, Y2
@@ -11502,11 +12548,18 @@ loop2:
 	ADDQ $32, SI
 	ADDQ $-4, BX
 	CMPQ BX, $4
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(SI)
+	PREFETCHT1 8192(SI)(CX*1)
+	PREFETCHT1 8192(SI)(R8*1)
+	PREFETCHT1 8192(SI)(R9*1)
+skip6:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -11544,7 +12597,7 @@ loop3:
 	VMOVAPS Y1, Y9
 	ADDQ $32, SI
 	ADDQ $-4, BX
-done3:
+done5:
 	VADDPD Y14, Y15, Y0
 	VADDPD Y12, Y13, Y1
 	VADDPD Y10, Y11, Y2
@@ -11582,19 +12635,24 @@ done3:
 	ADDQ $32, AX
 	ADDQ $-4, DI
 	CMPQ DI, $4
-	JGE loop1
-done1:
+	JGE loop2
+done2:
+skip1:
 	CMPQ DI, $1
-	JLT done4
-loop4:
+	JLT done7
+loop7:
 	VXORPS X0, X0, X0
 	VMOVAPS Y0, Y15
 	VMOVAPS Y0, Y14
 	MOVQ length+88(FP), BX
 	MOVQ DX, SI
 	CMPQ BX, $4
-	JLT done5
-loop5:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(SI)
+skip9:
 	VMOVUPS 0(SI), Y0
 	VADDPD Y0, Y15, Y1
 	VSUBPD Y15, Y1, Y2
@@ -11605,11 +12663,15 @@ loop5:
 	ADDQ $32, SI
 	ADDQ $-4, BX
 	CMPQ BX, $4
-	JGE loop5
-done5:
+	JGE loop8
+done8:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(SI)
+skip11:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -11623,7 +12685,7 @@ loop6:
 	VMOVAPS Y1, Y15
 	ADDQ $32, SI
 	ADDQ $-4, BX
-done6:
+done10:
 	VADDPD Y14, Y15, Y0
 	VCMPPD $0, Y0, Y0, Y1
 	VBLENDVPD Y1, Y0, Y15, Y1
@@ -11636,13 +12698,13 @@ done6:
 	ADDQ $8, AX
 	ADDQ $-1, DI
 	CMPQ DI, $1
-	JGE loop4
-done4:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx2SumYColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2SumYColumnsF64(SB), NOSPLIT, $0-104
+// func avx2SumYColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx2SumYColumnsF64(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $3, CX
@@ -11670,8 +12732,8 @@ loop1:
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(SI)
-	PREFETCHT0 320(SI)
+	PREFETCHT1 256(SI)
+	PREFETCHT1 320(SI)
 skip3:
 	VMOVUPS 0(SI), Y0
 	VADDPD Y0, Y15, Y1
@@ -11801,8 +12863,1270 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2LogSoftmaxGradientLongRowsF32(SB), NOSPLIT, $0-104
+// func avx2SumYLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2SumYLongRowsBF16(SB), NOSPLIT, $0-105
+	VXORPS X15, X15, X15
+	MOVQ stats+72(FP), AX
+	MOVQ stride+96(FP), CX
+	SHLQ $1, CX
+	MOVQ y_base+48(FP), DX
+	MOVQ lines+80(FP), DI
+	CMPQ DI, $1
+	JLT done1
+loop1:
+	VMOVAPS Y15, Y14
+	VMOVAPS Y15, Y13
+	MOVQ length+88(FP), BX
+	MOVQ DX, SI
+	CMPQ BX, $32
+	JLT done2
+loop2:
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(SI)
+skip3:
+	VBROADCASTI128 0(SI), Y0
+	VPSHUFB pool<>+320(SB), Y0, Y0
+	VBROADCASTI128 16(SI), Y1
+	VPSHUFB pool<>+320(SB), Y1, Y1
+	VADDPS Y1, Y0, Y0
+	VBROADCASTI128 32(SI), Y1
+	VPSHUFB pool<>+320(SB), Y1, Y1
+	VBROADCASTI128 48(SI), Y2
+	VPSHUFB pool<>+320(SB), Y2, Y2
+	VADDPS Y2, Y1, Y1
+	VADDPS Y1, Y0, Y0
+	VADDPS Y0, Y14, Y1
+	VSUBPS Y14, Y1, Y2
+	VSUBPS Y2, Y0, Y0
+	VADDPS Y0, Y13, Y0
+	VMOVAPS Y0, Y13
+	VMOVAPS Y1, Y14
+	ADDQ $64, SI
+	ADDQ $-32, BX
+	CMPQ BX, $32
+	JGE loop2
+done2:
+	CMPQ BX, $8
+	JLT done4
+loop4:
+	CMPB large+104(FP), $0
+	JEQ skip5
+	PREFETCHT1 8192(SI)
+skip5:
+	VBROADCASTI128 0(SI), Y0
+	VPSHUFB pool<>+320(SB), Y0, Y0
+	VADDPS Y0, Y14, Y1
+	VSUBPS Y14, Y1, Y2
+	VSUBPS Y2, Y0, Y0
+	VADDPS Y0, Y13, Y0
+	VMOVAPS Y0, Y13
+	VMOVAPS Y1, Y14
+	ADDQ $16, SI
+	ADDQ $-8, BX
+	CMPQ BX, $8
+	JGE loop4
+done4:
+	CMPQ BX, $1
+	JLT done6
+loop6:
+	CMPB large+104(FP), $0
+	JEQ skip7
+	PREFETCHT1 8192(SI)
+skip7:
+	VMOVQ BX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VPXOR X1, X1, X1
+	LEAQ 0(SI), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X1, X1
+	VPINSRW $0, (R14), X1, X1
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X1, X1
+	VPINSRD $0, (R14), X1, X1
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X1, X1
+	VPINSRQ $0, (R14), X1, X1
+	VINSERTI128 $1, X1, Y1, Y1
+	VPSHUFB pool<>+320(SB), Y1, Y1
+	VANDPS Y1, Y0, Y0
+	VADDPS Y0, Y14, Y1
+	VSUBPS Y14, Y1, Y2
+	VSUBPS Y2, Y0, Y0
+	VADDPS Y0, Y13, Y0
+	VMOVAPS Y0, Y13
+	VMOVAPS Y1, Y14
+	ADDQ $16, SI
+	ADDQ $-8, BX
+done6:
+	VADDPS Y13, Y14, Y0
+	VCMPPS $0, Y0, Y0, Y1
+	VBLENDVPS Y1, Y0, Y14, Y1
+	VPERM2F128 $1, Y1, Y1, Y0
+	VADDPS Y0, Y1, Y1
+	VPERMILPS $0x4e, Y1, Y0
+	VADDPS Y0, Y1, Y1
+	VPERMILPS $0xb1, Y1, Y0
+	VADDPS Y0, Y1, Y1
+	VMOVSS X1, 1024(AX)
+	ADDQ CX, DX
+	ADDQ $4, AX
+	ADDQ $-1, DI
+	CMPQ DI, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx2SumYShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2SumYShortRowsBF16(SB), NOSPLIT, $0-105
+	MOVQ stats+72(FP), AX
+	MOVQ stride+96(FP), CX
+	SHLQ $1, CX
+	MOVQ y_base+48(FP), DX
+	MOVQ lines+80(FP), DI
+	MOVQ CX, R8
+	ADDQ CX, R8
+	MOVQ R8, R9
+	ADDQ CX, R9
+	CMPB large+104(FP), $0
+	JNE skip1
+	CMPQ DI, $4
+	JLT done2
+loop2:
+	VXORPS X0, X0, X0
+	VMOVAPS Y0, Y15
+	VMOVAPS Y0, Y14
+	VXORPS X0, X0, X0
+	VMOVAPS Y0, Y13
+	VMOVAPS Y0, Y12
+	VXORPS X0, X0, X0
+	VMOVAPS Y0, Y11
+	VMOVAPS Y0, Y10
+	VXORPS X0, X0, X0
+	VMOVAPS Y0, Y9
+	VMOVAPS Y0, Y8
+	MOVQ length+88(FP), BX
+	MOVQ DX, SI
+	CMPQ BX, $8
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(SI)
+	PREFETCHT1 8192(SI)(CX*1)
+	PREFETCHT1 8192(SI)(R8*1)
+	PREFETCHT1 8192(SI)(R9*1)
+skip4:
+	VBROADCASTI128 0(SI), Y0
+	VPSHUFB pool<>+320(SB), Y0, Y0
+	VADDPS Y0, Y15, Y1
+	VSUBPS Y15, Y1, Y2
+	VSUBPS Y2, Y0, Y0
+	VADDPS Y0, Y14, Y0
+	VMOVAPS Y0, Y14
+	VMOVAPS Y1, Y15
+	VBROADCASTI128 0(SI)(CX*1), Y0
+	VPSHUFB pool<>+320(SB), Y0, Y0
+	VADDPS Y0, Y13, Y1
+	VSUBPS Y13, Y1, Y2
+	VSUBPS Y2, Y0, Y0
+	VADDPS Y0, Y12, Y0
+	VMOVAPS Y0, Y12
+	VMOVAPS Y1, Y13
+	VBROADCASTI128 0(SI)(R8*1), Y0
+	VPSHUFB pool<>+320(SB), Y0, Y0
+	VADDPS Y0, Y11, Y1
+	VSUBPS Y11, Y1, Y2
+	VSUBPS Y2, Y0, Y0
+	VADDPS Y0, Y10, Y0
+	VMOVAPS Y0, Y10
+	VMOVAPS Y1, Y11
+	VBROADCASTI128 0(SI)(R9*1), Y0
+	VPSHUFB pool<>+320(SB), Y0, Y0
+	VADDPS Y0, Y9, Y1
+	VSUBPS Y9, Y1, Y2
+	VSUBPS Y2, Y0, Y0
+	VADDPS Y0, Y8, Y0
+	VMOVAPS Y0, Y8
+	VMOVAPS Y1, Y9
+	ADDQ $16, SI
+	ADDQ $-8, BX
+	CMPQ BX, $8
+	JGE loop3
+done3:
+	CMPQ BX, $1
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(SI)
+	PREFETCHT1 8192(SI)(CX*1)
+	PREFETCHT1 8192(SI)(R8*1)
+	PREFETCHT1 8192(SI)(R9*1)
+skip6:
+	VMOVQ BX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VPXOR X1, X1, X1
+	LEAQ 0(SI), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X1, X1
+	VPINSRW $0, (R14), X1, X1
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X1, X1
+	VPINSRD $0, (R14), X1, X1
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X1, X1
+	VPINSRQ $0, (R14), X1, X1
+	VINSERTI128 $1, X1, Y1, Y1
+	VPSHUFB pool<>+320(SB), Y1, Y1
+	VPXOR X2, X2, X2
+	LEAQ 0(SI)(CX*1), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X2, X2
+	VPINSRW $0, (R14), X2, X2
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X2, X2
+	VPINSRD $0, (R14), X2, X2
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X2, X2
+	VPINSRQ $0, (R14), X2, X2
+	VINSERTI128 $1, X2, Y2, Y2
+	VPSHUFB pool<>+320(SB), Y2, Y2
+	VPXOR X3, X3, X3
+	LEAQ 0(SI)(R8*1), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X3, X3
+	VPINSRW $0, (R14), X3, X3
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X3, X3
+	VPINSRD $0, (R14), X3, X3
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X3, X3
+	VPINSRQ $0, (R14), X3, X3
+	VINSERTI128 $1, X3, Y3, Y3
+	VPSHUFB pool<>+320(SB), Y3, Y3
+	VPXOR X4, X4, X4
+	LEAQ 0(SI)(R9*1), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X4, X4
+	VPINSRW $0, (R14), X4, X4
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X4, X4
+	VPINSRD $0, (R14), X4, X4
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X4, X4
+	VPINSRQ $0, (R14), X4, X4
+	VINSERTI128 $1, X4, Y4, Y4
+	VPSHUFB pool<>+320(SB), Y4, Y4
+	VANDPS Y1, Y0, Y1
+	VANDPS Y2, Y0, Y2
+	VANDPS Y3, Y0, Y3
+	VANDPS Y4, Y0, Y0
+	VADDPS Y1, Y15, Y4
+	VSUBPS Y15, Y4, Y5
+	VSUBPS Y5, Y1, Y1
+	VADDPS Y1, Y14, Y1
+	VMOVAPS Y1, Y14
+	VMOVAPS Y4, Y15
+	VADDPS Y2, Y13, Y1
+	VSUBPS Y13, Y1, Y4
+	VSUBPS Y4, Y2, Y2
+	VADDPS Y2, Y12, Y2
+	VMOVAPS Y2, Y12
+	VMOVAPS Y1, Y13
+	VADDPS Y3, Y11, Y1
+	VSUBPS Y11, Y1, Y2
+	VSUBPS Y2, Y3, Y3
+	VADDPS Y3, Y10, Y3
+	VMOVAPS Y3, Y10
+	VMOVAPS Y1, Y11
+	VADDPS Y0, Y9, Y1
+	VSUBPS Y9, Y1, Y2
+	VSUBPS Y2, Y0, Y0
+	VADDPS Y0, Y8, Y0
+	VMOVAPS Y0, Y8
+	VMOVAPS Y1, Y9
+	ADDQ $16, SI
+	ADDQ $-8, BX
+done5:
+	VADDPS Y14, Y15, Y0
+	VADDPS Y12, Y13, Y1
+	VADDPS Y10, Y11, Y2
+	VADDPS Y8, Y9, Y3
+	VCMPPS $0, Y0, Y0, Y4
+	VCMPPS $0, Y1, Y1, Y5
+	VCMPPS $0, Y2, Y2, Y6
+	VCMPPS $0, Y3, Y3, Y7
+	VBLENDVPS Y4, Y0, Y15, Y4
+	VBLENDVPS Y5, Y1, Y13, Y5
+	VBLENDVPS Y6, Y2, Y11, Y6
+	VBLENDVPS Y7, Y3, Y9, Y7
+	VPERM2F128 $1, Y4, Y4, Y0
+	VPERM2F128 $1, Y5, Y5, Y1
+	VPERM2F128 $1, Y6, Y6, Y2
+	VPERM2F128 $1, Y7, Y7, Y3
+	VADDPS Y0, Y4, Y4
+	VADDPS Y1, Y5, Y5
+	VADDPS Y2, Y6, Y6
+	VADDPS Y3, Y7, Y7
+	VPERMILPS $0x4e, Y4, Y0
+	VPERMILPS $0x4e, Y5, Y1
+	VPERMILPS $0x4e, Y6, Y2
+	VPERMILPS $0x4e, Y7, Y3
+	VADDPS Y0, Y4, Y4
+	VADDPS Y1, Y5, Y5
+	VADDPS Y2, Y6, Y6
+	VADDPS Y3, Y7, Y7
+	VPERMILPS $0xb1, Y4, Y0
+	VPERMILPS $0xb1, Y5, Y1
+	VPERMILPS $0xb1, Y6, Y2
+	VPERMILPS $0xb1, Y7, Y3
+	VADDPS Y0, Y4, Y4
+	VADDPS Y1, Y5, Y5
+	VADDPS Y2, Y6, Y6
+	VADDPS Y3, Y7, Y7
+	VMOVSS X4, 1024(AX)
+	VMOVSS X5, 1028(AX)
+	VMOVSS X6, 1032(AX)
+	VMOVSS X7, 1036(AX)
+	ADDQ R9, DX
+	ADDQ CX, DX
+	ADDQ $16, AX
+	ADDQ $-4, DI
+	CMPQ DI, $4
+	JGE loop2
+done2:
+skip1:
+	CMPQ DI, $1
+	JLT done7
+loop7:
+	VXORPS X0, X0, X0
+	VMOVAPS Y0, Y15
+	VMOVAPS Y0, Y14
+	MOVQ length+88(FP), BX
+	MOVQ DX, SI
+	CMPQ BX, $8
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(SI)
+skip9:
+	VBROADCASTI128 0(SI), Y0
+	VPSHUFB pool<>+320(SB), Y0, Y0
+	VADDPS Y0, Y15, Y1
+	VSUBPS Y15, Y1, Y2
+	VSUBPS Y2, Y0, Y0
+	VADDPS Y0, Y14, Y0
+	VMOVAPS Y0, Y14
+	VMOVAPS Y1, Y15
+	ADDQ $16, SI
+	ADDQ $-8, BX
+	CMPQ BX, $8
+	JGE loop8
+done8:
+	CMPQ BX, $1
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(SI)
+skip11:
+	VMOVQ BX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VPXOR X1, X1, X1
+	LEAQ 0(SI), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X1, X1
+	VPINSRW $0, (R14), X1, X1
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X1, X1
+	VPINSRD $0, (R14), X1, X1
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X1, X1
+	VPINSRQ $0, (R14), X1, X1
+	VINSERTI128 $1, X1, Y1, Y1
+	VPSHUFB pool<>+320(SB), Y1, Y1
+	VANDPS Y1, Y0, Y0
+	VADDPS Y0, Y15, Y1
+	VSUBPS Y15, Y1, Y2
+	VSUBPS Y2, Y0, Y0
+	VADDPS Y0, Y14, Y0
+	VMOVAPS Y0, Y14
+	VMOVAPS Y1, Y15
+	ADDQ $16, SI
+	ADDQ $-8, BX
+done10:
+	VADDPS Y14, Y15, Y0
+	VCMPPS $0, Y0, Y0, Y1
+	VBLENDVPS Y1, Y0, Y15, Y1
+	VPERM2F128 $1, Y1, Y1, Y0
+	VADDPS Y0, Y1, Y1
+	VPERMILPS $0x4e, Y1, Y0
+	VADDPS Y0, Y1, Y1
+	VPERMILPS $0xb1, Y1, Y0
+	VADDPS Y0, Y1, Y1
+	VMOVSS X1, 1024(AX)
+	ADDQ CX, DX
+	ADDQ $4, AX
+	ADDQ $-1, DI
+	CMPQ DI, $1
+	JGE loop7
+done7:
+	VZEROUPPER
+	RET
+
+// func avx2SumYColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2SumYColumnsBF16(SB), NOSPLIT, $0-105
+	MOVQ stats+72(FP), AX
+	MOVQ stride+96(FP), CX
+	SHLQ $1, CX
+	MOVQ y_base+48(FP), DX
+	MOVQ lines+80(FP), DI
+	CMPQ DI, $32
+	JLT done1
+loop1:
+	VXORPS X0, X0, X0
+	VMOVAPS Y0, Y15
+	VMOVAPS Y0, Y14
+	VXORPS X0, X0, X0
+	VMOVAPS Y0, Y13
+	VMOVAPS Y0, Y12
+	VXORPS X0, X0, X0
+	VMOVAPS Y0, Y11
+	VMOVAPS Y0, Y10
+	VXORPS X0, X0, X0
+	VMOVAPS Y0, Y9
+	VMOVAPS Y0, Y8
+	MOVQ length+88(FP), BX
+	MOVQ DX, SI
+	CMPQ BX, $1
+	JLT done2
+loop2:
+	CMPQ CX, $4096
+	JLT skip3
+	PREFETCHT1 256(SI)
+skip3:
+	VBROADCASTI128 0(SI), Y0
+	VPSHUFB pool<>+320(SB), Y0, Y0
+	VADDPS Y0, Y15, Y1
+	VSUBPS Y15, Y1, Y2
+	VSUBPS Y2, Y0, Y0
+	VADDPS Y0, Y14, Y0
+	VMOVAPS Y0, Y14
+	VMOVAPS Y1, Y15
+	VBROADCASTI128 16(SI), Y0
+	VPSHUFB pool<>+320(SB), Y0, Y0
+	VADDPS Y0, Y13, Y1
+	VSUBPS Y13, Y1, Y2
+	VSUBPS Y2, Y0, Y0
+	VADDPS Y0, Y12, Y0
+	VMOVAPS Y0, Y12
+	VMOVAPS Y1, Y13
+	VBROADCASTI128 32(SI), Y0
+	VPSHUFB pool<>+320(SB), Y0, Y0
+	VADDPS Y0, Y11, Y1
+	VSUBPS Y11, Y1, Y2
+	VSUBPS Y2, Y0, Y0
+	VADDPS Y0, Y10, Y0
+	VMOVAPS Y0, Y10
+	VMOVAPS Y1, Y11
+	VBROADCASTI128 48(SI), Y0
+	VPSHUFB pool<>+320(SB), Y0, Y0
+	VADDPS Y0, Y9, Y1
+	VSUBPS Y9, Y1, Y2
+	VSUBPS Y2, Y0, Y0
+	VADDPS Y0, Y8, Y0
+	VMOVAPS Y0, Y8
+	VMOVAPS Y1, Y9
+	ADDQ CX, SI
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE loop2
+done2:
+	VADDPS Y14, Y15, Y0
+	VADDPS Y12, Y13, Y1
+	VADDPS Y10, Y11, Y2
+	VADDPS Y8, Y9, Y3
+	VCMPPS $0, Y0, Y0, Y4
+	VCMPPS $0, Y1, Y1, Y5
+	VCMPPS $0, Y2, Y2, Y6
+	VCMPPS $0, Y3, Y3, Y7
+	VBLENDVPS Y4, Y0, Y15, Y4
+	VBLENDVPS Y5, Y1, Y13, Y5
+	VBLENDVPS Y6, Y2, Y11, Y6
+	VBLENDVPS Y7, Y3, Y9, Y7
+	VMOVUPS Y4, 1024(AX)
+	VMOVUPS Y5, 1056(AX)
+	VMOVUPS Y6, 1088(AX)
+	VMOVUPS Y7, 1120(AX)
+	ADDQ $64, DX
+	ADDQ $128, AX
+	ADDQ $-32, DI
+	CMPQ DI, $32
+	JGE loop1
+done1:
+	CMPQ DI, $8
+	JLT done4
+loop4:
+	VXORPS X0, X0, X0
+	VMOVAPS Y0, Y15
+	VMOVAPS Y0, Y14
+	MOVQ length+88(FP), BX
+	MOVQ DX, SI
+	CMPQ BX, $1
+	JLT done5
+loop5:
+	VBROADCASTI128 0(SI), Y0
+	VPSHUFB pool<>+320(SB), Y0, Y0
+	VADDPS Y0, Y15, Y1
+	VSUBPS Y15, Y1, Y2
+	VSUBPS Y2, Y0, Y0
+	VADDPS Y0, Y14, Y0
+	VMOVAPS Y0, Y14
+	VMOVAPS Y1, Y15
+	ADDQ CX, SI
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE loop5
+done5:
+	VADDPS Y14, Y15, Y0
+	VCMPPS $0, Y0, Y0, Y1
+	VBLENDVPS Y1, Y0, Y15, Y1
+	VMOVUPS Y1, 1024(AX)
+	ADDQ $16, DX
+	ADDQ $32, AX
+	ADDQ $-8, DI
+	CMPQ DI, $8
+	JGE loop4
+done4:
+	CMPQ DI, $1
+	JLT done6
+loop6:
+	VXORPS X0, X0, X0
+	VMOVAPS Y0, Y15
+	VMOVAPS Y0, Y14
+	MOVQ length+88(FP), BX
+	MOVQ DX, SI
+	CMPQ BX, $1
+	JLT done7
+loop7:
+	VMOVQ DI, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VPXOR X1, X1, X1
+	LEAQ 0(SI), R14
+	LEAQ (R14)(DI*2), R14
+	TESTQ $1, DI
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X1, X1
+	VPINSRW $0, (R14), X1, X1
+	TESTQ $2, DI
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X1, X1
+	VPINSRD $0, (R14), X1, X1
+	TESTQ $4, DI
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X1, X1
+	VPINSRQ $0, (R14), X1, X1
+	VINSERTI128 $1, X1, Y1, Y1
+	VPSHUFB pool<>+320(SB), Y1, Y1
+	VADDPS Y1, Y15, Y0
+	VSUBPS Y15, Y0, Y2
+	VSUBPS Y2, Y1, Y1
+	VADDPS Y1, Y14, Y1
+	VMOVAPS Y1, Y14
+	VMOVAPS Y0, Y15
+	ADDQ CX, SI
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE loop7
+done7:
+	VADDPS Y14, Y15, Y0
+	VCMPPS $0, Y0, Y0, Y1
+	VBLENDVPS Y1, Y0, Y15, Y1
+	VMOVQ DI, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VMASKMOVPS Y1, Y0, 1024(AX)
+	ADDQ $16, DX
+	ADDQ $32, AX
+	ADDQ $-8, DI
+done6:
+	VZEROUPPER
+	RET
+
+// func avx2SumYLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2SumYLongRowsF16(SB), NOSPLIT, $0-105
+	VXORPS X15, X15, X15
+	MOVQ stats+72(FP), AX
+	MOVQ stride+96(FP), CX
+	SHLQ $1, CX
+	MOVQ y_base+48(FP), DX
+	MOVQ lines+80(FP), DI
+	CMPQ DI, $1
+	JLT done1
+loop1:
+	VMOVAPS Y15, Y14
+	VMOVAPS Y15, Y13
+	MOVQ length+88(FP), BX
+	MOVQ DX, SI
+	CMPQ BX, $32
+	JLT done2
+loop2:
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(SI)
+skip3:
+	VCVTPH2PS 0(SI), Y0
+	VCVTPH2PS 16(SI), Y1
+	VADDPS Y1, Y0, Y0
+	VCVTPH2PS 32(SI), Y1
+	VCVTPH2PS 48(SI), Y2
+	VADDPS Y2, Y1, Y1
+	VADDPS Y1, Y0, Y0
+	VADDPS Y0, Y14, Y1
+	VSUBPS Y14, Y1, Y2
+	VSUBPS Y2, Y0, Y0
+	VADDPS Y0, Y13, Y0
+	VMOVAPS Y0, Y13
+	VMOVAPS Y1, Y14
+	ADDQ $64, SI
+	ADDQ $-32, BX
+	CMPQ BX, $32
+	JGE loop2
+done2:
+	CMPQ BX, $8
+	JLT done4
+loop4:
+	CMPB large+104(FP), $0
+	JEQ skip5
+	PREFETCHT1 8192(SI)
+skip5:
+	VCVTPH2PS 0(SI), Y0
+	VADDPS Y0, Y14, Y1
+	VSUBPS Y14, Y1, Y2
+	VSUBPS Y2, Y0, Y0
+	VADDPS Y0, Y13, Y0
+	VMOVAPS Y0, Y13
+	VMOVAPS Y1, Y14
+	ADDQ $16, SI
+	ADDQ $-8, BX
+	CMPQ BX, $8
+	JGE loop4
+done4:
+	CMPQ BX, $1
+	JLT done6
+loop6:
+	CMPB large+104(FP), $0
+	JEQ skip7
+	PREFETCHT1 8192(SI)
+skip7:
+	VMOVQ BX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VPXOR X1, X1, X1
+	LEAQ 0(SI), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X1, X1
+	VPINSRW $0, (R14), X1, X1
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X1, X1
+	VPINSRD $0, (R14), X1, X1
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X1, X1
+	VPINSRQ $0, (R14), X1, X1
+	VCVTPH2PS X1, Y1
+	VANDPS Y1, Y0, Y0
+	VADDPS Y0, Y14, Y1
+	VSUBPS Y14, Y1, Y2
+	VSUBPS Y2, Y0, Y0
+	VADDPS Y0, Y13, Y0
+	VMOVAPS Y0, Y13
+	VMOVAPS Y1, Y14
+	ADDQ $16, SI
+	ADDQ $-8, BX
+done6:
+	VADDPS Y13, Y14, Y0
+	VCMPPS $0, Y0, Y0, Y1
+	VBLENDVPS Y1, Y0, Y14, Y1
+	VPERM2F128 $1, Y1, Y1, Y0
+	VADDPS Y0, Y1, Y1
+	VPERMILPS $0x4e, Y1, Y0
+	VADDPS Y0, Y1, Y1
+	VPERMILPS $0xb1, Y1, Y0
+	VADDPS Y0, Y1, Y1
+	VMOVSS X1, 1024(AX)
+	ADDQ CX, DX
+	ADDQ $4, AX
+	ADDQ $-1, DI
+	CMPQ DI, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx2SumYShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2SumYShortRowsF16(SB), NOSPLIT, $0-105
+	MOVQ stats+72(FP), AX
+	MOVQ stride+96(FP), CX
+	SHLQ $1, CX
+	MOVQ y_base+48(FP), DX
+	MOVQ lines+80(FP), DI
+	MOVQ CX, R8
+	ADDQ CX, R8
+	MOVQ R8, R9
+	ADDQ CX, R9
+	CMPB large+104(FP), $0
+	JNE skip1
+	CMPQ DI, $4
+	JLT done2
+loop2:
+	VXORPS X0, X0, X0
+	VMOVAPS Y0, Y15
+	VMOVAPS Y0, Y14
+	VXORPS X0, X0, X0
+	VMOVAPS Y0, Y13
+	VMOVAPS Y0, Y12
+	VXORPS X0, X0, X0
+	VMOVAPS Y0, Y11
+	VMOVAPS Y0, Y10
+	VXORPS X0, X0, X0
+	VMOVAPS Y0, Y9
+	VMOVAPS Y0, Y8
+	MOVQ length+88(FP), BX
+	MOVQ DX, SI
+	CMPQ BX, $8
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(SI)
+	PREFETCHT1 8192(SI)(CX*1)
+	PREFETCHT1 8192(SI)(R8*1)
+	PREFETCHT1 8192(SI)(R9*1)
+skip4:
+	VCVTPH2PS 0(SI), Y0
+	VADDPS Y0, Y15, Y1
+	VSUBPS Y15, Y1, Y2
+	VSUBPS Y2, Y0, Y0
+	VADDPS Y0, Y14, Y0
+	VMOVAPS Y0, Y14
+	VMOVAPS Y1, Y15
+	VCVTPH2PS 0(SI)(CX*1), Y0
+	VADDPS Y0, Y13, Y1
+	VSUBPS Y13, Y1, Y2
+	VSUBPS Y2, Y0, Y0
+	VADDPS Y0, Y12, Y0
+	VMOVAPS Y0, Y12
+	VMOVAPS Y1, Y13
+	VCVTPH2PS 0(SI)(R8*1), Y0
+	VADDPS Y0, Y11, Y1
+	VSUBPS Y11, Y1, Y2
+	VSUBPS Y2, Y0, Y0
+	VADDPS Y0, Y10, Y0
+	VMOVAPS Y0, Y10
+	VMOVAPS Y1, Y11
+	VCVTPH2PS 0(SI)(R9*1), Y0
+	VADDPS Y0, Y9, Y1
+	VSUBPS Y9, Y1, Y2
+	VSUBPS Y2, Y0, Y0
+	VADDPS Y0, Y8, Y0
+	VMOVAPS Y0, Y8
+	VMOVAPS Y1, Y9
+	ADDQ $16, SI
+	ADDQ $-8, BX
+	CMPQ BX, $8
+	JGE loop3
+done3:
+	CMPQ BX, $1
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(SI)
+	PREFETCHT1 8192(SI)(CX*1)
+	PREFETCHT1 8192(SI)(R8*1)
+	PREFETCHT1 8192(SI)(R9*1)
+skip6:
+	VMOVQ BX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VPXOR X1, X1, X1
+	LEAQ 0(SI), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X1, X1
+	VPINSRW $0, (R14), X1, X1
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X1, X1
+	VPINSRD $0, (R14), X1, X1
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X1, X1
+	VPINSRQ $0, (R14), X1, X1
+	VCVTPH2PS X1, Y1
+	VPXOR X2, X2, X2
+	LEAQ 0(SI)(CX*1), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X2, X2
+	VPINSRW $0, (R14), X2, X2
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X2, X2
+	VPINSRD $0, (R14), X2, X2
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X2, X2
+	VPINSRQ $0, (R14), X2, X2
+	VCVTPH2PS X2, Y2
+	VPXOR X3, X3, X3
+	LEAQ 0(SI)(R8*1), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X3, X3
+	VPINSRW $0, (R14), X3, X3
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X3, X3
+	VPINSRD $0, (R14), X3, X3
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X3, X3
+	VPINSRQ $0, (R14), X3, X3
+	VCVTPH2PS X3, Y3
+	VPXOR X4, X4, X4
+	LEAQ 0(SI)(R9*1), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X4, X4
+	VPINSRW $0, (R14), X4, X4
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X4, X4
+	VPINSRD $0, (R14), X4, X4
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X4, X4
+	VPINSRQ $0, (R14), X4, X4
+	VCVTPH2PS X4, Y4
+	VANDPS Y1, Y0, Y1
+	VANDPS Y2, Y0, Y2
+	VANDPS Y3, Y0, Y3
+	VANDPS Y4, Y0, Y0
+	VADDPS Y1, Y15, Y4
+	VSUBPS Y15, Y4, Y5
+	VSUBPS Y5, Y1, Y1
+	VADDPS Y1, Y14, Y1
+	VMOVAPS Y1, Y14
+	VMOVAPS Y4, Y15
+	VADDPS Y2, Y13, Y1
+	VSUBPS Y13, Y1, Y4
+	VSUBPS Y4, Y2, Y2
+	VADDPS Y2, Y12, Y2
+	VMOVAPS Y2, Y12
+	VMOVAPS Y1, Y13
+	VADDPS Y3, Y11, Y1
+	VSUBPS Y11, Y1, Y2
+	VSUBPS Y2, Y3, Y3
+	VADDPS Y3, Y10, Y3
+	VMOVAPS Y3, Y10
+	VMOVAPS Y1, Y11
+	VADDPS Y0, Y9, Y1
+	VSUBPS Y9, Y1, Y2
+	VSUBPS Y2, Y0, Y0
+	VADDPS Y0, Y8, Y0
+	VMOVAPS Y0, Y8
+	VMOVAPS Y1, Y9
+	ADDQ $16, SI
+	ADDQ $-8, BX
+done5:
+	VADDPS Y14, Y15, Y0
+	VADDPS Y12, Y13, Y1
+	VADDPS Y10, Y11, Y2
+	VADDPS Y8, Y9, Y3
+	VCMPPS $0, Y0, Y0, Y4
+	VCMPPS $0, Y1, Y1, Y5
+	VCMPPS $0, Y2, Y2, Y6
+	VCMPPS $0, Y3, Y3, Y7
+	VBLENDVPS Y4, Y0, Y15, Y4
+	VBLENDVPS Y5, Y1, Y13, Y5
+	VBLENDVPS Y6, Y2, Y11, Y6
+	VBLENDVPS Y7, Y3, Y9, Y7
+	VPERM2F128 $1, Y4, Y4, Y0
+	VPERM2F128 $1, Y5, Y5, Y1
+	VPERM2F128 $1, Y6, Y6, Y2
+	VPERM2F128 $1, Y7, Y7, Y3
+	VADDPS Y0, Y4, Y4
+	VADDPS Y1, Y5, Y5
+	VADDPS Y2, Y6, Y6
+	VADDPS Y3, Y7, Y7
+	VPERMILPS $0x4e, Y4, Y0
+	VPERMILPS $0x4e, Y5, Y1
+	VPERMILPS $0x4e, Y6, Y2
+	VPERMILPS $0x4e, Y7, Y3
+	VADDPS Y0, Y4, Y4
+	VADDPS Y1, Y5, Y5
+	VADDPS Y2, Y6, Y6
+	VADDPS Y3, Y7, Y7
+	VPERMILPS $0xb1, Y4, Y0
+	VPERMILPS $0xb1, Y5, Y1
+	VPERMILPS $0xb1, Y6, Y2
+	VPERMILPS $0xb1, Y7, Y3
+	VADDPS Y0, Y4, Y4
+	VADDPS Y1, Y5, Y5
+	VADDPS Y2, Y6, Y6
+	VADDPS Y3, Y7, Y7
+	VMOVSS X4, 1024(AX)
+	VMOVSS X5, 1028(AX)
+	VMOVSS X6, 1032(AX)
+	VMOVSS X7, 1036(AX)
+	ADDQ R9, DX
+	ADDQ CX, DX
+	ADDQ $16, AX
+	ADDQ $-4, DI
+	CMPQ DI, $4
+	JGE loop2
+done2:
+skip1:
+	CMPQ DI, $1
+	JLT done7
+loop7:
+	VXORPS X0, X0, X0
+	VMOVAPS Y0, Y15
+	VMOVAPS Y0, Y14
+	MOVQ length+88(FP), BX
+	MOVQ DX, SI
+	CMPQ BX, $8
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(SI)
+skip9:
+	VCVTPH2PS 0(SI), Y0
+	VADDPS Y0, Y15, Y1
+	VSUBPS Y15, Y1, Y2
+	VSUBPS Y2, Y0, Y0
+	VADDPS Y0, Y14, Y0
+	VMOVAPS Y0, Y14
+	VMOVAPS Y1, Y15
+	ADDQ $16, SI
+	ADDQ $-8, BX
+	CMPQ BX, $8
+	JGE loop8
+done8:
+	CMPQ BX, $1
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(SI)
+skip11:
+	VMOVQ BX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VPXOR X1, X1, X1
+	LEAQ 0(SI), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X1, X1
+	VPINSRW $0, (R14), X1, X1
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X1, X1
+	VPINSRD $0, (R14), X1, X1
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X1, X1
+	VPINSRQ $0, (R14), X1, X1
+	VCVTPH2PS X1, Y1
+	VANDPS Y1, Y0, Y0
+	VADDPS Y0, Y15, Y1
+	VSUBPS Y15, Y1, Y2
+	VSUBPS Y2, Y0, Y0
+	VADDPS Y0, Y14, Y0
+	VMOVAPS Y0, Y14
+	VMOVAPS Y1, Y15
+	ADDQ $16, SI
+	ADDQ $-8, BX
+done10:
+	VADDPS Y14, Y15, Y0
+	VCMPPS $0, Y0, Y0, Y1
+	VBLENDVPS Y1, Y0, Y15, Y1
+	VPERM2F128 $1, Y1, Y1, Y0
+	VADDPS Y0, Y1, Y1
+	VPERMILPS $0x4e, Y1, Y0
+	VADDPS Y0, Y1, Y1
+	VPERMILPS $0xb1, Y1, Y0
+	VADDPS Y0, Y1, Y1
+	VMOVSS X1, 1024(AX)
+	ADDQ CX, DX
+	ADDQ $4, AX
+	ADDQ $-1, DI
+	CMPQ DI, $1
+	JGE loop7
+done7:
+	VZEROUPPER
+	RET
+
+// func avx2SumYColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2SumYColumnsF16(SB), NOSPLIT, $0-105
+	MOVQ stats+72(FP), AX
+	MOVQ stride+96(FP), CX
+	SHLQ $1, CX
+	MOVQ y_base+48(FP), DX
+	MOVQ lines+80(FP), DI
+	CMPQ DI, $32
+	JLT done1
+loop1:
+	VXORPS X0, X0, X0
+	VMOVAPS Y0, Y15
+	VMOVAPS Y0, Y14
+	VXORPS X0, X0, X0
+	VMOVAPS Y0, Y13
+	VMOVAPS Y0, Y12
+	VXORPS X0, X0, X0
+	VMOVAPS Y0, Y11
+	VMOVAPS Y0, Y10
+	VXORPS X0, X0, X0
+	VMOVAPS Y0, Y9
+	VMOVAPS Y0, Y8
+	MOVQ length+88(FP), BX
+	MOVQ DX, SI
+	CMPQ BX, $1
+	JLT done2
+loop2:
+	CMPQ CX, $4096
+	JLT skip3
+	PREFETCHT1 256(SI)
+skip3:
+	VCVTPH2PS 0(SI), Y0
+	VADDPS Y0, Y15, Y1
+	VSUBPS Y15, Y1, Y2
+	VSUBPS Y2, Y0, Y0
+	VADDPS Y0, Y14, Y0
+	VMOVAPS Y0, Y14
+	VMOVAPS Y1, Y15
+	VCVTPH2PS 16(SI), Y0
+	VADDPS Y0, Y13, Y1
+	VSUBPS Y13, Y1, Y2
+	VSUBPS Y2, Y0, Y0
+	VADDPS Y0, Y12, Y0
+	VMOVAPS Y0, Y12
+	VMOVAPS Y1, Y13
+	VCVTPH2PS 32(SI), Y0
+	VADDPS Y0, Y11, Y1
+	VSUBPS Y11, Y1, Y2
+	VSUBPS Y2, Y0, Y0
+	VADDPS Y0, Y10, Y0
+	VMOVAPS Y0, Y10
+	VMOVAPS Y1, Y11
+	VCVTPH2PS 48(SI), Y0
+	VADDPS Y0, Y9, Y1
+	VSUBPS Y9, Y1, Y2
+	VSUBPS Y2, Y0, Y0
+	VADDPS Y0, Y8, Y0
+	VMOVAPS Y0, Y8
+	VMOVAPS Y1, Y9
+	ADDQ CX, SI
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE loop2
+done2:
+	VADDPS Y14, Y15, Y0
+	VADDPS Y12, Y13, Y1
+	VADDPS Y10, Y11, Y2
+	VADDPS Y8, Y9, Y3
+	VCMPPS $0, Y0, Y0, Y4
+	VCMPPS $0, Y1, Y1, Y5
+	VCMPPS $0, Y2, Y2, Y6
+	VCMPPS $0, Y3, Y3, Y7
+	VBLENDVPS Y4, Y0, Y15, Y4
+	VBLENDVPS Y5, Y1, Y13, Y5
+	VBLENDVPS Y6, Y2, Y11, Y6
+	VBLENDVPS Y7, Y3, Y9, Y7
+	VMOVUPS Y4, 1024(AX)
+	VMOVUPS Y5, 1056(AX)
+	VMOVUPS Y6, 1088(AX)
+	VMOVUPS Y7, 1120(AX)
+	ADDQ $64, DX
+	ADDQ $128, AX
+	ADDQ $-32, DI
+	CMPQ DI, $32
+	JGE loop1
+done1:
+	CMPQ DI, $8
+	JLT done4
+loop4:
+	VXORPS X0, X0, X0
+	VMOVAPS Y0, Y15
+	VMOVAPS Y0, Y14
+	MOVQ length+88(FP), BX
+	MOVQ DX, SI
+	CMPQ BX, $1
+	JLT done5
+loop5:
+	VCVTPH2PS 0(SI), Y0
+	VADDPS Y0, Y15, Y1
+	VSUBPS Y15, Y1, Y2
+	VSUBPS Y2, Y0, Y0
+	VADDPS Y0, Y14, Y0
+	VMOVAPS Y0, Y14
+	VMOVAPS Y1, Y15
+	ADDQ CX, SI
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE loop5
+done5:
+	VADDPS Y14, Y15, Y0
+	VCMPPS $0, Y0, Y0, Y1
+	VBLENDVPS Y1, Y0, Y15, Y1
+	VMOVUPS Y1, 1024(AX)
+	ADDQ $16, DX
+	ADDQ $32, AX
+	ADDQ $-8, DI
+	CMPQ DI, $8
+	JGE loop4
+done4:
+	CMPQ DI, $1
+	JLT done6
+loop6:
+	VXORPS X0, X0, X0
+	VMOVAPS Y0, Y15
+	VMOVAPS Y0, Y14
+	MOVQ length+88(FP), BX
+	MOVQ DX, SI
+	CMPQ BX, $1
+	JLT done7
+loop7:
+	VMOVQ DI, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VPXOR X1, X1, X1
+	LEAQ 0(SI), R14
+	LEAQ (R14)(DI*2), R14
+	TESTQ $1, DI
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X1, X1
+	VPINSRW $0, (R14), X1, X1
+	TESTQ $2, DI
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X1, X1
+	VPINSRD $0, (R14), X1, X1
+	TESTQ $4, DI
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X1, X1
+	VPINSRQ $0, (R14), X1, X1
+	VCVTPH2PS X1, Y1
+	VADDPS Y1, Y15, Y0
+	VSUBPS Y15, Y0, Y2
+	VSUBPS Y2, Y1, Y1
+	VADDPS Y1, Y14, Y1
+	VMOVAPS Y1, Y14
+	VMOVAPS Y0, Y15
+	ADDQ CX, SI
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE loop7
+done7:
+	VADDPS Y14, Y15, Y0
+	VCMPPS $0, Y0, Y0, Y1
+	VBLENDVPS Y1, Y0, Y15, Y1
+	VMOVQ DI, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VMASKMOVPS Y1, Y0, 1024(AX)
+	ADDQ $16, DX
+	ADDQ $32, AX
+	ADDQ $-8, DI
+done6:
+	VZEROUPPER
+	RET
+
+// func avx2LogSoftmaxGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2LogSoftmaxGradientLongRowsF32(SB), NOSPLIT, $0-105
 	VBROADCASTSS pool<>+672(SB), Y15
 	VBROADCASTSS pool<>+676(SB), Y14
 	MOVQ stats+72(FP), AX
@@ -11827,8 +14151,6 @@ loop1:
 	ANDQ $7, R12
 	CMPQ R12, $1
 	JLT skip2
-	PREFETCHT0 8192(R9)
-	PREFETCHT0 8192(R10)
 	VMOVQ R12, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -11874,10 +14196,22 @@ skip2:
 	CMPQ BX, $32
 	JLT done3
 loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8256(R8)
+	PREFETCHT1 8256(R9)
+	PREFETCHT1 8256(R10)
+skip4:
+	CMPB large+104(FP), $0
+	JNE skip5
 	PREFETCHT0 8192(R9)
 	PREFETCHT0 8192(R10)
 	PREFETCHT0 8256(R9)
 	PREFETCHT0 8256(R10)
+skip5:
 	VMOVUPS 0(R9), Y0
 	VMAXPS Y0, Y14, Y0
 	VMOVUPS 32(R9), Y1
@@ -11994,10 +14328,19 @@ loop3:
 	JGE loop3
 done3:
 	CMPQ BX, $8
-	JLT done4
-loop4:
+	JLT done6
+loop6:
+	CMPB large+104(FP), $0
+	JEQ skip7
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip7:
+	CMPB large+104(FP), $0
+	JNE skip8
 	PREFETCHT0 8192(R9)
 	PREFETCHT0 8192(R10)
+skip8:
 	VMOVUPS 0(R9), Y0
 	VMAXPS Y0, Y14, Y0
 	VBROADCASTSS pool<>+680(SB), Y1
@@ -12036,13 +14379,22 @@ loop4:
 	ADDQ $32, R10
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop4
-done4:
+	JGE loop6
+done6:
 	CMPQ BX, $1
-	JLT done5
-loop5:
+	JLT done9
+loop9:
+	CMPB large+104(FP), $0
+	JEQ skip10
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip10:
+	CMPB large+104(FP), $0
+	JNE skip11
 	PREFETCHT0 8192(R9)
 	PREFETCHT0 8192(R10)
+skip11:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -12083,7 +14435,7 @@ loop5:
 	ADDQ $32, R9
 	ADDQ $32, R10
 	ADDQ $-8, BX
-done5:
+done9:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ CX, DI
@@ -12095,8 +14447,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2LogSoftmaxGradientShortRowsF32(SB), NOSPLIT, $0-104
+// func avx2LogSoftmaxGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2LogSoftmaxGradientShortRowsF32(SB), NOSPLIT, $0-105
 	VBROADCASTSS pool<>+672(SB), Y15
 	VBROADCASTSS pool<>+676(SB), Y14
 	VBROADCASTSS pool<>+680(SB), Y13
@@ -12122,10 +14474,22 @@ loop1:
 	CMPQ BX, $8
 	JLT done2
 loop2:
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(R9)(CX*1)
+	PREFETCHT1 8192(R10)(CX*1)
+skip3:
+	CMPB large+104(FP), $0
+	JNE skip4
 	PREFETCHT0 8192(R9)
 	PREFETCHT0 8192(R10)
 	PREFETCHT0 8192(R9)(CX*1)
 	PREFETCHT0 8192(R10)(CX*1)
+skip4:
 	VMOVUPS 0(R9), Y0
 	VMAXPS Y0, Y14, Y0
 	VMOVUPS 0(R9)(CX*1), Y1
@@ -12191,12 +14555,24 @@ loop2:
 	JGE loop2
 done2:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(R9)(CX*1)
+	PREFETCHT1 8192(R10)(CX*1)
+skip6:
+	CMPB large+104(FP), $0
+	JNE skip7
 	PREFETCHT0 8192(R9)
 	PREFETCHT0 8192(R10)
 	PREFETCHT0 8192(R9)(CX*1)
 	PREFETCHT0 8192(R10)(CX*1)
+skip7:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -12261,7 +14637,7 @@ loop3:
 	ADDQ $32, R9
 	ADDQ $32, R10
 	ADDQ $-8, BX
-done3:
+done5:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ CX, DI
@@ -12274,8 +14650,8 @@ done3:
 	JGE loop1
 done1:
 	CMPQ R11, $1
-	JLT done4
-loop4:
+	JLT done8
+loop8:
 	VBROADCASTSS 1024(AX), Y0
 	VMOVAPS Y0, Y11
 	MOVQ length+88(FP), BX
@@ -12283,10 +14659,19 @@ loop4:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $8
-	JLT done5
-loop5:
+	JLT done9
+loop9:
+	CMPB large+104(FP), $0
+	JEQ skip10
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip10:
+	CMPB large+104(FP), $0
+	JNE skip11
 	PREFETCHT0 8192(R9)
 	PREFETCHT0 8192(R10)
+skip11:
 	VMOVUPS 0(R9), Y0
 	VMAXPS Y0, Y14, Y0
 	VMINPS Y0, Y13, Y0
@@ -12324,13 +14709,22 @@ loop5:
 	ADDQ $32, R10
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop5
-done5:
+	JGE loop9
+done9:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done12
+loop12:
+	CMPB large+104(FP), $0
+	JEQ skip13
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip13:
+	CMPB large+104(FP), $0
+	JNE skip14
 	PREFETCHT0 8192(R9)
 	PREFETCHT0 8192(R10)
+skip14:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
@@ -12370,20 +14764,20 @@ loop6:
 	ADDQ $32, R9
 	ADDQ $32, R10
 	ADDQ $-8, BX
-done6:
+done12:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ CX, DI
 	ADDQ $4, AX
 	ADDQ $-1, R11
 	CMPQ R11, $1
-	JGE loop4
-done4:
+	JGE loop8
+done8:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx2LogSoftmaxGradientColumnsF32(SB), NOSPLIT, $0-104
+// func avx2LogSoftmaxGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2LogSoftmaxGradientColumnsF32(SB), NOSPLIT, $0-105
 	VBROADCASTSS pool<>+672(SB), Y15
 	VBROADCASTSS pool<>+676(SB), Y14
 	VBROADCASTSS pool<>+680(SB), Y13
@@ -12412,12 +14806,12 @@ loop1:
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(R8)
-	PREFETCHT0 256(R9)
-	PREFETCHT0 256(R10)
-	PREFETCHT0 320(R8)
-	PREFETCHT0 320(R9)
-	PREFETCHT0 320(R10)
+	PREFETCHT1 256(R8)
+	PREFETCHT1 256(R9)
+	PREFETCHT1 256(R10)
+	PREFETCHT1 320(R8)
+	PREFETCHT1 320(R9)
+	PREFETCHT1 320(R10)
 skip3:
 	VMOVUPS 0(R9), Y0
 	VMAXPS Y0, Y14, Y0
@@ -12641,8 +15035,8 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2LogSoftmaxGradientLongRowsF64(SB), NOSPLIT, $0-104
+// func avx2LogSoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx2LogSoftmaxGradientLongRowsF64(SB), NOSPLIT, $0-105
 	VBROADCASTSD pool<>+200(SB), Y15
 	VBROADCASTSD pool<>+712(SB), Y14
 	MOVQ stats+72(FP), AX
@@ -12667,8 +15061,6 @@ loop1:
 	ANDQ $3, R12
 	CMPQ R12, $1
 	JLT skip2
-	PREFETCHT0 8192(R9)
-	PREFETCHT0 8192(R10)
 	VMOVQ R12, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -12724,10 +15116,22 @@ skip2:
 	CMPQ BX, $16
 	JLT done3
 loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8256(R8)
+	PREFETCHT1 8256(R9)
+	PREFETCHT1 8256(R10)
+skip4:
+	CMPB large+104(FP), $0
+	JNE skip5
 	PREFETCHT0 8192(R9)
 	PREFETCHT0 8192(R10)
 	PREFETCHT0 8256(R9)
 	PREFETCHT0 8256(R10)
+skip5:
 	VMOVUPS 0(R9), Y0
 	VMAXPD Y0, Y14, Y0
 	VMOVUPS 32(R9), Y1
@@ -12869,10 +15273,19 @@ loop3:
 	JGE loop3
 done3:
 	CMPQ BX, $4
-	JLT done4
-loop4:
+	JLT done6
+loop6:
+	CMPB large+104(FP), $0
+	JEQ skip7
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip7:
+	CMPB large+104(FP), $0
+	JNE skip8
 	PREFETCHT0 8192(R9)
 	PREFETCHT0 8192(R10)
+skip8:
 	VMOVUPS 0(R9), Y0
 	VMAXPD Y0, Y14, Y0
 	VBROADCASTSD pool<>+720(SB), Y1
@@ -12921,13 +15334,22 @@ loop4:
 	ADDQ $32, R10
 	ADDQ $-4, BX
 	CMPQ BX, $4
-	JGE loop4
-done4:
+	JGE loop6
+done6:
 	CMPQ BX, $1
-	JLT done5
-loop5:
+	JLT done9
+loop9:
+	CMPB large+104(FP), $0
+	JEQ skip10
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip10:
+	CMPB large+104(FP), $0
+	JNE skip11
 	PREFETCHT0 8192(R9)
 	PREFETCHT0 8192(R10)
+skip11:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -12978,7 +15400,7 @@ loop5:
 	ADDQ $32, R9
 	ADDQ $32, R10
 	ADDQ $-4, BX
-done5:
+done9:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ CX, DI
@@ -12990,8 +15412,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2LogSoftmaxGradientShortRowsF64(SB), NOSPLIT, $0-104
+// func avx2LogSoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx2LogSoftmaxGradientShortRowsF64(SB), NOSPLIT, $0-105
 	VBROADCASTSD pool<>+200(SB), Y15
 	VBROADCASTSD pool<>+712(SB), Y14
 	VBROADCASTSD pool<>+720(SB), Y13
@@ -13017,10 +15439,22 @@ loop1:
 	CMPQ BX, $4
 	JLT done2
 loop2:
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(R9)(CX*1)
+	PREFETCHT1 8192(R10)(CX*1)
+skip3:
+	CMPB large+104(FP), $0
+	JNE skip4
 	PREFETCHT0 8192(R9)
 	PREFETCHT0 8192(R10)
 	PREFETCHT0 8192(R9)(CX*1)
 	PREFETCHT0 8192(R10)(CX*1)
+skip4:
 	VMOVUPS 0(R9), Y0
 	VMAXPD Y0, Y14, Y0
 	VMOVUPS 0(R9)(CX*1), Y1
@@ -13101,12 +15535,24 @@ loop2:
 	JGE loop2
 done2:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(R9)(CX*1)
+	PREFETCHT1 8192(R10)(CX*1)
+skip6:
+	CMPB large+104(FP), $0
+	JNE skip7
 	PREFETCHT0 8192(R9)
 	PREFETCHT0 8192(R10)
 	PREFETCHT0 8192(R9)(CX*1)
 	PREFETCHT0 8192(R10)(CX*1)
+skip7:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -13186,7 +15632,7 @@ loop3:
 	ADDQ $32, R9
 	ADDQ $32, R10
 	ADDQ $-4, BX
-done3:
+done5:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ CX, DI
@@ -13199,8 +15645,8 @@ done3:
 	JGE loop1
 done1:
 	CMPQ R11, $1
-	JLT done4
-loop4:
+	JLT done8
+loop8:
 	VBROADCASTSD 2048(AX), Y0
 	VMOVAPS Y0, Y11
 	MOVQ length+88(FP), BX
@@ -13208,10 +15654,19 @@ loop4:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $4
-	JLT done5
-loop5:
+	JLT done9
+loop9:
+	CMPB large+104(FP), $0
+	JEQ skip10
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip10:
+	CMPB large+104(FP), $0
+	JNE skip11
 	PREFETCHT0 8192(R9)
 	PREFETCHT0 8192(R10)
+skip11:
 	VMOVUPS 0(R9), Y0
 	VMAXPD Y0, Y14, Y0
 	VMINPD Y0, Y13, Y0
@@ -13259,13 +15714,22 @@ loop5:
 	ADDQ $32, R10
 	ADDQ $-4, BX
 	CMPQ BX, $4
-	JGE loop5
-done5:
+	JGE loop9
+done9:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done12
+loop12:
+	CMPB large+104(FP), $0
+	JEQ skip13
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip13:
+	CMPB large+104(FP), $0
+	JNE skip14
 	PREFETCHT0 8192(R9)
 	PREFETCHT0 8192(R10)
+skip14:
 	VMOVQ BX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
@@ -13315,20 +15779,20 @@ loop6:
 	ADDQ $32, R9
 	ADDQ $32, R10
 	ADDQ $-4, BX
-done6:
+done12:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ CX, DI
 	ADDQ $8, AX
 	ADDQ $-1, R11
 	CMPQ R11, $1
-	JGE loop4
-done4:
+	JGE loop8
+done8:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx2LogSoftmaxGradientColumnsF64(SB), NOSPLIT, $0-104
+// func avx2LogSoftmaxGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx2LogSoftmaxGradientColumnsF64(SB), NOSPLIT, $0-105
 	VBROADCASTSD pool<>+200(SB), Y15
 	VBROADCASTSD pool<>+712(SB), Y14
 	VBROADCASTSD pool<>+720(SB), Y13
@@ -13357,12 +15821,12 @@ loop1:
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(R8)
-	PREFETCHT0 256(R9)
-	PREFETCHT0 256(R10)
-	PREFETCHT0 320(R8)
-	PREFETCHT0 320(R9)
-	PREFETCHT0 320(R10)
+	PREFETCHT1 256(R8)
+	PREFETCHT1 256(R9)
+	PREFETCHT1 256(R10)
+	PREFETCHT1 320(R8)
+	PREFETCHT1 320(R9)
+	PREFETCHT1 320(R10)
 skip3:
 	VMOVUPS 0(R9), Y0
 	VMAXPD Y0, Y14, Y0
@@ -13622,6 +16086,2606 @@ done7:
 	ADDQ $32, DI
 	ADDQ $32, AX
 	ADDQ $-4, R11
+done6:
+	VZEROUPPER
+	RET
+
+// func avx2LogSoftmaxGradientLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2LogSoftmaxGradientLongRowsBF16(SB), NOSPLIT, $0-105
+	VBROADCASTSS pool<>+672(SB), Y15
+	VBROADCASTSS pool<>+676(SB), Y14
+	MOVQ stats+72(FP), AX
+	MOVQ stride+96(FP), CX
+	SHLQ $1, CX
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), SI
+	MOVQ y_base+48(FP), DI
+	MOVQ lines+80(FP), R11
+	CMPQ R11, $1
+	JLT done1
+loop1:
+	VBROADCASTSS 1024(AX), Y0
+	VMOVAPS Y0, Y13
+	MOVQ length+88(FP), BX
+	MOVQ DX, R8
+	MOVQ SI, R9
+	MOVQ DI, R10
+	MOVQ R8, R12
+	NEGQ R12
+	SHRQ $1, R12
+	ANDQ $7, R12
+	CMPQ R12, $1
+	JLT skip2
+	VMOVQ R12, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VPXOR X1, X1, X1
+	LEAQ 0(R10), R14
+	LEAQ (R14)(R12*2), R14
+	TESTQ $1, R12
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X1, X1
+	VPINSRW $0, (R14), X1, X1
+	TESTQ $2, R12
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X1, X1
+	VPINSRD $0, (R14), X1, X1
+	TESTQ $4, R12
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X1, X1
+	VPINSRQ $0, (R14), X1, X1
+	VINSERTI128 $1, X1, Y1, Y1
+	VPSHUFB pool<>+320(SB), Y1, Y1
+	VPXOR X2, X2, X2
+	LEAQ 0(R9), R14
+	LEAQ (R14)(R12*2), R14
+	TESTQ $1, R12
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X2, X2
+	VPINSRW $0, (R14), X2, X2
+	TESTQ $2, R12
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X2, X2
+	VPINSRD $0, (R14), X2, X2
+	TESTQ $4, R12
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X2, X2
+	VPINSRQ $0, (R14), X2, X2
+	VINSERTI128 $1, X2, Y2, Y2
+	VPSHUFB pool<>+320(SB), Y2, Y2
+	VMAXPS Y2, Y14, Y2
+	VBROADCASTSS pool<>+680(SB), Y3
+	VMINPS Y2, Y3, Y2
+	VBROADCASTSS pool<>+128(SB), Y3
+	VBROADCASTSS pool<>+684(SB), Y4
+	VFMADD213PS Y4, Y2, Y3
+	VSUBPS Y4, Y3, Y4
+	VBROADCASTSS pool<>+136(SB), Y5
+	VFMADD213PS Y2, Y4, Y5
+	VBROADCASTSS pool<>+688(SB), Y2
+	VFMADD213PS Y5, Y2, Y4
+	VBROADCASTSS pool<>+692(SB), Y2
+	VFMADD231PS Y4, Y15, Y2
+	VBROADCASTSS pool<>+696(SB), Y5
+	VFMADD213PS Y5, Y4, Y2
+	VBROADCASTSS pool<>+700(SB), Y5
+	VFMADD213PS Y5, Y4, Y2
+	VBROADCASTSS pool<>+704(SB), Y5
+	VFMADD213PS Y5, Y4, Y2
+	VBROADCASTSS pool<>+160(SB), Y5
+	VFMADD213PS Y5, Y4, Y2
+	VFMADD213PS Y5, Y4, Y2
+	VMULPS Y2, Y13, Y2
+	VPSRLD $1, Y3, Y4
+	VPSLLD $23, Y4, Y4
+	VMULPS Y4, Y2, Y2
+	VPSLLD $23, Y3, Y3
+	VPSUBD Y4, Y3, Y3
+	VMULPS Y3, Y2, Y2
+	VSUBPS Y2, Y1, Y1
+	VBROADCASTSS pool<>+352(SB), Y2
+	VPADDD Y2, Y1, Y2
+	VPSRLD $16, Y1, Y1
+	VBROADCASTSS pool<>+356(SB), Y3
+	VANDPS Y3, Y1, Y1
+	VPADDD Y1, Y2, Y2
+	VPSHUFB pool<>+384(SB), Y2, Y2
+	VPERMQ $8, Y2, Y2
+	LEAQ 0(R8), R14
+	TESTQ $4, R12
+	JEQ 4(PC)
+	VPEXTRQ $0, X2, (R14)
+	VPSRLDQ $8, X2, X2
+	ADDQ $8, R14
+	TESTQ $2, R12
+	JEQ 4(PC)
+	VPEXTRD $0, X2, (R14)
+	VPSRLDQ $4, X2, X2
+	ADDQ $4, R14
+	TESTQ $1, R12
+	JEQ 4(PC)
+	VPEXTRW $0, X2, (R14)
+	VPSRLDQ $2, X2, X2
+	ADDQ $2, R14
+	SUBQ R12, BX
+	SHLQ $1, R12
+	ADDQ R12, R8
+	ADDQ R12, R9
+	ADDQ R12, R10
+skip2:
+	CMPQ BX, $32
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip4:
+	CMPB large+104(FP), $0
+	JNE skip5
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R10)
+skip5:
+	VBROADCASTI128 0(R9), Y0
+	VPSHUFB pool<>+320(SB), Y0, Y0
+	VMAXPS Y0, Y14, Y0
+	VBROADCASTI128 16(R9), Y1
+	VPSHUFB pool<>+320(SB), Y1, Y1
+	VMAXPS Y1, Y14, Y1
+	VBROADCASTI128 32(R9), Y2
+	VPSHUFB pool<>+320(SB), Y2, Y2
+	VMAXPS Y2, Y14, Y2
+	VBROADCASTI128 48(R9), Y3
+	VPSHUFB pool<>+320(SB), Y3, Y3
+	VMAXPS Y3, Y14, Y3
+	VBROADCASTSS pool<>+680(SB), Y4
+	VMINPS Y0, Y4, Y0
+	VMINPS Y1, Y4, Y1
+	VMINPS Y2, Y4, Y2
+	VMINPS Y3, Y4, Y3
+	VBROADCASTSS pool<>+128(SB), Y4
+	VBROADCASTSS pool<>+684(SB), Y5
+	VMOVAPS Y5, Y6
+	VFMADD231PS Y4, Y0, Y6
+	VMOVAPS Y5, Y7
+	VFMADD231PS Y4, Y1, Y7
+	VMOVAPS Y5, Y8
+	VFMADD231PS Y4, Y2, Y8
+	VFMADD213PS Y5, Y3, Y4
+	VSUBPS Y5, Y6, Y9
+	VSUBPS Y5, Y7, Y10
+	VSUBPS Y5, Y8, Y11
+	VSUBPS Y5, Y4, Y5
+	VBROADCASTSS pool<>+136(SB), Y12
+	VFMADD231PS Y12, Y9, Y0
+	VFMADD231PS Y12, Y10, Y1
+	VFMADD231PS Y12, Y11, Y2
+	VFMADD213PS Y3, Y5, Y12
+	VBROADCASTSS pool<>+688(SB), Y3
+	VFMADD213PS Y0, Y3, Y9
+	VFMADD213PS Y1, Y3, Y10
+	VFMADD213PS Y2, Y3, Y11
+	VFMADD213PS Y12, Y3, Y5
+	VBROADCASTSS pool<>+692(SB), Y0
+	VMOVAPS Y0, Y1
+	VFMADD231PS Y9, Y15, Y1
+	VMOVAPS Y0, Y2
+	VFMADD231PS Y10, Y15, Y2
+	VMOVAPS Y0, Y3
+	VFMADD231PS Y11, Y15, Y3
+	VFMADD231PS Y5, Y15, Y0
+	VBROADCASTSS pool<>+696(SB), Y12
+	VFMADD213PS Y12, Y9, Y1
+	VFMADD213PS Y12, Y10, Y2
+	VFMADD213PS Y12, Y11, Y3
+	VFMADD213PS Y12, Y5, Y0
+	VBROADCASTSS pool<>+700(SB), Y12
+	VFMADD213PS Y12, Y9, Y1
+	VFMADD213PS Y12, Y10, Y2
+	VFMADD213PS Y12, Y11, Y3
+	VFMADD213PS Y12, Y5, Y0
+	VBROADCASTSS pool<>+704(SB), Y12
+	VFMADD213PS Y12, Y9, Y1
+	VFMADD213PS Y12, Y10, Y2
+	VFMADD213PS Y12, Y11, Y3
+	VFMADD213PS Y12, Y5, Y0
+	VBROADCASTSS pool<>+160(SB), Y12
+	VFMADD213PS Y12, Y9, Y1
+	VFMADD213PS Y12, Y10, Y2
+	VFMADD213PS Y12, Y11, Y3
+	VFMADD213PS Y12, Y5, Y0
+	VFMADD213PS Y12, Y9, Y1
+	VFMADD213PS Y12, Y10, Y2
+	VFMADD213PS Y12, Y11, Y3
+	VFMADD213PS Y12, Y5, Y0
+	VMULPS Y1, Y13, Y1
+	VMULPS Y2, Y13, Y2
+	VMULPS Y3, Y13, Y3
+	VMULPS Y0, Y13, Y0
+	VPSRLD $1, Y6, Y5
+	VPSRLD $1, Y7, Y9
+	VPSRLD $1, Y8, Y10
+	VPSRLD $1, Y4, Y11
+	VPSLLD $23, Y5, Y5
+	VPSLLD $23, Y9, Y9
+	VPSLLD $23, Y10, Y10
+	VPSLLD $23, Y11, Y11
+	VMULPS Y5, Y1, Y1
+	VMULPS Y9, Y2, Y2
+	VMULPS Y10, Y3, Y3
+	VMULPS Y11, Y0, Y0
+	VPSLLD $23, Y6, Y6
+	VPSLLD $23, Y7, Y7
+	VPSLLD $23, Y8, Y8
+	VPSLLD $23, Y4, Y4
+	VPSUBD Y5, Y6, Y6
+	VPSUBD Y9, Y7, Y7
+	VPSUBD Y10, Y8, Y8
+	VPSUBD Y11, Y4, Y4
+	VMULPS Y6, Y1, Y1
+	VMULPS Y7, Y2, Y2
+	VMULPS Y8, Y3, Y3
+	VMULPS Y4, Y0, Y0
+	VBROADCASTI128 0(R10), Y4
+	VPSHUFB pool<>+320(SB), Y4, Y4
+	VSUBPS Y1, Y4, Y4
+	VBROADCASTI128 16(R10), Y1
+	VPSHUFB pool<>+320(SB), Y1, Y1
+	VSUBPS Y2, Y1, Y1
+	VBROADCASTI128 32(R10), Y2
+	VPSHUFB pool<>+320(SB), Y2, Y2
+	VSUBPS Y3, Y2, Y2
+	VBROADCASTI128 48(R10), Y3
+	VPSHUFB pool<>+320(SB), Y3, Y3
+	VSUBPS Y0, Y3, Y3
+	VBROADCASTSS pool<>+352(SB), Y0
+	VPADDD Y0, Y4, Y5
+	VPADDD Y0, Y1, Y6
+	VPADDD Y0, Y2, Y7
+	VPADDD Y0, Y3, Y0
+	VPSRLD $16, Y4, Y4
+	VPSRLD $16, Y1, Y1
+	VPSRLD $16, Y2, Y2
+	VPSRLD $16, Y3, Y3
+	VBROADCASTSS pool<>+356(SB), Y8
+	VANDPS Y8, Y4, Y4
+	VANDPS Y8, Y1, Y1
+	VANDPS Y8, Y2, Y2
+	VANDPS Y8, Y3, Y3
+	VPADDD Y4, Y5, Y5
+	VPADDD Y1, Y6, Y6
+	VPADDD Y2, Y7, Y7
+	VPADDD Y3, Y0, Y0
+	VPSHUFB pool<>+384(SB), Y5, Y5
+	VPERMQ $8, Y5, Y5
+	VMOVUPS X5, 0(R8)
+	VPSHUFB pool<>+384(SB), Y6, Y6
+	VPERMQ $8, Y6, Y6
+	VMOVUPS X6, 16(R8)
+	VPSHUFB pool<>+384(SB), Y7, Y7
+	VPERMQ $8, Y7, Y7
+	VMOVUPS X7, 32(R8)
+	VPSHUFB pool<>+384(SB), Y0, Y0
+	VPERMQ $8, Y0, Y0
+	VMOVUPS X0, 48(R8)
+	ADDQ $64, R8
+	ADDQ $64, R9
+	ADDQ $64, R10
+	ADDQ $-32, BX
+	CMPQ BX, $32
+	JGE loop3
+done3:
+	CMPQ BX, $8
+	JLT done6
+loop6:
+	CMPB large+104(FP), $0
+	JEQ skip7
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip7:
+	CMPB large+104(FP), $0
+	JNE skip8
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R10)
+skip8:
+	VBROADCASTI128 0(R9), Y0
+	VPSHUFB pool<>+320(SB), Y0, Y0
+	VMAXPS Y0, Y14, Y0
+	VBROADCASTSS pool<>+680(SB), Y1
+	VMINPS Y0, Y1, Y0
+	VBROADCASTSS pool<>+128(SB), Y1
+	VBROADCASTSS pool<>+684(SB), Y2
+	VFMADD213PS Y2, Y0, Y1
+	VSUBPS Y2, Y1, Y2
+	VBROADCASTSS pool<>+136(SB), Y3
+	VFMADD213PS Y0, Y2, Y3
+	VBROADCASTSS pool<>+688(SB), Y0
+	VFMADD213PS Y3, Y0, Y2
+	VBROADCASTSS pool<>+692(SB), Y0
+	VFMADD231PS Y2, Y15, Y0
+	VBROADCASTSS pool<>+696(SB), Y3
+	VFMADD213PS Y3, Y2, Y0
+	VBROADCASTSS pool<>+700(SB), Y3
+	VFMADD213PS Y3, Y2, Y0
+	VBROADCASTSS pool<>+704(SB), Y3
+	VFMADD213PS Y3, Y2, Y0
+	VBROADCASTSS pool<>+160(SB), Y3
+	VFMADD213PS Y3, Y2, Y0
+	VFMADD213PS Y3, Y2, Y0
+	VMULPS Y0, Y13, Y0
+	VPSRLD $1, Y1, Y2
+	VPSLLD $23, Y2, Y2
+	VMULPS Y2, Y0, Y0
+	VPSLLD $23, Y1, Y1
+	VPSUBD Y2, Y1, Y1
+	VMULPS Y1, Y0, Y0
+	VBROADCASTI128 0(R10), Y1
+	VPSHUFB pool<>+320(SB), Y1, Y1
+	VSUBPS Y0, Y1, Y1
+	VBROADCASTSS pool<>+352(SB), Y0
+	VPADDD Y0, Y1, Y0
+	VPSRLD $16, Y1, Y1
+	VBROADCASTSS pool<>+356(SB), Y2
+	VANDPS Y2, Y1, Y1
+	VPADDD Y1, Y0, Y0
+	VPSHUFB pool<>+384(SB), Y0, Y0
+	VPERMQ $8, Y0, Y0
+	VMOVUPS X0, 0(R8)
+	ADDQ $16, R8
+	ADDQ $16, R9
+	ADDQ $16, R10
+	ADDQ $-8, BX
+	CMPQ BX, $8
+	JGE loop6
+done6:
+	CMPQ BX, $1
+	JLT done9
+loop9:
+	CMPB large+104(FP), $0
+	JEQ skip10
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip10:
+	CMPB large+104(FP), $0
+	JNE skip11
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R10)
+skip11:
+	VMOVQ BX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VPXOR X1, X1, X1
+	LEAQ 0(R10), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X1, X1
+	VPINSRW $0, (R14), X1, X1
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X1, X1
+	VPINSRD $0, (R14), X1, X1
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X1, X1
+	VPINSRQ $0, (R14), X1, X1
+	VINSERTI128 $1, X1, Y1, Y1
+	VPSHUFB pool<>+320(SB), Y1, Y1
+	VPXOR X2, X2, X2
+	LEAQ 0(R9), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X2, X2
+	VPINSRW $0, (R14), X2, X2
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X2, X2
+	VPINSRD $0, (R14), X2, X2
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X2, X2
+	VPINSRQ $0, (R14), X2, X2
+	VINSERTI128 $1, X2, Y2, Y2
+	VPSHUFB pool<>+320(SB), Y2, Y2
+	VMAXPS Y2, Y14, Y2
+	VBROADCASTSS pool<>+680(SB), Y3
+	VMINPS Y2, Y3, Y2
+	VBROADCASTSS pool<>+128(SB), Y3
+	VBROADCASTSS pool<>+684(SB), Y4
+	VFMADD213PS Y4, Y2, Y3
+	VSUBPS Y4, Y3, Y4
+	VBROADCASTSS pool<>+136(SB), Y5
+	VFMADD213PS Y2, Y4, Y5
+	VBROADCASTSS pool<>+688(SB), Y2
+	VFMADD213PS Y5, Y2, Y4
+	VBROADCASTSS pool<>+692(SB), Y2
+	VFMADD231PS Y4, Y15, Y2
+	VBROADCASTSS pool<>+696(SB), Y5
+	VFMADD213PS Y5, Y4, Y2
+	VBROADCASTSS pool<>+700(SB), Y5
+	VFMADD213PS Y5, Y4, Y2
+	VBROADCASTSS pool<>+704(SB), Y5
+	VFMADD213PS Y5, Y4, Y2
+	VBROADCASTSS pool<>+160(SB), Y5
+	VFMADD213PS Y5, Y4, Y2
+	VFMADD213PS Y5, Y4, Y2
+	VMULPS Y2, Y13, Y2
+	VPSRLD $1, Y3, Y4
+	VPSLLD $23, Y4, Y4
+	VMULPS Y4, Y2, Y2
+	VPSLLD $23, Y3, Y3
+	VPSUBD Y4, Y3, Y3
+	VMULPS Y3, Y2, Y2
+	VSUBPS Y2, Y1, Y1
+	VBROADCASTSS pool<>+352(SB), Y2
+	VPADDD Y2, Y1, Y2
+	VPSRLD $16, Y1, Y1
+	VBROADCASTSS pool<>+356(SB), Y3
+	VANDPS Y3, Y1, Y1
+	VPADDD Y1, Y2, Y2
+	VPSHUFB pool<>+384(SB), Y2, Y2
+	VPERMQ $8, Y2, Y2
+	LEAQ 0(R8), R14
+	TESTQ $4, BX
+	JEQ 4(PC)
+	VPEXTRQ $0, X2, (R14)
+	VPSRLDQ $8, X2, X2
+	ADDQ $8, R14
+	TESTQ $2, BX
+	JEQ 4(PC)
+	VPEXTRD $0, X2, (R14)
+	VPSRLDQ $4, X2, X2
+	ADDQ $4, R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	VPEXTRW $0, X2, (R14)
+	VPSRLDQ $2, X2, X2
+	ADDQ $2, R14
+	ADDQ $16, R8
+	ADDQ $16, R9
+	ADDQ $16, R10
+	ADDQ $-8, BX
+done9:
+	ADDQ CX, DX
+	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ $4, AX
+	ADDQ $-1, R11
+	CMPQ R11, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx2LogSoftmaxGradientShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2LogSoftmaxGradientShortRowsBF16(SB), NOSPLIT, $0-105
+	VBROADCASTSS pool<>+672(SB), Y15
+	VBROADCASTSS pool<>+676(SB), Y14
+	VBROADCASTSS pool<>+680(SB), Y13
+	VBROADCASTSS pool<>+128(SB), Y12
+	MOVQ stats+72(FP), AX
+	MOVQ stride+96(FP), CX
+	SHLQ $1, CX
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), SI
+	MOVQ y_base+48(FP), DI
+	MOVQ lines+80(FP), R11
+	CMPQ R11, $2
+	JLT done1
+loop1:
+	VBROADCASTSS 1024(AX), Y0
+	VMOVAPS Y0, Y11
+	VBROADCASTSS 1028(AX), Y0
+	VMOVAPS Y0, Y10
+	MOVQ length+88(FP), BX
+	MOVQ DX, R8
+	MOVQ SI, R9
+	MOVQ DI, R10
+	CMPQ BX, $8
+	JLT done2
+loop2:
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(R9)(CX*1)
+	PREFETCHT1 8192(R10)(CX*1)
+skip3:
+	CMPB large+104(FP), $0
+	JNE skip4
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R10)
+	PREFETCHT0 8192(R9)(CX*1)
+	PREFETCHT0 8192(R10)(CX*1)
+skip4:
+	VBROADCASTI128 0(R9), Y0
+	VPSHUFB pool<>+320(SB), Y0, Y0
+	VMAXPS Y0, Y14, Y0
+	VBROADCASTI128 0(R9)(CX*1), Y1
+	VPSHUFB pool<>+320(SB), Y1, Y1
+	VMAXPS Y1, Y14, Y1
+	VMINPS Y0, Y13, Y0
+	VMINPS Y1, Y13, Y1
+	VBROADCASTSS pool<>+684(SB), Y2
+	VMOVAPS Y2, Y3
+	VFMADD231PS Y12, Y0, Y3
+	VMOVAPS Y2, Y4
+	VFMADD231PS Y12, Y1, Y4
+	VSUBPS Y2, Y3, Y5
+	VSUBPS Y2, Y4, Y2
+	VBROADCASTSS pool<>+136(SB), Y6
+	VFMADD231PS Y6, Y5, Y0
+	VFMADD213PS Y1, Y2, Y6
+	VBROADCASTSS pool<>+688(SB), Y1
+	VFMADD213PS Y0, Y1, Y5
+	VFMADD213PS Y6, Y1, Y2
+	VBROADCASTSS pool<>+692(SB), Y0
+	VMOVAPS Y0, Y1
+	VFMADD231PS Y5, Y15, Y1
+	VFMADD231PS Y2, Y15, Y0
+	VBROADCASTSS pool<>+696(SB), Y6
+	VFMADD213PS Y6, Y5, Y1
+	VFMADD213PS Y6, Y2, Y0
+	VBROADCASTSS pool<>+700(SB), Y6
+	VFMADD213PS Y6, Y5, Y1
+	VFMADD213PS Y6, Y2, Y0
+	VBROADCASTSS pool<>+704(SB), Y6
+	VFMADD213PS Y6, Y5, Y1
+	VFMADD213PS Y6, Y2, Y0
+	VBROADCASTSS pool<>+160(SB), Y6
+	VFMADD213PS Y6, Y5, Y1
+	VFMADD213PS Y6, Y2, Y0
+	VFMADD213PS Y6, Y5, Y1
+	VFMADD213PS Y6, Y2, Y0
+	VMULPS Y1, Y11, Y1
+	VMULPS Y0, Y10, Y0
+	VPSRLD $1, Y3, Y2
+	VPSRLD $1, Y4, Y5
+	VPSLLD $23, Y2, Y2
+	VPSLLD $23, Y5, Y5
+	VMULPS Y2, Y1, Y1
+	VMULPS Y5, Y0, Y0
+	VPSLLD $23, Y3, Y3
+	VPSLLD $23, Y4, Y4
+	VPSUBD Y2, Y3, Y3
+	VPSUBD Y5, Y4, Y4
+	VMULPS Y3, Y1, Y1
+	VMULPS Y4, Y0, Y0
+	VBROADCASTI128 0(R10), Y2
+	VPSHUFB pool<>+320(SB), Y2, Y2
+	VSUBPS Y1, Y2, Y2
+	VBROADCASTI128 0(R10)(CX*1), Y1
+	VPSHUFB pool<>+320(SB), Y1, Y1
+	VSUBPS Y0, Y1, Y1
+	VBROADCASTSS pool<>+352(SB), Y0
+	VPADDD Y0, Y2, Y3
+	VPADDD Y0, Y1, Y0
+	VPSRLD $16, Y2, Y2
+	VPSRLD $16, Y1, Y1
+	VBROADCASTSS pool<>+356(SB), Y4
+	VANDPS Y4, Y2, Y2
+	VANDPS Y4, Y1, Y1
+	VPADDD Y2, Y3, Y3
+	VPADDD Y1, Y0, Y0
+	VPSHUFB pool<>+384(SB), Y3, Y3
+	VPERMQ $8, Y3, Y3
+	VMOVUPS X3, 0(R8)
+	VPSHUFB pool<>+384(SB), Y0, Y0
+	VPERMQ $8, Y0, Y0
+	VMOVUPS X0, 0(R8)(CX*1)
+	ADDQ $16, R8
+	ADDQ $16, R9
+	ADDQ $16, R10
+	ADDQ $-8, BX
+	CMPQ BX, $8
+	JGE loop2
+done2:
+	CMPQ BX, $1
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(R9)(CX*1)
+	PREFETCHT1 8192(R10)(CX*1)
+skip6:
+	CMPB large+104(FP), $0
+	JNE skip7
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R10)
+	PREFETCHT0 8192(R9)(CX*1)
+	PREFETCHT0 8192(R10)(CX*1)
+skip7:
+	VMOVQ BX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VPXOR X1, X1, X1
+	LEAQ 0(R10), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X1, X1
+	VPINSRW $0, (R14), X1, X1
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X1, X1
+	VPINSRD $0, (R14), X1, X1
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X1, X1
+	VPINSRQ $0, (R14), X1, X1
+	VINSERTI128 $1, X1, Y1, Y1
+	VPSHUFB pool<>+320(SB), Y1, Y1
+	VPXOR X2, X2, X2
+	LEAQ 0(R10)(CX*1), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X2, X2
+	VPINSRW $0, (R14), X2, X2
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X2, X2
+	VPINSRD $0, (R14), X2, X2
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X2, X2
+	VPINSRQ $0, (R14), X2, X2
+	VINSERTI128 $1, X2, Y2, Y2
+	VPSHUFB pool<>+320(SB), Y2, Y2
+	VPXOR X3, X3, X3
+	LEAQ 0(R9), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X3, X3
+	VPINSRW $0, (R14), X3, X3
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X3, X3
+	VPINSRD $0, (R14), X3, X3
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X3, X3
+	VPINSRQ $0, (R14), X3, X3
+	VINSERTI128 $1, X3, Y3, Y3
+	VPSHUFB pool<>+320(SB), Y3, Y3
+	VPXOR X4, X4, X4
+	LEAQ 0(R9)(CX*1), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X4, X4
+	VPINSRW $0, (R14), X4, X4
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X4, X4
+	VPINSRD $0, (R14), X4, X4
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X4, X4
+	VPINSRQ $0, (R14), X4, X4
+	VINSERTI128 $1, X4, Y4, Y4
+	VPSHUFB pool<>+320(SB), Y4, Y4
+	VMAXPS Y3, Y14, Y3
+	VMAXPS Y4, Y14, Y4
+	VMINPS Y3, Y13, Y3
+	VMINPS Y4, Y13, Y4
+	VBROADCASTSS pool<>+684(SB), Y5
+	VMOVAPS Y5, Y6
+	VFMADD231PS Y12, Y3, Y6
+	VMOVAPS Y5, Y7
+	VFMADD231PS Y12, Y4, Y7
+	VSUBPS Y5, Y6, Y8
+	VSUBPS Y5, Y7, Y5
+	VBROADCASTSS pool<>+136(SB), Y9
+	VFMADD231PS Y9, Y8, Y3
+	VFMADD213PS Y4, Y5, Y9
+	VBROADCASTSS pool<>+688(SB), Y4
+	VFMADD213PS Y3, Y4, Y8
+	VFMADD213PS Y9, Y4, Y5
+	VBROADCASTSS pool<>+692(SB), Y3
+	VMOVAPS Y3, Y4
+	VFMADD231PS Y8, Y15, Y4
+	VFMADD231PS Y5, Y15, Y3
+	VBROADCASTSS pool<>+696(SB), Y9
+	VFMADD213PS Y9, Y8, Y4
+	VFMADD213PS Y9, Y5, Y3
+	VBROADCASTSS pool<>+700(SB), Y9
+	VFMADD213PS Y9, Y8, Y4
+	VFMADD213PS Y9, Y5, Y3
+	VBROADCASTSS pool<>+704(SB), Y9
+	VFMADD213PS Y9, Y8, Y4
+	VFMADD213PS Y9, Y5, Y3
+	VBROADCASTSS pool<>+160(SB), Y9
+	VFMADD213PS Y9, Y8, Y4
+	VFMADD213PS Y9, Y5, Y3
+	VFMADD213PS Y9, Y8, Y4
+	VFMADD213PS Y9, Y5, Y3
+	VMULPS Y4, Y11, Y4
+	VMULPS Y3, Y10, Y3
+	VPSRLD $1, Y6, Y5
+	VPSRLD $1, Y7, Y8
+	VPSLLD $23, Y5, Y5
+	VPSLLD $23, Y8, Y8
+	VMULPS Y5, Y4, Y4
+	VMULPS Y8, Y3, Y3
+	VPSLLD $23, Y6, Y6
+	VPSLLD $23, Y7, Y7
+	VPSUBD Y5, Y6, Y6
+	VPSUBD Y8, Y7, Y7
+	VMULPS Y6, Y4, Y4
+	VMULPS Y7, Y3, Y3
+	VSUBPS Y4, Y1, Y1
+	VSUBPS Y3, Y2, Y2
+	VBROADCASTSS pool<>+352(SB), Y3
+	VPADDD Y3, Y1, Y4
+	VPADDD Y3, Y2, Y3
+	VPSRLD $16, Y1, Y1
+	VPSRLD $16, Y2, Y2
+	VBROADCASTSS pool<>+356(SB), Y5
+	VANDPS Y5, Y1, Y1
+	VANDPS Y5, Y2, Y2
+	VPADDD Y1, Y4, Y4
+	VPADDD Y2, Y3, Y3
+	VPSHUFB pool<>+384(SB), Y4, Y4
+	VPERMQ $8, Y4, Y4
+	LEAQ 0(R8), R14
+	TESTQ $4, BX
+	JEQ 4(PC)
+	VPEXTRQ $0, X4, (R14)
+	VPSRLDQ $8, X4, X4
+	ADDQ $8, R14
+	TESTQ $2, BX
+	JEQ 4(PC)
+	VPEXTRD $0, X4, (R14)
+	VPSRLDQ $4, X4, X4
+	ADDQ $4, R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	VPEXTRW $0, X4, (R14)
+	VPSRLDQ $2, X4, X4
+	ADDQ $2, R14
+	VPSHUFB pool<>+384(SB), Y3, Y3
+	VPERMQ $8, Y3, Y3
+	LEAQ 0(R8)(CX*1), R14
+	TESTQ $4, BX
+	JEQ 4(PC)
+	VPEXTRQ $0, X3, (R14)
+	VPSRLDQ $8, X3, X3
+	ADDQ $8, R14
+	TESTQ $2, BX
+	JEQ 4(PC)
+	VPEXTRD $0, X3, (R14)
+	VPSRLDQ $4, X3, X3
+	ADDQ $4, R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	VPEXTRW $0, X3, (R14)
+	VPSRLDQ $2, X3, X3
+	ADDQ $2, R14
+	ADDQ $16, R8
+	ADDQ $16, R9
+	ADDQ $16, R10
+	ADDQ $-8, BX
+done5:
+	ADDQ CX, DX
+	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ CX, DX
+	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ $8, AX
+	ADDQ $-2, R11
+	CMPQ R11, $2
+	JGE loop1
+done1:
+	CMPQ R11, $1
+	JLT done8
+loop8:
+	VBROADCASTSS 1024(AX), Y0
+	VMOVAPS Y0, Y11
+	MOVQ length+88(FP), BX
+	MOVQ DX, R8
+	MOVQ SI, R9
+	MOVQ DI, R10
+	CMPQ BX, $8
+	JLT done9
+loop9:
+	CMPB large+104(FP), $0
+	JEQ skip10
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip10:
+	CMPB large+104(FP), $0
+	JNE skip11
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R10)
+skip11:
+	VBROADCASTI128 0(R9), Y0
+	VPSHUFB pool<>+320(SB), Y0, Y0
+	VMAXPS Y0, Y14, Y0
+	VMINPS Y0, Y13, Y0
+	VBROADCASTSS pool<>+684(SB), Y1
+	VMOVAPS Y1, Y2
+	VFMADD231PS Y12, Y0, Y2
+	VSUBPS Y1, Y2, Y1
+	VBROADCASTSS pool<>+136(SB), Y3
+	VFMADD213PS Y0, Y1, Y3
+	VBROADCASTSS pool<>+688(SB), Y0
+	VFMADD213PS Y3, Y0, Y1
+	VBROADCASTSS pool<>+692(SB), Y0
+	VFMADD231PS Y1, Y15, Y0
+	VBROADCASTSS pool<>+696(SB), Y3
+	VFMADD213PS Y3, Y1, Y0
+	VBROADCASTSS pool<>+700(SB), Y3
+	VFMADD213PS Y3, Y1, Y0
+	VBROADCASTSS pool<>+704(SB), Y3
+	VFMADD213PS Y3, Y1, Y0
+	VBROADCASTSS pool<>+160(SB), Y3
+	VFMADD213PS Y3, Y1, Y0
+	VFMADD213PS Y3, Y1, Y0
+	VMULPS Y0, Y11, Y0
+	VPSRLD $1, Y2, Y1
+	VPSLLD $23, Y1, Y1
+	VMULPS Y1, Y0, Y0
+	VPSLLD $23, Y2, Y2
+	VPSUBD Y1, Y2, Y2
+	VMULPS Y2, Y0, Y0
+	VBROADCASTI128 0(R10), Y1
+	VPSHUFB pool<>+320(SB), Y1, Y1
+	VSUBPS Y0, Y1, Y1
+	VBROADCASTSS pool<>+352(SB), Y0
+	VPADDD Y0, Y1, Y0
+	VPSRLD $16, Y1, Y1
+	VBROADCASTSS pool<>+356(SB), Y2
+	VANDPS Y2, Y1, Y1
+	VPADDD Y1, Y0, Y0
+	VPSHUFB pool<>+384(SB), Y0, Y0
+	VPERMQ $8, Y0, Y0
+	VMOVUPS X0, 0(R8)
+	ADDQ $16, R8
+	ADDQ $16, R9
+	ADDQ $16, R10
+	ADDQ $-8, BX
+	CMPQ BX, $8
+	JGE loop9
+done9:
+	CMPQ BX, $1
+	JLT done12
+loop12:
+	CMPB large+104(FP), $0
+	JEQ skip13
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip13:
+	CMPB large+104(FP), $0
+	JNE skip14
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R10)
+skip14:
+	VMOVQ BX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VPXOR X1, X1, X1
+	LEAQ 0(R10), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X1, X1
+	VPINSRW $0, (R14), X1, X1
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X1, X1
+	VPINSRD $0, (R14), X1, X1
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X1, X1
+	VPINSRQ $0, (R14), X1, X1
+	VINSERTI128 $1, X1, Y1, Y1
+	VPSHUFB pool<>+320(SB), Y1, Y1
+	VPXOR X2, X2, X2
+	LEAQ 0(R9), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X2, X2
+	VPINSRW $0, (R14), X2, X2
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X2, X2
+	VPINSRD $0, (R14), X2, X2
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X2, X2
+	VPINSRQ $0, (R14), X2, X2
+	VINSERTI128 $1, X2, Y2, Y2
+	VPSHUFB pool<>+320(SB), Y2, Y2
+	VMAXPS Y2, Y14, Y2
+	VMINPS Y2, Y13, Y2
+	VBROADCASTSS pool<>+684(SB), Y3
+	VMOVAPS Y3, Y4
+	VFMADD231PS Y12, Y2, Y4
+	VSUBPS Y3, Y4, Y3
+	VBROADCASTSS pool<>+136(SB), Y5
+	VFMADD213PS Y2, Y3, Y5
+	VBROADCASTSS pool<>+688(SB), Y2
+	VFMADD213PS Y5, Y2, Y3
+	VBROADCASTSS pool<>+692(SB), Y2
+	VFMADD231PS Y3, Y15, Y2
+	VBROADCASTSS pool<>+696(SB), Y5
+	VFMADD213PS Y5, Y3, Y2
+	VBROADCASTSS pool<>+700(SB), Y5
+	VFMADD213PS Y5, Y3, Y2
+	VBROADCASTSS pool<>+704(SB), Y5
+	VFMADD213PS Y5, Y3, Y2
+	VBROADCASTSS pool<>+160(SB), Y5
+	VFMADD213PS Y5, Y3, Y2
+	VFMADD213PS Y5, Y3, Y2
+	VMULPS Y2, Y11, Y2
+	VPSRLD $1, Y4, Y3
+	VPSLLD $23, Y3, Y3
+	VMULPS Y3, Y2, Y2
+	VPSLLD $23, Y4, Y4
+	VPSUBD Y3, Y4, Y4
+	VMULPS Y4, Y2, Y2
+	VSUBPS Y2, Y1, Y1
+	VBROADCASTSS pool<>+352(SB), Y2
+	VPADDD Y2, Y1, Y2
+	VPSRLD $16, Y1, Y1
+	VBROADCASTSS pool<>+356(SB), Y3
+	VANDPS Y3, Y1, Y1
+	VPADDD Y1, Y2, Y2
+	VPSHUFB pool<>+384(SB), Y2, Y2
+	VPERMQ $8, Y2, Y2
+	LEAQ 0(R8), R14
+	TESTQ $4, BX
+	JEQ 4(PC)
+	VPEXTRQ $0, X2, (R14)
+	VPSRLDQ $8, X2, X2
+	ADDQ $8, R14
+	TESTQ $2, BX
+	JEQ 4(PC)
+	VPEXTRD $0, X2, (R14)
+	VPSRLDQ $4, X2, X2
+	ADDQ $4, R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	VPEXTRW $0, X2, (R14)
+	VPSRLDQ $2, X2, X2
+	ADDQ $2, R14
+	ADDQ $16, R8
+	ADDQ $16, R9
+	ADDQ $16, R10
+	ADDQ $-8, BX
+done12:
+	ADDQ CX, DX
+	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ $4, AX
+	ADDQ $-1, R11
+	CMPQ R11, $1
+	JGE loop8
+done8:
+	VZEROUPPER
+	RET
+
+// func avx2LogSoftmaxGradientColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2LogSoftmaxGradientColumnsBF16(SB), NOSPLIT, $0-105
+	VBROADCASTSS pool<>+672(SB), Y15
+	VBROADCASTSS pool<>+676(SB), Y14
+	VBROADCASTSS pool<>+680(SB), Y13
+	MOVQ stats+72(FP), AX
+	MOVQ stride+96(FP), CX
+	SHLQ $1, CX
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), SI
+	MOVQ y_base+48(FP), DI
+	MOVQ lines+80(FP), R11
+	CMPQ R11, $24
+	JLT done1
+loop1:
+	VMOVUPS 1024(AX), Y0
+	VMOVAPS Y0, Y12
+	VMOVUPS 1056(AX), Y0
+	VMOVAPS Y0, Y11
+	VMOVUPS 1088(AX), Y0
+	VMOVAPS Y0, Y10
+	MOVQ length+88(FP), BX
+	MOVQ DX, R8
+	MOVQ SI, R9
+	MOVQ DI, R10
+	CMPQ BX, $1
+	JLT done2
+loop2:
+	CMPQ CX, $4096
+	JLT skip3
+	PREFETCHT1 256(R8)
+	PREFETCHT1 256(R9)
+	PREFETCHT1 256(R10)
+skip3:
+	VBROADCASTI128 0(R9), Y0
+	VPSHUFB pool<>+320(SB), Y0, Y0
+	VMAXPS Y0, Y14, Y0
+	VBROADCASTI128 16(R9), Y1
+	VPSHUFB pool<>+320(SB), Y1, Y1
+	VMAXPS Y1, Y14, Y1
+	VBROADCASTI128 32(R9), Y2
+	VPSHUFB pool<>+320(SB), Y2, Y2
+	VMAXPS Y2, Y14, Y2
+	VMINPS Y0, Y13, Y0
+	VMINPS Y1, Y13, Y1
+	VMINPS Y2, Y13, Y2
+	VBROADCASTSS pool<>+128(SB), Y3
+	VBROADCASTSS pool<>+684(SB), Y4
+	VMOVAPS Y4, Y5
+	VFMADD231PS Y3, Y0, Y5
+	VMOVAPS Y4, Y6
+	VFMADD231PS Y3, Y1, Y6
+	VFMADD213PS Y4, Y2, Y3
+	VSUBPS Y4, Y5, Y7
+	VSUBPS Y4, Y6, Y8
+	VSUBPS Y4, Y3, Y4
+	VBROADCASTSS pool<>+136(SB), Y9
+	VFMADD231PS Y9, Y7, Y0
+	VFMADD231PS Y9, Y8, Y1
+	VFMADD213PS Y2, Y4, Y9
+	VBROADCASTSS pool<>+688(SB), Y2
+	VFMADD213PS Y0, Y2, Y7
+	VFMADD213PS Y1, Y2, Y8
+	VFMADD213PS Y9, Y2, Y4
+	VBROADCASTSS pool<>+692(SB), Y0
+	VMOVAPS Y0, Y1
+	VFMADD231PS Y7, Y15, Y1
+	VMOVAPS Y0, Y2
+	VFMADD231PS Y8, Y15, Y2
+	VFMADD231PS Y4, Y15, Y0
+	VBROADCASTSS pool<>+696(SB), Y9
+	VFMADD213PS Y9, Y7, Y1
+	VFMADD213PS Y9, Y8, Y2
+	VFMADD213PS Y9, Y4, Y0
+	VBROADCASTSS pool<>+700(SB), Y9
+	VFMADD213PS Y9, Y7, Y1
+	VFMADD213PS Y9, Y8, Y2
+	VFMADD213PS Y9, Y4, Y0
+	VBROADCASTSS pool<>+704(SB), Y9
+	VFMADD213PS Y9, Y7, Y1
+	VFMADD213PS Y9, Y8, Y2
+	VFMADD213PS Y9, Y4, Y0
+	VBROADCASTSS pool<>+160(SB), Y9
+	VFMADD213PS Y9, Y7, Y1
+	VFMADD213PS Y9, Y8, Y2
+	VFMADD213PS Y9, Y4, Y0
+	VFMADD213PS Y9, Y7, Y1
+	VFMADD213PS Y9, Y8, Y2
+	VFMADD213PS Y9, Y4, Y0
+	VMULPS Y1, Y12, Y1
+	VMULPS Y2, Y11, Y2
+	VMULPS Y0, Y10, Y0
+	VPSRLD $1, Y5, Y4
+	VPSRLD $1, Y6, Y7
+	VPSRLD $1, Y3, Y8
+	VPSLLD $23, Y4, Y4
+	VPSLLD $23, Y7, Y7
+	VPSLLD $23, Y8, Y8
+	VMULPS Y4, Y1, Y1
+	VMULPS Y7, Y2, Y2
+	VMULPS Y8, Y0, Y0
+	VPSLLD $23, Y5, Y5
+	VPSLLD $23, Y6, Y6
+	VPSLLD $23, Y3, Y3
+	VPSUBD Y4, Y5, Y5
+	VPSUBD Y7, Y6, Y6
+	VPSUBD Y8, Y3, Y3
+	VMULPS Y5, Y1, Y1
+	VMULPS Y6, Y2, Y2
+	VMULPS Y3, Y0, Y0
+	VBROADCASTI128 0(R10), Y3
+	VPSHUFB pool<>+320(SB), Y3, Y3
+	VSUBPS Y1, Y3, Y3
+	VBROADCASTI128 16(R10), Y1
+	VPSHUFB pool<>+320(SB), Y1, Y1
+	VSUBPS Y2, Y1, Y1
+	VBROADCASTI128 32(R10), Y2
+	VPSHUFB pool<>+320(SB), Y2, Y2
+	VSUBPS Y0, Y2, Y2
+	VBROADCASTSS pool<>+352(SB), Y0
+	VPADDD Y0, Y3, Y4
+	VPADDD Y0, Y1, Y5
+	VPADDD Y0, Y2, Y0
+	VPSRLD $16, Y3, Y3
+	VPSRLD $16, Y1, Y1
+	VPSRLD $16, Y2, Y2
+	VBROADCASTSS pool<>+356(SB), Y6
+	VANDPS Y6, Y3, Y3
+	VANDPS Y6, Y1, Y1
+	VANDPS Y6, Y2, Y2
+	VPADDD Y3, Y4, Y4
+	VPADDD Y1, Y5, Y5
+	VPADDD Y2, Y0, Y0
+	VPSHUFB pool<>+384(SB), Y4, Y4
+	VPERMQ $8, Y4, Y4
+	VMOVUPS X4, 0(R8)
+	VPSHUFB pool<>+384(SB), Y5, Y5
+	VPERMQ $8, Y5, Y5
+	VMOVUPS X5, 16(R8)
+	VPSHUFB pool<>+384(SB), Y0, Y0
+	VPERMQ $8, Y0, Y0
+	VMOVUPS X0, 32(R8)
+	ADDQ CX, R8
+	ADDQ CX, R9
+	ADDQ CX, R10
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE loop2
+done2:
+	ADDQ $48, DX
+	ADDQ $48, SI
+	ADDQ $48, DI
+	ADDQ $96, AX
+	ADDQ $-24, R11
+	CMPQ R11, $24
+	JGE loop1
+done1:
+	CMPQ R11, $8
+	JLT done4
+loop4:
+	VMOVUPS 1024(AX), Y0
+	VMOVAPS Y0, Y12
+	MOVQ length+88(FP), BX
+	MOVQ DX, R8
+	MOVQ SI, R9
+	MOVQ DI, R10
+	CMPQ BX, $1
+	JLT done5
+loop5:
+	VBROADCASTI128 0(R9), Y0
+	VPSHUFB pool<>+320(SB), Y0, Y0
+	VMAXPS Y0, Y14, Y0
+	VMINPS Y0, Y13, Y0
+	VBROADCASTSS pool<>+128(SB), Y1
+	VBROADCASTSS pool<>+684(SB), Y2
+	VFMADD213PS Y2, Y0, Y1
+	VSUBPS Y2, Y1, Y2
+	VBROADCASTSS pool<>+136(SB), Y3
+	VFMADD213PS Y0, Y2, Y3
+	VBROADCASTSS pool<>+688(SB), Y0
+	VFMADD213PS Y3, Y0, Y2
+	VBROADCASTSS pool<>+692(SB), Y0
+	VFMADD231PS Y2, Y15, Y0
+	VBROADCASTSS pool<>+696(SB), Y3
+	VFMADD213PS Y3, Y2, Y0
+	VBROADCASTSS pool<>+700(SB), Y3
+	VFMADD213PS Y3, Y2, Y0
+	VBROADCASTSS pool<>+704(SB), Y3
+	VFMADD213PS Y3, Y2, Y0
+	VBROADCASTSS pool<>+160(SB), Y3
+	VFMADD213PS Y3, Y2, Y0
+	VFMADD213PS Y3, Y2, Y0
+	VMULPS Y0, Y12, Y0
+	VPSRLD $1, Y1, Y2
+	VPSLLD $23, Y2, Y2
+	VMULPS Y2, Y0, Y0
+	VPSLLD $23, Y1, Y1
+	VPSUBD Y2, Y1, Y1
+	VMULPS Y1, Y0, Y0
+	VBROADCASTI128 0(R10), Y1
+	VPSHUFB pool<>+320(SB), Y1, Y1
+	VSUBPS Y0, Y1, Y1
+	VBROADCASTSS pool<>+352(SB), Y0
+	VPADDD Y0, Y1, Y0
+	VPSRLD $16, Y1, Y1
+	VBROADCASTSS pool<>+356(SB), Y2
+	VANDPS Y2, Y1, Y1
+	VPADDD Y1, Y0, Y0
+	VPSHUFB pool<>+384(SB), Y0, Y0
+	VPERMQ $8, Y0, Y0
+	VMOVUPS X0, 0(R8)
+	ADDQ CX, R8
+	ADDQ CX, R9
+	ADDQ CX, R10
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE loop5
+done5:
+	ADDQ $16, DX
+	ADDQ $16, SI
+	ADDQ $16, DI
+	ADDQ $32, AX
+	ADDQ $-8, R11
+	CMPQ R11, $8
+	JGE loop4
+done4:
+	CMPQ R11, $1
+	JLT done6
+loop6:
+	VMOVQ R11, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VMASKMOVPS 1024(AX), Y0, Y1
+	VMOVAPS Y1, Y12
+	MOVQ length+88(FP), BX
+	MOVQ DX, R8
+	MOVQ SI, R9
+	MOVQ DI, R10
+	CMPQ BX, $1
+	JLT done7
+loop7:
+	VMOVQ R11, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VPXOR X1, X1, X1
+	LEAQ 0(R10), R14
+	LEAQ (R14)(R11*2), R14
+	TESTQ $1, R11
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X1, X1
+	VPINSRW $0, (R14), X1, X1
+	TESTQ $2, R11
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X1, X1
+	VPINSRD $0, (R14), X1, X1
+	TESTQ $4, R11
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X1, X1
+	VPINSRQ $0, (R14), X1, X1
+	VINSERTI128 $1, X1, Y1, Y1
+	VPSHUFB pool<>+320(SB), Y1, Y1
+	VPXOR X2, X2, X2
+	LEAQ 0(R9), R14
+	LEAQ (R14)(R11*2), R14
+	TESTQ $1, R11
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X2, X2
+	VPINSRW $0, (R14), X2, X2
+	TESTQ $2, R11
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X2, X2
+	VPINSRD $0, (R14), X2, X2
+	TESTQ $4, R11
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X2, X2
+	VPINSRQ $0, (R14), X2, X2
+	VINSERTI128 $1, X2, Y2, Y2
+	VPSHUFB pool<>+320(SB), Y2, Y2
+	VMAXPS Y2, Y14, Y2
+	VMINPS Y2, Y13, Y2
+	VBROADCASTSS pool<>+128(SB), Y3
+	VBROADCASTSS pool<>+684(SB), Y4
+	VFMADD213PS Y4, Y2, Y3
+	VSUBPS Y4, Y3, Y4
+	VBROADCASTSS pool<>+136(SB), Y5
+	VFMADD213PS Y2, Y4, Y5
+	VBROADCASTSS pool<>+688(SB), Y2
+	VFMADD213PS Y5, Y2, Y4
+	VBROADCASTSS pool<>+692(SB), Y2
+	VFMADD231PS Y4, Y15, Y2
+	VBROADCASTSS pool<>+696(SB), Y5
+	VFMADD213PS Y5, Y4, Y2
+	VBROADCASTSS pool<>+700(SB), Y5
+	VFMADD213PS Y5, Y4, Y2
+	VBROADCASTSS pool<>+704(SB), Y5
+	VFMADD213PS Y5, Y4, Y2
+	VBROADCASTSS pool<>+160(SB), Y5
+	VFMADD213PS Y5, Y4, Y2
+	VFMADD213PS Y5, Y4, Y2
+	VMULPS Y2, Y12, Y2
+	VPSRLD $1, Y3, Y4
+	VPSLLD $23, Y4, Y4
+	VMULPS Y4, Y2, Y2
+	VPSLLD $23, Y3, Y3
+	VPSUBD Y4, Y3, Y3
+	VMULPS Y3, Y2, Y2
+	VSUBPS Y2, Y1, Y1
+	VBROADCASTSS pool<>+352(SB), Y2
+	VPADDD Y2, Y1, Y2
+	VPSRLD $16, Y1, Y1
+	VBROADCASTSS pool<>+356(SB), Y3
+	VANDPS Y3, Y1, Y1
+	VPADDD Y1, Y2, Y2
+	VPSHUFB pool<>+384(SB), Y2, Y2
+	VPERMQ $8, Y2, Y2
+	LEAQ 0(R8), R14
+	TESTQ $4, R11
+	JEQ 4(PC)
+	VPEXTRQ $0, X2, (R14)
+	VPSRLDQ $8, X2, X2
+	ADDQ $8, R14
+	TESTQ $2, R11
+	JEQ 4(PC)
+	VPEXTRD $0, X2, (R14)
+	VPSRLDQ $4, X2, X2
+	ADDQ $4, R14
+	TESTQ $1, R11
+	JEQ 4(PC)
+	VPEXTRW $0, X2, (R14)
+	VPSRLDQ $2, X2, X2
+	ADDQ $2, R14
+	ADDQ CX, R8
+	ADDQ CX, R9
+	ADDQ CX, R10
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE loop7
+done7:
+	ADDQ $16, DX
+	ADDQ $16, SI
+	ADDQ $16, DI
+	ADDQ $32, AX
+	ADDQ $-8, R11
+done6:
+	VZEROUPPER
+	RET
+
+// func avx2LogSoftmaxGradientLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2LogSoftmaxGradientLongRowsF16(SB), NOSPLIT, $0-105
+	VBROADCASTSS pool<>+672(SB), Y15
+	VBROADCASTSS pool<>+676(SB), Y14
+	MOVQ stats+72(FP), AX
+	MOVQ stride+96(FP), CX
+	SHLQ $1, CX
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), SI
+	MOVQ y_base+48(FP), DI
+	MOVQ lines+80(FP), R11
+	CMPQ R11, $1
+	JLT done1
+loop1:
+	VBROADCASTSS 1024(AX), Y0
+	VMOVAPS Y0, Y13
+	MOVQ length+88(FP), BX
+	MOVQ DX, R8
+	MOVQ SI, R9
+	MOVQ DI, R10
+	MOVQ R8, R12
+	NEGQ R12
+	SHRQ $1, R12
+	ANDQ $7, R12
+	CMPQ R12, $1
+	JLT skip2
+	VMOVQ R12, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VPXOR X1, X1, X1
+	LEAQ 0(R10), R14
+	LEAQ (R14)(R12*2), R14
+	TESTQ $1, R12
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X1, X1
+	VPINSRW $0, (R14), X1, X1
+	TESTQ $2, R12
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X1, X1
+	VPINSRD $0, (R14), X1, X1
+	TESTQ $4, R12
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X1, X1
+	VPINSRQ $0, (R14), X1, X1
+	VCVTPH2PS X1, Y1
+	VPXOR X2, X2, X2
+	LEAQ 0(R9), R14
+	LEAQ (R14)(R12*2), R14
+	TESTQ $1, R12
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X2, X2
+	VPINSRW $0, (R14), X2, X2
+	TESTQ $2, R12
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X2, X2
+	VPINSRD $0, (R14), X2, X2
+	TESTQ $4, R12
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X2, X2
+	VPINSRQ $0, (R14), X2, X2
+	VCVTPH2PS X2, Y2
+	VMAXPS Y2, Y14, Y2
+	VBROADCASTSS pool<>+680(SB), Y3
+	VMINPS Y2, Y3, Y2
+	VBROADCASTSS pool<>+128(SB), Y3
+	VBROADCASTSS pool<>+684(SB), Y4
+	VFMADD213PS Y4, Y2, Y3
+	VSUBPS Y4, Y3, Y4
+	VBROADCASTSS pool<>+136(SB), Y5
+	VFMADD213PS Y2, Y4, Y5
+	VBROADCASTSS pool<>+688(SB), Y2
+	VFMADD213PS Y5, Y2, Y4
+	VBROADCASTSS pool<>+692(SB), Y2
+	VFMADD231PS Y4, Y15, Y2
+	VBROADCASTSS pool<>+696(SB), Y5
+	VFMADD213PS Y5, Y4, Y2
+	VBROADCASTSS pool<>+700(SB), Y5
+	VFMADD213PS Y5, Y4, Y2
+	VBROADCASTSS pool<>+704(SB), Y5
+	VFMADD213PS Y5, Y4, Y2
+	VBROADCASTSS pool<>+160(SB), Y5
+	VFMADD213PS Y5, Y4, Y2
+	VFMADD213PS Y5, Y4, Y2
+	VMULPS Y2, Y13, Y2
+	VPSRLD $1, Y3, Y4
+	VPSLLD $23, Y4, Y4
+	VMULPS Y4, Y2, Y2
+	VPSLLD $23, Y3, Y3
+	VPSUBD Y4, Y3, Y3
+	VMULPS Y3, Y2, Y2
+	VSUBPS Y2, Y1, Y1
+	VCVTPS2PH $0, Y1, X1
+	LEAQ 0(R8), R14
+	TESTQ $4, R12
+	JEQ 4(PC)
+	VPEXTRQ $0, X1, (R14)
+	VPSRLDQ $8, X1, X1
+	ADDQ $8, R14
+	TESTQ $2, R12
+	JEQ 4(PC)
+	VPEXTRD $0, X1, (R14)
+	VPSRLDQ $4, X1, X1
+	ADDQ $4, R14
+	TESTQ $1, R12
+	JEQ 4(PC)
+	VPEXTRW $0, X1, (R14)
+	VPSRLDQ $2, X1, X1
+	ADDQ $2, R14
+	SUBQ R12, BX
+	SHLQ $1, R12
+	ADDQ R12, R8
+	ADDQ R12, R9
+	ADDQ R12, R10
+skip2:
+	CMPQ BX, $32
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip4:
+	CMPB large+104(FP), $0
+	JNE skip5
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R10)
+skip5:
+	VCVTPH2PS 0(R9), Y0
+	VMAXPS Y0, Y14, Y0
+	VCVTPH2PS 16(R9), Y1
+	VMAXPS Y1, Y14, Y1
+	VCVTPH2PS 32(R9), Y2
+	VMAXPS Y2, Y14, Y2
+	VCVTPH2PS 48(R9), Y3
+	VMAXPS Y3, Y14, Y3
+	VBROADCASTSS pool<>+680(SB), Y4
+	VMINPS Y0, Y4, Y0
+	VMINPS Y1, Y4, Y1
+	VMINPS Y2, Y4, Y2
+	VMINPS Y3, Y4, Y3
+	VBROADCASTSS pool<>+128(SB), Y4
+	VBROADCASTSS pool<>+684(SB), Y5
+	VMOVAPS Y5, Y6
+	VFMADD231PS Y4, Y0, Y6
+	VMOVAPS Y5, Y7
+	VFMADD231PS Y4, Y1, Y7
+	VMOVAPS Y5, Y8
+	VFMADD231PS Y4, Y2, Y8
+	VFMADD213PS Y5, Y3, Y4
+	VSUBPS Y5, Y6, Y9
+	VSUBPS Y5, Y7, Y10
+	VSUBPS Y5, Y8, Y11
+	VSUBPS Y5, Y4, Y5
+	VBROADCASTSS pool<>+136(SB), Y12
+	VFMADD231PS Y12, Y9, Y0
+	VFMADD231PS Y12, Y10, Y1
+	VFMADD231PS Y12, Y11, Y2
+	VFMADD213PS Y3, Y5, Y12
+	VBROADCASTSS pool<>+688(SB), Y3
+	VFMADD213PS Y0, Y3, Y9
+	VFMADD213PS Y1, Y3, Y10
+	VFMADD213PS Y2, Y3, Y11
+	VFMADD213PS Y12, Y3, Y5
+	VBROADCASTSS pool<>+692(SB), Y0
+	VMOVAPS Y0, Y1
+	VFMADD231PS Y9, Y15, Y1
+	VMOVAPS Y0, Y2
+	VFMADD231PS Y10, Y15, Y2
+	VMOVAPS Y0, Y3
+	VFMADD231PS Y11, Y15, Y3
+	VFMADD231PS Y5, Y15, Y0
+	VBROADCASTSS pool<>+696(SB), Y12
+	VFMADD213PS Y12, Y9, Y1
+	VFMADD213PS Y12, Y10, Y2
+	VFMADD213PS Y12, Y11, Y3
+	VFMADD213PS Y12, Y5, Y0
+	VBROADCASTSS pool<>+700(SB), Y12
+	VFMADD213PS Y12, Y9, Y1
+	VFMADD213PS Y12, Y10, Y2
+	VFMADD213PS Y12, Y11, Y3
+	VFMADD213PS Y12, Y5, Y0
+	VBROADCASTSS pool<>+704(SB), Y12
+	VFMADD213PS Y12, Y9, Y1
+	VFMADD213PS Y12, Y10, Y2
+	VFMADD213PS Y12, Y11, Y3
+	VFMADD213PS Y12, Y5, Y0
+	VBROADCASTSS pool<>+160(SB), Y12
+	VFMADD213PS Y12, Y9, Y1
+	VFMADD213PS Y12, Y10, Y2
+	VFMADD213PS Y12, Y11, Y3
+	VFMADD213PS Y12, Y5, Y0
+	VFMADD213PS Y12, Y9, Y1
+	VFMADD213PS Y12, Y10, Y2
+	VFMADD213PS Y12, Y11, Y3
+	VFMADD213PS Y12, Y5, Y0
+	VMULPS Y1, Y13, Y1
+	VMULPS Y2, Y13, Y2
+	VMULPS Y3, Y13, Y3
+	VMULPS Y0, Y13, Y0
+	VPSRLD $1, Y6, Y5
+	VPSRLD $1, Y7, Y9
+	VPSRLD $1, Y8, Y10
+	VPSRLD $1, Y4, Y11
+	VPSLLD $23, Y5, Y5
+	VPSLLD $23, Y9, Y9
+	VPSLLD $23, Y10, Y10
+	VPSLLD $23, Y11, Y11
+	VMULPS Y5, Y1, Y1
+	VMULPS Y9, Y2, Y2
+	VMULPS Y10, Y3, Y3
+	VMULPS Y11, Y0, Y0
+	VPSLLD $23, Y6, Y6
+	VPSLLD $23, Y7, Y7
+	VPSLLD $23, Y8, Y8
+	VPSLLD $23, Y4, Y4
+	VPSUBD Y5, Y6, Y6
+	VPSUBD Y9, Y7, Y7
+	VPSUBD Y10, Y8, Y8
+	VPSUBD Y11, Y4, Y4
+	VMULPS Y6, Y1, Y1
+	VMULPS Y7, Y2, Y2
+	VMULPS Y8, Y3, Y3
+	VMULPS Y4, Y0, Y0
+	VCVTPH2PS 0(R10), Y4
+	VSUBPS Y1, Y4, Y4
+	VCVTPH2PS 16(R10), Y1
+	VSUBPS Y2, Y1, Y1
+	VCVTPH2PS 32(R10), Y2
+	VSUBPS Y3, Y2, Y2
+	VCVTPH2PS 48(R10), Y3
+	VSUBPS Y0, Y3, Y3
+	VCVTPS2PH $0, Y4, X4
+	VMOVUPS X4, 0(R8)
+	VCVTPS2PH $0, Y1, X1
+	VMOVUPS X1, 16(R8)
+	VCVTPS2PH $0, Y2, X2
+	VMOVUPS X2, 32(R8)
+	VCVTPS2PH $0, Y3, X3
+	VMOVUPS X3, 48(R8)
+	ADDQ $64, R8
+	ADDQ $64, R9
+	ADDQ $64, R10
+	ADDQ $-32, BX
+	CMPQ BX, $32
+	JGE loop3
+done3:
+	CMPQ BX, $8
+	JLT done6
+loop6:
+	CMPB large+104(FP), $0
+	JEQ skip7
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip7:
+	CMPB large+104(FP), $0
+	JNE skip8
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R10)
+skip8:
+	VCVTPH2PS 0(R9), Y0
+	VMAXPS Y0, Y14, Y0
+	VBROADCASTSS pool<>+680(SB), Y1
+	VMINPS Y0, Y1, Y0
+	VBROADCASTSS pool<>+128(SB), Y1
+	VBROADCASTSS pool<>+684(SB), Y2
+	VFMADD213PS Y2, Y0, Y1
+	VSUBPS Y2, Y1, Y2
+	VBROADCASTSS pool<>+136(SB), Y3
+	VFMADD213PS Y0, Y2, Y3
+	VBROADCASTSS pool<>+688(SB), Y0
+	VFMADD213PS Y3, Y0, Y2
+	VBROADCASTSS pool<>+692(SB), Y0
+	VFMADD231PS Y2, Y15, Y0
+	VBROADCASTSS pool<>+696(SB), Y3
+	VFMADD213PS Y3, Y2, Y0
+	VBROADCASTSS pool<>+700(SB), Y3
+	VFMADD213PS Y3, Y2, Y0
+	VBROADCASTSS pool<>+704(SB), Y3
+	VFMADD213PS Y3, Y2, Y0
+	VBROADCASTSS pool<>+160(SB), Y3
+	VFMADD213PS Y3, Y2, Y0
+	VFMADD213PS Y3, Y2, Y0
+	VMULPS Y0, Y13, Y0
+	VPSRLD $1, Y1, Y2
+	VPSLLD $23, Y2, Y2
+	VMULPS Y2, Y0, Y0
+	VPSLLD $23, Y1, Y1
+	VPSUBD Y2, Y1, Y1
+	VMULPS Y1, Y0, Y0
+	VCVTPH2PS 0(R10), Y1
+	VSUBPS Y0, Y1, Y1
+	VCVTPS2PH $0, Y1, X1
+	VMOVUPS X1, 0(R8)
+	ADDQ $16, R8
+	ADDQ $16, R9
+	ADDQ $16, R10
+	ADDQ $-8, BX
+	CMPQ BX, $8
+	JGE loop6
+done6:
+	CMPQ BX, $1
+	JLT done9
+loop9:
+	CMPB large+104(FP), $0
+	JEQ skip10
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip10:
+	CMPB large+104(FP), $0
+	JNE skip11
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R10)
+skip11:
+	VMOVQ BX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VPXOR X1, X1, X1
+	LEAQ 0(R10), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X1, X1
+	VPINSRW $0, (R14), X1, X1
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X1, X1
+	VPINSRD $0, (R14), X1, X1
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X1, X1
+	VPINSRQ $0, (R14), X1, X1
+	VCVTPH2PS X1, Y1
+	VPXOR X2, X2, X2
+	LEAQ 0(R9), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X2, X2
+	VPINSRW $0, (R14), X2, X2
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X2, X2
+	VPINSRD $0, (R14), X2, X2
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X2, X2
+	VPINSRQ $0, (R14), X2, X2
+	VCVTPH2PS X2, Y2
+	VMAXPS Y2, Y14, Y2
+	VBROADCASTSS pool<>+680(SB), Y3
+	VMINPS Y2, Y3, Y2
+	VBROADCASTSS pool<>+128(SB), Y3
+	VBROADCASTSS pool<>+684(SB), Y4
+	VFMADD213PS Y4, Y2, Y3
+	VSUBPS Y4, Y3, Y4
+	VBROADCASTSS pool<>+136(SB), Y5
+	VFMADD213PS Y2, Y4, Y5
+	VBROADCASTSS pool<>+688(SB), Y2
+	VFMADD213PS Y5, Y2, Y4
+	VBROADCASTSS pool<>+692(SB), Y2
+	VFMADD231PS Y4, Y15, Y2
+	VBROADCASTSS pool<>+696(SB), Y5
+	VFMADD213PS Y5, Y4, Y2
+	VBROADCASTSS pool<>+700(SB), Y5
+	VFMADD213PS Y5, Y4, Y2
+	VBROADCASTSS pool<>+704(SB), Y5
+	VFMADD213PS Y5, Y4, Y2
+	VBROADCASTSS pool<>+160(SB), Y5
+	VFMADD213PS Y5, Y4, Y2
+	VFMADD213PS Y5, Y4, Y2
+	VMULPS Y2, Y13, Y2
+	VPSRLD $1, Y3, Y4
+	VPSLLD $23, Y4, Y4
+	VMULPS Y4, Y2, Y2
+	VPSLLD $23, Y3, Y3
+	VPSUBD Y4, Y3, Y3
+	VMULPS Y3, Y2, Y2
+	VSUBPS Y2, Y1, Y1
+	VCVTPS2PH $0, Y1, X1
+	LEAQ 0(R8), R14
+	TESTQ $4, BX
+	JEQ 4(PC)
+	VPEXTRQ $0, X1, (R14)
+	VPSRLDQ $8, X1, X1
+	ADDQ $8, R14
+	TESTQ $2, BX
+	JEQ 4(PC)
+	VPEXTRD $0, X1, (R14)
+	VPSRLDQ $4, X1, X1
+	ADDQ $4, R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	VPEXTRW $0, X1, (R14)
+	VPSRLDQ $2, X1, X1
+	ADDQ $2, R14
+	ADDQ $16, R8
+	ADDQ $16, R9
+	ADDQ $16, R10
+	ADDQ $-8, BX
+done9:
+	ADDQ CX, DX
+	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ $4, AX
+	ADDQ $-1, R11
+	CMPQ R11, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx2LogSoftmaxGradientShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2LogSoftmaxGradientShortRowsF16(SB), NOSPLIT, $0-105
+	VBROADCASTSS pool<>+672(SB), Y15
+	VBROADCASTSS pool<>+676(SB), Y14
+	VBROADCASTSS pool<>+680(SB), Y13
+	VBROADCASTSS pool<>+128(SB), Y12
+	MOVQ stats+72(FP), AX
+	MOVQ stride+96(FP), CX
+	SHLQ $1, CX
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), SI
+	MOVQ y_base+48(FP), DI
+	MOVQ lines+80(FP), R11
+	CMPQ R11, $2
+	JLT done1
+loop1:
+	VBROADCASTSS 1024(AX), Y0
+	VMOVAPS Y0, Y11
+	VBROADCASTSS 1028(AX), Y0
+	VMOVAPS Y0, Y10
+	MOVQ length+88(FP), BX
+	MOVQ DX, R8
+	MOVQ SI, R9
+	MOVQ DI, R10
+	CMPQ BX, $8
+	JLT done2
+loop2:
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(R9)(CX*1)
+	PREFETCHT1 8192(R10)(CX*1)
+skip3:
+	CMPB large+104(FP), $0
+	JNE skip4
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R10)
+	PREFETCHT0 8192(R9)(CX*1)
+	PREFETCHT0 8192(R10)(CX*1)
+skip4:
+	VCVTPH2PS 0(R9), Y0
+	VMAXPS Y0, Y14, Y0
+	VCVTPH2PS 0(R9)(CX*1), Y1
+	VMAXPS Y1, Y14, Y1
+	VMINPS Y0, Y13, Y0
+	VMINPS Y1, Y13, Y1
+	VBROADCASTSS pool<>+684(SB), Y2
+	VMOVAPS Y2, Y3
+	VFMADD231PS Y12, Y0, Y3
+	VMOVAPS Y2, Y4
+	VFMADD231PS Y12, Y1, Y4
+	VSUBPS Y2, Y3, Y5
+	VSUBPS Y2, Y4, Y2
+	VBROADCASTSS pool<>+136(SB), Y6
+	VFMADD231PS Y6, Y5, Y0
+	VFMADD213PS Y1, Y2, Y6
+	VBROADCASTSS pool<>+688(SB), Y1
+	VFMADD213PS Y0, Y1, Y5
+	VFMADD213PS Y6, Y1, Y2
+	VBROADCASTSS pool<>+692(SB), Y0
+	VMOVAPS Y0, Y1
+	VFMADD231PS Y5, Y15, Y1
+	VFMADD231PS Y2, Y15, Y0
+	VBROADCASTSS pool<>+696(SB), Y6
+	VFMADD213PS Y6, Y5, Y1
+	VFMADD213PS Y6, Y2, Y0
+	VBROADCASTSS pool<>+700(SB), Y6
+	VFMADD213PS Y6, Y5, Y1
+	VFMADD213PS Y6, Y2, Y0
+	VBROADCASTSS pool<>+704(SB), Y6
+	VFMADD213PS Y6, Y5, Y1
+	VFMADD213PS Y6, Y2, Y0
+	VBROADCASTSS pool<>+160(SB), Y6
+	VFMADD213PS Y6, Y5, Y1
+	VFMADD213PS Y6, Y2, Y0
+	VFMADD213PS Y6, Y5, Y1
+	VFMADD213PS Y6, Y2, Y0
+	VMULPS Y1, Y11, Y1
+	VMULPS Y0, Y10, Y0
+	VPSRLD $1, Y3, Y2
+	VPSRLD $1, Y4, Y5
+	VPSLLD $23, Y2, Y2
+	VPSLLD $23, Y5, Y5
+	VMULPS Y2, Y1, Y1
+	VMULPS Y5, Y0, Y0
+	VPSLLD $23, Y3, Y3
+	VPSLLD $23, Y4, Y4
+	VPSUBD Y2, Y3, Y3
+	VPSUBD Y5, Y4, Y4
+	VMULPS Y3, Y1, Y1
+	VMULPS Y4, Y0, Y0
+	VCVTPH2PS 0(R10), Y2
+	VSUBPS Y1, Y2, Y2
+	VCVTPH2PS 0(R10)(CX*1), Y1
+	VSUBPS Y0, Y1, Y1
+	VCVTPS2PH $0, Y2, X2
+	VMOVUPS X2, 0(R8)
+	VCVTPS2PH $0, Y1, X1
+	VMOVUPS X1, 0(R8)(CX*1)
+	ADDQ $16, R8
+	ADDQ $16, R9
+	ADDQ $16, R10
+	ADDQ $-8, BX
+	CMPQ BX, $8
+	JGE loop2
+done2:
+	CMPQ BX, $1
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(R9)(CX*1)
+	PREFETCHT1 8192(R10)(CX*1)
+skip6:
+	CMPB large+104(FP), $0
+	JNE skip7
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R10)
+	PREFETCHT0 8192(R9)(CX*1)
+	PREFETCHT0 8192(R10)(CX*1)
+skip7:
+	VMOVQ BX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VPXOR X1, X1, X1
+	LEAQ 0(R10), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X1, X1
+	VPINSRW $0, (R14), X1, X1
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X1, X1
+	VPINSRD $0, (R14), X1, X1
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X1, X1
+	VPINSRQ $0, (R14), X1, X1
+	VCVTPH2PS X1, Y1
+	VPXOR X2, X2, X2
+	LEAQ 0(R10)(CX*1), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X2, X2
+	VPINSRW $0, (R14), X2, X2
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X2, X2
+	VPINSRD $0, (R14), X2, X2
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X2, X2
+	VPINSRQ $0, (R14), X2, X2
+	VCVTPH2PS X2, Y2
+	VPXOR X3, X3, X3
+	LEAQ 0(R9), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X3, X3
+	VPINSRW $0, (R14), X3, X3
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X3, X3
+	VPINSRD $0, (R14), X3, X3
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X3, X3
+	VPINSRQ $0, (R14), X3, X3
+	VCVTPH2PS X3, Y3
+	VPXOR X4, X4, X4
+	LEAQ 0(R9)(CX*1), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X4, X4
+	VPINSRW $0, (R14), X4, X4
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X4, X4
+	VPINSRD $0, (R14), X4, X4
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X4, X4
+	VPINSRQ $0, (R14), X4, X4
+	VCVTPH2PS X4, Y4
+	VMAXPS Y3, Y14, Y3
+	VMAXPS Y4, Y14, Y4
+	VMINPS Y3, Y13, Y3
+	VMINPS Y4, Y13, Y4
+	VBROADCASTSS pool<>+684(SB), Y5
+	VMOVAPS Y5, Y6
+	VFMADD231PS Y12, Y3, Y6
+	VMOVAPS Y5, Y7
+	VFMADD231PS Y12, Y4, Y7
+	VSUBPS Y5, Y6, Y8
+	VSUBPS Y5, Y7, Y5
+	VBROADCASTSS pool<>+136(SB), Y9
+	VFMADD231PS Y9, Y8, Y3
+	VFMADD213PS Y4, Y5, Y9
+	VBROADCASTSS pool<>+688(SB), Y4
+	VFMADD213PS Y3, Y4, Y8
+	VFMADD213PS Y9, Y4, Y5
+	VBROADCASTSS pool<>+692(SB), Y3
+	VMOVAPS Y3, Y4
+	VFMADD231PS Y8, Y15, Y4
+	VFMADD231PS Y5, Y15, Y3
+	VBROADCASTSS pool<>+696(SB), Y9
+	VFMADD213PS Y9, Y8, Y4
+	VFMADD213PS Y9, Y5, Y3
+	VBROADCASTSS pool<>+700(SB), Y9
+	VFMADD213PS Y9, Y8, Y4
+	VFMADD213PS Y9, Y5, Y3
+	VBROADCASTSS pool<>+704(SB), Y9
+	VFMADD213PS Y9, Y8, Y4
+	VFMADD213PS Y9, Y5, Y3
+	VBROADCASTSS pool<>+160(SB), Y9
+	VFMADD213PS Y9, Y8, Y4
+	VFMADD213PS Y9, Y5, Y3
+	VFMADD213PS Y9, Y8, Y4
+	VFMADD213PS Y9, Y5, Y3
+	VMULPS Y4, Y11, Y4
+	VMULPS Y3, Y10, Y3
+	VPSRLD $1, Y6, Y5
+	VPSRLD $1, Y7, Y8
+	VPSLLD $23, Y5, Y5
+	VPSLLD $23, Y8, Y8
+	VMULPS Y5, Y4, Y4
+	VMULPS Y8, Y3, Y3
+	VPSLLD $23, Y6, Y6
+	VPSLLD $23, Y7, Y7
+	VPSUBD Y5, Y6, Y6
+	VPSUBD Y8, Y7, Y7
+	VMULPS Y6, Y4, Y4
+	VMULPS Y7, Y3, Y3
+	VSUBPS Y4, Y1, Y1
+	VSUBPS Y3, Y2, Y2
+	VCVTPS2PH $0, Y1, X1
+	LEAQ 0(R8), R14
+	TESTQ $4, BX
+	JEQ 4(PC)
+	VPEXTRQ $0, X1, (R14)
+	VPSRLDQ $8, X1, X1
+	ADDQ $8, R14
+	TESTQ $2, BX
+	JEQ 4(PC)
+	VPEXTRD $0, X1, (R14)
+	VPSRLDQ $4, X1, X1
+	ADDQ $4, R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	VPEXTRW $0, X1, (R14)
+	VPSRLDQ $2, X1, X1
+	ADDQ $2, R14
+	VCVTPS2PH $0, Y2, X2
+	LEAQ 0(R8)(CX*1), R14
+	TESTQ $4, BX
+	JEQ 4(PC)
+	VPEXTRQ $0, X2, (R14)
+	VPSRLDQ $8, X2, X2
+	ADDQ $8, R14
+	TESTQ $2, BX
+	JEQ 4(PC)
+	VPEXTRD $0, X2, (R14)
+	VPSRLDQ $4, X2, X2
+	ADDQ $4, R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	VPEXTRW $0, X2, (R14)
+	VPSRLDQ $2, X2, X2
+	ADDQ $2, R14
+	ADDQ $16, R8
+	ADDQ $16, R9
+	ADDQ $16, R10
+	ADDQ $-8, BX
+done5:
+	ADDQ CX, DX
+	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ CX, DX
+	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ $8, AX
+	ADDQ $-2, R11
+	CMPQ R11, $2
+	JGE loop1
+done1:
+	CMPQ R11, $1
+	JLT done8
+loop8:
+	VBROADCASTSS 1024(AX), Y0
+	VMOVAPS Y0, Y11
+	MOVQ length+88(FP), BX
+	MOVQ DX, R8
+	MOVQ SI, R9
+	MOVQ DI, R10
+	CMPQ BX, $8
+	JLT done9
+loop9:
+	CMPB large+104(FP), $0
+	JEQ skip10
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip10:
+	CMPB large+104(FP), $0
+	JNE skip11
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R10)
+skip11:
+	VCVTPH2PS 0(R9), Y0
+	VMAXPS Y0, Y14, Y0
+	VMINPS Y0, Y13, Y0
+	VBROADCASTSS pool<>+684(SB), Y1
+	VMOVAPS Y1, Y2
+	VFMADD231PS Y12, Y0, Y2
+	VSUBPS Y1, Y2, Y1
+	VBROADCASTSS pool<>+136(SB), Y3
+	VFMADD213PS Y0, Y1, Y3
+	VBROADCASTSS pool<>+688(SB), Y0
+	VFMADD213PS Y3, Y0, Y1
+	VBROADCASTSS pool<>+692(SB), Y0
+	VFMADD231PS Y1, Y15, Y0
+	VBROADCASTSS pool<>+696(SB), Y3
+	VFMADD213PS Y3, Y1, Y0
+	VBROADCASTSS pool<>+700(SB), Y3
+	VFMADD213PS Y3, Y1, Y0
+	VBROADCASTSS pool<>+704(SB), Y3
+	VFMADD213PS Y3, Y1, Y0
+	VBROADCASTSS pool<>+160(SB), Y3
+	VFMADD213PS Y3, Y1, Y0
+	VFMADD213PS Y3, Y1, Y0
+	VMULPS Y0, Y11, Y0
+	VPSRLD $1, Y2, Y1
+	VPSLLD $23, Y1, Y1
+	VMULPS Y1, Y0, Y0
+	VPSLLD $23, Y2, Y2
+	VPSUBD Y1, Y2, Y2
+	VMULPS Y2, Y0, Y0
+	VCVTPH2PS 0(R10), Y1
+	VSUBPS Y0, Y1, Y1
+	VCVTPS2PH $0, Y1, X1
+	VMOVUPS X1, 0(R8)
+	ADDQ $16, R8
+	ADDQ $16, R9
+	ADDQ $16, R10
+	ADDQ $-8, BX
+	CMPQ BX, $8
+	JGE loop9
+done9:
+	CMPQ BX, $1
+	JLT done12
+loop12:
+	CMPB large+104(FP), $0
+	JEQ skip13
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip13:
+	CMPB large+104(FP), $0
+	JNE skip14
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R10)
+skip14:
+	VMOVQ BX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VPXOR X1, X1, X1
+	LEAQ 0(R10), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X1, X1
+	VPINSRW $0, (R14), X1, X1
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X1, X1
+	VPINSRD $0, (R14), X1, X1
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X1, X1
+	VPINSRQ $0, (R14), X1, X1
+	VCVTPH2PS X1, Y1
+	VPXOR X2, X2, X2
+	LEAQ 0(R9), R14
+	LEAQ (R14)(BX*2), R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X2, X2
+	VPINSRW $0, (R14), X2, X2
+	TESTQ $2, BX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X2, X2
+	VPINSRD $0, (R14), X2, X2
+	TESTQ $4, BX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X2, X2
+	VPINSRQ $0, (R14), X2, X2
+	VCVTPH2PS X2, Y2
+	VMAXPS Y2, Y14, Y2
+	VMINPS Y2, Y13, Y2
+	VBROADCASTSS pool<>+684(SB), Y3
+	VMOVAPS Y3, Y4
+	VFMADD231PS Y12, Y2, Y4
+	VSUBPS Y3, Y4, Y3
+	VBROADCASTSS pool<>+136(SB), Y5
+	VFMADD213PS Y2, Y3, Y5
+	VBROADCASTSS pool<>+688(SB), Y2
+	VFMADD213PS Y5, Y2, Y3
+	VBROADCASTSS pool<>+692(SB), Y2
+	VFMADD231PS Y3, Y15, Y2
+	VBROADCASTSS pool<>+696(SB), Y5
+	VFMADD213PS Y5, Y3, Y2
+	VBROADCASTSS pool<>+700(SB), Y5
+	VFMADD213PS Y5, Y3, Y2
+	VBROADCASTSS pool<>+704(SB), Y5
+	VFMADD213PS Y5, Y3, Y2
+	VBROADCASTSS pool<>+160(SB), Y5
+	VFMADD213PS Y5, Y3, Y2
+	VFMADD213PS Y5, Y3, Y2
+	VMULPS Y2, Y11, Y2
+	VPSRLD $1, Y4, Y3
+	VPSLLD $23, Y3, Y3
+	VMULPS Y3, Y2, Y2
+	VPSLLD $23, Y4, Y4
+	VPSUBD Y3, Y4, Y4
+	VMULPS Y4, Y2, Y2
+	VSUBPS Y2, Y1, Y1
+	VCVTPS2PH $0, Y1, X1
+	LEAQ 0(R8), R14
+	TESTQ $4, BX
+	JEQ 4(PC)
+	VPEXTRQ $0, X1, (R14)
+	VPSRLDQ $8, X1, X1
+	ADDQ $8, R14
+	TESTQ $2, BX
+	JEQ 4(PC)
+	VPEXTRD $0, X1, (R14)
+	VPSRLDQ $4, X1, X1
+	ADDQ $4, R14
+	TESTQ $1, BX
+	JEQ 4(PC)
+	VPEXTRW $0, X1, (R14)
+	VPSRLDQ $2, X1, X1
+	ADDQ $2, R14
+	ADDQ $16, R8
+	ADDQ $16, R9
+	ADDQ $16, R10
+	ADDQ $-8, BX
+done12:
+	ADDQ CX, DX
+	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ $4, AX
+	ADDQ $-1, R11
+	CMPQ R11, $1
+	JGE loop8
+done8:
+	VZEROUPPER
+	RET
+
+// func avx2LogSoftmaxGradientColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx2LogSoftmaxGradientColumnsF16(SB), NOSPLIT, $0-105
+	VBROADCASTSS pool<>+672(SB), Y15
+	VBROADCASTSS pool<>+676(SB), Y14
+	VBROADCASTSS pool<>+680(SB), Y13
+	MOVQ stats+72(FP), AX
+	MOVQ stride+96(FP), CX
+	SHLQ $1, CX
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), SI
+	MOVQ y_base+48(FP), DI
+	MOVQ lines+80(FP), R11
+	CMPQ R11, $24
+	JLT done1
+loop1:
+	VMOVUPS 1024(AX), Y0
+	VMOVAPS Y0, Y12
+	VMOVUPS 1056(AX), Y0
+	VMOVAPS Y0, Y11
+	VMOVUPS 1088(AX), Y0
+	VMOVAPS Y0, Y10
+	MOVQ length+88(FP), BX
+	MOVQ DX, R8
+	MOVQ SI, R9
+	MOVQ DI, R10
+	CMPQ BX, $1
+	JLT done2
+loop2:
+	CMPQ CX, $4096
+	JLT skip3
+	PREFETCHT1 256(R8)
+	PREFETCHT1 256(R9)
+	PREFETCHT1 256(R10)
+skip3:
+	VCVTPH2PS 0(R9), Y0
+	VMAXPS Y0, Y14, Y0
+	VCVTPH2PS 16(R9), Y1
+	VMAXPS Y1, Y14, Y1
+	VCVTPH2PS 32(R9), Y2
+	VMAXPS Y2, Y14, Y2
+	VMINPS Y0, Y13, Y0
+	VMINPS Y1, Y13, Y1
+	VMINPS Y2, Y13, Y2
+	VBROADCASTSS pool<>+128(SB), Y3
+	VBROADCASTSS pool<>+684(SB), Y4
+	VMOVAPS Y4, Y5
+	VFMADD231PS Y3, Y0, Y5
+	VMOVAPS Y4, Y6
+	VFMADD231PS Y3, Y1, Y6
+	VFMADD213PS Y4, Y2, Y3
+	VSUBPS Y4, Y5, Y7
+	VSUBPS Y4, Y6, Y8
+	VSUBPS Y4, Y3, Y4
+	VBROADCASTSS pool<>+136(SB), Y9
+	VFMADD231PS Y9, Y7, Y0
+	VFMADD231PS Y9, Y8, Y1
+	VFMADD213PS Y2, Y4, Y9
+	VBROADCASTSS pool<>+688(SB), Y2
+	VFMADD213PS Y0, Y2, Y7
+	VFMADD213PS Y1, Y2, Y8
+	VFMADD213PS Y9, Y2, Y4
+	VBROADCASTSS pool<>+692(SB), Y0
+	VMOVAPS Y0, Y1
+	VFMADD231PS Y7, Y15, Y1
+	VMOVAPS Y0, Y2
+	VFMADD231PS Y8, Y15, Y2
+	VFMADD231PS Y4, Y15, Y0
+	VBROADCASTSS pool<>+696(SB), Y9
+	VFMADD213PS Y9, Y7, Y1
+	VFMADD213PS Y9, Y8, Y2
+	VFMADD213PS Y9, Y4, Y0
+	VBROADCASTSS pool<>+700(SB), Y9
+	VFMADD213PS Y9, Y7, Y1
+	VFMADD213PS Y9, Y8, Y2
+	VFMADD213PS Y9, Y4, Y0
+	VBROADCASTSS pool<>+704(SB), Y9
+	VFMADD213PS Y9, Y7, Y1
+	VFMADD213PS Y9, Y8, Y2
+	VFMADD213PS Y9, Y4, Y0
+	VBROADCASTSS pool<>+160(SB), Y9
+	VFMADD213PS Y9, Y7, Y1
+	VFMADD213PS Y9, Y8, Y2
+	VFMADD213PS Y9, Y4, Y0
+	VFMADD213PS Y9, Y7, Y1
+	VFMADD213PS Y9, Y8, Y2
+	VFMADD213PS Y9, Y4, Y0
+	VMULPS Y1, Y12, Y1
+	VMULPS Y2, Y11, Y2
+	VMULPS Y0, Y10, Y0
+	VPSRLD $1, Y5, Y4
+	VPSRLD $1, Y6, Y7
+	VPSRLD $1, Y3, Y8
+	VPSLLD $23, Y4, Y4
+	VPSLLD $23, Y7, Y7
+	VPSLLD $23, Y8, Y8
+	VMULPS Y4, Y1, Y1
+	VMULPS Y7, Y2, Y2
+	VMULPS Y8, Y0, Y0
+	VPSLLD $23, Y5, Y5
+	VPSLLD $23, Y6, Y6
+	VPSLLD $23, Y3, Y3
+	VPSUBD Y4, Y5, Y5
+	VPSUBD Y7, Y6, Y6
+	VPSUBD Y8, Y3, Y3
+	VMULPS Y5, Y1, Y1
+	VMULPS Y6, Y2, Y2
+	VMULPS Y3, Y0, Y0
+	VCVTPH2PS 0(R10), Y3
+	VSUBPS Y1, Y3, Y3
+	VCVTPH2PS 16(R10), Y1
+	VSUBPS Y2, Y1, Y1
+	VCVTPH2PS 32(R10), Y2
+	VSUBPS Y0, Y2, Y2
+	VCVTPS2PH $0, Y3, X3
+	VMOVUPS X3, 0(R8)
+	VCVTPS2PH $0, Y1, X1
+	VMOVUPS X1, 16(R8)
+	VCVTPS2PH $0, Y2, X2
+	VMOVUPS X2, 32(R8)
+	ADDQ CX, R8
+	ADDQ CX, R9
+	ADDQ CX, R10
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE loop2
+done2:
+	ADDQ $48, DX
+	ADDQ $48, SI
+	ADDQ $48, DI
+	ADDQ $96, AX
+	ADDQ $-24, R11
+	CMPQ R11, $24
+	JGE loop1
+done1:
+	CMPQ R11, $8
+	JLT done4
+loop4:
+	VMOVUPS 1024(AX), Y0
+	VMOVAPS Y0, Y12
+	MOVQ length+88(FP), BX
+	MOVQ DX, R8
+	MOVQ SI, R9
+	MOVQ DI, R10
+	CMPQ BX, $1
+	JLT done5
+loop5:
+	VCVTPH2PS 0(R9), Y0
+	VMAXPS Y0, Y14, Y0
+	VMINPS Y0, Y13, Y0
+	VBROADCASTSS pool<>+128(SB), Y1
+	VBROADCASTSS pool<>+684(SB), Y2
+	VFMADD213PS Y2, Y0, Y1
+	VSUBPS Y2, Y1, Y2
+	VBROADCASTSS pool<>+136(SB), Y3
+	VFMADD213PS Y0, Y2, Y3
+	VBROADCASTSS pool<>+688(SB), Y0
+	VFMADD213PS Y3, Y0, Y2
+	VBROADCASTSS pool<>+692(SB), Y0
+	VFMADD231PS Y2, Y15, Y0
+	VBROADCASTSS pool<>+696(SB), Y3
+	VFMADD213PS Y3, Y2, Y0
+	VBROADCASTSS pool<>+700(SB), Y3
+	VFMADD213PS Y3, Y2, Y0
+	VBROADCASTSS pool<>+704(SB), Y3
+	VFMADD213PS Y3, Y2, Y0
+	VBROADCASTSS pool<>+160(SB), Y3
+	VFMADD213PS Y3, Y2, Y0
+	VFMADD213PS Y3, Y2, Y0
+	VMULPS Y0, Y12, Y0
+	VPSRLD $1, Y1, Y2
+	VPSLLD $23, Y2, Y2
+	VMULPS Y2, Y0, Y0
+	VPSLLD $23, Y1, Y1
+	VPSUBD Y2, Y1, Y1
+	VMULPS Y1, Y0, Y0
+	VCVTPH2PS 0(R10), Y1
+	VSUBPS Y0, Y1, Y1
+	VCVTPS2PH $0, Y1, X1
+	VMOVUPS X1, 0(R8)
+	ADDQ CX, R8
+	ADDQ CX, R9
+	ADDQ CX, R10
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE loop5
+done5:
+	ADDQ $16, DX
+	ADDQ $16, SI
+	ADDQ $16, DI
+	ADDQ $32, AX
+	ADDQ $-8, R11
+	CMPQ R11, $8
+	JGE loop4
+done4:
+	CMPQ R11, $1
+	JLT done6
+loop6:
+	VMOVQ R11, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VMASKMOVPS 1024(AX), Y0, Y1
+	VMOVAPS Y1, Y12
+	MOVQ length+88(FP), BX
+	MOVQ DX, R8
+	MOVQ SI, R9
+	MOVQ DI, R10
+	CMPQ BX, $1
+	JLT done7
+loop7:
+	VMOVQ R11, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VPXOR X1, X1, X1
+	LEAQ 0(R10), R14
+	LEAQ (R14)(R11*2), R14
+	TESTQ $1, R11
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X1, X1
+	VPINSRW $0, (R14), X1, X1
+	TESTQ $2, R11
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X1, X1
+	VPINSRD $0, (R14), X1, X1
+	TESTQ $4, R11
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X1, X1
+	VPINSRQ $0, (R14), X1, X1
+	VCVTPH2PS X1, Y1
+	VPXOR X2, X2, X2
+	LEAQ 0(R9), R14
+	LEAQ (R14)(R11*2), R14
+	TESTQ $1, R11
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X2, X2
+	VPINSRW $0, (R14), X2, X2
+	TESTQ $2, R11
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X2, X2
+	VPINSRD $0, (R14), X2, X2
+	TESTQ $4, R11
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X2, X2
+	VPINSRQ $0, (R14), X2, X2
+	VCVTPH2PS X2, Y2
+	VMAXPS Y2, Y14, Y2
+	VMINPS Y2, Y13, Y2
+	VBROADCASTSS pool<>+128(SB), Y3
+	VBROADCASTSS pool<>+684(SB), Y4
+	VFMADD213PS Y4, Y2, Y3
+	VSUBPS Y4, Y3, Y4
+	VBROADCASTSS pool<>+136(SB), Y5
+	VFMADD213PS Y2, Y4, Y5
+	VBROADCASTSS pool<>+688(SB), Y2
+	VFMADD213PS Y5, Y2, Y4
+	VBROADCASTSS pool<>+692(SB), Y2
+	VFMADD231PS Y4, Y15, Y2
+	VBROADCASTSS pool<>+696(SB), Y5
+	VFMADD213PS Y5, Y4, Y2
+	VBROADCASTSS pool<>+700(SB), Y5
+	VFMADD213PS Y5, Y4, Y2
+	VBROADCASTSS pool<>+704(SB), Y5
+	VFMADD213PS Y5, Y4, Y2
+	VBROADCASTSS pool<>+160(SB), Y5
+	VFMADD213PS Y5, Y4, Y2
+	VFMADD213PS Y5, Y4, Y2
+	VMULPS Y2, Y12, Y2
+	VPSRLD $1, Y3, Y4
+	VPSLLD $23, Y4, Y4
+	VMULPS Y4, Y2, Y2
+	VPSLLD $23, Y3, Y3
+	VPSUBD Y4, Y3, Y3
+	VMULPS Y3, Y2, Y2
+	VSUBPS Y2, Y1, Y1
+	VCVTPS2PH $0, Y1, X1
+	LEAQ 0(R8), R14
+	TESTQ $4, R11
+	JEQ 4(PC)
+	VPEXTRQ $0, X1, (R14)
+	VPSRLDQ $8, X1, X1
+	ADDQ $8, R14
+	TESTQ $2, R11
+	JEQ 4(PC)
+	VPEXTRD $0, X1, (R14)
+	VPSRLDQ $4, X1, X1
+	ADDQ $4, R14
+	TESTQ $1, R11
+	JEQ 4(PC)
+	VPEXTRW $0, X1, (R14)
+	VPSRLDQ $2, X1, X1
+	ADDQ $2, R14
+	ADDQ CX, R8
+	ADDQ CX, R9
+	ADDQ CX, R10
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE loop7
+done7:
+	ADDQ $16, DX
+	ADDQ $16, SI
+	ADDQ $16, DI
+	ADDQ $32, AX
+	ADDQ $-8, R11
 done6:
 	VZEROUPPER
 	RET

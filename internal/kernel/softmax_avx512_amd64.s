@@ -4,8 +4,8 @@
 
 #include "textflag.h"
 
-// func avx512MaxLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512MaxLongRowsF32(SB), NOSPLIT, $0-104
+// func avx512MaxLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512MaxLongRowsF32(SB), NOSPLIT, $0-105
 	VBROADCASTSS pool<>+0(SB), Z31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -21,6 +21,13 @@ loop1:
 	CMPQ BX, $64
 	JLT done2
 loop2:
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(SI)
+	PREFETCHT1 8256(SI)
+	PREFETCHT1 8320(SI)
+	PREFETCHT1 8384(SI)
+skip3:
 	VMOVUPS 0(SI), Z0
 	VMOVUPS 64(SI), Z1
 	VMAXPS Z0, Z1, Z0
@@ -36,19 +43,27 @@ loop2:
 	JGE loop2
 done2:
 	CMPQ BX, $16
-	JLT done3
-loop3:
+	JLT done4
+loop4:
+	CMPB large+104(FP), $0
+	JEQ skip5
+	PREFETCHT1 8192(SI)
+skip5:
 	VMOVUPS 0(SI), Z0
 	VMAXPS Z30, Z0, Z0
 	VMOVAPS Z0, Z30
 	ADDQ $64, SI
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done6
+loop6:
+	CMPB large+104(FP), $0
+	JEQ skip7
+	PREFETCHT1 8192(SI)
+skip7:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -58,7 +73,7 @@ loop4:
 	VMOVAPS Z0, Z30
 	ADDQ $64, SI
 	ADDQ $-16, BX
-done4:
+done6:
 	VSHUFF32X4 $0x4e, Z30, Z30, Z0
 	VMAXPS Z30, Z0, Z0
 	VSHUFF32X4 $0xb1, Z0, Z0, Z1
@@ -77,8 +92,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512MaxShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512MaxShortRowsF32(SB), NOSPLIT, $0-104
+// func avx512MaxShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512MaxShortRowsF32(SB), NOSPLIT, $0-105
 	VBROADCASTSS pool<>+0(SB), Z31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -89,9 +104,11 @@ TEXT ·avx512MaxShortRowsF32(SB), NOSPLIT, $0-104
 	ADDQ CX, R8
 	MOVQ R8, R9
 	ADDQ CX, R9
+	CMPB large+104(FP), $0
+	JNE skip1
 	CMPQ DI, $4
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	VMOVAPS Z31, Z30
 	VMOVAPS Z31, Z29
 	VMOVAPS Z31, Z28
@@ -99,8 +116,15 @@ loop1:
 	MOVQ length+88(FP), BX
 	MOVQ DX, SI
 	CMPQ BX, $16
-	JLT done2
-loop2:
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(SI)
+	PREFETCHT1 8192(SI)(CX*1)
+	PREFETCHT1 8192(SI)(R8*1)
+	PREFETCHT1 8192(SI)(R9*1)
+skip4:
 	VMOVUPS 0(SI), Z0
 	VMAXPS Z30, Z0, Z0
 	VMOVAPS Z0, Z30
@@ -116,11 +140,18 @@ loop2:
 	ADDQ $64, SI
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(SI)
+	PREFETCHT1 8192(SI)(CX*1)
+	PREFETCHT1 8192(SI)(R8*1)
+	PREFETCHT1 8192(SI)(R9*1)
+skip6:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -142,7 +173,7 @@ loop3:
 	VMOVAPS Z3, Z27
 	ADDQ $64, SI
 	ADDQ $-16, BX
-done3:
+done5:
 	VSHUFF32X4 $0x4e, Z30, Z30, Z0
 	VSHUFF32X4 $0x4e, Z29, Z29, Z1
 	VMAXPS Z30, Z0, Z0
@@ -184,28 +215,37 @@ done3:
 	ADDQ $16, AX
 	ADDQ $-4, DI
 	CMPQ DI, $4
-	JGE loop1
-done1:
+	JGE loop2
+done2:
+skip1:
 	CMPQ DI, $1
-	JLT done4
-loop4:
+	JLT done7
+loop7:
 	VMOVAPS Z31, Z30
 	MOVQ length+88(FP), BX
 	MOVQ DX, SI
 	CMPQ BX, $16
-	JLT done5
-loop5:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(SI)
+skip9:
 	VMOVUPS 0(SI), Z0
 	VMAXPS Z30, Z0, Z0
 	VMOVAPS Z0, Z30
 	ADDQ $64, SI
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop5
-done5:
+	JGE loop8
+done8:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(SI)
+skip11:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -215,7 +255,7 @@ loop6:
 	VMOVAPS Z0, Z30
 	ADDQ $64, SI
 	ADDQ $-16, BX
-done6:
+done10:
 	VSHUFF32X4 $0x4e, Z30, Z30, Z0
 	VMAXPS Z30, Z0, Z0
 	VSHUFF32X4 $0xb1, Z0, Z0, Z1
@@ -229,13 +269,13 @@ done6:
 	ADDQ $4, AX
 	ADDQ $-1, DI
 	CMPQ DI, $1
-	JGE loop4
-done4:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx512MaxColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512MaxColumnsF32(SB), NOSPLIT, $0-104
+// func avx512MaxColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512MaxColumnsF32(SB), NOSPLIT, $0-105
 	VBROADCASTSS pool<>+0(SB), Z31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -256,10 +296,10 @@ loop1:
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(SI)
-	PREFETCHT0 320(SI)
-	PREFETCHT0 384(SI)
-	PREFETCHT0 448(SI)
+	PREFETCHT1 256(SI)
+	PREFETCHT1 320(SI)
+	PREFETCHT1 384(SI)
+	PREFETCHT1 448(SI)
 skip3:
 	VMOVUPS 0(SI), Z0
 	VMAXPS Z30, Z0, Z0
@@ -343,8 +383,8 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx512MaxLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512MaxLongRowsF64(SB), NOSPLIT, $0-104
+// func avx512MaxLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx512MaxLongRowsF64(SB), NOSPLIT, $0-105
 	VBROADCASTSD pool<>+8(SB), Z31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -360,6 +400,13 @@ loop1:
 	CMPQ BX, $32
 	JLT done2
 loop2:
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(SI)
+	PREFETCHT1 8256(SI)
+	PREFETCHT1 8320(SI)
+	PREFETCHT1 8384(SI)
+skip3:
 	VMOVUPD 0(SI), Z0
 	VMOVUPD 64(SI), Z1
 	VMAXPD Z0, Z1, Z0
@@ -375,19 +422,27 @@ loop2:
 	JGE loop2
 done2:
 	CMPQ BX, $8
-	JLT done3
-loop3:
+	JLT done4
+loop4:
+	CMPB large+104(FP), $0
+	JEQ skip5
+	PREFETCHT1 8192(SI)
+skip5:
 	VMOVUPD 0(SI), Z0
 	VMAXPD Z30, Z0, Z0
 	VMOVAPS Z0, Z30
 	ADDQ $64, SI
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done6
+loop6:
+	CMPB large+104(FP), $0
+	JEQ skip7
+	PREFETCHT1 8192(SI)
+skip7:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -397,7 +452,7 @@ loop4:
 	VMOVAPS Z0, Z30
 	ADDQ $64, SI
 	ADDQ $-8, BX
-done4:
+done6:
 	VSHUFF32X4 $0x4e, Z30, Z30, Z0
 	VMAXPD Z30, Z0, Z0
 	VSHUFF32X4 $0xb1, Z0, Z0, Z1
@@ -414,8 +469,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512MaxShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512MaxShortRowsF64(SB), NOSPLIT, $0-104
+// func avx512MaxShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx512MaxShortRowsF64(SB), NOSPLIT, $0-105
 	VBROADCASTSD pool<>+8(SB), Z31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -426,9 +481,11 @@ TEXT ·avx512MaxShortRowsF64(SB), NOSPLIT, $0-104
 	ADDQ CX, R8
 	MOVQ R8, R9
 	ADDQ CX, R9
+	CMPB large+104(FP), $0
+	JNE skip1
 	CMPQ DI, $4
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	VMOVAPS Z31, Z30
 	VMOVAPS Z31, Z29
 	VMOVAPS Z31, Z28
@@ -436,8 +493,15 @@ loop1:
 	MOVQ length+88(FP), BX
 	MOVQ DX, SI
 	CMPQ BX, $8
-	JLT done2
-loop2:
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(SI)
+	PREFETCHT1 8192(SI)(CX*1)
+	PREFETCHT1 8192(SI)(R8*1)
+	PREFETCHT1 8192(SI)(R9*1)
+skip4:
 	VMOVUPD 0(SI), Z0
 	VMAXPD Z30, Z0, Z0
 	VMOVAPS Z0, Z30
@@ -453,11 +517,18 @@ loop2:
 	ADDQ $64, SI
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(SI)
+	PREFETCHT1 8192(SI)(CX*1)
+	PREFETCHT1 8192(SI)(R8*1)
+	PREFETCHT1 8192(SI)(R9*1)
+skip6:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -479,7 +550,7 @@ loop3:
 	VMOVAPS Z3, Z27
 	ADDQ $64, SI
 	ADDQ $-8, BX
-done3:
+done5:
 	VSHUFF32X4 $0x4e, Z30, Z30, Z0
 	VSHUFF32X4 $0x4e, Z29, Z29, Z1
 	VMAXPD Z30, Z0, Z0
@@ -513,28 +584,37 @@ done3:
 	ADDQ $32, AX
 	ADDQ $-4, DI
 	CMPQ DI, $4
-	JGE loop1
-done1:
+	JGE loop2
+done2:
+skip1:
 	CMPQ DI, $1
-	JLT done4
-loop4:
+	JLT done7
+loop7:
 	VMOVAPS Z31, Z30
 	MOVQ length+88(FP), BX
 	MOVQ DX, SI
 	CMPQ BX, $8
-	JLT done5
-loop5:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(SI)
+skip9:
 	VMOVUPD 0(SI), Z0
 	VMAXPD Z30, Z0, Z0
 	VMOVAPS Z0, Z30
 	ADDQ $64, SI
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop5
-done5:
+	JGE loop8
+done8:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(SI)
+skip11:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -544,7 +624,7 @@ loop6:
 	VMOVAPS Z0, Z30
 	ADDQ $64, SI
 	ADDQ $-8, BX
-done6:
+done10:
 	VSHUFF32X4 $0x4e, Z30, Z30, Z0
 	VMAXPD Z30, Z0, Z0
 	VSHUFF32X4 $0xb1, Z0, Z0, Z1
@@ -556,13 +636,13 @@ done6:
 	ADDQ $8, AX
 	ADDQ $-1, DI
 	CMPQ DI, $1
-	JGE loop4
-done4:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx512MaxColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512MaxColumnsF64(SB), NOSPLIT, $0-104
+// func avx512MaxColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx512MaxColumnsF64(SB), NOSPLIT, $0-105
 	VBROADCASTSD pool<>+8(SB), Z31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -583,10 +663,10 @@ loop1:
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(SI)
-	PREFETCHT0 320(SI)
-	PREFETCHT0 384(SI)
-	PREFETCHT0 448(SI)
+	PREFETCHT1 256(SI)
+	PREFETCHT1 320(SI)
+	PREFETCHT1 384(SI)
+	PREFETCHT1 448(SI)
 skip3:
 	VMOVUPD 0(SI), Z0
 	VMAXPD Z30, Z0, Z0
@@ -670,8 +750,8 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512SoftmaxWeightsLongRowsF32(SB), NOSPLIT, $0-104
+// func avx512SoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512SoftmaxWeightsLongRowsF32(SB), NOSPLIT, $0-105
 	VBROADCASTSS pool<>+16(SB), Z31
 	VBROADCASTSS pool<>+20(SB), Z30
 	VMOVUPS pool<>+64(SB), Z29
@@ -700,6 +780,27 @@ loop1:
 	CMPQ BX, $128
 	JLT done2
 loop2:
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8256(DI)
+	PREFETCHT1 8256(R8)
+	PREFETCHT1 8320(DI)
+	PREFETCHT1 8320(R8)
+	PREFETCHT1 8384(DI)
+	PREFETCHT1 8384(R8)
+	PREFETCHT1 8448(DI)
+	PREFETCHT1 8448(R8)
+	PREFETCHT1 8512(DI)
+	PREFETCHT1 8512(R8)
+	PREFETCHT1 8576(DI)
+	PREFETCHT1 8576(R8)
+	PREFETCHT1 8640(DI)
+	PREFETCHT1 8640(R8)
+skip3:
+	CMPB large+104(FP), $0
+	JNE skip4
 	PREFETCHT0 8192(R8)
 	PREFETCHT0 8256(R8)
 	PREFETCHT0 8320(R8)
@@ -708,6 +809,7 @@ loop2:
 	PREFETCHT0 8512(R8)
 	PREFETCHT0 8576(R8)
 	PREFETCHT0 8640(R8)
+skip4:
 	VMOVUPS 0(R8), Z0
 	VSUBPS Z22, Z0, Z0
 	VMOVAPS Z30, Z1
@@ -864,9 +966,17 @@ loop2:
 	JGE loop2
 done2:
 	CMPQ BX, $16
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip6:
+	CMPB large+104(FP), $0
+	JNE skip7
 	PREFETCHT0 8192(R8)
+skip7:
 	VMOVUPS 0(R8), Z0
 	VSUBPS Z22, Z0, Z0
 	VMOVAPS Z30, Z1
@@ -894,12 +1004,20 @@ loop3:
 	ADDQ $64, R8
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop3
-done3:
+	JGE loop5
+done5:
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip9:
+	CMPB large+104(FP), $0
+	JNE skip10
 	PREFETCHT0 8192(R8)
+skip10:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -930,7 +1048,7 @@ loop4:
 	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $-16, BX
-done4:
+done8:
 	VADDPS Z20, Z21, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VBLENDMPS Z0, Z21, K1, Z0
@@ -953,8 +1071,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxWeightsShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512SoftmaxWeightsShortRowsF32(SB), NOSPLIT, $0-104
+// func avx512SoftmaxWeightsShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512SoftmaxWeightsShortRowsF32(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -994,10 +1112,24 @@ loop1:
 	CMPQ BX, $16
 	JLT done2
 loop2:
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+	PREFETCHT1 8192(DI)(R11*1)
+	PREFETCHT1 8192(R8)(R11*1)
+skip3:
+	CMPB large+104(FP), $0
+	JNE skip4
 	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R8)(CX*1)
 	PREFETCHT0 8192(R8)(R10*1)
 	PREFETCHT0 8192(R8)(R11*1)
+skip4:
 	VMOVUPS 0(R8), Z0
 	VSUBPS Z31, Z0, Z0
 	VMOVUPS 0(R8)(CX*1), Z1
@@ -1103,12 +1235,26 @@ loop2:
 	JGE loop2
 done2:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+	PREFETCHT1 8192(DI)(R11*1)
+	PREFETCHT1 8192(R8)(R11*1)
+skip6:
+	CMPB large+104(FP), $0
+	JNE skip7
 	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R8)(CX*1)
 	PREFETCHT0 8192(R8)(R10*1)
 	PREFETCHT0 8192(R8)(R11*1)
+skip7:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -1217,7 +1363,7 @@ loop3:
 	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $-16, BX
-done3:
+done5:
 	VADDPS Z29, Z30, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VADDPS Z26, Z27, Z1
@@ -1276,8 +1422,8 @@ done3:
 	JGE loop1
 done1:
 	CMPQ R9, $1
-	JLT done4
-loop4:
+	JLT done8
+loop8:
 	VBROADCASTSS 0(AX), Z0
 	VMOVAPS Z0, Z31
 	VXORPS X0, X0, X0
@@ -1287,9 +1433,17 @@ loop4:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $16
-	JLT done5
-loop5:
+	JLT done9
+loop9:
+	CMPB large+104(FP), $0
+	JEQ skip10
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip10:
+	CMPB large+104(FP), $0
+	JNE skip11
 	PREFETCHT0 8192(R8)
+skip11:
 	VMOVUPS 0(R8), Z0
 	VSUBPS Z31, Z0, Z0
 	VBROADCASTSS pool<>+16(SB), Z1
@@ -1322,12 +1476,20 @@ loop5:
 	ADDQ $64, R8
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop5
-done5:
+	JGE loop9
+done9:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done12
+loop12:
+	CMPB large+104(FP), $0
+	JEQ skip13
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip13:
+	CMPB large+104(FP), $0
+	JNE skip14
 	PREFETCHT0 8192(R8)
+skip14:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -1363,7 +1525,7 @@ loop6:
 	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $-16, BX
-done6:
+done12:
 	VADDPS Z29, Z30, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VBLENDMPS Z0, Z30, K1, Z0
@@ -1381,13 +1543,13 @@ done6:
 	ADDQ $4, AX
 	ADDQ $-1, R9
 	CMPQ R9, $1
-	JGE loop4
-done4:
+	JGE loop8
+done8:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxWeightsColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512SoftmaxWeightsColumnsF32(SB), NOSPLIT, $0-104
+// func avx512SoftmaxWeightsColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512SoftmaxWeightsColumnsF32(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -1425,14 +1587,14 @@ loop1:
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(DI)
-	PREFETCHT0 256(R8)
-	PREFETCHT0 320(DI)
-	PREFETCHT0 320(R8)
-	PREFETCHT0 384(DI)
-	PREFETCHT0 384(R8)
-	PREFETCHT0 448(DI)
-	PREFETCHT0 448(R8)
+	PREFETCHT1 256(DI)
+	PREFETCHT1 256(R8)
+	PREFETCHT1 320(DI)
+	PREFETCHT1 320(R8)
+	PREFETCHT1 384(DI)
+	PREFETCHT1 384(R8)
+	PREFETCHT1 448(DI)
+	PREFETCHT1 448(R8)
 skip3:
 	VMOVUPS 0(R8), Z0
 	VSUBPS Z31, Z0, Z0
@@ -1689,8 +1851,8 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512SoftmaxWeightsLongRowsF64(SB), NOSPLIT, $0-104
+// func avx512SoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx512SoftmaxWeightsLongRowsF64(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $3, CX
@@ -1711,6 +1873,27 @@ loop1:
 	CMPQ BX, $64
 	JLT done2
 loop2:
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8256(DI)
+	PREFETCHT1 8256(R8)
+	PREFETCHT1 8320(DI)
+	PREFETCHT1 8320(R8)
+	PREFETCHT1 8384(DI)
+	PREFETCHT1 8384(R8)
+	PREFETCHT1 8448(DI)
+	PREFETCHT1 8448(R8)
+	PREFETCHT1 8512(DI)
+	PREFETCHT1 8512(R8)
+	PREFETCHT1 8576(DI)
+	PREFETCHT1 8576(R8)
+	PREFETCHT1 8640(DI)
+	PREFETCHT1 8640(R8)
+skip3:
+	CMPB large+104(FP), $0
+	JNE skip4
 	PREFETCHT0 8192(R8)
 	PREFETCHT0 8256(R8)
 	PREFETCHT0 8320(R8)
@@ -1719,6 +1902,7 @@ loop2:
 	PREFETCHT0 8512(R8)
 	PREFETCHT0 8576(R8)
 	PREFETCHT0 8640(R8)
+skip4:
 	VMOVUPD 0(R8), Z0
 	VSUBPD Z31, Z0, Z0
 	VBROADCASTSD pool<>+208(SB), Z1
@@ -1946,9 +2130,17 @@ loop2:
 	JGE loop2
 done2:
 	CMPQ BX, $8
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip6:
+	CMPB large+104(FP), $0
+	JNE skip7
 	PREFETCHT0 8192(R8)
+skip7:
 	VMOVUPD 0(R8), Z0
 	VSUBPD Z31, Z0, Z0
 	VBROADCASTSD pool<>+208(SB), Z1
@@ -1991,12 +2183,20 @@ loop3:
 	ADDQ $64, R8
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop3
-done3:
+	JGE loop5
+done5:
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip9:
+	CMPB large+104(FP), $0
+	JNE skip10
 	PREFETCHT0 8192(R8)
+skip10:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -2042,7 +2242,7 @@ loop4:
 	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $-8, BX
-done4:
+done8:
 	VADDPD Z29, Z30, Z0
 	VCMPPD $0, Z0, Z0, K1
 	VBLENDMPD Z0, Z30, K1, Z0
@@ -2063,8 +2263,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxWeightsShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512SoftmaxWeightsShortRowsF64(SB), NOSPLIT, $0-104
+// func avx512SoftmaxWeightsShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx512SoftmaxWeightsShortRowsF64(SB), NOSPLIT, $0-105
 	VXORPS X31, X31, X31
 	VBROADCASTSD pool<>+208(SB), Z30
 	VBROADCASTSD pool<>+216(SB), Z29
@@ -2099,9 +2299,21 @@ loop1:
 	CMPQ BX, $8
 	JLT done2
 loop2:
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+skip3:
+	CMPB large+104(FP), $0
+	JNE skip4
 	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R8)(CX*1)
 	PREFETCHT0 8192(R8)(R10*1)
+skip4:
 	VMOVUPD 0(R8), Z0
 	VSUBPD Z26, Z0, Z0
 	VMOVUPD 0(R8)(CX*1), Z1
@@ -2200,11 +2412,23 @@ loop2:
 	JGE loop2
 done2:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+skip6:
+	CMPB large+104(FP), $0
+	JNE skip7
 	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R8)(CX*1)
 	PREFETCHT0 8192(R8)(R10*1)
+skip7:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -2305,7 +2529,7 @@ loop3:
 	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $-8, BX
-done3:
+done5:
 	VADDPD Z24, Z25, Z0
 	VADDPD Z21, Z22, Z1
 	VCMPPD $0, Z0, Z0, K1
@@ -2346,8 +2570,8 @@ done3:
 	JGE loop1
 done1:
 	CMPQ R9, $1
-	JLT done4
-loop4:
+	JLT done8
+loop8:
 	VBROADCASTSD 0(AX), Z0
 	VMOVAPS Z0, Z26
 	VMOVAPS Z31, Z25
@@ -2356,9 +2580,17 @@ loop4:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $8
-	JLT done5
-loop5:
+	JLT done9
+loop9:
+	CMPB large+104(FP), $0
+	JEQ skip10
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip10:
+	CMPB large+104(FP), $0
+	JNE skip11
 	PREFETCHT0 8192(R8)
+skip11:
 	VMOVUPD 0(R8), Z0
 	VSUBPD Z26, Z0, Z0
 	VMOVAPS Z29, Z1
@@ -2398,12 +2630,20 @@ loop5:
 	ADDQ $64, R8
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop5
-done5:
+	JGE loop9
+done9:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done12
+loop12:
+	CMPB large+104(FP), $0
+	JEQ skip13
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip13:
+	CMPB large+104(FP), $0
+	JNE skip14
 	PREFETCHT0 8192(R8)
+skip14:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -2446,7 +2686,7 @@ loop6:
 	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $-8, BX
-done6:
+done12:
 	VADDPD Z24, Z25, Z0
 	VCMPPD $0, Z0, Z0, K1
 	VBLENDMPD Z0, Z25, K1, Z0
@@ -2462,13 +2702,13 @@ done6:
 	ADDQ $8, AX
 	ADDQ $-1, R9
 	CMPQ R9, $1
-	JGE loop4
-done4:
+	JGE loop8
+done8:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxWeightsColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512SoftmaxWeightsColumnsF64(SB), NOSPLIT, $0-104
+// func avx512SoftmaxWeightsColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx512SoftmaxWeightsColumnsF64(SB), NOSPLIT, $0-105
 	VXORPS X31, X31, X31
 	VBROADCASTSD pool<>+208(SB), Z30
 	VBROADCASTSD pool<>+216(SB), Z29
@@ -2503,12 +2743,12 @@ loop1:
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(DI)
-	PREFETCHT0 256(R8)
-	PREFETCHT0 320(DI)
-	PREFETCHT0 320(R8)
-	PREFETCHT0 384(DI)
-	PREFETCHT0 384(R8)
+	PREFETCHT1 256(DI)
+	PREFETCHT1 256(R8)
+	PREFETCHT1 320(DI)
+	PREFETCHT1 320(R8)
+	PREFETCHT1 384(DI)
+	PREFETCHT1 384(R8)
 skip3:
 	VMOVUPD 0(R8), Z0
 	VSUBPD Z26, Z0, Z0
@@ -2766,8 +3006,8 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512SoftmaxSharesLongRowsF32(SB), NOSPLIT, $0-104
+// func avx512SoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512SoftmaxSharesLongRowsF32(SB), NOSPLIT, $0-105
 	VBROADCASTSS pool<>+456(SB), Z31
 	VBROADCASTSS pool<>+460(SB), Z30
 	MOVQ stats+72(FP), AX
@@ -2807,6 +3047,17 @@ skip2:
 	CMPQ BX, $64
 	JLT done3
 loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8256(DI)
+	PREFETCHT1 8256(R8)
+	PREFETCHT1 8320(DI)
+	PREFETCHT1 8320(R8)
+	PREFETCHT1 8384(DI)
+	PREFETCHT1 8384(R8)
+skip4:
 	VMOVUPS 0(R8), Z0
 	VMULPS Z29, Z0, Z0
 	VMOVUPS 64(R8), Z1
@@ -2834,8 +3085,13 @@ loop3:
 	JGE loop3
 done3:
 	CMPQ BX, $16
-	JLT done4
-loop4:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip6:
 	VMOVUPS 0(R8), Z0
 	VMULPS Z29, Z0, Z0
 	VCMPPS $17, Z31, Z0, K1
@@ -2845,11 +3101,16 @@ loop4:
 	ADDQ $64, R8
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	CMPQ BX, $1
-	JLT done5
-loop5:
+	JLT done7
+loop7:
+	CMPB large+104(FP), $0
+	JEQ skip8
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip8:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -2861,7 +3122,7 @@ loop5:
 	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $-16, BX
-done5:
+done7:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ $4, AX
@@ -2872,8 +3133,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxSharesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512SoftmaxSharesShortRowsF32(SB), NOSPLIT, $0-104
+// func avx512SoftmaxSharesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512SoftmaxSharesShortRowsF32(SB), NOSPLIT, $0-105
 	VBROADCASTSS pool<>+460(SB), Z31
 	VBROADCASTSS pool<>+456(SB), Z30
 	MOVQ stats+72(FP), AX
@@ -2886,9 +3147,11 @@ TEXT ·avx512SoftmaxSharesShortRowsF32(SB), NOSPLIT, $0-104
 	ADDQ CX, R10
 	MOVQ R10, R11
 	ADDQ CX, R11
+	CMPB large+104(FP), $0
+	JNE skip1
 	CMPQ R9, $4
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	VBROADCASTSS 1024(AX), Z0
 	VDIVPS Z0, Z31, Z0
 	VMOVAPS Z0, Z29
@@ -2905,8 +3168,19 @@ loop1:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $16
-	JLT done2
-loop2:
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+	PREFETCHT1 8192(DI)(R11*1)
+	PREFETCHT1 8192(R8)(R11*1)
+skip4:
 	VMOVUPS 0(R8), Z0
 	VMULPS Z29, Z0, Z0
 	VMOVUPS 0(R8)(CX*1), Z1
@@ -2931,11 +3205,22 @@ loop2:
 	ADDQ $64, R8
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+	PREFETCHT1 8192(DI)(R11*1)
+	PREFETCHT1 8192(R8)(R11*1)
+skip6:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -2962,7 +3247,7 @@ loop3:
 	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $-16, BX
-done3:
+done5:
 	ADDQ R11, DX
 	ADDQ R11, SI
 	ADDQ CX, DX
@@ -2970,11 +3255,12 @@ done3:
 	ADDQ $16, AX
 	ADDQ $-4, R9
 	CMPQ R9, $4
-	JGE loop1
-done1:
+	JGE loop2
+done2:
+skip1:
 	CMPQ R9, $1
-	JLT done4
-loop4:
+	JLT done7
+loop7:
 	VBROADCASTSS 1024(AX), Z0
 	VDIVPS Z0, Z31, Z0
 	VMOVAPS Z0, Z29
@@ -2982,8 +3268,13 @@ loop4:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $16
-	JLT done5
-loop5:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip9:
 	VMOVUPS 0(R8), Z0
 	VMULPS Z29, Z0, Z0
 	VCMPPS $17, Z30, Z0, K1
@@ -2993,11 +3284,16 @@ loop5:
 	ADDQ $64, R8
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop5
-done5:
+	JGE loop8
+done8:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip11:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -3009,19 +3305,19 @@ loop6:
 	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $-16, BX
-done6:
+done10:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ $4, AX
 	ADDQ $-1, R9
 	CMPQ R9, $1
-	JGE loop4
-done4:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxSharesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512SoftmaxSharesColumnsF32(SB), NOSPLIT, $0-104
+// func avx512SoftmaxSharesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512SoftmaxSharesColumnsF32(SB), NOSPLIT, $0-105
 	VBROADCASTSS pool<>+460(SB), Z31
 	VBROADCASTSS pool<>+456(SB), Z30
 	MOVQ stats+72(FP), AX
@@ -3053,14 +3349,14 @@ loop1:
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(DI)
-	PREFETCHT0 256(R8)
-	PREFETCHT0 320(DI)
-	PREFETCHT0 320(R8)
-	PREFETCHT0 384(DI)
-	PREFETCHT0 384(R8)
-	PREFETCHT0 448(DI)
-	PREFETCHT0 448(R8)
+	PREFETCHT1 256(DI)
+	PREFETCHT1 256(R8)
+	PREFETCHT1 320(DI)
+	PREFETCHT1 320(R8)
+	PREFETCHT1 384(DI)
+	PREFETCHT1 384(R8)
+	PREFETCHT1 448(DI)
+	PREFETCHT1 448(R8)
 skip3:
 	VMOVUPS 0(R8), Z0
 	VMULPS Z29, Z0, Z0
@@ -3162,8 +3458,8 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512SoftmaxSharesLongRowsF64(SB), NOSPLIT, $0-104
+// func avx512SoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx512SoftmaxSharesLongRowsF64(SB), NOSPLIT, $0-105
 	VBROADCASTSD pool<>+464(SB), Z31
 	VBROADCASTSD pool<>+472(SB), Z30
 	MOVQ stats+72(FP), AX
@@ -3203,6 +3499,17 @@ skip2:
 	CMPQ BX, $32
 	JLT done3
 loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8256(DI)
+	PREFETCHT1 8256(R8)
+	PREFETCHT1 8320(DI)
+	PREFETCHT1 8320(R8)
+	PREFETCHT1 8384(DI)
+	PREFETCHT1 8384(R8)
+skip4:
 	VMOVUPD 0(R8), Z0
 	VMULPD Z29, Z0, Z0
 	VMOVUPD 64(R8), Z1
@@ -3230,8 +3537,13 @@ loop3:
 	JGE loop3
 done3:
 	CMPQ BX, $8
-	JLT done4
-loop4:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip6:
 	VMOVUPD 0(R8), Z0
 	VMULPD Z29, Z0, Z0
 	VCMPPD $17, Z31, Z0, K1
@@ -3241,11 +3553,16 @@ loop4:
 	ADDQ $64, R8
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	CMPQ BX, $1
-	JLT done5
-loop5:
+	JLT done7
+loop7:
+	CMPB large+104(FP), $0
+	JEQ skip8
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip8:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -3257,7 +3574,7 @@ loop5:
 	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $-8, BX
-done5:
+done7:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ $8, AX
@@ -3268,8 +3585,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxSharesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512SoftmaxSharesShortRowsF64(SB), NOSPLIT, $0-104
+// func avx512SoftmaxSharesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx512SoftmaxSharesShortRowsF64(SB), NOSPLIT, $0-105
 	VBROADCASTSD pool<>+472(SB), Z31
 	VBROADCASTSD pool<>+464(SB), Z30
 	MOVQ stats+72(FP), AX
@@ -3282,9 +3599,11 @@ TEXT ·avx512SoftmaxSharesShortRowsF64(SB), NOSPLIT, $0-104
 	ADDQ CX, R10
 	MOVQ R10, R11
 	ADDQ CX, R11
+	CMPB large+104(FP), $0
+	JNE skip1
 	CMPQ R9, $4
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	VBROADCASTSD 2048(AX), Z0
 	VDIVPD Z0, Z31, Z0
 	VMOVAPS Z0, Z29
@@ -3301,8 +3620,19 @@ loop1:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $8
-	JLT done2
-loop2:
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+	PREFETCHT1 8192(DI)(R11*1)
+	PREFETCHT1 8192(R8)(R11*1)
+skip4:
 	VMOVUPD 0(R8), Z0
 	VMULPD Z29, Z0, Z0
 	VMOVUPD 0(R8)(CX*1), Z1
@@ -3327,11 +3657,22 @@ loop2:
 	ADDQ $64, R8
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+	PREFETCHT1 8192(DI)(R11*1)
+	PREFETCHT1 8192(R8)(R11*1)
+skip6:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -3358,7 +3699,7 @@ loop3:
 	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $-8, BX
-done3:
+done5:
 	ADDQ R11, DX
 	ADDQ R11, SI
 	ADDQ CX, DX
@@ -3366,11 +3707,12 @@ done3:
 	ADDQ $32, AX
 	ADDQ $-4, R9
 	CMPQ R9, $4
-	JGE loop1
-done1:
+	JGE loop2
+done2:
+skip1:
 	CMPQ R9, $1
-	JLT done4
-loop4:
+	JLT done7
+loop7:
 	VBROADCASTSD 2048(AX), Z0
 	VDIVPD Z0, Z31, Z0
 	VMOVAPS Z0, Z29
@@ -3378,8 +3720,13 @@ loop4:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $8
-	JLT done5
-loop5:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip9:
 	VMOVUPD 0(R8), Z0
 	VMULPD Z29, Z0, Z0
 	VCMPPD $17, Z30, Z0, K1
@@ -3389,11 +3736,16 @@ loop5:
 	ADDQ $64, R8
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop5
-done5:
+	JGE loop8
+done8:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip11:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -3405,19 +3757,19 @@ loop6:
 	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $-8, BX
-done6:
+done10:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ $8, AX
 	ADDQ $-1, R9
 	CMPQ R9, $1
-	JGE loop4
-done4:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxSharesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512SoftmaxSharesColumnsF64(SB), NOSPLIT, $0-104
+// func avx512SoftmaxSharesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx512SoftmaxSharesColumnsF64(SB), NOSPLIT, $0-105
 	VBROADCASTSD pool<>+472(SB), Z31
 	VBROADCASTSD pool<>+464(SB), Z30
 	MOVQ stats+72(FP), AX
@@ -3449,14 +3801,14 @@ loop1:
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(DI)
-	PREFETCHT0 256(R8)
-	PREFETCHT0 320(DI)
-	PREFETCHT0 320(R8)
-	PREFETCHT0 384(DI)
-	PREFETCHT0 384(R8)
-	PREFETCHT0 448(DI)
-	PREFETCHT0 448(R8)
+	PREFETCHT1 256(DI)
+	PREFETCHT1 256(R8)
+	PREFETCHT1 320(DI)
+	PREFETCHT1 320(R8)
+	PREFETCHT1 384(DI)
+	PREFETCHT1 384(R8)
+	PREFETCHT1 448(DI)
+	PREFETCHT1 448(R8)
 skip3:
 	VMOVUPD 0(R8), Z0
 	VMULPD Z29, Z0, Z0
@@ -3558,8 +3910,8 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx512DotLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512DotLongRowsF32(SB), NOSPLIT, $0-104
+// func avx512DotLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512DotLongRowsF32(SB), NOSPLIT, $0-105
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -3578,6 +3930,17 @@ loop1:
 	CMPQ BX, $64
 	JLT done2
 loop2:
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8256(DI)
+	PREFETCHT1 8256(R8)
+	PREFETCHT1 8320(DI)
+	PREFETCHT1 8320(R8)
+	PREFETCHT1 8384(DI)
+	PREFETCHT1 8384(R8)
+skip3:
 	VMOVUPS 0(DI), Z0
 	VMOVUPS 0(R8), Z1
 	VMULPS Z1, Z0, Z0
@@ -3606,8 +3969,13 @@ loop2:
 	JGE loop2
 done2:
 	CMPQ BX, $16
-	JLT done3
-loop3:
+	JLT done4
+loop4:
+	CMPB large+104(FP), $0
+	JEQ skip5
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip5:
 	VMOVUPS 0(DI), Z0
 	VMOVUPS 0(R8), Z1
 	VMULPS Z1, Z0, Z0
@@ -3621,11 +3989,16 @@ loop3:
 	ADDQ $64, R8
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done6
+loop6:
+	CMPB large+104(FP), $0
+	JEQ skip7
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip7:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -3642,7 +4015,7 @@ loop4:
 	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $-16, BX
-done4:
+done6:
 	VADDPS Z29, Z30, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VBLENDMPS Z0, Z30, K1, Z0
@@ -3665,8 +4038,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512DotShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512DotShortRowsF32(SB), NOSPLIT, $0-104
+// func avx512DotShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512DotShortRowsF32(SB), NOSPLIT, $0-105
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -3678,9 +4051,11 @@ TEXT ·avx512DotShortRowsF32(SB), NOSPLIT, $0-104
 	ADDQ CX, R10
 	MOVQ R10, R11
 	ADDQ CX, R11
+	CMPB large+104(FP), $0
+	JNE skip1
 	CMPQ R9, $4
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	VMOVAPS Z31, Z30
 	VMOVAPS Z31, Z29
 	VMOVAPS Z31, Z28
@@ -3693,8 +4068,19 @@ loop1:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $16
-	JLT done2
-loop2:
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+	PREFETCHT1 8192(DI)(R11*1)
+	PREFETCHT1 8192(R8)(R11*1)
+skip4:
 	VMOVUPS 0(DI), Z0
 	VMOVUPS 0(R8), Z1
 	VMULPS Z1, Z0, Z0
@@ -3735,11 +4121,22 @@ loop2:
 	ADDQ $64, R8
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+	PREFETCHT1 8192(DI)(R11*1)
+	PREFETCHT1 8192(R8)(R11*1)
+skip6:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -3786,7 +4183,7 @@ loop3:
 	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $-16, BX
-done3:
+done5:
 	VADDPS Z29, Z30, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VADDPS Z27, Z28, Z1
@@ -3842,19 +4239,25 @@ done3:
 	ADDQ $16, AX
 	ADDQ $-4, R9
 	CMPQ R9, $4
-	JGE loop1
-done1:
+	JGE loop2
+done2:
+skip1:
 	CMPQ R9, $1
-	JLT done4
-loop4:
+	JLT done7
+loop7:
 	VMOVAPS Z31, Z30
 	VMOVAPS Z31, Z29
 	MOVQ length+88(FP), BX
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $16
-	JLT done5
-loop5:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip9:
 	VMOVUPS 0(DI), Z0
 	VMOVUPS 0(R8), Z1
 	VMULPS Z1, Z0, Z0
@@ -3868,11 +4271,16 @@ loop5:
 	ADDQ $64, R8
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop5
-done5:
+	JGE loop8
+done8:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip11:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -3889,7 +4297,7 @@ loop6:
 	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $-16, BX
-done6:
+done10:
 	VADDPS Z29, Z30, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VBLENDMPS Z0, Z30, K1, Z0
@@ -3907,13 +4315,13 @@ done6:
 	ADDQ $4, AX
 	ADDQ $-1, R9
 	CMPQ R9, $1
-	JGE loop4
-done4:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx512DotColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512DotColumnsF32(SB), NOSPLIT, $0-104
+// func avx512DotColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512DotColumnsF32(SB), NOSPLIT, $0-105
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -3940,14 +4348,14 @@ loop1:
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(DI)
-	PREFETCHT0 256(R8)
-	PREFETCHT0 320(DI)
-	PREFETCHT0 320(R8)
-	PREFETCHT0 384(DI)
-	PREFETCHT0 384(R8)
-	PREFETCHT0 448(DI)
-	PREFETCHT0 448(R8)
+	PREFETCHT1 256(DI)
+	PREFETCHT1 256(R8)
+	PREFETCHT1 320(DI)
+	PREFETCHT1 320(R8)
+	PREFETCHT1 384(DI)
+	PREFETCHT1 384(R8)
+	PREFETCHT1 448(DI)
+	PREFETCHT1 448(R8)
 skip3:
 	VMOVUPS 0(DI), Z0
 	VMOVUPS 0(R8), Z1
@@ -4095,8 +4503,8 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx512DotLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512DotLongRowsF64(SB), NOSPLIT, $0-104
+// func avx512DotLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx512DotLongRowsF64(SB), NOSPLIT, $0-105
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -4115,6 +4523,17 @@ loop1:
 	CMPQ BX, $32
 	JLT done2
 loop2:
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8256(DI)
+	PREFETCHT1 8256(R8)
+	PREFETCHT1 8320(DI)
+	PREFETCHT1 8320(R8)
+	PREFETCHT1 8384(DI)
+	PREFETCHT1 8384(R8)
+skip3:
 	VMOVUPD 0(DI), Z0
 	VMOVUPD 0(R8), Z1
 	VMULPD Z1, Z0, Z0
@@ -4143,8 +4562,13 @@ loop2:
 	JGE loop2
 done2:
 	CMPQ BX, $8
-	JLT done3
-loop3:
+	JLT done4
+loop4:
+	CMPB large+104(FP), $0
+	JEQ skip5
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip5:
 	VMOVUPD 0(DI), Z0
 	VMOVUPD 0(R8), Z1
 	VMULPD Z1, Z0, Z0
@@ -4158,11 +4582,16 @@ loop3:
 	ADDQ $64, R8
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done6
+loop6:
+	CMPB large+104(FP), $0
+	JEQ skip7
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip7:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -4179,7 +4608,7 @@ loop4:
 	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $-8, BX
-done4:
+done6:
 	VADDPD Z29, Z30, Z0
 	VCMPPD $0, Z0, Z0, K1
 	VBLENDMPD Z0, Z30, K1, Z0
@@ -4200,8 +4629,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512DotShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512DotShortRowsF64(SB), NOSPLIT, $0-104
+// func avx512DotShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx512DotShortRowsF64(SB), NOSPLIT, $0-105
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -4213,9 +4642,11 @@ TEXT ·avx512DotShortRowsF64(SB), NOSPLIT, $0-104
 	ADDQ CX, R10
 	MOVQ R10, R11
 	ADDQ CX, R11
+	CMPB large+104(FP), $0
+	JNE skip1
 	CMPQ R9, $4
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	VMOVAPS Z31, Z30
 	VMOVAPS Z31, Z29
 	VMOVAPS Z31, Z28
@@ -4228,8 +4659,19 @@ loop1:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $8
-	JLT done2
-loop2:
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+	PREFETCHT1 8192(DI)(R11*1)
+	PREFETCHT1 8192(R8)(R11*1)
+skip4:
 	VMOVUPD 0(DI), Z0
 	VMOVUPD 0(R8), Z1
 	VMULPD Z1, Z0, Z0
@@ -4270,11 +4712,22 @@ loop2:
 	ADDQ $64, R8
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+	PREFETCHT1 8192(DI)(R11*1)
+	PREFETCHT1 8192(R8)(R11*1)
+skip6:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -4321,7 +4774,7 @@ loop3:
 	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $-8, BX
-done3:
+done5:
 	VADDPD Z29, Z30, Z0
 	VCMPPD $0, Z0, Z0, K1
 	VADDPD Z27, Z28, Z1
@@ -4369,19 +4822,25 @@ done3:
 	ADDQ $32, AX
 	ADDQ $-4, R9
 	CMPQ R9, $4
-	JGE loop1
-done1:
+	JGE loop2
+done2:
+skip1:
 	CMPQ R9, $1
-	JLT done4
-loop4:
+	JLT done7
+loop7:
 	VMOVAPS Z31, Z30
 	VMOVAPS Z31, Z29
 	MOVQ length+88(FP), BX
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $8
-	JLT done5
-loop5:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip9:
 	VMOVUPD 0(DI), Z0
 	VMOVUPD 0(R8), Z1
 	VMULPD Z1, Z0, Z0
@@ -4395,11 +4854,16 @@ loop5:
 	ADDQ $64, R8
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop5
-done5:
+	JGE loop8
+done8:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip11:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -4416,7 +4880,7 @@ loop6:
 	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $-8, BX
-done6:
+done10:
 	VADDPD Z29, Z30, Z0
 	VCMPPD $0, Z0, Z0, K1
 	VBLENDMPD Z0, Z30, K1, Z0
@@ -4432,13 +4896,13 @@ done6:
 	ADDQ $8, AX
 	ADDQ $-1, R9
 	CMPQ R9, $1
-	JGE loop4
-done4:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx512DotColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512DotColumnsF64(SB), NOSPLIT, $0-104
+// func avx512DotColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx512DotColumnsF64(SB), NOSPLIT, $0-105
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -4465,14 +4929,14 @@ loop1:
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(DI)
-	PREFETCHT0 256(R8)
-	PREFETCHT0 320(DI)
-	PREFETCHT0 320(R8)
-	PREFETCHT0 384(DI)
-	PREFETCHT0 384(R8)
-	PREFETCHT0 448(DI)
-	PREFETCHT0 448(R8)
+	PREFETCHT1 256(DI)
+	PREFETCHT1 256(R8)
+	PREFETCHT1 320(DI)
+	PREFETCHT1 320(R8)
+	PREFETCHT1 384(DI)
+	PREFETCHT1 384(R8)
+	PREFETCHT1 448(DI)
+	PREFETCHT1 448(R8)
 skip3:
 	VMOVUPD 0(DI), Z0
 	VMOVUPD 0(R8), Z1
@@ -4620,8 +5084,8 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx512DotLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512DotLongRowsBF16(SB), NOSPLIT, $0-104
+// func avx512DotLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512DotLongRowsBF16(SB), NOSPLIT, $0-105
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -4645,6 +5109,13 @@ loop1:
 	CMPQ BX, $64
 	JLT done2
 loop2:
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8256(DI)
+	PREFETCHT1 8256(R8)
+skip3:
 	VMOVDQU16 0(DI), Y0
 	VPERMW Z0, Z30, Z0
 	VMOVDQU16 0(R8), Y1
@@ -4681,8 +5152,13 @@ loop2:
 	JGE loop2
 done2:
 	CMPQ BX, $16
-	JLT done3
-loop3:
+	JLT done4
+loop4:
+	CMPB large+104(FP), $0
+	JEQ skip5
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip5:
 	VMOVDQU16 0(DI), Y0
 	VPERMW Z0, Z30, Z0
 	VMOVDQU16 0(R8), Y1
@@ -4698,11 +5174,16 @@ loop3:
 	ADDQ $32, R8
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done6
+loop6:
+	CMPB large+104(FP), $0
+	JEQ skip7
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip7:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -4721,7 +5202,7 @@ loop4:
 	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $-16, BX
-done4:
+done6:
 	VADDPS Z27, Z28, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VBLENDMPS Z0, Z28, K1, Z0
@@ -4744,8 +5225,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512DotShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512DotShortRowsBF16(SB), NOSPLIT, $0-104
+// func avx512DotShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512DotShortRowsBF16(SB), NOSPLIT, $0-105
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -4762,9 +5243,11 @@ TEXT ·avx512DotShortRowsBF16(SB), NOSPLIT, $0-104
 	ADDQ CX, R10
 	MOVQ R10, R11
 	ADDQ CX, R11
+	CMPB large+104(FP), $0
+	JNE skip1
 	CMPQ R9, $4
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	VMOVAPS Z31, Z28
 	VMOVAPS Z31, Z27
 	VMOVAPS Z31, Z26
@@ -4777,8 +5260,19 @@ loop1:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $16
-	JLT done2
-loop2:
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+	PREFETCHT1 8192(DI)(R11*1)
+	PREFETCHT1 8192(R8)(R11*1)
+skip4:
 	VMOVDQU16 0(DI), Y0
 	VPERMW Z0, Z30, Z0
 	VMOVDQU16 0(R8), Y1
@@ -4827,11 +5321,22 @@ loop2:
 	ADDQ $32, R8
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+	PREFETCHT1 8192(DI)(R11*1)
+	PREFETCHT1 8192(R8)(R11*1)
+skip6:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -4886,7 +5391,7 @@ loop3:
 	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $-16, BX
-done3:
+done5:
 	VADDPS Z27, Z28, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VADDPS Z25, Z26, Z1
@@ -4942,19 +5447,25 @@ done3:
 	ADDQ $16, AX
 	ADDQ $-4, R9
 	CMPQ R9, $4
-	JGE loop1
-done1:
+	JGE loop2
+done2:
+skip1:
 	CMPQ R9, $1
-	JLT done4
-loop4:
+	JLT done7
+loop7:
 	VMOVAPS Z31, Z28
 	VMOVAPS Z31, Z27
 	MOVQ length+88(FP), BX
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $16
-	JLT done5
-loop5:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip9:
 	VMOVDQU16 0(DI), Y0
 	VPERMW Z0, Z30, Z0
 	VMOVDQU16 0(R8), Y1
@@ -4970,11 +5481,16 @@ loop5:
 	ADDQ $32, R8
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop5
-done5:
+	JGE loop8
+done8:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip11:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -4993,7 +5509,7 @@ loop6:
 	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $-16, BX
-done6:
+done10:
 	VADDPS Z27, Z28, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VBLENDMPS Z0, Z28, K1, Z0
@@ -5011,13 +5527,13 @@ done6:
 	ADDQ $4, AX
 	ADDQ $-1, R9
 	CMPQ R9, $1
-	JGE loop4
-done4:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx512DotColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512DotColumnsBF16(SB), NOSPLIT, $0-104
+// func avx512DotColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512DotColumnsBF16(SB), NOSPLIT, $0-105
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -5049,10 +5565,10 @@ loop1:
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(DI)
-	PREFETCHT0 256(R8)
-	PREFETCHT0 320(DI)
-	PREFETCHT0 320(R8)
+	PREFETCHT1 256(DI)
+	PREFETCHT1 256(R8)
+	PREFETCHT1 320(DI)
+	PREFETCHT1 320(R8)
 skip3:
 	VMOVDQU16 0(DI), Y0
 	VPERMW Z0, Z30, Z0
@@ -5212,8 +5728,8 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx512DotLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512DotLongRowsF16(SB), NOSPLIT, $0-104
+// func avx512DotLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512DotLongRowsF16(SB), NOSPLIT, $0-105
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -5232,6 +5748,13 @@ loop1:
 	CMPQ BX, $64
 	JLT done2
 loop2:
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8256(DI)
+	PREFETCHT1 8256(R8)
+skip3:
 	VCVTPH2PS 0(DI), Z0
 	VCVTPH2PS 0(R8), Z1
 	VMULPS Z1, Z0, Z0
@@ -5260,8 +5783,13 @@ loop2:
 	JGE loop2
 done2:
 	CMPQ BX, $16
-	JLT done3
-loop3:
+	JLT done4
+loop4:
+	CMPB large+104(FP), $0
+	JEQ skip5
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip5:
 	VCVTPH2PS 0(DI), Z0
 	VCVTPH2PS 0(R8), Z1
 	VMULPS Z1, Z0, Z0
@@ -5275,11 +5803,16 @@ loop3:
 	ADDQ $32, R8
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done6
+loop6:
+	CMPB large+104(FP), $0
+	JEQ skip7
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip7:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -5296,7 +5829,7 @@ loop4:
 	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $-16, BX
-done4:
+done6:
 	VADDPS Z29, Z30, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VBLENDMPS Z0, Z30, K1, Z0
@@ -5319,8 +5852,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512DotShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512DotShortRowsF16(SB), NOSPLIT, $0-104
+// func avx512DotShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512DotShortRowsF16(SB), NOSPLIT, $0-105
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -5332,9 +5865,11 @@ TEXT ·avx512DotShortRowsF16(SB), NOSPLIT, $0-104
 	ADDQ CX, R10
 	MOVQ R10, R11
 	ADDQ CX, R11
+	CMPB large+104(FP), $0
+	JNE skip1
 	CMPQ R9, $4
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	VMOVAPS Z31, Z30
 	VMOVAPS Z31, Z29
 	VMOVAPS Z31, Z28
@@ -5347,8 +5882,19 @@ loop1:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $16
-	JLT done2
-loop2:
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+	PREFETCHT1 8192(DI)(R11*1)
+	PREFETCHT1 8192(R8)(R11*1)
+skip4:
 	VCVTPH2PS 0(DI), Z0
 	VCVTPH2PS 0(R8), Z1
 	VMULPS Z1, Z0, Z0
@@ -5389,11 +5935,22 @@ loop2:
 	ADDQ $32, R8
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+	PREFETCHT1 8192(DI)(R11*1)
+	PREFETCHT1 8192(R8)(R11*1)
+skip6:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -5440,7 +5997,7 @@ loop3:
 	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $-16, BX
-done3:
+done5:
 	VADDPS Z29, Z30, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VADDPS Z27, Z28, Z1
@@ -5496,19 +6053,25 @@ done3:
 	ADDQ $16, AX
 	ADDQ $-4, R9
 	CMPQ R9, $4
-	JGE loop1
-done1:
+	JGE loop2
+done2:
+skip1:
 	CMPQ R9, $1
-	JLT done4
-loop4:
+	JLT done7
+loop7:
 	VMOVAPS Z31, Z30
 	VMOVAPS Z31, Z29
 	MOVQ length+88(FP), BX
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $16
-	JLT done5
-loop5:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip9:
 	VCVTPH2PS 0(DI), Z0
 	VCVTPH2PS 0(R8), Z1
 	VMULPS Z1, Z0, Z0
@@ -5522,11 +6085,16 @@ loop5:
 	ADDQ $32, R8
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop5
-done5:
+	JGE loop8
+done8:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip11:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -5543,7 +6111,7 @@ loop6:
 	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $-16, BX
-done6:
+done10:
 	VADDPS Z29, Z30, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VBLENDMPS Z0, Z30, K1, Z0
@@ -5561,13 +6129,13 @@ done6:
 	ADDQ $4, AX
 	ADDQ $-1, R9
 	CMPQ R9, $1
-	JGE loop4
-done4:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx512DotColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512DotColumnsF16(SB), NOSPLIT, $0-104
+// func avx512DotColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512DotColumnsF16(SB), NOSPLIT, $0-105
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -5594,10 +6162,10 @@ loop1:
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(DI)
-	PREFETCHT0 256(R8)
-	PREFETCHT0 320(DI)
-	PREFETCHT0 320(R8)
+	PREFETCHT1 256(DI)
+	PREFETCHT1 256(R8)
+	PREFETCHT1 320(DI)
+	PREFETCHT1 320(R8)
 skip3:
 	VCVTPH2PS 0(DI), Z0
 	VCVTPH2PS 0(R8), Z1
@@ -5745,8 +6313,8 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512SoftmaxGradientLongRowsF32(SB), NOSPLIT, $0-104
+// func avx512SoftmaxGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512SoftmaxGradientLongRowsF32(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -5786,6 +6354,21 @@ skip2:
 	CMPQ BX, $64
 	JLT done3
 loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8256(R8)
+	PREFETCHT1 8256(R9)
+	PREFETCHT1 8256(R10)
+	PREFETCHT1 8320(R8)
+	PREFETCHT1 8320(R9)
+	PREFETCHT1 8320(R10)
+	PREFETCHT1 8384(R8)
+	PREFETCHT1 8384(R9)
+	PREFETCHT1 8384(R10)
+skip4:
 	VMOVUPS 0(R10), Z0
 	VSUBPS Z31, Z0, Z0
 	VMOVUPS 64(R10), Z1
@@ -5814,8 +6397,14 @@ loop3:
 	JGE loop3
 done3:
 	CMPQ BX, $16
-	JLT done4
-loop4:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip6:
 	VMOVUPS 0(R10), Z0
 	VSUBPS Z31, Z0, Z0
 	VMOVUPS 0(R9), Z1
@@ -5826,11 +6415,17 @@ loop4:
 	ADDQ $64, R10
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	CMPQ BX, $1
-	JLT done5
-loop5:
+	JLT done7
+loop7:
+	CMPB large+104(FP), $0
+	JEQ skip8
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip8:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -5843,7 +6438,7 @@ loop5:
 	ADDQ $64, R9
 	ADDQ $64, R10
 	ADDQ $-16, BX
-done5:
+done7:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ CX, DI
@@ -5855,8 +6450,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512SoftmaxGradientShortRowsF32(SB), NOSPLIT, $0-104
+// func avx512SoftmaxGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512SoftmaxGradientShortRowsF32(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -5868,9 +6463,11 @@ TEXT ·avx512SoftmaxGradientShortRowsF32(SB), NOSPLIT, $0-104
 	ADDQ CX, R12
 	MOVQ R12, R13
 	ADDQ CX, R13
+	CMPB large+104(FP), $0
+	JNE skip1
 	CMPQ R11, $4
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	VBROADCASTSS 1024(AX), Z0
 	VMOVAPS Z0, Z31
 	VBROADCASTSS 1028(AX), Z0
@@ -5884,8 +6481,23 @@ loop1:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $16
-	JLT done2
-loop2:
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(R9)(CX*1)
+	PREFETCHT1 8192(R10)(CX*1)
+	PREFETCHT1 8192(R8)(R12*1)
+	PREFETCHT1 8192(R9)(R12*1)
+	PREFETCHT1 8192(R10)(R12*1)
+	PREFETCHT1 8192(R8)(R13*1)
+	PREFETCHT1 8192(R9)(R13*1)
+	PREFETCHT1 8192(R10)(R13*1)
+skip4:
 	VMOVUPS 0(R10), Z0
 	VSUBPS Z31, Z0, Z0
 	VMOVUPS 0(R10)(CX*1), Z1
@@ -5911,11 +6523,26 @@ loop2:
 	ADDQ $64, R10
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(R9)(CX*1)
+	PREFETCHT1 8192(R10)(CX*1)
+	PREFETCHT1 8192(R8)(R12*1)
+	PREFETCHT1 8192(R9)(R12*1)
+	PREFETCHT1 8192(R10)(R12*1)
+	PREFETCHT1 8192(R8)(R13*1)
+	PREFETCHT1 8192(R9)(R13*1)
+	PREFETCHT1 8192(R10)(R13*1)
+skip6:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -5943,7 +6570,7 @@ loop3:
 	ADDQ $64, R9
 	ADDQ $64, R10
 	ADDQ $-16, BX
-done3:
+done5:
 	ADDQ R13, DX
 	ADDQ R13, SI
 	ADDQ R13, DI
@@ -5953,11 +6580,12 @@ done3:
 	ADDQ $16, AX
 	ADDQ $-4, R11
 	CMPQ R11, $4
-	JGE loop1
-done1:
+	JGE loop2
+done2:
+skip1:
 	CMPQ R11, $1
-	JLT done4
-loop4:
+	JLT done7
+loop7:
 	VBROADCASTSS 1024(AX), Z0
 	VMOVAPS Z0, Z31
 	MOVQ length+88(FP), BX
@@ -5965,8 +6593,14 @@ loop4:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $16
-	JLT done5
-loop5:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip9:
 	VMOVUPS 0(R10), Z0
 	VSUBPS Z31, Z0, Z0
 	VMOVUPS 0(R9), Z1
@@ -5977,11 +6611,17 @@ loop5:
 	ADDQ $64, R10
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop5
-done5:
+	JGE loop8
+done8:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip11:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -5994,20 +6634,20 @@ loop6:
 	ADDQ $64, R9
 	ADDQ $64, R10
 	ADDQ $-16, BX
-done6:
+done10:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ CX, DI
 	ADDQ $4, AX
 	ADDQ $-1, R11
 	CMPQ R11, $1
-	JGE loop4
-done4:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512SoftmaxGradientColumnsF32(SB), NOSPLIT, $0-104
+// func avx512SoftmaxGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512SoftmaxGradientColumnsF32(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
@@ -6035,18 +6675,18 @@ loop1:
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(R8)
-	PREFETCHT0 256(R9)
-	PREFETCHT0 256(R10)
-	PREFETCHT0 320(R8)
-	PREFETCHT0 320(R9)
-	PREFETCHT0 320(R10)
-	PREFETCHT0 384(R8)
-	PREFETCHT0 384(R9)
-	PREFETCHT0 384(R10)
-	PREFETCHT0 448(R8)
-	PREFETCHT0 448(R9)
-	PREFETCHT0 448(R10)
+	PREFETCHT1 256(R8)
+	PREFETCHT1 256(R9)
+	PREFETCHT1 256(R10)
+	PREFETCHT1 320(R8)
+	PREFETCHT1 320(R9)
+	PREFETCHT1 320(R10)
+	PREFETCHT1 384(R8)
+	PREFETCHT1 384(R9)
+	PREFETCHT1 384(R10)
+	PREFETCHT1 448(R8)
+	PREFETCHT1 448(R9)
+	PREFETCHT1 448(R10)
 skip3:
 	VMOVUPS 0(R10), Z0
 	VSUBPS Z31, Z0, Z0
@@ -6154,8 +6794,8 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512SoftmaxGradientLongRowsF64(SB), NOSPLIT, $0-104
+// func avx512SoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx512SoftmaxGradientLongRowsF64(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $3, CX
@@ -6195,6 +6835,21 @@ skip2:
 	CMPQ BX, $32
 	JLT done3
 loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8256(R8)
+	PREFETCHT1 8256(R9)
+	PREFETCHT1 8256(R10)
+	PREFETCHT1 8320(R8)
+	PREFETCHT1 8320(R9)
+	PREFETCHT1 8320(R10)
+	PREFETCHT1 8384(R8)
+	PREFETCHT1 8384(R9)
+	PREFETCHT1 8384(R10)
+skip4:
 	VMOVUPD 0(R10), Z0
 	VSUBPD Z31, Z0, Z0
 	VMOVUPD 64(R10), Z1
@@ -6223,8 +6878,14 @@ loop3:
 	JGE loop3
 done3:
 	CMPQ BX, $8
-	JLT done4
-loop4:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip6:
 	VMOVUPD 0(R10), Z0
 	VSUBPD Z31, Z0, Z0
 	VMOVUPD 0(R9), Z1
@@ -6235,11 +6896,17 @@ loop4:
 	ADDQ $64, R10
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	CMPQ BX, $1
-	JLT done5
-loop5:
+	JLT done7
+loop7:
+	CMPB large+104(FP), $0
+	JEQ skip8
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip8:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -6252,7 +6919,7 @@ loop5:
 	ADDQ $64, R9
 	ADDQ $64, R10
 	ADDQ $-8, BX
-done5:
+done7:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ CX, DI
@@ -6264,8 +6931,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512SoftmaxGradientShortRowsF64(SB), NOSPLIT, $0-104
+// func avx512SoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx512SoftmaxGradientShortRowsF64(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $3, CX
@@ -6277,9 +6944,11 @@ TEXT ·avx512SoftmaxGradientShortRowsF64(SB), NOSPLIT, $0-104
 	ADDQ CX, R12
 	MOVQ R12, R13
 	ADDQ CX, R13
+	CMPB large+104(FP), $0
+	JNE skip1
 	CMPQ R11, $4
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	VBROADCASTSD 2048(AX), Z0
 	VMOVAPS Z0, Z31
 	VBROADCASTSD 2056(AX), Z0
@@ -6293,8 +6962,23 @@ loop1:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $8
-	JLT done2
-loop2:
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(R9)(CX*1)
+	PREFETCHT1 8192(R10)(CX*1)
+	PREFETCHT1 8192(R8)(R12*1)
+	PREFETCHT1 8192(R9)(R12*1)
+	PREFETCHT1 8192(R10)(R12*1)
+	PREFETCHT1 8192(R8)(R13*1)
+	PREFETCHT1 8192(R9)(R13*1)
+	PREFETCHT1 8192(R10)(R13*1)
+skip4:
 	VMOVUPD 0(R10), Z0
 	VSUBPD Z31, Z0, Z0
 	VMOVUPD 0(R10)(CX*1), Z1
@@ -6320,11 +7004,26 @@ loop2:
 	ADDQ $64, R10
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(R9)(CX*1)
+	PREFETCHT1 8192(R10)(CX*1)
+	PREFETCHT1 8192(R8)(R12*1)
+	PREFETCHT1 8192(R9)(R12*1)
+	PREFETCHT1 8192(R10)(R12*1)
+	PREFETCHT1 8192(R8)(R13*1)
+	PREFETCHT1 8192(R9)(R13*1)
+	PREFETCHT1 8192(R10)(R13*1)
+skip6:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -6352,7 +7051,7 @@ loop3:
 	ADDQ $64, R9
 	ADDQ $64, R10
 	ADDQ $-8, BX
-done3:
+done5:
 	ADDQ R13, DX
 	ADDQ R13, SI
 	ADDQ R13, DI
@@ -6362,11 +7061,12 @@ done3:
 	ADDQ $32, AX
 	ADDQ $-4, R11
 	CMPQ R11, $4
-	JGE loop1
-done1:
+	JGE loop2
+done2:
+skip1:
 	CMPQ R11, $1
-	JLT done4
-loop4:
+	JLT done7
+loop7:
 	VBROADCASTSD 2048(AX), Z0
 	VMOVAPS Z0, Z31
 	MOVQ length+88(FP), BX
@@ -6374,8 +7074,14 @@ loop4:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $8
-	JLT done5
-loop5:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip9:
 	VMOVUPD 0(R10), Z0
 	VSUBPD Z31, Z0, Z0
 	VMOVUPD 0(R9), Z1
@@ -6386,11 +7092,17 @@ loop5:
 	ADDQ $64, R10
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop5
-done5:
+	JGE loop8
+done8:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip11:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -6403,20 +7115,20 @@ loop6:
 	ADDQ $64, R9
 	ADDQ $64, R10
 	ADDQ $-8, BX
-done6:
+done10:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ CX, DI
 	ADDQ $8, AX
 	ADDQ $-1, R11
 	CMPQ R11, $1
-	JGE loop4
-done4:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512SoftmaxGradientColumnsF64(SB), NOSPLIT, $0-104
+// func avx512SoftmaxGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx512SoftmaxGradientColumnsF64(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $3, CX
@@ -6444,18 +7156,18 @@ loop1:
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(R8)
-	PREFETCHT0 256(R9)
-	PREFETCHT0 256(R10)
-	PREFETCHT0 320(R8)
-	PREFETCHT0 320(R9)
-	PREFETCHT0 320(R10)
-	PREFETCHT0 384(R8)
-	PREFETCHT0 384(R9)
-	PREFETCHT0 384(R10)
-	PREFETCHT0 448(R8)
-	PREFETCHT0 448(R9)
-	PREFETCHT0 448(R10)
+	PREFETCHT1 256(R8)
+	PREFETCHT1 256(R9)
+	PREFETCHT1 256(R10)
+	PREFETCHT1 320(R8)
+	PREFETCHT1 320(R9)
+	PREFETCHT1 320(R10)
+	PREFETCHT1 384(R8)
+	PREFETCHT1 384(R9)
+	PREFETCHT1 384(R10)
+	PREFETCHT1 448(R8)
+	PREFETCHT1 448(R9)
+	PREFETCHT1 448(R10)
 skip3:
 	VMOVUPD 0(R10), Z0
 	VSUBPD Z31, Z0, Z0
@@ -6563,8 +7275,8 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxGradientLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512SoftmaxGradientLongRowsBF16(SB), NOSPLIT, $0-104
+// func avx512SoftmaxGradientLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512SoftmaxGradientLongRowsBF16(SB), NOSPLIT, $0-105
 	VBROADCASTSS pool<>+640(SB), Z31
 	VBROADCASTSS pool<>+644(SB), Z30
 	MOVQ stats+72(FP), AX
@@ -6618,6 +7330,15 @@ skip2:
 	CMPQ BX, $64
 	JLT done3
 loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8256(R8)
+	PREFETCHT1 8256(R9)
+	PREFETCHT1 8256(R10)
+skip4:
 	VMOVDQU16 0(R10), Y0
 	VPERMW Z0, Z29, Z0
 	VSUBPS Z27, Z0, Z0
@@ -6674,8 +7395,14 @@ loop3:
 	JGE loop3
 done3:
 	CMPQ BX, $16
-	JLT done4
-loop4:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip6:
 	VMOVDQU16 0(R10), Y0
 	VPERMW Z0, Z29, Z0
 	VSUBPS Z27, Z0, Z0
@@ -6693,11 +7420,17 @@ loop4:
 	ADDQ $32, R10
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	CMPQ BX, $1
-	JLT done5
-loop5:
+	JLT done7
+loop7:
+	CMPB large+104(FP), $0
+	JEQ skip8
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip8:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -6717,7 +7450,7 @@ loop5:
 	ADDQ $32, R9
 	ADDQ $32, R10
 	ADDQ $-16, BX
-done5:
+done7:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ CX, DI
@@ -6729,8 +7462,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxGradientShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512SoftmaxGradientShortRowsBF16(SB), NOSPLIT, $0-104
+// func avx512SoftmaxGradientShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512SoftmaxGradientShortRowsBF16(SB), NOSPLIT, $0-105
 	VBROADCASTSS pool<>+640(SB), Z31
 	VBROADCASTSS pool<>+644(SB), Z30
 	MOVQ stats+72(FP), AX
@@ -6749,9 +7482,11 @@ TEXT ·avx512SoftmaxGradientShortRowsBF16(SB), NOSPLIT, $0-104
 	ADDQ CX, R12
 	MOVQ R12, R13
 	ADDQ CX, R13
+	CMPB large+104(FP), $0
+	JNE skip1
 	CMPQ R11, $4
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	VBROADCASTSS 1024(AX), Z0
 	VMOVAPS Z0, Z27
 	VBROADCASTSS 1028(AX), Z0
@@ -6765,8 +7500,23 @@ loop1:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $16
-	JLT done2
-loop2:
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(R9)(CX*1)
+	PREFETCHT1 8192(R10)(CX*1)
+	PREFETCHT1 8192(R8)(R12*1)
+	PREFETCHT1 8192(R9)(R12*1)
+	PREFETCHT1 8192(R10)(R12*1)
+	PREFETCHT1 8192(R8)(R13*1)
+	PREFETCHT1 8192(R9)(R13*1)
+	PREFETCHT1 8192(R10)(R13*1)
+skip4:
 	VMOVDQU16 0(R10), Y0
 	VPERMW Z0, Z29, Z0
 	VSUBPS Z27, Z0, Z0
@@ -6820,11 +7570,26 @@ loop2:
 	ADDQ $32, R10
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(R9)(CX*1)
+	PREFETCHT1 8192(R10)(CX*1)
+	PREFETCHT1 8192(R8)(R12*1)
+	PREFETCHT1 8192(R9)(R12*1)
+	PREFETCHT1 8192(R10)(R12*1)
+	PREFETCHT1 8192(R8)(R13*1)
+	PREFETCHT1 8192(R9)(R13*1)
+	PREFETCHT1 8192(R10)(R13*1)
+skip6:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -6880,7 +7645,7 @@ loop3:
 	ADDQ $32, R9
 	ADDQ $32, R10
 	ADDQ $-16, BX
-done3:
+done5:
 	ADDQ R13, DX
 	ADDQ R13, SI
 	ADDQ R13, DI
@@ -6890,11 +7655,12 @@ done3:
 	ADDQ $16, AX
 	ADDQ $-4, R11
 	CMPQ R11, $4
-	JGE loop1
-done1:
+	JGE loop2
+done2:
+skip1:
 	CMPQ R11, $1
-	JLT done4
-loop4:
+	JLT done7
+loop7:
 	VBROADCASTSS 1024(AX), Z0
 	VMOVAPS Z0, Z27
 	MOVQ length+88(FP), BX
@@ -6902,8 +7668,14 @@ loop4:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $16
-	JLT done5
-loop5:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip9:
 	VMOVDQU16 0(R10), Y0
 	VPERMW Z0, Z29, Z0
 	VSUBPS Z27, Z0, Z0
@@ -6921,11 +7693,17 @@ loop5:
 	ADDQ $32, R10
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop5
-done5:
+	JGE loop8
+done8:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip11:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -6945,20 +7723,20 @@ loop6:
 	ADDQ $32, R9
 	ADDQ $32, R10
 	ADDQ $-16, BX
-done6:
+done10:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ CX, DI
 	ADDQ $4, AX
 	ADDQ $-1, R11
 	CMPQ R11, $1
-	JGE loop4
-done4:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxGradientColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512SoftmaxGradientColumnsBF16(SB), NOSPLIT, $0-104
+// func avx512SoftmaxGradientColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512SoftmaxGradientColumnsBF16(SB), NOSPLIT, $0-105
 	VBROADCASTSS pool<>+640(SB), Z31
 	VBROADCASTSS pool<>+644(SB), Z30
 	MOVQ stats+72(FP), AX
@@ -6993,12 +7771,12 @@ loop1:
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(R8)
-	PREFETCHT0 256(R9)
-	PREFETCHT0 256(R10)
-	PREFETCHT0 320(R8)
-	PREFETCHT0 320(R9)
-	PREFETCHT0 320(R10)
+	PREFETCHT1 256(R8)
+	PREFETCHT1 256(R9)
+	PREFETCHT1 256(R10)
+	PREFETCHT1 320(R8)
+	PREFETCHT1 320(R9)
+	PREFETCHT1 320(R10)
 skip3:
 	VMOVDQU16 0(R10), Y0
 	VPERMW Z0, Z29, Z0
@@ -7148,8 +7926,8 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxGradientLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512SoftmaxGradientLongRowsF16(SB), NOSPLIT, $0-104
+// func avx512SoftmaxGradientLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512SoftmaxGradientLongRowsF16(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $1, CX
@@ -7190,6 +7968,15 @@ skip2:
 	CMPQ BX, $64
 	JLT done3
 loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8256(R8)
+	PREFETCHT1 8256(R9)
+	PREFETCHT1 8256(R10)
+skip4:
 	VCVTPH2PS 0(R10), Z0
 	VSUBPS Z31, Z0, Z0
 	VCVTPH2PS 32(R10), Z1
@@ -7222,8 +8009,14 @@ loop3:
 	JGE loop3
 done3:
 	CMPQ BX, $16
-	JLT done4
-loop4:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip6:
 	VCVTPH2PS 0(R10), Z0
 	VSUBPS Z31, Z0, Z0
 	VCVTPH2PS 0(R9), Z1
@@ -7235,11 +8028,17 @@ loop4:
 	ADDQ $32, R10
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop4
-done4:
+	JGE loop5
+done5:
 	CMPQ BX, $1
-	JLT done5
-loop5:
+	JLT done7
+loop7:
+	CMPB large+104(FP), $0
+	JEQ skip8
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip8:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -7253,7 +8052,7 @@ loop5:
 	ADDQ $32, R9
 	ADDQ $32, R10
 	ADDQ $-16, BX
-done5:
+done7:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ CX, DI
@@ -7265,8 +8064,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxGradientShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512SoftmaxGradientShortRowsF16(SB), NOSPLIT, $0-104
+// func avx512SoftmaxGradientShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512SoftmaxGradientShortRowsF16(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $1, CX
@@ -7278,9 +8077,11 @@ TEXT ·avx512SoftmaxGradientShortRowsF16(SB), NOSPLIT, $0-104
 	ADDQ CX, R12
 	MOVQ R12, R13
 	ADDQ CX, R13
+	CMPB large+104(FP), $0
+	JNE skip1
 	CMPQ R11, $4
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	VBROADCASTSS 1024(AX), Z0
 	VMOVAPS Z0, Z31
 	VBROADCASTSS 1028(AX), Z0
@@ -7294,8 +8095,23 @@ loop1:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $16
-	JLT done2
-loop2:
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(R9)(CX*1)
+	PREFETCHT1 8192(R10)(CX*1)
+	PREFETCHT1 8192(R8)(R12*1)
+	PREFETCHT1 8192(R9)(R12*1)
+	PREFETCHT1 8192(R10)(R12*1)
+	PREFETCHT1 8192(R8)(R13*1)
+	PREFETCHT1 8192(R9)(R13*1)
+	PREFETCHT1 8192(R10)(R13*1)
+skip4:
 	VCVTPH2PS 0(R10), Z0
 	VSUBPS Z31, Z0, Z0
 	VCVTPH2PS 0(R10)(CX*1), Z1
@@ -7325,11 +8141,26 @@ loop2:
 	ADDQ $32, R10
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(R9)(CX*1)
+	PREFETCHT1 8192(R10)(CX*1)
+	PREFETCHT1 8192(R8)(R12*1)
+	PREFETCHT1 8192(R9)(R12*1)
+	PREFETCHT1 8192(R10)(R12*1)
+	PREFETCHT1 8192(R8)(R13*1)
+	PREFETCHT1 8192(R9)(R13*1)
+	PREFETCHT1 8192(R10)(R13*1)
+skip6:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -7361,7 +8192,7 @@ loop3:
 	ADDQ $32, R9
 	ADDQ $32, R10
 	ADDQ $-16, BX
-done3:
+done5:
 	ADDQ R13, DX
 	ADDQ R13, SI
 	ADDQ R13, DI
@@ -7371,11 +8202,12 @@ done3:
 	ADDQ $16, AX
 	ADDQ $-4, R11
 	CMPQ R11, $4
-	JGE loop1
-done1:
+	JGE loop2
+done2:
+skip1:
 	CMPQ R11, $1
-	JLT done4
-loop4:
+	JLT done7
+loop7:
 	VBROADCASTSS 1024(AX), Z0
 	VMOVAPS Z0, Z31
 	MOVQ length+88(FP), BX
@@ -7383,8 +8215,14 @@ loop4:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $16
-	JLT done5
-loop5:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip9:
 	VCVTPH2PS 0(R10), Z0
 	VSUBPS Z31, Z0, Z0
 	VCVTPH2PS 0(R9), Z1
@@ -7396,11 +8234,17 @@ loop5:
 	ADDQ $32, R10
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop5
-done5:
+	JGE loop8
+done8:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip11:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -7414,20 +8258,20 @@ loop6:
 	ADDQ $32, R9
 	ADDQ $32, R10
 	ADDQ $-16, BX
-done6:
+done10:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ CX, DI
 	ADDQ $4, AX
 	ADDQ $-1, R11
 	CMPQ R11, $1
-	JGE loop4
-done4:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxGradientColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512SoftmaxGradientColumnsF16(SB), NOSPLIT, $0-104
+// func avx512SoftmaxGradientColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512SoftmaxGradientColumnsF16(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $1, CX
@@ -7455,12 +8299,12 @@ loop1:
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(R8)
-	PREFETCHT0 256(R9)
-	PREFETCHT0 256(R10)
-	PREFETCHT0 320(R8)
-	PREFETCHT0 320(R9)
-	PREFETCHT0 320(R10)
+	PREFETCHT1 256(R8)
+	PREFETCHT1 256(R9)
+	PREFETCHT1 256(R10)
+	PREFETCHT1 320(R8)
+	PREFETCHT1 320(R9)
+	PREFETCHT1 320(R10)
 skip3:
 	VCVTPH2PS 0(R10), Z0
 	VSUBPS Z31, Z0, Z0
@@ -7574,8 +8418,8 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512LogSoftmaxWeightsLongRowsF32(SB), NOSPLIT, $0-104
+// func avx512LogSoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512LogSoftmaxWeightsLongRowsF32(SB), NOSPLIT, $0-105
 	VXORPS X31, X31, X31
 	VBROADCASTSS pool<>+16(SB), Z30
 	VBROADCASTSS pool<>+20(SB), Z29
@@ -7589,9 +8433,10 @@ TEXT ·avx512LogSoftmaxWeightsLongRowsF32(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
-	MOVQ x_base+24(FP), DX
-	MOVQ lines+80(FP), DI
-	CMPQ DI, $1
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), SI
+	MOVQ lines+80(FP), R9
+	CMPQ R9, $1
 	JLT done1
 loop1:
 	VBROADCASTSS 0(AX), Z0
@@ -7600,25 +8445,48 @@ loop1:
 	VMOVAPS Z31, Z19
 	VMOVAPS Z31, Z18
 	MOVQ length+88(FP), BX
-	MOVQ DX, SI
+	MOVQ DX, DI
+	MOVQ SI, R8
 	CMPQ BX, $128
 	JLT done2
 loop2:
-	PREFETCHT0 8192(SI)
-	PREFETCHT0 8256(SI)
-	PREFETCHT0 8320(SI)
-	PREFETCHT0 8384(SI)
-	PREFETCHT0 8448(SI)
-	PREFETCHT0 8512(SI)
-	PREFETCHT0 8576(SI)
-	PREFETCHT0 8640(SI)
-	VMOVUPS 0(SI), Z0
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8256(DI)
+	PREFETCHT1 8256(R8)
+	PREFETCHT1 8320(DI)
+	PREFETCHT1 8320(R8)
+	PREFETCHT1 8384(DI)
+	PREFETCHT1 8384(R8)
+	PREFETCHT1 8448(DI)
+	PREFETCHT1 8448(R8)
+	PREFETCHT1 8512(DI)
+	PREFETCHT1 8512(R8)
+	PREFETCHT1 8576(DI)
+	PREFETCHT1 8576(R8)
+	PREFETCHT1 8640(DI)
+	PREFETCHT1 8640(R8)
+skip3:
+	CMPB large+104(FP), $0
+	JNE skip4
+	PREFETCHT0 8192(R8)
+	PREFETCHT0 8256(R8)
+	PREFETCHT0 8320(R8)
+	PREFETCHT0 8384(R8)
+	PREFETCHT0 8448(R8)
+	PREFETCHT0 8512(R8)
+	PREFETCHT0 8576(R8)
+	PREFETCHT0 8640(R8)
+skip4:
+	VMOVUPS 0(R8), Z0
 	VSUBPS Z21, Z0, Z0
 	VMOVAPS Z29, Z1
 	VFMADD231PS Z30, Z0, Z1
 	VMOVAPS Z1, Z2
 	VPERMI2PS Z27, Z28, Z2
-	VMOVUPS 64(SI), Z3
+	VMOVUPS 64(R8), Z3
 	VSUBPS Z21, Z3, Z3
 	VSUBPS Z29, Z1, Z1
 	VMOVAPS Z0, Z4
@@ -7631,7 +8499,7 @@ loop2:
 	VPERMI2PS Z27, Z28, Z7
 	VMULPS Z6, Z4, Z4
 	VSUBPS Z29, Z5, Z5
-	VMOVUPS 128(SI), Z6
+	VMOVUPS 128(R8), Z6
 	VSUBPS Z21, Z6, Z6
 	VFMADD213PS Z2, Z4, Z2
 	VSCALEFPS Z1, Z2, Z2
@@ -7649,7 +8517,7 @@ loop2:
 	VCMPPS $0, Z31, Z0, K1
 	VFMADD213PS Z7, Z1, Z7
 	VSUBPS Z29, Z4, Z4
-	VMOVUPS 192(SI), Z0
+	VMOVUPS 192(R8), Z0
 	VSUBPS Z21, Z0, Z0
 	VXORPS Z2, Z2, K1, Z2
 	VSCALEFPS Z5, Z7, Z7
@@ -7668,7 +8536,7 @@ loop2:
 	VXORPS Z7, Z7, K2, Z7
 	VFMADD213PS Z8, Z1, Z8
 	VSUBPS Z29, Z5, Z5
-	VMOVUPS 256(SI), Z1
+	VMOVUPS 256(R8), Z1
 	VSUBPS Z21, Z1, Z1
 	VSCALEFPS Z4, Z8, Z8
 	VMOVAPS Z0, Z4
@@ -7683,7 +8551,7 @@ loop2:
 	VMULPS Z10, Z4, Z4
 	VMOVAPS Z9, Z6
 	VPERMI2PS Z27, Z28, Z6
-	VMOVUPS 320(SI), Z10
+	VMOVUPS 320(R8), Z10
 	VSUBPS Z21, Z10, Z10
 	VXORPS Z8, Z8, K3, Z8
 	VFMADD213PS Z3, Z4, Z3
@@ -7702,7 +8570,7 @@ loop2:
 	VCMPPS $0, Z31, Z0, K4
 	VMULPS Z11, Z4, Z4
 	VSUBPS Z29, Z5, Z5
-	VMOVUPS 384(SI), Z0
+	VMOVUPS 384(R8), Z0
 	VSUBPS Z21, Z0, Z0
 	VXORPS Z3, Z3, K4, Z3
 	VFMADD213PS Z6, Z4, Z6
@@ -7721,7 +8589,7 @@ loop2:
 	VCMPPS $0, Z31, Z1, K5
 	VFMADD213PS Z12, Z4, Z12
 	VSUBPS Z29, Z9, Z9
-	VMOVUPS 448(SI), Z1
+	VMOVUPS 448(R8), Z1
 	VSUBPS Z21, Z1, Z1
 	VXORPS Z6, Z6, K5, Z6
 	VSCALEFPS Z5, Z12, Z12
@@ -7786,16 +8654,25 @@ loop2:
 	VADDPS Z5, Z9, Z9
 	VADDPS Z9, Z18, Z9
 	VMOVAPS Z9, Z18
-	ADDQ $512, SI
+	ADDQ $512, DI
+	ADDQ $512, R8
 	ADDQ $-128, BX
 	CMPQ BX, $128
 	JGE loop2
 done2:
 	CMPQ BX, $16
-	JLT done3
-loop3:
-	PREFETCHT0 8192(SI)
-	VMOVUPS 0(SI), Z0
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip6:
+	CMPB large+104(FP), $0
+	JNE skip7
+	PREFETCHT0 8192(R8)
+skip7:
+	VMOVUPS 0(R8), Z0
 	VSUBPS Z21, Z0, Z0
 	VMOVAPS Z29, Z1
 	VFMADD231PS Z30, Z0, Z1
@@ -7822,19 +8699,28 @@ loop3:
 	VMOVAPS Z0, Z20
 	VADDPS Z2, Z18, Z2
 	VMOVAPS Z2, Z18
-	ADDQ $64, SI
+	ADDQ $64, DI
+	ADDQ $64, R8
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop3
-done3:
+	JGE loop5
+done5:
 	CMPQ BX, $1
-	JLT done4
-loop4:
-	PREFETCHT0 8192(SI)
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip9:
+	CMPB large+104(FP), $0
+	JNE skip10
+	PREFETCHT0 8192(R8)
+skip10:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
-	VMOVUPS.Z 0(SI), K1, Z0
+	VMOVUPS.Z 0(R8), K1, Z0
 	VSUBPS Z21, Z0, Z0
 	VMOVAPS Z29, Z1
 	VFMADD231PS Z30, Z0, Z1
@@ -7863,9 +8749,10 @@ loop4:
 	VMOVAPS Z0, Z20
 	VADDPS Z2, Z18, Z2
 	VMOVAPS Z2, Z18
-	ADDQ $64, SI
+	ADDQ $64, DI
+	ADDQ $64, R8
 	ADDQ $-16, BX
-done4:
+done8:
 	VSHUFF32X4 $0x4e, Z18, Z18, Z0
 	VADDPS Z19, Z20, Z1
 	VADDPS Z0, Z18, Z0
@@ -7888,26 +8775,28 @@ done4:
 	VADDPS Z0, Z1, Z1
 	VMOVSS X1, 1024(AX)
 	ADDQ CX, DX
+	ADDQ CX, SI
 	ADDQ $4, AX
-	ADDQ $-1, DI
-	CMPQ DI, $1
+	ADDQ $-1, R9
+	CMPQ R9, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxWeightsShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512LogSoftmaxWeightsShortRowsF32(SB), NOSPLIT, $0-104
+// func avx512LogSoftmaxWeightsShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512LogSoftmaxWeightsShortRowsF32(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
-	MOVQ x_base+24(FP), DX
-	MOVQ lines+80(FP), DI
-	MOVQ CX, R8
-	ADDQ CX, R8
-	MOVQ R8, R9
-	ADDQ CX, R9
-	CMPQ DI, $4
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), SI
+	MOVQ lines+80(FP), R9
+	MOVQ CX, R10
+	ADDQ CX, R10
+	MOVQ R10, R11
+	ADDQ CX, R11
+	CMPQ R9, $4
 	JLT done1
 loop1:
 	VBROADCASTSS 0(AX), Z0
@@ -7935,15 +8824,30 @@ loop1:
 	VMOVAPS Z0, Z17
 	VMOVAPS Z0, Z16
 	MOVQ length+88(FP), BX
-	MOVQ DX, SI
+	MOVQ DX, DI
+	MOVQ SI, R8
 	CMPQ BX, $16
 	JLT done2
 loop2:
-	PREFETCHT0 8192(SI)
-	PREFETCHT0 8192(SI)(CX*1)
-	PREFETCHT0 8192(SI)(R8*1)
-	PREFETCHT0 8192(SI)(R9*1)
-	VMOVUPS 0(SI), Z0
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+	PREFETCHT1 8192(DI)(R11*1)
+	PREFETCHT1 8192(R8)(R11*1)
+skip3:
+	CMPB large+104(FP), $0
+	JNE skip4
+	PREFETCHT0 8192(R8)
+	PREFETCHT0 8192(R8)(CX*1)
+	PREFETCHT0 8192(R8)(R10*1)
+	PREFETCHT0 8192(R8)(R11*1)
+skip4:
+	VMOVUPS 0(R8), Z0
 	VSUBPS Z31, Z0, Z0
 	VBROADCASTSS pool<>+16(SB), Z1
 	VBROADCASTSS pool<>+20(SB), Z2
@@ -7958,7 +8862,7 @@ loop2:
 	VSUBPS Z2, Z3, Z3
 	VBROADCASTSS pool<>+460(SB), Z8
 	VMOVAPS.Z Z8, K1, Z9
-	VMOVUPS 0(SI)(CX*1), Z10
+	VMOVUPS 0(R8)(CX*1), Z10
 	VSUBPS Z27, Z10, Z10
 	VBROADCASTSS pool<>+192(SB), Z11
 	VMOVAPS Z0, Z12
@@ -7977,7 +8881,7 @@ loop2:
 	VCMPPS $0, Z7, Z10, K2
 	VSCALEFPS Z3, Z6, Z6
 	VMOVAPS.Z Z8, K2, Z3
-	VMOVUPS 0(SI)(R8*1), Z12
+	VMOVUPS 0(R8)(R10*1), Z12
 	VSUBPS Z23, Z12, Z12
 	VMOVAPS Z10, Z8
 	VFMADD231PS Z11, Z13, Z8
@@ -7999,7 +8903,7 @@ loop2:
 	VSUBPS Z2, Z11, Z11
 	VBROADCASTSS pool<>+460(SB), Z8
 	VMOVAPS.Z Z8, K1, Z13
-	VMOVUPS 0(SI)(R9*1), Z8
+	VMOVUPS 0(R8)(R11*1), Z8
 	VSUBPS Z19, Z8, Z8
 	VBROADCASTSS pool<>+832(SB), Z7
 	VCMPPS $17, Z7, Z10, K3
@@ -8068,22 +8972,37 @@ loop2:
 	VMOVAPS Z0, Z18
 	VADDPS Z4, Z16, Z4
 	VMOVAPS Z4, Z16
-	ADDQ $64, SI
+	ADDQ $64, DI
+	ADDQ $64, R8
 	ADDQ $-16, BX
 	CMPQ BX, $16
 	JGE loop2
 done2:
 	CMPQ BX, $1
-	JLT done3
-loop3:
-	PREFETCHT0 8192(SI)
-	PREFETCHT0 8192(SI)(CX*1)
-	PREFETCHT0 8192(SI)(R8*1)
-	PREFETCHT0 8192(SI)(R9*1)
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+	PREFETCHT1 8192(DI)(R11*1)
+	PREFETCHT1 8192(R8)(R11*1)
+skip6:
+	CMPB large+104(FP), $0
+	JNE skip7
+	PREFETCHT0 8192(R8)
+	PREFETCHT0 8192(R8)(CX*1)
+	PREFETCHT0 8192(R8)(R10*1)
+	PREFETCHT0 8192(R8)(R11*1)
+skip7:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
-	VMOVUPS.Z 0(SI), K1, Z0
+	VMOVUPS.Z 0(R8), K1, Z0
 	VSUBPS Z31, Z0, Z0
 	VBROADCASTSS pool<>+16(SB), Z1
 	VBROADCASTSS pool<>+20(SB), Z2
@@ -8093,7 +9012,7 @@ loop3:
 	VMOVUPS pool<>+768(SB), Z5
 	VMOVAPS Z3, Z6
 	VPERMI2PS Z5, Z4, Z6
-	VMOVUPS.Z 0(SI)(CX*1), K1, Z7
+	VMOVUPS.Z 0(R8)(CX*1), K1, Z7
 	VSUBPS Z2, Z3, Z3
 	VXORPS X8, X8, X8
 	VCMPPS $0, Z8, Z0, K2
@@ -8114,7 +9033,7 @@ loop3:
 	VFMADD213PS Z6, Z12, Z6
 	VMOVAPS Z13, Z1
 	VPERMI2PS Z5, Z4, Z1
-	VMOVUPS.Z 0(SI)(R8*1), K1, Z12
+	VMOVUPS.Z 0(R8)(R10*1), K1, Z12
 	VSCALEFPS Z3, Z6, Z6
 	VSUBPS Z2, Z13, Z13
 	VCMPPS $0, Z8, Z7, K3
@@ -8137,7 +9056,7 @@ loop3:
 	VFMADD213PS Z1, Z0, Z1
 	VMOVAPS Z9, Z0
 	VPERMI2PS Z5, Z4, Z0
-	VMOVUPS.Z 0(SI)(R9*1), K1, Z11
+	VMOVUPS.Z 0(R8)(R11*1), K1, Z11
 	VSCALEFPS Z13, Z1, Z1
 	VSUBPS Z2, Z9, Z9
 	VCMPPS $0, Z8, Z12, K2
@@ -8216,9 +9135,10 @@ loop3:
 	VMOVAPS Z0, Z18
 	VADDPS Z4, Z16, Z4
 	VMOVAPS Z4, Z16
-	ADDQ $64, SI
+	ADDQ $64, DI
+	ADDQ $64, R8
 	ADDQ $-16, BX
-done3:
+done5:
 	VADDPS Z29, Z30, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VSHUFF32X4 $0x4e, Z28, Z28, Z1
@@ -8303,16 +9223,18 @@ done3:
 	VMOVSS X0, 2060(AX)
 	VADDPS Z1, Z5, Z5
 	VMOVSS X5, 1036(AX)
-	ADDQ R9, DX
+	ADDQ R11, DX
+	ADDQ R11, SI
 	ADDQ CX, DX
+	ADDQ CX, SI
 	ADDQ $16, AX
-	ADDQ $-4, DI
-	CMPQ DI, $4
+	ADDQ $-4, R9
+	CMPQ R9, $4
 	JGE loop1
 done1:
-	CMPQ DI, $1
-	JLT done4
-loop4:
+	CMPQ R9, $1
+	JLT done8
+loop8:
 	VBROADCASTSS 0(AX), Z0
 	VMOVAPS Z0, Z31
 	VXORPS X0, X0, X0
@@ -8320,12 +9242,21 @@ loop4:
 	VMOVAPS Z0, Z29
 	VMOVAPS Z0, Z28
 	MOVQ length+88(FP), BX
-	MOVQ DX, SI
+	MOVQ DX, DI
+	MOVQ SI, R8
 	CMPQ BX, $16
-	JLT done5
-loop5:
-	PREFETCHT0 8192(SI)
-	VMOVUPS 0(SI), Z0
+	JLT done9
+loop9:
+	CMPB large+104(FP), $0
+	JEQ skip10
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip10:
+	CMPB large+104(FP), $0
+	JNE skip11
+	PREFETCHT0 8192(R8)
+skip11:
+	VMOVUPS 0(R8), Z0
 	VSUBPS Z31, Z0, Z0
 	VBROADCASTSS pool<>+16(SB), Z1
 	VBROADCASTSS pool<>+20(SB), Z2
@@ -8359,19 +9290,28 @@ loop5:
 	VMOVAPS Z0, Z30
 	VADDPS Z3, Z28, Z3
 	VMOVAPS Z3, Z28
-	ADDQ $64, SI
+	ADDQ $64, DI
+	ADDQ $64, R8
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop5
-done5:
+	JGE loop9
+done9:
 	CMPQ BX, $1
-	JLT done6
-loop6:
-	PREFETCHT0 8192(SI)
+	JLT done12
+loop12:
+	CMPB large+104(FP), $0
+	JEQ skip13
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip13:
+	CMPB large+104(FP), $0
+	JNE skip14
+	PREFETCHT0 8192(R8)
+skip14:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
-	VMOVUPS.Z 0(SI), K1, Z0
+	VMOVUPS.Z 0(R8), K1, Z0
 	VSUBPS Z31, Z0, Z0
 	VBROADCASTSS pool<>+16(SB), Z1
 	VBROADCASTSS pool<>+20(SB), Z2
@@ -8407,9 +9347,10 @@ loop6:
 	VMOVAPS Z0, Z30
 	VADDPS Z3, Z28, Z3
 	VMOVAPS Z3, Z28
-	ADDQ $64, SI
+	ADDQ $64, DI
+	ADDQ $64, R8
 	ADDQ $-16, BX
-done6:
+done12:
 	VSHUFF32X4 $0x4e, Z28, Z28, Z0
 	VADDPS Z29, Z30, Z1
 	VADDPS Z0, Z28, Z0
@@ -8432,22 +9373,24 @@ done6:
 	VADDPS Z0, Z1, Z1
 	VMOVSS X1, 1024(AX)
 	ADDQ CX, DX
+	ADDQ CX, SI
 	ADDQ $4, AX
-	ADDQ $-1, DI
-	CMPQ DI, $1
-	JGE loop4
-done4:
+	ADDQ $-1, R9
+	CMPQ R9, $1
+	JGE loop8
+done8:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxWeightsColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512LogSoftmaxWeightsColumnsF32(SB), NOSPLIT, $0-104
+// func avx512LogSoftmaxWeightsColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512LogSoftmaxWeightsColumnsF32(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $2, CX
-	MOVQ x_base+24(FP), DX
-	MOVQ lines+80(FP), DI
-	CMPQ DI, $64
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), SI
+	MOVQ lines+80(FP), R9
+	CMPQ R9, $64
 	JLT done1
 loop1:
 	VMOVUPS 0(AX), Z0
@@ -8475,18 +9418,23 @@ loop1:
 	VMOVAPS Z0, Z17
 	VMOVAPS Z0, Z16
 	MOVQ length+88(FP), BX
-	MOVQ DX, SI
+	MOVQ DX, DI
+	MOVQ SI, R8
 	CMPQ BX, $1
 	JLT done2
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(SI)
-	PREFETCHT0 320(SI)
-	PREFETCHT0 384(SI)
-	PREFETCHT0 448(SI)
+	PREFETCHT1 256(DI)
+	PREFETCHT1 256(R8)
+	PREFETCHT1 320(DI)
+	PREFETCHT1 320(R8)
+	PREFETCHT1 384(DI)
+	PREFETCHT1 384(R8)
+	PREFETCHT1 448(DI)
+	PREFETCHT1 448(R8)
 skip3:
-	VMOVUPS 0(SI), Z0
+	VMOVUPS 0(R8), Z0
 	VSUBPS Z31, Z0, Z0
 	VBROADCASTSS pool<>+16(SB), Z1
 	VBROADCASTSS pool<>+20(SB), Z2
@@ -8501,7 +9449,7 @@ skip3:
 	VSUBPS Z2, Z3, Z3
 	VBROADCASTSS pool<>+460(SB), Z8
 	VMOVAPS.Z Z8, K1, Z9
-	VMOVUPS 64(SI), Z10
+	VMOVUPS 64(R8), Z10
 	VSUBPS Z27, Z10, Z10
 	VBROADCASTSS pool<>+192(SB), Z11
 	VMOVAPS Z0, Z12
@@ -8520,7 +9468,7 @@ skip3:
 	VCMPPS $0, Z7, Z10, K2
 	VSCALEFPS Z3, Z6, Z6
 	VMOVAPS.Z Z8, K2, Z3
-	VMOVUPS 128(SI), Z12
+	VMOVUPS 128(R8), Z12
 	VSUBPS Z23, Z12, Z12
 	VMOVAPS Z10, Z8
 	VFMADD231PS Z11, Z13, Z8
@@ -8542,7 +9490,7 @@ skip3:
 	VSUBPS Z2, Z11, Z11
 	VBROADCASTSS pool<>+460(SB), Z8
 	VMOVAPS.Z Z8, K1, Z13
-	VMOVUPS 192(SI), Z8
+	VMOVUPS 192(R8), Z8
 	VSUBPS Z19, Z8, Z8
 	VBROADCASTSS pool<>+832(SB), Z7
 	VCMPPS $17, Z7, Z10, K3
@@ -8611,7 +9559,8 @@ skip3:
 	VMOVAPS Z0, Z18
 	VADDPS Z4, Z16, Z4
 	VMOVAPS Z4, Z16
-	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
 	JGE loop2
@@ -8637,12 +9586,13 @@ done2:
 	VBLENDMPS Z1, Z18, K1, Z1
 	VMOVUPS Z1, 1216(AX)
 	ADDQ $256, DX
+	ADDQ $256, SI
 	ADDQ $256, AX
-	ADDQ $-64, DI
-	CMPQ DI, $64
+	ADDQ $-64, R9
+	CMPQ R9, $64
 	JGE loop1
 done1:
-	CMPQ DI, $16
+	CMPQ R9, $16
 	JLT done4
 loop4:
 	VMOVUPS 0(AX), Z0
@@ -8652,11 +9602,12 @@ loop4:
 	VMOVAPS Z0, Z29
 	VMOVAPS Z0, Z28
 	MOVQ length+88(FP), BX
-	MOVQ DX, SI
+	MOVQ DX, DI
+	MOVQ SI, R8
 	CMPQ BX, $1
 	JLT done5
 loop5:
-	VMOVUPS 0(SI), Z0
+	VMOVUPS 0(R8), Z0
 	VSUBPS Z31, Z0, Z0
 	VBROADCASTSS pool<>+16(SB), Z1
 	VBROADCASTSS pool<>+20(SB), Z2
@@ -8690,7 +9641,8 @@ loop5:
 	VMOVAPS Z0, Z30
 	VADDPS Z3, Z28, Z3
 	VMOVAPS Z3, Z28
-	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
 	JGE loop5
@@ -8701,16 +9653,17 @@ done5:
 	VBLENDMPS Z0, Z30, K1, Z0
 	VMOVUPS Z0, 1024(AX)
 	ADDQ $64, DX
+	ADDQ $64, SI
 	ADDQ $64, AX
-	ADDQ $-16, DI
-	CMPQ DI, $16
+	ADDQ $-16, R9
+	CMPQ R9, $16
 	JGE loop4
 done4:
-	CMPQ DI, $1
+	CMPQ R9, $1
 	JLT done6
 loop6:
 	MOVL $-1, R14
-	BZHIL DI, R14, R14
+	BZHIL R9, R14, R14
 	KMOVW R14, K1
 	VMOVUPS.Z 0(AX), K1, Z0
 	VMOVAPS Z0, Z31
@@ -8719,14 +9672,15 @@ loop6:
 	VMOVAPS Z0, Z29
 	VMOVAPS Z0, Z28
 	MOVQ length+88(FP), BX
-	MOVQ DX, SI
+	MOVQ DX, DI
+	MOVQ SI, R8
 	CMPQ BX, $1
 	JLT done7
 loop7:
 	MOVL $-1, R14
-	BZHIL DI, R14, R14
+	BZHIL R9, R14, R14
 	KMOVW R14, K1
-	VMOVUPS.Z 0(SI), K1, Z0
+	VMOVUPS.Z 0(R8), K1, Z0
 	VSUBPS Z31, Z0, Z0
 	VBROADCASTSS pool<>+16(SB), Z1
 	VBROADCASTSS pool<>+20(SB), Z2
@@ -8760,13 +9714,14 @@ loop7:
 	VMOVAPS Z0, Z30
 	VADDPS Z3, Z28, Z3
 	VMOVAPS Z3, Z28
-	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
 	JGE loop7
 done7:
 	MOVL $-1, R14
-	BZHIL DI, R14, R14
+	BZHIL R9, R14, R14
 	KMOVW R14, K1
 	VADDPS Z29, Z30, Z0
 	VMOVUPS Z28, K1, 2048(AX)
@@ -8774,14 +9729,15 @@ done7:
 	VBLENDMPS Z0, Z30, K2, Z0
 	VMOVUPS Z0, K1, 1024(AX)
 	ADDQ $64, DX
+	ADDQ $64, SI
 	ADDQ $64, AX
-	ADDQ $-16, DI
+	ADDQ $-16, R9
 done6:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512LogSoftmaxWeightsLongRowsF64(SB), NOSPLIT, $0-104
+// func avx512LogSoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx512LogSoftmaxWeightsLongRowsF64(SB), NOSPLIT, $0-105
 	VXORPS X31, X31, X31
 	VBROADCASTSD pool<>+208(SB), Z30
 	VBROADCASTSD pool<>+216(SB), Z29
@@ -8791,9 +9747,10 @@ TEXT ·avx512LogSoftmaxWeightsLongRowsF64(SB), NOSPLIT, $0-104
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $3, CX
-	MOVQ x_base+24(FP), DX
-	MOVQ lines+80(FP), DI
-	CMPQ DI, $1
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), SI
+	MOVQ lines+80(FP), R9
+	CMPQ R9, $1
 	JLT done1
 loop1:
 	VBROADCASTSD 0(AX), Z0
@@ -8802,26 +9759,49 @@ loop1:
 	VMOVAPS Z31, Z23
 	VMOVAPS Z31, Z22
 	MOVQ length+88(FP), BX
-	MOVQ DX, SI
+	MOVQ DX, DI
+	MOVQ SI, R8
 	CMPQ BX, $64
 	JLT done2
 loop2:
-	PREFETCHT0 8192(SI)
-	PREFETCHT0 8256(SI)
-	PREFETCHT0 8320(SI)
-	PREFETCHT0 8384(SI)
-	PREFETCHT0 8448(SI)
-	PREFETCHT0 8512(SI)
-	PREFETCHT0 8576(SI)
-	PREFETCHT0 8640(SI)
-	VMOVUPD 0(SI), Z0
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8256(DI)
+	PREFETCHT1 8256(R8)
+	PREFETCHT1 8320(DI)
+	PREFETCHT1 8320(R8)
+	PREFETCHT1 8384(DI)
+	PREFETCHT1 8384(R8)
+	PREFETCHT1 8448(DI)
+	PREFETCHT1 8448(R8)
+	PREFETCHT1 8512(DI)
+	PREFETCHT1 8512(R8)
+	PREFETCHT1 8576(DI)
+	PREFETCHT1 8576(R8)
+	PREFETCHT1 8640(DI)
+	PREFETCHT1 8640(R8)
+skip3:
+	CMPB large+104(FP), $0
+	JNE skip4
+	PREFETCHT0 8192(R8)
+	PREFETCHT0 8256(R8)
+	PREFETCHT0 8320(R8)
+	PREFETCHT0 8384(R8)
+	PREFETCHT0 8448(R8)
+	PREFETCHT0 8512(R8)
+	PREFETCHT0 8576(R8)
+	PREFETCHT0 8640(R8)
+skip4:
+	VMOVUPD 0(R8), Z0
 	VSUBPD Z25, Z0, Z0
 	VMOVAPS Z29, Z1
 	VFMADD231PD Z30, Z0, Z1
 	VMOVAPS Z1, Z2
 	VPERMI2PD Z27, Z28, Z2
 	VSUBPD Z29, Z1, Z1
-	VMOVUPD 64(SI), Z3
+	VMOVUPD 64(R8), Z3
 	VSUBPD Z25, Z3, Z3
 	VBROADCASTSD pool<>+384(SB), Z4
 	VMOVAPS Z0, Z5
@@ -8842,7 +9822,7 @@ loop2:
 	VFMADD213PD Z12, Z5, Z9
 	VMOVAPS Z3, Z13
 	VFMADD231PD Z4, Z6, Z13
-	VMOVUPD 128(SI), Z14
+	VMOVUPD 128(R8), Z14
 	VSUBPD Z25, Z14, Z14
 	VBROADCASTSD pool<>+432(SB), Z15
 	VFMADD213PD Z15, Z5, Z9
@@ -8864,7 +9844,7 @@ loop2:
 	VCMPPD $17, Z5, Z0, K1
 	VFMADD213PD Z12, Z13, Z9
 	VXORPD Z2, Z2, K1, Z2
-	VMOVUPD 192(SI), Z18
+	VMOVUPD 192(R8), Z18
 	VSUBPD Z25, Z18, Z18
 	VFMADD213PD Z15, Z13, Z9
 	VMOVAPS Z14, Z19
@@ -8889,7 +9869,7 @@ loop2:
 	VFMADD213PD Z12, Z19, Z9
 	VMOVAPS Z18, Z13
 	VFMADD231PD Z4, Z0, Z13
-	VMOVUPD 256(SI), Z20
+	VMOVUPD 256(R8), Z20
 	VSUBPD Z25, Z20, Z20
 	VCMPPD $0, Z31, Z3, K2
 	VFMADD213PD Z15, Z19, Z9
@@ -8910,7 +9890,7 @@ loop2:
 	VCMPPD $17, Z5, Z14, K3
 	VFMADD213PD Z12, Z13, Z9
 	VXORPD Z1, Z1, K3, Z1
-	VMOVUPD 320(SI), Z19
+	VMOVUPD 320(R8), Z19
 	VSUBPD Z25, Z19, Z19
 	VFMADD213PD Z15, Z13, Z9
 	VMOVAPS Z20, Z21
@@ -8935,7 +9915,7 @@ loop2:
 	VFMADD213PD Z12, Z21, Z9
 	VMOVAPS Z19, Z13
 	VFMADD231PD Z4, Z14, Z13
-	VMOVUPD 384(SI), Z4
+	VMOVUPD 384(R8), Z4
 	VSUBPD Z25, Z4, Z4
 	VCMPPD $0, Z31, Z18, K4
 	VFMADD213PD Z15, Z21, Z9
@@ -8956,7 +9936,7 @@ loop2:
 	VCMPPD $17, Z5, Z20, K5
 	VFMADD213PD Z12, Z13, Z9
 	VXORPD Z17, Z17, K5, Z17
-	VMOVUPD 448(SI), Z21
+	VMOVUPD 448(R8), Z21
 	VSUBPD Z25, Z21, Z21
 	VFMADD213PD Z15, Z13, Z9
 	VBROADCASTSD pool<>+384(SB), Z15
@@ -9038,16 +10018,25 @@ loop2:
 	VADDPD Z11, Z9, Z9
 	VADDPD Z9, Z22, Z9
 	VMOVAPS Z9, Z22
-	ADDQ $512, SI
+	ADDQ $512, DI
+	ADDQ $512, R8
 	ADDQ $-64, BX
 	CMPQ BX, $64
 	JGE loop2
 done2:
 	CMPQ BX, $8
-	JLT done3
-loop3:
-	PREFETCHT0 8192(SI)
-	VMOVUPD 0(SI), Z0
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip6:
+	CMPB large+104(FP), $0
+	JNE skip7
+	PREFETCHT0 8192(R8)
+skip7:
+	VMOVUPD 0(R8), Z0
 	VSUBPD Z25, Z0, Z0
 	VMOVAPS Z29, Z1
 	VFMADD231PD Z30, Z0, Z1
@@ -9086,19 +10075,28 @@ loop3:
 	VMOVAPS Z0, Z24
 	VADDPD Z3, Z22, Z3
 	VMOVAPS Z3, Z22
-	ADDQ $64, SI
+	ADDQ $64, DI
+	ADDQ $64, R8
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop3
-done3:
+	JGE loop5
+done5:
 	CMPQ BX, $1
-	JLT done4
-loop4:
-	PREFETCHT0 8192(SI)
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip9:
+	CMPB large+104(FP), $0
+	JNE skip10
+	PREFETCHT0 8192(R8)
+skip10:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
-	VMOVUPD.Z 0(SI), K1, Z0
+	VMOVUPD.Z 0(R8), K1, Z0
 	VSUBPD Z25, Z0, Z0
 	VMOVAPS Z29, Z1
 	VFMADD231PD Z30, Z0, Z1
@@ -9139,9 +10137,10 @@ loop4:
 	VMOVAPS Z0, Z24
 	VADDPD Z3, Z22, Z3
 	VMOVAPS Z3, Z22
-	ADDQ $64, SI
+	ADDQ $64, DI
+	ADDQ $64, R8
 	ADDQ $-8, BX
-done4:
+done8:
 	VSHUFF32X4 $0x4e, Z22, Z22, Z0
 	VADDPD Z23, Z24, Z1
 	VADDPD Z0, Z22, Z0
@@ -9160,26 +10159,28 @@ done4:
 	VADDPD Z0, Z1, Z1
 	VMOVSD X1, 2048(AX)
 	ADDQ CX, DX
+	ADDQ CX, SI
 	ADDQ $8, AX
-	ADDQ $-1, DI
-	CMPQ DI, $1
+	ADDQ $-1, R9
+	CMPQ R9, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxWeightsShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512LogSoftmaxWeightsShortRowsF64(SB), NOSPLIT, $0-104
+// func avx512LogSoftmaxWeightsShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx512LogSoftmaxWeightsShortRowsF64(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $3, CX
-	MOVQ x_base+24(FP), DX
-	MOVQ lines+80(FP), DI
-	MOVQ CX, R8
-	ADDQ CX, R8
-	MOVQ R8, R9
-	ADDQ CX, R9
-	CMPQ DI, $4
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), SI
+	MOVQ lines+80(FP), R9
+	MOVQ CX, R10
+	ADDQ CX, R10
+	MOVQ R10, R11
+	ADDQ CX, R11
+	CMPQ R9, $4
 	JLT done1
 loop1:
 	VBROADCASTSD 0(AX), Z0
@@ -9207,15 +10208,30 @@ loop1:
 	VMOVAPS Z0, Z17
 	VMOVAPS Z0, Z16
 	MOVQ length+88(FP), BX
-	MOVQ DX, SI
+	MOVQ DX, DI
+	MOVQ SI, R8
 	CMPQ BX, $8
 	JLT done2
 loop2:
-	PREFETCHT0 8192(SI)
-	PREFETCHT0 8192(SI)(CX*1)
-	PREFETCHT0 8192(SI)(R8*1)
-	PREFETCHT0 8192(SI)(R9*1)
-	VMOVUPD 0(SI), Z0
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+	PREFETCHT1 8192(DI)(R11*1)
+	PREFETCHT1 8192(R8)(R11*1)
+skip3:
+	CMPB large+104(FP), $0
+	JNE skip4
+	PREFETCHT0 8192(R8)
+	PREFETCHT0 8192(R8)(CX*1)
+	PREFETCHT0 8192(R8)(R10*1)
+	PREFETCHT0 8192(R8)(R11*1)
+skip4:
+	VMOVUPD 0(R8), Z0
 	VSUBPD Z31, Z0, Z0
 	VBROADCASTSD pool<>+208(SB), Z1
 	VBROADCASTSD pool<>+216(SB), Z2
@@ -9233,7 +10249,7 @@ loop2:
 	VBROADCASTSD pool<>+384(SB), Z10
 	VMOVAPS Z0, Z11
 	VFMADD231PD Z10, Z3, Z11
-	VMOVUPD 0(SI)(CX*1), Z12
+	VMOVUPD 0(R8)(CX*1), Z12
 	VSUBPD Z27, Z12, Z12
 	VBROADCASTSD pool<>+392(SB), Z13
 	VFMADD231PD Z13, Z3, Z11
@@ -9258,7 +10274,7 @@ loop2:
 	VFMADD231PD Z10, Z14, Z8
 	VBROADCASTSD pool<>+392(SB), Z10
 	VFMADD231PD Z10, Z14, Z8
-	VMOVUPD 0(SI)(R8*1), Z10
+	VMOVUPD 0(R8)(R10*1), Z10
 	VSUBPD Z23, Z10, Z10
 	VBROADCASTSD pool<>+440(SB), Z4
 	VFMADD213PD Z4, Z11, Z13
@@ -9292,7 +10308,7 @@ loop2:
 	VBROADCASTSD pool<>+384(SB), Z0
 	VMOVAPS Z10, Z2
 	VFMADD231PD Z0, Z15, Z2
-	VMOVUPD 0(SI)(R9*1), Z0
+	VMOVUPD 0(R8)(R11*1), Z0
 	VSUBPD Z19, Z0, Z0
 	VFMADD213PD Z4, Z8, Z13
 	VBROADCASTSD pool<>+392(SB), Z4
@@ -9386,22 +10402,37 @@ loop2:
 	VMOVAPS Z0, Z18
 	VADDPD Z12, Z16, Z12
 	VMOVAPS Z12, Z16
-	ADDQ $64, SI
+	ADDQ $64, DI
+	ADDQ $64, R8
 	ADDQ $-8, BX
 	CMPQ BX, $8
 	JGE loop2
 done2:
 	CMPQ BX, $1
-	JLT done3
-loop3:
-	PREFETCHT0 8192(SI)
-	PREFETCHT0 8192(SI)(CX*1)
-	PREFETCHT0 8192(SI)(R8*1)
-	PREFETCHT0 8192(SI)(R9*1)
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+	PREFETCHT1 8192(DI)(R11*1)
+	PREFETCHT1 8192(R8)(R11*1)
+skip6:
+	CMPB large+104(FP), $0
+	JNE skip7
+	PREFETCHT0 8192(R8)
+	PREFETCHT0 8192(R8)(CX*1)
+	PREFETCHT0 8192(R8)(R10*1)
+	PREFETCHT0 8192(R8)(R11*1)
+skip7:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
-	VMOVUPD.Z 0(SI), K1, Z0
+	VMOVUPD.Z 0(R8), K1, Z0
 	VSUBPD Z31, Z0, Z0
 	VBROADCASTSD pool<>+208(SB), Z1
 	VBROADCASTSD pool<>+216(SB), Z2
@@ -9416,7 +10447,7 @@ loop3:
 	VCMPPD $0, Z7, Z0, K2
 	VBROADCASTSD pool<>+472(SB), Z8
 	VMOVAPD.Z Z8, K2, Z9
-	VMOVUPD.Z 0(SI)(CX*1), K1, Z10
+	VMOVUPD.Z 0(R8)(CX*1), K1, Z10
 	VBROADCASTSD pool<>+384(SB), Z11
 	VMOVAPS Z0, Z12
 	VFMADD231PD Z11, Z3, Z12
@@ -9441,7 +10472,7 @@ loop3:
 	VBROADCASTSD pool<>+432(SB), Z7
 	VFMADD213PD Z7, Z12, Z13
 	VMOVAPD.Z Z8, K3, Z7
-	VMOVUPD.Z 0(SI)(R8*1), K1, Z8
+	VMOVUPD.Z 0(R8)(R10*1), K1, Z8
 	VMOVAPS Z10, Z4
 	VFMADD231PD Z11, Z14, Z4
 	VMOVAPD.Z Z7, K1, Z7
@@ -9475,7 +10506,7 @@ loop3:
 	VFMADD213PD Z0, Z4, Z12
 	VXORPS X0, X0, X0
 	VCMPPD $0, Z0, Z8, K2
-	VMOVUPD.Z 0(SI)(R9*1), K1, Z0
+	VMOVUPD.Z 0(R8)(R11*1), K1, Z0
 	VMOVAPD.Z Z6, K1, Z6
 	VBROADCASTSD pool<>+384(SB), Z5
 	VMOVAPS Z8, Z2
@@ -9582,9 +10613,10 @@ loop3:
 	VMOVAPS Z0, Z18
 	VADDPD Z11, Z16, Z11
 	VMOVAPS Z11, Z16
-	ADDQ $64, SI
+	ADDQ $64, DI
+	ADDQ $64, R8
 	ADDQ $-8, BX
-done3:
+done5:
 	VADDPD Z29, Z30, Z0
 	VSHUFF32X4 $0x4e, Z28, Z28, Z1
 	VCMPPD $0, Z0, Z0, K1
@@ -9653,16 +10685,18 @@ done3:
 	VMOVSD X4, 4120(AX)
 	VADDPD Z1, Z0, Z0
 	VMOVSD X0, 2072(AX)
-	ADDQ R9, DX
+	ADDQ R11, DX
+	ADDQ R11, SI
 	ADDQ CX, DX
+	ADDQ CX, SI
 	ADDQ $32, AX
-	ADDQ $-4, DI
-	CMPQ DI, $4
+	ADDQ $-4, R9
+	CMPQ R9, $4
 	JGE loop1
 done1:
-	CMPQ DI, $1
-	JLT done4
-loop4:
+	CMPQ R9, $1
+	JLT done8
+loop8:
 	VBROADCASTSD 0(AX), Z0
 	VMOVAPS Z0, Z31
 	VXORPS X0, X0, X0
@@ -9670,12 +10704,21 @@ loop4:
 	VMOVAPS Z0, Z29
 	VMOVAPS Z0, Z28
 	MOVQ length+88(FP), BX
-	MOVQ DX, SI
+	MOVQ DX, DI
+	MOVQ SI, R8
 	CMPQ BX, $8
-	JLT done5
-loop5:
-	PREFETCHT0 8192(SI)
-	VMOVUPD 0(SI), Z0
+	JLT done9
+loop9:
+	CMPB large+104(FP), $0
+	JEQ skip10
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip10:
+	CMPB large+104(FP), $0
+	JNE skip11
+	PREFETCHT0 8192(R8)
+skip11:
+	VMOVUPD 0(R8), Z0
 	VSUBPD Z31, Z0, Z0
 	VBROADCASTSD pool<>+208(SB), Z1
 	VBROADCASTSD pool<>+216(SB), Z2
@@ -9719,19 +10762,28 @@ loop5:
 	VMOVAPS Z0, Z30
 	VADDPD Z3, Z28, Z3
 	VMOVAPS Z3, Z28
-	ADDQ $64, SI
+	ADDQ $64, DI
+	ADDQ $64, R8
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop5
-done5:
+	JGE loop9
+done9:
 	CMPQ BX, $1
-	JLT done6
-loop6:
-	PREFETCHT0 8192(SI)
+	JLT done12
+loop12:
+	CMPB large+104(FP), $0
+	JEQ skip13
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip13:
+	CMPB large+104(FP), $0
+	JNE skip14
+	PREFETCHT0 8192(R8)
+skip14:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
-	VMOVUPD.Z 0(SI), K1, Z0
+	VMOVUPD.Z 0(R8), K1, Z0
 	VSUBPD Z31, Z0, Z0
 	VBROADCASTSD pool<>+208(SB), Z1
 	VBROADCASTSD pool<>+216(SB), Z2
@@ -9777,9 +10829,10 @@ loop6:
 	VMOVAPS Z0, Z30
 	VADDPD Z3, Z28, Z3
 	VMOVAPS Z3, Z28
-	ADDQ $64, SI
+	ADDQ $64, DI
+	ADDQ $64, R8
 	ADDQ $-8, BX
-done6:
+done12:
 	VSHUFF32X4 $0x4e, Z28, Z28, Z0
 	VADDPD Z29, Z30, Z1
 	VADDPD Z0, Z28, Z0
@@ -9798,22 +10851,24 @@ done6:
 	VADDPD Z0, Z1, Z1
 	VMOVSD X1, 2048(AX)
 	ADDQ CX, DX
+	ADDQ CX, SI
 	ADDQ $8, AX
-	ADDQ $-1, DI
-	CMPQ DI, $1
-	JGE loop4
-done4:
+	ADDQ $-1, R9
+	CMPQ R9, $1
+	JGE loop8
+done8:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxWeightsColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512LogSoftmaxWeightsColumnsF64(SB), NOSPLIT, $0-104
+// func avx512LogSoftmaxWeightsColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx512LogSoftmaxWeightsColumnsF64(SB), NOSPLIT, $0-105
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
 	SHLQ $3, CX
-	MOVQ x_base+24(FP), DX
-	MOVQ lines+80(FP), DI
-	CMPQ DI, $32
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), SI
+	MOVQ lines+80(FP), R9
+	CMPQ R9, $32
 	JLT done1
 loop1:
 	VMOVUPD 0(AX), Z0
@@ -9841,18 +10896,23 @@ loop1:
 	VMOVAPS Z0, Z17
 	VMOVAPS Z0, Z16
 	MOVQ length+88(FP), BX
-	MOVQ DX, SI
+	MOVQ DX, DI
+	MOVQ SI, R8
 	CMPQ BX, $1
 	JLT done2
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(SI)
-	PREFETCHT0 320(SI)
-	PREFETCHT0 384(SI)
-	PREFETCHT0 448(SI)
+	PREFETCHT1 256(DI)
+	PREFETCHT1 256(R8)
+	PREFETCHT1 320(DI)
+	PREFETCHT1 320(R8)
+	PREFETCHT1 384(DI)
+	PREFETCHT1 384(R8)
+	PREFETCHT1 448(DI)
+	PREFETCHT1 448(R8)
 skip3:
-	VMOVUPD 0(SI), Z0
+	VMOVUPD 0(R8), Z0
 	VSUBPD Z31, Z0, Z0
 	VBROADCASTSD pool<>+208(SB), Z1
 	VBROADCASTSD pool<>+216(SB), Z2
@@ -9870,7 +10930,7 @@ skip3:
 	VBROADCASTSD pool<>+384(SB), Z10
 	VMOVAPS Z0, Z11
 	VFMADD231PD Z10, Z3, Z11
-	VMOVUPD 64(SI), Z12
+	VMOVUPD 64(R8), Z12
 	VSUBPD Z27, Z12, Z12
 	VBROADCASTSD pool<>+392(SB), Z13
 	VFMADD231PD Z13, Z3, Z11
@@ -9895,7 +10955,7 @@ skip3:
 	VFMADD231PD Z10, Z14, Z8
 	VBROADCASTSD pool<>+392(SB), Z10
 	VFMADD231PD Z10, Z14, Z8
-	VMOVUPD 128(SI), Z10
+	VMOVUPD 128(R8), Z10
 	VSUBPD Z23, Z10, Z10
 	VBROADCASTSD pool<>+440(SB), Z4
 	VFMADD213PD Z4, Z11, Z13
@@ -9929,7 +10989,7 @@ skip3:
 	VBROADCASTSD pool<>+384(SB), Z0
 	VMOVAPS Z10, Z2
 	VFMADD231PD Z0, Z15, Z2
-	VMOVUPD 192(SI), Z0
+	VMOVUPD 192(R8), Z0
 	VSUBPD Z19, Z0, Z0
 	VFMADD213PD Z4, Z8, Z13
 	VBROADCASTSD pool<>+392(SB), Z4
@@ -10023,7 +11083,8 @@ skip3:
 	VMOVAPS Z0, Z18
 	VADDPD Z12, Z16, Z12
 	VMOVAPS Z12, Z16
-	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
 	JGE loop2
@@ -10049,12 +11110,13 @@ done2:
 	VBLENDMPD Z1, Z18, K1, Z1
 	VMOVUPD Z1, 2240(AX)
 	ADDQ $256, DX
+	ADDQ $256, SI
 	ADDQ $256, AX
-	ADDQ $-32, DI
-	CMPQ DI, $32
+	ADDQ $-32, R9
+	CMPQ R9, $32
 	JGE loop1
 done1:
-	CMPQ DI, $8
+	CMPQ R9, $8
 	JLT done4
 loop4:
 	VMOVUPD 0(AX), Z0
@@ -10064,11 +11126,12 @@ loop4:
 	VMOVAPS Z0, Z29
 	VMOVAPS Z0, Z28
 	MOVQ length+88(FP), BX
-	MOVQ DX, SI
+	MOVQ DX, DI
+	MOVQ SI, R8
 	CMPQ BX, $1
 	JLT done5
 loop5:
-	VMOVUPD 0(SI), Z0
+	VMOVUPD 0(R8), Z0
 	VSUBPD Z31, Z0, Z0
 	VBROADCASTSD pool<>+208(SB), Z1
 	VBROADCASTSD pool<>+216(SB), Z2
@@ -10112,7 +11175,8 @@ loop5:
 	VMOVAPS Z0, Z30
 	VADDPD Z3, Z28, Z3
 	VMOVAPS Z3, Z28
-	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
 	JGE loop5
@@ -10123,16 +11187,17 @@ done5:
 	VBLENDMPD Z0, Z30, K1, Z0
 	VMOVUPD Z0, 2048(AX)
 	ADDQ $64, DX
+	ADDQ $64, SI
 	ADDQ $64, AX
-	ADDQ $-8, DI
-	CMPQ DI, $8
+	ADDQ $-8, R9
+	CMPQ R9, $8
 	JGE loop4
 done4:
-	CMPQ DI, $1
+	CMPQ R9, $1
 	JLT done6
 loop6:
 	MOVL $-1, R14
-	BZHIL DI, R14, R14
+	BZHIL R9, R14, R14
 	KMOVW R14, K1
 	VMOVUPD.Z 0(AX), K1, Z0
 	VMOVAPS Z0, Z31
@@ -10141,14 +11206,15 @@ loop6:
 	VMOVAPS Z0, Z29
 	VMOVAPS Z0, Z28
 	MOVQ length+88(FP), BX
-	MOVQ DX, SI
+	MOVQ DX, DI
+	MOVQ SI, R8
 	CMPQ BX, $1
 	JLT done7
 loop7:
 	MOVL $-1, R14
-	BZHIL DI, R14, R14
+	BZHIL R9, R14, R14
 	KMOVW R14, K1
-	VMOVUPD.Z 0(SI), K1, Z0
+	VMOVUPD.Z 0(R8), K1, Z0
 	VSUBPD Z31, Z0, Z0
 	VBROADCASTSD pool<>+208(SB), Z1
 	VBROADCASTSD pool<>+216(SB), Z2
@@ -10192,13 +11258,14 @@ loop7:
 	VMOVAPS Z0, Z30
 	VADDPD Z3, Z28, Z3
 	VMOVAPS Z3, Z28
-	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ CX, R8
 	ADDQ $-1, BX
 	CMPQ BX, $1
 	JGE loop7
 done7:
 	MOVL $-1, R14
-	BZHIL DI, R14, R14
+	BZHIL R9, R14, R14
 	KMOVW R14, K1
 	VADDPD Z29, Z30, Z0
 	VMOVUPD Z28, K1, 4096(AX)
@@ -10206,14 +11273,15 @@ done7:
 	VBLENDMPD Z0, Z30, K2, Z0
 	VMOVUPD Z0, K1, 2048(AX)
 	ADDQ $64, DX
+	ADDQ $64, SI
 	ADDQ $64, AX
-	ADDQ $-8, DI
+	ADDQ $-8, R9
 done6:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512LogSoftmaxSharesLongRowsF32(SB), NOSPLIT, $0-104
+// func avx512LogSoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512LogSoftmaxSharesLongRowsF32(SB), NOSPLIT, $0-105
 	VBROADCASTSS pool<>+1032(SB), Z31
 	VBROADCASTSS pool<>+460(SB), Z30
 	VBROADCASTSS pool<>+1036(SB), Z29
@@ -10275,7 +11343,6 @@ loop1:
 	ANDQ $15, R10
 	CMPQ R10, $1
 	JLT skip2
-	PREFETCHT0 8192(R8)
 	MOVL $-1, R14
 	BZHIL R10, R14, R14
 	KMOVW R14, K1
@@ -10291,6 +11358,27 @@ skip2:
 	CMPQ BX, $128
 	JLT done3
 loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8256(DI)
+	PREFETCHT1 8256(R8)
+	PREFETCHT1 8320(DI)
+	PREFETCHT1 8320(R8)
+	PREFETCHT1 8384(DI)
+	PREFETCHT1 8384(R8)
+	PREFETCHT1 8448(DI)
+	PREFETCHT1 8448(R8)
+	PREFETCHT1 8512(DI)
+	PREFETCHT1 8512(R8)
+	PREFETCHT1 8576(DI)
+	PREFETCHT1 8576(R8)
+	PREFETCHT1 8640(DI)
+	PREFETCHT1 8640(R8)
+skip4:
+	CMPB large+104(FP), $0
+	JNE skip5
 	PREFETCHT0 8192(R8)
 	PREFETCHT0 8256(R8)
 	PREFETCHT0 8320(R8)
@@ -10299,6 +11387,7 @@ loop3:
 	PREFETCHT0 8512(R8)
 	PREFETCHT0 8576(R8)
 	PREFETCHT0 8640(R8)
+skip5:
 	VMOVUPS 0(R8), Z0
 	VSUBPS Z16, Z0, Z0
 	VMOVUPS 64(R8), Z1
@@ -10338,9 +11427,17 @@ loop3:
 	JGE loop3
 done3:
 	CMPQ BX, $16
-	JLT done4
-loop4:
+	JLT done6
+loop6:
+	CMPB large+104(FP), $0
+	JEQ skip7
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip7:
+	CMPB large+104(FP), $0
+	JNE skip8
 	PREFETCHT0 8192(R8)
+skip8:
 	VMOVUPS 0(R8), Z0
 	VSUBPS Z16, Z0, Z0
 	VSUBPS Z15, Z0, Z0
@@ -10349,12 +11446,20 @@ loop4:
 	ADDQ $64, R8
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop4
-done4:
+	JGE loop6
+done6:
 	CMPQ BX, $1
-	JLT done5
-loop5:
+	JLT done9
+loop9:
+	CMPB large+104(FP), $0
+	JEQ skip10
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip10:
+	CMPB large+104(FP), $0
+	JNE skip11
 	PREFETCHT0 8192(R8)
+skip11:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -10365,7 +11470,7 @@ loop5:
 	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $-16, BX
-done5:
+done9:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ $4, AX
@@ -10376,8 +11481,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxSharesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512LogSoftmaxSharesShortRowsF32(SB), NOSPLIT, $0-104
+// func avx512LogSoftmaxSharesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512LogSoftmaxSharesShortRowsF32(SB), NOSPLIT, $0-105
 	VBROADCASTSS pool<>+1032(SB), Z31
 	VBROADCASTSS pool<>+460(SB), Z30
 	VBROADCASTSS pool<>+1036(SB), Z29
@@ -10524,10 +11629,24 @@ loop1:
 	CMPQ BX, $16
 	JLT done2
 loop2:
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+	PREFETCHT1 8192(DI)(R11*1)
+	PREFETCHT1 8192(R8)(R11*1)
+skip3:
+	CMPB large+104(FP), $0
+	JNE skip4
 	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R8)(CX*1)
 	PREFETCHT0 8192(R8)(R10*1)
 	PREFETCHT0 8192(R8)(R11*1)
+skip4:
 	VMOVUPS 0(R8), Z0
 	VSUBPS Z16, Z0, Z0
 	VMOVUPS 0(R8)(CX*1), Z1
@@ -10551,12 +11670,26 @@ loop2:
 	JGE loop2
 done2:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+	PREFETCHT1 8192(DI)(R11*1)
+	PREFETCHT1 8192(R8)(R11*1)
+skip6:
+	CMPB large+104(FP), $0
+	JNE skip7
 	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R8)(CX*1)
 	PREFETCHT0 8192(R8)(R10*1)
 	PREFETCHT0 8192(R8)(R11*1)
+skip7:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -10579,7 +11712,7 @@ loop3:
 	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $-16, BX
-done3:
+done5:
 	ADDQ R11, DX
 	ADDQ R11, SI
 	ADDQ CX, DX
@@ -10590,8 +11723,8 @@ done3:
 	JGE loop1
 done1:
 	CMPQ R9, $1
-	JLT done4
-loop4:
+	JLT done8
+loop8:
 	VBROADCASTSS 0(AX), Z0
 	VMOVAPS Z0, Z16
 	VBROADCASTSS 2048(AX), Z0
@@ -10624,9 +11757,17 @@ loop4:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $16
-	JLT done5
-loop5:
+	JLT done9
+loop9:
+	CMPB large+104(FP), $0
+	JEQ skip10
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip10:
+	CMPB large+104(FP), $0
+	JNE skip11
 	PREFETCHT0 8192(R8)
+skip11:
 	VMOVUPS 0(R8), Z0
 	VSUBPS Z16, Z0, Z0
 	VSUBPS Z15, Z0, Z0
@@ -10635,12 +11776,20 @@ loop5:
 	ADDQ $64, R8
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop5
-done5:
+	JGE loop9
+done9:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done12
+loop12:
+	CMPB large+104(FP), $0
+	JEQ skip13
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip13:
+	CMPB large+104(FP), $0
+	JNE skip14
 	PREFETCHT0 8192(R8)
+skip14:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -10651,19 +11800,19 @@ loop6:
 	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $-16, BX
-done6:
+done12:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ $4, AX
 	ADDQ $-1, R9
 	CMPQ R9, $1
-	JGE loop4
-done4:
+	JGE loop8
+done8:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxSharesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512LogSoftmaxSharesColumnsF32(SB), NOSPLIT, $0-104
+// func avx512LogSoftmaxSharesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512LogSoftmaxSharesColumnsF32(SB), NOSPLIT, $0-105
 	VBROADCASTSS pool<>+1032(SB), Z31
 	VBROADCASTSS pool<>+460(SB), Z30
 	VBROADCASTSS pool<>+1036(SB), Z29
@@ -10808,14 +11957,14 @@ loop1:
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(DI)
-	PREFETCHT0 256(R8)
-	PREFETCHT0 320(DI)
-	PREFETCHT0 320(R8)
-	PREFETCHT0 384(DI)
-	PREFETCHT0 384(R8)
-	PREFETCHT0 448(DI)
-	PREFETCHT0 448(R8)
+	PREFETCHT1 256(DI)
+	PREFETCHT1 256(R8)
+	PREFETCHT1 320(DI)
+	PREFETCHT1 320(R8)
+	PREFETCHT1 384(DI)
+	PREFETCHT1 384(R8)
+	PREFETCHT1 448(DI)
+	PREFETCHT1 448(R8)
 skip3:
 	VMOVUPS 0(R8), Z0
 	VSUBPS Z16, Z0, Z0
@@ -10961,8 +12110,8 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512LogSoftmaxSharesLongRowsF64(SB), NOSPLIT, $0-104
+// func avx512LogSoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx512LogSoftmaxSharesLongRowsF64(SB), NOSPLIT, $0-105
 	VBROADCASTSD pool<>+1472(SB), Z31
 	VBROADCASTSD pool<>+472(SB), Z30
 	VBROADCASTSD pool<>+1480(SB), Z29
@@ -11045,7 +12194,6 @@ loop1:
 	ANDQ $7, R10
 	CMPQ R10, $1
 	JLT skip2
-	PREFETCHT0 8192(R8)
 	MOVL $-1, R14
 	BZHIL R10, R14, R14
 	KMOVW R14, K1
@@ -11061,6 +12209,27 @@ skip2:
 	CMPQ BX, $64
 	JLT done3
 loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8256(DI)
+	PREFETCHT1 8256(R8)
+	PREFETCHT1 8320(DI)
+	PREFETCHT1 8320(R8)
+	PREFETCHT1 8384(DI)
+	PREFETCHT1 8384(R8)
+	PREFETCHT1 8448(DI)
+	PREFETCHT1 8448(R8)
+	PREFETCHT1 8512(DI)
+	PREFETCHT1 8512(R8)
+	PREFETCHT1 8576(DI)
+	PREFETCHT1 8576(R8)
+	PREFETCHT1 8640(DI)
+	PREFETCHT1 8640(R8)
+skip4:
+	CMPB large+104(FP), $0
+	JNE skip5
 	PREFETCHT0 8192(R8)
 	PREFETCHT0 8256(R8)
 	PREFETCHT0 8320(R8)
@@ -11069,6 +12238,7 @@ loop3:
 	PREFETCHT0 8512(R8)
 	PREFETCHT0 8576(R8)
 	PREFETCHT0 8640(R8)
+skip5:
 	VMOVUPD 0(R8), Z0
 	VSUBPD Z5, Z0, Z0
 	VMOVUPD 64(R8), Z1
@@ -11108,9 +12278,17 @@ loop3:
 	JGE loop3
 done3:
 	CMPQ BX, $8
-	JLT done4
-loop4:
+	JLT done6
+loop6:
+	CMPB large+104(FP), $0
+	JEQ skip7
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip7:
+	CMPB large+104(FP), $0
+	JNE skip8
 	PREFETCHT0 8192(R8)
+skip8:
 	VMOVUPD 0(R8), Z0
 	VSUBPD Z5, Z0, Z0
 	VSUBPD Z4, Z0, Z0
@@ -11119,12 +12297,20 @@ loop4:
 	ADDQ $64, R8
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop4
-done4:
+	JGE loop6
+done6:
 	CMPQ BX, $1
-	JLT done5
-loop5:
+	JLT done9
+loop9:
+	CMPB large+104(FP), $0
+	JEQ skip10
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip10:
+	CMPB large+104(FP), $0
+	JNE skip11
 	PREFETCHT0 8192(R8)
+skip11:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -11135,7 +12321,7 @@ loop5:
 	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $-8, BX
-done5:
+done9:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ $8, AX
@@ -11146,8 +12332,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxSharesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512LogSoftmaxSharesShortRowsF64(SB), NOSPLIT, $0-104
+// func avx512LogSoftmaxSharesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx512LogSoftmaxSharesShortRowsF64(SB), NOSPLIT, $0-105
 	VBROADCASTSD pool<>+1472(SB), Z31
 	VBROADCASTSD pool<>+472(SB), Z30
 	VBROADCASTSD pool<>+1480(SB), Z29
@@ -11363,10 +12549,24 @@ loop1:
 	CMPQ BX, $8
 	JLT done2
 loop2:
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+	PREFETCHT1 8192(DI)(R11*1)
+	PREFETCHT1 8192(R8)(R11*1)
+skip3:
+	CMPB large+104(FP), $0
+	JNE skip4
 	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R8)(CX*1)
 	PREFETCHT0 8192(R8)(R10*1)
 	PREFETCHT0 8192(R8)(R11*1)
+skip4:
 	VMOVUPD 0(R8), Z0
 	VSUBPD Z11, Z0, Z0
 	VMOVUPD 0(R8)(CX*1), Z1
@@ -11390,12 +12590,26 @@ loop2:
 	JGE loop2
 done2:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(DI)(CX*1)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(R10*1)
+	PREFETCHT1 8192(R8)(R10*1)
+	PREFETCHT1 8192(DI)(R11*1)
+	PREFETCHT1 8192(R8)(R11*1)
+skip6:
+	CMPB large+104(FP), $0
+	JNE skip7
 	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R8)(CX*1)
 	PREFETCHT0 8192(R8)(R10*1)
 	PREFETCHT0 8192(R8)(R11*1)
+skip7:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -11418,7 +12632,7 @@ loop3:
 	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $-8, BX
-done3:
+done5:
 	ADDQ R11, DX
 	ADDQ R11, SI
 	ADDQ CX, DX
@@ -11429,8 +12643,8 @@ done3:
 	JGE loop1
 done1:
 	CMPQ R9, $1
-	JLT done4
-loop4:
+	JLT done8
+loop8:
 	VBROADCASTSD 0(AX), Z0
 	VMOVAPS Z0, Z11
 	VBROADCASTSD 4096(AX), Z0
@@ -11479,9 +12693,17 @@ loop4:
 	MOVQ DX, DI
 	MOVQ SI, R8
 	CMPQ BX, $8
-	JLT done5
-loop5:
+	JLT done9
+loop9:
+	CMPB large+104(FP), $0
+	JEQ skip10
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip10:
+	CMPB large+104(FP), $0
+	JNE skip11
 	PREFETCHT0 8192(R8)
+skip11:
 	VMOVUPD 0(R8), Z0
 	VSUBPD Z11, Z0, Z0
 	VSUBPD Z10, Z0, Z0
@@ -11490,12 +12712,20 @@ loop5:
 	ADDQ $64, R8
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop5
-done5:
+	JGE loop9
+done9:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done12
+loop12:
+	CMPB large+104(FP), $0
+	JEQ skip13
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip13:
+	CMPB large+104(FP), $0
+	JNE skip14
 	PREFETCHT0 8192(R8)
+skip14:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -11506,19 +12736,19 @@ loop6:
 	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $-8, BX
-done6:
+done12:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ $8, AX
 	ADDQ $-1, R9
 	CMPQ R9, $1
-	JGE loop4
-done4:
+	JGE loop8
+done8:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxSharesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512LogSoftmaxSharesColumnsF64(SB), NOSPLIT, $0-104
+// func avx512LogSoftmaxSharesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx512LogSoftmaxSharesColumnsF64(SB), NOSPLIT, $0-105
 	VBROADCASTSD pool<>+1472(SB), Z31
 	VBROADCASTSD pool<>+472(SB), Z30
 	VBROADCASTSD pool<>+1480(SB), Z29
@@ -11732,14 +12962,14 @@ loop1:
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(DI)
-	PREFETCHT0 256(R8)
-	PREFETCHT0 320(DI)
-	PREFETCHT0 320(R8)
-	PREFETCHT0 384(DI)
-	PREFETCHT0 384(R8)
-	PREFETCHT0 448(DI)
-	PREFETCHT0 448(R8)
+	PREFETCHT1 256(DI)
+	PREFETCHT1 256(R8)
+	PREFETCHT1 320(DI)
+	PREFETCHT1 320(R8)
+	PREFETCHT1 384(DI)
+	PREFETCHT1 384(R8)
+	PREFETCHT1 448(DI)
+	PREFETCHT1 448(R8)
 skip3:
 	VMOVUPD 0(R8), Z0
 	VSUBPD Z11, Z0, Z0
@@ -11917,8 +13147,8 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx512SumYLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512SumYLongRowsF32(SB), NOSPLIT, $0-104
+// func avx512SumYLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512SumYLongRowsF32(SB), NOSPLIT, $0-105
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -11935,6 +13165,13 @@ loop1:
 	CMPQ BX, $64
 	JLT done2
 loop2:
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(SI)
+	PREFETCHT1 8256(SI)
+	PREFETCHT1 8320(SI)
+	PREFETCHT1 8384(SI)
+skip3:
 	VMOVUPS 0(SI), Z0
 	VMOVUPS 64(SI), Z1
 	VADDPS Z1, Z0, Z0
@@ -11954,8 +13191,12 @@ loop2:
 	JGE loop2
 done2:
 	CMPQ BX, $16
-	JLT done3
-loop3:
+	JLT done4
+loop4:
+	CMPB large+104(FP), $0
+	JEQ skip5
+	PREFETCHT1 8192(SI)
+skip5:
 	VMOVUPS 0(SI), Z0
 	VADDPS Z0, Z30, Z1
 	VSUBPS Z30, Z1, Z2
@@ -11966,11 +13207,15 @@ loop3:
 	ADDQ $64, SI
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done6
+loop6:
+	CMPB large+104(FP), $0
+	JEQ skip7
+	PREFETCHT1 8192(SI)
+skip7:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -11984,7 +13229,7 @@ loop4:
 	VMOVAPS Z1, Z30
 	ADDQ $64, SI
 	ADDQ $-16, BX
-done4:
+done6:
 	VADDPS Z29, Z30, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VBLENDMPS Z0, Z30, K1, Z0
@@ -12006,8 +13251,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512SumYShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512SumYShortRowsF32(SB), NOSPLIT, $0-104
+// func avx512SumYShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512SumYShortRowsF32(SB), NOSPLIT, $0-105
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -12018,9 +13263,11 @@ TEXT ·avx512SumYShortRowsF32(SB), NOSPLIT, $0-104
 	ADDQ CX, R8
 	MOVQ R8, R9
 	ADDQ CX, R9
+	CMPB large+104(FP), $0
+	JNE skip1
 	CMPQ DI, $4
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	VMOVAPS Z31, Z30
 	VMOVAPS Z31, Z29
 	VMOVAPS Z31, Z28
@@ -12032,8 +13279,15 @@ loop1:
 	MOVQ length+88(FP), BX
 	MOVQ DX, SI
 	CMPQ BX, $16
-	JLT done2
-loop2:
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(SI)
+	PREFETCHT1 8192(SI)(CX*1)
+	PREFETCHT1 8192(SI)(R8*1)
+	PREFETCHT1 8192(SI)(R9*1)
+skip4:
 	VMOVUPS 0(SI), Z0
 	VADDPS Z0, Z30, Z1
 	VSUBPS Z30, Z1, Z2
@@ -12065,11 +13319,18 @@ loop2:
 	ADDQ $64, SI
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(SI)
+	PREFETCHT1 8192(SI)(CX*1)
+	PREFETCHT1 8192(SI)(R8*1)
+	PREFETCHT1 8192(SI)(R9*1)
+skip6:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -12107,7 +13368,7 @@ loop3:
 	VMOVAPS Z0, Z24
 	ADDQ $64, SI
 	ADDQ $-16, BX
-done3:
+done5:
 	VADDPS Z29, Z30, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VADDPS Z27, Z28, Z1
@@ -12161,18 +13422,23 @@ done3:
 	ADDQ $16, AX
 	ADDQ $-4, DI
 	CMPQ DI, $4
-	JGE loop1
-done1:
+	JGE loop2
+done2:
+skip1:
 	CMPQ DI, $1
-	JLT done4
-loop4:
+	JLT done7
+loop7:
 	VMOVAPS Z31, Z30
 	VMOVAPS Z31, Z29
 	MOVQ length+88(FP), BX
 	MOVQ DX, SI
 	CMPQ BX, $16
-	JLT done5
-loop5:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(SI)
+skip9:
 	VMOVUPS 0(SI), Z0
 	VADDPS Z0, Z30, Z1
 	VSUBPS Z30, Z1, Z2
@@ -12183,11 +13449,15 @@ loop5:
 	ADDQ $64, SI
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop5
-done5:
+	JGE loop8
+done8:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(SI)
+skip11:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -12201,7 +13471,7 @@ loop6:
 	VMOVAPS Z1, Z30
 	ADDQ $64, SI
 	ADDQ $-16, BX
-done6:
+done10:
 	VADDPS Z29, Z30, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VBLENDMPS Z0, Z30, K1, Z0
@@ -12218,13 +13488,13 @@ done6:
 	ADDQ $4, AX
 	ADDQ $-1, DI
 	CMPQ DI, $1
-	JGE loop4
-done4:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx512SumYColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512SumYColumnsF32(SB), NOSPLIT, $0-104
+// func avx512SumYColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512SumYColumnsF32(SB), NOSPLIT, $0-105
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -12249,10 +13519,10 @@ loop1:
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(SI)
-	PREFETCHT0 320(SI)
-	PREFETCHT0 384(SI)
-	PREFETCHT0 448(SI)
+	PREFETCHT1 256(SI)
+	PREFETCHT1 320(SI)
+	PREFETCHT1 384(SI)
+	PREFETCHT1 448(SI)
 skip3:
 	VMOVUPS 0(SI), Z0
 	VADDPS Z0, Z30, Z1
@@ -12380,8 +13650,8 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx512SumYLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512SumYLongRowsF64(SB), NOSPLIT, $0-104
+// func avx512SumYLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx512SumYLongRowsF64(SB), NOSPLIT, $0-105
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -12398,6 +13668,13 @@ loop1:
 	CMPQ BX, $32
 	JLT done2
 loop2:
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(SI)
+	PREFETCHT1 8256(SI)
+	PREFETCHT1 8320(SI)
+	PREFETCHT1 8384(SI)
+skip3:
 	VMOVUPD 0(SI), Z0
 	VMOVUPD 64(SI), Z1
 	VADDPD Z1, Z0, Z0
@@ -12417,8 +13694,12 @@ loop2:
 	JGE loop2
 done2:
 	CMPQ BX, $8
-	JLT done3
-loop3:
+	JLT done4
+loop4:
+	CMPB large+104(FP), $0
+	JEQ skip5
+	PREFETCHT1 8192(SI)
+skip5:
 	VMOVUPD 0(SI), Z0
 	VADDPD Z0, Z30, Z1
 	VSUBPD Z30, Z1, Z2
@@ -12429,11 +13710,15 @@ loop3:
 	ADDQ $64, SI
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop3
-done3:
+	JGE loop4
+done4:
 	CMPQ BX, $1
-	JLT done4
-loop4:
+	JLT done6
+loop6:
+	CMPB large+104(FP), $0
+	JEQ skip7
+	PREFETCHT1 8192(SI)
+skip7:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -12447,7 +13732,7 @@ loop4:
 	VMOVAPS Z1, Z30
 	ADDQ $64, SI
 	ADDQ $-8, BX
-done4:
+done6:
 	VADDPD Z29, Z30, Z0
 	VCMPPD $0, Z0, Z0, K1
 	VBLENDMPD Z0, Z30, K1, Z0
@@ -12467,8 +13752,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512SumYShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512SumYShortRowsF64(SB), NOSPLIT, $0-104
+// func avx512SumYShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx512SumYShortRowsF64(SB), NOSPLIT, $0-105
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -12479,9 +13764,11 @@ TEXT ·avx512SumYShortRowsF64(SB), NOSPLIT, $0-104
 	ADDQ CX, R8
 	MOVQ R8, R9
 	ADDQ CX, R9
+	CMPB large+104(FP), $0
+	JNE skip1
 	CMPQ DI, $4
-	JLT done1
-loop1:
+	JLT done2
+loop2:
 	VMOVAPS Z31, Z30
 	VMOVAPS Z31, Z29
 	VMOVAPS Z31, Z28
@@ -12493,8 +13780,15 @@ loop1:
 	MOVQ length+88(FP), BX
 	MOVQ DX, SI
 	CMPQ BX, $8
-	JLT done2
-loop2:
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(SI)
+	PREFETCHT1 8192(SI)(CX*1)
+	PREFETCHT1 8192(SI)(R8*1)
+	PREFETCHT1 8192(SI)(R9*1)
+skip4:
 	VMOVUPD 0(SI), Z0
 	VADDPD Z0, Z30, Z1
 	VSUBPD Z30, Z1, Z2
@@ -12526,11 +13820,18 @@ loop2:
 	ADDQ $64, SI
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop2
-done2:
+	JGE loop3
+done3:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(SI)
+	PREFETCHT1 8192(SI)(CX*1)
+	PREFETCHT1 8192(SI)(R8*1)
+	PREFETCHT1 8192(SI)(R9*1)
+skip6:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -12568,7 +13869,7 @@ loop3:
 	VMOVAPS Z0, Z24
 	ADDQ $64, SI
 	ADDQ $-8, BX
-done3:
+done5:
 	VADDPD Z29, Z30, Z0
 	VCMPPD $0, Z0, Z0, K1
 	VADDPD Z27, Z28, Z1
@@ -12614,18 +13915,23 @@ done3:
 	ADDQ $32, AX
 	ADDQ $-4, DI
 	CMPQ DI, $4
-	JGE loop1
-done1:
+	JGE loop2
+done2:
+skip1:
 	CMPQ DI, $1
-	JLT done4
-loop4:
+	JLT done7
+loop7:
 	VMOVAPS Z31, Z30
 	VMOVAPS Z31, Z29
 	MOVQ length+88(FP), BX
 	MOVQ DX, SI
 	CMPQ BX, $8
-	JLT done5
-loop5:
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(SI)
+skip9:
 	VMOVUPD 0(SI), Z0
 	VADDPD Z0, Z30, Z1
 	VSUBPD Z30, Z1, Z2
@@ -12636,11 +13942,15 @@ loop5:
 	ADDQ $64, SI
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop5
-done5:
+	JGE loop8
+done8:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(SI)
+skip11:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -12654,7 +13964,7 @@ loop6:
 	VMOVAPS Z1, Z30
 	ADDQ $64, SI
 	ADDQ $-8, BX
-done6:
+done10:
 	VADDPD Z29, Z30, Z0
 	VCMPPD $0, Z0, Z0, K1
 	VBLENDMPD Z0, Z30, K1, Z0
@@ -12669,13 +13979,13 @@ done6:
 	ADDQ $8, AX
 	ADDQ $-1, DI
 	CMPQ DI, $1
-	JGE loop4
-done4:
+	JGE loop7
+done7:
 	VZEROUPPER
 	RET
 
-// func avx512SumYColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512SumYColumnsF64(SB), NOSPLIT, $0-104
+// func avx512SumYColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx512SumYColumnsF64(SB), NOSPLIT, $0-105
 	VXORPS X31, X31, X31
 	MOVQ stats+72(FP), AX
 	MOVQ stride+96(FP), CX
@@ -12700,10 +14010,10 @@ loop1:
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(SI)
-	PREFETCHT0 320(SI)
-	PREFETCHT0 384(SI)
-	PREFETCHT0 448(SI)
+	PREFETCHT1 256(SI)
+	PREFETCHT1 320(SI)
+	PREFETCHT1 384(SI)
+	PREFETCHT1 448(SI)
 skip3:
 	VMOVUPD 0(SI), Z0
 	VADDPD Z0, Z30, Z1
@@ -12831,8 +14141,1043 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512LogSoftmaxGradientLongRowsF32(SB), NOSPLIT, $0-104
+// func avx512SumYLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512SumYLongRowsBF16(SB), NOSPLIT, $0-105
+	VXORPS X31, X31, X31
+	MOVQ stats+72(FP), AX
+	MOVQ stride+96(FP), CX
+	SHLQ $1, CX
+	MOVQ $0x3333333333333333, R14
+	KMOVQ R14, K7
+	KNOTQ K7, K6
+	VMOVUPS pool<>+512(SB), Z30
+	VMOVUPS pool<>+576(SB), Z29
+	MOVQ y_base+48(FP), DX
+	MOVQ lines+80(FP), DI
+	CMPQ DI, $1
+	JLT done1
+loop1:
+	VMOVAPS Z31, Z28
+	VMOVAPS Z31, Z27
+	MOVQ length+88(FP), BX
+	MOVQ DX, SI
+	CMPQ BX, $64
+	JLT done2
+loop2:
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(SI)
+	PREFETCHT1 8256(SI)
+skip3:
+	VMOVDQU16 0(SI), Y0
+	VPERMW Z0, Z30, Z0
+	VMOVDQU16 32(SI), Y1
+	VPERMW Z1, Z30, Z1
+	VADDPS Z1, Z0, Z0
+	VMOVDQU16 64(SI), Y1
+	VPERMW Z1, Z30, Z1
+	VMOVDQU16 96(SI), Y2
+	VPERMW Z2, Z30, Z2
+	VADDPS Z2, Z1, Z1
+	VADDPS Z1, Z0, Z0
+	VADDPS Z0, Z28, Z1
+	VSUBPS Z28, Z1, Z2
+	VSUBPS Z2, Z0, Z0
+	VADDPS Z0, Z27, Z0
+	VMOVAPS Z0, Z27
+	VMOVAPS Z1, Z28
+	ADDQ $128, SI
+	ADDQ $-64, BX
+	CMPQ BX, $64
+	JGE loop2
+done2:
+	CMPQ BX, $16
+	JLT done4
+loop4:
+	CMPB large+104(FP), $0
+	JEQ skip5
+	PREFETCHT1 8192(SI)
+skip5:
+	VMOVDQU16 0(SI), Y0
+	VPERMW Z0, Z30, Z0
+	VADDPS Z0, Z28, Z1
+	VSUBPS Z28, Z1, Z2
+	VSUBPS Z2, Z0, Z0
+	VADDPS Z0, Z27, Z0
+	VMOVAPS Z0, Z27
+	VMOVAPS Z1, Z28
+	ADDQ $32, SI
+	ADDQ $-16, BX
+	CMPQ BX, $16
+	JGE loop4
+done4:
+	CMPQ BX, $1
+	JLT done6
+loop6:
+	CMPB large+104(FP), $0
+	JEQ skip7
+	PREFETCHT1 8192(SI)
+skip7:
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+	VMOVDQU16.Z 0(SI), K1, Y0
+	VPERMW Z0, Z30, Z0
+	VMOVAPS.Z Z0, K1, Z0
+	VADDPS Z0, Z28, Z1
+	VSUBPS Z28, Z1, Z2
+	VSUBPS Z2, Z0, Z0
+	VADDPS Z0, Z27, Z0
+	VMOVAPS Z0, Z27
+	VMOVAPS Z1, Z28
+	ADDQ $32, SI
+	ADDQ $-16, BX
+done6:
+	VADDPS Z27, Z28, Z0
+	VCMPPS $0, Z0, Z0, K1
+	VBLENDMPS Z0, Z28, K1, Z0
+	VSHUFF32X4 $0x4e, Z0, Z0, Z1
+	VADDPS Z1, Z0, Z0
+	VSHUFF32X4 $0xb1, Z0, Z0, Z1
+	VADDPS Z1, Z0, Z0
+	VPERMILPS $0x4e, Z0, Z1
+	VADDPS Z1, Z0, Z0
+	VPERMILPS $0xb1, Z0, Z1
+	VADDPS Z1, Z0, Z0
+	VMOVSS X0, 1024(AX)
+	ADDQ CX, DX
+	ADDQ $4, AX
+	ADDQ $-1, DI
+	CMPQ DI, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx512SumYShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512SumYShortRowsBF16(SB), NOSPLIT, $0-105
+	VXORPS X31, X31, X31
+	MOVQ stats+72(FP), AX
+	MOVQ stride+96(FP), CX
+	SHLQ $1, CX
+	MOVQ $0x3333333333333333, R14
+	KMOVQ R14, K7
+	KNOTQ K7, K6
+	VMOVUPS pool<>+512(SB), Z30
+	VMOVUPS pool<>+576(SB), Z29
+	MOVQ y_base+48(FP), DX
+	MOVQ lines+80(FP), DI
+	MOVQ CX, R8
+	ADDQ CX, R8
+	MOVQ R8, R9
+	ADDQ CX, R9
+	CMPB large+104(FP), $0
+	JNE skip1
+	CMPQ DI, $4
+	JLT done2
+loop2:
+	VMOVAPS Z31, Z28
+	VMOVAPS Z31, Z27
+	VMOVAPS Z31, Z26
+	VMOVAPS Z31, Z25
+	VMOVAPS Z31, Z24
+	VMOVAPS Z31, Z23
+	VMOVAPS Z31, Z22
+	VMOVAPS Z31, Z21
+	MOVQ length+88(FP), BX
+	MOVQ DX, SI
+	CMPQ BX, $16
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(SI)
+	PREFETCHT1 8192(SI)(CX*1)
+	PREFETCHT1 8192(SI)(R8*1)
+	PREFETCHT1 8192(SI)(R9*1)
+skip4:
+	VMOVDQU16 0(SI), Y0
+	VPERMW Z0, Z30, Z0
+	VADDPS Z0, Z28, Z1
+	VSUBPS Z28, Z1, Z2
+	VSUBPS Z2, Z0, Z0
+	VADDPS Z0, Z27, Z0
+	VMOVAPS Z0, Z27
+	VMOVAPS Z1, Z28
+	VMOVDQU16 0(SI)(CX*1), Y0
+	VPERMW Z0, Z30, Z0
+	VADDPS Z0, Z26, Z1
+	VSUBPS Z26, Z1, Z2
+	VSUBPS Z2, Z0, Z0
+	VADDPS Z0, Z25, Z0
+	VMOVAPS Z0, Z25
+	VMOVAPS Z1, Z26
+	VMOVDQU16 0(SI)(R8*1), Y0
+	VPERMW Z0, Z30, Z0
+	VADDPS Z0, Z24, Z1
+	VSUBPS Z24, Z1, Z2
+	VSUBPS Z2, Z0, Z0
+	VADDPS Z0, Z23, Z0
+	VMOVAPS Z0, Z23
+	VMOVAPS Z1, Z24
+	VMOVDQU16 0(SI)(R9*1), Y0
+	VPERMW Z0, Z30, Z0
+	VADDPS Z0, Z22, Z1
+	VSUBPS Z22, Z1, Z2
+	VSUBPS Z2, Z0, Z0
+	VADDPS Z0, Z21, Z0
+	VMOVAPS Z0, Z21
+	VMOVAPS Z1, Z22
+	ADDQ $32, SI
+	ADDQ $-16, BX
+	CMPQ BX, $16
+	JGE loop3
+done3:
+	CMPQ BX, $1
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(SI)
+	PREFETCHT1 8192(SI)(CX*1)
+	PREFETCHT1 8192(SI)(R8*1)
+	PREFETCHT1 8192(SI)(R9*1)
+skip6:
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+	VMOVDQU16.Z 0(SI), K1, Y0
+	VPERMW Z0, Z30, Z0
+	VMOVDQU16.Z 0(SI)(CX*1), K1, Y1
+	VPERMW Z1, Z30, Z1
+	VMOVDQU16.Z 0(SI)(R8*1), K1, Y2
+	VPERMW Z2, Z30, Z2
+	VMOVDQU16.Z 0(SI)(R9*1), K1, Y3
+	VPERMW Z3, Z30, Z3
+	VMOVAPS.Z Z0, K1, Z0
+	VMOVAPS.Z Z1, K1, Z1
+	VMOVAPS.Z Z2, K1, Z2
+	VMOVAPS.Z Z3, K1, Z3
+	VADDPS Z0, Z28, Z4
+	VSUBPS Z28, Z4, Z5
+	VSUBPS Z5, Z0, Z0
+	VADDPS Z0, Z27, Z0
+	VMOVAPS Z0, Z27
+	VMOVAPS Z4, Z28
+	VADDPS Z1, Z26, Z0
+	VSUBPS Z26, Z0, Z4
+	VSUBPS Z4, Z1, Z1
+	VADDPS Z1, Z25, Z1
+	VMOVAPS Z1, Z25
+	VMOVAPS Z0, Z26
+	VADDPS Z2, Z24, Z0
+	VSUBPS Z24, Z0, Z1
+	VSUBPS Z1, Z2, Z2
+	VADDPS Z2, Z23, Z2
+	VMOVAPS Z2, Z23
+	VMOVAPS Z0, Z24
+	VADDPS Z3, Z22, Z0
+	VSUBPS Z22, Z0, Z1
+	VSUBPS Z1, Z3, Z3
+	VADDPS Z3, Z21, Z3
+	VMOVAPS Z3, Z21
+	VMOVAPS Z0, Z22
+	ADDQ $32, SI
+	ADDQ $-16, BX
+done5:
+	VADDPS Z27, Z28, Z0
+	VCMPPS $0, Z0, Z0, K1
+	VADDPS Z25, Z26, Z1
+	VBLENDMPS Z0, Z28, K1, Z0
+	VCMPPS $0, Z1, Z1, K1
+	VADDPS Z23, Z24, Z2
+	VSHUFF32X4 $0x4e, Z0, Z0, Z3
+	VBLENDMPS Z1, Z26, K1, Z1
+	VCMPPS $0, Z2, Z2, K1
+	VADDPS Z21, Z22, Z4
+	VADDPS Z3, Z0, Z0
+	VSHUFF32X4 $0x4e, Z1, Z1, Z3
+	VBLENDMPS Z2, Z24, K1, Z2
+	VCMPPS $0, Z4, Z4, K1
+	VSHUFF32X4 $0xb1, Z0, Z0, Z5
+	VADDPS Z3, Z1, Z1
+	VSHUFF32X4 $0x4e, Z2, Z2, Z3
+	VBLENDMPS Z4, Z22, K1, Z4
+	VADDPS Z5, Z0, Z0
+	VSHUFF32X4 $0xb1, Z1, Z1, Z5
+	VADDPS Z3, Z2, Z2
+	VSHUFF32X4 $0x4e, Z4, Z4, Z3
+	VPERMILPS $0x4e, Z0, Z6
+	VADDPS Z5, Z1, Z1
+	VSHUFF32X4 $0xb1, Z2, Z2, Z5
+	VADDPS Z3, Z4, Z4
+	VADDPS Z6, Z0, Z0
+	VPERMILPS $0x4e, Z1, Z3
+	VADDPS Z5, Z2, Z2
+	VSHUFF32X4 $0xb1, Z4, Z4, Z5
+	VPERMILPS $0xb1, Z0, Z6
+	VADDPS Z3, Z1, Z1
+	VPERMILPS $0x4e, Z2, Z3
+	VADDPS Z5, Z4, Z4
+	VADDPS Z6, Z0, Z0
+	VPERMILPS $0xb1, Z1, Z5
+	VADDPS Z3, Z2, Z2
+	VPERMILPS $0x4e, Z4, Z3
+	VMOVSS X0, 1024(AX)
+	VADDPS Z5, Z1, Z1
+	VPERMILPS $0xb1, Z2, Z0
+	VADDPS Z3, Z4, Z4
+	VMOVSS X1, 1028(AX)
+	VADDPS Z0, Z2, Z2
+	VPERMILPS $0xb1, Z4, Z0
+	VMOVSS X2, 1032(AX)
+	VADDPS Z0, Z4, Z4
+	VMOVSS X4, 1036(AX)
+	ADDQ R9, DX
+	ADDQ CX, DX
+	ADDQ $16, AX
+	ADDQ $-4, DI
+	CMPQ DI, $4
+	JGE loop2
+done2:
+skip1:
+	CMPQ DI, $1
+	JLT done7
+loop7:
+	VMOVAPS Z31, Z28
+	VMOVAPS Z31, Z27
+	MOVQ length+88(FP), BX
+	MOVQ DX, SI
+	CMPQ BX, $16
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(SI)
+skip9:
+	VMOVDQU16 0(SI), Y0
+	VPERMW Z0, Z30, Z0
+	VADDPS Z0, Z28, Z1
+	VSUBPS Z28, Z1, Z2
+	VSUBPS Z2, Z0, Z0
+	VADDPS Z0, Z27, Z0
+	VMOVAPS Z0, Z27
+	VMOVAPS Z1, Z28
+	ADDQ $32, SI
+	ADDQ $-16, BX
+	CMPQ BX, $16
+	JGE loop8
+done8:
+	CMPQ BX, $1
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(SI)
+skip11:
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+	VMOVDQU16.Z 0(SI), K1, Y0
+	VPERMW Z0, Z30, Z0
+	VMOVAPS.Z Z0, K1, Z0
+	VADDPS Z0, Z28, Z1
+	VSUBPS Z28, Z1, Z2
+	VSUBPS Z2, Z0, Z0
+	VADDPS Z0, Z27, Z0
+	VMOVAPS Z0, Z27
+	VMOVAPS Z1, Z28
+	ADDQ $32, SI
+	ADDQ $-16, BX
+done10:
+	VADDPS Z27, Z28, Z0
+	VCMPPS $0, Z0, Z0, K1
+	VBLENDMPS Z0, Z28, K1, Z0
+	VSHUFF32X4 $0x4e, Z0, Z0, Z1
+	VADDPS Z1, Z0, Z0
+	VSHUFF32X4 $0xb1, Z0, Z0, Z1
+	VADDPS Z1, Z0, Z0
+	VPERMILPS $0x4e, Z0, Z1
+	VADDPS Z1, Z0, Z0
+	VPERMILPS $0xb1, Z0, Z1
+	VADDPS Z1, Z0, Z0
+	VMOVSS X0, 1024(AX)
+	ADDQ CX, DX
+	ADDQ $4, AX
+	ADDQ $-1, DI
+	CMPQ DI, $1
+	JGE loop7
+done7:
+	VZEROUPPER
+	RET
+
+// func avx512SumYColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512SumYColumnsBF16(SB), NOSPLIT, $0-105
+	VXORPS X31, X31, X31
+	MOVQ stats+72(FP), AX
+	MOVQ stride+96(FP), CX
+	SHLQ $1, CX
+	MOVQ $0x3333333333333333, R14
+	KMOVQ R14, K7
+	KNOTQ K7, K6
+	VMOVUPS pool<>+512(SB), Z30
+	VMOVUPS pool<>+576(SB), Z29
+	MOVQ y_base+48(FP), DX
+	MOVQ lines+80(FP), DI
+	CMPQ DI, $64
+	JLT done1
+loop1:
+	VMOVAPS Z31, Z28
+	VMOVAPS Z31, Z27
+	VMOVAPS Z31, Z26
+	VMOVAPS Z31, Z25
+	VMOVAPS Z31, Z24
+	VMOVAPS Z31, Z23
+	VMOVAPS Z31, Z22
+	VMOVAPS Z31, Z21
+	MOVQ length+88(FP), BX
+	MOVQ DX, SI
+	CMPQ BX, $1
+	JLT done2
+loop2:
+	CMPQ CX, $4096
+	JLT skip3
+	PREFETCHT1 256(SI)
+	PREFETCHT1 320(SI)
+skip3:
+	VMOVDQU16 0(SI), Y0
+	VPERMW Z0, Z30, Z0
+	VADDPS Z0, Z28, Z1
+	VSUBPS Z28, Z1, Z2
+	VSUBPS Z2, Z0, Z0
+	VADDPS Z0, Z27, Z0
+	VMOVAPS Z0, Z27
+	VMOVAPS Z1, Z28
+	VMOVDQU16 32(SI), Y0
+	VPERMW Z0, Z30, Z0
+	VADDPS Z0, Z26, Z1
+	VSUBPS Z26, Z1, Z2
+	VSUBPS Z2, Z0, Z0
+	VADDPS Z0, Z25, Z0
+	VMOVAPS Z0, Z25
+	VMOVAPS Z1, Z26
+	VMOVDQU16 64(SI), Y0
+	VPERMW Z0, Z30, Z0
+	VADDPS Z0, Z24, Z1
+	VSUBPS Z24, Z1, Z2
+	VSUBPS Z2, Z0, Z0
+	VADDPS Z0, Z23, Z0
+	VMOVAPS Z0, Z23
+	VMOVAPS Z1, Z24
+	VMOVDQU16 96(SI), Y0
+	VPERMW Z0, Z30, Z0
+	VADDPS Z0, Z22, Z1
+	VSUBPS Z22, Z1, Z2
+	VSUBPS Z2, Z0, Z0
+	VADDPS Z0, Z21, Z0
+	VMOVAPS Z0, Z21
+	VMOVAPS Z1, Z22
+	ADDQ CX, SI
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE loop2
+done2:
+	VADDPS Z27, Z28, Z0
+	VADDPS Z25, Z26, Z1
+	VCMPPS $0, Z0, Z0, K1
+	VCMPPS $0, Z1, Z1, K2
+	VADDPS Z23, Z24, Z2
+	VADDPS Z21, Z22, Z3
+	VBLENDMPS Z0, Z28, K1, Z0
+	VBLENDMPS Z1, Z26, K2, Z1
+	VCMPPS $0, Z2, Z2, K1
+	VCMPPS $0, Z3, Z3, K2
+	VMOVUPS Z0, 1024(AX)
+	VMOVUPS Z1, 1088(AX)
+	VBLENDMPS Z2, Z24, K1, Z2
+	VBLENDMPS Z3, Z22, K2, Z3
+	VMOVUPS Z2, 1152(AX)
+	VMOVUPS Z3, 1216(AX)
+	ADDQ $128, DX
+	ADDQ $256, AX
+	ADDQ $-64, DI
+	CMPQ DI, $64
+	JGE loop1
+done1:
+	CMPQ DI, $16
+	JLT done4
+loop4:
+	VMOVAPS Z31, Z28
+	VMOVAPS Z31, Z27
+	MOVQ length+88(FP), BX
+	MOVQ DX, SI
+	CMPQ BX, $1
+	JLT done5
+loop5:
+	VMOVDQU16 0(SI), Y0
+	VPERMW Z0, Z30, Z0
+	VADDPS Z0, Z28, Z1
+	VSUBPS Z28, Z1, Z2
+	VSUBPS Z2, Z0, Z0
+	VADDPS Z0, Z27, Z0
+	VMOVAPS Z0, Z27
+	VMOVAPS Z1, Z28
+	ADDQ CX, SI
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE loop5
+done5:
+	VADDPS Z27, Z28, Z0
+	VCMPPS $0, Z0, Z0, K1
+	VBLENDMPS Z0, Z28, K1, Z0
+	VMOVUPS Z0, 1024(AX)
+	ADDQ $32, DX
+	ADDQ $64, AX
+	ADDQ $-16, DI
+	CMPQ DI, $16
+	JGE loop4
+done4:
+	CMPQ DI, $1
+	JLT done6
+loop6:
+	VMOVAPS Z31, Z28
+	VMOVAPS Z31, Z27
+	MOVQ length+88(FP), BX
+	MOVQ DX, SI
+	CMPQ BX, $1
+	JLT done7
+loop7:
+	MOVL $-1, R14
+	BZHIL DI, R14, R14
+	KMOVW R14, K1
+	VMOVDQU16.Z 0(SI), K1, Y0
+	VPERMW Z0, Z30, Z0
+	VADDPS Z0, Z28, Z1
+	VSUBPS Z28, Z1, Z2
+	VSUBPS Z2, Z0, Z0
+	VADDPS Z0, Z27, Z0
+	VMOVAPS Z0, Z27
+	VMOVAPS Z1, Z28
+	ADDQ CX, SI
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE loop7
+done7:
+	VADDPS Z27, Z28, Z0
+	VCMPPS $0, Z0, Z0, K1
+	VBLENDMPS Z0, Z28, K1, Z0
+	MOVL $-1, R14
+	BZHIL DI, R14, R14
+	KMOVW R14, K1
+	VMOVUPS Z0, K1, 1024(AX)
+	ADDQ $32, DX
+	ADDQ $64, AX
+	ADDQ $-16, DI
+done6:
+	VZEROUPPER
+	RET
+
+// func avx512SumYLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512SumYLongRowsF16(SB), NOSPLIT, $0-105
+	VXORPS X31, X31, X31
+	MOVQ stats+72(FP), AX
+	MOVQ stride+96(FP), CX
+	SHLQ $1, CX
+	MOVQ y_base+48(FP), DX
+	MOVQ lines+80(FP), DI
+	CMPQ DI, $1
+	JLT done1
+loop1:
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	MOVQ length+88(FP), BX
+	MOVQ DX, SI
+	CMPQ BX, $64
+	JLT done2
+loop2:
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(SI)
+	PREFETCHT1 8256(SI)
+skip3:
+	VCVTPH2PS 0(SI), Z0
+	VCVTPH2PS 32(SI), Z1
+	VADDPS Z1, Z0, Z0
+	VCVTPH2PS 64(SI), Z1
+	VCVTPH2PS 96(SI), Z2
+	VADDPS Z2, Z1, Z1
+	VADDPS Z1, Z0, Z0
+	VADDPS Z0, Z30, Z1
+	VSUBPS Z30, Z1, Z2
+	VSUBPS Z2, Z0, Z0
+	VADDPS Z0, Z29, Z0
+	VMOVAPS Z0, Z29
+	VMOVAPS Z1, Z30
+	ADDQ $128, SI
+	ADDQ $-64, BX
+	CMPQ BX, $64
+	JGE loop2
+done2:
+	CMPQ BX, $16
+	JLT done4
+loop4:
+	CMPB large+104(FP), $0
+	JEQ skip5
+	PREFETCHT1 8192(SI)
+skip5:
+	VCVTPH2PS 0(SI), Z0
+	VADDPS Z0, Z30, Z1
+	VSUBPS Z30, Z1, Z2
+	VSUBPS Z2, Z0, Z0
+	VADDPS Z0, Z29, Z0
+	VMOVAPS Z0, Z29
+	VMOVAPS Z1, Z30
+	ADDQ $32, SI
+	ADDQ $-16, BX
+	CMPQ BX, $16
+	JGE loop4
+done4:
+	CMPQ BX, $1
+	JLT done6
+loop6:
+	CMPB large+104(FP), $0
+	JEQ skip7
+	PREFETCHT1 8192(SI)
+skip7:
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+	VCVTPH2PS.Z 0(SI), K1, Z0
+	VMOVAPS.Z Z0, K1, Z0
+	VADDPS Z0, Z30, Z1
+	VSUBPS Z30, Z1, Z2
+	VSUBPS Z2, Z0, Z0
+	VADDPS Z0, Z29, Z0
+	VMOVAPS Z0, Z29
+	VMOVAPS Z1, Z30
+	ADDQ $32, SI
+	ADDQ $-16, BX
+done6:
+	VADDPS Z29, Z30, Z0
+	VCMPPS $0, Z0, Z0, K1
+	VBLENDMPS Z0, Z30, K1, Z0
+	VSHUFF32X4 $0x4e, Z0, Z0, Z1
+	VADDPS Z1, Z0, Z0
+	VSHUFF32X4 $0xb1, Z0, Z0, Z1
+	VADDPS Z1, Z0, Z0
+	VPERMILPS $0x4e, Z0, Z1
+	VADDPS Z1, Z0, Z0
+	VPERMILPS $0xb1, Z0, Z1
+	VADDPS Z1, Z0, Z0
+	VMOVSS X0, 1024(AX)
+	ADDQ CX, DX
+	ADDQ $4, AX
+	ADDQ $-1, DI
+	CMPQ DI, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx512SumYShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512SumYShortRowsF16(SB), NOSPLIT, $0-105
+	VXORPS X31, X31, X31
+	MOVQ stats+72(FP), AX
+	MOVQ stride+96(FP), CX
+	SHLQ $1, CX
+	MOVQ y_base+48(FP), DX
+	MOVQ lines+80(FP), DI
+	MOVQ CX, R8
+	ADDQ CX, R8
+	MOVQ R8, R9
+	ADDQ CX, R9
+	CMPB large+104(FP), $0
+	JNE skip1
+	CMPQ DI, $4
+	JLT done2
+loop2:
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	VMOVAPS Z31, Z28
+	VMOVAPS Z31, Z27
+	VMOVAPS Z31, Z26
+	VMOVAPS Z31, Z25
+	VMOVAPS Z31, Z24
+	VMOVAPS Z31, Z23
+	MOVQ length+88(FP), BX
+	MOVQ DX, SI
+	CMPQ BX, $16
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(SI)
+	PREFETCHT1 8192(SI)(CX*1)
+	PREFETCHT1 8192(SI)(R8*1)
+	PREFETCHT1 8192(SI)(R9*1)
+skip4:
+	VCVTPH2PS 0(SI), Z0
+	VADDPS Z0, Z30, Z1
+	VSUBPS Z30, Z1, Z2
+	VSUBPS Z2, Z0, Z0
+	VADDPS Z0, Z29, Z0
+	VMOVAPS Z0, Z29
+	VMOVAPS Z1, Z30
+	VCVTPH2PS 0(SI)(CX*1), Z0
+	VADDPS Z0, Z28, Z1
+	VSUBPS Z28, Z1, Z2
+	VSUBPS Z2, Z0, Z0
+	VADDPS Z0, Z27, Z0
+	VMOVAPS Z0, Z27
+	VMOVAPS Z1, Z28
+	VCVTPH2PS 0(SI)(R8*1), Z0
+	VADDPS Z0, Z26, Z1
+	VSUBPS Z26, Z1, Z2
+	VSUBPS Z2, Z0, Z0
+	VADDPS Z0, Z25, Z0
+	VMOVAPS Z0, Z25
+	VMOVAPS Z1, Z26
+	VCVTPH2PS 0(SI)(R9*1), Z0
+	VADDPS Z0, Z24, Z1
+	VSUBPS Z24, Z1, Z2
+	VSUBPS Z2, Z0, Z0
+	VADDPS Z0, Z23, Z0
+	VMOVAPS Z0, Z23
+	VMOVAPS Z1, Z24
+	ADDQ $32, SI
+	ADDQ $-16, BX
+	CMPQ BX, $16
+	JGE loop3
+done3:
+	CMPQ BX, $1
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(SI)
+	PREFETCHT1 8192(SI)(CX*1)
+	PREFETCHT1 8192(SI)(R8*1)
+	PREFETCHT1 8192(SI)(R9*1)
+skip6:
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+	VCVTPH2PS.Z 0(SI), K1, Z0
+	VCVTPH2PS.Z 0(SI)(CX*1), K1, Z1
+	VCVTPH2PS.Z 0(SI)(R8*1), K1, Z2
+	VCVTPH2PS.Z 0(SI)(R9*1), K1, Z3
+	VMOVAPS.Z Z0, K1, Z0
+	VMOVAPS.Z Z1, K1, Z1
+	VMOVAPS.Z Z2, K1, Z2
+	VMOVAPS.Z Z3, K1, Z3
+	VADDPS Z0, Z30, Z4
+	VSUBPS Z30, Z4, Z5
+	VSUBPS Z5, Z0, Z0
+	VADDPS Z0, Z29, Z0
+	VMOVAPS Z0, Z29
+	VMOVAPS Z4, Z30
+	VADDPS Z1, Z28, Z0
+	VSUBPS Z28, Z0, Z4
+	VSUBPS Z4, Z1, Z1
+	VADDPS Z1, Z27, Z1
+	VMOVAPS Z1, Z27
+	VMOVAPS Z0, Z28
+	VADDPS Z2, Z26, Z0
+	VSUBPS Z26, Z0, Z1
+	VSUBPS Z1, Z2, Z2
+	VADDPS Z2, Z25, Z2
+	VMOVAPS Z2, Z25
+	VMOVAPS Z0, Z26
+	VADDPS Z3, Z24, Z0
+	VSUBPS Z24, Z0, Z1
+	VSUBPS Z1, Z3, Z3
+	VADDPS Z3, Z23, Z3
+	VMOVAPS Z3, Z23
+	VMOVAPS Z0, Z24
+	ADDQ $32, SI
+	ADDQ $-16, BX
+done5:
+	VADDPS Z29, Z30, Z0
+	VCMPPS $0, Z0, Z0, K1
+	VADDPS Z27, Z28, Z1
+	VBLENDMPS Z0, Z30, K1, Z0
+	VCMPPS $0, Z1, Z1, K1
+	VADDPS Z25, Z26, Z2
+	VSHUFF32X4 $0x4e, Z0, Z0, Z3
+	VBLENDMPS Z1, Z28, K1, Z1
+	VCMPPS $0, Z2, Z2, K1
+	VADDPS Z23, Z24, Z4
+	VADDPS Z3, Z0, Z0
+	VSHUFF32X4 $0x4e, Z1, Z1, Z3
+	VBLENDMPS Z2, Z26, K1, Z2
+	VCMPPS $0, Z4, Z4, K1
+	VSHUFF32X4 $0xb1, Z0, Z0, Z5
+	VADDPS Z3, Z1, Z1
+	VSHUFF32X4 $0x4e, Z2, Z2, Z3
+	VBLENDMPS Z4, Z24, K1, Z4
+	VADDPS Z5, Z0, Z0
+	VSHUFF32X4 $0xb1, Z1, Z1, Z5
+	VADDPS Z3, Z2, Z2
+	VSHUFF32X4 $0x4e, Z4, Z4, Z3
+	VPERMILPS $0x4e, Z0, Z6
+	VADDPS Z5, Z1, Z1
+	VSHUFF32X4 $0xb1, Z2, Z2, Z5
+	VADDPS Z3, Z4, Z4
+	VADDPS Z6, Z0, Z0
+	VPERMILPS $0x4e, Z1, Z3
+	VADDPS Z5, Z2, Z2
+	VSHUFF32X4 $0xb1, Z4, Z4, Z5
+	VPERMILPS $0xb1, Z0, Z6
+	VADDPS Z3, Z1, Z1
+	VPERMILPS $0x4e, Z2, Z3
+	VADDPS Z5, Z4, Z4
+	VADDPS Z6, Z0, Z0
+	VPERMILPS $0xb1, Z1, Z5
+	VADDPS Z3, Z2, Z2
+	VPERMILPS $0x4e, Z4, Z3
+	VMOVSS X0, 1024(AX)
+	VADDPS Z5, Z1, Z1
+	VPERMILPS $0xb1, Z2, Z0
+	VADDPS Z3, Z4, Z4
+	VMOVSS X1, 1028(AX)
+	VADDPS Z0, Z2, Z2
+	VPERMILPS $0xb1, Z4, Z0
+	VMOVSS X2, 1032(AX)
+	VADDPS Z0, Z4, Z4
+	VMOVSS X4, 1036(AX)
+	ADDQ R9, DX
+	ADDQ CX, DX
+	ADDQ $16, AX
+	ADDQ $-4, DI
+	CMPQ DI, $4
+	JGE loop2
+done2:
+skip1:
+	CMPQ DI, $1
+	JLT done7
+loop7:
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	MOVQ length+88(FP), BX
+	MOVQ DX, SI
+	CMPQ BX, $16
+	JLT done8
+loop8:
+	CMPB large+104(FP), $0
+	JEQ skip9
+	PREFETCHT1 8192(SI)
+skip9:
+	VCVTPH2PS 0(SI), Z0
+	VADDPS Z0, Z30, Z1
+	VSUBPS Z30, Z1, Z2
+	VSUBPS Z2, Z0, Z0
+	VADDPS Z0, Z29, Z0
+	VMOVAPS Z0, Z29
+	VMOVAPS Z1, Z30
+	ADDQ $32, SI
+	ADDQ $-16, BX
+	CMPQ BX, $16
+	JGE loop8
+done8:
+	CMPQ BX, $1
+	JLT done10
+loop10:
+	CMPB large+104(FP), $0
+	JEQ skip11
+	PREFETCHT1 8192(SI)
+skip11:
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+	VCVTPH2PS.Z 0(SI), K1, Z0
+	VMOVAPS.Z Z0, K1, Z0
+	VADDPS Z0, Z30, Z1
+	VSUBPS Z30, Z1, Z2
+	VSUBPS Z2, Z0, Z0
+	VADDPS Z0, Z29, Z0
+	VMOVAPS Z0, Z29
+	VMOVAPS Z1, Z30
+	ADDQ $32, SI
+	ADDQ $-16, BX
+done10:
+	VADDPS Z29, Z30, Z0
+	VCMPPS $0, Z0, Z0, K1
+	VBLENDMPS Z0, Z30, K1, Z0
+	VSHUFF32X4 $0x4e, Z0, Z0, Z1
+	VADDPS Z1, Z0, Z0
+	VSHUFF32X4 $0xb1, Z0, Z0, Z1
+	VADDPS Z1, Z0, Z0
+	VPERMILPS $0x4e, Z0, Z1
+	VADDPS Z1, Z0, Z0
+	VPERMILPS $0xb1, Z0, Z1
+	VADDPS Z1, Z0, Z0
+	VMOVSS X0, 1024(AX)
+	ADDQ CX, DX
+	ADDQ $4, AX
+	ADDQ $-1, DI
+	CMPQ DI, $1
+	JGE loop7
+done7:
+	VZEROUPPER
+	RET
+
+// func avx512SumYColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512SumYColumnsF16(SB), NOSPLIT, $0-105
+	VXORPS X31, X31, X31
+	MOVQ stats+72(FP), AX
+	MOVQ stride+96(FP), CX
+	SHLQ $1, CX
+	MOVQ y_base+48(FP), DX
+	MOVQ lines+80(FP), DI
+	CMPQ DI, $64
+	JLT done1
+loop1:
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	VMOVAPS Z31, Z28
+	VMOVAPS Z31, Z27
+	VMOVAPS Z31, Z26
+	VMOVAPS Z31, Z25
+	VMOVAPS Z31, Z24
+	VMOVAPS Z31, Z23
+	MOVQ length+88(FP), BX
+	MOVQ DX, SI
+	CMPQ BX, $1
+	JLT done2
+loop2:
+	CMPQ CX, $4096
+	JLT skip3
+	PREFETCHT1 256(SI)
+	PREFETCHT1 320(SI)
+skip3:
+	VCVTPH2PS 0(SI), Z0
+	VADDPS Z0, Z30, Z1
+	VSUBPS Z30, Z1, Z2
+	VSUBPS Z2, Z0, Z0
+	VADDPS Z0, Z29, Z0
+	VMOVAPS Z0, Z29
+	VMOVAPS Z1, Z30
+	VCVTPH2PS 32(SI), Z0
+	VADDPS Z0, Z28, Z1
+	VSUBPS Z28, Z1, Z2
+	VSUBPS Z2, Z0, Z0
+	VADDPS Z0, Z27, Z0
+	VMOVAPS Z0, Z27
+	VMOVAPS Z1, Z28
+	VCVTPH2PS 64(SI), Z0
+	VADDPS Z0, Z26, Z1
+	VSUBPS Z26, Z1, Z2
+	VSUBPS Z2, Z0, Z0
+	VADDPS Z0, Z25, Z0
+	VMOVAPS Z0, Z25
+	VMOVAPS Z1, Z26
+	VCVTPH2PS 96(SI), Z0
+	VADDPS Z0, Z24, Z1
+	VSUBPS Z24, Z1, Z2
+	VSUBPS Z2, Z0, Z0
+	VADDPS Z0, Z23, Z0
+	VMOVAPS Z0, Z23
+	VMOVAPS Z1, Z24
+	ADDQ CX, SI
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE loop2
+done2:
+	VADDPS Z29, Z30, Z0
+	VADDPS Z27, Z28, Z1
+	VCMPPS $0, Z0, Z0, K1
+	VCMPPS $0, Z1, Z1, K2
+	VADDPS Z25, Z26, Z2
+	VADDPS Z23, Z24, Z3
+	VBLENDMPS Z0, Z30, K1, Z0
+	VBLENDMPS Z1, Z28, K2, Z1
+	VCMPPS $0, Z2, Z2, K1
+	VCMPPS $0, Z3, Z3, K2
+	VMOVUPS Z0, 1024(AX)
+	VMOVUPS Z1, 1088(AX)
+	VBLENDMPS Z2, Z26, K1, Z2
+	VBLENDMPS Z3, Z24, K2, Z3
+	VMOVUPS Z2, 1152(AX)
+	VMOVUPS Z3, 1216(AX)
+	ADDQ $128, DX
+	ADDQ $256, AX
+	ADDQ $-64, DI
+	CMPQ DI, $64
+	JGE loop1
+done1:
+	CMPQ DI, $16
+	JLT done4
+loop4:
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	MOVQ length+88(FP), BX
+	MOVQ DX, SI
+	CMPQ BX, $1
+	JLT done5
+loop5:
+	VCVTPH2PS 0(SI), Z0
+	VADDPS Z0, Z30, Z1
+	VSUBPS Z30, Z1, Z2
+	VSUBPS Z2, Z0, Z0
+	VADDPS Z0, Z29, Z0
+	VMOVAPS Z0, Z29
+	VMOVAPS Z1, Z30
+	ADDQ CX, SI
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE loop5
+done5:
+	VADDPS Z29, Z30, Z0
+	VCMPPS $0, Z0, Z0, K1
+	VBLENDMPS Z0, Z30, K1, Z0
+	VMOVUPS Z0, 1024(AX)
+	ADDQ $32, DX
+	ADDQ $64, AX
+	ADDQ $-16, DI
+	CMPQ DI, $16
+	JGE loop4
+done4:
+	CMPQ DI, $1
+	JLT done6
+loop6:
+	VMOVAPS Z31, Z30
+	VMOVAPS Z31, Z29
+	MOVQ length+88(FP), BX
+	MOVQ DX, SI
+	CMPQ BX, $1
+	JLT done7
+loop7:
+	MOVL $-1, R14
+	BZHIL DI, R14, R14
+	KMOVW R14, K1
+	VCVTPH2PS.Z 0(SI), K1, Z0
+	VADDPS Z0, Z30, Z1
+	VSUBPS Z30, Z1, Z2
+	VSUBPS Z2, Z0, Z0
+	VADDPS Z0, Z29, Z0
+	VMOVAPS Z0, Z29
+	VMOVAPS Z1, Z30
+	ADDQ CX, SI
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE loop7
+done7:
+	VADDPS Z29, Z30, Z0
+	VCMPPS $0, Z0, Z0, K1
+	VBLENDMPS Z0, Z30, K1, Z0
+	MOVL $-1, R14
+	BZHIL DI, R14, R14
+	KMOVW R14, K1
+	VMOVUPS Z0, K1, 1024(AX)
+	ADDQ $32, DX
+	ADDQ $64, AX
+	ADDQ $-16, DI
+done6:
+	VZEROUPPER
+	RET
+
+// func avx512LogSoftmaxGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512LogSoftmaxGradientLongRowsF32(SB), NOSPLIT, $0-105
 	VBROADCASTSS pool<>+1664(SB), Z31
 	VBROADCASTSS pool<>+1668(SB), Z30
 	VBROADCASTSS pool<>+16(SB), Z29
@@ -12865,8 +15210,6 @@ loop1:
 	ANDQ $15, R12
 	CMPQ R12, $1
 	JLT skip2
-	PREFETCHT0 8192(R9)
-	PREFETCHT0 8192(R10)
 	MOVL $-1, R14
 	BZHIL R12, R14, R14
 	KMOVW R14, K1
@@ -12898,6 +15241,35 @@ skip2:
 	CMPQ BX, $128
 	JLT done3
 loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8256(R8)
+	PREFETCHT1 8256(R9)
+	PREFETCHT1 8256(R10)
+	PREFETCHT1 8320(R8)
+	PREFETCHT1 8320(R9)
+	PREFETCHT1 8320(R10)
+	PREFETCHT1 8384(R8)
+	PREFETCHT1 8384(R9)
+	PREFETCHT1 8384(R10)
+	PREFETCHT1 8448(R8)
+	PREFETCHT1 8448(R9)
+	PREFETCHT1 8448(R10)
+	PREFETCHT1 8512(R8)
+	PREFETCHT1 8512(R9)
+	PREFETCHT1 8512(R10)
+	PREFETCHT1 8576(R8)
+	PREFETCHT1 8576(R9)
+	PREFETCHT1 8576(R10)
+	PREFETCHT1 8640(R8)
+	PREFETCHT1 8640(R9)
+	PREFETCHT1 8640(R10)
+skip4:
+	CMPB large+104(FP), $0
+	JNE skip5
 	PREFETCHT0 8192(R9)
 	PREFETCHT0 8192(R10)
 	PREFETCHT0 8256(R9)
@@ -12914,6 +15286,7 @@ loop3:
 	PREFETCHT0 8576(R10)
 	PREFETCHT0 8640(R9)
 	PREFETCHT0 8640(R10)
+skip5:
 	VMOVUPS 0(R9), Z0
 	VMAXPS Z0, Z31, Z0
 	VMINPS Z0, Z30, Z0
@@ -13074,10 +15447,19 @@ loop3:
 	JGE loop3
 done3:
 	CMPQ BX, $16
-	JLT done4
-loop4:
+	JLT done6
+loop6:
+	CMPB large+104(FP), $0
+	JEQ skip7
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip7:
+	CMPB large+104(FP), $0
+	JNE skip8
 	PREFETCHT0 8192(R9)
 	PREFETCHT0 8192(R10)
+skip8:
 	VMOVUPS 0(R9), Z0
 	VMAXPS Z0, Z31, Z0
 	VMINPS Z0, Z30, Z0
@@ -13102,13 +15484,22 @@ loop4:
 	ADDQ $64, R10
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop4
-done4:
+	JGE loop6
+done6:
 	CMPQ BX, $1
-	JLT done5
-loop5:
+	JLT done9
+loop9:
+	CMPB large+104(FP), $0
+	JEQ skip10
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip10:
+	CMPB large+104(FP), $0
+	JNE skip11
 	PREFETCHT0 8192(R9)
 	PREFETCHT0 8192(R10)
+skip11:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -13135,7 +15526,7 @@ loop5:
 	ADDQ $64, R9
 	ADDQ $64, R10
 	ADDQ $-16, BX
-done5:
+done9:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ CX, DI
@@ -13147,8 +15538,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512LogSoftmaxGradientShortRowsF32(SB), NOSPLIT, $0-104
+// func avx512LogSoftmaxGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512LogSoftmaxGradientShortRowsF32(SB), NOSPLIT, $0-105
 	VBROADCASTSS pool<>+1664(SB), Z31
 	VBROADCASTSS pool<>+1668(SB), Z30
 	VBROADCASTSS pool<>+16(SB), Z29
@@ -13188,6 +15579,23 @@ loop1:
 	CMPQ BX, $16
 	JLT done2
 loop2:
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(R9)(CX*1)
+	PREFETCHT1 8192(R10)(CX*1)
+	PREFETCHT1 8192(R8)(R12*1)
+	PREFETCHT1 8192(R9)(R12*1)
+	PREFETCHT1 8192(R10)(R12*1)
+	PREFETCHT1 8192(R8)(R13*1)
+	PREFETCHT1 8192(R9)(R13*1)
+	PREFETCHT1 8192(R10)(R13*1)
+skip3:
+	CMPB large+104(FP), $0
+	JNE skip4
 	PREFETCHT0 8192(R9)
 	PREFETCHT0 8192(R10)
 	PREFETCHT0 8192(R9)(CX*1)
@@ -13196,6 +15604,7 @@ loop2:
 	PREFETCHT0 8192(R10)(R12*1)
 	PREFETCHT0 8192(R9)(R13*1)
 	PREFETCHT0 8192(R10)(R13*1)
+skip4:
 	VMOVUPS 0(R9), Z0
 	VMAXPS Z0, Z31, Z0
 	VMINPS Z0, Z30, Z0
@@ -13280,8 +15689,25 @@ loop2:
 	JGE loop2
 done2:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(R9)(CX*1)
+	PREFETCHT1 8192(R10)(CX*1)
+	PREFETCHT1 8192(R8)(R12*1)
+	PREFETCHT1 8192(R9)(R12*1)
+	PREFETCHT1 8192(R10)(R12*1)
+	PREFETCHT1 8192(R8)(R13*1)
+	PREFETCHT1 8192(R9)(R13*1)
+	PREFETCHT1 8192(R10)(R13*1)
+skip6:
+	CMPB large+104(FP), $0
+	JNE skip7
 	PREFETCHT0 8192(R9)
 	PREFETCHT0 8192(R10)
 	PREFETCHT0 8192(R9)(CX*1)
@@ -13290,6 +15716,7 @@ loop3:
 	PREFETCHT0 8192(R10)(R12*1)
 	PREFETCHT0 8192(R9)(R13*1)
 	PREFETCHT0 8192(R10)(R13*1)
+skip7:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -13373,7 +15800,7 @@ loop3:
 	ADDQ $64, R9
 	ADDQ $64, R10
 	ADDQ $-16, BX
-done3:
+done5:
 	ADDQ R13, DX
 	ADDQ R13, SI
 	ADDQ R13, DI
@@ -13386,8 +15813,8 @@ done3:
 	JGE loop1
 done1:
 	CMPQ R11, $1
-	JLT done4
-loop4:
+	JLT done8
+loop8:
 	VBROADCASTSS 1024(AX), Z0
 	VMOVAPS Z0, Z21
 	MOVQ length+88(FP), BX
@@ -13395,10 +15822,19 @@ loop4:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $16
-	JLT done5
-loop5:
+	JLT done9
+loop9:
+	CMPB large+104(FP), $0
+	JEQ skip10
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip10:
+	CMPB large+104(FP), $0
+	JNE skip11
 	PREFETCHT0 8192(R9)
 	PREFETCHT0 8192(R10)
+skip11:
 	VMOVUPS 0(R9), Z0
 	VMAXPS Z0, Z31, Z0
 	VMINPS Z0, Z30, Z0
@@ -13423,13 +15859,22 @@ loop5:
 	ADDQ $64, R10
 	ADDQ $-16, BX
 	CMPQ BX, $16
-	JGE loop5
-done5:
+	JGE loop9
+done9:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done12
+loop12:
+	CMPB large+104(FP), $0
+	JEQ skip13
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip13:
+	CMPB large+104(FP), $0
+	JNE skip14
 	PREFETCHT0 8192(R9)
 	PREFETCHT0 8192(R10)
+skip14:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -13456,20 +15901,20 @@ loop6:
 	ADDQ $64, R9
 	ADDQ $64, R10
 	ADDQ $-16, BX
-done6:
+done12:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ CX, DI
 	ADDQ $4, AX
 	ADDQ $-1, R11
 	CMPQ R11, $1
-	JGE loop4
-done4:
+	JGE loop8
+done8:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·avx512LogSoftmaxGradientColumnsF32(SB), NOSPLIT, $0-104
+// func avx512LogSoftmaxGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512LogSoftmaxGradientColumnsF32(SB), NOSPLIT, $0-105
 	VBROADCASTSS pool<>+1664(SB), Z31
 	VBROADCASTSS pool<>+1668(SB), Z30
 	VBROADCASTSS pool<>+16(SB), Z29
@@ -13507,18 +15952,18 @@ loop1:
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(R8)
-	PREFETCHT0 256(R9)
-	PREFETCHT0 256(R10)
-	PREFETCHT0 320(R8)
-	PREFETCHT0 320(R9)
-	PREFETCHT0 320(R10)
-	PREFETCHT0 384(R8)
-	PREFETCHT0 384(R9)
-	PREFETCHT0 384(R10)
-	PREFETCHT0 448(R8)
-	PREFETCHT0 448(R9)
-	PREFETCHT0 448(R10)
+	PREFETCHT1 256(R8)
+	PREFETCHT1 256(R9)
+	PREFETCHT1 256(R10)
+	PREFETCHT1 320(R8)
+	PREFETCHT1 320(R9)
+	PREFETCHT1 320(R10)
+	PREFETCHT1 384(R8)
+	PREFETCHT1 384(R9)
+	PREFETCHT1 384(R10)
+	PREFETCHT1 448(R8)
+	PREFETCHT1 448(R9)
+	PREFETCHT1 448(R10)
 skip3:
 	VMOVUPS 0(R9), Z0
 	VMAXPS Z0, Z31, Z0
@@ -13710,8 +16155,8 @@ done6:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512LogSoftmaxGradientLongRowsF64(SB), NOSPLIT, $0-104
+// func avx512LogSoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx512LogSoftmaxGradientLongRowsF64(SB), NOSPLIT, $0-105
 	VBROADCASTSD pool<>+1680(SB), Z31
 	VBROADCASTSD pool<>+1688(SB), Z30
 	VBROADCASTSD pool<>+208(SB), Z29
@@ -13748,8 +16193,6 @@ loop1:
 	ANDQ $7, R12
 	CMPQ R12, $1
 	JLT skip2
-	PREFETCHT0 8192(R9)
-	PREFETCHT0 8192(R10)
 	MOVL $-1, R14
 	BZHIL R12, R14, R14
 	KMOVW R14, K1
@@ -13785,6 +16228,35 @@ skip2:
 	CMPQ BX, $64
 	JLT done3
 loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8256(R8)
+	PREFETCHT1 8256(R9)
+	PREFETCHT1 8256(R10)
+	PREFETCHT1 8320(R8)
+	PREFETCHT1 8320(R9)
+	PREFETCHT1 8320(R10)
+	PREFETCHT1 8384(R8)
+	PREFETCHT1 8384(R9)
+	PREFETCHT1 8384(R10)
+	PREFETCHT1 8448(R8)
+	PREFETCHT1 8448(R9)
+	PREFETCHT1 8448(R10)
+	PREFETCHT1 8512(R8)
+	PREFETCHT1 8512(R9)
+	PREFETCHT1 8512(R10)
+	PREFETCHT1 8576(R8)
+	PREFETCHT1 8576(R9)
+	PREFETCHT1 8576(R10)
+	PREFETCHT1 8640(R8)
+	PREFETCHT1 8640(R9)
+	PREFETCHT1 8640(R10)
+skip4:
+	CMPB large+104(FP), $0
+	JNE skip5
 	PREFETCHT0 8192(R9)
 	PREFETCHT0 8192(R10)
 	PREFETCHT0 8256(R9)
@@ -13801,6 +16273,7 @@ loop3:
 	PREFETCHT0 8576(R10)
 	PREFETCHT0 8640(R9)
 	PREFETCHT0 8640(R10)
+skip5:
 	VMOVUPD 0(R9), Z0
 	VMAXPD Z0, Z31, Z0
 	VMINPD Z0, Z30, Z0
@@ -13993,10 +16466,19 @@ loop3:
 	JGE loop3
 done3:
 	CMPQ BX, $8
-	JLT done4
-loop4:
+	JLT done6
+loop6:
+	CMPB large+104(FP), $0
+	JEQ skip7
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip7:
+	CMPB large+104(FP), $0
+	JNE skip8
 	PREFETCHT0 8192(R9)
 	PREFETCHT0 8192(R10)
+skip8:
 	VMOVUPD 0(R9), Z0
 	VMAXPD Z0, Z31, Z0
 	VMINPD Z0, Z30, Z0
@@ -14025,13 +16507,22 @@ loop4:
 	ADDQ $64, R10
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop4
-done4:
+	JGE loop6
+done6:
 	CMPQ BX, $1
-	JLT done5
-loop5:
+	JLT done9
+loop9:
+	CMPB large+104(FP), $0
+	JEQ skip10
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip10:
+	CMPB large+104(FP), $0
+	JNE skip11
 	PREFETCHT0 8192(R9)
 	PREFETCHT0 8192(R10)
+skip11:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -14062,7 +16553,7 @@ loop5:
 	ADDQ $64, R9
 	ADDQ $64, R10
 	ADDQ $-8, BX
-done5:
+done9:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ CX, DI
@@ -14074,8 +16565,8 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512LogSoftmaxGradientShortRowsF64(SB), NOSPLIT, $0-104
+// func avx512LogSoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx512LogSoftmaxGradientShortRowsF64(SB), NOSPLIT, $0-105
 	VBROADCASTSD pool<>+1680(SB), Z31
 	VBROADCASTSD pool<>+1688(SB), Z30
 	MOVQ stats+72(FP), AX
@@ -14107,6 +16598,23 @@ loop1:
 	CMPQ BX, $8
 	JLT done2
 loop2:
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(R9)(CX*1)
+	PREFETCHT1 8192(R10)(CX*1)
+	PREFETCHT1 8192(R8)(R12*1)
+	PREFETCHT1 8192(R9)(R12*1)
+	PREFETCHT1 8192(R10)(R12*1)
+	PREFETCHT1 8192(R8)(R13*1)
+	PREFETCHT1 8192(R9)(R13*1)
+	PREFETCHT1 8192(R10)(R13*1)
+skip3:
+	CMPB large+104(FP), $0
+	JNE skip4
 	PREFETCHT0 8192(R9)
 	PREFETCHT0 8192(R10)
 	PREFETCHT0 8192(R9)(CX*1)
@@ -14115,6 +16623,7 @@ loop2:
 	PREFETCHT0 8192(R10)(R12*1)
 	PREFETCHT0 8192(R9)(R13*1)
 	PREFETCHT0 8192(R10)(R13*1)
+skip4:
 	VMOVUPD 0(R9), Z0
 	VMAXPD Z0, Z31, Z0
 	VMINPD Z0, Z30, Z0
@@ -14225,8 +16734,25 @@ loop2:
 	JGE loop2
 done2:
 	CMPQ BX, $1
-	JLT done3
-loop3:
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(R9)(CX*1)
+	PREFETCHT1 8192(R10)(CX*1)
+	PREFETCHT1 8192(R8)(R12*1)
+	PREFETCHT1 8192(R9)(R12*1)
+	PREFETCHT1 8192(R10)(R12*1)
+	PREFETCHT1 8192(R8)(R13*1)
+	PREFETCHT1 8192(R9)(R13*1)
+	PREFETCHT1 8192(R10)(R13*1)
+skip6:
+	CMPB large+104(FP), $0
+	JNE skip7
 	PREFETCHT0 8192(R9)
 	PREFETCHT0 8192(R10)
 	PREFETCHT0 8192(R9)(CX*1)
@@ -14235,6 +16761,7 @@ loop3:
 	PREFETCHT0 8192(R10)(R12*1)
 	PREFETCHT0 8192(R9)(R13*1)
 	PREFETCHT0 8192(R10)(R13*1)
+skip7:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -14344,7 +16871,7 @@ loop3:
 	ADDQ $64, R9
 	ADDQ $64, R10
 	ADDQ $-8, BX
-done3:
+done5:
 	ADDQ R13, DX
 	ADDQ R13, SI
 	ADDQ R13, DI
@@ -14357,8 +16884,8 @@ done3:
 	JGE loop1
 done1:
 	CMPQ R11, $1
-	JLT done4
-loop4:
+	JLT done8
+loop8:
 	VBROADCASTSD 2048(AX), Z0
 	VMOVAPS Z0, Z29
 	MOVQ length+88(FP), BX
@@ -14366,10 +16893,19 @@ loop4:
 	MOVQ SI, R9
 	MOVQ DI, R10
 	CMPQ BX, $8
-	JLT done5
-loop5:
+	JLT done9
+loop9:
+	CMPB large+104(FP), $0
+	JEQ skip10
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip10:
+	CMPB large+104(FP), $0
+	JNE skip11
 	PREFETCHT0 8192(R9)
 	PREFETCHT0 8192(R10)
+skip11:
 	VMOVUPD 0(R9), Z0
 	VMAXPD Z0, Z31, Z0
 	VMINPD Z0, Z30, Z0
@@ -14408,13 +16944,22 @@ loop5:
 	ADDQ $64, R10
 	ADDQ $-8, BX
 	CMPQ BX, $8
-	JGE loop5
-done5:
+	JGE loop9
+done9:
 	CMPQ BX, $1
-	JLT done6
-loop6:
+	JLT done12
+loop12:
+	CMPB large+104(FP), $0
+	JEQ skip13
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip13:
+	CMPB large+104(FP), $0
+	JNE skip14
 	PREFETCHT0 8192(R9)
 	PREFETCHT0 8192(R10)
+skip14:
 	MOVL $-1, R14
 	BZHIL BX, R14, R14
 	KMOVW R14, K1
@@ -14455,20 +17000,20 @@ loop6:
 	ADDQ $64, R9
 	ADDQ $64, R10
 	ADDQ $-8, BX
-done6:
+done12:
 	ADDQ CX, DX
 	ADDQ CX, SI
 	ADDQ CX, DI
 	ADDQ $8, AX
 	ADDQ $-1, R11
 	CMPQ R11, $1
-	JGE loop4
-done4:
+	JGE loop8
+done8:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·avx512LogSoftmaxGradientColumnsF64(SB), NOSPLIT, $0-104
+// func avx512LogSoftmaxGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·avx512LogSoftmaxGradientColumnsF64(SB), NOSPLIT, $0-105
 	VBROADCASTSD pool<>+1680(SB), Z31
 	VBROADCASTSD pool<>+1688(SB), Z30
 	VBROADCASTSD pool<>+208(SB), Z29
@@ -14503,18 +17048,18 @@ loop1:
 loop2:
 	CMPQ CX, $4096
 	JLT skip3
-	PREFETCHT0 256(R8)
-	PREFETCHT0 256(R9)
-	PREFETCHT0 256(R10)
-	PREFETCHT0 320(R8)
-	PREFETCHT0 320(R9)
-	PREFETCHT0 320(R10)
-	PREFETCHT0 384(R8)
-	PREFETCHT0 384(R9)
-	PREFETCHT0 384(R10)
-	PREFETCHT0 448(R8)
-	PREFETCHT0 448(R9)
-	PREFETCHT0 448(R10)
+	PREFETCHT1 256(R8)
+	PREFETCHT1 256(R9)
+	PREFETCHT1 256(R10)
+	PREFETCHT1 320(R8)
+	PREFETCHT1 320(R9)
+	PREFETCHT1 320(R10)
+	PREFETCHT1 384(R8)
+	PREFETCHT1 384(R9)
+	PREFETCHT1 384(R10)
+	PREFETCHT1 448(R8)
+	PREFETCHT1 448(R9)
+	PREFETCHT1 448(R10)
 skip3:
 	VMOVUPD 0(R9), Z0
 	VMAXPD Z0, Z31, Z0
@@ -14744,6 +17289,2155 @@ done7:
 	ADDQ $64, DI
 	ADDQ $64, AX
 	ADDQ $-8, R11
+done6:
+	VZEROUPPER
+	RET
+
+// func avx512LogSoftmaxGradientLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512LogSoftmaxGradientLongRowsBF16(SB), NOSPLIT, $0-105
+	VBROADCASTSS pool<>+1664(SB), Z31
+	VBROADCASTSS pool<>+1668(SB), Z30
+	VBROADCASTSS pool<>+16(SB), Z29
+	VBROADCASTSS pool<>+20(SB), Z28
+	VMOVUPS pool<>+64(SB), Z27
+	VMOVUPS pool<>+128(SB), Z26
+	VBROADCASTSS pool<>+1672(SB), Z25
+	VBROADCASTSS pool<>+192(SB), Z24
+	VBROADCASTSS pool<>+196(SB), Z23
+	VBROADCASTSS pool<>+200(SB), Z22
+	VBROADCASTSS pool<>+640(SB), Z21
+	VBROADCASTSS pool<>+644(SB), Z20
+	MOVQ stats+72(FP), AX
+	MOVQ stride+96(FP), CX
+	SHLQ $1, CX
+	MOVQ $0x3333333333333333, R14
+	KMOVQ R14, K7
+	KNOTQ K7, K6
+	VMOVUPS pool<>+512(SB), Z19
+	VMOVUPS pool<>+576(SB), Z18
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), SI
+	MOVQ y_base+48(FP), DI
+	MOVQ lines+80(FP), R11
+	CMPQ R11, $1
+	JLT done1
+loop1:
+	VBROADCASTSS 1024(AX), Z0
+	VMOVAPS Z0, Z17
+	MOVQ length+88(FP), BX
+	MOVQ DX, R8
+	MOVQ SI, R9
+	MOVQ DI, R10
+	MOVQ R8, R12
+	NEGQ R12
+	SHRQ $1, R12
+	ANDQ $15, R12
+	CMPQ R12, $1
+	JLT skip2
+	MOVL $-1, R14
+	BZHIL R12, R14, R14
+	KMOVW R14, K1
+	VMOVDQU16.Z 0(R10), K1, Y0
+	VPERMW Z0, Z19, Z0
+	VMOVDQU16.Z 0(R9), K1, Y1
+	VPERMW Z1, Z19, Z1
+	VMAXPS Z1, Z31, Z1
+	VMINPS Z1, Z30, Z1
+	VMOVAPS Z28, Z2
+	VFMADD231PS Z29, Z1, Z2
+	VMOVAPS Z2, Z3
+	VPERMI2PS Z26, Z27, Z3
+	VSUBPS Z28, Z2, Z2
+	VFMADD231PS Z24, Z2, Z1
+	VFMADD231PS Z25, Z2, Z1
+	VMOVAPS Z22, Z4
+	VFMADD231PS Z1, Z23, Z4
+	VMULPS Z4, Z1, Z1
+	VFMADD213PS Z3, Z1, Z3
+	VMULPS Z3, Z17, Z3
+	VSCALEFPS Z2, Z3, Z3
+	VSUBPS Z3, Z0, Z0
+	VPADDD Z21, Z0, Z1
+	VPSRLD $16, Z0, Z0
+	VANDPS Z20, Z0, Z0
+	VPADDD Z0, Z1, Z1
+	VPERMW Z1, Z18, Z1
+	VMOVDQU16 Y1, K1, 0(R8)
+	SUBQ R12, BX
+	SHLQ $1, R12
+	ADDQ R12, R8
+	ADDQ R12, R9
+	ADDQ R12, R10
+skip2:
+	CMPQ BX, $128
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8256(R8)
+	PREFETCHT1 8256(R9)
+	PREFETCHT1 8256(R10)
+	PREFETCHT1 8320(R8)
+	PREFETCHT1 8320(R9)
+	PREFETCHT1 8320(R10)
+	PREFETCHT1 8384(R8)
+	PREFETCHT1 8384(R9)
+	PREFETCHT1 8384(R10)
+skip4:
+	CMPB large+104(FP), $0
+	JNE skip5
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R10)
+	PREFETCHT0 8256(R9)
+	PREFETCHT0 8256(R10)
+	PREFETCHT0 8320(R9)
+	PREFETCHT0 8320(R10)
+	PREFETCHT0 8384(R9)
+	PREFETCHT0 8384(R10)
+skip5:
+	VMOVDQU16 0(R9), Y0
+	VPERMW Z0, Z19, Z0
+	VMAXPS Z0, Z31, Z0
+	VMINPS Z0, Z30, Z0
+	VMOVAPS Z28, Z1
+	VFMADD231PS Z29, Z0, Z1
+	VMOVDQU16 32(R9), Y2
+	VPERMW Z2, Z19, Z2
+	VMAXPS Z2, Z31, Z2
+	VMINPS Z2, Z30, Z2
+	VMOVAPS Z1, Z3
+	VPERMI2PS Z26, Z27, Z3
+	VSUBPS Z28, Z1, Z1
+	VMOVAPS Z28, Z4
+	VFMADD231PS Z29, Z2, Z4
+	VMOVDQU16 64(R9), Y5
+	VPERMW Z5, Z19, Z5
+	VMAXPS Z5, Z31, Z5
+	VFMADD231PS Z24, Z1, Z0
+	VMINPS Z5, Z30, Z5
+	VFMADD231PS Z25, Z1, Z0
+	VMOVAPS Z4, Z6
+	VPERMI2PS Z26, Z27, Z6
+	VSUBPS Z28, Z4, Z4
+	VMOVAPS Z28, Z7
+	VFMADD231PS Z29, Z5, Z7
+	VMOVDQU16 96(R9), Y8
+	VPERMW Z8, Z19, Z8
+	VMAXPS Z8, Z31, Z8
+	VMOVAPS Z22, Z9
+	VFMADD231PS Z0, Z23, Z9
+	VMULPS Z9, Z0, Z0
+	VFMADD231PS Z24, Z4, Z2
+	VMINPS Z8, Z30, Z8
+	VFMADD213PS Z3, Z0, Z3
+	VFMADD231PS Z25, Z4, Z2
+	VMOVAPS Z7, Z0
+	VPERMI2PS Z26, Z27, Z0
+	VMULPS Z3, Z17, Z3
+	VSUBPS Z28, Z7, Z7
+	VSCALEFPS Z1, Z3, Z3
+	VMOVAPS Z28, Z1
+	VFMADD231PS Z29, Z8, Z1
+	VMOVDQU16 128(R9), Y9
+	VPERMW Z9, Z19, Z9
+	VMAXPS Z9, Z31, Z9
+	VMOVDQU16 0(R10), Y10
+	VPERMW Z10, Z19, Z10
+	VSUBPS Z3, Z10, Z10
+	VMOVAPS Z22, Z3
+	VFMADD231PS Z2, Z23, Z3
+	VMULPS Z3, Z2, Z2
+	VFMADD231PS Z24, Z7, Z5
+	VMINPS Z9, Z30, Z9
+	VPADDD Z21, Z10, Z3
+	VFMADD213PS Z6, Z2, Z6
+	VFMADD231PS Z25, Z7, Z5
+	VMOVAPS Z1, Z2
+	VPERMI2PS Z26, Z27, Z2
+	VPSRLD $16, Z10, Z10
+	VMULPS Z6, Z17, Z6
+	VSUBPS Z28, Z1, Z1
+	VSCALEFPS Z4, Z6, Z6
+	VMOVAPS Z28, Z4
+	VFMADD231PS Z29, Z9, Z4
+	VMOVDQU16 160(R9), Y11
+	VPERMW Z11, Z19, Z11
+	VMAXPS Z11, Z31, Z11
+	VANDPS Z20, Z10, Z10
+	VMOVDQU16 32(R10), Y12
+	VPERMW Z12, Z19, Z12
+	VSUBPS Z6, Z12, Z12
+	VMOVAPS Z22, Z6
+	VFMADD231PS Z5, Z23, Z6
+	VPADDD Z10, Z3, Z3
+	VMULPS Z6, Z5, Z5
+	VFMADD231PS Z24, Z1, Z8
+	VMINPS Z11, Z30, Z11
+	VPERMW Z3, Z18, Z3
+	VMOVDQU16 Y3, 0(R8)
+	VPADDD Z21, Z12, Z3
+	VFMADD213PS Z0, Z5, Z0
+	VFMADD231PS Z25, Z1, Z8
+	VMOVAPS Z4, Z5
+	VPERMI2PS Z26, Z27, Z5
+	VPSRLD $16, Z12, Z12
+	VMULPS Z0, Z17, Z0
+	VSUBPS Z28, Z4, Z4
+	VSCALEFPS Z7, Z0, Z0
+	VMOVAPS Z28, Z6
+	VFMADD231PS Z29, Z11, Z6
+	VMOVDQU16 192(R9), Y7
+	VPERMW Z7, Z19, Z7
+	VMAXPS Z7, Z31, Z7
+	VANDPS Z20, Z12, Z12
+	VMOVDQU16 64(R10), Y10
+	VPERMW Z10, Z19, Z10
+	VSUBPS Z0, Z10, Z10
+	VMOVAPS Z22, Z0
+	VFMADD231PS Z8, Z23, Z0
+	VPADDD Z12, Z3, Z3
+	VMULPS Z0, Z8, Z8
+	VFMADD231PS Z24, Z4, Z9
+	VMINPS Z7, Z30, Z7
+	VPERMW Z3, Z18, Z3
+	VMOVDQU16 Y3, 32(R8)
+	VPADDD Z21, Z10, Z0
+	VFMADD213PS Z2, Z8, Z2
+	VFMADD231PS Z25, Z4, Z9
+	VMOVAPS Z6, Z3
+	VPERMI2PS Z26, Z27, Z3
+	VPSRLD $16, Z10, Z10
+	VMULPS Z2, Z17, Z2
+	VSUBPS Z28, Z6, Z6
+	VSCALEFPS Z1, Z2, Z2
+	VMOVAPS Z28, Z1
+	VFMADD231PS Z29, Z7, Z1
+	VANDPS Z20, Z10, Z10
+	VMOVDQU16 96(R10), Y8
+	VPERMW Z8, Z19, Z8
+	VSUBPS Z2, Z8, Z8
+	VMOVAPS Z22, Z2
+	VFMADD231PS Z9, Z23, Z2
+	VMOVDQU16 224(R9), Y12
+	VPERMW Z12, Z19, Z12
+	VMAXPS Z12, Z31, Z12
+	VPADDD Z10, Z0, Z0
+	VMULPS Z2, Z9, Z9
+	VFMADD231PS Z24, Z6, Z11
+	VPERMW Z0, Z18, Z0
+	VMOVDQU16 Y0, 64(R8)
+	VPADDD Z21, Z8, Z0
+	VFMADD213PS Z5, Z9, Z5
+	VFMADD231PS Z25, Z6, Z11
+	VMOVAPS Z1, Z2
+	VPERMI2PS Z26, Z27, Z2
+	VMINPS Z12, Z30, Z12
+	VPSRLD $16, Z8, Z8
+	VMULPS Z5, Z17, Z5
+	VSUBPS Z28, Z1, Z1
+	VSCALEFPS Z4, Z5, Z5
+	VANDPS Z20, Z8, Z8
+	VMOVDQU16 128(R10), Y4
+	VPERMW Z4, Z19, Z4
+	VSUBPS Z5, Z4, Z4
+	VMOVAPS Z22, Z5
+	VFMADD231PS Z11, Z23, Z5
+	VMOVAPS Z28, Z9
+	VFMADD231PS Z29, Z12, Z9
+	VPADDD Z8, Z0, Z0
+	VMULPS Z5, Z11, Z11
+	VFMADD231PS Z24, Z1, Z7
+	VPERMW Z0, Z18, Z0
+	VMOVDQU16 Y0, 96(R8)
+	VPADDD Z21, Z4, Z0
+	VFMADD213PS Z3, Z11, Z3
+	VFMADD231PS Z25, Z1, Z7
+	VPSRLD $16, Z4, Z4
+	VMULPS Z3, Z17, Z3
+	VMOVAPS Z9, Z5
+	VPERMI2PS Z26, Z27, Z5
+	VSCALEFPS Z6, Z3, Z3
+	VSUBPS Z28, Z9, Z9
+	VANDPS Z20, Z4, Z4
+	VMOVDQU16 160(R10), Y6
+	VPERMW Z6, Z19, Z6
+	VSUBPS Z3, Z6, Z6
+	VMOVAPS Z22, Z3
+	VFMADD231PS Z7, Z23, Z3
+	VPADDD Z4, Z0, Z0
+	VMULPS Z3, Z7, Z7
+	VPERMW Z0, Z18, Z0
+	VMOVDQU16 Y0, 128(R8)
+	VPADDD Z21, Z6, Z0
+	VFMADD213PS Z2, Z7, Z2
+	VFMADD231PS Z24, Z9, Z12
+	VPSRLD $16, Z6, Z6
+	VMULPS Z2, Z17, Z2
+	VFMADD231PS Z25, Z9, Z12
+	VSCALEFPS Z1, Z2, Z2
+	VANDPS Z20, Z6, Z6
+	VMOVDQU16 192(R10), Y1
+	VPERMW Z1, Z19, Z1
+	VSUBPS Z2, Z1, Z1
+	VPADDD Z6, Z0, Z0
+	VMOVAPS Z22, Z2
+	VFMADD231PS Z12, Z23, Z2
+	VPERMW Z0, Z18, Z0
+	VMOVDQU16 Y0, 160(R8)
+	VPADDD Z21, Z1, Z0
+	VMULPS Z2, Z12, Z12
+	VPSRLD $16, Z1, Z1
+	VFMADD213PS Z5, Z12, Z5
+	VMULPS Z5, Z17, Z5
+	VANDPS Z20, Z1, Z1
+	VSCALEFPS Z9, Z5, Z5
+	VPADDD Z1, Z0, Z0
+	VMOVDQU16 224(R10), Y1
+	VPERMW Z1, Z19, Z1
+	VSUBPS Z5, Z1, Z1
+	VPERMW Z0, Z18, Z0
+	VMOVDQU16 Y0, 192(R8)
+	VPADDD Z21, Z1, Z0
+	VPSRLD $16, Z1, Z1
+	VANDPS Z20, Z1, Z1
+	VPADDD Z1, Z0, Z0
+	VPERMW Z0, Z18, Z0
+	VMOVDQU16 Y0, 224(R8)
+	ADDQ $256, R8
+	ADDQ $256, R9
+	ADDQ $256, R10
+	ADDQ $-128, BX
+	CMPQ BX, $128
+	JGE loop3
+done3:
+	CMPQ BX, $16
+	JLT done6
+loop6:
+	CMPB large+104(FP), $0
+	JEQ skip7
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip7:
+	CMPB large+104(FP), $0
+	JNE skip8
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R10)
+skip8:
+	VMOVDQU16 0(R9), Y0
+	VPERMW Z0, Z19, Z0
+	VMAXPS Z0, Z31, Z0
+	VMINPS Z0, Z30, Z0
+	VMOVAPS Z28, Z1
+	VFMADD231PS Z29, Z0, Z1
+	VMOVAPS Z1, Z2
+	VPERMI2PS Z26, Z27, Z2
+	VSUBPS Z28, Z1, Z1
+	VFMADD231PS Z24, Z1, Z0
+	VFMADD231PS Z25, Z1, Z0
+	VMOVAPS Z22, Z3
+	VFMADD231PS Z0, Z23, Z3
+	VMULPS Z3, Z0, Z0
+	VFMADD213PS Z2, Z0, Z2
+	VMULPS Z2, Z17, Z2
+	VSCALEFPS Z1, Z2, Z2
+	VMOVDQU16 0(R10), Y0
+	VPERMW Z0, Z19, Z0
+	VSUBPS Z2, Z0, Z0
+	VPADDD Z21, Z0, Z1
+	VPSRLD $16, Z0, Z0
+	VANDPS Z20, Z0, Z0
+	VPADDD Z0, Z1, Z1
+	VPERMW Z1, Z18, Z1
+	VMOVDQU16 Y1, 0(R8)
+	ADDQ $32, R8
+	ADDQ $32, R9
+	ADDQ $32, R10
+	ADDQ $-16, BX
+	CMPQ BX, $16
+	JGE loop6
+done6:
+	CMPQ BX, $1
+	JLT done9
+loop9:
+	CMPB large+104(FP), $0
+	JEQ skip10
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip10:
+	CMPB large+104(FP), $0
+	JNE skip11
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R10)
+skip11:
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+	VMOVDQU16.Z 0(R10), K1, Y0
+	VPERMW Z0, Z19, Z0
+	VMOVDQU16.Z 0(R9), K1, Y1
+	VPERMW Z1, Z19, Z1
+	VMAXPS Z1, Z31, Z1
+	VMINPS Z1, Z30, Z1
+	VMOVAPS Z28, Z2
+	VFMADD231PS Z29, Z1, Z2
+	VMOVAPS Z2, Z3
+	VPERMI2PS Z26, Z27, Z3
+	VSUBPS Z28, Z2, Z2
+	VFMADD231PS Z24, Z2, Z1
+	VFMADD231PS Z25, Z2, Z1
+	VMOVAPS Z22, Z4
+	VFMADD231PS Z1, Z23, Z4
+	VMULPS Z4, Z1, Z1
+	VFMADD213PS Z3, Z1, Z3
+	VMULPS Z3, Z17, Z3
+	VSCALEFPS Z2, Z3, Z3
+	VSUBPS Z3, Z0, Z0
+	VPADDD Z21, Z0, Z1
+	VPSRLD $16, Z0, Z0
+	VANDPS Z20, Z0, Z0
+	VPADDD Z0, Z1, Z1
+	VPERMW Z1, Z18, Z1
+	VMOVDQU16 Y1, K1, 0(R8)
+	ADDQ $32, R8
+	ADDQ $32, R9
+	ADDQ $32, R10
+	ADDQ $-16, BX
+done9:
+	ADDQ CX, DX
+	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ $4, AX
+	ADDQ $-1, R11
+	CMPQ R11, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx512LogSoftmaxGradientShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512LogSoftmaxGradientShortRowsBF16(SB), NOSPLIT, $0-105
+	VBROADCASTSS pool<>+1664(SB), Z31
+	VBROADCASTSS pool<>+1668(SB), Z30
+	VBROADCASTSS pool<>+16(SB), Z29
+	VBROADCASTSS pool<>+20(SB), Z28
+	VMOVUPS pool<>+64(SB), Z27
+	VMOVUPS pool<>+128(SB), Z26
+	VBROADCASTSS pool<>+1672(SB), Z25
+	VBROADCASTSS pool<>+192(SB), Z24
+	VBROADCASTSS pool<>+196(SB), Z23
+	VBROADCASTSS pool<>+200(SB), Z22
+	MOVQ stats+72(FP), AX
+	MOVQ stride+96(FP), CX
+	SHLQ $1, CX
+	MOVQ $0x3333333333333333, R14
+	KMOVQ R14, K7
+	KNOTQ K7, K6
+	VMOVUPS pool<>+512(SB), Z21
+	VMOVUPS pool<>+576(SB), Z20
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), SI
+	MOVQ y_base+48(FP), DI
+	MOVQ lines+80(FP), R11
+	MOVQ CX, R12
+	ADDQ CX, R12
+	MOVQ R12, R13
+	ADDQ CX, R13
+	CMPQ R11, $4
+	JLT done1
+loop1:
+	VBROADCASTSS 1024(AX), Z0
+	VMOVAPS Z0, Z19
+	VBROADCASTSS 1028(AX), Z0
+	VMOVAPS Z0, Z18
+	VBROADCASTSS 1032(AX), Z0
+	VMOVAPS Z0, Z17
+	VBROADCASTSS 1036(AX), Z0
+	VMOVAPS Z0, Z16
+	MOVQ length+88(FP), BX
+	MOVQ DX, R8
+	MOVQ SI, R9
+	MOVQ DI, R10
+	CMPQ BX, $16
+	JLT done2
+loop2:
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(R9)(CX*1)
+	PREFETCHT1 8192(R10)(CX*1)
+	PREFETCHT1 8192(R8)(R12*1)
+	PREFETCHT1 8192(R9)(R12*1)
+	PREFETCHT1 8192(R10)(R12*1)
+	PREFETCHT1 8192(R8)(R13*1)
+	PREFETCHT1 8192(R9)(R13*1)
+	PREFETCHT1 8192(R10)(R13*1)
+skip3:
+	CMPB large+104(FP), $0
+	JNE skip4
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R10)
+	PREFETCHT0 8192(R9)(CX*1)
+	PREFETCHT0 8192(R10)(CX*1)
+	PREFETCHT0 8192(R9)(R12*1)
+	PREFETCHT0 8192(R10)(R12*1)
+	PREFETCHT0 8192(R9)(R13*1)
+	PREFETCHT0 8192(R10)(R13*1)
+skip4:
+	VMOVDQU16 0(R9), Y0
+	VPERMW Z0, Z21, Z0
+	VMAXPS Z0, Z31, Z0
+	VMINPS Z0, Z30, Z0
+	VMOVDQU16 0(R9)(CX*1), Y1
+	VPERMW Z1, Z21, Z1
+	VMAXPS Z1, Z31, Z1
+	VMOVAPS Z28, Z2
+	VFMADD231PS Z29, Z0, Z2
+	VMINPS Z1, Z30, Z1
+	VMOVDQU16 0(R9)(R12*1), Y3
+	VPERMW Z3, Z21, Z3
+	VMAXPS Z3, Z31, Z3
+	VMOVAPS Z2, Z4
+	VPERMI2PS Z26, Z27, Z4
+	VMOVAPS Z28, Z5
+	VFMADD231PS Z29, Z1, Z5
+	VMINPS Z3, Z30, Z3
+	VSUBPS Z28, Z2, Z2
+	VMOVDQU16 0(R9)(R13*1), Y6
+	VPERMW Z6, Z21, Z6
+	VMAXPS Z6, Z31, Z6
+	VMOVAPS Z5, Z7
+	VPERMI2PS Z26, Z27, Z7
+	VMOVAPS Z28, Z8
+	VFMADD231PS Z29, Z3, Z8
+	VMINPS Z6, Z30, Z6
+	VFMADD231PS Z24, Z2, Z0
+	VSUBPS Z28, Z5, Z5
+	VFMADD231PS Z25, Z2, Z0
+	VMOVAPS Z8, Z9
+	VPERMI2PS Z26, Z27, Z9
+	VMOVAPS Z28, Z10
+	VFMADD231PS Z29, Z6, Z10
+	VFMADD231PS Z24, Z5, Z1
+	VSUBPS Z28, Z8, Z8
+	VMOVAPS Z22, Z11
+	VFMADD231PS Z0, Z23, Z11
+	VFMADD231PS Z25, Z5, Z1
+	VMULPS Z11, Z0, Z0
+	VMOVAPS Z10, Z11
+	VPERMI2PS Z26, Z27, Z11
+	VFMADD213PS Z4, Z0, Z4
+	VFMADD231PS Z24, Z8, Z3
+	VSUBPS Z28, Z10, Z10
+	VMULPS Z4, Z19, Z4
+	VMOVAPS Z22, Z0
+	VFMADD231PS Z1, Z23, Z0
+	VFMADD231PS Z25, Z8, Z3
+	VSCALEFPS Z2, Z4, Z4
+	VMULPS Z0, Z1, Z1
+	VMOVDQU16 0(R10), Y0
+	VPERMW Z0, Z21, Z0
+	VSUBPS Z4, Z0, Z0
+	VFMADD213PS Z7, Z1, Z7
+	VFMADD231PS Z24, Z10, Z6
+	VMULPS Z7, Z18, Z7
+	VMOVAPS Z22, Z1
+	VFMADD231PS Z3, Z23, Z1
+	VFMADD231PS Z25, Z10, Z6
+	VBROADCASTSS pool<>+640(SB), Z2
+	VPADDD Z2, Z0, Z4
+	VSCALEFPS Z5, Z7, Z7
+	VMULPS Z1, Z3, Z3
+	VPSRLD $16, Z0, Z0
+	VMOVDQU16 0(R10)(CX*1), Y1
+	VPERMW Z1, Z21, Z1
+	VSUBPS Z7, Z1, Z1
+	VFMADD213PS Z9, Z3, Z9
+	VMULPS Z9, Z17, Z9
+	VMOVAPS Z22, Z3
+	VFMADD231PS Z6, Z23, Z3
+	VBROADCASTSS pool<>+644(SB), Z5
+	VANDPS Z5, Z0, Z0
+	VPADDD Z2, Z1, Z7
+	VSCALEFPS Z8, Z9, Z9
+	VMULPS Z3, Z6, Z6
+	VPADDD Z0, Z4, Z4
+	VPSRLD $16, Z1, Z1
+	VMOVDQU16 0(R10)(R12*1), Y0
+	VPERMW Z0, Z21, Z0
+	VSUBPS Z9, Z0, Z0
+	VFMADD213PS Z11, Z6, Z11
+	VPERMW Z4, Z20, Z4
+	VMOVDQU16 Y4, 0(R8)
+	VMULPS Z11, Z16, Z11
+	VANDPS Z5, Z1, Z1
+	VPADDD Z2, Z0, Z3
+	VSCALEFPS Z10, Z11, Z11
+	VPADDD Z1, Z7, Z7
+	VPSRLD $16, Z0, Z0
+	VMOVDQU16 0(R10)(R13*1), Y1
+	VPERMW Z1, Z21, Z1
+	VSUBPS Z11, Z1, Z1
+	VPERMW Z7, Z20, Z7
+	VMOVDQU16 Y7, 0(R8)(CX*1)
+	VANDPS Z5, Z0, Z0
+	VPADDD Z2, Z1, Z2
+	VPADDD Z0, Z3, Z3
+	VPSRLD $16, Z1, Z1
+	VPERMW Z3, Z20, Z3
+	VMOVDQU16 Y3, 0(R8)(R12*1)
+	VANDPS Z5, Z1, Z1
+	VPADDD Z1, Z2, Z2
+	VPERMW Z2, Z20, Z2
+	VMOVDQU16 Y2, 0(R8)(R13*1)
+	ADDQ $32, R8
+	ADDQ $32, R9
+	ADDQ $32, R10
+	ADDQ $-16, BX
+	CMPQ BX, $16
+	JGE loop2
+done2:
+	CMPQ BX, $1
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(R9)(CX*1)
+	PREFETCHT1 8192(R10)(CX*1)
+	PREFETCHT1 8192(R8)(R12*1)
+	PREFETCHT1 8192(R9)(R12*1)
+	PREFETCHT1 8192(R10)(R12*1)
+	PREFETCHT1 8192(R8)(R13*1)
+	PREFETCHT1 8192(R9)(R13*1)
+	PREFETCHT1 8192(R10)(R13*1)
+skip6:
+	CMPB large+104(FP), $0
+	JNE skip7
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R10)
+	PREFETCHT0 8192(R9)(CX*1)
+	PREFETCHT0 8192(R10)(CX*1)
+	PREFETCHT0 8192(R9)(R12*1)
+	PREFETCHT0 8192(R10)(R12*1)
+	PREFETCHT0 8192(R9)(R13*1)
+	PREFETCHT0 8192(R10)(R13*1)
+skip7:
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+	VMOVDQU16.Z 0(R10), K1, Y0
+	VPERMW Z0, Z21, Z0
+	VMOVDQU16.Z 0(R9), K1, Y1
+	VPERMW Z1, Z21, Z1
+	VMOVDQU16.Z 0(R10)(CX*1), K1, Y2
+	VPERMW Z2, Z21, Z2
+	VMAXPS Z1, Z31, Z1
+	VMOVDQU16.Z 0(R9)(CX*1), K1, Y3
+	VPERMW Z3, Z21, Z3
+	VMINPS Z1, Z30, Z1
+	VMOVDQU16.Z 0(R10)(R12*1), K1, Y4
+	VPERMW Z4, Z21, Z4
+	VMAXPS Z3, Z31, Z3
+	VMOVDQU16.Z 0(R9)(R12*1), K1, Y5
+	VPERMW Z5, Z21, Z5
+	VMOVAPS Z28, Z6
+	VFMADD231PS Z29, Z1, Z6
+	VMINPS Z3, Z30, Z3
+	VMOVDQU16.Z 0(R10)(R13*1), K1, Y7
+	VPERMW Z7, Z21, Z7
+	VMAXPS Z5, Z31, Z5
+	VMOVDQU16.Z 0(R9)(R13*1), K1, Y8
+	VPERMW Z8, Z21, Z8
+	VMOVAPS Z6, Z9
+	VPERMI2PS Z26, Z27, Z9
+	VMOVAPS Z28, Z10
+	VFMADD231PS Z29, Z3, Z10
+	VMINPS Z5, Z30, Z5
+	VSUBPS Z28, Z6, Z6
+	VMAXPS Z8, Z31, Z8
+	VMOVAPS Z10, Z11
+	VPERMI2PS Z26, Z27, Z11
+	VMOVAPS Z28, Z12
+	VFMADD231PS Z29, Z5, Z12
+	VMINPS Z8, Z30, Z8
+	VFMADD231PS Z24, Z6, Z1
+	VSUBPS Z28, Z10, Z10
+	VFMADD231PS Z25, Z6, Z1
+	VMOVAPS Z12, Z13
+	VPERMI2PS Z26, Z27, Z13
+	VMOVAPS Z28, Z14
+	VFMADD231PS Z29, Z8, Z14
+	VFMADD231PS Z24, Z10, Z3
+	VSUBPS Z28, Z12, Z12
+	VMOVAPS Z22, Z15
+	VFMADD231PS Z1, Z23, Z15
+	VFMADD231PS Z25, Z10, Z3
+	VMULPS Z15, Z1, Z1
+	VMOVAPS Z14, Z15
+	VPERMI2PS Z26, Z27, Z15
+	VFMADD213PS Z9, Z1, Z9
+	VFMADD231PS Z24, Z12, Z5
+	VSUBPS Z28, Z14, Z14
+	VMULPS Z9, Z19, Z9
+	VMOVAPS Z22, Z1
+	VFMADD231PS Z3, Z23, Z1
+	VFMADD231PS Z25, Z12, Z5
+	VSCALEFPS Z6, Z9, Z9
+	VMULPS Z1, Z3, Z3
+	VSUBPS Z9, Z0, Z0
+	VFMADD213PS Z11, Z3, Z11
+	VFMADD231PS Z24, Z14, Z8
+	VMULPS Z11, Z18, Z11
+	VMOVAPS Z22, Z1
+	VFMADD231PS Z5, Z23, Z1
+	VFMADD231PS Z25, Z14, Z8
+	VBROADCASTSS pool<>+640(SB), Z3
+	VPADDD Z3, Z0, Z6
+	VSCALEFPS Z10, Z11, Z11
+	VMULPS Z1, Z5, Z5
+	VPSRLD $16, Z0, Z0
+	VSUBPS Z11, Z2, Z2
+	VFMADD213PS Z13, Z5, Z13
+	VMULPS Z13, Z17, Z13
+	VMOVAPS Z22, Z1
+	VFMADD231PS Z8, Z23, Z1
+	VBROADCASTSS pool<>+644(SB), Z5
+	VANDPS Z5, Z0, Z0
+	VPADDD Z3, Z2, Z9
+	VSCALEFPS Z12, Z13, Z13
+	VMULPS Z1, Z8, Z8
+	VPADDD Z0, Z6, Z6
+	VPSRLD $16, Z2, Z2
+	VSUBPS Z13, Z4, Z4
+	VFMADD213PS Z15, Z8, Z15
+	VPERMW Z6, Z20, Z6
+	VMOVDQU16 Y6, K1, 0(R8)
+	VMULPS Z15, Z16, Z15
+	VANDPS Z5, Z2, Z2
+	VPADDD Z3, Z4, Z0
+	VSCALEFPS Z14, Z15, Z15
+	VPADDD Z2, Z9, Z9
+	VPSRLD $16, Z4, Z4
+	VSUBPS Z15, Z7, Z7
+	VPERMW Z9, Z20, Z9
+	VMOVDQU16 Y9, K1, 0(R8)(CX*1)
+	VANDPS Z5, Z4, Z4
+	VPADDD Z3, Z7, Z3
+	VPADDD Z4, Z0, Z0
+	VPSRLD $16, Z7, Z7
+	VPERMW Z0, Z20, Z0
+	VMOVDQU16 Y0, K1, 0(R8)(R12*1)
+	VANDPS Z5, Z7, Z7
+	VPADDD Z7, Z3, Z3
+	VPERMW Z3, Z20, Z3
+	VMOVDQU16 Y3, K1, 0(R8)(R13*1)
+	ADDQ $32, R8
+	ADDQ $32, R9
+	ADDQ $32, R10
+	ADDQ $-16, BX
+done5:
+	ADDQ R13, DX
+	ADDQ R13, SI
+	ADDQ R13, DI
+	ADDQ CX, DX
+	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ $16, AX
+	ADDQ $-4, R11
+	CMPQ R11, $4
+	JGE loop1
+done1:
+	CMPQ R11, $1
+	JLT done8
+loop8:
+	VBROADCASTSS 1024(AX), Z0
+	VMOVAPS Z0, Z19
+	MOVQ length+88(FP), BX
+	MOVQ DX, R8
+	MOVQ SI, R9
+	MOVQ DI, R10
+	CMPQ BX, $16
+	JLT done9
+loop9:
+	CMPB large+104(FP), $0
+	JEQ skip10
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip10:
+	CMPB large+104(FP), $0
+	JNE skip11
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R10)
+skip11:
+	VMOVDQU16 0(R9), Y0
+	VPERMW Z0, Z21, Z0
+	VMAXPS Z0, Z31, Z0
+	VMINPS Z0, Z30, Z0
+	VMOVAPS Z28, Z1
+	VFMADD231PS Z29, Z0, Z1
+	VMOVAPS Z1, Z2
+	VPERMI2PS Z26, Z27, Z2
+	VSUBPS Z28, Z1, Z1
+	VFMADD231PS Z24, Z1, Z0
+	VFMADD231PS Z25, Z1, Z0
+	VMOVAPS Z22, Z3
+	VFMADD231PS Z0, Z23, Z3
+	VMULPS Z3, Z0, Z0
+	VFMADD213PS Z2, Z0, Z2
+	VMULPS Z2, Z19, Z2
+	VSCALEFPS Z1, Z2, Z2
+	VMOVDQU16 0(R10), Y0
+	VPERMW Z0, Z21, Z0
+	VSUBPS Z2, Z0, Z0
+	VBROADCASTSS pool<>+640(SB), Z1
+	VPADDD Z1, Z0, Z1
+	VPSRLD $16, Z0, Z0
+	VBROADCASTSS pool<>+644(SB), Z2
+	VANDPS Z2, Z0, Z0
+	VPADDD Z0, Z1, Z1
+	VPERMW Z1, Z20, Z1
+	VMOVDQU16 Y1, 0(R8)
+	ADDQ $32, R8
+	ADDQ $32, R9
+	ADDQ $32, R10
+	ADDQ $-16, BX
+	CMPQ BX, $16
+	JGE loop9
+done9:
+	CMPQ BX, $1
+	JLT done12
+loop12:
+	CMPB large+104(FP), $0
+	JEQ skip13
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip13:
+	CMPB large+104(FP), $0
+	JNE skip14
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R10)
+skip14:
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+	VMOVDQU16.Z 0(R10), K1, Y0
+	VPERMW Z0, Z21, Z0
+	VMOVDQU16.Z 0(R9), K1, Y1
+	VPERMW Z1, Z21, Z1
+	VMAXPS Z1, Z31, Z1
+	VMINPS Z1, Z30, Z1
+	VMOVAPS Z28, Z2
+	VFMADD231PS Z29, Z1, Z2
+	VMOVAPS Z2, Z3
+	VPERMI2PS Z26, Z27, Z3
+	VSUBPS Z28, Z2, Z2
+	VFMADD231PS Z24, Z2, Z1
+	VFMADD231PS Z25, Z2, Z1
+	VMOVAPS Z22, Z4
+	VFMADD231PS Z1, Z23, Z4
+	VMULPS Z4, Z1, Z1
+	VFMADD213PS Z3, Z1, Z3
+	VMULPS Z3, Z19, Z3
+	VSCALEFPS Z2, Z3, Z3
+	VSUBPS Z3, Z0, Z0
+	VBROADCASTSS pool<>+640(SB), Z1
+	VPADDD Z1, Z0, Z1
+	VPSRLD $16, Z0, Z0
+	VBROADCASTSS pool<>+644(SB), Z2
+	VANDPS Z2, Z0, Z0
+	VPADDD Z0, Z1, Z1
+	VPERMW Z1, Z20, Z1
+	VMOVDQU16 Y1, K1, 0(R8)
+	ADDQ $32, R8
+	ADDQ $32, R9
+	ADDQ $32, R10
+	ADDQ $-16, BX
+done12:
+	ADDQ CX, DX
+	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ $4, AX
+	ADDQ $-1, R11
+	CMPQ R11, $1
+	JGE loop8
+done8:
+	VZEROUPPER
+	RET
+
+// func avx512LogSoftmaxGradientColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512LogSoftmaxGradientColumnsBF16(SB), NOSPLIT, $0-105
+	VBROADCASTSS pool<>+1664(SB), Z31
+	VBROADCASTSS pool<>+1668(SB), Z30
+	VBROADCASTSS pool<>+16(SB), Z29
+	VBROADCASTSS pool<>+20(SB), Z28
+	VMOVUPS pool<>+64(SB), Z27
+	VMOVUPS pool<>+128(SB), Z26
+	VBROADCASTSS pool<>+1672(SB), Z25
+	VBROADCASTSS pool<>+192(SB), Z24
+	VBROADCASTSS pool<>+196(SB), Z23
+	VBROADCASTSS pool<>+200(SB), Z22
+	VBROADCASTSS pool<>+640(SB), Z21
+	VBROADCASTSS pool<>+644(SB), Z20
+	MOVQ stats+72(FP), AX
+	MOVQ stride+96(FP), CX
+	SHLQ $1, CX
+	MOVQ $0x3333333333333333, R14
+	KMOVQ R14, K7
+	KNOTQ K7, K6
+	VMOVUPS pool<>+512(SB), Z19
+	VMOVUPS pool<>+576(SB), Z18
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), SI
+	MOVQ y_base+48(FP), DI
+	MOVQ lines+80(FP), R11
+	CMPQ R11, $64
+	JLT done1
+loop1:
+	VMOVUPS 1024(AX), Z0
+	VMOVAPS Z0, Z17
+	VMOVUPS 1088(AX), Z0
+	VMOVAPS Z0, Z16
+	VMOVUPS 1152(AX), Z0
+	VMOVAPS Z0, Z15
+	VMOVUPS 1216(AX), Z0
+	VMOVAPS Z0, Z14
+	MOVQ length+88(FP), BX
+	MOVQ DX, R8
+	MOVQ SI, R9
+	MOVQ DI, R10
+	CMPQ BX, $1
+	JLT done2
+loop2:
+	CMPQ CX, $4096
+	JLT skip3
+	PREFETCHT1 256(R8)
+	PREFETCHT1 256(R9)
+	PREFETCHT1 256(R10)
+	PREFETCHT1 320(R8)
+	PREFETCHT1 320(R9)
+	PREFETCHT1 320(R10)
+skip3:
+	VMOVDQU16 0(R9), Y0
+	VPERMW Z0, Z19, Z0
+	VMAXPS Z0, Z31, Z0
+	VMINPS Z0, Z30, Z0
+	VMOVDQU16 32(R9), Y1
+	VPERMW Z1, Z19, Z1
+	VMAXPS Z1, Z31, Z1
+	VMOVAPS Z28, Z2
+	VFMADD231PS Z29, Z0, Z2
+	VMINPS Z1, Z30, Z1
+	VMOVDQU16 64(R9), Y3
+	VPERMW Z3, Z19, Z3
+	VMAXPS Z3, Z31, Z3
+	VMOVAPS Z2, Z4
+	VPERMI2PS Z26, Z27, Z4
+	VMOVAPS Z28, Z5
+	VFMADD231PS Z29, Z1, Z5
+	VMINPS Z3, Z30, Z3
+	VSUBPS Z28, Z2, Z2
+	VMOVDQU16 96(R9), Y6
+	VPERMW Z6, Z19, Z6
+	VMAXPS Z6, Z31, Z6
+	VMOVAPS Z5, Z7
+	VPERMI2PS Z26, Z27, Z7
+	VMOVAPS Z28, Z8
+	VFMADD231PS Z29, Z3, Z8
+	VMINPS Z6, Z30, Z6
+	VFMADD231PS Z24, Z2, Z0
+	VSUBPS Z28, Z5, Z5
+	VFMADD231PS Z25, Z2, Z0
+	VMOVAPS Z8, Z9
+	VPERMI2PS Z26, Z27, Z9
+	VMOVAPS Z28, Z10
+	VFMADD231PS Z29, Z6, Z10
+	VFMADD231PS Z24, Z5, Z1
+	VSUBPS Z28, Z8, Z8
+	VMOVAPS Z22, Z11
+	VFMADD231PS Z0, Z23, Z11
+	VFMADD231PS Z25, Z5, Z1
+	VMULPS Z11, Z0, Z0
+	VMOVAPS Z10, Z11
+	VPERMI2PS Z26, Z27, Z11
+	VFMADD213PS Z4, Z0, Z4
+	VFMADD231PS Z24, Z8, Z3
+	VSUBPS Z28, Z10, Z10
+	VMULPS Z4, Z17, Z4
+	VMOVAPS Z22, Z0
+	VFMADD231PS Z1, Z23, Z0
+	VFMADD231PS Z25, Z8, Z3
+	VSCALEFPS Z2, Z4, Z4
+	VMULPS Z0, Z1, Z1
+	VMOVDQU16 0(R10), Y0
+	VPERMW Z0, Z19, Z0
+	VSUBPS Z4, Z0, Z0
+	VFMADD213PS Z7, Z1, Z7
+	VFMADD231PS Z24, Z10, Z6
+	VMULPS Z7, Z16, Z7
+	VMOVAPS Z22, Z1
+	VFMADD231PS Z3, Z23, Z1
+	VFMADD231PS Z25, Z10, Z6
+	VPADDD Z21, Z0, Z2
+	VSCALEFPS Z5, Z7, Z7
+	VMULPS Z1, Z3, Z3
+	VPSRLD $16, Z0, Z0
+	VMOVDQU16 32(R10), Y1
+	VPERMW Z1, Z19, Z1
+	VSUBPS Z7, Z1, Z1
+	VFMADD213PS Z9, Z3, Z9
+	VMULPS Z9, Z15, Z9
+	VMOVAPS Z22, Z3
+	VFMADD231PS Z6, Z23, Z3
+	VANDPS Z20, Z0, Z0
+	VPADDD Z21, Z1, Z4
+	VSCALEFPS Z8, Z9, Z9
+	VMULPS Z3, Z6, Z6
+	VPADDD Z0, Z2, Z2
+	VPSRLD $16, Z1, Z1
+	VMOVDQU16 64(R10), Y0
+	VPERMW Z0, Z19, Z0
+	VSUBPS Z9, Z0, Z0
+	VFMADD213PS Z11, Z6, Z11
+	VPERMW Z2, Z18, Z2
+	VMOVDQU16 Y2, 0(R8)
+	VMULPS Z11, Z14, Z11
+	VANDPS Z20, Z1, Z1
+	VPADDD Z21, Z0, Z2
+	VSCALEFPS Z10, Z11, Z11
+	VPADDD Z1, Z4, Z4
+	VPSRLD $16, Z0, Z0
+	VMOVDQU16 96(R10), Y1
+	VPERMW Z1, Z19, Z1
+	VSUBPS Z11, Z1, Z1
+	VPERMW Z4, Z18, Z4
+	VMOVDQU16 Y4, 32(R8)
+	VANDPS Z20, Z0, Z0
+	VPADDD Z21, Z1, Z3
+	VPADDD Z0, Z2, Z2
+	VPSRLD $16, Z1, Z1
+	VPERMW Z2, Z18, Z2
+	VMOVDQU16 Y2, 64(R8)
+	VANDPS Z20, Z1, Z1
+	VPADDD Z1, Z3, Z3
+	VPERMW Z3, Z18, Z3
+	VMOVDQU16 Y3, 96(R8)
+	ADDQ CX, R8
+	ADDQ CX, R9
+	ADDQ CX, R10
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE loop2
+done2:
+	ADDQ $128, DX
+	ADDQ $128, SI
+	ADDQ $128, DI
+	ADDQ $256, AX
+	ADDQ $-64, R11
+	CMPQ R11, $64
+	JGE loop1
+done1:
+	CMPQ R11, $16
+	JLT done4
+loop4:
+	VMOVUPS 1024(AX), Z0
+	VMOVAPS Z0, Z17
+	MOVQ length+88(FP), BX
+	MOVQ DX, R8
+	MOVQ SI, R9
+	MOVQ DI, R10
+	CMPQ BX, $1
+	JLT done5
+loop5:
+	VMOVDQU16 0(R9), Y0
+	VPERMW Z0, Z19, Z0
+	VMAXPS Z0, Z31, Z0
+	VMINPS Z0, Z30, Z0
+	VMOVAPS Z28, Z1
+	VFMADD231PS Z29, Z0, Z1
+	VMOVAPS Z1, Z2
+	VPERMI2PS Z26, Z27, Z2
+	VSUBPS Z28, Z1, Z1
+	VFMADD231PS Z24, Z1, Z0
+	VFMADD231PS Z25, Z1, Z0
+	VMOVAPS Z22, Z3
+	VFMADD231PS Z0, Z23, Z3
+	VMULPS Z3, Z0, Z0
+	VFMADD213PS Z2, Z0, Z2
+	VMULPS Z2, Z17, Z2
+	VSCALEFPS Z1, Z2, Z2
+	VMOVDQU16 0(R10), Y0
+	VPERMW Z0, Z19, Z0
+	VSUBPS Z2, Z0, Z0
+	VPADDD Z21, Z0, Z1
+	VPSRLD $16, Z0, Z0
+	VANDPS Z20, Z0, Z0
+	VPADDD Z0, Z1, Z1
+	VPERMW Z1, Z18, Z1
+	VMOVDQU16 Y1, 0(R8)
+	ADDQ CX, R8
+	ADDQ CX, R9
+	ADDQ CX, R10
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE loop5
+done5:
+	ADDQ $32, DX
+	ADDQ $32, SI
+	ADDQ $32, DI
+	ADDQ $64, AX
+	ADDQ $-16, R11
+	CMPQ R11, $16
+	JGE loop4
+done4:
+	CMPQ R11, $1
+	JLT done6
+loop6:
+	MOVL $-1, R14
+	BZHIL R11, R14, R14
+	KMOVW R14, K1
+	VMOVUPS.Z 1024(AX), K1, Z0
+	VMOVAPS Z0, Z17
+	MOVQ length+88(FP), BX
+	MOVQ DX, R8
+	MOVQ SI, R9
+	MOVQ DI, R10
+	CMPQ BX, $1
+	JLT done7
+loop7:
+	MOVL $-1, R14
+	BZHIL R11, R14, R14
+	KMOVW R14, K1
+	VMOVDQU16.Z 0(R10), K1, Y0
+	VPERMW Z0, Z19, Z0
+	VMOVDQU16.Z 0(R9), K1, Y1
+	VPERMW Z1, Z19, Z1
+	VMAXPS Z1, Z31, Z1
+	VMINPS Z1, Z30, Z1
+	VMOVAPS Z28, Z2
+	VFMADD231PS Z29, Z1, Z2
+	VMOVAPS Z2, Z3
+	VPERMI2PS Z26, Z27, Z3
+	VSUBPS Z28, Z2, Z2
+	VFMADD231PS Z24, Z2, Z1
+	VFMADD231PS Z25, Z2, Z1
+	VMOVAPS Z22, Z4
+	VFMADD231PS Z1, Z23, Z4
+	VMULPS Z4, Z1, Z1
+	VFMADD213PS Z3, Z1, Z3
+	VMULPS Z3, Z17, Z3
+	VSCALEFPS Z2, Z3, Z3
+	VSUBPS Z3, Z0, Z0
+	VPADDD Z21, Z0, Z1
+	VPSRLD $16, Z0, Z0
+	VANDPS Z20, Z0, Z0
+	VPADDD Z0, Z1, Z1
+	VPERMW Z1, Z18, Z1
+	VMOVDQU16 Y1, K1, 0(R8)
+	ADDQ CX, R8
+	ADDQ CX, R9
+	ADDQ CX, R10
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE loop7
+done7:
+	ADDQ $32, DX
+	ADDQ $32, SI
+	ADDQ $32, DI
+	ADDQ $64, AX
+	ADDQ $-16, R11
+done6:
+	VZEROUPPER
+	RET
+
+// func avx512LogSoftmaxGradientLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512LogSoftmaxGradientLongRowsF16(SB), NOSPLIT, $0-105
+	VBROADCASTSS pool<>+1664(SB), Z31
+	VBROADCASTSS pool<>+1668(SB), Z30
+	VBROADCASTSS pool<>+16(SB), Z29
+	VBROADCASTSS pool<>+20(SB), Z28
+	VMOVUPS pool<>+64(SB), Z27
+	VMOVUPS pool<>+128(SB), Z26
+	VBROADCASTSS pool<>+1672(SB), Z25
+	VBROADCASTSS pool<>+192(SB), Z24
+	VBROADCASTSS pool<>+196(SB), Z23
+	VBROADCASTSS pool<>+200(SB), Z22
+	MOVQ stats+72(FP), AX
+	MOVQ stride+96(FP), CX
+	SHLQ $1, CX
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), SI
+	MOVQ y_base+48(FP), DI
+	MOVQ lines+80(FP), R11
+	CMPQ R11, $1
+	JLT done1
+loop1:
+	VBROADCASTSS 1024(AX), Z0
+	VMOVAPS Z0, Z21
+	MOVQ length+88(FP), BX
+	MOVQ DX, R8
+	MOVQ SI, R9
+	MOVQ DI, R10
+	MOVQ R8, R12
+	NEGQ R12
+	SHRQ $1, R12
+	ANDQ $15, R12
+	CMPQ R12, $1
+	JLT skip2
+	MOVL $-1, R14
+	BZHIL R12, R14, R14
+	KMOVW R14, K1
+	VCVTPH2PS.Z 0(R10), K1, Z0
+	VCVTPH2PS.Z 0(R9), K1, Z1
+	VMAXPS Z1, Z31, Z1
+	VMINPS Z1, Z30, Z1
+	VMOVAPS Z28, Z2
+	VFMADD231PS Z29, Z1, Z2
+	VMOVAPS Z2, Z3
+	VPERMI2PS Z26, Z27, Z3
+	VSUBPS Z28, Z2, Z2
+	VFMADD231PS Z24, Z2, Z1
+	VFMADD231PS Z25, Z2, Z1
+	VMOVAPS Z22, Z4
+	VFMADD231PS Z1, Z23, Z4
+	VMULPS Z4, Z1, Z1
+	VFMADD213PS Z3, Z1, Z3
+	VMULPS Z3, Z21, Z3
+	VSCALEFPS Z2, Z3, Z3
+	VSUBPS Z3, Z0, Z0
+	VCVTPS2PH $0, Z0, Y0
+	VMOVDQU16 Y0, K1, 0(R8)
+	SUBQ R12, BX
+	SHLQ $1, R12
+	ADDQ R12, R8
+	ADDQ R12, R9
+	ADDQ R12, R10
+skip2:
+	CMPQ BX, $128
+	JLT done3
+loop3:
+	CMPB large+104(FP), $0
+	JEQ skip4
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8256(R8)
+	PREFETCHT1 8256(R9)
+	PREFETCHT1 8256(R10)
+	PREFETCHT1 8320(R8)
+	PREFETCHT1 8320(R9)
+	PREFETCHT1 8320(R10)
+	PREFETCHT1 8384(R8)
+	PREFETCHT1 8384(R9)
+	PREFETCHT1 8384(R10)
+skip4:
+	CMPB large+104(FP), $0
+	JNE skip5
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R10)
+	PREFETCHT0 8256(R9)
+	PREFETCHT0 8256(R10)
+	PREFETCHT0 8320(R9)
+	PREFETCHT0 8320(R10)
+	PREFETCHT0 8384(R9)
+	PREFETCHT0 8384(R10)
+skip5:
+	VCVTPH2PS 0(R9), Z0
+	VMAXPS Z0, Z31, Z0
+	VMINPS Z0, Z30, Z0
+	VCVTPH2PS 32(R9), Z1
+	VMAXPS Z1, Z31, Z1
+	VMOVAPS Z28, Z2
+	VFMADD231PS Z29, Z0, Z2
+	VMINPS Z1, Z30, Z1
+	VMOVAPS Z2, Z3
+	VPERMI2PS Z26, Z27, Z3
+	VCVTPH2PS 64(R9), Z4
+	VMAXPS Z4, Z31, Z4
+	VSUBPS Z28, Z2, Z2
+	VMOVAPS Z28, Z5
+	VFMADD231PS Z29, Z1, Z5
+	VMINPS Z4, Z30, Z4
+	VFMADD231PS Z24, Z2, Z0
+	VMOVAPS Z5, Z6
+	VPERMI2PS Z26, Z27, Z6
+	VCVTPH2PS 96(R9), Z7
+	VMAXPS Z7, Z31, Z7
+	VFMADD231PS Z25, Z2, Z0
+	VSUBPS Z28, Z5, Z5
+	VMOVAPS Z28, Z8
+	VFMADD231PS Z29, Z4, Z8
+	VMINPS Z7, Z30, Z7
+	VMOVAPS Z22, Z9
+	VFMADD231PS Z0, Z23, Z9
+	VFMADD231PS Z24, Z5, Z1
+	VMOVAPS Z8, Z10
+	VPERMI2PS Z26, Z27, Z10
+	VCVTPH2PS 128(R9), Z11
+	VMAXPS Z11, Z31, Z11
+	VMULPS Z9, Z0, Z0
+	VFMADD231PS Z25, Z5, Z1
+	VSUBPS Z28, Z8, Z8
+	VMOVAPS Z28, Z9
+	VFMADD231PS Z29, Z7, Z9
+	VFMADD213PS Z3, Z0, Z3
+	VMINPS Z11, Z30, Z11
+	VMULPS Z3, Z21, Z3
+	VSCALEFPS Z2, Z3, Z3
+	VMOVAPS Z22, Z0
+	VFMADD231PS Z1, Z23, Z0
+	VFMADD231PS Z24, Z8, Z4
+	VMOVAPS Z9, Z2
+	VPERMI2PS Z26, Z27, Z2
+	VCVTPH2PS 0(R10), Z12
+	VSUBPS Z3, Z12, Z12
+	VMULPS Z0, Z1, Z1
+	VFMADD231PS Z25, Z8, Z4
+	VSUBPS Z28, Z9, Z9
+	VMOVAPS Z28, Z0
+	VFMADD231PS Z29, Z11, Z0
+	VCVTPH2PS 160(R9), Z3
+	VMAXPS Z3, Z31, Z3
+	VCVTPS2PH $0, Z12, Y12
+	VMOVDQU16 Y12, 0(R8)
+	VFMADD213PS Z6, Z1, Z6
+	VMULPS Z6, Z21, Z6
+	VMINPS Z3, Z30, Z3
+	VSCALEFPS Z5, Z6, Z6
+	VMOVAPS Z22, Z1
+	VFMADD231PS Z4, Z23, Z1
+	VFMADD231PS Z24, Z9, Z7
+	VMOVAPS Z0, Z5
+	VPERMI2PS Z26, Z27, Z5
+	VCVTPH2PS 32(R10), Z12
+	VSUBPS Z6, Z12, Z12
+	VMULPS Z1, Z4, Z4
+	VFMADD231PS Z25, Z9, Z7
+	VSUBPS Z28, Z0, Z0
+	VCVTPH2PS 192(R9), Z1
+	VMAXPS Z1, Z31, Z1
+	VCVTPS2PH $0, Z12, Y12
+	VMOVDQU16 Y12, 32(R8)
+	VFMADD213PS Z10, Z4, Z10
+	VMOVAPS Z28, Z4
+	VFMADD231PS Z29, Z3, Z4
+	VMULPS Z10, Z21, Z10
+	VMINPS Z1, Z30, Z1
+	VSCALEFPS Z8, Z10, Z10
+	VMOVAPS Z22, Z6
+	VFMADD231PS Z7, Z23, Z6
+	VFMADD231PS Z24, Z0, Z11
+	VCVTPH2PS 64(R10), Z8
+	VSUBPS Z10, Z8, Z8
+	VMULPS Z6, Z7, Z7
+	VFMADD231PS Z25, Z0, Z11
+	VMOVAPS Z4, Z6
+	VPERMI2PS Z26, Z27, Z6
+	VCVTPH2PS 224(R9), Z10
+	VMAXPS Z10, Z31, Z10
+	VCVTPS2PH $0, Z8, Y8
+	VMOVDQU16 Y8, 64(R8)
+	VFMADD213PS Z2, Z7, Z2
+	VSUBPS Z28, Z4, Z4
+	VMOVAPS Z28, Z7
+	VFMADD231PS Z29, Z1, Z7
+	VMULPS Z2, Z21, Z2
+	VMINPS Z10, Z30, Z10
+	VSCALEFPS Z9, Z2, Z2
+	VMOVAPS Z22, Z8
+	VFMADD231PS Z11, Z23, Z8
+	VCVTPH2PS 96(R10), Z9
+	VSUBPS Z2, Z9, Z9
+	VMULPS Z8, Z11, Z11
+	VFMADD231PS Z24, Z4, Z3
+	VMOVAPS Z7, Z2
+	VPERMI2PS Z26, Z27, Z2
+	VCVTPS2PH $0, Z9, Y9
+	VMOVDQU16 Y9, 96(R8)
+	VFMADD213PS Z5, Z11, Z5
+	VFMADD231PS Z25, Z4, Z3
+	VSUBPS Z28, Z7, Z7
+	VMOVAPS Z28, Z8
+	VFMADD231PS Z29, Z10, Z8
+	VMULPS Z5, Z21, Z5
+	VSCALEFPS Z0, Z5, Z5
+	VCVTPH2PS 128(R10), Z0
+	VSUBPS Z5, Z0, Z0
+	VMOVAPS Z22, Z5
+	VFMADD231PS Z3, Z23, Z5
+	VFMADD231PS Z24, Z7, Z1
+	VMOVAPS Z8, Z9
+	VPERMI2PS Z26, Z27, Z9
+	VCVTPS2PH $0, Z0, Y0
+	VMOVDQU16 Y0, 128(R8)
+	VMULPS Z5, Z3, Z3
+	VFMADD231PS Z25, Z7, Z1
+	VSUBPS Z28, Z8, Z8
+	VFMADD213PS Z6, Z3, Z6
+	VMULPS Z6, Z21, Z6
+	VSCALEFPS Z4, Z6, Z6
+	VMOVAPS Z22, Z0
+	VFMADD231PS Z1, Z23, Z0
+	VFMADD231PS Z24, Z8, Z10
+	VCVTPH2PS 160(R10), Z3
+	VSUBPS Z6, Z3, Z3
+	VMULPS Z0, Z1, Z1
+	VFMADD231PS Z25, Z8, Z10
+	VCVTPS2PH $0, Z3, Y3
+	VMOVDQU16 Y3, 160(R8)
+	VFMADD213PS Z2, Z1, Z2
+	VMULPS Z2, Z21, Z2
+	VSCALEFPS Z7, Z2, Z2
+	VMOVAPS Z22, Z0
+	VFMADD231PS Z10, Z23, Z0
+	VCVTPH2PS 192(R10), Z1
+	VSUBPS Z2, Z1, Z1
+	VMULPS Z0, Z10, Z10
+	VCVTPS2PH $0, Z1, Y1
+	VMOVDQU16 Y1, 192(R8)
+	VFMADD213PS Z9, Z10, Z9
+	VMULPS Z9, Z21, Z9
+	VSCALEFPS Z8, Z9, Z9
+	VCVTPH2PS 224(R10), Z0
+	VSUBPS Z9, Z0, Z0
+	VCVTPS2PH $0, Z0, Y0
+	VMOVDQU16 Y0, 224(R8)
+	ADDQ $256, R8
+	ADDQ $256, R9
+	ADDQ $256, R10
+	ADDQ $-128, BX
+	CMPQ BX, $128
+	JGE loop3
+done3:
+	CMPQ BX, $16
+	JLT done6
+loop6:
+	CMPB large+104(FP), $0
+	JEQ skip7
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip7:
+	CMPB large+104(FP), $0
+	JNE skip8
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R10)
+skip8:
+	VCVTPH2PS 0(R9), Z0
+	VMAXPS Z0, Z31, Z0
+	VMINPS Z0, Z30, Z0
+	VMOVAPS Z28, Z1
+	VFMADD231PS Z29, Z0, Z1
+	VMOVAPS Z1, Z2
+	VPERMI2PS Z26, Z27, Z2
+	VSUBPS Z28, Z1, Z1
+	VFMADD231PS Z24, Z1, Z0
+	VFMADD231PS Z25, Z1, Z0
+	VMOVAPS Z22, Z3
+	VFMADD231PS Z0, Z23, Z3
+	VMULPS Z3, Z0, Z0
+	VFMADD213PS Z2, Z0, Z2
+	VMULPS Z2, Z21, Z2
+	VSCALEFPS Z1, Z2, Z2
+	VCVTPH2PS 0(R10), Z0
+	VSUBPS Z2, Z0, Z0
+	VCVTPS2PH $0, Z0, Y0
+	VMOVDQU16 Y0, 0(R8)
+	ADDQ $32, R8
+	ADDQ $32, R9
+	ADDQ $32, R10
+	ADDQ $-16, BX
+	CMPQ BX, $16
+	JGE loop6
+done6:
+	CMPQ BX, $1
+	JLT done9
+loop9:
+	CMPB large+104(FP), $0
+	JEQ skip10
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip10:
+	CMPB large+104(FP), $0
+	JNE skip11
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R10)
+skip11:
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+	VCVTPH2PS.Z 0(R10), K1, Z0
+	VCVTPH2PS.Z 0(R9), K1, Z1
+	VMAXPS Z1, Z31, Z1
+	VMINPS Z1, Z30, Z1
+	VMOVAPS Z28, Z2
+	VFMADD231PS Z29, Z1, Z2
+	VMOVAPS Z2, Z3
+	VPERMI2PS Z26, Z27, Z3
+	VSUBPS Z28, Z2, Z2
+	VFMADD231PS Z24, Z2, Z1
+	VFMADD231PS Z25, Z2, Z1
+	VMOVAPS Z22, Z4
+	VFMADD231PS Z1, Z23, Z4
+	VMULPS Z4, Z1, Z1
+	VFMADD213PS Z3, Z1, Z3
+	VMULPS Z3, Z21, Z3
+	VSCALEFPS Z2, Z3, Z3
+	VSUBPS Z3, Z0, Z0
+	VCVTPS2PH $0, Z0, Y0
+	VMOVDQU16 Y0, K1, 0(R8)
+	ADDQ $32, R8
+	ADDQ $32, R9
+	ADDQ $32, R10
+	ADDQ $-16, BX
+done9:
+	ADDQ CX, DX
+	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ $4, AX
+	ADDQ $-1, R11
+	CMPQ R11, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx512LogSoftmaxGradientShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512LogSoftmaxGradientShortRowsF16(SB), NOSPLIT, $0-105
+	VBROADCASTSS pool<>+1664(SB), Z31
+	VBROADCASTSS pool<>+1668(SB), Z30
+	VBROADCASTSS pool<>+16(SB), Z29
+	VBROADCASTSS pool<>+20(SB), Z28
+	VMOVUPS pool<>+64(SB), Z27
+	VMOVUPS pool<>+128(SB), Z26
+	VBROADCASTSS pool<>+1672(SB), Z25
+	VBROADCASTSS pool<>+192(SB), Z24
+	VBROADCASTSS pool<>+196(SB), Z23
+	VBROADCASTSS pool<>+200(SB), Z22
+	MOVQ stats+72(FP), AX
+	MOVQ stride+96(FP), CX
+	SHLQ $1, CX
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), SI
+	MOVQ y_base+48(FP), DI
+	MOVQ lines+80(FP), R11
+	MOVQ CX, R12
+	ADDQ CX, R12
+	MOVQ R12, R13
+	ADDQ CX, R13
+	CMPQ R11, $4
+	JLT done1
+loop1:
+	VBROADCASTSS 1024(AX), Z0
+	VMOVAPS Z0, Z21
+	VBROADCASTSS 1028(AX), Z0
+	VMOVAPS Z0, Z20
+	VBROADCASTSS 1032(AX), Z0
+	VMOVAPS Z0, Z19
+	VBROADCASTSS 1036(AX), Z0
+	VMOVAPS Z0, Z18
+	MOVQ length+88(FP), BX
+	MOVQ DX, R8
+	MOVQ SI, R9
+	MOVQ DI, R10
+	CMPQ BX, $16
+	JLT done2
+loop2:
+	CMPB large+104(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(R9)(CX*1)
+	PREFETCHT1 8192(R10)(CX*1)
+	PREFETCHT1 8192(R8)(R12*1)
+	PREFETCHT1 8192(R9)(R12*1)
+	PREFETCHT1 8192(R10)(R12*1)
+	PREFETCHT1 8192(R8)(R13*1)
+	PREFETCHT1 8192(R9)(R13*1)
+	PREFETCHT1 8192(R10)(R13*1)
+skip3:
+	CMPB large+104(FP), $0
+	JNE skip4
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R10)
+	PREFETCHT0 8192(R9)(CX*1)
+	PREFETCHT0 8192(R10)(CX*1)
+	PREFETCHT0 8192(R9)(R12*1)
+	PREFETCHT0 8192(R10)(R12*1)
+	PREFETCHT0 8192(R9)(R13*1)
+	PREFETCHT0 8192(R10)(R13*1)
+skip4:
+	VCVTPH2PS 0(R9), Z0
+	VMAXPS Z0, Z31, Z0
+	VMINPS Z0, Z30, Z0
+	VCVTPH2PS 0(R9)(CX*1), Z1
+	VMAXPS Z1, Z31, Z1
+	VMINPS Z1, Z30, Z1
+	VMOVAPS Z28, Z2
+	VFMADD231PS Z29, Z0, Z2
+	VCVTPH2PS 0(R9)(R12*1), Z3
+	VMAXPS Z3, Z31, Z3
+	VMOVAPS Z28, Z4
+	VFMADD231PS Z29, Z1, Z4
+	VMINPS Z3, Z30, Z3
+	VCVTPH2PS 0(R9)(R13*1), Z5
+	VMAXPS Z5, Z31, Z5
+	VMOVAPS Z2, Z6
+	VPERMI2PS Z26, Z27, Z6
+	VSUBPS Z28, Z2, Z2
+	VMINPS Z5, Z30, Z5
+	VMOVAPS Z4, Z7
+	VPERMI2PS Z26, Z27, Z7
+	VMOVAPS Z28, Z8
+	VFMADD231PS Z29, Z3, Z8
+	VSUBPS Z28, Z4, Z4
+	VFMADD231PS Z24, Z2, Z0
+	VMOVAPS Z28, Z9
+	VFMADD231PS Z29, Z5, Z9
+	VFMADD231PS Z25, Z2, Z0
+	VMOVAPS Z8, Z10
+	VPERMI2PS Z26, Z27, Z10
+	VFMADD231PS Z24, Z4, Z1
+	VSUBPS Z28, Z8, Z8
+	VFMADD231PS Z25, Z4, Z1
+	VMOVAPS Z9, Z11
+	VPERMI2PS Z26, Z27, Z11
+	VMOVAPS Z22, Z12
+	VFMADD231PS Z0, Z23, Z12
+	VSUBPS Z28, Z9, Z9
+	VMULPS Z12, Z0, Z0
+	VFMADD231PS Z24, Z8, Z3
+	VFMADD213PS Z6, Z0, Z6
+	VMOVAPS Z22, Z0
+	VFMADD231PS Z1, Z23, Z0
+	VFMADD231PS Z25, Z8, Z3
+	VMULPS Z6, Z21, Z6
+	VMULPS Z0, Z1, Z1
+	VFMADD231PS Z24, Z9, Z5
+	VSCALEFPS Z2, Z6, Z6
+	VFMADD213PS Z7, Z1, Z7
+	VFMADD231PS Z25, Z9, Z5
+	VCVTPH2PS 0(R10), Z0
+	VSUBPS Z6, Z0, Z0
+	VMULPS Z7, Z20, Z7
+	VMOVAPS Z22, Z1
+	VFMADD231PS Z3, Z23, Z1
+	VCVTPS2PH $0, Z0, Y0
+	VMOVDQU16 Y0, 0(R8)
+	VSCALEFPS Z4, Z7, Z7
+	VMULPS Z1, Z3, Z3
+	VCVTPH2PS 0(R10)(CX*1), Z0
+	VSUBPS Z7, Z0, Z0
+	VFMADD213PS Z10, Z3, Z10
+	VMOVAPS Z22, Z1
+	VFMADD231PS Z5, Z23, Z1
+	VCVTPS2PH $0, Z0, Y0
+	VMOVDQU16 Y0, 0(R8)(CX*1)
+	VMULPS Z10, Z19, Z10
+	VMULPS Z1, Z5, Z5
+	VSCALEFPS Z8, Z10, Z10
+	VFMADD213PS Z11, Z5, Z11
+	VCVTPH2PS 0(R10)(R12*1), Z0
+	VSUBPS Z10, Z0, Z0
+	VMULPS Z11, Z18, Z11
+	VCVTPS2PH $0, Z0, Y0
+	VMOVDQU16 Y0, 0(R8)(R12*1)
+	VSCALEFPS Z9, Z11, Z11
+	VCVTPH2PS 0(R10)(R13*1), Z0
+	VSUBPS Z11, Z0, Z0
+	VCVTPS2PH $0, Z0, Y0
+	VMOVDQU16 Y0, 0(R8)(R13*1)
+	ADDQ $32, R8
+	ADDQ $32, R9
+	ADDQ $32, R10
+	ADDQ $-16, BX
+	CMPQ BX, $16
+	JGE loop2
+done2:
+	CMPQ BX, $1
+	JLT done5
+loop5:
+	CMPB large+104(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(R9)(CX*1)
+	PREFETCHT1 8192(R10)(CX*1)
+	PREFETCHT1 8192(R8)(R12*1)
+	PREFETCHT1 8192(R9)(R12*1)
+	PREFETCHT1 8192(R10)(R12*1)
+	PREFETCHT1 8192(R8)(R13*1)
+	PREFETCHT1 8192(R9)(R13*1)
+	PREFETCHT1 8192(R10)(R13*1)
+skip6:
+	CMPB large+104(FP), $0
+	JNE skip7
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R10)
+	PREFETCHT0 8192(R9)(CX*1)
+	PREFETCHT0 8192(R10)(CX*1)
+	PREFETCHT0 8192(R9)(R12*1)
+	PREFETCHT0 8192(R10)(R12*1)
+	PREFETCHT0 8192(R9)(R13*1)
+	PREFETCHT0 8192(R10)(R13*1)
+skip7:
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+	VCVTPH2PS.Z 0(R10), K1, Z0
+	VCVTPH2PS.Z 0(R9), K1, Z1
+	VCVTPH2PS.Z 0(R10)(CX*1), K1, Z2
+	VMAXPS Z1, Z31, Z1
+	VCVTPH2PS.Z 0(R9)(CX*1), K1, Z3
+	VCVTPH2PS.Z 0(R10)(R12*1), K1, Z4
+	VMINPS Z1, Z30, Z1
+	VMAXPS Z3, Z31, Z3
+	VCVTPH2PS.Z 0(R9)(R12*1), K1, Z5
+	VCVTPH2PS.Z 0(R10)(R13*1), K1, Z6
+	VMINPS Z3, Z30, Z3
+	VMOVAPS Z28, Z7
+	VFMADD231PS Z29, Z1, Z7
+	VMAXPS Z5, Z31, Z5
+	VCVTPH2PS.Z 0(R9)(R13*1), K1, Z8
+	VMOVAPS Z28, Z9
+	VFMADD231PS Z29, Z3, Z9
+	VMINPS Z5, Z30, Z5
+	VMAXPS Z8, Z31, Z8
+	VMOVAPS Z7, Z10
+	VPERMI2PS Z26, Z27, Z10
+	VSUBPS Z28, Z7, Z7
+	VMINPS Z8, Z30, Z8
+	VMOVAPS Z9, Z11
+	VPERMI2PS Z26, Z27, Z11
+	VMOVAPS Z28, Z12
+	VFMADD231PS Z29, Z5, Z12
+	VSUBPS Z28, Z9, Z9
+	VFMADD231PS Z24, Z7, Z1
+	VMOVAPS Z28, Z13
+	VFMADD231PS Z29, Z8, Z13
+	VFMADD231PS Z25, Z7, Z1
+	VMOVAPS Z12, Z14
+	VPERMI2PS Z26, Z27, Z14
+	VFMADD231PS Z24, Z9, Z3
+	VSUBPS Z28, Z12, Z12
+	VFMADD231PS Z25, Z9, Z3
+	VMOVAPS Z13, Z15
+	VPERMI2PS Z26, Z27, Z15
+	VMOVAPS Z22, Z16
+	VFMADD231PS Z1, Z23, Z16
+	VSUBPS Z28, Z13, Z13
+	VMULPS Z16, Z1, Z1
+	VFMADD231PS Z24, Z12, Z5
+	VFMADD213PS Z10, Z1, Z10
+	VMOVAPS Z22, Z1
+	VFMADD231PS Z3, Z23, Z1
+	VFMADD231PS Z25, Z12, Z5
+	VMULPS Z10, Z21, Z10
+	VMULPS Z1, Z3, Z3
+	VFMADD231PS Z24, Z13, Z8
+	VSCALEFPS Z7, Z10, Z10
+	VFMADD213PS Z11, Z3, Z11
+	VFMADD231PS Z25, Z13, Z8
+	VSUBPS Z10, Z0, Z0
+	VMULPS Z11, Z20, Z11
+	VMOVAPS Z22, Z1
+	VFMADD231PS Z5, Z23, Z1
+	VCVTPS2PH $0, Z0, Y0
+	VMOVDQU16 Y0, K1, 0(R8)
+	VSCALEFPS Z9, Z11, Z11
+	VMULPS Z1, Z5, Z5
+	VSUBPS Z11, Z2, Z2
+	VFMADD213PS Z14, Z5, Z14
+	VMOVAPS Z22, Z0
+	VFMADD231PS Z8, Z23, Z0
+	VCVTPS2PH $0, Z2, Y2
+	VMOVDQU16 Y2, K1, 0(R8)(CX*1)
+	VMULPS Z14, Z19, Z14
+	VMULPS Z0, Z8, Z8
+	VSCALEFPS Z12, Z14, Z14
+	VFMADD213PS Z15, Z8, Z15
+	VSUBPS Z14, Z4, Z4
+	VMULPS Z15, Z18, Z15
+	VCVTPS2PH $0, Z4, Y4
+	VMOVDQU16 Y4, K1, 0(R8)(R12*1)
+	VSCALEFPS Z13, Z15, Z15
+	VSUBPS Z15, Z6, Z6
+	VCVTPS2PH $0, Z6, Y6
+	VMOVDQU16 Y6, K1, 0(R8)(R13*1)
+	ADDQ $32, R8
+	ADDQ $32, R9
+	ADDQ $32, R10
+	ADDQ $-16, BX
+done5:
+	ADDQ R13, DX
+	ADDQ R13, SI
+	ADDQ R13, DI
+	ADDQ CX, DX
+	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ $16, AX
+	ADDQ $-4, R11
+	CMPQ R11, $4
+	JGE loop1
+done1:
+	CMPQ R11, $1
+	JLT done8
+loop8:
+	VBROADCASTSS 1024(AX), Z0
+	VMOVAPS Z0, Z21
+	MOVQ length+88(FP), BX
+	MOVQ DX, R8
+	MOVQ SI, R9
+	MOVQ DI, R10
+	CMPQ BX, $16
+	JLT done9
+loop9:
+	CMPB large+104(FP), $0
+	JEQ skip10
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip10:
+	CMPB large+104(FP), $0
+	JNE skip11
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R10)
+skip11:
+	VCVTPH2PS 0(R9), Z0
+	VMAXPS Z0, Z31, Z0
+	VMINPS Z0, Z30, Z0
+	VMOVAPS Z28, Z1
+	VFMADD231PS Z29, Z0, Z1
+	VMOVAPS Z1, Z2
+	VPERMI2PS Z26, Z27, Z2
+	VSUBPS Z28, Z1, Z1
+	VFMADD231PS Z24, Z1, Z0
+	VFMADD231PS Z25, Z1, Z0
+	VMOVAPS Z22, Z3
+	VFMADD231PS Z0, Z23, Z3
+	VMULPS Z3, Z0, Z0
+	VFMADD213PS Z2, Z0, Z2
+	VMULPS Z2, Z21, Z2
+	VSCALEFPS Z1, Z2, Z2
+	VCVTPH2PS 0(R10), Z0
+	VSUBPS Z2, Z0, Z0
+	VCVTPS2PH $0, Z0, Y0
+	VMOVDQU16 Y0, 0(R8)
+	ADDQ $32, R8
+	ADDQ $32, R9
+	ADDQ $32, R10
+	ADDQ $-16, BX
+	CMPQ BX, $16
+	JGE loop9
+done9:
+	CMPQ BX, $1
+	JLT done12
+loop12:
+	CMPB large+104(FP), $0
+	JEQ skip13
+	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+skip13:
+	CMPB large+104(FP), $0
+	JNE skip14
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R10)
+skip14:
+	MOVL $-1, R14
+	BZHIL BX, R14, R14
+	KMOVW R14, K1
+	VCVTPH2PS.Z 0(R10), K1, Z0
+	VCVTPH2PS.Z 0(R9), K1, Z1
+	VMAXPS Z1, Z31, Z1
+	VMINPS Z1, Z30, Z1
+	VMOVAPS Z28, Z2
+	VFMADD231PS Z29, Z1, Z2
+	VMOVAPS Z2, Z3
+	VPERMI2PS Z26, Z27, Z3
+	VSUBPS Z28, Z2, Z2
+	VFMADD231PS Z24, Z2, Z1
+	VFMADD231PS Z25, Z2, Z1
+	VMOVAPS Z22, Z4
+	VFMADD231PS Z1, Z23, Z4
+	VMULPS Z4, Z1, Z1
+	VFMADD213PS Z3, Z1, Z3
+	VMULPS Z3, Z21, Z3
+	VSCALEFPS Z2, Z3, Z3
+	VSUBPS Z3, Z0, Z0
+	VCVTPS2PH $0, Z0, Y0
+	VMOVDQU16 Y0, K1, 0(R8)
+	ADDQ $32, R8
+	ADDQ $32, R9
+	ADDQ $32, R10
+	ADDQ $-16, BX
+done12:
+	ADDQ CX, DX
+	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ $4, AX
+	ADDQ $-1, R11
+	CMPQ R11, $1
+	JGE loop8
+done8:
+	VZEROUPPER
+	RET
+
+// func avx512LogSoftmaxGradientColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·avx512LogSoftmaxGradientColumnsF16(SB), NOSPLIT, $0-105
+	VBROADCASTSS pool<>+1664(SB), Z31
+	VBROADCASTSS pool<>+1668(SB), Z30
+	VBROADCASTSS pool<>+16(SB), Z29
+	VBROADCASTSS pool<>+20(SB), Z28
+	VMOVUPS pool<>+64(SB), Z27
+	VMOVUPS pool<>+128(SB), Z26
+	VBROADCASTSS pool<>+1672(SB), Z25
+	VBROADCASTSS pool<>+192(SB), Z24
+	VBROADCASTSS pool<>+196(SB), Z23
+	VBROADCASTSS pool<>+200(SB), Z22
+	MOVQ stats+72(FP), AX
+	MOVQ stride+96(FP), CX
+	SHLQ $1, CX
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), SI
+	MOVQ y_base+48(FP), DI
+	MOVQ lines+80(FP), R11
+	CMPQ R11, $64
+	JLT done1
+loop1:
+	VMOVUPS 1024(AX), Z0
+	VMOVAPS Z0, Z21
+	VMOVUPS 1088(AX), Z0
+	VMOVAPS Z0, Z20
+	VMOVUPS 1152(AX), Z0
+	VMOVAPS Z0, Z19
+	VMOVUPS 1216(AX), Z0
+	VMOVAPS Z0, Z18
+	MOVQ length+88(FP), BX
+	MOVQ DX, R8
+	MOVQ SI, R9
+	MOVQ DI, R10
+	CMPQ BX, $1
+	JLT done2
+loop2:
+	CMPQ CX, $4096
+	JLT skip3
+	PREFETCHT1 256(R8)
+	PREFETCHT1 256(R9)
+	PREFETCHT1 256(R10)
+	PREFETCHT1 320(R8)
+	PREFETCHT1 320(R9)
+	PREFETCHT1 320(R10)
+skip3:
+	VCVTPH2PS 0(R9), Z0
+	VMAXPS Z0, Z31, Z0
+	VMINPS Z0, Z30, Z0
+	VCVTPH2PS 32(R9), Z1
+	VMAXPS Z1, Z31, Z1
+	VMINPS Z1, Z30, Z1
+	VMOVAPS Z28, Z2
+	VFMADD231PS Z29, Z0, Z2
+	VCVTPH2PS 64(R9), Z3
+	VMAXPS Z3, Z31, Z3
+	VMOVAPS Z28, Z4
+	VFMADD231PS Z29, Z1, Z4
+	VMINPS Z3, Z30, Z3
+	VCVTPH2PS 96(R9), Z5
+	VMAXPS Z5, Z31, Z5
+	VMOVAPS Z2, Z6
+	VPERMI2PS Z26, Z27, Z6
+	VSUBPS Z28, Z2, Z2
+	VMINPS Z5, Z30, Z5
+	VMOVAPS Z4, Z7
+	VPERMI2PS Z26, Z27, Z7
+	VMOVAPS Z28, Z8
+	VFMADD231PS Z29, Z3, Z8
+	VSUBPS Z28, Z4, Z4
+	VFMADD231PS Z24, Z2, Z0
+	VMOVAPS Z28, Z9
+	VFMADD231PS Z29, Z5, Z9
+	VFMADD231PS Z25, Z2, Z0
+	VMOVAPS Z8, Z10
+	VPERMI2PS Z26, Z27, Z10
+	VFMADD231PS Z24, Z4, Z1
+	VSUBPS Z28, Z8, Z8
+	VFMADD231PS Z25, Z4, Z1
+	VMOVAPS Z9, Z11
+	VPERMI2PS Z26, Z27, Z11
+	VMOVAPS Z22, Z12
+	VFMADD231PS Z0, Z23, Z12
+	VSUBPS Z28, Z9, Z9
+	VMULPS Z12, Z0, Z0
+	VFMADD231PS Z24, Z8, Z3
+	VFMADD213PS Z6, Z0, Z6
+	VMOVAPS Z22, Z0
+	VFMADD231PS Z1, Z23, Z0
+	VFMADD231PS Z25, Z8, Z3
+	VMULPS Z6, Z21, Z6
+	VMULPS Z0, Z1, Z1
+	VFMADD231PS Z24, Z9, Z5
+	VSCALEFPS Z2, Z6, Z6
+	VFMADD213PS Z7, Z1, Z7
+	VFMADD231PS Z25, Z9, Z5
+	VCVTPH2PS 0(R10), Z0
+	VSUBPS Z6, Z0, Z0
+	VMULPS Z7, Z20, Z7
+	VMOVAPS Z22, Z1
+	VFMADD231PS Z3, Z23, Z1
+	VCVTPS2PH $0, Z0, Y0
+	VMOVDQU16 Y0, 0(R8)
+	VSCALEFPS Z4, Z7, Z7
+	VMULPS Z1, Z3, Z3
+	VCVTPH2PS 32(R10), Z0
+	VSUBPS Z7, Z0, Z0
+	VFMADD213PS Z10, Z3, Z10
+	VMOVAPS Z22, Z1
+	VFMADD231PS Z5, Z23, Z1
+	VCVTPS2PH $0, Z0, Y0
+	VMOVDQU16 Y0, 32(R8)
+	VMULPS Z10, Z19, Z10
+	VMULPS Z1, Z5, Z5
+	VSCALEFPS Z8, Z10, Z10
+	VFMADD213PS Z11, Z5, Z11
+	VCVTPH2PS 64(R10), Z0
+	VSUBPS Z10, Z0, Z0
+	VMULPS Z11, Z18, Z11
+	VCVTPS2PH $0, Z0, Y0
+	VMOVDQU16 Y0, 64(R8)
+	VSCALEFPS Z9, Z11, Z11
+	VCVTPH2PS 96(R10), Z0
+	VSUBPS Z11, Z0, Z0
+	VCVTPS2PH $0, Z0, Y0
+	VMOVDQU16 Y0, 96(R8)
+	ADDQ CX, R8
+	ADDQ CX, R9
+	ADDQ CX, R10
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE loop2
+done2:
+	ADDQ $128, DX
+	ADDQ $128, SI
+	ADDQ $128, DI
+	ADDQ $256, AX
+	ADDQ $-64, R11
+	CMPQ R11, $64
+	JGE loop1
+done1:
+	CMPQ R11, $16
+	JLT done4
+loop4:
+	VMOVUPS 1024(AX), Z0
+	VMOVAPS Z0, Z21
+	MOVQ length+88(FP), BX
+	MOVQ DX, R8
+	MOVQ SI, R9
+	MOVQ DI, R10
+	CMPQ BX, $1
+	JLT done5
+loop5:
+	VCVTPH2PS 0(R9), Z0
+	VMAXPS Z0, Z31, Z0
+	VMINPS Z0, Z30, Z0
+	VMOVAPS Z28, Z1
+	VFMADD231PS Z29, Z0, Z1
+	VMOVAPS Z1, Z2
+	VPERMI2PS Z26, Z27, Z2
+	VSUBPS Z28, Z1, Z1
+	VFMADD231PS Z24, Z1, Z0
+	VFMADD231PS Z25, Z1, Z0
+	VMOVAPS Z22, Z3
+	VFMADD231PS Z0, Z23, Z3
+	VMULPS Z3, Z0, Z0
+	VFMADD213PS Z2, Z0, Z2
+	VMULPS Z2, Z21, Z2
+	VSCALEFPS Z1, Z2, Z2
+	VCVTPH2PS 0(R10), Z0
+	VSUBPS Z2, Z0, Z0
+	VCVTPS2PH $0, Z0, Y0
+	VMOVDQU16 Y0, 0(R8)
+	ADDQ CX, R8
+	ADDQ CX, R9
+	ADDQ CX, R10
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE loop5
+done5:
+	ADDQ $32, DX
+	ADDQ $32, SI
+	ADDQ $32, DI
+	ADDQ $64, AX
+	ADDQ $-16, R11
+	CMPQ R11, $16
+	JGE loop4
+done4:
+	CMPQ R11, $1
+	JLT done6
+loop6:
+	MOVL $-1, R14
+	BZHIL R11, R14, R14
+	KMOVW R14, K1
+	VMOVUPS.Z 1024(AX), K1, Z0
+	VMOVAPS Z0, Z21
+	MOVQ length+88(FP), BX
+	MOVQ DX, R8
+	MOVQ SI, R9
+	MOVQ DI, R10
+	CMPQ BX, $1
+	JLT done7
+loop7:
+	MOVL $-1, R14
+	BZHIL R11, R14, R14
+	KMOVW R14, K1
+	VCVTPH2PS.Z 0(R10), K1, Z0
+	VCVTPH2PS.Z 0(R9), K1, Z1
+	VMAXPS Z1, Z31, Z1
+	VMINPS Z1, Z30, Z1
+	VMOVAPS Z28, Z2
+	VFMADD231PS Z29, Z1, Z2
+	VMOVAPS Z2, Z3
+	VPERMI2PS Z26, Z27, Z3
+	VSUBPS Z28, Z2, Z2
+	VFMADD231PS Z24, Z2, Z1
+	VFMADD231PS Z25, Z2, Z1
+	VMOVAPS Z22, Z4
+	VFMADD231PS Z1, Z23, Z4
+	VMULPS Z4, Z1, Z1
+	VFMADD213PS Z3, Z1, Z3
+	VMULPS Z3, Z21, Z3
+	VSCALEFPS Z2, Z3, Z3
+	VSUBPS Z3, Z0, Z0
+	VCVTPS2PH $0, Z0, Y0
+	VMOVDQU16 Y0, K1, 0(R8)
+	ADDQ CX, R8
+	ADDQ CX, R9
+	ADDQ CX, R10
+	ADDQ $-1, BX
+	CMPQ BX, $1
+	JGE loop7
+done7:
+	ADDQ $32, DX
+	ADDQ $32, SI
+	ADDQ $32, DI
+	ADDQ $64, AX
+	ADDQ $-16, R11
 done6:
 	VZEROUPPER
 	RET

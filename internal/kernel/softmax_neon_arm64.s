@@ -4,8 +4,8 @@
 
 #include "textflag.h"
 
-// func neonMaxLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonMaxLongRowsF32(SB), NOSPLIT, $0-104
+// func neonMaxLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonMaxLongRowsF32(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD stats+72(FP), R1
@@ -74,8 +74,8 @@ done4:
 done1:
 	RET
 
-// func neonMaxShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonMaxShortRowsF32(SB), NOSPLIT, $0-104
+// func neonMaxShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonMaxShortRowsF32(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD stats+72(FP), R1
@@ -88,8 +88,8 @@ TEXT ·neonMaxShortRowsF32(SB), NOSPLIT, $0-104
 	MOVD R7, R8
 	ADD R3, R8
 	CMP $4, R6
-	BLT done1
-loop1:
+	BLT done2
+loop2:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
@@ -97,8 +97,8 @@ loop1:
 	MOVD length+88(FP), R2
 	MOVD R4, R5
 	CMP $4, R2
-	BLT done2
-loop2:
+	BLT done3
+loop3:
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4e20f7c0 // fmax v0.4s, v30.4s, v0.4s
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
@@ -114,11 +114,11 @@ loop2:
 	ADD $16, R5
 	ADD $-4, R2
 	CMP $4, R2
-	BGE loop2
-done2:
+	BGE loop3
+done3:
 	CMP $1, R2
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0x2f00e5e0 // movi d0, #0xffffffff
 	WORD $0xbd4000a1 // ldr s1, [x5, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
@@ -143,8 +143,8 @@ loop3:
 	ADD $4, R5
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	WORD $0x6e1e43c0 // ext v0.16b, v30.16b, v30.16b, #8
 	WORD $0x6e1d43a1 // ext v1.16b, v29.16b, v29.16b, #8
 	WORD $0x6e1c4382 // ext v2.16b, v28.16b, v28.16b, #8
@@ -170,28 +170,29 @@ done3:
 	ADD $16, R1
 	ADD $-4, R6
 	CMP $4, R6
-	BGE loop1
-done1:
+	BGE loop2
+done2:
+skip1:
 	CMP $1, R6
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	MOVD length+88(FP), R2
 	MOVD R4, R5
 	CMP $4, R2
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4e20f7c0 // fmax v0.4s, v30.4s, v0.4s
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
 	ADD $16, R5
 	ADD $-4, R2
 	CMP $4, R2
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0x2f00e5e0 // movi d0, #0xffffffff
 	WORD $0xbd4000a1 // ldr s1, [x5, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
@@ -201,8 +202,8 @@ loop6:
 	ADD $4, R5
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	WORD $0x6e1e43c0 // ext v0.16b, v30.16b, v30.16b, #8
 	WORD $0x4e20f7c0 // fmax v0.4s, v30.4s, v0.4s
 	WORD $0x4ea00801 // rev64 v1.4s, v0.4s
@@ -212,12 +213,12 @@ done6:
 	ADD $4, R1
 	ADD $-1, R6
 	CMP $1, R6
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	RET
 
-// func neonMaxColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonMaxColumnsF32(SB), NOSPLIT, $0-104
+// func neonMaxColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonMaxColumnsF32(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD stats+72(FP), R1
@@ -237,9 +238,6 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
-	CMP $4096, R3
-	BLT skip3
-skip3:
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4e20f7c0 // fmax v0.4s, v30.4s, v0.4s
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
@@ -268,38 +266,38 @@ done2:
 	BGE loop1
 done1:
 	CMP $4, R6
-	BLT done4
-loop4:
+	BLT done3
+loop3:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	MOVD length+88(FP), R2
 	MOVD R4, R5
 	CMP $1, R2
-	BLT done5
-loop5:
+	BLT done4
+loop4:
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4e20f7c0 // fmax v0.4s, v30.4s, v0.4s
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
 	ADD R3, R5
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop5
-done5:
+	BGE loop4
+done4:
 	WORD $0x3d80003e // str q30, [x1, #0]
 	ADD $16, R4
 	ADD $16, R1
 	ADD $-4, R6
 	CMP $4, R6
-	BGE loop4
-done4:
+	BGE loop3
+done3:
 	CMP $1, R6
-	BLT done6
-loop6:
+	BLT done5
+loop5:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	MOVD length+88(FP), R2
 	MOVD R4, R5
 	CMP $1, R2
-	BLT done7
-loop7:
+	BLT done6
+loop6:
 	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e20f7c0 // fmax v0.4s, v30.4s, v0.4s
@@ -307,19 +305,19 @@ loop7:
 	ADD R3, R5
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop7
-done7:
+	BGE loop6
+done6:
 	WORD $0xbd00003e // str s30, [x1, #0]
 	ADD $4, R4
 	ADD $4, R1
 	ADD $-1, R6
 	CMP $1, R6
-	BGE loop6
-done6:
+	BGE loop5
+done5:
 	RET
 
-// func neonMaxLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonMaxLongRowsF64(SB), NOSPLIT, $0-104
+// func neonMaxLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·neonMaxLongRowsF64(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD stats+72(FP), R1
@@ -386,8 +384,8 @@ done4:
 done1:
 	RET
 
-// func neonMaxShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonMaxShortRowsF64(SB), NOSPLIT, $0-104
+// func neonMaxShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·neonMaxShortRowsF64(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD stats+72(FP), R1
@@ -400,8 +398,8 @@ TEXT ·neonMaxShortRowsF64(SB), NOSPLIT, $0-104
 	MOVD R7, R8
 	ADD R3, R8
 	CMP $4, R6
-	BLT done1
-loop1:
+	BLT done2
+loop2:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
@@ -409,8 +407,8 @@ loop1:
 	MOVD length+88(FP), R2
 	MOVD R4, R5
 	CMP $2, R2
-	BLT done2
-loop2:
+	BLT done3
+loop3:
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4e60f7c0 // fmax v0.2d, v30.2d, v0.2d
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
@@ -426,11 +424,11 @@ loop2:
 	ADD $16, R5
 	ADD $-2, R2
 	CMP $2, R2
-	BGE loop2
-done2:
+	BGE loop3
+done3:
 	CMP $1, R2
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0x2f07e7e0 // movi d0, #0xffffffffffffffff
 	WORD $0xfd4000a1 // ldr d1, [x5, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
@@ -455,8 +453,8 @@ loop3:
 	ADD $8, R5
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	WORD $0x6e1e43c0 // ext v0.16b, v30.16b, v30.16b, #8
 	WORD $0x6e1d43a1 // ext v1.16b, v29.16b, v29.16b, #8
 	WORD $0x6e1c4382 // ext v2.16b, v28.16b, v28.16b, #8
@@ -474,28 +472,29 @@ done3:
 	ADD $32, R1
 	ADD $-4, R6
 	CMP $4, R6
-	BGE loop1
-done1:
+	BGE loop2
+done2:
+skip1:
 	CMP $1, R6
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	MOVD length+88(FP), R2
 	MOVD R4, R5
 	CMP $2, R2
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4e60f7c0 // fmax v0.2d, v30.2d, v0.2d
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
 	ADD $16, R5
 	ADD $-2, R2
 	CMP $2, R2
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0x2f07e7e0 // movi d0, #0xffffffffffffffff
 	WORD $0xfd4000a1 // ldr d1, [x5, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
@@ -505,8 +504,8 @@ loop6:
 	ADD $8, R5
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	WORD $0x6e1e43c0 // ext v0.16b, v30.16b, v30.16b, #8
 	WORD $0x4e60f7c0 // fmax v0.2d, v30.2d, v0.2d
 	WORD $0xfd000020 // str d0, [x1, #0]
@@ -514,12 +513,12 @@ done6:
 	ADD $8, R1
 	ADD $-1, R6
 	CMP $1, R6
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	RET
 
-// func neonMaxColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonMaxColumnsF64(SB), NOSPLIT, $0-104
+// func neonMaxColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·neonMaxColumnsF64(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD stats+72(FP), R1
@@ -539,9 +538,6 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
-	CMP $4096, R3
-	BLT skip3
-skip3:
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4e60f7c0 // fmax v0.2d, v30.2d, v0.2d
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
@@ -570,38 +566,38 @@ done2:
 	BGE loop1
 done1:
 	CMP $2, R6
-	BLT done4
-loop4:
+	BLT done3
+loop3:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	MOVD length+88(FP), R2
 	MOVD R4, R5
 	CMP $1, R2
-	BLT done5
-loop5:
+	BLT done4
+loop4:
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4e60f7c0 // fmax v0.2d, v30.2d, v0.2d
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
 	ADD R3, R5
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop5
-done5:
+	BGE loop4
+done4:
 	WORD $0x3d80003e // str q30, [x1, #0]
 	ADD $16, R4
 	ADD $16, R1
 	ADD $-2, R6
 	CMP $2, R6
-	BGE loop4
-done4:
+	BGE loop3
+done3:
 	CMP $1, R6
-	BLT done6
-loop6:
+	BLT done5
+loop5:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	MOVD length+88(FP), R2
 	MOVD R4, R5
 	CMP $1, R2
-	BLT done7
-loop7:
+	BLT done6
+loop6:
 	WORD $0xfd4000a0 // ldr d0, [x5, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4e60f7c0 // fmax v0.2d, v30.2d, v0.2d
@@ -609,19 +605,19 @@ loop7:
 	ADD R3, R5
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop7
-done7:
+	BGE loop6
+done6:
 	WORD $0xfd00003e // str d30, [x1, #0]
 	ADD $8, R4
 	ADD $8, R1
 	ADD $-1, R6
 	CMP $1, R6
-	BGE loop6
-done6:
+	BGE loop5
+done5:
 	RET
 
-// func neonSoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonSoftmaxWeightsLongRowsF32(SB), NOSPLIT, $0-104
+// func neonSoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonSoftmaxWeightsLongRowsF32(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
@@ -851,8 +847,8 @@ done4:
 done1:
 	RET
 
-// func neonSoftmaxWeightsShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonSoftmaxWeightsShortRowsF32(SB), NOSPLIT, $0-104
+// func neonSoftmaxWeightsShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonSoftmaxWeightsShortRowsF32(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc035bf // ldr q31, [x13, #208]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
@@ -1305,8 +1301,8 @@ done6:
 done4:
 	RET
 
-// func neonSoftmaxWeightsColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonSoftmaxWeightsColumnsF32(SB), NOSPLIT, $0-104
+// func neonSoftmaxWeightsColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonSoftmaxWeightsColumnsF32(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc035bf // ldr q31, [x13, #208]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
@@ -1341,9 +1337,6 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
-	CMP $4096, R3
-	BLT skip3
-skip3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4ebdd400 // fsub v0.4s, v0.4s, v29.4s
 	WORD $0x3dc004e1 // ldr q1, [x7, #16]
@@ -1490,8 +1483,8 @@ done2:
 	BGE loop1
 done1:
 	CMP $4, R8
-	BLT done4
-loop4:
+	BLT done3
+loop3:
 	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
@@ -1500,8 +1493,8 @@ loop4:
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done5
-loop5:
+	BLT done4
+loop4:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4ebdd400 // fsub v0.4s, v0.4s, v29.4s
 	WORD $0x3dc011a1 // ldr q1, [x13, #64]
@@ -1538,8 +1531,8 @@ loop5:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop5
-done5:
+	BGE loop4
+done4:
 	WORD $0x4e3bd780 // fadd v0.4s, v28.4s, v27.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e7c1c01 // bsl v1.16b, v0.16b, v28.16b
@@ -1549,11 +1542,11 @@ done5:
 	ADD $16, R1
 	ADD $-4, R8
 	CMP $4, R8
-	BGE loop4
-done4:
+	BGE loop3
+done3:
 	CMP $1, R8
-	BLT done6
-loop6:
+	BLT done5
+loop5:
 	WORD $0xbd400020 // ldr s0, [x1, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
@@ -1563,8 +1556,8 @@ loop6:
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done7
-loop7:
+	BLT done6
+loop6:
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ebdd400 // fsub v0.4s, v0.4s, v29.4s
@@ -1602,8 +1595,8 @@ loop7:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop7
-done7:
+	BGE loop6
+done6:
 	WORD $0x4e3bd780 // fadd v0.4s, v28.4s, v27.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e7c1c01 // bsl v1.16b, v0.16b, v28.16b
@@ -1613,12 +1606,12 @@ done7:
 	ADD $4, R1
 	ADD $-1, R8
 	CMP $1, R8
-	BGE loop6
-done6:
+	BGE loop5
+done5:
 	RET
 
-// func neonSoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonSoftmaxWeightsLongRowsF64(SB), NOSPLIT, $0-104
+// func neonSoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·neonSoftmaxWeightsLongRowsF64(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc039bf // ldr q31, [x13, #224]
 	WORD $0x3dc03dbe // ldr q30, [x13, #240]
@@ -1928,8 +1921,8 @@ done4:
 done1:
 	RET
 
-// func neonSoftmaxWeightsShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonSoftmaxWeightsShortRowsF64(SB), NOSPLIT, $0-104
+// func neonSoftmaxWeightsShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·neonSoftmaxWeightsShortRowsF64(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc065bf // ldr q31, [x13, #400]
 	WORD $0x3dc039be // ldr q30, [x13, #224]
@@ -2506,8 +2499,8 @@ done6:
 done4:
 	RET
 
-// func neonSoftmaxWeightsColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonSoftmaxWeightsColumnsF64(SB), NOSPLIT, $0-104
+// func neonSoftmaxWeightsColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·neonSoftmaxWeightsColumnsF64(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc065bf // ldr q31, [x13, #400]
 	WORD $0x3dc039be // ldr q30, [x13, #224]
@@ -2542,9 +2535,6 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
-	CMP $4096, R3
-	BLT skip3
-skip3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4efdd400 // fsub v0.2d, v0.2d, v29.2d
 	WORD $0x3dc004e1 // ldr q1, [x7, #16]
@@ -2744,8 +2734,8 @@ done2:
 	BGE loop1
 done1:
 	CMP $2, R8
-	BLT done4
-loop4:
+	BLT done3
+loop3:
 	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
@@ -2754,8 +2744,8 @@ loop4:
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done5
-loop5:
+	BLT done4
+loop4:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4efdd400 // fsub v0.2d, v0.2d, v29.2d
 	WORD $0x3dc03da1 // ldr q1, [x13, #240]
@@ -2806,8 +2796,8 @@ loop5:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop5
-done5:
+	BGE loop4
+done4:
 	WORD $0x4e7bd780 // fadd v0.2d, v28.2d, v27.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	WORD $0x6e7c1c01 // bsl v1.16b, v0.16b, v28.16b
@@ -2817,11 +2807,11 @@ done5:
 	ADD $16, R1
 	ADD $-2, R8
 	CMP $2, R8
-	BGE loop4
-done4:
+	BGE loop3
+done3:
 	CMP $1, R8
-	BLT done6
-loop6:
+	BLT done5
+loop5:
 	WORD $0xfd400020 // ldr d0, [x1, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
@@ -2831,8 +2821,8 @@ loop6:
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done7
-loop7:
+	BLT done6
+loop6:
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4efdd400 // fsub v0.2d, v0.2d, v29.2d
@@ -2884,8 +2874,8 @@ loop7:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop7
-done7:
+	BGE loop6
+done6:
 	WORD $0x4e7bd780 // fadd v0.2d, v28.2d, v27.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	WORD $0x6e7c1c01 // bsl v1.16b, v0.16b, v28.16b
@@ -2895,12 +2885,12 @@ done7:
 	ADD $8, R1
 	ADD $-1, R8
 	CMP $1, R8
-	BGE loop6
-done6:
+	BGE loop5
+done5:
 	RET
 
-// func neonSoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonSoftmaxSharesLongRowsF32(SB), NOSPLIT, $0-104
+// func neonSoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonSoftmaxSharesLongRowsF32(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc07dbf // ldr q31, [x13, #496]
 	WORD $0x3dc02dbe // ldr q30, [x13, #176]
@@ -2987,8 +2977,8 @@ done4:
 done1:
 	RET
 
-// func neonSoftmaxSharesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonSoftmaxSharesShortRowsF32(SB), NOSPLIT, $0-104
+// func neonSoftmaxSharesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonSoftmaxSharesShortRowsF32(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc02dbf // ldr q31, [x13, #176]
 	WORD $0x3dc07dbe // ldr q30, [x13, #496]
@@ -3003,8 +2993,8 @@ TEXT ·neonSoftmaxSharesShortRowsF32(SB), NOSPLIT, $0-104
 	MOVD R9, R10
 	ADD R3, R10
 	CMP $4, R8
-	BLT done1
-loop1:
+	BLT done2
+loop2:
 	WORD $0xbd440020 // ldr s0, [x1, #1024]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e20ffe0 // fdiv v0.4s, v31.4s, v0.4s
@@ -3025,8 +3015,8 @@ loop1:
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $4, R2
-	BLT done2
-loop2:
+	BLT done3
+loop3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
 	WORD $0x3ce368e1 // ldr q1, [x7, x3]
@@ -3051,11 +3041,11 @@ loop2:
 	ADD $16, R7
 	ADD $-4, R2
 	CMP $4, R2
-	BGE loop2
-done2:
+	BGE loop3
+done3:
 	CMP $1, R2
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
@@ -3084,8 +3074,8 @@ loop3:
 	ADD $4, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	ADD R10, R4
 	ADD R10, R5
 	ADD R3, R4
@@ -3093,11 +3083,12 @@ done3:
 	ADD $16, R1
 	ADD $-4, R8
 	CMP $4, R8
-	BGE loop1
-done1:
+	BGE loop2
+done2:
+skip1:
 	CMP $1, R8
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0xbd440020 // ldr s0, [x1, #1024]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e20ffe0 // fdiv v0.4s, v31.4s, v0.4s
@@ -3106,8 +3097,8 @@ loop4:
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $4, R2
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
 	WORD $0x6ea0e7c1 // fcmgt v1.4s, v30.4s, v0.4s
@@ -3117,11 +3108,11 @@ loop5:
 	ADD $16, R7
 	ADD $-4, R2
 	CMP $4, R2
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
@@ -3132,19 +3123,19 @@ loop6:
 	ADD $4, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	ADD R3, R4
 	ADD R3, R5
 	ADD $4, R1
 	ADD $-1, R8
 	CMP $1, R8
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	RET
 
-// func neonSoftmaxSharesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonSoftmaxSharesColumnsF32(SB), NOSPLIT, $0-104
+// func neonSoftmaxSharesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonSoftmaxSharesColumnsF32(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc02dbf // ldr q31, [x13, #176]
 	WORD $0x3dc07dbe // ldr q30, [x13, #496]
@@ -3175,9 +3166,6 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
-	CMP $4096, R3
-	BLT skip3
-skip3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
 	WORD $0x3dc004e1 // ldr q1, [x7, #16]
@@ -3212,8 +3200,8 @@ done2:
 	BGE loop1
 done1:
 	CMP $4, R8
-	BLT done4
-loop4:
+	BLT done3
+loop3:
 	WORD $0x3dc10020 // ldr q0, [x1, #1024]
 	WORD $0x6e20ffe0 // fdiv v0.4s, v31.4s, v0.4s
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
@@ -3221,8 +3209,8 @@ loop4:
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done5
-loop5:
+	BLT done4
+loop4:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
 	WORD $0x6ea0e7c1 // fcmgt v1.4s, v30.4s, v0.4s
@@ -3232,18 +3220,18 @@ loop5:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop5
-done5:
+	BGE loop4
+done4:
 	ADD $16, R4
 	ADD $16, R5
 	ADD $16, R1
 	ADD $-4, R8
 	CMP $4, R8
-	BGE loop4
-done4:
+	BGE loop3
+done3:
 	CMP $1, R8
-	BLT done6
-loop6:
+	BLT done5
+loop5:
 	WORD $0xbd440020 // ldr s0, [x1, #1024]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e20ffe0 // fdiv v0.4s, v31.4s, v0.4s
@@ -3252,8 +3240,8 @@ loop6:
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done7
-loop7:
+	BLT done6
+loop6:
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
@@ -3264,19 +3252,19 @@ loop7:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop7
-done7:
+	BGE loop6
+done6:
 	ADD $4, R4
 	ADD $4, R5
 	ADD $4, R1
 	ADD $-1, R8
 	CMP $1, R8
-	BGE loop6
-done6:
+	BGE loop5
+done5:
 	RET
 
-// func neonSoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonSoftmaxSharesLongRowsF64(SB), NOSPLIT, $0-104
+// func neonSoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·neonSoftmaxSharesLongRowsF64(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc081bf // ldr q31, [x13, #512]
 	WORD $0x3dc075be // ldr q30, [x13, #464]
@@ -3363,8 +3351,8 @@ done4:
 done1:
 	RET
 
-// func neonSoftmaxSharesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonSoftmaxSharesShortRowsF64(SB), NOSPLIT, $0-104
+// func neonSoftmaxSharesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·neonSoftmaxSharesShortRowsF64(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc075bf // ldr q31, [x13, #464]
 	WORD $0x3dc081be // ldr q30, [x13, #512]
@@ -3379,8 +3367,8 @@ TEXT ·neonSoftmaxSharesShortRowsF64(SB), NOSPLIT, $0-104
 	MOVD R9, R10
 	ADD R3, R10
 	CMP $4, R8
-	BLT done1
-loop1:
+	BLT done2
+loop2:
 	WORD $0xfd440020 // ldr d0, [x1, #2048]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x6e60ffe0 // fdiv v0.2d, v31.2d, v0.2d
@@ -3401,8 +3389,8 @@ loop1:
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $2, R2
-	BLT done2
-loop2:
+	BLT done3
+loop3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x6e7ddc00 // fmul v0.2d, v0.2d, v29.2d
 	WORD $0x3ce368e1 // ldr q1, [x7, x3]
@@ -3427,11 +3415,11 @@ loop2:
 	ADD $16, R7
 	ADD $-2, R2
 	CMP $2, R2
-	BGE loop2
-done2:
+	BGE loop3
+done3:
 	CMP $1, R2
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x6e7ddc00 // fmul v0.2d, v0.2d, v29.2d
@@ -3460,8 +3448,8 @@ loop3:
 	ADD $8, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	ADD R10, R4
 	ADD R10, R5
 	ADD R3, R4
@@ -3469,11 +3457,12 @@ done3:
 	ADD $32, R1
 	ADD $-4, R8
 	CMP $4, R8
-	BGE loop1
-done1:
+	BGE loop2
+done2:
+skip1:
 	CMP $1, R8
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0xfd440020 // ldr d0, [x1, #2048]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x6e60ffe0 // fdiv v0.2d, v31.2d, v0.2d
@@ -3482,8 +3471,8 @@ loop4:
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $2, R2
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x6e7ddc00 // fmul v0.2d, v0.2d, v29.2d
 	WORD $0x6ee0e7c1 // fcmgt v1.2d, v30.2d, v0.2d
@@ -3493,11 +3482,11 @@ loop5:
 	ADD $16, R7
 	ADD $-2, R2
 	CMP $2, R2
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x6e7ddc00 // fmul v0.2d, v0.2d, v29.2d
@@ -3508,19 +3497,19 @@ loop6:
 	ADD $8, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	ADD R3, R4
 	ADD R3, R5
 	ADD $8, R1
 	ADD $-1, R8
 	CMP $1, R8
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	RET
 
-// func neonSoftmaxSharesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonSoftmaxSharesColumnsF64(SB), NOSPLIT, $0-104
+// func neonSoftmaxSharesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·neonSoftmaxSharesColumnsF64(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc075bf // ldr q31, [x13, #464]
 	WORD $0x3dc081be // ldr q30, [x13, #512]
@@ -3551,9 +3540,6 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
-	CMP $4096, R3
-	BLT skip3
-skip3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x6e7ddc00 // fmul v0.2d, v0.2d, v29.2d
 	WORD $0x3dc004e1 // ldr q1, [x7, #16]
@@ -3588,8 +3574,8 @@ done2:
 	BGE loop1
 done1:
 	CMP $2, R8
-	BLT done4
-loop4:
+	BLT done3
+loop3:
 	WORD $0x3dc20020 // ldr q0, [x1, #2048]
 	WORD $0x6e60ffe0 // fdiv v0.2d, v31.2d, v0.2d
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
@@ -3597,8 +3583,8 @@ loop4:
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done5
-loop5:
+	BLT done4
+loop4:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x6e7ddc00 // fmul v0.2d, v0.2d, v29.2d
 	WORD $0x6ee0e7c1 // fcmgt v1.2d, v30.2d, v0.2d
@@ -3608,18 +3594,18 @@ loop5:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop5
-done5:
+	BGE loop4
+done4:
 	ADD $16, R4
 	ADD $16, R5
 	ADD $16, R1
 	ADD $-2, R8
 	CMP $2, R8
-	BGE loop4
-done4:
+	BGE loop3
+done3:
 	CMP $1, R8
-	BLT done6
-loop6:
+	BLT done5
+loop5:
 	WORD $0xfd440020 // ldr d0, [x1, #2048]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x6e60ffe0 // fdiv v0.2d, v31.2d, v0.2d
@@ -3628,8 +3614,8 @@ loop6:
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done7
-loop7:
+	BLT done6
+loop6:
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x6e7ddc00 // fmul v0.2d, v0.2d, v29.2d
@@ -3640,19 +3626,19 @@ loop7:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop7
-done7:
+	BGE loop6
+done6:
 	ADD $8, R4
 	ADD $8, R5
 	ADD $8, R1
 	ADD $-1, R8
 	CMP $1, R8
-	BGE loop6
-done6:
+	BGE loop5
+done5:
 	RET
 
-// func neonDotLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonDotLongRowsF32(SB), NOSPLIT, $0-104
+// func neonDotLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonDotLongRowsF32(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc035bf // ldr q31, [x13, #208]
 	MOVD stats+72(FP), R1
@@ -3756,8 +3742,8 @@ done4:
 done1:
 	RET
 
-// func neonDotShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonDotShortRowsF32(SB), NOSPLIT, $0-104
+// func neonDotShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonDotShortRowsF32(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc035bf // ldr q31, [x13, #208]
 	MOVD stats+72(FP), R1
@@ -3771,8 +3757,8 @@ TEXT ·neonDotShortRowsF32(SB), NOSPLIT, $0-104
 	MOVD R9, R10
 	ADD R3, R10
 	CMP $4, R8
-	BLT done1
-loop1:
+	BLT done2
+loop2:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
@@ -3785,8 +3771,8 @@ loop1:
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $4, R2
-	BLT done2
-loop2:
+	BLT done3
+loop3:
 	WORD $0x3dc000c0 // ldr q0, [x6, #0]
 	WORD $0x3dc000e1 // ldr q1, [x7, #0]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
@@ -3827,11 +3813,11 @@ loop2:
 	ADD $16, R7
 	ADD $-4, R2
 	CMP $4, R2
-	BGE loop2
-done2:
+	BGE loop3
+done3:
 	CMP $1, R2
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0x2f00e5e0 // movi d0, #0xffffffff
 	WORD $0xbd4000c1 // ldr s1, [x6, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
@@ -3885,8 +3871,8 @@ loop3:
 	ADD $4, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
 	WORD $0x4e3bd781 // fadd v1.4s, v28.4s, v27.4s
 	WORD $0x4e39d742 // fadd v2.4s, v26.4s, v25.4s
@@ -3926,19 +3912,20 @@ done3:
 	ADD $16, R1
 	ADD $-4, R8
 	CMP $4, R8
-	BGE loop1
-done1:
+	BGE loop2
+done2:
+skip1:
 	CMP $1, R8
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
 	MOVD length+88(FP), R2
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $4, R2
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0x3dc000c0 // ldr q0, [x6, #0]
 	WORD $0x3dc000e1 // ldr q1, [x7, #0]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
@@ -3952,11 +3939,11 @@ loop5:
 	ADD $16, R7
 	ADD $-4, R2
 	CMP $4, R2
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0x2f00e5e0 // movi d0, #0xffffffff
 	WORD $0xbd4000c1 // ldr s1, [x6, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
@@ -3974,8 +3961,8 @@ loop6:
 	ADD $4, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
@@ -3989,12 +3976,12 @@ done6:
 	ADD $4, R1
 	ADD $-1, R8
 	CMP $1, R8
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	RET
 
-// func neonDotColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonDotColumnsF32(SB), NOSPLIT, $0-104
+// func neonDotColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonDotColumnsF32(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc035bf // ldr q31, [x13, #208]
 	MOVD stats+72(FP), R1
@@ -4020,9 +4007,6 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
-	CMP $4096, R3
-	BLT skip3
-skip3:
 	WORD $0x3dc000c0 // ldr q0, [x6, #0]
 	WORD $0x3dc000e1 // ldr q1, [x7, #0]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
@@ -4089,16 +4073,16 @@ done2:
 	BGE loop1
 done1:
 	CMP $4, R8
-	BLT done4
-loop4:
+	BLT done3
+loop3:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
 	MOVD length+88(FP), R2
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done5
-loop5:
+	BLT done4
+loop4:
 	WORD $0x3dc000c0 // ldr q0, [x6, #0]
 	WORD $0x3dc000e1 // ldr q1, [x7, #0]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
@@ -4112,8 +4096,8 @@ loop5:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop5
-done5:
+	BGE loop4
+done4:
 	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
@@ -4123,19 +4107,19 @@ done5:
 	ADD $16, R1
 	ADD $-4, R8
 	CMP $4, R8
-	BGE loop4
-done4:
+	BGE loop3
+done3:
 	CMP $1, R8
-	BLT done6
-loop6:
+	BLT done5
+loop5:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
 	MOVD length+88(FP), R2
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done7
-loop7:
+	BLT done6
+loop6:
 	WORD $0xbd4000c0 // ldr s0, [x6, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0xbd4000e1 // ldr s1, [x7, #0]
@@ -4151,8 +4135,8 @@ loop7:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop7
-done7:
+	BGE loop6
+done6:
 	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
@@ -4162,12 +4146,12 @@ done7:
 	ADD $4, R1
 	ADD $-1, R8
 	CMP $1, R8
-	BGE loop6
-done6:
+	BGE loop5
+done5:
 	RET
 
-// func neonDotLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonDotLongRowsF64(SB), NOSPLIT, $0-104
+// func neonDotLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·neonDotLongRowsF64(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc065bf // ldr q31, [x13, #400]
 	MOVD stats+72(FP), R1
@@ -4269,8 +4253,8 @@ done4:
 done1:
 	RET
 
-// func neonDotShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonDotShortRowsF64(SB), NOSPLIT, $0-104
+// func neonDotShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·neonDotShortRowsF64(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc065bf // ldr q31, [x13, #400]
 	MOVD stats+72(FP), R1
@@ -4284,8 +4268,8 @@ TEXT ·neonDotShortRowsF64(SB), NOSPLIT, $0-104
 	MOVD R9, R10
 	ADD R3, R10
 	CMP $4, R8
-	BLT done1
-loop1:
+	BLT done2
+loop2:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
@@ -4298,8 +4282,8 @@ loop1:
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $2, R2
-	BLT done2
-loop2:
+	BLT done3
+loop3:
 	WORD $0x3dc000c0 // ldr q0, [x6, #0]
 	WORD $0x3dc000e1 // ldr q1, [x7, #0]
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
@@ -4340,11 +4324,11 @@ loop2:
 	ADD $16, R7
 	ADD $-2, R2
 	CMP $2, R2
-	BGE loop2
-done2:
+	BGE loop3
+done3:
 	CMP $1, R2
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0x2f07e7e0 // movi d0, #0xffffffffffffffff
 	WORD $0xfd4000c1 // ldr d1, [x6, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
@@ -4398,8 +4382,8 @@ loop3:
 	ADD $8, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	WORD $0x4e7dd7c0 // fadd v0.2d, v30.2d, v29.2d
 	WORD $0x4e7bd781 // fadd v1.2d, v28.2d, v27.2d
 	WORD $0x4e79d742 // fadd v2.2d, v26.2d, v25.2d
@@ -4431,19 +4415,20 @@ done3:
 	ADD $32, R1
 	ADD $-4, R8
 	CMP $4, R8
-	BGE loop1
-done1:
+	BGE loop2
+done2:
+skip1:
 	CMP $1, R8
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
 	MOVD length+88(FP), R2
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $2, R2
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0x3dc000c0 // ldr q0, [x6, #0]
 	WORD $0x3dc000e1 // ldr q1, [x7, #0]
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
@@ -4457,11 +4442,11 @@ loop5:
 	ADD $16, R7
 	ADD $-2, R2
 	CMP $2, R2
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0x2f07e7e0 // movi d0, #0xffffffffffffffff
 	WORD $0xfd4000c1 // ldr d1, [x6, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
@@ -4479,8 +4464,8 @@ loop6:
 	ADD $8, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	WORD $0x4e7dd7c0 // fadd v0.2d, v30.2d, v29.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
@@ -4492,12 +4477,12 @@ done6:
 	ADD $8, R1
 	ADD $-1, R8
 	CMP $1, R8
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	RET
 
-// func neonDotColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonDotColumnsF64(SB), NOSPLIT, $0-104
+// func neonDotColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·neonDotColumnsF64(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc065bf // ldr q31, [x13, #400]
 	MOVD stats+72(FP), R1
@@ -4523,9 +4508,6 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
-	CMP $4096, R3
-	BLT skip3
-skip3:
 	WORD $0x3dc000c0 // ldr q0, [x6, #0]
 	WORD $0x3dc000e1 // ldr q1, [x7, #0]
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
@@ -4592,16 +4574,16 @@ done2:
 	BGE loop1
 done1:
 	CMP $2, R8
-	BLT done4
-loop4:
+	BLT done3
+loop3:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
 	MOVD length+88(FP), R2
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done5
-loop5:
+	BLT done4
+loop4:
 	WORD $0x3dc000c0 // ldr q0, [x6, #0]
 	WORD $0x3dc000e1 // ldr q1, [x7, #0]
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
@@ -4615,8 +4597,8 @@ loop5:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop5
-done5:
+	BGE loop4
+done4:
 	WORD $0x4e7dd7c0 // fadd v0.2d, v30.2d, v29.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
@@ -4626,19 +4608,19 @@ done5:
 	ADD $16, R1
 	ADD $-2, R8
 	CMP $2, R8
-	BGE loop4
-done4:
+	BGE loop3
+done3:
 	CMP $1, R8
-	BLT done6
-loop6:
+	BLT done5
+loop5:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
 	MOVD length+88(FP), R2
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done7
-loop7:
+	BLT done6
+loop6:
 	WORD $0xfd4000c0 // ldr d0, [x6, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0xfd4000e1 // ldr d1, [x7, #0]
@@ -4654,8 +4636,8 @@ loop7:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop7
-done7:
+	BGE loop6
+done6:
 	WORD $0x4e7dd7c0 // fadd v0.2d, v30.2d, v29.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
@@ -4665,12 +4647,12 @@ done7:
 	ADD $8, R1
 	ADD $-1, R8
 	CMP $1, R8
-	BGE loop6
-done6:
+	BGE loop5
+done5:
 	RET
 
-// func neonDotLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonDotLongRowsBF16(SB), NOSPLIT, $0-104
+// func neonDotLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonDotLongRowsBF16(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc035bf // ldr q31, [x13, #208]
 	MOVD stats+72(FP), R1
@@ -4786,8 +4768,8 @@ done4:
 done1:
 	RET
 
-// func neonDotShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonDotShortRowsBF16(SB), NOSPLIT, $0-104
+// func neonDotShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonDotShortRowsBF16(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc035bf // ldr q31, [x13, #208]
 	MOVD stats+72(FP), R1
@@ -4801,8 +4783,8 @@ TEXT ·neonDotShortRowsBF16(SB), NOSPLIT, $0-104
 	MOVD R9, R10
 	ADD R3, R10
 	CMP $4, R8
-	BLT done1
-loop1:
+	BLT done2
+loop2:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
@@ -4815,8 +4797,8 @@ loop1:
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $4, R2
-	BLT done2
-loop2:
+	BLT done3
+loop3:
 	WORD $0xfd4000c0 // ldr d0, [x6, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0xfd4000e1 // ldr d1, [x7, #0]
@@ -4865,11 +4847,11 @@ loop2:
 	ADD $8, R7
 	ADD $-4, R2
 	CMP $4, R2
-	BGE loop2
-done2:
+	BGE loop3
+done3:
 	CMP $1, R2
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0x2f00e5e0 // movi d0, #0xffffffff
 	WORD $0x7d4000c1 // ldr h1, [x6, #0]
 	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
@@ -4931,8 +4913,8 @@ loop3:
 	ADD $2, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
 	WORD $0x4e3bd781 // fadd v1.4s, v28.4s, v27.4s
 	WORD $0x4e39d742 // fadd v2.4s, v26.4s, v25.4s
@@ -4972,19 +4954,20 @@ done3:
 	ADD $16, R1
 	ADD $-4, R8
 	CMP $4, R8
-	BGE loop1
-done1:
+	BGE loop2
+done2:
+skip1:
 	CMP $1, R8
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
 	MOVD length+88(FP), R2
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $4, R2
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0xfd4000c0 // ldr d0, [x6, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0xfd4000e1 // ldr d1, [x7, #0]
@@ -5000,11 +4983,11 @@ loop5:
 	ADD $8, R7
 	ADD $-4, R2
 	CMP $4, R2
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0x2f00e5e0 // movi d0, #0xffffffff
 	WORD $0x7d4000c1 // ldr h1, [x6, #0]
 	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
@@ -5024,8 +5007,8 @@ loop6:
 	ADD $2, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
@@ -5039,12 +5022,12 @@ done6:
 	ADD $4, R1
 	ADD $-1, R8
 	CMP $1, R8
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	RET
 
-// func neonDotColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonDotColumnsBF16(SB), NOSPLIT, $0-104
+// func neonDotColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonDotColumnsBF16(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc035bf // ldr q31, [x13, #208]
 	MOVD stats+72(FP), R1
@@ -5070,9 +5053,6 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
-	CMP $4096, R3
-	BLT skip3
-skip3:
 	WORD $0xfd4000c0 // ldr d0, [x6, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0xfd4000e1 // ldr d1, [x7, #0]
@@ -5147,16 +5127,16 @@ done2:
 	BGE loop1
 done1:
 	CMP $4, R8
-	BLT done4
-loop4:
+	BLT done3
+loop3:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
 	MOVD length+88(FP), R2
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done5
-loop5:
+	BLT done4
+loop4:
 	WORD $0xfd4000c0 // ldr d0, [x6, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0xfd4000e1 // ldr d1, [x7, #0]
@@ -5172,8 +5152,8 @@ loop5:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop5
-done5:
+	BGE loop4
+done4:
 	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
@@ -5183,19 +5163,19 @@ done5:
 	ADD $16, R1
 	ADD $-4, R8
 	CMP $4, R8
-	BGE loop4
-done4:
+	BGE loop3
+done3:
 	CMP $1, R8
-	BLT done6
-loop6:
+	BLT done5
+loop5:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
 	MOVD length+88(FP), R2
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done7
-loop7:
+	BLT done6
+loop6:
 	WORD $0x7d4000c0 // ldr h0, [x6, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -5213,8 +5193,8 @@ loop7:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop7
-done7:
+	BGE loop6
+done6:
 	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
@@ -5224,12 +5204,12 @@ done7:
 	ADD $4, R1
 	ADD $-1, R8
 	CMP $1, R8
-	BGE loop6
-done6:
+	BGE loop5
+done5:
 	RET
 
-// func neonDotLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonDotLongRowsF16(SB), NOSPLIT, $0-104
+// func neonDotLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonDotLongRowsF16(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc035bf // ldr q31, [x13, #208]
 	MOVD stats+72(FP), R1
@@ -5345,8 +5325,8 @@ done4:
 done1:
 	RET
 
-// func neonDotShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonDotShortRowsF16(SB), NOSPLIT, $0-104
+// func neonDotShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonDotShortRowsF16(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc035bf // ldr q31, [x13, #208]
 	MOVD stats+72(FP), R1
@@ -5360,8 +5340,8 @@ TEXT ·neonDotShortRowsF16(SB), NOSPLIT, $0-104
 	MOVD R9, R10
 	ADD R3, R10
 	CMP $4, R8
-	BLT done1
-loop1:
+	BLT done2
+loop2:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
@@ -5374,8 +5354,8 @@ loop1:
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $4, R2
-	BLT done2
-loop2:
+	BLT done3
+loop3:
 	WORD $0xfd4000c0 // ldr d0, [x6, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0xfd4000e1 // ldr d1, [x7, #0]
@@ -5424,11 +5404,11 @@ loop2:
 	ADD $8, R7
 	ADD $-4, R2
 	CMP $4, R2
-	BGE loop2
-done2:
+	BGE loop3
+done3:
 	CMP $1, R2
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0x2f00e5e0 // movi d0, #0xffffffff
 	WORD $0x7d4000c1 // ldr h1, [x6, #0]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
@@ -5490,8 +5470,8 @@ loop3:
 	ADD $2, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
 	WORD $0x4e3bd781 // fadd v1.4s, v28.4s, v27.4s
 	WORD $0x4e39d742 // fadd v2.4s, v26.4s, v25.4s
@@ -5531,19 +5511,20 @@ done3:
 	ADD $16, R1
 	ADD $-4, R8
 	CMP $4, R8
-	BGE loop1
-done1:
+	BGE loop2
+done2:
+skip1:
 	CMP $1, R8
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
 	MOVD length+88(FP), R2
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $4, R2
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0xfd4000c0 // ldr d0, [x6, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0xfd4000e1 // ldr d1, [x7, #0]
@@ -5559,11 +5540,11 @@ loop5:
 	ADD $8, R7
 	ADD $-4, R2
 	CMP $4, R2
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0x2f00e5e0 // movi d0, #0xffffffff
 	WORD $0x7d4000c1 // ldr h1, [x6, #0]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
@@ -5583,8 +5564,8 @@ loop6:
 	ADD $2, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
@@ -5598,12 +5579,12 @@ done6:
 	ADD $4, R1
 	ADD $-1, R8
 	CMP $1, R8
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	RET
 
-// func neonDotColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonDotColumnsF16(SB), NOSPLIT, $0-104
+// func neonDotColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonDotColumnsF16(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc035bf // ldr q31, [x13, #208]
 	MOVD stats+72(FP), R1
@@ -5629,9 +5610,6 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
-	CMP $4096, R3
-	BLT skip3
-skip3:
 	WORD $0xfd4000c0 // ldr d0, [x6, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0xfd4000e1 // ldr d1, [x7, #0]
@@ -5706,16 +5684,16 @@ done2:
 	BGE loop1
 done1:
 	CMP $4, R8
-	BLT done4
-loop4:
+	BLT done3
+loop3:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
 	MOVD length+88(FP), R2
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done5
-loop5:
+	BLT done4
+loop4:
 	WORD $0xfd4000c0 // ldr d0, [x6, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0xfd4000e1 // ldr d1, [x7, #0]
@@ -5731,8 +5709,8 @@ loop5:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop5
-done5:
+	BGE loop4
+done4:
 	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
@@ -5742,19 +5720,19 @@ done5:
 	ADD $16, R1
 	ADD $-4, R8
 	CMP $4, R8
-	BGE loop4
-done4:
+	BGE loop3
+done3:
 	CMP $1, R8
-	BLT done6
-loop6:
+	BLT done5
+loop5:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
 	MOVD length+88(FP), R2
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done7
-loop7:
+	BLT done6
+loop6:
 	WORD $0x7d4000c0 // ldr h0, [x6, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -5772,8 +5750,8 @@ loop7:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop7
-done7:
+	BGE loop6
+done6:
 	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
@@ -5783,12 +5761,12 @@ done7:
 	ADD $4, R1
 	ADD $-1, R8
 	CMP $1, R8
-	BGE loop6
-done6:
+	BGE loop5
+done5:
 	RET
 
-// func neonSoftmaxGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonSoftmaxGradientLongRowsF32(SB), NOSPLIT, $0-104
+// func neonSoftmaxGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonSoftmaxGradientLongRowsF32(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	MOVD stats+72(FP), R1
 	MOVD stride+96(FP), R3
@@ -5879,8 +5857,8 @@ done4:
 done1:
 	RET
 
-// func neonSoftmaxGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonSoftmaxGradientShortRowsF32(SB), NOSPLIT, $0-104
+// func neonSoftmaxGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonSoftmaxGradientShortRowsF32(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	MOVD stats+72(FP), R1
 	MOVD stride+96(FP), R3
@@ -5894,8 +5872,8 @@ TEXT ·neonSoftmaxGradientShortRowsF32(SB), NOSPLIT, $0-104
 	MOVD R11, R12
 	ADD R3, R12
 	CMP $4, R10
-	BLT done1
-loop1:
+	BLT done2
+loop2:
 	WORD $0xbd440020 // ldr s0, [x1, #1024]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
@@ -5913,8 +5891,8 @@ loop1:
 	MOVD R5, R8
 	MOVD R6, R9
 	CMP $4, R2
-	BLT done2
-loop2:
+	BLT done3
+loop3:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
 	WORD $0x3ce36921 // ldr q1, [x9, x3]
@@ -5940,11 +5918,11 @@ loop2:
 	ADD $16, R9
 	ADD $-4, R2
 	CMP $4, R2
-	BGE loop2
-done2:
+	BGE loop3
+done3:
 	CMP $1, R2
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
@@ -5978,8 +5956,8 @@ loop3:
 	ADD $4, R9
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	ADD R12, R4
 	ADD R12, R5
 	ADD R12, R6
@@ -5989,11 +5967,12 @@ done3:
 	ADD $16, R1
 	ADD $-4, R10
 	CMP $4, R10
-	BGE loop1
-done1:
+	BGE loop2
+done2:
+skip1:
 	CMP $1, R10
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0xbd440020 // ldr s0, [x1, #1024]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
@@ -6002,8 +5981,8 @@ loop4:
 	MOVD R5, R8
 	MOVD R6, R9
 	CMP $4, R2
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
 	WORD $0x3dc00101 // ldr q1, [x8, #0]
@@ -6014,11 +5993,11 @@ loop5:
 	ADD $16, R9
 	ADD $-4, R2
 	CMP $4, R2
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
@@ -6031,20 +6010,20 @@ loop6:
 	ADD $4, R9
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	ADD R3, R4
 	ADD R3, R5
 	ADD R3, R6
 	ADD $4, R1
 	ADD $-1, R10
 	CMP $1, R10
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	RET
 
-// func neonSoftmaxGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonSoftmaxGradientColumnsF32(SB), NOSPLIT, $0-104
+// func neonSoftmaxGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonSoftmaxGradientColumnsF32(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	MOVD stats+72(FP), R1
 	MOVD stride+96(FP), R3
@@ -6071,9 +6050,6 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
-	CMP $4096, R3
-	BLT skip3
-skip3:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
 	WORD $0x3dc00521 // ldr q1, [x9, #16]
@@ -6110,8 +6086,8 @@ done2:
 	BGE loop1
 done1:
 	CMP $4, R10
-	BLT done4
-loop4:
+	BLT done3
+loop3:
 	WORD $0x3dc10020 // ldr q0, [x1, #1024]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
 	MOVD length+88(FP), R2
@@ -6119,8 +6095,8 @@ loop4:
 	MOVD R5, R8
 	MOVD R6, R9
 	CMP $1, R2
-	BLT done5
-loop5:
+	BLT done4
+loop4:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
 	WORD $0x3dc00101 // ldr q1, [x8, #0]
@@ -6131,19 +6107,19 @@ loop5:
 	ADD R3, R9
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop5
-done5:
+	BGE loop4
+done4:
 	ADD $16, R4
 	ADD $16, R5
 	ADD $16, R6
 	ADD $16, R1
 	ADD $-4, R10
 	CMP $4, R10
-	BGE loop4
-done4:
+	BGE loop3
+done3:
 	CMP $1, R10
-	BLT done6
-loop6:
+	BLT done5
+loop5:
 	WORD $0xbd440020 // ldr s0, [x1, #1024]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
@@ -6152,8 +6128,8 @@ loop6:
 	MOVD R5, R8
 	MOVD R6, R9
 	CMP $1, R2
-	BLT done7
-loop7:
+	BLT done6
+loop6:
 	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
@@ -6166,20 +6142,20 @@ loop7:
 	ADD R3, R9
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop7
-done7:
+	BGE loop6
+done6:
 	ADD $4, R4
 	ADD $4, R5
 	ADD $4, R6
 	ADD $4, R1
 	ADD $-1, R10
 	CMP $1, R10
-	BGE loop6
-done6:
+	BGE loop5
+done5:
 	RET
 
-// func neonSoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonSoftmaxGradientLongRowsF64(SB), NOSPLIT, $0-104
+// func neonSoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·neonSoftmaxGradientLongRowsF64(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	MOVD stats+72(FP), R1
 	MOVD stride+96(FP), R3
@@ -6270,8 +6246,8 @@ done4:
 done1:
 	RET
 
-// func neonSoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonSoftmaxGradientShortRowsF64(SB), NOSPLIT, $0-104
+// func neonSoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·neonSoftmaxGradientShortRowsF64(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	MOVD stats+72(FP), R1
 	MOVD stride+96(FP), R3
@@ -6285,8 +6261,8 @@ TEXT ·neonSoftmaxGradientShortRowsF64(SB), NOSPLIT, $0-104
 	MOVD R11, R12
 	ADD R3, R12
 	CMP $4, R10
-	BLT done1
-loop1:
+	BLT done2
+loop2:
 	WORD $0xfd440020 // ldr d0, [x1, #2048]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
@@ -6304,8 +6280,8 @@ loop1:
 	MOVD R5, R8
 	MOVD R6, R9
 	CMP $2, R2
-	BLT done2
-loop2:
+	BLT done3
+loop3:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
 	WORD $0x3ce36921 // ldr q1, [x9, x3]
@@ -6331,11 +6307,11 @@ loop2:
 	ADD $16, R9
 	ADD $-2, R2
 	CMP $2, R2
-	BGE loop2
-done2:
+	BGE loop3
+done3:
 	CMP $1, R2
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
@@ -6369,8 +6345,8 @@ loop3:
 	ADD $8, R9
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	ADD R12, R4
 	ADD R12, R5
 	ADD R12, R6
@@ -6380,11 +6356,12 @@ done3:
 	ADD $32, R1
 	ADD $-4, R10
 	CMP $4, R10
-	BGE loop1
-done1:
+	BGE loop2
+done2:
+skip1:
 	CMP $1, R10
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0xfd440020 // ldr d0, [x1, #2048]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
@@ -6393,8 +6370,8 @@ loop4:
 	MOVD R5, R8
 	MOVD R6, R9
 	CMP $2, R2
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
 	WORD $0x3dc00101 // ldr q1, [x8, #0]
@@ -6405,11 +6382,11 @@ loop5:
 	ADD $16, R9
 	ADD $-2, R2
 	CMP $2, R2
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
@@ -6422,20 +6399,20 @@ loop6:
 	ADD $8, R9
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	ADD R3, R4
 	ADD R3, R5
 	ADD R3, R6
 	ADD $8, R1
 	ADD $-1, R10
 	CMP $1, R10
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	RET
 
-// func neonSoftmaxGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonSoftmaxGradientColumnsF64(SB), NOSPLIT, $0-104
+// func neonSoftmaxGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·neonSoftmaxGradientColumnsF64(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	MOVD stats+72(FP), R1
 	MOVD stride+96(FP), R3
@@ -6462,9 +6439,6 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
-	CMP $4096, R3
-	BLT skip3
-skip3:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
 	WORD $0x3dc00521 // ldr q1, [x9, #16]
@@ -6501,8 +6475,8 @@ done2:
 	BGE loop1
 done1:
 	CMP $2, R10
-	BLT done4
-loop4:
+	BLT done3
+loop3:
 	WORD $0x3dc20020 // ldr q0, [x1, #2048]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
 	MOVD length+88(FP), R2
@@ -6510,8 +6484,8 @@ loop4:
 	MOVD R5, R8
 	MOVD R6, R9
 	CMP $1, R2
-	BLT done5
-loop5:
+	BLT done4
+loop4:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
 	WORD $0x3dc00101 // ldr q1, [x8, #0]
@@ -6522,19 +6496,19 @@ loop5:
 	ADD R3, R9
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop5
-done5:
+	BGE loop4
+done4:
 	ADD $16, R4
 	ADD $16, R5
 	ADD $16, R6
 	ADD $16, R1
 	ADD $-2, R10
 	CMP $2, R10
-	BGE loop4
-done4:
+	BGE loop3
+done3:
 	CMP $1, R10
-	BLT done6
-loop6:
+	BLT done5
+loop5:
 	WORD $0xfd440020 // ldr d0, [x1, #2048]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
@@ -6543,8 +6517,8 @@ loop6:
 	MOVD R5, R8
 	MOVD R6, R9
 	CMP $1, R2
-	BLT done7
-loop7:
+	BLT done6
+loop6:
 	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
@@ -6557,20 +6531,20 @@ loop7:
 	ADD R3, R9
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop7
-done7:
+	BGE loop6
+done6:
 	ADD $8, R4
 	ADD $8, R5
 	ADD $8, R6
 	ADD $8, R1
 	ADD $-1, R10
 	CMP $1, R10
-	BGE loop6
-done6:
+	BGE loop5
+done5:
 	RET
 
-// func neonSoftmaxGradientLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonSoftmaxGradientLongRowsBF16(SB), NOSPLIT, $0-104
+// func neonSoftmaxGradientLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonSoftmaxGradientLongRowsBF16(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc085bf // ldr q31, [x13, #528]
 	WORD $0x3dc089be // ldr q30, [x13, #544]
@@ -6705,8 +6679,8 @@ done4:
 done1:
 	RET
 
-// func neonSoftmaxGradientShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonSoftmaxGradientShortRowsBF16(SB), NOSPLIT, $0-104
+// func neonSoftmaxGradientShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonSoftmaxGradientShortRowsBF16(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc085bf // ldr q31, [x13, #528]
 	WORD $0x3dc089be // ldr q30, [x13, #544]
@@ -6722,8 +6696,8 @@ TEXT ·neonSoftmaxGradientShortRowsBF16(SB), NOSPLIT, $0-104
 	MOVD R11, R12
 	ADD R3, R12
 	CMP $4, R10
-	BLT done1
-loop1:
+	BLT done2
+loop2:
 	WORD $0xbd440020 // ldr s0, [x1, #1024]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
@@ -6741,8 +6715,8 @@ loop1:
 	MOVD R5, R8
 	MOVD R6, R9
 	CMP $4, R2
-	BLT done2
-loop2:
+	BLT done3
+loop3:
 	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4ebdd400 // fsub v0.4s, v0.4s, v29.4s
@@ -6796,11 +6770,11 @@ loop2:
 	ADD $8, R9
 	ADD $-4, R2
 	CMP $4, R2
-	BGE loop2
-done2:
+	BGE loop3
+done3:
 	CMP $1, R2
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0x7d400120 // ldr h0, [x9, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -6862,8 +6836,8 @@ loop3:
 	ADD $2, R9
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	ADD R12, R4
 	ADD R12, R5
 	ADD R12, R6
@@ -6873,11 +6847,12 @@ done3:
 	ADD $16, R1
 	ADD $-4, R10
 	CMP $4, R10
-	BGE loop1
-done1:
+	BGE loop2
+done2:
+skip1:
 	CMP $1, R10
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0xbd440020 // ldr s0, [x1, #1024]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
@@ -6886,8 +6861,8 @@ loop4:
 	MOVD R5, R8
 	MOVD R6, R9
 	CMP $4, R2
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4ebdd400 // fsub v0.4s, v0.4s, v29.4s
@@ -6905,11 +6880,11 @@ loop5:
 	ADD $8, R9
 	ADD $-4, R2
 	CMP $4, R2
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0x7d400120 // ldr h0, [x9, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -6929,20 +6904,20 @@ loop6:
 	ADD $2, R9
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	ADD R3, R4
 	ADD R3, R5
 	ADD R3, R6
 	ADD $4, R1
 	ADD $-1, R10
 	CMP $1, R10
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	RET
 
-// func neonSoftmaxGradientColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonSoftmaxGradientColumnsBF16(SB), NOSPLIT, $0-104
+// func neonSoftmaxGradientColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonSoftmaxGradientColumnsBF16(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc085bf // ldr q31, [x13, #528]
 	WORD $0x3dc089be // ldr q30, [x13, #544]
@@ -6971,9 +6946,6 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
-	CMP $4096, R3
-	BLT skip3
-skip3:
 	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4ebdd400 // fsub v0.4s, v0.4s, v29.4s
@@ -7038,8 +7010,8 @@ done2:
 	BGE loop1
 done1:
 	CMP $4, R10
-	BLT done4
-loop4:
+	BLT done3
+loop3:
 	WORD $0x3dc10020 // ldr q0, [x1, #1024]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	MOVD length+88(FP), R2
@@ -7047,8 +7019,8 @@ loop4:
 	MOVD R5, R8
 	MOVD R6, R9
 	CMP $1, R2
-	BLT done5
-loop5:
+	BLT done4
+loop4:
 	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4ebdd400 // fsub v0.4s, v0.4s, v29.4s
@@ -7066,19 +7038,19 @@ loop5:
 	ADD R3, R9
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop5
-done5:
+	BGE loop4
+done4:
 	ADD $8, R4
 	ADD $8, R5
 	ADD $8, R6
 	ADD $16, R1
 	ADD $-4, R10
 	CMP $4, R10
-	BGE loop4
-done4:
+	BGE loop3
+done3:
 	CMP $1, R10
-	BLT done6
-loop6:
+	BLT done5
+loop5:
 	WORD $0xbd440020 // ldr s0, [x1, #1024]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
@@ -7087,8 +7059,8 @@ loop6:
 	MOVD R5, R8
 	MOVD R6, R9
 	CMP $1, R2
-	BLT done7
-loop7:
+	BLT done6
+loop6:
 	WORD $0x7d400120 // ldr h0, [x9, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -7108,20 +7080,20 @@ loop7:
 	ADD R3, R9
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop7
-done7:
+	BGE loop6
+done6:
 	ADD $2, R4
 	ADD $2, R5
 	ADD $2, R6
 	ADD $4, R1
 	ADD $-1, R10
 	CMP $1, R10
-	BGE loop6
-done6:
+	BGE loop5
+done5:
 	RET
 
-// func neonSoftmaxGradientLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonSoftmaxGradientLongRowsF16(SB), NOSPLIT, $0-104
+// func neonSoftmaxGradientLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonSoftmaxGradientLongRowsF16(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	MOVD stats+72(FP), R1
 	MOVD stride+96(FP), R3
@@ -7230,8 +7202,8 @@ done4:
 done1:
 	RET
 
-// func neonSoftmaxGradientShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonSoftmaxGradientShortRowsF16(SB), NOSPLIT, $0-104
+// func neonSoftmaxGradientShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonSoftmaxGradientShortRowsF16(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	MOVD stats+72(FP), R1
 	MOVD stride+96(FP), R3
@@ -7245,8 +7217,8 @@ TEXT ·neonSoftmaxGradientShortRowsF16(SB), NOSPLIT, $0-104
 	MOVD R11, R12
 	ADD R3, R12
 	CMP $4, R10
-	BLT done1
-loop1:
+	BLT done2
+loop2:
 	WORD $0xbd440020 // ldr s0, [x1, #1024]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
@@ -7264,8 +7236,8 @@ loop1:
 	MOVD R5, R8
 	MOVD R6, R9
 	CMP $4, R2
-	BLT done2
-loop2:
+	BLT done3
+loop3:
 	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
@@ -7303,11 +7275,11 @@ loop2:
 	ADD $8, R9
 	ADD $-4, R2
 	CMP $4, R2
-	BGE loop2
-done2:
+	BGE loop3
+done3:
 	CMP $1, R2
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0x7d400120 // ldr h0, [x9, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -7353,8 +7325,8 @@ loop3:
 	ADD $2, R9
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	ADD R12, R4
 	ADD R12, R5
 	ADD R12, R6
@@ -7364,11 +7336,12 @@ done3:
 	ADD $16, R1
 	ADD $-4, R10
 	CMP $4, R10
-	BGE loop1
-done1:
+	BGE loop2
+done2:
+skip1:
 	CMP $1, R10
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0xbd440020 // ldr s0, [x1, #1024]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
@@ -7377,8 +7350,8 @@ loop4:
 	MOVD R5, R8
 	MOVD R6, R9
 	CMP $4, R2
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
@@ -7392,11 +7365,11 @@ loop5:
 	ADD $8, R9
 	ADD $-4, R2
 	CMP $4, R2
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0x7d400120 // ldr h0, [x9, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -7412,20 +7385,20 @@ loop6:
 	ADD $2, R9
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	ADD R3, R4
 	ADD R3, R5
 	ADD R3, R6
 	ADD $4, R1
 	ADD $-1, R10
 	CMP $1, R10
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	RET
 
-// func neonSoftmaxGradientColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonSoftmaxGradientColumnsF16(SB), NOSPLIT, $0-104
+// func neonSoftmaxGradientColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonSoftmaxGradientColumnsF16(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	MOVD stats+72(FP), R1
 	MOVD stride+96(FP), R3
@@ -7452,9 +7425,6 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
-	CMP $4096, R3
-	BLT skip3
-skip3:
 	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
@@ -7503,8 +7473,8 @@ done2:
 	BGE loop1
 done1:
 	CMP $4, R10
-	BLT done4
-loop4:
+	BLT done3
+loop3:
 	WORD $0x3dc10020 // ldr q0, [x1, #1024]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
 	MOVD length+88(FP), R2
@@ -7512,8 +7482,8 @@ loop4:
 	MOVD R5, R8
 	MOVD R6, R9
 	CMP $1, R2
-	BLT done5
-loop5:
+	BLT done4
+loop4:
 	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
@@ -7527,19 +7497,19 @@ loop5:
 	ADD R3, R9
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop5
-done5:
+	BGE loop4
+done4:
 	ADD $8, R4
 	ADD $8, R5
 	ADD $8, R6
 	ADD $16, R1
 	ADD $-4, R10
 	CMP $4, R10
-	BGE loop4
-done4:
+	BGE loop3
+done3:
 	CMP $1, R10
-	BLT done6
-loop6:
+	BLT done5
+loop5:
 	WORD $0xbd440020 // ldr s0, [x1, #1024]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
@@ -7548,8 +7518,8 @@ loop6:
 	MOVD R5, R8
 	MOVD R6, R9
 	CMP $1, R2
-	BLT done7
-loop7:
+	BLT done6
+loop6:
 	WORD $0x7d400120 // ldr h0, [x9, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -7565,28 +7535,29 @@ loop7:
 	ADD R3, R9
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop7
-done7:
+	BGE loop6
+done6:
 	ADD $2, R4
 	ADD $2, R5
 	ADD $2, R6
 	ADD $4, R1
 	ADD $-1, R10
 	CMP $1, R10
-	BGE loop6
-done6:
+	BGE loop5
+done5:
 	RET
 
-// func neonLogSoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonLogSoftmaxWeightsLongRowsF32(SB), NOSPLIT, $0-104
+// func neonLogSoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonLogSoftmaxWeightsLongRowsF32(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc035bf // ldr q31, [x13, #208]
 	MOVD stats+72(FP), R1
 	MOVD stride+96(FP), R3
 	LSL $2, R3
-	MOVD x_base+24(FP), R4
-	MOVD lines+80(FP), R6
-	CMP $1, R6
+	MOVD dst_base+0(FP), R4
+	MOVD x_base+24(FP), R5
+	MOVD lines+80(FP), R8
+	CMP $1, R8
 	BLT done1
 loop1:
 	WORD $0xbd400020 // ldr s0, [x1, #0]
@@ -7596,17 +7567,18 @@ loop1:
 	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
 	MOVD length+88(FP), R2
-	MOVD R4, R5
+	MOVD R4, R6
+	MOVD R5, R7
 	CMP $16, R2
 	BLT done2
 loop2:
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
-	WORD $0x3dc004a1 // ldr q1, [x5, #16]
+	WORD $0x3dc004e1 // ldr q1, [x7, #16]
 	WORD $0x4ebed421 // fsub v1.4s, v1.4s, v30.4s
-	WORD $0x3dc008a2 // ldr q2, [x5, #32]
+	WORD $0x3dc008e2 // ldr q2, [x7, #32]
 	WORD $0x4ebed442 // fsub v2.4s, v2.4s, v30.4s
-	WORD $0x3dc00ca3 // ldr q3, [x5, #48]
+	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
 	WORD $0x4ebed463 // fsub v3.4s, v3.4s, v30.4s
 	WORD $0x4e3fe404 // fcmeq v4.4s, v0.4s, v31.4s
 	WORD $0x4e3fe425 // fcmeq v5.4s, v1.4s, v31.4s
@@ -7715,7 +7687,8 @@ loop2:
 	WORD $0x4e30d5ce // fadd v14.4s, v14.4s, v16.4s
 	WORD $0x4e2ed76e // fadd v14.4s, v27.4s, v14.4s
 	WORD $0x4eae1ddb // orr v27.16b, v14.16b, v14.16b
-	ADD $64, R5
+	ADD $64, R6
+	ADD $64, R7
 	ADD $-16, R2
 	CMP $16, R2
 	BGE loop2
@@ -7723,7 +7696,7 @@ done2:
 	CMP $4, R2
 	BLT done3
 loop3:
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
 	WORD $0x4e3fe401 // fcmeq v1.4s, v0.4s, v31.4s
 	WORD $0x3dc011a2 // ldr q2, [x13, #64]
@@ -7760,7 +7733,8 @@ loop3:
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4e25d765 // fadd v5.4s, v27.4s, v5.4s
 	WORD $0x4ea51cbb // orr v27.16b, v5.16b, v5.16b
-	ADD $16, R5
+	ADD $16, R6
+	ADD $16, R7
 	ADD $-4, R2
 	CMP $4, R2
 	BGE loop3
@@ -7769,7 +7743,7 @@ done3:
 	BLT done4
 loop4:
 	WORD $0x2f00e5e0 // movi d0, #0xffffffff
-	WORD $0xbd4000a1 // ldr s1, [x5, #0]
+	WORD $0xbd4000e1 // ldr s1, [x7, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x4ebed421 // fsub v1.4s, v1.4s, v30.4s
 	WORD $0x4e3fe422 // fcmeq v2.4s, v1.4s, v31.4s
@@ -7809,7 +7783,8 @@ loop4:
 	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
 	WORD $0x4e26d766 // fadd v6.4s, v27.4s, v6.4s
 	WORD $0x4ea61cdb // orr v27.16b, v6.16b, v6.16b
-	ADD $4, R5
+	ADD $4, R6
+	ADD $4, R7
 	ADD $-1, R2
 	CMP $1, R2
 	BGE loop4
@@ -7828,15 +7803,16 @@ done4:
 	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
 	WORD $0xbd040022 // str s2, [x1, #1024]
 	ADD R3, R4
+	ADD R3, R5
 	ADD $4, R1
-	ADD $-1, R6
-	CMP $1, R6
+	ADD $-1, R8
+	CMP $1, R8
 	BGE loop1
 done1:
 	RET
 
-// func neonLogSoftmaxWeightsShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonLogSoftmaxWeightsShortRowsF32(SB), NOSPLIT, $0-104
+// func neonLogSoftmaxWeightsShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonLogSoftmaxWeightsShortRowsF32(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc035bf // ldr q31, [x13, #208]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
@@ -7851,9 +7827,10 @@ TEXT ·neonLogSoftmaxWeightsShortRowsF32(SB), NOSPLIT, $0-104
 	MOVD stats+72(FP), R1
 	MOVD stride+96(FP), R3
 	LSL $2, R3
-	MOVD x_base+24(FP), R4
-	MOVD lines+80(FP), R6
-	CMP $2, R6
+	MOVD dst_base+0(FP), R4
+	MOVD x_base+24(FP), R5
+	MOVD lines+80(FP), R8
+	CMP $2, R8
 	BLT done1
 loop1:
 	WORD $0xbd400020 // ldr s0, [x1, #0]
@@ -7869,13 +7846,14 @@ loop1:
 	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
 	WORD $0x4ebf1fee // orr v14.16b, v31.16b, v31.16b
 	MOVD length+88(FP), R2
-	MOVD R4, R5
+	MOVD R4, R6
+	MOVD R5, R7
 	CMP $4, R2
 	BLT done2
 loop2:
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4eb5d400 // fsub v0.4s, v0.4s, v21.4s
-	WORD $0x3ce368a1 // ldr q1, [x5, x3]
+	WORD $0x3ce368e1 // ldr q1, [x7, x3]
 	WORD $0x4eb1d421 // fsub v1.4s, v1.4s, v17.4s
 	WORD $0x4e3fe402 // fcmeq v2.4s, v0.4s, v31.4s
 	WORD $0x4e3fe423 // fcmeq v3.4s, v1.4s, v31.4s
@@ -7938,7 +7916,8 @@ loop2:
 	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
 	WORD $0x4e27d5c7 // fadd v7.4s, v14.4s, v7.4s
 	WORD $0x4ea71cee // orr v14.16b, v7.16b, v7.16b
-	ADD $16, R5
+	ADD $16, R6
+	ADD $16, R7
 	ADD $-4, R2
 	CMP $4, R2
 	BGE loop2
@@ -7947,10 +7926,10 @@ done2:
 	BLT done3
 loop3:
 	WORD $0x2f00e5e0 // movi d0, #0xffffffff
-	WORD $0xbd4000a1 // ldr s1, [x5, #0]
+	WORD $0xbd4000e1 // ldr s1, [x7, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x4eb5d421 // fsub v1.4s, v1.4s, v21.4s
-	WORD $0xbc6368a2 // ldr s2, [x5, x3]
+	WORD $0xbc6368e2 // ldr s2, [x7, x3]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x4eb1d442 // fsub v2.4s, v2.4s, v17.4s
 	WORD $0x4e3fe423 // fcmeq v3.4s, v1.4s, v31.4s
@@ -8018,7 +7997,8 @@ loop3:
 	WORD $0x4ea11c30 // orr v16.16b, v1.16b, v1.16b
 	WORD $0x4e28d5c8 // fadd v8.4s, v14.4s, v8.4s
 	WORD $0x4ea81d0e // orr v14.16b, v8.16b, v8.16b
-	ADD $4, R5
+	ADD $4, R6
+	ADD $4, R7
 	ADD $-1, R2
 	CMP $1, R2
 	BGE loop3
@@ -8050,13 +8030,15 @@ done3:
 	WORD $0xbd040024 // str s4, [x1, #1024]
 	WORD $0xbd040426 // str s6, [x1, #1028]
 	ADD R3, R4
+	ADD R3, R5
 	ADD R3, R4
+	ADD R3, R5
 	ADD $8, R1
-	ADD $-2, R6
-	CMP $2, R6
+	ADD $-2, R8
+	CMP $2, R8
 	BGE loop1
 done1:
-	CMP $1, R6
+	CMP $1, R8
 	BLT done4
 loop4:
 	WORD $0xbd400020 // ldr s0, [x1, #0]
@@ -8066,11 +8048,12 @@ loop4:
 	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
 	MOVD length+88(FP), R2
-	MOVD R4, R5
+	MOVD R4, R6
+	MOVD R5, R7
 	CMP $4, R2
 	BLT done5
 loop5:
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4eb5d400 // fsub v0.4s, v0.4s, v21.4s
 	WORD $0x4e3fe401 // fcmeq v1.4s, v0.4s, v31.4s
 	WORD $0x4ebb1f62 // orr v2.16b, v27.16b, v27.16b
@@ -8103,7 +8086,8 @@ loop5:
 	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
 	WORD $0x4e23d643 // fadd v3.4s, v18.4s, v3.4s
 	WORD $0x4ea31c72 // orr v18.16b, v3.16b, v3.16b
-	ADD $16, R5
+	ADD $16, R6
+	ADD $16, R7
 	ADD $-4, R2
 	CMP $4, R2
 	BGE loop5
@@ -8112,7 +8096,7 @@ done5:
 	BLT done6
 loop6:
 	WORD $0x2f00e5e0 // movi d0, #0xffffffff
-	WORD $0xbd4000a1 // ldr s1, [x5, #0]
+	WORD $0xbd4000e1 // ldr s1, [x7, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x4eb5d421 // fsub v1.4s, v1.4s, v21.4s
 	WORD $0x4e3fe422 // fcmeq v2.4s, v1.4s, v31.4s
@@ -8148,7 +8132,8 @@ loop6:
 	WORD $0x4ea11c34 // orr v20.16b, v1.16b, v1.16b
 	WORD $0x4e24d644 // fadd v4.4s, v18.4s, v4.4s
 	WORD $0x4ea41c92 // orr v18.16b, v4.16b, v4.16b
-	ADD $4, R5
+	ADD $4, R6
+	ADD $4, R7
 	ADD $-1, R2
 	CMP $1, R2
 	BGE loop6
@@ -8167,22 +8152,24 @@ done6:
 	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
 	WORD $0xbd040022 // str s2, [x1, #1024]
 	ADD R3, R4
+	ADD R3, R5
 	ADD $4, R1
-	ADD $-1, R6
-	CMP $1, R6
+	ADD $-1, R8
+	CMP $1, R8
 	BGE loop4
 done4:
 	RET
 
-// func neonLogSoftmaxWeightsColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonLogSoftmaxWeightsColumnsF32(SB), NOSPLIT, $0-104
+// func neonLogSoftmaxWeightsColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonLogSoftmaxWeightsColumnsF32(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	MOVD stats+72(FP), R1
 	MOVD stride+96(FP), R3
 	LSL $2, R3
-	MOVD x_base+24(FP), R4
-	MOVD lines+80(FP), R6
-	CMP $12, R6
+	MOVD dst_base+0(FP), R4
+	MOVD x_base+24(FP), R5
+	MOVD lines+80(FP), R8
+	CMP $12, R8
 	BLT done1
 loop1:
 	WORD $0x3dc00020 // ldr q0, [x1, #0]
@@ -8204,18 +8191,16 @@ loop1:
 	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
 	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
 	MOVD length+88(FP), R2
-	MOVD R4, R5
+	MOVD R4, R6
+	MOVD R5, R7
 	CMP $1, R2
 	BLT done2
 loop2:
-	CMP $4096, R3
-	BLT skip3
-skip3:
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
-	WORD $0x3dc004a1 // ldr q1, [x5, #16]
+	WORD $0x3dc004e1 // ldr q1, [x7, #16]
 	WORD $0x4ebbd421 // fsub v1.4s, v1.4s, v27.4s
-	WORD $0x3dc008a2 // ldr q2, [x5, #32]
+	WORD $0x3dc008e2 // ldr q2, [x7, #32]
 	WORD $0x4eb7d442 // fsub v2.4s, v2.4s, v23.4s
 	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x4e23e404 // fcmeq v4.4s, v0.4s, v3.4s
@@ -8314,7 +8299,8 @@ skip3:
 	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
 	WORD $0x4e26d686 // fadd v6.4s, v20.4s, v6.4s
 	WORD $0x4ea61cd4 // orr v20.16b, v6.16b, v6.16b
-	ADD R3, R5
+	ADD R3, R6
+	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
 	BGE loop2
@@ -8335,14 +8321,15 @@ done2:
 	WORD $0x3d810424 // str q4, [x1, #1040]
 	WORD $0x3d810825 // str q5, [x1, #1056]
 	ADD $48, R4
+	ADD $48, R5
 	ADD $48, R1
-	ADD $-12, R6
-	CMP $12, R6
+	ADD $-12, R8
+	CMP $12, R8
 	BGE loop1
 done1:
-	CMP $4, R6
-	BLT done4
-loop4:
+	CMP $4, R8
+	BLT done3
+loop3:
 	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
 	WORD $0x3dc035a0 // ldr q0, [x13, #208]
@@ -8350,11 +8337,12 @@ loop4:
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
 	MOVD length+88(FP), R2
-	MOVD R4, R5
+	MOVD R4, R6
+	MOVD R5, R7
 	CMP $1, R2
-	BLT done5
-loop5:
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	BLT done4
+loop4:
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
 	WORD $0x3dc035a1 // ldr q1, [x13, #208]
 	WORD $0x4e21e401 // fcmeq v1.4s, v0.4s, v1.4s
@@ -8392,25 +8380,27 @@ loop5:
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
 	WORD $0x4e25d785 // fadd v5.4s, v28.4s, v5.4s
 	WORD $0x4ea51cbc // orr v28.16b, v5.16b, v5.16b
-	ADD R3, R5
+	ADD R3, R6
+	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop5
-done5:
+	BGE loop4
+done4:
 	WORD $0x3d82003c // str q28, [x1, #2048]
 	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
 	WORD $0x3d810021 // str q1, [x1, #1024]
 	ADD $16, R4
+	ADD $16, R5
 	ADD $16, R1
-	ADD $-4, R6
-	CMP $4, R6
-	BGE loop4
-done4:
-	CMP $1, R6
-	BLT done6
-loop6:
+	ADD $-4, R8
+	CMP $4, R8
+	BGE loop3
+done3:
+	CMP $1, R8
+	BLT done5
+loop5:
 	WORD $0xbd400020 // ldr s0, [x1, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
@@ -8419,11 +8409,12 @@ loop6:
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
 	MOVD length+88(FP), R2
-	MOVD R4, R5
+	MOVD R4, R6
+	MOVD R5, R7
 	CMP $1, R2
-	BLT done7
-loop7:
-	WORD $0xbd4000a0 // ldr s0, [x5, #0]
+	BLT done6
+loop6:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
 	WORD $0x3dc035a1 // ldr q1, [x13, #208]
@@ -8462,34 +8453,37 @@ loop7:
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
 	WORD $0x4e25d785 // fadd v5.4s, v28.4s, v5.4s
 	WORD $0x4ea51cbc // orr v28.16b, v5.16b, v5.16b
-	ADD R3, R5
+	ADD R3, R6
+	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop7
-done7:
+	BGE loop6
+done6:
 	WORD $0xbd08003c // str s28, [x1, #2048]
 	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
 	WORD $0xbd040021 // str s1, [x1, #1024]
 	ADD $4, R4
+	ADD $4, R5
 	ADD $4, R1
-	ADD $-1, R6
-	CMP $1, R6
-	BGE loop6
-done6:
+	ADD $-1, R8
+	CMP $1, R8
+	BGE loop5
+done5:
 	RET
 
-// func neonLogSoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonLogSoftmaxWeightsLongRowsF64(SB), NOSPLIT, $0-104
+// func neonLogSoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·neonLogSoftmaxWeightsLongRowsF64(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc065bf // ldr q31, [x13, #400]
 	MOVD stats+72(FP), R1
 	MOVD stride+96(FP), R3
 	LSL $3, R3
-	MOVD x_base+24(FP), R4
-	MOVD lines+80(FP), R6
-	CMP $1, R6
+	MOVD dst_base+0(FP), R4
+	MOVD x_base+24(FP), R5
+	MOVD lines+80(FP), R8
+	CMP $1, R8
 	BLT done1
 loop1:
 	WORD $0xfd400020 // ldr d0, [x1, #0]
@@ -8499,17 +8493,18 @@ loop1:
 	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
 	MOVD length+88(FP), R2
-	MOVD R4, R5
+	MOVD R4, R6
+	MOVD R5, R7
 	CMP $8, R2
 	BLT done2
 loop2:
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
-	WORD $0x3dc004a1 // ldr q1, [x5, #16]
+	WORD $0x3dc004e1 // ldr q1, [x7, #16]
 	WORD $0x4efed421 // fsub v1.2d, v1.2d, v30.2d
-	WORD $0x3dc008a2 // ldr q2, [x5, #32]
+	WORD $0x3dc008e2 // ldr q2, [x7, #32]
 	WORD $0x4efed442 // fsub v2.2d, v2.2d, v30.2d
-	WORD $0x3dc00ca3 // ldr q3, [x5, #48]
+	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
 	WORD $0x4efed463 // fsub v3.2d, v3.2d, v30.2d
 	WORD $0x4e7fe404 // fcmeq v4.2d, v0.2d, v31.2d
 	WORD $0x4e7fe425 // fcmeq v5.2d, v1.2d, v31.2d
@@ -8671,7 +8666,8 @@ loop2:
 	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
 	WORD $0x4e6ed76e // fadd v14.2d, v27.2d, v14.2d
 	WORD $0x4eae1ddb // orr v27.16b, v14.16b, v14.16b
-	ADD $64, R5
+	ADD $64, R6
+	ADD $64, R7
 	ADD $-8, R2
 	CMP $8, R2
 	BGE loop2
@@ -8679,7 +8675,7 @@ done2:
 	CMP $2, R2
 	BLT done3
 loop3:
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
 	WORD $0x4e7fe401 // fcmeq v1.2d, v0.2d, v31.2d
 	WORD $0x3dc03da2 // ldr q2, [x13, #240]
@@ -8730,7 +8726,8 @@ loop3:
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4e65d765 // fadd v5.2d, v27.2d, v5.2d
 	WORD $0x4ea51cbb // orr v27.16b, v5.16b, v5.16b
-	ADD $16, R5
+	ADD $16, R6
+	ADD $16, R7
 	ADD $-2, R2
 	CMP $2, R2
 	BGE loop3
@@ -8739,7 +8736,7 @@ done3:
 	BLT done4
 loop4:
 	WORD $0x2f07e7e0 // movi d0, #0xffffffffffffffff
-	WORD $0xfd4000a1 // ldr d1, [x5, #0]
+	WORD $0xfd4000e1 // ldr d1, [x7, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x4efed421 // fsub v1.2d, v1.2d, v30.2d
 	WORD $0x4e7fe422 // fcmeq v2.2d, v1.2d, v31.2d
@@ -8793,7 +8790,8 @@ loop4:
 	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
 	WORD $0x4e66d766 // fadd v6.2d, v27.2d, v6.2d
 	WORD $0x4ea61cdb // orr v27.16b, v6.16b, v6.16b
-	ADD $8, R5
+	ADD $8, R6
+	ADD $8, R7
 	ADD $-1, R2
 	CMP $1, R2
 	BGE loop4
@@ -8808,15 +8806,16 @@ done4:
 	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
 	WORD $0xfd040022 // str d2, [x1, #2048]
 	ADD R3, R4
+	ADD R3, R5
 	ADD $8, R1
-	ADD $-1, R6
-	CMP $1, R6
+	ADD $-1, R8
+	CMP $1, R8
 	BGE loop1
 done1:
 	RET
 
-// func neonLogSoftmaxWeightsShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonLogSoftmaxWeightsShortRowsF64(SB), NOSPLIT, $0-104
+// func neonLogSoftmaxWeightsShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·neonLogSoftmaxWeightsShortRowsF64(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc065bf // ldr q31, [x13, #400]
 	WORD $0x3dc039be // ldr q30, [x13, #224]
@@ -8830,9 +8829,10 @@ TEXT ·neonLogSoftmaxWeightsShortRowsF64(SB), NOSPLIT, $0-104
 	MOVD stats+72(FP), R1
 	MOVD stride+96(FP), R3
 	LSL $3, R3
-	MOVD x_base+24(FP), R4
-	MOVD lines+80(FP), R6
-	CMP $2, R6
+	MOVD dst_base+0(FP), R4
+	MOVD x_base+24(FP), R5
+	MOVD lines+80(FP), R8
+	CMP $2, R8
 	BLT done1
 loop1:
 	WORD $0xfd400020 // ldr d0, [x1, #0]
@@ -8848,13 +8848,14 @@ loop1:
 	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
 	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
 	MOVD length+88(FP), R2
-	MOVD R4, R5
+	MOVD R4, R6
+	MOVD R5, R7
 	CMP $2, R2
 	BLT done2
 loop2:
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4ef6d400 // fsub v0.2d, v0.2d, v22.2d
-	WORD $0x3ce368a1 // ldr q1, [x5, x3]
+	WORD $0x3ce368e1 // ldr q1, [x7, x3]
 	WORD $0x4ef2d421 // fsub v1.2d, v1.2d, v18.2d
 	WORD $0x4e7fe402 // fcmeq v2.2d, v0.2d, v31.2d
 	WORD $0x4e7fe423 // fcmeq v3.2d, v1.2d, v31.2d
@@ -8943,7 +8944,8 @@ loop2:
 	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
 	WORD $0x4e67d5e7 // fadd v7.2d, v15.2d, v7.2d
 	WORD $0x4ea71cef // orr v15.16b, v7.16b, v7.16b
-	ADD $16, R5
+	ADD $16, R6
+	ADD $16, R7
 	ADD $-2, R2
 	CMP $2, R2
 	BGE loop2
@@ -8952,10 +8954,10 @@ done2:
 	BLT done3
 loop3:
 	WORD $0x2f07e7e0 // movi d0, #0xffffffffffffffff
-	WORD $0xfd4000a1 // ldr d1, [x5, #0]
+	WORD $0xfd4000e1 // ldr d1, [x7, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x4ef6d421 // fsub v1.2d, v1.2d, v22.2d
-	WORD $0xfc6368a2 // ldr d2, [x5, x3]
+	WORD $0xfc6368e2 // ldr d2, [x7, x3]
 	WORD $0x4e080442 // dup v2.2d, v2.d[0]
 	WORD $0x4ef2d442 // fsub v2.2d, v2.2d, v18.2d
 	WORD $0x4e7fe423 // fcmeq v3.2d, v1.2d, v31.2d
@@ -9049,7 +9051,8 @@ loop3:
 	WORD $0x4ea11c31 // orr v17.16b, v1.16b, v1.16b
 	WORD $0x4e68d5e8 // fadd v8.2d, v15.2d, v8.2d
 	WORD $0x4ea81d0f // orr v15.16b, v8.16b, v8.16b
-	ADD $8, R5
+	ADD $8, R6
+	ADD $8, R7
 	ADD $-1, R2
 	CMP $1, R2
 	BGE loop3
@@ -9073,13 +9076,15 @@ done3:
 	WORD $0xfd040024 // str d4, [x1, #2048]
 	WORD $0xfd040420 // str d0, [x1, #2056]
 	ADD R3, R4
+	ADD R3, R5
 	ADD R3, R4
+	ADD R3, R5
 	ADD $16, R1
-	ADD $-2, R6
-	CMP $2, R6
+	ADD $-2, R8
+	CMP $2, R8
 	BGE loop1
 done1:
-	CMP $1, R6
+	CMP $1, R8
 	BLT done4
 loop4:
 	WORD $0xfd400020 // ldr d0, [x1, #0]
@@ -9089,11 +9094,12 @@ loop4:
 	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
 	MOVD length+88(FP), R2
-	MOVD R4, R5
+	MOVD R4, R6
+	MOVD R5, R7
 	CMP $2, R2
 	BLT done5
 loop5:
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4ef6d400 // fsub v0.2d, v0.2d, v22.2d
 	WORD $0x4e7fe401 // fcmeq v1.2d, v0.2d, v31.2d
 	WORD $0x4ebb1f62 // orr v2.16b, v27.16b, v27.16b
@@ -9139,7 +9145,8 @@ loop5:
 	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
 	WORD $0x4e63d663 // fadd v3.2d, v19.2d, v3.2d
 	WORD $0x4ea31c73 // orr v19.16b, v3.16b, v3.16b
-	ADD $16, R5
+	ADD $16, R6
+	ADD $16, R7
 	ADD $-2, R2
 	CMP $2, R2
 	BGE loop5
@@ -9148,7 +9155,7 @@ done5:
 	BLT done6
 loop6:
 	WORD $0x2f07e7e0 // movi d0, #0xffffffffffffffff
-	WORD $0xfd4000a1 // ldr d1, [x5, #0]
+	WORD $0xfd4000e1 // ldr d1, [x7, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x4ef6d421 // fsub v1.2d, v1.2d, v22.2d
 	WORD $0x4e7fe422 // fcmeq v2.2d, v1.2d, v31.2d
@@ -9197,7 +9204,8 @@ loop6:
 	WORD $0x4ea11c35 // orr v21.16b, v1.16b, v1.16b
 	WORD $0x4e64d664 // fadd v4.2d, v19.2d, v4.2d
 	WORD $0x4ea41c93 // orr v19.16b, v4.16b, v4.16b
-	ADD $8, R5
+	ADD $8, R6
+	ADD $8, R7
 	ADD $-1, R2
 	CMP $1, R2
 	BGE loop6
@@ -9212,22 +9220,24 @@ done6:
 	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
 	WORD $0xfd040022 // str d2, [x1, #2048]
 	ADD R3, R4
+	ADD R3, R5
 	ADD $8, R1
-	ADD $-1, R6
-	CMP $1, R6
+	ADD $-1, R8
+	CMP $1, R8
 	BGE loop4
 done4:
 	RET
 
-// func neonLogSoftmaxWeightsColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonLogSoftmaxWeightsColumnsF64(SB), NOSPLIT, $0-104
+// func neonLogSoftmaxWeightsColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·neonLogSoftmaxWeightsColumnsF64(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	MOVD stats+72(FP), R1
 	MOVD stride+96(FP), R3
 	LSL $3, R3
-	MOVD x_base+24(FP), R4
-	MOVD lines+80(FP), R6
-	CMP $6, R6
+	MOVD dst_base+0(FP), R4
+	MOVD x_base+24(FP), R5
+	MOVD lines+80(FP), R8
+	CMP $6, R8
 	BLT done1
 loop1:
 	WORD $0x3dc00020 // ldr q0, [x1, #0]
@@ -9249,18 +9259,16 @@ loop1:
 	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
 	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
 	MOVD length+88(FP), R2
-	MOVD R4, R5
+	MOVD R4, R6
+	MOVD R5, R7
 	CMP $1, R2
 	BLT done2
 loop2:
-	CMP $4096, R3
-	BLT skip3
-skip3:
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
-	WORD $0x3dc004a1 // ldr q1, [x5, #16]
+	WORD $0x3dc004e1 // ldr q1, [x7, #16]
 	WORD $0x4efbd421 // fsub v1.2d, v1.2d, v27.2d
-	WORD $0x3dc008a2 // ldr q2, [x5, #32]
+	WORD $0x3dc008e2 // ldr q2, [x7, #32]
 	WORD $0x4ef7d442 // fsub v2.2d, v2.2d, v23.2d
 	WORD $0x3dc065a3 // ldr q3, [x13, #400]
 	WORD $0x4e63e404 // fcmeq v4.2d, v0.2d, v3.2d
@@ -9399,7 +9407,8 @@ skip3:
 	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
 	WORD $0x4e66d686 // fadd v6.2d, v20.2d, v6.2d
 	WORD $0x4ea61cd4 // orr v20.16b, v6.16b, v6.16b
-	ADD R3, R5
+	ADD R3, R6
+	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
 	BGE loop2
@@ -9420,14 +9429,15 @@ done2:
 	WORD $0x3d820424 // str q4, [x1, #2064]
 	WORD $0x3d820825 // str q5, [x1, #2080]
 	ADD $48, R4
+	ADD $48, R5
 	ADD $48, R1
-	ADD $-6, R6
-	CMP $6, R6
+	ADD $-6, R8
+	CMP $6, R8
 	BGE loop1
 done1:
-	CMP $2, R6
-	BLT done4
-loop4:
+	CMP $2, R8
+	BLT done3
+loop3:
 	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
 	WORD $0x3dc065a0 // ldr q0, [x13, #400]
@@ -9435,11 +9445,12 @@ loop4:
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
 	MOVD length+88(FP), R2
-	MOVD R4, R5
+	MOVD R4, R6
+	MOVD R5, R7
 	CMP $1, R2
-	BLT done5
-loop5:
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	BLT done4
+loop4:
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
 	WORD $0x3dc065a1 // ldr q1, [x13, #400]
 	WORD $0x4e61e401 // fcmeq v1.2d, v0.2d, v1.2d
@@ -9491,25 +9502,27 @@ loop5:
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
 	WORD $0x4e65d785 // fadd v5.2d, v28.2d, v5.2d
 	WORD $0x4ea51cbc // orr v28.16b, v5.16b, v5.16b
-	ADD R3, R5
+	ADD R3, R6
+	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop5
-done5:
+	BGE loop4
+done4:
 	WORD $0x3d84003c // str q28, [x1, #4096]
 	WORD $0x4e7dd7c0 // fadd v0.2d, v30.2d, v29.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
 	WORD $0x3d820021 // str q1, [x1, #2048]
 	ADD $16, R4
+	ADD $16, R5
 	ADD $16, R1
-	ADD $-2, R6
-	CMP $2, R6
-	BGE loop4
-done4:
-	CMP $1, R6
-	BLT done6
-loop6:
+	ADD $-2, R8
+	CMP $2, R8
+	BGE loop3
+done3:
+	CMP $1, R8
+	BLT done5
+loop5:
 	WORD $0xfd400020 // ldr d0, [x1, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
@@ -9518,11 +9531,12 @@ loop6:
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
 	MOVD length+88(FP), R2
-	MOVD R4, R5
+	MOVD R4, R6
+	MOVD R5, R7
 	CMP $1, R2
-	BLT done7
-loop7:
-	WORD $0xfd4000a0 // ldr d0, [x5, #0]
+	BLT done6
+loop6:
+	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
 	WORD $0x3dc065a1 // ldr q1, [x13, #400]
@@ -9575,26 +9589,28 @@ loop7:
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
 	WORD $0x4e65d785 // fadd v5.2d, v28.2d, v5.2d
 	WORD $0x4ea51cbc // orr v28.16b, v5.16b, v5.16b
-	ADD R3, R5
+	ADD R3, R6
+	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop7
-done7:
+	BGE loop6
+done6:
 	WORD $0xfd08003c // str d28, [x1, #4096]
 	WORD $0x4e7dd7c0 // fadd v0.2d, v30.2d, v29.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
 	WORD $0xfd040021 // str d1, [x1, #2048]
 	ADD $8, R4
+	ADD $8, R5
 	ADD $8, R1
-	ADD $-1, R6
-	CMP $1, R6
-	BGE loop6
-done6:
+	ADD $-1, R8
+	CMP $1, R8
+	BGE loop5
+done5:
 	RET
 
-// func neonLogSoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonLogSoftmaxSharesLongRowsF32(SB), NOSPLIT, $0-104
+// func neonLogSoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonLogSoftmaxSharesLongRowsF32(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc09dbf // ldr q31, [x13, #624]
 	WORD $0x3dc02dbe // ldr q30, [x13, #176]
@@ -9720,8 +9736,8 @@ done4:
 done1:
 	RET
 
-// func neonLogSoftmaxSharesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonLogSoftmaxSharesShortRowsF32(SB), NOSPLIT, $0-104
+// func neonLogSoftmaxSharesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonLogSoftmaxSharesShortRowsF32(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc09dbf // ldr q31, [x13, #624]
 	WORD $0x3dc02dbe // ldr q30, [x13, #176]
@@ -10039,8 +10055,8 @@ done6:
 done4:
 	RET
 
-// func neonLogSoftmaxSharesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonLogSoftmaxSharesColumnsF32(SB), NOSPLIT, $0-104
+// func neonLogSoftmaxSharesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonLogSoftmaxSharesColumnsF32(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc09dbf // ldr q31, [x13, #624]
 	WORD $0x3dc02dbe // ldr q30, [x13, #176]
@@ -10204,9 +10220,6 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
-	CMP $4096, R3
-	BLT skip3
-skip3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4eb0d400 // fsub v0.4s, v0.4s, v16.4s
 	WORD $0x3dc004e1 // ldr q1, [x7, #16]
@@ -10237,8 +10250,8 @@ done2:
 	BGE loop1
 done1:
 	CMP $4, R8
-	BLT done4
-loop4:
+	BLT done3
+loop3:
 	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
 	WORD $0x3dc20020 // ldr q0, [x1, #2048]
@@ -10276,8 +10289,8 @@ loop4:
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done5
-loop5:
+	BLT done4
+loop4:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4eb0d400 // fsub v0.4s, v0.4s, v16.4s
 	WORD $0x4eafd400 // fsub v0.4s, v0.4s, v15.4s
@@ -10286,18 +10299,18 @@ loop5:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop5
-done5:
+	BGE loop4
+done4:
 	ADD $16, R4
 	ADD $16, R5
 	ADD $16, R1
 	ADD $-4, R8
 	CMP $4, R8
-	BGE loop4
-done4:
+	BGE loop3
+done3:
 	CMP $1, R8
-	BLT done6
-loop6:
+	BLT done5
+loop5:
 	WORD $0xbd400020 // ldr s0, [x1, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
@@ -10338,8 +10351,8 @@ loop6:
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done7
-loop7:
+	BLT done6
+loop6:
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4eb0d400 // fsub v0.4s, v0.4s, v16.4s
@@ -10349,19 +10362,19 @@ loop7:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop7
-done7:
+	BGE loop6
+done6:
 	ADD $4, R4
 	ADD $4, R5
 	ADD $4, R1
 	ADD $-1, R8
 	CMP $1, R8
-	BGE loop6
-done6:
+	BGE loop5
+done5:
 	RET
 
-// func neonLogSoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonLogSoftmaxSharesLongRowsF64(SB), NOSPLIT, $0-104
+// func neonLogSoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·neonLogSoftmaxSharesLongRowsF64(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc0cdbf // ldr q31, [x13, #816]
 	WORD $0x3dc075be // ldr q30, [x13, #464]
@@ -10520,8 +10533,8 @@ done4:
 done1:
 	RET
 
-// func neonLogSoftmaxSharesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonLogSoftmaxSharesShortRowsF64(SB), NOSPLIT, $0-104
+// func neonLogSoftmaxSharesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·neonLogSoftmaxSharesShortRowsF64(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc0cdbf // ldr q31, [x13, #816]
 	WORD $0x3dc075be // ldr q30, [x13, #464]
@@ -10954,8 +10967,8 @@ done6:
 done4:
 	RET
 
-// func neonLogSoftmaxSharesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonLogSoftmaxSharesColumnsF64(SB), NOSPLIT, $0-104
+// func neonLogSoftmaxSharesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·neonLogSoftmaxSharesColumnsF64(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc0cdbf // ldr q31, [x13, #816]
 	WORD $0x3dc075be // ldr q30, [x13, #464]
@@ -11212,9 +11225,6 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
-	CMP $4096, R3
-	BLT skip3
-skip3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
 	WORD $0x3dc004e1 // ldr q1, [x7, #16]
@@ -11245,8 +11255,8 @@ done2:
 	BGE loop1
 done1:
 	CMP $2, R8
-	BLT done4
-loop4:
+	BLT done3
+loop3:
 	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4ea01c0b // orr v11.16b, v0.16b, v0.16b
 	WORD $0x3dc40020 // ldr q0, [x1, #4096]
@@ -11306,8 +11316,8 @@ loop4:
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done5
-loop5:
+	BLT done4
+loop4:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
 	WORD $0x4eead400 // fsub v0.2d, v0.2d, v10.2d
@@ -11316,18 +11326,18 @@ loop5:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop5
-done5:
+	BGE loop4
+done4:
 	ADD $16, R4
 	ADD $16, R5
 	ADD $16, R1
 	ADD $-2, R8
 	CMP $2, R8
-	BGE loop4
-done4:
+	BGE loop3
+done3:
 	CMP $1, R8
-	BLT done6
-loop6:
+	BLT done5
+loop5:
 	WORD $0xfd400020 // ldr d0, [x1, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c0b // orr v11.16b, v0.16b, v0.16b
@@ -11390,8 +11400,8 @@ loop6:
 	MOVD R4, R6
 	MOVD R5, R7
 	CMP $1, R2
-	BLT done7
-loop7:
+	BLT done6
+loop6:
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
@@ -11401,19 +11411,19 @@ loop7:
 	ADD R3, R7
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop7
-done7:
+	BGE loop6
+done6:
 	ADD $8, R4
 	ADD $8, R5
 	ADD $8, R1
 	ADD $-1, R8
 	CMP $1, R8
-	BGE loop6
-done6:
+	BGE loop5
+done5:
 	RET
 
-// func neonSumYLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonSumYLongRowsF32(SB), NOSPLIT, $0-104
+// func neonSumYLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonSumYLongRowsF32(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc035bf // ldr q31, [x13, #208]
 	MOVD stats+72(FP), R1
@@ -11498,8 +11508,8 @@ done4:
 done1:
 	RET
 
-// func neonSumYShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonSumYShortRowsF32(SB), NOSPLIT, $0-104
+// func neonSumYShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonSumYShortRowsF32(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc035bf // ldr q31, [x13, #208]
 	MOVD stats+72(FP), R1
@@ -11512,8 +11522,8 @@ TEXT ·neonSumYShortRowsF32(SB), NOSPLIT, $0-104
 	MOVD R7, R8
 	ADD R3, R8
 	CMP $4, R6
-	BLT done1
-loop1:
+	BLT done2
+loop2:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
@@ -11525,8 +11535,8 @@ loop1:
 	MOVD length+88(FP), R2
 	MOVD R4, R5
 	CMP $4, R2
-	BLT done2
-loop2:
+	BLT done3
+loop3:
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
 	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
@@ -11558,11 +11568,11 @@ loop2:
 	ADD $16, R5
 	ADD $-4, R2
 	CMP $4, R2
-	BGE loop2
-done2:
+	BGE loop3
+done3:
 	CMP $1, R2
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0x2f00e5e0 // movi d0, #0xffffffff
 	WORD $0xbd4000a1 // ldr s1, [x5, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
@@ -11603,8 +11613,8 @@ loop3:
 	ADD $4, R5
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
 	WORD $0x4e3bd781 // fadd v1.4s, v28.4s, v27.4s
 	WORD $0x4e39d742 // fadd v2.4s, v26.4s, v25.4s
@@ -11642,18 +11652,19 @@ done3:
 	ADD $16, R1
 	ADD $-4, R6
 	CMP $4, R6
-	BGE loop1
-done1:
+	BGE loop2
+done2:
+skip1:
 	CMP $1, R6
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
 	MOVD length+88(FP), R2
 	MOVD R4, R5
 	CMP $4, R2
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
 	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
@@ -11664,11 +11675,11 @@ loop5:
 	ADD $16, R5
 	ADD $-4, R2
 	CMP $4, R2
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0x2f00e5e0 // movi d0, #0xffffffff
 	WORD $0xbd4000a1 // ldr s1, [x5, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
@@ -11682,8 +11693,8 @@ loop6:
 	ADD $4, R5
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
@@ -11696,12 +11707,12 @@ done6:
 	ADD $4, R1
 	ADD $-1, R6
 	CMP $1, R6
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	RET
 
-// func neonSumYColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonSumYColumnsF32(SB), NOSPLIT, $0-104
+// func neonSumYColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonSumYColumnsF32(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc035bf // ldr q31, [x13, #208]
 	MOVD stats+72(FP), R1
@@ -11725,9 +11736,6 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
-	CMP $4096, R3
-	BLT skip3
-skip3:
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
 	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
@@ -11784,15 +11792,15 @@ done2:
 	BGE loop1
 done1:
 	CMP $4, R6
-	BLT done4
-loop4:
+	BLT done3
+loop3:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
 	MOVD length+88(FP), R2
 	MOVD R4, R5
 	CMP $1, R2
-	BLT done5
-loop5:
+	BLT done4
+loop4:
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
 	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
@@ -11803,8 +11811,8 @@ loop5:
 	ADD R3, R5
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop5
-done5:
+	BGE loop4
+done4:
 	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
@@ -11813,18 +11821,18 @@ done5:
 	ADD $16, R1
 	ADD $-4, R6
 	CMP $4, R6
-	BGE loop4
-done4:
+	BGE loop3
+done3:
 	CMP $1, R6
-	BLT done6
-loop6:
+	BLT done5
+loop5:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
 	MOVD length+88(FP), R2
 	MOVD R4, R5
 	CMP $1, R2
-	BLT done7
-loop7:
+	BLT done6
+loop6:
 	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
@@ -11836,8 +11844,8 @@ loop7:
 	ADD R3, R5
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop7
-done7:
+	BGE loop6
+done6:
 	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
@@ -11846,12 +11854,12 @@ done7:
 	ADD $4, R1
 	ADD $-1, R6
 	CMP $1, R6
-	BGE loop6
-done6:
+	BGE loop5
+done5:
 	RET
 
-// func neonSumYLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonSumYLongRowsF64(SB), NOSPLIT, $0-104
+// func neonSumYLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·neonSumYLongRowsF64(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc065bf // ldr q31, [x13, #400]
 	MOVD stats+72(FP), R1
@@ -11934,8 +11942,8 @@ done4:
 done1:
 	RET
 
-// func neonSumYShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonSumYShortRowsF64(SB), NOSPLIT, $0-104
+// func neonSumYShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·neonSumYShortRowsF64(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc065bf // ldr q31, [x13, #400]
 	MOVD stats+72(FP), R1
@@ -11948,8 +11956,8 @@ TEXT ·neonSumYShortRowsF64(SB), NOSPLIT, $0-104
 	MOVD R7, R8
 	ADD R3, R8
 	CMP $4, R6
-	BLT done1
-loop1:
+	BLT done2
+loop2:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
@@ -11961,8 +11969,8 @@ loop1:
 	MOVD length+88(FP), R2
 	MOVD R4, R5
 	CMP $2, R2
-	BLT done2
-loop2:
+	BLT done3
+loop3:
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4e60d7c1 // fadd v1.2d, v30.2d, v0.2d
 	WORD $0x4efed422 // fsub v2.2d, v1.2d, v30.2d
@@ -11994,11 +12002,11 @@ loop2:
 	ADD $16, R5
 	ADD $-2, R2
 	CMP $2, R2
-	BGE loop2
-done2:
+	BGE loop3
+done3:
 	CMP $1, R2
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0x2f07e7e0 // movi d0, #0xffffffffffffffff
 	WORD $0xfd4000a1 // ldr d1, [x5, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
@@ -12039,8 +12047,8 @@ loop3:
 	ADD $8, R5
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	WORD $0x4e7dd7c0 // fadd v0.2d, v30.2d, v29.2d
 	WORD $0x4e7bd781 // fadd v1.2d, v28.2d, v27.2d
 	WORD $0x4e79d742 // fadd v2.2d, v26.2d, v25.2d
@@ -12070,18 +12078,19 @@ done3:
 	ADD $32, R1
 	ADD $-4, R6
 	CMP $4, R6
-	BGE loop1
-done1:
+	BGE loop2
+done2:
+skip1:
 	CMP $1, R6
-	BLT done4
-loop4:
+	BLT done5
+loop5:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
 	MOVD length+88(FP), R2
 	MOVD R4, R5
 	CMP $2, R2
-	BLT done5
-loop5:
+	BLT done6
+loop6:
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4e60d7c1 // fadd v1.2d, v30.2d, v0.2d
 	WORD $0x4efed422 // fsub v2.2d, v1.2d, v30.2d
@@ -12092,11 +12101,11 @@ loop5:
 	ADD $16, R5
 	ADD $-2, R2
 	CMP $2, R2
-	BGE loop5
-done5:
+	BGE loop6
+done6:
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done7
+loop7:
 	WORD $0x2f07e7e0 // movi d0, #0xffffffffffffffff
 	WORD $0xfd4000a1 // ldr d1, [x5, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
@@ -12110,8 +12119,8 @@ loop6:
 	ADD $8, R5
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
+	BGE loop7
+done7:
 	WORD $0x4e7dd7c0 // fadd v0.2d, v30.2d, v29.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
@@ -12122,12 +12131,12 @@ done6:
 	ADD $8, R1
 	ADD $-1, R6
 	CMP $1, R6
-	BGE loop4
-done4:
+	BGE loop5
+done5:
 	RET
 
-// func neonSumYColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonSumYColumnsF64(SB), NOSPLIT, $0-104
+// func neonSumYColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·neonSumYColumnsF64(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc065bf // ldr q31, [x13, #400]
 	MOVD stats+72(FP), R1
@@ -12151,9 +12160,6 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
-	CMP $4096, R3
-	BLT skip3
-skip3:
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4e60d7c1 // fadd v1.2d, v30.2d, v0.2d
 	WORD $0x4efed422 // fsub v2.2d, v1.2d, v30.2d
@@ -12210,15 +12216,15 @@ done2:
 	BGE loop1
 done1:
 	CMP $2, R6
-	BLT done4
-loop4:
+	BLT done3
+loop3:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
 	MOVD length+88(FP), R2
 	MOVD R4, R5
 	CMP $1, R2
-	BLT done5
-loop5:
+	BLT done4
+loop4:
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4e60d7c1 // fadd v1.2d, v30.2d, v0.2d
 	WORD $0x4efed422 // fsub v2.2d, v1.2d, v30.2d
@@ -12229,8 +12235,8 @@ loop5:
 	ADD R3, R5
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop5
-done5:
+	BGE loop4
+done4:
 	WORD $0x4e7dd7c0 // fadd v0.2d, v30.2d, v29.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
@@ -12239,18 +12245,18 @@ done5:
 	ADD $16, R1
 	ADD $-2, R6
 	CMP $2, R6
-	BGE loop4
-done4:
+	BGE loop3
+done3:
 	CMP $1, R6
-	BLT done6
-loop6:
+	BLT done5
+loop5:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
 	MOVD length+88(FP), R2
 	MOVD R4, R5
 	CMP $1, R2
-	BLT done7
-loop7:
+	BLT done6
+loop6:
 	WORD $0xfd4000a0 // ldr d0, [x5, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4e60d7c1 // fadd v1.2d, v30.2d, v0.2d
@@ -12262,8 +12268,8 @@ loop7:
 	ADD R3, R5
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop7
-done7:
+	BGE loop6
+done6:
 	WORD $0x4e7dd7c0 // fadd v0.2d, v30.2d, v29.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
@@ -12272,12 +12278,928 @@ done7:
 	ADD $8, R1
 	ADD $-1, R6
 	CMP $1, R6
-	BGE loop6
-done6:
+	BGE loop5
+done5:
 	RET
 
-// func neonLogSoftmaxGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonLogSoftmaxGradientLongRowsF32(SB), NOSPLIT, $0-104
+// func neonSumYLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonSumYLongRowsBF16(SB), NOSPLIT, $0-105
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc035bf // ldr q31, [x13, #208]
+	MOVD stats+72(FP), R1
+	MOVD stride+96(FP), R3
+	LSL $1, R3
+	MOVD y_base+48(FP), R4
+	MOVD lines+80(FP), R6
+	CMP $1, R6
+	BLT done1
+loop1:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	MOVD length+88(FP), R2
+	MOVD R4, R5
+	CMP $16, R2
+	BLT done2
+loop2:
+	WORD $0xfd4000a0 // ldr d0, [x5, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0xfd4004a1 // ldr d1, [x5, #8]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0xfd4008a1 // ldr d1, [x5, #16]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0xfd400ca2 // ldr d2, [x5, #24]
+	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
+	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	ADD $32, R5
+	ADD $-16, R2
+	CMP $16, R2
+	BGE loop2
+done2:
+	CMP $4, R2
+	BLT done3
+loop3:
+	WORD $0xfd4000a0 // ldr d0, [x5, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
+	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	ADD $8, R5
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop3
+done3:
+	CMP $1, R2
+	BLT done4
+loop4:
+	WORD $0x2f00e5e0 // movi d0, #0xffffffff
+	WORD $0x7d4000a1 // ldr h1, [x5, #0]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
+	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	ADD $2, R5
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop4
+done4:
+	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
+	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0x4ea00820 // rev64 v0.4s, v1.4s
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0xbd040021 // str s1, [x1, #1024]
+	ADD R3, R4
+	ADD $4, R1
+	ADD $-1, R6
+	CMP $1, R6
+	BGE loop1
+done1:
+	RET
+
+// func neonSumYShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonSumYShortRowsBF16(SB), NOSPLIT, $0-105
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc035bf // ldr q31, [x13, #208]
+	MOVD stats+72(FP), R1
+	MOVD stride+96(FP), R3
+	LSL $1, R3
+	MOVD y_base+48(FP), R4
+	MOVD lines+80(FP), R6
+	MOVD R3, R7
+	ADD R3, R7
+	MOVD R7, R8
+	ADD R3, R8
+	CMP $4, R6
+	BLT done2
+loop2:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	MOVD length+88(FP), R2
+	MOVD R4, R5
+	CMP $4, R2
+	BLT done3
+loop3:
+	WORD $0xfd4000a0 // ldr d0, [x5, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
+	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	WORD $0xfc6368a0 // ldr d0, [x5, x3]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e20d781 // fadd v1.4s, v28.4s, v0.4s
+	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
+	WORD $0xfc6768a0 // ldr d0, [x5, x7]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e20d741 // fadd v1.4s, v26.4s, v0.4s
+	WORD $0x4ebad422 // fsub v2.4s, v1.4s, v26.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
+	WORD $0xfc6868a0 // ldr d0, [x5, x8]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e20d701 // fadd v1.4s, v24.4s, v0.4s
+	WORD $0x4eb8d422 // fsub v2.4s, v1.4s, v24.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
+	ADD $8, R5
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop3
+done3:
+	CMP $1, R2
+	BLT done4
+loop4:
+	WORD $0x2f00e5e0 // movi d0, #0xffffffff
+	WORD $0x7d4000a1 // ldr h1, [x5, #0]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
+	WORD $0x7c6368a2 // ldr h2, [x5, x3]
+	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
+	WORD $0x7c6768a3 // ldr h3, [x5, x7]
+	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x4e231c03 // and v3.16b, v0.16b, v3.16b
+	WORD $0x7c6868a4 // ldr h4, [x5, x8]
+	WORD $0x2e613884 // shll v4.4s, v4.4h, #16
+	WORD $0x4e040484 // dup v4.4s, v4.s[0]
+	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
+	WORD $0x4e21d7c4 // fadd v4.4s, v30.4s, v1.4s
+	WORD $0x4ebed485 // fsub v5.4s, v4.4s, v30.4s
+	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
+	WORD $0x4e21d7a1 // fadd v1.4s, v29.4s, v1.4s
+	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	WORD $0x4ea41c9e // orr v30.16b, v4.16b, v4.16b
+	WORD $0x4e22d781 // fadd v1.4s, v28.4s, v2.4s
+	WORD $0x4ebcd424 // fsub v4.4s, v1.4s, v28.4s
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD $0x4e22d762 // fadd v2.4s, v27.4s, v2.4s
+	WORD $0x4ea21c5b // orr v27.16b, v2.16b, v2.16b
+	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
+	WORD $0x4e23d741 // fadd v1.4s, v26.4s, v3.4s
+	WORD $0x4ebad422 // fsub v2.4s, v1.4s, v26.4s
+	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
+	WORD $0x4e23d723 // fadd v3.4s, v25.4s, v3.4s
+	WORD $0x4ea31c79 // orr v25.16b, v3.16b, v3.16b
+	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
+	WORD $0x4e20d701 // fadd v1.4s, v24.4s, v0.4s
+	WORD $0x4eb8d422 // fsub v2.4s, v1.4s, v24.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
+	ADD $2, R5
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop4
+done4:
+	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
+	WORD $0x4e3bd781 // fadd v1.4s, v28.4s, v27.4s
+	WORD $0x4e39d742 // fadd v2.4s, v26.4s, v25.4s
+	WORD $0x4e37d703 // fadd v3.4s, v24.4s, v23.4s
+	WORD $0x4e20e404 // fcmeq v4.4s, v0.4s, v0.4s
+	WORD $0x4e21e425 // fcmeq v5.4s, v1.4s, v1.4s
+	WORD $0x4e22e446 // fcmeq v6.4s, v2.4s, v2.4s
+	WORD $0x4e23e467 // fcmeq v7.4s, v3.4s, v3.4s
+	WORD $0x6e7e1c04 // bsl v4.16b, v0.16b, v30.16b
+	WORD $0x6e7c1c25 // bsl v5.16b, v1.16b, v28.16b
+	WORD $0x6e7a1c46 // bsl v6.16b, v2.16b, v26.16b
+	WORD $0x6e781c67 // bsl v7.16b, v3.16b, v24.16b
+	WORD $0x6e044080 // ext v0.16b, v4.16b, v4.16b, #8
+	WORD $0x6e0540a1 // ext v1.16b, v5.16b, v5.16b, #8
+	WORD $0x6e0640c2 // ext v2.16b, v6.16b, v6.16b, #8
+	WORD $0x6e0740e3 // ext v3.16b, v7.16b, v7.16b, #8
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
+	WORD $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
+	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
+	WORD $0x4ea00880 // rev64 v0.4s, v4.4s
+	WORD $0x4ea008a1 // rev64 v1.4s, v5.4s
+	WORD $0x4ea008c2 // rev64 v2.4s, v6.4s
+	WORD $0x4ea008e3 // rev64 v3.4s, v7.4s
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
+	WORD $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
+	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
+	WORD $0xbd040024 // str s4, [x1, #1024]
+	WORD $0xbd040425 // str s5, [x1, #1028]
+	WORD $0xbd040826 // str s6, [x1, #1032]
+	WORD $0xbd040c27 // str s7, [x1, #1036]
+	ADD R8, R4
+	ADD R3, R4
+	ADD $16, R1
+	ADD $-4, R6
+	CMP $4, R6
+	BGE loop2
+done2:
+skip1:
+	CMP $1, R6
+	BLT done5
+loop5:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	MOVD length+88(FP), R2
+	MOVD R4, R5
+	CMP $4, R2
+	BLT done6
+loop6:
+	WORD $0xfd4000a0 // ldr d0, [x5, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
+	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	ADD $8, R5
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop6
+done6:
+	CMP $1, R2
+	BLT done7
+loop7:
+	WORD $0x2f00e5e0 // movi d0, #0xffffffff
+	WORD $0x7d4000a1 // ldr h1, [x5, #0]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
+	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	ADD $2, R5
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop7
+done7:
+	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
+	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0x4ea00820 // rev64 v0.4s, v1.4s
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0xbd040021 // str s1, [x1, #1024]
+	ADD R3, R4
+	ADD $4, R1
+	ADD $-1, R6
+	CMP $1, R6
+	BGE loop5
+done5:
+	RET
+
+// func neonSumYColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonSumYColumnsBF16(SB), NOSPLIT, $0-105
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc035bf // ldr q31, [x13, #208]
+	MOVD stats+72(FP), R1
+	MOVD stride+96(FP), R3
+	LSL $1, R3
+	MOVD y_base+48(FP), R4
+	MOVD lines+80(FP), R6
+	CMP $16, R6
+	BLT done1
+loop1:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	MOVD length+88(FP), R2
+	MOVD R4, R5
+	CMP $1, R2
+	BLT done2
+loop2:
+	WORD $0xfd4000a0 // ldr d0, [x5, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
+	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	WORD $0xfd4004a0 // ldr d0, [x5, #8]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e20d781 // fadd v1.4s, v28.4s, v0.4s
+	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
+	WORD $0xfd4008a0 // ldr d0, [x5, #16]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e20d741 // fadd v1.4s, v26.4s, v0.4s
+	WORD $0x4ebad422 // fsub v2.4s, v1.4s, v26.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
+	WORD $0xfd400ca0 // ldr d0, [x5, #24]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e20d701 // fadd v1.4s, v24.4s, v0.4s
+	WORD $0x4eb8d422 // fsub v2.4s, v1.4s, v24.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
+	ADD R3, R5
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop2
+done2:
+	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
+	WORD $0x4e3bd781 // fadd v1.4s, v28.4s, v27.4s
+	WORD $0x4e39d742 // fadd v2.4s, v26.4s, v25.4s
+	WORD $0x4e37d703 // fadd v3.4s, v24.4s, v23.4s
+	WORD $0x4e20e404 // fcmeq v4.4s, v0.4s, v0.4s
+	WORD $0x4e21e425 // fcmeq v5.4s, v1.4s, v1.4s
+	WORD $0x4e22e446 // fcmeq v6.4s, v2.4s, v2.4s
+	WORD $0x4e23e467 // fcmeq v7.4s, v3.4s, v3.4s
+	WORD $0x6e7e1c04 // bsl v4.16b, v0.16b, v30.16b
+	WORD $0x6e7c1c25 // bsl v5.16b, v1.16b, v28.16b
+	WORD $0x6e7a1c46 // bsl v6.16b, v2.16b, v26.16b
+	WORD $0x6e781c67 // bsl v7.16b, v3.16b, v24.16b
+	WORD $0x3d810024 // str q4, [x1, #1024]
+	WORD $0x3d810425 // str q5, [x1, #1040]
+	WORD $0x3d810826 // str q6, [x1, #1056]
+	WORD $0x3d810c27 // str q7, [x1, #1072]
+	ADD $32, R4
+	ADD $64, R1
+	ADD $-16, R6
+	CMP $16, R6
+	BGE loop1
+done1:
+	CMP $4, R6
+	BLT done3
+loop3:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	MOVD length+88(FP), R2
+	MOVD R4, R5
+	CMP $1, R2
+	BLT done4
+loop4:
+	WORD $0xfd4000a0 // ldr d0, [x5, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
+	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	ADD R3, R5
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop4
+done4:
+	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
+	WORD $0x3d810021 // str q1, [x1, #1024]
+	ADD $8, R4
+	ADD $16, R1
+	ADD $-4, R6
+	CMP $4, R6
+	BGE loop3
+done3:
+	CMP $1, R6
+	BLT done5
+loop5:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	MOVD length+88(FP), R2
+	MOVD R4, R5
+	CMP $1, R2
+	BLT done6
+loop6:
+	WORD $0x7d4000a0 // ldr h0, [x5, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
+	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	ADD R3, R5
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop6
+done6:
+	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
+	WORD $0xbd040021 // str s1, [x1, #1024]
+	ADD $2, R4
+	ADD $4, R1
+	ADD $-1, R6
+	CMP $1, R6
+	BGE loop5
+done5:
+	RET
+
+// func neonSumYLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonSumYLongRowsF16(SB), NOSPLIT, $0-105
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc035bf // ldr q31, [x13, #208]
+	MOVD stats+72(FP), R1
+	MOVD stride+96(FP), R3
+	LSL $1, R3
+	MOVD y_base+48(FP), R4
+	MOVD lines+80(FP), R6
+	CMP $1, R6
+	BLT done1
+loop1:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	MOVD length+88(FP), R2
+	MOVD R4, R5
+	CMP $16, R2
+	BLT done2
+loop2:
+	WORD $0xfd4000a0 // ldr d0, [x5, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0xfd4004a1 // ldr d1, [x5, #8]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0xfd4008a1 // ldr d1, [x5, #16]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0xfd400ca2 // ldr d2, [x5, #24]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
+	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	ADD $32, R5
+	ADD $-16, R2
+	CMP $16, R2
+	BGE loop2
+done2:
+	CMP $4, R2
+	BLT done3
+loop3:
+	WORD $0xfd4000a0 // ldr d0, [x5, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
+	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	ADD $8, R5
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop3
+done3:
+	CMP $1, R2
+	BLT done4
+loop4:
+	WORD $0x2f00e5e0 // movi d0, #0xffffffff
+	WORD $0x7d4000a1 // ldr h1, [x5, #0]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
+	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	ADD $2, R5
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop4
+done4:
+	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
+	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0x4ea00820 // rev64 v0.4s, v1.4s
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0xbd040021 // str s1, [x1, #1024]
+	ADD R3, R4
+	ADD $4, R1
+	ADD $-1, R6
+	CMP $1, R6
+	BGE loop1
+done1:
+	RET
+
+// func neonSumYShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonSumYShortRowsF16(SB), NOSPLIT, $0-105
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc035bf // ldr q31, [x13, #208]
+	MOVD stats+72(FP), R1
+	MOVD stride+96(FP), R3
+	LSL $1, R3
+	MOVD y_base+48(FP), R4
+	MOVD lines+80(FP), R6
+	MOVD R3, R7
+	ADD R3, R7
+	MOVD R7, R8
+	ADD R3, R8
+	CMP $4, R6
+	BLT done2
+loop2:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	MOVD length+88(FP), R2
+	MOVD R4, R5
+	CMP $4, R2
+	BLT done3
+loop3:
+	WORD $0xfd4000a0 // ldr d0, [x5, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
+	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	WORD $0xfc6368a0 // ldr d0, [x5, x3]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e20d781 // fadd v1.4s, v28.4s, v0.4s
+	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
+	WORD $0xfc6768a0 // ldr d0, [x5, x7]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e20d741 // fadd v1.4s, v26.4s, v0.4s
+	WORD $0x4ebad422 // fsub v2.4s, v1.4s, v26.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
+	WORD $0xfc6868a0 // ldr d0, [x5, x8]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e20d701 // fadd v1.4s, v24.4s, v0.4s
+	WORD $0x4eb8d422 // fsub v2.4s, v1.4s, v24.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
+	ADD $8, R5
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop3
+done3:
+	CMP $1, R2
+	BLT done4
+loop4:
+	WORD $0x2f00e5e0 // movi d0, #0xffffffff
+	WORD $0x7d4000a1 // ldr h1, [x5, #0]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
+	WORD $0x7c6368a2 // ldr h2, [x5, x3]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
+	WORD $0x7c6768a3 // ldr h3, [x5, x7]
+	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x4e231c03 // and v3.16b, v0.16b, v3.16b
+	WORD $0x7c6868a4 // ldr h4, [x5, x8]
+	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
+	WORD $0x4e040484 // dup v4.4s, v4.s[0]
+	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
+	WORD $0x4e21d7c4 // fadd v4.4s, v30.4s, v1.4s
+	WORD $0x4ebed485 // fsub v5.4s, v4.4s, v30.4s
+	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
+	WORD $0x4e21d7a1 // fadd v1.4s, v29.4s, v1.4s
+	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	WORD $0x4ea41c9e // orr v30.16b, v4.16b, v4.16b
+	WORD $0x4e22d781 // fadd v1.4s, v28.4s, v2.4s
+	WORD $0x4ebcd424 // fsub v4.4s, v1.4s, v28.4s
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD $0x4e22d762 // fadd v2.4s, v27.4s, v2.4s
+	WORD $0x4ea21c5b // orr v27.16b, v2.16b, v2.16b
+	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
+	WORD $0x4e23d741 // fadd v1.4s, v26.4s, v3.4s
+	WORD $0x4ebad422 // fsub v2.4s, v1.4s, v26.4s
+	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
+	WORD $0x4e23d723 // fadd v3.4s, v25.4s, v3.4s
+	WORD $0x4ea31c79 // orr v25.16b, v3.16b, v3.16b
+	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
+	WORD $0x4e20d701 // fadd v1.4s, v24.4s, v0.4s
+	WORD $0x4eb8d422 // fsub v2.4s, v1.4s, v24.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
+	ADD $2, R5
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop4
+done4:
+	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
+	WORD $0x4e3bd781 // fadd v1.4s, v28.4s, v27.4s
+	WORD $0x4e39d742 // fadd v2.4s, v26.4s, v25.4s
+	WORD $0x4e37d703 // fadd v3.4s, v24.4s, v23.4s
+	WORD $0x4e20e404 // fcmeq v4.4s, v0.4s, v0.4s
+	WORD $0x4e21e425 // fcmeq v5.4s, v1.4s, v1.4s
+	WORD $0x4e22e446 // fcmeq v6.4s, v2.4s, v2.4s
+	WORD $0x4e23e467 // fcmeq v7.4s, v3.4s, v3.4s
+	WORD $0x6e7e1c04 // bsl v4.16b, v0.16b, v30.16b
+	WORD $0x6e7c1c25 // bsl v5.16b, v1.16b, v28.16b
+	WORD $0x6e7a1c46 // bsl v6.16b, v2.16b, v26.16b
+	WORD $0x6e781c67 // bsl v7.16b, v3.16b, v24.16b
+	WORD $0x6e044080 // ext v0.16b, v4.16b, v4.16b, #8
+	WORD $0x6e0540a1 // ext v1.16b, v5.16b, v5.16b, #8
+	WORD $0x6e0640c2 // ext v2.16b, v6.16b, v6.16b, #8
+	WORD $0x6e0740e3 // ext v3.16b, v7.16b, v7.16b, #8
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
+	WORD $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
+	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
+	WORD $0x4ea00880 // rev64 v0.4s, v4.4s
+	WORD $0x4ea008a1 // rev64 v1.4s, v5.4s
+	WORD $0x4ea008c2 // rev64 v2.4s, v6.4s
+	WORD $0x4ea008e3 // rev64 v3.4s, v7.4s
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
+	WORD $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
+	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
+	WORD $0xbd040024 // str s4, [x1, #1024]
+	WORD $0xbd040425 // str s5, [x1, #1028]
+	WORD $0xbd040826 // str s6, [x1, #1032]
+	WORD $0xbd040c27 // str s7, [x1, #1036]
+	ADD R8, R4
+	ADD R3, R4
+	ADD $16, R1
+	ADD $-4, R6
+	CMP $4, R6
+	BGE loop2
+done2:
+skip1:
+	CMP $1, R6
+	BLT done5
+loop5:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	MOVD length+88(FP), R2
+	MOVD R4, R5
+	CMP $4, R2
+	BLT done6
+loop6:
+	WORD $0xfd4000a0 // ldr d0, [x5, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
+	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	ADD $8, R5
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop6
+done6:
+	CMP $1, R2
+	BLT done7
+loop7:
+	WORD $0x2f00e5e0 // movi d0, #0xffffffff
+	WORD $0x7d4000a1 // ldr h1, [x5, #0]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
+	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	ADD $2, R5
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop7
+done7:
+	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
+	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0x4ea00820 // rev64 v0.4s, v1.4s
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
+	WORD $0xbd040021 // str s1, [x1, #1024]
+	ADD R3, R4
+	ADD $4, R1
+	ADD $-1, R6
+	CMP $1, R6
+	BGE loop5
+done5:
+	RET
+
+// func neonSumYColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonSumYColumnsF16(SB), NOSPLIT, $0-105
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc035bf // ldr q31, [x13, #208]
+	MOVD stats+72(FP), R1
+	MOVD stride+96(FP), R3
+	LSL $1, R3
+	MOVD y_base+48(FP), R4
+	MOVD lines+80(FP), R6
+	CMP $16, R6
+	BLT done1
+loop1:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	MOVD length+88(FP), R2
+	MOVD R4, R5
+	CMP $1, R2
+	BLT done2
+loop2:
+	WORD $0xfd4000a0 // ldr d0, [x5, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
+	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	WORD $0xfd4004a0 // ldr d0, [x5, #8]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e20d781 // fadd v1.4s, v28.4s, v0.4s
+	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
+	WORD $0xfd4008a0 // ldr d0, [x5, #16]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e20d741 // fadd v1.4s, v26.4s, v0.4s
+	WORD $0x4ebad422 // fsub v2.4s, v1.4s, v26.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
+	WORD $0xfd400ca0 // ldr d0, [x5, #24]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e20d701 // fadd v1.4s, v24.4s, v0.4s
+	WORD $0x4eb8d422 // fsub v2.4s, v1.4s, v24.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
+	ADD R3, R5
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop2
+done2:
+	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
+	WORD $0x4e3bd781 // fadd v1.4s, v28.4s, v27.4s
+	WORD $0x4e39d742 // fadd v2.4s, v26.4s, v25.4s
+	WORD $0x4e37d703 // fadd v3.4s, v24.4s, v23.4s
+	WORD $0x4e20e404 // fcmeq v4.4s, v0.4s, v0.4s
+	WORD $0x4e21e425 // fcmeq v5.4s, v1.4s, v1.4s
+	WORD $0x4e22e446 // fcmeq v6.4s, v2.4s, v2.4s
+	WORD $0x4e23e467 // fcmeq v7.4s, v3.4s, v3.4s
+	WORD $0x6e7e1c04 // bsl v4.16b, v0.16b, v30.16b
+	WORD $0x6e7c1c25 // bsl v5.16b, v1.16b, v28.16b
+	WORD $0x6e7a1c46 // bsl v6.16b, v2.16b, v26.16b
+	WORD $0x6e781c67 // bsl v7.16b, v3.16b, v24.16b
+	WORD $0x3d810024 // str q4, [x1, #1024]
+	WORD $0x3d810425 // str q5, [x1, #1040]
+	WORD $0x3d810826 // str q6, [x1, #1056]
+	WORD $0x3d810c27 // str q7, [x1, #1072]
+	ADD $32, R4
+	ADD $64, R1
+	ADD $-16, R6
+	CMP $16, R6
+	BGE loop1
+done1:
+	CMP $4, R6
+	BLT done3
+loop3:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	MOVD length+88(FP), R2
+	MOVD R4, R5
+	CMP $1, R2
+	BLT done4
+loop4:
+	WORD $0xfd4000a0 // ldr d0, [x5, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
+	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	ADD R3, R5
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop4
+done4:
+	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
+	WORD $0x3d810021 // str q1, [x1, #1024]
+	ADD $8, R4
+	ADD $16, R1
+	ADD $-4, R6
+	CMP $4, R6
+	BGE loop3
+done3:
+	CMP $1, R6
+	BLT done5
+loop5:
+	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	MOVD length+88(FP), R2
+	MOVD R4, R5
+	CMP $1, R2
+	BLT done6
+loop6:
+	WORD $0x7d4000a0 // ldr h0, [x5, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
+	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	ADD R3, R5
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop6
+done6:
+	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
+	WORD $0xbd040021 // str s1, [x1, #1024]
+	ADD $2, R4
+	ADD $4, R1
+	ADD $-1, R6
+	CMP $1, R6
+	BGE loop5
+done5:
+	RET
+
+// func neonLogSoftmaxGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonLogSoftmaxGradientLongRowsF32(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc129bf // ldr q31, [x13, #1184]
 	WORD $0x3dc12dbe // ldr q30, [x13, #1200]
@@ -12530,8 +13452,8 @@ done4:
 done1:
 	RET
 
-// func neonLogSoftmaxGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonLogSoftmaxGradientShortRowsF32(SB), NOSPLIT, $0-104
+// func neonLogSoftmaxGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonLogSoftmaxGradientShortRowsF32(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc129bf // ldr q31, [x13, #1184]
 	WORD $0x3dc12dbe // ldr q30, [x13, #1200]
@@ -12956,8 +13878,8 @@ done6:
 done4:
 	RET
 
-// func neonLogSoftmaxGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int)
-TEXT ·neonLogSoftmaxGradientColumnsF32(SB), NOSPLIT, $0-104
+// func neonLogSoftmaxGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonLogSoftmaxGradientColumnsF32(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc129bf // ldr q31, [x13, #1184]
 	WORD $0x3dc12dbe // ldr q30, [x13, #1200]
@@ -12996,9 +13918,6 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
-	CMP $4096, R3
-	BLT skip3
-skip3:
 	WORD $0x3dc00100 // ldr q0, [x8, #0]
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
 	WORD $0x3dc00501 // ldr q1, [x8, #16]
@@ -13135,8 +14054,8 @@ done2:
 	BGE loop1
 done1:
 	CMP $4, R10
-	BLT done4
-loop4:
+	BLT done3
+loop3:
 	WORD $0x3dc10020 // ldr q0, [x1, #1024]
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
 	MOVD length+88(FP), R2
@@ -13144,8 +14063,8 @@ loop4:
 	MOVD R5, R8
 	MOVD R6, R9
 	CMP $1, R2
-	BLT done5
-loop5:
+	BLT done4
+loop4:
 	WORD $0x3dc00100 // ldr q0, [x8, #0]
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
 	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
@@ -13181,19 +14100,19 @@ loop5:
 	ADD R3, R9
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop5
-done5:
+	BGE loop4
+done4:
 	ADD $16, R4
 	ADD $16, R5
 	ADD $16, R6
 	ADD $16, R1
 	ADD $-4, R10
 	CMP $4, R10
-	BGE loop4
-done4:
+	BGE loop3
+done3:
 	CMP $1, R10
-	BLT done6
-loop6:
+	BLT done5
+loop5:
 	WORD $0xbd440020 // ldr s0, [x1, #1024]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
@@ -13202,8 +14121,8 @@ loop6:
 	MOVD R5, R8
 	MOVD R6, R9
 	CMP $1, R2
-	BLT done7
-loop7:
+	BLT done6
+loop6:
 	WORD $0xbd400100 // ldr s0, [x8, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
@@ -13241,20 +14160,20 @@ loop7:
 	ADD R3, R9
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop7
-done7:
+	BGE loop6
+done6:
 	ADD $4, R4
 	ADD $4, R5
 	ADD $4, R6
 	ADD $4, R1
 	ADD $-1, R10
 	CMP $1, R10
-	BGE loop6
-done6:
+	BGE loop5
+done5:
 	RET
 
-// func neonLogSoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonLogSoftmaxGradientLongRowsF64(SB), NOSPLIT, $0-104
+// func neonLogSoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·neonLogSoftmaxGradientLongRowsF64(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc039bf // ldr q31, [x13, #224]
 	WORD $0x3dc14dbe // ldr q30, [x13, #1328]
@@ -13572,8 +14491,8 @@ done4:
 done1:
 	RET
 
-// func neonLogSoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonLogSoftmaxGradientShortRowsF64(SB), NOSPLIT, $0-104
+// func neonLogSoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·neonLogSoftmaxGradientShortRowsF64(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc039bf // ldr q31, [x13, #224]
 	WORD $0x3dc14dbe // ldr q30, [x13, #1328]
@@ -14100,8 +15019,8 @@ done6:
 done4:
 	RET
 
-// func neonLogSoftmaxGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int)
-TEXT ·neonLogSoftmaxGradientColumnsF64(SB), NOSPLIT, $0-104
+// func neonLogSoftmaxGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
+TEXT ·neonLogSoftmaxGradientColumnsF64(SB), NOSPLIT, $0-105
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc039bf // ldr q31, [x13, #224]
 	WORD $0x3dc14dbe // ldr q30, [x13, #1328]
@@ -14142,9 +15061,6 @@ loop1:
 	CMP $1, R2
 	BLT done2
 loop2:
-	CMP $4096, R3
-	BLT skip3
-skip3:
 	WORD $0x3dc00100 // ldr q0, [x8, #0]
 	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
 	WORD $0x3dc00501 // ldr q1, [x8, #16]
@@ -14321,8 +15237,8 @@ done2:
 	BGE loop1
 done1:
 	CMP $2, R10
-	BLT done4
-loop4:
+	BLT done3
+loop3:
 	WORD $0x3dc20020 // ldr q0, [x1, #2048]
 	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
 	MOVD length+88(FP), R2
@@ -14330,8 +15246,8 @@ loop4:
 	MOVD R5, R8
 	MOVD R6, R9
 	CMP $1, R2
-	BLT done5
-loop5:
+	BLT done4
+loop4:
 	WORD $0x3dc00100 // ldr q0, [x8, #0]
 	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
 	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
@@ -14377,19 +15293,19 @@ loop5:
 	ADD R3, R9
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop5
-done5:
+	BGE loop4
+done4:
 	ADD $16, R4
 	ADD $16, R5
 	ADD $16, R6
 	ADD $16, R1
 	ADD $-2, R10
 	CMP $2, R10
-	BGE loop4
-done4:
+	BGE loop3
+done3:
 	CMP $1, R10
-	BLT done6
-loop6:
+	BLT done5
+loop5:
 	WORD $0xfd440020 // ldr d0, [x1, #2048]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
@@ -14398,8 +15314,8 @@ loop6:
 	MOVD R5, R8
 	MOVD R6, R9
 	CMP $1, R2
-	BLT done7
-loop7:
+	BLT done6
+loop6:
 	WORD $0xfd400100 // ldr d0, [x8, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
@@ -14447,16 +15363,2190 @@ loop7:
 	ADD R3, R9
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop7
-done7:
+	BGE loop6
+done6:
 	ADD $8, R4
 	ADD $8, R5
 	ADD $8, R6
 	ADD $8, R1
 	ADD $-1, R10
 	CMP $1, R10
+	BGE loop5
+done5:
+	RET
+
+// func neonLogSoftmaxGradientLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonLogSoftmaxGradientLongRowsBF16(SB), NOSPLIT, $0-105
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc129bf // ldr q31, [x13, #1184]
+	WORD $0x3dc12dbe // ldr q30, [x13, #1200]
+	WORD $0x3dc131bd // ldr q29, [x13, #1216]
+	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc135bb // ldr q27, [x13, #1232]
+	WORD $0x3dc139ba // ldr q26, [x13, #1248]
+	WORD $0x3dc019b9 // ldr q25, [x13, #96]
+	WORD $0x3dc13db8 // ldr q24, [x13, #1264]
+	WORD $0x3dc141b7 // ldr q23, [x13, #1280]
+	WORD $0x3dc145b6 // ldr q22, [x13, #1296]
+	WORD $0x3dc149b5 // ldr q21, [x13, #1312]
+	WORD $0x3dc02db4 // ldr q20, [x13, #176]
+	WORD $0x3dc085b3 // ldr q19, [x13, #528]
+	WORD $0x3dc089b2 // ldr q18, [x13, #544]
+	MOVD stats+72(FP), R1
+	MOVD stride+96(FP), R3
+	LSL $1, R3
+	MOVD dst_base+0(FP), R4
+	MOVD x_base+24(FP), R5
+	MOVD y_base+48(FP), R6
+	MOVD lines+80(FP), R10
+	CMP $1, R10
+	BLT done1
+loop1:
+	WORD $0xbd440020 // ldr s0, [x1, #1024]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	MOVD length+88(FP), R2
+	MOVD R4, R7
+	MOVD R5, R8
+	MOVD R6, R9
+	CMP $16, R2
+	BLT done2
+loop2:
+	WORD $0xfd400100 // ldr d0, [x8, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0xfd400501 // ldr d1, [x8, #8]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
+	WORD $0xfd400902 // ldr d2, [x8, #16]
+	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
+	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
+	WORD $0xfd400d03 // ldr d3, [x8, #24]
+	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
+	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
+	WORD $0x4ebdf442 // fmin v2.4s, v2.4s, v29.4s
+	WORD $0x4ebdf463 // fmin v3.4s, v3.4s, v29.4s
+	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc04 // fmla v4.4s, v0.4s, v28.4s
+	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc25 // fmla v5.4s, v1.4s, v28.4s
+	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc46 // fmla v6.4s, v2.4s, v28.4s
+	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc67 // fmla v7.4s, v3.4s, v28.4s
+	WORD $0x4ebbd488 // fsub v8.4s, v4.4s, v27.4s
+	WORD $0x4ebbd4a9 // fsub v9.4s, v5.4s, v27.4s
+	WORD $0x4ebbd4ca // fsub v10.4s, v6.4s, v27.4s
+	WORD $0x4ebbd4eb // fsub v11.4s, v7.4s, v27.4s
+	WORD $0x4e39cd00 // fmla v0.4s, v8.4s, v25.4s
+	WORD $0x4e39cd21 // fmla v1.4s, v9.4s, v25.4s
+	WORD $0x4e39cd42 // fmla v2.4s, v10.4s, v25.4s
+	WORD $0x4e39cd63 // fmla v3.4s, v11.4s, v25.4s
+	WORD $0x4e3acd00 // fmla v0.4s, v8.4s, v26.4s
+	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
+	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
+	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
+	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
+	WORD $0x4e20cfe8 // fmla v8.4s, v31.4s, v0.4s
+	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
+	WORD $0x4e21cfe9 // fmla v9.4s, v31.4s, v1.4s
+	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
+	WORD $0x4e22cfea // fmla v10.4s, v31.4s, v2.4s
+	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
+	WORD $0x4e23cfeb // fmla v11.4s, v31.4s, v3.4s
+	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
+	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
+	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
+	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
+	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
+	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
+	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
+	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
+	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
+	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
+	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
+	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
+	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
+	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
+	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
+	WORD $0x4eb51eaa // orr v10.16b, v21.16b, v21.16b
+	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
+	WORD $0x4eb51eab // orr v11.16b, v21.16b, v21.16b
+	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
+	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
+	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
+	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
+	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
+	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
+	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
+	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
+	WORD $0x4e21cd6a // fmla v10.4s, v11.4s, v1.4s
+	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
+	WORD $0x4e22cd8b // fmla v11.4s, v12.4s, v2.4s
+	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
+	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
+	WORD $0x4eb41e88 // orr v8.16b, v20.16b, v20.16b
+	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
+	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
+	WORD $0x4e21cd40 // fmla v0.4s, v10.4s, v1.4s
+	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x4e22cd61 // fmla v1.4s, v11.4s, v2.4s
+	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x4e23cd82 // fmla v2.4s, v12.4s, v3.4s
+	WORD $0x6e28de28 // fmul v8.4s, v17.4s, v8.4s
+	WORD $0x6e20de20 // fmul v0.4s, v17.4s, v0.4s
+	WORD $0x6e21de21 // fmul v1.4s, v17.4s, v1.4s
+	WORD $0x6e22de22 // fmul v2.4s, v17.4s, v2.4s
+	WORD $0x6f3f0483 // ushr v3.4s, v4.4s, #1
+	WORD $0x6f3f04a9 // ushr v9.4s, v5.4s, #1
+	WORD $0x6f3f04ca // ushr v10.4s, v6.4s, #1
+	WORD $0x6f3f04eb // ushr v11.4s, v7.4s, #1
+	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
+	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
+	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
+	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
+	WORD $0x6e23dd08 // fmul v8.4s, v8.4s, v3.4s
+	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
+	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
+	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
+	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
+	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
+	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
+	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
+	WORD $0x6ea38484 // sub v4.4s, v4.4s, v3.4s
+	WORD $0x6ea984a5 // sub v5.4s, v5.4s, v9.4s
+	WORD $0x6eaa84c6 // sub v6.4s, v6.4s, v10.4s
+	WORD $0x6eab84e7 // sub v7.4s, v7.4s, v11.4s
+	WORD $0x6e24dd08 // fmul v8.4s, v8.4s, v4.4s
+	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
+	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
+	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
+	WORD $0xfd400123 // ldr d3, [x9, #0]
+	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
+	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
+	WORD $0xfd400524 // ldr d4, [x9, #8]
+	WORD $0x2e613884 // shll v4.4s, v4.4h, #16
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0xfd400920 // ldr d0, [x9, #16]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	WORD $0xfd400d21 // ldr d1, [x9, #24]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x4eb38462 // add v2.4s, v3.4s, v19.4s
+	WORD $0x4eb38485 // add v5.4s, v4.4s, v19.4s
+	WORD $0x4eb38406 // add v6.4s, v0.4s, v19.4s
+	WORD $0x4eb38427 // add v7.4s, v1.4s, v19.4s
+	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
+	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
+	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
+	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
+	WORD $0x4e321c63 // and v3.16b, v3.16b, v18.16b
+	WORD $0x4e321c84 // and v4.16b, v4.16b, v18.16b
+	WORD $0x4e321c00 // and v0.16b, v0.16b, v18.16b
+	WORD $0x4e321c21 // and v1.16b, v1.16b, v18.16b
+	WORD $0x4ea38442 // add v2.4s, v2.4s, v3.4s
+	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
+	WORD $0x4ea084c6 // add v6.4s, v6.4s, v0.4s
+	WORD $0x4ea184e7 // add v7.4s, v7.4s, v1.4s
+	WORD $0x0f108442 // shrn v2.4h, v2.4s, #16
+	WORD $0xfd0000e2 // str d2, [x7, #0]
+	WORD $0x0f1084a5 // shrn v5.4h, v5.4s, #16
+	WORD $0xfd0004e5 // str d5, [x7, #8]
+	WORD $0x0f1084c6 // shrn v6.4h, v6.4s, #16
+	WORD $0xfd0008e6 // str d6, [x7, #16]
+	WORD $0x0f1084e7 // shrn v7.4h, v7.4s, #16
+	WORD $0xfd000ce7 // str d7, [x7, #24]
+	ADD $32, R7
+	ADD $32, R8
+	ADD $32, R9
+	ADD $-16, R2
+	CMP $16, R2
+	BGE loop2
+done2:
+	CMP $4, R2
+	BLT done3
+loop3:
+	WORD $0xfd400100 // ldr d0, [x8, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
+	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
+	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
+	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
+	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
+	WORD $0x4e20cfe2 // fmla v2.4s, v31.4s, v0.4s
+	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x6e23de23 // fmul v3.4s, v17.4s, v3.4s
+	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
+	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
+	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
+	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
+	WORD $0x4eb38401 // add v1.4s, v0.4s, v19.4s
+	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
+	WORD $0x4e321c00 // and v0.16b, v0.16b, v18.16b
+	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
+	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
+	WORD $0xfd0000e1 // str d1, [x7, #0]
+	ADD $8, R7
+	ADD $8, R8
+	ADD $8, R9
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop3
+done3:
+	CMP $1, R2
+	BLT done4
+loop4:
+	WORD $0x7d400100 // ldr h0, [x8, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
+	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
+	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
+	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
+	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
+	WORD $0x4e20cfe2 // fmla v2.4s, v31.4s, v0.4s
+	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x6e23de23 // fmul v3.4s, v17.4s, v3.4s
+	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
+	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
+	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
+	WORD $0x7d400120 // ldr h0, [x9, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
+	WORD $0x4eb38401 // add v1.4s, v0.4s, v19.4s
+	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
+	WORD $0x4e321c00 // and v0.16b, v0.16b, v18.16b
+	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
+	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
+	WORD $0x7d0000e1 // str h1, [x7, #0]
+	ADD $2, R7
+	ADD $2, R8
+	ADD $2, R9
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop4
+done4:
+	ADD R3, R4
+	ADD R3, R5
+	ADD R3, R6
+	ADD $4, R1
+	ADD $-1, R10
+	CMP $1, R10
+	BGE loop1
+done1:
+	RET
+
+// func neonLogSoftmaxGradientShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonLogSoftmaxGradientShortRowsBF16(SB), NOSPLIT, $0-105
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc129bf // ldr q31, [x13, #1184]
+	WORD $0x3dc12dbe // ldr q30, [x13, #1200]
+	WORD $0x3dc131bd // ldr q29, [x13, #1216]
+	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc135bb // ldr q27, [x13, #1232]
+	WORD $0x3dc139ba // ldr q26, [x13, #1248]
+	WORD $0x3dc019b9 // ldr q25, [x13, #96]
+	WORD $0x3dc13db8 // ldr q24, [x13, #1264]
+	WORD $0x3dc141b7 // ldr q23, [x13, #1280]
+	WORD $0x3dc145b6 // ldr q22, [x13, #1296]
+	WORD $0x3dc149b5 // ldr q21, [x13, #1312]
+	WORD $0x3dc02db4 // ldr q20, [x13, #176]
+	WORD $0x3dc085b3 // ldr q19, [x13, #528]
+	WORD $0x3dc089b2 // ldr q18, [x13, #544]
+	MOVD stats+72(FP), R1
+	MOVD stride+96(FP), R3
+	LSL $1, R3
+	MOVD dst_base+0(FP), R4
+	MOVD x_base+24(FP), R5
+	MOVD y_base+48(FP), R6
+	MOVD lines+80(FP), R10
+	MOVD R3, R11
+	ADD R3, R11
+	MOVD R11, R12
+	ADD R3, R12
+	CMP $4, R10
+	BLT done1
+loop1:
+	WORD $0xbd440020 // ldr s0, [x1, #1024]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0xbd440420 // ldr s0, [x1, #1028]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0xbd440820 // ldr s0, [x1, #1032]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	WORD $0xbd440c20 // ldr s0, [x1, #1036]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
+	MOVD length+88(FP), R2
+	MOVD R4, R7
+	MOVD R5, R8
+	MOVD R6, R9
+	CMP $4, R2
+	BLT done2
+loop2:
+	WORD $0xfd400100 // ldr d0, [x8, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0xfc636901 // ldr d1, [x8, x3]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
+	WORD $0xfc6b6902 // ldr d2, [x8, x11]
+	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
+	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
+	WORD $0xfc6c6903 // ldr d3, [x8, x12]
+	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
+	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
+	WORD $0x4ebdf442 // fmin v2.4s, v2.4s, v29.4s
+	WORD $0x4ebdf463 // fmin v3.4s, v3.4s, v29.4s
+	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc04 // fmla v4.4s, v0.4s, v28.4s
+	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc25 // fmla v5.4s, v1.4s, v28.4s
+	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc46 // fmla v6.4s, v2.4s, v28.4s
+	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc67 // fmla v7.4s, v3.4s, v28.4s
+	WORD $0x4ebbd488 // fsub v8.4s, v4.4s, v27.4s
+	WORD $0x4ebbd4a9 // fsub v9.4s, v5.4s, v27.4s
+	WORD $0x4ebbd4ca // fsub v10.4s, v6.4s, v27.4s
+	WORD $0x4ebbd4eb // fsub v11.4s, v7.4s, v27.4s
+	WORD $0x4e39cd00 // fmla v0.4s, v8.4s, v25.4s
+	WORD $0x4e39cd21 // fmla v1.4s, v9.4s, v25.4s
+	WORD $0x4e39cd42 // fmla v2.4s, v10.4s, v25.4s
+	WORD $0x4e39cd63 // fmla v3.4s, v11.4s, v25.4s
+	WORD $0x4e3acd00 // fmla v0.4s, v8.4s, v26.4s
+	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
+	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
+	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
+	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
+	WORD $0x4e20cfe8 // fmla v8.4s, v31.4s, v0.4s
+	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
+	WORD $0x4e21cfe9 // fmla v9.4s, v31.4s, v1.4s
+	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
+	WORD $0x4e22cfea // fmla v10.4s, v31.4s, v2.4s
+	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
+	WORD $0x4e23cfeb // fmla v11.4s, v31.4s, v3.4s
+	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
+	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
+	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
+	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
+	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
+	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
+	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
+	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
+	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
+	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
+	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
+	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
+	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
+	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
+	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
+	WORD $0x4eb51eaa // orr v10.16b, v21.16b, v21.16b
+	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
+	WORD $0x4eb51eab // orr v11.16b, v21.16b, v21.16b
+	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
+	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
+	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
+	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
+	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
+	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
+	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
+	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
+	WORD $0x4e21cd6a // fmla v10.4s, v11.4s, v1.4s
+	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
+	WORD $0x4e22cd8b // fmla v11.4s, v12.4s, v2.4s
+	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
+	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
+	WORD $0x4eb41e88 // orr v8.16b, v20.16b, v20.16b
+	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
+	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
+	WORD $0x4e21cd40 // fmla v0.4s, v10.4s, v1.4s
+	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x4e22cd61 // fmla v1.4s, v11.4s, v2.4s
+	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x4e23cd82 // fmla v2.4s, v12.4s, v3.4s
+	WORD $0x6e28de28 // fmul v8.4s, v17.4s, v8.4s
+	WORD $0x6e20de00 // fmul v0.4s, v16.4s, v0.4s
+	WORD $0x6e21dde1 // fmul v1.4s, v15.4s, v1.4s
+	WORD $0x6e22ddc2 // fmul v2.4s, v14.4s, v2.4s
+	WORD $0x6f3f0483 // ushr v3.4s, v4.4s, #1
+	WORD $0x6f3f04a9 // ushr v9.4s, v5.4s, #1
+	WORD $0x6f3f04ca // ushr v10.4s, v6.4s, #1
+	WORD $0x6f3f04eb // ushr v11.4s, v7.4s, #1
+	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
+	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
+	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
+	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
+	WORD $0x6e23dd08 // fmul v8.4s, v8.4s, v3.4s
+	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
+	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
+	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
+	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
+	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
+	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
+	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
+	WORD $0x6ea38484 // sub v4.4s, v4.4s, v3.4s
+	WORD $0x6ea984a5 // sub v5.4s, v5.4s, v9.4s
+	WORD $0x6eaa84c6 // sub v6.4s, v6.4s, v10.4s
+	WORD $0x6eab84e7 // sub v7.4s, v7.4s, v11.4s
+	WORD $0x6e24dd08 // fmul v8.4s, v8.4s, v4.4s
+	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
+	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
+	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
+	WORD $0xfd400123 // ldr d3, [x9, #0]
+	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
+	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
+	WORD $0xfc636924 // ldr d4, [x9, x3]
+	WORD $0x2e613884 // shll v4.4s, v4.4h, #16
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0xfc6b6920 // ldr d0, [x9, x11]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	WORD $0xfc6c6921 // ldr d1, [x9, x12]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x4eb38462 // add v2.4s, v3.4s, v19.4s
+	WORD $0x4eb38485 // add v5.4s, v4.4s, v19.4s
+	WORD $0x4eb38406 // add v6.4s, v0.4s, v19.4s
+	WORD $0x4eb38427 // add v7.4s, v1.4s, v19.4s
+	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
+	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
+	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
+	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
+	WORD $0x4e321c63 // and v3.16b, v3.16b, v18.16b
+	WORD $0x4e321c84 // and v4.16b, v4.16b, v18.16b
+	WORD $0x4e321c00 // and v0.16b, v0.16b, v18.16b
+	WORD $0x4e321c21 // and v1.16b, v1.16b, v18.16b
+	WORD $0x4ea38442 // add v2.4s, v2.4s, v3.4s
+	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
+	WORD $0x4ea084c6 // add v6.4s, v6.4s, v0.4s
+	WORD $0x4ea184e7 // add v7.4s, v7.4s, v1.4s
+	WORD $0x0f108442 // shrn v2.4h, v2.4s, #16
+	WORD $0xfd0000e2 // str d2, [x7, #0]
+	WORD $0x0f1084a5 // shrn v5.4h, v5.4s, #16
+	WORD $0xfc2368e5 // str d5, [x7, x3]
+	WORD $0x0f1084c6 // shrn v6.4h, v6.4s, #16
+	WORD $0xfc2b68e6 // str d6, [x7, x11]
+	WORD $0x0f1084e7 // shrn v7.4h, v7.4s, #16
+	WORD $0xfc2c68e7 // str d7, [x7, x12]
+	ADD $8, R7
+	ADD $8, R8
+	ADD $8, R9
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop2
+done2:
+	CMP $1, R2
+	BLT done3
+loop3:
+	WORD $0x7d400100 // ldr h0, [x8, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x7c636901 // ldr h1, [x8, x3]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
+	WORD $0x7c6b6902 // ldr h2, [x8, x11]
+	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
+	WORD $0x7c6c6903 // ldr h3, [x8, x12]
+	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
+	WORD $0x4ebdf442 // fmin v2.4s, v2.4s, v29.4s
+	WORD $0x4ebdf463 // fmin v3.4s, v3.4s, v29.4s
+	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc04 // fmla v4.4s, v0.4s, v28.4s
+	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc25 // fmla v5.4s, v1.4s, v28.4s
+	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc46 // fmla v6.4s, v2.4s, v28.4s
+	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc67 // fmla v7.4s, v3.4s, v28.4s
+	WORD $0x4ebbd488 // fsub v8.4s, v4.4s, v27.4s
+	WORD $0x4ebbd4a9 // fsub v9.4s, v5.4s, v27.4s
+	WORD $0x4ebbd4ca // fsub v10.4s, v6.4s, v27.4s
+	WORD $0x4ebbd4eb // fsub v11.4s, v7.4s, v27.4s
+	WORD $0x4e39cd00 // fmla v0.4s, v8.4s, v25.4s
+	WORD $0x4e39cd21 // fmla v1.4s, v9.4s, v25.4s
+	WORD $0x4e39cd42 // fmla v2.4s, v10.4s, v25.4s
+	WORD $0x4e39cd63 // fmla v3.4s, v11.4s, v25.4s
+	WORD $0x4e3acd00 // fmla v0.4s, v8.4s, v26.4s
+	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
+	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
+	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
+	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
+	WORD $0x4e20cfe8 // fmla v8.4s, v31.4s, v0.4s
+	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
+	WORD $0x4e21cfe9 // fmla v9.4s, v31.4s, v1.4s
+	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
+	WORD $0x4e22cfea // fmla v10.4s, v31.4s, v2.4s
+	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
+	WORD $0x4e23cfeb // fmla v11.4s, v31.4s, v3.4s
+	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
+	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
+	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
+	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
+	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
+	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
+	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
+	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
+	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
+	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
+	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
+	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
+	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
+	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
+	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
+	WORD $0x4eb51eaa // orr v10.16b, v21.16b, v21.16b
+	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
+	WORD $0x4eb51eab // orr v11.16b, v21.16b, v21.16b
+	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
+	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
+	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
+	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
+	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
+	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
+	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
+	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
+	WORD $0x4e21cd6a // fmla v10.4s, v11.4s, v1.4s
+	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
+	WORD $0x4e22cd8b // fmla v11.4s, v12.4s, v2.4s
+	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
+	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
+	WORD $0x4eb41e88 // orr v8.16b, v20.16b, v20.16b
+	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
+	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
+	WORD $0x4e21cd40 // fmla v0.4s, v10.4s, v1.4s
+	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x4e22cd61 // fmla v1.4s, v11.4s, v2.4s
+	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x4e23cd82 // fmla v2.4s, v12.4s, v3.4s
+	WORD $0x6e28de28 // fmul v8.4s, v17.4s, v8.4s
+	WORD $0x6e20de00 // fmul v0.4s, v16.4s, v0.4s
+	WORD $0x6e21dde1 // fmul v1.4s, v15.4s, v1.4s
+	WORD $0x6e22ddc2 // fmul v2.4s, v14.4s, v2.4s
+	WORD $0x6f3f0483 // ushr v3.4s, v4.4s, #1
+	WORD $0x6f3f04a9 // ushr v9.4s, v5.4s, #1
+	WORD $0x6f3f04ca // ushr v10.4s, v6.4s, #1
+	WORD $0x6f3f04eb // ushr v11.4s, v7.4s, #1
+	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
+	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
+	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
+	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
+	WORD $0x6e23dd08 // fmul v8.4s, v8.4s, v3.4s
+	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
+	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
+	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
+	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
+	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
+	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
+	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
+	WORD $0x6ea38484 // sub v4.4s, v4.4s, v3.4s
+	WORD $0x6ea984a5 // sub v5.4s, v5.4s, v9.4s
+	WORD $0x6eaa84c6 // sub v6.4s, v6.4s, v10.4s
+	WORD $0x6eab84e7 // sub v7.4s, v7.4s, v11.4s
+	WORD $0x6e24dd08 // fmul v8.4s, v8.4s, v4.4s
+	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
+	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
+	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
+	WORD $0x7d400123 // ldr h3, [x9, #0]
+	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
+	WORD $0x7c636924 // ldr h4, [x9, x3]
+	WORD $0x2e613884 // shll v4.4s, v4.4h, #16
+	WORD $0x4e040484 // dup v4.4s, v4.s[0]
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x7c6b6920 // ldr h0, [x9, x11]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	WORD $0x7c6c6921 // ldr h1, [x9, x12]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x4eb38462 // add v2.4s, v3.4s, v19.4s
+	WORD $0x4eb38485 // add v5.4s, v4.4s, v19.4s
+	WORD $0x4eb38406 // add v6.4s, v0.4s, v19.4s
+	WORD $0x4eb38427 // add v7.4s, v1.4s, v19.4s
+	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
+	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
+	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
+	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
+	WORD $0x4e321c63 // and v3.16b, v3.16b, v18.16b
+	WORD $0x4e321c84 // and v4.16b, v4.16b, v18.16b
+	WORD $0x4e321c00 // and v0.16b, v0.16b, v18.16b
+	WORD $0x4e321c21 // and v1.16b, v1.16b, v18.16b
+	WORD $0x4ea38442 // add v2.4s, v2.4s, v3.4s
+	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
+	WORD $0x4ea084c6 // add v6.4s, v6.4s, v0.4s
+	WORD $0x4ea184e7 // add v7.4s, v7.4s, v1.4s
+	WORD $0x0f108442 // shrn v2.4h, v2.4s, #16
+	WORD $0x7d0000e2 // str h2, [x7, #0]
+	WORD $0x0f1084a5 // shrn v5.4h, v5.4s, #16
+	WORD $0x7c2368e5 // str h5, [x7, x3]
+	WORD $0x0f1084c6 // shrn v6.4h, v6.4s, #16
+	WORD $0x7c2b68e6 // str h6, [x7, x11]
+	WORD $0x0f1084e7 // shrn v7.4h, v7.4s, #16
+	WORD $0x7c2c68e7 // str h7, [x7, x12]
+	ADD $2, R7
+	ADD $2, R8
+	ADD $2, R9
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop3
+done3:
+	ADD R12, R4
+	ADD R12, R5
+	ADD R12, R6
+	ADD R3, R4
+	ADD R3, R5
+	ADD R3, R6
+	ADD $16, R1
+	ADD $-4, R10
+	CMP $4, R10
+	BGE loop1
+done1:
+	CMP $1, R10
+	BLT done4
+loop4:
+	WORD $0xbd440020 // ldr s0, [x1, #1024]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	MOVD length+88(FP), R2
+	MOVD R4, R7
+	MOVD R5, R8
+	MOVD R6, R9
+	CMP $4, R2
+	BLT done5
+loop5:
+	WORD $0xfd400100 // ldr d0, [x8, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
+	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
+	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
+	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
+	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
+	WORD $0x4e20cfe2 // fmla v2.4s, v31.4s, v0.4s
+	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x6e23de23 // fmul v3.4s, v17.4s, v3.4s
+	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
+	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
+	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
+	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
+	WORD $0x4eb38401 // add v1.4s, v0.4s, v19.4s
+	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
+	WORD $0x4e321c00 // and v0.16b, v0.16b, v18.16b
+	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
+	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
+	WORD $0xfd0000e1 // str d1, [x7, #0]
+	ADD $8, R7
+	ADD $8, R8
+	ADD $8, R9
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop5
+done5:
+	CMP $1, R2
+	BLT done6
+loop6:
+	WORD $0x7d400100 // ldr h0, [x8, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
+	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
+	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
+	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
+	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
+	WORD $0x4e20cfe2 // fmla v2.4s, v31.4s, v0.4s
+	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x6e23de23 // fmul v3.4s, v17.4s, v3.4s
+	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
+	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
+	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
+	WORD $0x7d400120 // ldr h0, [x9, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
+	WORD $0x4eb38401 // add v1.4s, v0.4s, v19.4s
+	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
+	WORD $0x4e321c00 // and v0.16b, v0.16b, v18.16b
+	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
+	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
+	WORD $0x7d0000e1 // str h1, [x7, #0]
+	ADD $2, R7
+	ADD $2, R8
+	ADD $2, R9
+	ADD $-1, R2
+	CMP $1, R2
 	BGE loop6
 done6:
+	ADD R3, R4
+	ADD R3, R5
+	ADD R3, R6
+	ADD $4, R1
+	ADD $-1, R10
+	CMP $1, R10
+	BGE loop4
+done4:
+	RET
+
+// func neonLogSoftmaxGradientColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonLogSoftmaxGradientColumnsBF16(SB), NOSPLIT, $0-105
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc129bf // ldr q31, [x13, #1184]
+	WORD $0x3dc12dbe // ldr q30, [x13, #1200]
+	WORD $0x3dc131bd // ldr q29, [x13, #1216]
+	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc135bb // ldr q27, [x13, #1232]
+	WORD $0x3dc139ba // ldr q26, [x13, #1248]
+	WORD $0x3dc019b9 // ldr q25, [x13, #96]
+	WORD $0x3dc13db8 // ldr q24, [x13, #1264]
+	WORD $0x3dc141b7 // ldr q23, [x13, #1280]
+	WORD $0x3dc145b6 // ldr q22, [x13, #1296]
+	WORD $0x3dc149b5 // ldr q21, [x13, #1312]
+	WORD $0x3dc02db4 // ldr q20, [x13, #176]
+	WORD $0x3dc085b3 // ldr q19, [x13, #528]
+	WORD $0x3dc089b2 // ldr q18, [x13, #544]
+	MOVD stats+72(FP), R1
+	MOVD stride+96(FP), R3
+	LSL $1, R3
+	MOVD dst_base+0(FP), R4
+	MOVD x_base+24(FP), R5
+	MOVD y_base+48(FP), R6
+	MOVD lines+80(FP), R10
+	CMP $16, R10
+	BLT done1
+loop1:
+	WORD $0x3dc10020 // ldr q0, [x1, #1024]
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x3dc10420 // ldr q0, [x1, #1040]
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x3dc10820 // ldr q0, [x1, #1056]
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	WORD $0x3dc10c20 // ldr q0, [x1, #1072]
+	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
+	MOVD length+88(FP), R2
+	MOVD R4, R7
+	MOVD R5, R8
+	MOVD R6, R9
+	CMP $1, R2
+	BLT done2
+loop2:
+	WORD $0xfd400100 // ldr d0, [x8, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0xfd400501 // ldr d1, [x8, #8]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
+	WORD $0xfd400902 // ldr d2, [x8, #16]
+	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
+	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
+	WORD $0xfd400d03 // ldr d3, [x8, #24]
+	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
+	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
+	WORD $0x4ebdf442 // fmin v2.4s, v2.4s, v29.4s
+	WORD $0x4ebdf463 // fmin v3.4s, v3.4s, v29.4s
+	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc04 // fmla v4.4s, v0.4s, v28.4s
+	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc25 // fmla v5.4s, v1.4s, v28.4s
+	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc46 // fmla v6.4s, v2.4s, v28.4s
+	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc67 // fmla v7.4s, v3.4s, v28.4s
+	WORD $0x4ebbd488 // fsub v8.4s, v4.4s, v27.4s
+	WORD $0x4ebbd4a9 // fsub v9.4s, v5.4s, v27.4s
+	WORD $0x4ebbd4ca // fsub v10.4s, v6.4s, v27.4s
+	WORD $0x4ebbd4eb // fsub v11.4s, v7.4s, v27.4s
+	WORD $0x4e39cd00 // fmla v0.4s, v8.4s, v25.4s
+	WORD $0x4e39cd21 // fmla v1.4s, v9.4s, v25.4s
+	WORD $0x4e39cd42 // fmla v2.4s, v10.4s, v25.4s
+	WORD $0x4e39cd63 // fmla v3.4s, v11.4s, v25.4s
+	WORD $0x4e3acd00 // fmla v0.4s, v8.4s, v26.4s
+	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
+	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
+	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
+	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
+	WORD $0x4e20cfe8 // fmla v8.4s, v31.4s, v0.4s
+	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
+	WORD $0x4e21cfe9 // fmla v9.4s, v31.4s, v1.4s
+	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
+	WORD $0x4e22cfea // fmla v10.4s, v31.4s, v2.4s
+	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
+	WORD $0x4e23cfeb // fmla v11.4s, v31.4s, v3.4s
+	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
+	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
+	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
+	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
+	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
+	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
+	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
+	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
+	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
+	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
+	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
+	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
+	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
+	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
+	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
+	WORD $0x4eb51eaa // orr v10.16b, v21.16b, v21.16b
+	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
+	WORD $0x4eb51eab // orr v11.16b, v21.16b, v21.16b
+	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
+	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
+	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
+	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
+	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
+	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
+	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
+	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
+	WORD $0x4e21cd6a // fmla v10.4s, v11.4s, v1.4s
+	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
+	WORD $0x4e22cd8b // fmla v11.4s, v12.4s, v2.4s
+	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
+	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
+	WORD $0x4eb41e88 // orr v8.16b, v20.16b, v20.16b
+	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
+	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
+	WORD $0x4e21cd40 // fmla v0.4s, v10.4s, v1.4s
+	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x4e22cd61 // fmla v1.4s, v11.4s, v2.4s
+	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x4e23cd82 // fmla v2.4s, v12.4s, v3.4s
+	WORD $0x6e28de28 // fmul v8.4s, v17.4s, v8.4s
+	WORD $0x6e20de00 // fmul v0.4s, v16.4s, v0.4s
+	WORD $0x6e21dde1 // fmul v1.4s, v15.4s, v1.4s
+	WORD $0x6e22ddc2 // fmul v2.4s, v14.4s, v2.4s
+	WORD $0x6f3f0483 // ushr v3.4s, v4.4s, #1
+	WORD $0x6f3f04a9 // ushr v9.4s, v5.4s, #1
+	WORD $0x6f3f04ca // ushr v10.4s, v6.4s, #1
+	WORD $0x6f3f04eb // ushr v11.4s, v7.4s, #1
+	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
+	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
+	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
+	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
+	WORD $0x6e23dd08 // fmul v8.4s, v8.4s, v3.4s
+	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
+	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
+	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
+	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
+	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
+	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
+	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
+	WORD $0x6ea38484 // sub v4.4s, v4.4s, v3.4s
+	WORD $0x6ea984a5 // sub v5.4s, v5.4s, v9.4s
+	WORD $0x6eaa84c6 // sub v6.4s, v6.4s, v10.4s
+	WORD $0x6eab84e7 // sub v7.4s, v7.4s, v11.4s
+	WORD $0x6e24dd08 // fmul v8.4s, v8.4s, v4.4s
+	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
+	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
+	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
+	WORD $0xfd400123 // ldr d3, [x9, #0]
+	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
+	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
+	WORD $0xfd400524 // ldr d4, [x9, #8]
+	WORD $0x2e613884 // shll v4.4s, v4.4h, #16
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0xfd400920 // ldr d0, [x9, #16]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	WORD $0xfd400d21 // ldr d1, [x9, #24]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x4eb38462 // add v2.4s, v3.4s, v19.4s
+	WORD $0x4eb38485 // add v5.4s, v4.4s, v19.4s
+	WORD $0x4eb38406 // add v6.4s, v0.4s, v19.4s
+	WORD $0x4eb38427 // add v7.4s, v1.4s, v19.4s
+	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
+	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
+	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
+	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
+	WORD $0x4e321c63 // and v3.16b, v3.16b, v18.16b
+	WORD $0x4e321c84 // and v4.16b, v4.16b, v18.16b
+	WORD $0x4e321c00 // and v0.16b, v0.16b, v18.16b
+	WORD $0x4e321c21 // and v1.16b, v1.16b, v18.16b
+	WORD $0x4ea38442 // add v2.4s, v2.4s, v3.4s
+	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
+	WORD $0x4ea084c6 // add v6.4s, v6.4s, v0.4s
+	WORD $0x4ea184e7 // add v7.4s, v7.4s, v1.4s
+	WORD $0x0f108442 // shrn v2.4h, v2.4s, #16
+	WORD $0xfd0000e2 // str d2, [x7, #0]
+	WORD $0x0f1084a5 // shrn v5.4h, v5.4s, #16
+	WORD $0xfd0004e5 // str d5, [x7, #8]
+	WORD $0x0f1084c6 // shrn v6.4h, v6.4s, #16
+	WORD $0xfd0008e6 // str d6, [x7, #16]
+	WORD $0x0f1084e7 // shrn v7.4h, v7.4s, #16
+	WORD $0xfd000ce7 // str d7, [x7, #24]
+	ADD R3, R7
+	ADD R3, R8
+	ADD R3, R9
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop2
+done2:
+	ADD $32, R4
+	ADD $32, R5
+	ADD $32, R6
+	ADD $64, R1
+	ADD $-16, R10
+	CMP $16, R10
+	BGE loop1
+done1:
+	CMP $4, R10
+	BLT done3
+loop3:
+	WORD $0x3dc10020 // ldr q0, [x1, #1024]
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	MOVD length+88(FP), R2
+	MOVD R4, R7
+	MOVD R5, R8
+	MOVD R6, R9
+	CMP $1, R2
+	BLT done4
+loop4:
+	WORD $0xfd400100 // ldr d0, [x8, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
+	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
+	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
+	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
+	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
+	WORD $0x4e20cfe2 // fmla v2.4s, v31.4s, v0.4s
+	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x6e23de23 // fmul v3.4s, v17.4s, v3.4s
+	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
+	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
+	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
+	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
+	WORD $0x4eb38401 // add v1.4s, v0.4s, v19.4s
+	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
+	WORD $0x4e321c00 // and v0.16b, v0.16b, v18.16b
+	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
+	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
+	WORD $0xfd0000e1 // str d1, [x7, #0]
+	ADD R3, R7
+	ADD R3, R8
+	ADD R3, R9
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop4
+done4:
+	ADD $8, R4
+	ADD $8, R5
+	ADD $8, R6
+	ADD $16, R1
+	ADD $-4, R10
+	CMP $4, R10
+	BGE loop3
+done3:
+	CMP $1, R10
+	BLT done5
+loop5:
+	WORD $0xbd440020 // ldr s0, [x1, #1024]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	MOVD length+88(FP), R2
+	MOVD R4, R7
+	MOVD R5, R8
+	MOVD R6, R9
+	CMP $1, R2
+	BLT done6
+loop6:
+	WORD $0x7d400100 // ldr h0, [x8, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
+	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
+	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
+	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
+	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
+	WORD $0x4e20cfe2 // fmla v2.4s, v31.4s, v0.4s
+	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x6e23de23 // fmul v3.4s, v17.4s, v3.4s
+	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
+	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
+	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
+	WORD $0x7d400120 // ldr h0, [x9, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
+	WORD $0x4eb38401 // add v1.4s, v0.4s, v19.4s
+	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
+	WORD $0x4e321c00 // and v0.16b, v0.16b, v18.16b
+	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
+	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
+	WORD $0x7d0000e1 // str h1, [x7, #0]
+	ADD R3, R7
+	ADD R3, R8
+	ADD R3, R9
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop6
+done6:
+	ADD $2, R4
+	ADD $2, R5
+	ADD $2, R6
+	ADD $4, R1
+	ADD $-1, R10
+	CMP $1, R10
+	BGE loop5
+done5:
+	RET
+
+// func neonLogSoftmaxGradientLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonLogSoftmaxGradientLongRowsF16(SB), NOSPLIT, $0-105
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc129bf // ldr q31, [x13, #1184]
+	WORD $0x3dc12dbe // ldr q30, [x13, #1200]
+	WORD $0x3dc131bd // ldr q29, [x13, #1216]
+	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc135bb // ldr q27, [x13, #1232]
+	WORD $0x3dc139ba // ldr q26, [x13, #1248]
+	WORD $0x3dc019b9 // ldr q25, [x13, #96]
+	WORD $0x3dc13db8 // ldr q24, [x13, #1264]
+	WORD $0x3dc141b7 // ldr q23, [x13, #1280]
+	WORD $0x3dc145b6 // ldr q22, [x13, #1296]
+	WORD $0x3dc149b5 // ldr q21, [x13, #1312]
+	WORD $0x3dc02db4 // ldr q20, [x13, #176]
+	MOVD stats+72(FP), R1
+	MOVD stride+96(FP), R3
+	LSL $1, R3
+	MOVD dst_base+0(FP), R4
+	MOVD x_base+24(FP), R5
+	MOVD y_base+48(FP), R6
+	MOVD lines+80(FP), R10
+	CMP $1, R10
+	BLT done1
+loop1:
+	WORD $0xbd440020 // ldr s0, [x1, #1024]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	MOVD length+88(FP), R2
+	MOVD R4, R7
+	MOVD R5, R8
+	MOVD R6, R9
+	CMP $16, R2
+	BLT done2
+loop2:
+	WORD $0xfd400100 // ldr d0, [x8, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0xfd400501 // ldr d1, [x8, #8]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
+	WORD $0xfd400902 // ldr d2, [x8, #16]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
+	WORD $0xfd400d03 // ldr d3, [x8, #24]
+	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
+	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
+	WORD $0x4ebdf442 // fmin v2.4s, v2.4s, v29.4s
+	WORD $0x4ebdf463 // fmin v3.4s, v3.4s, v29.4s
+	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc04 // fmla v4.4s, v0.4s, v28.4s
+	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc25 // fmla v5.4s, v1.4s, v28.4s
+	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc46 // fmla v6.4s, v2.4s, v28.4s
+	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc67 // fmla v7.4s, v3.4s, v28.4s
+	WORD $0x4ebbd488 // fsub v8.4s, v4.4s, v27.4s
+	WORD $0x4ebbd4a9 // fsub v9.4s, v5.4s, v27.4s
+	WORD $0x4ebbd4ca // fsub v10.4s, v6.4s, v27.4s
+	WORD $0x4ebbd4eb // fsub v11.4s, v7.4s, v27.4s
+	WORD $0x4e39cd00 // fmla v0.4s, v8.4s, v25.4s
+	WORD $0x4e39cd21 // fmla v1.4s, v9.4s, v25.4s
+	WORD $0x4e39cd42 // fmla v2.4s, v10.4s, v25.4s
+	WORD $0x4e39cd63 // fmla v3.4s, v11.4s, v25.4s
+	WORD $0x4e3acd00 // fmla v0.4s, v8.4s, v26.4s
+	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
+	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
+	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
+	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
+	WORD $0x4e20cfe8 // fmla v8.4s, v31.4s, v0.4s
+	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
+	WORD $0x4e21cfe9 // fmla v9.4s, v31.4s, v1.4s
+	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
+	WORD $0x4e22cfea // fmla v10.4s, v31.4s, v2.4s
+	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
+	WORD $0x4e23cfeb // fmla v11.4s, v31.4s, v3.4s
+	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
+	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
+	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
+	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
+	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
+	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
+	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
+	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
+	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
+	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
+	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
+	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
+	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
+	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
+	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
+	WORD $0x4eb51eaa // orr v10.16b, v21.16b, v21.16b
+	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
+	WORD $0x4eb51eab // orr v11.16b, v21.16b, v21.16b
+	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
+	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
+	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
+	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
+	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
+	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
+	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
+	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
+	WORD $0x4e21cd6a // fmla v10.4s, v11.4s, v1.4s
+	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
+	WORD $0x4e22cd8b // fmla v11.4s, v12.4s, v2.4s
+	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
+	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
+	WORD $0x4eb41e88 // orr v8.16b, v20.16b, v20.16b
+	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
+	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
+	WORD $0x4e21cd40 // fmla v0.4s, v10.4s, v1.4s
+	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x4e22cd61 // fmla v1.4s, v11.4s, v2.4s
+	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x4e23cd82 // fmla v2.4s, v12.4s, v3.4s
+	WORD $0x6e28de68 // fmul v8.4s, v19.4s, v8.4s
+	WORD $0x6e20de60 // fmul v0.4s, v19.4s, v0.4s
+	WORD $0x6e21de61 // fmul v1.4s, v19.4s, v1.4s
+	WORD $0x6e22de62 // fmul v2.4s, v19.4s, v2.4s
+	WORD $0x6f3f0483 // ushr v3.4s, v4.4s, #1
+	WORD $0x6f3f04a9 // ushr v9.4s, v5.4s, #1
+	WORD $0x6f3f04ca // ushr v10.4s, v6.4s, #1
+	WORD $0x6f3f04eb // ushr v11.4s, v7.4s, #1
+	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
+	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
+	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
+	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
+	WORD $0x6e23dd08 // fmul v8.4s, v8.4s, v3.4s
+	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
+	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
+	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
+	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
+	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
+	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
+	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
+	WORD $0x6ea38484 // sub v4.4s, v4.4s, v3.4s
+	WORD $0x6ea984a5 // sub v5.4s, v5.4s, v9.4s
+	WORD $0x6eaa84c6 // sub v6.4s, v6.4s, v10.4s
+	WORD $0x6eab84e7 // sub v7.4s, v7.4s, v11.4s
+	WORD $0x6e24dd08 // fmul v8.4s, v8.4s, v4.4s
+	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
+	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
+	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
+	WORD $0xfd400123 // ldr d3, [x9, #0]
+	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
+	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
+	WORD $0xfd400524 // ldr d4, [x9, #8]
+	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0xfd400920 // ldr d0, [x9, #16]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	WORD $0xfd400d21 // ldr d1, [x9, #24]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x0e216863 // fcvtn v3.4h, v3.4s
+	WORD $0xfd0000e3 // str d3, [x7, #0]
+	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
+	WORD $0xfd0004e4 // str d4, [x7, #8]
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0xfd0008e0 // str d0, [x7, #16]
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	WORD $0xfd000ce1 // str d1, [x7, #24]
+	ADD $32, R7
+	ADD $32, R8
+	ADD $32, R9
+	ADD $-16, R2
+	CMP $16, R2
+	BGE loop2
+done2:
+	CMP $4, R2
+	BLT done3
+loop3:
+	WORD $0xfd400100 // ldr d0, [x8, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
+	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
+	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
+	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
+	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
+	WORD $0x4e20cfe2 // fmla v2.4s, v31.4s, v0.4s
+	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x6e23de63 // fmul v3.4s, v19.4s, v3.4s
+	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
+	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
+	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
+	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0xfd0000e0 // str d0, [x7, #0]
+	ADD $8, R7
+	ADD $8, R8
+	ADD $8, R9
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop3
+done3:
+	CMP $1, R2
+	BLT done4
+loop4:
+	WORD $0x7d400100 // ldr h0, [x8, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
+	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
+	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
+	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
+	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
+	WORD $0x4e20cfe2 // fmla v2.4s, v31.4s, v0.4s
+	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x6e23de63 // fmul v3.4s, v19.4s, v3.4s
+	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
+	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
+	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
+	WORD $0x7d400120 // ldr h0, [x9, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0x7d0000e0 // str h0, [x7, #0]
+	ADD $2, R7
+	ADD $2, R8
+	ADD $2, R9
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop4
+done4:
+	ADD R3, R4
+	ADD R3, R5
+	ADD R3, R6
+	ADD $4, R1
+	ADD $-1, R10
+	CMP $1, R10
+	BGE loop1
+done1:
+	RET
+
+// func neonLogSoftmaxGradientShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonLogSoftmaxGradientShortRowsF16(SB), NOSPLIT, $0-105
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc129bf // ldr q31, [x13, #1184]
+	WORD $0x3dc12dbe // ldr q30, [x13, #1200]
+	WORD $0x3dc131bd // ldr q29, [x13, #1216]
+	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc135bb // ldr q27, [x13, #1232]
+	WORD $0x3dc139ba // ldr q26, [x13, #1248]
+	WORD $0x3dc019b9 // ldr q25, [x13, #96]
+	WORD $0x3dc13db8 // ldr q24, [x13, #1264]
+	WORD $0x3dc141b7 // ldr q23, [x13, #1280]
+	WORD $0x3dc145b6 // ldr q22, [x13, #1296]
+	WORD $0x3dc149b5 // ldr q21, [x13, #1312]
+	WORD $0x3dc02db4 // ldr q20, [x13, #176]
+	MOVD stats+72(FP), R1
+	MOVD stride+96(FP), R3
+	LSL $1, R3
+	MOVD dst_base+0(FP), R4
+	MOVD x_base+24(FP), R5
+	MOVD y_base+48(FP), R6
+	MOVD lines+80(FP), R10
+	MOVD R3, R11
+	ADD R3, R11
+	MOVD R11, R12
+	ADD R3, R12
+	CMP $4, R10
+	BLT done1
+loop1:
+	WORD $0xbd440020 // ldr s0, [x1, #1024]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0xbd440420 // ldr s0, [x1, #1028]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0xbd440820 // ldr s0, [x1, #1032]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0xbd440c20 // ldr s0, [x1, #1036]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	MOVD length+88(FP), R2
+	MOVD R4, R7
+	MOVD R5, R8
+	MOVD R6, R9
+	CMP $4, R2
+	BLT done2
+loop2:
+	WORD $0xfd400100 // ldr d0, [x8, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0xfc636901 // ldr d1, [x8, x3]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
+	WORD $0xfc6b6902 // ldr d2, [x8, x11]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
+	WORD $0xfc6c6903 // ldr d3, [x8, x12]
+	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
+	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
+	WORD $0x4ebdf442 // fmin v2.4s, v2.4s, v29.4s
+	WORD $0x4ebdf463 // fmin v3.4s, v3.4s, v29.4s
+	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc04 // fmla v4.4s, v0.4s, v28.4s
+	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc25 // fmla v5.4s, v1.4s, v28.4s
+	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc46 // fmla v6.4s, v2.4s, v28.4s
+	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc67 // fmla v7.4s, v3.4s, v28.4s
+	WORD $0x4ebbd488 // fsub v8.4s, v4.4s, v27.4s
+	WORD $0x4ebbd4a9 // fsub v9.4s, v5.4s, v27.4s
+	WORD $0x4ebbd4ca // fsub v10.4s, v6.4s, v27.4s
+	WORD $0x4ebbd4eb // fsub v11.4s, v7.4s, v27.4s
+	WORD $0x4e39cd00 // fmla v0.4s, v8.4s, v25.4s
+	WORD $0x4e39cd21 // fmla v1.4s, v9.4s, v25.4s
+	WORD $0x4e39cd42 // fmla v2.4s, v10.4s, v25.4s
+	WORD $0x4e39cd63 // fmla v3.4s, v11.4s, v25.4s
+	WORD $0x4e3acd00 // fmla v0.4s, v8.4s, v26.4s
+	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
+	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
+	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
+	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
+	WORD $0x4e20cfe8 // fmla v8.4s, v31.4s, v0.4s
+	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
+	WORD $0x4e21cfe9 // fmla v9.4s, v31.4s, v1.4s
+	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
+	WORD $0x4e22cfea // fmla v10.4s, v31.4s, v2.4s
+	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
+	WORD $0x4e23cfeb // fmla v11.4s, v31.4s, v3.4s
+	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
+	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
+	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
+	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
+	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
+	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
+	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
+	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
+	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
+	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
+	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
+	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
+	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
+	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
+	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
+	WORD $0x4eb51eaa // orr v10.16b, v21.16b, v21.16b
+	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
+	WORD $0x4eb51eab // orr v11.16b, v21.16b, v21.16b
+	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
+	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
+	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
+	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
+	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
+	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
+	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
+	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
+	WORD $0x4e21cd6a // fmla v10.4s, v11.4s, v1.4s
+	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
+	WORD $0x4e22cd8b // fmla v11.4s, v12.4s, v2.4s
+	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
+	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
+	WORD $0x4eb41e88 // orr v8.16b, v20.16b, v20.16b
+	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
+	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
+	WORD $0x4e21cd40 // fmla v0.4s, v10.4s, v1.4s
+	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x4e22cd61 // fmla v1.4s, v11.4s, v2.4s
+	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x4e23cd82 // fmla v2.4s, v12.4s, v3.4s
+	WORD $0x6e28de68 // fmul v8.4s, v19.4s, v8.4s
+	WORD $0x6e20de40 // fmul v0.4s, v18.4s, v0.4s
+	WORD $0x6e21de21 // fmul v1.4s, v17.4s, v1.4s
+	WORD $0x6e22de02 // fmul v2.4s, v16.4s, v2.4s
+	WORD $0x6f3f0483 // ushr v3.4s, v4.4s, #1
+	WORD $0x6f3f04a9 // ushr v9.4s, v5.4s, #1
+	WORD $0x6f3f04ca // ushr v10.4s, v6.4s, #1
+	WORD $0x6f3f04eb // ushr v11.4s, v7.4s, #1
+	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
+	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
+	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
+	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
+	WORD $0x6e23dd08 // fmul v8.4s, v8.4s, v3.4s
+	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
+	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
+	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
+	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
+	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
+	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
+	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
+	WORD $0x6ea38484 // sub v4.4s, v4.4s, v3.4s
+	WORD $0x6ea984a5 // sub v5.4s, v5.4s, v9.4s
+	WORD $0x6eaa84c6 // sub v6.4s, v6.4s, v10.4s
+	WORD $0x6eab84e7 // sub v7.4s, v7.4s, v11.4s
+	WORD $0x6e24dd08 // fmul v8.4s, v8.4s, v4.4s
+	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
+	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
+	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
+	WORD $0xfd400123 // ldr d3, [x9, #0]
+	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
+	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
+	WORD $0xfc636924 // ldr d4, [x9, x3]
+	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0xfc6b6920 // ldr d0, [x9, x11]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	WORD $0xfc6c6921 // ldr d1, [x9, x12]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x0e216863 // fcvtn v3.4h, v3.4s
+	WORD $0xfd0000e3 // str d3, [x7, #0]
+	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
+	WORD $0xfc2368e4 // str d4, [x7, x3]
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0xfc2b68e0 // str d0, [x7, x11]
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	WORD $0xfc2c68e1 // str d1, [x7, x12]
+	ADD $8, R7
+	ADD $8, R8
+	ADD $8, R9
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop2
+done2:
+	CMP $1, R2
+	BLT done3
+loop3:
+	WORD $0x7d400100 // ldr h0, [x8, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x7c636901 // ldr h1, [x8, x3]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
+	WORD $0x7c6b6902 // ldr h2, [x8, x11]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
+	WORD $0x7c6c6903 // ldr h3, [x8, x12]
+	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
+	WORD $0x4ebdf442 // fmin v2.4s, v2.4s, v29.4s
+	WORD $0x4ebdf463 // fmin v3.4s, v3.4s, v29.4s
+	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc04 // fmla v4.4s, v0.4s, v28.4s
+	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc25 // fmla v5.4s, v1.4s, v28.4s
+	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc46 // fmla v6.4s, v2.4s, v28.4s
+	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc67 // fmla v7.4s, v3.4s, v28.4s
+	WORD $0x4ebbd488 // fsub v8.4s, v4.4s, v27.4s
+	WORD $0x4ebbd4a9 // fsub v9.4s, v5.4s, v27.4s
+	WORD $0x4ebbd4ca // fsub v10.4s, v6.4s, v27.4s
+	WORD $0x4ebbd4eb // fsub v11.4s, v7.4s, v27.4s
+	WORD $0x4e39cd00 // fmla v0.4s, v8.4s, v25.4s
+	WORD $0x4e39cd21 // fmla v1.4s, v9.4s, v25.4s
+	WORD $0x4e39cd42 // fmla v2.4s, v10.4s, v25.4s
+	WORD $0x4e39cd63 // fmla v3.4s, v11.4s, v25.4s
+	WORD $0x4e3acd00 // fmla v0.4s, v8.4s, v26.4s
+	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
+	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
+	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
+	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
+	WORD $0x4e20cfe8 // fmla v8.4s, v31.4s, v0.4s
+	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
+	WORD $0x4e21cfe9 // fmla v9.4s, v31.4s, v1.4s
+	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
+	WORD $0x4e22cfea // fmla v10.4s, v31.4s, v2.4s
+	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
+	WORD $0x4e23cfeb // fmla v11.4s, v31.4s, v3.4s
+	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
+	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
+	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
+	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
+	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
+	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
+	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
+	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
+	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
+	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
+	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
+	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
+	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
+	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
+	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
+	WORD $0x4eb51eaa // orr v10.16b, v21.16b, v21.16b
+	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
+	WORD $0x4eb51eab // orr v11.16b, v21.16b, v21.16b
+	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
+	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
+	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
+	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
+	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
+	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
+	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
+	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
+	WORD $0x4e21cd6a // fmla v10.4s, v11.4s, v1.4s
+	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
+	WORD $0x4e22cd8b // fmla v11.4s, v12.4s, v2.4s
+	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
+	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
+	WORD $0x4eb41e88 // orr v8.16b, v20.16b, v20.16b
+	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
+	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
+	WORD $0x4e21cd40 // fmla v0.4s, v10.4s, v1.4s
+	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x4e22cd61 // fmla v1.4s, v11.4s, v2.4s
+	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x4e23cd82 // fmla v2.4s, v12.4s, v3.4s
+	WORD $0x6e28de68 // fmul v8.4s, v19.4s, v8.4s
+	WORD $0x6e20de40 // fmul v0.4s, v18.4s, v0.4s
+	WORD $0x6e21de21 // fmul v1.4s, v17.4s, v1.4s
+	WORD $0x6e22de02 // fmul v2.4s, v16.4s, v2.4s
+	WORD $0x6f3f0483 // ushr v3.4s, v4.4s, #1
+	WORD $0x6f3f04a9 // ushr v9.4s, v5.4s, #1
+	WORD $0x6f3f04ca // ushr v10.4s, v6.4s, #1
+	WORD $0x6f3f04eb // ushr v11.4s, v7.4s, #1
+	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
+	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
+	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
+	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
+	WORD $0x6e23dd08 // fmul v8.4s, v8.4s, v3.4s
+	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
+	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
+	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
+	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
+	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
+	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
+	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
+	WORD $0x6ea38484 // sub v4.4s, v4.4s, v3.4s
+	WORD $0x6ea984a5 // sub v5.4s, v5.4s, v9.4s
+	WORD $0x6eaa84c6 // sub v6.4s, v6.4s, v10.4s
+	WORD $0x6eab84e7 // sub v7.4s, v7.4s, v11.4s
+	WORD $0x6e24dd08 // fmul v8.4s, v8.4s, v4.4s
+	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
+	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
+	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
+	WORD $0x7d400123 // ldr h3, [x9, #0]
+	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
+	WORD $0x7c636924 // ldr h4, [x9, x3]
+	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
+	WORD $0x4e040484 // dup v4.4s, v4.s[0]
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x7c6b6920 // ldr h0, [x9, x11]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	WORD $0x7c6c6921 // ldr h1, [x9, x12]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x0e216863 // fcvtn v3.4h, v3.4s
+	WORD $0x7d0000e3 // str h3, [x7, #0]
+	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
+	WORD $0x7c2368e4 // str h4, [x7, x3]
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0x7c2b68e0 // str h0, [x7, x11]
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	WORD $0x7c2c68e1 // str h1, [x7, x12]
+	ADD $2, R7
+	ADD $2, R8
+	ADD $2, R9
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop3
+done3:
+	ADD R12, R4
+	ADD R12, R5
+	ADD R12, R6
+	ADD R3, R4
+	ADD R3, R5
+	ADD R3, R6
+	ADD $16, R1
+	ADD $-4, R10
+	CMP $4, R10
+	BGE loop1
+done1:
+	CMP $1, R10
+	BLT done4
+loop4:
+	WORD $0xbd440020 // ldr s0, [x1, #1024]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	MOVD length+88(FP), R2
+	MOVD R4, R7
+	MOVD R5, R8
+	MOVD R6, R9
+	CMP $4, R2
+	BLT done5
+loop5:
+	WORD $0xfd400100 // ldr d0, [x8, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
+	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
+	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
+	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
+	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
+	WORD $0x4e20cfe2 // fmla v2.4s, v31.4s, v0.4s
+	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x6e23de63 // fmul v3.4s, v19.4s, v3.4s
+	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
+	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
+	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
+	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0xfd0000e0 // str d0, [x7, #0]
+	ADD $8, R7
+	ADD $8, R8
+	ADD $8, R9
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop5
+done5:
+	CMP $1, R2
+	BLT done6
+loop6:
+	WORD $0x7d400100 // ldr h0, [x8, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
+	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
+	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
+	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
+	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
+	WORD $0x4e20cfe2 // fmla v2.4s, v31.4s, v0.4s
+	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x6e23de63 // fmul v3.4s, v19.4s, v3.4s
+	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
+	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
+	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
+	WORD $0x7d400120 // ldr h0, [x9, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0x7d0000e0 // str h0, [x7, #0]
+	ADD $2, R7
+	ADD $2, R8
+	ADD $2, R9
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop6
+done6:
+	ADD R3, R4
+	ADD R3, R5
+	ADD R3, R6
+	ADD $4, R1
+	ADD $-1, R10
+	CMP $1, R10
+	BGE loop4
+done4:
+	RET
+
+// func neonLogSoftmaxGradientColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
+TEXT ·neonLogSoftmaxGradientColumnsF16(SB), NOSPLIT, $0-105
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc129bf // ldr q31, [x13, #1184]
+	WORD $0x3dc12dbe // ldr q30, [x13, #1200]
+	WORD $0x3dc131bd // ldr q29, [x13, #1216]
+	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc135bb // ldr q27, [x13, #1232]
+	WORD $0x3dc139ba // ldr q26, [x13, #1248]
+	WORD $0x3dc019b9 // ldr q25, [x13, #96]
+	WORD $0x3dc13db8 // ldr q24, [x13, #1264]
+	WORD $0x3dc141b7 // ldr q23, [x13, #1280]
+	WORD $0x3dc145b6 // ldr q22, [x13, #1296]
+	WORD $0x3dc149b5 // ldr q21, [x13, #1312]
+	WORD $0x3dc02db4 // ldr q20, [x13, #176]
+	MOVD stats+72(FP), R1
+	MOVD stride+96(FP), R3
+	LSL $1, R3
+	MOVD dst_base+0(FP), R4
+	MOVD x_base+24(FP), R5
+	MOVD y_base+48(FP), R6
+	MOVD lines+80(FP), R10
+	CMP $16, R10
+	BLT done1
+loop1:
+	WORD $0x3dc10020 // ldr q0, [x1, #1024]
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x3dc10420 // ldr q0, [x1, #1040]
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x3dc10820 // ldr q0, [x1, #1056]
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x3dc10c20 // ldr q0, [x1, #1072]
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	MOVD length+88(FP), R2
+	MOVD R4, R7
+	MOVD R5, R8
+	MOVD R6, R9
+	CMP $1, R2
+	BLT done2
+loop2:
+	WORD $0xfd400100 // ldr d0, [x8, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0xfd400501 // ldr d1, [x8, #8]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
+	WORD $0xfd400902 // ldr d2, [x8, #16]
+	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
+	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
+	WORD $0xfd400d03 // ldr d3, [x8, #24]
+	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
+	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
+	WORD $0x4ebdf442 // fmin v2.4s, v2.4s, v29.4s
+	WORD $0x4ebdf463 // fmin v3.4s, v3.4s, v29.4s
+	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc04 // fmla v4.4s, v0.4s, v28.4s
+	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc25 // fmla v5.4s, v1.4s, v28.4s
+	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc46 // fmla v6.4s, v2.4s, v28.4s
+	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc67 // fmla v7.4s, v3.4s, v28.4s
+	WORD $0x4ebbd488 // fsub v8.4s, v4.4s, v27.4s
+	WORD $0x4ebbd4a9 // fsub v9.4s, v5.4s, v27.4s
+	WORD $0x4ebbd4ca // fsub v10.4s, v6.4s, v27.4s
+	WORD $0x4ebbd4eb // fsub v11.4s, v7.4s, v27.4s
+	WORD $0x4e39cd00 // fmla v0.4s, v8.4s, v25.4s
+	WORD $0x4e39cd21 // fmla v1.4s, v9.4s, v25.4s
+	WORD $0x4e39cd42 // fmla v2.4s, v10.4s, v25.4s
+	WORD $0x4e39cd63 // fmla v3.4s, v11.4s, v25.4s
+	WORD $0x4e3acd00 // fmla v0.4s, v8.4s, v26.4s
+	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
+	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
+	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
+	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
+	WORD $0x4e20cfe8 // fmla v8.4s, v31.4s, v0.4s
+	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
+	WORD $0x4e21cfe9 // fmla v9.4s, v31.4s, v1.4s
+	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
+	WORD $0x4e22cfea // fmla v10.4s, v31.4s, v2.4s
+	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
+	WORD $0x4e23cfeb // fmla v11.4s, v31.4s, v3.4s
+	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
+	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
+	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
+	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
+	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
+	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
+	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
+	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
+	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
+	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
+	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
+	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
+	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
+	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
+	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
+	WORD $0x4eb51eaa // orr v10.16b, v21.16b, v21.16b
+	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
+	WORD $0x4eb51eab // orr v11.16b, v21.16b, v21.16b
+	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
+	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
+	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
+	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
+	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
+	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
+	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
+	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
+	WORD $0x4e21cd6a // fmla v10.4s, v11.4s, v1.4s
+	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
+	WORD $0x4e22cd8b // fmla v11.4s, v12.4s, v2.4s
+	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
+	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
+	WORD $0x4eb41e88 // orr v8.16b, v20.16b, v20.16b
+	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
+	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
+	WORD $0x4e21cd40 // fmla v0.4s, v10.4s, v1.4s
+	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x4e22cd61 // fmla v1.4s, v11.4s, v2.4s
+	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x4e23cd82 // fmla v2.4s, v12.4s, v3.4s
+	WORD $0x6e28de68 // fmul v8.4s, v19.4s, v8.4s
+	WORD $0x6e20de40 // fmul v0.4s, v18.4s, v0.4s
+	WORD $0x6e21de21 // fmul v1.4s, v17.4s, v1.4s
+	WORD $0x6e22de02 // fmul v2.4s, v16.4s, v2.4s
+	WORD $0x6f3f0483 // ushr v3.4s, v4.4s, #1
+	WORD $0x6f3f04a9 // ushr v9.4s, v5.4s, #1
+	WORD $0x6f3f04ca // ushr v10.4s, v6.4s, #1
+	WORD $0x6f3f04eb // ushr v11.4s, v7.4s, #1
+	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
+	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
+	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
+	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
+	WORD $0x6e23dd08 // fmul v8.4s, v8.4s, v3.4s
+	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
+	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
+	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
+	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
+	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
+	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
+	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
+	WORD $0x6ea38484 // sub v4.4s, v4.4s, v3.4s
+	WORD $0x6ea984a5 // sub v5.4s, v5.4s, v9.4s
+	WORD $0x6eaa84c6 // sub v6.4s, v6.4s, v10.4s
+	WORD $0x6eab84e7 // sub v7.4s, v7.4s, v11.4s
+	WORD $0x6e24dd08 // fmul v8.4s, v8.4s, v4.4s
+	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
+	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
+	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
+	WORD $0xfd400123 // ldr d3, [x9, #0]
+	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
+	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
+	WORD $0xfd400524 // ldr d4, [x9, #8]
+	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0xfd400920 // ldr d0, [x9, #16]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	WORD $0xfd400d21 // ldr d1, [x9, #24]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x0e216863 // fcvtn v3.4h, v3.4s
+	WORD $0xfd0000e3 // str d3, [x7, #0]
+	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
+	WORD $0xfd0004e4 // str d4, [x7, #8]
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0xfd0008e0 // str d0, [x7, #16]
+	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
+	WORD $0xfd000ce1 // str d1, [x7, #24]
+	ADD R3, R7
+	ADD R3, R8
+	ADD R3, R9
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop2
+done2:
+	ADD $32, R4
+	ADD $32, R5
+	ADD $32, R6
+	ADD $64, R1
+	ADD $-16, R10
+	CMP $16, R10
+	BGE loop1
+done1:
+	CMP $4, R10
+	BLT done3
+loop3:
+	WORD $0x3dc10020 // ldr q0, [x1, #1024]
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	MOVD length+88(FP), R2
+	MOVD R4, R7
+	MOVD R5, R8
+	MOVD R6, R9
+	CMP $1, R2
+	BLT done4
+loop4:
+	WORD $0xfd400100 // ldr d0, [x8, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
+	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
+	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
+	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
+	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
+	WORD $0x4e20cfe2 // fmla v2.4s, v31.4s, v0.4s
+	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x6e23de63 // fmul v3.4s, v19.4s, v3.4s
+	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
+	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
+	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
+	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0xfd0000e0 // str d0, [x7, #0]
+	ADD R3, R7
+	ADD R3, R8
+	ADD R3, R9
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop4
+done4:
+	ADD $8, R4
+	ADD $8, R5
+	ADD $8, R6
+	ADD $16, R1
+	ADD $-4, R10
+	CMP $4, R10
+	BGE loop3
+done3:
+	CMP $1, R10
+	BLT done5
+loop5:
+	WORD $0xbd440020 // ldr s0, [x1, #1024]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	MOVD length+88(FP), R2
+	MOVD R4, R7
+	MOVD R5, R8
+	MOVD R6, R9
+	CMP $1, R2
+	BLT done6
+loop6:
+	WORD $0x7d400100 // ldr h0, [x8, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
+	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
+	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
+	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
+	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
+	WORD $0x4e20cfe2 // fmla v2.4s, v31.4s, v0.4s
+	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x6e23de63 // fmul v3.4s, v19.4s, v3.4s
+	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
+	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
+	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
+	WORD $0x7d400120 // ldr h0, [x9, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
+	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
+	WORD $0x7d0000e0 // str h0, [x7, #0]
+	ADD R3, R7
+	ADD R3, R8
+	ADD R3, R9
+	ADD $-1, R2
+	CMP $1, R2
+	BGE loop6
+done6:
+	ADD $2, R4
+	ADD $2, R5
+	ADD $2, R6
+	ADD $4, R1
+	ADD $-1, R10
+	CMP $1, R10
+	BGE loop5
+done5:
 	RET
 
 DATA pool<>+0(SB)/4, $0

@@ -4,7 +4,7 @@ package kernel
 
 import "math"
 
-func portableMaxLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableMaxLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float32(math.Float32frombits(0xff800000))
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -17,7 +17,7 @@ func portableMaxLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, l
 	}
 }
 
-func portableMaxShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableMaxShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float32(math.Float32frombits(0xff800000))
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -30,7 +30,7 @@ func portableMaxShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, 
 	}
 }
 
-func portableMaxColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableMaxColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float32(math.Float32frombits(0xff800000))
 		for i := line; i < length*stride; i += stride {
@@ -43,7 +43,7 @@ func portableMaxColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, le
 	}
 }
 
-func portableMaxLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableMaxLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float64(math.Float64frombits(0xfff0000000000000))
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -56,7 +56,7 @@ func portableMaxLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, l
 	}
 }
 
-func portableMaxShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableMaxShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float64(math.Float64frombits(0xfff0000000000000))
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -69,7 +69,7 @@ func portableMaxShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, 
 	}
 }
 
-func portableMaxColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableMaxColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float64(math.Float64frombits(0xfff0000000000000))
 		for i := line; i < length*stride; i += stride {
@@ -82,7 +82,7 @@ func portableMaxColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, le
 	}
 }
 
-func portableSoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableSoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float64(stats[0][line])
 		v1 := float64(0)
@@ -109,7 +109,7 @@ func portableSoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[float32
 	}
 }
 
-func portableSoftmaxWeightsShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableSoftmaxWeightsShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float64(stats[0][line])
 		v1 := float64(0)
@@ -136,7 +136,7 @@ func portableSoftmaxWeightsShortRowsF32(dst, x, y []float32, stats *Stats[float3
 	}
 }
 
-func portableSoftmaxWeightsColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableSoftmaxWeightsColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float64(stats[0][line])
 		v1 := float64(0)
@@ -163,7 +163,7 @@ func portableSoftmaxWeightsColumnsF32(dst, x, y []float32, stats *Stats[float32]
 	}
 }
 
-func portableSoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableSoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := stats[0][line]
 		v1 := float64(0)
@@ -201,7 +201,7 @@ func portableSoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[float64
 	}
 }
 
-func portableSoftmaxWeightsShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableSoftmaxWeightsShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := stats[0][line]
 		v1 := float64(0)
@@ -239,7 +239,7 @@ func portableSoftmaxWeightsShortRowsF64(dst, x, y []float64, stats *Stats[float6
 	}
 }
 
-func portableSoftmaxWeightsColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableSoftmaxWeightsColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := stats[0][line]
 		v1 := float64(0)
@@ -277,7 +277,7 @@ func portableSoftmaxWeightsColumnsF64(dst, x, y []float64, stats *Stats[float64]
 	}
 }
 
-func portableSoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableSoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := stats[1][line]
 		v1 := 1 / v0
@@ -291,7 +291,7 @@ func portableSoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float32]
 	}
 }
 
-func portableSoftmaxSharesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableSoftmaxSharesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := stats[1][line]
 		v1 := 1 / v0
@@ -305,7 +305,7 @@ func portableSoftmaxSharesShortRowsF32(dst, x, y []float32, stats *Stats[float32
 	}
 }
 
-func portableSoftmaxSharesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableSoftmaxSharesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := stats[1][line]
 		v1 := 1 / v0
@@ -319,7 +319,7 @@ func portableSoftmaxSharesColumnsF32(dst, x, y []float32, stats *Stats[float32],
 	}
 }
 
-func portableSoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableSoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := stats[1][line]
 		v1 := 1 / v0
@@ -333,7 +333,7 @@ func portableSoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float64]
 	}
 }
 
-func portableSoftmaxSharesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableSoftmaxSharesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := stats[1][line]
 		v1 := 1 / v0
@@ -347,7 +347,7 @@ func portableSoftmaxSharesShortRowsF64(dst, x, y []float64, stats *Stats[float64
 	}
 }
 
-func portableSoftmaxSharesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableSoftmaxSharesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := stats[1][line]
 		v1 := 1 / v0
@@ -361,7 +361,7 @@ func portableSoftmaxSharesColumnsF64(dst, x, y []float64, stats *Stats[float64],
 	}
 }
 
-func portableDotLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableDotLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float64(0)
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -375,7 +375,7 @@ func portableDotLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, l
 	}
 }
 
-func portableDotShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableDotShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float64(0)
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -389,7 +389,7 @@ func portableDotShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, 
 	}
 }
 
-func portableDotColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableDotColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float64(0)
 		for i := line; i < length*stride; i += stride {
@@ -403,7 +403,7 @@ func portableDotColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, le
 	}
 }
 
-func portableDotLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableDotLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float64(0)
 		v1 := float64(0)
@@ -424,7 +424,7 @@ func portableDotLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, l
 	}
 }
 
-func portableDotShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableDotShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float64(0)
 		v1 := float64(0)
@@ -445,7 +445,7 @@ func portableDotShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, 
 	}
 }
 
-func portableDotColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableDotColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float64(0)
 		v1 := float64(0)
@@ -466,7 +466,7 @@ func portableDotColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, le
 	}
 }
 
-func portableSoftmaxGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableSoftmaxGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := stats[1][line]
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -479,7 +479,7 @@ func portableSoftmaxGradientLongRowsF32(dst, x, y []float32, stats *Stats[float3
 	}
 }
 
-func portableSoftmaxGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableSoftmaxGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := stats[1][line]
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -492,7 +492,7 @@ func portableSoftmaxGradientShortRowsF32(dst, x, y []float32, stats *Stats[float
 	}
 }
 
-func portableSoftmaxGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableSoftmaxGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := stats[1][line]
 		for i := line; i < length*stride; i += stride {
@@ -505,7 +505,7 @@ func portableSoftmaxGradientColumnsF32(dst, x, y []float32, stats *Stats[float32
 	}
 }
 
-func portableSoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableSoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := stats[1][line]
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -518,7 +518,7 @@ func portableSoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[float6
 	}
 }
 
-func portableSoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableSoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := stats[1][line]
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -531,7 +531,7 @@ func portableSoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[float
 	}
 }
 
-func portableSoftmaxGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableSoftmaxGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := stats[1][line]
 		for i := line; i < length*stride; i += stride {
@@ -544,7 +544,7 @@ func portableSoftmaxGradientColumnsF64(dst, x, y []float64, stats *Stats[float64
 	}
 }
 
-func portableLogSoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableLogSoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float64(stats[0][line])
 		v1 := float64(0)
@@ -577,7 +577,7 @@ func portableLogSoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[floa
 	}
 }
 
-func portableLogSoftmaxWeightsShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableLogSoftmaxWeightsShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float64(stats[0][line])
 		v1 := float64(0)
@@ -610,7 +610,7 @@ func portableLogSoftmaxWeightsShortRowsF32(dst, x, y []float32, stats *Stats[flo
 	}
 }
 
-func portableLogSoftmaxWeightsColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableLogSoftmaxWeightsColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float64(stats[0][line])
 		v1 := float64(0)
@@ -643,7 +643,7 @@ func portableLogSoftmaxWeightsColumnsF32(dst, x, y []float32, stats *Stats[float
 	}
 }
 
-func portableLogSoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableLogSoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := stats[0][line]
 		v1 := float64(0)
@@ -687,7 +687,7 @@ func portableLogSoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[floa
 	}
 }
 
-func portableLogSoftmaxWeightsShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableLogSoftmaxWeightsShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := stats[0][line]
 		v1 := float64(0)
@@ -731,7 +731,7 @@ func portableLogSoftmaxWeightsShortRowsF64(dst, x, y []float64, stats *Stats[flo
 	}
 }
 
-func portableLogSoftmaxWeightsColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableLogSoftmaxWeightsColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := stats[0][line]
 		v1 := float64(0)
@@ -775,7 +775,7 @@ func portableLogSoftmaxWeightsColumnsF64(dst, x, y []float64, stats *Stats[float
 	}
 }
 
-func portableLogSoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableLogSoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float64(stats[0][line])
 		v1 := float64(stats[1][line])
@@ -809,7 +809,7 @@ func portableLogSoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float
 	}
 }
 
-func portableLogSoftmaxSharesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableLogSoftmaxSharesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float64(stats[0][line])
 		v1 := float64(stats[1][line])
@@ -843,7 +843,7 @@ func portableLogSoftmaxSharesShortRowsF32(dst, x, y []float32, stats *Stats[floa
 	}
 }
 
-func portableLogSoftmaxSharesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableLogSoftmaxSharesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float64(stats[0][line])
 		v1 := float64(stats[1][line])
@@ -877,7 +877,7 @@ func portableLogSoftmaxSharesColumnsF32(dst, x, y []float32, stats *Stats[float3
 	}
 }
 
-func portableLogSoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableLogSoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := stats[0][line]
 		v1 := stats[1][line]
@@ -923,7 +923,7 @@ func portableLogSoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float
 	}
 }
 
-func portableLogSoftmaxSharesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableLogSoftmaxSharesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := stats[0][line]
 		v1 := stats[1][line]
@@ -969,7 +969,7 @@ func portableLogSoftmaxSharesShortRowsF64(dst, x, y []float64, stats *Stats[floa
 	}
 }
 
-func portableLogSoftmaxSharesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableLogSoftmaxSharesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := stats[0][line]
 		v1 := stats[1][line]
@@ -1015,7 +1015,7 @@ func portableLogSoftmaxSharesColumnsF64(dst, x, y []float64, stats *Stats[float6
 	}
 }
 
-func portableSumYLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableSumYLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float64(0)
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -1027,7 +1027,7 @@ func portableSumYLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, 
 	}
 }
 
-func portableSumYShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableSumYShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float64(0)
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -1039,7 +1039,7 @@ func portableSumYShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines,
 	}
 }
 
-func portableSumYColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableSumYColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float64(0)
 		for i := line; i < length*stride; i += stride {
@@ -1051,7 +1051,7 @@ func portableSumYColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, l
 	}
 }
 
-func portableSumYLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableSumYLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float64(0)
 		v1 := float64(0)
@@ -1070,7 +1070,7 @@ func portableSumYLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, 
 	}
 }
 
-func portableSumYShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableSumYShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float64(0)
 		v1 := float64(0)
@@ -1089,7 +1089,7 @@ func portableSumYShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines,
 	}
 }
 
-func portableSumYColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableSumYColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float64(0)
 		v1 := float64(0)
@@ -1108,7 +1108,7 @@ func portableSumYColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, l
 	}
 }
 
-func portableLogSoftmaxGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableLogSoftmaxGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float64(stats[1][line])
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -1133,7 +1133,7 @@ func portableLogSoftmaxGradientLongRowsF32(dst, x, y []float32, stats *Stats[flo
 	}
 }
 
-func portableLogSoftmaxGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableLogSoftmaxGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float64(stats[1][line])
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -1158,7 +1158,7 @@ func portableLogSoftmaxGradientShortRowsF32(dst, x, y []float32, stats *Stats[fl
 	}
 }
 
-func portableLogSoftmaxGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int) {
+func portableLogSoftmaxGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float64(stats[1][line])
 		for i := line; i < length*stride; i += stride {
@@ -1183,7 +1183,7 @@ func portableLogSoftmaxGradientColumnsF32(dst, x, y []float32, stats *Stats[floa
 	}
 }
 
-func portableLogSoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableLogSoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := stats[1][line]
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -1216,7 +1216,7 @@ func portableLogSoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[flo
 	}
 }
 
-func portableLogSoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableLogSoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := stats[1][line]
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -1249,7 +1249,7 @@ func portableLogSoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[fl
 	}
 }
 
-func portableLogSoftmaxGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int) {
+func portableLogSoftmaxGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := stats[1][line]
 		for i := line; i < length*stride; i += stride {

@@ -83,7 +83,13 @@ func (m *machine) Subtract(dst, src vector.Reg)      { m.Op("SUBQ", general(src)
 func (m *machine) AddConstant(dst vector.Reg, n int) { m.Op("ADDQ", immediate(n), general(dst)) }
 func (m *machine) ShiftLeft(dst vector.Reg, n int)   { m.Op("SHLQ", immediate(n), general(dst)) }
 
-func (m *machine) Prefetch(a vector.Access) { m.Op("PREFETCHT0", address(a)) }
+func (m *machine) Prefetch(a vector.Access)    { m.Op("PREFETCHT0", address(a)) }
+func (m *machine) PrefetchFar(a vector.Access) { m.Op("PREFETCHT1", address(a)) }
+
+func (m *machine) JumpIf(flag vector.Argument, value bool, label string) {
+	m.Op("CMPB", frame(flag), "$0")
+	m.Op(map[bool]string{false: "JEQ", true: "JNE"}[value], label)
+}
 
 func (m *machine) JumpIfLess(r vector.Reg, n int, label string)    { m.jump("JLT", r, n, label) }
 func (m *machine) JumpIfAtLeast(r vector.Reg, n int, label string) { m.jump("JGE", r, n, label) }

@@ -68,7 +68,7 @@ const LinesPerCall = 256
 func (k Lines) GoType() string { return "PassFunc" + typeArguments(k.Format) }
 
 func (k Lines) Signature() string {
-	return "dst, x, y []" + k.Format.GoType() + ", stats *Stats[" + k.Format.Lane().GoType() + "], lines, length, stride int"
+	return "dst, x, y []" + k.Format.GoType() + ", stats *Stats[" + k.Format.Lane().GoType() + "], lines, length, stride int, large bool"
 }
 
 // Roots lists the terms of the reductions, then the output if there is one.

@@ -68,7 +68,7 @@ func elementwise(isa *ISA, pool *Pool, name string, s *Signature, value ir.Expr,
 			for k := 0; k < s.vectors; k += vectors {
 				at := place{elements: k * f.Lanes, step: s, pairs: vectors == 2}
 				if s.streamed {
-					st.prefetch(f, at, streamAhead, false)
+					st.prefetch(f.Prefetch, at, streamAhead, false)
 				}
 				stores = append(stores, st.store(at, st.read(at, values[vectors-1])))
 			}

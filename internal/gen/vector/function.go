@@ -33,6 +33,9 @@ func (s *Signature) Words(names ...string) *Signature { return s.add(8, names...
 // Floats appends numbers, which must come last.
 func (s *Signature) Floats(f ir.Format, names ...string) *Signature { return s.add(f.Size(), names...) }
 
+// Flag appends a bool, which must come last.
+func (s *Signature) Flag(name string) *Signature { return s.add(1, name) }
+
 // Slices appends slices, whose words are then known as name_base and name_len.
 func (s *Signature) Slices(names ...string) *Signature {
 	for _, name := range names {

@@ -11,13 +11,6 @@ import (
 // groupLimit is the most lines, or vectors of columns, that are worked on side by side.
 const groupLimit = 4
 
-// How many bytes ahead to prefetch. A pass that computes fetches the rows on which
-// the next, lighter passes would wait.
-const rowsAhead, columnsAhead = 8192, 256
-
-// farStride is the bytes between rows from which columns defeat the hardware's prefetcher.
-const farStride = 4096
-
 // A lineWriter writes a pass over lines. A row lies along the lanes, which are
 // combined at its end; columns lie side by side, one to a lane.
 type lineWriter struct {
@@ -49,11 +42,11 @@ func lines(isa *ISA, pool *Pool, name string, k spec.Lines) string {
 	if last := len(roots) - 1; k.Format == ir.BFloat16 && k.Output.Exists() {
 		roots[last] = formula.ForBFloat16(roots[last])
 	}
-	s := new(Signature).Slices("dst", "x", "y").Words("stats", "lines", "length", "stride")
+	s := new(Signature).Slices("dst", "x", "y").Words("stats", "lines", "length", "stride").Flag("large")
 	return Assemble(isa, pool, name, k.Format.Lane(), s, limit, func(f *Function, unroll int) {
 		w := &lineWriter{Function: f, kernel: k, roots: roots, light: light, stats: f.Word("stats"), count: f.NewReg(), stride: f.NewReg()}
 		f.loadStride(w.stride, "stride", k.Format)
-		w.start = f.openStreams(k.Format, k.Format, k.Output.Exists(), roots...)
+		w.start = f.openStreams(k.Format, k.Format, k.Output.Exists() || !light, roots...) // heavy work has time to prefetch it
 		w.cursor = w.start
 		for _, r := range w.cursor.pointers() {
 			*r = f.NewReg()
@@ -88,41 +81,30 @@ func (w *lineWriter) rows(lines Reg, together, unroll int) {
 		for i := range group {
 			group[i] = line{origin: place{index: multiples[i]}, stats: place{step: step{mode: One}, elements: i}}
 		}
-		w.Loop(lines, size, size, func() {
-			w.group(group, func() {
-				if w.kernel.Layout == spec.LongRows && len(w.kernel.Reductions) == 0 {
-					w.align(group)
-				}
-				w.along(w.count, unroll, func(s step) {
-					w.visit(group, s)
-					w.cursor.advance(w.Function, s.elements)
-				})
-			})
-			if size > 1 {
-				w.start.advanceBy(w.Function, multiples[size-1])
-			}
-			w.start.advanceBy(w.Function, w.stride)
-			w.AddConstant(w.stats, size*w.Lane.Size())
-		})
+		loop := func() { w.Loop(lines, size, size, func() { w.rowGroup(group, unroll, multiples[size-1]) }) }
+		if size > 1 && w.light {
+			w.unlessLarge(loop) // memory would be the bound, and streams best in one order
+		} else {
+			loop()
+		}
 	}
 }
 
-// align does the start of a long row apart, so that no store of the rest straddles two
-// cache lines. A reduction cannot, since the order of its terms would follow the address.
-func (w *lineWriter) align(row []line) {
-	m, ok := w.Machine.(Streamer)
-	if !ok {
-		return
-	}
-	head, size := w.NewReg(), w.kernel.Format.Size()
-	m.ElementsToBoundary(head, w.cursor.dst, size, w.Lanes)
-	w.skippable(func(end string) {
-		w.JumpIfLess(head, 1, end)
-		w.visit(row, step{vectors: 1, mode: Masked, active: active(head)})
-		w.Subtract(w.count, head)
-		w.ShiftLeft(head, log2(size))
-		w.cursor.advanceBy(w.Function, head)
+// rowGroup works on some rows, of which the last starts so many bytes after the first.
+func (w *lineWriter) rowGroup(group []line, unroll int, last Reg) {
+	w.group(group, func() {
+		w.align(group)
+		w.along(w.count, unroll, func(s step) {
+			w.prefetchRows(group, s)
+			w.visit(group, s)
+			w.cursor.advance(w.Function, s.elements)
+		})
 	})
+	if len(group) > 1 {
+		w.start.advanceBy(w.Function, last)
+	}
+	w.start.advanceBy(w.Function, w.stride)
+	w.AddConstant(w.stats, len(group)*w.Lane.Size())
 }
 
 func (w *lineWriter) columns(lines Reg, unroll int) {
@@ -143,15 +125,6 @@ func (w *lineWriter) columns(lines Reg, unroll int) {
 		})
 		w.start.advance(w.Function, s.elements)
 		w.AddConstant(w.stats, s.elements*w.Lane.Size())
-	})
-}
-
-func (w *lineWriter) prefetchColumns(group []line) {
-	w.skippable(func(end string) {
-		w.JumpIfLess(w.stride, farStride, end)
-		for _, l := range group {
-			w.cursor.prefetch(w.Function, l.origin, columnsAhead, true)
-		}
 	})
 }
 
@@ -224,9 +197,6 @@ func (w *lineWriter) visit(group []line, s step) {
 		places := make([]place, s.vectors)
 		for k := range places {
 			places[k] = place{step: s, elements: l.origin.elements + k*w.Lanes, index: l.origin.index}
-			if w.kernel.Layout != spec.Columns && (!w.light || w.kernel.Alone) {
-				w.cursor.prefetch(w.Function, places[k], rowsAhead, false)
-			}
 			if w.kernel.Output.Exists() {
 				outputs = append(outputs, w.cursor.store(places[k], w.cursor.read(places[k], l.roots[len(l.roots)-1])))
 			}

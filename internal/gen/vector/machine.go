@@ -90,12 +90,14 @@ type Machine interface {
 	Emit(n ir.Node, dst int, args []int)
 }
 
-// A Streamer is a Machine that has Streamed and Masked stores, and cares for their alignment.
+// A Streamer is a Machine that is tuned for data in main memory. It has Streamed and Masked stores.
 type Streamer interface {
 	// ElementsToBoundary counts the elements of this size from an address up to a multiple of so many.
 	ElementsToBoundary(dst, address Reg, size, multiple int)
 	JumpIfUnaligned(r Reg, label string) // to a cache line
-	Fence()                              // orders the Streamed stores before all later ones
+	JumpIf(flag Argument, value bool, label string)
+	PrefetchFar(a Access) // into the L2 cache, which can wait for more lines at once
+	Fence()               // orders the Streamed stores before all later ones
 }
 
 // A Keeper is a Machine that keeps constants in registers of its own, to move BFloat16 data.

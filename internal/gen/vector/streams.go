@@ -121,11 +121,11 @@ const CacheLine = 64
 
 // prefetch asks for what lies some bytes ahead of a place, once for each cache line.
 // Fetching the output too pays only where the hardware cannot follow the stride.
-func (s *streams) prefetch(f *Function, at place, ahead int, output bool) {
+func (s *streams) prefetch(fetch func(Access), at place, ahead int, output bool) {
 	for _, r := range []*Reg{&s.dst, &s.inputs[0], &s.inputs[1]} {
 		if a := at.access(*r, s.format(r)); *r != 0 && a.Offset%CacheLine == 0 && (output || r != &s.dst) {
 			a.Offset += ahead
-			f.Prefetch(a)
+			fetch(a)
 		}
 	}
 }
