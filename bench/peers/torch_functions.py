@@ -148,7 +148,7 @@ def backward(op: str, dx: Tensor, dy: Tensor, x: Tensor, axis: int) -> Ways:
 
 
 def backward_from_input(op: str, out: Tensor, dy: Tensor, x: Tensor, *up: Tensor) -> Ways:
-    """Take a derivative that `backward` takes from saved results, in few passes and no new memory."""
+    """Take a derivative with nothing saved, in few passes and no new memory."""
     match op:
         case "sigmoid" | "tanh":
             function, kernel = getattr(torch, op), getattr(aten, f"{op}_backward").grad_input

@@ -100,7 +100,7 @@ func SumOfSquares(x []float32) (sum float64) {
 	stats, wide := &scratch.Take[kernel.Stats[float64]](buffer, 1)[0], scratch.Take[float64](buffer, blockSize)
 	for block := range slices.Chunk(x, blockSize) {
 		kernel.ToFloat64.Form()(wide[:len(block)], block)
-		kernel.PassOf[float64](&kernel.Dot, kernel.LongRows)(nil, wide, wide, stats, 1, len(block), len(block))
+		kernel.PassOf[float64](&kernel.Dot, kernel.RowLayout(len(block)))(nil, wide, wide, stats, 1, len(block), len(block), false)
 		sum += stats[kernel.Total][0]
 	}
 	return sum
