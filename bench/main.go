@@ -26,12 +26,13 @@ func main() {
 	labels := regexp.MustCompile("")
 	flag.TextVar(labels, "match", labels, "time only the cases whose label matches this `regexp`")
 	rounds := flag.Int("rounds", 7, "turns that each contender gets on a case")
+	sweeps := flag.Int("sweeps", 1, "times to go through a suite, keeping each contender's best on each case")
 	showWays := flag.Bool("ways", false, "name the fastest operator of each peer beside its time")
 	chartFile := flag.String("chart", "", "also draw the speed-ups over the fastest peer to this .svg or .png `file`")
 	flag.Usage = usage
 	flag.Parse()
-	if *rounds < 1 {
-		log.Fatal("-rounds must be at least 1")
+	if *rounds < 1 || *sweeps < 1 {
+		log.Fatal("-rounds and -sweeps must be at least 1")
 	}
 	chosen, err := choose(suites(), flag.Args(), strings.FieldsFunc(*functions, func(r rune) bool { return r == ',' }))
 	if err != nil {
@@ -45,7 +46,7 @@ func main() {
 			log.Fatal(err)
 		}
 	}
-	if err := run(chosen, *rounds, *showWays, *chartFile); err != nil {
+	if err := run(chosen, *rounds, *sweeps, *showWays, *chartFile); err != nil {
 		log.Fatal(err)
 	}
 }
@@ -101,7 +102,7 @@ func matching(all []suite, labels *regexp.Regexp) []suite {
 
 func selects(list []string, name string) bool { return len(list) == 0 || slices.Contains(list, name) }
 
-func run(chosen []suite, rounds int, showWays bool, chartFile string) (err error) {
+func run(chosen []suite, rounds, sweeps int, showWays bool, chartFile string) (err error) {
 	var headlines []chart.BarGroup
 	var peers workers
 	var mismatches []error
@@ -112,10 +113,10 @@ func run(chosen []suite, rounds int, showWays bool, chartFile string) (err error
 			continue
 		}
 		var rows []row
-		for _, c := range s.cases {
+		for _, c := range slices.Repeat(s.cases, sweeps) {
 			r, err := measure(s, c, &peers, rounds)
 			if err == nil {
-				rows = append(rows, r)
+				rows = keepBest(rows, r)
 				continue
 			}
 			if err = fmt.Errorf("%s: %s: %w", s.name, c.label, err); !errors.Is(err, errMismatch) {

@@ -115,3 +115,18 @@ func fastestWays(scores []*score, units int64) map[string]result {
 	}
 	return results
 }
+
+// keepBest adds r to the rows or, if its case is there already, its better results to that row.
+// A spell of noise can outlast all the rounds of a case.
+func keepBest(rows []row, r row) []row {
+	i := slices.IndexFunc(rows, func(earlier row) bool { return earlier.label == r.label })
+	if i < 0 {
+		return append(rows, r)
+	}
+	for who, later := range r.results {
+		if later.cost < rows[i].results[who].cost {
+			rows[i].results[who] = later
+		}
+	}
+	return rows
+}

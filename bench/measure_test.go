@@ -37,3 +37,26 @@ func TestCheckRejectsWrongOutput(t *testing.T) {
 		t.Error("a NaN in the last element passed")
 	}
 }
+
+func TestSweepsKeepEachContendersBest(t *testing.T) {
+	timed := func(label string, ours, theirs float64) row {
+		return row{benchCase: benchCase{label: label}, results: map[string]result{"ours": {cost: ours}, "theirs": {cost: theirs}}}
+	}
+	rows := keepBest(keepBest(keepBest(nil, timed("a", 1, 4)), timed("b", 9, 9)), timed("a", 2, 3))
+	if len(rows) != 2 || rows[0].results["ours"].cost != 1 || rows[0].results["theirs"].cost != 3 {
+		t.Errorf("got %+v", rows)
+	}
+}
+
+// Sweeps tell cases apart by their labels.
+func TestLabelsDifferWithinASuite(t *testing.T) {
+	for _, s := range suites() {
+		seen := map[string]bool{}
+		for _, c := range s.cases {
+			if seen[c.label] {
+				t.Errorf("%s has %q twice", s.name, c.label)
+			}
+			seen[c.label] = true
+		}
+	}
+}
