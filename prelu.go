@@ -117,8 +117,12 @@ func preluByElement[T Float](dst, x, slopes []T, repeat int) {
 type bandJob[T Float] struct{ dst, x, slopes []T }
 
 func (j bandJob[T]) Run(i int) {
-	dst := piece(j.dst, i, len(j.slopes))
-	apply(&kernel.LeakyByElement, 0, 0, dst, piece(j.x, i, len(j.slopes)), j.slopes[:len(dst)])
+	dst, x := piece(j.dst, i, len(j.slopes)), piece(j.x, i, len(j.slopes))
+	n := head(dst)
+	if n > 0 {
+		apply(&kernel.LeakyByElement, 0, 0, dst[:n], x[:n], j.slopes[:n])
+	}
+	apply(&kernel.LeakyByElement, 0, 0, dst[n:], x[n:], j.slopes[n:len(dst)])
 }
 
 func runPReLU[R kernel.Real, T Float](pass *kernel.Pass, o operands[T], dslopes, slopes []T, repeat int) {

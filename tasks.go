@@ -54,7 +54,7 @@ func isLarge[T any](dst []T) bool { return len(dst) >= streamFrom/sizeOf[T]() }
 // Vectors that straddle two lines are slower to store, and cannot stream.
 func head[T any](dst []T) int {
 	const cacheLine = 64
-	if len(dst) <= taskSize {
+	if len(dst) < 2*blockSize {
 		return 0
 	}
 	return int(-uintptr(unsafe.Pointer(&dst[0]))%cacheLine) / sizeOf[T]()

@@ -68,7 +68,7 @@ func runPass[R kernel.Real, T Float](k *kernel.Pass, o *operands[T], stats *kern
 	var buffer *scratch.Buffer
 	dst, x, y := o.dst[o.offset:], o.x[o.offset:], o.y[min(o.offset, len(o.y)):]
 	near := min(width+lanes, 8*lanes)
-	if o.columns {
+	if o.columns && y == nil { // such passes go down the columns, not along the rows
 		near = lanes
 	}
 	if k.Stores && height > 4 && width%lanes != 0 && o.stride < near {

@@ -280,128 +280,100 @@ TEXT ·neonPReLUColumnsF32(SB), NOSPLIT, $0-105
 	MOVD dst_base+0(FP), R4
 	MOVD x_base+24(FP), R5
 	MOVD lines+80(FP), R8
-	CMP $16, R8
+	MOVD length+88(FP), R8
+	CMP $1, R8
 	BLT done1
 loop1:
-	WORD $0x3dc00020 // ldr q0, [x1, #0]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0x3dc00420 // ldr q0, [x1, #16]
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x3dc00820 // ldr q0, [x1, #32]
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x3dc00c20 // ldr q0, [x1, #48]
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
 	MOVD R4, R6
 	MOVD R5, R7
-	CMP $1, R2
+	MOVD lines+80(FP), R2
+	MOVD stats+72(FP), R1
+	CMP $16, R2
 	BLT done2
 loop2:
-	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x6e20dfc1 // fmul v1.4s, v30.4s, v0.4s
-	WORD $0x3dc004e2 // ldr q2, [x7, #16]
-	WORD $0x6e22dfa3 // fmul v3.4s, v29.4s, v2.4s
-	WORD $0x3dc008e4 // ldr q4, [x7, #32]
-	WORD $0x6e24df85 // fmul v5.4s, v28.4s, v4.4s
-	WORD $0x3dc00ce6 // ldr q6, [x7, #48]
-	WORD $0x6e26df67 // fmul v7.4s, v27.4s, v6.4s
-	WORD $0x4e3fe7c8 // fcmeq v8.4s, v30.4s, v31.4s
-	WORD $0x4e3fe7a9 // fcmeq v9.4s, v29.4s, v31.4s
-	WORD $0x4e3fe78a // fcmeq v10.4s, v28.4s, v31.4s
-	WORD $0x4e3fe76b // fcmeq v11.4s, v27.4s, v31.4s
-	WORD $0x4e681c28 // bic v8.16b, v1.16b, v8.16b
-	WORD $0x4e691c69 // bic v9.16b, v3.16b, v9.16b
-	WORD $0x4e6a1caa // bic v10.16b, v5.16b, v10.16b
-	WORD $0x4e6b1ceb // bic v11.16b, v7.16b, v11.16b
-	WORD $0x6e20e7e1 // fcmge v1.4s, v31.4s, v0.4s
-	WORD $0x6e22e7e3 // fcmge v3.4s, v31.4s, v2.4s
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x3dc000e1 // ldr q1, [x7, #0]
+	WORD $0x6e21dc02 // fmul v2.4s, v0.4s, v1.4s
+	WORD $0x3dc00423 // ldr q3, [x1, #16]
+	WORD $0x3dc004e4 // ldr q4, [x7, #16]
+	WORD $0x6e24dc65 // fmul v5.4s, v3.4s, v4.4s
+	WORD $0x3dc00826 // ldr q6, [x1, #32]
+	WORD $0x3dc008e7 // ldr q7, [x7, #32]
+	WORD $0x6e27dcc8 // fmul v8.4s, v6.4s, v7.4s
+	WORD $0x3dc00c29 // ldr q9, [x1, #48]
+	WORD $0x3dc00cea // ldr q10, [x7, #48]
+	WORD $0x6e2add2b // fmul v11.4s, v9.4s, v10.4s
+	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
+	WORD $0x4e3fe463 // fcmeq v3.4s, v3.4s, v31.4s
+	WORD $0x4e3fe4c6 // fcmeq v6.4s, v6.4s, v31.4s
+	WORD $0x4e3fe529 // fcmeq v9.4s, v9.4s, v31.4s
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0x4e631ca3 // bic v3.16b, v5.16b, v3.16b
+	WORD $0x4e661d06 // bic v6.16b, v8.16b, v6.16b
+	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
+	WORD $0x6e21e7e2 // fcmge v2.4s, v31.4s, v1.4s
 	WORD $0x6e24e7e5 // fcmge v5.4s, v31.4s, v4.4s
-	WORD $0x6e26e7e7 // fcmge v7.4s, v31.4s, v6.4s
-	WORD $0x6e601d01 // bsl v1.16b, v8.16b, v0.16b
-	WORD $0x6e621d23 // bsl v3.16b, v9.16b, v2.16b
-	WORD $0x6e641d45 // bsl v5.16b, v10.16b, v4.16b
-	WORD $0x6e661d67 // bsl v7.16b, v11.16b, v6.16b
-	WORD $0x3d8000c1 // str q1, [x6, #0]
-	WORD $0x3d8004c3 // str q3, [x6, #16]
-	WORD $0x3d8008c5 // str q5, [x6, #32]
-	WORD $0x3d800cc7 // str q7, [x6, #48]
-	ADD R3, R6
-	ADD R3, R7
-	ADD $-1, R2
-	CMP $1, R2
+	WORD $0x6e27e7e8 // fcmge v8.4s, v31.4s, v7.4s
+	WORD $0x6e2ae7eb // fcmge v11.4s, v31.4s, v10.4s
+	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
+	WORD $0x6e641c65 // bsl v5.16b, v3.16b, v4.16b
+	WORD $0x6e671cc8 // bsl v8.16b, v6.16b, v7.16b
+	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
+	WORD $0x3d8000c2 // str q2, [x6, #0]
+	WORD $0x3d8004c5 // str q5, [x6, #16]
+	WORD $0x3d8008c8 // str q8, [x6, #32]
+	WORD $0x3d800ccb // str q11, [x6, #48]
+	ADD $64, R6
+	ADD $64, R7
+	ADD $64, R1
+	ADD $-16, R2
+	CMP $16, R2
 	BGE loop2
 done2:
-	ADD $64, R4
-	ADD $64, R5
-	ADD $64, R1
-	ADD $-16, R8
-	CMP $16, R8
-	BGE loop1
-done1:
-	CMP $4, R8
+	CMP $4, R2
 	BLT done3
 loop3:
 	WORD $0x3dc00020 // ldr q0, [x1, #0]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
+	WORD $0x3dc000e1 // ldr q1, [x7, #0]
+	WORD $0x6e21dc02 // fmul v2.4s, v0.4s, v1.4s
+	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0x6e21e7e2 // fcmge v2.4s, v31.4s, v1.4s
+	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
+	WORD $0x3d8000c2 // str q2, [x6, #0]
+	ADD $16, R6
+	ADD $16, R7
+	ADD $16, R1
+	ADD $-4, R2
+	CMP $4, R2
+	BGE loop3
+done3:
 	CMP $1, R2
 	BLT done4
 loop4:
-	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x6e20dfc1 // fmul v1.4s, v30.4s, v0.4s
-	WORD $0x4e3fe7c2 // fcmeq v2.4s, v30.4s, v31.4s
-	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
-	WORD $0x6e20e7e1 // fcmge v1.4s, v31.4s, v0.4s
-	WORD $0x6e601c41 // bsl v1.16b, v2.16b, v0.16b
-	WORD $0x3d8000c1 // str q1, [x6, #0]
-	ADD R3, R6
-	ADD R3, R7
+	WORD $0xbd400020 // ldr s0, [x1, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0xbd4000e1 // ldr s1, [x7, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e21dc02 // fmul v2.4s, v0.4s, v1.4s
+	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0x6e21e7e2 // fcmge v2.4s, v31.4s, v1.4s
+	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
+	WORD $0xbd0000c2 // str s2, [x6, #0]
+	ADD $4, R6
+	ADD $4, R7
+	ADD $4, R1
 	ADD $-1, R2
 	CMP $1, R2
 	BGE loop4
 done4:
-	ADD $16, R4
-	ADD $16, R5
-	ADD $16, R1
-	ADD $-4, R8
-	CMP $4, R8
-	BGE loop3
-done3:
-	CMP $1, R8
-	BLT done5
-loop5:
-	WORD $0xbd400020 // ldr s0, [x1, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $1, R2
-	BLT done6
-loop6:
-	WORD $0xbd4000e0 // ldr s0, [x7, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20dfc1 // fmul v1.4s, v30.4s, v0.4s
-	WORD $0x4e3fe7c2 // fcmeq v2.4s, v30.4s, v31.4s
-	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
-	WORD $0x6e20e7e1 // fcmge v1.4s, v31.4s, v0.4s
-	WORD $0x6e601c41 // bsl v1.16b, v2.16b, v0.16b
-	WORD $0xbd0000c1 // str s1, [x6, #0]
-	ADD R3, R6
-	ADD R3, R7
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop6
-done6:
-	ADD $4, R4
-	ADD $4, R5
-	ADD $4, R1
+	ADD R3, R4
+	ADD R3, R5
 	ADD $-1, R8
 	CMP $1, R8
-	BGE loop5
-done5:
+	BGE loop1
+done1:
 	RET
 
 // func neonPReLULongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
@@ -680,128 +652,100 @@ TEXT ·neonPReLUColumnsF64(SB), NOSPLIT, $0-105
 	MOVD dst_base+0(FP), R4
 	MOVD x_base+24(FP), R5
 	MOVD lines+80(FP), R8
-	CMP $8, R8
+	MOVD length+88(FP), R8
+	CMP $1, R8
 	BLT done1
 loop1:
-	WORD $0x3dc00020 // ldr q0, [x1, #0]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0x3dc00420 // ldr q0, [x1, #16]
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x3dc00820 // ldr q0, [x1, #32]
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x3dc00c20 // ldr q0, [x1, #48]
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
 	MOVD R4, R6
 	MOVD R5, R7
-	CMP $1, R2
+	MOVD lines+80(FP), R2
+	MOVD stats+72(FP), R1
+	CMP $8, R2
 	BLT done2
 loop2:
-	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x6e60dfc1 // fmul v1.2d, v30.2d, v0.2d
-	WORD $0x3dc004e2 // ldr q2, [x7, #16]
-	WORD $0x6e62dfa3 // fmul v3.2d, v29.2d, v2.2d
-	WORD $0x3dc008e4 // ldr q4, [x7, #32]
-	WORD $0x6e64df85 // fmul v5.2d, v28.2d, v4.2d
-	WORD $0x3dc00ce6 // ldr q6, [x7, #48]
-	WORD $0x6e66df67 // fmul v7.2d, v27.2d, v6.2d
-	WORD $0x4e7fe7c8 // fcmeq v8.2d, v30.2d, v31.2d
-	WORD $0x4e7fe7a9 // fcmeq v9.2d, v29.2d, v31.2d
-	WORD $0x4e7fe78a // fcmeq v10.2d, v28.2d, v31.2d
-	WORD $0x4e7fe76b // fcmeq v11.2d, v27.2d, v31.2d
-	WORD $0x4e681c28 // bic v8.16b, v1.16b, v8.16b
-	WORD $0x4e691c69 // bic v9.16b, v3.16b, v9.16b
-	WORD $0x4e6a1caa // bic v10.16b, v5.16b, v10.16b
-	WORD $0x4e6b1ceb // bic v11.16b, v7.16b, v11.16b
-	WORD $0x6e60e7e1 // fcmge v1.2d, v31.2d, v0.2d
-	WORD $0x6e62e7e3 // fcmge v3.2d, v31.2d, v2.2d
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x3dc000e1 // ldr q1, [x7, #0]
+	WORD $0x6e61dc02 // fmul v2.2d, v0.2d, v1.2d
+	WORD $0x3dc00423 // ldr q3, [x1, #16]
+	WORD $0x3dc004e4 // ldr q4, [x7, #16]
+	WORD $0x6e64dc65 // fmul v5.2d, v3.2d, v4.2d
+	WORD $0x3dc00826 // ldr q6, [x1, #32]
+	WORD $0x3dc008e7 // ldr q7, [x7, #32]
+	WORD $0x6e67dcc8 // fmul v8.2d, v6.2d, v7.2d
+	WORD $0x3dc00c29 // ldr q9, [x1, #48]
+	WORD $0x3dc00cea // ldr q10, [x7, #48]
+	WORD $0x6e6add2b // fmul v11.2d, v9.2d, v10.2d
+	WORD $0x4e7fe400 // fcmeq v0.2d, v0.2d, v31.2d
+	WORD $0x4e7fe463 // fcmeq v3.2d, v3.2d, v31.2d
+	WORD $0x4e7fe4c6 // fcmeq v6.2d, v6.2d, v31.2d
+	WORD $0x4e7fe529 // fcmeq v9.2d, v9.2d, v31.2d
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0x4e631ca3 // bic v3.16b, v5.16b, v3.16b
+	WORD $0x4e661d06 // bic v6.16b, v8.16b, v6.16b
+	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
+	WORD $0x6e61e7e2 // fcmge v2.2d, v31.2d, v1.2d
 	WORD $0x6e64e7e5 // fcmge v5.2d, v31.2d, v4.2d
-	WORD $0x6e66e7e7 // fcmge v7.2d, v31.2d, v6.2d
-	WORD $0x6e601d01 // bsl v1.16b, v8.16b, v0.16b
-	WORD $0x6e621d23 // bsl v3.16b, v9.16b, v2.16b
-	WORD $0x6e641d45 // bsl v5.16b, v10.16b, v4.16b
-	WORD $0x6e661d67 // bsl v7.16b, v11.16b, v6.16b
-	WORD $0x3d8000c1 // str q1, [x6, #0]
-	WORD $0x3d8004c3 // str q3, [x6, #16]
-	WORD $0x3d8008c5 // str q5, [x6, #32]
-	WORD $0x3d800cc7 // str q7, [x6, #48]
-	ADD R3, R6
-	ADD R3, R7
-	ADD $-1, R2
-	CMP $1, R2
+	WORD $0x6e67e7e8 // fcmge v8.2d, v31.2d, v7.2d
+	WORD $0x6e6ae7eb // fcmge v11.2d, v31.2d, v10.2d
+	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
+	WORD $0x6e641c65 // bsl v5.16b, v3.16b, v4.16b
+	WORD $0x6e671cc8 // bsl v8.16b, v6.16b, v7.16b
+	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
+	WORD $0x3d8000c2 // str q2, [x6, #0]
+	WORD $0x3d8004c5 // str q5, [x6, #16]
+	WORD $0x3d8008c8 // str q8, [x6, #32]
+	WORD $0x3d800ccb // str q11, [x6, #48]
+	ADD $64, R6
+	ADD $64, R7
+	ADD $64, R1
+	ADD $-8, R2
+	CMP $8, R2
 	BGE loop2
 done2:
-	ADD $64, R4
-	ADD $64, R5
-	ADD $64, R1
-	ADD $-8, R8
-	CMP $8, R8
-	BGE loop1
-done1:
-	CMP $2, R8
+	CMP $2, R2
 	BLT done3
 loop3:
 	WORD $0x3dc00020 // ldr q0, [x1, #0]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
+	WORD $0x3dc000e1 // ldr q1, [x7, #0]
+	WORD $0x6e61dc02 // fmul v2.2d, v0.2d, v1.2d
+	WORD $0x4e7fe400 // fcmeq v0.2d, v0.2d, v31.2d
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0x6e61e7e2 // fcmge v2.2d, v31.2d, v1.2d
+	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
+	WORD $0x3d8000c2 // str q2, [x6, #0]
+	ADD $16, R6
+	ADD $16, R7
+	ADD $16, R1
+	ADD $-2, R2
+	CMP $2, R2
+	BGE loop3
+done3:
 	CMP $1, R2
 	BLT done4
 loop4:
-	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x6e60dfc1 // fmul v1.2d, v30.2d, v0.2d
-	WORD $0x4e7fe7c2 // fcmeq v2.2d, v30.2d, v31.2d
-	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
-	WORD $0x6e60e7e1 // fcmge v1.2d, v31.2d, v0.2d
-	WORD $0x6e601c41 // bsl v1.16b, v2.16b, v0.16b
-	WORD $0x3d8000c1 // str q1, [x6, #0]
-	ADD R3, R6
-	ADD R3, R7
+	WORD $0xfd400020 // ldr d0, [x1, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0xfd4000e1 // ldr d1, [x7, #0]
+	WORD $0x4e080421 // dup v1.2d, v1.d[0]
+	WORD $0x6e61dc02 // fmul v2.2d, v0.2d, v1.2d
+	WORD $0x4e7fe400 // fcmeq v0.2d, v0.2d, v31.2d
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0x6e61e7e2 // fcmge v2.2d, v31.2d, v1.2d
+	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
+	WORD $0xfd0000c2 // str d2, [x6, #0]
+	ADD $8, R6
+	ADD $8, R7
+	ADD $8, R1
 	ADD $-1, R2
 	CMP $1, R2
 	BGE loop4
 done4:
-	ADD $16, R4
-	ADD $16, R5
-	ADD $16, R1
-	ADD $-2, R8
-	CMP $2, R8
-	BGE loop3
-done3:
-	CMP $1, R8
-	BLT done5
-loop5:
-	WORD $0xfd400020 // ldr d0, [x1, #0]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $1, R2
-	BLT done6
-loop6:
-	WORD $0xfd4000e0 // ldr d0, [x7, #0]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x6e60dfc1 // fmul v1.2d, v30.2d, v0.2d
-	WORD $0x4e7fe7c2 // fcmeq v2.2d, v30.2d, v31.2d
-	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
-	WORD $0x6e60e7e1 // fcmge v1.2d, v31.2d, v0.2d
-	WORD $0x6e601c41 // bsl v1.16b, v2.16b, v0.16b
-	WORD $0xfd0000c1 // str d1, [x6, #0]
-	ADD R3, R6
-	ADD R3, R7
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop6
-done6:
-	ADD $8, R4
-	ADD $8, R5
-	ADD $8, R1
+	ADD R3, R4
+	ADD R3, R5
 	ADD $-1, R8
 	CMP $1, R8
-	BGE loop5
-done5:
+	BGE loop1
+done1:
 	RET
 
 // func neonPReLUGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)

@@ -6032,32 +6032,30 @@ TEXT ·neonSoftmaxGradientColumnsF32(SB), NOSPLIT, $0-105
 	MOVD x_base+24(FP), R5
 	MOVD y_base+48(FP), R6
 	MOVD lines+80(FP), R10
-	CMP $16, R10
+	MOVD length+88(FP), R10
+	CMP $1, R10
 	BLT done1
 loop1:
-	WORD $0x3dc10020 // ldr q0, [x1, #1024]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	WORD $0x3dc10420 // ldr q0, [x1, #1040]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0x3dc10820 // ldr q0, [x1, #1056]
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x3dc10c20 // ldr q0, [x1, #1072]
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
 	MOVD R4, R7
 	MOVD R5, R8
 	MOVD R6, R9
-	CMP $1, R2
+	MOVD lines+80(FP), R2
+	MOVD stats+72(FP), R1
+	CMP $16, R2
 	BLT done2
 loop2:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
+	WORD $0x3dc10021 // ldr q1, [x1, #1024]
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	WORD $0x3dc00521 // ldr q1, [x9, #16]
-	WORD $0x4ebed421 // fsub v1.4s, v1.4s, v30.4s
+	WORD $0x3dc10422 // ldr q2, [x1, #1040]
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
 	WORD $0x3dc00922 // ldr q2, [x9, #32]
-	WORD $0x4ebdd442 // fsub v2.4s, v2.4s, v29.4s
+	WORD $0x3dc10823 // ldr q3, [x1, #1056]
+	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
 	WORD $0x3dc00d23 // ldr q3, [x9, #48]
-	WORD $0x4ebcd463 // fsub v3.4s, v3.4s, v28.4s
+	WORD $0x3dc10c24 // ldr q4, [x1, #1072]
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
 	WORD $0x3dc00104 // ldr q4, [x8, #0]
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
 	WORD $0x3dc00500 // ldr q0, [x8, #16]
@@ -6070,88 +6068,58 @@ loop2:
 	WORD $0x3d8004e0 // str q0, [x7, #16]
 	WORD $0x3d8008e1 // str q1, [x7, #32]
 	WORD $0x3d800ce2 // str q2, [x7, #48]
-	ADD R3, R7
-	ADD R3, R8
-	ADD R3, R9
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $64, R7
+	ADD $64, R8
+	ADD $64, R9
+	ADD $64, R1
+	ADD $-16, R2
+	CMP $16, R2
 	BGE loop2
 done2:
-	ADD $64, R4
-	ADD $64, R5
-	ADD $64, R6
-	ADD $64, R1
-	ADD $-16, R10
-	CMP $16, R10
-	BGE loop1
-done1:
-	CMP $4, R10
+	CMP $4, R2
 	BLT done3
 loop3:
-	WORD $0x3dc10020 // ldr q0, [x1, #1024]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $1, R2
-	BLT done4
-loop4:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
+	WORD $0x3dc10021 // ldr q1, [x1, #1024]
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	WORD $0x3dc00101 // ldr q1, [x8, #0]
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	WORD $0x3d8000e1 // str q1, [x7, #0]
-	ADD R3, R7
-	ADD R3, R8
-	ADD R3, R9
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop4
-done4:
-	ADD $16, R4
-	ADD $16, R5
-	ADD $16, R6
+	ADD $16, R7
+	ADD $16, R8
+	ADD $16, R9
 	ADD $16, R1
-	ADD $-4, R10
-	CMP $4, R10
+	ADD $-4, R2
+	CMP $4, R2
 	BGE loop3
 done3:
-	CMP $1, R10
-	BLT done5
-loop5:
-	WORD $0xbd440020 // ldr s0, [x1, #1024]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done4
+loop4:
 	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
+	WORD $0xbd440021 // ldr s1, [x1, #1024]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	WORD $0xbd400101 // ldr s1, [x8, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	WORD $0xbd0000e1 // str s1, [x7, #0]
-	ADD R3, R7
-	ADD R3, R8
-	ADD R3, R9
+	ADD $4, R7
+	ADD $4, R8
+	ADD $4, R9
+	ADD $4, R1
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
-	ADD $4, R4
-	ADD $4, R5
-	ADD $4, R6
-	ADD $4, R1
+	BGE loop4
+done4:
+	ADD R3, R4
+	ADD R3, R5
+	ADD R3, R6
 	ADD $-1, R10
 	CMP $1, R10
-	BGE loop5
-done5:
+	BGE loop1
+done1:
 	RET
 
 // func neonSoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
@@ -6421,32 +6389,30 @@ TEXT ·neonSoftmaxGradientColumnsF64(SB), NOSPLIT, $0-105
 	MOVD x_base+24(FP), R5
 	MOVD y_base+48(FP), R6
 	MOVD lines+80(FP), R10
-	CMP $8, R10
+	MOVD length+88(FP), R10
+	CMP $1, R10
 	BLT done1
 loop1:
-	WORD $0x3dc20020 // ldr q0, [x1, #2048]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	WORD $0x3dc20420 // ldr q0, [x1, #2064]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0x3dc20820 // ldr q0, [x1, #2080]
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x3dc20c20 // ldr q0, [x1, #2096]
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
 	MOVD R4, R7
 	MOVD R5, R8
 	MOVD R6, R9
-	CMP $1, R2
+	MOVD lines+80(FP), R2
+	MOVD stats+72(FP), R1
+	CMP $8, R2
 	BLT done2
 loop2:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
+	WORD $0x3dc20021 // ldr q1, [x1, #2048]
+	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	WORD $0x3dc00521 // ldr q1, [x9, #16]
-	WORD $0x4efed421 // fsub v1.2d, v1.2d, v30.2d
+	WORD $0x3dc20422 // ldr q2, [x1, #2064]
+	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
 	WORD $0x3dc00922 // ldr q2, [x9, #32]
-	WORD $0x4efdd442 // fsub v2.2d, v2.2d, v29.2d
+	WORD $0x3dc20823 // ldr q3, [x1, #2080]
+	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
 	WORD $0x3dc00d23 // ldr q3, [x9, #48]
-	WORD $0x4efcd463 // fsub v3.2d, v3.2d, v28.2d
+	WORD $0x3dc20c24 // ldr q4, [x1, #2096]
+	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
 	WORD $0x3dc00104 // ldr q4, [x8, #0]
 	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
 	WORD $0x3dc00500 // ldr q0, [x8, #16]
@@ -6459,88 +6425,58 @@ loop2:
 	WORD $0x3d8004e0 // str q0, [x7, #16]
 	WORD $0x3d8008e1 // str q1, [x7, #32]
 	WORD $0x3d800ce2 // str q2, [x7, #48]
-	ADD R3, R7
-	ADD R3, R8
-	ADD R3, R9
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $64, R7
+	ADD $64, R8
+	ADD $64, R9
+	ADD $64, R1
+	ADD $-8, R2
+	CMP $8, R2
 	BGE loop2
 done2:
-	ADD $64, R4
-	ADD $64, R5
-	ADD $64, R6
-	ADD $64, R1
-	ADD $-8, R10
-	CMP $8, R10
-	BGE loop1
-done1:
-	CMP $2, R10
+	CMP $2, R2
 	BLT done3
 loop3:
-	WORD $0x3dc20020 // ldr q0, [x1, #2048]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $1, R2
-	BLT done4
-loop4:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
+	WORD $0x3dc20021 // ldr q1, [x1, #2048]
+	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	WORD $0x3dc00101 // ldr q1, [x8, #0]
 	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
 	WORD $0x3d8000e1 // str q1, [x7, #0]
-	ADD R3, R7
-	ADD R3, R8
-	ADD R3, R9
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop4
-done4:
-	ADD $16, R4
-	ADD $16, R5
-	ADD $16, R6
+	ADD $16, R7
+	ADD $16, R8
+	ADD $16, R9
 	ADD $16, R1
-	ADD $-2, R10
-	CMP $2, R10
+	ADD $-2, R2
+	CMP $2, R2
 	BGE loop3
 done3:
-	CMP $1, R10
-	BLT done5
-loop5:
-	WORD $0xfd440020 // ldr d0, [x1, #2048]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done4
+loop4:
 	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
+	WORD $0xfd440021 // ldr d1, [x1, #2048]
+	WORD $0x4e080421 // dup v1.2d, v1.d[0]
+	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	WORD $0xfd400101 // ldr d1, [x8, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
 	WORD $0xfd0000e1 // str d1, [x7, #0]
-	ADD R3, R7
-	ADD R3, R8
-	ADD R3, R9
+	ADD $8, R7
+	ADD $8, R8
+	ADD $8, R9
+	ADD $8, R1
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
-	ADD $8, R4
-	ADD $8, R5
-	ADD $8, R6
-	ADD $8, R1
+	BGE loop4
+done4:
+	ADD R3, R4
+	ADD R3, R5
+	ADD R3, R6
 	ADD $-1, R10
 	CMP $1, R10
-	BGE loop5
-done5:
+	BGE loop1
+done1:
 	RET
 
 // func neonSoftmaxGradientLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
@@ -6928,36 +6864,34 @@ TEXT ·neonSoftmaxGradientColumnsBF16(SB), NOSPLIT, $0-105
 	MOVD x_base+24(FP), R5
 	MOVD y_base+48(FP), R6
 	MOVD lines+80(FP), R10
-	CMP $16, R10
+	MOVD length+88(FP), R10
+	CMP $1, R10
 	BLT done1
 loop1:
-	WORD $0x3dc10020 // ldr q0, [x1, #1024]
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x3dc10420 // ldr q0, [x1, #1040]
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x3dc10820 // ldr q0, [x1, #1056]
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0x3dc10c20 // ldr q0, [x1, #1072]
-	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
 	MOVD R4, R7
 	MOVD R5, R8
 	MOVD R6, R9
-	CMP $1, R2
+	MOVD lines+80(FP), R2
+	MOVD stats+72(FP), R1
+	CMP $16, R2
 	BLT done2
 loop2:
 	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
-	WORD $0x4ebdd400 // fsub v0.4s, v0.4s, v29.4s
+	WORD $0x3dc10021 // ldr q1, [x1, #1024]
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	WORD $0xfd400521 // ldr d1, [x9, #8]
 	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
-	WORD $0x4ebcd421 // fsub v1.4s, v1.4s, v28.4s
+	WORD $0x3dc10422 // ldr q2, [x1, #1040]
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
 	WORD $0xfd400922 // ldr d2, [x9, #16]
 	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
-	WORD $0x4ebbd442 // fsub v2.4s, v2.4s, v27.4s
+	WORD $0x3dc10823 // ldr q3, [x1, #1056]
+	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
 	WORD $0xfd400d23 // ldr d3, [x9, #24]
 	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
-	WORD $0x4ebad463 // fsub v3.4s, v3.4s, v26.4s
+	WORD $0x3dc10c24 // ldr q4, [x1, #1072]
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
 	WORD $0xfd400104 // ldr d4, [x8, #0]
 	WORD $0x2e613884 // shll v4.4s, v4.4h, #16
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
@@ -6994,36 +6928,21 @@ loop2:
 	WORD $0xfd0008e6 // str d6, [x7, #16]
 	WORD $0x0f1084e7 // shrn v7.4h, v7.4s, #16
 	WORD $0xfd000ce7 // str d7, [x7, #24]
-	ADD R3, R7
-	ADD R3, R8
-	ADD R3, R9
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $32, R7
+	ADD $32, R8
+	ADD $32, R9
+	ADD $64, R1
+	ADD $-16, R2
+	CMP $16, R2
 	BGE loop2
 done2:
-	ADD $32, R4
-	ADD $32, R5
-	ADD $32, R6
-	ADD $64, R1
-	ADD $-16, R10
-	CMP $16, R10
-	BGE loop1
-done1:
-	CMP $4, R10
+	CMP $4, R2
 	BLT done3
 loop3:
-	WORD $0x3dc10020 // ldr q0, [x1, #1024]
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $1, R2
-	BLT done4
-loop4:
 	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
-	WORD $0x4ebdd400 // fsub v0.4s, v0.4s, v29.4s
+	WORD $0x3dc10021 // ldr q1, [x1, #1024]
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	WORD $0xfd400101 // ldr d1, [x8, #0]
 	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
@@ -7033,38 +6952,23 @@ loop4:
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
 	WORD $0x0f108400 // shrn v0.4h, v0.4s, #16
 	WORD $0xfd0000e0 // str d0, [x7, #0]
-	ADD R3, R7
-	ADD R3, R8
-	ADD R3, R9
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop4
-done4:
-	ADD $8, R4
-	ADD $8, R5
-	ADD $8, R6
+	ADD $8, R7
+	ADD $8, R8
+	ADD $8, R9
 	ADD $16, R1
-	ADD $-4, R10
-	CMP $4, R10
+	ADD $-4, R2
+	CMP $4, R2
 	BGE loop3
 done3:
-	CMP $1, R10
-	BLT done5
-loop5:
-	WORD $0xbd440020 // ldr s0, [x1, #1024]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done4
+loop4:
 	WORD $0x7d400120 // ldr h0, [x9, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebdd400 // fsub v0.4s, v0.4s, v29.4s
+	WORD $0xbd440021 // ldr s1, [x1, #1024]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	WORD $0x7d400101 // ldr h1, [x8, #0]
 	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
@@ -7075,21 +6979,21 @@ loop6:
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
 	WORD $0x0f108400 // shrn v0.4h, v0.4s, #16
 	WORD $0x7d0000e0 // str h0, [x7, #0]
-	ADD R3, R7
-	ADD R3, R8
-	ADD R3, R9
+	ADD $2, R7
+	ADD $2, R8
+	ADD $2, R9
+	ADD $4, R1
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
-	ADD $2, R4
-	ADD $2, R5
-	ADD $2, R6
-	ADD $4, R1
+	BGE loop4
+done4:
+	ADD R3, R4
+	ADD R3, R5
+	ADD R3, R6
 	ADD $-1, R10
 	CMP $1, R10
-	BGE loop5
-done5:
+	BGE loop1
+done1:
 	RET
 
 // func neonSoftmaxGradientLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
@@ -7407,36 +7311,34 @@ TEXT ·neonSoftmaxGradientColumnsF16(SB), NOSPLIT, $0-105
 	MOVD x_base+24(FP), R5
 	MOVD y_base+48(FP), R6
 	MOVD lines+80(FP), R10
-	CMP $16, R10
+	MOVD length+88(FP), R10
+	CMP $1, R10
 	BLT done1
 loop1:
-	WORD $0x3dc10020 // ldr q0, [x1, #1024]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	WORD $0x3dc10420 // ldr q0, [x1, #1040]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0x3dc10820 // ldr q0, [x1, #1056]
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x3dc10c20 // ldr q0, [x1, #1072]
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
 	MOVD R4, R7
 	MOVD R5, R8
 	MOVD R6, R9
-	CMP $1, R2
+	MOVD lines+80(FP), R2
+	MOVD stats+72(FP), R1
+	CMP $16, R2
 	BLT done2
 loop2:
 	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
-	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
+	WORD $0x3dc10021 // ldr q1, [x1, #1024]
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	WORD $0xfd400521 // ldr d1, [x9, #8]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
-	WORD $0x4ebed421 // fsub v1.4s, v1.4s, v30.4s
+	WORD $0x3dc10422 // ldr q2, [x1, #1040]
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
 	WORD $0xfd400922 // ldr d2, [x9, #16]
 	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
-	WORD $0x4ebdd442 // fsub v2.4s, v2.4s, v29.4s
+	WORD $0x3dc10823 // ldr q3, [x1, #1056]
+	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
 	WORD $0xfd400d23 // ldr d3, [x9, #24]
 	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
-	WORD $0x4ebcd463 // fsub v3.4s, v3.4s, v28.4s
+	WORD $0x3dc10c24 // ldr q4, [x1, #1072]
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
 	WORD $0xfd400104 // ldr d4, [x8, #0]
 	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
@@ -7457,94 +7359,64 @@ loop2:
 	WORD $0xfd0008e1 // str d1, [x7, #16]
 	WORD $0x0e216842 // fcvtn v2.4h, v2.4s
 	WORD $0xfd000ce2 // str d2, [x7, #24]
-	ADD R3, R7
-	ADD R3, R8
-	ADD R3, R9
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $32, R7
+	ADD $32, R8
+	ADD $32, R9
+	ADD $64, R1
+	ADD $-16, R2
+	CMP $16, R2
 	BGE loop2
 done2:
-	ADD $32, R4
-	ADD $32, R5
-	ADD $32, R6
-	ADD $64, R1
-	ADD $-16, R10
-	CMP $16, R10
-	BGE loop1
-done1:
-	CMP $4, R10
+	CMP $4, R2
 	BLT done3
 loop3:
-	WORD $0x3dc10020 // ldr q0, [x1, #1024]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $1, R2
-	BLT done4
-loop4:
 	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
-	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
+	WORD $0x3dc10021 // ldr q1, [x1, #1024]
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	WORD $0xfd400101 // ldr d1, [x8, #0]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
 	WORD $0xfd0000e1 // str d1, [x7, #0]
-	ADD R3, R7
-	ADD R3, R8
-	ADD R3, R9
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop4
-done4:
-	ADD $8, R4
-	ADD $8, R5
-	ADD $8, R6
+	ADD $8, R7
+	ADD $8, R8
+	ADD $8, R9
 	ADD $16, R1
-	ADD $-4, R10
-	CMP $4, R10
+	ADD $-4, R2
+	CMP $4, R2
 	BGE loop3
 done3:
-	CMP $1, R10
-	BLT done5
-loop5:
-	WORD $0xbd440020 // ldr s0, [x1, #1024]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
 	CMP $1, R2
-	BLT done6
-loop6:
+	BLT done4
+loop4:
 	WORD $0x7d400120 // ldr h0, [x9, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
+	WORD $0xbd440021 // ldr s1, [x1, #1024]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
 	WORD $0x7d400101 // ldr h1, [x8, #0]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
 	WORD $0x7d0000e1 // str h1, [x7, #0]
-	ADD R3, R7
-	ADD R3, R8
-	ADD R3, R9
+	ADD $2, R7
+	ADD $2, R8
+	ADD $2, R9
+	ADD $4, R1
 	ADD $-1, R2
 	CMP $1, R2
-	BGE loop6
-done6:
-	ADD $2, R4
-	ADD $2, R5
-	ADD $2, R6
-	ADD $4, R1
+	BGE loop4
+done4:
+	ADD R3, R4
+	ADD R3, R5
+	ADD R3, R6
 	ADD $-1, R10
 	CMP $1, R10
-	BGE loop5
-done5:
+	BGE loop1
+done1:
 	RET
 
 // func neonLogSoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)

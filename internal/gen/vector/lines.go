@@ -107,27 +107,6 @@ func (w *lineWriter) rowGroup(group []line, unroll int, last Reg) {
 	w.AddConstant(w.stats, len(group)*w.Lane.Size())
 }
 
-func (w *lineWriter) columns(lines Reg, unroll int) {
-	w.along(lines, unroll, func(s step) {
-		group := make([]line, s.vectors)
-		for i := range group {
-			at := place{step: s, elements: i * w.Lanes}
-			group[i] = line{origin: at, stats: at}
-		}
-		w.group(group, func() {
-			w.Loop(w.count, 1, 1, func() {
-				if len(group) > 1 {
-					w.prefetchColumns(group)
-				}
-				w.visit(group, step{vectors: 1, mode: s.mode, active: s.active})
-				w.cursor.advanceBy(w.Function, w.stride)
-			})
-		})
-		w.start.advance(w.Function, s.elements)
-		w.AddConstant(w.stats, s.elements*w.Lane.Size())
-	})
-}
-
 func (w *lineWriter) statistic(l line, i int) Access {
 	l.stats.elements += i * spec.LinesPerCall
 	return l.stats.access(w.stats, w.Lane)
