@@ -5,6 +5,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -137,6 +138,9 @@ func TestProjectionsServeManyGoroutines(t *testing.T) {
 func TestProjectionsAllocateNothingForAnyBatch(t *testing.T) {
 	testkit.SkipUnderRace(t, "pools then drop what they are given")
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	// The count is the whole process's, so the collector must have nothing left to do.
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	debug.FreeOSMemory()
 	const dim, warm = 8, 192
 	x := make([]float32, 10*warm*dim)
 	for name, l := range projections(dim, 200) {
