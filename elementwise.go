@@ -18,13 +18,13 @@ func backward[T Float](b binding, dx, dy, x []T) {
 
 // apply runs an elementwise kernel on slices that have been checked.
 func apply[T Float](k *kernel.Map, p, q float64, dst, x, y []T) {
+	if n := head(dst); n > 0 {
+		apply(k, p, q, dst[:n], x[:n], y)
+		dst, x, y = dst[n:], x[n:], y[min(n, len(y)):]
+	}
 	switch {
 	case len(dst) > taskSize:
-		n := head(dst)
-		if n > 0 {
-			apply(k, p, q, dst[:n], x[:n], y)
-		}
-		runJob(mapJob[T]{k, p, q, dst[n:], x[n:], y[min(n, len(y)):]}, pieces(len(dst)-n, taskSize), len(dst))
+		runJob(mapJob[T]{k, p, q, dst, x, y}, pieces(len(dst), taskSize), len(dst))
 	case sizeOf[T]() == 4:
 		kernel.MapOf[float32](k)(view[float32](dst), view[float32](x), view[float32](y), float32(p), float32(q))
 	case sizeOf[T]() == 8:

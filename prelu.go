@@ -97,19 +97,16 @@ func (j runsJob[T]) Run(task int) {
 // It writes out each element's slope for one band of x, which serves them all.
 func preluByElement[T Float](dst, x, slopes []T, repeat int) {
 	buffer, period := scratch.Get(), len(slopes)*repeat
-	if size := min(max(2*blockSize/period, 1)*period, len(x)); size > len(slopes) {
-		band := scratch.Take[T](buffer, size)
-		copy(band, slopes)
-		for i := 0; repeat > 1 && i < len(slopes); i++ {
+	if repeat > 1 {
+		each := scratch.Take[T](buffer, period)
+		for i, slope := range slopes {
 			for j := range repeat {
-				band[i*repeat+j] = slopes[i]
+				each[i*repeat+j] = slope
 			}
 		}
-		for filled := period; filled < size; filled *= 2 {
-			copy(band[filled:], band[:filled])
-		}
-		slopes = band
+		slopes = each
 	}
+	slopes = scratch.Repeat(buffer, slopes, min(max(2*blockSize/period, 1)*period, len(x)))
 	runJob(bandJob[T]{dst, x, slopes}, pieces(len(x), len(slopes)), len(x))
 	buffer.Release()
 }
@@ -117,12 +114,8 @@ func preluByElement[T Float](dst, x, slopes []T, repeat int) {
 type bandJob[T Float] struct{ dst, x, slopes []T }
 
 func (j bandJob[T]) Run(i int) {
-	dst, x := piece(j.dst, i, len(j.slopes)), piece(j.x, i, len(j.slopes))
-	n := head(dst)
-	if n > 0 {
-		apply(&kernel.LeakyByElement, 0, 0, dst[:n], x[:n], j.slopes[:n])
-	}
-	apply(&kernel.LeakyByElement, 0, 0, dst[n:], x[n:], j.slopes[n:len(dst)])
+	dst := piece(j.dst, i, len(j.slopes))
+	apply(&kernel.LeakyByElement, 0, 0, dst, piece(j.x, i, len(j.slopes)), j.slopes[:len(dst)])
 }
 
 func runPReLU[R kernel.Real, T Float](pass *kernel.Pass, o operands[T], dslopes, slopes []T, repeat int) {

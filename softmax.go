@@ -66,7 +66,7 @@ func normalise[T Float](steps []step, dst, x, y []T, shape []int, axis int) {
 		normaliseRow(steps, view[float32](dst), view[float32](x), view[float32](y))
 		return
 	}
-	j := softmaxJob[T]{steps: steps, operands: operands[T]{dst: dst, x: x, y: y, large: isLarge(dst)}}
+	j := softmaxJob[T]{steps: steps, operands: operands[T]{dst: dst, x: x, y: y, large: kernel.IsLarge(dst)}}
 	if last {
 		j.tile, j.slabs = tile{lines: d.outer, length: d.length, stride: d.length}, 1
 	} else {

@@ -8,6 +8,13 @@ import (
 	"github.com/ogive-go/ogive/internal/kernel"
 )
 
+// largeFrom makes data of this many bytes count as large, until the test ends.
+func largeFrom(t *testing.T, bytes int) {
+	before := kernel.LargeBytes
+	kernel.LargeBytes = bytes
+	t.Cleanup(func() { kernel.LargeBytes = before })
+}
+
 // Large outputs go through loops of their own, which need an aligned start.
 func TestStreamingKeepsTheBits(t *testing.T) {
 	byType{testStreaming[float32], testStreaming[float64], testStreaming[bf16], testStreaming[f16]}.runOnEachISA(t)
@@ -32,7 +39,7 @@ func testStreaming[T ogive.Float](t *testing.T) {
 				return whole
 			}
 			want := results()
-			ogive.StreamFrom(t, n)
+			largeFrom(t, n)
 			op.check(t, "streamed", results(), want)
 		})
 	}
@@ -48,7 +55,7 @@ func testLargeLines[T ogive.Float](t *testing.T) {
 		t.Run(op.name, func(t *testing.T) {
 			args := op.arguments()
 			want := op.results(args)
-			ogive.StreamFrom(t, 1)
+			largeFrom(t, 1)
 			for j, arg := range args {
 				args[j] = append(make([]T, 1+i%15), arg...)[1+i%15:]
 			}

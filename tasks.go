@@ -36,19 +36,14 @@ func piece[T any](s []T, i, size int) []T {
 	return s[:min(size, len(s))]
 }
 
-// streamFrom is a variable for the sake of tests.
-var streamFrom = kernel.LargeBytes
-
 // inputPiece returns the x of a task. For a large dst it runs on to its end, which asks
 // kernels to stream: see kernel.StreamLength.
 func inputPiece[D, S any](dst []D, x []S, task int) []S {
-	if isLarge(dst) {
+	if kernel.IsLarge(dst) {
 		return x[task*taskSize:]
 	}
 	return piece(x, task, taskSize)
 }
-
-func isLarge[T any](dst []T) bool { return len(dst) >= streamFrom/sizeOf[T]() }
 
 // head returns how many elements to do apart, so that the rest of a long dst starts a cache line.
 // Vectors that straddle two lines are slower to store, and cannot stream.

@@ -196,6 +196,6 @@ func hugeGaps() []benchCase {
 		f32.gated("silu", backward),
 		f32.prelu(along(1, 50_000, 1000)),
 		f32.prelu(along(1, 50, 1000, 1000).backwards()),
-		rowLayers[2].newCase([]int{50_000, 1000}, false),
+		layerNormLayer.newCase([]int{50_000, 1000}, false),
 	}
 }

@@ -58,11 +58,13 @@ var sequentialLayer = layerKind{name: "Sequential", add: func(w *workload, width
 	return nn.NewSequential(up, nn.Activation{Func: activation("gelu")}, block{}.addLinear(w, widths[1], widths[0]))
 }}
 
+var layerNormLayer = rowLayer("LayerNorm", false, func(width int) nn.Layer { return nn.NewLayerNorm(width) })
+
 // rowLayers keep the width of a row. peers/torch_layers.py has the same settings.
 var rowLayers = []layerKind{
 	rowLayer("Activation", false, func(int) nn.Layer { return nn.Activation{Func: activation("gelu")} }),
 	rowLayer("PReLU", false, func(width int) nn.Layer { return nn.NewPReLU(width, 0.25) }),
-	rowLayer("LayerNorm", false, func(width int) nn.Layer { return nn.NewLayerNorm(width) }),
+	layerNormLayer,
 	rowLayer("BatchNorm", false, func(width int) nn.Layer { return nn.NewBatchNorm(width) }),
 	rowLayer("RReLU", true, func(int) nn.Layer { return nn.NewRReLU(0.125, 0.375) }),
 	rowLayer("Dropout", true, func(int) nn.Layer { return nn.NewDropout(0.1) }),

@@ -77,7 +77,7 @@ func (b *BatchNorm) Backward(dx, dy, _ []float32) {
 	}
 	scales, size := scratch.Take[float32](buffer, b.width()), bandSize(len(dx), b.width())
 	multiply(scales, b.weight.Value, b.inverses)
-	along, totals, scales = repeated(buffer, along, size), repeated(buffer, totals, size), repeated(buffer, scales, size)
+	along, totals, scales = scratch.Repeat(buffer, along, size), scratch.Repeat(buffer, totals, size), scratch.Repeat(buffer, scales, size)
 	room := scratch.Take[float32](buffer, size)
 	for first := 0; first < len(dx); first += size {
 		band := dx[first:min(first+size, len(dx))]
@@ -99,7 +99,7 @@ func mapColumns(dst, x, centre, scale, shift []float32) {
 		return
 	}
 	buffer, size := scratch.Get(), bandSize(len(x), max(len(centre), len(scale)))
-	j := columnJob{dst, x, repeated(buffer, centre, size), repeated(buffer, scale, size), repeated(buffer, shift, size), size}
+	j := columnJob{dst, x, scratch.Repeat(buffer, centre, size), scratch.Repeat(buffer, scale, size), scratch.Repeat(buffer, shift, size), size}
 	parallel.Do(j, (len(x)+size-1)/size, time.Duration(len(x)/16))
 	buffer.Release()
 }

@@ -56,8 +56,7 @@ func (p layerNormPass) tile(first, rows, width int) layerNormPass {
 
 // runTiles calls run on groups of rows that fit the L1 cache.
 func (l *LayerNorm) runTiles(p layerNormPass, rows int, run func(*LayerNorm, layerNormPass)) {
-	const floatSize = 4
-	p.large = len(p.x) >= kernel.LargeBytes/floatSize
+	p.large = kernel.IsLarge(p.x)
 	size := kernel.RowsPerTile(l.width())
 	parallel.Do(layerNormJob{l, p, size, run}, (rows+size-1)/size, time.Duration(len(p.x)/4))
 }

@@ -52,15 +52,3 @@ func (s summer) columns(sums []float32, pass *kernel.Pass, x, y []float32) {
 		}
 	}
 }
-
-// repeated returns a row that is repeated to fill n elements. A nil row stays nil.
-func repeated(buffer *scratch.Buffer, row []float32, n int) []float32 {
-	if row == nil || n <= len(row) {
-		return row
-	}
-	all := scratch.Take[float32](buffer, n)
-	for filled := copy(all, row); filled < n; filled *= 2 {
-		copy(all[filled:], all[:filled])
-	}
-	return all
-}

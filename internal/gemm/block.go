@@ -17,7 +17,7 @@ const streamAhead = 8192
 // narrowUpTo is the most columns that narrow tiles cover sooner than a whole one.
 const narrowUpTo = 3 * kernel.NarrowColumns
 
-const cacheLine, floatSize = 64, 4
+const cacheLine = 64
 
 var noBias [panelWidth]float32
 
@@ -118,6 +118,7 @@ func multiplyStrip[W any](s *strip, tile *kernel.Tile[W], width int, out Matrix,
 	case s.x.rows <= kernel.FewRows:
 	case s.onlyPanel:
 		// The weights stay in cache, and it is x that streams.
+		const floatSize = 4
 		next = uintptr(unsafe.Pointer(&s.x.data[0])) + streamAhead
 		step = uintptr(kernel.TileRows * floatSize * kernel.NarrowColumns / width)
 	default:

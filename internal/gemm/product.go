@@ -37,9 +37,9 @@ type Product struct {
 	Gate       *Affine
 	Activation ogive.Func
 
-	dst              Matrix
-	accumulate, thin bool
-	block            struct{ rows, columns, depth int }
+	dst        Matrix
+	accumulate bool
+	block      struct{ rows, columns, depth int }
 }
 
 // Store writes the product to dst, row-major, which must not overlap a factor.
@@ -68,10 +68,10 @@ func (p *Product) compute(dst []float32) {
 	}
 	p.dst = Dense(dst, columns)
 	p.block.rows, p.block.columns = evenSize(rows, BlockRows, kernel.TileRows), evenSize(columns, blockColumns, panelWidth)
-	p.block.depth, p.thin = evenSize(depth, maxDepth, kernel.Square), isThin(p.X, &p.Weights)
+	p.block.depth = evenSize(depth, maxDepth, kernel.Square)
 
 	switch {
-	case p.thin:
+	case isThin(p.X, &p.Weights):
 		p.block.columns, p.block.depth = evenSize(columns, thinBlockColumns, panelWidth), thinBlockDepth(depth, columns)
 	case p.Weights.IsLive() && rows > 2*BlockRows && !isVector(p.X, &p.Weights):
 		// Once is cheaper than in every task.
@@ -125,8 +125,8 @@ func (p productJob) Run(task int) {
 func (p *Product) multiply(dst, x Matrix, f *Affine, columns span, accumulate bool) {
 	switch {
 	case isVector(p.X, &f.Weights):
-		multiplyVector(dst.data, x, f, accumulate, len(p.X.data) >= kernel.LargeBytes/floatSize)
-	case p.thin && columns.count >= panelWidth:
+		multiplyVector(dst.data, x, f, accumulate, kernel.IsLarge(p.X.data))
+	case isThin(p.X, &f.Weights) && columns.count >= panelWidth:
 		multiplyThin(dst, x, f, columns, p.block.depth, accumulate)
 	default:
 		multiplyBlock(dst, x, f, columns, p.block.depth, accumulate)

@@ -25,8 +25,11 @@ type MapFunc[S any, R Real] func(dst, x, y []S, p, q R)
 // to stream: to prefetch, and to store past the caches if dst starts a cache line.
 const StreamLength = 1 << 14
 
-// LargeBytes is the size of an output that would leave the cache before it is read.
-const LargeBytes = 12 << 20
+// LargeBytes is the size of data that would leave the cache before it is read again. Only tests change it.
+var LargeBytes = 12 << 20
+
+// IsLarge reports whether s has at least LargeBytes.
+func IsLarge[T any](s []T) bool { return len(s) >= LargeBytes/int(unsafe.Sizeof(s[0])) }
 
 // A Map is an elementwise kernel in all its forms.
 type Map struct {

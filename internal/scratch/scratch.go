@@ -38,5 +38,17 @@ func Take[T any](b *Buffer, n int) []T {
 	return unsafe.Slice((*T)(unsafe.Pointer(&b.memory[b.used-lines])), n)
 }
 
+// Repeat returns n elements that are row over and over. A row that is nil or long enough is returned as it is.
+func Repeat[T any](b *Buffer, row []T, n int) []T {
+	if row == nil || n <= len(row) {
+		return row
+	}
+	all := Take[T](b, n)
+	for filled := copy(all, row); filled < n; filled *= 2 {
+		copy(all[filled:], all[:filled])
+	}
+	return all
+}
+
 // minimumLines covers most uses, and is enough for the allocator to align to a page.
 const minimumLines = 1024

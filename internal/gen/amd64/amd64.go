@@ -76,7 +76,6 @@ func (m *machine) Return() {
 func (m *machine) LoadArgument(dst vector.Reg, a vector.Argument) {
 	m.Op("MOVQ", frame(a), general(dst))
 }
-func (m *machine) SetConstant(dst vector.Reg, n int) { m.Op("MOVQ", immediate(n), general(dst)) }
 func (m *machine) Move(dst, src vector.Reg)          { m.Op("MOVQ", general(src), general(dst)) }
 func (m *machine) Add(dst, src vector.Reg)           { m.Op("ADDQ", general(src), general(dst)) }
 func (m *machine) Subtract(dst, src vector.Reg)      { m.Op("SUBQ", general(src), general(dst)) }

@@ -47,7 +47,6 @@ func (m *machine) Return() { m.Op("RET") }
 func (m *machine) LoadArgument(dst vector.Reg, a vector.Argument) {
 	m.Op("MOVD", frame(a), general(dst))
 }
-func (m *machine) SetConstant(dst vector.Reg, n int) { m.Op("MOVD", immediate(n), general(dst)) }
 func (m *machine) Move(dst, src vector.Reg)          { m.Op("MOVD", general(src), general(dst)) }
 func (m *machine) Add(dst, src vector.Reg)           { m.Op("ADD", general(src), general(dst)) }
 func (m *machine) Subtract(dst, src vector.Reg)      { m.Op("SUB", general(src), general(dst)) }

@@ -76,7 +76,6 @@ type Machine interface {
 	Return()
 
 	LoadArgument(dst Reg, a Argument)
-	SetConstant(dst Reg, n int)
 	Move(dst, src Reg)
 	Add(dst, src Reg)
 	Subtract(dst, src Reg)
