@@ -6,9 +6,9 @@ import (
 	"testing"
 
 	"github.com/ogive-go/ogive"
-	"github.com/ogive-go/ogive/internal/oracle"
-	"github.com/ogive-go/ogive/internal/sweep"
-	"github.com/ogive-go/ogive/internal/testkit"
+	"github.com/ogive-go/ogive/internal/verify/oracle"
+	"github.com/ogive-go/ogive/internal/verify/sweep"
+	"github.com/ogive-go/ogive/internal/verify/testkit"
 )
 
 func TestOracleKnowsTheCatalogue(t *testing.T) {

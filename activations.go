@@ -2,7 +2,7 @@
 
 package ogive
 
-import "github.com/ogive-go/ogive/internal/kernel"
+import "github.com/ogive-go/ogive/internal/engine/kernel"
 
 // Identity applies the identity to x, into dst:
 //

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/ogive-go/ogive"
-	"github.com/ogive-go/ogive/internal/isa"
+	"github.com/ogive-go/ogive/internal/engine/isa"
 )
 
 // benchmarkSize fits the L2 cache.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/ogive-go/ogive/internal/extent"
+	"github.com/ogive-go/ogive/internal/engine/memory"
 )
 
 // checkOutput panics unless out has the length of in, and is either in or apart from it.
@@ -14,11 +14,11 @@ func checkOutput[D, S any](out []D, in []S) {
 	if len(out) != len(in) {
 		panicLengths(len(out), len(in))
 	}
-	extent.CheckOutput(extent.Of(out), extent.Of(in))
+	memory.CheckOutput(memory.ExtentOf(out), memory.ExtentOf(in))
 }
 
 func checkApart[T any](a, b []T) {
-	if extent.Of(a).Overlaps(extent.Of(b)) {
+	if memory.ExtentOf(a).Overlaps(memory.ExtentOf(b)) {
 		panic("ogive: two outputs overlap")
 	}
 }

@@ -1,8 +1,8 @@
 package ogive
 
 import (
-	"github.com/ogive-go/ogive/internal/kernel"
-	"github.com/ogive-go/ogive/internal/scratch"
+	"github.com/ogive-go/ogive/internal/engine/kernel"
+	"github.com/ogive-go/ogive/internal/engine/memory"
 )
 
 // Convert sets dst to the values of src, rounded once to the nearest, with ties
@@ -53,8 +53,8 @@ func convertPiece[D, S Float](dst []D, src []S) {
 }
 
 func convertThroughFloat32[D, S Float](dst []D, src []S) {
-	buffer := scratch.Get()
-	room := scratch.Take[float32](buffer, blockSize)
+	buffer := memory.Borrow()
+	room := memory.Take[float32](buffer, blockSize)
 	for i := range pieces(len(dst), blockSize) {
 		in := piece(src, i, blockSize)
 		between := room[:len(in)]

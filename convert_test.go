@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/ogive-go/ogive"
-	"github.com/ogive-go/ogive/internal/testkit"
+	"github.com/ogive-go/ogive/internal/verify/testkit"
 )
 
 // These pin the tests' own 16-bit arithmetic to the formats' definitions.

@@ -33,7 +33,7 @@
 // docs/accuracy.md.
 package ogive
 
-import "github.com/ogive-go/ogive/internal/isa"
+import "github.com/ogive-go/ogive/internal/engine/isa"
 
 //go:generate go run ./internal/gen
 

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/ogive-go/ogive"
-	"github.com/ogive-go/ogive/internal/oracle"
-	"github.com/ogive-go/ogive/internal/testkit"
+	"github.com/ogive-go/ogive/internal/verify/oracle"
+	"github.com/ogive-go/ogive/internal/verify/testkit"
 )
 
 // An edgeCase is an input on which other libraries have gone wrong. Its right

@@ -1,8 +1,8 @@
 package ogive
 
 import (
-	"github.com/ogive-go/ogive/internal/kernel"
-	"github.com/ogive-go/ogive/internal/scratch"
+	"github.com/ogive-go/ogive/internal/engine/kernel"
+	"github.com/ogive-go/ogive/internal/engine/memory"
 )
 
 func forward[T Float](b binding, dst, x []T) {
@@ -52,8 +52,8 @@ func (j mapJob[T]) Run(i int) {
 const blockSize = 1024
 
 func applyWidened[T Float](k *kernel.Map, p, q float32, dst, x, y []T) {
-	buffer := scratch.Get()
-	a, b := scratch.Take[float32](buffer, blockSize), scratch.Take[float32](buffer, blockSize)
+	buffer := memory.Borrow()
+	a, b := memory.Take[float32](buffer, blockSize), memory.Take[float32](buffer, blockSize)
 	for i := range pieces(len(dst), blockSize) {
 		out := piece(dst, i, blockSize)
 		wide := staging(out, a)

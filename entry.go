@@ -5,7 +5,7 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/ogive-go/ogive/internal/kernel"
+	"github.com/ogive-go/ogive/internal/engine/kernel"
 )
 
 // An entry is an activation of the catalogue.

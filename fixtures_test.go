@@ -10,8 +10,8 @@ import (
 	"unsafe"
 
 	"github.com/ogive-go/ogive"
-	"github.com/ogive-go/ogive/internal/oracle"
-	"github.com/ogive-go/ogive/internal/testkit"
+	"github.com/ogive-go/ogive/internal/verify/oracle"
+	"github.com/ogive-go/ogive/internal/verify/testkit"
 )
 
 func TestMain(m *testing.M) { testkit.RunWithBallast(m) }

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"unsafe"
 
-	"github.com/ogive-go/ogive/internal/kernel"
+	"github.com/ogive-go/ogive/internal/engine/kernel"
 )
 
 // Float is the set of element types.

@@ -1,8 +1,8 @@
 package ogive
 
 import (
-	"github.com/ogive-go/ogive/internal/kernel"
-	"github.com/ogive-go/ogive/internal/scratch"
+	"github.com/ogive-go/ogive/internal/engine/kernel"
+	"github.com/ogive-go/ogive/internal/engine/memory"
 )
 
 // Gated sets dst to f(gate)·up, in one pass over memory. With silu this is
@@ -50,10 +50,10 @@ func (j gatedJob[T]) Run(task int) {
 }
 
 func runGated[R kernel.Real, T Float](j *gatedJob[T], task int) {
-	buffer := scratch.Get()
+	buffer := memory.Borrow()
 	var room [5][]R
 	for i := range room {
-		room[i] = scratch.Take[R](buffer, blockSize)
+		room[i] = memory.Take[R](buffer, blockSize)
 	}
 	slope, multiply, p, q := kernel.MapOf[R](j.backward), kernel.MapOf[R](&kernel.Multiply), R(j.p), R(j.q)
 	gated := func(dst, gate, y []R) {

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/ogive-go/ogive"
-	"github.com/ogive-go/ogive/internal/oracle"
+	"github.com/ogive-go/ogive/internal/verify/oracle"
 )
 
 func TestEvery16BitInputGivesTheFloat32ResultRounded(t *testing.T) {

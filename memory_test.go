@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/ogive-go/ogive"
-	"github.com/ogive-go/ogive/internal/testkit"
+	"github.com/ogive-go/ogive/internal/verify/testkit"
 )
 
 const longestLength = 4097

@@ -10,7 +10,7 @@ import (
 	"unsafe"
 
 	"github.com/ogive-go/ogive"
-	"github.com/ogive-go/ogive/internal/oracle"
+	"github.com/ogive-go/ogive/internal/verify/oracle"
 )
 
 type (

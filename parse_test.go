@@ -10,7 +10,7 @@ import (
 
 	"github.com/ogive-go/ogive"
 	"github.com/ogive-go/ogive/internal/spec"
-	"github.com/ogive-go/ogive/internal/testkit"
+	"github.com/ogive-go/ogive/internal/verify/testkit"
 )
 
 func TestParseMeanings(t *testing.T) {

@@ -3,9 +3,8 @@ package ogive
 import (
 	"fmt"
 
-	"github.com/ogive-go/ogive/internal/extent"
-	"github.com/ogive-go/ogive/internal/kernel"
-	"github.com/ogive-go/ogive/internal/scratch"
+	"github.com/ogive-go/ogive/internal/engine/kernel"
+	"github.com/ogive-go/ogive/internal/engine/memory"
 )
 
 // PReLU sets dst to x where x > 0, and to slope·x elsewhere. x is row-major data
@@ -31,8 +30,8 @@ func PReLU[T Float](dst, x, slopes []T, shape []int, axis int) {
 func PReLUBackward[T Float](dx, dslopes, dy, x, slopes []T, shape []int, axis int) {
 	checkOutput(dx, dy)
 	checkOutput(dslopes, slopes)
-	extent.CheckOutput(extent.Of(dslopes), extent.Of(dy))
-	extent.CheckOutput(extent.Of(dslopes), extent.Of(x))
+	memory.CheckOutput(memory.ExtentOf(dslopes), memory.ExtentOf(dy))
+	memory.CheckOutput(memory.ExtentOf(dslopes), memory.ExtentOf(x))
 	checkApart(dx, dslopes)
 	d := checkPReLU(dx, x, slopes, shape, axis)
 	if len(x) == 0 {
@@ -45,7 +44,7 @@ func PReLUBackward[T Float](dx, dslopes, dy, x, slopes []T, shape []int, axis in
 // checkPReLU returns the dimensions around the axis that the slopes lie along.
 func checkPReLU[T Float](dst, x, slopes []T, shape []int, axis int) dimensions {
 	checkOutput(dst, x)
-	extent.CheckOutput(extent.Of(dst), extent.Of(slopes))
+	memory.CheckOutput(memory.ExtentOf(dst), memory.ExtentOf(slopes))
 	d := around(shape, axis, len(x))
 	if len(slopes) == 1 {
 		d = dimensions{1, 1, len(x)}
@@ -96,9 +95,9 @@ func (j runsJob[T]) Run(task int) {
 // preluByElement is the forward pass where the slope changes every few elements.
 // It writes out each element's slope for one band of x, which serves them all.
 func preluByElement[T Float](dst, x, slopes []T, repeat int) {
-	buffer, period := scratch.Get(), len(slopes)*repeat
+	buffer, period := memory.Borrow(), len(slopes)*repeat
 	if repeat > 1 {
-		each := scratch.Take[T](buffer, period)
+		each := memory.Take[T](buffer, period)
 		for i, slope := range slopes {
 			for j := range repeat {
 				each[i*repeat+j] = slope
@@ -106,7 +105,7 @@ func preluByElement[T Float](dst, x, slopes []T, repeat int) {
 		}
 		slopes = each
 	}
-	slopes = scratch.Repeat(buffer, slopes, min(max(2*blockSize/period, 1)*period, len(x)))
+	slopes = memory.Repeat(buffer, slopes, min(max(2*blockSize/period, 1)*period, len(x)))
 	runJob(bandJob[T]{dst, x, slopes}, pieces(len(x), len(slopes)), len(x))
 	buffer.Release()
 }
@@ -119,18 +118,18 @@ func (j bandJob[T]) Run(i int) {
 }
 
 func runPReLU[R kernel.Real, T Float](pass *kernel.Pass, o operands[T], dslopes, slopes []T, repeat int) {
-	buffer := scratch.Get()
+	buffer := memory.Borrow()
 	segments := pieces(o.length, preluSegment(o.columns))
-	j := preluJob[R, T]{pass: pass, operands: o, repeat: repeat, slopes: scratch.Take[R](buffer, len(slopes))}
+	j := preluJob[R, T]{pass: pass, operands: o, repeat: repeat, slopes: memory.Take[R](buffer, len(slopes))}
 	j.tileLines = min(o.lines, linesPerTile(min(o.length, preluSegment(o.columns)), o.columns))
 	convert(j.slopes, slopes)
 	if dslopes != nil {
-		j.totals = scratch.Take[R](buffer, segments*o.lines)
+		j.totals = memory.Take[R](buffer, segments*o.lines)
 	}
 	runJob(j, segments*pieces(o.lines, j.tileLines), len(o.x))
 
 	if dslopes != nil {
-		sums := scratch.Take[sum](buffer, len(slopes))
+		sums := memory.Take[sum](buffer, len(slopes))
 		clear(sums)
 		at := j.slopeOf(0)
 		for _, total := range j.totals {
@@ -175,8 +174,8 @@ func (j preluJob[R, T]) Run(task int) {
 		o.offset += first * j.stride
 	}
 
-	buffer := scratch.Get()
-	stats := &scratch.Take[kernel.Stats[R]](buffer, 1)[0]
+	buffer := memory.Borrow()
+	stats := &memory.Take[kernel.Stats[R]](buffer, 1)[0]
 	at := j.slopeOf(first)
 	for line := range o.lines {
 		stats[kernel.Level][line] = j.slopes[at.next()]

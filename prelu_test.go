@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/ogive-go/ogive"
-	"github.com/ogive-go/ogive/internal/oracle"
+	"github.com/ogive-go/ogive/internal/verify/oracle"
 )
 
 // channels returns the indices that each of count slopes applies to.

@@ -3,8 +3,8 @@ package ogive
 import (
 	"slices"
 
-	"github.com/ogive-go/ogive/internal/kernel"
-	"github.com/ogive-go/ogive/internal/scratch"
+	"github.com/ogive-go/ogive/internal/engine/kernel"
+	"github.com/ogive-go/ogive/internal/engine/memory"
 )
 
 // Softmax sets dst to exp(x)/Σ exp(x), with the sum taken along an axis of
@@ -85,8 +85,8 @@ func normalise[T Float](steps []step, dst, x, y []T, shape []int, axis int) {
 
 // normaliseRow spares a classifier's one row the planning, which would take longer than the work.
 func normaliseRow(steps []step, dst, x, y []float32) {
-	buffer := scratch.Get()
-	stats, layout := &scratch.Take[kernel.Stats[float32]](buffer, 1)[0], kernel.RowLayout(len(x))
+	buffer := memory.Borrow()
+	stats, layout := &memory.Take[kernel.Stats[float32]](buffer, 1)[0], kernel.RowLayout(len(x))
 	for _, s := range steps {
 		if s.inPlace {
 			x = dst
@@ -115,8 +115,8 @@ func (j softmaxJob[T]) Run(task int) {
 }
 
 func runSoftmax[R kernel.Real, T Float](j *softmaxJob[T], task int) {
-	buffer := scratch.Get()
-	stats := &scratch.Take[kernel.Stats[R]](buffer, 1)[0]
+	buffer := memory.Borrow()
+	stats := &memory.Take[kernel.Stats[R]](buffer, 1)[0]
 	var room []R
 	if j.widens {
 		room = tileRoom[R](buffer, &j.operands, j.tileLines*j.length)
@@ -165,9 +165,9 @@ func softmaxSegment(columns bool) int {
 
 // runLongPass runs k on each segment of the lines, and merges the statistics that it sets.
 func runLongPass[R kernel.Real, T Float](k *kernel.Pass, o *operands[T], stats *kernel.Stats[R]) {
-	buffer := scratch.Get()
+	buffer := memory.Borrow()
 	segments := pieces(o.length, softmaxSegment(o.columns))
-	parts := scratch.Take[R](buffer, segments*len(stats)*o.lines)
+	parts := memory.Take[R](buffer, segments*len(stats)*o.lines)
 	runJob(segmentJob[R, T]{k, *o, stats, parts}, segments, o.lines*o.length)
 
 	pitch := len(stats) * o.lines
@@ -199,8 +199,8 @@ type segmentJob[R kernel.Real, T Float] struct {
 }
 
 func (j segmentJob[R, T]) Run(i int) {
-	buffer := scratch.Get()
-	own := &scratch.Take[kernel.Stats[R]](buffer, 1)[0]
+	buffer := memory.Borrow()
+	own := &memory.Take[kernel.Stats[R]](buffer, 1)[0]
 	for s := range own {
 		copy(own[s][:j.lines], j.stats[s][:])
 	}

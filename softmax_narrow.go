@@ -1,10 +1,10 @@
 package ogive
 
 import (
-	"github.com/ogive-go/ogive/internal/isa"
-	"github.com/ogive-go/ogive/internal/kernel"
-	"github.com/ogive-go/ogive/internal/scratch"
-	"github.com/ogive-go/ogive/internal/transpose"
+	"github.com/ogive-go/ogive/internal/engine/isa"
+	"github.com/ogive-go/ogive/internal/engine/kernel"
+	"github.com/ogive-go/ogive/internal/engine/memory"
+	"github.com/ogive-go/ogive/internal/engine/transpose"
 )
 
 // fillsFewLanes reports whether lines are better moved side by side than taken where
@@ -56,11 +56,11 @@ func (j narrowJob[T]) Run(task int) {
 }
 
 func runNarrow[R kernel.Real, T Float](j *narrowJob[T]) {
-	buffer := scratch.Get()
-	stats := &scratch.Take[kernel.Stats[R]](buffer, 1)[0]
+	buffer := memory.Borrow()
+	stats := &memory.Take[kernel.Stats[R]](buffer, 1)[0]
 	slab := j.length * j.inner
 	padded := len(j.x) + kernel.Square*j.together*slab
-	room := scratch.Take[R](buffer, len(j.x)+2*padded)
+	room := memory.Take[R](buffer, len(j.x)+2*padded)
 	x, y := room[len(j.x):][:padded], room[len(j.x)+padded:]
 
 	for done, slabs := 0, len(j.x)/slab; slabs > 0; {

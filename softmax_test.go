@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/ogive-go/ogive"
-	"github.com/ogive-go/ogive/internal/oracle"
-	"github.com/ogive-go/ogive/internal/testkit"
+	"github.com/ogive-go/ogive/internal/verify/oracle"
+	"github.com/ogive-go/ogive/internal/verify/testkit"
 )
 
 // A softmaxKind is softmax or log-softmax, with its judges.

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/ogive-go/ogive"
-	"github.com/ogive-go/ogive/internal/kernel"
+	"github.com/ogive-go/ogive/internal/engine/kernel"
 )
 
 // largeFrom makes data of this many bytes count as large, until the test ends.

@@ -4,8 +4,8 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/ogive-go/ogive/internal/kernel"
-	"github.com/ogive-go/ogive/internal/parallel"
+	"github.com/ogive-go/ogive/internal/engine/kernel"
+	"github.com/ogive-go/ogive/internal/engine/parallel"
 )
 
 // taskSize is about how many elements a task covers. Assembly cannot be

@@ -3,8 +3,8 @@ package ogive
 import (
 	"math"
 
-	"github.com/ogive-go/ogive/internal/kernel"
-	"github.com/ogive-go/ogive/internal/scratch"
+	"github.com/ogive-go/ogive/internal/engine/kernel"
+	"github.com/ogive-go/ogive/internal/engine/memory"
 )
 
 // A tile is some neighbouring rows or columns of a row-major matrix.
@@ -65,14 +65,14 @@ func runPass[R kernel.Real, T Float](k *kernel.Pass, o *operands[T], stats *kern
 	// though their lanes differ. So short ragged rows are not done in place.
 	const lanes = 16
 	height, width := o.size()
-	var buffer *scratch.Buffer
+	var buffer *memory.Scratch
 	dst, x, y := o.dst[o.offset:], o.x[o.offset:], o.y[min(o.offset, len(o.y)):]
 	near := min(width+lanes, 8*lanes)
 	if o.columns && y == nil { // such passes go down the columns, not along the rows
 		near = lanes
 	}
 	if k.Stores && height > 4 && width%lanes != 0 && o.stride < near {
-		buffer = scratch.Get()
+		buffer = memory.Borrow()
 		span := (height-1)*o.stride + width
 		x, y = apartFrom(dst, x, span, buffer), apartFrom(dst, y, span, buffer)
 	}
@@ -87,22 +87,22 @@ func runPass[R kernel.Real, T Float](k *kernel.Pass, o *operands[T], stats *kern
 }
 
 // apartFrom returns in, or a copy of its first n elements if it starts where dst does.
-func apartFrom[R any](dst, in []R, n int, buffer *scratch.Buffer) []R {
+func apartFrom[R any](dst, in []R, n int, buffer *memory.Scratch) []R {
 	if in == nil || &in[0] != &dst[0] {
 		return in
 	}
-	return append(scratch.Take[R](buffer, n)[:0], in[:n]...)
+	return append(memory.Take[R](buffer, n)[:0], in[:n]...)
 }
 
 // tileRoom returns the room that widenTile needs for tiles of up to size elements.
-func tileRoom[R kernel.Real, T Float](buffer *scratch.Buffer, o *operands[T], size int) []R {
+func tileRoom[R kernel.Real, T Float](buffer *memory.Scratch, o *operands[T], size int) []R {
 	switch {
 	case sizeOf[T]() != 2:
 		return nil
 	case o.y != nil:
 		size *= 2
 	}
-	return scratch.Take[R](buffer, size)
+	return memory.Take[R](buffer, size)
 }
 
 // widenTile returns o in the type that it is computed in. 16-bit data is copied

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/ogive-go/ogive/bench/internal/turn"
-	"github.com/ogive-go/ogive/internal/gemm"
+	"github.com/ogive-go/ogive/internal/engine/gemm"
 )
 
 var (

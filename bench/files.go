@@ -12,8 +12,8 @@ import (
 	"slices"
 
 	"github.com/ogive-go/ogive"
-	"github.com/ogive-go/ogive/internal/npy"
-	"github.com/ogive-go/ogive/internal/wholefile"
+	"github.com/ogive-go/ogive/internal/file/npy"
+	"github.com/ogive-go/ogive/internal/file/wholefile"
 )
 
 // pieceSize is how many elements of an array on disk are in memory at a time.

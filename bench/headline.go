@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ogive-go/ogive/internal/chart"
+	"github.com/ogive-go/ogive/internal/render/chart"
 )
 
 // headline returns ogive's speed-up over the fastest peer with as many threads, on

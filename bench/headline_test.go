@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/ogive-go/ogive/internal/chart"
+	"github.com/ogive-go/ogive/internal/render/chart"
 )
 
 func TestBarsCountOnlyPeersWithAsManyThreads(t *testing.T) {

@@ -16,7 +16,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ogive-go/ogive/internal/chart"
+	"github.com/ogive-go/ogive/internal/render/chart"
 )
 
 func main() {

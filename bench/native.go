@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/ogive-go/ogive/bench/internal/turn"
-	"github.com/ogive-go/ogive/internal/isa"
+	"github.com/ogive-go/ogive/internal/engine/isa"
 )
 
 // native is ogive itself as a contender.

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/ogive-go/ogive"
-	"github.com/ogive-go/ogive/internal/isa"
+	"github.com/ogive-go/ogive/internal/engine/isa"
 )
 
 // A suite is a table: cases down, contenders and their ratios across.

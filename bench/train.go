@@ -12,8 +12,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/ogive-go/ogive/internal/dataset"
-	"github.com/ogive-go/ogive/internal/mlp"
+	"github.com/ogive-go/ogive/internal/experiment/dataset"
+	"github.com/ogive-go/ogive/internal/experiment/network"
 )
 
 // fashionFolder is where Debian's dataset-fashion-mnist puts its files.
@@ -111,23 +111,23 @@ func (l lesson) workload(function string, steps int) *workload {
 	for i := range batches {
 		batches[i] = float32(order[i])
 	}
-	shape := mlp.Shape{Inputs: data.Inputs(), Hidden: l.hidden, Outputs: len(data.Target.Categories)}
-	network := mlp.New(shape, mlp.Fixed(activation(function)), random)
-	for _, p := range network.Parameters() {
+	shape := network.Shape{Inputs: data.Inputs(), Hidden: l.hidden, Outputs: len(data.Target.Categories)}
+	model := network.New(shape, network.Fixed(activation(function)), random)
+	for _, p := range model.Parameters() {
 		copy(input(len(p.Value)), p.Value)
 	}
-	network.Save()
+	model.Save()
 
 	var losses []float32
 	w.Output, losses = newTensor[float32]([]int{checkedSteps})
 	w.Output.agrees = func(want []byte) error { return compare(losses, view[float32](want), 1e-3) }
 	x, y := make([]float32, l.batch*data.Inputs()), make([]float32, l.batch)
 	w.run = func() {
-		network.Restore()
-		optimizer := mlp.NewOptimizer(network, "adam", rate, 0)
+		model.Restore()
+		optimizer := network.NewOptimizer(model, "adam", rate, 0)
 		for step := range steps {
 			encoder.Encode(x, y, &data.Table, order[step*l.batch:][:l.batch])
-			if loss := network.Learn(x, y, random); step < checkedSteps {
+			if loss := model.Learn(x, y, random); step < checkedSteps {
 				losses[step] = float32(loss)
 			}
 			optimizer.Step()

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/ogive-go/ogive/internal/safetensors"
+	"github.com/ogive-go/ogive/internal/file/safetensors"
 )
 
 const (

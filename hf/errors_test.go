@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ogive-go/ogive/internal/testkit"
+	"github.com/ogive-go/ogive/internal/verify/testkit"
 )
 
 const lfsPointer = "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 4242\n"

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/ogive-go/ogive"
-	"github.com/ogive-go/ogive/internal/safetensors"
+	"github.com/ogive-go/ogive/internal/file/safetensors"
 	"github.com/ogive-go/ogive/nn"
 )
 

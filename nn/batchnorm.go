@@ -4,9 +4,9 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/ogive-go/ogive/internal/kernel"
-	"github.com/ogive-go/ogive/internal/parallel"
-	"github.com/ogive-go/ogive/internal/scratch"
+	"github.com/ogive-go/ogive/internal/engine/kernel"
+	"github.com/ogive-go/ogive/internal/engine/memory"
+	"github.com/ogive-go/ogive/internal/engine/parallel"
 )
 
 // BatchNorm is torch.nn.BatchNorm1d. It brings each feature to mean 0 and variance 1,
@@ -28,8 +28,8 @@ func (b *BatchNorm) Running() (mean, variance []float32) { return b.mean, b.vari
 // Forward normalises x by the running averages. dst may be x.
 func (b *BatchNorm) Forward(dst, x []float32) {
 	sameRows(dst, x, b.width())
-	buffer := scratch.Get()
-	scales := scratch.Take[float32](buffer, b.width())
+	buffer := memory.Borrow()
+	scales := memory.Take[float32](buffer, b.width())
 	affine(scales, b.variance, 1, normEpsilon)
 	kernel.MapOf[float32](&kernel.OverRoot)(scales, b.weight.Value, scales, 1, 0)
 	mapColumns(dst, x, b.mean, scales, b.bias.Value)
@@ -47,8 +47,8 @@ func (b *BatchNorm) Train(dst, x []float32, _ *rand.Rand) {
 	if rows == 0 {
 		return
 	}
-	buffer := scratch.Get()
-	sum, sums, count := newSummer(buffer), scratch.Take[float32](buffer, b.width()), float32(rows)
+	buffer := memory.Borrow()
+	sum, sums, count := newSummer(buffer), memory.Take[float32](buffer, b.width()), float32(rows)
 
 	sum.columns(sums, &kernel.SumY, x, x)
 	for i := range sums {
@@ -69,16 +69,16 @@ func (b *BatchNorm) Train(dst, x []float32, _ *rand.Rand) {
 
 // Backward sets dx, which may be dy, and adds to the gradients. It does not read x.
 func (b *BatchNorm) Backward(dx, dy, _ []float32) {
-	buffer := scratch.Get()
+	buffer := memory.Borrow()
 	defer buffer.Release()
 	along, totals := b.addGradients(buffer, dx, dy)
 	if len(dx) == 0 {
 		return
 	}
-	scales, size := scratch.Take[float32](buffer, b.width()), bandSize(len(dx), b.width())
+	scales, size := memory.Take[float32](buffer, b.width()), bandSize(len(dx), b.width())
 	multiply(scales, b.weight.Value, b.inverses)
-	along, totals, scales = scratch.Repeat(buffer, along, size), scratch.Repeat(buffer, totals, size), scratch.Repeat(buffer, scales, size)
-	room := scratch.Take[float32](buffer, size)
+	along, totals, scales = memory.Repeat(buffer, along, size), memory.Repeat(buffer, totals, size), memory.Repeat(buffer, scales, size)
+	room := memory.Take[float32](buffer, size)
 	for first := 0; first < len(dx); first += size {
 		band := dx[first:min(first+size, len(dx))]
 		part := room[:len(band)]
@@ -98,8 +98,8 @@ func mapColumns(dst, x, centre, scale, shift []float32) {
 	if len(x) == 0 {
 		return
 	}
-	buffer, size := scratch.Get(), bandSize(len(x), max(len(centre), len(scale)))
-	j := columnJob{dst, x, scratch.Repeat(buffer, centre, size), scratch.Repeat(buffer, scale, size), scratch.Repeat(buffer, shift, size), size}
+	buffer, size := memory.Borrow(), bandSize(len(x), max(len(centre), len(scale)))
+	j := columnJob{dst, x, memory.Repeat(buffer, centre, size), memory.Repeat(buffer, scale, size), memory.Repeat(buffer, shift, size), size}
 	parallel.Do(j, (len(x)+size-1)/size, time.Duration(len(x)/16))
 	buffer.Release()
 }

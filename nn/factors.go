@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ogive-go/ogive/internal/parallel"
+	"github.com/ogive-go/ogive/internal/engine/parallel"
 )
 
 // factors is the state of a layer that multiplies each element by a random number.

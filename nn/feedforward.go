@@ -6,9 +6,9 @@ import (
 	"runtime"
 
 	"github.com/ogive-go/ogive"
-	"github.com/ogive-go/ogive/internal/gemm"
-	"github.com/ogive-go/ogive/internal/parallel"
-	"github.com/ogive-go/ogive/internal/scratch"
+	"github.com/ogive-go/ogive/internal/engine/gemm"
+	"github.com/ogive-go/ogive/internal/engine/memory"
+	"github.com/ogive-go/ogive/internal/engine/parallel"
 )
 
 // FeedForward is the feed-forward block of a Transformer, without the residual and
@@ -80,8 +80,8 @@ func (j blockJob) Run(i int) {
 }
 
 func (f *FeedForward) forwardBlock(dst, x []float32) {
-	buffer := scratch.Get()
-	hidden := scratch.Take[float32](buffer, len(x)/f.Dim()*f.Hidden())
+	buffer := memory.Borrow()
+	hidden := memory.Take[float32](buffer, len(x)/f.Dim()*f.Hidden())
 	up := gemm.Product{X: gemm.Dense(x, f.Dim()), Affine: f.up.affine, Activation: f.activation}
 	if f.gate != nil {
 		up.Gate = &f.gate.affine

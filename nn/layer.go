@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 
-	"github.com/ogive-go/ogive/internal/extent"
+	"github.com/ogive-go/ogive/internal/engine/memory"
 )
 
 // A Layer is a step of a network. An output may be the very slice of an input,
@@ -51,7 +51,7 @@ func rowsOf(dst, x []float32, in, out int) int {
 	if int64(len(dst)) != int64(rows)*int64(out) {
 		panic(fmt.Sprintf("ogive: %d elements do not make %d rows of %d", len(dst), rows, out))
 	}
-	extent.CheckOutput(extent.Of(dst), extent.Of(x))
+	memory.CheckOutput(memory.ExtentOf(dst), memory.ExtentOf(x))
 	return rows
 }
 

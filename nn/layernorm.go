@@ -4,9 +4,9 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/ogive-go/ogive/internal/kernel"
-	"github.com/ogive-go/ogive/internal/parallel"
-	"github.com/ogive-go/ogive/internal/scratch"
+	"github.com/ogive-go/ogive/internal/engine/kernel"
+	"github.com/ogive-go/ogive/internal/engine/memory"
+	"github.com/ogive-go/ogive/internal/engine/parallel"
 )
 
 // LayerNorm brings each row to mean 0 and variance 1, and then scales and shifts
@@ -30,7 +30,7 @@ func (l *LayerNorm) Train(dst, x []float32, _ *rand.Rand) {
 
 // Backward sets dx, which may be dy, and adds to the gradients. It does not read x.
 func (l *LayerNorm) Backward(dx, dy, _ []float32) {
-	buffer := scratch.Get()
+	buffer := memory.Borrow()
 	l.addGradients(buffer, dx, dy)
 	buffer.Release()
 	if dx != nil {
@@ -71,7 +71,7 @@ type layerNormJob struct {
 func (j layerNormJob) Run(i int) { j.run(j.layer, j.pass.tile(i*j.size, j.size, j.layer.width())) }
 
 func (l *LayerNorm) forwardTile(p layerNormPass) {
-	buffer := scratch.Get()
+	buffer := memory.Borrow()
 	sum, width, count := newSummer(buffer), l.width(), float32(l.width())
 	sum.large = p.large
 	for r, total := range sum.rows(&kernel.SumY, nil, p.x, p.x, width) {
@@ -91,10 +91,10 @@ func (l *LayerNorm) forwardTile(p layerNormPass) {
 
 // backwardTile takes dy·weight, and removes its mean and its part along the standardised row.
 func (l *LayerNorm) backwardTile(p layerNormPass) {
-	buffer := scratch.Get()
+	buffer := memory.Borrow()
 	sum, dx, dy, width := newSummer(buffer), p.dst, p.x, l.width()
 	sum.large = p.large
-	weighted := scratch.Take[float32](buffer, len(dy))
+	weighted := memory.Take[float32](buffer, len(dy))
 	sum.rows(&kernel.Weigh, weighted, dy, l.values, width)
 	for r := range sum.rows(&kernel.Dot, nil, weighted, p.standard, width) {
 		sum.stats[kernel.Level][r] /= float32(width)

@@ -8,10 +8,9 @@ import (
 	"sync/atomic"
 
 	"github.com/ogive-go/ogive"
-	"github.com/ogive-go/ogive/internal/extent"
-	"github.com/ogive-go/ogive/internal/gemm"
-	"github.com/ogive-go/ogive/internal/kernel"
-	"github.com/ogive-go/ogive/internal/scratch"
+	"github.com/ogive-go/ogive/internal/engine/gemm"
+	"github.com/ogive-go/ogive/internal/engine/kernel"
+	"github.com/ogive-go/ogive/internal/engine/memory"
 )
 
 // Linear computes x·Wᵀ + b, with weights W of shape [out, in].
@@ -93,13 +92,13 @@ func (l *Linear) Forward(dst, x []float32) {
 
 // project stores f of each row of x in dst, which may be x.
 func project(dst, x []float32, width int, f gemm.Affine) {
-	if extent.Of(dst) != extent.Of(x) {
+	if memory.ExtentOf(dst) != memory.ExtentOf(x) {
 		gemm.Product{X: gemm.Dense(x, width), Affine: f}.Store(dst)
 		return
 	}
-	buffer := scratch.Get()
+	buffer := memory.Borrow()
 	size := min(gemm.BlockRows*width, len(x))
-	room := scratch.Take[float32](buffer, size)
+	room := memory.Take[float32](buffer, size)
 	for first := 0; first < len(x); first += size {
 		n := copy(room, x[first:])
 		project(dst[first:][:n], room[:n], width, f)
@@ -138,8 +137,8 @@ func (l *Linear) learn(dy, x []float32) {
 	l.thaw()
 	gemm.Product{X: gemm.Dense(dy, l.out).T(), Affine: gemm.Affine{Weights: gemm.Live(gemm.Dense(x, l.in))}}.AddTo(l.weight.Grad)
 	if l.bias.Grad != nil {
-		buffer := scratch.Get()
-		sums := scratch.Take[float32](buffer, l.out)
+		buffer := memory.Borrow()
+		sums := memory.Take[float32](buffer, l.out)
 		newSummer(buffer).columns(sums, &kernel.SumY, dy, dy)
 		combine(l.bias.Grad, l.bias.Grad, sums, 1, 1)
 		buffer.Release()

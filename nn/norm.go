@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/ogive-go/ogive/internal/kernel"
-	"github.com/ogive-go/ogive/internal/scratch"
+	"github.com/ogive-go/ogive/internal/engine/kernel"
+	"github.com/ogive-go/ogive/internal/engine/memory"
 )
 
 // PyTorch's defaults.
@@ -39,12 +39,12 @@ func (n *norm) Dims() (in, out int) { return n.width(), n.width() }
 func (n *norm) Parameters() []Parameter { return []Parameter{n.weight, n.bias} }
 
 // addGradients adds this batch's share to the gradients, and returns that share.
-func (n *norm) addGradients(buffer *scratch.Buffer, dx, dy []float32) (dweight, dbias []float32) {
+func (n *norm) addGradients(buffer *memory.Scratch, dx, dy []float32) (dweight, dbias []float32) {
 	checkTrained(len(dy), len(n.standard))
 	if dx != nil {
 		sameRows(dx, dy, n.width())
 	}
-	dweight, dbias = scratch.Take[float32](buffer, n.width()), scratch.Take[float32](buffer, n.width())
+	dweight, dbias = memory.Take[float32](buffer, n.width()), memory.Take[float32](buffer, n.width())
 	sum := newSummer(buffer)
 	sum.columns(dweight, &kernel.Dot, n.standard, dy)
 	sum.columns(dbias, &kernel.SumY, dy, dy)

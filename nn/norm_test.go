@@ -5,8 +5,8 @@ import (
 	"math"
 	"testing"
 
-	"github.com/ogive-go/ogive/internal/fixtures"
-	"github.com/ogive-go/ogive/internal/testkit"
+	"github.com/ogive-go/ogive/internal/verify/fixtures"
+	"github.com/ogive-go/ogive/internal/verify/testkit"
 	"github.com/ogive-go/ogive/nn"
 )
 

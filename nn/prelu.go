@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/ogive-go/ogive"
-	"github.com/ogive-go/ogive/internal/scratch"
+	"github.com/ogive-go/ogive/internal/engine/memory"
 )
 
 // PReLU is a leaky ReLU whose slopes are learned.
@@ -46,12 +46,12 @@ func (p *PReLU) Train(dst, x []float32, _ *rand.Rand) { p.Forward(dst, x) }
 func (p *PReLU) Backward(dx, dy, x []float32) {
 	n := len(p.weight.Value)
 	shape := []int{sameRows(dy, x, n), n}
-	buffer := scratch.Get()
+	buffer := memory.Borrow()
 	defer buffer.Release()
 	if dx == nil {
-		dx = scratch.Take[float32](buffer, len(x))
+		dx = memory.Take[float32](buffer, len(x))
 	}
-	dslopes := scratch.Take[float32](buffer, n)
+	dslopes := memory.Take[float32](buffer, n)
 	ogive.PReLUBackward(dx, dslopes, dy, x, p.weight.Value, shape, 1)
 	combine(p.weight.Grad, p.weight.Grad, dslopes, 1, 1)
 }

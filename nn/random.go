@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/ogive-go/ogive/internal/parallel"
+	"github.com/ogive-go/ogive/internal/engine/parallel"
 )
 
 // A stream is a SplitMix64 generator. Its draws do not wait for each other's

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/ogive-go/ogive/internal/scratch"
+	"github.com/ogive-go/ogive/internal/engine/memory"
 )
 
 // Sequential runs layers one after another.
@@ -74,8 +74,8 @@ func (s *Sequential) Forward(dst, x []float32) {
 	in, out, widest := s.width(0), s.width(len(s.layers)), max(slices.Max(s.widths), 1)
 	rows := rowsOf(dst, x, in, out)
 	group := min(max(groupSize/widest, leastRows), rows)
-	buffer := scratch.Get()
-	spare := [2][]float32{scratch.Take[float32](buffer, group*widest), scratch.Take[float32](buffer, group*widest)}
+	buffer := memory.Borrow()
+	spare := [2][]float32{memory.Take[float32](buffer, group*widest), memory.Take[float32](buffer, group*widest)}
 	for first := 0; first < rows; first += group {
 		n := min(group, rows-first)
 		from := x[first*in:][:n*in]

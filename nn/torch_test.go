@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/ogive-go/ogive"
-	"github.com/ogive-go/ogive/internal/fixtures"
-	"github.com/ogive-go/ogive/internal/testkit"
+	"github.com/ogive-go/ogive/internal/verify/fixtures"
+	"github.com/ogive-go/ogive/internal/verify/testkit"
 	"github.com/ogive-go/ogive/nn"
 )
 

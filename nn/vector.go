@@ -1,8 +1,8 @@
 package nn
 
 import (
-	"github.com/ogive-go/ogive/internal/kernel"
-	"github.com/ogive-go/ogive/internal/scratch"
+	"github.com/ogive-go/ogive/internal/engine/kernel"
+	"github.com/ogive-go/ogive/internal/engine/memory"
 )
 
 // These functions check nothing, and an output may be an input.
@@ -26,8 +26,8 @@ type summer struct {
 	large bool // the data does not fit the caches
 }
 
-func newSummer(buffer *scratch.Buffer) summer {
-	return summer{stats: &scratch.Take[kernel.Stats[float32]](buffer, 1)[0]}
+func newSummer(buffer *memory.Scratch) summer {
+	return summer{stats: &memory.Take[kernel.Stats[float32]](buffer, 1)[0]}
 }
 
 // rows runs a pass over at most kernel.Lines rows, and returns the Total of each,

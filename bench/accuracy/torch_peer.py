@@ -1,9 +1,9 @@
 """Evaluate PyTorch's activations for the sweep, which judges them as it does ogive's.
 
-    go run ./internal/cmd/sweep -stride 61 \
+    go run ./tools/sweep -stride 61 \
         -peer 'python bench/accuracy/torch_peer.py' gelu tanh
 
-The requests are described in internal/cmd/sweep/peer.go.
+The requests are described in tools/sweep/peer.go.
 """
 
 import sys

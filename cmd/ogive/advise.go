@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/ogive-go/ogive/internal/console"
-	"github.com/ogive-go/ogive/internal/guide"
+	"github.com/ogive-go/ogive/internal/explain/guide"
+	"github.com/ogive-go/ogive/internal/render/console"
 )
 
 var traitFlags = []struct{ name, usage string }{

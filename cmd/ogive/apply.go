@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ogive-go/ogive/internal/apply"
+	"github.com/ogive-go/ogive/internal/file/apply"
 	"github.com/ogive-go/ogive/internal/spec"
 )
 

@@ -16,12 +16,12 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/ogive-go/ogive/internal/dataset"
-	"github.com/ogive-go/ogive/internal/mlp"
-	"github.com/ogive-go/ogive/internal/report"
+	"github.com/ogive-go/ogive/internal/experiment/dataset"
+	"github.com/ogive-go/ogive/internal/experiment/network"
+	"github.com/ogive-go/ogive/internal/experiment/report"
+	"github.com/ogive-go/ogive/internal/experiment/trial"
+	"github.com/ogive-go/ogive/internal/file/wholefile"
 	"github.com/ogive-go/ogive/internal/spec"
-	"github.com/ogive-go/ogive/internal/trial"
-	"github.com/ogive-go/ogive/internal/wholefile"
 )
 
 type compareFlags struct {
@@ -74,11 +74,11 @@ The limits are %d million rows, %d columns, %d million cells and
 	set.StringArrayVar(&flags.activations, "activations", nil, "`SPECS` or prelu (default "+strings.Join(trial.DefaultActivations, ",")+")")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("activations", completeSpecs(spec.PReLU)))
 	set.IntSliceVar(&flags.Hidden, "hidden", flags.Hidden, "the `WIDTHS` of the hidden layers")
-	choiceFlag(cmd, &flags.Norm, "norm", "before each activation: "+strings.Join(mlp.Norms, ", "), mlp.Norms)
+	choiceFlag(cmd, &flags.Norm, "norm", "before each activation: "+strings.Join(network.Norms, ", "), network.Norms)
 	set.Float64Var(&flags.Dropout, "dropout", 0, "the `rate` of dropout after each activation; selu gets alpha dropout")
 	set.IntVar(&flags.Epochs, "epochs", 0, "passes over the training rows (default 15, or more for a small table)")
 	set.IntVar(&flags.Batch, "batch", 0, "rows in a batch (default 32 to 128, by the table's size)")
-	choiceFlag(cmd, &flags.Optimizer, "optimizer", "adam, or sgd with momentum 0.9", mlp.Optimizers)
+	choiceFlag(cmd, &flags.Optimizer, "optimizer", "adam, or sgd with momentum 0.9", network.Optimizers)
 	set.Float64Var(&flags.Rate, "lr", 0, "one learning `rate` for all (default: each its own, by validation)")
 	set.Float64Var(&flags.Clip, "clip", 0, "limit the gradient to this `norm`")
 	set.IntVar(&flags.Seeds, "seeds", 0, "how many random splits to train on (default 10, or 5 for a large table)")

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ogive-go/ogive/internal/trial"
+	"github.com/ogive-go/ogive/internal/experiment/trial"
 )
 
 const quickCompare = "compare t.csv --target Y --hidden 8 --epochs 5 --lr 0.05 --activations relu,prelu"

@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ogive-go/ogive"
-	"github.com/ogive-go/ogive/internal/chart"
-	"github.com/ogive-go/ogive/internal/console"
-	"github.com/ogive-go/ogive/internal/depth"
-	"github.com/ogive-go/ogive/internal/health"
+	"github.com/ogive-go/ogive/internal/explain/depth"
+	"github.com/ogive-go/ogive/internal/explain/health"
+	"github.com/ogive-go/ogive/internal/render/chart"
+	"github.com/ogive-go/ogive/internal/render/console"
 )
 
 type depthFlags struct {

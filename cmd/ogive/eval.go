@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ogive-go/ogive"
-	"github.com/ogive-go/ogive/internal/eval"
+	"github.com/ogive-go/ogive/internal/explain/eval"
 )
 
 type evalFlags struct {

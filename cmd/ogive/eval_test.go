@@ -6,7 +6,7 @@ import (
 	"testing"
 	"unicode"
 
-	"github.com/ogive-go/ogive/internal/testkit"
+	"github.com/ogive-go/ogive/internal/verify/testkit"
 )
 
 // Any arguments end in a table, or in one plain line on stderr.

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ogive-go/ogive"
-	"github.com/ogive-go/ogive/internal/chart"
+	"github.com/ogive-go/ogive/internal/render/chart"
 	"github.com/ogive-go/ogive/internal/spec"
 )
 

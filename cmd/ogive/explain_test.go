@@ -7,8 +7,8 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/ogive-go/ogive/internal/console"
-	"github.com/ogive-go/ogive/internal/guide"
+	"github.com/ogive-go/ogive/internal/explain/guide"
+	"github.com/ogive-go/ogive/internal/render/console"
 )
 
 const tinyNetwork = " --depth 12 --width 16 --rows 8"

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ogive-go/ogive/hf"
-	"github.com/ogive-go/ogive/internal/apply"
+	"github.com/ogive-go/ogive/internal/file/apply"
 )
 
 func ffnCommand() *cobra.Command {

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ogive-go/ogive/internal/fixtures"
-	"github.com/ogive-go/ogive/internal/npy"
+	"github.com/ogive-go/ogive/internal/file/npy"
+	"github.com/ogive-go/ogive/internal/verify/fixtures"
 )
 
 // enterDirWithModel moves to a new directory that holds model and in.npy, and

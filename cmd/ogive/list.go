@@ -7,9 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ogive-go/ogive"
-	"github.com/ogive-go/ogive/internal/console"
 	"github.com/ogive-go/ogive/internal/explain"
-	"github.com/ogive-go/ogive/internal/properties"
+	"github.com/ogive-go/ogive/internal/explain/properties"
+	"github.com/ogive-go/ogive/internal/render/console"
 )
 
 func listCommand() *cobra.Command {

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/ogive-go/ogive"
-	"github.com/ogive-go/ogive/internal/npy"
+	"github.com/ogive-go/ogive/internal/file/npy"
 )
 
 // execute runs a command line whose arguments are separated by single spaces.

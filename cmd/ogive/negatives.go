@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ogive-go/ogive/internal/eval"
+	"github.com/ogive-go/ogive/internal/explain/eval"
 )
 
 // takesNumbers annotates a command whose arguments may be negative numbers.

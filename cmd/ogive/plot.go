@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ogive-go/ogive/internal/chart"
+	"github.com/ogive-go/ogive/internal/render/chart"
 )
 
 type plotFlags struct{ path, span string }

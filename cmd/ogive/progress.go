@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/ogive-go/ogive/internal/trial"
+	"github.com/ogive-go/ogive/internal/experiment/trial"
 )
 
 // showProgress keeps a line up to date, if w is a terminal, until hide is called.

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ogive-go/ogive"
-	"github.com/ogive-go/ogive/internal/chart"
-	"github.com/ogive-go/ogive/internal/console"
 	"github.com/ogive-go/ogive/internal/explain"
+	"github.com/ogive-go/ogive/internal/render/chart"
+	"github.com/ogive-go/ogive/internal/render/console"
 )
 
 func showCommand() *cobra.Command {

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/ogive-go/ogive"
-	"github.com/ogive-go/ogive/internal/eval"
+	"github.com/ogive-go/ogive/internal/explain/eval"
 )
 
 // formatNumber gives the fewest digits that read back as x, in float32 for the

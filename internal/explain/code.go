@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/ogive-go/ogive"
-	"github.com/ogive-go/ogive/internal/console"
-	"github.com/ogive-go/ogive/internal/properties"
-	"github.com/ogive-go/ogive/internal/reference"
+	"github.com/ogive-go/ogive/internal/explain/properties"
+	"github.com/ogive-go/ogive/internal/explain/reference"
+	"github.com/ogive-go/ogive/internal/render/console"
 	"github.com/ogive-go/ogive/internal/spec"
 )
 

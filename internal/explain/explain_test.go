@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/ogive-go/ogive"
-	"github.com/ogive-go/ogive/internal/properties"
+	"github.com/ogive-go/ogive/internal/explain/properties"
 	"github.com/ogive-go/ogive/internal/spec"
 )
 

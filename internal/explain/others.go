@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"github.com/ogive-go/ogive"
-	"github.com/ogive-go/ogive/internal/properties"
-	"github.com/ogive-go/ogive/internal/reference"
+	"github.com/ogive-go/ogive/internal/explain/properties"
+	"github.com/ogive-go/ogive/internal/explain/reference"
 	"github.com/ogive-go/ogive/internal/spec"
 )
 

@@ -5,8 +5,8 @@ import (
 	"math"
 	"strings"
 
-	"github.com/ogive-go/ogive/internal/console"
-	"github.com/ogive-go/ogive/internal/properties"
+	"github.com/ogive-go/ogive/internal/explain/properties"
+	"github.com/ogive-go/ogive/internal/render/console"
 )
 
 // A Fact is a property with what it means, in plain words.

@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/ogive-go/ogive/internal/formula"
+	"github.com/ogive-go/ogive/internal/gen/formula"
 )
 
 // activationsFile returns the root package's named functions and its table of them.
 func activationsFile(set *kernelSet) string {
 	var b, table strings.Builder
-	b.WriteString("package ogive\n\nimport \"github.com/ogive-go/ogive/internal/kernel\"\n")
+	b.WriteString("package ogive\n\nimport \"github.com/ogive-go/ogive/internal/engine/kernel\"\n")
 	for _, a := range formula.Catalogue {
 		entry := strings.ReplaceAll(a.Name, "_", "") + "Entry"
 		writeFunctions(&b, a, entry)

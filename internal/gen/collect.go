@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/ogive-go/ogive/internal/formula"
+	"github.com/ogive-go/ogive/internal/gen/formula"
 	"github.com/ogive-go/ogive/internal/gen/ir"
-	"github.com/ogive-go/ogive/internal/gen/spec"
+	"github.com/ogive-go/ogive/internal/gen/plan"
 	"github.com/ogive-go/ogive/internal/gen/vector"
 )
 
@@ -21,7 +21,7 @@ type variable struct {
 type form struct {
 	field  string // of the variable; forms that share one are an array
 	suffix string // of the functions' names
-	kernel spec.Kernel
+	kernel plan.Kernel
 	reach  reach
 }
 
@@ -39,7 +39,7 @@ func (r reach) includes(isa *vector.ISA) bool { return r <= vectorsOnly || r == 
 
 var formatNames = [...]string{ir.Float32: "F32", ir.Float64: "F64", ir.Float16: "F16", ir.BFloat16: "BF16"}
 
-func newForm(suffix string, k spec.Kernel, r reach) form {
+func newForm(suffix string, k plan.Kernel, r reach) form {
 	return form{strings.ToLower(suffix), suffix, k, r}
 }
 
@@ -49,7 +49,7 @@ func (v variable) function(f form, isa string) string {
 
 type kernelSet struct {
 	variables []variable
-	maps      map[spec.Map]string // names, so that equal formulas share a kernel
+	maps      map[plan.Map]string // names, so that equal formulas share a kernel
 	pairs     map[string]pair     // by activation
 	tuned     map[string]pair
 }
@@ -61,7 +61,7 @@ func (p pair) String() string {
 }
 
 func collectKernels() *kernelSet {
-	s := &kernelSet{maps: map[spec.Map]string{}, pairs: map[string]pair{}, tuned: map[string]pair{}}
+	s := &kernelSet{maps: map[plan.Map]string{}, pairs: map[string]pair{}, tuned: map[string]pair{}}
 	for _, a := range formula.Catalogue {
 		if a.Formula != nil {
 			s.pairs[a.Name] = s.addActivation(a, a.GoName, ir.Param(0), ir.Param(1))
@@ -72,7 +72,7 @@ func collectKernels() *kernelSet {
 		}
 	}
 	for _, o := range formula.Operations() {
-		k := spec.Map{Value: o.Output}
+		k := plan.Map{Value: o.Output}
 		var fused []form
 		if o.Halves {
 			fused = halfForms(k)
@@ -82,10 +82,10 @@ func collectKernels() *kernelSet {
 	for _, p := range formula.Passes() {
 		v := variable{name: p.Name, goType: "Pass", doc: p.Doc, family: p.Family, fields: passFields(p)}
 		add := func(format ir.Format, r reach) {
-			for layout, name := range spec.LayoutNames {
-				f := newForm(formatNames[format], spec.Lines{Pass: p, Format: format, Layout: spec.Layout(layout)}, r)
+			for layout, name := range plan.LayoutNames {
+				f := newForm(formatNames[format], plan.Lines{Pass: p, Format: format, Layout: plan.Layout(layout)}, r)
 				f.suffix = name + f.suffix
-				if p.Float32Rows && spec.Layout(layout) == spec.Columns {
+				if p.Float32Rows && plan.Layout(layout) == plan.Columns {
 					f.reach = nowhere
 				}
 				v.forms = append(v.forms, f)
@@ -102,7 +102,7 @@ func collectKernels() *kernelSet {
 		s.variables = append(s.variables, v)
 	}
 	for _, c := range formula.Conversions() {
-		s.addSingle(c.Name, c.Doc, "convert", spec.Conversion{Conversion: c})
+		s.addSingle(c.Name, c.Doc, "convert", plan.Conversion{Conversion: c})
 	}
 	s.addProducts()
 	return s
@@ -111,21 +111,21 @@ func collectKernels() *kernelSet {
 func (s *kernelSet) addProducts() {
 	addTile := func(name, doc string, columns int, stored ir.Format, weights ...ir.Expr) {
 		v := variable{name: name + "Tile", goType: "Tile[" + stored.GoType() + "]", doc: doc, family: "product"}
-		for rows := 1; rows <= spec.TileRows; rows++ {
-			v.forms = append(v.forms, form{"byRows", fmt.Sprint("Rows", rows), spec.Tile{Rows: rows, Columns: columns, Stored: stored, Weights: weights}, everywhere})
+		for rows := 1; rows <= plan.TileRows; rows++ {
+			v.forms = append(v.forms, form{"byRows", fmt.Sprint("Rows", rows), plan.Tile{Rows: rows, Columns: columns, Stored: stored, Weights: weights}, everywhere})
 		}
 		s.variables = append(s.variables, v)
 	}
 	w := ir.Input(0)
-	addTile("Float32", "multiplies by float32 weights", spec.TileColumns, ir.Float32, w)
-	addTile("Narrow", "is Float32Tile, NarrowColumns at a time", spec.NarrowColumns, ir.Float32, w)
-	addTile("Float16", "multiplies by Float16 weights", spec.TileColumns, ir.Float16, w)
-	addTile("Pair", "multiplies by BFloat16 weights, of which two rows share each row of b", spec.TileColumns, ir.Float32, formula.Unpair(w)...)
-	s.addSingle("Transpose", "swaps rows and columns", "product", spec.Transposition{})
-	s.addSingle("Peak", "shows how fast a core can multiply and add", "product", spec.Peak{})
+	addTile("Float32", "multiplies by float32 weights", plan.TileColumns, ir.Float32, w)
+	addTile("Narrow", "is Float32Tile, NarrowColumns at a time", plan.NarrowColumns, ir.Float32, w)
+	addTile("Float16", "multiplies by Float16 weights", plan.TileColumns, ir.Float16, w)
+	addTile("Pair", "multiplies by BFloat16 weights, of which two rows share each row of b", plan.TileColumns, ir.Float32, formula.Unpair(w)...)
+	s.addSingle("Transpose", "swaps rows and columns", "product", plan.Transposition{})
+	s.addSingle("Peak", "shows how fast a core can multiply and add", "product", plan.Peak{})
 }
 
-func (s *kernelSet) addSingle(name, doc, family string, k spec.Kernel) {
+func (s *kernelSet) addSingle(name, doc, family string, k plan.Kernel) {
 	s.variables = append(s.variables, variable{
 		name: name, goType: "Single[" + k.GoType() + "]", doc: doc, family: family, forms: []form{{field: "forms", kernel: k}},
 	})
@@ -151,7 +151,7 @@ func presets(a formula.Activation) (values [2]float64) {
 
 func (s *kernelSet) addActivation(a formula.Activation, name string, p, q ir.Expr) pair {
 	value, derivative := a.Formula(ir.Input(0), p, q)
-	forward, backward, gated := spec.Map{Value: value}, spec.Map{Value: derivative, TimesY: true}, spec.Map{Value: value, TimesY: true}
+	forward, backward, gated := plan.Map{Value: value}, plan.Map{Value: derivative, TimesY: true}, plan.Map{Value: value, TimesY: true}
 	fusedForward, fusedBackward := []form{newForm("Gated", gated, fusingOnly), mapForm(forward, ir.BFloat16, fusingOnly)}, []form(nil)
 	if a.Family == "linear" {
 		// These are short, and further passes would be most of their time.
@@ -163,17 +163,17 @@ func (s *kernelSet) addActivation(a formula.Activation, name string, p, q ir.Exp
 	}
 }
 
-func mapForm(k spec.Map, format ir.Format, r reach) form {
+func mapForm(k plan.Map, format ir.Format, r reach) form {
 	k.Format = format
 	return newForm(formatNames[format], k, r)
 }
 
-func halfForms(k spec.Map) []form {
+func halfForms(k plan.Map) []form {
 	return []form{mapForm(k, ir.BFloat16, vectorsOnly), mapForm(k, ir.Float16, vectorsOnly)}
 }
 
 // addMap returns the name of the variable that computes k: name, or an earlier one.
-func (s *kernelSet) addMap(name, doc, family string, k spec.Map, fused []form) string {
+func (s *kernelSet) addMap(name, doc, family string, k plan.Map, fused []form) string {
 	if earlier, ok := s.maps[k]; ok {
 		return earlier
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/ogive-go/ogive/internal/gen/vector"
 )
 
-const kernelDir = "internal/kernel/"
+const kernelDir = "internal/engine/kernel/"
 
 // builds lists each kind of build with its instruction sets, in the order of package isa.
 var builds = []struct {

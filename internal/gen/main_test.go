@@ -7,7 +7,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/ogive-go/ogive/internal/testkit"
+	"github.com/ogive-go/ogive/internal/verify/testkit"
 )
 
 const moduleRoot = "../.."

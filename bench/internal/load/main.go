@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/ogive-go/ogive/hf"
-	"github.com/ogive-go/ogive/internal/npy"
+	"github.com/ogive-go/ogive/internal/file/npy"
 )
 
 func main() {

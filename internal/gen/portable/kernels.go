@@ -4,38 +4,38 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/ogive-go/ogive/internal/formula"
+	"github.com/ogive-go/ogive/internal/gen/formula"
 	"github.com/ogive-go/ogive/internal/gen/ir"
-	"github.com/ogive-go/ogive/internal/gen/spec"
+	"github.com/ogive-go/ogive/internal/gen/plan"
 )
 
 // Kernel returns the Go source of k.
-func (f *File) Kernel(name string, k spec.Kernel) string {
+func (f *File) Kernel(name string, k plan.Kernel) string {
 	w := &writer{file: f, values: map[ir.Expr]value{}}
 	w.line("func %s(%s) {", name, k.Signature())
 	switch k := k.(type) {
-	case spec.Map:
+	case plan.Map:
 		w.mapBody(k)
-	case spec.Conversion:
+	case plan.Conversion:
 		w.conversionBody(k)
-	case spec.Lines:
+	case plan.Lines:
 		w.linesBody(k)
-	case spec.Tile:
+	case plan.Tile:
 		w.tileBody(k)
-	case spec.Transposition:
+	case plan.Transposition:
 		w.transpositionBody()
-	case spec.Peak:
+	case plan.Peak:
 		w.peakBody()
 	}
 	w.line("}")
 	return w.String()
 }
 
-func (w *writer) mapBody(k spec.Map) {
+func (w *writer) mapBody(k plan.Map) {
 	t := target(k.Format, k.Value)
 	w.lane = t.Lane
 	root := ir.Lower(k.Value, t)
-	w.hoist(k.Format, func(i int) string { return spec.ParamNames[i] }, root)
+	w.hoist(k.Format, func(i int) string { return plan.ParamNames[i] }, root)
 
 	product := ""
 	w.line("x = x[:len(dst)]")
@@ -52,7 +52,7 @@ func (w *writer) mapBody(k spec.Map) {
 
 // read loads element i of the inputs that the roots use.
 func (w *writer) read(from ir.Format, roots ...ir.Expr) {
-	for i, name := range spec.InputNames {
+	for i, name := range plan.InputNames {
 		if !ir.Contains(ir.Input(i), roots...) {
 			continue
 		}
@@ -68,7 +68,7 @@ func (w *writer) read(from ir.Format, roots ...ir.Expr) {
 	}
 }
 
-func (w *writer) conversionBody(k spec.Conversion) {
+func (w *writer) conversionBody(k plan.Conversion) {
 	w.lane = k.Lane
 	w.line("x = x[:len(dst)]\nfor i := range dst {")
 	w.read(k.From, k.Output)
@@ -82,7 +82,7 @@ func (w *writer) conversionBody(k spec.Conversion) {
 	}
 }
 
-func (w *writer) linesBody(k spec.Lines) {
+func (w *writer) linesBody(k plan.Lines) {
 	roots := k.Roots()
 	t := target(k.Format, roots...)
 	if len(k.Reductions) > 0 && k.Reductions[0].Kind != formula.Maximum {
@@ -97,15 +97,15 @@ func (w *writer) linesBody(k spec.Lines) {
 	w.hoist(k.Format, func(i int) string { return fmt.Sprintf("stats[%d][line]", i) }, roots...)
 	states := make([][]ir.Expr, len(k.Reductions))
 	for i, r := range k.Reductions {
-		for range spec.StateSize(r.Kind, t) {
+		for range plan.StateSize(r.Kind, t) {
 			// Any node that the roots lack will do to stand for the variable.
 			variable := ir.Make(ir.Node{Op: ir.FirstMachineOp, N: len(w.values)})
-			w.define(variable, value{text: w.lane.GoType() + "(" + w.number(spec.Neutral(r.Kind)) + ")"})
+			w.define(variable, value{text: w.lane.GoType() + "(" + w.number(plan.Neutral(r.Kind)) + ")"})
 			states[i] = append(states[i], variable)
 		}
 	}
 
-	if k.Layout == spec.Columns {
+	if k.Layout == plan.Columns {
 		w.line("for i := line; i < length*stride; i += stride {")
 	} else {
 		w.line("for i, end := line*stride, line*stride+length; i < end; i++ {")
@@ -126,7 +126,7 @@ func (w *writer) linesBody(k spec.Lines) {
 			continue
 		}
 		var names, values []string
-		for j, next := range spec.Advance(r.Kind, states[i], roots[i]) {
+		for j, next := range plan.Advance(r.Kind, states[i], roots[i]) {
 			names, values = append(names, w.number(states[i][j])), append(values, w.number(next))
 		}
 		w.line("%s = %s", strings.Join(names, ", "), strings.Join(values, ", "))
@@ -134,7 +134,7 @@ func (w *writer) linesBody(k spec.Lines) {
 	w.line("}")
 
 	for i, r := range k.Reductions {
-		w.line("stats[%d][line] = %s", r.Statistic, cast(w.number(spec.Result(states[i])), w.lane, k.Format))
+		w.line("stats[%d][line] = %s", r.Statistic, cast(w.number(plan.Result(states[i])), w.lane, k.Format))
 	}
 	w.line("}")
 }

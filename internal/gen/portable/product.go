@@ -2,13 +2,13 @@ package portable
 
 import (
 	"github.com/ogive-go/ogive/internal/gen/ir"
-	"github.com/ogive-go/ogive/internal/gen/spec"
+	"github.com/ogive-go/ogive/internal/gen/plan"
 )
 
 // sumRegisters is how many sums the compiler can keep in registers on most machines.
 const sumRegisters = 12
 
-func (w *writer) tileBody(k spec.Tile) {
+func (w *writer) tileBody(k plan.Tile) {
 	width := k.Width(sumRegisters, 1)
 	eachSum := func(format string) {
 		for i := range k.Rows {
@@ -50,12 +50,12 @@ func (w *writer) transpositionBody() {
 
 func (w *writer) peakBody() {
 	eachSum := func(format string) {
-		for i := range spec.PeakChains {
+		for i := range plan.PeakChains {
 			w.line(format, i)
 		}
 	}
 	eachSum("sum%d := dst[0] + %[1]d")
-	w.line("for range turns * %d {", spec.PeakWork/spec.PeakChains)
+	w.line("for range turns * %d {", plan.PeakWork/plan.PeakChains)
 	eachSum("sum%d = float32(sum%[1]d*0.5) + 1")
 	w.line("}")
 	eachSum("dst[0] += sum%d")

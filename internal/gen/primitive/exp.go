@@ -4,8 +4,8 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/ogive-go/ogive/internal/gen/approx"
 	"github.com/ogive-go/ogive/internal/gen/exact"
+	"github.com/ogive-go/ogive/internal/gen/fit"
 	"github.com/ogive-go/ogive/internal/gen/ir"
 )
 
@@ -244,7 +244,7 @@ var expSeries = memo(func(k expFit) []float64 {
 	if k.rough {
 		tolerance = 1.7
 	}
-	return fit(k.target, approx.Curve{
+	return minimax(k.target, fit.Curve{
 		F: exact.Real.Exp, Lo: -bound, Hi: bound, Fixed: []float64{1}, Tolerance: relative(tolerance, k.target),
 	})
 })

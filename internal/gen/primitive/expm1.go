@@ -3,8 +3,8 @@ package primitive
 import (
 	"math"
 
-	"github.com/ogive-go/ogive/internal/gen/approx"
 	"github.com/ogive-go/ogive/internal/gen/exact"
+	"github.com/ogive-go/ogive/internal/gen/fit"
 	"github.com/ogive-go/ogive/internal/gen/ir"
 )
 
@@ -65,5 +65,5 @@ type expm1Fit struct {
 
 var expm1Series = memo(func(k expm1Fit) []float64 {
 	t, bound := k.target, 1.002*math.Ln2/2/float64(k.steps)
-	return fit(t, approx.Curve{F: exactExpm1, Lo: -bound, Hi: bound, Fixed: []float64{0, 1}, Tolerance: relative(0.5, t)})
+	return minimax(t, fit.Curve{F: exactExpm1, Lo: -bound, Hi: bound, Fixed: []float64{0, 1}, Tolerance: relative(0.5, t)})
 })

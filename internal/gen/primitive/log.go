@@ -3,8 +3,8 @@ package primitive
 import (
 	"math"
 
-	"github.com/ogive-go/ogive/internal/gen/approx"
 	"github.com/ogive-go/ogive/internal/gen/exact"
+	"github.com/ogive-go/ogive/internal/gen/fit"
 	"github.com/ogive-go/ogive/internal/gen/ir"
 )
 
@@ -28,14 +28,14 @@ var log1pRest = &ir.Primitive{
 }
 
 var log1pRestFit = memo(func(t ir.Target) func(ir.Expr) ir.Expr {
-	curve := approx.Curve{
+	curve := fit.Curve{
 		F: exactLog1pRest, Hi: 1,
 		Tolerance: func(e, _ float64) float64 { return 0.55 * t.Result.Roundoff() / e },
 	}
 	if hasPieces(t) {
 		return tabulate(t, "log1p", curve, unit{})
 	}
-	coefficients := fit(t, curve)
+	coefficients := minimax(t, curve)
 	return func(e ir.Expr) ir.Expr { return ir.Polynomial(e, coefficients...) }
 })
 

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/ogive-go/ogive/internal/gen/approx"
 	"github.com/ogive-go/ogive/internal/gen/exact"
+	"github.com/ogive-go/ogive/internal/gen/fit"
 	"github.com/ogive-go/ogive/internal/gen/ir"
 )
 
@@ -88,9 +88,9 @@ func (g widening) locate(t ir.Target, a ir.Expr) (slot, offset ir.Expr) {
 }
 
 // tabulate fits curve on the pieces of g. The fixed coefficients hold for the first.
-func tabulate(t ir.Target, name string, curve approx.Curve, g grid) func(a ir.Expr) ir.Expr {
+func tabulate(t ir.Target, name string, curve fit.Curve, g grid) func(a ir.Expr) ir.Expr {
 	pieces := g.pieces(t)
-	curves := make([]approx.Curve, len(pieces))
+	curves := make([]fit.Curve, len(pieces))
 	for i, p := range pieces {
 		base := exact.Of(0)
 		if p.vanishes {
@@ -101,7 +101,7 @@ func tabulate(t ir.Target, name string, curve approx.Curve, g grid) func(a ir.Ex
 		curves[i].Tolerance = func(x, y float64) float64 { return curve.Tolerance(x+p.origin, y) }
 	}
 	curves[0].Fixed = curve.Fixed
-	fits := approx.Fit(t.Lane.Fraction()+1, curves...)
+	fits := fit.Fit(t.Lane.Fraction()+1, curves...)
 
 	tables := make([]*ir.Table, len(fits[0]))
 	for k := range tables {

@@ -9,8 +9,8 @@ import (
 	"math"
 	"sync"
 
-	"github.com/ogive-go/ogive/internal/gen/approx"
 	"github.com/ogive-go/ogive/internal/gen/exact"
+	"github.com/ogive-go/ogive/internal/gen/fit"
 	"github.com/ogive-go/ogive/internal/gen/ir"
 )
 
@@ -42,8 +42,8 @@ func relative(roundoffs float64, t ir.Target) func(x, y float64) float64 {
 	return func(_, y float64) float64 { return roundoffs * t.Result.Roundoff() * math.Abs(y) }
 }
 
-func fit(t ir.Target, curve approx.Curve) []float64 {
-	return approx.Fit(t.Lane.Fraction()+1, curve)[0]
+func minimax(t ir.Target, curve fit.Curve) []float64 {
+	return fit.Fit(t.Lane.Fraction()+1, curve)[0]
 }
 
 // rounder returns the constant that, added to a small number, rounds it to a

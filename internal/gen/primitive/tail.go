@@ -3,8 +3,8 @@ package primitive
 import (
 	"math"
 
-	"github.com/ogive-go/ogive/internal/gen/approx"
 	"github.com/ogive-go/ogive/internal/gen/exact"
+	"github.com/ogive-go/ogive/internal/gen/fit"
 	"github.com/ogive-go/ogive/internal/gen/ir"
 )
 
@@ -24,7 +24,7 @@ type Tail struct {
 // with an error of at most tolerance(a, f(a)); in float64 it is f as written. A
 // gentle tail can do with half as many pieces, which are quicker to look up.
 func NewTail(name string, gentle bool, f func(a ir.Expr) ir.Expr, tolerance func(a, y float64) float64) *Tail {
-	curve := approx.Curve{F: ir.Evaluate(f), Fixed: []float64{0.5}, Tolerance: tolerance}
+	curve := fit.Curve{F: ir.Evaluate(f), Fixed: []float64{0.5}, Tolerance: tolerance}
 	gridFor := func(t ir.Target) tapering {
 		if gentle && t.Lookup == manyPieces {
 			return tapering{fewPieces, 0.5}
@@ -56,12 +56,12 @@ func NewTail(name string, gentle bool, f func(a ir.Expr) ir.Expr, tolerance func
 }
 
 // fitInExponent approximates a tail as ½·(1 − a/root)·2^p(a), with p a polynomial.
-func fitInExponent(t ir.Target, tail approx.Curve, end float64) func(ir.Expr) ir.Expr {
+func fitInExponent(t ir.Target, tail fit.Curve, end float64) func(ir.Expr) ir.Expr {
 	inverseRoot := exact.Of(0)
 	if tail.F(exact.Of(end)).Sign() < 0 {
 		inverseRoot = exact.Of(1).Div(bisect(tail.F, exact.Of(0), exact.Of(end)))
 	}
-	exponent := fit(t, approx.Curve{
+	exponent := minimax(t, fit.Curve{
 		F: func(a exact.Real) exact.Real {
 			return tail.F(a).Ldexp(1).Div(exact.Of(1).Sub(a.Mul(inverseRoot))).Log().Div(exact.Ln2)
 		},
@@ -73,7 +73,7 @@ func fitInExponent(t ir.Target, tail approx.Curve, end float64) func(ir.Expr) ir
 			return min(0.8*tail.Tolerance(a, y)/math.Abs(y), 0.5) * math.Log2E
 		},
 	})
-	series := fit(t, approx.Curve{
+	series := minimax(t, fit.Curve{
 		F:  func(r exact.Real) exact.Real { return r.Mul(exact.Ln2).Exp() },
 		Lo: -0.5, Hi: 0.5, Fixed: []float64{1}, Tolerance: relative(1.7, t),
 	})
@@ -120,7 +120,7 @@ var mills = &ir.Primitive{
 }
 
 var millsSeries = memo(func(t ir.Target) []float64 {
-	return fit(t, approx.Curve{
+	return minimax(t, fit.Curve{
 		F: func(u exact.Real) exact.Real {
 			return exactMills(u.Mul(exact.Of(millsKnee)).Div(exact.Of(1).Sub(u)))
 		},

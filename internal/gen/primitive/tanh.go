@@ -1,8 +1,8 @@
 package primitive
 
 import (
-	"github.com/ogive-go/ogive/internal/gen/approx"
 	"github.com/ogive-go/ogive/internal/gen/exact"
+	"github.com/ogive-go/ogive/internal/gen/fit"
 	"github.com/ogive-go/ogive/internal/gen/ir"
 )
 
@@ -30,7 +30,7 @@ var tanh = &ir.Primitive{
 const tanhIsOne = 10
 
 var tanhPieces = memo(func(t ir.Target) func(ir.Expr) ir.Expr {
-	curve := approx.Curve{F: exactTanh, Fixed: []float64{0, 1}, Tolerance: relative(1.5, t)}
+	curve := fit.Curve{F: exactTanh, Fixed: []float64{0, 1}, Tolerance: relative(1.5, t)}
 	return tabulate(t, "tanh", curve, widening{shift: 0.75})
 })
 
@@ -51,7 +51,7 @@ var tanhDeficit = &ir.Primitive{
 }
 
 var tanhDeficitSeries = memo(func(t ir.Target) []float64 {
-	return fit(t, approx.Curve{
+	return minimax(t, fit.Curve{
 		F: func(square exact.Real) exact.Real {
 			x := square.Sqrt()
 			return exactTanhDeficit(x).Div(x.Mul(square))

@@ -1,31 +1,31 @@
 package vector
 
 import (
-	"github.com/ogive-go/ogive/internal/formula"
+	"github.com/ogive-go/ogive/internal/gen/formula"
 	"github.com/ogive-go/ogive/internal/gen/ir"
-	"github.com/ogive-go/ogive/internal/gen/spec"
+	"github.com/ogive-go/ogive/internal/gen/plan"
 )
 
 // Kernel returns the assembly text of k.
-func Kernel(isa *ISA, pool *Pool, name string, k spec.Kernel) string {
+func Kernel(isa *ISA, pool *Pool, name string, k plan.Kernel) string {
 	switch k := k.(type) {
-	case spec.Map:
+	case plan.Map:
 		value := k.Value
 		if k.TimesY {
 			value = ir.Mul(value, ir.Input(1))
 		}
-		s := new(Signature).Slices("dst", "x", "y").Floats(k.Format.Lane(), spec.ParamNames[:]...)
+		s := new(Signature).Slices("dst", "x", "y").Floats(k.Format.Lane(), plan.ParamNames[:]...)
 		return elementwise(isa, pool, name, s, value, k.Format, k.Format.Lane(), k.Format)
-	case spec.Conversion:
+	case plan.Conversion:
 		return elementwise(isa, pool, name, new(Signature).Slices("dst", "x"), k.Output, k.From, k.Lane, k.To)
-	case spec.Tile:
+	case plan.Tile:
 		return tile(isa, pool, name, k)
-	case spec.Transposition:
+	case plan.Transposition:
 		return transposition(isa, pool, name)
-	case spec.Peak:
+	case plan.Peak:
 		return peak(isa, pool, name)
 	}
-	return lines(isa, pool, name, k.(spec.Lines))
+	return lines(isa, pool, name, k.(plan.Lines))
 }
 
 // isLight reports whether the roots are so little work that memory is the bound.
@@ -59,7 +59,7 @@ func elementwise(isa *ISA, pool *Pool, name string, s *Signature, value ir.Expr,
 		count := f.Word("dst_len")
 		st := f.openStreams(from, to, true, value)
 		values := f.hoist(func(i int) ir.Expr {
-			return ir.Make(ir.Node{Op: OpArgument, Ref: f.Argument(spec.ParamNames[i])})
+			return ir.Make(ir.Node{Op: OpArgument, Ref: f.Argument(plan.ParamNames[i])})
 		}, values...)
 
 		body := func(s step) {
@@ -95,7 +95,7 @@ func (f *Function) stream(count, dst Reg, vectors int, body func(step)) {
 	f.skippable(func(end string) {
 		excess, s := f.Word("x_len"), step{vectors: vectors, elements: vectors * f.Lanes, streamed: true}
 		f.Subtract(excess, count)
-		f.JumpIfLess(excess, spec.StreamLength, end)
+		f.JumpIfLess(excess, plan.StreamLength, end)
 		m.JumpIfUnaligned(dst, end)
 		f.Loop(count, s.elements, s.elements, func() { body(s) })
 		m.Fence()

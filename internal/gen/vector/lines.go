@@ -3,9 +3,9 @@ package vector
 import (
 	"slices"
 
-	"github.com/ogive-go/ogive/internal/formula"
+	"github.com/ogive-go/ogive/internal/gen/formula"
 	"github.com/ogive-go/ogive/internal/gen/ir"
-	"github.com/ogive-go/ogive/internal/gen/spec"
+	"github.com/ogive-go/ogive/internal/gen/plan"
 )
 
 // groupLimit is the most lines, or vectors of columns, that are worked on side by side.
@@ -15,7 +15,7 @@ const groupLimit = 4
 // combined at its end; columns lie side by side, one to a lane.
 type lineWriter struct {
 	*Function
-	kernel               spec.Lines
+	kernel               plan.Lines
 	roots                []ir.Expr
 	light                bool
 	start, cursor        streams // at the start of the current lines, and along them
@@ -30,13 +30,13 @@ type line struct {
 	states [][]ir.Expr // of each reduction
 }
 
-func lines(isa *ISA, pool *Pool, name string, k spec.Lines) string {
+func lines(isa *ISA, pool *Pool, name string, k plan.Lines) string {
 	roots := k.Roots()
 	for i := range roots {
 		roots[i] = ir.Lower(roots[i], isa.Target(k.Format.Lane()))
 	}
 	limit, light := groupLimit, isLight(roots...)
-	if k.Layout == spec.LongRows && !light {
+	if k.Layout == plan.LongRows && !light {
 		limit = isa.Unroll
 	}
 	if last := len(roots) - 1; k.Format == ir.BFloat16 && k.Output.Exists() {
@@ -57,11 +57,11 @@ func lines(isa *ISA, pool *Pool, name string, k spec.Lines) string {
 			}
 		}
 		switch lines := f.Word("lines"); k.Layout {
-		case spec.LongRows:
+		case plan.LongRows:
 			w.rows(lines, 1, unroll)
-		case spec.ShortRows:
+		case plan.ShortRows:
 			w.rows(lines, unroll, 1)
-		case spec.Columns:
+		case plan.Columns:
 			w.columns(lines, unroll)
 		}
 	})
@@ -108,7 +108,7 @@ func (w *lineWriter) rowGroup(group []line, unroll int, last Reg) {
 }
 
 func (w *lineWriter) statistic(l line, i int) Access {
-	l.stats.elements += i * spec.LinesPerCall
+	l.stats.elements += i * plan.LinesPerCall
 	return l.stats.access(w.stats, w.Lane)
 }
 
@@ -125,7 +125,7 @@ func (w *lineWriter) group(group []line, walk func()) {
 		var stores []ir.Expr
 		for _, l := range group {
 			for i, r := range w.kernel.Reductions {
-				stores = append(stores, Store(w.statistic(l, r.Statistic), w.result(r.Kind, spec.Result(l.states[i])), l.stats.active))
+				stores = append(stores, Store(w.statistic(l, r.Statistic), w.result(r.Kind, plan.Result(l.states[i])), l.stats.active))
 			}
 		}
 		w.Block(stores)
@@ -152,10 +152,10 @@ func (w *lineWriter) begin(l *line) {
 	l.states = make([][]ir.Expr, len(w.kernel.Reductions))
 	var resets []ir.Expr
 	for i, r := range w.kernel.Reductions {
-		for range spec.StateSize(r.Kind, w.ISA.Target(w.Lane)) {
+		for range plan.StateSize(r.Kind, w.ISA.Target(w.Lane)) {
 			v := w.Variable()
 			l.states[i] = append(l.states[i], v)
-			resets = append(resets, Assign(v, spec.Neutral(r.Kind)))
+			resets = append(resets, Assign(v, plan.Neutral(r.Kind)))
 		}
 	}
 	w.Block(nil, resets...)
@@ -163,8 +163,8 @@ func (w *lineWriter) begin(l *line) {
 
 // result combines the lanes of a row's reduction.
 func (w *lineWriter) result(kind formula.ReductionKind, lanes ir.Expr) ir.Expr {
-	for distance := w.ISA.Bytes / 2; w.kernel.Layout != spec.Columns && distance >= w.Lane.Size(); distance /= 2 {
-		lanes = spec.Combine(kind, lanes, ir.Make(ir.Node{Op: OpSwap, N: distance, Args: [3]ir.Expr{lanes}}))
+	for distance := w.ISA.Bytes / 2; w.kernel.Layout != plan.Columns && distance >= w.Lane.Size(); distance /= 2 {
+		lanes = plan.Combine(kind, lanes, ir.Make(ir.Node{Op: OpSwap, N: distance, Args: [3]ir.Expr{lanes}}))
 	}
 	return lanes
 }
@@ -184,13 +184,13 @@ func (w *lineWriter) visit(group []line, s step) {
 			first := len(terms)
 			for _, at := range places {
 				term := w.cursor.read(at, l.roots[i])
-				if w.kernel.Layout != spec.Columns && s.mode != Whole {
-					term = ir.If(s.active, term, spec.Neutral(r.Kind))
+				if w.kernel.Layout != plan.Columns && s.mode != Whole {
+					term = ir.If(s.active, term, plan.Neutral(r.Kind))
 				}
 				terms = append(terms, term)
 			}
 			// The last part of the state is computed from the old value of the first.
-			for j, next := range slices.Backward(spec.Advance(r.Kind, l.states[i], combine(r.Kind, terms[first:]))) {
+			for j, next := range slices.Backward(plan.Advance(r.Kind, l.states[i], combine(r.Kind, terms[first:]))) {
 				statements = append(statements, Assign(l.states[i][j], next))
 			}
 		}
@@ -207,5 +207,5 @@ func combine(kind formula.ReductionKind, terms []ir.Expr) ir.Expr {
 		return terms[0]
 	}
 	half := len(terms) / 2
-	return spec.Combine(kind, combine(kind, terms[:half]), combine(kind, terms[half:]))
+	return plan.Combine(kind, combine(kind, terms[:half]), combine(kind, terms[half:]))
 }

@@ -1,6 +1,6 @@
 package vector
 
-import "github.com/ogive-go/ogive/internal/gen/spec"
+import "github.com/ogive-go/ogive/internal/gen/plan"
 
 // What a pass over lines does for the sake of the caches. None of it changes a result.
 
@@ -60,7 +60,7 @@ func (w *lineWriter) unlessLarge(body func()) {
 // cache lines. A reduction cannot, since the order of its terms would follow the address.
 func (w *lineWriter) align(row []line) {
 	m, ok := w.Machine.(Streamer)
-	if !ok || w.kernel.Layout != spec.LongRows || len(w.kernel.Reductions) > 0 {
+	if !ok || w.kernel.Layout != plan.LongRows || len(w.kernel.Reductions) > 0 {
 		return
 	}
 	head, size := w.NewReg(), w.kernel.Format.Size()

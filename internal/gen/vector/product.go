@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/ogive-go/ogive/internal/gen/ir"
-	"github.com/ogive-go/ogive/internal/gen/spec"
+	"github.com/ogive-go/ogive/internal/gen/plan"
 )
 
 const floatSize = 4
@@ -13,14 +13,14 @@ const floatSize = 4
 // strips of columns, each as wide as there are registers for its sums.
 type tileWriter struct {
 	*Function
-	kernel               spec.Tile
+	kernel               plan.Tile
 	sums                 [][]ir.Expr // by row and vector
 	rows                 []Reg
 	b, count, left, temp Reg // left counts the columns from the start of the strip on
 	next, nextStep       Reg
 }
 
-func tile(isa *ISA, pool *Pool, name string, k spec.Tile) string {
+func tile(isa *ISA, pool *Pool, name string, k plan.Tile) string {
 	s := new(Signature).Slices("dst", "addend", "a", "b").
 		Words("columns", "depth", "dstStride", "addendStride", "aStride", "bStride", "next", "nextStep")
 	return Assemble(isa, pool, name, ir.Float32, s, 4, func(f *Function, unroll int) {
@@ -32,7 +32,7 @@ func tile(isa *ISA, pool *Pool, name string, k spec.Tile) string {
 		for range k.Rows {
 			w.rows, w.sums = append(w.rows, f.NewReg()), append(w.sums, f.variables(width))
 		}
-		f.ShiftLeft(w.nextStep, log2(width*f.Lanes/spec.NarrowColumns))
+		f.ShiftLeft(w.nextStep, log2(width*f.Lanes/plan.NarrowColumns))
 		f.LoadArgument(w.left, f.Argument("columns"))
 		f.Loop(w.left, width*f.Lanes, width*f.Lanes, func() { w.strip(unroll) })
 	})
@@ -107,7 +107,7 @@ func (w *tileWriter) step(k int, weights []ir.Expr) {
 	w.Add(w.b, w.temp)
 
 	fetched := CacheLine
-	if len(w.rows) <= spec.FewRows {
+	if len(w.rows) <= plan.FewRows {
 		fetched = len(w.sums[0]) * w.Lanes * size
 	}
 	for offset := 0; offset < fetched; offset += CacheLine {
@@ -147,7 +147,7 @@ func (w *tileWriter) eachVector(name string, visit func(sum ir.Expr, at Access))
 
 func peak(isa *ISA, pool *Pool, name string) string {
 	return Assemble(isa, pool, name, ir.Float32, new(Signature).Slices("dst").Words("turns"), 1, func(f *Function, _ int) {
-		sums, factor, dst := f.variables(spec.PeakChains), f.Variable(), f.Word("dst_base")
+		sums, factor, dst := f.variables(plan.PeakChains), f.Variable(), f.Word("dst_base")
 		each := func(statement func(sum ir.Expr) ir.Expr) {
 			for _, sum := range sums {
 				f.Block(nil, statement(sum))
@@ -156,7 +156,7 @@ func peak(isa *ISA, pool *Pool, name string) string {
 		f.Block(nil, Assign(factor, ir.Of(1)))
 		each(func(sum ir.Expr) ir.Expr { return Assign(sum, ir.Of(0)) })
 		f.Loop(f.Word("turns"), 1, 1, func() {
-			for range spec.PeakWork / spec.PeakChains / f.Lanes {
+			for range plan.PeakWork / plan.PeakChains / f.Lanes {
 				each(func(sum ir.Expr) ir.Expr { return Accumulate(sum, factor, factor) })
 			}
 		})

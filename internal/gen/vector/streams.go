@@ -1,9 +1,9 @@
 package vector
 
 import (
-	"github.com/ogive-go/ogive/internal/formula"
+	"github.com/ogive-go/ogive/internal/gen/formula"
 	"github.com/ogive-go/ogive/internal/gen/ir"
-	"github.com/ogive-go/ogive/internal/gen/spec"
+	"github.com/ogive-go/ogive/internal/gen/plan"
 )
 
 // A step is one turn of a loop over contiguous elements.
@@ -37,7 +37,7 @@ func active(count Reg) ir.Expr { return ir.Make(ir.Node{Op: OpActive, N: int(cou
 // streams are the slices that a kernel walks through together.
 type streams struct {
 	dst      Reg // 0 if unused, as for inputs
-	inputs   [len(spec.InputNames)]Reg
+	inputs   [len(plan.InputNames)]Reg
 	shared   [formula.SharedRows]Reg
 	from, to ir.Format
 }
@@ -58,7 +58,7 @@ func (f *Function) openStreams(from, to ir.Format, writes bool, roots ...ir.Expr
 	if writes {
 		s.dst = f.Word("dst_base")
 	}
-	for i, name := range spec.InputNames {
+	for i, name := range plan.InputNames {
 		if ir.Contains(ir.Input(i), roots...) {
 			s.inputs[i] = f.Word(name + "_base")
 		}

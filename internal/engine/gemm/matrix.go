@@ -1,0 +1,64 @@
+// Package gemm multiplies float32 matrices.
+//
+// The right factor is packed into panels of 64 columns, which a microkernel
+// streams from the L2 cache against six rows of the left factor, read where they
+// lie. The order of a sum does not depend on the threads. With packed or transposed
+// weights, which are those of inference, it does not depend on the batch either.
+package gemm
+
+import "github.com/ogive-go/ogive/internal/engine/transpose"
+
+// A Matrix is a view of row-major data, or of its transpose.
+type Matrix struct {
+	data          []float32
+	rows, columns int
+	stride        int
+	transposed    bool
+}
+
+// Dense returns data as rows of the given length.
+func Dense(data []float32, columns int) Matrix {
+	return Matrix{data: data, rows: len(data) / columns, columns: columns, stride: columns}
+}
+
+// T returns the transpose of m, without copying.
+func (m Matrix) T() Matrix { return Matrix{m.data, m.columns, m.rows, m.stride, !m.transposed} }
+
+// A span is a run of rows or columns.
+type span struct{ first, count int }
+
+func (s span) end() int { return s.first + s.count }
+
+// part returns part i of s, cut into the given size.
+func (s span) part(i, size int) span { return span{s.first + i*size, min(size, s.count-i*size)} }
+
+func pieces(n, size int) int { return (n + size - 1) / size }
+
+func roundUp(n, multiple int) int { return pieces(n, multiple) * multiple }
+
+// evenSize returns the size, a multiple of unit, that cuts n most evenly into the fewest parts of about limit.
+func evenSize(n, limit, unit int) int { return roundUp(pieces(n, pieces(n, limit)), unit) }
+
+func (m Matrix) slice(rows, columns span) Matrix {
+	m.rows, m.columns = rows.count, columns.count
+	if m.transposed {
+		rows, columns = columns, rows
+	}
+	m.data = m.data[rows.first*m.stride+columns.first:]
+	return m
+}
+
+// row returns a row of a matrix that is not transposed.
+func (m *Matrix) row(i int) []float32 { return m.data[i*m.stride:][:m.columns] }
+
+// copyTo writes m to dst, row-major, and returns that copy.
+func (m Matrix) copyTo(dst []float32, stride int) Matrix {
+	if m.transposed {
+		transpose.Copy(dst, m.data, m.columns, m.rows, stride, m.stride)
+	} else {
+		for i := range m.rows {
+			copy(dst[i*stride:], m.row(i))
+		}
+	}
+	return Matrix{data: dst, rows: m.rows, columns: m.columns, stride: stride}
+}

@@ -1,0 +1,114 @@
+package dataset
+
+import (
+	"archive/zip"
+	"bytes"
+	"errors"
+	"math"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/ogive-go/ogive/internal/verify/testkit"
+)
+
+// check reads a file, which must end in bounded memory, in an error or in data that a network can take.
+func check(t *testing.T, file string, opt Options) {
+	t.Helper()
+	var data *Data
+	var err error
+	testkit.Bounded(t, 64<<20+2000*len(file), func() { data, err = parse(t.Context(), file, opt) })
+	if errors.Is(err, errChanged) {
+		t.Fatal(err)
+	}
+	if err != nil {
+		return
+	}
+	encoder := data.Fit(everyRow(&data.Table))
+	for _, table := range []*Table{&data.Table, data.Test} {
+		if table == nil {
+			continue
+		}
+		x, y := make([]float32, table.Rows()*data.Inputs()), make([]float32, table.Rows())
+		encoder.Encode(x, y, table, everyRow(table))
+		for _, v := range append(x, y...) {
+			if math.IsNaN(float64(v)) || math.IsInf(float64(v), 0) {
+				t.Fatalf("%v among the inputs and targets of %+v", v, data)
+			}
+		}
+	}
+	if len(data.X) != data.Rows()*len(data.Features) || data.Task == Classification && len(data.Target.Categories) < 2 {
+		t.Fatalf("read as %+v", data)
+	}
+}
+
+func everyRow(table *Table) []int32 {
+	rows := make([]int32, table.Rows())
+	for i := range rows {
+		rows[i] = int32(i)
+	}
+	return rows
+}
+
+func FuzzSheet(f *testing.F) {
+	f.Add(clean)
+	f.Add("Title\r\n" + strings.NewReplacer(",", ";", ".", ",", "Lyon", `"a;""b"" "`, "901", "NA").Replace(clean))
+	f.Add(withColumn("id", cycle("2024-01-01", "2024-05-01 10:00", "-")))
+	f.Add(withColumn("v", cycle(`"$1,000.5"`, "$2")))
+	f.Add(gzipped(clean))
+	f.Add("\ufeff" + strings.ReplaceAll(clean, ",", "\t"))
+	f.Fuzz(func(t *testing.T, file string) {
+		check(t, file, byLabel)
+		check(t, file, Options{Target: "label", Task: Regression, Decimal: ','})
+	})
+}
+
+// A test file is read by the plan of the training file, which it may not fit.
+func FuzzTestFile(f *testing.F) {
+	f.Add(clean)
+	f.Add(strings.NewReplacer("Lyon", "Nice", "901", "1e30", "-3.5", "NA").Replace(clean))
+	f.Add(npz(plainX, plainY))
+	path := filepath.Join(f.TempDir(), "test")
+	f.Fuzz(func(t *testing.T, file string) {
+		if err := os.WriteFile(path, []byte(file), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		check(t, clean, Options{Target: "label", Test: path})
+		check(t, clean, Options{Target: "size", Task: Regression, Test: path})
+	})
+}
+
+// FuzzArchive keeps the zip file sound, so that its changes reach the arrays.
+func FuzzArchive(f *testing.F) {
+	f.Add(plainX, plainY)
+	f.Add(array("<f2", "24, 1, 2F", filled[int16](48, inC)), array(">U1", "24,", filled[int32](24, func(i int) int { return 'a' + i%2 })))
+	f.Fuzz(func(t *testing.T, x, y []byte) { check(t, npz(x, y), Options{}) })
+}
+
+// FuzzZip changes the zip file itself: its sizes, offsets and compressed data.
+func FuzzZip(f *testing.F) {
+	var compressed bytes.Buffer
+	w := zip.NewWriter(&compressed)
+	err := w.AddFS(fstest.MapFS{"x.npy": {Data: plainX}, "y.npy": {Data: plainY}})
+	if err := errors.Join(err, w.Close()); err != nil {
+		f.Fatal(err)
+	}
+	f.Add(compressed.String())
+	f.Add(npz(plainX, plainY))
+	f.Fuzz(func(t *testing.T, file string) { check(t, file, Options{}) })
+}
+
+func FuzzNumber(f *testing.F) {
+	for _, cell := range []string{"0.1", "-123456789.01234", "1e-7", "+.5", "1,234.5", "9007199254740993"} {
+		f.Add(cell)
+	}
+	f.Fuzz(func(t *testing.T, cell string) {
+		got, ok := readNumber(cell, '.')
+		if want, err := strconv.ParseFloat(strings.NewReplacer(",", "", " ", "", "'", "").Replace(cell), 64); ok && (err != nil || got != want) {
+			t.Errorf("%q read as %v, but strconv gives %v, %v", cell, got, want, err)
+		}
+	})
+}

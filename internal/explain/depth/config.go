@@ -1,0 +1,107 @@
+package depth
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/ogive-go/ogive"
+	"github.com/ogive-go/ogive/internal/explain/properties"
+	"github.com/ogive-go/ogive/nn"
+)
+
+// A Config describes a network of equal layers: linear, normalisation,
+// activation and dropout.
+type Config struct {
+	Depth        int     `json:"depth"`
+	Width        int     `json:"width"`
+	Rows         int     `json:"rows"`
+	Init         string  `json:"init"`
+	Gain         float64 `json:"gain"` // multiplies the weights that Init draws
+	Norm         string  `json:"norm"`
+	Dropout      float64 `json:"dropout"`
+	AlphaDropout float64 `json:"alpha_dropout"`
+	Seed         uint64  `json:"seed"`
+}
+
+// Default is the network that the command runs unless told otherwise.
+var Default = Config{Depth: 50, Width: 256, Rows: 256, Init: "auto", Gain: 1, Norm: "none", Seed: 1}
+
+// The choices of a [Config].
+var (
+	Inits = []string{"auto", "lecun", "glorot", "he", "uniform"}
+	Norms = []string{"none", "batch", "layer"}
+)
+
+// The limits of a [Config].
+const (
+	MaxDepth = 1000
+	MaxWidth = 4096
+	MaxRows  = 16384
+	// MaxSize limits depth × width × (width + rows), and so memory, to under 2 GB.
+	MaxSize = 50_000_000
+	MaxGain = 1e6
+)
+
+// String describes the network in words.
+func (c Config) String() string {
+	text := fmt.Sprintf("%d layers of %d units, on %d rows, with %s initialisation", c.Depth, c.Width, c.Rows, c.Init)
+	if c.Gain != 1 {
+		text += fmt.Sprintf(" times %v", c.Gain)
+	}
+	if c.Norm != "none" {
+		text += ", " + c.Norm + " normalisation"
+	}
+	if c.Dropout > 0 {
+		text += fmt.Sprintf(", dropout %v", c.Dropout)
+	}
+	if c.AlphaDropout > 0 {
+		text += fmt.Sprintf(", alpha dropout %v", c.AlphaDropout)
+	}
+	return fmt.Sprintf("%s and seed %d", text, c.Seed)
+}
+
+// Check returns an error if c is meaningless or past a limit.
+func (c Config) Check() error {
+	within := func(x, from, to float64) bool { return from <= x && x <= to } // false for NaN
+	switch size := float64(c.Depth) * float64(c.Width) * (float64(c.Width) + float64(c.Rows)); {
+	case c.Depth < 1 || c.Depth > MaxDepth:
+		return fmt.Errorf("the depth must be from 1 to %d", MaxDepth)
+	case c.Width < 2 || c.Width > MaxWidth:
+		return fmt.Errorf("the width must be from 2 to %d", MaxWidth)
+	case c.Rows < 2 || c.Rows > MaxRows:
+		return fmt.Errorf("the number of rows must be from 2 to %d", MaxRows)
+	case size > MaxSize:
+		return fmt.Errorf("the network is too large: depth × width × (width + rows) is %.0f, and the limit is %d", size, MaxSize)
+	case !slices.Contains(Inits, c.Init):
+		return fmt.Errorf("unknown initialisation %.40q: want one of %s", c.Init, strings.Join(Inits, ", "))
+	case !slices.Contains(Norms, c.Norm):
+		return fmt.Errorf("unknown normalisation %.40q: want one of %s", c.Norm, strings.Join(Norms, ", "))
+	case !within(c.Gain, 1/MaxGain, MaxGain):
+		return errors.New("the gain must be from 1e-6 to 1e6")
+	case !within(c.Dropout, 0, 0.99) || !within(c.AlphaDropout, 0, 0.99):
+		return errors.New("a dropout rate must be from 0 to 0.99")
+	case c.Dropout > 0 && c.AlphaDropout > 0:
+		return errors.New("choose dropout or alpha dropout, not both")
+	}
+	return nil
+}
+
+// weights returns the initialisation for f, and its gain: the deviation of a
+// weight times √fan-in. The layers are square, so Glorot's is LeCun's.
+func (c Config) weights(f ogive.Func) (nn.Init, float64, error) {
+	gain := c.Gain
+	switch c.Init {
+	case "uniform":
+		return scaled(nn.Uniform, gain), gain / math.Sqrt(3), nil
+	case "he":
+		gain *= math.Sqrt2
+	case "auto":
+		if gain *= properties.Gain(f); gain > MaxGain*MaxGain {
+			return nil, 0, fmt.Errorf("%v passes almost no signal, so it has no gain of its own: name an initialisation", f)
+		}
+	}
+	return nn.Normal(gain), gain, nil
+}

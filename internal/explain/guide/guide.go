@@ -1,0 +1,181 @@
+// Package guide advises on the activation for a layer. Its rules are data, in
+// hidden.go, output.go and settings.go.
+package guide
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ogive-go/ogive"
+	"github.com/ogive-go/ogive/internal/explain/properties"
+	"github.com/ogive-go/ogive/internal/explain/reference"
+	"github.com/ogive-go/ogive/internal/render/console"
+)
+
+// A Pick is a choice with its grounds.
+type Pick struct {
+	Choice string           `json:"choice"`
+	Reason string           `json:"reason"`
+	Source *reference.Paper `json:"reference"`
+}
+
+// A Conflict is a rule that did not get its way.
+type Conflict struct {
+	Rule   string `json:"rule"`
+	Wanted string `json:"wanted"`
+	Winner string `json:"winner"`
+	Why    string `json:"why"`
+}
+
+// Advice is the answer for a situation.
+type Advice struct {
+	Situation    Situation  `json:"situation"`
+	Title        string     `json:"title"`
+	First        Pick       `json:"first"`
+	Alternatives []Pick     `json:"alternatives"`
+	Avoid        []Pick     `json:"avoid"`
+	Init         Pick       `json:"initialisation"`
+	Dropout      Pick       `json:"dropout"`
+	Conflicts    []Conflict `json:"conflicts"`
+	Compare      string     `json:"compare"`      // a command line that tests the advice
+	CompareNote  string     `json:"compare_note"` // what it can and cannot show
+}
+
+const onYourData = "It runs on the built-in digits; for your own table, add FILE --target COLUMN."
+
+// Advise applies the rules to a situation.
+func Advise(s Situation) (Advice, error) {
+	s, err := s.complete()
+	switch {
+	case err != nil:
+		return Advice{}, err
+	case s.Layer == "hidden":
+		return hidden(s), nil
+	}
+	c := outputs[s.Task]
+	if s.Task == "bounded" {
+		lo, hi, err := parseBounds(s.Bounds)
+		if err != nil {
+			return Advice{}, fmt.Errorf("--bounds %.40q: %w", s.Bounds, err)
+		}
+		c = bounded(lo, hi)
+	}
+	return Advice{
+		Situation: s, Title: "The output layer, for " + c.title,
+		First: c.picks[0], Alternatives: c.picks[1:], Avoid: c.avoid,
+		Init: outputInit, Dropout: outputDropout, Conflicts: []Conflict{},
+		Compare:     compareLine(conventions[mlp].picks),
+		CompareNote: "The task settles the output layer, which leaves the hidden layers to test. " + onYourData,
+	}, nil
+}
+
+func hidden(s Situation) Advice {
+	c := conventions[s.Arch]
+	a := Advice{Situation: s, Title: "The hidden layers of " + c.title, Avoid: slices.Clone(c.avoid), Conflicts: []Conflict{}}
+
+	// The convention is the last rule that may lead, and the only one where no other may.
+	usual := rule{title: c.title, picks: c.picks, leads: Archs}
+	var active []rule
+	var titles []string
+	for _, r := range rules {
+		if s.has(r.trait) {
+			active, titles, a.Avoid = append(active, r), append(titles, r.title), append(a.Avoid, r.avoid...)
+		}
+	}
+	if len(titles) > 0 {
+		a.Title += ", with " + console.List(titles)
+	}
+	active = append(active, usual)
+	leader := active[slices.IndexFunc(active, func(r rule) bool { return slices.Contains(r.leads, s.Arch) })]
+	a.First = c.picks[0]
+	if leader.trait != "" {
+		a.First = mostAgreed(leader.picks, active[:len(active)-1])
+	}
+
+	for _, r := range active {
+		mayLead := slices.Contains(r.leads, s.Arch)
+		if mayLead || slices.Contains(r.serves, s.Arch) {
+			a.offer(r.picks)
+		}
+		if wanted := r.picks[0].Choice; !names(r.picks, a.First.Choice) || r.trait == "" && wanted != a.First.Choice {
+			conflict := Conflict{r.title, wanted, leader.title, leader.wins}
+			if !mayLead {
+				conflict.Winner, conflict.Why = usual.title, r.yields
+			}
+			a.Conflicts = append(a.Conflicts, conflict)
+		}
+	}
+
+	dropout := firstSetting(dropouts, s, a.First.Choice)
+	a.Init, a.Dropout = firstSetting(initialisations, s, a.First.Choice).pick, dropout.pick
+	a.planTest(c.picks[0], dropout.flags)
+	return a
+}
+
+// mostAgreed returns the first of the picks that the most rules name.
+func mostAgreed(picks []Pick, active []rule) Pick {
+	votes := func(p Pick) (n int) {
+		for _, r := range active {
+			if names(r.picks, p.Choice) {
+				n++
+			}
+		}
+		return n
+	}
+	return slices.MaxFunc(picks, func(a, b Pick) int { return votes(a) - votes(b) })
+}
+
+func names(picks []Pick, choice string) bool {
+	return slices.ContainsFunc(picks, func(p Pick) bool { return p.Choice == choice })
+}
+
+// offer adds picks to the alternatives, unless they are known already or would
+// let units die where that is the complaint.
+func (a *Advice) offer(picks []Pick) {
+	for _, p := range picks {
+		f, err := ogive.Parse(p.Choice)
+		switch {
+		case p.Choice == a.First.Choice || names(a.Alternatives, p.Choice) || names(a.Avoid, p.Choice):
+		case a.Situation.has(Dying) && err == nil && properties.Describe(f).CanDie:
+			a.Avoid = append(a.Avoid, Pick{p.Choice, avoidDying.Reason, avoidDying.Source})
+		default:
+			a.Alternatives = append(a.Alternatives, p)
+		}
+	}
+}
+
+// planTest sets the advice against the convention, in as like a network as compare trains.
+func (a *Advice) planTest(usual Pick, dropoutFlags string) {
+	s := a.Situation
+	a.Compare = compareLine(slices.Concat([]Pick{a.First}, a.Alternatives, []Pick{usual}))
+	switch {
+	case s.has(NoNorm):
+		a.Compare += " --hidden 64,64,64,64,64,64 --norm none"
+	case slices.Contains(transformers, s.Arch):
+		a.Compare += " --norm layer"
+	case s.has(Normalised):
+		a.Compare += " --norm batch"
+	}
+	if dropoutFlags != "" {
+		a.Compare += " " + dropoutFlags
+	}
+	a.CompareNote = onYourData
+	if s.Arch != mlp {
+		a.CompareNote += " It trains an MLP, so it is only a first hint for " + conventions[s.Arch].title + "."
+	}
+}
+
+func compareLine(picks []Pick) string {
+	var specs []string
+	for _, p := range picks {
+		if _, err := ogive.Parse(p.Choice); (err == nil || p.Choice == "prelu") && !slices.Contains(specs, p.Choice) {
+			specs = append(specs, p.Choice)
+		}
+	}
+	list := strings.Join(specs, ",")
+	if strings.Contains(list, "(") {
+		list = `"` + list + `"`
+	}
+	return "ogive compare --activations " + list
+}

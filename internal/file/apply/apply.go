@@ -1,0 +1,141 @@
+// Package apply runs an activation or a layer over a .npy file of any size.
+package apply
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"os"
+
+	"github.com/ogive-go/ogive"
+	"github.com/ogive-go/ogive/internal/file/npy"
+	"github.com/ogive-go/ogive/internal/file/wholefile"
+	"github.com/ogive-go/ogive/internal/spec"
+)
+
+// An Op is an elementwise activation, softmax or log-softmax.
+type Op struct {
+	f       ogive.Func
+	softmax string // spec.Softmax or spec.LogSoftmax, in place of f
+	axis    int
+}
+
+// ParseOp reads a spec. The axis, if not nil, is one given apart from it.
+func ParseOp(text string, axis *int) (Op, error) {
+	meaning, err := spec.Resolve(text, nil)
+	if err != nil || meaning.Name != spec.Softmax && meaning.Name != spec.LogSoftmax {
+		f, err := ogive.Parse(text)
+		if err == nil && axis != nil {
+			err = fmt.Errorf("%v acts on each value alone: only softmax and log_softmax take an axis", f)
+		}
+		return Op{f: f}, err
+	}
+	written := meaning.Params[0]
+	if written != math.Trunc(written) || math.Abs(written) > math.MaxInt32 {
+		return Op{}, fmt.Errorf("%v is not an axis", written)
+	}
+	op := Op{softmax: meaning.Name, axis: int(written)}
+	if axis != nil {
+		if call, _ := spec.ParseCall(text); len(call.Args) > 0 && *axis != op.axis {
+			return Op{}, fmt.Errorf("the axis is given twice, as %d and as %d", op.axis, *axis)
+		}
+		op.axis = *axis
+	}
+	return op, nil
+}
+
+// File applies op to the array at inPath and puts the result, with the same
+// type, shape and order, at outPath: whole or not at all. They may be one file.
+func File(ctx context.Context, op Op, inPath, outPath string) error {
+	return file(ctx, op, inPath, outPath, budget{chunk: 1 << 20, panel: 32 << 20, piece: 16 << 10, row: 1 << 30})
+}
+
+func file(ctx context.Context, op Op, inPath, outPath string, b budget) error {
+	return rewrite(ctx, inPath, outPath, func(in *npy.File) (npy.Header, filler, error) {
+		l, err := op.layout(in.Header, b)
+		return in.Header, func(out *npy.File) error {
+			j := job{op, l, b.inElements(in.ItemSize), in, out}
+			switch in.ItemSize {
+			case 2:
+				return run[ogive.Float16](ctx, j)
+			case 4:
+				return run[float32](ctx, j)
+			}
+			return run[float64](ctx, j)
+		}, err
+	})
+}
+
+// A filler writes every element of an output.
+type filler func(out *npy.File) error
+
+// rewrite makes one array from another. plan checks the input, and describes the output.
+func rewrite(ctx context.Context, inPath, outPath string, plan func(in *npy.File) (npy.Header, filler, error)) error {
+	in, err := npy.Open(inPath)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = in.Close() }()
+	header, fill, err := plan(in)
+	if err != nil {
+		return fmt.Errorf("%s: %w", inPath, err)
+	}
+	return wholefile.Write(ctx, outPath, func(temp *os.File) error {
+		out, err := npy.Create(temp, header)
+		if err != nil {
+			return err
+		}
+		if err := fill(out); err != nil {
+			return err
+		}
+		return in.Close() // Windows cannot replace an open file
+	})
+}
+
+// A layout is an array as it lies in its file: slabs, one after another, each
+// a row-major matrix of height × width. Softmax runs down the columns.
+type layout struct{ slabs, height, width int64 }
+
+func (op Op) layout(h npy.Header, b budget) (layout, error) {
+	if op.softmax == "" {
+		return layout{h.Len(), 1, 1}, nil
+	}
+	shape := h.Shape
+	if len(shape) == 0 { // a scalar has one axis, as in PyTorch
+		shape = []int64{1}
+	}
+	axis := op.axis
+	if axis < 0 {
+		axis += len(shape)
+	}
+	if axis < 0 || axis >= len(shape) {
+		return layout{}, fmt.Errorf("axis %d is out of range for shape %v", op.axis, h.Shape)
+	}
+	if h.Len() == 0 {
+		return layout{0, 1, 1}, nil
+	}
+	l := layout{npy.Header{Shape: shape[:axis]}.Len(), shape[axis], npy.Header{Shape: shape[axis+1:]}.Len()}
+	if h.Fortran {
+		l.slabs, l.width = l.width, l.slabs
+	}
+	if limit := b.inElements(h.ItemSize).row; l.height > limit {
+		return layout{}, fmt.Errorf("axis %d has %d elements; for this dtype softmax takes at most %d", op.axis, l.height, limit)
+	}
+	return l, nil
+}
+
+// compute applies op, in place, to slabs of height × width.
+func compute[T ogive.Float](op Op, data []T, height, width int64) {
+	shape := []int{len(data) / int(height*width), int(height), int(width)}
+	if width == 1 {
+		shape = shape[:2] // the last axis has kernels of its own
+	}
+	switch op.softmax {
+	case spec.Softmax:
+		ogive.Softmax(data, data, shape, 1)
+	case spec.LogSoftmax:
+		ogive.LogSoftmax(data, data, shape, 1)
+	default:
+		ogive.Forward(op.f, data, data)
+	}
+}

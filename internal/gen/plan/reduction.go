@@ -1,0 +1,53 @@
+package plan
+
+import (
+	"math"
+
+	"github.com/ogive-go/ogive/internal/gen/formula"
+	"github.com/ogive-go/ogive/internal/gen/ir"
+)
+
+// Neutral returns the term that leaves a reduction as it is.
+func Neutral(kind formula.ReductionKind) ir.Expr {
+	if kind == formula.Maximum {
+		return ir.Of(math.Inf(-1))
+	}
+	return ir.Of(0)
+}
+
+// Combine merges two terms or partial results.
+func Combine(kind formula.ReductionKind, a, b ir.Expr) ir.Expr {
+	if kind == formula.Maximum {
+		return ir.AtLeast(a, b)
+	}
+	return ir.Add(a, b)
+}
+
+// StateSize returns how many numbers a running reduction keeps.
+func StateSize(kind formula.ReductionKind, t ir.Target) int {
+	if kind == formula.Sum && t.Lane == t.Result {
+		return 2
+	}
+	return 1
+}
+
+// Advance returns the state of a reduction after one more term.
+func Advance(kind formula.ReductionKind, state []ir.Expr, term ir.Expr) []ir.Expr {
+	next := Combine(kind, state[0], term)
+	if len(state) == 1 {
+		return []ir.Expr{next}
+	}
+	// What each addition drops is summed apart, so the error does not grow with
+	// the length. Unlike in Kahan's method, the next addition need not wait for it.
+	return []ir.Expr{next, ir.Add(state[1], ir.Sub(term, ir.Sub(next, state[0])))}
+}
+
+// Result returns the value of a reduction with the given state.
+func Result(state []ir.Expr) ir.Expr {
+	if len(state) == 1 {
+		return state[0]
+	}
+	// What an infinite sum has dropped is NaN or the opposite infinity.
+	corrected := ir.Add(state[0], state[1])
+	return ir.If(ir.Equal(corrected, corrected), corrected, state[0])
+}
