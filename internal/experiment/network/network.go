@@ -54,16 +54,6 @@ func (a Activation) layer() nn.Layer {
 	return nn.Activation{Func: a.f}
 }
 
-func (a Activation) dropout(p float64) nn.Layer {
-	if a.f.Name() == "selu" {
-		return nn.NewAlphaDropout(p)
-	}
-	return nn.NewDropout(p)
-}
-
-// Norms are the choices of normalisation before each activation.
-var Norms = []string{"none", "batch", "layer"}
-
 // A Shape is a network apart from its activation. One output makes a
 // regression, with squared error; more are classes, with cross-entropy.
 type Shape struct {
@@ -108,18 +98,12 @@ func New(s Shape, a Activation, rng *rand.Rand) *Network {
 	in, init := s.Inputs, nn.Init(nn.LeCun)
 	for _, width := range s.Hidden {
 		addLinear(in, width, init)
-		switch s.Norm {
-		case "batch":
-			norm := nn.NewBatchNorm(width)
+		block, at := Block{s.Norm, s.Dropout, a.f.Name() == "selu"}.Layers(width, a.layer())
+		if norm, ok := block[0].(*nn.BatchNorm); ok {
 			mean, variance := norm.Running()
-			layers, n.state = append(layers, norm), append(n.state, mean, variance)
-		case "layer":
-			layers = append(layers, nn.NewLayerNorm(width))
+			n.state = append(n.state, mean, variance)
 		}
-		n.activationsAt, layers = append(n.activationsAt, len(layers)), append(layers, a.layer())
-		if s.Dropout > 0 {
-			layers = append(layers, a.dropout(s.Dropout))
-		}
+		n.activationsAt, layers = append(n.activationsAt, len(layers)+at), append(layers, block...)
 		in, init = width, nn.Normal(a.gain)
 	}
 	addLinear(in, s.Outputs, nn.LeCun)
