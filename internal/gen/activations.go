@@ -28,9 +28,9 @@ func writeFunctions(b *strings.Builder, a formula.Activation, entry string) {
 		names = append(names, name)
 		switch {
 		case a.HideParams:
-			notes = append(notes, fmt.Sprintf("Its %s is %.8g.", name, p.Preset))
+			notes = append(notes, fmt.Sprintf("Its %s is %.8g.", name, p.Default))
 		case !p.Required:
-			notes = append(notes, fmt.Sprintf("The usual %s is %g.", name, p.Preset))
+			notes = append(notes, fmt.Sprintf("The usual %s is %g.", name, p.Default))
 		}
 	}
 	signature, call, slopeNotes := "", entry+".preset", ""
@@ -47,8 +47,8 @@ func writeFunctions(b *strings.Builder, a formula.Activation, entry string) {
 		fmt.Sprintf("Its range is %s.", a.Range), strings.Join(notes, " "), cmp.Or(a.Accuracy, "The error is at most 4 ULP."))
 	fmt.Fprintf(b, "func %s[T Float](dst, x []T%s) {\nforward(%s, dst, x)\n}\n", a.GoName, signature, call)
 
-	comment(b, fmt.Sprintf("%sBackward sets dx to dy times the derivative of [%[1]s] at x:", a.GoName), a.Derivative,
-		slopeNotes, cmp.Or(a.SlopeAccuracy, "The derivative is within 8 ULP."))
+	comment(b, fmt.Sprintf("%sBackward sets dx to dy times the derivative of [%[1]s] at x:", a.GoName), a.StandaloneDerivative(),
+		slopeNotes, cmp.Or(a.DerivativeAccuracy, "The derivative is within 8 ULP."))
 	fmt.Fprintf(b, "func %sBackward[T Float](dx, dy, x []T%s) {\nbackward(%s, dx, dy, x)\n}\n", a.GoName, signature, call)
 }
 
@@ -72,13 +72,13 @@ func writeEntry(b *strings.Builder, a formula.Activation, entry string, set *ker
 	if len(a.Params) > 0 {
 		b.WriteString("params: []param{\n")
 		for _, p := range a.Params {
-			fmt.Fprintf(b, "{name: %q, preset: %v, required: %v, rule: %s},\n", p.Name, p.Preset, p.Required, cmp.Or(p.Rule, "anyFinite"))
+			fmt.Fprintf(b, "{name: %q, preset: %v, required: %v, rule: %s},\n", p.Name, p.Default, p.Required, cmp.Or(p.Rule, "anyFinite"))
 		}
 		b.WriteString("},\n")
 	}
-	general, values := set.pairs[cmp.Or(a.Like, a.Name)], presets(a)
-	if a.Like != "" {
-		values = a.Args
+	general, values := set.pairs[cmp.Or(a.KernelsOf, a.Name)], presets(a)
+	if a.KernelsOf != "" {
+		values = a.KernelArgs
 	}
 	fmt.Fprintf(b, "preset: binding{%s, %v, %v},\n", cmp.Or(set.tuned[a.Name], general), values[0], values[1])
 	if len(a.Params) > 0 {

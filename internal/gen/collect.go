@@ -66,7 +66,7 @@ func collectKernels() *kernelSet {
 		if a.Formula != nil {
 			s.pairs[a.Name] = s.addActivation(a, a.GoName, ir.Param(0), ir.Param(1))
 		}
-		if a.TunePresets {
+		if a.SpecialiseDefaults {
 			p := presets(a)
 			s.tuned[a.Name] = s.addActivation(a, a.GoName+"Preset", ir.Of(p[0]), ir.Of(p[1]))
 		}
@@ -144,7 +144,7 @@ func passFields(p formula.Pass) string {
 
 func presets(a formula.Activation) (values [2]float64) {
 	for i, p := range a.Params {
-		values[i] = p.Preset
+		values[i] = p.Default
 	}
 	return values
 }

@@ -9,15 +9,15 @@ import (
 
 func selu(x, alpha, gain Expr) (value, derivative Expr) {
 	depth, positive := Mul(alpha, gain), Less(0, x)
-	exp := primitive.Wide
+	exp := primitive.ExpFullRange
 	if isConstant(alpha) {
-		exp = primitive.RoughDecay
+		exp = primitive.RoughExpOfNegative
 	}
 	value = If(positive, Mul(gain, x), Mul(depth, primitive.Expm1(x)))
 	if alpha == Of(1) && gain == Of(1) {
-		value = AtLeast(x, primitive.Sag(x)) // since eˣ − 1 ≥ x
+		value = AtLeast(x, primitive.Expm1OfNegAbs(x)) // since eˣ − 1 ≥ x
 	}
-	return value, If(positive, gain, exp.Times(depth, AtLeast(x, exp.Floor)))
+	return value, If(positive, gain, exp.Times(depth, AtLeast(x, exp.MinArg)))
 }
 
 func elu(x, alpha, _ Expr) (value, derivative Expr) { return selu(x, alpha, Of(1)) }
@@ -27,19 +27,19 @@ func celu(x, alpha, q Expr) (value, derivative Expr) {
 		return elu(x, alpha, q)
 	}
 	// z is positive if alpha is negative, and may underflow where x does not.
-	z, exp := Div(AtMost(x, 0), alpha), primitive.Wide
-	return If(Less(Abs(z), tiny), x, primitive.Expm1Times(alpha, z)), exp.Of(Clamp(z, exp.Floor, Neg(exp.Floor)))
+	z, exp := Div(AtMost(x, 0), alpha), primitive.ExpFullRange
+	return If(Less(Abs(z), tiny), x, primitive.Expm1Times(alpha, z)), exp.Of(Clamp(z, exp.MinArg, Neg(exp.MinArg)))
 }
 
 func softplus(x, beta, _ Expr) (value, derivative Expr) {
 	// ln(1 + eᶻ) = max(z, 0) + ln(1 + exp(−|z|)), which cannot overflow.
 	z := Mul(beta, x)
 	if beta != Of(1) && beta != Of(-1) {
-		exp := primitive.Wide
-		t := fall(exp, z)
+		exp := primitive.ExpFullRange
+		t := negAbsClamped(exp, z)
 		return Add(If(LessEq(z, 0), 0, x), primitive.ScaledLog1p(exp.Of(t), exp.Times(Div(1, beta), t))), logistic(z)
 	}
-	ramp, e := AtLeast(x, 0), primitive.Decay.Of(NegAbsAtLeast(x, primitive.Decay.Floor))
+	ramp, e := AtLeast(x, 0), primitive.ExpOfNegative.Of(NegAbsAtLeast(x, primitive.ExpOfNegative.MinArg))
 	if beta == Of(-1) {
 		ramp = AtMost(x, 0)
 	}

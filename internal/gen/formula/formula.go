@@ -18,11 +18,11 @@ type Formula func(x, p, q Expr) (value, derivative Expr)
 
 var (
 	// huge stands in for infinity in a product that must not become Inf·0.
-	huge = primitive.Power2(func(f Format) int { return f.Bias() - 1 })
+	huge = primitive.PowerOfTwo(func(f Format) int { return f.Bias() - 1 })
 	// tiny is a number whose square is lost when added to it.
-	tiny = primitive.Power2(func(f Format) int { return -f.Fraction() - 2 })
+	tiny = primitive.PowerOfTwo(func(f Format) int { return -f.Fraction() - 2 })
 	// smallestNormal is the smallest positive number that is not subnormal.
-	smallestNormal = primitive.Power2(func(f Format) int { return 1 - f.Bias() })
+	smallestNormal = primitive.PowerOfTwo(func(f Format) int { return 1 - f.Bias() })
 )
 
 // keepNaN is y, or NaN where x is, for a y that only compares x.
@@ -36,5 +36,5 @@ func reflect(x, below Expr) Expr { return If(Less(x, 0), below, Sub(1, below)) }
 
 func isConstant(p Expr) bool { return p.Op() == OpConst }
 
-// fall is −|z|, as an argument for exp.
-func fall(exp *primitive.Exponential, z Expr) Expr { return AtLeast(Neg(Abs(z)), exp.Floor) }
+// negAbsClamped is −|z|, as an argument for exp.
+func negAbsClamped(exp *primitive.Exponential, z Expr) Expr { return AtLeast(Neg(Abs(z)), exp.MinArg) }

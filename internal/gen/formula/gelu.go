@@ -9,8 +9,8 @@ import (
 
 var gelu = weighted("gelu", func(a Expr) (tail, slope Expr) {
 	const peakDensity = 1 / (math.Sqrt2 * math.SqrtPi)
-	exp := primitive.Decay
-	t := AtLeast(Mul(Square(a), -0.5), exp.Floor)
+	exp := primitive.ExpOfNegative
+	t := AtLeast(Mul(Square(a), -0.5), exp.MinArg)
 	return exp.Times(primitive.Mills(a), t), exp.Times(MulAdd(a, -peakDensity, primitive.Mills(a)), t)
 })
 
@@ -18,8 +18,8 @@ var geluTanh = weighted("gelu_tanh", func(a Expr) (tail, slope Expr) {
 	// (1 − tanh u)/2 = σ(−2u), and 2u = linear·a + cubic·a³.
 	const linear = 2 * math.Sqrt2 / math.SqrtPi
 	const cubic = 0.044715 * linear
-	exp := primitive.Decay
-	t := AtLeast(Mul(a, MulAdd(Square(a), -cubic, -linear)), exp.Floor)
+	exp := primitive.ExpOfNegative
+	t := AtLeast(Mul(a, MulAdd(Square(a), -cubic, -linear)), exp.MinArg)
 	d := Add(exp.Of(t), 1)
 	tail = Div(exp.Of(t), d)
 	return tail, Div(exp.Times(MulAdd(a, MulAdd(Square(a), -3*cubic, -linear), d), t), Square(d))

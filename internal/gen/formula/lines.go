@@ -52,7 +52,7 @@ func Passes() []Pass {
 	weight, top := primitive.FlushedExp(gap), Equal(gap, 0)
 	share := Mul(x, Div(1, Param(total)))
 	leaky, leakySlope := leakyReLU(x, Param(level), Expr{})
-	wide := primitive.Wide
+	wide := primitive.ExpFullRange
 
 	return append(layerPasses(), []Pass{{
 		Name: "Max", Family: "softmax", Doc: "sets Level to the largest x",
@@ -73,16 +73,16 @@ func Passes() []Pass {
 		// Counting the terms that are exactly 1 apart keeps the digits of ln(1 + tiny).
 		Name: "LogSoftmaxWeights", Family: "softmax",
 		Doc:        "sets Ties to the count of x that equal Level, and Total to the sum of 2⁶⁴·exp(x − Level) over the rest",
-		Reductions: []Reduction{{Sum, If(top, 0, primitive.BoostedExp(gap)), total}, {Count, If(top, 1, 0), ties}},
+		Reductions: []Reduction{{Sum, If(top, 0, primitive.ScaledExp(gap)), total}, {Count, If(top, 1, 0), ties}},
 	}, {
 		Name: "LogSoftmaxShares", Family: "softmax", Doc: "stores x − Level − ln(Total/2⁶⁴ + Ties)",
-		Output: Sub(gap, primitive.Log1p(MulAdd(Param(total), 1/primitive.Boost, Sub(Param(ties), 1)))),
+		Output: Sub(gap, primitive.Log1p(MulAdd(Param(total), 1/primitive.ExpScale, Sub(Param(ties), 1)))),
 	}, {
 		Name: "SumY", Family: "softmax", Doc: "sets Total to the sum of y", Halves: true,
 		Reductions: []Reduction{{Sum, y, total}},
 	}, {
 		Name: "LogSoftmaxGradient", Family: "softmax", Doc: "stores y − Total·exp(x)", Halves: true,
-		Output: Sub(y, wide.Times(Param(total), Clamp(x, wide.Floor, Neg(wide.Floor)))),
+		Output: Sub(y, wide.Times(Param(total), Clamp(x, wide.MinArg, Neg(wide.MinArg)))),
 	}, {
 		Name: "PReLU", Family: "prelu", Doc: "stores leaky_relu(x) with the slope Level",
 		Output: leaky,

@@ -13,8 +13,8 @@ import (
 // r = x − n·ln 2, with n an integer or a multiple of 1/len(table), and build on
 // eʳ and 2ⁿ. They differ in the arguments they take, and so in cost.
 type Exponential struct {
-	// Floor is the lowest argument. There, a product is exactly 0.
-	Floor ir.Expr
+	// MinArg is the lowest argument. There, a product is exactly 0.
+	MinArg ir.Expr
 
 	times, logistic ir.Primitive
 }
@@ -28,19 +28,19 @@ type expOptions struct {
 func headroom(t ir.Target) int { return 8 * t.Result.Size() }
 
 var (
-	// Decay takes Floor ≤ x ≤ 40 and |v| < 2³¹. A product underflows only when its value does.
-	Decay = newExponential(func(t ir.Target) expOptions { return expOptions{headroom: headroom(t)} })
+	// ExpOfNegative takes MinArg ≤ x ≤ 40 and |v| < 2³¹. A product underflows only when its value does.
+	ExpOfNegative = newExponential(func(t ir.Target) expOptions { return expOptions{headroom: headroom(t)} })
 
-	// RoughDecay is Decay for results with error to spare: up to 3 + |x|/20 roundoffs.
-	RoughDecay = newExponential(func(t ir.Target) expOptions {
+	// RoughExpOfNegative is ExpOfNegative for results with error to spare: up to 3 + |x|/20 roundoffs.
+	RoughExpOfNegative = newExponential(func(t ir.Target) expOptions {
 		return expOptions{headroom: headroom(t), rough: t.Result == ir.Float32}
 	})
 
-	// Wide takes Floor ≤ x ≤ −Floor and any v up to a quarter of the largest number.
-	Wide = newExponential(func(ir.Target) expOptions { return expOptions{wide: true} })
+	// ExpFullRange takes MinArg ≤ x ≤ −MinArg and any v up to a quarter of the largest number.
+	ExpFullRange = newExponential(func(ir.Target) expOptions { return expOptions{wide: true} })
 
-	// Plain is Decay for v = 1. It may flush a subnormal result to 0.
-	Plain = newExponential(func(ir.Target) expOptions { return expOptions{} })
+	// ExpUnscaled is ExpOfNegative for v = 1. It may flush a subnormal result to 0.
+	ExpUnscaled = newExponential(func(ir.Target) expOptions { return expOptions{} })
 
 	rough = newExponential(func(t ir.Target) expOptions { return expOptions{rough: t.Result == ir.Float32} })
 )
@@ -53,20 +53,20 @@ func (e *Exponential) Times(v, x ir.Expr) ir.Expr { return e.times.Call(v, x) }
 
 // Logistic returns v/(1 + e⁻ˣ) for any x. Where x is positive, v is free too.
 func (e *Exponential) Logistic(v, x ir.Expr) ir.Expr {
-	return e.logistic.Call(v, ir.Clamp(x, e.Floor, ir.Neg(lostBesideOne)))
+	return e.logistic.Call(v, ir.Clamp(x, e.MinArg, ir.Neg(lostBesideOne)))
 }
 
 // FlushedExp is a rough eˣ for x ≤ 0, and 0 where that would be subnormal.
 func FlushedExp(x ir.Expr) ir.Expr { return ir.If(ir.Less(x, subnormal), 0, rough.Of(x)) }
 
-// Boost is the factor in BoostedExp.
-const Boost = float64(1 << boostBinades)
+// ExpScale is the factor in ScaledExp.
+const ExpScale = float64(1 << boostBinades)
 
 const boostBinades = 64
 
-// BoostedExp is a rough Boost·eˣ for x ≤ 0, and 0 where that would be subnormal. It is for
+// ScaledExp is a rough ExpScale·eˣ for x ≤ 0, and 0 where that would be subnormal. It is for
 // a sum of many terms, each too small to be a normal number.
-func BoostedExp(x ir.Expr) ir.Expr {
+func ScaledExp(x ir.Expr) ir.Expr {
 	return ir.If(ir.Less(x, subnormalBoosted), 0, boosted.Call(x))
 }
 
@@ -78,9 +78,9 @@ var boosted = &ir.Primitive{Expand: func(t ir.Target, a ...ir.Expr) ir.Expr {
 
 var (
 	// Below lostBesideOne, 1 ± eˣ rounds to 1.
-	lostBesideOne    = Limit(-1e4, func(t ir.Target) float64 { return binades(-t.Result.Fraction() - 3) })
-	subnormal        = Limit(-1e4, func(t ir.Target) float64 { return binades(1-t.Result.Bias()) - 0x1p-10 })
-	subnormalBoosted = Limit(-1e4, func(t ir.Target) float64 { return binades(1 - boostBinades - t.Result.Bias()) })
+	lostBesideOne    = TargetConstant(-1e4, func(t ir.Target) float64 { return binades(-t.Result.Fraction() - 3) })
+	subnormal        = TargetConstant(-1e4, func(t ir.Target) float64 { return binades(1-t.Result.Bias()) - 0x1p-10 })
+	subnormalBoosted = TargetConstant(-1e4, func(t ir.Target) float64 { return binades(1 - boostBinades - t.Result.Bias()) })
 )
 
 // binades returns ln 2ⁿ.
@@ -88,7 +88,7 @@ func binades(n int) float64 { return exact.Ln2.Mul(exact.Of(float64(n))).Float()
 
 func newExponential(options func(ir.Target) expOptions) *Exponential {
 	return &Exponential{
-		Floor: Limit(-1e4, func(t ir.Target) float64 { return options(t).floor(t) }),
+		MinArg: TargetConstant(-1e4, func(t ir.Target) float64 { return options(t).floor(t) }),
 		times: ir.Primitive{
 			Exact:  func(a ...exact.Real) exact.Real { return a[0].Mul(a[1].Exp()) },
 			Expand: func(t ir.Target, a ...ir.Expr) ir.Expr { return options(t).split(t, a[1]).times(a[0]) },

@@ -11,8 +11,8 @@ import (
 // Expm1 is eˣ − 1 for x ≤ 0. For positive x it is meaningless, but safe.
 func Expm1(x ir.Expr) ir.Expr { return expm1.Call(ir.AtLeast(x, lostBesideOne)) }
 
-// Sag is exp(−|x|) − 1, for when a NaN in x need not come through.
-func Sag(x ir.Expr) ir.Expr { return expm1.Call(ir.NegAbsAtLeast(x, lostBesideOne)) }
+// Expm1OfNegAbs is exp(−|x|) − 1, for when a NaN in x need not come through.
+func Expm1OfNegAbs(x ir.Expr) ir.Expr { return expm1.Call(ir.NegAbsAtLeast(x, lostBesideOne)) }
 
 // Expm1Times is v·(eˣ − 1) for any x. It overflows only when its value does, given |v| ≥ 2⁻⁶³.
 func Expm1Times(v, x ir.Expr) ir.Expr { return expm1Times.Call(v, x) }

@@ -16,16 +16,16 @@ import (
 
 // Limit is a bound that depends on the target. The exact functions need no
 // bounds, so Evaluate sees ideal.
-func Limit(ideal float64, bound func(t ir.Target) float64) ir.Expr {
+func TargetConstant(ideal float64, bound func(t ir.Target) float64) ir.Expr {
 	return (&ir.Primitive{
 		Exact:  func(...exact.Real) exact.Real { return exact.Of(ideal) },
 		Expand: func(t ir.Target, _ ...ir.Expr) ir.Expr { return ir.Of(bound(t)) },
 	}).Call()
 }
 
-// Power2 is the limit 2^exponent(f), where f is the format of the result.
-func Power2(exponent func(f ir.Format) int) ir.Expr {
-	return Limit(0, func(t ir.Target) float64 { return math.Ldexp(1, exponent(t.Result)) })
+// PowerOfTwo is the limit 2^exponent(f), where f is the format of the result.
+func PowerOfTwo(exponent func(f ir.Format) int) ir.Expr {
+	return TargetConstant(0, func(t ir.Target) float64 { return math.Ldexp(1, exponent(t.Result)) })
 }
 
 // memo makes f compute each result once. Fits are slow, and two lookups are

@@ -42,7 +42,7 @@ func NewTail(name string, gentle bool, f func(a ir.Expr) ir.Expr, tolerance func
 		return fitInExponent(t, curve, gridFor(t).end())
 	})
 	return &Tail{
-		End: Limit(1e4, func(t ir.Target) float64 {
+		End: TargetConstant(1e4, func(t ir.Target) float64 {
 			if t.Result == ir.Float64 {
 				return tailEnd64
 			}

@@ -34,11 +34,11 @@ var tanhPieces = memo(func(t ir.Target) func(ir.Expr) ir.Expr {
 	return tabulate(t, "tanh", curve, widening{shift: 0.75})
 })
 
-// TanhDeficitLimit is the largest |x| that TanhDeficit takes.
-const TanhDeficitLimit = 1.25
+// XMinusTanhMaxArg is the largest |x| that XMinusTanh takes.
+const XMinusTanhMaxArg = 1.25
 
-// TanhDeficit is x − tanh x for small x, where the difference would cancel.
-func TanhDeficit(x ir.Expr) ir.Expr { return tanhDeficit.Call(x) }
+// XMinusTanh is x − tanh x for small x, where the difference would cancel.
+func XMinusTanh(x ir.Expr) ir.Expr { return tanhDeficit.Call(x) }
 
 func exactTanhDeficit(x exact.Real) exact.Real { return x.Sub(exactTanh(x)) }
 
@@ -56,7 +56,7 @@ var tanhDeficitSeries = memo(func(t ir.Target) []float64 {
 			x := square.Sqrt()
 			return exactTanhDeficit(x).Div(x.Mul(square))
 		},
-		Hi: TanhDeficitLimit * TanhDeficitLimit, Tolerance: relative(0.7, t),
+		Hi: XMinusTanhMaxArg * XMinusTanhMaxArg, Tolerance: relative(0.7, t),
 		Fixed: []float64{exact.Of(1.0 / 3).Round(t.Lane.Fraction() + 1)},
 	})
 })
