@@ -1,5 +1,5 @@
-// Package console lays out text for people: paragraphs, labelled fields and
-// tables that fit a terminal.
+// Package console formats what the commands print: paragraphs, labelled fields
+// and tables that fit a terminal, and the same data as Markdown, CSV or JSON.
 package console
 
 import (
@@ -12,13 +12,13 @@ import (
 	"golang.org/x/term"
 )
 
-// Width is the most columns that a wrapped line takes.
+// Width is the number of columns at which text is wrapped.
 const Width = 100
 
 // A Style is the parameter of a terminal's escape sequence.
 type Style string
 
-// The styles. The colours differ in more than red and green.
+// The styles. Cyan and yellow stay distinct to a reader with red-green colour blindness.
 const (
 	Bold   Style = "1"
 	Faint  Style = "2"
@@ -26,7 +26,7 @@ const (
 	Notice Style = "1;33"
 )
 
-// A Page collects text, and writes it at once.
+// A Page collects text until Flush writes it.
 type Page struct {
 	w      io.Writer
 	colour bool
@@ -41,7 +41,8 @@ func NewPage(w io.Writer) *Page {
 	return &Page{w: w, colour: colour}
 }
 
-// isDumb counts an unset TERM, as in Windows's old console, which prints the escapes.
+// isDumb reports whether a terminal cannot show colour. That includes an unset
+// TERM: Windows's old console would print the escape codes as text.
 func isDumb(name string) bool { return name == "" || name == "dumb" }
 
 // Flush writes the page.
@@ -75,13 +76,13 @@ func (p *Page) Paragraph(text string) { p.Field("", 0, text) }
 // Field adds a label, and text that is wrapped in a column which starts at indent.
 func (p *Page) Field(label string, indent int, text string) {
 	line := label
-	if label != "" && columns(label) >= indent {
+	if label != "" && displayWidth(label) >= indent {
 		p.Line(label)
 		line = ""
 	}
 	line, gap := Pad(line, indent), ""
 	for word := range strings.FieldsSeq(text) {
-		if gap != "" && columns(line)+1+columns(word) > Width {
+		if gap != "" && displayWidth(line)+1+displayWidth(word) > Width {
 			p.Line(line)
 			line, gap = Pad("", indent), ""
 		}
@@ -90,14 +91,14 @@ func (p *Page) Field(label string, indent int, text string) {
 	p.Line(line)
 }
 
-// Command adds a command line, broken before a flag as a shell allows if it is too long.
+// Command adds a shell command. A long one is continued, with a backslash, before a flag.
 func (p *Page) Command(indent int, command string) {
 	line := Pad("", indent)
 	for i, part := range strings.Split(command, " --") {
 		switch {
 		case i == 0:
 			line += part
-		case columns(line+" --"+part+` \`) > Width:
+		case displayWidth(line+" --"+part+` \`) > Width:
 			p.Line(line + ` \`)
 			line = Pad("", indent+2) + "--" + part
 		default:
@@ -107,38 +108,20 @@ func (p *Page) Command(indent int, command string) {
 	p.Line(line)
 }
 
-// Table adds rows, of which the first is the heading. align has an l or an r
-// for each column.
-func (p *Page) Table(align string, rows [][]string) {
-	widths := make([]int, len(align))
-	for _, row := range rows {
-		for i, cell := range row {
-			widths[i] = max(widths[i], columns(cell))
-		}
-	}
-	for r, row := range rows {
-		cells := make([]string, len(row))
-		for i, cell := range row {
-			if cells[i] = Pad(cell, widths[i]); align[i] == 'r' {
-				cells[i] = Pad("", widths[i]-columns(cell)) + cell
-			}
-		}
-		line := strings.Join(cells, "  ")
-		if r == 0 {
-			line = p.Paint(Bold, line)
-		}
-		p.Line(line)
-	}
-}
-
 // Pad adds spaces to text until it takes width columns.
 func Pad(text string, width int) string {
-	return text + strings.Repeat(" ", max(width-columns(text), 0))
+	return text + strings.Repeat(" ", max(width-displayWidth(text), 0))
 }
 
 var escapes = regexp.MustCompile("\x1b[^m]*m")
 
-func columns(text string) int { return utf8.RuneCountInString(escapes.ReplaceAllString(text, "")) }
+// displayWidth counts the characters of text, without its colour codes.
+func displayWidth(text string) int {
+	if strings.Contains(text, "\x1b") {
+		text = escapes.ReplaceAllString(text, "")
+	}
+	return utf8.RuneCountInString(text)
+}
 
 // List joins items as a sentence does: a, b and c.
 func List(items []string) string {

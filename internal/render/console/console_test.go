@@ -2,6 +2,7 @@ package console
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -37,5 +38,24 @@ func TestColourDoesNotMoveTheLayout(t *testing.T) {
 	}
 	if got := render(true); got == want || escapes.ReplaceAllString(got, "") != want {
 		t.Errorf("in colour, got %q", got)
+	}
+}
+
+func TestMarkdown(t *testing.T) {
+	got := Markdown("lr", [][]string{{"name", "n"}, {"|x|", "1"}})
+	want := "" +
+		"| name  |   n |\n" +
+		"| ----- | --: |\n" +
+		"| \\|x\\| |   1 |\n"
+	if got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
+func TestCSVKeepsFormulasAsText(t *testing.T) {
+	var out strings.Builder
+	err := WriteCSV(&out, slices.Values([][]string{{"-x^2", "-2.5", "=1+1", "f(0,1)", ""}}))
+	if want := `'-x^2,-2.5,'=1+1,"f(0,1)",` + "\n"; err != nil || out.String() != want {
+		t.Errorf("got %q, %v; want %q", out.String(), err, want)
 	}
 }

@@ -19,7 +19,7 @@ func Number(x float64, digits int) string {
 	case math.IsNaN(x):
 		return "-"
 	case size >= 1e-3 && size < 1e4:
-		rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'e', digits-1, 64), 64) // it was just written
+		rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'e', digits-1, 64), 64) // cannot fail on FormatFloat's output
 		return strconv.FormatFloat(rounded, 'f', -1, 64)
 	}
 	mantissa, exponent, _ := strings.Cut(strconv.FormatFloat(x, 'e', digits-1, 64), "e")
@@ -30,8 +30,22 @@ func Number(x float64, digits int) string {
 	return mantissa + "e" + strconv.Itoa(power)
 }
 
-// Fixed writes x with a number of decimals, so that a column lines up, unless
-// it is large.
+// Exact gives the fewest digits that read back as x in a float of bitSize bits.
+// Go, Python and JavaScript all read its Infinity and NaN. It writes −0 as 0.
+func Exact(x float64, bitSize int) string {
+	switch {
+	case x == 0:
+		return "0"
+	case math.IsInf(x, 1):
+		return "Infinity"
+	case math.IsInf(x, -1):
+		return "-Infinity"
+	}
+	return strconv.FormatFloat(x, 'g', -1, bitSize)
+}
+
+// Fixed writes x with a fixed number of decimals, so that a column lines up.
+// From 10,000 on it uses an exponent.
 func Fixed(x float64, decimals int) string {
 	if math.Abs(x) >= 1e4 || math.IsNaN(x) {
 		return Number(x, 2)
@@ -40,7 +54,7 @@ func Fixed(x float64, decimals int) string {
 	return strconv.FormatFloat(math.Round(x*scale)/scale+0, 'f', decimals, 64) // + 0 drops the sign of −0
 }
 
-// Size is [Fixed] for a number that matters however small it is.
+// Size is like [Fixed], but uses an exponent for a number that would round to 0.
 func Size(x float64, decimals int) string {
 	if x != 0 && math.Abs(x) < math.Pow10(-decimals) {
 		return Number(x, 2)
@@ -48,7 +62,7 @@ func Size(x float64, decimals int) string {
 	return Fixed(x, decimals)
 }
 
-// Percent writes a share from 0 to 1.
+// Percent writes a fraction as a whole percentage, and NaN as a dash.
 func Percent(share float64) string {
 	if math.IsNaN(share) {
 		return "-"
