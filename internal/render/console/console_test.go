@@ -59,3 +59,17 @@ func TestCSVKeepsFormulasAsText(t *testing.T) {
 		t.Errorf("got %q, %v; want %q", out.String(), err, want)
 	}
 }
+
+func TestGroupsSpanTheirColumns(t *testing.T) {
+	var out strings.Builder
+	p := NewPage(&out)
+	p.Table("lrrrr", [][]string{{"layer", "1", "2", "1", "2"}, {"relu", "100%", "6%", "0%", "0%"}},
+		Group{"", 1}, Group{"dead", 2}, Group{"saturated", 2})
+	want := "" +
+		"       dead ───  saturated\n" +
+		"layer     1   2      1   2\n" +
+		"relu   100%  6%     0%  0%\n"
+	if err := p.Flush(); err != nil || out.String() != want {
+		t.Errorf("got\n%s\nwant\n%s", out.String(), want)
+	}
+}

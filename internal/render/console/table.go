@@ -9,17 +9,49 @@ import (
 	"strings"
 )
 
+// columnGap separates the columns of a table.
+const columnGap = "  "
+
+// A Group is a heading above several neighbouring columns.
+type Group struct {
+	Title   string
+	Columns int
+}
+
 // Table adds a table whose first row is the heading. align has one letter for
-// each column: l for left or r for right.
-func (p *Page) Table(align string, rows [][]string) {
+// each column: l for left or r for right. Groups, if there are any, make a line
+// above the heading. They start at the first column, so use an empty title to skip some.
+func (p *Page) Table(align string, rows [][]string, groups ...Group) {
 	widths := ColumnWidths(slices.Values(rows))
+	if len(groups) > 0 {
+		p.Line(p.Paint(Bold, groupLine(groups, widths)))
+	}
 	for i, row := range rows {
-		line := strings.Join(AlignRow(align, widths, row), "  ")
+		line := strings.Join(AlignRow(align, widths, row), columnGap)
 		if i == 0 {
 			line = p.Paint(Bold, line)
 		}
 		p.Line(line)
 	}
+}
+
+// groupLine lays out the titles of groups, each followed by a rule to the end of
+// its columns. It widens a group's first column if the title needs more room.
+func groupLine(groups []Group, widths []int) string {
+	var titles []string
+	for _, g := range groups {
+		spare := len(columnGap)*(g.Columns-1) - displayWidth(g.Title)
+		for _, width := range widths[:g.Columns] {
+			spare += width
+		}
+		widths[0] += max(-spare, 0)
+		filler := strings.Repeat(" ", max(spare, 0))
+		if g.Title != "" && spare > 1 {
+			filler = " " + strings.Repeat("─", spare-1)
+		}
+		titles, widths = append(titles, g.Title+filler), widths[g.Columns:]
+	}
+	return strings.Join(titles, columnGap)
 }
 
 // Markdown returns a Markdown table whose columns also line up as plain text.
