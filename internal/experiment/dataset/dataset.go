@@ -57,6 +57,13 @@ type Data struct {
 	LeftOut  []LeftOut
 	Table
 	Test *Table // nil without a test file
+
+	Outliers   []Outlier
+	Groups     *Groups // nil if the rows may be split freely
+	Copies     int     // rows whose features repeat those of an earlier row
+	TestCopies int     // rows of Test whose features are those of a training row
+	Time       *Time   // nil without a column of dates
+	Leaks      []Leak
 }
 
 // A Column describes the values of a feature, or of the target.
