@@ -21,7 +21,7 @@ const pieceSize = 1 << 20
 
 // writeFile waits for the disk, which would otherwise be busy during a turn.
 func (s *stage) writeFile(name string, content []byte) error {
-	return wholefile.Write(context.Background(), s.path(name), func(file *os.File) error {
+	return wholefile.Output{Path: s.path(name)}.Write(context.Background(), func(file *os.File) error {
 		_, err := file.Write(content)
 		return err
 	})
@@ -29,7 +29,7 @@ func (s *stage) writeFile(name string, content []byte) error {
 
 // writeArray writes float32 values that are standard normal, and repeat after a piece.
 func (s *stage) writeArray(name string, rows, columns int) error {
-	return wholefile.Write(context.Background(), s.path(name), func(file *os.File) error {
+	return wholefile.Output{Path: s.path(name), Kind: wholefile.NPY}.Write(context.Background(), func(file *os.File) error {
 		array, err := npy.Create(file, npy.Header{ItemSize: 4, Shape: []int64{int64(rows), int64(columns)}})
 		_, piece := randomTensor[float32]([]int{pieceSize}, 0, (*rand.Rand).NormFloat64)
 		for at := int64(0); err == nil && at < array.Len(); at += pieceSize {

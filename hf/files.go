@@ -10,6 +10,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/ogive-go/ogive/internal/file/regular"
 )
 
 // maxJSON bounds the memory that a config or an index can take.
@@ -23,17 +25,7 @@ func exists(path string) bool {
 
 // open opens a regular file that holds its own contents, following symbolic links.
 func open(path string) (file *os.File, size int64, err error) {
-	// Before opening, because opening a named pipe blocks.
-	info, err := os.Stat(path)
-	switch {
-	case err != nil && exists(path):
-		return nil, 0, fmt.Errorf("broken symbolic link: %w", err)
-	case err != nil:
-		return nil, 0, fmt.Errorf("%s: %w", path, errors.Unwrap(err))
-	case !info.Mode().IsRegular():
-		return nil, 0, fmt.Errorf("%s: not a regular file", path)
-	}
-	if file, err = os.Open(path); err != nil {
+	if file, size, err = regular.Open(path); err != nil {
 		return nil, 0, err
 	}
 	const pointer = "version https://git-lfs"
@@ -42,7 +34,7 @@ func open(path string) (file *os.File, size int64, err error) {
 		_ = file.Close()
 		return nil, 0, fmt.Errorf("%s is a Git LFS pointer, not the file itself: run \"git lfs pull\"", path)
 	}
-	return file, info.Size(), nil
+	return file, size, nil
 }
 
 func readJSON(path string) (object, error) {

@@ -2,9 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -41,10 +38,7 @@ OUT appears whole or not at all, and may be IN. For SPEC, see "ogive help specs"
 			if err != nil {
 				return err
 			}
-			// Stop in good order, so that the temporary file is removed.
-			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
-			defer stop()
-			return apply.File(ctx, op, args[1], args[2])
+			return apply.File(cmd.Context(), op, args[1], args[2])
 		},
 	}
 	cmd.Flags().IntVar(&axis, "axis", -1, "the axis of softmax and log_softmax; a negative one counts from the end")

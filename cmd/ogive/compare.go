@@ -5,13 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"regexp"
 	"runtime/debug"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -116,7 +114,7 @@ func (flags *compareFlags) check(cmd *cobra.Command) error {
 		return err
 	}
 	if cmd.Flags().Changed("output") {
-		if err := checkPagePath(cmd.Context(), flags.pagePath); err != nil {
+		if err := checkPagePath(flags.pagePath); err != nil {
 			return err
 		}
 	}
@@ -124,23 +122,18 @@ func (flags *compareFlags) check(cmd *cobra.Command) error {
 }
 
 // checkPagePath finds out now, and not after the training, whether the page can be written.
-func checkPagePath(ctx context.Context, path string) error {
+func checkPagePath(path string) error {
 	if ext := strings.ToLower(filepath.Ext(path)); ext != ".html" && ext != ".htm" {
 		return fmt.Errorf("-o writes a web page, so its name must end in .html, which %q does not", path)
 	}
-	rehearsal := errors.New("rehearsal")
-	if err := wholefile.Write(ctx, path, func(*os.File) error { return rehearsal }); !errors.Is(err, rehearsal) {
-		return err
-	}
-	return nil
+	return wholefile.Output{Path: path, Kind: wholefile.HTML}.Check()
 }
 
 func (flags *compareFlags) run(cmd *cobra.Command, args []string) (err error) {
 	if err := flags.check(cmd); err != nil {
 		return err
 	}
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
+	ctx := cmd.Context()
 	// By default the heap may grow to twice what is live, which here is mostly the table.
 	defer debug.SetGCPercent(debug.SetGCPercent(30))
 	r := report.Report{Version: version()}
@@ -164,6 +157,7 @@ func (flags *compareFlags) run(cmd *cobra.Command, args []string) (err error) {
 		return err
 	}
 
+	defer savePartialWork()()
 	var progress trial.Progress
 	hide := showProgress(cmd.ErrOrStderr(), &progress, len(r.Config.Arms)*r.Config.Seeds)
 	r.Result = trial.Run(ctx, r.Data, r.Config, &progress)
@@ -179,7 +173,12 @@ func (flags *compareFlags) run(cmd *cobra.Command, args []string) (err error) {
 
 func (flags *compareFlags) write(cmd *cobra.Command, r *report.Report) (err error) {
 	if flags.pagePath != "" {
-		err = wholefile.Write(context.WithoutCancel(cmd.Context()), flags.pagePath, func(file *os.File) error { return r.WriteHTML(file) })
+		page, fill := wholefile.Output{Path: flags.pagePath, Kind: wholefile.HTML}, func(file *os.File) error { return r.WriteHTML(file) }
+		if !r.Result.Interrupted {
+			err = page.Write(context.WithoutCancel(cmd.Context()), fill)
+		} else if page.Path, err = page.WritePartial(fill); err == nil {
+			cmd.PrintErrln("The partial report is in", page.Path)
+		}
 	}
 	if flags.json {
 		return errors.Join(err, printIndented(cmd.OutOrStdout(), r.JSON()))

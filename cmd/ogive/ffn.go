@@ -3,9 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -42,10 +39,7 @@ shape and order. It appears whole or not at all, and may be IN.`,
 			if err != nil {
 				return err
 			}
-			// Stop in good order, so that the temporary file is removed.
-			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
-			defer stop()
-			return apply.Rows(ctx, block, args[1], args[2])
+			return apply.Rows(cmd.Context(), block, args[1], args[2])
 		},
 	}
 	cmd.Flags().IntVar(&layer, "layer", 0, "the layer, counted from 0 (required)")

@@ -80,7 +80,7 @@ func rewrite(ctx context.Context, inPath, outPath string, plan func(in *npy.File
 	if err != nil {
 		return fmt.Errorf("%s: %w", inPath, err)
 	}
-	return wholefile.Write(ctx, outPath, func(temp *os.File) error {
+	return wholefile.Output{Path: outPath, Kind: wholefile.NPY}.Write(ctx, func(temp *os.File) error {
 		out, err := npy.Create(temp, header)
 		if err != nil {
 			return err

@@ -8,6 +8,8 @@ import (
 	"math/bits"
 	"os"
 	"unsafe"
+
+	"github.com/ogive-go/ogive/internal/file/regular"
 )
 
 // A File is an array on disk.
@@ -19,20 +21,12 @@ type File struct {
 
 // Open opens an array for reading. It allocates little, whatever the header claims.
 func Open(path string) (*File, error) {
-	// Before opening, because opening a named pipe blocks.
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s: not a regular file", path)
-	}
-	file, err := os.Open(path)
+	file, size, err := regular.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	f := &File{file: file}
-	size, err := file.Seek(0, io.SeekEnd)
-	if err == nil {
-		f.Header, f.start, err = readHeader(file, size)
-	}
-	if err != nil {
+	if f.Header, f.start, err = readHeader(file, size); err != nil {
 		_ = file.Close()
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

@@ -21,12 +21,12 @@ func stat(t *testing.T, path string) fs.FileInfo {
 func TestPermissions(t *testing.T) {
 	defer syscall.Umask(syscall.Umask(0o027))
 	path := filepath.Join(t.TempDir(), "out")
-	must(t, Write(t.Context(), path, writeNew))
+	must(t, pdf(path).Write(t.Context(), writeNew))
 	if mode := stat(t, path).Mode(); mode != 0o640 {
 		t.Errorf("a new file has mode %v, want what the umask leaves", mode)
 	}
 	must(t, os.Chmod(path, 0o666))
-	must(t, Write(t.Context(), path, writeNew))
+	must(t, pdf(path).Write(t.Context(), writeNew))
 	if mode := stat(t, path).Mode(); mode != 0o666 {
 		t.Errorf("a replaced file has mode %v, want its old one", mode)
 	}
@@ -37,7 +37,7 @@ func TestOwner(t *testing.T) {
 	if os.Chown(path, 1234, 5678) != nil {
 		t.Skip("this user cannot give a file away")
 	}
-	must(t, Write(t.Context(), path, writeNew))
+	must(t, pdf(path).Write(t.Context(), writeNew))
 	if s := stat(t, path).Sys().(*syscall.Stat_t); s.Uid != 1234 || s.Gid != 5678 {
 		t.Errorf("the owner is %d:%d, want 1234:5678", s.Uid, s.Gid)
 	}
@@ -49,10 +49,10 @@ func TestReadOnly(t *testing.T) {
 	}
 	path := oldFile(t)
 	must(t, os.Chmod(path, 0o444))
-	if Write(t.Context(), path, writeNew) == nil {
+	if pdf(path).Write(t.Context(), writeNew) == nil {
 		t.Error("a read-only file was replaced")
 	}
-	wantAlone(t, path, "old")
+	wantAlone(t, path, oldText)
 }
 
 func TestFollowsLinks(t *testing.T) {
@@ -61,8 +61,8 @@ func TestFollowsLinks(t *testing.T) {
 		link := filepath.Join(dir, "relative")
 		must(t, os.Symlink(target, filepath.Join(dir, "absolute")))
 		must(t, os.Symlink("absolute", link))
-		must(t, Write(t.Context(), link, writeNew))
-		wantAlone(t, target, "new")
+		must(t, pdf(link).Write(t.Context(), writeNew))
+		wantAlone(t, target, newText)
 		if stat(t, link).Mode()&fs.ModeSymlink == 0 {
 			t.Error("the link was replaced")
 		}
@@ -72,7 +72,7 @@ func TestFollowsLinks(t *testing.T) {
 func TestRefusesPipe(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "pipe")
 	must(t, syscall.Mkfifo(path, 0o600))
-	if err := Write(t.Context(), path, writeNew); err == nil || !strings.Contains(err.Error(), "not a regular file") {
+	if err := pdf(path).Write(t.Context(), writeNew); err == nil || !strings.Contains(err.Error(), "not a regular file") {
 		t.Errorf("got %v, want a refusal", err)
 	}
 }

@@ -110,7 +110,8 @@ func savePage(ctx context.Context, path string, width, height vg.Length, paint f
 	page.SetColor(color.White)
 	page.Fill(page.Path())
 	paint(draw.Crop(page, margin, -margin, margin, -margin))
-	return wholefile.Write(ctx, path, func(file *os.File) error {
+	kind := map[string]wholefile.Kind{".svg": wholefile.SVG, ".png": wholefile.PNG, ".pdf": wholefile.PDF}[strings.ToLower(filepath.Ext(path))]
+	return wholefile.Output{Path: path, Kind: kind}.Write(ctx, func(file *os.File) error {
 		_, err := canvas.WriteTo(file)
 		return err
 	})

@@ -1,0 +1,34 @@
+//go:build unix
+
+package wholefile
+
+import (
+	"io/fs"
+	"os"
+	"syscall"
+)
+
+// copyAccess gives file the owner, group, access control list and mode of the old file at oldPath.
+// Only root can keep another user as the owner.
+func copyAccess(file *os.File, oldPath string, old fs.FileInfo) error {
+	mode, stat := old.Mode().Perm(), old.Sys().(*syscall.Stat_t)
+	_ = file.Chown(-1, int(stat.Gid)) // checked below
+	now, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	if now.Sys().(*syscall.Stat_t).Gid != stat.Gid {
+		// This user is not in the old group. So that nobody gains access from the change
+		// of group, the group and all others get only the rights that both had.
+		both := mode & (mode >> 3) & 0o7
+		mode = mode&0o700 | both<<3 | both
+	}
+	if err := copyACL(file, oldPath); err != nil {
+		return err
+	}
+	if err := file.Chmod(mode); err != nil {
+		return err
+	}
+	_ = file.Chown(int(stat.Uid), -1)
+	return nil
+}
