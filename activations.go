@@ -2,7 +2,7 @@
 
 package ogive
 
-import "github.com/ogive-go/ogive/internal/engine/kernel"
+import "github.com/ogive-go/ogive/internal/engine"
 
 // Identity applies the identity to x, into dst:
 //
@@ -10,7 +10,7 @@ import "github.com/ogive-go/ogive/internal/engine/kernel"
 //
 // Its range is (−∞, ∞). The result is exact.
 func Identity[T Float](dst, x []T) {
-	forward(identityEntry.preset, dst, x)
+	forward(engine.Identity.Default, dst, x)
 }
 
 // IdentityBackward sets dx to dy times the derivative of [Identity] at x:
@@ -19,12 +19,7 @@ func Identity[T Float](dst, x []T) {
 //
 // The result is exact.
 func IdentityBackward[T Float](dx, dy, x []T) {
-	backward(identityEntry.preset, dx, dy, x)
-}
-
-var identityEntry = entry{
-	name:   "identity",
-	preset: binding{kernelPair{&kernel.Identity, &kernel.IdentityBackward}, 0, 0},
+	backward(engine.Identity.Default, dx, dy, x)
 }
 
 // Sigmoid applies the logistic sigmoid to x, into dst:
@@ -33,7 +28,7 @@ var identityEntry = entry{
 //
 // Its range is (0, 1). The error is at most 4 ULP.
 func Sigmoid[T Float](dst, x []T) {
-	forward(sigmoidEntry.preset, dst, x)
+	forward(engine.Sigmoid.Default, dst, x)
 }
 
 // SigmoidBackward sets dx to dy times the derivative of [Sigmoid] at x:
@@ -42,12 +37,7 @@ func Sigmoid[T Float](dst, x []T) {
 //
 // The derivative is within 8 ULP.
 func SigmoidBackward[T Float](dx, dy, x []T) {
-	backward(sigmoidEntry.preset, dx, dy, x)
-}
-
-var sigmoidEntry = entry{
-	name:   "sigmoid",
-	preset: binding{kernelPair{&kernel.Sigmoid, &kernel.SigmoidBackward}, 0, 0},
+	backward(engine.Sigmoid.Default, dx, dy, x)
 }
 
 // Tanh applies the hyperbolic tangent to x, into dst:
@@ -56,7 +46,7 @@ var sigmoidEntry = entry{
 //
 // Its range is (−1, 1). The error is at most 4 ULP.
 func Tanh[T Float](dst, x []T) {
-	forward(tanhEntry.preset, dst, x)
+	forward(engine.Tanh.Default, dst, x)
 }
 
 // TanhBackward sets dx to dy times the derivative of [Tanh] at x:
@@ -65,12 +55,7 @@ func Tanh[T Float](dst, x []T) {
 //
 // The derivative is within 8 ULP.
 func TanhBackward[T Float](dx, dy, x []T) {
-	backward(tanhEntry.preset, dx, dy, x)
-}
-
-var tanhEntry = entry{
-	name:   "tanh",
-	preset: binding{kernelPair{&kernel.Tanh, &kernel.TanhBackward}, 0, 0},
+	backward(engine.Tanh.Default, dx, dy, x)
 }
 
 // ReLU applies the rectified linear unit to x, into dst:
@@ -79,7 +64,7 @@ var tanhEntry = entry{
 //
 // Its range is [0, ∞). The result is exact.
 func ReLU[T Float](dst, x []T) {
-	forward(reluEntry.preset, dst, x)
+	forward(engine.ReLU.Default, dst, x)
 }
 
 // ReLUBackward sets dx to dy times the derivative of [ReLU] at x:
@@ -88,12 +73,7 @@ func ReLU[T Float](dst, x []T) {
 //
 // The result is exact.
 func ReLUBackward[T Float](dx, dy, x []T) {
-	backward(reluEntry.preset, dx, dy, x)
-}
-
-var reluEntry = entry{
-	name:   "relu",
-	preset: binding{kernelPair{&kernel.ReLU, &kernel.ReLUBackward}, 0, 0},
+	backward(engine.ReLU.Default, dx, dy, x)
 }
 
 // LeakyReLU applies the leaky rectifier to x, into dst:
@@ -103,7 +83,7 @@ var reluEntry = entry{
 // Its range is (−∞, ∞) for a positive slope. The usual slope is 0.01. The error
 // is at most 4 ULP.
 func LeakyReLU[T Float](dst, x []T, slope float64) {
-	forward(mustBind[T](&leakyreluEntry, slope, 0), dst, x)
+	forward(engine.MustBind[T](&engine.LeakyReLU, slope, 0), dst, x)
 }
 
 // LeakyReLUBackward sets dx to dy times the derivative of [LeakyReLU] at x:
@@ -112,16 +92,7 @@ func LeakyReLU[T Float](dst, x []T, slope float64) {
 //
 // The derivative is within 8 ULP.
 func LeakyReLUBackward[T Float](dx, dy, x []T, slope float64) {
-	backward(mustBind[T](&leakyreluEntry, slope, 0), dx, dy, x)
-}
-
-var leakyreluEntry = entry{
-	name: "leaky_relu",
-	params: []param{
-		{name: "slope", preset: 0.01, required: false, rule: anyFinite},
-	},
-	preset:  binding{kernelPair{&kernel.LeakyReLU, &kernel.LeakyReLUBackward}, 0.01, 0},
-	general: kernelPair{&kernel.LeakyReLU, &kernel.LeakyReLUBackward},
+	backward(engine.MustBind[T](&engine.LeakyReLU, slope, 0), dx, dy, x)
 }
 
 // ELU applies the exponential linear unit to x, into dst:
@@ -131,7 +102,7 @@ var leakyreluEntry = entry{
 // Its range is (−alpha, ∞) for a positive alpha. The usual alpha is 1. The
 // error is at most 4 ULP.
 func ELU[T Float](dst, x []T, alpha float64) {
-	forward(mustBind[T](&eluEntry, alpha, 0), dst, x)
+	forward(engine.MustBind[T](&engine.ELU, alpha, 0), dst, x)
 }
 
 // ELUBackward sets dx to dy times the derivative of [ELU] at x:
@@ -140,16 +111,7 @@ func ELU[T Float](dst, x []T, alpha float64) {
 //
 // The derivative is within 8 ULP.
 func ELUBackward[T Float](dx, dy, x []T, alpha float64) {
-	backward(mustBind[T](&eluEntry, alpha, 0), dx, dy, x)
-}
-
-var eluEntry = entry{
-	name: "elu",
-	params: []param{
-		{name: "alpha", preset: 1, required: false, rule: anyFinite},
-	},
-	preset:  binding{kernelPair{&kernel.ELUPreset, &kernel.ELUPresetBackward}, 1, 0},
-	general: kernelPair{&kernel.ELU, &kernel.ELUBackward},
+	backward(engine.MustBind[T](&engine.ELU, alpha, 0), dx, dy, x)
 }
 
 // SELU applies the scaled exponential linear unit to x, into dst:
@@ -159,7 +121,7 @@ var eluEntry = entry{
 // Its range is (−1.7581, ∞). Its alpha is 1.6732632. Its scale is 1.050701. For
 // other values, make a [Func] with [New]. The error is at most 4 ULP.
 func SELU[T Float](dst, x []T) {
-	forward(seluEntry.preset, dst, x)
+	forward(engine.SELU.Default, dst, x)
 }
 
 // SELUBackward sets dx to dy times the derivative of [SELU] at x:
@@ -169,17 +131,7 @@ func SELU[T Float](dst, x []T) {
 // Its alpha is 1.6732632. Its scale is 1.050701. The derivative is within 8
 // ULP.
 func SELUBackward[T Float](dx, dy, x []T) {
-	backward(seluEntry.preset, dx, dy, x)
-}
-
-var seluEntry = entry{
-	name: "selu",
-	params: []param{
-		{name: "alpha", preset: 1.6732632423543772, required: false, rule: anyFinite},
-		{name: "scale", preset: 1.0507009873554805, required: false, rule: nonZero},
-	},
-	preset:  binding{kernelPair{&kernel.SELU, &kernel.SELUBackward}, 1.6732632423543772, 1.0507009873554805},
-	general: kernelPair{&kernel.SELU, &kernel.SELUBackward},
+	backward(engine.SELU.Default, dx, dy, x)
 }
 
 // GELU applies the Gaussian error linear unit to x, into dst:
@@ -189,7 +141,7 @@ var seluEntry = entry{
 // Its range is [−0.16997, ∞). The error is at most 4 ULP; in float32 below x =
 // −0.5 it may instead be 2⁻²³ absolute.
 func GELU[T Float](dst, x []T) {
-	forward(geluEntry.preset, dst, x)
+	forward(engine.GELU.Default, dst, x)
 }
 
 // GELUBackward sets dx to dy times the derivative of [GELU] at x:
@@ -199,12 +151,7 @@ func GELU[T Float](dst, x []T) {
 // The derivative is within 8 ULP, or a small absolute error around its negative
 // dip.
 func GELUBackward[T Float](dx, dy, x []T) {
-	backward(geluEntry.preset, dx, dy, x)
-}
-
-var geluEntry = entry{
-	name:   "gelu",
-	preset: binding{kernelPair{&kernel.GELU, &kernel.GELUBackward}, 0, 0},
+	backward(engine.GELU.Default, dx, dy, x)
 }
 
 // GELUTanh applies the tanh form of GELU to x, into dst:
@@ -214,7 +161,7 @@ var geluEntry = entry{
 // Its range is [−0.17004, ∞). The error is at most 4 ULP; in float32 below x =
 // −0.5 it may instead be 2⁻²³ absolute.
 func GELUTanh[T Float](dst, x []T) {
-	forward(gelutanhEntry.preset, dst, x)
+	forward(engine.GELUTanh.Default, dst, x)
 }
 
 // GELUTanhBackward sets dx to dy times the derivative of [GELUTanh] at x:
@@ -224,12 +171,7 @@ func GELUTanh[T Float](dst, x []T) {
 // The derivative is within 8 ULP, or a small absolute error around its negative
 // dip.
 func GELUTanhBackward[T Float](dx, dy, x []T) {
-	backward(gelutanhEntry.preset, dx, dy, x)
-}
-
-var gelutanhEntry = entry{
-	name:   "gelu_tanh",
-	preset: binding{kernelPair{&kernel.GELUTanh, &kernel.GELUTanhBackward}, 0, 0},
+	backward(engine.GELUTanh.Default, dx, dy, x)
 }
 
 // SiLU applies the sigmoid linear unit to x, into dst:
@@ -238,7 +180,7 @@ var gelutanhEntry = entry{
 //
 // Its range is [−0.27846, ∞). The error is at most 4 ULP.
 func SiLU[T Float](dst, x []T) {
-	forward(siluEntry.preset, dst, x)
+	forward(engine.SiLU.Default, dst, x)
 }
 
 // SiLUBackward sets dx to dy times the derivative of [SiLU] at x:
@@ -248,12 +190,7 @@ func SiLU[T Float](dst, x []T) {
 // The derivative is within 8 ULP, or a small absolute error around its negative
 // dip.
 func SiLUBackward[T Float](dx, dy, x []T) {
-	backward(siluEntry.preset, dx, dy, x)
-}
-
-var siluEntry = entry{
-	name:   "silu",
-	preset: binding{kernelPair{&kernel.SiLU, &kernel.SiLUBackward}, 0, 0},
+	backward(engine.SiLU.Default, dx, dy, x)
 }
 
 // Swish applies swish to x, into dst:
@@ -263,7 +200,7 @@ var siluEntry = entry{
 // Its range is [−0.27846/beta, ∞) for a positive beta. The usual beta is 1. The
 // error is at most 4 ULP, from the true value at an input within 1 ULP of x.
 func Swish[T Float](dst, x []T, beta float64) {
-	forward(mustBind[T](&swishEntry, beta, 0), dst, x)
+	forward(engine.MustBind[T](&engine.Swish, beta, 0), dst, x)
 }
 
 // SwishBackward sets dx to dy times the derivative of [Swish] at x:
@@ -273,16 +210,7 @@ func Swish[T Float](dst, x []T, beta float64) {
 // The derivative is within 8 ULP, or a small absolute error around its negative
 // dip.
 func SwishBackward[T Float](dx, dy, x []T, beta float64) {
-	backward(mustBind[T](&swishEntry, beta, 0), dx, dy, x)
-}
-
-var swishEntry = entry{
-	name: "swish",
-	params: []param{
-		{name: "beta", preset: 1, required: false, rule: anyFinite},
-	},
-	preset:  binding{kernelPair{&kernel.SiLU, &kernel.SiLUBackward}, 1, 0},
-	general: kernelPair{&kernel.Swish, &kernel.SwishBackward},
+	backward(engine.MustBind[T](&engine.Swish, beta, 0), dx, dy, x)
 }
 
 // Mish applies mish to x, into dst:
@@ -291,7 +219,7 @@ var swishEntry = entry{
 //
 // Its range is [−0.30884, ∞). The error is at most 4 ULP.
 func Mish[T Float](dst, x []T) {
-	forward(mishEntry.preset, dst, x)
+	forward(engine.Mish.Default, dst, x)
 }
 
 // MishBackward sets dx to dy times the derivative of [Mish] at x:
@@ -301,12 +229,7 @@ func Mish[T Float](dst, x []T) {
 // The derivative is within 8 ULP, or a small absolute error around its negative
 // dip.
 func MishBackward[T Float](dx, dy, x []T) {
-	backward(mishEntry.preset, dx, dy, x)
-}
-
-var mishEntry = entry{
-	name:   "mish",
-	preset: binding{kernelPair{&kernel.Mish, &kernel.MishBackward}, 0, 0},
+	backward(engine.Mish.Default, dx, dy, x)
 }
 
 // Softplus applies softplus to x, into dst:
@@ -317,7 +240,7 @@ var mishEntry = entry{
 // most 4 ULP; unless beta is 1, from the true value at an input within 1 ULP of
 // x.
 func Softplus[T Float](dst, x []T, beta float64) {
-	forward(mustBind[T](&softplusEntry, beta, 0), dst, x)
+	forward(engine.MustBind[T](&engine.Softplus, beta, 0), dst, x)
 }
 
 // SoftplusBackward sets dx to dy times the derivative of [Softplus] at x:
@@ -326,16 +249,7 @@ func Softplus[T Float](dst, x []T, beta float64) {
 //
 // The derivative is within 8 ULP.
 func SoftplusBackward[T Float](dx, dy, x []T, beta float64) {
-	backward(mustBind[T](&softplusEntry, beta, 0), dx, dy, x)
-}
-
-var softplusEntry = entry{
-	name: "softplus",
-	params: []param{
-		{name: "beta", preset: 1, required: false, rule: nonZero},
-	},
-	preset:  binding{kernelPair{&kernel.SoftplusPreset, &kernel.SoftplusPresetBackward}, 1, 0},
-	general: kernelPair{&kernel.Softplus, &kernel.SoftplusBackward},
+	backward(engine.MustBind[T](&engine.Softplus, beta, 0), dx, dy, x)
 }
 
 // Hardswish applies hardswish to x, into dst:
@@ -344,7 +258,7 @@ var softplusEntry = entry{
 //
 // Its range is [−0.375, ∞). The error is at most 4 ULP.
 func Hardswish[T Float](dst, x []T) {
-	forward(hardswishEntry.preset, dst, x)
+	forward(engine.Hardswish.Default, dst, x)
 }
 
 // HardswishBackward sets dx to dy times the derivative of [Hardswish] at x:
@@ -353,12 +267,7 @@ func Hardswish[T Float](dst, x []T) {
 //
 // The derivative is within 8 ULP.
 func HardswishBackward[T Float](dx, dy, x []T) {
-	backward(hardswishEntry.preset, dx, dy, x)
-}
-
-var hardswishEntry = entry{
-	name:   "hardswish",
-	preset: binding{kernelPair{&kernel.Hardswish, &kernel.HardswishBackward}, 0, 0},
+	backward(engine.Hardswish.Default, dx, dy, x)
 }
 
 // Hardsigmoid applies the hard sigmoid to x, into dst:
@@ -369,7 +278,7 @@ var hardswishEntry = entry{
 // values, make a [Func] with [New]. The error is at most 4 ULP, from the true
 // value at an input within 1 ULP of x.
 func Hardsigmoid[T Float](dst, x []T) {
-	forward(hardsigmoidEntry.preset, dst, x)
+	forward(engine.Hardsigmoid.Default, dst, x)
 }
 
 // HardsigmoidBackward sets dx to dy times the derivative of [Hardsigmoid] at x:
@@ -378,17 +287,7 @@ func Hardsigmoid[T Float](dst, x []T) {
 //
 // Its slope is 0.16666667. Its offset is 0.5. The derivative is within 8 ULP.
 func HardsigmoidBackward[T Float](dx, dy, x []T) {
-	backward(hardsigmoidEntry.preset, dx, dy, x)
-}
-
-var hardsigmoidEntry = entry{
-	name: "hardsigmoid",
-	params: []param{
-		{name: "slope", preset: 0.16666666666666666, required: false, rule: nonZero},
-		{name: "offset", preset: 0.5, required: false, rule: anyFinite},
-	},
-	preset:  binding{kernelPair{&kernel.Hardsigmoid, &kernel.HardsigmoidBackward}, 0.16666666666666666, 0.5},
-	general: kernelPair{&kernel.Hardsigmoid, &kernel.HardsigmoidBackward},
+	backward(engine.Hardsigmoid.Default, dx, dy, x)
 }
 
 // ReLU6 applies the rectifier capped at 6 to x, into dst:
@@ -397,7 +296,7 @@ var hardsigmoidEntry = entry{
 //
 // Its range is [0, 6]. The result is exact.
 func ReLU6[T Float](dst, x []T) {
-	forward(relu6Entry.preset, dst, x)
+	forward(engine.ReLU6.Default, dst, x)
 }
 
 // ReLU6Backward sets dx to dy times the derivative of [ReLU6] at x:
@@ -406,12 +305,7 @@ func ReLU6[T Float](dst, x []T) {
 //
 // The result is exact.
 func ReLU6Backward[T Float](dx, dy, x []T) {
-	backward(relu6Entry.preset, dx, dy, x)
-}
-
-var relu6Entry = entry{
-	name:   "relu6",
-	preset: binding{kernelPair{&kernel.Hardtanh, &kernel.HardtanhBackward}, 0, 6},
+	backward(engine.ReLU6.Default, dx, dy, x)
 }
 
 // QuickGELU applies the sigmoid form of GELU to x, into dst:
@@ -421,7 +315,7 @@ var relu6Entry = entry{
 // Its range is [−0.16361, ∞). The error is at most 4 ULP, from the true value
 // at an input within 1 ULP of x.
 func QuickGELU[T Float](dst, x []T) {
-	forward(quickgeluEntry.preset, dst, x)
+	forward(engine.QuickGELU.Default, dst, x)
 }
 
 // QuickGELUBackward sets dx to dy times the derivative of [QuickGELU] at x:
@@ -431,12 +325,7 @@ func QuickGELU[T Float](dst, x []T) {
 // The derivative is within 8 ULP, or a small absolute error around its negative
 // dip.
 func QuickGELUBackward[T Float](dx, dy, x []T) {
-	backward(quickgeluEntry.preset, dx, dy, x)
-}
-
-var quickgeluEntry = entry{
-	name:   "quick_gelu",
-	preset: binding{kernelPair{&kernel.QuickGELU, &kernel.QuickGELUBackward}, 0, 0},
+	backward(engine.QuickGELU.Default, dx, dy, x)
 }
 
 // ReLU2 applies the squared rectifier to x, into dst:
@@ -445,7 +334,7 @@ var quickgeluEntry = entry{
 //
 // Its range is [0, ∞). The error is at most 4 ULP.
 func ReLU2[T Float](dst, x []T) {
-	forward(relu2Entry.preset, dst, x)
+	forward(engine.ReLU2.Default, dst, x)
 }
 
 // ReLU2Backward sets dx to dy times the derivative of [ReLU2] at x:
@@ -454,12 +343,7 @@ func ReLU2[T Float](dst, x []T) {
 //
 // The derivative is within 8 ULP.
 func ReLU2Backward[T Float](dx, dy, x []T) {
-	backward(relu2Entry.preset, dx, dy, x)
-}
-
-var relu2Entry = entry{
-	name:   "relu2",
-	preset: binding{kernelPair{&kernel.ReLU2, &kernel.ReLU2Backward}, 0, 0},
+	backward(engine.ReLU2.Default, dx, dy, x)
 }
 
 // CELU applies the continuously differentiable ELU to x, into dst:
@@ -469,7 +353,7 @@ var relu2Entry = entry{
 // Its range is (−alpha, ∞) for a positive alpha. The usual alpha is 1. The
 // error is at most 4 ULP, from the true value at an input within 1 ULP of x.
 func CELU[T Float](dst, x []T, alpha float64) {
-	forward(mustBind[T](&celuEntry, alpha, 0), dst, x)
+	forward(engine.MustBind[T](&engine.CELU, alpha, 0), dst, x)
 }
 
 // CELUBackward sets dx to dy times the derivative of [CELU] at x:
@@ -478,16 +362,7 @@ func CELU[T Float](dst, x []T, alpha float64) {
 //
 // The derivative is within 8 ULP.
 func CELUBackward[T Float](dx, dy, x []T, alpha float64) {
-	backward(mustBind[T](&celuEntry, alpha, 0), dx, dy, x)
-}
-
-var celuEntry = entry{
-	name: "celu",
-	params: []param{
-		{name: "alpha", preset: 1, required: false, rule: nonZero},
-	},
-	preset:  binding{kernelPair{&kernel.ELUPreset, &kernel.ELUPresetBackward}, 1, 0},
-	general: kernelPair{&kernel.CELU, &kernel.CELUBackward},
+	backward(engine.MustBind[T](&engine.CELU, alpha, 0), dx, dy, x)
 }
 
 // Hardtanh applies the hard tanh to x, into dst:
@@ -497,7 +372,7 @@ var celuEntry = entry{
 // Its range is [lo, hi]. The usual lo is -1. The usual hi is 1. The result is
 // exact.
 func Hardtanh[T Float](dst, x []T, lo, hi float64) {
-	forward(mustBind[T](&hardtanhEntry, lo, hi), dst, x)
+	forward(engine.MustBind[T](&engine.Hardtanh, lo, hi), dst, x)
 }
 
 // HardtanhBackward sets dx to dy times the derivative of [Hardtanh] at x:
@@ -506,17 +381,7 @@ func Hardtanh[T Float](dst, x []T, lo, hi float64) {
 //
 // The result is exact.
 func HardtanhBackward[T Float](dx, dy, x []T, lo, hi float64) {
-	backward(mustBind[T](&hardtanhEntry, lo, hi), dx, dy, x)
-}
-
-var hardtanhEntry = entry{
-	name: "hardtanh",
-	params: []param{
-		{name: "min", preset: -1, required: false, rule: anyFinite},
-		{name: "max", preset: 1, required: false, rule: notBelowFirst},
-	},
-	preset:  binding{kernelPair{&kernel.Hardtanh, &kernel.HardtanhBackward}, -1, 1},
-	general: kernelPair{&kernel.Hardtanh, &kernel.HardtanhBackward},
+	backward(engine.MustBind[T](&engine.Hardtanh, lo, hi), dx, dy, x)
 }
 
 // LogSigmoid applies the logarithm of the sigmoid to x, into dst:
@@ -525,7 +390,7 @@ var hardtanhEntry = entry{
 //
 // Its range is (−∞, 0). The error is at most 4 ULP.
 func LogSigmoid[T Float](dst, x []T) {
-	forward(logsigmoidEntry.preset, dst, x)
+	forward(engine.LogSigmoid.Default, dst, x)
 }
 
 // LogSigmoidBackward sets dx to dy times the derivative of [LogSigmoid] at x:
@@ -534,12 +399,7 @@ func LogSigmoid[T Float](dst, x []T) {
 //
 // The derivative is within 8 ULP.
 func LogSigmoidBackward[T Float](dx, dy, x []T) {
-	backward(logsigmoidEntry.preset, dx, dy, x)
-}
-
-var logsigmoidEntry = entry{
-	name:   "log_sigmoid",
-	preset: binding{kernelPair{&kernel.LogSigmoid, &kernel.LogSigmoidBackward}, 0, 0},
+	backward(engine.LogSigmoid.Default, dx, dy, x)
 }
 
 // Softsign applies softsign to x, into dst:
@@ -548,7 +408,7 @@ var logsigmoidEntry = entry{
 //
 // Its range is (−1, 1). The error is at most 4 ULP.
 func Softsign[T Float](dst, x []T) {
-	forward(softsignEntry.preset, dst, x)
+	forward(engine.Softsign.Default, dst, x)
 }
 
 // SoftsignBackward sets dx to dy times the derivative of [Softsign] at x:
@@ -557,12 +417,7 @@ func Softsign[T Float](dst, x []T) {
 //
 // The derivative is within 8 ULP.
 func SoftsignBackward[T Float](dx, dy, x []T) {
-	backward(softsignEntry.preset, dx, dy, x)
-}
-
-var softsignEntry = entry{
-	name:   "softsign",
-	preset: binding{kernelPair{&kernel.Softsign, &kernel.SoftsignBackward}, 0, 0},
+	backward(engine.Softsign.Default, dx, dy, x)
 }
 
 // Hardshrink applies hard shrinkage to x, into dst:
@@ -572,7 +427,7 @@ var softsignEntry = entry{
 // Its range is (−∞, −lambda) ∪ {0} ∪ (lambda, ∞). The usual lambda is 0.5. The
 // result is exact.
 func Hardshrink[T Float](dst, x []T, lambda float64) {
-	forward(mustBind[T](&hardshrinkEntry, lambda, 0), dst, x)
+	forward(engine.MustBind[T](&engine.Hardshrink, lambda, 0), dst, x)
 }
 
 // HardshrinkBackward sets dx to dy times the derivative of [Hardshrink] at x:
@@ -581,16 +436,7 @@ func Hardshrink[T Float](dst, x []T, lambda float64) {
 //
 // The result is exact.
 func HardshrinkBackward[T Float](dx, dy, x []T, lambda float64) {
-	backward(mustBind[T](&hardshrinkEntry, lambda, 0), dx, dy, x)
-}
-
-var hardshrinkEntry = entry{
-	name: "hardshrink",
-	params: []param{
-		{name: "lambda", preset: 0.5, required: false, rule: anyFinite},
-	},
-	preset:  binding{kernelPair{&kernel.Hardshrink, &kernel.HardshrinkBackward}, 0.5, 0},
-	general: kernelPair{&kernel.Hardshrink, &kernel.HardshrinkBackward},
+	backward(engine.MustBind[T](&engine.Hardshrink, lambda, 0), dx, dy, x)
 }
 
 // Softshrink applies soft shrinkage to x, into dst:
@@ -599,7 +445,7 @@ var hardshrinkEntry = entry{
 //
 // Its range is (−∞, ∞). The usual lambda is 0.5. The error is at most 4 ULP.
 func Softshrink[T Float](dst, x []T, lambda float64) {
-	forward(mustBind[T](&softshrinkEntry, lambda, 0), dst, x)
+	forward(engine.MustBind[T](&engine.Softshrink, lambda, 0), dst, x)
 }
 
 // SoftshrinkBackward sets dx to dy times the derivative of [Softshrink] at x:
@@ -608,16 +454,7 @@ func Softshrink[T Float](dst, x []T, lambda float64) {
 //
 // The result is exact.
 func SoftshrinkBackward[T Float](dx, dy, x []T, lambda float64) {
-	backward(mustBind[T](&softshrinkEntry, lambda, 0), dx, dy, x)
-}
-
-var softshrinkEntry = entry{
-	name: "softshrink",
-	params: []param{
-		{name: "lambda", preset: 0.5, required: false, rule: nonNegative},
-	},
-	preset:  binding{kernelPair{&kernel.Softshrink, &kernel.HardshrinkBackward}, 0.5, 0},
-	general: kernelPair{&kernel.Softshrink, &kernel.HardshrinkBackward},
+	backward(engine.MustBind[T](&engine.Softshrink, lambda, 0), dx, dy, x)
 }
 
 // Tanhshrink applies tanh shrinkage to x, into dst:
@@ -626,7 +463,7 @@ var softshrinkEntry = entry{
 //
 // Its range is (−∞, ∞). The error is at most 4 ULP.
 func Tanhshrink[T Float](dst, x []T) {
-	forward(tanhshrinkEntry.preset, dst, x)
+	forward(engine.Tanhshrink.Default, dst, x)
 }
 
 // TanhshrinkBackward sets dx to dy times the derivative of [Tanhshrink] at x:
@@ -635,12 +472,7 @@ func Tanhshrink[T Float](dst, x []T) {
 //
 // The derivative is within 8 ULP.
 func TanhshrinkBackward[T Float](dx, dy, x []T) {
-	backward(tanhshrinkEntry.preset, dx, dy, x)
-}
-
-var tanhshrinkEntry = entry{
-	name:   "tanhshrink",
-	preset: binding{kernelPair{&kernel.Tanhshrink, &kernel.TanhshrinkBackward}, 0, 0},
+	backward(engine.Tanhshrink.Default, dx, dy, x)
 }
 
 // Threshold applies a threshold to x, into dst:
@@ -649,7 +481,7 @@ var tanhshrinkEntry = entry{
 //
 // Its range is {value} ∪ (threshold, ∞). The result is exact.
 func Threshold[T Float](dst, x []T, threshold, value float64) {
-	forward(mustBind[T](&thresholdEntry, threshold, value), dst, x)
+	forward(engine.MustBind[T](&engine.Threshold, threshold, value), dst, x)
 }
 
 // ThresholdBackward sets dx to dy times the derivative of [Threshold] at x:
@@ -658,44 +490,5 @@ func Threshold[T Float](dst, x []T, threshold, value float64) {
 //
 // The result is exact.
 func ThresholdBackward[T Float](dx, dy, x []T, threshold, value float64) {
-	backward(mustBind[T](&thresholdEntry, threshold, value), dx, dy, x)
-}
-
-var thresholdEntry = entry{
-	name: "threshold",
-	params: []param{
-		{name: "threshold", preset: 0, required: true, rule: anyFinite},
-		{name: "value", preset: 0, required: true, rule: anyFinite},
-	},
-	preset:  binding{kernelPair{&kernel.Threshold, &kernel.ThresholdBackward}, 0, 0},
-	general: kernelPair{&kernel.Threshold, &kernel.ThresholdBackward},
-}
-
-var catalogue = [...]*entry{
-	&identityEntry,
-	&sigmoidEntry,
-	&tanhEntry,
-	&reluEntry,
-	&leakyreluEntry,
-	&eluEntry,
-	&seluEntry,
-	&geluEntry,
-	&gelutanhEntry,
-	&siluEntry,
-	&swishEntry,
-	&mishEntry,
-	&softplusEntry,
-	&hardswishEntry,
-	&hardsigmoidEntry,
-	&relu6Entry,
-	&quickgeluEntry,
-	&relu2Entry,
-	&celuEntry,
-	&hardtanhEntry,
-	&logsigmoidEntry,
-	&softsignEntry,
-	&hardshrinkEntry,
-	&softshrinkEntry,
-	&tanhshrinkEntry,
-	&thresholdEntry,
+	backward(engine.MustBind[T](&engine.Threshold, threshold, value), dx, dy, x)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/ogive-go/ogive/internal/engine"
 	"github.com/ogive-go/ogive/internal/engine/memory"
 )
 
@@ -14,6 +15,11 @@ func checkOutput[D, S any](out []D, in []S) {
 	if len(out) != len(in) {
 		panicLengths(len(out), len(in))
 	}
+	checkOverlap(out, in)
+}
+
+// checkOverlap panics unless out is either in or apart from it.
+func checkOverlap[D, S any](out []D, in []S) {
 	memory.CheckOutput(memory.ExtentOf(out), memory.ExtentOf(in))
 }
 
@@ -27,11 +33,8 @@ func panicLengths(out, in int) {
 	panic("ogive: an output has length " + strconv.Itoa(out) + " but its input has length " + strconv.Itoa(in))
 }
 
-// dimensions are those of row-major data seen as [outer][length][inner].
-type dimensions struct{ outer, length, inner int }
-
-// around splits shape at axis, and panics unless it has size elements.
-func around(shape []int, axis, size int) dimensions {
+// checkShape splits shape at axis. It panics unless that axis exists and shape has size elements.
+func checkShape(shape []int, axis, size int) engine.Shape {
 	// The messages get a copy of shape, so that the caller's stays on its stack.
 	if axis < -len(shape) || axis >= len(shape) {
 		panic(fmt.Sprintf("ogive: shape %v has no axis %d", slices.Clone(shape), axis))
@@ -42,7 +45,7 @@ func around(shape []int, axis, size int) dimensions {
 	if axis < 0 {
 		axis += len(shape)
 	}
-	return dimensions{product(shape[:axis]), shape[axis], product(shape[axis+1:])}
+	return engine.Shape{Outer: product(shape[:axis]), Length: shape[axis], Inner: product(shape[axis+1:]), Last: axis == len(shape)-1}
 }
 
 func hasSize(shape []int, size int) bool {

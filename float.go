@@ -1,63 +1,29 @@
 package ogive
 
-import (
-	"math"
-	"strconv"
-	"unsafe"
-
-	"github.com/ogive-go/ogive/internal/engine/kernel"
-)
+import "github.com/ogive-go/ogive/internal/engine"
 
 // Float is the set of element types.
 type Float interface {
 	~float32 | ~float64 | BFloat16 | Float16
 }
 
-// BFloat16 holds the bits of a bfloat16 number: the upper half of a float32.
+// BFloat16 is a uint16 that holds the bits of a bfloat16 number: the upper half of
+// a float32. [Convert] makes them from other types; a Go conversion only sets the bits.
+// It has two methods:
+//
+//	func (b BFloat16) Float32() float32 // the exact value
+//	func (b BFloat16) String() string   // that value, formatted
+type BFloat16 = engine.BFloat16
+
+// Float16 is a uint16 that holds the bits of an IEEE 754 half-precision number.
 // [Convert] makes them from other types; a Go conversion only sets the bits.
-type BFloat16 uint16
+// It has the same methods as [BFloat16].
+type Float16 = engine.Float16
 
-// Float32 returns the value of b, which is exact.
-func (b BFloat16) Float32() float32 { return math.Float32frombits(uint32(b) << 16) }
-
-// String formats the value of b as a float32.
-func (b BFloat16) String() string { return formatFloat32(b.Float32()) }
-
-// Float16 holds the bits of an IEEE 754 half-precision number.
-// [Convert] makes them from other types; a Go conversion only sets the bits.
-type Float16 uint16
-
-// Float32 returns the value of h, which is exact.
-func (h Float16) Float32() float32 { return kernel.WidenFloat16(uint16(h)) }
-
-// String formats the value of h as a float32.
-func (h Float16) String() string { return formatFloat32(h.Float32()) }
-
-func formatFloat32(x float32) string { return strconv.FormatFloat(float64(x), 'g', -1, 32) }
-
-// The compiler knows a type's size, so it drops the branches for the other sizes.
-func sizeOf[T any]() int {
-	var x T
-	return int(unsafe.Sizeof(x))
-}
-
-func isBFloat16[T Float]() bool {
-	_, ok := any(T(0)).(BFloat16)
-	return ok
-}
-
-// view returns s as a slice of another type of the same size.
-func view[U, T any](s []T) []U {
-	return unsafe.Slice((*U)(unsafe.Pointer(unsafe.SliceData(s))), len(s))
-}
-
-// valueOf returns x as a number, which a conversion does not do for the 16-bit types.
-func valueOf[T Float](x T) float64 {
-	switch {
-	case sizeOf[T]() > 2:
-		return float64(x)
-	case isBFloat16[T]():
-		return float64(BFloat16(x).Float32())
-	}
-	return float64(Float16(x).Float32())
+// Convert sets dst to the values of src, rounded once to the nearest, with ties
+// to even. Subnormal numbers are kept, NaN stays NaN, and what is too large
+// becomes ±Inf.
+func Convert[D, S Float](dst []D, src []S) {
+	checkOutput(dst, src)
+	engine.Convert(dst, src)
 }

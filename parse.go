@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ogive-go/ogive/internal/engine"
 	"github.com/ogive-go/ogive/internal/spec"
 )
 
@@ -68,17 +69,18 @@ func (f *Func) UnmarshalText(text []byte) error {
 
 // catalogueRows describes the catalogue in the form of a framework's table.
 func catalogueRows() []spec.Row {
+	catalogue := engine.Catalogue()
 	rows := make([]spec.Row, len(catalogue))
-	for i, e := range catalogue {
+	for i, a := range catalogue {
 		var names, signature []string
-		for _, p := range e.params {
-			declared := p.name
-			if !p.required {
-				declared += "=" + strconv.FormatFloat(p.preset, 'g', -1, 64)
+		for _, p := range a.Params {
+			declared := p.Name
+			if !p.Required {
+				declared += "=" + strconv.FormatFloat(p.Default, 'g', -1, 64)
 			}
-			names, signature = append(names, p.name), append(signature, declared)
+			names, signature = append(names, p.Name), append(signature, declared)
 		}
-		rows[i] = spec.Row{Names: e.name, Params: strings.Join(signature, ", "), Means: e.name}
+		rows[i] = spec.Row{Names: a.Name, Params: strings.Join(signature, ", "), Means: a.Name}
 		if len(names) > 0 {
 			rows[i].Means += "(" + strings.Join(names, ", ") + ")"
 		}

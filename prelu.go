@@ -3,25 +3,14 @@ package ogive
 import (
 	"fmt"
 
-	"github.com/ogive-go/ogive/internal/engine/kernel"
-	"github.com/ogive-go/ogive/internal/engine/memory"
+	"github.com/ogive-go/ogive/internal/engine"
 )
 
 // PReLU sets dst to x where x > 0, and to slope·x elsewhere. x is row-major data
 // of the given shape, and slopes holds one slope for all of it or one for each
 // index of axis. A negative axis counts from the end. Results are correctly rounded.
 func PReLU[T Float](dst, x, slopes []T, shape []int, axis int) {
-	switch d := checkPReLU(dst, x, slopes, shape, axis); {
-	case len(x) == 0:
-	case len(slopes) == 1:
-		apply(&kernel.LeakyReLU, valueOf(slopes[0]), 0, dst, x, nil)
-	case d.inner >= longRun:
-		runJob(runsJob[T]{dst, x, slopes, d.inner}, pieces(len(x), taskSize), len(x))
-	case d.hasRuns():
-		preluByLine(&kernel.PReLU, operands[T]{dst: dst, x: x}, nil, slopes, d)
-	default:
-		preluByElement(dst, x, slopes, d.inner)
-	}
+	engine.PReLU(dst, x, slopes, checkPReLU(dst, x, slopes, shape, axis))
 }
 
 // PReLUBackward sets dx to dy times the derivative of [PReLU] at x, which is the
@@ -30,179 +19,22 @@ func PReLU[T Float](dst, x, slopes []T, shape []int, axis int) {
 func PReLUBackward[T Float](dx, dslopes, dy, x, slopes []T, shape []int, axis int) {
 	checkOutput(dx, dy)
 	checkOutput(dslopes, slopes)
-	memory.CheckOutput(memory.ExtentOf(dslopes), memory.ExtentOf(dy))
-	memory.CheckOutput(memory.ExtentOf(dslopes), memory.ExtentOf(x))
+	checkOverlap(dslopes, dy)
+	checkOverlap(dslopes, x)
 	checkApart(dx, dslopes)
-	d := checkPReLU(dx, x, slopes, shape, axis)
-	if len(x) == 0 {
-		clear(dslopes)
-		return
-	}
-	preluByLine(&kernel.PReLUGradient, operands[T]{dst: dx, x: x, y: dy}, dslopes, slopes, d)
+	engine.PReLUBackward(dx, dslopes, dy, x, slopes, checkPReLU(dx, x, slopes, shape, axis))
 }
 
-// checkPReLU returns the dimensions around the axis that the slopes lie along.
-func checkPReLU[T Float](dst, x, slopes []T, shape []int, axis int) dimensions {
+// checkPReLU returns x's shape around the axis that the slopes lie along.
+func checkPReLU[T Float](dst, x, slopes []T, shape []int, axis int) engine.Shape {
 	checkOutput(dst, x)
-	memory.CheckOutput(memory.ExtentOf(dst), memory.ExtentOf(slopes))
-	d := around(shape, axis, len(x))
+	checkOverlap(dst, slopes)
+	d := checkShape(shape, axis, len(x))
 	if len(slopes) == 1 {
-		d = dimensions{1, 1, len(x)}
+		d = engine.Shape{Outer: 1, Length: 1, Inner: len(x)}
 	}
-	if len(slopes) != d.length {
-		panic(fmt.Sprintf("ogive: %d slopes for an axis of length %d", len(slopes), d.length))
+	if len(slopes) != d.Length {
+		panic(fmt.Sprintf("ogive: %d slopes for an axis of length %d", len(slopes), d.Length))
 	}
 	return d
-}
-
-// hasRuns reports whether enough neighbours share a slope to be taken as a row.
-func (d dimensions) hasRuns() bool { return d.inner >= min(d.outer, 16) && d.inner > 1 }
-
-// preluByLine runs a pass on lines that each have one slope. Short runs are taken across, as columns.
-func preluByLine[T Float](pass *kernel.Pass, o operands[T], dslopes, slopes []T, d dimensions) {
-	repeat := 1
-	if d.hasRuns() {
-		o.tile = tile{lines: d.outer * d.length, length: d.inner, stride: d.inner}
-	} else {
-		repeat = d.inner
-		o.tile = tile{lines: d.length * d.inner, length: d.outer, stride: d.length * d.inner, columns: true}
-	}
-	if sizeOf[T]() == 8 {
-		runPReLU[float64](pass, o, dslopes, slopes, repeat)
-	} else {
-		runPReLU[float32](pass, o, dslopes, slopes, repeat)
-	}
-}
-
-// longRun is how many elements with one slope are worth a call of their own.
-const longRun = 256
-
-// A runsJob is the forward pass as leaky_relu, on one run of elements at a time.
-type runsJob[T Float] struct {
-	dst, x, slopes []T
-	length         int
-}
-
-func (j runsJob[T]) Run(task int) {
-	first, end := task*taskSize, min((task+1)*taskSize, len(j.x))
-	for run := first / j.length; first < end; run++ {
-		last := min((run+1)*j.length, end)
-		apply(&kernel.LeakyReLU, valueOf(j.slopes[run%len(j.slopes)]), 0, j.dst[first:last], j.x[first:last], nil)
-		first = last
-	}
-}
-
-// preluByElement is the forward pass where the slope changes every few elements.
-// It writes out each element's slope for one band of x, which serves them all.
-func preluByElement[T Float](dst, x, slopes []T, repeat int) {
-	buffer, period := memory.Borrow(), len(slopes)*repeat
-	if repeat > 1 {
-		each := memory.Take[T](buffer, period)
-		for i, slope := range slopes {
-			for j := range repeat {
-				each[i*repeat+j] = slope
-			}
-		}
-		slopes = each
-	}
-	slopes = memory.Repeat(buffer, slopes, min(max(2*blockSize/period, 1)*period, len(x)))
-	runJob(bandJob[T]{dst, x, slopes}, pieces(len(x), len(slopes)), len(x))
-	buffer.Release()
-}
-
-type bandJob[T Float] struct{ dst, x, slopes []T }
-
-func (j bandJob[T]) Run(i int) {
-	dst := piece(j.dst, i, len(j.slopes))
-	apply(&kernel.LeakyByElement, 0, 0, dst, piece(j.x, i, len(j.slopes)), j.slopes[:len(dst)])
-}
-
-func runPReLU[R kernel.Real, T Float](pass *kernel.Pass, o operands[T], dslopes, slopes []T, repeat int) {
-	buffer := memory.Borrow()
-	segments := pieces(o.length, preluSegment(o.columns))
-	j := preluJob[R, T]{pass: pass, operands: o, repeat: repeat, slopes: memory.Take[R](buffer, len(slopes))}
-	j.tileLines = min(o.lines, linesPerTile(min(o.length, preluSegment(o.columns)), o.columns))
-	convert(j.slopes, slopes)
-	if dslopes != nil {
-		j.totals = memory.Take[R](buffer, segments*o.lines)
-	}
-	runJob(j, segments*pieces(o.lines, j.tileLines), len(o.x))
-
-	if dslopes != nil {
-		sums := memory.Take[sum](buffer, len(slopes))
-		clear(sums)
-		at := j.slopeOf(0)
-		for _, total := range j.totals {
-			sums[at.next()].add(float64(total))
-		}
-		for i := range sums {
-			j.slopes[i] = R(sums[i].value())
-		}
-		convert(dslopes, j.slopes)
-	}
-	buffer.Release()
-}
-
-// preluSegment is the most elements of a line in one task. A few wide rows stream
-// from memory better than many narrow ones.
-func preluSegment(columns bool) int {
-	if columns {
-		return 32
-	}
-	return taskSize
-}
-
-// A preluJob has a task for each segment of each tile of lines.
-type preluJob[R kernel.Real, T Float] struct {
-	pass *kernel.Pass
-	operands[T]
-	slopes    []R
-	repeat    int // neighbouring lines with one slope
-	tileLines int
-	totals    []R // by segment and line
-}
-
-func (j preluJob[R, T]) Run(task int) {
-	tiles := pieces(j.lines, j.tileLines)
-	segment, first := task/tiles, task%tiles*j.tileLines
-	o := j.operands
-	o.tile = j.segment(segment, preluSegment(j.columns))
-	o.lines = min(j.tileLines, j.lines-first)
-	if j.columns {
-		o.offset += first
-	} else {
-		o.offset += first * j.stride
-	}
-
-	buffer := memory.Borrow()
-	stats := &memory.Take[kernel.Stats[R]](buffer, 1)[0]
-	at := j.slopeOf(first)
-	for line := range o.lines {
-		stats[kernel.Level][line] = j.slopes[at.next()]
-	}
-	wide := widenTile(&o, tileRoom[R](buffer, &o, o.lines*o.length))
-	runPass(j.pass, &wide, stats)
-	narrowTile(&o, wide.dst)
-	if j.totals != nil {
-		copy(j.totals[segment*j.lines+first:], stats[kernel.Total][:o.lines])
-	}
-	buffer.Release()
-}
-
-func (j *preluJob[R, T]) slopeOf(line int) slopeCursor {
-	return slopeCursor{line / j.repeat % len(j.slopes), len(j.slopes), line % j.repeat, j.repeat}
-}
-
-// A slopeCursor gives the slopes of successive lines without dividing.
-type slopeCursor struct{ index, count, used, repeat int }
-
-func (c *slopeCursor) next() int {
-	index := c.index
-	if c.used++; c.used == c.repeat {
-		c.used = 0
-		if c.index++; c.index == c.count {
-			c.index = 0
-		}
-	}
-	return index
 }

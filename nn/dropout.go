@@ -3,6 +3,8 @@ package nn
 import (
 	"math"
 	"math/rand/v2"
+
+	"github.com/ogive-go/ogive/internal/engine"
 )
 
 // Dropout zeroes each element with probability p in training, and scales the rest
@@ -78,7 +80,7 @@ func (d *dropper) draw(mask, _ []float32, source *stream) {
 		expandBits(&last, biasedBits(d.p, source))
 		copy(rest, last[:])
 	}
-	affine(mask, mask, d.scale, 0)
+	engine.Affine(mask, mask, d.scale, 0)
 }
 
 func expandBits(dst *[64]float32, bits uint64) {
@@ -90,8 +92,8 @@ func expandBits(dst *[64]float32, bits uint64) {
 
 // shift adds limit·(scale − mask), less its mean.
 func (d *dropper) shift(dst, mask []float32) {
-	combine(dst, dst, mask, 1, -d.limit)
-	affine(dst, dst, 1, d.limit*d.scale*float32(1-d.p))
+	engine.Combine(dst, dst, mask, 1, -d.limit)
+	engine.Affine(dst, dst, 1, d.limit*d.scale*float32(1-d.p))
 }
 
 // Backward passes on the gradient of the elements that the last Train kept. It does

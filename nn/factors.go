@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ogive-go/ogive/internal/engine"
 	"github.com/ogive-go/ogive/internal/engine/parallel"
 )
 
@@ -20,7 +21,7 @@ func (f *factors) apply(dst, x []float32, rng *rand.Rand, fill func(factors, x [
 	drawPieces(len(x), rng, 3*time.Microsecond, func(from, to int, source *stream) {
 		piece := (*f)[from:to]
 		fill(piece, x[from:to], source)
-		multiply(dst[from:to], x[from:to], piece)
+		engine.Multiply(dst[from:to], x[from:to], piece)
 		if finish != nil {
 			finish(dst[from:to], piece)
 		}
@@ -36,7 +37,7 @@ func (f factors) backward(dx, dy []float32) {
 	sameRows(dx, dy, 1)
 	parallel.For((len(f)+drawSize-1)/drawSize, time.Duration(len(f)/16), func(i int) {
 		from, to := i*drawSize, min((i+1)*drawSize, len(f))
-		multiply(dx[from:to], dy[from:to], f[from:to])
+		engine.Multiply(dx[from:to], dy[from:to], f[from:to])
 	})
 }
 

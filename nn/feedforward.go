@@ -6,6 +6,7 @@ import (
 	"runtime"
 
 	"github.com/ogive-go/ogive"
+	"github.com/ogive-go/ogive/internal/engine"
 	"github.com/ogive-go/ogive/internal/engine/gemm"
 	"github.com/ogive-go/ogive/internal/engine/memory"
 	"github.com/ogive-go/ogive/internal/engine/parallel"
@@ -82,7 +83,7 @@ func (j blockJob) Run(i int) {
 func (f *FeedForward) forwardBlock(dst, x []float32) {
 	buffer := memory.Borrow()
 	hidden := memory.Take[float32](buffer, len(x)/f.Dim()*f.Hidden())
-	up := gemm.Product{X: gemm.Dense(x, f.Dim()), Affine: f.up.affine, Activation: f.activation}
+	up := gemm.Product{X: gemm.Dense(x, f.Dim()), Affine: f.up.affine, Activation: engine.Func(f.activation)}
 	if f.gate != nil {
 		up.Gate = &f.gate.affine
 	}

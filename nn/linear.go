@@ -8,8 +8,8 @@ import (
 	"sync/atomic"
 
 	"github.com/ogive-go/ogive"
+	"github.com/ogive-go/ogive/internal/engine"
 	"github.com/ogive-go/ogive/internal/engine/gemm"
-	"github.com/ogive-go/ogive/internal/engine/kernel"
 	"github.com/ogive-go/ogive/internal/engine/memory"
 )
 
@@ -139,8 +139,8 @@ func (l *Linear) learn(dy, x []float32) {
 	if l.bias.Grad != nil {
 		buffer := memory.Borrow()
 		sums := memory.Take[float32](buffer, l.out)
-		newSummer(buffer).columns(sums, &kernel.SumY, dy, dy)
-		combine(l.bias.Grad, l.bias.Grad, sums, 1, 1)
+		engine.ColumnSums(sums, dy)
+		engine.Accumulate(l.bias.Grad, sums)
 		buffer.Release()
 	}
 }

@@ -1,10 +1,9 @@
 package nn
 
 import (
-	"math"
 	"slices"
 
-	"github.com/ogive-go/ogive/internal/engine/kernel"
+	"github.com/ogive-go/ogive/internal/engine"
 	"github.com/ogive-go/ogive/internal/engine/memory"
 )
 
@@ -45,14 +44,9 @@ func (n *norm) addGradients(buffer *memory.Scratch, dx, dy []float32) (dweight, 
 		sameRows(dx, dy, n.width())
 	}
 	dweight, dbias = memory.Take[float32](buffer, n.width()), memory.Take[float32](buffer, n.width())
-	sum := newSummer(buffer)
-	sum.columns(dweight, &kernel.Dot, n.standard, dy)
-	sum.columns(dbias, &kernel.SumY, dy, dy)
-	combine(n.weight.Grad, n.weight.Grad, dweight, 1, 1)
-	combine(n.bias.Grad, n.bias.Grad, dbias, 1, 1)
+	engine.ColumnDots(dweight, n.standard, dy)
+	engine.ColumnSums(dbias, dy)
+	engine.Accumulate(n.weight.Grad, dweight)
+	engine.Accumulate(n.bias.Grad, dbias)
 	return dweight, dbias
-}
-
-func inverseDeviation(variance float32) float32 {
-	return float32(1 / math.Sqrt(float64(variance)+normEpsilon))
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ogive-go/ogive"
+	"github.com/ogive-go/ogive/internal/engine"
 	"github.com/ogive-go/ogive/internal/engine/memory"
 )
 
@@ -53,7 +54,7 @@ func (p *PReLU) Backward(dx, dy, x []float32) {
 	}
 	dslopes := memory.Take[float32](buffer, n)
 	ogive.PReLUBackward(dx, dslopes, dy, x, p.weight.Value, shape, 1)
-	combine(p.weight.Grad, p.weight.Grad, dslopes, 1, 1)
+	engine.Accumulate(p.weight.Grad, dslopes)
 }
 
 // Parameters returns the slopes, as "weight".

@@ -3,11 +3,9 @@ package optim
 
 import (
 	"math"
-	"slices"
 	"time"
 
-	"github.com/ogive-go/ogive/internal/engine/kernel"
-	"github.com/ogive-go/ogive/internal/engine/memory"
+	"github.com/ogive-go/ogive/internal/engine"
 	"github.com/ogive-go/ogive/internal/engine/parallel"
 	"github.com/ogive-go/ogive/nn"
 )
@@ -44,10 +42,6 @@ func (all blocks) each(update func(b *block)) {
 	})
 }
 
-func run(k *kernel.Map, dst, x, y []float32, p, q float64) {
-	kernel.MapOf[float32](k)(dst, x, y, float32(p), float32(q))
-}
-
 // Adam is torch.optim.Adam with its default betas and epsilon.
 type Adam struct {
 	blocks blocks
@@ -64,14 +58,13 @@ func NewAdam(parameters []nn.Parameter, rate float64) *Adam {
 func (a *Adam) Step(scale float32) {
 	const beta1, beta2, epsilon = 0.9, 0.999, 1e-8
 	a.steps++
-	rate := a.rate / (1 - math.Pow(beta1, float64(a.steps)))
-	unbias := 1 / math.Sqrt(1-math.Pow(beta2, float64(a.steps)))
-	a.blocks.each(func(b *block) {
-		run(&kernel.Blend, b.mean, b.mean, b.grad, beta1, (1-beta1)*float64(scale))
-		run(&kernel.BlendSquare, b.power, b.power, b.grad, beta2, math.Sqrt(1-beta2)*float64(scale))
-		run(&kernel.OverRoot, b.grad, b.mean, b.power, unbias, epsilon)
-		run(&kernel.Combine, b.value, b.value, b.grad, 1, -rate)
-	})
+	step := engine.AdamStep{
+		Beta1: beta1, GradientWeight: (1 - beta1) * float64(scale),
+		Beta2: beta2, SquareWeight: math.Sqrt(1-beta2) * float64(scale),
+		Unbias: 1 / math.Sqrt(1-math.Pow(beta2, float64(a.steps))), Epsilon: epsilon,
+		Rate: a.rate / (1 - math.Pow(beta1, float64(a.steps))),
+	}
+	a.blocks.each(func(b *block) { step.Apply(b.value, b.grad, b.mean, b.power) })
 }
 
 // SGD is torch.optim.SGD.
@@ -87,21 +80,5 @@ func NewSGD(parameters []nn.Parameter, rate, momentum float64) *SGD {
 
 // Step updates the parameters from scale times their gradients, which it then zeroes.
 func (s *SGD) Step(scale float32) {
-	s.blocks.each(func(b *block) {
-		run(&kernel.Blend, b.mean, b.mean, b.grad, s.momentum, float64(scale))
-		run(&kernel.Combine, b.value, b.value, b.mean, 1, -s.rate)
-	})
-}
-
-// SumOfSquares returns Σx². It is right even where the squares do not fit a float32.
-func SumOfSquares(x []float32) (sum float64) {
-	buffer := memory.Borrow()
-	defer buffer.Release()
-	stats, wide := &memory.Take[kernel.Stats[float64]](buffer, 1)[0], memory.Take[float64](buffer, blockSize)
-	for block := range slices.Chunk(x, blockSize) {
-		kernel.ToFloat64.Form()(wide[:len(block)], block)
-		kernel.PassOf[float64](&kernel.Dot, kernel.RowLayout(len(block)))(nil, wide, wide, stats, 1, len(block), len(block), false)
-		sum += stats[kernel.Total][0]
-	}
-	return sum
+	s.blocks.each(func(b *block) { engine.SGDStep(b.value, b.grad, b.mean, s.rate, s.momentum, float64(scale)) })
 }

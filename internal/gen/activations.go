@@ -8,20 +8,29 @@ import (
 	"github.com/ogive-go/ogive/internal/gen/formula"
 )
 
-// activationsFile returns the root package's named functions and its table of them.
-func activationsFile(set *kernelSet) string {
-	var b, table strings.Builder
-	b.WriteString("package ogive\n\nimport \"github.com/ogive-go/ogive/internal/engine/kernel\"\n")
+// activationsFile returns the root package's named functions.
+func activationsFile() string {
+	var b strings.Builder
+	b.WriteString("package ogive\n\nimport \"github.com/ogive-go/ogive/internal/engine\"\n")
 	for _, a := range formula.Catalogue {
-		entry := strings.ReplaceAll(a.Name, "_", "") + "Entry"
-		writeFunctions(&b, a, entry)
-		writeEntry(&b, a, entry, set)
-		fmt.Fprintf(&table, "&%s,\n", entry)
+		writeFunctions(&b, a)
 	}
-	return b.String() + "\nvar catalogue = [...]*entry{\n" + table.String() + "}\n"
+	return b.String()
 }
 
-func writeFunctions(b *strings.Builder, a formula.Activation, entry string) {
+// catalogueFile returns the engine's table of activations. Each is a variable of its own, so
+// that a program links only the kernels that it calls.
+func catalogueFile(set *kernelSet) string {
+	var b, table strings.Builder
+	b.WriteString("package engine\n\nimport \"github.com/ogive-go/ogive/internal/engine/kernel\"\n")
+	for _, a := range formula.Catalogue {
+		writeEntry(&b, a, set)
+		fmt.Fprintf(&table, "&%s,\n", a.GoName)
+	}
+	return b.String() + "\nvar catalogue = [...]*Activation{\n" + table.String() + "}\n"
+}
+
+func writeFunctions(b *strings.Builder, a formula.Activation) {
 	var names, notes []string
 	for _, p := range a.Params {
 		name := cmp.Or(p.GoName, p.Name)
@@ -33,14 +42,14 @@ func writeFunctions(b *strings.Builder, a formula.Activation, entry string) {
 			notes = append(notes, fmt.Sprintf("The usual %s is %g.", name, p.Default))
 		}
 	}
-	signature, call, slopeNotes := "", entry+".preset", ""
+	signature, call, slopeNotes := "", "engine."+a.GoName+".Default", ""
 	switch {
 	case a.HideParams:
 		slopeNotes = strings.Join(notes, " ")
 		notes = append(notes, "For other values, make a [Func] with [New].")
 	case len(names) > 0:
 		signature = ", " + strings.Join(names, ", ") + " float64"
-		call = fmt.Sprintf("mustBind[T](&%s, %s)", entry, strings.Join(append(names, "0")[:2], ", "))
+		call = fmt.Sprintf("engine.MustBind[T](&engine.%s, %s)", a.GoName, strings.Join(append(names, "0")[:2], ", "))
 	}
 
 	comment(b, fmt.Sprintf("%s applies %s to x, into dst:", a.GoName, a.Title), a.Value,
@@ -67,12 +76,12 @@ func comment(b *strings.Builder, first, formula string, sentences ...string) {
 	b.WriteByte('\n')
 }
 
-func writeEntry(b *strings.Builder, a formula.Activation, entry string, set *kernelSet) {
-	fmt.Fprintf(b, "\nvar %s = entry{\nname: %q,\n", entry, a.Name)
+func writeEntry(b *strings.Builder, a formula.Activation, set *kernelSet) {
+	fmt.Fprintf(b, "\n// %s is %s.\nvar %[1]s = Activation{\nName: %[3]q,\n", a.GoName, a.Title, a.Name)
 	if len(a.Params) > 0 {
-		b.WriteString("params: []param{\n")
+		b.WriteString("Params: []Param{\n")
 		for _, p := range a.Params {
-			fmt.Fprintf(b, "{name: %q, preset: %v, required: %v, rule: %s},\n", p.Name, p.Default, p.Required, cmp.Or(p.Rule, "anyFinite"))
+			fmt.Fprintf(b, "{Name: %q, Default: %v, Required: %v, rule: %s},\n", p.Name, p.Default, p.Required, cmp.Or(p.Rule, "anyFinite"))
 		}
 		b.WriteString("},\n")
 	}
@@ -80,7 +89,7 @@ func writeEntry(b *strings.Builder, a formula.Activation, entry string, set *ker
 	if a.KernelsOf != "" {
 		values = a.KernelArgs
 	}
-	fmt.Fprintf(b, "preset: binding{%s, %v, %v},\n", cmp.Or(set.tuned[a.Name], general), values[0], values[1])
+	fmt.Fprintf(b, "Default: Kernels{%s, %v, %v},\n", cmp.Or(set.tuned[a.Name], general), values[0], values[1])
 	if len(a.Params) > 0 {
 		fmt.Fprintf(b, "general: %s,\n", general)
 	}

@@ -26,7 +26,8 @@ func main() {
 func generate() map[string]string {
 	set := collectKernels()
 	files := kernelFiles(set)
-	files["activations.go"] = activationsFile(set)
+	files["activations.go"] = activationsFile()
+	files["internal/engine/catalogue.go"] = catalogueFile(set)
 	for path, text := range files {
 		text = header + "\n" + text
 		if strings.HasSuffix(path, ".go") {
@@ -59,7 +60,7 @@ func write(root string, files map[string]string) error {
 // generatedFiles reads the files under root that an earlier run wrote.
 func generatedFiles(root string) (map[string]string, error) {
 	tree, files := os.DirFS(root), map[string]string{}
-	for _, pattern := range []string{"*.go", kernelDir + "*.*"} {
+	for _, pattern := range []string{"*.go", "internal/engine/*.go", kernelDir + "*.*"} {
 		paths, err := fs.Glob(tree, pattern)
 		if err != nil {
 			return nil, err

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/ogive-go/ogive"
+	"github.com/ogive-go/ogive/internal/engine"
 	"github.com/ogive-go/ogive/internal/verify/testkit"
 )
 
@@ -58,7 +58,9 @@ func shapes() (all [][3]int) {
 	return all
 }
 
-func pack[T ogive.Float](data []T, rows, columns int, transposed bool) Weights {
+var silu, _ = engine.NewFunc("silu")
+
+func pack[T engine.Float](data []T, rows, columns int, transposed bool) Weights {
 	return Source[T]{Data: data, Rows: rows, Columns: columns, Transposed: transposed}.Pack()
 }
 
@@ -122,18 +124,18 @@ func TestProductsAroundEveryEdge(t *testing.T) {
 
 func TestNarrowWeightsActAsTheirFloat32Values(t *testing.T) {
 	testkit.ForEachISA(t, func(t *testing.T) {
-		t.Run("bfloat16", testNarrowWeights[ogive.BFloat16])
-		t.Run("float16", testNarrowWeights[ogive.Float16])
+		t.Run("bfloat16", testNarrowWeights[engine.BFloat16])
+		t.Run("float16", testNarrowWeights[engine.Float16])
 	})
 }
 
-func testNarrowWeights[T ogive.Float](t *testing.T) {
+func testNarrowWeights[T engine.Float](t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 4))
 	for n, shape := range slices.Repeat(append(shapes(), [3]int{widenFrom, 2*maxDepth + 1, 3}), 2) {
 		rows, depth, columns := shape[0], shape[1], shape[2]
 		x, wide, narrow := Dense(random(rng, rows*depth), depth), random(rng, depth*columns), make([]T, depth*columns)
-		ogive.Convert(narrow, wide)
-		ogive.Convert(wide, narrow)
+		engine.Convert(narrow, wide)
+		engine.Convert(wide, narrow)
 		packed := pack(narrow, depth, columns, true)
 		if n > len(shapes()) {
 			stored := make([]T, len(narrow))
@@ -172,7 +174,7 @@ func testRowsKeepTheirBits(t *testing.T, depth, columns int) {
 	x, up, gate := random(rng, rows*depth), affine(), affine()
 	compute := func(x []float32) []float32 {
 		dst := make([]float32, len(x)/depth*columns)
-		Product{X: Dense(x, depth), Affine: up, Gate: &gate, Activation: ogive.MustParse("silu")}.Store(dst)
+		Product{X: Dense(x, depth), Affine: up, Gate: &gate, Activation: silu}.Store(dst)
 		return dst
 	}
 	testkit.ForEachISA(t, func(t *testing.T) {

@@ -6,7 +6,7 @@
 // weights, which are those of inference, it does not depend on the batch either.
 package gemm
 
-import "github.com/ogive-go/ogive/internal/engine/transpose"
+import "github.com/ogive-go/ogive/internal/engine"
 
 // A Matrix is a view of row-major data, or of its transpose.
 type Matrix struct {
@@ -51,10 +51,15 @@ func (m Matrix) slice(rows, columns span) Matrix {
 // row returns a row of a matrix that is not transposed.
 func (m *Matrix) row(i int) []float32 { return m.data[i*m.stride:][:m.columns] }
 
+// block returns a matrix that is not transposed as the engine's epilogues take it.
+func (m *Matrix) block() engine.Block {
+	return engine.Block{Data: m.data, Rows: m.rows, Columns: m.columns, Stride: m.stride}
+}
+
 // copyTo writes m to dst, row-major, and returns that copy.
 func (m Matrix) copyTo(dst []float32, stride int) Matrix {
 	if m.transposed {
-		transpose.Copy(dst, m.data, m.columns, m.rows, stride, m.stride)
+		engine.Transpose(dst, m.data, m.columns, m.rows, stride, m.stride)
 	} else {
 		for i := range m.rows {
 			copy(dst[i*stride:], m.row(i))

@@ -4,13 +4,13 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/ogive-go/ogive"
+	"github.com/ogive-go/ogive/internal/engine"
 	"github.com/ogive-go/ogive/internal/engine/memory"
 	"github.com/ogive-go/ogive/internal/engine/parallel"
 )
 
 // A Source is a row-major matrix that is in Data, or else that Read gives part by part.
-type Source[T ogive.Float] struct {
+type Source[T engine.Float] struct {
 	Data []T
 	Read func(dst []T, first int) // from several goroutines at once
 
@@ -22,19 +22,19 @@ type Source[T ogive.Float] struct {
 // column; the others become float32.
 func (s Source[T]) Pack() Weights {
 	w, width := Weights{source: Matrix{rows: s.Rows, columns: s.Columns}}, roundUp(s.Columns, panelWidth)
-	_, brain := any(s.Data).([]ogive.BFloat16)
-	_, half := any(s.Data).([]ogive.Float16)
+	_, brain := any(s.Data).([]engine.BFloat16)
+	_, half := any(s.Data).([]engine.Float16)
 	switch {
 	case s.Columns == 1: // a panel would be nearly all padding
 		buffer := memory.Borrow()
 		defer buffer.Release()
 		w.source = Dense(make([]float32, s.Rows), 1)
-		ogive.Convert(w.source.data, s.elements(buffer, span{0, s.Rows}))
+		engine.Convert(w.source.data, s.elements(buffer, span{0, s.Rows}))
 		return w
 	case brain:
 		w.pairs = memory.MakeHuge[float32](pieces(s.Rows, 2) * width)
 	case half:
-		w.halves = memory.MakeHuge[ogive.Float16](s.Rows * width)
+		w.halves = memory.MakeHuge[engine.Float16](s.Rows * width)
 	default:
 		w.floats = memory.MakeHuge[float32](s.Rows * width)
 	}
@@ -73,7 +73,7 @@ func (s Source[T]) packInto(w Weights) {
 }
 
 // A packJob has a task for each band of rows as they are stored. One that is read stays in the cache until it is packed.
-type packJob[T ogive.Float] struct {
+type packJob[T engine.Float] struct {
 	Source[T]
 	into Weights
 }
@@ -85,7 +85,7 @@ func (j packJob[T]) Run(task int) {
 	data, where := j.elements(buffer, span{rows.first * width, rows.count * width}), band{rows, width, j.Rows, j.Transposed}
 	switch {
 	case j.into.pairs != nil:
-		packPairs(j.into.pairs, any(data).([]ogive.BFloat16), where, buffer)
+		packPairs(j.into.pairs, any(data).([]engine.BFloat16), where, buffer)
 	case j.into.halves != nil:
 		packBand(j.into.halves, data, where, buffer)
 	default:
@@ -103,7 +103,7 @@ type band struct {
 }
 
 // packBand packs square by square.
-func packBand[D, S ogive.Float](panels []D, data []S, b band, buffer *memory.Scratch) {
+func packBand[D, S engine.Float](panels []D, data []S, b band, buffer *memory.Scratch) {
 	wide, packed := memory.Take[float32](buffer, panelWidth*panelWidth), memory.Take[float32](buffer, panelWidth*panelWidth)
 	for i := range pieces(b.width, panelWidth) {
 		rows, columns := b.rows, span{0, b.width}.part(i, panelWidth)
@@ -116,12 +116,12 @@ func packBand[D, S ogive.Float](panels []D, data []S, b band, buffer *memory.Scr
 			packPanel(floats, square)
 		} else {
 			packPanel(packed, square)
-			ogive.Convert(dst, packed[:len(dst)])
+			engine.Convert(dst, packed[:len(dst)])
 		}
 	}
 }
 
-func asFloats[T ogive.Float](s []T) (floats []float32, ok bool) {
+func asFloats[T engine.Float](s []T) (floats []float32, ok bool) {
 	if unsafe.Sizeof(s[0]) != 4 {
 		return nil, false
 	}
@@ -129,13 +129,13 @@ func asFloats[T ogive.Float](s []T) (floats []float32, ok bool) {
 }
 
 // widenBlock returns a block of a row-major matrix, in room unless it is float32.
-func widenBlock[T ogive.Float](room []float32, data []T, stride int, rows, columns span) Matrix {
+func widenBlock[T engine.Float](room []float32, data []T, stride int, rows, columns span) Matrix {
 	if floats, ok := asFloats(data); ok {
 		return Dense(floats, stride).slice(rows, columns)
 	}
 	m := Dense(room[:rows.count*columns.count], columns.count)
 	for i := range rows.count {
-		ogive.Convert(m.row(i), data[(rows.first+i)*stride+columns.first:][:columns.count])
+		engine.Convert(m.row(i), data[(rows.first+i)*stride+columns.first:][:columns.count])
 	}
 	return m
 }

@@ -6,13 +6,13 @@ import (
 
 	"golang.org/x/sys/cpu"
 
-	"github.com/ogive-go/ogive"
+	"github.com/ogive-go/ogive/internal/engine"
 	"github.com/ogive-go/ogive/internal/engine/memory"
 )
 
 // packPairs is packBand for two rows of weights in each row of the panels, which must be zeroed.
 // An odd last row is paired with itself.
-func packPairs(panels []float32, data []ogive.BFloat16, b band, buffer *memory.Scratch) {
+func packPairs(panels []float32, data []engine.BFloat16, b band, buffer *memory.Scratch) {
 	depth := pieces(b.depth, 2)
 	if start := unsafe.Pointer(&data[0]); b.transposed && b.depth%2 == 0 && uintptr(start)%4 == 0 && !cpu.IsBigEndian {
 		// Checkpoints' usual layout has the pairs side by side already.

@@ -5,7 +5,7 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/ogive-go/ogive"
+	"github.com/ogive-go/ogive/internal/engine"
 	"github.com/ogive-go/ogive/internal/engine/kernel"
 	"github.com/ogive-go/ogive/internal/engine/memory"
 	"github.com/ogive-go/ogive/internal/engine/parallel"
@@ -35,7 +35,7 @@ type Product struct {
 	X Matrix
 	Affine
 	Gate       *Affine
-	Activation ogive.Func
+	Activation engine.Func
 
 	dst        Matrix
 	accumulate bool
@@ -110,14 +110,10 @@ func (p productJob) Run(task int) {
 		buffer := memory.Borrow()
 		gate := Dense(memory.Take[float32](buffer, dst.rows*dst.columns), dst.columns)
 		p.multiply(gate, x, p.Gate, columns, false)
-		for i := range dst.rows {
-			ogive.Gated(p.Activation, dst.row(i), gate.row(i), dst.row(i))
-		}
+		engine.GatedEpilogue(p.Activation.Kernels(), dst.block(), gate.block())
 		buffer.Release()
-	case p.Activation != ogive.Func{}:
-		for i := range dst.rows {
-			ogive.Forward(p.Activation, dst.row(i), dst.row(i))
-		}
+	case p.Activation != engine.Func{}:
+		engine.ForwardEpilogue(p.Activation.Kernels(), dst.block())
 	}
 }
 

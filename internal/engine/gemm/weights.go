@@ -3,7 +3,7 @@ package gemm
 import (
 	"unsafe"
 
-	"github.com/ogive-go/ogive"
+	"github.com/ogive-go/ogive/internal/engine"
 	"github.com/ogive-go/ogive/internal/engine/kernel"
 	"github.com/ogive-go/ogive/internal/engine/memory"
 )
@@ -18,7 +18,7 @@ type Weights struct {
 	// At most one of these is set. Each holds the panels one after another, row-major.
 	floats []float32
 	pairs  []float32 // of BFloat16 weights, the even row's in the low half: they widen with one operation each
-	halves []ogive.Float16
+	halves []engine.Float16
 }
 
 // Live returns weights that follow later changes to m.
@@ -106,6 +106,6 @@ type prefetch struct {
 	size    int // of a stored element
 }
 
-func bitsOf(s []ogive.Float16) []uint16 {
+func bitsOf(s []engine.Float16) []uint16 {
 	return unsafe.Slice((*uint16)(unsafe.Pointer(unsafe.SliceData(s))), len(s))
 }

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/ogive-go/ogive/internal/engine/kernel"
+	"github.com/ogive-go/ogive/internal/engine"
 )
 
 // An Encoder turns rows into a network's inputs and targets, by what it learned from
@@ -104,7 +104,6 @@ func (e *Encoder) Target(y float32) float32 {
 // Encode fills x and y from the given rows of t.
 func (e *Encoder) Encode(x, y []float32, t *Table, rows []int32) {
 	width := len(e.features)
-	combine, multiply := kernel.MapOf[float32](&kernel.Combine), kernel.MapOf[float32](&kernel.Multiply)
 	for i, row := range rows {
 		// Touching every row first lets the cache misses overlap.
 		x[i*e.inputs], y[i] = t.X[int(row)*width], e.Target(t.Y[row])
@@ -112,8 +111,8 @@ func (e *Encoder) Encode(x, y []float32, t *Table, rows []int32) {
 	for i, row := range rows {
 		to, from := x[i*e.inputs:][:e.inputs], t.X[int(row)*width:][:width]
 		if e.seen == nil && t.Missing == 0 {
-			combine(to, from, e.mean, 1, -1)
-			multiply(to, to, e.scale, 0, 0)
+			engine.Combine(to, from, e.mean, 1, -1)
+			engine.Multiply(to, to, e.scale)
 		} else {
 			e.encodeMixed(to, from)
 		}

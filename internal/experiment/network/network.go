@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"github.com/ogive-go/ogive"
+	"github.com/ogive-go/ogive/internal/engine"
 	"github.com/ogive-go/ogive/internal/explain/health"
 	"github.com/ogive-go/ogive/internal/explain/properties"
 	"github.com/ogive-go/ogive/nn"
-	"github.com/ogive-go/ogive/optim"
 )
 
 // An Activation is a function, with the initialisation and dropout that suit it.
@@ -139,7 +139,7 @@ func (n *Network) Restore() {
 func (n *Network) GradientNorms() []float64 {
 	norms := make([]float64, len(n.linears))
 	for i, linear := range n.linears {
-		norms[i] = math.Sqrt(optim.SumOfSquares(linear.Parameters()[0].Grad))
+		norms[i] = math.Sqrt(engine.SumOfSquares(linear.Parameters()[0].Grad))
 	}
 	return norms
 }

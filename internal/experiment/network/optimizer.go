@@ -3,6 +3,7 @@ package network
 import (
 	"math"
 
+	"github.com/ogive-go/ogive/internal/engine"
 	"github.com/ogive-go/ogive/nn"
 	"github.com/ogive-go/ogive/optim"
 )
@@ -34,7 +35,7 @@ func (o *Optimizer) Step() {
 	if o.clip > 0 {
 		squares := 0.0
 		for _, p := range o.parameters {
-			squares += optim.SumOfSquares(p.Grad)
+			squares += engine.SumOfSquares(p.Grad)
 		}
 		scale = min(o.clip/(math.Sqrt(squares)+1e-6), 1)
 	}

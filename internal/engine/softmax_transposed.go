@@ -1,15 +1,14 @@
-package ogive
+package engine
 
 import (
 	"github.com/ogive-go/ogive/internal/engine/isa"
 	"github.com/ogive-go/ogive/internal/engine/kernel"
 	"github.com/ogive-go/ogive/internal/engine/memory"
-	"github.com/ogive-go/ogive/internal/engine/transpose"
 )
 
 // fillsFewLanes reports whether lines are better moved side by side than taken where
 // they lie. That sums rows as columns, so for them it must depend on the length alone.
-func fillsFewLanes[T Float](d dimensions, lastAxis bool) bool {
+func fillsFewLanes[T Float](d Shape, lastAxis bool) bool {
 	longest, widest := 12, 7
 	if sizeOf[T]() == 8 {
 		longest, widest = 4, 2 // it is moved an element at a time
@@ -18,9 +17,9 @@ func fillsFewLanes[T Float](d dimensions, lastAxis bool) bool {
 		return false
 	}
 	if lastAxis {
-		return d.length <= longest
+		return d.Length <= longest
 	}
-	return d.inner <= widest && d.outer >= 3*d.inner && d.length*d.inner <= 2*taskSize
+	return d.Inner <= widest && d.Outer >= 3*d.Inner && d.Length*d.Inner <= 2*taskSize
 }
 
 // A narrowJob sees its data as a matrix with a few whole slabs, each [length][inner],
@@ -28,21 +27,21 @@ func fillsFewLanes[T Float](d dimensions, lastAxis bool) bool {
 type narrowJob[T Float] struct {
 	steps     []step
 	dst, x, y []T
-	dimensions
+	Shape
 	together, taskSize int // slabs in a row, and elements in a task
 }
 
-func normaliseTransposed[T Float](steps []step, dst, x, y []T, d dimensions) {
+func runTransposed[T Float](steps []step, dst, x, y []T, d Shape) {
 	j := narrowJob[T]{steps, dst, x, y, d, 1, len(x)}
-	if d.outer <= kernel.Square {
+	if d.Outer <= kernel.Square {
 		j.Run(0)
 		return
 	}
-	for j.together*d.length*d.inner < kernel.Square {
+	for j.together*d.Length*d.Inner < kernel.Square {
 		j.together *= 2
 	}
-	band := kernel.Square * j.together * d.length * d.inner
-	j.taskSize = band * min(max(4096/band, 1), kernel.Lines/kernel.Square/d.inner)
+	band := kernel.Square * j.together * d.Length * d.Inner
+	j.taskSize = band * min(max(4096/band, 1), kernel.Lines/kernel.Square/d.Inner)
 	runJob(j, pieces(len(x), j.taskSize), 4*len(x))
 }
 
@@ -56,12 +55,12 @@ func (j narrowJob[T]) Run(task int) {
 }
 
 func runNarrow[R kernel.Real, T Float](j *narrowJob[T]) {
-	buffer := memory.Borrow()
-	stats := &memory.Take[kernel.Stats[R]](buffer, 1)[0]
-	slab := j.length * j.inner
+	scratch := memory.Borrow()
+	stats := &memory.Take[kernel.Stats[R]](scratch, 1)[0]
+	slab := j.Length * j.Inner
 	padded := len(j.x) + kernel.Square*j.together*slab
-	room := memory.Take[R](buffer, len(j.x)+2*padded)
-	x, y := room[len(j.x):][:padded], room[len(j.x)+padded:]
+	buffer := memory.Take[R](scratch, len(j.x)+2*padded)
+	x, y := buffer[len(j.x):][:padded], buffer[len(j.x)+padded:]
 
 	for done, slabs := 0, len(j.x)/slab; slabs > 0; {
 		rows, width := slabs, slab
@@ -74,21 +73,21 @@ func runNarrow[R kernel.Real, T Float](j *narrowJob[T]) {
 			if stride > rows {
 				clear(dst[:width*stride])
 			}
-			transpose.Copy(dst, widened(src[done:end], room), rows, width, stride, width)
+			Transpose(dst, widened(src[done:end], buffer), rows, width, stride, width)
 			return dst
 		}
 		var o operands[R]
-		o.tile, o.dst, o.x = tile{0, stride * j.inner, j.length, stride * j.inner, true}, x, transposed(x, j.x)
+		o.tile, o.dst, o.x = tile{0, stride * j.Inner, j.Length, stride * j.Inner, true}, x, transposed(x, j.x)
 		if j.y != nil {
 			o.y = transposed(y, j.y)
 		}
 		for ; o.offset < width*stride; o.offset += slab * stride {
 			runSteps(j.steps, &o, stats)
 		}
-		out := staging(j.dst[done:end], room)
-		transpose.Copy(out, x, width, rows, width, stride)
-		unstage(j.dst[done:end], out)
+		out := wideOutput(j.dst[done:end], buffer)
+		Transpose(out, x, width, rows, width, stride)
+		storeOutput(j.dst[done:end], out)
 		done, slabs = end, slabs-rows*width/slab
 	}
-	buffer.Release()
+	scratch.Release()
 }

@@ -1,28 +1,17 @@
-package ogive
+package engine
 
 import (
 	"github.com/ogive-go/ogive/internal/engine/kernel"
 	"github.com/ogive-go/ogive/internal/engine/memory"
 )
 
-// Convert sets dst to the values of src, rounded once to the nearest, with ties
-// to even. Subnormal numbers are kept, NaN stays NaN, and what is too large
-// becomes ±Inf.
+// Convert sets dst to the values of src, rounded once to the nearest.
 func Convert[D, S Float](dst []D, src []S) {
-	checkOutput(dst, src)
-	convert(dst, src)
-}
-
-func convert[D, S Float](dst []D, src []S) {
 	if len(dst) <= taskSize {
-		convertPiece(dst, src)
+		convertPiece(dst, src[:len(dst)])
 		return
 	}
-	n := head(dst)
-	if n > 0 {
-		convertPiece(dst[:n], src[:n])
-	}
-	runJob(convertJob[D, S]{dst[n:], src[n:]}, pieces(len(dst)-n, taskSize), len(dst))
+	runElementwise(convertJob[D, S]{dst, src}, dst)
 }
 
 type convertJob[D, S Float] struct {
@@ -30,11 +19,9 @@ type convertJob[D, S Float] struct {
 	src []S
 }
 
-func (j convertJob[D, S]) Run(i int) {
-	convertPiece(piece(j.dst, i, taskSize), inputPiece(j.dst, j.src, i))
-}
+func (j convertJob[D, S]) run(r run) { convertPiece(part(j.dst, r), streamedPart(j.src, r)) }
 
-// convertPiece converts len(dst) elements.
+// convertPiece converts len(dst) elements on this thread.
 func convertPiece[D, S Float](dst []D, src []S) {
 	switch to, from := sizeOf[D](), sizeOf[S](); {
 	case to == from && isBFloat16[D]() == isBFloat16[S]():
@@ -53,11 +40,11 @@ func convertPiece[D, S Float](dst []D, src []S) {
 }
 
 func convertThroughFloat32[D, S Float](dst []D, src []S) {
-	buffer := memory.Borrow()
-	room := memory.Take[float32](buffer, blockSize)
+	scratch := memory.Borrow()
+	buffer := memory.Take[float32](scratch, blockSize)
 	for i := range pieces(len(dst), blockSize) {
 		in := piece(src, i, blockSize)
-		between := room[:len(in)]
+		between := buffer[:len(in)]
 		if sizeOf[S]() == 8 {
 			kernel.FromFloat64Odd.Form()(between, view[float64](in))
 		} else {
@@ -65,7 +52,7 @@ func convertThroughFloat32[D, S Float](dst []D, src []S) {
 		}
 		convertPiece(piece(dst, i, blockSize), between)
 	}
-	buffer.Release()
+	scratch.Release()
 }
 
 // widen converts from a 16-bit type.

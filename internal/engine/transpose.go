@@ -1,13 +1,12 @@
-// Package transpose swaps the rows and columns of a matrix.
-package transpose
+package engine
 
 import "github.com/ogive-go/ogive/internal/engine/kernel"
 
-// Copy writes the columns of src as the rows of dst. Both are row-major, and must not overlap.
-func Copy[R kernel.Real](dst, src []R, rows, columns, dstStride, srcStride int) {
+// Transpose writes the columns of src as the rows of dst. Both are row-major, and must not overlap.
+func Transpose[R kernel.Real](dst, src []R, rows, columns, dstStride, srcStride int) {
 	_, _ = dst[(columns-1)*dstStride+rows-1], src[(rows-1)*srcStride+columns-1]
 	if floats, ok := any(dst).([]float32); ok && min(rows, columns) >= kernel.Square {
-		bySquares(floats, any(src).([]float32), rows, columns, dstStride, srcStride)
+		transposeBySquares(floats, any(src).([]float32), rows, columns, dstStride, srcStride)
 		return
 	}
 	for i := range rows {
@@ -17,7 +16,7 @@ func Copy[R kernel.Real](dst, src []R, rows, columns, dstStride, srcStride int) 
 	}
 }
 
-func bySquares(dst, src []float32, rows, columns, dstStride, srcStride int) {
+func transposeBySquares(dst, src []float32, rows, columns, dstStride, srcStride int) {
 	for _, r := range squares(rows) {
 		for _, c := range squares(columns) {
 			if r.count > 0 && c.count > 0 {

@@ -1,4 +1,4 @@
-package ogive
+package engine
 
 import (
 	"math"
@@ -65,58 +65,58 @@ func runPass[R kernel.Real, T Float](k *kernel.Pass, o *operands[T], stats *kern
 	// though their lanes differ. So short ragged rows are not done in place.
 	const lanes = 16
 	height, width := o.size()
-	var buffer *memory.Scratch
+	var scratch *memory.Scratch
 	dst, x, y := o.dst[o.offset:], o.x[o.offset:], o.y[min(o.offset, len(o.y)):]
 	near := min(width+lanes, 8*lanes)
 	if o.columns && y == nil { // such passes go down the columns, not along the rows
 		near = lanes
 	}
 	if k.Stores && height > 4 && width%lanes != 0 && o.stride < near {
-		buffer = memory.Borrow()
+		scratch = memory.Borrow()
 		span := (height-1)*o.stride + width
-		x, y = apartFrom(dst, x, span, buffer), apartFrom(dst, y, span, buffer)
+		x, y = apartFrom(dst, x, span, scratch), apartFrom(dst, y, span, scratch)
 	}
 	if sizeOf[T]() == 2 {
 		k.Half(isBFloat16[T](), o.layout())(view[uint16](dst), view[uint16](x), view[uint16](y), any(stats).(*kernel.Stats[float32]), o.lines, o.length, o.stride, o.large)
 	} else {
 		kernel.PassOf[R](k, o.layout())(view[R](dst), view[R](x), view[R](y), stats, o.lines, o.length, o.stride, o.large)
 	}
-	if buffer != nil {
-		buffer.Release()
+	if scratch != nil {
+		scratch.Release()
 	}
 }
 
 // apartFrom returns in, or a copy of its first n elements if it starts where dst does.
-func apartFrom[R any](dst, in []R, n int, buffer *memory.Scratch) []R {
+func apartFrom[R any](dst, in []R, n int, scratch *memory.Scratch) []R {
 	if in == nil || &in[0] != &dst[0] {
 		return in
 	}
-	return append(memory.Take[R](buffer, n)[:0], in[:n]...)
+	return append(memory.Take[R](scratch, n)[:0], in[:n]...)
 }
 
-// tileRoom returns the room that widenTile needs for tiles of up to size elements.
-func tileRoom[R kernel.Real, T Float](buffer *memory.Scratch, o *operands[T], size int) []R {
+// tileBuffer returns the buffer that widenTile needs for tiles of up to size elements.
+func tileBuffer[R kernel.Real, T Float](scratch *memory.Scratch, o *operands[T], size int) []R {
 	switch {
 	case sizeOf[T]() != 2:
 		return nil
 	case o.y != nil:
 		size *= 2
 	}
-	return memory.Take[R](buffer, size)
+	return memory.Take[R](scratch, size)
 }
 
 // widenTile returns o in the type that it is computed in. 16-bit data is copied
-// to room, and narrowTile brings the output back.
-func widenTile[R kernel.Real, T Float](o *operands[T], room []R) operands[R] {
+// to buffer, and narrowTile brings the output back.
+func widenTile[R kernel.Real, T Float](o *operands[T], buffer []R) operands[R] {
 	if sizeOf[T]() != 2 {
 		return operands[R]{o.tile, view[R](o.dst), view[R](o.x), view[R](o.y), o.large}
 	}
 	height, width := o.size()
-	wide := operands[R]{tile: tile{0, o.lines, o.length, width, o.columns}, x: room[:height*width]}
+	wide := operands[R]{tile: tile{0, o.lines, o.length, width, o.columns}, x: buffer[:height*width]}
 	wide.dst = wide.x
 	convertRows(wide.x, width, o.x[o.offset:], o.stride, height, width)
 	if o.y != nil {
-		wide.y = room[height*width:]
+		wide.y = buffer[height*width:]
 		convertRows(wide.y, width, o.y[o.offset:], o.stride, height, width)
 	}
 	return wide
@@ -132,7 +132,7 @@ func narrowTile[R kernel.Real, T Float](o *operands[T], wide []R) {
 func convertRows[D, S Float](dst []D, dstStride int, src []S, srcStride, height, width int) {
 	switch {
 	case dstStride == srcStride:
-		convert(dst[:height*width], src[:height*width])
+		Convert(dst[:height*width], src[:height*width])
 	case sizeOf[D]() == 4:
 		eachRow(widener[S](), view[float32](dst), dstStride, view[uint16](src), srcStride, height, width)
 	default:

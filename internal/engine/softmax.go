@@ -1,0 +1,196 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/ogive-go/ogive/internal/engine/kernel"
+	"github.com/ogive-go/ogive/internal/engine/memory"
+)
+
+// Softmax sets dst to exp(x)/Σ exp(x) along the axis of shape.
+func Softmax[T Float](dst, x []T, shape Shape) { runAlongAxis(softmaxSteps, dst, x, nil, shape) }
+
+// SoftmaxBackward sets dx to y·(dy − Σ dy·y), where y is the output of Softmax.
+func SoftmaxBackward[T Float](dx, dy, y []T, shape Shape) {
+	runAlongAxis(softmaxBackwardSteps, dx, y, dy, shape)
+}
+
+// LogSoftmax sets dst to x − ln Σ exp(x) along the axis of shape.
+func LogSoftmax[T Float](dst, x []T, shape Shape) { runAlongAxis(logSoftmaxSteps, dst, x, nil, shape) }
+
+// LogSoftmaxBackward sets dx to dy − exp(y)·Σ dy, where y is the output of LogSoftmax.
+func LogSoftmaxBackward[T Float](dx, dy, y []T, shape Shape) {
+	runAlongAxis(logSoftmaxBackwardSteps, dx, y, dy, shape)
+}
+
+// A step is one pass over whole lines.
+type step struct {
+	pass    *kernel.Pass
+	inPlace bool // it reads dst, not x
+}
+
+var (
+	softmaxSteps            = []step{{pass: &kernel.Max}, {pass: &kernel.SoftmaxWeights}, {&kernel.SoftmaxShares, true}}
+	softmaxBackwardSteps    = []step{{pass: &kernel.Dot}, {pass: &kernel.SoftmaxGradient}}
+	logSoftmaxSteps         = []step{{pass: &kernel.Max}, {pass: &kernel.LogSoftmaxWeights}, {pass: &kernel.LogSoftmaxShares}}
+	logSoftmaxBackwardSteps = []step{{pass: &kernel.SumY}, {pass: &kernel.LogSoftmaxGradient}}
+)
+
+func runAlongAxis[T Float](steps []step, dst, x, y []T, d Shape) {
+	if len(x) == 0 {
+		return
+	}
+	last := d.Last
+	switch {
+	case fillsFewLanes[T](d, last):
+		runTransposed(steps, dst, x, y, d)
+		return
+	case last && sizeOf[T]() == 4 && d.Outer == 1 && d.Length <= taskSize:
+		runOneRow(steps, view[float32](dst), view[float32](x), view[float32](y))
+		return
+	}
+	j := softmaxJob[T]{steps: steps, operands: operands[T]{dst: dst, x: x, y: y, large: kernel.IsLarge(dst)}}
+	if last {
+		j.tile, j.slabs = tile{lines: d.Outer, length: d.Length, stride: d.Length}, 1
+	} else {
+		j.tile, j.slabs = tile{lines: d.Inner, length: d.Length, stride: d.Inner, columns: true}, d.Outer
+	}
+	j.tileLines = min(j.lines, linesPerTile(j.length, j.columns))
+	j.widens = sizeOf[T]() == 2 && slices.ContainsFunc(steps, func(s step) bool { return s.pass.Half(isBFloat16[T](), j.layout()) == nil })
+	if j.columns && j.widens {
+		// Rows are widened one by one, and short ones leave memory idle.
+		j.tileLines = min(j.lines, columnsIn(1<<18, j.length))
+	}
+	j.slabTiles = pieces(j.lines, j.tileLines)
+	j.taskTiles = pieces(taskSize, j.tileLines*j.length)
+	runJob(j, pieces(j.slabs*j.slabTiles, j.taskTiles), 2*len(x))
+}
+
+// runOneRow spares a classifier's one row the planning, which would take longer than the work.
+func runOneRow(steps []step, dst, x, y []float32) {
+	scratch := memory.Borrow()
+	stats, layout := &memory.Take[kernel.Stats[float32]](scratch, 1)[0], kernel.RowLayout(len(x))
+	for _, s := range steps {
+		if s.inPlace {
+			x = dst
+		}
+		kernel.PassOf[float32](s.pass, layout)(dst, x, y, stats, 1, len(x), len(x), false)
+	}
+	scratch.Release()
+}
+
+// A softmaxJob sees its data as slabs, one after another, that each look like
+// its tile. It cuts them into smaller tiles of whole lines.
+type softmaxJob[T Float] struct {
+	operands[T]
+	steps                []step
+	slabs, tileLines     int
+	slabTiles, taskTiles int  // tiles in a slab, and in a task
+	widens               bool // some pass has no 16-bit kernel, so tiles are converted to float32
+}
+
+func (j softmaxJob[T]) Run(task int) {
+	if sizeOf[T]() == 8 {
+		runSoftmax[float64](&j, task)
+	} else {
+		runSoftmax[float32](&j, task)
+	}
+}
+
+func runSoftmax[R kernel.Real, T Float](j *softmaxJob[T], task int) {
+	scratch := memory.Borrow()
+	stats := &memory.Take[kernel.Stats[R]](scratch, 1)[0]
+	var buffer []R
+	if j.widens {
+		buffer = tileBuffer[R](scratch, &j.operands, j.tileLines*j.length)
+	}
+
+	o := j.operands
+	for i := task * j.taskTiles; i < min((task+1)*j.taskTiles, j.slabs*j.slabTiles); i++ {
+		slab, first := i/j.slabTiles, i%j.slabTiles*j.tileLines
+		o.lines, o.offset = min(j.tileLines, j.lines-first), first*j.stride
+		if j.columns {
+			o.offset = slab*j.length*j.stride + first
+		}
+		if j.widens {
+			wide := widenTile(&o, buffer)
+			runSteps(j.steps, &wide, stats)
+			narrowTile(&o, wide.dst)
+		} else {
+			o.x = j.x
+			runSteps(j.steps, &o, stats)
+		}
+	}
+	scratch.Release()
+}
+
+func runSteps[R kernel.Real, T Float](steps []step, o *operands[T], stats *kernel.Stats[R]) {
+	for _, s := range steps {
+		if s.inPlace {
+			o.x = o.dst
+		}
+		if o.length <= softmaxSegment(o.columns) {
+			runPass(s.pass, o, stats)
+		} else {
+			runLongPass(s.pass, o, stats)
+		}
+	}
+}
+
+// softmaxSegment is the most elements of a line that go to a kernel at once. It
+// decides the order of long sums, so it must not depend on the call.
+func softmaxSegment(columns bool) int {
+	if columns {
+		return 512
+	}
+	return 2 * taskSize
+}
+
+// runLongPass runs k on each segment of the lines, and merges the statistics that it sets.
+func runLongPass[R kernel.Real, T Float](k *kernel.Pass, o *operands[T], stats *kernel.Stats[R]) {
+	scratch := memory.Borrow()
+	segments := pieces(o.length, softmaxSegment(o.columns))
+	parts := memory.Take[R](scratch, segments*len(stats)*o.lines)
+	runJob(segmentJob[R, T]{k, *o, stats, parts}, segments, o.lines*o.length)
+
+	pitch := len(stats) * o.lines
+	for s, merge := range k.Merges {
+		if merge == kernel.Unchanged {
+			continue
+		}
+		for line := range o.lines {
+			first := s*o.lines + line
+			greatest, total := parts[first], sum{}
+			for i := first; i < len(parts); i += pitch {
+				greatest = max(greatest, parts[i])
+				total.add(float64(parts[i]))
+			}
+			stats[s][line] = greatest
+			if merge == kernel.Summed {
+				stats[s][line] = R(total.value())
+			}
+		}
+	}
+	scratch.Release()
+}
+
+type segmentJob[R kernel.Real, T Float] struct {
+	pass *kernel.Pass
+	operands[T]
+	stats *kernel.Stats[R]
+	parts []R // by segment, statistic and line
+}
+
+func (j segmentJob[R, T]) Run(i int) {
+	scratch := memory.Borrow()
+	own := &memory.Take[kernel.Stats[R]](scratch, 1)[0]
+	for s := range own {
+		copy(own[s][:j.lines], j.stats[s][:])
+	}
+	j.tile = j.segment(i, softmaxSegment(j.columns))
+	runPass(j.pass, &j.operands, own)
+	for s := range own {
+		copy(j.parts[(i*len(own)+s)*j.lines:], own[s][:j.lines])
+	}
+	scratch.Release()
+}
