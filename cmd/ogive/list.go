@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ogive-go/ogive"
-	"github.com/ogive-go/ogive/internal/explain"
 	"github.com/ogive-go/ogive/internal/explain/properties"
+	"github.com/ogive-go/ogive/internal/explain/show"
 	"github.com/ogive-go/ogive/internal/render/console"
 )
 
@@ -55,7 +55,7 @@ func printList(w io.Writer, profiles []properties.Profile) error {
 	table := [][]string{{"activation", "range", "smoothness", "mean", "saturation", "dies", "monotonic", "max f′", "cost"}}
 	for _, p := range profiles {
 		table = append(table, []string{
-			p.Func.String(), explain.Range(p.Shape, 3), p.Smoothness.String(), console.Fixed(p.Mean, 3),
+			p.Func.String(), show.Range(p.Shape, 3), p.Smoothness.String(), console.Fixed(p.Mean, 3),
 			fmt.Sprint(p.Left.Saturation, ", ", p.Right.Saturation), word[p.CanDie], word[p.Monotonic],
 			console.Size(p.Steepest.Value, 3), fmt.Sprintf("%.2f", p.Cost),
 		})

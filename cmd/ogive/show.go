@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ogive-go/ogive"
-	"github.com/ogive-go/ogive/internal/explain"
+	"github.com/ogive-go/ogive/internal/explain/show"
 	"github.com/ogive-go/ogive/internal/render/chart"
 	"github.com/ogive-go/ogive/internal/render/console"
 )
@@ -28,7 +28,7 @@ For SPEC, see "ogive help specs". Softmax, log_softmax, prelu and glu have pages
   ogive show gelu gelu_tanh
   ogive show keras:LeakyReLU --json
   ogive show softmax`,
-		ValidArgsFunction: completeSpecs(explain.Others...),
+		ValidArgsFunction: completeSpecs(show.Others...),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return usageError(cmd, errors.New(`name an activation, such as gelu; "ogive list" has them all`))
@@ -37,9 +37,9 @@ For SPEC, see "ogive help specs". Softmax, log_softmax, prelu and glu have pages
 			if err != nil {
 				return err
 			}
-			pages := make([]explain.Page, len(specs))
+			pages := make([]show.Page, len(specs))
 			for i, text := range specs {
-				if pages[i], err = explain.Lookup(text); err != nil {
+				if pages[i], err = show.Lookup(text); err != nil {
 					return err
 				}
 			}
@@ -58,20 +58,20 @@ const (
 	codeIndent = 23
 )
 
-func printPages(w io.Writer, pages []explain.Page) error {
+func printPages(w io.Writer, pages []show.Page) error {
 	out := console.NewPage(w)
 	for _, page := range pages {
 		printPage(out, page)
 	}
-	for _, gap := range explain.Gaps(pages) {
+	for _, gap := range show.Gaps(pages) {
 		out.Heading(fmt.Sprintf("Largest gap between %v and %v", gap.Between[0], gap.Between[1]))
-		out.Field("  Value", factIndent, explain.Extreme(gap.Value, 2))
-		out.Field("  Derivative", factIndent, explain.Extreme(gap.Derivative, 2))
+		out.Field("  Value", factIndent, show.Extreme(gap.Value, 2))
+		out.Field("  Derivative", factIndent, show.Extreme(gap.Derivative, 2))
 	}
 	return out.Flush()
 }
 
-func printPage(out *console.Page, page explain.Page) {
+func printPage(out *console.Page, page show.Page) {
 	out.Heading(page.Spec + ": " + page.Title)
 	out.Field("  Formula", factIndent, page.Formula)
 	out.Field("  Derivative", factIndent, page.Derivative)
@@ -87,7 +87,7 @@ func printPage(out *console.Page, page explain.Page) {
 	}
 	if page.Profile != nil {
 		out.Line("")
-		for _, fact := range explain.Facts(*page.Profile) {
+		for _, fact := range show.Facts(*page.Profile) {
 			out.Field("  "+fact.Label, factIndent, fact.Text)
 		}
 	}
@@ -116,9 +116,9 @@ func printCurve(out *console.Page, f ogive.Func, caption string) {
 	}
 }
 
-func printPagesJSON(w io.Writer, pages []explain.Page) error {
+func printPagesJSON(w io.Writer, pages []show.Page) error {
 	type pageJSON struct {
-		explain.Page
+		show.Page
 		Properties *profileJSON `json:"properties,omitempty"`
 	}
 	type gapJSON struct {
@@ -132,7 +132,7 @@ func printPagesJSON(w io.Writer, pages []explain.Page) error {
 			entries[i].Properties = newProfileJSON(*page.Profile)
 		}
 	}
-	for _, gap := range explain.Gaps(pages) {
+	for _, gap := range show.Gaps(pages) {
 		gaps = append(gaps, gapJSON{gap.Between, newExtremeJSON(gap.Value), newExtremeJSON(gap.Derivative)})
 	}
 	return printIndented(w, map[string]any{"activations": entries, "gaps": gaps})

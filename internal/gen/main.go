@@ -27,6 +27,7 @@ func generate() map[string]string {
 	set := collectKernels()
 	files := kernelFiles(set)
 	files["activations.go"] = activationsFile()
+	files[descriptionsPath] = descriptionsFile()
 	files["internal/engine/catalogue.go"] = catalogueFile(set)
 	for path, text := range files {
 		text = header + "\n" + text
@@ -60,7 +61,7 @@ func write(root string, files map[string]string) error {
 // generatedFiles reads the files under root that an earlier run wrote.
 func generatedFiles(root string) (map[string]string, error) {
 	tree, files := os.DirFS(root), map[string]string{}
-	for _, pattern := range []string{"*.go", "internal/engine/*.go", kernelDir + "*.*"} {
+	for _, pattern := range []string{"*.go", "internal/engine/*.go", kernelDir + "*.*", descriptionsPath} {
 		paths, err := fs.Glob(tree, pattern)
 		if err != nil {
 			return nil, err

@@ -8,16 +8,16 @@ import (
 	"strings"
 
 	"github.com/ogive-go/ogive"
+	"github.com/ogive-go/ogive/internal/explain/papers"
 	"github.com/ogive-go/ogive/internal/explain/properties"
-	"github.com/ogive-go/ogive/internal/explain/reference"
 	"github.com/ogive-go/ogive/internal/render/console"
 )
 
 // A Pick is a choice with its grounds.
 type Pick struct {
-	Choice string           `json:"choice"`
-	Reason string           `json:"reason"`
-	Source *reference.Paper `json:"reference"`
+	Choice string        `json:"choice"`
+	Reason string        `json:"reason"`
+	Source *papers.Paper `json:"reference"`
 }
 
 // A Conflict is a rule that did not get its way.

@@ -1,6 +1,6 @@
 package guide
 
-import ref "github.com/ogive-go/ogive/internal/explain/reference"
+import "github.com/ogive-go/ogive/internal/explain/papers"
 
 // A convention is what an architecture's own literature uses.
 type convention struct {
@@ -9,55 +9,55 @@ type convention struct {
 }
 
 var (
-	avoidSigmoid = Pick{"sigmoid", "Its derivative is at most 1/4, so gradients vanish with depth, and its outputs are all positive.", ref.Glorot2010}
-	avoidSELU    = Pick{"selu", "Its self-normalisation is derived for a plain stack of fully connected layers, which this is not.", ref.Klambauer2017}
-	reluBaseline = Pick{"relu", "The cheapest, and the baseline that any other choice should beat.", ref.Nair2010}
+	avoidSigmoid = Pick{"sigmoid", "Its derivative is at most 1/4, so gradients vanish with depth, and its outputs are all positive.", papers.Glorot2010}
+	avoidSELU    = Pick{"selu", "Its self-normalisation is derived for a plain stack of fully connected layers, which this is not.", papers.Klambauer2017}
+	reluBaseline = Pick{"relu", "The cheapest, and the baseline that any other choice should beat.", papers.Nair2010}
 )
 
 var conventions = map[string]convention{
 	mlp: {"an MLP", []Pick{
-		{"relu", "The usual start: it is the cheapest, and passes the gradient whole wherever a unit is on.", ref.Nair2010},
-		{"elu", "Its derivative is continuous and its mean nearer 0, for the cost of an exponential.", ref.Clevert2016},
-	}, []Pick{avoidSigmoid, {"tanh", "It is zero-centred, but saturates on both sides, which slows a deep network.", ref.Glorot2010}}},
+		{"relu", "The usual start: it is the cheapest, and passes the gradient whole wherever a unit is on.", papers.Nair2010},
+		{"elu", "Its derivative is continuous and its mean nearer 0, for the cost of an exponential.", papers.Clevert2016},
+	}, []Pick{avoidSigmoid, {"tanh", "It is zero-centred, but saturates on both sides, which slows a deep network.", papers.Glorot2010}}},
 
 	cnn: {"a CNN", []Pick{
-		{"relu", "The convention of convolutional networks: cheap, and it does not saturate on the right.", ref.Nair2010},
-		{"silu", "Smooth, and often a little better in deep networks, though not on every task.", ref.Ramachandran2017},
-		{"prelu", "It learns a slope for each channel, which helped on ImageNet.", ref.He2015},
+		{"relu", "The convention of convolutional networks: cheap, and it does not saturate on the right.", papers.Nair2010},
+		{"silu", "Smooth, and often a little better in deep networks, though not on every task.", papers.Ramachandran2017},
+		{"prelu", "It learns a slope for each channel, which helped on ImageNet.", papers.He2015},
 	}, []Pick{avoidSigmoid, avoidSELU}},
 
 	cnnEfficient: {"a high-performance CNN", []Pick{
-		{"silu", "EfficientNet's choice: smooth, and often a little more accurate than relu in deep networks.", ref.Tan2019},
-		{"gelu", "ConvNeXt's choice, of much the same shape.", ref.Liu2022},
+		{"silu", "EfficientNet's choice: smooth, and often a little more accurate than relu in deep networks.", papers.Tan2019},
+		{"gelu", "ConvNeXt's choice, of much the same shape.", papers.Liu2022},
 		reluBaseline,
 	}, []Pick{avoidSigmoid, avoidSELU}},
 
 	cnnMobile: {"a CNN for mobile devices", []Pick{
-		{"hardswish", "MobileNetV3's choice: the shape of silu with no exponential, and it quantises well.", ref.Howard2019},
-		{"relu6", "MobileNetV2's choice: its bounded output suits low-precision arithmetic.", ref.Sandler2018},
-	}, []Pick{{"silu", "Its sigmoid is costly on small processors, and hard to quantise.", ref.Howard2019}, avoidSELU}},
+		{"hardswish", "MobileNetV3's choice: the shape of silu with no exponential, and it quantises well.", papers.Howard2019},
+		{"relu6", "MobileNetV2's choice: its bounded output suits low-precision arithmetic.", papers.Sandler2018},
+	}, []Pick{{"silu", "Its sigmoid is costly on small processors, and hard to quantise.", papers.Howard2019}, avoidSELU}},
 
 	encoder: {"a Transformer encoder", []Pick{
-		{"gelu", "The convention since BERT. Ask for it by name: torch.nn.Transformer defaults to relu.", ref.Devlin2019},
-		{"geglu", "A gated unit, gelu(gate)·up, which did better at an equal number of weights.", ref.Shazeer2020},
-		{"relu", "The first Transformer's choice, and the cheapest.", ref.Vaswani2017},
+		{"gelu", "The convention since BERT. Ask for it by name: torch.nn.Transformer defaults to relu.", papers.Devlin2019},
+		{"geglu", "A gated unit, gelu(gate)·up, which did better at an equal number of weights.", papers.Shazeer2020},
+		{"relu", "The first Transformer's choice, and the cheapest.", papers.Vaswani2017},
 	}, []Pick{avoidSigmoid, avoidSELU}},
 
 	decoder: {"a Transformer decoder", []Pick{
-		{"gelu", "The GPT models' choice. GPT-2's weights need its tanh form, gelu_tanh.", ref.Brown2020},
-		{"swiglu", "A gated unit, silu(gate)·up, which most recent language models use.", ref.Shazeer2020},
-		{"silu", "Of much the same shape as gelu.", ref.Ramachandran2017},
+		{"gelu", "The convention since the first GPT. GPT-2's weights need its tanh form, gelu_tanh.", papers.Radford2018},
+		{"swiglu", "A gated unit, silu(gate)·up, which most recent language models use.", papers.Shazeer2020},
+		{"silu", "Of much the same shape as gelu.", papers.Ramachandran2017},
 	}, []Pick{avoidSigmoid, avoidSELU}},
 
 	rnn: {"an LSTM or GRU", []Pick{
-		{"tanh", "For the state, which it keeps bounded and zero-centred. The gates use sigmoid, to lie between 0 and 1.", ref.Hochreiter1997},
-		{"softsign", "For the state: it has the same bounds, and nears them more slowly.", ref.Glorot2010},
-	}, []Pick{{"relu", "It has no bound, so a state that is fed back at every step can explode.", ref.Goodfellow2016}}},
+		{"tanh", "For the state, which it keeps bounded and zero-centred. The gates use sigmoid, to lie between 0 and 1.", papers.Hochreiter1997},
+		{"softsign", "For the state: it has the same bounds, and nears them more slowly.", papers.Glorot2010},
+	}, []Pick{{"relu", "It has no bound, so a state that is fed back at every step can explode.", papers.Goodfellow2016}}},
 
 	discriminator: {"a GAN's discriminator", []Pick{
-		{"leaky_relu(0.2)", "DCGAN's choice: the generator learns only from the gradient that this network passes back.", ref.Radford2016},
-		{"elu", "It too passes a gradient for negative inputs, though one that fades.", ref.Clevert2016},
-	}, []Pick{{"relu", "It passes the generator nothing wherever a unit is off.", ref.Radford2016}, avoidSigmoid}},
+		{"leaky_relu(0.2)", "DCGAN's choice: the generator learns only from the gradient that this network passes back.", papers.Radford2016},
+		{"elu", "It too passes a gradient for negative inputs, though one that fades.", papers.Clevert2016},
+	}, []Pick{{"relu", "It passes the generator nothing wherever a unit is off.", papers.Radford2016}, avoidSigmoid}},
 }
 
 // A rule is what a trait of the network or its data asks for.
@@ -75,15 +75,15 @@ const marginal = "The architecture decides first, and the data only at the margi
 // rules are in order of precedence.
 var rules = []rule{{
 	trait: NoNorm, title: "no normalisation",
-	picks:  []Pick{{"selu", "It draws each layer towards a mean of 0 and a variance of 1, with no normalisation layer.", ref.Klambauer2017}},
+	picks:  []Pick{{"selu", "It draws each layer towards a mean of 0 and a variance of 1, with no normalisation layer.", papers.Klambauer2017}},
 	leads:  []string{mlp},
 	wins:   "Without normalisation a deep MLP must hold its own variance. Only selu pulls it back to 1, and its units cannot die.",
 	yields: "selu normalises itself only in a plain stack of fully connected layers.",
 }, {
 	trait: Dying, title: "dying units",
 	picks: []Pick{
-		{"leaky_relu", "It keeps a gradient for negative inputs, so a unit can recover. Try a lower learning rate too.", ref.Maas2013},
-		{"elu", "Its derivative fades for negative inputs, but is never 0, so a unit can recover.", ref.Clevert2016},
+		{"leaky_relu", "It keeps a gradient for negative inputs, so a unit can recover. Try a lower learning rate too.", papers.Maas2013},
+		{"elu", "Its derivative fades for negative inputs, but is never 0, so a unit can recover.", papers.Clevert2016},
 	},
 	leads: []string{mlp, cnn, cnnMobile}, serves: []string{cnnEfficient, encoder, decoder, discriminator},
 	wins:   "A dead unit never recovers, which costs more than a departure from the usual choice.",
@@ -91,8 +91,8 @@ var rules = []rule{{
 }, {
 	trait: Noisy, title: "noisy data",
 	picks: []Pick{
-		{"elu", "Its gradient changes gradually, where relu's switches, and it levels off for far negative inputs.", ref.Clevert2016},
-		{"gelu", "It is smooth, so noise in an input moves the gradient only a little.", ref.Hendrycks2016},
+		{"elu", "Its gradient changes gradually, where relu's switches, and it levels off for far negative inputs.", papers.Clevert2016},
+		{"gelu", "It is smooth, so noise in an input moves the gradient only a little.", papers.Hendrycks2016},
 	},
 	leads: []string{mlp}, serves: []string{cnn, cnnEfficient, encoder, decoder},
 	wins:   "Both are usual in an MLP, so the data can tip the choice to the smoother.",
@@ -100,19 +100,19 @@ var rules = []rule{{
 }, {
 	trait: SmallData, title: "a small data set",
 	picks: []Pick{
-		{"relu", "It has no parameters to overfit. Spend the effort on regularisation.", ref.Apicella2021},
-		{"elu", "It has no learned parameters either.", ref.Apicella2021},
+		{"relu", "It has no parameters to overfit. Spend the effort on regularisation.", papers.Apicella2021},
+		{"elu", "It has no learned parameters either.", papers.Apicella2021},
 	},
-	avoid: []Pick{{"prelu", "Its learned slopes are further parameters for a small data set to overfit.", ref.Xu2015}},
+	avoid: []Pick{{"prelu", "Its learned slopes are further parameters for a small data set to overfit.", papers.Xu2015}},
 	leads: []string{mlp, cnn}, serves: []string{cnnEfficient},
 	wins:   "With few rows, the simplest choice is the safest.",
 	yields: marginal,
 }, {
 	trait: Normalised, title: "normalised layers",
-	picks: []Pick{{"relu", "Normalisation centres each layer's input, so the cheapest activation is usually enough.", ref.Ioffe2015}},
+	picks: []Pick{{"relu", "Normalisation centres each layer's input, so the cheapest activation is usually enough.", papers.Ioffe2015}},
 	leads: []string{mlp, cnn}, serves: []string{cnnEfficient, encoder, decoder},
 	wins:   "Normalisation does what a dearer activation would.",
 	yields: "This convention was settled in networks that were normalised too.",
 }}
 
-var avoidDying = Pick{Reason: "Its derivative is exactly 0 for inputs far enough below 0, which is how units die.", Source: ref.Maas2013}
+var avoidDying = Pick{Reason: "Its derivative is exactly 0 for inputs far enough below 0, which is how units die.", Source: papers.Maas2013}

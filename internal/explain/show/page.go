@@ -1,5 +1,5 @@
-// Package explain puts together everything known about an activation.
-package explain
+// Package show puts together everything known about an activation.
+package show
 
 import (
 	"errors"
@@ -8,21 +8,21 @@ import (
 	"strings"
 
 	"github.com/ogive-go/ogive"
+	"github.com/ogive-go/ogive/internal/explain/papers"
 	"github.com/ogive-go/ogive/internal/explain/properties"
-	"github.com/ogive-go/ogive/internal/explain/reference"
 	"github.com/ogive-go/ogive/internal/spec"
 )
 
 // A Page describes an activation.
 type Page struct {
-	Spec       string           `json:"spec"`
-	Title      string           `json:"title"`
-	Formula    string           `json:"formula"`
-	Derivative string           `json:"derivative"`
-	Notes      []string         `json:"notes,omitempty"`
-	Paper      *reference.Paper `json:"paper,omitempty"`
-	Code       []Line           `json:"code"`
-	Warnings   []string         `json:"warnings,omitempty"` // where its name means something else
+	Spec       string        `json:"spec"`
+	Title      string        `json:"title"`
+	Formula    string        `json:"formula"`
+	Derivative string        `json:"derivative"`
+	Notes      []string      `json:"notes,omitempty"`
+	Paper      *papers.Paper `json:"paper,omitempty"`
+	Code       []Line        `json:"code"`
+	Warnings   []string      `json:"warnings,omitempty"` // where its name means something else
 
 	// Profile is nil for a function that is not one of each value alone.
 	Profile *properties.Profile `json:"-"`
@@ -78,11 +78,11 @@ var glossary = []struct{ letter, meaning string }{
 }
 
 func pageOf(f ogive.Func) Page {
-	formula, names := reference.FormulaOf(f.Name()), synonyms(f)
+	formula, names := descriptions[f.Name()], synonyms(f)
 	page := Page{
 		Spec: f.String(), Title: formula.Title,
 		Formula: formula.Value, Derivative: formula.Derivative,
-		Paper:   reference.PaperOf(f.Name()),
+		Paper:   papers.Origin(f.Name()),
 		Code:    append([]Line{{Go, goCode(f, formula)}}, frameworkLines(meanings(names))...),
 		Profile: new(properties.Of(f)), Curve: &f,
 		Warnings: warnings(f),
@@ -103,4 +103,9 @@ func pageOf(f ogive.Func) Page {
 		page.Notes = append(page.Notes, fmt.Sprintf("It is the same function as %v.", g))
 	}
 	return page
+}
+
+type description struct {
+	Title, Value, Derivative, Symbols, GoName string
+	GoTakesParams                             bool
 }

@@ -1,4 +1,4 @@
-package explain
+package show
 
 import (
 	"fmt"
@@ -7,7 +7,6 @@ import (
 
 	"github.com/ogive-go/ogive"
 	"github.com/ogive-go/ogive/internal/explain/properties"
-	"github.com/ogive-go/ogive/internal/explain/reference"
 	"github.com/ogive-go/ogive/internal/render/console"
 	"github.com/ogive-go/ogive/internal/spec"
 )
@@ -89,7 +88,7 @@ func (t target) write(use spec.Use) string {
 	return use.Path + "(" + strings.Join(args, ", ") + ")"
 }
 
-func goCode(f ogive.Func, formula reference.Formula) string {
+func goCode(f ogive.Func, formula description) string {
 	args := "dst, x"
 	switch {
 	case formula.GoTakesParams:

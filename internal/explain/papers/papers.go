@@ -1,4 +1,5 @@
-package reference
+// Package papers holds the publications that the commands cite.
+package papers
 
 import "fmt"
 
@@ -21,7 +22,6 @@ var (
 	Barron2017       = &Paper{"Barron", 2017, "Continuously differentiable exponential linear units", "arXiv:1704.07483"}
 	Bergstra2009     = &Paper{"Bergstra et al.", 2009, "Quadratic polynomials learn better image features", "Technical report"}
 	Bridle1990       = &Paper{"Bridle", 1990, "Probabilistic interpretation of feedforward classification network outputs", "Neurocomputing"}
-	Brown2020        = &Paper{"Brown et al.", 2020, "Language models are few-shot learners", "arXiv:2005.14165"}
 	Clevert2016      = &Paper{"Clevert et al.", 2016, "Fast and accurate deep network learning by exponential linear units (ELUs)", "arXiv:1511.07289"}
 	Collobert2004    = &Paper{"Collobert", 2004, "Large scale machine learning", "PhD thesis"}
 	Dauphin2017      = &Paper{"Dauphin et al.", 2017, "Language modeling with gated convolutional networks", "arXiv:1612.08083"}
@@ -46,6 +46,8 @@ var (
 	Misra2019        = &Paper{"Misra", 2019, "Mish: a self regularized non-monotonic activation function", "arXiv:1908.08681"}
 	Nair2010         = &Paper{"Nair and Hinton", 2010, "Rectified linear units improve restricted Boltzmann machines", "ICML"}
 	Radford2016      = &Paper{"Radford et al.", 2016, "Unsupervised representation learning with deep convolutional generative adversarial networks", "arXiv:1511.06434"}
+	Radford2018      = &Paper{"Radford et al.", 2018, "Improving language understanding by generative pre-training", "OpenAI report"}
+	Radford2019      = &Paper{"Radford et al.", 2019, "Language models are unsupervised multitask learners", "OpenAI report"}
 	Ramachandran2017 = &Paper{"Ramachandran et al.", 2017, "Searching for activation functions", "arXiv:1710.05941"}
 	Rumelhart1986    = &Paper{"Rumelhart et al.", 1986, "Learning representations by back-propagating errors", "Nature 323"}
 	Sandler2018      = &Paper{"Sandler et al.", 2018, "MobileNetV2: inverted residuals and linear bottlenecks", "arXiv:1801.04381"}

@@ -1,11 +1,11 @@
-package explain
+package show
 
 import (
 	"fmt"
 
 	"github.com/ogive-go/ogive"
+	"github.com/ogive-go/ogive/internal/explain/papers"
 	"github.com/ogive-go/ogive/internal/explain/properties"
-	"github.com/ogive-go/ogive/internal/explain/reference"
 	"github.com/ogive-go/ogive/internal/spec"
 )
 
@@ -22,7 +22,7 @@ func otherPage(m spec.Meaning) Page {
 	default:
 		page, call = gatedPage(), `ogive.Gated(ogive.MustParse("sigmoid"), dst, gate, up)`
 	}
-	page.Spec, page.Paper = m.Name, reference.PaperOf(m.Name)
+	page.Spec, page.Paper = m.Name, papers.Origin(m.Name)
 	page.Code = append([]Line{{Go, call}}, frameworkLines([]spec.Meaning{m})...)
 	return page
 }
@@ -73,7 +73,7 @@ func gatedPage() Page {
 		Formula:    "f(gate)·up, for two projections of one input",
 		Derivative: "by gate, f′(gate)·up; by up, f(gate)",
 		Notes: []string{"f is sigmoid in GLU, silu in SwiGLU, gelu in GeGLU and relu in ReGLU (" +
-			reference.Shazeer2020.Short() + "). Most recent language models use SwiGLU or GeGLU."},
+			papers.Shazeer2020.Short() + "). Most recent language models use SwiGLU or GeGLU."},
 		Warnings: []string{
 			"These lines are GLU. For SwiGLU, give Go silu, and elsewhere write silu(gate) * up.",
 			"PyTorch, Keras and JAX split x in two and take the second half as the gate. Phi-3 takes the first.",
