@@ -1,4 +1,4 @@
-package ogive_test
+package contract
 
 import (
 	"testing"
@@ -11,33 +11,6 @@ type namedPair[T ogive.Float] struct {
 	f        ogive.Func
 	forward  func(dst, x []T)
 	backward func(dx, dy, x []T)
-}
-
-// A family makes the pair of an activation from its parameters.
-type family[T ogive.Float] func(p []float64) (func(dst, x []T), func(dx, dy, x []T))
-
-func families[T ogive.Float]() map[string]family[T] {
-	one := func(forward func(_, _ []T, _ float64), backward func(_, _, _ []T, _ float64)) family[T] {
-		return func(p []float64) (func(_, _ []T), func(_, _, _ []T)) {
-			return func(dst, x []T) { forward(dst, x, p[0]) }, func(dx, dy, x []T) { backward(dx, dy, x, p[0]) }
-		}
-	}
-	two := func(forward func(_, _ []T, _, _ float64), backward func(_, _, _ []T, _, _ float64)) family[T] {
-		return func(p []float64) (func(_, _ []T), func(_, _, _ []T)) {
-			return func(dst, x []T) { forward(dst, x, p[0], p[1]) }, func(dx, dy, x []T) { backward(dx, dy, x, p[0], p[1]) }
-		}
-	}
-	return map[string]family[T]{
-		"leaky_relu": one(ogive.LeakyReLU[T], ogive.LeakyReLUBackward[T]),
-		"elu":        one(ogive.ELU[T], ogive.ELUBackward[T]),
-		"swish":      one(ogive.Swish[T], ogive.SwishBackward[T]),
-		"softplus":   one(ogive.Softplus[T], ogive.SoftplusBackward[T]),
-		"celu":       one(ogive.CELU[T], ogive.CELUBackward[T]),
-		"hardshrink": one(ogive.Hardshrink[T], ogive.HardshrinkBackward[T]),
-		"softshrink": one(ogive.Softshrink[T], ogive.SoftshrinkBackward[T]),
-		"hardtanh":   two(ogive.Hardtanh[T], ogive.HardtanhBackward[T]),
-		"threshold":  two(ogive.Threshold[T], ogive.ThresholdBackward[T]),
-	}
 }
 
 func namedPairs[T ogive.Float]() []namedPair[T] {
@@ -62,7 +35,7 @@ func namedPairs[T ogive.Float]() []namedPair[T] {
 		{newFunc("tanhshrink"), ogive.Tanhshrink[T], ogive.TanhshrinkBackward[T]},
 	}
 	for _, f := range allFuncs() {
-		if bind, ok := families[T]()[f.Name()]; ok {
+		if bind, ok := Families[T]()[f.Name()]; ok {
 			forward, backward := bind(f.Params())
 			pairs = append(pairs, namedPair[T]{f, forward, backward})
 		}
@@ -79,12 +52,12 @@ func testNamed[T ogive.Float](t *testing.T) {
 	rng := newRand()
 	args := [][]T{make([]T, n), mixed[T](rng, n), mixed[T](rng, n)}
 	for _, pair := range namedPairs[T]() {
-		ops := elementwiseOperations[T](pair.f, n)
-		got := cloneAll(args)
+		ops := ElementwiseOperations[T](pair.f, n)
+		got := CloneAll(args)
 		pair.forward(got[0], got[1])
-		ops[0].check(t, "by name", got, ops[0].results(args))
+		ops[0].Check(t, "by name", got, ops[0].Results(args))
 		pair.backward(got[0], got[1], got[2])
-		ops[1].check(t, "by name", got, ops[1].results(args))
+		ops[1].Check(t, "by name", got, ops[1].Results(args))
 	}
 }
 
@@ -97,20 +70,14 @@ func TestDefinedTypesEqualTheirUnderlyingType(t *testing.T) {
 }
 
 func testDefinedType[Defined, Plain ~float32 | ~float64](t *testing.T) {
-	defined := sampleOperations[Defined](150)
-	for i, op := range sampleOperations[Plain](150) {
-		args := op.arguments()
-		op.check(t, "on a defined type", roundedAll[Plain](defined[i].results(roundedAll[Defined](args))), op.results(args))
+	defined := SampleOperations[Defined](150)
+	for i, op := range SampleOperations[Plain](150) {
+		args := op.Arguments()
+		op.Check(t, "on a defined type", roundedAll[Plain](defined[i].Results(roundedAll[Defined](args))), op.Results(args))
 	}
 	checkConvert[Defined](t, normals[f16](newRand(), 150, 3))
 	checkConvert[bf16](t, normals[Defined](newRand(), 150, 3))
 	checkConvert[Plain](t, normals[Defined](newRand(), 150, 3))
-}
-
-// sampleOperations returns every kind of operation, on 6n elements.
-func sampleOperations[T ogive.Float](n int) []operation[T] {
-	return append(elementwiseOperations[T](newFunc("softplus", 0.3), 6*n),
-		shapedOperations[T](tensor{[]int{6, n}, -1}, tensor{[]int{2, 3, n}, 1}, tensor{[]int{n, 6}, 1})...)
 }
 
 func roundedAll[D, S ogive.Float](args [][]S) [][]D {

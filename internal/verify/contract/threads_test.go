@@ -1,4 +1,4 @@
-package ogive_test
+package contract
 
 import (
 	"fmt"
@@ -10,13 +10,13 @@ import (
 )
 
 // threadedOperations are large enough for threads, and no multiple of any chunk.
-func threadedOperations[T ogive.Float]() []operation[T] {
+func threadedOperations[T ogive.Float]() []Operation[T] {
 	n := sized(300_007, 140_009)
-	tensors := []tensor{{[]int{n / 1001, 1001}, 1}, {[]int{3, 7, n / 21}, 1}}
+	tensors := []Tensor{{[]int{n / 1001, 1001}, 1}, {[]int{3, 7, n / 21}, 1}}
 	if !testing.Short() {
-		tensors = append(tensors, tensor{[]int{n}, 0}, tensor{[]int{n / 10, 10}, 1}, tensor{[]int{n / 37, 37}, 0})
+		tensors = append(tensors, Tensor{[]int{n}, 0}, Tensor{[]int{n / 10, 10}, 1}, Tensor{[]int{n / 37, 37}, 0})
 	}
-	ops := append(elementwiseOperations[T](newFunc("gelu"), n), shapedOperations[T](tensors...)...)
+	ops := append(ElementwiseOperations[T](newFunc("gelu"), n), AxisOperations[T](tensors...)...)
 	return append(ops, roundTrip[T, f16](n))
 }
 
@@ -28,12 +28,12 @@ func TestBitsDoNotDependOnGOMAXPROCS(t *testing.T) {
 func testThreadCounts[T ogive.Float](t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	for _, op := range threadedOperations[T]() {
-		args := op.arguments()
+		args := op.Arguments()
 		runtime.GOMAXPROCS(1)
-		want := op.results(args)[:op.outputs]
+		want := op.Results(args)[:op.Outputs]
 		for _, threads := range sized([]int{2, 7}, []int{3}) {
 			runtime.GOMAXPROCS(threads)
-			op.check(t, fmt.Sprintf("on %d threads", threads), op.results(args), want)
+			op.Check(t, fmt.Sprintf("on %d threads", threads), op.Results(args), want)
 		}
 	}
 }
@@ -46,15 +46,15 @@ func TestOneCallEqualsManySmallOnes(t *testing.T) {
 func testChunks[T ogive.Float](t *testing.T) {
 	const piece = 1000
 	n := sized(300, 70) * piece
-	large := append(elementwiseOperations[T](newFunc("leaky_relu"), n), softmaxOperations[T](n, []int{n / 50, 50}, 1)...)
-	small := append(elementwiseOperations[T](newFunc("leaky_relu"), piece), softmaxOperations[T](piece, []int{piece / 50, 50}, 1)...)
+	large := append(ElementwiseOperations[T](newFunc("leaky_relu"), n), SoftmaxOperations[T](n, []int{n / 50, 50}, 1)...)
+	small := append(ElementwiseOperations[T](newFunc("leaky_relu"), piece), SoftmaxOperations[T](piece, []int{piece / 50, 50}, 1)...)
 	for i, op := range large {
-		args := op.arguments()
-		got := op.results(args)
+		args := op.Arguments()
+		got := op.Results(args)
 		for start := 0; start < n; start += piece {
-			small[i].call(sliceAll(args, start, start+piece))
+			small[i].Call(sliceAll(args, start, start+piece))
 		}
-		op.check(t, "in one call", got, args)
+		op.Check(t, "in one call", got, args)
 	}
 }
 
@@ -66,19 +66,19 @@ func TestManyCallersAtOnce(t *testing.T) {
 func testCallers[T ogive.Float](t *testing.T) {
 	var callers sync.WaitGroup
 	start := make(chan struct{})
-	for _, op := range append(threadedOperations[T](), sampleOperations[T](50)...) {
-		args := op.arguments()
-		want := op.results(args)
+	for _, op := range append(threadedOperations[T](), SampleOperations[T](50)...) {
+		args := op.Arguments()
+		want := op.Results(args)
 		for range 2 {
 			// Both callers read the same inputs.
-			own := append(cloneAll(args[:op.outputs]), args[op.outputs:]...)
+			own := append(CloneAll(args[:op.Outputs]), args[op.Outputs:]...)
 			callers.Go(func() {
 				<-start
 				for range sized(3, 1) {
-					op.call(own)
-					for i := range op.outputs {
+					op.Call(own)
+					for i := range op.Outputs {
 						if err := mismatch(own[i], want[i], identical); err != nil {
-							t.Errorf("%s: in output %d, %v", op.name, i, err)
+							t.Errorf("%s: in output %d, %v", op.Name, i, err)
 						}
 					}
 				}

@@ -1,4 +1,4 @@
-package ogive_test
+package contract
 
 import (
 	"math"

@@ -1,4 +1,4 @@
-package ogive_test
+package contract
 
 import (
 	"fmt"
@@ -43,7 +43,7 @@ const margin = 32
 
 // check calls op at the start of the memory, at its end, and with each argument
 // aligned in its own way. It must leave the arguments as want has them.
-func (a arena[T]) check(op operation[T], args, want [][]T) {
+func (a arena[T]) check(op Operation[T], args, want [][]T) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	canary := nearest[T](-77)
 	for _, where := range []string{"after a guard page", "before a guard page", "out of alignment"} {
@@ -66,13 +66,13 @@ func (a arena[T]) check(op operation[T], args, want [][]T) {
 				border[i] = canary
 			}
 		}
-		if fault := panicOf(func() { op.call(placed) }); fault != nil {
-			a.t.Fatalf("%s on %d elements %s: %v", op.name, len(args[0]), where, fault)
+		if fault := testkit.PanicOf(func() { op.Call(placed) }); fault != nil {
+			a.t.Fatalf("%s on %d elements %s: %v", op.Name, len(args[0]), where, fault)
 		}
-		op.check(a.t, where, placed, want)
+		op.Check(a.t, where, placed, want)
 		for _, border := range borders {
 			if slices.ContainsFunc(border, func(v T) bool { return v != canary }) {
-				a.t.Fatalf("%s on %d elements %s wrote outside its slices", op.name, len(args[0]), where)
+				a.t.Fatalf("%s on %d elements %s wrote outside its slices", op.Name, len(args[0]), where)
 			}
 		}
 	}
@@ -90,9 +90,9 @@ func testParts[T ogive.Float](t *testing.T) {
 	}
 	forEachFunc(t, defaultFuncs(), func(t *testing.T, f ogive.Func) {
 		arena := newArena[T](t, size)
-		for _, op := range elementwiseOperations[T](f, size) {
-			args := pool[:len(op.lengths)]
-			whole := append(op.results(args)[:op.outputs], args[op.outputs:]...)
+		for _, op := range ElementwiseOperations[T](f, size) {
+			args := pool[:len(op.Lengths)]
+			whole := append(op.Results(args)[:op.Outputs], args[op.Outputs:]...)
 			for _, n := range lengths() {
 				start := rng.IntN(size - n)
 				arena.check(op, sliceAll(args, start, start+n), sliceAll(whole, start, start+n))
@@ -117,13 +117,13 @@ func testInside[T ogive.Float](t *testing.T) {
 	tensors := variedTensors()
 	for _, n := range lengths() {
 		if n < 70 || n%16 <= 1 {
-			tensors = append(tensors, tensor{[]int{n}, 0}, tensor{[]int{3, n}, 1}, tensor{[]int{3, n}, 0}, tensor{[]int{n, 3}, 1})
+			tensors = append(tensors, Tensor{[]int{n}, 0}, Tensor{[]int{3, n}, 1}, Tensor{[]int{3, n}, 0}, Tensor{[]int{n, 3}, 1})
 		}
 	}
-	arena := newArena[T](t, slices.MaxFunc(tensors, func(a, b tensor) int { return a.size() - b.size() }).size())
-	for _, op := range shapedOperations[T](tensors...) {
-		args := op.arguments()
-		arena.check(op, args, append(op.results(args)[:op.outputs], args[op.outputs:]...))
+	arena := newArena[T](t, slices.MaxFunc(tensors, func(a, b Tensor) int { return a.size() - b.size() }).size())
+	for _, op := range AxisOperations[T](tensors...) {
+		args := op.Arguments()
+		arena.check(op, args, append(op.Results(args)[:op.Outputs], args[op.Outputs:]...))
 	}
 }
 
@@ -132,22 +132,22 @@ func TestInPlaceEqualsOutOfPlace(t *testing.T) {
 }
 
 func testInPlace[T ogive.Float](t *testing.T) {
-	ops := shapedOperations[T](variedTensors()...)
+	ops := AxisOperations[T](variedTensors()...)
 	for _, f := range defaultFuncs() {
 		for _, n := range sized([]int{1, 37, 2100}, []int{150}) {
-			ops = append(ops, elementwiseOperations[T](f, n)...)
+			ops = append(ops, ElementwiseOperations[T](f, n)...)
 		}
 	}
 	for _, op := range ops {
-		args := op.arguments()
-		want := op.results(args)[:op.outputs]
-		for _, homes := range aliasings(op.lengths, op.outputs) {
-			got := cloneAll(args)
+		args := op.Arguments()
+		want := op.Results(args)[:op.Outputs]
+		for _, homes := range aliasings(op.Lengths, op.Outputs) {
+			got := CloneAll(args)
 			for output, home := range homes {
 				got[output] = got[home]
 			}
-			op.call(got)
-			op.check(t, fmt.Sprint("with its outputs in the arguments ", homes), got, want)
+			op.Call(got)
+			op.Check(t, fmt.Sprint("with its outputs in the arguments ", homes), got, want)
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package ogive_test
+package contract
 
 import (
 	"encoding/csv"
@@ -62,7 +62,7 @@ func parseNumbers(t *testing.T, text string) (numbers []float64) {
 	return numbers
 }
 
-func checkEdge[T full](t *testing.T, c edgeCase) {
+func checkEdge[T wideFloat](t *testing.T, c edgeCase) {
 	x, format := rounded[T](c.x), formatOf[T]()
 	if kind, ok := map[string]int{"softmax": 0, "log_softmax": 1}[c.function]; ok {
 		got := make([]T, len(x))

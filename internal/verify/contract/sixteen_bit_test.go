@@ -1,4 +1,4 @@
-package ogive_test
+package contract
 
 import (
 	"math"
@@ -33,11 +33,11 @@ func Test16BitOperationsRoundOnlyAtTheEnd(t *testing.T) {
 }
 
 func testRoundOnce[T half](t *testing.T) {
-	check := func(op operation[T], wide operation[float32], args [][]T) {
-		got, want := op.results(args), wide.results(roundedAll[float32](args))
-		for i := range op.outputs {
+	check := func(op Operation[T], wide Operation[float32], args [][]T) {
+		got, want := op.Results(args), wide.Results(roundedAll[float32](args))
+		for i := range op.Outputs {
 			if err := mismatch(got[i], rounded[T](want[i]), equal); err != nil {
-				t.Errorf("%s: in output %d, %v", op.name, i, err)
+				t.Errorf("%s: in output %d, %v", op.Name, i, err)
 			}
 		}
 	}
@@ -45,14 +45,14 @@ func testRoundOnce[T half](t *testing.T) {
 	rng, n := newRand(), sized(2500, 200)
 	args := [][]T{mixed[T](rng, n), mixed[T](rng, n), mixed[T](rng, n), mixed[T](rng, n), mixed[T](rng, n)}
 	for _, f := range defaultFuncs() {
-		wide := elementwiseOperations[float32](f, n)
-		for i, op := range elementwiseOperations[T](f, n) {
-			check(op, wide[i], args[:len(op.lengths)])
+		wide := ElementwiseOperations[float32](f, n)
+		for i, op := range ElementwiseOperations[T](f, n) {
+			check(op, wide[i], args[:len(op.Lengths)])
 		}
 	}
-	wide := shapedOperations[float32](variedTensors()...)
-	for i, op := range shapedOperations[T](variedTensors()...) {
-		args := op.arguments()
+	wide := AxisOperations[float32](variedTensors()...)
+	for i, op := range AxisOperations[T](variedTensors()...) {
+		args := op.Arguments()
 		check(op, wide[i], args)
 		// Fused rounding takes no care of NaN, and counts on it having no low bits.
 		for j, arg := range args {

@@ -1,4 +1,4 @@
-package ogive_test
+package contract
 
 import (
 	"slices"
@@ -22,25 +22,25 @@ func TestStreamingKeepsTheBits(t *testing.T) {
 
 func testStreaming[T ogive.Float](t *testing.T) {
 	const n = 3*kernel.StreamLength + 77
-	ops := []operation[T]{roundTrip[T, float32](n), roundTrip[T, float64](n), roundTrip[T, bf16](n), roundTrip[T, f16](n)}
+	ops := []Operation[T]{roundTrip[T, float32](n), roundTrip[T, float64](n), roundTrip[T, bf16](n), roundTrip[T, f16](n)}
 	for _, f := range sized(allFuncs(), []ogive.Func{newFunc("relu"), newFunc("gelu")}) {
-		ops = append(ops, elementwiseOperations[T](f, n)...)
+		ops = append(ops, ElementwiseOperations[T](f, n)...)
 	}
-	args := operation[T]{lengths: slices.Repeat([]int{n + 64}, 5)}.arguments()
+	args := Operation[T]{Lengths: slices.Repeat([]int{n + 64}, 5)}.Arguments()
 	for i, op := range ops {
-		t.Run(op.name, func(t *testing.T) {
+		t.Run(op.Name, func(t *testing.T) {
 			results := func() [][]T {
-				whole := cloneAll(args[:len(op.lengths)])
+				whole := CloneAll(args[:len(op.Lengths)])
 				parts := sliceAll(whole, i%37, i%37+n)
 				if i%5 == 0 {
 					parts[0] = parts[len(parts)-1]
 				}
-				op.call(parts)
+				op.Call(parts)
 				return whole
 			}
 			want := results()
 			largeFrom(t, n)
-			op.check(t, "streamed", results(), want)
+			op.Check(t, "streamed", results(), want)
 		})
 	}
 }
@@ -51,16 +51,16 @@ func TestLargeLinesKeepTheBits(t *testing.T) {
 }
 
 func testLargeLines[T ogive.Float](t *testing.T) {
-	for i, op := range shapedOperations[T](tensor{[]int{11, 37}, 1}, tensor{[]int{5, 301}, 1}, tensor{[]int{3, 1100}, 0}) {
-		t.Run(op.name, func(t *testing.T) {
-			args := op.arguments()
-			want := op.results(args)
+	for i, op := range AxisOperations[T](Tensor{[]int{11, 37}, 1}, Tensor{[]int{5, 301}, 1}, Tensor{[]int{3, 1100}, 0}) {
+		t.Run(op.Name, func(t *testing.T) {
+			args := op.Arguments()
+			want := op.Results(args)
 			largeFrom(t, 1)
 			for j, arg := range args {
 				args[j] = append(make([]T, 1+i%15), arg...)[1+i%15:]
 			}
-			op.call(args)
-			op.check(t, "large", args, want)
+			op.Call(args)
+			op.Check(t, "large", args, want)
 		})
 	}
 }

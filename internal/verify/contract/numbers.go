@@ -1,24 +1,19 @@
-package ogive_test
+package contract
 
-// This file moves numbers between the four types without the package's help.
+// This file moves numbers between the four types without ogive's help.
 
 import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"testing"
 	"unsafe"
 
 	"github.com/ogive-go/ogive"
-	"github.com/ogive-go/ogive/internal/verify/oracle"
 )
 
 type (
 	bf16 = ogive.BFloat16
 	f16  = ogive.Float16
-
-	half interface{ bf16 | f16 }
-	full interface{ float32 | float64 }
 )
 
 var inf, nan = math.Inf(1), math.NaN()
@@ -77,31 +72,6 @@ func nearest[T ogive.Float](v float64) T {
 	return T(v)
 }
 
-// rounded returns a copy of src, rounded to D.
-func rounded[D, S ogive.Float](src []S) []D {
-	dst := make([]D, len(src))
-	for i, v := range src {
-		dst[i] = nearest[D](exact(v))
-	}
-	return dst
-}
-
-// everyHalf returns all 65,536 values of T.
-func everyHalf[T half]() []T {
-	all := make([]T, 1<<16)
-	for i := range all {
-		all[i] = T(i)
-	}
-	return all
-}
-
-func formatOf[T full]() oracle.Format {
-	if unsafe.Sizeof(T(0)) == 4 {
-		return oracle.Float32
-	}
-	return oracle.Float64
-}
-
 func newRand() *rand.Rand { return rand.New(rand.NewPCG(2, 71828)) }
 
 // normals draws n numbers with mean 0 and the given deviation.
@@ -109,20 +79,6 @@ func normals[T ogive.Float](rng *rand.Rand, n int, deviation float64) []T {
 	s := make([]T, n)
 	for i := range s {
 		s[i] = nearest[T](deviation * rng.NormFloat64())
-	}
-	return s
-}
-
-var specials = []float64{0, math.Copysign(0, -1), inf, -inf, nan, 1e-40, -1e-310, 3e38, -1e300, -95, 720, -3, 6}
-
-// mixed draws n numbers of which one in eight is special, so that most vectors
-// hold both kinds.
-func mixed[T ogive.Float](rng *rand.Rand, n int) []T {
-	s := normals[T](rng, n, 4)
-	for i := range s {
-		if rng.IntN(8) == 0 {
-			s[i] = nearest[T](specials[rng.IntN(len(specials))])
-		}
 	}
 	return s
 }
@@ -135,9 +91,6 @@ func identical[T ogive.Float](a, b T) bool {
 	return math.IsNaN(exact(a)) && math.IsNaN(exact(b))
 }
 
-// equal is identical, except that it ignores the sign of zero.
-func equal[T ogive.Float](a, b T) bool { return identical(a, b) || exact(a) == exact(b) }
-
 // mismatch describes the first element at which agree fails, if there is one.
 func mismatch[T ogive.Float](got, want []T, agree func(got, want T) bool) error {
 	for i := range want {
@@ -146,12 +99,4 @@ func mismatch[T ogive.Float](got, want []T, agree func(got, want T) bool) error 
 		}
 	}
 	return nil
-}
-
-// sized returns the first size, or in short mode the second.
-func sized[T any](long, short T) T {
-	if testing.Short() {
-		return short
-	}
-	return long
 }

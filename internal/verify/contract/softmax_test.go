@@ -1,4 +1,4 @@
-package ogive_test
+package contract
 
 import (
 	"fmt"
@@ -12,35 +12,19 @@ import (
 	"github.com/ogive-go/ogive/internal/verify/testkit"
 )
 
-// A softmaxKind is softmax or log-softmax, with its judges.
-type softmaxKind[T ogive.Float] struct {
-	name          string
-	forward       func(dst, x []T, shape []int, axis int)
-	backward      func(dx, dy, y []T, shape []int, axis int)
-	judge         func(truth *oracle.Row, got []float64) error
-	judgeBackward func(format oracle.Format, dx, dy, y []float64) error
-}
-
-func softmaxKinds[T ogive.Float]() []softmaxKind[T] {
-	return []softmaxKind[T]{
-		{"Softmax", ogive.Softmax[T], ogive.SoftmaxBackward[T], (*oracle.Row).JudgeSoftmax, oracle.JudgeSoftmaxBackward},
-		{"LogSoftmax", ogive.LogSoftmax[T], ogive.LogSoftmaxBackward[T], (*oracle.Row).JudgeLogSoftmax, oracle.JudgeLogSoftmaxBackward},
-	}
-}
-
 // variedTensors have short and long rows, on first, middle and last axes.
-func variedTensors() []tensor {
-	tensors := []tensor{
+func variedTensors() []Tensor {
+	tensors := []Tensor{
 		{[]int{1}, 0}, {[]int{37}, -1}, {[]int{41, 2}, 1}, {[]int{35, 10}, -1}, {[]int{3, 150}, 1}, {[]int{9, 1}, 0},
 		{[]int{5, 70}, 0}, {[]int{2, 3, 4, 5}, -4}, {[]int{2, 3, 4, 5}, 1}, {[]int{2, 3, 4, 5}, -2}, {[]int{2, 1, 9}, 1},
 	}
-	return append(tensors, sized([]tensor{
+	return append(tensors, sized([]Tensor{
 		{[]int{700, 3}, 1}, {[]int{2, 5000}, 1}, {[]int{2, 1100, 3}, 1}, {[]int{2, 3, 1100}, 1}, {[]int{70, 70}, 0},
-	}, []tensor{{[]int{1100}, 0}})...)
+	}, []Tensor{{[]int{1100}, 0}})...)
 }
 
 // row returns the indices of the r-th row along the axis.
-func (s tensor) row(r int) []int {
+func (s Tensor) row(r int) []int {
 	_, along, inner := s.split()
 	indices := make([]int, along)
 	for i := range indices {
@@ -50,7 +34,7 @@ func (s tensor) row(r int) []int {
 }
 
 // pack lays rows out as a tensor, repeating them if it has room for more.
-func pack[T ogive.Float](s tensor, rows [][]T) []T {
+func pack[T ogive.Float](s Tensor, rows [][]T) []T {
 	data := make([]T, s.size())
 	for r := range len(data) / len(rows[0]) {
 		for i, index := range s.row(r) {
@@ -115,7 +99,7 @@ func TestSoftmaxAccuracy(t *testing.T) {
 	byType{float32: testSoftmaxAccuracy[float32], float64: testSoftmaxAccuracy[float64]}.run(t)
 }
 
-func testSoftmaxAccuracy[T full](t *testing.T) {
+func testSoftmaxAccuracy[T wideFloat](t *testing.T) {
 	rng := newRand()
 	sizes := []int{1, 2, 3, 10, 16, 17, 70}
 	if !testing.Short() {
@@ -131,7 +115,7 @@ func testSoftmaxAccuracy[T full](t *testing.T) {
 }
 
 // checkSoftmaxRows judges both kinds and their backward passes, on the last axis and on the first.
-func checkSoftmaxRows[T full](t *testing.T, rows [][]T) {
+func checkSoftmaxRows[T wideFloat](t *testing.T, rows [][]T) {
 	n, format := len(rows[0]), formatOf[T]()
 	truths, gradients := make([]*oracle.Row, len(rows)), make([][]T, len(rows))
 	for r, row := range rows {
@@ -143,21 +127,21 @@ func checkSoftmaxRows[T full](t *testing.T, rows [][]T) {
 		}
 	}
 	testkit.ForEachISA(t, func(t *testing.T) {
-		for _, s := range []tensor{{[]int{len(rows), n}, 1}, {[]int{n, len(rows)}, 0}} {
+		for _, s := range []Tensor{{[]int{len(rows), n}, 1}, {[]int{n, len(rows)}, 0}} {
 			x, dy, y, dx := pack(s, rows), pack(s, gradients), make([]T, s.size()), make([]T, s.size())
 			for _, kind := range softmaxKinds[T]() {
-				kind.forward(y, x, s.shape, s.axis)
-				kind.backward(dx, dy, y, s.shape, s.axis)
+				kind.forward(y, x, s.Shape, s.Axis)
+				kind.backward(dx, dy, y, s.Shape, s.Axis)
 				for r, truth := range truths {
 					indices := s.row(r)
 					rowY, rowDX := rounded[float64](gather(y, indices)), rounded[float64](gather(dx, indices))
-					if err := kind.judge(truth, rowY); err != nil {
+					if err := kind.check(truth, rowY); err != nil {
 						t.Errorf("%s%v, row %d: %v", kind.name, s, r, err)
 					} else if math.IsNaN(rowY[0]) {
 						if slices.ContainsFunc(rowDX, func(v float64) bool { return !math.IsNaN(v) }) {
 							t.Errorf("%sBackward%v, row %d: a number came of NaN", kind.name, s, r)
 						}
-					} else if err := kind.judgeBackward(format, rowDX, rounded[float64](gradients[r]), rowY); err != nil {
+					} else if err := kind.checkBackward(format, rowDX, rounded[float64](gradients[r]), rowY); err != nil {
 						t.Errorf("%sBackward%v, row %d: %v", kind.name, s, r, err)
 					}
 				}
@@ -172,9 +156,9 @@ func TestSoftmaxFollowsTheAxis(t *testing.T) {
 			x, y := normals[float64](newRand(), s.size(), 3), make([]float64, s.size())
 			outer, _, inner := s.split()
 			for _, kind := range softmaxKinds[float64]() {
-				kind.forward(y, x, s.shape, s.axis)
+				kind.forward(y, x, s.Shape, s.Axis)
 				for r := range outer * inner {
-					if err := kind.judge(oracle.NewRow(oracle.Float64, gather(x, s.row(r))), gather(y, s.row(r))); err != nil {
+					if err := kind.check(oracle.NewRow(oracle.Float64, gather(x, s.row(r))), gather(y, s.row(r))); err != nil {
 						t.Fatalf("%s%v, row %d: %v", kind.name, s, r, err)
 					}
 				}
@@ -191,18 +175,18 @@ func testRowsAlone[T ogive.Float](t *testing.T) {
 	rng := newRand()
 	for _, n := range sized([]int{1, 2, 3, 4, 7, 8, 10, 16, 17, 33, 130, 1100}, []int{3, 17}) {
 		rows := hardRows[T](rng, n)
-		var last, middle []tensor
+		var last, middle []Tensor
 		for _, count := range []int{1, 2, 7, 16, 33, 70} {
-			last = append(last, tensor{[]int{count, n}, 1})
-			middle = append(middle, tensor{[]int{1 + count%2, n, count + 1}, 1})
+			last = append(last, Tensor{[]int{count, n}, 1})
+			middle = append(middle, Tensor{[]int{1 + count%2, n, count + 1}, 1})
 		}
 		for i, outer := range []int{7, 23, 5, 37, 300} {
 			if n*outer < 50_000 {
-				middle = append(middle, tensor{[]int{outer, n, []int{2, 7, 1, 3, 2}[i]}, 1})
+				middle = append(middle, Tensor{[]int{outer, n, []int{2, 7, 1, 3, 2}[i]}, 1})
 			}
 		}
 		if n < 20 {
-			last, middle = append(last, tensor{[]int{1100, n}, 1}), append(middle, tensor{[]int{1, n, 1100}, 1})
+			last, middle = append(last, Tensor{[]int{1100, n}, 1}), append(middle, Tensor{[]int{1, n, 1100}, 1})
 		}
 		checkRowsAgree(t, rng, last, rows)
 		checkRowsAgree(t, rng, middle, rows)
@@ -211,7 +195,7 @@ func testRowsAlone[T ogive.Float](t *testing.T) {
 
 // checkRowsAgree fills each tensor with rows picked at random, each of which
 // must give the same bits wherever it lands.
-func checkRowsAgree[T ogive.Float](t *testing.T, rng *rand.Rand, tensors []tensor, rows [][]T) {
+func checkRowsAgree[T ogive.Float](t *testing.T, rng *rand.Rand, tensors []Tensor, rows [][]T) {
 	gradient := [][]T{normals[T](rng, len(rows[0]), 1)}
 	for _, kind := range softmaxKinds[T]() {
 		first := make([][]T, len(rows))
@@ -221,8 +205,8 @@ func checkRowsAgree[T ogive.Float](t *testing.T, rng *rand.Rand, tensors []tenso
 				shuffled[r] = rows[source]
 			}
 			y, dx := pack(s, shuffled), pack(s, gradient)
-			kind.forward(y, y, s.shape, s.axis)
-			kind.backward(dx, dx, y, s.shape, s.axis)
+			kind.forward(y, y, s.Shape, s.Axis)
+			kind.backward(dx, dx, y, s.Shape, s.Axis)
 			for r := range s.size() / len(rows[0]) {
 				source, got := order[r%len(rows)], append(gather(y, s.row(r)), gather(dx, s.row(r))...)
 				if first[source] == nil {

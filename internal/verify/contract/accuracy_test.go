@@ -1,4 +1,4 @@
-package ogive_test
+package contract
 
 import (
 	"math"
@@ -21,7 +21,7 @@ func TestAccuracy(t *testing.T) {
 	byType{float32: testAccuracy[float32], float64: testAccuracy[float64]}.run(t)
 }
 
-func testAccuracy[T full](t *testing.T) {
+func testAccuracy[T wideFloat](t *testing.T) {
 	forEachFunc(t, allFuncs(), func(t *testing.T, f ogive.Func) {
 		for _, d := range oracle.Directions {
 			curve := newCurve(t, formatOf[T](), d, f)
@@ -60,7 +60,7 @@ func TestCorners(t *testing.T) {
 	byType{float32: testCorners[float32], float64: testCorners[float64]}.runOnEachISA(t)
 }
 
-func testCorners[T full](t *testing.T) {
+func testCorners[T wideFloat](t *testing.T) {
 	format := formatOf[T]()
 	forEachFunc(t, allFuncs(), func(t *testing.T, f ogive.Func) {
 		if f.Name() == "hardsigmoid" {

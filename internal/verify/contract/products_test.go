@@ -1,4 +1,4 @@
-package ogive_test
+package contract
 
 import (
 	"errors"
@@ -13,7 +13,7 @@ func TestBackwardAndGatedAreIEEEProducts(t *testing.T) {
 	byType{float32: testProducts[float32], float64: testProducts[float64]}.runOnEachISA(t)
 }
 
-func testProducts[T full](t *testing.T) {
+func testProducts[T wideFloat](t *testing.T) {
 	rng, n := newRand(), sized(3000, 300)
 	x, dy, up := mixed[T](rng, n), mixed[T](rng, n), mixed[T](rng, n)
 	for _, a := range specials {
@@ -45,7 +45,7 @@ func testProducts[T full](t *testing.T) {
 	})
 }
 
-func product[T full](a, b []T) []T {
+func product[T wideFloat](a, b []T) []T {
 	p := make([]T, len(a))
 	for i := range p {
 		p[i] = a[i] * b[i]
@@ -54,7 +54,7 @@ func product[T full](a, b []T) []T {
 }
 
 // notProduct returns an error unless got is a·b, or 0 where that is subnormal.
-func notProduct[T full](got, a, b []T) error {
+func notProduct[T wideFloat](got, a, b []T) error {
 	return mismatch(got, product(a, b), func(got, want T) bool {
 		return equal(got, want) || got == 0 && math.Abs(float64(want)) < formatOf[T]().MinNormal()
 	})
