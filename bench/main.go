@@ -16,6 +16,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ogive-go/ogive/bench/internal/measure"
+	"github.com/ogive-go/ogive/bench/internal/peer"
+	"github.com/ogive-go/ogive/bench/internal/report"
+	"github.com/ogive-go/ogive/bench/internal/tensor"
 	"github.com/ogive-go/ogive/internal/render/chart"
 )
 
@@ -42,7 +46,7 @@ func main() {
 		log.Fatalf("no case of the chosen suites matches %q", labels)
 	}
 	if *chartFile != "" {
-		if err := checkChart(*chartFile, chosen); err != nil {
+		if err := report.CheckChart(*chartFile, chosen); err != nil {
 			log.Fatal(err)
 		}
 	}
@@ -54,84 +58,41 @@ func main() {
 func usage() {
 	fmt.Fprint(os.Stderr, "usage: go run ./bench [flags] [suite...]\n\nSuites (all by default):\n")
 	for _, s := range suites() {
-		fmt.Fprintf(os.Stderr, "  %-10s %s\n", s.name, s.title)
+		fmt.Fprintf(os.Stderr, "  %-10s %s\n", s.Name, s.Title)
 	}
 	fmt.Fprint(os.Stderr, "\nFlags, before the suites:\n")
 	flag.PrintDefaults()
 }
 
-// choose returns the named suites, with only the cases of the named functions.
-// An empty list stands for all.
-func choose(all []suite, names, functions []string) ([]suite, error) {
-	for _, name := range names {
-		if !slices.ContainsFunc(all, func(s suite) bool { return s.name == name }) {
-			return nil, fmt.Errorf("no suite %q: -h lists them, and flags come first", name)
-		}
-	}
-	var chosen []suite
-	found := map[string]bool{}
-	for _, s := range all {
-		s.cases = slices.DeleteFunc(slices.Clone(s.cases), func(c benchCase) bool { return !selects(functions, c.function) })
-		if !selects(names, s.name) || len(s.cases) == 0 {
-			continue
-		}
-		for _, c := range s.cases {
-			found[c.function] = true
-		}
-		chosen = append(chosen, s)
-	}
-	for _, function := range functions {
-		if !found[function] {
-			return nil, fmt.Errorf("the chosen suites have no function %q", function)
-		}
-	}
-	return chosen, nil
-}
-
-// matching returns the suites with only the cases whose label matches.
-func matching(all []suite, labels *regexp.Regexp) []suite {
-	var chosen []suite
-	for _, s := range all {
-		s.cases = slices.DeleteFunc(s.cases, func(c benchCase) bool { return !labels.MatchString(c.label) })
-		if len(s.cases) > 0 {
-			chosen = append(chosen, s)
-		}
-	}
-	return chosen
-}
-
-func selects(list []string, name string) bool { return len(list) == 0 || slices.Contains(list, name) }
-
-func run(chosen []suite, rounds, sweeps int, showWays bool, chartFile string) (err error) {
+func run(chosen []measure.Suite, rounds, sweeps int, showWays bool, chartFile string) (err error) {
 	var headlines []chart.BarGroup
-	var peers workers
 	var mismatches []error
-	defer func() { err = errors.Join(append(mismatches, err, peers.close())...) }()
+	defer func() { err = errors.Join(append(mismatches, err, peer.Close())...) }()
 	for _, s := range chosen {
-		if s.skip != "" {
-			fmt.Printf("### %s\n\nSkipped: %s.\n\n", s.title, s.skip)
+		if s.Skip != "" {
+			fmt.Printf("### %s\n\nSkipped: %s.\n\n", s.Title, s.Skip)
 			continue
 		}
-		var rows []row
-		for _, c := range slices.Repeat(s.cases, sweeps) {
-			r, err := measure(s, c, &peers, rounds)
+		var rows []measure.Row
+		for _, c := range slices.Repeat(s.Cases, sweeps) {
+			r, err := measure.Run(s, c, rounds)
 			if err == nil {
-				rows = keepBest(rows, r)
+				rows = measure.KeepBest(rows, r)
 				continue
 			}
-			if err = fmt.Errorf("%s: %s: %w", s.name, c.label, err); !errors.Is(err, errMismatch) {
+			if err = fmt.Errorf("%s: %s: %w", s.Name, c.Label, err); !errors.Is(err, tensor.ErrMismatch) {
 				return err
 			}
 			mismatches = append(mismatches, err)
 		}
 		if len(rows) > 0 {
-			fmt.Println(report(s, rows, showWays))
-			headlines = append(headlines, headlineBars(s, rows)...)
+			fmt.Println(report.Markdown(s, rows, showWays))
+			headlines = append(headlines, report.Bars(s, rows)...)
 		}
 	}
-	fmt.Println(strings.Join(append(describeMachine(), peers.versions()...), "; ") + ".")
+	fmt.Println(strings.Join(append(report.Machine(), peer.Versions()...), "; ") + ".")
 	if chartFile != "" {
-		return saveChart(chartFile, headlines)
+		return report.SaveChart(chartFile, headlines)
 	}
 	return nil
 }
