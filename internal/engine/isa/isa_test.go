@@ -55,6 +55,7 @@ func TestStartUpHeedsTheEnvironmentAndTheCPU(t *testing.T) {
 	for setting, want := range map[string]Level{
 		"OGIVE_ISA=portable":       Portable,
 		"GODEBUG=cpu.fma=off":      Portable,
+		"GODEBUG=cpu.f16c=off":     Portable,
 		"GODEBUG=cpu.avx2=off":     Portable,
 		"GODEBUG=cpu.avx512f=off":  min(best, withoutAVX512),
 		"GODEBUG=cpu.avx512bw=off": min(best, withoutAVX512),

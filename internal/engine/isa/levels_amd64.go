@@ -17,8 +17,7 @@ var names = [Count]string{Portable: "portable", avx2: "avx2", avx512: "avx512"}
 func detect() Level {
 	x := &cpu.X86
 	switch {
-	// F16C has no flag in package cpu, but is older than AVX2 on every vendor's CPUs.
-	case !x.HasAVX2 || !x.HasFMA:
+	case !x.HasAVX2 || !x.HasFMA || !x.HasF16C:
 		return Portable
 	case x.HasAVX512F && x.HasAVX512DQ && x.HasAVX512BW && x.HasAVX512VL && x.HasBMI2:
 		return avx512
