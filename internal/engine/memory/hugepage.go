@@ -2,15 +2,17 @@ package memory
 
 import "unsafe"
 
-// MakeHuge is make([]T, n), on huge pages where the system has them. They fault in
-// sooner, and stream faster.
+const hugePageSize = 2 << 20
+
+// MakeHuge is make([]T, n), on huge pages where the system offers them. They take
+// fewer page faults and TLB misses. T must hold no pointers.
 func MakeHuge[T any](n int) []T {
-	const pageSize = 2 << 20
 	s := make([]T, n)
-	bytes := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), uintptr(n)*unsafe.Sizeof(s[0]))
-	skip := int(-uintptr(unsafe.Pointer(unsafe.SliceData(s))) % pageSize)
-	if pages := (len(bytes) - skip) / pageSize; pages > 0 {
-		advise(bytes[skip:][:pages*pageSize])
+	start := unsafe.Pointer(unsafe.SliceData(s))
+	bytes := unsafe.Slice((*byte)(start), uintptr(n)*unsafe.Sizeof(s[0]))
+	skip := int(-uintptr(start) % hugePageSize)
+	if pages := (len(bytes) - skip) / hugePageSize; pages > 0 {
+		useHugePages(bytes[skip:][:pages*hugePageSize])
 	}
 	return s
 }

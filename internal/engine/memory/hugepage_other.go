@@ -2,4 +2,4 @@
 
 package memory
 
-func advise([]byte) {}
+func useHugePages([]byte) {}
