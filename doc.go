@@ -16,7 +16,8 @@
 // the data and a meaningless parameter all panic before anything is written.
 //
 // All functions are safe for concurrent use. Small calls allocate nothing; large
-// ones use up to GOMAXPROCS threads, with the same results as one.
+// ones use up to GOMAXPROCS threads, or [SetMaxThreads], with the same results as one.
+// Inside a testing/synctest bubble they stay on the calling goroutine.
 //
 // # Accuracy
 //

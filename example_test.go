@@ -96,3 +96,14 @@ func ExampleConvert() {
 	fmt.Println(x)
 	// Output: [-0.76171875 0.46289062 0.96484375]
 }
+
+func ExampleSetMaxThreads() {
+	// A server that already has a request for each core gains nothing from more threads.
+	previous := ogive.SetMaxThreads(1)
+	defer ogive.SetMaxThreads(previous)
+
+	x := make([]float32, 1<<20)
+	ogive.Sigmoid(x, x) // on this goroutine alone
+	fmt.Println(x[0], x[len(x)-1])
+	// Output: 0.5 0.5
+}

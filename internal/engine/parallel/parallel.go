@@ -1,16 +1,15 @@
 // Package parallel spreads the tasks of one call over idle cores.
 //
-// Waking a sleeping thread takes longer than many whole calls do. So the caller
-// never waits for a helper to start, but takes over whatever tasks are left, and
-// a helper lingers for a moment after a call, in case another follows.
+// Waking a sleeping thread takes longer than many whole calls do. So the caller never
+// waits for a helper to start, but takes over whatever tasks are left. Helpers are woken
+// only for enough work to pay for that, and spin for the next call only while calls
+// follow each other closely.
 package parallel
 
 import (
 	"runtime"
 	"sync/atomic"
 	"time"
-
-	"golang.org/x/sys/cpu"
 )
 
 const (
@@ -18,24 +17,37 @@ const (
 	Share = 4 * time.Microsecond
 	// wakeShare is the least work worth waking a helper for.
 	wakeShare = 100 * time.Microsecond
-	// linger is how long a helper stays awake for the next call.
-	linger = 100 * time.Microsecond
+	// maxGap is the longest pause between the calls of one burst, and the longest that a helper spins.
+	maxGap = 100 * time.Microsecond
+	// longBurst is how long a burst must last before more calls are expected. A server's
+	// request is often a few calls in a row, after which a helper would spin in vain.
+	longBurst = time.Millisecond
 )
 
 var (
-	working   atomic.Int32        // callers and helpers that are running tasks
-	lingering atomic.Int32        // helpers that are watching offer
-	offer     atomic.Pointer[job] // the latest call that wants helpers
-	lastEnd   atomic.Int64        // when a call last ended, by now
+	limit   atomic.Int64 // on the threads, or 0
+	working atomic.Int32 // callers and helpers that are running tasks
+
+	burstStart, lastEnd atomic.Int64 // of the latest burst of calls, as times since epoch
+	unhelpedWork        atomic.Int64 // of a long burst, since it last woke a helper
+
+	epoch = time.Now()
 )
 
-var epoch = time.Now()
+// SetLimit limits Threads to n, or lifts the limit if n is 0. It returns the previous limit.
+func SetLimit(n int) int { return int(limit.Swap(int64(n))) }
 
-func now() time.Duration { return time.Since(epoch) }
+// Threads returns the most threads that may work at once, callers included.
+func Threads() int {
+	if n := int(limit.Load()); n > 0 {
+		return min(n, runtime.GOMAXPROCS(0))
+	}
+	return runtime.GOMAXPROCS(0)
+}
 
 // Worthwhile reports whether For might use helpers for work that takes one core
 // about this long. If not, a plain loop saves For's allocations.
-func Worthwhile(work time.Duration) bool { return work >= 2*Share && runtime.GOMAXPROCS(0) > 1 }
+func Worthwhile(work time.Duration) bool { return work >= 2*Share && Threads() > 1 }
 
 // A Job is a call cut into tasks that may run in any order.
 type Job interface{ Run(task int) }
@@ -53,103 +65,74 @@ func Do[J Job](j J, n int, work time.Duration) {
 
 // For calls task(i) for each i below n, in any order and perhaps at the same
 // time, and returns when all are done. Together they take one core about work.
+//
+// If a task panics or calls runtime.Goexit, so does For, once no other task is running.
 func For(n int, work time.Duration, task func(i int)) {
-	free := runtime.GOMAXPROCS(0) - int(working.Add(1))
-	defer working.Add(-1)
+	now := time.Now()
+	if hasFakeClock(now) {
+		runInOrder(n, task)
+		return
+	}
+	free := Threads() - int(working.Add(1))
+	defer func() {
+		working.Add(-1)
+		lastEnd.Store(int64(time.Since(epoch)))
+	}()
 
-	helpers := min(free, n-1, int(min(work/Share, 1<<16))-1)
-	awake := int(lingering.Load())
-	if helpers > awake && now()-time.Duration(lastEnd.Load()) > linger {
-		// This call stands alone, so it must pay for any thread that it wakes.
-		helpers = min(helpers, max(awake, int(min(work/wakeShare, 1<<16))-1))
+	work = min(work, time.Second) // which is enough for any count of helpers, and cannot overflow
+	inBurst := inLongBurst(now.Sub(epoch))
+	wanted, awake := min(free, n-1, int(work/Share)-1), int(spinning.Load())
+	woken := helpersToWake(wanted-awake, work, inBurst)
+	helpers := min(wanted, awake+woken)
+	if helpers <= 0 {
+		runInOrder(n, task)
+		return
 	}
-	if helpers > 0 {
-		j := newJob(n, helpers+1, task)
-		offer.Store(j)
-		for range helpers - awake {
-			go help(j)
-		}
-		j.work(0)
-		j.wait()
-		offer.CompareAndSwap(j, nil)
-	} else {
-		for i := range n {
-			task(i)
-		}
+	c := newCall(n, helpers+1, task)
+	if inBurst {
+		c.spinCredit = work
 	}
-	lastEnd.Store(int64(now()))
+	offer.Store(c)
+	defer offer.CompareAndSwap(c, nil)
+	for range woken {
+		go help(c)
+	}
+	defer c.finish()
+	c.work(0)
 }
 
-type job struct {
-	task   func(int)
-	shares []share
-	joined atomic.Int32
-	left   atomic.Int64  // tasks that are not finished
-	done   chan struct{} // closed when there are none
-}
-
-// A share is the run of tasks that one worker starts on. Repeated calls then
-// find their data in the cache of the same core.
-type share struct {
-	next atomic.Int64
-	end  int64
-	_    cpu.CacheLinePad
-}
-
-func newJob(n, workers int, task func(int)) *job {
-	j := &job{task: task, shares: make([]share, workers), done: make(chan struct{})}
-	j.left.Store(int64(n))
-	for w := range j.shares {
-		j.shares[w].next.Store(int64(n) * int64(w) / int64(workers))
-		j.shares[w].end = int64(n) * int64(w+1) / int64(workers)
-	}
-	return j
-}
-
-// work runs the tasks of share w, and then what is left of the others.
-func (j *job) work(w int) {
-	var finished int64
-	for k := range j.shares {
-		s := &j.shares[(w+k)%len(j.shares)]
-		for i := s.next.Add(1) - 1; i < s.end; i = s.next.Add(1) - 1 {
-			j.task(int(i))
-			finished++
-		}
-	}
-	if finished > 0 && j.left.Add(-finished) == 0 {
-		close(j.done)
+func runInOrder(n int, task func(int)) {
+	for i := range n {
+		task(i)
 	}
 }
 
-// wait returns when the helpers have finished the tasks that they took, which is usually at once.
-func (j *job) wait() {
-	for start := now(); j.left.Load() > 0; {
-		if now()-start > linger {
-			<-j.done
-		}
+// hasFakeClock reports whether now was read inside a testing/synctest bubble, where times have
+// no monotonic reading. Helpers are shared by the whole process, and a goroutine may neither
+// outlive its bubble nor use another's channels, so calls there have none.
+func hasFakeClock(now time.Time) bool { return now == now.Round(0) }
+
+// inLongBurst reports whether a call that starts now continues a burst that has lasted longBurst.
+func inLongBurst(now time.Duration) bool {
+	if now-time.Duration(lastEnd.Load()) > maxGap {
+		burstStart.Store(int64(now))
 	}
+	return now-time.Duration(burstStart.Load()) >= longBurst
 }
 
-func help(j *job) {
-	for ; j != nil; j = nextJob(j) {
-		if w := int(j.joined.Add(1)); w < len(j.shares) {
-			working.Add(1)
-			j.work(w)
-			working.Add(-1)
-		}
+// helpersToWake returns how many of the missing helpers are paid for by this call's work,
+// together with the work that a long burst has done without them.
+func helpersToWake(missing int, work time.Duration, inBurst bool) int {
+	if missing <= 0 {
+		return 0
 	}
-}
-
-// nextJob watches for a job other than last, and returns nil if none comes soon.
-func nextJob(last *job) *job {
-	lingering.Add(1)
-	defer lingering.Add(-1)
-	for start := now(); now()-start < linger; runtime.Gosched() {
-		for range 2000 {
-			if j := offer.Load(); j != nil && j != last {
-				return j
-			}
-		}
+	if inBurst {
+		work += time.Duration(unhelpedWork.Load())
 	}
-	return nil
+	woken := min(missing, max(int(work/wakeShare)-1, 0))
+	if woken > 0 {
+		work = 0
+	}
+	unhelpedWork.Store(int64(work))
+	return woken
 }

@@ -1,11 +1,16 @@
 package parallel
 
 import (
+	"io"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
+
+	"github.com/ogive-go/ogive/internal/verify/testkit"
 )
 
 func useThreads(t *testing.T, n int) {
@@ -64,11 +69,11 @@ func TestCallsMayBeConcurrentAndNested(t *testing.T) {
 func settle(t *testing.T) {
 	t.Helper()
 	for deadline := time.Now().Add(time.Minute); ; {
-		if time.Sleep(10 * time.Millisecond); working.Load() == 0 && lingering.Load() == 0 {
+		if time.Sleep(10 * time.Millisecond); working.Load() == 0 && spinning.Load() == 0 {
 			return
 		}
 		if time.Now().After(deadline) {
-			t.Fatalf("%d workers and %d lingering helpers remain", working.Load(), lingering.Load())
+			t.Fatalf("%d workers and %d spinning helpers remain", working.Load(), spinning.Load())
 		}
 	}
 }
@@ -88,7 +93,7 @@ func TestHelpersJoinInAndLeave(t *testing.T) {
 		case <-time.After(time.Minute):
 			t.Error("the tasks did not run at the same time")
 		}
-		time.Sleep(time.Duration(task) * 10 * linger) // so that the caller goes to sleep first
+		time.Sleep(time.Duration(task) * 10 * maxGap) // so that the caller goes to sleep first
 		finished.Add(1)
 	})
 	if got := finished.Load(); got != threads {
@@ -96,16 +101,130 @@ func TestHelpersJoinInAndLeave(t *testing.T) {
 	}
 	settle(t)
 	if offer.Load() != nil {
-		t.Error("the finished job is still on offer, which keeps its data alive")
+		t.Error("the finished call is still on offer, which keeps its data alive")
 	}
 }
 
-func TestPanicInTheCallerFreesItsCore(t *testing.T) {
-	func() {
-		defer func() { _ = recover() }()
-		For(1, time.Second, func(int) { panic("task") })
-	}()
+// inPair runs two tasks at the same time: one on the caller's goroutine, and one on a helper's.
+func inPair(t *testing.T, onCaller, onHelper func()) {
 	settle(t)
+	var started sync.WaitGroup
+	started.Add(2)
+	For(2, time.Second, func(task int) {
+		started.Done()
+		started.Wait()
+		[]func(){onCaller, onHelper}[task]()
+	})
+}
+
+func TestATasksPanicBelongsToTheCaller(t *testing.T) {
+	useThreads(t, 2)
+	var finished atomic.Bool
+	fail := func() { panic(io.EOF) }
+	slow := func() {
+		time.Sleep(10 * time.Millisecond)
+		finished.Store(true)
+	}
+	for name, tasks := range map[string][2]func(){"caller": {fail, slow}, "helper": {slow, fail}} {
+		finished.Store(false)
+		if got := testkit.PanicOf(func() { inPair(t, tasks[0], tasks[1]) }); got != any(io.EOF) {
+			t.Errorf("a panic on the %s's goroutine reached the caller as %v", name, got)
+		}
+		if !finished.Load() {
+			t.Errorf("a panic on the %s's goroutine ended the call while another task was running", name)
+		}
+	}
+	for failing := range 100 {
+		task := func(i int) {
+			if i == failing {
+				panic(i)
+			}
+		}
+		if got := testkit.PanicOf(func() { For(100, time.Second, task) }); got != failing {
+			t.Errorf("the panic of task %d reached the caller as %v", failing, got)
+		}
+	}
+	settle(t)
+}
+
+func TestGoexitInAHelperEndsTheCaller(t *testing.T) {
+	useThreads(t, 2)
+	var caller sync.WaitGroup
+	caller.Go(func() {
+		inPair(t, func() {}, runtime.Goexit)
+		t.Error("For returned although a task did not")
+	})
+	caller.Wait()
+	settle(t)
+}
+
+func TestCallsWorkInsideAndAcrossBubbles(t *testing.T) {
+	useThreads(t, 4)
+	stop := make(chan struct{})
+	var outside sync.WaitGroup
+	outside.Go(func() { // keeps helpers awake
+		for c := make(tally, 64); ; clear(c) {
+			select {
+			case <-stop:
+				return
+			default:
+				Do(c, len(c), time.Second)
+				c.wantEachOnce(t)
+			}
+		}
+	})
+	for range 20 {
+		synctest.Test(t, func(t *testing.T) {
+			// A goroutine from outside the bubble that used this channel would end the process.
+			results := make(chan int, 64)
+			For(cap(results), time.Second, func(i int) { results <- i })
+			synctest.Wait()
+			if len(results) != cap(results) {
+				t.Errorf("%d of %d tasks ran", len(results), cap(results))
+			}
+		})
+	}
+	close(stop)
+	outside.Wait()
+}
+
+func TestLimitBoundsTheThreads(t *testing.T) {
+	useThreads(t, 8)
+	defer SetLimit(SetLimit(0))
+	for _, limit := range []int{1, 2, 3} {
+		settle(t)
+		SetLimit(limit)
+		var running atomic.Int32
+		For(24, time.Second, func(int) {
+			if n := int(running.Add(1)); n > limit {
+				t.Errorf("%d tasks at once under a limit of %d", n, limit)
+			}
+			time.Sleep(time.Millisecond)
+			running.Add(-1)
+		})
+	}
+	if SetLimit(100); Threads() != 8 {
+		t.Errorf("a limit above GOMAXPROCS gives %d threads", Threads())
+	}
+}
+
+func TestOnlyEnoughWorkWakesAHelper(t *testing.T) {
+	const medium = wakeShare / 2
+	for range 100 {
+		if helpersToWake(3, medium, false) > 0 {
+			t.Fatal("a medium call that stands alone woke a helper")
+		}
+	}
+	var woken []int
+	for range 8 {
+		woken = append(woken, helpersToWake(3, medium, true))
+	}
+	if want := []int{0, 0, 1, 0, 0, 0, 1, 0}; !slices.Equal(woken, want) {
+		t.Errorf("a burst of medium calls woke %v helpers, want %v", woken, want)
+	}
+	if got := helpersToWake(3, time.Second, false); got != 3 {
+		t.Errorf("a large call woke %d of 3 helpers", got)
+	}
 }
 
 func TestSmallWorkIsNotWorthwhile(t *testing.T) {
