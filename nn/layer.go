@@ -30,6 +30,7 @@ type Layer interface {
 type Parameter struct {
 	Name        string
 	Value, Grad []float32
+	Shape       []int
 }
 
 // ZeroGrad clears the gradients, to which each Backward adds.

@@ -161,10 +161,10 @@ func (l *Linear) Parameters() []Parameter {
 
 func (l *Linear) thaw() {
 	if l.weight.Value == nil {
-		l.weight = Parameter{"weight", make([]float32, l.in*l.out), make([]float32, l.in*l.out)}
+		l.weight = Parameter{"weight", make([]float32, l.in*l.out), make([]float32, l.in*l.out), []int{l.out, l.in}}
 		l.affine.Weights.UnpackTransposed(l.weight.Value)
 		if l.affine.Bias != nil {
-			l.bias = Parameter{"bias", l.affine.Bias, make([]float32, l.out)}
+			l.bias = Parameter{"bias", l.affine.Bias, make([]float32, l.out), []int{l.out}}
 		}
 	}
 	l.affine.Weights = gemm.Live(gemm.Dense(l.weight.Value, l.in).T())

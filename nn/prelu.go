@@ -23,7 +23,7 @@ func NewPReLU(slopes int, initial float64) *PReLU {
 // filled returns a parameter of n equal values.
 func filled(name string, n int, value float32) Parameter {
 	checkRange("number of features", float64(n), 1, math.MaxInt32)
-	return Parameter{Name: name, Value: slices.Repeat([]float32{value}, n), Grad: make([]float32, n)}
+	return Parameter{Name: name, Value: slices.Repeat([]float32{value}, n), Grad: make([]float32, n), Shape: []int{n}}
 }
 
 // Dims returns the number of slopes twice, or 0, 0 if there is only one.

@@ -1,84 +1,128 @@
-// Package optim updates parameters from their gradients, as torch.optim does.
+// Package optim updates the parameters of package nn from their gradients, with the
+// arithmetic and the defaults of torch.optim.
+//
+// Settings are fields, which may change between steps. One that is out of range makes
+// Step panic, with a message that starts "ogive:". No result depends on the number of threads.
 package optim
 
 import (
+	"fmt"
 	"math"
 	"time"
 
-	"github.com/ogive-go/ogive/internal/engine"
 	"github.com/ogive-go/ogive/internal/engine/parallel"
 	"github.com/ogive-go/ogive/nn"
 )
 
-// blockSize is how many elements go through several kernels in a row, while they stay in the L1 cache.
-const blockSize = 1024
-
-// A block is a run of one parameter's elements, with their running means.
-type block struct{ value, grad, mean, power []float32 }
-
-type blocks []block
-
-func blocksOf(parameters []nn.Parameter, needPowers bool) (all blocks) {
-	for _, p := range parameters {
-		means, powers := make([]float32, len(p.Value)), []float32(nil)
-		if needPowers {
-			powers = make([]float32, len(p.Value))
-		}
-		for i := 0; i < len(p.Value); i += blockSize {
-			cut := func(s []float32) []float32 { return s[min(i, len(s)):min(i+blockSize, len(s))] }
-			all = append(all, block{cut(p.Value), cut(p.Grad), cut(means), cut(powers)})
-		}
-	}
-	return all
+// An Optimizer is an [Adam] or an [SGD].
+type Optimizer interface {
+	// Step updates the parameters, and then zeroes their gradients for the next Backward.
+	Step()
+	// SetRate sets the learning rate of the steps that follow.
+	SetRate(rate float64)
 }
 
-// each updates the blocks, and zeroes their gradients, which update may use as room.
-func (all blocks) each(update func(b *block)) {
-	// Few blocks are better left in the cache of the core that made their gradients.
-	const blockWork, fewBlocks = 250 * time.Nanosecond, 100
-	parallel.For(len(all), time.Duration(max(len(all)-fewBlocks, 0))*blockWork, func(i int) {
-		update(&all[i])
-		clear(all[i].grad)
+// Settings are what every optimiser has.
+type Settings struct {
+	// Rate is the learning rate. A [Schedule] gives one for each step.
+	Rate float64
+	// WeightDecay pulls the parameters towards 0.
+	WeightDecay float64
+	// Decays picks the parameters that WeightDecay applies to, as [Matrices] does.
+	// If it is nil they all decay, as in PyTorch.
+	Decays func(nn.Parameter) bool
+	// MaxNorm, unless it is 0, makes each step start as [ClipGradNorm] does, but
+	// without a separate pass to scale the gradients.
+	MaxNorm float64
+}
+
+// SetRate sets s.Rate.
+func (s *Settings) SetRate(rate float64) { s.Rate = rate }
+
+// Matrices reports whether p has at least two dimensions. As [Settings.Decays] it makes
+// weights and embeddings decay, and spares biases, norms and the parameters of activations.
+func Matrices(p nn.Parameter) bool { return len(p.Shape) >= 2 }
+
+// blockSize is how many elements of a parameter make one task.
+const blockSize = 4096
+
+// A block is a run of one parameter's elements, with the optimiser's running means for them.
+type block struct {
+	parameter   int // its index
+	value, grad []float32
+	moments     [2][]float32
+}
+
+// state is the part of an optimiser that does not depend on its rule.
+type state struct {
+	parameters []nn.Parameter
+	decays     []float64 // the weight decay of each parameter in the current step
+	blocks     []block
+	elements   int
+}
+
+func newState(parameters []nn.Parameter, moments int) state {
+	s := state{parameters: distinct(parameters)}
+	s.decays = make([]float64, len(s.parameters))
+	for i, p := range s.parameters {
+		s.elements += len(p.Value)
+		all := make([]float32, moments*len(p.Value))
+		for from := 0; from < len(p.Value); from += blockSize {
+			to := min(from+blockSize, len(p.Value))
+			b := block{parameter: i, value: p.Value[from:to], grad: p.Grad[from:to]}
+			for m := range moments {
+				b.moments[m] = all[m*len(p.Value):][from:to]
+			}
+			s.blocks = append(s.blocks, b)
+		}
+	}
+	return s
+}
+
+// distinct returns the parameters without repeats, so that tied weights move once in a step.
+func distinct(parameters []nn.Parameter) (once []nn.Parameter) {
+	seen := make(map[*float32]bool, len(parameters))
+	for _, p := range parameters {
+		if len(p.Grad) != len(p.Value) {
+			panic(fmt.Sprintf("ogive: parameter %q has %d values but %d gradients", p.Name, len(p.Value), len(p.Grad)))
+		}
+		if len(p.Value) > 0 && !seen[&p.Value[0]] {
+			seen[&p.Value[0]] = true
+			once = append(once, p)
+		}
+	}
+	return once
+}
+
+// begin checks the settings of a step, and returns the factor by which it clips the gradients.
+func (s *state) begin(settings *Settings) (gradScale float64) {
+	checkRange("the learning rate", settings.Rate, 0, math.MaxFloat32)
+	checkRange("the weight decay", settings.WeightDecay, 0, math.MaxFloat32)
+	checkRange("the largest norm", settings.MaxNorm, 0, math.Inf(1))
+	for i, p := range s.parameters {
+		if s.decays[i] = 0; settings.Decays == nil || settings.Decays(p) {
+			s.decays[i] = settings.WeightDecay
+		}
+	}
+	if settings.MaxNorm == 0 {
+		return 1
+	}
+	return clipFactor(norm(s.parameters), settings.MaxNorm)
+}
+
+// update calls rule on every block, perhaps on several at once.
+func (s *state) update(rule func(b *block, weightDecay float64)) {
+	// A small model is better left in the cache of the core that computed its gradients.
+	const smallModel, elementsPerNanosecond = 100_000, 4
+	work := time.Duration(max(s.elements-smallModel, 0) / elementsPerNanosecond)
+	parallel.For(len(s.blocks), work, func(i int) {
+		b := &s.blocks[i]
+		rule(b, s.decays[b.parameter])
 	})
 }
 
-// Adam is torch.optim.Adam with its default betas and epsilon.
-type Adam struct {
-	blocks blocks
-	rate   float64
-	steps  int
-}
-
-// NewAdam returns an Adam with the given learning rate.
-func NewAdam(parameters []nn.Parameter, rate float64) *Adam {
-	return &Adam{blocks: blocksOf(parameters, true), rate: rate}
-}
-
-// Step updates the parameters from scale times their gradients, which it then zeroes.
-func (a *Adam) Step(scale float32) {
-	const beta1, beta2, epsilon = 0.9, 0.999, 1e-8
-	a.steps++
-	step := engine.AdamStep{
-		Beta1: beta1, GradientWeight: (1 - beta1) * float64(scale),
-		Beta2: beta2, SquareWeight: math.Sqrt(1-beta2) * float64(scale),
-		Unbias: 1 / math.Sqrt(1-math.Pow(beta2, float64(a.steps))), Epsilon: epsilon,
-		Rate: a.rate / (1 - math.Pow(beta1, float64(a.steps))),
+func checkRange(name string, value, least, most float64) {
+	if !(least <= value && value <= most) {
+		panic(fmt.Sprintf("ogive: %s must be between %g and %g, but is %g", name, least, most, value))
 	}
-	a.blocks.each(func(b *block) { step.Apply(b.value, b.grad, b.mean, b.power) })
-}
-
-// SGD is torch.optim.SGD.
-type SGD struct {
-	blocks         blocks
-	rate, momentum float64
-}
-
-// NewSGD returns an SGD with the given learning rate and momentum.
-func NewSGD(parameters []nn.Parameter, rate, momentum float64) *SGD {
-	return &SGD{blocksOf(parameters, false), rate, momentum}
-}
-
-// Step updates the parameters from scale times their gradients, which it then zeroes.
-func (s *SGD) Step(scale float32) {
-	s.blocks.each(func(b *block) { engine.SGDStep(b.value, b.grad, b.mean, s.rate, s.momentum, float64(scale)) })
 }

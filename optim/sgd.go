@@ -1,0 +1,36 @@
+package optim
+
+import (
+	"math"
+
+	"github.com/ogive-go/ogive/internal/engine"
+	"github.com/ogive-go/ogive/nn"
+)
+
+// SGD is torch.optim.SGD. Its WeightDecay, 0 at first, adds that multiple of each
+// parameter to its gradient.
+type SGD struct {
+	Settings
+	// Momentum is how much of the last step's velocity each step keeps.
+	Momentum float64
+
+	state state
+}
+
+// NewSGD returns stochastic gradient descent. With a momentum of 0 it is the plain kind.
+func NewSGD(parameters []nn.Parameter, rate, momentum float64) *SGD {
+	return &SGD{Settings: Settings{Rate: rate}, Momentum: momentum, state: newState(parameters, 1)}
+}
+
+// Step updates the parameters, and then zeroes their gradients.
+func (s *SGD) Step() {
+	checkRange("Momentum", s.Momentum, 0, math.MaxFloat32)
+	gradScale := s.state.begin(&s.Settings)
+	s.state.update(func(b *block, weightDecay float64) {
+		if gradScale != 1 || weightDecay != 0 {
+			engine.Combine(b.grad, b.grad, b.value, float32(gradScale), float32(weightDecay))
+		}
+		engine.SGDStep(b.value, b.grad, b.moments[0], s.Rate, s.Momentum, 1)
+		clear(b.grad)
+	})
+}
