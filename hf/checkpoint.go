@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/ogive-go/ogive/internal/file/safetensors"
@@ -21,12 +22,12 @@ const (
 type checkpoint struct {
 	dir     string
 	listing string                                   // the path of the index, or of the only file
-	shardOf map[string]string                        // by tensor
-	shards  map[string]map[string]safetensors.Tensor // the open ones
+	shardOf map[string]string                        // the name of the shard, by tensor
+	shards  map[string]map[string]safetensors.Tensor // the tensors of each open shard
 	files   []*os.File
 }
 
-// openCheckpoint starts from the named file, or else from the one that transformers would pick.
+// openCheckpoint opens the named index or weights file. If name is empty, it picks the one that transformers would.
 func openCheckpoint(dir, name string) (c *checkpoint, err error) {
 	if name == "" {
 		if name, err = findWeights(dir); err != nil {
@@ -38,13 +39,19 @@ func openCheckpoint(dir, name string) (c *checkpoint, err error) {
 		return nil, err
 	}
 	if strings.HasSuffix(name, ".json") {
-		return c, c.readIndex()
+		err = c.readIndex()
+	} else {
+		_, err = c.shard(name)
 	}
-	tensors, err := c.shard(name)
-	for tensor := range tensors {
-		c.shardOf[tensor] = name
+	if err != nil {
+		return nil, err
 	}
-	return c, err
+	// PEFT puts this before the names of the tensors that it saves.
+	if adapter := c.namesUnder("base_model."); len(adapter) > 0 {
+		c.close()
+		return nil, fmt.Errorf("%s has the tensor %.200q of a PEFT adapter, which ogive does not apply: %s", c.listing, adapter[0], mergeAdvice)
+	}
+	return c, nil
 }
 
 func findWeights(dir string) (string, error) {
@@ -65,7 +72,7 @@ func (c *checkpoint) readIndex() error {
 	if err != nil {
 		return err
 	}
-	if c.shardOf, err = or[map[string]string](nil, "weight_map").in(index); err != nil {
+	if c.shardOf, err = withDefault[map[string]string](nil, "weight_map").read(index); err != nil {
 		return fmt.Errorf("%s: %w", c.listing, err)
 	} else if c.shardOf == nil {
 		return fmt.Errorf("%s has no weight_map", c.listing)
@@ -73,8 +80,8 @@ func (c *checkpoint) readIndex() error {
 	return nil
 }
 
-// path judges a name by its text alone. The files of a Hugging Face cache are
-// symbolic links that lead out of the folder, which rules out os.Root.
+// path returns the path of a shard, and refuses a name that leads outside the folder. It cannot
+// use os.Root, because the files of a Hugging Face cache are symbolic links that do lead outside.
 func (c *checkpoint) path(name string) (string, error) {
 	if !filepath.IsLocal(name) || strings.Contains(name, `\`) {
 		return "", fmt.Errorf("%s: the shard name %.200q is empty or leads outside the folder", c.dir, name)
@@ -82,6 +89,7 @@ func (c *checkpoint) path(name string) (string, error) {
 	return filepath.Join(c.dir, name), nil
 }
 
+// shard returns the tensors of a shard, which it opens if need be.
 func (c *checkpoint) shard(name string) (map[string]safetensors.Tensor, error) {
 	if tensors, ok := c.shards[name]; ok {
 		return tensors, nil
@@ -102,6 +110,11 @@ func (c *checkpoint) shard(name string) (map[string]safetensors.Tensor, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	c.shards[name], c.files = tensors, append(c.files, file)
+	for tensor := range tensors { // transformers loads even those that the index leaves out
+		if !c.has(tensor) {
+			c.shardOf[tensor] = name
+		}
+	}
 	return tensors, nil
 }
 
@@ -110,8 +123,36 @@ func (c *checkpoint) has(name string) bool {
 	return ok
 }
 
+// namesUnder returns the names of the tensors that start with prefix, in order.
+func (c *checkpoint) namesUnder(prefix string) (names []string) {
+	for name := range c.shardOf {
+		if strings.HasPrefix(name, prefix) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
 // tensor finds a tensor, and checks that it holds floats in the given shape.
 func (c *checkpoint) tensor(name string, shape ...int64) (*tensor, error) {
+	t, err := c.find(name)
+	if err != nil {
+		return nil, err
+	}
+	return t, t.check(shape)
+}
+
+// scalar finds a tensor, and checks that it holds one float, in the shape [] or [1].
+func (c *checkpoint) scalar(name string) (*tensor, error) {
+	t, err := c.find(name)
+	if err != nil {
+		return nil, err
+	}
+	return t, t.check([]int64{1}[:min(len(t.Shape), 1)])
+}
+
+func (c *checkpoint) find(name string) (*tensor, error) {
 	if !c.has(name) {
 		return nil, fmt.Errorf("%s has no tensor %s", c.listing, name)
 	}
@@ -124,12 +165,11 @@ func (c *checkpoint) tensor(name string, shape ...int64) (*tensor, error) {
 	if !ok {
 		return nil, fmt.Errorf("%s has no tensor %s, although the index says so", path, name)
 	}
-	t := &tensor{entry, fmt.Sprintf("%s: tensor %s", path, name)}
-	return t, t.check(shape)
+	return &tensor{entry, fmt.Sprintf("%s: tensor %s", path, name)}, nil
 }
 
 func (c *checkpoint) close() {
 	for _, file := range c.files {
-		_ = file.Close() // only read
+		_ = file.Close() // it was only read, so nothing can be lost
 	}
 }

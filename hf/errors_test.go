@@ -39,28 +39,31 @@ func TestWrongArguments(t *testing.T) {
 
 func TestBadConfig(t *testing.T) {
 	wantErrors(t, "llama", map[string]func(folder){
-		`unknown model_type "mixtral"; the known ones are bert,`: func(f folder) { f.set("model_type", "mixtral") },
+		`unknown model_type "mixtral"; the known ones are`: func(f folder) { f.set("model_type", "mixtral") },
 
-		"no model_type":                          func(f folder) { f.set("model_type", nil) },
-		`activation "xielu" in hidden_act`:       func(f folder) { f.set("hidden_act", "xielu") },
-		`activation "swiglu"`:                    func(f folder) { f.set("hidden_act", "swiglu") },
-		`activation "prelu"`:                     func(f folder) { f.set("hidden_act", "prelu") },
-		`activation ""`:                          func(f folder) { f.set("hidden_act", "") },
-		"hidden_act is 3, not a string":          func(f folder) { f.set("hidden_act", 3) },
-		"hidden_size is 8.5, not a whole number": func(f folder) { f.set("hidden_size", 8.5) },
-		"intermediate_size is 0, not between":    func(f folder) { f.set("intermediate_size", 0) },
-		"quantised (it has a quantization_c":     func(f folder) { f.set("quantization_config", map[string]int{"bits": 4}) },
-		"[19 8], but config.json implies [20 8]": func(f folder) { f.set("intermediate_size", 20) },
-		"no tensor layers.1.mlp.gate_proj.bias":  func(f folder) { f.set("mlp_bias", true) },
-		"with any prefix that a gemma3 model":    func(f folder) { f.set("model_type", "gemma3") },
-		"invalid JSON on line 2":                 func(f folder) { f.write(configFile, "{\n,}") },
-		"invalid JSON on line 1":                 func(f folder) { f.write(configFile, "") },
-		"not a JSON object":                      func(f folder) { f.write(configFile, "[]") },
-		"config.json is a Git LFS pointer":       func(f folder) { f.write(configFile, lfsPointer) },
-		"inside snapshots":                       func(f folder) { f.rename(configFile, "snapshots") },
+		"no model_type":                            func(f folder) { f.set("model_type", nil) },
+		`activation "gleu" in hidden_act`:          func(f folder) { f.set("hidden_act", "gleu") },
+		`activation "x"`:                           func(f folder) { f.set("hidden_act", "x") },
+		`activation "leaky_relu(2)"`:               func(f folder) { f.set("hidden_act", "leaky_relu(2)") },
+		`hidden_size is "NaN", not a whole number`: func(f folder) { f.setText(`"hidden_size": NaN`) },
+		`activation "swiglu"`:                      func(f folder) { f.set("hidden_act", "swiglu") },
+		"no tensor layers.1.mlp.act_fn.weight":     func(f folder) { f.set("hidden_act", "prelu") },
+		`activation ""`:                            func(f folder) { f.set("hidden_act", "") },
+		"hidden_act is 3, not a string":            func(f folder) { f.set("hidden_act", 3) },
+		"hidden_size is 8.5, not a whole number":   func(f folder) { f.set("hidden_size", 8.5) },
+		"intermediate_size is 0, not between":      func(f folder) { f.set("intermediate_size", 0) },
+		"quantised (it has a quantization_c":       func(f folder) { f.set("quantization_config", map[string]int{"bits": 4}) },
+		"[19 8], but config.json implies [20 8]":   func(f folder) { f.set("intermediate_size", 20) },
+		"no tensor layers.1.mlp.gate_proj.bias":    func(f folder) { f.set("mlp_bias", true) },
+		"with any prefix that a gemma3 model":      func(f folder) { f.set("model_type", "gemma3") },
+		"invalid JSON on line 2":                   func(f folder) { f.write(configFile, "{\n,}") },
+		"invalid JSON on line 1":                   func(f folder) { f.write(configFile, "") },
+		"not a JSON object":                        func(f folder) { f.write(configFile, "[]") },
+		"config.json is a Git LFS pointer":         func(f folder) { f.write(configFile, lfsPointer) },
+		"inside snapshots":                         func(f folder) { f.rename(configFile, "snapshots") },
 	})
 	wantErrors(t, "llama-biased", map[string]func(folder){
-		"has biases in layer 1, but": func(f folder) { f.set("mlp_bias", false) },
+		"has biases in transformer.layers.1.*, but": func(f folder) { f.set("mlp_bias", false) },
 	})
 	wantErrors(t, "gemma3", map[string]func(folder){
 		"is quantised": func(f folder) { f.set("text_config", map[string]any{"quantization_config": struct{}{}}) },
@@ -95,6 +98,50 @@ func TestBadWeights(t *testing.T) {
 			f.set("hidden_size", maxSize)
 			f.editTensor(up, func(e *entry) { e.Shape = []int{maxSize, maxSize} })
 		},
+	})
+}
+
+func TestUnknownTensorInsideTheBlock(t *testing.T) {
+	for _, test := range []struct{ model, spare, unknown string }{
+		{"llama", "norm.weight", "layers.1.mlp.ffn_layernorm.weight"},
+		{"llama", "norm.weight", "layers.1.mlp.act_fn.weight"},
+		{"phi3", "lm_head.weight", "model.layers.1.mlp.gate_proj.weight"},
+		{"gpt2", "wpe.weight", "h.1.mlp.c_fc2.weight"},
+		{"distilbert", "embeddings.LayerNorm.bias", "transformer.layer.1.ffn.scale"},
+		{"bert", "pooler.dense.bias", "encoder.layer.1.intermediate.LayerNorm.weight"},
+		{"bert", "pooler.dense.bias", "encoder.layer.1.output.adapters.task.down.weight"},
+		{"llama", "norm.weight", "base_model.model.layers.1.mlp.up_proj.lora_A.weight"},
+	} {
+		f := copyOf(t, test.model)
+		f.editTensors(func(name *string, _ *entry) {
+			if *name == test.spare {
+				*name = test.unknown
+			}
+		})
+		wantError(t, f.dir, 1, `has the tensor "`+test.unknown+`"`)
+	}
+}
+
+func TestUnknownTensorThatTheIndexLeavesOut(t *testing.T) {
+	f, shards := copyOf(t, "llama"), map[string]string{}
+	f.editTensors(func(name *string, _ *entry) {
+		if *name == "norm.weight" {
+			*name = "layers.1.mlp.norm.weight"
+		} else {
+			shards[*name] = "shard"
+		}
+	})
+	f.rename(singleFile, "shard")
+	f.write(indexFile, "{}")
+	f.editJSON(indexFile, func(index map[string]any) { index["weight_map"] = shards })
+	wantError(t, f.dir, 1, `has the tensor "layers.1.mlp.norm.weight"`)
+}
+
+func TestAdapters(t *testing.T) {
+	wantErrors(t, "llama", map[string]func(folder){
+		"adapter_config.json belongs to a PEFT adapter":       func(f folder) { f.write("adapter_config.json", "{}") },
+		"adapter_model.safetensors belongs to a PEFT adapter": func(f folder) { f.write("adapter_model.safetensors", "") },
+		"merge_and_unload": func(f folder) { f.rename(configFile, "adapter_config.json") }, // an adapter without its model
 	})
 }
 

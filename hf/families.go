@@ -1,96 +1,122 @@
 package hf
 
-// A family says where a kind of model keeps its feed-forward blocks. Names, keys and
-// defaults are those of transformers 5.17.
+// A family is one row of the table of supported models: which config keys give a model's
+// sizes, and what its tensors are called. Keys, names and defaults are those of transformers 5.17.
 type family struct {
-	layout
-	dim, hidden, layers setting[int] // a hidden size that defaults to 0 is 4·dim
-	activation          setting[string]
-	section             string // the part of the config with those keys, if not the top
-	geluIsTanh          bool
+	section string // the part of the config that holds the keys, if it is not the top level
+
+	dim, layers setting[int]
+	hidden      setting[int] // the width inside the feed-forward block; a default of 0 means 4·dim
+	activation  setting[string]
+	// tanhGELUKey is a key under which "gelu" means the tanh form, and not the erf form.
+	tanhGELUKey string
+
+	// The tensors of layer N are named root + layerList + "N." + the name within the layer.
+	roots     []string // which one a checkpoint has depends on its task head
+	layerList string
+	block     blockNames
 }
 
-// A setting is the first of some keys that a config has, or else a default.
-type setting[T any] struct {
-	keys     []string
-	fallback T
+// blockNames are the names of a feed-forward block's modules within a layer.
+type blockNames struct {
+	// gate is empty in a block that is not gated. If it equals up, that module holds both, gate first.
+	gate, up, down string
+	activation     string // it has tensors only if it has learned parameters
+	// parents hold those modules. Every tensor in them belongs to the block, except those of the norm.
+	parents []string
+	norm    string
+
+	transposed bool   // weights have the shape [in, out]
+	biased     bool   // the linear modules have biases
+	biasKey    string // or they have biases if this config key is true
 }
 
-func or[T any](fallback T, keys ...string) setting[T] { return setting[T]{keys, fallback} }
+// families is keyed by model_type.
+var families = map[string]family{
+	"bert":        bertLike("bert."),
+	"roberta":     bertLike("roberta."),
+	"xlm-roberta": bertLike("roberta."),
+	"camembert":   bertLike("roberta."),
+	"mpnet":       bertLike("mpnet."),
+	"distilbert": {
+		dim:        withDefault(768, "hidden_size", "dim"),
+		hidden:     withDefault(3072, "hidden_dim"),
+		layers:     withDefault(6, "num_hidden_layers", "n_layers"),
+		activation: withDefault("gelu", "activation"),
+		roots:      []string{"", "distilbert."},
+		layerList:  "transformer.layer.",
+		block:      blockNames{up: "ffn.lin1", down: "ffn.lin2", activation: "ffn.activation", parents: []string{"ffn"}, biased: true},
+	},
+	"gpt2": {
+		dim:        withDefault(768, "hidden_size", "n_embd"),
+		hidden:     withDefault(0, "n_inner"),
+		layers:     withDefault(12, "num_hidden_layers", "n_layer"),
+		activation: withDefault("gelu_new", "activation_function"),
+		roots:      []string{"", "transformer."},
+		layerList:  "h.",
+		block:      blockNames{up: "mlp.c_fc", down: "mlp.c_proj", activation: "mlp.act", parents: []string{"mlp"}, biased: true, transposed: true},
+	},
 
-// A layout names a block's tensors: root + stack + layer + "." + projection + ".weight".
-type layout struct {
-	roots          []string // they depend on the task head
-	stack          string
-	gate, up, down string // no gate in a plain block; if it is up too, it is the first half
-	transposed     bool   // weights are [in, out]
-	biased         bool   // the modules have biases
-	biasKey        string // or they do if this key is true
+	"llama":         llamaLike(4096, 11008, 32, func(f *family) { f.block.biasKey = "mlp_bias" }),
+	"mistral":       llamaLike(4096, 14336, 32),
+	"qwen2":         llamaLike(4096, 22016, 32),
+	"qwen3":         llamaLike(4096, 22016, 32),
+	"qwen3_vl_text": llamaLike(4096, 22016, 32, alsoInsideVisionModel),
+	"qwen3_vl":      llamaLike(4096, 22016, 32, insideVisionModel),
+	"qwen3_5_text":  llamaLike(4096, 12288, 32, alsoInsideVisionModel),
+	"qwen3_5":       llamaLike(4096, 12288, 32, insideVisionModel),
+	"phi3": llamaLike(3072, 8192, 32, func(f *family) {
+		f.block.gate, f.block.up, f.block.activation = "mlp.gate_up_proj", "mlp.gate_up_proj", "mlp.activation_fn"
+	}),
+	// Gemma 1 was trained with the tanh form, but its first configs said "gelu" in hidden_act.
+	// The key hidden_activation was added to correct that, and means what it says.
+	"gemma": llamaLike(3072, 24576, 28, func(f *family) {
+		f.activation, f.tanhGELUKey = withDefault("gelu_pytorch_tanh", "hidden_activation", "hidden_act"), "hidden_act"
+	}),
+	"gemma2":      llamaLike(2304, 9216, 26, gemmaActivation),
+	"gemma3_text": llamaLike(2304, 9216, 26, gemmaActivation),
+	"gemma3":      llamaLike(2304, 9216, 26, gemmaActivation, insideVisionModel),
 }
 
-func bert(root string) family {
+// bertLike returns a family with BERT's design, whose task heads put the encoder under root.
+func bertLike(root string) family {
 	return family{
-		layout: layout{
-			roots: []string{"", root}, stack: "encoder.layer.",
-			up: "intermediate.dense", down: "output.dense", biased: true,
+		dim:        withDefault(768, "hidden_size"),
+		hidden:     withDefault(3072, "intermediate_size"),
+		layers:     withDefault(12, "num_hidden_layers"),
+		activation: withDefault("gelu", "hidden_act"),
+		roots:      []string{"", root},
+		layerList:  "encoder.layer.",
+		block: blockNames{
+			up: "intermediate.dense", down: "output.dense", activation: "intermediate.intermediate_act_fn",
+			parents: []string{"intermediate", "output"}, norm: "output.LayerNorm", biased: true,
 		},
-		dim: or(768, "hidden_size"), hidden: or(3072, "intermediate_size"), layers: or(12, "num_hidden_layers"),
-		activation: or("gelu", "hidden_act"),
 	}
 }
 
-// decoder is Llama's design, which most later models share.
-func decoder(dim, hidden, layers int, activation setting[string], changes ...func(*family)) family {
+// llamaLike returns a family with Llama's design, the given default sizes, and any differences from it.
+func llamaLike(dim, hidden, layers int, differences ...func(*family)) family {
 	f := family{
-		layout: layout{
-			roots: []string{"", "model.", "transformer."}, stack: "layers.",
-			gate: "mlp.gate_proj", up: "mlp.up_proj", down: "mlp.down_proj",
-		},
-		dim: or(dim, "hidden_size"), hidden: or(hidden, "intermediate_size"), layers: or(layers, "num_hidden_layers"),
-		activation: activation,
+		dim:        withDefault(dim, "hidden_size"),
+		hidden:     withDefault(hidden, "intermediate_size"),
+		layers:     withDefault(layers, "num_hidden_layers"),
+		activation: withDefault("silu", "hidden_act"),
+		roots:      []string{"", "model.", "transformer."},
+		layerList:  "layers.",
+		block:      blockNames{gate: "mlp.gate_proj", up: "mlp.up_proj", down: "mlp.down_proj", activation: "mlp.act_fn", parents: []string{"mlp"}},
 	}
-	for _, change := range changes {
-		change(&f)
+	for _, apply := range differences {
+		apply(&f)
 	}
 	return f
 }
 
-var (
-	silu      = or("silu", "hidden_act")
-	gemmaGELU = or("gelu_pytorch_tanh", "hidden_activation")
-)
+func gemmaActivation(f *family) { f.activation = withDefault("gelu_pytorch_tanh", "hidden_activation") }
 
-// families is keyed by model_type.
-var families = map[string]family{
-	"bert":    bert("bert."),
-	"roberta": bert("roberta."),
-	"distilbert": {
-		layout: layout{
-			roots: []string{"", "distilbert."}, stack: "transformer.layer.",
-			up: "ffn.lin1", down: "ffn.lin2", biased: true,
-		},
-		dim: or(768, "hidden_size", "dim"), hidden: or(3072, "hidden_dim"), layers: or(6, "num_hidden_layers", "n_layers"),
-		activation: or("gelu", "activation"),
-	},
-	"gpt2": {
-		layout: layout{
-			roots: []string{"", "transformer."}, stack: "h.",
-			up: "mlp.c_fc", down: "mlp.c_proj", biased: true, transposed: true,
-		},
-		dim: or(768, "hidden_size", "n_embd"), hidden: or(0, "n_inner"), layers: or(12, "num_hidden_layers", "n_layer"),
-		activation: or("gelu_new", "activation_function"),
-	},
-	"llama":       decoder(4096, 11008, 32, silu, func(f *family) { f.biasKey = "mlp_bias" }),
-	"mistral":     decoder(4096, 14336, 32, silu),
-	"qwen2":       decoder(4096, 22016, 32, silu),
-	"qwen3":       decoder(4096, 22016, 32, silu),
-	"phi3":        decoder(3072, 8192, 32, silu, func(f *family) { f.gate, f.up = "mlp.gate_up_proj", "mlp.gate_up_proj" }),
-	"gemma":       decoder(3072, 24576, 28, or("gelu_pytorch_tanh", "hidden_act"), func(f *family) { f.geluIsTanh = true }),
-	"gemma2":      decoder(2304, 9216, 26, gemmaGELU),
-	"gemma3_text": decoder(2304, 9216, 26, gemmaGELU),
-	// The text model inside a Gemma 3 that also sees images.
-	"gemma3": decoder(2304, 9216, 26, gemmaGELU, func(f *family) {
-		f.section = "text_config"
-		f.roots = []string{"language_model.", "language_model.model.", "model.language_model."}
-	}),
-}
+var languageModelRoots = []string{"language_model.", "language_model.model.", "model.language_model."}
+
+// insideVisionModel selects the text model of a model that also takes images.
+func insideVisionModel(f *family) { f.section, f.roots = "text_config", languageModelRoots }
+
+// alsoInsideVisionModel is for a text model that may keep the tensor names of the model that it was taken from.
+func alsoInsideVisionModel(f *family) { f.roots = append(f.roots, languageModelRoots...) }

@@ -60,6 +60,11 @@ func (f folder) set(key string, value any) {
 	f.editJSON(configFile, func(config map[string]any) { config[key] = value })
 }
 
+// setText adds members to the config as they are written, even if they are not valid JSON.
+func (f folder) setText(members string) {
+	f.write(configFile, strings.TrimSuffix(strings.TrimSpace(string(f.read(configFile))), "}")+", "+members+"}")
+}
+
 // setShard changes where the index says that a tensor is.
 func (f folder) setShard(tensor string, shard any) {
 	f.editJSON(indexFile, func(index map[string]any) {

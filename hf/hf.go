@@ -1,8 +1,9 @@
 // Package hf loads feed-forward blocks from Hugging Face model folders.
 //
-// It knows BERT, RoBERTa, DistilBERT, GPT-2, Llama, Mistral, Qwen2, Qwen3, Gemma 1
-// to 3 and Phi-3, saved with or without a task head. It never guesses: a folder that
-// it cannot compute exactly is an error that names the cause.
+// It knows BERT, RoBERTa, XLM-RoBERTa, CamemBERT, MPNet, DistilBERT, GPT-2, Llama,
+// Mistral, Qwen2, Qwen3, Gemma 1 to 3, Phi-3, and the text models of Qwen3-VL
+// and Qwen3.5, saved with or without a task head. It never guesses: a folder that it
+// cannot compute exactly is an error that names the cause.
 package hf
 
 import (
@@ -13,20 +14,23 @@ import (
 
 // LoadFeedForward returns the feed-forward block of a layer, counted from 0, of the
 // model in dir. It reads config.json, and from model.safetensors or its shards only
-// the tensors of that block. Weights of 16 bits stay so.
+// the tensors of that block. 16-bit weights stay at 16 bits.
 //
 // The block computes what transformers computes in eval mode, without the residual
-// and the norm, and has no dropout. There is one exception: "gelu" in the config of
-// Gemma 1 is the tanh form, which that model was trained with.
+// and the norm, and has no dropout. Gemma 1 is the one exception: its hidden_activation
+// is followed, and without that key "gelu" means the tanh form, which it was trained with.
+//
+// A tensor inside the block that would not be applied is an error, and so is a PEFT
+// adapter in dir.
 func LoadFeedForward(dir string, layer int) (*nn.FeedForward, error) {
-	block, err := load(dir, layer)
+	block, err := loadFeedForward(dir, layer)
 	if err != nil {
 		return nil, fmt.Errorf("ogive: %w", err)
 	}
 	return block, nil
 }
 
-func load(dir string, layer int) (*nn.FeedForward, error) {
+func loadFeedForward(dir string, layer int) (*nn.FeedForward, error) {
 	m, err := readConfig(dir)
 	if err != nil {
 		return nil, err
@@ -39,16 +43,27 @@ func load(dir string, layer int) (*nn.FeedForward, error) {
 		return nil, err
 	}
 	defer c.close()
-	projections, err := m.findProjections(c, layer)
+	prefix, err := m.layerPrefix(c, layer)
 	if err != nil {
 		return nil, err
 	}
-	l, err := readLinears(projections)
-	if err != nil {
-		return nil, err
+	return m.readFeedForward(c, prefix)
+}
+
+// layerPrefix returns what the names of a layer's tensors start with.
+func (m config) layerPrefix(c *checkpoint, layer int) (string, error) {
+	var found []string
+	inModel := fmt.Sprintf("%s%d.", m.family.layerList, layer)
+	for _, root := range m.family.roots {
+		if len(c.namesUnder(root+inModel)) > 0 {
+			found = append(found, root+inModel)
+		}
 	}
-	if m.family.gate == "" {
-		return nn.NewFeedForward(l[0], m.activation, 0, l[1]), nil
+	switch len(found) {
+	case 0:
+		return "", fmt.Errorf("%s has no tensor %s%s.weight, with any prefix that a %s model uses", c.listing, inModel, m.family.block.up, m.modelType)
+	case 1:
+		return found[0], nil
 	}
-	return nn.NewGatedFeedForward(l[0], l[1], m.activation, l[2]), nil
+	return "", fmt.Errorf("%s has layer %d twice, as %s* and as %s*", c.listing, layer, found[0], found[1])
 }

@@ -63,34 +63,52 @@ func TestDefaultsMatchTransformers(t *testing.T) {
 	for name := range families {
 		m, err := parseConfig(object{"model_type": fmt.Appendf(nil, "%q", name)})
 		want := defaults[name]
-		if err != nil || m.dim != want.Dim || m.hidden != want.Hidden || m.layers != want.Layers || m.activation != ogive.MustParse("hf:"+want.Activation) {
+		if err != nil || m.dim != want.Dim || m.hidden != want.Hidden || m.layers != want.Layers || m.activation != want.Activation {
 			t.Errorf("%s: got %d, %d, %d, %v, %v; want %+v", name, m.dim, m.hidden, m.layers, m.activation, err, want)
 		}
 	}
 }
 
-func TestFoldersAsTheyAreFound(t *testing.T) {
+func TestVariationsOfAFolder(t *testing.T) {
 	for name, test := range map[string]struct {
 		model  string
 		change func(folder)
 	}{
-		"Gemma's original config":   {"gemma", func(f folder) { f.set("hidden_act", "gelu"); f.set("hidden_activation", nil) }},
-		"Gemma 2 has both keys":     {"gemma2", func(f folder) { f.set("hidden_act", "gelu") }},
-		"GPT-2 under generic keys":  {"gpt2", func(f folder) { f.set("n_embd", nil); f.set("hidden_size", 8) }},
-		"a null quantization":       {"qwen2", func(f folder) { f.set("quantization_config", nil) }},
-		"keys in another case":      {"qwen2", func(f folder) { f.set("HIDDEN_ACT", "relu") }},
-		"a byte order mark":         {"bert", func(f folder) { f.write(configFile, "\ufeff"+string(f.read(configFile))) }},
-		"a stale index":             {"bert", func(f folder) { f.write(indexFile, "{") }},
-		"only the shards needed":    {"llama-sharded", folder.keepShardsOfLayer1},
-		"weights under a name":      {"bert", func(f folder) { f.rename(singleFile, "w"); f.set("transformers_weights", "w") }},
-		"Gemma 3 as it is in torch": {"gemma3", func(f folder) { f.replace("language_model.model.", "model.language_model.") }},
-		"the links of a cache":      {"llama-sharded", folder.moveToBlobs},
+		"Gemma's original config":    {"gemma", func(f folder) { f.set("hidden_act", "gelu"); f.set("hidden_activation", nil) }},
+		"Gemma 2 has both keys":      {"gemma2", func(f folder) { f.set("hidden_act", "gelu") }},
+		"Gemma's corrected config":   {"gemma", func(f folder) { f.set("hidden_act", "gelu"); f.set("hidden_activation", "gelu_pytorch_tanh") }},
+		"BERT's old names for norms": {"bert", func(f folder) { f.replace("Norm.weight", "Norm.gamma"); f.replace("Norm.bias", "Norm.beta") }},
+		"a tensor in another block":  {"bert", func(f folder) { f.replace("pooler.dense.bias", "encoder.layer.0.output.scale") }},
+		"Infinity and NaN":           {"llama", func(f folder) { f.setText(`"limits": [-Infinity,NaN, Infinity], "a \" NaN\\": "Infinity"`) }},
+		"Qwen3.5's text model alone": {"qwen3-5-text", func(f folder) { f.replace("model.layers.", "model.language_model.layers.") }},
+		"GPT-2 under generic keys":   {"gpt2", func(f folder) { f.set("n_embd", nil); f.set("hidden_size", 8) }},
+		"a null quantization":        {"qwen2", func(f folder) { f.set("quantization_config", nil) }},
+		"keys in another case":       {"qwen2", func(f folder) { f.set("HIDDEN_ACT", "relu") }},
+		"a byte order mark":          {"bert", func(f folder) { f.write(configFile, "\ufeff"+string(f.read(configFile))) }},
+		"a stale index":              {"bert", func(f folder) { f.write(indexFile, "{") }},
+		"only the shards needed":     {"llama-sharded", folder.keepShardsOfLayer1},
+		"weights under a name":       {"bert", func(f folder) { f.rename(singleFile, "w"); f.set("transformers_weights", "w") }},
+		"Gemma 3 as it is in torch":  {"gemma3", func(f folder) { f.replace("language_model.model.", "model.language_model.") }},
+		"the links of a cache":       {"llama-sharded", folder.moveToBlobs},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := copyOf(t, test.model)
 			test.change(f)
 			wantOutput(t, f.dir, 1)
 		})
+	}
+}
+
+func TestGemmaFollowsHiddenActivation(t *testing.T) {
+	f := copyOf(t, "gemma")
+	f.set("hidden_activation", "gelu")
+	for _, legacy := range []any{nil, "gelu", "gelu_pytorch_tanh"} {
+		f.set("hidden_act", legacy)
+		block, err := LoadFeedForward(f.dir, 0)
+		must(t, err)
+		if got := block.Activation(); got != ogive.MustParse("gelu") {
+			t.Errorf("with hidden_act %v the activation is %v, want the erf form", legacy, got)
+		}
 	}
 }
 
@@ -120,7 +138,11 @@ func (f folder) moveToBlobs() {
 
 func TestAbsentBiasesAreZero(t *testing.T) {
 	f := copyOf(t, "bert")
-	f.replace("dense.bias", "other.bias")
+	f.editTensors(func(name *string, _ *entry) {
+		if strings.HasSuffix(*name, "dense.bias") {
+			*name = "unused." + *name
+		}
+	})
 	block, err := LoadFeedForward(f.dir, 0)
 	must(t, err)
 	x := make([]float32, block.Dim())
@@ -156,7 +178,7 @@ func TestLargeTensorsAreReadWhole(t *testing.T) {
 	}
 }
 
-func TestLoadingTakesOneTensorMoreThanTheBlock(t *testing.T) {
+func TestLoadingTakesLittleMoreMemoryThanTheBlock(t *testing.T) {
 	testkit.SkipUnderRace(t, "pools drop buffers at random")
 	const dim, hidden, size = 512, 2048, 512 * 2048 * 2
 	f := folder{t, t.TempDir()}

@@ -10,29 +10,31 @@ import (
 	"github.com/ogive-go/ogive/nn"
 )
 
-// A tensor is an entry of a shard.
+// A tensor is a tensor in an open shard.
 type tensor struct {
 	safetensors.Tensor
-	label string // for errors
+	label string // the file and the tensor, as error messages name them
 }
 
-// A dtype has the code for one element type.
+// A dtype is a type in which tensors are stored, with the functions that read it.
 type dtype struct {
-	size   int64
-	bias   func(p projection) ([]float32, error)
-	linear func(p projection, bias []float32) (*nn.Linear, error)
+	size       int64 // of an element, in bytes
+	readFloats func(t *tensor, index, n int) ([]float32, error)
+	readLinear func(p projection, bias []float32) (*nn.Linear, error)
 }
 
+// dtypes is keyed by the names that safetensors uses.
 var dtypes = map[string]dtype{
-	"BF16": {2, readBias[ogive.BFloat16], readLinear[ogive.BFloat16]},
-	"F16":  {2, readBias[ogive.Float16], readLinear[ogive.Float16]},
-	"F32":  {4, readBias[float32], readLinear[float32]},
-	"F64":  {8, readBias[float64], readLinear[float64]},
+	"BF16": {2, readFloats[ogive.BFloat16], readLinear[ogive.BFloat16]},
+	"F16":  {2, readFloats[ogive.Float16], readLinear[ogive.Float16]},
+	"F32":  {4, readFloats[float32], readLinear[float32]},
+	"F64":  {8, readFloats[float64], readLinear[float64]},
 }
 
 // maxElements bounds the memory that a tensor can take.
 const maxElements = min(math.MaxInt32, math.MaxInt/8)
 
+// check returns an error unless t holds floats in the given shape.
 func (t *tensor) check(shape []int64) error {
 	d, ok := dtypes[t.DType]
 	if !ok {
@@ -62,30 +64,14 @@ func read[T ogive.Float](t *tensor, dst []T, index int) error {
 	return nil
 }
 
-func readLinears(projections []projection) (linears []*nn.Linear, err error) {
-	for _, p := range projections {
-		var bias []float32
-		if p.bias != nil {
-			if bias, err = dtypes[p.bias.DType].bias(p); err != nil {
-				return nil, err
-			}
-		}
-		linear, err := dtypes[p.weight.DType].linear(p, bias)
-		if err != nil {
-			return nil, err
-		}
-		linears = append(linears, linear)
-	}
-	return linears, nil
+// floats returns n elements of t from index on, as float32.
+func (t *tensor) floats(index, n int) ([]float32, error) {
+	return dtypes[t.DType].readFloats(t, index, n)
 }
 
-func readBias[T ogive.Float](p projection) ([]float32, error) {
-	stored, bias := make([]T, p.out), make([]float32, p.out)
-	err := read(p.bias, stored, p.first)
-	ogive.Convert(bias, stored)
-	return bias, err
-}
-
-func readLinear[T ogive.Float](p projection, bias []float32) (*nn.Linear, error) {
-	return nn.ReadLinear(p.in, p.out, p.transposed, func(dst []T, first int) error { return read(p.weight, dst, p.first*p.in+first) }, bias)
+func readFloats[T ogive.Float](t *tensor, index, n int) ([]float32, error) {
+	stored, values := make([]T, n), make([]float32, n)
+	err := read(t, stored, index)
+	ogive.Convert(values, stored)
+	return values, err
 }

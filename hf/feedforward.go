@@ -1,0 +1,107 @@
+package hf
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ogive-go/ogive/nn"
+)
+
+// readFeedForward returns the feed-forward block of the layer whose tensors' names start with prefix.
+func (m config) readFeedForward(c *checkpoint, prefix string) (*nn.FeedForward, error) {
+	names := m.family.block
+	// The index is checked first, since a quantised checkpoint lacks the weights that would be looked
+	// for next. Finding those opens shards, which may hold more tensors than the index lists.
+	if err := m.checkNoUnknownTensors(c, prefix); err != nil {
+		return nil, err
+	}
+	projections, err := m.findProjections(c, prefix)
+	if err != nil {
+		return nil, err
+	}
+	if err := m.checkNoUnknownTensors(c, prefix); err != nil {
+		return nil, err
+	}
+	activation, err := readActivation(c, prefix+names.activation, m.activation)
+	if err != nil {
+		return nil, err
+	}
+	linears := make([]*nn.Linear, len(projections))
+	for i, p := range projections {
+		if linears[i], err = p.read(); err != nil {
+			return nil, err
+		}
+	}
+	if names.gate == "" {
+		return nn.NewFeedForward(linears[0], activation, 0, linears[1]), nil
+	}
+	return nn.NewGatedFeedForward(linears[0], linears[1], activation, linears[2]), nil
+}
+
+// linears returns the names of the block's linear modules.
+func (n blockNames) linears() []string {
+	if n.gate == "" {
+		return []string{n.up, n.down}
+	}
+	return []string{n.gate, n.up, n.down}
+}
+
+// checkNoUnknownTensors refuses a block that has a tensor that ogive would not apply, such as an
+// extra norm, the scales of a quantiser or an adapter's matrices: it would change the result.
+func (m config) checkNoUnknownTensors(c *checkpoint, prefix string) error {
+	names := m.family.block
+	var known []string
+	for _, linear := range names.linears() {
+		known = append(known, linear+".weight", linear+".bias")
+	}
+	for _, parameter := range learnedActivations[m.activation].tensors {
+		known = append(known, names.activation+"."+parameter)
+	}
+	for _, parameter := range []string{"weight", "bias", "gamma", "beta"} { // the last two are in old BERT checkpoints
+		known = append(known, names.norm+"."+parameter)
+	}
+	for _, parent := range names.parents {
+		for _, tensor := range c.namesUnder(prefix + parent + ".") {
+			name := strings.TrimPrefix(tensor, prefix)
+			if slices.Contains(known, name) {
+				continue
+			}
+			if slices.ContainsFunc(names.linears(), func(linear string) bool { return strings.HasPrefix(name, linear+".") }) {
+				return fmt.Errorf("%s has the tensor %.200q: the checkpoint is quantised or has an adapter; use plain weights", c.listing, tensor)
+			}
+			return fmt.Errorf("%s has the tensor %.200q, which the feed-forward block of a %s model does not have: the result would be wrong without it",
+				c.listing, tensor, m.modelType)
+		}
+	}
+	return nil
+}
+
+// findProjections returns the block's projections, in the order gate (if any), up, down.
+func (m config) findProjections(c *checkpoint, prefix string) ([]projection, error) {
+	names := m.family.block
+	hasBias := slices.ContainsFunc(names.linears(), func(linear string) bool { return c.has(prefix + linear + ".bias") })
+	if hasBias && !m.biased {
+		return nil, fmt.Errorf("%s has biases in %s*, but a %s model with this config.json has none", c.listing, prefix, m.modelType)
+	}
+	// A family that always has biases may be saved without any, and they are then zero.
+	// If the config asks for them, they must be there.
+	biased := hasBias || m.biased && names.biasKey != ""
+
+	var projections []projection
+	for i, linear := range names.linears() {
+		p := projection{in: m.dim, out: m.hidden, transposed: names.transposed}
+		outputs := m.hidden // of the whole tensor
+		switch {
+		case linear == names.down:
+			p.in, p.out, outputs = m.hidden, m.dim, m.dim
+		case names.gate == names.up:
+			p.firstOutput, outputs = i*m.hidden, 2*m.hidden
+		}
+		if err := p.find(c, prefix+linear, outputs, biased); err != nil {
+			return nil, err
+		}
+		projections = append(projections, p)
+	}
+	return projections, nil
+}
