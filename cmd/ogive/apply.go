@@ -18,13 +18,14 @@ func applyCommand() *cobra.Command {
 or float64. The result keeps the type, shape and order. The file is streamed,
 so it may be larger than memory.
 
-OUT appears whole or not at all, and may be IN. For SPEC, see "ogive help specs".`,
+OUT is written whole or not at all. It may be IN or another .npy file, but never
+replaces a file of any other kind. For SPEC, see "ogive help specs".`,
 		Example: `  ogive apply gelu hidden.npy out.npy
   ogive apply "leaky_relu(0.2)" x.npy x.npy
   ogive apply softmax --axis 1 logits.npy probabilities.npy`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) != 3 {
-				return usageError(cmd, fmt.Errorf("want three arguments, SPEC IN.npy OUT.npy, not %d", len(args)))
+				return usageError(cmd, fmt.Errorf("apply takes three arguments, SPEC IN.npy OUT.npy, but got %d", len(args)))
 			}
 			return nil
 		},

@@ -17,16 +17,17 @@ func ffnCommand() *cobra.Command {
 		Short: "Run a feed-forward block of a Hugging Face model on a NumPy file",
 		Long: `Run the feed-forward block of one layer of a Hugging Face model, without the
 residual and the norm. DIR holds config.json and safetensors, single or sharded,
-of BERT, RoBERTa, DistilBERT, GPT-2, Llama, Mistral, Qwen2, Qwen3, Gemma 1 to 3
-or Phi-3.
+of BERT, RoBERTa, XLM-RoBERTa, CamemBERT, MPNet, DistilBERT, GPT-2, Llama,
+Mistral, Qwen2, Qwen3, Qwen3-VL, Qwen3.5, Gemma 1 to 3 or Phi-3.
 
 IN is float16, float32 or float64, and its last axis is the model's hidden size.
 It is streamed, so it may be larger than memory. OUT is float32, with the same
-shape and order. It appears whole or not at all, and may be IN.`,
+shape and order. It is written whole or not at all. It may be IN or another .npy
+file, but never replaces a file of any other kind.`,
 		Example: `  ogive ffn bert-base-uncased --layer 0 hidden.npy out.npy`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) != 3 {
-				return usageError(cmd, fmt.Errorf("want three arguments, DIR IN.npy OUT.npy, not %d", len(args)))
+				return usageError(cmd, fmt.Errorf("ffn takes three arguments, DIR IN.npy OUT.npy, but got %d", len(args)))
 			}
 			if !cmd.Flags().Changed("layer") {
 				return usageError(cmd, errors.New("choose a layer with --layer; the first is 0"))
@@ -35,6 +36,9 @@ shape and order. It appears whole or not at all, and may be IN.`,
 		},
 		ValidArgsFunction: completeFFN,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := apply.Output(args[2]).Check(); err != nil { // before the model is loaded
+				return err
+			}
 			block, err := hf.LoadFeedForward(args[0], layer)
 			if err != nil {
 				return err

@@ -43,11 +43,31 @@ func TestFFN(t *testing.T) {
 	fixtures.Near(t, "output", got, want)
 }
 
+func TestOutputsReplaceOnlyArrays(t *testing.T) {
+	enterDirWithModel(t)
+	if err := os.WriteFile("table.npy", []byte("a,b\n1,2\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	paths := []string{"model/model.safetensors", "model/config.json", "table.npy"}
+	if os.Symlink(paths[0], "link.npy") == nil {
+		paths = append(paths, "link.npy")
+	}
+	for _, path := range paths {
+		for _, command := range []string{"ffn model --layer 0 in.npy ", "apply relu in.npy "} {
+			before, _ := os.ReadFile(path)
+			_, stderr, status := execute(t.Context(), command+path)
+			if after, _ := os.ReadFile(path); status != exitFailure || !strings.Contains(stderr, "is not a NumPy") || string(after) != string(before) {
+				t.Errorf("ogive %s%s: status %d, %q", command, path, status, stderr)
+			}
+		}
+	}
+}
+
 func TestFFNErrors(t *testing.T) {
 	enterDirWithModel(t)
 	for line, want := range map[string]string{
 		"ffn model in.npy out.npy":                      "choose a layer with --layer",
-		"ffn model --layer 0 in.npy":                    "want three arguments",
+		"ffn model --layer 0 in.npy":                    "takes three arguments",
 		"ffn model --layer -1 in.npy out.npy":           "ogive: model: layer -1 is out of range",
 		"ffn model --layer 0 model/config.json out.npy": "config.json",
 		"ffn . --layer 0 in.npy out.npy":                "config.json",

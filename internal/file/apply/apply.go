@@ -66,6 +66,9 @@ func file(ctx context.Context, op Op, inPath, outPath string, b budget) error {
 	})
 }
 
+// Output describes the file that File and Rows write. Its Check finds a bad path early.
+func Output(path string) wholefile.Output { return wholefile.Output{Path: path, Kind: wholefile.NPY} }
+
 // A filler writes every element of an output.
 type filler func(out *npy.File) error
 
@@ -80,7 +83,7 @@ func rewrite(ctx context.Context, inPath, outPath string, plan func(in *npy.File
 	if err != nil {
 		return fmt.Errorf("%s: %w", inPath, err)
 	}
-	return wholefile.Output{Path: outPath, Kind: wholefile.NPY}.Write(ctx, func(temp *os.File) error {
+	return Output(outPath).Write(ctx, func(temp *os.File) error {
 		out, err := npy.Create(temp, header)
 		if err != nil {
 			return err
