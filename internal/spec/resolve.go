@@ -6,14 +6,24 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 )
 
-// Resolve finds what a spec means. The catalogue holds the library's own
-// names, which come before any framework's when the spec has no prefix.
+// Resolve finds what a spec that is not a formula means. Without a prefix, ogive's
+// own names come before any framework's. The catalogue lists those of them that
+// are elementwise, and may be nil for a caller that looks only for the others.
 func Resolve(text string, catalogue []Row) (Meaning, error) {
 	call, err := ParseCall(text)
 	if err != nil {
 		return Meaning{}, err
+	}
+	return resolveCall(call, catalogue)
+}
+
+func resolveCall(call Call, catalogue []Row) (Meaning, error) {
+	// Most calls spell one of ogive's own names exactly, and need no search.
+	if i := slices.IndexFunc(catalogue, func(r Row) bool { return r.Names == call.Name }); i >= 0 && call.Prefix == "" && !catalogue[i].hasForeignArgs(call.Args) {
+		return agree([]match{{framework: &Framework{}, row: catalogue[i], path: call.Name}}, call.Args)
 	}
 	scope, err := frameworksFor(call.Prefix, catalogue)
 	if err != nil {
@@ -26,9 +36,9 @@ func Resolve(text string, catalogue []Row) (Meaning, error) {
 	switch {
 	case len(found) == 0:
 		return Meaning{}, unknownName(call, scope)
-	case found[0].framework.Prefix == "" && !found[0].row.hasForeign(call.Args):
-		// Numbers alone never hand one of our names to the frameworks. That
-		// would be a guess: Keras reads relu(6) as a slope.
+	case found[0].framework.Prefix == "" && !found[0].row.hasForeignArgs(call.Args):
+		// One of ogive's names with only numbers for arguments keeps ogive's meaning.
+		// Trying the frameworks would be a guess: Keras reads relu(6) as a slope.
 		found = found[:1]
 	case len(scope) == 1 && needsExactSpelling(found):
 		return Meaning{}, errors.New("write keras:leaky_relu for the function (slope 0.2) or keras:LeakyReLU for the layer (slope 0.3)")
@@ -78,8 +88,11 @@ func (f *Framework) find(name string) []match {
 	var found []match
 	for _, row := range f.Rows {
 		for path := range strings.FieldsSeq(row.Names) {
-			// keras.ops.gelu is not the gelu of keras.activations, so it answers only when asked for.
+			// keras.ops.gelu is not the gelu of keras.activations, so it matches only a name that includes ops.
 			if strings.HasPrefix(path, "ops.") && !strings.Contains(folded, ".ops.") {
+				continue
+			}
+			if !sameLastLetters(path, folded) {
 				continue
 			}
 			if path = f.Module + path; strings.HasSuffix(fold("."+path), folded) {
@@ -90,6 +103,22 @@ func (f *Framework) find(name string) []match {
 	return found
 }
 
+// sameLastLetters reports whether path and the folded name agree after their last
+// dots. It rules out most paths without the cost of folding them.
+func sameLastLetters(path, folded string) bool {
+	i, j := len(path)-1, len(folded)-1
+	for ; i >= 0 && path[i] != '.'; i-- {
+		if path[i] == '_' {
+			continue
+		}
+		if j < 0 || byte(unicode.ToLower(rune(path[i]))) != folded[j] {
+			return false
+		}
+		j--
+	}
+	return true
+}
+
 // preferExact drops the other spellings if the one written is there.
 func preferExact(found []match) []match {
 	if !slices.ContainsFunc(found, func(m match) bool { return m.exact }) {
@@ -98,7 +127,7 @@ func preferExact(found []match) []match {
 	return slices.DeleteFunc(found, func(m match) bool { return !m.exact })
 }
 
-// needsExactSpelling reports whether a spelling lies between Keras's two leaky ReLUs.
+// needsExactSpelling reports whether a name matches both of Keras's leaky ReLUs, which have different slopes.
 func needsExactSpelling(found []match) bool {
 	has := func(path string) bool {
 		return slices.ContainsFunc(found, func(m match) bool { return m.path == path })
@@ -106,9 +135,9 @@ func needsExactSpelling(found []match) bool {
 	return has("keras.activations.leaky_relu") && has("keras.layers.LeakyReLU")
 }
 
-// hasForeign reports whether args hold a keyword that the row lacks, or a word
+// hasForeignArgs reports whether args hold a keyword that the row lacks, or a word
 // such as True, which none of the library's own parameters takes.
-func (r Row) hasForeign(args []Arg) bool {
+func (r Row) hasForeignArgs(args []Arg) bool {
 	params, _ := r.signature()
 	return slices.ContainsFunc(args, func(a Arg) bool { return a.Value.Word != "" || a.Key != "" && params.index(a.Key) < 0 })
 }
@@ -116,7 +145,7 @@ func (r Row) hasForeign(args []Arg) bool {
 // agree returns the meaning shared by all the matches that accept args.
 func agree(found []match, args []Arg) (Meaning, error) {
 	var accepted []match
-	var valueErr, signatureErr error // a name whose signature fits has the more telling error
+	var valueErr, signatureErr error // the first says more, since the arguments fitted the signature
 	for _, m := range found {
 		if m.row.Means == "" {
 			valueErr = cmp.Or(valueErr, fmt.Errorf("%s has this function, but it is outside the catalogue", m.framework.Title))

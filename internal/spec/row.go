@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/ogive-go/ogive/internal/spec/expr"
 )
 
 // A Row says what some names of a framework mean.
@@ -16,23 +18,28 @@ type Row struct {
 	// "threshold, value, inplace=False".
 	Params string
 
-	// Means is a catalogue spec in terms of Params: "threshold(threshold, value)".
-	// Where parameters choose the function it is several, separated by
-	// semicolons, each with conditions, and the first that holds counts:
+	// Means is one of ogive's own names, in terms of Params: "threshold(threshold, value)".
+	// If the parameters decide which function is meant, it is a list of clauses,
+	// separated by semicolons, and the first whose conditions hold applies:
 	// "hardshrink(lambd) if bias=0; softshrink(lambd) if bias=lambd".
-	// It is empty for functions outside the catalogue.
+	// It is empty for a function that ogive does not have.
 	Means string
 }
 
-// A Meaning is a catalogue name with its leading parameters. The rest take
-// their defaults.
+// A Meaning is the name of a catalogue function or of a named formula, with its
+// leading parameters. The rest take their defaults.
 type Meaning struct {
 	Name   string
 	Params []float64
+
+	varying [maxParams]*expr.Node // in a formula, the parameters that are not constant
 }
 
+// maxParams is the most parameters that a function has.
+const maxParams = 4
+
 func (m Meaning) equal(other Meaning) bool {
-	return m.Name == other.Name && slices.Compare(m.Params, other.Params) == 0 // unlike Equal, NaN is NaN
+	return m.Name == other.Name && m.varying == other.varying && slices.Compare(m.Params, other.Params) == 0 // unlike Equal, NaN is NaN
 }
 
 // bindings gives each parameter of a signature its value.
@@ -104,7 +111,7 @@ func (r Row) meaning(name string, params bindings) (Meaning, error) {
 		}
 		needs = append(needs, conditions)
 	}
-	return Meaning{}, fmt.Errorf("with these parameters %s is outside the catalogue, which has it for %s",
+	return Meaning{}, fmt.Errorf("with these parameters %s is outside the catalogue, which has it for %s; otherwise write it as a formula in x",
 		name, strings.Join(needs, "; or "))
 }
 
@@ -134,6 +141,7 @@ func (b bindings) substitute(target string) (Meaning, error) {
 		if value.Word != "" {
 			return Meaning{}, fmt.Errorf("%s must be a number, not %q", term, value)
 		}
+		meaning.varying[len(meaning.Params)] = value.varying
 		meaning.Params = append(meaning.Params, value.Number)
 	}
 	return meaning, nil

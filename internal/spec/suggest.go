@@ -2,13 +2,12 @@ package spec
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 )
 
 // Spellings lists the framework's names, without their modules, for the
-// elementwise functions of the catalogue.
+// elementwise functions that ogive has.
 func (f *Framework) Spellings() []string {
 	return f.spellings(func(r Row) bool {
 		name, _, _ := strings.Cut(r.Means, "(")
@@ -35,11 +34,26 @@ func unknownName(call Call, scope []Framework) error {
 	for i := range scope {
 		known = append(known, scope[i].spellings(func(r Row) bool { return r.Means != "" })...)
 	}
-	near := strings.Join(nearest(lastPart(call.Name), known), ", ")
-	if call.Prefix == "" {
-		return fmt.Errorf("unknown activation; the nearest names are %s", near)
+	unknown := &unknownNameError{name: lastPart(call.Name), known: known}
+	if call.Prefix != "" {
+		unknown.framework = scope[0].Title
 	}
-	return fmt.Errorf("%s has no activation of this name; its nearest are %s", scope[0].Title, near)
+	return unknown
+}
+
+// An unknownNameError says that a name matches none of the known ones.
+type unknownNameError struct {
+	name      string
+	known     []string
+	framework string // its title, if the name had a prefix
+}
+
+func (e *unknownNameError) Error() string {
+	near := strings.Join(nearest(e.name, e.known), ", ")
+	if e.framework == "" {
+		return "unknown activation; the nearest names are " + near
+	}
+	return e.framework + " has no activation of this name; its nearest are " + near
 }
 
 // nearest returns the three known names most like name. Earlier ones win ties.

@@ -1,6 +1,6 @@
-// Package spec reads the text that names an activation, such as
-// "leaky_relu(0.2)" or "torch:GELU(approximate='tanh')", and holds what each
-// framework calls each function.
+// Package spec reads the text that stands for an activation: a name, such as
+// "leaky_relu(0.2)" or "torch:GELU(approximate='tanh')", or a formula, such as
+// "x*tanh(softplus(x))". It holds what each framework calls each function.
 //
 // Its tables are constant strings, so a program that never reads a spec links
 // none of them and runs nothing at start-up.
@@ -11,9 +11,11 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/ogive-go/ogive/internal/spec/expr"
 )
 
-// MaxLen is the length of the longest spec, in bytes.
+// MaxLen is the length of the longest spec that is not a formula, in bytes.
 const MaxLen = 256
 
 // A Call is a spec taken apart: [Prefix:]Name[(Args)].
@@ -33,6 +35,8 @@ type Arg struct {
 type Value struct {
 	Word   string
 	Number float64
+
+	varying *expr.Node // in a formula, an argument that is not constant; Number is then NaN
 }
 
 func (v Value) String() string {
@@ -44,22 +48,31 @@ func (v Value) String() string {
 
 func (v Value) isBool() bool { return v.Word == "true" || v.Word == "false" }
 
-// Split cuts a list of specs at the commas outside parentheses.
+// Split cuts a list of specs at the commas outside parentheses. A comma between
+// two definitions of a formula, as in "a*x + b; learn a=1, b=0", does not cut.
 func Split(list string) []string {
 	var specs []string
-	depth, start := 0, 0
+	depth, start, hasDefinitions := 0, 0, false
 	for i, c := range list {
 		switch {
 		case c == '(':
 			depth++
 		case c == ')':
 			depth--
-		case c == ',' && depth <= 0:
+		case c == ';':
+			hasDefinitions = true
+		case c == ',' && depth <= 0 && (!hasDefinitions || !startsWithDefinition(list[i+1:])):
 			specs = append(specs, list[start:i])
-			start = i + 1
+			start, hasDefinitions = i+1, false
 		}
 	}
 	return append(specs, list[start:])
+}
+
+func startsWithDefinition(text string) bool {
+	l := lexer{text: text}
+	first, second := l.next(), l.next()
+	return first.kind == nameToken && (second.is("=") || first.text == "learn" && second.kind == nameToken)
 }
 
 // ParseCall checks the syntax of a spec, but not its meaning.

@@ -59,7 +59,7 @@ func (r Row) solve(clause string, m Meaning) (bindings, bool) {
 	}
 	for condition := range strings.SplitSeq(conditions, ", ") {
 		left, right, _ := strings.Cut(condition, "=")
-		if at := params.index(left); at >= 0 { // not so for >=, which the default meets
+		if at := params.index(left); at >= 0 { // a condition with >= finds no parameter, and the default satisfies it
 			params[at].Value = params.value(right)
 		}
 	}
