@@ -1,9 +1,6 @@
 package main
 
 import (
-	"fmt"
-	"io"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -40,7 +37,7 @@ layers of an architecture or for the output layer of a task.
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
-	choiceFlag(cmd, &situation.Layer, "layer", "hidden or output (default hidden, or output if there is a task)", guide.Layers)
+	choiceFlag(cmd, &situation.Layer, "layer", "hidden or output (default hidden, or output if there is a --task)", guide.Layers)
 	choiceFlag(cmd, &situation.Arch, "arch", "the architecture, for hidden layers (default mlp)", guide.Archs)
 	choiceFlag(cmd, &situation.Task, "task", "what the output layer predicts", guide.Tasks)
 	choiceFlag(cmd, &situation.Bounds, "bounds", "the range of a bounded task, `LO:HI`; one may be inf", nil)
@@ -63,45 +60,9 @@ layers of an architecture or for the output layer of a task.
 		case err != nil:
 			return err
 		case asJSON:
-			return printIndented(cmd.OutOrStdout(), advice)
+			return console.WriteJSON(cmd.OutOrStdout(), advice)
 		}
-		return printAdvice(cmd.OutOrStdout(), advice)
+		return advice.WriteText(cmd.OutOrStdout())
 	}
 	return cmd
-}
-
-func printAdvice(w io.Writer, a guide.Advice) error {
-	const indent = 20
-	out := console.NewPage(w)
-	var papers []string
-	section := func(title string, style console.Style, picks ...guide.Pick) {
-		if len(picks) > 0 {
-			out.Heading(title)
-		}
-		for _, p := range picks {
-			out.Field("  "+out.Paint(style, p.Choice), indent, fmt.Sprintf("%s [%s]", p.Reason, p.Source.Short()))
-			papers = append(papers, p.Source.String())
-		}
-	}
-	out.Paragraph(a.Title + ".")
-	section("First choice", console.Good, a.First)
-	section("Alternatives", console.Bold, a.Alternatives...)
-	section("Avoid", console.Notice, a.Avoid...)
-	section("Initialisation", console.Bold, a.Init)
-	section("Dropout", console.Bold, a.Dropout)
-	if len(a.Conflicts) > 0 {
-		out.Heading("Where the rules conflict")
-	}
-	for _, c := range a.Conflicts {
-		out.Field("  not "+c.Wanted, indent, fmt.Sprintf("The rule for %s wins over that for %s. %s", c.Winner, c.Rule, c.Why))
-	}
-	out.Heading("Test it")
-	out.Command(2, a.Compare)
-	out.Field("", 2, a.CompareNote)
-	out.Heading("References")
-	slices.Sort(papers)
-	for _, paper := range slices.Compact(papers) {
-		out.Field("  -", 4, paper)
-	}
-	return out.Flush()
 }

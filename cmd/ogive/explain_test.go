@@ -35,14 +35,20 @@ func TestExplanationsFitAndHaveJSON(t *testing.T) {
 
 func TestExplanations(t *testing.T) {
 	for command, wants := range map[string][]string{
-		"list relu,elu selu":                          {"relu [0, ∞) C⁰ 0.399 hard, none yes yes 1.000", "elu (-1, ∞) C¹", "selu (-1.76, ∞) C⁰ 0.000"},
-		"list sigmoid --json":                         {`"max_derivative": 0.25`, `"from_x": "-Infinity"`},
-		"show gelu gelu_tanh":                         {"-0.16997", "0.28209", "1.1289", "1.5335", "unstable", "Value 4.7e-4", "Warning"},
-		"show jax:gelu --json":                        {`"spec": "gelu_tanh"`, `"code": "jax.nn.gelu(x)"`},
-		"advise --normalized":                         {"First choice relu", "--norm batch"},
-		"advise --arch cnn --no-norm":                 {"not selu The rule for a CNN wins"},
-		"depth relu --gain 9" + tinyNetwork:           {"with weights of gain 9 ", "EXPLODING", "Use --init lecun --gain 1.414"},
-		"depth relu --gain 2 --init he" + tinyNetwork: {"with weights of gain 2.828 "},
+		"list relu,elu selu":                            {"relu [0, ∞) C⁰ 0.399 hard, none yes yes 1.000", "elu (-1, ∞) C¹", "selu (-1.76, ∞) C⁰ 0.000"},
+		"list relu prelu --markdown":                    {"| `relu` | [0, ∞) | C⁰ | 0.399 |", "| `prelu(0.25)` |", "- **dies**"},
+		"list hardtanh(0,2) --csv":                      {"spec,min,min_reached,max,", `"hardtanh(0,2)",0,true,2,true,C0,`},
+		"eval softmax,log_softmax 1 1":                  {"1 0.5 0.25 -0.6931472 0.5"},
+		"eval reglu -1 2 --up -3":                       {"-1 0 0 2 -6 -3"},
+		"show swiglu":                                   {"torch.nn.functional.silu(gate) * up", "Shazeer"},
+		"depth swiglu prelu --norm layer" + tinyNetwork: {"swiglu, with weights", "prelu(0.25), with weights"},
+		"list sigmoid --json":                           {`"max_derivative": 0.25`, `"from_x": "-Infinity"`},
+		"show gelu gelu_tanh":                           {"-0.16997", "0.28209", "1.1289", "1.5335", "unstable", "Value 4.7e-4", "Warning"},
+		"show jax:gelu --json":                          {`"spec": "gelu_tanh"`, `"code": "jax.nn.gelu(x)"`},
+		"advise --normalized":                           {"First choice relu", "--norm batch"},
+		"advise --arch cnn --no-norm":                   {"not selu The rule for a CNN wins"},
+		"depth relu --gain 9" + tinyNetwork:             {"with weights of gain 9 ", "EXPLODING", "Use --init lecun --gain 1.414"},
+		"depth relu --gain 2 --init he" + tinyNetwork:   {"with weights of gain 2.828 "},
 	} {
 		got := strings.Join(strings.Fields(succeed(t, command)), " ")
 		for _, want := range wants {
@@ -75,6 +81,7 @@ func TestFiguresAreDrawn(t *testing.T) {
 	for command, want := range map[string]string{
 		"plot":                          ">selu<",
 		"plot gelu silu --range -5:0.5": ">-0.3<",
+		"plot prelu softmax swiglu":     ">prelu(0.25)<",
 		"depth sigmoid" + tinyNetwork:   ">sigmoid: vanishing<",
 	} {
 		succeed(t, command+" -o figure.svg")
@@ -87,21 +94,26 @@ func TestFiguresAreDrawn(t *testing.T) {
 func TestExplainErrors(t *testing.T) {
 	enterDirWithInput(t)
 	for command, want := range map[string]string{
-		"list gleu":                                  "nearest names are gelu",
-		"list" + strings.Repeat(" relu", 65):         "limit of 64",
-		"show":                                       "name an activation",
-		"show prelu(0.1)":                            "leaky_relu(slope)",
-		"show softmax(0.5)":                          "not an axis",
-		"plot gelu":                                  "name the file",
-		"plot -o a.jpg":                              ".svg, .png or .pdf",
-		"plot -o absent/a.svg":                       "cannot write",
-		"plot -o a.svg --range 1:-1":                 "below TO",
-		"plot -o a.svg --range 0:inf":                "must lie between",
-		"plot -o a.svg celu(-1) --range -900:0":      "too large to draw",
-		"plot -o a.svg" + strings.Repeat(" elu", 13): "at most 12",
-		"advise --no-norm --normalised":              "contradict",
-		"depth --width 100000":                       "from 2 to 4096",
-		"depth -o a.gif":                             ".svg, .png or .pdf",
+		"list gleu":                             "nearest names are gelu",
+		"list" + strings.Repeat(" relu", 65):    "limit of 64",
+		"show":                                  "name an activation",
+		"list softmax":                          "ogive show softmax",
+		"list swiglu":                           "list silu",
+		"list --csv --markdown":                 "only one of",
+		"depth log_softmax":                     "hidden layer",
+		"eval softmax(1) 1 2":                   "no axis 1",
+		"eval gelu 1 --up 2":                    "only for gated units",
+		"show softmax(0.5)":                     "not an axis",
+		"plot gelu":                             "name the file",
+		"plot -o a.jpg":                         ".svg, .png or .pdf",
+		"plot -o absent/a.svg":                  "cannot write",
+		"plot -o a.svg --range 1:-1":            "below TO",
+		"plot -o a.svg --range 0:inf":           "must lie between",
+		"plot -o a.svg celu(-1) --range -900:0": "too large to draw",
+		"plot --grid=false -o a.svg" + strings.Repeat(" elu", 13): "at most 12",
+		"advise --no-norm --normalised":                           "contradict",
+		"depth --width 100000":                                    "from 2 to 4096",
+		"depth -o a.gif":                                          ".svg, .png or .pdf",
 	} {
 		if stdout, stderr, status := execute(t.Context(), command); status != exitFailure || stdout != "" || !strings.Contains(stderr, want) {
 			t.Errorf("ogive %s: status %d, stdout %q, stderr %q; want %q", command, status, stdout, stderr, want)

@@ -141,7 +141,7 @@ func TestCompletion(t *testing.T) {
 		"eval relu,mi":            "relu,mish :4",
 		"eval tor":                "torch: :6",
 		"eval hf:gelu_n":          "hf:gelu_new :4",
-		"eval softm":              ":4",
+		"eval softm":              "softmax :4",
 		"eval gelu -1 --dtype bf": "float32 float64 bfloat16 float16 :4",
 		"apply softm":             "softmax :4",
 		"apply gelu ":             "npy :8",

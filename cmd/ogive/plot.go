@@ -6,30 +6,38 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ogive-go/ogive/internal/render/chart"
+	"github.com/ogive-go/ogive/internal/explain"
+	"github.com/ogive-go/ogive/internal/explain/plot"
 )
 
-type plotFlags struct{ path, span string }
+type plotFlags struct {
+	path, span string
+	grid       bool
+}
 
 func plotCommand() *cobra.Command {
 	var flags plotFlags
 	cmd := &cobra.Command{
 		Use:   "plot [SPEC...] -o FILE",
 		Short: "Draw activations and their derivatives to SVG, PNG or PDF",
-		Long: `Draw the values and derivatives of up to 12 activations or, with no SPEC, an
-overview of the best known. At a jump, a filled dot marks the value taken and a
-hollow one the value left out.
+		Long: fmt.Sprintf(`Draw the values and derivatives of activations. Up to %d share their axes, and more
+get a grid with a panel for each. With no SPEC, draw an overview of the best known
+or, with --grid, all of them.
 
-For SPEC, see "ogive help specs".`,
+At a jump, a filled dot marks the function's value and a hollow one the limit
+that it does not take.
+
+For SPEC, see "ogive help specs".`, plot.MaxOverlaid),
 		Example: `  ogive plot -o overview.svg
+  ogive plot --grid -o all.png
   ogive plot gelu silu --range -5:0.5 -o dip.png
-  ogive plot relu6 hardswish "leaky_relu(0.2)" -o slide.pdf`,
-		ValidArgsFunction: completeSpecs(),
+  ogive plot relu6 hardswish prelu -o slide.pdf`,
+		ValidArgsFunction: completeSpecs(explain.OtherNames...),
 		RunE:              flags.run,
 	}
 	figureFlag(cmd, &flags.path)
-	cmd.Flags().StringVar(&flags.span, "range", "", "the inputs to draw, `FROM:TO` (default -4:4, or enough for every corner)")
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("range", cobra.NoFileCompletions))
+	cmd.Flags().BoolVar(&flags.grid, "grid", false, "give each activation its own panel; --grid=false overlays up to 12")
+	choiceFlag(cmd, &flags.span, "range", "the inputs to draw, `FROM:TO` (default -4:4, widened to show the corners)", nil)
 	return cmd
 }
 
@@ -37,27 +45,24 @@ func (flags *plotFlags) run(cmd *cobra.Command, args []string) error {
 	if flags.path == "" {
 		return usageError(cmd, errors.New("name the file to draw to, as in -o figure.svg"))
 	}
-	funcs, err := parseFuncs(args)
+	activations, err := explain.ParseAll(args)
 	if err != nil {
 		return err
 	}
-	if err := chart.Check(flags.path, len(funcs)); err != nil {
-		return err
+	var options plot.Options
+	if cmd.Flags().Changed("grid") {
+		options.Grid = &flags.grid
 	}
-	span := chart.DefaultSpan(funcs...)
 	if cmd.Flags().Changed("range") {
-		if span, err = chart.ParseSpan(flags.span); err != nil {
+		span, err := plot.ParseSpan(flags.span)
+		if err != nil {
 			return fmt.Errorf("--range %.40q: %w", flags.span, err)
 		}
+		options.Span = &span
 	}
-	var figure *chart.Figure
-	if len(funcs) == 0 {
-		figure, err = chart.Overview(span)
-	} else {
-		figure, err = chart.Curves(funcs, span)
-	}
+	figure, err := plot.Figure(activations, options)
 	if err != nil {
 		return err
 	}
-	return saveFigure(cmd, figure, flags.path)
+	return figure.Save(cmd.Context(), flags.path)
 }

@@ -33,8 +33,16 @@ meaning, defaults and parameter names:
 	}
 }
 
-// completeSpec completes the last spec of a list, from the catalogue and extra,
-// or from a framework's names once its prefix is typed.
+// completeSpecs completes each argument as a spec. extra holds the names that a
+// command takes besides the elementwise ones.
+func completeSpecs(extra ...string) cobra.CompletionFunc {
+	return func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+		return completeSpec(typed, extra...)
+	}
+}
+
+// completeSpec completes the last spec of a list. It offers a framework's names
+// once its prefix has been typed.
 func completeSpec(typed string, extra ...string) ([]string, cobra.ShellCompDirective) {
 	specs := spec.Split(typed)
 	last := specs[len(specs)-1]

@@ -7,7 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ogive-go/ogive"
+	"github.com/ogive-go/ogive/internal/experiment/network"
+	"github.com/ogive-go/ogive/internal/explain"
 	"github.com/ogive-go/ogive/internal/explain/properties"
 	"github.com/ogive-go/ogive/nn"
 )
@@ -29,18 +30,15 @@ type Config struct {
 // Default is the network that the command runs unless told otherwise.
 var Default = Config{Depth: 50, Width: 256, Rows: 256, Init: "auto", Gain: 1, Norm: "none", Seed: 1}
 
-// The choices of a [Config].
-var (
-	Inits = []string{"auto", "lecun", "glorot", "he", "uniform"}
-	Norms = []string{"none", "batch", "layer"}
-)
+// Inits lists the choices of [Config.Init].
+var Inits = []string{"auto", "lecun", "glorot", "he", "uniform"}
 
 // The limits of a [Config].
 const (
 	MaxDepth = 1000
 	MaxWidth = 4096
 	MaxRows  = 16384
-	// MaxSize limits depth × width × (width + rows), and so memory, to under 2 GB.
+	// MaxSize limits depth × width × (width + rows), which keeps memory under 2 GB.
 	MaxSize = 50_000_000
 	MaxGain = 1e6
 )
@@ -63,10 +61,13 @@ func (c Config) String() string {
 	return fmt.Sprintf("%s and seed %d", text, c.Seed)
 }
 
-// Check returns an error if c is meaningless or past a limit.
-func (c Config) Check() error {
+// check returns an error if the network cannot be built around a, or is past a limit.
+func (c Config) check(a explain.Activation) error {
+	if err := a.NeedsVector("it cannot be the activation of a hidden layer"); err != nil {
+		return err
+	}
 	within := func(x, from, to float64) bool { return from <= x && x <= to } // false for NaN
-	switch size := float64(c.Depth) * float64(c.Width) * (float64(c.Width) + float64(c.Rows)); {
+	switch size := float64(projections(a)) * float64(c.Depth) * float64(c.Width) * (float64(c.Width) + float64(c.Rows)); {
 	case c.Depth < 1 || c.Depth > MaxDepth:
 		return fmt.Errorf("the depth must be from 1 to %d", MaxDepth)
 	case c.Width < 2 || c.Width > MaxWidth:
@@ -74,11 +75,11 @@ func (c Config) Check() error {
 	case c.Rows < 2 || c.Rows > MaxRows:
 		return fmt.Errorf("the number of rows must be from 2 to %d", MaxRows)
 	case size > MaxSize:
-		return fmt.Errorf("the network is too large: depth × width × (width + rows) is %.0f, and the limit is %d", size, MaxSize)
+		return fmt.Errorf("the network is too large: depth × width × (width + rows), doubled for a gated unit, is %.0f, and the limit is %d", size, MaxSize)
 	case !slices.Contains(Inits, c.Init):
 		return fmt.Errorf("unknown initialisation %.40q: want one of %s", c.Init, strings.Join(Inits, ", "))
-	case !slices.Contains(Norms, c.Norm):
-		return fmt.Errorf("unknown normalisation %.40q: want one of %s", c.Norm, strings.Join(Norms, ", "))
+	case !slices.Contains(network.Norms, c.Norm):
+		return fmt.Errorf("unknown normalisation %.40q: want one of %s", c.Norm, strings.Join(network.Norms, ", "))
 	case !within(c.Gain, 1/MaxGain, MaxGain):
 		return errors.New("the gain must be from 1e-6 to 1e6")
 	case !within(c.Dropout, 0, 0.99) || !within(c.AlphaDropout, 0, 0.99):
@@ -86,22 +87,27 @@ func (c Config) Check() error {
 	case c.Dropout > 0 && c.AlphaDropout > 0:
 		return errors.New("choose dropout or alpha dropout, not both")
 	}
+	if c.Init == "auto" && c.Gain*properties.Gain(a.Func) > MaxGain*MaxGain {
+		return fmt.Errorf("%s passes almost no signal, so it has no gain of its own: choose an initialisation with --init", a.Name)
+	}
 	return nil
 }
 
-// weights returns the initialisation for f, and its gain: the deviation of a
-// weight times √fan-in. The layers are square, so Glorot's is LeCun's.
-func (c Config) weights(f ogive.Func) (nn.Init, float64, error) {
+// weights returns the initialisation for an activation, and its gain: the standard
+// deviation of a weight times √fan-in. The layers count as square, so Glorot's
+// initialisation equals LeCun's.
+func (c Config) weights(a explain.Activation) (nn.Init, float64) {
 	gain := c.Gain
 	switch c.Init {
 	case "uniform":
-		return scaled(nn.Uniform, gain), gain / math.Sqrt(3), nil
+		return scaled(nn.Uniform, gain), gain / math.Sqrt(3)
 	case "he":
 		gain *= math.Sqrt2
 	case "auto":
-		if gain *= properties.Gain(f); gain > MaxGain*MaxGain {
-			return nil, 0, fmt.Errorf("%v passes almost no signal, so it has no gain of its own: name an initialisation", f)
+		// A formula that is partly undefined has no gain. The run will show that.
+		if own := properties.Gain(a.Func); !math.IsNaN(own) {
+			gain *= own
 		}
 	}
-	return nn.Normal(gain), gain, nil
+	return nn.Normal(gain), gain
 }

@@ -4,39 +4,48 @@ import (
 	"context"
 	"errors"
 	"math"
+	"os"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
 	"testing"
 
-	"github.com/ogive-go/ogive"
+	"github.com/ogive-go/ogive/internal/explain"
 )
 
 var small = Config{Depth: 12, Width: 32, Rows: 16, Init: "he", Gain: 1, Norm: "none"}
 
-func run(t *testing.T, spec string, c Config) Result {
+func run(t *testing.T, spec string, c Config) *Result {
 	t.Helper()
-	r, err := Run(t.Context(), ogive.MustParse(spec), c)
+	r, err := Run(t.Context(), parse(t, spec), c)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return r
+	return &r
 }
 
-func (r Result) last() Layer { return r.Layers[len(r.Layers)-1] }
+func parse(t *testing.T, spec string) explain.Activation {
+	t.Helper()
+	a, err := explain.Parse(spec)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return a
+}
 
-// The expected values are PyTorch's at this depth and width. The factors allow for
-// fewer rows, and for what another draw of the weights does to each.
+// The expected values were measured with PyTorch at this depth and width. Each may
+// be off by its factor, since this test uses fewer rows and other random weights.
 func TestKnownNetworks(t *testing.T) {
 	if testing.Short() {
 		t.Skip("needs wide networks")
 	}
-	gradient := func(r Result) float64 { return r.Layers[0].Gradient }
-	variance := func(r Result) float64 { return r.last().Variance }
+	gradient := func(r *Result) float64 { return r.Layers[0].Gradient }
+	variance := func(r *Result) float64 { return r.last().Variance }
 	for _, c := range []struct {
 		spec, init           string
 		gain, dropout, alpha float64
-		measure              func(Result) float64
+		measure              func(*Result) float64
 		want, factor         float64
 		verdict              Verdict
 	}{
@@ -46,7 +55,7 @@ func TestKnownNetworks(t *testing.T) {
 		{"gelu", "he", 1, 0, 0, variance, 1e-11, 100, Vanishing},
 		{"selu", "lecun", 1, 0, 0, variance, 1, 1.05, Stable},
 		{"selu", "lecun", 1, 0.1, 0, variance, 1.6, 1.06, Stable},
-		{"selu", "lecun", 1, 0, 0.1, variance, 1, 1.05, Stable},
+		{"selu", "lecun", 1, 0, 0.1, variance, 1, 1.05, Marginal},
 	} {
 		r := run(t, c.spec, Config{50, 512, 16, c.init, c.gain, "none", c.dropout, c.alpha, 1})
 		if got := c.measure(r); got < c.want/c.factor || got > c.want*c.factor || r.Verdict != c.verdict {
@@ -92,6 +101,44 @@ func TestAFewLiveRowsDoNotMakeItStable(t *testing.T) {
 	r.MedianVariance = medianVariance([]float32{0, 1e-6, 5, -5, 1e-6, 0}, 2)
 	if verdict, finding := r.verdict(); verdict != Vanishing || !strings.Contains(finding, "2.5e-13") {
 		t.Errorf("%s. %s", verdict, finding)
+	}
+}
+
+func TestVerdicts(t *testing.T) {
+	for _, c := range []struct {
+		variance, gradient float64
+		want               Verdict
+	}{
+		{1, 99, Stable}, {0.01, 0.011, Stable},
+		{0.35, 760, Marginal}, {1, 0.005, Marginal}, {50, 1, Marginal}, {0.002, 1, Marginal},
+		{1, 1001, Exploding}, {101, 1, Exploding}, {1, 9e-4, Vanishing}, {9e-4, 500, Vanishing},
+	} {
+		r := Result{Layers: []Layer{{Variance: c.variance, Gradient: c.gradient}}, MedianVariance: c.variance}
+		if got, finding := r.verdict(); got != c.want {
+			t.Errorf("%+v: %s. %s", c, got, finding)
+		}
+	}
+}
+
+// In one wide layer, a gated unit should match the theory behind its gain.
+func TestGatedUnit(t *testing.T) {
+	r := run(t, "reglu", Config{Depth: 1, Width: 256, Rows: 128, Init: "lecun", Gain: 1, Norm: "none"})
+	// E[relu(gate)²·up²] = 1/2. The gradient has a variance of 1/2 through each of gate and up.
+	if l := r.last(); math.Abs(l.Variance-0.5) > 0.05 || math.Abs(l.Gradient-1) > 0.05 {
+		t.Errorf("got %+v, want a variance of 0.5 and a gradient of 1", l)
+	}
+}
+
+func TestFigureLeavesOutWhatIsNotFinite(t *testing.T) {
+	layers := []Layer{{Gradient: math.Inf(1), SameSign: math.NaN()}, {Variance: 1e70, Gradient: 1}}
+	for _, results := range [][]Result{{{Layers: layers}}, {{}}} {
+		path := filepath.Join(t.TempDir(), "a.svg")
+		if err := (Report{Results: results}).Figure().Save(t.Context(), path); err != nil {
+			t.Fatal(err)
+		}
+		if svg, err := os.ReadFile(path); err != nil || strings.Contains(string(svg), "NaN") || strings.Contains(string(svg), "Inf") {
+			t.Errorf("%+v drew a point that is not finite (%v)", results, err)
+		}
 	}
 }
 
@@ -148,13 +195,13 @@ func TestRefusals(t *testing.T) {
 	} {
 		c := small
 		change(&c)
-		if _, err := Run(t.Context(), ogive.MustParse("hardtanh(0,0)"), c); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Run(t.Context(), parse(t, "hardtanh(0,0)"), c); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%+v: got %v, want %q", c, err, want)
 		}
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := Run(ctx, ogive.Func{}, small); !errors.Is(err, context.Canceled) {
+	if _, err := Run(ctx, explain.Activation{}, small); !errors.Is(err, context.Canceled) {
 		t.Errorf("after cancelling: %v", err)
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/ogive-go/ogive/nn"
 )
 
-func normal(n int, rng *rand.Rand) []float32 {
+func standardNormal(n int, rng *rand.Rand) []float32 {
 	x := make([]float32, n)
 	nn.LeCun(x, 1, n, rng)
 	return x
@@ -25,7 +25,7 @@ func scaled(init nn.Init, factor float64) nn.Init {
 
 // moments returns a variance of NaN unless all of x is finite.
 func moments(x []float32) (mean, variance float64) {
-	// Measuring from one of the values keeps a small variance beside a large mean.
+	// Subtracting one of the values first keeps a small variance accurate when the mean is large.
 	origin, n := float64(x[0]), float64(len(x))
 	var sum, squares float64
 	for _, v := range x {
@@ -36,7 +36,7 @@ func moments(x []float32) (mean, variance float64) {
 	return origin + sum/n, max(squares/n-(sum/n)*(sum/n), 0)
 }
 
-// medianVariance is that of the median row of x.
+// medianVariance returns the median of the variances of the rows of x.
 func medianVariance(x []float32, width int) float64 {
 	var variances []float64
 	for row := range slices.Chunk(x, width) {
@@ -47,9 +47,9 @@ func medianVariance(x []float32, width int) float64 {
 	return variances[len(variances)/2]
 }
 
-// normalise scales x to a root mean square of 1, and returns what that was: +Inf
-// if x has overflowed.
-func normalise(x []float32) float64 {
+// rescale scales x to a root mean square of 1, and returns the old root mean
+// square. If x is not finite, it clears x and returns +Inf.
+func rescale(x []float32) float64 {
 	mean, variance := moments(x)
 	size := math.Sqrt(variance + mean*mean)
 	switch {
@@ -65,7 +65,7 @@ func normalise(x []float32) float64 {
 	return size
 }
 
-// sameSign is [Layer.SameSign], for a gradient with a row of width per unit.
+// sameSign computes [Layer.SameSign] from a weight gradient that has one row for each unit.
 func sameSign(gradient []float32, width int) float64 {
 	var sum, units float64
 	for row := range slices.Chunk(gradient, width) {
@@ -82,7 +82,7 @@ func sameSign(gradient []float32, width int) float64 {
 	return sum / units
 }
 
-// count compiles to no branch, which random signs would defeat.
+// count compiles without a branch, which random signs would often mispredict.
 func count(condition bool) int {
 	if condition {
 		return 1

@@ -1,131 +1,117 @@
-// Package eval tabulates activations and their derivatives.
+// Package eval tabulates the values and derivatives of activations, for "ogive eval".
 package eval
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/ogive-go/ogive"
+	"github.com/ogive-go/ogive/internal/explain"
 )
 
-// MaxValues limits a table's points times its functions.
+// MaxValues limits the number of points times the number of activations.
 const MaxValues = 1_000_000
 
 // DTypes lists the types that a table can be computed in.
 var DTypes = []string{"float32", "float64", "bfloat16", "float16"}
 
-// A Table holds functions at the points X. Every number is one of DType's.
+// Inputs are the numbers that a table is computed from. They are first rounded to DType.
+type Inputs struct {
+	X     []float64 // softmax takes them as one vector, and a gated unit as its gates
+	Up    float64   // the second input of a gated unit
+	DType string
+}
+
+// A Table holds activations at the points X. Every number is exact in DType.
 type Table struct {
 	DType  string
 	X      []float64
 	Curves []Curve
 }
 
-// A Curve is one function at each point of a table.
+// A Curve is one activation at each point of a table. Derivative is that of each
+// value with respect to its own x: for softmax, the diagonal of the Jacobian.
 type Curve struct {
-	Func              ogive.Func
+	Name              string
 	Value, Derivative []float64
 }
 
-// Tabulate rounds x to dtype and evaluates funcs there.
-func Tabulate(funcs []ogive.Func, x []float64, dtype string) (Table, error) {
-	if len(funcs) > MaxValues/max(len(x), 1) {
-		return Table{}, fmt.Errorf("%d functions at %d points are more than the limit of %d values", len(funcs), len(x), MaxValues)
+// Tabulate evaluates the activations.
+func Tabulate(activations []explain.Activation, in Inputs) (Table, error) {
+	if len(activations) > MaxValues/max(len(in.X), 1) {
+		return Table{}, fmt.Errorf("%d functions at %d points are more than the limit of %d values", len(activations), len(in.X), MaxValues)
 	}
-	switch dtype {
+	switch in.DType {
 	case "float32":
-		return tabulate[float32](funcs, x, dtype)
+		return tabulate[float32](activations, in)
 	case "float64":
-		return tabulate[float64](funcs, x, dtype)
+		return tabulate[float64](activations, in)
 	case "bfloat16":
-		return tabulate[ogive.BFloat16](funcs, x, dtype)
+		return tabulate[ogive.BFloat16](activations, in)
 	case "float16":
-		return tabulate[ogive.Float16](funcs, x, dtype)
+		return tabulate[ogive.Float16](activations, in)
 	}
-	return Table{}, fmt.Errorf("unknown dtype %q: want one of %s", dtype, strings.Join(DTypes, ", "))
+	return Table{}, fmt.Errorf("unknown dtype %q: want one of %s", in.DType, strings.Join(DTypes, ", "))
 }
 
-func tabulate[T ogive.Float](funcs []ogive.Func, points []float64, dtype string) (Table, error) {
-	x := convert[T](points)
-	table := Table{DType: dtype, X: convert[float64](x)}
-	for i, point := range points {
-		if math.IsInf(table.X[i], 0) && !math.IsInf(point, 0) {
-			return Table{}, fmt.Errorf("%v is too large for %s", point, dtype)
+func tabulate[T ogive.Float](activations []explain.Activation, in Inputs) (Table, error) {
+	given := append([]float64{in.Up}, in.X...)
+	for i, rounded := range convert[float64](convert[T](given)) {
+		if math.IsInf(rounded, 0) && !math.IsInf(given[i], 0) {
+			return Table{}, fmt.Errorf("%v is too large for %s", given[i], in.DType)
 		}
 	}
-	ones := convert[T](slices.Repeat([]float64{1}, len(x)))
-	value, derivative := make([]T, len(x)), make([]T, len(x))
-	for _, f := range funcs {
-		ogive.Forward(f, value, x)
-		ogive.Backward(f, derivative, ones, x)
-		table.Curves = append(table.Curves, Curve{f, convert[float64](value), convert[float64](derivative)})
+	x, n := convert[T](in.X), len(in.X)
+	table := Table{DType: in.DType, X: convert[float64](x)}
+	repeat := func(v float64) []T { return convert[T](slices.Repeat([]float64{v}, n)) }
+	ones, value, derivative := repeat(1), make([]T, n), make([]T, n)
+	for _, a := range activations {
+		switch a.Kind {
+		case explain.Softmax, explain.LogSoftmax:
+			if a.Axis != 0 && a.Axis != -1 {
+				return Table{}, fmt.Errorf("the numbers are one vector, so %s has no axis %d", a.Name, a.Axis)
+			}
+			if a.Kind == explain.Softmax {
+				ogive.Softmax(value, x, []int{n}, 0)
+			} else {
+				ogive.LogSoftmax(value, x, []int{n}, 0)
+			}
+			ogive.Convert(derivative, jacobianDiagonal(a.Kind, table.X))
+		case explain.Gated:
+			up := repeat(in.Up)
+			ogive.Gated(a.Func, value, x, up)
+			ogive.GatedBackward(a.Func, derivative, make([]T, n), ones, x, up)
+		default:
+			ogive.Forward(a.Func, value, x)
+			ogive.Backward(a.Func, derivative, ones, x)
+		}
+		table.Curves = append(table.Curves, Curve{a.Name, convert[float64](value), convert[float64](derivative)})
 	}
 	return table, nil
+}
+
+// jacobianDiagonal returns p·(1 − p) for softmax and 1 − p for log_softmax, where p is softmax(x).
+func jacobianDiagonal(kind explain.Kind, x []float64) []float64 {
+	p, diagonal := make([]float64, len(x)), make([]float64, len(x))
+	ogive.Softmax(p, x, []int{len(x)}, 0)
+	for i := range p {
+		diagonal[i] = 1 - p[i]
+		if p[i] > 0.75 { // the subtraction cancels, so add up the others
+			diagonal[i] = floats.Sum(p[:i]) + floats.Sum(p[i+1:])
+		}
+		if kind == explain.Softmax {
+			diagonal[i] *= p[i]
+		}
+	}
+	return diagonal
 }
 
 func convert[D, S ogive.Float](src []S) []D {
 	dst := make([]D, len(src))
 	ogive.Convert(dst, src)
 	return dst
-}
-
-// ParseNumber reads a number, which may be inf, -inf or nan.
-func ParseNumber(text string) (float64, error) {
-	text = strings.TrimSpace(text)
-	if strings.EqualFold(text, "-nan") { // as C prints it
-		return math.NaN(), nil
-	}
-	x, err := strconv.ParseFloat(text, 64)
-	switch {
-	case errors.Is(err, strconv.ErrRange):
-		return 0, fmt.Errorf("%.40s is too large for float64", text)
-	case err != nil:
-		return 0, fmt.Errorf("%.40q is not a number", text)
-	}
-	return x, nil
-}
-
-// ParseRange reads FROM:TO:N as N evenly spaced points, both ends included.
-func ParseRange(text string) ([]float64, error) {
-	parts := strings.Split(text, ":")
-	if len(parts) != 3 {
-		return nil, errors.New("want FROM:TO:N, such as -4:4:21")
-	}
-	var ends [2]float64
-	for i := range ends {
-		var err error
-		if ends[i], err = ParseNumber(parts[i]); err != nil {
-			return nil, err
-		}
-		if math.IsInf(ends[i], 0) || math.IsNaN(ends[i]) {
-			return nil, errors.New("FROM and TO must be finite")
-		}
-	}
-	n, err := strconv.Atoi(strings.TrimSpace(parts[2]))
-	if err != nil || n < 2 || n > MaxValues {
-		return nil, fmt.Errorf("the number of points, N, must be a whole number from 2 to %d", MaxValues)
-	}
-	return spread(ends[0], ends[1], n), nil
-}
-
-func spread(from, to float64, n int) []float64 {
-	x := make([]float64, n)
-	steps := float64(n - 1)
-	x[0], x[n-1] = from, to
-	for i := 1; i < n-1; i++ {
-		// Dividing last gives -3.6 and 0, where adding up steps gives their
-		// neighbours. The conversions keep a compiler from fusing one product.
-		left, right := steps-float64(i), float64(i)
-		x[i] = (float64(from*left) + float64(to*right)) / steps
-		if math.IsInf(x[i], 0) || math.IsNaN(x[i]) {
-			x[i] = float64(from*(left/steps)) + float64(to*(right/steps))
-		}
-		// Where a step is smaller than the rounding error, a point could go back or pass the end.
-		x[i] = min(max(x[i], min(x[i-1], to)), max(x[i-1], to))
-	}
-	return x
 }

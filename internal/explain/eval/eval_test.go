@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ogive-go/ogive"
+	"github.com/ogive-go/ogive/internal/explain"
 	"github.com/ogive-go/ogive/internal/verify/testkit"
 )
 
@@ -32,9 +32,9 @@ func TestParseRange(t *testing.T) {
 }
 
 func TestTabulateRoundsToTheType(t *testing.T) {
-	funcs := []ogive.Func{ogive.MustParse("relu"), ogive.MustParse("leaky_relu(0.5)")}
+	funcs := parse(t, "relu,leaky_relu(0.5)")
 	for dtype, tenth := range map[string]float64{"float64": 0.1, "float32": float64(float32(0.1)), "float16": 0x1.998p-4, "bfloat16": 0x1.9ap-4} {
-		table, err := Tabulate(funcs, []float64{-0.1, 0.1}, dtype)
+		table, err := Tabulate(funcs, Inputs{X: []float64{-0.1, 0.1}, DType: dtype})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -45,8 +45,40 @@ func TestTabulateRoundsToTheType(t *testing.T) {
 	}
 }
 
+func parse(t *testing.T, list string) []explain.Activation {
+	t.Helper()
+	activations, err := explain.ParseAll([]string{list})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return activations
+}
+
+func TestActivationsThatAreNotElementwise(t *testing.T) {
+	tiny := math.Exp(-50)
+	for _, c := range []struct {
+		spec                 string
+		x, value, derivative []float64
+	}{
+		{"softmax", []float64{0, math.Log(3)}, []float64{0.25, 0.75}, []float64{0.1875, 0.1875}},
+		{"softmax", []float64{50, 0}, []float64{1, tiny}, []float64{tiny, tiny}}, // 1 − y would round to 0
+		{"log_softmax", []float64{0, math.Log(3)}, []float64{math.Log(0.25), math.Log(0.75)}, []float64{0.75, 0.25}},
+		{"prelu", []float64{-2, 2}, []float64{-0.5, 2}, []float64{0.25, 1}},
+		{"reglu", []float64{-2, 2}, []float64{0, 6}, []float64{0, 3}},
+	} {
+		table, err := Tabulate(parse(t, c.spec), Inputs{X: c.x, Up: 3, DType: "float64"})
+		if err != nil {
+			t.Fatal(err)
+		}
+		near := func(got, want float64) bool { return math.Abs(got-want) <= 1e-14*math.Abs(want) }
+		if got := table.Curves[0]; !slices.EqualFunc(got.Value, c.value, near) || !slices.EqualFunc(got.Derivative, c.derivative, near) {
+			t.Errorf("got %+v, want %+v", got, c)
+		}
+	}
+}
+
 func TestTabulateLimitsSize(t *testing.T) {
-	if _, err := Tabulate(make([]ogive.Func, 1001), make([]float64, 1000), "float32"); err == nil || !strings.Contains(err.Error(), "limit") {
+	if _, err := Tabulate(make([]explain.Activation, 1001), Inputs{X: make([]float64, 1000), DType: "float32"}); err == nil || !strings.Contains(err.Error(), "limit") {
 		t.Errorf("got %v, want a refusal", err)
 	}
 }

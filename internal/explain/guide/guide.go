@@ -13,14 +13,14 @@ import (
 	"github.com/ogive-go/ogive/internal/render/console"
 )
 
-// A Pick is a choice with its grounds.
+// A Pick is a choice, with the reason and the paper behind it.
 type Pick struct {
 	Choice string        `json:"choice"`
 	Reason string        `json:"reason"`
 	Source *papers.Paper `json:"reference"`
 }
 
-// A Conflict is a rule that did not get its way.
+// A Conflict is a rule that was overruled by another.
 type Conflict struct {
 	Rule   string `json:"rule"`
 	Wanted string `json:"wanted"`
@@ -39,7 +39,7 @@ type Advice struct {
 	Dropout      Pick       `json:"dropout"`
 	Conflicts    []Conflict `json:"conflicts"`
 	Compare      string     `json:"compare"`      // a command line that tests the advice
-	CompareNote  string     `json:"compare_note"` // what it can and cannot show
+	CompareNote  string     `json:"compare_note"` // what that test can and cannot show
 }
 
 const onYourData = "It runs on the built-in digits; for your own table, add FILE --target COLUMN."
@@ -66,7 +66,7 @@ func Advise(s Situation) (Advice, error) {
 		First: c.picks[0], Alternatives: c.picks[1:], Avoid: c.avoid,
 		Init: outputInit, Dropout: outputDropout, Conflicts: []Conflict{},
 		Compare:     compareLine(conventions[mlp].picks),
-		CompareNote: "The task settles the output layer, which leaves the hidden layers to test. " + onYourData,
+		CompareNote: "The task decides the output layer, so this tests the hidden layers. " + onYourData,
 	}, nil
 }
 
@@ -74,8 +74,8 @@ func hidden(s Situation) Advice {
 	c := conventions[s.Arch]
 	a := Advice{Situation: s, Title: "The hidden layers of " + c.title, Avoid: slices.Clone(c.avoid), Conflicts: []Conflict{}}
 
-	// The convention is the last rule that may lead, and the only one where no other may.
-	usual := rule{title: c.title, picks: c.picks, leads: Archs}
+	// The architecture's convention is the rule of lowest precedence, and may decide everywhere.
+	usual := rule{title: c.title, picks: c.picks, decidesIn: Archs}
 	var active []rule
 	var titles []string
 	for _, r := range rules {
@@ -87,21 +87,21 @@ func hidden(s Situation) Advice {
 		a.Title += ", with " + console.List(titles)
 	}
 	active = append(active, usual)
-	leader := active[slices.IndexFunc(active, func(r rule) bool { return slices.Contains(r.leads, s.Arch) })]
+	winner := active[slices.IndexFunc(active, func(r rule) bool { return slices.Contains(r.decidesIn, s.Arch) })]
 	a.First = c.picks[0]
-	if leader.trait != "" {
-		a.First = mostAgreed(leader.picks, active[:len(active)-1])
+	if winner.trait != "" {
+		a.First = mostAgreed(winner.picks, active[:len(active)-1])
 	}
 
 	for _, r := range active {
-		mayLead := slices.Contains(r.leads, s.Arch)
-		if mayLead || slices.Contains(r.serves, s.Arch) {
+		mayDecide := slices.Contains(r.decidesIn, s.Arch)
+		if mayDecide || slices.Contains(r.suggestsIn, s.Arch) {
 			a.offer(r.picks)
 		}
-		if wanted := r.picks[0].Choice; !names(r.picks, a.First.Choice) || r.trait == "" && wanted != a.First.Choice {
-			conflict := Conflict{r.title, wanted, leader.title, leader.wins}
-			if !mayLead {
-				conflict.Winner, conflict.Why = usual.title, r.yields
+		if wanted := r.picks[0].Choice; !includes(r.picks, a.First.Choice) || r.trait == "" && wanted != a.First.Choice {
+			conflict := Conflict{r.title, wanted, winner.title, winner.whyItWins}
+			if !mayDecide {
+				conflict.Winner, conflict.Why = usual.title, r.whyItLoses
 			}
 			a.Conflicts = append(a.Conflicts, conflict)
 		}
@@ -113,11 +113,11 @@ func hidden(s Situation) Advice {
 	return a
 }
 
-// mostAgreed returns the first of the picks that the most rules name.
+// mostAgreed returns the pick that most of the rules recommend, and the earliest of any that tie.
 func mostAgreed(picks []Pick, active []rule) Pick {
 	votes := func(p Pick) (n int) {
 		for _, r := range active {
-			if names(r.picks, p.Choice) {
+			if includes(r.picks, p.Choice) {
 				n++
 			}
 		}
@@ -126,17 +126,17 @@ func mostAgreed(picks []Pick, active []rule) Pick {
 	return slices.MaxFunc(picks, func(a, b Pick) int { return votes(a) - votes(b) })
 }
 
-func names(picks []Pick, choice string) bool {
+func includes(picks []Pick, choice string) bool {
 	return slices.ContainsFunc(picks, func(p Pick) bool { return p.Choice == choice })
 }
 
-// offer adds picks to the alternatives, unless they are known already or would
-// let units die where that is the complaint.
+// offer adds the picks that are new to the alternatives. If units are dying, a
+// pick whose units can die goes among those to avoid.
 func (a *Advice) offer(picks []Pick) {
 	for _, p := range picks {
 		f, err := ogive.Parse(p.Choice)
 		switch {
-		case p.Choice == a.First.Choice || names(a.Alternatives, p.Choice) || names(a.Avoid, p.Choice):
+		case p.Choice == a.First.Choice || includes(a.Alternatives, p.Choice) || includes(a.Avoid, p.Choice):
 		case a.Situation.has(Dying) && err == nil && properties.Describe(f).CanDie:
 			a.Avoid = append(a.Avoid, Pick{p.Choice, avoidDying.Reason, avoidDying.Source})
 		default:
@@ -145,7 +145,8 @@ func (a *Advice) offer(picks []Pick) {
 	}
 }
 
-// planTest sets the advice against the convention, in as like a network as compare trains.
+// planTest writes a compare command that tests the advice against the alternatives
+// and the convention, on the most similar network that compare can train.
 func (a *Advice) planTest(usual Pick, dropoutFlags string) {
 	s := a.Situation
 	a.Compare = compareLine(slices.Concat([]Pick{a.First}, a.Alternatives, []Pick{usual}))

@@ -50,8 +50,8 @@ func TestSELU(t *testing.T) {
 		t.Errorf("in an MLP: %+v", a)
 	}
 	a = advise(t, Situation{Arch: cnn, Traits: []string{NoNorm}})
-	want := []Conflict{{"no normalisation", "selu", "a CNN", rules[0].yields}}
-	if !slices.Equal(a.Conflicts, want) || !names(a.Avoid, "selu") {
+	want := []Conflict{{"no normalisation", "selu", "a CNN", rules[0].whyItLoses}}
+	if !slices.Equal(a.Conflicts, want) || !includes(a.Avoid, "selu") {
 		t.Errorf("in a CNN: %+v", a)
 	}
 }
@@ -71,14 +71,36 @@ func TestNoAdviceContradictsItself(t *testing.T) {
 			a := advise(t, s)
 			picks := slices.Concat([]Pick{a.First}, a.Alternatives, a.Avoid, []Pick{a.Init, a.Dropout})
 			for i, p := range picks {
-				if names(picks[:i], p.Choice) || p.Reason == "" || p.Source == nil {
-					t.Errorf("%+v: %+v is repeated or has no grounds", s, p)
+				if includes(picks[:i], p.Choice) || p.Reason == "" || p.Source == nil {
+					t.Errorf("%+v: %+v is repeated or lacks a reason or a paper", s, p)
 				}
 			}
 			offered := picks[:1+len(a.Alternatives)]
-			if len(offered) < 2 || s.has(Dying) && names(offered, "relu") || s.has(SmallData) && names(offered, "prelu") {
+			if len(offered) < 2 || s.has(Dying) && includes(offered, "relu") || s.has(SmallData) && includes(offered, "prelu") {
 				t.Errorf("%+v: offers %+v", s, offered)
 			}
+			wantEachReasonOnce(t, a)
+		}
+	}
+}
+
+func wantEachReasonOnce(t *testing.T, a Advice) {
+	t.Helper()
+	var out strings.Builder
+	if err := a.WriteText(&out); err != nil {
+		t.Fatal(err)
+	}
+	text := strings.Join(strings.Fields(out.String()), " ")
+	var reasons []string
+	for _, p := range slices.Concat([]Pick{a.First}, a.Alternatives, a.Avoid) {
+		reasons = append(reasons, p.Reason)
+	}
+	for _, c := range a.Conflicts {
+		reasons = append(reasons, c.Why)
+	}
+	for _, reason := range reasons {
+		if n := strings.Count(text, reason); n != 1 {
+			t.Errorf("%+v: %q is printed %d times", a.Situation, reason, n)
 		}
 	}
 }

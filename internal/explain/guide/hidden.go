@@ -5,7 +5,7 @@ import "github.com/ogive-go/ogive/internal/explain/papers"
 // A convention is what an architecture's own literature uses.
 type convention struct {
 	title        string
-	picks, avoid []Pick // the first pick leads
+	picks, avoid []Pick // the first pick is the first choice
 }
 
 var (
@@ -16,7 +16,7 @@ var (
 
 var conventions = map[string]convention{
 	mlp: {"an MLP", []Pick{
-		{"relu", "The usual start: it is the cheapest, and passes the gradient whole wherever a unit is on.", papers.Nair2010},
+		{"relu", "The usual start: it is the cheapest, and passes the gradient unchanged wherever a unit is active.", papers.Nair2010},
 		{"elu", "Its derivative is continuous and its mean nearer 0, for the cost of an exponential.", papers.Clevert2016},
 	}, []Pick{avoidSigmoid, {"tanh", "It is zero-centred, but saturates on both sides, which slows a deep network.", papers.Glorot2010}}},
 
@@ -28,7 +28,7 @@ var conventions = map[string]convention{
 
 	cnnEfficient: {"a high-performance CNN", []Pick{
 		{"silu", "EfficientNet's choice: smooth, and often a little more accurate than relu in deep networks.", papers.Tan2019},
-		{"gelu", "ConvNeXt's choice, of much the same shape.", papers.Liu2022},
+		{"gelu", "ConvNeXt's choice, with nearly the same shape as silu.", papers.Liu2022},
 		reluBaseline,
 	}, []Pick{avoidSigmoid, avoidSELU}},
 
@@ -39,80 +39,80 @@ var conventions = map[string]convention{
 
 	encoder: {"a Transformer encoder", []Pick{
 		{"gelu", "The convention since BERT. Ask for it by name: torch.nn.Transformer defaults to relu.", papers.Devlin2019},
-		{"geglu", "A gated unit, gelu(gate)·up, which did better at an equal number of weights.", papers.Shazeer2020},
+		{"geglu", "A gated unit, gelu(gate)·up, which did better with the same number of weights.", papers.Shazeer2020},
 		{"relu", "The first Transformer's choice, and the cheapest.", papers.Vaswani2017},
 	}, []Pick{avoidSigmoid, avoidSELU}},
 
 	decoder: {"a Transformer decoder", []Pick{
 		{"gelu", "The convention since the first GPT. GPT-2's weights need its tanh form, gelu_tanh.", papers.Radford2018},
 		{"swiglu", "A gated unit, silu(gate)·up, which most recent language models use.", papers.Shazeer2020},
-		{"silu", "Of much the same shape as gelu.", papers.Ramachandran2017},
+		{"silu", "It has nearly the same shape as gelu.", papers.Ramachandran2017},
 	}, []Pick{avoidSigmoid, avoidSELU}},
 
 	rnn: {"an LSTM or GRU", []Pick{
 		{"tanh", "For the state, which it keeps bounded and zero-centred. The gates use sigmoid, to lie between 0 and 1.", papers.Hochreiter1997},
-		{"softsign", "For the state: it has the same bounds, and nears them more slowly.", papers.Glorot2010},
+		{"softsign", "For the state: it has the same bounds as tanh, and approaches them more slowly.", papers.Glorot2010},
 	}, []Pick{{"relu", "It has no bound, so a state that is fed back at every step can explode.", papers.Goodfellow2016}}},
 
 	discriminator: {"a GAN's discriminator", []Pick{
 		{"leaky_relu(0.2)", "DCGAN's choice: the generator learns only from the gradient that this network passes back.", papers.Radford2016},
 		{"elu", "It too passes a gradient for negative inputs, though one that fades.", papers.Clevert2016},
-	}, []Pick{{"relu", "It passes the generator nothing wherever a unit is off.", papers.Radford2016}, avoidSigmoid}},
+	}, []Pick{{"relu", "It passes no gradient to the generator wherever a unit is inactive.", papers.Radford2016}, avoidSigmoid}},
 }
 
-// A rule is what a trait of the network or its data asks for.
+// A rule holds the advice that follows from one trait of the network or its data.
 type rule struct {
 	trait, title string
 	picks, avoid []Pick
-	leads        []string // the architectures in which it may overrule the convention
-	serves       []string // and the others in which its picks are alternatives
-	wins         string   // why it overrules the convention, and the rules after it
-	yields       string   // why the convention wins elsewhere
+	decidesIn    []string // the architectures in which it may overrule the convention
+	suggestsIn   []string // the other architectures, in which its picks are only alternatives
+	whyItWins    string   // why it overrules the convention and the later rules
+	whyItLoses   string   // why the convention wins in the other architectures
 }
 
-const marginal = "The architecture decides first, and the data only at the margin."
+const architectureFirst = "The architecture matters more to this choice than the data does."
 
 // rules are in order of precedence.
 var rules = []rule{{
 	trait: NoNorm, title: "no normalisation",
-	picks:  []Pick{{"selu", "It draws each layer towards a mean of 0 and a variance of 1, with no normalisation layer.", papers.Klambauer2017}},
-	leads:  []string{mlp},
-	wins:   "Without normalisation a deep MLP must hold its own variance. Only selu pulls it back to 1, and its units cannot die.",
-	yields: "selu normalises itself only in a plain stack of fully connected layers.",
+	picks:      []Pick{{"selu", "It draws each layer towards a mean of 0 and a variance of 1, with no normalisation layer.", papers.Klambauer2017}},
+	decidesIn:  []string{mlp},
+	whyItWins:  "Without normalisation the activation must keep the variance of a deep MLP steady. selu pulls it back to 1, and its units cannot die.",
+	whyItLoses: "selu normalises itself only in a plain stack of fully connected layers.",
 }, {
 	trait: Dying, title: "dying units",
 	picks: []Pick{
 		{"leaky_relu", "It keeps a gradient for negative inputs, so a unit can recover. Try a lower learning rate too.", papers.Maas2013},
 		{"elu", "Its derivative fades for negative inputs, but is never 0, so a unit can recover.", papers.Clevert2016},
 	},
-	leads: []string{mlp, cnn, cnnMobile}, serves: []string{cnnEfficient, encoder, decoder, discriminator},
-	wins:   "A dead unit never recovers, which costs more than a departure from the usual choice.",
-	yields: "The usual choice here has no flat part to die in, so suspect the learning rate or the initialisation.",
+	decidesIn: []string{mlp, cnn, cnnMobile}, suggestsIn: []string{cnnEfficient, encoder, decoder, discriminator},
+	whyItWins:  "A dead unit never recovers, which costs more than a departure from the usual choice.",
+	whyItLoses: "The usual choice here has no interval where its derivative is 0, so suspect the learning rate or the initialisation.",
 }, {
 	trait: Noisy, title: "noisy data",
 	picks: []Pick{
 		{"elu", "Its gradient changes gradually, where relu's switches, and it levels off for far negative inputs.", papers.Clevert2016},
 		{"gelu", "It is smooth, so noise in an input moves the gradient only a little.", papers.Hendrycks2016},
 	},
-	leads: []string{mlp}, serves: []string{cnn, cnnEfficient, encoder, decoder},
-	wins:   "Both are usual in an MLP, so the data can tip the choice to the smoother.",
-	yields: marginal,
+	decidesIn: []string{mlp}, suggestsIn: []string{cnn, cnnEfficient, encoder, decoder},
+	whyItWins:  "relu and elu are both usual in an MLP, and noise favours the smoother one.",
+	whyItLoses: architectureFirst,
 }, {
 	trait: SmallData, title: "a small data set",
 	picks: []Pick{
 		{"relu", "It has no parameters to overfit. Spend the effort on regularisation.", papers.Apicella2021},
 		{"elu", "It has no learned parameters either.", papers.Apicella2021},
 	},
-	avoid: []Pick{{"prelu", "Its learned slopes are further parameters for a small data set to overfit.", papers.Xu2015}},
-	leads: []string{mlp, cnn}, serves: []string{cnnEfficient},
-	wins:   "With few rows, the simplest choice is the safest.",
-	yields: marginal,
+	avoid:     []Pick{{"prelu", "Its learned slopes are extra parameters, which may overfit a small data set.", papers.Xu2015}},
+	decidesIn: []string{mlp, cnn}, suggestsIn: []string{cnnEfficient},
+	whyItWins:  "With few rows, the simplest choice is the safest.",
+	whyItLoses: architectureFirst,
 }, {
 	trait: Normalised, title: "normalised layers",
-	picks: []Pick{{"relu", "Normalisation centres each layer's input, so the cheapest activation is usually enough.", papers.Ioffe2015}},
-	leads: []string{mlp, cnn}, serves: []string{cnnEfficient, encoder, decoder},
-	wins:   "Normalisation does what a dearer activation would.",
-	yields: "This convention was settled in networks that were normalised too.",
+	picks:     []Pick{{"relu", "Normalisation centres each layer's input, so the cheapest activation is usually enough.", papers.Ioffe2015}},
+	decidesIn: []string{mlp, cnn}, suggestsIn: []string{cnnEfficient, encoder, decoder},
+	whyItWins:  "Normalisation already centres the signal, so a costlier activation adds little.",
+	whyItLoses: "The convention for this architecture already assumes normalisation.",
 }}
 
 var avoidDying = Pick{Reason: "Its derivative is exactly 0 for inputs far enough below 0, which is how units die.", Source: papers.Maas2013}

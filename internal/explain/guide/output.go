@@ -13,13 +13,13 @@ var outputs = map[string]convention{
 	"binary": {"two classes", []Pick{
 		{"sigmoid", "One output, read as the probability of a class. Train with binary cross-entropy.", papers.Goodfellow2016},
 		rawScores,
-		{"softmax", "Over two outputs it is the same model, with weights to spare.", papers.Goodfellow2016},
-	}, []Pick{{"relu", "It is no probability, and passes no gradient for a negative score.", papers.Goodfellow2016}}},
+		{"softmax", "Over two outputs it is the same model, with redundant weights.", papers.Goodfellow2016},
+	}, []Pick{{"relu", "Its output is not a probability, and passes no gradient for a negative score.", papers.Goodfellow2016}}},
 
-	"multiclass": {"classes that exclude one another", []Pick{
+	"multiclass": {"mutually exclusive classes", []Pick{
 		{"softmax", "One output per class, as probabilities that sum to 1. Train with cross-entropy.", papers.Bridle1990},
 		rawScores,
-		{"log_softmax", "With a negative log-likelihood loss: it keeps the digits of small probabilities.", papers.Goodfellow2016},
+		{"log_softmax", "With a negative log-likelihood loss: it stays accurate for tiny probabilities.", papers.Goodfellow2016},
 	}, []Pick{{"sigmoid", "Its outputs do not compete, and do not sum to 1.", papers.Goodfellow2016}}},
 
 	"multilabel": {"labels that may occur together", []Pick{
@@ -43,7 +43,7 @@ var (
 
 // bounded maps an activation's range onto the bounds, of which one may be infinite.
 func bounded(lo, hi float64) convention {
-	const atBound = "It only nears a bound, so keep the targets a little inside."
+	const atBound = "It never reaches a bound, so keep the targets a little inside."
 	c := convention{title: fmt.Sprintf("a value from %v to %v", lo, hi)}
 	first := Pick{affine(lo, hi-lo, "sigmoid"), "It stays between the bounds, and is smooth. " + atBound, papers.LeCun1998}
 	clipped := fmt.Sprintf("hardtanh(%v,%v)", lo, hi)
@@ -60,7 +60,7 @@ func bounded(lo, hi float64) convention {
 	return c
 }
 
-// affine writes offset + scale·name(x), as plainly as it can.
+// affine writes offset + scale·name(x), leaving out an offset of 0 and a scale of 1.
 func affine(offset, scale float64, name string) string {
 	if offset == 0 && scale == 1 {
 		return name

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ogive-go/ogive/internal/explain/eval"
+	"github.com/ogive-go/ogive/internal/render/console"
 )
 
 // A Situation is what a user says about a layer. Empty fields are inferred: a
@@ -39,7 +39,7 @@ const (
 	discriminator = "gan-discriminator"
 )
 
-// The traits, each named as its flag is.
+// The traits. Each is also the name of its flag.
 const (
 	NoNorm     = "no-norm"
 	Normalised = "normalised"
@@ -72,9 +72,9 @@ func (s Situation) complete() (Situation, error) {
 	case output && s.Task == "":
 		return s, errors.New("the output layer needs a --task: " + strings.Join(Tasks, ", "))
 	case output && s.Arch != "":
-		return s, errors.New("--arch is about hidden layers, and the task alone decides the output layer: ask about each in turn")
+		return s, errors.New("--arch is about hidden layers, and the task alone decides the output layer: run advise once for each")
 	case output && len(s.Traits) > 0:
-		return s, fmt.Errorf("--%s is about hidden layers, and the task alone decides the output layer: ask about each in turn", s.Traits[0])
+		return s, fmt.Errorf("--%s is about hidden layers, and the task alone decides the output layer: run advise once for each", s.Traits[0])
 	case (s.Task == "bounded") != (s.Bounds != ""):
 		return s, errors.New("--task bounded and --bounds LO:HI go together, as in --bounds 0:1")
 	}
@@ -93,8 +93,8 @@ func parseBounds(text string) (lo, hi float64, err error) {
 	if !ok {
 		return 0, 0, errors.New("want LO:HI, such as 0:1 or 0:inf")
 	}
-	lo, loErr := eval.ParseNumber(from)
-	hi, hiErr := eval.ParseNumber(to)
+	lo, loErr := console.ParseNumber(from)
+	hi, hiErr := console.ParseNumber(to)
 	huge := func(x float64) bool { return math.Abs(x) > 1e30 && !math.IsInf(x, 0) }
 	switch err := cmp.Or(loErr, hiErr); {
 	case err != nil:

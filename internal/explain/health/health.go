@@ -1,4 +1,4 @@
-// Package health measures how many of a layer's units have stopped learning.
+// Package health measures how many of a layer's units are dead or saturated, and so have stopped learning.
 package health
 
 import (
@@ -9,41 +9,40 @@ import (
 	"github.com/ogive-go/ogive/internal/explain/properties"
 )
 
-// Definitions says what the shares of [Units] mean, for a report.
+// Definitions explains the results of [Units] to the reader of a report.
 const Definitions = "Dead is the share of units whose derivative is 0 on every row. " +
 	"Saturated is the share of values in a flat tail, where the derivative stays below 5% of its largest; " +
 	"a rectifier's zeros do not count."
 
-// Units returns the dead and saturated shares, from 0 to 1, of a layer whose
-// activation f has the inputs pre, in rows of width units. See [Definitions].
-// NaN counts as neither.
-func Units(f ogive.Func, pre []float32, width int) (dead, saturated float64) {
-	if len(pre) == 0 {
+// Units returns the dead and saturated shares of a layer, from 0 to 1. inputs holds
+// what its activation f receives, in rows of width units. NaN counts as neither.
+func Units(f ogive.Func, inputs []float32, width int) (dead, saturated float64) {
+	if len(inputs) == 0 {
 		return 0, 0
 	}
-	return deadShare(f, pre, width), saturatedShare(f, pre)
+	return deadShare(f, inputs, width), saturatedShare(f, inputs)
 }
 
-func deadShare(f ogive.Func, pre []float32, width int) float64 {
-	ones, slopes := slices.Repeat([]float32{1}, width), make([]float32, width)
-	silent := make([]int, width) // the units that no row has woken so far
-	for unit := range silent {
-		silent[unit] = unit
+func deadShare(f ogive.Func, inputs []float32, width int) float64 {
+	ones, derivatives := slices.Repeat([]float32{1}, width), make([]float32, width)
+	dead := make([]int, width) // the units whose derivative has been 0 on every row so far
+	for unit := range dead {
+		dead[unit] = unit
 	}
-	for row := range slices.Chunk(pre, width) {
-		ogive.Backward(f, slopes, ones, row)
-		if silent = slices.DeleteFunc(silent, func(unit int) bool { return slopes[unit] != 0 }); len(silent) == 0 {
+	for row := range slices.Chunk(inputs, width) {
+		ogive.Backward(f, derivatives, ones, row)
+		if dead = slices.DeleteFunc(dead, func(unit int) bool { return derivatives[unit] != 0 }); len(dead) == 0 {
 			break
 		}
 	}
-	return float64(len(silent)) / float64(width)
+	return float64(len(dead)) / float64(width)
 }
 
-func saturatedShare(f ogive.Func, pre []float32) float64 {
+func saturatedShare(f ogive.Func, inputs []float32) float64 {
 	shape := properties.Describe(f)
-	left, right := edge(shape.Left, -1), edge(shape.Right, 1)
+	left, right := saturationEdge(shape.Left, -1), saturationEdge(shape.Right, 1)
 	count := 0
-	for _, x := range pre {
+	for _, x := range inputs {
 		if x < left {
 			count++
 		}
@@ -51,13 +50,13 @@ func saturatedShare(f ogive.Func, pre []float32) float64 {
 			count++
 		}
 	}
-	return float64(count) / float64(len(pre))
+	return float64(count) / float64(len(inputs))
 }
 
-// edge returns the input beyond which values count as saturated, on the side of sign.
-func edge(t properties.Tail, sign int) float32 {
-	if t.Saturation == properties.Hard && t.Limit == 0 { // switched off, which is a rectifier's job
-		return float32(math.Inf(sign))
+// saturationEdge returns the input beyond which values count as saturated. side is −1 for the left tail and 1 for the right.
+func saturationEdge(t properties.Tail, side int) float32 {
+	if t.Saturation == properties.Hard && t.Limit == 0 { // a rectifier is meant to output 0 there
+		return float32(math.Inf(side))
 	}
 	return float32(t.Edge)
 }

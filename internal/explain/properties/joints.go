@@ -52,10 +52,8 @@ const (
 
 func (s Smoothness) String() string { return [...]string{"discontinuous", "C⁰", "C¹", "C∞"}[s] }
 
-// MarshalText spells the class in ASCII.
-func (s Smoothness) MarshalText() ([]byte, error) {
-	return []byte([...]string{"discontinuous", "C0", "C1", "Cinf"}[s]), nil
-}
+// ASCII spells the class for JSON and CSV.
+func (s Smoothness) ASCII() string { return [...]string{"discontinuous", "C0", "C1", "Cinf"}[s] }
 
 // A Break is an input at which a function is less than C∞. Its pairs are the
 // limits from the left and from the right.

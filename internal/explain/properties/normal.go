@@ -53,9 +53,18 @@ func (p Propagation) BatchNormFactor() float64 {
 	return p.GradientFactor / math.Sqrt(1-p.Mean*p.Gain*p.Mean*p.Gain)
 }
 
-// Drift is the factor by which a gradient's norm may grow or shrink
-// through a whole network before it counts as exploding or vanishing.
-const Drift = 1000.0
+// Gated returns the propagation of the gated unit f(gate)·up, given that of f.
+// gate and up are independent standard normals.
+func (p Propagation) Gated() Propagation {
+	return Propagation{0, p.Gain, p.VarianceSlope + 1, math.Hypot(p.GradientFactor, 1)}
+}
+
+// A gradient whose norm grows or shrinks by more than a factor of Drift through
+// a whole network explodes or vanishes. Beyond MarginalDrift it is close to that.
+const (
+	Drift         = 1000.0
+	MarginalDrift = 100.0
+)
 
 // Stability says what becomes of a variance that strays from 1.
 type Stability string

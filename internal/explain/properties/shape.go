@@ -7,10 +7,12 @@ import (
 	"slices"
 
 	"github.com/ogive-go/ogive"
+	"github.com/ogive-go/ogive/internal/render/console"
 )
 
 // A Profile holds all the properties of a function.
 type Profile struct {
+	Name string // the spec to print
 	Func ogive.Func
 	Shape
 	Propagation
@@ -18,7 +20,7 @@ type Profile struct {
 }
 
 // Of returns the profile of f.
-func Of(f ogive.Func) Profile { return Profile{f, Describe(f), Propagate(f), Cost(f)} }
+func Of(f ogive.Func) Profile { return Profile{f.String(), f, Describe(f), Propagate(f), Cost(f)} }
 
 // Values returns f at each x.
 func Values(f ogive.Func, x []float64) []float64 {
@@ -43,6 +45,18 @@ type Shape struct {
 	Left, Right Tail
 	Monotonic   bool
 	CanDie      bool // f′ is exactly 0 over an interval, where a unit gets no gradient
+}
+
+// Range writes the interval of the function's values, rounded to that many digits.
+func (s Shape) Range(digits int) string {
+	left, right := "(", ")"
+	if s.Min.Reached {
+		left = "["
+	}
+	if s.Max.Reached {
+		right = "]"
+	}
+	return left + console.Number(s.Min.Value, digits) + ", " + console.Number(s.Max.Value, digits) + right
 }
 
 // HasGaps reports whether a jump leaves out values between Min and Max.

@@ -11,19 +11,18 @@ import (
 	"github.com/ogive-go/ogive/internal/spec"
 )
 
-// A Line is what to write in one place. Code is empty if it has no name for the function.
-type Line struct {
+// Code is what to write in one framework. Text is empty if the framework lacks the function.
+type Code struct {
 	Target string `json:"target"`
-	Code   string `json:"code"`
+	Text   string `json:"code"`
 }
 
-// Go is the target of the library's own line.
-const Go = "Go"
+const goTarget = "Go"
 
-// A target is a part of a framework that gets a line.
+// A target is a framework, or a part of one, for which a page has code.
 type target struct {
 	title, prefix string
-	has           func(path string) bool
+	has           func(path string) bool // whether a name of the framework belongs to this part
 }
 
 var targets = []target{
@@ -43,25 +42,26 @@ func lastPart(path string) string { return path[strings.LastIndex(path, ".")+1:]
 
 func isClass(path string) bool { return lastPart(path)[0] <= 'Z' }
 
-// frameworkLines writes the first of the meanings that each target has.
-func frameworkLines(meanings []spec.Meaning) []Line {
-	var lines []Line
+// builtInCode writes a function as each target names it. The meanings are all the same function.
+func builtInCode(meanings []spec.Meaning) []Code {
+	var lines []Code
 	for _, t := range targets {
-		line := Line{Target: t.title}
-		if use, ok := t.shortest(meanings); ok {
-			line.Code = t.write(use)
+		line := Code{Target: t.title}
+		if use, ok := t.bestUse(meanings); ok {
+			line.Text = t.write(use)
 		}
 		lines = append(lines, line)
 	}
 	return lines
 }
 
-func (t target) shortest(meanings []spec.Meaning) (spec.Use, bool) {
+// bestUse prefers the function's own name, and otherwise the call with the fewest arguments.
+func (t target) bestUse(meanings []spec.Meaning) (spec.Use, bool) {
 	var uses []spec.Use
 	for _, m := range meanings {
 		uses = append(uses, t.framework().Uses(m)...)
 	}
-	// Keras's relu can be a leaky one too, but its own name says more.
+	// For example, Keras's relu can be leaky too, but leaky_relu is clearer.
 	ownName := func(u spec.Use) bool { return slices.Contains(t.framework().Namesakes(meanings[0].Name), u.Path) }
 	uses = slices.DeleteFunc(uses, func(u spec.Use) bool { return !t.has(u.Path) })
 	if len(uses) == 0 {
@@ -78,8 +78,8 @@ func (t target) write(use spec.Use) string {
 	switch {
 	case t.prefix == "hf":
 		return fmt.Sprintf(`"hidden_act": %q`, use.Path)
-	case t.prefix == "onnx" && len(args) == 0:
-		return use.Path
+	case t.prefix == "onnx":
+		return onnxNodes(use, "x", "y")
 	case use.Path == "torch.nn.functional.prelu":
 		args = []string{"x", "weight"}
 	case !isClass(use.Path):
@@ -88,20 +88,20 @@ func (t target) write(use spec.Use) string {
 	return use.Path + "(" + strings.Join(args, ", ") + ")"
 }
 
-func goCode(f ogive.Func, formula description) string {
+func goCall(f ogive.Func, d description) string {
 	args := "dst, x"
 	switch {
-	case formula.GoTakesParams:
+	case d.goTakesParams:
 		for _, p := range f.Params() {
 			args += fmt.Sprint(", ", p)
 		}
 	case f.String() != f.Name():
 		return fmt.Sprintf("ogive.Forward(ogive.MustParse(%q), dst, x)", f)
 	}
-	return fmt.Sprintf("ogive.%s(%s)", formula.GoName, args)
+	return fmt.Sprintf("ogive.%s(%s)", d.goName, args)
 }
 
-// synonyms returns f, and then its other names: silu is swish.
+// synonyms returns f, followed by the same function under its other names: for silu, swish.
 func synonyms(f ogive.Func) []ogive.Func {
 	names := []ogive.Func{f}
 	for _, g := range append(properties.Catalogue(), ogive.MustParse("swish(1.702)")) {
@@ -112,8 +112,8 @@ func synonyms(f ogive.Func) []ogive.Func {
 	return names
 }
 
-// meanings gives funcs as a framework's table may: with their parameters, or
-// without the default ones.
+// meanings lists the forms in which a framework's table may hold funcs: with
+// their parameters, and without them if they are the defaults.
 func meanings(funcs []ogive.Func) []spec.Meaning {
 	var all []spec.Meaning
 	for _, f := range funcs {
@@ -125,9 +125,9 @@ func meanings(funcs []ogive.Func) []spec.Meaning {
 	return all
 }
 
-// warnings finds the names that look like f's but mean another function unless
-// they are given arguments.
-func warnings(f ogive.Func) []string {
+// namesakeWarnings finds the frameworks in which f's name, with its default
+// arguments, means a different function.
+func namesakeWarnings(f ogive.Func) []string {
 	usual, err := ogive.New(f.Name())
 	if err != nil {
 		usual = f
@@ -158,7 +158,7 @@ func warnings(f ogive.Func) []string {
 	return found
 }
 
-// withParams is f's spec with its defaults written out, since they are the point of a warning.
+// withParams returns f's spec with its default parameters written out, so that a warning shows the difference.
 func withParams(f ogive.Func) string {
 	if len(f.Params()) == 0 {
 		return f.Name()

@@ -2,81 +2,112 @@ package show
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
-	"github.com/ogive-go/ogive"
-	"github.com/ogive-go/ogive/internal/explain/papers"
+	"github.com/ogive-go/ogive/internal/explain"
 	"github.com/ogive-go/ogive/internal/explain/properties"
 	"github.com/ogive-go/ogive/internal/spec"
 )
 
-func otherPage(m spec.Meaning) Page {
-	var page Page
-	var call string
-	switch m.Name {
-	case spec.Softmax:
-		page, call = softmaxPage(), fmt.Sprintf("ogive.Softmax(dst, x, shape, %v)", m.Params[0])
-	case spec.LogSoftmax:
-		page, call = logSoftmaxPage(), fmt.Sprintf("ogive.LogSoftmax(dst, x, shape, %v)", m.Params[0])
-	case spec.PReLU:
-		page, call = preluPage(), "ogive.PReLU(dst, x, slopes, shape, axis)"
-	default:
-		page, call = gatedPage(), `ogive.Gated(ogive.MustParse("sigmoid"), dst, gate, up)`
-	}
-	page.Spec, page.Paper = m.Name, papers.Origin(m.Name)
-	page.Code = append([]Line{{Go, call}}, frameworkLines([]spec.Meaning{m})...)
-	return page
+// This file has the pages of the activations that take more than one value.
+
+const guessedAxis = "If dim is left out, PyTorch guesses it from the number of axes, and takes the first of three."
+
+func softmaxCode(a explain.Activation, goName string) []Code {
+	meaning := spec.Meaning{Name: a.Name, Params: []float64{float64(a.Axis)}}
+	call := fmt.Sprintf("ogive.%s(dst, x, shape, %d)", goName, a.Axis)
+	return append([]Code{{goTarget, call}}, builtInCode([]spec.Meaning{meaning})...)
 }
 
-const guessedAxis = "Without dim, PyTorch guesses the axis from the rank, and takes the first for a tensor of three."
-
-func softmaxPage() Page {
+func softmaxPage(a explain.Activation) Page {
 	return Page{
-		Title:      "scores made into probabilities",
+		Title:      "turns scores into probabilities",
 		Formula:    "y[i] = exp(x[i]) / Σ exp(x[j]), along an axis",
 		Derivative: "∂y[i]/∂x[j] = y[i]·(1 − y[i]) if i = j, else −y[i]·y[j]",
 		Notes: []string{
-			"Outputs lie in (0, 1) and sum to 1, which suits the output layer for classes that exclude one another.",
-			"It is C∞, and saturates when one score is far ahead. Adding a constant to every score changes nothing, " +
-				"so the largest is subtracted first, and nothing overflows.",
+			"Outputs lie in (0, 1) and sum to 1, which suits the output layer for mutually exclusive classes.",
+			"It is C∞, and saturates when one score is far above the rest. Adding a constant to every score changes nothing, " +
+				"so ogive subtracts the largest first, and nothing overflows.",
 		},
-		Curve: new(ogive.MustParse("sigmoid")), Caption: "Of two classes, the first has probability sigmoid(x), where x is its lead:",
+		Code:     softmaxCode(a, "Softmax"),
 		Warnings: []string{guessedAxis, "PyTorch's CrossEntropyLoss applies softmax itself: give it the raw scores."},
+		caption:  "For the two scores (x, 0), the first output is sigmoid(x):",
 	}
 }
 
-func logSoftmaxPage() Page {
+func logSoftmaxPage(a explain.Activation) Page {
 	return Page{
-		Title:      "scores made into log-probabilities",
+		Title:      "turns scores into log-probabilities",
 		Formula:    "y[i] = x[i] − ln Σ exp(x[j]), along an axis",
 		Derivative: "∂y[i]/∂x[j] = 1 − exp(y[j]) if i = j, else −exp(y[j])",
-		Notes:      []string{"Outputs lie in (-∞, 0). It is C∞, and keeps its digits where softmax rounds to 0, whose logarithm is -∞."},
-		Curve:      new(ogive.MustParse("log_sigmoid")), Caption: "Of two classes, the first has log_sigmoid(x), where x is its lead:",
-		Warnings: []string{guessedAxis},
+		Notes:      []string{"Outputs lie in (-∞, 0). It is C∞, and stays accurate where softmax rounds to 0 and its logarithm would be -∞."},
+		Code:       softmaxCode(a, "LogSoftmax"),
+		Warnings:   []string{guessedAxis},
+		caption:    "For the two scores (x, 0), the first output is log_sigmoid(x):",
 	}
 }
 
-func preluPage() Page {
-	start := ogive.MustParse("leaky_relu(0.25)")
+func preluPage(a explain.Activation) Page {
+	slope, profile := a.Func.Params()[0], properties.Of(a.Func)
+	profile.Name = a.Name
+	code := builtInCode([]spec.Meaning{{Name: spec.PReLU}})
+	for i, c := range code { // the frameworks start from different slopes
+		switch {
+		case c.Text == "torch.nn.PReLU()" && slope != 0.25:
+			code[i].Text = fmt.Sprintf("torch.nn.PReLU(init=%v)", slope)
+		case c.Text == "keras.layers.PReLU()" && slope != 0:
+			code[i].Text = fmt.Sprintf("keras.layers.PReLU(keras.initializers.Constant(%v))", slope)
+		}
+	}
 	return Page{
 		Title:      "the leaky rectifier with learned slopes",
 		Formula:    "x if x > 0, else slope·x, with one slope or one for each channel",
-		Derivative: "by x, 1 if x > 0, else slope; by the slope, 0 if x > 0, else x",
-		Notes:      []string{"The slopes are further parameters, which a small data set may overfit."},
-		Profile:    new(properties.Of(start)), Curve: &start, Caption: "The curve and the numbers are for the usual first slope, 0.25:",
-		Warnings: []string{"PyTorch starts with one slope of 0.25. Keras starts with a slope of 0 for each element of the input."},
+		Derivative: "∂y/∂x = 1 if x > 0, else slope; ∂y/∂slope = 0 if x > 0, else x",
+		Notes:      []string{"The slopes are extra parameters, which may overfit a small data set."},
+		Code:       append([]Code{{goTarget, "ogive.PReLU(dst, x, slopes, shape, axis)"}}, code...),
+		Warnings:   []string{"By default, PyTorch learns one slope, starting at 0.25. Keras learns one for each element of the input, starting at 0."},
+		Profile:    &profile,
+		caption:    fmt.Sprintf("The curve and the numbers are for the initial slope, %v:", slope),
 	}
 }
 
-func gatedPage() Page {
-	return Page{
-		Title:      "gated units",
-		Formula:    "f(gate)·up, for two projections of one input",
-		Derivative: "by gate, f′(gate)·up; by up, f(gate)",
-		Notes: []string{"f is sigmoid in GLU, silu in SwiGLU, gelu in GeGLU and relu in ReGLU (" +
-			papers.Shazeer2020.Short() + "). Most recent language models use SwiGLU or GeGLU."},
-		Warnings: []string{
-			"These lines are GLU. For SwiGLU, give Go silu, and elsewhere write silu(gate) * up.",
-			"PyTorch, Keras and JAX split x in two and take the second half as the gate. Phi-3 takes the first.",
+func gatedPage(a explain.Activation) Page {
+	f := a.Func.Name()
+	page := Page{
+		Title:      "the gated unit with " + f,
+		Formula:    f + "(gate)·up, where gate and up are two linear projections of one input",
+		Derivative: fmt.Sprintf("∂y/∂gate = %s′(gate)·up; ∂y/∂up = %[1]s(gate)", f),
+		Notes: []string{
+			"The gate's function is sigmoid in glu, silu in swiglu, gelu in geglu and relu in reglu. Most recent language models use swiglu or geglu.",
 		},
+		Code:    []Code{{goTarget, fmt.Sprintf("ogive.Gated(ogive.MustParse(%q), dst, gate, up)", f)}},
+		caption: "With gate = x and up = 1, it is " + f + "(x):",
 	}
+	for _, t := range targets {
+		code := Code{Target: t.title}
+		if use, ok := t.bestUse(meanings(synonyms(a.Func))); ok {
+			code.Text = t.writeGated(use)
+		}
+		page.Code = append(page.Code, code)
+	}
+	page.Warnings = []string{"In a Hugging Face config, hidden_act names only the gate's function. The model's type decides whether there is a gate."}
+	if a.Name == spec.Gated {
+		page.Warnings = slices.Insert(page.Warnings, 0, "torch.nn.GLU, keras.activations.glu and jax.nn.glu take up and gate joined in one tensor, "+
+			"with the gate as its second half. Phi-3's joined projection has the gate first.")
+	}
+	return page
+}
+
+// writeGated writes f(gate)·up, given how the target writes f.
+func (t target) writeGated(use spec.Use) string {
+	switch {
+	case t.prefix == "hf":
+		return t.write(use)
+	case t.prefix == "onnx":
+		return onnxNodes(use, "gate", "opened") + "\ny = Mul(opened, up)"
+	case isClass(use.Path):
+		return t.write(use) + "(gate) * up"
+	}
+	return strings.Replace(t.write(use), "(x", "(gate", 1) + " * up"
 }

@@ -1,16 +1,15 @@
-// Package show puts together everything known about an activation.
+// Package show puts together everything that is known about an activation, for "ogive show".
 package show
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/ogive-go/ogive"
+	"github.com/ogive-go/ogive/internal/explain"
 	"github.com/ogive-go/ogive/internal/explain/papers"
 	"github.com/ogive-go/ogive/internal/explain/properties"
-	"github.com/ogive-go/ogive/internal/spec"
 )
 
 // A Page describes an activation.
@@ -21,91 +20,104 @@ type Page struct {
 	Derivative string        `json:"derivative"`
 	Notes      []string      `json:"notes,omitempty"`
 	Paper      *papers.Paper `json:"paper,omitempty"`
-	Code       []Line        `json:"code"`
-	Warnings   []string      `json:"warnings,omitempty"` // where its name means something else
+	Code       []Code        `json:"code"`
+	Warnings   []string      `json:"warnings,omitempty"`
+	// Profile is nil for softmax and the gated units, which have several inputs.
+	Profile *properties.Profile `json:"properties,omitempty"`
 
-	// Profile is nil for a function that is not one of each value alone.
-	Profile *properties.Profile `json:"-"`
-	// Curve is the function to draw, if there is one. If that is only a case of
-	// the page's function, Caption says which.
-	Curve   *ogive.Func `json:"-"`
-	Caption string      `json:"-"`
+	curve   ogive.Func // what to draw
+	caption string     // says which case the curve shows, if it is not the whole function
 }
 
-// A Gap is the largest distance between two functions.
+// A Gap is the largest distance between two functions, and between their derivatives.
 type Gap struct {
-	Between           [2]ogive.Func
-	Value, Derivative properties.Extreme
+	Between    [2]string          `json:"between"`
+	Value      properties.Extreme `json:"value"`
+	Derivative properties.Extreme `json:"derivative"`
 }
 
-// Gaps compares the first page that has a profile with each later one.
-func Gaps(pages []Page) []Gap {
-	pages = slices.DeleteFunc(slices.Clone(pages), func(p Page) bool { return p.Profile == nil })
-	var gaps []Gap
-	for i := 1; i < len(pages); i++ {
-		f, g := pages[0].Profile.Func, pages[i].Profile.Func
-		value, derivative := properties.Gaps(f, g)
-		gaps = append(gaps, Gap{[2]ogive.Func{f, g}, value, derivative})
-	}
-	return gaps
+// A Report has a page for each activation. Its gaps compare the first one that
+// has a profile with each of the later ones.
+type Report struct {
+	Pages []Page `json:"activations"`
+	Gaps  []Gap  `json:"gaps"`
 }
 
-// Others lists the names that have a page but are no [ogive.Func].
-var Others = []string{spec.Softmax, spec.LogSoftmax, spec.PReLU, spec.Gated}
-
-// Lookup returns the page of a spec.
-func Lookup(text string) (Page, error) {
-	meaning, err := spec.Resolve(text, nil)
-	if err != nil || !slices.Contains(Others, meaning.Name) {
-		f, err := ogive.Parse(text)
-		if err != nil {
-			return Page{}, err
-		}
-		return pageOf(f), nil
+// New describes the activations.
+func New(activations []explain.Activation) Report {
+	r := Report{Gaps: []Gap{}}
+	for _, a := range activations {
+		r.Pages = append(r.Pages, newPage(a))
 	}
-	if call, _ := spec.ParseCall(text); meaning.Name == spec.PReLU && len(call.Args) > 0 {
-		return Page{}, errors.New("prelu learns its slopes: write prelu alone, or leaky_relu(slope) for a given one")
+	profiled := slices.DeleteFunc(slices.Clone(r.Pages), func(p Page) bool { return p.Profile == nil })
+	for i := 1; i < len(profiled); i++ {
+		first, other := profiled[0].Profile, profiled[i].Profile
+		value, derivative := properties.Gaps(first.Func, other.Func)
+		r.Gaps = append(r.Gaps, Gap{[2]string{first.Name, other.Name}, value, derivative})
 	}
-	if axis := meaning.Params; len(axis) > 0 && float64(int8(axis[0])) != axis[0] {
-		return Page{}, fmt.Errorf("%v is not an axis", axis[0])
-	}
-	return otherPage(meaning), nil
+	return r
 }
 
-var glossary = []struct{ letter, meaning string }{
-	{"Φ", "Φ is the standard normal's cumulative distribution, and φ its density."},
+func newPage(a explain.Activation) Page {
+	var page Page
+	switch a.Kind {
+	case explain.Softmax:
+		page = softmaxPage(a)
+	case explain.LogSoftmax:
+		page = logSoftmaxPage(a)
+	case explain.PReLU:
+		page = preluPage(a)
+	case explain.Gated:
+		page = gatedPage(a)
+	case explain.Elementwise:
+		page = cataloguePage(a.Func)
+	}
+
+	page.Spec, page.curve = a.Name, a.Func
+	if a.Kind != explain.Elementwise {
+		name, _, _ := strings.Cut(a.Name, "(")
+		page.Paper = papers.Origin(name)
+	}
+	return page
+}
+
+// A description is the text of a catalogue entry. The generator writes them into descriptions.go.
+type description struct {
+	title, value, derivative string
+	symbols                  string // the names of the parameters in value, separated by spaces
+	goName                   string
+	goTakesParams            bool // if not, the Go function always uses the default parameters
+}
+
+var glossary = []struct{ symbol, meaning string }{
+	{"Φ", "Φ is the cumulative distribution function of the standard normal, and φ is its density."},
 	{"σ", "σ is the sigmoid, 1/(1 + exp(−x))."},
 }
 
-func pageOf(f ogive.Func) Page {
-	formula, names := descriptions[f.Name()], synonyms(f)
+func cataloguePage(f ogive.Func) Page {
+	d, names := descriptions[f.Name()], synonyms(f)
 	page := Page{
-		Spec: f.String(), Title: formula.Title,
-		Formula: formula.Value, Derivative: formula.Derivative,
-		Paper:   papers.Origin(f.Name()),
-		Code:    append([]Line{{Go, goCode(f, formula)}}, frameworkLines(meanings(names))...),
-		Profile: new(properties.Of(f)), Curve: &f,
-		Warnings: warnings(f),
+		Title: d.title, Formula: d.value, Derivative: d.derivative,
+		Paper:    papers.Origin(f.Name()),
+		Code:     append([]Code{{goTarget, goCall(f, d)}}, builtInCode(meanings(names))...),
+		Warnings: namesakeWarnings(f),
+		Profile:  new(properties.Of(f)),
 	}
-	for i, name := range strings.Fields(formula.Symbols) {
-		joiner := " and "
-		if i == 0 {
-			joiner = ", where "
-		}
-		page.Formula += fmt.Sprintf("%s%s = %.8g", joiner, name, f.Params()[i])
+	var values []string
+	for i, name := range strings.Fields(d.symbols) {
+		values = append(values, fmt.Sprintf("%s = %.8g", name, f.Params()[i]))
 	}
-	for _, symbol := range glossary {
-		if strings.Contains(page.Derivative, symbol.letter) && !strings.HasPrefix(page.Formula, symbol.letter) {
-			page.Notes = append(page.Notes, symbol.meaning)
+	if len(values) > 0 {
+		page.Formula += ", where " + strings.Join(values, " and ")
+	}
+	for _, entry := range glossary {
+		definesIt := strings.HasPrefix(page.Formula, entry.symbol)
+		if strings.Contains(page.Derivative, entry.symbol) && !definesIt {
+			page.Notes = append(page.Notes, entry.meaning)
 		}
 	}
 	for _, g := range names[1:] {
 		page.Notes = append(page.Notes, fmt.Sprintf("It is the same function as %v.", g))
 	}
 	return page
-}
-
-type description struct {
-	Title, Value, Derivative, Symbols, GoName string
-	GoTakesParams                             bool
 }

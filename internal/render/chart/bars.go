@@ -27,9 +27,10 @@ type Bars struct {
 	Groups          []BarGroup
 }
 
+// Sizes, in points.
 const (
-	barsWidth     = 640 // in points, as are the rest
-	titleHeight   = 26  // of the title, the line's label and the footnote
+	barsWidth     = 640
+	titleHeight   = 26 // of the title, the line's label and the footnote
 	headingHeight = 28
 	barPitch      = 18
 	barThickness  = 13
@@ -45,7 +46,8 @@ func (b Bars) Save(ctx context.Context, path string) error {
 	return savePage(ctx, path, barsWidth, height, b.paint)
 }
 
-// scale returns where the bars start, and the length of the ratio 1 at which every note fits a width.
+// scale returns where the bars start, and the length of a bar of ratio 1. That
+// length is chosen so that every bar and its note fit in width.
 func (b Bars) scale(width vg.Length, style text.Style) (start, unit vg.Length) {
 	for _, g := range b.Groups {
 		for _, bar := range g.Bars {

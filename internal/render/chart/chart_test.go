@@ -1,124 +1,92 @@
 package chart
 
 import (
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
-	"unicode/utf8"
-
-	"gonum.org/v1/plot/plotter"
-
-	"github.com/ogive-go/ogive"
-	"github.com/ogive-go/ogive/internal/explain/depth"
-	"github.com/ogive-go/ogive/internal/explain/properties"
-	"github.com/ogive-go/ogive/internal/render/console"
 )
 
-func TestJumpsAreNotDrawnAsSlopes(t *testing.T) {
-	for _, f := range properties.Catalogue() {
-		for _, s := range sides {
-			trace, err := s.trace(f, DefaultSpan(f), 2001)
-			if err != nil {
-				t.Fatal(err)
-			}
-			for _, piece := range trace.pieces {
-				for i := 1; i < len(piece); i++ {
-					if a, b := piece[i-1], piece[i]; b.X < a.X || math.Abs(b.Y-a.Y) > 10*(b.X-a.X)+1e-9 {
-						t.Errorf("%s of %v joins %v to %v", s.label, f, a, b)
-					}
-				}
-			}
+var diagonal = Panel{
+	Title:  "σ(x)",
+	X:      Axis{Interval: Interval{-1, 1}},
+	Y:      Axis{Interval: Interval{-1, 1}, Label: "y"},
+	Curves: []Curve{{Pieces: [][]Point{{{X: -1, Y: -1}, {X: 0.9, Y: 50}, {X: 1, Y: 1}}}}},
+}
+
+// The last row is short, and the legend is too long for the page.
+var figure = Figure{
+	Rows:    [][]Panel{{diagonal, diagonal}, {diagonal}},
+	Legends: [][]Key{{{strings.Repeat("long ", 50), 0}}},
+	Width:   400,
+}
+
+func TestEveryStyleHasItsOwnColour(t *testing.T) {
+	for i, colour := range palette {
+		if slices.Contains(palette[:i], colour) {
+			t.Errorf("style %d repeats a colour", i)
 		}
 	}
 }
 
-func TestTheFilledDotIsTheValueTaken(t *testing.T) {
-	trace, err := sides[1].trace(ogive.MustParse("relu6"), Span{-1, 7}, 9)
-	closed, open := plotter.XYs{{X: 0, Y: 0}, {X: 6, Y: 0}}, plotter.XYs{{X: 0, Y: 1}, {X: 6, Y: 1}}
-	if err != nil || !slices.Equal(trace.closed, closed) || !slices.Equal(trace.open, open) {
-		t.Errorf("got %+v, %v", trace, err)
-	}
-}
-
-func TestANarrowPeakIsDrawn(t *testing.T) {
-	trace, err := sides[1].trace(ogive.MustParse("tanh"), Span{-1000, 3333}, 401)
-	if _, top := plotter.Range(plotter.YValues{XYer: trace.pieces[0]}); err != nil || top < 0.999 {
-		t.Errorf("the derivative of tanh peaks at %v, %v", top, err)
-	}
-}
-
-func TestCurvesHaveStylesOfTheirOwn(t *testing.T) {
-	for i := range maxCurves {
-		for j := range i {
-			if a, b := lineStyle(i), lineStyle(j); a.Color == b.Color && slices.Equal(a.Dashes, b.Dashes) {
-				t.Errorf("curves %d and %d look the same", i, j)
+func TestFormatsNeedNoTemporaryDirectory(t *testing.T) {
+	dir := t.TempDir()
+	t.Setenv("TMPDIR", filepath.Join(dir, "missing"))
+	for name, wants := range map[string][]string{
+		"a.svg": {">σ(x)<", "sans-serif", "…<"}, "a.PNG": {"\x89PNG"}, "a.pdf": {"%PDF"},
+	} {
+		path := filepath.Join(dir, name)
+		if err := figure.Save(t.Context(), path); err != nil {
+			t.Fatal(err)
+		}
+		file, err := os.ReadFile(path)
+		for _, want := range wants {
+			if err != nil || !strings.Contains(string(file), want) {
+				t.Errorf("%s lacks %q (%v)", name, want, err)
 			}
 		}
 	}
 }
 
-func save(t *testing.T, figure *Figure, name string) string {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), name)
-	if err := figure.Save(t.Context(), path); err != nil {
+func TestAFigureReplacesOnlyAFigure(t *testing.T) {
+	const table = "a,b\n1,2\n"
+	path := filepath.Join(t.TempDir(), "table.svg")
+	if err := os.WriteFile(path, []byte(table), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	file, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
+	if Check(path) == nil || figure.Save(t.Context(), path) == nil {
+		t.Error("a table may be replaced")
 	}
-	return string(file)
-}
-
-func TestFormats(t *testing.T) {
-	figure, err := Curves([]ogive.Func{ogive.MustParse("hardtanh(2,2)")}, Span{-1, 1})
-	if err != nil {
-		t.Fatal(err)
+	if got, err := os.ReadFile(path); err != nil || string(got) != table {
+		t.Errorf("the table now holds %.40q, %v", got, err)
 	}
-	formats := map[string]string{"a.svg": ">hardtanh(2,2)<", "b.svg": "sans-serif"}
-	if !testing.Short() {
-		formats["a.PNG"], formats["a.pdf"] = "\x89PNG", "%PDF"
-	}
-	for name, want := range formats {
-		if !strings.Contains(save(t, figure, name), want) {
-			t.Errorf("%s lacks %q", name, want)
+	path = filepath.Join(t.TempDir(), "figure.svg")
+	for range 2 {
+		if err := figure.Save(t.Context(), path); err != nil {
+			t.Error(err)
 		}
 	}
 }
 
-func TestDepthLeavesOutWhatHasNoPlace(t *testing.T) {
-	layers := []depth.Layer{{Gradient: math.Inf(1), SameSign: math.NaN()}, {Variance: 1e70, Gradient: 1}}
-	for _, results := range [][]depth.Result{{{Layers: layers}}, {{}}} {
-		if svg := save(t, Depth(results), "a.svg"); strings.Contains(svg, "NaN") || strings.Contains(svg, "Inf") {
-			t.Errorf("%+v drew a point that is nowhere", results)
-		}
+func TestTextClipsToTheAxes(t *testing.T) {
+	lines := Text(diagonal)
+	top, bottom := lines[1], lines[cellRows]
+	if strings.Join(strings.Fields(top), " ") != "1 ┤ ⠈" || strings.TrimSpace(bottom) != "-1 ┤⡀" {
+		t.Errorf("got\n%s", strings.Join(lines, "\n"))
 	}
 }
 
-func TestTextFitsATerminal(t *testing.T) {
-	for _, f := range append(properties.Catalogue(), ogive.MustParse("leaky_relu(1.1e30)"), ogive.MustParse("hardtanh(0,0)")) {
-		lines, err := Text(f)
-		if err != nil || slices.ContainsFunc(lines, func(line string) bool { return utf8.RuneCountInString(line) > console.Width }) {
-			t.Errorf("%v: %v\n%s", f, err, strings.Join(lines, "\n"))
+func TestTicks(t *testing.T) {
+	for unit, want := range map[Unit]string{
+		Plain: "0 0.5 1 1.5 2 2.5 3", Count: "0 1 2 3", Exponent: "1 10 100 1e3", Percent: "0% 50% 100% 150% 200% 250% 300%",
+	} {
+		var labels []string
+		for _, tick := range unit.Ticks(-0.1, 3.1) {
+			labels = append(labels, tick.Label)
+		}
+		if got := strings.Join(labels, " "); got != want {
+			t.Errorf("got %s, want %s", got, want)
 		}
 	}
-}
-
-func FuzzSpan(f *testing.F) {
-	f.Add("-5:0.5")
-	f.Add("999999:1e6")
-	f.Add("-1e9:-700")
-	f.Fuzz(func(t *testing.T, text string) {
-		span, err := ParseSpan(text)
-		if err != nil {
-			return
-		}
-		figure, err := Curves([]ogive.Func{ogive.MustParse("sigmoid")}, span)
-		if err != nil || strings.Contains(save(t, figure, "a.svg"), "NaN") {
-			t.Errorf("%q: %v", text, err)
-		}
-	})
 }

@@ -1,139 +1,74 @@
-// Package chart draws activations, deep networks and speed-ups, to files and in a terminal.
+// Package chart draws curves and bars to SVG, PNG and PDF files, and curves in a
+// terminal. It takes plain points and labels, and knows nothing of activations.
 package chart
 
 import (
 	"context"
-	"fmt"
-	"image/color"
-	"io"
-	"os"
-	"path/filepath"
-	"strings"
 
 	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/font"
-	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
-	"gonum.org/v1/plot/vg/vgimg"
-	"gonum.org/v1/plot/vg/vgpdf"
-	"gonum.org/v1/plot/vg/vgsvg"
-
-	"github.com/ogive-go/ogive/internal/file/wholefile"
 )
 
-// Formats lists the extensions of the files that a figure can be saved to.
-var Formats = []string{"svg", "png", "pdf"}
-
-// A Figure is a grid of panels, with legends above it and so clear of the curves.
+// A Figure is a grid of panels. Its legends stand above the grid, clear of the curves.
 type Figure struct {
-	panels  [][]*plot.Plot
-	legends [][]key // side by side, sharing the width equally
-	width   vg.Length
+	Rows    [][]Panel // only the last row may be shorter than the first
+	Legends [][]Key   // side by side, sharing the width equally
+	Width   vg.Length // in points
 }
 
-// A key is an entry of a legend.
-type key struct {
-	label string
-	style draw.LineStyle
+// A Key is an entry of a legend. Style is that of a [Curve].
+type Key struct {
+	Label string
+	Style int
 }
 
+// Sizes, in points.
 const (
-	panelHeight = 250 // in points, as are the rest
+	panelHeight = 250
 	margin      = 14
 	keyHeight   = 22
-	keySample   = 36
-	dotsPerInch = 144
+	keyLine     = 36 // the length of the sample line before a key's label
+	keyGap      = 24 // between one key and the next
 )
 
-// Check returns an error unless path ends in one of the [Formats], and a figure
-// can hold that many curves.
-func Check(path string, curves int) error {
-	if curves > maxCurves {
-		return fmt.Errorf("a figure holds at most %d activations, not %d", maxCurves, curves)
-	}
-	_, err := newCanvas(path, 1, 1)
-	return err
-}
-
-func newCanvas(path string, width, height vg.Length) (vg.CanvasWriterTo, error) {
-	switch strings.ToLower(filepath.Ext(path)) {
-	case ".svg":
-		return svgCanvas{vgsvg.New(width, height)}, nil
-	case ".png":
-		return vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(dotsPerInch))}, nil
-	case ".pdf":
-		return vgpdf.New(width, height), nil
-	}
-	return nil, fmt.Errorf("cannot tell the format of %q: end it in .svg, .png or .pdf", path)
-}
-
-// An svgCanvas names stand-ins of the same widths for its font, which few
-// machines have. Browsers would fall back to a serif.
-type svgCanvas struct{ *vgsvg.Canvas }
-
-func (c svgCanvas) WriteTo(w io.Writer) (int64, error) {
-	var svg strings.Builder
-	if _, err := c.Canvas.WriteTo(&svg); err != nil {
-		return 0, err
-	}
-	n, err := io.WriteString(w, strings.ReplaceAll(svg.String(), "Liberation Sans;", "Liberation Sans,Arial,Helvetica,sans-serif;"))
-	return int64(n), err
-}
-
 // Save writes the figure, whole or not at all, in the format of path's extension.
-func (f *Figure) Save(ctx context.Context, path string) error {
-	share, top := (f.width-2*margin)/vg.Length(len(f.legends)), vg.Length(0)
-	for _, keys := range f.legends {
-		top = max(top, keyHeight*vg.Length(len(flow(keys, share))))
+func (f Figure) Save(ctx context.Context, path string) error {
+	legendWidth, legendHeight := (f.Width-2*margin)/vg.Length(len(f.Legends)), vg.Length(0)
+	for _, keys := range f.Legends {
+		legendHeight = max(legendHeight, keyHeight*vg.Length(len(wrapKeys(keys, legendWidth))))
 	}
-	return savePage(ctx, path, f.width, top+panelHeight*vg.Length(len(f.panels))+2*margin, func(page draw.Canvas) {
-		for i, keys := range f.legends {
-			drawLegend(page, flow(keys, share), page.Min.X+share*(vg.Length(i)+0.5))
+	columns := len(f.Rows[0])
+	plots := make([][]*plot.Plot, len(f.Rows))
+	for r, row := range f.Rows {
+		plots[r] = make([]*plot.Plot, columns)
+		for c, panel := range row {
+			plots[r][c] = panel.plot(f.Width/vg.Length(columns) - 3*margin)
 		}
-		tiles := draw.Tiles{Rows: len(f.panels), Cols: len(f.panels[0]), PadX: 2 * margin, PadY: margin}
-		for r, row := range plot.Align(f.panels, tiles, draw.Crop(page, 0, 0, 0, -top)) {
-			for c, cell := range row {
-				f.panels[r][c].Draw(cell)
+	}
+	height := legendHeight + panelHeight*vg.Length(len(f.Rows)) + 2*margin
+	return savePage(ctx, path, f.Width, height, func(page draw.Canvas) {
+		for i, keys := range f.Legends {
+			drawLegend(page, wrapKeys(keys, legendWidth), page.Min.X+legendWidth*(vg.Length(i)+0.5))
+		}
+		tiles := draw.Tiles{Rows: len(plots), Cols: columns, PadX: 2 * margin, PadY: margin}
+		cells := plot.Align(plots, tiles, draw.Crop(page, 0, 0, 0, -legendHeight))
+		for r, row := range f.Rows {
+			for c := range row {
+				plots[r][c].Draw(cells[r][c])
 			}
 		}
 	})
 }
 
-// savePage has paint draw inside the margins of a white page, and writes that to path.
-func savePage(ctx context.Context, path string, width, height vg.Length, paint func(draw.Canvas)) error {
-	canvas, err := newCanvas(path, width, height)
-	if err != nil {
-		return err
-	}
-	page := draw.New(canvas)
-	page.SetColor(color.White)
-	page.Fill(page.Path())
-	paint(draw.Crop(page, margin, -margin, margin, -margin))
-	kind := map[string]wholefile.Kind{".svg": wholefile.SVG, ".png": wholefile.PNG, ".pdf": wholefile.PDF}[strings.ToLower(filepath.Ext(path))]
-	return wholefile.Output{Path: path, Kind: kind}.Write(ctx, func(file *os.File) error {
-		_, err := canvas.WriteTo(file)
-		return err
-	})
-}
+func (k Key) width() vg.Length { return keyLine + plainText(14).Width(k.Label) + keyGap }
 
-func sans(size vg.Length) font.Font {
-	return font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}
-}
-
-func plainText(size vg.Length) text.Style {
-	return text.Style{Color: color.Black, Font: sans(size), YAlign: text.YCenter, Handler: plot.DefaultTextHandler}
-}
-
-func keyText() text.Style { return plainText(14) }
-
-func (k key) width() vg.Length { return keySample + keyText().Width(k.label) + 24 }
-
-// flow breaks a legend into rows that fit a width.
-func flow(keys []key, width vg.Length) [][]key {
-	var rows [][]key
+// wrapKeys breaks a legend into rows that fit a width.
+func wrapKeys(keys []Key, width vg.Length) [][]Key {
+	var rows [][]Key
 	used := width
 	for _, k := range keys {
+		k.Label = shorten(k.Label, plainText(14), width-keyLine-2*keyGap)
 		if used += k.width(); used > width {
 			rows, used = append(rows, nil), k.width()
 		}
@@ -142,15 +77,16 @@ func flow(keys []key, width vg.Length) [][]key {
 	return rows
 }
 
-func drawLegend(c draw.Canvas, rows [][]key, centre vg.Length) {
+func drawLegend(c draw.Canvas, rows [][]Key, centre vg.Length) {
 	for r, row := range rows {
-		x, y := centre+24, c.Max.Y-keyHeight*(vg.Length(r)+0.3) // the panels' axes push them right too
+		// The labels of the y axis push the panels to the right, so the legend moves too.
+		x, y := centre+keyGap, c.Max.Y-keyHeight*(vg.Length(r)+0.3)
 		for _, k := range row {
 			x -= k.width() / 2
 		}
 		for _, k := range row {
-			c.StrokeLine2(k.style, x, y, x+keySample, y)
-			c.FillText(keyText(), vg.Point{X: x + keySample + 6, Y: y}, k.label)
+			c.StrokeLine2(lineStyle(k.Style), x, y, x+keyLine, y)
+			c.FillText(plainText(14), vg.Point{X: x + keyLine + 6, Y: y}, k.Label)
 			x += k.width()
 		}
 	}

@@ -8,81 +8,99 @@ import (
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
-
-	"github.com/ogive-go/ogive/internal/render/console"
 )
 
-// maxCurves is the most curves that a panel can tell apart.
-const maxCurves = 12
+// A Panel is a pair of axes with curves on them.
+type Panel struct {
+	Title     string
+	X, Y      Axis
+	Curves    []Curve
+	ZeroLines bool // draw x = 0 and y = 0
+}
 
-// palette is Okabe and Ito's, less the yellow and black.
+// A Point is a finite point of a curve.
+type Point = plotter.XY
+
+// A Curve is a line in pieces, with optional dots. What lies outside the axes is clipped.
+type Curve struct {
+	Style                  int // picks the colour and the dashes; from 0 to MaxStyles − 1
+	Pieces                 [][]Point
+	HollowDots, FilledDots []Point
+}
+
+// MaxStyles is the number of curve styles, each with a colour of its own.
+const MaxStyles = len(palette)
+
+// The first six colours are from Okabe and Ito's colour-blind-safe palette. The
+// rest are darker or greyer, so that they differ from those in lightness too.
 var palette = [...]color.RGBA{
 	{0, 114, 178, 255}, {213, 94, 0, 255}, {0, 158, 115, 255}, {204, 121, 167, 255}, {230, 159, 0, 255}, {86, 180, 233, 255},
+	{0, 0, 0, 255}, {130, 30, 80, 255}, {150, 150, 150, 255}, {60, 30, 140, 255}, {130, 135, 30, 255}, {110, 65, 20, 255},
 }
 
-// Dashes tell curves apart without colour, and show one that lies under another.
+// Dashes tell curves apart without colour, and show a curve that lies under another.
 var dashes = [...][]vg.Length{nil, {8, 4}, {2.5, 3}, {10, 3, 2.5, 3}, {4, 6}}
 
-func lineStyle(i int) draw.LineStyle {
-	return draw.LineStyle{Color: palette[i%len(palette)], Width: 2.25, Dashes: dashes[i%len(dashes)]}
+func lineStyle(style int) draw.LineStyle {
+	return draw.LineStyle{Color: palette[style], Width: 2.25, Dashes: dashes[style%len(dashes)]}
 }
 
-// newPanel returns a plot with a grid. Its labels must be ASCII, for the PDF's sake.
-func newPanel(xLabel, yLabel string) *plot.Plot {
-	p := plot.New()
-	p.X.Label.Text, p.Y.Label.Text = xLabel, yLabel
-	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
-		axis.Label.TextStyle.Font, axis.Tick.Label.Font = sans(14), sans(12)
-		axis.Label.Padding = 4
-		axis.Tick.Marker = roundTicks{}
-		axis.Tick.Length = 4
+// YRange returns the smallest interval that holds the y of every point. It is
+// [0, 0] if there are none.
+func YRange(curves ...Curve) Interval {
+	y := Interval{math.Inf(1), math.Inf(-1)}
+	for _, c := range curves {
+		for _, piece := range c.Pieces {
+			for _, p := range piece {
+				y = y.Union(Interval{p.Y, p.Y})
+			}
+		}
 	}
+	if y.Min > y.Max {
+		return Interval{}
+	}
+	return y
+}
+
+// plot converts the panel to gonum's form. Its title is cut to fit titleWidth.
+func (p Panel) plot(titleWidth vg.Length) *plot.Plot {
+	out := plot.New()
+	out.Title.TextStyle.Font, out.Title.Padding = sans(14), 6
+	out.Title.Text = shorten(p.Title, out.Title.TextStyle, titleWidth)
 	faint := draw.LineStyle{Color: color.Gray{Y: 228}, Width: 0.5}
-	p.Add(&plotter.Grid{Vertical: faint, Horizontal: faint})
-	return p
-}
-
-// addLine is plotter.NewLine for points known to be finite.
-func addLine(p *plot.Plot, points plotter.XYs, style draw.LineStyle) {
-	if len(points) > 0 {
-		p.Add(&plotter.Line{XYs: points, LineStyle: style})
+	out.Add(&plotter.Grid{Vertical: faint, Horizontal: faint})
+	if p.ZeroLines {
+		out.Add(zeroLines{})
 	}
-}
-
-// loosen leaves room beyond the curves, and gives an axis at least a span.
-func loosen(axis *plot.Axis, span float64) {
-	if axis.Min > axis.Max { // nothing was drawn
-		axis.Min, axis.Max = 0, 0
-	}
-	room := max(0.05*(axis.Max-axis.Min), (span-(axis.Max-axis.Min))/2, 1e-4*math.Abs(axis.Max))
-	if room < 1e-300 {
-		room = 1
-	}
-	axis.Min, axis.Max = axis.Min-room, axis.Max+room
-}
-
-// roundTicks marks multiples of 1, 2 or 5 times a power of ten.
-type roundTicks struct {
-	leastStep float64
-	label     func(float64) string // if not the number itself
-}
-
-func (r roundTicks) Ticks(from, to float64) []plot.Tick {
-	rough := max((to-from)/8, r.leastStep)
-	unit := math.Pow(10, math.Floor(math.Log10(rough)))
-	step := 10 * unit
-	for _, multiple := range []float64{5, 2, 1} {
-		if multiple*unit >= rough {
-			step = multiple * unit
+	for _, c := range p.Curves {
+		for _, piece := range c.Pieces {
+			out.Add(&plotter.Line{XYs: piece, LineStyle: lineStyle(c.Style)})
 		}
 	}
-	var ticks []plot.Tick
-	for i := math.Ceil(from / step); i*step <= to+1e-9*step; i++ {
-		tick := plot.Tick{Value: i * step, Label: console.Number(i*step, 10)}
-		if r.label != nil {
-			tick.Label = r.label(tick.Value)
-		}
-		ticks = append(ticks, tick)
+	for _, c := range p.Curves { // dots go last, on top of every line
+		ink := palette[c.Style]
+		out.Add(dots(c.HollowDots, ink, 4), dots(c.HollowDots, color.White, 2.5), dots(c.FilledDots, ink, 4))
 	}
-	return ticks
+	p.Y.Interval = p.Y.padded()
+	p.X.apply(&out.X)
+	p.Y.apply(&out.Y)
+	return out
+}
+
+func dots(at plotter.XYs, ink color.Color, radius vg.Length) plot.Plotter {
+	return &plotter.Scatter{XYs: at, GlyphStyle: draw.GlyphStyle{Color: ink, Radius: radius, Shape: draw.CircleGlyph{}}}
+}
+
+// zeroLines draws x = 0 and y = 0, where they are in view.
+type zeroLines struct{}
+
+func (zeroLines) Plot(c draw.Canvas, p *plot.Plot) {
+	toX, toY := p.Transforms(&c)
+	style := draw.LineStyle{Color: color.Gray{Y: 150}, Width: 0.6}
+	if x := toX(0); c.ContainsX(x) {
+		c.StrokeLine2(style, x, c.Min.Y, x, c.Max.Y)
+	}
+	if y := toY(0); c.ContainsY(y) {
+		c.StrokeLine2(style, c.Min.X, y, c.Max.X, y)
+	}
 }

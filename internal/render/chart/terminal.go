@@ -4,7 +4,6 @@ import (
 	"math"
 	"strings"
 
-	"github.com/ogive-go/ogive"
 	"github.com/ogive-go/ogive/internal/render/console"
 )
 
@@ -15,48 +14,48 @@ const (
 	labelWidth  = 8
 )
 
-// Text draws the value and the derivative of f side by side, in lines of text.
-func Text(f ogive.Func) ([]string, error) {
-	span := DefaultSpan(f)
+// brailleDots holds the bit of each dot in a Braille character, by row and column.
+var brailleDots = [4][2]rune{{0x01, 0x08}, {0x02, 0x10}, {0x04, 0x20}, {0x40, 0x80}}
+
+// Text draws panels side by side, in lines of text. Two fit a terminal. Each x
+// axis must be centred on 0. Only the points of a curve are drawn, so give it many.
+func Text(panels ...Panel) []string {
 	lines := make([]string, cellRows+3)
-	for i, s := range sides {
-		t, err := s.trace(f, span, 1001)
-		if err != nil {
-			return nil, err
-		}
-		for row, line := range textPanel(t, span, s.label) {
+	for i, p := range panels {
+		for row, line := range p.text() {
 			lines[row] = console.Pad(lines[row], i*(labelWidth+cellColumns+4)) + line
 		}
 	}
-	return lines, nil
+	return lines
 }
 
-func textPanel(t trace, span Span, title string) []string {
-	low, high := 0.0, 0.0
-	for _, piece := range t.pieces {
-		for _, p := range piece {
-			low, high = min(low, p.Y), max(high, p.Y)
-		}
+func (p Panel) text() []string {
+	y := p.Y.Union(Interval{0, 0})
+	if y.Min == y.Max {
+		y.Max = 1
 	}
-	if low == high {
-		high = 1
+	dotRow := func(at float64) int { return int(math.Round((y.Max - at) / (y.Max - y.Min) * (4*cellRows - 1))) }
+	dotColumn := func(at float64) int {
+		return int(math.Round((at - p.X.Min) / (p.X.Max - p.X.Min) * (2*cellColumns - 1)))
 	}
-	dotRow := func(y float64) int { return int(math.Round((high - y) / (high - low) * (4*cellRows - 1))) }
 
 	var cells [cellRows][cellColumns]rune
-	dotBits := [4][2]rune{{0x01, 0x08}, {0x02, 0x10}, {0x04, 0x20}, {0x40, 0x80}}
-	for _, piece := range t.pieces {
-		for _, p := range piece {
-			x, y := int(math.Round((p.X-span.From)/(span.To-span.From)*(2*cellColumns-1))), dotRow(p.Y)
-			cells[y/4][x/2] |= 0x2800 | dotBits[y%4][x%2]
+	for _, c := range p.Curves {
+		for _, piece := range c.Pieces {
+			for _, point := range piece {
+				if y.Min <= point.Y && point.Y <= y.Max {
+					row, column := dotRow(point.Y), dotColumn(point.X)
+					cells[row/4][column/2] |= 0x2800 | brailleDots[row%4][column%2]
+				}
+			}
 		}
 	}
 
 	var labels [cellRows]string
 	labels[dotRow(0)/4] = "0"
-	labels[0], labels[cellRows-1] = console.Number(high, 2), console.Number(low, 2)
+	labels[0], labels[cellRows-1] = console.Number(y.Max, 2), console.Number(y.Min, 2)
 	indent := console.Pad("", labelWidth+1)
-	lines := []string{indent + strings.Replace(title, "'", "′", 1)}
+	lines := []string{indent + p.Y.Label}
 	for row, label := range labels {
 		edge := " ┤"
 		if label == "" {
@@ -68,8 +67,9 @@ func textPanel(t trace, span Span, title string) []string {
 		}
 		lines = append(lines, line)
 	}
-	half, to := strings.Repeat("─", cellColumns/2-1), console.Number(span.To, 3)
+	half := strings.Repeat("─", cellColumns/2-1)
+	from, to := console.Number(p.X.Min, 3), console.Number(p.X.Max, 3)
 	return append(lines,
 		indent[1:]+"└┬"+half+"┬"+half+"┬",
-		indent+console.Pad(console.Number(span.From, 3), cellColumns/2)+console.Pad("0", cellColumns/2+1-len(to))+to)
+		indent+console.Pad(from, cellColumns/2)+console.Pad("0", cellColumns/2+1-len(to))+to)
 }

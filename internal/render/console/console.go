@@ -91,6 +91,14 @@ func (p *Page) Field(label string, indent int, text string) {
 	p.Line(line)
 }
 
+// Verbatim is like [Page.Field] for code: it keeps the text's own spaces and line breaks.
+func (p *Page) Verbatim(label string, indent int, text string) {
+	for line := range strings.SplitSeq(text, "\n") {
+		p.Line(Pad(label, indent) + line)
+		label = ""
+	}
+}
+
 // Command adds a shell command. A long one is continued, with a backslash, before a flag.
 func (p *Page) Command(indent int, command string) {
 	line := Pad("", indent)

@@ -9,33 +9,21 @@ import (
 	"github.com/ogive-go/ogive/internal/render/console"
 )
 
-// A Fact is a property with what it means, in plain words.
-type Fact struct{ Label, Text string }
+// A fact is one property, explained in words.
+type fact struct{ label, text string }
 
 func number(x float64) string { return console.Number(x, 5) }
 
-// Range writes the interval of a function's values.
-func Range(s properties.Shape, digits int) string {
-	left, right := "(", ")"
-	if s.Min.Reached {
-		left = "["
-	}
-	if s.Max.Reached {
-		right = "]"
-	}
-	return left + console.Number(s.Min.Value, digits) + ", " + console.Number(s.Max.Value, digits) + right
-}
-
-// Facts puts a function's properties into words.
-func Facts(profile properties.Profile) []Fact {
+// facts puts a function's properties into words.
+func facts(profile properties.Profile) []fact {
 	s, p := profile.Shape, profile.Propagation
-	span := Range(s, 5)
+	span := s.Range(5)
 	if s.HasGaps() {
 		span += ", less the values that it jumps over"
 	}
-	return []Fact{
+	return []fact{
 		{"Range", span},
-		{"Minimum", Extreme(s.Min, 5)},
+		{"Minimum", describeExtreme(s.Min, 5)},
 		{"Smoothness", smoothness(s)},
 		{"Mean", mean(p)},
 		{"Left tail", tail(s.Left, "below")},
@@ -59,8 +47,8 @@ func either(condition bool, yes, no string) string {
 	return no
 }
 
-// Extreme says how far a curve goes, and where.
-func Extreme(e properties.Extreme, digits int) string {
+// describeExtreme gives the value of an extreme and where it lies.
+func describeExtreme(e properties.Extreme, digits int) string {
 	value, from, to := console.Number(e.Value, digits), number(e.From), number(e.To)
 	switch {
 	case math.IsInf(e.Value, 0):

@@ -1,0 +1,150 @@
+// Package explain reads the activations that a user names on the command line.
+// Each command that explains activations is a package below it.
+package explain
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/ogive-go/ogive"
+	"github.com/ogive-go/ogive/internal/explain/properties"
+	"github.com/ogive-go/ogive/internal/spec"
+)
+
+// A Kind says what an activation takes as input.
+type Kind int
+
+// The kinds.
+const (
+	Elementwise Kind = iota // each value alone
+	PReLU                   // each value, and a slope that is learned
+	Softmax                 // a vector of scores
+	LogSoftmax              // a vector of scores
+	Gated                   // two values, gate and up
+)
+
+// An Activation is anything that a spec can name, including the functions that
+// an [ogive.Func] cannot hold.
+type Activation struct {
+	Kind Kind
+	Name string // a spec, in the catalogue's spelling
+	// Func is the activation as a function of one value. For PReLU that is the
+	// curve at its initial slope, and for a gated unit the function of the gate.
+	// For the softmax kinds it is the first output for the two scores (x, 0).
+	Func ogive.Func
+	Axis int // of the softmax kinds
+}
+
+// OtherNames lists the activations that are not [Elementwise].
+var OtherNames = []string{spec.Softmax, spec.LogSoftmax, spec.PReLU, "glu", "swiglu", "geglu", "reglu"}
+
+// gates gives the function that each gated unit applies to its gate.
+var gates = map[string]string{"glu": "sigmoid", "swiglu": "silu", "geglu": "gelu", "reglu": "relu"}
+
+// MaxSpecs limits how many activations one command takes.
+const MaxSpecs = 64
+
+// FromFunc returns the elementwise activation f.
+func FromFunc(f ogive.Func) Activation { return Activation{Name: f.String(), Func: f} }
+
+// Split returns the specs in a command's arguments, each of which may be a list with commas.
+func Split(args []string) ([]string, error) {
+	var specs []string
+	for _, arg := range args {
+		specs = append(specs, spec.Split(strings.TrimSuffix(strings.TrimSpace(arg), ","))...)
+	}
+	if len(specs) > MaxSpecs {
+		return nil, fmt.Errorf("%d activations are more than the limit of %d", len(specs), MaxSpecs)
+	}
+	return specs, nil
+}
+
+// ParseAll parses every spec in a command's arguments.
+func ParseAll(args []string) ([]Activation, error) {
+	specs, err := Split(args)
+	if err != nil {
+		return nil, err
+	}
+	activations := make([]Activation, len(specs))
+	for i, text := range specs {
+		if activations[i], err = Parse(text); err != nil {
+			return nil, err
+		}
+	}
+	return activations, nil
+}
+
+// Parse is [ogive.Parse], extended to the [OtherNames].
+func Parse(text string) (Activation, error) {
+	f, err := ogive.Parse(text)
+	if err == nil {
+		return FromFunc(f), nil
+	}
+	meaning, resolveErr := spec.Resolve(text, nil)
+	call, callErr := spec.ParseCall(text)
+	if cmp.Or(resolveErr, callErr) != nil {
+		return Activation{}, err
+	}
+	switch meaning.Name {
+	case spec.Softmax:
+		return softmax(Softmax, meaning, "sigmoid")
+	case spec.LogSoftmax:
+		return softmax(LogSoftmax, meaning, "log_sigmoid")
+	case spec.PReLU:
+		return prelu(call)
+	case spec.Gated:
+		name := strings.NewReplacer("_", "", "-", "").Replace(strings.ToLower(call.Name))
+		if gates[name] == "" { // a framework's path, such as torch.nn.GLU
+			name = "glu"
+		}
+		return Activation{Kind: Gated, Name: name, Func: ogive.MustParse(gates[name])}, nil
+	}
+	return Activation{}, err
+}
+
+func softmax(kind Kind, m spec.Meaning, twoClasses string) (Activation, error) {
+	axis := m.Params[0]
+	if axis != math.Trunc(axis) || math.Abs(axis) > math.MaxInt8 {
+		return Activation{}, fmt.Errorf("%v is not an axis", axis)
+	}
+	return Activation{Kind: kind, Name: m.Name, Func: ogive.MustParse(twoClasses), Axis: int(axis)}, nil
+}
+
+func prelu(call spec.Call) (Activation, error) {
+	slope := 0.25 // PyTorch's initial slope
+	if strings.Contains(strings.ToLower(call.Prefix+call.Name), "keras") {
+		slope = 0
+	}
+	for _, arg := range call.Args {
+		positional := arg.Key == "" && call.Prefix == "" && call.Name == spec.PReLU && len(call.Args) == 1
+		switch {
+		case arg.Value.Word == "" && (positional || arg.Key == "slope" || arg.Key == "init"):
+			slope = arg.Value.Number
+		case arg.Key != "num_parameters":
+			return Activation{}, errors.New("write prelu alone, or with its initial slope as in prelu(0.1)")
+		}
+	}
+	f, err := ogive.New("leaky_relu", slope)
+	return Activation{Kind: PReLU, Name: fmt.Sprintf("prelu(%v)", slope), Func: f}, err
+}
+
+// NeedsVector returns an error for the softmax kinds, which have no result for
+// a single value. consequence completes the message.
+func (a Activation) NeedsVector(consequence string) error {
+	if a.Kind != Softmax && a.Kind != LogSoftmax {
+		return nil
+	}
+	return fmt.Errorf(`%s works on a vector of scores, not on each value alone, so %s; see "ogive show %[1]s"`, a.Name, consequence)
+}
+
+// All returns every elementwise activation that has a name, with its default parameters.
+func All() []Activation {
+	var all []Activation
+	for _, f := range properties.Catalogue() {
+		all = append(all, FromFunc(f))
+	}
+	return all
+}

@@ -1,0 +1,34 @@
+package explain
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/ogive-go/ogive"
+)
+
+func TestParse(t *testing.T) {
+	for text, want := range map[string]Activation{
+		"jax:gelu":              {Elementwise, "gelu_tanh", ogive.MustParse("gelu_tanh"), 0},
+		"softmax":               {Softmax, "softmax", ogive.MustParse("sigmoid"), -1},
+		"torch:LogSoftmax(1)":   {LogSoftmax, "log_softmax", ogive.MustParse("log_sigmoid"), 1},
+		"prelu":                 {PReLU, "prelu(0.25)", ogive.MustParse("leaky_relu(0.25)"), 0},
+		"prelu(0.1)":            {PReLU, "prelu(0.1)", ogive.MustParse("leaky_relu(0.1)"), 0},
+		"torch:PReLU(init=0.5)": {PReLU, "prelu(0.5)", ogive.MustParse("leaky_relu(0.5)"), 0},
+		"keras:PReLU":           {PReLU, "prelu(0)", ogive.MustParse("leaky_relu(0)"), 0},
+		"SwiGLU":                {Gated, "swiglu", ogive.MustParse("silu"), 0},
+		"ge_glu":                {Gated, "geglu", ogive.MustParse("gelu"), 0},
+		"torch.nn.GLU":          {Gated, "glu", ogive.MustParse("sigmoid"), 0},
+	} {
+		if got, err := Parse(text); err != nil || got != want {
+			t.Errorf("%s: got %+v, %v; want %+v", text, got, err, want)
+		}
+	}
+	for text, want := range map[string]string{
+		"softmax(0.5)": "not an axis", "torch:PReLU(3)": "initial slope", "gleu": "gelu",
+	} {
+		if _, err := Parse(text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", text, err, want)
+		}
+	}
+}

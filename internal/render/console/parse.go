@@ -1,0 +1,25 @@
+package console
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+)
+
+// ParseNumber reads a number that a user typed, which may be inf, -inf or nan.
+func ParseNumber(text string) (float64, error) {
+	text = strings.TrimSpace(text)
+	if strings.EqualFold(text, "-nan") { // as C prints it
+		return math.NaN(), nil
+	}
+	x, err := strconv.ParseFloat(text, 64)
+	switch {
+	case errors.Is(err, strconv.ErrRange):
+		return 0, fmt.Errorf("%.40s is too large for float64", text)
+	case err != nil:
+		return 0, fmt.Errorf("%.40q is not a number", text)
+	}
+	return x, nil
+}
