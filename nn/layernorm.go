@@ -38,5 +38,5 @@ func (l *LayerNorm) Backward(dx, dy, _ []float32) {
 }
 
 func (l *LayerNorm) engine(normalized, rstd []float32) engine.LayerNorm {
-	return engine.LayerNorm{Width: l.width(), WeightBias: l.values, Epsilon: normEpsilon, Normalized: normalized, Rstd: rstd}
+	return engine.LayerNorm{Width: l.width(), Weight: l.weight.Value, Bias: l.bias.Value, Epsilon: normEpsilon, Normalized: normalized, Rstd: rstd}
 }

@@ -1,8 +1,6 @@
 package nn
 
 import (
-	"slices"
-
 	"github.com/ogive-go/ogive/internal/engine"
 	"github.com/ogive-go/ogive/internal/engine/memory"
 )
@@ -17,16 +15,12 @@ const (
 // each feature, and what the last Train found.
 type norm struct {
 	weight, bias Parameter
-	values       []float32 // those of both, end to end
 	standard     []float32 // the input, at mean 0 and variance 1
 	inverses     []float32 // of the deviation of each row or column
 }
 
 func newNorm(features int) norm {
-	n := norm{weight: filled("weight", features, 1), bias: filled("bias", features, 0)}
-	n.values = slices.Concat(n.weight.Value, n.bias.Value)
-	n.weight.Value, n.bias.Value = n.values[:features:features], n.values[features:]
-	return n
+	return norm{weight: filled("weight", features, 1), bias: filled("bias", features, 0)}
 }
 
 func (n *norm) width() int { return len(n.weight.Value) }

@@ -22,7 +22,7 @@ type Activation struct {
 // Catalogue lists the activations. A program that calls it links the kernels of them all.
 func Catalogue() []*Activation { return catalogue[:] }
 
-type kernelPair struct{ forward, backward *kernel.Map }
+type kernelPair struct{ forward, backward *kernel.Activation }
 
 // A Param is a parameter of an activation.
 type Param struct {

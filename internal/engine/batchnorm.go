@@ -25,7 +25,7 @@ func (b BatchNorm) Forward(dst, x []float32) {
 	scratch := memory.Borrow()
 	scales := memory.Take[float32](scratch, len(b.Weight))
 	Affine(scales, b.RunningVariance, 1, float32(b.Epsilon))
-	apply(&kernel.OverRoot, 1, 0, scales, b.Weight, scales)
+	kernel.DivideByRoot(scales, b.Weight, scales, 1, 0)
 	mapColumns(dst, x, b.RunningMean, scales, b.Bias)
 	scratch.Release()
 }

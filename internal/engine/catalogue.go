@@ -44,7 +44,7 @@ var ELU = Activation{
 	Params: []Param{
 		{Name: "alpha", Default: 1, Required: false, rule: anyFinite},
 	},
-	Default: Kernels{kernelPair{&kernel.ELUPreset, &kernel.ELUPresetBackward}, 1, 0},
+	Default: Kernels{kernelPair{&kernel.ELUDefault, &kernel.ELUDefaultBackward}, 1, 0},
 	general: kernelPair{&kernel.ELU, &kernel.ELUBackward},
 }
 
@@ -99,7 +99,7 @@ var Softplus = Activation{
 	Params: []Param{
 		{Name: "beta", Default: 1, Required: false, rule: nonZero},
 	},
-	Default: Kernels{kernelPair{&kernel.SoftplusPreset, &kernel.SoftplusPresetBackward}, 1, 0},
+	Default: Kernels{kernelPair{&kernel.SoftplusDefault, &kernel.SoftplusDefaultBackward}, 1, 0},
 	general: kernelPair{&kernel.Softplus, &kernel.SoftplusBackward},
 }
 
@@ -144,7 +144,7 @@ var CELU = Activation{
 	Params: []Param{
 		{Name: "alpha", Default: 1, Required: false, rule: nonZero},
 	},
-	Default: Kernels{kernelPair{&kernel.ELUPreset, &kernel.ELUPresetBackward}, 1, 0},
+	Default: Kernels{kernelPair{&kernel.ELUDefault, &kernel.ELUDefaultBackward}, 1, 0},
 	general: kernelPair{&kernel.CELU, &kernel.CELUBackward},
 }
 

@@ -8,7 +8,7 @@ import (
 // Convert sets dst to the values of src, rounded once to the nearest.
 func Convert[D, S Float](dst []D, src []S) {
 	if len(dst) <= taskSize {
-		convertPiece(dst, src[:len(dst)])
+		convertPiece(dst, src[:len(dst)], false)
 		return
 	}
 	runElementwise(convertJob[D, S]{dst, src}, dst)
@@ -19,21 +19,21 @@ type convertJob[D, S Float] struct {
 	src []S
 }
 
-func (j convertJob[D, S]) run(r run) { convertPiece(part(j.dst, r), streamedPart(j.src, r)) }
+func (j convertJob[D, S]) run(r run) { convertPiece(part(j.dst, r), part(j.src, r), r.stream) }
 
 // convertPiece converts len(dst) elements on this thread.
-func convertPiece[D, S Float](dst []D, src []S) {
+func convertPiece[D, S Float](dst []D, src []S, stream bool) {
 	switch to, from := sizeOf[D](), sizeOf[S](); {
 	case to == from && isBFloat16[D]() == isBFloat16[S]():
 		copy(dst, view[D](src))
 	case to == 4 && from == 2:
-		widen(view[float32](dst), src)
+		widener[S]()(view[float32](dst), view[uint16](src), stream)
 	case to == 2 && from == 4:
-		narrow(dst, view[float32](src))
+		narrower[D]()(view[uint16](dst), view[float32](src), stream)
 	case to == 8 && from == 4:
-		kernel.ToFloat64.Form()(view[float64](dst), view[float32](src))
+		kernel.ToFloat64(view[float64](dst), view[float32](src), stream)
 	case to == 4 && from == 8:
-		kernel.FromFloat64.Form()(view[float32](dst), view[float64](src))
+		kernel.FromFloat64(view[float32](dst), view[float64](src), stream)
 	default:
 		convertThroughFloat32(dst, src[:len(dst)])
 	}
@@ -46,31 +46,31 @@ func convertThroughFloat32[D, S Float](dst []D, src []S) {
 		in := piece(src, i, blockSize)
 		between := buffer[:len(in)]
 		if sizeOf[S]() == 8 {
-			kernel.FromFloat64Odd.Form()(between, view[float64](in))
+			kernel.FromFloat64Odd(between, view[float64](in), false)
 		} else {
 			widen(between, in)
 		}
-		convertPiece(piece(dst, i, blockSize), between)
+		convertPiece(piece(dst, i, blockSize), between, false)
 	}
 	scratch.Release()
 }
 
 // widen converts from a 16-bit type.
-func widen[T Float](dst []float32, src []T) { widener[T]()(dst, view[uint16](src)) }
+func widen[T Float](dst []float32, src []T) { widener[T]()(dst, view[uint16](src), false) }
 
 // narrow converts to a 16-bit type.
-func narrow[T Float](dst []T, src []float32) { narrower[T]()(view[uint16](dst), src) }
+func narrow[T Float](dst []T, src []float32) { narrower[T]()(view[uint16](dst), src, false) }
 
-func widener[T Float]() kernel.ConversionFunc[float32, uint16] {
+func widener[T Float]() func(dst []float32, x []uint16, stream bool) {
 	if isBFloat16[T]() {
-		return kernel.FromBFloat16.Form()
+		return kernel.FromBFloat16
 	}
-	return kernel.FromFloat16.Form()
+	return kernel.FromFloat16
 }
 
-func narrower[T Float]() kernel.ConversionFunc[uint16, float32] {
+func narrower[T Float]() func(dst []uint16, x []float32, stream bool) {
 	if isBFloat16[T]() {
-		return kernel.ToBFloat16.Form()
+		return kernel.ToBFloat16
 	}
-	return kernel.ToFloat16.Form()
+	return kernel.ToFloat16
 }

@@ -6,50 +6,50 @@ import (
 )
 
 // Forward sets dst to f(x).
-func Forward[T Float](f Kernels, dst, x []T) { apply(f.forward, f.p, f.q, dst, x, nil) }
+func Forward[T Float](f Kernels, dst, x []T) { apply(f.forward, f.p, f.q, dst, x, nil, false) }
 
 // Backward sets dx to dy·f′(x).
-func Backward[T Float](f Kernels, dx, dy, x []T) { apply(f.backward, f.p, f.q, dx, x, dy) }
+func Backward[T Float](f Kernels, dx, dy, x []T) { apply(f.backward, f.p, f.q, dx, x, dy, false) }
 
-// apply runs an elementwise kernel, in tasks if dst is long. y is nil for a kernel with one input.
-func apply[T Float](k *kernel.Map, p, q float64, dst, x, y []T) {
+// apply runs an activation's kernel, in tasks if dst is long. factor is nil for a forward kernel.
+func apply[T Float](k *kernel.Activation, p, q float64, dst, x, factor []T, stream bool) {
 	switch {
 	case needsTasks(dst):
-		runElementwise(mapJob[T]{k, p, q, dst, x, y}, dst)
+		runElementwise(activationJob[T]{k, p, q, dst, x, factor}, dst)
 	case sizeOf[T]() == 4:
-		kernel.MapOf[float32](k)(view[float32](dst), view[float32](x), view[float32](y), float32(p), float32(q))
+		kernel.FormOf[float32](k)(view[float32](dst), view[float32](x), view[float32](factor), float32(p), float32(q), stream)
 	case sizeOf[T]() == 8:
-		kernel.MapOf[float64](k)(view[float64](dst), view[float64](x), view[float64](y), p, q)
+		kernel.FormOf[float64](k)(view[float64](dst), view[float64](x), view[float64](factor), p, q, stream)
 	default:
 		if fused := k.Half(isBFloat16[T]()); fused != nil {
-			fused(view[uint16](dst), view[uint16](x), view[uint16](y), float32(p), float32(q))
+			fused(view[uint16](dst), view[uint16](x), view[uint16](factor), float32(p), float32(q), stream)
 		} else {
-			applyWidened(k, float32(p), float32(q), dst, x, y)
+			applyWidened(k, float32(p), float32(q), dst, x, factor)
 		}
 	}
 }
 
-type mapJob[T Float] struct {
-	kernel    *kernel.Map
-	p, q      float64
-	dst, x, y []T
+type activationJob[T Float] struct {
+	kernel         *kernel.Activation
+	p, q           float64
+	dst, x, factor []T
 }
 
-func (j mapJob[T]) run(r run) {
-	apply(j.kernel, j.p, j.q, part(j.dst, r), streamedPart(j.x, r), part(j.y, r))
+func (j activationJob[T]) run(r run) {
+	apply(j.kernel, j.p, j.q, part(j.dst, r), part(j.x, r), part(j.factor, r), r.stream)
 }
 
 // blockSize is how many elements go through several kernels in a row, while they stay in the L1 cache.
 const blockSize = 1024
 
 // applyWidened runs a float32 kernel on 16-bit data, converting a block at a time.
-func applyWidened[T Float](k *kernel.Map, p, q float32, dst, x, y []T) {
+func applyWidened[T Float](k *kernel.Activation, p, q float32, dst, x, factor []T) {
 	scratch := memory.Borrow()
 	a, b := memory.Take[float32](scratch, blockSize), memory.Take[float32](scratch, blockSize)
 	for i := range pieces(len(dst), blockSize) {
 		out := piece(dst, i, blockSize)
 		wide := wideOutput(out, a)
-		kernel.MapOf[float32](k)(wide, widened(piece(x, i, blockSize), a), widened(piece(y, i, blockSize), b), p, q)
+		kernel.FormOf[float32](k)(wide, widened(piece(x, i, blockSize), a), widened(piece(factor, i, blockSize), b), p, q, false)
 		storeOutput(out, wide)
 	}
 	scratch.Release()

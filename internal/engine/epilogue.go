@@ -18,9 +18,9 @@ func (b *Block) row(i int) []float32 { return b.Data[i*b.Stride:][:b.Columns] }
 
 // ForwardEpilogue replaces each element of c by f of it.
 func ForwardEpilogue(f Kernels, c Block) {
-	forward := kernel.MapOf[float32](f.forward)
+	forward := kernel.FormOf[float32](f.forward)
 	for i := range c.Rows {
-		forward(c.row(i), c.row(i), nil, float32(f.p), float32(f.q))
+		forward(c.row(i), c.row(i), nil, float32(f.p), float32(f.q), false)
 	}
 }
 

@@ -7,12 +7,7 @@ import (
 
 // Gated sets dst to f(gate)·up.
 func Gated[T Float](f Kernels, dst, gate, up []T) {
-	j := gatedJob[T]{f, dst, gate, up}
-	if needsTasks(dst) {
-		runElementwise(j, dst)
-	} else {
-		j.run(run{to: len(dst)})
-	}
+	runWhole(gatedJob[T]{f, dst, gate, up}, dst)
 }
 
 type gatedJob[T Float] struct {
@@ -26,7 +21,7 @@ func (j gatedJob[T]) run(r run) {
 	case sizeOf[T]() == 8:
 		gatedInBlocks[float64](&j.f, dst, gate, up)
 	case sizeOf[T]() == 4 && fused != nil:
-		fused(view[float32](dst), view[float32](streamedPart(j.gate, r)), view[float32](up), float32(j.f.p), float32(j.f.q))
+		fused(view[float32](dst), view[float32](gate), view[float32](up), float32(j.f.p), float32(j.f.q), r.stream)
 	default:
 		gatedInBlocks[float32](&j.f, dst, gate, up)
 	}
@@ -47,12 +42,12 @@ func gatedInBlocks[R kernel.Real, T Float](f *Kernels, dst, gate, up []T) {
 // gatedBlock sets dst to f(gate)·y. Without a fused kernel, f(gate) passes through buffer.
 func gatedBlock[R kernel.Real](f *Kernels, dst, gate, y, buffer []R) {
 	if fused := f.forward.Gated(); sizeOf[R]() == 4 && fused != nil {
-		fused(view[float32](dst), view[float32](gate), view[float32](y), float32(f.p), float32(f.q))
+		fused(view[float32](dst), view[float32](gate), view[float32](y), float32(f.p), float32(f.q), false)
 		return
 	}
 	activated := buffer[:len(dst)]
-	kernel.MapOf[R](f.forward)(activated, gate, nil, R(f.p), R(f.q))
-	kernel.MapOf[R](&kernel.Multiply)(dst, activated, y, 0, 0)
+	kernel.FormOf[R](f.forward)(activated, gate, nil, R(f.p), R(f.q), false)
+	kernel.Multiply(dst, activated, y, false)
 }
 
 // GatedBackward sets dgate to (dy·up)·f′(gate) and dup to dy·f(gate).
@@ -77,7 +72,7 @@ func gatedBackwardInBlocks[R kernel.Real, T Float](j *gatedBackwardJob[T], r run
 	scratch := memory.Borrow()
 	take := func() []R { return memory.Take[R](scratch, blockSize) }
 	gateBuffer, upBuffer, dyBuffer, gateCopy, activated := take(), take(), take(), take(), take()
-	backward, multiply := kernel.MapOf[R](j.f.backward), kernel.MapOf[R](&kernel.Multiply)
+	backward := kernel.FormOf[R](j.f.backward)
 
 	for from := r.from; from < r.to; from += blockSize {
 		block := run{from: from, to: from + min(blockSize, r.to-from)}
@@ -88,9 +83,9 @@ func gatedBackwardInBlocks[R kernel.Real, T Float](j *gatedBackwardJob[T], r run
 			gate = append(gateCopy[:0], gate...)
 		}
 		dactivated := upBuffer[:len(dy)]
-		multiply(dactivated, dy, up, 0, 0)
+		kernel.Multiply(dactivated, dy, up, false)
 		gatedBlock(&j.f, dup, gate, dy, activated)
-		backward(dgate, gate, dactivated, R(j.f.p), R(j.f.q))
+		backward(dgate, gate, dactivated, R(j.f.p), R(j.f.q), false)
 		storeOutput(part(j.dup, block), dup)
 		storeOutput(part(j.dgate, block), dgate)
 	}

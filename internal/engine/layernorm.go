@@ -11,9 +11,9 @@ import (
 
 // A LayerNorm normalises rows of Width elements.
 type LayerNorm struct {
-	Width      int
-	WeightBias []float32 // the weights, and then the biases
-	Epsilon    float64
+	Width        int
+	Weight, Bias []float32
+	Epsilon      float64
 
 	// If these are not nil, Forward fills them for Backward.
 	Normalized []float32 // (x − mean)·rstd
@@ -39,7 +39,7 @@ type layerNormJob struct {
 }
 
 func (j layerNormJob) start() {
-	j.large, j.tileRows = kernel.IsLarge(j.x), kernel.RowsPerTile(j.Width)
+	j.large, j.tileRows = kernel.IsLarge(j.x), rowsPerTile(j.Width)
 	parallel.Do(j, pieces(len(j.x), j.tileRows*j.Width), time.Duration(len(j.x)/4))
 }
 
@@ -48,47 +48,43 @@ func (j layerNormJob) Run(task int) {
 	j.dst, j.x = piece(j.dst, task, size), piece(j.x, task, size)
 	j.Normalized, j.Rstd = piece(j.Normalized, task, size), piece(j.Rstd, task, j.tileRows)
 	scratch := memory.Borrow()
-	stats := &memory.Take[kernel.Stats[float32]](scratch, 1)[0]
+	rows := kernel.Rows(len(j.x)/j.Width, j.Width, j.Width, j.large)
 	if j.backward {
-		j.backwardTile(stats, memory.Take[float32](scratch, len(j.x)))
+		j.backwardTile(scratch, rows)
 	} else {
-		j.forwardTile(stats)
+		j.forwardTile(scratch, rows)
 	}
 	scratch.Release()
 }
 
-// pass runs k over the tile's rows, and returns the Total of each.
-func (j *layerNormJob) pass(k *kernel.Pass, stats *kernel.Stats[float32], dst, x, y []float32) []float32 {
-	rows := len(x) / j.Width
-	kernel.PassOf[float32](k, kernel.RowLayout(j.Width))(dst, x, y, stats, rows, j.Width, j.Width, j.large)
-	return stats[kernel.Total][:rows]
-}
-
-func (j *layerNormJob) forwardTile(stats *kernel.Stats[float32]) {
-	count := float32(j.Width)
-	for row, sum := range j.pass(&kernel.SumY, stats, nil, j.x, j.x) {
-		stats[kernel.Level][row] = sum / count
+func (j *layerNormJob) forwardTile(scratch *memory.Scratch, rows kernel.Lines) {
+	mean, rstds, count := memory.Take[float32](scratch, rows.Count), memory.Take[float32](scratch, rows.Count), float32(j.Width)
+	kernel.Sum(j.x, mean, rows)
+	for row := range mean {
+		mean[row] /= count
 	}
-	for row, squares := range j.pass(&kernel.Deviation, stats, nil, j.x, nil) {
-		stats[kernel.Factor][row] = rstd(squares/count, j.Epsilon)
+	kernel.SquaredDeviations(j.x, mean, rstds, rows)
+	for row, squares := range rstds {
+		rstds[row] = rstd(squares/count, j.Epsilon)
 	}
 	if j.Rstd != nil {
-		copy(j.Rstd, stats[kernel.Factor][:])
-		j.pass(&kernel.Standardise, stats, j.Normalized, j.x, nil)
+		copy(j.Rstd, rstds)
+		kernel.Normalize(j.Normalized, j.x, mean, rstds, rows)
 	}
-	j.pass(&kernel.Normalise, stats, j.dst, j.x, j.WeightBias)
+	kernel.LayerNorm(j.dst, j.x, j.Weight, j.Bias, mean, rstds, rows)
 }
 
 // backwardTile takes dy·weight, and removes its mean and its component along the normalised row.
-func (j *layerNormJob) backwardTile(stats *kernel.Stats[float32], weighted []float32) {
+func (j *layerNormJob) backwardTile(scratch *memory.Scratch, rows kernel.Lines) {
 	dx, dy, count := j.dst, j.x, float32(j.Width)
-	j.pass(&kernel.Weigh, stats, weighted, dy, j.WeightBias)
-	for row := range j.pass(&kernel.Dot, stats, nil, weighted, j.Normalized) {
-		stats[kernel.Level][row] /= count
-		stats[kernel.Total][row] /= count
-		stats[kernel.Factor][row] = j.Rstd[row]
+	weighted, meanDy, meanDot := memory.Take[float32](scratch, len(dy)), memory.Take[float32](scratch, rows.Count), memory.Take[float32](scratch, rows.Count)
+	kernel.ScaleColumns(weighted, dy, j.Weight, meanDy, rows)
+	kernel.Dot(weighted, j.Normalized, meanDot, rows)
+	for row := range meanDy {
+		meanDy[row] /= count
+		meanDot[row] /= count
 	}
-	j.pass(&kernel.NormaliseGradient, stats, dx, weighted, j.Normalized)
+	kernel.NormalizeBackward(dx, weighted, j.Normalized, meanDy, meanDot, j.Rstd, rows)
 }
 
 // rstd returns the reciprocal of a standard deviation.

@@ -15,15 +15,15 @@ type AdamStep struct {
 func (s *AdamStep) Apply(weights, grad, firstMoment, secondMoment []float32) {
 	n := len(weights)
 	grad, firstMoment, secondMoment = grad[:n], firstMoment[:n], secondMoment[:n]
-	apply(&kernel.Blend, s.Beta1, s.GradientWeight, firstMoment, firstMoment, grad)
-	apply(&kernel.BlendSquare, s.Beta2, s.SquareWeight, secondMoment, secondMoment, grad)
-	apply(&kernel.OverRoot, s.Unbias, s.Epsilon, grad, firstMoment, secondMoment)
-	apply(&kernel.Combine, 1, -s.Rate, weights, weights, grad)
+	kernel.UpdateFirstMoment(firstMoment, grad, float32(s.Beta1), float32(s.GradientWeight))
+	kernel.UpdateSecondMoment(secondMoment, grad, float32(s.Beta2), float32(s.SquareWeight))
+	kernel.DivideByRoot(grad, firstMoment, secondMoment, float32(s.Unbias), float32(s.Epsilon))
+	kernel.Combine(weights, weights, grad, 1, float32(-s.Rate), false)
 }
 
 // SGDStep updates a block of weights and their velocities from scale times grad.
 func SGDStep(weights, grad, velocity []float32, rate, momentum, scale float64) {
 	grad, velocity = grad[:len(weights)], velocity[:len(weights)]
-	apply(&kernel.Blend, momentum, scale, velocity, velocity, grad)
-	apply(&kernel.Combine, 1, -rate, weights, weights, velocity)
+	kernel.UpdateFirstMoment(velocity, grad, float32(momentum), float32(scale))
+	kernel.Combine(weights, weights, velocity, 1, float32(-rate), false)
 }

@@ -10,11 +10,11 @@ func PReLU[T Float](dst, x, slopes []T, d Shape) {
 	switch {
 	case len(x) == 0:
 	case len(slopes) == 1:
-		apply(&kernel.LeakyReLU, valueOf(slopes[0]), 0, dst, x, nil)
+		apply(&kernel.LeakyReLU, valueOf(slopes[0]), 0, dst, x, nil, false)
 	case d.Inner >= longRun:
 		runJob(runsJob[T]{dst, x, slopes, d.Inner}, pieces(len(x), taskSize), len(x))
 	case d.hasRuns():
-		preluByLine(&kernel.PReLU, operands[T]{dst: dst, x: x}, nil, slopes, d)
+		preluByLine(operands[T]{dst: dst, x: x}, nil, slopes, d)
 	default:
 		preluByElement(dst, x, slopes, d.Inner)
 	}
@@ -26,14 +26,15 @@ func PReLUBackward[T Float](dx, dslopes, dy, x, slopes []T, d Shape) {
 		clear(dslopes)
 		return
 	}
-	preluByLine(&kernel.PReLUGradient, operands[T]{dst: dx, x: x, y: dy}, dslopes, slopes, d)
+	preluByLine(operands[T]{dst: dx, x: x, y: dy}, dslopes, slopes, d)
 }
 
 // hasRuns reports whether enough neighbours share a slope to be taken as a row.
 func (d Shape) hasRuns() bool { return d.Inner >= min(d.Outer, 16) && d.Inner > 1 }
 
-// preluByLine runs a pass on lines that each have one slope. Short runs are taken across, as columns.
-func preluByLine[T Float](pass *kernel.Pass, o operands[T], dslopes, slopes []T, d Shape) {
+// preluByLine runs the forward pass, or with dslopes the backward one, on lines that each have one slope.
+// Short runs are taken across, as columns.
+func preluByLine[T Float](o operands[T], dslopes, slopes []T, d Shape) {
 	repeat := 1
 	if d.hasRuns() {
 		o.tile = tile{lines: d.Outer * d.Length, length: d.Inner, stride: d.Inner}
@@ -42,9 +43,9 @@ func preluByLine[T Float](pass *kernel.Pass, o operands[T], dslopes, slopes []T,
 		o.tile = tile{lines: d.Length * d.Inner, length: d.Outer, stride: d.Length * d.Inner, columns: true}
 	}
 	if sizeOf[T]() == 8 {
-		runPReLU[float64](pass, o, dslopes, slopes, repeat)
+		runPReLU[float64](o, dslopes, slopes, repeat)
 	} else {
-		runPReLU[float32](pass, o, dslopes, slopes, repeat)
+		runPReLU[float32](o, dslopes, slopes, repeat)
 	}
 }
 
@@ -61,7 +62,7 @@ func (j runsJob[T]) Run(task int) {
 	first, end := task*taskSize, min((task+1)*taskSize, len(j.x))
 	for run := first / j.length; first < end; run++ {
 		last := min((run+1)*j.length, end)
-		apply(&kernel.LeakyReLU, valueOf(j.slopes[run%len(j.slopes)]), 0, j.dst[first:last], j.x[first:last], nil)
+		apply(&kernel.LeakyReLU, valueOf(j.slopes[run%len(j.slopes)]), 0, j.dst[first:last], j.x[first:last], nil, false)
 		first = last
 	}
 }
@@ -88,13 +89,16 @@ type bandJob[T Float] struct{ dst, x, slopes []T }
 
 func (j bandJob[T]) Run(i int) {
 	dst := piece(j.dst, i, len(j.slopes))
-	apply(&kernel.LeakyByElement, 0, 0, dst, piece(j.x, i, len(j.slopes)), j.slopes[:len(dst)])
+	x := piece(j.x, i, len(j.slopes))
+	for task := range pieces(len(dst), taskSize) {
+		kernel.PReLUByElement(piece(dst, task, taskSize), piece(x, task, taskSize), piece(j.slopes, task, taskSize))
+	}
 }
 
-func runPReLU[R kernel.Real, T Float](pass *kernel.Pass, o operands[T], dslopes, slopes []T, repeat int) {
+func runPReLU[R kernel.Real, T Float](o operands[T], dslopes, slopes []T, repeat int) {
 	scratch := memory.Borrow()
 	segments := pieces(o.length, preluSegment(o.columns))
-	j := preluJob[R, T]{pass: pass, operands: o, repeat: repeat, slopes: memory.Take[R](scratch, len(slopes))}
+	j := preluJob[R, T]{operands: o, repeat: repeat, slopes: memory.Take[R](scratch, len(slopes))}
 	j.tileLines = min(o.lines, linesPerTile(min(o.length, preluSegment(o.columns)), o.columns))
 	Convert(j.slopes, slopes)
 	if dslopes != nil {
@@ -128,7 +132,6 @@ func preluSegment(columns bool) int {
 
 // A preluJob has a task for each segment of each tile of lines.
 type preluJob[R kernel.Real, T Float] struct {
-	pass *kernel.Pass
 	operands[T]
 	slopes    []R
 	repeat    int // neighbouring lines with one slope
@@ -149,16 +152,20 @@ func (j preluJob[R, T]) Run(task int) {
 	}
 
 	scratch := memory.Borrow()
-	stats := &memory.Take[kernel.Stats[R]](scratch, 1)[0]
-	at := j.slopeOf(first)
-	for line := range o.lines {
-		stats[kernel.Level][line] = j.slopes[at.next()]
+	slopes, at := memory.Take[R](scratch, o.lines), j.slopeOf(first)
+	for line := range slopes {
+		slopes[line] = j.slopes[at.next()]
 	}
 	wide := widenTile(&o, tileBuffer[R](scratch, &o, o.lines*o.length))
-	runPass(j.pass, &wide, stats)
+	dst, x, dy, copies := wide.arguments(true)
+	if j.totals == nil {
+		kernel.PReLU(dst, x, slopes, wide.kernelLines())
+	} else {
+		kernel.PReLUBackward(dst, x, dy, slopes, j.totals[segment*j.lines+first:], wide.kernelLines())
+	}
 	narrowTile(&o, wide.dst)
-	if j.totals != nil {
-		copy(j.totals[segment*j.lines+first:], stats[kernel.Total][:o.lines])
+	if copies != nil {
+		copies.Release()
 	}
 	scratch.Release()
 }

@@ -1,8 +1,7 @@
 package engine
 
 import (
-	"slices"
-
+	"github.com/ogive-go/ogive/internal/engine/isa"
 	"github.com/ogive-go/ogive/internal/engine/kernel"
 	"github.com/ogive-go/ogive/internal/engine/memory"
 )
@@ -23,20 +22,7 @@ func LogSoftmaxBackward[T Float](dx, dy, y []T, shape Shape) {
 	runAlongAxis(logSoftmaxBackwardSteps, dx, y, dy, shape)
 }
 
-// A step is one pass over whole lines.
-type step struct {
-	pass    *kernel.Pass
-	inPlace bool // it reads dst, not x
-}
-
-var (
-	softmaxSteps            = []step{{pass: &kernel.Max}, {pass: &kernel.SoftmaxWeights}, {&kernel.SoftmaxShares, true}}
-	softmaxBackwardSteps    = []step{{pass: &kernel.Dot}, {pass: &kernel.SoftmaxGradient}}
-	logSoftmaxSteps         = []step{{pass: &kernel.Max}, {pass: &kernel.LogSoftmaxWeights}, {pass: &kernel.LogSoftmaxShares}}
-	logSoftmaxBackwardSteps = []step{{pass: &kernel.SumY}, {pass: &kernel.LogSoftmaxGradient}}
-)
-
-func runAlongAxis[T Float](steps []step, dst, x, y []T, d Shape) {
+func runAlongAxis[T Float](steps []pass, dst, x, y []T, d Shape) {
 	if len(x) == 0 {
 		return
 	}
@@ -56,7 +42,7 @@ func runAlongAxis[T Float](steps []step, dst, x, y []T, d Shape) {
 		j.tile, j.slabs = tile{lines: d.Inner, length: d.Length, stride: d.Inner, columns: true}, d.Outer
 	}
 	j.tileLines = min(j.lines, linesPerTile(j.length, j.columns))
-	j.widens = sizeOf[T]() == 2 && slices.ContainsFunc(steps, func(s step) bool { return s.pass.Half(isBFloat16[T](), j.layout()) == nil })
+	j.widens = sizeOf[T]() == 2 && (y == nil || isa.Current() == isa.Portable)
 	if j.columns && j.widens {
 		// Rows are widened one by one, and short ones leave memory idle.
 		j.tileLines = min(j.lines, columnsIn(1<<18, j.length))
@@ -67,14 +53,14 @@ func runAlongAxis[T Float](steps []step, dst, x, y []T, d Shape) {
 }
 
 // runOneRow spares a classifier's one row the planning, which would take longer than the work.
-func runOneRow(steps []step, dst, x, y []float32) {
+func runOneRow(steps []pass, dst, x, y []float32) {
 	scratch := memory.Borrow()
-	stats, layout := &memory.Take[kernel.Stats[float32]](scratch, 1)[0], kernel.RowLayout(len(x))
+	stats, row := &memory.Take[lineStats[float32]](scratch, 1)[0], kernel.Rows(1, len(x), len(x), false)
 	for _, s := range steps {
-		if s.inPlace {
+		if s == dividePass {
 			x = dst
 		}
-		kernel.PassOf[float32](s.pass, layout)(dst, x, y, stats, 1, len(x), len(x), false)
+		callPass(s, dst, x, y, stats, row)
 	}
 	scratch.Release()
 }
@@ -83,10 +69,10 @@ func runOneRow(steps []step, dst, x, y []float32) {
 // its tile. It cuts them into smaller tiles of whole lines.
 type softmaxJob[T Float] struct {
 	operands[T]
-	steps                []step
+	steps                []pass
 	slabs, tileLines     int
 	slabTiles, taskTiles int  // tiles in a slab, and in a task
-	widens               bool // some pass has no 16-bit kernel, so tiles are converted to float32
+	widens               bool // tiles are converted to float32 once, since the passes have no 16-bit kernels or slow ones
 }
 
 func (j softmaxJob[T]) Run(task int) {
@@ -99,7 +85,7 @@ func (j softmaxJob[T]) Run(task int) {
 
 func runSoftmax[R kernel.Real, T Float](j *softmaxJob[T], task int) {
 	scratch := memory.Borrow()
-	stats := &memory.Take[kernel.Stats[R]](scratch, 1)[0]
+	stats := &memory.Take[lineStats[R]](scratch, 1)[0]
 	var buffer []R
 	if j.widens {
 		buffer = tileBuffer[R](scratch, &j.operands, j.tileLines*j.length)
@@ -124,15 +110,15 @@ func runSoftmax[R kernel.Real, T Float](j *softmaxJob[T], task int) {
 	scratch.Release()
 }
 
-func runSteps[R kernel.Real, T Float](steps []step, o *operands[T], stats *kernel.Stats[R]) {
+func runSteps[R kernel.Real, T Float](steps []pass, o *operands[T], stats *lineStats[R]) {
 	for _, s := range steps {
-		if s.inPlace {
+		if s == dividePass {
 			o.x = o.dst
 		}
 		if o.length <= softmaxSegment(o.columns) {
-			runPass(s.pass, o, stats)
+			runPass(s, o, stats)
 		} else {
-			runLongPass(s.pass, o, stats)
+			runLongPass(s, o, stats)
 		}
 	}
 }
@@ -144,53 +130,4 @@ func softmaxSegment(columns bool) int {
 		return 512
 	}
 	return 2 * taskSize
-}
-
-// runLongPass runs k on each segment of the lines, and merges the statistics that it sets.
-func runLongPass[R kernel.Real, T Float](k *kernel.Pass, o *operands[T], stats *kernel.Stats[R]) {
-	scratch := memory.Borrow()
-	segments := pieces(o.length, softmaxSegment(o.columns))
-	parts := memory.Take[R](scratch, segments*len(stats)*o.lines)
-	runJob(segmentJob[R, T]{k, *o, stats, parts}, segments, o.lines*o.length)
-
-	pitch := len(stats) * o.lines
-	for s, merge := range k.Merges {
-		if merge == kernel.Unchanged {
-			continue
-		}
-		for line := range o.lines {
-			first := s*o.lines + line
-			greatest, total := parts[first], sum{}
-			for i := first; i < len(parts); i += pitch {
-				greatest = max(greatest, parts[i])
-				total.add(float64(parts[i]))
-			}
-			stats[s][line] = greatest
-			if merge == kernel.Summed {
-				stats[s][line] = R(total.value())
-			}
-		}
-	}
-	scratch.Release()
-}
-
-type segmentJob[R kernel.Real, T Float] struct {
-	pass *kernel.Pass
-	operands[T]
-	stats *kernel.Stats[R]
-	parts []R // by segment, statistic and line
-}
-
-func (j segmentJob[R, T]) Run(i int) {
-	scratch := memory.Borrow()
-	own := &memory.Take[kernel.Stats[R]](scratch, 1)[0]
-	for s := range own {
-		copy(own[s][:j.lines], j.stats[s][:])
-	}
-	j.tile = j.segment(i, softmaxSegment(j.columns))
-	runPass(j.pass, &j.operands, own)
-	for s := range own {
-		copy(j.parts[(i*len(own)+s)*j.lines:], own[s][:j.lines])
-	}
-	scratch.Release()
 }

@@ -25,13 +25,13 @@ func fillsFewLanes[T Float](d Shape, lastAxis bool) bool {
 // A narrowJob sees its data as a matrix with a few whole slabs, each [length][inner],
 // in a row. In the transpose of that, the lines of many slabs are neighbouring columns.
 type narrowJob[T Float] struct {
-	steps     []step
+	steps     []pass
 	dst, x, y []T
 	Shape
 	together, taskSize int // slabs in a row, and elements in a task
 }
 
-func runTransposed[T Float](steps []step, dst, x, y []T, d Shape) {
+func runTransposed[T Float](steps []pass, dst, x, y []T, d Shape) {
 	j := narrowJob[T]{steps, dst, x, y, d, 1, len(x)}
 	if d.Outer <= kernel.Square {
 		j.Run(0)
@@ -41,7 +41,7 @@ func runTransposed[T Float](steps []step, dst, x, y []T, d Shape) {
 		j.together *= 2
 	}
 	band := kernel.Square * j.together * d.Length * d.Inner
-	j.taskSize = band * min(max(4096/band, 1), kernel.Lines/kernel.Square/d.Inner)
+	j.taskSize = band * min(max(4096/band, 1), maxTileLines/kernel.Square/d.Inner)
 	runJob(j, pieces(len(x), j.taskSize), 4*len(x))
 }
 
@@ -56,7 +56,7 @@ func (j narrowJob[T]) Run(task int) {
 
 func runNarrow[R kernel.Real, T Float](j *narrowJob[T]) {
 	scratch := memory.Borrow()
-	stats := &memory.Take[kernel.Stats[R]](scratch, 1)[0]
+	stats := &memory.Take[lineStats[R]](scratch, 1)[0]
 	slab := j.Length * j.Inner
 	padded := len(j.x) + kernel.Square*j.together*slab
 	buffer := memory.Take[R](scratch, len(j.x)+2*padded)

@@ -8,23 +8,26 @@ import (
 )
 
 // ColumnSums sets each of sums to the sum of a column of x, whose rows are as long as sums.
-func ColumnSums(sums, x []float32) { sumColumns(sums, &kernel.SumY, x, x) }
+func ColumnSums(sums, x []float32) { sumColumns(sums, x, nil) }
 
 // ColumnDots is ColumnSums of the elementwise product x·y.
-func ColumnDots(sums, x, y []float32) { sumColumns(sums, &kernel.Dot, x[:len(y)], y) }
+func ColumnDots(sums, x, y []float32) { sumColumns(sums, x[:len(y)], y) }
 
-func sumColumns(sums []float32, pass *kernel.Pass, x, y []float32) {
+// sumColumns sums x·y, or x if y is nil.
+func sumColumns(sums, x, y []float32) {
 	const bandRows = 64 // a few rows stream from memory better than many
 	scratch := memory.Borrow()
-	stats := &memory.Take[kernel.Stats[float32]](scratch, 1)[0]
-	width, sum := len(sums), kernel.PassOf[float32](pass, kernel.Columns)
+	width, band := len(sums), memory.Take[float32](scratch, maxTileLines)
 	clear(sums)
-	for top := 0; top < len(y); top += bandRows * width {
-		rows := min(bandRows, (len(y)-top)/width)
-		for left := 0; left < width; left += kernel.Lines {
-			columns := sums[left:min(left+kernel.Lines, width)]
-			sum(nil, x[top+left:], y[top+left:], stats, len(columns), rows, width, false)
-			Accumulate(columns, stats[kernel.Total][:])
+	for top := 0; top < len(x); top += bandRows * width {
+		for left := 0; left < width; left += maxTileLines {
+			lines := kernel.Lines{Count: min(maxTileLines, width-left), Length: min(bandRows, (len(x)-top)/width), Stride: width, Layout: kernel.Columns}
+			if y == nil {
+				kernel.Sum(x[top+left:], band, lines)
+			} else {
+				kernel.Dot(x[top+left:], y[top+left:], band, lines)
+			}
+			Accumulate(sums[left:][:lines.Count], band)
 		}
 	}
 	scratch.Release()
@@ -34,11 +37,11 @@ func sumColumns(sums []float32, pass *kernel.Pass, x, y []float32) {
 func SumOfSquares(x []float32) (sum float64) {
 	scratch := memory.Borrow()
 	defer scratch.Release()
-	stats, wide := &memory.Take[kernel.Stats[float64]](scratch, 1)[0], memory.Take[float64](scratch, blockSize)
+	dot, wide := memory.Take[float64](scratch, 1), memory.Take[float64](scratch, blockSize)
 	for block := range slices.Chunk(x, blockSize) {
-		kernel.ToFloat64.Form()(wide[:len(block)], block)
-		kernel.PassOf[float64](&kernel.Dot, kernel.RowLayout(len(block)))(nil, wide, wide, stats, 1, len(block), len(block), false)
-		sum += stats[kernel.Total][0]
+		kernel.ToFloat64(wide[:len(block)], block, false)
+		kernel.Dot(wide, wide, dot, kernel.Rows(1, len(block), len(block), false))
+		sum += dot[0]
 	}
 	return sum
 }

@@ -50,19 +50,20 @@ func part[T any](s []T, r run) []T {
 	return s[r.from:r.to]
 }
 
-// streamedPart is part for the input that tells a kernel to stream: see kernel.StreamLength.
-func streamedPart[T any](s []T, r run) []T {
-	if r.stream {
-		return s[r.from:]
-	}
-	return s[r.from:r.to]
-}
-
 // An elementwiseJob computes any run of its output, independently of the others.
 type elementwiseJob interface{ run(run) }
 
 // needsTasks reports whether dst is too long for one call of a kernel, or is worth aligning first.
 func needsTasks[T any](dst []T) bool { return len(dst) > taskSize || unalignedHead(dst) > 0 }
+
+// runWhole covers dst with j: in one run if it is short, and otherwise in tasks.
+func runWhole[J elementwiseJob, T any](j J, dst []T) {
+	if needsTasks(dst) {
+		runElementwise(j, dst)
+	} else {
+		j.run(run{to: len(dst)})
+	}
+}
 
 // runElementwise covers dst with runs of j: first any unaligned head, and then tasks that each start a cache line.
 func runElementwise[J elementwiseJob, T any](j J, dst []T) {

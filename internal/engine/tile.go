@@ -25,13 +25,6 @@ func (t tile) segment(i, length int) tile {
 	return t
 }
 
-func (t *tile) layout() kernel.Layout {
-	if t.columns {
-		return kernel.Columns
-	}
-	return kernel.RowLayout(t.length)
-}
-
 // size returns the height and width of t as it lies in memory.
 func (t *tile) size() (height, width int) {
 	if t.columns {
@@ -46,11 +39,17 @@ func linesPerTile(length int, columns bool) int {
 	if columns {
 		return columnsIn(4096, length)
 	}
-	return kernel.RowsPerTile(length)
+	return rowsPerTile(length)
 }
 
+// maxTileLines is the most lines in a tile.
+const maxTileLines = 256
+
+// rowsPerTile returns how many rows of the given length stay in the L1 cache from pass to pass.
+func rowsPerTile(length int) int { return min(max(2048/length, 1), maxTileLines) }
+
 // columnsIn returns how many columns of the given length make a tile of about this many elements.
-func columnsIn(elements, length int) int { return min(max(elements/length&^63, 64), kernel.Lines) }
+func columnsIn(elements, length int) int { return min(max(elements/length&^63, 64), maxTileLines) }
 
 // An operands holds the matrices of a pass, and the tile of them to work on. y may be nil.
 type operands[T any] struct {
@@ -59,31 +58,32 @@ type operands[T any] struct {
 	large     bool // they are in main memory, which several passes keep busy only by prefetching
 }
 
-// runPass takes 16-bit data only if k has forms for it.
-func runPass[R kernel.Real, T Float](k *kernel.Pass, o *operands[T], stats *kernel.Stats[R]) {
+// kernelLines describes o's tile to a kernel.
+func (o *operands[T]) kernelLines() kernel.Lines {
+	if o.columns {
+		return kernel.Lines{Count: o.lines, Length: o.length, Stride: o.stride, Layout: kernel.Columns, Large: o.large}
+	}
+	return kernel.Rows(o.lines, o.length, o.stride, o.large)
+}
+
+// arguments returns the matrices from the start of the tile, for a pass that may store to dst.
+// If it copies an input it also returns the scratch memory of the copy, which the caller releases.
+func (o *operands[T]) arguments(stores bool) (dst, x, y []T, scratch *memory.Scratch) {
 	// A vector that is loaded across the end of one just stored must wait for it,
 	// though their lanes differ. So short ragged rows are not done in place.
 	const lanes = 16
 	height, width := o.size()
-	var scratch *memory.Scratch
-	dst, x, y := o.dst[o.offset:], o.x[o.offset:], o.y[min(o.offset, len(o.y)):]
+	dst, x, y = o.dst[o.offset:], o.x[o.offset:], o.y[min(o.offset, len(o.y)):]
 	near := min(width+lanes, 8*lanes)
 	if o.columns && y == nil { // such passes go down the columns, not along the rows
 		near = lanes
 	}
-	if k.Stores && height > 4 && width%lanes != 0 && o.stride < near {
+	if stores && height > 4 && width%lanes != 0 && o.stride < near {
 		scratch = memory.Borrow()
 		span := (height-1)*o.stride + width
 		x, y = apartFrom(dst, x, span, scratch), apartFrom(dst, y, span, scratch)
 	}
-	if sizeOf[T]() == 2 {
-		k.Half(isBFloat16[T](), o.layout())(view[uint16](dst), view[uint16](x), view[uint16](y), any(stats).(*kernel.Stats[float32]), o.lines, o.length, o.stride, o.large)
-	} else {
-		kernel.PassOf[R](k, o.layout())(view[R](dst), view[R](x), view[R](y), stats, o.lines, o.length, o.stride, o.large)
-	}
-	if scratch != nil {
-		scratch.Release()
-	}
+	return dst, x, y, scratch
 }
 
 // apartFrom returns in, or a copy of its first n elements if it starts where dst does.
@@ -140,9 +140,9 @@ func convertRows[D, S Float](dst []D, dstStride int, src []S, srcStride, height,
 	}
 }
 
-func eachRow[D, S any](k kernel.ConversionFunc[D, S], dst []D, dstStride int, src []S, srcStride, height, width int) {
+func eachRow[D, S any](k func(dst []D, x []S, stream bool), dst []D, dstStride int, src []S, srcStride, height, width int) {
 	for row := range height {
-		k(dst[row*dstStride:][:width], src[row*srcStride:][:width])
+		k(dst[row*dstStride:][:width], src[row*srcStride:][:width], false)
 	}
 }
 

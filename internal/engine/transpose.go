@@ -20,7 +20,7 @@ func transposeBySquares(dst, src []float32, rows, columns, dstStride, srcStride 
 	for _, r := range squares(rows) {
 		for _, c := range squares(columns) {
 			if r.count > 0 && c.count > 0 {
-				kernel.Transpose.Form()(dst[c.first*dstStride+r.first:], src[r.first*srcStride+c.first:], r.count, c.count, dstStride, srcStride)
+				kernel.Transpose(dst[c.first*dstStride+r.first:], src[r.first*srcStride+c.first:], r.count, c.count, dstStride, srcStride)
 			}
 		}
 	}

@@ -4,56 +4,51 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/ogive-go/ogive/internal/gen/decl"
 	"github.com/ogive-go/ogive/internal/gen/formula"
 	"github.com/ogive-go/ogive/internal/gen/ir"
-	"github.com/ogive-go/ogive/internal/gen/plan"
 	"github.com/ogive-go/ogive/internal/gen/vector"
 )
 
-// A variable of package kernel gathers the forms of one computation.
-type variable struct {
-	name, goType, doc, family string
-	fields                    string // other than those of the forms
-	forms                     []form
+// A table is a variable of package kernel that holds generated functions. The last index picks the instruction set.
+type table struct {
+	name, doc string
+	family    string // the prefix of the files that hold the functions
+	goType    string // if it is a struct or an array of arrays
+	entries   []entry
 }
 
-// A form is one kernel, to be written for every instruction set.
-type form struct {
-	field  string // of the variable; forms that share one are an array
-	suffix string // of the functions' names
-	kernel plan.Kernel
-	reach  reach
+// An entry of a table is one function, written for each instruction set.
+type entry struct {
+	key      string // the field or index in the table's literal, if it has any
+	name     string // follows the name of the instruction set
+	function decl.Function
+	targets  targets
 }
 
-// A reach says which instruction sets have a form. The others do its work in several passes.
-type reach int
+// targets says which instruction sets have a function. On the others the engine does its work in several passes.
+type targets int
 
 const (
-	everywhere reach = iota
-	vectorsOnly
-	fusingOnly // see vector.ISA
-	nowhere
+	allTargets    targets = iota
+	vectorTargets         // all but portable Go
+	fusingTargets         // see vector.ISA.Fuse
 )
 
-func (r reach) includes(isa *vector.ISA) bool { return r <= vectorsOnly || r == fusingOnly && isa.Fuse }
+func (t targets) include(isa *vector.ISA) bool { return t != fusingTargets || isa.Fuse }
 
 var formatNames = [...]string{ir.Float32: "F32", ir.Float64: "F64", ir.Float16: "F16", ir.BFloat16: "BF16"}
 
-func newForm(suffix string, k plan.Kernel, r reach) form {
-	return form{strings.ToLower(suffix), suffix, k, r}
-}
-
-func (v variable) function(f form, isa string) string {
-	return strings.ToLower(isa) + v.name + f.suffix
-}
-
+// A kernelSet is everything that goes into package kernel.
 type kernelSet struct {
-	variables []variable
-	maps      map[plan.Map]string // names, so that equal formulas share a kernel
-	pairs     map[string]pair     // by activation
-	tuned     map[string]pair
+	tables      []table
+	dispatchers []dispatcher
+	names       map[ir.Expr]string // of the activations' tables, by what they store, so that equal formulas share one
+	pairs       map[string]pair    // by activation, for any parameters
+	tuned       map[string]pair    // by activation, for its default parameters
 }
 
+// A pair names the tables of an activation.
 type pair struct{ forward, backward string }
 
 func (p pair) String() string {
@@ -61,87 +56,28 @@ func (p pair) String() string {
 }
 
 func collectKernels() *kernelSet {
-	s := &kernelSet{maps: map[plan.Map]string{}, pairs: map[string]pair{}, tuned: map[string]pair{}}
+	s := &kernelSet{names: map[ir.Expr]string{}, pairs: map[string]pair{}, tuned: map[string]pair{}}
 	for _, a := range formula.Catalogue {
 		if a.Formula != nil {
-			s.pairs[a.Name] = s.addActivation(a, a.GoName, ir.Param(0), ir.Param(1))
+			s.pairs[a.Name] = s.addActivation(a, a.GoName, a.Formula)
 		}
 		if a.SpecialiseDefaults {
 			p := presets(a)
-			s.tuned[a.Name] = s.addActivation(a, a.GoName+"Preset", ir.Of(p[0]), ir.Of(p[1]))
+			s.tuned[a.Name] = s.addActivation(a, a.GoName+"Default", func(x, _, _ ir.Expr) (value, derivative ir.Expr) {
+				return a.Formula(x, ir.Of(p[0]), ir.Of(p[1]))
+			})
 		}
 	}
-	for _, o := range formula.Operations() {
-		k := plan.Map{Value: o.Output}
-		var fused []form
-		if o.Halves {
-			fused = halfForms(k)
+	for _, family := range formula.Families {
+		for _, k := range family.Kernels {
+			s.addDeclared(family.Name, k)
 		}
-		s.addMap(o.Name, o.Doc, "operations", k, fused)
-	}
-	for _, p := range formula.Passes() {
-		v := variable{name: p.Name, goType: "Pass", doc: p.Doc, family: p.Family, fields: passFields(p)}
-		add := func(format ir.Format, r reach) {
-			for layout, name := range plan.LayoutNames {
-				f := newForm(formatNames[format], plan.Lines{Pass: p, Format: format, Layout: plan.Layout(layout)}, r)
-				f.suffix = name + f.suffix
-				if p.Float32Rows && plan.Layout(layout) == plan.Columns {
-					f.reach = nowhere
-				}
-				v.forms = append(v.forms, f)
-			}
-		}
-		add(ir.Float32, everywhere)
-		if !p.Float32Rows {
-			add(ir.Float64, everywhere)
-		}
-		if p.Halves {
-			add(ir.BFloat16, vectorsOnly)
-			add(ir.Float16, vectorsOnly)
-		}
-		s.variables = append(s.variables, v)
-	}
-	for _, c := range formula.Conversions() {
-		s.addSingle(c.Name, c.Doc, "convert", plan.Conversion{Conversion: c})
 	}
 	s.addProducts()
 	return s
 }
 
-func (s *kernelSet) addProducts() {
-	addTile := func(name, doc string, columns int, stored ir.Format, weights ...ir.Expr) {
-		v := variable{name: name + "Tile", goType: "Tile[" + stored.GoType() + "]", doc: doc, family: "product"}
-		for rows := 1; rows <= plan.TileRows; rows++ {
-			v.forms = append(v.forms, form{"byRows", fmt.Sprint("Rows", rows), plan.Tile{Rows: rows, Columns: columns, Stored: stored, Weights: weights}, everywhere})
-		}
-		s.variables = append(s.variables, v)
-	}
-	w := ir.Input(0)
-	addTile("Float32", "multiplies by float32 weights", plan.TileColumns, ir.Float32, w)
-	addTile("Narrow", "is Float32Tile, NarrowColumns at a time", plan.NarrowColumns, ir.Float32, w)
-	addTile("Float16", "multiplies by Float16 weights", plan.TileColumns, ir.Float16, w)
-	addTile("Pair", "multiplies by BFloat16 weights, of which two rows share each row of b", plan.TileColumns, ir.Float32, formula.Unpair(w)...)
-	s.addSingle("Transpose", "swaps rows and columns", "product", plan.Transposition{})
-	s.addSingle("Peak", "shows how fast a core can multiply and add", "product", plan.Peak{})
-}
-
-func (s *kernelSet) addSingle(name, doc, family string, k plan.Kernel) {
-	s.variables = append(s.variables, variable{
-		name: name, goType: "Single[" + k.GoType() + "]", doc: doc, family: family, forms: []form{{field: "forms", kernel: k}},
-	})
-}
-
-func passFields(p formula.Pass) string {
-	names := [...]string{"Unchanged", "Unchanged", "Unchanged"}
-	for _, r := range p.Reductions {
-		names[r.Statistic] = "Summed"
-		if r.Kind == formula.Maximum {
-			names[r.Statistic] = "Greatest"
-		}
-	}
-	return fmt.Sprintf("Stores: %t,\nMerges: [...]Merge{%s},\n", p.Output.Exists(), strings.Join(names[:], ", "))
-}
-
+// presets returns the default values of a's parameters.
 func presets(a formula.Activation) (values [2]float64) {
 	for i, p := range a.Params {
 		values[i] = p.Default
@@ -149,36 +85,91 @@ func presets(a formula.Activation) (values [2]float64) {
 	return values
 }
 
-func (s *kernelSet) addActivation(a formula.Activation, name string, p, q ir.Expr) pair {
-	value, derivative := a.Formula(ir.Input(0), p, q)
-	forward, backward, gated := plan.Map{Value: value}, plan.Map{Value: derivative, TimesY: true}, plan.Map{Value: value, TimesY: true}
-	fusedForward, fusedBackward := []form{newForm("Gated", gated, fusingOnly), mapForm(forward, ir.BFloat16, fusingOnly)}, []form(nil)
+// function returns the form of k for one format and, if k is a pass, one layout.
+func function(k decl.Kernel, format ir.Format, layout decl.Layout) decl.Function {
+	if len(k.Layouts) == 0 {
+		return decl.Elementwise{Body: k.Body(format), Streams: k.Streams}
+	}
+	return decl.Pass{Body: k.Body(format), Layout: layout}
+}
+
+// addDeclared adds a table for each format of k, and the function that picks from them.
+func (s *kernelSet) addDeclared(family string, k decl.Kernel) {
+	d := dispatcher{name: k.Name, doc: k.Doc, layouts: len(k.Layouts)}
+	for _, format := range k.Formats {
+		suffix := formatNames[format]
+		if len(k.Formats) == 1 {
+			suffix = ""
+		}
+		t := table{name: "formsOf" + k.Name + suffix, family: family}
+		if len(k.Layouts) < 2 {
+			t.entries = []entry{{name: k.Name + suffix, function: function(k, format, append(k.Layouts, 0)[0])}}
+		} else {
+			for _, layout := range k.Layouts {
+				t.entries = append(t.entries, entry{key: layout.String(), name: k.Name + layout.String() + suffix, function: function(k, format, layout)})
+			}
+			t.goType = "[...][isa.Count]func(" + t.entries[0].function.Signature().String() + ")"
+		}
+		s.tables, d.forms = append(s.tables, t), append(d.forms, form{format, t.name, t.entries[0].function.Signature()})
+	}
+	s.dispatchers = append(s.dispatchers, d)
+}
+
+func (s *kernelSet) addProducts() {
+	addTile := func(name, doc string, columns int, stored ir.Format, weights ...ir.Expr) {
+		t := table{name: name + "Tile", goType: "Tile[" + stored.GoType() + "]", doc: doc, family: "product"}
+		for rows := 1; rows <= decl.TileRows; rows++ {
+			t.entries = append(t.entries, entry{name: fmt.Sprint(t.name, "Rows", rows), function: decl.Tile{Rows: rows, Columns: columns, Stored: stored, Weights: weights}})
+		}
+		s.tables = append(s.tables, t)
+	}
+	w := ir.Input(0)
+	addTile("Float32", "multiplies by float32 weights", decl.TileColumns, ir.Float32, w)
+	addTile("Narrow", "is Float32Tile for NarrowColumns at a time", decl.NarrowColumns, ir.Float32, w)
+	addTile("Float16", "multiplies by Float16 weights", decl.TileColumns, ir.Float16, w)
+	addTile("Pair", "multiplies by BFloat16 weights, two rows of which share each row of b", decl.TileColumns, ir.Float32, ir.Unpair(w)...)
+
+	add := func(name, doc string, f decl.Function) {
+		t := table{name: "formsOf" + name, family: "product", entries: []entry{{name: name, function: f}}}
+		s.tables = append(s.tables, t)
+		s.dispatchers = append(s.dispatchers, dispatcher{name: name, doc: doc, forms: []form{{ir.Float32, t.name, f.Signature()}}})
+	}
+	add("Transpose", "writes the columns of x as the rows of dst. Square must divide rows and columns", decl.Transpose{})
+	add("Peak", "multiplies and adds as fast as a core can, and leaves a result in dst[0]", decl.Peak{})
+}
+
+func (s *kernelSet) addActivation(a formula.Activation, name string, f formula.Formula) pair {
+	value := func(x, p, q ir.Expr) ir.Expr { v, _ := f(x, p, q); return v }
+	derivative := func(x, p, q ir.Expr) ir.Expr { _, d := f(x, p, q); return d }
+	forward, gated, backward := decl.Activation(value, false), decl.Activation(value, true), decl.Activation(derivative, true)
+
+	form := func(k decl.Kernel, format ir.Format, t targets) entry {
+		return entry{key: strings.ToLower(formatNames[format]), name: formatNames[format], function: function(k, format, 0), targets: t}
+	}
+	gatedForm := func(t targets) entry { return entry{"gated", "Gated", function(gated, ir.Float32, 0), t} }
+	fusedForward, fusedBackward := []entry{gatedForm(fusingTargets), form(forward, ir.BFloat16, fusingTargets)}, []entry(nil)
 	if a.Family == "linear" {
-		// These are short, and further passes would be most of their time.
-		fusedForward, fusedBackward = append(halfForms(forward), newForm("Gated", gated, vectorsOnly)), halfForms(backward)
+		// These are so short that separate passes to convert or multiply would be most of their time.
+		fusedForward = []entry{form(forward, ir.BFloat16, vectorTargets), form(forward, ir.Float16, vectorTargets), gatedForm(vectorTargets)}
+		fusedBackward = []entry{form(backward, ir.BFloat16, vectorTargets), form(backward, ir.Float16, vectorTargets)}
+	}
+
+	// add returns the name of the table for k: the given one, or an earlier one that computes the same.
+	add := func(name, doc string, k decl.Kernel, fused []entry) string {
+		stored := k.Body(ir.Float32).Roots()[0]
+		if earlier, ok := s.names[stored]; ok {
+			return earlier
+		}
+		s.names[stored] = name
+		entries := append([]entry{form(k, ir.Float32, allTargets), form(k, ir.Float64, allTargets)}, fused...)
+		for i := range entries {
+			entries[i].name = name + entries[i].name
+		}
+		s.tables = append(s.tables, table{name: name, doc: doc, family: a.Family, goType: "Activation", entries: entries})
+		return name
 	}
 	return pair{
-		s.addMap(name, "stores the value of "+a.Name, a.Family, forward, fusedForward),
-		s.addMap(name+"Backward", "stores y times the derivative of "+a.Name, a.Family, backward, fusedBackward),
+		add(name, "stores the value of "+a.Name, forward, fusedForward),
+		add(name+"Backward", "stores factor times the derivative of "+a.Name, backward, fusedBackward),
 	}
-}
-
-func mapForm(k plan.Map, format ir.Format, r reach) form {
-	k.Format = format
-	return newForm(formatNames[format], k, r)
-}
-
-func halfForms(k plan.Map) []form {
-	return []form{mapForm(k, ir.BFloat16, vectorsOnly), mapForm(k, ir.Float16, vectorsOnly)}
-}
-
-// addMap returns the name of the variable that computes k: name, or an earlier one.
-func (s *kernelSet) addMap(name, doc, family string, k plan.Map, fused []form) string {
-	if earlier, ok := s.maps[k]; ok {
-		return earlier
-	}
-	s.maps[k] = name
-	forms := append([]form{mapForm(k, ir.Float32, everywhere), mapForm(k, ir.Float64, everywhere)}, fused...)
-	s.variables = append(s.variables, variable{name: name, goType: "Map", doc: doc, family: family, forms: forms})
-	return name
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ogive-go/ogive/internal/gen/amd64"
 	"github.com/ogive-go/ogive/internal/gen/arm64"
+	"github.com/ogive-go/ogive/internal/gen/decl"
 	"github.com/ogive-go/ogive/internal/gen/portable"
 	"github.com/ogive-go/ogive/internal/gen/vector"
 )
@@ -24,11 +25,11 @@ var builds = []struct {
 	{"other", "purego || !(amd64 || arm64)", nil},
 }
 
-// kernelFiles returns a file for each family and instruction set, and an index for each build.
+// kernelFiles returns a file for each family and instruction set, an index for each build, and the dispatchers.
 func kernelFiles(set *kernelSet) map[string]string {
-	families := map[string][]variable{}
-	for _, v := range set.variables {
-		families[v.family] = append(families[v.family], v)
+	families := map[string][]entry{}
+	for _, t := range set.tables {
+		families[t.family] = append(families[t.family], t.entries...)
 	}
 
 	files := map[string]string{}
@@ -42,31 +43,30 @@ func kernelFiles(set *kernelSet) map[string]string {
 			files[kernelDir+name] = t
 		})
 	}
-	for family, variables := range families {
-		add(family+"_portable.go", func() string { return portableFile(family, variables) })
+	for family, entries := range families {
+		add(family+"_portable.go", func() string { return portableFile(family, entries) })
 	}
 	for _, b := range builds {
 		constraint := "//go:build " + b.constraint + "\n\n"
-		add("index_"+b.name+".go", func() string { return constraint + indexFile(set.variables, b.isas) })
+		add("index_"+b.name+".go", func() string { return constraint + indexFile(set.tables, b.isas) })
 		for _, isa := range b.isas {
-			for family, variables := range families {
+			for family, entries := range families {
 				name := fmt.Sprintf("%s_%s_%s.s", family, strings.ToLower(isa.Name), isa.Arch)
-				add(name, func() string { return constraint + assemblyFile(isa, variables) })
+				add(name, func() string { return constraint + assemblyFile(isa, entries) })
 			}
 		}
 	}
+	add("dispatch.go", func() string { return dispatchFile(set) })
 	pending.Wait()
 	return files
 }
 
-func portableFile(family string, variables []variable) string {
+func portableFile(family string, entries []entry) string {
 	file := portable.File{Prefix: family}
 	var functions strings.Builder
-	for _, v := range variables {
-		for _, f := range v.forms {
-			if f.reach == everywhere {
-				functions.WriteString("\n" + file.Kernel(v.function(f, "Portable"), f.kernel))
-			}
+	for _, e := range entries {
+		if e.targets == allTargets {
+			functions.WriteString("\n" + file.Kernel("portable"+e.name, e.function))
 		}
 	}
 	imports := ""
@@ -76,56 +76,66 @@ func portableFile(family string, variables []variable) string {
 	return "package kernel\n\n" + imports + functions.String() + file.Tables()
 }
 
-func assemblyFile(isa *vector.ISA, variables []variable) string {
+// declaration returns the name of e's assembly function for an instruction set, and its Go declaration.
+func (e entry) declaration(isa *vector.ISA) (name, text string) {
+	name = strings.ToLower(isa.Name) + e.name
+	return name, fmt.Sprintf("func %s(%s)\n", name, e.function.Signature())
+}
+
+func assemblyFile(isa *vector.ISA, entries []entry) string {
 	var pool vector.Pool
 	var b strings.Builder
 	b.WriteString("#include \"textflag.h\"\n")
-	for _, v := range variables {
-		for _, f := range v.forms {
-			if !f.reach.includes(isa) {
-				continue
-			}
-			name := v.function(f, isa.Name)
-			fmt.Fprintf(&b, "\n// func %s(%s)\n%s", name, f.kernel.Signature(), vector.Kernel(isa, &pool, name, f.kernel))
+	for _, e := range entries {
+		if e.targets.include(isa) {
+			name, declaration := e.declaration(isa)
+			b.WriteString("\n// " + declaration + vector.Kernel(isa, &pool, name, e.function))
 		}
 	}
 	return b.String() + "\n" + pool.String()
 }
 
-// indexFile declares the variables and the assembly functions. Each variable
-// stands alone, so that a program links only those that it uses.
-func indexFile(variables []variable, isas []*vector.ISA) string {
+// indexFile declares the tables and the assembly functions. Each table is
+// a variable of its own, so that a program links only those that it uses.
+func indexFile(tables []table, isas []*vector.ISA) string {
 	var b, declarations strings.Builder
-	b.WriteString("package kernel\n")
-	for _, v := range variables {
-		fmt.Fprintf(&b, "\n// %s %s.\nvar %s = %s{\n%s", v.name, v.doc, v.name, v.goType, v.fields)
-		for rest := v.forms; len(rest) > 0; {
-			first := rest[0]
-			var lists []string
-			for ; len(rest) > 0 && rest[0].field == first.field; rest = rest[1:] {
-				lists = append(lists, v.functionList(rest[0], isas, &declarations))
+	b.WriteString("package kernel\n\nimport \"github.com/ogive-go/ogive/internal/engine/isa\"\n")
+	for _, t := range tables {
+		b.WriteString("\n")
+		if t.doc != "" {
+			fmt.Fprintf(&b, "// %s %s.\n", t.name, t.doc)
+		}
+		if t.goType == "" {
+			e := t.entries[0]
+			fmt.Fprintf(&b, "var %s = [isa.Count]func(%s)%s\n", t.name, e.function.Signature(), e.functions(isas, &declarations))
+			continue
+		}
+		fmt.Fprintf(&b, "var %s = %s{\n", t.name, t.goType)
+		for _, e := range t.entries {
+			if e.key != "" {
+				b.WriteString(e.key + ": ")
 			}
-			if len(lists) == 1 {
-				fmt.Fprintf(&b, "%s: [...]%s%s,\n", first.field, first.kernel.GoType(), lists[0])
-			} else {
-				fmt.Fprintf(&b, "%s: [...][%d]%s{\n%s,\n},\n", first.field, 1+len(isas), first.kernel.GoType(), strings.Join(lists, ",\n"))
+			if k, ok := e.function.(decl.Elementwise); ok { // a field of an Activation, whose type cannot be left out
+				fmt.Fprintf(&b, "[...]ActivationFunc[%s, %s]", k.Format.GoType(), k.Format.Lane().GoType())
 			}
+			b.WriteString(e.functions(isas, &declarations) + ",\n")
 		}
 		b.WriteString("}\n")
 	}
 	return b.String() + "\n" + declarations.String()
 }
 
-// functionList returns f's function for each instruction set, and declares those in assembly.
-func (v variable) functionList(f form, isas []*vector.ISA, declarations *strings.Builder) string {
+// functions returns the list of e's functions by instruction set, and declares those that are in assembly.
+func (e entry) functions(isas []*vector.ISA, declarations *strings.Builder) string {
 	functions := slices.Repeat([]string{"nil"}, 1+len(isas))
-	if f.reach == everywhere {
-		functions[0] = v.function(f, "Portable")
+	if e.targets == allTargets {
+		functions[0] = "portable" + e.name
 	}
 	for i, isa := range isas {
-		if f.reach.includes(isa) {
-			functions[1+i] = v.function(f, isa.Name)
-			fmt.Fprintf(declarations, "func %s(%s)\n", functions[1+i], f.kernel.Signature())
+		if e.targets.include(isa) {
+			name, declaration := e.declaration(isa)
+			functions[1+i] = name
+			declarations.WriteString(declaration)
 		}
 	}
 	return "{" + strings.Join(functions, ", ") + "}"

@@ -134,7 +134,7 @@ func Peak(turns int) (flops float64) {
 	const turnsPerCall = 4096 // assembly cannot be preempted
 	result := make([]float32, 1)
 	for left := turns; left > 0; left -= turnsPerCall {
-		kernel.Peak.Form()(result, min(left, turnsPerCall))
+		kernel.Peak(result, min(left, turnsPerCall))
 	}
 	return 2 * kernel.PeakWork * float64(turns)
 }

@@ -15,7 +15,7 @@ func isVector(x Matrix, w *Weights) bool {
 // multiplyVector is Product.multiply for weights that are one column.
 func multiplyVector(dst []float32, x Matrix, f *Affine, accumulate, large bool) {
 	buffer := memory.Borrow()
-	stats, depth := &memory.Take[kernel.Stats[float32]](buffer, 1)[0], x.columns
+	dots, depth := memory.Take[float32](buffer, x.rows), x.columns
 	if !accumulate {
 		bias := noBias[:]
 		if f.Bias != nil {
@@ -27,10 +27,9 @@ func multiplyVector(dst []float32, x Matrix, f *Affine, accumulate, large bool) 
 	}
 	for k := range pieces(depth, 4*maxDepth) {
 		terms := span{0, depth}.part(k, 4*maxDepth)
-		sum := kernel.PassOf[float32](&kernel.WeightedSum, kernel.RowLayout(terms.count))
-		sum(nil, x.data[terms.first:], f.Weights.source.data[terms.first:], stats, x.rows, terms.count, x.stride, large)
-		for i, total := range stats[kernel.Total][:x.rows] {
-			dst[i] += total
+		kernel.DotVector(x.data[terms.first:], f.Weights.source.data[terms.first:], dots, kernel.Rows(x.rows, terms.count, x.stride, large))
+		for i, dot := range dots {
+			dst[i] += dot
 		}
 	}
 	buffer.Release()

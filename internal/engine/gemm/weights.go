@@ -66,12 +66,12 @@ func (w *Weights) panel(room []float32, rows, columns span) []float32 {
 	case w.floats != nil:
 		return w.floats[at:][:size]
 	case w.pairs != nil:
-		halves := [2]kernel.ConversionFunc[float32, float32]{kernel.LowOfPair.Form(), kernel.HighOfPair.Form()}
+		halves := [2]func(dst, x []float32, stream bool){kernel.LowOfPair, kernel.HighOfPair}
 		for i := range rows.count {
-			halves[i%2](room[i*panelWidth:][:panelWidth], w.pairs[at+i/2*panelWidth:][:panelWidth])
+			halves[i%2](room[i*panelWidth:][:panelWidth], w.pairs[at+i/2*panelWidth:][:panelWidth], false)
 		}
 	case w.halves != nil:
-		kernel.FromFloat16.Form()(room[:size], bitsOf(w.halves[at:][:size]))
+		kernel.FromFloat16(room[:size], bitsOf(w.halves[at:][:size]), false)
 	default:
 		packPanel(room, w.source.slice(rows, columns))
 	}

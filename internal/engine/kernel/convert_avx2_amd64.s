@@ -4,17 +4,16 @@
 
 #include "textflag.h"
 
-// func avx2FromBFloat16(dst []float32, x []uint16)
-TEXT ·avx2FromBFloat16(SB), NOSPLIT, $0-48
+// func avx2FromBFloat16(dst []float32, x []uint16, stream bool)
+TEXT ·avx2FromBFloat16(SB), NOSPLIT, $0-49
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+48(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -39,6 +38,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -60,6 +60,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -72,6 +73,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -106,20 +108,19 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2ToBFloat16(dst []uint16, x []float32)
-TEXT ·avx2ToBFloat16(SB), NOSPLIT, $0-48
+// func avx2ToBFloat16(dst []uint16, x []float32, stream bool)
+TEXT ·avx2ToBFloat16(SB), NOSPLIT, $0-49
 	VBROADCASTSS pool<>+64(SB), Y15
 	VBROADCASTSS pool<>+68(SB), Y14
 	VBROADCASTSS pool<>+72(SB), Y13
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+48(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -177,6 +178,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -230,6 +232,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -250,6 +253,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -289,17 +293,16 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2LowOfPair(dst []float32, x []float32)
-TEXT ·avx2LowOfPair(SB), NOSPLIT, $0-48
+// func avx2LowOfPair(dst, x []float32, stream bool)
+TEXT ·avx2LowOfPair(SB), NOSPLIT, $0-49
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+48(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -325,6 +328,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -346,6 +350,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -358,6 +363,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -374,18 +380,17 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2HighOfPair(dst []float32, x []float32)
-TEXT ·avx2HighOfPair(SB), NOSPLIT, $0-48
+// func avx2HighOfPair(dst, x []float32, stream bool)
+TEXT ·avx2HighOfPair(SB), NOSPLIT, $0-49
 	VBROADCASTSS pool<>+128(SB), Y15
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+48(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -411,6 +416,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -432,6 +438,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -444,6 +451,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -460,17 +468,16 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2FromFloat16(dst []float32, x []uint16)
-TEXT ·avx2FromFloat16(SB), NOSPLIT, $0-48
+// func avx2FromFloat16(dst []float32, x []uint16, stream bool)
+TEXT ·avx2FromFloat16(SB), NOSPLIT, $0-49
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+48(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -491,6 +498,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -508,6 +516,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -519,6 +528,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -552,17 +562,16 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2ToFloat16(dst []uint16, x []float32)
-TEXT ·avx2ToFloat16(SB), NOSPLIT, $0-48
+// func avx2ToFloat16(dst []uint16, x []float32, stream bool)
+TEXT ·avx2ToFloat16(SB), NOSPLIT, $0-49
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+48(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -588,6 +597,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -609,6 +619,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -621,6 +632,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -652,17 +664,16 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2ToFloat64(dst []float64, x []float32)
-TEXT ·avx2ToFloat64(SB), NOSPLIT, $0-48
+// func avx2ToFloat64(dst []float64, x []float32, stream bool)
+TEXT ·avx2ToFloat64(SB), NOSPLIT, $0-49
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+48(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $16
 	JLT done2
 loop2:
@@ -683,6 +694,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -700,6 +712,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done4
 loop4:
@@ -711,6 +724,7 @@ loop4:
 	CMPQ AX, $4
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -739,17 +753,16 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2FromFloat64(dst []float32, x []float64)
-TEXT ·avx2FromFloat64(SB), NOSPLIT, $0-48
+// func avx2FromFloat64(dst []float32, x []float64, stream bool)
+TEXT ·avx2FromFloat64(SB), NOSPLIT, $0-49
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+48(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $16
 	JLT done2
 loop2:
@@ -775,6 +788,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -796,6 +810,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done4
 loop4:
@@ -808,6 +823,7 @@ loop4:
 	CMPQ AX, $4
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -834,19 +850,18 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2FromFloat64Odd(dst []float32, x []float64)
-TEXT ·avx2FromFloat64Odd(SB), NOSPLIT, $0-48
+// func avx2FromFloat64Odd(dst []float32, x []float64, stream bool)
+TEXT ·avx2FromFloat64Odd(SB), NOSPLIT, $0-49
 	VBROADCASTSD pool<>+192(SB), Y15
 	VBROADCASTSD pool<>+200(SB), Y14
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+48(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $16
 	JLT done2
 loop2:
@@ -888,6 +903,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -925,6 +941,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done4
 loop4:
@@ -941,6 +958,7 @@ loop4:
 	CMPQ AX, $4
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:

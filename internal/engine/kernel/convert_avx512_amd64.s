@@ -4,8 +4,8 @@
 
 #include "textflag.h"
 
-// func avx512FromBFloat16(dst []float32, x []uint16)
-TEXT ·avx512FromBFloat16(SB), NOSPLIT, $0-48
+// func avx512FromBFloat16(dst []float32, x []uint16, stream bool)
+TEXT ·avx512FromBFloat16(SB), NOSPLIT, $0-49
 	MOVQ dst_len+8(FP), AX
 	MOVQ $0x3333333333333333, R14
 	KMOVQ R14, K7
@@ -14,12 +14,11 @@ TEXT ·avx512FromBFloat16(SB), NOSPLIT, $0-48
 	VMOVUPS pool<>+64(SB), Z30
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+48(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -45,6 +44,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -66,6 +66,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -78,6 +79,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -94,8 +96,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512ToBFloat16(dst []uint16, x []float32)
-TEXT ·avx512ToBFloat16(SB), NOSPLIT, $0-48
+// func avx512ToBFloat16(dst []uint16, x []float32, stream bool)
+TEXT ·avx512ToBFloat16(SB), NOSPLIT, $0-49
 	VBROADCASTSS pool<>+128(SB), Z31
 	VBROADCASTSS pool<>+132(SB), Z30
 	VBROADCASTSS pool<>+136(SB), Z29
@@ -107,12 +109,11 @@ TEXT ·avx512ToBFloat16(SB), NOSPLIT, $0-48
 	VMOVUPS pool<>+64(SB), Z27
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+48(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -168,6 +169,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -217,6 +219,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -236,6 +239,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -259,17 +263,16 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512LowOfPair(dst []float32, x []float32)
-TEXT ·avx512LowOfPair(SB), NOSPLIT, $0-48
+// func avx512LowOfPair(dst, x []float32, stream bool)
+TEXT ·avx512LowOfPair(SB), NOSPLIT, $0-49
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+48(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -297,6 +300,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -309,6 +313,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -325,18 +330,17 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512HighOfPair(dst []float32, x []float32)
-TEXT ·avx512HighOfPair(SB), NOSPLIT, $0-48
+// func avx512HighOfPair(dst, x []float32, stream bool)
+TEXT ·avx512HighOfPair(SB), NOSPLIT, $0-49
 	VBROADCASTSS pool<>+140(SB), Z31
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+48(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -364,6 +368,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -376,6 +381,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -392,17 +398,16 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512FromFloat16(dst []float32, x []uint16)
-TEXT ·avx512FromFloat16(SB), NOSPLIT, $0-48
+// func avx512FromFloat16(dst []float32, x []uint16, stream bool)
+TEXT ·avx512FromFloat16(SB), NOSPLIT, $0-49
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+48(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -424,6 +429,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -441,6 +447,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -452,6 +459,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -467,17 +475,16 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512ToFloat16(dst []uint16, x []float32)
-TEXT ·avx512ToFloat16(SB), NOSPLIT, $0-48
+// func avx512ToFloat16(dst []uint16, x []float32, stream bool)
+TEXT ·avx512ToFloat16(SB), NOSPLIT, $0-49
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+48(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -505,6 +512,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -526,6 +534,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -538,6 +547,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -554,17 +564,16 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512ToFloat64(dst []float64, x []float32)
-TEXT ·avx512ToFloat64(SB), NOSPLIT, $0-48
+// func avx512ToFloat64(dst []float64, x []float32, stream bool)
+TEXT ·avx512ToFloat64(SB), NOSPLIT, $0-49
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+48(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -586,6 +595,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -603,6 +613,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -614,6 +625,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -629,17 +641,16 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512FromFloat64(dst []float32, x []float64)
-TEXT ·avx512FromFloat64(SB), NOSPLIT, $0-48
+// func avx512FromFloat64(dst []float32, x []float64, stream bool)
+TEXT ·avx512FromFloat64(SB), NOSPLIT, $0-49
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+48(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -667,6 +678,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -688,6 +700,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -700,6 +713,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -716,19 +730,18 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512FromFloat64Odd(dst []float32, x []float64)
-TEXT ·avx512FromFloat64Odd(SB), NOSPLIT, $0-48
+// func avx512FromFloat64Odd(dst []float32, x []float64, stream bool)
+TEXT ·avx512FromFloat64Odd(SB), NOSPLIT, $0-49
 	VBROADCASTSD pool<>+144(SB), Z31
 	VBROADCASTSD pool<>+152(SB), Z30
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+48(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -772,6 +785,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -809,6 +823,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -825,6 +840,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:

@@ -4,12 +4,13 @@
 
 #include "textflag.h"
 
-// func neonFromBFloat16(dst []float32, x []uint16)
-TEXT ·neonFromBFloat16(SB), NOSPLIT, $0-48
+// func neonFromBFloat16(dst []float32, x []uint16, stream bool)
+TEXT ·neonFromBFloat16(SB), NOSPLIT, $0-49
 	MOVD $pool<>(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -31,6 +32,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -43,6 +45,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -58,8 +61,8 @@ loop3:
 done3:
 	RET
 
-// func neonToBFloat16(dst []uint16, x []float32)
-TEXT ·neonToBFloat16(SB), NOSPLIT, $0-48
+// func neonToBFloat16(dst []uint16, x []float32, stream bool)
+TEXT ·neonToBFloat16(SB), NOSPLIT, $0-49
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
@@ -67,6 +70,7 @@ TEXT ·neonToBFloat16(SB), NOSPLIT, $0-48
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -116,6 +120,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -135,6 +140,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -157,12 +163,13 @@ loop3:
 done3:
 	RET
 
-// func neonLowOfPair(dst []float32, x []float32)
-TEXT ·neonLowOfPair(SB), NOSPLIT, $0-48
+// func neonLowOfPair(dst, x []float32, stream bool)
+TEXT ·neonLowOfPair(SB), NOSPLIT, $0-49
 	MOVD $pool<>(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -184,6 +191,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -196,6 +204,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -211,13 +220,14 @@ loop3:
 done3:
 	RET
 
-// func neonHighOfPair(dst []float32, x []float32)
-TEXT ·neonHighOfPair(SB), NOSPLIT, $0-48
+// func neonHighOfPair(dst, x []float32, stream bool)
+TEXT ·neonHighOfPair(SB), NOSPLIT, $0-49
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -239,6 +249,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -251,6 +262,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -266,12 +278,13 @@ loop3:
 done3:
 	RET
 
-// func neonFromFloat16(dst []float32, x []uint16)
-TEXT ·neonFromFloat16(SB), NOSPLIT, $0-48
+// func neonFromFloat16(dst []float32, x []uint16, stream bool)
+TEXT ·neonFromFloat16(SB), NOSPLIT, $0-49
 	MOVD $pool<>(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -293,6 +306,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -305,6 +319,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -320,12 +335,13 @@ loop3:
 done3:
 	RET
 
-// func neonToFloat16(dst []uint16, x []float32)
-TEXT ·neonToFloat16(SB), NOSPLIT, $0-48
+// func neonToFloat16(dst []uint16, x []float32, stream bool)
+TEXT ·neonToFloat16(SB), NOSPLIT, $0-49
 	MOVD $pool<>(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -347,6 +363,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -359,6 +376,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -374,12 +392,13 @@ loop3:
 done3:
 	RET
 
-// func neonToFloat64(dst []float64, x []float32)
-TEXT ·neonToFloat64(SB), NOSPLIT, $0-48
+// func neonToFloat64(dst []float64, x []float32, stream bool)
+TEXT ·neonToFloat64(SB), NOSPLIT, $0-49
 	MOVD $pool<>(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -401,6 +420,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -413,6 +433,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -428,12 +449,13 @@ loop3:
 done3:
 	RET
 
-// func neonFromFloat64(dst []float32, x []float64)
-TEXT ·neonFromFloat64(SB), NOSPLIT, $0-48
+// func neonFromFloat64(dst []float32, x []float64, stream bool)
+TEXT ·neonFromFloat64(SB), NOSPLIT, $0-49
 	MOVD $pool<>(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -455,6 +477,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -467,6 +490,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -482,14 +506,15 @@ loop3:
 done3:
 	RET
 
-// func neonFromFloat64Odd(dst []float32, x []float64)
-TEXT ·neonFromFloat64Odd(SB), NOSPLIT, $0-48
+// func neonFromFloat64Odd(dst []float32, x []float64, stream bool)
+TEXT ·neonFromFloat64Odd(SB), NOSPLIT, $0-49
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc015bf // ldr q31, [x13, #80]
 	WORD $0x3dc019be // ldr q30, [x13, #96]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -527,6 +552,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -543,6 +569,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:

@@ -4,7 +4,7 @@ package kernel
 
 import "math"
 
-func portableFromBFloat16(dst []float32, x []uint16) {
+func portableFromBFloat16(dst []float32, x []uint16, stream bool) {
 	x = x[:len(dst)]
 	for i := range dst {
 		v0 := uint32(x[i]) << 16
@@ -12,7 +12,7 @@ func portableFromBFloat16(dst []float32, x []uint16) {
 	}
 }
 
-func portableToBFloat16(dst []uint16, x []float32) {
+func portableToBFloat16(dst []uint16, x []float32, stream bool) {
 	x = x[:len(dst)]
 	for i := range dst {
 		v0 := x[i]
@@ -27,7 +27,7 @@ func portableToBFloat16(dst []uint16, x []float32) {
 	}
 }
 
-func portableLowOfPair(dst []float32, x []float32) {
+func portableLowOfPair(dst, x []float32, stream bool) {
 	x = x[:len(dst)]
 	for i := range dst {
 		v0 := x[i]
@@ -36,7 +36,7 @@ func portableLowOfPair(dst []float32, x []float32) {
 	}
 }
 
-func portableHighOfPair(dst []float32, x []float32) {
+func portableHighOfPair(dst, x []float32, stream bool) {
 	x = x[:len(dst)]
 	for i := range dst {
 		v0 := x[i]
@@ -45,7 +45,7 @@ func portableHighOfPair(dst []float32, x []float32) {
 	}
 }
 
-func portableFromFloat16(dst []float32, x []uint16) {
+func portableFromFloat16(dst []float32, x []uint16, stream bool) {
 	x = x[:len(dst)]
 	for i := range dst {
 		v0 := WidenFloat16(x[i])
@@ -53,7 +53,7 @@ func portableFromFloat16(dst []float32, x []uint16) {
 	}
 }
 
-func portableToFloat16(dst []uint16, x []float32) {
+func portableToFloat16(dst []uint16, x []float32, stream bool) {
 	x = x[:len(dst)]
 	for i := range dst {
 		v0 := x[i]
@@ -61,7 +61,7 @@ func portableToFloat16(dst []uint16, x []float32) {
 	}
 }
 
-func portableToFloat64(dst []float64, x []float32) {
+func portableToFloat64(dst []float64, x []float32, stream bool) {
 	x = x[:len(dst)]
 	for i := range dst {
 		v0 := float64(x[i])
@@ -69,7 +69,7 @@ func portableToFloat64(dst []float64, x []float32) {
 	}
 }
 
-func portableFromFloat64(dst []float32, x []float64) {
+func portableFromFloat64(dst []float32, x []float64, stream bool) {
 	x = x[:len(dst)]
 	for i := range dst {
 		v0 := x[i]
@@ -77,7 +77,7 @@ func portableFromFloat64(dst []float32, x []float64) {
 	}
 }
 
-func portableFromFloat64Odd(dst []float32, x []float64) {
+func portableFromFloat64Odd(dst []float32, x []float64, stream bool) {
 	x = x[:len(dst)]
 	for i := range dst {
 		v0 := x[i]

@@ -4,19 +4,18 @@
 
 #include "textflag.h"
 
-// func avx2ELUF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2ELUF32(SB), NOSPLIT, $0-80
+// func avx2ELUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2ELUF32(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS p+72(FP), Y0
+	VBROADCASTSS param0+72(FP), Y0
 	VMOVAPS Y0, Y15
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 3 vectors at a time, stored past the caches.
 	CMPQ AX, $24
 	JLT done2
 loop2:
@@ -100,6 +99,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 3 vectors at a time, interleaved.
 	CMPQ AX, $24
 	JLT done3
 loop3:
@@ -179,6 +179,7 @@ loop3:
 	CMPQ AX, $24
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -217,6 +218,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -259,19 +261,18 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2ELUF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2ELUF64(SB), NOSPLIT, $0-88
+// func avx2ELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2ELUF64(SB), NOSPLIT, $0-89
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSD p+72(FP), Y0
+	VBROADCASTSD param0+72(FP), Y0
 	VMOVAPS Y0, Y15
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 3 vectors at a time, stored past the caches.
 	CMPQ AX, $12
 	JLT done2
 loop2:
@@ -375,6 +376,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 3 vectors at a time, interleaved.
 	CMPQ AX, $12
 	JLT done3
 loop3:
@@ -474,6 +476,7 @@ loop3:
 	CMPQ AX, $12
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done4
 loop4:
@@ -522,6 +525,7 @@ loop4:
 	CMPQ AX, $4
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -574,20 +578,19 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2ELUBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2ELUBackwardF32(SB), NOSPLIT, $0-80
+// func avx2ELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2ELUBackwardF32(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS p+72(FP), Y0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param0+72(FP), Y0
 	VMOVAPS Y0, Y15
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -720,6 +723,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -846,6 +850,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -892,6 +897,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -942,14 +948,15 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2ELUBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2ELUBackwardF64(SB), NOSPLIT, $0-88
+// func avx2ELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2ELUBackwardF64(SB), NOSPLIT, $0-89
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSD p+72(FP), Y0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSD param0+72(FP), Y0
 	VMOVAPS Y0, Y15
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $16
 	JLT done1
 loop1:
@@ -1101,6 +1108,7 @@ loop1:
 	CMPQ AX, $16
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done2
 loop2:
@@ -1157,6 +1165,7 @@ loop2:
 	CMPQ AX, $4
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -1217,17 +1226,16 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx2ELUPresetF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2ELUPresetF32(SB), NOSPLIT, $0-80
+// func avx2ELUDefaultF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2ELUDefaultF32(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 3 vectors at a time, stored past the caches.
 	CMPQ AX, $24
 	JLT done2
 loop2:
@@ -1307,6 +1315,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 3 vectors at a time, interleaved.
 	CMPQ AX, $24
 	JLT done3
 loop3:
@@ -1382,6 +1391,7 @@ loop3:
 	CMPQ AX, $24
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -1419,6 +1429,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -1460,17 +1471,16 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2ELUPresetF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2ELUPresetF64(SB), NOSPLIT, $0-88
+// func avx2ELUDefaultF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2ELUDefaultF64(SB), NOSPLIT, $0-89
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 3 vectors at a time, stored past the caches.
 	CMPQ AX, $12
 	JLT done2
 loop2:
@@ -1570,6 +1580,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 3 vectors at a time, interleaved.
 	CMPQ AX, $12
 	JLT done3
 loop3:
@@ -1665,6 +1676,7 @@ loop3:
 	CMPQ AX, $12
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done4
 loop4:
@@ -1712,6 +1724,7 @@ loop4:
 	CMPQ AX, $4
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -1763,18 +1776,17 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2ELUPresetBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2ELUPresetBackwardF32(SB), NOSPLIT, $0-80
+// func avx2ELUDefaultBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2ELUDefaultBackwardF32(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -1878,6 +1890,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -1975,6 +1988,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -2014,6 +2028,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -2057,12 +2072,13 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2ELUPresetBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2ELUPresetBackwardF64(SB), NOSPLIT, $0-88
+// func avx2ELUDefaultBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2ELUDefaultBackwardF64(SB), NOSPLIT, $0-89
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
+	MOVQ factor_base+48(FP), DX
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $16
 	JLT done1
 loop1:
@@ -2194,6 +2210,7 @@ loop1:
 	CMPQ AX, $16
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done2
 loop2:
@@ -2246,6 +2263,7 @@ loop2:
 	CMPQ AX, $4
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -2302,23 +2320,22 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx2SELUF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2SELUF32(SB), NOSPLIT, $0-80
+// func avx2SELUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2SELUF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+0(SB), Y15
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS q+76(FP), Y0
+	VBROADCASTSS param1+76(FP), Y0
 	VMOVAPS Y0, Y14
-	VBROADCASTSS p+72(FP), Y1
+	VBROADCASTSS param0+72(FP), Y1
 	VMULPS Y0, Y1, Y1
 	VMOVAPS Y1, Y13
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 2 vectors at a time, stored past the caches.
 	CMPQ AX, $16
 	JLT done2
 loop2:
@@ -2381,6 +2398,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 2 vectors at a time, interleaved.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -2440,6 +2458,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -2478,6 +2497,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -2520,17 +2540,18 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2SELUF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2SELUF64(SB), NOSPLIT, $0-88
+// func avx2SELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2SELUF64(SB), NOSPLIT, $0-89
 	VBROADCASTSD pool<>+96(SB), Y15
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSD q+80(FP), Y0
+	VBROADCASTSD param1+80(FP), Y0
 	VMOVAPS Y0, Y14
-	VBROADCASTSD p+72(FP), Y1
+	VBROADCASTSD param0+72(FP), Y1
 	VMULPD Y0, Y1, Y1
 	VMOVAPS Y1, Y13
+	// 2 vectors at a time, interleaved.
 	CMPQ AX, $8
 	JLT done1
 loop1:
@@ -2605,6 +2626,7 @@ loop1:
 	CMPQ AX, $8
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done2
 loop2:
@@ -2653,6 +2675,7 @@ loop2:
 	CMPQ AX, $4
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -2705,23 +2728,22 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx2SELUBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2SELUBackwardF32(SB), NOSPLIT, $0-80
+// func avx2SELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2SELUBackwardF32(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS q+76(FP), Y0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param1+76(FP), Y0
 	VMOVAPS Y0, Y15
-	VBROADCASTSS p+72(FP), Y1
+	VBROADCASTSS param0+72(FP), Y1
 	VMULPS Y0, Y1, Y1
 	VMOVAPS Y1, Y14
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -2855,6 +2877,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -2982,6 +3005,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -3028,6 +3052,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -3078,17 +3103,18 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2SELUBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2SELUBackwardF64(SB), NOSPLIT, $0-88
+// func avx2SELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2SELUBackwardF64(SB), NOSPLIT, $0-89
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSD q+80(FP), Y0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSD param1+80(FP), Y0
 	VMOVAPS Y0, Y15
-	VBROADCASTSD p+72(FP), Y1
+	VBROADCASTSD param0+72(FP), Y1
 	VMULPD Y0, Y1, Y1
 	VMOVAPS Y1, Y14
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $16
 	JLT done1
 loop1:
@@ -3241,6 +3267,7 @@ loop1:
 	CMPQ AX, $16
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done2
 loop2:
@@ -3297,6 +3324,7 @@ loop2:
 	CMPQ AX, $4
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -3357,17 +3385,18 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx2SoftplusF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2SoftplusF32(SB), NOSPLIT, $0-80
+// func avx2SoftplusF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2SoftplusF32(SB), NOSPLIT, $0-81
 	VXORPS X15, X15, X15
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS p+72(FP), Y0
+	VBROADCASTSS param0+72(FP), Y0
 	VMOVAPS Y0, Y14
 	VBROADCASTSS pool<>+36(SB), Y1
 	VDIVPS Y0, Y1, Y1
 	VMOVAPS Y1, Y13
+	// 2 vectors at a time, interleaved.
 	CMPQ AX, $16
 	JLT done1
 loop1:
@@ -3472,6 +3501,7 @@ loop1:
 	CMPQ AX, $16
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done2
 loop2:
@@ -3537,6 +3567,7 @@ loop2:
 	CMPQ AX, $8
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -3606,17 +3637,18 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx2SoftplusF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2SoftplusF64(SB), NOSPLIT, $0-88
+// func avx2SoftplusF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2SoftplusF64(SB), NOSPLIT, $0-89
 	VXORPS X15, X15, X15
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSD p+72(FP), Y0
+	VBROADCASTSD param0+72(FP), Y0
 	VMOVAPS Y0, Y14
 	VBROADCASTSD pool<>+208(SB), Y1
 	VDIVPD Y0, Y1, Y1
 	VMOVAPS Y1, Y13
+	// 2 vectors at a time, interleaved.
 	CMPQ AX, $8
 	JLT done1
 loop1:
@@ -3769,6 +3801,7 @@ loop1:
 	CMPQ AX, $8
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done2
 loop2:
@@ -3866,6 +3899,7 @@ loop2:
 	CMPQ AX, $4
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -3967,22 +4001,21 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx2SoftplusBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2SoftplusBackwardF32(SB), NOSPLIT, $0-80
+// func avx2SoftplusBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2SoftplusBackwardF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+728(SB), Y15
 	VBROADCASTSS pool<>+732(SB), Y14
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS p+72(FP), Y0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param0+72(FP), Y0
 	VMOVAPS Y0, Y13
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -4096,6 +4129,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -4203,6 +4237,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -4244,6 +4279,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -4289,16 +4325,17 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2SoftplusBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2SoftplusBackwardF64(SB), NOSPLIT, $0-88
+// func avx2SoftplusBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2SoftplusBackwardF64(SB), NOSPLIT, $0-89
 	VBROADCASTSD pool<>+752(SB), Y15
 	VBROADCASTSD pool<>+760(SB), Y14
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSD p+72(FP), Y0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSD param0+72(FP), Y0
 	VMOVAPS Y0, Y13
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $16
 	JLT done1
 loop1:
@@ -4431,6 +4468,7 @@ loop1:
 	CMPQ AX, $16
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done2
 loop2:
@@ -4482,6 +4520,7 @@ loop2:
 	CMPQ AX, $4
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -4537,11 +4576,12 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx2SoftplusPresetF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2SoftplusPresetF32(SB), NOSPLIT, $0-80
+// func avx2SoftplusDefaultF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2SoftplusDefaultF32(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done1
 loop1:
@@ -4687,6 +4727,7 @@ loop1:
 	CMPQ AX, $32
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done2
 loop2:
@@ -4744,6 +4785,7 @@ loop2:
 	CMPQ AX, $8
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -4805,11 +4847,12 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx2SoftplusPresetF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2SoftplusPresetF64(SB), NOSPLIT, $0-88
+// func avx2SoftplusDefaultF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2SoftplusDefaultF64(SB), NOSPLIT, $0-89
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $16
 	JLT done1
 loop1:
@@ -5035,6 +5078,7 @@ loop1:
 	CMPQ AX, $16
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done2
 loop2:
@@ -5124,6 +5168,7 @@ loop2:
 	CMPQ AX, $4
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -5217,21 +5262,20 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx2SoftplusPresetBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2SoftplusPresetBackwardF32(SB), NOSPLIT, $0-80
+// func avx2SoftplusDefaultBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2SoftplusDefaultBackwardF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+728(SB), Y15
 	VBROADCASTSS pool<>+732(SB), Y14
 	VBROADCASTSS pool<>+4(SB), Y13
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -5341,6 +5385,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -5444,6 +5489,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -5484,6 +5530,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -5528,15 +5575,16 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2SoftplusPresetBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2SoftplusPresetBackwardF64(SB), NOSPLIT, $0-88
+// func avx2SoftplusDefaultBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2SoftplusDefaultBackwardF64(SB), NOSPLIT, $0-89
 	VBROADCASTSD pool<>+752(SB), Y15
 	VBROADCASTSD pool<>+760(SB), Y14
 	VBROADCASTSD pool<>+104(SB), Y13
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
+	MOVQ factor_base+48(FP), DX
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $16
 	JLT done1
 loop1:
@@ -5665,6 +5713,7 @@ loop1:
 	CMPQ AX, $16
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done2
 loop2:
@@ -5715,6 +5764,7 @@ loop2:
 	CMPQ AX, $4
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -5769,13 +5819,14 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx2CELUF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2CELUF32(SB), NOSPLIT, $0-80
+// func avx2CELUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2CELUF32(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS p+72(FP), Y0
+	VBROADCASTSS param0+72(FP), Y0
 	VMOVAPS Y0, Y15
+	// 2 vectors at a time, interleaved.
 	CMPQ AX, $16
 	JLT done1
 loop1:
@@ -5862,6 +5913,7 @@ loop1:
 	CMPQ AX, $16
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done2
 loop2:
@@ -5916,6 +5968,7 @@ loop2:
 	CMPQ AX, $8
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -5974,13 +6027,14 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx2CELUF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2CELUF64(SB), NOSPLIT, $0-88
+// func avx2CELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2CELUF64(SB), NOSPLIT, $0-89
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSD p+72(FP), Y0
+	VBROADCASTSD param0+72(FP), Y0
 	VMOVAPS Y0, Y15
+	// 2 vectors at a time, interleaved.
 	CMPQ AX, $8
 	JLT done1
 loop1:
@@ -6082,6 +6136,7 @@ loop1:
 	CMPQ AX, $8
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done2
 loop2:
@@ -6146,6 +6201,7 @@ loop2:
 	CMPQ AX, $4
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -6214,22 +6270,21 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx2CELUBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2CELUBackwardF32(SB), NOSPLIT, $0-80
+// func avx2CELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2CELUBackwardF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+268(SB), Y15
 	VXORPS X14, X14, X14
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS p+72(FP), Y0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param0+72(FP), Y0
 	VMOVAPS Y0, Y13
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -6359,6 +6414,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -6482,6 +6538,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -6527,6 +6584,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -6576,16 +6634,17 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2CELUBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2CELUBackwardF64(SB), NOSPLIT, $0-88
+// func avx2CELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2CELUBackwardF64(SB), NOSPLIT, $0-89
 	VBROADCASTSD pool<>+312(SB), Y15
 	VXORPS X14, X14, X14
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSD p+72(FP), Y0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSD param0+72(FP), Y0
 	VMOVAPS Y0, Y13
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $16
 	JLT done1
 loop1:
@@ -6734,6 +6793,7 @@ loop1:
 	CMPQ AX, $16
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done2
 loop2:
@@ -6789,6 +6849,7 @@ loop2:
 	CMPQ AX, $4
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -6848,11 +6909,12 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx2LogSigmoidF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2LogSigmoidF32(SB), NOSPLIT, $0-80
+// func avx2LogSigmoidF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2LogSigmoidF32(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done1
 loop1:
@@ -6998,6 +7060,7 @@ loop1:
 	CMPQ AX, $32
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done2
 loop2:
@@ -7055,6 +7118,7 @@ loop2:
 	CMPQ AX, $8
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -7116,11 +7180,12 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx2LogSigmoidF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2LogSigmoidF64(SB), NOSPLIT, $0-88
+// func avx2LogSigmoidF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2LogSigmoidF64(SB), NOSPLIT, $0-89
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $16
 	JLT done1
 loop1:
@@ -7346,6 +7411,7 @@ loop1:
 	CMPQ AX, $16
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done2
 loop2:
@@ -7435,6 +7501,7 @@ loop2:
 	CMPQ AX, $4
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -7528,21 +7595,20 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx2LogSigmoidBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2LogSigmoidBackwardF32(SB), NOSPLIT, $0-80
+// func avx2LogSigmoidBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2LogSigmoidBackwardF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+392(SB), Y15
 	VBROADCASTSS pool<>+728(SB), Y14
 	VBROADCASTSS pool<>+732(SB), Y13
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -7656,6 +7722,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -7763,6 +7830,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -7804,6 +7872,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -7849,15 +7918,16 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2LogSigmoidBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2LogSigmoidBackwardF64(SB), NOSPLIT, $0-88
+// func avx2LogSigmoidBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2LogSigmoidBackwardF64(SB), NOSPLIT, $0-89
 	VBROADCASTSD pool<>+400(SB), Y15
 	VBROADCASTSD pool<>+752(SB), Y14
 	VBROADCASTSD pool<>+760(SB), Y13
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
+	MOVQ factor_base+48(FP), DX
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $16
 	JLT done1
 loop1:
@@ -7990,6 +8060,7 @@ loop1:
 	CMPQ AX, $16
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done2
 loop2:
@@ -8041,6 +8112,7 @@ loop2:
 	CMPQ AX, $4
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:

@@ -4,8 +4,8 @@
 
 #include "textflag.h"
 
-// func avx512ELUF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512ELUF32(SB), NOSPLIT, $0-80
+// func avx512ELUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512ELUF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+0(SB), Z31
 	VBROADCASTSS pool<>+4(SB), Z30
 	VBROADCASTSS pool<>+8(SB), Z29
@@ -20,14 +20,13 @@ TEXT ·avx512ELUF32(SB), NOSPLIT, $0-80
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS p+72(FP), Z0
+	VBROADCASTSS param0+72(FP), Z0
 	VMOVAPS Z0, Z20
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -123,6 +122,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -294,6 +294,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -323,6 +324,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -356,19 +358,18 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512ELUF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512ELUF64(SB), NOSPLIT, $0-88
+// func avx512ELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512ELUF64(SB), NOSPLIT, $0-89
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSD p+72(FP), Z0
+	VBROADCASTSD param0+72(FP), Z0
 	VMOVAPS Z0, Z31
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -498,6 +499,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -740,6 +742,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -788,6 +791,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -840,8 +844,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512ELUGated(dst, x, y []float32, p, q float32)
-TEXT ·avx512ELUGated(SB), NOSPLIT, $0-80
+// func avx512ELUGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512ELUGated(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+0(SB), Z31
 	VBROADCASTSS pool<>+4(SB), Z30
 	VBROADCASTSS pool<>+8(SB), Z29
@@ -856,15 +860,14 @@ TEXT ·avx512ELUGated(SB), NOSPLIT, $0-80
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS p+72(FP), Z0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param0+72(FP), Z0
 	VMOVAPS Z0, Z20
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -973,6 +976,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -1160,6 +1164,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -1192,6 +1197,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -1228,8 +1234,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512ELUBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512ELUBF16(SB), NOSPLIT, $0-80
+// func avx512ELUBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512ELUBF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+0(SB), Z31
 	VBROADCASTSS pool<>+4(SB), Z30
 	VBROADCASTSS pool<>+8(SB), Z29
@@ -1248,14 +1254,13 @@ TEXT ·avx512ELUBF16(SB), NOSPLIT, $0-80
 	VMOVUPS pool<>+256(SB), Z20
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS p+72(FP), Z0
+	VBROADCASTSS param0+72(FP), Z0
 	VMOVAPS Z0, Z19
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -1366,6 +1371,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -1569,6 +1575,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -1607,6 +1614,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -1649,8 +1657,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512ELUBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512ELUBackwardF32(SB), NOSPLIT, $0-80
+// func avx512ELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512ELUBackwardF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+36(SB), Z31
 	VBROADCASTSS pool<>+336(SB), Z30
 	VBROADCASTSS pool<>+4(SB), Z29
@@ -1665,15 +1673,14 @@ TEXT ·avx512ELUBackwardF32(SB), NOSPLIT, $0-80
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS p+72(FP), Z0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param0+72(FP), Z0
 	VMOVAPS Z0, Z20
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -1774,6 +1781,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -1944,6 +1952,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -1974,6 +1983,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -2008,21 +2018,20 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512ELUBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512ELUBackwardF64(SB), NOSPLIT, $0-88
+// func avx512ELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512ELUBackwardF64(SB), NOSPLIT, $0-89
 	VBROADCASTSD pool<>+152(SB), Z31
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSD p+72(FP), Z0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSD param0+72(FP), Z0
 	VMOVAPS Z0, Z30
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -2151,6 +2160,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -2369,6 +2379,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -2415,6 +2426,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -2465,8 +2477,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512ELUPresetF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512ELUPresetF32(SB), NOSPLIT, $0-80
+// func avx512ELUDefaultF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512ELUDefaultF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+0(SB), Z31
 	VBROADCASTSS pool<>+4(SB), Z30
 	VBROADCASTSS pool<>+8(SB), Z29
@@ -2480,12 +2492,11 @@ TEXT ·avx512ELUPresetF32(SB), NOSPLIT, $0-80
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -2573,6 +2584,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -2728,6 +2740,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -2755,6 +2768,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -2786,17 +2800,16 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512ELUPresetF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512ELUPresetF64(SB), NOSPLIT, $0-88
+// func avx512ELUDefaultF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512ELUDefaultF64(SB), NOSPLIT, $0-89
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -2917,6 +2930,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -3137,6 +3151,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -3182,6 +3197,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -3231,8 +3247,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512ELUPresetGated(dst, x, y []float32, p, q float32)
-TEXT ·avx512ELUPresetGated(SB), NOSPLIT, $0-80
+// func avx512ELUDefaultGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512ELUDefaultGated(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+0(SB), Z31
 	VBROADCASTSS pool<>+4(SB), Z30
 	VBROADCASTSS pool<>+8(SB), Z29
@@ -3246,13 +3262,12 @@ TEXT ·avx512ELUPresetGated(SB), NOSPLIT, $0-80
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -3353,6 +3368,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -3523,6 +3539,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -3553,6 +3570,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -3587,8 +3605,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512ELUPresetBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512ELUPresetBF16(SB), NOSPLIT, $0-80
+// func avx512ELUDefaultBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512ELUDefaultBF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+0(SB), Z31
 	VBROADCASTSS pool<>+4(SB), Z30
 	VBROADCASTSS pool<>+8(SB), Z29
@@ -3607,12 +3625,11 @@ TEXT ·avx512ELUPresetBF16(SB), NOSPLIT, $0-80
 	VMOVUPS pool<>+256(SB), Z20
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -3714,6 +3731,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -3899,6 +3917,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -3934,6 +3953,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -3973,8 +3993,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512ELUPresetBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512ELUPresetBackwardF32(SB), NOSPLIT, $0-80
+// func avx512ELUDefaultBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512ELUDefaultBackwardF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+36(SB), Z31
 	VBROADCASTSS pool<>+760(SB), Z30
 	VBROADCASTSS pool<>+4(SB), Z29
@@ -3988,13 +4008,12 @@ TEXT ·avx512ELUPresetBackwardF32(SB), NOSPLIT, $0-80
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -4087,6 +4106,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -4241,6 +4261,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -4269,6 +4290,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -4301,18 +4323,17 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512ELUPresetBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512ELUPresetBackwardF64(SB), NOSPLIT, $0-88
+// func avx512ELUDefaultBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512ELUDefaultBackwardF64(SB), NOSPLIT, $0-89
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -4438,6 +4459,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -4649,6 +4671,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -4695,6 +4718,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -4745,22 +4769,21 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512SELUF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512SELUF32(SB), NOSPLIT, $0-80
+// func avx512SELUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512SELUF32(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS q+76(FP), Z0
+	VBROADCASTSS param1+76(FP), Z0
 	VMOVAPS Z0, Z31
-	VBROADCASTSS p+72(FP), Z1
+	VBROADCASTSS param0+72(FP), Z1
 	VMULPS Z0, Z1, Z1
 	VMOVAPS Z1, Z30
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -4869,6 +4892,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -5071,6 +5095,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -5110,6 +5135,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -5153,16 +5179,17 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512SELUF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512SELUF64(SB), NOSPLIT, $0-88
+// func avx512SELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512SELUF64(SB), NOSPLIT, $0-89
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSD q+80(FP), Z0
+	VBROADCASTSD param1+80(FP), Z0
 	VMOVAPS Z0, Z31
-	VBROADCASTSD p+72(FP), Z1
+	VBROADCASTSD param0+72(FP), Z1
 	VMULPD Z0, Z1, Z1
 	VMOVAPS Z1, Z30
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done1
 loop1:
@@ -5443,6 +5470,7 @@ loop1:
 	CMPQ AX, $64
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done2
 loop2:
@@ -5492,6 +5520,7 @@ loop2:
 	CMPQ AX, $8
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -5545,23 +5574,22 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx512SELUGated(dst, x, y []float32, p, q float32)
-TEXT ·avx512SELUGated(SB), NOSPLIT, $0-80
+// func avx512SELUGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512SELUGated(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS q+76(FP), Z0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param1+76(FP), Z0
 	VMOVAPS Z0, Z31
-	VBROADCASTSS p+72(FP), Z1
+	VBROADCASTSS param0+72(FP), Z1
 	VMULPS Z0, Z1, Z1
 	VMOVAPS Z1, Z30
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -5683,6 +5711,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -5896,6 +5925,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -5938,6 +5968,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -5984,8 +6015,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512SELUBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512SELUBF16(SB), NOSPLIT, $0-80
+// func avx512SELUBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512SELUBF16(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ $0x3333333333333333, R14
 	KMOVQ R14, K7
@@ -5994,17 +6025,16 @@ TEXT ·avx512SELUBF16(SB), NOSPLIT, $0-80
 	VMOVUPS pool<>+256(SB), Z30
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS q+76(FP), Z0
+	VBROADCASTSS param1+76(FP), Z0
 	VMOVAPS Z0, Z29
-	VBROADCASTSS p+72(FP), Z1
+	VBROADCASTSS param0+72(FP), Z1
 	VMULPS Z0, Z1, Z1
 	VMOVAPS Z1, Z28
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -6127,6 +6157,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -6361,6 +6392,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -6408,6 +6440,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -6459,8 +6492,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512SELUBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512SELUBackwardF32(SB), NOSPLIT, $0-80
+// func avx512SELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512SELUBackwardF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+336(SB), Z31
 	VBROADCASTSS pool<>+4(SB), Z30
 	VBROADCASTSS pool<>+340(SB), Z29
@@ -6474,18 +6507,17 @@ TEXT ·avx512SELUBackwardF32(SB), NOSPLIT, $0-80
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS q+76(FP), Z0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param1+76(FP), Z0
 	VMOVAPS Z0, Z21
-	VBROADCASTSS p+72(FP), Z1
+	VBROADCASTSS param0+72(FP), Z1
 	VMULPS Z0, Z1, Z1
 	VMOVAPS Z1, Z20
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -6586,6 +6618,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -6756,6 +6789,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -6786,6 +6820,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -6820,23 +6855,22 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512SELUBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512SELUBackwardF64(SB), NOSPLIT, $0-88
+// func avx512SELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512SELUBackwardF64(SB), NOSPLIT, $0-89
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSD q+80(FP), Z0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSD param1+80(FP), Z0
 	VMOVAPS Z0, Z31
-	VBROADCASTSD p+72(FP), Z1
+	VBROADCASTSD param0+72(FP), Z1
 	VMULPD Z0, Z1, Z1
 	VMOVAPS Z1, Z30
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -6965,6 +6999,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -7183,6 +7218,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -7229,6 +7265,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -7279,16 +7316,17 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512SoftplusF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512SoftplusF32(SB), NOSPLIT, $0-80
+// func avx512SoftplusF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512SoftplusF32(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS p+72(FP), Z0
+	VBROADCASTSS param0+72(FP), Z0
 	VMOVAPS Z0, Z31
 	VBROADCASTSS pool<>+36(SB), Z1
 	VDIVPS Z0, Z1, Z1
 	VMOVAPS Z1, Z30
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done1
 loop1:
@@ -7633,6 +7671,7 @@ loop1:
 	CMPQ AX, $128
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done2
 loop2:
@@ -7691,6 +7730,7 @@ loop2:
 	CMPQ AX, $16
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -7753,18 +7793,19 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx512SoftplusF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512SoftplusF64(SB), NOSPLIT, $0-88
+// func avx512SoftplusF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512SoftplusF64(SB), NOSPLIT, $0-89
 	VXORPS X31, X31, X31
 	VBROADCASTSD pool<>+1216(SB), Z30
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSD p+72(FP), Z0
+	VBROADCASTSD param0+72(FP), Z0
 	VMOVAPS Z0, Z29
 	VBROADCASTSD pool<>+152(SB), Z1
 	VDIVPD Z0, Z1, Z1
 	VMOVAPS Z1, Z28
+	// 5 vectors at a time, interleaved.
 	CMPQ AX, $40
 	JLT done1
 loop1:
@@ -8038,6 +8079,7 @@ loop1:
 	CMPQ AX, $40
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done2
 loop2:
@@ -8123,6 +8165,7 @@ loop2:
 	CMPQ AX, $8
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -8212,17 +8255,18 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx512SoftplusGated(dst, x, y []float32, p, q float32)
-TEXT ·avx512SoftplusGated(SB), NOSPLIT, $0-80
+// func avx512SoftplusGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512SoftplusGated(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS p+72(FP), Z0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param0+72(FP), Z0
 	VMOVAPS Z0, Z31
 	VBROADCASTSS pool<>+36(SB), Z1
 	VDIVPS Z0, Z1, Z1
 	VMOVAPS Z1, Z30
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done1
 loop1:
@@ -8585,6 +8629,7 @@ loop1:
 	CMPQ AX, $128
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done2
 loop2:
@@ -8646,6 +8691,7 @@ loop2:
 	CMPQ AX, $16
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -8711,8 +8757,8 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx512SoftplusBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512SoftplusBF16(SB), NOSPLIT, $0-80
+// func avx512SoftplusBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512SoftplusBF16(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ $0x3333333333333333, R14
 	KMOVQ R14, K7
@@ -8721,11 +8767,12 @@ TEXT ·avx512SoftplusBF16(SB), NOSPLIT, $0-80
 	VMOVUPS pool<>+256(SB), Z30
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS p+72(FP), Z0
+	VBROADCASTSS param0+72(FP), Z0
 	VMOVAPS Z0, Z29
 	VBROADCASTSS pool<>+36(SB), Z1
 	VDIVPS Z0, Z1, Z1
 	VMOVAPS Z1, Z28
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done1
 loop1:
@@ -9102,6 +9149,7 @@ loop1:
 	CMPQ AX, $128
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done2
 loop2:
@@ -9168,6 +9216,7 @@ loop2:
 	CMPQ AX, $16
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -9238,8 +9287,8 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx512SoftplusBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512SoftplusBackwardF32(SB), NOSPLIT, $0-80
+// func avx512SoftplusBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512SoftplusBackwardF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+760(SB), Z31
 	VBROADCASTSS pool<>+1376(SB), Z30
 	VBROADCASTSS pool<>+4(SB), Z29
@@ -9254,15 +9303,14 @@ TEXT ·avx512SoftplusBackwardF32(SB), NOSPLIT, $0-80
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS p+72(FP), Z0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param0+72(FP), Z0
 	VMOVAPS Z0, Z20
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -9363,6 +9411,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -9533,6 +9582,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -9563,6 +9613,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -9597,8 +9648,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512SoftplusBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512SoftplusBackwardF64(SB), NOSPLIT, $0-88
+// func avx512SoftplusBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512SoftplusBackwardF64(SB), NOSPLIT, $0-89
 	VBROADCASTSD pool<>+768(SB), Z31
 	VBROADCASTSD pool<>+1384(SB), Z30
 	VBROADCASTSD pool<>+48(SB), Z29
@@ -9617,15 +9668,14 @@ TEXT ·avx512SoftplusBackwardF64(SB), NOSPLIT, $0-88
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSD p+72(FP), Z0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSD param0+72(FP), Z0
 	VMOVAPS Z0, Z16
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -9742,6 +9792,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -9944,6 +9995,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -9978,6 +10030,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -10016,17 +10069,16 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512SoftplusPresetF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512SoftplusPresetF32(SB), NOSPLIT, $0-80
+// func avx512SoftplusDefaultF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512SoftplusDefaultF32(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -10166,6 +10218,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -10422,6 +10475,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -10474,6 +10528,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -10530,11 +10585,12 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512SoftplusPresetF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512SoftplusPresetF64(SB), NOSPLIT, $0-88
+// func avx512SoftplusDefaultF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512SoftplusDefaultF64(SB), NOSPLIT, $0-89
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
+	// 7 vectors at a time, interleaved.
 	CMPQ AX, $56
 	JLT done1
 loop1:
@@ -10869,6 +10925,7 @@ loop1:
 	CMPQ AX, $56
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done2
 loop2:
@@ -10950,6 +11007,7 @@ loop2:
 	CMPQ AX, $8
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -11035,12 +11093,13 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx512SoftplusPresetGated(dst, x, y []float32, p, q float32)
-TEXT ·avx512SoftplusPresetGated(SB), NOSPLIT, $0-80
+// func avx512SoftplusDefaultGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512SoftplusDefaultGated(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
+	MOVQ factor_base+48(FP), DX
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done1
 loop1:
@@ -11312,6 +11371,7 @@ loop1:
 	CMPQ AX, $128
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done2
 loop2:
@@ -11367,6 +11427,7 @@ loop2:
 	CMPQ AX, $16
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -11426,8 +11487,8 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx512SoftplusPresetBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512SoftplusPresetBF16(SB), NOSPLIT, $0-80
+// func avx512SoftplusDefaultBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512SoftplusDefaultBF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+760(SB), Z31
 	VBROADCASTSS pool<>+4(SB), Z30
 	VBROADCASTSS pool<>+340(SB), Z29
@@ -11439,12 +11500,11 @@ TEXT ·avx512SoftplusPresetBF16(SB), NOSPLIT, $0-80
 	VMOVUPS pool<>+256(SB), Z27
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -11596,6 +11656,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -11894,6 +11955,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -11952,6 +12014,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -12014,8 +12077,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512SoftplusPresetBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512SoftplusPresetBackwardF32(SB), NOSPLIT, $0-80
+// func avx512SoftplusDefaultBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512SoftplusDefaultBackwardF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+760(SB), Z31
 	VBROADCASTSS pool<>+1376(SB), Z30
 	VBROADCASTSS pool<>+4(SB), Z29
@@ -12030,13 +12093,12 @@ TEXT ·avx512SoftplusPresetBackwardF32(SB), NOSPLIT, $0-80
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -12133,6 +12195,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -12295,6 +12358,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -12324,6 +12388,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -12357,8 +12422,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512SoftplusPresetBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512SoftplusPresetBackwardF64(SB), NOSPLIT, $0-88
+// func avx512SoftplusDefaultBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512SoftplusDefaultBackwardF64(SB), NOSPLIT, $0-89
 	VBROADCASTSD pool<>+768(SB), Z31
 	VBROADCASTSD pool<>+1384(SB), Z30
 	VBROADCASTSD pool<>+48(SB), Z29
@@ -12377,13 +12442,12 @@ TEXT ·avx512SoftplusPresetBackwardF64(SB), NOSPLIT, $0-88
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -12496,6 +12560,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -12690,6 +12755,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -12723,6 +12789,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -12760,13 +12827,14 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512CELUF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512CELUF32(SB), NOSPLIT, $0-80
+// func avx512CELUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512CELUF32(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS p+72(FP), Z0
+	VBROADCASTSS param0+72(FP), Z0
 	VMOVAPS Z0, Z31
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done1
 loop1:
@@ -13086,6 +13154,7 @@ loop1:
 	CMPQ AX, $128
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done2
 loop2:
@@ -13140,6 +13209,7 @@ loop2:
 	CMPQ AX, $16
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -13198,13 +13268,14 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx512CELUF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512CELUF64(SB), NOSPLIT, $0-88
+// func avx512CELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512CELUF64(SB), NOSPLIT, $0-89
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSD p+72(FP), Z0
+	VBROADCASTSD param0+72(FP), Z0
 	VMOVAPS Z0, Z31
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done1
 loop1:
@@ -13622,6 +13693,7 @@ loop1:
 	CMPQ AX, $64
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done2
 loop2:
@@ -13686,6 +13758,7 @@ loop2:
 	CMPQ AX, $8
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -13754,14 +13827,15 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx512CELUGated(dst, x, y []float32, p, q float32)
-TEXT ·avx512CELUGated(SB), NOSPLIT, $0-80
+// func avx512CELUGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512CELUGated(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS p+72(FP), Z0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param0+72(FP), Z0
 	VMOVAPS Z0, Z31
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done1
 loop1:
@@ -14093,6 +14167,7 @@ loop1:
 	CMPQ AX, $128
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done2
 loop2:
@@ -14150,6 +14225,7 @@ loop2:
 	CMPQ AX, $16
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -14211,8 +14287,8 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx512CELUBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512CELUBF16(SB), NOSPLIT, $0-80
+// func avx512CELUBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512CELUBF16(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ $0x3333333333333333, R14
 	KMOVQ R14, K7
@@ -14221,8 +14297,9 @@ TEXT ·avx512CELUBF16(SB), NOSPLIT, $0-80
 	VMOVUPS pool<>+256(SB), Z30
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS p+72(FP), Z0
+	VBROADCASTSS param0+72(FP), Z0
 	VMOVAPS Z0, Z29
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done1
 loop1:
@@ -14581,6 +14658,7 @@ loop1:
 	CMPQ AX, $128
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done2
 loop2:
@@ -14643,6 +14721,7 @@ loop2:
 	CMPQ AX, $16
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -14709,8 +14788,8 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx512CELUBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512CELUBackwardF32(SB), NOSPLIT, $0-80
+// func avx512CELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512CELUBackwardF32(SB), NOSPLIT, $0-81
 	VXORPS X31, X31, X31
 	VBROADCASTSS pool<>+336(SB), Z30
 	VBROADCASTSS pool<>+1480(SB), Z29
@@ -14725,15 +14804,14 @@ TEXT ·avx512CELUBackwardF32(SB), NOSPLIT, $0-80
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS p+72(FP), Z0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param0+72(FP), Z0
 	VMOVAPS Z0, Z20
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -14834,6 +14912,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -15004,6 +15083,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -15034,6 +15114,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -15068,8 +15149,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512CELUBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512CELUBackwardF64(SB), NOSPLIT, $0-88
+// func avx512CELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512CELUBackwardF64(SB), NOSPLIT, $0-89
 	VXORPS X31, X31, X31
 	VBROADCASTSD pool<>+520(SB), Z30
 	VBROADCASTSD pool<>+1488(SB), Z29
@@ -15088,15 +15169,14 @@ TEXT ·avx512CELUBackwardF64(SB), NOSPLIT, $0-88
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSD p+72(FP), Z0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSD param0+72(FP), Z0
 	VMOVAPS Z0, Z16
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -15213,6 +15293,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -15415,6 +15496,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -15449,6 +15531,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -15487,17 +15570,16 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512LogSigmoidF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512LogSigmoidF32(SB), NOSPLIT, $0-80
+// func avx512LogSigmoidF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512LogSigmoidF32(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -15637,6 +15719,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -15893,6 +15976,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -15945,6 +16029,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -16001,11 +16086,12 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512LogSigmoidF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512LogSigmoidF64(SB), NOSPLIT, $0-88
+// func avx512LogSigmoidF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512LogSigmoidF64(SB), NOSPLIT, $0-89
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
+	// 7 vectors at a time, interleaved.
 	CMPQ AX, $56
 	JLT done1
 loop1:
@@ -16340,6 +16426,7 @@ loop1:
 	CMPQ AX, $56
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done2
 loop2:
@@ -16421,6 +16508,7 @@ loop2:
 	CMPQ AX, $8
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -16506,12 +16594,13 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx512LogSigmoidGated(dst, x, y []float32, p, q float32)
-TEXT ·avx512LogSigmoidGated(SB), NOSPLIT, $0-80
+// func avx512LogSigmoidGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512LogSigmoidGated(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
+	MOVQ factor_base+48(FP), DX
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done1
 loop1:
@@ -16783,6 +16872,7 @@ loop1:
 	CMPQ AX, $128
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done2
 loop2:
@@ -16838,6 +16928,7 @@ loop2:
 	CMPQ AX, $16
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -16897,8 +16988,8 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx512LogSigmoidBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512LogSigmoidBF16(SB), NOSPLIT, $0-80
+// func avx512LogSigmoidBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512LogSigmoidBF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+760(SB), Z31
 	VBROADCASTSS pool<>+4(SB), Z30
 	VBROADCASTSS pool<>+340(SB), Z29
@@ -16910,12 +17001,11 @@ TEXT ·avx512LogSigmoidBF16(SB), NOSPLIT, $0-80
 	VMOVUPS pool<>+256(SB), Z27
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -17067,6 +17157,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -17365,6 +17456,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -17423,6 +17515,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -17485,8 +17578,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512LogSigmoidBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512LogSigmoidBackwardF32(SB), NOSPLIT, $0-80
+// func avx512LogSigmoidBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512LogSigmoidBackwardF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+776(SB), Z31
 	VBROADCASTSS pool<>+760(SB), Z30
 	VBROADCASTSS pool<>+1376(SB), Z29
@@ -17502,13 +17595,12 @@ TEXT ·avx512LogSigmoidBackwardF32(SB), NOSPLIT, $0-80
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -17609,6 +17701,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -17779,6 +17872,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -17809,6 +17903,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -17843,8 +17938,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512LogSigmoidBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512LogSigmoidBackwardF64(SB), NOSPLIT, $0-88
+// func avx512LogSigmoidBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512LogSigmoidBackwardF64(SB), NOSPLIT, $0-89
 	VBROADCASTSD pool<>+1216(SB), Z31
 	VBROADCASTSD pool<>+768(SB), Z30
 	VBROADCASTSD pool<>+1384(SB), Z29
@@ -17864,13 +17959,12 @@ TEXT ·avx512LogSigmoidBackwardF64(SB), NOSPLIT, $0-88
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -17987,6 +18081,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -18189,6 +18284,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -18223,6 +18319,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:

@@ -4,8 +4,8 @@
 
 #include "textflag.h"
 
-// func neonELUF32(dst, x, y []float32, p, q float32)
-TEXT ·neonELUF32(SB), NOSPLIT, $0-80
+// func neonELUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonELUF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
@@ -20,9 +20,10 @@ TEXT ·neonELUF32(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	FMOVS p+72(FP), F0
+	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -125,6 +126,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -158,6 +160,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -194,8 +197,8 @@ loop3:
 done3:
 	RET
 
-// func neonELUF64(dst, x, y []float64, p, q float64)
-TEXT ·neonELUF64(SB), NOSPLIT, $0-88
+// func neonELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonELUF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc031bf // ldr q31, [x13, #192]
 	WORD $0x3dc035be // ldr q30, [x13, #208]
@@ -209,9 +212,10 @@ TEXT ·neonELUF64(SB), NOSPLIT, $0-88
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	FMOVD p+72(FP), F0
+	FMOVD param0+72(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -355,6 +359,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -399,6 +404,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -446,8 +452,8 @@ loop3:
 done3:
 	RET
 
-// func neonELUBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·neonELUBackwardF32(SB), NOSPLIT, $0-80
+// func neonELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonELUBackwardF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc029bf // ldr q31, [x13, #160]
 	WORD $0x3dc071be // ldr q30, [x13, #448]
@@ -464,10 +470,11 @@ TEXT ·neonELUBackwardF32(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	FMOVS p+72(FP), F0
+	MOVD factor_base+48(FP), R4
+	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -602,6 +609,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -643,6 +651,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -688,8 +697,8 @@ loop3:
 done3:
 	RET
 
-// func neonELUBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·neonELUBackwardF64(SB), NOSPLIT, $0-88
+// func neonELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonELUBackwardF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc069bf // ldr q31, [x13, #416]
 	WORD $0x3dc091be // ldr q30, [x13, #576]
@@ -707,10 +716,11 @@ TEXT ·neonELUBackwardF64(SB), NOSPLIT, $0-88
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	FMOVD p+72(FP), F0
+	MOVD factor_base+48(FP), R4
+	FMOVD param0+72(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -886,6 +896,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -938,6 +949,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -994,8 +1006,8 @@ loop3:
 done3:
 	RET
 
-// func neonELUPresetF32(dst, x, y []float32, p, q float32)
-TEXT ·neonELUPresetF32(SB), NOSPLIT, $0-80
+// func neonELUDefaultF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonELUDefaultF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc0c5bf // ldr q31, [x13, #784]
 	WORD $0x3dc005be // ldr q30, [x13, #16]
@@ -1011,6 +1023,7 @@ TEXT ·neonELUPresetF32(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -1108,6 +1121,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -1139,6 +1153,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -1173,8 +1188,8 @@ loop3:
 done3:
 	RET
 
-// func neonELUPresetF64(dst, x, y []float64, p, q float64)
-TEXT ·neonELUPresetF64(SB), NOSPLIT, $0-88
+// func neonELUDefaultF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonELUDefaultF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc0c9bf // ldr q31, [x13, #800]
 	WORD $0x3dc031be // ldr q30, [x13, #192]
@@ -1189,6 +1204,7 @@ TEXT ·neonELUPresetF64(SB), NOSPLIT, $0-88
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -1327,6 +1343,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -1369,6 +1386,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -1414,8 +1432,8 @@ loop3:
 done3:
 	RET
 
-// func neonELUPresetBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·neonELUPresetBackwardF32(SB), NOSPLIT, $0-80
+// func neonELUDefaultBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonELUDefaultBackwardF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc029bf // ldr q31, [x13, #160]
 	WORD $0x3dc0cdbe // ldr q30, [x13, #816]
@@ -1432,7 +1450,8 @@ TEXT ·neonELUPresetBackwardF32(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
+	MOVD factor_base+48(FP), R4
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -1535,6 +1554,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -1568,6 +1588,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -1605,8 +1626,8 @@ loop3:
 done3:
 	RET
 
-// func neonELUPresetBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·neonELUPresetBackwardF64(SB), NOSPLIT, $0-88
+// func neonELUDefaultBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonELUDefaultBackwardF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc069bf // ldr q31, [x13, #416]
 	WORD $0x3dc0edbe // ldr q30, [x13, #944]
@@ -1625,7 +1646,8 @@ TEXT ·neonELUPresetBackwardF64(SB), NOSPLIT, $0-88
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
+	MOVD factor_base+48(FP), R4
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -1781,6 +1803,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -1828,6 +1851,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -1879,8 +1903,8 @@ loop3:
 done3:
 	RET
 
-// func neonSELUF32(dst, x, y []float32, p, q float32)
-TEXT ·neonSELUF32(SB), NOSPLIT, $0-80
+// func neonSELUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonSELUF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
@@ -1889,13 +1913,14 @@ TEXT ·neonSELUF32(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	FMOVS q+76(FP), F0
+	FMOVS param1+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	FMOVS p+72(FP), F1
+	FMOVS param0+72(FP), F1
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -2004,6 +2029,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -2040,6 +2066,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -2079,8 +2106,8 @@ loop3:
 done3:
 	RET
 
-// func neonSELUF64(dst, x, y []float64, p, q float64)
-TEXT ·neonSELUF64(SB), NOSPLIT, $0-88
+// func neonSELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonSELUF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc031bf // ldr q31, [x13, #192]
 	WORD $0x3dc035be // ldr q30, [x13, #208]
@@ -2089,13 +2116,14 @@ TEXT ·neonSELUF64(SB), NOSPLIT, $0-88
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	FMOVD q+80(FP), F0
+	FMOVD param1+80(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	FMOVD p+72(FP), F1
+	FMOVD param0+72(FP), F1
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
 	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -2244,6 +2272,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -2290,6 +2319,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -2339,8 +2369,8 @@ loop3:
 done3:
 	RET
 
-// func neonSELUBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·neonSELUBackwardF32(SB), NOSPLIT, $0-80
+// func neonSELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonSELUBackwardF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc071bf // ldr q31, [x13, #448]
 	WORD $0x3dc075be // ldr q30, [x13, #464]
@@ -2357,14 +2387,15 @@ TEXT ·neonSELUBackwardF32(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	FMOVS q+76(FP), F0
+	MOVD factor_base+48(FP), R4
+	FMOVS param1+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	FMOVS p+72(FP), F1
+	FMOVS param0+72(FP), F1
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	WORD $0x4ea11c32 // orr v18.16b, v1.16b, v1.16b
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -2499,6 +2530,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -2540,6 +2572,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -2585,8 +2618,8 @@ loop3:
 done3:
 	RET
 
-// func neonSELUBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·neonSELUBackwardF64(SB), NOSPLIT, $0-88
+// func neonSELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonSELUBackwardF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc091bf // ldr q31, [x13, #576]
 	WORD $0x3dc095be // ldr q30, [x13, #592]
@@ -2603,14 +2636,15 @@ TEXT ·neonSELUBackwardF64(SB), NOSPLIT, $0-88
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	FMOVD q+80(FP), F0
+	MOVD factor_base+48(FP), R4
+	FMOVD param1+80(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	FMOVD p+72(FP), F1
+	FMOVD param0+72(FP), F1
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
 	WORD $0x4ea11c32 // orr v18.16b, v1.16b, v1.16b
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -2786,6 +2820,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -2838,6 +2873,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -2894,8 +2930,8 @@ loop3:
 done3:
 	RET
 
-// func neonSoftplusF32(dst, x, y []float32, p, q float32)
-TEXT ·neonSoftplusF32(SB), NOSPLIT, $0-80
+// func neonSoftplusF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonSoftplusF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc02dbf // ldr q31, [x13, #176]
 	WORD $0x3dc071be // ldr q30, [x13, #448]
@@ -2904,12 +2940,13 @@ TEXT ·neonSoftplusF32(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	FMOVS p+72(FP), F0
+	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
 	WORD $0x3dc029a1 // ldr q1, [x13, #160]
 	WORD $0x6e20fc21 // fdiv v1.4s, v1.4s, v0.4s
 	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -3124,6 +3161,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -3188,6 +3226,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -3255,8 +3294,8 @@ loop3:
 done3:
 	RET
 
-// func neonSoftplusF64(dst, x, y []float64, p, q float64)
-TEXT ·neonSoftplusF64(SB), NOSPLIT, $0-88
+// func neonSoftplusF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonSoftplusF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc06dbf // ldr q31, [x13, #432]
 	WORD $0x3dc091be // ldr q30, [x13, #576]
@@ -3265,12 +3304,13 @@ TEXT ·neonSoftplusF64(SB), NOSPLIT, $0-88
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	FMOVD p+72(FP), F0
+	FMOVD param0+72(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
 	WORD $0x3dc069a1 // ldr q1, [x13, #416]
 	WORD $0x6e60fc21 // fdiv v1.2d, v1.2d, v0.2d
 	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -3613,6 +3653,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -3709,6 +3750,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -3808,8 +3850,8 @@ loop3:
 done3:
 	RET
 
-// func neonSoftplusBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·neonSoftplusBackwardF32(SB), NOSPLIT, $0-80
+// func neonSoftplusBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonSoftplusBackwardF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc18dbf // ldr q31, [x13, #1584]
 	WORD $0x3dc191be // ldr q30, [x13, #1600]
@@ -3827,10 +3869,11 @@ TEXT ·neonSoftplusBackwardF32(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	FMOVS p+72(FP), F0
+	MOVD factor_base+48(FP), R4
+	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -3949,6 +3992,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -3986,6 +4030,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -4027,8 +4072,8 @@ loop3:
 done3:
 	RET
 
-// func neonSoftplusBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·neonSoftplusBackwardF64(SB), NOSPLIT, $0-88
+// func neonSoftplusBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonSoftplusBackwardF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc1a1bf // ldr q31, [x13, #1664]
 	WORD $0x3dc1a5be // ldr q30, [x13, #1680]
@@ -4051,10 +4096,11 @@ TEXT ·neonSoftplusBackwardF64(SB), NOSPLIT, $0-88
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	FMOVD p+72(FP), F0
+	MOVD factor_base+48(FP), R4
+	FMOVD param0+72(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c0d // orr v13.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -4213,6 +4259,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -4260,6 +4307,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -4311,8 +4359,8 @@ loop3:
 done3:
 	RET
 
-// func neonSoftplusPresetF32(dst, x, y []float32, p, q float32)
-TEXT ·neonSoftplusPresetF32(SB), NOSPLIT, $0-80
+// func neonSoftplusDefaultF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonSoftplusDefaultF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc0c5bf // ldr q31, [x13, #784]
 	WORD $0x3dc0cdbe // ldr q30, [x13, #816]
@@ -4332,6 +4380,7 @@ TEXT ·neonSoftplusPresetF32(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -4506,6 +4555,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -4557,6 +4607,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -4611,8 +4662,8 @@ loop3:
 done3:
 	RET
 
-// func neonSoftplusPresetF64(dst, x, y []float64, p, q float64)
-TEXT ·neonSoftplusPresetF64(SB), NOSPLIT, $0-88
+// func neonSoftplusDefaultF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonSoftplusDefaultF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc0c9bf // ldr q31, [x13, #800]
 	WORD $0x3dc0edbe // ldr q30, [x13, #944]
@@ -4631,6 +4682,7 @@ TEXT ·neonSoftplusPresetF64(SB), NOSPLIT, $0-88
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -4934,6 +4986,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -5018,6 +5071,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -5105,8 +5159,8 @@ loop3:
 done3:
 	RET
 
-// func neonSoftplusPresetBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·neonSoftplusPresetBackwardF32(SB), NOSPLIT, $0-80
+// func neonSoftplusDefaultBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonSoftplusDefaultBackwardF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc18dbf // ldr q31, [x13, #1584]
 	WORD $0x3dc191be // ldr q30, [x13, #1600]
@@ -5124,7 +5178,8 @@ TEXT ·neonSoftplusPresetBackwardF32(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
+	MOVD factor_base+48(FP), R4
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -5239,6 +5294,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -5275,6 +5331,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -5315,8 +5372,8 @@ loop3:
 done3:
 	RET
 
-// func neonSoftplusPresetBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·neonSoftplusPresetBackwardF64(SB), NOSPLIT, $0-88
+// func neonSoftplusDefaultBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonSoftplusDefaultBackwardF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc1a1bf // ldr q31, [x13, #1664]
 	WORD $0x3dc1a5be // ldr q30, [x13, #1680]
@@ -5339,7 +5396,8 @@ TEXT ·neonSoftplusPresetBackwardF64(SB), NOSPLIT, $0-88
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
+	MOVD factor_base+48(FP), R4
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -5494,6 +5552,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -5540,6 +5599,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -5590,15 +5650,16 @@ loop3:
 done3:
 	RET
 
-// func neonCELUF32(dst, x, y []float32, p, q float32)
-TEXT ·neonCELUF32(SB), NOSPLIT, $0-80
+// func neonCELUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonCELUF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	FMOVS p+72(FP), F0
+	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -5756,6 +5817,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -5811,6 +5873,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -5869,15 +5932,16 @@ loop3:
 done3:
 	RET
 
-// func neonCELUF64(dst, x, y []float64, p, q float64)
-TEXT ·neonCELUF64(SB), NOSPLIT, $0-88
+// func neonCELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonCELUF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	FMOVD p+72(FP), F0
+	FMOVD param0+72(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -6075,6 +6139,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -6140,6 +6205,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -6208,8 +6274,8 @@ loop3:
 done3:
 	RET
 
-// func neonCELUBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·neonCELUBackwardF32(SB), NOSPLIT, $0-80
+// func neonCELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonCELUBackwardF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc071bf // ldr q31, [x13, #448]
 	WORD $0x3dc02dbe // ldr q30, [x13, #176]
@@ -6227,10 +6293,11 @@ TEXT ·neonCELUBackwardF32(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	FMOVS p+72(FP), F0
+	MOVD factor_base+48(FP), R4
+	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -6365,6 +6432,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -6406,6 +6474,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -6451,8 +6520,8 @@ loop3:
 done3:
 	RET
 
-// func neonCELUBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·neonCELUBackwardF64(SB), NOSPLIT, $0-88
+// func neonCELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonCELUBackwardF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc091bf // ldr q31, [x13, #576]
 	WORD $0x3dc06dbe // ldr q30, [x13, #432]
@@ -6475,10 +6544,11 @@ TEXT ·neonCELUBackwardF64(SB), NOSPLIT, $0-88
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	FMOVD p+72(FP), F0
+	MOVD factor_base+48(FP), R4
+	FMOVD param0+72(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c0d // orr v13.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -6653,6 +6723,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -6704,6 +6775,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -6759,8 +6831,8 @@ loop3:
 done3:
 	RET
 
-// func neonLogSigmoidF32(dst, x, y []float32, p, q float32)
-TEXT ·neonLogSigmoidF32(SB), NOSPLIT, $0-80
+// func neonLogSigmoidF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonLogSigmoidF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc0c5bf // ldr q31, [x13, #784]
 	WORD $0x3dc0cdbe // ldr q30, [x13, #816]
@@ -6780,6 +6852,7 @@ TEXT ·neonLogSigmoidF32(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -6954,6 +7027,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -7005,6 +7079,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -7059,8 +7134,8 @@ loop3:
 done3:
 	RET
 
-// func neonLogSigmoidF64(dst, x, y []float64, p, q float64)
-TEXT ·neonLogSigmoidF64(SB), NOSPLIT, $0-88
+// func neonLogSigmoidF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonLogSigmoidF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc0c9bf // ldr q31, [x13, #800]
 	WORD $0x3dc0edbe // ldr q30, [x13, #944]
@@ -7079,6 +7154,7 @@ TEXT ·neonLogSigmoidF64(SB), NOSPLIT, $0-88
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -7382,6 +7458,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -7466,6 +7543,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -7553,8 +7631,8 @@ loop3:
 done3:
 	RET
 
-// func neonLogSigmoidBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·neonLogSigmoidBackwardF32(SB), NOSPLIT, $0-80
+// func neonLogSigmoidBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonLogSigmoidBackwardF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc0c5bf // ldr q31, [x13, #784]
 	WORD $0x3dc18dbe // ldr q30, [x13, #1584]
@@ -7573,7 +7651,8 @@ TEXT ·neonLogSigmoidBackwardF32(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
+	MOVD factor_base+48(FP), R4
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -7692,6 +7771,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -7729,6 +7809,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -7770,8 +7851,8 @@ loop3:
 done3:
 	RET
 
-// func neonLogSigmoidBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·neonLogSigmoidBackwardF64(SB), NOSPLIT, $0-88
+// func neonLogSigmoidBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonLogSigmoidBackwardF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc0c9bf // ldr q31, [x13, #800]
 	WORD $0x3dc1a1be // ldr q30, [x13, #1664]
@@ -7795,7 +7876,8 @@ TEXT ·neonLogSigmoidBackwardF64(SB), NOSPLIT, $0-88
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
+	MOVD factor_base+48(FP), R4
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -7954,6 +8036,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -8001,6 +8084,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:

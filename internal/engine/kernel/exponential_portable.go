@@ -4,8 +4,8 @@ package kernel
 
 import "math"
 
-func portableELUF32(dst, x, y []float32, p, q float32) {
-	v0 := float64(p)
+func portableELUF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
+	v0 := float64(param0)
 	x = x[:len(dst)]
 	for i := range dst {
 		v1 := float64(x[i])
@@ -29,8 +29,8 @@ func portableELUF32(dst, x, y []float32, p, q float32) {
 	}
 }
 
-func portableELUF64(dst, x, y []float64, p, q float64) {
-	v0 := p
+func portableELUF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
+	v0 := param0
 	x = x[:len(dst)]
 	for i := range dst {
 		v1 := x[i]
@@ -59,10 +59,10 @@ func portableELUF64(dst, x, y []float64, p, q float64) {
 	}
 }
 
-func portableELUBackwardF32(dst, x, y []float32, p, q float32) {
-	v0 := float64(p)
+func portableELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
+	v0 := float64(param0)
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v1 := float64(x[i])
 		v2 := saturate[uint64](math.Float64bits(v1), 0xc068c7aed8db8cb9, 0xfff0000000000000, 0xc068c7aed8db8cb9)
@@ -79,14 +79,14 @@ func portableELUBackwardF32(dst, x, y []float32, p, q float32) {
 		v13 := float64(v10 * math.Float64frombits(v12))
 		v14 := 0 < v1
 		v15 := choose[uint64](v14, 0x3ff0000000000000, math.Float64bits(v13))
-		dst[i] = float32(math.Float64frombits(v15)) * y[i]
+		dst[i] = float32(math.Float64frombits(v15)) * factor[i]
 	}
 }
 
-func portableELUBackwardF64(dst, x, y []float64, p, q float64) {
-	v0 := p
+func portableELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
+	v0 := param0
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v1 := x[i]
 		v2 := saturate[uint64](math.Float64bits(v1), 0xc09628b76e3a7b61, 0xfff0000000000000, 0xc09628b76e3a7b61)
@@ -111,11 +111,11 @@ func portableELUBackwardF64(dst, x, y []float64, p, q float64) {
 		v21 := float64(v18 * math.Float64frombits(v20))
 		v22 := 0 < v1
 		v23 := choose[uint64](v22, 0x3ff0000000000000, math.Float64bits(v21))
-		dst[i] = math.Float64frombits(v23) * y[i]
+		dst[i] = math.Float64frombits(v23) * factor[i]
 	}
 }
 
-func portableELUPresetF32(dst, x, y []float32, p, q float32) {
+func portableELUDefaultF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
 	x = x[:len(dst)]
 	for i := range dst {
 		v0 := float64(x[i])
@@ -139,7 +139,7 @@ func portableELUPresetF32(dst, x, y []float32, p, q float32) {
 	}
 }
 
-func portableELUPresetF64(dst, x, y []float64, p, q float64) {
+func portableELUDefaultF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
 	x = x[:len(dst)]
 	for i := range dst {
 		v0 := x[i]
@@ -168,9 +168,9 @@ func portableELUPresetF64(dst, x, y []float64, p, q float64) {
 	}
 }
 
-func portableELUPresetBackwardF32(dst, x, y []float32, p, q float32) {
+func portableELUDefaultBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v0 := float64(x[i])
 		v1 := saturate[uint64](math.Float64bits(v0), 0xc05b8d7738bad3f7, 0xfff0000000000000, 0xc05b8d7738bad3f7)
@@ -186,13 +186,13 @@ func portableELUPresetBackwardF32(dst, x, y []float32, p, q float32) {
 		v11 := float64(v8 * math.Float64frombits(v10))
 		v12 := 0 < v0
 		v13 := choose[uint64](v12, 0x3ff0000000000000, math.Float64bits(v11))
-		dst[i] = float32(math.Float64frombits(v13)) * y[i]
+		dst[i] = float32(math.Float64frombits(v13)) * factor[i]
 	}
 }
 
-func portableELUPresetBackwardF64(dst, x, y []float64, p, q float64) {
+func portableELUDefaultBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v0 := x[i]
 		v1 := saturate[uint64](math.Float64bits(v0), 0xc0878b9b9e2a1f00, 0xfff0000000000000, 0xc0878b9b9e2a1f00)
@@ -212,18 +212,18 @@ func portableELUPresetBackwardF64(dst, x, y []float64, p, q float64) {
 		v15 := float64(math.Float64frombits(v4) * v14)
 		v16 := 0 < v0
 		v17 := choose[uint64](v16, 0x3ff0000000000000, math.Float64bits(v15))
-		dst[i] = math.Float64frombits(v17) * y[i]
+		dst[i] = math.Float64frombits(v17) * factor[i]
 	}
 }
 
-func portableSELUF32(dst, x, y []float32, p, q float32) {
-	v0 := float64(q)
-	v1 := float64(p)
-	v2 := float64(v1 * v0)
+func portableSELUF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
+	v0 := float64(param0)
+	v1 := float64(param1)
+	v2 := float64(v0 * v1)
 	x = x[:len(dst)]
 	for i := range dst {
 		v3 := float64(x[i])
-		v4 := float64(v0 * v3)
+		v4 := float64(v1 * v3)
 		v5 := saturate[uint64](math.Float64bits(v3), 0xc03205966f2b4f12, 0xfff0000000000000, 0xc03205966f2b4f12)
 		v6 := float64(math.Float64frombits(v5)*1.4426950408889634) + 1.05553116267519e+14
 		v7 := exponentialTable0[math.Float64bits(v6)&63]
@@ -244,14 +244,14 @@ func portableSELUF32(dst, x, y []float32, p, q float32) {
 	}
 }
 
-func portableSELUF64(dst, x, y []float64, p, q float64) {
-	v0 := q
-	v1 := p
-	v2 := float64(v1 * v0)
+func portableSELUF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
+	v0 := param0
+	v1 := param1
+	v2 := float64(v0 * v1)
 	x = x[:len(dst)]
 	for i := range dst {
 		v3 := x[i]
-		v4 := float64(v0 * v3)
+		v4 := float64(v1 * v3)
 		v5 := saturate[uint64](math.Float64bits(v3), 0xc0430fc1931f09ca, 0xfff0000000000000, 0xc0430fc1931f09ca)
 		v6 := float64(math.Float64frombits(v5)*1.4426950408889634) + 6.755399441056767e+15
 		v7 := math.Float64bits(v6) << 52
@@ -277,12 +277,12 @@ func portableSELUF64(dst, x, y []float64, p, q float64) {
 	}
 }
 
-func portableSELUBackwardF32(dst, x, y []float32, p, q float32) {
-	v0 := float64(q)
-	v1 := float64(p)
-	v2 := float64(v1 * v0)
+func portableSELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
+	v0 := float64(param0)
+	v1 := float64(param1)
+	v2 := float64(v0 * v1)
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v3 := float64(x[i])
 		v4 := saturate[uint64](math.Float64bits(v3), 0xc068c7aed8db8cb9, 0xfff0000000000000, 0xc068c7aed8db8cb9)
@@ -298,17 +298,17 @@ func portableSELUBackwardF32(dst, x, y []float32, p, q float32) {
 		v14 := v13 << 52
 		v15 := float64(v12 * math.Float64frombits(v14))
 		v16 := 0 < v3
-		v17 := choose[uint64](v16, math.Float64bits(v0), math.Float64bits(v15))
-		dst[i] = float32(math.Float64frombits(v17)) * y[i]
+		v17 := choose[uint64](v16, math.Float64bits(v1), math.Float64bits(v15))
+		dst[i] = float32(math.Float64frombits(v17)) * factor[i]
 	}
 }
 
-func portableSELUBackwardF64(dst, x, y []float64, p, q float64) {
-	v0 := q
-	v1 := p
-	v2 := float64(v1 * v0)
+func portableSELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
+	v0 := param0
+	v1 := param1
+	v2 := float64(v0 * v1)
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v3 := x[i]
 		v4 := saturate[uint64](math.Float64bits(v3), 0xc09628b76e3a7b61, 0xfff0000000000000, 0xc09628b76e3a7b61)
@@ -332,13 +332,13 @@ func portableSELUBackwardF64(dst, x, y []float64, p, q float64) {
 		v22 := v21 - v19
 		v23 := float64(v20 * math.Float64frombits(v22))
 		v24 := 0 < v3
-		v25 := choose[uint64](v24, math.Float64bits(v0), math.Float64bits(v23))
-		dst[i] = math.Float64frombits(v25) * y[i]
+		v25 := choose[uint64](v24, math.Float64bits(v1), math.Float64bits(v23))
+		dst[i] = math.Float64frombits(v25) * factor[i]
 	}
 }
 
-func portableSoftplusF32(dst, x, y []float32, p, q float32) {
-	v0 := float64(p)
+func portableSoftplusF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
+	v0 := float64(param0)
 	v1 := 1 / v0
 	x = x[:len(dst)]
 	for i := range dst {
@@ -373,8 +373,8 @@ func portableSoftplusF32(dst, x, y []float32, p, q float32) {
 	}
 }
 
-func portableSoftplusF64(dst, x, y []float64, p, q float64) {
-	v0 := p
+func portableSoftplusF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
+	v0 := param0
 	v1 := 1 / v0
 	x = x[:len(dst)]
 	for i := range dst {
@@ -430,10 +430,10 @@ func portableSoftplusF64(dst, x, y []float64, p, q float64) {
 	}
 }
 
-func portableSoftplusBackwardF32(dst, x, y []float32, p, q float32) {
-	v0 := float64(p)
+func portableSoftplusBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
+	v0 := float64(param0)
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v1 := float64(x[i])
 		v2 := float64(v0 * v1)
@@ -450,14 +450,14 @@ func portableSoftplusBackwardF32(dst, x, y []float32, p, q float32) {
 		v13 := float64(v12*v11) + 1
 		v14 := v13 + v9
 		v15 := v9 / v14
-		dst[i] = float32(v15) * y[i]
+		dst[i] = float32(v15) * factor[i]
 	}
 }
 
-func portableSoftplusBackwardF64(dst, x, y []float64, p, q float64) {
-	v0 := p
+func portableSoftplusBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
+	v0 := param0
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v1 := x[i]
 		v2 := float64(v0 * v1)
@@ -478,11 +478,11 @@ func portableSoftplusBackwardF64(dst, x, y []float64, p, q float64) {
 		v17 := float64(v16*v12) + 1
 		v18 := v17 + v9
 		v19 := v9 / v18
-		dst[i] = v19 * y[i]
+		dst[i] = v19 * factor[i]
 	}
 }
 
-func portableSoftplusPresetF32(dst, x, y []float32, p, q float32) {
+func portableSoftplusDefaultF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
 	x = x[:len(dst)]
 	for i := range dst {
 		v0 := float64(x[i])
@@ -511,7 +511,7 @@ func portableSoftplusPresetF32(dst, x, y []float32, p, q float32) {
 	}
 }
 
-func portableSoftplusPresetF64(dst, x, y []float64, p, q float64) {
+func portableSoftplusDefaultF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
 	x = x[:len(dst)]
 	for i := range dst {
 		v0 := x[i]
@@ -556,9 +556,9 @@ func portableSoftplusPresetF64(dst, x, y []float64, p, q float64) {
 	}
 }
 
-func portableSoftplusPresetBackwardF32(dst, x, y []float32, p, q float32) {
+func portableSoftplusDefaultBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v0 := float64(x[i])
 		v1 := saturate[uint64](math.Float64bits(v0), 0xc05b8d7738bad3f7, 0xfff0000000000000, 0xc05b8d7738bad3f7)
@@ -574,13 +574,13 @@ func portableSoftplusPresetBackwardF32(dst, x, y []float32, p, q float32) {
 		v11 := float64(v10*v9) + 1
 		v12 := v11 + v7
 		v13 := v7 / v12
-		dst[i] = float32(v13) * y[i]
+		dst[i] = float32(v13) * factor[i]
 	}
 }
 
-func portableSoftplusPresetBackwardF64(dst, x, y []float64, p, q float64) {
+func portableSoftplusDefaultBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v0 := x[i]
 		v1 := saturate[uint64](math.Float64bits(v0), 0xc08628b76e3a7b61, 0xfff0000000000000, 0xc08628b76e3a7b61)
@@ -600,12 +600,12 @@ func portableSoftplusPresetBackwardF64(dst, x, y []float64, p, q float64) {
 		v15 := float64(v14*v10) + 1
 		v16 := v15 + v7
 		v17 := v7 / v16
-		dst[i] = v17 * y[i]
+		dst[i] = v17 * factor[i]
 	}
 }
 
-func portableCELUF32(dst, x, y []float32, p, q float32) {
-	v0 := float64(p)
+func portableCELUF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
+	v0 := float64(param0)
 	x = x[:len(dst)]
 	for i := range dst {
 		v1 := float64(x[i])
@@ -638,8 +638,8 @@ func portableCELUF32(dst, x, y []float32, p, q float32) {
 	}
 }
 
-func portableCELUF64(dst, x, y []float64, p, q float64) {
-	v0 := p
+func portableCELUF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
+	v0 := param0
 	x = x[:len(dst)]
 	for i := range dst {
 		v1 := x[i]
@@ -678,10 +678,10 @@ func portableCELUF64(dst, x, y []float64, p, q float64) {
 	}
 }
 
-func portableCELUBackwardF32(dst, x, y []float32, p, q float32) {
-	v0 := float64(p)
+func portableCELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
+	v0 := float64(param0)
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v1 := float64(x[i])
 		v2 := saturate[uint64](math.Float64bits(v1), 0x0, 0x7ff0000000000000, 0x0)
@@ -698,14 +698,14 @@ func portableCELUBackwardF32(dst, x, y []float32, p, q float32) {
 		v13 := math.Float64bits(v6) >> 6
 		v14 := v13 << 52
 		v15 := float64(v12 * math.Float64frombits(v14))
-		dst[i] = float32(v15) * y[i]
+		dst[i] = float32(v15) * factor[i]
 	}
 }
 
-func portableCELUBackwardF64(dst, x, y []float64, p, q float64) {
-	v0 := p
+func portableCELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
+	v0 := param0
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v1 := x[i]
 		v2 := saturate[uint64](math.Float64bits(v1), 0x0, 0x7ff0000000000000, 0x0)
@@ -730,11 +730,11 @@ func portableCELUBackwardF64(dst, x, y []float64, p, q float64) {
 		v21 := v17 << 52
 		v22 := v21 - v19
 		v23 := float64(v20 * math.Float64frombits(v22))
-		dst[i] = v23 * y[i]
+		dst[i] = v23 * factor[i]
 	}
 }
 
-func portableLogSigmoidF32(dst, x, y []float32, p, q float32) {
+func portableLogSigmoidF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
 	x = x[:len(dst)]
 	for i := range dst {
 		v0 := float64(x[i])
@@ -763,7 +763,7 @@ func portableLogSigmoidF32(dst, x, y []float32, p, q float32) {
 	}
 }
 
-func portableLogSigmoidF64(dst, x, y []float64, p, q float64) {
+func portableLogSigmoidF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
 	x = x[:len(dst)]
 	for i := range dst {
 		v0 := x[i]
@@ -808,9 +808,9 @@ func portableLogSigmoidF64(dst, x, y []float64, p, q float64) {
 	}
 }
 
-func portableLogSigmoidBackwardF32(dst, x, y []float32, p, q float32) {
+func portableLogSigmoidBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v0 := float64(x[i])
 		v1 := math.Float64bits(v0) ^ 0x8000000000000000
@@ -827,13 +827,13 @@ func portableLogSigmoidBackwardF32(dst, x, y []float32, p, q float32) {
 		v12 := float64(v11*v10) + 1
 		v13 := v12 + v8
 		v14 := v8 / v13
-		dst[i] = float32(v14) * y[i]
+		dst[i] = float32(v14) * factor[i]
 	}
 }
 
-func portableLogSigmoidBackwardF64(dst, x, y []float64, p, q float64) {
+func portableLogSigmoidBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v0 := x[i]
 		v1 := math.Float64bits(v0) ^ 0x8000000000000000
@@ -854,7 +854,7 @@ func portableLogSigmoidBackwardF64(dst, x, y []float64, p, q float64) {
 		v16 := float64(v15*v11) + 1
 		v17 := v16 + v8
 		v18 := v8 / v17
-		dst[i] = v18 * y[i]
+		dst[i] = v18 * factor[i]
 	}
 }
 

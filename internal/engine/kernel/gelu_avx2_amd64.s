@@ -4,11 +4,12 @@
 
 #include "textflag.h"
 
-// func avx2GELUF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2GELUF32(SB), NOSPLIT, $0-80
+// func avx2GELUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2GELUF32(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
+	// 3 vectors at a time, interleaved.
 	CMPQ AX, $24
 	JLT done1
 loop1:
@@ -123,6 +124,7 @@ loop1:
 	CMPQ AX, $24
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done2
 loop2:
@@ -178,6 +180,7 @@ loop2:
 	CMPQ AX, $8
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -237,12 +240,13 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx2GELUF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2GELUF64(SB), NOSPLIT, $0-88
+// func avx2GELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2GELUF64(SB), NOSPLIT, $0-89
 	VBROADCASTSD pool<>+128(SB), Y15
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
+	// 3 vectors at a time, interleaved.
 	CMPQ AX, $12
 	JLT done1
 loop1:
@@ -460,6 +464,7 @@ loop1:
 	CMPQ AX, $12
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done2
 loop2:
@@ -563,6 +568,7 @@ loop2:
 	CMPQ AX, $4
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -670,12 +676,13 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx2GELUBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2GELUBackwardF32(SB), NOSPLIT, $0-80
+// func avx2GELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2GELUBackwardF32(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
+	MOVQ factor_base+48(FP), DX
+	// 3 vectors at a time, interleaved.
 	CMPQ AX, $24
 	JLT done1
 loop1:
@@ -803,6 +810,7 @@ loop1:
 	CMPQ AX, $24
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done2
 loop2:
@@ -863,6 +871,7 @@ loop2:
 	CMPQ AX, $8
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -927,12 +936,13 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx2GELUBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2GELUBackwardF64(SB), NOSPLIT, $0-88
+// func avx2GELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2GELUBackwardF64(SB), NOSPLIT, $0-89
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
+	MOVQ factor_base+48(FP), DX
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $16
 	JLT done1
 loop1:
@@ -1227,6 +1237,7 @@ loop1:
 	CMPQ AX, $16
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done2
 loop2:
@@ -1338,6 +1349,7 @@ loop2:
 	CMPQ AX, $4
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -1453,11 +1465,12 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx2GELUTanhF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2GELUTanhF32(SB), NOSPLIT, $0-80
+// func avx2GELUTanhF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2GELUTanhF32(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
+	// 3 vectors at a time, interleaved.
 	CMPQ AX, $24
 	JLT done1
 loop1:
@@ -1580,6 +1593,7 @@ loop1:
 	CMPQ AX, $24
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done2
 loop2:
@@ -1639,6 +1653,7 @@ loop2:
 	CMPQ AX, $8
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -1702,12 +1717,13 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx2GELUTanhF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2GELUTanhF64(SB), NOSPLIT, $0-88
+// func avx2GELUTanhF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2GELUTanhF64(SB), NOSPLIT, $0-89
 	VBROADCASTSD pool<>+128(SB), Y15
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
+	// 3 vectors at a time, interleaved.
 	CMPQ AX, $12
 	JLT done1
 loop1:
@@ -1840,6 +1856,7 @@ loop1:
 	CMPQ AX, $12
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done2
 loop2:
@@ -1903,6 +1920,7 @@ loop2:
 	CMPQ AX, $4
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -1970,12 +1988,13 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx2GELUTanhBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2GELUTanhBackwardF32(SB), NOSPLIT, $0-80
+// func avx2GELUTanhBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2GELUTanhBackwardF32(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
+	MOVQ factor_base+48(FP), DX
+	// 3 vectors at a time, interleaved.
 	CMPQ AX, $24
 	JLT done1
 loop1:
@@ -2119,6 +2138,7 @@ loop1:
 	CMPQ AX, $24
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done2
 loop2:
@@ -2187,6 +2207,7 @@ loop2:
 	CMPQ AX, $8
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -2259,12 +2280,13 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx2GELUTanhBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2GELUTanhBackwardF64(SB), NOSPLIT, $0-88
+// func avx2GELUTanhBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2GELUTanhBackwardF64(SB), NOSPLIT, $0-89
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
+	MOVQ factor_base+48(FP), DX
+	// 3 vectors at a time, interleaved.
 	CMPQ AX, $12
 	JLT done1
 loop1:
@@ -2429,6 +2451,7 @@ loop1:
 	CMPQ AX, $12
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done2
 loop2:
@@ -2503,6 +2526,7 @@ loop2:
 	CMPQ AX, $4
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:

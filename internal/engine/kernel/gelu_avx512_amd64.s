@@ -4,8 +4,8 @@
 
 #include "textflag.h"
 
-// func avx512GELUF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512GELUF32(SB), NOSPLIT, $0-80
+// func avx512GELUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512GELUF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+0(SB), Z31
 	VBROADCASTSS pool<>+4(SB), Z30
 	VMOVUPS pool<>+64(SB), Z29
@@ -18,12 +18,11 @@ TEXT ·avx512GELUF32(SB), NOSPLIT, $0-80
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -115,6 +114,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -200,6 +200,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -228,6 +229,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -260,11 +262,12 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512GELUF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512GELUF64(SB), NOSPLIT, $0-88
+// func avx512GELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512GELUF64(SB), NOSPLIT, $0-89
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
+	// 5 vectors at a time, interleaved.
 	CMPQ AX, $40
 	JLT done1
 loop1:
@@ -577,6 +580,7 @@ loop1:
 	CMPQ AX, $40
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done2
 loop2:
@@ -674,6 +678,7 @@ loop2:
 	CMPQ AX, $8
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -775,8 +780,8 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx512GELUGated(dst, x, y []float32, p, q float32)
-TEXT ·avx512GELUGated(SB), NOSPLIT, $0-80
+// func avx512GELUGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512GELUGated(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+0(SB), Z31
 	VBROADCASTSS pool<>+4(SB), Z30
 	VMOVUPS pool<>+64(SB), Z29
@@ -788,13 +793,12 @@ TEXT ·avx512GELUGated(SB), NOSPLIT, $0-80
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -900,6 +904,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -995,6 +1000,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -1027,6 +1033,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -1063,8 +1070,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512GELUBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512GELUBF16(SB), NOSPLIT, $0-80
+// func avx512GELUBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512GELUBF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+0(SB), Z31
 	VBROADCASTSS pool<>+4(SB), Z30
 	VMOVUPS pool<>+64(SB), Z29
@@ -1081,12 +1088,11 @@ TEXT ·avx512GELUBF16(SB), NOSPLIT, $0-80
 	VMOVUPS pool<>+1024(SB), Z22
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -1193,6 +1199,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -1388,6 +1395,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -1425,6 +1433,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -1466,8 +1475,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512GELUBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512GELUBackwardF32(SB), NOSPLIT, $0-80
+// func avx512GELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512GELUBackwardF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+1104(SB), Z31
 	VBROADCASTSS pool<>+1108(SB), Z30
 	VBROADCASTSS pool<>+1112(SB), Z29
@@ -1484,13 +1493,12 @@ TEXT ·avx512GELUBackwardF32(SB), NOSPLIT, $0-80
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -1613,6 +1621,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -1725,6 +1734,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -1762,6 +1772,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -1803,12 +1814,13 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512GELUBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512GELUBackwardF64(SB), NOSPLIT, $0-88
+// func avx512GELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512GELUBackwardF64(SB), NOSPLIT, $0-89
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
+	MOVQ factor_base+48(FP), DX
+	// 6 vectors at a time, interleaved.
 	CMPQ AX, $48
 	JLT done1
 loop1:
@@ -2207,6 +2219,7 @@ loop1:
 	CMPQ AX, $48
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done2
 loop2:
@@ -2312,6 +2325,7 @@ loop2:
 	CMPQ AX, $8
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -2421,8 +2435,8 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx512GELUTanhF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512GELUTanhF32(SB), NOSPLIT, $0-80
+// func avx512GELUTanhF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512GELUTanhF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+0(SB), Z31
 	VBROADCASTSS pool<>+4(SB), Z30
 	VMOVUPS pool<>+1856(SB), Z29
@@ -2435,12 +2449,11 @@ TEXT ·avx512GELUTanhF32(SB), NOSPLIT, $0-80
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -2532,6 +2545,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -2617,6 +2631,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -2645,6 +2660,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -2677,11 +2693,12 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512GELUTanhF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512GELUTanhF64(SB), NOSPLIT, $0-88
+// func avx512GELUTanhF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512GELUTanhF64(SB), NOSPLIT, $0-89
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done1
 loop1:
@@ -2984,6 +3001,7 @@ loop1:
 	CMPQ AX, $64
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done2
 loop2:
@@ -3041,6 +3059,7 @@ loop2:
 	CMPQ AX, $8
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -3102,8 +3121,8 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx512GELUTanhGated(dst, x, y []float32, p, q float32)
-TEXT ·avx512GELUTanhGated(SB), NOSPLIT, $0-80
+// func avx512GELUTanhGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512GELUTanhGated(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+0(SB), Z31
 	VBROADCASTSS pool<>+4(SB), Z30
 	VMOVUPS pool<>+1856(SB), Z29
@@ -3115,13 +3134,12 @@ TEXT ·avx512GELUTanhGated(SB), NOSPLIT, $0-80
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -3227,6 +3245,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -3322,6 +3341,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -3354,6 +3374,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -3390,8 +3411,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512GELUTanhBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512GELUTanhBF16(SB), NOSPLIT, $0-80
+// func avx512GELUTanhBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512GELUTanhBF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+0(SB), Z31
 	VBROADCASTSS pool<>+4(SB), Z30
 	VMOVUPS pool<>+1856(SB), Z29
@@ -3408,12 +3429,11 @@ TEXT ·avx512GELUTanhBF16(SB), NOSPLIT, $0-80
 	VMOVUPS pool<>+1024(SB), Z22
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -3520,6 +3540,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -3715,6 +3736,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -3752,6 +3774,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -3793,8 +3816,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512GELUTanhBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512GELUTanhBackwardF32(SB), NOSPLIT, $0-80
+// func avx512GELUTanhBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512GELUTanhBackwardF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+1104(SB), Z31
 	VBROADCASTSS pool<>+1108(SB), Z30
 	VBROADCASTSS pool<>+1112(SB), Z29
@@ -3811,13 +3834,12 @@ TEXT ·avx512GELUTanhBackwardF32(SB), NOSPLIT, $0-80
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -3940,6 +3962,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -4052,6 +4075,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -4089,6 +4113,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -4130,13 +4155,14 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512GELUTanhBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512GELUTanhBackwardF64(SB), NOSPLIT, $0-88
+// func avx512GELUTanhBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512GELUTanhBackwardF64(SB), NOSPLIT, $0-89
 	VBROADCASTSD pool<>+896(SB), Z31
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
+	MOVQ factor_base+48(FP), DX
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done1
 loop1:
@@ -4541,6 +4567,7 @@ loop1:
 	CMPQ AX, $64
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done2
 loop2:
@@ -4608,6 +4635,7 @@ loop2:
 	CMPQ AX, $8
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:

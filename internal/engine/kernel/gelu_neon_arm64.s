@@ -4,8 +4,8 @@
 
 #include "textflag.h"
 
-// func neonGELUF32(dst, x, y []float32, p, q float32)
-TEXT ·neonGELUF32(SB), NOSPLIT, $0-80
+// func neonGELUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonGELUF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
@@ -20,6 +20,7 @@ TEXT ·neonGELUF32(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -191,6 +192,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -242,6 +244,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -296,8 +299,8 @@ loop3:
 done3:
 	RET
 
-// func neonGELUF64(dst, x, y []float64, p, q float64)
-TEXT ·neonGELUF64(SB), NOSPLIT, $0-88
+// func neonGELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonGELUF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc051bf // ldr q31, [x13, #320]
 	WORD $0x3dc055be // ldr q30, [x13, #336]
@@ -309,6 +312,7 @@ TEXT ·neonGELUF64(SB), NOSPLIT, $0-88
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -663,6 +667,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -765,6 +770,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -870,8 +876,8 @@ loop3:
 done3:
 	RET
 
-// func neonGELUBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·neonGELUBackwardF32(SB), NOSPLIT, $0-80
+// func neonGELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonGELUBackwardF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc0fdbe // ldr q30, [x13, #1008]
@@ -886,7 +892,8 @@ TEXT ·neonGELUBackwardF32(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
+	MOVD factor_base+48(FP), R4
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -1077,6 +1084,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -1135,6 +1143,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -1197,8 +1206,8 @@ loop3:
 done3:
 	RET
 
-// func neonGELUBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·neonGELUBackwardF64(SB), NOSPLIT, $0-88
+// func neonGELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonGELUBackwardF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc051bf // ldr q31, [x13, #320]
 	WORD $0x3dc055be // ldr q30, [x13, #336]
@@ -1214,7 +1223,8 @@ TEXT ·neonGELUBackwardF64(SB), NOSPLIT, $0-88
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
+	MOVD factor_base+48(FP), R4
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -1587,6 +1597,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -1695,6 +1706,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -1807,8 +1819,8 @@ loop3:
 done3:
 	RET
 
-// func neonGELUTanhF32(dst, x, y []float32, p, q float32)
-TEXT ·neonGELUTanhF32(SB), NOSPLIT, $0-80
+// func neonGELUTanhF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonGELUTanhF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
@@ -1823,6 +1835,7 @@ TEXT ·neonGELUTanhF32(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -2010,6 +2023,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -2065,6 +2079,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -2123,8 +2138,8 @@ loop3:
 done3:
 	RET
 
-// func neonGELUTanhF64(dst, x, y []float64, p, q float64)
-TEXT ·neonGELUTanhF64(SB), NOSPLIT, $0-88
+// func neonGELUTanhF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonGELUTanhF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc051bf // ldr q31, [x13, #320]
 	WORD $0x3dc055be // ldr q30, [x13, #336]
@@ -2139,6 +2154,7 @@ TEXT ·neonGELUTanhF64(SB), NOSPLIT, $0-88
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -2331,6 +2347,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -2388,6 +2405,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -2448,8 +2466,8 @@ loop3:
 done3:
 	RET
 
-// func neonGELUTanhBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·neonGELUTanhBackwardF32(SB), NOSPLIT, $0-80
+// func neonGELUTanhBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonGELUTanhBackwardF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc15dbe // ldr q30, [x13, #1392]
@@ -2464,7 +2482,8 @@ TEXT ·neonGELUTanhBackwardF32(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
+	MOVD factor_base+48(FP), R4
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -2687,6 +2706,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -2753,6 +2773,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -2823,8 +2844,8 @@ loop3:
 done3:
 	RET
 
-// func neonGELUTanhBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·neonGELUTanhBackwardF64(SB), NOSPLIT, $0-88
+// func neonGELUTanhBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonGELUTanhBackwardF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc051bf // ldr q31, [x13, #320]
 	WORD $0x3dc055be // ldr q30, [x13, #336]
@@ -2835,7 +2856,8 @@ TEXT ·neonGELUTanhBackwardF64(SB), NOSPLIT, $0-88
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
+	MOVD factor_base+48(FP), R4
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -3074,6 +3096,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -3147,6 +3170,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:

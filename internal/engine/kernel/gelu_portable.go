@@ -4,7 +4,7 @@ package kernel
 
 import "math"
 
-func portableGELUF32(dst, x, y []float32, p, q float32) {
+func portableGELUF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
 	x = x[:len(dst)]
 	for i := range dst {
 		v0 := float64(x[i])
@@ -28,7 +28,7 @@ func portableGELUF32(dst, x, y []float32, p, q float32) {
 	}
 }
 
-func portableGELUF64(dst, x, y []float64, p, q float64) {
+func portableGELUF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
 	x = x[:len(dst)]
 	for i := range dst {
 		v0 := x[i]
@@ -83,9 +83,9 @@ func portableGELUF64(dst, x, y []float64, p, q float64) {
 	}
 }
 
-func portableGELUBackwardF32(dst, x, y []float32, p, q float32) {
+func portableGELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v0 := float64(x[i])
 		v1 := math.Float64bits(v0) & 0x7fffffffffffffff
@@ -105,13 +105,13 @@ func portableGELUBackwardF32(dst, x, y []float32, p, q float32) {
 		v15 := 1 - v14
 		v16 := v0 < 0
 		v17 := choose[uint64](v16, math.Float64bits(v14), math.Float64bits(v15))
-		dst[i] = float32(math.Float64frombits(v17)) * y[i]
+		dst[i] = float32(math.Float64frombits(v17)) * factor[i]
 	}
 }
 
-func portableGELUBackwardF64(dst, x, y []float64, p, q float64) {
+func portableGELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v0 := x[i]
 		v1 := math.Float64bits(v0) & 0x7fffffffffffffff
@@ -163,11 +163,11 @@ func portableGELUBackwardF64(dst, x, y []float64, p, q float64) {
 		v47 := 1 - math.Float64frombits(v46)
 		v48 := v0 < 0
 		v49 := choose[uint64](v48, v46, math.Float64bits(v47))
-		dst[i] = math.Float64frombits(v49) * y[i]
+		dst[i] = math.Float64frombits(v49) * factor[i]
 	}
 }
 
-func portableGELUTanhF32(dst, x, y []float32, p, q float32) {
+func portableGELUTanhF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
 	x = x[:len(dst)]
 	for i := range dst {
 		v0 := float64(x[i])
@@ -191,7 +191,7 @@ func portableGELUTanhF32(dst, x, y []float32, p, q float32) {
 	}
 }
 
-func portableGELUTanhF64(dst, x, y []float64, p, q float64) {
+func portableGELUTanhF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
 	x = x[:len(dst)]
 	for i := range dst {
 		v0 := x[i]
@@ -226,9 +226,9 @@ func portableGELUTanhF64(dst, x, y []float64, p, q float64) {
 	}
 }
 
-func portableGELUTanhBackwardF32(dst, x, y []float32, p, q float32) {
+func portableGELUTanhBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v0 := float64(x[i])
 		v1 := math.Float64bits(v0) & 0x7fffffffffffffff
@@ -248,13 +248,13 @@ func portableGELUTanhBackwardF32(dst, x, y []float32, p, q float32) {
 		v15 := 1 - v14
 		v16 := v0 < 0
 		v17 := choose[uint64](v16, math.Float64bits(v14), math.Float64bits(v15))
-		dst[i] = float32(math.Float64frombits(v17)) * y[i]
+		dst[i] = float32(math.Float64frombits(v17)) * factor[i]
 	}
 }
 
-func portableGELUTanhBackwardF64(dst, x, y []float64, p, q float64) {
+func portableGELUTanhBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v0 := x[i]
 		v1 := math.Float64bits(v0) & 0x7fffffffffffffff
@@ -290,7 +290,7 @@ func portableGELUTanhBackwardF64(dst, x, y []float64, p, q float64) {
 		v31 := 1 - math.Float64frombits(v30)
 		v32 := v0 < 0
 		v33 := choose[uint64](v32, v30, math.Float64bits(v31))
-		dst[i] = math.Float64frombits(v33) * y[i]
+		dst[i] = math.Float64frombits(v33) * factor[i]
 	}
 }
 

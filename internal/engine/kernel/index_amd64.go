@@ -4,1455 +4,1312 @@
 
 package kernel
 
+import "github.com/ogive-go/ogive/internal/engine/isa"
+
 // Identity stores the value of identity.
-var Identity = Map{
-	f32:   [...]MapFunc[float32, float32]{portableIdentityF32, avx2IdentityF32, avx512IdentityF32},
-	f64:   [...]MapFunc[float64, float64]{portableIdentityF64, avx2IdentityF64, avx512IdentityF64},
-	bf16:  [...]MapFunc[uint16, float32]{nil, avx2IdentityBF16, avx512IdentityBF16},
-	f16:   [...]MapFunc[uint16, float32]{nil, avx2IdentityF16, avx512IdentityF16},
-	gated: [...]MapFunc[float32, float32]{nil, avx2IdentityGated, avx512IdentityGated},
+var Identity = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableIdentityF32, avx2IdentityF32, avx512IdentityF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableIdentityF64, avx2IdentityF64, avx512IdentityF64},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, avx2IdentityBF16, avx512IdentityBF16},
+	f16:   [...]ActivationFunc[uint16, float32]{nil, avx2IdentityF16, avx512IdentityF16},
+	gated: [...]ActivationFunc[float32, float32]{nil, avx2IdentityGated, avx512IdentityGated},
 }
 
-// IdentityBackward stores y times the derivative of identity.
-var IdentityBackward = Map{
-	f32:  [...]MapFunc[float32, float32]{portableIdentityBackwardF32, avx2IdentityBackwardF32, avx512IdentityBackwardF32},
-	f64:  [...]MapFunc[float64, float64]{portableIdentityBackwardF64, avx2IdentityBackwardF64, avx512IdentityBackwardF64},
-	bf16: [...]MapFunc[uint16, float32]{nil, avx2IdentityBackwardBF16, avx512IdentityBackwardBF16},
-	f16:  [...]MapFunc[uint16, float32]{nil, avx2IdentityBackwardF16, avx512IdentityBackwardF16},
+// IdentityBackward stores factor times the derivative of identity.
+var IdentityBackward = Activation{
+	f32:  [...]ActivationFunc[float32, float32]{portableIdentityBackwardF32, avx2IdentityBackwardF32, avx512IdentityBackwardF32},
+	f64:  [...]ActivationFunc[float64, float64]{portableIdentityBackwardF64, avx2IdentityBackwardF64, avx512IdentityBackwardF64},
+	bf16: [...]ActivationFunc[uint16, float32]{nil, avx2IdentityBackwardBF16, avx512IdentityBackwardBF16},
+	f16:  [...]ActivationFunc[uint16, float32]{nil, avx2IdentityBackwardF16, avx512IdentityBackwardF16},
 }
 
 // Sigmoid stores the value of sigmoid.
-var Sigmoid = Map{
-	f32:   [...]MapFunc[float32, float32]{portableSigmoidF32, avx2SigmoidF32, avx512SigmoidF32},
-	f64:   [...]MapFunc[float64, float64]{portableSigmoidF64, avx2SigmoidF64, avx512SigmoidF64},
-	gated: [...]MapFunc[float32, float32]{nil, nil, avx512SigmoidGated},
-	bf16:  [...]MapFunc[uint16, float32]{nil, nil, avx512SigmoidBF16},
+var Sigmoid = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableSigmoidF32, avx2SigmoidF32, avx512SigmoidF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableSigmoidF64, avx2SigmoidF64, avx512SigmoidF64},
+	gated: [...]ActivationFunc[float32, float32]{nil, nil, avx512SigmoidGated},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil, avx512SigmoidBF16},
 }
 
-// SigmoidBackward stores y times the derivative of sigmoid.
-var SigmoidBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableSigmoidBackwardF32, avx2SigmoidBackwardF32, avx512SigmoidBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableSigmoidBackwardF64, avx2SigmoidBackwardF64, avx512SigmoidBackwardF64},
+// SigmoidBackward stores factor times the derivative of sigmoid.
+var SigmoidBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableSigmoidBackwardF32, avx2SigmoidBackwardF32, avx512SigmoidBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableSigmoidBackwardF64, avx2SigmoidBackwardF64, avx512SigmoidBackwardF64},
 }
 
 // Tanh stores the value of tanh.
-var Tanh = Map{
-	f32:   [...]MapFunc[float32, float32]{portableTanhF32, avx2TanhF32, avx512TanhF32},
-	f64:   [...]MapFunc[float64, float64]{portableTanhF64, avx2TanhF64, avx512TanhF64},
-	gated: [...]MapFunc[float32, float32]{nil, nil, avx512TanhGated},
-	bf16:  [...]MapFunc[uint16, float32]{nil, nil, avx512TanhBF16},
+var Tanh = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableTanhF32, avx2TanhF32, avx512TanhF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableTanhF64, avx2TanhF64, avx512TanhF64},
+	gated: [...]ActivationFunc[float32, float32]{nil, nil, avx512TanhGated},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil, avx512TanhBF16},
 }
 
-// TanhBackward stores y times the derivative of tanh.
-var TanhBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableTanhBackwardF32, avx2TanhBackwardF32, avx512TanhBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableTanhBackwardF64, avx2TanhBackwardF64, avx512TanhBackwardF64},
+// TanhBackward stores factor times the derivative of tanh.
+var TanhBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableTanhBackwardF32, avx2TanhBackwardF32, avx512TanhBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableTanhBackwardF64, avx2TanhBackwardF64, avx512TanhBackwardF64},
 }
 
 // ReLU stores the value of relu.
-var ReLU = Map{
-	f32:   [...]MapFunc[float32, float32]{portableReLUF32, avx2ReLUF32, avx512ReLUF32},
-	f64:   [...]MapFunc[float64, float64]{portableReLUF64, avx2ReLUF64, avx512ReLUF64},
-	bf16:  [...]MapFunc[uint16, float32]{nil, avx2ReLUBF16, avx512ReLUBF16},
-	f16:   [...]MapFunc[uint16, float32]{nil, avx2ReLUF16, avx512ReLUF16},
-	gated: [...]MapFunc[float32, float32]{nil, avx2ReLUGated, avx512ReLUGated},
+var ReLU = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableReLUF32, avx2ReLUF32, avx512ReLUF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableReLUF64, avx2ReLUF64, avx512ReLUF64},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, avx2ReLUBF16, avx512ReLUBF16},
+	f16:   [...]ActivationFunc[uint16, float32]{nil, avx2ReLUF16, avx512ReLUF16},
+	gated: [...]ActivationFunc[float32, float32]{nil, avx2ReLUGated, avx512ReLUGated},
 }
 
-// ReLUBackward stores y times the derivative of relu.
-var ReLUBackward = Map{
-	f32:  [...]MapFunc[float32, float32]{portableReLUBackwardF32, avx2ReLUBackwardF32, avx512ReLUBackwardF32},
-	f64:  [...]MapFunc[float64, float64]{portableReLUBackwardF64, avx2ReLUBackwardF64, avx512ReLUBackwardF64},
-	bf16: [...]MapFunc[uint16, float32]{nil, avx2ReLUBackwardBF16, avx512ReLUBackwardBF16},
-	f16:  [...]MapFunc[uint16, float32]{nil, avx2ReLUBackwardF16, avx512ReLUBackwardF16},
+// ReLUBackward stores factor times the derivative of relu.
+var ReLUBackward = Activation{
+	f32:  [...]ActivationFunc[float32, float32]{portableReLUBackwardF32, avx2ReLUBackwardF32, avx512ReLUBackwardF32},
+	f64:  [...]ActivationFunc[float64, float64]{portableReLUBackwardF64, avx2ReLUBackwardF64, avx512ReLUBackwardF64},
+	bf16: [...]ActivationFunc[uint16, float32]{nil, avx2ReLUBackwardBF16, avx512ReLUBackwardBF16},
+	f16:  [...]ActivationFunc[uint16, float32]{nil, avx2ReLUBackwardF16, avx512ReLUBackwardF16},
 }
 
 // LeakyReLU stores the value of leaky_relu.
-var LeakyReLU = Map{
-	f32:   [...]MapFunc[float32, float32]{portableLeakyReLUF32, avx2LeakyReLUF32, avx512LeakyReLUF32},
-	f64:   [...]MapFunc[float64, float64]{portableLeakyReLUF64, avx2LeakyReLUF64, avx512LeakyReLUF64},
-	bf16:  [...]MapFunc[uint16, float32]{nil, avx2LeakyReLUBF16, avx512LeakyReLUBF16},
-	f16:   [...]MapFunc[uint16, float32]{nil, avx2LeakyReLUF16, avx512LeakyReLUF16},
-	gated: [...]MapFunc[float32, float32]{nil, avx2LeakyReLUGated, avx512LeakyReLUGated},
+var LeakyReLU = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableLeakyReLUF32, avx2LeakyReLUF32, avx512LeakyReLUF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableLeakyReLUF64, avx2LeakyReLUF64, avx512LeakyReLUF64},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, avx2LeakyReLUBF16, avx512LeakyReLUBF16},
+	f16:   [...]ActivationFunc[uint16, float32]{nil, avx2LeakyReLUF16, avx512LeakyReLUF16},
+	gated: [...]ActivationFunc[float32, float32]{nil, avx2LeakyReLUGated, avx512LeakyReLUGated},
 }
 
-// LeakyReLUBackward stores y times the derivative of leaky_relu.
-var LeakyReLUBackward = Map{
-	f32:  [...]MapFunc[float32, float32]{portableLeakyReLUBackwardF32, avx2LeakyReLUBackwardF32, avx512LeakyReLUBackwardF32},
-	f64:  [...]MapFunc[float64, float64]{portableLeakyReLUBackwardF64, avx2LeakyReLUBackwardF64, avx512LeakyReLUBackwardF64},
-	bf16: [...]MapFunc[uint16, float32]{nil, avx2LeakyReLUBackwardBF16, avx512LeakyReLUBackwardBF16},
-	f16:  [...]MapFunc[uint16, float32]{nil, avx2LeakyReLUBackwardF16, avx512LeakyReLUBackwardF16},
+// LeakyReLUBackward stores factor times the derivative of leaky_relu.
+var LeakyReLUBackward = Activation{
+	f32:  [...]ActivationFunc[float32, float32]{portableLeakyReLUBackwardF32, avx2LeakyReLUBackwardF32, avx512LeakyReLUBackwardF32},
+	f64:  [...]ActivationFunc[float64, float64]{portableLeakyReLUBackwardF64, avx2LeakyReLUBackwardF64, avx512LeakyReLUBackwardF64},
+	bf16: [...]ActivationFunc[uint16, float32]{nil, avx2LeakyReLUBackwardBF16, avx512LeakyReLUBackwardBF16},
+	f16:  [...]ActivationFunc[uint16, float32]{nil, avx2LeakyReLUBackwardF16, avx512LeakyReLUBackwardF16},
 }
 
 // ELU stores the value of elu.
-var ELU = Map{
-	f32:   [...]MapFunc[float32, float32]{portableELUF32, avx2ELUF32, avx512ELUF32},
-	f64:   [...]MapFunc[float64, float64]{portableELUF64, avx2ELUF64, avx512ELUF64},
-	gated: [...]MapFunc[float32, float32]{nil, nil, avx512ELUGated},
-	bf16:  [...]MapFunc[uint16, float32]{nil, nil, avx512ELUBF16},
+var ELU = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableELUF32, avx2ELUF32, avx512ELUF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableELUF64, avx2ELUF64, avx512ELUF64},
+	gated: [...]ActivationFunc[float32, float32]{nil, nil, avx512ELUGated},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil, avx512ELUBF16},
 }
 
-// ELUBackward stores y times the derivative of elu.
-var ELUBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableELUBackwardF32, avx2ELUBackwardF32, avx512ELUBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableELUBackwardF64, avx2ELUBackwardF64, avx512ELUBackwardF64},
+// ELUBackward stores factor times the derivative of elu.
+var ELUBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableELUBackwardF32, avx2ELUBackwardF32, avx512ELUBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableELUBackwardF64, avx2ELUBackwardF64, avx512ELUBackwardF64},
 }
 
-// ELUPreset stores the value of elu.
-var ELUPreset = Map{
-	f32:   [...]MapFunc[float32, float32]{portableELUPresetF32, avx2ELUPresetF32, avx512ELUPresetF32},
-	f64:   [...]MapFunc[float64, float64]{portableELUPresetF64, avx2ELUPresetF64, avx512ELUPresetF64},
-	gated: [...]MapFunc[float32, float32]{nil, nil, avx512ELUPresetGated},
-	bf16:  [...]MapFunc[uint16, float32]{nil, nil, avx512ELUPresetBF16},
+// ELUDefault stores the value of elu.
+var ELUDefault = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableELUDefaultF32, avx2ELUDefaultF32, avx512ELUDefaultF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableELUDefaultF64, avx2ELUDefaultF64, avx512ELUDefaultF64},
+	gated: [...]ActivationFunc[float32, float32]{nil, nil, avx512ELUDefaultGated},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil, avx512ELUDefaultBF16},
 }
 
-// ELUPresetBackward stores y times the derivative of elu.
-var ELUPresetBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableELUPresetBackwardF32, avx2ELUPresetBackwardF32, avx512ELUPresetBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableELUPresetBackwardF64, avx2ELUPresetBackwardF64, avx512ELUPresetBackwardF64},
+// ELUDefaultBackward stores factor times the derivative of elu.
+var ELUDefaultBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableELUDefaultBackwardF32, avx2ELUDefaultBackwardF32, avx512ELUDefaultBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableELUDefaultBackwardF64, avx2ELUDefaultBackwardF64, avx512ELUDefaultBackwardF64},
 }
 
 // SELU stores the value of selu.
-var SELU = Map{
-	f32:   [...]MapFunc[float32, float32]{portableSELUF32, avx2SELUF32, avx512SELUF32},
-	f64:   [...]MapFunc[float64, float64]{portableSELUF64, avx2SELUF64, avx512SELUF64},
-	gated: [...]MapFunc[float32, float32]{nil, nil, avx512SELUGated},
-	bf16:  [...]MapFunc[uint16, float32]{nil, nil, avx512SELUBF16},
+var SELU = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableSELUF32, avx2SELUF32, avx512SELUF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableSELUF64, avx2SELUF64, avx512SELUF64},
+	gated: [...]ActivationFunc[float32, float32]{nil, nil, avx512SELUGated},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil, avx512SELUBF16},
 }
 
-// SELUBackward stores y times the derivative of selu.
-var SELUBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableSELUBackwardF32, avx2SELUBackwardF32, avx512SELUBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableSELUBackwardF64, avx2SELUBackwardF64, avx512SELUBackwardF64},
+// SELUBackward stores factor times the derivative of selu.
+var SELUBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableSELUBackwardF32, avx2SELUBackwardF32, avx512SELUBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableSELUBackwardF64, avx2SELUBackwardF64, avx512SELUBackwardF64},
 }
 
 // GELU stores the value of gelu.
-var GELU = Map{
-	f32:   [...]MapFunc[float32, float32]{portableGELUF32, avx2GELUF32, avx512GELUF32},
-	f64:   [...]MapFunc[float64, float64]{portableGELUF64, avx2GELUF64, avx512GELUF64},
-	gated: [...]MapFunc[float32, float32]{nil, nil, avx512GELUGated},
-	bf16:  [...]MapFunc[uint16, float32]{nil, nil, avx512GELUBF16},
+var GELU = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableGELUF32, avx2GELUF32, avx512GELUF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableGELUF64, avx2GELUF64, avx512GELUF64},
+	gated: [...]ActivationFunc[float32, float32]{nil, nil, avx512GELUGated},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil, avx512GELUBF16},
 }
 
-// GELUBackward stores y times the derivative of gelu.
-var GELUBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableGELUBackwardF32, avx2GELUBackwardF32, avx512GELUBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableGELUBackwardF64, avx2GELUBackwardF64, avx512GELUBackwardF64},
+// GELUBackward stores factor times the derivative of gelu.
+var GELUBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableGELUBackwardF32, avx2GELUBackwardF32, avx512GELUBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableGELUBackwardF64, avx2GELUBackwardF64, avx512GELUBackwardF64},
 }
 
 // GELUTanh stores the value of gelu_tanh.
-var GELUTanh = Map{
-	f32:   [...]MapFunc[float32, float32]{portableGELUTanhF32, avx2GELUTanhF32, avx512GELUTanhF32},
-	f64:   [...]MapFunc[float64, float64]{portableGELUTanhF64, avx2GELUTanhF64, avx512GELUTanhF64},
-	gated: [...]MapFunc[float32, float32]{nil, nil, avx512GELUTanhGated},
-	bf16:  [...]MapFunc[uint16, float32]{nil, nil, avx512GELUTanhBF16},
+var GELUTanh = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableGELUTanhF32, avx2GELUTanhF32, avx512GELUTanhF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableGELUTanhF64, avx2GELUTanhF64, avx512GELUTanhF64},
+	gated: [...]ActivationFunc[float32, float32]{nil, nil, avx512GELUTanhGated},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil, avx512GELUTanhBF16},
 }
 
-// GELUTanhBackward stores y times the derivative of gelu_tanh.
-var GELUTanhBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableGELUTanhBackwardF32, avx2GELUTanhBackwardF32, avx512GELUTanhBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableGELUTanhBackwardF64, avx2GELUTanhBackwardF64, avx512GELUTanhBackwardF64},
+// GELUTanhBackward stores factor times the derivative of gelu_tanh.
+var GELUTanhBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableGELUTanhBackwardF32, avx2GELUTanhBackwardF32, avx512GELUTanhBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableGELUTanhBackwardF64, avx2GELUTanhBackwardF64, avx512GELUTanhBackwardF64},
 }
 
 // SiLU stores the value of silu.
-var SiLU = Map{
-	f32:   [...]MapFunc[float32, float32]{portableSiLUF32, avx2SiLUF32, avx512SiLUF32},
-	f64:   [...]MapFunc[float64, float64]{portableSiLUF64, avx2SiLUF64, avx512SiLUF64},
-	gated: [...]MapFunc[float32, float32]{nil, nil, avx512SiLUGated},
-	bf16:  [...]MapFunc[uint16, float32]{nil, nil, avx512SiLUBF16},
+var SiLU = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableSiLUF32, avx2SiLUF32, avx512SiLUF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableSiLUF64, avx2SiLUF64, avx512SiLUF64},
+	gated: [...]ActivationFunc[float32, float32]{nil, nil, avx512SiLUGated},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil, avx512SiLUBF16},
 }
 
-// SiLUBackward stores y times the derivative of silu.
-var SiLUBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableSiLUBackwardF32, avx2SiLUBackwardF32, avx512SiLUBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableSiLUBackwardF64, avx2SiLUBackwardF64, avx512SiLUBackwardF64},
+// SiLUBackward stores factor times the derivative of silu.
+var SiLUBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableSiLUBackwardF32, avx2SiLUBackwardF32, avx512SiLUBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableSiLUBackwardF64, avx2SiLUBackwardF64, avx512SiLUBackwardF64},
 }
 
 // Swish stores the value of swish.
-var Swish = Map{
-	f32:   [...]MapFunc[float32, float32]{portableSwishF32, avx2SwishF32, avx512SwishF32},
-	f64:   [...]MapFunc[float64, float64]{portableSwishF64, avx2SwishF64, avx512SwishF64},
-	gated: [...]MapFunc[float32, float32]{nil, nil, avx512SwishGated},
-	bf16:  [...]MapFunc[uint16, float32]{nil, nil, avx512SwishBF16},
+var Swish = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableSwishF32, avx2SwishF32, avx512SwishF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableSwishF64, avx2SwishF64, avx512SwishF64},
+	gated: [...]ActivationFunc[float32, float32]{nil, nil, avx512SwishGated},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil, avx512SwishBF16},
 }
 
-// SwishBackward stores y times the derivative of swish.
-var SwishBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableSwishBackwardF32, avx2SwishBackwardF32, avx512SwishBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableSwishBackwardF64, avx2SwishBackwardF64, avx512SwishBackwardF64},
+// SwishBackward stores factor times the derivative of swish.
+var SwishBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableSwishBackwardF32, avx2SwishBackwardF32, avx512SwishBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableSwishBackwardF64, avx2SwishBackwardF64, avx512SwishBackwardF64},
 }
 
 // Mish stores the value of mish.
-var Mish = Map{
-	f32:   [...]MapFunc[float32, float32]{portableMishF32, avx2MishF32, avx512MishF32},
-	f64:   [...]MapFunc[float64, float64]{portableMishF64, avx2MishF64, avx512MishF64},
-	gated: [...]MapFunc[float32, float32]{nil, nil, avx512MishGated},
-	bf16:  [...]MapFunc[uint16, float32]{nil, nil, avx512MishBF16},
+var Mish = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableMishF32, avx2MishF32, avx512MishF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableMishF64, avx2MishF64, avx512MishF64},
+	gated: [...]ActivationFunc[float32, float32]{nil, nil, avx512MishGated},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil, avx512MishBF16},
 }
 
-// MishBackward stores y times the derivative of mish.
-var MishBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableMishBackwardF32, avx2MishBackwardF32, avx512MishBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableMishBackwardF64, avx2MishBackwardF64, avx512MishBackwardF64},
+// MishBackward stores factor times the derivative of mish.
+var MishBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableMishBackwardF32, avx2MishBackwardF32, avx512MishBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableMishBackwardF64, avx2MishBackwardF64, avx512MishBackwardF64},
 }
 
 // Softplus stores the value of softplus.
-var Softplus = Map{
-	f32:   [...]MapFunc[float32, float32]{portableSoftplusF32, avx2SoftplusF32, avx512SoftplusF32},
-	f64:   [...]MapFunc[float64, float64]{portableSoftplusF64, avx2SoftplusF64, avx512SoftplusF64},
-	gated: [...]MapFunc[float32, float32]{nil, nil, avx512SoftplusGated},
-	bf16:  [...]MapFunc[uint16, float32]{nil, nil, avx512SoftplusBF16},
+var Softplus = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableSoftplusF32, avx2SoftplusF32, avx512SoftplusF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableSoftplusF64, avx2SoftplusF64, avx512SoftplusF64},
+	gated: [...]ActivationFunc[float32, float32]{nil, nil, avx512SoftplusGated},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil, avx512SoftplusBF16},
 }
 
-// SoftplusBackward stores y times the derivative of softplus.
-var SoftplusBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableSoftplusBackwardF32, avx2SoftplusBackwardF32, avx512SoftplusBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableSoftplusBackwardF64, avx2SoftplusBackwardF64, avx512SoftplusBackwardF64},
+// SoftplusBackward stores factor times the derivative of softplus.
+var SoftplusBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableSoftplusBackwardF32, avx2SoftplusBackwardF32, avx512SoftplusBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableSoftplusBackwardF64, avx2SoftplusBackwardF64, avx512SoftplusBackwardF64},
 }
 
-// SoftplusPreset stores the value of softplus.
-var SoftplusPreset = Map{
-	f32:   [...]MapFunc[float32, float32]{portableSoftplusPresetF32, avx2SoftplusPresetF32, avx512SoftplusPresetF32},
-	f64:   [...]MapFunc[float64, float64]{portableSoftplusPresetF64, avx2SoftplusPresetF64, avx512SoftplusPresetF64},
-	gated: [...]MapFunc[float32, float32]{nil, nil, avx512SoftplusPresetGated},
-	bf16:  [...]MapFunc[uint16, float32]{nil, nil, avx512SoftplusPresetBF16},
+// SoftplusDefault stores the value of softplus.
+var SoftplusDefault = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableSoftplusDefaultF32, avx2SoftplusDefaultF32, avx512SoftplusDefaultF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableSoftplusDefaultF64, avx2SoftplusDefaultF64, avx512SoftplusDefaultF64},
+	gated: [...]ActivationFunc[float32, float32]{nil, nil, avx512SoftplusDefaultGated},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil, avx512SoftplusDefaultBF16},
 }
 
-// SoftplusPresetBackward stores y times the derivative of softplus.
-var SoftplusPresetBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableSoftplusPresetBackwardF32, avx2SoftplusPresetBackwardF32, avx512SoftplusPresetBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableSoftplusPresetBackwardF64, avx2SoftplusPresetBackwardF64, avx512SoftplusPresetBackwardF64},
+// SoftplusDefaultBackward stores factor times the derivative of softplus.
+var SoftplusDefaultBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableSoftplusDefaultBackwardF32, avx2SoftplusDefaultBackwardF32, avx512SoftplusDefaultBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableSoftplusDefaultBackwardF64, avx2SoftplusDefaultBackwardF64, avx512SoftplusDefaultBackwardF64},
 }
 
 // Hardswish stores the value of hardswish.
-var Hardswish = Map{
-	f32:   [...]MapFunc[float32, float32]{portableHardswishF32, avx2HardswishF32, avx512HardswishF32},
-	f64:   [...]MapFunc[float64, float64]{portableHardswishF64, avx2HardswishF64, avx512HardswishF64},
-	bf16:  [...]MapFunc[uint16, float32]{nil, avx2HardswishBF16, avx512HardswishBF16},
-	f16:   [...]MapFunc[uint16, float32]{nil, avx2HardswishF16, avx512HardswishF16},
-	gated: [...]MapFunc[float32, float32]{nil, avx2HardswishGated, avx512HardswishGated},
+var Hardswish = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableHardswishF32, avx2HardswishF32, avx512HardswishF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableHardswishF64, avx2HardswishF64, avx512HardswishF64},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, avx2HardswishBF16, avx512HardswishBF16},
+	f16:   [...]ActivationFunc[uint16, float32]{nil, avx2HardswishF16, avx512HardswishF16},
+	gated: [...]ActivationFunc[float32, float32]{nil, avx2HardswishGated, avx512HardswishGated},
 }
 
-// HardswishBackward stores y times the derivative of hardswish.
-var HardswishBackward = Map{
-	f32:  [...]MapFunc[float32, float32]{portableHardswishBackwardF32, avx2HardswishBackwardF32, avx512HardswishBackwardF32},
-	f64:  [...]MapFunc[float64, float64]{portableHardswishBackwardF64, avx2HardswishBackwardF64, avx512HardswishBackwardF64},
-	bf16: [...]MapFunc[uint16, float32]{nil, avx2HardswishBackwardBF16, avx512HardswishBackwardBF16},
-	f16:  [...]MapFunc[uint16, float32]{nil, avx2HardswishBackwardF16, avx512HardswishBackwardF16},
+// HardswishBackward stores factor times the derivative of hardswish.
+var HardswishBackward = Activation{
+	f32:  [...]ActivationFunc[float32, float32]{portableHardswishBackwardF32, avx2HardswishBackwardF32, avx512HardswishBackwardF32},
+	f64:  [...]ActivationFunc[float64, float64]{portableHardswishBackwardF64, avx2HardswishBackwardF64, avx512HardswishBackwardF64},
+	bf16: [...]ActivationFunc[uint16, float32]{nil, avx2HardswishBackwardBF16, avx512HardswishBackwardBF16},
+	f16:  [...]ActivationFunc[uint16, float32]{nil, avx2HardswishBackwardF16, avx512HardswishBackwardF16},
 }
 
 // Hardsigmoid stores the value of hardsigmoid.
-var Hardsigmoid = Map{
-	f32:   [...]MapFunc[float32, float32]{portableHardsigmoidF32, avx2HardsigmoidF32, avx512HardsigmoidF32},
-	f64:   [...]MapFunc[float64, float64]{portableHardsigmoidF64, avx2HardsigmoidF64, avx512HardsigmoidF64},
-	bf16:  [...]MapFunc[uint16, float32]{nil, avx2HardsigmoidBF16, avx512HardsigmoidBF16},
-	f16:   [...]MapFunc[uint16, float32]{nil, avx2HardsigmoidF16, avx512HardsigmoidF16},
-	gated: [...]MapFunc[float32, float32]{nil, avx2HardsigmoidGated, avx512HardsigmoidGated},
+var Hardsigmoid = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableHardsigmoidF32, avx2HardsigmoidF32, avx512HardsigmoidF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableHardsigmoidF64, avx2HardsigmoidF64, avx512HardsigmoidF64},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, avx2HardsigmoidBF16, avx512HardsigmoidBF16},
+	f16:   [...]ActivationFunc[uint16, float32]{nil, avx2HardsigmoidF16, avx512HardsigmoidF16},
+	gated: [...]ActivationFunc[float32, float32]{nil, avx2HardsigmoidGated, avx512HardsigmoidGated},
 }
 
-// HardsigmoidBackward stores y times the derivative of hardsigmoid.
-var HardsigmoidBackward = Map{
-	f32:  [...]MapFunc[float32, float32]{portableHardsigmoidBackwardF32, avx2HardsigmoidBackwardF32, avx512HardsigmoidBackwardF32},
-	f64:  [...]MapFunc[float64, float64]{portableHardsigmoidBackwardF64, avx2HardsigmoidBackwardF64, avx512HardsigmoidBackwardF64},
-	bf16: [...]MapFunc[uint16, float32]{nil, avx2HardsigmoidBackwardBF16, avx512HardsigmoidBackwardBF16},
-	f16:  [...]MapFunc[uint16, float32]{nil, avx2HardsigmoidBackwardF16, avx512HardsigmoidBackwardF16},
+// HardsigmoidBackward stores factor times the derivative of hardsigmoid.
+var HardsigmoidBackward = Activation{
+	f32:  [...]ActivationFunc[float32, float32]{portableHardsigmoidBackwardF32, avx2HardsigmoidBackwardF32, avx512HardsigmoidBackwardF32},
+	f64:  [...]ActivationFunc[float64, float64]{portableHardsigmoidBackwardF64, avx2HardsigmoidBackwardF64, avx512HardsigmoidBackwardF64},
+	bf16: [...]ActivationFunc[uint16, float32]{nil, avx2HardsigmoidBackwardBF16, avx512HardsigmoidBackwardBF16},
+	f16:  [...]ActivationFunc[uint16, float32]{nil, avx2HardsigmoidBackwardF16, avx512HardsigmoidBackwardF16},
 }
 
 // QuickGELU stores the value of quick_gelu.
-var QuickGELU = Map{
-	f32:   [...]MapFunc[float32, float32]{portableQuickGELUF32, avx2QuickGELUF32, avx512QuickGELUF32},
-	f64:   [...]MapFunc[float64, float64]{portableQuickGELUF64, avx2QuickGELUF64, avx512QuickGELUF64},
-	gated: [...]MapFunc[float32, float32]{nil, nil, avx512QuickGELUGated},
-	bf16:  [...]MapFunc[uint16, float32]{nil, nil, avx512QuickGELUBF16},
+var QuickGELU = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableQuickGELUF32, avx2QuickGELUF32, avx512QuickGELUF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableQuickGELUF64, avx2QuickGELUF64, avx512QuickGELUF64},
+	gated: [...]ActivationFunc[float32, float32]{nil, nil, avx512QuickGELUGated},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil, avx512QuickGELUBF16},
 }
 
-// QuickGELUBackward stores y times the derivative of quick_gelu.
-var QuickGELUBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableQuickGELUBackwardF32, avx2QuickGELUBackwardF32, avx512QuickGELUBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableQuickGELUBackwardF64, avx2QuickGELUBackwardF64, avx512QuickGELUBackwardF64},
+// QuickGELUBackward stores factor times the derivative of quick_gelu.
+var QuickGELUBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableQuickGELUBackwardF32, avx2QuickGELUBackwardF32, avx512QuickGELUBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableQuickGELUBackwardF64, avx2QuickGELUBackwardF64, avx512QuickGELUBackwardF64},
 }
 
 // ReLU2 stores the value of relu2.
-var ReLU2 = Map{
-	f32:   [...]MapFunc[float32, float32]{portableReLU2F32, avx2ReLU2F32, avx512ReLU2F32},
-	f64:   [...]MapFunc[float64, float64]{portableReLU2F64, avx2ReLU2F64, avx512ReLU2F64},
-	bf16:  [...]MapFunc[uint16, float32]{nil, avx2ReLU2BF16, avx512ReLU2BF16},
-	f16:   [...]MapFunc[uint16, float32]{nil, avx2ReLU2F16, avx512ReLU2F16},
-	gated: [...]MapFunc[float32, float32]{nil, avx2ReLU2Gated, avx512ReLU2Gated},
+var ReLU2 = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableReLU2F32, avx2ReLU2F32, avx512ReLU2F32},
+	f64:   [...]ActivationFunc[float64, float64]{portableReLU2F64, avx2ReLU2F64, avx512ReLU2F64},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, avx2ReLU2BF16, avx512ReLU2BF16},
+	f16:   [...]ActivationFunc[uint16, float32]{nil, avx2ReLU2F16, avx512ReLU2F16},
+	gated: [...]ActivationFunc[float32, float32]{nil, avx2ReLU2Gated, avx512ReLU2Gated},
 }
 
-// ReLU2Backward stores y times the derivative of relu2.
-var ReLU2Backward = Map{
-	f32:  [...]MapFunc[float32, float32]{portableReLU2BackwardF32, avx2ReLU2BackwardF32, avx512ReLU2BackwardF32},
-	f64:  [...]MapFunc[float64, float64]{portableReLU2BackwardF64, avx2ReLU2BackwardF64, avx512ReLU2BackwardF64},
-	bf16: [...]MapFunc[uint16, float32]{nil, avx2ReLU2BackwardBF16, avx512ReLU2BackwardBF16},
-	f16:  [...]MapFunc[uint16, float32]{nil, avx2ReLU2BackwardF16, avx512ReLU2BackwardF16},
+// ReLU2Backward stores factor times the derivative of relu2.
+var ReLU2Backward = Activation{
+	f32:  [...]ActivationFunc[float32, float32]{portableReLU2BackwardF32, avx2ReLU2BackwardF32, avx512ReLU2BackwardF32},
+	f64:  [...]ActivationFunc[float64, float64]{portableReLU2BackwardF64, avx2ReLU2BackwardF64, avx512ReLU2BackwardF64},
+	bf16: [...]ActivationFunc[uint16, float32]{nil, avx2ReLU2BackwardBF16, avx512ReLU2BackwardBF16},
+	f16:  [...]ActivationFunc[uint16, float32]{nil, avx2ReLU2BackwardF16, avx512ReLU2BackwardF16},
 }
 
 // CELU stores the value of celu.
-var CELU = Map{
-	f32:   [...]MapFunc[float32, float32]{portableCELUF32, avx2CELUF32, avx512CELUF32},
-	f64:   [...]MapFunc[float64, float64]{portableCELUF64, avx2CELUF64, avx512CELUF64},
-	gated: [...]MapFunc[float32, float32]{nil, nil, avx512CELUGated},
-	bf16:  [...]MapFunc[uint16, float32]{nil, nil, avx512CELUBF16},
+var CELU = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableCELUF32, avx2CELUF32, avx512CELUF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableCELUF64, avx2CELUF64, avx512CELUF64},
+	gated: [...]ActivationFunc[float32, float32]{nil, nil, avx512CELUGated},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil, avx512CELUBF16},
 }
 
-// CELUBackward stores y times the derivative of celu.
-var CELUBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableCELUBackwardF32, avx2CELUBackwardF32, avx512CELUBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableCELUBackwardF64, avx2CELUBackwardF64, avx512CELUBackwardF64},
+// CELUBackward stores factor times the derivative of celu.
+var CELUBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableCELUBackwardF32, avx2CELUBackwardF32, avx512CELUBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableCELUBackwardF64, avx2CELUBackwardF64, avx512CELUBackwardF64},
 }
 
 // Hardtanh stores the value of hardtanh.
-var Hardtanh = Map{
-	f32:   [...]MapFunc[float32, float32]{portableHardtanhF32, avx2HardtanhF32, avx512HardtanhF32},
-	f64:   [...]MapFunc[float64, float64]{portableHardtanhF64, avx2HardtanhF64, avx512HardtanhF64},
-	bf16:  [...]MapFunc[uint16, float32]{nil, avx2HardtanhBF16, avx512HardtanhBF16},
-	f16:   [...]MapFunc[uint16, float32]{nil, avx2HardtanhF16, avx512HardtanhF16},
-	gated: [...]MapFunc[float32, float32]{nil, avx2HardtanhGated, avx512HardtanhGated},
+var Hardtanh = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableHardtanhF32, avx2HardtanhF32, avx512HardtanhF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableHardtanhF64, avx2HardtanhF64, avx512HardtanhF64},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, avx2HardtanhBF16, avx512HardtanhBF16},
+	f16:   [...]ActivationFunc[uint16, float32]{nil, avx2HardtanhF16, avx512HardtanhF16},
+	gated: [...]ActivationFunc[float32, float32]{nil, avx2HardtanhGated, avx512HardtanhGated},
 }
 
-// HardtanhBackward stores y times the derivative of hardtanh.
-var HardtanhBackward = Map{
-	f32:  [...]MapFunc[float32, float32]{portableHardtanhBackwardF32, avx2HardtanhBackwardF32, avx512HardtanhBackwardF32},
-	f64:  [...]MapFunc[float64, float64]{portableHardtanhBackwardF64, avx2HardtanhBackwardF64, avx512HardtanhBackwardF64},
-	bf16: [...]MapFunc[uint16, float32]{nil, avx2HardtanhBackwardBF16, avx512HardtanhBackwardBF16},
-	f16:  [...]MapFunc[uint16, float32]{nil, avx2HardtanhBackwardF16, avx512HardtanhBackwardF16},
+// HardtanhBackward stores factor times the derivative of hardtanh.
+var HardtanhBackward = Activation{
+	f32:  [...]ActivationFunc[float32, float32]{portableHardtanhBackwardF32, avx2HardtanhBackwardF32, avx512HardtanhBackwardF32},
+	f64:  [...]ActivationFunc[float64, float64]{portableHardtanhBackwardF64, avx2HardtanhBackwardF64, avx512HardtanhBackwardF64},
+	bf16: [...]ActivationFunc[uint16, float32]{nil, avx2HardtanhBackwardBF16, avx512HardtanhBackwardBF16},
+	f16:  [...]ActivationFunc[uint16, float32]{nil, avx2HardtanhBackwardF16, avx512HardtanhBackwardF16},
 }
 
 // LogSigmoid stores the value of log_sigmoid.
-var LogSigmoid = Map{
-	f32:   [...]MapFunc[float32, float32]{portableLogSigmoidF32, avx2LogSigmoidF32, avx512LogSigmoidF32},
-	f64:   [...]MapFunc[float64, float64]{portableLogSigmoidF64, avx2LogSigmoidF64, avx512LogSigmoidF64},
-	gated: [...]MapFunc[float32, float32]{nil, nil, avx512LogSigmoidGated},
-	bf16:  [...]MapFunc[uint16, float32]{nil, nil, avx512LogSigmoidBF16},
+var LogSigmoid = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableLogSigmoidF32, avx2LogSigmoidF32, avx512LogSigmoidF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableLogSigmoidF64, avx2LogSigmoidF64, avx512LogSigmoidF64},
+	gated: [...]ActivationFunc[float32, float32]{nil, nil, avx512LogSigmoidGated},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil, avx512LogSigmoidBF16},
 }
 
-// LogSigmoidBackward stores y times the derivative of log_sigmoid.
-var LogSigmoidBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableLogSigmoidBackwardF32, avx2LogSigmoidBackwardF32, avx512LogSigmoidBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableLogSigmoidBackwardF64, avx2LogSigmoidBackwardF64, avx512LogSigmoidBackwardF64},
+// LogSigmoidBackward stores factor times the derivative of log_sigmoid.
+var LogSigmoidBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableLogSigmoidBackwardF32, avx2LogSigmoidBackwardF32, avx512LogSigmoidBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableLogSigmoidBackwardF64, avx2LogSigmoidBackwardF64, avx512LogSigmoidBackwardF64},
 }
 
 // Softsign stores the value of softsign.
-var Softsign = Map{
-	f32:   [...]MapFunc[float32, float32]{portableSoftsignF32, avx2SoftsignF32, avx512SoftsignF32},
-	f64:   [...]MapFunc[float64, float64]{portableSoftsignF64, avx2SoftsignF64, avx512SoftsignF64},
-	gated: [...]MapFunc[float32, float32]{nil, nil, avx512SoftsignGated},
-	bf16:  [...]MapFunc[uint16, float32]{nil, nil, avx512SoftsignBF16},
+var Softsign = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableSoftsignF32, avx2SoftsignF32, avx512SoftsignF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableSoftsignF64, avx2SoftsignF64, avx512SoftsignF64},
+	gated: [...]ActivationFunc[float32, float32]{nil, nil, avx512SoftsignGated},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil, avx512SoftsignBF16},
 }
 
-// SoftsignBackward stores y times the derivative of softsign.
-var SoftsignBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableSoftsignBackwardF32, avx2SoftsignBackwardF32, avx512SoftsignBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableSoftsignBackwardF64, avx2SoftsignBackwardF64, avx512SoftsignBackwardF64},
+// SoftsignBackward stores factor times the derivative of softsign.
+var SoftsignBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableSoftsignBackwardF32, avx2SoftsignBackwardF32, avx512SoftsignBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableSoftsignBackwardF64, avx2SoftsignBackwardF64, avx512SoftsignBackwardF64},
 }
 
 // Hardshrink stores the value of hardshrink.
-var Hardshrink = Map{
-	f32:   [...]MapFunc[float32, float32]{portableHardshrinkF32, avx2HardshrinkF32, avx512HardshrinkF32},
-	f64:   [...]MapFunc[float64, float64]{portableHardshrinkF64, avx2HardshrinkF64, avx512HardshrinkF64},
-	bf16:  [...]MapFunc[uint16, float32]{nil, avx2HardshrinkBF16, avx512HardshrinkBF16},
-	f16:   [...]MapFunc[uint16, float32]{nil, avx2HardshrinkF16, avx512HardshrinkF16},
-	gated: [...]MapFunc[float32, float32]{nil, avx2HardshrinkGated, avx512HardshrinkGated},
+var Hardshrink = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableHardshrinkF32, avx2HardshrinkF32, avx512HardshrinkF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableHardshrinkF64, avx2HardshrinkF64, avx512HardshrinkF64},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, avx2HardshrinkBF16, avx512HardshrinkBF16},
+	f16:   [...]ActivationFunc[uint16, float32]{nil, avx2HardshrinkF16, avx512HardshrinkF16},
+	gated: [...]ActivationFunc[float32, float32]{nil, avx2HardshrinkGated, avx512HardshrinkGated},
 }
 
-// HardshrinkBackward stores y times the derivative of hardshrink.
-var HardshrinkBackward = Map{
-	f32:  [...]MapFunc[float32, float32]{portableHardshrinkBackwardF32, avx2HardshrinkBackwardF32, avx512HardshrinkBackwardF32},
-	f64:  [...]MapFunc[float64, float64]{portableHardshrinkBackwardF64, avx2HardshrinkBackwardF64, avx512HardshrinkBackwardF64},
-	bf16: [...]MapFunc[uint16, float32]{nil, avx2HardshrinkBackwardBF16, avx512HardshrinkBackwardBF16},
-	f16:  [...]MapFunc[uint16, float32]{nil, avx2HardshrinkBackwardF16, avx512HardshrinkBackwardF16},
+// HardshrinkBackward stores factor times the derivative of hardshrink.
+var HardshrinkBackward = Activation{
+	f32:  [...]ActivationFunc[float32, float32]{portableHardshrinkBackwardF32, avx2HardshrinkBackwardF32, avx512HardshrinkBackwardF32},
+	f64:  [...]ActivationFunc[float64, float64]{portableHardshrinkBackwardF64, avx2HardshrinkBackwardF64, avx512HardshrinkBackwardF64},
+	bf16: [...]ActivationFunc[uint16, float32]{nil, avx2HardshrinkBackwardBF16, avx512HardshrinkBackwardBF16},
+	f16:  [...]ActivationFunc[uint16, float32]{nil, avx2HardshrinkBackwardF16, avx512HardshrinkBackwardF16},
 }
 
 // Softshrink stores the value of softshrink.
-var Softshrink = Map{
-	f32:   [...]MapFunc[float32, float32]{portableSoftshrinkF32, avx2SoftshrinkF32, avx512SoftshrinkF32},
-	f64:   [...]MapFunc[float64, float64]{portableSoftshrinkF64, avx2SoftshrinkF64, avx512SoftshrinkF64},
-	bf16:  [...]MapFunc[uint16, float32]{nil, avx2SoftshrinkBF16, avx512SoftshrinkBF16},
-	f16:   [...]MapFunc[uint16, float32]{nil, avx2SoftshrinkF16, avx512SoftshrinkF16},
-	gated: [...]MapFunc[float32, float32]{nil, avx2SoftshrinkGated, avx512SoftshrinkGated},
+var Softshrink = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableSoftshrinkF32, avx2SoftshrinkF32, avx512SoftshrinkF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableSoftshrinkF64, avx2SoftshrinkF64, avx512SoftshrinkF64},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, avx2SoftshrinkBF16, avx512SoftshrinkBF16},
+	f16:   [...]ActivationFunc[uint16, float32]{nil, avx2SoftshrinkF16, avx512SoftshrinkF16},
+	gated: [...]ActivationFunc[float32, float32]{nil, avx2SoftshrinkGated, avx512SoftshrinkGated},
 }
 
 // Tanhshrink stores the value of tanhshrink.
-var Tanhshrink = Map{
-	f32:   [...]MapFunc[float32, float32]{portableTanhshrinkF32, avx2TanhshrinkF32, avx512TanhshrinkF32},
-	f64:   [...]MapFunc[float64, float64]{portableTanhshrinkF64, avx2TanhshrinkF64, avx512TanhshrinkF64},
-	gated: [...]MapFunc[float32, float32]{nil, nil, avx512TanhshrinkGated},
-	bf16:  [...]MapFunc[uint16, float32]{nil, nil, avx512TanhshrinkBF16},
+var Tanhshrink = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableTanhshrinkF32, avx2TanhshrinkF32, avx512TanhshrinkF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableTanhshrinkF64, avx2TanhshrinkF64, avx512TanhshrinkF64},
+	gated: [...]ActivationFunc[float32, float32]{nil, nil, avx512TanhshrinkGated},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil, avx512TanhshrinkBF16},
 }
 
-// TanhshrinkBackward stores y times the derivative of tanhshrink.
-var TanhshrinkBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableTanhshrinkBackwardF32, avx2TanhshrinkBackwardF32, avx512TanhshrinkBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableTanhshrinkBackwardF64, avx2TanhshrinkBackwardF64, avx512TanhshrinkBackwardF64},
+// TanhshrinkBackward stores factor times the derivative of tanhshrink.
+var TanhshrinkBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableTanhshrinkBackwardF32, avx2TanhshrinkBackwardF32, avx512TanhshrinkBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableTanhshrinkBackwardF64, avx2TanhshrinkBackwardF64, avx512TanhshrinkBackwardF64},
 }
 
 // Threshold stores the value of threshold.
-var Threshold = Map{
-	f32:   [...]MapFunc[float32, float32]{portableThresholdF32, avx2ThresholdF32, avx512ThresholdF32},
-	f64:   [...]MapFunc[float64, float64]{portableThresholdF64, avx2ThresholdF64, avx512ThresholdF64},
-	bf16:  [...]MapFunc[uint16, float32]{nil, avx2ThresholdBF16, avx512ThresholdBF16},
-	f16:   [...]MapFunc[uint16, float32]{nil, avx2ThresholdF16, avx512ThresholdF16},
-	gated: [...]MapFunc[float32, float32]{nil, avx2ThresholdGated, avx512ThresholdGated},
+var Threshold = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableThresholdF32, avx2ThresholdF32, avx512ThresholdF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableThresholdF64, avx2ThresholdF64, avx512ThresholdF64},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, avx2ThresholdBF16, avx512ThresholdBF16},
+	f16:   [...]ActivationFunc[uint16, float32]{nil, avx2ThresholdF16, avx512ThresholdF16},
+	gated: [...]ActivationFunc[float32, float32]{nil, avx2ThresholdGated, avx512ThresholdGated},
 }
 
-// ThresholdBackward stores y times the derivative of threshold.
-var ThresholdBackward = Map{
-	f32:  [...]MapFunc[float32, float32]{portableThresholdBackwardF32, avx2ThresholdBackwardF32, avx512ThresholdBackwardF32},
-	f64:  [...]MapFunc[float64, float64]{portableThresholdBackwardF64, avx2ThresholdBackwardF64, avx512ThresholdBackwardF64},
-	bf16: [...]MapFunc[uint16, float32]{nil, avx2ThresholdBackwardBF16, avx512ThresholdBackwardBF16},
-	f16:  [...]MapFunc[uint16, float32]{nil, avx2ThresholdBackwardF16, avx512ThresholdBackwardF16},
+// ThresholdBackward stores factor times the derivative of threshold.
+var ThresholdBackward = Activation{
+	f32:  [...]ActivationFunc[float32, float32]{portableThresholdBackwardF32, avx2ThresholdBackwardF32, avx512ThresholdBackwardF32},
+	f64:  [...]ActivationFunc[float64, float64]{portableThresholdBackwardF64, avx2ThresholdBackwardF64, avx512ThresholdBackwardF64},
+	bf16: [...]ActivationFunc[uint16, float32]{nil, avx2ThresholdBackwardBF16, avx512ThresholdBackwardBF16},
+	f16:  [...]ActivationFunc[uint16, float32]{nil, avx2ThresholdBackwardF16, avx512ThresholdBackwardF16},
 }
 
-// LeakyByElement stores leaky_relu(x) with the slope y.
-var LeakyByElement = Map{
-	f32:  [...]MapFunc[float32, float32]{portableLeakyByElementF32, avx2LeakyByElementF32, avx512LeakyByElementF32},
-	f64:  [...]MapFunc[float64, float64]{portableLeakyByElementF64, avx2LeakyByElementF64, avx512LeakyByElementF64},
-	bf16: [...]MapFunc[uint16, float32]{nil, avx2LeakyByElementBF16, avx512LeakyByElementBF16},
-	f16:  [...]MapFunc[uint16, float32]{nil, avx2LeakyByElementF16, avx512LeakyByElementF16},
+var formsOfMultiplyF32 = [isa.Count]func(dst, x, y []float32, stream bool){portableMultiplyF32, avx2MultiplyF32, avx512MultiplyF32}
+
+var formsOfMultiplyF64 = [isa.Count]func(dst, x, y []float64, stream bool){portableMultiplyF64, avx2MultiplyF64, avx512MultiplyF64}
+
+var formsOfAffine = [isa.Count]func(dst, x []float32, scale, shift float32, stream bool){portableAffine, avx2Affine, avx512Affine}
+
+var formsOfCombine = [isa.Count]func(dst, x, y []float32, a, b float32, stream bool){portableCombine, avx2Combine, avx512Combine}
+
+var formsOfSumF32 = [...][isa.Count]func(x, sum []float32, lines, length, stride int, large bool){
+	LongRows:  {portableSumLongRowsF32, avx2SumLongRowsF32, avx512SumLongRowsF32},
+	ShortRows: {portableSumShortRowsF32, avx2SumShortRowsF32, avx512SumShortRowsF32},
+	Columns:   {portableSumColumnsF32, avx2SumColumnsF32, avx512SumColumnsF32},
 }
 
-// Multiply stores x·y.
-var Multiply = Map{
-	f32: [...]MapFunc[float32, float32]{portableMultiplyF32, avx2MultiplyF32, avx512MultiplyF32},
-	f64: [...]MapFunc[float64, float64]{portableMultiplyF64, avx2MultiplyF64, avx512MultiplyF64},
+var formsOfSumF64 = [...][isa.Count]func(x, sum []float64, lines, length, stride int, large bool){
+	LongRows:  {portableSumLongRowsF64, avx2SumLongRowsF64, avx512SumLongRowsF64},
+	ShortRows: {portableSumShortRowsF64, avx2SumShortRowsF64, avx512SumShortRowsF64},
+	Columns:   {portableSumColumnsF64, avx2SumColumnsF64, avx512SumColumnsF64},
 }
 
-// Affine stores p·x + q.
-var Affine = Map{
-	f32: [...]MapFunc[float32, float32]{portableAffineF32, avx2AffineF32, avx512AffineF32},
-	f64: [...]MapFunc[float64, float64]{portableAffineF64, avx2AffineF64, avx512AffineF64},
+var formsOfSumBF16 = [...][isa.Count]func(x []uint16, sum []float32, lines, length, stride int, large bool){
+	LongRows:  {portableSumLongRowsBF16, avx2SumLongRowsBF16, avx512SumLongRowsBF16},
+	ShortRows: {portableSumShortRowsBF16, avx2SumShortRowsBF16, avx512SumShortRowsBF16},
+	Columns:   {portableSumColumnsBF16, avx2SumColumnsBF16, avx512SumColumnsBF16},
 }
 
-// Combine stores p·x + q·y.
-var Combine = Map{
-	f32: [...]MapFunc[float32, float32]{portableCombineF32, avx2CombineF32, avx512CombineF32},
-	f64: [...]MapFunc[float64, float64]{portableCombineF64, avx2CombineF64, avx512CombineF64},
+var formsOfSumF16 = [...][isa.Count]func(x []uint16, sum []float32, lines, length, stride int, large bool){
+	LongRows:  {portableSumLongRowsF16, avx2SumLongRowsF16, avx512SumLongRowsF16},
+	ShortRows: {portableSumShortRowsF16, avx2SumShortRowsF16, avx512SumShortRowsF16},
+	Columns:   {portableSumColumnsF16, avx2SumColumnsF16, avx512SumColumnsF16},
 }
 
-// Blend stores p·x + q·y, or 0 if that is subnormal.
-var Blend = Map{
-	f32: [...]MapFunc[float32, float32]{portableBlendF32, avx2BlendF32, avx512BlendF32},
-	f64: [...]MapFunc[float64, float64]{portableBlendF64, avx2BlendF64, avx512BlendF64},
+var formsOfDotF32 = [...][isa.Count]func(x, y, dot []float32, lines, length, stride int, large bool){
+	LongRows:  {portableDotLongRowsF32, avx2DotLongRowsF32, avx512DotLongRowsF32},
+	ShortRows: {portableDotShortRowsF32, avx2DotShortRowsF32, avx512DotShortRowsF32},
+	Columns:   {portableDotColumnsF32, avx2DotColumnsF32, avx512DotColumnsF32},
 }
 
-// BlendSquare stores p·x + (q·y)², or 0 if that is subnormal.
-var BlendSquare = Map{
-	f32: [...]MapFunc[float32, float32]{portableBlendSquareF32, avx2BlendSquareF32, avx512BlendSquareF32},
-	f64: [...]MapFunc[float64, float64]{portableBlendSquareF64, avx2BlendSquareF64, avx512BlendSquareF64},
+var formsOfDotF64 = [...][isa.Count]func(x, y, dot []float64, lines, length, stride int, large bool){
+	LongRows:  {portableDotLongRowsF64, avx2DotLongRowsF64, avx512DotLongRowsF64},
+	ShortRows: {portableDotShortRowsF64, avx2DotShortRowsF64, avx512DotShortRowsF64},
+	Columns:   {portableDotColumnsF64, avx2DotColumnsF64, avx512DotColumnsF64},
 }
 
-// OverRoot stores x/(p·√y + q).
-var OverRoot = Map{
-	f32: [...]MapFunc[float32, float32]{portableOverRootF32, avx2OverRootF32, avx512OverRootF32},
-	f64: [...]MapFunc[float64, float64]{portableOverRootF64, avx2OverRootF64, avx512OverRootF64},
+var formsOfDotBF16 = [...][isa.Count]func(x, y []uint16, dot []float32, lines, length, stride int, large bool){
+	LongRows:  {portableDotLongRowsBF16, avx2DotLongRowsBF16, avx512DotLongRowsBF16},
+	ShortRows: {portableDotShortRowsBF16, avx2DotShortRowsBF16, avx512DotShortRowsBF16},
+	Columns:   {portableDotColumnsBF16, avx2DotColumnsBF16, avx512DotColumnsBF16},
 }
 
-// Deviation sets Total to the sum of (x − Level)².
-var Deviation = Pass{
-	Stores: false,
-	Merges: [...]Merge{Unchanged, Summed, Unchanged},
-	f32: [...][3]PassFunc[float32, float32]{
-		{portableDeviationLongRowsF32, avx2DeviationLongRowsF32, avx512DeviationLongRowsF32},
-		{portableDeviationShortRowsF32, avx2DeviationShortRowsF32, avx512DeviationShortRowsF32},
-		{nil, nil, nil},
-	},
+var formsOfDotF16 = [...][isa.Count]func(x, y []uint16, dot []float32, lines, length, stride int, large bool){
+	LongRows:  {portableDotLongRowsF16, avx2DotLongRowsF16, avx512DotLongRowsF16},
+	ShortRows: {portableDotShortRowsF16, avx2DotShortRowsF16, avx512DotShortRowsF16},
+	Columns:   {portableDotColumnsF16, avx2DotColumnsF16, avx512DotColumnsF16},
 }
 
-// Standardise stores (x − Level)·Factor.
-var Standardise = Pass{
-	Stores: true,
-	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
-	f32: [...][3]PassFunc[float32, float32]{
-		{portableStandardiseLongRowsF32, avx2StandardiseLongRowsF32, avx512StandardiseLongRowsF32},
-		{portableStandardiseShortRowsF32, avx2StandardiseShortRowsF32, avx512StandardiseShortRowsF32},
-		{nil, nil, nil},
-	},
+var formsOfDotVector = [...][isa.Count]func(x, vector, dot []float32, lines, length, stride int, large bool){
+	LongRows:  {portableDotVectorLongRows, avx2DotVectorLongRows, avx512DotVectorLongRows},
+	ShortRows: {portableDotVectorShortRows, avx2DotVectorShortRows, avx512DotVectorShortRows},
 }
 
-// Normalise stores (x − Level)·Factor·weight + bias, where y holds the rows weight and bias.
-var Normalise = Pass{
-	Stores: true,
-	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
-	f32: [...][3]PassFunc[float32, float32]{
-		{portableNormaliseLongRowsF32, avx2NormaliseLongRowsF32, avx512NormaliseLongRowsF32},
-		{portableNormaliseShortRowsF32, avx2NormaliseShortRowsF32, avx512NormaliseShortRowsF32},
-		{nil, nil, nil},
-	},
+var formsOfFromBFloat16 = [isa.Count]func(dst []float32, x []uint16, stream bool){portableFromBFloat16, avx2FromBFloat16, avx512FromBFloat16}
+
+var formsOfToBFloat16 = [isa.Count]func(dst []uint16, x []float32, stream bool){portableToBFloat16, avx2ToBFloat16, avx512ToBFloat16}
+
+var formsOfLowOfPair = [isa.Count]func(dst, x []float32, stream bool){portableLowOfPair, avx2LowOfPair, avx512LowOfPair}
+
+var formsOfHighOfPair = [isa.Count]func(dst, x []float32, stream bool){portableHighOfPair, avx2HighOfPair, avx512HighOfPair}
+
+var formsOfFromFloat16 = [isa.Count]func(dst []float32, x []uint16, stream bool){portableFromFloat16, avx2FromFloat16, avx512FromFloat16}
+
+var formsOfToFloat16 = [isa.Count]func(dst []uint16, x []float32, stream bool){portableToFloat16, avx2ToFloat16, avx512ToFloat16}
+
+var formsOfToFloat64 = [isa.Count]func(dst []float64, x []float32, stream bool){portableToFloat64, avx2ToFloat64, avx512ToFloat64}
+
+var formsOfFromFloat64 = [isa.Count]func(dst []float32, x []float64, stream bool){portableFromFloat64, avx2FromFloat64, avx512FromFloat64}
+
+var formsOfFromFloat64Odd = [isa.Count]func(dst []float32, x []float64, stream bool){portableFromFloat64Odd, avx2FromFloat64Odd, avx512FromFloat64Odd}
+
+var formsOfSquaredDeviations = [...][isa.Count]func(x, mean, sum []float32, lines, length, stride int, large bool){
+	LongRows:  {portableSquaredDeviationsLongRows, avx2SquaredDeviationsLongRows, avx512SquaredDeviationsLongRows},
+	ShortRows: {portableSquaredDeviationsShortRows, avx2SquaredDeviationsShortRows, avx512SquaredDeviationsShortRows},
 }
 
-// NormaliseGradient stores (x − Level − Total·y)·Factor.
-var NormaliseGradient = Pass{
-	Stores: true,
-	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
-	f32: [...][3]PassFunc[float32, float32]{
-		{portableNormaliseGradientLongRowsF32, avx2NormaliseGradientLongRowsF32, avx512NormaliseGradientLongRowsF32},
-		{portableNormaliseGradientShortRowsF32, avx2NormaliseGradientShortRowsF32, avx512NormaliseGradientShortRowsF32},
-		{nil, nil, nil},
-	},
+var formsOfNormalize = [...][isa.Count]func(dst, x, mean, rstd []float32, lines, length, stride int, large bool){
+	LongRows:  {portableNormalizeLongRows, avx2NormalizeLongRows, avx512NormalizeLongRows},
+	ShortRows: {portableNormalizeShortRows, avx2NormalizeShortRows, avx512NormalizeShortRows},
 }
 
-// Weigh stores x·weight and sets Level to its sum, where y holds the row weight.
-var Weigh = Pass{
-	Stores: true,
-	Merges: [...]Merge{Summed, Unchanged, Unchanged},
-	f32: [...][3]PassFunc[float32, float32]{
-		{portableWeighLongRowsF32, avx2WeighLongRowsF32, avx512WeighLongRowsF32},
-		{portableWeighShortRowsF32, avx2WeighShortRowsF32, avx512WeighShortRowsF32},
-		{nil, nil, nil},
-	},
+var formsOfLayerNorm = [...][isa.Count]func(dst, x, weight, bias, mean, rstd []float32, lines, length, stride int, large bool){
+	LongRows:  {portableLayerNormLongRows, avx2LayerNormLongRows, avx512LayerNormLongRows},
+	ShortRows: {portableLayerNormShortRows, avx2LayerNormShortRows, avx512LayerNormShortRows},
 }
 
-// WeightedSum sets Total to the sum of x·weight, where y holds the row weight.
-var WeightedSum = Pass{
-	Stores: false,
-	Merges: [...]Merge{Unchanged, Summed, Unchanged},
-	f32: [...][3]PassFunc[float32, float32]{
-		{portableWeightedSumLongRowsF32, avx2WeightedSumLongRowsF32, avx512WeightedSumLongRowsF32},
-		{portableWeightedSumShortRowsF32, avx2WeightedSumShortRowsF32, avx512WeightedSumShortRowsF32},
-		{nil, nil, nil},
-	},
+var formsOfScaleColumns = [...][isa.Count]func(dst, x, weight, sum []float32, lines, length, stride int, large bool){
+	LongRows:  {portableScaleColumnsLongRows, avx2ScaleColumnsLongRows, avx512ScaleColumnsLongRows},
+	ShortRows: {portableScaleColumnsShortRows, avx2ScaleColumnsShortRows, avx512ScaleColumnsShortRows},
 }
 
-// Max sets Level to the largest x.
-var Max = Pass{
-	Stores: false,
-	Merges: [...]Merge{Greatest, Unchanged, Unchanged},
-	f32: [...][3]PassFunc[float32, float32]{
-		{portableMaxLongRowsF32, avx2MaxLongRowsF32, avx512MaxLongRowsF32},
-		{portableMaxShortRowsF32, avx2MaxShortRowsF32, avx512MaxShortRowsF32},
-		{portableMaxColumnsF32, avx2MaxColumnsF32, avx512MaxColumnsF32},
-	},
-	f64: [...][3]PassFunc[float64, float64]{
-		{portableMaxLongRowsF64, avx2MaxLongRowsF64, avx512MaxLongRowsF64},
-		{portableMaxShortRowsF64, avx2MaxShortRowsF64, avx512MaxShortRowsF64},
-		{portableMaxColumnsF64, avx2MaxColumnsF64, avx512MaxColumnsF64},
-	},
+var formsOfNormalizeBackward = [...][isa.Count]func(dx, dy, normalized, meanDy, meanDot, rstd []float32, lines, length, stride int, large bool){
+	LongRows:  {portableNormalizeBackwardLongRows, avx2NormalizeBackwardLongRows, avx512NormalizeBackwardLongRows},
+	ShortRows: {portableNormalizeBackwardShortRows, avx2NormalizeBackwardShortRows, avx512NormalizeBackwardShortRows},
 }
 
-// SoftmaxWeights stores exp(x − Level) and sets Total to its sum.
-var SoftmaxWeights = Pass{
-	Stores: true,
-	Merges: [...]Merge{Unchanged, Summed, Unchanged},
-	f32: [...][3]PassFunc[float32, float32]{
-		{portableSoftmaxWeightsLongRowsF32, avx2SoftmaxWeightsLongRowsF32, avx512SoftmaxWeightsLongRowsF32},
-		{portableSoftmaxWeightsShortRowsF32, avx2SoftmaxWeightsShortRowsF32, avx512SoftmaxWeightsShortRowsF32},
-		{portableSoftmaxWeightsColumnsF32, avx2SoftmaxWeightsColumnsF32, avx512SoftmaxWeightsColumnsF32},
-	},
-	f64: [...][3]PassFunc[float64, float64]{
-		{portableSoftmaxWeightsLongRowsF64, avx2SoftmaxWeightsLongRowsF64, avx512SoftmaxWeightsLongRowsF64},
-		{portableSoftmaxWeightsShortRowsF64, avx2SoftmaxWeightsShortRowsF64, avx512SoftmaxWeightsShortRowsF64},
-		{portableSoftmaxWeightsColumnsF64, avx2SoftmaxWeightsColumnsF64, avx512SoftmaxWeightsColumnsF64},
-	},
+var formsOfUpdateFirstMoment = [isa.Count]func(moment, grad []float32, decay, scale float32){portableUpdateFirstMoment, avx2UpdateFirstMoment, avx512UpdateFirstMoment}
+
+var formsOfUpdateSecondMoment = [isa.Count]func(moment, grad []float32, decay, scale float32){portableUpdateSecondMoment, avx2UpdateSecondMoment, avx512UpdateSecondMoment}
+
+var formsOfDivideByRoot = [isa.Count]func(dst, x, square []float32, scale, epsilon float32){portableDivideByRoot, avx2DivideByRoot, avx512DivideByRoot}
+
+var formsOfPReLUByElementF32 = [isa.Count]func(dst, x, slope []float32){portablePReLUByElementF32, avx2PReLUByElementF32, avx512PReLUByElementF32}
+
+var formsOfPReLUByElementF64 = [isa.Count]func(dst, x, slope []float64){portablePReLUByElementF64, avx2PReLUByElementF64, avx512PReLUByElementF64}
+
+var formsOfPReLUByElementBF16 = [isa.Count]func(dst, x, slope []uint16){portablePReLUByElementBF16, avx2PReLUByElementBF16, avx512PReLUByElementBF16}
+
+var formsOfPReLUByElementF16 = [isa.Count]func(dst, x, slope []uint16){portablePReLUByElementF16, avx2PReLUByElementF16, avx512PReLUByElementF16}
+
+var formsOfPReLUF32 = [...][isa.Count]func(dst, x, slope []float32, lines, length, stride int, large bool){
+	LongRows:  {portablePReLULongRowsF32, avx2PReLULongRowsF32, avx512PReLULongRowsF32},
+	ShortRows: {portablePReLUShortRowsF32, avx2PReLUShortRowsF32, avx512PReLUShortRowsF32},
+	Columns:   {portablePReLUColumnsF32, avx2PReLUColumnsF32, avx512PReLUColumnsF32},
 }
 
-// SoftmaxShares stores x/Total, or 0 if that is subnormal.
-var SoftmaxShares = Pass{
-	Stores: true,
-	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
-	f32: [...][3]PassFunc[float32, float32]{
-		{portableSoftmaxSharesLongRowsF32, avx2SoftmaxSharesLongRowsF32, avx512SoftmaxSharesLongRowsF32},
-		{portableSoftmaxSharesShortRowsF32, avx2SoftmaxSharesShortRowsF32, avx512SoftmaxSharesShortRowsF32},
-		{portableSoftmaxSharesColumnsF32, avx2SoftmaxSharesColumnsF32, avx512SoftmaxSharesColumnsF32},
-	},
-	f64: [...][3]PassFunc[float64, float64]{
-		{portableSoftmaxSharesLongRowsF64, avx2SoftmaxSharesLongRowsF64, avx512SoftmaxSharesLongRowsF64},
-		{portableSoftmaxSharesShortRowsF64, avx2SoftmaxSharesShortRowsF64, avx512SoftmaxSharesShortRowsF64},
-		{portableSoftmaxSharesColumnsF64, avx2SoftmaxSharesColumnsF64, avx512SoftmaxSharesColumnsF64},
-	},
+var formsOfPReLUF64 = [...][isa.Count]func(dst, x, slope []float64, lines, length, stride int, large bool){
+	LongRows:  {portablePReLULongRowsF64, avx2PReLULongRowsF64, avx512PReLULongRowsF64},
+	ShortRows: {portablePReLUShortRowsF64, avx2PReLUShortRowsF64, avx512PReLUShortRowsF64},
+	Columns:   {portablePReLUColumnsF64, avx2PReLUColumnsF64, avx512PReLUColumnsF64},
 }
 
-// Dot sets Total to the sum of x·y.
-var Dot = Pass{
-	Stores: false,
-	Merges: [...]Merge{Unchanged, Summed, Unchanged},
-	f32: [...][3]PassFunc[float32, float32]{
-		{portableDotLongRowsF32, avx2DotLongRowsF32, avx512DotLongRowsF32},
-		{portableDotShortRowsF32, avx2DotShortRowsF32, avx512DotShortRowsF32},
-		{portableDotColumnsF32, avx2DotColumnsF32, avx512DotColumnsF32},
-	},
-	f64: [...][3]PassFunc[float64, float64]{
-		{portableDotLongRowsF64, avx2DotLongRowsF64, avx512DotLongRowsF64},
-		{portableDotShortRowsF64, avx2DotShortRowsF64, avx512DotShortRowsF64},
-		{portableDotColumnsF64, avx2DotColumnsF64, avx512DotColumnsF64},
-	},
-	bf16: [...][3]PassFunc[uint16, float32]{
-		{nil, avx2DotLongRowsBF16, avx512DotLongRowsBF16},
-		{nil, avx2DotShortRowsBF16, avx512DotShortRowsBF16},
-		{nil, avx2DotColumnsBF16, avx512DotColumnsBF16},
-	},
-	f16: [...][3]PassFunc[uint16, float32]{
-		{nil, avx2DotLongRowsF16, avx512DotLongRowsF16},
-		{nil, avx2DotShortRowsF16, avx512DotShortRowsF16},
-		{nil, avx2DotColumnsF16, avx512DotColumnsF16},
-	},
+var formsOfPReLUBackwardF32 = [...][isa.Count]func(dx, x, dy, slope, dslope []float32, lines, length, stride int, large bool){
+	LongRows:  {portablePReLUBackwardLongRowsF32, avx2PReLUBackwardLongRowsF32, avx512PReLUBackwardLongRowsF32},
+	ShortRows: {portablePReLUBackwardShortRowsF32, avx2PReLUBackwardShortRowsF32, avx512PReLUBackwardShortRowsF32},
+	Columns:   {portablePReLUBackwardColumnsF32, avx2PReLUBackwardColumnsF32, avx512PReLUBackwardColumnsF32},
 }
 
-// SoftmaxGradient stores x·(y − Total).
-var SoftmaxGradient = Pass{
-	Stores: true,
-	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
-	f32: [...][3]PassFunc[float32, float32]{
-		{portableSoftmaxGradientLongRowsF32, avx2SoftmaxGradientLongRowsF32, avx512SoftmaxGradientLongRowsF32},
-		{portableSoftmaxGradientShortRowsF32, avx2SoftmaxGradientShortRowsF32, avx512SoftmaxGradientShortRowsF32},
-		{portableSoftmaxGradientColumnsF32, avx2SoftmaxGradientColumnsF32, avx512SoftmaxGradientColumnsF32},
-	},
-	f64: [...][3]PassFunc[float64, float64]{
-		{portableSoftmaxGradientLongRowsF64, avx2SoftmaxGradientLongRowsF64, avx512SoftmaxGradientLongRowsF64},
-		{portableSoftmaxGradientShortRowsF64, avx2SoftmaxGradientShortRowsF64, avx512SoftmaxGradientShortRowsF64},
-		{portableSoftmaxGradientColumnsF64, avx2SoftmaxGradientColumnsF64, avx512SoftmaxGradientColumnsF64},
-	},
-	bf16: [...][3]PassFunc[uint16, float32]{
-		{nil, avx2SoftmaxGradientLongRowsBF16, avx512SoftmaxGradientLongRowsBF16},
-		{nil, avx2SoftmaxGradientShortRowsBF16, avx512SoftmaxGradientShortRowsBF16},
-		{nil, avx2SoftmaxGradientColumnsBF16, avx512SoftmaxGradientColumnsBF16},
-	},
-	f16: [...][3]PassFunc[uint16, float32]{
-		{nil, avx2SoftmaxGradientLongRowsF16, avx512SoftmaxGradientLongRowsF16},
-		{nil, avx2SoftmaxGradientShortRowsF16, avx512SoftmaxGradientShortRowsF16},
-		{nil, avx2SoftmaxGradientColumnsF16, avx512SoftmaxGradientColumnsF16},
-	},
+var formsOfPReLUBackwardF64 = [...][isa.Count]func(dx, x, dy, slope, dslope []float64, lines, length, stride int, large bool){
+	LongRows:  {portablePReLUBackwardLongRowsF64, avx2PReLUBackwardLongRowsF64, avx512PReLUBackwardLongRowsF64},
+	ShortRows: {portablePReLUBackwardShortRowsF64, avx2PReLUBackwardShortRowsF64, avx512PReLUBackwardShortRowsF64},
+	Columns:   {portablePReLUBackwardColumnsF64, avx2PReLUBackwardColumnsF64, avx512PReLUBackwardColumnsF64},
 }
 
-// LogSoftmaxWeights sets Ties to the count of x that equal Level, and Total to the sum of 2⁶⁴·exp(x − Level) over the rest.
-var LogSoftmaxWeights = Pass{
-	Stores: false,
-	Merges: [...]Merge{Unchanged, Summed, Summed},
-	f32: [...][3]PassFunc[float32, float32]{
-		{portableLogSoftmaxWeightsLongRowsF32, avx2LogSoftmaxWeightsLongRowsF32, avx512LogSoftmaxWeightsLongRowsF32},
-		{portableLogSoftmaxWeightsShortRowsF32, avx2LogSoftmaxWeightsShortRowsF32, avx512LogSoftmaxWeightsShortRowsF32},
-		{portableLogSoftmaxWeightsColumnsF32, avx2LogSoftmaxWeightsColumnsF32, avx512LogSoftmaxWeightsColumnsF32},
-	},
-	f64: [...][3]PassFunc[float64, float64]{
-		{portableLogSoftmaxWeightsLongRowsF64, avx2LogSoftmaxWeightsLongRowsF64, avx512LogSoftmaxWeightsLongRowsF64},
-		{portableLogSoftmaxWeightsShortRowsF64, avx2LogSoftmaxWeightsShortRowsF64, avx512LogSoftmaxWeightsShortRowsF64},
-		{portableLogSoftmaxWeightsColumnsF64, avx2LogSoftmaxWeightsColumnsF64, avx512LogSoftmaxWeightsColumnsF64},
-	},
+var formsOfMaxF32 = [...][isa.Count]func(x, rowMax []float32, lines, length, stride int, large bool){
+	LongRows:  {portableMaxLongRowsF32, avx2MaxLongRowsF32, avx512MaxLongRowsF32},
+	ShortRows: {portableMaxShortRowsF32, avx2MaxShortRowsF32, avx512MaxShortRowsF32},
+	Columns:   {portableMaxColumnsF32, avx2MaxColumnsF32, avx512MaxColumnsF32},
 }
 
-// LogSoftmaxShares stores x − Level − ln(Total/2⁶⁴ + Ties).
-var LogSoftmaxShares = Pass{
-	Stores: true,
-	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
-	f32: [...][3]PassFunc[float32, float32]{
-		{portableLogSoftmaxSharesLongRowsF32, avx2LogSoftmaxSharesLongRowsF32, avx512LogSoftmaxSharesLongRowsF32},
-		{portableLogSoftmaxSharesShortRowsF32, avx2LogSoftmaxSharesShortRowsF32, avx512LogSoftmaxSharesShortRowsF32},
-		{portableLogSoftmaxSharesColumnsF32, avx2LogSoftmaxSharesColumnsF32, avx512LogSoftmaxSharesColumnsF32},
-	},
-	f64: [...][3]PassFunc[float64, float64]{
-		{portableLogSoftmaxSharesLongRowsF64, avx2LogSoftmaxSharesLongRowsF64, avx512LogSoftmaxSharesLongRowsF64},
-		{portableLogSoftmaxSharesShortRowsF64, avx2LogSoftmaxSharesShortRowsF64, avx512LogSoftmaxSharesShortRowsF64},
-		{portableLogSoftmaxSharesColumnsF64, avx2LogSoftmaxSharesColumnsF64, avx512LogSoftmaxSharesColumnsF64},
-	},
+var formsOfMaxF64 = [...][isa.Count]func(x, rowMax []float64, lines, length, stride int, large bool){
+	LongRows:  {portableMaxLongRowsF64, avx2MaxLongRowsF64, avx512MaxLongRowsF64},
+	ShortRows: {portableMaxShortRowsF64, avx2MaxShortRowsF64, avx512MaxShortRowsF64},
+	Columns:   {portableMaxColumnsF64, avx2MaxColumnsF64, avx512MaxColumnsF64},
 }
 
-// SumY sets Total to the sum of y.
-var SumY = Pass{
-	Stores: false,
-	Merges: [...]Merge{Unchanged, Summed, Unchanged},
-	f32: [...][3]PassFunc[float32, float32]{
-		{portableSumYLongRowsF32, avx2SumYLongRowsF32, avx512SumYLongRowsF32},
-		{portableSumYShortRowsF32, avx2SumYShortRowsF32, avx512SumYShortRowsF32},
-		{portableSumYColumnsF32, avx2SumYColumnsF32, avx512SumYColumnsF32},
-	},
-	f64: [...][3]PassFunc[float64, float64]{
-		{portableSumYLongRowsF64, avx2SumYLongRowsF64, avx512SumYLongRowsF64},
-		{portableSumYShortRowsF64, avx2SumYShortRowsF64, avx512SumYShortRowsF64},
-		{portableSumYColumnsF64, avx2SumYColumnsF64, avx512SumYColumnsF64},
-	},
-	bf16: [...][3]PassFunc[uint16, float32]{
-		{nil, avx2SumYLongRowsBF16, avx512SumYLongRowsBF16},
-		{nil, avx2SumYShortRowsBF16, avx512SumYShortRowsBF16},
-		{nil, avx2SumYColumnsBF16, avx512SumYColumnsBF16},
-	},
-	f16: [...][3]PassFunc[uint16, float32]{
-		{nil, avx2SumYLongRowsF16, avx512SumYLongRowsF16},
-		{nil, avx2SumYShortRowsF16, avx512SumYShortRowsF16},
-		{nil, avx2SumYColumnsF16, avx512SumYColumnsF16},
-	},
+var formsOfSoftmaxExpF32 = [...][isa.Count]func(dst, x, rowMax, sum []float32, lines, length, stride int, large bool){
+	LongRows:  {portableSoftmaxExpLongRowsF32, avx2SoftmaxExpLongRowsF32, avx512SoftmaxExpLongRowsF32},
+	ShortRows: {portableSoftmaxExpShortRowsF32, avx2SoftmaxExpShortRowsF32, avx512SoftmaxExpShortRowsF32},
+	Columns:   {portableSoftmaxExpColumnsF32, avx2SoftmaxExpColumnsF32, avx512SoftmaxExpColumnsF32},
 }
 
-// LogSoftmaxGradient stores y − Total·exp(x).
-var LogSoftmaxGradient = Pass{
-	Stores: true,
-	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
-	f32: [...][3]PassFunc[float32, float32]{
-		{portableLogSoftmaxGradientLongRowsF32, avx2LogSoftmaxGradientLongRowsF32, avx512LogSoftmaxGradientLongRowsF32},
-		{portableLogSoftmaxGradientShortRowsF32, avx2LogSoftmaxGradientShortRowsF32, avx512LogSoftmaxGradientShortRowsF32},
-		{portableLogSoftmaxGradientColumnsF32, avx2LogSoftmaxGradientColumnsF32, avx512LogSoftmaxGradientColumnsF32},
-	},
-	f64: [...][3]PassFunc[float64, float64]{
-		{portableLogSoftmaxGradientLongRowsF64, avx2LogSoftmaxGradientLongRowsF64, avx512LogSoftmaxGradientLongRowsF64},
-		{portableLogSoftmaxGradientShortRowsF64, avx2LogSoftmaxGradientShortRowsF64, avx512LogSoftmaxGradientShortRowsF64},
-		{portableLogSoftmaxGradientColumnsF64, avx2LogSoftmaxGradientColumnsF64, avx512LogSoftmaxGradientColumnsF64},
-	},
-	bf16: [...][3]PassFunc[uint16, float32]{
-		{nil, avx2LogSoftmaxGradientLongRowsBF16, avx512LogSoftmaxGradientLongRowsBF16},
-		{nil, avx2LogSoftmaxGradientShortRowsBF16, avx512LogSoftmaxGradientShortRowsBF16},
-		{nil, avx2LogSoftmaxGradientColumnsBF16, avx512LogSoftmaxGradientColumnsBF16},
-	},
-	f16: [...][3]PassFunc[uint16, float32]{
-		{nil, avx2LogSoftmaxGradientLongRowsF16, avx512LogSoftmaxGradientLongRowsF16},
-		{nil, avx2LogSoftmaxGradientShortRowsF16, avx512LogSoftmaxGradientShortRowsF16},
-		{nil, avx2LogSoftmaxGradientColumnsF16, avx512LogSoftmaxGradientColumnsF16},
-	},
+var formsOfSoftmaxExpF64 = [...][isa.Count]func(dst, x, rowMax, sum []float64, lines, length, stride int, large bool){
+	LongRows:  {portableSoftmaxExpLongRowsF64, avx2SoftmaxExpLongRowsF64, avx512SoftmaxExpLongRowsF64},
+	ShortRows: {portableSoftmaxExpShortRowsF64, avx2SoftmaxExpShortRowsF64, avx512SoftmaxExpShortRowsF64},
+	Columns:   {portableSoftmaxExpColumnsF64, avx2SoftmaxExpColumnsF64, avx512SoftmaxExpColumnsF64},
 }
 
-// PReLU stores leaky_relu(x) with the slope Level.
-var PReLU = Pass{
-	Stores: true,
-	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
-	f32: [...][3]PassFunc[float32, float32]{
-		{portablePReLULongRowsF32, avx2PReLULongRowsF32, avx512PReLULongRowsF32},
-		{portablePReLUShortRowsF32, avx2PReLUShortRowsF32, avx512PReLUShortRowsF32},
-		{portablePReLUColumnsF32, avx2PReLUColumnsF32, avx512PReLUColumnsF32},
-	},
-	f64: [...][3]PassFunc[float64, float64]{
-		{portablePReLULongRowsF64, avx2PReLULongRowsF64, avx512PReLULongRowsF64},
-		{portablePReLUShortRowsF64, avx2PReLUShortRowsF64, avx512PReLUShortRowsF64},
-		{portablePReLUColumnsF64, avx2PReLUColumnsF64, avx512PReLUColumnsF64},
-	},
+var formsOfSoftmaxDivideF32 = [...][isa.Count]func(dst, x, sum []float32, lines, length, stride int, large bool){
+	LongRows:  {portableSoftmaxDivideLongRowsF32, avx2SoftmaxDivideLongRowsF32, avx512SoftmaxDivideLongRowsF32},
+	ShortRows: {portableSoftmaxDivideShortRowsF32, avx2SoftmaxDivideShortRowsF32, avx512SoftmaxDivideShortRowsF32},
+	Columns:   {portableSoftmaxDivideColumnsF32, avx2SoftmaxDivideColumnsF32, avx512SoftmaxDivideColumnsF32},
 }
 
-// PReLUGradient stores y·leaky_relu′(x) with the slope Level, and sets Total to the sum of x·y where x is not positive.
-var PReLUGradient = Pass{
-	Stores: true,
-	Merges: [...]Merge{Unchanged, Summed, Unchanged},
-	f32: [...][3]PassFunc[float32, float32]{
-		{portablePReLUGradientLongRowsF32, avx2PReLUGradientLongRowsF32, avx512PReLUGradientLongRowsF32},
-		{portablePReLUGradientShortRowsF32, avx2PReLUGradientShortRowsF32, avx512PReLUGradientShortRowsF32},
-		{portablePReLUGradientColumnsF32, avx2PReLUGradientColumnsF32, avx512PReLUGradientColumnsF32},
-	},
-	f64: [...][3]PassFunc[float64, float64]{
-		{portablePReLUGradientLongRowsF64, avx2PReLUGradientLongRowsF64, avx512PReLUGradientLongRowsF64},
-		{portablePReLUGradientShortRowsF64, avx2PReLUGradientShortRowsF64, avx512PReLUGradientShortRowsF64},
-		{portablePReLUGradientColumnsF64, avx2PReLUGradientColumnsF64, avx512PReLUGradientColumnsF64},
-	},
+var formsOfSoftmaxDivideF64 = [...][isa.Count]func(dst, x, sum []float64, lines, length, stride int, large bool){
+	LongRows:  {portableSoftmaxDivideLongRowsF64, avx2SoftmaxDivideLongRowsF64, avx512SoftmaxDivideLongRowsF64},
+	ShortRows: {portableSoftmaxDivideShortRowsF64, avx2SoftmaxDivideShortRowsF64, avx512SoftmaxDivideShortRowsF64},
+	Columns:   {portableSoftmaxDivideColumnsF64, avx2SoftmaxDivideColumnsF64, avx512SoftmaxDivideColumnsF64},
 }
 
-// FromBFloat16 widens BFloat16 to float32.
-var FromBFloat16 = Single[ConversionFunc[float32, uint16]]{
-	forms: [...]ConversionFunc[float32, uint16]{portableFromBFloat16, avx2FromBFloat16, avx512FromBFloat16},
+var formsOfSoftmaxBackwardF32 = [...][isa.Count]func(dx, y, dy, dot []float32, lines, length, stride int, large bool){
+	LongRows:  {portableSoftmaxBackwardLongRowsF32, avx2SoftmaxBackwardLongRowsF32, avx512SoftmaxBackwardLongRowsF32},
+	ShortRows: {portableSoftmaxBackwardShortRowsF32, avx2SoftmaxBackwardShortRowsF32, avx512SoftmaxBackwardShortRowsF32},
+	Columns:   {portableSoftmaxBackwardColumnsF32, avx2SoftmaxBackwardColumnsF32, avx512SoftmaxBackwardColumnsF32},
 }
 
-// ToBFloat16 rounds float32 to BFloat16.
-var ToBFloat16 = Single[ConversionFunc[uint16, float32]]{
-	forms: [...]ConversionFunc[uint16, float32]{portableToBFloat16, avx2ToBFloat16, avx512ToBFloat16},
+var formsOfSoftmaxBackwardF64 = [...][isa.Count]func(dx, y, dy, dot []float64, lines, length, stride int, large bool){
+	LongRows:  {portableSoftmaxBackwardLongRowsF64, avx2SoftmaxBackwardLongRowsF64, avx512SoftmaxBackwardLongRowsF64},
+	ShortRows: {portableSoftmaxBackwardShortRowsF64, avx2SoftmaxBackwardShortRowsF64, avx512SoftmaxBackwardShortRowsF64},
+	Columns:   {portableSoftmaxBackwardColumnsF64, avx2SoftmaxBackwardColumnsF64, avx512SoftmaxBackwardColumnsF64},
 }
 
-// LowOfPair widens the BFloat16 in the low half of each element.
-var LowOfPair = Single[ConversionFunc[float32, float32]]{
-	forms: [...]ConversionFunc[float32, float32]{portableLowOfPair, avx2LowOfPair, avx512LowOfPair},
+var formsOfSoftmaxBackwardBF16 = [...][isa.Count]func(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool){
+	LongRows:  {portableSoftmaxBackwardLongRowsBF16, avx2SoftmaxBackwardLongRowsBF16, avx512SoftmaxBackwardLongRowsBF16},
+	ShortRows: {portableSoftmaxBackwardShortRowsBF16, avx2SoftmaxBackwardShortRowsBF16, avx512SoftmaxBackwardShortRowsBF16},
+	Columns:   {portableSoftmaxBackwardColumnsBF16, avx2SoftmaxBackwardColumnsBF16, avx512SoftmaxBackwardColumnsBF16},
 }
 
-// HighOfPair widens the BFloat16 in the high half of each element.
-var HighOfPair = Single[ConversionFunc[float32, float32]]{
-	forms: [...]ConversionFunc[float32, float32]{portableHighOfPair, avx2HighOfPair, avx512HighOfPair},
+var formsOfSoftmaxBackwardF16 = [...][isa.Count]func(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool){
+	LongRows:  {portableSoftmaxBackwardLongRowsF16, avx2SoftmaxBackwardLongRowsF16, avx512SoftmaxBackwardLongRowsF16},
+	ShortRows: {portableSoftmaxBackwardShortRowsF16, avx2SoftmaxBackwardShortRowsF16, avx512SoftmaxBackwardShortRowsF16},
+	Columns:   {portableSoftmaxBackwardColumnsF16, avx2SoftmaxBackwardColumnsF16, avx512SoftmaxBackwardColumnsF16},
 }
 
-// FromFloat16 widens Float16 to float32.
-var FromFloat16 = Single[ConversionFunc[float32, uint16]]{
-	forms: [...]ConversionFunc[float32, uint16]{portableFromFloat16, avx2FromFloat16, avx512FromFloat16},
+var formsOfLogSoftmaxSumF32 = [...][isa.Count]func(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool){
+	LongRows:  {portableLogSoftmaxSumLongRowsF32, avx2LogSoftmaxSumLongRowsF32, avx512LogSoftmaxSumLongRowsF32},
+	ShortRows: {portableLogSoftmaxSumShortRowsF32, avx2LogSoftmaxSumShortRowsF32, avx512LogSoftmaxSumShortRowsF32},
+	Columns:   {portableLogSoftmaxSumColumnsF32, avx2LogSoftmaxSumColumnsF32, avx512LogSoftmaxSumColumnsF32},
 }
 
-// ToFloat16 rounds float32 to Float16.
-var ToFloat16 = Single[ConversionFunc[uint16, float32]]{
-	forms: [...]ConversionFunc[uint16, float32]{portableToFloat16, avx2ToFloat16, avx512ToFloat16},
+var formsOfLogSoftmaxSumF64 = [...][isa.Count]func(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool){
+	LongRows:  {portableLogSoftmaxSumLongRowsF64, avx2LogSoftmaxSumLongRowsF64, avx512LogSoftmaxSumLongRowsF64},
+	ShortRows: {portableLogSoftmaxSumShortRowsF64, avx2LogSoftmaxSumShortRowsF64, avx512LogSoftmaxSumShortRowsF64},
+	Columns:   {portableLogSoftmaxSumColumnsF64, avx2LogSoftmaxSumColumnsF64, avx512LogSoftmaxSumColumnsF64},
 }
 
-// ToFloat64 widens float32 to float64.
-var ToFloat64 = Single[ConversionFunc[float64, float32]]{
-	forms: [...]ConversionFunc[float64, float32]{portableToFloat64, avx2ToFloat64, avx512ToFloat64},
+var formsOfLogSoftmaxSubtractF32 = [...][isa.Count]func(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool){
+	LongRows:  {portableLogSoftmaxSubtractLongRowsF32, avx2LogSoftmaxSubtractLongRowsF32, avx512LogSoftmaxSubtractLongRowsF32},
+	ShortRows: {portableLogSoftmaxSubtractShortRowsF32, avx2LogSoftmaxSubtractShortRowsF32, avx512LogSoftmaxSubtractShortRowsF32},
+	Columns:   {portableLogSoftmaxSubtractColumnsF32, avx2LogSoftmaxSubtractColumnsF32, avx512LogSoftmaxSubtractColumnsF32},
 }
 
-// FromFloat64 rounds float64 to float32.
-var FromFloat64 = Single[ConversionFunc[float32, float64]]{
-	forms: [...]ConversionFunc[float32, float64]{portableFromFloat64, avx2FromFloat64, avx512FromFloat64},
+var formsOfLogSoftmaxSubtractF64 = [...][isa.Count]func(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool){
+	LongRows:  {portableLogSoftmaxSubtractLongRowsF64, avx2LogSoftmaxSubtractLongRowsF64, avx512LogSoftmaxSubtractLongRowsF64},
+	ShortRows: {portableLogSoftmaxSubtractShortRowsF64, avx2LogSoftmaxSubtractShortRowsF64, avx512LogSoftmaxSubtractShortRowsF64},
+	Columns:   {portableLogSoftmaxSubtractColumnsF64, avx2LogSoftmaxSubtractColumnsF64, avx512LogSoftmaxSubtractColumnsF64},
 }
 
-// FromFloat64Odd rounds float64 to odd, so that a second rounding to 16 bits acts as the only one.
-var FromFloat64Odd = Single[ConversionFunc[float32, float64]]{
-	forms: [...]ConversionFunc[float32, float64]{portableFromFloat64Odd, avx2FromFloat64Odd, avx512FromFloat64Odd},
+var formsOfLogSoftmaxBackwardF32 = [...][isa.Count]func(dx, y, dy, sum []float32, lines, length, stride int, large bool){
+	LongRows:  {portableLogSoftmaxBackwardLongRowsF32, avx2LogSoftmaxBackwardLongRowsF32, avx512LogSoftmaxBackwardLongRowsF32},
+	ShortRows: {portableLogSoftmaxBackwardShortRowsF32, avx2LogSoftmaxBackwardShortRowsF32, avx512LogSoftmaxBackwardShortRowsF32},
+	Columns:   {portableLogSoftmaxBackwardColumnsF32, avx2LogSoftmaxBackwardColumnsF32, avx512LogSoftmaxBackwardColumnsF32},
+}
+
+var formsOfLogSoftmaxBackwardF64 = [...][isa.Count]func(dx, y, dy, sum []float64, lines, length, stride int, large bool){
+	LongRows:  {portableLogSoftmaxBackwardLongRowsF64, avx2LogSoftmaxBackwardLongRowsF64, avx512LogSoftmaxBackwardLongRowsF64},
+	ShortRows: {portableLogSoftmaxBackwardShortRowsF64, avx2LogSoftmaxBackwardShortRowsF64, avx512LogSoftmaxBackwardShortRowsF64},
+	Columns:   {portableLogSoftmaxBackwardColumnsF64, avx2LogSoftmaxBackwardColumnsF64, avx512LogSoftmaxBackwardColumnsF64},
+}
+
+var formsOfLogSoftmaxBackwardBF16 = [...][isa.Count]func(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool){
+	LongRows:  {portableLogSoftmaxBackwardLongRowsBF16, avx2LogSoftmaxBackwardLongRowsBF16, avx512LogSoftmaxBackwardLongRowsBF16},
+	ShortRows: {portableLogSoftmaxBackwardShortRowsBF16, avx2LogSoftmaxBackwardShortRowsBF16, avx512LogSoftmaxBackwardShortRowsBF16},
+	Columns:   {portableLogSoftmaxBackwardColumnsBF16, avx2LogSoftmaxBackwardColumnsBF16, avx512LogSoftmaxBackwardColumnsBF16},
+}
+
+var formsOfLogSoftmaxBackwardF16 = [...][isa.Count]func(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool){
+	LongRows:  {portableLogSoftmaxBackwardLongRowsF16, avx2LogSoftmaxBackwardLongRowsF16, avx512LogSoftmaxBackwardLongRowsF16},
+	ShortRows: {portableLogSoftmaxBackwardShortRowsF16, avx2LogSoftmaxBackwardShortRowsF16, avx512LogSoftmaxBackwardShortRowsF16},
+	Columns:   {portableLogSoftmaxBackwardColumnsF16, avx2LogSoftmaxBackwardColumnsF16, avx512LogSoftmaxBackwardColumnsF16},
 }
 
 // Float32Tile multiplies by float32 weights.
 var Float32Tile = Tile[float32]{
-	byRows: [...][3]TileFunc[float32]{
-		{portableFloat32TileRows1, avx2Float32TileRows1, avx512Float32TileRows1},
-		{portableFloat32TileRows2, avx2Float32TileRows2, avx512Float32TileRows2},
-		{portableFloat32TileRows3, avx2Float32TileRows3, avx512Float32TileRows3},
-		{portableFloat32TileRows4, avx2Float32TileRows4, avx512Float32TileRows4},
-		{portableFloat32TileRows5, avx2Float32TileRows5, avx512Float32TileRows5},
-		{portableFloat32TileRows6, avx2Float32TileRows6, avx512Float32TileRows6},
-	},
+	{portableFloat32TileRows1, avx2Float32TileRows1, avx512Float32TileRows1},
+	{portableFloat32TileRows2, avx2Float32TileRows2, avx512Float32TileRows2},
+	{portableFloat32TileRows3, avx2Float32TileRows3, avx512Float32TileRows3},
+	{portableFloat32TileRows4, avx2Float32TileRows4, avx512Float32TileRows4},
+	{portableFloat32TileRows5, avx2Float32TileRows5, avx512Float32TileRows5},
+	{portableFloat32TileRows6, avx2Float32TileRows6, avx512Float32TileRows6},
 }
 
-// NarrowTile is Float32Tile, NarrowColumns at a time.
+// NarrowTile is Float32Tile for NarrowColumns at a time.
 var NarrowTile = Tile[float32]{
-	byRows: [...][3]TileFunc[float32]{
-		{portableNarrowTileRows1, avx2NarrowTileRows1, avx512NarrowTileRows1},
-		{portableNarrowTileRows2, avx2NarrowTileRows2, avx512NarrowTileRows2},
-		{portableNarrowTileRows3, avx2NarrowTileRows3, avx512NarrowTileRows3},
-		{portableNarrowTileRows4, avx2NarrowTileRows4, avx512NarrowTileRows4},
-		{portableNarrowTileRows5, avx2NarrowTileRows5, avx512NarrowTileRows5},
-		{portableNarrowTileRows6, avx2NarrowTileRows6, avx512NarrowTileRows6},
-	},
+	{portableNarrowTileRows1, avx2NarrowTileRows1, avx512NarrowTileRows1},
+	{portableNarrowTileRows2, avx2NarrowTileRows2, avx512NarrowTileRows2},
+	{portableNarrowTileRows3, avx2NarrowTileRows3, avx512NarrowTileRows3},
+	{portableNarrowTileRows4, avx2NarrowTileRows4, avx512NarrowTileRows4},
+	{portableNarrowTileRows5, avx2NarrowTileRows5, avx512NarrowTileRows5},
+	{portableNarrowTileRows6, avx2NarrowTileRows6, avx512NarrowTileRows6},
 }
 
 // Float16Tile multiplies by Float16 weights.
 var Float16Tile = Tile[uint16]{
-	byRows: [...][3]TileFunc[uint16]{
-		{portableFloat16TileRows1, avx2Float16TileRows1, avx512Float16TileRows1},
-		{portableFloat16TileRows2, avx2Float16TileRows2, avx512Float16TileRows2},
-		{portableFloat16TileRows3, avx2Float16TileRows3, avx512Float16TileRows3},
-		{portableFloat16TileRows4, avx2Float16TileRows4, avx512Float16TileRows4},
-		{portableFloat16TileRows5, avx2Float16TileRows5, avx512Float16TileRows5},
-		{portableFloat16TileRows6, avx2Float16TileRows6, avx512Float16TileRows6},
-	},
+	{portableFloat16TileRows1, avx2Float16TileRows1, avx512Float16TileRows1},
+	{portableFloat16TileRows2, avx2Float16TileRows2, avx512Float16TileRows2},
+	{portableFloat16TileRows3, avx2Float16TileRows3, avx512Float16TileRows3},
+	{portableFloat16TileRows4, avx2Float16TileRows4, avx512Float16TileRows4},
+	{portableFloat16TileRows5, avx2Float16TileRows5, avx512Float16TileRows5},
+	{portableFloat16TileRows6, avx2Float16TileRows6, avx512Float16TileRows6},
 }
 
-// PairTile multiplies by BFloat16 weights, of which two rows share each row of b.
+// PairTile multiplies by BFloat16 weights, two rows of which share each row of b.
 var PairTile = Tile[float32]{
-	byRows: [...][3]TileFunc[float32]{
-		{portablePairTileRows1, avx2PairTileRows1, avx512PairTileRows1},
-		{portablePairTileRows2, avx2PairTileRows2, avx512PairTileRows2},
-		{portablePairTileRows3, avx2PairTileRows3, avx512PairTileRows3},
-		{portablePairTileRows4, avx2PairTileRows4, avx512PairTileRows4},
-		{portablePairTileRows5, avx2PairTileRows5, avx512PairTileRows5},
-		{portablePairTileRows6, avx2PairTileRows6, avx512PairTileRows6},
-	},
+	{portablePairTileRows1, avx2PairTileRows1, avx512PairTileRows1},
+	{portablePairTileRows2, avx2PairTileRows2, avx512PairTileRows2},
+	{portablePairTileRows3, avx2PairTileRows3, avx512PairTileRows3},
+	{portablePairTileRows4, avx2PairTileRows4, avx512PairTileRows4},
+	{portablePairTileRows5, avx2PairTileRows5, avx512PairTileRows5},
+	{portablePairTileRows6, avx2PairTileRows6, avx512PairTileRows6},
 }
 
-// Transpose swaps rows and columns.
-var Transpose = Single[TransposeFunc]{
-	forms: [...]TransposeFunc{portableTranspose, avx2Transpose, avx512Transpose},
-}
+var formsOfTranspose = [isa.Count]func(dst, x []float32, rows, columns, dstStride, xStride int){portableTranspose, avx2Transpose, avx512Transpose}
 
-// Peak shows how fast a core can multiply and add.
-var Peak = Single[PeakFunc]{
-	forms: [...]PeakFunc{portablePeak, avx2Peak, avx512Peak},
-}
+var formsOfPeak = [isa.Count]func(dst []float32, iterations int){portablePeak, avx2Peak, avx512Peak}
 
-func avx2IdentityF32(dst, x, y []float32, p, q float32)
-func avx512IdentityF32(dst, x, y []float32, p, q float32)
-func avx2IdentityF64(dst, x, y []float64, p, q float64)
-func avx512IdentityF64(dst, x, y []float64, p, q float64)
-func avx2IdentityBF16(dst, x, y []uint16, p, q float32)
-func avx512IdentityBF16(dst, x, y []uint16, p, q float32)
-func avx2IdentityF16(dst, x, y []uint16, p, q float32)
-func avx512IdentityF16(dst, x, y []uint16, p, q float32)
-func avx2IdentityGated(dst, x, y []float32, p, q float32)
-func avx512IdentityGated(dst, x, y []float32, p, q float32)
-func avx2IdentityBackwardF32(dst, x, y []float32, p, q float32)
-func avx512IdentityBackwardF32(dst, x, y []float32, p, q float32)
-func avx2IdentityBackwardF64(dst, x, y []float64, p, q float64)
-func avx512IdentityBackwardF64(dst, x, y []float64, p, q float64)
-func avx2IdentityBackwardBF16(dst, x, y []uint16, p, q float32)
-func avx512IdentityBackwardBF16(dst, x, y []uint16, p, q float32)
-func avx2IdentityBackwardF16(dst, x, y []uint16, p, q float32)
-func avx512IdentityBackwardF16(dst, x, y []uint16, p, q float32)
-func avx2SigmoidF32(dst, x, y []float32, p, q float32)
-func avx512SigmoidF32(dst, x, y []float32, p, q float32)
-func avx2SigmoidF64(dst, x, y []float64, p, q float64)
-func avx512SigmoidF64(dst, x, y []float64, p, q float64)
-func avx512SigmoidGated(dst, x, y []float32, p, q float32)
-func avx512SigmoidBF16(dst, x, y []uint16, p, q float32)
-func avx2SigmoidBackwardF32(dst, x, y []float32, p, q float32)
-func avx512SigmoidBackwardF32(dst, x, y []float32, p, q float32)
-func avx2SigmoidBackwardF64(dst, x, y []float64, p, q float64)
-func avx512SigmoidBackwardF64(dst, x, y []float64, p, q float64)
-func avx2TanhF32(dst, x, y []float32, p, q float32)
-func avx512TanhF32(dst, x, y []float32, p, q float32)
-func avx2TanhF64(dst, x, y []float64, p, q float64)
-func avx512TanhF64(dst, x, y []float64, p, q float64)
-func avx512TanhGated(dst, x, y []float32, p, q float32)
-func avx512TanhBF16(dst, x, y []uint16, p, q float32)
-func avx2TanhBackwardF32(dst, x, y []float32, p, q float32)
-func avx512TanhBackwardF32(dst, x, y []float32, p, q float32)
-func avx2TanhBackwardF64(dst, x, y []float64, p, q float64)
-func avx512TanhBackwardF64(dst, x, y []float64, p, q float64)
-func avx2ReLUF32(dst, x, y []float32, p, q float32)
-func avx512ReLUF32(dst, x, y []float32, p, q float32)
-func avx2ReLUF64(dst, x, y []float64, p, q float64)
-func avx512ReLUF64(dst, x, y []float64, p, q float64)
-func avx2ReLUBF16(dst, x, y []uint16, p, q float32)
-func avx512ReLUBF16(dst, x, y []uint16, p, q float32)
-func avx2ReLUF16(dst, x, y []uint16, p, q float32)
-func avx512ReLUF16(dst, x, y []uint16, p, q float32)
-func avx2ReLUGated(dst, x, y []float32, p, q float32)
-func avx512ReLUGated(dst, x, y []float32, p, q float32)
-func avx2ReLUBackwardF32(dst, x, y []float32, p, q float32)
-func avx512ReLUBackwardF32(dst, x, y []float32, p, q float32)
-func avx2ReLUBackwardF64(dst, x, y []float64, p, q float64)
-func avx512ReLUBackwardF64(dst, x, y []float64, p, q float64)
-func avx2ReLUBackwardBF16(dst, x, y []uint16, p, q float32)
-func avx512ReLUBackwardBF16(dst, x, y []uint16, p, q float32)
-func avx2ReLUBackwardF16(dst, x, y []uint16, p, q float32)
-func avx512ReLUBackwardF16(dst, x, y []uint16, p, q float32)
-func avx2LeakyReLUF32(dst, x, y []float32, p, q float32)
-func avx512LeakyReLUF32(dst, x, y []float32, p, q float32)
-func avx2LeakyReLUF64(dst, x, y []float64, p, q float64)
-func avx512LeakyReLUF64(dst, x, y []float64, p, q float64)
-func avx2LeakyReLUBF16(dst, x, y []uint16, p, q float32)
-func avx512LeakyReLUBF16(dst, x, y []uint16, p, q float32)
-func avx2LeakyReLUF16(dst, x, y []uint16, p, q float32)
-func avx512LeakyReLUF16(dst, x, y []uint16, p, q float32)
-func avx2LeakyReLUGated(dst, x, y []float32, p, q float32)
-func avx512LeakyReLUGated(dst, x, y []float32, p, q float32)
-func avx2LeakyReLUBackwardF32(dst, x, y []float32, p, q float32)
-func avx512LeakyReLUBackwardF32(dst, x, y []float32, p, q float32)
-func avx2LeakyReLUBackwardF64(dst, x, y []float64, p, q float64)
-func avx512LeakyReLUBackwardF64(dst, x, y []float64, p, q float64)
-func avx2LeakyReLUBackwardBF16(dst, x, y []uint16, p, q float32)
-func avx512LeakyReLUBackwardBF16(dst, x, y []uint16, p, q float32)
-func avx2LeakyReLUBackwardF16(dst, x, y []uint16, p, q float32)
-func avx512LeakyReLUBackwardF16(dst, x, y []uint16, p, q float32)
-func avx2ELUF32(dst, x, y []float32, p, q float32)
-func avx512ELUF32(dst, x, y []float32, p, q float32)
-func avx2ELUF64(dst, x, y []float64, p, q float64)
-func avx512ELUF64(dst, x, y []float64, p, q float64)
-func avx512ELUGated(dst, x, y []float32, p, q float32)
-func avx512ELUBF16(dst, x, y []uint16, p, q float32)
-func avx2ELUBackwardF32(dst, x, y []float32, p, q float32)
-func avx512ELUBackwardF32(dst, x, y []float32, p, q float32)
-func avx2ELUBackwardF64(dst, x, y []float64, p, q float64)
-func avx512ELUBackwardF64(dst, x, y []float64, p, q float64)
-func avx2ELUPresetF32(dst, x, y []float32, p, q float32)
-func avx512ELUPresetF32(dst, x, y []float32, p, q float32)
-func avx2ELUPresetF64(dst, x, y []float64, p, q float64)
-func avx512ELUPresetF64(dst, x, y []float64, p, q float64)
-func avx512ELUPresetGated(dst, x, y []float32, p, q float32)
-func avx512ELUPresetBF16(dst, x, y []uint16, p, q float32)
-func avx2ELUPresetBackwardF32(dst, x, y []float32, p, q float32)
-func avx512ELUPresetBackwardF32(dst, x, y []float32, p, q float32)
-func avx2ELUPresetBackwardF64(dst, x, y []float64, p, q float64)
-func avx512ELUPresetBackwardF64(dst, x, y []float64, p, q float64)
-func avx2SELUF32(dst, x, y []float32, p, q float32)
-func avx512SELUF32(dst, x, y []float32, p, q float32)
-func avx2SELUF64(dst, x, y []float64, p, q float64)
-func avx512SELUF64(dst, x, y []float64, p, q float64)
-func avx512SELUGated(dst, x, y []float32, p, q float32)
-func avx512SELUBF16(dst, x, y []uint16, p, q float32)
-func avx2SELUBackwardF32(dst, x, y []float32, p, q float32)
-func avx512SELUBackwardF32(dst, x, y []float32, p, q float32)
-func avx2SELUBackwardF64(dst, x, y []float64, p, q float64)
-func avx512SELUBackwardF64(dst, x, y []float64, p, q float64)
-func avx2GELUF32(dst, x, y []float32, p, q float32)
-func avx512GELUF32(dst, x, y []float32, p, q float32)
-func avx2GELUF64(dst, x, y []float64, p, q float64)
-func avx512GELUF64(dst, x, y []float64, p, q float64)
-func avx512GELUGated(dst, x, y []float32, p, q float32)
-func avx512GELUBF16(dst, x, y []uint16, p, q float32)
-func avx2GELUBackwardF32(dst, x, y []float32, p, q float32)
-func avx512GELUBackwardF32(dst, x, y []float32, p, q float32)
-func avx2GELUBackwardF64(dst, x, y []float64, p, q float64)
-func avx512GELUBackwardF64(dst, x, y []float64, p, q float64)
-func avx2GELUTanhF32(dst, x, y []float32, p, q float32)
-func avx512GELUTanhF32(dst, x, y []float32, p, q float32)
-func avx2GELUTanhF64(dst, x, y []float64, p, q float64)
-func avx512GELUTanhF64(dst, x, y []float64, p, q float64)
-func avx512GELUTanhGated(dst, x, y []float32, p, q float32)
-func avx512GELUTanhBF16(dst, x, y []uint16, p, q float32)
-func avx2GELUTanhBackwardF32(dst, x, y []float32, p, q float32)
-func avx512GELUTanhBackwardF32(dst, x, y []float32, p, q float32)
-func avx2GELUTanhBackwardF64(dst, x, y []float64, p, q float64)
-func avx512GELUTanhBackwardF64(dst, x, y []float64, p, q float64)
-func avx2SiLUF32(dst, x, y []float32, p, q float32)
-func avx512SiLUF32(dst, x, y []float32, p, q float32)
-func avx2SiLUF64(dst, x, y []float64, p, q float64)
-func avx512SiLUF64(dst, x, y []float64, p, q float64)
-func avx512SiLUGated(dst, x, y []float32, p, q float32)
-func avx512SiLUBF16(dst, x, y []uint16, p, q float32)
-func avx2SiLUBackwardF32(dst, x, y []float32, p, q float32)
-func avx512SiLUBackwardF32(dst, x, y []float32, p, q float32)
-func avx2SiLUBackwardF64(dst, x, y []float64, p, q float64)
-func avx512SiLUBackwardF64(dst, x, y []float64, p, q float64)
-func avx2SwishF32(dst, x, y []float32, p, q float32)
-func avx512SwishF32(dst, x, y []float32, p, q float32)
-func avx2SwishF64(dst, x, y []float64, p, q float64)
-func avx512SwishF64(dst, x, y []float64, p, q float64)
-func avx512SwishGated(dst, x, y []float32, p, q float32)
-func avx512SwishBF16(dst, x, y []uint16, p, q float32)
-func avx2SwishBackwardF32(dst, x, y []float32, p, q float32)
-func avx512SwishBackwardF32(dst, x, y []float32, p, q float32)
-func avx2SwishBackwardF64(dst, x, y []float64, p, q float64)
-func avx512SwishBackwardF64(dst, x, y []float64, p, q float64)
-func avx2MishF32(dst, x, y []float32, p, q float32)
-func avx512MishF32(dst, x, y []float32, p, q float32)
-func avx2MishF64(dst, x, y []float64, p, q float64)
-func avx512MishF64(dst, x, y []float64, p, q float64)
-func avx512MishGated(dst, x, y []float32, p, q float32)
-func avx512MishBF16(dst, x, y []uint16, p, q float32)
-func avx2MishBackwardF32(dst, x, y []float32, p, q float32)
-func avx512MishBackwardF32(dst, x, y []float32, p, q float32)
-func avx2MishBackwardF64(dst, x, y []float64, p, q float64)
-func avx512MishBackwardF64(dst, x, y []float64, p, q float64)
-func avx2SoftplusF32(dst, x, y []float32, p, q float32)
-func avx512SoftplusF32(dst, x, y []float32, p, q float32)
-func avx2SoftplusF64(dst, x, y []float64, p, q float64)
-func avx512SoftplusF64(dst, x, y []float64, p, q float64)
-func avx512SoftplusGated(dst, x, y []float32, p, q float32)
-func avx512SoftplusBF16(dst, x, y []uint16, p, q float32)
-func avx2SoftplusBackwardF32(dst, x, y []float32, p, q float32)
-func avx512SoftplusBackwardF32(dst, x, y []float32, p, q float32)
-func avx2SoftplusBackwardF64(dst, x, y []float64, p, q float64)
-func avx512SoftplusBackwardF64(dst, x, y []float64, p, q float64)
-func avx2SoftplusPresetF32(dst, x, y []float32, p, q float32)
-func avx512SoftplusPresetF32(dst, x, y []float32, p, q float32)
-func avx2SoftplusPresetF64(dst, x, y []float64, p, q float64)
-func avx512SoftplusPresetF64(dst, x, y []float64, p, q float64)
-func avx512SoftplusPresetGated(dst, x, y []float32, p, q float32)
-func avx512SoftplusPresetBF16(dst, x, y []uint16, p, q float32)
-func avx2SoftplusPresetBackwardF32(dst, x, y []float32, p, q float32)
-func avx512SoftplusPresetBackwardF32(dst, x, y []float32, p, q float32)
-func avx2SoftplusPresetBackwardF64(dst, x, y []float64, p, q float64)
-func avx512SoftplusPresetBackwardF64(dst, x, y []float64, p, q float64)
-func avx2HardswishF32(dst, x, y []float32, p, q float32)
-func avx512HardswishF32(dst, x, y []float32, p, q float32)
-func avx2HardswishF64(dst, x, y []float64, p, q float64)
-func avx512HardswishF64(dst, x, y []float64, p, q float64)
-func avx2HardswishBF16(dst, x, y []uint16, p, q float32)
-func avx512HardswishBF16(dst, x, y []uint16, p, q float32)
-func avx2HardswishF16(dst, x, y []uint16, p, q float32)
-func avx512HardswishF16(dst, x, y []uint16, p, q float32)
-func avx2HardswishGated(dst, x, y []float32, p, q float32)
-func avx512HardswishGated(dst, x, y []float32, p, q float32)
-func avx2HardswishBackwardF32(dst, x, y []float32, p, q float32)
-func avx512HardswishBackwardF32(dst, x, y []float32, p, q float32)
-func avx2HardswishBackwardF64(dst, x, y []float64, p, q float64)
-func avx512HardswishBackwardF64(dst, x, y []float64, p, q float64)
-func avx2HardswishBackwardBF16(dst, x, y []uint16, p, q float32)
-func avx512HardswishBackwardBF16(dst, x, y []uint16, p, q float32)
-func avx2HardswishBackwardF16(dst, x, y []uint16, p, q float32)
-func avx512HardswishBackwardF16(dst, x, y []uint16, p, q float32)
-func avx2HardsigmoidF32(dst, x, y []float32, p, q float32)
-func avx512HardsigmoidF32(dst, x, y []float32, p, q float32)
-func avx2HardsigmoidF64(dst, x, y []float64, p, q float64)
-func avx512HardsigmoidF64(dst, x, y []float64, p, q float64)
-func avx2HardsigmoidBF16(dst, x, y []uint16, p, q float32)
-func avx512HardsigmoidBF16(dst, x, y []uint16, p, q float32)
-func avx2HardsigmoidF16(dst, x, y []uint16, p, q float32)
-func avx512HardsigmoidF16(dst, x, y []uint16, p, q float32)
-func avx2HardsigmoidGated(dst, x, y []float32, p, q float32)
-func avx512HardsigmoidGated(dst, x, y []float32, p, q float32)
-func avx2HardsigmoidBackwardF32(dst, x, y []float32, p, q float32)
-func avx512HardsigmoidBackwardF32(dst, x, y []float32, p, q float32)
-func avx2HardsigmoidBackwardF64(dst, x, y []float64, p, q float64)
-func avx512HardsigmoidBackwardF64(dst, x, y []float64, p, q float64)
-func avx2HardsigmoidBackwardBF16(dst, x, y []uint16, p, q float32)
-func avx512HardsigmoidBackwardBF16(dst, x, y []uint16, p, q float32)
-func avx2HardsigmoidBackwardF16(dst, x, y []uint16, p, q float32)
-func avx512HardsigmoidBackwardF16(dst, x, y []uint16, p, q float32)
-func avx2QuickGELUF32(dst, x, y []float32, p, q float32)
-func avx512QuickGELUF32(dst, x, y []float32, p, q float32)
-func avx2QuickGELUF64(dst, x, y []float64, p, q float64)
-func avx512QuickGELUF64(dst, x, y []float64, p, q float64)
-func avx512QuickGELUGated(dst, x, y []float32, p, q float32)
-func avx512QuickGELUBF16(dst, x, y []uint16, p, q float32)
-func avx2QuickGELUBackwardF32(dst, x, y []float32, p, q float32)
-func avx512QuickGELUBackwardF32(dst, x, y []float32, p, q float32)
-func avx2QuickGELUBackwardF64(dst, x, y []float64, p, q float64)
-func avx512QuickGELUBackwardF64(dst, x, y []float64, p, q float64)
-func avx2ReLU2F32(dst, x, y []float32, p, q float32)
-func avx512ReLU2F32(dst, x, y []float32, p, q float32)
-func avx2ReLU2F64(dst, x, y []float64, p, q float64)
-func avx512ReLU2F64(dst, x, y []float64, p, q float64)
-func avx2ReLU2BF16(dst, x, y []uint16, p, q float32)
-func avx512ReLU2BF16(dst, x, y []uint16, p, q float32)
-func avx2ReLU2F16(dst, x, y []uint16, p, q float32)
-func avx512ReLU2F16(dst, x, y []uint16, p, q float32)
-func avx2ReLU2Gated(dst, x, y []float32, p, q float32)
-func avx512ReLU2Gated(dst, x, y []float32, p, q float32)
-func avx2ReLU2BackwardF32(dst, x, y []float32, p, q float32)
-func avx512ReLU2BackwardF32(dst, x, y []float32, p, q float32)
-func avx2ReLU2BackwardF64(dst, x, y []float64, p, q float64)
-func avx512ReLU2BackwardF64(dst, x, y []float64, p, q float64)
-func avx2ReLU2BackwardBF16(dst, x, y []uint16, p, q float32)
-func avx512ReLU2BackwardBF16(dst, x, y []uint16, p, q float32)
-func avx2ReLU2BackwardF16(dst, x, y []uint16, p, q float32)
-func avx512ReLU2BackwardF16(dst, x, y []uint16, p, q float32)
-func avx2CELUF32(dst, x, y []float32, p, q float32)
-func avx512CELUF32(dst, x, y []float32, p, q float32)
-func avx2CELUF64(dst, x, y []float64, p, q float64)
-func avx512CELUF64(dst, x, y []float64, p, q float64)
-func avx512CELUGated(dst, x, y []float32, p, q float32)
-func avx512CELUBF16(dst, x, y []uint16, p, q float32)
-func avx2CELUBackwardF32(dst, x, y []float32, p, q float32)
-func avx512CELUBackwardF32(dst, x, y []float32, p, q float32)
-func avx2CELUBackwardF64(dst, x, y []float64, p, q float64)
-func avx512CELUBackwardF64(dst, x, y []float64, p, q float64)
-func avx2HardtanhF32(dst, x, y []float32, p, q float32)
-func avx512HardtanhF32(dst, x, y []float32, p, q float32)
-func avx2HardtanhF64(dst, x, y []float64, p, q float64)
-func avx512HardtanhF64(dst, x, y []float64, p, q float64)
-func avx2HardtanhBF16(dst, x, y []uint16, p, q float32)
-func avx512HardtanhBF16(dst, x, y []uint16, p, q float32)
-func avx2HardtanhF16(dst, x, y []uint16, p, q float32)
-func avx512HardtanhF16(dst, x, y []uint16, p, q float32)
-func avx2HardtanhGated(dst, x, y []float32, p, q float32)
-func avx512HardtanhGated(dst, x, y []float32, p, q float32)
-func avx2HardtanhBackwardF32(dst, x, y []float32, p, q float32)
-func avx512HardtanhBackwardF32(dst, x, y []float32, p, q float32)
-func avx2HardtanhBackwardF64(dst, x, y []float64, p, q float64)
-func avx512HardtanhBackwardF64(dst, x, y []float64, p, q float64)
-func avx2HardtanhBackwardBF16(dst, x, y []uint16, p, q float32)
-func avx512HardtanhBackwardBF16(dst, x, y []uint16, p, q float32)
-func avx2HardtanhBackwardF16(dst, x, y []uint16, p, q float32)
-func avx512HardtanhBackwardF16(dst, x, y []uint16, p, q float32)
-func avx2LogSigmoidF32(dst, x, y []float32, p, q float32)
-func avx512LogSigmoidF32(dst, x, y []float32, p, q float32)
-func avx2LogSigmoidF64(dst, x, y []float64, p, q float64)
-func avx512LogSigmoidF64(dst, x, y []float64, p, q float64)
-func avx512LogSigmoidGated(dst, x, y []float32, p, q float32)
-func avx512LogSigmoidBF16(dst, x, y []uint16, p, q float32)
-func avx2LogSigmoidBackwardF32(dst, x, y []float32, p, q float32)
-func avx512LogSigmoidBackwardF32(dst, x, y []float32, p, q float32)
-func avx2LogSigmoidBackwardF64(dst, x, y []float64, p, q float64)
-func avx512LogSigmoidBackwardF64(dst, x, y []float64, p, q float64)
-func avx2SoftsignF32(dst, x, y []float32, p, q float32)
-func avx512SoftsignF32(dst, x, y []float32, p, q float32)
-func avx2SoftsignF64(dst, x, y []float64, p, q float64)
-func avx512SoftsignF64(dst, x, y []float64, p, q float64)
-func avx512SoftsignGated(dst, x, y []float32, p, q float32)
-func avx512SoftsignBF16(dst, x, y []uint16, p, q float32)
-func avx2SoftsignBackwardF32(dst, x, y []float32, p, q float32)
-func avx512SoftsignBackwardF32(dst, x, y []float32, p, q float32)
-func avx2SoftsignBackwardF64(dst, x, y []float64, p, q float64)
-func avx512SoftsignBackwardF64(dst, x, y []float64, p, q float64)
-func avx2HardshrinkF32(dst, x, y []float32, p, q float32)
-func avx512HardshrinkF32(dst, x, y []float32, p, q float32)
-func avx2HardshrinkF64(dst, x, y []float64, p, q float64)
-func avx512HardshrinkF64(dst, x, y []float64, p, q float64)
-func avx2HardshrinkBF16(dst, x, y []uint16, p, q float32)
-func avx512HardshrinkBF16(dst, x, y []uint16, p, q float32)
-func avx2HardshrinkF16(dst, x, y []uint16, p, q float32)
-func avx512HardshrinkF16(dst, x, y []uint16, p, q float32)
-func avx2HardshrinkGated(dst, x, y []float32, p, q float32)
-func avx512HardshrinkGated(dst, x, y []float32, p, q float32)
-func avx2HardshrinkBackwardF32(dst, x, y []float32, p, q float32)
-func avx512HardshrinkBackwardF32(dst, x, y []float32, p, q float32)
-func avx2HardshrinkBackwardF64(dst, x, y []float64, p, q float64)
-func avx512HardshrinkBackwardF64(dst, x, y []float64, p, q float64)
-func avx2HardshrinkBackwardBF16(dst, x, y []uint16, p, q float32)
-func avx512HardshrinkBackwardBF16(dst, x, y []uint16, p, q float32)
-func avx2HardshrinkBackwardF16(dst, x, y []uint16, p, q float32)
-func avx512HardshrinkBackwardF16(dst, x, y []uint16, p, q float32)
-func avx2SoftshrinkF32(dst, x, y []float32, p, q float32)
-func avx512SoftshrinkF32(dst, x, y []float32, p, q float32)
-func avx2SoftshrinkF64(dst, x, y []float64, p, q float64)
-func avx512SoftshrinkF64(dst, x, y []float64, p, q float64)
-func avx2SoftshrinkBF16(dst, x, y []uint16, p, q float32)
-func avx512SoftshrinkBF16(dst, x, y []uint16, p, q float32)
-func avx2SoftshrinkF16(dst, x, y []uint16, p, q float32)
-func avx512SoftshrinkF16(dst, x, y []uint16, p, q float32)
-func avx2SoftshrinkGated(dst, x, y []float32, p, q float32)
-func avx512SoftshrinkGated(dst, x, y []float32, p, q float32)
-func avx2TanhshrinkF32(dst, x, y []float32, p, q float32)
-func avx512TanhshrinkF32(dst, x, y []float32, p, q float32)
-func avx2TanhshrinkF64(dst, x, y []float64, p, q float64)
-func avx512TanhshrinkF64(dst, x, y []float64, p, q float64)
-func avx512TanhshrinkGated(dst, x, y []float32, p, q float32)
-func avx512TanhshrinkBF16(dst, x, y []uint16, p, q float32)
-func avx2TanhshrinkBackwardF32(dst, x, y []float32, p, q float32)
-func avx512TanhshrinkBackwardF32(dst, x, y []float32, p, q float32)
-func avx2TanhshrinkBackwardF64(dst, x, y []float64, p, q float64)
-func avx512TanhshrinkBackwardF64(dst, x, y []float64, p, q float64)
-func avx2ThresholdF32(dst, x, y []float32, p, q float32)
-func avx512ThresholdF32(dst, x, y []float32, p, q float32)
-func avx2ThresholdF64(dst, x, y []float64, p, q float64)
-func avx512ThresholdF64(dst, x, y []float64, p, q float64)
-func avx2ThresholdBF16(dst, x, y []uint16, p, q float32)
-func avx512ThresholdBF16(dst, x, y []uint16, p, q float32)
-func avx2ThresholdF16(dst, x, y []uint16, p, q float32)
-func avx512ThresholdF16(dst, x, y []uint16, p, q float32)
-func avx2ThresholdGated(dst, x, y []float32, p, q float32)
-func avx512ThresholdGated(dst, x, y []float32, p, q float32)
-func avx2ThresholdBackwardF32(dst, x, y []float32, p, q float32)
-func avx512ThresholdBackwardF32(dst, x, y []float32, p, q float32)
-func avx2ThresholdBackwardF64(dst, x, y []float64, p, q float64)
-func avx512ThresholdBackwardF64(dst, x, y []float64, p, q float64)
-func avx2ThresholdBackwardBF16(dst, x, y []uint16, p, q float32)
-func avx512ThresholdBackwardBF16(dst, x, y []uint16, p, q float32)
-func avx2ThresholdBackwardF16(dst, x, y []uint16, p, q float32)
-func avx512ThresholdBackwardF16(dst, x, y []uint16, p, q float32)
-func avx2LeakyByElementF32(dst, x, y []float32, p, q float32)
-func avx512LeakyByElementF32(dst, x, y []float32, p, q float32)
-func avx2LeakyByElementF64(dst, x, y []float64, p, q float64)
-func avx512LeakyByElementF64(dst, x, y []float64, p, q float64)
-func avx2LeakyByElementBF16(dst, x, y []uint16, p, q float32)
-func avx512LeakyByElementBF16(dst, x, y []uint16, p, q float32)
-func avx2LeakyByElementF16(dst, x, y []uint16, p, q float32)
-func avx512LeakyByElementF16(dst, x, y []uint16, p, q float32)
-func avx2MultiplyF32(dst, x, y []float32, p, q float32)
-func avx512MultiplyF32(dst, x, y []float32, p, q float32)
-func avx2MultiplyF64(dst, x, y []float64, p, q float64)
-func avx512MultiplyF64(dst, x, y []float64, p, q float64)
-func avx2AffineF32(dst, x, y []float32, p, q float32)
-func avx512AffineF32(dst, x, y []float32, p, q float32)
-func avx2AffineF64(dst, x, y []float64, p, q float64)
-func avx512AffineF64(dst, x, y []float64, p, q float64)
-func avx2CombineF32(dst, x, y []float32, p, q float32)
-func avx512CombineF32(dst, x, y []float32, p, q float32)
-func avx2CombineF64(dst, x, y []float64, p, q float64)
-func avx512CombineF64(dst, x, y []float64, p, q float64)
-func avx2BlendF32(dst, x, y []float32, p, q float32)
-func avx512BlendF32(dst, x, y []float32, p, q float32)
-func avx2BlendF64(dst, x, y []float64, p, q float64)
-func avx512BlendF64(dst, x, y []float64, p, q float64)
-func avx2BlendSquareF32(dst, x, y []float32, p, q float32)
-func avx512BlendSquareF32(dst, x, y []float32, p, q float32)
-func avx2BlendSquareF64(dst, x, y []float64, p, q float64)
-func avx512BlendSquareF64(dst, x, y []float64, p, q float64)
-func avx2OverRootF32(dst, x, y []float32, p, q float32)
-func avx512OverRootF32(dst, x, y []float32, p, q float32)
-func avx2OverRootF64(dst, x, y []float64, p, q float64)
-func avx512OverRootF64(dst, x, y []float64, p, q float64)
-func avx2DeviationLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512DeviationLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2DeviationShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512DeviationShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2StandardiseLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512StandardiseLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2StandardiseShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512StandardiseShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2NormaliseLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512NormaliseLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2NormaliseShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512NormaliseShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2NormaliseGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512NormaliseGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2NormaliseGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512NormaliseGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2WeighLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512WeighLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2WeighShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512WeighShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2WeightedSumLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512WeightedSumLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2WeightedSumShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512WeightedSumShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2MaxLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512MaxLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2MaxShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512MaxShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2MaxColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512MaxColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2MaxLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx512MaxLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx2MaxShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx512MaxShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx2MaxColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx512MaxColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx2SoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512SoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2SoftmaxWeightsShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512SoftmaxWeightsShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2SoftmaxWeightsColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512SoftmaxWeightsColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2SoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx512SoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx2SoftmaxWeightsShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx512SoftmaxWeightsShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx2SoftmaxWeightsColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx512SoftmaxWeightsColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx2SoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512SoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2SoftmaxSharesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512SoftmaxSharesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2SoftmaxSharesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512SoftmaxSharesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2SoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx512SoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx2SoftmaxSharesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx512SoftmaxSharesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx2SoftmaxSharesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx512SoftmaxSharesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx2DotLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512DotLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2DotShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512DotShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2DotColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512DotColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2DotLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx512DotLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx2DotShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx512DotShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx2DotColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx512DotColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx2DotLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512DotLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2DotShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512DotShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2DotColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512DotColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2DotLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512DotLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2DotShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512DotShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2DotColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512DotColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2SoftmaxGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512SoftmaxGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2SoftmaxGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512SoftmaxGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2SoftmaxGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512SoftmaxGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2SoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx512SoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx2SoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx512SoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx2SoftmaxGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx512SoftmaxGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx2SoftmaxGradientLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512SoftmaxGradientLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2SoftmaxGradientShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512SoftmaxGradientShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2SoftmaxGradientColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512SoftmaxGradientColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2SoftmaxGradientLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512SoftmaxGradientLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2SoftmaxGradientShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512SoftmaxGradientShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2SoftmaxGradientColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512SoftmaxGradientColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2LogSoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512LogSoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2LogSoftmaxWeightsShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512LogSoftmaxWeightsShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2LogSoftmaxWeightsColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512LogSoftmaxWeightsColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2LogSoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx512LogSoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx2LogSoftmaxWeightsShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx512LogSoftmaxWeightsShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx2LogSoftmaxWeightsColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx512LogSoftmaxWeightsColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx2LogSoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512LogSoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2LogSoftmaxSharesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512LogSoftmaxSharesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2LogSoftmaxSharesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512LogSoftmaxSharesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2LogSoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx512LogSoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx2LogSoftmaxSharesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx512LogSoftmaxSharesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx2LogSoftmaxSharesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx512LogSoftmaxSharesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx2SumYLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512SumYLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2SumYShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512SumYShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2SumYColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512SumYColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2SumYLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx512SumYLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx2SumYShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx512SumYShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx2SumYColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx512SumYColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx2SumYLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512SumYLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2SumYShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512SumYShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2SumYColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512SumYColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2SumYLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512SumYLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2SumYShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512SumYShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2SumYColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512SumYColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2LogSoftmaxGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512LogSoftmaxGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2LogSoftmaxGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512LogSoftmaxGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2LogSoftmaxGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512LogSoftmaxGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2LogSoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx512LogSoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx2LogSoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx512LogSoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx2LogSoftmaxGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx512LogSoftmaxGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx2LogSoftmaxGradientLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512LogSoftmaxGradientLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2LogSoftmaxGradientShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512LogSoftmaxGradientShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2LogSoftmaxGradientColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512LogSoftmaxGradientColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2LogSoftmaxGradientLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512LogSoftmaxGradientLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2LogSoftmaxGradientShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512LogSoftmaxGradientShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2LogSoftmaxGradientColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512LogSoftmaxGradientColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2PReLULongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512PReLULongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2PReLUShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512PReLUShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2PReLUColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512PReLUColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2PReLULongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx512PReLULongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx2PReLUShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx512PReLUShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx2PReLUColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx512PReLUColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx2PReLUGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512PReLUGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2PReLUGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512PReLUGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2PReLUGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx512PReLUGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func avx2PReLUGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx512PReLUGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx2PReLUGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx512PReLUGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx2PReLUGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx512PReLUGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func avx2FromBFloat16(dst []float32, x []uint16)
-func avx512FromBFloat16(dst []float32, x []uint16)
-func avx2ToBFloat16(dst []uint16, x []float32)
-func avx512ToBFloat16(dst []uint16, x []float32)
-func avx2LowOfPair(dst []float32, x []float32)
-func avx512LowOfPair(dst []float32, x []float32)
-func avx2HighOfPair(dst []float32, x []float32)
-func avx512HighOfPair(dst []float32, x []float32)
-func avx2FromFloat16(dst []float32, x []uint16)
-func avx512FromFloat16(dst []float32, x []uint16)
-func avx2ToFloat16(dst []uint16, x []float32)
-func avx512ToFloat16(dst []uint16, x []float32)
-func avx2ToFloat64(dst []float64, x []float32)
-func avx512ToFloat64(dst []float64, x []float32)
-func avx2FromFloat64(dst []float32, x []float64)
-func avx512FromFloat64(dst []float32, x []float64)
-func avx2FromFloat64Odd(dst []float32, x []float64)
-func avx512FromFloat64Odd(dst []float32, x []float64)
-func avx2Float32TileRows1(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func avx512Float32TileRows1(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func avx2Float32TileRows2(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func avx512Float32TileRows2(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func avx2Float32TileRows3(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func avx512Float32TileRows3(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func avx2Float32TileRows4(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func avx512Float32TileRows4(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func avx2Float32TileRows5(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func avx512Float32TileRows5(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func avx2Float32TileRows6(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func avx512Float32TileRows6(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func avx2NarrowTileRows1(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func avx512NarrowTileRows1(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func avx2NarrowTileRows2(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func avx512NarrowTileRows2(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func avx2NarrowTileRows3(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func avx512NarrowTileRows3(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func avx2NarrowTileRows4(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func avx512NarrowTileRows4(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func avx2NarrowTileRows5(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func avx512NarrowTileRows5(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func avx2NarrowTileRows6(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func avx512NarrowTileRows6(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2IdentityF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512IdentityF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2IdentityF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512IdentityF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx2IdentityBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512IdentityBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2IdentityF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512IdentityF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2IdentityGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512IdentityGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2IdentityBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512IdentityBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2IdentityBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512IdentityBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx2IdentityBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512IdentityBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2IdentityBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512IdentityBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2SigmoidF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512SigmoidF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2SigmoidF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512SigmoidF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512SigmoidGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512SigmoidBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2SigmoidBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512SigmoidBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2SigmoidBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512SigmoidBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx2TanhF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512TanhF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2TanhF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512TanhF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512TanhGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512TanhBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2TanhBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512TanhBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2TanhBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512TanhBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx2ReLUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512ReLUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2ReLUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512ReLUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx2ReLUBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512ReLUBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2ReLUF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512ReLUF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2ReLUGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512ReLUGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2ReLUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512ReLUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2ReLUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512ReLUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx2ReLUBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512ReLUBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2ReLUBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512ReLUBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2LeakyReLUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512LeakyReLUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2LeakyReLUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512LeakyReLUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx2LeakyReLUBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512LeakyReLUBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2LeakyReLUF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512LeakyReLUF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2LeakyReLUGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512LeakyReLUGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2LeakyReLUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512LeakyReLUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2LeakyReLUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512LeakyReLUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx2LeakyReLUBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512LeakyReLUBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2LeakyReLUBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512LeakyReLUBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2ELUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512ELUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2ELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512ELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512ELUGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512ELUBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2ELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512ELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2ELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512ELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx2ELUDefaultF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512ELUDefaultF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2ELUDefaultF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512ELUDefaultF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512ELUDefaultGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512ELUDefaultBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2ELUDefaultBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512ELUDefaultBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2ELUDefaultBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512ELUDefaultBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx2SELUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512SELUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2SELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512SELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512SELUGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512SELUBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2SELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512SELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2SELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512SELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx2GELUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512GELUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2GELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512GELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512GELUGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512GELUBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2GELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512GELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2GELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512GELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx2GELUTanhF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512GELUTanhF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2GELUTanhF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512GELUTanhF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512GELUTanhGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512GELUTanhBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2GELUTanhBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512GELUTanhBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2GELUTanhBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512GELUTanhBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx2SiLUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512SiLUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2SiLUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512SiLUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512SiLUGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512SiLUBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2SiLUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512SiLUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2SiLUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512SiLUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx2SwishF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512SwishF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2SwishF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512SwishF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512SwishGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512SwishBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2SwishBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512SwishBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2SwishBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512SwishBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx2MishF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512MishF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2MishF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512MishF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512MishGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512MishBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2MishBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512MishBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2MishBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512MishBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx2SoftplusF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512SoftplusF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2SoftplusF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512SoftplusF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512SoftplusGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512SoftplusBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2SoftplusBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512SoftplusBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2SoftplusBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512SoftplusBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx2SoftplusDefaultF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512SoftplusDefaultF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2SoftplusDefaultF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512SoftplusDefaultF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512SoftplusDefaultGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512SoftplusDefaultBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2SoftplusDefaultBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512SoftplusDefaultBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2SoftplusDefaultBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512SoftplusDefaultBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx2HardswishF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512HardswishF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2HardswishF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512HardswishF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx2HardswishBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512HardswishBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2HardswishF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512HardswishF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2HardswishGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512HardswishGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2HardswishBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512HardswishBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2HardswishBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512HardswishBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx2HardswishBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512HardswishBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2HardswishBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512HardswishBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2HardsigmoidF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512HardsigmoidF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2HardsigmoidF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512HardsigmoidF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx2HardsigmoidBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512HardsigmoidBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2HardsigmoidF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512HardsigmoidF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2HardsigmoidGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512HardsigmoidGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2HardsigmoidBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512HardsigmoidBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2HardsigmoidBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512HardsigmoidBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx2HardsigmoidBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512HardsigmoidBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2HardsigmoidBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512HardsigmoidBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2QuickGELUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512QuickGELUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2QuickGELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512QuickGELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512QuickGELUGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512QuickGELUBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2QuickGELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512QuickGELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2QuickGELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512QuickGELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx2ReLU2F32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512ReLU2F32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2ReLU2F64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512ReLU2F64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx2ReLU2BF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512ReLU2BF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2ReLU2F16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512ReLU2F16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2ReLU2Gated(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512ReLU2Gated(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2ReLU2BackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512ReLU2BackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2ReLU2BackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512ReLU2BackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx2ReLU2BackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512ReLU2BackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2ReLU2BackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512ReLU2BackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2CELUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512CELUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2CELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512CELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512CELUGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512CELUBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2CELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512CELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2CELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512CELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx2HardtanhF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512HardtanhF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2HardtanhF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512HardtanhF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx2HardtanhBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512HardtanhBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2HardtanhF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512HardtanhF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2HardtanhGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512HardtanhGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2HardtanhBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512HardtanhBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2HardtanhBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512HardtanhBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx2HardtanhBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512HardtanhBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2HardtanhBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512HardtanhBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2LogSigmoidF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512LogSigmoidF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2LogSigmoidF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512LogSigmoidF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512LogSigmoidGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512LogSigmoidBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2LogSigmoidBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512LogSigmoidBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2LogSigmoidBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512LogSigmoidBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx2SoftsignF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512SoftsignF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2SoftsignF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512SoftsignF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512SoftsignGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512SoftsignBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2SoftsignBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512SoftsignBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2SoftsignBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512SoftsignBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx2HardshrinkF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512HardshrinkF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2HardshrinkF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512HardshrinkF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx2HardshrinkBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512HardshrinkBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2HardshrinkF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512HardshrinkF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2HardshrinkGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512HardshrinkGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2HardshrinkBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512HardshrinkBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2HardshrinkBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512HardshrinkBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx2HardshrinkBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512HardshrinkBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2HardshrinkBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512HardshrinkBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2SoftshrinkF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512SoftshrinkF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2SoftshrinkF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512SoftshrinkF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx2SoftshrinkBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512SoftshrinkBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2SoftshrinkF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512SoftshrinkF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2SoftshrinkGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512SoftshrinkGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2TanhshrinkF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512TanhshrinkF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2TanhshrinkF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512TanhshrinkF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512TanhshrinkGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512TanhshrinkBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2TanhshrinkBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512TanhshrinkBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2TanhshrinkBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512TanhshrinkBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx2ThresholdF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512ThresholdF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2ThresholdF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512ThresholdF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx2ThresholdBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512ThresholdBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2ThresholdF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512ThresholdF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2ThresholdGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512ThresholdGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2ThresholdBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx512ThresholdBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func avx2ThresholdBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx512ThresholdBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func avx2ThresholdBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512ThresholdBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2ThresholdBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx512ThresholdBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func avx2MultiplyF32(dst, x, y []float32, stream bool)
+func avx512MultiplyF32(dst, x, y []float32, stream bool)
+func avx2MultiplyF64(dst, x, y []float64, stream bool)
+func avx512MultiplyF64(dst, x, y []float64, stream bool)
+func avx2Affine(dst, x []float32, scale, shift float32, stream bool)
+func avx512Affine(dst, x []float32, scale, shift float32, stream bool)
+func avx2Combine(dst, x, y []float32, a, b float32, stream bool)
+func avx512Combine(dst, x, y []float32, a, b float32, stream bool)
+func avx2SumLongRowsF32(x, sum []float32, lines, length, stride int, large bool)
+func avx512SumLongRowsF32(x, sum []float32, lines, length, stride int, large bool)
+func avx2SumShortRowsF32(x, sum []float32, lines, length, stride int, large bool)
+func avx512SumShortRowsF32(x, sum []float32, lines, length, stride int, large bool)
+func avx2SumColumnsF32(x, sum []float32, lines, length, stride int, large bool)
+func avx512SumColumnsF32(x, sum []float32, lines, length, stride int, large bool)
+func avx2SumLongRowsF64(x, sum []float64, lines, length, stride int, large bool)
+func avx512SumLongRowsF64(x, sum []float64, lines, length, stride int, large bool)
+func avx2SumShortRowsF64(x, sum []float64, lines, length, stride int, large bool)
+func avx512SumShortRowsF64(x, sum []float64, lines, length, stride int, large bool)
+func avx2SumColumnsF64(x, sum []float64, lines, length, stride int, large bool)
+func avx512SumColumnsF64(x, sum []float64, lines, length, stride int, large bool)
+func avx2SumLongRowsBF16(x []uint16, sum []float32, lines, length, stride int, large bool)
+func avx512SumLongRowsBF16(x []uint16, sum []float32, lines, length, stride int, large bool)
+func avx2SumShortRowsBF16(x []uint16, sum []float32, lines, length, stride int, large bool)
+func avx512SumShortRowsBF16(x []uint16, sum []float32, lines, length, stride int, large bool)
+func avx2SumColumnsBF16(x []uint16, sum []float32, lines, length, stride int, large bool)
+func avx512SumColumnsBF16(x []uint16, sum []float32, lines, length, stride int, large bool)
+func avx2SumLongRowsF16(x []uint16, sum []float32, lines, length, stride int, large bool)
+func avx512SumLongRowsF16(x []uint16, sum []float32, lines, length, stride int, large bool)
+func avx2SumShortRowsF16(x []uint16, sum []float32, lines, length, stride int, large bool)
+func avx512SumShortRowsF16(x []uint16, sum []float32, lines, length, stride int, large bool)
+func avx2SumColumnsF16(x []uint16, sum []float32, lines, length, stride int, large bool)
+func avx512SumColumnsF16(x []uint16, sum []float32, lines, length, stride int, large bool)
+func avx2DotLongRowsF32(x, y, dot []float32, lines, length, stride int, large bool)
+func avx512DotLongRowsF32(x, y, dot []float32, lines, length, stride int, large bool)
+func avx2DotShortRowsF32(x, y, dot []float32, lines, length, stride int, large bool)
+func avx512DotShortRowsF32(x, y, dot []float32, lines, length, stride int, large bool)
+func avx2DotColumnsF32(x, y, dot []float32, lines, length, stride int, large bool)
+func avx512DotColumnsF32(x, y, dot []float32, lines, length, stride int, large bool)
+func avx2DotLongRowsF64(x, y, dot []float64, lines, length, stride int, large bool)
+func avx512DotLongRowsF64(x, y, dot []float64, lines, length, stride int, large bool)
+func avx2DotShortRowsF64(x, y, dot []float64, lines, length, stride int, large bool)
+func avx512DotShortRowsF64(x, y, dot []float64, lines, length, stride int, large bool)
+func avx2DotColumnsF64(x, y, dot []float64, lines, length, stride int, large bool)
+func avx512DotColumnsF64(x, y, dot []float64, lines, length, stride int, large bool)
+func avx2DotLongRowsBF16(x, y []uint16, dot []float32, lines, length, stride int, large bool)
+func avx512DotLongRowsBF16(x, y []uint16, dot []float32, lines, length, stride int, large bool)
+func avx2DotShortRowsBF16(x, y []uint16, dot []float32, lines, length, stride int, large bool)
+func avx512DotShortRowsBF16(x, y []uint16, dot []float32, lines, length, stride int, large bool)
+func avx2DotColumnsBF16(x, y []uint16, dot []float32, lines, length, stride int, large bool)
+func avx512DotColumnsBF16(x, y []uint16, dot []float32, lines, length, stride int, large bool)
+func avx2DotLongRowsF16(x, y []uint16, dot []float32, lines, length, stride int, large bool)
+func avx512DotLongRowsF16(x, y []uint16, dot []float32, lines, length, stride int, large bool)
+func avx2DotShortRowsF16(x, y []uint16, dot []float32, lines, length, stride int, large bool)
+func avx512DotShortRowsF16(x, y []uint16, dot []float32, lines, length, stride int, large bool)
+func avx2DotColumnsF16(x, y []uint16, dot []float32, lines, length, stride int, large bool)
+func avx512DotColumnsF16(x, y []uint16, dot []float32, lines, length, stride int, large bool)
+func avx2DotVectorLongRows(x, vector, dot []float32, lines, length, stride int, large bool)
+func avx512DotVectorLongRows(x, vector, dot []float32, lines, length, stride int, large bool)
+func avx2DotVectorShortRows(x, vector, dot []float32, lines, length, stride int, large bool)
+func avx512DotVectorShortRows(x, vector, dot []float32, lines, length, stride int, large bool)
+func avx2FromBFloat16(dst []float32, x []uint16, stream bool)
+func avx512FromBFloat16(dst []float32, x []uint16, stream bool)
+func avx2ToBFloat16(dst []uint16, x []float32, stream bool)
+func avx512ToBFloat16(dst []uint16, x []float32, stream bool)
+func avx2LowOfPair(dst, x []float32, stream bool)
+func avx512LowOfPair(dst, x []float32, stream bool)
+func avx2HighOfPair(dst, x []float32, stream bool)
+func avx512HighOfPair(dst, x []float32, stream bool)
+func avx2FromFloat16(dst []float32, x []uint16, stream bool)
+func avx512FromFloat16(dst []float32, x []uint16, stream bool)
+func avx2ToFloat16(dst []uint16, x []float32, stream bool)
+func avx512ToFloat16(dst []uint16, x []float32, stream bool)
+func avx2ToFloat64(dst []float64, x []float32, stream bool)
+func avx512ToFloat64(dst []float64, x []float32, stream bool)
+func avx2FromFloat64(dst []float32, x []float64, stream bool)
+func avx512FromFloat64(dst []float32, x []float64, stream bool)
+func avx2FromFloat64Odd(dst []float32, x []float64, stream bool)
+func avx512FromFloat64Odd(dst []float32, x []float64, stream bool)
+func avx2SquaredDeviationsLongRows(x, mean, sum []float32, lines, length, stride int, large bool)
+func avx512SquaredDeviationsLongRows(x, mean, sum []float32, lines, length, stride int, large bool)
+func avx2SquaredDeviationsShortRows(x, mean, sum []float32, lines, length, stride int, large bool)
+func avx512SquaredDeviationsShortRows(x, mean, sum []float32, lines, length, stride int, large bool)
+func avx2NormalizeLongRows(dst, x, mean, rstd []float32, lines, length, stride int, large bool)
+func avx512NormalizeLongRows(dst, x, mean, rstd []float32, lines, length, stride int, large bool)
+func avx2NormalizeShortRows(dst, x, mean, rstd []float32, lines, length, stride int, large bool)
+func avx512NormalizeShortRows(dst, x, mean, rstd []float32, lines, length, stride int, large bool)
+func avx2LayerNormLongRows(dst, x, weight, bias, mean, rstd []float32, lines, length, stride int, large bool)
+func avx512LayerNormLongRows(dst, x, weight, bias, mean, rstd []float32, lines, length, stride int, large bool)
+func avx2LayerNormShortRows(dst, x, weight, bias, mean, rstd []float32, lines, length, stride int, large bool)
+func avx512LayerNormShortRows(dst, x, weight, bias, mean, rstd []float32, lines, length, stride int, large bool)
+func avx2ScaleColumnsLongRows(dst, x, weight, sum []float32, lines, length, stride int, large bool)
+func avx512ScaleColumnsLongRows(dst, x, weight, sum []float32, lines, length, stride int, large bool)
+func avx2ScaleColumnsShortRows(dst, x, weight, sum []float32, lines, length, stride int, large bool)
+func avx512ScaleColumnsShortRows(dst, x, weight, sum []float32, lines, length, stride int, large bool)
+func avx2NormalizeBackwardLongRows(dx, dy, normalized, meanDy, meanDot, rstd []float32, lines, length, stride int, large bool)
+func avx512NormalizeBackwardLongRows(dx, dy, normalized, meanDy, meanDot, rstd []float32, lines, length, stride int, large bool)
+func avx2NormalizeBackwardShortRows(dx, dy, normalized, meanDy, meanDot, rstd []float32, lines, length, stride int, large bool)
+func avx512NormalizeBackwardShortRows(dx, dy, normalized, meanDy, meanDot, rstd []float32, lines, length, stride int, large bool)
+func avx2UpdateFirstMoment(moment, grad []float32, decay, scale float32)
+func avx512UpdateFirstMoment(moment, grad []float32, decay, scale float32)
+func avx2UpdateSecondMoment(moment, grad []float32, decay, scale float32)
+func avx512UpdateSecondMoment(moment, grad []float32, decay, scale float32)
+func avx2DivideByRoot(dst, x, square []float32, scale, epsilon float32)
+func avx512DivideByRoot(dst, x, square []float32, scale, epsilon float32)
+func avx2PReLUByElementF32(dst, x, slope []float32)
+func avx512PReLUByElementF32(dst, x, slope []float32)
+func avx2PReLUByElementF64(dst, x, slope []float64)
+func avx512PReLUByElementF64(dst, x, slope []float64)
+func avx2PReLUByElementBF16(dst, x, slope []uint16)
+func avx512PReLUByElementBF16(dst, x, slope []uint16)
+func avx2PReLUByElementF16(dst, x, slope []uint16)
+func avx512PReLUByElementF16(dst, x, slope []uint16)
+func avx2PReLULongRowsF32(dst, x, slope []float32, lines, length, stride int, large bool)
+func avx512PReLULongRowsF32(dst, x, slope []float32, lines, length, stride int, large bool)
+func avx2PReLUShortRowsF32(dst, x, slope []float32, lines, length, stride int, large bool)
+func avx512PReLUShortRowsF32(dst, x, slope []float32, lines, length, stride int, large bool)
+func avx2PReLUColumnsF32(dst, x, slope []float32, lines, length, stride int, large bool)
+func avx512PReLUColumnsF32(dst, x, slope []float32, lines, length, stride int, large bool)
+func avx2PReLULongRowsF64(dst, x, slope []float64, lines, length, stride int, large bool)
+func avx512PReLULongRowsF64(dst, x, slope []float64, lines, length, stride int, large bool)
+func avx2PReLUShortRowsF64(dst, x, slope []float64, lines, length, stride int, large bool)
+func avx512PReLUShortRowsF64(dst, x, slope []float64, lines, length, stride int, large bool)
+func avx2PReLUColumnsF64(dst, x, slope []float64, lines, length, stride int, large bool)
+func avx512PReLUColumnsF64(dst, x, slope []float64, lines, length, stride int, large bool)
+func avx2PReLUBackwardLongRowsF32(dx, x, dy, slope, dslope []float32, lines, length, stride int, large bool)
+func avx512PReLUBackwardLongRowsF32(dx, x, dy, slope, dslope []float32, lines, length, stride int, large bool)
+func avx2PReLUBackwardShortRowsF32(dx, x, dy, slope, dslope []float32, lines, length, stride int, large bool)
+func avx512PReLUBackwardShortRowsF32(dx, x, dy, slope, dslope []float32, lines, length, stride int, large bool)
+func avx2PReLUBackwardColumnsF32(dx, x, dy, slope, dslope []float32, lines, length, stride int, large bool)
+func avx512PReLUBackwardColumnsF32(dx, x, dy, slope, dslope []float32, lines, length, stride int, large bool)
+func avx2PReLUBackwardLongRowsF64(dx, x, dy, slope, dslope []float64, lines, length, stride int, large bool)
+func avx512PReLUBackwardLongRowsF64(dx, x, dy, slope, dslope []float64, lines, length, stride int, large bool)
+func avx2PReLUBackwardShortRowsF64(dx, x, dy, slope, dslope []float64, lines, length, stride int, large bool)
+func avx512PReLUBackwardShortRowsF64(dx, x, dy, slope, dslope []float64, lines, length, stride int, large bool)
+func avx2PReLUBackwardColumnsF64(dx, x, dy, slope, dslope []float64, lines, length, stride int, large bool)
+func avx512PReLUBackwardColumnsF64(dx, x, dy, slope, dslope []float64, lines, length, stride int, large bool)
+func avx2MaxLongRowsF32(x, rowMax []float32, lines, length, stride int, large bool)
+func avx512MaxLongRowsF32(x, rowMax []float32, lines, length, stride int, large bool)
+func avx2MaxShortRowsF32(x, rowMax []float32, lines, length, stride int, large bool)
+func avx512MaxShortRowsF32(x, rowMax []float32, lines, length, stride int, large bool)
+func avx2MaxColumnsF32(x, rowMax []float32, lines, length, stride int, large bool)
+func avx512MaxColumnsF32(x, rowMax []float32, lines, length, stride int, large bool)
+func avx2MaxLongRowsF64(x, rowMax []float64, lines, length, stride int, large bool)
+func avx512MaxLongRowsF64(x, rowMax []float64, lines, length, stride int, large bool)
+func avx2MaxShortRowsF64(x, rowMax []float64, lines, length, stride int, large bool)
+func avx512MaxShortRowsF64(x, rowMax []float64, lines, length, stride int, large bool)
+func avx2MaxColumnsF64(x, rowMax []float64, lines, length, stride int, large bool)
+func avx512MaxColumnsF64(x, rowMax []float64, lines, length, stride int, large bool)
+func avx2SoftmaxExpLongRowsF32(dst, x, rowMax, sum []float32, lines, length, stride int, large bool)
+func avx512SoftmaxExpLongRowsF32(dst, x, rowMax, sum []float32, lines, length, stride int, large bool)
+func avx2SoftmaxExpShortRowsF32(dst, x, rowMax, sum []float32, lines, length, stride int, large bool)
+func avx512SoftmaxExpShortRowsF32(dst, x, rowMax, sum []float32, lines, length, stride int, large bool)
+func avx2SoftmaxExpColumnsF32(dst, x, rowMax, sum []float32, lines, length, stride int, large bool)
+func avx512SoftmaxExpColumnsF32(dst, x, rowMax, sum []float32, lines, length, stride int, large bool)
+func avx2SoftmaxExpLongRowsF64(dst, x, rowMax, sum []float64, lines, length, stride int, large bool)
+func avx512SoftmaxExpLongRowsF64(dst, x, rowMax, sum []float64, lines, length, stride int, large bool)
+func avx2SoftmaxExpShortRowsF64(dst, x, rowMax, sum []float64, lines, length, stride int, large bool)
+func avx512SoftmaxExpShortRowsF64(dst, x, rowMax, sum []float64, lines, length, stride int, large bool)
+func avx2SoftmaxExpColumnsF64(dst, x, rowMax, sum []float64, lines, length, stride int, large bool)
+func avx512SoftmaxExpColumnsF64(dst, x, rowMax, sum []float64, lines, length, stride int, large bool)
+func avx2SoftmaxDivideLongRowsF32(dst, x, sum []float32, lines, length, stride int, large bool)
+func avx512SoftmaxDivideLongRowsF32(dst, x, sum []float32, lines, length, stride int, large bool)
+func avx2SoftmaxDivideShortRowsF32(dst, x, sum []float32, lines, length, stride int, large bool)
+func avx512SoftmaxDivideShortRowsF32(dst, x, sum []float32, lines, length, stride int, large bool)
+func avx2SoftmaxDivideColumnsF32(dst, x, sum []float32, lines, length, stride int, large bool)
+func avx512SoftmaxDivideColumnsF32(dst, x, sum []float32, lines, length, stride int, large bool)
+func avx2SoftmaxDivideLongRowsF64(dst, x, sum []float64, lines, length, stride int, large bool)
+func avx512SoftmaxDivideLongRowsF64(dst, x, sum []float64, lines, length, stride int, large bool)
+func avx2SoftmaxDivideShortRowsF64(dst, x, sum []float64, lines, length, stride int, large bool)
+func avx512SoftmaxDivideShortRowsF64(dst, x, sum []float64, lines, length, stride int, large bool)
+func avx2SoftmaxDivideColumnsF64(dst, x, sum []float64, lines, length, stride int, large bool)
+func avx512SoftmaxDivideColumnsF64(dst, x, sum []float64, lines, length, stride int, large bool)
+func avx2SoftmaxBackwardLongRowsF32(dx, y, dy, dot []float32, lines, length, stride int, large bool)
+func avx512SoftmaxBackwardLongRowsF32(dx, y, dy, dot []float32, lines, length, stride int, large bool)
+func avx2SoftmaxBackwardShortRowsF32(dx, y, dy, dot []float32, lines, length, stride int, large bool)
+func avx512SoftmaxBackwardShortRowsF32(dx, y, dy, dot []float32, lines, length, stride int, large bool)
+func avx2SoftmaxBackwardColumnsF32(dx, y, dy, dot []float32, lines, length, stride int, large bool)
+func avx512SoftmaxBackwardColumnsF32(dx, y, dy, dot []float32, lines, length, stride int, large bool)
+func avx2SoftmaxBackwardLongRowsF64(dx, y, dy, dot []float64, lines, length, stride int, large bool)
+func avx512SoftmaxBackwardLongRowsF64(dx, y, dy, dot []float64, lines, length, stride int, large bool)
+func avx2SoftmaxBackwardShortRowsF64(dx, y, dy, dot []float64, lines, length, stride int, large bool)
+func avx512SoftmaxBackwardShortRowsF64(dx, y, dy, dot []float64, lines, length, stride int, large bool)
+func avx2SoftmaxBackwardColumnsF64(dx, y, dy, dot []float64, lines, length, stride int, large bool)
+func avx512SoftmaxBackwardColumnsF64(dx, y, dy, dot []float64, lines, length, stride int, large bool)
+func avx2SoftmaxBackwardLongRowsBF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
+func avx512SoftmaxBackwardLongRowsBF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
+func avx2SoftmaxBackwardShortRowsBF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
+func avx512SoftmaxBackwardShortRowsBF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
+func avx2SoftmaxBackwardColumnsBF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
+func avx512SoftmaxBackwardColumnsBF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
+func avx2SoftmaxBackwardLongRowsF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
+func avx512SoftmaxBackwardLongRowsF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
+func avx2SoftmaxBackwardShortRowsF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
+func avx512SoftmaxBackwardShortRowsF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
+func avx2SoftmaxBackwardColumnsF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
+func avx512SoftmaxBackwardColumnsF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
+func avx2LogSoftmaxSumLongRowsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
+func avx512LogSoftmaxSumLongRowsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
+func avx2LogSoftmaxSumShortRowsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
+func avx512LogSoftmaxSumShortRowsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
+func avx2LogSoftmaxSumColumnsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
+func avx512LogSoftmaxSumColumnsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
+func avx2LogSoftmaxSumLongRowsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
+func avx512LogSoftmaxSumLongRowsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
+func avx2LogSoftmaxSumShortRowsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
+func avx512LogSoftmaxSumShortRowsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
+func avx2LogSoftmaxSumColumnsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
+func avx512LogSoftmaxSumColumnsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
+func avx2LogSoftmaxSubtractLongRowsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
+func avx512LogSoftmaxSubtractLongRowsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
+func avx2LogSoftmaxSubtractShortRowsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
+func avx512LogSoftmaxSubtractShortRowsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
+func avx2LogSoftmaxSubtractColumnsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
+func avx512LogSoftmaxSubtractColumnsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
+func avx2LogSoftmaxSubtractLongRowsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
+func avx512LogSoftmaxSubtractLongRowsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
+func avx2LogSoftmaxSubtractShortRowsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
+func avx512LogSoftmaxSubtractShortRowsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
+func avx2LogSoftmaxSubtractColumnsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
+func avx512LogSoftmaxSubtractColumnsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
+func avx2LogSoftmaxBackwardLongRowsF32(dx, y, dy, sum []float32, lines, length, stride int, large bool)
+func avx512LogSoftmaxBackwardLongRowsF32(dx, y, dy, sum []float32, lines, length, stride int, large bool)
+func avx2LogSoftmaxBackwardShortRowsF32(dx, y, dy, sum []float32, lines, length, stride int, large bool)
+func avx512LogSoftmaxBackwardShortRowsF32(dx, y, dy, sum []float32, lines, length, stride int, large bool)
+func avx2LogSoftmaxBackwardColumnsF32(dx, y, dy, sum []float32, lines, length, stride int, large bool)
+func avx512LogSoftmaxBackwardColumnsF32(dx, y, dy, sum []float32, lines, length, stride int, large bool)
+func avx2LogSoftmaxBackwardLongRowsF64(dx, y, dy, sum []float64, lines, length, stride int, large bool)
+func avx512LogSoftmaxBackwardLongRowsF64(dx, y, dy, sum []float64, lines, length, stride int, large bool)
+func avx2LogSoftmaxBackwardShortRowsF64(dx, y, dy, sum []float64, lines, length, stride int, large bool)
+func avx512LogSoftmaxBackwardShortRowsF64(dx, y, dy, sum []float64, lines, length, stride int, large bool)
+func avx2LogSoftmaxBackwardColumnsF64(dx, y, dy, sum []float64, lines, length, stride int, large bool)
+func avx512LogSoftmaxBackwardColumnsF64(dx, y, dy, sum []float64, lines, length, stride int, large bool)
+func avx2LogSoftmaxBackwardLongRowsBF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
+func avx512LogSoftmaxBackwardLongRowsBF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
+func avx2LogSoftmaxBackwardShortRowsBF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
+func avx512LogSoftmaxBackwardShortRowsBF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
+func avx2LogSoftmaxBackwardColumnsBF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
+func avx512LogSoftmaxBackwardColumnsBF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
+func avx2LogSoftmaxBackwardLongRowsF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
+func avx512LogSoftmaxBackwardLongRowsF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
+func avx2LogSoftmaxBackwardShortRowsF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
+func avx512LogSoftmaxBackwardShortRowsF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
+func avx2LogSoftmaxBackwardColumnsF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
+func avx512LogSoftmaxBackwardColumnsF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
+func avx2Float32TileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512Float32TileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2Float32TileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512Float32TileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2Float32TileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512Float32TileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2Float32TileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512Float32TileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2Float32TileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512Float32TileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2Float32TileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512Float32TileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2NarrowTileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512NarrowTileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2NarrowTileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512NarrowTileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2NarrowTileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512NarrowTileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2NarrowTileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512NarrowTileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2NarrowTileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512NarrowTileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2NarrowTileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512NarrowTileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 func avx2Float16TileRows1(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 func avx512Float16TileRows1(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 func avx2Float16TileRows2(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
@@ -1465,19 +1322,19 @@ func avx2Float16TileRows5(dst, addend, a []float32, b []uint16, columns, depth, 
 func avx512Float16TileRows5(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 func avx2Float16TileRows6(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 func avx512Float16TileRows6(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func avx2PairTileRows1(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func avx512PairTileRows1(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func avx2PairTileRows2(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func avx512PairTileRows2(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func avx2PairTileRows3(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func avx512PairTileRows3(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func avx2PairTileRows4(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func avx512PairTileRows4(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func avx2PairTileRows5(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func avx512PairTileRows5(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func avx2PairTileRows6(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func avx512PairTileRows6(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2PairTileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512PairTileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2PairTileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512PairTileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2PairTileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512PairTileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2PairTileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512PairTileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2PairTileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512PairTileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx2PairTileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func avx512PairTileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 func avx2Transpose(dst, x []float32, rows, columns, dstStride, xStride int)
 func avx512Transpose(dst, x []float32, rows, columns, dstStride, xStride int)
-func avx2Peak(dst []float32, turns int)
-func avx512Peak(dst []float32, turns int)
+func avx2Peak(dst []float32, iterations int)
+func avx512Peak(dst []float32, iterations int)

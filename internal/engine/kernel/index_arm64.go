@@ -4,1139 +4,1001 @@
 
 package kernel
 
+import "github.com/ogive-go/ogive/internal/engine/isa"
+
 // Identity stores the value of identity.
-var Identity = Map{
-	f32:   [...]MapFunc[float32, float32]{portableIdentityF32, neonIdentityF32},
-	f64:   [...]MapFunc[float64, float64]{portableIdentityF64, neonIdentityF64},
-	bf16:  [...]MapFunc[uint16, float32]{nil, neonIdentityBF16},
-	f16:   [...]MapFunc[uint16, float32]{nil, neonIdentityF16},
-	gated: [...]MapFunc[float32, float32]{nil, neonIdentityGated},
+var Identity = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableIdentityF32, neonIdentityF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableIdentityF64, neonIdentityF64},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, neonIdentityBF16},
+	f16:   [...]ActivationFunc[uint16, float32]{nil, neonIdentityF16},
+	gated: [...]ActivationFunc[float32, float32]{nil, neonIdentityGated},
 }
 
-// IdentityBackward stores y times the derivative of identity.
-var IdentityBackward = Map{
-	f32:  [...]MapFunc[float32, float32]{portableIdentityBackwardF32, neonIdentityBackwardF32},
-	f64:  [...]MapFunc[float64, float64]{portableIdentityBackwardF64, neonIdentityBackwardF64},
-	bf16: [...]MapFunc[uint16, float32]{nil, neonIdentityBackwardBF16},
-	f16:  [...]MapFunc[uint16, float32]{nil, neonIdentityBackwardF16},
+// IdentityBackward stores factor times the derivative of identity.
+var IdentityBackward = Activation{
+	f32:  [...]ActivationFunc[float32, float32]{portableIdentityBackwardF32, neonIdentityBackwardF32},
+	f64:  [...]ActivationFunc[float64, float64]{portableIdentityBackwardF64, neonIdentityBackwardF64},
+	bf16: [...]ActivationFunc[uint16, float32]{nil, neonIdentityBackwardBF16},
+	f16:  [...]ActivationFunc[uint16, float32]{nil, neonIdentityBackwardF16},
 }
 
 // Sigmoid stores the value of sigmoid.
-var Sigmoid = Map{
-	f32:   [...]MapFunc[float32, float32]{portableSigmoidF32, neonSigmoidF32},
-	f64:   [...]MapFunc[float64, float64]{portableSigmoidF64, neonSigmoidF64},
-	gated: [...]MapFunc[float32, float32]{nil, nil},
-	bf16:  [...]MapFunc[uint16, float32]{nil, nil},
+var Sigmoid = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableSigmoidF32, neonSigmoidF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableSigmoidF64, neonSigmoidF64},
+	gated: [...]ActivationFunc[float32, float32]{nil, nil},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil},
 }
 
-// SigmoidBackward stores y times the derivative of sigmoid.
-var SigmoidBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableSigmoidBackwardF32, neonSigmoidBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableSigmoidBackwardF64, neonSigmoidBackwardF64},
+// SigmoidBackward stores factor times the derivative of sigmoid.
+var SigmoidBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableSigmoidBackwardF32, neonSigmoidBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableSigmoidBackwardF64, neonSigmoidBackwardF64},
 }
 
 // Tanh stores the value of tanh.
-var Tanh = Map{
-	f32:   [...]MapFunc[float32, float32]{portableTanhF32, neonTanhF32},
-	f64:   [...]MapFunc[float64, float64]{portableTanhF64, neonTanhF64},
-	gated: [...]MapFunc[float32, float32]{nil, nil},
-	bf16:  [...]MapFunc[uint16, float32]{nil, nil},
+var Tanh = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableTanhF32, neonTanhF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableTanhF64, neonTanhF64},
+	gated: [...]ActivationFunc[float32, float32]{nil, nil},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil},
 }
 
-// TanhBackward stores y times the derivative of tanh.
-var TanhBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableTanhBackwardF32, neonTanhBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableTanhBackwardF64, neonTanhBackwardF64},
+// TanhBackward stores factor times the derivative of tanh.
+var TanhBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableTanhBackwardF32, neonTanhBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableTanhBackwardF64, neonTanhBackwardF64},
 }
 
 // ReLU stores the value of relu.
-var ReLU = Map{
-	f32:   [...]MapFunc[float32, float32]{portableReLUF32, neonReLUF32},
-	f64:   [...]MapFunc[float64, float64]{portableReLUF64, neonReLUF64},
-	bf16:  [...]MapFunc[uint16, float32]{nil, neonReLUBF16},
-	f16:   [...]MapFunc[uint16, float32]{nil, neonReLUF16},
-	gated: [...]MapFunc[float32, float32]{nil, neonReLUGated},
+var ReLU = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableReLUF32, neonReLUF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableReLUF64, neonReLUF64},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, neonReLUBF16},
+	f16:   [...]ActivationFunc[uint16, float32]{nil, neonReLUF16},
+	gated: [...]ActivationFunc[float32, float32]{nil, neonReLUGated},
 }
 
-// ReLUBackward stores y times the derivative of relu.
-var ReLUBackward = Map{
-	f32:  [...]MapFunc[float32, float32]{portableReLUBackwardF32, neonReLUBackwardF32},
-	f64:  [...]MapFunc[float64, float64]{portableReLUBackwardF64, neonReLUBackwardF64},
-	bf16: [...]MapFunc[uint16, float32]{nil, neonReLUBackwardBF16},
-	f16:  [...]MapFunc[uint16, float32]{nil, neonReLUBackwardF16},
+// ReLUBackward stores factor times the derivative of relu.
+var ReLUBackward = Activation{
+	f32:  [...]ActivationFunc[float32, float32]{portableReLUBackwardF32, neonReLUBackwardF32},
+	f64:  [...]ActivationFunc[float64, float64]{portableReLUBackwardF64, neonReLUBackwardF64},
+	bf16: [...]ActivationFunc[uint16, float32]{nil, neonReLUBackwardBF16},
+	f16:  [...]ActivationFunc[uint16, float32]{nil, neonReLUBackwardF16},
 }
 
 // LeakyReLU stores the value of leaky_relu.
-var LeakyReLU = Map{
-	f32:   [...]MapFunc[float32, float32]{portableLeakyReLUF32, neonLeakyReLUF32},
-	f64:   [...]MapFunc[float64, float64]{portableLeakyReLUF64, neonLeakyReLUF64},
-	bf16:  [...]MapFunc[uint16, float32]{nil, neonLeakyReLUBF16},
-	f16:   [...]MapFunc[uint16, float32]{nil, neonLeakyReLUF16},
-	gated: [...]MapFunc[float32, float32]{nil, neonLeakyReLUGated},
+var LeakyReLU = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableLeakyReLUF32, neonLeakyReLUF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableLeakyReLUF64, neonLeakyReLUF64},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, neonLeakyReLUBF16},
+	f16:   [...]ActivationFunc[uint16, float32]{nil, neonLeakyReLUF16},
+	gated: [...]ActivationFunc[float32, float32]{nil, neonLeakyReLUGated},
 }
 
-// LeakyReLUBackward stores y times the derivative of leaky_relu.
-var LeakyReLUBackward = Map{
-	f32:  [...]MapFunc[float32, float32]{portableLeakyReLUBackwardF32, neonLeakyReLUBackwardF32},
-	f64:  [...]MapFunc[float64, float64]{portableLeakyReLUBackwardF64, neonLeakyReLUBackwardF64},
-	bf16: [...]MapFunc[uint16, float32]{nil, neonLeakyReLUBackwardBF16},
-	f16:  [...]MapFunc[uint16, float32]{nil, neonLeakyReLUBackwardF16},
+// LeakyReLUBackward stores factor times the derivative of leaky_relu.
+var LeakyReLUBackward = Activation{
+	f32:  [...]ActivationFunc[float32, float32]{portableLeakyReLUBackwardF32, neonLeakyReLUBackwardF32},
+	f64:  [...]ActivationFunc[float64, float64]{portableLeakyReLUBackwardF64, neonLeakyReLUBackwardF64},
+	bf16: [...]ActivationFunc[uint16, float32]{nil, neonLeakyReLUBackwardBF16},
+	f16:  [...]ActivationFunc[uint16, float32]{nil, neonLeakyReLUBackwardF16},
 }
 
 // ELU stores the value of elu.
-var ELU = Map{
-	f32:   [...]MapFunc[float32, float32]{portableELUF32, neonELUF32},
-	f64:   [...]MapFunc[float64, float64]{portableELUF64, neonELUF64},
-	gated: [...]MapFunc[float32, float32]{nil, nil},
-	bf16:  [...]MapFunc[uint16, float32]{nil, nil},
+var ELU = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableELUF32, neonELUF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableELUF64, neonELUF64},
+	gated: [...]ActivationFunc[float32, float32]{nil, nil},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil},
 }
 
-// ELUBackward stores y times the derivative of elu.
-var ELUBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableELUBackwardF32, neonELUBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableELUBackwardF64, neonELUBackwardF64},
+// ELUBackward stores factor times the derivative of elu.
+var ELUBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableELUBackwardF32, neonELUBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableELUBackwardF64, neonELUBackwardF64},
 }
 
-// ELUPreset stores the value of elu.
-var ELUPreset = Map{
-	f32:   [...]MapFunc[float32, float32]{portableELUPresetF32, neonELUPresetF32},
-	f64:   [...]MapFunc[float64, float64]{portableELUPresetF64, neonELUPresetF64},
-	gated: [...]MapFunc[float32, float32]{nil, nil},
-	bf16:  [...]MapFunc[uint16, float32]{nil, nil},
+// ELUDefault stores the value of elu.
+var ELUDefault = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableELUDefaultF32, neonELUDefaultF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableELUDefaultF64, neonELUDefaultF64},
+	gated: [...]ActivationFunc[float32, float32]{nil, nil},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil},
 }
 
-// ELUPresetBackward stores y times the derivative of elu.
-var ELUPresetBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableELUPresetBackwardF32, neonELUPresetBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableELUPresetBackwardF64, neonELUPresetBackwardF64},
+// ELUDefaultBackward stores factor times the derivative of elu.
+var ELUDefaultBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableELUDefaultBackwardF32, neonELUDefaultBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableELUDefaultBackwardF64, neonELUDefaultBackwardF64},
 }
 
 // SELU stores the value of selu.
-var SELU = Map{
-	f32:   [...]MapFunc[float32, float32]{portableSELUF32, neonSELUF32},
-	f64:   [...]MapFunc[float64, float64]{portableSELUF64, neonSELUF64},
-	gated: [...]MapFunc[float32, float32]{nil, nil},
-	bf16:  [...]MapFunc[uint16, float32]{nil, nil},
+var SELU = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableSELUF32, neonSELUF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableSELUF64, neonSELUF64},
+	gated: [...]ActivationFunc[float32, float32]{nil, nil},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil},
 }
 
-// SELUBackward stores y times the derivative of selu.
-var SELUBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableSELUBackwardF32, neonSELUBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableSELUBackwardF64, neonSELUBackwardF64},
+// SELUBackward stores factor times the derivative of selu.
+var SELUBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableSELUBackwardF32, neonSELUBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableSELUBackwardF64, neonSELUBackwardF64},
 }
 
 // GELU stores the value of gelu.
-var GELU = Map{
-	f32:   [...]MapFunc[float32, float32]{portableGELUF32, neonGELUF32},
-	f64:   [...]MapFunc[float64, float64]{portableGELUF64, neonGELUF64},
-	gated: [...]MapFunc[float32, float32]{nil, nil},
-	bf16:  [...]MapFunc[uint16, float32]{nil, nil},
+var GELU = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableGELUF32, neonGELUF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableGELUF64, neonGELUF64},
+	gated: [...]ActivationFunc[float32, float32]{nil, nil},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil},
 }
 
-// GELUBackward stores y times the derivative of gelu.
-var GELUBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableGELUBackwardF32, neonGELUBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableGELUBackwardF64, neonGELUBackwardF64},
+// GELUBackward stores factor times the derivative of gelu.
+var GELUBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableGELUBackwardF32, neonGELUBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableGELUBackwardF64, neonGELUBackwardF64},
 }
 
 // GELUTanh stores the value of gelu_tanh.
-var GELUTanh = Map{
-	f32:   [...]MapFunc[float32, float32]{portableGELUTanhF32, neonGELUTanhF32},
-	f64:   [...]MapFunc[float64, float64]{portableGELUTanhF64, neonGELUTanhF64},
-	gated: [...]MapFunc[float32, float32]{nil, nil},
-	bf16:  [...]MapFunc[uint16, float32]{nil, nil},
+var GELUTanh = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableGELUTanhF32, neonGELUTanhF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableGELUTanhF64, neonGELUTanhF64},
+	gated: [...]ActivationFunc[float32, float32]{nil, nil},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil},
 }
 
-// GELUTanhBackward stores y times the derivative of gelu_tanh.
-var GELUTanhBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableGELUTanhBackwardF32, neonGELUTanhBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableGELUTanhBackwardF64, neonGELUTanhBackwardF64},
+// GELUTanhBackward stores factor times the derivative of gelu_tanh.
+var GELUTanhBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableGELUTanhBackwardF32, neonGELUTanhBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableGELUTanhBackwardF64, neonGELUTanhBackwardF64},
 }
 
 // SiLU stores the value of silu.
-var SiLU = Map{
-	f32:   [...]MapFunc[float32, float32]{portableSiLUF32, neonSiLUF32},
-	f64:   [...]MapFunc[float64, float64]{portableSiLUF64, neonSiLUF64},
-	gated: [...]MapFunc[float32, float32]{nil, nil},
-	bf16:  [...]MapFunc[uint16, float32]{nil, nil},
+var SiLU = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableSiLUF32, neonSiLUF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableSiLUF64, neonSiLUF64},
+	gated: [...]ActivationFunc[float32, float32]{nil, nil},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil},
 }
 
-// SiLUBackward stores y times the derivative of silu.
-var SiLUBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableSiLUBackwardF32, neonSiLUBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableSiLUBackwardF64, neonSiLUBackwardF64},
+// SiLUBackward stores factor times the derivative of silu.
+var SiLUBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableSiLUBackwardF32, neonSiLUBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableSiLUBackwardF64, neonSiLUBackwardF64},
 }
 
 // Swish stores the value of swish.
-var Swish = Map{
-	f32:   [...]MapFunc[float32, float32]{portableSwishF32, neonSwishF32},
-	f64:   [...]MapFunc[float64, float64]{portableSwishF64, neonSwishF64},
-	gated: [...]MapFunc[float32, float32]{nil, nil},
-	bf16:  [...]MapFunc[uint16, float32]{nil, nil},
+var Swish = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableSwishF32, neonSwishF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableSwishF64, neonSwishF64},
+	gated: [...]ActivationFunc[float32, float32]{nil, nil},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil},
 }
 
-// SwishBackward stores y times the derivative of swish.
-var SwishBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableSwishBackwardF32, neonSwishBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableSwishBackwardF64, neonSwishBackwardF64},
+// SwishBackward stores factor times the derivative of swish.
+var SwishBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableSwishBackwardF32, neonSwishBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableSwishBackwardF64, neonSwishBackwardF64},
 }
 
 // Mish stores the value of mish.
-var Mish = Map{
-	f32:   [...]MapFunc[float32, float32]{portableMishF32, neonMishF32},
-	f64:   [...]MapFunc[float64, float64]{portableMishF64, neonMishF64},
-	gated: [...]MapFunc[float32, float32]{nil, nil},
-	bf16:  [...]MapFunc[uint16, float32]{nil, nil},
+var Mish = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableMishF32, neonMishF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableMishF64, neonMishF64},
+	gated: [...]ActivationFunc[float32, float32]{nil, nil},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil},
 }
 
-// MishBackward stores y times the derivative of mish.
-var MishBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableMishBackwardF32, neonMishBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableMishBackwardF64, neonMishBackwardF64},
+// MishBackward stores factor times the derivative of mish.
+var MishBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableMishBackwardF32, neonMishBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableMishBackwardF64, neonMishBackwardF64},
 }
 
 // Softplus stores the value of softplus.
-var Softplus = Map{
-	f32:   [...]MapFunc[float32, float32]{portableSoftplusF32, neonSoftplusF32},
-	f64:   [...]MapFunc[float64, float64]{portableSoftplusF64, neonSoftplusF64},
-	gated: [...]MapFunc[float32, float32]{nil, nil},
-	bf16:  [...]MapFunc[uint16, float32]{nil, nil},
+var Softplus = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableSoftplusF32, neonSoftplusF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableSoftplusF64, neonSoftplusF64},
+	gated: [...]ActivationFunc[float32, float32]{nil, nil},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil},
 }
 
-// SoftplusBackward stores y times the derivative of softplus.
-var SoftplusBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableSoftplusBackwardF32, neonSoftplusBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableSoftplusBackwardF64, neonSoftplusBackwardF64},
+// SoftplusBackward stores factor times the derivative of softplus.
+var SoftplusBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableSoftplusBackwardF32, neonSoftplusBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableSoftplusBackwardF64, neonSoftplusBackwardF64},
 }
 
-// SoftplusPreset stores the value of softplus.
-var SoftplusPreset = Map{
-	f32:   [...]MapFunc[float32, float32]{portableSoftplusPresetF32, neonSoftplusPresetF32},
-	f64:   [...]MapFunc[float64, float64]{portableSoftplusPresetF64, neonSoftplusPresetF64},
-	gated: [...]MapFunc[float32, float32]{nil, nil},
-	bf16:  [...]MapFunc[uint16, float32]{nil, nil},
+// SoftplusDefault stores the value of softplus.
+var SoftplusDefault = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableSoftplusDefaultF32, neonSoftplusDefaultF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableSoftplusDefaultF64, neonSoftplusDefaultF64},
+	gated: [...]ActivationFunc[float32, float32]{nil, nil},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil},
 }
 
-// SoftplusPresetBackward stores y times the derivative of softplus.
-var SoftplusPresetBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableSoftplusPresetBackwardF32, neonSoftplusPresetBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableSoftplusPresetBackwardF64, neonSoftplusPresetBackwardF64},
+// SoftplusDefaultBackward stores factor times the derivative of softplus.
+var SoftplusDefaultBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableSoftplusDefaultBackwardF32, neonSoftplusDefaultBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableSoftplusDefaultBackwardF64, neonSoftplusDefaultBackwardF64},
 }
 
 // Hardswish stores the value of hardswish.
-var Hardswish = Map{
-	f32:   [...]MapFunc[float32, float32]{portableHardswishF32, neonHardswishF32},
-	f64:   [...]MapFunc[float64, float64]{portableHardswishF64, neonHardswishF64},
-	bf16:  [...]MapFunc[uint16, float32]{nil, neonHardswishBF16},
-	f16:   [...]MapFunc[uint16, float32]{nil, neonHardswishF16},
-	gated: [...]MapFunc[float32, float32]{nil, neonHardswishGated},
+var Hardswish = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableHardswishF32, neonHardswishF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableHardswishF64, neonHardswishF64},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, neonHardswishBF16},
+	f16:   [...]ActivationFunc[uint16, float32]{nil, neonHardswishF16},
+	gated: [...]ActivationFunc[float32, float32]{nil, neonHardswishGated},
 }
 
-// HardswishBackward stores y times the derivative of hardswish.
-var HardswishBackward = Map{
-	f32:  [...]MapFunc[float32, float32]{portableHardswishBackwardF32, neonHardswishBackwardF32},
-	f64:  [...]MapFunc[float64, float64]{portableHardswishBackwardF64, neonHardswishBackwardF64},
-	bf16: [...]MapFunc[uint16, float32]{nil, neonHardswishBackwardBF16},
-	f16:  [...]MapFunc[uint16, float32]{nil, neonHardswishBackwardF16},
+// HardswishBackward stores factor times the derivative of hardswish.
+var HardswishBackward = Activation{
+	f32:  [...]ActivationFunc[float32, float32]{portableHardswishBackwardF32, neonHardswishBackwardF32},
+	f64:  [...]ActivationFunc[float64, float64]{portableHardswishBackwardF64, neonHardswishBackwardF64},
+	bf16: [...]ActivationFunc[uint16, float32]{nil, neonHardswishBackwardBF16},
+	f16:  [...]ActivationFunc[uint16, float32]{nil, neonHardswishBackwardF16},
 }
 
 // Hardsigmoid stores the value of hardsigmoid.
-var Hardsigmoid = Map{
-	f32:   [...]MapFunc[float32, float32]{portableHardsigmoidF32, neonHardsigmoidF32},
-	f64:   [...]MapFunc[float64, float64]{portableHardsigmoidF64, neonHardsigmoidF64},
-	bf16:  [...]MapFunc[uint16, float32]{nil, neonHardsigmoidBF16},
-	f16:   [...]MapFunc[uint16, float32]{nil, neonHardsigmoidF16},
-	gated: [...]MapFunc[float32, float32]{nil, neonHardsigmoidGated},
+var Hardsigmoid = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableHardsigmoidF32, neonHardsigmoidF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableHardsigmoidF64, neonHardsigmoidF64},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, neonHardsigmoidBF16},
+	f16:   [...]ActivationFunc[uint16, float32]{nil, neonHardsigmoidF16},
+	gated: [...]ActivationFunc[float32, float32]{nil, neonHardsigmoidGated},
 }
 
-// HardsigmoidBackward stores y times the derivative of hardsigmoid.
-var HardsigmoidBackward = Map{
-	f32:  [...]MapFunc[float32, float32]{portableHardsigmoidBackwardF32, neonHardsigmoidBackwardF32},
-	f64:  [...]MapFunc[float64, float64]{portableHardsigmoidBackwardF64, neonHardsigmoidBackwardF64},
-	bf16: [...]MapFunc[uint16, float32]{nil, neonHardsigmoidBackwardBF16},
-	f16:  [...]MapFunc[uint16, float32]{nil, neonHardsigmoidBackwardF16},
+// HardsigmoidBackward stores factor times the derivative of hardsigmoid.
+var HardsigmoidBackward = Activation{
+	f32:  [...]ActivationFunc[float32, float32]{portableHardsigmoidBackwardF32, neonHardsigmoidBackwardF32},
+	f64:  [...]ActivationFunc[float64, float64]{portableHardsigmoidBackwardF64, neonHardsigmoidBackwardF64},
+	bf16: [...]ActivationFunc[uint16, float32]{nil, neonHardsigmoidBackwardBF16},
+	f16:  [...]ActivationFunc[uint16, float32]{nil, neonHardsigmoidBackwardF16},
 }
 
 // QuickGELU stores the value of quick_gelu.
-var QuickGELU = Map{
-	f32:   [...]MapFunc[float32, float32]{portableQuickGELUF32, neonQuickGELUF32},
-	f64:   [...]MapFunc[float64, float64]{portableQuickGELUF64, neonQuickGELUF64},
-	gated: [...]MapFunc[float32, float32]{nil, nil},
-	bf16:  [...]MapFunc[uint16, float32]{nil, nil},
+var QuickGELU = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableQuickGELUF32, neonQuickGELUF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableQuickGELUF64, neonQuickGELUF64},
+	gated: [...]ActivationFunc[float32, float32]{nil, nil},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil},
 }
 
-// QuickGELUBackward stores y times the derivative of quick_gelu.
-var QuickGELUBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableQuickGELUBackwardF32, neonQuickGELUBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableQuickGELUBackwardF64, neonQuickGELUBackwardF64},
+// QuickGELUBackward stores factor times the derivative of quick_gelu.
+var QuickGELUBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableQuickGELUBackwardF32, neonQuickGELUBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableQuickGELUBackwardF64, neonQuickGELUBackwardF64},
 }
 
 // ReLU2 stores the value of relu2.
-var ReLU2 = Map{
-	f32:   [...]MapFunc[float32, float32]{portableReLU2F32, neonReLU2F32},
-	f64:   [...]MapFunc[float64, float64]{portableReLU2F64, neonReLU2F64},
-	bf16:  [...]MapFunc[uint16, float32]{nil, neonReLU2BF16},
-	f16:   [...]MapFunc[uint16, float32]{nil, neonReLU2F16},
-	gated: [...]MapFunc[float32, float32]{nil, neonReLU2Gated},
+var ReLU2 = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableReLU2F32, neonReLU2F32},
+	f64:   [...]ActivationFunc[float64, float64]{portableReLU2F64, neonReLU2F64},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, neonReLU2BF16},
+	f16:   [...]ActivationFunc[uint16, float32]{nil, neonReLU2F16},
+	gated: [...]ActivationFunc[float32, float32]{nil, neonReLU2Gated},
 }
 
-// ReLU2Backward stores y times the derivative of relu2.
-var ReLU2Backward = Map{
-	f32:  [...]MapFunc[float32, float32]{portableReLU2BackwardF32, neonReLU2BackwardF32},
-	f64:  [...]MapFunc[float64, float64]{portableReLU2BackwardF64, neonReLU2BackwardF64},
-	bf16: [...]MapFunc[uint16, float32]{nil, neonReLU2BackwardBF16},
-	f16:  [...]MapFunc[uint16, float32]{nil, neonReLU2BackwardF16},
+// ReLU2Backward stores factor times the derivative of relu2.
+var ReLU2Backward = Activation{
+	f32:  [...]ActivationFunc[float32, float32]{portableReLU2BackwardF32, neonReLU2BackwardF32},
+	f64:  [...]ActivationFunc[float64, float64]{portableReLU2BackwardF64, neonReLU2BackwardF64},
+	bf16: [...]ActivationFunc[uint16, float32]{nil, neonReLU2BackwardBF16},
+	f16:  [...]ActivationFunc[uint16, float32]{nil, neonReLU2BackwardF16},
 }
 
 // CELU stores the value of celu.
-var CELU = Map{
-	f32:   [...]MapFunc[float32, float32]{portableCELUF32, neonCELUF32},
-	f64:   [...]MapFunc[float64, float64]{portableCELUF64, neonCELUF64},
-	gated: [...]MapFunc[float32, float32]{nil, nil},
-	bf16:  [...]MapFunc[uint16, float32]{nil, nil},
+var CELU = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableCELUF32, neonCELUF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableCELUF64, neonCELUF64},
+	gated: [...]ActivationFunc[float32, float32]{nil, nil},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil},
 }
 
-// CELUBackward stores y times the derivative of celu.
-var CELUBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableCELUBackwardF32, neonCELUBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableCELUBackwardF64, neonCELUBackwardF64},
+// CELUBackward stores factor times the derivative of celu.
+var CELUBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableCELUBackwardF32, neonCELUBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableCELUBackwardF64, neonCELUBackwardF64},
 }
 
 // Hardtanh stores the value of hardtanh.
-var Hardtanh = Map{
-	f32:   [...]MapFunc[float32, float32]{portableHardtanhF32, neonHardtanhF32},
-	f64:   [...]MapFunc[float64, float64]{portableHardtanhF64, neonHardtanhF64},
-	bf16:  [...]MapFunc[uint16, float32]{nil, neonHardtanhBF16},
-	f16:   [...]MapFunc[uint16, float32]{nil, neonHardtanhF16},
-	gated: [...]MapFunc[float32, float32]{nil, neonHardtanhGated},
+var Hardtanh = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableHardtanhF32, neonHardtanhF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableHardtanhF64, neonHardtanhF64},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, neonHardtanhBF16},
+	f16:   [...]ActivationFunc[uint16, float32]{nil, neonHardtanhF16},
+	gated: [...]ActivationFunc[float32, float32]{nil, neonHardtanhGated},
 }
 
-// HardtanhBackward stores y times the derivative of hardtanh.
-var HardtanhBackward = Map{
-	f32:  [...]MapFunc[float32, float32]{portableHardtanhBackwardF32, neonHardtanhBackwardF32},
-	f64:  [...]MapFunc[float64, float64]{portableHardtanhBackwardF64, neonHardtanhBackwardF64},
-	bf16: [...]MapFunc[uint16, float32]{nil, neonHardtanhBackwardBF16},
-	f16:  [...]MapFunc[uint16, float32]{nil, neonHardtanhBackwardF16},
+// HardtanhBackward stores factor times the derivative of hardtanh.
+var HardtanhBackward = Activation{
+	f32:  [...]ActivationFunc[float32, float32]{portableHardtanhBackwardF32, neonHardtanhBackwardF32},
+	f64:  [...]ActivationFunc[float64, float64]{portableHardtanhBackwardF64, neonHardtanhBackwardF64},
+	bf16: [...]ActivationFunc[uint16, float32]{nil, neonHardtanhBackwardBF16},
+	f16:  [...]ActivationFunc[uint16, float32]{nil, neonHardtanhBackwardF16},
 }
 
 // LogSigmoid stores the value of log_sigmoid.
-var LogSigmoid = Map{
-	f32:   [...]MapFunc[float32, float32]{portableLogSigmoidF32, neonLogSigmoidF32},
-	f64:   [...]MapFunc[float64, float64]{portableLogSigmoidF64, neonLogSigmoidF64},
-	gated: [...]MapFunc[float32, float32]{nil, nil},
-	bf16:  [...]MapFunc[uint16, float32]{nil, nil},
+var LogSigmoid = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableLogSigmoidF32, neonLogSigmoidF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableLogSigmoidF64, neonLogSigmoidF64},
+	gated: [...]ActivationFunc[float32, float32]{nil, nil},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil},
 }
 
-// LogSigmoidBackward stores y times the derivative of log_sigmoid.
-var LogSigmoidBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableLogSigmoidBackwardF32, neonLogSigmoidBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableLogSigmoidBackwardF64, neonLogSigmoidBackwardF64},
+// LogSigmoidBackward stores factor times the derivative of log_sigmoid.
+var LogSigmoidBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableLogSigmoidBackwardF32, neonLogSigmoidBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableLogSigmoidBackwardF64, neonLogSigmoidBackwardF64},
 }
 
 // Softsign stores the value of softsign.
-var Softsign = Map{
-	f32:   [...]MapFunc[float32, float32]{portableSoftsignF32, neonSoftsignF32},
-	f64:   [...]MapFunc[float64, float64]{portableSoftsignF64, neonSoftsignF64},
-	gated: [...]MapFunc[float32, float32]{nil, nil},
-	bf16:  [...]MapFunc[uint16, float32]{nil, nil},
+var Softsign = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableSoftsignF32, neonSoftsignF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableSoftsignF64, neonSoftsignF64},
+	gated: [...]ActivationFunc[float32, float32]{nil, nil},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil},
 }
 
-// SoftsignBackward stores y times the derivative of softsign.
-var SoftsignBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableSoftsignBackwardF32, neonSoftsignBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableSoftsignBackwardF64, neonSoftsignBackwardF64},
+// SoftsignBackward stores factor times the derivative of softsign.
+var SoftsignBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableSoftsignBackwardF32, neonSoftsignBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableSoftsignBackwardF64, neonSoftsignBackwardF64},
 }
 
 // Hardshrink stores the value of hardshrink.
-var Hardshrink = Map{
-	f32:   [...]MapFunc[float32, float32]{portableHardshrinkF32, neonHardshrinkF32},
-	f64:   [...]MapFunc[float64, float64]{portableHardshrinkF64, neonHardshrinkF64},
-	bf16:  [...]MapFunc[uint16, float32]{nil, neonHardshrinkBF16},
-	f16:   [...]MapFunc[uint16, float32]{nil, neonHardshrinkF16},
-	gated: [...]MapFunc[float32, float32]{nil, neonHardshrinkGated},
+var Hardshrink = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableHardshrinkF32, neonHardshrinkF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableHardshrinkF64, neonHardshrinkF64},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, neonHardshrinkBF16},
+	f16:   [...]ActivationFunc[uint16, float32]{nil, neonHardshrinkF16},
+	gated: [...]ActivationFunc[float32, float32]{nil, neonHardshrinkGated},
 }
 
-// HardshrinkBackward stores y times the derivative of hardshrink.
-var HardshrinkBackward = Map{
-	f32:  [...]MapFunc[float32, float32]{portableHardshrinkBackwardF32, neonHardshrinkBackwardF32},
-	f64:  [...]MapFunc[float64, float64]{portableHardshrinkBackwardF64, neonHardshrinkBackwardF64},
-	bf16: [...]MapFunc[uint16, float32]{nil, neonHardshrinkBackwardBF16},
-	f16:  [...]MapFunc[uint16, float32]{nil, neonHardshrinkBackwardF16},
+// HardshrinkBackward stores factor times the derivative of hardshrink.
+var HardshrinkBackward = Activation{
+	f32:  [...]ActivationFunc[float32, float32]{portableHardshrinkBackwardF32, neonHardshrinkBackwardF32},
+	f64:  [...]ActivationFunc[float64, float64]{portableHardshrinkBackwardF64, neonHardshrinkBackwardF64},
+	bf16: [...]ActivationFunc[uint16, float32]{nil, neonHardshrinkBackwardBF16},
+	f16:  [...]ActivationFunc[uint16, float32]{nil, neonHardshrinkBackwardF16},
 }
 
 // Softshrink stores the value of softshrink.
-var Softshrink = Map{
-	f32:   [...]MapFunc[float32, float32]{portableSoftshrinkF32, neonSoftshrinkF32},
-	f64:   [...]MapFunc[float64, float64]{portableSoftshrinkF64, neonSoftshrinkF64},
-	bf16:  [...]MapFunc[uint16, float32]{nil, neonSoftshrinkBF16},
-	f16:   [...]MapFunc[uint16, float32]{nil, neonSoftshrinkF16},
-	gated: [...]MapFunc[float32, float32]{nil, neonSoftshrinkGated},
+var Softshrink = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableSoftshrinkF32, neonSoftshrinkF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableSoftshrinkF64, neonSoftshrinkF64},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, neonSoftshrinkBF16},
+	f16:   [...]ActivationFunc[uint16, float32]{nil, neonSoftshrinkF16},
+	gated: [...]ActivationFunc[float32, float32]{nil, neonSoftshrinkGated},
 }
 
 // Tanhshrink stores the value of tanhshrink.
-var Tanhshrink = Map{
-	f32:   [...]MapFunc[float32, float32]{portableTanhshrinkF32, neonTanhshrinkF32},
-	f64:   [...]MapFunc[float64, float64]{portableTanhshrinkF64, neonTanhshrinkF64},
-	gated: [...]MapFunc[float32, float32]{nil, nil},
-	bf16:  [...]MapFunc[uint16, float32]{nil, nil},
+var Tanhshrink = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableTanhshrinkF32, neonTanhshrinkF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableTanhshrinkF64, neonTanhshrinkF64},
+	gated: [...]ActivationFunc[float32, float32]{nil, nil},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, nil},
 }
 
-// TanhshrinkBackward stores y times the derivative of tanhshrink.
-var TanhshrinkBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableTanhshrinkBackwardF32, neonTanhshrinkBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableTanhshrinkBackwardF64, neonTanhshrinkBackwardF64},
+// TanhshrinkBackward stores factor times the derivative of tanhshrink.
+var TanhshrinkBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableTanhshrinkBackwardF32, neonTanhshrinkBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableTanhshrinkBackwardF64, neonTanhshrinkBackwardF64},
 }
 
 // Threshold stores the value of threshold.
-var Threshold = Map{
-	f32:   [...]MapFunc[float32, float32]{portableThresholdF32, neonThresholdF32},
-	f64:   [...]MapFunc[float64, float64]{portableThresholdF64, neonThresholdF64},
-	bf16:  [...]MapFunc[uint16, float32]{nil, neonThresholdBF16},
-	f16:   [...]MapFunc[uint16, float32]{nil, neonThresholdF16},
-	gated: [...]MapFunc[float32, float32]{nil, neonThresholdGated},
+var Threshold = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableThresholdF32, neonThresholdF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableThresholdF64, neonThresholdF64},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil, neonThresholdBF16},
+	f16:   [...]ActivationFunc[uint16, float32]{nil, neonThresholdF16},
+	gated: [...]ActivationFunc[float32, float32]{nil, neonThresholdGated},
 }
 
-// ThresholdBackward stores y times the derivative of threshold.
-var ThresholdBackward = Map{
-	f32:  [...]MapFunc[float32, float32]{portableThresholdBackwardF32, neonThresholdBackwardF32},
-	f64:  [...]MapFunc[float64, float64]{portableThresholdBackwardF64, neonThresholdBackwardF64},
-	bf16: [...]MapFunc[uint16, float32]{nil, neonThresholdBackwardBF16},
-	f16:  [...]MapFunc[uint16, float32]{nil, neonThresholdBackwardF16},
+// ThresholdBackward stores factor times the derivative of threshold.
+var ThresholdBackward = Activation{
+	f32:  [...]ActivationFunc[float32, float32]{portableThresholdBackwardF32, neonThresholdBackwardF32},
+	f64:  [...]ActivationFunc[float64, float64]{portableThresholdBackwardF64, neonThresholdBackwardF64},
+	bf16: [...]ActivationFunc[uint16, float32]{nil, neonThresholdBackwardBF16},
+	f16:  [...]ActivationFunc[uint16, float32]{nil, neonThresholdBackwardF16},
 }
 
-// LeakyByElement stores leaky_relu(x) with the slope y.
-var LeakyByElement = Map{
-	f32:  [...]MapFunc[float32, float32]{portableLeakyByElementF32, neonLeakyByElementF32},
-	f64:  [...]MapFunc[float64, float64]{portableLeakyByElementF64, neonLeakyByElementF64},
-	bf16: [...]MapFunc[uint16, float32]{nil, neonLeakyByElementBF16},
-	f16:  [...]MapFunc[uint16, float32]{nil, neonLeakyByElementF16},
+var formsOfMultiplyF32 = [isa.Count]func(dst, x, y []float32, stream bool){portableMultiplyF32, neonMultiplyF32}
+
+var formsOfMultiplyF64 = [isa.Count]func(dst, x, y []float64, stream bool){portableMultiplyF64, neonMultiplyF64}
+
+var formsOfAffine = [isa.Count]func(dst, x []float32, scale, shift float32, stream bool){portableAffine, neonAffine}
+
+var formsOfCombine = [isa.Count]func(dst, x, y []float32, a, b float32, stream bool){portableCombine, neonCombine}
+
+var formsOfSumF32 = [...][isa.Count]func(x, sum []float32, lines, length, stride int, large bool){
+	LongRows:  {portableSumLongRowsF32, neonSumLongRowsF32},
+	ShortRows: {portableSumShortRowsF32, neonSumShortRowsF32},
+	Columns:   {portableSumColumnsF32, neonSumColumnsF32},
 }
 
-// Multiply stores x·y.
-var Multiply = Map{
-	f32: [...]MapFunc[float32, float32]{portableMultiplyF32, neonMultiplyF32},
-	f64: [...]MapFunc[float64, float64]{portableMultiplyF64, neonMultiplyF64},
+var formsOfSumF64 = [...][isa.Count]func(x, sum []float64, lines, length, stride int, large bool){
+	LongRows:  {portableSumLongRowsF64, neonSumLongRowsF64},
+	ShortRows: {portableSumShortRowsF64, neonSumShortRowsF64},
+	Columns:   {portableSumColumnsF64, neonSumColumnsF64},
 }
 
-// Affine stores p·x + q.
-var Affine = Map{
-	f32: [...]MapFunc[float32, float32]{portableAffineF32, neonAffineF32},
-	f64: [...]MapFunc[float64, float64]{portableAffineF64, neonAffineF64},
+var formsOfSumBF16 = [...][isa.Count]func(x []uint16, sum []float32, lines, length, stride int, large bool){
+	LongRows:  {portableSumLongRowsBF16, neonSumLongRowsBF16},
+	ShortRows: {portableSumShortRowsBF16, neonSumShortRowsBF16},
+	Columns:   {portableSumColumnsBF16, neonSumColumnsBF16},
 }
 
-// Combine stores p·x + q·y.
-var Combine = Map{
-	f32: [...]MapFunc[float32, float32]{portableCombineF32, neonCombineF32},
-	f64: [...]MapFunc[float64, float64]{portableCombineF64, neonCombineF64},
+var formsOfSumF16 = [...][isa.Count]func(x []uint16, sum []float32, lines, length, stride int, large bool){
+	LongRows:  {portableSumLongRowsF16, neonSumLongRowsF16},
+	ShortRows: {portableSumShortRowsF16, neonSumShortRowsF16},
+	Columns:   {portableSumColumnsF16, neonSumColumnsF16},
 }
 
-// Blend stores p·x + q·y, or 0 if that is subnormal.
-var Blend = Map{
-	f32: [...]MapFunc[float32, float32]{portableBlendF32, neonBlendF32},
-	f64: [...]MapFunc[float64, float64]{portableBlendF64, neonBlendF64},
+var formsOfDotF32 = [...][isa.Count]func(x, y, dot []float32, lines, length, stride int, large bool){
+	LongRows:  {portableDotLongRowsF32, neonDotLongRowsF32},
+	ShortRows: {portableDotShortRowsF32, neonDotShortRowsF32},
+	Columns:   {portableDotColumnsF32, neonDotColumnsF32},
 }
 
-// BlendSquare stores p·x + (q·y)², or 0 if that is subnormal.
-var BlendSquare = Map{
-	f32: [...]MapFunc[float32, float32]{portableBlendSquareF32, neonBlendSquareF32},
-	f64: [...]MapFunc[float64, float64]{portableBlendSquareF64, neonBlendSquareF64},
+var formsOfDotF64 = [...][isa.Count]func(x, y, dot []float64, lines, length, stride int, large bool){
+	LongRows:  {portableDotLongRowsF64, neonDotLongRowsF64},
+	ShortRows: {portableDotShortRowsF64, neonDotShortRowsF64},
+	Columns:   {portableDotColumnsF64, neonDotColumnsF64},
 }
 
-// OverRoot stores x/(p·√y + q).
-var OverRoot = Map{
-	f32: [...]MapFunc[float32, float32]{portableOverRootF32, neonOverRootF32},
-	f64: [...]MapFunc[float64, float64]{portableOverRootF64, neonOverRootF64},
+var formsOfDotBF16 = [...][isa.Count]func(x, y []uint16, dot []float32, lines, length, stride int, large bool){
+	LongRows:  {portableDotLongRowsBF16, neonDotLongRowsBF16},
+	ShortRows: {portableDotShortRowsBF16, neonDotShortRowsBF16},
+	Columns:   {portableDotColumnsBF16, neonDotColumnsBF16},
 }
 
-// Deviation sets Total to the sum of (x − Level)².
-var Deviation = Pass{
-	Stores: false,
-	Merges: [...]Merge{Unchanged, Summed, Unchanged},
-	f32: [...][2]PassFunc[float32, float32]{
-		{portableDeviationLongRowsF32, neonDeviationLongRowsF32},
-		{portableDeviationShortRowsF32, neonDeviationShortRowsF32},
-		{nil, nil},
-	},
+var formsOfDotF16 = [...][isa.Count]func(x, y []uint16, dot []float32, lines, length, stride int, large bool){
+	LongRows:  {portableDotLongRowsF16, neonDotLongRowsF16},
+	ShortRows: {portableDotShortRowsF16, neonDotShortRowsF16},
+	Columns:   {portableDotColumnsF16, neonDotColumnsF16},
 }
 
-// Standardise stores (x − Level)·Factor.
-var Standardise = Pass{
-	Stores: true,
-	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
-	f32: [...][2]PassFunc[float32, float32]{
-		{portableStandardiseLongRowsF32, neonStandardiseLongRowsF32},
-		{portableStandardiseShortRowsF32, neonStandardiseShortRowsF32},
-		{nil, nil},
-	},
+var formsOfDotVector = [...][isa.Count]func(x, vector, dot []float32, lines, length, stride int, large bool){
+	LongRows:  {portableDotVectorLongRows, neonDotVectorLongRows},
+	ShortRows: {portableDotVectorShortRows, neonDotVectorShortRows},
 }
 
-// Normalise stores (x − Level)·Factor·weight + bias, where y holds the rows weight and bias.
-var Normalise = Pass{
-	Stores: true,
-	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
-	f32: [...][2]PassFunc[float32, float32]{
-		{portableNormaliseLongRowsF32, neonNormaliseLongRowsF32},
-		{portableNormaliseShortRowsF32, neonNormaliseShortRowsF32},
-		{nil, nil},
-	},
+var formsOfFromBFloat16 = [isa.Count]func(dst []float32, x []uint16, stream bool){portableFromBFloat16, neonFromBFloat16}
+
+var formsOfToBFloat16 = [isa.Count]func(dst []uint16, x []float32, stream bool){portableToBFloat16, neonToBFloat16}
+
+var formsOfLowOfPair = [isa.Count]func(dst, x []float32, stream bool){portableLowOfPair, neonLowOfPair}
+
+var formsOfHighOfPair = [isa.Count]func(dst, x []float32, stream bool){portableHighOfPair, neonHighOfPair}
+
+var formsOfFromFloat16 = [isa.Count]func(dst []float32, x []uint16, stream bool){portableFromFloat16, neonFromFloat16}
+
+var formsOfToFloat16 = [isa.Count]func(dst []uint16, x []float32, stream bool){portableToFloat16, neonToFloat16}
+
+var formsOfToFloat64 = [isa.Count]func(dst []float64, x []float32, stream bool){portableToFloat64, neonToFloat64}
+
+var formsOfFromFloat64 = [isa.Count]func(dst []float32, x []float64, stream bool){portableFromFloat64, neonFromFloat64}
+
+var formsOfFromFloat64Odd = [isa.Count]func(dst []float32, x []float64, stream bool){portableFromFloat64Odd, neonFromFloat64Odd}
+
+var formsOfSquaredDeviations = [...][isa.Count]func(x, mean, sum []float32, lines, length, stride int, large bool){
+	LongRows:  {portableSquaredDeviationsLongRows, neonSquaredDeviationsLongRows},
+	ShortRows: {portableSquaredDeviationsShortRows, neonSquaredDeviationsShortRows},
 }
 
-// NormaliseGradient stores (x − Level − Total·y)·Factor.
-var NormaliseGradient = Pass{
-	Stores: true,
-	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
-	f32: [...][2]PassFunc[float32, float32]{
-		{portableNormaliseGradientLongRowsF32, neonNormaliseGradientLongRowsF32},
-		{portableNormaliseGradientShortRowsF32, neonNormaliseGradientShortRowsF32},
-		{nil, nil},
-	},
+var formsOfNormalize = [...][isa.Count]func(dst, x, mean, rstd []float32, lines, length, stride int, large bool){
+	LongRows:  {portableNormalizeLongRows, neonNormalizeLongRows},
+	ShortRows: {portableNormalizeShortRows, neonNormalizeShortRows},
 }
 
-// Weigh stores x·weight and sets Level to its sum, where y holds the row weight.
-var Weigh = Pass{
-	Stores: true,
-	Merges: [...]Merge{Summed, Unchanged, Unchanged},
-	f32: [...][2]PassFunc[float32, float32]{
-		{portableWeighLongRowsF32, neonWeighLongRowsF32},
-		{portableWeighShortRowsF32, neonWeighShortRowsF32},
-		{nil, nil},
-	},
+var formsOfLayerNorm = [...][isa.Count]func(dst, x, weight, bias, mean, rstd []float32, lines, length, stride int, large bool){
+	LongRows:  {portableLayerNormLongRows, neonLayerNormLongRows},
+	ShortRows: {portableLayerNormShortRows, neonLayerNormShortRows},
 }
 
-// WeightedSum sets Total to the sum of x·weight, where y holds the row weight.
-var WeightedSum = Pass{
-	Stores: false,
-	Merges: [...]Merge{Unchanged, Summed, Unchanged},
-	f32: [...][2]PassFunc[float32, float32]{
-		{portableWeightedSumLongRowsF32, neonWeightedSumLongRowsF32},
-		{portableWeightedSumShortRowsF32, neonWeightedSumShortRowsF32},
-		{nil, nil},
-	},
+var formsOfScaleColumns = [...][isa.Count]func(dst, x, weight, sum []float32, lines, length, stride int, large bool){
+	LongRows:  {portableScaleColumnsLongRows, neonScaleColumnsLongRows},
+	ShortRows: {portableScaleColumnsShortRows, neonScaleColumnsShortRows},
 }
 
-// Max sets Level to the largest x.
-var Max = Pass{
-	Stores: false,
-	Merges: [...]Merge{Greatest, Unchanged, Unchanged},
-	f32: [...][2]PassFunc[float32, float32]{
-		{portableMaxLongRowsF32, neonMaxLongRowsF32},
-		{portableMaxShortRowsF32, neonMaxShortRowsF32},
-		{portableMaxColumnsF32, neonMaxColumnsF32},
-	},
-	f64: [...][2]PassFunc[float64, float64]{
-		{portableMaxLongRowsF64, neonMaxLongRowsF64},
-		{portableMaxShortRowsF64, neonMaxShortRowsF64},
-		{portableMaxColumnsF64, neonMaxColumnsF64},
-	},
+var formsOfNormalizeBackward = [...][isa.Count]func(dx, dy, normalized, meanDy, meanDot, rstd []float32, lines, length, stride int, large bool){
+	LongRows:  {portableNormalizeBackwardLongRows, neonNormalizeBackwardLongRows},
+	ShortRows: {portableNormalizeBackwardShortRows, neonNormalizeBackwardShortRows},
 }
 
-// SoftmaxWeights stores exp(x − Level) and sets Total to its sum.
-var SoftmaxWeights = Pass{
-	Stores: true,
-	Merges: [...]Merge{Unchanged, Summed, Unchanged},
-	f32: [...][2]PassFunc[float32, float32]{
-		{portableSoftmaxWeightsLongRowsF32, neonSoftmaxWeightsLongRowsF32},
-		{portableSoftmaxWeightsShortRowsF32, neonSoftmaxWeightsShortRowsF32},
-		{portableSoftmaxWeightsColumnsF32, neonSoftmaxWeightsColumnsF32},
-	},
-	f64: [...][2]PassFunc[float64, float64]{
-		{portableSoftmaxWeightsLongRowsF64, neonSoftmaxWeightsLongRowsF64},
-		{portableSoftmaxWeightsShortRowsF64, neonSoftmaxWeightsShortRowsF64},
-		{portableSoftmaxWeightsColumnsF64, neonSoftmaxWeightsColumnsF64},
-	},
+var formsOfUpdateFirstMoment = [isa.Count]func(moment, grad []float32, decay, scale float32){portableUpdateFirstMoment, neonUpdateFirstMoment}
+
+var formsOfUpdateSecondMoment = [isa.Count]func(moment, grad []float32, decay, scale float32){portableUpdateSecondMoment, neonUpdateSecondMoment}
+
+var formsOfDivideByRoot = [isa.Count]func(dst, x, square []float32, scale, epsilon float32){portableDivideByRoot, neonDivideByRoot}
+
+var formsOfPReLUByElementF32 = [isa.Count]func(dst, x, slope []float32){portablePReLUByElementF32, neonPReLUByElementF32}
+
+var formsOfPReLUByElementF64 = [isa.Count]func(dst, x, slope []float64){portablePReLUByElementF64, neonPReLUByElementF64}
+
+var formsOfPReLUByElementBF16 = [isa.Count]func(dst, x, slope []uint16){portablePReLUByElementBF16, neonPReLUByElementBF16}
+
+var formsOfPReLUByElementF16 = [isa.Count]func(dst, x, slope []uint16){portablePReLUByElementF16, neonPReLUByElementF16}
+
+var formsOfPReLUF32 = [...][isa.Count]func(dst, x, slope []float32, lines, length, stride int, large bool){
+	LongRows:  {portablePReLULongRowsF32, neonPReLULongRowsF32},
+	ShortRows: {portablePReLUShortRowsF32, neonPReLUShortRowsF32},
+	Columns:   {portablePReLUColumnsF32, neonPReLUColumnsF32},
 }
 
-// SoftmaxShares stores x/Total, or 0 if that is subnormal.
-var SoftmaxShares = Pass{
-	Stores: true,
-	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
-	f32: [...][2]PassFunc[float32, float32]{
-		{portableSoftmaxSharesLongRowsF32, neonSoftmaxSharesLongRowsF32},
-		{portableSoftmaxSharesShortRowsF32, neonSoftmaxSharesShortRowsF32},
-		{portableSoftmaxSharesColumnsF32, neonSoftmaxSharesColumnsF32},
-	},
-	f64: [...][2]PassFunc[float64, float64]{
-		{portableSoftmaxSharesLongRowsF64, neonSoftmaxSharesLongRowsF64},
-		{portableSoftmaxSharesShortRowsF64, neonSoftmaxSharesShortRowsF64},
-		{portableSoftmaxSharesColumnsF64, neonSoftmaxSharesColumnsF64},
-	},
+var formsOfPReLUF64 = [...][isa.Count]func(dst, x, slope []float64, lines, length, stride int, large bool){
+	LongRows:  {portablePReLULongRowsF64, neonPReLULongRowsF64},
+	ShortRows: {portablePReLUShortRowsF64, neonPReLUShortRowsF64},
+	Columns:   {portablePReLUColumnsF64, neonPReLUColumnsF64},
 }
 
-// Dot sets Total to the sum of x·y.
-var Dot = Pass{
-	Stores: false,
-	Merges: [...]Merge{Unchanged, Summed, Unchanged},
-	f32: [...][2]PassFunc[float32, float32]{
-		{portableDotLongRowsF32, neonDotLongRowsF32},
-		{portableDotShortRowsF32, neonDotShortRowsF32},
-		{portableDotColumnsF32, neonDotColumnsF32},
-	},
-	f64: [...][2]PassFunc[float64, float64]{
-		{portableDotLongRowsF64, neonDotLongRowsF64},
-		{portableDotShortRowsF64, neonDotShortRowsF64},
-		{portableDotColumnsF64, neonDotColumnsF64},
-	},
-	bf16: [...][2]PassFunc[uint16, float32]{
-		{nil, neonDotLongRowsBF16},
-		{nil, neonDotShortRowsBF16},
-		{nil, neonDotColumnsBF16},
-	},
-	f16: [...][2]PassFunc[uint16, float32]{
-		{nil, neonDotLongRowsF16},
-		{nil, neonDotShortRowsF16},
-		{nil, neonDotColumnsF16},
-	},
+var formsOfPReLUBackwardF32 = [...][isa.Count]func(dx, x, dy, slope, dslope []float32, lines, length, stride int, large bool){
+	LongRows:  {portablePReLUBackwardLongRowsF32, neonPReLUBackwardLongRowsF32},
+	ShortRows: {portablePReLUBackwardShortRowsF32, neonPReLUBackwardShortRowsF32},
+	Columns:   {portablePReLUBackwardColumnsF32, neonPReLUBackwardColumnsF32},
 }
 
-// SoftmaxGradient stores x·(y − Total).
-var SoftmaxGradient = Pass{
-	Stores: true,
-	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
-	f32: [...][2]PassFunc[float32, float32]{
-		{portableSoftmaxGradientLongRowsF32, neonSoftmaxGradientLongRowsF32},
-		{portableSoftmaxGradientShortRowsF32, neonSoftmaxGradientShortRowsF32},
-		{portableSoftmaxGradientColumnsF32, neonSoftmaxGradientColumnsF32},
-	},
-	f64: [...][2]PassFunc[float64, float64]{
-		{portableSoftmaxGradientLongRowsF64, neonSoftmaxGradientLongRowsF64},
-		{portableSoftmaxGradientShortRowsF64, neonSoftmaxGradientShortRowsF64},
-		{portableSoftmaxGradientColumnsF64, neonSoftmaxGradientColumnsF64},
-	},
-	bf16: [...][2]PassFunc[uint16, float32]{
-		{nil, neonSoftmaxGradientLongRowsBF16},
-		{nil, neonSoftmaxGradientShortRowsBF16},
-		{nil, neonSoftmaxGradientColumnsBF16},
-	},
-	f16: [...][2]PassFunc[uint16, float32]{
-		{nil, neonSoftmaxGradientLongRowsF16},
-		{nil, neonSoftmaxGradientShortRowsF16},
-		{nil, neonSoftmaxGradientColumnsF16},
-	},
+var formsOfPReLUBackwardF64 = [...][isa.Count]func(dx, x, dy, slope, dslope []float64, lines, length, stride int, large bool){
+	LongRows:  {portablePReLUBackwardLongRowsF64, neonPReLUBackwardLongRowsF64},
+	ShortRows: {portablePReLUBackwardShortRowsF64, neonPReLUBackwardShortRowsF64},
+	Columns:   {portablePReLUBackwardColumnsF64, neonPReLUBackwardColumnsF64},
 }
 
-// LogSoftmaxWeights sets Ties to the count of x that equal Level, and Total to the sum of 2⁶⁴·exp(x − Level) over the rest.
-var LogSoftmaxWeights = Pass{
-	Stores: false,
-	Merges: [...]Merge{Unchanged, Summed, Summed},
-	f32: [...][2]PassFunc[float32, float32]{
-		{portableLogSoftmaxWeightsLongRowsF32, neonLogSoftmaxWeightsLongRowsF32},
-		{portableLogSoftmaxWeightsShortRowsF32, neonLogSoftmaxWeightsShortRowsF32},
-		{portableLogSoftmaxWeightsColumnsF32, neonLogSoftmaxWeightsColumnsF32},
-	},
-	f64: [...][2]PassFunc[float64, float64]{
-		{portableLogSoftmaxWeightsLongRowsF64, neonLogSoftmaxWeightsLongRowsF64},
-		{portableLogSoftmaxWeightsShortRowsF64, neonLogSoftmaxWeightsShortRowsF64},
-		{portableLogSoftmaxWeightsColumnsF64, neonLogSoftmaxWeightsColumnsF64},
-	},
+var formsOfMaxF32 = [...][isa.Count]func(x, rowMax []float32, lines, length, stride int, large bool){
+	LongRows:  {portableMaxLongRowsF32, neonMaxLongRowsF32},
+	ShortRows: {portableMaxShortRowsF32, neonMaxShortRowsF32},
+	Columns:   {portableMaxColumnsF32, neonMaxColumnsF32},
 }
 
-// LogSoftmaxShares stores x − Level − ln(Total/2⁶⁴ + Ties).
-var LogSoftmaxShares = Pass{
-	Stores: true,
-	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
-	f32: [...][2]PassFunc[float32, float32]{
-		{portableLogSoftmaxSharesLongRowsF32, neonLogSoftmaxSharesLongRowsF32},
-		{portableLogSoftmaxSharesShortRowsF32, neonLogSoftmaxSharesShortRowsF32},
-		{portableLogSoftmaxSharesColumnsF32, neonLogSoftmaxSharesColumnsF32},
-	},
-	f64: [...][2]PassFunc[float64, float64]{
-		{portableLogSoftmaxSharesLongRowsF64, neonLogSoftmaxSharesLongRowsF64},
-		{portableLogSoftmaxSharesShortRowsF64, neonLogSoftmaxSharesShortRowsF64},
-		{portableLogSoftmaxSharesColumnsF64, neonLogSoftmaxSharesColumnsF64},
-	},
+var formsOfMaxF64 = [...][isa.Count]func(x, rowMax []float64, lines, length, stride int, large bool){
+	LongRows:  {portableMaxLongRowsF64, neonMaxLongRowsF64},
+	ShortRows: {portableMaxShortRowsF64, neonMaxShortRowsF64},
+	Columns:   {portableMaxColumnsF64, neonMaxColumnsF64},
 }
 
-// SumY sets Total to the sum of y.
-var SumY = Pass{
-	Stores: false,
-	Merges: [...]Merge{Unchanged, Summed, Unchanged},
-	f32: [...][2]PassFunc[float32, float32]{
-		{portableSumYLongRowsF32, neonSumYLongRowsF32},
-		{portableSumYShortRowsF32, neonSumYShortRowsF32},
-		{portableSumYColumnsF32, neonSumYColumnsF32},
-	},
-	f64: [...][2]PassFunc[float64, float64]{
-		{portableSumYLongRowsF64, neonSumYLongRowsF64},
-		{portableSumYShortRowsF64, neonSumYShortRowsF64},
-		{portableSumYColumnsF64, neonSumYColumnsF64},
-	},
-	bf16: [...][2]PassFunc[uint16, float32]{
-		{nil, neonSumYLongRowsBF16},
-		{nil, neonSumYShortRowsBF16},
-		{nil, neonSumYColumnsBF16},
-	},
-	f16: [...][2]PassFunc[uint16, float32]{
-		{nil, neonSumYLongRowsF16},
-		{nil, neonSumYShortRowsF16},
-		{nil, neonSumYColumnsF16},
-	},
+var formsOfSoftmaxExpF32 = [...][isa.Count]func(dst, x, rowMax, sum []float32, lines, length, stride int, large bool){
+	LongRows:  {portableSoftmaxExpLongRowsF32, neonSoftmaxExpLongRowsF32},
+	ShortRows: {portableSoftmaxExpShortRowsF32, neonSoftmaxExpShortRowsF32},
+	Columns:   {portableSoftmaxExpColumnsF32, neonSoftmaxExpColumnsF32},
 }
 
-// LogSoftmaxGradient stores y − Total·exp(x).
-var LogSoftmaxGradient = Pass{
-	Stores: true,
-	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
-	f32: [...][2]PassFunc[float32, float32]{
-		{portableLogSoftmaxGradientLongRowsF32, neonLogSoftmaxGradientLongRowsF32},
-		{portableLogSoftmaxGradientShortRowsF32, neonLogSoftmaxGradientShortRowsF32},
-		{portableLogSoftmaxGradientColumnsF32, neonLogSoftmaxGradientColumnsF32},
-	},
-	f64: [...][2]PassFunc[float64, float64]{
-		{portableLogSoftmaxGradientLongRowsF64, neonLogSoftmaxGradientLongRowsF64},
-		{portableLogSoftmaxGradientShortRowsF64, neonLogSoftmaxGradientShortRowsF64},
-		{portableLogSoftmaxGradientColumnsF64, neonLogSoftmaxGradientColumnsF64},
-	},
-	bf16: [...][2]PassFunc[uint16, float32]{
-		{nil, neonLogSoftmaxGradientLongRowsBF16},
-		{nil, neonLogSoftmaxGradientShortRowsBF16},
-		{nil, neonLogSoftmaxGradientColumnsBF16},
-	},
-	f16: [...][2]PassFunc[uint16, float32]{
-		{nil, neonLogSoftmaxGradientLongRowsF16},
-		{nil, neonLogSoftmaxGradientShortRowsF16},
-		{nil, neonLogSoftmaxGradientColumnsF16},
-	},
+var formsOfSoftmaxExpF64 = [...][isa.Count]func(dst, x, rowMax, sum []float64, lines, length, stride int, large bool){
+	LongRows:  {portableSoftmaxExpLongRowsF64, neonSoftmaxExpLongRowsF64},
+	ShortRows: {portableSoftmaxExpShortRowsF64, neonSoftmaxExpShortRowsF64},
+	Columns:   {portableSoftmaxExpColumnsF64, neonSoftmaxExpColumnsF64},
 }
 
-// PReLU stores leaky_relu(x) with the slope Level.
-var PReLU = Pass{
-	Stores: true,
-	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
-	f32: [...][2]PassFunc[float32, float32]{
-		{portablePReLULongRowsF32, neonPReLULongRowsF32},
-		{portablePReLUShortRowsF32, neonPReLUShortRowsF32},
-		{portablePReLUColumnsF32, neonPReLUColumnsF32},
-	},
-	f64: [...][2]PassFunc[float64, float64]{
-		{portablePReLULongRowsF64, neonPReLULongRowsF64},
-		{portablePReLUShortRowsF64, neonPReLUShortRowsF64},
-		{portablePReLUColumnsF64, neonPReLUColumnsF64},
-	},
+var formsOfSoftmaxDivideF32 = [...][isa.Count]func(dst, x, sum []float32, lines, length, stride int, large bool){
+	LongRows:  {portableSoftmaxDivideLongRowsF32, neonSoftmaxDivideLongRowsF32},
+	ShortRows: {portableSoftmaxDivideShortRowsF32, neonSoftmaxDivideShortRowsF32},
+	Columns:   {portableSoftmaxDivideColumnsF32, neonSoftmaxDivideColumnsF32},
 }
 
-// PReLUGradient stores y·leaky_relu′(x) with the slope Level, and sets Total to the sum of x·y where x is not positive.
-var PReLUGradient = Pass{
-	Stores: true,
-	Merges: [...]Merge{Unchanged, Summed, Unchanged},
-	f32: [...][2]PassFunc[float32, float32]{
-		{portablePReLUGradientLongRowsF32, neonPReLUGradientLongRowsF32},
-		{portablePReLUGradientShortRowsF32, neonPReLUGradientShortRowsF32},
-		{portablePReLUGradientColumnsF32, neonPReLUGradientColumnsF32},
-	},
-	f64: [...][2]PassFunc[float64, float64]{
-		{portablePReLUGradientLongRowsF64, neonPReLUGradientLongRowsF64},
-		{portablePReLUGradientShortRowsF64, neonPReLUGradientShortRowsF64},
-		{portablePReLUGradientColumnsF64, neonPReLUGradientColumnsF64},
-	},
+var formsOfSoftmaxDivideF64 = [...][isa.Count]func(dst, x, sum []float64, lines, length, stride int, large bool){
+	LongRows:  {portableSoftmaxDivideLongRowsF64, neonSoftmaxDivideLongRowsF64},
+	ShortRows: {portableSoftmaxDivideShortRowsF64, neonSoftmaxDivideShortRowsF64},
+	Columns:   {portableSoftmaxDivideColumnsF64, neonSoftmaxDivideColumnsF64},
 }
 
-// FromBFloat16 widens BFloat16 to float32.
-var FromBFloat16 = Single[ConversionFunc[float32, uint16]]{
-	forms: [...]ConversionFunc[float32, uint16]{portableFromBFloat16, neonFromBFloat16},
+var formsOfSoftmaxBackwardF32 = [...][isa.Count]func(dx, y, dy, dot []float32, lines, length, stride int, large bool){
+	LongRows:  {portableSoftmaxBackwardLongRowsF32, neonSoftmaxBackwardLongRowsF32},
+	ShortRows: {portableSoftmaxBackwardShortRowsF32, neonSoftmaxBackwardShortRowsF32},
+	Columns:   {portableSoftmaxBackwardColumnsF32, neonSoftmaxBackwardColumnsF32},
 }
 
-// ToBFloat16 rounds float32 to BFloat16.
-var ToBFloat16 = Single[ConversionFunc[uint16, float32]]{
-	forms: [...]ConversionFunc[uint16, float32]{portableToBFloat16, neonToBFloat16},
+var formsOfSoftmaxBackwardF64 = [...][isa.Count]func(dx, y, dy, dot []float64, lines, length, stride int, large bool){
+	LongRows:  {portableSoftmaxBackwardLongRowsF64, neonSoftmaxBackwardLongRowsF64},
+	ShortRows: {portableSoftmaxBackwardShortRowsF64, neonSoftmaxBackwardShortRowsF64},
+	Columns:   {portableSoftmaxBackwardColumnsF64, neonSoftmaxBackwardColumnsF64},
 }
 
-// LowOfPair widens the BFloat16 in the low half of each element.
-var LowOfPair = Single[ConversionFunc[float32, float32]]{
-	forms: [...]ConversionFunc[float32, float32]{portableLowOfPair, neonLowOfPair},
+var formsOfSoftmaxBackwardBF16 = [...][isa.Count]func(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool){
+	LongRows:  {portableSoftmaxBackwardLongRowsBF16, neonSoftmaxBackwardLongRowsBF16},
+	ShortRows: {portableSoftmaxBackwardShortRowsBF16, neonSoftmaxBackwardShortRowsBF16},
+	Columns:   {portableSoftmaxBackwardColumnsBF16, neonSoftmaxBackwardColumnsBF16},
 }
 
-// HighOfPair widens the BFloat16 in the high half of each element.
-var HighOfPair = Single[ConversionFunc[float32, float32]]{
-	forms: [...]ConversionFunc[float32, float32]{portableHighOfPair, neonHighOfPair},
+var formsOfSoftmaxBackwardF16 = [...][isa.Count]func(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool){
+	LongRows:  {portableSoftmaxBackwardLongRowsF16, neonSoftmaxBackwardLongRowsF16},
+	ShortRows: {portableSoftmaxBackwardShortRowsF16, neonSoftmaxBackwardShortRowsF16},
+	Columns:   {portableSoftmaxBackwardColumnsF16, neonSoftmaxBackwardColumnsF16},
 }
 
-// FromFloat16 widens Float16 to float32.
-var FromFloat16 = Single[ConversionFunc[float32, uint16]]{
-	forms: [...]ConversionFunc[float32, uint16]{portableFromFloat16, neonFromFloat16},
+var formsOfLogSoftmaxSumF32 = [...][isa.Count]func(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool){
+	LongRows:  {portableLogSoftmaxSumLongRowsF32, neonLogSoftmaxSumLongRowsF32},
+	ShortRows: {portableLogSoftmaxSumShortRowsF32, neonLogSoftmaxSumShortRowsF32},
+	Columns:   {portableLogSoftmaxSumColumnsF32, neonLogSoftmaxSumColumnsF32},
 }
 
-// ToFloat16 rounds float32 to Float16.
-var ToFloat16 = Single[ConversionFunc[uint16, float32]]{
-	forms: [...]ConversionFunc[uint16, float32]{portableToFloat16, neonToFloat16},
+var formsOfLogSoftmaxSumF64 = [...][isa.Count]func(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool){
+	LongRows:  {portableLogSoftmaxSumLongRowsF64, neonLogSoftmaxSumLongRowsF64},
+	ShortRows: {portableLogSoftmaxSumShortRowsF64, neonLogSoftmaxSumShortRowsF64},
+	Columns:   {portableLogSoftmaxSumColumnsF64, neonLogSoftmaxSumColumnsF64},
 }
 
-// ToFloat64 widens float32 to float64.
-var ToFloat64 = Single[ConversionFunc[float64, float32]]{
-	forms: [...]ConversionFunc[float64, float32]{portableToFloat64, neonToFloat64},
+var formsOfLogSoftmaxSubtractF32 = [...][isa.Count]func(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool){
+	LongRows:  {portableLogSoftmaxSubtractLongRowsF32, neonLogSoftmaxSubtractLongRowsF32},
+	ShortRows: {portableLogSoftmaxSubtractShortRowsF32, neonLogSoftmaxSubtractShortRowsF32},
+	Columns:   {portableLogSoftmaxSubtractColumnsF32, neonLogSoftmaxSubtractColumnsF32},
 }
 
-// FromFloat64 rounds float64 to float32.
-var FromFloat64 = Single[ConversionFunc[float32, float64]]{
-	forms: [...]ConversionFunc[float32, float64]{portableFromFloat64, neonFromFloat64},
+var formsOfLogSoftmaxSubtractF64 = [...][isa.Count]func(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool){
+	LongRows:  {portableLogSoftmaxSubtractLongRowsF64, neonLogSoftmaxSubtractLongRowsF64},
+	ShortRows: {portableLogSoftmaxSubtractShortRowsF64, neonLogSoftmaxSubtractShortRowsF64},
+	Columns:   {portableLogSoftmaxSubtractColumnsF64, neonLogSoftmaxSubtractColumnsF64},
 }
 
-// FromFloat64Odd rounds float64 to odd, so that a second rounding to 16 bits acts as the only one.
-var FromFloat64Odd = Single[ConversionFunc[float32, float64]]{
-	forms: [...]ConversionFunc[float32, float64]{portableFromFloat64Odd, neonFromFloat64Odd},
+var formsOfLogSoftmaxBackwardF32 = [...][isa.Count]func(dx, y, dy, sum []float32, lines, length, stride int, large bool){
+	LongRows:  {portableLogSoftmaxBackwardLongRowsF32, neonLogSoftmaxBackwardLongRowsF32},
+	ShortRows: {portableLogSoftmaxBackwardShortRowsF32, neonLogSoftmaxBackwardShortRowsF32},
+	Columns:   {portableLogSoftmaxBackwardColumnsF32, neonLogSoftmaxBackwardColumnsF32},
+}
+
+var formsOfLogSoftmaxBackwardF64 = [...][isa.Count]func(dx, y, dy, sum []float64, lines, length, stride int, large bool){
+	LongRows:  {portableLogSoftmaxBackwardLongRowsF64, neonLogSoftmaxBackwardLongRowsF64},
+	ShortRows: {portableLogSoftmaxBackwardShortRowsF64, neonLogSoftmaxBackwardShortRowsF64},
+	Columns:   {portableLogSoftmaxBackwardColumnsF64, neonLogSoftmaxBackwardColumnsF64},
+}
+
+var formsOfLogSoftmaxBackwardBF16 = [...][isa.Count]func(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool){
+	LongRows:  {portableLogSoftmaxBackwardLongRowsBF16, neonLogSoftmaxBackwardLongRowsBF16},
+	ShortRows: {portableLogSoftmaxBackwardShortRowsBF16, neonLogSoftmaxBackwardShortRowsBF16},
+	Columns:   {portableLogSoftmaxBackwardColumnsBF16, neonLogSoftmaxBackwardColumnsBF16},
+}
+
+var formsOfLogSoftmaxBackwardF16 = [...][isa.Count]func(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool){
+	LongRows:  {portableLogSoftmaxBackwardLongRowsF16, neonLogSoftmaxBackwardLongRowsF16},
+	ShortRows: {portableLogSoftmaxBackwardShortRowsF16, neonLogSoftmaxBackwardShortRowsF16},
+	Columns:   {portableLogSoftmaxBackwardColumnsF16, neonLogSoftmaxBackwardColumnsF16},
 }
 
 // Float32Tile multiplies by float32 weights.
 var Float32Tile = Tile[float32]{
-	byRows: [...][2]TileFunc[float32]{
-		{portableFloat32TileRows1, neonFloat32TileRows1},
-		{portableFloat32TileRows2, neonFloat32TileRows2},
-		{portableFloat32TileRows3, neonFloat32TileRows3},
-		{portableFloat32TileRows4, neonFloat32TileRows4},
-		{portableFloat32TileRows5, neonFloat32TileRows5},
-		{portableFloat32TileRows6, neonFloat32TileRows6},
-	},
+	{portableFloat32TileRows1, neonFloat32TileRows1},
+	{portableFloat32TileRows2, neonFloat32TileRows2},
+	{portableFloat32TileRows3, neonFloat32TileRows3},
+	{portableFloat32TileRows4, neonFloat32TileRows4},
+	{portableFloat32TileRows5, neonFloat32TileRows5},
+	{portableFloat32TileRows6, neonFloat32TileRows6},
 }
 
-// NarrowTile is Float32Tile, NarrowColumns at a time.
+// NarrowTile is Float32Tile for NarrowColumns at a time.
 var NarrowTile = Tile[float32]{
-	byRows: [...][2]TileFunc[float32]{
-		{portableNarrowTileRows1, neonNarrowTileRows1},
-		{portableNarrowTileRows2, neonNarrowTileRows2},
-		{portableNarrowTileRows3, neonNarrowTileRows3},
-		{portableNarrowTileRows4, neonNarrowTileRows4},
-		{portableNarrowTileRows5, neonNarrowTileRows5},
-		{portableNarrowTileRows6, neonNarrowTileRows6},
-	},
+	{portableNarrowTileRows1, neonNarrowTileRows1},
+	{portableNarrowTileRows2, neonNarrowTileRows2},
+	{portableNarrowTileRows3, neonNarrowTileRows3},
+	{portableNarrowTileRows4, neonNarrowTileRows4},
+	{portableNarrowTileRows5, neonNarrowTileRows5},
+	{portableNarrowTileRows6, neonNarrowTileRows6},
 }
 
 // Float16Tile multiplies by Float16 weights.
 var Float16Tile = Tile[uint16]{
-	byRows: [...][2]TileFunc[uint16]{
-		{portableFloat16TileRows1, neonFloat16TileRows1},
-		{portableFloat16TileRows2, neonFloat16TileRows2},
-		{portableFloat16TileRows3, neonFloat16TileRows3},
-		{portableFloat16TileRows4, neonFloat16TileRows4},
-		{portableFloat16TileRows5, neonFloat16TileRows5},
-		{portableFloat16TileRows6, neonFloat16TileRows6},
-	},
+	{portableFloat16TileRows1, neonFloat16TileRows1},
+	{portableFloat16TileRows2, neonFloat16TileRows2},
+	{portableFloat16TileRows3, neonFloat16TileRows3},
+	{portableFloat16TileRows4, neonFloat16TileRows4},
+	{portableFloat16TileRows5, neonFloat16TileRows5},
+	{portableFloat16TileRows6, neonFloat16TileRows6},
 }
 
-// PairTile multiplies by BFloat16 weights, of which two rows share each row of b.
+// PairTile multiplies by BFloat16 weights, two rows of which share each row of b.
 var PairTile = Tile[float32]{
-	byRows: [...][2]TileFunc[float32]{
-		{portablePairTileRows1, neonPairTileRows1},
-		{portablePairTileRows2, neonPairTileRows2},
-		{portablePairTileRows3, neonPairTileRows3},
-		{portablePairTileRows4, neonPairTileRows4},
-		{portablePairTileRows5, neonPairTileRows5},
-		{portablePairTileRows6, neonPairTileRows6},
-	},
+	{portablePairTileRows1, neonPairTileRows1},
+	{portablePairTileRows2, neonPairTileRows2},
+	{portablePairTileRows3, neonPairTileRows3},
+	{portablePairTileRows4, neonPairTileRows4},
+	{portablePairTileRows5, neonPairTileRows5},
+	{portablePairTileRows6, neonPairTileRows6},
 }
 
-// Transpose swaps rows and columns.
-var Transpose = Single[TransposeFunc]{
-	forms: [...]TransposeFunc{portableTranspose, neonTranspose},
-}
+var formsOfTranspose = [isa.Count]func(dst, x []float32, rows, columns, dstStride, xStride int){portableTranspose, neonTranspose}
 
-// Peak shows how fast a core can multiply and add.
-var Peak = Single[PeakFunc]{
-	forms: [...]PeakFunc{portablePeak, neonPeak},
-}
+var formsOfPeak = [isa.Count]func(dst []float32, iterations int){portablePeak, neonPeak}
 
-func neonIdentityF32(dst, x, y []float32, p, q float32)
-func neonIdentityF64(dst, x, y []float64, p, q float64)
-func neonIdentityBF16(dst, x, y []uint16, p, q float32)
-func neonIdentityF16(dst, x, y []uint16, p, q float32)
-func neonIdentityGated(dst, x, y []float32, p, q float32)
-func neonIdentityBackwardF32(dst, x, y []float32, p, q float32)
-func neonIdentityBackwardF64(dst, x, y []float64, p, q float64)
-func neonIdentityBackwardBF16(dst, x, y []uint16, p, q float32)
-func neonIdentityBackwardF16(dst, x, y []uint16, p, q float32)
-func neonSigmoidF32(dst, x, y []float32, p, q float32)
-func neonSigmoidF64(dst, x, y []float64, p, q float64)
-func neonSigmoidBackwardF32(dst, x, y []float32, p, q float32)
-func neonSigmoidBackwardF64(dst, x, y []float64, p, q float64)
-func neonTanhF32(dst, x, y []float32, p, q float32)
-func neonTanhF64(dst, x, y []float64, p, q float64)
-func neonTanhBackwardF32(dst, x, y []float32, p, q float32)
-func neonTanhBackwardF64(dst, x, y []float64, p, q float64)
-func neonReLUF32(dst, x, y []float32, p, q float32)
-func neonReLUF64(dst, x, y []float64, p, q float64)
-func neonReLUBF16(dst, x, y []uint16, p, q float32)
-func neonReLUF16(dst, x, y []uint16, p, q float32)
-func neonReLUGated(dst, x, y []float32, p, q float32)
-func neonReLUBackwardF32(dst, x, y []float32, p, q float32)
-func neonReLUBackwardF64(dst, x, y []float64, p, q float64)
-func neonReLUBackwardBF16(dst, x, y []uint16, p, q float32)
-func neonReLUBackwardF16(dst, x, y []uint16, p, q float32)
-func neonLeakyReLUF32(dst, x, y []float32, p, q float32)
-func neonLeakyReLUF64(dst, x, y []float64, p, q float64)
-func neonLeakyReLUBF16(dst, x, y []uint16, p, q float32)
-func neonLeakyReLUF16(dst, x, y []uint16, p, q float32)
-func neonLeakyReLUGated(dst, x, y []float32, p, q float32)
-func neonLeakyReLUBackwardF32(dst, x, y []float32, p, q float32)
-func neonLeakyReLUBackwardF64(dst, x, y []float64, p, q float64)
-func neonLeakyReLUBackwardBF16(dst, x, y []uint16, p, q float32)
-func neonLeakyReLUBackwardF16(dst, x, y []uint16, p, q float32)
-func neonELUF32(dst, x, y []float32, p, q float32)
-func neonELUF64(dst, x, y []float64, p, q float64)
-func neonELUBackwardF32(dst, x, y []float32, p, q float32)
-func neonELUBackwardF64(dst, x, y []float64, p, q float64)
-func neonELUPresetF32(dst, x, y []float32, p, q float32)
-func neonELUPresetF64(dst, x, y []float64, p, q float64)
-func neonELUPresetBackwardF32(dst, x, y []float32, p, q float32)
-func neonELUPresetBackwardF64(dst, x, y []float64, p, q float64)
-func neonSELUF32(dst, x, y []float32, p, q float32)
-func neonSELUF64(dst, x, y []float64, p, q float64)
-func neonSELUBackwardF32(dst, x, y []float32, p, q float32)
-func neonSELUBackwardF64(dst, x, y []float64, p, q float64)
-func neonGELUF32(dst, x, y []float32, p, q float32)
-func neonGELUF64(dst, x, y []float64, p, q float64)
-func neonGELUBackwardF32(dst, x, y []float32, p, q float32)
-func neonGELUBackwardF64(dst, x, y []float64, p, q float64)
-func neonGELUTanhF32(dst, x, y []float32, p, q float32)
-func neonGELUTanhF64(dst, x, y []float64, p, q float64)
-func neonGELUTanhBackwardF32(dst, x, y []float32, p, q float32)
-func neonGELUTanhBackwardF64(dst, x, y []float64, p, q float64)
-func neonSiLUF32(dst, x, y []float32, p, q float32)
-func neonSiLUF64(dst, x, y []float64, p, q float64)
-func neonSiLUBackwardF32(dst, x, y []float32, p, q float32)
-func neonSiLUBackwardF64(dst, x, y []float64, p, q float64)
-func neonSwishF32(dst, x, y []float32, p, q float32)
-func neonSwishF64(dst, x, y []float64, p, q float64)
-func neonSwishBackwardF32(dst, x, y []float32, p, q float32)
-func neonSwishBackwardF64(dst, x, y []float64, p, q float64)
-func neonMishF32(dst, x, y []float32, p, q float32)
-func neonMishF64(dst, x, y []float64, p, q float64)
-func neonMishBackwardF32(dst, x, y []float32, p, q float32)
-func neonMishBackwardF64(dst, x, y []float64, p, q float64)
-func neonSoftplusF32(dst, x, y []float32, p, q float32)
-func neonSoftplusF64(dst, x, y []float64, p, q float64)
-func neonSoftplusBackwardF32(dst, x, y []float32, p, q float32)
-func neonSoftplusBackwardF64(dst, x, y []float64, p, q float64)
-func neonSoftplusPresetF32(dst, x, y []float32, p, q float32)
-func neonSoftplusPresetF64(dst, x, y []float64, p, q float64)
-func neonSoftplusPresetBackwardF32(dst, x, y []float32, p, q float32)
-func neonSoftplusPresetBackwardF64(dst, x, y []float64, p, q float64)
-func neonHardswishF32(dst, x, y []float32, p, q float32)
-func neonHardswishF64(dst, x, y []float64, p, q float64)
-func neonHardswishBF16(dst, x, y []uint16, p, q float32)
-func neonHardswishF16(dst, x, y []uint16, p, q float32)
-func neonHardswishGated(dst, x, y []float32, p, q float32)
-func neonHardswishBackwardF32(dst, x, y []float32, p, q float32)
-func neonHardswishBackwardF64(dst, x, y []float64, p, q float64)
-func neonHardswishBackwardBF16(dst, x, y []uint16, p, q float32)
-func neonHardswishBackwardF16(dst, x, y []uint16, p, q float32)
-func neonHardsigmoidF32(dst, x, y []float32, p, q float32)
-func neonHardsigmoidF64(dst, x, y []float64, p, q float64)
-func neonHardsigmoidBF16(dst, x, y []uint16, p, q float32)
-func neonHardsigmoidF16(dst, x, y []uint16, p, q float32)
-func neonHardsigmoidGated(dst, x, y []float32, p, q float32)
-func neonHardsigmoidBackwardF32(dst, x, y []float32, p, q float32)
-func neonHardsigmoidBackwardF64(dst, x, y []float64, p, q float64)
-func neonHardsigmoidBackwardBF16(dst, x, y []uint16, p, q float32)
-func neonHardsigmoidBackwardF16(dst, x, y []uint16, p, q float32)
-func neonQuickGELUF32(dst, x, y []float32, p, q float32)
-func neonQuickGELUF64(dst, x, y []float64, p, q float64)
-func neonQuickGELUBackwardF32(dst, x, y []float32, p, q float32)
-func neonQuickGELUBackwardF64(dst, x, y []float64, p, q float64)
-func neonReLU2F32(dst, x, y []float32, p, q float32)
-func neonReLU2F64(dst, x, y []float64, p, q float64)
-func neonReLU2BF16(dst, x, y []uint16, p, q float32)
-func neonReLU2F16(dst, x, y []uint16, p, q float32)
-func neonReLU2Gated(dst, x, y []float32, p, q float32)
-func neonReLU2BackwardF32(dst, x, y []float32, p, q float32)
-func neonReLU2BackwardF64(dst, x, y []float64, p, q float64)
-func neonReLU2BackwardBF16(dst, x, y []uint16, p, q float32)
-func neonReLU2BackwardF16(dst, x, y []uint16, p, q float32)
-func neonCELUF32(dst, x, y []float32, p, q float32)
-func neonCELUF64(dst, x, y []float64, p, q float64)
-func neonCELUBackwardF32(dst, x, y []float32, p, q float32)
-func neonCELUBackwardF64(dst, x, y []float64, p, q float64)
-func neonHardtanhF32(dst, x, y []float32, p, q float32)
-func neonHardtanhF64(dst, x, y []float64, p, q float64)
-func neonHardtanhBF16(dst, x, y []uint16, p, q float32)
-func neonHardtanhF16(dst, x, y []uint16, p, q float32)
-func neonHardtanhGated(dst, x, y []float32, p, q float32)
-func neonHardtanhBackwardF32(dst, x, y []float32, p, q float32)
-func neonHardtanhBackwardF64(dst, x, y []float64, p, q float64)
-func neonHardtanhBackwardBF16(dst, x, y []uint16, p, q float32)
-func neonHardtanhBackwardF16(dst, x, y []uint16, p, q float32)
-func neonLogSigmoidF32(dst, x, y []float32, p, q float32)
-func neonLogSigmoidF64(dst, x, y []float64, p, q float64)
-func neonLogSigmoidBackwardF32(dst, x, y []float32, p, q float32)
-func neonLogSigmoidBackwardF64(dst, x, y []float64, p, q float64)
-func neonSoftsignF32(dst, x, y []float32, p, q float32)
-func neonSoftsignF64(dst, x, y []float64, p, q float64)
-func neonSoftsignBackwardF32(dst, x, y []float32, p, q float32)
-func neonSoftsignBackwardF64(dst, x, y []float64, p, q float64)
-func neonHardshrinkF32(dst, x, y []float32, p, q float32)
-func neonHardshrinkF64(dst, x, y []float64, p, q float64)
-func neonHardshrinkBF16(dst, x, y []uint16, p, q float32)
-func neonHardshrinkF16(dst, x, y []uint16, p, q float32)
-func neonHardshrinkGated(dst, x, y []float32, p, q float32)
-func neonHardshrinkBackwardF32(dst, x, y []float32, p, q float32)
-func neonHardshrinkBackwardF64(dst, x, y []float64, p, q float64)
-func neonHardshrinkBackwardBF16(dst, x, y []uint16, p, q float32)
-func neonHardshrinkBackwardF16(dst, x, y []uint16, p, q float32)
-func neonSoftshrinkF32(dst, x, y []float32, p, q float32)
-func neonSoftshrinkF64(dst, x, y []float64, p, q float64)
-func neonSoftshrinkBF16(dst, x, y []uint16, p, q float32)
-func neonSoftshrinkF16(dst, x, y []uint16, p, q float32)
-func neonSoftshrinkGated(dst, x, y []float32, p, q float32)
-func neonTanhshrinkF32(dst, x, y []float32, p, q float32)
-func neonTanhshrinkF64(dst, x, y []float64, p, q float64)
-func neonTanhshrinkBackwardF32(dst, x, y []float32, p, q float32)
-func neonTanhshrinkBackwardF64(dst, x, y []float64, p, q float64)
-func neonThresholdF32(dst, x, y []float32, p, q float32)
-func neonThresholdF64(dst, x, y []float64, p, q float64)
-func neonThresholdBF16(dst, x, y []uint16, p, q float32)
-func neonThresholdF16(dst, x, y []uint16, p, q float32)
-func neonThresholdGated(dst, x, y []float32, p, q float32)
-func neonThresholdBackwardF32(dst, x, y []float32, p, q float32)
-func neonThresholdBackwardF64(dst, x, y []float64, p, q float64)
-func neonThresholdBackwardBF16(dst, x, y []uint16, p, q float32)
-func neonThresholdBackwardF16(dst, x, y []uint16, p, q float32)
-func neonLeakyByElementF32(dst, x, y []float32, p, q float32)
-func neonLeakyByElementF64(dst, x, y []float64, p, q float64)
-func neonLeakyByElementBF16(dst, x, y []uint16, p, q float32)
-func neonLeakyByElementF16(dst, x, y []uint16, p, q float32)
-func neonMultiplyF32(dst, x, y []float32, p, q float32)
-func neonMultiplyF64(dst, x, y []float64, p, q float64)
-func neonAffineF32(dst, x, y []float32, p, q float32)
-func neonAffineF64(dst, x, y []float64, p, q float64)
-func neonCombineF32(dst, x, y []float32, p, q float32)
-func neonCombineF64(dst, x, y []float64, p, q float64)
-func neonBlendF32(dst, x, y []float32, p, q float32)
-func neonBlendF64(dst, x, y []float64, p, q float64)
-func neonBlendSquareF32(dst, x, y []float32, p, q float32)
-func neonBlendSquareF64(dst, x, y []float64, p, q float64)
-func neonOverRootF32(dst, x, y []float32, p, q float32)
-func neonOverRootF64(dst, x, y []float64, p, q float64)
-func neonDeviationLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func neonDeviationShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func neonStandardiseLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func neonStandardiseShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func neonNormaliseLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func neonNormaliseShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func neonNormaliseGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func neonNormaliseGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func neonWeighLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func neonWeighShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func neonWeightedSumLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func neonWeightedSumShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func neonMaxLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func neonMaxShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func neonMaxColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func neonMaxLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func neonMaxShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func neonMaxColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func neonSoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func neonSoftmaxWeightsShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func neonSoftmaxWeightsColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func neonSoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func neonSoftmaxWeightsShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func neonSoftmaxWeightsColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func neonSoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func neonSoftmaxSharesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func neonSoftmaxSharesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func neonSoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func neonSoftmaxSharesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func neonSoftmaxSharesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func neonDotLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func neonDotShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func neonDotColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func neonDotLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func neonDotShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func neonDotColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func neonDotLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func neonDotShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func neonDotColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func neonDotLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func neonDotShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func neonDotColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func neonSoftmaxGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func neonSoftmaxGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func neonSoftmaxGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func neonSoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func neonSoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func neonSoftmaxGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func neonSoftmaxGradientLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func neonSoftmaxGradientShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func neonSoftmaxGradientColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func neonSoftmaxGradientLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func neonSoftmaxGradientShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func neonSoftmaxGradientColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func neonLogSoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func neonLogSoftmaxWeightsShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func neonLogSoftmaxWeightsColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func neonLogSoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func neonLogSoftmaxWeightsShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func neonLogSoftmaxWeightsColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func neonLogSoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func neonLogSoftmaxSharesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func neonLogSoftmaxSharesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func neonLogSoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func neonLogSoftmaxSharesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func neonLogSoftmaxSharesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func neonSumYLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func neonSumYShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func neonSumYColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func neonSumYLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func neonSumYShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func neonSumYColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func neonSumYLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func neonSumYShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func neonSumYColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func neonSumYLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func neonSumYShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func neonSumYColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func neonLogSoftmaxGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func neonLogSoftmaxGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func neonLogSoftmaxGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func neonLogSoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func neonLogSoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func neonLogSoftmaxGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func neonLogSoftmaxGradientLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func neonLogSoftmaxGradientShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func neonLogSoftmaxGradientColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func neonLogSoftmaxGradientLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func neonLogSoftmaxGradientShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func neonLogSoftmaxGradientColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-func neonPReLULongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func neonPReLUShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func neonPReLUColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func neonPReLULongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func neonPReLUShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func neonPReLUColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func neonPReLUGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func neonPReLUGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func neonPReLUGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-func neonPReLUGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func neonPReLUGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func neonPReLUGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-func neonFromBFloat16(dst []float32, x []uint16)
-func neonToBFloat16(dst []uint16, x []float32)
-func neonLowOfPair(dst []float32, x []float32)
-func neonHighOfPair(dst []float32, x []float32)
-func neonFromFloat16(dst []float32, x []uint16)
-func neonToFloat16(dst []uint16, x []float32)
-func neonToFloat64(dst []float64, x []float32)
-func neonFromFloat64(dst []float32, x []float64)
-func neonFromFloat64Odd(dst []float32, x []float64)
-func neonFloat32TileRows1(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func neonFloat32TileRows2(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func neonFloat32TileRows3(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func neonFloat32TileRows4(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func neonFloat32TileRows5(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func neonFloat32TileRows6(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func neonNarrowTileRows1(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func neonNarrowTileRows2(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func neonNarrowTileRows3(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func neonNarrowTileRows4(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func neonNarrowTileRows5(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func neonNarrowTileRows6(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonIdentityF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonIdentityF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonIdentityBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func neonIdentityF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func neonIdentityGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonIdentityBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonIdentityBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonIdentityBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func neonIdentityBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func neonSigmoidF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonSigmoidF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonSigmoidBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonSigmoidBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonTanhF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonTanhF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonTanhBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonTanhBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonReLUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonReLUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonReLUBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func neonReLUF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func neonReLUGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonReLUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonReLUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonReLUBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func neonReLUBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func neonLeakyReLUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonLeakyReLUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonLeakyReLUBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func neonLeakyReLUF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func neonLeakyReLUGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonLeakyReLUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonLeakyReLUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonLeakyReLUBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func neonLeakyReLUBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func neonELUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonELUDefaultF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonELUDefaultF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonELUDefaultBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonELUDefaultBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonSELUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonSELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonSELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonSELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonGELUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonGELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonGELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonGELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonGELUTanhF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonGELUTanhF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonGELUTanhBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonGELUTanhBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonSiLUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonSiLUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonSiLUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonSiLUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonSwishF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonSwishF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonSwishBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonSwishBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonMishF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonMishF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonMishBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonMishBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonSoftplusF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonSoftplusF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonSoftplusBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonSoftplusBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonSoftplusDefaultF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonSoftplusDefaultF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonSoftplusDefaultBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonSoftplusDefaultBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonHardswishF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonHardswishF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonHardswishBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func neonHardswishF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func neonHardswishGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonHardswishBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonHardswishBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonHardswishBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func neonHardswishBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func neonHardsigmoidF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonHardsigmoidF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonHardsigmoidBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func neonHardsigmoidF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func neonHardsigmoidGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonHardsigmoidBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonHardsigmoidBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonHardsigmoidBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func neonHardsigmoidBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func neonQuickGELUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonQuickGELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonQuickGELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonQuickGELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonReLU2F32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonReLU2F64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonReLU2BF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func neonReLU2F16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func neonReLU2Gated(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonReLU2BackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonReLU2BackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonReLU2BackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func neonReLU2BackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func neonCELUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonCELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonCELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonCELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonHardtanhF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonHardtanhF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonHardtanhBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func neonHardtanhF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func neonHardtanhGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonHardtanhBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonHardtanhBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonHardtanhBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func neonHardtanhBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func neonLogSigmoidF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonLogSigmoidF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonLogSigmoidBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonLogSigmoidBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonSoftsignF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonSoftsignF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonSoftsignBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonSoftsignBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonHardshrinkF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonHardshrinkF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonHardshrinkBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func neonHardshrinkF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func neonHardshrinkGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonHardshrinkBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonHardshrinkBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonHardshrinkBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func neonHardshrinkBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func neonSoftshrinkF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonSoftshrinkF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonSoftshrinkBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func neonSoftshrinkF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func neonSoftshrinkGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonTanhshrinkF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonTanhshrinkF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonTanhshrinkBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonTanhshrinkBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonThresholdF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonThresholdF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonThresholdBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func neonThresholdF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func neonThresholdGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonThresholdBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+func neonThresholdBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+func neonThresholdBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func neonThresholdBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+func neonMultiplyF32(dst, x, y []float32, stream bool)
+func neonMultiplyF64(dst, x, y []float64, stream bool)
+func neonAffine(dst, x []float32, scale, shift float32, stream bool)
+func neonCombine(dst, x, y []float32, a, b float32, stream bool)
+func neonSumLongRowsF32(x, sum []float32, lines, length, stride int, large bool)
+func neonSumShortRowsF32(x, sum []float32, lines, length, stride int, large bool)
+func neonSumColumnsF32(x, sum []float32, lines, length, stride int, large bool)
+func neonSumLongRowsF64(x, sum []float64, lines, length, stride int, large bool)
+func neonSumShortRowsF64(x, sum []float64, lines, length, stride int, large bool)
+func neonSumColumnsF64(x, sum []float64, lines, length, stride int, large bool)
+func neonSumLongRowsBF16(x []uint16, sum []float32, lines, length, stride int, large bool)
+func neonSumShortRowsBF16(x []uint16, sum []float32, lines, length, stride int, large bool)
+func neonSumColumnsBF16(x []uint16, sum []float32, lines, length, stride int, large bool)
+func neonSumLongRowsF16(x []uint16, sum []float32, lines, length, stride int, large bool)
+func neonSumShortRowsF16(x []uint16, sum []float32, lines, length, stride int, large bool)
+func neonSumColumnsF16(x []uint16, sum []float32, lines, length, stride int, large bool)
+func neonDotLongRowsF32(x, y, dot []float32, lines, length, stride int, large bool)
+func neonDotShortRowsF32(x, y, dot []float32, lines, length, stride int, large bool)
+func neonDotColumnsF32(x, y, dot []float32, lines, length, stride int, large bool)
+func neonDotLongRowsF64(x, y, dot []float64, lines, length, stride int, large bool)
+func neonDotShortRowsF64(x, y, dot []float64, lines, length, stride int, large bool)
+func neonDotColumnsF64(x, y, dot []float64, lines, length, stride int, large bool)
+func neonDotLongRowsBF16(x, y []uint16, dot []float32, lines, length, stride int, large bool)
+func neonDotShortRowsBF16(x, y []uint16, dot []float32, lines, length, stride int, large bool)
+func neonDotColumnsBF16(x, y []uint16, dot []float32, lines, length, stride int, large bool)
+func neonDotLongRowsF16(x, y []uint16, dot []float32, lines, length, stride int, large bool)
+func neonDotShortRowsF16(x, y []uint16, dot []float32, lines, length, stride int, large bool)
+func neonDotColumnsF16(x, y []uint16, dot []float32, lines, length, stride int, large bool)
+func neonDotVectorLongRows(x, vector, dot []float32, lines, length, stride int, large bool)
+func neonDotVectorShortRows(x, vector, dot []float32, lines, length, stride int, large bool)
+func neonFromBFloat16(dst []float32, x []uint16, stream bool)
+func neonToBFloat16(dst []uint16, x []float32, stream bool)
+func neonLowOfPair(dst, x []float32, stream bool)
+func neonHighOfPair(dst, x []float32, stream bool)
+func neonFromFloat16(dst []float32, x []uint16, stream bool)
+func neonToFloat16(dst []uint16, x []float32, stream bool)
+func neonToFloat64(dst []float64, x []float32, stream bool)
+func neonFromFloat64(dst []float32, x []float64, stream bool)
+func neonFromFloat64Odd(dst []float32, x []float64, stream bool)
+func neonSquaredDeviationsLongRows(x, mean, sum []float32, lines, length, stride int, large bool)
+func neonSquaredDeviationsShortRows(x, mean, sum []float32, lines, length, stride int, large bool)
+func neonNormalizeLongRows(dst, x, mean, rstd []float32, lines, length, stride int, large bool)
+func neonNormalizeShortRows(dst, x, mean, rstd []float32, lines, length, stride int, large bool)
+func neonLayerNormLongRows(dst, x, weight, bias, mean, rstd []float32, lines, length, stride int, large bool)
+func neonLayerNormShortRows(dst, x, weight, bias, mean, rstd []float32, lines, length, stride int, large bool)
+func neonScaleColumnsLongRows(dst, x, weight, sum []float32, lines, length, stride int, large bool)
+func neonScaleColumnsShortRows(dst, x, weight, sum []float32, lines, length, stride int, large bool)
+func neonNormalizeBackwardLongRows(dx, dy, normalized, meanDy, meanDot, rstd []float32, lines, length, stride int, large bool)
+func neonNormalizeBackwardShortRows(dx, dy, normalized, meanDy, meanDot, rstd []float32, lines, length, stride int, large bool)
+func neonUpdateFirstMoment(moment, grad []float32, decay, scale float32)
+func neonUpdateSecondMoment(moment, grad []float32, decay, scale float32)
+func neonDivideByRoot(dst, x, square []float32, scale, epsilon float32)
+func neonPReLUByElementF32(dst, x, slope []float32)
+func neonPReLUByElementF64(dst, x, slope []float64)
+func neonPReLUByElementBF16(dst, x, slope []uint16)
+func neonPReLUByElementF16(dst, x, slope []uint16)
+func neonPReLULongRowsF32(dst, x, slope []float32, lines, length, stride int, large bool)
+func neonPReLUShortRowsF32(dst, x, slope []float32, lines, length, stride int, large bool)
+func neonPReLUColumnsF32(dst, x, slope []float32, lines, length, stride int, large bool)
+func neonPReLULongRowsF64(dst, x, slope []float64, lines, length, stride int, large bool)
+func neonPReLUShortRowsF64(dst, x, slope []float64, lines, length, stride int, large bool)
+func neonPReLUColumnsF64(dst, x, slope []float64, lines, length, stride int, large bool)
+func neonPReLUBackwardLongRowsF32(dx, x, dy, slope, dslope []float32, lines, length, stride int, large bool)
+func neonPReLUBackwardShortRowsF32(dx, x, dy, slope, dslope []float32, lines, length, stride int, large bool)
+func neonPReLUBackwardColumnsF32(dx, x, dy, slope, dslope []float32, lines, length, stride int, large bool)
+func neonPReLUBackwardLongRowsF64(dx, x, dy, slope, dslope []float64, lines, length, stride int, large bool)
+func neonPReLUBackwardShortRowsF64(dx, x, dy, slope, dslope []float64, lines, length, stride int, large bool)
+func neonPReLUBackwardColumnsF64(dx, x, dy, slope, dslope []float64, lines, length, stride int, large bool)
+func neonMaxLongRowsF32(x, rowMax []float32, lines, length, stride int, large bool)
+func neonMaxShortRowsF32(x, rowMax []float32, lines, length, stride int, large bool)
+func neonMaxColumnsF32(x, rowMax []float32, lines, length, stride int, large bool)
+func neonMaxLongRowsF64(x, rowMax []float64, lines, length, stride int, large bool)
+func neonMaxShortRowsF64(x, rowMax []float64, lines, length, stride int, large bool)
+func neonMaxColumnsF64(x, rowMax []float64, lines, length, stride int, large bool)
+func neonSoftmaxExpLongRowsF32(dst, x, rowMax, sum []float32, lines, length, stride int, large bool)
+func neonSoftmaxExpShortRowsF32(dst, x, rowMax, sum []float32, lines, length, stride int, large bool)
+func neonSoftmaxExpColumnsF32(dst, x, rowMax, sum []float32, lines, length, stride int, large bool)
+func neonSoftmaxExpLongRowsF64(dst, x, rowMax, sum []float64, lines, length, stride int, large bool)
+func neonSoftmaxExpShortRowsF64(dst, x, rowMax, sum []float64, lines, length, stride int, large bool)
+func neonSoftmaxExpColumnsF64(dst, x, rowMax, sum []float64, lines, length, stride int, large bool)
+func neonSoftmaxDivideLongRowsF32(dst, x, sum []float32, lines, length, stride int, large bool)
+func neonSoftmaxDivideShortRowsF32(dst, x, sum []float32, lines, length, stride int, large bool)
+func neonSoftmaxDivideColumnsF32(dst, x, sum []float32, lines, length, stride int, large bool)
+func neonSoftmaxDivideLongRowsF64(dst, x, sum []float64, lines, length, stride int, large bool)
+func neonSoftmaxDivideShortRowsF64(dst, x, sum []float64, lines, length, stride int, large bool)
+func neonSoftmaxDivideColumnsF64(dst, x, sum []float64, lines, length, stride int, large bool)
+func neonSoftmaxBackwardLongRowsF32(dx, y, dy, dot []float32, lines, length, stride int, large bool)
+func neonSoftmaxBackwardShortRowsF32(dx, y, dy, dot []float32, lines, length, stride int, large bool)
+func neonSoftmaxBackwardColumnsF32(dx, y, dy, dot []float32, lines, length, stride int, large bool)
+func neonSoftmaxBackwardLongRowsF64(dx, y, dy, dot []float64, lines, length, stride int, large bool)
+func neonSoftmaxBackwardShortRowsF64(dx, y, dy, dot []float64, lines, length, stride int, large bool)
+func neonSoftmaxBackwardColumnsF64(dx, y, dy, dot []float64, lines, length, stride int, large bool)
+func neonSoftmaxBackwardLongRowsBF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
+func neonSoftmaxBackwardShortRowsBF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
+func neonSoftmaxBackwardColumnsBF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
+func neonSoftmaxBackwardLongRowsF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
+func neonSoftmaxBackwardShortRowsF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
+func neonSoftmaxBackwardColumnsF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
+func neonLogSoftmaxSumLongRowsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
+func neonLogSoftmaxSumShortRowsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
+func neonLogSoftmaxSumColumnsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
+func neonLogSoftmaxSumLongRowsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
+func neonLogSoftmaxSumShortRowsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
+func neonLogSoftmaxSumColumnsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
+func neonLogSoftmaxSubtractLongRowsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
+func neonLogSoftmaxSubtractShortRowsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
+func neonLogSoftmaxSubtractColumnsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
+func neonLogSoftmaxSubtractLongRowsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
+func neonLogSoftmaxSubtractShortRowsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
+func neonLogSoftmaxSubtractColumnsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
+func neonLogSoftmaxBackwardLongRowsF32(dx, y, dy, sum []float32, lines, length, stride int, large bool)
+func neonLogSoftmaxBackwardShortRowsF32(dx, y, dy, sum []float32, lines, length, stride int, large bool)
+func neonLogSoftmaxBackwardColumnsF32(dx, y, dy, sum []float32, lines, length, stride int, large bool)
+func neonLogSoftmaxBackwardLongRowsF64(dx, y, dy, sum []float64, lines, length, stride int, large bool)
+func neonLogSoftmaxBackwardShortRowsF64(dx, y, dy, sum []float64, lines, length, stride int, large bool)
+func neonLogSoftmaxBackwardColumnsF64(dx, y, dy, sum []float64, lines, length, stride int, large bool)
+func neonLogSoftmaxBackwardLongRowsBF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
+func neonLogSoftmaxBackwardShortRowsBF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
+func neonLogSoftmaxBackwardColumnsBF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
+func neonLogSoftmaxBackwardLongRowsF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
+func neonLogSoftmaxBackwardShortRowsF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
+func neonLogSoftmaxBackwardColumnsF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
+func neonFloat32TileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonFloat32TileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonFloat32TileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonFloat32TileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonFloat32TileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonFloat32TileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonNarrowTileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonNarrowTileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonNarrowTileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonNarrowTileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonNarrowTileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonNarrowTileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 func neonFloat16TileRows1(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 func neonFloat16TileRows2(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 func neonFloat16TileRows3(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 func neonFloat16TileRows4(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 func neonFloat16TileRows5(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 func neonFloat16TileRows6(dst, addend, a []float32, b []uint16, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func neonPairTileRows1(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func neonPairTileRows2(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func neonPairTileRows3(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func neonPairTileRows4(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func neonPairTileRows5(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
-func neonPairTileRows6(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonPairTileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonPairTileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonPairTileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonPairTileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonPairTileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+func neonPairTileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 func neonTranspose(dst, x []float32, rows, columns, dstStride, xStride int)
-func neonPeak(dst []float32, turns int)
+func neonPeak(dst []float32, iterations int)

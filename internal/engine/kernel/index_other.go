@@ -4,831 +4,698 @@
 
 package kernel
 
+import "github.com/ogive-go/ogive/internal/engine/isa"
+
 // Identity stores the value of identity.
-var Identity = Map{
-	f32:   [...]MapFunc[float32, float32]{portableIdentityF32},
-	f64:   [...]MapFunc[float64, float64]{portableIdentityF64},
-	bf16:  [...]MapFunc[uint16, float32]{nil},
-	f16:   [...]MapFunc[uint16, float32]{nil},
-	gated: [...]MapFunc[float32, float32]{nil},
+var Identity = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableIdentityF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableIdentityF64},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil},
+	f16:   [...]ActivationFunc[uint16, float32]{nil},
+	gated: [...]ActivationFunc[float32, float32]{nil},
 }
 
-// IdentityBackward stores y times the derivative of identity.
-var IdentityBackward = Map{
-	f32:  [...]MapFunc[float32, float32]{portableIdentityBackwardF32},
-	f64:  [...]MapFunc[float64, float64]{portableIdentityBackwardF64},
-	bf16: [...]MapFunc[uint16, float32]{nil},
-	f16:  [...]MapFunc[uint16, float32]{nil},
+// IdentityBackward stores factor times the derivative of identity.
+var IdentityBackward = Activation{
+	f32:  [...]ActivationFunc[float32, float32]{portableIdentityBackwardF32},
+	f64:  [...]ActivationFunc[float64, float64]{portableIdentityBackwardF64},
+	bf16: [...]ActivationFunc[uint16, float32]{nil},
+	f16:  [...]ActivationFunc[uint16, float32]{nil},
 }
 
 // Sigmoid stores the value of sigmoid.
-var Sigmoid = Map{
-	f32:   [...]MapFunc[float32, float32]{portableSigmoidF32},
-	f64:   [...]MapFunc[float64, float64]{portableSigmoidF64},
-	gated: [...]MapFunc[float32, float32]{nil},
-	bf16:  [...]MapFunc[uint16, float32]{nil},
+var Sigmoid = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableSigmoidF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableSigmoidF64},
+	gated: [...]ActivationFunc[float32, float32]{nil},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil},
 }
 
-// SigmoidBackward stores y times the derivative of sigmoid.
-var SigmoidBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableSigmoidBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableSigmoidBackwardF64},
+// SigmoidBackward stores factor times the derivative of sigmoid.
+var SigmoidBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableSigmoidBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableSigmoidBackwardF64},
 }
 
 // Tanh stores the value of tanh.
-var Tanh = Map{
-	f32:   [...]MapFunc[float32, float32]{portableTanhF32},
-	f64:   [...]MapFunc[float64, float64]{portableTanhF64},
-	gated: [...]MapFunc[float32, float32]{nil},
-	bf16:  [...]MapFunc[uint16, float32]{nil},
+var Tanh = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableTanhF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableTanhF64},
+	gated: [...]ActivationFunc[float32, float32]{nil},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil},
 }
 
-// TanhBackward stores y times the derivative of tanh.
-var TanhBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableTanhBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableTanhBackwardF64},
+// TanhBackward stores factor times the derivative of tanh.
+var TanhBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableTanhBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableTanhBackwardF64},
 }
 
 // ReLU stores the value of relu.
-var ReLU = Map{
-	f32:   [...]MapFunc[float32, float32]{portableReLUF32},
-	f64:   [...]MapFunc[float64, float64]{portableReLUF64},
-	bf16:  [...]MapFunc[uint16, float32]{nil},
-	f16:   [...]MapFunc[uint16, float32]{nil},
-	gated: [...]MapFunc[float32, float32]{nil},
+var ReLU = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableReLUF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableReLUF64},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil},
+	f16:   [...]ActivationFunc[uint16, float32]{nil},
+	gated: [...]ActivationFunc[float32, float32]{nil},
 }
 
-// ReLUBackward stores y times the derivative of relu.
-var ReLUBackward = Map{
-	f32:  [...]MapFunc[float32, float32]{portableReLUBackwardF32},
-	f64:  [...]MapFunc[float64, float64]{portableReLUBackwardF64},
-	bf16: [...]MapFunc[uint16, float32]{nil},
-	f16:  [...]MapFunc[uint16, float32]{nil},
+// ReLUBackward stores factor times the derivative of relu.
+var ReLUBackward = Activation{
+	f32:  [...]ActivationFunc[float32, float32]{portableReLUBackwardF32},
+	f64:  [...]ActivationFunc[float64, float64]{portableReLUBackwardF64},
+	bf16: [...]ActivationFunc[uint16, float32]{nil},
+	f16:  [...]ActivationFunc[uint16, float32]{nil},
 }
 
 // LeakyReLU stores the value of leaky_relu.
-var LeakyReLU = Map{
-	f32:   [...]MapFunc[float32, float32]{portableLeakyReLUF32},
-	f64:   [...]MapFunc[float64, float64]{portableLeakyReLUF64},
-	bf16:  [...]MapFunc[uint16, float32]{nil},
-	f16:   [...]MapFunc[uint16, float32]{nil},
-	gated: [...]MapFunc[float32, float32]{nil},
+var LeakyReLU = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableLeakyReLUF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableLeakyReLUF64},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil},
+	f16:   [...]ActivationFunc[uint16, float32]{nil},
+	gated: [...]ActivationFunc[float32, float32]{nil},
 }
 
-// LeakyReLUBackward stores y times the derivative of leaky_relu.
-var LeakyReLUBackward = Map{
-	f32:  [...]MapFunc[float32, float32]{portableLeakyReLUBackwardF32},
-	f64:  [...]MapFunc[float64, float64]{portableLeakyReLUBackwardF64},
-	bf16: [...]MapFunc[uint16, float32]{nil},
-	f16:  [...]MapFunc[uint16, float32]{nil},
+// LeakyReLUBackward stores factor times the derivative of leaky_relu.
+var LeakyReLUBackward = Activation{
+	f32:  [...]ActivationFunc[float32, float32]{portableLeakyReLUBackwardF32},
+	f64:  [...]ActivationFunc[float64, float64]{portableLeakyReLUBackwardF64},
+	bf16: [...]ActivationFunc[uint16, float32]{nil},
+	f16:  [...]ActivationFunc[uint16, float32]{nil},
 }
 
 // ELU stores the value of elu.
-var ELU = Map{
-	f32:   [...]MapFunc[float32, float32]{portableELUF32},
-	f64:   [...]MapFunc[float64, float64]{portableELUF64},
-	gated: [...]MapFunc[float32, float32]{nil},
-	bf16:  [...]MapFunc[uint16, float32]{nil},
+var ELU = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableELUF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableELUF64},
+	gated: [...]ActivationFunc[float32, float32]{nil},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil},
 }
 
-// ELUBackward stores y times the derivative of elu.
-var ELUBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableELUBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableELUBackwardF64},
+// ELUBackward stores factor times the derivative of elu.
+var ELUBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableELUBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableELUBackwardF64},
 }
 
-// ELUPreset stores the value of elu.
-var ELUPreset = Map{
-	f32:   [...]MapFunc[float32, float32]{portableELUPresetF32},
-	f64:   [...]MapFunc[float64, float64]{portableELUPresetF64},
-	gated: [...]MapFunc[float32, float32]{nil},
-	bf16:  [...]MapFunc[uint16, float32]{nil},
+// ELUDefault stores the value of elu.
+var ELUDefault = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableELUDefaultF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableELUDefaultF64},
+	gated: [...]ActivationFunc[float32, float32]{nil},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil},
 }
 
-// ELUPresetBackward stores y times the derivative of elu.
-var ELUPresetBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableELUPresetBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableELUPresetBackwardF64},
+// ELUDefaultBackward stores factor times the derivative of elu.
+var ELUDefaultBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableELUDefaultBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableELUDefaultBackwardF64},
 }
 
 // SELU stores the value of selu.
-var SELU = Map{
-	f32:   [...]MapFunc[float32, float32]{portableSELUF32},
-	f64:   [...]MapFunc[float64, float64]{portableSELUF64},
-	gated: [...]MapFunc[float32, float32]{nil},
-	bf16:  [...]MapFunc[uint16, float32]{nil},
+var SELU = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableSELUF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableSELUF64},
+	gated: [...]ActivationFunc[float32, float32]{nil},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil},
 }
 
-// SELUBackward stores y times the derivative of selu.
-var SELUBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableSELUBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableSELUBackwardF64},
+// SELUBackward stores factor times the derivative of selu.
+var SELUBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableSELUBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableSELUBackwardF64},
 }
 
 // GELU stores the value of gelu.
-var GELU = Map{
-	f32:   [...]MapFunc[float32, float32]{portableGELUF32},
-	f64:   [...]MapFunc[float64, float64]{portableGELUF64},
-	gated: [...]MapFunc[float32, float32]{nil},
-	bf16:  [...]MapFunc[uint16, float32]{nil},
+var GELU = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableGELUF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableGELUF64},
+	gated: [...]ActivationFunc[float32, float32]{nil},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil},
 }
 
-// GELUBackward stores y times the derivative of gelu.
-var GELUBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableGELUBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableGELUBackwardF64},
+// GELUBackward stores factor times the derivative of gelu.
+var GELUBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableGELUBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableGELUBackwardF64},
 }
 
 // GELUTanh stores the value of gelu_tanh.
-var GELUTanh = Map{
-	f32:   [...]MapFunc[float32, float32]{portableGELUTanhF32},
-	f64:   [...]MapFunc[float64, float64]{portableGELUTanhF64},
-	gated: [...]MapFunc[float32, float32]{nil},
-	bf16:  [...]MapFunc[uint16, float32]{nil},
+var GELUTanh = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableGELUTanhF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableGELUTanhF64},
+	gated: [...]ActivationFunc[float32, float32]{nil},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil},
 }
 
-// GELUTanhBackward stores y times the derivative of gelu_tanh.
-var GELUTanhBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableGELUTanhBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableGELUTanhBackwardF64},
+// GELUTanhBackward stores factor times the derivative of gelu_tanh.
+var GELUTanhBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableGELUTanhBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableGELUTanhBackwardF64},
 }
 
 // SiLU stores the value of silu.
-var SiLU = Map{
-	f32:   [...]MapFunc[float32, float32]{portableSiLUF32},
-	f64:   [...]MapFunc[float64, float64]{portableSiLUF64},
-	gated: [...]MapFunc[float32, float32]{nil},
-	bf16:  [...]MapFunc[uint16, float32]{nil},
+var SiLU = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableSiLUF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableSiLUF64},
+	gated: [...]ActivationFunc[float32, float32]{nil},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil},
 }
 
-// SiLUBackward stores y times the derivative of silu.
-var SiLUBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableSiLUBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableSiLUBackwardF64},
+// SiLUBackward stores factor times the derivative of silu.
+var SiLUBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableSiLUBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableSiLUBackwardF64},
 }
 
 // Swish stores the value of swish.
-var Swish = Map{
-	f32:   [...]MapFunc[float32, float32]{portableSwishF32},
-	f64:   [...]MapFunc[float64, float64]{portableSwishF64},
-	gated: [...]MapFunc[float32, float32]{nil},
-	bf16:  [...]MapFunc[uint16, float32]{nil},
+var Swish = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableSwishF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableSwishF64},
+	gated: [...]ActivationFunc[float32, float32]{nil},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil},
 }
 
-// SwishBackward stores y times the derivative of swish.
-var SwishBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableSwishBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableSwishBackwardF64},
+// SwishBackward stores factor times the derivative of swish.
+var SwishBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableSwishBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableSwishBackwardF64},
 }
 
 // Mish stores the value of mish.
-var Mish = Map{
-	f32:   [...]MapFunc[float32, float32]{portableMishF32},
-	f64:   [...]MapFunc[float64, float64]{portableMishF64},
-	gated: [...]MapFunc[float32, float32]{nil},
-	bf16:  [...]MapFunc[uint16, float32]{nil},
+var Mish = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableMishF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableMishF64},
+	gated: [...]ActivationFunc[float32, float32]{nil},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil},
 }
 
-// MishBackward stores y times the derivative of mish.
-var MishBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableMishBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableMishBackwardF64},
+// MishBackward stores factor times the derivative of mish.
+var MishBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableMishBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableMishBackwardF64},
 }
 
 // Softplus stores the value of softplus.
-var Softplus = Map{
-	f32:   [...]MapFunc[float32, float32]{portableSoftplusF32},
-	f64:   [...]MapFunc[float64, float64]{portableSoftplusF64},
-	gated: [...]MapFunc[float32, float32]{nil},
-	bf16:  [...]MapFunc[uint16, float32]{nil},
+var Softplus = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableSoftplusF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableSoftplusF64},
+	gated: [...]ActivationFunc[float32, float32]{nil},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil},
 }
 
-// SoftplusBackward stores y times the derivative of softplus.
-var SoftplusBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableSoftplusBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableSoftplusBackwardF64},
+// SoftplusBackward stores factor times the derivative of softplus.
+var SoftplusBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableSoftplusBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableSoftplusBackwardF64},
 }
 
-// SoftplusPreset stores the value of softplus.
-var SoftplusPreset = Map{
-	f32:   [...]MapFunc[float32, float32]{portableSoftplusPresetF32},
-	f64:   [...]MapFunc[float64, float64]{portableSoftplusPresetF64},
-	gated: [...]MapFunc[float32, float32]{nil},
-	bf16:  [...]MapFunc[uint16, float32]{nil},
+// SoftplusDefault stores the value of softplus.
+var SoftplusDefault = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableSoftplusDefaultF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableSoftplusDefaultF64},
+	gated: [...]ActivationFunc[float32, float32]{nil},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil},
 }
 
-// SoftplusPresetBackward stores y times the derivative of softplus.
-var SoftplusPresetBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableSoftplusPresetBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableSoftplusPresetBackwardF64},
+// SoftplusDefaultBackward stores factor times the derivative of softplus.
+var SoftplusDefaultBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableSoftplusDefaultBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableSoftplusDefaultBackwardF64},
 }
 
 // Hardswish stores the value of hardswish.
-var Hardswish = Map{
-	f32:   [...]MapFunc[float32, float32]{portableHardswishF32},
-	f64:   [...]MapFunc[float64, float64]{portableHardswishF64},
-	bf16:  [...]MapFunc[uint16, float32]{nil},
-	f16:   [...]MapFunc[uint16, float32]{nil},
-	gated: [...]MapFunc[float32, float32]{nil},
+var Hardswish = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableHardswishF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableHardswishF64},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil},
+	f16:   [...]ActivationFunc[uint16, float32]{nil},
+	gated: [...]ActivationFunc[float32, float32]{nil},
 }
 
-// HardswishBackward stores y times the derivative of hardswish.
-var HardswishBackward = Map{
-	f32:  [...]MapFunc[float32, float32]{portableHardswishBackwardF32},
-	f64:  [...]MapFunc[float64, float64]{portableHardswishBackwardF64},
-	bf16: [...]MapFunc[uint16, float32]{nil},
-	f16:  [...]MapFunc[uint16, float32]{nil},
+// HardswishBackward stores factor times the derivative of hardswish.
+var HardswishBackward = Activation{
+	f32:  [...]ActivationFunc[float32, float32]{portableHardswishBackwardF32},
+	f64:  [...]ActivationFunc[float64, float64]{portableHardswishBackwardF64},
+	bf16: [...]ActivationFunc[uint16, float32]{nil},
+	f16:  [...]ActivationFunc[uint16, float32]{nil},
 }
 
 // Hardsigmoid stores the value of hardsigmoid.
-var Hardsigmoid = Map{
-	f32:   [...]MapFunc[float32, float32]{portableHardsigmoidF32},
-	f64:   [...]MapFunc[float64, float64]{portableHardsigmoidF64},
-	bf16:  [...]MapFunc[uint16, float32]{nil},
-	f16:   [...]MapFunc[uint16, float32]{nil},
-	gated: [...]MapFunc[float32, float32]{nil},
+var Hardsigmoid = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableHardsigmoidF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableHardsigmoidF64},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil},
+	f16:   [...]ActivationFunc[uint16, float32]{nil},
+	gated: [...]ActivationFunc[float32, float32]{nil},
 }
 
-// HardsigmoidBackward stores y times the derivative of hardsigmoid.
-var HardsigmoidBackward = Map{
-	f32:  [...]MapFunc[float32, float32]{portableHardsigmoidBackwardF32},
-	f64:  [...]MapFunc[float64, float64]{portableHardsigmoidBackwardF64},
-	bf16: [...]MapFunc[uint16, float32]{nil},
-	f16:  [...]MapFunc[uint16, float32]{nil},
+// HardsigmoidBackward stores factor times the derivative of hardsigmoid.
+var HardsigmoidBackward = Activation{
+	f32:  [...]ActivationFunc[float32, float32]{portableHardsigmoidBackwardF32},
+	f64:  [...]ActivationFunc[float64, float64]{portableHardsigmoidBackwardF64},
+	bf16: [...]ActivationFunc[uint16, float32]{nil},
+	f16:  [...]ActivationFunc[uint16, float32]{nil},
 }
 
 // QuickGELU stores the value of quick_gelu.
-var QuickGELU = Map{
-	f32:   [...]MapFunc[float32, float32]{portableQuickGELUF32},
-	f64:   [...]MapFunc[float64, float64]{portableQuickGELUF64},
-	gated: [...]MapFunc[float32, float32]{nil},
-	bf16:  [...]MapFunc[uint16, float32]{nil},
+var QuickGELU = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableQuickGELUF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableQuickGELUF64},
+	gated: [...]ActivationFunc[float32, float32]{nil},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil},
 }
 
-// QuickGELUBackward stores y times the derivative of quick_gelu.
-var QuickGELUBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableQuickGELUBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableQuickGELUBackwardF64},
+// QuickGELUBackward stores factor times the derivative of quick_gelu.
+var QuickGELUBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableQuickGELUBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableQuickGELUBackwardF64},
 }
 
 // ReLU2 stores the value of relu2.
-var ReLU2 = Map{
-	f32:   [...]MapFunc[float32, float32]{portableReLU2F32},
-	f64:   [...]MapFunc[float64, float64]{portableReLU2F64},
-	bf16:  [...]MapFunc[uint16, float32]{nil},
-	f16:   [...]MapFunc[uint16, float32]{nil},
-	gated: [...]MapFunc[float32, float32]{nil},
+var ReLU2 = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableReLU2F32},
+	f64:   [...]ActivationFunc[float64, float64]{portableReLU2F64},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil},
+	f16:   [...]ActivationFunc[uint16, float32]{nil},
+	gated: [...]ActivationFunc[float32, float32]{nil},
 }
 
-// ReLU2Backward stores y times the derivative of relu2.
-var ReLU2Backward = Map{
-	f32:  [...]MapFunc[float32, float32]{portableReLU2BackwardF32},
-	f64:  [...]MapFunc[float64, float64]{portableReLU2BackwardF64},
-	bf16: [...]MapFunc[uint16, float32]{nil},
-	f16:  [...]MapFunc[uint16, float32]{nil},
+// ReLU2Backward stores factor times the derivative of relu2.
+var ReLU2Backward = Activation{
+	f32:  [...]ActivationFunc[float32, float32]{portableReLU2BackwardF32},
+	f64:  [...]ActivationFunc[float64, float64]{portableReLU2BackwardF64},
+	bf16: [...]ActivationFunc[uint16, float32]{nil},
+	f16:  [...]ActivationFunc[uint16, float32]{nil},
 }
 
 // CELU stores the value of celu.
-var CELU = Map{
-	f32:   [...]MapFunc[float32, float32]{portableCELUF32},
-	f64:   [...]MapFunc[float64, float64]{portableCELUF64},
-	gated: [...]MapFunc[float32, float32]{nil},
-	bf16:  [...]MapFunc[uint16, float32]{nil},
+var CELU = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableCELUF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableCELUF64},
+	gated: [...]ActivationFunc[float32, float32]{nil},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil},
 }
 
-// CELUBackward stores y times the derivative of celu.
-var CELUBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableCELUBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableCELUBackwardF64},
+// CELUBackward stores factor times the derivative of celu.
+var CELUBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableCELUBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableCELUBackwardF64},
 }
 
 // Hardtanh stores the value of hardtanh.
-var Hardtanh = Map{
-	f32:   [...]MapFunc[float32, float32]{portableHardtanhF32},
-	f64:   [...]MapFunc[float64, float64]{portableHardtanhF64},
-	bf16:  [...]MapFunc[uint16, float32]{nil},
-	f16:   [...]MapFunc[uint16, float32]{nil},
-	gated: [...]MapFunc[float32, float32]{nil},
+var Hardtanh = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableHardtanhF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableHardtanhF64},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil},
+	f16:   [...]ActivationFunc[uint16, float32]{nil},
+	gated: [...]ActivationFunc[float32, float32]{nil},
 }
 
-// HardtanhBackward stores y times the derivative of hardtanh.
-var HardtanhBackward = Map{
-	f32:  [...]MapFunc[float32, float32]{portableHardtanhBackwardF32},
-	f64:  [...]MapFunc[float64, float64]{portableHardtanhBackwardF64},
-	bf16: [...]MapFunc[uint16, float32]{nil},
-	f16:  [...]MapFunc[uint16, float32]{nil},
+// HardtanhBackward stores factor times the derivative of hardtanh.
+var HardtanhBackward = Activation{
+	f32:  [...]ActivationFunc[float32, float32]{portableHardtanhBackwardF32},
+	f64:  [...]ActivationFunc[float64, float64]{portableHardtanhBackwardF64},
+	bf16: [...]ActivationFunc[uint16, float32]{nil},
+	f16:  [...]ActivationFunc[uint16, float32]{nil},
 }
 
 // LogSigmoid stores the value of log_sigmoid.
-var LogSigmoid = Map{
-	f32:   [...]MapFunc[float32, float32]{portableLogSigmoidF32},
-	f64:   [...]MapFunc[float64, float64]{portableLogSigmoidF64},
-	gated: [...]MapFunc[float32, float32]{nil},
-	bf16:  [...]MapFunc[uint16, float32]{nil},
+var LogSigmoid = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableLogSigmoidF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableLogSigmoidF64},
+	gated: [...]ActivationFunc[float32, float32]{nil},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil},
 }
 
-// LogSigmoidBackward stores y times the derivative of log_sigmoid.
-var LogSigmoidBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableLogSigmoidBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableLogSigmoidBackwardF64},
+// LogSigmoidBackward stores factor times the derivative of log_sigmoid.
+var LogSigmoidBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableLogSigmoidBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableLogSigmoidBackwardF64},
 }
 
 // Softsign stores the value of softsign.
-var Softsign = Map{
-	f32:   [...]MapFunc[float32, float32]{portableSoftsignF32},
-	f64:   [...]MapFunc[float64, float64]{portableSoftsignF64},
-	gated: [...]MapFunc[float32, float32]{nil},
-	bf16:  [...]MapFunc[uint16, float32]{nil},
+var Softsign = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableSoftsignF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableSoftsignF64},
+	gated: [...]ActivationFunc[float32, float32]{nil},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil},
 }
 
-// SoftsignBackward stores y times the derivative of softsign.
-var SoftsignBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableSoftsignBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableSoftsignBackwardF64},
+// SoftsignBackward stores factor times the derivative of softsign.
+var SoftsignBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableSoftsignBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableSoftsignBackwardF64},
 }
 
 // Hardshrink stores the value of hardshrink.
-var Hardshrink = Map{
-	f32:   [...]MapFunc[float32, float32]{portableHardshrinkF32},
-	f64:   [...]MapFunc[float64, float64]{portableHardshrinkF64},
-	bf16:  [...]MapFunc[uint16, float32]{nil},
-	f16:   [...]MapFunc[uint16, float32]{nil},
-	gated: [...]MapFunc[float32, float32]{nil},
+var Hardshrink = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableHardshrinkF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableHardshrinkF64},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil},
+	f16:   [...]ActivationFunc[uint16, float32]{nil},
+	gated: [...]ActivationFunc[float32, float32]{nil},
 }
 
-// HardshrinkBackward stores y times the derivative of hardshrink.
-var HardshrinkBackward = Map{
-	f32:  [...]MapFunc[float32, float32]{portableHardshrinkBackwardF32},
-	f64:  [...]MapFunc[float64, float64]{portableHardshrinkBackwardF64},
-	bf16: [...]MapFunc[uint16, float32]{nil},
-	f16:  [...]MapFunc[uint16, float32]{nil},
+// HardshrinkBackward stores factor times the derivative of hardshrink.
+var HardshrinkBackward = Activation{
+	f32:  [...]ActivationFunc[float32, float32]{portableHardshrinkBackwardF32},
+	f64:  [...]ActivationFunc[float64, float64]{portableHardshrinkBackwardF64},
+	bf16: [...]ActivationFunc[uint16, float32]{nil},
+	f16:  [...]ActivationFunc[uint16, float32]{nil},
 }
 
 // Softshrink stores the value of softshrink.
-var Softshrink = Map{
-	f32:   [...]MapFunc[float32, float32]{portableSoftshrinkF32},
-	f64:   [...]MapFunc[float64, float64]{portableSoftshrinkF64},
-	bf16:  [...]MapFunc[uint16, float32]{nil},
-	f16:   [...]MapFunc[uint16, float32]{nil},
-	gated: [...]MapFunc[float32, float32]{nil},
+var Softshrink = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableSoftshrinkF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableSoftshrinkF64},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil},
+	f16:   [...]ActivationFunc[uint16, float32]{nil},
+	gated: [...]ActivationFunc[float32, float32]{nil},
 }
 
 // Tanhshrink stores the value of tanhshrink.
-var Tanhshrink = Map{
-	f32:   [...]MapFunc[float32, float32]{portableTanhshrinkF32},
-	f64:   [...]MapFunc[float64, float64]{portableTanhshrinkF64},
-	gated: [...]MapFunc[float32, float32]{nil},
-	bf16:  [...]MapFunc[uint16, float32]{nil},
+var Tanhshrink = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableTanhshrinkF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableTanhshrinkF64},
+	gated: [...]ActivationFunc[float32, float32]{nil},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil},
 }
 
-// TanhshrinkBackward stores y times the derivative of tanhshrink.
-var TanhshrinkBackward = Map{
-	f32: [...]MapFunc[float32, float32]{portableTanhshrinkBackwardF32},
-	f64: [...]MapFunc[float64, float64]{portableTanhshrinkBackwardF64},
+// TanhshrinkBackward stores factor times the derivative of tanhshrink.
+var TanhshrinkBackward = Activation{
+	f32: [...]ActivationFunc[float32, float32]{portableTanhshrinkBackwardF32},
+	f64: [...]ActivationFunc[float64, float64]{portableTanhshrinkBackwardF64},
 }
 
 // Threshold stores the value of threshold.
-var Threshold = Map{
-	f32:   [...]MapFunc[float32, float32]{portableThresholdF32},
-	f64:   [...]MapFunc[float64, float64]{portableThresholdF64},
-	bf16:  [...]MapFunc[uint16, float32]{nil},
-	f16:   [...]MapFunc[uint16, float32]{nil},
-	gated: [...]MapFunc[float32, float32]{nil},
+var Threshold = Activation{
+	f32:   [...]ActivationFunc[float32, float32]{portableThresholdF32},
+	f64:   [...]ActivationFunc[float64, float64]{portableThresholdF64},
+	bf16:  [...]ActivationFunc[uint16, float32]{nil},
+	f16:   [...]ActivationFunc[uint16, float32]{nil},
+	gated: [...]ActivationFunc[float32, float32]{nil},
 }
 
-// ThresholdBackward stores y times the derivative of threshold.
-var ThresholdBackward = Map{
-	f32:  [...]MapFunc[float32, float32]{portableThresholdBackwardF32},
-	f64:  [...]MapFunc[float64, float64]{portableThresholdBackwardF64},
-	bf16: [...]MapFunc[uint16, float32]{nil},
-	f16:  [...]MapFunc[uint16, float32]{nil},
+// ThresholdBackward stores factor times the derivative of threshold.
+var ThresholdBackward = Activation{
+	f32:  [...]ActivationFunc[float32, float32]{portableThresholdBackwardF32},
+	f64:  [...]ActivationFunc[float64, float64]{portableThresholdBackwardF64},
+	bf16: [...]ActivationFunc[uint16, float32]{nil},
+	f16:  [...]ActivationFunc[uint16, float32]{nil},
 }
 
-// LeakyByElement stores leaky_relu(x) with the slope y.
-var LeakyByElement = Map{
-	f32:  [...]MapFunc[float32, float32]{portableLeakyByElementF32},
-	f64:  [...]MapFunc[float64, float64]{portableLeakyByElementF64},
-	bf16: [...]MapFunc[uint16, float32]{nil},
-	f16:  [...]MapFunc[uint16, float32]{nil},
+var formsOfMultiplyF32 = [isa.Count]func(dst, x, y []float32, stream bool){portableMultiplyF32}
+
+var formsOfMultiplyF64 = [isa.Count]func(dst, x, y []float64, stream bool){portableMultiplyF64}
+
+var formsOfAffine = [isa.Count]func(dst, x []float32, scale, shift float32, stream bool){portableAffine}
+
+var formsOfCombine = [isa.Count]func(dst, x, y []float32, a, b float32, stream bool){portableCombine}
+
+var formsOfSumF32 = [...][isa.Count]func(x, sum []float32, lines, length, stride int, large bool){
+	LongRows:  {portableSumLongRowsF32},
+	ShortRows: {portableSumShortRowsF32},
+	Columns:   {portableSumColumnsF32},
 }
 
-// Multiply stores x·y.
-var Multiply = Map{
-	f32: [...]MapFunc[float32, float32]{portableMultiplyF32},
-	f64: [...]MapFunc[float64, float64]{portableMultiplyF64},
+var formsOfSumF64 = [...][isa.Count]func(x, sum []float64, lines, length, stride int, large bool){
+	LongRows:  {portableSumLongRowsF64},
+	ShortRows: {portableSumShortRowsF64},
+	Columns:   {portableSumColumnsF64},
 }
 
-// Affine stores p·x + q.
-var Affine = Map{
-	f32: [...]MapFunc[float32, float32]{portableAffineF32},
-	f64: [...]MapFunc[float64, float64]{portableAffineF64},
+var formsOfSumBF16 = [...][isa.Count]func(x []uint16, sum []float32, lines, length, stride int, large bool){
+	LongRows:  {portableSumLongRowsBF16},
+	ShortRows: {portableSumShortRowsBF16},
+	Columns:   {portableSumColumnsBF16},
 }
 
-// Combine stores p·x + q·y.
-var Combine = Map{
-	f32: [...]MapFunc[float32, float32]{portableCombineF32},
-	f64: [...]MapFunc[float64, float64]{portableCombineF64},
+var formsOfSumF16 = [...][isa.Count]func(x []uint16, sum []float32, lines, length, stride int, large bool){
+	LongRows:  {portableSumLongRowsF16},
+	ShortRows: {portableSumShortRowsF16},
+	Columns:   {portableSumColumnsF16},
 }
 
-// Blend stores p·x + q·y, or 0 if that is subnormal.
-var Blend = Map{
-	f32: [...]MapFunc[float32, float32]{portableBlendF32},
-	f64: [...]MapFunc[float64, float64]{portableBlendF64},
+var formsOfDotF32 = [...][isa.Count]func(x, y, dot []float32, lines, length, stride int, large bool){
+	LongRows:  {portableDotLongRowsF32},
+	ShortRows: {portableDotShortRowsF32},
+	Columns:   {portableDotColumnsF32},
 }
 
-// BlendSquare stores p·x + (q·y)², or 0 if that is subnormal.
-var BlendSquare = Map{
-	f32: [...]MapFunc[float32, float32]{portableBlendSquareF32},
-	f64: [...]MapFunc[float64, float64]{portableBlendSquareF64},
+var formsOfDotF64 = [...][isa.Count]func(x, y, dot []float64, lines, length, stride int, large bool){
+	LongRows:  {portableDotLongRowsF64},
+	ShortRows: {portableDotShortRowsF64},
+	Columns:   {portableDotColumnsF64},
 }
 
-// OverRoot stores x/(p·√y + q).
-var OverRoot = Map{
-	f32: [...]MapFunc[float32, float32]{portableOverRootF32},
-	f64: [...]MapFunc[float64, float64]{portableOverRootF64},
+var formsOfDotBF16 = [...][isa.Count]func(x, y []uint16, dot []float32, lines, length, stride int, large bool){
+	LongRows:  {portableDotLongRowsBF16},
+	ShortRows: {portableDotShortRowsBF16},
+	Columns:   {portableDotColumnsBF16},
 }
 
-// Deviation sets Total to the sum of (x − Level)².
-var Deviation = Pass{
-	Stores: false,
-	Merges: [...]Merge{Unchanged, Summed, Unchanged},
-	f32: [...][1]PassFunc[float32, float32]{
-		{portableDeviationLongRowsF32},
-		{portableDeviationShortRowsF32},
-		{nil},
-	},
+var formsOfDotF16 = [...][isa.Count]func(x, y []uint16, dot []float32, lines, length, stride int, large bool){
+	LongRows:  {portableDotLongRowsF16},
+	ShortRows: {portableDotShortRowsF16},
+	Columns:   {portableDotColumnsF16},
 }
 
-// Standardise stores (x − Level)·Factor.
-var Standardise = Pass{
-	Stores: true,
-	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
-	f32: [...][1]PassFunc[float32, float32]{
-		{portableStandardiseLongRowsF32},
-		{portableStandardiseShortRowsF32},
-		{nil},
-	},
+var formsOfDotVector = [...][isa.Count]func(x, vector, dot []float32, lines, length, stride int, large bool){
+	LongRows:  {portableDotVectorLongRows},
+	ShortRows: {portableDotVectorShortRows},
 }
 
-// Normalise stores (x − Level)·Factor·weight + bias, where y holds the rows weight and bias.
-var Normalise = Pass{
-	Stores: true,
-	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
-	f32: [...][1]PassFunc[float32, float32]{
-		{portableNormaliseLongRowsF32},
-		{portableNormaliseShortRowsF32},
-		{nil},
-	},
+var formsOfFromBFloat16 = [isa.Count]func(dst []float32, x []uint16, stream bool){portableFromBFloat16}
+
+var formsOfToBFloat16 = [isa.Count]func(dst []uint16, x []float32, stream bool){portableToBFloat16}
+
+var formsOfLowOfPair = [isa.Count]func(dst, x []float32, stream bool){portableLowOfPair}
+
+var formsOfHighOfPair = [isa.Count]func(dst, x []float32, stream bool){portableHighOfPair}
+
+var formsOfFromFloat16 = [isa.Count]func(dst []float32, x []uint16, stream bool){portableFromFloat16}
+
+var formsOfToFloat16 = [isa.Count]func(dst []uint16, x []float32, stream bool){portableToFloat16}
+
+var formsOfToFloat64 = [isa.Count]func(dst []float64, x []float32, stream bool){portableToFloat64}
+
+var formsOfFromFloat64 = [isa.Count]func(dst []float32, x []float64, stream bool){portableFromFloat64}
+
+var formsOfFromFloat64Odd = [isa.Count]func(dst []float32, x []float64, stream bool){portableFromFloat64Odd}
+
+var formsOfSquaredDeviations = [...][isa.Count]func(x, mean, sum []float32, lines, length, stride int, large bool){
+	LongRows:  {portableSquaredDeviationsLongRows},
+	ShortRows: {portableSquaredDeviationsShortRows},
 }
 
-// NormaliseGradient stores (x − Level − Total·y)·Factor.
-var NormaliseGradient = Pass{
-	Stores: true,
-	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
-	f32: [...][1]PassFunc[float32, float32]{
-		{portableNormaliseGradientLongRowsF32},
-		{portableNormaliseGradientShortRowsF32},
-		{nil},
-	},
+var formsOfNormalize = [...][isa.Count]func(dst, x, mean, rstd []float32, lines, length, stride int, large bool){
+	LongRows:  {portableNormalizeLongRows},
+	ShortRows: {portableNormalizeShortRows},
 }
 
-// Weigh stores x·weight and sets Level to its sum, where y holds the row weight.
-var Weigh = Pass{
-	Stores: true,
-	Merges: [...]Merge{Summed, Unchanged, Unchanged},
-	f32: [...][1]PassFunc[float32, float32]{
-		{portableWeighLongRowsF32},
-		{portableWeighShortRowsF32},
-		{nil},
-	},
+var formsOfLayerNorm = [...][isa.Count]func(dst, x, weight, bias, mean, rstd []float32, lines, length, stride int, large bool){
+	LongRows:  {portableLayerNormLongRows},
+	ShortRows: {portableLayerNormShortRows},
 }
 
-// WeightedSum sets Total to the sum of x·weight, where y holds the row weight.
-var WeightedSum = Pass{
-	Stores: false,
-	Merges: [...]Merge{Unchanged, Summed, Unchanged},
-	f32: [...][1]PassFunc[float32, float32]{
-		{portableWeightedSumLongRowsF32},
-		{portableWeightedSumShortRowsF32},
-		{nil},
-	},
+var formsOfScaleColumns = [...][isa.Count]func(dst, x, weight, sum []float32, lines, length, stride int, large bool){
+	LongRows:  {portableScaleColumnsLongRows},
+	ShortRows: {portableScaleColumnsShortRows},
 }
 
-// Max sets Level to the largest x.
-var Max = Pass{
-	Stores: false,
-	Merges: [...]Merge{Greatest, Unchanged, Unchanged},
-	f32: [...][1]PassFunc[float32, float32]{
-		{portableMaxLongRowsF32},
-		{portableMaxShortRowsF32},
-		{portableMaxColumnsF32},
-	},
-	f64: [...][1]PassFunc[float64, float64]{
-		{portableMaxLongRowsF64},
-		{portableMaxShortRowsF64},
-		{portableMaxColumnsF64},
-	},
+var formsOfNormalizeBackward = [...][isa.Count]func(dx, dy, normalized, meanDy, meanDot, rstd []float32, lines, length, stride int, large bool){
+	LongRows:  {portableNormalizeBackwardLongRows},
+	ShortRows: {portableNormalizeBackwardShortRows},
 }
 
-// SoftmaxWeights stores exp(x − Level) and sets Total to its sum.
-var SoftmaxWeights = Pass{
-	Stores: true,
-	Merges: [...]Merge{Unchanged, Summed, Unchanged},
-	f32: [...][1]PassFunc[float32, float32]{
-		{portableSoftmaxWeightsLongRowsF32},
-		{portableSoftmaxWeightsShortRowsF32},
-		{portableSoftmaxWeightsColumnsF32},
-	},
-	f64: [...][1]PassFunc[float64, float64]{
-		{portableSoftmaxWeightsLongRowsF64},
-		{portableSoftmaxWeightsShortRowsF64},
-		{portableSoftmaxWeightsColumnsF64},
-	},
+var formsOfUpdateFirstMoment = [isa.Count]func(moment, grad []float32, decay, scale float32){portableUpdateFirstMoment}
+
+var formsOfUpdateSecondMoment = [isa.Count]func(moment, grad []float32, decay, scale float32){portableUpdateSecondMoment}
+
+var formsOfDivideByRoot = [isa.Count]func(dst, x, square []float32, scale, epsilon float32){portableDivideByRoot}
+
+var formsOfPReLUByElementF32 = [isa.Count]func(dst, x, slope []float32){portablePReLUByElementF32}
+
+var formsOfPReLUByElementF64 = [isa.Count]func(dst, x, slope []float64){portablePReLUByElementF64}
+
+var formsOfPReLUByElementBF16 = [isa.Count]func(dst, x, slope []uint16){portablePReLUByElementBF16}
+
+var formsOfPReLUByElementF16 = [isa.Count]func(dst, x, slope []uint16){portablePReLUByElementF16}
+
+var formsOfPReLUF32 = [...][isa.Count]func(dst, x, slope []float32, lines, length, stride int, large bool){
+	LongRows:  {portablePReLULongRowsF32},
+	ShortRows: {portablePReLUShortRowsF32},
+	Columns:   {portablePReLUColumnsF32},
 }
 
-// SoftmaxShares stores x/Total, or 0 if that is subnormal.
-var SoftmaxShares = Pass{
-	Stores: true,
-	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
-	f32: [...][1]PassFunc[float32, float32]{
-		{portableSoftmaxSharesLongRowsF32},
-		{portableSoftmaxSharesShortRowsF32},
-		{portableSoftmaxSharesColumnsF32},
-	},
-	f64: [...][1]PassFunc[float64, float64]{
-		{portableSoftmaxSharesLongRowsF64},
-		{portableSoftmaxSharesShortRowsF64},
-		{portableSoftmaxSharesColumnsF64},
-	},
+var formsOfPReLUF64 = [...][isa.Count]func(dst, x, slope []float64, lines, length, stride int, large bool){
+	LongRows:  {portablePReLULongRowsF64},
+	ShortRows: {portablePReLUShortRowsF64},
+	Columns:   {portablePReLUColumnsF64},
 }
 
-// Dot sets Total to the sum of x·y.
-var Dot = Pass{
-	Stores: false,
-	Merges: [...]Merge{Unchanged, Summed, Unchanged},
-	f32: [...][1]PassFunc[float32, float32]{
-		{portableDotLongRowsF32},
-		{portableDotShortRowsF32},
-		{portableDotColumnsF32},
-	},
-	f64: [...][1]PassFunc[float64, float64]{
-		{portableDotLongRowsF64},
-		{portableDotShortRowsF64},
-		{portableDotColumnsF64},
-	},
-	bf16: [...][1]PassFunc[uint16, float32]{
-		{nil},
-		{nil},
-		{nil},
-	},
-	f16: [...][1]PassFunc[uint16, float32]{
-		{nil},
-		{nil},
-		{nil},
-	},
+var formsOfPReLUBackwardF32 = [...][isa.Count]func(dx, x, dy, slope, dslope []float32, lines, length, stride int, large bool){
+	LongRows:  {portablePReLUBackwardLongRowsF32},
+	ShortRows: {portablePReLUBackwardShortRowsF32},
+	Columns:   {portablePReLUBackwardColumnsF32},
 }
 
-// SoftmaxGradient stores x·(y − Total).
-var SoftmaxGradient = Pass{
-	Stores: true,
-	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
-	f32: [...][1]PassFunc[float32, float32]{
-		{portableSoftmaxGradientLongRowsF32},
-		{portableSoftmaxGradientShortRowsF32},
-		{portableSoftmaxGradientColumnsF32},
-	},
-	f64: [...][1]PassFunc[float64, float64]{
-		{portableSoftmaxGradientLongRowsF64},
-		{portableSoftmaxGradientShortRowsF64},
-		{portableSoftmaxGradientColumnsF64},
-	},
-	bf16: [...][1]PassFunc[uint16, float32]{
-		{nil},
-		{nil},
-		{nil},
-	},
-	f16: [...][1]PassFunc[uint16, float32]{
-		{nil},
-		{nil},
-		{nil},
-	},
+var formsOfPReLUBackwardF64 = [...][isa.Count]func(dx, x, dy, slope, dslope []float64, lines, length, stride int, large bool){
+	LongRows:  {portablePReLUBackwardLongRowsF64},
+	ShortRows: {portablePReLUBackwardShortRowsF64},
+	Columns:   {portablePReLUBackwardColumnsF64},
 }
 
-// LogSoftmaxWeights sets Ties to the count of x that equal Level, and Total to the sum of 2⁶⁴·exp(x − Level) over the rest.
-var LogSoftmaxWeights = Pass{
-	Stores: false,
-	Merges: [...]Merge{Unchanged, Summed, Summed},
-	f32: [...][1]PassFunc[float32, float32]{
-		{portableLogSoftmaxWeightsLongRowsF32},
-		{portableLogSoftmaxWeightsShortRowsF32},
-		{portableLogSoftmaxWeightsColumnsF32},
-	},
-	f64: [...][1]PassFunc[float64, float64]{
-		{portableLogSoftmaxWeightsLongRowsF64},
-		{portableLogSoftmaxWeightsShortRowsF64},
-		{portableLogSoftmaxWeightsColumnsF64},
-	},
+var formsOfMaxF32 = [...][isa.Count]func(x, rowMax []float32, lines, length, stride int, large bool){
+	LongRows:  {portableMaxLongRowsF32},
+	ShortRows: {portableMaxShortRowsF32},
+	Columns:   {portableMaxColumnsF32},
 }
 
-// LogSoftmaxShares stores x − Level − ln(Total/2⁶⁴ + Ties).
-var LogSoftmaxShares = Pass{
-	Stores: true,
-	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
-	f32: [...][1]PassFunc[float32, float32]{
-		{portableLogSoftmaxSharesLongRowsF32},
-		{portableLogSoftmaxSharesShortRowsF32},
-		{portableLogSoftmaxSharesColumnsF32},
-	},
-	f64: [...][1]PassFunc[float64, float64]{
-		{portableLogSoftmaxSharesLongRowsF64},
-		{portableLogSoftmaxSharesShortRowsF64},
-		{portableLogSoftmaxSharesColumnsF64},
-	},
+var formsOfMaxF64 = [...][isa.Count]func(x, rowMax []float64, lines, length, stride int, large bool){
+	LongRows:  {portableMaxLongRowsF64},
+	ShortRows: {portableMaxShortRowsF64},
+	Columns:   {portableMaxColumnsF64},
 }
 
-// SumY sets Total to the sum of y.
-var SumY = Pass{
-	Stores: false,
-	Merges: [...]Merge{Unchanged, Summed, Unchanged},
-	f32: [...][1]PassFunc[float32, float32]{
-		{portableSumYLongRowsF32},
-		{portableSumYShortRowsF32},
-		{portableSumYColumnsF32},
-	},
-	f64: [...][1]PassFunc[float64, float64]{
-		{portableSumYLongRowsF64},
-		{portableSumYShortRowsF64},
-		{portableSumYColumnsF64},
-	},
-	bf16: [...][1]PassFunc[uint16, float32]{
-		{nil},
-		{nil},
-		{nil},
-	},
-	f16: [...][1]PassFunc[uint16, float32]{
-		{nil},
-		{nil},
-		{nil},
-	},
+var formsOfSoftmaxExpF32 = [...][isa.Count]func(dst, x, rowMax, sum []float32, lines, length, stride int, large bool){
+	LongRows:  {portableSoftmaxExpLongRowsF32},
+	ShortRows: {portableSoftmaxExpShortRowsF32},
+	Columns:   {portableSoftmaxExpColumnsF32},
 }
 
-// LogSoftmaxGradient stores y − Total·exp(x).
-var LogSoftmaxGradient = Pass{
-	Stores: true,
-	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
-	f32: [...][1]PassFunc[float32, float32]{
-		{portableLogSoftmaxGradientLongRowsF32},
-		{portableLogSoftmaxGradientShortRowsF32},
-		{portableLogSoftmaxGradientColumnsF32},
-	},
-	f64: [...][1]PassFunc[float64, float64]{
-		{portableLogSoftmaxGradientLongRowsF64},
-		{portableLogSoftmaxGradientShortRowsF64},
-		{portableLogSoftmaxGradientColumnsF64},
-	},
-	bf16: [...][1]PassFunc[uint16, float32]{
-		{nil},
-		{nil},
-		{nil},
-	},
-	f16: [...][1]PassFunc[uint16, float32]{
-		{nil},
-		{nil},
-		{nil},
-	},
+var formsOfSoftmaxExpF64 = [...][isa.Count]func(dst, x, rowMax, sum []float64, lines, length, stride int, large bool){
+	LongRows:  {portableSoftmaxExpLongRowsF64},
+	ShortRows: {portableSoftmaxExpShortRowsF64},
+	Columns:   {portableSoftmaxExpColumnsF64},
 }
 
-// PReLU stores leaky_relu(x) with the slope Level.
-var PReLU = Pass{
-	Stores: true,
-	Merges: [...]Merge{Unchanged, Unchanged, Unchanged},
-	f32: [...][1]PassFunc[float32, float32]{
-		{portablePReLULongRowsF32},
-		{portablePReLUShortRowsF32},
-		{portablePReLUColumnsF32},
-	},
-	f64: [...][1]PassFunc[float64, float64]{
-		{portablePReLULongRowsF64},
-		{portablePReLUShortRowsF64},
-		{portablePReLUColumnsF64},
-	},
+var formsOfSoftmaxDivideF32 = [...][isa.Count]func(dst, x, sum []float32, lines, length, stride int, large bool){
+	LongRows:  {portableSoftmaxDivideLongRowsF32},
+	ShortRows: {portableSoftmaxDivideShortRowsF32},
+	Columns:   {portableSoftmaxDivideColumnsF32},
 }
 
-// PReLUGradient stores y·leaky_relu′(x) with the slope Level, and sets Total to the sum of x·y where x is not positive.
-var PReLUGradient = Pass{
-	Stores: true,
-	Merges: [...]Merge{Unchanged, Summed, Unchanged},
-	f32: [...][1]PassFunc[float32, float32]{
-		{portablePReLUGradientLongRowsF32},
-		{portablePReLUGradientShortRowsF32},
-		{portablePReLUGradientColumnsF32},
-	},
-	f64: [...][1]PassFunc[float64, float64]{
-		{portablePReLUGradientLongRowsF64},
-		{portablePReLUGradientShortRowsF64},
-		{portablePReLUGradientColumnsF64},
-	},
+var formsOfSoftmaxDivideF64 = [...][isa.Count]func(dst, x, sum []float64, lines, length, stride int, large bool){
+	LongRows:  {portableSoftmaxDivideLongRowsF64},
+	ShortRows: {portableSoftmaxDivideShortRowsF64},
+	Columns:   {portableSoftmaxDivideColumnsF64},
 }
 
-// FromBFloat16 widens BFloat16 to float32.
-var FromBFloat16 = Single[ConversionFunc[float32, uint16]]{
-	forms: [...]ConversionFunc[float32, uint16]{portableFromBFloat16},
+var formsOfSoftmaxBackwardF32 = [...][isa.Count]func(dx, y, dy, dot []float32, lines, length, stride int, large bool){
+	LongRows:  {portableSoftmaxBackwardLongRowsF32},
+	ShortRows: {portableSoftmaxBackwardShortRowsF32},
+	Columns:   {portableSoftmaxBackwardColumnsF32},
 }
 
-// ToBFloat16 rounds float32 to BFloat16.
-var ToBFloat16 = Single[ConversionFunc[uint16, float32]]{
-	forms: [...]ConversionFunc[uint16, float32]{portableToBFloat16},
+var formsOfSoftmaxBackwardF64 = [...][isa.Count]func(dx, y, dy, dot []float64, lines, length, stride int, large bool){
+	LongRows:  {portableSoftmaxBackwardLongRowsF64},
+	ShortRows: {portableSoftmaxBackwardShortRowsF64},
+	Columns:   {portableSoftmaxBackwardColumnsF64},
 }
 
-// LowOfPair widens the BFloat16 in the low half of each element.
-var LowOfPair = Single[ConversionFunc[float32, float32]]{
-	forms: [...]ConversionFunc[float32, float32]{portableLowOfPair},
+var formsOfSoftmaxBackwardBF16 = [...][isa.Count]func(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool){
+	LongRows:  {portableSoftmaxBackwardLongRowsBF16},
+	ShortRows: {portableSoftmaxBackwardShortRowsBF16},
+	Columns:   {portableSoftmaxBackwardColumnsBF16},
 }
 
-// HighOfPair widens the BFloat16 in the high half of each element.
-var HighOfPair = Single[ConversionFunc[float32, float32]]{
-	forms: [...]ConversionFunc[float32, float32]{portableHighOfPair},
+var formsOfSoftmaxBackwardF16 = [...][isa.Count]func(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool){
+	LongRows:  {portableSoftmaxBackwardLongRowsF16},
+	ShortRows: {portableSoftmaxBackwardShortRowsF16},
+	Columns:   {portableSoftmaxBackwardColumnsF16},
 }
 
-// FromFloat16 widens Float16 to float32.
-var FromFloat16 = Single[ConversionFunc[float32, uint16]]{
-	forms: [...]ConversionFunc[float32, uint16]{portableFromFloat16},
+var formsOfLogSoftmaxSumF32 = [...][isa.Count]func(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool){
+	LongRows:  {portableLogSoftmaxSumLongRowsF32},
+	ShortRows: {portableLogSoftmaxSumShortRowsF32},
+	Columns:   {portableLogSoftmaxSumColumnsF32},
 }
 
-// ToFloat16 rounds float32 to Float16.
-var ToFloat16 = Single[ConversionFunc[uint16, float32]]{
-	forms: [...]ConversionFunc[uint16, float32]{portableToFloat16},
+var formsOfLogSoftmaxSumF64 = [...][isa.Count]func(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool){
+	LongRows:  {portableLogSoftmaxSumLongRowsF64},
+	ShortRows: {portableLogSoftmaxSumShortRowsF64},
+	Columns:   {portableLogSoftmaxSumColumnsF64},
 }
 
-// ToFloat64 widens float32 to float64.
-var ToFloat64 = Single[ConversionFunc[float64, float32]]{
-	forms: [...]ConversionFunc[float64, float32]{portableToFloat64},
+var formsOfLogSoftmaxSubtractF32 = [...][isa.Count]func(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool){
+	LongRows:  {portableLogSoftmaxSubtractLongRowsF32},
+	ShortRows: {portableLogSoftmaxSubtractShortRowsF32},
+	Columns:   {portableLogSoftmaxSubtractColumnsF32},
 }
 
-// FromFloat64 rounds float64 to float32.
-var FromFloat64 = Single[ConversionFunc[float32, float64]]{
-	forms: [...]ConversionFunc[float32, float64]{portableFromFloat64},
+var formsOfLogSoftmaxSubtractF64 = [...][isa.Count]func(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool){
+	LongRows:  {portableLogSoftmaxSubtractLongRowsF64},
+	ShortRows: {portableLogSoftmaxSubtractShortRowsF64},
+	Columns:   {portableLogSoftmaxSubtractColumnsF64},
 }
 
-// FromFloat64Odd rounds float64 to odd, so that a second rounding to 16 bits acts as the only one.
-var FromFloat64Odd = Single[ConversionFunc[float32, float64]]{
-	forms: [...]ConversionFunc[float32, float64]{portableFromFloat64Odd},
+var formsOfLogSoftmaxBackwardF32 = [...][isa.Count]func(dx, y, dy, sum []float32, lines, length, stride int, large bool){
+	LongRows:  {portableLogSoftmaxBackwardLongRowsF32},
+	ShortRows: {portableLogSoftmaxBackwardShortRowsF32},
+	Columns:   {portableLogSoftmaxBackwardColumnsF32},
+}
+
+var formsOfLogSoftmaxBackwardF64 = [...][isa.Count]func(dx, y, dy, sum []float64, lines, length, stride int, large bool){
+	LongRows:  {portableLogSoftmaxBackwardLongRowsF64},
+	ShortRows: {portableLogSoftmaxBackwardShortRowsF64},
+	Columns:   {portableLogSoftmaxBackwardColumnsF64},
+}
+
+var formsOfLogSoftmaxBackwardBF16 = [...][isa.Count]func(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool){
+	LongRows:  {portableLogSoftmaxBackwardLongRowsBF16},
+	ShortRows: {portableLogSoftmaxBackwardShortRowsBF16},
+	Columns:   {portableLogSoftmaxBackwardColumnsBF16},
+}
+
+var formsOfLogSoftmaxBackwardF16 = [...][isa.Count]func(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool){
+	LongRows:  {portableLogSoftmaxBackwardLongRowsF16},
+	ShortRows: {portableLogSoftmaxBackwardShortRowsF16},
+	Columns:   {portableLogSoftmaxBackwardColumnsF16},
 }
 
 // Float32Tile multiplies by float32 weights.
 var Float32Tile = Tile[float32]{
-	byRows: [...][1]TileFunc[float32]{
-		{portableFloat32TileRows1},
-		{portableFloat32TileRows2},
-		{portableFloat32TileRows3},
-		{portableFloat32TileRows4},
-		{portableFloat32TileRows5},
-		{portableFloat32TileRows6},
-	},
+	{portableFloat32TileRows1},
+	{portableFloat32TileRows2},
+	{portableFloat32TileRows3},
+	{portableFloat32TileRows4},
+	{portableFloat32TileRows5},
+	{portableFloat32TileRows6},
 }
 
-// NarrowTile is Float32Tile, NarrowColumns at a time.
+// NarrowTile is Float32Tile for NarrowColumns at a time.
 var NarrowTile = Tile[float32]{
-	byRows: [...][1]TileFunc[float32]{
-		{portableNarrowTileRows1},
-		{portableNarrowTileRows2},
-		{portableNarrowTileRows3},
-		{portableNarrowTileRows4},
-		{portableNarrowTileRows5},
-		{portableNarrowTileRows6},
-	},
+	{portableNarrowTileRows1},
+	{portableNarrowTileRows2},
+	{portableNarrowTileRows3},
+	{portableNarrowTileRows4},
+	{portableNarrowTileRows5},
+	{portableNarrowTileRows6},
 }
 
 // Float16Tile multiplies by Float16 weights.
 var Float16Tile = Tile[uint16]{
-	byRows: [...][1]TileFunc[uint16]{
-		{portableFloat16TileRows1},
-		{portableFloat16TileRows2},
-		{portableFloat16TileRows3},
-		{portableFloat16TileRows4},
-		{portableFloat16TileRows5},
-		{portableFloat16TileRows6},
-	},
+	{portableFloat16TileRows1},
+	{portableFloat16TileRows2},
+	{portableFloat16TileRows3},
+	{portableFloat16TileRows4},
+	{portableFloat16TileRows5},
+	{portableFloat16TileRows6},
 }
 
-// PairTile multiplies by BFloat16 weights, of which two rows share each row of b.
+// PairTile multiplies by BFloat16 weights, two rows of which share each row of b.
 var PairTile = Tile[float32]{
-	byRows: [...][1]TileFunc[float32]{
-		{portablePairTileRows1},
-		{portablePairTileRows2},
-		{portablePairTileRows3},
-		{portablePairTileRows4},
-		{portablePairTileRows5},
-		{portablePairTileRows6},
-	},
+	{portablePairTileRows1},
+	{portablePairTileRows2},
+	{portablePairTileRows3},
+	{portablePairTileRows4},
+	{portablePairTileRows5},
+	{portablePairTileRows6},
 }
 
-// Transpose swaps rows and columns.
-var Transpose = Single[TransposeFunc]{
-	forms: [...]TransposeFunc{portableTranspose},
-}
+var formsOfTranspose = [isa.Count]func(dst, x []float32, rows, columns, dstStride, xStride int){portableTranspose}
 
-// Peak shows how fast a core can multiply and add.
-var Peak = Single[PeakFunc]{
-	forms: [...]PeakFunc{portablePeak},
-}
+var formsOfPeak = [isa.Count]func(dst []float32, iterations int){portablePeak}

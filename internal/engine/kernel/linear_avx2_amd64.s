@@ -4,17 +4,16 @@
 
 #include "textflag.h"
 
-// func avx2IdentityF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2IdentityF32(SB), NOSPLIT, $0-80
+// func avx2IdentityF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2IdentityF32(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -36,6 +35,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -53,6 +53,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -64,6 +65,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -79,17 +81,16 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2IdentityF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2IdentityF64(SB), NOSPLIT, $0-88
+// func avx2IdentityF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2IdentityF64(SB), NOSPLIT, $0-89
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $16
 	JLT done2
 loop2:
@@ -111,6 +112,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -128,6 +130,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done4
 loop4:
@@ -139,6 +142,7 @@ loop4:
 	CMPQ AX, $4
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -154,18 +158,17 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2IdentityBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx2IdentityBF16(SB), NOSPLIT, $0-80
+// func avx2IdentityBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx2IdentityBF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+64(SB), Y15
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -190,6 +193,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -223,6 +227,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -237,6 +242,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -288,17 +294,16 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2IdentityF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx2IdentityF16(SB), NOSPLIT, $0-80
+// func avx2IdentityF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx2IdentityF16(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -323,6 +328,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -344,6 +350,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -356,6 +363,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -405,18 +413,17 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2IdentityGated(dst, x, y []float32, p, q float32)
-TEXT ·avx2IdentityGated(SB), NOSPLIT, $0-80
+// func avx2IdentityGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2IdentityGated(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -449,6 +456,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -475,6 +483,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -489,6 +498,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -507,19 +517,18 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2IdentityBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2IdentityBackwardF32(SB), NOSPLIT, $0-80
+// func avx2IdentityBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2IdentityBackwardF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+160(SB), Y15
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -560,6 +569,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -594,6 +604,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -610,6 +621,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -630,19 +642,18 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2IdentityBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2IdentityBackwardF64(SB), NOSPLIT, $0-88
+// func avx2IdentityBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2IdentityBackwardF64(SB), NOSPLIT, $0-89
 	VBROADCASTSD pool<>+168(SB), Y15
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $16
 	JLT done2
 loop2:
@@ -683,6 +694,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -717,6 +729,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done4
 loop4:
@@ -733,6 +746,7 @@ loop4:
 	CMPQ AX, $4
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -753,20 +767,19 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2IdentityBackwardBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx2IdentityBackwardBF16(SB), NOSPLIT, $0-80
+// func avx2IdentityBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx2IdentityBackwardBF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+160(SB), Y15
 	VBROADCASTSS pool<>+64(SB), Y14
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -811,6 +824,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -883,6 +897,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -903,6 +918,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -978,19 +994,18 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2IdentityBackwardF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx2IdentityBackwardF16(SB), NOSPLIT, $0-80
+// func avx2IdentityBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx2IdentityBackwardF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+160(SB), Y15
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -1033,6 +1048,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -1071,6 +1087,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -1088,6 +1105,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -1160,18 +1178,17 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2ReLUF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2ReLUF32(SB), NOSPLIT, $0-80
+// func avx2ReLUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2ReLUF32(SB), NOSPLIT, $0-81
 	VXORPS X15, X15, X15
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -1197,6 +1214,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -1218,6 +1236,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -1230,6 +1249,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -1246,18 +1266,17 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2ReLUF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2ReLUF64(SB), NOSPLIT, $0-88
+// func avx2ReLUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2ReLUF64(SB), NOSPLIT, $0-89
 	VXORPS X15, X15, X15
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $16
 	JLT done2
 loop2:
@@ -1283,6 +1302,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -1304,6 +1324,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done4
 loop4:
@@ -1316,6 +1337,7 @@ loop4:
 	CMPQ AX, $4
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -1332,19 +1354,18 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2ReLUBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx2ReLUBF16(SB), NOSPLIT, $0-80
+// func avx2ReLUBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx2ReLUBF16(SB), NOSPLIT, $0-81
 	VXORPS X15, X15, X15
 	VBROADCASTSS pool<>+64(SB), Y14
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -1373,6 +1394,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -1414,6 +1436,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -1429,6 +1452,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -1481,18 +1505,17 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2ReLUF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx2ReLUF16(SB), NOSPLIT, $0-80
+// func avx2ReLUF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx2ReLUF16(SB), NOSPLIT, $0-81
 	VXORPS X15, X15, X15
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -1521,6 +1544,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -1546,6 +1570,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -1559,6 +1584,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -1609,19 +1635,18 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2ReLUGated(dst, x, y []float32, p, q float32)
-TEXT ·avx2ReLUGated(SB), NOSPLIT, $0-80
+// func avx2ReLUGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2ReLUGated(SB), NOSPLIT, $0-81
 	VXORPS X15, X15, X15
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -1658,6 +1683,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -1688,6 +1714,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -1703,6 +1730,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -1722,20 +1750,19 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2ReLUBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2ReLUBackwardF32(SB), NOSPLIT, $0-80
+// func avx2ReLUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2ReLUBackwardF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+160(SB), Y15
 	VXORPS X14, X14, X14
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -1784,6 +1811,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -1826,6 +1854,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -1844,6 +1873,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -1866,20 +1896,19 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2ReLUBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2ReLUBackwardF64(SB), NOSPLIT, $0-88
+// func avx2ReLUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2ReLUBackwardF64(SB), NOSPLIT, $0-89
 	VBROADCASTSD pool<>+168(SB), Y15
 	VXORPS X14, X14, X14
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $16
 	JLT done2
 loop2:
@@ -1928,6 +1957,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -1970,6 +2000,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done4
 loop4:
@@ -1988,6 +2019,7 @@ loop4:
 	CMPQ AX, $4
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -2010,21 +2042,20 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2ReLUBackwardBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx2ReLUBackwardBF16(SB), NOSPLIT, $0-80
+// func avx2ReLUBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx2ReLUBackwardBF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+160(SB), Y15
 	VXORPS X14, X14, X14
 	VBROADCASTSS pool<>+64(SB), Y13
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -2077,6 +2108,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -2166,6 +2198,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -2188,6 +2221,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -2265,20 +2299,19 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2ReLUBackwardF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx2ReLUBackwardF16(SB), NOSPLIT, $0-80
+// func avx2ReLUBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx2ReLUBackwardF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+160(SB), Y15
 	VXORPS X14, X14, X14
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -2329,6 +2362,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -2375,6 +2409,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -2394,6 +2429,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -2468,20 +2504,19 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2LeakyReLUF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2LeakyReLUF32(SB), NOSPLIT, $0-80
+// func avx2LeakyReLUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2LeakyReLUF32(SB), NOSPLIT, $0-81
 	VXORPS X15, X15, X15
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS p+72(FP), Y0
+	VBROADCASTSS param0+72(FP), Y0
 	VMOVAPS Y0, Y14
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -2520,6 +2555,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -2554,6 +2590,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -2570,6 +2607,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -2590,20 +2628,19 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2LeakyReLUF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2LeakyReLUF64(SB), NOSPLIT, $0-88
+// func avx2LeakyReLUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2LeakyReLUF64(SB), NOSPLIT, $0-89
 	VXORPS X15, X15, X15
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSD p+72(FP), Y0
+	VBROADCASTSD param0+72(FP), Y0
 	VMOVAPS Y0, Y14
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $16
 	JLT done2
 loop2:
@@ -2642,6 +2679,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -2676,6 +2714,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done4
 loop4:
@@ -2692,6 +2731,7 @@ loop4:
 	CMPQ AX, $4
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -2712,21 +2752,20 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2LeakyReLUBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx2LeakyReLUBF16(SB), NOSPLIT, $0-80
+// func avx2LeakyReLUBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx2LeakyReLUBF16(SB), NOSPLIT, $0-81
 	VXORPS X15, X15, X15
 	VBROADCASTSS pool<>+64(SB), Y14
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS p+72(FP), Y0
+	VBROADCASTSS param0+72(FP), Y0
 	VMOVAPS Y0, Y13
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -2781,6 +2820,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 6 vectors at a time, interleaved.
 	CMPQ AX, $48
 	JLT done3
 loop3:
@@ -2852,6 +2892,7 @@ loop3:
 	CMPQ AX, $48
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -2877,6 +2918,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -2939,20 +2981,19 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2LeakyReLUF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx2LeakyReLUF16(SB), NOSPLIT, $0-80
+// func avx2LeakyReLUF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx2LeakyReLUF16(SB), NOSPLIT, $0-81
 	VXORPS X15, X15, X15
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS p+72(FP), Y0
+	VBROADCASTSS param0+72(FP), Y0
 	VMOVAPS Y0, Y14
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -2994,6 +3035,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -3032,6 +3074,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -3049,6 +3092,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -3103,21 +3147,20 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2LeakyReLUGated(dst, x, y []float32, p, q float32)
-TEXT ·avx2LeakyReLUGated(SB), NOSPLIT, $0-80
+// func avx2LeakyReLUGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2LeakyReLUGated(SB), NOSPLIT, $0-81
 	VXORPS X15, X15, X15
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS p+72(FP), Y0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param0+72(FP), Y0
 	VMOVAPS Y0, Y14
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -3167,6 +3210,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -3210,6 +3254,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -3229,6 +3274,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -3252,22 +3298,21 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2LeakyReLUBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2LeakyReLUBackwardF32(SB), NOSPLIT, $0-80
+// func avx2LeakyReLUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2LeakyReLUBackwardF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+160(SB), Y15
 	VXORPS X14, X14, X14
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS p+72(FP), Y0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param0+72(FP), Y0
 	VMOVAPS Y0, Y13
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -3316,6 +3361,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -3358,6 +3404,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -3376,6 +3423,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -3398,22 +3446,21 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2LeakyReLUBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2LeakyReLUBackwardF64(SB), NOSPLIT, $0-88
+// func avx2LeakyReLUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2LeakyReLUBackwardF64(SB), NOSPLIT, $0-89
 	VBROADCASTSD pool<>+168(SB), Y15
 	VXORPS X14, X14, X14
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSD p+72(FP), Y0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSD param0+72(FP), Y0
 	VMOVAPS Y0, Y13
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $16
 	JLT done2
 loop2:
@@ -3462,6 +3509,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -3504,6 +3552,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done4
 loop4:
@@ -3522,6 +3571,7 @@ loop4:
 	CMPQ AX, $4
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -3544,20 +3594,19 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2LeakyReLUBackwardBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx2LeakyReLUBackwardBF16(SB), NOSPLIT, $0-80
+// func avx2LeakyReLUBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx2LeakyReLUBackwardBF16(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS p+72(FP), Y0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param0+72(FP), Y0
 	VMOVAPS Y0, Y15
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -3626,6 +3675,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 6 vectors at a time, interleaved.
 	CMPQ AX, $48
 	JLT done3
 loop3:
@@ -3716,6 +3766,7 @@ loop3:
 	CMPQ AX, $48
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -3746,6 +3797,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -3831,22 +3883,21 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2LeakyReLUBackwardF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx2LeakyReLUBackwardF16(SB), NOSPLIT, $0-80
+// func avx2LeakyReLUBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx2LeakyReLUBackwardF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+160(SB), Y15
 	VXORPS X14, X14, X14
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS p+72(FP), Y0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param0+72(FP), Y0
 	VMOVAPS Y0, Y13
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -3897,6 +3948,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -3943,6 +3995,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -3962,6 +4015,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -4036,8 +4090,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2HardswishF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2HardswishF32(SB), NOSPLIT, $0-80
+// func avx2HardswishF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2HardswishF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+188(SB), Y15
 	VBROADCASTSS pool<>+192(SB), Y14
 	VBROADCASTSS pool<>+196(SB), Y13
@@ -4045,12 +4099,11 @@ TEXT ·avx2HardswishF32(SB), NOSPLIT, $0-80
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -4092,6 +4145,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -4129,6 +4183,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -4145,6 +4200,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -4165,8 +4221,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2HardswishF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2HardswishF64(SB), NOSPLIT, $0-88
+// func avx2HardswishF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2HardswishF64(SB), NOSPLIT, $0-89
 	VBROADCASTSD pool<>+200(SB), Y15
 	VBROADCASTSD pool<>+208(SB), Y14
 	VBROADCASTSD pool<>+216(SB), Y13
@@ -4174,12 +4230,11 @@ TEXT ·avx2HardswishF64(SB), NOSPLIT, $0-88
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $16
 	JLT done2
 loop2:
@@ -4221,6 +4276,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -4258,6 +4314,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done4
 loop4:
@@ -4274,6 +4331,7 @@ loop4:
 	CMPQ AX, $4
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -4294,8 +4352,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2HardswishBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx2HardswishBF16(SB), NOSPLIT, $0-80
+// func avx2HardswishBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx2HardswishBF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+188(SB), Y15
 	VBROADCASTSS pool<>+192(SB), Y14
 	VBROADCASTSS pool<>+196(SB), Y13
@@ -4303,12 +4361,11 @@ TEXT ·avx2HardswishBF16(SB), NOSPLIT, $0-80
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -4367,6 +4424,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -4466,6 +4524,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -4491,6 +4550,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -4553,8 +4613,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2HardswishF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx2HardswishF16(SB), NOSPLIT, $0-80
+// func avx2HardswishF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx2HardswishF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+188(SB), Y15
 	VBROADCASTSS pool<>+192(SB), Y14
 	VBROADCASTSS pool<>+196(SB), Y13
@@ -4562,12 +4622,11 @@ TEXT ·avx2HardswishF16(SB), NOSPLIT, $0-80
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -4612,6 +4671,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -4653,6 +4713,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -4670,6 +4731,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -4724,8 +4786,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2HardswishGated(dst, x, y []float32, p, q float32)
-TEXT ·avx2HardswishGated(SB), NOSPLIT, $0-80
+// func avx2HardswishGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2HardswishGated(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+188(SB), Y15
 	VBROADCASTSS pool<>+192(SB), Y14
 	VBROADCASTSS pool<>+196(SB), Y13
@@ -4733,13 +4795,12 @@ TEXT ·avx2HardswishGated(SB), NOSPLIT, $0-80
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -4792,6 +4853,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -4838,6 +4900,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -4857,6 +4920,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -4880,8 +4944,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2HardswishBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2HardswishBackwardF32(SB), NOSPLIT, $0-80
+// func avx2HardswishBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2HardswishBackwardF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+160(SB), Y15
 	VBROADCASTSS pool<>+224(SB), Y14
 	VBROADCASTSS pool<>+228(SB), Y13
@@ -4889,13 +4953,12 @@ TEXT ·avx2HardswishBackwardF32(SB), NOSPLIT, $0-80
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -4953,6 +5016,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -5004,6 +5068,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -5025,6 +5090,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -5050,8 +5116,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2HardswishBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2HardswishBackwardF64(SB), NOSPLIT, $0-88
+// func avx2HardswishBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2HardswishBackwardF64(SB), NOSPLIT, $0-89
 	VBROADCASTSD pool<>+168(SB), Y15
 	VBROADCASTSD pool<>+232(SB), Y14
 	VBROADCASTSD pool<>+240(SB), Y13
@@ -5059,13 +5125,12 @@ TEXT ·avx2HardswishBackwardF64(SB), NOSPLIT, $0-88
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $16
 	JLT done2
 loop2:
@@ -5123,6 +5188,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -5174,6 +5240,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done4
 loop4:
@@ -5195,6 +5262,7 @@ loop4:
 	CMPQ AX, $4
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -5220,19 +5288,18 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2HardswishBackwardBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx2HardswishBackwardBF16(SB), NOSPLIT, $0-80
+// func avx2HardswishBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx2HardswishBackwardBF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+160(SB), Y15
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -5311,6 +5378,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 6 vectors at a time, interleaved.
 	CMPQ AX, $48
 	JLT done3
 loop3:
@@ -5416,6 +5484,7 @@ loop3:
 	CMPQ AX, $48
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -5450,6 +5519,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -5539,8 +5609,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2HardswishBackwardF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx2HardswishBackwardF16(SB), NOSPLIT, $0-80
+// func avx2HardswishBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx2HardswishBackwardF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+160(SB), Y15
 	VBROADCASTSS pool<>+224(SB), Y14
 	VBROADCASTSS pool<>+228(SB), Y13
@@ -5548,13 +5618,12 @@ TEXT ·avx2HardswishBackwardF16(SB), NOSPLIT, $0-80
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -5614,6 +5683,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -5669,6 +5739,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -5691,6 +5762,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -5768,27 +5840,26 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2HardsigmoidF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2HardsigmoidF32(SB), NOSPLIT, $0-80
+// func avx2HardsigmoidF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2HardsigmoidF32(SB), NOSPLIT, $0-81
 	VXORPS X15, X15, X15
 	VBROADCASTSS pool<>+160(SB), Y14
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS q+76(FP), Y0
+	VBROADCASTSS param1+76(FP), Y0
 	VBROADCASTSS pool<>+248(SB), Y1
 	VXORPS Y1, Y0, Y1
-	VBROADCASTSS p+72(FP), Y2
+	VBROADCASTSS param0+72(FP), Y2
 	VDIVPS Y2, Y1, Y1
 	VMOVAPS Y1, Y13
 	VMOVAPS Y2, Y12
 	VMOVAPS Y0, Y11
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -5834,6 +5905,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -5875,6 +5947,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -5892,6 +5965,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -5913,27 +5987,26 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2HardsigmoidF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2HardsigmoidF64(SB), NOSPLIT, $0-88
+// func avx2HardsigmoidF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2HardsigmoidF64(SB), NOSPLIT, $0-89
 	VXORPS X15, X15, X15
 	VBROADCASTSD pool<>+168(SB), Y14
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSD q+80(FP), Y0
+	VBROADCASTSD param1+80(FP), Y0
 	VBROADCASTSD pool<>+256(SB), Y1
 	VXORPD Y1, Y0, Y1
-	VBROADCASTSD p+72(FP), Y2
+	VBROADCASTSD param0+72(FP), Y2
 	VDIVPD Y2, Y1, Y1
 	VMOVAPS Y1, Y13
 	VMOVAPS Y2, Y12
 	VMOVAPS Y0, Y11
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $16
 	JLT done2
 loop2:
@@ -5979,6 +6052,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -6020,6 +6094,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done4
 loop4:
@@ -6037,6 +6112,7 @@ loop4:
 	CMPQ AX, $4
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -6058,26 +6134,25 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2HardsigmoidBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx2HardsigmoidBF16(SB), NOSPLIT, $0-80
+// func avx2HardsigmoidBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx2HardsigmoidBF16(SB), NOSPLIT, $0-81
 	VXORPS X15, X15, X15
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS q+76(FP), Y0
+	VBROADCASTSS param1+76(FP), Y0
 	VBROADCASTSS pool<>+248(SB), Y1
 	VXORPS Y1, Y0, Y1
-	VBROADCASTSS p+72(FP), Y2
+	VBROADCASTSS param0+72(FP), Y2
 	VDIVPS Y2, Y1, Y1
 	VMOVAPS Y1, Y14
 	VMOVAPS Y2, Y13
 	VMOVAPS Y0, Y12
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -6141,6 +6216,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -6250,6 +6326,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -6277,6 +6354,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -6341,27 +6419,26 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2HardsigmoidF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx2HardsigmoidF16(SB), NOSPLIT, $0-80
+// func avx2HardsigmoidF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx2HardsigmoidF16(SB), NOSPLIT, $0-81
 	VXORPS X15, X15, X15
 	VBROADCASTSS pool<>+160(SB), Y14
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS q+76(FP), Y0
+	VBROADCASTSS param1+76(FP), Y0
 	VBROADCASTSS pool<>+248(SB), Y1
 	VXORPS Y1, Y0, Y1
-	VBROADCASTSS p+72(FP), Y2
+	VBROADCASTSS param0+72(FP), Y2
 	VDIVPS Y2, Y1, Y1
 	VMOVAPS Y1, Y13
 	VMOVAPS Y2, Y12
 	VMOVAPS Y0, Y11
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -6410,6 +6487,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -6455,6 +6533,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -6473,6 +6552,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -6528,28 +6608,27 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2HardsigmoidGated(dst, x, y []float32, p, q float32)
-TEXT ·avx2HardsigmoidGated(SB), NOSPLIT, $0-80
+// func avx2HardsigmoidGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2HardsigmoidGated(SB), NOSPLIT, $0-81
 	VXORPS X15, X15, X15
 	VBROADCASTSS pool<>+160(SB), Y14
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS q+76(FP), Y0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param1+76(FP), Y0
 	VBROADCASTSS pool<>+248(SB), Y1
 	VXORPS Y1, Y0, Y1
-	VBROADCASTSS p+72(FP), Y2
+	VBROADCASTSS param0+72(FP), Y2
 	VDIVPS Y2, Y1, Y1
 	VMOVAPS Y1, Y13
 	VMOVAPS Y2, Y12
 	VMOVAPS Y0, Y11
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -6606,6 +6685,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -6656,6 +6736,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -6676,6 +6757,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -6700,16 +6782,16 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2HardsigmoidBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2HardsigmoidBackwardF32(SB), NOSPLIT, $0-80
+// func avx2HardsigmoidBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2HardsigmoidBackwardF32(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS q+76(FP), Y0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param1+76(FP), Y0
 	VBROADCASTSS pool<>+248(SB), Y1
 	VXORPS Y1, Y0, Y1
-	VBROADCASTSS p+72(FP), Y2
+	VBROADCASTSS param0+72(FP), Y2
 	VDIVPS Y2, Y1, Y1
 	VBROADCASTSS pool<>+160(SB), Y3
 	VSUBPS Y0, Y3, Y3
@@ -6719,12 +6801,11 @@ TEXT ·avx2HardsigmoidBackwardF32(SB), NOSPLIT, $0-80
 	VMAXPS Y1, Y3, Y1
 	VMOVAPS Y1, Y14
 	VMOVAPS Y2, Y13
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -6781,6 +6862,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -6831,6 +6913,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -6851,6 +6934,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -6875,16 +6959,16 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2HardsigmoidBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2HardsigmoidBackwardF64(SB), NOSPLIT, $0-88
+// func avx2HardsigmoidBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2HardsigmoidBackwardF64(SB), NOSPLIT, $0-89
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSD q+80(FP), Y0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSD param1+80(FP), Y0
 	VBROADCASTSD pool<>+256(SB), Y1
 	VXORPD Y1, Y0, Y1
-	VBROADCASTSD p+72(FP), Y2
+	VBROADCASTSD param0+72(FP), Y2
 	VDIVPD Y2, Y1, Y1
 	VBROADCASTSD pool<>+168(SB), Y3
 	VSUBPD Y0, Y3, Y3
@@ -6894,12 +6978,11 @@ TEXT ·avx2HardsigmoidBackwardF64(SB), NOSPLIT, $0-88
 	VMAXPD Y1, Y3, Y1
 	VMOVAPS Y1, Y14
 	VMOVAPS Y2, Y13
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $16
 	JLT done2
 loop2:
@@ -6956,6 +7039,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -7006,6 +7090,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done4
 loop4:
@@ -7026,6 +7111,7 @@ loop4:
 	CMPQ AX, $4
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -7050,17 +7136,17 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2HardsigmoidBackwardBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx2HardsigmoidBackwardBF16(SB), NOSPLIT, $0-80
+// func avx2HardsigmoidBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx2HardsigmoidBackwardBF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+64(SB), Y15
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS q+76(FP), Y0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param1+76(FP), Y0
 	VBROADCASTSS pool<>+248(SB), Y1
 	VXORPS Y1, Y0, Y1
-	VBROADCASTSS p+72(FP), Y2
+	VBROADCASTSS param0+72(FP), Y2
 	VDIVPS Y2, Y1, Y1
 	VBROADCASTSS pool<>+160(SB), Y3
 	VSUBPS Y0, Y3, Y3
@@ -7070,12 +7156,11 @@ TEXT ·avx2HardsigmoidBackwardBF16(SB), NOSPLIT, $0-80
 	VMAXPS Y1, Y3, Y1
 	VMOVAPS Y1, Y13
 	VMOVAPS Y2, Y12
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -7149,6 +7234,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 6 vectors at a time, interleaved.
 	CMPQ AX, $48
 	JLT done3
 loop3:
@@ -7250,6 +7336,7 @@ loop3:
 	CMPQ AX, $48
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -7280,6 +7367,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -7365,16 +7453,16 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2HardsigmoidBackwardF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx2HardsigmoidBackwardF16(SB), NOSPLIT, $0-80
+// func avx2HardsigmoidBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx2HardsigmoidBackwardF16(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS q+76(FP), Y0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param1+76(FP), Y0
 	VBROADCASTSS pool<>+248(SB), Y1
 	VXORPS Y1, Y0, Y1
-	VBROADCASTSS p+72(FP), Y2
+	VBROADCASTSS param0+72(FP), Y2
 	VDIVPS Y2, Y1, Y1
 	VBROADCASTSS pool<>+160(SB), Y3
 	VSUBPS Y0, Y3, Y3
@@ -7384,12 +7472,11 @@ TEXT ·avx2HardsigmoidBackwardF16(SB), NOSPLIT, $0-80
 	VMAXPS Y1, Y3, Y1
 	VMOVAPS Y1, Y14
 	VMOVAPS Y2, Y13
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -7448,6 +7535,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -7502,6 +7590,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -7523,6 +7612,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -7599,18 +7689,17 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2ReLU2F32(dst, x, y []float32, p, q float32)
-TEXT ·avx2ReLU2F32(SB), NOSPLIT, $0-80
+// func avx2ReLU2F32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2ReLU2F32(SB), NOSPLIT, $0-81
 	VXORPS X15, X15, X15
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -7640,6 +7729,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -7665,6 +7755,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -7678,6 +7769,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -7695,18 +7787,17 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2ReLU2F64(dst, x, y []float64, p, q float64)
-TEXT ·avx2ReLU2F64(SB), NOSPLIT, $0-88
+// func avx2ReLU2F64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2ReLU2F64(SB), NOSPLIT, $0-89
 	VXORPS X15, X15, X15
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $16
 	JLT done2
 loop2:
@@ -7736,6 +7827,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -7761,6 +7853,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done4
 loop4:
@@ -7774,6 +7867,7 @@ loop4:
 	CMPQ AX, $4
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -7791,8 +7885,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2ReLU2BF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx2ReLU2BF16(SB), NOSPLIT, $0-80
+// func avx2ReLU2BF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx2ReLU2BF16(SB), NOSPLIT, $0-81
 	VXORPS X15, X15, X15
 	VBROADCASTSS pool<>+64(SB), Y14
 	VBROADCASTSS pool<>+176(SB), Y13
@@ -7800,12 +7894,11 @@ TEXT ·avx2ReLU2BF16(SB), NOSPLIT, $0-80
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -7850,6 +7943,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -7923,6 +8017,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -7944,6 +8039,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -8002,18 +8098,17 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2ReLU2F16(dst, x, y []uint16, p, q float32)
-TEXT ·avx2ReLU2F16(SB), NOSPLIT, $0-80
+// func avx2ReLU2F16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx2ReLU2F16(SB), NOSPLIT, $0-81
 	VXORPS X15, X15, X15
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -8046,6 +8141,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -8075,6 +8171,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -8089,6 +8186,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -8140,19 +8238,18 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2ReLU2Gated(dst, x, y []float32, p, q float32)
-TEXT ·avx2ReLU2Gated(SB), NOSPLIT, $0-80
+// func avx2ReLU2Gated(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2ReLU2Gated(SB), NOSPLIT, $0-81
 	VXORPS X15, X15, X15
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -8193,6 +8290,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -8227,6 +8325,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -8243,6 +8342,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -8263,19 +8363,18 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2ReLU2BackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2ReLU2BackwardF32(SB), NOSPLIT, $0-80
+// func avx2ReLU2BackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2ReLU2BackwardF32(SB), NOSPLIT, $0-81
 	VXORPS X15, X15, X15
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -8316,6 +8415,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -8350,6 +8450,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -8366,6 +8467,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -8386,19 +8488,18 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2ReLU2BackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2ReLU2BackwardF64(SB), NOSPLIT, $0-88
+// func avx2ReLU2BackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2ReLU2BackwardF64(SB), NOSPLIT, $0-89
 	VXORPS X15, X15, X15
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $16
 	JLT done2
 loop2:
@@ -8439,6 +8540,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -8473,6 +8575,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done4
 loop4:
@@ -8489,6 +8592,7 @@ loop4:
 	CMPQ AX, $4
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -8509,19 +8613,18 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2ReLU2BackwardBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx2ReLU2BackwardBF16(SB), NOSPLIT, $0-80
+// func avx2ReLU2BackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx2ReLU2BackwardBF16(SB), NOSPLIT, $0-81
 	VXORPS X15, X15, X15
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -8580,6 +8683,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -8677,6 +8781,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -8703,6 +8808,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -8784,19 +8890,18 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2ReLU2BackwardF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx2ReLU2BackwardF16(SB), NOSPLIT, $0-80
+// func avx2ReLU2BackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx2ReLU2BackwardF16(SB), NOSPLIT, $0-81
 	VXORPS X15, X15, X15
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -8839,6 +8944,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -8877,6 +8983,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -8894,6 +9001,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -8966,21 +9074,20 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2HardtanhF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2HardtanhF32(SB), NOSPLIT, $0-80
+// func avx2HardtanhF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2HardtanhF32(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS p+72(FP), Y0
+	VBROADCASTSS param0+72(FP), Y0
 	VMOVAPS Y0, Y15
-	VBROADCASTSS q+76(FP), Y0
+	VBROADCASTSS param1+76(FP), Y0
 	VMOVAPS Y0, Y14
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -9010,6 +9117,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -9035,6 +9143,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -9048,6 +9157,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -9065,21 +9175,20 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2HardtanhF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2HardtanhF64(SB), NOSPLIT, $0-88
+// func avx2HardtanhF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2HardtanhF64(SB), NOSPLIT, $0-89
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSD p+72(FP), Y0
+	VBROADCASTSD param0+72(FP), Y0
 	VMOVAPS Y0, Y15
-	VBROADCASTSD q+80(FP), Y0
+	VBROADCASTSD param1+80(FP), Y0
 	VMOVAPS Y0, Y14
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $16
 	JLT done2
 loop2:
@@ -9109,6 +9218,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -9134,6 +9244,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done4
 loop4:
@@ -9147,6 +9258,7 @@ loop4:
 	CMPQ AX, $4
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -9164,13 +9276,13 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2HardtanhBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx2HardtanhBF16(SB), NOSPLIT, $0-80
+// func avx2HardtanhBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx2HardtanhBF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+64(SB), Y15
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS p+72(FP), Y0
+	VBROADCASTSS param0+72(FP), Y0
 	VBROADCASTSS pool<>+180(SB), Y1
 	VPADDD Y1, Y0, Y2
 	VPSRLD $16, Y0, Y0
@@ -9179,19 +9291,18 @@ TEXT ·avx2HardtanhBF16(SB), NOSPLIT, $0-80
 	VPADDD Y0, Y2, Y2
 	VANDPS Y15, Y2, Y2
 	VMOVAPS Y2, Y14
-	VBROADCASTSS q+76(FP), Y0
+	VBROADCASTSS param1+76(FP), Y0
 	VPADDD Y1, Y0, Y1
 	VPSRLD $16, Y0, Y0
 	VANDPS Y3, Y0, Y0
 	VPADDD Y0, Y1, Y1
 	VANDPS Y15, Y1, Y1
 	VMOVAPS Y1, Y13
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -9224,6 +9335,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -9273,6 +9385,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -9289,6 +9402,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -9342,21 +9456,20 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2HardtanhF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx2HardtanhF16(SB), NOSPLIT, $0-80
+// func avx2HardtanhF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx2HardtanhF16(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS p+72(FP), Y0
+	VBROADCASTSS param0+72(FP), Y0
 	VMOVAPS Y0, Y15
-	VBROADCASTSS q+76(FP), Y0
+	VBROADCASTSS param1+76(FP), Y0
 	VMOVAPS Y0, Y14
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -9389,6 +9502,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -9418,6 +9532,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -9432,6 +9547,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -9483,22 +9599,21 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2HardtanhGated(dst, x, y []float32, p, q float32)
-TEXT ·avx2HardtanhGated(SB), NOSPLIT, $0-80
+// func avx2HardtanhGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2HardtanhGated(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS p+72(FP), Y0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param0+72(FP), Y0
 	VMOVAPS Y0, Y15
-	VBROADCASTSS q+76(FP), Y0
+	VBROADCASTSS param1+76(FP), Y0
 	VMOVAPS Y0, Y14
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -9539,6 +9654,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -9573,6 +9689,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -9589,6 +9706,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -9609,23 +9727,22 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2HardtanhBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2HardtanhBackwardF32(SB), NOSPLIT, $0-80
+// func avx2HardtanhBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2HardtanhBackwardF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+160(SB), Y15
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS p+72(FP), Y0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param0+72(FP), Y0
 	VMOVAPS Y0, Y14
-	VBROADCASTSS q+76(FP), Y0
+	VBROADCASTSS param1+76(FP), Y0
 	VMOVAPS Y0, Y13
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -9682,6 +9799,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -9732,6 +9850,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -9752,6 +9871,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -9776,23 +9896,22 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2HardtanhBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2HardtanhBackwardF64(SB), NOSPLIT, $0-88
+// func avx2HardtanhBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2HardtanhBackwardF64(SB), NOSPLIT, $0-89
 	VBROADCASTSD pool<>+168(SB), Y15
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSD p+72(FP), Y0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSD param0+72(FP), Y0
 	VMOVAPS Y0, Y14
-	VBROADCASTSD q+80(FP), Y0
+	VBROADCASTSD param1+80(FP), Y0
 	VMOVAPS Y0, Y13
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $16
 	JLT done2
 loop2:
@@ -9849,6 +9968,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -9899,6 +10019,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done4
 loop4:
@@ -9919,6 +10040,7 @@ loop4:
 	CMPQ AX, $4
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -9943,22 +10065,21 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2HardtanhBackwardBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx2HardtanhBackwardBF16(SB), NOSPLIT, $0-80
+// func avx2HardtanhBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx2HardtanhBackwardBF16(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS p+72(FP), Y0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param0+72(FP), Y0
 	VMOVAPS Y0, Y15
-	VBROADCASTSS q+76(FP), Y0
+	VBROADCASTSS param1+76(FP), Y0
 	VMOVAPS Y0, Y14
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -10021,6 +10142,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 6 vectors at a time, interleaved.
 	CMPQ AX, $48
 	JLT done3
 loop3:
@@ -10104,6 +10226,7 @@ loop3:
 	CMPQ AX, $48
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -10129,6 +10252,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -10209,23 +10333,22 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2HardtanhBackwardF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx2HardtanhBackwardF16(SB), NOSPLIT, $0-80
+// func avx2HardtanhBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx2HardtanhBackwardF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+160(SB), Y15
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS p+72(FP), Y0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param0+72(FP), Y0
 	VMOVAPS Y0, Y14
-	VBROADCASTSS q+76(FP), Y0
+	VBROADCASTSS param1+76(FP), Y0
 	VMOVAPS Y0, Y13
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -10284,6 +10407,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -10338,6 +10462,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -10359,6 +10484,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -10435,20 +10561,19 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2HardshrinkF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2HardshrinkF32(SB), NOSPLIT, $0-80
+// func avx2HardshrinkF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2HardshrinkF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+264(SB), Y15
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS p+72(FP), Y0
+	VBROADCASTSS param0+72(FP), Y0
 	VMOVAPS Y0, Y14
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -10482,6 +10607,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -10511,6 +10637,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -10525,6 +10652,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -10543,20 +10671,19 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2HardshrinkF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2HardshrinkF64(SB), NOSPLIT, $0-88
+// func avx2HardshrinkF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2HardshrinkF64(SB), NOSPLIT, $0-89
 	VBROADCASTSD pool<>+272(SB), Y15
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSD p+72(FP), Y0
+	VBROADCASTSD param0+72(FP), Y0
 	VMOVAPS Y0, Y14
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $16
 	JLT done2
 loop2:
@@ -10590,6 +10717,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -10619,6 +10747,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done4
 loop4:
@@ -10633,6 +10762,7 @@ loop4:
 	CMPQ AX, $4
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -10651,21 +10781,20 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2HardshrinkBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx2HardshrinkBF16(SB), NOSPLIT, $0-80
+// func avx2HardshrinkBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx2HardshrinkBF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+264(SB), Y15
 	VBROADCASTSS pool<>+64(SB), Y14
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS p+72(FP), Y0
+	VBROADCASTSS param0+72(FP), Y0
 	VMOVAPS Y0, Y13
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -10702,6 +10831,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -10759,6 +10889,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -10776,6 +10907,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -10830,20 +10962,19 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2HardshrinkF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx2HardshrinkF16(SB), NOSPLIT, $0-80
+// func avx2HardshrinkF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx2HardshrinkF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+264(SB), Y15
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS p+72(FP), Y0
+	VBROADCASTSS param0+72(FP), Y0
 	VMOVAPS Y0, Y14
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -10880,6 +11011,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -10913,6 +11045,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -10928,6 +11061,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -10980,21 +11114,20 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2HardshrinkGated(dst, x, y []float32, p, q float32)
-TEXT ·avx2HardshrinkGated(SB), NOSPLIT, $0-80
+// func avx2HardshrinkGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2HardshrinkGated(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+264(SB), Y15
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS p+72(FP), Y0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param0+72(FP), Y0
 	VMOVAPS Y0, Y14
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -11039,6 +11172,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -11077,6 +11211,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -11094,6 +11229,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -11115,22 +11251,21 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2HardshrinkBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2HardshrinkBackwardF32(SB), NOSPLIT, $0-80
+// func avx2HardshrinkBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2HardshrinkBackwardF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+160(SB), Y15
 	VBROADCASTSS pool<>+264(SB), Y14
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS p+72(FP), Y0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param0+72(FP), Y0
 	VMOVAPS Y0, Y13
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -11183,6 +11318,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -11229,6 +11365,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -11248,6 +11385,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -11271,22 +11409,21 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2HardshrinkBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2HardshrinkBackwardF64(SB), NOSPLIT, $0-88
+// func avx2HardshrinkBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2HardshrinkBackwardF64(SB), NOSPLIT, $0-89
 	VBROADCASTSD pool<>+168(SB), Y15
 	VBROADCASTSD pool<>+272(SB), Y14
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSD p+72(FP), Y0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSD param0+72(FP), Y0
 	VMOVAPS Y0, Y13
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $16
 	JLT done2
 loop2:
@@ -11339,6 +11476,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -11385,6 +11523,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done4
 loop4:
@@ -11404,6 +11543,7 @@ loop4:
 	CMPQ AX, $4
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -11427,22 +11567,21 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2HardshrinkBackwardBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx2HardshrinkBackwardBF16(SB), NOSPLIT, $0-80
+// func avx2HardshrinkBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx2HardshrinkBackwardBF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+160(SB), Y15
 	VBROADCASTSS pool<>+264(SB), Y14
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS p+72(FP), Y0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param0+72(FP), Y0
 	VMOVAPS Y0, Y13
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -11500,6 +11639,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -11599,6 +11739,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -11622,6 +11763,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -11700,22 +11842,21 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2HardshrinkBackwardF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx2HardshrinkBackwardF16(SB), NOSPLIT, $0-80
+// func avx2HardshrinkBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx2HardshrinkBackwardF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+160(SB), Y15
 	VBROADCASTSS pool<>+264(SB), Y14
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS p+72(FP), Y0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param0+72(FP), Y0
 	VMOVAPS Y0, Y13
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -11770,6 +11911,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -11820,6 +11962,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -11840,6 +11983,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -11915,22 +12059,21 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2SoftshrinkF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2SoftshrinkF32(SB), NOSPLIT, $0-80
+// func avx2SoftshrinkF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2SoftshrinkF32(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS p+72(FP), Y0
+	VBROADCASTSS param0+72(FP), Y0
 	VBROADCASTSS pool<>+248(SB), Y1
 	VXORPS Y1, Y0, Y1
 	VMOVAPS Y1, Y15
 	VMOVAPS Y0, Y14
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -11964,6 +12107,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -11993,6 +12137,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -12007,6 +12152,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -12025,22 +12171,21 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2SoftshrinkF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2SoftshrinkF64(SB), NOSPLIT, $0-88
+// func avx2SoftshrinkF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2SoftshrinkF64(SB), NOSPLIT, $0-89
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSD p+72(FP), Y0
+	VBROADCASTSD param0+72(FP), Y0
 	VBROADCASTSD pool<>+256(SB), Y1
 	VXORPD Y1, Y0, Y1
 	VMOVAPS Y1, Y15
 	VMOVAPS Y0, Y14
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $16
 	JLT done2
 loop2:
@@ -12074,6 +12219,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -12103,6 +12249,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done4
 loop4:
@@ -12117,6 +12264,7 @@ loop4:
 	CMPQ AX, $4
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -12135,24 +12283,23 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2SoftshrinkBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx2SoftshrinkBF16(SB), NOSPLIT, $0-80
+// func avx2SoftshrinkBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx2SoftshrinkBF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+64(SB), Y15
 	VBROADCASTSS pool<>+176(SB), Y14
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS p+72(FP), Y0
+	VBROADCASTSS param0+72(FP), Y0
 	VBROADCASTSS pool<>+248(SB), Y1
 	VXORPS Y1, Y0, Y1
 	VMOVAPS Y1, Y13
 	VMOVAPS Y0, Y12
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -12201,6 +12348,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -12282,6 +12430,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -12305,6 +12454,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -12365,22 +12515,21 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2SoftshrinkF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx2SoftshrinkF16(SB), NOSPLIT, $0-80
+// func avx2SoftshrinkF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx2SoftshrinkF16(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS p+72(FP), Y0
+	VBROADCASTSS param0+72(FP), Y0
 	VBROADCASTSS pool<>+248(SB), Y1
 	VXORPS Y1, Y0, Y1
 	VMOVAPS Y1, Y15
 	VMOVAPS Y0, Y14
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -12417,6 +12566,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -12450,6 +12600,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -12465,6 +12616,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -12517,23 +12669,22 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2SoftshrinkGated(dst, x, y []float32, p, q float32)
-TEXT ·avx2SoftshrinkGated(SB), NOSPLIT, $0-80
+// func avx2SoftshrinkGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2SoftshrinkGated(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS p+72(FP), Y0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param0+72(FP), Y0
 	VBROADCASTSS pool<>+248(SB), Y1
 	VXORPS Y1, Y0, Y1
 	VMOVAPS Y1, Y15
 	VMOVAPS Y0, Y14
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -12578,6 +12729,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -12616,6 +12768,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -12633,6 +12786,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -12654,21 +12808,20 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2ThresholdF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2ThresholdF32(SB), NOSPLIT, $0-80
+// func avx2ThresholdF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2ThresholdF32(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS p+72(FP), Y0
+	VBROADCASTSS param0+72(FP), Y0
 	VMOVAPS Y0, Y15
-	VBROADCASTSS q+76(FP), Y0
+	VBROADCASTSS param1+76(FP), Y0
 	VMOVAPS Y0, Y14
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -12698,6 +12851,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -12723,6 +12877,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -12736,6 +12891,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -12753,21 +12909,20 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2ThresholdF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2ThresholdF64(SB), NOSPLIT, $0-88
+// func avx2ThresholdF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2ThresholdF64(SB), NOSPLIT, $0-89
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSD p+72(FP), Y0
+	VBROADCASTSD param0+72(FP), Y0
 	VMOVAPS Y0, Y15
-	VBROADCASTSD q+80(FP), Y0
+	VBROADCASTSD param1+80(FP), Y0
 	VMOVAPS Y0, Y14
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $16
 	JLT done2
 loop2:
@@ -12797,6 +12952,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -12822,6 +12978,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done4
 loop4:
@@ -12835,6 +12992,7 @@ loop4:
 	CMPQ AX, $4
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -12852,15 +13010,15 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2ThresholdBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx2ThresholdBF16(SB), NOSPLIT, $0-80
+// func avx2ThresholdBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx2ThresholdBF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+64(SB), Y15
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS p+72(FP), Y0
+	VBROADCASTSS param0+72(FP), Y0
 	VMOVAPS Y0, Y14
-	VBROADCASTSS q+76(FP), Y0
+	VBROADCASTSS param1+76(FP), Y0
 	VBROADCASTSS pool<>+180(SB), Y1
 	VPADDD Y1, Y0, Y1
 	VPSRLD $16, Y0, Y0
@@ -12869,12 +13027,11 @@ TEXT ·avx2ThresholdBF16(SB), NOSPLIT, $0-80
 	VPADDD Y0, Y1, Y1
 	VANDPS Y15, Y1, Y1
 	VMOVAPS Y1, Y13
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -12907,6 +13064,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -12956,6 +13114,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -12972,6 +13131,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -13025,21 +13185,20 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2ThresholdF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx2ThresholdF16(SB), NOSPLIT, $0-80
+// func avx2ThresholdF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx2ThresholdF16(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS p+72(FP), Y0
+	VBROADCASTSS param0+72(FP), Y0
 	VMOVAPS Y0, Y15
-	VBROADCASTSS q+76(FP), Y0
+	VBROADCASTSS param1+76(FP), Y0
 	VMOVAPS Y0, Y14
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -13072,6 +13231,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -13101,6 +13261,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -13115,6 +13276,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -13166,22 +13328,21 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2ThresholdGated(dst, x, y []float32, p, q float32)
-TEXT ·avx2ThresholdGated(SB), NOSPLIT, $0-80
+// func avx2ThresholdGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2ThresholdGated(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS p+72(FP), Y0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param0+72(FP), Y0
 	VMOVAPS Y0, Y15
-	VBROADCASTSS q+76(FP), Y0
+	VBROADCASTSS param1+76(FP), Y0
 	VMOVAPS Y0, Y14
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -13222,6 +13383,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -13256,6 +13418,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -13272,6 +13435,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -13292,21 +13456,20 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2ThresholdBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2ThresholdBackwardF32(SB), NOSPLIT, $0-80
+// func avx2ThresholdBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2ThresholdBackwardF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+160(SB), Y15
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS p+72(FP), Y0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param0+72(FP), Y0
 	VMOVAPS Y0, Y14
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -13355,6 +13518,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -13397,6 +13561,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -13415,6 +13580,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -13437,21 +13603,20 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2ThresholdBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2ThresholdBackwardF64(SB), NOSPLIT, $0-88
+// func avx2ThresholdBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2ThresholdBackwardF64(SB), NOSPLIT, $0-89
 	VBROADCASTSD pool<>+168(SB), Y15
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSD p+72(FP), Y0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSD param0+72(FP), Y0
 	VMOVAPS Y0, Y14
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $16
 	JLT done2
 loop2:
@@ -13500,6 +13665,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -13542,6 +13708,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done4
 loop4:
@@ -13560,6 +13727,7 @@ loop4:
 	CMPQ AX, $4
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -13582,22 +13750,21 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2ThresholdBackwardBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx2ThresholdBackwardBF16(SB), NOSPLIT, $0-80
+// func avx2ThresholdBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx2ThresholdBackwardBF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+160(SB), Y15
 	VBROADCASTSS pool<>+64(SB), Y14
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS p+72(FP), Y0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param0+72(FP), Y0
 	VMOVAPS Y0, Y13
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -13650,6 +13817,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -13739,6 +13907,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -13761,6 +13930,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -13838,21 +14008,20 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2ThresholdBackwardF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx2ThresholdBackwardF16(SB), NOSPLIT, $0-80
+// func avx2ThresholdBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx2ThresholdBackwardF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+160(SB), Y15
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS p+72(FP), Y0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param0+72(FP), Y0
 	VMOVAPS Y0, Y14
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -13903,6 +14072,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -13949,6 +14119,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -13968,6 +14139,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:

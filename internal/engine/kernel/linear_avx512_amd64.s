@@ -4,17 +4,16 @@
 
 #include "textflag.h"
 
-// func avx512IdentityF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512IdentityF32(SB), NOSPLIT, $0-80
+// func avx512IdentityF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512IdentityF32(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -38,6 +37,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -49,6 +49,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -64,17 +65,16 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512IdentityF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512IdentityF64(SB), NOSPLIT, $0-88
+// func avx512IdentityF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512IdentityF64(SB), NOSPLIT, $0-89
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -98,6 +98,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done3
 loop3:
@@ -109,6 +110,7 @@ loop3:
 	CMPQ AX, $8
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -124,8 +126,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512IdentityBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512IdentityBF16(SB), NOSPLIT, $0-80
+// func avx512IdentityBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512IdentityBF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+0(SB), Z31
 	MOVQ dst_len+8(FP), AX
 	MOVQ $0x3333333333333333, R14
@@ -135,12 +137,11 @@ TEXT ·avx512IdentityBF16(SB), NOSPLIT, $0-80
 	VMOVUPS pool<>+128(SB), Z29
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -164,6 +165,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -193,6 +195,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -206,6 +209,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -223,17 +227,16 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512IdentityF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512IdentityF16(SB), NOSPLIT, $0-80
+// func avx512IdentityF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512IdentityF16(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -259,6 +262,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -280,6 +284,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -292,6 +297,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -308,18 +314,17 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512IdentityGated(dst, x, y []float32, p, q float32)
-TEXT ·avx512IdentityGated(SB), NOSPLIT, $0-80
+// func avx512IdentityGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512IdentityGated(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -356,6 +361,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -370,6 +376,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -388,19 +395,18 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512IdentityBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512IdentityBackwardF32(SB), NOSPLIT, $0-80
+// func avx512IdentityBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512IdentityBackwardF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+192(SB), Z31
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -445,6 +451,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -461,6 +468,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -481,19 +489,18 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512IdentityBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512IdentityBackwardF64(SB), NOSPLIT, $0-88
+// func avx512IdentityBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512IdentityBackwardF64(SB), NOSPLIT, $0-89
 	VBROADCASTSD pool<>+200(SB), Z31
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -538,6 +545,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done3
 loop3:
@@ -554,6 +562,7 @@ loop3:
 	CMPQ AX, $8
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -574,8 +583,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512IdentityBackwardBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512IdentityBackwardBF16(SB), NOSPLIT, $0-80
+// func avx512IdentityBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512IdentityBackwardBF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+192(SB), Z31
 	VBROADCASTSS pool<>+0(SB), Z30
 	MOVQ dst_len+8(FP), AX
@@ -586,13 +595,12 @@ TEXT ·avx512IdentityBackwardBF16(SB), NOSPLIT, $0-80
 	VMOVUPS pool<>+128(SB), Z28
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -637,6 +645,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -703,6 +712,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -722,6 +732,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -745,19 +756,18 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512IdentityBackwardF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512IdentityBackwardF16(SB), NOSPLIT, $0-80
+// func avx512IdentityBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512IdentityBackwardF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+192(SB), Z31
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -802,6 +812,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -840,6 +851,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -857,6 +869,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -878,18 +891,17 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512ReLUF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512ReLUF32(SB), NOSPLIT, $0-80
+// func avx512ReLUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512ReLUF32(SB), NOSPLIT, $0-81
 	VXORPS X31, X31, X31
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -917,6 +929,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -929,6 +942,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -945,18 +959,17 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512ReLUF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512ReLUF64(SB), NOSPLIT, $0-88
+// func avx512ReLUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512ReLUF64(SB), NOSPLIT, $0-89
 	VXORPS X31, X31, X31
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -984,6 +997,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done3
 loop3:
@@ -996,6 +1010,7 @@ loop3:
 	CMPQ AX, $8
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -1012,8 +1027,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512ReLUBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512ReLUBF16(SB), NOSPLIT, $0-80
+// func avx512ReLUBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512ReLUBF16(SB), NOSPLIT, $0-81
 	VXORPS X31, X31, X31
 	VBROADCASTSS pool<>+0(SB), Z30
 	MOVQ dst_len+8(FP), AX
@@ -1024,12 +1039,11 @@ TEXT ·avx512ReLUBF16(SB), NOSPLIT, $0-80
 	VMOVUPS pool<>+128(SB), Z28
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -1057,6 +1071,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -1094,6 +1109,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -1108,6 +1124,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -1126,18 +1143,17 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512ReLUF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512ReLUF16(SB), NOSPLIT, $0-80
+// func avx512ReLUF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512ReLUF16(SB), NOSPLIT, $0-81
 	VXORPS X31, X31, X31
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -1167,6 +1183,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -1192,6 +1209,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -1205,6 +1223,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -1222,19 +1241,18 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512ReLUGated(dst, x, y []float32, p, q float32)
-TEXT ·avx512ReLUGated(SB), NOSPLIT, $0-80
+// func avx512ReLUGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512ReLUGated(SB), NOSPLIT, $0-81
 	VXORPS X31, X31, X31
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -1275,6 +1293,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -1290,6 +1309,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -1309,20 +1329,19 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512ReLUBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512ReLUBackwardF32(SB), NOSPLIT, $0-80
+// func avx512ReLUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512ReLUBackwardF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+192(SB), Z31
 	VXORPS X30, X30, X30
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -1375,6 +1394,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -1393,6 +1413,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -1415,20 +1436,19 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512ReLUBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512ReLUBackwardF64(SB), NOSPLIT, $0-88
+// func avx512ReLUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512ReLUBackwardF64(SB), NOSPLIT, $0-89
 	VBROADCASTSD pool<>+200(SB), Z31
 	VXORPS X30, X30, X30
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -1481,6 +1501,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done3
 loop3:
@@ -1499,6 +1520,7 @@ loop3:
 	CMPQ AX, $8
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -1521,8 +1543,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512ReLUBackwardBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512ReLUBackwardBF16(SB), NOSPLIT, $0-80
+// func avx512ReLUBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512ReLUBackwardBF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+192(SB), Z31
 	VXORPS X30, X30, X30
 	VBROADCASTSS pool<>+0(SB), Z29
@@ -1534,13 +1556,12 @@ TEXT ·avx512ReLUBackwardBF16(SB), NOSPLIT, $0-80
 	VMOVUPS pool<>+128(SB), Z27
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -1593,6 +1614,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -1675,6 +1697,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -1696,6 +1719,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -1721,20 +1745,19 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512ReLUBackwardF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512ReLUBackwardF16(SB), NOSPLIT, $0-80
+// func avx512ReLUBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512ReLUBackwardF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+192(SB), Z31
 	VXORPS X30, X30, X30
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -1787,6 +1810,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -1833,6 +1857,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -1852,6 +1877,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -1875,20 +1901,19 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512LeakyReLUF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512LeakyReLUF32(SB), NOSPLIT, $0-80
+// func avx512LeakyReLUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512LeakyReLUF32(SB), NOSPLIT, $0-81
 	VXORPS X31, X31, X31
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS p+72(FP), Z0
+	VBROADCASTSS param0+72(FP), Z0
 	VMOVAPS Z0, Z30
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -1929,6 +1954,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -1945,6 +1971,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -1965,20 +1992,19 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512LeakyReLUF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512LeakyReLUF64(SB), NOSPLIT, $0-88
+// func avx512LeakyReLUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512LeakyReLUF64(SB), NOSPLIT, $0-89
 	VXORPS X31, X31, X31
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSD p+72(FP), Z0
+	VBROADCASTSD param0+72(FP), Z0
 	VMOVAPS Z0, Z30
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -2019,6 +2045,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done3
 loop3:
@@ -2035,6 +2062,7 @@ loop3:
 	CMPQ AX, $8
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -2055,8 +2083,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512LeakyReLUBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512LeakyReLUBF16(SB), NOSPLIT, $0-80
+// func avx512LeakyReLUBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512LeakyReLUBF16(SB), NOSPLIT, $0-81
 	VXORPS X31, X31, X31
 	VBROADCASTSS pool<>+0(SB), Z30
 	VBROADCASTSS pool<>+208(SB), Z29
@@ -2070,14 +2098,13 @@ TEXT ·avx512LeakyReLUBF16(SB), NOSPLIT, $0-80
 	VMOVUPS pool<>+128(SB), Z25
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS p+72(FP), Z0
+	VBROADCASTSS param0+72(FP), Z0
 	VMOVAPS Z0, Z24
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -2130,6 +2157,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -2216,6 +2244,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -2238,6 +2267,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -2264,20 +2294,19 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512LeakyReLUF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512LeakyReLUF16(SB), NOSPLIT, $0-80
+// func avx512LeakyReLUF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512LeakyReLUF16(SB), NOSPLIT, $0-81
 	VXORPS X31, X31, X31
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS p+72(FP), Z0
+	VBROADCASTSS param0+72(FP), Z0
 	VMOVAPS Z0, Z30
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -2320,6 +2349,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -2358,6 +2388,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -2375,6 +2406,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -2396,21 +2428,20 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512LeakyReLUGated(dst, x, y []float32, p, q float32)
-TEXT ·avx512LeakyReLUGated(SB), NOSPLIT, $0-80
+// func avx512LeakyReLUGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512LeakyReLUGated(SB), NOSPLIT, $0-81
 	VXORPS X31, X31, X31
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS p+72(FP), Z0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param0+72(FP), Z0
 	VMOVAPS Z0, Z30
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -2464,6 +2495,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -2483,6 +2515,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -2506,22 +2539,21 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512LeakyReLUBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512LeakyReLUBackwardF32(SB), NOSPLIT, $0-80
+// func avx512LeakyReLUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512LeakyReLUBackwardF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+192(SB), Z31
 	VXORPS X30, X30, X30
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS p+72(FP), Z0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param0+72(FP), Z0
 	VMOVAPS Z0, Z29
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -2574,6 +2606,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -2592,6 +2625,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -2614,22 +2648,21 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512LeakyReLUBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512LeakyReLUBackwardF64(SB), NOSPLIT, $0-88
+// func avx512LeakyReLUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512LeakyReLUBackwardF64(SB), NOSPLIT, $0-89
 	VBROADCASTSD pool<>+200(SB), Z31
 	VXORPS X30, X30, X30
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSD p+72(FP), Z0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSD param0+72(FP), Z0
 	VMOVAPS Z0, Z29
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -2682,6 +2715,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done3
 loop3:
@@ -2700,6 +2734,7 @@ loop3:
 	CMPQ AX, $8
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -2722,8 +2757,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512LeakyReLUBackwardBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512LeakyReLUBackwardBF16(SB), NOSPLIT, $0-80
+// func avx512LeakyReLUBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512LeakyReLUBackwardBF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+192(SB), Z31
 	VXORPS X30, X30, X30
 	VBROADCASTSS pool<>+0(SB), Z29
@@ -2738,15 +2773,14 @@ TEXT ·avx512LeakyReLUBackwardBF16(SB), NOSPLIT, $0-80
 	VMOVUPS pool<>+128(SB), Z24
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS p+72(FP), Z0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param0+72(FP), Z0
 	VMOVAPS Z0, Z23
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -2811,6 +2845,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -2917,6 +2952,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -2942,6 +2978,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -2971,22 +3008,21 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512LeakyReLUBackwardF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512LeakyReLUBackwardF16(SB), NOSPLIT, $0-80
+// func avx512LeakyReLUBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512LeakyReLUBackwardF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+192(SB), Z31
 	VXORPS X30, X30, X30
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS p+72(FP), Z0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param0+72(FP), Z0
 	VMOVAPS Z0, Z29
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -3039,6 +3075,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -3085,6 +3122,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -3104,6 +3142,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -3127,8 +3166,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512HardswishF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512HardswishF32(SB), NOSPLIT, $0-80
+// func avx512HardswishF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512HardswishF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+220(SB), Z31
 	VBROADCASTSS pool<>+224(SB), Z30
 	VBROADCASTSS pool<>+228(SB), Z29
@@ -3136,12 +3175,11 @@ TEXT ·avx512HardswishF32(SB), NOSPLIT, $0-80
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -3185,6 +3223,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -3201,6 +3240,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -3221,8 +3261,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512HardswishF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512HardswishF64(SB), NOSPLIT, $0-88
+// func avx512HardswishF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512HardswishF64(SB), NOSPLIT, $0-89
 	VBROADCASTSD pool<>+232(SB), Z31
 	VBROADCASTSD pool<>+240(SB), Z30
 	VBROADCASTSD pool<>+248(SB), Z29
@@ -3230,12 +3270,11 @@ TEXT ·avx512HardswishF64(SB), NOSPLIT, $0-88
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -3279,6 +3318,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done3
 loop3:
@@ -3295,6 +3335,7 @@ loop3:
 	CMPQ AX, $8
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -3315,8 +3356,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512HardswishBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512HardswishBF16(SB), NOSPLIT, $0-80
+// func avx512HardswishBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512HardswishBF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+220(SB), Z31
 	VBROADCASTSS pool<>+224(SB), Z30
 	VBROADCASTSS pool<>+228(SB), Z29
@@ -3333,12 +3374,11 @@ TEXT ·avx512HardswishBF16(SB), NOSPLIT, $0-80
 	VMOVUPS pool<>+128(SB), Z22
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -3394,6 +3434,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -3487,6 +3528,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -3509,6 +3551,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -3535,8 +3578,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512HardswishF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512HardswishF16(SB), NOSPLIT, $0-80
+// func avx512HardswishF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512HardswishF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+220(SB), Z31
 	VBROADCASTSS pool<>+224(SB), Z30
 	VBROADCASTSS pool<>+228(SB), Z29
@@ -3544,12 +3587,11 @@ TEXT ·avx512HardswishF16(SB), NOSPLIT, $0-80
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -3595,6 +3637,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -3636,6 +3679,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -3653,6 +3697,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -3674,8 +3719,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512HardswishGated(dst, x, y []float32, p, q float32)
-TEXT ·avx512HardswishGated(SB), NOSPLIT, $0-80
+// func avx512HardswishGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512HardswishGated(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+220(SB), Z31
 	VBROADCASTSS pool<>+224(SB), Z30
 	VBROADCASTSS pool<>+228(SB), Z29
@@ -3683,13 +3728,12 @@ TEXT ·avx512HardswishGated(SB), NOSPLIT, $0-80
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -3746,6 +3790,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -3765,6 +3810,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -3788,8 +3834,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512HardswishBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512HardswishBackwardF32(SB), NOSPLIT, $0-80
+// func avx512HardswishBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512HardswishBackwardF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+192(SB), Z31
 	VBROADCASTSS pool<>+256(SB), Z30
 	VBROADCASTSS pool<>+260(SB), Z29
@@ -3798,13 +3844,12 @@ TEXT ·avx512HardswishBackwardF32(SB), NOSPLIT, $0-80
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -3865,6 +3910,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -3885,6 +3931,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -3909,8 +3956,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512HardswishBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512HardswishBackwardF64(SB), NOSPLIT, $0-88
+// func avx512HardswishBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512HardswishBackwardF64(SB), NOSPLIT, $0-89
 	VBROADCASTSD pool<>+200(SB), Z31
 	VBROADCASTSD pool<>+264(SB), Z30
 	VBROADCASTSD pool<>+272(SB), Z29
@@ -3919,13 +3966,12 @@ TEXT ·avx512HardswishBackwardF64(SB), NOSPLIT, $0-88
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -3986,6 +4032,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done3
 loop3:
@@ -4006,6 +4053,7 @@ loop3:
 	CMPQ AX, $8
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -4030,8 +4078,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512HardswishBackwardBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512HardswishBackwardBF16(SB), NOSPLIT, $0-80
+// func avx512HardswishBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512HardswishBackwardBF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+192(SB), Z31
 	VBROADCASTSS pool<>+256(SB), Z30
 	VBROADCASTSS pool<>+260(SB), Z29
@@ -4049,13 +4097,12 @@ TEXT ·avx512HardswishBackwardBF16(SB), NOSPLIT, $0-80
 	VMOVUPS pool<>+128(SB), Z21
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -4128,6 +4175,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -4250,6 +4298,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -4277,6 +4326,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -4308,8 +4358,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512HardswishBackwardF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512HardswishBackwardF16(SB), NOSPLIT, $0-80
+// func avx512HardswishBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512HardswishBackwardF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+192(SB), Z31
 	VBROADCASTSS pool<>+256(SB), Z30
 	VBROADCASTSS pool<>+260(SB), Z29
@@ -4318,13 +4368,12 @@ TEXT ·avx512HardswishBackwardF16(SB), NOSPLIT, $0-80
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -4385,6 +4434,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -4439,6 +4489,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -4460,6 +4511,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -4485,27 +4537,26 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512HardsigmoidF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512HardsigmoidF32(SB), NOSPLIT, $0-80
+// func avx512HardsigmoidF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512HardsigmoidF32(SB), NOSPLIT, $0-81
 	VXORPS X31, X31, X31
 	VBROADCASTSS pool<>+192(SB), Z30
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS q+76(FP), Z0
+	VBROADCASTSS param1+76(FP), Z0
 	VBROADCASTSS pool<>+280(SB), Z1
 	VXORPS Z1, Z0, Z1
-	VBROADCASTSS p+72(FP), Z2
+	VBROADCASTSS param0+72(FP), Z2
 	VDIVPS Z2, Z1, Z1
 	VMOVAPS Z1, Z29
 	VMOVAPS Z2, Z28
 	VMOVAPS Z0, Z27
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -4553,6 +4604,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -4570,6 +4622,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -4591,27 +4644,26 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512HardsigmoidF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512HardsigmoidF64(SB), NOSPLIT, $0-88
+// func avx512HardsigmoidF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512HardsigmoidF64(SB), NOSPLIT, $0-89
 	VXORPS X31, X31, X31
 	VBROADCASTSD pool<>+200(SB), Z30
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSD q+80(FP), Z0
+	VBROADCASTSD param1+80(FP), Z0
 	VBROADCASTSD pool<>+288(SB), Z1
 	VXORPD Z1, Z0, Z1
-	VBROADCASTSD p+72(FP), Z2
+	VBROADCASTSD param0+72(FP), Z2
 	VDIVPD Z2, Z1, Z1
 	VMOVAPS Z1, Z29
 	VMOVAPS Z2, Z28
 	VMOVAPS Z0, Z27
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -4659,6 +4711,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done3
 loop3:
@@ -4676,6 +4729,7 @@ loop3:
 	CMPQ AX, $8
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -4697,8 +4751,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512HardsigmoidBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512HardsigmoidBF16(SB), NOSPLIT, $0-80
+// func avx512HardsigmoidBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512HardsigmoidBF16(SB), NOSPLIT, $0-81
 	VXORPS X31, X31, X31
 	VBROADCASTSS pool<>+192(SB), Z30
 	VBROADCASTSS pool<>+0(SB), Z29
@@ -4713,20 +4767,19 @@ TEXT ·avx512HardsigmoidBF16(SB), NOSPLIT, $0-80
 	VMOVUPS pool<>+128(SB), Z24
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS q+76(FP), Z0
+	VBROADCASTSS param1+76(FP), Z0
 	VBROADCASTSS pool<>+280(SB), Z1
 	VXORPS Z1, Z0, Z1
-	VBROADCASTSS p+72(FP), Z2
+	VBROADCASTSS param0+72(FP), Z2
 	VDIVPS Z2, Z1, Z1
 	VMOVAPS Z1, Z23
 	VMOVAPS Z2, Z22
 	VMOVAPS Z0, Z21
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -4786,6 +4839,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -4887,6 +4941,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -4910,6 +4965,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -4937,27 +4993,26 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512HardsigmoidF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512HardsigmoidF16(SB), NOSPLIT, $0-80
+// func avx512HardsigmoidF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512HardsigmoidF16(SB), NOSPLIT, $0-81
 	VXORPS X31, X31, X31
 	VBROADCASTSS pool<>+192(SB), Z30
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS q+76(FP), Z0
+	VBROADCASTSS param1+76(FP), Z0
 	VBROADCASTSS pool<>+280(SB), Z1
 	VXORPS Z1, Z0, Z1
-	VBROADCASTSS p+72(FP), Z2
+	VBROADCASTSS param0+72(FP), Z2
 	VDIVPS Z2, Z1, Z1
 	VMOVAPS Z1, Z29
 	VMOVAPS Z2, Z28
 	VMOVAPS Z0, Z27
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -5007,6 +5062,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -5052,6 +5108,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -5070,6 +5127,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -5092,28 +5150,27 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512HardsigmoidGated(dst, x, y []float32, p, q float32)
-TEXT ·avx512HardsigmoidGated(SB), NOSPLIT, $0-80
+// func avx512HardsigmoidGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512HardsigmoidGated(SB), NOSPLIT, $0-81
 	VXORPS X31, X31, X31
 	VBROADCASTSS pool<>+192(SB), Z30
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS q+76(FP), Z0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param1+76(FP), Z0
 	VBROADCASTSS pool<>+280(SB), Z1
 	VXORPS Z1, Z0, Z1
-	VBROADCASTSS p+72(FP), Z2
+	VBROADCASTSS param0+72(FP), Z2
 	VDIVPS Z2, Z1, Z1
 	VMOVAPS Z1, Z29
 	VMOVAPS Z2, Z28
 	VMOVAPS Z0, Z27
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -5174,6 +5231,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -5194,6 +5252,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -5218,16 +5277,16 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512HardsigmoidBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512HardsigmoidBackwardF32(SB), NOSPLIT, $0-80
+// func avx512HardsigmoidBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512HardsigmoidBackwardF32(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS q+76(FP), Z0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param1+76(FP), Z0
 	VBROADCASTSS pool<>+280(SB), Z1
 	VXORPS Z1, Z0, Z1
-	VBROADCASTSS p+72(FP), Z2
+	VBROADCASTSS param0+72(FP), Z2
 	VDIVPS Z2, Z1, Z1
 	VBROADCASTSS pool<>+192(SB), Z3
 	VSUBPS Z0, Z3, Z3
@@ -5237,12 +5296,11 @@ TEXT ·avx512HardsigmoidBackwardF32(SB), NOSPLIT, $0-80
 	VMAXPS Z1, Z3, Z1
 	VMOVAPS Z1, Z30
 	VMOVAPS Z2, Z29
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -5303,6 +5361,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -5323,6 +5382,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -5347,16 +5407,16 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512HardsigmoidBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512HardsigmoidBackwardF64(SB), NOSPLIT, $0-88
+// func avx512HardsigmoidBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512HardsigmoidBackwardF64(SB), NOSPLIT, $0-89
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSD q+80(FP), Z0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSD param1+80(FP), Z0
 	VBROADCASTSD pool<>+288(SB), Z1
 	VXORPD Z1, Z0, Z1
-	VBROADCASTSD p+72(FP), Z2
+	VBROADCASTSD param0+72(FP), Z2
 	VDIVPD Z2, Z1, Z1
 	VBROADCASTSD pool<>+200(SB), Z3
 	VSUBPD Z0, Z3, Z3
@@ -5366,12 +5426,11 @@ TEXT ·avx512HardsigmoidBackwardF64(SB), NOSPLIT, $0-88
 	VMAXPD Z1, Z3, Z1
 	VMOVAPS Z1, Z30
 	VMOVAPS Z2, Z29
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -5432,6 +5491,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done3
 loop3:
@@ -5452,6 +5512,7 @@ loop3:
 	CMPQ AX, $8
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -5476,8 +5537,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512HardsigmoidBackwardBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512HardsigmoidBackwardBF16(SB), NOSPLIT, $0-80
+// func avx512HardsigmoidBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512HardsigmoidBackwardBF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+0(SB), Z31
 	VBROADCASTSS pool<>+208(SB), Z30
 	VBROADCASTSS pool<>+212(SB), Z29
@@ -5490,11 +5551,11 @@ TEXT ·avx512HardsigmoidBackwardBF16(SB), NOSPLIT, $0-80
 	VMOVUPS pool<>+128(SB), Z26
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS q+76(FP), Z0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param1+76(FP), Z0
 	VBROADCASTSS pool<>+280(SB), Z1
 	VXORPS Z1, Z0, Z1
-	VBROADCASTSS p+72(FP), Z2
+	VBROADCASTSS param0+72(FP), Z2
 	VDIVPS Z2, Z1, Z1
 	VBROADCASTSS pool<>+192(SB), Z3
 	VSUBPS Z0, Z3, Z3
@@ -5504,12 +5565,11 @@ TEXT ·avx512HardsigmoidBackwardBF16(SB), NOSPLIT, $0-80
 	VMAXPS Z1, Z3, Z1
 	VMOVAPS Z1, Z24
 	VMOVAPS Z2, Z23
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -5582,6 +5642,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -5704,6 +5765,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -5731,6 +5793,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -5762,16 +5825,16 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512HardsigmoidBackwardF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512HardsigmoidBackwardF16(SB), NOSPLIT, $0-80
+// func avx512HardsigmoidBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512HardsigmoidBackwardF16(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS q+76(FP), Z0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param1+76(FP), Z0
 	VBROADCASTSS pool<>+280(SB), Z1
 	VXORPS Z1, Z0, Z1
-	VBROADCASTSS p+72(FP), Z2
+	VBROADCASTSS param0+72(FP), Z2
 	VDIVPS Z2, Z1, Z1
 	VBROADCASTSS pool<>+192(SB), Z3
 	VSUBPS Z0, Z3, Z3
@@ -5781,12 +5844,11 @@ TEXT ·avx512HardsigmoidBackwardF16(SB), NOSPLIT, $0-80
 	VMAXPS Z1, Z3, Z1
 	VMOVAPS Z1, Z30
 	VMOVAPS Z2, Z29
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -5847,6 +5909,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -5901,6 +5964,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -5922,6 +5986,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -5947,18 +6012,17 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512ReLU2F32(dst, x, y []float32, p, q float32)
-TEXT ·avx512ReLU2F32(SB), NOSPLIT, $0-80
+// func avx512ReLU2F32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512ReLU2F32(SB), NOSPLIT, $0-81
 	VXORPS X31, X31, X31
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -5990,6 +6054,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -6003,6 +6068,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -6020,18 +6086,17 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512ReLU2F64(dst, x, y []float64, p, q float64)
-TEXT ·avx512ReLU2F64(SB), NOSPLIT, $0-88
+// func avx512ReLU2F64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512ReLU2F64(SB), NOSPLIT, $0-89
 	VXORPS X31, X31, X31
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -6063,6 +6128,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done3
 loop3:
@@ -6076,6 +6142,7 @@ loop3:
 	CMPQ AX, $8
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -6093,8 +6160,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512ReLU2BF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512ReLU2BF16(SB), NOSPLIT, $0-80
+// func avx512ReLU2BF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512ReLU2BF16(SB), NOSPLIT, $0-81
 	VXORPS X31, X31, X31
 	VBROADCASTSS pool<>+0(SB), Z30
 	VBROADCASTSS pool<>+208(SB), Z29
@@ -6108,12 +6175,11 @@ TEXT ·avx512ReLU2BF16(SB), NOSPLIT, $0-80
 	VMOVUPS pool<>+128(SB), Z25
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -6157,6 +6223,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -6226,6 +6293,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -6245,6 +6313,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -6268,18 +6337,17 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512ReLU2F16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512ReLU2F16(SB), NOSPLIT, $0-80
+// func avx512ReLU2F16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512ReLU2F16(SB), NOSPLIT, $0-81
 	VXORPS X31, X31, X31
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -6313,6 +6381,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -6342,6 +6411,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -6356,6 +6426,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -6374,19 +6445,18 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512ReLU2Gated(dst, x, y []float32, p, q float32)
-TEXT ·avx512ReLU2Gated(SB), NOSPLIT, $0-80
+// func avx512ReLU2Gated(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512ReLU2Gated(SB), NOSPLIT, $0-81
 	VXORPS X31, X31, X31
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -6431,6 +6501,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -6447,6 +6518,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -6467,19 +6539,18 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512ReLU2BackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512ReLU2BackwardF32(SB), NOSPLIT, $0-80
+// func avx512ReLU2BackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512ReLU2BackwardF32(SB), NOSPLIT, $0-81
 	VXORPS X31, X31, X31
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -6524,6 +6595,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -6540,6 +6612,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -6560,19 +6633,18 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512ReLU2BackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512ReLU2BackwardF64(SB), NOSPLIT, $0-88
+// func avx512ReLU2BackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512ReLU2BackwardF64(SB), NOSPLIT, $0-89
 	VXORPS X31, X31, X31
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -6617,6 +6689,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done3
 loop3:
@@ -6633,6 +6706,7 @@ loop3:
 	CMPQ AX, $8
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -6653,8 +6727,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512ReLU2BackwardBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512ReLU2BackwardBF16(SB), NOSPLIT, $0-80
+// func avx512ReLU2BackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512ReLU2BackwardBF16(SB), NOSPLIT, $0-81
 	VXORPS X31, X31, X31
 	VBROADCASTSS pool<>+0(SB), Z30
 	VBROADCASTSS pool<>+208(SB), Z29
@@ -6668,13 +6742,12 @@ TEXT ·avx512ReLU2BackwardBF16(SB), NOSPLIT, $0-80
 	VMOVUPS pool<>+128(SB), Z25
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -6731,6 +6804,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -6821,6 +6895,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -6844,6 +6919,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -6871,19 +6947,18 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512ReLU2BackwardF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512ReLU2BackwardF16(SB), NOSPLIT, $0-80
+// func avx512ReLU2BackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512ReLU2BackwardF16(SB), NOSPLIT, $0-81
 	VXORPS X31, X31, X31
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -6928,6 +7003,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -6966,6 +7042,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -6983,6 +7060,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -7004,21 +7082,20 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512HardtanhF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512HardtanhF32(SB), NOSPLIT, $0-80
+// func avx512HardtanhF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512HardtanhF32(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS p+72(FP), Z0
+	VBROADCASTSS param0+72(FP), Z0
 	VMOVAPS Z0, Z31
-	VBROADCASTSS q+76(FP), Z0
+	VBROADCASTSS param1+76(FP), Z0
 	VMOVAPS Z0, Z30
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -7050,6 +7127,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -7063,6 +7141,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -7080,21 +7159,20 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512HardtanhF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512HardtanhF64(SB), NOSPLIT, $0-88
+// func avx512HardtanhF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512HardtanhF64(SB), NOSPLIT, $0-89
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSD p+72(FP), Z0
+	VBROADCASTSD param0+72(FP), Z0
 	VMOVAPS Z0, Z31
-	VBROADCASTSD q+80(FP), Z0
+	VBROADCASTSD param1+80(FP), Z0
 	VMOVAPS Z0, Z30
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -7126,6 +7204,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done3
 loop3:
@@ -7139,6 +7218,7 @@ loop3:
 	CMPQ AX, $8
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -7156,8 +7236,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512HardtanhBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512HardtanhBF16(SB), NOSPLIT, $0-80
+// func avx512HardtanhBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512HardtanhBF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+0(SB), Z31
 	MOVQ dst_len+8(FP), AX
 	MOVQ $0x3333333333333333, R14
@@ -7167,7 +7247,7 @@ TEXT ·avx512HardtanhBF16(SB), NOSPLIT, $0-80
 	VMOVUPS pool<>+128(SB), Z29
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS p+72(FP), Z0
+	VBROADCASTSS param0+72(FP), Z0
 	VBROADCASTSS pool<>+212(SB), Z1
 	VPADDD Z1, Z0, Z2
 	VPSRLD $16, Z0, Z0
@@ -7176,19 +7256,18 @@ TEXT ·avx512HardtanhBF16(SB), NOSPLIT, $0-80
 	VPADDD Z0, Z2, Z2
 	VANDPS Z31, Z2, Z2
 	VMOVAPS Z2, Z28
-	VBROADCASTSS q+76(FP), Z0
+	VBROADCASTSS param1+76(FP), Z0
 	VPADDD Z1, Z0, Z1
 	VPSRLD $16, Z0, Z0
 	VANDPS Z3, Z0, Z0
 	VPADDD Z0, Z1, Z1
 	VANDPS Z31, Z1, Z1
 	VMOVAPS Z1, Z27
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -7220,6 +7299,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -7265,6 +7345,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -7280,6 +7361,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -7299,21 +7381,20 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512HardtanhF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512HardtanhF16(SB), NOSPLIT, $0-80
+// func avx512HardtanhF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512HardtanhF16(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS p+72(FP), Z0
+	VBROADCASTSS param0+72(FP), Z0
 	VMOVAPS Z0, Z31
-	VBROADCASTSS q+76(FP), Z0
+	VBROADCASTSS param1+76(FP), Z0
 	VMOVAPS Z0, Z30
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -7347,6 +7428,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -7376,6 +7458,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -7390,6 +7473,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -7408,22 +7492,21 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512HardtanhGated(dst, x, y []float32, p, q float32)
-TEXT ·avx512HardtanhGated(SB), NOSPLIT, $0-80
+// func avx512HardtanhGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512HardtanhGated(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS p+72(FP), Z0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param0+72(FP), Z0
 	VMOVAPS Z0, Z31
-	VBROADCASTSS q+76(FP), Z0
+	VBROADCASTSS param1+76(FP), Z0
 	VMOVAPS Z0, Z30
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -7468,6 +7551,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -7484,6 +7568,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -7504,23 +7589,22 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512HardtanhBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512HardtanhBackwardF32(SB), NOSPLIT, $0-80
+// func avx512HardtanhBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512HardtanhBackwardF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+192(SB), Z31
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS p+72(FP), Z0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param0+72(FP), Z0
 	VMOVAPS Z0, Z30
-	VBROADCASTSS q+76(FP), Z0
+	VBROADCASTSS param1+76(FP), Z0
 	VMOVAPS Z0, Z29
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -7581,6 +7665,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -7601,6 +7686,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -7625,23 +7711,22 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512HardtanhBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512HardtanhBackwardF64(SB), NOSPLIT, $0-88
+// func avx512HardtanhBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512HardtanhBackwardF64(SB), NOSPLIT, $0-89
 	VBROADCASTSD pool<>+200(SB), Z31
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSD p+72(FP), Z0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSD param0+72(FP), Z0
 	VMOVAPS Z0, Z30
-	VBROADCASTSD q+80(FP), Z0
+	VBROADCASTSD param1+80(FP), Z0
 	VMOVAPS Z0, Z29
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -7702,6 +7787,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done3
 loop3:
@@ -7722,6 +7808,7 @@ loop3:
 	CMPQ AX, $8
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -7746,8 +7833,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512HardtanhBackwardBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512HardtanhBackwardBF16(SB), NOSPLIT, $0-80
+// func avx512HardtanhBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512HardtanhBackwardBF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+192(SB), Z31
 	VBROADCASTSS pool<>+0(SB), Z30
 	MOVQ dst_len+8(FP), AX
@@ -7758,17 +7845,16 @@ TEXT ·avx512HardtanhBackwardBF16(SB), NOSPLIT, $0-80
 	VMOVUPS pool<>+128(SB), Z28
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS p+72(FP), Z0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param0+72(FP), Z0
 	VMOVAPS Z0, Z27
-	VBROADCASTSS q+76(FP), Z0
+	VBROADCASTSS param1+76(FP), Z0
 	VMOVAPS Z0, Z26
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -7829,6 +7915,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -7927,6 +8014,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -7950,6 +8038,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -7977,23 +8066,22 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512HardtanhBackwardF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512HardtanhBackwardF16(SB), NOSPLIT, $0-80
+// func avx512HardtanhBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512HardtanhBackwardF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+192(SB), Z31
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS p+72(FP), Z0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param0+72(FP), Z0
 	VMOVAPS Z0, Z30
-	VBROADCASTSS q+76(FP), Z0
+	VBROADCASTSS param1+76(FP), Z0
 	VMOVAPS Z0, Z29
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -8054,6 +8142,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -8108,6 +8197,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -8129,6 +8219,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -8154,20 +8245,19 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512HardshrinkF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512HardshrinkF32(SB), NOSPLIT, $0-80
+// func avx512HardshrinkF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512HardshrinkF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+296(SB), Z31
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS p+72(FP), Z0
+	VBROADCASTSS param0+72(FP), Z0
 	VMOVAPS Z0, Z30
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -8203,6 +8293,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -8217,6 +8308,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -8235,20 +8327,19 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512HardshrinkF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512HardshrinkF64(SB), NOSPLIT, $0-88
+// func avx512HardshrinkF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512HardshrinkF64(SB), NOSPLIT, $0-89
 	VBROADCASTSD pool<>+304(SB), Z31
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSD p+72(FP), Z0
+	VBROADCASTSD param0+72(FP), Z0
 	VMOVAPS Z0, Z30
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -8284,6 +8375,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done3
 loop3:
@@ -8298,6 +8390,7 @@ loop3:
 	CMPQ AX, $8
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -8316,8 +8409,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512HardshrinkBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512HardshrinkBF16(SB), NOSPLIT, $0-80
+// func avx512HardshrinkBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512HardshrinkBF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+296(SB), Z31
 	VBROADCASTSS pool<>+0(SB), Z30
 	MOVQ dst_len+8(FP), AX
@@ -8328,14 +8421,13 @@ TEXT ·avx512HardshrinkBF16(SB), NOSPLIT, $0-80
 	VMOVUPS pool<>+128(SB), Z28
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS p+72(FP), Z0
+	VBROADCASTSS param0+72(FP), Z0
 	VMOVAPS Z0, Z27
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -8371,6 +8463,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -8424,6 +8517,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -8440,6 +8534,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -8460,20 +8555,19 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512HardshrinkF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512HardshrinkF16(SB), NOSPLIT, $0-80
+// func avx512HardshrinkF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512HardshrinkF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+296(SB), Z31
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS p+72(FP), Z0
+	VBROADCASTSS param0+72(FP), Z0
 	VMOVAPS Z0, Z30
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -8511,6 +8605,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -8544,6 +8639,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -8559,6 +8655,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -8578,21 +8675,20 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512HardshrinkGated(dst, x, y []float32, p, q float32)
-TEXT ·avx512HardshrinkGated(SB), NOSPLIT, $0-80
+// func avx512HardshrinkGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512HardshrinkGated(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+296(SB), Z31
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS p+72(FP), Z0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param0+72(FP), Z0
 	VMOVAPS Z0, Z30
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -8641,6 +8737,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -8658,6 +8755,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -8679,22 +8777,21 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512HardshrinkBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512HardshrinkBackwardF32(SB), NOSPLIT, $0-80
+// func avx512HardshrinkBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512HardshrinkBackwardF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+192(SB), Z31
 	VBROADCASTSS pool<>+296(SB), Z30
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS p+72(FP), Z0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param0+72(FP), Z0
 	VMOVAPS Z0, Z29
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -8751,6 +8848,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -8770,6 +8868,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -8793,22 +8892,21 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512HardshrinkBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512HardshrinkBackwardF64(SB), NOSPLIT, $0-88
+// func avx512HardshrinkBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512HardshrinkBackwardF64(SB), NOSPLIT, $0-89
 	VBROADCASTSD pool<>+200(SB), Z31
 	VBROADCASTSD pool<>+304(SB), Z30
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSD p+72(FP), Z0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSD param0+72(FP), Z0
 	VMOVAPS Z0, Z29
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -8865,6 +8963,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done3
 loop3:
@@ -8884,6 +8983,7 @@ loop3:
 	CMPQ AX, $8
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -8907,8 +9007,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512HardshrinkBackwardBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512HardshrinkBackwardBF16(SB), NOSPLIT, $0-80
+// func avx512HardshrinkBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512HardshrinkBackwardBF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+192(SB), Z31
 	VBROADCASTSS pool<>+296(SB), Z30
 	VBROADCASTSS pool<>+0(SB), Z29
@@ -8920,15 +9020,14 @@ TEXT ·avx512HardshrinkBackwardBF16(SB), NOSPLIT, $0-80
 	VMOVUPS pool<>+128(SB), Z27
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS p+72(FP), Z0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param0+72(FP), Z0
 	VMOVAPS Z0, Z26
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -8985,6 +9084,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -9075,6 +9175,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -9097,6 +9198,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -9123,22 +9225,21 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512HardshrinkBackwardF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512HardshrinkBackwardF16(SB), NOSPLIT, $0-80
+// func avx512HardshrinkBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512HardshrinkBackwardF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+192(SB), Z31
 	VBROADCASTSS pool<>+296(SB), Z30
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS p+72(FP), Z0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param0+72(FP), Z0
 	VMOVAPS Z0, Z29
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -9195,6 +9296,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -9245,6 +9347,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -9265,6 +9368,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -9289,22 +9393,21 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512SoftshrinkF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512SoftshrinkF32(SB), NOSPLIT, $0-80
+// func avx512SoftshrinkF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512SoftshrinkF32(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS p+72(FP), Z0
+	VBROADCASTSS param0+72(FP), Z0
 	VBROADCASTSS pool<>+280(SB), Z1
 	VXORPS Z1, Z0, Z1
 	VMOVAPS Z1, Z31
 	VMOVAPS Z0, Z30
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -9340,6 +9443,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -9354,6 +9458,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -9372,22 +9477,21 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512SoftshrinkF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512SoftshrinkF64(SB), NOSPLIT, $0-88
+// func avx512SoftshrinkF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512SoftshrinkF64(SB), NOSPLIT, $0-89
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSD p+72(FP), Z0
+	VBROADCASTSD param0+72(FP), Z0
 	VBROADCASTSD pool<>+288(SB), Z1
 	VXORPD Z1, Z0, Z1
 	VMOVAPS Z1, Z31
 	VMOVAPS Z0, Z30
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -9423,6 +9527,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done3
 loop3:
@@ -9437,6 +9542,7 @@ loop3:
 	CMPQ AX, $8
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -9455,8 +9561,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512SoftshrinkBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512SoftshrinkBF16(SB), NOSPLIT, $0-80
+// func avx512SoftshrinkBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512SoftshrinkBF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+0(SB), Z31
 	VBROADCASTSS pool<>+208(SB), Z30
 	VBROADCASTSS pool<>+212(SB), Z29
@@ -9469,17 +9575,16 @@ TEXT ·avx512SoftshrinkBF16(SB), NOSPLIT, $0-80
 	VMOVUPS pool<>+128(SB), Z26
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS p+72(FP), Z0
+	VBROADCASTSS param0+72(FP), Z0
 	VBROADCASTSS pool<>+280(SB), Z1
 	VXORPS Z1, Z0, Z1
 	VMOVAPS Z1, Z25
 	VMOVAPS Z0, Z24
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -9527,6 +9632,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -9604,6 +9710,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -9624,6 +9731,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -9648,22 +9756,21 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512SoftshrinkF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512SoftshrinkF16(SB), NOSPLIT, $0-80
+// func avx512SoftshrinkF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512SoftshrinkF16(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS p+72(FP), Z0
+	VBROADCASTSS param0+72(FP), Z0
 	VBROADCASTSS pool<>+280(SB), Z1
 	VXORPS Z1, Z0, Z1
 	VMOVAPS Z1, Z31
 	VMOVAPS Z0, Z30
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -9701,6 +9808,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -9734,6 +9842,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -9749,6 +9858,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -9768,23 +9878,22 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512SoftshrinkGated(dst, x, y []float32, p, q float32)
-TEXT ·avx512SoftshrinkGated(SB), NOSPLIT, $0-80
+// func avx512SoftshrinkGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512SoftshrinkGated(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS p+72(FP), Z0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param0+72(FP), Z0
 	VBROADCASTSS pool<>+280(SB), Z1
 	VXORPS Z1, Z0, Z1
 	VMOVAPS Z1, Z31
 	VMOVAPS Z0, Z30
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -9833,6 +9942,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -9850,6 +9960,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -9871,21 +9982,20 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512ThresholdF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512ThresholdF32(SB), NOSPLIT, $0-80
+// func avx512ThresholdF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512ThresholdF32(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS p+72(FP), Z0
+	VBROADCASTSS param0+72(FP), Z0
 	VMOVAPS Z0, Z31
-	VBROADCASTSS q+76(FP), Z0
+	VBROADCASTSS param1+76(FP), Z0
 	VMOVAPS Z0, Z30
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -9917,6 +10027,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -9930,6 +10041,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -9947,21 +10059,20 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512ThresholdF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512ThresholdF64(SB), NOSPLIT, $0-88
+// func avx512ThresholdF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512ThresholdF64(SB), NOSPLIT, $0-89
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSD p+72(FP), Z0
+	VBROADCASTSD param0+72(FP), Z0
 	VMOVAPS Z0, Z31
-	VBROADCASTSD q+80(FP), Z0
+	VBROADCASTSD param1+80(FP), Z0
 	VMOVAPS Z0, Z30
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -9993,6 +10104,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done3
 loop3:
@@ -10006,6 +10118,7 @@ loop3:
 	CMPQ AX, $8
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -10023,8 +10136,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512ThresholdBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512ThresholdBF16(SB), NOSPLIT, $0-80
+// func avx512ThresholdBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512ThresholdBF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+0(SB), Z31
 	MOVQ dst_len+8(FP), AX
 	MOVQ $0x3333333333333333, R14
@@ -10034,9 +10147,9 @@ TEXT ·avx512ThresholdBF16(SB), NOSPLIT, $0-80
 	VMOVUPS pool<>+128(SB), Z29
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS p+72(FP), Z0
+	VBROADCASTSS param0+72(FP), Z0
 	VMOVAPS Z0, Z28
-	VBROADCASTSS q+76(FP), Z0
+	VBROADCASTSS param1+76(FP), Z0
 	VBROADCASTSS pool<>+212(SB), Z1
 	VPADDD Z1, Z0, Z1
 	VPSRLD $16, Z0, Z0
@@ -10045,12 +10158,11 @@ TEXT ·avx512ThresholdBF16(SB), NOSPLIT, $0-80
 	VPADDD Z0, Z1, Z1
 	VANDPS Z31, Z1, Z1
 	VMOVAPS Z1, Z27
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -10082,6 +10194,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -10127,6 +10240,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -10142,6 +10256,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -10161,21 +10276,20 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512ThresholdF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512ThresholdF16(SB), NOSPLIT, $0-80
+// func avx512ThresholdF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512ThresholdF16(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS p+72(FP), Z0
+	VBROADCASTSS param0+72(FP), Z0
 	VMOVAPS Z0, Z31
-	VBROADCASTSS q+76(FP), Z0
+	VBROADCASTSS param1+76(FP), Z0
 	VMOVAPS Z0, Z30
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -10209,6 +10323,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -10238,6 +10353,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -10252,6 +10368,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -10270,22 +10387,21 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512ThresholdGated(dst, x, y []float32, p, q float32)
-TEXT ·avx512ThresholdGated(SB), NOSPLIT, $0-80
+// func avx512ThresholdGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512ThresholdGated(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS p+72(FP), Z0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param0+72(FP), Z0
 	VMOVAPS Z0, Z31
-	VBROADCASTSS q+76(FP), Z0
+	VBROADCASTSS param1+76(FP), Z0
 	VMOVAPS Z0, Z30
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -10330,6 +10446,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -10346,6 +10463,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -10366,21 +10484,20 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512ThresholdBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512ThresholdBackwardF32(SB), NOSPLIT, $0-80
+// func avx512ThresholdBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512ThresholdBackwardF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+192(SB), Z31
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS p+72(FP), Z0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param0+72(FP), Z0
 	VMOVAPS Z0, Z30
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -10433,6 +10550,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -10451,6 +10569,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -10473,21 +10592,20 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512ThresholdBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512ThresholdBackwardF64(SB), NOSPLIT, $0-88
+// func avx512ThresholdBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512ThresholdBackwardF64(SB), NOSPLIT, $0-89
 	VBROADCASTSD pool<>+200(SB), Z31
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSD p+72(FP), Z0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSD param0+72(FP), Z0
 	VMOVAPS Z0, Z30
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -10540,6 +10658,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done3
 loop3:
@@ -10558,6 +10677,7 @@ loop3:
 	CMPQ AX, $8
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -10580,8 +10700,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512ThresholdBackwardBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512ThresholdBackwardBF16(SB), NOSPLIT, $0-80
+// func avx512ThresholdBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512ThresholdBackwardBF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+192(SB), Z31
 	VBROADCASTSS pool<>+0(SB), Z30
 	MOVQ dst_len+8(FP), AX
@@ -10592,15 +10712,14 @@ TEXT ·avx512ThresholdBackwardBF16(SB), NOSPLIT, $0-80
 	VMOVUPS pool<>+128(SB), Z28
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS p+72(FP), Z0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param0+72(FP), Z0
 	VMOVAPS Z0, Z27
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -10653,6 +10772,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -10735,6 +10855,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -10756,6 +10877,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -10781,21 +10903,20 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512ThresholdBackwardF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512ThresholdBackwardF16(SB), NOSPLIT, $0-80
+// func avx512ThresholdBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512ThresholdBackwardF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+192(SB), Z31
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS p+72(FP), Z0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param0+72(FP), Z0
 	VMOVAPS Z0, Z30
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -10848,6 +10969,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -10894,6 +11016,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -10913,6 +11036,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:

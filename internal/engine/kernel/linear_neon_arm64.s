@@ -4,12 +4,13 @@
 
 #include "textflag.h"
 
-// func neonIdentityF32(dst, x, y []float32, p, q float32)
-TEXT ·neonIdentityF32(SB), NOSPLIT, $0-80
+// func neonIdentityF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonIdentityF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -27,6 +28,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -38,6 +40,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -52,12 +55,13 @@ loop3:
 done3:
 	RET
 
-// func neonIdentityF64(dst, x, y []float64, p, q float64)
-TEXT ·neonIdentityF64(SB), NOSPLIT, $0-88
+// func neonIdentityF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonIdentityF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -75,6 +79,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -86,6 +91,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -100,13 +106,14 @@ loop3:
 done3:
 	RET
 
-// func neonIdentityBF16(dst, x, y []uint16, p, q float32)
-TEXT ·neonIdentityBF16(SB), NOSPLIT, $0-80
+// func neonIdentityBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·neonIdentityBF16(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// 8 vectors at a time, interleaved.
 	CMP $32, R1
 	BLT done1
 loop1:
@@ -136,6 +143,7 @@ loop1:
 	CMP $32, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -149,6 +157,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -165,12 +174,13 @@ loop3:
 done3:
 	RET
 
-// func neonIdentityF16(dst, x, y []uint16, p, q float32)
-TEXT ·neonIdentityF16(SB), NOSPLIT, $0-80
+// func neonIdentityF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·neonIdentityF16(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -196,6 +206,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -209,6 +220,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -225,13 +237,14 @@ loop3:
 done3:
 	RET
 
-// func neonIdentityGated(dst, x, y []float32, p, q float32)
-TEXT ·neonIdentityGated(SB), NOSPLIT, $0-80
+// func neonIdentityGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonIdentityGated(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
+	MOVD factor_base+48(FP), R4
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -258,6 +271,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -272,6 +286,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -290,14 +305,15 @@ loop3:
 done3:
 	RET
 
-// func neonIdentityBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·neonIdentityBackwardF32(SB), NOSPLIT, $0-80
+// func neonIdentityBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonIdentityBackwardF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
+	MOVD factor_base+48(FP), R4
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -332,6 +348,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -348,6 +365,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -368,14 +386,15 @@ loop3:
 done3:
 	RET
 
-// func neonIdentityBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·neonIdentityBackwardF64(SB), NOSPLIT, $0-88
+// func neonIdentityBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonIdentityBackwardF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
+	MOVD factor_base+48(FP), R4
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -410,6 +429,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -426,6 +446,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -446,15 +467,16 @@ loop3:
 done3:
 	RET
 
-// func neonIdentityBackwardBF16(dst, x, y []uint16, p, q float32)
-TEXT ·neonIdentityBackwardBF16(SB), NOSPLIT, $0-80
+// func neonIdentityBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·neonIdentityBackwardBF16(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc005be // ldr q30, [x13, #16]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
+	MOVD factor_base+48(FP), R4
+	// 8 vectors at a time, interleaved.
 	CMP $32, R1
 	BLT done1
 loop1:
@@ -521,6 +543,7 @@ loop1:
 	CMP $32, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -540,6 +563,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -563,14 +587,15 @@ loop3:
 done3:
 	RET
 
-// func neonIdentityBackwardF16(dst, x, y []uint16, p, q float32)
-TEXT ·neonIdentityBackwardF16(SB), NOSPLIT, $0-80
+// func neonIdentityBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·neonIdentityBackwardF16(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
+	MOVD factor_base+48(FP), R4
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -617,6 +642,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -636,6 +662,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -659,13 +686,14 @@ loop3:
 done3:
 	RET
 
-// func neonReLUF32(dst, x, y []float32, p, q float32)
-TEXT ·neonReLUF32(SB), NOSPLIT, $0-80
+// func neonReLUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonReLUF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -687,6 +715,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -699,6 +728,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -714,13 +744,14 @@ loop3:
 done3:
 	RET
 
-// func neonReLUF64(dst, x, y []float64, p, q float64)
-TEXT ·neonReLUF64(SB), NOSPLIT, $0-88
+// func neonReLUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonReLUF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc015bf // ldr q31, [x13, #80]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -742,6 +773,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -754,6 +786,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -769,14 +802,15 @@ loop3:
 done3:
 	RET
 
-// func neonReLUBF16(dst, x, y []uint16, p, q float32)
-TEXT ·neonReLUBF16(SB), NOSPLIT, $0-80
+// func neonReLUBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·neonReLUBF16(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc005be // ldr q30, [x13, #16]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// 8 vectors at a time, interleaved.
 	CMP $32, R1
 	BLT done1
 loop1:
@@ -814,6 +848,7 @@ loop1:
 	CMP $32, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -828,6 +863,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -845,13 +881,14 @@ loop3:
 done3:
 	RET
 
-// func neonReLUF16(dst, x, y []uint16, p, q float32)
-TEXT ·neonReLUF16(SB), NOSPLIT, $0-80
+// func neonReLUF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·neonReLUF16(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -881,6 +918,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -895,6 +933,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -912,14 +951,15 @@ loop3:
 done3:
 	RET
 
-// func neonReLUGated(dst, x, y []float32, p, q float32)
-TEXT ·neonReLUGated(SB), NOSPLIT, $0-80
+// func neonReLUGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonReLUGated(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
+	MOVD factor_base+48(FP), R4
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -950,6 +990,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -965,6 +1006,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -984,15 +1026,16 @@ loop3:
 done3:
 	RET
 
-// func neonReLUBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·neonReLUBackwardF32(SB), NOSPLIT, $0-80
+// func neonReLUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonReLUBackwardF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
+	MOVD factor_base+48(FP), R4
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -1035,6 +1078,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -1053,6 +1097,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -1075,15 +1120,16 @@ loop3:
 done3:
 	RET
 
-// func neonReLUBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·neonReLUBackwardF64(SB), NOSPLIT, $0-88
+// func neonReLUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonReLUBackwardF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
+	MOVD factor_base+48(FP), R4
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -1126,6 +1172,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -1144,6 +1191,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -1166,8 +1214,8 @@ loop3:
 done3:
 	RET
 
-// func neonReLUBackwardBF16(dst, x, y []uint16, p, q float32)
-TEXT ·neonReLUBackwardBF16(SB), NOSPLIT, $0-80
+// func neonReLUBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·neonReLUBackwardBF16(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
@@ -1175,7 +1223,8 @@ TEXT ·neonReLUBackwardBF16(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
+	MOVD factor_base+48(FP), R4
+	// 8 vectors at a time, interleaved.
 	CMP $32, R1
 	BLT done1
 loop1:
@@ -1258,6 +1307,7 @@ loop1:
 	CMP $32, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -1279,6 +1329,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -1304,15 +1355,16 @@ loop3:
 done3:
 	RET
 
-// func neonReLUBackwardF16(dst, x, y []uint16, p, q float32)
-TEXT ·neonReLUBackwardF16(SB), NOSPLIT, $0-80
+// func neonReLUBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·neonReLUBackwardF16(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
+	MOVD factor_base+48(FP), R4
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -1367,6 +1419,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -1388,6 +1441,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -1413,16 +1467,17 @@ loop3:
 done3:
 	RET
 
-// func neonLeakyReLUF32(dst, x, y []float32, p, q float32)
-TEXT ·neonLeakyReLUF32(SB), NOSPLIT, $0-80
+// func neonLeakyReLUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonLeakyReLUF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	FMOVS p+72(FP), F0
+	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -1457,6 +1512,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -1473,6 +1529,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -1492,16 +1549,17 @@ loop3:
 done3:
 	RET
 
-// func neonLeakyReLUF64(dst, x, y []float64, p, q float64)
-TEXT ·neonLeakyReLUF64(SB), NOSPLIT, $0-88
+// func neonLeakyReLUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonLeakyReLUF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc015bf // ldr q31, [x13, #80]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	FMOVD p+72(FP), F0
+	FMOVD param0+72(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -1536,6 +1594,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -1552,6 +1611,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -1571,8 +1631,8 @@ loop3:
 done3:
 	RET
 
-// func neonLeakyReLUBF16(dst, x, y []uint16, p, q float32)
-TEXT ·neonLeakyReLUBF16(SB), NOSPLIT, $0-80
+// func neonLeakyReLUBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·neonLeakyReLUBF16(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc019be // ldr q30, [x13, #96]
@@ -1582,9 +1642,10 @@ TEXT ·neonLeakyReLUBF16(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	FMOVS p+72(FP), F0
+	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	// 8 vectors at a time, interleaved.
 	CMP $32, R1
 	BLT done1
 loop1:
@@ -1667,6 +1728,7 @@ loop1:
 	CMP $32, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -1689,6 +1751,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -1714,16 +1777,17 @@ loop3:
 done3:
 	RET
 
-// func neonLeakyReLUF16(dst, x, y []uint16, p, q float32)
-TEXT ·neonLeakyReLUF16(SB), NOSPLIT, $0-80
+// func neonLeakyReLUF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·neonLeakyReLUF16(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	FMOVS p+72(FP), F0
+	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -1766,6 +1830,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -1784,6 +1849,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -1805,17 +1871,18 @@ loop3:
 done3:
 	RET
 
-// func neonLeakyReLUGated(dst, x, y []float32, p, q float32)
-TEXT ·neonLeakyReLUGated(SB), NOSPLIT, $0-80
+// func neonLeakyReLUGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonLeakyReLUGated(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	FMOVS p+72(FP), F0
+	MOVD factor_base+48(FP), R4
+	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -1859,6 +1926,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -1878,6 +1946,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -1901,18 +1970,19 @@ loop3:
 done3:
 	RET
 
-// func neonLeakyReLUBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·neonLeakyReLUBackwardF32(SB), NOSPLIT, $0-80
+// func neonLeakyReLUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonLeakyReLUBackwardF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	FMOVS p+72(FP), F0
+	MOVD factor_base+48(FP), R4
+	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -1955,6 +2025,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -1973,6 +2044,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -1995,18 +2067,19 @@ loop3:
 done3:
 	RET
 
-// func neonLeakyReLUBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·neonLeakyReLUBackwardF64(SB), NOSPLIT, $0-88
+// func neonLeakyReLUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonLeakyReLUBackwardF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	FMOVD p+72(FP), F0
+	MOVD factor_base+48(FP), R4
+	FMOVD param0+72(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -2049,6 +2122,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -2067,6 +2141,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -2089,8 +2164,8 @@ loop3:
 done3:
 	RET
 
-// func neonLeakyReLUBackwardBF16(dst, x, y []uint16, p, q float32)
-TEXT ·neonLeakyReLUBackwardBF16(SB), NOSPLIT, $0-80
+// func neonLeakyReLUBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·neonLeakyReLUBackwardBF16(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
@@ -2101,10 +2176,11 @@ TEXT ·neonLeakyReLUBackwardBF16(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	FMOVS p+72(FP), F0
+	MOVD factor_base+48(FP), R4
+	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	// 8 vectors at a time, interleaved.
 	CMP $32, R1
 	BLT done1
 loop1:
@@ -2207,6 +2283,7 @@ loop1:
 	CMP $32, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -2232,6 +2309,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -2261,18 +2339,19 @@ loop3:
 done3:
 	RET
 
-// func neonLeakyReLUBackwardF16(dst, x, y []uint16, p, q float32)
-TEXT ·neonLeakyReLUBackwardF16(SB), NOSPLIT, $0-80
+// func neonLeakyReLUBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·neonLeakyReLUBackwardF16(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	FMOVS p+72(FP), F0
+	MOVD factor_base+48(FP), R4
+	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -2327,6 +2406,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -2348,6 +2428,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -2373,8 +2454,8 @@ loop3:
 done3:
 	RET
 
-// func neonHardswishF32(dst, x, y []float32, p, q float32)
-TEXT ·neonHardswishF32(SB), NOSPLIT, $0-80
+// func neonHardswishF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonHardswishF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc025bf // ldr q31, [x13, #144]
 	WORD $0x3dc029be // ldr q30, [x13, #160]
@@ -2383,6 +2464,7 @@ TEXT ·neonHardswishF32(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -2420,6 +2502,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -2436,6 +2519,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -2455,8 +2539,8 @@ loop3:
 done3:
 	RET
 
-// func neonHardswishF64(dst, x, y []float64, p, q float64)
-TEXT ·neonHardswishF64(SB), NOSPLIT, $0-88
+// func neonHardswishF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonHardswishF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc031bf // ldr q31, [x13, #192]
 	WORD $0x3dc035be // ldr q30, [x13, #208]
@@ -2465,6 +2549,7 @@ TEXT ·neonHardswishF64(SB), NOSPLIT, $0-88
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -2502,6 +2587,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -2518,6 +2604,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -2537,8 +2624,8 @@ loop3:
 done3:
 	RET
 
-// func neonHardswishBF16(dst, x, y []uint16, p, q float32)
-TEXT ·neonHardswishBF16(SB), NOSPLIT, $0-80
+// func neonHardswishBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·neonHardswishBF16(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc025bf // ldr q31, [x13, #144]
 	WORD $0x3dc029be // ldr q30, [x13, #160]
@@ -2551,6 +2638,7 @@ TEXT ·neonHardswishBF16(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// 8 vectors at a time, interleaved.
 	CMP $32, R1
 	BLT done1
 loop1:
@@ -2640,6 +2728,7 @@ loop1:
 	CMP $32, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -2662,6 +2751,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -2687,8 +2777,8 @@ loop3:
 done3:
 	RET
 
-// func neonHardswishF16(dst, x, y []uint16, p, q float32)
-TEXT ·neonHardswishF16(SB), NOSPLIT, $0-80
+// func neonHardswishF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·neonHardswishF16(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc025bf // ldr q31, [x13, #144]
 	WORD $0x3dc029be // ldr q30, [x13, #160]
@@ -2697,6 +2787,7 @@ TEXT ·neonHardswishF16(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -2742,6 +2833,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -2760,6 +2852,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -2781,8 +2874,8 @@ loop3:
 done3:
 	RET
 
-// func neonHardswishGated(dst, x, y []float32, p, q float32)
-TEXT ·neonHardswishGated(SB), NOSPLIT, $0-80
+// func neonHardswishGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonHardswishGated(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc025bf // ldr q31, [x13, #144]
 	WORD $0x3dc029be // ldr q30, [x13, #160]
@@ -2791,7 +2884,8 @@ TEXT ·neonHardswishGated(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
+	MOVD factor_base+48(FP), R4
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -2838,6 +2932,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -2857,6 +2952,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -2880,8 +2976,8 @@ loop3:
 done3:
 	RET
 
-// func neonHardswishBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·neonHardswishBackwardF32(SB), NOSPLIT, $0-80
+// func neonHardswishBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonHardswishBackwardF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc03dbe // ldr q30, [x13, #240]
@@ -2891,7 +2987,8 @@ TEXT ·neonHardswishBackwardF32(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
+	MOVD factor_base+48(FP), R4
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -2942,6 +3039,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -2962,6 +3060,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -2986,8 +3085,8 @@ loop3:
 done3:
 	RET
 
-// func neonHardswishBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·neonHardswishBackwardF64(SB), NOSPLIT, $0-88
+// func neonHardswishBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonHardswishBackwardF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc045be // ldr q30, [x13, #272]
@@ -2997,7 +3096,8 @@ TEXT ·neonHardswishBackwardF64(SB), NOSPLIT, $0-88
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
+	MOVD factor_base+48(FP), R4
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -3048,6 +3148,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -3068,6 +3169,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -3092,8 +3194,8 @@ loop3:
 done3:
 	RET
 
-// func neonHardswishBackwardBF16(dst, x, y []uint16, p, q float32)
-TEXT ·neonHardswishBackwardBF16(SB), NOSPLIT, $0-80
+// func neonHardswishBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·neonHardswishBackwardBF16(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc03dbe // ldr q30, [x13, #240]
@@ -3107,7 +3209,8 @@ TEXT ·neonHardswishBackwardBF16(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
+	MOVD factor_base+48(FP), R4
+	// 8 vectors at a time, interleaved.
 	CMP $32, R1
 	BLT done1
 loop1:
@@ -3226,6 +3329,7 @@ loop1:
 	CMP $32, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -3253,6 +3357,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -3284,8 +3389,8 @@ loop3:
 done3:
 	RET
 
-// func neonHardswishBackwardF16(dst, x, y []uint16, p, q float32)
-TEXT ·neonHardswishBackwardF16(SB), NOSPLIT, $0-80
+// func neonHardswishBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·neonHardswishBackwardF16(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc03dbe // ldr q30, [x13, #240]
@@ -3295,7 +3400,8 @@ TEXT ·neonHardswishBackwardF16(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
+	MOVD factor_base+48(FP), R4
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -3358,6 +3464,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -3381,6 +3488,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -3408,24 +3516,25 @@ loop3:
 done3:
 	RET
 
-// func neonHardsigmoidF32(dst, x, y []float32, p, q float32)
-TEXT ·neonHardsigmoidF32(SB), NOSPLIT, $0-80
+// func neonHardsigmoidF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonHardsigmoidF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	FMOVS q+76(FP), F0
+	FMOVS param1+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x3dc04da1 // ldr q1, [x13, #304]
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
-	FMOVS p+72(FP), F2
+	FMOVS param0+72(FP), F2
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
 	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
 	WORD $0x4ea21c5c // orr v28.16b, v2.16b, v2.16b
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -3467,6 +3576,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -3484,6 +3594,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -3504,24 +3615,25 @@ loop3:
 done3:
 	RET
 
-// func neonHardsigmoidF64(dst, x, y []float64, p, q float64)
-TEXT ·neonHardsigmoidF64(SB), NOSPLIT, $0-88
+// func neonHardsigmoidF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonHardsigmoidF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc015bf // ldr q31, [x13, #80]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	FMOVD q+80(FP), F0
+	FMOVD param1+80(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x3dc051a1 // ldr q1, [x13, #320]
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
-	FMOVD p+72(FP), F2
+	FMOVD param0+72(FP), F2
 	WORD $0x4e080442 // dup v2.2d, v2.d[0]
 	WORD $0x6e62fc21 // fdiv v1.2d, v1.2d, v2.2d
 	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
 	WORD $0x4ea21c5c // orr v28.16b, v2.16b, v2.16b
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -3563,6 +3675,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -3580,6 +3693,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -3600,8 +3714,8 @@ loop3:
 done3:
 	RET
 
-// func neonHardsigmoidBF16(dst, x, y []uint16, p, q float32)
-TEXT ·neonHardsigmoidBF16(SB), NOSPLIT, $0-80
+// func neonHardsigmoidBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·neonHardsigmoidBF16(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
@@ -3612,16 +3726,17 @@ TEXT ·neonHardsigmoidBF16(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	FMOVS q+76(FP), F0
+	FMOVS param1+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x3dc04da1 // ldr q1, [x13, #304]
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
-	FMOVS p+72(FP), F2
+	FMOVS param0+72(FP), F2
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
 	WORD $0x4ea11c39 // orr v25.16b, v1.16b, v1.16b
 	WORD $0x4ea21c58 // orr v24.16b, v2.16b, v2.16b
 	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	// 8 vectors at a time, interleaved.
 	CMP $32, R1
 	BLT done1
 loop1:
@@ -3719,6 +3834,7 @@ loop1:
 	CMP $32, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -3742,6 +3858,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -3768,24 +3885,25 @@ loop3:
 done3:
 	RET
 
-// func neonHardsigmoidF16(dst, x, y []uint16, p, q float32)
-TEXT ·neonHardsigmoidF16(SB), NOSPLIT, $0-80
+// func neonHardsigmoidF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·neonHardsigmoidF16(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	FMOVS q+76(FP), F0
+	FMOVS param1+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x3dc04da1 // ldr q1, [x13, #304]
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
-	FMOVS p+72(FP), F2
+	FMOVS param0+72(FP), F2
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
 	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
 	WORD $0x4ea21c5c // orr v28.16b, v2.16b, v2.16b
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -3835,6 +3953,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -3854,6 +3973,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -3876,25 +3996,26 @@ loop3:
 done3:
 	RET
 
-// func neonHardsigmoidGated(dst, x, y []float32, p, q float32)
-TEXT ·neonHardsigmoidGated(SB), NOSPLIT, $0-80
+// func neonHardsigmoidGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonHardsigmoidGated(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	FMOVS q+76(FP), F0
+	MOVD factor_base+48(FP), R4
+	FMOVS param1+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x3dc04da1 // ldr q1, [x13, #304]
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
-	FMOVS p+72(FP), F2
+	FMOVS param0+72(FP), F2
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
 	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
 	WORD $0x4ea21c5c // orr v28.16b, v2.16b, v2.16b
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -3945,6 +4066,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -3965,6 +4087,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -3989,18 +4112,18 @@ loop3:
 done3:
 	RET
 
-// func neonHardsigmoidBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·neonHardsigmoidBackwardF32(SB), NOSPLIT, $0-80
+// func neonHardsigmoidBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonHardsigmoidBackwardF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	FMOVS q+76(FP), F0
+	MOVD factor_base+48(FP), R4
+	FMOVS param1+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x3dc04da1 // ldr q1, [x13, #304]
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
-	FMOVS p+72(FP), F2
+	FMOVS param0+72(FP), F2
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
 	WORD $0x3dc009a3 // ldr q3, [x13, #32]
@@ -4011,6 +4134,7 @@ TEXT ·neonHardsigmoidBackwardF32(SB), NOSPLIT, $0-80
 	WORD $0x4e23f421 // fmax v1.4s, v1.4s, v3.4s
 	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
 	WORD $0x4ea21c5d // orr v29.16b, v2.16b, v2.16b
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -4061,6 +4185,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -4081,6 +4206,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -4105,18 +4231,18 @@ loop3:
 done3:
 	RET
 
-// func neonHardsigmoidBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·neonHardsigmoidBackwardF64(SB), NOSPLIT, $0-88
+// func neonHardsigmoidBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonHardsigmoidBackwardF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	FMOVD q+80(FP), F0
+	MOVD factor_base+48(FP), R4
+	FMOVD param1+80(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x3dc051a1 // ldr q1, [x13, #320]
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
-	FMOVD p+72(FP), F2
+	FMOVD param0+72(FP), F2
 	WORD $0x4e080442 // dup v2.2d, v2.d[0]
 	WORD $0x6e62fc21 // fdiv v1.2d, v1.2d, v2.2d
 	WORD $0x3dc00da3 // ldr q3, [x13, #48]
@@ -4127,6 +4253,7 @@ TEXT ·neonHardsigmoidBackwardF64(SB), NOSPLIT, $0-88
 	WORD $0x4e63f421 // fmax v1.2d, v1.2d, v3.2d
 	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
 	WORD $0x4ea21c5d // orr v29.16b, v2.16b, v2.16b
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -4177,6 +4304,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -4197,6 +4325,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -4221,8 +4350,8 @@ loop3:
 done3:
 	RET
 
-// func neonHardsigmoidBackwardBF16(dst, x, y []uint16, p, q float32)
-TEXT ·neonHardsigmoidBackwardBF16(SB), NOSPLIT, $0-80
+// func neonHardsigmoidBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·neonHardsigmoidBackwardBF16(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc019bf // ldr q31, [x13, #96]
 	WORD $0x3dc01dbe // ldr q30, [x13, #112]
@@ -4231,12 +4360,12 @@ TEXT ·neonHardsigmoidBackwardBF16(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	FMOVS q+76(FP), F0
+	MOVD factor_base+48(FP), R4
+	FMOVS param1+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x3dc04da1 // ldr q1, [x13, #304]
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
-	FMOVS p+72(FP), F2
+	FMOVS param0+72(FP), F2
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
 	WORD $0x3dc009a3 // ldr q3, [x13, #32]
@@ -4247,6 +4376,7 @@ TEXT ·neonHardsigmoidBackwardBF16(SB), NOSPLIT, $0-80
 	WORD $0x4e23f421 // fmax v1.4s, v1.4s, v3.4s
 	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
 	WORD $0x4ea21c59 // orr v25.16b, v2.16b, v2.16b
+	// 8 vectors at a time, interleaved.
 	CMP $32, R1
 	BLT done1
 loop1:
@@ -4365,6 +4495,7 @@ loop1:
 	CMP $32, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -4392,6 +4523,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -4423,18 +4555,18 @@ loop3:
 done3:
 	RET
 
-// func neonHardsigmoidBackwardF16(dst, x, y []uint16, p, q float32)
-TEXT ·neonHardsigmoidBackwardF16(SB), NOSPLIT, $0-80
+// func neonHardsigmoidBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·neonHardsigmoidBackwardF16(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	FMOVS q+76(FP), F0
+	MOVD factor_base+48(FP), R4
+	FMOVS param1+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x3dc04da1 // ldr q1, [x13, #304]
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
-	FMOVS p+72(FP), F2
+	FMOVS param0+72(FP), F2
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
 	WORD $0x3dc009a3 // ldr q3, [x13, #32]
@@ -4445,6 +4577,7 @@ TEXT ·neonHardsigmoidBackwardF16(SB), NOSPLIT, $0-80
 	WORD $0x4e23f421 // fmax v1.4s, v1.4s, v3.4s
 	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
 	WORD $0x4ea21c5d // orr v29.16b, v2.16b, v2.16b
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -4507,6 +4640,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -4530,6 +4664,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -4557,13 +4692,14 @@ loop3:
 done3:
 	RET
 
-// func neonReLU2F32(dst, x, y []float32, p, q float32)
-TEXT ·neonReLU2F32(SB), NOSPLIT, $0-80
+// func neonReLU2F32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonReLU2F32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -4589,6 +4725,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -4602,6 +4739,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -4618,13 +4756,14 @@ loop3:
 done3:
 	RET
 
-// func neonReLU2F64(dst, x, y []float64, p, q float64)
-TEXT ·neonReLU2F64(SB), NOSPLIT, $0-88
+// func neonReLU2F64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonReLU2F64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc015bf // ldr q31, [x13, #80]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -4650,6 +4789,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -4663,6 +4803,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -4679,8 +4820,8 @@ loop3:
 done3:
 	RET
 
-// func neonReLU2BF16(dst, x, y []uint16, p, q float32)
-TEXT ·neonReLU2BF16(SB), NOSPLIT, $0-80
+// func neonReLU2BF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·neonReLU2BF16(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc019be // ldr q30, [x13, #96]
@@ -4690,6 +4831,7 @@ TEXT ·neonReLU2BF16(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// 8 vectors at a time, interleaved.
 	CMP $32, R1
 	BLT done1
 loop1:
@@ -4755,6 +4897,7 @@ loop1:
 	CMP $32, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -4774,6 +4917,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -4796,13 +4940,14 @@ loop3:
 done3:
 	RET
 
-// func neonReLU2F16(dst, x, y []uint16, p, q float32)
-TEXT ·neonReLU2F16(SB), NOSPLIT, $0-80
+// func neonReLU2F16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·neonReLU2F16(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -4836,6 +4981,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -4851,6 +4997,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -4869,14 +5016,15 @@ loop3:
 done3:
 	RET
 
-// func neonReLU2Gated(dst, x, y []float32, p, q float32)
-TEXT ·neonReLU2Gated(SB), NOSPLIT, $0-80
+// func neonReLU2Gated(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonReLU2Gated(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
+	MOVD factor_base+48(FP), R4
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -4911,6 +5059,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -4927,6 +5076,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -4947,14 +5097,15 @@ loop3:
 done3:
 	RET
 
-// func neonReLU2BackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·neonReLU2BackwardF32(SB), NOSPLIT, $0-80
+// func neonReLU2BackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonReLU2BackwardF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
+	MOVD factor_base+48(FP), R4
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -4989,6 +5140,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -5005,6 +5157,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -5025,14 +5178,15 @@ loop3:
 done3:
 	RET
 
-// func neonReLU2BackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·neonReLU2BackwardF64(SB), NOSPLIT, $0-88
+// func neonReLU2BackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonReLU2BackwardF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc015bf // ldr q31, [x13, #80]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
+	MOVD factor_base+48(FP), R4
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -5067,6 +5221,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -5083,6 +5238,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -5103,8 +5259,8 @@ loop3:
 done3:
 	RET
 
-// func neonReLU2BackwardBF16(dst, x, y []uint16, p, q float32)
-TEXT ·neonReLU2BackwardBF16(SB), NOSPLIT, $0-80
+// func neonReLU2BackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·neonReLU2BackwardBF16(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc019be // ldr q30, [x13, #96]
@@ -5114,7 +5270,8 @@ TEXT ·neonReLU2BackwardBF16(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
+	MOVD factor_base+48(FP), R4
+	// 8 vectors at a time, interleaved.
 	CMP $32, R1
 	BLT done1
 loop1:
@@ -5201,6 +5358,7 @@ loop1:
 	CMP $32, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -5224,6 +5382,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -5251,14 +5410,15 @@ loop3:
 done3:
 	RET
 
-// func neonReLU2BackwardF16(dst, x, y []uint16, p, q float32)
-TEXT ·neonReLU2BackwardF16(SB), NOSPLIT, $0-80
+// func neonReLU2BackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·neonReLU2BackwardF16(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
+	MOVD factor_base+48(FP), R4
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -5305,6 +5465,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -5324,6 +5485,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -5347,18 +5509,19 @@ loop3:
 done3:
 	RET
 
-// func neonHardtanhF32(dst, x, y []float32, p, q float32)
-TEXT ·neonHardtanhF32(SB), NOSPLIT, $0-80
+// func neonHardtanhF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonHardtanhF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	FMOVS p+72(FP), F0
+	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	FMOVS q+76(FP), F0
+	FMOVS param1+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -5384,6 +5547,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -5397,6 +5561,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -5413,18 +5578,19 @@ loop3:
 done3:
 	RET
 
-// func neonHardtanhF64(dst, x, y []float64, p, q float64)
-TEXT ·neonHardtanhF64(SB), NOSPLIT, $0-88
+// func neonHardtanhF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonHardtanhF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	FMOVD p+72(FP), F0
+	FMOVD param0+72(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	FMOVD q+80(FP), F0
+	FMOVD param1+80(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -5450,6 +5616,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -5463,6 +5630,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -5479,14 +5647,14 @@ loop3:
 done3:
 	RET
 
-// func neonHardtanhBF16(dst, x, y []uint16, p, q float32)
-TEXT ·neonHardtanhBF16(SB), NOSPLIT, $0-80
+// func neonHardtanhBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·neonHardtanhBF16(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	FMOVS p+72(FP), F0
+	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x3dc019a1 // ldr q1, [x13, #96]
 	WORD $0x4ea18402 // add v2.4s, v0.4s, v1.4s
@@ -5496,7 +5664,7 @@ TEXT ·neonHardtanhBF16(SB), NOSPLIT, $0-80
 	WORD $0x4ea08442 // add v2.4s, v2.4s, v0.4s
 	WORD $0x4e3f1c42 // and v2.16b, v2.16b, v31.16b
 	WORD $0x4ea21c5e // orr v30.16b, v2.16b, v2.16b
-	FMOVS q+76(FP), F0
+	FMOVS param1+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea18401 // add v1.4s, v0.4s, v1.4s
 	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
@@ -5504,6 +5672,7 @@ TEXT ·neonHardtanhBF16(SB), NOSPLIT, $0-80
 	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
 	WORD $0x4e3f1c21 // and v1.16b, v1.16b, v31.16b
 	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	// 8 vectors at a time, interleaved.
 	CMP $32, R1
 	BLT done1
 loop1:
@@ -5549,6 +5718,7 @@ loop1:
 	CMP $32, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -5564,6 +5734,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -5582,18 +5753,19 @@ loop3:
 done3:
 	RET
 
-// func neonHardtanhF16(dst, x, y []uint16, p, q float32)
-TEXT ·neonHardtanhF16(SB), NOSPLIT, $0-80
+// func neonHardtanhF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·neonHardtanhF16(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	FMOVS p+72(FP), F0
+	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	FMOVS q+76(FP), F0
+	FMOVS param1+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -5627,6 +5799,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -5642,6 +5815,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -5660,19 +5834,20 @@ loop3:
 done3:
 	RET
 
-// func neonHardtanhGated(dst, x, y []float32, p, q float32)
-TEXT ·neonHardtanhGated(SB), NOSPLIT, $0-80
+// func neonHardtanhGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonHardtanhGated(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	FMOVS p+72(FP), F0
+	MOVD factor_base+48(FP), R4
+	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	FMOVS q+76(FP), F0
+	FMOVS param1+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -5707,6 +5882,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -5723,6 +5899,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -5743,20 +5920,21 @@ loop3:
 done3:
 	RET
 
-// func neonHardtanhBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·neonHardtanhBackwardF32(SB), NOSPLIT, $0-80
+// func neonHardtanhBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonHardtanhBackwardF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	FMOVS p+72(FP), F0
+	MOVD factor_base+48(FP), R4
+	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	FMOVS q+76(FP), F0
+	FMOVS param1+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -5807,6 +5985,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -5827,6 +6006,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -5851,20 +6031,21 @@ loop3:
 done3:
 	RET
 
-// func neonHardtanhBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·neonHardtanhBackwardF64(SB), NOSPLIT, $0-88
+// func neonHardtanhBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonHardtanhBackwardF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	FMOVD p+72(FP), F0
+	MOVD factor_base+48(FP), R4
+	FMOVD param0+72(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	FMOVD q+80(FP), F0
+	FMOVD param1+80(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -5915,6 +6096,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -5935,6 +6117,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -5959,21 +6142,22 @@ loop3:
 done3:
 	RET
 
-// func neonHardtanhBackwardBF16(dst, x, y []uint16, p, q float32)
-TEXT ·neonHardtanhBackwardBF16(SB), NOSPLIT, $0-80
+// func neonHardtanhBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·neonHardtanhBackwardBF16(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc005be // ldr q30, [x13, #16]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	FMOVS p+72(FP), F0
+	MOVD factor_base+48(FP), R4
+	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	FMOVS q+76(FP), F0
+	FMOVS param1+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	// 8 vectors at a time, interleaved.
 	CMP $32, R1
 	BLT done1
 loop1:
@@ -6072,6 +6256,7 @@ loop1:
 	CMP $32, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -6095,6 +6280,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -6122,20 +6308,21 @@ loop3:
 done3:
 	RET
 
-// func neonHardtanhBackwardF16(dst, x, y []uint16, p, q float32)
-TEXT ·neonHardtanhBackwardF16(SB), NOSPLIT, $0-80
+// func neonHardtanhBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·neonHardtanhBackwardF16(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	FMOVS p+72(FP), F0
+	MOVD factor_base+48(FP), R4
+	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	FMOVS q+76(FP), F0
+	FMOVS param1+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -6198,6 +6385,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -6221,6 +6409,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -6248,16 +6437,17 @@ loop3:
 done3:
 	RET
 
-// func neonHardshrinkF32(dst, x, y []float32, p, q float32)
-TEXT ·neonHardshrinkF32(SB), NOSPLIT, $0-80
+// func neonHardshrinkF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonHardshrinkF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc055bf // ldr q31, [x13, #336]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	FMOVS p+72(FP), F0
+	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -6287,6 +6477,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -6301,6 +6492,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -6318,16 +6510,17 @@ loop3:
 done3:
 	RET
 
-// func neonHardshrinkF64(dst, x, y []float64, p, q float64)
-TEXT ·neonHardshrinkF64(SB), NOSPLIT, $0-88
+// func neonHardshrinkF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonHardshrinkF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc059bf // ldr q31, [x13, #352]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	FMOVD p+72(FP), F0
+	FMOVD param0+72(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -6357,6 +6550,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -6371,6 +6565,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -6388,17 +6583,18 @@ loop3:
 done3:
 	RET
 
-// func neonHardshrinkBF16(dst, x, y []uint16, p, q float32)
-TEXT ·neonHardshrinkBF16(SB), NOSPLIT, $0-80
+// func neonHardshrinkBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·neonHardshrinkBF16(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc055bf // ldr q31, [x13, #336]
 	WORD $0x3dc005be // ldr q30, [x13, #16]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	FMOVS p+72(FP), F0
+	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	// 8 vectors at a time, interleaved.
 	CMP $32, R1
 	BLT done1
 loop1:
@@ -6452,6 +6648,7 @@ loop1:
 	CMP $32, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -6468,6 +6665,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -6487,16 +6685,17 @@ loop3:
 done3:
 	RET
 
-// func neonHardshrinkF16(dst, x, y []uint16, p, q float32)
-TEXT ·neonHardshrinkF16(SB), NOSPLIT, $0-80
+// func neonHardshrinkF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·neonHardshrinkF16(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc055bf // ldr q31, [x13, #336]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	FMOVS p+72(FP), F0
+	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -6534,6 +6733,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -6550,6 +6750,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -6569,17 +6770,18 @@ loop3:
 done3:
 	RET
 
-// func neonHardshrinkGated(dst, x, y []float32, p, q float32)
-TEXT ·neonHardshrinkGated(SB), NOSPLIT, $0-80
+// func neonHardshrinkGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonHardshrinkGated(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc055bf // ldr q31, [x13, #336]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	FMOVS p+72(FP), F0
+	MOVD factor_base+48(FP), R4
+	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -6618,6 +6820,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -6635,6 +6838,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -6656,18 +6860,19 @@ loop3:
 done3:
 	RET
 
-// func neonHardshrinkBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·neonHardshrinkBackwardF32(SB), NOSPLIT, $0-80
+// func neonHardshrinkBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonHardshrinkBackwardF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc055be // ldr q30, [x13, #336]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	FMOVS p+72(FP), F0
+	MOVD factor_base+48(FP), R4
+	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -6714,6 +6919,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -6733,6 +6939,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -6756,18 +6963,19 @@ loop3:
 done3:
 	RET
 
-// func neonHardshrinkBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·neonHardshrinkBackwardF64(SB), NOSPLIT, $0-88
+// func neonHardshrinkBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonHardshrinkBackwardF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc059be // ldr q30, [x13, #352]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	FMOVD p+72(FP), F0
+	MOVD factor_base+48(FP), R4
+	FMOVD param0+72(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -6814,6 +7022,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -6833,6 +7042,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -6856,8 +7066,8 @@ loop3:
 done3:
 	RET
 
-// func neonHardshrinkBackwardBF16(dst, x, y []uint16, p, q float32)
-TEXT ·neonHardshrinkBackwardBF16(SB), NOSPLIT, $0-80
+// func neonHardshrinkBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·neonHardshrinkBackwardBF16(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc055be // ldr q30, [x13, #336]
@@ -6865,10 +7075,11 @@ TEXT ·neonHardshrinkBackwardBF16(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	FMOVS p+72(FP), F0
+	MOVD factor_base+48(FP), R4
+	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	// 8 vectors at a time, interleaved.
 	CMP $32, R1
 	BLT done1
 loop1:
@@ -6959,6 +7170,7 @@ loop1:
 	CMP $32, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -6981,6 +7193,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -7007,18 +7220,19 @@ loop3:
 done3:
 	RET
 
-// func neonHardshrinkBackwardF16(dst, x, y []uint16, p, q float32)
-TEXT ·neonHardshrinkBackwardF16(SB), NOSPLIT, $0-80
+// func neonHardshrinkBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·neonHardshrinkBackwardF16(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc055be // ldr q30, [x13, #336]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	FMOVS p+72(FP), F0
+	MOVD factor_base+48(FP), R4
+	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -7077,6 +7291,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -7099,6 +7314,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -7125,18 +7341,19 @@ loop3:
 done3:
 	RET
 
-// func neonSoftshrinkF32(dst, x, y []float32, p, q float32)
-TEXT ·neonSoftshrinkF32(SB), NOSPLIT, $0-80
+// func neonSoftshrinkF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonSoftshrinkF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	FMOVS p+72(FP), F0
+	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x3dc04da1 // ldr q1, [x13, #304]
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
 	WORD $0x4ea11c3f // orr v31.16b, v1.16b, v1.16b
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -7166,6 +7383,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -7180,6 +7398,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -7197,18 +7416,19 @@ loop3:
 done3:
 	RET
 
-// func neonSoftshrinkF64(dst, x, y []float64, p, q float64)
-TEXT ·neonSoftshrinkF64(SB), NOSPLIT, $0-88
+// func neonSoftshrinkF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonSoftshrinkF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	FMOVD p+72(FP), F0
+	FMOVD param0+72(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x3dc051a1 // ldr q1, [x13, #320]
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
 	WORD $0x4ea11c3f // orr v31.16b, v1.16b, v1.16b
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -7238,6 +7458,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -7252,6 +7473,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -7269,8 +7491,8 @@ loop3:
 done3:
 	RET
 
-// func neonSoftshrinkBF16(dst, x, y []uint16, p, q float32)
-TEXT ·neonSoftshrinkBF16(SB), NOSPLIT, $0-80
+// func neonSoftshrinkBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·neonSoftshrinkBF16(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc019bf // ldr q31, [x13, #96]
 	WORD $0x3dc01dbe // ldr q30, [x13, #112]
@@ -7279,12 +7501,13 @@ TEXT ·neonSoftshrinkBF16(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	FMOVS p+72(FP), F0
+	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x3dc04da1 // ldr q1, [x13, #304]
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
 	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
 	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	// 8 vectors at a time, interleaved.
 	CMP $32, R1
 	BLT done1
 loop1:
@@ -7358,6 +7581,7 @@ loop1:
 	CMP $32, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -7378,6 +7602,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -7401,18 +7626,19 @@ loop3:
 done3:
 	RET
 
-// func neonSoftshrinkF16(dst, x, y []uint16, p, q float32)
-TEXT ·neonSoftshrinkF16(SB), NOSPLIT, $0-80
+// func neonSoftshrinkF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·neonSoftshrinkF16(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	FMOVS p+72(FP), F0
+	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x3dc04da1 // ldr q1, [x13, #304]
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
 	WORD $0x4ea11c3f // orr v31.16b, v1.16b, v1.16b
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -7450,6 +7676,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -7466,6 +7693,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -7485,19 +7713,20 @@ loop3:
 done3:
 	RET
 
-// func neonSoftshrinkGated(dst, x, y []float32, p, q float32)
-TEXT ·neonSoftshrinkGated(SB), NOSPLIT, $0-80
+// func neonSoftshrinkGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonSoftshrinkGated(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	FMOVS p+72(FP), F0
+	MOVD factor_base+48(FP), R4
+	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x3dc04da1 // ldr q1, [x13, #304]
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
 	WORD $0x4ea11c3f // orr v31.16b, v1.16b, v1.16b
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -7536,6 +7765,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -7553,6 +7783,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -7574,18 +7805,19 @@ loop3:
 done3:
 	RET
 
-// func neonThresholdF32(dst, x, y []float32, p, q float32)
-TEXT ·neonThresholdF32(SB), NOSPLIT, $0-80
+// func neonThresholdF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonThresholdF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	FMOVS p+72(FP), F0
+	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	FMOVS q+76(FP), F0
+	FMOVS param1+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -7611,6 +7843,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -7624,6 +7857,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -7640,18 +7874,19 @@ loop3:
 done3:
 	RET
 
-// func neonThresholdF64(dst, x, y []float64, p, q float64)
-TEXT ·neonThresholdF64(SB), NOSPLIT, $0-88
+// func neonThresholdF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonThresholdF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	FMOVD p+72(FP), F0
+	FMOVD param0+72(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	FMOVD q+80(FP), F0
+	FMOVD param1+80(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -7677,6 +7912,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -7690,6 +7926,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -7706,17 +7943,17 @@ loop3:
 done3:
 	RET
 
-// func neonThresholdBF16(dst, x, y []uint16, p, q float32)
-TEXT ·neonThresholdBF16(SB), NOSPLIT, $0-80
+// func neonThresholdBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·neonThresholdBF16(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	FMOVS p+72(FP), F0
+	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	FMOVS q+76(FP), F0
+	FMOVS param1+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x3dc019a1 // ldr q1, [x13, #96]
 	WORD $0x4ea18401 // add v1.4s, v0.4s, v1.4s
@@ -7726,6 +7963,7 @@ TEXT ·neonThresholdBF16(SB), NOSPLIT, $0-80
 	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
 	WORD $0x4e3f1c21 // and v1.16b, v1.16b, v31.16b
 	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	// 8 vectors at a time, interleaved.
 	CMP $32, R1
 	BLT done1
 loop1:
@@ -7771,6 +8009,7 @@ loop1:
 	CMP $32, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -7786,6 +8025,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -7804,18 +8044,19 @@ loop3:
 done3:
 	RET
 
-// func neonThresholdF16(dst, x, y []uint16, p, q float32)
-TEXT ·neonThresholdF16(SB), NOSPLIT, $0-80
+// func neonThresholdF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·neonThresholdF16(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	FMOVS p+72(FP), F0
+	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	FMOVS q+76(FP), F0
+	FMOVS param1+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -7849,6 +8090,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -7864,6 +8106,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -7882,19 +8125,20 @@ loop3:
 done3:
 	RET
 
-// func neonThresholdGated(dst, x, y []float32, p, q float32)
-TEXT ·neonThresholdGated(SB), NOSPLIT, $0-80
+// func neonThresholdGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonThresholdGated(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	FMOVS p+72(FP), F0
+	MOVD factor_base+48(FP), R4
+	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	FMOVS q+76(FP), F0
+	FMOVS param1+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -7929,6 +8173,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -7945,6 +8190,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -7965,17 +8211,18 @@ loop3:
 done3:
 	RET
 
-// func neonThresholdBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·neonThresholdBackwardF32(SB), NOSPLIT, $0-80
+// func neonThresholdBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonThresholdBackwardF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	FMOVS p+72(FP), F0
+	MOVD factor_base+48(FP), R4
+	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -8018,6 +8265,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -8036,6 +8284,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -8058,17 +8307,18 @@ loop3:
 done3:
 	RET
 
-// func neonThresholdBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·neonThresholdBackwardF64(SB), NOSPLIT, $0-88
+// func neonThresholdBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonThresholdBackwardF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	FMOVD p+72(FP), F0
+	MOVD factor_base+48(FP), R4
+	FMOVD param0+72(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -8111,6 +8361,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -8129,6 +8380,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -8151,18 +8403,19 @@ loop3:
 done3:
 	RET
 
-// func neonThresholdBackwardBF16(dst, x, y []uint16, p, q float32)
-TEXT ·neonThresholdBackwardBF16(SB), NOSPLIT, $0-80
+// func neonThresholdBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·neonThresholdBackwardBF16(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	WORD $0x3dc005be // ldr q30, [x13, #16]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	FMOVS p+72(FP), F0
+	MOVD factor_base+48(FP), R4
+	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	// 8 vectors at a time, interleaved.
 	CMP $32, R1
 	BLT done1
 loop1:
@@ -8245,6 +8498,7 @@ loop1:
 	CMP $32, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -8266,6 +8520,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -8291,17 +8546,18 @@ loop3:
 done3:
 	RET
 
-// func neonThresholdBackwardF16(dst, x, y []uint16, p, q float32)
-TEXT ·neonThresholdBackwardF16(SB), NOSPLIT, $0-80
+// func neonThresholdBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·neonThresholdBackwardF16(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	FMOVS p+72(FP), F0
+	MOVD factor_base+48(FP), R4
+	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -8356,6 +8612,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -8377,6 +8634,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:

@@ -4,7 +4,7 @@ package kernel
 
 import "math"
 
-func portableIdentityF32(dst, x, y []float32, p, q float32) {
+func portableIdentityF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
 	x = x[:len(dst)]
 	for i := range dst {
 		v0 := x[i]
@@ -12,7 +12,7 @@ func portableIdentityF32(dst, x, y []float32, p, q float32) {
 	}
 }
 
-func portableIdentityF64(dst, x, y []float64, p, q float64) {
+func portableIdentityF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
 	x = x[:len(dst)]
 	for i := range dst {
 		v0 := x[i]
@@ -20,29 +20,29 @@ func portableIdentityF64(dst, x, y []float64, p, q float64) {
 	}
 }
 
-func portableIdentityBackwardF32(dst, x, y []float32, p, q float32) {
+func portableIdentityBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v0 := x[i]
 		v1 := isNumber(v0)
 		v2 := choose[uint32](v1, 0x3f800000, math.Float32bits(v0))
-		dst[i] = math.Float32frombits(v2) * y[i]
+		dst[i] = math.Float32frombits(v2) * factor[i]
 	}
 }
 
-func portableIdentityBackwardF64(dst, x, y []float64, p, q float64) {
+func portableIdentityBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v0 := x[i]
 		v1 := isNumber(v0)
 		v2 := choose[uint64](v1, 0x3ff0000000000000, math.Float64bits(v0))
-		dst[i] = math.Float64frombits(v2) * y[i]
+		dst[i] = math.Float64frombits(v2) * factor[i]
 	}
 }
 
-func portableReLUF32(dst, x, y []float32, p, q float32) {
+func portableReLUF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
 	x = x[:len(dst)]
 	for i := range dst {
 		v0 := x[i]
@@ -51,7 +51,7 @@ func portableReLUF32(dst, x, y []float32, p, q float32) {
 	}
 }
 
-func portableReLUF64(dst, x, y []float64, p, q float64) {
+func portableReLUF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
 	x = x[:len(dst)]
 	for i := range dst {
 		v0 := x[i]
@@ -60,34 +60,34 @@ func portableReLUF64(dst, x, y []float64, p, q float64) {
 	}
 }
 
-func portableReLUBackwardF32(dst, x, y []float32, p, q float32) {
+func portableReLUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v0 := x[i]
 		v1 := isNumber(v0)
 		v2 := choose[uint32](v1, 0x3f800000, math.Float32bits(v0))
 		v3 := v0 <= 0
 		v4 := choose[uint32](v3, 0, v2)
-		dst[i] = math.Float32frombits(v4) * y[i]
+		dst[i] = math.Float32frombits(v4) * factor[i]
 	}
 }
 
-func portableReLUBackwardF64(dst, x, y []float64, p, q float64) {
+func portableReLUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v0 := x[i]
 		v1 := isNumber(v0)
 		v2 := choose[uint64](v1, 0x3ff0000000000000, math.Float64bits(v0))
 		v3 := v0 <= 0
 		v4 := choose[uint64](v3, 0, v2)
-		dst[i] = math.Float64frombits(v4) * y[i]
+		dst[i] = math.Float64frombits(v4) * factor[i]
 	}
 }
 
-func portableLeakyReLUF32(dst, x, y []float32, p, q float32) {
-	v0 := p
+func portableLeakyReLUF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
+	v0 := param0
 	x = x[:len(dst)]
 	for i := range dst {
 		v1 := x[i]
@@ -100,8 +100,8 @@ func portableLeakyReLUF32(dst, x, y []float32, p, q float32) {
 	}
 }
 
-func portableLeakyReLUF64(dst, x, y []float64, p, q float64) {
-	v0 := p
+func portableLeakyReLUF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
+	v0 := param0
 	x = x[:len(dst)]
 	for i := range dst {
 		v1 := x[i]
@@ -114,35 +114,35 @@ func portableLeakyReLUF64(dst, x, y []float64, p, q float64) {
 	}
 }
 
-func portableLeakyReLUBackwardF32(dst, x, y []float32, p, q float32) {
-	v0 := p
+func portableLeakyReLUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
+	v0 := param0
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v1 := x[i]
 		v2 := v1 <= 0
 		v3 := choose[uint32](v2, math.Float32bits(v0), 0x3f800000)
 		v4 := isNumber(v1)
 		v5 := choose[uint32](v4, v3, math.Float32bits(v1))
-		dst[i] = math.Float32frombits(v5) * y[i]
+		dst[i] = math.Float32frombits(v5) * factor[i]
 	}
 }
 
-func portableLeakyReLUBackwardF64(dst, x, y []float64, p, q float64) {
-	v0 := p
+func portableLeakyReLUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
+	v0 := param0
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v1 := x[i]
 		v2 := v1 <= 0
 		v3 := choose[uint64](v2, math.Float64bits(v0), 0x3ff0000000000000)
 		v4 := isNumber(v1)
 		v5 := choose[uint64](v4, v3, math.Float64bits(v1))
-		dst[i] = math.Float64frombits(v5) * y[i]
+		dst[i] = math.Float64frombits(v5) * factor[i]
 	}
 }
 
-func portableHardswishF32(dst, x, y []float32, p, q float32) {
+func portableHardswishF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
 	x = x[:len(dst)]
 	for i := range dst {
 		v0 := x[i]
@@ -155,7 +155,7 @@ func portableHardswishF32(dst, x, y []float32, p, q float32) {
 	}
 }
 
-func portableHardswishF64(dst, x, y []float64, p, q float64) {
+func portableHardswishF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
 	x = x[:len(dst)]
 	for i := range dst {
 		v0 := x[i]
@@ -168,9 +168,9 @@ func portableHardswishF64(dst, x, y []float64, p, q float64) {
 	}
 }
 
-func portableHardswishBackwardF32(dst, x, y []float32, p, q float32) {
+func portableHardswishBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v0 := x[i]
 		v1 := v0 + 1.5
@@ -179,13 +179,13 @@ func portableHardswishBackwardF32(dst, x, y []float32, p, q float32) {
 		v4 := choose[uint32](v3, 0x3f800000, math.Float32bits(v2))
 		v5 := v0 <= -3
 		v6 := choose[uint32](v5, 0, v4)
-		dst[i] = math.Float32frombits(v6) * y[i]
+		dst[i] = math.Float32frombits(v6) * factor[i]
 	}
 }
 
-func portableHardswishBackwardF64(dst, x, y []float64, p, q float64) {
+func portableHardswishBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v0 := x[i]
 		v1 := v0 + 1.5
@@ -194,13 +194,13 @@ func portableHardswishBackwardF64(dst, x, y []float64, p, q float64) {
 		v4 := choose[uint64](v3, 0x3ff0000000000000, math.Float64bits(v2))
 		v5 := v0 <= -3
 		v6 := choose[uint64](v5, 0, v4)
-		dst[i] = math.Float64frombits(v6) * y[i]
+		dst[i] = math.Float64frombits(v6) * factor[i]
 	}
 }
 
-func portableHardsigmoidF32(dst, x, y []float32, p, q float32) {
-	v0 := float64(p)
-	v1 := float64(q)
+func portableHardsigmoidF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
+	v0 := float64(param0)
+	v1 := float64(param1)
 	v2 := math.Float64bits(v1) ^ 0x8000000000000000
 	v3 := math.Float64frombits(v2) / v0
 	x = x[:len(dst)]
@@ -215,9 +215,9 @@ func portableHardsigmoidF32(dst, x, y []float32, p, q float32) {
 	}
 }
 
-func portableHardsigmoidF64(dst, x, y []float64, p, q float64) {
-	v0 := p
-	v1 := q
+func portableHardsigmoidF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
+	v0 := param0
+	v1 := param1
 	v2 := math.Float64bits(v1) ^ 0x8000000000000000
 	v3 := math.Float64frombits(v2) / v0
 	x = x[:len(dst)]
@@ -232,9 +232,9 @@ func portableHardsigmoidF64(dst, x, y []float64, p, q float64) {
 	}
 }
 
-func portableHardsigmoidBackwardF32(dst, x, y []float32, p, q float32) {
-	v0 := p
-	v1 := q
+func portableHardsigmoidBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
+	v0 := param0
+	v1 := param1
 	v2 := math.Float32bits(v1) ^ 0x80000000
 	v3 := math.Float32frombits(v2) / v0
 	v4 := 1 - v1
@@ -242,7 +242,7 @@ func portableHardsigmoidBackwardF32(dst, x, y []float32, p, q float32) {
 	v6 := min(v3, v5)
 	v7 := max(v3, v5)
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v8 := x[i]
 		v9 := isNumber(v8)
@@ -251,13 +251,13 @@ func portableHardsigmoidBackwardF32(dst, x, y []float32, p, q float32) {
 		v12 := choose[uint32](v11, 0, v10)
 		v13 := v8 <= v6
 		v14 := choose[uint32](v13, 0, v12)
-		dst[i] = math.Float32frombits(v14) * y[i]
+		dst[i] = math.Float32frombits(v14) * factor[i]
 	}
 }
 
-func portableHardsigmoidBackwardF64(dst, x, y []float64, p, q float64) {
-	v0 := p
-	v1 := q
+func portableHardsigmoidBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
+	v0 := param0
+	v1 := param1
 	v2 := math.Float64bits(v1) ^ 0x8000000000000000
 	v3 := math.Float64frombits(v2) / v0
 	v4 := 1 - v1
@@ -265,7 +265,7 @@ func portableHardsigmoidBackwardF64(dst, x, y []float64, p, q float64) {
 	v6 := min(v3, v5)
 	v7 := max(v3, v5)
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v8 := x[i]
 		v9 := isNumber(v8)
@@ -274,11 +274,11 @@ func portableHardsigmoidBackwardF64(dst, x, y []float64, p, q float64) {
 		v12 := choose[uint64](v11, 0, v10)
 		v13 := v8 <= v6
 		v14 := choose[uint64](v13, 0, v12)
-		dst[i] = math.Float64frombits(v14) * y[i]
+		dst[i] = math.Float64frombits(v14) * factor[i]
 	}
 }
 
-func portableReLU2F32(dst, x, y []float32, p, q float32) {
+func portableReLU2F32(dst, x, factor []float32, param0, param1 float32, stream bool) {
 	x = x[:len(dst)]
 	for i := range dst {
 		v0 := x[i]
@@ -288,7 +288,7 @@ func portableReLU2F32(dst, x, y []float32, p, q float32) {
 	}
 }
 
-func portableReLU2F64(dst, x, y []float64, p, q float64) {
+func portableReLU2F64(dst, x, factor []float64, param0, param1 float64, stream bool) {
 	x = x[:len(dst)]
 	for i := range dst {
 		v0 := x[i]
@@ -298,31 +298,31 @@ func portableReLU2F64(dst, x, y []float64, p, q float64) {
 	}
 }
 
-func portableReLU2BackwardF32(dst, x, y []float32, p, q float32) {
+func portableReLU2BackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v0 := x[i]
 		v1 := saturate[uint32](math.Float32bits(v0), 0x80000000, 0xff800000, 0x0)
 		v2 := math.Float32frombits(v1) + math.Float32frombits(v1)
-		dst[i] = v2 * y[i]
+		dst[i] = v2 * factor[i]
 	}
 }
 
-func portableReLU2BackwardF64(dst, x, y []float64, p, q float64) {
+func portableReLU2BackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v0 := x[i]
 		v1 := saturate[uint64](math.Float64bits(v0), 0x8000000000000000, 0xfff0000000000000, 0x0)
 		v2 := math.Float64frombits(v1) + math.Float64frombits(v1)
-		dst[i] = v2 * y[i]
+		dst[i] = v2 * factor[i]
 	}
 }
 
-func portableHardtanhF32(dst, x, y []float32, p, q float32) {
-	v0 := p
-	v1 := q
+func portableHardtanhF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
+	v0 := param0
+	v1 := param1
 	x = x[:len(dst)]
 	for i := range dst {
 		v2 := x[i]
@@ -332,9 +332,9 @@ func portableHardtanhF32(dst, x, y []float32, p, q float32) {
 	}
 }
 
-func portableHardtanhF64(dst, x, y []float64, p, q float64) {
-	v0 := p
-	v1 := q
+func portableHardtanhF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
+	v0 := param0
+	v1 := param1
 	x = x[:len(dst)]
 	for i := range dst {
 		v2 := x[i]
@@ -344,42 +344,42 @@ func portableHardtanhF64(dst, x, y []float64, p, q float64) {
 	}
 }
 
-func portableHardtanhBackwardF32(dst, x, y []float32, p, q float32) {
-	v0 := q
-	v1 := p
+func portableHardtanhBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
+	v0 := param0
+	v1 := param1
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v2 := x[i]
 		v3 := isNumber(v2)
 		v4 := choose[uint32](v3, 0x3f800000, math.Float32bits(v2))
-		v5 := v0 <= v2
+		v5 := v1 <= v2
 		v6 := choose[uint32](v5, 0, v4)
-		v7 := v2 <= v1
+		v7 := v2 <= v0
 		v8 := choose[uint32](v7, 0, v6)
-		dst[i] = math.Float32frombits(v8) * y[i]
+		dst[i] = math.Float32frombits(v8) * factor[i]
 	}
 }
 
-func portableHardtanhBackwardF64(dst, x, y []float64, p, q float64) {
-	v0 := q
-	v1 := p
+func portableHardtanhBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
+	v0 := param0
+	v1 := param1
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v2 := x[i]
 		v3 := isNumber(v2)
 		v4 := choose[uint64](v3, 0x3ff0000000000000, math.Float64bits(v2))
-		v5 := v0 <= v2
+		v5 := v1 <= v2
 		v6 := choose[uint64](v5, 0, v4)
-		v7 := v2 <= v1
+		v7 := v2 <= v0
 		v8 := choose[uint64](v7, 0, v6)
-		dst[i] = math.Float64frombits(v8) * y[i]
+		dst[i] = math.Float64frombits(v8) * factor[i]
 	}
 }
 
-func portableHardshrinkF32(dst, x, y []float32, p, q float32) {
-	v0 := p
+func portableHardshrinkF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
+	v0 := param0
 	x = x[:len(dst)]
 	for i := range dst {
 		v1 := x[i]
@@ -390,8 +390,8 @@ func portableHardshrinkF32(dst, x, y []float32, p, q float32) {
 	}
 }
 
-func portableHardshrinkF64(dst, x, y []float64, p, q float64) {
-	v0 := p
+func portableHardshrinkF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
+	v0 := param0
 	x = x[:len(dst)]
 	for i := range dst {
 		v1 := x[i]
@@ -402,10 +402,10 @@ func portableHardshrinkF64(dst, x, y []float64, p, q float64) {
 	}
 }
 
-func portableHardshrinkBackwardF32(dst, x, y []float32, p, q float32) {
-	v0 := p
+func portableHardshrinkBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
+	v0 := param0
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v1 := x[i]
 		v2 := isNumber(v1)
@@ -413,14 +413,14 @@ func portableHardshrinkBackwardF32(dst, x, y []float32, p, q float32) {
 		v4 := math.Float32bits(v1) & 0x7fffffff
 		v5 := math.Float32frombits(v4) <= v0
 		v6 := choose[uint32](v5, 0, v3)
-		dst[i] = math.Float32frombits(v6) * y[i]
+		dst[i] = math.Float32frombits(v6) * factor[i]
 	}
 }
 
-func portableHardshrinkBackwardF64(dst, x, y []float64, p, q float64) {
-	v0 := p
+func portableHardshrinkBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
+	v0 := param0
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v1 := x[i]
 		v2 := isNumber(v1)
@@ -428,12 +428,12 @@ func portableHardshrinkBackwardF64(dst, x, y []float64, p, q float64) {
 		v4 := math.Float64bits(v1) & 0x7fffffffffffffff
 		v5 := math.Float64frombits(v4) <= v0
 		v6 := choose[uint64](v5, 0, v3)
-		dst[i] = math.Float64frombits(v6) * y[i]
+		dst[i] = math.Float64frombits(v6) * factor[i]
 	}
 }
 
-func portableSoftshrinkF32(dst, x, y []float32, p, q float32) {
-	v0 := p
+func portableSoftshrinkF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
+	v0 := param0
 	v1 := math.Float32bits(v0) ^ 0x80000000
 	x = x[:len(dst)]
 	for i := range dst {
@@ -445,8 +445,8 @@ func portableSoftshrinkF32(dst, x, y []float32, p, q float32) {
 	}
 }
 
-func portableSoftshrinkF64(dst, x, y []float64, p, q float64) {
-	v0 := p
+func portableSoftshrinkF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
+	v0 := param0
 	v1 := math.Float64bits(v0) ^ 0x8000000000000000
 	x = x[:len(dst)]
 	for i := range dst {
@@ -458,54 +458,54 @@ func portableSoftshrinkF64(dst, x, y []float64, p, q float64) {
 	}
 }
 
-func portableThresholdF32(dst, x, y []float32, p, q float32) {
-	v0 := q
-	v1 := p
+func portableThresholdF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
+	v0 := param0
+	v1 := param1
 	x = x[:len(dst)]
 	for i := range dst {
 		v2 := x[i]
-		v3 := v2 <= v1
-		v4 := choose[uint32](v3, math.Float32bits(v0), math.Float32bits(v2))
+		v3 := v2 <= v0
+		v4 := choose[uint32](v3, math.Float32bits(v1), math.Float32bits(v2))
 		dst[i] = math.Float32frombits(v4)
 	}
 }
 
-func portableThresholdF64(dst, x, y []float64, p, q float64) {
-	v0 := q
-	v1 := p
+func portableThresholdF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
+	v0 := param0
+	v1 := param1
 	x = x[:len(dst)]
 	for i := range dst {
 		v2 := x[i]
-		v3 := v2 <= v1
-		v4 := choose[uint64](v3, math.Float64bits(v0), math.Float64bits(v2))
+		v3 := v2 <= v0
+		v4 := choose[uint64](v3, math.Float64bits(v1), math.Float64bits(v2))
 		dst[i] = math.Float64frombits(v4)
 	}
 }
 
-func portableThresholdBackwardF32(dst, x, y []float32, p, q float32) {
-	v0 := p
+func portableThresholdBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
+	v0 := param0
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v1 := x[i]
 		v2 := isNumber(v1)
 		v3 := choose[uint32](v2, 0x3f800000, math.Float32bits(v1))
 		v4 := v1 <= v0
 		v5 := choose[uint32](v4, 0, v3)
-		dst[i] = math.Float32frombits(v5) * y[i]
+		dst[i] = math.Float32frombits(v5) * factor[i]
 	}
 }
 
-func portableThresholdBackwardF64(dst, x, y []float64, p, q float64) {
-	v0 := p
+func portableThresholdBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
+	v0 := param0
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v1 := x[i]
 		v2 := isNumber(v1)
 		v3 := choose[uint64](v2, 0x3ff0000000000000, math.Float64bits(v1))
 		v4 := v1 <= v0
 		v5 := choose[uint64](v4, 0, v3)
-		dst[i] = math.Float64frombits(v5) * y[i]
+		dst[i] = math.Float64frombits(v5) * factor[i]
 	}
 }

@@ -4,30 +4,576 @@
 
 #include "textflag.h"
 
-// func avx2PReLULongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2PReLULongRowsF32(SB), NOSPLIT, $0-105
+// func avx2PReLUByElementF32(dst, x, slope []float32)
+TEXT ·avx2PReLUByElementF32(SB), NOSPLIT, $0-72
 	VXORPS X15, X15, X15
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $1
+	MOVQ dst_len+8(FP), AX
+	MOVQ dst_base+0(FP), BX
+	MOVQ x_base+24(FP), CX
+	MOVQ slope_base+48(FP), DX
+	// 4 vectors at a time, interleaved.
+	CMPQ AX, $32
 	JLT done1
 loop1:
-	VBROADCASTSS 0(AX), Y0
+	VMOVUPS 0(DX), Y0
+	VMOVUPS 0(CX), Y1
+	VMULPS Y1, Y0, Y2
+	VMOVUPS 32(DX), Y3
+	VMOVUPS 32(CX), Y4
+	VMULPS Y4, Y3, Y5
+	VMOVUPS 64(DX), Y6
+	VMOVUPS 64(CX), Y7
+	VMULPS Y7, Y6, Y8
+	VMOVUPS 96(DX), Y9
+	VMOVUPS 96(CX), Y10
+	VMULPS Y10, Y9, Y11
+	VCMPPS $0, Y15, Y0, Y0
+	VCMPPS $0, Y15, Y3, Y3
+	VCMPPS $0, Y15, Y6, Y6
+	VCMPPS $0, Y15, Y9, Y9
+	VANDNPS Y2, Y0, Y0
+	VANDNPS Y5, Y3, Y3
+	VANDNPS Y8, Y6, Y6
+	VANDNPS Y11, Y9, Y9
+	VCMPPS $18, Y15, Y1, Y2
+	VCMPPS $18, Y15, Y4, Y5
+	VCMPPS $18, Y15, Y7, Y8
+	VCMPPS $18, Y15, Y10, Y11
+	VBLENDVPS Y2, Y0, Y1, Y2
+	VBLENDVPS Y5, Y3, Y4, Y5
+	VBLENDVPS Y8, Y6, Y7, Y8
+	VBLENDVPS Y11, Y9, Y10, Y11
+	VMOVUPS Y2, 0(BX)
+	VMOVUPS Y5, 32(BX)
+	VMOVUPS Y8, 64(BX)
+	VMOVUPS Y11, 96(BX)
+	ADDQ $128, BX
+	ADDQ $128, CX
+	ADDQ $128, DX
+	ADDQ $-32, AX
+	CMPQ AX, $32
+	JGE loop1
+done1:
+	// One vector at a time.
+	CMPQ AX, $8
+	JLT done2
+loop2:
+	VMOVUPS 0(DX), Y0
+	VMOVUPS 0(CX), Y1
+	VMULPS Y1, Y0, Y2
+	VCMPPS $0, Y15, Y0, Y0
+	VANDNPS Y2, Y0, Y0
+	VCMPPS $18, Y15, Y1, Y2
+	VBLENDVPS Y2, Y0, Y1, Y2
+	VMOVUPS Y2, 0(BX)
+	ADDQ $32, BX
+	ADDQ $32, CX
+	ADDQ $32, DX
+	ADDQ $-8, AX
+	CMPQ AX, $8
+	JGE loop2
+done2:
+	// The last, partial vector, under a mask.
+	CMPQ AX, $1
+	JLT done3
+loop3:
+	VMOVQ AX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+0(SB), Y0, Y0
+	VMASKMOVPS 0(DX), Y0, Y1
+	VMASKMOVPS 0(CX), Y0, Y2
+	VMULPS Y2, Y1, Y3
+	VCMPPS $0, Y15, Y1, Y1
+	VANDNPS Y3, Y1, Y1
+	VCMPPS $18, Y15, Y2, Y3
+	VBLENDVPS Y3, Y1, Y2, Y3
+	VMASKMOVPS Y3, Y0, 0(BX)
+	ADDQ $32, BX
+	ADDQ $32, CX
+	ADDQ $32, DX
+	ADDQ $-8, AX
+done3:
+	VZEROUPPER
+	RET
+
+// func avx2PReLUByElementF64(dst, x, slope []float64)
+TEXT ·avx2PReLUByElementF64(SB), NOSPLIT, $0-72
+	VXORPS X15, X15, X15
+	MOVQ dst_len+8(FP), AX
+	MOVQ dst_base+0(FP), BX
+	MOVQ x_base+24(FP), CX
+	MOVQ slope_base+48(FP), DX
+	// 4 vectors at a time, interleaved.
+	CMPQ AX, $16
+	JLT done1
+loop1:
+	VMOVUPS 0(DX), Y0
+	VMOVUPS 0(CX), Y1
+	VMULPD Y1, Y0, Y2
+	VMOVUPS 32(DX), Y3
+	VMOVUPS 32(CX), Y4
+	VMULPD Y4, Y3, Y5
+	VMOVUPS 64(DX), Y6
+	VMOVUPS 64(CX), Y7
+	VMULPD Y7, Y6, Y8
+	VMOVUPS 96(DX), Y9
+	VMOVUPS 96(CX), Y10
+	VMULPD Y10, Y9, Y11
+	VCMPPD $0, Y15, Y0, Y0
+	VCMPPD $0, Y15, Y3, Y3
+	VCMPPD $0, Y15, Y6, Y6
+	VCMPPD $0, Y15, Y9, Y9
+	VANDNPD Y2, Y0, Y0
+	VANDNPD Y5, Y3, Y3
+	VANDNPD Y8, Y6, Y6
+	VANDNPD Y11, Y9, Y9
+	VCMPPD $18, Y15, Y1, Y2
+	VCMPPD $18, Y15, Y4, Y5
+	VCMPPD $18, Y15, Y7, Y8
+	VCMPPD $18, Y15, Y10, Y11
+	VBLENDVPD Y2, Y0, Y1, Y2
+	VBLENDVPD Y5, Y3, Y4, Y5
+	VBLENDVPD Y8, Y6, Y7, Y8
+	VBLENDVPD Y11, Y9, Y10, Y11
+	VMOVUPS Y2, 0(BX)
+	VMOVUPS Y5, 32(BX)
+	VMOVUPS Y8, 64(BX)
+	VMOVUPS Y11, 96(BX)
+	ADDQ $128, BX
+	ADDQ $128, CX
+	ADDQ $128, DX
+	ADDQ $-16, AX
+	CMPQ AX, $16
+	JGE loop1
+done1:
+	// One vector at a time.
+	CMPQ AX, $4
+	JLT done2
+loop2:
+	VMOVUPS 0(DX), Y0
+	VMOVUPS 0(CX), Y1
+	VMULPD Y1, Y0, Y2
+	VCMPPD $0, Y15, Y0, Y0
+	VANDNPD Y2, Y0, Y0
+	VCMPPD $18, Y15, Y1, Y2
+	VBLENDVPD Y2, Y0, Y1, Y2
+	VMOVUPS Y2, 0(BX)
+	ADDQ $32, BX
+	ADDQ $32, CX
+	ADDQ $32, DX
+	ADDQ $-4, AX
+	CMPQ AX, $4
+	JGE loop2
+done2:
+	// The last, partial vector, under a mask.
+	CMPQ AX, $1
+	JLT done3
+loop3:
+	VMOVQ AX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VMASKMOVPD 0(DX), Y0, Y1
+	VMASKMOVPD 0(CX), Y0, Y2
+	VMULPD Y2, Y1, Y3
+	VCMPPD $0, Y15, Y1, Y1
+	VANDNPD Y3, Y1, Y1
+	VCMPPD $18, Y15, Y2, Y3
+	VBLENDVPD Y3, Y1, Y2, Y3
+	VMASKMOVPD Y3, Y0, 0(BX)
+	ADDQ $32, BX
+	ADDQ $32, CX
+	ADDQ $32, DX
+	ADDQ $-4, AX
+done3:
+	VZEROUPPER
+	RET
+
+// func avx2PReLUByElementBF16(dst, x, slope []uint16)
+TEXT ·avx2PReLUByElementBF16(SB), NOSPLIT, $0-72
+	VXORPS X15, X15, X15
+	MOVQ dst_len+8(FP), AX
+	MOVQ dst_base+0(FP), BX
+	MOVQ x_base+24(FP), CX
+	MOVQ slope_base+48(FP), DX
+	// 6 vectors at a time, interleaved.
+	CMPQ AX, $48
+	JLT done1
+loop1:
+	VMOVUPS 0(DX), Y0
+	VPSLLD $16, Y0, Y1
+	VMOVUPS 32(DX), Y2
+	VPSLLD $16, Y2, Y3
+	VMOVUPS 64(DX), Y4
+	VPSLLD $16, Y4, Y5
+	VMOVUPS 0(CX), Y6
+	VPSLLD $16, Y6, Y7
+	VMOVUPS 32(CX), Y8
+	VPSLLD $16, Y8, Y9
+	VMOVUPS 64(CX), Y10
+	VPSLLD $16, Y10, Y11
+	VMULPS Y7, Y1, Y12
+	VMULPS Y9, Y3, Y13
+	VMULPS Y11, Y5, Y14
+	VCMPPS $0, Y15, Y1, Y1
+	VCMPPS $0, Y15, Y3, Y3
+	VCMPPS $0, Y15, Y5, Y5
+	VANDNPS Y12, Y1, Y1
+	VANDNPS Y13, Y3, Y3
+	VANDNPS Y14, Y5, Y5
+	VCMPPS $18, Y15, Y7, Y12
+	VCMPPS $18, Y15, Y9, Y13
+	VCMPPS $18, Y15, Y11, Y14
+	VBLENDVPS Y12, Y1, Y7, Y12
+	VBLENDVPS Y13, Y3, Y9, Y13
+	VBLENDVPS Y14, Y5, Y11, Y14
+	VBROADCASTSS pool<>+64(SB), Y1
+	VANDPS Y1, Y0, Y0
+	VANDPS Y1, Y2, Y2
+	VANDPS Y1, Y4, Y4
+	VANDPS Y1, Y6, Y6
+	VANDPS Y1, Y8, Y8
+	VANDPS Y1, Y10, Y10
+	VMULPS Y6, Y0, Y1
+	VMULPS Y8, Y2, Y3
+	VMULPS Y10, Y4, Y5
+	VCMPPS $0, Y15, Y0, Y0
+	VCMPPS $0, Y15, Y2, Y2
+	VCMPPS $0, Y15, Y4, Y4
+	VANDNPS Y1, Y0, Y0
+	VANDNPS Y3, Y2, Y2
+	VANDNPS Y5, Y4, Y4
+	VCMPPS $18, Y15, Y6, Y1
+	VCMPPS $18, Y15, Y8, Y3
+	VCMPPS $18, Y15, Y10, Y5
+	VBLENDVPS Y1, Y0, Y6, Y1
+	VBLENDVPS Y3, Y2, Y8, Y3
+	VBLENDVPS Y5, Y4, Y10, Y5
+	VPSRLD $16, Y12, Y0
+	VPBLENDW $0xaa, Y1, Y0, Y0
+	VPSRLD $16, Y13, Y2
+	VPBLENDW $0xaa, Y3, Y2, Y2
+	VPSRLD $16, Y14, Y4
+	VPBLENDW $0xaa, Y5, Y4, Y4
+	VPSLLD $16, Y1, Y1
+	VPBLENDW $0xaa, Y1, Y12, Y1
+	VPSLLD $16, Y3, Y3
+	VPBLENDW $0xaa, Y3, Y13, Y3
+	VPSLLD $16, Y5, Y5
+	VPBLENDW $0xaa, Y5, Y14, Y5
+	VBROADCASTSS pool<>+68(SB), Y6
+	VANDNPS Y6, Y0, Y7
+	VANDNPS Y6, Y2, Y8
+	VANDNPS Y6, Y4, Y6
+	VPSUBUSW Y7, Y1, Y1
+	VPSUBUSW Y8, Y3, Y3
+	VPSUBUSW Y6, Y5, Y5
+	VPSRLW $15, Y1, Y1
+	VPSRLW $15, Y3, Y3
+	VPSRLW $15, Y5, Y5
+	VPADDD Y1, Y0, Y0
+	VPADDD Y3, Y2, Y2
+	VPADDD Y5, Y4, Y4
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y2, 32(BX)
+	VMOVUPS Y4, 64(BX)
+	ADDQ $96, BX
+	ADDQ $96, CX
+	ADDQ $96, DX
+	ADDQ $-48, AX
+	CMPQ AX, $48
+	JGE loop1
+done1:
+	// One vector at a time.
+	CMPQ AX, $8
+	JLT done2
+loop2:
+	VBROADCASTI128 0(DX), Y0
+	VPSHUFB pool<>+96(SB), Y0, Y0
+	VBROADCASTI128 0(CX), Y1
+	VPSHUFB pool<>+96(SB), Y1, Y1
+	VMULPS Y1, Y0, Y2
+	VCMPPS $0, Y15, Y0, Y0
+	VANDNPS Y2, Y0, Y0
+	VCMPPS $18, Y15, Y1, Y2
+	VBLENDVPS Y2, Y0, Y1, Y2
+	VBROADCASTSS pool<>+128(SB), Y0
+	VPADDD Y0, Y2, Y0
+	VPSRLD $16, Y2, Y2
+	VBROADCASTSS pool<>+132(SB), Y1
+	VANDPS Y1, Y2, Y2
+	VPADDD Y2, Y0, Y0
+	VPSHUFB pool<>+160(SB), Y0, Y0
+	VPERMQ $8, Y0, Y0
+	VMOVUPS X0, 0(BX)
+	ADDQ $16, BX
+	ADDQ $16, CX
+	ADDQ $16, DX
+	ADDQ $-8, AX
+	CMPQ AX, $8
+	JGE loop2
+done2:
+	// The last, partial vector, under a mask.
+	CMPQ AX, $1
+	JLT done3
+loop3:
+	VMOVQ AX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+0(SB), Y0, Y0
+	VPXOR X1, X1, X1
+	LEAQ 0(DX), R14
+	LEAQ (R14)(AX*2), R14
+	TESTQ $1, AX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X1, X1
+	VPINSRW $0, (R14), X1, X1
+	TESTQ $2, AX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X1, X1
+	VPINSRD $0, (R14), X1, X1
+	TESTQ $4, AX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X1, X1
+	VPINSRQ $0, (R14), X1, X1
+	VINSERTI128 $1, X1, Y1, Y1
+	VPSHUFB pool<>+96(SB), Y1, Y1
+	VPXOR X2, X2, X2
+	LEAQ 0(CX), R14
+	LEAQ (R14)(AX*2), R14
+	TESTQ $1, AX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X2, X2
+	VPINSRW $0, (R14), X2, X2
+	TESTQ $2, AX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X2, X2
+	VPINSRD $0, (R14), X2, X2
+	TESTQ $4, AX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X2, X2
+	VPINSRQ $0, (R14), X2, X2
+	VINSERTI128 $1, X2, Y2, Y2
+	VPSHUFB pool<>+96(SB), Y2, Y2
+	VMULPS Y2, Y1, Y3
+	VCMPPS $0, Y15, Y1, Y1
+	VANDNPS Y3, Y1, Y1
+	VCMPPS $18, Y15, Y2, Y3
+	VBLENDVPS Y3, Y1, Y2, Y3
+	VBROADCASTSS pool<>+128(SB), Y1
+	VPADDD Y1, Y3, Y1
+	VPSRLD $16, Y3, Y3
+	VBROADCASTSS pool<>+132(SB), Y2
+	VANDPS Y2, Y3, Y3
+	VPADDD Y3, Y1, Y1
+	VPSHUFB pool<>+160(SB), Y1, Y1
+	VPERMQ $8, Y1, Y1
+	LEAQ 0(BX), R14
+	TESTQ $4, AX
+	JEQ 4(PC)
+	VPEXTRQ $0, X1, (R14)
+	VPSRLDQ $8, X1, X1
+	ADDQ $8, R14
+	TESTQ $2, AX
+	JEQ 4(PC)
+	VPEXTRD $0, X1, (R14)
+	VPSRLDQ $4, X1, X1
+	ADDQ $4, R14
+	TESTQ $1, AX
+	JEQ 4(PC)
+	VPEXTRW $0, X1, (R14)
+	VPSRLDQ $2, X1, X1
+	ADDQ $2, R14
+	ADDQ $16, BX
+	ADDQ $16, CX
+	ADDQ $16, DX
+	ADDQ $-8, AX
+done3:
+	VZEROUPPER
+	RET
+
+// func avx2PReLUByElementF16(dst, x, slope []uint16)
+TEXT ·avx2PReLUByElementF16(SB), NOSPLIT, $0-72
+	VXORPS X15, X15, X15
+	MOVQ dst_len+8(FP), AX
+	MOVQ dst_base+0(FP), BX
+	MOVQ x_base+24(FP), CX
+	MOVQ slope_base+48(FP), DX
+	// 4 vectors at a time, interleaved.
+	CMPQ AX, $32
+	JLT done1
+loop1:
+	VCVTPH2PS 0(DX), Y0
+	VCVTPH2PS 0(CX), Y1
+	VMULPS Y1, Y0, Y2
+	VCVTPH2PS 16(DX), Y3
+	VCVTPH2PS 16(CX), Y4
+	VMULPS Y4, Y3, Y5
+	VCVTPH2PS 32(DX), Y6
+	VCVTPH2PS 32(CX), Y7
+	VMULPS Y7, Y6, Y8
+	VCVTPH2PS 48(DX), Y9
+	VCVTPH2PS 48(CX), Y10
+	VMULPS Y10, Y9, Y11
+	VCMPPS $0, Y15, Y0, Y0
+	VCMPPS $0, Y15, Y3, Y3
+	VCMPPS $0, Y15, Y6, Y6
+	VCMPPS $0, Y15, Y9, Y9
+	VANDNPS Y2, Y0, Y0
+	VANDNPS Y5, Y3, Y3
+	VANDNPS Y8, Y6, Y6
+	VANDNPS Y11, Y9, Y9
+	VCMPPS $18, Y15, Y1, Y2
+	VCMPPS $18, Y15, Y4, Y5
+	VCMPPS $18, Y15, Y7, Y8
+	VCMPPS $18, Y15, Y10, Y11
+	VBLENDVPS Y2, Y0, Y1, Y2
+	VBLENDVPS Y5, Y3, Y4, Y5
+	VBLENDVPS Y8, Y6, Y7, Y8
+	VBLENDVPS Y11, Y9, Y10, Y11
+	VCVTPS2PH $0, Y2, X2
+	VMOVUPS X2, 0(BX)
+	VCVTPS2PH $0, Y5, X5
+	VMOVUPS X5, 16(BX)
+	VCVTPS2PH $0, Y8, X8
+	VMOVUPS X8, 32(BX)
+	VCVTPS2PH $0, Y11, X11
+	VMOVUPS X11, 48(BX)
+	ADDQ $64, BX
+	ADDQ $64, CX
+	ADDQ $64, DX
+	ADDQ $-32, AX
+	CMPQ AX, $32
+	JGE loop1
+done1:
+	// One vector at a time.
+	CMPQ AX, $8
+	JLT done2
+loop2:
+	VCVTPH2PS 0(DX), Y0
+	VCVTPH2PS 0(CX), Y1
+	VMULPS Y1, Y0, Y2
+	VCMPPS $0, Y15, Y0, Y0
+	VANDNPS Y2, Y0, Y0
+	VCMPPS $18, Y15, Y1, Y2
+	VBLENDVPS Y2, Y0, Y1, Y2
+	VCVTPS2PH $0, Y2, X2
+	VMOVUPS X2, 0(BX)
+	ADDQ $16, BX
+	ADDQ $16, CX
+	ADDQ $16, DX
+	ADDQ $-8, AX
+	CMPQ AX, $8
+	JGE loop2
+done2:
+	// The last, partial vector, under a mask.
+	CMPQ AX, $1
+	JLT done3
+loop3:
+	VMOVQ AX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+0(SB), Y0, Y0
+	VPXOR X1, X1, X1
+	LEAQ 0(DX), R14
+	LEAQ (R14)(AX*2), R14
+	TESTQ $1, AX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X1, X1
+	VPINSRW $0, (R14), X1, X1
+	TESTQ $2, AX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X1, X1
+	VPINSRD $0, (R14), X1, X1
+	TESTQ $4, AX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X1, X1
+	VPINSRQ $0, (R14), X1, X1
+	VCVTPH2PS X1, Y1
+	VPXOR X2, X2, X2
+	LEAQ 0(CX), R14
+	LEAQ (R14)(AX*2), R14
+	TESTQ $1, AX
+	JEQ 4(PC)
+	SUBQ $2, R14
+	VPSLLDQ $2, X2, X2
+	VPINSRW $0, (R14), X2, X2
+	TESTQ $2, AX
+	JEQ 4(PC)
+	SUBQ $4, R14
+	VPSLLDQ $4, X2, X2
+	VPINSRD $0, (R14), X2, X2
+	TESTQ $4, AX
+	JEQ 4(PC)
+	SUBQ $8, R14
+	VPSLLDQ $8, X2, X2
+	VPINSRQ $0, (R14), X2, X2
+	VCVTPH2PS X2, Y2
+	VMULPS Y2, Y1, Y3
+	VCMPPS $0, Y15, Y1, Y1
+	VANDNPS Y3, Y1, Y1
+	VCMPPS $18, Y15, Y2, Y3
+	VBLENDVPS Y3, Y1, Y2, Y3
+	VCVTPS2PH $0, Y3, X3
+	LEAQ 0(BX), R14
+	TESTQ $4, AX
+	JEQ 4(PC)
+	VPEXTRQ $0, X3, (R14)
+	VPSRLDQ $8, X3, X3
+	ADDQ $8, R14
+	TESTQ $2, AX
+	JEQ 4(PC)
+	VPEXTRD $0, X3, (R14)
+	VPSRLDQ $4, X3, X3
+	ADDQ $4, R14
+	TESTQ $1, AX
+	JEQ 4(PC)
+	VPEXTRW $0, X3, (R14)
+	VPSRLDQ $2, X3, X3
+	ADDQ $2, R14
+	ADDQ $16, BX
+	ADDQ $16, CX
+	ADDQ $16, DX
+	ADDQ $-8, AX
+done3:
+	VZEROUPPER
+	RET
+
+// func avx2PReLULongRowsF32(dst, x, slope []float32, lines, length, stride int, large bool)
+TEXT ·avx2PReLULongRowsF32(SB), NOSPLIT, $0-97
+	VXORPS X15, X15, X15
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+88(FP), AX
+	SHLQ $2, AX
+	MOVQ lines+72(FP), DX
+	// One row at a time.
+	CMPQ DX, $1
+	JLT done1
+loop1:
+	MOVQ slope_base+48(FP), SI
+	ADDQ CX, SI
+	VBROADCASTSS 0(SI), Y0
 	VMOVAPS Y0, Y14
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	MOVQ DI, R10
-	NEGQ R10
-	SHRQ $2, R10
-	ANDQ $7, R10
-	CMPQ R10, $1
+	MOVQ length+80(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	MOVQ DI, R9
+	NEGQ R9
+	SHRQ $2, R9
+	ANDQ $7, R9
+	CMPQ R9, $1
 	JLT skip2
-	VMOVQ R10, X0
+	// The elements before the output's first aligned vector.
+	VMOVQ R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
 	VMASKMOVPS 0(R8), Y0, Y1
@@ -37,15 +583,16 @@ loop1:
 	VCMPPS $18, Y15, Y1, Y2
 	VBLENDVPS Y2, Y3, Y1, Y2
 	VMASKMOVPS Y2, Y0, 0(DI)
-	SUBQ R10, BX
-	SHLQ $2, R10
-	ADDQ R10, DI
-	ADDQ R10, R8
+	SUBQ R9, SI
+	SHLQ $2, R9
+	ADDQ R9, DI
+	ADDQ R9, R8
 skip2:
-	CMPQ BX, $32
+	// 4 vectors at a time, interleaved.
+	CMPQ SI, $32
 	JLT done3
 loop3:
-	CMPB large+104(FP), $0
+	CMPB large+96(FP), $0
 	JEQ skip4
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
@@ -79,14 +626,15 @@ skip4:
 	VMOVUPS Y11, 96(DI)
 	ADDQ $128, DI
 	ADDQ $128, R8
-	ADDQ $-32, BX
-	CMPQ BX, $32
+	ADDQ $-32, SI
+	CMPQ SI, $32
 	JGE loop3
 done3:
-	CMPQ BX, $8
+	// One vector at a time.
+	CMPQ SI, $8
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+96(FP), $0
 	JEQ skip6
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
@@ -100,19 +648,20 @@ skip6:
 	VMOVUPS Y1, 0(DI)
 	ADDQ $32, DI
 	ADDQ $32, R8
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $-8, SI
+	CMPQ SI, $8
 	JGE loop5
 done5:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done7
 loop7:
-	CMPB large+104(FP), $0
+	CMPB large+96(FP), $0
 	JEQ skip8
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 skip8:
-	VMOVQ BX, X0
+	VMOVQ SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
 	VMASKMOVPS 0(R8), Y0, Y1
@@ -124,60 +673,64 @@ skip8:
 	VMASKMOVPS Y2, Y0, 0(DI)
 	ADDQ $32, DI
 	ADDQ $32, R8
-	ADDQ $-8, BX
+	ADDQ $-8, SI
 done7:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $4, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
+	ADDQ AX, BX
+	ADDQ $4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx2PReLUShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2PReLUShortRowsF32(SB), NOSPLIT, $0-105
+// func avx2PReLUShortRowsF32(dst, x, slope []float32, lines, length, stride int, large bool)
+TEXT ·avx2PReLUShortRowsF32(SB), NOSPLIT, $0-97
 	VXORPS X15, X15, X15
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	MOVQ CX, R10
-	ADDQ CX, R10
-	CMPB large+104(FP), $0
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+88(FP), AX
+	SHLQ $2, AX
+	MOVQ lines+72(FP), DX
+	MOVQ AX, SI
+	ADDQ AX, SI
+	CMPB large+96(FP), $0
 	JNE skip1
-	CMPQ R9, $3
+	// 3 rows at a time.
+	CMPQ DX, $3
 	JLT done2
 loop2:
-	VBROADCASTSS 0(AX), Y0
+	MOVQ slope_base+48(FP), DI
+	ADDQ CX, DI
+	VBROADCASTSS 0(DI), Y0
 	VMOVAPS Y0, Y14
-	VBROADCASTSS 4(AX), Y0
+	VBROADCASTSS 4(DI), Y0
 	VMOVAPS Y0, Y13
-	VBROADCASTSS 8(AX), Y0
+	VBROADCASTSS 8(DI), Y0
 	VMOVAPS Y0, Y12
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $8
+	MOVQ length+80(FP), DI
+	MOVQ dst_base+0(FP), R8
+	MOVQ x_base+24(FP), R9
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// One vector at a time.
+	CMPQ DI, $8
 	JLT done3
 loop3:
-	CMPB large+104(FP), $0
+	CMPB large+96(FP), $0
 	JEQ skip4
-	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
-	PREFETCHT1 8192(DI)(CX*1)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(DI)(R10*1)
-	PREFETCHT1 8192(R8)(R10*1)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R8)(AX*1)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R8)(SI*1)
+	PREFETCHT1 8192(R9)(SI*1)
 skip4:
-	VMOVUPS 0(R8), Y0
+	VMOVUPS 0(R9), Y0
 	VMULPS Y0, Y14, Y1
-	VMOVUPS 0(R8)(CX*1), Y2
+	VMOVUPS 0(R9)(AX*1), Y2
 	VMULPS Y2, Y13, Y3
-	VMOVUPS 0(R8)(R10*1), Y4
+	VMOVUPS 0(R9)(SI*1), Y4
 	VMULPS Y4, Y12, Y5
 	VCMPPS $0, Y15, Y14, Y6
 	VCMPPS $0, Y15, Y13, Y7
@@ -191,33 +744,34 @@ skip4:
 	VBLENDVPS Y1, Y6, Y0, Y1
 	VBLENDVPS Y3, Y7, Y2, Y3
 	VBLENDVPS Y5, Y8, Y4, Y5
-	VMOVUPS Y1, 0(DI)
-	VMOVUPS Y3, 0(DI)(CX*1)
-	VMOVUPS Y5, 0(DI)(R10*1)
-	ADDQ $32, DI
+	VMOVUPS Y1, 0(R8)
+	VMOVUPS Y3, 0(R8)(AX*1)
+	VMOVUPS Y5, 0(R8)(SI*1)
 	ADDQ $32, R8
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $32, R9
+	ADDQ $-8, DI
+	CMPQ DI, $8
 	JGE loop3
 done3:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ DI, $1
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+96(FP), $0
 	JEQ skip6
-	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
-	PREFETCHT1 8192(DI)(CX*1)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(DI)(R10*1)
-	PREFETCHT1 8192(R8)(R10*1)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R8)(AX*1)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R8)(SI*1)
+	PREFETCHT1 8192(R9)(SI*1)
 skip6:
-	VMOVQ BX, X0
+	VMOVQ DI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
-	VMASKMOVPS 0(R8), Y0, Y1
-	VMASKMOVPS 0(R8)(CX*1), Y0, Y2
-	VMASKMOVPS 0(R8)(R10*1), Y0, Y3
+	VMASKMOVPS 0(R9), Y0, Y1
+	VMASKMOVPS 0(R9)(AX*1), Y0, Y2
+	VMASKMOVPS 0(R9)(SI*1), Y0, Y3
 	VMULPS Y1, Y14, Y4
 	VMULPS Y2, Y13, Y5
 	VMULPS Y3, Y12, Y6
@@ -233,121 +787,128 @@ skip6:
 	VBLENDVPS Y4, Y7, Y1, Y4
 	VBLENDVPS Y5, Y8, Y2, Y5
 	VBLENDVPS Y6, Y9, Y3, Y6
-	VMASKMOVPS Y4, Y0, 0(DI)
-	VMASKMOVPS Y5, Y0, 0(DI)(CX*1)
-	VMASKMOVPS Y6, Y0, 0(DI)(R10*1)
-	ADDQ $32, DI
+	VMASKMOVPS Y4, Y0, 0(R8)
+	VMASKMOVPS Y5, Y0, 0(R8)(AX*1)
+	VMASKMOVPS Y6, Y0, 0(R8)(SI*1)
 	ADDQ $32, R8
-	ADDQ $-8, BX
+	ADDQ $32, R9
+	ADDQ $-8, DI
 done5:
-	ADDQ R10, DX
-	ADDQ R10, SI
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $12, AX
-	ADDQ $-3, R9
-	CMPQ R9, $3
+	ADDQ SI, BX
+	ADDQ AX, BX
+	ADDQ $12, CX
+	ADDQ $-3, DX
+	CMPQ DX, $3
 	JGE loop2
 done2:
 skip1:
-	CMPQ R9, $1
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done7
 loop7:
-	VBROADCASTSS 0(AX), Y0
+	MOVQ slope_base+48(FP), DI
+	ADDQ CX, DI
+	VBROADCASTSS 0(DI), Y0
 	VMOVAPS Y0, Y14
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $8
+	MOVQ length+80(FP), DI
+	MOVQ dst_base+0(FP), R8
+	MOVQ x_base+24(FP), R9
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// One vector at a time.
+	CMPQ DI, $8
 	JLT done8
 loop8:
-	CMPB large+104(FP), $0
+	CMPB large+96(FP), $0
 	JEQ skip9
-	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
 skip9:
-	VMOVUPS 0(R8), Y0
+	VMOVUPS 0(R9), Y0
 	VMULPS Y0, Y14, Y1
 	VCMPPS $0, Y15, Y14, Y2
 	VANDNPS Y1, Y2, Y2
 	VCMPPS $18, Y15, Y0, Y1
 	VBLENDVPS Y1, Y2, Y0, Y1
-	VMOVUPS Y1, 0(DI)
-	ADDQ $32, DI
+	VMOVUPS Y1, 0(R8)
 	ADDQ $32, R8
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $32, R9
+	ADDQ $-8, DI
+	CMPQ DI, $8
 	JGE loop8
 done8:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ DI, $1
 	JLT done10
 loop10:
-	CMPB large+104(FP), $0
+	CMPB large+96(FP), $0
 	JEQ skip11
-	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
 skip11:
-	VMOVQ BX, X0
+	VMOVQ DI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
-	VMASKMOVPS 0(R8), Y0, Y1
+	VMASKMOVPS 0(R9), Y0, Y1
 	VMULPS Y1, Y14, Y2
 	VCMPPS $0, Y15, Y14, Y3
 	VANDNPS Y2, Y3, Y3
 	VCMPPS $18, Y15, Y1, Y2
 	VBLENDVPS Y2, Y3, Y1, Y2
-	VMASKMOVPS Y2, Y0, 0(DI)
-	ADDQ $32, DI
+	VMASKMOVPS Y2, Y0, 0(R8)
 	ADDQ $32, R8
-	ADDQ $-8, BX
+	ADDQ $32, R9
+	ADDQ $-8, DI
 done10:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $4, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
+	ADDQ AX, BX
+	ADDQ $4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop7
 done7:
 	VZEROUPPER
 	RET
 
-// func avx2PReLUColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2PReLUColumnsF32(SB), NOSPLIT, $0-105
+// func avx2PReLUColumnsF32(dst, x, slope []float32, lines, length, stride int, large bool)
+TEXT ·avx2PReLUColumnsF32(SB), NOSPLIT, $0-97
 	VXORPS X15, X15, X15
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	MOVQ length+88(FP), R9
-	CMPQ R9, $1
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+88(FP), AX
+	SHLQ $2, AX
+	MOVQ lines+72(FP), DX
+	MOVQ length+80(FP), DX
+	// One row at a time, across all the columns.
+	CMPQ DX, $1
 	JLT done1
 loop1:
-	MOVQ DX, DI
-	MOVQ SI, R8
-	MOVQ lines+80(FP), BX
-	MOVQ stats+72(FP), AX
-	CMPQ BX, $32
+	MOVQ lines+72(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	MOVQ slope_base+48(FP), R9
+	// 4 vectors at a time, interleaved.
+	CMPQ SI, $32
 	JLT done2
 loop2:
-	CMPQ CX, $4096
+	CMPQ AX, $4096
 	JLT skip3
 	PREFETCHT1 256(DI)
 	PREFETCHT1 256(R8)
 	PREFETCHT1 320(DI)
 	PREFETCHT1 320(R8)
 skip3:
-	VMOVUPS 0(AX), Y0
+	VMOVUPS 0(R9), Y0
 	VMOVUPS 0(R8), Y1
 	VMULPS Y1, Y0, Y2
-	VMOVUPS 32(AX), Y3
+	VMOVUPS 32(R9), Y3
 	VMOVUPS 32(R8), Y4
 	VMULPS Y4, Y3, Y5
-	VMOVUPS 64(AX), Y6
+	VMOVUPS 64(R9), Y6
 	VMOVUPS 64(R8), Y7
 	VMULPS Y7, Y6, Y8
-	VMOVUPS 96(AX), Y9
+	VMOVUPS 96(R9), Y9
 	VMOVUPS 96(R8), Y10
 	VMULPS Y10, Y9, Y11
 	VCMPPS $0, Y15, Y0, Y0
@@ -372,15 +933,16 @@ skip3:
 	VMOVUPS Y11, 96(DI)
 	ADDQ $128, DI
 	ADDQ $128, R8
-	ADDQ $128, AX
-	ADDQ $-32, BX
-	CMPQ BX, $32
+	ADDQ $128, R9
+	ADDQ $-32, SI
+	CMPQ SI, $32
 	JGE loop2
 done2:
-	CMPQ BX, $8
+	// One vector at a time.
+	CMPQ SI, $8
 	JLT done4
 loop4:
-	VMOVUPS 0(AX), Y0
+	VMOVUPS 0(R9), Y0
 	VMOVUPS 0(R8), Y1
 	VMULPS Y1, Y0, Y2
 	VCMPPS $0, Y15, Y0, Y0
@@ -390,18 +952,19 @@ loop4:
 	VMOVUPS Y2, 0(DI)
 	ADDQ $32, DI
 	ADDQ $32, R8
-	ADDQ $32, AX
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $32, R9
+	ADDQ $-8, SI
+	CMPQ SI, $8
 	JGE loop4
 done4:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done5
 loop5:
-	VMOVQ BX, X0
+	VMOVQ SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
-	VMASKMOVPS 0(AX), Y0, Y1
+	VMASKMOVPS 0(R9), Y0, Y1
 	VMASKMOVPS 0(R8), Y0, Y2
 	VMULPS Y2, Y1, Y3
 	VCMPPS $0, Y15, Y1, Y1
@@ -411,42 +974,46 @@ loop5:
 	VMASKMOVPS Y3, Y0, 0(DI)
 	ADDQ $32, DI
 	ADDQ $32, R8
-	ADDQ $32, AX
-	ADDQ $-8, BX
+	ADDQ $32, R9
+	ADDQ $-8, SI
 done5:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $-1, R9
-	CMPQ R9, $1
+	ADDQ AX, BX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx2PReLULongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx2PReLULongRowsF64(SB), NOSPLIT, $0-105
+// func avx2PReLULongRowsF64(dst, x, slope []float64, lines, length, stride int, large bool)
+TEXT ·avx2PReLULongRowsF64(SB), NOSPLIT, $0-97
 	VXORPS X15, X15, X15
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $1
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+88(FP), AX
+	SHLQ $3, AX
+	MOVQ lines+72(FP), DX
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done1
 loop1:
-	VBROADCASTSD 0(AX), Y0
+	MOVQ slope_base+48(FP), SI
+	ADDQ CX, SI
+	VBROADCASTSD 0(SI), Y0
 	VMOVAPS Y0, Y14
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	MOVQ DI, R10
-	NEGQ R10
-	SHRQ $3, R10
-	ANDQ $3, R10
-	CMPQ R10, $1
+	MOVQ length+80(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	MOVQ DI, R9
+	NEGQ R9
+	SHRQ $3, R9
+	ANDQ $3, R9
+	CMPQ R9, $1
 	JLT skip2
-	VMOVQ R10, X0
+	// The elements before the output's first aligned vector.
+	VMOVQ R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
 	VMASKMOVPD 0(R8), Y0, Y1
@@ -456,15 +1023,16 @@ loop1:
 	VCMPPD $18, Y15, Y1, Y2
 	VBLENDVPD Y2, Y3, Y1, Y2
 	VMASKMOVPD Y2, Y0, 0(DI)
-	SUBQ R10, BX
-	SHLQ $3, R10
-	ADDQ R10, DI
-	ADDQ R10, R8
+	SUBQ R9, SI
+	SHLQ $3, R9
+	ADDQ R9, DI
+	ADDQ R9, R8
 skip2:
-	CMPQ BX, $16
+	// 4 vectors at a time, interleaved.
+	CMPQ SI, $16
 	JLT done3
 loop3:
-	CMPB large+104(FP), $0
+	CMPB large+96(FP), $0
 	JEQ skip4
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
@@ -498,14 +1066,15 @@ skip4:
 	VMOVUPS Y11, 96(DI)
 	ADDQ $128, DI
 	ADDQ $128, R8
-	ADDQ $-16, BX
-	CMPQ BX, $16
+	ADDQ $-16, SI
+	CMPQ SI, $16
 	JGE loop3
 done3:
-	CMPQ BX, $4
+	// One vector at a time.
+	CMPQ SI, $4
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+96(FP), $0
 	JEQ skip6
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
@@ -519,19 +1088,20 @@ skip6:
 	VMOVUPS Y1, 0(DI)
 	ADDQ $32, DI
 	ADDQ $32, R8
-	ADDQ $-4, BX
-	CMPQ BX, $4
+	ADDQ $-4, SI
+	CMPQ SI, $4
 	JGE loop5
 done5:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done7
 loop7:
-	CMPB large+104(FP), $0
+	CMPB large+96(FP), $0
 	JEQ skip8
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 skip8:
-	VMOVQ BX, X0
+	VMOVQ SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
 	VMASKMOVPD 0(R8), Y0, Y1
@@ -543,60 +1113,64 @@ skip8:
 	VMASKMOVPD Y2, Y0, 0(DI)
 	ADDQ $32, DI
 	ADDQ $32, R8
-	ADDQ $-4, BX
+	ADDQ $-4, SI
 done7:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $8, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
+	ADDQ AX, BX
+	ADDQ $8, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx2PReLUShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx2PReLUShortRowsF64(SB), NOSPLIT, $0-105
+// func avx2PReLUShortRowsF64(dst, x, slope []float64, lines, length, stride int, large bool)
+TEXT ·avx2PReLUShortRowsF64(SB), NOSPLIT, $0-97
 	VXORPS X15, X15, X15
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	MOVQ CX, R10
-	ADDQ CX, R10
-	CMPB large+104(FP), $0
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+88(FP), AX
+	SHLQ $3, AX
+	MOVQ lines+72(FP), DX
+	MOVQ AX, SI
+	ADDQ AX, SI
+	CMPB large+96(FP), $0
 	JNE skip1
-	CMPQ R9, $3
+	// 3 rows at a time.
+	CMPQ DX, $3
 	JLT done2
 loop2:
-	VBROADCASTSD 0(AX), Y0
+	MOVQ slope_base+48(FP), DI
+	ADDQ CX, DI
+	VBROADCASTSD 0(DI), Y0
 	VMOVAPS Y0, Y14
-	VBROADCASTSD 8(AX), Y0
+	VBROADCASTSD 8(DI), Y0
 	VMOVAPS Y0, Y13
-	VBROADCASTSD 16(AX), Y0
+	VBROADCASTSD 16(DI), Y0
 	VMOVAPS Y0, Y12
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $4
+	MOVQ length+80(FP), DI
+	MOVQ dst_base+0(FP), R8
+	MOVQ x_base+24(FP), R9
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// One vector at a time.
+	CMPQ DI, $4
 	JLT done3
 loop3:
-	CMPB large+104(FP), $0
+	CMPB large+96(FP), $0
 	JEQ skip4
-	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
-	PREFETCHT1 8192(DI)(CX*1)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(DI)(R10*1)
-	PREFETCHT1 8192(R8)(R10*1)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R8)(AX*1)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R8)(SI*1)
+	PREFETCHT1 8192(R9)(SI*1)
 skip4:
-	VMOVUPS 0(R8), Y0
+	VMOVUPS 0(R9), Y0
 	VMULPD Y0, Y14, Y1
-	VMOVUPS 0(R8)(CX*1), Y2
+	VMOVUPS 0(R9)(AX*1), Y2
 	VMULPD Y2, Y13, Y3
-	VMOVUPS 0(R8)(R10*1), Y4
+	VMOVUPS 0(R9)(SI*1), Y4
 	VMULPD Y4, Y12, Y5
 	VCMPPD $0, Y15, Y14, Y6
 	VCMPPD $0, Y15, Y13, Y7
@@ -610,33 +1184,34 @@ skip4:
 	VBLENDVPD Y1, Y6, Y0, Y1
 	VBLENDVPD Y3, Y7, Y2, Y3
 	VBLENDVPD Y5, Y8, Y4, Y5
-	VMOVUPS Y1, 0(DI)
-	VMOVUPS Y3, 0(DI)(CX*1)
-	VMOVUPS Y5, 0(DI)(R10*1)
-	ADDQ $32, DI
+	VMOVUPS Y1, 0(R8)
+	VMOVUPS Y3, 0(R8)(AX*1)
+	VMOVUPS Y5, 0(R8)(SI*1)
 	ADDQ $32, R8
-	ADDQ $-4, BX
-	CMPQ BX, $4
+	ADDQ $32, R9
+	ADDQ $-4, DI
+	CMPQ DI, $4
 	JGE loop3
 done3:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ DI, $1
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+96(FP), $0
 	JEQ skip6
-	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
-	PREFETCHT1 8192(DI)(CX*1)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(DI)(R10*1)
-	PREFETCHT1 8192(R8)(R10*1)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R8)(AX*1)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R8)(SI*1)
+	PREFETCHT1 8192(R9)(SI*1)
 skip6:
-	VMOVQ BX, X0
+	VMOVQ DI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPD 0(R8), Y0, Y1
-	VMASKMOVPD 0(R8)(CX*1), Y0, Y2
-	VMASKMOVPD 0(R8)(R10*1), Y0, Y3
+	VMASKMOVPD 0(R9), Y0, Y1
+	VMASKMOVPD 0(R9)(AX*1), Y0, Y2
+	VMASKMOVPD 0(R9)(SI*1), Y0, Y3
 	VMULPD Y1, Y14, Y4
 	VMULPD Y2, Y13, Y5
 	VMULPD Y3, Y12, Y6
@@ -652,121 +1227,128 @@ skip6:
 	VBLENDVPD Y4, Y7, Y1, Y4
 	VBLENDVPD Y5, Y8, Y2, Y5
 	VBLENDVPD Y6, Y9, Y3, Y6
-	VMASKMOVPD Y4, Y0, 0(DI)
-	VMASKMOVPD Y5, Y0, 0(DI)(CX*1)
-	VMASKMOVPD Y6, Y0, 0(DI)(R10*1)
-	ADDQ $32, DI
+	VMASKMOVPD Y4, Y0, 0(R8)
+	VMASKMOVPD Y5, Y0, 0(R8)(AX*1)
+	VMASKMOVPD Y6, Y0, 0(R8)(SI*1)
 	ADDQ $32, R8
-	ADDQ $-4, BX
+	ADDQ $32, R9
+	ADDQ $-4, DI
 done5:
-	ADDQ R10, DX
-	ADDQ R10, SI
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $24, AX
-	ADDQ $-3, R9
-	CMPQ R9, $3
+	ADDQ SI, BX
+	ADDQ AX, BX
+	ADDQ $24, CX
+	ADDQ $-3, DX
+	CMPQ DX, $3
 	JGE loop2
 done2:
 skip1:
-	CMPQ R9, $1
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done7
 loop7:
-	VBROADCASTSD 0(AX), Y0
+	MOVQ slope_base+48(FP), DI
+	ADDQ CX, DI
+	VBROADCASTSD 0(DI), Y0
 	VMOVAPS Y0, Y14
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $4
+	MOVQ length+80(FP), DI
+	MOVQ dst_base+0(FP), R8
+	MOVQ x_base+24(FP), R9
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// One vector at a time.
+	CMPQ DI, $4
 	JLT done8
 loop8:
-	CMPB large+104(FP), $0
+	CMPB large+96(FP), $0
 	JEQ skip9
-	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
 skip9:
-	VMOVUPS 0(R8), Y0
+	VMOVUPS 0(R9), Y0
 	VMULPD Y0, Y14, Y1
 	VCMPPD $0, Y15, Y14, Y2
 	VANDNPD Y1, Y2, Y2
 	VCMPPD $18, Y15, Y0, Y1
 	VBLENDVPD Y1, Y2, Y0, Y1
-	VMOVUPS Y1, 0(DI)
-	ADDQ $32, DI
+	VMOVUPS Y1, 0(R8)
 	ADDQ $32, R8
-	ADDQ $-4, BX
-	CMPQ BX, $4
+	ADDQ $32, R9
+	ADDQ $-4, DI
+	CMPQ DI, $4
 	JGE loop8
 done8:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ DI, $1
 	JLT done10
 loop10:
-	CMPB large+104(FP), $0
+	CMPB large+96(FP), $0
 	JEQ skip11
-	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
 skip11:
-	VMOVQ BX, X0
+	VMOVQ DI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPD 0(R8), Y0, Y1
+	VMASKMOVPD 0(R9), Y0, Y1
 	VMULPD Y1, Y14, Y2
 	VCMPPD $0, Y15, Y14, Y3
 	VANDNPD Y2, Y3, Y3
 	VCMPPD $18, Y15, Y1, Y2
 	VBLENDVPD Y2, Y3, Y1, Y2
-	VMASKMOVPD Y2, Y0, 0(DI)
-	ADDQ $32, DI
+	VMASKMOVPD Y2, Y0, 0(R8)
 	ADDQ $32, R8
-	ADDQ $-4, BX
+	ADDQ $32, R9
+	ADDQ $-4, DI
 done10:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $8, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
+	ADDQ AX, BX
+	ADDQ $8, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop7
 done7:
 	VZEROUPPER
 	RET
 
-// func avx2PReLUColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx2PReLUColumnsF64(SB), NOSPLIT, $0-105
+// func avx2PReLUColumnsF64(dst, x, slope []float64, lines, length, stride int, large bool)
+TEXT ·avx2PReLUColumnsF64(SB), NOSPLIT, $0-97
 	VXORPS X15, X15, X15
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	MOVQ length+88(FP), R9
-	CMPQ R9, $1
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+88(FP), AX
+	SHLQ $3, AX
+	MOVQ lines+72(FP), DX
+	MOVQ length+80(FP), DX
+	// One row at a time, across all the columns.
+	CMPQ DX, $1
 	JLT done1
 loop1:
-	MOVQ DX, DI
-	MOVQ SI, R8
-	MOVQ lines+80(FP), BX
-	MOVQ stats+72(FP), AX
-	CMPQ BX, $16
+	MOVQ lines+72(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	MOVQ slope_base+48(FP), R9
+	// 4 vectors at a time, interleaved.
+	CMPQ SI, $16
 	JLT done2
 loop2:
-	CMPQ CX, $4096
+	CMPQ AX, $4096
 	JLT skip3
 	PREFETCHT1 256(DI)
 	PREFETCHT1 256(R8)
 	PREFETCHT1 320(DI)
 	PREFETCHT1 320(R8)
 skip3:
-	VMOVUPS 0(AX), Y0
+	VMOVUPS 0(R9), Y0
 	VMOVUPS 0(R8), Y1
 	VMULPD Y1, Y0, Y2
-	VMOVUPS 32(AX), Y3
+	VMOVUPS 32(R9), Y3
 	VMOVUPS 32(R8), Y4
 	VMULPD Y4, Y3, Y5
-	VMOVUPS 64(AX), Y6
+	VMOVUPS 64(R9), Y6
 	VMOVUPS 64(R8), Y7
 	VMULPD Y7, Y6, Y8
-	VMOVUPS 96(AX), Y9
+	VMOVUPS 96(R9), Y9
 	VMOVUPS 96(R8), Y10
 	VMULPD Y10, Y9, Y11
 	VCMPPD $0, Y15, Y0, Y0
@@ -791,15 +1373,16 @@ skip3:
 	VMOVUPS Y11, 96(DI)
 	ADDQ $128, DI
 	ADDQ $128, R8
-	ADDQ $128, AX
-	ADDQ $-16, BX
-	CMPQ BX, $16
+	ADDQ $128, R9
+	ADDQ $-16, SI
+	CMPQ SI, $16
 	JGE loop2
 done2:
-	CMPQ BX, $4
+	// One vector at a time.
+	CMPQ SI, $4
 	JLT done4
 loop4:
-	VMOVUPS 0(AX), Y0
+	VMOVUPS 0(R9), Y0
 	VMOVUPS 0(R8), Y1
 	VMULPD Y1, Y0, Y2
 	VCMPPD $0, Y15, Y0, Y0
@@ -809,18 +1392,19 @@ loop4:
 	VMOVUPS Y2, 0(DI)
 	ADDQ $32, DI
 	ADDQ $32, R8
-	ADDQ $32, AX
-	ADDQ $-4, BX
-	CMPQ BX, $4
+	ADDQ $32, R9
+	ADDQ $-4, SI
+	CMPQ SI, $4
 	JGE loop4
 done4:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done5
 loop5:
-	VMOVQ BX, X0
+	VMOVQ SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPD 0(AX), Y0, Y1
+	VMASKMOVPD 0(R9), Y0, Y1
 	VMASKMOVPD 0(R8), Y0, Y2
 	VMULPD Y2, Y1, Y3
 	VCMPPD $0, Y15, Y1, Y1
@@ -830,61 +1414,65 @@ loop5:
 	VMASKMOVPD Y3, Y0, 0(DI)
 	ADDQ $32, DI
 	ADDQ $32, R8
-	ADDQ $32, AX
-	ADDQ $-4, BX
+	ADDQ $32, R9
+	ADDQ $-4, SI
 done5:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $-1, R9
-	CMPQ R9, $1
+	ADDQ AX, BX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx2PReLUGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2PReLUGradientLongRowsF32(SB), NOSPLIT, $0-105
+// func avx2PReLUBackwardLongRowsF32(dx, x, dy, slope, dslope []float32, lines, length, stride int, large bool)
+TEXT ·avx2PReLUBackwardLongRowsF32(SB), NOSPLIT, $0-145
 	VXORPS X15, X15, X15
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	CMPQ R11, $1
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+136(FP), AX
+	SHLQ $2, AX
+	MOVQ lines+120(FP), DX
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done1
 loop1:
-	VBROADCASTSS 0(AX), Y0
+	MOVQ slope_base+72(FP), SI
+	ADDQ CX, SI
+	VBROADCASTSS 0(SI), Y0
 	VMOVAPS Y0, Y14
 	VMOVAPS Y15, Y13
 	VMOVAPS Y15, Y12
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $24
+	MOVQ length+128(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// 3 vectors at a time, interleaved.
+	CMPQ SI, $24
 	JLT done2
 loop2:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip3
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
+	PREFETCHT1 8256(DI)
 	PREFETCHT1 8256(R8)
 	PREFETCHT1 8256(R9)
-	PREFETCHT1 8256(R10)
 skip3:
-	VMOVUPS 0(R10), Y0
-	VMOVUPS 32(R10), Y1
-	VMOVUPS 64(R10), Y2
-	VMOVUPS 0(R9), Y3
-	VMOVUPS 32(R9), Y4
-	VMOVUPS 64(R9), Y5
+	VMOVUPS 0(R9), Y0
+	VMOVUPS 32(R9), Y1
+	VMOVUPS 64(R9), Y2
+	VMOVUPS 0(R8), Y3
+	VMOVUPS 32(R8), Y4
+	VMOVUPS 64(R8), Y5
 	VCMPPS $18, Y15, Y3, Y6
 	VCMPPS $18, Y15, Y4, Y7
 	VCMPPS $18, Y15, Y5, Y8
-	VBROADCASTSS pool<>+64(SB), Y9
+	VBROADCASTSS pool<>+192(SB), Y9
 	VBLENDVPS Y6, Y14, Y9, Y6
 	VBLENDVPS Y7, Y14, Y9, Y7
 	VBLENDVPS Y8, Y14, Y9, Y8
@@ -897,9 +1485,9 @@ skip3:
 	VMULPS Y9, Y0, Y9
 	VMULPS Y10, Y1, Y10
 	VMULPS Y11, Y2, Y11
-	VMOVUPS Y9, 0(R8)
-	VMOVUPS Y10, 32(R8)
-	VMOVUPS Y11, 64(R8)
+	VMOVUPS Y9, 0(DI)
+	VMOVUPS Y10, 32(DI)
+	VMOVUPS Y11, 64(DI)
 	VMULPS Y0, Y3, Y0
 	VCMPPS $17, Y3, Y15, Y3
 	VANDNPS Y0, Y3, Y3
@@ -917,31 +1505,32 @@ skip3:
 	VADDPS Y3, Y12, Y3
 	VMOVAPS Y3, Y12
 	VMOVAPS Y0, Y13
+	ADDQ $96, DI
 	ADDQ $96, R8
 	ADDQ $96, R9
-	ADDQ $96, R10
-	ADDQ $-24, BX
-	CMPQ BX, $24
+	ADDQ $-24, SI
+	CMPQ SI, $24
 	JGE loop2
 done2:
-	CMPQ BX, $8
+	// One vector at a time.
+	CMPQ SI, $8
 	JLT done4
 loop4:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip5
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip5:
-	VMOVUPS 0(R10), Y0
-	VMOVUPS 0(R9), Y1
+	VMOVUPS 0(R9), Y0
+	VMOVUPS 0(R8), Y1
 	VCMPPS $18, Y15, Y1, Y2
-	VBROADCASTSS pool<>+64(SB), Y3
+	VBROADCASTSS pool<>+192(SB), Y3
 	VBLENDVPS Y2, Y14, Y3, Y2
 	VCMPPS $0, Y1, Y1, Y3
 	VBLENDVPS Y3, Y2, Y1, Y3
 	VMULPS Y3, Y0, Y3
-	VMOVUPS Y3, 0(R8)
+	VMOVUPS Y3, 0(DI)
 	VMULPS Y0, Y1, Y0
 	VCMPPS $17, Y1, Y15, Y1
 	VANDNPS Y0, Y1, Y1
@@ -951,34 +1540,35 @@ skip5:
 	VADDPS Y1, Y12, Y1
 	VMOVAPS Y1, Y12
 	VMOVAPS Y0, Y13
+	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $32, R9
-	ADDQ $32, R10
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $-8, SI
+	CMPQ SI, $8
 	JGE loop4
 done4:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done6
 loop6:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip7
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip7:
-	VMOVQ BX, X0
+	VMOVQ SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
-	VMASKMOVPS 0(R10), Y0, Y1
-	VMASKMOVPS 0(R9), Y0, Y2
+	VMASKMOVPS 0(R9), Y0, Y1
+	VMASKMOVPS 0(R8), Y0, Y2
 	VCMPPS $18, Y15, Y2, Y3
-	VBROADCASTSS pool<>+64(SB), Y4
+	VBROADCASTSS pool<>+192(SB), Y4
 	VBLENDVPS Y3, Y14, Y4, Y3
 	VCMPPS $0, Y2, Y2, Y4
 	VBLENDVPS Y4, Y3, Y2, Y4
 	VMULPS Y4, Y1, Y4
-	VMASKMOVPS Y4, Y0, 0(R8)
+	VMASKMOVPS Y4, Y0, 0(DI)
 	VMULPS Y1, Y2, Y1
 	VCMPPS $17, Y2, Y15, Y2
 	VANDNPS Y1, Y2, Y2
@@ -989,11 +1579,13 @@ skip7:
 	VADDPS Y0, Y12, Y0
 	VMOVAPS Y0, Y12
 	VMOVAPS Y1, Y13
+	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $32, R9
-	ADDQ $32, R10
-	ADDQ $-8, BX
+	ADDQ $-8, SI
 done6:
+	MOVQ dslope_base+96(FP), SI
+	ADDQ CX, SI
 	VADDPS Y12, Y13, Y0
 	VCMPPS $0, Y0, Y0, Y1
 	VBLENDVPS Y1, Y0, Y13, Y1
@@ -1003,64 +1595,67 @@ done6:
 	VADDPS Y0, Y1, Y1
 	VPERMILPS $0xb1, Y1, Y0
 	VADDPS Y0, Y1, Y1
-	VMOVSS X1, 1024(AX)
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $4, AX
-	ADDQ $-1, R11
-	CMPQ R11, $1
+	VMOVSS X1, 0(SI)
+	ADDQ AX, BX
+	ADDQ $4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx2PReLUGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2PReLUGradientShortRowsF32(SB), NOSPLIT, $0-105
+// func avx2PReLUBackwardShortRowsF32(dx, x, dy, slope, dslope []float32, lines, length, stride int, large bool)
+TEXT ·avx2PReLUBackwardShortRowsF32(SB), NOSPLIT, $0-145
 	VXORPS X15, X15, X15
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	CMPB large+104(FP), $0
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+136(FP), AX
+	SHLQ $2, AX
+	MOVQ lines+120(FP), DX
+	CMPB large+144(FP), $0
 	JNE skip1
-	CMPQ R11, $2
+	// 2 rows at a time.
+	CMPQ DX, $2
 	JLT done2
 loop2:
-	VBROADCASTSS 0(AX), Y0
+	MOVQ slope_base+72(FP), SI
+	ADDQ CX, SI
+	VBROADCASTSS 0(SI), Y0
 	VMOVAPS Y0, Y14
 	VMOVAPS Y15, Y13
 	VMOVAPS Y15, Y12
-	VBROADCASTSS 4(AX), Y0
+	VBROADCASTSS 4(SI), Y0
 	VMOVAPS Y0, Y11
 	VMOVAPS Y15, Y10
 	VMOVAPS Y15, Y9
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $8
+	MOVQ length+128(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// One vector at a time.
+	CMPQ SI, $8
 	JLT done3
 loop3:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip4
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(R9)(CX*1)
-	PREFETCHT1 8192(R10)(CX*1)
+	PREFETCHT1 8192(DI)(AX*1)
+	PREFETCHT1 8192(R8)(AX*1)
+	PREFETCHT1 8192(R9)(AX*1)
 skip4:
-	VMOVUPS 0(R10), Y0
-	VMOVUPS 0(R10)(CX*1), Y1
-	VMOVUPS 0(R9), Y2
-	VMOVUPS 0(R9)(CX*1), Y3
+	VMOVUPS 0(R9), Y0
+	VMOVUPS 0(R9)(AX*1), Y1
+	VMOVUPS 0(R8), Y2
+	VMOVUPS 0(R8)(AX*1), Y3
 	VCMPPS $18, Y15, Y2, Y4
 	VCMPPS $18, Y15, Y3, Y5
-	VBROADCASTSS pool<>+64(SB), Y6
+	VBROADCASTSS pool<>+192(SB), Y6
 	VBLENDVPS Y4, Y14, Y6, Y4
 	VBLENDVPS Y5, Y11, Y6, Y5
 	VCMPPS $0, Y2, Y2, Y6
@@ -1069,8 +1664,8 @@ skip4:
 	VBLENDVPS Y7, Y5, Y3, Y7
 	VMULPS Y6, Y0, Y6
 	VMULPS Y7, Y1, Y7
-	VMOVUPS Y6, 0(R8)
-	VMOVUPS Y7, 0(R8)(CX*1)
+	VMOVUPS Y6, 0(DI)
+	VMOVUPS Y7, 0(DI)(AX*1)
 	VMULPS Y0, Y2, Y0
 	VCMPPS $17, Y2, Y15, Y2
 	VANDNPS Y0, Y2, Y2
@@ -1089,35 +1684,36 @@ skip4:
 	VADDPS Y3, Y9, Y3
 	VMOVAPS Y3, Y9
 	VMOVAPS Y0, Y10
+	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $32, R9
-	ADDQ $32, R10
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $-8, SI
+	CMPQ SI, $8
 	JGE loop3
 done3:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip6
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(R9)(CX*1)
-	PREFETCHT1 8192(R10)(CX*1)
+	PREFETCHT1 8192(DI)(AX*1)
+	PREFETCHT1 8192(R8)(AX*1)
+	PREFETCHT1 8192(R9)(AX*1)
 skip6:
-	VMOVQ BX, X0
+	VMOVQ SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
-	VMASKMOVPS 0(R10), Y0, Y1
-	VMASKMOVPS 0(R10)(CX*1), Y0, Y2
-	VMASKMOVPS 0(R9), Y0, Y3
-	VMASKMOVPS 0(R9)(CX*1), Y0, Y4
+	VMASKMOVPS 0(R9), Y0, Y1
+	VMASKMOVPS 0(R9)(AX*1), Y0, Y2
+	VMASKMOVPS 0(R8), Y0, Y3
+	VMASKMOVPS 0(R8)(AX*1), Y0, Y4
 	VCMPPS $18, Y15, Y3, Y5
 	VCMPPS $18, Y15, Y4, Y6
-	VBROADCASTSS pool<>+64(SB), Y7
+	VBROADCASTSS pool<>+192(SB), Y7
 	VBLENDVPS Y5, Y14, Y7, Y5
 	VBLENDVPS Y6, Y11, Y7, Y6
 	VCMPPS $0, Y3, Y3, Y7
@@ -1126,8 +1722,8 @@ skip6:
 	VBLENDVPS Y8, Y6, Y4, Y8
 	VMULPS Y7, Y1, Y7
 	VMULPS Y8, Y2, Y8
-	VMASKMOVPS Y7, Y0, 0(R8)
-	VMASKMOVPS Y8, Y0, 0(R8)(CX*1)
+	VMASKMOVPS Y7, Y0, 0(DI)
+	VMASKMOVPS Y8, Y0, 0(DI)(AX*1)
 	VMULPS Y1, Y3, Y1
 	VCMPPS $17, Y3, Y15, Y3
 	VANDNPS Y1, Y3, Y3
@@ -1148,11 +1744,13 @@ skip6:
 	VADDPS Y0, Y9, Y0
 	VMOVAPS Y0, Y9
 	VMOVAPS Y1, Y10
+	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $32, R9
-	ADDQ $32, R10
-	ADDQ $-8, BX
+	ADDQ $-8, SI
 done5:
+	MOVQ dslope_base+96(FP), SI
+	ADDQ CX, SI
 	VADDPS Y12, Y13, Y0
 	VADDPS Y9, Y10, Y1
 	VCMPPS $0, Y0, Y0, Y2
@@ -1171,49 +1769,52 @@ done5:
 	VPERMILPS $0xb1, Y3, Y1
 	VADDPS Y0, Y2, Y2
 	VADDPS Y1, Y3, Y3
-	VMOVSS X2, 1024(AX)
-	VMOVSS X3, 1028(AX)
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $8, AX
-	ADDQ $-2, R11
-	CMPQ R11, $2
+	VMOVSS X2, 0(SI)
+	VMOVSS X3, 4(SI)
+	ADDQ AX, BX
+	ADDQ AX, BX
+	ADDQ $8, CX
+	ADDQ $-2, DX
+	CMPQ DX, $2
 	JGE loop2
 done2:
 skip1:
-	CMPQ R11, $1
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done7
 loop7:
-	VBROADCASTSS 0(AX), Y0
+	MOVQ slope_base+72(FP), SI
+	ADDQ CX, SI
+	VBROADCASTSS 0(SI), Y0
 	VMOVAPS Y0, Y14
 	VMOVAPS Y15, Y13
 	VMOVAPS Y15, Y12
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $8
+	MOVQ length+128(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// One vector at a time.
+	CMPQ SI, $8
 	JLT done8
 loop8:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip9
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip9:
-	VMOVUPS 0(R10), Y0
-	VMOVUPS 0(R9), Y1
+	VMOVUPS 0(R9), Y0
+	VMOVUPS 0(R8), Y1
 	VCMPPS $18, Y15, Y1, Y2
-	VBROADCASTSS pool<>+64(SB), Y3
+	VBROADCASTSS pool<>+192(SB), Y3
 	VBLENDVPS Y2, Y14, Y3, Y2
 	VCMPPS $0, Y1, Y1, Y3
 	VBLENDVPS Y3, Y2, Y1, Y3
 	VMULPS Y3, Y0, Y3
-	VMOVUPS Y3, 0(R8)
+	VMOVUPS Y3, 0(DI)
 	VMULPS Y0, Y1, Y0
 	VCMPPS $17, Y1, Y15, Y1
 	VANDNPS Y0, Y1, Y1
@@ -1223,34 +1824,35 @@ skip9:
 	VADDPS Y1, Y12, Y1
 	VMOVAPS Y1, Y12
 	VMOVAPS Y0, Y13
+	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $32, R9
-	ADDQ $32, R10
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $-8, SI
+	CMPQ SI, $8
 	JGE loop8
 done8:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done10
 loop10:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip11
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip11:
-	VMOVQ BX, X0
+	VMOVQ SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
-	VMASKMOVPS 0(R10), Y0, Y1
-	VMASKMOVPS 0(R9), Y0, Y2
+	VMASKMOVPS 0(R9), Y0, Y1
+	VMASKMOVPS 0(R8), Y0, Y2
 	VCMPPS $18, Y15, Y2, Y3
-	VBROADCASTSS pool<>+64(SB), Y4
+	VBROADCASTSS pool<>+192(SB), Y4
 	VBLENDVPS Y3, Y14, Y4, Y3
 	VCMPPS $0, Y2, Y2, Y4
 	VBLENDVPS Y4, Y3, Y2, Y4
 	VMULPS Y4, Y1, Y4
-	VMASKMOVPS Y4, Y0, 0(R8)
+	VMASKMOVPS Y4, Y0, 0(DI)
 	VMULPS Y1, Y2, Y1
 	VCMPPS $17, Y2, Y15, Y2
 	VANDNPS Y1, Y2, Y2
@@ -1261,11 +1863,13 @@ skip11:
 	VADDPS Y0, Y12, Y0
 	VMOVAPS Y0, Y12
 	VMOVAPS Y1, Y13
+	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $32, R9
-	ADDQ $32, R10
-	ADDQ $-8, BX
+	ADDQ $-8, SI
 done10:
+	MOVQ dslope_base+96(FP), SI
+	ADDQ CX, SI
 	VADDPS Y12, Y13, Y0
 	VCMPPS $0, Y0, Y0, Y1
 	VBLENDVPS Y1, Y0, Y13, Y1
@@ -1275,57 +1879,60 @@ done10:
 	VADDPS Y0, Y1, Y1
 	VPERMILPS $0xb1, Y1, Y0
 	VADDPS Y0, Y1, Y1
-	VMOVSS X1, 1024(AX)
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $4, AX
-	ADDQ $-1, R11
-	CMPQ R11, $1
+	VMOVSS X1, 0(SI)
+	ADDQ AX, BX
+	ADDQ $4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop7
 done7:
 	VZEROUPPER
 	RET
 
-// func avx2PReLUGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2PReLUGradientColumnsF32(SB), NOSPLIT, $0-105
+// func avx2PReLUBackwardColumnsF32(dx, x, dy, slope, dslope []float32, lines, length, stride int, large bool)
+TEXT ·avx2PReLUBackwardColumnsF32(SB), NOSPLIT, $0-145
 	VXORPS X15, X15, X15
-	VBROADCASTSS pool<>+64(SB), Y14
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	CMPQ R11, $16
+	VBROADCASTSS pool<>+192(SB), Y14
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+136(FP), AX
+	SHLQ $2, AX
+	MOVQ lines+120(FP), DX
+	// 2 vectors at a time, interleaved.
+	CMPQ DX, $16
 	JLT done1
 loop1:
-	VMOVUPS 0(AX), Y0
+	MOVQ slope_base+72(FP), SI
+	ADDQ CX, SI
+	VMOVUPS 0(SI), Y0
 	VMOVAPS Y0, Y13
 	VMOVAPS Y15, Y12
 	VMOVAPS Y15, Y11
-	VMOVUPS 32(AX), Y0
+	VMOVUPS 32(SI), Y0
 	VMOVAPS Y0, Y10
 	VMOVAPS Y15, Y9
 	VMOVAPS Y15, Y8
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $1
+	MOVQ length+128(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done2
 loop2:
-	CMPQ CX, $4096
+	CMPQ AX, $4096
 	JLT skip3
+	PREFETCHT1 256(DI)
 	PREFETCHT1 256(R8)
 	PREFETCHT1 256(R9)
-	PREFETCHT1 256(R10)
 skip3:
-	VMOVUPS 0(R10), Y0
-	VMOVUPS 32(R10), Y1
-	VMOVUPS 0(R9), Y2
-	VMOVUPS 32(R9), Y3
+	VMOVUPS 0(R9), Y0
+	VMOVUPS 32(R9), Y1
+	VMOVUPS 0(R8), Y2
+	VMOVUPS 32(R8), Y3
 	VCMPPS $18, Y15, Y2, Y4
 	VCMPPS $18, Y15, Y3, Y5
 	VBLENDVPS Y4, Y13, Y14, Y4
@@ -1336,8 +1943,8 @@ skip3:
 	VBLENDVPS Y7, Y5, Y3, Y7
 	VMULPS Y6, Y0, Y6
 	VMULPS Y7, Y1, Y7
-	VMOVUPS Y6, 0(R8)
-	VMOVUPS Y7, 32(R8)
+	VMOVUPS Y6, 0(DI)
+	VMOVUPS Y7, 32(DI)
 	VMULPS Y0, Y2, Y0
 	VCMPPS $17, Y2, Y15, Y2
 	VANDNPS Y0, Y2, Y2
@@ -1356,51 +1963,58 @@ skip3:
 	VADDPS Y3, Y8, Y3
 	VMOVAPS Y3, Y8
 	VMOVAPS Y0, Y9
-	ADDQ CX, R8
-	ADDQ CX, R9
-	ADDQ CX, R10
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ AX, R9
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop2
 done2:
+	MOVQ dslope_base+96(FP), SI
+	ADDQ CX, SI
 	VADDPS Y11, Y12, Y0
 	VADDPS Y8, Y9, Y1
 	VCMPPS $0, Y0, Y0, Y2
 	VCMPPS $0, Y1, Y1, Y3
 	VBLENDVPS Y2, Y0, Y12, Y2
 	VBLENDVPS Y3, Y1, Y9, Y3
-	VMOVUPS Y2, 1024(AX)
-	VMOVUPS Y3, 1056(AX)
-	ADDQ $64, DX
-	ADDQ $64, SI
-	ADDQ $64, DI
-	ADDQ $64, AX
-	ADDQ $-16, R11
-	CMPQ R11, $16
+	VMOVUPS Y2, 0(SI)
+	VMOVUPS Y3, 32(SI)
+	ADDQ $64, BX
+	ADDQ $64, CX
+	ADDQ $-16, DX
+	CMPQ DX, $16
 	JGE loop1
 done1:
-	CMPQ R11, $8
+	// One vector at a time.
+	CMPQ DX, $8
 	JLT done4
 loop4:
-	VMOVUPS 0(AX), Y0
+	MOVQ slope_base+72(FP), SI
+	ADDQ CX, SI
+	VMOVUPS 0(SI), Y0
 	VMOVAPS Y0, Y13
 	VMOVAPS Y15, Y12
 	VMOVAPS Y15, Y11
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $1
+	MOVQ length+128(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done5
 loop5:
-	VMOVUPS 0(R10), Y0
-	VMOVUPS 0(R9), Y1
+	VMOVUPS 0(R9), Y0
+	VMOVUPS 0(R8), Y1
 	VCMPPS $18, Y15, Y1, Y2
 	VBLENDVPS Y2, Y13, Y14, Y2
 	VCMPPS $0, Y1, Y1, Y3
 	VBLENDVPS Y3, Y2, Y1, Y3
 	VMULPS Y3, Y0, Y3
-	VMOVUPS Y3, 0(R8)
+	VMOVUPS Y3, 0(DI)
 	VMULPS Y0, Y1, Y0
 	VCMPPS $17, Y1, Y15, Y1
 	VANDNPS Y0, Y1, Y1
@@ -1410,53 +2024,60 @@ loop5:
 	VADDPS Y1, Y11, Y1
 	VMOVAPS Y1, Y11
 	VMOVAPS Y0, Y12
-	ADDQ CX, R8
-	ADDQ CX, R9
-	ADDQ CX, R10
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ AX, R9
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop5
 done5:
+	MOVQ dslope_base+96(FP), SI
+	ADDQ CX, SI
 	VADDPS Y11, Y12, Y0
 	VCMPPS $0, Y0, Y0, Y1
 	VBLENDVPS Y1, Y0, Y12, Y1
-	VMOVUPS Y1, 1024(AX)
-	ADDQ $32, DX
-	ADDQ $32, SI
-	ADDQ $32, DI
-	ADDQ $32, AX
-	ADDQ $-8, R11
-	CMPQ R11, $8
+	VMOVUPS Y1, 0(SI)
+	ADDQ $32, BX
+	ADDQ $32, CX
+	ADDQ $-8, DX
+	CMPQ DX, $8
 	JGE loop4
 done4:
-	CMPQ R11, $1
+	// The last, partial vector, under a mask.
+	CMPQ DX, $1
 	JLT done6
 loop6:
-	VMOVQ R11, X0
+	MOVQ slope_base+72(FP), SI
+	ADDQ CX, SI
+	VMOVQ DX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
-	VMASKMOVPS 0(AX), Y0, Y1
+	VMASKMOVPS 0(SI), Y0, Y1
 	VMOVAPS Y1, Y13
 	VMOVAPS Y15, Y12
 	VMOVAPS Y15, Y11
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $1
+	MOVQ length+128(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done7
 loop7:
-	VMOVQ R11, X0
+	VMOVQ DX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
-	VMASKMOVPS 0(R10), Y0, Y1
-	VMASKMOVPS 0(R9), Y0, Y2
+	VMASKMOVPS 0(R9), Y0, Y1
+	VMASKMOVPS 0(R8), Y0, Y2
 	VCMPPS $18, Y15, Y2, Y3
 	VBLENDVPS Y3, Y13, Y14, Y3
 	VCMPPS $0, Y2, Y2, Y4
 	VBLENDVPS Y4, Y3, Y2, Y4
 	VMULPS Y4, Y1, Y4
-	VMASKMOVPS Y4, Y0, 0(R8)
+	VMASKMOVPS Y4, Y0, 0(DI)
 	VMULPS Y1, Y2, Y1
 	VCMPPS $17, Y2, Y15, Y2
 	VANDNPS Y1, Y2, Y2
@@ -1466,72 +2087,77 @@ loop7:
 	VADDPS Y2, Y11, Y2
 	VMOVAPS Y2, Y11
 	VMOVAPS Y0, Y12
-	ADDQ CX, R8
-	ADDQ CX, R9
-	ADDQ CX, R10
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ AX, R9
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop7
 done7:
+	MOVQ dslope_base+96(FP), SI
+	ADDQ CX, SI
 	VADDPS Y11, Y12, Y0
 	VCMPPS $0, Y0, Y0, Y1
 	VBLENDVPS Y1, Y0, Y12, Y1
-	VMOVQ R11, X0
+	VMOVQ DX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+0(SB), Y0, Y0
-	VMASKMOVPS Y1, Y0, 1024(AX)
-	ADDQ $32, DX
-	ADDQ $32, SI
-	ADDQ $32, DI
-	ADDQ $32, AX
-	ADDQ $-8, R11
+	VMASKMOVPS Y1, Y0, 0(SI)
+	ADDQ $32, BX
+	ADDQ $32, CX
+	ADDQ $-8, DX
 done6:
 	VZEROUPPER
 	RET
 
-// func avx2PReLUGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx2PReLUGradientLongRowsF64(SB), NOSPLIT, $0-105
+// func avx2PReLUBackwardLongRowsF64(dx, x, dy, slope, dslope []float64, lines, length, stride int, large bool)
+TEXT ·avx2PReLUBackwardLongRowsF64(SB), NOSPLIT, $0-145
 	VXORPS X15, X15, X15
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	CMPQ R11, $1
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+136(FP), AX
+	SHLQ $3, AX
+	MOVQ lines+120(FP), DX
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done1
 loop1:
-	VBROADCASTSD 0(AX), Y0
+	MOVQ slope_base+72(FP), SI
+	ADDQ CX, SI
+	VBROADCASTSD 0(SI), Y0
 	VMOVAPS Y0, Y14
 	VMOVAPS Y15, Y13
 	VMOVAPS Y15, Y12
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $12
+	MOVQ length+128(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// 3 vectors at a time, interleaved.
+	CMPQ SI, $12
 	JLT done2
 loop2:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip3
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
+	PREFETCHT1 8256(DI)
 	PREFETCHT1 8256(R8)
 	PREFETCHT1 8256(R9)
-	PREFETCHT1 8256(R10)
 skip3:
-	VMOVUPS 0(R10), Y0
-	VMOVUPS 32(R10), Y1
-	VMOVUPS 64(R10), Y2
-	VMOVUPS 0(R9), Y3
-	VMOVUPS 32(R9), Y4
-	VMOVUPS 64(R9), Y5
+	VMOVUPS 0(R9), Y0
+	VMOVUPS 32(R9), Y1
+	VMOVUPS 64(R9), Y2
+	VMOVUPS 0(R8), Y3
+	VMOVUPS 32(R8), Y4
+	VMOVUPS 64(R8), Y5
 	VCMPPD $18, Y15, Y3, Y6
 	VCMPPD $18, Y15, Y4, Y7
 	VCMPPD $18, Y15, Y5, Y8
-	VBROADCASTSD pool<>+72(SB), Y9
+	VBROADCASTSD pool<>+200(SB), Y9
 	VBLENDVPD Y6, Y14, Y9, Y6
 	VBLENDVPD Y7, Y14, Y9, Y7
 	VBLENDVPD Y8, Y14, Y9, Y8
@@ -1544,9 +2170,9 @@ skip3:
 	VMULPD Y9, Y0, Y9
 	VMULPD Y10, Y1, Y10
 	VMULPD Y11, Y2, Y11
-	VMOVUPS Y9, 0(R8)
-	VMOVUPS Y10, 32(R8)
-	VMOVUPS Y11, 64(R8)
+	VMOVUPS Y9, 0(DI)
+	VMOVUPS Y10, 32(DI)
+	VMOVUPS Y11, 64(DI)
 	VMULPD Y0, Y3, Y0
 	VCMPPD $17, Y3, Y15, Y3
 	VANDNPD Y0, Y3, Y3
@@ -1564,31 +2190,32 @@ skip3:
 	VADDPD Y3, Y12, Y3
 	VMOVAPS Y3, Y12
 	VMOVAPS Y0, Y13
+	ADDQ $96, DI
 	ADDQ $96, R8
 	ADDQ $96, R9
-	ADDQ $96, R10
-	ADDQ $-12, BX
-	CMPQ BX, $12
+	ADDQ $-12, SI
+	CMPQ SI, $12
 	JGE loop2
 done2:
-	CMPQ BX, $4
+	// One vector at a time.
+	CMPQ SI, $4
 	JLT done4
 loop4:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip5
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip5:
-	VMOVUPS 0(R10), Y0
-	VMOVUPS 0(R9), Y1
+	VMOVUPS 0(R9), Y0
+	VMOVUPS 0(R8), Y1
 	VCMPPD $18, Y15, Y1, Y2
-	VBROADCASTSD pool<>+72(SB), Y3
+	VBROADCASTSD pool<>+200(SB), Y3
 	VBLENDVPD Y2, Y14, Y3, Y2
 	VCMPPD $0, Y1, Y1, Y3
 	VBLENDVPD Y3, Y2, Y1, Y3
 	VMULPD Y3, Y0, Y3
-	VMOVUPS Y3, 0(R8)
+	VMOVUPS Y3, 0(DI)
 	VMULPD Y0, Y1, Y0
 	VCMPPD $17, Y1, Y15, Y1
 	VANDNPD Y0, Y1, Y1
@@ -1598,34 +2225,35 @@ skip5:
 	VADDPD Y1, Y12, Y1
 	VMOVAPS Y1, Y12
 	VMOVAPS Y0, Y13
+	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $32, R9
-	ADDQ $32, R10
-	ADDQ $-4, BX
-	CMPQ BX, $4
+	ADDQ $-4, SI
+	CMPQ SI, $4
 	JGE loop4
 done4:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done6
 loop6:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip7
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip7:
-	VMOVQ BX, X0
+	VMOVQ SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPD 0(R10), Y0, Y1
-	VMASKMOVPD 0(R9), Y0, Y2
+	VMASKMOVPD 0(R9), Y0, Y1
+	VMASKMOVPD 0(R8), Y0, Y2
 	VCMPPD $18, Y15, Y2, Y3
-	VBROADCASTSD pool<>+72(SB), Y4
+	VBROADCASTSD pool<>+200(SB), Y4
 	VBLENDVPD Y3, Y14, Y4, Y3
 	VCMPPD $0, Y2, Y2, Y4
 	VBLENDVPD Y4, Y3, Y2, Y4
 	VMULPD Y4, Y1, Y4
-	VMASKMOVPD Y4, Y0, 0(R8)
+	VMASKMOVPD Y4, Y0, 0(DI)
 	VMULPD Y1, Y2, Y1
 	VCMPPD $17, Y2, Y15, Y2
 	VANDNPD Y1, Y2, Y2
@@ -1636,11 +2264,13 @@ skip7:
 	VADDPD Y0, Y12, Y0
 	VMOVAPS Y0, Y12
 	VMOVAPS Y1, Y13
+	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $32, R9
-	ADDQ $32, R10
-	ADDQ $-4, BX
+	ADDQ $-4, SI
 done6:
+	MOVQ dslope_base+96(FP), SI
+	ADDQ CX, SI
 	VADDPD Y12, Y13, Y0
 	VCMPPD $0, Y0, Y0, Y1
 	VBLENDVPD Y1, Y0, Y13, Y1
@@ -1648,64 +2278,67 @@ done6:
 	VADDPD Y0, Y1, Y1
 	VPERMILPS $0x4e, Y1, Y0
 	VADDPD Y0, Y1, Y1
-	VMOVSD X1, 2048(AX)
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $8, AX
-	ADDQ $-1, R11
-	CMPQ R11, $1
+	VMOVSD X1, 0(SI)
+	ADDQ AX, BX
+	ADDQ $8, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx2PReLUGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx2PReLUGradientShortRowsF64(SB), NOSPLIT, $0-105
+// func avx2PReLUBackwardShortRowsF64(dx, x, dy, slope, dslope []float64, lines, length, stride int, large bool)
+TEXT ·avx2PReLUBackwardShortRowsF64(SB), NOSPLIT, $0-145
 	VXORPS X15, X15, X15
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	CMPB large+104(FP), $0
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+136(FP), AX
+	SHLQ $3, AX
+	MOVQ lines+120(FP), DX
+	CMPB large+144(FP), $0
 	JNE skip1
-	CMPQ R11, $2
+	// 2 rows at a time.
+	CMPQ DX, $2
 	JLT done2
 loop2:
-	VBROADCASTSD 0(AX), Y0
+	MOVQ slope_base+72(FP), SI
+	ADDQ CX, SI
+	VBROADCASTSD 0(SI), Y0
 	VMOVAPS Y0, Y14
 	VMOVAPS Y15, Y13
 	VMOVAPS Y15, Y12
-	VBROADCASTSD 8(AX), Y0
+	VBROADCASTSD 8(SI), Y0
 	VMOVAPS Y0, Y11
 	VMOVAPS Y15, Y10
 	VMOVAPS Y15, Y9
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $4
+	MOVQ length+128(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// One vector at a time.
+	CMPQ SI, $4
 	JLT done3
 loop3:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip4
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(R9)(CX*1)
-	PREFETCHT1 8192(R10)(CX*1)
+	PREFETCHT1 8192(DI)(AX*1)
+	PREFETCHT1 8192(R8)(AX*1)
+	PREFETCHT1 8192(R9)(AX*1)
 skip4:
-	VMOVUPS 0(R10), Y0
-	VMOVUPS 0(R10)(CX*1), Y1
-	VMOVUPS 0(R9), Y2
-	VMOVUPS 0(R9)(CX*1), Y3
+	VMOVUPS 0(R9), Y0
+	VMOVUPS 0(R9)(AX*1), Y1
+	VMOVUPS 0(R8), Y2
+	VMOVUPS 0(R8)(AX*1), Y3
 	VCMPPD $18, Y15, Y2, Y4
 	VCMPPD $18, Y15, Y3, Y5
-	VBROADCASTSD pool<>+72(SB), Y6
+	VBROADCASTSD pool<>+200(SB), Y6
 	VBLENDVPD Y4, Y14, Y6, Y4
 	VBLENDVPD Y5, Y11, Y6, Y5
 	VCMPPD $0, Y2, Y2, Y6
@@ -1714,8 +2347,8 @@ skip4:
 	VBLENDVPD Y7, Y5, Y3, Y7
 	VMULPD Y6, Y0, Y6
 	VMULPD Y7, Y1, Y7
-	VMOVUPS Y6, 0(R8)
-	VMOVUPS Y7, 0(R8)(CX*1)
+	VMOVUPS Y6, 0(DI)
+	VMOVUPS Y7, 0(DI)(AX*1)
 	VMULPD Y0, Y2, Y0
 	VCMPPD $17, Y2, Y15, Y2
 	VANDNPD Y0, Y2, Y2
@@ -1734,35 +2367,36 @@ skip4:
 	VADDPD Y3, Y9, Y3
 	VMOVAPS Y3, Y9
 	VMOVAPS Y0, Y10
+	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $32, R9
-	ADDQ $32, R10
-	ADDQ $-4, BX
-	CMPQ BX, $4
+	ADDQ $-4, SI
+	CMPQ SI, $4
 	JGE loop3
 done3:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip6
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(R9)(CX*1)
-	PREFETCHT1 8192(R10)(CX*1)
+	PREFETCHT1 8192(DI)(AX*1)
+	PREFETCHT1 8192(R8)(AX*1)
+	PREFETCHT1 8192(R9)(AX*1)
 skip6:
-	VMOVQ BX, X0
+	VMOVQ SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPD 0(R10), Y0, Y1
-	VMASKMOVPD 0(R10)(CX*1), Y0, Y2
-	VMASKMOVPD 0(R9), Y0, Y3
-	VMASKMOVPD 0(R9)(CX*1), Y0, Y4
+	VMASKMOVPD 0(R9), Y0, Y1
+	VMASKMOVPD 0(R9)(AX*1), Y0, Y2
+	VMASKMOVPD 0(R8), Y0, Y3
+	VMASKMOVPD 0(R8)(AX*1), Y0, Y4
 	VCMPPD $18, Y15, Y3, Y5
 	VCMPPD $18, Y15, Y4, Y6
-	VBROADCASTSD pool<>+72(SB), Y7
+	VBROADCASTSD pool<>+200(SB), Y7
 	VBLENDVPD Y5, Y14, Y7, Y5
 	VBLENDVPD Y6, Y11, Y7, Y6
 	VCMPPD $0, Y3, Y3, Y7
@@ -1771,8 +2405,8 @@ skip6:
 	VBLENDVPD Y8, Y6, Y4, Y8
 	VMULPD Y7, Y1, Y7
 	VMULPD Y8, Y2, Y8
-	VMASKMOVPD Y7, Y0, 0(R8)
-	VMASKMOVPD Y8, Y0, 0(R8)(CX*1)
+	VMASKMOVPD Y7, Y0, 0(DI)
+	VMASKMOVPD Y8, Y0, 0(DI)(AX*1)
 	VMULPD Y1, Y3, Y1
 	VCMPPD $17, Y3, Y15, Y3
 	VANDNPD Y1, Y3, Y3
@@ -1793,11 +2427,13 @@ skip6:
 	VADDPD Y0, Y9, Y0
 	VMOVAPS Y0, Y9
 	VMOVAPS Y1, Y10
+	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $32, R9
-	ADDQ $32, R10
-	ADDQ $-4, BX
+	ADDQ $-4, SI
 done5:
+	MOVQ dslope_base+96(FP), SI
+	ADDQ CX, SI
 	VADDPD Y12, Y13, Y0
 	VADDPD Y9, Y10, Y1
 	VCMPPD $0, Y0, Y0, Y2
@@ -1812,49 +2448,52 @@ done5:
 	VPERMILPS $0x4e, Y3, Y1
 	VADDPD Y0, Y2, Y2
 	VADDPD Y1, Y3, Y3
-	VMOVSD X2, 2048(AX)
-	VMOVSD X3, 2056(AX)
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $16, AX
-	ADDQ $-2, R11
-	CMPQ R11, $2
+	VMOVSD X2, 0(SI)
+	VMOVSD X3, 8(SI)
+	ADDQ AX, BX
+	ADDQ AX, BX
+	ADDQ $16, CX
+	ADDQ $-2, DX
+	CMPQ DX, $2
 	JGE loop2
 done2:
 skip1:
-	CMPQ R11, $1
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done7
 loop7:
-	VBROADCASTSD 0(AX), Y0
+	MOVQ slope_base+72(FP), SI
+	ADDQ CX, SI
+	VBROADCASTSD 0(SI), Y0
 	VMOVAPS Y0, Y14
 	VMOVAPS Y15, Y13
 	VMOVAPS Y15, Y12
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $4
+	MOVQ length+128(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// One vector at a time.
+	CMPQ SI, $4
 	JLT done8
 loop8:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip9
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip9:
-	VMOVUPS 0(R10), Y0
-	VMOVUPS 0(R9), Y1
+	VMOVUPS 0(R9), Y0
+	VMOVUPS 0(R8), Y1
 	VCMPPD $18, Y15, Y1, Y2
-	VBROADCASTSD pool<>+72(SB), Y3
+	VBROADCASTSD pool<>+200(SB), Y3
 	VBLENDVPD Y2, Y14, Y3, Y2
 	VCMPPD $0, Y1, Y1, Y3
 	VBLENDVPD Y3, Y2, Y1, Y3
 	VMULPD Y3, Y0, Y3
-	VMOVUPS Y3, 0(R8)
+	VMOVUPS Y3, 0(DI)
 	VMULPD Y0, Y1, Y0
 	VCMPPD $17, Y1, Y15, Y1
 	VANDNPD Y0, Y1, Y1
@@ -1864,34 +2503,35 @@ skip9:
 	VADDPD Y1, Y12, Y1
 	VMOVAPS Y1, Y12
 	VMOVAPS Y0, Y13
+	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $32, R9
-	ADDQ $32, R10
-	ADDQ $-4, BX
-	CMPQ BX, $4
+	ADDQ $-4, SI
+	CMPQ SI, $4
 	JGE loop8
 done8:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done10
 loop10:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip11
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip11:
-	VMOVQ BX, X0
+	VMOVQ SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPD 0(R10), Y0, Y1
-	VMASKMOVPD 0(R9), Y0, Y2
+	VMASKMOVPD 0(R9), Y0, Y1
+	VMASKMOVPD 0(R8), Y0, Y2
 	VCMPPD $18, Y15, Y2, Y3
-	VBROADCASTSD pool<>+72(SB), Y4
+	VBROADCASTSD pool<>+200(SB), Y4
 	VBLENDVPD Y3, Y14, Y4, Y3
 	VCMPPD $0, Y2, Y2, Y4
 	VBLENDVPD Y4, Y3, Y2, Y4
 	VMULPD Y4, Y1, Y4
-	VMASKMOVPD Y4, Y0, 0(R8)
+	VMASKMOVPD Y4, Y0, 0(DI)
 	VMULPD Y1, Y2, Y1
 	VCMPPD $17, Y2, Y15, Y2
 	VANDNPD Y1, Y2, Y2
@@ -1902,11 +2542,13 @@ skip11:
 	VADDPD Y0, Y12, Y0
 	VMOVAPS Y0, Y12
 	VMOVAPS Y1, Y13
+	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $32, R9
-	ADDQ $32, R10
-	ADDQ $-4, BX
+	ADDQ $-4, SI
 done10:
+	MOVQ dslope_base+96(FP), SI
+	ADDQ CX, SI
 	VADDPD Y12, Y13, Y0
 	VCMPPD $0, Y0, Y0, Y1
 	VBLENDVPD Y1, Y0, Y13, Y1
@@ -1914,57 +2556,60 @@ done10:
 	VADDPD Y0, Y1, Y1
 	VPERMILPS $0x4e, Y1, Y0
 	VADDPD Y0, Y1, Y1
-	VMOVSD X1, 2048(AX)
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $8, AX
-	ADDQ $-1, R11
-	CMPQ R11, $1
+	VMOVSD X1, 0(SI)
+	ADDQ AX, BX
+	ADDQ $8, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop7
 done7:
 	VZEROUPPER
 	RET
 
-// func avx2PReLUGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx2PReLUGradientColumnsF64(SB), NOSPLIT, $0-105
+// func avx2PReLUBackwardColumnsF64(dx, x, dy, slope, dslope []float64, lines, length, stride int, large bool)
+TEXT ·avx2PReLUBackwardColumnsF64(SB), NOSPLIT, $0-145
 	VXORPS X15, X15, X15
-	VBROADCASTSD pool<>+72(SB), Y14
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	CMPQ R11, $8
+	VBROADCASTSD pool<>+200(SB), Y14
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+136(FP), AX
+	SHLQ $3, AX
+	MOVQ lines+120(FP), DX
+	// 2 vectors at a time, interleaved.
+	CMPQ DX, $8
 	JLT done1
 loop1:
-	VMOVUPS 0(AX), Y0
+	MOVQ slope_base+72(FP), SI
+	ADDQ CX, SI
+	VMOVUPS 0(SI), Y0
 	VMOVAPS Y0, Y13
 	VMOVAPS Y15, Y12
 	VMOVAPS Y15, Y11
-	VMOVUPS 32(AX), Y0
+	VMOVUPS 32(SI), Y0
 	VMOVAPS Y0, Y10
 	VMOVAPS Y15, Y9
 	VMOVAPS Y15, Y8
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $1
+	MOVQ length+128(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done2
 loop2:
-	CMPQ CX, $4096
+	CMPQ AX, $4096
 	JLT skip3
+	PREFETCHT1 256(DI)
 	PREFETCHT1 256(R8)
 	PREFETCHT1 256(R9)
-	PREFETCHT1 256(R10)
 skip3:
-	VMOVUPS 0(R10), Y0
-	VMOVUPS 32(R10), Y1
-	VMOVUPS 0(R9), Y2
-	VMOVUPS 32(R9), Y3
+	VMOVUPS 0(R9), Y0
+	VMOVUPS 32(R9), Y1
+	VMOVUPS 0(R8), Y2
+	VMOVUPS 32(R8), Y3
 	VCMPPD $18, Y15, Y2, Y4
 	VCMPPD $18, Y15, Y3, Y5
 	VBLENDVPD Y4, Y13, Y14, Y4
@@ -1975,8 +2620,8 @@ skip3:
 	VBLENDVPD Y7, Y5, Y3, Y7
 	VMULPD Y6, Y0, Y6
 	VMULPD Y7, Y1, Y7
-	VMOVUPS Y6, 0(R8)
-	VMOVUPS Y7, 32(R8)
+	VMOVUPS Y6, 0(DI)
+	VMOVUPS Y7, 32(DI)
 	VMULPD Y0, Y2, Y0
 	VCMPPD $17, Y2, Y15, Y2
 	VANDNPD Y0, Y2, Y2
@@ -1995,51 +2640,58 @@ skip3:
 	VADDPD Y3, Y8, Y3
 	VMOVAPS Y3, Y8
 	VMOVAPS Y0, Y9
-	ADDQ CX, R8
-	ADDQ CX, R9
-	ADDQ CX, R10
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ AX, R9
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop2
 done2:
+	MOVQ dslope_base+96(FP), SI
+	ADDQ CX, SI
 	VADDPD Y11, Y12, Y0
 	VADDPD Y8, Y9, Y1
 	VCMPPD $0, Y0, Y0, Y2
 	VCMPPD $0, Y1, Y1, Y3
 	VBLENDVPD Y2, Y0, Y12, Y2
 	VBLENDVPD Y3, Y1, Y9, Y3
-	VMOVUPS Y2, 2048(AX)
-	VMOVUPS Y3, 2080(AX)
-	ADDQ $64, DX
-	ADDQ $64, SI
-	ADDQ $64, DI
-	ADDQ $64, AX
-	ADDQ $-8, R11
-	CMPQ R11, $8
+	VMOVUPS Y2, 0(SI)
+	VMOVUPS Y3, 32(SI)
+	ADDQ $64, BX
+	ADDQ $64, CX
+	ADDQ $-8, DX
+	CMPQ DX, $8
 	JGE loop1
 done1:
-	CMPQ R11, $4
+	// One vector at a time.
+	CMPQ DX, $4
 	JLT done4
 loop4:
-	VMOVUPS 0(AX), Y0
+	MOVQ slope_base+72(FP), SI
+	ADDQ CX, SI
+	VMOVUPS 0(SI), Y0
 	VMOVAPS Y0, Y13
 	VMOVAPS Y15, Y12
 	VMOVAPS Y15, Y11
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $1
+	MOVQ length+128(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done5
 loop5:
-	VMOVUPS 0(R10), Y0
-	VMOVUPS 0(R9), Y1
+	VMOVUPS 0(R9), Y0
+	VMOVUPS 0(R8), Y1
 	VCMPPD $18, Y15, Y1, Y2
 	VBLENDVPD Y2, Y13, Y14, Y2
 	VCMPPD $0, Y1, Y1, Y3
 	VBLENDVPD Y3, Y2, Y1, Y3
 	VMULPD Y3, Y0, Y3
-	VMOVUPS Y3, 0(R8)
+	VMOVUPS Y3, 0(DI)
 	VMULPD Y0, Y1, Y0
 	VCMPPD $17, Y1, Y15, Y1
 	VANDNPD Y0, Y1, Y1
@@ -2049,53 +2701,60 @@ loop5:
 	VADDPD Y1, Y11, Y1
 	VMOVAPS Y1, Y11
 	VMOVAPS Y0, Y12
-	ADDQ CX, R8
-	ADDQ CX, R9
-	ADDQ CX, R10
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ AX, R9
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop5
 done5:
+	MOVQ dslope_base+96(FP), SI
+	ADDQ CX, SI
 	VADDPD Y11, Y12, Y0
 	VCMPPD $0, Y0, Y0, Y1
 	VBLENDVPD Y1, Y0, Y12, Y1
-	VMOVUPS Y1, 2048(AX)
-	ADDQ $32, DX
-	ADDQ $32, SI
-	ADDQ $32, DI
-	ADDQ $32, AX
-	ADDQ $-4, R11
-	CMPQ R11, $4
+	VMOVUPS Y1, 0(SI)
+	ADDQ $32, BX
+	ADDQ $32, CX
+	ADDQ $-4, DX
+	CMPQ DX, $4
 	JGE loop4
 done4:
-	CMPQ R11, $1
+	// The last, partial vector, under a mask.
+	CMPQ DX, $1
 	JLT done6
 loop6:
-	VMOVQ R11, X0
+	MOVQ slope_base+72(FP), SI
+	ADDQ CX, SI
+	VMOVQ DX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPD 0(AX), Y0, Y1
+	VMASKMOVPD 0(SI), Y0, Y1
 	VMOVAPS Y1, Y13
 	VMOVAPS Y15, Y12
 	VMOVAPS Y15, Y11
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $1
+	MOVQ length+128(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done7
 loop7:
-	VMOVQ R11, X0
+	VMOVQ DX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPD 0(R10), Y0, Y1
-	VMASKMOVPD 0(R9), Y0, Y2
+	VMASKMOVPD 0(R9), Y0, Y1
+	VMASKMOVPD 0(R8), Y0, Y2
 	VCMPPD $18, Y15, Y2, Y3
 	VBLENDVPD Y3, Y13, Y14, Y3
 	VCMPPD $0, Y2, Y2, Y4
 	VBLENDVPD Y4, Y3, Y2, Y4
 	VMULPD Y4, Y1, Y4
-	VMASKMOVPD Y4, Y0, 0(R8)
+	VMASKMOVPD Y4, Y0, 0(DI)
 	VMULPD Y1, Y2, Y1
 	VCMPPD $17, Y2, Y15, Y2
 	VANDNPD Y1, Y2, Y2
@@ -2105,25 +2764,25 @@ loop7:
 	VADDPD Y2, Y11, Y2
 	VMOVAPS Y2, Y11
 	VMOVAPS Y0, Y12
-	ADDQ CX, R8
-	ADDQ CX, R9
-	ADDQ CX, R10
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ AX, R9
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop7
 done7:
+	MOVQ dslope_base+96(FP), SI
+	ADDQ CX, SI
 	VADDPD Y11, Y12, Y0
 	VCMPPD $0, Y0, Y0, Y1
 	VBLENDVPD Y1, Y0, Y12, Y1
-	VMOVQ R11, X0
+	VMOVQ DX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPD Y1, Y0, 2048(AX)
-	ADDQ $32, DX
-	ADDQ $32, SI
-	ADDQ $32, DI
-	ADDQ $32, AX
-	ADDQ $-4, R11
+	VMASKMOVPD Y1, Y0, 0(SI)
+	ADDQ $32, BX
+	ADDQ $32, CX
+	ADDQ $-4, DX
 done6:
 	VZEROUPPER
 	RET
@@ -2144,6 +2803,26 @@ DATA pool<>+48(SB)/4, $2
 DATA pool<>+52(SB)/4, $2
 DATA pool<>+56(SB)/4, $3
 DATA pool<>+60(SB)/4, $3
-DATA pool<>+64(SB)/4, $(1.00000000e+00)
-DATA pool<>+72(SB)/8, $(1e+00)
-GLOBL pool<>(SB), RODATA|NOPTR, $80
+DATA pool<>+64(SB)/4, $0xffff0000
+DATA pool<>+68(SB)/4, $0x10001
+DATA pool<>+96(SB)/4, $16842750
+DATA pool<>+100(SB)/4, $50528254
+DATA pool<>+104(SB)/4, $84213758
+DATA pool<>+108(SB)/4, $117899262
+DATA pool<>+112(SB)/4, $151584766
+DATA pool<>+116(SB)/4, $185270270
+DATA pool<>+120(SB)/4, $218955774
+DATA pool<>+124(SB)/4, $252641278
+DATA pool<>+128(SB)/4, $0x7fff
+DATA pool<>+132(SB)/4, $0x1
+DATA pool<>+160(SB)/4, $117834498
+DATA pool<>+164(SB)/4, $252578570
+DATA pool<>+168(SB)/4, $4294901758
+DATA pool<>+172(SB)/4, $4294901758
+DATA pool<>+176(SB)/4, $117834498
+DATA pool<>+180(SB)/4, $252578570
+DATA pool<>+184(SB)/4, $4294901758
+DATA pool<>+188(SB)/4, $4294901758
+DATA pool<>+192(SB)/4, $(1.00000000e+00)
+DATA pool<>+200(SB)/8, $(1e+00)
+GLOBL pool<>(SB), RODATA|NOPTR, $208

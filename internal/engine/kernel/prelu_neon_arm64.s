@@ -4,26 +4,499 @@
 
 #include "textflag.h"
 
-// func neonPReLULongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonPReLULongRowsF32(SB), NOSPLIT, $0-105
+// func neonPReLUByElementF32(dst, x, slope []float32)
+TEXT ·neonPReLUByElementF32(SB), NOSPLIT, $0-72
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $2, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD lines+80(FP), R8
-	CMP $1, R8
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	MOVD slope_base+48(FP), R4
+	// 4 vectors at a time, interleaved.
+	CMP $16, R1
 	BLT done1
 loop1:
-	WORD $0xbd400020 // ldr s0, [x1, #0]
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	WORD $0x6e21dc02 // fmul v2.4s, v0.4s, v1.4s
+	WORD $0x3dc00483 // ldr q3, [x4, #16]
+	WORD $0x3dc00464 // ldr q4, [x3, #16]
+	WORD $0x6e24dc65 // fmul v5.4s, v3.4s, v4.4s
+	WORD $0x3dc00886 // ldr q6, [x4, #32]
+	WORD $0x3dc00867 // ldr q7, [x3, #32]
+	WORD $0x6e27dcc8 // fmul v8.4s, v6.4s, v7.4s
+	WORD $0x3dc00c89 // ldr q9, [x4, #48]
+	WORD $0x3dc00c6a // ldr q10, [x3, #48]
+	WORD $0x6e2add2b // fmul v11.4s, v9.4s, v10.4s
+	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
+	WORD $0x4e3fe463 // fcmeq v3.4s, v3.4s, v31.4s
+	WORD $0x4e3fe4c6 // fcmeq v6.4s, v6.4s, v31.4s
+	WORD $0x4e3fe529 // fcmeq v9.4s, v9.4s, v31.4s
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0x4e631ca3 // bic v3.16b, v5.16b, v3.16b
+	WORD $0x4e661d06 // bic v6.16b, v8.16b, v6.16b
+	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
+	WORD $0x6e21e7e2 // fcmge v2.4s, v31.4s, v1.4s
+	WORD $0x6e24e7e5 // fcmge v5.4s, v31.4s, v4.4s
+	WORD $0x6e27e7e8 // fcmge v8.4s, v31.4s, v7.4s
+	WORD $0x6e2ae7eb // fcmge v11.4s, v31.4s, v10.4s
+	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
+	WORD $0x6e641c65 // bsl v5.16b, v3.16b, v4.16b
+	WORD $0x6e671cc8 // bsl v8.16b, v6.16b, v7.16b
+	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
+	WORD $0x3d800042 // str q2, [x2, #0]
+	WORD $0x3d800445 // str q5, [x2, #16]
+	WORD $0x3d800848 // str q8, [x2, #32]
+	WORD $0x3d800c4b // str q11, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop1
+done1:
+	// One vector at a time.
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	WORD $0x6e21dc02 // fmul v2.4s, v0.4s, v1.4s
+	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0x6e21e7e2 // fcmge v2.4s, v31.4s, v1.4s
+	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
+	WORD $0x3d800042 // str q2, [x2, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $16, R4
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	// The last elements, one at a time.
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0xbd400080 // ldr s0, [x4, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0xbd400061 // ldr s1, [x3, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e21dc02 // fmul v2.4s, v0.4s, v1.4s
+	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0x6e21e7e2 // fcmge v2.4s, v31.4s, v1.4s
+	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
+	WORD $0xbd000042 // str s2, [x2, #0]
+	ADD $4, R2
+	ADD $4, R3
+	ADD $4, R4
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonPReLUByElementF64(dst, x, slope []float64)
+TEXT ·neonPReLUByElementF64(SB), NOSPLIT, $0-72
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	MOVD slope_base+48(FP), R4
+	// 4 vectors at a time, interleaved.
+	CMP $8, R1
+	BLT done1
+loop1:
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	WORD $0x6e61dc02 // fmul v2.2d, v0.2d, v1.2d
+	WORD $0x3dc00483 // ldr q3, [x4, #16]
+	WORD $0x3dc00464 // ldr q4, [x3, #16]
+	WORD $0x6e64dc65 // fmul v5.2d, v3.2d, v4.2d
+	WORD $0x3dc00886 // ldr q6, [x4, #32]
+	WORD $0x3dc00867 // ldr q7, [x3, #32]
+	WORD $0x6e67dcc8 // fmul v8.2d, v6.2d, v7.2d
+	WORD $0x3dc00c89 // ldr q9, [x4, #48]
+	WORD $0x3dc00c6a // ldr q10, [x3, #48]
+	WORD $0x6e6add2b // fmul v11.2d, v9.2d, v10.2d
+	WORD $0x4e7fe400 // fcmeq v0.2d, v0.2d, v31.2d
+	WORD $0x4e7fe463 // fcmeq v3.2d, v3.2d, v31.2d
+	WORD $0x4e7fe4c6 // fcmeq v6.2d, v6.2d, v31.2d
+	WORD $0x4e7fe529 // fcmeq v9.2d, v9.2d, v31.2d
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0x4e631ca3 // bic v3.16b, v5.16b, v3.16b
+	WORD $0x4e661d06 // bic v6.16b, v8.16b, v6.16b
+	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
+	WORD $0x6e61e7e2 // fcmge v2.2d, v31.2d, v1.2d
+	WORD $0x6e64e7e5 // fcmge v5.2d, v31.2d, v4.2d
+	WORD $0x6e67e7e8 // fcmge v8.2d, v31.2d, v7.2d
+	WORD $0x6e6ae7eb // fcmge v11.2d, v31.2d, v10.2d
+	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
+	WORD $0x6e641c65 // bsl v5.16b, v3.16b, v4.16b
+	WORD $0x6e671cc8 // bsl v8.16b, v6.16b, v7.16b
+	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
+	WORD $0x3d800042 // str q2, [x2, #0]
+	WORD $0x3d800445 // str q5, [x2, #16]
+	WORD $0x3d800848 // str q8, [x2, #32]
+	WORD $0x3d800c4b // str q11, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $-8, R1
+	CMP $8, R1
+	BGE loop1
+done1:
+	// One vector at a time.
+	CMP $2, R1
+	BLT done2
+loop2:
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	WORD $0x6e61dc02 // fmul v2.2d, v0.2d, v1.2d
+	WORD $0x4e7fe400 // fcmeq v0.2d, v0.2d, v31.2d
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0x6e61e7e2 // fcmge v2.2d, v31.2d, v1.2d
+	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
+	WORD $0x3d800042 // str q2, [x2, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $16, R4
+	ADD $-2, R1
+	CMP $2, R1
+	BGE loop2
+done2:
+	// The last elements, one at a time.
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0xfd400080 // ldr d0, [x4, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0xfd400061 // ldr d1, [x3, #0]
+	WORD $0x4e080421 // dup v1.2d, v1.d[0]
+	WORD $0x6e61dc02 // fmul v2.2d, v0.2d, v1.2d
+	WORD $0x4e7fe400 // fcmeq v0.2d, v0.2d, v31.2d
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0x6e61e7e2 // fcmge v2.2d, v31.2d, v1.2d
+	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
+	WORD $0xfd000042 // str d2, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $8, R4
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonPReLUByElementBF16(dst, x, slope []uint16)
+TEXT ·neonPReLUByElementBF16(SB), NOSPLIT, $0-72
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
+	WORD $0x3dc015bc // ldr q28, [x13, #80]
+	WORD $0x3dc019bb // ldr q27, [x13, #96]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	MOVD slope_base+48(FP), R4
+	// 8 vectors at a time, interleaved.
+	CMP $32, R1
+	BLT done1
+loop1:
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x4f305401 // shl v1.4s, v0.4s, #16
+	WORD $0x3dc00482 // ldr q2, [x4, #16]
+	WORD $0x4f305443 // shl v3.4s, v2.4s, #16
+	WORD $0x3dc00884 // ldr q4, [x4, #32]
+	WORD $0x4f305485 // shl v5.4s, v4.4s, #16
+	WORD $0x3dc00c86 // ldr q6, [x4, #48]
+	WORD $0x4f3054c7 // shl v7.4s, v6.4s, #16
+	WORD $0x3dc00068 // ldr q8, [x3, #0]
+	WORD $0x4f305509 // shl v9.4s, v8.4s, #16
+	WORD $0x3dc0046a // ldr q10, [x3, #16]
+	WORD $0x4f30554b // shl v11.4s, v10.4s, #16
+	WORD $0x3dc0086c // ldr q12, [x3, #32]
+	WORD $0x4f30558d // shl v13.4s, v12.4s, #16
+	WORD $0x3dc00c6e // ldr q14, [x3, #48]
+	WORD $0x4f3055cf // shl v15.4s, v14.4s, #16
+	WORD $0x6e29dc30 // fmul v16.4s, v1.4s, v9.4s
+	WORD $0x6e2bdc71 // fmul v17.4s, v3.4s, v11.4s
+	WORD $0x6e2ddcb2 // fmul v18.4s, v5.4s, v13.4s
+	WORD $0x6e2fdcf3 // fmul v19.4s, v7.4s, v15.4s
+	WORD $0x4e3fe421 // fcmeq v1.4s, v1.4s, v31.4s
+	WORD $0x4e3fe463 // fcmeq v3.4s, v3.4s, v31.4s
+	WORD $0x4e3fe4a5 // fcmeq v5.4s, v5.4s, v31.4s
+	WORD $0x4e3fe4e7 // fcmeq v7.4s, v7.4s, v31.4s
+	WORD $0x4e611e01 // bic v1.16b, v16.16b, v1.16b
+	WORD $0x4e631e23 // bic v3.16b, v17.16b, v3.16b
+	WORD $0x4e651e45 // bic v5.16b, v18.16b, v5.16b
+	WORD $0x4e671e67 // bic v7.16b, v19.16b, v7.16b
+	WORD $0x6e29e7f0 // fcmge v16.4s, v31.4s, v9.4s
+	WORD $0x6e2be7f1 // fcmge v17.4s, v31.4s, v11.4s
+	WORD $0x6e2de7f2 // fcmge v18.4s, v31.4s, v13.4s
+	WORD $0x6e2fe7f3 // fcmge v19.4s, v31.4s, v15.4s
+	WORD $0x6e691c30 // bsl v16.16b, v1.16b, v9.16b
+	WORD $0x6e6b1c71 // bsl v17.16b, v3.16b, v11.16b
+	WORD $0x6e6d1cb2 // bsl v18.16b, v5.16b, v13.16b
+	WORD $0x6e6f1cf3 // bsl v19.16b, v7.16b, v15.16b
+	WORD $0x4e3c1c00 // and v0.16b, v0.16b, v28.16b
+	WORD $0x4e3c1c42 // and v2.16b, v2.16b, v28.16b
+	WORD $0x4e3c1c84 // and v4.16b, v4.16b, v28.16b
+	WORD $0x4e3c1cc6 // and v6.16b, v6.16b, v28.16b
+	WORD $0x4e3c1d08 // and v8.16b, v8.16b, v28.16b
+	WORD $0x4e3c1d4a // and v10.16b, v10.16b, v28.16b
+	WORD $0x4e3c1d8c // and v12.16b, v12.16b, v28.16b
+	WORD $0x4e3c1dce // and v14.16b, v14.16b, v28.16b
+	WORD $0x6e28dc01 // fmul v1.4s, v0.4s, v8.4s
+	WORD $0x6e2adc43 // fmul v3.4s, v2.4s, v10.4s
+	WORD $0x6e2cdc85 // fmul v5.4s, v4.4s, v12.4s
+	WORD $0x6e2edcc7 // fmul v7.4s, v6.4s, v14.4s
+	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
+	WORD $0x4e3fe442 // fcmeq v2.4s, v2.4s, v31.4s
+	WORD $0x4e3fe484 // fcmeq v4.4s, v4.4s, v31.4s
+	WORD $0x4e3fe4c6 // fcmeq v6.4s, v6.4s, v31.4s
+	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
+	WORD $0x4e621c62 // bic v2.16b, v3.16b, v2.16b
+	WORD $0x4e641ca4 // bic v4.16b, v5.16b, v4.16b
+	WORD $0x4e661ce6 // bic v6.16b, v7.16b, v6.16b
+	WORD $0x6e28e7e1 // fcmge v1.4s, v31.4s, v8.4s
+	WORD $0x6e2ae7e3 // fcmge v3.4s, v31.4s, v10.4s
+	WORD $0x6e2ce7e5 // fcmge v5.4s, v31.4s, v12.4s
+	WORD $0x6e2ee7e7 // fcmge v7.4s, v31.4s, v14.4s
+	WORD $0x6e681c01 // bsl v1.16b, v0.16b, v8.16b
+	WORD $0x6e6a1c43 // bsl v3.16b, v2.16b, v10.16b
+	WORD $0x6e6c1c85 // bsl v5.16b, v4.16b, v12.16b
+	WORD $0x6e6e1cc7 // bsl v7.16b, v6.16b, v14.16b
+	WORD $0x4e416a00 // trn2 v0.8h, v16.8h, v1.8h
+	WORD $0x4e436a22 // trn2 v2.8h, v17.8h, v3.8h
+	WORD $0x4e456a44 // trn2 v4.8h, v18.8h, v5.8h
+	WORD $0x4e476a66 // trn2 v6.8h, v19.8h, v7.8h
+	WORD $0x4e412a10 // trn1 v16.8h, v16.8h, v1.8h
+	WORD $0x4e432a31 // trn1 v17.8h, v17.8h, v3.8h
+	WORD $0x4e452a52 // trn1 v18.8h, v18.8h, v5.8h
+	WORD $0x4e472a73 // trn1 v19.8h, v19.8h, v7.8h
+	WORD $0x4e601f61 // bic v1.16b, v27.16b, v0.16b
+	WORD $0x4e621f63 // bic v3.16b, v27.16b, v2.16b
+	WORD $0x4e641f65 // bic v5.16b, v27.16b, v4.16b
+	WORD $0x4e661f67 // bic v7.16b, v27.16b, v6.16b
+	WORD $0x6e612e10 // uqsub v16.8h, v16.8h, v1.8h
+	WORD $0x6e632e31 // uqsub v17.8h, v17.8h, v3.8h
+	WORD $0x6e652e52 // uqsub v18.8h, v18.8h, v5.8h
+	WORD $0x6e672e73 // uqsub v19.8h, v19.8h, v7.8h
+	WORD $0x6f110610 // ushr v16.8h, v16.8h, #15
+	WORD $0x6f110631 // ushr v17.8h, v17.8h, #15
+	WORD $0x6f110652 // ushr v18.8h, v18.8h, #15
+	WORD $0x6f110673 // ushr v19.8h, v19.8h, #15
+	WORD $0x4eb08400 // add v0.4s, v0.4s, v16.4s
+	WORD $0x4eb18442 // add v2.4s, v2.4s, v17.4s
+	WORD $0x4eb28484 // add v4.4s, v4.4s, v18.4s
+	WORD $0x4eb384c6 // add v6.4s, v6.4s, v19.4s
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800442 // str q2, [x2, #16]
+	WORD $0x3d800844 // str q4, [x2, #32]
+	WORD $0x3d800c46 // str q6, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $-32, R1
+	CMP $32, R1
+	BGE loop1
+done1:
+	// One vector at a time.
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0xfd400080 // ldr d0, [x4, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0xfd400061 // ldr d1, [x3, #0]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x6e21dc02 // fmul v2.4s, v0.4s, v1.4s
+	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0x6e21e7e2 // fcmge v2.4s, v31.4s, v1.4s
+	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
+	WORD $0x4ebe8440 // add v0.4s, v2.4s, v30.4s
+	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
+	WORD $0x4e3d1c42 // and v2.16b, v2.16b, v29.16b
+	WORD $0x4ea28400 // add v0.4s, v0.4s, v2.4s
+	WORD $0x0f108400 // shrn v0.4h, v0.4s, #16
+	WORD $0xfd000040 // str d0, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $8, R4
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	// The last elements, one at a time.
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0x7d400080 // ldr h0, [x4, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x7d400061 // ldr h1, [x3, #0]
+	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e21dc02 // fmul v2.4s, v0.4s, v1.4s
+	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0x6e21e7e2 // fcmge v2.4s, v31.4s, v1.4s
+	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
+	WORD $0x4ebe8440 // add v0.4s, v2.4s, v30.4s
+	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
+	WORD $0x4e3d1c42 // and v2.16b, v2.16b, v29.16b
+	WORD $0x4ea28400 // add v0.4s, v0.4s, v2.4s
+	WORD $0x0f108400 // shrn v0.4h, v0.4s, #16
+	WORD $0x7d000040 // str h0, [x2, #0]
+	ADD $2, R2
+	ADD $2, R3
+	ADD $2, R4
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonPReLUByElementF16(dst, x, slope []uint16)
+TEXT ·neonPReLUByElementF16(SB), NOSPLIT, $0-72
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	MOVD slope_base+48(FP), R4
+	// 4 vectors at a time, interleaved.
+	CMP $16, R1
+	BLT done1
+loop1:
+	WORD $0xfd400080 // ldr d0, [x4, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0xfd400061 // ldr d1, [x3, #0]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e21dc02 // fmul v2.4s, v0.4s, v1.4s
+	WORD $0xfd400483 // ldr d3, [x4, #8]
+	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
+	WORD $0xfd400464 // ldr d4, [x3, #8]
+	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
+	WORD $0x6e24dc65 // fmul v5.4s, v3.4s, v4.4s
+	WORD $0xfd400886 // ldr d6, [x4, #16]
+	WORD $0x0e2178c6 // fcvtl v6.4s, v6.4h
+	WORD $0xfd400867 // ldr d7, [x3, #16]
+	WORD $0x0e2178e7 // fcvtl v7.4s, v7.4h
+	WORD $0x6e27dcc8 // fmul v8.4s, v6.4s, v7.4s
+	WORD $0xfd400c89 // ldr d9, [x4, #24]
+	WORD $0x0e217929 // fcvtl v9.4s, v9.4h
+	WORD $0xfd400c6a // ldr d10, [x3, #24]
+	WORD $0x0e21794a // fcvtl v10.4s, v10.4h
+	WORD $0x6e2add2b // fmul v11.4s, v9.4s, v10.4s
+	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
+	WORD $0x4e3fe463 // fcmeq v3.4s, v3.4s, v31.4s
+	WORD $0x4e3fe4c6 // fcmeq v6.4s, v6.4s, v31.4s
+	WORD $0x4e3fe529 // fcmeq v9.4s, v9.4s, v31.4s
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0x4e631ca3 // bic v3.16b, v5.16b, v3.16b
+	WORD $0x4e661d06 // bic v6.16b, v8.16b, v6.16b
+	WORD $0x4e691d69 // bic v9.16b, v11.16b, v9.16b
+	WORD $0x6e21e7e2 // fcmge v2.4s, v31.4s, v1.4s
+	WORD $0x6e24e7e5 // fcmge v5.4s, v31.4s, v4.4s
+	WORD $0x6e27e7e8 // fcmge v8.4s, v31.4s, v7.4s
+	WORD $0x6e2ae7eb // fcmge v11.4s, v31.4s, v10.4s
+	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
+	WORD $0x6e641c65 // bsl v5.16b, v3.16b, v4.16b
+	WORD $0x6e671cc8 // bsl v8.16b, v6.16b, v7.16b
+	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
+	WORD $0x0e216842 // fcvtn v2.4h, v2.4s
+	WORD $0xfd000042 // str d2, [x2, #0]
+	WORD $0x0e2168a5 // fcvtn v5.4h, v5.4s
+	WORD $0xfd000445 // str d5, [x2, #8]
+	WORD $0x0e216908 // fcvtn v8.4h, v8.4s
+	WORD $0xfd000848 // str d8, [x2, #16]
+	WORD $0x0e21696b // fcvtn v11.4h, v11.4s
+	WORD $0xfd000c4b // str d11, [x2, #24]
+	ADD $32, R2
+	ADD $32, R3
+	ADD $32, R4
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop1
+done1:
+	// One vector at a time.
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0xfd400080 // ldr d0, [x4, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0xfd400061 // ldr d1, [x3, #0]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x6e21dc02 // fmul v2.4s, v0.4s, v1.4s
+	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0x6e21e7e2 // fcmge v2.4s, v31.4s, v1.4s
+	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
+	WORD $0x0e216842 // fcvtn v2.4h, v2.4s
+	WORD $0xfd000042 // str d2, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $8, R4
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	// The last elements, one at a time.
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0x7d400080 // ldr h0, [x4, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x7d400061 // ldr h1, [x3, #0]
+	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e21dc02 // fmul v2.4s, v0.4s, v1.4s
+	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0x6e21e7e2 // fcmge v2.4s, v31.4s, v1.4s
+	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
+	WORD $0x0e216842 // fcvtn v2.4h, v2.4s
+	WORD $0x7d000042 // str h2, [x2, #0]
+	ADD $2, R2
+	ADD $2, R3
+	ADD $2, R4
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonPReLULongRowsF32(dst, x, slope []float32, lines, length, stride int, large bool)
+TEXT ·neonPReLULongRowsF32(SB), NOSPLIT, $0-97
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+88(FP), R1
+	LSL $2, R1
+	MOVD lines+72(FP), R4
+	// One row at a time.
+	CMP $1, R4
+	BLT done1
+loop1:
+	MOVD slope_base+48(FP), R5
+	ADD R3, R5
+	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $16, R2
+	MOVD length+80(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// 4 vectors at a time, interleaved.
+	CMP $16, R5
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
@@ -53,11 +526,12 @@ loop2:
 	WORD $0x3d800ccb // str q11, [x6, #48]
 	ADD $64, R6
 	ADD $64, R7
-	ADD $-16, R2
-	CMP $16, R2
+	ADD $-16, R5
+	CMP $16, R5
 	BGE loop2
 done2:
-	CMP $4, R2
+	// One vector at a time.
+	CMP $4, R5
 	BLT done3
 loop3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
@@ -69,11 +543,12 @@ loop3:
 	WORD $0x3d8000c1 // str q1, [x6, #0]
 	ADD $16, R6
 	ADD $16, R7
-	ADD $-4, R2
-	CMP $4, R2
+	ADD $-4, R5
+	CMP $4, R5
 	BGE loop3
 done3:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R5
 	BLT done4
 loop4:
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
@@ -86,61 +561,65 @@ loop4:
 	WORD $0xbd0000c1 // str s1, [x6, #0]
 	ADD $4, R6
 	ADD $4, R7
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop4
 done4:
-	ADD R3, R4
-	ADD R3, R5
-	ADD $4, R1
-	ADD $-1, R8
-	CMP $1, R8
+	ADD R1, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop1
 done1:
 	RET
 
-// func neonPReLUShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonPReLUShortRowsF32(SB), NOSPLIT, $0-105
+// func neonPReLUShortRowsF32(dst, x, slope []float32, lines, length, stride int, large bool)
+TEXT ·neonPReLUShortRowsF32(SB), NOSPLIT, $0-97
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $2, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD lines+80(FP), R8
-	MOVD R3, R9
-	ADD R3, R9
-	MOVD R9, R10
-	ADD R3, R10
-	CMP $4, R8
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+88(FP), R1
+	LSL $2, R1
+	MOVD lines+72(FP), R4
+	MOVD R1, R5
+	ADD R1, R5
+	MOVD R5, R6
+	ADD R1, R6
+	// 4 rows at a time.
+	CMP $4, R4
 	BLT done2
 loop2:
-	WORD $0xbd400020 // ldr s0, [x1, #0]
+	MOVD slope_base+48(FP), R7
+	ADD R3, R7
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0xbd400420 // ldr s0, [x1, #4]
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0xbd400820 // ldr s0, [x1, #8]
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0xbd400c20 // ldr s0, [x1, #12]
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $4, R2
+	MOVD length+80(FP), R7
+	MOVD dst_base+0(FP), R8
+	MOVD x_base+24(FP), R9
+	ADD R2, R8
+	ADD R2, R9
+	// One vector at a time.
+	CMP $4, R7
 	BLT done3
 loop3:
-	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x6e20dfc1 // fmul v1.4s, v30.4s, v0.4s
-	WORD $0x3ce368e2 // ldr q2, [x7, x3]
+	WORD $0x3ce16922 // ldr q2, [x9, x1]
 	WORD $0x6e22dfa3 // fmul v3.4s, v29.4s, v2.4s
-	WORD $0x3ce968e4 // ldr q4, [x7, x9]
+	WORD $0x3ce56924 // ldr q4, [x9, x5]
 	WORD $0x6e24df85 // fmul v5.4s, v28.4s, v4.4s
-	WORD $0x3cea68e6 // ldr q6, [x7, x10]
+	WORD $0x3ce66926 // ldr q6, [x9, x6]
 	WORD $0x6e26df67 // fmul v7.4s, v27.4s, v6.4s
 	WORD $0x4e3fe7c8 // fcmeq v8.4s, v30.4s, v31.4s
 	WORD $0x4e3fe7a9 // fcmeq v9.4s, v29.4s, v31.4s
@@ -158,29 +637,30 @@ loop3:
 	WORD $0x6e621d23 // bsl v3.16b, v9.16b, v2.16b
 	WORD $0x6e641d45 // bsl v5.16b, v10.16b, v4.16b
 	WORD $0x6e661d67 // bsl v7.16b, v11.16b, v6.16b
-	WORD $0x3d8000c1 // str q1, [x6, #0]
-	WORD $0x3ca368c3 // str q3, [x6, x3]
-	WORD $0x3ca968c5 // str q5, [x6, x9]
-	WORD $0x3caa68c7 // str q7, [x6, x10]
-	ADD $16, R6
-	ADD $16, R7
-	ADD $-4, R2
-	CMP $4, R2
+	WORD $0x3d800101 // str q1, [x8, #0]
+	WORD $0x3ca16903 // str q3, [x8, x1]
+	WORD $0x3ca56905 // str q5, [x8, x5]
+	WORD $0x3ca66907 // str q7, [x8, x6]
+	ADD $16, R8
+	ADD $16, R9
+	ADD $-4, R7
+	CMP $4, R7
 	BGE loop3
 done3:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R7
 	BLT done4
 loop4:
-	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e20dfc1 // fmul v1.4s, v30.4s, v0.4s
-	WORD $0xbc6368e2 // ldr s2, [x7, x3]
+	WORD $0xbc616922 // ldr s2, [x9, x1]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x6e22dfa3 // fmul v3.4s, v29.4s, v2.4s
-	WORD $0xbc6968e4 // ldr s4, [x7, x9]
+	WORD $0xbc656924 // ldr s4, [x9, x5]
 	WORD $0x4e040484 // dup v4.4s, v4.s[0]
 	WORD $0x6e24df85 // fmul v5.4s, v28.4s, v4.4s
-	WORD $0xbc6a68e6 // ldr s6, [x7, x10]
+	WORD $0xbc666926 // ldr s6, [x9, x6]
 	WORD $0x4e0404c6 // dup v6.4s, v6.s[0]
 	WORD $0x6e26df67 // fmul v7.4s, v27.4s, v6.4s
 	WORD $0x4e3fe7c8 // fcmeq v8.4s, v30.4s, v31.4s
@@ -199,108 +679,115 @@ loop4:
 	WORD $0x6e621d23 // bsl v3.16b, v9.16b, v2.16b
 	WORD $0x6e641d45 // bsl v5.16b, v10.16b, v4.16b
 	WORD $0x6e661d67 // bsl v7.16b, v11.16b, v6.16b
-	WORD $0xbd0000c1 // str s1, [x6, #0]
-	WORD $0xbc2368c3 // str s3, [x6, x3]
-	WORD $0xbc2968c5 // str s5, [x6, x9]
-	WORD $0xbc2a68c7 // str s7, [x6, x10]
-	ADD $4, R6
-	ADD $4, R7
-	ADD $-1, R2
-	CMP $1, R2
+	WORD $0xbd000101 // str s1, [x8, #0]
+	WORD $0xbc216903 // str s3, [x8, x1]
+	WORD $0xbc256905 // str s5, [x8, x5]
+	WORD $0xbc266907 // str s7, [x8, x6]
+	ADD $4, R8
+	ADD $4, R9
+	ADD $-1, R7
+	CMP $1, R7
 	BGE loop4
 done4:
-	ADD R10, R4
-	ADD R10, R5
-	ADD R3, R4
-	ADD R3, R5
-	ADD $16, R1
-	ADD $-4, R8
-	CMP $4, R8
+	ADD R6, R2
+	ADD R1, R2
+	ADD $16, R3
+	ADD $-4, R4
+	CMP $4, R4
 	BGE loop2
 done2:
 skip1:
-	CMP $1, R8
+	// One row at a time.
+	CMP $1, R4
 	BLT done5
 loop5:
-	WORD $0xbd400020 // ldr s0, [x1, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $4, R2
-	BLT done6
-loop6:
-	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x6e20dfc1 // fmul v1.4s, v30.4s, v0.4s
-	WORD $0x4e3fe7c2 // fcmeq v2.4s, v30.4s, v31.4s
-	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
-	WORD $0x6e20e7e1 // fcmge v1.4s, v31.4s, v0.4s
-	WORD $0x6e601c41 // bsl v1.16b, v2.16b, v0.16b
-	WORD $0x3d8000c1 // str q1, [x6, #0]
-	ADD $16, R6
-	ADD $16, R7
-	ADD $-4, R2
-	CMP $4, R2
-	BGE loop6
-done6:
-	CMP $1, R2
-	BLT done7
-loop7:
+	MOVD slope_base+48(FP), R7
+	ADD R3, R7
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	MOVD length+80(FP), R7
+	MOVD dst_base+0(FP), R8
+	MOVD x_base+24(FP), R9
+	ADD R2, R8
+	ADD R2, R9
+	// One vector at a time.
+	CMP $4, R7
+	BLT done6
+loop6:
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x6e20dfc1 // fmul v1.4s, v30.4s, v0.4s
 	WORD $0x4e3fe7c2 // fcmeq v2.4s, v30.4s, v31.4s
 	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
 	WORD $0x6e20e7e1 // fcmge v1.4s, v31.4s, v0.4s
 	WORD $0x6e601c41 // bsl v1.16b, v2.16b, v0.16b
-	WORD $0xbd0000c1 // str s1, [x6, #0]
-	ADD $4, R6
-	ADD $4, R7
-	ADD $-1, R2
-	CMP $1, R2
+	WORD $0x3d800101 // str q1, [x8, #0]
+	ADD $16, R8
+	ADD $16, R9
+	ADD $-4, R7
+	CMP $4, R7
+	BGE loop6
+done6:
+	// The last elements, one at a time.
+	CMP $1, R7
+	BLT done7
+loop7:
+	WORD $0xbd400120 // ldr s0, [x9, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20dfc1 // fmul v1.4s, v30.4s, v0.4s
+	WORD $0x4e3fe7c2 // fcmeq v2.4s, v30.4s, v31.4s
+	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
+	WORD $0x6e20e7e1 // fcmge v1.4s, v31.4s, v0.4s
+	WORD $0x6e601c41 // bsl v1.16b, v2.16b, v0.16b
+	WORD $0xbd000101 // str s1, [x8, #0]
+	ADD $4, R8
+	ADD $4, R9
+	ADD $-1, R7
+	CMP $1, R7
 	BGE loop7
 done7:
-	ADD R3, R4
-	ADD R3, R5
-	ADD $4, R1
-	ADD $-1, R8
-	CMP $1, R8
+	ADD R1, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop5
 done5:
 	RET
 
-// func neonPReLUColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonPReLUColumnsF32(SB), NOSPLIT, $0-105
+// func neonPReLUColumnsF32(dst, x, slope []float32, lines, length, stride int, large bool)
+TEXT ·neonPReLUColumnsF32(SB), NOSPLIT, $0-97
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $2, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD lines+80(FP), R8
-	MOVD length+88(FP), R8
-	CMP $1, R8
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+88(FP), R1
+	LSL $2, R1
+	MOVD lines+72(FP), R4
+	MOVD length+80(FP), R4
+	// One row at a time, across all the columns.
+	CMP $1, R4
 	BLT done1
 loop1:
-	MOVD R4, R6
-	MOVD R5, R7
-	MOVD lines+80(FP), R2
-	MOVD stats+72(FP), R1
-	CMP $16, R2
+	MOVD lines+72(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	MOVD slope_base+48(FP), R8
+	// 4 vectors at a time, interleaved.
+	CMP $16, R5
 	BLT done2
 loop2:
-	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
 	WORD $0x3dc000e1 // ldr q1, [x7, #0]
 	WORD $0x6e21dc02 // fmul v2.4s, v0.4s, v1.4s
-	WORD $0x3dc00423 // ldr q3, [x1, #16]
+	WORD $0x3dc00503 // ldr q3, [x8, #16]
 	WORD $0x3dc004e4 // ldr q4, [x7, #16]
 	WORD $0x6e24dc65 // fmul v5.4s, v3.4s, v4.4s
-	WORD $0x3dc00826 // ldr q6, [x1, #32]
+	WORD $0x3dc00906 // ldr q6, [x8, #32]
 	WORD $0x3dc008e7 // ldr q7, [x7, #32]
 	WORD $0x6e27dcc8 // fmul v8.4s, v6.4s, v7.4s
-	WORD $0x3dc00c29 // ldr q9, [x1, #48]
+	WORD $0x3dc00d09 // ldr q9, [x8, #48]
 	WORD $0x3dc00cea // ldr q10, [x7, #48]
 	WORD $0x6e2add2b // fmul v11.4s, v9.4s, v10.4s
 	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
@@ -325,15 +812,16 @@ loop2:
 	WORD $0x3d800ccb // str q11, [x6, #48]
 	ADD $64, R6
 	ADD $64, R7
-	ADD $64, R1
-	ADD $-16, R2
-	CMP $16, R2
+	ADD $64, R8
+	ADD $-16, R5
+	CMP $16, R5
 	BGE loop2
 done2:
-	CMP $4, R2
+	// One vector at a time.
+	CMP $4, R5
 	BLT done3
 loop3:
-	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
 	WORD $0x3dc000e1 // ldr q1, [x7, #0]
 	WORD $0x6e21dc02 // fmul v2.4s, v0.4s, v1.4s
 	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
@@ -343,15 +831,16 @@ loop3:
 	WORD $0x3d8000c2 // str q2, [x6, #0]
 	ADD $16, R6
 	ADD $16, R7
-	ADD $16, R1
-	ADD $-4, R2
-	CMP $4, R2
+	ADD $16, R8
+	ADD $-4, R5
+	CMP $4, R5
 	BGE loop3
 done3:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R5
 	BLT done4
 loop4:
-	WORD $0xbd400020 // ldr s0, [x1, #0]
+	WORD $0xbd400100 // ldr s0, [x8, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0xbd4000e1 // ldr s1, [x7, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
@@ -363,39 +852,43 @@ loop4:
 	WORD $0xbd0000c2 // str s2, [x6, #0]
 	ADD $4, R6
 	ADD $4, R7
-	ADD $4, R1
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $4, R8
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop4
 done4:
-	ADD R3, R4
-	ADD R3, R5
-	ADD $-1, R8
-	CMP $1, R8
+	ADD R1, R2
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop1
 done1:
 	RET
 
-// func neonPReLULongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·neonPReLULongRowsF64(SB), NOSPLIT, $0-105
+// func neonPReLULongRowsF64(dst, x, slope []float64, lines, length, stride int, large bool)
+TEXT ·neonPReLULongRowsF64(SB), NOSPLIT, $0-97
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $3, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD lines+80(FP), R8
-	CMP $1, R8
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+88(FP), R1
+	LSL $3, R1
+	MOVD lines+72(FP), R4
+	// One row at a time.
+	CMP $1, R4
 	BLT done1
 loop1:
-	WORD $0xfd400020 // ldr d0, [x1, #0]
+	MOVD slope_base+48(FP), R5
+	ADD R3, R5
+	WORD $0xfd4000a0 // ldr d0, [x5, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $8, R2
+	MOVD length+80(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// 4 vectors at a time, interleaved.
+	CMP $8, R5
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
@@ -425,11 +918,12 @@ loop2:
 	WORD $0x3d800ccb // str q11, [x6, #48]
 	ADD $64, R6
 	ADD $64, R7
-	ADD $-8, R2
-	CMP $8, R2
+	ADD $-8, R5
+	CMP $8, R5
 	BGE loop2
 done2:
-	CMP $2, R2
+	// One vector at a time.
+	CMP $2, R5
 	BLT done3
 loop3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
@@ -441,11 +935,12 @@ loop3:
 	WORD $0x3d8000c1 // str q1, [x6, #0]
 	ADD $16, R6
 	ADD $16, R7
-	ADD $-2, R2
-	CMP $2, R2
+	ADD $-2, R5
+	CMP $2, R5
 	BGE loop3
 done3:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R5
 	BLT done4
 loop4:
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
@@ -458,61 +953,65 @@ loop4:
 	WORD $0xfd0000c1 // str d1, [x6, #0]
 	ADD $8, R6
 	ADD $8, R7
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop4
 done4:
-	ADD R3, R4
-	ADD R3, R5
-	ADD $8, R1
-	ADD $-1, R8
-	CMP $1, R8
+	ADD R1, R2
+	ADD $8, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop1
 done1:
 	RET
 
-// func neonPReLUShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·neonPReLUShortRowsF64(SB), NOSPLIT, $0-105
+// func neonPReLUShortRowsF64(dst, x, slope []float64, lines, length, stride int, large bool)
+TEXT ·neonPReLUShortRowsF64(SB), NOSPLIT, $0-97
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $3, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD lines+80(FP), R8
-	MOVD R3, R9
-	ADD R3, R9
-	MOVD R9, R10
-	ADD R3, R10
-	CMP $4, R8
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+88(FP), R1
+	LSL $3, R1
+	MOVD lines+72(FP), R4
+	MOVD R1, R5
+	ADD R1, R5
+	MOVD R5, R6
+	ADD R1, R6
+	// 4 rows at a time.
+	CMP $4, R4
 	BLT done2
 loop2:
-	WORD $0xfd400020 // ldr d0, [x1, #0]
+	MOVD slope_base+48(FP), R7
+	ADD R3, R7
+	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0xfd400420 // ldr d0, [x1, #8]
+	WORD $0xfd4004e0 // ldr d0, [x7, #8]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0xfd400820 // ldr d0, [x1, #16]
+	WORD $0xfd4008e0 // ldr d0, [x7, #16]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0xfd400c20 // ldr d0, [x1, #24]
+	WORD $0xfd400ce0 // ldr d0, [x7, #24]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $2, R2
+	MOVD length+80(FP), R7
+	MOVD dst_base+0(FP), R8
+	MOVD x_base+24(FP), R9
+	ADD R2, R8
+	ADD R2, R9
+	// One vector at a time.
+	CMP $2, R7
 	BLT done3
 loop3:
-	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x6e60dfc1 // fmul v1.2d, v30.2d, v0.2d
-	WORD $0x3ce368e2 // ldr q2, [x7, x3]
+	WORD $0x3ce16922 // ldr q2, [x9, x1]
 	WORD $0x6e62dfa3 // fmul v3.2d, v29.2d, v2.2d
-	WORD $0x3ce968e4 // ldr q4, [x7, x9]
+	WORD $0x3ce56924 // ldr q4, [x9, x5]
 	WORD $0x6e64df85 // fmul v5.2d, v28.2d, v4.2d
-	WORD $0x3cea68e6 // ldr q6, [x7, x10]
+	WORD $0x3ce66926 // ldr q6, [x9, x6]
 	WORD $0x6e66df67 // fmul v7.2d, v27.2d, v6.2d
 	WORD $0x4e7fe7c8 // fcmeq v8.2d, v30.2d, v31.2d
 	WORD $0x4e7fe7a9 // fcmeq v9.2d, v29.2d, v31.2d
@@ -530,29 +1029,30 @@ loop3:
 	WORD $0x6e621d23 // bsl v3.16b, v9.16b, v2.16b
 	WORD $0x6e641d45 // bsl v5.16b, v10.16b, v4.16b
 	WORD $0x6e661d67 // bsl v7.16b, v11.16b, v6.16b
-	WORD $0x3d8000c1 // str q1, [x6, #0]
-	WORD $0x3ca368c3 // str q3, [x6, x3]
-	WORD $0x3ca968c5 // str q5, [x6, x9]
-	WORD $0x3caa68c7 // str q7, [x6, x10]
-	ADD $16, R6
-	ADD $16, R7
-	ADD $-2, R2
-	CMP $2, R2
+	WORD $0x3d800101 // str q1, [x8, #0]
+	WORD $0x3ca16903 // str q3, [x8, x1]
+	WORD $0x3ca56905 // str q5, [x8, x5]
+	WORD $0x3ca66907 // str q7, [x8, x6]
+	ADD $16, R8
+	ADD $16, R9
+	ADD $-2, R7
+	CMP $2, R7
 	BGE loop3
 done3:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R7
 	BLT done4
 loop4:
-	WORD $0xfd4000e0 // ldr d0, [x7, #0]
+	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x6e60dfc1 // fmul v1.2d, v30.2d, v0.2d
-	WORD $0xfc6368e2 // ldr d2, [x7, x3]
+	WORD $0xfc616922 // ldr d2, [x9, x1]
 	WORD $0x4e080442 // dup v2.2d, v2.d[0]
 	WORD $0x6e62dfa3 // fmul v3.2d, v29.2d, v2.2d
-	WORD $0xfc6968e4 // ldr d4, [x7, x9]
+	WORD $0xfc656924 // ldr d4, [x9, x5]
 	WORD $0x4e080484 // dup v4.2d, v4.d[0]
 	WORD $0x6e64df85 // fmul v5.2d, v28.2d, v4.2d
-	WORD $0xfc6a68e6 // ldr d6, [x7, x10]
+	WORD $0xfc666926 // ldr d6, [x9, x6]
 	WORD $0x4e0804c6 // dup v6.2d, v6.d[0]
 	WORD $0x6e66df67 // fmul v7.2d, v27.2d, v6.2d
 	WORD $0x4e7fe7c8 // fcmeq v8.2d, v30.2d, v31.2d
@@ -571,108 +1071,115 @@ loop4:
 	WORD $0x6e621d23 // bsl v3.16b, v9.16b, v2.16b
 	WORD $0x6e641d45 // bsl v5.16b, v10.16b, v4.16b
 	WORD $0x6e661d67 // bsl v7.16b, v11.16b, v6.16b
-	WORD $0xfd0000c1 // str d1, [x6, #0]
-	WORD $0xfc2368c3 // str d3, [x6, x3]
-	WORD $0xfc2968c5 // str d5, [x6, x9]
-	WORD $0xfc2a68c7 // str d7, [x6, x10]
-	ADD $8, R6
-	ADD $8, R7
-	ADD $-1, R2
-	CMP $1, R2
+	WORD $0xfd000101 // str d1, [x8, #0]
+	WORD $0xfc216903 // str d3, [x8, x1]
+	WORD $0xfc256905 // str d5, [x8, x5]
+	WORD $0xfc266907 // str d7, [x8, x6]
+	ADD $8, R8
+	ADD $8, R9
+	ADD $-1, R7
+	CMP $1, R7
 	BGE loop4
 done4:
-	ADD R10, R4
-	ADD R10, R5
-	ADD R3, R4
-	ADD R3, R5
-	ADD $32, R1
-	ADD $-4, R8
-	CMP $4, R8
+	ADD R6, R2
+	ADD R1, R2
+	ADD $32, R3
+	ADD $-4, R4
+	CMP $4, R4
 	BGE loop2
 done2:
 skip1:
-	CMP $1, R8
+	// One row at a time.
+	CMP $1, R4
 	BLT done5
 loop5:
-	WORD $0xfd400020 // ldr d0, [x1, #0]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $2, R2
-	BLT done6
-loop6:
-	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x6e60dfc1 // fmul v1.2d, v30.2d, v0.2d
-	WORD $0x4e7fe7c2 // fcmeq v2.2d, v30.2d, v31.2d
-	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
-	WORD $0x6e60e7e1 // fcmge v1.2d, v31.2d, v0.2d
-	WORD $0x6e601c41 // bsl v1.16b, v2.16b, v0.16b
-	WORD $0x3d8000c1 // str q1, [x6, #0]
-	ADD $16, R6
-	ADD $16, R7
-	ADD $-2, R2
-	CMP $2, R2
-	BGE loop6
-done6:
-	CMP $1, R2
-	BLT done7
-loop7:
+	MOVD slope_base+48(FP), R7
+	ADD R3, R7
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	MOVD length+80(FP), R7
+	MOVD dst_base+0(FP), R8
+	MOVD x_base+24(FP), R9
+	ADD R2, R8
+	ADD R2, R9
+	// One vector at a time.
+	CMP $2, R7
+	BLT done6
+loop6:
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x6e60dfc1 // fmul v1.2d, v30.2d, v0.2d
 	WORD $0x4e7fe7c2 // fcmeq v2.2d, v30.2d, v31.2d
 	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
 	WORD $0x6e60e7e1 // fcmge v1.2d, v31.2d, v0.2d
 	WORD $0x6e601c41 // bsl v1.16b, v2.16b, v0.16b
-	WORD $0xfd0000c1 // str d1, [x6, #0]
-	ADD $8, R6
-	ADD $8, R7
-	ADD $-1, R2
-	CMP $1, R2
+	WORD $0x3d800101 // str q1, [x8, #0]
+	ADD $16, R8
+	ADD $16, R9
+	ADD $-2, R7
+	CMP $2, R7
+	BGE loop6
+done6:
+	// The last elements, one at a time.
+	CMP $1, R7
+	BLT done7
+loop7:
+	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x6e60dfc1 // fmul v1.2d, v30.2d, v0.2d
+	WORD $0x4e7fe7c2 // fcmeq v2.2d, v30.2d, v31.2d
+	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
+	WORD $0x6e60e7e1 // fcmge v1.2d, v31.2d, v0.2d
+	WORD $0x6e601c41 // bsl v1.16b, v2.16b, v0.16b
+	WORD $0xfd000101 // str d1, [x8, #0]
+	ADD $8, R8
+	ADD $8, R9
+	ADD $-1, R7
+	CMP $1, R7
 	BGE loop7
 done7:
-	ADD R3, R4
-	ADD R3, R5
-	ADD $8, R1
-	ADD $-1, R8
-	CMP $1, R8
+	ADD R1, R2
+	ADD $8, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop5
 done5:
 	RET
 
-// func neonPReLUColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·neonPReLUColumnsF64(SB), NOSPLIT, $0-105
+// func neonPReLUColumnsF64(dst, x, slope []float64, lines, length, stride int, large bool)
+TEXT ·neonPReLUColumnsF64(SB), NOSPLIT, $0-97
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $3, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD lines+80(FP), R8
-	MOVD length+88(FP), R8
-	CMP $1, R8
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+88(FP), R1
+	LSL $3, R1
+	MOVD lines+72(FP), R4
+	MOVD length+80(FP), R4
+	// One row at a time, across all the columns.
+	CMP $1, R4
 	BLT done1
 loop1:
-	MOVD R4, R6
-	MOVD R5, R7
-	MOVD lines+80(FP), R2
-	MOVD stats+72(FP), R1
-	CMP $8, R2
+	MOVD lines+72(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	MOVD slope_base+48(FP), R8
+	// 4 vectors at a time, interleaved.
+	CMP $8, R5
 	BLT done2
 loop2:
-	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
 	WORD $0x3dc000e1 // ldr q1, [x7, #0]
 	WORD $0x6e61dc02 // fmul v2.2d, v0.2d, v1.2d
-	WORD $0x3dc00423 // ldr q3, [x1, #16]
+	WORD $0x3dc00503 // ldr q3, [x8, #16]
 	WORD $0x3dc004e4 // ldr q4, [x7, #16]
 	WORD $0x6e64dc65 // fmul v5.2d, v3.2d, v4.2d
-	WORD $0x3dc00826 // ldr q6, [x1, #32]
+	WORD $0x3dc00906 // ldr q6, [x8, #32]
 	WORD $0x3dc008e7 // ldr q7, [x7, #32]
 	WORD $0x6e67dcc8 // fmul v8.2d, v6.2d, v7.2d
-	WORD $0x3dc00c29 // ldr q9, [x1, #48]
+	WORD $0x3dc00d09 // ldr q9, [x8, #48]
 	WORD $0x3dc00cea // ldr q10, [x7, #48]
 	WORD $0x6e6add2b // fmul v11.2d, v9.2d, v10.2d
 	WORD $0x4e7fe400 // fcmeq v0.2d, v0.2d, v31.2d
@@ -697,15 +1204,16 @@ loop2:
 	WORD $0x3d800ccb // str q11, [x6, #48]
 	ADD $64, R6
 	ADD $64, R7
-	ADD $64, R1
-	ADD $-8, R2
-	CMP $8, R2
+	ADD $64, R8
+	ADD $-8, R5
+	CMP $8, R5
 	BGE loop2
 done2:
-	CMP $2, R2
+	// One vector at a time.
+	CMP $2, R5
 	BLT done3
 loop3:
-	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
 	WORD $0x3dc000e1 // ldr q1, [x7, #0]
 	WORD $0x6e61dc02 // fmul v2.2d, v0.2d, v1.2d
 	WORD $0x4e7fe400 // fcmeq v0.2d, v0.2d, v31.2d
@@ -715,15 +1223,16 @@ loop3:
 	WORD $0x3d8000c2 // str q2, [x6, #0]
 	ADD $16, R6
 	ADD $16, R7
-	ADD $16, R1
-	ADD $-2, R2
-	CMP $2, R2
+	ADD $16, R8
+	ADD $-2, R5
+	CMP $2, R5
 	BGE loop3
 done3:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R5
 	BLT done4
 loop4:
-	WORD $0xfd400020 // ldr d0, [x1, #0]
+	WORD $0xfd400100 // ldr d0, [x8, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0xfd4000e1 // ldr d1, [x7, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
@@ -735,54 +1244,58 @@ loop4:
 	WORD $0xfd0000c2 // str d2, [x6, #0]
 	ADD $8, R6
 	ADD $8, R7
-	ADD $8, R1
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $8, R8
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop4
 done4:
-	ADD R3, R4
-	ADD R3, R5
-	ADD $-1, R8
-	CMP $1, R8
+	ADD R1, R2
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop1
 done1:
 	RET
 
-// func neonPReLUGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonPReLUGradientLongRowsF32(SB), NOSPLIT, $0-105
+// func neonPReLUBackwardLongRowsF32(dx, x, dy, slope, dslope []float32, lines, length, stride int, large bool)
+TEXT ·neonPReLUBackwardLongRowsF32(SB), NOSPLIT, $0-145
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	WORD $0x3dc00dbe // ldr q30, [x13, #48]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $2, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD y_base+48(FP), R6
-	MOVD lines+80(FP), R10
-	CMP $1, R10
+	WORD $0x3dc01dbe // ldr q30, [x13, #112]
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+136(FP), R1
+	LSL $2, R1
+	MOVD lines+120(FP), R4
+	// One row at a time.
+	CMP $1, R4
 	BLT done1
 loop1:
-	WORD $0xbd400020 // ldr s0, [x1, #0]
+	MOVD slope_base+72(FP), R5
+	ADD R3, R5
+	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $16, R2
+	MOVD length+128(FP), R5
+	MOVD dx_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	MOVD dy_base+48(FP), R8
+	ADD R2, R6
+	ADD R2, R7
+	ADD R2, R8
+	// 4 vectors at a time, interleaved.
+	CMP $16, R5
 	BLT done2
 loop2:
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x3dc00521 // ldr q1, [x9, #16]
-	WORD $0x3dc00922 // ldr q2, [x9, #32]
-	WORD $0x3dc00d23 // ldr q3, [x9, #48]
-	WORD $0x3dc00104 // ldr q4, [x8, #0]
-	WORD $0x3dc00505 // ldr q5, [x8, #16]
-	WORD $0x3dc00906 // ldr q6, [x8, #32]
-	WORD $0x3dc00d07 // ldr q7, [x8, #48]
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x3dc00501 // ldr q1, [x8, #16]
+	WORD $0x3dc00902 // ldr q2, [x8, #32]
+	WORD $0x3dc00d03 // ldr q3, [x8, #48]
+	WORD $0x3dc000e4 // ldr q4, [x7, #0]
+	WORD $0x3dc004e5 // ldr q5, [x7, #16]
+	WORD $0x3dc008e6 // ldr q6, [x7, #32]
+	WORD $0x3dc00ce7 // ldr q7, [x7, #48]
 	WORD $0x6e24e7e8 // fcmge v8.4s, v31.4s, v4.4s
 	WORD $0x6e25e7e9 // fcmge v9.4s, v31.4s, v5.4s
 	WORD $0x6e26e7ea // fcmge v10.4s, v31.4s, v6.4s
@@ -803,10 +1316,10 @@ loop2:
 	WORD $0x6e2ddc2d // fmul v13.4s, v1.4s, v13.4s
 	WORD $0x6e2edc4e // fmul v14.4s, v2.4s, v14.4s
 	WORD $0x6e2fdc6f // fmul v15.4s, v3.4s, v15.4s
-	WORD $0x3d8000ec // str q12, [x7, #0]
-	WORD $0x3d8004ed // str q13, [x7, #16]
-	WORD $0x3d8008ee // str q14, [x7, #32]
-	WORD $0x3d800cef // str q15, [x7, #48]
+	WORD $0x3d8000cc // str q12, [x6, #0]
+	WORD $0x3d8004cd // str q13, [x6, #16]
+	WORD $0x3d8008ce // str q14, [x6, #32]
+	WORD $0x3d800ccf // str q15, [x6, #48]
 	WORD $0x6e20dc80 // fmul v0.4s, v4.4s, v0.4s
 	WORD $0x6ebfe484 // fcmgt v4.4s, v4.4s, v31.4s
 	WORD $0x4e641c04 // bic v4.16b, v0.16b, v4.16b
@@ -828,24 +1341,25 @@ loop2:
 	WORD $0x4e24d764 // fadd v4.4s, v27.4s, v4.4s
 	WORD $0x4ea41c9b // orr v27.16b, v4.16b, v4.16b
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	ADD $64, R6
 	ADD $64, R7
 	ADD $64, R8
-	ADD $64, R9
-	ADD $-16, R2
-	CMP $16, R2
+	ADD $-16, R5
+	CMP $16, R5
 	BGE loop2
 done2:
-	CMP $4, R2
+	// One vector at a time.
+	CMP $4, R5
 	BLT done3
 loop3:
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x3dc00101 // ldr q1, [x8, #0]
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x3dc000e1 // ldr q1, [x7, #0]
 	WORD $0x6e21e7e2 // fcmge v2.4s, v31.4s, v1.4s
 	WORD $0x6e7e1fa2 // bsl v2.16b, v29.16b, v30.16b
 	WORD $0x4e21e423 // fcmeq v3.4s, v1.4s, v1.4s
 	WORD $0x6e611c43 // bsl v3.16b, v2.16b, v1.16b
 	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
-	WORD $0x3d8000e3 // str q3, [x7, #0]
+	WORD $0x3d8000c3 // str q3, [x6, #0]
 	WORD $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
 	WORD $0x6ebfe421 // fcmgt v1.4s, v1.4s, v31.4s
 	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
@@ -855,26 +1369,27 @@ loop3:
 	WORD $0x4e21d761 // fadd v1.4s, v27.4s, v1.4s
 	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	ADD $16, R6
 	ADD $16, R7
 	ADD $16, R8
-	ADD $16, R9
-	ADD $-4, R2
-	CMP $4, R2
+	ADD $-4, R5
+	CMP $4, R5
 	BGE loop3
 done3:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R5
 	BLT done4
 loop4:
-	WORD $0xbd400120 // ldr s0, [x9, #0]
+	WORD $0xbd400100 // ldr s0, [x8, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xbd400101 // ldr s1, [x8, #0]
+	WORD $0xbd4000e1 // ldr s1, [x7, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x6e21e7e2 // fcmge v2.4s, v31.4s, v1.4s
 	WORD $0x6e7e1fa2 // bsl v2.16b, v29.16b, v30.16b
 	WORD $0x4e21e423 // fcmeq v3.4s, v1.4s, v1.4s
 	WORD $0x6e611c43 // bsl v3.16b, v2.16b, v1.16b
 	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
-	WORD $0xbd0000e3 // str s3, [x7, #0]
+	WORD $0xbd0000c3 // str s3, [x6, #0]
 	WORD $0x2f00e5e2 // movi d2, #0xffffffff
 	WORD $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
 	WORD $0x6ebfe421 // fcmgt v1.4s, v1.4s, v31.4s
@@ -886,13 +1401,15 @@ loop4:
 	WORD $0x4e22d762 // fadd v2.4s, v27.4s, v2.4s
 	WORD $0x4ea21c5b // orr v27.16b, v2.16b, v2.16b
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	ADD $4, R6
 	ADD $4, R7
 	ADD $4, R8
-	ADD $4, R9
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop4
 done4:
+	MOVD dslope_base+96(FP), R5
+	ADD R3, R5
 	WORD $0x4e3bd780 // fadd v0.4s, v28.4s, v27.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e7c1c01 // bsl v1.16b, v0.16b, v28.16b
@@ -900,71 +1417,74 @@ done4:
 	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
 	WORD $0x4ea00820 // rev64 v0.4s, v1.4s
 	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	WORD $0xbd040021 // str s1, [x1, #1024]
-	ADD R3, R4
-	ADD R3, R5
-	ADD R3, R6
-	ADD $4, R1
-	ADD $-1, R10
-	CMP $1, R10
+	WORD $0xbd0000a1 // str s1, [x5, #0]
+	ADD R1, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop1
 done1:
 	RET
 
-// func neonPReLUGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonPReLUGradientShortRowsF32(SB), NOSPLIT, $0-105
+// func neonPReLUBackwardShortRowsF32(dx, x, dy, slope, dslope []float32, lines, length, stride int, large bool)
+TEXT ·neonPReLUBackwardShortRowsF32(SB), NOSPLIT, $0-145
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	WORD $0x3dc00dbe // ldr q30, [x13, #48]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $2, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD y_base+48(FP), R6
-	MOVD lines+80(FP), R10
-	MOVD R3, R11
-	ADD R3, R11
-	MOVD R11, R12
-	ADD R3, R12
-	CMP $4, R10
+	WORD $0x3dc01dbe // ldr q30, [x13, #112]
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+136(FP), R1
+	LSL $2, R1
+	MOVD lines+120(FP), R4
+	MOVD R1, R5
+	ADD R1, R5
+	MOVD R5, R6
+	ADD R1, R6
+	// 4 rows at a time.
+	CMP $4, R4
 	BLT done2
 loop2:
-	WORD $0xbd400020 // ldr s0, [x1, #0]
+	MOVD slope_base+72(FP), R7
+	ADD R3, R7
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	WORD $0xbd400420 // ldr s0, [x1, #4]
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
-	WORD $0xbd400820 // ldr s0, [x1, #8]
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
-	WORD $0xbd400c20 // ldr s0, [x1, #12]
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $4, R2
+	MOVD length+128(FP), R7
+	MOVD dx_base+0(FP), R8
+	MOVD x_base+24(FP), R9
+	MOVD dy_base+48(FP), R10
+	ADD R2, R8
+	ADD R2, R9
+	ADD R2, R10
+	// One vector at a time.
+	CMP $4, R7
 	BLT done3
 loop3:
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x3ce36921 // ldr q1, [x9, x3]
-	WORD $0x3ceb6922 // ldr q2, [x9, x11]
-	WORD $0x3cec6923 // ldr q3, [x9, x12]
-	WORD $0x3dc00104 // ldr q4, [x8, #0]
-	WORD $0x3ce36905 // ldr q5, [x8, x3]
-	WORD $0x3ceb6906 // ldr q6, [x8, x11]
-	WORD $0x3cec6907 // ldr q7, [x8, x12]
+	WORD $0x3dc00140 // ldr q0, [x10, #0]
+	WORD $0x3ce16941 // ldr q1, [x10, x1]
+	WORD $0x3ce56942 // ldr q2, [x10, x5]
+	WORD $0x3ce66943 // ldr q3, [x10, x6]
+	WORD $0x3dc00124 // ldr q4, [x9, #0]
+	WORD $0x3ce16925 // ldr q5, [x9, x1]
+	WORD $0x3ce56926 // ldr q6, [x9, x5]
+	WORD $0x3ce66927 // ldr q7, [x9, x6]
 	WORD $0x6e24e7e8 // fcmge v8.4s, v31.4s, v4.4s
 	WORD $0x6e25e7e9 // fcmge v9.4s, v31.4s, v5.4s
 	WORD $0x6e26e7ea // fcmge v10.4s, v31.4s, v6.4s
@@ -985,10 +1505,10 @@ loop3:
 	WORD $0x6e2ddc2d // fmul v13.4s, v1.4s, v13.4s
 	WORD $0x6e2edc4e // fmul v14.4s, v2.4s, v14.4s
 	WORD $0x6e2fdc6f // fmul v15.4s, v3.4s, v15.4s
-	WORD $0x3d8000ec // str q12, [x7, #0]
-	WORD $0x3ca368ed // str q13, [x7, x3]
-	WORD $0x3cab68ee // str q14, [x7, x11]
-	WORD $0x3cac68ef // str q15, [x7, x12]
+	WORD $0x3d80010c // str q12, [x8, #0]
+	WORD $0x3ca1690d // str q13, [x8, x1]
+	WORD $0x3ca5690e // str q14, [x8, x5]
+	WORD $0x3ca6690f // str q15, [x8, x6]
 	WORD $0x6e20dc80 // fmul v0.4s, v4.4s, v0.4s
 	WORD $0x6ebfe484 // fcmgt v4.4s, v4.4s, v31.4s
 	WORD $0x4e641c04 // bic v4.16b, v0.16b, v4.16b
@@ -1025,31 +1545,32 @@ loop3:
 	WORD $0x4e27d647 // fadd v7.4s, v18.4s, v7.4s
 	WORD $0x4ea71cf2 // orr v18.16b, v7.16b, v7.16b
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	ADD $16, R7
 	ADD $16, R8
 	ADD $16, R9
-	ADD $-4, R2
-	CMP $4, R2
+	ADD $16, R10
+	ADD $-4, R7
+	CMP $4, R7
 	BGE loop3
 done3:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R7
 	BLT done4
 loop4:
-	WORD $0xbd400120 // ldr s0, [x9, #0]
+	WORD $0xbd400140 // ldr s0, [x10, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xbc636921 // ldr s1, [x9, x3]
+	WORD $0xbc616941 // ldr s1, [x10, x1]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0xbc6b6922 // ldr s2, [x9, x11]
+	WORD $0xbc656942 // ldr s2, [x10, x5]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0xbc6c6923 // ldr s3, [x9, x12]
+	WORD $0xbc666943 // ldr s3, [x10, x6]
 	WORD $0x4e040463 // dup v3.4s, v3.s[0]
-	WORD $0xbd400104 // ldr s4, [x8, #0]
+	WORD $0xbd400124 // ldr s4, [x9, #0]
 	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0xbc636905 // ldr s5, [x8, x3]
+	WORD $0xbc616925 // ldr s5, [x9, x1]
 	WORD $0x4e0404a5 // dup v5.4s, v5.s[0]
-	WORD $0xbc6b6906 // ldr s6, [x8, x11]
+	WORD $0xbc656926 // ldr s6, [x9, x5]
 	WORD $0x4e0404c6 // dup v6.4s, v6.s[0]
-	WORD $0xbc6c6907 // ldr s7, [x8, x12]
+	WORD $0xbc666927 // ldr s7, [x9, x6]
 	WORD $0x4e0404e7 // dup v7.4s, v7.s[0]
 	WORD $0x6e24e7e8 // fcmge v8.4s, v31.4s, v4.4s
 	WORD $0x6e25e7e9 // fcmge v9.4s, v31.4s, v5.4s
@@ -1071,10 +1592,10 @@ loop4:
 	WORD $0x6e2ddc2d // fmul v13.4s, v1.4s, v13.4s
 	WORD $0x6e2edc4e // fmul v14.4s, v2.4s, v14.4s
 	WORD $0x6e2fdc6f // fmul v15.4s, v3.4s, v15.4s
-	WORD $0xbd0000ec // str s12, [x7, #0]
-	WORD $0xbc2368ed // str s13, [x7, x3]
-	WORD $0xbc2b68ee // str s14, [x7, x11]
-	WORD $0xbc2c68ef // str s15, [x7, x12]
+	WORD $0xbd00010c // str s12, [x8, #0]
+	WORD $0xbc21690d // str s13, [x8, x1]
+	WORD $0xbc25690e // str s14, [x8, x5]
+	WORD $0xbc26690f // str s15, [x8, x6]
 	WORD $0x2f00e5e8 // movi d8, #0xffffffff
 	WORD $0x6e20dc80 // fmul v0.4s, v4.4s, v0.4s
 	WORD $0x6ebfe484 // fcmgt v4.4s, v4.4s, v31.4s
@@ -1116,13 +1637,15 @@ loop4:
 	WORD $0x4e28d648 // fadd v8.4s, v18.4s, v8.4s
 	WORD $0x4ea81d12 // orr v18.16b, v8.16b, v8.16b
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	ADD $4, R7
 	ADD $4, R8
 	ADD $4, R9
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $4, R10
+	ADD $-1, R7
+	CMP $1, R7
 	BGE loop4
 done4:
+	MOVD dslope_base+96(FP), R7
+	ADD R3, R7
 	WORD $0x4e3bd780 // fadd v0.4s, v28.4s, v27.4s
 	WORD $0x4e38d721 // fadd v1.4s, v25.4s, v24.4s
 	WORD $0x4e35d6c2 // fadd v2.4s, v22.4s, v21.4s
@@ -1151,45 +1674,48 @@ done4:
 	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
 	WORD $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
 	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
-	WORD $0xbd040024 // str s4, [x1, #1024]
-	WORD $0xbd040425 // str s5, [x1, #1028]
-	WORD $0xbd040826 // str s6, [x1, #1032]
-	WORD $0xbd040c27 // str s7, [x1, #1036]
-	ADD R12, R4
-	ADD R12, R5
-	ADD R12, R6
-	ADD R3, R4
-	ADD R3, R5
-	ADD R3, R6
-	ADD $16, R1
-	ADD $-4, R10
-	CMP $4, R10
+	WORD $0xbd0000e4 // str s4, [x7, #0]
+	WORD $0xbd0004e5 // str s5, [x7, #4]
+	WORD $0xbd0008e6 // str s6, [x7, #8]
+	WORD $0xbd000ce7 // str s7, [x7, #12]
+	ADD R6, R2
+	ADD R1, R2
+	ADD $16, R3
+	ADD $-4, R4
+	CMP $4, R4
 	BGE loop2
 done2:
 skip1:
-	CMP $1, R10
+	// One row at a time.
+	CMP $1, R4
 	BLT done5
 loop5:
-	WORD $0xbd400020 // ldr s0, [x1, #0]
+	MOVD slope_base+72(FP), R7
+	ADD R3, R7
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $4, R2
+	MOVD length+128(FP), R7
+	MOVD dx_base+0(FP), R8
+	MOVD x_base+24(FP), R9
+	MOVD dy_base+48(FP), R10
+	ADD R2, R8
+	ADD R2, R9
+	ADD R2, R10
+	// One vector at a time.
+	CMP $4, R7
 	BLT done6
 loop6:
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x3dc00101 // ldr q1, [x8, #0]
+	WORD $0x3dc00140 // ldr q0, [x10, #0]
+	WORD $0x3dc00121 // ldr q1, [x9, #0]
 	WORD $0x6e21e7e2 // fcmge v2.4s, v31.4s, v1.4s
 	WORD $0x6e7e1fa2 // bsl v2.16b, v29.16b, v30.16b
 	WORD $0x4e21e423 // fcmeq v3.4s, v1.4s, v1.4s
 	WORD $0x6e611c43 // bsl v3.16b, v2.16b, v1.16b
 	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
-	WORD $0x3d8000e3 // str q3, [x7, #0]
+	WORD $0x3d800103 // str q3, [x8, #0]
 	WORD $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
 	WORD $0x6ebfe421 // fcmgt v1.4s, v1.4s, v31.4s
 	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
@@ -1199,26 +1725,27 @@ loop6:
 	WORD $0x4e21d761 // fadd v1.4s, v27.4s, v1.4s
 	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	ADD $16, R7
 	ADD $16, R8
 	ADD $16, R9
-	ADD $-4, R2
-	CMP $4, R2
+	ADD $16, R10
+	ADD $-4, R7
+	CMP $4, R7
 	BGE loop6
 done6:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R7
 	BLT done7
 loop7:
-	WORD $0xbd400120 // ldr s0, [x9, #0]
+	WORD $0xbd400140 // ldr s0, [x10, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xbd400101 // ldr s1, [x8, #0]
+	WORD $0xbd400121 // ldr s1, [x9, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x6e21e7e2 // fcmge v2.4s, v31.4s, v1.4s
 	WORD $0x6e7e1fa2 // bsl v2.16b, v29.16b, v30.16b
 	WORD $0x4e21e423 // fcmeq v3.4s, v1.4s, v1.4s
 	WORD $0x6e611c43 // bsl v3.16b, v2.16b, v1.16b
 	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
-	WORD $0xbd0000e3 // str s3, [x7, #0]
+	WORD $0xbd000103 // str s3, [x8, #0]
 	WORD $0x2f00e5e2 // movi d2, #0xffffffff
 	WORD $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
 	WORD $0x6ebfe421 // fcmgt v1.4s, v1.4s, v31.4s
@@ -1230,13 +1757,15 @@ loop7:
 	WORD $0x4e22d762 // fadd v2.4s, v27.4s, v2.4s
 	WORD $0x4ea21c5b // orr v27.16b, v2.16b, v2.16b
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	ADD $4, R7
 	ADD $4, R8
 	ADD $4, R9
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $4, R10
+	ADD $-1, R7
+	CMP $1, R7
 	BGE loop7
 done7:
+	MOVD dslope_base+96(FP), R7
+	ADD R3, R7
 	WORD $0x4e3bd780 // fadd v0.4s, v28.4s, v27.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e7c1c01 // bsl v1.16b, v0.16b, v28.16b
@@ -1244,63 +1773,66 @@ done7:
 	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
 	WORD $0x4ea00820 // rev64 v0.4s, v1.4s
 	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	WORD $0xbd040021 // str s1, [x1, #1024]
-	ADD R3, R4
-	ADD R3, R5
-	ADD R3, R6
-	ADD $4, R1
-	ADD $-1, R10
-	CMP $1, R10
+	WORD $0xbd0000e1 // str s1, [x7, #0]
+	ADD R1, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop5
 done5:
 	RET
 
-// func neonPReLUGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonPReLUGradientColumnsF32(SB), NOSPLIT, $0-105
+// func neonPReLUBackwardColumnsF32(dx, x, dy, slope, dslope []float32, lines, length, stride int, large bool)
+TEXT ·neonPReLUBackwardColumnsF32(SB), NOSPLIT, $0-145
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	WORD $0x3dc00dbe // ldr q30, [x13, #48]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $2, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD y_base+48(FP), R6
-	MOVD lines+80(FP), R10
-	CMP $16, R10
+	WORD $0x3dc01dbe // ldr q30, [x13, #112]
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+136(FP), R1
+	LSL $2, R1
+	MOVD lines+120(FP), R4
+	// 4 vectors at a time, interleaved.
+	CMP $16, R4
 	BLT done1
 loop1:
-	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	MOVD slope_base+72(FP), R5
+	ADD R3, R5
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x3dc004a0 // ldr q0, [x5, #16]
 	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
-	WORD $0x3dc00820 // ldr q0, [x1, #32]
+	WORD $0x3dc008a0 // ldr q0, [x5, #32]
 	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
-	WORD $0x3dc00c20 // ldr q0, [x1, #48]
+	WORD $0x3dc00ca0 // ldr q0, [x5, #48]
 	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $1, R2
+	MOVD length+128(FP), R5
+	MOVD dx_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	MOVD dy_base+48(FP), R8
+	ADD R2, R6
+	ADD R2, R7
+	ADD R2, R8
+	// Down these columns, one row at a time.
+	CMP $1, R5
 	BLT done2
 loop2:
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x3dc00521 // ldr q1, [x9, #16]
-	WORD $0x3dc00922 // ldr q2, [x9, #32]
-	WORD $0x3dc00d23 // ldr q3, [x9, #48]
-	WORD $0x3dc00104 // ldr q4, [x8, #0]
-	WORD $0x3dc00505 // ldr q5, [x8, #16]
-	WORD $0x3dc00906 // ldr q6, [x8, #32]
-	WORD $0x3dc00d07 // ldr q7, [x8, #48]
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x3dc00501 // ldr q1, [x8, #16]
+	WORD $0x3dc00902 // ldr q2, [x8, #32]
+	WORD $0x3dc00d03 // ldr q3, [x8, #48]
+	WORD $0x3dc000e4 // ldr q4, [x7, #0]
+	WORD $0x3dc004e5 // ldr q5, [x7, #16]
+	WORD $0x3dc008e6 // ldr q6, [x7, #32]
+	WORD $0x3dc00ce7 // ldr q7, [x7, #48]
 	WORD $0x6e24e7e8 // fcmge v8.4s, v31.4s, v4.4s
 	WORD $0x6e25e7e9 // fcmge v9.4s, v31.4s, v5.4s
 	WORD $0x6e26e7ea // fcmge v10.4s, v31.4s, v6.4s
@@ -1321,10 +1853,10 @@ loop2:
 	WORD $0x6e2ddc2d // fmul v13.4s, v1.4s, v13.4s
 	WORD $0x6e2edc4e // fmul v14.4s, v2.4s, v14.4s
 	WORD $0x6e2fdc6f // fmul v15.4s, v3.4s, v15.4s
-	WORD $0x3d8000ec // str q12, [x7, #0]
-	WORD $0x3d8004ed // str q13, [x7, #16]
-	WORD $0x3d8008ee // str q14, [x7, #32]
-	WORD $0x3d800cef // str q15, [x7, #48]
+	WORD $0x3d8000cc // str q12, [x6, #0]
+	WORD $0x3d8004cd // str q13, [x6, #16]
+	WORD $0x3d8008ce // str q14, [x6, #32]
+	WORD $0x3d800ccf // str q15, [x6, #48]
 	WORD $0x6e20dc80 // fmul v0.4s, v4.4s, v0.4s
 	WORD $0x6ebfe484 // fcmgt v4.4s, v4.4s, v31.4s
 	WORD $0x4e641c04 // bic v4.16b, v0.16b, v4.16b
@@ -1361,13 +1893,15 @@ loop2:
 	WORD $0x4e27d647 // fadd v7.4s, v18.4s, v7.4s
 	WORD $0x4ea71cf2 // orr v18.16b, v7.16b, v7.16b
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	ADD R3, R7
-	ADD R3, R8
-	ADD R3, R9
-	ADD $-1, R2
-	CMP $1, R2
+	ADD R1, R6
+	ADD R1, R7
+	ADD R1, R8
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop2
 done2:
+	MOVD dslope_base+96(FP), R5
+	ADD R3, R5
 	WORD $0x4e3bd780 // fadd v0.4s, v28.4s, v27.4s
 	WORD $0x4e38d721 // fadd v1.4s, v25.4s, v24.4s
 	WORD $0x4e35d6c2 // fadd v2.4s, v22.4s, v21.4s
@@ -1380,40 +1914,45 @@ done2:
 	WORD $0x6e791c25 // bsl v5.16b, v1.16b, v25.16b
 	WORD $0x6e761c46 // bsl v6.16b, v2.16b, v22.16b
 	WORD $0x6e731c67 // bsl v7.16b, v3.16b, v19.16b
-	WORD $0x3d810024 // str q4, [x1, #1024]
-	WORD $0x3d810425 // str q5, [x1, #1040]
-	WORD $0x3d810826 // str q6, [x1, #1056]
-	WORD $0x3d810c27 // str q7, [x1, #1072]
-	ADD $64, R4
-	ADD $64, R5
-	ADD $64, R6
-	ADD $64, R1
-	ADD $-16, R10
-	CMP $16, R10
+	WORD $0x3d8000a4 // str q4, [x5, #0]
+	WORD $0x3d8004a5 // str q5, [x5, #16]
+	WORD $0x3d8008a6 // str q6, [x5, #32]
+	WORD $0x3d800ca7 // str q7, [x5, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-16, R4
+	CMP $16, R4
 	BGE loop1
 done1:
-	CMP $4, R10
+	// One vector at a time.
+	CMP $4, R4
 	BLT done3
 loop3:
-	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	MOVD slope_base+72(FP), R5
+	ADD R3, R5
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $1, R2
+	MOVD length+128(FP), R5
+	MOVD dx_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	MOVD dy_base+48(FP), R8
+	ADD R2, R6
+	ADD R2, R7
+	ADD R2, R8
+	// Down these columns, one row at a time.
+	CMP $1, R5
 	BLT done4
 loop4:
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x3dc00101 // ldr q1, [x8, #0]
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x3dc000e1 // ldr q1, [x7, #0]
 	WORD $0x6e21e7e2 // fcmge v2.4s, v31.4s, v1.4s
 	WORD $0x6e7e1fa2 // bsl v2.16b, v29.16b, v30.16b
 	WORD $0x4e21e423 // fcmeq v3.4s, v1.4s, v1.4s
 	WORD $0x6e611c43 // bsl v3.16b, v2.16b, v1.16b
 	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
-	WORD $0x3d8000e3 // str q3, [x7, #0]
+	WORD $0x3d8000c3 // str q3, [x6, #0]
 	WORD $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
 	WORD $0x6ebfe421 // fcmgt v1.4s, v1.4s, v31.4s
 	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
@@ -1423,50 +1962,57 @@ loop4:
 	WORD $0x4e21d761 // fadd v1.4s, v27.4s, v1.4s
 	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	ADD R3, R7
-	ADD R3, R8
-	ADD R3, R9
-	ADD $-1, R2
-	CMP $1, R2
+	ADD R1, R6
+	ADD R1, R7
+	ADD R1, R8
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop4
 done4:
+	MOVD dslope_base+96(FP), R5
+	ADD R3, R5
 	WORD $0x4e3bd780 // fadd v0.4s, v28.4s, v27.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e7c1c01 // bsl v1.16b, v0.16b, v28.16b
-	WORD $0x3d810021 // str q1, [x1, #1024]
-	ADD $16, R4
-	ADD $16, R5
-	ADD $16, R6
-	ADD $16, R1
-	ADD $-4, R10
-	CMP $4, R10
+	WORD $0x3d8000a1 // str q1, [x5, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $-4, R4
+	CMP $4, R4
 	BGE loop3
 done3:
-	CMP $1, R10
+	// The last elements, one at a time.
+	CMP $1, R4
 	BLT done5
 loop5:
-	WORD $0xbd400020 // ldr s0, [x1, #0]
+	MOVD slope_base+72(FP), R5
+	ADD R3, R5
+	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $1, R2
+	MOVD length+128(FP), R5
+	MOVD dx_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	MOVD dy_base+48(FP), R8
+	ADD R2, R6
+	ADD R2, R7
+	ADD R2, R8
+	// Down these columns, one row at a time.
+	CMP $1, R5
 	BLT done6
 loop6:
-	WORD $0xbd400120 // ldr s0, [x9, #0]
+	WORD $0xbd400100 // ldr s0, [x8, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xbd400101 // ldr s1, [x8, #0]
+	WORD $0xbd4000e1 // ldr s1, [x7, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x6e21e7e2 // fcmge v2.4s, v31.4s, v1.4s
 	WORD $0x6e7e1fa2 // bsl v2.16b, v29.16b, v30.16b
 	WORD $0x4e21e423 // fcmeq v3.4s, v1.4s, v1.4s
 	WORD $0x6e611c43 // bsl v3.16b, v2.16b, v1.16b
 	WORD $0x6e23dc03 // fmul v3.4s, v0.4s, v3.4s
-	WORD $0xbd0000e3 // str s3, [x7, #0]
+	WORD $0xbd0000c3 // str s3, [x6, #0]
 	WORD $0x6e20dc20 // fmul v0.4s, v1.4s, v0.4s
 	WORD $0x6ebfe421 // fcmgt v1.4s, v1.4s, v31.4s
 	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
@@ -1476,62 +2022,67 @@ loop6:
 	WORD $0x4e21d761 // fadd v1.4s, v27.4s, v1.4s
 	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	ADD R3, R7
-	ADD R3, R8
-	ADD R3, R9
-	ADD $-1, R2
-	CMP $1, R2
+	ADD R1, R6
+	ADD R1, R7
+	ADD R1, R8
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop6
 done6:
+	MOVD dslope_base+96(FP), R5
+	ADD R3, R5
 	WORD $0x4e3bd780 // fadd v0.4s, v28.4s, v27.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e7c1c01 // bsl v1.16b, v0.16b, v28.16b
-	WORD $0xbd040021 // str s1, [x1, #1024]
-	ADD $4, R4
-	ADD $4, R5
-	ADD $4, R6
-	ADD $4, R1
-	ADD $-1, R10
-	CMP $1, R10
+	WORD $0xbd0000a1 // str s1, [x5, #0]
+	ADD $4, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop5
 done5:
 	RET
 
-// func neonPReLUGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·neonPReLUGradientLongRowsF64(SB), NOSPLIT, $0-105
+// func neonPReLUBackwardLongRowsF64(dx, x, dy, slope, dslope []float64, lines, length, stride int, large bool)
+TEXT ·neonPReLUBackwardLongRowsF64(SB), NOSPLIT, $0-145
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	WORD $0x3dc011be // ldr q30, [x13, #64]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $3, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD y_base+48(FP), R6
-	MOVD lines+80(FP), R10
-	CMP $1, R10
+	WORD $0x3dc021be // ldr q30, [x13, #128]
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+136(FP), R1
+	LSL $3, R1
+	MOVD lines+120(FP), R4
+	// One row at a time.
+	CMP $1, R4
 	BLT done1
 loop1:
-	WORD $0xfd400020 // ldr d0, [x1, #0]
+	MOVD slope_base+72(FP), R5
+	ADD R3, R5
+	WORD $0xfd4000a0 // ldr d0, [x5, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $8, R2
+	MOVD length+128(FP), R5
+	MOVD dx_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	MOVD dy_base+48(FP), R8
+	ADD R2, R6
+	ADD R2, R7
+	ADD R2, R8
+	// 4 vectors at a time, interleaved.
+	CMP $8, R5
 	BLT done2
 loop2:
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x3dc00521 // ldr q1, [x9, #16]
-	WORD $0x3dc00922 // ldr q2, [x9, #32]
-	WORD $0x3dc00d23 // ldr q3, [x9, #48]
-	WORD $0x3dc00104 // ldr q4, [x8, #0]
-	WORD $0x3dc00505 // ldr q5, [x8, #16]
-	WORD $0x3dc00906 // ldr q6, [x8, #32]
-	WORD $0x3dc00d07 // ldr q7, [x8, #48]
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x3dc00501 // ldr q1, [x8, #16]
+	WORD $0x3dc00902 // ldr q2, [x8, #32]
+	WORD $0x3dc00d03 // ldr q3, [x8, #48]
+	WORD $0x3dc000e4 // ldr q4, [x7, #0]
+	WORD $0x3dc004e5 // ldr q5, [x7, #16]
+	WORD $0x3dc008e6 // ldr q6, [x7, #32]
+	WORD $0x3dc00ce7 // ldr q7, [x7, #48]
 	WORD $0x6e64e7e8 // fcmge v8.2d, v31.2d, v4.2d
 	WORD $0x6e65e7e9 // fcmge v9.2d, v31.2d, v5.2d
 	WORD $0x6e66e7ea // fcmge v10.2d, v31.2d, v6.2d
@@ -1552,10 +2103,10 @@ loop2:
 	WORD $0x6e6ddc2d // fmul v13.2d, v1.2d, v13.2d
 	WORD $0x6e6edc4e // fmul v14.2d, v2.2d, v14.2d
 	WORD $0x6e6fdc6f // fmul v15.2d, v3.2d, v15.2d
-	WORD $0x3d8000ec // str q12, [x7, #0]
-	WORD $0x3d8004ed // str q13, [x7, #16]
-	WORD $0x3d8008ee // str q14, [x7, #32]
-	WORD $0x3d800cef // str q15, [x7, #48]
+	WORD $0x3d8000cc // str q12, [x6, #0]
+	WORD $0x3d8004cd // str q13, [x6, #16]
+	WORD $0x3d8008ce // str q14, [x6, #32]
+	WORD $0x3d800ccf // str q15, [x6, #48]
 	WORD $0x6e60dc80 // fmul v0.2d, v4.2d, v0.2d
 	WORD $0x6effe484 // fcmgt v4.2d, v4.2d, v31.2d
 	WORD $0x4e641c04 // bic v4.16b, v0.16b, v4.16b
@@ -1577,24 +2128,25 @@ loop2:
 	WORD $0x4e64d764 // fadd v4.2d, v27.2d, v4.2d
 	WORD $0x4ea41c9b // orr v27.16b, v4.16b, v4.16b
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	ADD $64, R6
 	ADD $64, R7
 	ADD $64, R8
-	ADD $64, R9
-	ADD $-8, R2
-	CMP $8, R2
+	ADD $-8, R5
+	CMP $8, R5
 	BGE loop2
 done2:
-	CMP $2, R2
+	// One vector at a time.
+	CMP $2, R5
 	BLT done3
 loop3:
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x3dc00101 // ldr q1, [x8, #0]
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x3dc000e1 // ldr q1, [x7, #0]
 	WORD $0x6e61e7e2 // fcmge v2.2d, v31.2d, v1.2d
 	WORD $0x6e7e1fa2 // bsl v2.16b, v29.16b, v30.16b
 	WORD $0x4e61e423 // fcmeq v3.2d, v1.2d, v1.2d
 	WORD $0x6e611c43 // bsl v3.16b, v2.16b, v1.16b
 	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
-	WORD $0x3d8000e3 // str q3, [x7, #0]
+	WORD $0x3d8000c3 // str q3, [x6, #0]
 	WORD $0x6e60dc20 // fmul v0.2d, v1.2d, v0.2d
 	WORD $0x6effe421 // fcmgt v1.2d, v1.2d, v31.2d
 	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
@@ -1604,26 +2156,27 @@ loop3:
 	WORD $0x4e61d761 // fadd v1.2d, v27.2d, v1.2d
 	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	ADD $16, R6
 	ADD $16, R7
 	ADD $16, R8
-	ADD $16, R9
-	ADD $-2, R2
-	CMP $2, R2
+	ADD $-2, R5
+	CMP $2, R5
 	BGE loop3
 done3:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R5
 	BLT done4
 loop4:
-	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0xfd400100 // ldr d0, [x8, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0xfd400101 // ldr d1, [x8, #0]
+	WORD $0xfd4000e1 // ldr d1, [x7, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x6e61e7e2 // fcmge v2.2d, v31.2d, v1.2d
 	WORD $0x6e7e1fa2 // bsl v2.16b, v29.16b, v30.16b
 	WORD $0x4e61e423 // fcmeq v3.2d, v1.2d, v1.2d
 	WORD $0x6e611c43 // bsl v3.16b, v2.16b, v1.16b
 	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
-	WORD $0xfd0000e3 // str d3, [x7, #0]
+	WORD $0xfd0000c3 // str d3, [x6, #0]
 	WORD $0x2f07e7e2 // movi d2, #0xffffffffffffffff
 	WORD $0x6e60dc20 // fmul v0.2d, v1.2d, v0.2d
 	WORD $0x6effe421 // fcmgt v1.2d, v1.2d, v31.2d
@@ -1635,83 +2188,88 @@ loop4:
 	WORD $0x4e62d762 // fadd v2.2d, v27.2d, v2.2d
 	WORD $0x4ea21c5b // orr v27.16b, v2.16b, v2.16b
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	ADD $8, R6
 	ADD $8, R7
 	ADD $8, R8
-	ADD $8, R9
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop4
 done4:
+	MOVD dslope_base+96(FP), R5
+	ADD R3, R5
 	WORD $0x4e7bd780 // fadd v0.2d, v28.2d, v27.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	WORD $0x6e7c1c01 // bsl v1.16b, v0.16b, v28.16b
 	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
 	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
-	WORD $0xfd040021 // str d1, [x1, #2048]
-	ADD R3, R4
-	ADD R3, R5
-	ADD R3, R6
-	ADD $8, R1
-	ADD $-1, R10
-	CMP $1, R10
+	WORD $0xfd0000a1 // str d1, [x5, #0]
+	ADD R1, R2
+	ADD $8, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop1
 done1:
 	RET
 
-// func neonPReLUGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·neonPReLUGradientShortRowsF64(SB), NOSPLIT, $0-105
+// func neonPReLUBackwardShortRowsF64(dx, x, dy, slope, dslope []float64, lines, length, stride int, large bool)
+TEXT ·neonPReLUBackwardShortRowsF64(SB), NOSPLIT, $0-145
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	WORD $0x3dc011be // ldr q30, [x13, #64]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $3, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD y_base+48(FP), R6
-	MOVD lines+80(FP), R10
-	MOVD R3, R11
-	ADD R3, R11
-	MOVD R11, R12
-	ADD R3, R12
-	CMP $4, R10
+	WORD $0x3dc021be // ldr q30, [x13, #128]
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+136(FP), R1
+	LSL $3, R1
+	MOVD lines+120(FP), R4
+	MOVD R1, R5
+	ADD R1, R5
+	MOVD R5, R6
+	ADD R1, R6
+	// 4 rows at a time.
+	CMP $4, R4
 	BLT done2
 loop2:
-	WORD $0xfd400020 // ldr d0, [x1, #0]
+	MOVD slope_base+72(FP), R7
+	ADD R3, R7
+	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	WORD $0xfd400420 // ldr d0, [x1, #8]
+	WORD $0xfd4004e0 // ldr d0, [x7, #8]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
-	WORD $0xfd400820 // ldr d0, [x1, #16]
+	WORD $0xfd4008e0 // ldr d0, [x7, #16]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
-	WORD $0xfd400c20 // ldr d0, [x1, #24]
+	WORD $0xfd400ce0 // ldr d0, [x7, #24]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $2, R2
+	MOVD length+128(FP), R7
+	MOVD dx_base+0(FP), R8
+	MOVD x_base+24(FP), R9
+	MOVD dy_base+48(FP), R10
+	ADD R2, R8
+	ADD R2, R9
+	ADD R2, R10
+	// One vector at a time.
+	CMP $2, R7
 	BLT done3
 loop3:
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x3ce36921 // ldr q1, [x9, x3]
-	WORD $0x3ceb6922 // ldr q2, [x9, x11]
-	WORD $0x3cec6923 // ldr q3, [x9, x12]
-	WORD $0x3dc00104 // ldr q4, [x8, #0]
-	WORD $0x3ce36905 // ldr q5, [x8, x3]
-	WORD $0x3ceb6906 // ldr q6, [x8, x11]
-	WORD $0x3cec6907 // ldr q7, [x8, x12]
+	WORD $0x3dc00140 // ldr q0, [x10, #0]
+	WORD $0x3ce16941 // ldr q1, [x10, x1]
+	WORD $0x3ce56942 // ldr q2, [x10, x5]
+	WORD $0x3ce66943 // ldr q3, [x10, x6]
+	WORD $0x3dc00124 // ldr q4, [x9, #0]
+	WORD $0x3ce16925 // ldr q5, [x9, x1]
+	WORD $0x3ce56926 // ldr q6, [x9, x5]
+	WORD $0x3ce66927 // ldr q7, [x9, x6]
 	WORD $0x6e64e7e8 // fcmge v8.2d, v31.2d, v4.2d
 	WORD $0x6e65e7e9 // fcmge v9.2d, v31.2d, v5.2d
 	WORD $0x6e66e7ea // fcmge v10.2d, v31.2d, v6.2d
@@ -1732,10 +2290,10 @@ loop3:
 	WORD $0x6e6ddc2d // fmul v13.2d, v1.2d, v13.2d
 	WORD $0x6e6edc4e // fmul v14.2d, v2.2d, v14.2d
 	WORD $0x6e6fdc6f // fmul v15.2d, v3.2d, v15.2d
-	WORD $0x3d8000ec // str q12, [x7, #0]
-	WORD $0x3ca368ed // str q13, [x7, x3]
-	WORD $0x3cab68ee // str q14, [x7, x11]
-	WORD $0x3cac68ef // str q15, [x7, x12]
+	WORD $0x3d80010c // str q12, [x8, #0]
+	WORD $0x3ca1690d // str q13, [x8, x1]
+	WORD $0x3ca5690e // str q14, [x8, x5]
+	WORD $0x3ca6690f // str q15, [x8, x6]
 	WORD $0x6e60dc80 // fmul v0.2d, v4.2d, v0.2d
 	WORD $0x6effe484 // fcmgt v4.2d, v4.2d, v31.2d
 	WORD $0x4e641c04 // bic v4.16b, v0.16b, v4.16b
@@ -1772,31 +2330,32 @@ loop3:
 	WORD $0x4e67d647 // fadd v7.2d, v18.2d, v7.2d
 	WORD $0x4ea71cf2 // orr v18.16b, v7.16b, v7.16b
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	ADD $16, R7
 	ADD $16, R8
 	ADD $16, R9
-	ADD $-2, R2
-	CMP $2, R2
+	ADD $16, R10
+	ADD $-2, R7
+	CMP $2, R7
 	BGE loop3
 done3:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R7
 	BLT done4
 loop4:
-	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0xfd400140 // ldr d0, [x10, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0xfc636921 // ldr d1, [x9, x3]
+	WORD $0xfc616941 // ldr d1, [x10, x1]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0xfc6b6922 // ldr d2, [x9, x11]
+	WORD $0xfc656942 // ldr d2, [x10, x5]
 	WORD $0x4e080442 // dup v2.2d, v2.d[0]
-	WORD $0xfc6c6923 // ldr d3, [x9, x12]
+	WORD $0xfc666943 // ldr d3, [x10, x6]
 	WORD $0x4e080463 // dup v3.2d, v3.d[0]
-	WORD $0xfd400104 // ldr d4, [x8, #0]
+	WORD $0xfd400124 // ldr d4, [x9, #0]
 	WORD $0x4e080484 // dup v4.2d, v4.d[0]
-	WORD $0xfc636905 // ldr d5, [x8, x3]
+	WORD $0xfc616925 // ldr d5, [x9, x1]
 	WORD $0x4e0804a5 // dup v5.2d, v5.d[0]
-	WORD $0xfc6b6906 // ldr d6, [x8, x11]
+	WORD $0xfc656926 // ldr d6, [x9, x5]
 	WORD $0x4e0804c6 // dup v6.2d, v6.d[0]
-	WORD $0xfc6c6907 // ldr d7, [x8, x12]
+	WORD $0xfc666927 // ldr d7, [x9, x6]
 	WORD $0x4e0804e7 // dup v7.2d, v7.d[0]
 	WORD $0x6e64e7e8 // fcmge v8.2d, v31.2d, v4.2d
 	WORD $0x6e65e7e9 // fcmge v9.2d, v31.2d, v5.2d
@@ -1818,10 +2377,10 @@ loop4:
 	WORD $0x6e6ddc2d // fmul v13.2d, v1.2d, v13.2d
 	WORD $0x6e6edc4e // fmul v14.2d, v2.2d, v14.2d
 	WORD $0x6e6fdc6f // fmul v15.2d, v3.2d, v15.2d
-	WORD $0xfd0000ec // str d12, [x7, #0]
-	WORD $0xfc2368ed // str d13, [x7, x3]
-	WORD $0xfc2b68ee // str d14, [x7, x11]
-	WORD $0xfc2c68ef // str d15, [x7, x12]
+	WORD $0xfd00010c // str d12, [x8, #0]
+	WORD $0xfc21690d // str d13, [x8, x1]
+	WORD $0xfc25690e // str d14, [x8, x5]
+	WORD $0xfc26690f // str d15, [x8, x6]
 	WORD $0x2f07e7e8 // movi d8, #0xffffffffffffffff
 	WORD $0x6e60dc80 // fmul v0.2d, v4.2d, v0.2d
 	WORD $0x6effe484 // fcmgt v4.2d, v4.2d, v31.2d
@@ -1863,13 +2422,15 @@ loop4:
 	WORD $0x4e68d648 // fadd v8.2d, v18.2d, v8.2d
 	WORD $0x4ea81d12 // orr v18.16b, v8.16b, v8.16b
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	ADD $8, R7
 	ADD $8, R8
 	ADD $8, R9
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $8, R10
+	ADD $-1, R7
+	CMP $1, R7
 	BGE loop4
 done4:
+	MOVD dslope_base+96(FP), R7
+	ADD R3, R7
 	WORD $0x4e7bd780 // fadd v0.2d, v28.2d, v27.2d
 	WORD $0x4e78d721 // fadd v1.2d, v25.2d, v24.2d
 	WORD $0x4e75d6c2 // fadd v2.2d, v22.2d, v21.2d
@@ -1890,45 +2451,48 @@ done4:
 	WORD $0x4e61d4a5 // fadd v5.2d, v5.2d, v1.2d
 	WORD $0x4e62d4c6 // fadd v6.2d, v6.2d, v2.2d
 	WORD $0x4e63d4e7 // fadd v7.2d, v7.2d, v3.2d
-	WORD $0xfd040024 // str d4, [x1, #2048]
-	WORD $0xfd040425 // str d5, [x1, #2056]
-	WORD $0xfd040826 // str d6, [x1, #2064]
-	WORD $0xfd040c27 // str d7, [x1, #2072]
-	ADD R12, R4
-	ADD R12, R5
-	ADD R12, R6
-	ADD R3, R4
-	ADD R3, R5
-	ADD R3, R6
-	ADD $32, R1
-	ADD $-4, R10
-	CMP $4, R10
+	WORD $0xfd0000e4 // str d4, [x7, #0]
+	WORD $0xfd0004e5 // str d5, [x7, #8]
+	WORD $0xfd0008e6 // str d6, [x7, #16]
+	WORD $0xfd000ce7 // str d7, [x7, #24]
+	ADD R6, R2
+	ADD R1, R2
+	ADD $32, R3
+	ADD $-4, R4
+	CMP $4, R4
 	BGE loop2
 done2:
 skip1:
-	CMP $1, R10
+	// One row at a time.
+	CMP $1, R4
 	BLT done5
 loop5:
-	WORD $0xfd400020 // ldr d0, [x1, #0]
+	MOVD slope_base+72(FP), R7
+	ADD R3, R7
+	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $2, R2
+	MOVD length+128(FP), R7
+	MOVD dx_base+0(FP), R8
+	MOVD x_base+24(FP), R9
+	MOVD dy_base+48(FP), R10
+	ADD R2, R8
+	ADD R2, R9
+	ADD R2, R10
+	// One vector at a time.
+	CMP $2, R7
 	BLT done6
 loop6:
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x3dc00101 // ldr q1, [x8, #0]
+	WORD $0x3dc00140 // ldr q0, [x10, #0]
+	WORD $0x3dc00121 // ldr q1, [x9, #0]
 	WORD $0x6e61e7e2 // fcmge v2.2d, v31.2d, v1.2d
 	WORD $0x6e7e1fa2 // bsl v2.16b, v29.16b, v30.16b
 	WORD $0x4e61e423 // fcmeq v3.2d, v1.2d, v1.2d
 	WORD $0x6e611c43 // bsl v3.16b, v2.16b, v1.16b
 	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
-	WORD $0x3d8000e3 // str q3, [x7, #0]
+	WORD $0x3d800103 // str q3, [x8, #0]
 	WORD $0x6e60dc20 // fmul v0.2d, v1.2d, v0.2d
 	WORD $0x6effe421 // fcmgt v1.2d, v1.2d, v31.2d
 	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
@@ -1938,26 +2502,27 @@ loop6:
 	WORD $0x4e61d761 // fadd v1.2d, v27.2d, v1.2d
 	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	ADD $16, R7
 	ADD $16, R8
 	ADD $16, R9
-	ADD $-2, R2
-	CMP $2, R2
+	ADD $16, R10
+	ADD $-2, R7
+	CMP $2, R7
 	BGE loop6
 done6:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R7
 	BLT done7
 loop7:
-	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0xfd400140 // ldr d0, [x10, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0xfd400101 // ldr d1, [x8, #0]
+	WORD $0xfd400121 // ldr d1, [x9, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x6e61e7e2 // fcmge v2.2d, v31.2d, v1.2d
 	WORD $0x6e7e1fa2 // bsl v2.16b, v29.16b, v30.16b
 	WORD $0x4e61e423 // fcmeq v3.2d, v1.2d, v1.2d
 	WORD $0x6e611c43 // bsl v3.16b, v2.16b, v1.16b
 	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
-	WORD $0xfd0000e3 // str d3, [x7, #0]
+	WORD $0xfd000103 // str d3, [x8, #0]
 	WORD $0x2f07e7e2 // movi d2, #0xffffffffffffffff
 	WORD $0x6e60dc20 // fmul v0.2d, v1.2d, v0.2d
 	WORD $0x6effe421 // fcmgt v1.2d, v1.2d, v31.2d
@@ -1969,75 +2534,80 @@ loop7:
 	WORD $0x4e62d762 // fadd v2.2d, v27.2d, v2.2d
 	WORD $0x4ea21c5b // orr v27.16b, v2.16b, v2.16b
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	ADD $8, R7
 	ADD $8, R8
 	ADD $8, R9
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $8, R10
+	ADD $-1, R7
+	CMP $1, R7
 	BGE loop7
 done7:
+	MOVD dslope_base+96(FP), R7
+	ADD R3, R7
 	WORD $0x4e7bd780 // fadd v0.2d, v28.2d, v27.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	WORD $0x6e7c1c01 // bsl v1.16b, v0.16b, v28.16b
 	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
 	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
-	WORD $0xfd040021 // str d1, [x1, #2048]
-	ADD R3, R4
-	ADD R3, R5
-	ADD R3, R6
-	ADD $8, R1
-	ADD $-1, R10
-	CMP $1, R10
+	WORD $0xfd0000e1 // str d1, [x7, #0]
+	ADD R1, R2
+	ADD $8, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop5
 done5:
 	RET
 
-// func neonPReLUGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·neonPReLUGradientColumnsF64(SB), NOSPLIT, $0-105
+// func neonPReLUBackwardColumnsF64(dx, x, dy, slope, dslope []float64, lines, length, stride int, large bool)
+TEXT ·neonPReLUBackwardColumnsF64(SB), NOSPLIT, $0-145
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	WORD $0x3dc011be // ldr q30, [x13, #64]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $3, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD y_base+48(FP), R6
-	MOVD lines+80(FP), R10
-	CMP $8, R10
+	WORD $0x3dc021be // ldr q30, [x13, #128]
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+136(FP), R1
+	LSL $3, R1
+	MOVD lines+120(FP), R4
+	// 4 vectors at a time, interleaved.
+	CMP $8, R4
 	BLT done1
 loop1:
-	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	MOVD slope_base+72(FP), R5
+	ADD R3, R5
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x3dc004a0 // ldr q0, [x5, #16]
 	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
-	WORD $0x3dc00820 // ldr q0, [x1, #32]
+	WORD $0x3dc008a0 // ldr q0, [x5, #32]
 	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
-	WORD $0x3dc00c20 // ldr q0, [x1, #48]
+	WORD $0x3dc00ca0 // ldr q0, [x5, #48]
 	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $1, R2
+	MOVD length+128(FP), R5
+	MOVD dx_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	MOVD dy_base+48(FP), R8
+	ADD R2, R6
+	ADD R2, R7
+	ADD R2, R8
+	// Down these columns, one row at a time.
+	CMP $1, R5
 	BLT done2
 loop2:
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x3dc00521 // ldr q1, [x9, #16]
-	WORD $0x3dc00922 // ldr q2, [x9, #32]
-	WORD $0x3dc00d23 // ldr q3, [x9, #48]
-	WORD $0x3dc00104 // ldr q4, [x8, #0]
-	WORD $0x3dc00505 // ldr q5, [x8, #16]
-	WORD $0x3dc00906 // ldr q6, [x8, #32]
-	WORD $0x3dc00d07 // ldr q7, [x8, #48]
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x3dc00501 // ldr q1, [x8, #16]
+	WORD $0x3dc00902 // ldr q2, [x8, #32]
+	WORD $0x3dc00d03 // ldr q3, [x8, #48]
+	WORD $0x3dc000e4 // ldr q4, [x7, #0]
+	WORD $0x3dc004e5 // ldr q5, [x7, #16]
+	WORD $0x3dc008e6 // ldr q6, [x7, #32]
+	WORD $0x3dc00ce7 // ldr q7, [x7, #48]
 	WORD $0x6e64e7e8 // fcmge v8.2d, v31.2d, v4.2d
 	WORD $0x6e65e7e9 // fcmge v9.2d, v31.2d, v5.2d
 	WORD $0x6e66e7ea // fcmge v10.2d, v31.2d, v6.2d
@@ -2058,10 +2628,10 @@ loop2:
 	WORD $0x6e6ddc2d // fmul v13.2d, v1.2d, v13.2d
 	WORD $0x6e6edc4e // fmul v14.2d, v2.2d, v14.2d
 	WORD $0x6e6fdc6f // fmul v15.2d, v3.2d, v15.2d
-	WORD $0x3d8000ec // str q12, [x7, #0]
-	WORD $0x3d8004ed // str q13, [x7, #16]
-	WORD $0x3d8008ee // str q14, [x7, #32]
-	WORD $0x3d800cef // str q15, [x7, #48]
+	WORD $0x3d8000cc // str q12, [x6, #0]
+	WORD $0x3d8004cd // str q13, [x6, #16]
+	WORD $0x3d8008ce // str q14, [x6, #32]
+	WORD $0x3d800ccf // str q15, [x6, #48]
 	WORD $0x6e60dc80 // fmul v0.2d, v4.2d, v0.2d
 	WORD $0x6effe484 // fcmgt v4.2d, v4.2d, v31.2d
 	WORD $0x4e641c04 // bic v4.16b, v0.16b, v4.16b
@@ -2098,13 +2668,15 @@ loop2:
 	WORD $0x4e67d647 // fadd v7.2d, v18.2d, v7.2d
 	WORD $0x4ea71cf2 // orr v18.16b, v7.16b, v7.16b
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	ADD R3, R7
-	ADD R3, R8
-	ADD R3, R9
-	ADD $-1, R2
-	CMP $1, R2
+	ADD R1, R6
+	ADD R1, R7
+	ADD R1, R8
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop2
 done2:
+	MOVD dslope_base+96(FP), R5
+	ADD R3, R5
 	WORD $0x4e7bd780 // fadd v0.2d, v28.2d, v27.2d
 	WORD $0x4e78d721 // fadd v1.2d, v25.2d, v24.2d
 	WORD $0x4e75d6c2 // fadd v2.2d, v22.2d, v21.2d
@@ -2117,40 +2689,45 @@ done2:
 	WORD $0x6e791c25 // bsl v5.16b, v1.16b, v25.16b
 	WORD $0x6e761c46 // bsl v6.16b, v2.16b, v22.16b
 	WORD $0x6e731c67 // bsl v7.16b, v3.16b, v19.16b
-	WORD $0x3d820024 // str q4, [x1, #2048]
-	WORD $0x3d820425 // str q5, [x1, #2064]
-	WORD $0x3d820826 // str q6, [x1, #2080]
-	WORD $0x3d820c27 // str q7, [x1, #2096]
-	ADD $64, R4
-	ADD $64, R5
-	ADD $64, R6
-	ADD $64, R1
-	ADD $-8, R10
-	CMP $8, R10
+	WORD $0x3d8000a4 // str q4, [x5, #0]
+	WORD $0x3d8004a5 // str q5, [x5, #16]
+	WORD $0x3d8008a6 // str q6, [x5, #32]
+	WORD $0x3d800ca7 // str q7, [x5, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-8, R4
+	CMP $8, R4
 	BGE loop1
 done1:
-	CMP $2, R10
+	// One vector at a time.
+	CMP $2, R4
 	BLT done3
 loop3:
-	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	MOVD slope_base+72(FP), R5
+	ADD R3, R5
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $1, R2
+	MOVD length+128(FP), R5
+	MOVD dx_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	MOVD dy_base+48(FP), R8
+	ADD R2, R6
+	ADD R2, R7
+	ADD R2, R8
+	// Down these columns, one row at a time.
+	CMP $1, R5
 	BLT done4
 loop4:
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x3dc00101 // ldr q1, [x8, #0]
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x3dc000e1 // ldr q1, [x7, #0]
 	WORD $0x6e61e7e2 // fcmge v2.2d, v31.2d, v1.2d
 	WORD $0x6e7e1fa2 // bsl v2.16b, v29.16b, v30.16b
 	WORD $0x4e61e423 // fcmeq v3.2d, v1.2d, v1.2d
 	WORD $0x6e611c43 // bsl v3.16b, v2.16b, v1.16b
 	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
-	WORD $0x3d8000e3 // str q3, [x7, #0]
+	WORD $0x3d8000c3 // str q3, [x6, #0]
 	WORD $0x6e60dc20 // fmul v0.2d, v1.2d, v0.2d
 	WORD $0x6effe421 // fcmgt v1.2d, v1.2d, v31.2d
 	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
@@ -2160,50 +2737,57 @@ loop4:
 	WORD $0x4e61d761 // fadd v1.2d, v27.2d, v1.2d
 	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	ADD R3, R7
-	ADD R3, R8
-	ADD R3, R9
-	ADD $-1, R2
-	CMP $1, R2
+	ADD R1, R6
+	ADD R1, R7
+	ADD R1, R8
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop4
 done4:
+	MOVD dslope_base+96(FP), R5
+	ADD R3, R5
 	WORD $0x4e7bd780 // fadd v0.2d, v28.2d, v27.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	WORD $0x6e7c1c01 // bsl v1.16b, v0.16b, v28.16b
-	WORD $0x3d820021 // str q1, [x1, #2048]
-	ADD $16, R4
-	ADD $16, R5
-	ADD $16, R6
-	ADD $16, R1
-	ADD $-2, R10
-	CMP $2, R10
+	WORD $0x3d8000a1 // str q1, [x5, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $-2, R4
+	CMP $2, R4
 	BGE loop3
 done3:
-	CMP $1, R10
+	// The last elements, one at a time.
+	CMP $1, R4
 	BLT done5
 loop5:
-	WORD $0xfd400020 // ldr d0, [x1, #0]
+	MOVD slope_base+72(FP), R5
+	ADD R3, R5
+	WORD $0xfd4000a0 // ldr d0, [x5, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $1, R2
+	MOVD length+128(FP), R5
+	MOVD dx_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	MOVD dy_base+48(FP), R8
+	ADD R2, R6
+	ADD R2, R7
+	ADD R2, R8
+	// Down these columns, one row at a time.
+	CMP $1, R5
 	BLT done6
 loop6:
-	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0xfd400100 // ldr d0, [x8, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0xfd400101 // ldr d1, [x8, #0]
+	WORD $0xfd4000e1 // ldr d1, [x7, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x6e61e7e2 // fcmge v2.2d, v31.2d, v1.2d
 	WORD $0x6e7e1fa2 // bsl v2.16b, v29.16b, v30.16b
 	WORD $0x4e61e423 // fcmeq v3.2d, v1.2d, v1.2d
 	WORD $0x6e611c43 // bsl v3.16b, v2.16b, v1.16b
 	WORD $0x6e63dc03 // fmul v3.2d, v0.2d, v3.2d
-	WORD $0xfd0000e3 // str d3, [x7, #0]
+	WORD $0xfd0000c3 // str d3, [x6, #0]
 	WORD $0x6e60dc20 // fmul v0.2d, v1.2d, v0.2d
 	WORD $0x6effe421 // fcmgt v1.2d, v1.2d, v31.2d
 	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
@@ -2213,23 +2797,23 @@ loop6:
 	WORD $0x4e61d761 // fadd v1.2d, v27.2d, v1.2d
 	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	ADD R3, R7
-	ADD R3, R8
-	ADD R3, R9
-	ADD $-1, R2
-	CMP $1, R2
+	ADD R1, R6
+	ADD R1, R7
+	ADD R1, R8
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop6
 done6:
+	MOVD dslope_base+96(FP), R5
+	ADD R3, R5
 	WORD $0x4e7bd780 // fadd v0.2d, v28.2d, v27.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	WORD $0x6e7c1c01 // bsl v1.16b, v0.16b, v28.16b
-	WORD $0xfd040021 // str d1, [x1, #2048]
-	ADD $8, R4
-	ADD $8, R5
-	ADD $8, R6
-	ADD $8, R1
-	ADD $-1, R10
-	CMP $1, R10
+	WORD $0xfd0000a1 // str d1, [x5, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop5
 done5:
 	RET
@@ -2241,10 +2825,26 @@ DATA pool<>+24(SB)/4, $(0.00000000e+00)
 DATA pool<>+28(SB)/4, $(0.00000000e+00)
 DATA pool<>+32(SB)/8, $(0e+00)
 DATA pool<>+40(SB)/8, $(0e+00)
-DATA pool<>+48(SB)/4, $(1.00000000e+00)
-DATA pool<>+52(SB)/4, $(1.00000000e+00)
-DATA pool<>+56(SB)/4, $(1.00000000e+00)
-DATA pool<>+60(SB)/4, $(1.00000000e+00)
-DATA pool<>+64(SB)/8, $(1e+00)
-DATA pool<>+72(SB)/8, $(1e+00)
-GLOBL pool<>(SB), RODATA|NOPTR, $80
+DATA pool<>+48(SB)/4, $0x7fff
+DATA pool<>+52(SB)/4, $0x7fff
+DATA pool<>+56(SB)/4, $0x7fff
+DATA pool<>+60(SB)/4, $0x7fff
+DATA pool<>+64(SB)/4, $0x1
+DATA pool<>+68(SB)/4, $0x1
+DATA pool<>+72(SB)/4, $0x1
+DATA pool<>+76(SB)/4, $0x1
+DATA pool<>+80(SB)/4, $0xffff0000
+DATA pool<>+84(SB)/4, $0xffff0000
+DATA pool<>+88(SB)/4, $0xffff0000
+DATA pool<>+92(SB)/4, $0xffff0000
+DATA pool<>+96(SB)/4, $0x10001
+DATA pool<>+100(SB)/4, $0x10001
+DATA pool<>+104(SB)/4, $0x10001
+DATA pool<>+108(SB)/4, $0x10001
+DATA pool<>+112(SB)/4, $(1.00000000e+00)
+DATA pool<>+116(SB)/4, $(1.00000000e+00)
+DATA pool<>+120(SB)/4, $(1.00000000e+00)
+DATA pool<>+124(SB)/4, $(1.00000000e+00)
+DATA pool<>+128(SB)/8, $(1e+00)
+DATA pool<>+136(SB)/8, $(1e+00)
+GLOBL pool<>(SB), RODATA|NOPTR, $144

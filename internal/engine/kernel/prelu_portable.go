@@ -4,9 +4,69 @@ package kernel
 
 import "math"
 
-func portablePReLULongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
+func portablePReLUByElementF32(dst, x, slope []float32) {
+	x = x[:len(dst)]
+	slope = slope[:len(dst)]
+	for i := range dst {
+		v0 := x[i]
+		v1 := slope[i]
+		v2 := float32(v1 * v0)
+		v3 := v1 == 0
+		v4 := choose[uint32](v3, 0, math.Float32bits(v2))
+		v5 := v0 <= 0
+		v6 := choose[uint32](v5, v4, math.Float32bits(v0))
+		dst[i] = math.Float32frombits(v6)
+	}
+}
+
+func portablePReLUByElementF64(dst, x, slope []float64) {
+	x = x[:len(dst)]
+	slope = slope[:len(dst)]
+	for i := range dst {
+		v0 := x[i]
+		v1 := slope[i]
+		v2 := float64(v1 * v0)
+		v3 := v1 == 0
+		v4 := choose[uint64](v3, 0, math.Float64bits(v2))
+		v5 := v0 <= 0
+		v6 := choose[uint64](v5, v4, math.Float64bits(v0))
+		dst[i] = math.Float64frombits(v6)
+	}
+}
+
+func portablePReLUByElementBF16(dst, x, slope []uint16) {
+	x = x[:len(dst)]
+	slope = slope[:len(dst)]
+	for i := range dst {
+		v0 := uint32(x[i]) << 16
+		v1 := uint32(slope[i]) << 16
+		v2 := float32(math.Float32frombits(v1) * math.Float32frombits(v0))
+		v3 := math.Float32frombits(v1) == 0
+		v4 := choose[uint32](v3, 0, math.Float32bits(v2))
+		v5 := math.Float32frombits(v0) <= 0
+		v6 := choose[uint32](v5, v4, v0)
+		dst[i] = narrowBFloat16(math.Float32frombits(v6))
+	}
+}
+
+func portablePReLUByElementF16(dst, x, slope []uint16) {
+	x = x[:len(dst)]
+	slope = slope[:len(dst)]
+	for i := range dst {
+		v0 := WidenFloat16(x[i])
+		v1 := WidenFloat16(slope[i])
+		v2 := float32(v1 * v0)
+		v3 := v1 == 0
+		v4 := choose[uint32](v3, 0, math.Float32bits(v2))
+		v5 := v0 <= 0
+		v6 := choose[uint32](v5, v4, math.Float32bits(v0))
+		dst[i] = narrowFloat16(math.Float32frombits(v6))
+	}
+}
+
+func portablePReLULongRowsF32(dst, x, slope []float32, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := stats[0][line]
+		v0 := slope[line]
 		for i, end := line*stride, line*stride+length; i < end; i++ {
 			v1 := x[i]
 			v2 := float32(v0 * v1)
@@ -19,9 +79,9 @@ func portablePReLULongRowsF32(dst, x, y []float32, stats *Stats[float32], lines,
 	}
 }
 
-func portablePReLUShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
+func portablePReLUShortRowsF32(dst, x, slope []float32, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := stats[0][line]
+		v0 := slope[line]
 		for i, end := line*stride, line*stride+length; i < end; i++ {
 			v1 := x[i]
 			v2 := float32(v0 * v1)
@@ -34,9 +94,9 @@ func portablePReLUShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines
 	}
 }
 
-func portablePReLUColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
+func portablePReLUColumnsF32(dst, x, slope []float32, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := stats[0][line]
+		v0 := slope[line]
 		for i := line; i < length*stride; i += stride {
 			v1 := x[i]
 			v2 := float32(v0 * v1)
@@ -49,9 +109,9 @@ func portablePReLUColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, 
 	}
 }
 
-func portablePReLULongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
+func portablePReLULongRowsF64(dst, x, slope []float64, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := stats[0][line]
+		v0 := slope[line]
 		for i, end := line*stride, line*stride+length; i < end; i++ {
 			v1 := x[i]
 			v2 := float64(v0 * v1)
@@ -64,9 +124,9 @@ func portablePReLULongRowsF64(dst, x, y []float64, stats *Stats[float64], lines,
 	}
 }
 
-func portablePReLUShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
+func portablePReLUShortRowsF64(dst, x, slope []float64, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := stats[0][line]
+		v0 := slope[line]
 		for i, end := line*stride, line*stride+length; i < end; i++ {
 			v1 := x[i]
 			v2 := float64(v0 * v1)
@@ -79,9 +139,9 @@ func portablePReLUShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines
 	}
 }
 
-func portablePReLUColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
+func portablePReLUColumnsF64(dst, x, slope []float64, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := stats[0][line]
+		v0 := slope[line]
 		for i := line; i < length*stride; i += stride {
 			v1 := x[i]
 			v2 := float64(v0 * v1)
@@ -94,89 +154,89 @@ func portablePReLUColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, 
 	}
 }
 
-func portablePReLUGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
+func portablePReLUBackwardLongRowsF32(dx, x, dy, slope, dslope []float32, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := float64(stats[0][line])
+		v0 := float64(slope[line])
 		v1 := float64(0)
 		for i, end := line*stride, line*stride+length; i < end; i++ {
 			v2 := float64(x[i])
-			v3 := float64(y[i])
+			v3 := float64(dy[i])
 			v4 := v2 <= 0
 			v5 := choose[uint64](v4, math.Float64bits(v0), 0x3ff0000000000000)
 			v6 := isNumber(v2)
 			v7 := choose[uint64](v6, v5, math.Float64bits(v2))
 			v8 := float64(v3 * math.Float64frombits(v7))
-			dst[i] = float32(v8)
+			dx[i] = float32(v8)
 			v9 := float64(v2 * v3)
 			v10 := 0 < v2
 			v11 := choose[uint64](v10, 0, math.Float64bits(v9))
 			v12 := v1 + math.Float64frombits(v11)
 			v1 = v12
 		}
-		stats[1][line] = float32(v1)
+		dslope[line] = float32(v1)
 	}
 }
 
-func portablePReLUGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
+func portablePReLUBackwardShortRowsF32(dx, x, dy, slope, dslope []float32, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := float64(stats[0][line])
+		v0 := float64(slope[line])
 		v1 := float64(0)
 		for i, end := line*stride, line*stride+length; i < end; i++ {
 			v2 := float64(x[i])
-			v3 := float64(y[i])
+			v3 := float64(dy[i])
 			v4 := v2 <= 0
 			v5 := choose[uint64](v4, math.Float64bits(v0), 0x3ff0000000000000)
 			v6 := isNumber(v2)
 			v7 := choose[uint64](v6, v5, math.Float64bits(v2))
 			v8 := float64(v3 * math.Float64frombits(v7))
-			dst[i] = float32(v8)
+			dx[i] = float32(v8)
 			v9 := float64(v2 * v3)
 			v10 := 0 < v2
 			v11 := choose[uint64](v10, 0, math.Float64bits(v9))
 			v12 := v1 + math.Float64frombits(v11)
 			v1 = v12
 		}
-		stats[1][line] = float32(v1)
+		dslope[line] = float32(v1)
 	}
 }
 
-func portablePReLUGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
+func portablePReLUBackwardColumnsF32(dx, x, dy, slope, dslope []float32, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := float64(stats[0][line])
+		v0 := float64(slope[line])
 		v1 := float64(0)
 		for i := line; i < length*stride; i += stride {
 			v2 := float64(x[i])
-			v3 := float64(y[i])
+			v3 := float64(dy[i])
 			v4 := v2 <= 0
 			v5 := choose[uint64](v4, math.Float64bits(v0), 0x3ff0000000000000)
 			v6 := isNumber(v2)
 			v7 := choose[uint64](v6, v5, math.Float64bits(v2))
 			v8 := float64(v3 * math.Float64frombits(v7))
-			dst[i] = float32(v8)
+			dx[i] = float32(v8)
 			v9 := float64(v2 * v3)
 			v10 := 0 < v2
 			v11 := choose[uint64](v10, 0, math.Float64bits(v9))
 			v12 := v1 + math.Float64frombits(v11)
 			v1 = v12
 		}
-		stats[1][line] = float32(v1)
+		dslope[line] = float32(v1)
 	}
 }
 
-func portablePReLUGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
+func portablePReLUBackwardLongRowsF64(dx, x, dy, slope, dslope []float64, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := stats[0][line]
+		v0 := slope[line]
 		v1 := float64(0)
 		v2 := float64(0)
 		for i, end := line*stride, line*stride+length; i < end; i++ {
 			v3 := x[i]
-			v4 := y[i]
+			v4 := dy[i]
 			v5 := v3 <= 0
 			v6 := choose[uint64](v5, math.Float64bits(v0), 0x3ff0000000000000)
 			v7 := isNumber(v3)
 			v8 := choose[uint64](v7, v6, math.Float64bits(v3))
 			v9 := float64(v4 * math.Float64frombits(v8))
-			dst[i] = v9
+			dx[i] = v9
 			v10 := float64(v3 * v4)
 			v11 := 0 < v3
 			v12 := choose[uint64](v11, 0, math.Float64bits(v10))
@@ -189,24 +249,24 @@ func portablePReLUGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64]
 		v17 := v1 + v2
 		v18 := isNumber(v17)
 		v19 := choose[uint64](v18, math.Float64bits(v17), math.Float64bits(v1))
-		stats[1][line] = math.Float64frombits(v19)
+		dslope[line] = math.Float64frombits(v19)
 	}
 }
 
-func portablePReLUGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
+func portablePReLUBackwardShortRowsF64(dx, x, dy, slope, dslope []float64, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := stats[0][line]
+		v0 := slope[line]
 		v1 := float64(0)
 		v2 := float64(0)
 		for i, end := line*stride, line*stride+length; i < end; i++ {
 			v3 := x[i]
-			v4 := y[i]
+			v4 := dy[i]
 			v5 := v3 <= 0
 			v6 := choose[uint64](v5, math.Float64bits(v0), 0x3ff0000000000000)
 			v7 := isNumber(v3)
 			v8 := choose[uint64](v7, v6, math.Float64bits(v3))
 			v9 := float64(v4 * math.Float64frombits(v8))
-			dst[i] = v9
+			dx[i] = v9
 			v10 := float64(v3 * v4)
 			v11 := 0 < v3
 			v12 := choose[uint64](v11, 0, math.Float64bits(v10))
@@ -219,24 +279,24 @@ func portablePReLUGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64
 		v17 := v1 + v2
 		v18 := isNumber(v17)
 		v19 := choose[uint64](v18, math.Float64bits(v17), math.Float64bits(v1))
-		stats[1][line] = math.Float64frombits(v19)
+		dslope[line] = math.Float64frombits(v19)
 	}
 }
 
-func portablePReLUGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
+func portablePReLUBackwardColumnsF64(dx, x, dy, slope, dslope []float64, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := stats[0][line]
+		v0 := slope[line]
 		v1 := float64(0)
 		v2 := float64(0)
 		for i := line; i < length*stride; i += stride {
 			v3 := x[i]
-			v4 := y[i]
+			v4 := dy[i]
 			v5 := v3 <= 0
 			v6 := choose[uint64](v5, math.Float64bits(v0), 0x3ff0000000000000)
 			v7 := isNumber(v3)
 			v8 := choose[uint64](v7, v6, math.Float64bits(v3))
 			v9 := float64(v4 * math.Float64frombits(v8))
-			dst[i] = v9
+			dx[i] = v9
 			v10 := float64(v3 * v4)
 			v11 := 0 < v3
 			v12 := choose[uint64](v11, 0, math.Float64bits(v10))
@@ -249,6 +309,6 @@ func portablePReLUGradientColumnsF64(dst, x, y []float64, stats *Stats[float64],
 		v17 := v1 + v2
 		v18 := isNumber(v17)
 		v19 := choose[uint64](v18, math.Float64bits(v17), math.Float64bits(v1))
-		stats[1][line] = math.Float64frombits(v19)
+		dslope[line] = math.Float64frombits(v19)
 	}
 }

@@ -4,13 +4,14 @@
 
 #include "textflag.h"
 
-// func avx2Float32TileRows1(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func avx2Float32TileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·avx2Float32TileRows1(SB), NOSPLIT, $0-160
 	VXORPS X15, X15, X15
 	MOVQ next+144(FP), SI
 	MOVQ nextStep+152(FP), DI
 	SHLQ $2, DI
 	MOVQ columns+96(FP), CX
+	// One strip of 64 columns at a time, with its sums in registers.
 	CMPQ CX, $64
 	JLT done1
 loop1:
@@ -44,6 +45,7 @@ loop1:
 	MOVQ depth+104(FP), BX
 	MOVQ bStride+136(FP), DX
 	SHLQ $2, DX
+	// Along K, in steps of 4.
 	CMPQ BX, $4
 	JLT done2
 loop2:
@@ -144,6 +146,7 @@ loop2:
 	CMPQ BX, $4
 	JGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMPQ BX, $1
 	JLT done3
 loop3:
@@ -228,13 +231,14 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2Float32TileRows2(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func avx2Float32TileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·avx2Float32TileRows2(SB), NOSPLIT, $0-160
 	VXORPS X15, X15, X15
 	MOVQ next+144(FP), SI
 	MOVQ nextStep+152(FP), DI
 	SHLQ $1, DI
 	MOVQ columns+96(FP), CX
+	// One strip of 32 columns at a time, with its sums in registers.
 	CMPQ CX, $32
 	JLT done1
 loop1:
@@ -272,6 +276,7 @@ loop1:
 	MOVQ depth+104(FP), BX
 	MOVQ bStride+136(FP), DX
 	SHLQ $2, DX
+	// Along K, in steps of 4.
 	CMPQ BX, $4
 	JLT done2
 loop2:
@@ -353,6 +358,7 @@ loop2:
 	CMPQ BX, $4
 	JGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMPQ BX, $1
 	JLT done3
 loop3:
@@ -437,12 +443,13 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2Float32TileRows3(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func avx2Float32TileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·avx2Float32TileRows3(SB), NOSPLIT, $0-160
 	MOVQ next+144(FP), SI
 	MOVQ nextStep+152(FP), DI
 	SHLQ $1, DI
 	MOVQ columns+96(FP), CX
+	// One strip of 32 columns at a time, with its sums in registers.
 	CMPQ CX, $32
 	JLT done1
 loop1:
@@ -491,6 +498,7 @@ loop1:
 	MOVQ depth+104(FP), BX
 	MOVQ bStride+136(FP), DX
 	SHLQ $2, DX
+	// Along K, in steps of 4.
 	CMPQ BX, $4
 	JLT done2
 loop2:
@@ -593,6 +601,7 @@ loop2:
 	CMPQ BX, $4
 	JGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMPQ BX, $1
 	JLT done3
 loop3:
@@ -703,13 +712,14 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2Float32TileRows4(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func avx2Float32TileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·avx2Float32TileRows4(SB), NOSPLIT, $0-160
 	VXORPS X15, X15, X15
 	MOVQ next+144(FP), SI
 	MOVQ nextStep+152(FP), DI
 	SHLQ $0, DI
 	MOVQ columns+96(FP), CX
+	// One strip of 16 columns at a time, with its sums in registers.
 	CMPQ CX, $16
 	JLT done1
 loop1:
@@ -755,6 +765,7 @@ loop1:
 	MOVQ depth+104(FP), BX
 	MOVQ bStride+136(FP), DX
 	SHLQ $2, DX
+	// Along K, in steps of 4.
 	CMPQ BX, $4
 	JLT done2
 loop2:
@@ -834,6 +845,7 @@ loop2:
 	CMPQ BX, $4
 	JGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMPQ BX, $1
 	JLT done3
 loop3:
@@ -927,13 +939,14 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2Float32TileRows5(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func avx2Float32TileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·avx2Float32TileRows5(SB), NOSPLIT, $0-160
 	VXORPS X15, X15, X15
 	MOVQ next+144(FP), SI
 	MOVQ nextStep+152(FP), DI
 	SHLQ $0, DI
 	MOVQ columns+96(FP), CX
+	// One strip of 16 columns at a time, with its sums in registers.
 	CMPQ CX, $16
 	JLT done1
 loop1:
@@ -986,6 +999,7 @@ loop1:
 	MOVQ depth+104(FP), BX
 	MOVQ bStride+136(FP), DX
 	SHLQ $2, DX
+	// Along K, in steps of 4.
 	CMPQ BX, $4
 	JLT done2
 loop2:
@@ -1078,6 +1092,7 @@ loop2:
 	CMPQ BX, $4
 	JGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMPQ BX, $1
 	JLT done3
 loop3:
@@ -1187,13 +1202,14 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2Float32TileRows6(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func avx2Float32TileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·avx2Float32TileRows6(SB), NOSPLIT, $0-160
 	VXORPS X15, X15, X15
 	MOVQ next+144(FP), SI
 	MOVQ nextStep+152(FP), DI
 	SHLQ $0, DI
 	MOVQ columns+96(FP), CX
+	// One strip of 16 columns at a time, with its sums in registers.
 	CMPQ CX, $16
 	JLT done1
 loop1:
@@ -1253,6 +1269,7 @@ loop1:
 	MOVQ depth+104(FP), BX
 	MOVQ bStride+136(FP), DX
 	SHLQ $2, DX
+	// Along K, in steps of 4.
 	CMPQ BX, $4
 	JLT done2
 loop2:
@@ -1358,6 +1375,7 @@ loop2:
 	CMPQ BX, $4
 	JGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMPQ BX, $1
 	JLT done3
 loop3:
@@ -1483,13 +1501,14 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2NarrowTileRows1(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func avx2NarrowTileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·avx2NarrowTileRows1(SB), NOSPLIT, $0-160
 	VXORPS X15, X15, X15
 	MOVQ next+144(FP), SI
 	MOVQ nextStep+152(FP), DI
 	SHLQ $0, DI
 	MOVQ columns+96(FP), CX
+	// One strip of 16 columns at a time, with its sums in registers.
 	CMPQ CX, $16
 	JLT done1
 loop1:
@@ -1514,6 +1533,7 @@ loop1:
 	MOVQ depth+104(FP), BX
 	MOVQ bStride+136(FP), DX
 	SHLQ $2, DX
+	// Along K, in steps of 4.
 	CMPQ BX, $4
 	JLT done2
 loop2:
@@ -1554,6 +1574,7 @@ loop2:
 	CMPQ BX, $4
 	JGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMPQ BX, $1
 	JLT done3
 loop3:
@@ -1599,13 +1620,14 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2NarrowTileRows2(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func avx2NarrowTileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·avx2NarrowTileRows2(SB), NOSPLIT, $0-160
 	VXORPS X15, X15, X15
 	MOVQ next+144(FP), SI
 	MOVQ nextStep+152(FP), DI
 	SHLQ $0, DI
 	MOVQ columns+96(FP), CX
+	// One strip of 16 columns at a time, with its sums in registers.
 	CMPQ CX, $16
 	JLT done1
 loop1:
@@ -1637,6 +1659,7 @@ loop1:
 	MOVQ depth+104(FP), BX
 	MOVQ bStride+136(FP), DX
 	SHLQ $2, DX
+	// Along K, in steps of 4.
 	CMPQ BX, $4
 	JLT done2
 loop2:
@@ -1690,6 +1713,7 @@ loop2:
 	CMPQ BX, $4
 	JGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMPQ BX, $1
 	JLT done3
 loop3:
@@ -1751,13 +1775,14 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2NarrowTileRows3(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func avx2NarrowTileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·avx2NarrowTileRows3(SB), NOSPLIT, $0-160
 	VXORPS X15, X15, X15
 	MOVQ next+144(FP), SI
 	MOVQ nextStep+152(FP), DI
 	SHLQ $0, DI
 	MOVQ columns+96(FP), CX
+	// One strip of 16 columns at a time, with its sums in registers.
 	CMPQ CX, $16
 	JLT done1
 loop1:
@@ -1796,6 +1821,7 @@ loop1:
 	MOVQ depth+104(FP), BX
 	MOVQ bStride+136(FP), DX
 	SHLQ $2, DX
+	// Along K, in steps of 4.
 	CMPQ BX, $4
 	JLT done2
 loop2:
@@ -1862,6 +1888,7 @@ loop2:
 	CMPQ BX, $4
 	JGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMPQ BX, $1
 	JLT done3
 loop3:
@@ -1939,13 +1966,14 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2NarrowTileRows4(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func avx2NarrowTileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·avx2NarrowTileRows4(SB), NOSPLIT, $0-160
 	VXORPS X15, X15, X15
 	MOVQ next+144(FP), SI
 	MOVQ nextStep+152(FP), DI
 	SHLQ $0, DI
 	MOVQ columns+96(FP), CX
+	// One strip of 16 columns at a time, with its sums in registers.
 	CMPQ CX, $16
 	JLT done1
 loop1:
@@ -1991,6 +2019,7 @@ loop1:
 	MOVQ depth+104(FP), BX
 	MOVQ bStride+136(FP), DX
 	SHLQ $2, DX
+	// Along K, in steps of 4.
 	CMPQ BX, $4
 	JLT done2
 loop2:
@@ -2070,6 +2099,7 @@ loop2:
 	CMPQ BX, $4
 	JGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMPQ BX, $1
 	JLT done3
 loop3:
@@ -2163,13 +2193,14 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2NarrowTileRows5(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func avx2NarrowTileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·avx2NarrowTileRows5(SB), NOSPLIT, $0-160
 	VXORPS X15, X15, X15
 	MOVQ next+144(FP), SI
 	MOVQ nextStep+152(FP), DI
 	SHLQ $0, DI
 	MOVQ columns+96(FP), CX
+	// One strip of 16 columns at a time, with its sums in registers.
 	CMPQ CX, $16
 	JLT done1
 loop1:
@@ -2222,6 +2253,7 @@ loop1:
 	MOVQ depth+104(FP), BX
 	MOVQ bStride+136(FP), DX
 	SHLQ $2, DX
+	// Along K, in steps of 4.
 	CMPQ BX, $4
 	JLT done2
 loop2:
@@ -2314,6 +2346,7 @@ loop2:
 	CMPQ BX, $4
 	JGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMPQ BX, $1
 	JLT done3
 loop3:
@@ -2423,13 +2456,14 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2NarrowTileRows6(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func avx2NarrowTileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·avx2NarrowTileRows6(SB), NOSPLIT, $0-160
 	VXORPS X15, X15, X15
 	MOVQ next+144(FP), SI
 	MOVQ nextStep+152(FP), DI
 	SHLQ $0, DI
 	MOVQ columns+96(FP), CX
+	// One strip of 16 columns at a time, with its sums in registers.
 	CMPQ CX, $16
 	JLT done1
 loop1:
@@ -2489,6 +2523,7 @@ loop1:
 	MOVQ depth+104(FP), BX
 	MOVQ bStride+136(FP), DX
 	SHLQ $2, DX
+	// Along K, in steps of 4.
 	CMPQ BX, $4
 	JLT done2
 loop2:
@@ -2594,6 +2629,7 @@ loop2:
 	CMPQ BX, $4
 	JGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMPQ BX, $1
 	JLT done3
 loop3:
@@ -2726,6 +2762,7 @@ TEXT ·avx2Float16TileRows1(SB), NOSPLIT, $0-160
 	MOVQ nextStep+152(FP), DI
 	SHLQ $2, DI
 	MOVQ columns+96(FP), CX
+	// One strip of 64 columns at a time, with its sums in registers.
 	CMPQ CX, $64
 	JLT done1
 loop1:
@@ -2759,6 +2796,7 @@ loop1:
 	MOVQ depth+104(FP), BX
 	MOVQ bStride+136(FP), DX
 	SHLQ $1, DX
+	// Along K, in steps of 4.
 	CMPQ BX, $4
 	JLT done2
 loop2:
@@ -2851,6 +2889,7 @@ loop2:
 	CMPQ BX, $4
 	JGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMPQ BX, $1
 	JLT done3
 loop3:
@@ -2940,6 +2979,7 @@ TEXT ·avx2Float16TileRows2(SB), NOSPLIT, $0-160
 	MOVQ nextStep+152(FP), DI
 	SHLQ $1, DI
 	MOVQ columns+96(FP), CX
+	// One strip of 32 columns at a time, with its sums in registers.
 	CMPQ CX, $32
 	JLT done1
 loop1:
@@ -2977,6 +3017,7 @@ loop1:
 	MOVQ depth+104(FP), BX
 	MOVQ bStride+136(FP), DX
 	SHLQ $1, DX
+	// Along K, in steps of 4.
 	CMPQ BX, $4
 	JLT done2
 loop2:
@@ -3054,6 +3095,7 @@ loop2:
 	CMPQ BX, $4
 	JGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMPQ BX, $1
 	JLT done3
 loop3:
@@ -3143,6 +3185,7 @@ TEXT ·avx2Float16TileRows3(SB), NOSPLIT, $0-160
 	MOVQ nextStep+152(FP), DI
 	SHLQ $1, DI
 	MOVQ columns+96(FP), CX
+	// One strip of 32 columns at a time, with its sums in registers.
 	CMPQ CX, $32
 	JLT done1
 loop1:
@@ -3191,6 +3234,7 @@ loop1:
 	MOVQ depth+104(FP), BX
 	MOVQ bStride+136(FP), DX
 	SHLQ $1, DX
+	// Along K, in steps of 4.
 	CMPQ BX, $4
 	JLT done2
 loop2:
@@ -3289,6 +3333,7 @@ loop2:
 	CMPQ BX, $4
 	JGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMPQ BX, $1
 	JLT done3
 loop3:
@@ -3405,6 +3450,7 @@ TEXT ·avx2Float16TileRows4(SB), NOSPLIT, $0-160
 	MOVQ nextStep+152(FP), DI
 	SHLQ $0, DI
 	MOVQ columns+96(FP), CX
+	// One strip of 16 columns at a time, with its sums in registers.
 	CMPQ CX, $16
 	JLT done1
 loop1:
@@ -3450,6 +3496,7 @@ loop1:
 	MOVQ depth+104(FP), BX
 	MOVQ bStride+136(FP), DX
 	SHLQ $1, DX
+	// Along K, in steps of 4.
 	CMPQ BX, $4
 	JLT done2
 loop2:
@@ -3529,6 +3576,7 @@ loop2:
 	CMPQ BX, $4
 	JGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMPQ BX, $1
 	JLT done3
 loop3:
@@ -3629,6 +3677,7 @@ TEXT ·avx2Float16TileRows5(SB), NOSPLIT, $0-160
 	MOVQ nextStep+152(FP), DI
 	SHLQ $0, DI
 	MOVQ columns+96(FP), CX
+	// One strip of 16 columns at a time, with its sums in registers.
 	CMPQ CX, $16
 	JLT done1
 loop1:
@@ -3681,6 +3730,7 @@ loop1:
 	MOVQ depth+104(FP), BX
 	MOVQ bStride+136(FP), DX
 	SHLQ $1, DX
+	// Along K, in steps of 4.
 	CMPQ BX, $4
 	JLT done2
 loop2:
@@ -3773,6 +3823,7 @@ loop2:
 	CMPQ BX, $4
 	JGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMPQ BX, $1
 	JLT done3
 loop3:
@@ -3889,6 +3940,7 @@ TEXT ·avx2Float16TileRows6(SB), NOSPLIT, $0-160
 	MOVQ nextStep+152(FP), DI
 	SHLQ $0, DI
 	MOVQ columns+96(FP), CX
+	// One strip of 16 columns at a time, with its sums in registers.
 	CMPQ CX, $16
 	JLT done1
 loop1:
@@ -3948,6 +4000,7 @@ loop1:
 	MOVQ depth+104(FP), BX
 	MOVQ bStride+136(FP), DX
 	SHLQ $1, DX
+	// Along K, in steps of 4.
 	CMPQ BX, $4
 	JLT done2
 loop2:
@@ -4053,6 +4106,7 @@ loop2:
 	CMPQ BX, $4
 	JGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMPQ BX, $1
 	JLT done3
 loop3:
@@ -4178,12 +4232,13 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2PairTileRows1(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func avx2PairTileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·avx2PairTileRows1(SB), NOSPLIT, $0-160
 	MOVQ next+144(FP), SI
 	MOVQ nextStep+152(FP), DI
 	SHLQ $2, DI
 	MOVQ columns+96(FP), CX
+	// One strip of 64 columns at a time, with its sums in registers.
 	CMPQ CX, $64
 	JLT done1
 loop1:
@@ -4218,6 +4273,7 @@ loop1:
 	MOVQ depth+104(FP), BX
 	MOVQ bStride+136(FP), DX
 	SHLQ $2, DX
+	// Along K, in steps of 4.
 	CMPQ BX, $4
 	JLT done2
 loop2:
@@ -4328,6 +4384,7 @@ loop2:
 	CMPQ BX, $4
 	JGE loop2
 done2:
+	// Along K, in steps of 2.
 	CMPQ BX, $2
 	JLT done3
 loop3:
@@ -4387,6 +4444,7 @@ loop3:
 	CMPQ BX, $2
 	JGE loop3
 done3:
+	// Along K, in steps of 1.
 	CMPQ BX, $1
 	JLT done4
 loop4:
@@ -4479,13 +4537,14 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2PairTileRows2(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func avx2PairTileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·avx2PairTileRows2(SB), NOSPLIT, $0-160
 	VBROADCASTSS pool<>+0(SB), Y15
 	MOVQ next+144(FP), SI
 	MOVQ nextStep+152(FP), DI
 	SHLQ $1, DI
 	MOVQ columns+96(FP), CX
+	// One strip of 32 columns at a time, with its sums in registers.
 	CMPQ CX, $32
 	JLT done1
 loop1:
@@ -4524,6 +4583,7 @@ loop1:
 	MOVQ depth+104(FP), BX
 	MOVQ bStride+136(FP), DX
 	SHLQ $2, DX
+	// Along K, in steps of 4.
 	CMPQ BX, $4
 	JLT done2
 loop2:
@@ -4605,6 +4665,7 @@ loop2:
 	CMPQ BX, $4
 	JGE loop2
 done2:
+	// Along K, in steps of 2.
 	CMPQ BX, $2
 	JLT done3
 loop3:
@@ -4650,6 +4711,7 @@ loop3:
 	CMPQ BX, $2
 	JGE loop3
 done3:
+	// Along K, in steps of 1.
 	CMPQ BX, $1
 	JLT done4
 loop4:
@@ -4738,12 +4800,13 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2PairTileRows3(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func avx2PairTileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·avx2PairTileRows3(SB), NOSPLIT, $0-160
 	MOVQ next+144(FP), SI
 	MOVQ nextStep+152(FP), DI
 	SHLQ $1, DI
 	MOVQ columns+96(FP), CX
+	// One strip of 32 columns at a time, with its sums in registers.
 	CMPQ CX, $32
 	JLT done1
 loop1:
@@ -4792,6 +4855,7 @@ loop1:
 	MOVQ depth+104(FP), BX
 	MOVQ bStride+136(FP), DX
 	SHLQ $2, DX
+	// Along K, in steps of 4.
 	CMPQ BX, $4
 	JLT done2
 loop2:
@@ -4918,6 +4982,7 @@ loop2:
 	CMPQ BX, $4
 	JGE loop2
 done2:
+	// Along K, in steps of 2.
 	CMPQ BX, $2
 	JLT done3
 loop3:
@@ -4986,6 +5051,7 @@ loop3:
 	CMPQ BX, $2
 	JGE loop3
 done3:
+	// Along K, in steps of 1.
 	CMPQ BX, $1
 	JLT done4
 loop4:
@@ -5100,7 +5166,7 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2PairTileRows4(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func avx2PairTileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·avx2PairTileRows4(SB), NOSPLIT, $0-160
 	VBROADCASTSS pool<>+0(SB), Y15
 	VXORPS X14, X14, X14
@@ -5108,6 +5174,7 @@ TEXT ·avx2PairTileRows4(SB), NOSPLIT, $0-160
 	MOVQ nextStep+152(FP), DI
 	SHLQ $0, DI
 	MOVQ columns+96(FP), CX
+	// One strip of 16 columns at a time, with its sums in registers.
 	CMPQ CX, $16
 	JLT done1
 loop1:
@@ -5153,6 +5220,7 @@ loop1:
 	MOVQ depth+104(FP), BX
 	MOVQ bStride+136(FP), DX
 	SHLQ $2, DX
+	// Along K, in steps of 4.
 	CMPQ BX, $4
 	JLT done2
 loop2:
@@ -5230,6 +5298,7 @@ loop2:
 	CMPQ BX, $4
 	JGE loop2
 done2:
+	// Along K, in steps of 2.
 	CMPQ BX, $2
 	JLT done3
 loop3:
@@ -5274,6 +5343,7 @@ loop3:
 	CMPQ BX, $2
 	JGE loop3
 done3:
+	// Along K, in steps of 1.
 	CMPQ BX, $1
 	JLT done4
 loop4:
@@ -5369,13 +5439,14 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2PairTileRows5(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func avx2PairTileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·avx2PairTileRows5(SB), NOSPLIT, $0-160
 	VBROADCASTSS pool<>+0(SB), Y15
 	MOVQ next+144(FP), SI
 	MOVQ nextStep+152(FP), DI
 	SHLQ $0, DI
 	MOVQ columns+96(FP), CX
+	// One strip of 16 columns at a time, with its sums in registers.
 	CMPQ CX, $16
 	JLT done1
 loop1:
@@ -5429,6 +5500,7 @@ loop1:
 	MOVQ depth+104(FP), BX
 	MOVQ bStride+136(FP), DX
 	SHLQ $2, DX
+	// Along K, in steps of 4.
 	CMPQ BX, $4
 	JLT done2
 loop2:
@@ -5519,6 +5591,7 @@ loop2:
 	CMPQ BX, $4
 	JGE loop2
 done2:
+	// Along K, in steps of 2.
 	CMPQ BX, $2
 	JLT done3
 loop3:
@@ -5570,6 +5643,7 @@ loop3:
 	CMPQ BX, $2
 	JGE loop3
 done3:
+	// Along K, in steps of 1.
 	CMPQ BX, $1
 	JLT done4
 loop4:
@@ -5681,12 +5755,13 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2PairTileRows6(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func avx2PairTileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·avx2PairTileRows6(SB), NOSPLIT, $0-160
 	MOVQ next+144(FP), SI
 	MOVQ nextStep+152(FP), DI
 	SHLQ $0, DI
 	MOVQ columns+96(FP), CX
+	// One strip of 16 columns at a time, with its sums in registers.
 	CMPQ CX, $16
 	JLT done1
 loop1:
@@ -5747,6 +5822,7 @@ loop1:
 	MOVQ depth+104(FP), BX
 	MOVQ bStride+136(FP), DX
 	SHLQ $2, DX
+	// Along K, in steps of 4.
 	CMPQ BX, $4
 	JLT done2
 loop2:
@@ -5854,6 +5930,7 @@ loop2:
 	CMPQ BX, $4
 	JGE loop2
 done2:
+	// Along K, in steps of 2.
 	CMPQ BX, $2
 	JLT done3
 loop3:
@@ -5914,6 +5991,7 @@ loop3:
 	CMPQ BX, $2
 	JGE loop3
 done3:
+	// Along K, in steps of 1.
 	CMPQ BX, $1
 	JLT done4
 loop4:
@@ -6050,12 +6128,14 @@ TEXT ·avx2Transpose(SB), NOSPLIT, $0-80
 	SHLQ $2, DX
 	MOVQ xStride+72(FP), SI
 	SHLQ $2, SI
+	// One band of rows at a time, as many as a vector has lanes.
 	CMPQ CX, $8
 	JLT done1
 loop1:
 	MOVQ AX, DI
 	MOVQ BX, R8
 	MOVQ columns+56(FP), R10
+	// One square of the band at a time.
 	CMPQ R10, $8
 	JLT done2
 loop2:
@@ -6156,7 +6236,7 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx2Peak(dst []float32, turns int)
+// func avx2Peak(dst []float32, iterations int)
 TEXT ·avx2Peak(SB), NOSPLIT, $0-32
 	MOVQ dst_base+0(FP), AX
 	VBROADCASTSS pool<>+4(SB), Y0
@@ -6185,7 +6265,8 @@ TEXT ·avx2Peak(SB), NOSPLIT, $0-32
 	VMOVAPS Y0, Y5
 	VXORPS X0, X0, X0
 	VMOVAPS Y0, Y4
-	MOVQ turns+24(FP), BX
+	MOVQ iterations+24(FP), BX
+	// Independent multiply-adds, on registers alone.
 	CMPQ BX, $1
 	JLT done1
 loop1:

@@ -4,13 +4,14 @@
 
 #include "textflag.h"
 
-// func avx512Float32TileRows1(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func avx512Float32TileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·avx512Float32TileRows1(SB), NOSPLIT, $0-160
 	VXORPS X31, X31, X31
 	MOVQ next+144(FP), SI
 	MOVQ nextStep+152(FP), DI
 	SHLQ $2, DI
 	MOVQ columns+96(FP), CX
+	// One strip of 64 columns at a time, with its sums in registers.
 	CMPQ CX, $64
 	JLT done1
 loop1:
@@ -40,6 +41,7 @@ loop1:
 	MOVQ depth+104(FP), BX
 	MOVQ bStride+136(FP), DX
 	SHLQ $2, DX
+	// Along K, in steps of 4.
 	CMPQ BX, $4
 	JLT done2
 loop2:
@@ -108,6 +110,7 @@ loop2:
 	CMPQ BX, $4
 	JGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMPQ BX, $1
 	JLT done3
 loop3:
@@ -168,13 +171,14 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512Float32TileRows2(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func avx512Float32TileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·avx512Float32TileRows2(SB), NOSPLIT, $0-160
 	VXORPS X31, X31, X31
 	MOVQ next+144(FP), SI
 	MOVQ nextStep+152(FP), DI
 	SHLQ $2, DI
 	MOVQ columns+96(FP), CX
+	// One strip of 64 columns at a time, with its sums in registers.
 	CMPQ CX, $64
 	JLT done1
 loop1:
@@ -216,6 +220,7 @@ loop1:
 	MOVQ depth+104(FP), BX
 	MOVQ bStride+136(FP), DX
 	SHLQ $2, DX
+	// Along K, in steps of 4.
 	CMPQ BX, $4
 	JLT done2
 loop2:
@@ -305,6 +310,7 @@ loop2:
 	CMPQ BX, $4
 	JGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMPQ BX, $1
 	JLT done3
 loop3:
@@ -391,13 +397,14 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512Float32TileRows3(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func avx512Float32TileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·avx512Float32TileRows3(SB), NOSPLIT, $0-160
 	VXORPS X31, X31, X31
 	MOVQ next+144(FP), SI
 	MOVQ nextStep+152(FP), DI
 	SHLQ $2, DI
 	MOVQ columns+96(FP), CX
+	// One strip of 64 columns at a time, with its sums in registers.
 	CMPQ CX, $64
 	JLT done1
 loop1:
@@ -451,6 +458,7 @@ loop1:
 	MOVQ depth+104(FP), BX
 	MOVQ bStride+136(FP), DX
 	SHLQ $2, DX
+	// Along K, in steps of 4.
 	CMPQ BX, $4
 	JLT done2
 loop2:
@@ -561,6 +569,7 @@ loop2:
 	CMPQ BX, $4
 	JGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMPQ BX, $1
 	JLT done3
 loop3:
@@ -673,13 +682,14 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512Float32TileRows4(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func avx512Float32TileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·avx512Float32TileRows4(SB), NOSPLIT, $0-160
 	VXORPS X31, X31, X31
 	MOVQ next+144(FP), SI
 	MOVQ nextStep+152(FP), DI
 	SHLQ $2, DI
 	MOVQ columns+96(FP), CX
+	// One strip of 64 columns at a time, with its sums in registers.
 	CMPQ CX, $64
 	JLT done1
 loop1:
@@ -745,6 +755,7 @@ loop1:
 	MOVQ depth+104(FP), BX
 	MOVQ bStride+136(FP), DX
 	SHLQ $2, DX
+	// Along K, in steps of 4.
 	CMPQ BX, $4
 	JLT done2
 loop2:
@@ -876,6 +887,7 @@ loop2:
 	CMPQ BX, $4
 	JGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMPQ BX, $1
 	JLT done3
 loop3:
@@ -1014,13 +1026,14 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512Float32TileRows5(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func avx512Float32TileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·avx512Float32TileRows5(SB), NOSPLIT, $0-160
 	VXORPS X31, X31, X31
 	MOVQ next+144(FP), SI
 	MOVQ nextStep+152(FP), DI
 	SHLQ $2, DI
 	MOVQ columns+96(FP), CX
+	// One strip of 64 columns at a time, with its sums in registers.
 	CMPQ CX, $64
 	JLT done1
 loop1:
@@ -1098,6 +1111,7 @@ loop1:
 	MOVQ depth+104(FP), BX
 	MOVQ bStride+136(FP), DX
 	SHLQ $2, DX
+	// Along K, in steps of 4.
 	CMPQ BX, $4
 	JLT done2
 loop2:
@@ -1238,6 +1252,7 @@ loop2:
 	CMPQ BX, $4
 	JGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMPQ BX, $1
 	JLT done3
 loop3:
@@ -1399,13 +1414,14 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512Float32TileRows6(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func avx512Float32TileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·avx512Float32TileRows6(SB), NOSPLIT, $0-160
 	VXORPS X31, X31, X31
 	MOVQ next+144(FP), SI
 	MOVQ nextStep+152(FP), DI
 	SHLQ $2, DI
 	MOVQ columns+96(FP), CX
+	// One strip of 64 columns at a time, with its sums in registers.
 	CMPQ CX, $64
 	JLT done1
 loop1:
@@ -1495,6 +1511,7 @@ loop1:
 	MOVQ depth+104(FP), BX
 	MOVQ bStride+136(FP), DX
 	SHLQ $2, DX
+	// Along K, in steps of 4.
 	CMPQ BX, $4
 	JLT done2
 loop2:
@@ -1656,6 +1673,7 @@ loop2:
 	CMPQ BX, $4
 	JGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMPQ BX, $1
 	JLT done3
 loop3:
@@ -1843,13 +1861,14 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512NarrowTileRows1(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func avx512NarrowTileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·avx512NarrowTileRows1(SB), NOSPLIT, $0-160
 	VXORPS X31, X31, X31
 	MOVQ next+144(FP), SI
 	MOVQ nextStep+152(FP), DI
 	SHLQ $0, DI
 	MOVQ columns+96(FP), CX
+	// One strip of 16 columns at a time, with its sums in registers.
 	CMPQ CX, $16
 	JLT done1
 loop1:
@@ -1873,6 +1892,7 @@ loop1:
 	MOVQ depth+104(FP), BX
 	MOVQ bStride+136(FP), DX
 	SHLQ $2, DX
+	// Along K, in steps of 4.
 	CMPQ BX, $4
 	JLT done2
 loop2:
@@ -1901,6 +1921,7 @@ loop2:
 	CMPQ BX, $4
 	JGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMPQ BX, $1
 	JLT done3
 loop3:
@@ -1939,13 +1960,14 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512NarrowTileRows2(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func avx512NarrowTileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·avx512NarrowTileRows2(SB), NOSPLIT, $0-160
 	VXORPS X31, X31, X31
 	MOVQ next+144(FP), SI
 	MOVQ nextStep+152(FP), DI
 	SHLQ $0, DI
 	MOVQ columns+96(FP), CX
+	// One strip of 16 columns at a time, with its sums in registers.
 	CMPQ CX, $16
 	JLT done1
 loop1:
@@ -1975,6 +1997,7 @@ loop1:
 	MOVQ depth+104(FP), BX
 	MOVQ bStride+136(FP), DX
 	SHLQ $2, DX
+	// Along K, in steps of 4.
 	CMPQ BX, $4
 	JLT done2
 loop2:
@@ -2008,6 +2031,7 @@ loop2:
 	CMPQ BX, $4
 	JGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMPQ BX, $1
 	JLT done3
 loop3:
@@ -2056,13 +2080,14 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512NarrowTileRows3(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func avx512NarrowTileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·avx512NarrowTileRows3(SB), NOSPLIT, $0-160
 	VXORPS X31, X31, X31
 	MOVQ next+144(FP), SI
 	MOVQ nextStep+152(FP), DI
 	SHLQ $0, DI
 	MOVQ columns+96(FP), CX
+	// One strip of 16 columns at a time, with its sums in registers.
 	CMPQ CX, $16
 	JLT done1
 loop1:
@@ -2098,6 +2123,7 @@ loop1:
 	MOVQ depth+104(FP), BX
 	MOVQ bStride+136(FP), DX
 	SHLQ $2, DX
+	// Along K, in steps of 4.
 	CMPQ BX, $4
 	JLT done2
 loop2:
@@ -2136,6 +2162,7 @@ loop2:
 	CMPQ BX, $4
 	JGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMPQ BX, $1
 	JLT done3
 loop3:
@@ -2194,13 +2221,14 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512NarrowTileRows4(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func avx512NarrowTileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·avx512NarrowTileRows4(SB), NOSPLIT, $0-160
 	VXORPS X31, X31, X31
 	MOVQ next+144(FP), SI
 	MOVQ nextStep+152(FP), DI
 	SHLQ $0, DI
 	MOVQ columns+96(FP), CX
+	// One strip of 16 columns at a time, with its sums in registers.
 	CMPQ CX, $16
 	JLT done1
 loop1:
@@ -2242,6 +2270,7 @@ loop1:
 	MOVQ depth+104(FP), BX
 	MOVQ bStride+136(FP), DX
 	SHLQ $2, DX
+	// Along K, in steps of 4.
 	CMPQ BX, $4
 	JLT done2
 loop2:
@@ -2285,6 +2314,7 @@ loop2:
 	CMPQ BX, $4
 	JGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMPQ BX, $1
 	JLT done3
 loop3:
@@ -2353,13 +2383,14 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512NarrowTileRows5(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func avx512NarrowTileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·avx512NarrowTileRows5(SB), NOSPLIT, $0-160
 	VXORPS X31, X31, X31
 	MOVQ next+144(FP), SI
 	MOVQ nextStep+152(FP), DI
 	SHLQ $0, DI
 	MOVQ columns+96(FP), CX
+	// One strip of 16 columns at a time, with its sums in registers.
 	CMPQ CX, $16
 	JLT done1
 loop1:
@@ -2407,6 +2438,7 @@ loop1:
 	MOVQ depth+104(FP), BX
 	MOVQ bStride+136(FP), DX
 	SHLQ $2, DX
+	// Along K, in steps of 4.
 	CMPQ BX, $4
 	JLT done2
 loop2:
@@ -2455,6 +2487,7 @@ loop2:
 	CMPQ BX, $4
 	JGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMPQ BX, $1
 	JLT done3
 loop3:
@@ -2533,13 +2566,14 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512NarrowTileRows6(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func avx512NarrowTileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·avx512NarrowTileRows6(SB), NOSPLIT, $0-160
 	VXORPS X31, X31, X31
 	MOVQ next+144(FP), SI
 	MOVQ nextStep+152(FP), DI
 	SHLQ $0, DI
 	MOVQ columns+96(FP), CX
+	// One strip of 16 columns at a time, with its sums in registers.
 	CMPQ CX, $16
 	JLT done1
 loop1:
@@ -2593,6 +2627,7 @@ loop1:
 	MOVQ depth+104(FP), BX
 	MOVQ bStride+136(FP), DX
 	SHLQ $2, DX
+	// Along K, in steps of 4.
 	CMPQ BX, $4
 	JLT done2
 loop2:
@@ -2646,6 +2681,7 @@ loop2:
 	CMPQ BX, $4
 	JGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMPQ BX, $1
 	JLT done3
 loop3:
@@ -2741,6 +2777,7 @@ TEXT ·avx512Float16TileRows1(SB), NOSPLIT, $0-160
 	MOVQ nextStep+152(FP), DI
 	SHLQ $2, DI
 	MOVQ columns+96(FP), CX
+	// One strip of 64 columns at a time, with its sums in registers.
 	CMPQ CX, $64
 	JLT done1
 loop1:
@@ -2770,6 +2807,7 @@ loop1:
 	MOVQ depth+104(FP), BX
 	MOVQ bStride+136(FP), DX
 	SHLQ $1, DX
+	// Along K, in steps of 4.
 	CMPQ BX, $4
 	JLT done2
 loop2:
@@ -2830,6 +2868,7 @@ loop2:
 	CMPQ BX, $4
 	JGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMPQ BX, $1
 	JLT done3
 loop3:
@@ -2895,6 +2934,7 @@ TEXT ·avx512Float16TileRows2(SB), NOSPLIT, $0-160
 	MOVQ nextStep+152(FP), DI
 	SHLQ $2, DI
 	MOVQ columns+96(FP), CX
+	// One strip of 64 columns at a time, with its sums in registers.
 	CMPQ CX, $64
 	JLT done1
 loop1:
@@ -2936,6 +2976,7 @@ loop1:
 	MOVQ depth+104(FP), BX
 	MOVQ bStride+136(FP), DX
 	SHLQ $1, DX
+	// Along K, in steps of 4.
 	CMPQ BX, $4
 	JLT done2
 loop2:
@@ -3017,6 +3058,7 @@ loop2:
 	CMPQ BX, $4
 	JGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMPQ BX, $1
 	JLT done3
 loop3:
@@ -3108,6 +3150,7 @@ TEXT ·avx512Float16TileRows3(SB), NOSPLIT, $0-160
 	MOVQ nextStep+152(FP), DI
 	SHLQ $2, DI
 	MOVQ columns+96(FP), CX
+	// One strip of 64 columns at a time, with its sums in registers.
 	CMPQ CX, $64
 	JLT done1
 loop1:
@@ -3161,6 +3204,7 @@ loop1:
 	MOVQ depth+104(FP), BX
 	MOVQ bStride+136(FP), DX
 	SHLQ $1, DX
+	// Along K, in steps of 4.
 	CMPQ BX, $4
 	JLT done2
 loop2:
@@ -3263,6 +3307,7 @@ loop2:
 	CMPQ BX, $4
 	JGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMPQ BX, $1
 	JLT done3
 loop3:
@@ -3380,6 +3425,7 @@ TEXT ·avx512Float16TileRows4(SB), NOSPLIT, $0-160
 	MOVQ nextStep+152(FP), DI
 	SHLQ $2, DI
 	MOVQ columns+96(FP), CX
+	// One strip of 64 columns at a time, with its sums in registers.
 	CMPQ CX, $64
 	JLT done1
 loop1:
@@ -3445,6 +3491,7 @@ loop1:
 	MOVQ depth+104(FP), BX
 	MOVQ bStride+136(FP), DX
 	SHLQ $1, DX
+	// Along K, in steps of 4.
 	CMPQ BX, $4
 	JLT done2
 loop2:
@@ -3568,6 +3615,7 @@ loop2:
 	CMPQ BX, $4
 	JGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMPQ BX, $1
 	JLT done3
 loop3:
@@ -3711,6 +3759,7 @@ TEXT ·avx512Float16TileRows5(SB), NOSPLIT, $0-160
 	MOVQ nextStep+152(FP), DI
 	SHLQ $2, DI
 	MOVQ columns+96(FP), CX
+	// One strip of 64 columns at a time, with its sums in registers.
 	CMPQ CX, $64
 	JLT done1
 loop1:
@@ -3788,6 +3837,7 @@ loop1:
 	MOVQ depth+104(FP), BX
 	MOVQ bStride+136(FP), DX
 	SHLQ $1, DX
+	// Along K, in steps of 4.
 	CMPQ BX, $4
 	JLT done2
 loop2:
@@ -3928,6 +3978,7 @@ loop2:
 	CMPQ BX, $4
 	JGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMPQ BX, $1
 	JLT done3
 loop3:
@@ -4096,6 +4147,7 @@ TEXT ·avx512Float16TileRows6(SB), NOSPLIT, $0-160
 	MOVQ nextStep+152(FP), DI
 	SHLQ $2, DI
 	MOVQ columns+96(FP), CX
+	// One strip of 64 columns at a time, with its sums in registers.
 	CMPQ CX, $64
 	JLT done1
 loop1:
@@ -4185,6 +4237,7 @@ loop1:
 	MOVQ depth+104(FP), BX
 	MOVQ bStride+136(FP), DX
 	SHLQ $1, DX
+	// Along K, in steps of 4.
 	CMPQ BX, $4
 	JLT done2
 loop2:
@@ -4346,6 +4399,7 @@ loop2:
 	CMPQ BX, $4
 	JGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMPQ BX, $1
 	JLT done3
 loop3:
@@ -4533,7 +4587,7 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512PairTileRows1(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func avx512PairTileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·avx512PairTileRows1(SB), NOSPLIT, $0-160
 	VBROADCASTSS pool<>+0(SB), Z31
 	VXORPS X30, X30, X30
@@ -4541,6 +4595,7 @@ TEXT ·avx512PairTileRows1(SB), NOSPLIT, $0-160
 	MOVQ nextStep+152(FP), DI
 	SHLQ $2, DI
 	MOVQ columns+96(FP), CX
+	// One strip of 64 columns at a time, with its sums in registers.
 	CMPQ CX, $64
 	JLT done1
 loop1:
@@ -4570,6 +4625,7 @@ loop1:
 	MOVQ depth+104(FP), BX
 	MOVQ bStride+136(FP), DX
 	SHLQ $2, DX
+	// Along K, in steps of 4.
 	CMPQ BX, $4
 	JLT done2
 loop2:
@@ -4634,6 +4690,7 @@ loop2:
 	CMPQ BX, $4
 	JGE loop2
 done2:
+	// Along K, in steps of 2.
 	CMPQ BX, $2
 	JLT done3
 loop3:
@@ -4670,6 +4727,7 @@ loop3:
 	CMPQ BX, $2
 	JGE loop3
 done3:
+	// Along K, in steps of 1.
 	CMPQ BX, $1
 	JLT done4
 loop4:
@@ -4734,7 +4792,7 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512PairTileRows2(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func avx512PairTileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·avx512PairTileRows2(SB), NOSPLIT, $0-160
 	VBROADCASTSS pool<>+0(SB), Z31
 	VXORPS X30, X30, X30
@@ -4742,6 +4800,7 @@ TEXT ·avx512PairTileRows2(SB), NOSPLIT, $0-160
 	MOVQ nextStep+152(FP), DI
 	SHLQ $2, DI
 	MOVQ columns+96(FP), CX
+	// One strip of 64 columns at a time, with its sums in registers.
 	CMPQ CX, $64
 	JLT done1
 loop1:
@@ -4783,6 +4842,7 @@ loop1:
 	MOVQ depth+104(FP), BX
 	MOVQ bStride+136(FP), DX
 	SHLQ $2, DX
+	// Along K, in steps of 4.
 	CMPQ BX, $4
 	JLT done2
 loop2:
@@ -4868,6 +4928,7 @@ loop2:
 	CMPQ BX, $4
 	JGE loop2
 done2:
+	// Along K, in steps of 2.
 	CMPQ BX, $2
 	JLT done3
 loop3:
@@ -4915,6 +4976,7 @@ loop3:
 	CMPQ BX, $2
 	JGE loop3
 done3:
+	// Along K, in steps of 1.
 	CMPQ BX, $1
 	JLT done4
 loop4:
@@ -5005,7 +5067,7 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512PairTileRows3(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func avx512PairTileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·avx512PairTileRows3(SB), NOSPLIT, $0-160
 	VBROADCASTSS pool<>+0(SB), Z31
 	VXORPS X30, X30, X30
@@ -5013,6 +5075,7 @@ TEXT ·avx512PairTileRows3(SB), NOSPLIT, $0-160
 	MOVQ nextStep+152(FP), DI
 	SHLQ $2, DI
 	MOVQ columns+96(FP), CX
+	// One strip of 64 columns at a time, with its sums in registers.
 	CMPQ CX, $64
 	JLT done1
 loop1:
@@ -5066,6 +5129,7 @@ loop1:
 	MOVQ depth+104(FP), BX
 	MOVQ bStride+136(FP), DX
 	SHLQ $2, DX
+	// Along K, in steps of 4.
 	CMPQ BX, $4
 	JLT done2
 loop2:
@@ -5172,6 +5236,7 @@ loop2:
 	CMPQ BX, $4
 	JGE loop2
 done2:
+	// Along K, in steps of 2.
 	CMPQ BX, $2
 	JLT done3
 loop3:
@@ -5230,6 +5295,7 @@ loop3:
 	CMPQ BX, $2
 	JGE loop3
 done3:
+	// Along K, in steps of 1.
 	CMPQ BX, $1
 	JLT done4
 loop4:
@@ -5346,7 +5412,7 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512PairTileRows4(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func avx512PairTileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·avx512PairTileRows4(SB), NOSPLIT, $0-160
 	VBROADCASTSS pool<>+0(SB), Z31
 	VXORPS X30, X30, X30
@@ -5354,6 +5420,7 @@ TEXT ·avx512PairTileRows4(SB), NOSPLIT, $0-160
 	MOVQ nextStep+152(FP), DI
 	SHLQ $2, DI
 	MOVQ columns+96(FP), CX
+	// One strip of 64 columns at a time, with its sums in registers.
 	CMPQ CX, $64
 	JLT done1
 loop1:
@@ -5419,6 +5486,7 @@ loop1:
 	MOVQ depth+104(FP), BX
 	MOVQ bStride+136(FP), DX
 	SHLQ $2, DX
+	// Along K, in steps of 4.
 	CMPQ BX, $4
 	JLT done2
 loop2:
@@ -5546,6 +5614,7 @@ loop2:
 	CMPQ BX, $4
 	JGE loop2
 done2:
+	// Along K, in steps of 2.
 	CMPQ BX, $2
 	JLT done3
 loop3:
@@ -5615,6 +5684,7 @@ loop3:
 	CMPQ BX, $2
 	JGE loop3
 done3:
+	// Along K, in steps of 1.
 	CMPQ BX, $1
 	JLT done4
 loop4:
@@ -5757,7 +5827,7 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512PairTileRows5(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func avx512PairTileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·avx512PairTileRows5(SB), NOSPLIT, $0-160
 	VBROADCASTSS pool<>+0(SB), Z31
 	VXORPS X30, X30, X30
@@ -5765,6 +5835,7 @@ TEXT ·avx512PairTileRows5(SB), NOSPLIT, $0-160
 	MOVQ nextStep+152(FP), DI
 	SHLQ $2, DI
 	MOVQ columns+96(FP), CX
+	// One strip of 64 columns at a time, with its sums in registers.
 	CMPQ CX, $64
 	JLT done1
 loop1:
@@ -5842,6 +5913,7 @@ loop1:
 	MOVQ depth+104(FP), BX
 	MOVQ bStride+136(FP), DX
 	SHLQ $2, DX
+	// Along K, in steps of 4.
 	CMPQ BX, $4
 	JLT done2
 loop2:
@@ -5984,6 +6056,7 @@ loop2:
 	CMPQ BX, $4
 	JGE loop2
 done2:
+	// Along K, in steps of 2.
 	CMPQ BX, $2
 	JLT done3
 loop3:
@@ -6061,6 +6134,7 @@ loop3:
 	CMPQ BX, $2
 	JGE loop3
 done3:
+	// Along K, in steps of 1.
 	CMPQ BX, $1
 	JLT done4
 loop4:
@@ -6226,12 +6300,13 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512PairTileRows6(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func avx512PairTileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·avx512PairTileRows6(SB), NOSPLIT, $0-160
 	MOVQ next+144(FP), SI
 	MOVQ nextStep+152(FP), DI
 	SHLQ $2, DI
 	MOVQ columns+96(FP), CX
+	// One strip of 64 columns at a time, with its sums in registers.
 	CMPQ CX, $64
 	JLT done1
 loop1:
@@ -6322,6 +6397,7 @@ loop1:
 	MOVQ depth+104(FP), BX
 	MOVQ bStride+136(FP), DX
 	SHLQ $2, DX
+	// Along K, in steps of 4.
 	CMPQ BX, $4
 	JLT done2
 loop2:
@@ -6489,6 +6565,7 @@ loop2:
 	CMPQ BX, $4
 	JGE loop2
 done2:
+	// Along K, in steps of 2.
 	CMPQ BX, $2
 	JLT done3
 loop3:
@@ -6579,6 +6656,7 @@ loop3:
 	CMPQ BX, $2
 	JGE loop3
 done3:
+	// Along K, in steps of 1.
 	CMPQ BX, $1
 	JLT done4
 loop4:
@@ -6779,12 +6857,14 @@ TEXT ·avx512Transpose(SB), NOSPLIT, $0-80
 	SHLQ $2, DX
 	MOVQ xStride+72(FP), SI
 	SHLQ $2, SI
+	// One band of rows at a time, as many as a vector has lanes.
 	CMPQ CX, $16
 	JLT done1
 loop1:
 	MOVQ AX, DI
 	MOVQ BX, R8
 	MOVQ columns+56(FP), R10
+	// One square of the band at a time.
 	CMPQ R10, $16
 	JLT done2
 loop2:
@@ -6981,7 +7061,7 @@ done1:
 	VZEROUPPER
 	RET
 
-// func avx512Peak(dst []float32, turns int)
+// func avx512Peak(dst []float32, iterations int)
 TEXT ·avx512Peak(SB), NOSPLIT, $0-32
 	MOVQ dst_base+0(FP), AX
 	VBROADCASTSS pool<>+4(SB), Z0
@@ -7010,7 +7090,8 @@ TEXT ·avx512Peak(SB), NOSPLIT, $0-32
 	VMOVAPS Z0, Z21
 	VXORPS X0, X0, X0
 	VMOVAPS Z0, Z20
-	MOVQ turns+24(FP), BX
+	MOVQ iterations+24(FP), BX
+	// Independent multiply-adds, on registers alone.
 	CMPQ BX, $1
 	JLT done1
 loop1:

@@ -4,7 +4,7 @@
 
 #include "textflag.h"
 
-// func neonFloat32TileRows1(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func neonFloat32TileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonFloat32TileRows1(SB), NOSPLIT, $0-160
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
@@ -12,6 +12,7 @@ TEXT ·neonFloat32TileRows1(SB), NOSPLIT, $0-160
 	MOVD nextStep+152(FP), R6
 	LSL $2, R6
 	MOVD columns+96(FP), R3
+	// One strip of 64 columns at a time, with its sums in registers.
 	CMP $64, R3
 	BLT done1
 loop1:
@@ -49,6 +50,7 @@ loop1:
 	MOVD depth+104(FP), R2
 	MOVD bStride+136(FP), R4
 	LSL $2, R4
+	// Along K, in steps of 4.
 	CMP $4, R2
 	BLT done2
 loop2:
@@ -201,6 +203,7 @@ loop2:
 	CMP $4, R2
 	BGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMP $1, R2
 	BLT done3
 loop3:
@@ -329,7 +332,7 @@ done3:
 done1:
 	RET
 
-// func neonFloat32TileRows2(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func neonFloat32TileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonFloat32TileRows2(SB), NOSPLIT, $0-160
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
@@ -337,6 +340,7 @@ TEXT ·neonFloat32TileRows2(SB), NOSPLIT, $0-160
 	MOVD nextStep+152(FP), R6
 	LSL $1, R6
 	MOVD columns+96(FP), R3
+	// One strip of 32 columns at a time, with its sums in registers.
 	CMP $32, R3
 	BLT done1
 loop1:
@@ -378,6 +382,7 @@ loop1:
 	MOVD depth+104(FP), R2
 	MOVD bStride+136(FP), R4
 	LSL $2, R4
+	// Along K, in steps of 4.
 	CMP $4, R2
 	BLT done2
 loop2:
@@ -507,6 +512,7 @@ loop2:
 	CMP $4, R2
 	BGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMP $1, R2
 	BLT done3
 loop3:
@@ -634,7 +640,7 @@ done3:
 done1:
 	RET
 
-// func neonFloat32TileRows3(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func neonFloat32TileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonFloat32TileRows3(SB), NOSPLIT, $0-160
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
@@ -642,6 +648,7 @@ TEXT ·neonFloat32TileRows3(SB), NOSPLIT, $0-160
 	MOVD nextStep+152(FP), R6
 	LSL $1, R6
 	MOVD columns+96(FP), R3
+	// One strip of 32 columns at a time, with its sums in registers.
 	CMP $32, R3
 	BLT done1
 loop1:
@@ -695,6 +702,7 @@ loop1:
 	MOVD depth+104(FP), R2
 	MOVD bStride+136(FP), R4
 	LSL $2, R4
+	// Along K, in steps of 4.
 	CMP $4, R2
 	BLT done2
 loop2:
@@ -865,6 +873,7 @@ loop2:
 	CMP $4, R2
 	BGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMP $1, R2
 	BLT done3
 loop3:
@@ -1039,7 +1048,7 @@ done3:
 done1:
 	RET
 
-// func neonFloat32TileRows4(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func neonFloat32TileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonFloat32TileRows4(SB), NOSPLIT, $0-160
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
@@ -1047,6 +1056,7 @@ TEXT ·neonFloat32TileRows4(SB), NOSPLIT, $0-160
 	MOVD nextStep+152(FP), R6
 	LSL $0, R6
 	MOVD columns+96(FP), R3
+	// One strip of 16 columns at a time, with its sums in registers.
 	CMP $16, R3
 	BLT done1
 loop1:
@@ -1096,6 +1106,7 @@ loop1:
 	MOVD depth+104(FP), R2
 	MOVD bStride+136(FP), R4
 	LSL $2, R4
+	// Along K, in steps of 4.
 	CMP $4, R2
 	BLT done2
 loop2:
@@ -1227,6 +1238,7 @@ loop2:
 	CMP $4, R2
 	BGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMP $1, R2
 	BLT done3
 loop3:
@@ -1364,7 +1376,7 @@ done3:
 done1:
 	RET
 
-// func neonFloat32TileRows5(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func neonFloat32TileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonFloat32TileRows5(SB), NOSPLIT, $0-160
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
@@ -1372,6 +1384,7 @@ TEXT ·neonFloat32TileRows5(SB), NOSPLIT, $0-160
 	MOVD nextStep+152(FP), R6
 	LSL $0, R6
 	MOVD columns+96(FP), R3
+	// One strip of 16 columns at a time, with its sums in registers.
 	CMP $16, R3
 	BLT done1
 loop1:
@@ -1429,6 +1442,7 @@ loop1:
 	MOVD depth+104(FP), R2
 	MOVD bStride+136(FP), R4
 	LSL $2, R4
+	// Along K, in steps of 4.
 	CMP $4, R2
 	BLT done2
 loop2:
@@ -1585,6 +1599,7 @@ loop2:
 	CMP $4, R2
 	BGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMP $1, R2
 	BLT done3
 loop3:
@@ -1749,7 +1764,7 @@ done3:
 done1:
 	RET
 
-// func neonFloat32TileRows6(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func neonFloat32TileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonFloat32TileRows6(SB), NOSPLIT, $0-160
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
@@ -1757,6 +1772,7 @@ TEXT ·neonFloat32TileRows6(SB), NOSPLIT, $0-160
 	MOVD nextStep+152(FP), R6
 	LSL $0, R6
 	MOVD columns+96(FP), R3
+	// One strip of 16 columns at a time, with its sums in registers.
 	CMP $16, R3
 	BLT done1
 loop1:
@@ -1822,6 +1838,7 @@ loop1:
 	MOVD depth+104(FP), R2
 	MOVD bStride+136(FP), R4
 	LSL $2, R4
+	// Along K, in steps of 4.
 	CMP $4, R2
 	BLT done2
 loop2:
@@ -2003,6 +2020,7 @@ loop2:
 	CMP $4, R2
 	BGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMP $1, R2
 	BLT done3
 loop3:
@@ -2194,7 +2212,7 @@ done3:
 done1:
 	RET
 
-// func neonNarrowTileRows1(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func neonNarrowTileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonNarrowTileRows1(SB), NOSPLIT, $0-160
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
@@ -2202,6 +2220,7 @@ TEXT ·neonNarrowTileRows1(SB), NOSPLIT, $0-160
 	MOVD nextStep+152(FP), R6
 	LSL $0, R6
 	MOVD columns+96(FP), R3
+	// One strip of 16 columns at a time, with its sums in registers.
 	CMP $16, R3
 	BLT done1
 loop1:
@@ -2227,6 +2246,7 @@ loop1:
 	MOVD depth+104(FP), R2
 	MOVD bStride+136(FP), R4
 	LSL $2, R4
+	// Along K, in steps of 4.
 	CMP $4, R2
 	BLT done2
 loop2:
@@ -2283,6 +2303,7 @@ loop2:
 	CMP $4, R2
 	BGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMP $1, R2
 	BLT done3
 loop3:
@@ -2339,7 +2360,7 @@ done3:
 done1:
 	RET
 
-// func neonNarrowTileRows2(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func neonNarrowTileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonNarrowTileRows2(SB), NOSPLIT, $0-160
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
@@ -2347,6 +2368,7 @@ TEXT ·neonNarrowTileRows2(SB), NOSPLIT, $0-160
 	MOVD nextStep+152(FP), R6
 	LSL $0, R6
 	MOVD columns+96(FP), R3
+	// One strip of 16 columns at a time, with its sums in registers.
 	CMP $16, R3
 	BLT done1
 loop1:
@@ -2380,6 +2402,7 @@ loop1:
 	MOVD depth+104(FP), R2
 	MOVD bStride+136(FP), R4
 	LSL $2, R4
+	// Along K, in steps of 4.
 	CMP $4, R2
 	BLT done2
 loop2:
@@ -2461,6 +2484,7 @@ loop2:
 	CMP $4, R2
 	BGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMP $1, R2
 	BLT done3
 loop3:
@@ -2544,7 +2568,7 @@ done3:
 done1:
 	RET
 
-// func neonNarrowTileRows3(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func neonNarrowTileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonNarrowTileRows3(SB), NOSPLIT, $0-160
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
@@ -2552,6 +2576,7 @@ TEXT ·neonNarrowTileRows3(SB), NOSPLIT, $0-160
 	MOVD nextStep+152(FP), R6
 	LSL $0, R6
 	MOVD columns+96(FP), R3
+	// One strip of 16 columns at a time, with its sums in registers.
 	CMP $16, R3
 	BLT done1
 loop1:
@@ -2593,6 +2618,7 @@ loop1:
 	MOVD depth+104(FP), R2
 	MOVD bStride+136(FP), R4
 	LSL $2, R4
+	// Along K, in steps of 4.
 	CMP $4, R2
 	BLT done2
 loop2:
@@ -2699,6 +2725,7 @@ loop2:
 	CMP $4, R2
 	BGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMP $1, R2
 	BLT done3
 loop3:
@@ -2809,7 +2836,7 @@ done3:
 done1:
 	RET
 
-// func neonNarrowTileRows4(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func neonNarrowTileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonNarrowTileRows4(SB), NOSPLIT, $0-160
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
@@ -2817,6 +2844,7 @@ TEXT ·neonNarrowTileRows4(SB), NOSPLIT, $0-160
 	MOVD nextStep+152(FP), R6
 	LSL $0, R6
 	MOVD columns+96(FP), R3
+	// One strip of 16 columns at a time, with its sums in registers.
 	CMP $16, R3
 	BLT done1
 loop1:
@@ -2866,6 +2894,7 @@ loop1:
 	MOVD depth+104(FP), R2
 	MOVD bStride+136(FP), R4
 	LSL $2, R4
+	// Along K, in steps of 4.
 	CMP $4, R2
 	BLT done2
 loop2:
@@ -2997,6 +3026,7 @@ loop2:
 	CMP $4, R2
 	BGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMP $1, R2
 	BLT done3
 loop3:
@@ -3134,7 +3164,7 @@ done3:
 done1:
 	RET
 
-// func neonNarrowTileRows5(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func neonNarrowTileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonNarrowTileRows5(SB), NOSPLIT, $0-160
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
@@ -3142,6 +3172,7 @@ TEXT ·neonNarrowTileRows5(SB), NOSPLIT, $0-160
 	MOVD nextStep+152(FP), R6
 	LSL $0, R6
 	MOVD columns+96(FP), R3
+	// One strip of 16 columns at a time, with its sums in registers.
 	CMP $16, R3
 	BLT done1
 loop1:
@@ -3199,6 +3230,7 @@ loop1:
 	MOVD depth+104(FP), R2
 	MOVD bStride+136(FP), R4
 	LSL $2, R4
+	// Along K, in steps of 4.
 	CMP $4, R2
 	BLT done2
 loop2:
@@ -3355,6 +3387,7 @@ loop2:
 	CMP $4, R2
 	BGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMP $1, R2
 	BLT done3
 loop3:
@@ -3519,7 +3552,7 @@ done3:
 done1:
 	RET
 
-// func neonNarrowTileRows6(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func neonNarrowTileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonNarrowTileRows6(SB), NOSPLIT, $0-160
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
@@ -3527,6 +3560,7 @@ TEXT ·neonNarrowTileRows6(SB), NOSPLIT, $0-160
 	MOVD nextStep+152(FP), R6
 	LSL $0, R6
 	MOVD columns+96(FP), R3
+	// One strip of 16 columns at a time, with its sums in registers.
 	CMP $16, R3
 	BLT done1
 loop1:
@@ -3592,6 +3626,7 @@ loop1:
 	MOVD depth+104(FP), R2
 	MOVD bStride+136(FP), R4
 	LSL $2, R4
+	// Along K, in steps of 4.
 	CMP $4, R2
 	BLT done2
 loop2:
@@ -3773,6 +3808,7 @@ loop2:
 	CMP $4, R2
 	BGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMP $1, R2
 	BLT done3
 loop3:
@@ -3972,6 +4008,7 @@ TEXT ·neonFloat16TileRows1(SB), NOSPLIT, $0-160
 	MOVD nextStep+152(FP), R6
 	LSL $2, R6
 	MOVD columns+96(FP), R3
+	// One strip of 64 columns at a time, with its sums in registers.
 	CMP $64, R3
 	BLT done1
 loop1:
@@ -4009,6 +4046,7 @@ loop1:
 	MOVD depth+104(FP), R2
 	MOVD bStride+136(FP), R4
 	LSL $1, R4
+	// Along K, in steps of 4.
 	CMP $4, R2
 	BLT done2
 loop2:
@@ -4225,6 +4263,7 @@ loop2:
 	CMP $4, R2
 	BGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMP $1, R2
 	BLT done3
 loop3:
@@ -4377,6 +4416,7 @@ TEXT ·neonFloat16TileRows2(SB), NOSPLIT, $0-160
 	MOVD nextStep+152(FP), R6
 	LSL $1, R6
 	MOVD columns+96(FP), R3
+	// One strip of 32 columns at a time, with its sums in registers.
 	CMP $32, R3
 	BLT done1
 loop1:
@@ -4418,6 +4458,7 @@ loop1:
 	MOVD depth+104(FP), R2
 	MOVD bStride+136(FP), R4
 	LSL $1, R4
+	// Along K, in steps of 4.
 	CMP $4, R2
 	BLT done2
 loop2:
@@ -4579,6 +4620,7 @@ loop2:
 	CMP $4, R2
 	BGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMP $1, R2
 	BLT done3
 loop3:
@@ -4722,6 +4764,7 @@ TEXT ·neonFloat16TileRows3(SB), NOSPLIT, $0-160
 	MOVD nextStep+152(FP), R6
 	LSL $1, R6
 	MOVD columns+96(FP), R3
+	// One strip of 32 columns at a time, with its sums in registers.
 	CMP $32, R3
 	BLT done1
 loop1:
@@ -4775,6 +4818,7 @@ loop1:
 	MOVD depth+104(FP), R2
 	MOVD bStride+136(FP), R4
 	LSL $1, R4
+	// Along K, in steps of 4.
 	CMP $4, R2
 	BLT done2
 loop2:
@@ -4977,6 +5021,7 @@ loop2:
 	CMP $4, R2
 	BGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMP $1, R2
 	BLT done3
 loop3:
@@ -5167,6 +5212,7 @@ TEXT ·neonFloat16TileRows4(SB), NOSPLIT, $0-160
 	MOVD nextStep+152(FP), R6
 	LSL $0, R6
 	MOVD columns+96(FP), R3
+	// One strip of 16 columns at a time, with its sums in registers.
 	CMP $16, R3
 	BLT done1
 loop1:
@@ -5216,6 +5262,7 @@ loop1:
 	MOVD depth+104(FP), R2
 	MOVD bStride+136(FP), R4
 	LSL $1, R4
+	// Along K, in steps of 4.
 	CMP $4, R2
 	BLT done2
 loop2:
@@ -5363,6 +5410,7 @@ loop2:
 	CMP $4, R2
 	BGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMP $1, R2
 	BLT done3
 loop3:
@@ -5512,6 +5560,7 @@ TEXT ·neonFloat16TileRows5(SB), NOSPLIT, $0-160
 	MOVD nextStep+152(FP), R6
 	LSL $0, R6
 	MOVD columns+96(FP), R3
+	// One strip of 16 columns at a time, with its sums in registers.
 	CMP $16, R3
 	BLT done1
 loop1:
@@ -5569,6 +5618,7 @@ loop1:
 	MOVD depth+104(FP), R2
 	MOVD bStride+136(FP), R4
 	LSL $1, R4
+	// Along K, in steps of 4.
 	CMP $4, R2
 	BLT done2
 loop2:
@@ -5741,6 +5791,7 @@ loop2:
 	CMP $4, R2
 	BGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMP $1, R2
 	BLT done3
 loop3:
@@ -5917,6 +5968,7 @@ TEXT ·neonFloat16TileRows6(SB), NOSPLIT, $0-160
 	MOVD nextStep+152(FP), R6
 	LSL $0, R6
 	MOVD columns+96(FP), R3
+	// One strip of 16 columns at a time, with its sums in registers.
 	CMP $16, R3
 	BLT done1
 loop1:
@@ -5982,6 +6034,7 @@ loop1:
 	MOVD depth+104(FP), R2
 	MOVD bStride+136(FP), R4
 	LSL $1, R4
+	// Along K, in steps of 4.
 	CMP $4, R2
 	BLT done2
 loop2:
@@ -6179,6 +6232,7 @@ loop2:
 	CMP $4, R2
 	BGE loop2
 done2:
+	// Along K, in steps of 1.
 	CMP $1, R2
 	BLT done3
 loop3:
@@ -6374,13 +6428,14 @@ done3:
 done1:
 	RET
 
-// func neonPairTileRows1(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func neonPairTileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonPairTileRows1(SB), NOSPLIT, $0-160
 	MOVD $pool<>(SB), R13
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
 	LSL $2, R6
 	MOVD columns+96(FP), R3
+	// One strip of 64 columns at a time, with its sums in registers.
 	CMP $64, R3
 	BLT done1
 loop1:
@@ -6419,6 +6474,7 @@ loop1:
 	MOVD depth+104(FP), R2
 	MOVD bStride+136(FP), R4
 	LSL $2, R4
+	// Along K, in steps of 4.
 	CMP $4, R2
 	BLT done2
 loop2:
@@ -6605,6 +6661,7 @@ loop2:
 	CMP $4, R2
 	BGE loop2
 done2:
+	// Along K, in steps of 2.
 	CMP $2, R2
 	BLT done3
 loop3:
@@ -6702,6 +6759,7 @@ loop3:
 	CMP $2, R2
 	BGE loop3
 done3:
+	// Along K, in steps of 1.
 	CMP $1, R2
 	BLT done4
 loop4:
@@ -6846,7 +6904,7 @@ done4:
 done1:
 	RET
 
-// func neonPairTileRows2(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func neonPairTileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonPairTileRows2(SB), NOSPLIT, $0-160
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
@@ -6855,6 +6913,7 @@ TEXT ·neonPairTileRows2(SB), NOSPLIT, $0-160
 	MOVD nextStep+152(FP), R6
 	LSL $1, R6
 	MOVD columns+96(FP), R3
+	// One strip of 32 columns at a time, with its sums in registers.
 	CMP $32, R3
 	BLT done1
 loop1:
@@ -6896,6 +6955,7 @@ loop1:
 	MOVD depth+104(FP), R2
 	MOVD bStride+136(FP), R4
 	LSL $2, R4
+	// Along K, in steps of 4.
 	CMP $4, R2
 	BLT done2
 loop2:
@@ -7037,6 +7097,7 @@ loop2:
 	CMP $4, R2
 	BGE loop2
 done2:
+	// Along K, in steps of 2.
 	CMP $2, R2
 	BLT done3
 loop3:
@@ -7112,6 +7173,7 @@ loop3:
 	CMP $2, R2
 	BGE loop3
 done3:
+	// Along K, in steps of 1.
 	CMP $1, R2
 	BLT done4
 loop4:
@@ -7247,13 +7309,14 @@ done4:
 done1:
 	RET
 
-// func neonPairTileRows3(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func neonPairTileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonPairTileRows3(SB), NOSPLIT, $0-160
 	MOVD $pool<>(SB), R13
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
 	LSL $1, R6
 	MOVD columns+96(FP), R3
+	// One strip of 32 columns at a time, with its sums in registers.
 	CMP $32, R3
 	BLT done1
 loop1:
@@ -7308,6 +7371,7 @@ loop1:
 	MOVD depth+104(FP), R2
 	MOVD bStride+136(FP), R4
 	LSL $2, R4
+	// Along K, in steps of 4.
 	CMP $4, R2
 	BLT done2
 loop2:
@@ -7500,6 +7564,7 @@ loop2:
 	CMP $4, R2
 	BGE loop2
 done2:
+	// Along K, in steps of 2.
 	CMP $2, R2
 	BLT done3
 loop3:
@@ -7601,6 +7666,7 @@ loop3:
 	CMP $2, R2
 	BGE loop3
 done3:
+	// Along K, in steps of 1.
 	CMP $1, R2
 	BLT done4
 loop4:
@@ -7783,7 +7849,7 @@ done4:
 done1:
 	RET
 
-// func neonPairTileRows4(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func neonPairTileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonPairTileRows4(SB), NOSPLIT, $0-160
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
@@ -7792,6 +7858,7 @@ TEXT ·neonPairTileRows4(SB), NOSPLIT, $0-160
 	MOVD nextStep+152(FP), R6
 	LSL $0, R6
 	MOVD columns+96(FP), R3
+	// One strip of 16 columns at a time, with its sums in registers.
 	CMP $16, R3
 	BLT done1
 loop1:
@@ -7841,6 +7908,7 @@ loop1:
 	MOVD depth+104(FP), R2
 	MOVD bStride+136(FP), R4
 	LSL $2, R4
+	// Along K, in steps of 4.
 	CMP $4, R2
 	BLT done2
 loop2:
@@ -7976,6 +8044,7 @@ loop2:
 	CMP $4, R2
 	BGE loop2
 done2:
+	// Along K, in steps of 2.
 	CMP $2, R2
 	BLT done3
 loop3:
@@ -8049,6 +8118,7 @@ loop3:
 	CMP $2, R2
 	BGE loop3
 done3:
+	// Along K, in steps of 1.
 	CMP $1, R2
 	BLT done4
 loop4:
@@ -8190,7 +8260,7 @@ done4:
 done1:
 	RET
 
-// func neonPairTileRows5(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func neonPairTileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonPairTileRows5(SB), NOSPLIT, $0-160
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
@@ -8199,6 +8269,7 @@ TEXT ·neonPairTileRows5(SB), NOSPLIT, $0-160
 	MOVD nextStep+152(FP), R6
 	LSL $0, R6
 	MOVD columns+96(FP), R3
+	// One strip of 16 columns at a time, with its sums in registers.
 	CMP $16, R3
 	BLT done1
 loop1:
@@ -8256,6 +8327,7 @@ loop1:
 	MOVD depth+104(FP), R2
 	MOVD bStride+136(FP), R4
 	LSL $2, R4
+	// Along K, in steps of 4.
 	CMP $4, R2
 	BLT done2
 loop2:
@@ -8416,6 +8488,7 @@ loop2:
 	CMP $4, R2
 	BGE loop2
 done2:
+	// Along K, in steps of 2.
 	CMP $2, R2
 	BLT done3
 loop3:
@@ -8502,6 +8575,7 @@ loop3:
 	CMP $2, R2
 	BGE loop3
 done3:
+	// Along K, in steps of 1.
 	CMP $1, R2
 	BLT done4
 loop4:
@@ -8670,13 +8744,14 @@ done4:
 done1:
 	RET
 
-// func neonPairTileRows6(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
+// func neonPairTileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonPairTileRows6(SB), NOSPLIT, $0-160
 	MOVD $pool<>(SB), R13
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
 	LSL $0, R6
 	MOVD columns+96(FP), R3
+	// One strip of 16 columns at a time, with its sums in registers.
 	CMP $16, R3
 	BLT done1
 loop1:
@@ -8743,6 +8818,7 @@ loop1:
 	MOVD depth+104(FP), R2
 	MOVD bStride+136(FP), R4
 	LSL $2, R4
+	// Along K, in steps of 4.
 	CMP $4, R2
 	BLT done2
 loop2:
@@ -8932,6 +9008,7 @@ loop2:
 	CMP $4, R2
 	BGE loop2
 done2:
+	// Along K, in steps of 2.
 	CMP $2, R2
 	BLT done3
 loop3:
@@ -9033,6 +9110,7 @@ loop3:
 	CMP $2, R2
 	BGE loop3
 done3:
+	// Along K, in steps of 1.
 	CMP $1, R2
 	BLT done4
 loop4:
@@ -9238,12 +9316,14 @@ TEXT ·neonTranspose(SB), NOSPLIT, $0-80
 	LSL $2, R4
 	MOVD xStride+72(FP), R5
 	LSL $2, R5
+	// One band of rows at a time, as many as a vector has lanes.
 	CMP $4, R3
 	BLT done1
 loop1:
 	MOVD R1, R6
 	MOVD R2, R7
 	MOVD columns+56(FP), R9
+	// One square of the band at a time.
 	CMP $4, R9
 	BLT done2
 loop2:
@@ -9295,7 +9375,7 @@ done2:
 done1:
 	RET
 
-// func neonPeak(dst []float32, turns int)
+// func neonPeak(dst []float32, iterations int)
 TEXT ·neonPeak(SB), NOSPLIT, $0-32
 	MOVD $pool<>(SB), R13
 	MOVD dst_base+0(FP), R1
@@ -9325,7 +9405,8 @@ TEXT ·neonPeak(SB), NOSPLIT, $0-32
 	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
 	WORD $0x3dc005a0 // ldr q0, [x13, #16]
 	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
-	MOVD turns+24(FP), R2
+	MOVD iterations+24(FP), R2
+	// Independent multiply-adds, on registers alone.
 	CMP $1, R2
 	BLT done1
 loop1:

@@ -4,7 +4,7 @@ package kernel
 
 import "math"
 
-func portableFloat32TileRows1(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
+func portableFloat32TileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
 	a0 := a[0*aStride:][:depth]
 	for column := 0; column < columns; column += 8 {
 		var sum00 float32
@@ -78,7 +78,7 @@ func portableFloat32TileRows1(dst, addend, a []float32, b []float32, columns, de
 	}
 }
 
-func portableFloat32TileRows2(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
+func portableFloat32TileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
 	a0 := a[0*aStride:][:depth]
 	a1 := a[1*aStride:][:depth]
 	for column := 0; column < columns; column += 4 {
@@ -133,7 +133,7 @@ func portableFloat32TileRows2(dst, addend, a []float32, b []float32, columns, de
 	}
 }
 
-func portableFloat32TileRows3(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
+func portableFloat32TileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
 	a0 := a[0*aStride:][:depth]
 	a1 := a[1*aStride:][:depth]
 	a2 := a[2*aStride:][:depth]
@@ -201,7 +201,7 @@ func portableFloat32TileRows3(dst, addend, a []float32, b []float32, columns, de
 	}
 }
 
-func portableFloat32TileRows4(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
+func portableFloat32TileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
 	a0 := a[0*aStride:][:depth]
 	a1 := a[1*aStride:][:depth]
 	a2 := a[2*aStride:][:depth]
@@ -248,7 +248,7 @@ func portableFloat32TileRows4(dst, addend, a []float32, b []float32, columns, de
 	}
 }
 
-func portableFloat32TileRows5(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
+func portableFloat32TileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
 	a0 := a[0*aStride:][:depth]
 	a1 := a[1*aStride:][:depth]
 	a2 := a[2*aStride:][:depth]
@@ -302,7 +302,7 @@ func portableFloat32TileRows5(dst, addend, a []float32, b []float32, columns, de
 	}
 }
 
-func portableFloat32TileRows6(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
+func portableFloat32TileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
 	a0 := a[0*aStride:][:depth]
 	a1 := a[1*aStride:][:depth]
 	a2 := a[2*aStride:][:depth]
@@ -363,7 +363,7 @@ func portableFloat32TileRows6(dst, addend, a []float32, b []float32, columns, de
 	}
 }
 
-func portableNarrowTileRows1(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
+func portableNarrowTileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
 	a0 := a[0*aStride:][:depth]
 	for column := 0; column < columns; column += 8 {
 		var sum00 float32
@@ -437,7 +437,7 @@ func portableNarrowTileRows1(dst, addend, a []float32, b []float32, columns, dep
 	}
 }
 
-func portableNarrowTileRows2(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
+func portableNarrowTileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
 	a0 := a[0*aStride:][:depth]
 	a1 := a[1*aStride:][:depth]
 	for column := 0; column < columns; column += 4 {
@@ -492,7 +492,7 @@ func portableNarrowTileRows2(dst, addend, a []float32, b []float32, columns, dep
 	}
 }
 
-func portableNarrowTileRows3(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
+func portableNarrowTileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
 	a0 := a[0*aStride:][:depth]
 	a1 := a[1*aStride:][:depth]
 	a2 := a[2*aStride:][:depth]
@@ -560,7 +560,7 @@ func portableNarrowTileRows3(dst, addend, a []float32, b []float32, columns, dep
 	}
 }
 
-func portableNarrowTileRows4(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
+func portableNarrowTileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
 	a0 := a[0*aStride:][:depth]
 	a1 := a[1*aStride:][:depth]
 	a2 := a[2*aStride:][:depth]
@@ -607,7 +607,7 @@ func portableNarrowTileRows4(dst, addend, a []float32, b []float32, columns, dep
 	}
 }
 
-func portableNarrowTileRows5(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
+func portableNarrowTileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
 	a0 := a[0*aStride:][:depth]
 	a1 := a[1*aStride:][:depth]
 	a2 := a[2*aStride:][:depth]
@@ -661,7 +661,7 @@ func portableNarrowTileRows5(dst, addend, a []float32, b []float32, columns, dep
 	}
 }
 
-func portableNarrowTileRows6(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
+func portableNarrowTileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
 	a0 := a[0*aStride:][:depth]
 	a1 := a[1*aStride:][:depth]
 	a2 := a[2*aStride:][:depth]
@@ -1081,7 +1081,7 @@ func portableFloat16TileRows6(dst, addend, a []float32, b []uint16, columns, dep
 	}
 }
 
-func portablePairTileRows1(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
+func portablePairTileRows1(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
 	a0 := a[0*aStride:][:depth]
 	for column := 0; column < columns; column += 8 {
 		var sum00 float32
@@ -1222,7 +1222,7 @@ func portablePairTileRows1(dst, addend, a []float32, b []float32, columns, depth
 	}
 }
 
-func portablePairTileRows2(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
+func portablePairTileRows2(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
 	a0 := a[0*aStride:][:depth]
 	a1 := a[1*aStride:][:depth]
 	for column := 0; column < columns; column += 4 {
@@ -1316,7 +1316,7 @@ func portablePairTileRows2(dst, addend, a []float32, b []float32, columns, depth
 	}
 }
 
-func portablePairTileRows3(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
+func portablePairTileRows3(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
 	a0 := a[0*aStride:][:depth]
 	a1 := a[1*aStride:][:depth]
 	a2 := a[2*aStride:][:depth]
@@ -1427,7 +1427,7 @@ func portablePairTileRows3(dst, addend, a []float32, b []float32, columns, depth
 	}
 }
 
-func portablePairTileRows4(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
+func portablePairTileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
 	a0 := a[0*aStride:][:depth]
 	a1 := a[1*aStride:][:depth]
 	a2 := a[2*aStride:][:depth]
@@ -1499,7 +1499,7 @@ func portablePairTileRows4(dst, addend, a []float32, b []float32, columns, depth
 	}
 }
 
-func portablePairTileRows5(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
+func portablePairTileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
 	a0 := a[0*aStride:][:depth]
 	a1 := a[1*aStride:][:depth]
 	a2 := a[2*aStride:][:depth]
@@ -1580,7 +1580,7 @@ func portablePairTileRows5(dst, addend, a []float32, b []float32, columns, depth
 	}
 }
 
-func portablePairTileRows6(dst, addend, a []float32, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
+func portablePairTileRows6(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr) {
 	a0 := a[0*aStride:][:depth]
 	a1 := a[1*aStride:][:depth]
 	a2 := a[2*aStride:][:depth]
@@ -1678,7 +1678,7 @@ func portableTranspose(dst, x []float32, rows, columns, dstStride, xStride int) 
 	}
 }
 
-func portablePeak(dst []float32, turns int) {
+func portablePeak(dst []float32, iterations int) {
 	sum0 := dst[0] + 0
 	sum1 := dst[0] + 1
 	sum2 := dst[0] + 2
@@ -1691,7 +1691,7 @@ func portablePeak(dst []float32, turns int) {
 	sum9 := dst[0] + 9
 	sum10 := dst[0] + 10
 	sum11 := dst[0] + 11
-	for range turns * 64 {
+	for range iterations * 64 {
 		sum0 = float32(sum0*0.5) + 1
 		sum1 = float32(sum1*0.5) + 1
 		sum2 = float32(sum2*0.5) + 1

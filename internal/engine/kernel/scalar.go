@@ -36,6 +36,12 @@ func WidenFloat16(h uint16) float32 {
 	return math.Float32frombits(bits | uint32(h&0x8000)<<16)
 }
 
+// narrowBFloat16 rounds to the nearest bfloat16 number, ties to even.
+func narrowBFloat16(x float32) uint16 {
+	bits := math.Float32bits(x)
+	return uint16(choose(isNumber(x), bits+0x7fff+bits>>16&1, bits|1<<22) >> 16)
+}
+
 // narrowFloat16 rounds to the nearest binary16 number, ties to even.
 func narrowFloat16(x float32) uint16 {
 	bits := math.Float32bits(x)

@@ -4,20 +4,19 @@
 
 #include "textflag.h"
 
-// func avx2SigmoidF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2SigmoidF32(SB), NOSPLIT, $0-80
+// func avx2SigmoidF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2SigmoidF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+0(SB), Y15
 	VBROADCASTSS pool<>+4(SB), Y14
 	VBROADCASTSS pool<>+8(SB), Y13
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -116,6 +115,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -210,6 +210,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -247,6 +248,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -288,20 +290,19 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2SigmoidF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2SigmoidF64(SB), NOSPLIT, $0-88
+// func avx2SigmoidF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2SigmoidF64(SB), NOSPLIT, $0-89
 	VBROADCASTSD pool<>+96(SB), Y15
 	VBROADCASTSD pool<>+104(SB), Y14
 	VBROADCASTSD pool<>+112(SB), Y13
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $16
 	JLT done2
 loop2:
@@ -425,6 +426,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -544,6 +546,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done4
 loop4:
@@ -591,6 +594,7 @@ loop4:
 	CMPQ AX, $4
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -642,21 +646,20 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2SigmoidBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2SigmoidBackwardF32(SB), NOSPLIT, $0-80
+// func avx2SigmoidBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2SigmoidBackwardF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+288(SB), Y15
 	VBROADCASTSS pool<>+292(SB), Y14
 	VBROADCASTSS pool<>+8(SB), Y13
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -775,6 +778,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -887,6 +891,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -930,6 +935,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -977,15 +983,16 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2SigmoidBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2SigmoidBackwardF64(SB), NOSPLIT, $0-88
+// func avx2SigmoidBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2SigmoidBackwardF64(SB), NOSPLIT, $0-89
 	VBROADCASTSD pool<>+328(SB), Y15
 	VBROADCASTSD pool<>+336(SB), Y14
 	VBROADCASTSD pool<>+112(SB), Y13
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
+	MOVQ factor_base+48(FP), DX
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $16
 	JLT done1
 loop1:
@@ -1123,6 +1130,7 @@ loop1:
 	CMPQ AX, $16
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done2
 loop2:
@@ -1176,6 +1184,7 @@ loop2:
 	CMPQ AX, $4
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -1233,18 +1242,17 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx2TanhF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2TanhF32(SB), NOSPLIT, $0-80
+// func avx2TanhF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2TanhF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+448(SB), Y15
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 3 vectors at a time, stored past the caches.
 	CMPQ AX, $24
 	JLT done2
 loop2:
@@ -1342,6 +1350,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 3 vectors at a time, interleaved.
 	CMPQ AX, $24
 	JLT done3
 loop3:
@@ -1435,6 +1444,7 @@ loop3:
 	CMPQ AX, $24
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -1479,6 +1489,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -1527,12 +1538,13 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2TanhF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2TanhF64(SB), NOSPLIT, $0-88
+// func avx2TanhF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2TanhF64(SB), NOSPLIT, $0-89
 	VBROADCASTSD pool<>+480(SB), Y15
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
+	// 3 vectors at a time, interleaved.
 	CMPQ AX, $12
 	JLT done1
 loop1:
@@ -1646,6 +1658,7 @@ loop1:
 	CMPQ AX, $12
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done2
 loop2:
@@ -1700,6 +1713,7 @@ loop2:
 	CMPQ AX, $4
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -1758,21 +1772,20 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx2TanhBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2TanhBackwardF32(SB), NOSPLIT, $0-80
+// func avx2TanhBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2TanhBackwardF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+288(SB), Y15
 	VBROADCASTSS pool<>+292(SB), Y14
 	VBROADCASTSS pool<>+8(SB), Y13
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -1899,6 +1912,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -2019,6 +2033,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -2064,6 +2079,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -2113,15 +2129,16 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2TanhBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2TanhBackwardF64(SB), NOSPLIT, $0-88
+// func avx2TanhBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2TanhBackwardF64(SB), NOSPLIT, $0-89
 	VBROADCASTSD pool<>+328(SB), Y15
 	VBROADCASTSD pool<>+336(SB), Y14
 	VBROADCASTSD pool<>+112(SB), Y13
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
+	MOVQ factor_base+48(FP), DX
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $16
 	JLT done1
 loop1:
@@ -2267,6 +2284,7 @@ loop1:
 	CMPQ AX, $16
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done2
 loop2:
@@ -2322,6 +2340,7 @@ loop2:
 	CMPQ AX, $4
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -2381,20 +2400,19 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx2SiLUF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2SiLUF32(SB), NOSPLIT, $0-80
+// func avx2SiLUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2SiLUF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+292(SB), Y15
 	VBROADCASTSS pool<>+24(SB), Y14
 	VBROADCASTSS pool<>+4(SB), Y13
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 3 vectors at a time, stored past the caches.
 	CMPQ AX, $24
 	JLT done2
 loop2:
@@ -2480,6 +2498,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 3 vectors at a time, interleaved.
 	CMPQ AX, $24
 	JLT done3
 loop3:
@@ -2561,6 +2580,7 @@ loop3:
 	CMPQ AX, $24
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -2600,6 +2620,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -2643,14 +2664,15 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2SiLUF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2SiLUF64(SB), NOSPLIT, $0-88
+// func avx2SiLUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2SiLUF64(SB), NOSPLIT, $0-89
 	VBROADCASTSD pool<>+336(SB), Y15
 	VBROADCASTSD pool<>+144(SB), Y14
 	VBROADCASTSD pool<>+104(SB), Y13
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
+	// 3 vectors at a time, interleaved.
 	CMPQ AX, $12
 	JLT done1
 loop1:
@@ -2752,6 +2774,7 @@ loop1:
 	CMPQ AX, $12
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done2
 loop2:
@@ -2801,6 +2824,7 @@ loop2:
 	CMPQ AX, $4
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -2854,18 +2878,17 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx2SiLUBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2SiLUBackwardF32(SB), NOSPLIT, $0-80
+// func avx2SiLUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2SiLUBackwardF32(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 3 vectors at a time, stored past the caches.
 	CMPQ AX, $24
 	JLT done2
 loop2:
@@ -2979,6 +3002,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 3 vectors at a time, interleaved.
 	CMPQ AX, $24
 	JLT done3
 loop3:
@@ -3086,6 +3110,7 @@ loop3:
 	CMPQ AX, $24
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -3136,6 +3161,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -3190,12 +3216,13 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2SiLUBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2SiLUBackwardF64(SB), NOSPLIT, $0-88
+// func avx2SiLUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2SiLUBackwardF64(SB), NOSPLIT, $0-89
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
+	MOVQ factor_base+48(FP), DX
+	// 3 vectors at a time, interleaved.
 	CMPQ AX, $12
 	JLT done1
 loop1:
@@ -3330,6 +3357,7 @@ loop1:
 	CMPQ AX, $12
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done2
 loop2:
@@ -3393,6 +3421,7 @@ loop2:
 	CMPQ AX, $4
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -3460,13 +3489,14 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx2SwishF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2SwishF32(SB), NOSPLIT, $0-80
+// func avx2SwishF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2SwishF32(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS p+72(FP), Y0
+	VBROADCASTSS param0+72(FP), Y0
 	VMOVAPS Y0, Y15
+	// 3 vectors at a time, interleaved.
 	CMPQ AX, $24
 	JLT done1
 loop1:
@@ -3584,6 +3614,7 @@ loop1:
 	CMPQ AX, $24
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done2
 loop2:
@@ -3639,6 +3670,7 @@ loop2:
 	CMPQ AX, $8
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -3698,13 +3730,14 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx2SwishF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2SwishF64(SB), NOSPLIT, $0-88
+// func avx2SwishF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2SwishF64(SB), NOSPLIT, $0-89
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSD p+72(FP), Y0
+	VBROADCASTSD param0+72(FP), Y0
 	VMOVAPS Y0, Y15
+	// 3 vectors at a time, interleaved.
 	CMPQ AX, $12
 	JLT done1
 loop1:
@@ -3842,6 +3875,7 @@ loop1:
 	CMPQ AX, $12
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done2
 loop2:
@@ -3907,6 +3941,7 @@ loop2:
 	CMPQ AX, $4
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -3976,15 +4011,16 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx2SwishBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2SwishBackwardF32(SB), NOSPLIT, $0-80
+// func avx2SwishBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2SwishBackwardF32(SB), NOSPLIT, $0-81
 	VXORPS X15, X15, X15
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS p+72(FP), Y0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param0+72(FP), Y0
 	VMOVAPS Y0, Y14
+	// 2 vectors at a time, interleaved.
 	CMPQ AX, $16
 	JLT done1
 loop1:
@@ -4071,6 +4107,7 @@ loop1:
 	CMPQ AX, $16
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done2
 loop2:
@@ -4125,6 +4162,7 @@ loop2:
 	CMPQ AX, $8
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -4183,15 +4221,16 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx2SwishBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2SwishBackwardF64(SB), NOSPLIT, $0-88
+// func avx2SwishBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2SwishBackwardF64(SB), NOSPLIT, $0-89
 	VXORPS X15, X15, X15
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSD p+72(FP), Y0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSD param0+72(FP), Y0
 	VMOVAPS Y0, Y14
+	// 2 vectors at a time, interleaved.
 	CMPQ AX, $8
 	JLT done1
 loop1:
@@ -4298,6 +4337,7 @@ loop1:
 	CMPQ AX, $8
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done2
 loop2:
@@ -4365,6 +4405,7 @@ loop2:
 	CMPQ AX, $4
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -4436,17 +4477,16 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx2MishF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2MishF32(SB), NOSPLIT, $0-80
+// func avx2MishF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2MishF32(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 3 vectors at a time, stored past the caches.
 	CMPQ AX, $24
 	JLT done2
 loop2:
@@ -4569,6 +4609,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 3 vectors at a time, interleaved.
 	CMPQ AX, $24
 	JLT done3
 loop3:
@@ -4687,6 +4728,7 @@ loop3:
 	CMPQ AX, $24
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -4738,6 +4780,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -4793,11 +4836,12 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2MishF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2MishF64(SB), NOSPLIT, $0-88
+// func avx2MishF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2MishF64(SB), NOSPLIT, $0-89
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
+	// 3 vectors at a time, interleaved.
 	CMPQ AX, $12
 	JLT done1
 loop1:
@@ -4936,6 +4980,7 @@ loop1:
 	CMPQ AX, $12
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done2
 loop2:
@@ -4997,6 +5042,7 @@ loop2:
 	CMPQ AX, $4
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -5062,12 +5108,13 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx2MishBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2MishBackwardF32(SB), NOSPLIT, $0-80
+// func avx2MishBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2MishBackwardF32(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
+	MOVQ factor_base+48(FP), DX
+	// 2 vectors at a time, interleaved.
 	CMPQ AX, $16
 	JLT done1
 loop1:
@@ -5154,6 +5201,7 @@ loop1:
 	CMPQ AX, $16
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done2
 loop2:
@@ -5208,6 +5256,7 @@ loop2:
 	CMPQ AX, $8
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -5266,12 +5315,13 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx2MishBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2MishBackwardF64(SB), NOSPLIT, $0-88
+// func avx2MishBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2MishBackwardF64(SB), NOSPLIT, $0-89
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
+	MOVQ factor_base+48(FP), DX
+	// 2 vectors at a time, interleaved.
 	CMPQ AX, $8
 	JLT done1
 loop1:
@@ -5379,6 +5429,7 @@ loop1:
 	CMPQ AX, $8
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done2
 loop2:
@@ -5446,6 +5497,7 @@ loop2:
 	CMPQ AX, $4
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -5517,20 +5569,19 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx2QuickGELUF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2QuickGELUF32(SB), NOSPLIT, $0-80
+// func avx2QuickGELUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2QuickGELUF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+292(SB), Y15
 	VBROADCASTSS pool<>+24(SB), Y14
 	VBROADCASTSS pool<>+832(SB), Y13
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 3 vectors at a time, stored past the caches.
 	CMPQ AX, $24
 	JLT done2
 loop2:
@@ -5623,6 +5674,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 3 vectors at a time, interleaved.
 	CMPQ AX, $24
 	JLT done3
 loop3:
@@ -5711,6 +5763,7 @@ loop3:
 	CMPQ AX, $24
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -5753,6 +5806,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -5799,14 +5853,15 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2QuickGELUF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2QuickGELUF64(SB), NOSPLIT, $0-88
+// func avx2QuickGELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2QuickGELUF64(SB), NOSPLIT, $0-89
 	VBROADCASTSD pool<>+336(SB), Y15
 	VBROADCASTSD pool<>+144(SB), Y14
 	VBROADCASTSD pool<>+840(SB), Y13
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
+	// 3 vectors at a time, interleaved.
 	CMPQ AX, $12
 	JLT done1
 loop1:
@@ -5915,6 +5970,7 @@ loop1:
 	CMPQ AX, $12
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done2
 loop2:
@@ -5967,6 +6023,7 @@ loop2:
 	CMPQ AX, $4
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -6023,12 +6080,13 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx2QuickGELUBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2QuickGELUBackwardF32(SB), NOSPLIT, $0-80
+// func avx2QuickGELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2QuickGELUBackwardF32(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
+	MOVQ factor_base+48(FP), DX
+	// 3 vectors at a time, interleaved.
 	CMPQ AX, $24
 	JLT done1
 loop1:
@@ -6140,6 +6198,7 @@ loop1:
 	CMPQ AX, $24
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done2
 loop2:
@@ -6192,6 +6251,7 @@ loop2:
 	CMPQ AX, $8
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -6248,12 +6308,13 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx2QuickGELUBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2QuickGELUBackwardF64(SB), NOSPLIT, $0-88
+// func avx2QuickGELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2QuickGELUBackwardF64(SB), NOSPLIT, $0-89
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
+	MOVQ factor_base+48(FP), DX
+	// 3 vectors at a time, interleaved.
 	CMPQ AX, $12
 	JLT done1
 loop1:
@@ -6392,6 +6453,7 @@ loop1:
 	CMPQ AX, $12
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done2
 loop2:
@@ -6457,6 +6519,7 @@ loop2:
 	CMPQ AX, $4
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -6526,8 +6589,8 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx2SoftsignF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2SoftsignF32(SB), NOSPLIT, $0-80
+// func avx2SoftsignF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2SoftsignF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+740(SB), Y15
 	VBROADCASTSS pool<>+744(SB), Y14
 	VBROADCASTSS pool<>+448(SB), Y13
@@ -6535,12 +6598,11 @@ TEXT ·avx2SoftsignF32(SB), NOSPLIT, $0-80
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -6582,6 +6644,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -6619,6 +6682,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -6635,6 +6699,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -6655,8 +6720,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2SoftsignF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2SoftsignF64(SB), NOSPLIT, $0-88
+// func avx2SoftsignF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2SoftsignF64(SB), NOSPLIT, $0-89
 	VBROADCASTSD pool<>+760(SB), Y15
 	VBROADCASTSD pool<>+768(SB), Y14
 	VBROADCASTSD pool<>+480(SB), Y13
@@ -6664,12 +6729,11 @@ TEXT ·avx2SoftsignF64(SB), NOSPLIT, $0-88
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $16
 	JLT done2
 loop2:
@@ -6711,6 +6775,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -6748,6 +6813,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done4
 loop4:
@@ -6764,6 +6830,7 @@ loop4:
 	CMPQ AX, $4
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -6784,20 +6851,19 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2SoftsignBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2SoftsignBackwardF32(SB), NOSPLIT, $0-80
+// func avx2SoftsignBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2SoftsignBackwardF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+48(SB), Y15
 	VBROADCASTSS pool<>+448(SB), Y14
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -6846,6 +6912,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -6888,6 +6955,7 @@ loop3:
 	CMPQ AX, $32
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -6906,6 +6974,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -6928,20 +6997,19 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2SoftsignBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2SoftsignBackwardF64(SB), NOSPLIT, $0-88
+// func avx2SoftsignBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2SoftsignBackwardF64(SB), NOSPLIT, $0-89
 	VBROADCASTSD pool<>+232(SB), Y15
 	VBROADCASTSD pool<>+480(SB), Y14
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $16
 	JLT done2
 loop2:
@@ -6990,6 +7058,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -7032,6 +7101,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done4
 loop4:
@@ -7050,6 +7120,7 @@ loop4:
 	CMPQ AX, $4
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -7072,11 +7143,12 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2TanhshrinkF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2TanhshrinkF32(SB), NOSPLIT, $0-80
+// func avx2TanhshrinkF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2TanhshrinkF32(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
+	// 3 vectors at a time, interleaved.
 	CMPQ AX, $24
 	JLT done1
 loop1:
@@ -7222,6 +7294,7 @@ loop1:
 	CMPQ AX, $24
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done2
 loop2:
@@ -7290,6 +7363,7 @@ loop2:
 	CMPQ AX, $8
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -7362,11 +7436,12 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx2TanhshrinkF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2TanhshrinkF64(SB), NOSPLIT, $0-88
+// func avx2TanhshrinkF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2TanhshrinkF64(SB), NOSPLIT, $0-89
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
+	// 3 vectors at a time, interleaved.
 	CMPQ AX, $12
 	JLT done1
 loop1:
@@ -7575,6 +7650,7 @@ loop1:
 	CMPQ AX, $12
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done2
 loop2:
@@ -7674,6 +7750,7 @@ loop2:
 	CMPQ AX, $4
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -7777,21 +7854,20 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx2TanhshrinkBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx2TanhshrinkBackwardF32(SB), NOSPLIT, $0-80
+// func avx2TanhshrinkBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx2TanhshrinkBackwardF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+448(SB), Y15
 	VBROADCASTSS pool<>+452(SB), Y14
 	VBROADCASTSS pool<>+456(SB), Y13
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 3 vectors at a time, stored past the caches.
 	CMPQ AX, $24
 	JLT done2
 loop2:
@@ -7891,6 +7967,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 3 vectors at a time, interleaved.
 	CMPQ AX, $24
 	JLT done3
 loop3:
@@ -7984,6 +8061,7 @@ loop3:
 	CMPQ AX, $24
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -8027,6 +8105,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -8074,15 +8153,16 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2TanhshrinkBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx2TanhshrinkBackwardF64(SB), NOSPLIT, $0-88
+// func avx2TanhshrinkBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx2TanhshrinkBackwardF64(SB), NOSPLIT, $0-89
 	VBROADCASTSD pool<>+480(SB), Y15
 	VBROADCASTSD pool<>+488(SB), Y14
 	VBROADCASTSD pool<>+496(SB), Y13
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
+	MOVQ factor_base+48(FP), DX
+	// 3 vectors at a time, interleaved.
 	CMPQ AX, $12
 	JLT done1
 loop1:
@@ -8196,6 +8276,7 @@ loop1:
 	CMPQ AX, $12
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $4
 	JLT done2
 loop2:
@@ -8249,6 +8330,7 @@ loop2:
 	CMPQ AX, $4
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:

@@ -4,8 +4,8 @@
 
 #include "textflag.h"
 
-// func avx512SigmoidF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512SigmoidF32(SB), NOSPLIT, $0-80
+// func avx512SigmoidF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512SigmoidF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+0(SB), Z31
 	VBROADCASTSS pool<>+4(SB), Z30
 	VBROADCASTSS pool<>+8(SB), Z29
@@ -20,12 +20,11 @@ TEXT ·avx512SigmoidF32(SB), NOSPLIT, $0-80
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -109,6 +108,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -254,6 +254,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -280,6 +281,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -310,8 +312,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512SigmoidF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512SigmoidF64(SB), NOSPLIT, $0-88
+// func avx512SigmoidF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512SigmoidF64(SB), NOSPLIT, $0-89
 	VBROADCASTSD pool<>+216(SB), Z31
 	VBROADCASTSD pool<>+224(SB), Z30
 	VBROADCASTSD pool<>+232(SB), Z29
@@ -330,12 +332,11 @@ TEXT ·avx512SigmoidF64(SB), NOSPLIT, $0-88
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -435,6 +436,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -612,6 +614,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -642,6 +645,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -676,8 +680,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512SigmoidGated(dst, x, y []float32, p, q float32)
-TEXT ·avx512SigmoidGated(SB), NOSPLIT, $0-80
+// func avx512SigmoidGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512SigmoidGated(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+0(SB), Z31
 	VBROADCASTSS pool<>+4(SB), Z30
 	VBROADCASTSS pool<>+8(SB), Z29
@@ -692,13 +696,12 @@ TEXT ·avx512SigmoidGated(SB), NOSPLIT, $0-80
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -795,6 +798,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -957,6 +961,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -986,6 +991,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -1019,8 +1025,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512SigmoidBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512SigmoidBF16(SB), NOSPLIT, $0-80
+// func avx512SigmoidBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512SigmoidBF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+0(SB), Z31
 	VBROADCASTSS pool<>+4(SB), Z30
 	VBROADCASTSS pool<>+8(SB), Z29
@@ -1044,12 +1050,11 @@ TEXT ·avx512SigmoidBF16(SB), NOSPLIT, $0-80
 	VMOVUPS pool<>+576(SB), Z15
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -1145,6 +1150,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -1318,6 +1324,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -1350,6 +1357,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -1386,8 +1394,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512SigmoidBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512SigmoidBackwardF32(SB), NOSPLIT, $0-80
+// func avx512SigmoidBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512SigmoidBackwardF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+640(SB), Z31
 	VBROADCASTSS pool<>+0(SB), Z30
 	VBROADCASTSS pool<>+8(SB), Z29
@@ -1403,13 +1411,12 @@ TEXT ·avx512SigmoidBackwardF32(SB), NOSPLIT, $0-80
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -1514,6 +1521,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -1692,6 +1700,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -1723,6 +1732,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -1758,8 +1768,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512SigmoidBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512SigmoidBackwardF64(SB), NOSPLIT, $0-88
+// func avx512SigmoidBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512SigmoidBackwardF64(SB), NOSPLIT, $0-89
 	VBROADCASTSD pool<>+656(SB), Z31
 	VBROADCASTSD pool<>+216(SB), Z30
 	VBROADCASTSD pool<>+232(SB), Z29
@@ -1779,13 +1789,12 @@ TEXT ·avx512SigmoidBackwardF64(SB), NOSPLIT, $0-88
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -1906,6 +1915,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -2116,6 +2126,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -2151,6 +2162,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -2190,8 +2202,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512TanhF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512TanhF32(SB), NOSPLIT, $0-80
+// func avx512TanhF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512TanhF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+696(SB), Z31
 	VBROADCASTSS pool<>+700(SB), Z30
 	VBROADCASTSS pool<>+704(SB), Z29
@@ -2209,12 +2221,11 @@ TEXT ·avx512TanhF32(SB), NOSPLIT, $0-80
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -2314,6 +2325,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -2407,6 +2419,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -2437,6 +2450,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -2471,13 +2485,14 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512TanhF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512TanhF64(SB), NOSPLIT, $0-88
+// func avx512TanhF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512TanhF64(SB), NOSPLIT, $0-89
 	VBROADCASTSD pool<>+1408(SB), Z31
 	VBROADCASTSD pool<>+1416(SB), Z30
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done1
 loop1:
@@ -2756,6 +2771,7 @@ loop1:
 	CMPQ AX, $64
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done2
 loop2:
@@ -2809,6 +2825,7 @@ loop2:
 	CMPQ AX, $8
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -2866,8 +2883,8 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx512TanhGated(dst, x, y []float32, p, q float32)
-TEXT ·avx512TanhGated(SB), NOSPLIT, $0-80
+// func avx512TanhGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512TanhGated(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+696(SB), Z31
 	VBROADCASTSS pool<>+700(SB), Z30
 	VBROADCASTSS pool<>+704(SB), Z29
@@ -2885,13 +2902,12 @@ TEXT ·avx512TanhGated(SB), NOSPLIT, $0-80
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -3004,6 +3020,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -3106,6 +3123,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -3139,6 +3157,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -3176,8 +3195,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512TanhBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512TanhBF16(SB), NOSPLIT, $0-80
+// func avx512TanhBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512TanhBF16(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ $0x3333333333333333, R14
 	KMOVQ R14, K7
@@ -3186,12 +3205,11 @@ TEXT ·avx512TanhBF16(SB), NOSPLIT, $0-80
 	VMOVUPS pool<>+576(SB), Z30
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -3319,6 +3337,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -3545,6 +3564,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -3597,6 +3617,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -3653,8 +3674,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512TanhBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512TanhBackwardF32(SB), NOSPLIT, $0-80
+// func avx512TanhBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512TanhBackwardF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+640(SB), Z31
 	VBROADCASTSS pool<>+0(SB), Z30
 	VBROADCASTSS pool<>+8(SB), Z29
@@ -3671,13 +3692,12 @@ TEXT ·avx512TanhBackwardF32(SB), NOSPLIT, $0-80
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -3790,6 +3810,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -3984,6 +4005,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -4017,6 +4039,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -4054,8 +4077,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512TanhBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512TanhBackwardF64(SB), NOSPLIT, $0-88
+// func avx512TanhBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512TanhBackwardF64(SB), NOSPLIT, $0-89
 	VBROADCASTSD pool<>+656(SB), Z31
 	VBROADCASTSD pool<>+216(SB), Z30
 	VBROADCASTSD pool<>+232(SB), Z29
@@ -4069,13 +4092,12 @@ TEXT ·avx512TanhBackwardF64(SB), NOSPLIT, $0-88
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -4210,6 +4232,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -4443,6 +4466,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -4486,6 +4510,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -4533,8 +4558,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512SiLUF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512SiLUF32(SB), NOSPLIT, $0-80
+// func avx512SiLUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512SiLUF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+0(SB), Z31
 	VBROADCASTSS pool<>+4(SB), Z30
 	VBROADCASTSS pool<>+8(SB), Z29
@@ -4549,12 +4574,11 @@ TEXT ·avx512SiLUF32(SB), NOSPLIT, $0-80
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -4646,6 +4670,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -4807,6 +4832,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -4835,6 +4861,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -4867,17 +4894,16 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512SiLUF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512SiLUF64(SB), NOSPLIT, $0-88
+// func avx512SiLUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512SiLUF64(SB), NOSPLIT, $0-89
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -4998,6 +5024,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -5219,6 +5246,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -5264,6 +5292,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -5313,8 +5342,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512SiLUGated(dst, x, y []float32, p, q float32)
-TEXT ·avx512SiLUGated(SB), NOSPLIT, $0-80
+// func avx512SiLUGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512SiLUGated(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+0(SB), Z31
 	VBROADCASTSS pool<>+4(SB), Z30
 	VBROADCASTSS pool<>+8(SB), Z29
@@ -5329,13 +5358,12 @@ TEXT ·avx512SiLUGated(SB), NOSPLIT, $0-80
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -5440,6 +5468,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -5618,6 +5647,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -5649,6 +5679,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -5684,8 +5715,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512SiLUBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512SiLUBF16(SB), NOSPLIT, $0-80
+// func avx512SiLUBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512SiLUBF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+0(SB), Z31
 	VBROADCASTSS pool<>+4(SB), Z30
 	VBROADCASTSS pool<>+8(SB), Z29
@@ -5705,12 +5736,11 @@ TEXT ·avx512SiLUBF16(SB), NOSPLIT, $0-80
 	VMOVUPS pool<>+576(SB), Z19
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -5816,6 +5846,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -6007,6 +6038,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -6043,6 +6075,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -6083,8 +6116,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512SiLUBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512SiLUBackwardF32(SB), NOSPLIT, $0-80
+// func avx512SiLUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512SiLUBackwardF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+640(SB), Z31
 	VBROADCASTSS pool<>+0(SB), Z30
 	VBROADCASTSS pool<>+208(SB), Z29
@@ -6100,13 +6133,12 @@ TEXT ·avx512SiLUBackwardF32(SB), NOSPLIT, $0-80
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -6235,6 +6267,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -6463,6 +6496,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -6500,6 +6534,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -6541,12 +6576,13 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512SiLUBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512SiLUBackwardF64(SB), NOSPLIT, $0-88
+// func avx512SiLUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512SiLUBackwardF64(SB), NOSPLIT, $0-89
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
+	MOVQ factor_base+48(FP), DX
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done1
 loop1:
@@ -6852,6 +6888,7 @@ loop1:
 	CMPQ AX, $64
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done2
 loop2:
@@ -6909,6 +6946,7 @@ loop2:
 	CMPQ AX, $8
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -6970,19 +7008,18 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx512SwishF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512SwishF32(SB), NOSPLIT, $0-80
+// func avx512SwishF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512SwishF32(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS p+72(FP), Z0
+	VBROADCASTSS param0+72(FP), Z0
 	VMOVAPS Z0, Z31
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -7111,6 +7148,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -7338,6 +7376,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -7385,6 +7424,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -7436,13 +7476,14 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512SwishF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512SwishF64(SB), NOSPLIT, $0-88
+// func avx512SwishF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512SwishF64(SB), NOSPLIT, $0-89
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSD p+72(FP), Z0
+	VBROADCASTSD param0+72(FP), Z0
 	VMOVAPS Z0, Z31
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done1
 loop1:
@@ -7730,6 +7771,7 @@ loop1:
 	CMPQ AX, $64
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done2
 loop2:
@@ -7785,6 +7827,7 @@ loop2:
 	CMPQ AX, $8
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -7844,20 +7887,19 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx512SwishGated(dst, x, y []float32, p, q float32)
-TEXT ·avx512SwishGated(SB), NOSPLIT, $0-80
+// func avx512SwishGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512SwishGated(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS p+72(FP), Z0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param0+72(FP), Z0
 	VMOVAPS Z0, Z31
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -7999,6 +8041,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -8241,6 +8284,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -8291,6 +8335,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -8345,8 +8390,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512SwishBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512SwishBF16(SB), NOSPLIT, $0-80
+// func avx512SwishBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512SwishBF16(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ $0x3333333333333333, R14
 	KMOVQ R14, K7
@@ -8355,14 +8400,13 @@ TEXT ·avx512SwishBF16(SB), NOSPLIT, $0-80
 	VMOVUPS pool<>+576(SB), Z30
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	VBROADCASTSS p+72(FP), Z0
+	VBROADCASTSS param0+72(FP), Z0
 	VMOVAPS Z0, Z29
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -8505,6 +8549,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -8766,6 +8811,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -8821,6 +8867,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -8880,15 +8927,16 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512SwishBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512SwishBackwardF32(SB), NOSPLIT, $0-80
+// func avx512SwishBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512SwishBackwardF32(SB), NOSPLIT, $0-81
 	VXORPS X31, X31, X31
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSS p+72(FP), Z0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSS param0+72(FP), Z0
 	VMOVAPS Z0, Z30
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done1
 loop1:
@@ -9168,6 +9216,7 @@ loop1:
 	CMPQ AX, $128
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done2
 loop2:
@@ -9219,6 +9268,7 @@ loop2:
 	CMPQ AX, $16
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -9274,14 +9324,15 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx512SwishBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512SwishBackwardF64(SB), NOSPLIT, $0-88
+// func avx512SwishBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512SwishBackwardF64(SB), NOSPLIT, $0-89
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	VBROADCASTSD p+72(FP), Z0
+	MOVQ factor_base+48(FP), DX
+	VBROADCASTSD param0+72(FP), Z0
 	VMOVAPS Z0, Z31
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done1
 loop1:
@@ -9653,6 +9704,7 @@ loop1:
 	CMPQ AX, $64
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done2
 loop2:
@@ -9715,6 +9767,7 @@ loop2:
 	CMPQ AX, $8
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -9781,19 +9834,18 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx512MishF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512MishF32(SB), NOSPLIT, $0-80
+// func avx512MishF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512MishF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+0(SB), Z31
 	VBROADCASTSS pool<>+2216(SB), Z30
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -9932,6 +9984,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -10186,6 +10239,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -10231,6 +10285,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -10280,11 +10335,12 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512MishF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512MishF64(SB), NOSPLIT, $0-88
+// func avx512MishF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512MishF64(SB), NOSPLIT, $0-89
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done1
 loop1:
@@ -10600,6 +10656,7 @@ loop1:
 	CMPQ AX, $64
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done2
 loop2:
@@ -10655,6 +10712,7 @@ loop2:
 	CMPQ AX, $8
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -10714,18 +10772,17 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx512MishGated(dst, x, y []float32, p, q float32)
-TEXT ·avx512MishGated(SB), NOSPLIT, $0-80
+// func avx512MishGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512MishGated(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -10879,6 +10936,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -11150,6 +11208,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -11200,6 +11259,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -11254,8 +11314,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512MishBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512MishBF16(SB), NOSPLIT, $0-80
+// func avx512MishBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512MishBF16(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ $0x3333333333333333, R14
 	KMOVQ R14, K7
@@ -11264,12 +11324,11 @@ TEXT ·avx512MishBF16(SB), NOSPLIT, $0-80
 	VMOVUPS pool<>+576(SB), Z30
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -11424,6 +11483,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -11716,6 +11776,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -11771,6 +11832,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -11830,18 +11892,17 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512MishBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512MishBackwardF32(SB), NOSPLIT, $0-80
+// func avx512MishBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512MishBackwardF32(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -11999,6 +12060,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -12282,6 +12344,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -12333,6 +12396,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -12388,12 +12452,13 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512MishBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512MishBackwardF64(SB), NOSPLIT, $0-88
+// func avx512MishBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512MishBackwardF64(SB), NOSPLIT, $0-89
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
+	MOVQ factor_base+48(FP), DX
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done1
 loop1:
@@ -12753,6 +12818,7 @@ loop1:
 	CMPQ AX, $64
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done2
 loop2:
@@ -12814,6 +12880,7 @@ loop2:
 	CMPQ AX, $8
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -12879,8 +12946,8 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx512QuickGELUF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512QuickGELUF32(SB), NOSPLIT, $0-80
+// func avx512QuickGELUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512QuickGELUF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+0(SB), Z31
 	VBROADCASTSS pool<>+2256(SB), Z30
 	VBROADCASTSS pool<>+4(SB), Z29
@@ -12896,12 +12963,11 @@ TEXT ·avx512QuickGELUF32(SB), NOSPLIT, $0-80
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -13001,6 +13067,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -13178,6 +13245,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -13208,6 +13276,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -13242,17 +13311,16 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512QuickGELUF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512QuickGELUF64(SB), NOSPLIT, $0-88
+// func avx512QuickGELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512QuickGELUF64(SB), NOSPLIT, $0-89
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -13382,6 +13450,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -13624,6 +13693,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done4
 loop4:
@@ -13672,6 +13742,7 @@ loop4:
 	CMPQ AX, $8
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -13724,8 +13795,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512QuickGELUGated(dst, x, y []float32, p, q float32)
-TEXT ·avx512QuickGELUGated(SB), NOSPLIT, $0-80
+// func avx512QuickGELUGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512QuickGELUGated(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+0(SB), Z31
 	VBROADCASTSS pool<>+2256(SB), Z30
 	VBROADCASTSS pool<>+4(SB), Z29
@@ -13741,13 +13812,12 @@ TEXT ·avx512QuickGELUGated(SB), NOSPLIT, $0-80
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -13860,6 +13930,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -14054,6 +14125,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -14087,6 +14159,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -14124,8 +14197,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512QuickGELUBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512QuickGELUBF16(SB), NOSPLIT, $0-80
+// func avx512QuickGELUBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512QuickGELUBF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+0(SB), Z31
 	VBROADCASTSS pool<>+2256(SB), Z30
 	VBROADCASTSS pool<>+4(SB), Z29
@@ -14146,12 +14219,11 @@ TEXT ·avx512QuickGELUBF16(SB), NOSPLIT, $0-80
 	VMOVUPS pool<>+576(SB), Z18
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -14265,6 +14337,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -14473,6 +14546,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -14511,6 +14585,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -14553,20 +14628,19 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512QuickGELUBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512QuickGELUBackwardF32(SB), NOSPLIT, $0-80
+// func avx512QuickGELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512QuickGELUBackwardF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+2256(SB), Z31
 	VBROADCASTSS pool<>+640(SB), Z30
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -14708,6 +14782,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -14956,6 +15031,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -15003,6 +15079,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -15054,12 +15131,13 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512QuickGELUBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512QuickGELUBackwardF64(SB), NOSPLIT, $0-88
+// func avx512QuickGELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512QuickGELUBackwardF64(SB), NOSPLIT, $0-89
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
+	MOVQ factor_base+48(FP), DX
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done1
 loop1:
@@ -15394,6 +15472,7 @@ loop1:
 	CMPQ AX, $64
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done2
 loop2:
@@ -15453,6 +15532,7 @@ loop2:
 	CMPQ AX, $8
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -15516,8 +15596,8 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx512SoftsignF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512SoftsignF32(SB), NOSPLIT, $0-80
+// func avx512SoftsignF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512SoftsignF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+2176(SB), Z31
 	VBROADCASTSS pool<>+2180(SB), Z30
 	VBROADCASTSS pool<>+696(SB), Z29
@@ -15525,12 +15605,11 @@ TEXT ·avx512SoftsignF32(SB), NOSPLIT, $0-80
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -15574,6 +15653,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -15590,6 +15670,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -15610,8 +15691,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512SoftsignF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512SoftsignF64(SB), NOSPLIT, $0-88
+// func avx512SoftsignF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512SoftsignF64(SB), NOSPLIT, $0-89
 	VBROADCASTSD pool<>+2192(SB), Z31
 	VBROADCASTSD pool<>+2200(SB), Z30
 	VBROADCASTSD pool<>+1408(SB), Z29
@@ -15619,12 +15700,11 @@ TEXT ·avx512SoftsignF64(SB), NOSPLIT, $0-88
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -15668,6 +15748,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done3
 loop3:
@@ -15684,6 +15765,7 @@ loop3:
 	CMPQ AX, $8
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -15704,8 +15786,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512SoftsignGated(dst, x, y []float32, p, q float32)
-TEXT ·avx512SoftsignGated(SB), NOSPLIT, $0-80
+// func avx512SoftsignGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512SoftsignGated(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+2176(SB), Z31
 	VBROADCASTSS pool<>+2180(SB), Z30
 	VBROADCASTSS pool<>+696(SB), Z29
@@ -15713,13 +15795,12 @@ TEXT ·avx512SoftsignGated(SB), NOSPLIT, $0-80
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -15776,6 +15857,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -15795,6 +15877,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -15818,8 +15901,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512SoftsignBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512SoftsignBF16(SB), NOSPLIT, $0-80
+// func avx512SoftsignBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512SoftsignBF16(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+2176(SB), Z31
 	VBROADCASTSS pool<>+2180(SB), Z30
 	VBROADCASTSS pool<>+696(SB), Z29
@@ -15836,12 +15919,11 @@ TEXT ·avx512SoftsignBF16(SB), NOSPLIT, $0-80
 	VMOVUPS pool<>+576(SB), Z22
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	SUBQ AX, DX
-	CMPQ DX, $16384
-	JLT skip1
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -15897,6 +15979,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done3
 loop3:
@@ -15990,6 +16073,7 @@ loop3:
 	CMPQ AX, $128
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -16012,6 +16096,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -16038,20 +16123,19 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512SoftsignBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512SoftsignBackwardF32(SB), NOSPLIT, $0-80
+// func avx512SoftsignBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512SoftsignBackwardF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+208(SB), Z31
 	VBROADCASTSS pool<>+696(SB), Z30
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -16104,6 +16188,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -16122,6 +16207,7 @@ loop3:
 	CMPQ AX, $16
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -16144,20 +16230,19 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512SoftsignBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512SoftsignBackwardF64(SB), NOSPLIT, $0-88
+// func avx512SoftsignBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512SoftsignBackwardF64(SB), NOSPLIT, $0-89
 	VBROADCASTSD pool<>+448(SB), Z31
 	VBROADCASTSD pool<>+1408(SB), Z30
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+88(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $32
 	JLT done2
 loop2:
@@ -16210,6 +16295,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done3
 loop3:
@@ -16228,6 +16314,7 @@ loop3:
 	CMPQ AX, $8
 	JGE loop3
 done3:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done4
 loop4:
@@ -16250,11 +16337,12 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512TanhshrinkF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512TanhshrinkF32(SB), NOSPLIT, $0-80
+// func avx512TanhshrinkF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512TanhshrinkF32(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done1
 loop1:
@@ -16621,6 +16709,7 @@ loop1:
 	CMPQ AX, $128
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done2
 loop2:
@@ -16686,6 +16775,7 @@ loop2:
 	CMPQ AX, $16
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -16755,11 +16845,12 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx512TanhshrinkF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512TanhshrinkF64(SB), NOSPLIT, $0-88
+// func avx512TanhshrinkF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512TanhshrinkF64(SB), NOSPLIT, $0-89
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
+	// 6 vectors at a time, interleaved.
 	CMPQ AX, $48
 	JLT done1
 loop1:
@@ -17121,6 +17212,7 @@ loop1:
 	CMPQ AX, $48
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done2
 loop2:
@@ -17214,6 +17306,7 @@ loop2:
 	CMPQ AX, $8
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -17311,12 +17404,13 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx512TanhshrinkGated(dst, x, y []float32, p, q float32)
-TEXT ·avx512TanhshrinkGated(SB), NOSPLIT, $0-80
+// func avx512TanhshrinkGated(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512TanhshrinkGated(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
+	MOVQ factor_base+48(FP), DX
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done1
 loop1:
@@ -17704,6 +17798,7 @@ loop1:
 	CMPQ AX, $128
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done2
 loop2:
@@ -17772,6 +17867,7 @@ loop2:
 	CMPQ AX, $16
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -17844,8 +17940,8 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx512TanhshrinkBF16(dst, x, y []uint16, p, q float32)
-TEXT ·avx512TanhshrinkBF16(SB), NOSPLIT, $0-80
+// func avx512TanhshrinkBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
+TEXT ·avx512TanhshrinkBF16(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ $0x3333333333333333, R14
 	KMOVQ R14, K7
@@ -17854,6 +17950,7 @@ TEXT ·avx512TanhshrinkBF16(SB), NOSPLIT, $0-80
 	VMOVUPS pool<>+576(SB), Z30
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $128
 	JLT done1
 loop1:
@@ -18261,6 +18358,7 @@ loop1:
 	CMPQ AX, $128
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done2
 loop2:
@@ -18334,6 +18432,7 @@ loop2:
 	CMPQ AX, $16
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:
@@ -18411,8 +18510,8 @@ done3:
 	VZEROUPPER
 	RET
 
-// func avx512TanhshrinkBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·avx512TanhshrinkBackwardF32(SB), NOSPLIT, $0-80
+// func avx512TanhshrinkBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·avx512TanhshrinkBackwardF32(SB), NOSPLIT, $0-81
 	VBROADCASTSS pool<>+696(SB), Z31
 	VBROADCASTSS pool<>+700(SB), Z30
 	VBROADCASTSS pool<>+704(SB), Z29
@@ -18429,13 +18528,12 @@ TEXT ·avx512TanhshrinkBackwardF32(SB), NOSPLIT, $0-80
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
-	MOVQ x_len+32(FP), SI
-	SUBQ AX, SI
-	CMPQ SI, $16384
-	JLT skip1
+	MOVQ factor_base+48(FP), DX
+	CMPB stream+80(FP), $0
+	JEQ skip1
 	TESTQ $63, BX
 	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
 	CMPQ AX, $64
 	JLT done2
 loop2:
@@ -18544,6 +18642,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
+	// 4 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -18642,6 +18741,7 @@ loop3:
 	CMPQ AX, $64
 	JGE loop3
 done3:
+	// One vector at a time.
 	CMPQ AX, $16
 	JLT done4
 loop4:
@@ -18674,6 +18774,7 @@ loop4:
 	CMPQ AX, $16
 	JGE loop4
 done4:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done5
 loop5:
@@ -18710,15 +18811,16 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx512TanhshrinkBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·avx512TanhshrinkBackwardF64(SB), NOSPLIT, $0-88
+// func avx512TanhshrinkBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·avx512TanhshrinkBackwardF64(SB), NOSPLIT, $0-89
 	VBROADCASTSD pool<>+1408(SB), Z31
 	VBROADCASTSD pool<>+1416(SB), Z30
 	VBROADCASTSD pool<>+1424(SB), Z29
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
-	MOVQ y_base+48(FP), DX
+	MOVQ factor_base+48(FP), DX
+	// 8 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done1
 loop1:
@@ -18994,6 +19096,7 @@ loop1:
 	CMPQ AX, $64
 	JGE loop1
 done1:
+	// One vector at a time.
 	CMPQ AX, $8
 	JLT done2
 loop2:
@@ -19047,6 +19150,7 @@ loop2:
 	CMPQ AX, $8
 	JGE loop2
 done2:
+	// The last, partial vector, under a mask.
 	CMPQ AX, $1
 	JLT done3
 loop3:

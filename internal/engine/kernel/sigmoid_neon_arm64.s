@@ -4,8 +4,8 @@
 
 #include "textflag.h"
 
-// func neonSigmoidF32(dst, x, y []float32, p, q float32)
-TEXT ·neonSigmoidF32(SB), NOSPLIT, $0-80
+// func neonSigmoidF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonSigmoidF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
@@ -23,6 +23,7 @@ TEXT ·neonSigmoidF32(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -128,6 +129,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -161,6 +163,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -197,8 +200,8 @@ loop3:
 done3:
 	RET
 
-// func neonSigmoidF64(dst, x, y []float64, p, q float64)
-TEXT ·neonSigmoidF64(SB), NOSPLIT, $0-88
+// func neonSigmoidF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonSigmoidF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc039bf // ldr q31, [x13, #224]
 	WORD $0x3dc03dbe // ldr q30, [x13, #240]
@@ -221,6 +224,7 @@ TEXT ·neonSigmoidF64(SB), NOSPLIT, $0-88
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -366,6 +370,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -409,6 +414,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -455,8 +461,8 @@ loop3:
 done3:
 	RET
 
-// func neonSigmoidBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·neonSigmoidBackwardF32(SB), NOSPLIT, $0-80
+// func neonSigmoidBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonSigmoidBackwardF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc081bf // ldr q31, [x13, #512]
 	WORD $0x3dc085be // ldr q30, [x13, #528]
@@ -475,7 +481,8 @@ TEXT ·neonSigmoidBackwardF32(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
+	MOVD factor_base+48(FP), R4
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -602,6 +609,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -641,6 +649,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -684,8 +693,8 @@ loop3:
 done3:
 	RET
 
-// func neonSigmoidBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·neonSigmoidBackwardF64(SB), NOSPLIT, $0-88
+// func neonSigmoidBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonSigmoidBackwardF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc0a9bf // ldr q31, [x13, #672]
 	WORD $0x3dc0adbe // ldr q30, [x13, #688]
@@ -709,7 +718,8 @@ TEXT ·neonSigmoidBackwardF64(SB), NOSPLIT, $0-88
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
+	MOVD factor_base+48(FP), R4
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -876,6 +886,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -925,6 +936,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -978,8 +990,8 @@ loop3:
 done3:
 	RET
 
-// func neonTanhF32(dst, x, y []float32, p, q float32)
-TEXT ·neonTanhF32(SB), NOSPLIT, $0-80
+// func neonTanhF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonTanhF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc0e5bf // ldr q31, [x13, #912]
 	WORD $0x3dc0e9be // ldr q30, [x13, #928]
@@ -995,6 +1007,7 @@ TEXT ·neonTanhF32(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -1115,6 +1128,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -1154,6 +1168,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -1196,8 +1211,8 @@ loop3:
 done3:
 	RET
 
-// func neonTanhF64(dst, x, y []float64, p, q float64)
-TEXT ·neonTanhF64(SB), NOSPLIT, $0-88
+// func neonTanhF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonTanhF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc105bf // ldr q31, [x13, #1040]
 	WORD $0x3dc109be // ldr q30, [x13, #1056]
@@ -1212,6 +1227,7 @@ TEXT ·neonTanhF64(SB), NOSPLIT, $0-88
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -1372,6 +1388,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -1421,6 +1438,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -1473,8 +1491,8 @@ loop3:
 done3:
 	RET
 
-// func neonTanhBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·neonTanhBackwardF32(SB), NOSPLIT, $0-80
+// func neonTanhBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonTanhBackwardF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc081bf // ldr q31, [x13, #512]
 	WORD $0x3dc085be // ldr q30, [x13, #528]
@@ -1494,7 +1512,8 @@ TEXT ·neonTanhBackwardF32(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
+	MOVD factor_base+48(FP), R4
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -1629,6 +1648,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -1670,6 +1690,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -1715,8 +1736,8 @@ loop3:
 done3:
 	RET
 
-// func neonTanhBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·neonTanhBackwardF64(SB), NOSPLIT, $0-88
+// func neonTanhBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonTanhBackwardF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc0a9bf // ldr q31, [x13, #672]
 	WORD $0x3dc0adbe // ldr q30, [x13, #688]
@@ -1740,7 +1761,8 @@ TEXT ·neonTanhBackwardF64(SB), NOSPLIT, $0-88
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
+	MOVD factor_base+48(FP), R4
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -1915,6 +1937,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -1966,6 +1989,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -2021,8 +2045,8 @@ loop3:
 done3:
 	RET
 
-// func neonSiLUF32(dst, x, y []float32, p, q float32)
-TEXT ·neonSiLUF32(SB), NOSPLIT, $0-80
+// func neonSiLUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonSiLUF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc085bf // ldr q31, [x13, #528]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
@@ -2041,6 +2065,7 @@ TEXT ·neonSiLUF32(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -2154,6 +2179,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -2189,6 +2215,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -2227,8 +2254,8 @@ loop3:
 done3:
 	RET
 
-// func neonSiLUF64(dst, x, y []float64, p, q float64)
-TEXT ·neonSiLUF64(SB), NOSPLIT, $0-88
+// func neonSiLUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonSiLUF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc0adbf // ldr q31, [x13, #688]
 	WORD $0x3dc049be // ldr q30, [x13, #288]
@@ -2247,6 +2274,7 @@ TEXT ·neonSiLUF64(SB), NOSPLIT, $0-88
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -2401,6 +2429,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -2447,6 +2476,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -2496,8 +2526,8 @@ loop3:
 done3:
 	RET
 
-// func neonSiLUBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·neonSiLUBackwardF32(SB), NOSPLIT, $0-80
+// func neonSiLUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonSiLUBackwardF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc081bf // ldr q31, [x13, #512]
 	WORD $0x3dc085be // ldr q30, [x13, #528]
@@ -2512,7 +2542,8 @@ TEXT ·neonSiLUBackwardF32(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
+	MOVD factor_base+48(FP), R4
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -2657,6 +2688,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -2702,6 +2734,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -2751,8 +2784,8 @@ loop3:
 done3:
 	RET
 
-// func neonSiLUBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·neonSiLUBackwardF64(SB), NOSPLIT, $0-88
+// func neonSiLUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonSiLUBackwardF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc0a9bf // ldr q31, [x13, #672]
 	WORD $0x3dc0adbe // ldr q30, [x13, #688]
@@ -2767,7 +2800,8 @@ TEXT ·neonSiLUBackwardF64(SB), NOSPLIT, $0-88
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
+	MOVD factor_base+48(FP), R4
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -2964,6 +2998,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -3022,6 +3057,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -3084,8 +3120,8 @@ loop3:
 done3:
 	RET
 
-// func neonSwishF32(dst, x, y []float32, p, q float32)
-TEXT ·neonSwishF32(SB), NOSPLIT, $0-80
+// func neonSwishF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonSwishF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc1a9bf // ldr q31, [x13, #1696]
 	WORD $0x3dc1adbe // ldr q30, [x13, #1712]
@@ -3101,9 +3137,10 @@ TEXT ·neonSwishF32(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	FMOVS p+72(FP), F0
+	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -3258,6 +3295,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -3304,6 +3342,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -3353,8 +3392,8 @@ loop3:
 done3:
 	RET
 
-// func neonSwishF64(dst, x, y []float64, p, q float64)
-TEXT ·neonSwishF64(SB), NOSPLIT, $0-88
+// func neonSwishF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonSwishF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc1b9bf // ldr q31, [x13, #1760]
 	WORD $0x3dc1bdbe // ldr q30, [x13, #1776]
@@ -3370,9 +3409,10 @@ TEXT ·neonSwishF64(SB), NOSPLIT, $0-88
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	FMOVD p+72(FP), F0
+	FMOVD param0+72(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -3567,6 +3607,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -3623,6 +3664,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -3682,8 +3724,8 @@ loop3:
 done3:
 	RET
 
-// func neonSwishBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·neonSwishBackwardF32(SB), NOSPLIT, $0-80
+// func neonSwishBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonSwishBackwardF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc1a1bf // ldr q31, [x13, #1664]
 	WORD $0x3dc081be // ldr q30, [x13, #512]
@@ -3693,10 +3735,11 @@ TEXT ·neonSwishBackwardF32(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	FMOVS p+72(FP), F0
+	MOVD factor_base+48(FP), R4
+	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -3860,6 +3903,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -3912,6 +3956,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -3968,8 +4013,8 @@ loop3:
 done3:
 	RET
 
-// func neonSwishBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·neonSwishBackwardF64(SB), NOSPLIT, $0-88
+// func neonSwishBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonSwishBackwardF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc1a5bf // ldr q31, [x13, #1680]
 	WORD $0x3dc0a9be // ldr q30, [x13, #672]
@@ -3979,10 +4024,11 @@ TEXT ·neonSwishBackwardF64(SB), NOSPLIT, $0-88
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-	FMOVD p+72(FP), F0
+	MOVD factor_base+48(FP), R4
+	FMOVD param0+72(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -4199,6 +4245,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -4265,6 +4312,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -4335,8 +4383,8 @@ loop3:
 done3:
 	RET
 
-// func neonMishF32(dst, x, y []float32, p, q float32)
-TEXT ·neonMishF32(SB), NOSPLIT, $0-80
+// func neonMishF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonMishF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc085bf // ldr q31, [x13, #528]
 	WORD $0x3dc1c9be // ldr q30, [x13, #1824]
@@ -4347,6 +4395,7 @@ TEXT ·neonMishF32(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -4506,6 +4555,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -4554,6 +4604,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -4605,8 +4656,8 @@ loop3:
 done3:
 	RET
 
-// func neonMishF64(dst, x, y []float64, p, q float64)
-TEXT ·neonMishF64(SB), NOSPLIT, $0-88
+// func neonMishF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonMishF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc0adbf // ldr q31, [x13, #688]
 	WORD $0x3dc1cdbe // ldr q30, [x13, #1840]
@@ -4617,6 +4668,7 @@ TEXT ·neonMishF64(SB), NOSPLIT, $0-88
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -4816,6 +4868,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -4874,6 +4927,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -4935,8 +4989,8 @@ loop3:
 done3:
 	RET
 
-// func neonMishBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·neonMishBackwardF32(SB), NOSPLIT, $0-80
+// func neonMishBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonMishBackwardF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc035bf // ldr q31, [x13, #208]
 	WORD $0x3dc085be // ldr q30, [x13, #528]
@@ -4944,7 +4998,8 @@ TEXT ·neonMishBackwardF32(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
+	MOVD factor_base+48(FP), R4
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -5115,6 +5170,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -5168,6 +5224,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -5225,8 +5282,8 @@ loop3:
 done3:
 	RET
 
-// func neonMishBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·neonMishBackwardF64(SB), NOSPLIT, $0-88
+// func neonMishBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonMishBackwardF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc07dbf // ldr q31, [x13, #496]
 	WORD $0x3dc0adbe // ldr q30, [x13, #688]
@@ -5234,7 +5291,8 @@ TEXT ·neonMishBackwardF64(SB), NOSPLIT, $0-88
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
+	MOVD factor_base+48(FP), R4
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -5458,6 +5516,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -5525,6 +5584,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -5596,8 +5656,8 @@ loop3:
 done3:
 	RET
 
-// func neonQuickGELUF32(dst, x, y []float32, p, q float32)
-TEXT ·neonQuickGELUF32(SB), NOSPLIT, $0-80
+// func neonQuickGELUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonQuickGELUF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc085bf // ldr q31, [x13, #528]
 	WORD $0x3dc015be // ldr q30, [x13, #80]
@@ -5617,6 +5677,7 @@ TEXT ·neonQuickGELUF32(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -5738,6 +5799,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -5775,6 +5837,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -5815,8 +5878,8 @@ loop3:
 done3:
 	RET
 
-// func neonQuickGELUF64(dst, x, y []float64, p, q float64)
-TEXT ·neonQuickGELUF64(SB), NOSPLIT, $0-88
+// func neonQuickGELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonQuickGELUF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc0adbf // ldr q31, [x13, #688]
 	WORD $0x3dc049be // ldr q30, [x13, #288]
@@ -5835,6 +5898,7 @@ TEXT ·neonQuickGELUF64(SB), NOSPLIT, $0-88
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -5997,6 +6061,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -6045,6 +6110,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -6096,8 +6162,8 @@ loop3:
 done3:
 	RET
 
-// func neonQuickGELUBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·neonQuickGELUBackwardF32(SB), NOSPLIT, $0-80
+// func neonQuickGELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonQuickGELUBackwardF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc1e1bf // ldr q31, [x13, #1920]
 	WORD $0x3dc081be // ldr q30, [x13, #512]
@@ -6112,7 +6178,8 @@ TEXT ·neonQuickGELUBackwardF32(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
+	MOVD factor_base+48(FP), R4
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -6261,6 +6328,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -6307,6 +6375,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -6357,8 +6426,8 @@ loop3:
 done3:
 	RET
 
-// func neonQuickGELUBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·neonQuickGELUBackwardF64(SB), NOSPLIT, $0-88
+// func neonQuickGELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonQuickGELUBackwardF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc1e5bf // ldr q31, [x13, #1936]
 	WORD $0x3dc0a9be // ldr q30, [x13, #672]
@@ -6373,7 +6442,8 @@ TEXT ·neonQuickGELUBackwardF64(SB), NOSPLIT, $0-88
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
+	MOVD factor_base+48(FP), R4
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -6574,6 +6644,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -6633,6 +6704,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -6696,8 +6768,8 @@ loop3:
 done3:
 	RET
 
-// func neonSoftsignF32(dst, x, y []float32, p, q float32)
-TEXT ·neonSoftsignF32(SB), NOSPLIT, $0-80
+// func neonSoftsignF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonSoftsignF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc1a9bf // ldr q31, [x13, #1696]
 	WORD $0x3dc1adbe // ldr q30, [x13, #1712]
@@ -6706,6 +6778,7 @@ TEXT ·neonSoftsignF32(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -6743,6 +6816,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -6759,6 +6833,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -6778,8 +6853,8 @@ loop3:
 done3:
 	RET
 
-// func neonSoftsignF64(dst, x, y []float64, p, q float64)
-TEXT ·neonSoftsignF64(SB), NOSPLIT, $0-88
+// func neonSoftsignF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonSoftsignF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc1b9bf // ldr q31, [x13, #1760]
 	WORD $0x3dc1bdbe // ldr q30, [x13, #1776]
@@ -6788,6 +6863,7 @@ TEXT ·neonSoftsignF64(SB), NOSPLIT, $0-88
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -6825,6 +6901,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -6841,6 +6918,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -6860,15 +6938,16 @@ loop3:
 done3:
 	RET
 
-// func neonSoftsignBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·neonSoftsignBackwardF32(SB), NOSPLIT, $0-80
+// func neonSoftsignBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonSoftsignBackwardF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc035bf // ldr q31, [x13, #208]
 	WORD $0x3dc0e5be // ldr q30, [x13, #912]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
+	MOVD factor_base+48(FP), R4
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -6911,6 +6990,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -6929,6 +7009,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -6951,15 +7032,16 @@ loop3:
 done3:
 	RET
 
-// func neonSoftsignBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·neonSoftsignBackwardF64(SB), NOSPLIT, $0-88
+// func neonSoftsignBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonSoftsignBackwardF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc07dbf // ldr q31, [x13, #496]
 	WORD $0x3dc105be // ldr q30, [x13, #1040]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
+	MOVD factor_base+48(FP), R4
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -7002,6 +7084,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -7020,6 +7103,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -7042,8 +7126,8 @@ loop3:
 done3:
 	RET
 
-// func neonTanhshrinkF32(dst, x, y []float32, p, q float32)
-TEXT ·neonTanhshrinkF32(SB), NOSPLIT, $0-80
+// func neonTanhshrinkF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonTanhshrinkF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc1e9bf // ldr q31, [x13, #1952]
 	WORD $0x3dc1edbe // ldr q30, [x13, #1968]
@@ -7058,6 +7142,7 @@ TEXT ·neonTanhshrinkF32(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -7272,6 +7357,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -7339,6 +7425,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -7409,8 +7496,8 @@ loop3:
 done3:
 	RET
 
-// func neonTanhshrinkF64(dst, x, y []float64, p, q float64)
-TEXT ·neonTanhshrinkF64(SB), NOSPLIT, $0-88
+// func neonTanhshrinkF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonTanhshrinkF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc211bf // ldr q31, [x13, #2112]
 	WORD $0x3dc215be // ldr q30, [x13, #2128]
@@ -7424,6 +7511,7 @@ TEXT ·neonTanhshrinkF64(SB), NOSPLIT, $0-88
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -7764,6 +7852,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -7864,6 +7953,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -7967,8 +8057,8 @@ loop3:
 done3:
 	RET
 
-// func neonTanhshrinkBackwardF32(dst, x, y []float32, p, q float32)
-TEXT ·neonTanhshrinkBackwardF32(SB), NOSPLIT, $0-80
+// func neonTanhshrinkBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonTanhshrinkBackwardF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc0e5bf // ldr q31, [x13, #912]
 	WORD $0x3dc0e9be // ldr q30, [x13, #928]
@@ -7986,7 +8076,8 @@ TEXT ·neonTanhshrinkBackwardF32(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
+	MOVD factor_base+48(FP), R4
+	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -8109,6 +8200,7 @@ loop1:
 	CMP $16, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $4, R1
 	BLT done2
 loop2:
@@ -8147,6 +8239,7 @@ loop2:
 	CMP $4, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:
@@ -8189,8 +8282,8 @@ loop3:
 done3:
 	RET
 
-// func neonTanhshrinkBackwardF64(dst, x, y []float64, p, q float64)
-TEXT ·neonTanhshrinkBackwardF64(SB), NOSPLIT, $0-88
+// func neonTanhshrinkBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonTanhshrinkBackwardF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc105bf // ldr q31, [x13, #1040]
 	WORD $0x3dc109be // ldr q30, [x13, #1056]
@@ -8209,7 +8302,8 @@ TEXT ·neonTanhshrinkBackwardF64(SB), NOSPLIT, $0-88
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
+	MOVD factor_base+48(FP), R4
+	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -8374,6 +8468,7 @@ loop1:
 	CMP $8, R1
 	BGE loop1
 done1:
+	// One vector at a time.
 	CMP $2, R1
 	BLT done2
 loop2:
@@ -8424,6 +8519,7 @@ loop2:
 	CMP $2, R1
 	BGE loop2
 done2:
+	// The last elements, one at a time.
 	CMP $1, R1
 	BLT done3
 loop3:

@@ -4,7 +4,7 @@ package kernel
 
 import "math"
 
-func portableSigmoidF32(dst, x, y []float32, p, q float32) {
+func portableSigmoidF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
 	x = x[:len(dst)]
 	for i := range dst {
 		v0 := float64(x[i])
@@ -25,7 +25,7 @@ func portableSigmoidF32(dst, x, y []float32, p, q float32) {
 	}
 }
 
-func portableSigmoidF64(dst, x, y []float64, p, q float64) {
+func portableSigmoidF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
 	x = x[:len(dst)]
 	for i := range dst {
 		v0 := x[i]
@@ -50,9 +50,9 @@ func portableSigmoidF64(dst, x, y []float64, p, q float64) {
 	}
 }
 
-func portableSigmoidBackwardF32(dst, x, y []float32, p, q float32) {
+func portableSigmoidBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v0 := float64(x[i])
 		v1 := math.Float64bits(v0) | 0x8000000000000000
@@ -70,13 +70,13 @@ func portableSigmoidBackwardF32(dst, x, y []float32, p, q float32) {
 		v13 := v12 + 2
 		v14 := float64(v12*v13) + 1
 		v15 := v12 / v14
-		dst[i] = float32(v15) * y[i]
+		dst[i] = float32(v15) * factor[i]
 	}
 }
 
-func portableSigmoidBackwardF64(dst, x, y []float64, p, q float64) {
+func portableSigmoidBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v0 := x[i]
 		v1 := math.Float64bits(v0) | 0x8000000000000000
@@ -98,11 +98,11 @@ func portableSigmoidBackwardF64(dst, x, y []float64, p, q float64) {
 		v17 := v16 + 2
 		v18 := float64(v16*v17) + 1
 		v19 := v16 / v18
-		dst[i] = v19 * y[i]
+		dst[i] = v19 * factor[i]
 	}
 }
 
-func portableTanhF32(dst, x, y []float32, p, q float32) {
+func portableTanhF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
 	x = x[:len(dst)]
 	for i := range dst {
 		v0 := float64(x[i])
@@ -125,7 +125,7 @@ func portableTanhF32(dst, x, y []float32, p, q float32) {
 	}
 }
 
-func portableTanhF64(dst, x, y []float64, p, q float64) {
+func portableTanhF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
 	x = x[:len(dst)]
 	for i := range dst {
 		v0 := x[i]
@@ -158,9 +158,9 @@ func portableTanhF64(dst, x, y []float64, p, q float64) {
 	}
 }
 
-func portableTanhBackwardF32(dst, x, y []float32, p, q float32) {
+func portableTanhBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v0 := float64(x[i])
 		v1 := v0 + v0
@@ -179,13 +179,13 @@ func portableTanhBackwardF32(dst, x, y []float32, p, q float32) {
 		v14 := float64(v13*0.0625) + 0.5
 		v15 := float64(v13*v14) + 1
 		v16 := v13 / v15
-		dst[i] = float32(v16) * y[i]
+		dst[i] = float32(v16) * factor[i]
 	}
 }
 
-func portableTanhBackwardF64(dst, x, y []float64, p, q float64) {
+func portableTanhBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v0 := x[i]
 		v1 := v0 + v0
@@ -208,11 +208,11 @@ func portableTanhBackwardF64(dst, x, y []float64, p, q float64) {
 		v18 := float64(v17*0.0625) + 0.5
 		v19 := float64(v17*v18) + 1
 		v20 := v17 / v19
-		dst[i] = v20 * y[i]
+		dst[i] = v20 * factor[i]
 	}
 }
 
-func portableSiLUF32(dst, x, y []float32, p, q float32) {
+func portableSiLUF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
 	x = x[:len(dst)]
 	for i := range dst {
 		v0 := float64(x[i])
@@ -234,7 +234,7 @@ func portableSiLUF32(dst, x, y []float32, p, q float32) {
 	}
 }
 
-func portableSiLUF64(dst, x, y []float64, p, q float64) {
+func portableSiLUF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
 	x = x[:len(dst)]
 	for i := range dst {
 		v0 := x[i]
@@ -261,9 +261,9 @@ func portableSiLUF64(dst, x, y []float64, p, q float64) {
 	}
 }
 
-func portableSiLUBackwardF32(dst, x, y []float32, p, q float32) {
+func portableSiLUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v0 := float64(x[i])
 		v1 := math.Float64bits(v0) | 0x8000000000000000
@@ -288,13 +288,13 @@ func portableSiLUBackwardF32(dst, x, y []float32, p, q float32) {
 		v20 := 1 - v19
 		v21 := v0 < 0
 		v22 := choose[uint64](v21, math.Float64bits(v19), math.Float64bits(v20))
-		dst[i] = float32(math.Float64frombits(v22)) * y[i]
+		dst[i] = float32(math.Float64frombits(v22)) * factor[i]
 	}
 }
 
-func portableSiLUBackwardF64(dst, x, y []float64, p, q float64) {
+func portableSiLUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v0 := x[i]
 		v1 := math.Float64bits(v0) | 0x8000000000000000
@@ -323,12 +323,12 @@ func portableSiLUBackwardF64(dst, x, y []float64, p, q float64) {
 		v24 := 1 - v23
 		v25 := v0 < 0
 		v26 := choose[uint64](v25, math.Float64bits(v23), math.Float64bits(v24))
-		dst[i] = math.Float64frombits(v26) * y[i]
+		dst[i] = math.Float64frombits(v26) * factor[i]
 	}
 }
 
-func portableSwishF32(dst, x, y []float32, p, q float32) {
-	v0 := float64(p)
+func portableSwishF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
+	v0 := float64(param0)
 	x = x[:len(dst)]
 	for i := range dst {
 		v1 := float64(x[i])
@@ -357,8 +357,8 @@ func portableSwishF32(dst, x, y []float32, p, q float32) {
 	}
 }
 
-func portableSwishF64(dst, x, y []float64, p, q float64) {
-	v0 := p
+func portableSwishF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
+	v0 := param0
 	x = x[:len(dst)]
 	for i := range dst {
 		v1 := x[i]
@@ -396,10 +396,10 @@ func portableSwishF64(dst, x, y []float64, p, q float64) {
 	}
 }
 
-func portableSwishBackwardF32(dst, x, y []float32, p, q float32) {
-	v0 := float64(p)
+func portableSwishBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
+	v0 := float64(param0)
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v1 := float64(x[i])
 		v2 := float64(v0 * v1)
@@ -429,14 +429,14 @@ func portableSwishBackwardF32(dst, x, y []float32, p, q float32) {
 		v26 := choose[uint64](v25, math.Float64bits(v23), math.Float64bits(v24))
 		v27 := isNumber(v1)
 		v28 := choose[uint64](v27, v26, math.Float64bits(v1))
-		dst[i] = float32(math.Float64frombits(v28)) * y[i]
+		dst[i] = float32(math.Float64frombits(v28)) * factor[i]
 	}
 }
 
-func portableSwishBackwardF64(dst, x, y []float64, p, q float64) {
-	v0 := p
+func portableSwishBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
+	v0 := param0
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v1 := x[i]
 		v2 := float64(v0 * v1)
@@ -470,11 +470,11 @@ func portableSwishBackwardF64(dst, x, y []float64, p, q float64) {
 		v30 := choose[uint64](v29, math.Float64bits(v27), math.Float64bits(v28))
 		v31 := isNumber(v1)
 		v32 := choose[uint64](v31, v30, math.Float64bits(v1))
-		dst[i] = math.Float64frombits(v32) * y[i]
+		dst[i] = math.Float64frombits(v32) * factor[i]
 	}
 }
 
-func portableMishF32(dst, x, y []float32, p, q float32) {
+func portableMishF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
 	x = x[:len(dst)]
 	for i := range dst {
 		v0 := float64(x[i])
@@ -506,7 +506,7 @@ func portableMishF32(dst, x, y []float32, p, q float32) {
 	}
 }
 
-func portableMishF64(dst, x, y []float64, p, q float64) {
+func portableMishF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
 	x = x[:len(dst)]
 	for i := range dst {
 		v0 := x[i]
@@ -542,9 +542,9 @@ func portableMishF64(dst, x, y []float64, p, q float64) {
 	}
 }
 
-func portableMishBackwardF32(dst, x, y []float32, p, q float32) {
+func portableMishBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v0 := float64(x[i])
 		v1 := saturate[uint64](math.Float64bits(v0), 0xc05b8d7738bad3f7, 0xfff0000000000000, 0xc05b8d7738bad3f7)
@@ -572,13 +572,13 @@ func portableMishBackwardF32(dst, x, y []float32, p, q float32) {
 		v23 := float64(v22 * math.Float64frombits(v11))
 		v24 := 21.5 <= v0
 		v25 := choose[uint64](v24, 0x3ff0000000000000, math.Float64bits(v23))
-		dst[i] = float32(math.Float64frombits(v25)) * y[i]
+		dst[i] = float32(math.Float64frombits(v25)) * factor[i]
 	}
 }
 
-func portableMishBackwardF64(dst, x, y []float64, p, q float64) {
+func portableMishBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v0 := x[i]
 		v1 := saturate[uint64](math.Float64bits(v0), 0xc0878b9b9e2a1f00, 0xfff0000000000000, 0xc0878b9b9e2a1f00)
@@ -610,11 +610,11 @@ func portableMishBackwardF64(dst, x, y []float64, p, q float64) {
 		v27 := float64(v26 * v15)
 		v28 := 21.5 <= v0
 		v29 := choose[uint64](v28, 0x3ff0000000000000, math.Float64bits(v27))
-		dst[i] = math.Float64frombits(v29) * y[i]
+		dst[i] = math.Float64frombits(v29) * factor[i]
 	}
 }
 
-func portableQuickGELUF32(dst, x, y []float32, p, q float32) {
+func portableQuickGELUF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
 	x = x[:len(dst)]
 	for i := range dst {
 		v0 := float64(x[i])
@@ -638,7 +638,7 @@ func portableQuickGELUF32(dst, x, y []float32, p, q float32) {
 	}
 }
 
-func portableQuickGELUF64(dst, x, y []float64, p, q float64) {
+func portableQuickGELUF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
 	x = x[:len(dst)]
 	for i := range dst {
 		v0 := x[i]
@@ -667,9 +667,9 @@ func portableQuickGELUF64(dst, x, y []float64, p, q float64) {
 	}
 }
 
-func portableQuickGELUBackwardF32(dst, x, y []float32, p, q float32) {
+func portableQuickGELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v0 := float64(x[i])
 		v1 := float64(v0 * 1.702)
@@ -695,13 +695,13 @@ func portableQuickGELUBackwardF32(dst, x, y []float32, p, q float32) {
 		v21 := 1 - v20
 		v22 := v1 < 0
 		v23 := choose[uint64](v22, math.Float64bits(v20), math.Float64bits(v21))
-		dst[i] = float32(math.Float64frombits(v23)) * y[i]
+		dst[i] = float32(math.Float64frombits(v23)) * factor[i]
 	}
 }
 
-func portableQuickGELUBackwardF64(dst, x, y []float64, p, q float64) {
+func portableQuickGELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v0 := x[i]
 		v1 := float64(v0 * 1.702)
@@ -731,11 +731,11 @@ func portableQuickGELUBackwardF64(dst, x, y []float64, p, q float64) {
 		v25 := 1 - v24
 		v26 := v1 < 0
 		v27 := choose[uint64](v26, math.Float64bits(v24), math.Float64bits(v25))
-		dst[i] = math.Float64frombits(v27) * y[i]
+		dst[i] = math.Float64frombits(v27) * factor[i]
 	}
 }
 
-func portableSoftsignF32(dst, x, y []float32, p, q float32) {
+func portableSoftsignF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
 	x = x[:len(dst)]
 	for i := range dst {
 		v0 := x[i]
@@ -748,7 +748,7 @@ func portableSoftsignF32(dst, x, y []float32, p, q float32) {
 	}
 }
 
-func portableSoftsignF64(dst, x, y []float64, p, q float64) {
+func portableSoftsignF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
 	x = x[:len(dst)]
 	for i := range dst {
 		v0 := x[i]
@@ -761,33 +761,33 @@ func portableSoftsignF64(dst, x, y []float64, p, q float64) {
 	}
 }
 
-func portableSoftsignBackwardF32(dst, x, y []float32, p, q float32) {
+func portableSoftsignBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v0 := x[i]
 		v1 := math.Float32bits(v0) & 0x7fffffff
 		v2 := math.Float32frombits(v1) + 1
 		v3 := float32(v2 * v2)
 		v4 := 1 / v3
-		dst[i] = v4 * y[i]
+		dst[i] = v4 * factor[i]
 	}
 }
 
-func portableSoftsignBackwardF64(dst, x, y []float64, p, q float64) {
+func portableSoftsignBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v0 := x[i]
 		v1 := math.Float64bits(v0) & 0x7fffffffffffffff
 		v2 := math.Float64frombits(v1) + 1
 		v3 := float64(v2 * v2)
 		v4 := 1 / v3
-		dst[i] = v4 * y[i]
+		dst[i] = v4 * factor[i]
 	}
 }
 
-func portableTanhshrinkF32(dst, x, y []float32, p, q float32) {
+func portableTanhshrinkF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
 	x = x[:len(dst)]
 	for i := range dst {
 		v0 := float64(x[i])
@@ -828,7 +828,7 @@ func portableTanhshrinkF32(dst, x, y []float32, p, q float32) {
 	}
 }
 
-func portableTanhshrinkF64(dst, x, y []float64, p, q float64) {
+func portableTanhshrinkF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
 	x = x[:len(dst)]
 	for i := range dst {
 		v0 := x[i]
@@ -882,9 +882,9 @@ func portableTanhshrinkF64(dst, x, y []float64, p, q float64) {
 	}
 }
 
-func portableTanhshrinkBackwardF32(dst, x, y []float32, p, q float32) {
+func portableTanhshrinkBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool) {
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v0 := float64(x[i])
 		v1 := math.Float64bits(v0) & 0x7fffffffffffffff
@@ -901,13 +901,13 @@ func portableTanhshrinkBackwardF32(dst, x, y []float32, p, q float32) {
 		v12 := sigmoidTable6[v4&31]
 		v13 := float64(v11*math.Float64frombits(v2)) + v12
 		v14 := float64(v13 * v13)
-		dst[i] = float32(v14) * y[i]
+		dst[i] = float32(v14) * factor[i]
 	}
 }
 
-func portableTanhshrinkBackwardF64(dst, x, y []float64, p, q float64) {
+func portableTanhshrinkBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool) {
 	x = x[:len(dst)]
-	y = y[:len(dst)]
+	factor = factor[:len(dst)]
 	for i := range dst {
 		v0 := x[i]
 		v1 := math.Float64bits(v0) & 0x7fffffffffffffff
@@ -934,7 +934,7 @@ func portableTanhshrinkBackwardF64(dst, x, y []float64, p, q float64) {
 		v22 := v20 / v21
 		v23 := math.Float64bits(v22) & 0x7fffffffffffffff
 		v24 := float64(math.Float64frombits(v23) * math.Float64frombits(v23))
-		dst[i] = v24 * y[i]
+		dst[i] = v24 * factor[i]
 	}
 }
 

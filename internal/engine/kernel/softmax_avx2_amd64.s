@@ -4,157 +4,168 @@
 
 #include "textflag.h"
 
-// func avx2MaxLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2MaxLongRowsF32(SB), NOSPLIT, $0-105
+// func avx2MaxLongRowsF32(x, rowMax []float32, lines, length, stride int, large bool)
+TEXT ·avx2MaxLongRowsF32(SB), NOSPLIT, $0-73
 	VBROADCASTSS pool<>+0(SB), Y15
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ x_base+24(FP), DX
-	MOVQ lines+80(FP), DI
-	CMPQ DI, $1
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+64(FP), AX
+	SHLQ $2, AX
+	MOVQ lines+48(FP), DX
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done1
 loop1:
 	VMOVAPS Y15, Y14
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $32
+	MOVQ length+56(FP), SI
+	MOVQ x_base+0(FP), DI
+	ADDQ BX, DI
+	// 4 vectors at a time, interleaved.
+	CMPQ SI, $32
 	JLT done2
 loop2:
-	CMPB large+104(FP), $0
+	CMPB large+72(FP), $0
 	JEQ skip3
-	PREFETCHT1 8192(SI)
-	PREFETCHT1 8256(SI)
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8256(DI)
 skip3:
-	VMOVUPS 0(SI), Y0
-	VMOVUPS 32(SI), Y1
+	VMOVUPS 0(DI), Y0
+	VMOVUPS 32(DI), Y1
 	VMAXPS Y0, Y1, Y0
-	VMOVUPS 64(SI), Y1
-	VMOVUPS 96(SI), Y2
+	VMOVUPS 64(DI), Y1
+	VMOVUPS 96(DI), Y2
 	VMAXPS Y1, Y2, Y1
 	VMAXPS Y0, Y1, Y0
 	VMAXPS Y14, Y0, Y0
 	VMOVAPS Y0, Y14
-	ADDQ $128, SI
-	ADDQ $-32, BX
-	CMPQ BX, $32
+	ADDQ $128, DI
+	ADDQ $-32, SI
+	CMPQ SI, $32
 	JGE loop2
 done2:
-	CMPQ BX, $8
+	// One vector at a time.
+	CMPQ SI, $8
 	JLT done4
 loop4:
-	CMPB large+104(FP), $0
+	CMPB large+72(FP), $0
 	JEQ skip5
-	PREFETCHT1 8192(SI)
+	PREFETCHT1 8192(DI)
 skip5:
-	VMOVUPS 0(SI), Y0
+	VMOVUPS 0(DI), Y0
 	VMAXPS Y14, Y0, Y0
 	VMOVAPS Y0, Y14
-	ADDQ $32, SI
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $32, DI
+	ADDQ $-8, SI
+	CMPQ SI, $8
 	JGE loop4
 done4:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done6
 loop6:
-	CMPB large+104(FP), $0
+	CMPB large+72(FP), $0
 	JEQ skip7
-	PREFETCHT1 8192(SI)
+	PREFETCHT1 8192(DI)
 skip7:
-	VMOVQ BX, X0
+	VMOVQ SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPS 0(SI), Y0, Y1
+	VMASKMOVPS 0(DI), Y0, Y1
 	VBLENDVPS Y0, Y1, Y15, Y0
 	VMAXPS Y14, Y0, Y0
 	VMOVAPS Y0, Y14
-	ADDQ $32, SI
-	ADDQ $-8, BX
+	ADDQ $32, DI
+	ADDQ $-8, SI
 done6:
+	MOVQ rowMax_base+24(FP), SI
+	ADDQ CX, SI
 	VPERM2F128 $1, Y14, Y14, Y0
 	VMAXPS Y14, Y0, Y0
 	VPERMILPS $0x4e, Y0, Y1
 	VMAXPS Y0, Y1, Y0
 	VPERMILPS $0xb1, Y0, Y1
 	VMAXPS Y0, Y1, Y0
-	VMOVSS X0, 0(AX)
-	ADDQ CX, DX
-	ADDQ $4, AX
-	ADDQ $-1, DI
-	CMPQ DI, $1
+	VMOVSS X0, 0(SI)
+	ADDQ AX, BX
+	ADDQ $4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx2MaxShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2MaxShortRowsF32(SB), NOSPLIT, $0-105
+// func avx2MaxShortRowsF32(x, rowMax []float32, lines, length, stride int, large bool)
+TEXT ·avx2MaxShortRowsF32(SB), NOSPLIT, $0-73
 	VBROADCASTSS pool<>+0(SB), Y15
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ x_base+24(FP), DX
-	MOVQ lines+80(FP), DI
-	MOVQ CX, R8
-	ADDQ CX, R8
-	MOVQ R8, R9
-	ADDQ CX, R9
-	CMPB large+104(FP), $0
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+64(FP), AX
+	SHLQ $2, AX
+	MOVQ lines+48(FP), DX
+	MOVQ AX, SI
+	ADDQ AX, SI
+	MOVQ SI, DI
+	ADDQ AX, DI
+	CMPB large+72(FP), $0
 	JNE skip1
-	CMPQ DI, $4
+	// 4 rows at a time.
+	CMPQ DX, $4
 	JLT done2
 loop2:
 	VMOVAPS Y15, Y14
 	VMOVAPS Y15, Y13
 	VMOVAPS Y15, Y12
 	VMOVAPS Y15, Y11
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $8
+	MOVQ length+56(FP), R8
+	MOVQ x_base+0(FP), R9
+	ADDQ BX, R9
+	// One vector at a time.
+	CMPQ R8, $8
 	JLT done3
 loop3:
-	CMPB large+104(FP), $0
+	CMPB large+72(FP), $0
 	JEQ skip4
-	PREFETCHT1 8192(SI)
-	PREFETCHT1 8192(SI)(CX*1)
-	PREFETCHT1 8192(SI)(R8*1)
-	PREFETCHT1 8192(SI)(R9*1)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
 skip4:
-	VMOVUPS 0(SI), Y0
+	VMOVUPS 0(R9), Y0
 	VMAXPS Y14, Y0, Y0
 	VMOVAPS Y0, Y14
-	VMOVUPS 0(SI)(CX*1), Y0
+	VMOVUPS 0(R9)(AX*1), Y0
 	VMAXPS Y13, Y0, Y0
 	VMOVAPS Y0, Y13
-	VMOVUPS 0(SI)(R8*1), Y0
+	VMOVUPS 0(R9)(SI*1), Y0
 	VMAXPS Y12, Y0, Y0
 	VMOVAPS Y0, Y12
-	VMOVUPS 0(SI)(R9*1), Y0
+	VMOVUPS 0(R9)(DI*1), Y0
 	VMAXPS Y11, Y0, Y0
 	VMOVAPS Y0, Y11
-	ADDQ $32, SI
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $32, R9
+	ADDQ $-8, R8
+	CMPQ R8, $8
 	JGE loop3
 done3:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+72(FP), $0
 	JEQ skip6
-	PREFETCHT1 8192(SI)
-	PREFETCHT1 8192(SI)(CX*1)
-	PREFETCHT1 8192(SI)(R8*1)
-	PREFETCHT1 8192(SI)(R9*1)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
 skip6:
-	VMOVQ BX, X0
+	VMOVQ R8, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPS 0(SI), Y0, Y1
-	VMASKMOVPS 0(SI)(CX*1), Y0, Y2
-	VMASKMOVPS 0(SI)(R8*1), Y0, Y3
-	VMASKMOVPS 0(SI)(R9*1), Y0, Y4
+	VMASKMOVPS 0(R9), Y0, Y1
+	VMASKMOVPS 0(R9)(AX*1), Y0, Y2
+	VMASKMOVPS 0(R9)(SI*1), Y0, Y3
+	VMASKMOVPS 0(R9)(DI*1), Y0, Y4
 	VBLENDVPS Y0, Y1, Y15, Y1
 	VBLENDVPS Y0, Y2, Y15, Y2
 	VBLENDVPS Y0, Y3, Y15, Y3
@@ -167,9 +178,11 @@ skip6:
 	VMOVAPS Y3, Y12
 	VMAXPS Y11, Y0, Y0
 	VMOVAPS Y0, Y11
-	ADDQ $32, SI
-	ADDQ $-8, BX
+	ADDQ $32, R9
+	ADDQ $-8, R8
 done5:
+	MOVQ rowMax_base+24(FP), R8
+	ADDQ CX, R8
 	VPERM2F128 $1, Y14, Y14, Y0
 	VPERM2F128 $1, Y13, Y13, Y1
 	VPERM2F128 $1, Y12, Y12, Y2
@@ -194,328 +207,360 @@ done5:
 	VMAXPS Y1, Y5, Y1
 	VMAXPS Y2, Y6, Y2
 	VMAXPS Y3, Y7, Y3
-	VMOVSS X0, 0(AX)
-	VMOVSS X1, 4(AX)
-	VMOVSS X2, 8(AX)
-	VMOVSS X3, 12(AX)
-	ADDQ R9, DX
-	ADDQ CX, DX
-	ADDQ $16, AX
-	ADDQ $-4, DI
-	CMPQ DI, $4
+	VMOVSS X0, 0(R8)
+	VMOVSS X1, 4(R8)
+	VMOVSS X2, 8(R8)
+	VMOVSS X3, 12(R8)
+	ADDQ DI, BX
+	ADDQ AX, BX
+	ADDQ $16, CX
+	ADDQ $-4, DX
+	CMPQ DX, $4
 	JGE loop2
 done2:
 skip1:
-	CMPQ DI, $1
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done7
 loop7:
 	VMOVAPS Y15, Y14
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $8
+	MOVQ length+56(FP), R8
+	MOVQ x_base+0(FP), R9
+	ADDQ BX, R9
+	// One vector at a time.
+	CMPQ R8, $8
 	JLT done8
 loop8:
-	CMPB large+104(FP), $0
+	CMPB large+72(FP), $0
 	JEQ skip9
-	PREFETCHT1 8192(SI)
+	PREFETCHT1 8192(R9)
 skip9:
-	VMOVUPS 0(SI), Y0
+	VMOVUPS 0(R9), Y0
 	VMAXPS Y14, Y0, Y0
 	VMOVAPS Y0, Y14
-	ADDQ $32, SI
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $32, R9
+	ADDQ $-8, R8
+	CMPQ R8, $8
 	JGE loop8
 done8:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done10
 loop10:
-	CMPB large+104(FP), $0
+	CMPB large+72(FP), $0
 	JEQ skip11
-	PREFETCHT1 8192(SI)
+	PREFETCHT1 8192(R9)
 skip11:
-	VMOVQ BX, X0
+	VMOVQ R8, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPS 0(SI), Y0, Y1
+	VMASKMOVPS 0(R9), Y0, Y1
 	VBLENDVPS Y0, Y1, Y15, Y0
 	VMAXPS Y14, Y0, Y0
 	VMOVAPS Y0, Y14
-	ADDQ $32, SI
-	ADDQ $-8, BX
+	ADDQ $32, R9
+	ADDQ $-8, R8
 done10:
+	MOVQ rowMax_base+24(FP), R8
+	ADDQ CX, R8
 	VPERM2F128 $1, Y14, Y14, Y0
 	VMAXPS Y14, Y0, Y0
 	VPERMILPS $0x4e, Y0, Y1
 	VMAXPS Y0, Y1, Y0
 	VPERMILPS $0xb1, Y0, Y1
 	VMAXPS Y0, Y1, Y0
-	VMOVSS X0, 0(AX)
-	ADDQ CX, DX
-	ADDQ $4, AX
-	ADDQ $-1, DI
-	CMPQ DI, $1
+	VMOVSS X0, 0(R8)
+	ADDQ AX, BX
+	ADDQ $4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop7
 done7:
 	VZEROUPPER
 	RET
 
-// func avx2MaxColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2MaxColumnsF32(SB), NOSPLIT, $0-105
+// func avx2MaxColumnsF32(x, rowMax []float32, lines, length, stride int, large bool)
+TEXT ·avx2MaxColumnsF32(SB), NOSPLIT, $0-73
 	VBROADCASTSS pool<>+0(SB), Y15
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ x_base+24(FP), DX
-	MOVQ lines+80(FP), DI
-	CMPQ DI, $32
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+64(FP), AX
+	SHLQ $2, AX
+	MOVQ lines+48(FP), DX
+	// 4 vectors at a time, interleaved.
+	CMPQ DX, $32
 	JLT done1
 loop1:
 	VMOVAPS Y15, Y14
 	VMOVAPS Y15, Y13
 	VMOVAPS Y15, Y12
 	VMOVAPS Y15, Y11
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $1
+	MOVQ length+56(FP), SI
+	MOVQ x_base+0(FP), DI
+	ADDQ BX, DI
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done2
 loop2:
-	CMPQ CX, $4096
+	CMPQ AX, $4096
 	JLT skip3
-	PREFETCHT1 256(SI)
-	PREFETCHT1 320(SI)
+	PREFETCHT1 256(DI)
+	PREFETCHT1 320(DI)
 skip3:
-	VMOVUPS 0(SI), Y0
+	VMOVUPS 0(DI), Y0
 	VMAXPS Y14, Y0, Y0
 	VMOVAPS Y0, Y14
-	VMOVUPS 32(SI), Y0
+	VMOVUPS 32(DI), Y0
 	VMAXPS Y13, Y0, Y0
 	VMOVAPS Y0, Y13
-	VMOVUPS 64(SI), Y0
+	VMOVUPS 64(DI), Y0
 	VMAXPS Y12, Y0, Y0
 	VMOVAPS Y0, Y12
-	VMOVUPS 96(SI), Y0
+	VMOVUPS 96(DI), Y0
 	VMAXPS Y11, Y0, Y0
 	VMOVAPS Y0, Y11
-	ADDQ CX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop2
 done2:
-	VMOVUPS Y14, 0(AX)
-	VMOVUPS Y13, 32(AX)
-	VMOVUPS Y12, 64(AX)
-	VMOVUPS Y11, 96(AX)
-	ADDQ $128, DX
-	ADDQ $128, AX
-	ADDQ $-32, DI
-	CMPQ DI, $32
+	MOVQ rowMax_base+24(FP), SI
+	ADDQ CX, SI
+	VMOVUPS Y14, 0(SI)
+	VMOVUPS Y13, 32(SI)
+	VMOVUPS Y12, 64(SI)
+	VMOVUPS Y11, 96(SI)
+	ADDQ $128, BX
+	ADDQ $128, CX
+	ADDQ $-32, DX
+	CMPQ DX, $32
 	JGE loop1
 done1:
-	CMPQ DI, $8
+	// One vector at a time.
+	CMPQ DX, $8
 	JLT done4
 loop4:
 	VMOVAPS Y15, Y14
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $1
+	MOVQ length+56(FP), SI
+	MOVQ x_base+0(FP), DI
+	ADDQ BX, DI
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done5
 loop5:
-	VMOVUPS 0(SI), Y0
+	VMOVUPS 0(DI), Y0
 	VMAXPS Y14, Y0, Y0
 	VMOVAPS Y0, Y14
-	ADDQ CX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop5
 done5:
-	VMOVUPS Y14, 0(AX)
-	ADDQ $32, DX
-	ADDQ $32, AX
-	ADDQ $-8, DI
-	CMPQ DI, $8
+	MOVQ rowMax_base+24(FP), SI
+	ADDQ CX, SI
+	VMOVUPS Y14, 0(SI)
+	ADDQ $32, BX
+	ADDQ $32, CX
+	ADDQ $-8, DX
+	CMPQ DX, $8
 	JGE loop4
 done4:
-	CMPQ DI, $1
+	// The last, partial vector, under a mask.
+	CMPQ DX, $1
 	JLT done6
 loop6:
 	VMOVAPS Y15, Y14
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $1
+	MOVQ length+56(FP), SI
+	MOVQ x_base+0(FP), DI
+	ADDQ BX, DI
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done7
 loop7:
-	VMOVQ DI, X0
+	VMOVQ DX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPS 0(SI), Y0, Y1
+	VMASKMOVPS 0(DI), Y0, Y1
 	VMAXPS Y14, Y1, Y1
 	VMOVAPS Y1, Y14
-	ADDQ CX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop7
 done7:
-	VMOVQ DI, X0
+	MOVQ rowMax_base+24(FP), SI
+	ADDQ CX, SI
+	VMOVQ DX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPS Y14, Y0, 0(AX)
-	ADDQ $32, DX
-	ADDQ $32, AX
-	ADDQ $-8, DI
+	VMASKMOVPS Y14, Y0, 0(SI)
+	ADDQ $32, BX
+	ADDQ $32, CX
+	ADDQ $-8, DX
 done6:
 	VZEROUPPER
 	RET
 
-// func avx2MaxLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx2MaxLongRowsF64(SB), NOSPLIT, $0-105
+// func avx2MaxLongRowsF64(x, rowMax []float64, lines, length, stride int, large bool)
+TEXT ·avx2MaxLongRowsF64(SB), NOSPLIT, $0-73
 	VBROADCASTSD pool<>+64(SB), Y15
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ x_base+24(FP), DX
-	MOVQ lines+80(FP), DI
-	CMPQ DI, $1
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+64(FP), AX
+	SHLQ $3, AX
+	MOVQ lines+48(FP), DX
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done1
 loop1:
 	VMOVAPS Y15, Y14
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $16
+	MOVQ length+56(FP), SI
+	MOVQ x_base+0(FP), DI
+	ADDQ BX, DI
+	// 4 vectors at a time, interleaved.
+	CMPQ SI, $16
 	JLT done2
 loop2:
-	CMPB large+104(FP), $0
+	CMPB large+72(FP), $0
 	JEQ skip3
-	PREFETCHT1 8192(SI)
-	PREFETCHT1 8256(SI)
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8256(DI)
 skip3:
-	VMOVUPS 0(SI), Y0
-	VMOVUPS 32(SI), Y1
+	VMOVUPS 0(DI), Y0
+	VMOVUPS 32(DI), Y1
 	VMAXPD Y0, Y1, Y0
-	VMOVUPS 64(SI), Y1
-	VMOVUPS 96(SI), Y2
+	VMOVUPS 64(DI), Y1
+	VMOVUPS 96(DI), Y2
 	VMAXPD Y1, Y2, Y1
 	VMAXPD Y0, Y1, Y0
 	VMAXPD Y14, Y0, Y0
 	VMOVAPS Y0, Y14
-	ADDQ $128, SI
-	ADDQ $-16, BX
-	CMPQ BX, $16
+	ADDQ $128, DI
+	ADDQ $-16, SI
+	CMPQ SI, $16
 	JGE loop2
 done2:
-	CMPQ BX, $4
+	// One vector at a time.
+	CMPQ SI, $4
 	JLT done4
 loop4:
-	CMPB large+104(FP), $0
+	CMPB large+72(FP), $0
 	JEQ skip5
-	PREFETCHT1 8192(SI)
+	PREFETCHT1 8192(DI)
 skip5:
-	VMOVUPS 0(SI), Y0
+	VMOVUPS 0(DI), Y0
 	VMAXPD Y14, Y0, Y0
 	VMOVAPS Y0, Y14
-	ADDQ $32, SI
-	ADDQ $-4, BX
-	CMPQ BX, $4
+	ADDQ $32, DI
+	ADDQ $-4, SI
+	CMPQ SI, $4
 	JGE loop4
 done4:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done6
 loop6:
-	CMPB large+104(FP), $0
+	CMPB large+72(FP), $0
 	JEQ skip7
-	PREFETCHT1 8192(SI)
+	PREFETCHT1 8192(DI)
 skip7:
-	VMOVQ BX, X0
+	VMOVQ SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
-	VMASKMOVPD 0(SI), Y0, Y1
+	VMASKMOVPD 0(DI), Y0, Y1
 	VBLENDVPD Y0, Y1, Y15, Y0
 	VMAXPD Y14, Y0, Y0
 	VMOVAPS Y0, Y14
-	ADDQ $32, SI
-	ADDQ $-4, BX
+	ADDQ $32, DI
+	ADDQ $-4, SI
 done6:
+	MOVQ rowMax_base+24(FP), SI
+	ADDQ CX, SI
 	VPERM2F128 $1, Y14, Y14, Y0
 	VMAXPD Y14, Y0, Y0
 	VPERMILPS $0x4e, Y0, Y1
 	VMAXPD Y0, Y1, Y0
-	VMOVSD X0, 0(AX)
-	ADDQ CX, DX
-	ADDQ $8, AX
-	ADDQ $-1, DI
-	CMPQ DI, $1
+	VMOVSD X0, 0(SI)
+	ADDQ AX, BX
+	ADDQ $8, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx2MaxShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx2MaxShortRowsF64(SB), NOSPLIT, $0-105
+// func avx2MaxShortRowsF64(x, rowMax []float64, lines, length, stride int, large bool)
+TEXT ·avx2MaxShortRowsF64(SB), NOSPLIT, $0-73
 	VBROADCASTSD pool<>+64(SB), Y15
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ x_base+24(FP), DX
-	MOVQ lines+80(FP), DI
-	MOVQ CX, R8
-	ADDQ CX, R8
-	MOVQ R8, R9
-	ADDQ CX, R9
-	CMPB large+104(FP), $0
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+64(FP), AX
+	SHLQ $3, AX
+	MOVQ lines+48(FP), DX
+	MOVQ AX, SI
+	ADDQ AX, SI
+	MOVQ SI, DI
+	ADDQ AX, DI
+	CMPB large+72(FP), $0
 	JNE skip1
-	CMPQ DI, $4
+	// 4 rows at a time.
+	CMPQ DX, $4
 	JLT done2
 loop2:
 	VMOVAPS Y15, Y14
 	VMOVAPS Y15, Y13
 	VMOVAPS Y15, Y12
 	VMOVAPS Y15, Y11
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $4
+	MOVQ length+56(FP), R8
+	MOVQ x_base+0(FP), R9
+	ADDQ BX, R9
+	// One vector at a time.
+	CMPQ R8, $4
 	JLT done3
 loop3:
-	CMPB large+104(FP), $0
+	CMPB large+72(FP), $0
 	JEQ skip4
-	PREFETCHT1 8192(SI)
-	PREFETCHT1 8192(SI)(CX*1)
-	PREFETCHT1 8192(SI)(R8*1)
-	PREFETCHT1 8192(SI)(R9*1)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
 skip4:
-	VMOVUPS 0(SI), Y0
+	VMOVUPS 0(R9), Y0
 	VMAXPD Y14, Y0, Y0
 	VMOVAPS Y0, Y14
-	VMOVUPS 0(SI)(CX*1), Y0
+	VMOVUPS 0(R9)(AX*1), Y0
 	VMAXPD Y13, Y0, Y0
 	VMOVAPS Y0, Y13
-	VMOVUPS 0(SI)(R8*1), Y0
+	VMOVUPS 0(R9)(SI*1), Y0
 	VMAXPD Y12, Y0, Y0
 	VMOVAPS Y0, Y12
-	VMOVUPS 0(SI)(R9*1), Y0
+	VMOVUPS 0(R9)(DI*1), Y0
 	VMAXPD Y11, Y0, Y0
 	VMOVAPS Y0, Y11
-	ADDQ $32, SI
-	ADDQ $-4, BX
-	CMPQ BX, $4
+	ADDQ $32, R9
+	ADDQ $-4, R8
+	CMPQ R8, $4
 	JGE loop3
 done3:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+72(FP), $0
 	JEQ skip6
-	PREFETCHT1 8192(SI)
-	PREFETCHT1 8192(SI)(CX*1)
-	PREFETCHT1 8192(SI)(R8*1)
-	PREFETCHT1 8192(SI)(R9*1)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
 skip6:
-	VMOVQ BX, X0
+	VMOVQ R8, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
-	VMASKMOVPD 0(SI), Y0, Y1
-	VMASKMOVPD 0(SI)(CX*1), Y0, Y2
-	VMASKMOVPD 0(SI)(R8*1), Y0, Y3
-	VMASKMOVPD 0(SI)(R9*1), Y0, Y4
+	VMASKMOVPD 0(R9), Y0, Y1
+	VMASKMOVPD 0(R9)(AX*1), Y0, Y2
+	VMASKMOVPD 0(R9)(SI*1), Y0, Y3
+	VMASKMOVPD 0(R9)(DI*1), Y0, Y4
 	VBLENDVPD Y0, Y1, Y15, Y1
 	VBLENDVPD Y0, Y2, Y15, Y2
 	VBLENDVPD Y0, Y3, Y15, Y3
@@ -528,9 +573,11 @@ skip6:
 	VMOVAPS Y3, Y12
 	VMAXPD Y11, Y0, Y0
 	VMOVAPS Y0, Y11
-	ADDQ $32, SI
-	ADDQ $-4, BX
+	ADDQ $32, R9
+	ADDQ $-4, R8
 done5:
+	MOVQ rowMax_base+24(FP), R8
+	ADDQ CX, R8
 	VPERM2F128 $1, Y14, Y14, Y0
 	VPERM2F128 $1, Y13, Y13, Y1
 	VPERM2F128 $1, Y12, Y12, Y2
@@ -547,207 +594,233 @@ done5:
 	VMAXPD Y1, Y5, Y1
 	VMAXPD Y2, Y6, Y2
 	VMAXPD Y3, Y7, Y3
-	VMOVSD X0, 0(AX)
-	VMOVSD X1, 8(AX)
-	VMOVSD X2, 16(AX)
-	VMOVSD X3, 24(AX)
-	ADDQ R9, DX
-	ADDQ CX, DX
-	ADDQ $32, AX
-	ADDQ $-4, DI
-	CMPQ DI, $4
+	VMOVSD X0, 0(R8)
+	VMOVSD X1, 8(R8)
+	VMOVSD X2, 16(R8)
+	VMOVSD X3, 24(R8)
+	ADDQ DI, BX
+	ADDQ AX, BX
+	ADDQ $32, CX
+	ADDQ $-4, DX
+	CMPQ DX, $4
 	JGE loop2
 done2:
 skip1:
-	CMPQ DI, $1
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done7
 loop7:
 	VMOVAPS Y15, Y14
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $4
+	MOVQ length+56(FP), R8
+	MOVQ x_base+0(FP), R9
+	ADDQ BX, R9
+	// One vector at a time.
+	CMPQ R8, $4
 	JLT done8
 loop8:
-	CMPB large+104(FP), $0
+	CMPB large+72(FP), $0
 	JEQ skip9
-	PREFETCHT1 8192(SI)
+	PREFETCHT1 8192(R9)
 skip9:
-	VMOVUPS 0(SI), Y0
+	VMOVUPS 0(R9), Y0
 	VMAXPD Y14, Y0, Y0
 	VMOVAPS Y0, Y14
-	ADDQ $32, SI
-	ADDQ $-4, BX
-	CMPQ BX, $4
+	ADDQ $32, R9
+	ADDQ $-4, R8
+	CMPQ R8, $4
 	JGE loop8
 done8:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done10
 loop10:
-	CMPB large+104(FP), $0
+	CMPB large+72(FP), $0
 	JEQ skip11
-	PREFETCHT1 8192(SI)
+	PREFETCHT1 8192(R9)
 skip11:
-	VMOVQ BX, X0
+	VMOVQ R8, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
-	VMASKMOVPD 0(SI), Y0, Y1
+	VMASKMOVPD 0(R9), Y0, Y1
 	VBLENDVPD Y0, Y1, Y15, Y0
 	VMAXPD Y14, Y0, Y0
 	VMOVAPS Y0, Y14
-	ADDQ $32, SI
-	ADDQ $-4, BX
+	ADDQ $32, R9
+	ADDQ $-4, R8
 done10:
+	MOVQ rowMax_base+24(FP), R8
+	ADDQ CX, R8
 	VPERM2F128 $1, Y14, Y14, Y0
 	VMAXPD Y14, Y0, Y0
 	VPERMILPS $0x4e, Y0, Y1
 	VMAXPD Y0, Y1, Y0
-	VMOVSD X0, 0(AX)
-	ADDQ CX, DX
-	ADDQ $8, AX
-	ADDQ $-1, DI
-	CMPQ DI, $1
+	VMOVSD X0, 0(R8)
+	ADDQ AX, BX
+	ADDQ $8, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop7
 done7:
 	VZEROUPPER
 	RET
 
-// func avx2MaxColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx2MaxColumnsF64(SB), NOSPLIT, $0-105
+// func avx2MaxColumnsF64(x, rowMax []float64, lines, length, stride int, large bool)
+TEXT ·avx2MaxColumnsF64(SB), NOSPLIT, $0-73
 	VBROADCASTSD pool<>+64(SB), Y15
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ x_base+24(FP), DX
-	MOVQ lines+80(FP), DI
-	CMPQ DI, $16
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+64(FP), AX
+	SHLQ $3, AX
+	MOVQ lines+48(FP), DX
+	// 4 vectors at a time, interleaved.
+	CMPQ DX, $16
 	JLT done1
 loop1:
 	VMOVAPS Y15, Y14
 	VMOVAPS Y15, Y13
 	VMOVAPS Y15, Y12
 	VMOVAPS Y15, Y11
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $1
+	MOVQ length+56(FP), SI
+	MOVQ x_base+0(FP), DI
+	ADDQ BX, DI
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done2
 loop2:
-	CMPQ CX, $4096
+	CMPQ AX, $4096
 	JLT skip3
-	PREFETCHT1 256(SI)
-	PREFETCHT1 320(SI)
+	PREFETCHT1 256(DI)
+	PREFETCHT1 320(DI)
 skip3:
-	VMOVUPS 0(SI), Y0
+	VMOVUPS 0(DI), Y0
 	VMAXPD Y14, Y0, Y0
 	VMOVAPS Y0, Y14
-	VMOVUPS 32(SI), Y0
+	VMOVUPS 32(DI), Y0
 	VMAXPD Y13, Y0, Y0
 	VMOVAPS Y0, Y13
-	VMOVUPS 64(SI), Y0
+	VMOVUPS 64(DI), Y0
 	VMAXPD Y12, Y0, Y0
 	VMOVAPS Y0, Y12
-	VMOVUPS 96(SI), Y0
+	VMOVUPS 96(DI), Y0
 	VMAXPD Y11, Y0, Y0
 	VMOVAPS Y0, Y11
-	ADDQ CX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop2
 done2:
-	VMOVUPS Y14, 0(AX)
-	VMOVUPS Y13, 32(AX)
-	VMOVUPS Y12, 64(AX)
-	VMOVUPS Y11, 96(AX)
-	ADDQ $128, DX
-	ADDQ $128, AX
-	ADDQ $-16, DI
-	CMPQ DI, $16
+	MOVQ rowMax_base+24(FP), SI
+	ADDQ CX, SI
+	VMOVUPS Y14, 0(SI)
+	VMOVUPS Y13, 32(SI)
+	VMOVUPS Y12, 64(SI)
+	VMOVUPS Y11, 96(SI)
+	ADDQ $128, BX
+	ADDQ $128, CX
+	ADDQ $-16, DX
+	CMPQ DX, $16
 	JGE loop1
 done1:
-	CMPQ DI, $4
+	// One vector at a time.
+	CMPQ DX, $4
 	JLT done4
 loop4:
 	VMOVAPS Y15, Y14
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $1
+	MOVQ length+56(FP), SI
+	MOVQ x_base+0(FP), DI
+	ADDQ BX, DI
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done5
 loop5:
-	VMOVUPS 0(SI), Y0
+	VMOVUPS 0(DI), Y0
 	VMAXPD Y14, Y0, Y0
 	VMOVAPS Y0, Y14
-	ADDQ CX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop5
 done5:
-	VMOVUPS Y14, 0(AX)
-	ADDQ $32, DX
-	ADDQ $32, AX
-	ADDQ $-4, DI
-	CMPQ DI, $4
+	MOVQ rowMax_base+24(FP), SI
+	ADDQ CX, SI
+	VMOVUPS Y14, 0(SI)
+	ADDQ $32, BX
+	ADDQ $32, CX
+	ADDQ $-4, DX
+	CMPQ DX, $4
 	JGE loop4
 done4:
-	CMPQ DI, $1
+	// The last, partial vector, under a mask.
+	CMPQ DX, $1
 	JLT done6
 loop6:
 	VMOVAPS Y15, Y14
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $1
+	MOVQ length+56(FP), SI
+	MOVQ x_base+0(FP), DI
+	ADDQ BX, DI
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done7
 loop7:
-	VMOVQ DI, X0
+	VMOVQ DX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
-	VMASKMOVPD 0(SI), Y0, Y1
+	VMASKMOVPD 0(DI), Y0, Y1
 	VMAXPD Y14, Y1, Y1
 	VMOVAPS Y1, Y14
-	ADDQ CX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop7
 done7:
-	VMOVQ DI, X0
+	MOVQ rowMax_base+24(FP), SI
+	ADDQ CX, SI
+	VMOVQ DX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
-	VMASKMOVPD Y14, Y0, 0(AX)
-	ADDQ $32, DX
-	ADDQ $32, AX
-	ADDQ $-4, DI
+	VMASKMOVPD Y14, Y0, 0(SI)
+	ADDQ $32, BX
+	ADDQ $32, CX
+	ADDQ $-4, DX
 done6:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2SoftmaxWeightsLongRowsF32(SB), NOSPLIT, $0-105
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $1
+// func avx2SoftmaxExpLongRowsF32(dst, x, rowMax, sum []float32, lines, length, stride int, large bool)
+TEXT ·avx2SoftmaxExpLongRowsF32(SB), NOSPLIT, $0-121
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $2, AX
+	MOVQ lines+96(FP), DX
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done1
 loop1:
-	VBROADCASTSS 0(AX), Y0
+	MOVQ rowMax_base+48(FP), SI
+	ADDQ CX, SI
+	VBROADCASTSS 0(SI), Y0
 	VMOVAPS Y0, Y15
 	VXORPS X0, X0, X0
 	VMOVAPS Y0, Y14
 	VMOVAPS Y0, Y13
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $24
+	MOVQ length+104(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// 3 vectors at a time, interleaved.
+	CMPQ SI, $24
 	JLT done2
 loop2:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip3
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8256(DI)
 	PREFETCHT1 8256(R8)
 skip3:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip4
 	PREFETCHT0 8192(R8)
 	PREFETCHT0 8256(R8)
@@ -821,19 +894,20 @@ skip4:
 	VMOVAPS Y1, Y14
 	ADDQ $96, DI
 	ADDQ $96, R8
-	ADDQ $-24, BX
-	CMPQ BX, $24
+	ADDQ $-24, SI
+	CMPQ SI, $24
 	JGE loop2
 done2:
-	CMPQ BX, $8
+	// One vector at a time.
+	CMPQ SI, $8
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip6
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 skip6:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip7
 	PREFETCHT0 8192(R8)
 skip7:
@@ -870,23 +944,24 @@ skip7:
 	VMOVAPS Y1, Y14
 	ADDQ $32, DI
 	ADDQ $32, R8
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $-8, SI
+	CMPQ SI, $8
 	JGE loop5
 done5:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done8
 loop8:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip9
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 skip9:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip10
 	PREFETCHT0 8192(R8)
 skip10:
-	VMOVQ BX, X0
+	VMOVQ SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
 	VMASKMOVPS 0(R8), Y0, Y1
@@ -923,8 +998,10 @@ skip10:
 	VMOVAPS Y1, Y14
 	ADDQ $32, DI
 	ADDQ $32, R8
-	ADDQ $-8, BX
+	ADDQ $-8, SI
 done8:
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
 	VADDPS Y13, Y14, Y0
 	VCMPPS $0, Y0, Y0, Y1
 	VBLENDVPS Y1, Y0, Y14, Y1
@@ -934,59 +1011,63 @@ done8:
 	VADDPS Y0, Y1, Y1
 	VPERMILPS $0xb1, Y1, Y0
 	VADDPS Y0, Y1, Y1
-	VMOVSS X1, 1024(AX)
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $4, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
+	VMOVSS X1, 0(SI)
+	ADDQ AX, BX
+	ADDQ $4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxWeightsShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2SoftmaxWeightsShortRowsF32(SB), NOSPLIT, $0-105
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $2
+// func avx2SoftmaxExpShortRowsF32(dst, x, rowMax, sum []float32, lines, length, stride int, large bool)
+TEXT ·avx2SoftmaxExpShortRowsF32(SB), NOSPLIT, $0-121
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $2, AX
+	MOVQ lines+96(FP), DX
+	// 2 rows at a time.
+	CMPQ DX, $2
 	JLT done1
 loop1:
-	VBROADCASTSS 0(AX), Y0
+	MOVQ rowMax_base+48(FP), SI
+	ADDQ CX, SI
+	VBROADCASTSS 0(SI), Y0
 	VMOVAPS Y0, Y15
 	VXORPS X0, X0, X0
 	VMOVAPS Y0, Y14
 	VMOVAPS Y0, Y13
-	VBROADCASTSS 4(AX), Y0
+	VBROADCASTSS 4(SI), Y0
 	VMOVAPS Y0, Y12
 	VXORPS X0, X0, X0
 	VMOVAPS Y0, Y11
 	VMOVAPS Y0, Y10
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $8
+	MOVQ length+104(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// One vector at a time.
+	CMPQ SI, $8
 	JLT done2
 loop2:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip3
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
-	PREFETCHT1 8192(DI)(CX*1)
-	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(AX*1)
+	PREFETCHT1 8192(R8)(AX*1)
 skip3:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip4
 	PREFETCHT0 8192(R8)
-	PREFETCHT0 8192(R8)(CX*1)
+	PREFETCHT0 8192(R8)(AX*1)
 skip4:
 	VMOVUPS 0(R8), Y0
 	VSUBPS Y15, Y0, Y0
-	VMOVUPS 0(R8)(CX*1), Y1
+	VMOVUPS 0(R8)(AX*1), Y1
 	VSUBPS Y12, Y1, Y1
 	VBROADCASTSS pool<>+128(SB), Y2
 	VBROADCASTSS pool<>+132(SB), Y3
@@ -1025,7 +1106,7 @@ skip4:
 	VANDNPS Y8, Y0, Y0
 	VANDNPS Y6, Y1, Y1
 	VMOVUPS Y0, 0(DI)
-	VMOVUPS Y1, 0(DI)(CX*1)
+	VMOVUPS Y1, 0(DI)(AX*1)
 	VADDPS Y0, Y14, Y2
 	VSUBPS Y14, Y2, Y3
 	VSUBPS Y3, Y0, Y0
@@ -1040,30 +1121,31 @@ skip4:
 	VMOVAPS Y0, Y11
 	ADDQ $32, DI
 	ADDQ $32, R8
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $-8, SI
+	CMPQ SI, $8
 	JGE loop2
 done2:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip6
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
-	PREFETCHT1 8192(DI)(CX*1)
-	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(AX*1)
+	PREFETCHT1 8192(R8)(AX*1)
 skip6:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip7
 	PREFETCHT0 8192(R8)
-	PREFETCHT0 8192(R8)(CX*1)
+	PREFETCHT0 8192(R8)(AX*1)
 skip7:
-	VMOVQ BX, X0
+	VMOVQ SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
 	VMASKMOVPS 0(R8), Y0, Y1
-	VMASKMOVPS 0(R8)(CX*1), Y0, Y2
+	VMASKMOVPS 0(R8)(AX*1), Y0, Y2
 	VSUBPS Y15, Y1, Y1
 	VSUBPS Y12, Y2, Y2
 	VBROADCASTSS pool<>+128(SB), Y3
@@ -1103,7 +1185,7 @@ skip7:
 	VANDNPS Y9, Y1, Y1
 	VANDNPS Y7, Y2, Y2
 	VMASKMOVPS Y1, Y0, 0(DI)
-	VMASKMOVPS Y2, Y0, 0(DI)(CX*1)
+	VMASKMOVPS Y2, Y0, 0(DI)(AX*1)
 	VANDPS Y1, Y0, Y1
 	VADDPS Y1, Y14, Y3
 	VSUBPS Y14, Y3, Y4
@@ -1120,8 +1202,10 @@ skip7:
 	VMOVAPS Y1, Y11
 	ADDQ $32, DI
 	ADDQ $32, R8
-	ADDQ $-8, BX
+	ADDQ $-8, SI
 done5:
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
 	VADDPS Y13, Y14, Y0
 	VADDPS Y10, Y11, Y1
 	VCMPPS $0, Y0, Y0, Y2
@@ -1140,37 +1224,41 @@ done5:
 	VPERMILPS $0xb1, Y3, Y1
 	VADDPS Y0, Y2, Y2
 	VADDPS Y1, Y3, Y3
-	VMOVSS X2, 1024(AX)
-	VMOVSS X3, 1028(AX)
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $8, AX
-	ADDQ $-2, R9
-	CMPQ R9, $2
+	VMOVSS X2, 0(SI)
+	VMOVSS X3, 4(SI)
+	ADDQ AX, BX
+	ADDQ AX, BX
+	ADDQ $8, CX
+	ADDQ $-2, DX
+	CMPQ DX, $2
 	JGE loop1
 done1:
-	CMPQ R9, $1
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done8
 loop8:
-	VBROADCASTSS 0(AX), Y0
+	MOVQ rowMax_base+48(FP), SI
+	ADDQ CX, SI
+	VBROADCASTSS 0(SI), Y0
 	VMOVAPS Y0, Y15
 	VXORPS X0, X0, X0
 	VMOVAPS Y0, Y14
 	VMOVAPS Y0, Y13
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $8
+	MOVQ length+104(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// One vector at a time.
+	CMPQ SI, $8
 	JLT done9
 loop9:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip10
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 skip10:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip11
 	PREFETCHT0 8192(R8)
 skip11:
@@ -1207,23 +1295,24 @@ skip11:
 	VMOVAPS Y1, Y14
 	ADDQ $32, DI
 	ADDQ $32, R8
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $-8, SI
+	CMPQ SI, $8
 	JGE loop9
 done9:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done12
 loop12:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip13
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 skip13:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip14
 	PREFETCHT0 8192(R8)
 skip14:
-	VMOVQ BX, X0
+	VMOVQ SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
 	VMASKMOVPS 0(R8), Y0, Y1
@@ -1260,8 +1349,10 @@ skip14:
 	VMOVAPS Y1, Y14
 	ADDQ $32, DI
 	ADDQ $32, R8
-	ADDQ $-8, BX
+	ADDQ $-8, SI
 done12:
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
 	VADDPS Y13, Y14, Y0
 	VCMPPS $0, Y0, Y0, Y1
 	VBLENDVPS Y1, Y0, Y14, Y1
@@ -1271,44 +1362,48 @@ done12:
 	VADDPS Y0, Y1, Y1
 	VPERMILPS $0xb1, Y1, Y0
 	VADDPS Y0, Y1, Y1
-	VMOVSS X1, 1024(AX)
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $4, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
+	VMOVSS X1, 0(SI)
+	ADDQ AX, BX
+	ADDQ $4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop8
 done8:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxWeightsColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2SoftmaxWeightsColumnsF32(SB), NOSPLIT, $0-105
+// func avx2SoftmaxExpColumnsF32(dst, x, rowMax, sum []float32, lines, length, stride int, large bool)
+TEXT ·avx2SoftmaxExpColumnsF32(SB), NOSPLIT, $0-121
 	VXORPS X15, X15, X15
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $16
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $2, AX
+	MOVQ lines+96(FP), DX
+	// 2 vectors at a time, interleaved.
+	CMPQ DX, $16
 	JLT done1
 loop1:
-	VMOVUPS 0(AX), Y0
+	MOVQ rowMax_base+48(FP), SI
+	ADDQ CX, SI
+	VMOVUPS 0(SI), Y0
 	VMOVAPS Y0, Y14
 	VMOVAPS Y15, Y13
 	VMOVAPS Y15, Y12
-	VMOVUPS 32(AX), Y0
+	VMOVUPS 32(SI), Y0
 	VMOVAPS Y0, Y11
 	VMOVAPS Y15, Y10
 	VMOVAPS Y15, Y9
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
+	MOVQ length+104(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done2
 loop2:
-	CMPQ CX, $4096
+	CMPQ AX, $4096
 	JLT skip3
 	PREFETCHT1 256(DI)
 	PREFETCHT1 256(R8)
@@ -1367,38 +1462,45 @@ skip3:
 	VADDPS Y1, Y9, Y1
 	VMOVAPS Y1, Y9
 	VMOVAPS Y0, Y10
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop2
 done2:
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
 	VADDPS Y12, Y13, Y0
 	VADDPS Y9, Y10, Y1
 	VCMPPS $0, Y0, Y0, Y2
 	VCMPPS $0, Y1, Y1, Y3
 	VBLENDVPS Y2, Y0, Y13, Y2
 	VBLENDVPS Y3, Y1, Y10, Y3
-	VMOVUPS Y2, 1024(AX)
-	VMOVUPS Y3, 1056(AX)
-	ADDQ $64, DX
-	ADDQ $64, SI
-	ADDQ $64, AX
-	ADDQ $-16, R9
-	CMPQ R9, $16
+	VMOVUPS Y2, 0(SI)
+	VMOVUPS Y3, 32(SI)
+	ADDQ $64, BX
+	ADDQ $64, CX
+	ADDQ $-16, DX
+	CMPQ DX, $16
 	JGE loop1
 done1:
-	CMPQ R9, $8
+	// One vector at a time.
+	CMPQ DX, $8
 	JLT done4
 loop4:
-	VMOVUPS 0(AX), Y0
+	MOVQ rowMax_base+48(FP), SI
+	ADDQ CX, SI
+	VMOVUPS 0(SI), Y0
 	VMOVAPS Y0, Y14
 	VMOVAPS Y15, Y13
 	VMOVAPS Y15, Y12
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
+	MOVQ length+104(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done5
 loop5:
 	VMOVUPS 0(R8), Y0
@@ -1432,40 +1534,47 @@ loop5:
 	VADDPS Y0, Y12, Y0
 	VMOVAPS Y0, Y12
 	VMOVAPS Y1, Y13
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop5
 done5:
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
 	VADDPS Y12, Y13, Y0
 	VCMPPS $0, Y0, Y0, Y1
 	VBLENDVPS Y1, Y0, Y13, Y1
-	VMOVUPS Y1, 1024(AX)
-	ADDQ $32, DX
-	ADDQ $32, SI
-	ADDQ $32, AX
-	ADDQ $-8, R9
-	CMPQ R9, $8
+	VMOVUPS Y1, 0(SI)
+	ADDQ $32, BX
+	ADDQ $32, CX
+	ADDQ $-8, DX
+	CMPQ DX, $8
 	JGE loop4
 done4:
-	CMPQ R9, $1
+	// The last, partial vector, under a mask.
+	CMPQ DX, $1
 	JLT done6
 loop6:
-	VMOVQ R9, X0
+	MOVQ rowMax_base+48(FP), SI
+	ADDQ CX, SI
+	VMOVQ DX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPS 0(AX), Y0, Y1
+	VMASKMOVPS 0(SI), Y0, Y1
 	VMOVAPS Y1, Y14
 	VMOVAPS Y15, Y13
 	VMOVAPS Y15, Y12
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
+	MOVQ length+104(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done7
 loop7:
-	VMOVQ R9, X0
+	VMOVQ DX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
 	VMASKMOVPS 0(R8), Y0, Y1
@@ -1499,57 +1608,63 @@ loop7:
 	VADDPS Y1, Y12, Y1
 	VMOVAPS Y1, Y12
 	VMOVAPS Y0, Y13
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop7
 done7:
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
 	VADDPS Y12, Y13, Y0
 	VCMPPS $0, Y0, Y0, Y1
 	VBLENDVPS Y1, Y0, Y13, Y1
-	VMOVQ R9, X0
+	VMOVQ DX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPS Y1, Y0, 1024(AX)
-	ADDQ $32, DX
-	ADDQ $32, SI
-	ADDQ $32, AX
-	ADDQ $-8, R9
+	VMASKMOVPS Y1, Y0, 0(SI)
+	ADDQ $32, BX
+	ADDQ $32, CX
+	ADDQ $-8, DX
 done6:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx2SoftmaxWeightsLongRowsF64(SB), NOSPLIT, $0-105
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $1
+// func avx2SoftmaxExpLongRowsF64(dst, x, rowMax, sum []float64, lines, length, stride int, large bool)
+TEXT ·avx2SoftmaxExpLongRowsF64(SB), NOSPLIT, $0-121
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $3, AX
+	MOVQ lines+96(FP), DX
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done1
 loop1:
-	VBROADCASTSD 0(AX), Y0
+	MOVQ rowMax_base+48(FP), SI
+	ADDQ CX, SI
+	VBROADCASTSD 0(SI), Y0
 	VMOVAPS Y0, Y15
 	VXORPS X0, X0, X0
 	VMOVAPS Y0, Y14
 	VMOVAPS Y0, Y13
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $12
+	MOVQ length+104(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// 3 vectors at a time, interleaved.
+	CMPQ SI, $12
 	JLT done2
 loop2:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip3
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8256(DI)
 	PREFETCHT1 8256(R8)
 skip3:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip4
 	PREFETCHT0 8192(R8)
 	PREFETCHT0 8256(R8)
@@ -1652,19 +1767,20 @@ skip4:
 	VMOVAPS Y1, Y14
 	ADDQ $96, DI
 	ADDQ $96, R8
-	ADDQ $-12, BX
-	CMPQ BX, $12
+	ADDQ $-12, SI
+	CMPQ SI, $12
 	JGE loop2
 done2:
-	CMPQ BX, $4
+	// One vector at a time.
+	CMPQ SI, $4
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip6
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 skip6:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip7
 	PREFETCHT0 8192(R8)
 skip7:
@@ -1714,23 +1830,24 @@ skip7:
 	VMOVAPS Y1, Y14
 	ADDQ $32, DI
 	ADDQ $32, R8
-	ADDQ $-4, BX
-	CMPQ BX, $4
+	ADDQ $-4, SI
+	CMPQ SI, $4
 	JGE loop5
 done5:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done8
 loop8:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip9
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 skip9:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip10
 	PREFETCHT0 8192(R8)
 skip10:
-	VMOVQ BX, X0
+	VMOVQ SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
 	VMASKMOVPD 0(R8), Y0, Y1
@@ -1780,8 +1897,10 @@ skip10:
 	VMOVAPS Y1, Y14
 	ADDQ $32, DI
 	ADDQ $32, R8
-	ADDQ $-4, BX
+	ADDQ $-4, SI
 done8:
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
 	VADDPD Y13, Y14, Y0
 	VCMPPD $0, Y0, Y0, Y1
 	VBLENDVPD Y1, Y0, Y14, Y1
@@ -1789,59 +1908,63 @@ done8:
 	VADDPD Y0, Y1, Y1
 	VPERMILPS $0x4e, Y1, Y0
 	VADDPD Y0, Y1, Y1
-	VMOVSD X1, 2048(AX)
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $8, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
+	VMOVSD X1, 0(SI)
+	ADDQ AX, BX
+	ADDQ $8, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxWeightsShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx2SoftmaxWeightsShortRowsF64(SB), NOSPLIT, $0-105
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $2
+// func avx2SoftmaxExpShortRowsF64(dst, x, rowMax, sum []float64, lines, length, stride int, large bool)
+TEXT ·avx2SoftmaxExpShortRowsF64(SB), NOSPLIT, $0-121
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $3, AX
+	MOVQ lines+96(FP), DX
+	// 2 rows at a time.
+	CMPQ DX, $2
 	JLT done1
 loop1:
-	VBROADCASTSD 0(AX), Y0
+	MOVQ rowMax_base+48(FP), SI
+	ADDQ CX, SI
+	VBROADCASTSD 0(SI), Y0
 	VMOVAPS Y0, Y15
 	VXORPS X0, X0, X0
 	VMOVAPS Y0, Y14
 	VMOVAPS Y0, Y13
-	VBROADCASTSD 8(AX), Y0
+	VBROADCASTSD 8(SI), Y0
 	VMOVAPS Y0, Y12
 	VXORPS X0, X0, X0
 	VMOVAPS Y0, Y11
 	VMOVAPS Y0, Y10
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $4
+	MOVQ length+104(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// One vector at a time.
+	CMPQ SI, $4
 	JLT done2
 loop2:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip3
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
-	PREFETCHT1 8192(DI)(CX*1)
-	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(AX*1)
+	PREFETCHT1 8192(R8)(AX*1)
 skip3:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip4
 	PREFETCHT0 8192(R8)
-	PREFETCHT0 8192(R8)(CX*1)
+	PREFETCHT0 8192(R8)(AX*1)
 skip4:
 	VMOVUPS 0(R8), Y0
 	VSUBPD Y15, Y0, Y0
-	VMOVUPS 0(R8)(CX*1), Y1
+	VMOVUPS 0(R8)(AX*1), Y1
 	VSUBPD Y12, Y1, Y1
 	VBROADCASTSD pool<>+168(SB), Y2
 	VBROADCASTSD pool<>+176(SB), Y3
@@ -1901,7 +2024,7 @@ skip4:
 	VANDNPD Y8, Y0, Y0
 	VANDNPD Y6, Y1, Y1
 	VMOVUPS Y0, 0(DI)
-	VMOVUPS Y1, 0(DI)(CX*1)
+	VMOVUPS Y1, 0(DI)(AX*1)
 	VADDPD Y0, Y14, Y2
 	VSUBPD Y14, Y2, Y3
 	VSUBPD Y3, Y0, Y0
@@ -1916,30 +2039,31 @@ skip4:
 	VMOVAPS Y0, Y11
 	ADDQ $32, DI
 	ADDQ $32, R8
-	ADDQ $-4, BX
-	CMPQ BX, $4
+	ADDQ $-4, SI
+	CMPQ SI, $4
 	JGE loop2
 done2:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip6
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
-	PREFETCHT1 8192(DI)(CX*1)
-	PREFETCHT1 8192(R8)(CX*1)
+	PREFETCHT1 8192(DI)(AX*1)
+	PREFETCHT1 8192(R8)(AX*1)
 skip6:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip7
 	PREFETCHT0 8192(R8)
-	PREFETCHT0 8192(R8)(CX*1)
+	PREFETCHT0 8192(R8)(AX*1)
 skip7:
-	VMOVQ BX, X0
+	VMOVQ SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
 	VMASKMOVPD 0(R8), Y0, Y1
-	VMASKMOVPD 0(R8)(CX*1), Y0, Y2
+	VMASKMOVPD 0(R8)(AX*1), Y0, Y2
 	VSUBPD Y15, Y1, Y1
 	VSUBPD Y12, Y2, Y2
 	VBROADCASTSD pool<>+168(SB), Y3
@@ -2000,7 +2124,7 @@ skip7:
 	VANDNPD Y9, Y1, Y1
 	VANDNPD Y7, Y2, Y2
 	VMASKMOVPD Y1, Y0, 0(DI)
-	VMASKMOVPD Y2, Y0, 0(DI)(CX*1)
+	VMASKMOVPD Y2, Y0, 0(DI)(AX*1)
 	VANDPD Y1, Y0, Y1
 	VADDPD Y1, Y14, Y3
 	VSUBPD Y14, Y3, Y4
@@ -2017,8 +2141,10 @@ skip7:
 	VMOVAPS Y1, Y11
 	ADDQ $32, DI
 	ADDQ $32, R8
-	ADDQ $-4, BX
+	ADDQ $-4, SI
 done5:
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
 	VADDPD Y13, Y14, Y0
 	VADDPD Y10, Y11, Y1
 	VCMPPD $0, Y0, Y0, Y2
@@ -2033,37 +2159,41 @@ done5:
 	VPERMILPS $0x4e, Y3, Y1
 	VADDPD Y0, Y2, Y2
 	VADDPD Y1, Y3, Y3
-	VMOVSD X2, 2048(AX)
-	VMOVSD X3, 2056(AX)
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $16, AX
-	ADDQ $-2, R9
-	CMPQ R9, $2
+	VMOVSD X2, 0(SI)
+	VMOVSD X3, 8(SI)
+	ADDQ AX, BX
+	ADDQ AX, BX
+	ADDQ $16, CX
+	ADDQ $-2, DX
+	CMPQ DX, $2
 	JGE loop1
 done1:
-	CMPQ R9, $1
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done8
 loop8:
-	VBROADCASTSD 0(AX), Y0
+	MOVQ rowMax_base+48(FP), SI
+	ADDQ CX, SI
+	VBROADCASTSD 0(SI), Y0
 	VMOVAPS Y0, Y15
 	VXORPS X0, X0, X0
 	VMOVAPS Y0, Y14
 	VMOVAPS Y0, Y13
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $4
+	MOVQ length+104(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// One vector at a time.
+	CMPQ SI, $4
 	JLT done9
 loop9:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip10
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 skip10:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip11
 	PREFETCHT0 8192(R8)
 skip11:
@@ -2113,23 +2243,24 @@ skip11:
 	VMOVAPS Y1, Y14
 	ADDQ $32, DI
 	ADDQ $32, R8
-	ADDQ $-4, BX
-	CMPQ BX, $4
+	ADDQ $-4, SI
+	CMPQ SI, $4
 	JGE loop9
 done9:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done12
 loop12:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip13
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 skip13:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip14
 	PREFETCHT0 8192(R8)
 skip14:
-	VMOVQ BX, X0
+	VMOVQ SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
 	VMASKMOVPD 0(R8), Y0, Y1
@@ -2179,8 +2310,10 @@ skip14:
 	VMOVAPS Y1, Y14
 	ADDQ $32, DI
 	ADDQ $32, R8
-	ADDQ $-4, BX
+	ADDQ $-4, SI
 done12:
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
 	VADDPD Y13, Y14, Y0
 	VCMPPD $0, Y0, Y0, Y1
 	VBLENDVPD Y1, Y0, Y14, Y1
@@ -2188,44 +2321,48 @@ done12:
 	VADDPD Y0, Y1, Y1
 	VPERMILPS $0x4e, Y1, Y0
 	VADDPD Y0, Y1, Y1
-	VMOVSD X1, 2048(AX)
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $8, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
+	VMOVSD X1, 0(SI)
+	ADDQ AX, BX
+	ADDQ $8, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop8
 done8:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxWeightsColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx2SoftmaxWeightsColumnsF64(SB), NOSPLIT, $0-105
+// func avx2SoftmaxExpColumnsF64(dst, x, rowMax, sum []float64, lines, length, stride int, large bool)
+TEXT ·avx2SoftmaxExpColumnsF64(SB), NOSPLIT, $0-121
 	VXORPS X15, X15, X15
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $8
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $3, AX
+	MOVQ lines+96(FP), DX
+	// 2 vectors at a time, interleaved.
+	CMPQ DX, $8
 	JLT done1
 loop1:
-	VMOVUPS 0(AX), Y0
+	MOVQ rowMax_base+48(FP), SI
+	ADDQ CX, SI
+	VMOVUPS 0(SI), Y0
 	VMOVAPS Y0, Y14
 	VMOVAPS Y15, Y13
 	VMOVAPS Y15, Y12
-	VMOVUPS 32(AX), Y0
+	VMOVUPS 32(SI), Y0
 	VMOVAPS Y0, Y11
 	VMOVAPS Y15, Y10
 	VMOVAPS Y15, Y9
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
+	MOVQ length+104(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done2
 loop2:
-	CMPQ CX, $4096
+	CMPQ AX, $4096
 	JLT skip3
 	PREFETCHT1 256(DI)
 	PREFETCHT1 256(R8)
@@ -2305,38 +2442,45 @@ skip3:
 	VADDPD Y1, Y9, Y1
 	VMOVAPS Y1, Y9
 	VMOVAPS Y0, Y10
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop2
 done2:
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
 	VADDPD Y12, Y13, Y0
 	VADDPD Y9, Y10, Y1
 	VCMPPD $0, Y0, Y0, Y2
 	VCMPPD $0, Y1, Y1, Y3
 	VBLENDVPD Y2, Y0, Y13, Y2
 	VBLENDVPD Y3, Y1, Y10, Y3
-	VMOVUPS Y2, 2048(AX)
-	VMOVUPS Y3, 2080(AX)
-	ADDQ $64, DX
-	ADDQ $64, SI
-	ADDQ $64, AX
-	ADDQ $-8, R9
-	CMPQ R9, $8
+	VMOVUPS Y2, 0(SI)
+	VMOVUPS Y3, 32(SI)
+	ADDQ $64, BX
+	ADDQ $64, CX
+	ADDQ $-8, DX
+	CMPQ DX, $8
 	JGE loop1
 done1:
-	CMPQ R9, $4
+	// One vector at a time.
+	CMPQ DX, $4
 	JLT done4
 loop4:
-	VMOVUPS 0(AX), Y0
+	MOVQ rowMax_base+48(FP), SI
+	ADDQ CX, SI
+	VMOVUPS 0(SI), Y0
 	VMOVAPS Y0, Y14
 	VMOVAPS Y15, Y13
 	VMOVAPS Y15, Y12
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
+	MOVQ length+104(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done5
 loop5:
 	VMOVUPS 0(R8), Y0
@@ -2383,40 +2527,47 @@ loop5:
 	VADDPD Y0, Y12, Y0
 	VMOVAPS Y0, Y12
 	VMOVAPS Y1, Y13
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop5
 done5:
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
 	VADDPD Y12, Y13, Y0
 	VCMPPD $0, Y0, Y0, Y1
 	VBLENDVPD Y1, Y0, Y13, Y1
-	VMOVUPS Y1, 2048(AX)
-	ADDQ $32, DX
-	ADDQ $32, SI
-	ADDQ $32, AX
-	ADDQ $-4, R9
-	CMPQ R9, $4
+	VMOVUPS Y1, 0(SI)
+	ADDQ $32, BX
+	ADDQ $32, CX
+	ADDQ $-4, DX
+	CMPQ DX, $4
 	JGE loop4
 done4:
-	CMPQ R9, $1
+	// The last, partial vector, under a mask.
+	CMPQ DX, $1
 	JLT done6
 loop6:
-	VMOVQ R9, X0
+	MOVQ rowMax_base+48(FP), SI
+	ADDQ CX, SI
+	VMOVQ DX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
-	VMASKMOVPD 0(AX), Y0, Y1
+	VMASKMOVPD 0(SI), Y0, Y1
 	VMOVAPS Y1, Y14
 	VMOVAPS Y15, Y13
 	VMOVAPS Y15, Y12
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
+	MOVQ length+104(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done7
 loop7:
-	VMOVQ R9, X0
+	VMOVQ DX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
 	VMASKMOVPD 0(R8), Y0, Y1
@@ -2463,53 +2614,59 @@ loop7:
 	VADDPD Y1, Y12, Y1
 	VMOVAPS Y1, Y12
 	VMOVAPS Y0, Y13
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop7
 done7:
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
 	VADDPD Y12, Y13, Y0
 	VCMPPD $0, Y0, Y0, Y1
 	VBLENDVPD Y1, Y0, Y13, Y1
-	VMOVQ R9, X0
+	VMOVQ DX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
-	VMASKMOVPD Y1, Y0, 2048(AX)
-	ADDQ $32, DX
-	ADDQ $32, SI
-	ADDQ $32, AX
-	ADDQ $-4, R9
+	VMASKMOVPD Y1, Y0, 0(SI)
+	ADDQ $32, BX
+	ADDQ $32, CX
+	ADDQ $-4, DX
 done6:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2SoftmaxSharesLongRowsF32(SB), NOSPLIT, $0-105
+// func avx2SoftmaxDivideLongRowsF32(dst, x, sum []float32, lines, length, stride int, large bool)
+TEXT ·avx2SoftmaxDivideLongRowsF32(SB), NOSPLIT, $0-97
 	VBROADCASTSS pool<>+296(SB), Y15
 	VBROADCASTSS pool<>+160(SB), Y14
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $1
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+88(FP), AX
+	SHLQ $2, AX
+	MOVQ lines+72(FP), DX
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done1
 loop1:
-	VBROADCASTSS 1024(AX), Y0
+	MOVQ sum_base+48(FP), SI
+	ADDQ CX, SI
+	VBROADCASTSS 0(SI), Y0
 	VDIVPS Y0, Y14, Y0
 	VMOVAPS Y0, Y13
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	MOVQ DI, R10
-	NEGQ R10
-	SHRQ $2, R10
-	ANDQ $7, R10
-	CMPQ R10, $1
+	MOVQ length+80(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	MOVQ DI, R9
+	NEGQ R9
+	SHRQ $2, R9
+	ANDQ $7, R9
+	CMPQ R9, $1
 	JLT skip2
-	VMOVQ R10, X0
+	// The elements before the output's first aligned vector.
+	VMOVQ R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
 	VMASKMOVPS 0(R8), Y0, Y1
@@ -2517,15 +2674,16 @@ loop1:
 	VCMPPS $17, Y15, Y1, Y2
 	VANDNPS Y1, Y2, Y2
 	VMASKMOVPS Y2, Y0, 0(DI)
-	SUBQ R10, BX
-	SHLQ $2, R10
-	ADDQ R10, DI
-	ADDQ R10, R8
+	SUBQ R9, SI
+	SHLQ $2, R9
+	ADDQ R9, DI
+	ADDQ R9, R8
 skip2:
-	CMPQ BX, $32
+	// 4 vectors at a time, interleaved.
+	CMPQ SI, $32
 	JLT done3
 loop3:
-	CMPB large+104(FP), $0
+	CMPB large+96(FP), $0
 	JEQ skip4
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
@@ -2554,14 +2712,15 @@ skip4:
 	VMOVUPS Y7, 96(DI)
 	ADDQ $128, DI
 	ADDQ $128, R8
-	ADDQ $-32, BX
-	CMPQ BX, $32
+	ADDQ $-32, SI
+	CMPQ SI, $32
 	JGE loop3
 done3:
-	CMPQ BX, $8
+	// One vector at a time.
+	CMPQ SI, $8
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+96(FP), $0
 	JEQ skip6
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
@@ -2573,19 +2732,20 @@ skip6:
 	VMOVUPS Y1, 0(DI)
 	ADDQ $32, DI
 	ADDQ $32, R8
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $-8, SI
+	CMPQ SI, $8
 	JGE loop5
 done5:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done7
 loop7:
-	CMPB large+104(FP), $0
+	CMPB large+96(FP), $0
 	JEQ skip8
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 skip8:
-	VMOVQ BX, X0
+	VMOVQ SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
 	VMASKMOVPS 0(R8), Y0, Y1
@@ -2595,73 +2755,77 @@ skip8:
 	VMASKMOVPS Y2, Y0, 0(DI)
 	ADDQ $32, DI
 	ADDQ $32, R8
-	ADDQ $-8, BX
+	ADDQ $-8, SI
 done7:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $4, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
+	ADDQ AX, BX
+	ADDQ $4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxSharesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2SoftmaxSharesShortRowsF32(SB), NOSPLIT, $0-105
+// func avx2SoftmaxDivideShortRowsF32(dst, x, sum []float32, lines, length, stride int, large bool)
+TEXT ·avx2SoftmaxDivideShortRowsF32(SB), NOSPLIT, $0-97
 	VBROADCASTSS pool<>+160(SB), Y15
 	VBROADCASTSS pool<>+296(SB), Y14
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	MOVQ CX, R10
-	ADDQ CX, R10
-	MOVQ R10, R11
-	ADDQ CX, R11
-	CMPB large+104(FP), $0
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+88(FP), AX
+	SHLQ $2, AX
+	MOVQ lines+72(FP), DX
+	MOVQ AX, SI
+	ADDQ AX, SI
+	MOVQ SI, DI
+	ADDQ AX, DI
+	CMPB large+96(FP), $0
 	JNE skip1
-	CMPQ R9, $4
+	// 4 rows at a time.
+	CMPQ DX, $4
 	JLT done2
 loop2:
-	VBROADCASTSS 1024(AX), Y0
+	MOVQ sum_base+48(FP), R8
+	ADDQ CX, R8
+	VBROADCASTSS 0(R8), Y0
 	VDIVPS Y0, Y15, Y0
 	VMOVAPS Y0, Y13
-	VBROADCASTSS 1028(AX), Y0
+	VBROADCASTSS 4(R8), Y0
 	VDIVPS Y0, Y15, Y0
 	VMOVAPS Y0, Y12
-	VBROADCASTSS 1032(AX), Y0
+	VBROADCASTSS 8(R8), Y0
 	VDIVPS Y0, Y15, Y0
 	VMOVAPS Y0, Y11
-	VBROADCASTSS 1036(AX), Y0
+	VBROADCASTSS 12(R8), Y0
 	VDIVPS Y0, Y15, Y0
 	VMOVAPS Y0, Y10
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $8
+	MOVQ length+80(FP), R8
+	MOVQ dst_base+0(FP), R9
+	MOVQ x_base+24(FP), R10
+	ADDQ BX, R9
+	ADDQ BX, R10
+	// One vector at a time.
+	CMPQ R8, $8
 	JLT done3
 loop3:
-	CMPB large+104(FP), $0
+	CMPB large+96(FP), $0
 	JEQ skip4
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-	PREFETCHT1 8192(DI)(CX*1)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(DI)(R10*1)
-	PREFETCHT1 8192(R8)(R10*1)
-	PREFETCHT1 8192(DI)(R11*1)
-	PREFETCHT1 8192(R8)(R11*1)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R10)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R10)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
+	PREFETCHT1 8192(R10)(DI*1)
 skip4:
-	VMOVUPS 0(R8), Y0
+	VMOVUPS 0(R10), Y0
 	VMULPS Y13, Y0, Y0
-	VMOVUPS 0(R8)(CX*1), Y1
+	VMOVUPS 0(R10)(AX*1), Y1
 	VMULPS Y12, Y1, Y1
-	VMOVUPS 0(R8)(R10*1), Y2
+	VMOVUPS 0(R10)(SI*1), Y2
 	VMULPS Y11, Y2, Y2
-	VMOVUPS 0(R8)(R11*1), Y3
+	VMOVUPS 0(R10)(DI*1), Y3
 	VMULPS Y10, Y3, Y3
 	VCMPPS $17, Y14, Y0, Y4
 	VCMPPS $17, Y14, Y1, Y5
@@ -2671,37 +2835,38 @@ skip4:
 	VANDNPS Y1, Y5, Y5
 	VANDNPS Y2, Y6, Y6
 	VANDNPS Y3, Y7, Y7
-	VMOVUPS Y4, 0(DI)
-	VMOVUPS Y5, 0(DI)(CX*1)
-	VMOVUPS Y6, 0(DI)(R10*1)
-	VMOVUPS Y7, 0(DI)(R11*1)
-	ADDQ $32, DI
-	ADDQ $32, R8
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	VMOVUPS Y4, 0(R9)
+	VMOVUPS Y5, 0(R9)(AX*1)
+	VMOVUPS Y6, 0(R9)(SI*1)
+	VMOVUPS Y7, 0(R9)(DI*1)
+	ADDQ $32, R9
+	ADDQ $32, R10
+	ADDQ $-8, R8
+	CMPQ R8, $8
 	JGE loop3
 done3:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+96(FP), $0
 	JEQ skip6
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-	PREFETCHT1 8192(DI)(CX*1)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(DI)(R10*1)
-	PREFETCHT1 8192(R8)(R10*1)
-	PREFETCHT1 8192(DI)(R11*1)
-	PREFETCHT1 8192(R8)(R11*1)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R10)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R10)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
+	PREFETCHT1 8192(R10)(DI*1)
 skip6:
-	VMOVQ BX, X0
+	VMOVQ R8, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPS 0(R8), Y0, Y1
-	VMASKMOVPS 0(R8)(CX*1), Y0, Y2
-	VMASKMOVPS 0(R8)(R10*1), Y0, Y3
-	VMASKMOVPS 0(R8)(R11*1), Y0, Y4
+	VMASKMOVPS 0(R10), Y0, Y1
+	VMASKMOVPS 0(R10)(AX*1), Y0, Y2
+	VMASKMOVPS 0(R10)(SI*1), Y0, Y3
+	VMASKMOVPS 0(R10)(DI*1), Y0, Y4
 	VMULPS Y13, Y1, Y1
 	VMULPS Y12, Y2, Y2
 	VMULPS Y11, Y3, Y3
@@ -2714,114 +2879,123 @@ skip6:
 	VANDNPS Y2, Y6, Y6
 	VANDNPS Y3, Y7, Y7
 	VANDNPS Y4, Y8, Y8
-	VMASKMOVPS Y5, Y0, 0(DI)
-	VMASKMOVPS Y6, Y0, 0(DI)(CX*1)
-	VMASKMOVPS Y7, Y0, 0(DI)(R10*1)
-	VMASKMOVPS Y8, Y0, 0(DI)(R11*1)
-	ADDQ $32, DI
-	ADDQ $32, R8
-	ADDQ $-8, BX
+	VMASKMOVPS Y5, Y0, 0(R9)
+	VMASKMOVPS Y6, Y0, 0(R9)(AX*1)
+	VMASKMOVPS Y7, Y0, 0(R9)(SI*1)
+	VMASKMOVPS Y8, Y0, 0(R9)(DI*1)
+	ADDQ $32, R9
+	ADDQ $32, R10
+	ADDQ $-8, R8
 done5:
-	ADDQ R11, DX
-	ADDQ R11, SI
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $16, AX
-	ADDQ $-4, R9
-	CMPQ R9, $4
+	ADDQ DI, BX
+	ADDQ AX, BX
+	ADDQ $16, CX
+	ADDQ $-4, DX
+	CMPQ DX, $4
 	JGE loop2
 done2:
 skip1:
-	CMPQ R9, $1
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done7
 loop7:
-	VBROADCASTSS 1024(AX), Y0
+	MOVQ sum_base+48(FP), R8
+	ADDQ CX, R8
+	VBROADCASTSS 0(R8), Y0
 	VDIVPS Y0, Y15, Y0
 	VMOVAPS Y0, Y13
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $8
+	MOVQ length+80(FP), R8
+	MOVQ dst_base+0(FP), R9
+	MOVQ x_base+24(FP), R10
+	ADDQ BX, R9
+	ADDQ BX, R10
+	// One vector at a time.
+	CMPQ R8, $8
 	JLT done8
 loop8:
-	CMPB large+104(FP), $0
+	CMPB large+96(FP), $0
 	JEQ skip9
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
 skip9:
-	VMOVUPS 0(R8), Y0
+	VMOVUPS 0(R10), Y0
 	VMULPS Y13, Y0, Y0
 	VCMPPS $17, Y14, Y0, Y1
 	VANDNPS Y0, Y1, Y1
-	VMOVUPS Y1, 0(DI)
-	ADDQ $32, DI
-	ADDQ $32, R8
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	VMOVUPS Y1, 0(R9)
+	ADDQ $32, R9
+	ADDQ $32, R10
+	ADDQ $-8, R8
+	CMPQ R8, $8
 	JGE loop8
 done8:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done10
 loop10:
-	CMPB large+104(FP), $0
+	CMPB large+96(FP), $0
 	JEQ skip11
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
 skip11:
-	VMOVQ BX, X0
+	VMOVQ R8, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPS 0(R8), Y0, Y1
+	VMASKMOVPS 0(R10), Y0, Y1
 	VMULPS Y13, Y1, Y1
 	VCMPPS $17, Y14, Y1, Y2
 	VANDNPS Y1, Y2, Y2
-	VMASKMOVPS Y2, Y0, 0(DI)
-	ADDQ $32, DI
-	ADDQ $32, R8
-	ADDQ $-8, BX
+	VMASKMOVPS Y2, Y0, 0(R9)
+	ADDQ $32, R9
+	ADDQ $32, R10
+	ADDQ $-8, R8
 done10:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $4, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
+	ADDQ AX, BX
+	ADDQ $4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop7
 done7:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxSharesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2SoftmaxSharesColumnsF32(SB), NOSPLIT, $0-105
+// func avx2SoftmaxDivideColumnsF32(dst, x, sum []float32, lines, length, stride int, large bool)
+TEXT ·avx2SoftmaxDivideColumnsF32(SB), NOSPLIT, $0-97
 	VBROADCASTSS pool<>+160(SB), Y15
 	VBROADCASTSS pool<>+296(SB), Y14
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $32
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+88(FP), AX
+	SHLQ $2, AX
+	MOVQ lines+72(FP), DX
+	// 4 vectors at a time, interleaved.
+	CMPQ DX, $32
 	JLT done1
 loop1:
-	VMOVUPS 1024(AX), Y0
+	MOVQ sum_base+48(FP), SI
+	ADDQ CX, SI
+	VMOVUPS 0(SI), Y0
 	VDIVPS Y0, Y15, Y0
 	VMOVAPS Y0, Y13
-	VMOVUPS 1056(AX), Y0
+	VMOVUPS 32(SI), Y0
 	VDIVPS Y0, Y15, Y0
 	VMOVAPS Y0, Y12
-	VMOVUPS 1088(AX), Y0
+	VMOVUPS 64(SI), Y0
 	VDIVPS Y0, Y15, Y0
 	VMOVAPS Y0, Y11
-	VMOVUPS 1120(AX), Y0
+	VMOVUPS 96(SI), Y0
 	VDIVPS Y0, Y15, Y0
 	VMOVAPS Y0, Y10
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
+	MOVQ length+80(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done2
 loop2:
-	CMPQ CX, $4096
+	CMPQ AX, $4096
 	JLT skip3
 	PREFETCHT1 256(DI)
 	PREFETCHT1 256(R8)
@@ -2848,29 +3022,34 @@ skip3:
 	VMOVUPS Y5, 32(DI)
 	VMOVUPS Y6, 64(DI)
 	VMOVUPS Y7, 96(DI)
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop2
 done2:
-	ADDQ $128, DX
-	ADDQ $128, SI
-	ADDQ $128, AX
-	ADDQ $-32, R9
-	CMPQ R9, $32
+	ADDQ $128, BX
+	ADDQ $128, CX
+	ADDQ $-32, DX
+	CMPQ DX, $32
 	JGE loop1
 done1:
-	CMPQ R9, $8
+	// One vector at a time.
+	CMPQ DX, $8
 	JLT done4
 loop4:
-	VMOVUPS 1024(AX), Y0
+	MOVQ sum_base+48(FP), SI
+	ADDQ CX, SI
+	VMOVUPS 0(SI), Y0
 	VDIVPS Y0, Y15, Y0
 	VMOVAPS Y0, Y13
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
+	MOVQ length+80(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done5
 loop5:
 	VMOVUPS 0(R8), Y0
@@ -2878,35 +3057,40 @@ loop5:
 	VCMPPS $17, Y14, Y0, Y1
 	VANDNPS Y0, Y1, Y1
 	VMOVUPS Y1, 0(DI)
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop5
 done5:
-	ADDQ $32, DX
-	ADDQ $32, SI
-	ADDQ $32, AX
-	ADDQ $-8, R9
-	CMPQ R9, $8
+	ADDQ $32, BX
+	ADDQ $32, CX
+	ADDQ $-8, DX
+	CMPQ DX, $8
 	JGE loop4
 done4:
-	CMPQ R9, $1
+	// The last, partial vector, under a mask.
+	CMPQ DX, $1
 	JLT done6
 loop6:
-	VMOVQ R9, X0
+	MOVQ sum_base+48(FP), SI
+	ADDQ CX, SI
+	VMOVQ DX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPS 1024(AX), Y0, Y1
+	VMASKMOVPS 0(SI), Y0, Y1
 	VDIVPS Y1, Y15, Y1
 	VMOVAPS Y1, Y13
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
+	MOVQ length+80(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done7
 loop7:
-	VMOVQ R9, X0
+	VMOVQ DX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
 	VMASKMOVPS 0(R8), Y0, Y1
@@ -2914,46 +3098,50 @@ loop7:
 	VCMPPS $17, Y14, Y1, Y2
 	VANDNPS Y1, Y2, Y2
 	VMASKMOVPS Y2, Y0, 0(DI)
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop7
 done7:
-	ADDQ $32, DX
-	ADDQ $32, SI
-	ADDQ $32, AX
-	ADDQ $-8, R9
+	ADDQ $32, BX
+	ADDQ $32, CX
+	ADDQ $-8, DX
 done6:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx2SoftmaxSharesLongRowsF64(SB), NOSPLIT, $0-105
+// func avx2SoftmaxDivideLongRowsF64(dst, x, sum []float64, lines, length, stride int, large bool)
+TEXT ·avx2SoftmaxDivideLongRowsF64(SB), NOSPLIT, $0-97
 	VBROADCASTSD pool<>+304(SB), Y15
 	VBROADCASTSD pool<>+280(SB), Y14
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $1
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+88(FP), AX
+	SHLQ $3, AX
+	MOVQ lines+72(FP), DX
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done1
 loop1:
-	VBROADCASTSD 2048(AX), Y0
+	MOVQ sum_base+48(FP), SI
+	ADDQ CX, SI
+	VBROADCASTSD 0(SI), Y0
 	VDIVPD Y0, Y14, Y0
 	VMOVAPS Y0, Y13
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	MOVQ DI, R10
-	NEGQ R10
-	SHRQ $3, R10
-	ANDQ $3, R10
-	CMPQ R10, $1
+	MOVQ length+80(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	MOVQ DI, R9
+	NEGQ R9
+	SHRQ $3, R9
+	ANDQ $3, R9
+	CMPQ R9, $1
 	JLT skip2
-	VMOVQ R10, X0
+	// The elements before the output's first aligned vector.
+	VMOVQ R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
 	VMASKMOVPD 0(R8), Y0, Y1
@@ -2961,15 +3149,16 @@ loop1:
 	VCMPPD $17, Y15, Y1, Y2
 	VANDNPD Y1, Y2, Y2
 	VMASKMOVPD Y2, Y0, 0(DI)
-	SUBQ R10, BX
-	SHLQ $3, R10
-	ADDQ R10, DI
-	ADDQ R10, R8
+	SUBQ R9, SI
+	SHLQ $3, R9
+	ADDQ R9, DI
+	ADDQ R9, R8
 skip2:
-	CMPQ BX, $16
+	// 4 vectors at a time, interleaved.
+	CMPQ SI, $16
 	JLT done3
 loop3:
-	CMPB large+104(FP), $0
+	CMPB large+96(FP), $0
 	JEQ skip4
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
@@ -2998,14 +3187,15 @@ skip4:
 	VMOVUPS Y7, 96(DI)
 	ADDQ $128, DI
 	ADDQ $128, R8
-	ADDQ $-16, BX
-	CMPQ BX, $16
+	ADDQ $-16, SI
+	CMPQ SI, $16
 	JGE loop3
 done3:
-	CMPQ BX, $4
+	// One vector at a time.
+	CMPQ SI, $4
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+96(FP), $0
 	JEQ skip6
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
@@ -3017,19 +3207,20 @@ skip6:
 	VMOVUPS Y1, 0(DI)
 	ADDQ $32, DI
 	ADDQ $32, R8
-	ADDQ $-4, BX
-	CMPQ BX, $4
+	ADDQ $-4, SI
+	CMPQ SI, $4
 	JGE loop5
 done5:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done7
 loop7:
-	CMPB large+104(FP), $0
+	CMPB large+96(FP), $0
 	JEQ skip8
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 skip8:
-	VMOVQ BX, X0
+	VMOVQ SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
 	VMASKMOVPD 0(R8), Y0, Y1
@@ -3039,73 +3230,77 @@ skip8:
 	VMASKMOVPD Y2, Y0, 0(DI)
 	ADDQ $32, DI
 	ADDQ $32, R8
-	ADDQ $-4, BX
+	ADDQ $-4, SI
 done7:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $8, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
+	ADDQ AX, BX
+	ADDQ $8, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxSharesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx2SoftmaxSharesShortRowsF64(SB), NOSPLIT, $0-105
+// func avx2SoftmaxDivideShortRowsF64(dst, x, sum []float64, lines, length, stride int, large bool)
+TEXT ·avx2SoftmaxDivideShortRowsF64(SB), NOSPLIT, $0-97
 	VBROADCASTSD pool<>+280(SB), Y15
 	VBROADCASTSD pool<>+304(SB), Y14
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	MOVQ CX, R10
-	ADDQ CX, R10
-	MOVQ R10, R11
-	ADDQ CX, R11
-	CMPB large+104(FP), $0
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+88(FP), AX
+	SHLQ $3, AX
+	MOVQ lines+72(FP), DX
+	MOVQ AX, SI
+	ADDQ AX, SI
+	MOVQ SI, DI
+	ADDQ AX, DI
+	CMPB large+96(FP), $0
 	JNE skip1
-	CMPQ R9, $4
+	// 4 rows at a time.
+	CMPQ DX, $4
 	JLT done2
 loop2:
-	VBROADCASTSD 2048(AX), Y0
+	MOVQ sum_base+48(FP), R8
+	ADDQ CX, R8
+	VBROADCASTSD 0(R8), Y0
 	VDIVPD Y0, Y15, Y0
 	VMOVAPS Y0, Y13
-	VBROADCASTSD 2056(AX), Y0
+	VBROADCASTSD 8(R8), Y0
 	VDIVPD Y0, Y15, Y0
 	VMOVAPS Y0, Y12
-	VBROADCASTSD 2064(AX), Y0
+	VBROADCASTSD 16(R8), Y0
 	VDIVPD Y0, Y15, Y0
 	VMOVAPS Y0, Y11
-	VBROADCASTSD 2072(AX), Y0
+	VBROADCASTSD 24(R8), Y0
 	VDIVPD Y0, Y15, Y0
 	VMOVAPS Y0, Y10
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $4
+	MOVQ length+80(FP), R8
+	MOVQ dst_base+0(FP), R9
+	MOVQ x_base+24(FP), R10
+	ADDQ BX, R9
+	ADDQ BX, R10
+	// One vector at a time.
+	CMPQ R8, $4
 	JLT done3
 loop3:
-	CMPB large+104(FP), $0
+	CMPB large+96(FP), $0
 	JEQ skip4
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-	PREFETCHT1 8192(DI)(CX*1)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(DI)(R10*1)
-	PREFETCHT1 8192(R8)(R10*1)
-	PREFETCHT1 8192(DI)(R11*1)
-	PREFETCHT1 8192(R8)(R11*1)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R10)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R10)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
+	PREFETCHT1 8192(R10)(DI*1)
 skip4:
-	VMOVUPS 0(R8), Y0
+	VMOVUPS 0(R10), Y0
 	VMULPD Y13, Y0, Y0
-	VMOVUPS 0(R8)(CX*1), Y1
+	VMOVUPS 0(R10)(AX*1), Y1
 	VMULPD Y12, Y1, Y1
-	VMOVUPS 0(R8)(R10*1), Y2
+	VMOVUPS 0(R10)(SI*1), Y2
 	VMULPD Y11, Y2, Y2
-	VMOVUPS 0(R8)(R11*1), Y3
+	VMOVUPS 0(R10)(DI*1), Y3
 	VMULPD Y10, Y3, Y3
 	VCMPPD $17, Y14, Y0, Y4
 	VCMPPD $17, Y14, Y1, Y5
@@ -3115,37 +3310,38 @@ skip4:
 	VANDNPD Y1, Y5, Y5
 	VANDNPD Y2, Y6, Y6
 	VANDNPD Y3, Y7, Y7
-	VMOVUPS Y4, 0(DI)
-	VMOVUPS Y5, 0(DI)(CX*1)
-	VMOVUPS Y6, 0(DI)(R10*1)
-	VMOVUPS Y7, 0(DI)(R11*1)
-	ADDQ $32, DI
-	ADDQ $32, R8
-	ADDQ $-4, BX
-	CMPQ BX, $4
+	VMOVUPS Y4, 0(R9)
+	VMOVUPS Y5, 0(R9)(AX*1)
+	VMOVUPS Y6, 0(R9)(SI*1)
+	VMOVUPS Y7, 0(R9)(DI*1)
+	ADDQ $32, R9
+	ADDQ $32, R10
+	ADDQ $-4, R8
+	CMPQ R8, $4
 	JGE loop3
 done3:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+96(FP), $0
 	JEQ skip6
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-	PREFETCHT1 8192(DI)(CX*1)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(DI)(R10*1)
-	PREFETCHT1 8192(R8)(R10*1)
-	PREFETCHT1 8192(DI)(R11*1)
-	PREFETCHT1 8192(R8)(R11*1)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R10)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R10)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
+	PREFETCHT1 8192(R10)(DI*1)
 skip6:
-	VMOVQ BX, X0
+	VMOVQ R8, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
-	VMASKMOVPD 0(R8), Y0, Y1
-	VMASKMOVPD 0(R8)(CX*1), Y0, Y2
-	VMASKMOVPD 0(R8)(R10*1), Y0, Y3
-	VMASKMOVPD 0(R8)(R11*1), Y0, Y4
+	VMASKMOVPD 0(R10), Y0, Y1
+	VMASKMOVPD 0(R10)(AX*1), Y0, Y2
+	VMASKMOVPD 0(R10)(SI*1), Y0, Y3
+	VMASKMOVPD 0(R10)(DI*1), Y0, Y4
 	VMULPD Y13, Y1, Y1
 	VMULPD Y12, Y2, Y2
 	VMULPD Y11, Y3, Y3
@@ -3158,114 +3354,123 @@ skip6:
 	VANDNPD Y2, Y6, Y6
 	VANDNPD Y3, Y7, Y7
 	VANDNPD Y4, Y8, Y8
-	VMASKMOVPD Y5, Y0, 0(DI)
-	VMASKMOVPD Y6, Y0, 0(DI)(CX*1)
-	VMASKMOVPD Y7, Y0, 0(DI)(R10*1)
-	VMASKMOVPD Y8, Y0, 0(DI)(R11*1)
-	ADDQ $32, DI
-	ADDQ $32, R8
-	ADDQ $-4, BX
+	VMASKMOVPD Y5, Y0, 0(R9)
+	VMASKMOVPD Y6, Y0, 0(R9)(AX*1)
+	VMASKMOVPD Y7, Y0, 0(R9)(SI*1)
+	VMASKMOVPD Y8, Y0, 0(R9)(DI*1)
+	ADDQ $32, R9
+	ADDQ $32, R10
+	ADDQ $-4, R8
 done5:
-	ADDQ R11, DX
-	ADDQ R11, SI
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $32, AX
-	ADDQ $-4, R9
-	CMPQ R9, $4
+	ADDQ DI, BX
+	ADDQ AX, BX
+	ADDQ $32, CX
+	ADDQ $-4, DX
+	CMPQ DX, $4
 	JGE loop2
 done2:
 skip1:
-	CMPQ R9, $1
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done7
 loop7:
-	VBROADCASTSD 2048(AX), Y0
+	MOVQ sum_base+48(FP), R8
+	ADDQ CX, R8
+	VBROADCASTSD 0(R8), Y0
 	VDIVPD Y0, Y15, Y0
 	VMOVAPS Y0, Y13
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $4
+	MOVQ length+80(FP), R8
+	MOVQ dst_base+0(FP), R9
+	MOVQ x_base+24(FP), R10
+	ADDQ BX, R9
+	ADDQ BX, R10
+	// One vector at a time.
+	CMPQ R8, $4
 	JLT done8
 loop8:
-	CMPB large+104(FP), $0
+	CMPB large+96(FP), $0
 	JEQ skip9
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
 skip9:
-	VMOVUPS 0(R8), Y0
+	VMOVUPS 0(R10), Y0
 	VMULPD Y13, Y0, Y0
 	VCMPPD $17, Y14, Y0, Y1
 	VANDNPD Y0, Y1, Y1
-	VMOVUPS Y1, 0(DI)
-	ADDQ $32, DI
-	ADDQ $32, R8
-	ADDQ $-4, BX
-	CMPQ BX, $4
+	VMOVUPS Y1, 0(R9)
+	ADDQ $32, R9
+	ADDQ $32, R10
+	ADDQ $-4, R8
+	CMPQ R8, $4
 	JGE loop8
 done8:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done10
 loop10:
-	CMPB large+104(FP), $0
+	CMPB large+96(FP), $0
 	JEQ skip11
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
 skip11:
-	VMOVQ BX, X0
+	VMOVQ R8, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
-	VMASKMOVPD 0(R8), Y0, Y1
+	VMASKMOVPD 0(R10), Y0, Y1
 	VMULPD Y13, Y1, Y1
 	VCMPPD $17, Y14, Y1, Y2
 	VANDNPD Y1, Y2, Y2
-	VMASKMOVPD Y2, Y0, 0(DI)
-	ADDQ $32, DI
-	ADDQ $32, R8
-	ADDQ $-4, BX
+	VMASKMOVPD Y2, Y0, 0(R9)
+	ADDQ $32, R9
+	ADDQ $32, R10
+	ADDQ $-4, R8
 done10:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $8, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
+	ADDQ AX, BX
+	ADDQ $8, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop7
 done7:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxSharesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx2SoftmaxSharesColumnsF64(SB), NOSPLIT, $0-105
+// func avx2SoftmaxDivideColumnsF64(dst, x, sum []float64, lines, length, stride int, large bool)
+TEXT ·avx2SoftmaxDivideColumnsF64(SB), NOSPLIT, $0-97
 	VBROADCASTSD pool<>+280(SB), Y15
 	VBROADCASTSD pool<>+304(SB), Y14
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $16
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+88(FP), AX
+	SHLQ $3, AX
+	MOVQ lines+72(FP), DX
+	// 4 vectors at a time, interleaved.
+	CMPQ DX, $16
 	JLT done1
 loop1:
-	VMOVUPS 2048(AX), Y0
+	MOVQ sum_base+48(FP), SI
+	ADDQ CX, SI
+	VMOVUPS 0(SI), Y0
 	VDIVPD Y0, Y15, Y0
 	VMOVAPS Y0, Y13
-	VMOVUPS 2080(AX), Y0
+	VMOVUPS 32(SI), Y0
 	VDIVPD Y0, Y15, Y0
 	VMOVAPS Y0, Y12
-	VMOVUPS 2112(AX), Y0
+	VMOVUPS 64(SI), Y0
 	VDIVPD Y0, Y15, Y0
 	VMOVAPS Y0, Y11
-	VMOVUPS 2144(AX), Y0
+	VMOVUPS 96(SI), Y0
 	VDIVPD Y0, Y15, Y0
 	VMOVAPS Y0, Y10
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
+	MOVQ length+80(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done2
 loop2:
-	CMPQ CX, $4096
+	CMPQ AX, $4096
 	JLT skip3
 	PREFETCHT1 256(DI)
 	PREFETCHT1 256(R8)
@@ -3292,29 +3497,34 @@ skip3:
 	VMOVUPS Y5, 32(DI)
 	VMOVUPS Y6, 64(DI)
 	VMOVUPS Y7, 96(DI)
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop2
 done2:
-	ADDQ $128, DX
-	ADDQ $128, SI
-	ADDQ $128, AX
-	ADDQ $-16, R9
-	CMPQ R9, $16
+	ADDQ $128, BX
+	ADDQ $128, CX
+	ADDQ $-16, DX
+	CMPQ DX, $16
 	JGE loop1
 done1:
-	CMPQ R9, $4
+	// One vector at a time.
+	CMPQ DX, $4
 	JLT done4
 loop4:
-	VMOVUPS 2048(AX), Y0
+	MOVQ sum_base+48(FP), SI
+	ADDQ CX, SI
+	VMOVUPS 0(SI), Y0
 	VDIVPD Y0, Y15, Y0
 	VMOVAPS Y0, Y13
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
+	MOVQ length+80(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done5
 loop5:
 	VMOVUPS 0(R8), Y0
@@ -3322,35 +3532,40 @@ loop5:
 	VCMPPD $17, Y14, Y0, Y1
 	VANDNPD Y0, Y1, Y1
 	VMOVUPS Y1, 0(DI)
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop5
 done5:
-	ADDQ $32, DX
-	ADDQ $32, SI
-	ADDQ $32, AX
-	ADDQ $-4, R9
-	CMPQ R9, $4
+	ADDQ $32, BX
+	ADDQ $32, CX
+	ADDQ $-4, DX
+	CMPQ DX, $4
 	JGE loop4
 done4:
-	CMPQ R9, $1
+	// The last, partial vector, under a mask.
+	CMPQ DX, $1
 	JLT done6
 loop6:
-	VMOVQ R9, X0
+	MOVQ sum_base+48(FP), SI
+	ADDQ CX, SI
+	VMOVQ DX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
-	VMASKMOVPD 2048(AX), Y0, Y1
+	VMASKMOVPD 0(SI), Y0, Y1
 	VDIVPD Y1, Y15, Y1
 	VMOVAPS Y1, Y13
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
+	MOVQ length+80(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done7
 loop7:
-	VMOVQ R9, X0
+	VMOVQ DX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
 	VMASKMOVPD 0(R8), Y0, Y1
@@ -3358,2873 +3573,266 @@ loop7:
 	VCMPPD $17, Y14, Y1, Y2
 	VANDNPD Y1, Y2, Y2
 	VMASKMOVPD Y2, Y0, 0(DI)
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop7
 done7:
-	ADDQ $32, DX
-	ADDQ $32, SI
-	ADDQ $32, AX
-	ADDQ $-4, R9
+	ADDQ $32, BX
+	ADDQ $32, CX
+	ADDQ $-4, DX
 done6:
 	VZEROUPPER
 	RET
 
-// func avx2DotLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2DotLongRowsF32(SB), NOSPLIT, $0-105
-	VXORPS X15, X15, X15
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ x_base+24(FP), DX
-	MOVQ y_base+48(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $1
+// func avx2SoftmaxBackwardLongRowsF32(dx, y, dy, dot []float32, lines, length, stride int, large bool)
+TEXT ·avx2SoftmaxBackwardLongRowsF32(SB), NOSPLIT, $0-121
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $2, AX
+	MOVQ lines+96(FP), DX
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done1
 loop1:
-	VMOVAPS Y15, Y14
-	VMOVAPS Y15, Y13
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $32
-	JLT done2
-loop2:
-	CMPB large+104(FP), $0
-	JEQ skip3
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-	PREFETCHT1 8256(DI)
-	PREFETCHT1 8256(R8)
-skip3:
-	VMOVUPS 0(DI), Y0
-	VMOVUPS 0(R8), Y1
-	VMULPS Y1, Y0, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(R8), Y2
-	VMULPS Y2, Y1, Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 64(R8), Y3
-	VMULPS Y3, Y2, Y2
-	VMOVUPS 96(DI), Y3
-	VMOVUPS 96(R8), Y4
-	VMULPS Y4, Y3, Y3
-	VADDPS Y1, Y0, Y0
-	VADDPS Y3, Y2, Y2
-	VADDPS Y2, Y0, Y0
-	VADDPS Y0, Y14, Y1
-	VSUBPS Y14, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y13, Y0
-	VMOVAPS Y0, Y13
-	VMOVAPS Y1, Y14
-	ADDQ $128, DI
-	ADDQ $128, R8
-	ADDQ $-32, BX
-	CMPQ BX, $32
-	JGE loop2
-done2:
-	CMPQ BX, $8
-	JLT done4
-loop4:
-	CMPB large+104(FP), $0
-	JEQ skip5
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-skip5:
-	VMOVUPS 0(DI), Y0
-	VMOVUPS 0(R8), Y1
-	VMULPS Y1, Y0, Y0
-	VADDPS Y0, Y14, Y1
-	VSUBPS Y14, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y13, Y0
-	VMOVAPS Y0, Y13
-	VMOVAPS Y1, Y14
-	ADDQ $32, DI
-	ADDQ $32, R8
-	ADDQ $-8, BX
-	CMPQ BX, $8
-	JGE loop4
-done4:
-	CMPQ BX, $1
-	JLT done6
-loop6:
-	CMPB large+104(FP), $0
-	JEQ skip7
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-skip7:
-	VMOVQ BX, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPS 0(DI), Y0, Y1
-	VMASKMOVPS 0(R8), Y0, Y2
-	VMULPS Y2, Y1, Y1
-	VANDPS Y1, Y0, Y0
-	VADDPS Y0, Y14, Y1
-	VSUBPS Y14, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y13, Y0
-	VMOVAPS Y0, Y13
-	VMOVAPS Y1, Y14
-	ADDQ $32, DI
-	ADDQ $32, R8
-	ADDQ $-8, BX
-done6:
-	VADDPS Y13, Y14, Y0
-	VCMPPS $0, Y0, Y0, Y1
-	VBLENDVPS Y1, Y0, Y14, Y1
-	VPERM2F128 $1, Y1, Y1, Y0
-	VADDPS Y0, Y1, Y1
-	VPERMILPS $0x4e, Y1, Y0
-	VADDPS Y0, Y1, Y1
-	VPERMILPS $0xb1, Y1, Y0
-	VADDPS Y0, Y1, Y1
-	VMOVSS X1, 1024(AX)
-	ADDQ CX, DX
+	MOVQ dot_base+72(FP), SI
 	ADDQ CX, SI
-	ADDQ $4, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
-	JGE loop1
-done1:
-	VZEROUPPER
-	RET
-
-// func avx2DotShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2DotShortRowsF32(SB), NOSPLIT, $0-105
-	VXORPS X15, X15, X15
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ x_base+24(FP), DX
-	MOVQ y_base+48(FP), SI
-	MOVQ lines+80(FP), R9
-	MOVQ CX, R10
-	ADDQ CX, R10
-	CMPB large+104(FP), $0
-	JNE skip1
-	CMPQ R9, $3
-	JLT done2
-loop2:
-	VMOVAPS Y15, Y14
-	VMOVAPS Y15, Y13
-	VMOVAPS Y15, Y12
-	VMOVAPS Y15, Y11
-	VMOVAPS Y15, Y10
-	VMOVAPS Y15, Y9
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $8
-	JLT done3
-loop3:
-	CMPB large+104(FP), $0
-	JEQ skip4
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-	PREFETCHT1 8192(DI)(CX*1)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(DI)(R10*1)
-	PREFETCHT1 8192(R8)(R10*1)
-skip4:
-	VMOVUPS 0(DI), Y0
-	VMOVUPS 0(R8), Y1
-	VMULPS Y1, Y0, Y0
-	VMOVUPS 0(DI)(CX*1), Y1
-	VMOVUPS 0(R8)(CX*1), Y2
-	VMULPS Y2, Y1, Y1
-	VMOVUPS 0(DI)(R10*1), Y2
-	VMOVUPS 0(R8)(R10*1), Y3
-	VMULPS Y3, Y2, Y2
-	VADDPS Y0, Y14, Y3
-	VSUBPS Y14, Y3, Y4
-	VSUBPS Y4, Y0, Y0
-	VADDPS Y0, Y13, Y0
-	VMOVAPS Y0, Y13
-	VMOVAPS Y3, Y14
-	VADDPS Y1, Y12, Y0
-	VSUBPS Y12, Y0, Y3
-	VSUBPS Y3, Y1, Y1
-	VADDPS Y1, Y11, Y1
-	VMOVAPS Y1, Y11
-	VMOVAPS Y0, Y12
-	VADDPS Y2, Y10, Y0
-	VSUBPS Y10, Y0, Y1
-	VSUBPS Y1, Y2, Y2
-	VADDPS Y2, Y9, Y2
-	VMOVAPS Y2, Y9
-	VMOVAPS Y0, Y10
-	ADDQ $32, DI
-	ADDQ $32, R8
-	ADDQ $-8, BX
-	CMPQ BX, $8
-	JGE loop3
-done3:
-	CMPQ BX, $1
-	JLT done5
-loop5:
-	CMPB large+104(FP), $0
-	JEQ skip6
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-	PREFETCHT1 8192(DI)(CX*1)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(DI)(R10*1)
-	PREFETCHT1 8192(R8)(R10*1)
-skip6:
-	VMOVQ BX, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPS 0(DI), Y0, Y1
-	VMASKMOVPS 0(DI)(CX*1), Y0, Y2
-	VMASKMOVPS 0(DI)(R10*1), Y0, Y3
-	VMASKMOVPS 0(R8), Y0, Y4
-	VMASKMOVPS 0(R8)(CX*1), Y0, Y5
-	VMASKMOVPS 0(R8)(R10*1), Y0, Y6
-	VMULPS Y4, Y1, Y1
-	VMULPS Y5, Y2, Y2
-	VMULPS Y6, Y3, Y3
-	VANDPS Y1, Y0, Y1
-	VANDPS Y2, Y0, Y2
-	VANDPS Y3, Y0, Y0
-	VADDPS Y1, Y14, Y3
-	VSUBPS Y14, Y3, Y4
-	VSUBPS Y4, Y1, Y1
-	VADDPS Y1, Y13, Y1
-	VMOVAPS Y1, Y13
-	VMOVAPS Y3, Y14
-	VADDPS Y2, Y12, Y1
-	VSUBPS Y12, Y1, Y3
-	VSUBPS Y3, Y2, Y2
-	VADDPS Y2, Y11, Y2
-	VMOVAPS Y2, Y11
-	VMOVAPS Y1, Y12
-	VADDPS Y0, Y10, Y1
-	VSUBPS Y10, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y9, Y0
-	VMOVAPS Y0, Y9
-	VMOVAPS Y1, Y10
-	ADDQ $32, DI
-	ADDQ $32, R8
-	ADDQ $-8, BX
-done5:
-	VADDPS Y13, Y14, Y0
-	VADDPS Y11, Y12, Y1
-	VADDPS Y9, Y10, Y2
-	VCMPPS $0, Y0, Y0, Y3
-	VCMPPS $0, Y1, Y1, Y4
-	VCMPPS $0, Y2, Y2, Y5
-	VBLENDVPS Y3, Y0, Y14, Y3
-	VBLENDVPS Y4, Y1, Y12, Y4
-	VBLENDVPS Y5, Y2, Y10, Y5
-	VPERM2F128 $1, Y3, Y3, Y0
-	VPERM2F128 $1, Y4, Y4, Y1
-	VPERM2F128 $1, Y5, Y5, Y2
-	VADDPS Y0, Y3, Y3
-	VADDPS Y1, Y4, Y4
-	VADDPS Y2, Y5, Y5
-	VPERMILPS $0x4e, Y3, Y0
-	VPERMILPS $0x4e, Y4, Y1
-	VPERMILPS $0x4e, Y5, Y2
-	VADDPS Y0, Y3, Y3
-	VADDPS Y1, Y4, Y4
-	VADDPS Y2, Y5, Y5
-	VPERMILPS $0xb1, Y3, Y0
-	VPERMILPS $0xb1, Y4, Y1
-	VPERMILPS $0xb1, Y5, Y2
-	VADDPS Y0, Y3, Y3
-	VADDPS Y1, Y4, Y4
-	VADDPS Y2, Y5, Y5
-	VMOVSS X3, 1024(AX)
-	VMOVSS X4, 1028(AX)
-	VMOVSS X5, 1032(AX)
-	ADDQ R10, DX
-	ADDQ R10, SI
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $12, AX
-	ADDQ $-3, R9
-	CMPQ R9, $3
-	JGE loop2
-done2:
-skip1:
-	CMPQ R9, $1
-	JLT done7
-loop7:
-	VMOVAPS Y15, Y14
-	VMOVAPS Y15, Y13
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $8
-	JLT done8
-loop8:
-	CMPB large+104(FP), $0
-	JEQ skip9
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-skip9:
-	VMOVUPS 0(DI), Y0
-	VMOVUPS 0(R8), Y1
-	VMULPS Y1, Y0, Y0
-	VADDPS Y0, Y14, Y1
-	VSUBPS Y14, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y13, Y0
-	VMOVAPS Y0, Y13
-	VMOVAPS Y1, Y14
-	ADDQ $32, DI
-	ADDQ $32, R8
-	ADDQ $-8, BX
-	CMPQ BX, $8
-	JGE loop8
-done8:
-	CMPQ BX, $1
-	JLT done10
-loop10:
-	CMPB large+104(FP), $0
-	JEQ skip11
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-skip11:
-	VMOVQ BX, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPS 0(DI), Y0, Y1
-	VMASKMOVPS 0(R8), Y0, Y2
-	VMULPS Y2, Y1, Y1
-	VANDPS Y1, Y0, Y0
-	VADDPS Y0, Y14, Y1
-	VSUBPS Y14, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y13, Y0
-	VMOVAPS Y0, Y13
-	VMOVAPS Y1, Y14
-	ADDQ $32, DI
-	ADDQ $32, R8
-	ADDQ $-8, BX
-done10:
-	VADDPS Y13, Y14, Y0
-	VCMPPS $0, Y0, Y0, Y1
-	VBLENDVPS Y1, Y0, Y14, Y1
-	VPERM2F128 $1, Y1, Y1, Y0
-	VADDPS Y0, Y1, Y1
-	VPERMILPS $0x4e, Y1, Y0
-	VADDPS Y0, Y1, Y1
-	VPERMILPS $0xb1, Y1, Y0
-	VADDPS Y0, Y1, Y1
-	VMOVSS X1, 1024(AX)
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $4, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
-	JGE loop7
-done7:
-	VZEROUPPER
-	RET
-
-// func avx2DotColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2DotColumnsF32(SB), NOSPLIT, $0-105
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ x_base+24(FP), DX
-	MOVQ y_base+48(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $32
-	JLT done1
-loop1:
-	VXORPS X0, X0, X0
+	VBROADCASTSS 0(SI), Y0
 	VMOVAPS Y0, Y15
-	VMOVAPS Y0, Y14
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y13
-	VMOVAPS Y0, Y12
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y11
-	VMOVAPS Y0, Y10
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y9
-	VMOVAPS Y0, Y8
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	CMPQ CX, $4096
-	JLT skip3
-	PREFETCHT1 256(DI)
-	PREFETCHT1 256(R8)
-	PREFETCHT1 320(DI)
-	PREFETCHT1 320(R8)
-skip3:
-	VMOVUPS 0(DI), Y0
-	VMOVUPS 0(R8), Y1
-	VMULPS Y1, Y0, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(R8), Y2
-	VMULPS Y2, Y1, Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 64(R8), Y3
-	VMULPS Y3, Y2, Y2
-	VMOVUPS 96(DI), Y3
-	VMOVUPS 96(R8), Y4
-	VMULPS Y4, Y3, Y3
-	VADDPS Y0, Y15, Y4
-	VSUBPS Y15, Y4, Y5
-	VSUBPS Y5, Y0, Y0
-	VADDPS Y0, Y14, Y0
-	VMOVAPS Y0, Y14
-	VMOVAPS Y4, Y15
-	VADDPS Y1, Y13, Y0
-	VSUBPS Y13, Y0, Y4
-	VSUBPS Y4, Y1, Y1
-	VADDPS Y1, Y12, Y1
-	VMOVAPS Y1, Y12
-	VMOVAPS Y0, Y13
-	VADDPS Y2, Y11, Y0
-	VSUBPS Y11, Y0, Y1
-	VSUBPS Y1, Y2, Y2
-	VADDPS Y2, Y10, Y2
-	VMOVAPS Y2, Y10
-	VMOVAPS Y0, Y11
-	VADDPS Y3, Y9, Y0
-	VSUBPS Y9, Y0, Y1
-	VSUBPS Y1, Y3, Y3
-	VADDPS Y3, Y8, Y3
-	VMOVAPS Y3, Y8
-	VMOVAPS Y0, Y9
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	VADDPS Y14, Y15, Y0
-	VADDPS Y12, Y13, Y1
-	VADDPS Y10, Y11, Y2
-	VADDPS Y8, Y9, Y3
-	VCMPPS $0, Y0, Y0, Y4
-	VCMPPS $0, Y1, Y1, Y5
-	VCMPPS $0, Y2, Y2, Y6
-	VCMPPS $0, Y3, Y3, Y7
-	VBLENDVPS Y4, Y0, Y15, Y4
-	VBLENDVPS Y5, Y1, Y13, Y5
-	VBLENDVPS Y6, Y2, Y11, Y6
-	VBLENDVPS Y7, Y3, Y9, Y7
-	VMOVUPS Y4, 1024(AX)
-	VMOVUPS Y5, 1056(AX)
-	VMOVUPS Y6, 1088(AX)
-	VMOVUPS Y7, 1120(AX)
-	ADDQ $128, DX
-	ADDQ $128, SI
-	ADDQ $128, AX
-	ADDQ $-32, R9
-	CMPQ R9, $32
-	JGE loop1
-done1:
-	CMPQ R9, $8
-	JLT done4
-loop4:
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y15
-	VMOVAPS Y0, Y14
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
-	JLT done5
-loop5:
-	VMOVUPS 0(DI), Y0
-	VMOVUPS 0(R8), Y1
-	VMULPS Y1, Y0, Y0
-	VADDPS Y0, Y15, Y1
-	VSUBPS Y15, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y14, Y0
-	VMOVAPS Y0, Y14
-	VMOVAPS Y1, Y15
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop5
-done5:
-	VADDPS Y14, Y15, Y0
-	VCMPPS $0, Y0, Y0, Y1
-	VBLENDVPS Y1, Y0, Y15, Y1
-	VMOVUPS Y1, 1024(AX)
-	ADDQ $32, DX
-	ADDQ $32, SI
-	ADDQ $32, AX
-	ADDQ $-8, R9
-	CMPQ R9, $8
-	JGE loop4
-done4:
-	CMPQ R9, $1
-	JLT done6
-loop6:
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y15
-	VMOVAPS Y0, Y14
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
-	JLT done7
-loop7:
-	VMOVQ R9, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPS 0(DI), Y0, Y1
-	VMASKMOVPS 0(R8), Y0, Y2
-	VMULPS Y2, Y1, Y1
-	VADDPS Y1, Y15, Y0
-	VSUBPS Y15, Y0, Y2
-	VSUBPS Y2, Y1, Y1
-	VADDPS Y1, Y14, Y1
-	VMOVAPS Y1, Y14
-	VMOVAPS Y0, Y15
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop7
-done7:
-	VADDPS Y14, Y15, Y0
-	VCMPPS $0, Y0, Y0, Y1
-	VBLENDVPS Y1, Y0, Y15, Y1
-	VMOVQ R9, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPS Y1, Y0, 1024(AX)
-	ADDQ $32, DX
-	ADDQ $32, SI
-	ADDQ $32, AX
-	ADDQ $-8, R9
-done6:
-	VZEROUPPER
-	RET
-
-// func avx2DotLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx2DotLongRowsF64(SB), NOSPLIT, $0-105
-	VXORPS X15, X15, X15
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ x_base+24(FP), DX
-	MOVQ y_base+48(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $1
-	JLT done1
-loop1:
-	VMOVAPS Y15, Y14
-	VMOVAPS Y15, Y13
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $16
-	JLT done2
-loop2:
-	CMPB large+104(FP), $0
-	JEQ skip3
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-	PREFETCHT1 8256(DI)
-	PREFETCHT1 8256(R8)
-skip3:
-	VMOVUPS 0(DI), Y0
-	VMOVUPS 0(R8), Y1
-	VMULPD Y1, Y0, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(R8), Y2
-	VMULPD Y2, Y1, Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 64(R8), Y3
-	VMULPD Y3, Y2, Y2
-	VMOVUPS 96(DI), Y3
-	VMOVUPS 96(R8), Y4
-	VMULPD Y4, Y3, Y3
-	VADDPD Y1, Y0, Y0
-	VADDPD Y3, Y2, Y2
-	VADDPD Y2, Y0, Y0
-	VADDPD Y0, Y14, Y1
-	VSUBPD Y14, Y1, Y2
-	VSUBPD Y2, Y0, Y0
-	VADDPD Y0, Y13, Y0
-	VMOVAPS Y0, Y13
-	VMOVAPS Y1, Y14
-	ADDQ $128, DI
-	ADDQ $128, R8
-	ADDQ $-16, BX
-	CMPQ BX, $16
-	JGE loop2
-done2:
-	CMPQ BX, $4
-	JLT done4
-loop4:
-	CMPB large+104(FP), $0
-	JEQ skip5
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-skip5:
-	VMOVUPS 0(DI), Y0
-	VMOVUPS 0(R8), Y1
-	VMULPD Y1, Y0, Y0
-	VADDPD Y0, Y14, Y1
-	VSUBPD Y14, Y1, Y2
-	VSUBPD Y2, Y0, Y0
-	VADDPD Y0, Y13, Y0
-	VMOVAPS Y0, Y13
-	VMOVAPS Y1, Y14
-	ADDQ $32, DI
-	ADDQ $32, R8
-	ADDQ $-4, BX
-	CMPQ BX, $4
-	JGE loop4
-done4:
-	CMPQ BX, $1
-	JLT done6
-loop6:
-	CMPB large+104(FP), $0
-	JEQ skip7
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-skip7:
-	VMOVQ BX, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+96(SB), Y0, Y0
-	VMASKMOVPD 0(DI), Y0, Y1
-	VMASKMOVPD 0(R8), Y0, Y2
-	VMULPD Y2, Y1, Y1
-	VANDPD Y1, Y0, Y0
-	VADDPD Y0, Y14, Y1
-	VSUBPD Y14, Y1, Y2
-	VSUBPD Y2, Y0, Y0
-	VADDPD Y0, Y13, Y0
-	VMOVAPS Y0, Y13
-	VMOVAPS Y1, Y14
-	ADDQ $32, DI
-	ADDQ $32, R8
-	ADDQ $-4, BX
-done6:
-	VADDPD Y13, Y14, Y0
-	VCMPPD $0, Y0, Y0, Y1
-	VBLENDVPD Y1, Y0, Y14, Y1
-	VPERM2F128 $1, Y1, Y1, Y0
-	VADDPD Y0, Y1, Y1
-	VPERMILPS $0x4e, Y1, Y0
-	VADDPD Y0, Y1, Y1
-	VMOVSD X1, 2048(AX)
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $8, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
-	JGE loop1
-done1:
-	VZEROUPPER
-	RET
-
-// func avx2DotShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx2DotShortRowsF64(SB), NOSPLIT, $0-105
-	VXORPS X15, X15, X15
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ x_base+24(FP), DX
-	MOVQ y_base+48(FP), SI
-	MOVQ lines+80(FP), R9
-	MOVQ CX, R10
-	ADDQ CX, R10
-	CMPB large+104(FP), $0
-	JNE skip1
-	CMPQ R9, $3
-	JLT done2
-loop2:
-	VMOVAPS Y15, Y14
-	VMOVAPS Y15, Y13
-	VMOVAPS Y15, Y12
-	VMOVAPS Y15, Y11
-	VMOVAPS Y15, Y10
-	VMOVAPS Y15, Y9
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $4
-	JLT done3
-loop3:
-	CMPB large+104(FP), $0
-	JEQ skip4
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-	PREFETCHT1 8192(DI)(CX*1)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(DI)(R10*1)
-	PREFETCHT1 8192(R8)(R10*1)
-skip4:
-	VMOVUPS 0(DI), Y0
-	VMOVUPS 0(R8), Y1
-	VMULPD Y1, Y0, Y0
-	VMOVUPS 0(DI)(CX*1), Y1
-	VMOVUPS 0(R8)(CX*1), Y2
-	VMULPD Y2, Y1, Y1
-	VMOVUPS 0(DI)(R10*1), Y2
-	VMOVUPS 0(R8)(R10*1), Y3
-	VMULPD Y3, Y2, Y2
-	VADDPD Y0, Y14, Y3
-	VSUBPD Y14, Y3, Y4
-	VSUBPD Y4, Y0, Y0
-	VADDPD Y0, Y13, Y0
-	VMOVAPS Y0, Y13
-	VMOVAPS Y3, Y14
-	VADDPD Y1, Y12, Y0
-	VSUBPD Y12, Y0, Y3
-	VSUBPD Y3, Y1, Y1
-	VADDPD Y1, Y11, Y1
-	VMOVAPS Y1, Y11
-	VMOVAPS Y0, Y12
-	VADDPD Y2, Y10, Y0
-	VSUBPD Y10, Y0, Y1
-	VSUBPD Y1, Y2, Y2
-	VADDPD Y2, Y9, Y2
-	VMOVAPS Y2, Y9
-	VMOVAPS Y0, Y10
-	ADDQ $32, DI
-	ADDQ $32, R8
-	ADDQ $-4, BX
-	CMPQ BX, $4
-	JGE loop3
-done3:
-	CMPQ BX, $1
-	JLT done5
-loop5:
-	CMPB large+104(FP), $0
-	JEQ skip6
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-	PREFETCHT1 8192(DI)(CX*1)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(DI)(R10*1)
-	PREFETCHT1 8192(R8)(R10*1)
-skip6:
-	VMOVQ BX, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+96(SB), Y0, Y0
-	VMASKMOVPD 0(DI), Y0, Y1
-	VMASKMOVPD 0(DI)(CX*1), Y0, Y2
-	VMASKMOVPD 0(DI)(R10*1), Y0, Y3
-	VMASKMOVPD 0(R8), Y0, Y4
-	VMASKMOVPD 0(R8)(CX*1), Y0, Y5
-	VMASKMOVPD 0(R8)(R10*1), Y0, Y6
-	VMULPD Y4, Y1, Y1
-	VMULPD Y5, Y2, Y2
-	VMULPD Y6, Y3, Y3
-	VANDPD Y1, Y0, Y1
-	VANDPD Y2, Y0, Y2
-	VANDPD Y3, Y0, Y0
-	VADDPD Y1, Y14, Y3
-	VSUBPD Y14, Y3, Y4
-	VSUBPD Y4, Y1, Y1
-	VADDPD Y1, Y13, Y1
-	VMOVAPS Y1, Y13
-	VMOVAPS Y3, Y14
-	VADDPD Y2, Y12, Y1
-	VSUBPD Y12, Y1, Y3
-	VSUBPD Y3, Y2, Y2
-	VADDPD Y2, Y11, Y2
-	VMOVAPS Y2, Y11
-	VMOVAPS Y1, Y12
-	VADDPD Y0, Y10, Y1
-	VSUBPD Y10, Y1, Y2
-	VSUBPD Y2, Y0, Y0
-	VADDPD Y0, Y9, Y0
-	VMOVAPS Y0, Y9
-	VMOVAPS Y1, Y10
-	ADDQ $32, DI
-	ADDQ $32, R8
-	ADDQ $-4, BX
-done5:
-	VADDPD Y13, Y14, Y0
-	VADDPD Y11, Y12, Y1
-	VADDPD Y9, Y10, Y2
-	VCMPPD $0, Y0, Y0, Y3
-	VCMPPD $0, Y1, Y1, Y4
-	VCMPPD $0, Y2, Y2, Y5
-	VBLENDVPD Y3, Y0, Y14, Y3
-	VBLENDVPD Y4, Y1, Y12, Y4
-	VBLENDVPD Y5, Y2, Y10, Y5
-	VPERM2F128 $1, Y3, Y3, Y0
-	VPERM2F128 $1, Y4, Y4, Y1
-	VPERM2F128 $1, Y5, Y5, Y2
-	VADDPD Y0, Y3, Y3
-	VADDPD Y1, Y4, Y4
-	VADDPD Y2, Y5, Y5
-	VPERMILPS $0x4e, Y3, Y0
-	VPERMILPS $0x4e, Y4, Y1
-	VPERMILPS $0x4e, Y5, Y2
-	VADDPD Y0, Y3, Y3
-	VADDPD Y1, Y4, Y4
-	VADDPD Y2, Y5, Y5
-	VMOVSD X3, 2048(AX)
-	VMOVSD X4, 2056(AX)
-	VMOVSD X5, 2064(AX)
-	ADDQ R10, DX
-	ADDQ R10, SI
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $24, AX
-	ADDQ $-3, R9
-	CMPQ R9, $3
-	JGE loop2
-done2:
-skip1:
-	CMPQ R9, $1
-	JLT done7
-loop7:
-	VMOVAPS Y15, Y14
-	VMOVAPS Y15, Y13
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $4
-	JLT done8
-loop8:
-	CMPB large+104(FP), $0
-	JEQ skip9
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-skip9:
-	VMOVUPS 0(DI), Y0
-	VMOVUPS 0(R8), Y1
-	VMULPD Y1, Y0, Y0
-	VADDPD Y0, Y14, Y1
-	VSUBPD Y14, Y1, Y2
-	VSUBPD Y2, Y0, Y0
-	VADDPD Y0, Y13, Y0
-	VMOVAPS Y0, Y13
-	VMOVAPS Y1, Y14
-	ADDQ $32, DI
-	ADDQ $32, R8
-	ADDQ $-4, BX
-	CMPQ BX, $4
-	JGE loop8
-done8:
-	CMPQ BX, $1
-	JLT done10
-loop10:
-	CMPB large+104(FP), $0
-	JEQ skip11
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-skip11:
-	VMOVQ BX, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+96(SB), Y0, Y0
-	VMASKMOVPD 0(DI), Y0, Y1
-	VMASKMOVPD 0(R8), Y0, Y2
-	VMULPD Y2, Y1, Y1
-	VANDPD Y1, Y0, Y0
-	VADDPD Y0, Y14, Y1
-	VSUBPD Y14, Y1, Y2
-	VSUBPD Y2, Y0, Y0
-	VADDPD Y0, Y13, Y0
-	VMOVAPS Y0, Y13
-	VMOVAPS Y1, Y14
-	ADDQ $32, DI
-	ADDQ $32, R8
-	ADDQ $-4, BX
-done10:
-	VADDPD Y13, Y14, Y0
-	VCMPPD $0, Y0, Y0, Y1
-	VBLENDVPD Y1, Y0, Y14, Y1
-	VPERM2F128 $1, Y1, Y1, Y0
-	VADDPD Y0, Y1, Y1
-	VPERMILPS $0x4e, Y1, Y0
-	VADDPD Y0, Y1, Y1
-	VMOVSD X1, 2048(AX)
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $8, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
-	JGE loop7
-done7:
-	VZEROUPPER
-	RET
-
-// func avx2DotColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx2DotColumnsF64(SB), NOSPLIT, $0-105
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ x_base+24(FP), DX
-	MOVQ y_base+48(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $16
-	JLT done1
-loop1:
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y15
-	VMOVAPS Y0, Y14
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y13
-	VMOVAPS Y0, Y12
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y11
-	VMOVAPS Y0, Y10
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y9
-	VMOVAPS Y0, Y8
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	CMPQ CX, $4096
-	JLT skip3
-	PREFETCHT1 256(DI)
-	PREFETCHT1 256(R8)
-	PREFETCHT1 320(DI)
-	PREFETCHT1 320(R8)
-skip3:
-	VMOVUPS 0(DI), Y0
-	VMOVUPS 0(R8), Y1
-	VMULPD Y1, Y0, Y0
-	VMOVUPS 32(DI), Y1
-	VMOVUPS 32(R8), Y2
-	VMULPD Y2, Y1, Y1
-	VMOVUPS 64(DI), Y2
-	VMOVUPS 64(R8), Y3
-	VMULPD Y3, Y2, Y2
-	VMOVUPS 96(DI), Y3
-	VMOVUPS 96(R8), Y4
-	VMULPD Y4, Y3, Y3
-	VADDPD Y0, Y15, Y4
-	VSUBPD Y15, Y4, Y5
-	VSUBPD Y5, Y0, Y0
-	VADDPD Y0, Y14, Y0
-	VMOVAPS Y0, Y14
-	VMOVAPS Y4, Y15
-	VADDPD Y1, Y13, Y0
-	VSUBPD Y13, Y0, Y4
-	VSUBPD Y4, Y1, Y1
-	VADDPD Y1, Y12, Y1
-	VMOVAPS Y1, Y12
-	VMOVAPS Y0, Y13
-	VADDPD Y2, Y11, Y0
-	VSUBPD Y11, Y0, Y1
-	VSUBPD Y1, Y2, Y2
-	VADDPD Y2, Y10, Y2
-	VMOVAPS Y2, Y10
-	VMOVAPS Y0, Y11
-	VADDPD Y3, Y9, Y0
-	VSUBPD Y9, Y0, Y1
-	VSUBPD Y1, Y3, Y3
-	VADDPD Y3, Y8, Y3
-	VMOVAPS Y3, Y8
-	VMOVAPS Y0, Y9
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	VADDPD Y14, Y15, Y0
-	VADDPD Y12, Y13, Y1
-	VADDPD Y10, Y11, Y2
-	VADDPD Y8, Y9, Y3
-	VCMPPD $0, Y0, Y0, Y4
-	VCMPPD $0, Y1, Y1, Y5
-	VCMPPD $0, Y2, Y2, Y6
-	VCMPPD $0, Y3, Y3, Y7
-	VBLENDVPD Y4, Y0, Y15, Y4
-	VBLENDVPD Y5, Y1, Y13, Y5
-	VBLENDVPD Y6, Y2, Y11, Y6
-	VBLENDVPD Y7, Y3, Y9, Y7
-	VMOVUPS Y4, 2048(AX)
-	VMOVUPS Y5, 2080(AX)
-	VMOVUPS Y6, 2112(AX)
-	VMOVUPS Y7, 2144(AX)
-	ADDQ $128, DX
-	ADDQ $128, SI
-	ADDQ $128, AX
-	ADDQ $-16, R9
-	CMPQ R9, $16
-	JGE loop1
-done1:
-	CMPQ R9, $4
-	JLT done4
-loop4:
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y15
-	VMOVAPS Y0, Y14
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
-	JLT done5
-loop5:
-	VMOVUPS 0(DI), Y0
-	VMOVUPS 0(R8), Y1
-	VMULPD Y1, Y0, Y0
-	VADDPD Y0, Y15, Y1
-	VSUBPD Y15, Y1, Y2
-	VSUBPD Y2, Y0, Y0
-	VADDPD Y0, Y14, Y0
-	VMOVAPS Y0, Y14
-	VMOVAPS Y1, Y15
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop5
-done5:
-	VADDPD Y14, Y15, Y0
-	VCMPPD $0, Y0, Y0, Y1
-	VBLENDVPD Y1, Y0, Y15, Y1
-	VMOVUPS Y1, 2048(AX)
-	ADDQ $32, DX
-	ADDQ $32, SI
-	ADDQ $32, AX
-	ADDQ $-4, R9
-	CMPQ R9, $4
-	JGE loop4
-done4:
-	CMPQ R9, $1
-	JLT done6
-loop6:
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y15
-	VMOVAPS Y0, Y14
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
-	JLT done7
-loop7:
-	VMOVQ R9, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+96(SB), Y0, Y0
-	VMASKMOVPD 0(DI), Y0, Y1
-	VMASKMOVPD 0(R8), Y0, Y2
-	VMULPD Y2, Y1, Y1
-	VADDPD Y1, Y15, Y0
-	VSUBPD Y15, Y0, Y2
-	VSUBPD Y2, Y1, Y1
-	VADDPD Y1, Y14, Y1
-	VMOVAPS Y1, Y14
-	VMOVAPS Y0, Y15
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop7
-done7:
-	VADDPD Y14, Y15, Y0
-	VCMPPD $0, Y0, Y0, Y1
-	VBLENDVPD Y1, Y0, Y15, Y1
-	VMOVQ R9, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+96(SB), Y0, Y0
-	VMASKMOVPD Y1, Y0, 2048(AX)
-	ADDQ $32, DX
-	ADDQ $32, SI
-	ADDQ $32, AX
-	ADDQ $-4, R9
-done6:
-	VZEROUPPER
-	RET
-
-// func avx2DotLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2DotLongRowsBF16(SB), NOSPLIT, $0-105
-	VXORPS X15, X15, X15
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $1, CX
-	MOVQ x_base+24(FP), DX
-	MOVQ y_base+48(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $1
-	JLT done1
-loop1:
-	VMOVAPS Y15, Y14
-	VMOVAPS Y15, Y13
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $32
-	JLT done2
-loop2:
-	CMPB large+104(FP), $0
-	JEQ skip3
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-skip3:
-	VBROADCASTI128 0(DI), Y0
-	VPSHUFB pool<>+320(SB), Y0, Y0
-	VBROADCASTI128 0(R8), Y1
-	VPSHUFB pool<>+320(SB), Y1, Y1
-	VMULPS Y1, Y0, Y0
-	VBROADCASTI128 16(DI), Y1
-	VPSHUFB pool<>+320(SB), Y1, Y1
-	VBROADCASTI128 16(R8), Y2
-	VPSHUFB pool<>+320(SB), Y2, Y2
-	VMULPS Y2, Y1, Y1
-	VBROADCASTI128 32(DI), Y2
-	VPSHUFB pool<>+320(SB), Y2, Y2
-	VBROADCASTI128 32(R8), Y3
-	VPSHUFB pool<>+320(SB), Y3, Y3
-	VMULPS Y3, Y2, Y2
-	VBROADCASTI128 48(DI), Y3
-	VPSHUFB pool<>+320(SB), Y3, Y3
-	VBROADCASTI128 48(R8), Y4
-	VPSHUFB pool<>+320(SB), Y4, Y4
-	VMULPS Y4, Y3, Y3
-	VADDPS Y1, Y0, Y0
-	VADDPS Y3, Y2, Y2
-	VADDPS Y2, Y0, Y0
-	VADDPS Y0, Y14, Y1
-	VSUBPS Y14, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y13, Y0
-	VMOVAPS Y0, Y13
-	VMOVAPS Y1, Y14
-	ADDQ $64, DI
-	ADDQ $64, R8
-	ADDQ $-32, BX
-	CMPQ BX, $32
-	JGE loop2
-done2:
-	CMPQ BX, $8
-	JLT done4
-loop4:
-	CMPB large+104(FP), $0
-	JEQ skip5
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-skip5:
-	VBROADCASTI128 0(DI), Y0
-	VPSHUFB pool<>+320(SB), Y0, Y0
-	VBROADCASTI128 0(R8), Y1
-	VPSHUFB pool<>+320(SB), Y1, Y1
-	VMULPS Y1, Y0, Y0
-	VADDPS Y0, Y14, Y1
-	VSUBPS Y14, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y13, Y0
-	VMOVAPS Y0, Y13
-	VMOVAPS Y1, Y14
-	ADDQ $16, DI
-	ADDQ $16, R8
-	ADDQ $-8, BX
-	CMPQ BX, $8
-	JGE loop4
-done4:
-	CMPQ BX, $1
-	JLT done6
-loop6:
-	CMPB large+104(FP), $0
-	JEQ skip7
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-skip7:
-	VMOVQ BX, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VPXOR X1, X1, X1
-	LEAQ 0(DI), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
-	JEQ 4(PC)
-	SUBQ $2, R14
-	VPSLLDQ $2, X1, X1
-	VPINSRW $0, (R14), X1, X1
-	TESTQ $2, BX
-	JEQ 4(PC)
-	SUBQ $4, R14
-	VPSLLDQ $4, X1, X1
-	VPINSRD $0, (R14), X1, X1
-	TESTQ $4, BX
-	JEQ 4(PC)
-	SUBQ $8, R14
-	VPSLLDQ $8, X1, X1
-	VPINSRQ $0, (R14), X1, X1
-	VINSERTI128 $1, X1, Y1, Y1
-	VPSHUFB pool<>+320(SB), Y1, Y1
-	VPXOR X2, X2, X2
-	LEAQ 0(R8), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
-	JEQ 4(PC)
-	SUBQ $2, R14
-	VPSLLDQ $2, X2, X2
-	VPINSRW $0, (R14), X2, X2
-	TESTQ $2, BX
-	JEQ 4(PC)
-	SUBQ $4, R14
-	VPSLLDQ $4, X2, X2
-	VPINSRD $0, (R14), X2, X2
-	TESTQ $4, BX
-	JEQ 4(PC)
-	SUBQ $8, R14
-	VPSLLDQ $8, X2, X2
-	VPINSRQ $0, (R14), X2, X2
-	VINSERTI128 $1, X2, Y2, Y2
-	VPSHUFB pool<>+320(SB), Y2, Y2
-	VMULPS Y2, Y1, Y1
-	VANDPS Y1, Y0, Y0
-	VADDPS Y0, Y14, Y1
-	VSUBPS Y14, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y13, Y0
-	VMOVAPS Y0, Y13
-	VMOVAPS Y1, Y14
-	ADDQ $16, DI
-	ADDQ $16, R8
-	ADDQ $-8, BX
-done6:
-	VADDPS Y13, Y14, Y0
-	VCMPPS $0, Y0, Y0, Y1
-	VBLENDVPS Y1, Y0, Y14, Y1
-	VPERM2F128 $1, Y1, Y1, Y0
-	VADDPS Y0, Y1, Y1
-	VPERMILPS $0x4e, Y1, Y0
-	VADDPS Y0, Y1, Y1
-	VPERMILPS $0xb1, Y1, Y0
-	VADDPS Y0, Y1, Y1
-	VMOVSS X1, 1024(AX)
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $4, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
-	JGE loop1
-done1:
-	VZEROUPPER
-	RET
-
-// func avx2DotShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2DotShortRowsBF16(SB), NOSPLIT, $0-105
-	VXORPS X15, X15, X15
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $1, CX
-	MOVQ x_base+24(FP), DX
-	MOVQ y_base+48(FP), SI
-	MOVQ lines+80(FP), R9
-	MOVQ CX, R10
-	ADDQ CX, R10
-	CMPB large+104(FP), $0
-	JNE skip1
-	CMPQ R9, $3
-	JLT done2
-loop2:
-	VMOVAPS Y15, Y14
-	VMOVAPS Y15, Y13
-	VMOVAPS Y15, Y12
-	VMOVAPS Y15, Y11
-	VMOVAPS Y15, Y10
-	VMOVAPS Y15, Y9
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $8
-	JLT done3
-loop3:
-	CMPB large+104(FP), $0
-	JEQ skip4
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-	PREFETCHT1 8192(DI)(CX*1)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(DI)(R10*1)
-	PREFETCHT1 8192(R8)(R10*1)
-skip4:
-	VBROADCASTI128 0(DI), Y0
-	VPSHUFB pool<>+320(SB), Y0, Y0
-	VBROADCASTI128 0(R8), Y1
-	VPSHUFB pool<>+320(SB), Y1, Y1
-	VMULPS Y1, Y0, Y0
-	VBROADCASTI128 0(DI)(CX*1), Y1
-	VPSHUFB pool<>+320(SB), Y1, Y1
-	VBROADCASTI128 0(R8)(CX*1), Y2
-	VPSHUFB pool<>+320(SB), Y2, Y2
-	VMULPS Y2, Y1, Y1
-	VBROADCASTI128 0(DI)(R10*1), Y2
-	VPSHUFB pool<>+320(SB), Y2, Y2
-	VBROADCASTI128 0(R8)(R10*1), Y3
-	VPSHUFB pool<>+320(SB), Y3, Y3
-	VMULPS Y3, Y2, Y2
-	VADDPS Y0, Y14, Y3
-	VSUBPS Y14, Y3, Y4
-	VSUBPS Y4, Y0, Y0
-	VADDPS Y0, Y13, Y0
-	VMOVAPS Y0, Y13
-	VMOVAPS Y3, Y14
-	VADDPS Y1, Y12, Y0
-	VSUBPS Y12, Y0, Y3
-	VSUBPS Y3, Y1, Y1
-	VADDPS Y1, Y11, Y1
-	VMOVAPS Y1, Y11
-	VMOVAPS Y0, Y12
-	VADDPS Y2, Y10, Y0
-	VSUBPS Y10, Y0, Y1
-	VSUBPS Y1, Y2, Y2
-	VADDPS Y2, Y9, Y2
-	VMOVAPS Y2, Y9
-	VMOVAPS Y0, Y10
-	ADDQ $16, DI
-	ADDQ $16, R8
-	ADDQ $-8, BX
-	CMPQ BX, $8
-	JGE loop3
-done3:
-	CMPQ BX, $1
-	JLT done5
-loop5:
-	CMPB large+104(FP), $0
-	JEQ skip6
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-	PREFETCHT1 8192(DI)(CX*1)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(DI)(R10*1)
-	PREFETCHT1 8192(R8)(R10*1)
-skip6:
-	VMOVQ BX, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VPXOR X1, X1, X1
-	LEAQ 0(DI), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
-	JEQ 4(PC)
-	SUBQ $2, R14
-	VPSLLDQ $2, X1, X1
-	VPINSRW $0, (R14), X1, X1
-	TESTQ $2, BX
-	JEQ 4(PC)
-	SUBQ $4, R14
-	VPSLLDQ $4, X1, X1
-	VPINSRD $0, (R14), X1, X1
-	TESTQ $4, BX
-	JEQ 4(PC)
-	SUBQ $8, R14
-	VPSLLDQ $8, X1, X1
-	VPINSRQ $0, (R14), X1, X1
-	VINSERTI128 $1, X1, Y1, Y1
-	VPSHUFB pool<>+320(SB), Y1, Y1
-	VPXOR X2, X2, X2
-	LEAQ 0(DI)(CX*1), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
-	JEQ 4(PC)
-	SUBQ $2, R14
-	VPSLLDQ $2, X2, X2
-	VPINSRW $0, (R14), X2, X2
-	TESTQ $2, BX
-	JEQ 4(PC)
-	SUBQ $4, R14
-	VPSLLDQ $4, X2, X2
-	VPINSRD $0, (R14), X2, X2
-	TESTQ $4, BX
-	JEQ 4(PC)
-	SUBQ $8, R14
-	VPSLLDQ $8, X2, X2
-	VPINSRQ $0, (R14), X2, X2
-	VINSERTI128 $1, X2, Y2, Y2
-	VPSHUFB pool<>+320(SB), Y2, Y2
-	VPXOR X3, X3, X3
-	LEAQ 0(DI)(R10*1), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
-	JEQ 4(PC)
-	SUBQ $2, R14
-	VPSLLDQ $2, X3, X3
-	VPINSRW $0, (R14), X3, X3
-	TESTQ $2, BX
-	JEQ 4(PC)
-	SUBQ $4, R14
-	VPSLLDQ $4, X3, X3
-	VPINSRD $0, (R14), X3, X3
-	TESTQ $4, BX
-	JEQ 4(PC)
-	SUBQ $8, R14
-	VPSLLDQ $8, X3, X3
-	VPINSRQ $0, (R14), X3, X3
-	VINSERTI128 $1, X3, Y3, Y3
-	VPSHUFB pool<>+320(SB), Y3, Y3
-	VPXOR X4, X4, X4
-	LEAQ 0(R8), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
-	JEQ 4(PC)
-	SUBQ $2, R14
-	VPSLLDQ $2, X4, X4
-	VPINSRW $0, (R14), X4, X4
-	TESTQ $2, BX
-	JEQ 4(PC)
-	SUBQ $4, R14
-	VPSLLDQ $4, X4, X4
-	VPINSRD $0, (R14), X4, X4
-	TESTQ $4, BX
-	JEQ 4(PC)
-	SUBQ $8, R14
-	VPSLLDQ $8, X4, X4
-	VPINSRQ $0, (R14), X4, X4
-	VINSERTI128 $1, X4, Y4, Y4
-	VPSHUFB pool<>+320(SB), Y4, Y4
-	VPXOR X5, X5, X5
-	LEAQ 0(R8)(CX*1), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
-	JEQ 4(PC)
-	SUBQ $2, R14
-	VPSLLDQ $2, X5, X5
-	VPINSRW $0, (R14), X5, X5
-	TESTQ $2, BX
-	JEQ 4(PC)
-	SUBQ $4, R14
-	VPSLLDQ $4, X5, X5
-	VPINSRD $0, (R14), X5, X5
-	TESTQ $4, BX
-	JEQ 4(PC)
-	SUBQ $8, R14
-	VPSLLDQ $8, X5, X5
-	VPINSRQ $0, (R14), X5, X5
-	VINSERTI128 $1, X5, Y5, Y5
-	VPSHUFB pool<>+320(SB), Y5, Y5
-	VPXOR X6, X6, X6
-	LEAQ 0(R8)(R10*1), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
-	JEQ 4(PC)
-	SUBQ $2, R14
-	VPSLLDQ $2, X6, X6
-	VPINSRW $0, (R14), X6, X6
-	TESTQ $2, BX
-	JEQ 4(PC)
-	SUBQ $4, R14
-	VPSLLDQ $4, X6, X6
-	VPINSRD $0, (R14), X6, X6
-	TESTQ $4, BX
-	JEQ 4(PC)
-	SUBQ $8, R14
-	VPSLLDQ $8, X6, X6
-	VPINSRQ $0, (R14), X6, X6
-	VINSERTI128 $1, X6, Y6, Y6
-	VPSHUFB pool<>+320(SB), Y6, Y6
-	VMULPS Y4, Y1, Y1
-	VMULPS Y5, Y2, Y2
-	VMULPS Y6, Y3, Y3
-	VANDPS Y1, Y0, Y1
-	VANDPS Y2, Y0, Y2
-	VANDPS Y3, Y0, Y0
-	VADDPS Y1, Y14, Y3
-	VSUBPS Y14, Y3, Y4
-	VSUBPS Y4, Y1, Y1
-	VADDPS Y1, Y13, Y1
-	VMOVAPS Y1, Y13
-	VMOVAPS Y3, Y14
-	VADDPS Y2, Y12, Y1
-	VSUBPS Y12, Y1, Y3
-	VSUBPS Y3, Y2, Y2
-	VADDPS Y2, Y11, Y2
-	VMOVAPS Y2, Y11
-	VMOVAPS Y1, Y12
-	VADDPS Y0, Y10, Y1
-	VSUBPS Y10, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y9, Y0
-	VMOVAPS Y0, Y9
-	VMOVAPS Y1, Y10
-	ADDQ $16, DI
-	ADDQ $16, R8
-	ADDQ $-8, BX
-done5:
-	VADDPS Y13, Y14, Y0
-	VADDPS Y11, Y12, Y1
-	VADDPS Y9, Y10, Y2
-	VCMPPS $0, Y0, Y0, Y3
-	VCMPPS $0, Y1, Y1, Y4
-	VCMPPS $0, Y2, Y2, Y5
-	VBLENDVPS Y3, Y0, Y14, Y3
-	VBLENDVPS Y4, Y1, Y12, Y4
-	VBLENDVPS Y5, Y2, Y10, Y5
-	VPERM2F128 $1, Y3, Y3, Y0
-	VPERM2F128 $1, Y4, Y4, Y1
-	VPERM2F128 $1, Y5, Y5, Y2
-	VADDPS Y0, Y3, Y3
-	VADDPS Y1, Y4, Y4
-	VADDPS Y2, Y5, Y5
-	VPERMILPS $0x4e, Y3, Y0
-	VPERMILPS $0x4e, Y4, Y1
-	VPERMILPS $0x4e, Y5, Y2
-	VADDPS Y0, Y3, Y3
-	VADDPS Y1, Y4, Y4
-	VADDPS Y2, Y5, Y5
-	VPERMILPS $0xb1, Y3, Y0
-	VPERMILPS $0xb1, Y4, Y1
-	VPERMILPS $0xb1, Y5, Y2
-	VADDPS Y0, Y3, Y3
-	VADDPS Y1, Y4, Y4
-	VADDPS Y2, Y5, Y5
-	VMOVSS X3, 1024(AX)
-	VMOVSS X4, 1028(AX)
-	VMOVSS X5, 1032(AX)
-	ADDQ R10, DX
-	ADDQ R10, SI
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $12, AX
-	ADDQ $-3, R9
-	CMPQ R9, $3
-	JGE loop2
-done2:
-skip1:
-	CMPQ R9, $1
-	JLT done7
-loop7:
-	VMOVAPS Y15, Y14
-	VMOVAPS Y15, Y13
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $8
-	JLT done8
-loop8:
-	CMPB large+104(FP), $0
-	JEQ skip9
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-skip9:
-	VBROADCASTI128 0(DI), Y0
-	VPSHUFB pool<>+320(SB), Y0, Y0
-	VBROADCASTI128 0(R8), Y1
-	VPSHUFB pool<>+320(SB), Y1, Y1
-	VMULPS Y1, Y0, Y0
-	VADDPS Y0, Y14, Y1
-	VSUBPS Y14, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y13, Y0
-	VMOVAPS Y0, Y13
-	VMOVAPS Y1, Y14
-	ADDQ $16, DI
-	ADDQ $16, R8
-	ADDQ $-8, BX
-	CMPQ BX, $8
-	JGE loop8
-done8:
-	CMPQ BX, $1
-	JLT done10
-loop10:
-	CMPB large+104(FP), $0
-	JEQ skip11
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-skip11:
-	VMOVQ BX, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VPXOR X1, X1, X1
-	LEAQ 0(DI), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
-	JEQ 4(PC)
-	SUBQ $2, R14
-	VPSLLDQ $2, X1, X1
-	VPINSRW $0, (R14), X1, X1
-	TESTQ $2, BX
-	JEQ 4(PC)
-	SUBQ $4, R14
-	VPSLLDQ $4, X1, X1
-	VPINSRD $0, (R14), X1, X1
-	TESTQ $4, BX
-	JEQ 4(PC)
-	SUBQ $8, R14
-	VPSLLDQ $8, X1, X1
-	VPINSRQ $0, (R14), X1, X1
-	VINSERTI128 $1, X1, Y1, Y1
-	VPSHUFB pool<>+320(SB), Y1, Y1
-	VPXOR X2, X2, X2
-	LEAQ 0(R8), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
-	JEQ 4(PC)
-	SUBQ $2, R14
-	VPSLLDQ $2, X2, X2
-	VPINSRW $0, (R14), X2, X2
-	TESTQ $2, BX
-	JEQ 4(PC)
-	SUBQ $4, R14
-	VPSLLDQ $4, X2, X2
-	VPINSRD $0, (R14), X2, X2
-	TESTQ $4, BX
-	JEQ 4(PC)
-	SUBQ $8, R14
-	VPSLLDQ $8, X2, X2
-	VPINSRQ $0, (R14), X2, X2
-	VINSERTI128 $1, X2, Y2, Y2
-	VPSHUFB pool<>+320(SB), Y2, Y2
-	VMULPS Y2, Y1, Y1
-	VANDPS Y1, Y0, Y0
-	VADDPS Y0, Y14, Y1
-	VSUBPS Y14, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y13, Y0
-	VMOVAPS Y0, Y13
-	VMOVAPS Y1, Y14
-	ADDQ $16, DI
-	ADDQ $16, R8
-	ADDQ $-8, BX
-done10:
-	VADDPS Y13, Y14, Y0
-	VCMPPS $0, Y0, Y0, Y1
-	VBLENDVPS Y1, Y0, Y14, Y1
-	VPERM2F128 $1, Y1, Y1, Y0
-	VADDPS Y0, Y1, Y1
-	VPERMILPS $0x4e, Y1, Y0
-	VADDPS Y0, Y1, Y1
-	VPERMILPS $0xb1, Y1, Y0
-	VADDPS Y0, Y1, Y1
-	VMOVSS X1, 1024(AX)
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $4, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
-	JGE loop7
-done7:
-	VZEROUPPER
-	RET
-
-// func avx2DotColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2DotColumnsBF16(SB), NOSPLIT, $0-105
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $1, CX
-	MOVQ x_base+24(FP), DX
-	MOVQ y_base+48(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $32
-	JLT done1
-loop1:
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y15
-	VMOVAPS Y0, Y14
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y13
-	VMOVAPS Y0, Y12
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y11
-	VMOVAPS Y0, Y10
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y9
-	VMOVAPS Y0, Y8
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	CMPQ CX, $4096
-	JLT skip3
-	PREFETCHT1 256(DI)
-	PREFETCHT1 256(R8)
-skip3:
-	VBROADCASTI128 0(DI), Y0
-	VPSHUFB pool<>+320(SB), Y0, Y0
-	VBROADCASTI128 0(R8), Y1
-	VPSHUFB pool<>+320(SB), Y1, Y1
-	VMULPS Y1, Y0, Y0
-	VBROADCASTI128 16(DI), Y1
-	VPSHUFB pool<>+320(SB), Y1, Y1
-	VBROADCASTI128 16(R8), Y2
-	VPSHUFB pool<>+320(SB), Y2, Y2
-	VMULPS Y2, Y1, Y1
-	VBROADCASTI128 32(DI), Y2
-	VPSHUFB pool<>+320(SB), Y2, Y2
-	VBROADCASTI128 32(R8), Y3
-	VPSHUFB pool<>+320(SB), Y3, Y3
-	VMULPS Y3, Y2, Y2
-	VBROADCASTI128 48(DI), Y3
-	VPSHUFB pool<>+320(SB), Y3, Y3
-	VBROADCASTI128 48(R8), Y4
-	VPSHUFB pool<>+320(SB), Y4, Y4
-	VMULPS Y4, Y3, Y3
-	VADDPS Y0, Y15, Y4
-	VSUBPS Y15, Y4, Y5
-	VSUBPS Y5, Y0, Y0
-	VADDPS Y0, Y14, Y0
-	VMOVAPS Y0, Y14
-	VMOVAPS Y4, Y15
-	VADDPS Y1, Y13, Y0
-	VSUBPS Y13, Y0, Y4
-	VSUBPS Y4, Y1, Y1
-	VADDPS Y1, Y12, Y1
-	VMOVAPS Y1, Y12
-	VMOVAPS Y0, Y13
-	VADDPS Y2, Y11, Y0
-	VSUBPS Y11, Y0, Y1
-	VSUBPS Y1, Y2, Y2
-	VADDPS Y2, Y10, Y2
-	VMOVAPS Y2, Y10
-	VMOVAPS Y0, Y11
-	VADDPS Y3, Y9, Y0
-	VSUBPS Y9, Y0, Y1
-	VSUBPS Y1, Y3, Y3
-	VADDPS Y3, Y8, Y3
-	VMOVAPS Y3, Y8
-	VMOVAPS Y0, Y9
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	VADDPS Y14, Y15, Y0
-	VADDPS Y12, Y13, Y1
-	VADDPS Y10, Y11, Y2
-	VADDPS Y8, Y9, Y3
-	VCMPPS $0, Y0, Y0, Y4
-	VCMPPS $0, Y1, Y1, Y5
-	VCMPPS $0, Y2, Y2, Y6
-	VCMPPS $0, Y3, Y3, Y7
-	VBLENDVPS Y4, Y0, Y15, Y4
-	VBLENDVPS Y5, Y1, Y13, Y5
-	VBLENDVPS Y6, Y2, Y11, Y6
-	VBLENDVPS Y7, Y3, Y9, Y7
-	VMOVUPS Y4, 1024(AX)
-	VMOVUPS Y5, 1056(AX)
-	VMOVUPS Y6, 1088(AX)
-	VMOVUPS Y7, 1120(AX)
-	ADDQ $64, DX
-	ADDQ $64, SI
-	ADDQ $128, AX
-	ADDQ $-32, R9
-	CMPQ R9, $32
-	JGE loop1
-done1:
-	CMPQ R9, $8
-	JLT done4
-loop4:
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y15
-	VMOVAPS Y0, Y14
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
-	JLT done5
-loop5:
-	VBROADCASTI128 0(DI), Y0
-	VPSHUFB pool<>+320(SB), Y0, Y0
-	VBROADCASTI128 0(R8), Y1
-	VPSHUFB pool<>+320(SB), Y1, Y1
-	VMULPS Y1, Y0, Y0
-	VADDPS Y0, Y15, Y1
-	VSUBPS Y15, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y14, Y0
-	VMOVAPS Y0, Y14
-	VMOVAPS Y1, Y15
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop5
-done5:
-	VADDPS Y14, Y15, Y0
-	VCMPPS $0, Y0, Y0, Y1
-	VBLENDVPS Y1, Y0, Y15, Y1
-	VMOVUPS Y1, 1024(AX)
-	ADDQ $16, DX
-	ADDQ $16, SI
-	ADDQ $32, AX
-	ADDQ $-8, R9
-	CMPQ R9, $8
-	JGE loop4
-done4:
-	CMPQ R9, $1
-	JLT done6
-loop6:
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y15
-	VMOVAPS Y0, Y14
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
-	JLT done7
-loop7:
-	VMOVQ R9, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VPXOR X1, X1, X1
-	LEAQ 0(DI), R14
-	LEAQ (R14)(R9*2), R14
-	TESTQ $1, R9
-	JEQ 4(PC)
-	SUBQ $2, R14
-	VPSLLDQ $2, X1, X1
-	VPINSRW $0, (R14), X1, X1
-	TESTQ $2, R9
-	JEQ 4(PC)
-	SUBQ $4, R14
-	VPSLLDQ $4, X1, X1
-	VPINSRD $0, (R14), X1, X1
-	TESTQ $4, R9
-	JEQ 4(PC)
-	SUBQ $8, R14
-	VPSLLDQ $8, X1, X1
-	VPINSRQ $0, (R14), X1, X1
-	VINSERTI128 $1, X1, Y1, Y1
-	VPSHUFB pool<>+320(SB), Y1, Y1
-	VPXOR X2, X2, X2
-	LEAQ 0(R8), R14
-	LEAQ (R14)(R9*2), R14
-	TESTQ $1, R9
-	JEQ 4(PC)
-	SUBQ $2, R14
-	VPSLLDQ $2, X2, X2
-	VPINSRW $0, (R14), X2, X2
-	TESTQ $2, R9
-	JEQ 4(PC)
-	SUBQ $4, R14
-	VPSLLDQ $4, X2, X2
-	VPINSRD $0, (R14), X2, X2
-	TESTQ $4, R9
-	JEQ 4(PC)
-	SUBQ $8, R14
-	VPSLLDQ $8, X2, X2
-	VPINSRQ $0, (R14), X2, X2
-	VINSERTI128 $1, X2, Y2, Y2
-	VPSHUFB pool<>+320(SB), Y2, Y2
-	VMULPS Y2, Y1, Y1
-	VADDPS Y1, Y15, Y0
-	VSUBPS Y15, Y0, Y2
-	VSUBPS Y2, Y1, Y1
-	VADDPS Y1, Y14, Y1
-	VMOVAPS Y1, Y14
-	VMOVAPS Y0, Y15
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop7
-done7:
-	VADDPS Y14, Y15, Y0
-	VCMPPS $0, Y0, Y0, Y1
-	VBLENDVPS Y1, Y0, Y15, Y1
-	VMOVQ R9, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPS Y1, Y0, 1024(AX)
-	ADDQ $16, DX
-	ADDQ $16, SI
-	ADDQ $32, AX
-	ADDQ $-8, R9
-done6:
-	VZEROUPPER
-	RET
-
-// func avx2DotLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2DotLongRowsF16(SB), NOSPLIT, $0-105
-	VXORPS X15, X15, X15
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $1, CX
-	MOVQ x_base+24(FP), DX
-	MOVQ y_base+48(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $1
-	JLT done1
-loop1:
-	VMOVAPS Y15, Y14
-	VMOVAPS Y15, Y13
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $32
-	JLT done2
-loop2:
-	CMPB large+104(FP), $0
-	JEQ skip3
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-skip3:
-	VCVTPH2PS 0(DI), Y0
-	VCVTPH2PS 0(R8), Y1
-	VMULPS Y1, Y0, Y0
-	VCVTPH2PS 16(DI), Y1
-	VCVTPH2PS 16(R8), Y2
-	VMULPS Y2, Y1, Y1
-	VCVTPH2PS 32(DI), Y2
-	VCVTPH2PS 32(R8), Y3
-	VMULPS Y3, Y2, Y2
-	VCVTPH2PS 48(DI), Y3
-	VCVTPH2PS 48(R8), Y4
-	VMULPS Y4, Y3, Y3
-	VADDPS Y1, Y0, Y0
-	VADDPS Y3, Y2, Y2
-	VADDPS Y2, Y0, Y0
-	VADDPS Y0, Y14, Y1
-	VSUBPS Y14, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y13, Y0
-	VMOVAPS Y0, Y13
-	VMOVAPS Y1, Y14
-	ADDQ $64, DI
-	ADDQ $64, R8
-	ADDQ $-32, BX
-	CMPQ BX, $32
-	JGE loop2
-done2:
-	CMPQ BX, $8
-	JLT done4
-loop4:
-	CMPB large+104(FP), $0
-	JEQ skip5
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-skip5:
-	VCVTPH2PS 0(DI), Y0
-	VCVTPH2PS 0(R8), Y1
-	VMULPS Y1, Y0, Y0
-	VADDPS Y0, Y14, Y1
-	VSUBPS Y14, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y13, Y0
-	VMOVAPS Y0, Y13
-	VMOVAPS Y1, Y14
-	ADDQ $16, DI
-	ADDQ $16, R8
-	ADDQ $-8, BX
-	CMPQ BX, $8
-	JGE loop4
-done4:
-	CMPQ BX, $1
-	JLT done6
-loop6:
-	CMPB large+104(FP), $0
-	JEQ skip7
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-skip7:
-	VMOVQ BX, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VPXOR X1, X1, X1
-	LEAQ 0(DI), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
-	JEQ 4(PC)
-	SUBQ $2, R14
-	VPSLLDQ $2, X1, X1
-	VPINSRW $0, (R14), X1, X1
-	TESTQ $2, BX
-	JEQ 4(PC)
-	SUBQ $4, R14
-	VPSLLDQ $4, X1, X1
-	VPINSRD $0, (R14), X1, X1
-	TESTQ $4, BX
-	JEQ 4(PC)
-	SUBQ $8, R14
-	VPSLLDQ $8, X1, X1
-	VPINSRQ $0, (R14), X1, X1
-	VCVTPH2PS X1, Y1
-	VPXOR X2, X2, X2
-	LEAQ 0(R8), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
-	JEQ 4(PC)
-	SUBQ $2, R14
-	VPSLLDQ $2, X2, X2
-	VPINSRW $0, (R14), X2, X2
-	TESTQ $2, BX
-	JEQ 4(PC)
-	SUBQ $4, R14
-	VPSLLDQ $4, X2, X2
-	VPINSRD $0, (R14), X2, X2
-	TESTQ $4, BX
-	JEQ 4(PC)
-	SUBQ $8, R14
-	VPSLLDQ $8, X2, X2
-	VPINSRQ $0, (R14), X2, X2
-	VCVTPH2PS X2, Y2
-	VMULPS Y2, Y1, Y1
-	VANDPS Y1, Y0, Y0
-	VADDPS Y0, Y14, Y1
-	VSUBPS Y14, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y13, Y0
-	VMOVAPS Y0, Y13
-	VMOVAPS Y1, Y14
-	ADDQ $16, DI
-	ADDQ $16, R8
-	ADDQ $-8, BX
-done6:
-	VADDPS Y13, Y14, Y0
-	VCMPPS $0, Y0, Y0, Y1
-	VBLENDVPS Y1, Y0, Y14, Y1
-	VPERM2F128 $1, Y1, Y1, Y0
-	VADDPS Y0, Y1, Y1
-	VPERMILPS $0x4e, Y1, Y0
-	VADDPS Y0, Y1, Y1
-	VPERMILPS $0xb1, Y1, Y0
-	VADDPS Y0, Y1, Y1
-	VMOVSS X1, 1024(AX)
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $4, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
-	JGE loop1
-done1:
-	VZEROUPPER
-	RET
-
-// func avx2DotShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2DotShortRowsF16(SB), NOSPLIT, $0-105
-	VXORPS X15, X15, X15
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $1, CX
-	MOVQ x_base+24(FP), DX
-	MOVQ y_base+48(FP), SI
-	MOVQ lines+80(FP), R9
-	MOVQ CX, R10
-	ADDQ CX, R10
-	CMPB large+104(FP), $0
-	JNE skip1
-	CMPQ R9, $3
-	JLT done2
-loop2:
-	VMOVAPS Y15, Y14
-	VMOVAPS Y15, Y13
-	VMOVAPS Y15, Y12
-	VMOVAPS Y15, Y11
-	VMOVAPS Y15, Y10
-	VMOVAPS Y15, Y9
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $8
-	JLT done3
-loop3:
-	CMPB large+104(FP), $0
-	JEQ skip4
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-	PREFETCHT1 8192(DI)(CX*1)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(DI)(R10*1)
-	PREFETCHT1 8192(R8)(R10*1)
-skip4:
-	VCVTPH2PS 0(DI), Y0
-	VCVTPH2PS 0(R8), Y1
-	VMULPS Y1, Y0, Y0
-	VCVTPH2PS 0(DI)(CX*1), Y1
-	VCVTPH2PS 0(R8)(CX*1), Y2
-	VMULPS Y2, Y1, Y1
-	VCVTPH2PS 0(DI)(R10*1), Y2
-	VCVTPH2PS 0(R8)(R10*1), Y3
-	VMULPS Y3, Y2, Y2
-	VADDPS Y0, Y14, Y3
-	VSUBPS Y14, Y3, Y4
-	VSUBPS Y4, Y0, Y0
-	VADDPS Y0, Y13, Y0
-	VMOVAPS Y0, Y13
-	VMOVAPS Y3, Y14
-	VADDPS Y1, Y12, Y0
-	VSUBPS Y12, Y0, Y3
-	VSUBPS Y3, Y1, Y1
-	VADDPS Y1, Y11, Y1
-	VMOVAPS Y1, Y11
-	VMOVAPS Y0, Y12
-	VADDPS Y2, Y10, Y0
-	VSUBPS Y10, Y0, Y1
-	VSUBPS Y1, Y2, Y2
-	VADDPS Y2, Y9, Y2
-	VMOVAPS Y2, Y9
-	VMOVAPS Y0, Y10
-	ADDQ $16, DI
-	ADDQ $16, R8
-	ADDQ $-8, BX
-	CMPQ BX, $8
-	JGE loop3
-done3:
-	CMPQ BX, $1
-	JLT done5
-loop5:
-	CMPB large+104(FP), $0
-	JEQ skip6
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-	PREFETCHT1 8192(DI)(CX*1)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(DI)(R10*1)
-	PREFETCHT1 8192(R8)(R10*1)
-skip6:
-	VMOVQ BX, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VPXOR X1, X1, X1
-	LEAQ 0(DI), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
-	JEQ 4(PC)
-	SUBQ $2, R14
-	VPSLLDQ $2, X1, X1
-	VPINSRW $0, (R14), X1, X1
-	TESTQ $2, BX
-	JEQ 4(PC)
-	SUBQ $4, R14
-	VPSLLDQ $4, X1, X1
-	VPINSRD $0, (R14), X1, X1
-	TESTQ $4, BX
-	JEQ 4(PC)
-	SUBQ $8, R14
-	VPSLLDQ $8, X1, X1
-	VPINSRQ $0, (R14), X1, X1
-	VCVTPH2PS X1, Y1
-	VPXOR X2, X2, X2
-	LEAQ 0(DI)(CX*1), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
-	JEQ 4(PC)
-	SUBQ $2, R14
-	VPSLLDQ $2, X2, X2
-	VPINSRW $0, (R14), X2, X2
-	TESTQ $2, BX
-	JEQ 4(PC)
-	SUBQ $4, R14
-	VPSLLDQ $4, X2, X2
-	VPINSRD $0, (R14), X2, X2
-	TESTQ $4, BX
-	JEQ 4(PC)
-	SUBQ $8, R14
-	VPSLLDQ $8, X2, X2
-	VPINSRQ $0, (R14), X2, X2
-	VCVTPH2PS X2, Y2
-	VPXOR X3, X3, X3
-	LEAQ 0(DI)(R10*1), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
-	JEQ 4(PC)
-	SUBQ $2, R14
-	VPSLLDQ $2, X3, X3
-	VPINSRW $0, (R14), X3, X3
-	TESTQ $2, BX
-	JEQ 4(PC)
-	SUBQ $4, R14
-	VPSLLDQ $4, X3, X3
-	VPINSRD $0, (R14), X3, X3
-	TESTQ $4, BX
-	JEQ 4(PC)
-	SUBQ $8, R14
-	VPSLLDQ $8, X3, X3
-	VPINSRQ $0, (R14), X3, X3
-	VCVTPH2PS X3, Y3
-	VPXOR X4, X4, X4
-	LEAQ 0(R8), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
-	JEQ 4(PC)
-	SUBQ $2, R14
-	VPSLLDQ $2, X4, X4
-	VPINSRW $0, (R14), X4, X4
-	TESTQ $2, BX
-	JEQ 4(PC)
-	SUBQ $4, R14
-	VPSLLDQ $4, X4, X4
-	VPINSRD $0, (R14), X4, X4
-	TESTQ $4, BX
-	JEQ 4(PC)
-	SUBQ $8, R14
-	VPSLLDQ $8, X4, X4
-	VPINSRQ $0, (R14), X4, X4
-	VCVTPH2PS X4, Y4
-	VPXOR X5, X5, X5
-	LEAQ 0(R8)(CX*1), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
-	JEQ 4(PC)
-	SUBQ $2, R14
-	VPSLLDQ $2, X5, X5
-	VPINSRW $0, (R14), X5, X5
-	TESTQ $2, BX
-	JEQ 4(PC)
-	SUBQ $4, R14
-	VPSLLDQ $4, X5, X5
-	VPINSRD $0, (R14), X5, X5
-	TESTQ $4, BX
-	JEQ 4(PC)
-	SUBQ $8, R14
-	VPSLLDQ $8, X5, X5
-	VPINSRQ $0, (R14), X5, X5
-	VCVTPH2PS X5, Y5
-	VPXOR X6, X6, X6
-	LEAQ 0(R8)(R10*1), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
-	JEQ 4(PC)
-	SUBQ $2, R14
-	VPSLLDQ $2, X6, X6
-	VPINSRW $0, (R14), X6, X6
-	TESTQ $2, BX
-	JEQ 4(PC)
-	SUBQ $4, R14
-	VPSLLDQ $4, X6, X6
-	VPINSRD $0, (R14), X6, X6
-	TESTQ $4, BX
-	JEQ 4(PC)
-	SUBQ $8, R14
-	VPSLLDQ $8, X6, X6
-	VPINSRQ $0, (R14), X6, X6
-	VCVTPH2PS X6, Y6
-	VMULPS Y4, Y1, Y1
-	VMULPS Y5, Y2, Y2
-	VMULPS Y6, Y3, Y3
-	VANDPS Y1, Y0, Y1
-	VANDPS Y2, Y0, Y2
-	VANDPS Y3, Y0, Y0
-	VADDPS Y1, Y14, Y3
-	VSUBPS Y14, Y3, Y4
-	VSUBPS Y4, Y1, Y1
-	VADDPS Y1, Y13, Y1
-	VMOVAPS Y1, Y13
-	VMOVAPS Y3, Y14
-	VADDPS Y2, Y12, Y1
-	VSUBPS Y12, Y1, Y3
-	VSUBPS Y3, Y2, Y2
-	VADDPS Y2, Y11, Y2
-	VMOVAPS Y2, Y11
-	VMOVAPS Y1, Y12
-	VADDPS Y0, Y10, Y1
-	VSUBPS Y10, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y9, Y0
-	VMOVAPS Y0, Y9
-	VMOVAPS Y1, Y10
-	ADDQ $16, DI
-	ADDQ $16, R8
-	ADDQ $-8, BX
-done5:
-	VADDPS Y13, Y14, Y0
-	VADDPS Y11, Y12, Y1
-	VADDPS Y9, Y10, Y2
-	VCMPPS $0, Y0, Y0, Y3
-	VCMPPS $0, Y1, Y1, Y4
-	VCMPPS $0, Y2, Y2, Y5
-	VBLENDVPS Y3, Y0, Y14, Y3
-	VBLENDVPS Y4, Y1, Y12, Y4
-	VBLENDVPS Y5, Y2, Y10, Y5
-	VPERM2F128 $1, Y3, Y3, Y0
-	VPERM2F128 $1, Y4, Y4, Y1
-	VPERM2F128 $1, Y5, Y5, Y2
-	VADDPS Y0, Y3, Y3
-	VADDPS Y1, Y4, Y4
-	VADDPS Y2, Y5, Y5
-	VPERMILPS $0x4e, Y3, Y0
-	VPERMILPS $0x4e, Y4, Y1
-	VPERMILPS $0x4e, Y5, Y2
-	VADDPS Y0, Y3, Y3
-	VADDPS Y1, Y4, Y4
-	VADDPS Y2, Y5, Y5
-	VPERMILPS $0xb1, Y3, Y0
-	VPERMILPS $0xb1, Y4, Y1
-	VPERMILPS $0xb1, Y5, Y2
-	VADDPS Y0, Y3, Y3
-	VADDPS Y1, Y4, Y4
-	VADDPS Y2, Y5, Y5
-	VMOVSS X3, 1024(AX)
-	VMOVSS X4, 1028(AX)
-	VMOVSS X5, 1032(AX)
-	ADDQ R10, DX
-	ADDQ R10, SI
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $12, AX
-	ADDQ $-3, R9
-	CMPQ R9, $3
-	JGE loop2
-done2:
-skip1:
-	CMPQ R9, $1
-	JLT done7
-loop7:
-	VMOVAPS Y15, Y14
-	VMOVAPS Y15, Y13
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $8
-	JLT done8
-loop8:
-	CMPB large+104(FP), $0
-	JEQ skip9
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-skip9:
-	VCVTPH2PS 0(DI), Y0
-	VCVTPH2PS 0(R8), Y1
-	VMULPS Y1, Y0, Y0
-	VADDPS Y0, Y14, Y1
-	VSUBPS Y14, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y13, Y0
-	VMOVAPS Y0, Y13
-	VMOVAPS Y1, Y14
-	ADDQ $16, DI
-	ADDQ $16, R8
-	ADDQ $-8, BX
-	CMPQ BX, $8
-	JGE loop8
-done8:
-	CMPQ BX, $1
-	JLT done10
-loop10:
-	CMPB large+104(FP), $0
-	JEQ skip11
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-skip11:
-	VMOVQ BX, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VPXOR X1, X1, X1
-	LEAQ 0(DI), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
-	JEQ 4(PC)
-	SUBQ $2, R14
-	VPSLLDQ $2, X1, X1
-	VPINSRW $0, (R14), X1, X1
-	TESTQ $2, BX
-	JEQ 4(PC)
-	SUBQ $4, R14
-	VPSLLDQ $4, X1, X1
-	VPINSRD $0, (R14), X1, X1
-	TESTQ $4, BX
-	JEQ 4(PC)
-	SUBQ $8, R14
-	VPSLLDQ $8, X1, X1
-	VPINSRQ $0, (R14), X1, X1
-	VCVTPH2PS X1, Y1
-	VPXOR X2, X2, X2
-	LEAQ 0(R8), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
-	JEQ 4(PC)
-	SUBQ $2, R14
-	VPSLLDQ $2, X2, X2
-	VPINSRW $0, (R14), X2, X2
-	TESTQ $2, BX
-	JEQ 4(PC)
-	SUBQ $4, R14
-	VPSLLDQ $4, X2, X2
-	VPINSRD $0, (R14), X2, X2
-	TESTQ $4, BX
-	JEQ 4(PC)
-	SUBQ $8, R14
-	VPSLLDQ $8, X2, X2
-	VPINSRQ $0, (R14), X2, X2
-	VCVTPH2PS X2, Y2
-	VMULPS Y2, Y1, Y1
-	VANDPS Y1, Y0, Y0
-	VADDPS Y0, Y14, Y1
-	VSUBPS Y14, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y13, Y0
-	VMOVAPS Y0, Y13
-	VMOVAPS Y1, Y14
-	ADDQ $16, DI
-	ADDQ $16, R8
-	ADDQ $-8, BX
-done10:
-	VADDPS Y13, Y14, Y0
-	VCMPPS $0, Y0, Y0, Y1
-	VBLENDVPS Y1, Y0, Y14, Y1
-	VPERM2F128 $1, Y1, Y1, Y0
-	VADDPS Y0, Y1, Y1
-	VPERMILPS $0x4e, Y1, Y0
-	VADDPS Y0, Y1, Y1
-	VPERMILPS $0xb1, Y1, Y0
-	VADDPS Y0, Y1, Y1
-	VMOVSS X1, 1024(AX)
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $4, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
-	JGE loop7
-done7:
-	VZEROUPPER
-	RET
-
-// func avx2DotColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2DotColumnsF16(SB), NOSPLIT, $0-105
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $1, CX
-	MOVQ x_base+24(FP), DX
-	MOVQ y_base+48(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $32
-	JLT done1
-loop1:
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y15
-	VMOVAPS Y0, Y14
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y13
-	VMOVAPS Y0, Y12
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y11
-	VMOVAPS Y0, Y10
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y9
-	VMOVAPS Y0, Y8
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	CMPQ CX, $4096
-	JLT skip3
-	PREFETCHT1 256(DI)
-	PREFETCHT1 256(R8)
-skip3:
-	VCVTPH2PS 0(DI), Y0
-	VCVTPH2PS 0(R8), Y1
-	VMULPS Y1, Y0, Y0
-	VCVTPH2PS 16(DI), Y1
-	VCVTPH2PS 16(R8), Y2
-	VMULPS Y2, Y1, Y1
-	VCVTPH2PS 32(DI), Y2
-	VCVTPH2PS 32(R8), Y3
-	VMULPS Y3, Y2, Y2
-	VCVTPH2PS 48(DI), Y3
-	VCVTPH2PS 48(R8), Y4
-	VMULPS Y4, Y3, Y3
-	VADDPS Y0, Y15, Y4
-	VSUBPS Y15, Y4, Y5
-	VSUBPS Y5, Y0, Y0
-	VADDPS Y0, Y14, Y0
-	VMOVAPS Y0, Y14
-	VMOVAPS Y4, Y15
-	VADDPS Y1, Y13, Y0
-	VSUBPS Y13, Y0, Y4
-	VSUBPS Y4, Y1, Y1
-	VADDPS Y1, Y12, Y1
-	VMOVAPS Y1, Y12
-	VMOVAPS Y0, Y13
-	VADDPS Y2, Y11, Y0
-	VSUBPS Y11, Y0, Y1
-	VSUBPS Y1, Y2, Y2
-	VADDPS Y2, Y10, Y2
-	VMOVAPS Y2, Y10
-	VMOVAPS Y0, Y11
-	VADDPS Y3, Y9, Y0
-	VSUBPS Y9, Y0, Y1
-	VSUBPS Y1, Y3, Y3
-	VADDPS Y3, Y8, Y3
-	VMOVAPS Y3, Y8
-	VMOVAPS Y0, Y9
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	VADDPS Y14, Y15, Y0
-	VADDPS Y12, Y13, Y1
-	VADDPS Y10, Y11, Y2
-	VADDPS Y8, Y9, Y3
-	VCMPPS $0, Y0, Y0, Y4
-	VCMPPS $0, Y1, Y1, Y5
-	VCMPPS $0, Y2, Y2, Y6
-	VCMPPS $0, Y3, Y3, Y7
-	VBLENDVPS Y4, Y0, Y15, Y4
-	VBLENDVPS Y5, Y1, Y13, Y5
-	VBLENDVPS Y6, Y2, Y11, Y6
-	VBLENDVPS Y7, Y3, Y9, Y7
-	VMOVUPS Y4, 1024(AX)
-	VMOVUPS Y5, 1056(AX)
-	VMOVUPS Y6, 1088(AX)
-	VMOVUPS Y7, 1120(AX)
-	ADDQ $64, DX
-	ADDQ $64, SI
-	ADDQ $128, AX
-	ADDQ $-32, R9
-	CMPQ R9, $32
-	JGE loop1
-done1:
-	CMPQ R9, $8
-	JLT done4
-loop4:
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y15
-	VMOVAPS Y0, Y14
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
-	JLT done5
-loop5:
-	VCVTPH2PS 0(DI), Y0
-	VCVTPH2PS 0(R8), Y1
-	VMULPS Y1, Y0, Y0
-	VADDPS Y0, Y15, Y1
-	VSUBPS Y15, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y14, Y0
-	VMOVAPS Y0, Y14
-	VMOVAPS Y1, Y15
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop5
-done5:
-	VADDPS Y14, Y15, Y0
-	VCMPPS $0, Y0, Y0, Y1
-	VBLENDVPS Y1, Y0, Y15, Y1
-	VMOVUPS Y1, 1024(AX)
-	ADDQ $16, DX
-	ADDQ $16, SI
-	ADDQ $32, AX
-	ADDQ $-8, R9
-	CMPQ R9, $8
-	JGE loop4
-done4:
-	CMPQ R9, $1
-	JLT done6
-loop6:
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y15
-	VMOVAPS Y0, Y14
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
-	JLT done7
-loop7:
-	VMOVQ R9, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VPXOR X1, X1, X1
-	LEAQ 0(DI), R14
-	LEAQ (R14)(R9*2), R14
-	TESTQ $1, R9
-	JEQ 4(PC)
-	SUBQ $2, R14
-	VPSLLDQ $2, X1, X1
-	VPINSRW $0, (R14), X1, X1
-	TESTQ $2, R9
-	JEQ 4(PC)
-	SUBQ $4, R14
-	VPSLLDQ $4, X1, X1
-	VPINSRD $0, (R14), X1, X1
-	TESTQ $4, R9
-	JEQ 4(PC)
-	SUBQ $8, R14
-	VPSLLDQ $8, X1, X1
-	VPINSRQ $0, (R14), X1, X1
-	VCVTPH2PS X1, Y1
-	VPXOR X2, X2, X2
-	LEAQ 0(R8), R14
-	LEAQ (R14)(R9*2), R14
-	TESTQ $1, R9
-	JEQ 4(PC)
-	SUBQ $2, R14
-	VPSLLDQ $2, X2, X2
-	VPINSRW $0, (R14), X2, X2
-	TESTQ $2, R9
-	JEQ 4(PC)
-	SUBQ $4, R14
-	VPSLLDQ $4, X2, X2
-	VPINSRD $0, (R14), X2, X2
-	TESTQ $4, R9
-	JEQ 4(PC)
-	SUBQ $8, R14
-	VPSLLDQ $8, X2, X2
-	VPINSRQ $0, (R14), X2, X2
-	VCVTPH2PS X2, Y2
-	VMULPS Y2, Y1, Y1
-	VADDPS Y1, Y15, Y0
-	VSUBPS Y15, Y0, Y2
-	VSUBPS Y2, Y1, Y1
-	VADDPS Y1, Y14, Y1
-	VMOVAPS Y1, Y14
-	VMOVAPS Y0, Y15
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop7
-done7:
-	VADDPS Y14, Y15, Y0
-	VCMPPS $0, Y0, Y0, Y1
-	VBLENDVPS Y1, Y0, Y15, Y1
-	VMOVQ R9, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPS Y1, Y0, 1024(AX)
-	ADDQ $16, DX
-	ADDQ $16, SI
-	ADDQ $32, AX
-	ADDQ $-8, R9
-done6:
-	VZEROUPPER
-	RET
-
-// func avx2SoftmaxGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2SoftmaxGradientLongRowsF32(SB), NOSPLIT, $0-105
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	CMPQ R11, $1
-	JLT done1
-loop1:
-	VBROADCASTSS 1024(AX), Y0
-	VMOVAPS Y0, Y15
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
+	MOVQ length+104(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
 	MOVQ DI, R10
-	MOVQ R8, R12
-	NEGQ R12
-	SHRQ $2, R12
-	ANDQ $7, R12
-	CMPQ R12, $1
+	NEGQ R10
+	SHRQ $2, R10
+	ANDQ $7, R10
+	CMPQ R10, $1
 	JLT skip2
-	VMOVQ R12, X0
+	// The elements before the output's first aligned vector.
+	VMOVQ R10, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPS 0(R9), Y0, Y1
-	VMASKMOVPS 0(R10), Y0, Y2
+	VMASKMOVPS 0(R8), Y0, Y1
+	VMASKMOVPS 0(R9), Y0, Y2
 	VSUBPS Y15, Y2, Y2
 	VMULPS Y2, Y1, Y1
-	VMASKMOVPS Y1, Y0, 0(R8)
-	SUBQ R12, BX
-	SHLQ $2, R12
-	ADDQ R12, R8
-	ADDQ R12, R9
-	ADDQ R12, R10
+	VMASKMOVPS Y1, Y0, 0(DI)
+	SUBQ R10, SI
+	SHLQ $2, R10
+	ADDQ R10, DI
+	ADDQ R10, R8
+	ADDQ R10, R9
 skip2:
-	CMPQ BX, $32
+	// 4 vectors at a time, interleaved.
+	CMPQ SI, $32
 	JLT done3
 loop3:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip4
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
+	PREFETCHT1 8256(DI)
 	PREFETCHT1 8256(R8)
 	PREFETCHT1 8256(R9)
-	PREFETCHT1 8256(R10)
 skip4:
-	VMOVUPS 0(R10), Y0
+	VMOVUPS 0(R9), Y0
 	VSUBPS Y15, Y0, Y0
-	VMOVUPS 32(R10), Y1
+	VMOVUPS 32(R9), Y1
 	VSUBPS Y15, Y1, Y1
-	VMOVUPS 64(R10), Y2
+	VMOVUPS 64(R9), Y2
 	VSUBPS Y15, Y2, Y2
-	VMOVUPS 96(R10), Y3
+	VMOVUPS 96(R9), Y3
 	VSUBPS Y15, Y3, Y3
-	VMOVUPS 0(R9), Y4
+	VMOVUPS 0(R8), Y4
 	VMULPS Y0, Y4, Y4
-	VMOVUPS 32(R9), Y0
+	VMOVUPS 32(R8), Y0
 	VMULPS Y1, Y0, Y0
-	VMOVUPS 64(R9), Y1
+	VMOVUPS 64(R8), Y1
 	VMULPS Y2, Y1, Y1
-	VMOVUPS 96(R9), Y2
+	VMOVUPS 96(R8), Y2
 	VMULPS Y3, Y2, Y2
-	VMOVUPS Y4, 0(R8)
-	VMOVUPS Y0, 32(R8)
-	VMOVUPS Y1, 64(R8)
-	VMOVUPS Y2, 96(R8)
+	VMOVUPS Y4, 0(DI)
+	VMOVUPS Y0, 32(DI)
+	VMOVUPS Y1, 64(DI)
+	VMOVUPS Y2, 96(DI)
+	ADDQ $128, DI
 	ADDQ $128, R8
 	ADDQ $128, R9
-	ADDQ $128, R10
-	ADDQ $-32, BX
-	CMPQ BX, $32
+	ADDQ $-32, SI
+	CMPQ SI, $32
 	JGE loop3
 done3:
-	CMPQ BX, $8
+	// One vector at a time.
+	CMPQ SI, $8
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip6
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip6:
-	VMOVUPS 0(R10), Y0
+	VMOVUPS 0(R9), Y0
 	VSUBPS Y15, Y0, Y0
-	VMOVUPS 0(R9), Y1
+	VMOVUPS 0(R8), Y1
 	VMULPS Y0, Y1, Y1
-	VMOVUPS Y1, 0(R8)
+	VMOVUPS Y1, 0(DI)
+	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $32, R9
-	ADDQ $32, R10
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $-8, SI
+	CMPQ SI, $8
 	JGE loop5
 done5:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done7
 loop7:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip8
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip8:
-	VMOVQ BX, X0
+	VMOVQ SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPS 0(R9), Y0, Y1
-	VMASKMOVPS 0(R10), Y0, Y2
+	VMASKMOVPS 0(R8), Y0, Y1
+	VMASKMOVPS 0(R9), Y0, Y2
 	VSUBPS Y15, Y2, Y2
 	VMULPS Y2, Y1, Y1
-	VMASKMOVPS Y1, Y0, 0(R8)
+	VMASKMOVPS Y1, Y0, 0(DI)
+	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $32, R9
-	ADDQ $32, R10
-	ADDQ $-8, BX
+	ADDQ $-8, SI
 done7:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $4, AX
-	ADDQ $-1, R11
-	CMPQ R11, $1
+	ADDQ AX, BX
+	ADDQ $4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2SoftmaxGradientShortRowsF32(SB), NOSPLIT, $0-105
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	MOVQ CX, R12
-	ADDQ CX, R12
-	MOVQ R12, R13
-	ADDQ CX, R13
-	CMPB large+104(FP), $0
+// func avx2SoftmaxBackwardShortRowsF32(dx, y, dy, dot []float32, lines, length, stride int, large bool)
+TEXT ·avx2SoftmaxBackwardShortRowsF32(SB), NOSPLIT, $0-121
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $2, AX
+	MOVQ lines+96(FP), DX
+	MOVQ AX, SI
+	ADDQ AX, SI
+	MOVQ SI, DI
+	ADDQ AX, DI
+	CMPB large+120(FP), $0
 	JNE skip1
-	CMPQ R11, $4
+	// 4 rows at a time.
+	CMPQ DX, $4
 	JLT done2
 loop2:
-	VBROADCASTSS 1024(AX), Y0
+	MOVQ dot_base+72(FP), R8
+	ADDQ CX, R8
+	VBROADCASTSS 0(R8), Y0
 	VMOVAPS Y0, Y15
-	VBROADCASTSS 1028(AX), Y0
+	VBROADCASTSS 4(R8), Y0
 	VMOVAPS Y0, Y14
-	VBROADCASTSS 1032(AX), Y0
+	VBROADCASTSS 8(R8), Y0
 	VMOVAPS Y0, Y13
-	VBROADCASTSS 1036(AX), Y0
+	VBROADCASTSS 12(R8), Y0
 	VMOVAPS Y0, Y12
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $8
+	MOVQ length+104(FP), R8
+	MOVQ dx_base+0(FP), R9
+	MOVQ y_base+24(FP), R10
+	MOVQ dy_base+48(FP), R11
+	ADDQ BX, R9
+	ADDQ BX, R10
+	ADDQ BX, R11
+	// One vector at a time.
+	CMPQ R8, $8
 	JLT done3
 loop3:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip4
-	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
 	PREFETCHT1 8192(R10)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(R9)(CX*1)
-	PREFETCHT1 8192(R10)(CX*1)
-	PREFETCHT1 8192(R8)(R12*1)
-	PREFETCHT1 8192(R9)(R12*1)
-	PREFETCHT1 8192(R10)(R12*1)
-	PREFETCHT1 8192(R8)(R13*1)
-	PREFETCHT1 8192(R9)(R13*1)
-	PREFETCHT1 8192(R10)(R13*1)
+	PREFETCHT1 8192(R11)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R10)(AX*1)
+	PREFETCHT1 8192(R11)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R10)(SI*1)
+	PREFETCHT1 8192(R11)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
+	PREFETCHT1 8192(R10)(DI*1)
+	PREFETCHT1 8192(R11)(DI*1)
 skip4:
-	VMOVUPS 0(R10), Y0
+	VMOVUPS 0(R11), Y0
 	VSUBPS Y15, Y0, Y0
-	VMOVUPS 0(R10)(CX*1), Y1
+	VMOVUPS 0(R11)(AX*1), Y1
 	VSUBPS Y14, Y1, Y1
-	VMOVUPS 0(R10)(R12*1), Y2
+	VMOVUPS 0(R11)(SI*1), Y2
 	VSUBPS Y13, Y2, Y2
-	VMOVUPS 0(R10)(R13*1), Y3
+	VMOVUPS 0(R11)(DI*1), Y3
 	VSUBPS Y12, Y3, Y3
-	VMOVUPS 0(R9), Y4
+	VMOVUPS 0(R10), Y4
 	VMULPS Y0, Y4, Y4
-	VMOVUPS 0(R9)(CX*1), Y0
+	VMOVUPS 0(R10)(AX*1), Y0
 	VMULPS Y1, Y0, Y0
-	VMOVUPS 0(R9)(R12*1), Y1
+	VMOVUPS 0(R10)(SI*1), Y1
 	VMULPS Y2, Y1, Y1
-	VMOVUPS 0(R9)(R13*1), Y2
+	VMOVUPS 0(R10)(DI*1), Y2
 	VMULPS Y3, Y2, Y2
-	VMOVUPS Y4, 0(R8)
-	VMOVUPS Y0, 0(R8)(CX*1)
-	VMOVUPS Y1, 0(R8)(R12*1)
-	VMOVUPS Y2, 0(R8)(R13*1)
-	ADDQ $32, R8
+	VMOVUPS Y4, 0(R9)
+	VMOVUPS Y0, 0(R9)(AX*1)
+	VMOVUPS Y1, 0(R9)(SI*1)
+	VMOVUPS Y2, 0(R9)(DI*1)
 	ADDQ $32, R9
 	ADDQ $32, R10
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $32, R11
+	ADDQ $-8, R8
+	CMPQ R8, $8
 	JGE loop3
 done3:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip6
-	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
 	PREFETCHT1 8192(R10)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(R9)(CX*1)
-	PREFETCHT1 8192(R10)(CX*1)
-	PREFETCHT1 8192(R8)(R12*1)
-	PREFETCHT1 8192(R9)(R12*1)
-	PREFETCHT1 8192(R10)(R12*1)
-	PREFETCHT1 8192(R8)(R13*1)
-	PREFETCHT1 8192(R9)(R13*1)
-	PREFETCHT1 8192(R10)(R13*1)
+	PREFETCHT1 8192(R11)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R10)(AX*1)
+	PREFETCHT1 8192(R11)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R10)(SI*1)
+	PREFETCHT1 8192(R11)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
+	PREFETCHT1 8192(R10)(DI*1)
+	PREFETCHT1 8192(R11)(DI*1)
 skip6:
-	VMOVQ BX, X0
+	VMOVQ R8, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPS 0(R9), Y0, Y1
-	VMASKMOVPS 0(R9)(CX*1), Y0, Y2
-	VMASKMOVPS 0(R9)(R12*1), Y0, Y3
-	VMASKMOVPS 0(R9)(R13*1), Y0, Y4
-	VMASKMOVPS 0(R10), Y0, Y5
-	VMASKMOVPS 0(R10)(CX*1), Y0, Y6
-	VMASKMOVPS 0(R10)(R12*1), Y0, Y7
-	VMASKMOVPS 0(R10)(R13*1), Y0, Y8
+	VMASKMOVPS 0(R10), Y0, Y1
+	VMASKMOVPS 0(R10)(AX*1), Y0, Y2
+	VMASKMOVPS 0(R10)(SI*1), Y0, Y3
+	VMASKMOVPS 0(R10)(DI*1), Y0, Y4
+	VMASKMOVPS 0(R11), Y0, Y5
+	VMASKMOVPS 0(R11)(AX*1), Y0, Y6
+	VMASKMOVPS 0(R11)(SI*1), Y0, Y7
+	VMASKMOVPS 0(R11)(DI*1), Y0, Y8
 	VSUBPS Y15, Y5, Y5
 	VSUBPS Y14, Y6, Y6
 	VSUBPS Y13, Y7, Y7
@@ -6233,432 +3841,449 @@ skip6:
 	VMULPS Y6, Y2, Y2
 	VMULPS Y7, Y3, Y3
 	VMULPS Y8, Y4, Y4
-	VMASKMOVPS Y1, Y0, 0(R8)
-	VMASKMOVPS Y2, Y0, 0(R8)(CX*1)
-	VMASKMOVPS Y3, Y0, 0(R8)(R12*1)
-	VMASKMOVPS Y4, Y0, 0(R8)(R13*1)
-	ADDQ $32, R8
+	VMASKMOVPS Y1, Y0, 0(R9)
+	VMASKMOVPS Y2, Y0, 0(R9)(AX*1)
+	VMASKMOVPS Y3, Y0, 0(R9)(SI*1)
+	VMASKMOVPS Y4, Y0, 0(R9)(DI*1)
 	ADDQ $32, R9
 	ADDQ $32, R10
-	ADDQ $-8, BX
+	ADDQ $32, R11
+	ADDQ $-8, R8
 done5:
-	ADDQ R13, DX
-	ADDQ R13, SI
-	ADDQ R13, DI
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $16, AX
-	ADDQ $-4, R11
-	CMPQ R11, $4
+	ADDQ DI, BX
+	ADDQ AX, BX
+	ADDQ $16, CX
+	ADDQ $-4, DX
+	CMPQ DX, $4
 	JGE loop2
 done2:
 skip1:
-	CMPQ R11, $1
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done7
 loop7:
-	VBROADCASTSS 1024(AX), Y0
+	MOVQ dot_base+72(FP), R8
+	ADDQ CX, R8
+	VBROADCASTSS 0(R8), Y0
 	VMOVAPS Y0, Y15
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $8
+	MOVQ length+104(FP), R8
+	MOVQ dx_base+0(FP), R9
+	MOVQ y_base+24(FP), R10
+	MOVQ dy_base+48(FP), R11
+	ADDQ BX, R9
+	ADDQ BX, R10
+	ADDQ BX, R11
+	// One vector at a time.
+	CMPQ R8, $8
 	JLT done8
 loop8:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip9
-	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
 	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R11)
 skip9:
-	VMOVUPS 0(R10), Y0
+	VMOVUPS 0(R11), Y0
 	VSUBPS Y15, Y0, Y0
-	VMOVUPS 0(R9), Y1
+	VMOVUPS 0(R10), Y1
 	VMULPS Y0, Y1, Y1
-	VMOVUPS Y1, 0(R8)
-	ADDQ $32, R8
+	VMOVUPS Y1, 0(R9)
 	ADDQ $32, R9
 	ADDQ $32, R10
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $32, R11
+	ADDQ $-8, R8
+	CMPQ R8, $8
 	JGE loop8
 done8:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done10
 loop10:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip11
-	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
 	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R11)
 skip11:
-	VMOVQ BX, X0
+	VMOVQ R8, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPS 0(R9), Y0, Y1
-	VMASKMOVPS 0(R10), Y0, Y2
+	VMASKMOVPS 0(R10), Y0, Y1
+	VMASKMOVPS 0(R11), Y0, Y2
 	VSUBPS Y15, Y2, Y2
 	VMULPS Y2, Y1, Y1
-	VMASKMOVPS Y1, Y0, 0(R8)
-	ADDQ $32, R8
+	VMASKMOVPS Y1, Y0, 0(R9)
 	ADDQ $32, R9
 	ADDQ $32, R10
-	ADDQ $-8, BX
+	ADDQ $32, R11
+	ADDQ $-8, R8
 done10:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $4, AX
-	ADDQ $-1, R11
-	CMPQ R11, $1
+	ADDQ AX, BX
+	ADDQ $4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop7
 done7:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2SoftmaxGradientColumnsF32(SB), NOSPLIT, $0-105
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	MOVQ length+88(FP), R11
-	CMPQ R11, $1
+// func avx2SoftmaxBackwardColumnsF32(dx, y, dy, dot []float32, lines, length, stride int, large bool)
+TEXT ·avx2SoftmaxBackwardColumnsF32(SB), NOSPLIT, $0-121
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $2, AX
+	MOVQ lines+96(FP), DX
+	MOVQ length+104(FP), DX
+	// One row at a time, across all the columns.
+	CMPQ DX, $1
 	JLT done1
 loop1:
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	MOVQ lines+80(FP), BX
-	MOVQ stats+72(FP), AX
-	CMPQ BX, $32
+	MOVQ lines+96(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	MOVQ dot_base+72(FP), R10
+	// 4 vectors at a time, interleaved.
+	CMPQ SI, $32
 	JLT done2
 loop2:
-	CMPQ CX, $4096
+	CMPQ AX, $4096
 	JLT skip3
+	PREFETCHT1 256(DI)
 	PREFETCHT1 256(R8)
 	PREFETCHT1 256(R9)
-	PREFETCHT1 256(R10)
+	PREFETCHT1 320(DI)
 	PREFETCHT1 320(R8)
 	PREFETCHT1 320(R9)
-	PREFETCHT1 320(R10)
 skip3:
-	VMOVUPS 0(R10), Y0
-	VMOVUPS 1024(AX), Y1
+	VMOVUPS 0(R9), Y0
+	VMOVUPS 0(R10), Y1
 	VSUBPS Y1, Y0, Y0
-	VMOVUPS 32(R10), Y1
-	VMOVUPS 1056(AX), Y2
+	VMOVUPS 32(R9), Y1
+	VMOVUPS 32(R10), Y2
 	VSUBPS Y2, Y1, Y1
-	VMOVUPS 64(R10), Y2
-	VMOVUPS 1088(AX), Y3
+	VMOVUPS 64(R9), Y2
+	VMOVUPS 64(R10), Y3
 	VSUBPS Y3, Y2, Y2
-	VMOVUPS 96(R10), Y3
-	VMOVUPS 1120(AX), Y4
+	VMOVUPS 96(R9), Y3
+	VMOVUPS 96(R10), Y4
 	VSUBPS Y4, Y3, Y3
-	VMOVUPS 0(R9), Y4
+	VMOVUPS 0(R8), Y4
 	VMULPS Y0, Y4, Y4
-	VMOVUPS 32(R9), Y0
+	VMOVUPS 32(R8), Y0
 	VMULPS Y1, Y0, Y0
-	VMOVUPS 64(R9), Y1
+	VMOVUPS 64(R8), Y1
 	VMULPS Y2, Y1, Y1
-	VMOVUPS 96(R9), Y2
+	VMOVUPS 96(R8), Y2
 	VMULPS Y3, Y2, Y2
-	VMOVUPS Y4, 0(R8)
-	VMOVUPS Y0, 32(R8)
-	VMOVUPS Y1, 64(R8)
-	VMOVUPS Y2, 96(R8)
+	VMOVUPS Y4, 0(DI)
+	VMOVUPS Y0, 32(DI)
+	VMOVUPS Y1, 64(DI)
+	VMOVUPS Y2, 96(DI)
+	ADDQ $128, DI
 	ADDQ $128, R8
 	ADDQ $128, R9
 	ADDQ $128, R10
-	ADDQ $128, AX
-	ADDQ $-32, BX
-	CMPQ BX, $32
+	ADDQ $-32, SI
+	CMPQ SI, $32
 	JGE loop2
 done2:
-	CMPQ BX, $8
+	// One vector at a time.
+	CMPQ SI, $8
 	JLT done4
 loop4:
-	VMOVUPS 0(R10), Y0
-	VMOVUPS 1024(AX), Y1
+	VMOVUPS 0(R9), Y0
+	VMOVUPS 0(R10), Y1
 	VSUBPS Y1, Y0, Y0
-	VMOVUPS 0(R9), Y1
+	VMOVUPS 0(R8), Y1
 	VMULPS Y0, Y1, Y1
-	VMOVUPS Y1, 0(R8)
+	VMOVUPS Y1, 0(DI)
+	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $32, R9
 	ADDQ $32, R10
-	ADDQ $32, AX
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $-8, SI
+	CMPQ SI, $8
 	JGE loop4
 done4:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done5
 loop5:
-	VMOVQ BX, X0
+	VMOVQ SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPS 0(R9), Y0, Y1
-	VMASKMOVPS 0(R10), Y0, Y2
-	VMASKMOVPS 1024(AX), Y0, Y3
+	VMASKMOVPS 0(R8), Y0, Y1
+	VMASKMOVPS 0(R9), Y0, Y2
+	VMASKMOVPS 0(R10), Y0, Y3
 	VSUBPS Y3, Y2, Y2
 	VMULPS Y2, Y1, Y1
-	VMASKMOVPS Y1, Y0, 0(R8)
+	VMASKMOVPS Y1, Y0, 0(DI)
+	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $32, R9
 	ADDQ $32, R10
-	ADDQ $32, AX
-	ADDQ $-8, BX
+	ADDQ $-8, SI
 done5:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $-1, R11
-	CMPQ R11, $1
+	ADDQ AX, BX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx2SoftmaxGradientLongRowsF64(SB), NOSPLIT, $0-105
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	CMPQ R11, $1
+// func avx2SoftmaxBackwardLongRowsF64(dx, y, dy, dot []float64, lines, length, stride int, large bool)
+TEXT ·avx2SoftmaxBackwardLongRowsF64(SB), NOSPLIT, $0-121
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $3, AX
+	MOVQ lines+96(FP), DX
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done1
 loop1:
-	VBROADCASTSD 2048(AX), Y0
+	MOVQ dot_base+72(FP), SI
+	ADDQ CX, SI
+	VBROADCASTSD 0(SI), Y0
 	VMOVAPS Y0, Y15
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
+	MOVQ length+104(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
 	MOVQ DI, R10
-	MOVQ R8, R12
-	NEGQ R12
-	SHRQ $3, R12
-	ANDQ $3, R12
-	CMPQ R12, $1
+	NEGQ R10
+	SHRQ $3, R10
+	ANDQ $3, R10
+	CMPQ R10, $1
 	JLT skip2
-	VMOVQ R12, X0
+	// The elements before the output's first aligned vector.
+	VMOVQ R10, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
-	VMASKMOVPD 0(R9), Y0, Y1
-	VMASKMOVPD 0(R10), Y0, Y2
+	VMASKMOVPD 0(R8), Y0, Y1
+	VMASKMOVPD 0(R9), Y0, Y2
 	VSUBPD Y15, Y2, Y2
 	VMULPD Y2, Y1, Y1
-	VMASKMOVPD Y1, Y0, 0(R8)
-	SUBQ R12, BX
-	SHLQ $3, R12
-	ADDQ R12, R8
-	ADDQ R12, R9
-	ADDQ R12, R10
+	VMASKMOVPD Y1, Y0, 0(DI)
+	SUBQ R10, SI
+	SHLQ $3, R10
+	ADDQ R10, DI
+	ADDQ R10, R8
+	ADDQ R10, R9
 skip2:
-	CMPQ BX, $16
+	// 4 vectors at a time, interleaved.
+	CMPQ SI, $16
 	JLT done3
 loop3:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip4
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
+	PREFETCHT1 8256(DI)
 	PREFETCHT1 8256(R8)
 	PREFETCHT1 8256(R9)
-	PREFETCHT1 8256(R10)
 skip4:
-	VMOVUPS 0(R10), Y0
+	VMOVUPS 0(R9), Y0
 	VSUBPD Y15, Y0, Y0
-	VMOVUPS 32(R10), Y1
+	VMOVUPS 32(R9), Y1
 	VSUBPD Y15, Y1, Y1
-	VMOVUPS 64(R10), Y2
+	VMOVUPS 64(R9), Y2
 	VSUBPD Y15, Y2, Y2
-	VMOVUPS 96(R10), Y3
+	VMOVUPS 96(R9), Y3
 	VSUBPD Y15, Y3, Y3
-	VMOVUPS 0(R9), Y4
+	VMOVUPS 0(R8), Y4
 	VMULPD Y0, Y4, Y4
-	VMOVUPS 32(R9), Y0
+	VMOVUPS 32(R8), Y0
 	VMULPD Y1, Y0, Y0
-	VMOVUPS 64(R9), Y1
+	VMOVUPS 64(R8), Y1
 	VMULPD Y2, Y1, Y1
-	VMOVUPS 96(R9), Y2
+	VMOVUPS 96(R8), Y2
 	VMULPD Y3, Y2, Y2
-	VMOVUPS Y4, 0(R8)
-	VMOVUPS Y0, 32(R8)
-	VMOVUPS Y1, 64(R8)
-	VMOVUPS Y2, 96(R8)
+	VMOVUPS Y4, 0(DI)
+	VMOVUPS Y0, 32(DI)
+	VMOVUPS Y1, 64(DI)
+	VMOVUPS Y2, 96(DI)
+	ADDQ $128, DI
 	ADDQ $128, R8
 	ADDQ $128, R9
-	ADDQ $128, R10
-	ADDQ $-16, BX
-	CMPQ BX, $16
+	ADDQ $-16, SI
+	CMPQ SI, $16
 	JGE loop3
 done3:
-	CMPQ BX, $4
+	// One vector at a time.
+	CMPQ SI, $4
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip6
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip6:
-	VMOVUPS 0(R10), Y0
+	VMOVUPS 0(R9), Y0
 	VSUBPD Y15, Y0, Y0
-	VMOVUPS 0(R9), Y1
+	VMOVUPS 0(R8), Y1
 	VMULPD Y0, Y1, Y1
-	VMOVUPS Y1, 0(R8)
+	VMOVUPS Y1, 0(DI)
+	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $32, R9
-	ADDQ $32, R10
-	ADDQ $-4, BX
-	CMPQ BX, $4
+	ADDQ $-4, SI
+	CMPQ SI, $4
 	JGE loop5
 done5:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done7
 loop7:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip8
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip8:
-	VMOVQ BX, X0
+	VMOVQ SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
-	VMASKMOVPD 0(R9), Y0, Y1
-	VMASKMOVPD 0(R10), Y0, Y2
+	VMASKMOVPD 0(R8), Y0, Y1
+	VMASKMOVPD 0(R9), Y0, Y2
 	VSUBPD Y15, Y2, Y2
 	VMULPD Y2, Y1, Y1
-	VMASKMOVPD Y1, Y0, 0(R8)
+	VMASKMOVPD Y1, Y0, 0(DI)
+	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $32, R9
-	ADDQ $32, R10
-	ADDQ $-4, BX
+	ADDQ $-4, SI
 done7:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $8, AX
-	ADDQ $-1, R11
-	CMPQ R11, $1
+	ADDQ AX, BX
+	ADDQ $8, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx2SoftmaxGradientShortRowsF64(SB), NOSPLIT, $0-105
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	MOVQ CX, R12
-	ADDQ CX, R12
-	MOVQ R12, R13
-	ADDQ CX, R13
-	CMPB large+104(FP), $0
+// func avx2SoftmaxBackwardShortRowsF64(dx, y, dy, dot []float64, lines, length, stride int, large bool)
+TEXT ·avx2SoftmaxBackwardShortRowsF64(SB), NOSPLIT, $0-121
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $3, AX
+	MOVQ lines+96(FP), DX
+	MOVQ AX, SI
+	ADDQ AX, SI
+	MOVQ SI, DI
+	ADDQ AX, DI
+	CMPB large+120(FP), $0
 	JNE skip1
-	CMPQ R11, $4
+	// 4 rows at a time.
+	CMPQ DX, $4
 	JLT done2
 loop2:
-	VBROADCASTSD 2048(AX), Y0
+	MOVQ dot_base+72(FP), R8
+	ADDQ CX, R8
+	VBROADCASTSD 0(R8), Y0
 	VMOVAPS Y0, Y15
-	VBROADCASTSD 2056(AX), Y0
+	VBROADCASTSD 8(R8), Y0
 	VMOVAPS Y0, Y14
-	VBROADCASTSD 2064(AX), Y0
+	VBROADCASTSD 16(R8), Y0
 	VMOVAPS Y0, Y13
-	VBROADCASTSD 2072(AX), Y0
+	VBROADCASTSD 24(R8), Y0
 	VMOVAPS Y0, Y12
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $4
+	MOVQ length+104(FP), R8
+	MOVQ dx_base+0(FP), R9
+	MOVQ y_base+24(FP), R10
+	MOVQ dy_base+48(FP), R11
+	ADDQ BX, R9
+	ADDQ BX, R10
+	ADDQ BX, R11
+	// One vector at a time.
+	CMPQ R8, $4
 	JLT done3
 loop3:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip4
-	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
 	PREFETCHT1 8192(R10)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(R9)(CX*1)
-	PREFETCHT1 8192(R10)(CX*1)
-	PREFETCHT1 8192(R8)(R12*1)
-	PREFETCHT1 8192(R9)(R12*1)
-	PREFETCHT1 8192(R10)(R12*1)
-	PREFETCHT1 8192(R8)(R13*1)
-	PREFETCHT1 8192(R9)(R13*1)
-	PREFETCHT1 8192(R10)(R13*1)
+	PREFETCHT1 8192(R11)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R10)(AX*1)
+	PREFETCHT1 8192(R11)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R10)(SI*1)
+	PREFETCHT1 8192(R11)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
+	PREFETCHT1 8192(R10)(DI*1)
+	PREFETCHT1 8192(R11)(DI*1)
 skip4:
-	VMOVUPS 0(R10), Y0
+	VMOVUPS 0(R11), Y0
 	VSUBPD Y15, Y0, Y0
-	VMOVUPS 0(R10)(CX*1), Y1
+	VMOVUPS 0(R11)(AX*1), Y1
 	VSUBPD Y14, Y1, Y1
-	VMOVUPS 0(R10)(R12*1), Y2
+	VMOVUPS 0(R11)(SI*1), Y2
 	VSUBPD Y13, Y2, Y2
-	VMOVUPS 0(R10)(R13*1), Y3
+	VMOVUPS 0(R11)(DI*1), Y3
 	VSUBPD Y12, Y3, Y3
-	VMOVUPS 0(R9), Y4
+	VMOVUPS 0(R10), Y4
 	VMULPD Y0, Y4, Y4
-	VMOVUPS 0(R9)(CX*1), Y0
+	VMOVUPS 0(R10)(AX*1), Y0
 	VMULPD Y1, Y0, Y0
-	VMOVUPS 0(R9)(R12*1), Y1
+	VMOVUPS 0(R10)(SI*1), Y1
 	VMULPD Y2, Y1, Y1
-	VMOVUPS 0(R9)(R13*1), Y2
+	VMOVUPS 0(R10)(DI*1), Y2
 	VMULPD Y3, Y2, Y2
-	VMOVUPS Y4, 0(R8)
-	VMOVUPS Y0, 0(R8)(CX*1)
-	VMOVUPS Y1, 0(R8)(R12*1)
-	VMOVUPS Y2, 0(R8)(R13*1)
-	ADDQ $32, R8
+	VMOVUPS Y4, 0(R9)
+	VMOVUPS Y0, 0(R9)(AX*1)
+	VMOVUPS Y1, 0(R9)(SI*1)
+	VMOVUPS Y2, 0(R9)(DI*1)
 	ADDQ $32, R9
 	ADDQ $32, R10
-	ADDQ $-4, BX
-	CMPQ BX, $4
+	ADDQ $32, R11
+	ADDQ $-4, R8
+	CMPQ R8, $4
 	JGE loop3
 done3:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip6
-	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
 	PREFETCHT1 8192(R10)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(R9)(CX*1)
-	PREFETCHT1 8192(R10)(CX*1)
-	PREFETCHT1 8192(R8)(R12*1)
-	PREFETCHT1 8192(R9)(R12*1)
-	PREFETCHT1 8192(R10)(R12*1)
-	PREFETCHT1 8192(R8)(R13*1)
-	PREFETCHT1 8192(R9)(R13*1)
-	PREFETCHT1 8192(R10)(R13*1)
+	PREFETCHT1 8192(R11)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R10)(AX*1)
+	PREFETCHT1 8192(R11)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R10)(SI*1)
+	PREFETCHT1 8192(R11)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
+	PREFETCHT1 8192(R10)(DI*1)
+	PREFETCHT1 8192(R11)(DI*1)
 skip6:
-	VMOVQ BX, X0
+	VMOVQ R8, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
-	VMASKMOVPD 0(R9), Y0, Y1
-	VMASKMOVPD 0(R9)(CX*1), Y0, Y2
-	VMASKMOVPD 0(R9)(R12*1), Y0, Y3
-	VMASKMOVPD 0(R9)(R13*1), Y0, Y4
-	VMASKMOVPD 0(R10), Y0, Y5
-	VMASKMOVPD 0(R10)(CX*1), Y0, Y6
-	VMASKMOVPD 0(R10)(R12*1), Y0, Y7
-	VMASKMOVPD 0(R10)(R13*1), Y0, Y8
+	VMASKMOVPD 0(R10), Y0, Y1
+	VMASKMOVPD 0(R10)(AX*1), Y0, Y2
+	VMASKMOVPD 0(R10)(SI*1), Y0, Y3
+	VMASKMOVPD 0(R10)(DI*1), Y0, Y4
+	VMASKMOVPD 0(R11), Y0, Y5
+	VMASKMOVPD 0(R11)(AX*1), Y0, Y6
+	VMASKMOVPD 0(R11)(SI*1), Y0, Y7
+	VMASKMOVPD 0(R11)(DI*1), Y0, Y8
 	VSUBPD Y15, Y5, Y5
 	VSUBPD Y14, Y6, Y6
 	VSUBPD Y13, Y7, Y7
@@ -6667,240 +4292,250 @@ skip6:
 	VMULPD Y6, Y2, Y2
 	VMULPD Y7, Y3, Y3
 	VMULPD Y8, Y4, Y4
-	VMASKMOVPD Y1, Y0, 0(R8)
-	VMASKMOVPD Y2, Y0, 0(R8)(CX*1)
-	VMASKMOVPD Y3, Y0, 0(R8)(R12*1)
-	VMASKMOVPD Y4, Y0, 0(R8)(R13*1)
-	ADDQ $32, R8
+	VMASKMOVPD Y1, Y0, 0(R9)
+	VMASKMOVPD Y2, Y0, 0(R9)(AX*1)
+	VMASKMOVPD Y3, Y0, 0(R9)(SI*1)
+	VMASKMOVPD Y4, Y0, 0(R9)(DI*1)
 	ADDQ $32, R9
 	ADDQ $32, R10
-	ADDQ $-4, BX
+	ADDQ $32, R11
+	ADDQ $-4, R8
 done5:
-	ADDQ R13, DX
-	ADDQ R13, SI
-	ADDQ R13, DI
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $32, AX
-	ADDQ $-4, R11
-	CMPQ R11, $4
+	ADDQ DI, BX
+	ADDQ AX, BX
+	ADDQ $32, CX
+	ADDQ $-4, DX
+	CMPQ DX, $4
 	JGE loop2
 done2:
 skip1:
-	CMPQ R11, $1
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done7
 loop7:
-	VBROADCASTSD 2048(AX), Y0
+	MOVQ dot_base+72(FP), R8
+	ADDQ CX, R8
+	VBROADCASTSD 0(R8), Y0
 	VMOVAPS Y0, Y15
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $4
+	MOVQ length+104(FP), R8
+	MOVQ dx_base+0(FP), R9
+	MOVQ y_base+24(FP), R10
+	MOVQ dy_base+48(FP), R11
+	ADDQ BX, R9
+	ADDQ BX, R10
+	ADDQ BX, R11
+	// One vector at a time.
+	CMPQ R8, $4
 	JLT done8
 loop8:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip9
-	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
 	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R11)
 skip9:
-	VMOVUPS 0(R10), Y0
+	VMOVUPS 0(R11), Y0
 	VSUBPD Y15, Y0, Y0
-	VMOVUPS 0(R9), Y1
+	VMOVUPS 0(R10), Y1
 	VMULPD Y0, Y1, Y1
-	VMOVUPS Y1, 0(R8)
-	ADDQ $32, R8
+	VMOVUPS Y1, 0(R9)
 	ADDQ $32, R9
 	ADDQ $32, R10
-	ADDQ $-4, BX
-	CMPQ BX, $4
+	ADDQ $32, R11
+	ADDQ $-4, R8
+	CMPQ R8, $4
 	JGE loop8
 done8:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done10
 loop10:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip11
-	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
 	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R11)
 skip11:
-	VMOVQ BX, X0
+	VMOVQ R8, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
-	VMASKMOVPD 0(R9), Y0, Y1
-	VMASKMOVPD 0(R10), Y0, Y2
+	VMASKMOVPD 0(R10), Y0, Y1
+	VMASKMOVPD 0(R11), Y0, Y2
 	VSUBPD Y15, Y2, Y2
 	VMULPD Y2, Y1, Y1
-	VMASKMOVPD Y1, Y0, 0(R8)
-	ADDQ $32, R8
+	VMASKMOVPD Y1, Y0, 0(R9)
 	ADDQ $32, R9
 	ADDQ $32, R10
-	ADDQ $-4, BX
+	ADDQ $32, R11
+	ADDQ $-4, R8
 done10:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $8, AX
-	ADDQ $-1, R11
-	CMPQ R11, $1
+	ADDQ AX, BX
+	ADDQ $8, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop7
 done7:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx2SoftmaxGradientColumnsF64(SB), NOSPLIT, $0-105
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	MOVQ length+88(FP), R11
-	CMPQ R11, $1
+// func avx2SoftmaxBackwardColumnsF64(dx, y, dy, dot []float64, lines, length, stride int, large bool)
+TEXT ·avx2SoftmaxBackwardColumnsF64(SB), NOSPLIT, $0-121
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $3, AX
+	MOVQ lines+96(FP), DX
+	MOVQ length+104(FP), DX
+	// One row at a time, across all the columns.
+	CMPQ DX, $1
 	JLT done1
 loop1:
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	MOVQ lines+80(FP), BX
-	MOVQ stats+72(FP), AX
-	CMPQ BX, $16
+	MOVQ lines+96(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	MOVQ dot_base+72(FP), R10
+	// 4 vectors at a time, interleaved.
+	CMPQ SI, $16
 	JLT done2
 loop2:
-	CMPQ CX, $4096
+	CMPQ AX, $4096
 	JLT skip3
+	PREFETCHT1 256(DI)
 	PREFETCHT1 256(R8)
 	PREFETCHT1 256(R9)
-	PREFETCHT1 256(R10)
+	PREFETCHT1 320(DI)
 	PREFETCHT1 320(R8)
 	PREFETCHT1 320(R9)
-	PREFETCHT1 320(R10)
 skip3:
-	VMOVUPS 0(R10), Y0
-	VMOVUPS 2048(AX), Y1
+	VMOVUPS 0(R9), Y0
+	VMOVUPS 0(R10), Y1
 	VSUBPD Y1, Y0, Y0
-	VMOVUPS 32(R10), Y1
-	VMOVUPS 2080(AX), Y2
+	VMOVUPS 32(R9), Y1
+	VMOVUPS 32(R10), Y2
 	VSUBPD Y2, Y1, Y1
-	VMOVUPS 64(R10), Y2
-	VMOVUPS 2112(AX), Y3
+	VMOVUPS 64(R9), Y2
+	VMOVUPS 64(R10), Y3
 	VSUBPD Y3, Y2, Y2
-	VMOVUPS 96(R10), Y3
-	VMOVUPS 2144(AX), Y4
+	VMOVUPS 96(R9), Y3
+	VMOVUPS 96(R10), Y4
 	VSUBPD Y4, Y3, Y3
-	VMOVUPS 0(R9), Y4
+	VMOVUPS 0(R8), Y4
 	VMULPD Y0, Y4, Y4
-	VMOVUPS 32(R9), Y0
+	VMOVUPS 32(R8), Y0
 	VMULPD Y1, Y0, Y0
-	VMOVUPS 64(R9), Y1
+	VMOVUPS 64(R8), Y1
 	VMULPD Y2, Y1, Y1
-	VMOVUPS 96(R9), Y2
+	VMOVUPS 96(R8), Y2
 	VMULPD Y3, Y2, Y2
-	VMOVUPS Y4, 0(R8)
-	VMOVUPS Y0, 32(R8)
-	VMOVUPS Y1, 64(R8)
-	VMOVUPS Y2, 96(R8)
+	VMOVUPS Y4, 0(DI)
+	VMOVUPS Y0, 32(DI)
+	VMOVUPS Y1, 64(DI)
+	VMOVUPS Y2, 96(DI)
+	ADDQ $128, DI
 	ADDQ $128, R8
 	ADDQ $128, R9
 	ADDQ $128, R10
-	ADDQ $128, AX
-	ADDQ $-16, BX
-	CMPQ BX, $16
+	ADDQ $-16, SI
+	CMPQ SI, $16
 	JGE loop2
 done2:
-	CMPQ BX, $4
+	// One vector at a time.
+	CMPQ SI, $4
 	JLT done4
 loop4:
-	VMOVUPS 0(R10), Y0
-	VMOVUPS 2048(AX), Y1
+	VMOVUPS 0(R9), Y0
+	VMOVUPS 0(R10), Y1
 	VSUBPD Y1, Y0, Y0
-	VMOVUPS 0(R9), Y1
+	VMOVUPS 0(R8), Y1
 	VMULPD Y0, Y1, Y1
-	VMOVUPS Y1, 0(R8)
+	VMOVUPS Y1, 0(DI)
+	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $32, R9
 	ADDQ $32, R10
-	ADDQ $32, AX
-	ADDQ $-4, BX
-	CMPQ BX, $4
+	ADDQ $-4, SI
+	CMPQ SI, $4
 	JGE loop4
 done4:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done5
 loop5:
-	VMOVQ BX, X0
+	VMOVQ SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
-	VMASKMOVPD 0(R9), Y0, Y1
-	VMASKMOVPD 0(R10), Y0, Y2
-	VMASKMOVPD 2048(AX), Y0, Y3
+	VMASKMOVPD 0(R8), Y0, Y1
+	VMASKMOVPD 0(R9), Y0, Y2
+	VMASKMOVPD 0(R10), Y0, Y3
 	VSUBPD Y3, Y2, Y2
 	VMULPD Y2, Y1, Y1
-	VMASKMOVPD Y1, Y0, 0(R8)
+	VMASKMOVPD Y1, Y0, 0(DI)
+	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $32, R9
 	ADDQ $32, R10
-	ADDQ $32, AX
-	ADDQ $-4, BX
+	ADDQ $-4, SI
 done5:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $-1, R11
-	CMPQ R11, $1
+	ADDQ AX, BX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxGradientLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2SoftmaxGradientLongRowsBF16(SB), NOSPLIT, $0-105
-	VBROADCASTSS pool<>+352(SB), Y15
-	VBROADCASTSS pool<>+356(SB), Y14
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $1, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	CMPQ R11, $1
+// func avx2SoftmaxBackwardLongRowsBF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
+TEXT ·avx2SoftmaxBackwardLongRowsBF16(SB), NOSPLIT, $0-121
+	VBROADCASTSS pool<>+312(SB), Y15
+	VBROADCASTSS pool<>+316(SB), Y14
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $1, AX
+	MOVQ lines+96(FP), DX
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done1
 loop1:
-	VBROADCASTSS 1024(AX), Y0
+	MOVQ dot_base+72(FP), SI
+	ADDQ CX, SI
+	VBROADCASTSS 0(SI), Y0
 	VMOVAPS Y0, Y13
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
+	MOVQ length+104(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
 	MOVQ DI, R10
-	MOVQ R8, R12
-	NEGQ R12
-	SHRQ $1, R12
-	ANDQ $7, R12
-	CMPQ R12, $1
+	NEGQ R10
+	SHRQ $1, R10
+	ANDQ $7, R10
+	CMPQ R10, $1
 	JLT skip2
-	VMOVQ R12, X0
+	// The elements before the output's first aligned vector.
+	VMOVQ R10, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
 	VPXOR X1, X1, X1
-	LEAQ 0(R9), R14
-	LEAQ (R14)(R12*2), R14
-	TESTQ $1, R12
+	LEAQ 0(R8), R14
+	LEAQ (R14)(R10*2), R14
+	TESTQ $1, R10
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X1, X1
 	VPINSRW $0, (R14), X1, X1
-	TESTQ $2, R12
+	TESTQ $2, R10
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X1, X1
 	VPINSRD $0, (R14), X1, X1
-	TESTQ $4, R12
+	TESTQ $4, R10
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X1, X1
@@ -6908,19 +4543,19 @@ loop1:
 	VINSERTI128 $1, X1, Y1, Y1
 	VPSHUFB pool<>+320(SB), Y1, Y1
 	VPXOR X2, X2, X2
-	LEAQ 0(R10), R14
-	LEAQ (R14)(R12*2), R14
-	TESTQ $1, R12
+	LEAQ 0(R9), R14
+	LEAQ (R14)(R10*2), R14
+	TESTQ $1, R10
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X2, X2
 	VPINSRW $0, (R14), X2, X2
-	TESTQ $2, R12
+	TESTQ $2, R10
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X2, X2
 	VPINSRD $0, (R14), X2, X2
-	TESTQ $4, R12
+	TESTQ $4, R10
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X2, X2
@@ -6933,61 +4568,62 @@ loop1:
 	VPSRLD $16, Y1, Y1
 	VANDPS Y14, Y1, Y1
 	VPADDD Y1, Y2, Y2
-	VPSHUFB pool<>+384(SB), Y2, Y2
+	VPSHUFB pool<>+352(SB), Y2, Y2
 	VPERMQ $8, Y2, Y2
-	LEAQ 0(R8), R14
-	TESTQ $4, R12
+	LEAQ 0(DI), R14
+	TESTQ $4, R10
 	JEQ 4(PC)
 	VPEXTRQ $0, X2, (R14)
 	VPSRLDQ $8, X2, X2
 	ADDQ $8, R14
-	TESTQ $2, R12
+	TESTQ $2, R10
 	JEQ 4(PC)
 	VPEXTRD $0, X2, (R14)
 	VPSRLDQ $4, X2, X2
 	ADDQ $4, R14
-	TESTQ $1, R12
+	TESTQ $1, R10
 	JEQ 4(PC)
 	VPEXTRW $0, X2, (R14)
 	VPSRLDQ $2, X2, X2
 	ADDQ $2, R14
-	SUBQ R12, BX
-	SHLQ $1, R12
-	ADDQ R12, R8
-	ADDQ R12, R9
-	ADDQ R12, R10
+	SUBQ R10, SI
+	SHLQ $1, R10
+	ADDQ R10, DI
+	ADDQ R10, R8
+	ADDQ R10, R9
 skip2:
-	CMPQ BX, $32
+	// 4 vectors at a time, interleaved.
+	CMPQ SI, $32
 	JLT done3
 loop3:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip4
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip4:
-	VBROADCASTI128 0(R10), Y0
+	VBROADCASTI128 0(R9), Y0
 	VPSHUFB pool<>+320(SB), Y0, Y0
 	VSUBPS Y13, Y0, Y0
-	VBROADCASTI128 16(R10), Y1
+	VBROADCASTI128 16(R9), Y1
 	VPSHUFB pool<>+320(SB), Y1, Y1
 	VSUBPS Y13, Y1, Y1
-	VBROADCASTI128 32(R10), Y2
+	VBROADCASTI128 32(R9), Y2
 	VPSHUFB pool<>+320(SB), Y2, Y2
 	VSUBPS Y13, Y2, Y2
-	VBROADCASTI128 48(R10), Y3
+	VBROADCASTI128 48(R9), Y3
 	VPSHUFB pool<>+320(SB), Y3, Y3
 	VSUBPS Y13, Y3, Y3
-	VBROADCASTI128 0(R9), Y4
+	VBROADCASTI128 0(R8), Y4
 	VPSHUFB pool<>+320(SB), Y4, Y4
 	VMULPS Y0, Y4, Y4
-	VBROADCASTI128 16(R9), Y0
+	VBROADCASTI128 16(R8), Y0
 	VPSHUFB pool<>+320(SB), Y0, Y0
 	VMULPS Y1, Y0, Y0
-	VBROADCASTI128 32(R9), Y1
+	VBROADCASTI128 32(R8), Y1
 	VPSHUFB pool<>+320(SB), Y1, Y1
 	VMULPS Y2, Y1, Y1
-	VBROADCASTI128 48(R9), Y2
+	VBROADCASTI128 48(R8), Y2
 	VPSHUFB pool<>+320(SB), Y2, Y2
 	VMULPS Y3, Y2, Y2
 	VPADDD Y15, Y4, Y3
@@ -7006,80 +4642,82 @@ skip4:
 	VPADDD Y0, Y5, Y5
 	VPADDD Y1, Y6, Y6
 	VPADDD Y2, Y7, Y7
-	VPSHUFB pool<>+384(SB), Y3, Y3
+	VPSHUFB pool<>+352(SB), Y3, Y3
 	VPERMQ $8, Y3, Y3
-	VMOVUPS X3, 0(R8)
-	VPSHUFB pool<>+384(SB), Y5, Y5
+	VMOVUPS X3, 0(DI)
+	VPSHUFB pool<>+352(SB), Y5, Y5
 	VPERMQ $8, Y5, Y5
-	VMOVUPS X5, 16(R8)
-	VPSHUFB pool<>+384(SB), Y6, Y6
+	VMOVUPS X5, 16(DI)
+	VPSHUFB pool<>+352(SB), Y6, Y6
 	VPERMQ $8, Y6, Y6
-	VMOVUPS X6, 32(R8)
-	VPSHUFB pool<>+384(SB), Y7, Y7
+	VMOVUPS X6, 32(DI)
+	VPSHUFB pool<>+352(SB), Y7, Y7
 	VPERMQ $8, Y7, Y7
-	VMOVUPS X7, 48(R8)
+	VMOVUPS X7, 48(DI)
+	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $64, R9
-	ADDQ $64, R10
-	ADDQ $-32, BX
-	CMPQ BX, $32
+	ADDQ $-32, SI
+	CMPQ SI, $32
 	JGE loop3
 done3:
-	CMPQ BX, $8
+	// One vector at a time.
+	CMPQ SI, $8
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip6
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip6:
-	VBROADCASTI128 0(R10), Y0
+	VBROADCASTI128 0(R9), Y0
 	VPSHUFB pool<>+320(SB), Y0, Y0
 	VSUBPS Y13, Y0, Y0
-	VBROADCASTI128 0(R9), Y1
+	VBROADCASTI128 0(R8), Y1
 	VPSHUFB pool<>+320(SB), Y1, Y1
 	VMULPS Y0, Y1, Y1
 	VPADDD Y15, Y1, Y0
 	VPSRLD $16, Y1, Y1
 	VANDPS Y14, Y1, Y1
 	VPADDD Y1, Y0, Y0
-	VPSHUFB pool<>+384(SB), Y0, Y0
+	VPSHUFB pool<>+352(SB), Y0, Y0
 	VPERMQ $8, Y0, Y0
-	VMOVUPS X0, 0(R8)
+	VMOVUPS X0, 0(DI)
+	ADDQ $16, DI
 	ADDQ $16, R8
 	ADDQ $16, R9
-	ADDQ $16, R10
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $-8, SI
+	CMPQ SI, $8
 	JGE loop5
 done5:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done7
 loop7:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip8
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip8:
-	VMOVQ BX, X0
+	VMOVQ SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
 	VPXOR X1, X1, X1
-	LEAQ 0(R9), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
+	LEAQ 0(R8), R14
+	LEAQ (R14)(SI*2), R14
+	TESTQ $1, SI
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X1, X1
 	VPINSRW $0, (R14), X1, X1
-	TESTQ $2, BX
+	TESTQ $2, SI
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X1, X1
 	VPINSRD $0, (R14), X1, X1
-	TESTQ $4, BX
+	TESTQ $4, SI
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X1, X1
@@ -7087,19 +4725,19 @@ skip8:
 	VINSERTI128 $1, X1, Y1, Y1
 	VPSHUFB pool<>+320(SB), Y1, Y1
 	VPXOR X2, X2, X2
-	LEAQ 0(R10), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
+	LEAQ 0(R9), R14
+	LEAQ (R14)(SI*2), R14
+	TESTQ $1, SI
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X2, X2
 	VPINSRW $0, (R14), X2, X2
-	TESTQ $2, BX
+	TESTQ $2, SI
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X2, X2
 	VPINSRD $0, (R14), X2, X2
-	TESTQ $4, BX
+	TESTQ $4, SI
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X2, X2
@@ -7112,112 +4750,115 @@ skip8:
 	VPSRLD $16, Y1, Y1
 	VANDPS Y14, Y1, Y1
 	VPADDD Y1, Y2, Y2
-	VPSHUFB pool<>+384(SB), Y2, Y2
+	VPSHUFB pool<>+352(SB), Y2, Y2
 	VPERMQ $8, Y2, Y2
-	LEAQ 0(R8), R14
-	TESTQ $4, BX
+	LEAQ 0(DI), R14
+	TESTQ $4, SI
 	JEQ 4(PC)
 	VPEXTRQ $0, X2, (R14)
 	VPSRLDQ $8, X2, X2
 	ADDQ $8, R14
-	TESTQ $2, BX
+	TESTQ $2, SI
 	JEQ 4(PC)
 	VPEXTRD $0, X2, (R14)
 	VPSRLDQ $4, X2, X2
 	ADDQ $4, R14
-	TESTQ $1, BX
+	TESTQ $1, SI
 	JEQ 4(PC)
 	VPEXTRW $0, X2, (R14)
 	VPSRLDQ $2, X2, X2
 	ADDQ $2, R14
+	ADDQ $16, DI
 	ADDQ $16, R8
 	ADDQ $16, R9
-	ADDQ $16, R10
-	ADDQ $-8, BX
+	ADDQ $-8, SI
 done7:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $4, AX
-	ADDQ $-1, R11
-	CMPQ R11, $1
+	ADDQ AX, BX
+	ADDQ $4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxGradientShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2SoftmaxGradientShortRowsBF16(SB), NOSPLIT, $0-105
-	VBROADCASTSS pool<>+352(SB), Y15
-	VBROADCASTSS pool<>+356(SB), Y14
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $1, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	MOVQ CX, R12
-	ADDQ CX, R12
-	MOVQ R12, R13
-	ADDQ CX, R13
-	CMPB large+104(FP), $0
+// func avx2SoftmaxBackwardShortRowsBF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
+TEXT ·avx2SoftmaxBackwardShortRowsBF16(SB), NOSPLIT, $0-121
+	VBROADCASTSS pool<>+312(SB), Y15
+	VBROADCASTSS pool<>+316(SB), Y14
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $1, AX
+	MOVQ lines+96(FP), DX
+	MOVQ AX, SI
+	ADDQ AX, SI
+	MOVQ SI, DI
+	ADDQ AX, DI
+	CMPB large+120(FP), $0
 	JNE skip1
-	CMPQ R11, $4
+	// 4 rows at a time.
+	CMPQ DX, $4
 	JLT done2
 loop2:
-	VBROADCASTSS 1024(AX), Y0
+	MOVQ dot_base+72(FP), R8
+	ADDQ CX, R8
+	VBROADCASTSS 0(R8), Y0
 	VMOVAPS Y0, Y13
-	VBROADCASTSS 1028(AX), Y0
+	VBROADCASTSS 4(R8), Y0
 	VMOVAPS Y0, Y12
-	VBROADCASTSS 1032(AX), Y0
+	VBROADCASTSS 8(R8), Y0
 	VMOVAPS Y0, Y11
-	VBROADCASTSS 1036(AX), Y0
+	VBROADCASTSS 12(R8), Y0
 	VMOVAPS Y0, Y10
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $8
+	MOVQ length+104(FP), R8
+	MOVQ dx_base+0(FP), R9
+	MOVQ y_base+24(FP), R10
+	MOVQ dy_base+48(FP), R11
+	ADDQ BX, R9
+	ADDQ BX, R10
+	ADDQ BX, R11
+	// One vector at a time.
+	CMPQ R8, $8
 	JLT done3
 loop3:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip4
-	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
 	PREFETCHT1 8192(R10)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(R9)(CX*1)
-	PREFETCHT1 8192(R10)(CX*1)
-	PREFETCHT1 8192(R8)(R12*1)
-	PREFETCHT1 8192(R9)(R12*1)
-	PREFETCHT1 8192(R10)(R12*1)
-	PREFETCHT1 8192(R8)(R13*1)
-	PREFETCHT1 8192(R9)(R13*1)
-	PREFETCHT1 8192(R10)(R13*1)
+	PREFETCHT1 8192(R11)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R10)(AX*1)
+	PREFETCHT1 8192(R11)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R10)(SI*1)
+	PREFETCHT1 8192(R11)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
+	PREFETCHT1 8192(R10)(DI*1)
+	PREFETCHT1 8192(R11)(DI*1)
 skip4:
-	VBROADCASTI128 0(R10), Y0
+	VBROADCASTI128 0(R11), Y0
 	VPSHUFB pool<>+320(SB), Y0, Y0
 	VSUBPS Y13, Y0, Y0
-	VBROADCASTI128 0(R10)(CX*1), Y1
+	VBROADCASTI128 0(R11)(AX*1), Y1
 	VPSHUFB pool<>+320(SB), Y1, Y1
 	VSUBPS Y12, Y1, Y1
-	VBROADCASTI128 0(R10)(R12*1), Y2
+	VBROADCASTI128 0(R11)(SI*1), Y2
 	VPSHUFB pool<>+320(SB), Y2, Y2
 	VSUBPS Y11, Y2, Y2
-	VBROADCASTI128 0(R10)(R13*1), Y3
+	VBROADCASTI128 0(R11)(DI*1), Y3
 	VPSHUFB pool<>+320(SB), Y3, Y3
 	VSUBPS Y10, Y3, Y3
-	VBROADCASTI128 0(R9), Y4
+	VBROADCASTI128 0(R10), Y4
 	VPSHUFB pool<>+320(SB), Y4, Y4
 	VMULPS Y0, Y4, Y4
-	VBROADCASTI128 0(R9)(CX*1), Y0
+	VBROADCASTI128 0(R10)(AX*1), Y0
 	VPSHUFB pool<>+320(SB), Y0, Y0
 	VMULPS Y1, Y0, Y0
-	VBROADCASTI128 0(R9)(R12*1), Y1
+	VBROADCASTI128 0(R10)(SI*1), Y1
 	VPSHUFB pool<>+320(SB), Y1, Y1
 	VMULPS Y2, Y1, Y1
-	VBROADCASTI128 0(R9)(R13*1), Y2
+	VBROADCASTI128 0(R10)(DI*1), Y2
 	VPSHUFB pool<>+320(SB), Y2, Y2
 	VMULPS Y3, Y2, Y2
 	VPADDD Y15, Y4, Y3
@@ -7236,60 +4877,61 @@ skip4:
 	VPADDD Y0, Y5, Y5
 	VPADDD Y1, Y6, Y6
 	VPADDD Y2, Y7, Y7
-	VPSHUFB pool<>+384(SB), Y3, Y3
+	VPSHUFB pool<>+352(SB), Y3, Y3
 	VPERMQ $8, Y3, Y3
-	VMOVUPS X3, 0(R8)
-	VPSHUFB pool<>+384(SB), Y5, Y5
+	VMOVUPS X3, 0(R9)
+	VPSHUFB pool<>+352(SB), Y5, Y5
 	VPERMQ $8, Y5, Y5
-	VMOVUPS X5, 0(R8)(CX*1)
-	VPSHUFB pool<>+384(SB), Y6, Y6
+	VMOVUPS X5, 0(R9)(AX*1)
+	VPSHUFB pool<>+352(SB), Y6, Y6
 	VPERMQ $8, Y6, Y6
-	VMOVUPS X6, 0(R8)(R12*1)
-	VPSHUFB pool<>+384(SB), Y7, Y7
+	VMOVUPS X6, 0(R9)(SI*1)
+	VPSHUFB pool<>+352(SB), Y7, Y7
 	VPERMQ $8, Y7, Y7
-	VMOVUPS X7, 0(R8)(R13*1)
-	ADDQ $16, R8
+	VMOVUPS X7, 0(R9)(DI*1)
 	ADDQ $16, R9
 	ADDQ $16, R10
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $16, R11
+	ADDQ $-8, R8
+	CMPQ R8, $8
 	JGE loop3
 done3:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip6
-	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
 	PREFETCHT1 8192(R10)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(R9)(CX*1)
-	PREFETCHT1 8192(R10)(CX*1)
-	PREFETCHT1 8192(R8)(R12*1)
-	PREFETCHT1 8192(R9)(R12*1)
-	PREFETCHT1 8192(R10)(R12*1)
-	PREFETCHT1 8192(R8)(R13*1)
-	PREFETCHT1 8192(R9)(R13*1)
-	PREFETCHT1 8192(R10)(R13*1)
+	PREFETCHT1 8192(R11)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R10)(AX*1)
+	PREFETCHT1 8192(R11)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R10)(SI*1)
+	PREFETCHT1 8192(R11)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
+	PREFETCHT1 8192(R10)(DI*1)
+	PREFETCHT1 8192(R11)(DI*1)
 skip6:
-	VMOVQ BX, X0
+	VMOVQ R8, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
 	VPXOR X1, X1, X1
-	LEAQ 0(R9), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
+	LEAQ 0(R10), R14
+	LEAQ (R14)(R8*2), R14
+	TESTQ $1, R8
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X1, X1
 	VPINSRW $0, (R14), X1, X1
-	TESTQ $2, BX
+	TESTQ $2, R8
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X1, X1
 	VPINSRD $0, (R14), X1, X1
-	TESTQ $4, BX
+	TESTQ $4, R8
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X1, X1
@@ -7297,19 +4939,19 @@ skip6:
 	VINSERTI128 $1, X1, Y1, Y1
 	VPSHUFB pool<>+320(SB), Y1, Y1
 	VPXOR X2, X2, X2
-	LEAQ 0(R9)(CX*1), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
+	LEAQ 0(R10)(AX*1), R14
+	LEAQ (R14)(R8*2), R14
+	TESTQ $1, R8
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X2, X2
 	VPINSRW $0, (R14), X2, X2
-	TESTQ $2, BX
+	TESTQ $2, R8
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X2, X2
 	VPINSRD $0, (R14), X2, X2
-	TESTQ $4, BX
+	TESTQ $4, R8
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X2, X2
@@ -7317,19 +4959,19 @@ skip6:
 	VINSERTI128 $1, X2, Y2, Y2
 	VPSHUFB pool<>+320(SB), Y2, Y2
 	VPXOR X3, X3, X3
-	LEAQ 0(R9)(R12*1), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
+	LEAQ 0(R10)(SI*1), R14
+	LEAQ (R14)(R8*2), R14
+	TESTQ $1, R8
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X3, X3
 	VPINSRW $0, (R14), X3, X3
-	TESTQ $2, BX
+	TESTQ $2, R8
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X3, X3
 	VPINSRD $0, (R14), X3, X3
-	TESTQ $4, BX
+	TESTQ $4, R8
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X3, X3
@@ -7337,19 +4979,19 @@ skip6:
 	VINSERTI128 $1, X3, Y3, Y3
 	VPSHUFB pool<>+320(SB), Y3, Y3
 	VPXOR X4, X4, X4
-	LEAQ 0(R9)(R13*1), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
+	LEAQ 0(R10)(DI*1), R14
+	LEAQ (R14)(R8*2), R14
+	TESTQ $1, R8
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X4, X4
 	VPINSRW $0, (R14), X4, X4
-	TESTQ $2, BX
+	TESTQ $2, R8
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X4, X4
 	VPINSRD $0, (R14), X4, X4
-	TESTQ $4, BX
+	TESTQ $4, R8
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X4, X4
@@ -7357,19 +4999,19 @@ skip6:
 	VINSERTI128 $1, X4, Y4, Y4
 	VPSHUFB pool<>+320(SB), Y4, Y4
 	VPXOR X5, X5, X5
-	LEAQ 0(R10), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
+	LEAQ 0(R11), R14
+	LEAQ (R14)(R8*2), R14
+	TESTQ $1, R8
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X5, X5
 	VPINSRW $0, (R14), X5, X5
-	TESTQ $2, BX
+	TESTQ $2, R8
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X5, X5
 	VPINSRD $0, (R14), X5, X5
-	TESTQ $4, BX
+	TESTQ $4, R8
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X5, X5
@@ -7377,19 +5019,19 @@ skip6:
 	VINSERTI128 $1, X5, Y5, Y5
 	VPSHUFB pool<>+320(SB), Y5, Y5
 	VPXOR X6, X6, X6
-	LEAQ 0(R10)(CX*1), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
+	LEAQ 0(R11)(AX*1), R14
+	LEAQ (R14)(R8*2), R14
+	TESTQ $1, R8
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X6, X6
 	VPINSRW $0, (R14), X6, X6
-	TESTQ $2, BX
+	TESTQ $2, R8
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X6, X6
 	VPINSRD $0, (R14), X6, X6
-	TESTQ $4, BX
+	TESTQ $4, R8
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X6, X6
@@ -7397,19 +5039,19 @@ skip6:
 	VINSERTI128 $1, X6, Y6, Y6
 	VPSHUFB pool<>+320(SB), Y6, Y6
 	VPXOR X7, X7, X7
-	LEAQ 0(R10)(R12*1), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
+	LEAQ 0(R11)(SI*1), R14
+	LEAQ (R14)(R8*2), R14
+	TESTQ $1, R8
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X7, X7
 	VPINSRW $0, (R14), X7, X7
-	TESTQ $2, BX
+	TESTQ $2, R8
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X7, X7
 	VPINSRD $0, (R14), X7, X7
-	TESTQ $4, BX
+	TESTQ $4, R8
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X7, X7
@@ -7417,19 +5059,19 @@ skip6:
 	VINSERTI128 $1, X7, Y7, Y7
 	VPSHUFB pool<>+320(SB), Y7, Y7
 	VPXOR X8, X8, X8
-	LEAQ 0(R10)(R13*1), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
+	LEAQ 0(R11)(DI*1), R14
+	LEAQ (R14)(R8*2), R14
+	TESTQ $1, R8
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X8, X8
 	VPINSRW $0, (R14), X8, X8
-	TESTQ $2, BX
+	TESTQ $2, R8
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X8, X8
 	VPINSRD $0, (R14), X8, X8
-	TESTQ $4, BX
+	TESTQ $4, R8
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X8, X8
@@ -7460,159 +5102,163 @@ skip6:
 	VPADDD Y2, Y6, Y6
 	VPADDD Y3, Y7, Y7
 	VPADDD Y4, Y8, Y8
-	VPSHUFB pool<>+384(SB), Y5, Y5
+	VPSHUFB pool<>+352(SB), Y5, Y5
 	VPERMQ $8, Y5, Y5
-	LEAQ 0(R8), R14
-	TESTQ $4, BX
+	LEAQ 0(R9), R14
+	TESTQ $4, R8
 	JEQ 4(PC)
 	VPEXTRQ $0, X5, (R14)
 	VPSRLDQ $8, X5, X5
 	ADDQ $8, R14
-	TESTQ $2, BX
+	TESTQ $2, R8
 	JEQ 4(PC)
 	VPEXTRD $0, X5, (R14)
 	VPSRLDQ $4, X5, X5
 	ADDQ $4, R14
-	TESTQ $1, BX
+	TESTQ $1, R8
 	JEQ 4(PC)
 	VPEXTRW $0, X5, (R14)
 	VPSRLDQ $2, X5, X5
 	ADDQ $2, R14
-	VPSHUFB pool<>+384(SB), Y6, Y6
+	VPSHUFB pool<>+352(SB), Y6, Y6
 	VPERMQ $8, Y6, Y6
-	LEAQ 0(R8)(CX*1), R14
-	TESTQ $4, BX
+	LEAQ 0(R9)(AX*1), R14
+	TESTQ $4, R8
 	JEQ 4(PC)
 	VPEXTRQ $0, X6, (R14)
 	VPSRLDQ $8, X6, X6
 	ADDQ $8, R14
-	TESTQ $2, BX
+	TESTQ $2, R8
 	JEQ 4(PC)
 	VPEXTRD $0, X6, (R14)
 	VPSRLDQ $4, X6, X6
 	ADDQ $4, R14
-	TESTQ $1, BX
+	TESTQ $1, R8
 	JEQ 4(PC)
 	VPEXTRW $0, X6, (R14)
 	VPSRLDQ $2, X6, X6
 	ADDQ $2, R14
-	VPSHUFB pool<>+384(SB), Y7, Y7
+	VPSHUFB pool<>+352(SB), Y7, Y7
 	VPERMQ $8, Y7, Y7
-	LEAQ 0(R8)(R12*1), R14
-	TESTQ $4, BX
+	LEAQ 0(R9)(SI*1), R14
+	TESTQ $4, R8
 	JEQ 4(PC)
 	VPEXTRQ $0, X7, (R14)
 	VPSRLDQ $8, X7, X7
 	ADDQ $8, R14
-	TESTQ $2, BX
+	TESTQ $2, R8
 	JEQ 4(PC)
 	VPEXTRD $0, X7, (R14)
 	VPSRLDQ $4, X7, X7
 	ADDQ $4, R14
-	TESTQ $1, BX
+	TESTQ $1, R8
 	JEQ 4(PC)
 	VPEXTRW $0, X7, (R14)
 	VPSRLDQ $2, X7, X7
 	ADDQ $2, R14
-	VPSHUFB pool<>+384(SB), Y8, Y8
+	VPSHUFB pool<>+352(SB), Y8, Y8
 	VPERMQ $8, Y8, Y8
-	LEAQ 0(R8)(R13*1), R14
-	TESTQ $4, BX
+	LEAQ 0(R9)(DI*1), R14
+	TESTQ $4, R8
 	JEQ 4(PC)
 	VPEXTRQ $0, X8, (R14)
 	VPSRLDQ $8, X8, X8
 	ADDQ $8, R14
-	TESTQ $2, BX
+	TESTQ $2, R8
 	JEQ 4(PC)
 	VPEXTRD $0, X8, (R14)
 	VPSRLDQ $4, X8, X8
 	ADDQ $4, R14
-	TESTQ $1, BX
+	TESTQ $1, R8
 	JEQ 4(PC)
 	VPEXTRW $0, X8, (R14)
 	VPSRLDQ $2, X8, X8
 	ADDQ $2, R14
-	ADDQ $16, R8
 	ADDQ $16, R9
 	ADDQ $16, R10
-	ADDQ $-8, BX
+	ADDQ $16, R11
+	ADDQ $-8, R8
 done5:
-	ADDQ R13, DX
-	ADDQ R13, SI
-	ADDQ R13, DI
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $16, AX
-	ADDQ $-4, R11
-	CMPQ R11, $4
+	ADDQ DI, BX
+	ADDQ AX, BX
+	ADDQ $16, CX
+	ADDQ $-4, DX
+	CMPQ DX, $4
 	JGE loop2
 done2:
 skip1:
-	CMPQ R11, $1
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done7
 loop7:
-	VBROADCASTSS 1024(AX), Y0
+	MOVQ dot_base+72(FP), R8
+	ADDQ CX, R8
+	VBROADCASTSS 0(R8), Y0
 	VMOVAPS Y0, Y13
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $8
+	MOVQ length+104(FP), R8
+	MOVQ dx_base+0(FP), R9
+	MOVQ y_base+24(FP), R10
+	MOVQ dy_base+48(FP), R11
+	ADDQ BX, R9
+	ADDQ BX, R10
+	ADDQ BX, R11
+	// One vector at a time.
+	CMPQ R8, $8
 	JLT done8
 loop8:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip9
-	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
 	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R11)
 skip9:
-	VBROADCASTI128 0(R10), Y0
+	VBROADCASTI128 0(R11), Y0
 	VPSHUFB pool<>+320(SB), Y0, Y0
 	VSUBPS Y13, Y0, Y0
-	VBROADCASTI128 0(R9), Y1
+	VBROADCASTI128 0(R10), Y1
 	VPSHUFB pool<>+320(SB), Y1, Y1
 	VMULPS Y0, Y1, Y1
 	VPADDD Y15, Y1, Y0
 	VPSRLD $16, Y1, Y1
 	VANDPS Y14, Y1, Y1
 	VPADDD Y1, Y0, Y0
-	VPSHUFB pool<>+384(SB), Y0, Y0
+	VPSHUFB pool<>+352(SB), Y0, Y0
 	VPERMQ $8, Y0, Y0
-	VMOVUPS X0, 0(R8)
-	ADDQ $16, R8
+	VMOVUPS X0, 0(R9)
 	ADDQ $16, R9
 	ADDQ $16, R10
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $16, R11
+	ADDQ $-8, R8
+	CMPQ R8, $8
 	JGE loop8
 done8:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done10
 loop10:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip11
-	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
 	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R11)
 skip11:
-	VMOVQ BX, X0
+	VMOVQ R8, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
 	VPXOR X1, X1, X1
-	LEAQ 0(R9), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
+	LEAQ 0(R10), R14
+	LEAQ (R14)(R8*2), R14
+	TESTQ $1, R8
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X1, X1
 	VPINSRW $0, (R14), X1, X1
-	TESTQ $2, BX
+	TESTQ $2, R8
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X1, X1
 	VPINSRD $0, (R14), X1, X1
-	TESTQ $4, BX
+	TESTQ $4, R8
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X1, X1
@@ -7620,19 +5266,19 @@ skip11:
 	VINSERTI128 $1, X1, Y1, Y1
 	VPSHUFB pool<>+320(SB), Y1, Y1
 	VPXOR X2, X2, X2
-	LEAQ 0(R10), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
+	LEAQ 0(R11), R14
+	LEAQ (R14)(R8*2), R14
+	TESTQ $1, R8
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X2, X2
 	VPINSRW $0, (R14), X2, X2
-	TESTQ $2, BX
+	TESTQ $2, R8
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X2, X2
 	VPINSRD $0, (R14), X2, X2
-	TESTQ $4, BX
+	TESTQ $4, R8
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X2, X2
@@ -7645,95 +5291,96 @@ skip11:
 	VPSRLD $16, Y1, Y1
 	VANDPS Y14, Y1, Y1
 	VPADDD Y1, Y2, Y2
-	VPSHUFB pool<>+384(SB), Y2, Y2
+	VPSHUFB pool<>+352(SB), Y2, Y2
 	VPERMQ $8, Y2, Y2
-	LEAQ 0(R8), R14
-	TESTQ $4, BX
+	LEAQ 0(R9), R14
+	TESTQ $4, R8
 	JEQ 4(PC)
 	VPEXTRQ $0, X2, (R14)
 	VPSRLDQ $8, X2, X2
 	ADDQ $8, R14
-	TESTQ $2, BX
+	TESTQ $2, R8
 	JEQ 4(PC)
 	VPEXTRD $0, X2, (R14)
 	VPSRLDQ $4, X2, X2
 	ADDQ $4, R14
-	TESTQ $1, BX
+	TESTQ $1, R8
 	JEQ 4(PC)
 	VPEXTRW $0, X2, (R14)
 	VPSRLDQ $2, X2, X2
 	ADDQ $2, R14
-	ADDQ $16, R8
 	ADDQ $16, R9
 	ADDQ $16, R10
-	ADDQ $-8, BX
+	ADDQ $16, R11
+	ADDQ $-8, R8
 done10:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $4, AX
-	ADDQ $-1, R11
-	CMPQ R11, $1
+	ADDQ AX, BX
+	ADDQ $4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop7
 done7:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxGradientColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2SoftmaxGradientColumnsBF16(SB), NOSPLIT, $0-105
-	VBROADCASTSS pool<>+352(SB), Y15
-	VBROADCASTSS pool<>+356(SB), Y14
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $1, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	MOVQ length+88(FP), R11
-	CMPQ R11, $1
+// func avx2SoftmaxBackwardColumnsBF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
+TEXT ·avx2SoftmaxBackwardColumnsBF16(SB), NOSPLIT, $0-121
+	VBROADCASTSS pool<>+312(SB), Y15
+	VBROADCASTSS pool<>+316(SB), Y14
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $1, AX
+	MOVQ lines+96(FP), DX
+	MOVQ length+104(FP), DX
+	// One row at a time, across all the columns.
+	CMPQ DX, $1
 	JLT done1
 loop1:
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	MOVQ lines+80(FP), BX
-	MOVQ stats+72(FP), AX
-	CMPQ BX, $32
+	MOVQ lines+96(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	MOVQ dot_base+72(FP), R10
+	// 4 vectors at a time, interleaved.
+	CMPQ SI, $32
 	JLT done2
 loop2:
-	CMPQ CX, $4096
+	CMPQ AX, $4096
 	JLT skip3
+	PREFETCHT1 256(DI)
 	PREFETCHT1 256(R8)
 	PREFETCHT1 256(R9)
-	PREFETCHT1 256(R10)
 skip3:
-	VBROADCASTI128 0(R10), Y0
+	VBROADCASTI128 0(R9), Y0
 	VPSHUFB pool<>+320(SB), Y0, Y0
-	VMOVUPS 1024(AX), Y1
+	VMOVUPS 0(R10), Y1
 	VSUBPS Y1, Y0, Y0
-	VBROADCASTI128 16(R10), Y1
+	VBROADCASTI128 16(R9), Y1
 	VPSHUFB pool<>+320(SB), Y1, Y1
-	VMOVUPS 1056(AX), Y2
+	VMOVUPS 32(R10), Y2
 	VSUBPS Y2, Y1, Y1
-	VBROADCASTI128 32(R10), Y2
+	VBROADCASTI128 32(R9), Y2
 	VPSHUFB pool<>+320(SB), Y2, Y2
-	VMOVUPS 1088(AX), Y3
+	VMOVUPS 64(R10), Y3
 	VSUBPS Y3, Y2, Y2
-	VBROADCASTI128 48(R10), Y3
+	VBROADCASTI128 48(R9), Y3
 	VPSHUFB pool<>+320(SB), Y3, Y3
-	VMOVUPS 1120(AX), Y4
+	VMOVUPS 96(R10), Y4
 	VSUBPS Y4, Y3, Y3
-	VBROADCASTI128 0(R9), Y4
+	VBROADCASTI128 0(R8), Y4
 	VPSHUFB pool<>+320(SB), Y4, Y4
 	VMULPS Y0, Y4, Y4
-	VBROADCASTI128 16(R9), Y0
+	VBROADCASTI128 16(R8), Y0
 	VPSHUFB pool<>+320(SB), Y0, Y0
 	VMULPS Y1, Y0, Y0
-	VBROADCASTI128 32(R9), Y1
+	VBROADCASTI128 32(R8), Y1
 	VPSHUFB pool<>+320(SB), Y1, Y1
 	VMULPS Y2, Y1, Y1
-	VBROADCASTI128 48(R9), Y2
+	VBROADCASTI128 48(R8), Y2
 	VPSHUFB pool<>+320(SB), Y2, Y2
 	VMULPS Y3, Y2, Y2
 	VPADDD Y15, Y4, Y3
@@ -7752,71 +5399,73 @@ skip3:
 	VPADDD Y0, Y5, Y5
 	VPADDD Y1, Y6, Y6
 	VPADDD Y2, Y7, Y7
-	VPSHUFB pool<>+384(SB), Y3, Y3
+	VPSHUFB pool<>+352(SB), Y3, Y3
 	VPERMQ $8, Y3, Y3
-	VMOVUPS X3, 0(R8)
-	VPSHUFB pool<>+384(SB), Y5, Y5
+	VMOVUPS X3, 0(DI)
+	VPSHUFB pool<>+352(SB), Y5, Y5
 	VPERMQ $8, Y5, Y5
-	VMOVUPS X5, 16(R8)
-	VPSHUFB pool<>+384(SB), Y6, Y6
+	VMOVUPS X5, 16(DI)
+	VPSHUFB pool<>+352(SB), Y6, Y6
 	VPERMQ $8, Y6, Y6
-	VMOVUPS X6, 32(R8)
-	VPSHUFB pool<>+384(SB), Y7, Y7
+	VMOVUPS X6, 32(DI)
+	VPSHUFB pool<>+352(SB), Y7, Y7
 	VPERMQ $8, Y7, Y7
-	VMOVUPS X7, 48(R8)
+	VMOVUPS X7, 48(DI)
+	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $64, R9
-	ADDQ $64, R10
-	ADDQ $128, AX
-	ADDQ $-32, BX
-	CMPQ BX, $32
+	ADDQ $128, R10
+	ADDQ $-32, SI
+	CMPQ SI, $32
 	JGE loop2
 done2:
-	CMPQ BX, $8
+	// One vector at a time.
+	CMPQ SI, $8
 	JLT done4
 loop4:
-	VBROADCASTI128 0(R10), Y0
+	VBROADCASTI128 0(R9), Y0
 	VPSHUFB pool<>+320(SB), Y0, Y0
-	VMOVUPS 1024(AX), Y1
+	VMOVUPS 0(R10), Y1
 	VSUBPS Y1, Y0, Y0
-	VBROADCASTI128 0(R9), Y1
+	VBROADCASTI128 0(R8), Y1
 	VPSHUFB pool<>+320(SB), Y1, Y1
 	VMULPS Y0, Y1, Y1
 	VPADDD Y15, Y1, Y0
 	VPSRLD $16, Y1, Y1
 	VANDPS Y14, Y1, Y1
 	VPADDD Y1, Y0, Y0
-	VPSHUFB pool<>+384(SB), Y0, Y0
+	VPSHUFB pool<>+352(SB), Y0, Y0
 	VPERMQ $8, Y0, Y0
-	VMOVUPS X0, 0(R8)
+	VMOVUPS X0, 0(DI)
+	ADDQ $16, DI
 	ADDQ $16, R8
 	ADDQ $16, R9
-	ADDQ $16, R10
-	ADDQ $32, AX
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $32, R10
+	ADDQ $-8, SI
+	CMPQ SI, $8
 	JGE loop4
 done4:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done5
 loop5:
-	VMOVQ BX, X0
+	VMOVQ SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
 	VPXOR X1, X1, X1
-	LEAQ 0(R9), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
+	LEAQ 0(R8), R14
+	LEAQ (R14)(SI*2), R14
+	TESTQ $1, SI
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X1, X1
 	VPINSRW $0, (R14), X1, X1
-	TESTQ $2, BX
+	TESTQ $2, SI
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X1, X1
 	VPINSRD $0, (R14), X1, X1
-	TESTQ $4, BX
+	TESTQ $4, SI
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X1, X1
@@ -7824,126 +5473,129 @@ loop5:
 	VINSERTI128 $1, X1, Y1, Y1
 	VPSHUFB pool<>+320(SB), Y1, Y1
 	VPXOR X2, X2, X2
-	LEAQ 0(R10), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
+	LEAQ 0(R9), R14
+	LEAQ (R14)(SI*2), R14
+	TESTQ $1, SI
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X2, X2
 	VPINSRW $0, (R14), X2, X2
-	TESTQ $2, BX
+	TESTQ $2, SI
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X2, X2
 	VPINSRD $0, (R14), X2, X2
-	TESTQ $4, BX
+	TESTQ $4, SI
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X2, X2
 	VPINSRQ $0, (R14), X2, X2
 	VINSERTI128 $1, X2, Y2, Y2
 	VPSHUFB pool<>+320(SB), Y2, Y2
-	VMASKMOVPS 1024(AX), Y0, Y3
+	VMASKMOVPS 0(R10), Y0, Y3
 	VSUBPS Y3, Y2, Y2
 	VMULPS Y2, Y1, Y1
 	VPADDD Y15, Y1, Y2
 	VPSRLD $16, Y1, Y1
 	VANDPS Y14, Y1, Y1
 	VPADDD Y1, Y2, Y2
-	VPSHUFB pool<>+384(SB), Y2, Y2
+	VPSHUFB pool<>+352(SB), Y2, Y2
 	VPERMQ $8, Y2, Y2
-	LEAQ 0(R8), R14
-	TESTQ $4, BX
+	LEAQ 0(DI), R14
+	TESTQ $4, SI
 	JEQ 4(PC)
 	VPEXTRQ $0, X2, (R14)
 	VPSRLDQ $8, X2, X2
 	ADDQ $8, R14
-	TESTQ $2, BX
+	TESTQ $2, SI
 	JEQ 4(PC)
 	VPEXTRD $0, X2, (R14)
 	VPSRLDQ $4, X2, X2
 	ADDQ $4, R14
-	TESTQ $1, BX
+	TESTQ $1, SI
 	JEQ 4(PC)
 	VPEXTRW $0, X2, (R14)
 	VPSRLDQ $2, X2, X2
 	ADDQ $2, R14
+	ADDQ $16, DI
 	ADDQ $16, R8
 	ADDQ $16, R9
-	ADDQ $16, R10
-	ADDQ $32, AX
-	ADDQ $-8, BX
+	ADDQ $32, R10
+	ADDQ $-8, SI
 done5:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $-1, R11
-	CMPQ R11, $1
+	ADDQ AX, BX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxGradientLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2SoftmaxGradientLongRowsF16(SB), NOSPLIT, $0-105
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $1, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	CMPQ R11, $1
+// func avx2SoftmaxBackwardLongRowsF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
+TEXT ·avx2SoftmaxBackwardLongRowsF16(SB), NOSPLIT, $0-121
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $1, AX
+	MOVQ lines+96(FP), DX
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done1
 loop1:
-	VBROADCASTSS 1024(AX), Y0
+	MOVQ dot_base+72(FP), SI
+	ADDQ CX, SI
+	VBROADCASTSS 0(SI), Y0
 	VMOVAPS Y0, Y15
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
+	MOVQ length+104(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
 	MOVQ DI, R10
-	MOVQ R8, R12
-	NEGQ R12
-	SHRQ $1, R12
-	ANDQ $7, R12
-	CMPQ R12, $1
+	NEGQ R10
+	SHRQ $1, R10
+	ANDQ $7, R10
+	CMPQ R10, $1
 	JLT skip2
-	VMOVQ R12, X0
+	// The elements before the output's first aligned vector.
+	VMOVQ R10, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
 	VPXOR X1, X1, X1
-	LEAQ 0(R9), R14
-	LEAQ (R14)(R12*2), R14
-	TESTQ $1, R12
+	LEAQ 0(R8), R14
+	LEAQ (R14)(R10*2), R14
+	TESTQ $1, R10
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X1, X1
 	VPINSRW $0, (R14), X1, X1
-	TESTQ $2, R12
+	TESTQ $2, R10
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X1, X1
 	VPINSRD $0, (R14), X1, X1
-	TESTQ $4, R12
+	TESTQ $4, R10
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X1, X1
 	VPINSRQ $0, (R14), X1, X1
 	VCVTPH2PS X1, Y1
 	VPXOR X2, X2, X2
-	LEAQ 0(R10), R14
-	LEAQ (R14)(R12*2), R14
-	TESTQ $1, R12
+	LEAQ 0(R9), R14
+	LEAQ (R14)(R10*2), R14
+	TESTQ $1, R10
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X2, X2
 	VPINSRW $0, (R14), X2, X2
-	TESTQ $2, R12
+	TESTQ $2, R10
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X2, X2
 	VPINSRD $0, (R14), X2, X2
-	TESTQ $4, R12
+	TESTQ $4, R10
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X2, X2
@@ -7952,135 +5604,138 @@ loop1:
 	VSUBPS Y15, Y2, Y2
 	VMULPS Y2, Y1, Y1
 	VCVTPS2PH $0, Y1, X1
-	LEAQ 0(R8), R14
-	TESTQ $4, R12
+	LEAQ 0(DI), R14
+	TESTQ $4, R10
 	JEQ 4(PC)
 	VPEXTRQ $0, X1, (R14)
 	VPSRLDQ $8, X1, X1
 	ADDQ $8, R14
-	TESTQ $2, R12
+	TESTQ $2, R10
 	JEQ 4(PC)
 	VPEXTRD $0, X1, (R14)
 	VPSRLDQ $4, X1, X1
 	ADDQ $4, R14
-	TESTQ $1, R12
+	TESTQ $1, R10
 	JEQ 4(PC)
 	VPEXTRW $0, X1, (R14)
 	VPSRLDQ $2, X1, X1
 	ADDQ $2, R14
-	SUBQ R12, BX
-	SHLQ $1, R12
-	ADDQ R12, R8
-	ADDQ R12, R9
-	ADDQ R12, R10
+	SUBQ R10, SI
+	SHLQ $1, R10
+	ADDQ R10, DI
+	ADDQ R10, R8
+	ADDQ R10, R9
 skip2:
-	CMPQ BX, $32
+	// 4 vectors at a time, interleaved.
+	CMPQ SI, $32
 	JLT done3
 loop3:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip4
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip4:
-	VCVTPH2PS 0(R10), Y0
+	VCVTPH2PS 0(R9), Y0
 	VSUBPS Y15, Y0, Y0
-	VCVTPH2PS 16(R10), Y1
+	VCVTPH2PS 16(R9), Y1
 	VSUBPS Y15, Y1, Y1
-	VCVTPH2PS 32(R10), Y2
+	VCVTPH2PS 32(R9), Y2
 	VSUBPS Y15, Y2, Y2
-	VCVTPH2PS 48(R10), Y3
+	VCVTPH2PS 48(R9), Y3
 	VSUBPS Y15, Y3, Y3
-	VCVTPH2PS 0(R9), Y4
+	VCVTPH2PS 0(R8), Y4
 	VMULPS Y0, Y4, Y4
-	VCVTPH2PS 16(R9), Y0
+	VCVTPH2PS 16(R8), Y0
 	VMULPS Y1, Y0, Y0
-	VCVTPH2PS 32(R9), Y1
+	VCVTPH2PS 32(R8), Y1
 	VMULPS Y2, Y1, Y1
-	VCVTPH2PS 48(R9), Y2
+	VCVTPH2PS 48(R8), Y2
 	VMULPS Y3, Y2, Y2
 	VCVTPS2PH $0, Y4, X4
-	VMOVUPS X4, 0(R8)
+	VMOVUPS X4, 0(DI)
 	VCVTPS2PH $0, Y0, X0
-	VMOVUPS X0, 16(R8)
+	VMOVUPS X0, 16(DI)
 	VCVTPS2PH $0, Y1, X1
-	VMOVUPS X1, 32(R8)
+	VMOVUPS X1, 32(DI)
 	VCVTPS2PH $0, Y2, X2
-	VMOVUPS X2, 48(R8)
+	VMOVUPS X2, 48(DI)
+	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $64, R9
-	ADDQ $64, R10
-	ADDQ $-32, BX
-	CMPQ BX, $32
+	ADDQ $-32, SI
+	CMPQ SI, $32
 	JGE loop3
 done3:
-	CMPQ BX, $8
+	// One vector at a time.
+	CMPQ SI, $8
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip6
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip6:
-	VCVTPH2PS 0(R10), Y0
+	VCVTPH2PS 0(R9), Y0
 	VSUBPS Y15, Y0, Y0
-	VCVTPH2PS 0(R9), Y1
+	VCVTPH2PS 0(R8), Y1
 	VMULPS Y0, Y1, Y1
 	VCVTPS2PH $0, Y1, X1
-	VMOVUPS X1, 0(R8)
+	VMOVUPS X1, 0(DI)
+	ADDQ $16, DI
 	ADDQ $16, R8
 	ADDQ $16, R9
-	ADDQ $16, R10
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $-8, SI
+	CMPQ SI, $8
 	JGE loop5
 done5:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done7
 loop7:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip8
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip8:
-	VMOVQ BX, X0
+	VMOVQ SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
 	VPXOR X1, X1, X1
-	LEAQ 0(R9), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
+	LEAQ 0(R8), R14
+	LEAQ (R14)(SI*2), R14
+	TESTQ $1, SI
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X1, X1
 	VPINSRW $0, (R14), X1, X1
-	TESTQ $2, BX
+	TESTQ $2, SI
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X1, X1
 	VPINSRD $0, (R14), X1, X1
-	TESTQ $4, BX
+	TESTQ $4, SI
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X1, X1
 	VPINSRQ $0, (R14), X1, X1
 	VCVTPH2PS X1, Y1
 	VPXOR X2, X2, X2
-	LEAQ 0(R10), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
+	LEAQ 0(R9), R14
+	LEAQ (R14)(SI*2), R14
+	TESTQ $1, SI
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X2, X2
 	VPINSRW $0, (R14), X2, X2
-	TESTQ $2, BX
+	TESTQ $2, SI
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X2, X2
 	VPINSRD $0, (R14), X2, X2
-	TESTQ $4, BX
+	TESTQ $4, SI
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X2, X2
@@ -8089,285 +5744,289 @@ skip8:
 	VSUBPS Y15, Y2, Y2
 	VMULPS Y2, Y1, Y1
 	VCVTPS2PH $0, Y1, X1
-	LEAQ 0(R8), R14
-	TESTQ $4, BX
+	LEAQ 0(DI), R14
+	TESTQ $4, SI
 	JEQ 4(PC)
 	VPEXTRQ $0, X1, (R14)
 	VPSRLDQ $8, X1, X1
 	ADDQ $8, R14
-	TESTQ $2, BX
+	TESTQ $2, SI
 	JEQ 4(PC)
 	VPEXTRD $0, X1, (R14)
 	VPSRLDQ $4, X1, X1
 	ADDQ $4, R14
-	TESTQ $1, BX
+	TESTQ $1, SI
 	JEQ 4(PC)
 	VPEXTRW $0, X1, (R14)
 	VPSRLDQ $2, X1, X1
 	ADDQ $2, R14
+	ADDQ $16, DI
 	ADDQ $16, R8
 	ADDQ $16, R9
-	ADDQ $16, R10
-	ADDQ $-8, BX
+	ADDQ $-8, SI
 done7:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $4, AX
-	ADDQ $-1, R11
-	CMPQ R11, $1
+	ADDQ AX, BX
+	ADDQ $4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxGradientShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2SoftmaxGradientShortRowsF16(SB), NOSPLIT, $0-105
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $1, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	MOVQ CX, R12
-	ADDQ CX, R12
-	MOVQ R12, R13
-	ADDQ CX, R13
-	CMPB large+104(FP), $0
+// func avx2SoftmaxBackwardShortRowsF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
+TEXT ·avx2SoftmaxBackwardShortRowsF16(SB), NOSPLIT, $0-121
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $1, AX
+	MOVQ lines+96(FP), DX
+	MOVQ AX, SI
+	ADDQ AX, SI
+	MOVQ SI, DI
+	ADDQ AX, DI
+	CMPB large+120(FP), $0
 	JNE skip1
-	CMPQ R11, $4
+	// 4 rows at a time.
+	CMPQ DX, $4
 	JLT done2
 loop2:
-	VBROADCASTSS 1024(AX), Y0
+	MOVQ dot_base+72(FP), R8
+	ADDQ CX, R8
+	VBROADCASTSS 0(R8), Y0
 	VMOVAPS Y0, Y15
-	VBROADCASTSS 1028(AX), Y0
+	VBROADCASTSS 4(R8), Y0
 	VMOVAPS Y0, Y14
-	VBROADCASTSS 1032(AX), Y0
+	VBROADCASTSS 8(R8), Y0
 	VMOVAPS Y0, Y13
-	VBROADCASTSS 1036(AX), Y0
+	VBROADCASTSS 12(R8), Y0
 	VMOVAPS Y0, Y12
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $8
+	MOVQ length+104(FP), R8
+	MOVQ dx_base+0(FP), R9
+	MOVQ y_base+24(FP), R10
+	MOVQ dy_base+48(FP), R11
+	ADDQ BX, R9
+	ADDQ BX, R10
+	ADDQ BX, R11
+	// One vector at a time.
+	CMPQ R8, $8
 	JLT done3
 loop3:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip4
-	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
 	PREFETCHT1 8192(R10)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(R9)(CX*1)
-	PREFETCHT1 8192(R10)(CX*1)
-	PREFETCHT1 8192(R8)(R12*1)
-	PREFETCHT1 8192(R9)(R12*1)
-	PREFETCHT1 8192(R10)(R12*1)
-	PREFETCHT1 8192(R8)(R13*1)
-	PREFETCHT1 8192(R9)(R13*1)
-	PREFETCHT1 8192(R10)(R13*1)
+	PREFETCHT1 8192(R11)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R10)(AX*1)
+	PREFETCHT1 8192(R11)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R10)(SI*1)
+	PREFETCHT1 8192(R11)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
+	PREFETCHT1 8192(R10)(DI*1)
+	PREFETCHT1 8192(R11)(DI*1)
 skip4:
-	VCVTPH2PS 0(R10), Y0
+	VCVTPH2PS 0(R11), Y0
 	VSUBPS Y15, Y0, Y0
-	VCVTPH2PS 0(R10)(CX*1), Y1
+	VCVTPH2PS 0(R11)(AX*1), Y1
 	VSUBPS Y14, Y1, Y1
-	VCVTPH2PS 0(R10)(R12*1), Y2
+	VCVTPH2PS 0(R11)(SI*1), Y2
 	VSUBPS Y13, Y2, Y2
-	VCVTPH2PS 0(R10)(R13*1), Y3
+	VCVTPH2PS 0(R11)(DI*1), Y3
 	VSUBPS Y12, Y3, Y3
-	VCVTPH2PS 0(R9), Y4
+	VCVTPH2PS 0(R10), Y4
 	VMULPS Y0, Y4, Y4
-	VCVTPH2PS 0(R9)(CX*1), Y0
+	VCVTPH2PS 0(R10)(AX*1), Y0
 	VMULPS Y1, Y0, Y0
-	VCVTPH2PS 0(R9)(R12*1), Y1
+	VCVTPH2PS 0(R10)(SI*1), Y1
 	VMULPS Y2, Y1, Y1
-	VCVTPH2PS 0(R9)(R13*1), Y2
+	VCVTPH2PS 0(R10)(DI*1), Y2
 	VMULPS Y3, Y2, Y2
 	VCVTPS2PH $0, Y4, X4
-	VMOVUPS X4, 0(R8)
+	VMOVUPS X4, 0(R9)
 	VCVTPS2PH $0, Y0, X0
-	VMOVUPS X0, 0(R8)(CX*1)
+	VMOVUPS X0, 0(R9)(AX*1)
 	VCVTPS2PH $0, Y1, X1
-	VMOVUPS X1, 0(R8)(R12*1)
+	VMOVUPS X1, 0(R9)(SI*1)
 	VCVTPS2PH $0, Y2, X2
-	VMOVUPS X2, 0(R8)(R13*1)
-	ADDQ $16, R8
+	VMOVUPS X2, 0(R9)(DI*1)
 	ADDQ $16, R9
 	ADDQ $16, R10
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $16, R11
+	ADDQ $-8, R8
+	CMPQ R8, $8
 	JGE loop3
 done3:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip6
-	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
 	PREFETCHT1 8192(R10)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(R9)(CX*1)
-	PREFETCHT1 8192(R10)(CX*1)
-	PREFETCHT1 8192(R8)(R12*1)
-	PREFETCHT1 8192(R9)(R12*1)
-	PREFETCHT1 8192(R10)(R12*1)
-	PREFETCHT1 8192(R8)(R13*1)
-	PREFETCHT1 8192(R9)(R13*1)
-	PREFETCHT1 8192(R10)(R13*1)
+	PREFETCHT1 8192(R11)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R10)(AX*1)
+	PREFETCHT1 8192(R11)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R10)(SI*1)
+	PREFETCHT1 8192(R11)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
+	PREFETCHT1 8192(R10)(DI*1)
+	PREFETCHT1 8192(R11)(DI*1)
 skip6:
-	VMOVQ BX, X0
+	VMOVQ R8, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
 	VPXOR X1, X1, X1
-	LEAQ 0(R9), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
+	LEAQ 0(R10), R14
+	LEAQ (R14)(R8*2), R14
+	TESTQ $1, R8
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X1, X1
 	VPINSRW $0, (R14), X1, X1
-	TESTQ $2, BX
+	TESTQ $2, R8
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X1, X1
 	VPINSRD $0, (R14), X1, X1
-	TESTQ $4, BX
+	TESTQ $4, R8
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X1, X1
 	VPINSRQ $0, (R14), X1, X1
 	VCVTPH2PS X1, Y1
 	VPXOR X2, X2, X2
-	LEAQ 0(R9)(CX*1), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
+	LEAQ 0(R10)(AX*1), R14
+	LEAQ (R14)(R8*2), R14
+	TESTQ $1, R8
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X2, X2
 	VPINSRW $0, (R14), X2, X2
-	TESTQ $2, BX
+	TESTQ $2, R8
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X2, X2
 	VPINSRD $0, (R14), X2, X2
-	TESTQ $4, BX
+	TESTQ $4, R8
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X2, X2
 	VPINSRQ $0, (R14), X2, X2
 	VCVTPH2PS X2, Y2
 	VPXOR X3, X3, X3
-	LEAQ 0(R9)(R12*1), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
+	LEAQ 0(R10)(SI*1), R14
+	LEAQ (R14)(R8*2), R14
+	TESTQ $1, R8
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X3, X3
 	VPINSRW $0, (R14), X3, X3
-	TESTQ $2, BX
+	TESTQ $2, R8
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X3, X3
 	VPINSRD $0, (R14), X3, X3
-	TESTQ $4, BX
+	TESTQ $4, R8
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X3, X3
 	VPINSRQ $0, (R14), X3, X3
 	VCVTPH2PS X3, Y3
 	VPXOR X4, X4, X4
-	LEAQ 0(R9)(R13*1), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
+	LEAQ 0(R10)(DI*1), R14
+	LEAQ (R14)(R8*2), R14
+	TESTQ $1, R8
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X4, X4
 	VPINSRW $0, (R14), X4, X4
-	TESTQ $2, BX
+	TESTQ $2, R8
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X4, X4
 	VPINSRD $0, (R14), X4, X4
-	TESTQ $4, BX
+	TESTQ $4, R8
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X4, X4
 	VPINSRQ $0, (R14), X4, X4
 	VCVTPH2PS X4, Y4
 	VPXOR X5, X5, X5
-	LEAQ 0(R10), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
+	LEAQ 0(R11), R14
+	LEAQ (R14)(R8*2), R14
+	TESTQ $1, R8
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X5, X5
 	VPINSRW $0, (R14), X5, X5
-	TESTQ $2, BX
+	TESTQ $2, R8
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X5, X5
 	VPINSRD $0, (R14), X5, X5
-	TESTQ $4, BX
+	TESTQ $4, R8
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X5, X5
 	VPINSRQ $0, (R14), X5, X5
 	VCVTPH2PS X5, Y5
 	VPXOR X6, X6, X6
-	LEAQ 0(R10)(CX*1), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
+	LEAQ 0(R11)(AX*1), R14
+	LEAQ (R14)(R8*2), R14
+	TESTQ $1, R8
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X6, X6
 	VPINSRW $0, (R14), X6, X6
-	TESTQ $2, BX
+	TESTQ $2, R8
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X6, X6
 	VPINSRD $0, (R14), X6, X6
-	TESTQ $4, BX
+	TESTQ $4, R8
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X6, X6
 	VPINSRQ $0, (R14), X6, X6
 	VCVTPH2PS X6, Y6
 	VPXOR X7, X7, X7
-	LEAQ 0(R10)(R12*1), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
+	LEAQ 0(R11)(SI*1), R14
+	LEAQ (R14)(R8*2), R14
+	TESTQ $1, R8
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X7, X7
 	VPINSRW $0, (R14), X7, X7
-	TESTQ $2, BX
+	TESTQ $2, R8
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X7, X7
 	VPINSRD $0, (R14), X7, X7
-	TESTQ $4, BX
+	TESTQ $4, R8
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X7, X7
 	VPINSRQ $0, (R14), X7, X7
 	VCVTPH2PS X7, Y7
 	VPXOR X8, X8, X8
-	LEAQ 0(R10)(R13*1), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
+	LEAQ 0(R11)(DI*1), R14
+	LEAQ (R14)(R8*2), R14
+	TESTQ $1, R8
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X8, X8
 	VPINSRW $0, (R14), X8, X8
-	TESTQ $2, BX
+	TESTQ $2, R8
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X8, X8
 	VPINSRD $0, (R14), X8, X8
-	TESTQ $4, BX
+	TESTQ $4, R8
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X8, X8
@@ -8382,166 +6041,170 @@ skip6:
 	VMULPS Y7, Y3, Y3
 	VMULPS Y8, Y4, Y4
 	VCVTPS2PH $0, Y1, X1
-	LEAQ 0(R8), R14
-	TESTQ $4, BX
+	LEAQ 0(R9), R14
+	TESTQ $4, R8
 	JEQ 4(PC)
 	VPEXTRQ $0, X1, (R14)
 	VPSRLDQ $8, X1, X1
 	ADDQ $8, R14
-	TESTQ $2, BX
+	TESTQ $2, R8
 	JEQ 4(PC)
 	VPEXTRD $0, X1, (R14)
 	VPSRLDQ $4, X1, X1
 	ADDQ $4, R14
-	TESTQ $1, BX
+	TESTQ $1, R8
 	JEQ 4(PC)
 	VPEXTRW $0, X1, (R14)
 	VPSRLDQ $2, X1, X1
 	ADDQ $2, R14
 	VCVTPS2PH $0, Y2, X2
-	LEAQ 0(R8)(CX*1), R14
-	TESTQ $4, BX
+	LEAQ 0(R9)(AX*1), R14
+	TESTQ $4, R8
 	JEQ 4(PC)
 	VPEXTRQ $0, X2, (R14)
 	VPSRLDQ $8, X2, X2
 	ADDQ $8, R14
-	TESTQ $2, BX
+	TESTQ $2, R8
 	JEQ 4(PC)
 	VPEXTRD $0, X2, (R14)
 	VPSRLDQ $4, X2, X2
 	ADDQ $4, R14
-	TESTQ $1, BX
+	TESTQ $1, R8
 	JEQ 4(PC)
 	VPEXTRW $0, X2, (R14)
 	VPSRLDQ $2, X2, X2
 	ADDQ $2, R14
 	VCVTPS2PH $0, Y3, X3
-	LEAQ 0(R8)(R12*1), R14
-	TESTQ $4, BX
+	LEAQ 0(R9)(SI*1), R14
+	TESTQ $4, R8
 	JEQ 4(PC)
 	VPEXTRQ $0, X3, (R14)
 	VPSRLDQ $8, X3, X3
 	ADDQ $8, R14
-	TESTQ $2, BX
+	TESTQ $2, R8
 	JEQ 4(PC)
 	VPEXTRD $0, X3, (R14)
 	VPSRLDQ $4, X3, X3
 	ADDQ $4, R14
-	TESTQ $1, BX
+	TESTQ $1, R8
 	JEQ 4(PC)
 	VPEXTRW $0, X3, (R14)
 	VPSRLDQ $2, X3, X3
 	ADDQ $2, R14
 	VCVTPS2PH $0, Y4, X4
-	LEAQ 0(R8)(R13*1), R14
-	TESTQ $4, BX
+	LEAQ 0(R9)(DI*1), R14
+	TESTQ $4, R8
 	JEQ 4(PC)
 	VPEXTRQ $0, X4, (R14)
 	VPSRLDQ $8, X4, X4
 	ADDQ $8, R14
-	TESTQ $2, BX
+	TESTQ $2, R8
 	JEQ 4(PC)
 	VPEXTRD $0, X4, (R14)
 	VPSRLDQ $4, X4, X4
 	ADDQ $4, R14
-	TESTQ $1, BX
+	TESTQ $1, R8
 	JEQ 4(PC)
 	VPEXTRW $0, X4, (R14)
 	VPSRLDQ $2, X4, X4
 	ADDQ $2, R14
-	ADDQ $16, R8
 	ADDQ $16, R9
 	ADDQ $16, R10
-	ADDQ $-8, BX
+	ADDQ $16, R11
+	ADDQ $-8, R8
 done5:
-	ADDQ R13, DX
-	ADDQ R13, SI
-	ADDQ R13, DI
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $16, AX
-	ADDQ $-4, R11
-	CMPQ R11, $4
+	ADDQ DI, BX
+	ADDQ AX, BX
+	ADDQ $16, CX
+	ADDQ $-4, DX
+	CMPQ DX, $4
 	JGE loop2
 done2:
 skip1:
-	CMPQ R11, $1
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done7
 loop7:
-	VBROADCASTSS 1024(AX), Y0
+	MOVQ dot_base+72(FP), R8
+	ADDQ CX, R8
+	VBROADCASTSS 0(R8), Y0
 	VMOVAPS Y0, Y15
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $8
+	MOVQ length+104(FP), R8
+	MOVQ dx_base+0(FP), R9
+	MOVQ y_base+24(FP), R10
+	MOVQ dy_base+48(FP), R11
+	ADDQ BX, R9
+	ADDQ BX, R10
+	ADDQ BX, R11
+	// One vector at a time.
+	CMPQ R8, $8
 	JLT done8
 loop8:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip9
-	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
 	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R11)
 skip9:
-	VCVTPH2PS 0(R10), Y0
+	VCVTPH2PS 0(R11), Y0
 	VSUBPS Y15, Y0, Y0
-	VCVTPH2PS 0(R9), Y1
+	VCVTPH2PS 0(R10), Y1
 	VMULPS Y0, Y1, Y1
 	VCVTPS2PH $0, Y1, X1
-	VMOVUPS X1, 0(R8)
-	ADDQ $16, R8
+	VMOVUPS X1, 0(R9)
 	ADDQ $16, R9
 	ADDQ $16, R10
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $16, R11
+	ADDQ $-8, R8
+	CMPQ R8, $8
 	JGE loop8
 done8:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done10
 loop10:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip11
-	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
 	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R11)
 skip11:
-	VMOVQ BX, X0
+	VMOVQ R8, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
 	VPXOR X1, X1, X1
-	LEAQ 0(R9), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
+	LEAQ 0(R10), R14
+	LEAQ (R14)(R8*2), R14
+	TESTQ $1, R8
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X1, X1
 	VPINSRW $0, (R14), X1, X1
-	TESTQ $2, BX
+	TESTQ $2, R8
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X1, X1
 	VPINSRD $0, (R14), X1, X1
-	TESTQ $4, BX
+	TESTQ $4, R8
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X1, X1
 	VPINSRQ $0, (R14), X1, X1
 	VCVTPH2PS X1, Y1
 	VPXOR X2, X2, X2
-	LEAQ 0(R10), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
+	LEAQ 0(R11), R14
+	LEAQ (R14)(R8*2), R14
+	TESTQ $1, R8
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X2, X2
 	VPINSRW $0, (R14), X2, X2
-	TESTQ $2, BX
+	TESTQ $2, R8
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X2, X2
 	VPINSRD $0, (R14), X2, X2
-	TESTQ $4, BX
+	TESTQ $4, R8
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X2, X2
@@ -8550,238 +6213,408 @@ skip11:
 	VSUBPS Y15, Y2, Y2
 	VMULPS Y2, Y1, Y1
 	VCVTPS2PH $0, Y1, X1
-	LEAQ 0(R8), R14
-	TESTQ $4, BX
+	LEAQ 0(R9), R14
+	TESTQ $4, R8
 	JEQ 4(PC)
 	VPEXTRQ $0, X1, (R14)
 	VPSRLDQ $8, X1, X1
 	ADDQ $8, R14
-	TESTQ $2, BX
+	TESTQ $2, R8
 	JEQ 4(PC)
 	VPEXTRD $0, X1, (R14)
 	VPSRLDQ $4, X1, X1
 	ADDQ $4, R14
-	TESTQ $1, BX
+	TESTQ $1, R8
 	JEQ 4(PC)
 	VPEXTRW $0, X1, (R14)
 	VPSRLDQ $2, X1, X1
 	ADDQ $2, R14
-	ADDQ $16, R8
 	ADDQ $16, R9
 	ADDQ $16, R10
-	ADDQ $-8, BX
+	ADDQ $16, R11
+	ADDQ $-8, R8
 done10:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $4, AX
-	ADDQ $-1, R11
-	CMPQ R11, $1
+	ADDQ AX, BX
+	ADDQ $4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop7
 done7:
 	VZEROUPPER
 	RET
 
-// func avx2SoftmaxGradientColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2SoftmaxGradientColumnsF16(SB), NOSPLIT, $0-105
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $1, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	MOVQ length+88(FP), R11
-	CMPQ R11, $1
+// func avx2SoftmaxBackwardColumnsF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
+TEXT ·avx2SoftmaxBackwardColumnsF16(SB), NOSPLIT, $0-121
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $1, AX
+	MOVQ lines+96(FP), DX
+	MOVQ length+104(FP), DX
+	// One row at a time, across all the columns.
+	CMPQ DX, $1
 	JLT done1
 loop1:
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	MOVQ lines+80(FP), BX
-	MOVQ stats+72(FP), AX
-	CMPQ BX, $32
+	MOVQ lines+96(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	MOVQ dot_base+72(FP), R10
+	// 4 vectors at a time, interleaved.
+	CMPQ SI, $32
 	JLT done2
 loop2:
-	CMPQ CX, $4096
+	CMPQ AX, $4096
 	JLT skip3
+	PREFETCHT1 256(DI)
 	PREFETCHT1 256(R8)
 	PREFETCHT1 256(R9)
-	PREFETCHT1 256(R10)
 skip3:
-	VCVTPH2PS 0(R10), Y0
-	VMOVUPS 1024(AX), Y1
+	VCVTPH2PS 0(R9), Y0
+	VMOVUPS 0(R10), Y1
 	VSUBPS Y1, Y0, Y0
-	VCVTPH2PS 16(R10), Y1
-	VMOVUPS 1056(AX), Y2
+	VCVTPH2PS 16(R9), Y1
+	VMOVUPS 32(R10), Y2
 	VSUBPS Y2, Y1, Y1
-	VCVTPH2PS 32(R10), Y2
-	VMOVUPS 1088(AX), Y3
+	VCVTPH2PS 32(R9), Y2
+	VMOVUPS 64(R10), Y3
 	VSUBPS Y3, Y2, Y2
-	VCVTPH2PS 48(R10), Y3
-	VMOVUPS 1120(AX), Y4
+	VCVTPH2PS 48(R9), Y3
+	VMOVUPS 96(R10), Y4
 	VSUBPS Y4, Y3, Y3
-	VCVTPH2PS 0(R9), Y4
+	VCVTPH2PS 0(R8), Y4
 	VMULPS Y0, Y4, Y4
-	VCVTPH2PS 16(R9), Y0
+	VCVTPH2PS 16(R8), Y0
 	VMULPS Y1, Y0, Y0
-	VCVTPH2PS 32(R9), Y1
+	VCVTPH2PS 32(R8), Y1
 	VMULPS Y2, Y1, Y1
-	VCVTPH2PS 48(R9), Y2
+	VCVTPH2PS 48(R8), Y2
 	VMULPS Y3, Y2, Y2
 	VCVTPS2PH $0, Y4, X4
-	VMOVUPS X4, 0(R8)
+	VMOVUPS X4, 0(DI)
 	VCVTPS2PH $0, Y0, X0
-	VMOVUPS X0, 16(R8)
+	VMOVUPS X0, 16(DI)
 	VCVTPS2PH $0, Y1, X1
-	VMOVUPS X1, 32(R8)
+	VMOVUPS X1, 32(DI)
 	VCVTPS2PH $0, Y2, X2
-	VMOVUPS X2, 48(R8)
+	VMOVUPS X2, 48(DI)
+	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $64, R9
-	ADDQ $64, R10
-	ADDQ $128, AX
-	ADDQ $-32, BX
-	CMPQ BX, $32
+	ADDQ $128, R10
+	ADDQ $-32, SI
+	CMPQ SI, $32
 	JGE loop2
 done2:
-	CMPQ BX, $8
+	// One vector at a time.
+	CMPQ SI, $8
 	JLT done4
 loop4:
-	VCVTPH2PS 0(R10), Y0
-	VMOVUPS 1024(AX), Y1
+	VCVTPH2PS 0(R9), Y0
+	VMOVUPS 0(R10), Y1
 	VSUBPS Y1, Y0, Y0
-	VCVTPH2PS 0(R9), Y1
+	VCVTPH2PS 0(R8), Y1
 	VMULPS Y0, Y1, Y1
 	VCVTPS2PH $0, Y1, X1
-	VMOVUPS X1, 0(R8)
+	VMOVUPS X1, 0(DI)
+	ADDQ $16, DI
 	ADDQ $16, R8
 	ADDQ $16, R9
-	ADDQ $16, R10
-	ADDQ $32, AX
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $32, R10
+	ADDQ $-8, SI
+	CMPQ SI, $8
 	JGE loop4
 done4:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done5
 loop5:
-	VMOVQ BX, X0
+	VMOVQ SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
 	VPXOR X1, X1, X1
-	LEAQ 0(R9), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
+	LEAQ 0(R8), R14
+	LEAQ (R14)(SI*2), R14
+	TESTQ $1, SI
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X1, X1
 	VPINSRW $0, (R14), X1, X1
-	TESTQ $2, BX
+	TESTQ $2, SI
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X1, X1
 	VPINSRD $0, (R14), X1, X1
-	TESTQ $4, BX
+	TESTQ $4, SI
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X1, X1
 	VPINSRQ $0, (R14), X1, X1
 	VCVTPH2PS X1, Y1
 	VPXOR X2, X2, X2
-	LEAQ 0(R10), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
+	LEAQ 0(R9), R14
+	LEAQ (R14)(SI*2), R14
+	TESTQ $1, SI
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X2, X2
 	VPINSRW $0, (R14), X2, X2
-	TESTQ $2, BX
+	TESTQ $2, SI
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X2, X2
 	VPINSRD $0, (R14), X2, X2
-	TESTQ $4, BX
+	TESTQ $4, SI
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X2, X2
 	VPINSRQ $0, (R14), X2, X2
 	VCVTPH2PS X2, Y2
-	VMASKMOVPS 1024(AX), Y0, Y3
+	VMASKMOVPS 0(R10), Y0, Y3
 	VSUBPS Y3, Y2, Y2
 	VMULPS Y2, Y1, Y1
 	VCVTPS2PH $0, Y1, X1
-	LEAQ 0(R8), R14
-	TESTQ $4, BX
+	LEAQ 0(DI), R14
+	TESTQ $4, SI
 	JEQ 4(PC)
 	VPEXTRQ $0, X1, (R14)
 	VPSRLDQ $8, X1, X1
 	ADDQ $8, R14
-	TESTQ $2, BX
+	TESTQ $2, SI
 	JEQ 4(PC)
 	VPEXTRD $0, X1, (R14)
 	VPSRLDQ $4, X1, X1
 	ADDQ $4, R14
-	TESTQ $1, BX
+	TESTQ $1, SI
 	JEQ 4(PC)
 	VPEXTRW $0, X1, (R14)
 	VPSRLDQ $2, X1, X1
 	ADDQ $2, R14
+	ADDQ $16, DI
 	ADDQ $16, R8
 	ADDQ $16, R9
-	ADDQ $16, R10
-	ADDQ $32, AX
-	ADDQ $-8, BX
+	ADDQ $32, R10
+	ADDQ $-8, SI
 done5:
-	ADDQ CX, DX
+	ADDQ AX, BX
+	ADDQ $-1, DX
+	CMPQ DX, $1
+	JGE loop1
+done1:
+	VZEROUPPER
+	RET
+
+// func avx2LogSoftmaxSumLongRowsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
+TEXT ·avx2LogSoftmaxSumLongRowsF32(SB), NOSPLIT, $0-145
+	VXORPS X15, X15, X15
+	VBROADCASTSS pool<>+140(SB), Y14
+	VBROADCASTSS pool<>+160(SB), Y13
+	VBROADCASTSS pool<>+128(SB), Y12
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+136(FP), AX
+	SHLQ $2, AX
+	MOVQ lines+120(FP), DX
+	// One row at a time.
+	CMPQ DX, $1
+	JLT done1
+loop1:
+	MOVQ rowMax_base+48(FP), SI
+	ADDQ CX, SI
+	VBROADCASTSS 0(SI), Y0
+	VMOVAPS Y0, Y11
+	VMOVAPS Y15, Y10
+	VMOVAPS Y15, Y9
+	VMOVAPS Y15, Y8
+	MOVQ length+128(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// One vector at a time.
+	CMPQ SI, $8
+	JLT done2
+loop2:
+	CMPB large+144(FP), $0
+	JEQ skip3
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip3:
+	CMPB large+144(FP), $0
+	JNE skip4
+	PREFETCHT0 8192(R8)
+skip4:
+	VMOVUPS 0(R8), Y0
+	VSUBPS Y11, Y0, Y0
+	VCMPPS $0, Y15, Y0, Y1
+	VBROADCASTSS pool<>+384(SB), Y2
+	VMOVAPS Y2, Y3
+	VFMADD231PS Y12, Y0, Y3
+	VANDPS Y13, Y1, Y4
+	VSUBPS Y2, Y3, Y2
+	VBROADCASTSS pool<>+136(SB), Y5
+	VFMADD213PS Y0, Y5, Y2
+	VBROADCASTSS pool<>+144(SB), Y5
+	VFMADD231PS Y2, Y14, Y5
+	VBROADCASTSS pool<>+148(SB), Y6
+	VFMADD213PS Y6, Y2, Y5
+	VBROADCASTSS pool<>+152(SB), Y6
+	VFMADD213PS Y6, Y2, Y5
+	VBROADCASTSS pool<>+156(SB), Y6
+	VFMADD213PS Y6, Y2, Y5
+	VFMADD213PS Y13, Y2, Y5
+	VPSLLD $23, Y3, Y3
+	VMULPS Y3, Y5, Y5
+	VBROADCASTSS pool<>+388(SB), Y2
+	VCMPPS $17, Y2, Y0, Y0
+	VANDNPS Y5, Y0, Y0
+	VANDNPS Y0, Y1, Y1
+	VADDPS Y1, Y10, Y0
+	VSUBPS Y10, Y0, Y2
+	VSUBPS Y2, Y1, Y1
+	VADDPS Y1, Y9, Y1
+	VMOVAPS Y1, Y9
+	VMOVAPS Y0, Y10
+	VADDPS Y4, Y8, Y4
+	VMOVAPS Y4, Y8
+	ADDQ $32, DI
+	ADDQ $32, R8
+	ADDQ $-8, SI
+	CMPQ SI, $8
+	JGE loop2
+done2:
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
+	JLT done5
+loop5:
+	CMPB large+144(FP), $0
+	JEQ skip6
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8192(R8)
+skip6:
+	CMPB large+144(FP), $0
+	JNE skip7
+	PREFETCHT0 8192(R8)
+skip7:
+	VMOVQ SI, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VMASKMOVPS 0(R8), Y0, Y1
+	VSUBPS Y11, Y1, Y1
+	VCMPPS $0, Y15, Y1, Y2
+	VBROADCASTSS pool<>+384(SB), Y3
+	VMOVAPS Y3, Y4
+	VFMADD231PS Y12, Y1, Y4
+	VANDPS Y13, Y2, Y5
+	VSUBPS Y3, Y4, Y3
+	VANDPS Y5, Y0, Y5
+	VBROADCASTSS pool<>+136(SB), Y6
+	VFMADD213PS Y1, Y6, Y3
+	VBROADCASTSS pool<>+144(SB), Y6
+	VFMADD231PS Y3, Y14, Y6
+	VBROADCASTSS pool<>+148(SB), Y7
+	VFMADD213PS Y7, Y3, Y6
+	VBROADCASTSS pool<>+152(SB), Y7
+	VFMADD213PS Y7, Y3, Y6
+	VBROADCASTSS pool<>+156(SB), Y7
+	VFMADD213PS Y7, Y3, Y6
+	VFMADD213PS Y13, Y3, Y6
+	VPSLLD $23, Y4, Y4
+	VMULPS Y4, Y6, Y6
+	VBROADCASTSS pool<>+388(SB), Y3
+	VCMPPS $17, Y3, Y1, Y1
+	VANDNPS Y6, Y1, Y1
+	VANDNPS Y1, Y2, Y2
+	VANDPS Y2, Y0, Y0
+	VADDPS Y0, Y10, Y1
+	VSUBPS Y10, Y1, Y2
+	VSUBPS Y2, Y0, Y0
+	VADDPS Y0, Y9, Y0
+	VMOVAPS Y0, Y9
+	VMOVAPS Y1, Y10
+	VADDPS Y5, Y8, Y5
+	VMOVAPS Y5, Y8
+	ADDQ $32, DI
+	ADDQ $32, R8
+	ADDQ $-8, SI
+done5:
+	MOVQ sum_base+72(FP), SI
+	MOVQ ties_base+96(FP), DI
 	ADDQ CX, SI
 	ADDQ CX, DI
-	ADDQ $-1, R11
-	CMPQ R11, $1
+	VPERM2F128 $1, Y8, Y8, Y0
+	VADDPS Y9, Y10, Y1
+	VADDPS Y0, Y8, Y0
+	VCMPPS $0, Y1, Y1, Y2
+	VPERMILPS $0x4e, Y0, Y3
+	VBLENDVPS Y2, Y1, Y10, Y2
+	VADDPS Y3, Y0, Y0
+	VPERM2F128 $1, Y2, Y2, Y1
+	VPERMILPS $0xb1, Y0, Y3
+	VADDPS Y1, Y2, Y2
+	VADDPS Y3, Y0, Y0
+	VPERMILPS $0x4e, Y2, Y1
+	VMOVSS X0, 0(DI)
+	VADDPS Y1, Y2, Y2
+	VPERMILPS $0xb1, Y2, Y0
+	VADDPS Y0, Y2, Y2
+	VMOVSS X2, 0(SI)
+	ADDQ AX, BX
+	ADDQ $4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2LogSoftmaxWeightsLongRowsF32(SB), NOSPLIT, $0-105
+// func avx2LogSoftmaxSumShortRowsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
+TEXT ·avx2LogSoftmaxSumShortRowsF32(SB), NOSPLIT, $0-145
 	VXORPS X15, X15, X15
 	VBROADCASTSS pool<>+140(SB), Y14
 	VBROADCASTSS pool<>+160(SB), Y13
 	VBROADCASTSS pool<>+128(SB), Y12
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $1
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+136(FP), AX
+	SHLQ $2, AX
+	MOVQ lines+120(FP), DX
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done1
 loop1:
-	VBROADCASTSS 0(AX), Y0
+	MOVQ rowMax_base+48(FP), SI
+	ADDQ CX, SI
+	VBROADCASTSS 0(SI), Y0
 	VMOVAPS Y0, Y11
 	VMOVAPS Y15, Y10
 	VMOVAPS Y15, Y9
 	VMOVAPS Y15, Y8
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $8
+	MOVQ length+128(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// One vector at a time.
+	CMPQ SI, $8
 	JLT done2
 loop2:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip3
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 skip3:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JNE skip4
 	PREFETCHT0 8192(R8)
 skip4:
 	VMOVUPS 0(R8), Y0
 	VSUBPS Y11, Y0, Y0
 	VCMPPS $0, Y15, Y0, Y1
-	VBROADCASTSS pool<>+416(SB), Y2
+	VBROADCASTSS pool<>+384(SB), Y2
 	VMOVAPS Y2, Y3
 	VFMADD231PS Y12, Y0, Y3
 	VANDPS Y13, Y1, Y4
@@ -8799,7 +6632,7 @@ skip4:
 	VFMADD213PS Y13, Y2, Y5
 	VPSLLD $23, Y3, Y3
 	VMULPS Y3, Y5, Y5
-	VBROADCASTSS pool<>+420(SB), Y2
+	VBROADCASTSS pool<>+388(SB), Y2
 	VCMPPS $17, Y2, Y0, Y0
 	VANDNPS Y5, Y0, Y0
 	VANDNPS Y0, Y1, Y1
@@ -8813,29 +6646,30 @@ skip4:
 	VMOVAPS Y4, Y8
 	ADDQ $32, DI
 	ADDQ $32, R8
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $-8, SI
+	CMPQ SI, $8
 	JGE loop2
 done2:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip6
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 skip6:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JNE skip7
 	PREFETCHT0 8192(R8)
 skip7:
-	VMOVQ BX, X0
+	VMOVQ SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
 	VMASKMOVPS 0(R8), Y0, Y1
 	VSUBPS Y11, Y1, Y1
 	VCMPPS $0, Y15, Y1, Y2
-	VBROADCASTSS pool<>+416(SB), Y3
+	VBROADCASTSS pool<>+384(SB), Y3
 	VMOVAPS Y3, Y4
 	VFMADD231PS Y12, Y1, Y4
 	VANDPS Y13, Y2, Y5
@@ -8854,7 +6688,7 @@ skip7:
 	VFMADD213PS Y13, Y3, Y6
 	VPSLLD $23, Y4, Y4
 	VMULPS Y4, Y6, Y6
-	VBROADCASTSS pool<>+420(SB), Y3
+	VBROADCASTSS pool<>+388(SB), Y3
 	VCMPPS $17, Y3, Y1, Y1
 	VANDNPS Y6, Y1, Y1
 	VANDNPS Y1, Y2, Y2
@@ -8869,8 +6703,12 @@ skip7:
 	VMOVAPS Y5, Y8
 	ADDQ $32, DI
 	ADDQ $32, R8
-	ADDQ $-8, BX
+	ADDQ $-8, SI
 done5:
+	MOVQ sum_base+72(FP), SI
+	MOVQ ties_base+96(FP), DI
+	ADDQ CX, SI
+	ADDQ CX, DI
 	VPERM2F128 $1, Y8, Y8, Y0
 	VADDPS Y9, Y10, Y1
 	VADDPS Y0, Y8, Y0
@@ -8883,201 +6721,50 @@ done5:
 	VADDPS Y1, Y2, Y2
 	VADDPS Y3, Y0, Y0
 	VPERMILPS $0x4e, Y2, Y1
-	VMOVSS X0, 2048(AX)
+	VMOVSS X0, 0(DI)
 	VADDPS Y1, Y2, Y2
 	VPERMILPS $0xb1, Y2, Y0
 	VADDPS Y0, Y2, Y2
-	VMOVSS X2, 1024(AX)
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $4, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
+	VMOVSS X2, 0(SI)
+	ADDQ AX, BX
+	ADDQ $4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxWeightsShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2LogSoftmaxWeightsShortRowsF32(SB), NOSPLIT, $0-105
+// func avx2LogSoftmaxSumColumnsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
+TEXT ·avx2LogSoftmaxSumColumnsF32(SB), NOSPLIT, $0-145
 	VXORPS X15, X15, X15
 	VBROADCASTSS pool<>+140(SB), Y14
 	VBROADCASTSS pool<>+160(SB), Y13
 	VBROADCASTSS pool<>+128(SB), Y12
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $1
+	VBROADCASTSS pool<>+384(SB), Y11
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+136(FP), AX
+	SHLQ $2, AX
+	MOVQ lines+120(FP), DX
+	// One vector at a time.
+	CMPQ DX, $8
 	JLT done1
 loop1:
-	VBROADCASTSS 0(AX), Y0
-	VMOVAPS Y0, Y11
-	VMOVAPS Y15, Y10
-	VMOVAPS Y15, Y9
-	VMOVAPS Y15, Y8
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $8
-	JLT done2
-loop2:
-	CMPB large+104(FP), $0
-	JEQ skip3
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-skip3:
-	CMPB large+104(FP), $0
-	JNE skip4
-	PREFETCHT0 8192(R8)
-skip4:
-	VMOVUPS 0(R8), Y0
-	VSUBPS Y11, Y0, Y0
-	VCMPPS $0, Y15, Y0, Y1
-	VBROADCASTSS pool<>+416(SB), Y2
-	VMOVAPS Y2, Y3
-	VFMADD231PS Y12, Y0, Y3
-	VANDPS Y13, Y1, Y4
-	VSUBPS Y2, Y3, Y2
-	VBROADCASTSS pool<>+136(SB), Y5
-	VFMADD213PS Y0, Y5, Y2
-	VBROADCASTSS pool<>+144(SB), Y5
-	VFMADD231PS Y2, Y14, Y5
-	VBROADCASTSS pool<>+148(SB), Y6
-	VFMADD213PS Y6, Y2, Y5
-	VBROADCASTSS pool<>+152(SB), Y6
-	VFMADD213PS Y6, Y2, Y5
-	VBROADCASTSS pool<>+156(SB), Y6
-	VFMADD213PS Y6, Y2, Y5
-	VFMADD213PS Y13, Y2, Y5
-	VPSLLD $23, Y3, Y3
-	VMULPS Y3, Y5, Y5
-	VBROADCASTSS pool<>+420(SB), Y2
-	VCMPPS $17, Y2, Y0, Y0
-	VANDNPS Y5, Y0, Y0
-	VANDNPS Y0, Y1, Y1
-	VADDPS Y1, Y10, Y0
-	VSUBPS Y10, Y0, Y2
-	VSUBPS Y2, Y1, Y1
-	VADDPS Y1, Y9, Y1
-	VMOVAPS Y1, Y9
-	VMOVAPS Y0, Y10
-	VADDPS Y4, Y8, Y4
-	VMOVAPS Y4, Y8
-	ADDQ $32, DI
-	ADDQ $32, R8
-	ADDQ $-8, BX
-	CMPQ BX, $8
-	JGE loop2
-done2:
-	CMPQ BX, $1
-	JLT done5
-loop5:
-	CMPB large+104(FP), $0
-	JEQ skip6
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-skip6:
-	CMPB large+104(FP), $0
-	JNE skip7
-	PREFETCHT0 8192(R8)
-skip7:
-	VMOVQ BX, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPS 0(R8), Y0, Y1
-	VSUBPS Y11, Y1, Y1
-	VCMPPS $0, Y15, Y1, Y2
-	VBROADCASTSS pool<>+416(SB), Y3
-	VMOVAPS Y3, Y4
-	VFMADD231PS Y12, Y1, Y4
-	VANDPS Y13, Y2, Y5
-	VSUBPS Y3, Y4, Y3
-	VANDPS Y5, Y0, Y5
-	VBROADCASTSS pool<>+136(SB), Y6
-	VFMADD213PS Y1, Y6, Y3
-	VBROADCASTSS pool<>+144(SB), Y6
-	VFMADD231PS Y3, Y14, Y6
-	VBROADCASTSS pool<>+148(SB), Y7
-	VFMADD213PS Y7, Y3, Y6
-	VBROADCASTSS pool<>+152(SB), Y7
-	VFMADD213PS Y7, Y3, Y6
-	VBROADCASTSS pool<>+156(SB), Y7
-	VFMADD213PS Y7, Y3, Y6
-	VFMADD213PS Y13, Y3, Y6
-	VPSLLD $23, Y4, Y4
-	VMULPS Y4, Y6, Y6
-	VBROADCASTSS pool<>+420(SB), Y3
-	VCMPPS $17, Y3, Y1, Y1
-	VANDNPS Y6, Y1, Y1
-	VANDNPS Y1, Y2, Y2
-	VANDPS Y2, Y0, Y0
-	VADDPS Y0, Y10, Y1
-	VSUBPS Y10, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y9, Y0
-	VMOVAPS Y0, Y9
-	VMOVAPS Y1, Y10
-	VADDPS Y5, Y8, Y5
-	VMOVAPS Y5, Y8
-	ADDQ $32, DI
-	ADDQ $32, R8
-	ADDQ $-8, BX
-done5:
-	VPERM2F128 $1, Y8, Y8, Y0
-	VADDPS Y9, Y10, Y1
-	VADDPS Y0, Y8, Y0
-	VCMPPS $0, Y1, Y1, Y2
-	VPERMILPS $0x4e, Y0, Y3
-	VBLENDVPS Y2, Y1, Y10, Y2
-	VADDPS Y3, Y0, Y0
-	VPERM2F128 $1, Y2, Y2, Y1
-	VPERMILPS $0xb1, Y0, Y3
-	VADDPS Y1, Y2, Y2
-	VADDPS Y3, Y0, Y0
-	VPERMILPS $0x4e, Y2, Y1
-	VMOVSS X0, 2048(AX)
-	VADDPS Y1, Y2, Y2
-	VPERMILPS $0xb1, Y2, Y0
-	VADDPS Y0, Y2, Y2
-	VMOVSS X2, 1024(AX)
-	ADDQ CX, DX
+	MOVQ rowMax_base+48(FP), SI
 	ADDQ CX, SI
-	ADDQ $4, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
-	JGE loop1
-done1:
-	VZEROUPPER
-	RET
-
-// func avx2LogSoftmaxWeightsColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2LogSoftmaxWeightsColumnsF32(SB), NOSPLIT, $0-105
-	VXORPS X15, X15, X15
-	VBROADCASTSS pool<>+140(SB), Y14
-	VBROADCASTSS pool<>+160(SB), Y13
-	VBROADCASTSS pool<>+128(SB), Y12
-	VBROADCASTSS pool<>+416(SB), Y11
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $8
-	JLT done1
-loop1:
-	VMOVUPS 0(AX), Y0
+	VMOVUPS 0(SI), Y0
 	VMOVAPS Y0, Y10
 	VMOVAPS Y15, Y9
 	VMOVAPS Y15, Y8
 	VMOVAPS Y15, Y7
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
+	MOVQ length+128(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done2
 loop2:
 	VMOVUPS 0(R8), Y0
@@ -9100,7 +6787,7 @@ loop2:
 	VFMADD213PS Y13, Y4, Y5
 	VPSLLD $23, Y2, Y2
 	VMULPS Y2, Y5, Y5
-	VBROADCASTSS pool<>+420(SB), Y2
+	VBROADCASTSS pool<>+388(SB), Y2
 	VCMPPS $17, Y2, Y0, Y0
 	VANDNPS Y5, Y0, Y0
 	VANDNPS Y0, Y1, Y1
@@ -9112,42 +6799,51 @@ loop2:
 	VMOVAPS Y0, Y9
 	VADDPS Y3, Y7, Y3
 	VMOVAPS Y3, Y7
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop2
 done2:
-	VMOVUPS Y7, 2048(AX)
+	MOVQ sum_base+72(FP), SI
+	MOVQ ties_base+96(FP), DI
+	ADDQ CX, SI
+	ADDQ CX, DI
+	VMOVUPS Y7, 0(DI)
 	VADDPS Y8, Y9, Y0
 	VCMPPS $0, Y0, Y0, Y1
 	VBLENDVPS Y1, Y0, Y9, Y1
-	VMOVUPS Y1, 1024(AX)
-	ADDQ $32, DX
-	ADDQ $32, SI
-	ADDQ $32, AX
-	ADDQ $-8, R9
-	CMPQ R9, $8
+	VMOVUPS Y1, 0(SI)
+	ADDQ $32, BX
+	ADDQ $32, CX
+	ADDQ $-8, DX
+	CMPQ DX, $8
 	JGE loop1
 done1:
-	CMPQ R9, $1
+	// The last, partial vector, under a mask.
+	CMPQ DX, $1
 	JLT done3
 loop3:
-	VMOVQ R9, X0
+	MOVQ rowMax_base+48(FP), SI
+	ADDQ CX, SI
+	VMOVQ DX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPS 0(AX), Y0, Y1
+	VMASKMOVPS 0(SI), Y0, Y1
 	VMOVAPS Y1, Y10
 	VMOVAPS Y15, Y9
 	VMOVAPS Y15, Y8
 	VMOVAPS Y15, Y7
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
+	MOVQ length+128(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done4
 loop4:
-	VMOVQ R9, X0
+	VMOVQ DX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
 	VMASKMOVPS 0(R8), Y0, Y1
@@ -9170,7 +6866,7 @@ loop4:
 	VFMADD213PS Y13, Y4, Y5
 	VPSLLD $23, Y2, Y2
 	VMULPS Y2, Y5, Y5
-	VBROADCASTSS pool<>+420(SB), Y2
+	VBROADCASTSS pool<>+388(SB), Y2
 	VCMPPS $17, Y2, Y1, Y1
 	VANDNPS Y5, Y1, Y1
 	VANDNPS Y1, Y0, Y0
@@ -9182,67 +6878,75 @@ loop4:
 	VMOVAPS Y1, Y9
 	VADDPS Y3, Y7, Y3
 	VMOVAPS Y3, Y7
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop4
 done4:
-	VMOVQ R9, X0
+	MOVQ sum_base+72(FP), SI
+	MOVQ ties_base+96(FP), DI
+	ADDQ CX, SI
+	ADDQ CX, DI
+	VMOVQ DX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
 	VADDPS Y8, Y9, Y1
-	VMASKMOVPS Y7, Y0, 2048(AX)
+	VMASKMOVPS Y7, Y0, 0(DI)
 	VCMPPS $0, Y1, Y1, Y2
 	VBLENDVPS Y2, Y1, Y9, Y2
-	VMASKMOVPS Y2, Y0, 1024(AX)
-	ADDQ $32, DX
-	ADDQ $32, SI
-	ADDQ $32, AX
-	ADDQ $-8, R9
+	VMASKMOVPS Y2, Y0, 0(SI)
+	ADDQ $32, BX
+	ADDQ $32, CX
+	ADDQ $-8, DX
 done3:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx2LogSoftmaxWeightsLongRowsF64(SB), NOSPLIT, $0-105
+// func avx2LogSoftmaxSumLongRowsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
+TEXT ·avx2LogSoftmaxSumLongRowsF64(SB), NOSPLIT, $0-145
 	VXORPS X15, X15, X15
 	VBROADCASTSD pool<>+200(SB), Y14
 	VBROADCASTSD pool<>+280(SB), Y13
 	VBROADCASTSD pool<>+168(SB), Y12
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $1
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+136(FP), AX
+	SHLQ $3, AX
+	MOVQ lines+120(FP), DX
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done1
 loop1:
-	VBROADCASTSD 0(AX), Y0
+	MOVQ rowMax_base+48(FP), SI
+	ADDQ CX, SI
+	VBROADCASTSD 0(SI), Y0
 	VMOVAPS Y0, Y11
 	VMOVAPS Y15, Y10
 	VMOVAPS Y15, Y9
 	VMOVAPS Y15, Y8
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $4
+	MOVQ length+128(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// One vector at a time.
+	CMPQ SI, $4
 	JLT done2
 loop2:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip3
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 skip3:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JNE skip4
 	PREFETCHT0 8192(R8)
 skip4:
 	VMOVUPS 0(R8), Y0
 	VSUBPD Y11, Y0, Y0
 	VCMPPD $0, Y15, Y0, Y1
-	VBROADCASTSD pool<>+424(SB), Y2
+	VBROADCASTSD pool<>+392(SB), Y2
 	VMOVAPS Y2, Y3
 	VFMADD231PD Y12, Y0, Y3
 	VANDPD Y13, Y1, Y4
@@ -9273,7 +6977,7 @@ skip4:
 	VFMADD213PD Y13, Y2, Y5
 	VPSLLQ $52, Y3, Y3
 	VMULPD Y3, Y5, Y5
-	VBROADCASTSD pool<>+432(SB), Y2
+	VBROADCASTSD pool<>+400(SB), Y2
 	VCMPPD $17, Y2, Y0, Y0
 	VANDNPD Y5, Y0, Y0
 	VANDNPD Y0, Y1, Y1
@@ -9287,29 +6991,30 @@ skip4:
 	VMOVAPS Y4, Y8
 	ADDQ $32, DI
 	ADDQ $32, R8
-	ADDQ $-4, BX
-	CMPQ BX, $4
+	ADDQ $-4, SI
+	CMPQ SI, $4
 	JGE loop2
 done2:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip6
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 skip6:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JNE skip7
 	PREFETCHT0 8192(R8)
 skip7:
-	VMOVQ BX, X0
+	VMOVQ SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
 	VMASKMOVPD 0(R8), Y0, Y1
 	VSUBPD Y11, Y1, Y1
 	VCMPPD $0, Y15, Y1, Y2
-	VBROADCASTSD pool<>+424(SB), Y3
+	VBROADCASTSD pool<>+392(SB), Y3
 	VMOVAPS Y3, Y4
 	VFMADD231PD Y12, Y1, Y4
 	VANDPD Y13, Y2, Y5
@@ -9341,7 +7046,7 @@ skip7:
 	VFMADD213PD Y13, Y3, Y6
 	VPSLLQ $52, Y4, Y4
 	VMULPD Y4, Y6, Y6
-	VBROADCASTSD pool<>+432(SB), Y3
+	VBROADCASTSD pool<>+400(SB), Y3
 	VCMPPD $17, Y3, Y1, Y1
 	VANDNPD Y6, Y1, Y1
 	VANDNPD Y1, Y2, Y2
@@ -9356,8 +7061,12 @@ skip7:
 	VMOVAPS Y5, Y8
 	ADDQ $32, DI
 	ADDQ $32, R8
-	ADDQ $-4, BX
+	ADDQ $-4, SI
 done5:
+	MOVQ sum_base+72(FP), SI
+	MOVQ ties_base+96(FP), DI
+	ADDQ CX, SI
+	ADDQ CX, DI
 	VPERM2F128 $1, Y8, Y8, Y0
 	VADDPD Y9, Y10, Y1
 	VADDPD Y0, Y8, Y0
@@ -9366,60 +7075,64 @@ done5:
 	VBLENDVPD Y2, Y1, Y10, Y2
 	VADDPD Y3, Y0, Y0
 	VPERM2F128 $1, Y2, Y2, Y1
-	VMOVSD X0, 4096(AX)
+	VMOVSD X0, 0(DI)
 	VADDPD Y1, Y2, Y2
 	VPERMILPS $0x4e, Y2, Y0
 	VADDPD Y0, Y2, Y2
-	VMOVSD X2, 2048(AX)
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $8, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
+	VMOVSD X2, 0(SI)
+	ADDQ AX, BX
+	ADDQ $8, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxWeightsShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx2LogSoftmaxWeightsShortRowsF64(SB), NOSPLIT, $0-105
+// func avx2LogSoftmaxSumShortRowsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
+TEXT ·avx2LogSoftmaxSumShortRowsF64(SB), NOSPLIT, $0-145
 	VXORPS X15, X15, X15
 	VBROADCASTSD pool<>+200(SB), Y14
 	VBROADCASTSD pool<>+280(SB), Y13
 	VBROADCASTSD pool<>+168(SB), Y12
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $1
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+136(FP), AX
+	SHLQ $3, AX
+	MOVQ lines+120(FP), DX
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done1
 loop1:
-	VBROADCASTSD 0(AX), Y0
+	MOVQ rowMax_base+48(FP), SI
+	ADDQ CX, SI
+	VBROADCASTSD 0(SI), Y0
 	VMOVAPS Y0, Y11
 	VMOVAPS Y15, Y10
 	VMOVAPS Y15, Y9
 	VMOVAPS Y15, Y8
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $4
+	MOVQ length+128(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// One vector at a time.
+	CMPQ SI, $4
 	JLT done2
 loop2:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip3
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 skip3:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JNE skip4
 	PREFETCHT0 8192(R8)
 skip4:
 	VMOVUPS 0(R8), Y0
 	VSUBPD Y11, Y0, Y0
 	VCMPPD $0, Y15, Y0, Y1
-	VBROADCASTSD pool<>+424(SB), Y2
+	VBROADCASTSD pool<>+392(SB), Y2
 	VMOVAPS Y2, Y3
 	VFMADD231PD Y12, Y0, Y3
 	VANDPD Y13, Y1, Y4
@@ -9450,7 +7163,7 @@ skip4:
 	VFMADD213PD Y13, Y2, Y5
 	VPSLLQ $52, Y3, Y3
 	VMULPD Y3, Y5, Y5
-	VBROADCASTSD pool<>+432(SB), Y2
+	VBROADCASTSD pool<>+400(SB), Y2
 	VCMPPD $17, Y2, Y0, Y0
 	VANDNPD Y5, Y0, Y0
 	VANDNPD Y0, Y1, Y1
@@ -9464,29 +7177,30 @@ skip4:
 	VMOVAPS Y4, Y8
 	ADDQ $32, DI
 	ADDQ $32, R8
-	ADDQ $-4, BX
-	CMPQ BX, $4
+	ADDQ $-4, SI
+	CMPQ SI, $4
 	JGE loop2
 done2:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip6
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 skip6:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JNE skip7
 	PREFETCHT0 8192(R8)
 skip7:
-	VMOVQ BX, X0
+	VMOVQ SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
 	VMASKMOVPD 0(R8), Y0, Y1
 	VSUBPD Y11, Y1, Y1
 	VCMPPD $0, Y15, Y1, Y2
-	VBROADCASTSD pool<>+424(SB), Y3
+	VBROADCASTSD pool<>+392(SB), Y3
 	VMOVAPS Y3, Y4
 	VFMADD231PD Y12, Y1, Y4
 	VANDPD Y13, Y2, Y5
@@ -9518,7 +7232,7 @@ skip7:
 	VFMADD213PD Y13, Y3, Y6
 	VPSLLQ $52, Y4, Y4
 	VMULPD Y4, Y6, Y6
-	VBROADCASTSD pool<>+432(SB), Y3
+	VBROADCASTSD pool<>+400(SB), Y3
 	VCMPPD $17, Y3, Y1, Y1
 	VANDNPD Y6, Y1, Y1
 	VANDNPD Y1, Y2, Y2
@@ -9533,8 +7247,12 @@ skip7:
 	VMOVAPS Y5, Y8
 	ADDQ $32, DI
 	ADDQ $32, R8
-	ADDQ $-4, BX
+	ADDQ $-4, SI
 done5:
+	MOVQ sum_base+72(FP), SI
+	MOVQ ties_base+96(FP), DI
+	ADDQ CX, SI
+	ADDQ CX, DI
 	VPERM2F128 $1, Y8, Y8, Y0
 	VADDPD Y9, Y10, Y1
 	VADDPD Y0, Y8, Y0
@@ -9543,46 +7261,50 @@ done5:
 	VBLENDVPD Y2, Y1, Y10, Y2
 	VADDPD Y3, Y0, Y0
 	VPERM2F128 $1, Y2, Y2, Y1
-	VMOVSD X0, 4096(AX)
+	VMOVSD X0, 0(DI)
 	VADDPD Y1, Y2, Y2
 	VPERMILPS $0x4e, Y2, Y0
 	VADDPD Y0, Y2, Y2
-	VMOVSD X2, 2048(AX)
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $8, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
+	VMOVSD X2, 0(SI)
+	ADDQ AX, BX
+	ADDQ $8, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxWeightsColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx2LogSoftmaxWeightsColumnsF64(SB), NOSPLIT, $0-105
+// func avx2LogSoftmaxSumColumnsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
+TEXT ·avx2LogSoftmaxSumColumnsF64(SB), NOSPLIT, $0-145
 	VXORPS X15, X15, X15
 	VBROADCASTSD pool<>+200(SB), Y14
 	VBROADCASTSD pool<>+280(SB), Y13
 	VBROADCASTSD pool<>+168(SB), Y12
-	VBROADCASTSD pool<>+424(SB), Y11
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $4
+	VBROADCASTSD pool<>+392(SB), Y11
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+136(FP), AX
+	SHLQ $3, AX
+	MOVQ lines+120(FP), DX
+	// One vector at a time.
+	CMPQ DX, $4
 	JLT done1
 loop1:
-	VMOVUPS 0(AX), Y0
+	MOVQ rowMax_base+48(FP), SI
+	ADDQ CX, SI
+	VMOVUPS 0(SI), Y0
 	VMOVAPS Y0, Y10
 	VMOVAPS Y15, Y9
 	VMOVAPS Y15, Y8
 	VMOVAPS Y15, Y7
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
+	MOVQ length+128(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done2
 loop2:
 	VMOVUPS 0(R8), Y0
@@ -9618,7 +7340,7 @@ loop2:
 	VFMADD213PD Y13, Y4, Y5
 	VPSLLQ $52, Y2, Y2
 	VMULPD Y2, Y5, Y5
-	VBROADCASTSD pool<>+432(SB), Y2
+	VBROADCASTSD pool<>+400(SB), Y2
 	VCMPPD $17, Y2, Y0, Y0
 	VANDNPD Y5, Y0, Y0
 	VANDNPD Y0, Y1, Y1
@@ -9630,42 +7352,51 @@ loop2:
 	VMOVAPS Y0, Y9
 	VADDPD Y3, Y7, Y3
 	VMOVAPS Y3, Y7
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop2
 done2:
-	VMOVUPS Y7, 4096(AX)
+	MOVQ sum_base+72(FP), SI
+	MOVQ ties_base+96(FP), DI
+	ADDQ CX, SI
+	ADDQ CX, DI
+	VMOVUPS Y7, 0(DI)
 	VADDPD Y8, Y9, Y0
 	VCMPPD $0, Y0, Y0, Y1
 	VBLENDVPD Y1, Y0, Y9, Y1
-	VMOVUPS Y1, 2048(AX)
-	ADDQ $32, DX
-	ADDQ $32, SI
-	ADDQ $32, AX
-	ADDQ $-4, R9
-	CMPQ R9, $4
+	VMOVUPS Y1, 0(SI)
+	ADDQ $32, BX
+	ADDQ $32, CX
+	ADDQ $-4, DX
+	CMPQ DX, $4
 	JGE loop1
 done1:
-	CMPQ R9, $1
+	// The last, partial vector, under a mask.
+	CMPQ DX, $1
 	JLT done3
 loop3:
-	VMOVQ R9, X0
+	MOVQ rowMax_base+48(FP), SI
+	ADDQ CX, SI
+	VMOVQ DX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
-	VMASKMOVPD 0(AX), Y0, Y1
+	VMASKMOVPD 0(SI), Y0, Y1
 	VMOVAPS Y1, Y10
 	VMOVAPS Y15, Y9
 	VMOVAPS Y15, Y8
 	VMOVAPS Y15, Y7
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
+	MOVQ length+128(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done4
 loop4:
-	VMOVQ R9, X0
+	VMOVQ DX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
 	VMASKMOVPD 0(R8), Y0, Y1
@@ -9701,7 +7432,7 @@ loop4:
 	VFMADD213PD Y13, Y4, Y5
 	VPSLLQ $52, Y2, Y2
 	VMULPD Y2, Y5, Y5
-	VBROADCASTSD pool<>+432(SB), Y2
+	VBROADCASTSD pool<>+400(SB), Y2
 	VCMPPD $17, Y2, Y1, Y1
 	VANDNPD Y5, Y1, Y1
 	VANDNPD Y1, Y0, Y0
@@ -9713,54 +7444,63 @@ loop4:
 	VMOVAPS Y1, Y9
 	VADDPD Y3, Y7, Y3
 	VMOVAPS Y3, Y7
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop4
 done4:
-	VMOVQ R9, X0
+	MOVQ sum_base+72(FP), SI
+	MOVQ ties_base+96(FP), DI
+	ADDQ CX, SI
+	ADDQ CX, DI
+	VMOVQ DX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
 	VADDPD Y8, Y9, Y1
-	VMASKMOVPD Y7, Y0, 4096(AX)
+	VMASKMOVPD Y7, Y0, 0(DI)
 	VCMPPD $0, Y1, Y1, Y2
 	VBLENDVPD Y2, Y1, Y9, Y2
-	VMASKMOVPD Y2, Y0, 2048(AX)
-	ADDQ $32, DX
-	ADDQ $32, SI
-	ADDQ $32, AX
-	ADDQ $-4, R9
+	VMASKMOVPD Y2, Y0, 0(SI)
+	ADDQ $32, BX
+	ADDQ $32, CX
+	ADDQ $-4, DX
 done3:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2LogSoftmaxSharesLongRowsF32(SB), NOSPLIT, $0-105
-	VBROADCASTSS pool<>+440(SB), Y15
+// func avx2LogSoftmaxSubtractLongRowsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
+TEXT ·avx2LogSoftmaxSubtractLongRowsF32(SB), NOSPLIT, $0-145
+	VBROADCASTSS pool<>+408(SB), Y15
 	VBROADCASTSS pool<>+160(SB), Y14
-	VBROADCASTSS pool<>+444(SB), Y13
+	VBROADCASTSS pool<>+412(SB), Y13
 	VBROADCASTSS pool<>+132(SB), Y12
-	VBROADCASTSS pool<>+448(SB), Y11
-	VBROADCASTSS pool<>+452(SB), Y10
+	VBROADCASTSS pool<>+416(SB), Y11
+	VBROADCASTSS pool<>+420(SB), Y10
 	VXORPS X9, X9, X9
-	VBROADCASTSS pool<>+456(SB), Y8
-	VBROADCASTSS pool<>+460(SB), Y7
-	VBROADCASTSS pool<>+464(SB), Y6
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $1
+	VBROADCASTSS pool<>+424(SB), Y8
+	VBROADCASTSS pool<>+428(SB), Y7
+	VBROADCASTSS pool<>+432(SB), Y6
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+136(FP), AX
+	SHLQ $2, AX
+	MOVQ lines+120(FP), DX
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done1
 loop1:
-	VBROADCASTSS 0(AX), Y0
+	MOVQ rowMax_base+48(FP), SI
+	MOVQ sum_base+72(FP), DI
+	MOVQ ties_base+96(FP), R8
+	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ CX, R8
+	VBROADCASTSS 0(SI), Y0
 	VMOVAPS Y0, Y5
-	VBROADCASTSS 2048(AX), Y0
+	VBROADCASTSS 0(R8), Y0
 	VSUBPS Y14, Y0, Y0
-	VBROADCASTSS 1024(AX), Y1
+	VBROADCASTSS 0(DI), Y1
 	VFMADD213PS Y0, Y15, Y1
 	VADDPS Y14, Y1, Y0
 	VPSRLD $23, Y0, Y0
@@ -9774,52 +7514,56 @@ loop1:
 	VMOVAPS Y7, Y0
 	VFMADD231PS Y1, Y8, Y0
 	VFMADD213PS Y6, Y1, Y0
-	VBROADCASTSS pool<>+468(SB), Y3
+	VBROADCASTSS pool<>+436(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+472(SB), Y3
+	VBROADCASTSS pool<>+440(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+476(SB), Y3
+	VBROADCASTSS pool<>+444(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+480(SB), Y3
+	VBROADCASTSS pool<>+448(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+484(SB), Y3
+	VBROADCASTSS pool<>+452(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
 	VMULPS Y0, Y1, Y0
 	VFMADD213PS Y1, Y1, Y0
 	VFMADD213PS Y0, Y11, Y2
 	VMOVAPS Y2, Y4
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	MOVQ DI, R10
-	NEGQ R10
-	SHRQ $2, R10
-	ANDQ $7, R10
-	CMPQ R10, $1
+	MOVQ length+128(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	MOVQ DI, R9
+	NEGQ R9
+	SHRQ $2, R9
+	ANDQ $7, R9
+	CMPQ R9, $1
 	JLT skip2
-	VMOVQ R10, X0
+	// The elements before the output's first aligned vector.
+	VMOVQ R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
 	VMASKMOVPS 0(R8), Y0, Y1
 	VSUBPS Y5, Y1, Y1
 	VSUBPS Y4, Y1, Y1
 	VMASKMOVPS Y1, Y0, 0(DI)
-	SUBQ R10, BX
-	SHLQ $2, R10
-	ADDQ R10, DI
-	ADDQ R10, R8
+	SUBQ R9, SI
+	SHLQ $2, R9
+	ADDQ R9, DI
+	ADDQ R9, R8
 skip2:
-	CMPQ BX, $32
+	// 4 vectors at a time, interleaved.
+	CMPQ SI, $32
 	JLT done3
 loop3:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip4
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8256(DI)
 	PREFETCHT1 8256(R8)
 skip4:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JNE skip5
 	PREFETCHT0 8192(R8)
 	PREFETCHT0 8256(R8)
@@ -9842,19 +7586,20 @@ skip5:
 	VMOVUPS Y3, 96(DI)
 	ADDQ $128, DI
 	ADDQ $128, R8
-	ADDQ $-32, BX
-	CMPQ BX, $32
+	ADDQ $-32, SI
+	CMPQ SI, $32
 	JGE loop3
 done3:
-	CMPQ BX, $8
+	// One vector at a time.
+	CMPQ SI, $8
 	JLT done6
 loop6:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip7
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 skip7:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JNE skip8
 	PREFETCHT0 8192(R8)
 skip8:
@@ -9864,23 +7609,24 @@ skip8:
 	VMOVUPS Y0, 0(DI)
 	ADDQ $32, DI
 	ADDQ $32, R8
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $-8, SI
+	CMPQ SI, $8
 	JGE loop6
 done6:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done9
 loop9:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip10
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 skip10:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JNE skip11
 	PREFETCHT0 8192(R8)
 skip11:
-	VMOVQ BX, X0
+	VMOVQ SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
 	VMASKMOVPS 0(R8), Y0, Y1
@@ -9889,262 +7635,271 @@ skip11:
 	VMASKMOVPS Y1, Y0, 0(DI)
 	ADDQ $32, DI
 	ADDQ $32, R8
-	ADDQ $-8, BX
+	ADDQ $-8, SI
 done9:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $4, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
+	ADDQ AX, BX
+	ADDQ $4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxSharesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2LogSoftmaxSharesShortRowsF32(SB), NOSPLIT, $0-105
-	VBROADCASTSS pool<>+440(SB), Y15
+// func avx2LogSoftmaxSubtractShortRowsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
+TEXT ·avx2LogSoftmaxSubtractShortRowsF32(SB), NOSPLIT, $0-145
+	VBROADCASTSS pool<>+408(SB), Y15
 	VBROADCASTSS pool<>+160(SB), Y14
-	VBROADCASTSS pool<>+444(SB), Y13
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	MOVQ CX, R10
-	ADDQ CX, R10
-	MOVQ R10, R11
-	ADDQ CX, R11
-	CMPQ R9, $4
+	VBROADCASTSS pool<>+412(SB), Y13
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+136(FP), AX
+	SHLQ $2, AX
+	MOVQ lines+120(FP), DX
+	MOVQ AX, SI
+	ADDQ AX, SI
+	MOVQ SI, DI
+	ADDQ AX, DI
+	// 4 rows at a time.
+	CMPQ DX, $4
 	JLT done1
 loop1:
-	VBROADCASTSS 0(AX), Y0
+	MOVQ rowMax_base+48(FP), R8
+	MOVQ sum_base+72(FP), R9
+	MOVQ ties_base+96(FP), R10
+	ADDQ CX, R8
+	ADDQ CX, R9
+	ADDQ CX, R10
+	VBROADCASTSS 0(R8), Y0
 	VMOVAPS Y0, Y12
-	VBROADCASTSS 2048(AX), Y0
+	VBROADCASTSS 0(R10), Y0
 	VSUBPS Y14, Y0, Y0
-	VBROADCASTSS 1024(AX), Y1
+	VBROADCASTSS 0(R9), Y1
 	VFMADD213PS Y0, Y15, Y1
 	VADDPS Y14, Y1, Y0
 	VPSRLD $23, Y0, Y0
 	VORPS Y13, Y0, Y2
 	VBROADCASTSS pool<>+132(SB), Y3
 	VSUBPS Y3, Y2, Y2
-	VBROADCASTSS pool<>+452(SB), Y3
+	VBROADCASTSS pool<>+420(SB), Y3
 	VPSUBD Y0, Y3, Y3
 	VPSLLD $23, Y3, Y3
 	VSUBPS Y14, Y3, Y0
 	VFMADD213PS Y0, Y3, Y1
 	VXORPS X0, X0, X0
 	VMAXPS Y1, Y0, Y1
-	VBROADCASTSS pool<>+456(SB), Y0
-	VBROADCASTSS pool<>+460(SB), Y3
+	VBROADCASTSS pool<>+424(SB), Y0
+	VBROADCASTSS pool<>+428(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+464(SB), Y3
+	VBROADCASTSS pool<>+432(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+468(SB), Y3
+	VBROADCASTSS pool<>+436(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+472(SB), Y3
+	VBROADCASTSS pool<>+440(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+476(SB), Y3
+	VBROADCASTSS pool<>+444(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+480(SB), Y3
+	VBROADCASTSS pool<>+448(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+484(SB), Y3
+	VBROADCASTSS pool<>+452(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
 	VMULPS Y0, Y1, Y0
 	VFMADD213PS Y1, Y1, Y0
-	VBROADCASTSS pool<>+448(SB), Y1
+	VBROADCASTSS pool<>+416(SB), Y1
 	VFMADD213PS Y0, Y1, Y2
 	VMOVAPS Y2, Y11
-	VBROADCASTSS 4(AX), Y0
+	VBROADCASTSS 4(R8), Y0
 	VMOVAPS Y0, Y10
-	VBROADCASTSS 2052(AX), Y0
+	VBROADCASTSS 4(R10), Y0
 	VSUBPS Y14, Y0, Y0
-	VBROADCASTSS 1028(AX), Y1
+	VBROADCASTSS 4(R9), Y1
 	VFMADD213PS Y0, Y15, Y1
 	VADDPS Y14, Y1, Y0
 	VPSRLD $23, Y0, Y0
 	VORPS Y13, Y0, Y2
 	VBROADCASTSS pool<>+132(SB), Y3
 	VSUBPS Y3, Y2, Y2
-	VBROADCASTSS pool<>+452(SB), Y3
+	VBROADCASTSS pool<>+420(SB), Y3
 	VPSUBD Y0, Y3, Y3
 	VPSLLD $23, Y3, Y3
 	VSUBPS Y14, Y3, Y0
 	VFMADD213PS Y0, Y3, Y1
 	VXORPS X0, X0, X0
 	VMAXPS Y1, Y0, Y1
-	VBROADCASTSS pool<>+456(SB), Y0
-	VBROADCASTSS pool<>+460(SB), Y3
+	VBROADCASTSS pool<>+424(SB), Y0
+	VBROADCASTSS pool<>+428(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+464(SB), Y3
+	VBROADCASTSS pool<>+432(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+468(SB), Y3
+	VBROADCASTSS pool<>+436(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+472(SB), Y3
+	VBROADCASTSS pool<>+440(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+476(SB), Y3
+	VBROADCASTSS pool<>+444(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+480(SB), Y3
+	VBROADCASTSS pool<>+448(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+484(SB), Y3
+	VBROADCASTSS pool<>+452(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
 	VMULPS Y0, Y1, Y0
 	VFMADD213PS Y1, Y1, Y0
-	VBROADCASTSS pool<>+448(SB), Y1
+	VBROADCASTSS pool<>+416(SB), Y1
 	VFMADD213PS Y0, Y1, Y2
 	VMOVAPS Y2, Y9
-	VBROADCASTSS 8(AX), Y0
+	VBROADCASTSS 8(R8), Y0
 	VMOVAPS Y0, Y8
-	VBROADCASTSS 2056(AX), Y0
+	VBROADCASTSS 8(R10), Y0
 	VSUBPS Y14, Y0, Y0
-	VBROADCASTSS 1032(AX), Y1
+	VBROADCASTSS 8(R9), Y1
 	VFMADD213PS Y0, Y15, Y1
 	VADDPS Y14, Y1, Y0
 	VPSRLD $23, Y0, Y0
 	VORPS Y13, Y0, Y2
 	VBROADCASTSS pool<>+132(SB), Y3
 	VSUBPS Y3, Y2, Y2
-	VBROADCASTSS pool<>+452(SB), Y3
+	VBROADCASTSS pool<>+420(SB), Y3
 	VPSUBD Y0, Y3, Y3
 	VPSLLD $23, Y3, Y3
 	VSUBPS Y14, Y3, Y0
 	VFMADD213PS Y0, Y3, Y1
 	VXORPS X0, X0, X0
 	VMAXPS Y1, Y0, Y1
-	VBROADCASTSS pool<>+456(SB), Y0
-	VBROADCASTSS pool<>+460(SB), Y3
+	VBROADCASTSS pool<>+424(SB), Y0
+	VBROADCASTSS pool<>+428(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+464(SB), Y3
+	VBROADCASTSS pool<>+432(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+468(SB), Y3
+	VBROADCASTSS pool<>+436(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+472(SB), Y3
+	VBROADCASTSS pool<>+440(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+476(SB), Y3
+	VBROADCASTSS pool<>+444(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+480(SB), Y3
+	VBROADCASTSS pool<>+448(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+484(SB), Y3
+	VBROADCASTSS pool<>+452(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
 	VMULPS Y0, Y1, Y0
 	VFMADD213PS Y1, Y1, Y0
-	VBROADCASTSS pool<>+448(SB), Y1
+	VBROADCASTSS pool<>+416(SB), Y1
 	VFMADD213PS Y0, Y1, Y2
 	VMOVAPS Y2, Y7
-	VBROADCASTSS 12(AX), Y0
+	VBROADCASTSS 12(R8), Y0
 	VMOVAPS Y0, Y6
-	VBROADCASTSS 2060(AX), Y0
+	VBROADCASTSS 12(R10), Y0
 	VSUBPS Y14, Y0, Y0
-	VBROADCASTSS 1036(AX), Y1
+	VBROADCASTSS 12(R9), Y1
 	VFMADD213PS Y0, Y15, Y1
 	VADDPS Y14, Y1, Y0
 	VPSRLD $23, Y0, Y0
 	VORPS Y13, Y0, Y2
 	VBROADCASTSS pool<>+132(SB), Y3
 	VSUBPS Y3, Y2, Y2
-	VBROADCASTSS pool<>+452(SB), Y3
+	VBROADCASTSS pool<>+420(SB), Y3
 	VPSUBD Y0, Y3, Y3
 	VPSLLD $23, Y3, Y3
 	VSUBPS Y14, Y3, Y0
 	VFMADD213PS Y0, Y3, Y1
 	VXORPS X0, X0, X0
 	VMAXPS Y1, Y0, Y1
-	VBROADCASTSS pool<>+456(SB), Y0
-	VBROADCASTSS pool<>+460(SB), Y3
+	VBROADCASTSS pool<>+424(SB), Y0
+	VBROADCASTSS pool<>+428(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+464(SB), Y3
+	VBROADCASTSS pool<>+432(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+468(SB), Y3
+	VBROADCASTSS pool<>+436(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+472(SB), Y3
+	VBROADCASTSS pool<>+440(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+476(SB), Y3
+	VBROADCASTSS pool<>+444(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+480(SB), Y3
+	VBROADCASTSS pool<>+448(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+484(SB), Y3
+	VBROADCASTSS pool<>+452(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
 	VMULPS Y0, Y1, Y0
 	VFMADD213PS Y1, Y1, Y0
-	VBROADCASTSS pool<>+448(SB), Y1
+	VBROADCASTSS pool<>+416(SB), Y1
 	VFMADD213PS Y0, Y1, Y2
 	VMOVAPS Y2, Y5
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $8
+	MOVQ length+128(FP), R8
+	MOVQ dst_base+0(FP), R9
+	MOVQ x_base+24(FP), R10
+	ADDQ BX, R9
+	ADDQ BX, R10
+	// One vector at a time.
+	CMPQ R8, $8
 	JLT done2
 loop2:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip3
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-	PREFETCHT1 8192(DI)(CX*1)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(DI)(R10*1)
-	PREFETCHT1 8192(R8)(R10*1)
-	PREFETCHT1 8192(DI)(R11*1)
-	PREFETCHT1 8192(R8)(R11*1)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R10)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R10)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
+	PREFETCHT1 8192(R10)(DI*1)
 skip3:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JNE skip4
-	PREFETCHT0 8192(R8)
-	PREFETCHT0 8192(R8)(CX*1)
-	PREFETCHT0 8192(R8)(R10*1)
-	PREFETCHT0 8192(R8)(R11*1)
+	PREFETCHT0 8192(R10)
+	PREFETCHT0 8192(R10)(AX*1)
+	PREFETCHT0 8192(R10)(SI*1)
+	PREFETCHT0 8192(R10)(DI*1)
 skip4:
-	VMOVUPS 0(R8), Y0
+	VMOVUPS 0(R10), Y0
 	VSUBPS Y12, Y0, Y0
-	VMOVUPS 0(R8)(CX*1), Y1
+	VMOVUPS 0(R10)(AX*1), Y1
 	VSUBPS Y10, Y1, Y1
-	VMOVUPS 0(R8)(R10*1), Y2
+	VMOVUPS 0(R10)(SI*1), Y2
 	VSUBPS Y8, Y2, Y2
-	VMOVUPS 0(R8)(R11*1), Y3
+	VMOVUPS 0(R10)(DI*1), Y3
 	VSUBPS Y6, Y3, Y3
 	VSUBPS Y11, Y0, Y0
 	VSUBPS Y9, Y1, Y1
 	VSUBPS Y7, Y2, Y2
 	VSUBPS Y5, Y3, Y3
-	VMOVUPS Y0, 0(DI)
-	VMOVUPS Y1, 0(DI)(CX*1)
-	VMOVUPS Y2, 0(DI)(R10*1)
-	VMOVUPS Y3, 0(DI)(R11*1)
-	ADDQ $32, DI
-	ADDQ $32, R8
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	VMOVUPS Y0, 0(R9)
+	VMOVUPS Y1, 0(R9)(AX*1)
+	VMOVUPS Y2, 0(R9)(SI*1)
+	VMOVUPS Y3, 0(R9)(DI*1)
+	ADDQ $32, R9
+	ADDQ $32, R10
+	ADDQ $-8, R8
+	CMPQ R8, $8
 	JGE loop2
 done2:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip6
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-	PREFETCHT1 8192(DI)(CX*1)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(DI)(R10*1)
-	PREFETCHT1 8192(R8)(R10*1)
-	PREFETCHT1 8192(DI)(R11*1)
-	PREFETCHT1 8192(R8)(R11*1)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R10)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R10)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
+	PREFETCHT1 8192(R10)(DI*1)
 skip6:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JNE skip7
-	PREFETCHT0 8192(R8)
-	PREFETCHT0 8192(R8)(CX*1)
-	PREFETCHT0 8192(R8)(R10*1)
-	PREFETCHT0 8192(R8)(R11*1)
+	PREFETCHT0 8192(R10)
+	PREFETCHT0 8192(R10)(AX*1)
+	PREFETCHT0 8192(R10)(SI*1)
+	PREFETCHT0 8192(R10)(DI*1)
 skip7:
-	VMOVQ BX, X0
+	VMOVQ R8, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPS 0(R8), Y0, Y1
-	VMASKMOVPS 0(R8)(CX*1), Y0, Y2
-	VMASKMOVPS 0(R8)(R10*1), Y0, Y3
-	VMASKMOVPS 0(R8)(R11*1), Y0, Y4
+	VMASKMOVPS 0(R10), Y0, Y1
+	VMASKMOVPS 0(R10)(AX*1), Y0, Y2
+	VMASKMOVPS 0(R10)(SI*1), Y0, Y3
+	VMASKMOVPS 0(R10)(DI*1), Y0, Y4
 	VSUBPS Y12, Y1, Y1
 	VSUBPS Y10, Y2, Y2
 	VSUBPS Y8, Y3, Y3
@@ -10153,292 +7908,309 @@ skip7:
 	VSUBPS Y9, Y2, Y2
 	VSUBPS Y7, Y3, Y3
 	VSUBPS Y5, Y4, Y4
-	VMASKMOVPS Y1, Y0, 0(DI)
-	VMASKMOVPS Y2, Y0, 0(DI)(CX*1)
-	VMASKMOVPS Y3, Y0, 0(DI)(R10*1)
-	VMASKMOVPS Y4, Y0, 0(DI)(R11*1)
-	ADDQ $32, DI
-	ADDQ $32, R8
-	ADDQ $-8, BX
+	VMASKMOVPS Y1, Y0, 0(R9)
+	VMASKMOVPS Y2, Y0, 0(R9)(AX*1)
+	VMASKMOVPS Y3, Y0, 0(R9)(SI*1)
+	VMASKMOVPS Y4, Y0, 0(R9)(DI*1)
+	ADDQ $32, R9
+	ADDQ $32, R10
+	ADDQ $-8, R8
 done5:
-	ADDQ R11, DX
-	ADDQ R11, SI
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $16, AX
-	ADDQ $-4, R9
-	CMPQ R9, $4
+	ADDQ DI, BX
+	ADDQ AX, BX
+	ADDQ $16, CX
+	ADDQ $-4, DX
+	CMPQ DX, $4
 	JGE loop1
 done1:
-	CMPQ R9, $1
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done8
 loop8:
-	VBROADCASTSS 0(AX), Y0
+	MOVQ rowMax_base+48(FP), R8
+	MOVQ sum_base+72(FP), R9
+	MOVQ ties_base+96(FP), R10
+	ADDQ CX, R8
+	ADDQ CX, R9
+	ADDQ CX, R10
+	VBROADCASTSS 0(R8), Y0
 	VMOVAPS Y0, Y12
-	VBROADCASTSS 2048(AX), Y0
+	VBROADCASTSS 0(R10), Y0
 	VSUBPS Y14, Y0, Y0
-	VBROADCASTSS 1024(AX), Y1
+	VBROADCASTSS 0(R9), Y1
 	VFMADD213PS Y0, Y15, Y1
 	VADDPS Y14, Y1, Y0
 	VPSRLD $23, Y0, Y0
 	VORPS Y13, Y0, Y2
 	VBROADCASTSS pool<>+132(SB), Y3
 	VSUBPS Y3, Y2, Y2
-	VBROADCASTSS pool<>+452(SB), Y3
+	VBROADCASTSS pool<>+420(SB), Y3
 	VPSUBD Y0, Y3, Y3
 	VPSLLD $23, Y3, Y3
 	VSUBPS Y14, Y3, Y0
 	VFMADD213PS Y0, Y3, Y1
 	VXORPS X0, X0, X0
 	VMAXPS Y1, Y0, Y1
-	VBROADCASTSS pool<>+456(SB), Y0
-	VBROADCASTSS pool<>+460(SB), Y3
+	VBROADCASTSS pool<>+424(SB), Y0
+	VBROADCASTSS pool<>+428(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+464(SB), Y3
+	VBROADCASTSS pool<>+432(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+468(SB), Y3
+	VBROADCASTSS pool<>+436(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+472(SB), Y3
+	VBROADCASTSS pool<>+440(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+476(SB), Y3
+	VBROADCASTSS pool<>+444(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+480(SB), Y3
+	VBROADCASTSS pool<>+448(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+484(SB), Y3
+	VBROADCASTSS pool<>+452(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
 	VMULPS Y0, Y1, Y0
 	VFMADD213PS Y1, Y1, Y0
-	VBROADCASTSS pool<>+448(SB), Y1
+	VBROADCASTSS pool<>+416(SB), Y1
 	VFMADD213PS Y0, Y1, Y2
 	VMOVAPS Y2, Y11
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $8
+	MOVQ length+128(FP), R8
+	MOVQ dst_base+0(FP), R9
+	MOVQ x_base+24(FP), R10
+	ADDQ BX, R9
+	ADDQ BX, R10
+	// One vector at a time.
+	CMPQ R8, $8
 	JLT done9
 loop9:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip10
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
 skip10:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JNE skip11
-	PREFETCHT0 8192(R8)
+	PREFETCHT0 8192(R10)
 skip11:
-	VMOVUPS 0(R8), Y0
+	VMOVUPS 0(R10), Y0
 	VSUBPS Y12, Y0, Y0
 	VSUBPS Y11, Y0, Y0
-	VMOVUPS Y0, 0(DI)
-	ADDQ $32, DI
-	ADDQ $32, R8
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	VMOVUPS Y0, 0(R9)
+	ADDQ $32, R9
+	ADDQ $32, R10
+	ADDQ $-8, R8
+	CMPQ R8, $8
 	JGE loop9
 done9:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done12
 loop12:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip13
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
 skip13:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JNE skip14
-	PREFETCHT0 8192(R8)
+	PREFETCHT0 8192(R10)
 skip14:
-	VMOVQ BX, X0
+	VMOVQ R8, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPS 0(R8), Y0, Y1
+	VMASKMOVPS 0(R10), Y0, Y1
 	VSUBPS Y12, Y1, Y1
 	VSUBPS Y11, Y1, Y1
-	VMASKMOVPS Y1, Y0, 0(DI)
-	ADDQ $32, DI
-	ADDQ $32, R8
-	ADDQ $-8, BX
+	VMASKMOVPS Y1, Y0, 0(R9)
+	ADDQ $32, R9
+	ADDQ $32, R10
+	ADDQ $-8, R8
 done12:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $4, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
+	ADDQ AX, BX
+	ADDQ $4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop8
 done8:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxSharesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2LogSoftmaxSharesColumnsF32(SB), NOSPLIT, $0-105
-	VBROADCASTSS pool<>+440(SB), Y15
+// func avx2LogSoftmaxSubtractColumnsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
+TEXT ·avx2LogSoftmaxSubtractColumnsF32(SB), NOSPLIT, $0-145
+	VBROADCASTSS pool<>+408(SB), Y15
 	VBROADCASTSS pool<>+160(SB), Y14
-	VBROADCASTSS pool<>+444(SB), Y13
+	VBROADCASTSS pool<>+412(SB), Y13
 	VBROADCASTSS pool<>+132(SB), Y12
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $32
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+136(FP), AX
+	SHLQ $2, AX
+	MOVQ lines+120(FP), DX
+	// 4 vectors at a time, interleaved.
+	CMPQ DX, $32
 	JLT done1
 loop1:
-	VMOVUPS 0(AX), Y0
+	MOVQ rowMax_base+48(FP), SI
+	MOVQ sum_base+72(FP), DI
+	MOVQ ties_base+96(FP), R8
+	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ CX, R8
+	VMOVUPS 0(SI), Y0
 	VMOVAPS Y0, Y11
-	VMOVUPS 2048(AX), Y0
+	VMOVUPS 0(R8), Y0
 	VSUBPS Y14, Y0, Y0
-	VMOVUPS 1024(AX), Y1
+	VMOVUPS 0(DI), Y1
 	VFMADD213PS Y0, Y15, Y1
 	VADDPS Y14, Y1, Y0
 	VPSRLD $23, Y0, Y0
 	VORPS Y13, Y0, Y2
 	VSUBPS Y12, Y2, Y2
-	VBROADCASTSS pool<>+452(SB), Y3
+	VBROADCASTSS pool<>+420(SB), Y3
 	VPSUBD Y0, Y3, Y3
 	VPSLLD $23, Y3, Y3
 	VSUBPS Y14, Y3, Y0
 	VFMADD213PS Y0, Y3, Y1
 	VXORPS X0, X0, X0
 	VMAXPS Y1, Y0, Y1
-	VBROADCASTSS pool<>+456(SB), Y0
-	VBROADCASTSS pool<>+460(SB), Y3
+	VBROADCASTSS pool<>+424(SB), Y0
+	VBROADCASTSS pool<>+428(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+464(SB), Y3
+	VBROADCASTSS pool<>+432(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+468(SB), Y3
+	VBROADCASTSS pool<>+436(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+472(SB), Y3
+	VBROADCASTSS pool<>+440(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+476(SB), Y3
+	VBROADCASTSS pool<>+444(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+480(SB), Y3
+	VBROADCASTSS pool<>+448(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+484(SB), Y3
+	VBROADCASTSS pool<>+452(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
 	VMULPS Y0, Y1, Y0
 	VFMADD213PS Y1, Y1, Y0
-	VBROADCASTSS pool<>+448(SB), Y1
+	VBROADCASTSS pool<>+416(SB), Y1
 	VFMADD213PS Y0, Y1, Y2
 	VMOVAPS Y2, Y10
-	VMOVUPS 32(AX), Y0
+	VMOVUPS 32(SI), Y0
 	VMOVAPS Y0, Y9
-	VMOVUPS 2080(AX), Y0
+	VMOVUPS 32(R8), Y0
 	VSUBPS Y14, Y0, Y0
-	VMOVUPS 1056(AX), Y1
+	VMOVUPS 32(DI), Y1
 	VFMADD213PS Y0, Y15, Y1
 	VADDPS Y14, Y1, Y0
 	VPSRLD $23, Y0, Y0
 	VORPS Y13, Y0, Y2
 	VSUBPS Y12, Y2, Y2
-	VBROADCASTSS pool<>+452(SB), Y3
+	VBROADCASTSS pool<>+420(SB), Y3
 	VPSUBD Y0, Y3, Y3
 	VPSLLD $23, Y3, Y3
 	VSUBPS Y14, Y3, Y0
 	VFMADD213PS Y0, Y3, Y1
 	VXORPS X0, X0, X0
 	VMAXPS Y1, Y0, Y1
-	VBROADCASTSS pool<>+456(SB), Y0
-	VBROADCASTSS pool<>+460(SB), Y3
+	VBROADCASTSS pool<>+424(SB), Y0
+	VBROADCASTSS pool<>+428(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+464(SB), Y3
+	VBROADCASTSS pool<>+432(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+468(SB), Y3
+	VBROADCASTSS pool<>+436(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+472(SB), Y3
+	VBROADCASTSS pool<>+440(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+476(SB), Y3
+	VBROADCASTSS pool<>+444(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+480(SB), Y3
+	VBROADCASTSS pool<>+448(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+484(SB), Y3
+	VBROADCASTSS pool<>+452(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
 	VMULPS Y0, Y1, Y0
 	VFMADD213PS Y1, Y1, Y0
-	VBROADCASTSS pool<>+448(SB), Y1
+	VBROADCASTSS pool<>+416(SB), Y1
 	VFMADD213PS Y0, Y1, Y2
 	VMOVAPS Y2, Y8
-	VMOVUPS 64(AX), Y0
+	VMOVUPS 64(SI), Y0
 	VMOVAPS Y0, Y7
-	VMOVUPS 2112(AX), Y0
+	VMOVUPS 64(R8), Y0
 	VSUBPS Y14, Y0, Y0
-	VMOVUPS 1088(AX), Y1
+	VMOVUPS 64(DI), Y1
 	VFMADD213PS Y0, Y15, Y1
 	VADDPS Y14, Y1, Y0
 	VPSRLD $23, Y0, Y0
 	VORPS Y13, Y0, Y2
 	VSUBPS Y12, Y2, Y2
-	VBROADCASTSS pool<>+452(SB), Y3
+	VBROADCASTSS pool<>+420(SB), Y3
 	VPSUBD Y0, Y3, Y3
 	VPSLLD $23, Y3, Y3
 	VSUBPS Y14, Y3, Y0
 	VFMADD213PS Y0, Y3, Y1
 	VXORPS X0, X0, X0
 	VMAXPS Y1, Y0, Y1
-	VBROADCASTSS pool<>+456(SB), Y0
-	VBROADCASTSS pool<>+460(SB), Y3
+	VBROADCASTSS pool<>+424(SB), Y0
+	VBROADCASTSS pool<>+428(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+464(SB), Y3
+	VBROADCASTSS pool<>+432(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+468(SB), Y3
+	VBROADCASTSS pool<>+436(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+472(SB), Y3
+	VBROADCASTSS pool<>+440(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+476(SB), Y3
+	VBROADCASTSS pool<>+444(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+480(SB), Y3
+	VBROADCASTSS pool<>+448(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+484(SB), Y3
+	VBROADCASTSS pool<>+452(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
 	VMULPS Y0, Y1, Y0
 	VFMADD213PS Y1, Y1, Y0
-	VBROADCASTSS pool<>+448(SB), Y1
+	VBROADCASTSS pool<>+416(SB), Y1
 	VFMADD213PS Y0, Y1, Y2
 	VMOVAPS Y2, Y6
-	VMOVUPS 96(AX), Y0
+	VMOVUPS 96(SI), Y0
 	VMOVAPS Y0, Y5
-	VMOVUPS 2144(AX), Y0
+	VMOVUPS 96(R8), Y0
 	VSUBPS Y14, Y0, Y0
-	VMOVUPS 1120(AX), Y1
+	VMOVUPS 96(DI), Y1
 	VFMADD213PS Y0, Y15, Y1
 	VADDPS Y14, Y1, Y0
 	VPSRLD $23, Y0, Y0
 	VORPS Y13, Y0, Y2
 	VSUBPS Y12, Y2, Y2
-	VBROADCASTSS pool<>+452(SB), Y3
+	VBROADCASTSS pool<>+420(SB), Y3
 	VPSUBD Y0, Y3, Y3
 	VPSLLD $23, Y3, Y3
 	VSUBPS Y14, Y3, Y0
 	VFMADD213PS Y0, Y3, Y1
 	VXORPS X0, X0, X0
 	VMAXPS Y1, Y0, Y1
-	VBROADCASTSS pool<>+456(SB), Y0
-	VBROADCASTSS pool<>+460(SB), Y3
+	VBROADCASTSS pool<>+424(SB), Y0
+	VBROADCASTSS pool<>+428(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+464(SB), Y3
+	VBROADCASTSS pool<>+432(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+468(SB), Y3
+	VBROADCASTSS pool<>+436(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+472(SB), Y3
+	VBROADCASTSS pool<>+440(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+476(SB), Y3
+	VBROADCASTSS pool<>+444(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+480(SB), Y3
+	VBROADCASTSS pool<>+448(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+484(SB), Y3
+	VBROADCASTSS pool<>+452(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
 	VMULPS Y0, Y1, Y0
 	VFMADD213PS Y1, Y1, Y0
-	VBROADCASTSS pool<>+448(SB), Y1
+	VBROADCASTSS pool<>+416(SB), Y1
 	VFMADD213PS Y0, Y1, Y2
 	VMOVAPS Y2, Y4
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
+	MOVQ length+128(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done2
 loop2:
-	CMPQ CX, $4096
+	CMPQ AX, $4096
 	JLT skip3
 	PREFETCHT1 256(DI)
 	PREFETCHT1 256(R8)
@@ -10461,178 +8233,201 @@ skip3:
 	VMOVUPS Y1, 32(DI)
 	VMOVUPS Y2, 64(DI)
 	VMOVUPS Y3, 96(DI)
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop2
 done2:
-	ADDQ $128, DX
-	ADDQ $128, SI
-	ADDQ $128, AX
-	ADDQ $-32, R9
-	CMPQ R9, $32
+	ADDQ $128, BX
+	ADDQ $128, CX
+	ADDQ $-32, DX
+	CMPQ DX, $32
 	JGE loop1
 done1:
-	CMPQ R9, $8
+	// One vector at a time.
+	CMPQ DX, $8
 	JLT done4
 loop4:
-	VMOVUPS 0(AX), Y0
+	MOVQ rowMax_base+48(FP), SI
+	MOVQ sum_base+72(FP), DI
+	MOVQ ties_base+96(FP), R8
+	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ CX, R8
+	VMOVUPS 0(SI), Y0
 	VMOVAPS Y0, Y11
-	VMOVUPS 2048(AX), Y0
+	VMOVUPS 0(R8), Y0
 	VSUBPS Y14, Y0, Y0
-	VMOVUPS 1024(AX), Y1
+	VMOVUPS 0(DI), Y1
 	VFMADD213PS Y0, Y15, Y1
 	VADDPS Y14, Y1, Y0
 	VPSRLD $23, Y0, Y0
 	VORPS Y13, Y0, Y2
 	VSUBPS Y12, Y2, Y2
-	VBROADCASTSS pool<>+452(SB), Y3
+	VBROADCASTSS pool<>+420(SB), Y3
 	VPSUBD Y0, Y3, Y3
 	VPSLLD $23, Y3, Y3
 	VSUBPS Y14, Y3, Y0
 	VFMADD213PS Y0, Y3, Y1
 	VXORPS X0, X0, X0
 	VMAXPS Y1, Y0, Y1
-	VBROADCASTSS pool<>+456(SB), Y0
-	VBROADCASTSS pool<>+460(SB), Y3
+	VBROADCASTSS pool<>+424(SB), Y0
+	VBROADCASTSS pool<>+428(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+464(SB), Y3
+	VBROADCASTSS pool<>+432(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+468(SB), Y3
+	VBROADCASTSS pool<>+436(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+472(SB), Y3
+	VBROADCASTSS pool<>+440(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+476(SB), Y3
+	VBROADCASTSS pool<>+444(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+480(SB), Y3
+	VBROADCASTSS pool<>+448(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+484(SB), Y3
+	VBROADCASTSS pool<>+452(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
 	VMULPS Y0, Y1, Y0
 	VFMADD213PS Y1, Y1, Y0
-	VBROADCASTSS pool<>+448(SB), Y1
+	VBROADCASTSS pool<>+416(SB), Y1
 	VFMADD213PS Y0, Y1, Y2
 	VMOVAPS Y2, Y10
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
+	MOVQ length+128(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done5
 loop5:
 	VMOVUPS 0(R8), Y0
 	VSUBPS Y11, Y0, Y0
 	VSUBPS Y10, Y0, Y0
 	VMOVUPS Y0, 0(DI)
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop5
 done5:
-	ADDQ $32, DX
-	ADDQ $32, SI
-	ADDQ $32, AX
-	ADDQ $-8, R9
-	CMPQ R9, $8
+	ADDQ $32, BX
+	ADDQ $32, CX
+	ADDQ $-8, DX
+	CMPQ DX, $8
 	JGE loop4
 done4:
-	CMPQ R9, $1
+	// The last, partial vector, under a mask.
+	CMPQ DX, $1
 	JLT done6
 loop6:
-	VMOVQ R9, X0
+	MOVQ rowMax_base+48(FP), SI
+	MOVQ sum_base+72(FP), DI
+	MOVQ ties_base+96(FP), R8
+	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ CX, R8
+	VMOVQ DX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPS 0(AX), Y0, Y1
+	VMASKMOVPS 0(SI), Y0, Y1
 	VMOVAPS Y1, Y11
-	VMASKMOVPS 1024(AX), Y0, Y1
-	VMASKMOVPS 2048(AX), Y0, Y2
+	VMASKMOVPS 0(DI), Y0, Y1
+	VMASKMOVPS 0(R8), Y0, Y2
 	VSUBPS Y14, Y2, Y2
 	VFMADD213PS Y2, Y15, Y1
 	VADDPS Y14, Y1, Y0
 	VPSRLD $23, Y0, Y0
 	VORPS Y13, Y0, Y2
 	VSUBPS Y12, Y2, Y2
-	VBROADCASTSS pool<>+452(SB), Y3
+	VBROADCASTSS pool<>+420(SB), Y3
 	VPSUBD Y0, Y3, Y3
 	VPSLLD $23, Y3, Y3
 	VSUBPS Y14, Y3, Y0
 	VFMADD213PS Y0, Y3, Y1
 	VXORPS X0, X0, X0
 	VMAXPS Y1, Y0, Y1
-	VBROADCASTSS pool<>+456(SB), Y0
-	VBROADCASTSS pool<>+460(SB), Y3
+	VBROADCASTSS pool<>+424(SB), Y0
+	VBROADCASTSS pool<>+428(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+464(SB), Y3
+	VBROADCASTSS pool<>+432(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+468(SB), Y3
+	VBROADCASTSS pool<>+436(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+472(SB), Y3
+	VBROADCASTSS pool<>+440(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+476(SB), Y3
+	VBROADCASTSS pool<>+444(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+480(SB), Y3
+	VBROADCASTSS pool<>+448(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+484(SB), Y3
+	VBROADCASTSS pool<>+452(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
 	VMULPS Y0, Y1, Y0
 	VFMADD213PS Y1, Y1, Y0
-	VBROADCASTSS pool<>+448(SB), Y1
+	VBROADCASTSS pool<>+416(SB), Y1
 	VFMADD213PS Y0, Y1, Y2
 	VMOVAPS Y2, Y10
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
+	MOVQ length+128(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done7
 loop7:
-	VMOVQ R9, X0
+	VMOVQ DX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
 	VMASKMOVPS 0(R8), Y0, Y1
 	VSUBPS Y11, Y1, Y1
 	VSUBPS Y10, Y1, Y1
 	VMASKMOVPS Y1, Y0, 0(DI)
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop7
 done7:
-	ADDQ $32, DX
-	ADDQ $32, SI
-	ADDQ $32, AX
-	ADDQ $-8, R9
+	ADDQ $32, BX
+	ADDQ $32, CX
+	ADDQ $-8, DX
 done6:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx2LogSoftmaxSharesLongRowsF64(SB), NOSPLIT, $0-105
-	VBROADCASTSD pool<>+488(SB), Y15
+// func avx2LogSoftmaxSubtractLongRowsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
+TEXT ·avx2LogSoftmaxSubtractLongRowsF64(SB), NOSPLIT, $0-145
+	VBROADCASTSD pool<>+456(SB), Y15
 	VBROADCASTSD pool<>+280(SB), Y14
-	VBROADCASTSD pool<>+496(SB), Y13
+	VBROADCASTSD pool<>+464(SB), Y13
 	VBROADCASTSD pool<>+176(SB), Y12
-	VBROADCASTSD pool<>+504(SB), Y11
-	VBROADCASTSD pool<>+512(SB), Y10
+	VBROADCASTSD pool<>+472(SB), Y11
+	VBROADCASTSD pool<>+480(SB), Y10
 	VXORPS X9, X9, X9
-	VBROADCASTSD pool<>+520(SB), Y8
-	VBROADCASTSD pool<>+528(SB), Y7
-	VBROADCASTSD pool<>+536(SB), Y6
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $1
+	VBROADCASTSD pool<>+488(SB), Y8
+	VBROADCASTSD pool<>+496(SB), Y7
+	VBROADCASTSD pool<>+504(SB), Y6
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+136(FP), AX
+	SHLQ $3, AX
+	MOVQ lines+120(FP), DX
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done1
 loop1:
-	VBROADCASTSD 0(AX), Y0
+	MOVQ rowMax_base+48(FP), SI
+	MOVQ sum_base+72(FP), DI
+	MOVQ ties_base+96(FP), R8
+	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ CX, R8
+	VBROADCASTSD 0(SI), Y0
 	VMOVAPS Y0, Y5
-	VBROADCASTSD 4096(AX), Y0
+	VBROADCASTSD 0(R8), Y0
 	VSUBPD Y14, Y0, Y0
-	VBROADCASTSD 2048(AX), Y1
+	VBROADCASTSD 0(DI), Y1
 	VFMADD213PD Y0, Y15, Y1
 	VADDPD Y14, Y1, Y0
 	VPSRLQ $52, Y0, Y0
@@ -10646,6 +8441,14 @@ loop1:
 	VMOVAPS Y7, Y0
 	VFMADD231PD Y1, Y8, Y0
 	VFMADD213PD Y6, Y1, Y0
+	VBROADCASTSD pool<>+512(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+520(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+528(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+536(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+544(SB), Y3
 	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+552(SB), Y3
@@ -10670,50 +8473,46 @@ loop1:
 	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+632(SB), Y3
 	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+640(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+648(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+656(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+664(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
 	VMULPD Y0, Y1, Y0
 	VFMADD213PD Y1, Y1, Y0
 	VFMADD213PD Y0, Y11, Y2
 	VMOVAPS Y2, Y4
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	MOVQ DI, R10
-	NEGQ R10
-	SHRQ $3, R10
-	ANDQ $3, R10
-	CMPQ R10, $1
+	MOVQ length+128(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	MOVQ DI, R9
+	NEGQ R9
+	SHRQ $3, R9
+	ANDQ $3, R9
+	CMPQ R9, $1
 	JLT skip2
-	VMOVQ R10, X0
+	// The elements before the output's first aligned vector.
+	VMOVQ R9, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
 	VMASKMOVPD 0(R8), Y0, Y1
 	VSUBPD Y5, Y1, Y1
 	VSUBPD Y4, Y1, Y1
 	VMASKMOVPD Y1, Y0, 0(DI)
-	SUBQ R10, BX
-	SHLQ $3, R10
-	ADDQ R10, DI
-	ADDQ R10, R8
+	SUBQ R9, SI
+	SHLQ $3, R9
+	ADDQ R9, DI
+	ADDQ R9, R8
 skip2:
-	CMPQ BX, $16
+	// 4 vectors at a time, interleaved.
+	CMPQ SI, $16
 	JLT done3
 loop3:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip4
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8256(DI)
 	PREFETCHT1 8256(R8)
 skip4:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JNE skip5
 	PREFETCHT0 8192(R8)
 	PREFETCHT0 8256(R8)
@@ -10736,19 +8535,20 @@ skip5:
 	VMOVUPS Y3, 96(DI)
 	ADDQ $128, DI
 	ADDQ $128, R8
-	ADDQ $-16, BX
-	CMPQ BX, $16
+	ADDQ $-16, SI
+	CMPQ SI, $16
 	JGE loop3
 done3:
-	CMPQ BX, $4
+	// One vector at a time.
+	CMPQ SI, $4
 	JLT done6
 loop6:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip7
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 skip7:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JNE skip8
 	PREFETCHT0 8192(R8)
 skip8:
@@ -10758,23 +8558,24 @@ skip8:
 	VMOVUPS Y0, 0(DI)
 	ADDQ $32, DI
 	ADDQ $32, R8
-	ADDQ $-4, BX
-	CMPQ BX, $4
+	ADDQ $-4, SI
+	CMPQ SI, $4
 	JGE loop6
 done6:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done9
 loop9:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip10
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 skip10:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JNE skip11
 	PREFETCHT0 8192(R8)
 skip11:
-	VMOVQ BX, X0
+	VMOVQ SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
 	VMASKMOVPD 0(R8), Y0, Y1
@@ -10783,55 +8584,68 @@ skip11:
 	VMASKMOVPD Y1, Y0, 0(DI)
 	ADDQ $32, DI
 	ADDQ $32, R8
-	ADDQ $-4, BX
+	ADDQ $-4, SI
 done9:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $8, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
+	ADDQ AX, BX
+	ADDQ $8, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxSharesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx2LogSoftmaxSharesShortRowsF64(SB), NOSPLIT, $0-105
-	VBROADCASTSD pool<>+488(SB), Y15
+// func avx2LogSoftmaxSubtractShortRowsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
+TEXT ·avx2LogSoftmaxSubtractShortRowsF64(SB), NOSPLIT, $0-145
+	VBROADCASTSD pool<>+456(SB), Y15
 	VBROADCASTSD pool<>+280(SB), Y14
-	VBROADCASTSD pool<>+496(SB), Y13
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	MOVQ CX, R10
-	ADDQ CX, R10
-	MOVQ R10, R11
-	ADDQ CX, R11
-	CMPQ R9, $4
+	VBROADCASTSD pool<>+464(SB), Y13
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+136(FP), AX
+	SHLQ $3, AX
+	MOVQ lines+120(FP), DX
+	MOVQ AX, SI
+	ADDQ AX, SI
+	MOVQ SI, DI
+	ADDQ AX, DI
+	// 4 rows at a time.
+	CMPQ DX, $4
 	JLT done1
 loop1:
-	VBROADCASTSD 0(AX), Y0
+	MOVQ rowMax_base+48(FP), R8
+	MOVQ sum_base+72(FP), R9
+	MOVQ ties_base+96(FP), R10
+	ADDQ CX, R8
+	ADDQ CX, R9
+	ADDQ CX, R10
+	VBROADCASTSD 0(R8), Y0
 	VMOVAPS Y0, Y12
-	VBROADCASTSD 4096(AX), Y0
+	VBROADCASTSD 0(R10), Y0
 	VSUBPD Y14, Y0, Y0
-	VBROADCASTSD 2048(AX), Y1
+	VBROADCASTSD 0(R9), Y1
 	VFMADD213PD Y0, Y15, Y1
 	VADDPD Y14, Y1, Y0
 	VPSRLQ $52, Y0, Y0
 	VORPD Y13, Y0, Y2
 	VBROADCASTSD pool<>+176(SB), Y3
 	VSUBPD Y3, Y2, Y2
-	VBROADCASTSD pool<>+512(SB), Y3
+	VBROADCASTSD pool<>+480(SB), Y3
 	VPSUBQ Y0, Y3, Y3
 	VPSLLQ $52, Y3, Y3
 	VSUBPD Y14, Y3, Y0
 	VFMADD213PD Y0, Y3, Y1
 	VXORPS X0, X0, X0
 	VMAXPD Y1, Y0, Y1
-	VBROADCASTSD pool<>+520(SB), Y0
+	VBROADCASTSD pool<>+488(SB), Y0
+	VBROADCASTSD pool<>+496(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+504(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+512(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+520(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+528(SB), Y3
 	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+536(SB), Y3
@@ -10860,38 +8674,38 @@ loop1:
 	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+632(SB), Y3
 	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+640(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+648(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+656(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+664(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
 	VMULPD Y0, Y1, Y0
 	VFMADD213PD Y1, Y1, Y0
-	VBROADCASTSD pool<>+504(SB), Y1
+	VBROADCASTSD pool<>+472(SB), Y1
 	VFMADD213PD Y0, Y1, Y2
 	VMOVAPS Y2, Y11
-	VBROADCASTSD 8(AX), Y0
+	VBROADCASTSD 8(R8), Y0
 	VMOVAPS Y0, Y10
-	VBROADCASTSD 4104(AX), Y0
+	VBROADCASTSD 8(R10), Y0
 	VSUBPD Y14, Y0, Y0
-	VBROADCASTSD 2056(AX), Y1
+	VBROADCASTSD 8(R9), Y1
 	VFMADD213PD Y0, Y15, Y1
 	VADDPD Y14, Y1, Y0
 	VPSRLQ $52, Y0, Y0
 	VORPD Y13, Y0, Y2
 	VBROADCASTSD pool<>+176(SB), Y3
 	VSUBPD Y3, Y2, Y2
-	VBROADCASTSD pool<>+512(SB), Y3
+	VBROADCASTSD pool<>+480(SB), Y3
 	VPSUBQ Y0, Y3, Y3
 	VPSLLQ $52, Y3, Y3
 	VSUBPD Y14, Y3, Y0
 	VFMADD213PD Y0, Y3, Y1
 	VXORPS X0, X0, X0
 	VMAXPD Y1, Y0, Y1
-	VBROADCASTSD pool<>+520(SB), Y0
+	VBROADCASTSD pool<>+488(SB), Y0
+	VBROADCASTSD pool<>+496(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+504(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+512(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+520(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+528(SB), Y3
 	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+536(SB), Y3
@@ -10920,38 +8734,38 @@ loop1:
 	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+632(SB), Y3
 	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+640(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+648(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+656(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+664(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
 	VMULPD Y0, Y1, Y0
 	VFMADD213PD Y1, Y1, Y0
-	VBROADCASTSD pool<>+504(SB), Y1
+	VBROADCASTSD pool<>+472(SB), Y1
 	VFMADD213PD Y0, Y1, Y2
 	VMOVAPS Y2, Y9
-	VBROADCASTSD 16(AX), Y0
+	VBROADCASTSD 16(R8), Y0
 	VMOVAPS Y0, Y8
-	VBROADCASTSD 4112(AX), Y0
+	VBROADCASTSD 16(R10), Y0
 	VSUBPD Y14, Y0, Y0
-	VBROADCASTSD 2064(AX), Y1
+	VBROADCASTSD 16(R9), Y1
 	VFMADD213PD Y0, Y15, Y1
 	VADDPD Y14, Y1, Y0
 	VPSRLQ $52, Y0, Y0
 	VORPD Y13, Y0, Y2
 	VBROADCASTSD pool<>+176(SB), Y3
 	VSUBPD Y3, Y2, Y2
-	VBROADCASTSD pool<>+512(SB), Y3
+	VBROADCASTSD pool<>+480(SB), Y3
 	VPSUBQ Y0, Y3, Y3
 	VPSLLQ $52, Y3, Y3
 	VSUBPD Y14, Y3, Y0
 	VFMADD213PD Y0, Y3, Y1
 	VXORPS X0, X0, X0
 	VMAXPD Y1, Y0, Y1
-	VBROADCASTSD pool<>+520(SB), Y0
+	VBROADCASTSD pool<>+488(SB), Y0
+	VBROADCASTSD pool<>+496(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+504(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+512(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+520(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+528(SB), Y3
 	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+536(SB), Y3
@@ -10980,38 +8794,38 @@ loop1:
 	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+632(SB), Y3
 	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+640(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+648(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+656(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+664(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
 	VMULPD Y0, Y1, Y0
 	VFMADD213PD Y1, Y1, Y0
-	VBROADCASTSD pool<>+504(SB), Y1
+	VBROADCASTSD pool<>+472(SB), Y1
 	VFMADD213PD Y0, Y1, Y2
 	VMOVAPS Y2, Y7
-	VBROADCASTSD 24(AX), Y0
+	VBROADCASTSD 24(R8), Y0
 	VMOVAPS Y0, Y6
-	VBROADCASTSD 4120(AX), Y0
+	VBROADCASTSD 24(R10), Y0
 	VSUBPD Y14, Y0, Y0
-	VBROADCASTSD 2072(AX), Y1
+	VBROADCASTSD 24(R9), Y1
 	VFMADD213PD Y0, Y15, Y1
 	VADDPD Y14, Y1, Y0
 	VPSRLQ $52, Y0, Y0
 	VORPD Y13, Y0, Y2
 	VBROADCASTSD pool<>+176(SB), Y3
 	VSUBPD Y3, Y2, Y2
-	VBROADCASTSD pool<>+512(SB), Y3
+	VBROADCASTSD pool<>+480(SB), Y3
 	VPSUBQ Y0, Y3, Y3
 	VPSLLQ $52, Y3, Y3
 	VSUBPD Y14, Y3, Y0
 	VFMADD213PD Y0, Y3, Y1
 	VXORPS X0, X0, X0
 	VMAXPD Y1, Y0, Y1
-	VBROADCASTSD pool<>+520(SB), Y0
+	VBROADCASTSD pool<>+488(SB), Y0
+	VBROADCASTSD pool<>+496(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+504(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+512(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+520(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+528(SB), Y3
 	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+536(SB), Y3
@@ -11040,93 +8854,89 @@ loop1:
 	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+632(SB), Y3
 	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+640(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+648(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+656(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+664(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
 	VMULPD Y0, Y1, Y0
 	VFMADD213PD Y1, Y1, Y0
-	VBROADCASTSD pool<>+504(SB), Y1
+	VBROADCASTSD pool<>+472(SB), Y1
 	VFMADD213PD Y0, Y1, Y2
 	VMOVAPS Y2, Y5
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $4
+	MOVQ length+128(FP), R8
+	MOVQ dst_base+0(FP), R9
+	MOVQ x_base+24(FP), R10
+	ADDQ BX, R9
+	ADDQ BX, R10
+	// One vector at a time.
+	CMPQ R8, $4
 	JLT done2
 loop2:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip3
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-	PREFETCHT1 8192(DI)(CX*1)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(DI)(R10*1)
-	PREFETCHT1 8192(R8)(R10*1)
-	PREFETCHT1 8192(DI)(R11*1)
-	PREFETCHT1 8192(R8)(R11*1)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R10)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R10)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
+	PREFETCHT1 8192(R10)(DI*1)
 skip3:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JNE skip4
-	PREFETCHT0 8192(R8)
-	PREFETCHT0 8192(R8)(CX*1)
-	PREFETCHT0 8192(R8)(R10*1)
-	PREFETCHT0 8192(R8)(R11*1)
+	PREFETCHT0 8192(R10)
+	PREFETCHT0 8192(R10)(AX*1)
+	PREFETCHT0 8192(R10)(SI*1)
+	PREFETCHT0 8192(R10)(DI*1)
 skip4:
-	VMOVUPS 0(R8), Y0
+	VMOVUPS 0(R10), Y0
 	VSUBPD Y12, Y0, Y0
-	VMOVUPS 0(R8)(CX*1), Y1
+	VMOVUPS 0(R10)(AX*1), Y1
 	VSUBPD Y10, Y1, Y1
-	VMOVUPS 0(R8)(R10*1), Y2
+	VMOVUPS 0(R10)(SI*1), Y2
 	VSUBPD Y8, Y2, Y2
-	VMOVUPS 0(R8)(R11*1), Y3
+	VMOVUPS 0(R10)(DI*1), Y3
 	VSUBPD Y6, Y3, Y3
 	VSUBPD Y11, Y0, Y0
 	VSUBPD Y9, Y1, Y1
 	VSUBPD Y7, Y2, Y2
 	VSUBPD Y5, Y3, Y3
-	VMOVUPS Y0, 0(DI)
-	VMOVUPS Y1, 0(DI)(CX*1)
-	VMOVUPS Y2, 0(DI)(R10*1)
-	VMOVUPS Y3, 0(DI)(R11*1)
-	ADDQ $32, DI
-	ADDQ $32, R8
-	ADDQ $-4, BX
-	CMPQ BX, $4
+	VMOVUPS Y0, 0(R9)
+	VMOVUPS Y1, 0(R9)(AX*1)
+	VMOVUPS Y2, 0(R9)(SI*1)
+	VMOVUPS Y3, 0(R9)(DI*1)
+	ADDQ $32, R9
+	ADDQ $32, R10
+	ADDQ $-4, R8
+	CMPQ R8, $4
 	JGE loop2
 done2:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip6
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-	PREFETCHT1 8192(DI)(CX*1)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(DI)(R10*1)
-	PREFETCHT1 8192(R8)(R10*1)
-	PREFETCHT1 8192(DI)(R11*1)
-	PREFETCHT1 8192(R8)(R11*1)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R10)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R10)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
+	PREFETCHT1 8192(R10)(DI*1)
 skip6:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JNE skip7
-	PREFETCHT0 8192(R8)
-	PREFETCHT0 8192(R8)(CX*1)
-	PREFETCHT0 8192(R8)(R10*1)
-	PREFETCHT0 8192(R8)(R11*1)
+	PREFETCHT0 8192(R10)
+	PREFETCHT0 8192(R10)(AX*1)
+	PREFETCHT0 8192(R10)(SI*1)
+	PREFETCHT0 8192(R10)(DI*1)
 skip7:
-	VMOVQ BX, X0
+	VMOVQ R8, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
-	VMASKMOVPD 0(R8), Y0, Y1
-	VMASKMOVPD 0(R8)(CX*1), Y0, Y2
-	VMASKMOVPD 0(R8)(R10*1), Y0, Y3
-	VMASKMOVPD 0(R8)(R11*1), Y0, Y4
+	VMASKMOVPD 0(R10), Y0, Y1
+	VMASKMOVPD 0(R10)(AX*1), Y0, Y2
+	VMASKMOVPD 0(R10)(SI*1), Y0, Y3
+	VMASKMOVPD 0(R10)(DI*1), Y0, Y4
 	VSUBPD Y12, Y1, Y1
 	VSUBPD Y10, Y2, Y2
 	VSUBPD Y8, Y3, Y3
@@ -11135,45 +8945,58 @@ skip7:
 	VSUBPD Y9, Y2, Y2
 	VSUBPD Y7, Y3, Y3
 	VSUBPD Y5, Y4, Y4
-	VMASKMOVPD Y1, Y0, 0(DI)
-	VMASKMOVPD Y2, Y0, 0(DI)(CX*1)
-	VMASKMOVPD Y3, Y0, 0(DI)(R10*1)
-	VMASKMOVPD Y4, Y0, 0(DI)(R11*1)
-	ADDQ $32, DI
-	ADDQ $32, R8
-	ADDQ $-4, BX
+	VMASKMOVPD Y1, Y0, 0(R9)
+	VMASKMOVPD Y2, Y0, 0(R9)(AX*1)
+	VMASKMOVPD Y3, Y0, 0(R9)(SI*1)
+	VMASKMOVPD Y4, Y0, 0(R9)(DI*1)
+	ADDQ $32, R9
+	ADDQ $32, R10
+	ADDQ $-4, R8
 done5:
-	ADDQ R11, DX
-	ADDQ R11, SI
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $32, AX
-	ADDQ $-4, R9
-	CMPQ R9, $4
+	ADDQ DI, BX
+	ADDQ AX, BX
+	ADDQ $32, CX
+	ADDQ $-4, DX
+	CMPQ DX, $4
 	JGE loop1
 done1:
-	CMPQ R9, $1
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done8
 loop8:
-	VBROADCASTSD 0(AX), Y0
+	MOVQ rowMax_base+48(FP), R8
+	MOVQ sum_base+72(FP), R9
+	MOVQ ties_base+96(FP), R10
+	ADDQ CX, R8
+	ADDQ CX, R9
+	ADDQ CX, R10
+	VBROADCASTSD 0(R8), Y0
 	VMOVAPS Y0, Y12
-	VBROADCASTSD 4096(AX), Y0
+	VBROADCASTSD 0(R10), Y0
 	VSUBPD Y14, Y0, Y0
-	VBROADCASTSD 2048(AX), Y1
+	VBROADCASTSD 0(R9), Y1
 	VFMADD213PD Y0, Y15, Y1
 	VADDPD Y14, Y1, Y0
 	VPSRLQ $52, Y0, Y0
 	VORPD Y13, Y0, Y2
 	VBROADCASTSD pool<>+176(SB), Y3
 	VSUBPD Y3, Y2, Y2
-	VBROADCASTSD pool<>+512(SB), Y3
+	VBROADCASTSD pool<>+480(SB), Y3
 	VPSUBQ Y0, Y3, Y3
 	VPSLLQ $52, Y3, Y3
 	VSUBPD Y14, Y3, Y0
 	VFMADD213PD Y0, Y3, Y1
 	VXORPS X0, X0, X0
 	VMAXPD Y1, Y0, Y1
-	VBROADCASTSD pool<>+520(SB), Y0
+	VBROADCASTSD pool<>+488(SB), Y0
+	VBROADCASTSD pool<>+496(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+504(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+512(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+520(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+528(SB), Y3
 	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+536(SB), Y3
@@ -11202,110 +9025,119 @@ loop8:
 	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+632(SB), Y3
 	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+640(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+648(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+656(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+664(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
 	VMULPD Y0, Y1, Y0
 	VFMADD213PD Y1, Y1, Y0
-	VBROADCASTSD pool<>+504(SB), Y1
+	VBROADCASTSD pool<>+472(SB), Y1
 	VFMADD213PD Y0, Y1, Y2
 	VMOVAPS Y2, Y11
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $4
+	MOVQ length+128(FP), R8
+	MOVQ dst_base+0(FP), R9
+	MOVQ x_base+24(FP), R10
+	ADDQ BX, R9
+	ADDQ BX, R10
+	// One vector at a time.
+	CMPQ R8, $4
 	JLT done9
 loop9:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip10
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
 skip10:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JNE skip11
-	PREFETCHT0 8192(R8)
+	PREFETCHT0 8192(R10)
 skip11:
-	VMOVUPS 0(R8), Y0
+	VMOVUPS 0(R10), Y0
 	VSUBPD Y12, Y0, Y0
 	VSUBPD Y11, Y0, Y0
-	VMOVUPS Y0, 0(DI)
-	ADDQ $32, DI
-	ADDQ $32, R8
-	ADDQ $-4, BX
-	CMPQ BX, $4
+	VMOVUPS Y0, 0(R9)
+	ADDQ $32, R9
+	ADDQ $32, R10
+	ADDQ $-4, R8
+	CMPQ R8, $4
 	JGE loop9
 done9:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done12
 loop12:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip13
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
 skip13:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JNE skip14
-	PREFETCHT0 8192(R8)
+	PREFETCHT0 8192(R10)
 skip14:
-	VMOVQ BX, X0
+	VMOVQ R8, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
-	VMASKMOVPD 0(R8), Y0, Y1
+	VMASKMOVPD 0(R10), Y0, Y1
 	VSUBPD Y12, Y1, Y1
 	VSUBPD Y11, Y1, Y1
-	VMASKMOVPD Y1, Y0, 0(DI)
-	ADDQ $32, DI
-	ADDQ $32, R8
-	ADDQ $-4, BX
+	VMASKMOVPD Y1, Y0, 0(R9)
+	ADDQ $32, R9
+	ADDQ $32, R10
+	ADDQ $-4, R8
 done12:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $8, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
+	ADDQ AX, BX
+	ADDQ $8, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop8
 done8:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxSharesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx2LogSoftmaxSharesColumnsF64(SB), NOSPLIT, $0-105
-	VBROADCASTSD pool<>+488(SB), Y15
+// func avx2LogSoftmaxSubtractColumnsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
+TEXT ·avx2LogSoftmaxSubtractColumnsF64(SB), NOSPLIT, $0-145
+	VBROADCASTSD pool<>+456(SB), Y15
 	VBROADCASTSD pool<>+280(SB), Y14
-	VBROADCASTSD pool<>+496(SB), Y13
+	VBROADCASTSD pool<>+464(SB), Y13
 	VBROADCASTSD pool<>+176(SB), Y12
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $16
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+136(FP), AX
+	SHLQ $3, AX
+	MOVQ lines+120(FP), DX
+	// 4 vectors at a time, interleaved.
+	CMPQ DX, $16
 	JLT done1
 loop1:
-	VMOVUPS 0(AX), Y0
+	MOVQ rowMax_base+48(FP), SI
+	MOVQ sum_base+72(FP), DI
+	MOVQ ties_base+96(FP), R8
+	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ CX, R8
+	VMOVUPS 0(SI), Y0
 	VMOVAPS Y0, Y11
-	VMOVUPS 4096(AX), Y0
+	VMOVUPS 0(R8), Y0
 	VSUBPD Y14, Y0, Y0
-	VMOVUPS 2048(AX), Y1
+	VMOVUPS 0(DI), Y1
 	VFMADD213PD Y0, Y15, Y1
 	VADDPD Y14, Y1, Y0
 	VPSRLQ $52, Y0, Y0
 	VORPD Y13, Y0, Y2
 	VSUBPD Y12, Y2, Y2
-	VBROADCASTSD pool<>+512(SB), Y3
+	VBROADCASTSD pool<>+480(SB), Y3
 	VPSUBQ Y0, Y3, Y3
 	VPSLLQ $52, Y3, Y3
 	VSUBPD Y14, Y3, Y0
 	VFMADD213PD Y0, Y3, Y1
 	VXORPS X0, X0, X0
 	VMAXPD Y1, Y0, Y1
-	VBROADCASTSD pool<>+520(SB), Y0
+	VBROADCASTSD pool<>+488(SB), Y0
+	VBROADCASTSD pool<>+496(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+504(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+512(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+520(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+528(SB), Y3
 	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+536(SB), Y3
@@ -11334,37 +9166,37 @@ loop1:
 	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+632(SB), Y3
 	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+640(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+648(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+656(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+664(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
 	VMULPD Y0, Y1, Y0
 	VFMADD213PD Y1, Y1, Y0
-	VBROADCASTSD pool<>+504(SB), Y1
+	VBROADCASTSD pool<>+472(SB), Y1
 	VFMADD213PD Y0, Y1, Y2
 	VMOVAPS Y2, Y10
-	VMOVUPS 32(AX), Y0
+	VMOVUPS 32(SI), Y0
 	VMOVAPS Y0, Y9
-	VMOVUPS 4128(AX), Y0
+	VMOVUPS 32(R8), Y0
 	VSUBPD Y14, Y0, Y0
-	VMOVUPS 2080(AX), Y1
+	VMOVUPS 32(DI), Y1
 	VFMADD213PD Y0, Y15, Y1
 	VADDPD Y14, Y1, Y0
 	VPSRLQ $52, Y0, Y0
 	VORPD Y13, Y0, Y2
 	VSUBPD Y12, Y2, Y2
-	VBROADCASTSD pool<>+512(SB), Y3
+	VBROADCASTSD pool<>+480(SB), Y3
 	VPSUBQ Y0, Y3, Y3
 	VPSLLQ $52, Y3, Y3
 	VSUBPD Y14, Y3, Y0
 	VFMADD213PD Y0, Y3, Y1
 	VXORPS X0, X0, X0
 	VMAXPD Y1, Y0, Y1
-	VBROADCASTSD pool<>+520(SB), Y0
+	VBROADCASTSD pool<>+488(SB), Y0
+	VBROADCASTSD pool<>+496(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+504(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+512(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+520(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+528(SB), Y3
 	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+536(SB), Y3
@@ -11393,37 +9225,37 @@ loop1:
 	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+632(SB), Y3
 	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+640(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+648(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+656(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+664(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
 	VMULPD Y0, Y1, Y0
 	VFMADD213PD Y1, Y1, Y0
-	VBROADCASTSD pool<>+504(SB), Y1
+	VBROADCASTSD pool<>+472(SB), Y1
 	VFMADD213PD Y0, Y1, Y2
 	VMOVAPS Y2, Y8
-	VMOVUPS 64(AX), Y0
+	VMOVUPS 64(SI), Y0
 	VMOVAPS Y0, Y7
-	VMOVUPS 4160(AX), Y0
+	VMOVUPS 64(R8), Y0
 	VSUBPD Y14, Y0, Y0
-	VMOVUPS 2112(AX), Y1
+	VMOVUPS 64(DI), Y1
 	VFMADD213PD Y0, Y15, Y1
 	VADDPD Y14, Y1, Y0
 	VPSRLQ $52, Y0, Y0
 	VORPD Y13, Y0, Y2
 	VSUBPD Y12, Y2, Y2
-	VBROADCASTSD pool<>+512(SB), Y3
+	VBROADCASTSD pool<>+480(SB), Y3
 	VPSUBQ Y0, Y3, Y3
 	VPSLLQ $52, Y3, Y3
 	VSUBPD Y14, Y3, Y0
 	VFMADD213PD Y0, Y3, Y1
 	VXORPS X0, X0, X0
 	VMAXPD Y1, Y0, Y1
-	VBROADCASTSD pool<>+520(SB), Y0
+	VBROADCASTSD pool<>+488(SB), Y0
+	VBROADCASTSD pool<>+496(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+504(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+512(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+520(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+528(SB), Y3
 	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+536(SB), Y3
@@ -11452,37 +9284,37 @@ loop1:
 	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+632(SB), Y3
 	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+640(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+648(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+656(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+664(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
 	VMULPD Y0, Y1, Y0
 	VFMADD213PD Y1, Y1, Y0
-	VBROADCASTSD pool<>+504(SB), Y1
+	VBROADCASTSD pool<>+472(SB), Y1
 	VFMADD213PD Y0, Y1, Y2
 	VMOVAPS Y2, Y6
-	VMOVUPS 96(AX), Y0
+	VMOVUPS 96(SI), Y0
 	VMOVAPS Y0, Y5
-	VMOVUPS 4192(AX), Y0
+	VMOVUPS 96(R8), Y0
 	VSUBPD Y14, Y0, Y0
-	VMOVUPS 2144(AX), Y1
+	VMOVUPS 96(DI), Y1
 	VFMADD213PD Y0, Y15, Y1
 	VADDPD Y14, Y1, Y0
 	VPSRLQ $52, Y0, Y0
 	VORPD Y13, Y0, Y2
 	VSUBPD Y12, Y2, Y2
-	VBROADCASTSD pool<>+512(SB), Y3
+	VBROADCASTSD pool<>+480(SB), Y3
 	VPSUBQ Y0, Y3, Y3
 	VPSLLQ $52, Y3, Y3
 	VSUBPD Y14, Y3, Y0
 	VFMADD213PD Y0, Y3, Y1
 	VXORPS X0, X0, X0
 	VMAXPD Y1, Y0, Y1
-	VBROADCASTSD pool<>+520(SB), Y0
+	VBROADCASTSD pool<>+488(SB), Y0
+	VBROADCASTSD pool<>+496(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+504(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+512(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+520(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+528(SB), Y3
 	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+536(SB), Y3
@@ -11511,26 +9343,21 @@ loop1:
 	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+632(SB), Y3
 	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+640(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+648(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+656(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+664(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
 	VMULPD Y0, Y1, Y0
 	VFMADD213PD Y1, Y1, Y0
-	VBROADCASTSD pool<>+504(SB), Y1
+	VBROADCASTSD pool<>+472(SB), Y1
 	VFMADD213PD Y0, Y1, Y2
 	VMOVAPS Y2, Y4
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
+	MOVQ length+128(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done2
 loop2:
-	CMPQ CX, $4096
+	CMPQ AX, $4096
 	JLT skip3
 	PREFETCHT1 256(DI)
 	PREFETCHT1 256(R8)
@@ -11553,40 +9380,54 @@ skip3:
 	VMOVUPS Y1, 32(DI)
 	VMOVUPS Y2, 64(DI)
 	VMOVUPS Y3, 96(DI)
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop2
 done2:
-	ADDQ $128, DX
-	ADDQ $128, SI
-	ADDQ $128, AX
-	ADDQ $-16, R9
-	CMPQ R9, $16
+	ADDQ $128, BX
+	ADDQ $128, CX
+	ADDQ $-16, DX
+	CMPQ DX, $16
 	JGE loop1
 done1:
-	CMPQ R9, $4
+	// One vector at a time.
+	CMPQ DX, $4
 	JLT done4
 loop4:
-	VMOVUPS 0(AX), Y0
+	MOVQ rowMax_base+48(FP), SI
+	MOVQ sum_base+72(FP), DI
+	MOVQ ties_base+96(FP), R8
+	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ CX, R8
+	VMOVUPS 0(SI), Y0
 	VMOVAPS Y0, Y11
-	VMOVUPS 4096(AX), Y0
+	VMOVUPS 0(R8), Y0
 	VSUBPD Y14, Y0, Y0
-	VMOVUPS 2048(AX), Y1
+	VMOVUPS 0(DI), Y1
 	VFMADD213PD Y0, Y15, Y1
 	VADDPD Y14, Y1, Y0
 	VPSRLQ $52, Y0, Y0
 	VORPD Y13, Y0, Y2
 	VSUBPD Y12, Y2, Y2
-	VBROADCASTSD pool<>+512(SB), Y3
+	VBROADCASTSD pool<>+480(SB), Y3
 	VPSUBQ Y0, Y3, Y3
 	VPSLLQ $52, Y3, Y3
 	VSUBPD Y14, Y3, Y0
 	VFMADD213PD Y0, Y3, Y1
 	VXORPS X0, X0, X0
 	VMAXPD Y1, Y0, Y1
-	VBROADCASTSD pool<>+520(SB), Y0
+	VBROADCASTSD pool<>+488(SB), Y0
+	VBROADCASTSD pool<>+496(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+504(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+512(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+520(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+528(SB), Y3
 	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+536(SB), Y3
@@ -11615,66 +9456,75 @@ loop4:
 	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+632(SB), Y3
 	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+640(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+648(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+656(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+664(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
 	VMULPD Y0, Y1, Y0
 	VFMADD213PD Y1, Y1, Y0
-	VBROADCASTSD pool<>+504(SB), Y1
+	VBROADCASTSD pool<>+472(SB), Y1
 	VFMADD213PD Y0, Y1, Y2
 	VMOVAPS Y2, Y10
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
+	MOVQ length+128(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done5
 loop5:
 	VMOVUPS 0(R8), Y0
 	VSUBPD Y11, Y0, Y0
 	VSUBPD Y10, Y0, Y0
 	VMOVUPS Y0, 0(DI)
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop5
 done5:
-	ADDQ $32, DX
-	ADDQ $32, SI
-	ADDQ $32, AX
-	ADDQ $-4, R9
-	CMPQ R9, $4
+	ADDQ $32, BX
+	ADDQ $32, CX
+	ADDQ $-4, DX
+	CMPQ DX, $4
 	JGE loop4
 done4:
-	CMPQ R9, $1
+	// The last, partial vector, under a mask.
+	CMPQ DX, $1
 	JLT done6
 loop6:
-	VMOVQ R9, X0
+	MOVQ rowMax_base+48(FP), SI
+	MOVQ sum_base+72(FP), DI
+	MOVQ ties_base+96(FP), R8
+	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ CX, R8
+	VMOVQ DX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
-	VMASKMOVPD 0(AX), Y0, Y1
+	VMASKMOVPD 0(SI), Y0, Y1
 	VMOVAPS Y1, Y11
-	VMASKMOVPD 2048(AX), Y0, Y1
-	VMASKMOVPD 4096(AX), Y0, Y2
+	VMASKMOVPD 0(DI), Y0, Y1
+	VMASKMOVPD 0(R8), Y0, Y2
 	VSUBPD Y14, Y2, Y2
 	VFMADD213PD Y2, Y15, Y1
 	VADDPD Y14, Y1, Y0
 	VPSRLQ $52, Y0, Y0
 	VORPD Y13, Y0, Y2
 	VSUBPD Y12, Y2, Y2
-	VBROADCASTSD pool<>+512(SB), Y3
+	VBROADCASTSD pool<>+480(SB), Y3
 	VPSUBQ Y0, Y3, Y3
 	VPSLLQ $52, Y3, Y3
 	VSUBPD Y14, Y3, Y0
 	VFMADD213PD Y0, Y3, Y1
 	VXORPS X0, X0, X0
 	VMAXPD Y1, Y0, Y1
-	VBROADCASTSD pool<>+520(SB), Y0
+	VBROADCASTSD pool<>+488(SB), Y0
+	VBROADCASTSD pool<>+496(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+504(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+512(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
+	VBROADCASTSD pool<>+520(SB), Y3
+	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+528(SB), Y3
 	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+536(SB), Y3
@@ -11703,2337 +9553,94 @@ loop6:
 	VFMADD213PD Y3, Y1, Y0
 	VBROADCASTSD pool<>+632(SB), Y3
 	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+640(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+648(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+656(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
-	VBROADCASTSD pool<>+664(SB), Y3
-	VFMADD213PD Y3, Y1, Y0
 	VMULPD Y0, Y1, Y0
 	VFMADD213PD Y1, Y1, Y0
-	VBROADCASTSD pool<>+504(SB), Y1
+	VBROADCASTSD pool<>+472(SB), Y1
 	VFMADD213PD Y0, Y1, Y2
 	VMOVAPS Y2, Y10
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
+	MOVQ length+128(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done7
 loop7:
-	VMOVQ R9, X0
+	VMOVQ DX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
 	VMASKMOVPD 0(R8), Y0, Y1
 	VSUBPD Y11, Y1, Y1
 	VSUBPD Y10, Y1, Y1
 	VMASKMOVPD Y1, Y0, 0(DI)
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop7
 done7:
-	ADDQ $32, DX
-	ADDQ $32, SI
-	ADDQ $32, AX
-	ADDQ $-4, R9
+	ADDQ $32, BX
+	ADDQ $32, CX
+	ADDQ $-4, DX
 done6:
 	VZEROUPPER
 	RET
 
-// func avx2SumYLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2SumYLongRowsF32(SB), NOSPLIT, $0-105
-	VXORPS X15, X15, X15
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ y_base+48(FP), DX
-	MOVQ lines+80(FP), DI
-	CMPQ DI, $1
+// func avx2LogSoftmaxBackwardLongRowsF32(dx, y, dy, sum []float32, lines, length, stride int, large bool)
+TEXT ·avx2LogSoftmaxBackwardLongRowsF32(SB), NOSPLIT, $0-121
+	VBROADCASTSS pool<>+640(SB), Y15
+	VBROADCASTSS pool<>+644(SB), Y14
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $2, AX
+	MOVQ lines+96(FP), DX
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done1
 loop1:
-	VMOVAPS Y15, Y14
-	VMOVAPS Y15, Y13
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $32
-	JLT done2
-loop2:
-	CMPB large+104(FP), $0
-	JEQ skip3
-	PREFETCHT1 8192(SI)
-	PREFETCHT1 8256(SI)
-skip3:
-	VMOVUPS 0(SI), Y0
-	VMOVUPS 32(SI), Y1
-	VADDPS Y1, Y0, Y0
-	VMOVUPS 64(SI), Y1
-	VMOVUPS 96(SI), Y2
-	VADDPS Y2, Y1, Y1
-	VADDPS Y1, Y0, Y0
-	VADDPS Y0, Y14, Y1
-	VSUBPS Y14, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y13, Y0
-	VMOVAPS Y0, Y13
-	VMOVAPS Y1, Y14
-	ADDQ $128, SI
-	ADDQ $-32, BX
-	CMPQ BX, $32
-	JGE loop2
-done2:
-	CMPQ BX, $8
-	JLT done4
-loop4:
-	CMPB large+104(FP), $0
-	JEQ skip5
-	PREFETCHT1 8192(SI)
-skip5:
-	VMOVUPS 0(SI), Y0
-	VADDPS Y0, Y14, Y1
-	VSUBPS Y14, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y13, Y0
-	VMOVAPS Y0, Y13
-	VMOVAPS Y1, Y14
-	ADDQ $32, SI
-	ADDQ $-8, BX
-	CMPQ BX, $8
-	JGE loop4
-done4:
-	CMPQ BX, $1
-	JLT done6
-loop6:
-	CMPB large+104(FP), $0
-	JEQ skip7
-	PREFETCHT1 8192(SI)
-skip7:
-	VMOVQ BX, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPS 0(SI), Y0, Y1
-	VANDPS Y1, Y0, Y0
-	VADDPS Y0, Y14, Y1
-	VSUBPS Y14, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y13, Y0
-	VMOVAPS Y0, Y13
-	VMOVAPS Y1, Y14
-	ADDQ $32, SI
-	ADDQ $-8, BX
-done6:
-	VADDPS Y13, Y14, Y0
-	VCMPPS $0, Y0, Y0, Y1
-	VBLENDVPS Y1, Y0, Y14, Y1
-	VPERM2F128 $1, Y1, Y1, Y0
-	VADDPS Y0, Y1, Y1
-	VPERMILPS $0x4e, Y1, Y0
-	VADDPS Y0, Y1, Y1
-	VPERMILPS $0xb1, Y1, Y0
-	VADDPS Y0, Y1, Y1
-	VMOVSS X1, 1024(AX)
-	ADDQ CX, DX
-	ADDQ $4, AX
-	ADDQ $-1, DI
-	CMPQ DI, $1
-	JGE loop1
-done1:
-	VZEROUPPER
-	RET
-
-// func avx2SumYShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2SumYShortRowsF32(SB), NOSPLIT, $0-105
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ y_base+48(FP), DX
-	MOVQ lines+80(FP), DI
-	MOVQ CX, R8
-	ADDQ CX, R8
-	MOVQ R8, R9
-	ADDQ CX, R9
-	CMPB large+104(FP), $0
-	JNE skip1
-	CMPQ DI, $4
-	JLT done2
-loop2:
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y15
-	VMOVAPS Y0, Y14
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y13
-	VMOVAPS Y0, Y12
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y11
-	VMOVAPS Y0, Y10
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y9
-	VMOVAPS Y0, Y8
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $8
-	JLT done3
-loop3:
-	CMPB large+104(FP), $0
-	JEQ skip4
-	PREFETCHT1 8192(SI)
-	PREFETCHT1 8192(SI)(CX*1)
-	PREFETCHT1 8192(SI)(R8*1)
-	PREFETCHT1 8192(SI)(R9*1)
-skip4:
-	VMOVUPS 0(SI), Y0
-	VADDPS Y0, Y15, Y1
-	VSUBPS Y15, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y14, Y0
-	VMOVAPS Y0, Y14
-	VMOVAPS Y1, Y15
-	VMOVUPS 0(SI)(CX*1), Y0
-	VADDPS Y0, Y13, Y1
-	VSUBPS Y13, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y12, Y0
-	VMOVAPS Y0, Y12
-	VMOVAPS Y1, Y13
-	VMOVUPS 0(SI)(R8*1), Y0
-	VADDPS Y0, Y11, Y1
-	VSUBPS Y11, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y10, Y0
-	VMOVAPS Y0, Y10
-	VMOVAPS Y1, Y11
-	VMOVUPS 0(SI)(R9*1), Y0
-	VADDPS Y0, Y9, Y1
-	VSUBPS Y9, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y8, Y0
-	VMOVAPS Y0, Y8
-	VMOVAPS Y1, Y9
-	ADDQ $32, SI
-	ADDQ $-8, BX
-	CMPQ BX, $8
-	JGE loop3
-done3:
-	CMPQ BX, $1
-	JLT done5
-loop5:
-	CMPB large+104(FP), $0
-	JEQ skip6
-	PREFETCHT1 8192(SI)
-	PREFETCHT1 8192(SI)(CX*1)
-	PREFETCHT1 8192(SI)(R8*1)
-	PREFETCHT1 8192(SI)(R9*1)
-skip6:
-	VMOVQ BX, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPS 0(SI), Y0, Y1
-	VMASKMOVPS 0(SI)(CX*1), Y0, Y2
-	VMASKMOVPS 0(SI)(R8*1), Y0, Y3
-	VMASKMOVPS 0(SI)(R9*1), Y0, Y4
-	VANDPS Y1, Y0, Y1
-	VANDPS Y2, Y0, Y2
-	VANDPS Y3, Y0, Y3
-	VANDPS Y4, Y0, Y0
-	VADDPS Y1, Y15, Y4
-	VSUBPS Y15, Y4, Y5
-	VSUBPS Y5, Y1, Y1
-	VADDPS Y1, Y14, Y1
-	VMOVAPS Y1, Y14
-	VMOVAPS Y4, Y15
-	VADDPS Y2, Y13, Y1
-	VSUBPS Y13, Y1, Y4
-	VSUBPS Y4, Y2, Y2
-	VADDPS Y2, Y12, Y2
-	VMOVAPS Y2, Y12
-	VMOVAPS Y1, Y13
-	VADDPS Y3, Y11, Y1
-	VSUBPS Y11, Y1, Y2
-	VSUBPS Y2, Y3, Y3
-	VADDPS Y3, Y10, Y3
-	VMOVAPS Y3, Y10
-	VMOVAPS Y1, Y11
-	VADDPS Y0, Y9, Y1
-	VSUBPS Y9, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y8, Y0
-	VMOVAPS Y0, Y8
-	VMOVAPS Y1, Y9
-	ADDQ $32, SI
-	ADDQ $-8, BX
-done5:
-	VADDPS Y14, Y15, Y0
-	VADDPS Y12, Y13, Y1
-	VADDPS Y10, Y11, Y2
-	VADDPS Y8, Y9, Y3
-	VCMPPS $0, Y0, Y0, Y4
-	VCMPPS $0, Y1, Y1, Y5
-	VCMPPS $0, Y2, Y2, Y6
-	VCMPPS $0, Y3, Y3, Y7
-	VBLENDVPS Y4, Y0, Y15, Y4
-	VBLENDVPS Y5, Y1, Y13, Y5
-	VBLENDVPS Y6, Y2, Y11, Y6
-	VBLENDVPS Y7, Y3, Y9, Y7
-	VPERM2F128 $1, Y4, Y4, Y0
-	VPERM2F128 $1, Y5, Y5, Y1
-	VPERM2F128 $1, Y6, Y6, Y2
-	VPERM2F128 $1, Y7, Y7, Y3
-	VADDPS Y0, Y4, Y4
-	VADDPS Y1, Y5, Y5
-	VADDPS Y2, Y6, Y6
-	VADDPS Y3, Y7, Y7
-	VPERMILPS $0x4e, Y4, Y0
-	VPERMILPS $0x4e, Y5, Y1
-	VPERMILPS $0x4e, Y6, Y2
-	VPERMILPS $0x4e, Y7, Y3
-	VADDPS Y0, Y4, Y4
-	VADDPS Y1, Y5, Y5
-	VADDPS Y2, Y6, Y6
-	VADDPS Y3, Y7, Y7
-	VPERMILPS $0xb1, Y4, Y0
-	VPERMILPS $0xb1, Y5, Y1
-	VPERMILPS $0xb1, Y6, Y2
-	VPERMILPS $0xb1, Y7, Y3
-	VADDPS Y0, Y4, Y4
-	VADDPS Y1, Y5, Y5
-	VADDPS Y2, Y6, Y6
-	VADDPS Y3, Y7, Y7
-	VMOVSS X4, 1024(AX)
-	VMOVSS X5, 1028(AX)
-	VMOVSS X6, 1032(AX)
-	VMOVSS X7, 1036(AX)
-	ADDQ R9, DX
-	ADDQ CX, DX
-	ADDQ $16, AX
-	ADDQ $-4, DI
-	CMPQ DI, $4
-	JGE loop2
-done2:
-skip1:
-	CMPQ DI, $1
-	JLT done7
-loop7:
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y15
-	VMOVAPS Y0, Y14
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $8
-	JLT done8
-loop8:
-	CMPB large+104(FP), $0
-	JEQ skip9
-	PREFETCHT1 8192(SI)
-skip9:
-	VMOVUPS 0(SI), Y0
-	VADDPS Y0, Y15, Y1
-	VSUBPS Y15, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y14, Y0
-	VMOVAPS Y0, Y14
-	VMOVAPS Y1, Y15
-	ADDQ $32, SI
-	ADDQ $-8, BX
-	CMPQ BX, $8
-	JGE loop8
-done8:
-	CMPQ BX, $1
-	JLT done10
-loop10:
-	CMPB large+104(FP), $0
-	JEQ skip11
-	PREFETCHT1 8192(SI)
-skip11:
-	VMOVQ BX, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPS 0(SI), Y0, Y1
-	VANDPS Y1, Y0, Y0
-	VADDPS Y0, Y15, Y1
-	VSUBPS Y15, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y14, Y0
-	VMOVAPS Y0, Y14
-	VMOVAPS Y1, Y15
-	ADDQ $32, SI
-	ADDQ $-8, BX
-done10:
-	VADDPS Y14, Y15, Y0
-	VCMPPS $0, Y0, Y0, Y1
-	VBLENDVPS Y1, Y0, Y15, Y1
-	VPERM2F128 $1, Y1, Y1, Y0
-	VADDPS Y0, Y1, Y1
-	VPERMILPS $0x4e, Y1, Y0
-	VADDPS Y0, Y1, Y1
-	VPERMILPS $0xb1, Y1, Y0
-	VADDPS Y0, Y1, Y1
-	VMOVSS X1, 1024(AX)
-	ADDQ CX, DX
-	ADDQ $4, AX
-	ADDQ $-1, DI
-	CMPQ DI, $1
-	JGE loop7
-done7:
-	VZEROUPPER
-	RET
-
-// func avx2SumYColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2SumYColumnsF32(SB), NOSPLIT, $0-105
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ y_base+48(FP), DX
-	MOVQ lines+80(FP), DI
-	CMPQ DI, $32
-	JLT done1
-loop1:
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y15
-	VMOVAPS Y0, Y14
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y13
-	VMOVAPS Y0, Y12
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y11
-	VMOVAPS Y0, Y10
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y9
-	VMOVAPS Y0, Y8
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	CMPQ CX, $4096
-	JLT skip3
-	PREFETCHT1 256(SI)
-	PREFETCHT1 320(SI)
-skip3:
-	VMOVUPS 0(SI), Y0
-	VADDPS Y0, Y15, Y1
-	VSUBPS Y15, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y14, Y0
-	VMOVAPS Y0, Y14
-	VMOVAPS Y1, Y15
-	VMOVUPS 32(SI), Y0
-	VADDPS Y0, Y13, Y1
-	VSUBPS Y13, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y12, Y0
-	VMOVAPS Y0, Y12
-	VMOVAPS Y1, Y13
-	VMOVUPS 64(SI), Y0
-	VADDPS Y0, Y11, Y1
-	VSUBPS Y11, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y10, Y0
-	VMOVAPS Y0, Y10
-	VMOVAPS Y1, Y11
-	VMOVUPS 96(SI), Y0
-	VADDPS Y0, Y9, Y1
-	VSUBPS Y9, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y8, Y0
-	VMOVAPS Y0, Y8
-	VMOVAPS Y1, Y9
+	MOVQ sum_base+72(FP), SI
 	ADDQ CX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	VADDPS Y14, Y15, Y0
-	VADDPS Y12, Y13, Y1
-	VADDPS Y10, Y11, Y2
-	VADDPS Y8, Y9, Y3
-	VCMPPS $0, Y0, Y0, Y4
-	VCMPPS $0, Y1, Y1, Y5
-	VCMPPS $0, Y2, Y2, Y6
-	VCMPPS $0, Y3, Y3, Y7
-	VBLENDVPS Y4, Y0, Y15, Y4
-	VBLENDVPS Y5, Y1, Y13, Y5
-	VBLENDVPS Y6, Y2, Y11, Y6
-	VBLENDVPS Y7, Y3, Y9, Y7
-	VMOVUPS Y4, 1024(AX)
-	VMOVUPS Y5, 1056(AX)
-	VMOVUPS Y6, 1088(AX)
-	VMOVUPS Y7, 1120(AX)
-	ADDQ $128, DX
-	ADDQ $128, AX
-	ADDQ $-32, DI
-	CMPQ DI, $32
-	JGE loop1
-done1:
-	CMPQ DI, $8
-	JLT done4
-loop4:
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y15
-	VMOVAPS Y0, Y14
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $1
-	JLT done5
-loop5:
-	VMOVUPS 0(SI), Y0
-	VADDPS Y0, Y15, Y1
-	VSUBPS Y15, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y14, Y0
-	VMOVAPS Y0, Y14
-	VMOVAPS Y1, Y15
-	ADDQ CX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop5
-done5:
-	VADDPS Y14, Y15, Y0
-	VCMPPS $0, Y0, Y0, Y1
-	VBLENDVPS Y1, Y0, Y15, Y1
-	VMOVUPS Y1, 1024(AX)
-	ADDQ $32, DX
-	ADDQ $32, AX
-	ADDQ $-8, DI
-	CMPQ DI, $8
-	JGE loop4
-done4:
-	CMPQ DI, $1
-	JLT done6
-loop6:
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y15
-	VMOVAPS Y0, Y14
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $1
-	JLT done7
-loop7:
-	VMOVQ DI, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPS 0(SI), Y0, Y1
-	VADDPS Y1, Y15, Y0
-	VSUBPS Y15, Y0, Y2
-	VSUBPS Y2, Y1, Y1
-	VADDPS Y1, Y14, Y1
-	VMOVAPS Y1, Y14
-	VMOVAPS Y0, Y15
-	ADDQ CX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop7
-done7:
-	VADDPS Y14, Y15, Y0
-	VCMPPS $0, Y0, Y0, Y1
-	VBLENDVPS Y1, Y0, Y15, Y1
-	VMOVQ DI, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPS Y1, Y0, 1024(AX)
-	ADDQ $32, DX
-	ADDQ $32, AX
-	ADDQ $-8, DI
-done6:
-	VZEROUPPER
-	RET
-
-// func avx2SumYLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx2SumYLongRowsF64(SB), NOSPLIT, $0-105
-	VXORPS X15, X15, X15
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ y_base+48(FP), DX
-	MOVQ lines+80(FP), DI
-	CMPQ DI, $1
-	JLT done1
-loop1:
-	VMOVAPS Y15, Y14
-	VMOVAPS Y15, Y13
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $16
-	JLT done2
-loop2:
-	CMPB large+104(FP), $0
-	JEQ skip3
-	PREFETCHT1 8192(SI)
-	PREFETCHT1 8256(SI)
-skip3:
-	VMOVUPS 0(SI), Y0
-	VMOVUPS 32(SI), Y1
-	VADDPD Y1, Y0, Y0
-	VMOVUPS 64(SI), Y1
-	VMOVUPS 96(SI), Y2
-	VADDPD Y2, Y1, Y1
-	VADDPD Y1, Y0, Y0
-	VADDPD Y0, Y14, Y1
-	VSUBPD Y14, Y1, Y2
-	VSUBPD Y2, Y0, Y0
-	VADDPD Y0, Y13, Y0
+	VBROADCASTSS 0(SI), Y0
 	VMOVAPS Y0, Y13
-	VMOVAPS Y1, Y14
-	ADDQ $128, SI
-	ADDQ $-16, BX
-	CMPQ BX, $16
-	JGE loop2
-done2:
-	CMPQ BX, $4
-	JLT done4
-loop4:
-	CMPB large+104(FP), $0
-	JEQ skip5
-	PREFETCHT1 8192(SI)
-skip5:
-	VMOVUPS 0(SI), Y0
-	VADDPD Y0, Y14, Y1
-	VSUBPD Y14, Y1, Y2
-	VSUBPD Y2, Y0, Y0
-	VADDPD Y0, Y13, Y0
-	VMOVAPS Y0, Y13
-	VMOVAPS Y1, Y14
-	ADDQ $32, SI
-	ADDQ $-4, BX
-	CMPQ BX, $4
-	JGE loop4
-done4:
-	CMPQ BX, $1
-	JLT done6
-loop6:
-	CMPB large+104(FP), $0
-	JEQ skip7
-	PREFETCHT1 8192(SI)
-skip7:
-	VMOVQ BX, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+96(SB), Y0, Y0
-	VMASKMOVPD 0(SI), Y0, Y1
-	VANDPD Y1, Y0, Y0
-	VADDPD Y0, Y14, Y1
-	VSUBPD Y14, Y1, Y2
-	VSUBPD Y2, Y0, Y0
-	VADDPD Y0, Y13, Y0
-	VMOVAPS Y0, Y13
-	VMOVAPS Y1, Y14
-	ADDQ $32, SI
-	ADDQ $-4, BX
-done6:
-	VADDPD Y13, Y14, Y0
-	VCMPPD $0, Y0, Y0, Y1
-	VBLENDVPD Y1, Y0, Y14, Y1
-	VPERM2F128 $1, Y1, Y1, Y0
-	VADDPD Y0, Y1, Y1
-	VPERMILPS $0x4e, Y1, Y0
-	VADDPD Y0, Y1, Y1
-	VMOVSD X1, 2048(AX)
-	ADDQ CX, DX
-	ADDQ $8, AX
-	ADDQ $-1, DI
-	CMPQ DI, $1
-	JGE loop1
-done1:
-	VZEROUPPER
-	RET
-
-// func avx2SumYShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx2SumYShortRowsF64(SB), NOSPLIT, $0-105
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ y_base+48(FP), DX
-	MOVQ lines+80(FP), DI
-	MOVQ CX, R8
-	ADDQ CX, R8
-	MOVQ R8, R9
-	ADDQ CX, R9
-	CMPB large+104(FP), $0
-	JNE skip1
-	CMPQ DI, $4
-	JLT done2
-loop2:
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y15
-	VMOVAPS Y0, Y14
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y13
-	VMOVAPS Y0, Y12
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y11
-	VMOVAPS Y0, Y10
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y9
-	VMOVAPS Y0, Y8
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $4
-	JLT done3
-loop3:
-	CMPB large+104(FP), $0
-	JEQ skip4
-	PREFETCHT1 8192(SI)
-	PREFETCHT1 8192(SI)(CX*1)
-	PREFETCHT1 8192(SI)(R8*1)
-	PREFETCHT1 8192(SI)(R9*1)
-skip4:
-	VMOVUPS 0(SI), Y0
-	VADDPD Y0, Y15, Y1
-	VSUBPD Y15, Y1, Y2
-	VSUBPD Y2, Y0, Y0
-	VADDPD Y0, Y14, Y0
-	VMOVAPS Y0, Y14
-	VMOVAPS Y1, Y15
-	VMOVUPS 0(SI)(CX*1), Y0
-	VADDPD Y0, Y13, Y1
-	VSUBPD Y13, Y1, Y2
-	VSUBPD Y2, Y0, Y0
-	VADDPD Y0, Y12, Y0
-	VMOVAPS Y0, Y12
-	VMOVAPS Y1, Y13
-	VMOVUPS 0(SI)(R8*1), Y0
-	VADDPD Y0, Y11, Y1
-	VSUBPD Y11, Y1, Y2
-	VSUBPD Y2, Y0, Y0
-	VADDPD Y0, Y10, Y0
-	VMOVAPS Y0, Y10
-	VMOVAPS Y1, Y11
-	VMOVUPS 0(SI)(R9*1), Y0
-	VADDPD Y0, Y9, Y1
-	VSUBPD Y9, Y1, Y2
-	VSUBPD Y2, Y0, Y0
-	VADDPD Y0, Y8, Y0
-	VMOVAPS Y0, Y8
-	VMOVAPS Y1, Y9
-	ADDQ $32, SI
-	ADDQ $-4, BX
-	CMPQ BX, $4
-	JGE loop3
-done3:
-	CMPQ BX, $1
-	JLT done5
-loop5:
-	CMPB large+104(FP), $0
-	JEQ skip6
-	PREFETCHT1 8192(SI)
-	PREFETCHT1 8192(SI)(CX*1)
-	PREFETCHT1 8192(SI)(R8*1)
-	PREFETCHT1 8192(SI)(R9*1)
-skip6:
-	VMOVQ BX, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+96(SB), Y0, Y0
-	VMASKMOVPD 0(SI), Y0, Y1
-	VMASKMOVPD 0(SI)(CX*1), Y0, Y2
-	VMASKMOVPD 0(SI)(R8*1), Y0, Y3
-	VMASKMOVPD 0(SI)(R9*1), Y0, Y4
-	VANDPD Y1, Y0, Y1
-	VANDPD Y2, Y0, Y2
-	VANDPD Y3, Y0, Y3
-	VANDPD Y4, Y0, Y0
-	VADDPD Y1, Y15, Y4
-	VSUBPD Y15, Y4, Y5
-	VSUBPD Y5, Y1, Y1
-	VADDPD Y1, Y14, Y1
-	VMOVAPS Y1, Y14
-	VMOVAPS Y4, Y15
-	VADDPD Y2, Y13, Y1
-	VSUBPD Y13, Y1, Y4
-	VSUBPD Y4, Y2, Y2
-	VADDPD Y2, Y12, Y2
-	VMOVAPS Y2, Y12
-	VMOVAPS Y1, Y13
-	VADDPD Y3, Y11, Y1
-	VSUBPD Y11, Y1, Y2
-	VSUBPD Y2, Y3, Y3
-	VADDPD Y3, Y10, Y3
-	VMOVAPS Y3, Y10
-	VMOVAPS Y1, Y11
-	VADDPD Y0, Y9, Y1
-	VSUBPD Y9, Y1, Y2
-	VSUBPD Y2, Y0, Y0
-	VADDPD Y0, Y8, Y0
-	VMOVAPS Y0, Y8
-	VMOVAPS Y1, Y9
-	ADDQ $32, SI
-	ADDQ $-4, BX
-done5:
-	VADDPD Y14, Y15, Y0
-	VADDPD Y12, Y13, Y1
-	VADDPD Y10, Y11, Y2
-	VADDPD Y8, Y9, Y3
-	VCMPPD $0, Y0, Y0, Y4
-	VCMPPD $0, Y1, Y1, Y5
-	VCMPPD $0, Y2, Y2, Y6
-	VCMPPD $0, Y3, Y3, Y7
-	VBLENDVPD Y4, Y0, Y15, Y4
-	VBLENDVPD Y5, Y1, Y13, Y5
-	VBLENDVPD Y6, Y2, Y11, Y6
-	VBLENDVPD Y7, Y3, Y9, Y7
-	VPERM2F128 $1, Y4, Y4, Y0
-	VPERM2F128 $1, Y5, Y5, Y1
-	VPERM2F128 $1, Y6, Y6, Y2
-	VPERM2F128 $1, Y7, Y7, Y3
-	VADDPD Y0, Y4, Y4
-	VADDPD Y1, Y5, Y5
-	VADDPD Y2, Y6, Y6
-	VADDPD Y3, Y7, Y7
-	VPERMILPS $0x4e, Y4, Y0
-	VPERMILPS $0x4e, Y5, Y1
-	VPERMILPS $0x4e, Y6, Y2
-	VPERMILPS $0x4e, Y7, Y3
-	VADDPD Y0, Y4, Y4
-	VADDPD Y1, Y5, Y5
-	VADDPD Y2, Y6, Y6
-	VADDPD Y3, Y7, Y7
-	VMOVSD X4, 2048(AX)
-	VMOVSD X5, 2056(AX)
-	VMOVSD X6, 2064(AX)
-	VMOVSD X7, 2072(AX)
-	ADDQ R9, DX
-	ADDQ CX, DX
-	ADDQ $32, AX
-	ADDQ $-4, DI
-	CMPQ DI, $4
-	JGE loop2
-done2:
-skip1:
-	CMPQ DI, $1
-	JLT done7
-loop7:
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y15
-	VMOVAPS Y0, Y14
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $4
-	JLT done8
-loop8:
-	CMPB large+104(FP), $0
-	JEQ skip9
-	PREFETCHT1 8192(SI)
-skip9:
-	VMOVUPS 0(SI), Y0
-	VADDPD Y0, Y15, Y1
-	VSUBPD Y15, Y1, Y2
-	VSUBPD Y2, Y0, Y0
-	VADDPD Y0, Y14, Y0
-	VMOVAPS Y0, Y14
-	VMOVAPS Y1, Y15
-	ADDQ $32, SI
-	ADDQ $-4, BX
-	CMPQ BX, $4
-	JGE loop8
-done8:
-	CMPQ BX, $1
-	JLT done10
-loop10:
-	CMPB large+104(FP), $0
-	JEQ skip11
-	PREFETCHT1 8192(SI)
-skip11:
-	VMOVQ BX, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+96(SB), Y0, Y0
-	VMASKMOVPD 0(SI), Y0, Y1
-	VANDPD Y1, Y0, Y0
-	VADDPD Y0, Y15, Y1
-	VSUBPD Y15, Y1, Y2
-	VSUBPD Y2, Y0, Y0
-	VADDPD Y0, Y14, Y0
-	VMOVAPS Y0, Y14
-	VMOVAPS Y1, Y15
-	ADDQ $32, SI
-	ADDQ $-4, BX
-done10:
-	VADDPD Y14, Y15, Y0
-	VCMPPD $0, Y0, Y0, Y1
-	VBLENDVPD Y1, Y0, Y15, Y1
-	VPERM2F128 $1, Y1, Y1, Y0
-	VADDPD Y0, Y1, Y1
-	VPERMILPS $0x4e, Y1, Y0
-	VADDPD Y0, Y1, Y1
-	VMOVSD X1, 2048(AX)
-	ADDQ CX, DX
-	ADDQ $8, AX
-	ADDQ $-1, DI
-	CMPQ DI, $1
-	JGE loop7
-done7:
-	VZEROUPPER
-	RET
-
-// func avx2SumYColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx2SumYColumnsF64(SB), NOSPLIT, $0-105
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ y_base+48(FP), DX
-	MOVQ lines+80(FP), DI
-	CMPQ DI, $16
-	JLT done1
-loop1:
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y15
-	VMOVAPS Y0, Y14
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y13
-	VMOVAPS Y0, Y12
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y11
-	VMOVAPS Y0, Y10
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y9
-	VMOVAPS Y0, Y8
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	CMPQ CX, $4096
-	JLT skip3
-	PREFETCHT1 256(SI)
-	PREFETCHT1 320(SI)
-skip3:
-	VMOVUPS 0(SI), Y0
-	VADDPD Y0, Y15, Y1
-	VSUBPD Y15, Y1, Y2
-	VSUBPD Y2, Y0, Y0
-	VADDPD Y0, Y14, Y0
-	VMOVAPS Y0, Y14
-	VMOVAPS Y1, Y15
-	VMOVUPS 32(SI), Y0
-	VADDPD Y0, Y13, Y1
-	VSUBPD Y13, Y1, Y2
-	VSUBPD Y2, Y0, Y0
-	VADDPD Y0, Y12, Y0
-	VMOVAPS Y0, Y12
-	VMOVAPS Y1, Y13
-	VMOVUPS 64(SI), Y0
-	VADDPD Y0, Y11, Y1
-	VSUBPD Y11, Y1, Y2
-	VSUBPD Y2, Y0, Y0
-	VADDPD Y0, Y10, Y0
-	VMOVAPS Y0, Y10
-	VMOVAPS Y1, Y11
-	VMOVUPS 96(SI), Y0
-	VADDPD Y0, Y9, Y1
-	VSUBPD Y9, Y1, Y2
-	VSUBPD Y2, Y0, Y0
-	VADDPD Y0, Y8, Y0
-	VMOVAPS Y0, Y8
-	VMOVAPS Y1, Y9
-	ADDQ CX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	VADDPD Y14, Y15, Y0
-	VADDPD Y12, Y13, Y1
-	VADDPD Y10, Y11, Y2
-	VADDPD Y8, Y9, Y3
-	VCMPPD $0, Y0, Y0, Y4
-	VCMPPD $0, Y1, Y1, Y5
-	VCMPPD $0, Y2, Y2, Y6
-	VCMPPD $0, Y3, Y3, Y7
-	VBLENDVPD Y4, Y0, Y15, Y4
-	VBLENDVPD Y5, Y1, Y13, Y5
-	VBLENDVPD Y6, Y2, Y11, Y6
-	VBLENDVPD Y7, Y3, Y9, Y7
-	VMOVUPS Y4, 2048(AX)
-	VMOVUPS Y5, 2080(AX)
-	VMOVUPS Y6, 2112(AX)
-	VMOVUPS Y7, 2144(AX)
-	ADDQ $128, DX
-	ADDQ $128, AX
-	ADDQ $-16, DI
-	CMPQ DI, $16
-	JGE loop1
-done1:
-	CMPQ DI, $4
-	JLT done4
-loop4:
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y15
-	VMOVAPS Y0, Y14
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $1
-	JLT done5
-loop5:
-	VMOVUPS 0(SI), Y0
-	VADDPD Y0, Y15, Y1
-	VSUBPD Y15, Y1, Y2
-	VSUBPD Y2, Y0, Y0
-	VADDPD Y0, Y14, Y0
-	VMOVAPS Y0, Y14
-	VMOVAPS Y1, Y15
-	ADDQ CX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop5
-done5:
-	VADDPD Y14, Y15, Y0
-	VCMPPD $0, Y0, Y0, Y1
-	VBLENDVPD Y1, Y0, Y15, Y1
-	VMOVUPS Y1, 2048(AX)
-	ADDQ $32, DX
-	ADDQ $32, AX
-	ADDQ $-4, DI
-	CMPQ DI, $4
-	JGE loop4
-done4:
-	CMPQ DI, $1
-	JLT done6
-loop6:
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y15
-	VMOVAPS Y0, Y14
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $1
-	JLT done7
-loop7:
-	VMOVQ DI, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+96(SB), Y0, Y0
-	VMASKMOVPD 0(SI), Y0, Y1
-	VADDPD Y1, Y15, Y0
-	VSUBPD Y15, Y0, Y2
-	VSUBPD Y2, Y1, Y1
-	VADDPD Y1, Y14, Y1
-	VMOVAPS Y1, Y14
-	VMOVAPS Y0, Y15
-	ADDQ CX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop7
-done7:
-	VADDPD Y14, Y15, Y0
-	VCMPPD $0, Y0, Y0, Y1
-	VBLENDVPD Y1, Y0, Y15, Y1
-	VMOVQ DI, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+96(SB), Y0, Y0
-	VMASKMOVPD Y1, Y0, 2048(AX)
-	ADDQ $32, DX
-	ADDQ $32, AX
-	ADDQ $-4, DI
-done6:
-	VZEROUPPER
-	RET
-
-// func avx2SumYLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2SumYLongRowsBF16(SB), NOSPLIT, $0-105
-	VXORPS X15, X15, X15
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $1, CX
-	MOVQ y_base+48(FP), DX
-	MOVQ lines+80(FP), DI
-	CMPQ DI, $1
-	JLT done1
-loop1:
-	VMOVAPS Y15, Y14
-	VMOVAPS Y15, Y13
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $32
-	JLT done2
-loop2:
-	CMPB large+104(FP), $0
-	JEQ skip3
-	PREFETCHT1 8192(SI)
-skip3:
-	VBROADCASTI128 0(SI), Y0
-	VPSHUFB pool<>+320(SB), Y0, Y0
-	VBROADCASTI128 16(SI), Y1
-	VPSHUFB pool<>+320(SB), Y1, Y1
-	VADDPS Y1, Y0, Y0
-	VBROADCASTI128 32(SI), Y1
-	VPSHUFB pool<>+320(SB), Y1, Y1
-	VBROADCASTI128 48(SI), Y2
-	VPSHUFB pool<>+320(SB), Y2, Y2
-	VADDPS Y2, Y1, Y1
-	VADDPS Y1, Y0, Y0
-	VADDPS Y0, Y14, Y1
-	VSUBPS Y14, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y13, Y0
-	VMOVAPS Y0, Y13
-	VMOVAPS Y1, Y14
-	ADDQ $64, SI
-	ADDQ $-32, BX
-	CMPQ BX, $32
-	JGE loop2
-done2:
-	CMPQ BX, $8
-	JLT done4
-loop4:
-	CMPB large+104(FP), $0
-	JEQ skip5
-	PREFETCHT1 8192(SI)
-skip5:
-	VBROADCASTI128 0(SI), Y0
-	VPSHUFB pool<>+320(SB), Y0, Y0
-	VADDPS Y0, Y14, Y1
-	VSUBPS Y14, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y13, Y0
-	VMOVAPS Y0, Y13
-	VMOVAPS Y1, Y14
-	ADDQ $16, SI
-	ADDQ $-8, BX
-	CMPQ BX, $8
-	JGE loop4
-done4:
-	CMPQ BX, $1
-	JLT done6
-loop6:
-	CMPB large+104(FP), $0
-	JEQ skip7
-	PREFETCHT1 8192(SI)
-skip7:
-	VMOVQ BX, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VPXOR X1, X1, X1
-	LEAQ 0(SI), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
-	JEQ 4(PC)
-	SUBQ $2, R14
-	VPSLLDQ $2, X1, X1
-	VPINSRW $0, (R14), X1, X1
-	TESTQ $2, BX
-	JEQ 4(PC)
-	SUBQ $4, R14
-	VPSLLDQ $4, X1, X1
-	VPINSRD $0, (R14), X1, X1
-	TESTQ $4, BX
-	JEQ 4(PC)
-	SUBQ $8, R14
-	VPSLLDQ $8, X1, X1
-	VPINSRQ $0, (R14), X1, X1
-	VINSERTI128 $1, X1, Y1, Y1
-	VPSHUFB pool<>+320(SB), Y1, Y1
-	VANDPS Y1, Y0, Y0
-	VADDPS Y0, Y14, Y1
-	VSUBPS Y14, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y13, Y0
-	VMOVAPS Y0, Y13
-	VMOVAPS Y1, Y14
-	ADDQ $16, SI
-	ADDQ $-8, BX
-done6:
-	VADDPS Y13, Y14, Y0
-	VCMPPS $0, Y0, Y0, Y1
-	VBLENDVPS Y1, Y0, Y14, Y1
-	VPERM2F128 $1, Y1, Y1, Y0
-	VADDPS Y0, Y1, Y1
-	VPERMILPS $0x4e, Y1, Y0
-	VADDPS Y0, Y1, Y1
-	VPERMILPS $0xb1, Y1, Y0
-	VADDPS Y0, Y1, Y1
-	VMOVSS X1, 1024(AX)
-	ADDQ CX, DX
-	ADDQ $4, AX
-	ADDQ $-1, DI
-	CMPQ DI, $1
-	JGE loop1
-done1:
-	VZEROUPPER
-	RET
-
-// func avx2SumYShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2SumYShortRowsBF16(SB), NOSPLIT, $0-105
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $1, CX
-	MOVQ y_base+48(FP), DX
-	MOVQ lines+80(FP), DI
-	MOVQ CX, R8
-	ADDQ CX, R8
-	MOVQ R8, R9
-	ADDQ CX, R9
-	CMPB large+104(FP), $0
-	JNE skip1
-	CMPQ DI, $4
-	JLT done2
-loop2:
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y15
-	VMOVAPS Y0, Y14
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y13
-	VMOVAPS Y0, Y12
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y11
-	VMOVAPS Y0, Y10
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y9
-	VMOVAPS Y0, Y8
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $8
-	JLT done3
-loop3:
-	CMPB large+104(FP), $0
-	JEQ skip4
-	PREFETCHT1 8192(SI)
-	PREFETCHT1 8192(SI)(CX*1)
-	PREFETCHT1 8192(SI)(R8*1)
-	PREFETCHT1 8192(SI)(R9*1)
-skip4:
-	VBROADCASTI128 0(SI), Y0
-	VPSHUFB pool<>+320(SB), Y0, Y0
-	VADDPS Y0, Y15, Y1
-	VSUBPS Y15, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y14, Y0
-	VMOVAPS Y0, Y14
-	VMOVAPS Y1, Y15
-	VBROADCASTI128 0(SI)(CX*1), Y0
-	VPSHUFB pool<>+320(SB), Y0, Y0
-	VADDPS Y0, Y13, Y1
-	VSUBPS Y13, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y12, Y0
-	VMOVAPS Y0, Y12
-	VMOVAPS Y1, Y13
-	VBROADCASTI128 0(SI)(R8*1), Y0
-	VPSHUFB pool<>+320(SB), Y0, Y0
-	VADDPS Y0, Y11, Y1
-	VSUBPS Y11, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y10, Y0
-	VMOVAPS Y0, Y10
-	VMOVAPS Y1, Y11
-	VBROADCASTI128 0(SI)(R9*1), Y0
-	VPSHUFB pool<>+320(SB), Y0, Y0
-	VADDPS Y0, Y9, Y1
-	VSUBPS Y9, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y8, Y0
-	VMOVAPS Y0, Y8
-	VMOVAPS Y1, Y9
-	ADDQ $16, SI
-	ADDQ $-8, BX
-	CMPQ BX, $8
-	JGE loop3
-done3:
-	CMPQ BX, $1
-	JLT done5
-loop5:
-	CMPB large+104(FP), $0
-	JEQ skip6
-	PREFETCHT1 8192(SI)
-	PREFETCHT1 8192(SI)(CX*1)
-	PREFETCHT1 8192(SI)(R8*1)
-	PREFETCHT1 8192(SI)(R9*1)
-skip6:
-	VMOVQ BX, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VPXOR X1, X1, X1
-	LEAQ 0(SI), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
-	JEQ 4(PC)
-	SUBQ $2, R14
-	VPSLLDQ $2, X1, X1
-	VPINSRW $0, (R14), X1, X1
-	TESTQ $2, BX
-	JEQ 4(PC)
-	SUBQ $4, R14
-	VPSLLDQ $4, X1, X1
-	VPINSRD $0, (R14), X1, X1
-	TESTQ $4, BX
-	JEQ 4(PC)
-	SUBQ $8, R14
-	VPSLLDQ $8, X1, X1
-	VPINSRQ $0, (R14), X1, X1
-	VINSERTI128 $1, X1, Y1, Y1
-	VPSHUFB pool<>+320(SB), Y1, Y1
-	VPXOR X2, X2, X2
-	LEAQ 0(SI)(CX*1), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
-	JEQ 4(PC)
-	SUBQ $2, R14
-	VPSLLDQ $2, X2, X2
-	VPINSRW $0, (R14), X2, X2
-	TESTQ $2, BX
-	JEQ 4(PC)
-	SUBQ $4, R14
-	VPSLLDQ $4, X2, X2
-	VPINSRD $0, (R14), X2, X2
-	TESTQ $4, BX
-	JEQ 4(PC)
-	SUBQ $8, R14
-	VPSLLDQ $8, X2, X2
-	VPINSRQ $0, (R14), X2, X2
-	VINSERTI128 $1, X2, Y2, Y2
-	VPSHUFB pool<>+320(SB), Y2, Y2
-	VPXOR X3, X3, X3
-	LEAQ 0(SI)(R8*1), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
-	JEQ 4(PC)
-	SUBQ $2, R14
-	VPSLLDQ $2, X3, X3
-	VPINSRW $0, (R14), X3, X3
-	TESTQ $2, BX
-	JEQ 4(PC)
-	SUBQ $4, R14
-	VPSLLDQ $4, X3, X3
-	VPINSRD $0, (R14), X3, X3
-	TESTQ $4, BX
-	JEQ 4(PC)
-	SUBQ $8, R14
-	VPSLLDQ $8, X3, X3
-	VPINSRQ $0, (R14), X3, X3
-	VINSERTI128 $1, X3, Y3, Y3
-	VPSHUFB pool<>+320(SB), Y3, Y3
-	VPXOR X4, X4, X4
-	LEAQ 0(SI)(R9*1), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
-	JEQ 4(PC)
-	SUBQ $2, R14
-	VPSLLDQ $2, X4, X4
-	VPINSRW $0, (R14), X4, X4
-	TESTQ $2, BX
-	JEQ 4(PC)
-	SUBQ $4, R14
-	VPSLLDQ $4, X4, X4
-	VPINSRD $0, (R14), X4, X4
-	TESTQ $4, BX
-	JEQ 4(PC)
-	SUBQ $8, R14
-	VPSLLDQ $8, X4, X4
-	VPINSRQ $0, (R14), X4, X4
-	VINSERTI128 $1, X4, Y4, Y4
-	VPSHUFB pool<>+320(SB), Y4, Y4
-	VANDPS Y1, Y0, Y1
-	VANDPS Y2, Y0, Y2
-	VANDPS Y3, Y0, Y3
-	VANDPS Y4, Y0, Y0
-	VADDPS Y1, Y15, Y4
-	VSUBPS Y15, Y4, Y5
-	VSUBPS Y5, Y1, Y1
-	VADDPS Y1, Y14, Y1
-	VMOVAPS Y1, Y14
-	VMOVAPS Y4, Y15
-	VADDPS Y2, Y13, Y1
-	VSUBPS Y13, Y1, Y4
-	VSUBPS Y4, Y2, Y2
-	VADDPS Y2, Y12, Y2
-	VMOVAPS Y2, Y12
-	VMOVAPS Y1, Y13
-	VADDPS Y3, Y11, Y1
-	VSUBPS Y11, Y1, Y2
-	VSUBPS Y2, Y3, Y3
-	VADDPS Y3, Y10, Y3
-	VMOVAPS Y3, Y10
-	VMOVAPS Y1, Y11
-	VADDPS Y0, Y9, Y1
-	VSUBPS Y9, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y8, Y0
-	VMOVAPS Y0, Y8
-	VMOVAPS Y1, Y9
-	ADDQ $16, SI
-	ADDQ $-8, BX
-done5:
-	VADDPS Y14, Y15, Y0
-	VADDPS Y12, Y13, Y1
-	VADDPS Y10, Y11, Y2
-	VADDPS Y8, Y9, Y3
-	VCMPPS $0, Y0, Y0, Y4
-	VCMPPS $0, Y1, Y1, Y5
-	VCMPPS $0, Y2, Y2, Y6
-	VCMPPS $0, Y3, Y3, Y7
-	VBLENDVPS Y4, Y0, Y15, Y4
-	VBLENDVPS Y5, Y1, Y13, Y5
-	VBLENDVPS Y6, Y2, Y11, Y6
-	VBLENDVPS Y7, Y3, Y9, Y7
-	VPERM2F128 $1, Y4, Y4, Y0
-	VPERM2F128 $1, Y5, Y5, Y1
-	VPERM2F128 $1, Y6, Y6, Y2
-	VPERM2F128 $1, Y7, Y7, Y3
-	VADDPS Y0, Y4, Y4
-	VADDPS Y1, Y5, Y5
-	VADDPS Y2, Y6, Y6
-	VADDPS Y3, Y7, Y7
-	VPERMILPS $0x4e, Y4, Y0
-	VPERMILPS $0x4e, Y5, Y1
-	VPERMILPS $0x4e, Y6, Y2
-	VPERMILPS $0x4e, Y7, Y3
-	VADDPS Y0, Y4, Y4
-	VADDPS Y1, Y5, Y5
-	VADDPS Y2, Y6, Y6
-	VADDPS Y3, Y7, Y7
-	VPERMILPS $0xb1, Y4, Y0
-	VPERMILPS $0xb1, Y5, Y1
-	VPERMILPS $0xb1, Y6, Y2
-	VPERMILPS $0xb1, Y7, Y3
-	VADDPS Y0, Y4, Y4
-	VADDPS Y1, Y5, Y5
-	VADDPS Y2, Y6, Y6
-	VADDPS Y3, Y7, Y7
-	VMOVSS X4, 1024(AX)
-	VMOVSS X5, 1028(AX)
-	VMOVSS X6, 1032(AX)
-	VMOVSS X7, 1036(AX)
-	ADDQ R9, DX
-	ADDQ CX, DX
-	ADDQ $16, AX
-	ADDQ $-4, DI
-	CMPQ DI, $4
-	JGE loop2
-done2:
-skip1:
-	CMPQ DI, $1
-	JLT done7
-loop7:
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y15
-	VMOVAPS Y0, Y14
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $8
-	JLT done8
-loop8:
-	CMPB large+104(FP), $0
-	JEQ skip9
-	PREFETCHT1 8192(SI)
-skip9:
-	VBROADCASTI128 0(SI), Y0
-	VPSHUFB pool<>+320(SB), Y0, Y0
-	VADDPS Y0, Y15, Y1
-	VSUBPS Y15, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y14, Y0
-	VMOVAPS Y0, Y14
-	VMOVAPS Y1, Y15
-	ADDQ $16, SI
-	ADDQ $-8, BX
-	CMPQ BX, $8
-	JGE loop8
-done8:
-	CMPQ BX, $1
-	JLT done10
-loop10:
-	CMPB large+104(FP), $0
-	JEQ skip11
-	PREFETCHT1 8192(SI)
-skip11:
-	VMOVQ BX, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VPXOR X1, X1, X1
-	LEAQ 0(SI), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
-	JEQ 4(PC)
-	SUBQ $2, R14
-	VPSLLDQ $2, X1, X1
-	VPINSRW $0, (R14), X1, X1
-	TESTQ $2, BX
-	JEQ 4(PC)
-	SUBQ $4, R14
-	VPSLLDQ $4, X1, X1
-	VPINSRD $0, (R14), X1, X1
-	TESTQ $4, BX
-	JEQ 4(PC)
-	SUBQ $8, R14
-	VPSLLDQ $8, X1, X1
-	VPINSRQ $0, (R14), X1, X1
-	VINSERTI128 $1, X1, Y1, Y1
-	VPSHUFB pool<>+320(SB), Y1, Y1
-	VANDPS Y1, Y0, Y0
-	VADDPS Y0, Y15, Y1
-	VSUBPS Y15, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y14, Y0
-	VMOVAPS Y0, Y14
-	VMOVAPS Y1, Y15
-	ADDQ $16, SI
-	ADDQ $-8, BX
-done10:
-	VADDPS Y14, Y15, Y0
-	VCMPPS $0, Y0, Y0, Y1
-	VBLENDVPS Y1, Y0, Y15, Y1
-	VPERM2F128 $1, Y1, Y1, Y0
-	VADDPS Y0, Y1, Y1
-	VPERMILPS $0x4e, Y1, Y0
-	VADDPS Y0, Y1, Y1
-	VPERMILPS $0xb1, Y1, Y0
-	VADDPS Y0, Y1, Y1
-	VMOVSS X1, 1024(AX)
-	ADDQ CX, DX
-	ADDQ $4, AX
-	ADDQ $-1, DI
-	CMPQ DI, $1
-	JGE loop7
-done7:
-	VZEROUPPER
-	RET
-
-// func avx2SumYColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2SumYColumnsBF16(SB), NOSPLIT, $0-105
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $1, CX
-	MOVQ y_base+48(FP), DX
-	MOVQ lines+80(FP), DI
-	CMPQ DI, $32
-	JLT done1
-loop1:
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y15
-	VMOVAPS Y0, Y14
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y13
-	VMOVAPS Y0, Y12
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y11
-	VMOVAPS Y0, Y10
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y9
-	VMOVAPS Y0, Y8
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	CMPQ CX, $4096
-	JLT skip3
-	PREFETCHT1 256(SI)
-skip3:
-	VBROADCASTI128 0(SI), Y0
-	VPSHUFB pool<>+320(SB), Y0, Y0
-	VADDPS Y0, Y15, Y1
-	VSUBPS Y15, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y14, Y0
-	VMOVAPS Y0, Y14
-	VMOVAPS Y1, Y15
-	VBROADCASTI128 16(SI), Y0
-	VPSHUFB pool<>+320(SB), Y0, Y0
-	VADDPS Y0, Y13, Y1
-	VSUBPS Y13, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y12, Y0
-	VMOVAPS Y0, Y12
-	VMOVAPS Y1, Y13
-	VBROADCASTI128 32(SI), Y0
-	VPSHUFB pool<>+320(SB), Y0, Y0
-	VADDPS Y0, Y11, Y1
-	VSUBPS Y11, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y10, Y0
-	VMOVAPS Y0, Y10
-	VMOVAPS Y1, Y11
-	VBROADCASTI128 48(SI), Y0
-	VPSHUFB pool<>+320(SB), Y0, Y0
-	VADDPS Y0, Y9, Y1
-	VSUBPS Y9, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y8, Y0
-	VMOVAPS Y0, Y8
-	VMOVAPS Y1, Y9
-	ADDQ CX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	VADDPS Y14, Y15, Y0
-	VADDPS Y12, Y13, Y1
-	VADDPS Y10, Y11, Y2
-	VADDPS Y8, Y9, Y3
-	VCMPPS $0, Y0, Y0, Y4
-	VCMPPS $0, Y1, Y1, Y5
-	VCMPPS $0, Y2, Y2, Y6
-	VCMPPS $0, Y3, Y3, Y7
-	VBLENDVPS Y4, Y0, Y15, Y4
-	VBLENDVPS Y5, Y1, Y13, Y5
-	VBLENDVPS Y6, Y2, Y11, Y6
-	VBLENDVPS Y7, Y3, Y9, Y7
-	VMOVUPS Y4, 1024(AX)
-	VMOVUPS Y5, 1056(AX)
-	VMOVUPS Y6, 1088(AX)
-	VMOVUPS Y7, 1120(AX)
-	ADDQ $64, DX
-	ADDQ $128, AX
-	ADDQ $-32, DI
-	CMPQ DI, $32
-	JGE loop1
-done1:
-	CMPQ DI, $8
-	JLT done4
-loop4:
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y15
-	VMOVAPS Y0, Y14
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $1
-	JLT done5
-loop5:
-	VBROADCASTI128 0(SI), Y0
-	VPSHUFB pool<>+320(SB), Y0, Y0
-	VADDPS Y0, Y15, Y1
-	VSUBPS Y15, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y14, Y0
-	VMOVAPS Y0, Y14
-	VMOVAPS Y1, Y15
-	ADDQ CX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop5
-done5:
-	VADDPS Y14, Y15, Y0
-	VCMPPS $0, Y0, Y0, Y1
-	VBLENDVPS Y1, Y0, Y15, Y1
-	VMOVUPS Y1, 1024(AX)
-	ADDQ $16, DX
-	ADDQ $32, AX
-	ADDQ $-8, DI
-	CMPQ DI, $8
-	JGE loop4
-done4:
-	CMPQ DI, $1
-	JLT done6
-loop6:
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y15
-	VMOVAPS Y0, Y14
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $1
-	JLT done7
-loop7:
-	VMOVQ DI, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VPXOR X1, X1, X1
-	LEAQ 0(SI), R14
-	LEAQ (R14)(DI*2), R14
-	TESTQ $1, DI
-	JEQ 4(PC)
-	SUBQ $2, R14
-	VPSLLDQ $2, X1, X1
-	VPINSRW $0, (R14), X1, X1
-	TESTQ $2, DI
-	JEQ 4(PC)
-	SUBQ $4, R14
-	VPSLLDQ $4, X1, X1
-	VPINSRD $0, (R14), X1, X1
-	TESTQ $4, DI
-	JEQ 4(PC)
-	SUBQ $8, R14
-	VPSLLDQ $8, X1, X1
-	VPINSRQ $0, (R14), X1, X1
-	VINSERTI128 $1, X1, Y1, Y1
-	VPSHUFB pool<>+320(SB), Y1, Y1
-	VADDPS Y1, Y15, Y0
-	VSUBPS Y15, Y0, Y2
-	VSUBPS Y2, Y1, Y1
-	VADDPS Y1, Y14, Y1
-	VMOVAPS Y1, Y14
-	VMOVAPS Y0, Y15
-	ADDQ CX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop7
-done7:
-	VADDPS Y14, Y15, Y0
-	VCMPPS $0, Y0, Y0, Y1
-	VBLENDVPS Y1, Y0, Y15, Y1
-	VMOVQ DI, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPS Y1, Y0, 1024(AX)
-	ADDQ $16, DX
-	ADDQ $32, AX
-	ADDQ $-8, DI
-done6:
-	VZEROUPPER
-	RET
-
-// func avx2SumYLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2SumYLongRowsF16(SB), NOSPLIT, $0-105
-	VXORPS X15, X15, X15
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $1, CX
-	MOVQ y_base+48(FP), DX
-	MOVQ lines+80(FP), DI
-	CMPQ DI, $1
-	JLT done1
-loop1:
-	VMOVAPS Y15, Y14
-	VMOVAPS Y15, Y13
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $32
-	JLT done2
-loop2:
-	CMPB large+104(FP), $0
-	JEQ skip3
-	PREFETCHT1 8192(SI)
-skip3:
-	VCVTPH2PS 0(SI), Y0
-	VCVTPH2PS 16(SI), Y1
-	VADDPS Y1, Y0, Y0
-	VCVTPH2PS 32(SI), Y1
-	VCVTPH2PS 48(SI), Y2
-	VADDPS Y2, Y1, Y1
-	VADDPS Y1, Y0, Y0
-	VADDPS Y0, Y14, Y1
-	VSUBPS Y14, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y13, Y0
-	VMOVAPS Y0, Y13
-	VMOVAPS Y1, Y14
-	ADDQ $64, SI
-	ADDQ $-32, BX
-	CMPQ BX, $32
-	JGE loop2
-done2:
-	CMPQ BX, $8
-	JLT done4
-loop4:
-	CMPB large+104(FP), $0
-	JEQ skip5
-	PREFETCHT1 8192(SI)
-skip5:
-	VCVTPH2PS 0(SI), Y0
-	VADDPS Y0, Y14, Y1
-	VSUBPS Y14, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y13, Y0
-	VMOVAPS Y0, Y13
-	VMOVAPS Y1, Y14
-	ADDQ $16, SI
-	ADDQ $-8, BX
-	CMPQ BX, $8
-	JGE loop4
-done4:
-	CMPQ BX, $1
-	JLT done6
-loop6:
-	CMPB large+104(FP), $0
-	JEQ skip7
-	PREFETCHT1 8192(SI)
-skip7:
-	VMOVQ BX, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VPXOR X1, X1, X1
-	LEAQ 0(SI), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
-	JEQ 4(PC)
-	SUBQ $2, R14
-	VPSLLDQ $2, X1, X1
-	VPINSRW $0, (R14), X1, X1
-	TESTQ $2, BX
-	JEQ 4(PC)
-	SUBQ $4, R14
-	VPSLLDQ $4, X1, X1
-	VPINSRD $0, (R14), X1, X1
-	TESTQ $4, BX
-	JEQ 4(PC)
-	SUBQ $8, R14
-	VPSLLDQ $8, X1, X1
-	VPINSRQ $0, (R14), X1, X1
-	VCVTPH2PS X1, Y1
-	VANDPS Y1, Y0, Y0
-	VADDPS Y0, Y14, Y1
-	VSUBPS Y14, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y13, Y0
-	VMOVAPS Y0, Y13
-	VMOVAPS Y1, Y14
-	ADDQ $16, SI
-	ADDQ $-8, BX
-done6:
-	VADDPS Y13, Y14, Y0
-	VCMPPS $0, Y0, Y0, Y1
-	VBLENDVPS Y1, Y0, Y14, Y1
-	VPERM2F128 $1, Y1, Y1, Y0
-	VADDPS Y0, Y1, Y1
-	VPERMILPS $0x4e, Y1, Y0
-	VADDPS Y0, Y1, Y1
-	VPERMILPS $0xb1, Y1, Y0
-	VADDPS Y0, Y1, Y1
-	VMOVSS X1, 1024(AX)
-	ADDQ CX, DX
-	ADDQ $4, AX
-	ADDQ $-1, DI
-	CMPQ DI, $1
-	JGE loop1
-done1:
-	VZEROUPPER
-	RET
-
-// func avx2SumYShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2SumYShortRowsF16(SB), NOSPLIT, $0-105
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $1, CX
-	MOVQ y_base+48(FP), DX
-	MOVQ lines+80(FP), DI
-	MOVQ CX, R8
-	ADDQ CX, R8
-	MOVQ R8, R9
-	ADDQ CX, R9
-	CMPB large+104(FP), $0
-	JNE skip1
-	CMPQ DI, $4
-	JLT done2
-loop2:
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y15
-	VMOVAPS Y0, Y14
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y13
-	VMOVAPS Y0, Y12
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y11
-	VMOVAPS Y0, Y10
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y9
-	VMOVAPS Y0, Y8
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $8
-	JLT done3
-loop3:
-	CMPB large+104(FP), $0
-	JEQ skip4
-	PREFETCHT1 8192(SI)
-	PREFETCHT1 8192(SI)(CX*1)
-	PREFETCHT1 8192(SI)(R8*1)
-	PREFETCHT1 8192(SI)(R9*1)
-skip4:
-	VCVTPH2PS 0(SI), Y0
-	VADDPS Y0, Y15, Y1
-	VSUBPS Y15, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y14, Y0
-	VMOVAPS Y0, Y14
-	VMOVAPS Y1, Y15
-	VCVTPH2PS 0(SI)(CX*1), Y0
-	VADDPS Y0, Y13, Y1
-	VSUBPS Y13, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y12, Y0
-	VMOVAPS Y0, Y12
-	VMOVAPS Y1, Y13
-	VCVTPH2PS 0(SI)(R8*1), Y0
-	VADDPS Y0, Y11, Y1
-	VSUBPS Y11, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y10, Y0
-	VMOVAPS Y0, Y10
-	VMOVAPS Y1, Y11
-	VCVTPH2PS 0(SI)(R9*1), Y0
-	VADDPS Y0, Y9, Y1
-	VSUBPS Y9, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y8, Y0
-	VMOVAPS Y0, Y8
-	VMOVAPS Y1, Y9
-	ADDQ $16, SI
-	ADDQ $-8, BX
-	CMPQ BX, $8
-	JGE loop3
-done3:
-	CMPQ BX, $1
-	JLT done5
-loop5:
-	CMPB large+104(FP), $0
-	JEQ skip6
-	PREFETCHT1 8192(SI)
-	PREFETCHT1 8192(SI)(CX*1)
-	PREFETCHT1 8192(SI)(R8*1)
-	PREFETCHT1 8192(SI)(R9*1)
-skip6:
-	VMOVQ BX, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VPXOR X1, X1, X1
-	LEAQ 0(SI), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
-	JEQ 4(PC)
-	SUBQ $2, R14
-	VPSLLDQ $2, X1, X1
-	VPINSRW $0, (R14), X1, X1
-	TESTQ $2, BX
-	JEQ 4(PC)
-	SUBQ $4, R14
-	VPSLLDQ $4, X1, X1
-	VPINSRD $0, (R14), X1, X1
-	TESTQ $4, BX
-	JEQ 4(PC)
-	SUBQ $8, R14
-	VPSLLDQ $8, X1, X1
-	VPINSRQ $0, (R14), X1, X1
-	VCVTPH2PS X1, Y1
-	VPXOR X2, X2, X2
-	LEAQ 0(SI)(CX*1), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
-	JEQ 4(PC)
-	SUBQ $2, R14
-	VPSLLDQ $2, X2, X2
-	VPINSRW $0, (R14), X2, X2
-	TESTQ $2, BX
-	JEQ 4(PC)
-	SUBQ $4, R14
-	VPSLLDQ $4, X2, X2
-	VPINSRD $0, (R14), X2, X2
-	TESTQ $4, BX
-	JEQ 4(PC)
-	SUBQ $8, R14
-	VPSLLDQ $8, X2, X2
-	VPINSRQ $0, (R14), X2, X2
-	VCVTPH2PS X2, Y2
-	VPXOR X3, X3, X3
-	LEAQ 0(SI)(R8*1), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
-	JEQ 4(PC)
-	SUBQ $2, R14
-	VPSLLDQ $2, X3, X3
-	VPINSRW $0, (R14), X3, X3
-	TESTQ $2, BX
-	JEQ 4(PC)
-	SUBQ $4, R14
-	VPSLLDQ $4, X3, X3
-	VPINSRD $0, (R14), X3, X3
-	TESTQ $4, BX
-	JEQ 4(PC)
-	SUBQ $8, R14
-	VPSLLDQ $8, X3, X3
-	VPINSRQ $0, (R14), X3, X3
-	VCVTPH2PS X3, Y3
-	VPXOR X4, X4, X4
-	LEAQ 0(SI)(R9*1), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
-	JEQ 4(PC)
-	SUBQ $2, R14
-	VPSLLDQ $2, X4, X4
-	VPINSRW $0, (R14), X4, X4
-	TESTQ $2, BX
-	JEQ 4(PC)
-	SUBQ $4, R14
-	VPSLLDQ $4, X4, X4
-	VPINSRD $0, (R14), X4, X4
-	TESTQ $4, BX
-	JEQ 4(PC)
-	SUBQ $8, R14
-	VPSLLDQ $8, X4, X4
-	VPINSRQ $0, (R14), X4, X4
-	VCVTPH2PS X4, Y4
-	VANDPS Y1, Y0, Y1
-	VANDPS Y2, Y0, Y2
-	VANDPS Y3, Y0, Y3
-	VANDPS Y4, Y0, Y0
-	VADDPS Y1, Y15, Y4
-	VSUBPS Y15, Y4, Y5
-	VSUBPS Y5, Y1, Y1
-	VADDPS Y1, Y14, Y1
-	VMOVAPS Y1, Y14
-	VMOVAPS Y4, Y15
-	VADDPS Y2, Y13, Y1
-	VSUBPS Y13, Y1, Y4
-	VSUBPS Y4, Y2, Y2
-	VADDPS Y2, Y12, Y2
-	VMOVAPS Y2, Y12
-	VMOVAPS Y1, Y13
-	VADDPS Y3, Y11, Y1
-	VSUBPS Y11, Y1, Y2
-	VSUBPS Y2, Y3, Y3
-	VADDPS Y3, Y10, Y3
-	VMOVAPS Y3, Y10
-	VMOVAPS Y1, Y11
-	VADDPS Y0, Y9, Y1
-	VSUBPS Y9, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y8, Y0
-	VMOVAPS Y0, Y8
-	VMOVAPS Y1, Y9
-	ADDQ $16, SI
-	ADDQ $-8, BX
-done5:
-	VADDPS Y14, Y15, Y0
-	VADDPS Y12, Y13, Y1
-	VADDPS Y10, Y11, Y2
-	VADDPS Y8, Y9, Y3
-	VCMPPS $0, Y0, Y0, Y4
-	VCMPPS $0, Y1, Y1, Y5
-	VCMPPS $0, Y2, Y2, Y6
-	VCMPPS $0, Y3, Y3, Y7
-	VBLENDVPS Y4, Y0, Y15, Y4
-	VBLENDVPS Y5, Y1, Y13, Y5
-	VBLENDVPS Y6, Y2, Y11, Y6
-	VBLENDVPS Y7, Y3, Y9, Y7
-	VPERM2F128 $1, Y4, Y4, Y0
-	VPERM2F128 $1, Y5, Y5, Y1
-	VPERM2F128 $1, Y6, Y6, Y2
-	VPERM2F128 $1, Y7, Y7, Y3
-	VADDPS Y0, Y4, Y4
-	VADDPS Y1, Y5, Y5
-	VADDPS Y2, Y6, Y6
-	VADDPS Y3, Y7, Y7
-	VPERMILPS $0x4e, Y4, Y0
-	VPERMILPS $0x4e, Y5, Y1
-	VPERMILPS $0x4e, Y6, Y2
-	VPERMILPS $0x4e, Y7, Y3
-	VADDPS Y0, Y4, Y4
-	VADDPS Y1, Y5, Y5
-	VADDPS Y2, Y6, Y6
-	VADDPS Y3, Y7, Y7
-	VPERMILPS $0xb1, Y4, Y0
-	VPERMILPS $0xb1, Y5, Y1
-	VPERMILPS $0xb1, Y6, Y2
-	VPERMILPS $0xb1, Y7, Y3
-	VADDPS Y0, Y4, Y4
-	VADDPS Y1, Y5, Y5
-	VADDPS Y2, Y6, Y6
-	VADDPS Y3, Y7, Y7
-	VMOVSS X4, 1024(AX)
-	VMOVSS X5, 1028(AX)
-	VMOVSS X6, 1032(AX)
-	VMOVSS X7, 1036(AX)
-	ADDQ R9, DX
-	ADDQ CX, DX
-	ADDQ $16, AX
-	ADDQ $-4, DI
-	CMPQ DI, $4
-	JGE loop2
-done2:
-skip1:
-	CMPQ DI, $1
-	JLT done7
-loop7:
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y15
-	VMOVAPS Y0, Y14
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $8
-	JLT done8
-loop8:
-	CMPB large+104(FP), $0
-	JEQ skip9
-	PREFETCHT1 8192(SI)
-skip9:
-	VCVTPH2PS 0(SI), Y0
-	VADDPS Y0, Y15, Y1
-	VSUBPS Y15, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y14, Y0
-	VMOVAPS Y0, Y14
-	VMOVAPS Y1, Y15
-	ADDQ $16, SI
-	ADDQ $-8, BX
-	CMPQ BX, $8
-	JGE loop8
-done8:
-	CMPQ BX, $1
-	JLT done10
-loop10:
-	CMPB large+104(FP), $0
-	JEQ skip11
-	PREFETCHT1 8192(SI)
-skip11:
-	VMOVQ BX, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VPXOR X1, X1, X1
-	LEAQ 0(SI), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
-	JEQ 4(PC)
-	SUBQ $2, R14
-	VPSLLDQ $2, X1, X1
-	VPINSRW $0, (R14), X1, X1
-	TESTQ $2, BX
-	JEQ 4(PC)
-	SUBQ $4, R14
-	VPSLLDQ $4, X1, X1
-	VPINSRD $0, (R14), X1, X1
-	TESTQ $4, BX
-	JEQ 4(PC)
-	SUBQ $8, R14
-	VPSLLDQ $8, X1, X1
-	VPINSRQ $0, (R14), X1, X1
-	VCVTPH2PS X1, Y1
-	VANDPS Y1, Y0, Y0
-	VADDPS Y0, Y15, Y1
-	VSUBPS Y15, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y14, Y0
-	VMOVAPS Y0, Y14
-	VMOVAPS Y1, Y15
-	ADDQ $16, SI
-	ADDQ $-8, BX
-done10:
-	VADDPS Y14, Y15, Y0
-	VCMPPS $0, Y0, Y0, Y1
-	VBLENDVPS Y1, Y0, Y15, Y1
-	VPERM2F128 $1, Y1, Y1, Y0
-	VADDPS Y0, Y1, Y1
-	VPERMILPS $0x4e, Y1, Y0
-	VADDPS Y0, Y1, Y1
-	VPERMILPS $0xb1, Y1, Y0
-	VADDPS Y0, Y1, Y1
-	VMOVSS X1, 1024(AX)
-	ADDQ CX, DX
-	ADDQ $4, AX
-	ADDQ $-1, DI
-	CMPQ DI, $1
-	JGE loop7
-done7:
-	VZEROUPPER
-	RET
-
-// func avx2SumYColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2SumYColumnsF16(SB), NOSPLIT, $0-105
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $1, CX
-	MOVQ y_base+48(FP), DX
-	MOVQ lines+80(FP), DI
-	CMPQ DI, $32
-	JLT done1
-loop1:
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y15
-	VMOVAPS Y0, Y14
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y13
-	VMOVAPS Y0, Y12
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y11
-	VMOVAPS Y0, Y10
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y9
-	VMOVAPS Y0, Y8
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	CMPQ CX, $4096
-	JLT skip3
-	PREFETCHT1 256(SI)
-skip3:
-	VCVTPH2PS 0(SI), Y0
-	VADDPS Y0, Y15, Y1
-	VSUBPS Y15, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y14, Y0
-	VMOVAPS Y0, Y14
-	VMOVAPS Y1, Y15
-	VCVTPH2PS 16(SI), Y0
-	VADDPS Y0, Y13, Y1
-	VSUBPS Y13, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y12, Y0
-	VMOVAPS Y0, Y12
-	VMOVAPS Y1, Y13
-	VCVTPH2PS 32(SI), Y0
-	VADDPS Y0, Y11, Y1
-	VSUBPS Y11, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y10, Y0
-	VMOVAPS Y0, Y10
-	VMOVAPS Y1, Y11
-	VCVTPH2PS 48(SI), Y0
-	VADDPS Y0, Y9, Y1
-	VSUBPS Y9, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y8, Y0
-	VMOVAPS Y0, Y8
-	VMOVAPS Y1, Y9
-	ADDQ CX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	VADDPS Y14, Y15, Y0
-	VADDPS Y12, Y13, Y1
-	VADDPS Y10, Y11, Y2
-	VADDPS Y8, Y9, Y3
-	VCMPPS $0, Y0, Y0, Y4
-	VCMPPS $0, Y1, Y1, Y5
-	VCMPPS $0, Y2, Y2, Y6
-	VCMPPS $0, Y3, Y3, Y7
-	VBLENDVPS Y4, Y0, Y15, Y4
-	VBLENDVPS Y5, Y1, Y13, Y5
-	VBLENDVPS Y6, Y2, Y11, Y6
-	VBLENDVPS Y7, Y3, Y9, Y7
-	VMOVUPS Y4, 1024(AX)
-	VMOVUPS Y5, 1056(AX)
-	VMOVUPS Y6, 1088(AX)
-	VMOVUPS Y7, 1120(AX)
-	ADDQ $64, DX
-	ADDQ $128, AX
-	ADDQ $-32, DI
-	CMPQ DI, $32
-	JGE loop1
-done1:
-	CMPQ DI, $8
-	JLT done4
-loop4:
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y15
-	VMOVAPS Y0, Y14
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $1
-	JLT done5
-loop5:
-	VCVTPH2PS 0(SI), Y0
-	VADDPS Y0, Y15, Y1
-	VSUBPS Y15, Y1, Y2
-	VSUBPS Y2, Y0, Y0
-	VADDPS Y0, Y14, Y0
-	VMOVAPS Y0, Y14
-	VMOVAPS Y1, Y15
-	ADDQ CX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop5
-done5:
-	VADDPS Y14, Y15, Y0
-	VCMPPS $0, Y0, Y0, Y1
-	VBLENDVPS Y1, Y0, Y15, Y1
-	VMOVUPS Y1, 1024(AX)
-	ADDQ $16, DX
-	ADDQ $32, AX
-	ADDQ $-8, DI
-	CMPQ DI, $8
-	JGE loop4
-done4:
-	CMPQ DI, $1
-	JLT done6
-loop6:
-	VXORPS X0, X0, X0
-	VMOVAPS Y0, Y15
-	VMOVAPS Y0, Y14
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $1
-	JLT done7
-loop7:
-	VMOVQ DI, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VPXOR X1, X1, X1
-	LEAQ 0(SI), R14
-	LEAQ (R14)(DI*2), R14
-	TESTQ $1, DI
-	JEQ 4(PC)
-	SUBQ $2, R14
-	VPSLLDQ $2, X1, X1
-	VPINSRW $0, (R14), X1, X1
-	TESTQ $2, DI
-	JEQ 4(PC)
-	SUBQ $4, R14
-	VPSLLDQ $4, X1, X1
-	VPINSRD $0, (R14), X1, X1
-	TESTQ $4, DI
-	JEQ 4(PC)
-	SUBQ $8, R14
-	VPSLLDQ $8, X1, X1
-	VPINSRQ $0, (R14), X1, X1
-	VCVTPH2PS X1, Y1
-	VADDPS Y1, Y15, Y0
-	VSUBPS Y15, Y0, Y2
-	VSUBPS Y2, Y1, Y1
-	VADDPS Y1, Y14, Y1
-	VMOVAPS Y1, Y14
-	VMOVAPS Y0, Y15
-	ADDQ CX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop7
-done7:
-	VADDPS Y14, Y15, Y0
-	VCMPPS $0, Y0, Y0, Y1
-	VBLENDVPS Y1, Y0, Y15, Y1
-	VMOVQ DI, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPS Y1, Y0, 1024(AX)
-	ADDQ $16, DX
-	ADDQ $32, AX
-	ADDQ $-8, DI
-done6:
-	VZEROUPPER
-	RET
-
-// func avx2LogSoftmaxGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2LogSoftmaxGradientLongRowsF32(SB), NOSPLIT, $0-105
-	VBROADCASTSS pool<>+672(SB), Y15
-	VBROADCASTSS pool<>+676(SB), Y14
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	CMPQ R11, $1
-	JLT done1
-loop1:
-	VBROADCASTSS 1024(AX), Y0
-	VMOVAPS Y0, Y13
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
+	MOVQ length+104(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
 	MOVQ DI, R10
-	MOVQ R8, R12
-	NEGQ R12
-	SHRQ $2, R12
-	ANDQ $7, R12
-	CMPQ R12, $1
+	NEGQ R10
+	SHRQ $2, R10
+	ANDQ $7, R10
+	CMPQ R10, $1
 	JLT skip2
-	VMOVQ R12, X0
+	// The elements before the output's first aligned vector.
+	VMOVQ R10, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPS 0(R10), Y0, Y1
-	VMASKMOVPS 0(R9), Y0, Y2
+	VMASKMOVPS 0(R9), Y0, Y1
+	VMASKMOVPS 0(R8), Y0, Y2
 	VMAXPS Y2, Y14, Y2
-	VBROADCASTSS pool<>+680(SB), Y3
+	VBROADCASTSS pool<>+648(SB), Y3
 	VMINPS Y2, Y3, Y2
 	VBROADCASTSS pool<>+128(SB), Y3
-	VBROADCASTSS pool<>+684(SB), Y4
+	VBROADCASTSS pool<>+652(SB), Y4
 	VFMADD213PS Y4, Y2, Y3
 	VSUBPS Y4, Y3, Y4
 	VBROADCASTSS pool<>+136(SB), Y5
 	VFMADD213PS Y2, Y4, Y5
-	VBROADCASTSS pool<>+688(SB), Y2
+	VBROADCASTSS pool<>+656(SB), Y2
 	VFMADD213PS Y5, Y2, Y4
-	VBROADCASTSS pool<>+692(SB), Y2
+	VBROADCASTSS pool<>+660(SB), Y2
 	VFMADD231PS Y4, Y15, Y2
-	VBROADCASTSS pool<>+696(SB), Y5
+	VBROADCASTSS pool<>+664(SB), Y5
 	VFMADD213PS Y5, Y4, Y2
-	VBROADCASTSS pool<>+700(SB), Y5
+	VBROADCASTSS pool<>+668(SB), Y5
 	VFMADD213PS Y5, Y4, Y2
-	VBROADCASTSS pool<>+704(SB), Y5
+	VBROADCASTSS pool<>+672(SB), Y5
 	VFMADD213PS Y5, Y4, Y2
 	VBROADCASTSS pool<>+160(SB), Y5
 	VFMADD213PS Y5, Y4, Y2
@@ -14046,47 +9653,48 @@ loop1:
 	VPSUBD Y4, Y3, Y3
 	VMULPS Y3, Y2, Y2
 	VSUBPS Y2, Y1, Y1
-	VMASKMOVPS Y1, Y0, 0(R8)
-	SUBQ R12, BX
-	SHLQ $2, R12
-	ADDQ R12, R8
-	ADDQ R12, R9
-	ADDQ R12, R10
+	VMASKMOVPS Y1, Y0, 0(DI)
+	SUBQ R10, SI
+	SHLQ $2, R10
+	ADDQ R10, DI
+	ADDQ R10, R8
+	ADDQ R10, R9
 skip2:
-	CMPQ BX, $32
+	// 4 vectors at a time, interleaved.
+	CMPQ SI, $32
 	JLT done3
 loop3:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip4
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
+	PREFETCHT1 8256(DI)
 	PREFETCHT1 8256(R8)
 	PREFETCHT1 8256(R9)
-	PREFETCHT1 8256(R10)
 skip4:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip5
+	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R9)
-	PREFETCHT0 8192(R10)
+	PREFETCHT0 8256(R8)
 	PREFETCHT0 8256(R9)
-	PREFETCHT0 8256(R10)
 skip5:
-	VMOVUPS 0(R9), Y0
+	VMOVUPS 0(R8), Y0
 	VMAXPS Y0, Y14, Y0
-	VMOVUPS 32(R9), Y1
+	VMOVUPS 32(R8), Y1
 	VMAXPS Y1, Y14, Y1
-	VMOVUPS 64(R9), Y2
+	VMOVUPS 64(R8), Y2
 	VMAXPS Y2, Y14, Y2
-	VMOVUPS 96(R9), Y3
+	VMOVUPS 96(R8), Y3
 	VMAXPS Y3, Y14, Y3
-	VBROADCASTSS pool<>+680(SB), Y4
+	VBROADCASTSS pool<>+648(SB), Y4
 	VMINPS Y0, Y4, Y0
 	VMINPS Y1, Y4, Y1
 	VMINPS Y2, Y4, Y2
 	VMINPS Y3, Y4, Y3
 	VBROADCASTSS pool<>+128(SB), Y4
-	VBROADCASTSS pool<>+684(SB), Y5
+	VBROADCASTSS pool<>+652(SB), Y5
 	VMOVAPS Y5, Y6
 	VFMADD231PS Y4, Y0, Y6
 	VMOVAPS Y5, Y7
@@ -14103,12 +9711,12 @@ skip5:
 	VFMADD231PS Y12, Y10, Y1
 	VFMADD231PS Y12, Y11, Y2
 	VFMADD213PS Y3, Y5, Y12
-	VBROADCASTSS pool<>+688(SB), Y3
+	VBROADCASTSS pool<>+656(SB), Y3
 	VFMADD213PS Y0, Y3, Y9
 	VFMADD213PS Y1, Y3, Y10
 	VFMADD213PS Y2, Y3, Y11
 	VFMADD213PS Y12, Y3, Y5
-	VBROADCASTSS pool<>+692(SB), Y0
+	VBROADCASTSS pool<>+660(SB), Y0
 	VMOVAPS Y0, Y1
 	VFMADD231PS Y9, Y15, Y1
 	VMOVAPS Y0, Y2
@@ -14116,17 +9724,17 @@ skip5:
 	VMOVAPS Y0, Y3
 	VFMADD231PS Y11, Y15, Y3
 	VFMADD231PS Y5, Y15, Y0
-	VBROADCASTSS pool<>+696(SB), Y12
+	VBROADCASTSS pool<>+664(SB), Y12
 	VFMADD213PS Y12, Y9, Y1
 	VFMADD213PS Y12, Y10, Y2
 	VFMADD213PS Y12, Y11, Y3
 	VFMADD213PS Y12, Y5, Y0
-	VBROADCASTSS pool<>+700(SB), Y12
+	VBROADCASTSS pool<>+668(SB), Y12
 	VFMADD213PS Y12, Y9, Y1
 	VFMADD213PS Y12, Y10, Y2
 	VFMADD213PS Y12, Y11, Y3
 	VFMADD213PS Y12, Y5, Y0
-	VBROADCASTSS pool<>+704(SB), Y12
+	VBROADCASTSS pool<>+672(SB), Y12
 	VFMADD213PS Y12, Y9, Y1
 	VFMADD213PS Y12, Y10, Y2
 	VFMADD213PS Y12, Y11, Y3
@@ -14168,58 +9776,59 @@ skip5:
 	VMULPS Y7, Y2, Y2
 	VMULPS Y8, Y3, Y3
 	VMULPS Y4, Y0, Y0
-	VMOVUPS 0(R10), Y4
+	VMOVUPS 0(R9), Y4
 	VSUBPS Y1, Y4, Y4
-	VMOVUPS 32(R10), Y1
+	VMOVUPS 32(R9), Y1
 	VSUBPS Y2, Y1, Y1
-	VMOVUPS 64(R10), Y2
+	VMOVUPS 64(R9), Y2
 	VSUBPS Y3, Y2, Y2
-	VMOVUPS 96(R10), Y3
+	VMOVUPS 96(R9), Y3
 	VSUBPS Y0, Y3, Y3
-	VMOVUPS Y4, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
+	VMOVUPS Y4, 0(DI)
+	VMOVUPS Y1, 32(DI)
+	VMOVUPS Y2, 64(DI)
+	VMOVUPS Y3, 96(DI)
+	ADDQ $128, DI
 	ADDQ $128, R8
 	ADDQ $128, R9
-	ADDQ $128, R10
-	ADDQ $-32, BX
-	CMPQ BX, $32
+	ADDQ $-32, SI
+	CMPQ SI, $32
 	JGE loop3
 done3:
-	CMPQ BX, $8
+	// One vector at a time.
+	CMPQ SI, $8
 	JLT done6
 loop6:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip7
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip7:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip8
+	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R9)
-	PREFETCHT0 8192(R10)
 skip8:
-	VMOVUPS 0(R9), Y0
+	VMOVUPS 0(R8), Y0
 	VMAXPS Y0, Y14, Y0
-	VBROADCASTSS pool<>+680(SB), Y1
+	VBROADCASTSS pool<>+648(SB), Y1
 	VMINPS Y0, Y1, Y0
 	VBROADCASTSS pool<>+128(SB), Y1
-	VBROADCASTSS pool<>+684(SB), Y2
+	VBROADCASTSS pool<>+652(SB), Y2
 	VFMADD213PS Y2, Y0, Y1
 	VSUBPS Y2, Y1, Y2
 	VBROADCASTSS pool<>+136(SB), Y3
 	VFMADD213PS Y0, Y2, Y3
-	VBROADCASTSS pool<>+688(SB), Y0
+	VBROADCASTSS pool<>+656(SB), Y0
 	VFMADD213PS Y3, Y0, Y2
-	VBROADCASTSS pool<>+692(SB), Y0
+	VBROADCASTSS pool<>+660(SB), Y0
 	VFMADD231PS Y2, Y15, Y0
-	VBROADCASTSS pool<>+696(SB), Y3
+	VBROADCASTSS pool<>+664(SB), Y3
 	VFMADD213PS Y3, Y2, Y0
-	VBROADCASTSS pool<>+700(SB), Y3
+	VBROADCASTSS pool<>+668(SB), Y3
 	VFMADD213PS Y3, Y2, Y0
-	VBROADCASTSS pool<>+704(SB), Y3
+	VBROADCASTSS pool<>+672(SB), Y3
 	VFMADD213PS Y3, Y2, Y0
 	VBROADCASTSS pool<>+160(SB), Y3
 	VFMADD213PS Y3, Y2, Y0
@@ -14231,53 +9840,54 @@ skip8:
 	VPSLLD $23, Y1, Y1
 	VPSUBD Y2, Y1, Y1
 	VMULPS Y1, Y0, Y0
-	VMOVUPS 0(R10), Y1
+	VMOVUPS 0(R9), Y1
 	VSUBPS Y0, Y1, Y1
-	VMOVUPS Y1, 0(R8)
+	VMOVUPS Y1, 0(DI)
+	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $32, R9
-	ADDQ $32, R10
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $-8, SI
+	CMPQ SI, $8
 	JGE loop6
 done6:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done9
 loop9:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip10
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip10:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip11
+	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R9)
-	PREFETCHT0 8192(R10)
 skip11:
-	VMOVQ BX, X0
+	VMOVQ SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPS 0(R10), Y0, Y1
-	VMASKMOVPS 0(R9), Y0, Y2
+	VMASKMOVPS 0(R9), Y0, Y1
+	VMASKMOVPS 0(R8), Y0, Y2
 	VMAXPS Y2, Y14, Y2
-	VBROADCASTSS pool<>+680(SB), Y3
+	VBROADCASTSS pool<>+648(SB), Y3
 	VMINPS Y2, Y3, Y2
 	VBROADCASTSS pool<>+128(SB), Y3
-	VBROADCASTSS pool<>+684(SB), Y4
+	VBROADCASTSS pool<>+652(SB), Y4
 	VFMADD213PS Y4, Y2, Y3
 	VSUBPS Y4, Y3, Y4
 	VBROADCASTSS pool<>+136(SB), Y5
 	VFMADD213PS Y2, Y4, Y5
-	VBROADCASTSS pool<>+688(SB), Y2
+	VBROADCASTSS pool<>+656(SB), Y2
 	VFMADD213PS Y5, Y2, Y4
-	VBROADCASTSS pool<>+692(SB), Y2
+	VBROADCASTSS pool<>+660(SB), Y2
 	VFMADD231PS Y4, Y15, Y2
-	VBROADCASTSS pool<>+696(SB), Y5
+	VBROADCASTSS pool<>+664(SB), Y5
 	VFMADD213PS Y5, Y4, Y2
-	VBROADCASTSS pool<>+700(SB), Y5
+	VBROADCASTSS pool<>+668(SB), Y5
 	VFMADD213PS Y5, Y4, Y2
-	VBROADCASTSS pool<>+704(SB), Y5
+	VBROADCASTSS pool<>+672(SB), Y5
 	VFMADD213PS Y5, Y4, Y2
 	VBROADCASTSS pool<>+160(SB), Y5
 	VFMADD213PS Y5, Y4, Y2
@@ -14290,73 +9900,76 @@ skip11:
 	VPSUBD Y4, Y3, Y3
 	VMULPS Y3, Y2, Y2
 	VSUBPS Y2, Y1, Y1
-	VMASKMOVPS Y1, Y0, 0(R8)
+	VMASKMOVPS Y1, Y0, 0(DI)
+	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $32, R9
-	ADDQ $32, R10
-	ADDQ $-8, BX
+	ADDQ $-8, SI
 done9:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $4, AX
-	ADDQ $-1, R11
-	CMPQ R11, $1
+	ADDQ AX, BX
+	ADDQ $4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2LogSoftmaxGradientShortRowsF32(SB), NOSPLIT, $0-105
-	VBROADCASTSS pool<>+672(SB), Y15
-	VBROADCASTSS pool<>+676(SB), Y14
-	VBROADCASTSS pool<>+680(SB), Y13
+// func avx2LogSoftmaxBackwardShortRowsF32(dx, y, dy, sum []float32, lines, length, stride int, large bool)
+TEXT ·avx2LogSoftmaxBackwardShortRowsF32(SB), NOSPLIT, $0-121
+	VBROADCASTSS pool<>+640(SB), Y15
+	VBROADCASTSS pool<>+644(SB), Y14
+	VBROADCASTSS pool<>+648(SB), Y13
 	VBROADCASTSS pool<>+128(SB), Y12
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	CMPQ R11, $2
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $2, AX
+	MOVQ lines+96(FP), DX
+	// 2 rows at a time.
+	CMPQ DX, $2
 	JLT done1
 loop1:
-	VBROADCASTSS 1024(AX), Y0
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
+	VBROADCASTSS 0(SI), Y0
 	VMOVAPS Y0, Y11
-	VBROADCASTSS 1028(AX), Y0
+	VBROADCASTSS 4(SI), Y0
 	VMOVAPS Y0, Y10
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $8
+	MOVQ length+104(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// One vector at a time.
+	CMPQ SI, $8
 	JLT done2
 loop2:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip3
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(R9)(CX*1)
-	PREFETCHT1 8192(R10)(CX*1)
+	PREFETCHT1 8192(DI)(AX*1)
+	PREFETCHT1 8192(R8)(AX*1)
+	PREFETCHT1 8192(R9)(AX*1)
 skip3:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip4
+	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R9)
-	PREFETCHT0 8192(R10)
-	PREFETCHT0 8192(R9)(CX*1)
-	PREFETCHT0 8192(R10)(CX*1)
+	PREFETCHT0 8192(R8)(AX*1)
+	PREFETCHT0 8192(R9)(AX*1)
 skip4:
-	VMOVUPS 0(R9), Y0
+	VMOVUPS 0(R8), Y0
 	VMAXPS Y0, Y14, Y0
-	VMOVUPS 0(R9)(CX*1), Y1
+	VMOVUPS 0(R8)(AX*1), Y1
 	VMAXPS Y1, Y14, Y1
 	VMINPS Y0, Y13, Y0
 	VMINPS Y1, Y13, Y1
-	VBROADCASTSS pool<>+684(SB), Y2
+	VBROADCASTSS pool<>+652(SB), Y2
 	VMOVAPS Y2, Y3
 	VFMADD231PS Y12, Y0, Y3
 	VMOVAPS Y2, Y4
@@ -14366,20 +9979,20 @@ skip4:
 	VBROADCASTSS pool<>+136(SB), Y6
 	VFMADD231PS Y6, Y5, Y0
 	VFMADD213PS Y1, Y2, Y6
-	VBROADCASTSS pool<>+688(SB), Y1
+	VBROADCASTSS pool<>+656(SB), Y1
 	VFMADD213PS Y0, Y1, Y5
 	VFMADD213PS Y6, Y1, Y2
-	VBROADCASTSS pool<>+692(SB), Y0
+	VBROADCASTSS pool<>+660(SB), Y0
 	VMOVAPS Y0, Y1
 	VFMADD231PS Y5, Y15, Y1
 	VFMADD231PS Y2, Y15, Y0
-	VBROADCASTSS pool<>+696(SB), Y6
+	VBROADCASTSS pool<>+664(SB), Y6
 	VFMADD213PS Y6, Y5, Y1
 	VFMADD213PS Y6, Y2, Y0
-	VBROADCASTSS pool<>+700(SB), Y6
+	VBROADCASTSS pool<>+668(SB), Y6
 	VFMADD213PS Y6, Y5, Y1
 	VFMADD213PS Y6, Y2, Y0
-	VBROADCASTSS pool<>+704(SB), Y6
+	VBROADCASTSS pool<>+672(SB), Y6
 	VFMADD213PS Y6, Y5, Y1
 	VFMADD213PS Y6, Y2, Y0
 	VBROADCASTSS pool<>+160(SB), Y6
@@ -14401,50 +10014,51 @@ skip4:
 	VPSUBD Y5, Y4, Y4
 	VMULPS Y3, Y1, Y1
 	VMULPS Y4, Y0, Y0
-	VMOVUPS 0(R10), Y2
+	VMOVUPS 0(R9), Y2
 	VSUBPS Y1, Y2, Y2
-	VMOVUPS 0(R10)(CX*1), Y1
+	VMOVUPS 0(R9)(AX*1), Y1
 	VSUBPS Y0, Y1, Y1
-	VMOVUPS Y2, 0(R8)
-	VMOVUPS Y1, 0(R8)(CX*1)
+	VMOVUPS Y2, 0(DI)
+	VMOVUPS Y1, 0(DI)(AX*1)
+	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $32, R9
-	ADDQ $32, R10
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $-8, SI
+	CMPQ SI, $8
 	JGE loop2
 done2:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip6
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(R9)(CX*1)
-	PREFETCHT1 8192(R10)(CX*1)
+	PREFETCHT1 8192(DI)(AX*1)
+	PREFETCHT1 8192(R8)(AX*1)
+	PREFETCHT1 8192(R9)(AX*1)
 skip6:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip7
+	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R9)
-	PREFETCHT0 8192(R10)
-	PREFETCHT0 8192(R9)(CX*1)
-	PREFETCHT0 8192(R10)(CX*1)
+	PREFETCHT0 8192(R8)(AX*1)
+	PREFETCHT0 8192(R9)(AX*1)
 skip7:
-	VMOVQ BX, X0
+	VMOVQ SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPS 0(R10), Y0, Y1
-	VMASKMOVPS 0(R10)(CX*1), Y0, Y2
-	VMASKMOVPS 0(R9), Y0, Y3
-	VMASKMOVPS 0(R9)(CX*1), Y0, Y4
+	VMASKMOVPS 0(R9), Y0, Y1
+	VMASKMOVPS 0(R9)(AX*1), Y0, Y2
+	VMASKMOVPS 0(R8), Y0, Y3
+	VMASKMOVPS 0(R8)(AX*1), Y0, Y4
 	VMAXPS Y3, Y14, Y3
 	VMAXPS Y4, Y14, Y4
 	VMINPS Y3, Y13, Y3
 	VMINPS Y4, Y13, Y4
-	VBROADCASTSS pool<>+684(SB), Y5
+	VBROADCASTSS pool<>+652(SB), Y5
 	VMOVAPS Y5, Y6
 	VFMADD231PS Y12, Y3, Y6
 	VMOVAPS Y5, Y7
@@ -14454,20 +10068,20 @@ skip7:
 	VBROADCASTSS pool<>+136(SB), Y9
 	VFMADD231PS Y9, Y8, Y3
 	VFMADD213PS Y4, Y5, Y9
-	VBROADCASTSS pool<>+688(SB), Y4
+	VBROADCASTSS pool<>+656(SB), Y4
 	VFMADD213PS Y3, Y4, Y8
 	VFMADD213PS Y9, Y4, Y5
-	VBROADCASTSS pool<>+692(SB), Y3
+	VBROADCASTSS pool<>+660(SB), Y3
 	VMOVAPS Y3, Y4
 	VFMADD231PS Y8, Y15, Y4
 	VFMADD231PS Y5, Y15, Y3
-	VBROADCASTSS pool<>+696(SB), Y9
+	VBROADCASTSS pool<>+664(SB), Y9
 	VFMADD213PS Y9, Y8, Y4
 	VFMADD213PS Y9, Y5, Y3
-	VBROADCASTSS pool<>+700(SB), Y9
+	VBROADCASTSS pool<>+668(SB), Y9
 	VFMADD213PS Y9, Y8, Y4
 	VFMADD213PS Y9, Y5, Y3
-	VBROADCASTSS pool<>+704(SB), Y9
+	VBROADCASTSS pool<>+672(SB), Y9
 	VFMADD213PS Y9, Y8, Y4
 	VFMADD213PS Y9, Y5, Y3
 	VBROADCASTSS pool<>+160(SB), Y9
@@ -14491,65 +10105,68 @@ skip7:
 	VMULPS Y7, Y3, Y3
 	VSUBPS Y4, Y1, Y1
 	VSUBPS Y3, Y2, Y2
-	VMASKMOVPS Y1, Y0, 0(R8)
-	VMASKMOVPS Y2, Y0, 0(R8)(CX*1)
+	VMASKMOVPS Y1, Y0, 0(DI)
+	VMASKMOVPS Y2, Y0, 0(DI)(AX*1)
+	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $32, R9
-	ADDQ $32, R10
-	ADDQ $-8, BX
+	ADDQ $-8, SI
 done5:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $8, AX
-	ADDQ $-2, R11
-	CMPQ R11, $2
+	ADDQ AX, BX
+	ADDQ AX, BX
+	ADDQ $8, CX
+	ADDQ $-2, DX
+	CMPQ DX, $2
 	JGE loop1
 done1:
-	CMPQ R11, $1
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done8
 loop8:
-	VBROADCASTSS 1024(AX), Y0
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
+	VBROADCASTSS 0(SI), Y0
 	VMOVAPS Y0, Y11
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $8
+	MOVQ length+104(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// One vector at a time.
+	CMPQ SI, $8
 	JLT done9
 loop9:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip10
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip10:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip11
+	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R9)
-	PREFETCHT0 8192(R10)
 skip11:
-	VMOVUPS 0(R9), Y0
+	VMOVUPS 0(R8), Y0
 	VMAXPS Y0, Y14, Y0
 	VMINPS Y0, Y13, Y0
-	VBROADCASTSS pool<>+684(SB), Y1
+	VBROADCASTSS pool<>+652(SB), Y1
 	VMOVAPS Y1, Y2
 	VFMADD231PS Y12, Y0, Y2
 	VSUBPS Y1, Y2, Y1
 	VBROADCASTSS pool<>+136(SB), Y3
 	VFMADD213PS Y0, Y1, Y3
-	VBROADCASTSS pool<>+688(SB), Y0
+	VBROADCASTSS pool<>+656(SB), Y0
 	VFMADD213PS Y3, Y0, Y1
-	VBROADCASTSS pool<>+692(SB), Y0
+	VBROADCASTSS pool<>+660(SB), Y0
 	VFMADD231PS Y1, Y15, Y0
-	VBROADCASTSS pool<>+696(SB), Y3
+	VBROADCASTSS pool<>+664(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+700(SB), Y3
+	VBROADCASTSS pool<>+668(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+704(SB), Y3
+	VBROADCASTSS pool<>+672(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
 	VBROADCASTSS pool<>+160(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
@@ -14561,52 +10178,53 @@ skip11:
 	VPSLLD $23, Y2, Y2
 	VPSUBD Y1, Y2, Y2
 	VMULPS Y2, Y0, Y0
-	VMOVUPS 0(R10), Y1
+	VMOVUPS 0(R9), Y1
 	VSUBPS Y0, Y1, Y1
-	VMOVUPS Y1, 0(R8)
+	VMOVUPS Y1, 0(DI)
+	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $32, R9
-	ADDQ $32, R10
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $-8, SI
+	CMPQ SI, $8
 	JGE loop9
 done9:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done12
 loop12:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip13
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip13:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip14
+	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R9)
-	PREFETCHT0 8192(R10)
 skip14:
-	VMOVQ BX, X0
+	VMOVQ SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPS 0(R10), Y0, Y1
-	VMASKMOVPS 0(R9), Y0, Y2
+	VMASKMOVPS 0(R9), Y0, Y1
+	VMASKMOVPS 0(R8), Y0, Y2
 	VMAXPS Y2, Y14, Y2
 	VMINPS Y2, Y13, Y2
-	VBROADCASTSS pool<>+684(SB), Y3
+	VBROADCASTSS pool<>+652(SB), Y3
 	VMOVAPS Y3, Y4
 	VFMADD231PS Y12, Y2, Y4
 	VSUBPS Y3, Y4, Y3
 	VBROADCASTSS pool<>+136(SB), Y5
 	VFMADD213PS Y2, Y3, Y5
-	VBROADCASTSS pool<>+688(SB), Y2
+	VBROADCASTSS pool<>+656(SB), Y2
 	VFMADD213PS Y5, Y2, Y3
-	VBROADCASTSS pool<>+692(SB), Y2
+	VBROADCASTSS pool<>+660(SB), Y2
 	VFMADD231PS Y3, Y15, Y2
-	VBROADCASTSS pool<>+696(SB), Y5
+	VBROADCASTSS pool<>+664(SB), Y5
 	VFMADD213PS Y5, Y3, Y2
-	VBROADCASTSS pool<>+700(SB), Y5
+	VBROADCASTSS pool<>+668(SB), Y5
 	VFMADD213PS Y5, Y3, Y2
-	VBROADCASTSS pool<>+704(SB), Y5
+	VBROADCASTSS pool<>+672(SB), Y5
 	VFMADD213PS Y5, Y3, Y2
 	VBROADCASTSS pool<>+160(SB), Y5
 	VFMADD213PS Y5, Y3, Y2
@@ -14619,71 +10237,74 @@ skip14:
 	VPSUBD Y3, Y4, Y4
 	VMULPS Y4, Y2, Y2
 	VSUBPS Y2, Y1, Y1
-	VMASKMOVPS Y1, Y0, 0(R8)
+	VMASKMOVPS Y1, Y0, 0(DI)
+	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $32, R9
-	ADDQ $32, R10
-	ADDQ $-8, BX
+	ADDQ $-8, SI
 done12:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $4, AX
-	ADDQ $-1, R11
-	CMPQ R11, $1
+	ADDQ AX, BX
+	ADDQ $4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop8
 done8:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2LogSoftmaxGradientColumnsF32(SB), NOSPLIT, $0-105
-	VBROADCASTSS pool<>+672(SB), Y15
-	VBROADCASTSS pool<>+676(SB), Y14
-	VBROADCASTSS pool<>+680(SB), Y13
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	CMPQ R11, $24
+// func avx2LogSoftmaxBackwardColumnsF32(dx, y, dy, sum []float32, lines, length, stride int, large bool)
+TEXT ·avx2LogSoftmaxBackwardColumnsF32(SB), NOSPLIT, $0-121
+	VBROADCASTSS pool<>+640(SB), Y15
+	VBROADCASTSS pool<>+644(SB), Y14
+	VBROADCASTSS pool<>+648(SB), Y13
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $2, AX
+	MOVQ lines+96(FP), DX
+	// 3 vectors at a time, interleaved.
+	CMPQ DX, $24
 	JLT done1
 loop1:
-	VMOVUPS 1024(AX), Y0
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
+	VMOVUPS 0(SI), Y0
 	VMOVAPS Y0, Y12
-	VMOVUPS 1056(AX), Y0
+	VMOVUPS 32(SI), Y0
 	VMOVAPS Y0, Y11
-	VMOVUPS 1088(AX), Y0
+	VMOVUPS 64(SI), Y0
 	VMOVAPS Y0, Y10
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $1
+	MOVQ length+104(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done2
 loop2:
-	CMPQ CX, $4096
+	CMPQ AX, $4096
 	JLT skip3
+	PREFETCHT1 256(DI)
 	PREFETCHT1 256(R8)
 	PREFETCHT1 256(R9)
-	PREFETCHT1 256(R10)
+	PREFETCHT1 320(DI)
 	PREFETCHT1 320(R8)
 	PREFETCHT1 320(R9)
-	PREFETCHT1 320(R10)
 skip3:
-	VMOVUPS 0(R9), Y0
+	VMOVUPS 0(R8), Y0
 	VMAXPS Y0, Y14, Y0
-	VMOVUPS 32(R9), Y1
+	VMOVUPS 32(R8), Y1
 	VMAXPS Y1, Y14, Y1
-	VMOVUPS 64(R9), Y2
+	VMOVUPS 64(R8), Y2
 	VMAXPS Y2, Y14, Y2
 	VMINPS Y0, Y13, Y0
 	VMINPS Y1, Y13, Y1
 	VMINPS Y2, Y13, Y2
 	VBROADCASTSS pool<>+128(SB), Y3
-	VBROADCASTSS pool<>+684(SB), Y4
+	VBROADCASTSS pool<>+652(SB), Y4
 	VMOVAPS Y4, Y5
 	VFMADD231PS Y3, Y0, Y5
 	VMOVAPS Y4, Y6
@@ -14696,25 +10317,25 @@ skip3:
 	VFMADD231PS Y9, Y7, Y0
 	VFMADD231PS Y9, Y8, Y1
 	VFMADD213PS Y2, Y4, Y9
-	VBROADCASTSS pool<>+688(SB), Y2
+	VBROADCASTSS pool<>+656(SB), Y2
 	VFMADD213PS Y0, Y2, Y7
 	VFMADD213PS Y1, Y2, Y8
 	VFMADD213PS Y9, Y2, Y4
-	VBROADCASTSS pool<>+692(SB), Y0
+	VBROADCASTSS pool<>+660(SB), Y0
 	VMOVAPS Y0, Y1
 	VFMADD231PS Y7, Y15, Y1
 	VMOVAPS Y0, Y2
 	VFMADD231PS Y8, Y15, Y2
 	VFMADD231PS Y4, Y15, Y0
-	VBROADCASTSS pool<>+696(SB), Y9
+	VBROADCASTSS pool<>+664(SB), Y9
 	VFMADD213PS Y9, Y7, Y1
 	VFMADD213PS Y9, Y8, Y2
 	VFMADD213PS Y9, Y4, Y0
-	VBROADCASTSS pool<>+700(SB), Y9
+	VBROADCASTSS pool<>+668(SB), Y9
 	VFMADD213PS Y9, Y7, Y1
 	VFMADD213PS Y9, Y8, Y2
 	VFMADD213PS Y9, Y4, Y0
-	VBROADCASTSS pool<>+704(SB), Y9
+	VBROADCASTSS pool<>+672(SB), Y9
 	VFMADD213PS Y9, Y7, Y1
 	VFMADD213PS Y9, Y8, Y2
 	VFMADD213PS Y9, Y4, Y0
@@ -14746,60 +10367,65 @@ skip3:
 	VMULPS Y5, Y1, Y1
 	VMULPS Y6, Y2, Y2
 	VMULPS Y3, Y0, Y0
-	VMOVUPS 0(R10), Y3
+	VMOVUPS 0(R9), Y3
 	VSUBPS Y1, Y3, Y3
-	VMOVUPS 32(R10), Y1
+	VMOVUPS 32(R9), Y1
 	VSUBPS Y2, Y1, Y1
-	VMOVUPS 64(R10), Y2
+	VMOVUPS 64(R9), Y2
 	VSUBPS Y0, Y2, Y2
-	VMOVUPS Y3, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	ADDQ CX, R8
-	ADDQ CX, R9
-	ADDQ CX, R10
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	VMOVUPS Y3, 0(DI)
+	VMOVUPS Y1, 32(DI)
+	VMOVUPS Y2, 64(DI)
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ AX, R9
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop2
 done2:
-	ADDQ $96, DX
-	ADDQ $96, SI
-	ADDQ $96, DI
-	ADDQ $96, AX
-	ADDQ $-24, R11
-	CMPQ R11, $24
+	ADDQ $96, BX
+	ADDQ $96, CX
+	ADDQ $-24, DX
+	CMPQ DX, $24
 	JGE loop1
 done1:
-	CMPQ R11, $8
+	// One vector at a time.
+	CMPQ DX, $8
 	JLT done4
 loop4:
-	VMOVUPS 1024(AX), Y0
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
+	VMOVUPS 0(SI), Y0
 	VMOVAPS Y0, Y12
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $1
+	MOVQ length+104(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done5
 loop5:
-	VMOVUPS 0(R9), Y0
+	VMOVUPS 0(R8), Y0
 	VMAXPS Y0, Y14, Y0
 	VMINPS Y0, Y13, Y0
 	VBROADCASTSS pool<>+128(SB), Y1
-	VBROADCASTSS pool<>+684(SB), Y2
+	VBROADCASTSS pool<>+652(SB), Y2
 	VFMADD213PS Y2, Y0, Y1
 	VSUBPS Y2, Y1, Y2
 	VBROADCASTSS pool<>+136(SB), Y3
 	VFMADD213PS Y0, Y2, Y3
-	VBROADCASTSS pool<>+688(SB), Y0
+	VBROADCASTSS pool<>+656(SB), Y0
 	VFMADD213PS Y3, Y0, Y2
-	VBROADCASTSS pool<>+692(SB), Y0
+	VBROADCASTSS pool<>+660(SB), Y0
 	VFMADD231PS Y2, Y15, Y0
-	VBROADCASTSS pool<>+696(SB), Y3
+	VBROADCASTSS pool<>+664(SB), Y3
 	VFMADD213PS Y3, Y2, Y0
-	VBROADCASTSS pool<>+700(SB), Y3
+	VBROADCASTSS pool<>+668(SB), Y3
 	VFMADD213PS Y3, Y2, Y0
-	VBROADCASTSS pool<>+704(SB), Y3
+	VBROADCASTSS pool<>+672(SB), Y3
 	VFMADD213PS Y3, Y2, Y0
 	VBROADCASTSS pool<>+160(SB), Y3
 	VFMADD213PS Y3, Y2, Y0
@@ -14811,61 +10437,66 @@ loop5:
 	VPSLLD $23, Y1, Y1
 	VPSUBD Y2, Y1, Y1
 	VMULPS Y1, Y0, Y0
-	VMOVUPS 0(R10), Y1
+	VMOVUPS 0(R9), Y1
 	VSUBPS Y0, Y1, Y1
-	VMOVUPS Y1, 0(R8)
-	ADDQ CX, R8
-	ADDQ CX, R9
-	ADDQ CX, R10
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	VMOVUPS Y1, 0(DI)
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ AX, R9
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop5
 done5:
-	ADDQ $32, DX
-	ADDQ $32, SI
-	ADDQ $32, DI
-	ADDQ $32, AX
-	ADDQ $-8, R11
-	CMPQ R11, $8
+	ADDQ $32, BX
+	ADDQ $32, CX
+	ADDQ $-8, DX
+	CMPQ DX, $8
 	JGE loop4
 done4:
-	CMPQ R11, $1
+	// The last, partial vector, under a mask.
+	CMPQ DX, $1
 	JLT done6
 loop6:
-	VMOVQ R11, X0
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
+	VMOVQ DX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPS 1024(AX), Y0, Y1
+	VMASKMOVPS 0(SI), Y0, Y1
 	VMOVAPS Y1, Y12
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $1
+	MOVQ length+104(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done7
 loop7:
-	VMOVQ R11, X0
+	VMOVQ DX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPS 0(R10), Y0, Y1
-	VMASKMOVPS 0(R9), Y0, Y2
+	VMASKMOVPS 0(R9), Y0, Y1
+	VMASKMOVPS 0(R8), Y0, Y2
 	VMAXPS Y2, Y14, Y2
 	VMINPS Y2, Y13, Y2
 	VBROADCASTSS pool<>+128(SB), Y3
-	VBROADCASTSS pool<>+684(SB), Y4
+	VBROADCASTSS pool<>+652(SB), Y4
 	VFMADD213PS Y4, Y2, Y3
 	VSUBPS Y4, Y3, Y4
 	VBROADCASTSS pool<>+136(SB), Y5
 	VFMADD213PS Y2, Y4, Y5
-	VBROADCASTSS pool<>+688(SB), Y2
+	VBROADCASTSS pool<>+656(SB), Y2
 	VFMADD213PS Y5, Y2, Y4
-	VBROADCASTSS pool<>+692(SB), Y2
+	VBROADCASTSS pool<>+660(SB), Y2
 	VFMADD231PS Y4, Y15, Y2
-	VBROADCASTSS pool<>+696(SB), Y5
+	VBROADCASTSS pool<>+664(SB), Y5
 	VFMADD213PS Y5, Y4, Y2
-	VBROADCASTSS pool<>+700(SB), Y5
+	VBROADCASTSS pool<>+668(SB), Y5
 	VFMADD213PS Y5, Y4, Y2
-	VBROADCASTSS pool<>+704(SB), Y5
+	VBROADCASTSS pool<>+672(SB), Y5
 	VFMADD213PS Y5, Y4, Y2
 	VBROADCASTSS pool<>+160(SB), Y5
 	VFMADD213PS Y5, Y4, Y2
@@ -14878,59 +10509,62 @@ loop7:
 	VPSUBD Y4, Y3, Y3
 	VMULPS Y3, Y2, Y2
 	VSUBPS Y2, Y1, Y1
-	VMASKMOVPS Y1, Y0, 0(R8)
-	ADDQ CX, R8
-	ADDQ CX, R9
-	ADDQ CX, R10
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	VMASKMOVPS Y1, Y0, 0(DI)
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ AX, R9
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop7
 done7:
-	ADDQ $32, DX
-	ADDQ $32, SI
-	ADDQ $32, DI
-	ADDQ $32, AX
-	ADDQ $-8, R11
+	ADDQ $32, BX
+	ADDQ $32, CX
+	ADDQ $-8, DX
 done6:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx2LogSoftmaxGradientLongRowsF64(SB), NOSPLIT, $0-105
+// func avx2LogSoftmaxBackwardLongRowsF64(dx, y, dy, sum []float64, lines, length, stride int, large bool)
+TEXT ·avx2LogSoftmaxBackwardLongRowsF64(SB), NOSPLIT, $0-121
 	VBROADCASTSD pool<>+200(SB), Y15
-	VBROADCASTSD pool<>+712(SB), Y14
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	CMPQ R11, $1
+	VBROADCASTSD pool<>+680(SB), Y14
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $3, AX
+	MOVQ lines+96(FP), DX
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done1
 loop1:
-	VBROADCASTSD 2048(AX), Y0
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
+	VBROADCASTSD 0(SI), Y0
 	VMOVAPS Y0, Y13
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
+	MOVQ length+104(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
 	MOVQ DI, R10
-	MOVQ R8, R12
-	NEGQ R12
-	SHRQ $3, R12
-	ANDQ $3, R12
-	CMPQ R12, $1
+	NEGQ R10
+	SHRQ $3, R10
+	ANDQ $3, R10
+	CMPQ R10, $1
 	JLT skip2
-	VMOVQ R12, X0
+	// The elements before the output's first aligned vector.
+	VMOVQ R10, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
-	VMASKMOVPD 0(R10), Y0, Y1
-	VMASKMOVPD 0(R9), Y0, Y2
+	VMASKMOVPD 0(R9), Y0, Y1
+	VMASKMOVPD 0(R8), Y0, Y2
 	VMAXPD Y2, Y14, Y2
-	VBROADCASTSD pool<>+720(SB), Y3
+	VBROADCASTSD pool<>+688(SB), Y3
 	VMINPD Y2, Y3, Y2
 	VBROADCASTSD pool<>+168(SB), Y3
-	VBROADCASTSD pool<>+728(SB), Y4
+	VBROADCASTSD pool<>+696(SB), Y4
 	VFMADD213PD Y4, Y2, Y3
 	VSUBPD Y4, Y3, Y4
 	VBROADCASTSD pool<>+184(SB), Y5
@@ -14966,47 +10600,48 @@ loop1:
 	VPSUBQ Y4, Y3, Y3
 	VMULPD Y3, Y2, Y2
 	VSUBPD Y2, Y1, Y1
-	VMASKMOVPD Y1, Y0, 0(R8)
-	SUBQ R12, BX
-	SHLQ $3, R12
-	ADDQ R12, R8
-	ADDQ R12, R9
-	ADDQ R12, R10
+	VMASKMOVPD Y1, Y0, 0(DI)
+	SUBQ R10, SI
+	SHLQ $3, R10
+	ADDQ R10, DI
+	ADDQ R10, R8
+	ADDQ R10, R9
 skip2:
-	CMPQ BX, $16
+	// 4 vectors at a time, interleaved.
+	CMPQ SI, $16
 	JLT done3
 loop3:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip4
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
+	PREFETCHT1 8256(DI)
 	PREFETCHT1 8256(R8)
 	PREFETCHT1 8256(R9)
-	PREFETCHT1 8256(R10)
 skip4:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip5
+	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R9)
-	PREFETCHT0 8192(R10)
+	PREFETCHT0 8256(R8)
 	PREFETCHT0 8256(R9)
-	PREFETCHT0 8256(R10)
 skip5:
-	VMOVUPS 0(R9), Y0
+	VMOVUPS 0(R8), Y0
 	VMAXPD Y0, Y14, Y0
-	VMOVUPS 32(R9), Y1
+	VMOVUPS 32(R8), Y1
 	VMAXPD Y1, Y14, Y1
-	VMOVUPS 64(R9), Y2
+	VMOVUPS 64(R8), Y2
 	VMAXPD Y2, Y14, Y2
-	VMOVUPS 96(R9), Y3
+	VMOVUPS 96(R8), Y3
 	VMAXPD Y3, Y14, Y3
-	VBROADCASTSD pool<>+720(SB), Y4
+	VBROADCASTSD pool<>+688(SB), Y4
 	VMINPD Y0, Y4, Y0
 	VMINPD Y1, Y4, Y1
 	VMINPD Y2, Y4, Y2
 	VMINPD Y3, Y4, Y3
 	VBROADCASTSD pool<>+168(SB), Y4
-	VBROADCASTSD pool<>+728(SB), Y5
+	VBROADCASTSD pool<>+696(SB), Y5
 	VMOVAPS Y5, Y6
 	VFMADD231PD Y4, Y0, Y6
 	VMOVAPS Y5, Y7
@@ -15113,45 +10748,46 @@ skip5:
 	VMULPD Y7, Y2, Y2
 	VMULPD Y8, Y3, Y3
 	VMULPD Y4, Y0, Y0
-	VMOVUPS 0(R10), Y4
+	VMOVUPS 0(R9), Y4
 	VSUBPD Y1, Y4, Y4
-	VMOVUPS 32(R10), Y1
+	VMOVUPS 32(R9), Y1
 	VSUBPD Y2, Y1, Y1
-	VMOVUPS 64(R10), Y2
+	VMOVUPS 64(R9), Y2
 	VSUBPD Y3, Y2, Y2
-	VMOVUPS 96(R10), Y3
+	VMOVUPS 96(R9), Y3
 	VSUBPD Y0, Y3, Y3
-	VMOVUPS Y4, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	VMOVUPS Y3, 96(R8)
+	VMOVUPS Y4, 0(DI)
+	VMOVUPS Y1, 32(DI)
+	VMOVUPS Y2, 64(DI)
+	VMOVUPS Y3, 96(DI)
+	ADDQ $128, DI
 	ADDQ $128, R8
 	ADDQ $128, R9
-	ADDQ $128, R10
-	ADDQ $-16, BX
-	CMPQ BX, $16
+	ADDQ $-16, SI
+	CMPQ SI, $16
 	JGE loop3
 done3:
-	CMPQ BX, $4
+	// One vector at a time.
+	CMPQ SI, $4
 	JLT done6
 loop6:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip7
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip7:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip8
+	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R9)
-	PREFETCHT0 8192(R10)
 skip8:
-	VMOVUPS 0(R9), Y0
+	VMOVUPS 0(R8), Y0
 	VMAXPD Y0, Y14, Y0
-	VBROADCASTSD pool<>+720(SB), Y1
+	VBROADCASTSD pool<>+688(SB), Y1
 	VMINPD Y0, Y1, Y0
 	VBROADCASTSD pool<>+168(SB), Y1
-	VBROADCASTSD pool<>+728(SB), Y2
+	VBROADCASTSD pool<>+696(SB), Y2
 	VFMADD213PD Y2, Y0, Y1
 	VSUBPD Y2, Y1, Y2
 	VBROADCASTSD pool<>+184(SB), Y3
@@ -15186,40 +10822,41 @@ skip8:
 	VPSLLQ $52, Y1, Y1
 	VPSUBQ Y2, Y1, Y1
 	VMULPD Y1, Y0, Y0
-	VMOVUPS 0(R10), Y1
+	VMOVUPS 0(R9), Y1
 	VSUBPD Y0, Y1, Y1
-	VMOVUPS Y1, 0(R8)
+	VMOVUPS Y1, 0(DI)
+	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $32, R9
-	ADDQ $32, R10
-	ADDQ $-4, BX
-	CMPQ BX, $4
+	ADDQ $-4, SI
+	CMPQ SI, $4
 	JGE loop6
 done6:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done9
 loop9:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip10
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip10:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip11
+	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R9)
-	PREFETCHT0 8192(R10)
 skip11:
-	VMOVQ BX, X0
+	VMOVQ SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
-	VMASKMOVPD 0(R10), Y0, Y1
-	VMASKMOVPD 0(R9), Y0, Y2
+	VMASKMOVPD 0(R9), Y0, Y1
+	VMASKMOVPD 0(R8), Y0, Y2
 	VMAXPD Y2, Y14, Y2
-	VBROADCASTSD pool<>+720(SB), Y3
+	VBROADCASTSD pool<>+688(SB), Y3
 	VMINPD Y2, Y3, Y2
 	VBROADCASTSD pool<>+168(SB), Y3
-	VBROADCASTSD pool<>+728(SB), Y4
+	VBROADCASTSD pool<>+696(SB), Y4
 	VFMADD213PD Y4, Y2, Y3
 	VSUBPD Y4, Y3, Y4
 	VBROADCASTSD pool<>+184(SB), Y5
@@ -15255,73 +10892,76 @@ skip11:
 	VPSUBQ Y4, Y3, Y3
 	VMULPD Y3, Y2, Y2
 	VSUBPD Y2, Y1, Y1
-	VMASKMOVPD Y1, Y0, 0(R8)
+	VMASKMOVPD Y1, Y0, 0(DI)
+	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $32, R9
-	ADDQ $32, R10
-	ADDQ $-4, BX
+	ADDQ $-4, SI
 done9:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $8, AX
-	ADDQ $-1, R11
-	CMPQ R11, $1
+	ADDQ AX, BX
+	ADDQ $8, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx2LogSoftmaxGradientShortRowsF64(SB), NOSPLIT, $0-105
+// func avx2LogSoftmaxBackwardShortRowsF64(dx, y, dy, sum []float64, lines, length, stride int, large bool)
+TEXT ·avx2LogSoftmaxBackwardShortRowsF64(SB), NOSPLIT, $0-121
 	VBROADCASTSD pool<>+200(SB), Y15
-	VBROADCASTSD pool<>+712(SB), Y14
-	VBROADCASTSD pool<>+720(SB), Y13
+	VBROADCASTSD pool<>+680(SB), Y14
+	VBROADCASTSD pool<>+688(SB), Y13
 	VBROADCASTSD pool<>+168(SB), Y12
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	CMPQ R11, $2
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $3, AX
+	MOVQ lines+96(FP), DX
+	// 2 rows at a time.
+	CMPQ DX, $2
 	JLT done1
 loop1:
-	VBROADCASTSD 2048(AX), Y0
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
+	VBROADCASTSD 0(SI), Y0
 	VMOVAPS Y0, Y11
-	VBROADCASTSD 2056(AX), Y0
+	VBROADCASTSD 8(SI), Y0
 	VMOVAPS Y0, Y10
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $4
+	MOVQ length+104(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// One vector at a time.
+	CMPQ SI, $4
 	JLT done2
 loop2:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip3
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(R9)(CX*1)
-	PREFETCHT1 8192(R10)(CX*1)
+	PREFETCHT1 8192(DI)(AX*1)
+	PREFETCHT1 8192(R8)(AX*1)
+	PREFETCHT1 8192(R9)(AX*1)
 skip3:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip4
+	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R9)
-	PREFETCHT0 8192(R10)
-	PREFETCHT0 8192(R9)(CX*1)
-	PREFETCHT0 8192(R10)(CX*1)
+	PREFETCHT0 8192(R8)(AX*1)
+	PREFETCHT0 8192(R9)(AX*1)
 skip4:
-	VMOVUPS 0(R9), Y0
+	VMOVUPS 0(R8), Y0
 	VMAXPD Y0, Y14, Y0
-	VMOVUPS 0(R9)(CX*1), Y1
+	VMOVUPS 0(R8)(AX*1), Y1
 	VMAXPD Y1, Y14, Y1
 	VMINPD Y0, Y13, Y0
 	VMINPD Y1, Y13, Y1
-	VBROADCASTSD pool<>+728(SB), Y2
+	VBROADCASTSD pool<>+696(SB), Y2
 	VMOVAPS Y2, Y3
 	VFMADD231PD Y12, Y0, Y3
 	VMOVAPS Y2, Y4
@@ -15381,50 +11021,51 @@ skip4:
 	VPSUBQ Y5, Y4, Y4
 	VMULPD Y3, Y1, Y1
 	VMULPD Y4, Y0, Y0
-	VMOVUPS 0(R10), Y2
+	VMOVUPS 0(R9), Y2
 	VSUBPD Y1, Y2, Y2
-	VMOVUPS 0(R10)(CX*1), Y1
+	VMOVUPS 0(R9)(AX*1), Y1
 	VSUBPD Y0, Y1, Y1
-	VMOVUPS Y2, 0(R8)
-	VMOVUPS Y1, 0(R8)(CX*1)
+	VMOVUPS Y2, 0(DI)
+	VMOVUPS Y1, 0(DI)(AX*1)
+	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $32, R9
-	ADDQ $32, R10
-	ADDQ $-4, BX
-	CMPQ BX, $4
+	ADDQ $-4, SI
+	CMPQ SI, $4
 	JGE loop2
 done2:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip6
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(R9)(CX*1)
-	PREFETCHT1 8192(R10)(CX*1)
+	PREFETCHT1 8192(DI)(AX*1)
+	PREFETCHT1 8192(R8)(AX*1)
+	PREFETCHT1 8192(R9)(AX*1)
 skip6:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip7
+	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R9)
-	PREFETCHT0 8192(R10)
-	PREFETCHT0 8192(R9)(CX*1)
-	PREFETCHT0 8192(R10)(CX*1)
+	PREFETCHT0 8192(R8)(AX*1)
+	PREFETCHT0 8192(R9)(AX*1)
 skip7:
-	VMOVQ BX, X0
+	VMOVQ SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
-	VMASKMOVPD 0(R10), Y0, Y1
-	VMASKMOVPD 0(R10)(CX*1), Y0, Y2
-	VMASKMOVPD 0(R9), Y0, Y3
-	VMASKMOVPD 0(R9)(CX*1), Y0, Y4
+	VMASKMOVPD 0(R9), Y0, Y1
+	VMASKMOVPD 0(R9)(AX*1), Y0, Y2
+	VMASKMOVPD 0(R8), Y0, Y3
+	VMASKMOVPD 0(R8)(AX*1), Y0, Y4
 	VMAXPD Y3, Y14, Y3
 	VMAXPD Y4, Y14, Y4
 	VMINPD Y3, Y13, Y3
 	VMINPD Y4, Y13, Y4
-	VBROADCASTSD pool<>+728(SB), Y5
+	VBROADCASTSD pool<>+696(SB), Y5
 	VMOVAPS Y5, Y6
 	VFMADD231PD Y12, Y3, Y6
 	VMOVAPS Y5, Y7
@@ -15486,51 +11127,54 @@ skip7:
 	VMULPD Y7, Y3, Y3
 	VSUBPD Y4, Y1, Y1
 	VSUBPD Y3, Y2, Y2
-	VMASKMOVPD Y1, Y0, 0(R8)
-	VMASKMOVPD Y2, Y0, 0(R8)(CX*1)
+	VMASKMOVPD Y1, Y0, 0(DI)
+	VMASKMOVPD Y2, Y0, 0(DI)(AX*1)
+	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $32, R9
-	ADDQ $32, R10
-	ADDQ $-4, BX
+	ADDQ $-4, SI
 done5:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $16, AX
-	ADDQ $-2, R11
-	CMPQ R11, $2
+	ADDQ AX, BX
+	ADDQ AX, BX
+	ADDQ $16, CX
+	ADDQ $-2, DX
+	CMPQ DX, $2
 	JGE loop1
 done1:
-	CMPQ R11, $1
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done8
 loop8:
-	VBROADCASTSD 2048(AX), Y0
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
+	VBROADCASTSD 0(SI), Y0
 	VMOVAPS Y0, Y11
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $4
+	MOVQ length+104(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// One vector at a time.
+	CMPQ SI, $4
 	JLT done9
 loop9:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip10
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip10:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip11
+	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R9)
-	PREFETCHT0 8192(R10)
 skip11:
-	VMOVUPS 0(R9), Y0
+	VMOVUPS 0(R8), Y0
 	VMAXPD Y0, Y14, Y0
 	VMINPD Y0, Y13, Y0
-	VBROADCASTSD pool<>+728(SB), Y1
+	VBROADCASTSD pool<>+696(SB), Y1
 	VMOVAPS Y1, Y2
 	VFMADD231PD Y12, Y0, Y2
 	VSUBPD Y1, Y2, Y1
@@ -15566,38 +11210,39 @@ skip11:
 	VPSLLQ $52, Y2, Y2
 	VPSUBQ Y1, Y2, Y2
 	VMULPD Y2, Y0, Y0
-	VMOVUPS 0(R10), Y1
+	VMOVUPS 0(R9), Y1
 	VSUBPD Y0, Y1, Y1
-	VMOVUPS Y1, 0(R8)
+	VMOVUPS Y1, 0(DI)
+	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $32, R9
-	ADDQ $32, R10
-	ADDQ $-4, BX
-	CMPQ BX, $4
+	ADDQ $-4, SI
+	CMPQ SI, $4
 	JGE loop9
 done9:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done12
 loop12:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip13
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip13:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip14
+	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R9)
-	PREFETCHT0 8192(R10)
 skip14:
-	VMOVQ BX, X0
+	VMOVQ SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
-	VMASKMOVPD 0(R10), Y0, Y1
-	VMASKMOVPD 0(R9), Y0, Y2
+	VMASKMOVPD 0(R9), Y0, Y1
+	VMASKMOVPD 0(R8), Y0, Y2
 	VMAXPD Y2, Y14, Y2
 	VMINPD Y2, Y13, Y2
-	VBROADCASTSD pool<>+728(SB), Y3
+	VBROADCASTSD pool<>+696(SB), Y3
 	VMOVAPS Y3, Y4
 	VFMADD231PD Y12, Y2, Y4
 	VSUBPD Y3, Y4, Y3
@@ -15634,71 +11279,74 @@ skip14:
 	VPSUBQ Y3, Y4, Y4
 	VMULPD Y4, Y2, Y2
 	VSUBPD Y2, Y1, Y1
-	VMASKMOVPD Y1, Y0, 0(R8)
+	VMASKMOVPD Y1, Y0, 0(DI)
+	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $32, R9
-	ADDQ $32, R10
-	ADDQ $-4, BX
+	ADDQ $-4, SI
 done12:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $8, AX
-	ADDQ $-1, R11
-	CMPQ R11, $1
+	ADDQ AX, BX
+	ADDQ $8, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop8
 done8:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx2LogSoftmaxGradientColumnsF64(SB), NOSPLIT, $0-105
+// func avx2LogSoftmaxBackwardColumnsF64(dx, y, dy, sum []float64, lines, length, stride int, large bool)
+TEXT ·avx2LogSoftmaxBackwardColumnsF64(SB), NOSPLIT, $0-121
 	VBROADCASTSD pool<>+200(SB), Y15
-	VBROADCASTSD pool<>+712(SB), Y14
-	VBROADCASTSD pool<>+720(SB), Y13
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	CMPQ R11, $12
+	VBROADCASTSD pool<>+680(SB), Y14
+	VBROADCASTSD pool<>+688(SB), Y13
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $3, AX
+	MOVQ lines+96(FP), DX
+	// 3 vectors at a time, interleaved.
+	CMPQ DX, $12
 	JLT done1
 loop1:
-	VMOVUPS 2048(AX), Y0
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
+	VMOVUPS 0(SI), Y0
 	VMOVAPS Y0, Y12
-	VMOVUPS 2080(AX), Y0
+	VMOVUPS 32(SI), Y0
 	VMOVAPS Y0, Y11
-	VMOVUPS 2112(AX), Y0
+	VMOVUPS 64(SI), Y0
 	VMOVAPS Y0, Y10
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $1
+	MOVQ length+104(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done2
 loop2:
-	CMPQ CX, $4096
+	CMPQ AX, $4096
 	JLT skip3
+	PREFETCHT1 256(DI)
 	PREFETCHT1 256(R8)
 	PREFETCHT1 256(R9)
-	PREFETCHT1 256(R10)
+	PREFETCHT1 320(DI)
 	PREFETCHT1 320(R8)
 	PREFETCHT1 320(R9)
-	PREFETCHT1 320(R10)
 skip3:
-	VMOVUPS 0(R9), Y0
+	VMOVUPS 0(R8), Y0
 	VMAXPD Y0, Y14, Y0
-	VMOVUPS 32(R9), Y1
+	VMOVUPS 32(R8), Y1
 	VMAXPD Y1, Y14, Y1
-	VMOVUPS 64(R9), Y2
+	VMOVUPS 64(R8), Y2
 	VMAXPD Y2, Y14, Y2
 	VMINPD Y0, Y13, Y0
 	VMINPD Y1, Y13, Y1
 	VMINPD Y2, Y13, Y2
 	VBROADCASTSD pool<>+168(SB), Y3
-	VBROADCASTSD pool<>+728(SB), Y4
+	VBROADCASTSD pool<>+696(SB), Y4
 	VMOVAPS Y4, Y5
 	VFMADD231PD Y3, Y0, Y5
 	VMOVAPS Y4, Y6
@@ -15781,47 +11429,52 @@ skip3:
 	VMULPD Y5, Y1, Y1
 	VMULPD Y6, Y2, Y2
 	VMULPD Y3, Y0, Y0
-	VMOVUPS 0(R10), Y3
+	VMOVUPS 0(R9), Y3
 	VSUBPD Y1, Y3, Y3
-	VMOVUPS 32(R10), Y1
+	VMOVUPS 32(R9), Y1
 	VSUBPD Y2, Y1, Y1
-	VMOVUPS 64(R10), Y2
+	VMOVUPS 64(R9), Y2
 	VSUBPD Y0, Y2, Y2
-	VMOVUPS Y3, 0(R8)
-	VMOVUPS Y1, 32(R8)
-	VMOVUPS Y2, 64(R8)
-	ADDQ CX, R8
-	ADDQ CX, R9
-	ADDQ CX, R10
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	VMOVUPS Y3, 0(DI)
+	VMOVUPS Y1, 32(DI)
+	VMOVUPS Y2, 64(DI)
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ AX, R9
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop2
 done2:
-	ADDQ $96, DX
-	ADDQ $96, SI
-	ADDQ $96, DI
-	ADDQ $96, AX
-	ADDQ $-12, R11
-	CMPQ R11, $12
+	ADDQ $96, BX
+	ADDQ $96, CX
+	ADDQ $-12, DX
+	CMPQ DX, $12
 	JGE loop1
 done1:
-	CMPQ R11, $4
+	// One vector at a time.
+	CMPQ DX, $4
 	JLT done4
 loop4:
-	VMOVUPS 2048(AX), Y0
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
+	VMOVUPS 0(SI), Y0
 	VMOVAPS Y0, Y12
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $1
+	MOVQ length+104(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done5
 loop5:
-	VMOVUPS 0(R9), Y0
+	VMOVUPS 0(R8), Y0
 	VMAXPD Y0, Y14, Y0
 	VMINPD Y0, Y13, Y0
 	VBROADCASTSD pool<>+168(SB), Y1
-	VBROADCASTSD pool<>+728(SB), Y2
+	VBROADCASTSD pool<>+696(SB), Y2
 	VFMADD213PD Y2, Y0, Y1
 	VSUBPD Y2, Y1, Y2
 	VBROADCASTSD pool<>+184(SB), Y3
@@ -15856,48 +11509,53 @@ loop5:
 	VPSLLQ $52, Y1, Y1
 	VPSUBQ Y2, Y1, Y1
 	VMULPD Y1, Y0, Y0
-	VMOVUPS 0(R10), Y1
+	VMOVUPS 0(R9), Y1
 	VSUBPD Y0, Y1, Y1
-	VMOVUPS Y1, 0(R8)
-	ADDQ CX, R8
-	ADDQ CX, R9
-	ADDQ CX, R10
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	VMOVUPS Y1, 0(DI)
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ AX, R9
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop5
 done5:
-	ADDQ $32, DX
-	ADDQ $32, SI
-	ADDQ $32, DI
-	ADDQ $32, AX
-	ADDQ $-4, R11
-	CMPQ R11, $4
+	ADDQ $32, BX
+	ADDQ $32, CX
+	ADDQ $-4, DX
+	CMPQ DX, $4
 	JGE loop4
 done4:
-	CMPQ R11, $1
+	// The last, partial vector, under a mask.
+	CMPQ DX, $1
 	JLT done6
 loop6:
-	VMOVQ R11, X0
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
+	VMOVQ DX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
-	VMASKMOVPD 2048(AX), Y0, Y1
+	VMASKMOVPD 0(SI), Y0, Y1
 	VMOVAPS Y1, Y12
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $1
+	MOVQ length+104(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done7
 loop7:
-	VMOVQ R11, X0
+	VMOVQ DX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+96(SB), Y0, Y0
-	VMASKMOVPD 0(R10), Y0, Y1
-	VMASKMOVPD 0(R9), Y0, Y2
+	VMASKMOVPD 0(R9), Y0, Y1
+	VMASKMOVPD 0(R8), Y0, Y2
 	VMAXPD Y2, Y14, Y2
 	VMINPD Y2, Y13, Y2
 	VBROADCASTSD pool<>+168(SB), Y3
-	VBROADCASTSD pool<>+728(SB), Y4
+	VBROADCASTSD pool<>+696(SB), Y4
 	VFMADD213PD Y4, Y2, Y3
 	VSUBPD Y4, Y3, Y4
 	VBROADCASTSD pool<>+184(SB), Y5
@@ -15933,66 +11591,69 @@ loop7:
 	VPSUBQ Y4, Y3, Y3
 	VMULPD Y3, Y2, Y2
 	VSUBPD Y2, Y1, Y1
-	VMASKMOVPD Y1, Y0, 0(R8)
-	ADDQ CX, R8
-	ADDQ CX, R9
-	ADDQ CX, R10
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	VMASKMOVPD Y1, Y0, 0(DI)
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ AX, R9
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop7
 done7:
-	ADDQ $32, DX
-	ADDQ $32, SI
-	ADDQ $32, DI
-	ADDQ $32, AX
-	ADDQ $-4, R11
+	ADDQ $32, BX
+	ADDQ $32, CX
+	ADDQ $-4, DX
 done6:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxGradientLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2LogSoftmaxGradientLongRowsBF16(SB), NOSPLIT, $0-105
-	VBROADCASTSS pool<>+672(SB), Y15
-	VBROADCASTSS pool<>+676(SB), Y14
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $1, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	CMPQ R11, $1
+// func avx2LogSoftmaxBackwardLongRowsBF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
+TEXT ·avx2LogSoftmaxBackwardLongRowsBF16(SB), NOSPLIT, $0-121
+	VBROADCASTSS pool<>+640(SB), Y15
+	VBROADCASTSS pool<>+644(SB), Y14
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $1, AX
+	MOVQ lines+96(FP), DX
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done1
 loop1:
-	VBROADCASTSS 1024(AX), Y0
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
+	VBROADCASTSS 0(SI), Y0
 	VMOVAPS Y0, Y13
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
+	MOVQ length+104(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
 	MOVQ DI, R10
-	MOVQ R8, R12
-	NEGQ R12
-	SHRQ $1, R12
-	ANDQ $7, R12
-	CMPQ R12, $1
+	NEGQ R10
+	SHRQ $1, R10
+	ANDQ $7, R10
+	CMPQ R10, $1
 	JLT skip2
-	VMOVQ R12, X0
+	// The elements before the output's first aligned vector.
+	VMOVQ R10, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
 	VPXOR X1, X1, X1
-	LEAQ 0(R10), R14
-	LEAQ (R14)(R12*2), R14
-	TESTQ $1, R12
+	LEAQ 0(R9), R14
+	LEAQ (R14)(R10*2), R14
+	TESTQ $1, R10
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X1, X1
 	VPINSRW $0, (R14), X1, X1
-	TESTQ $2, R12
+	TESTQ $2, R10
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X1, X1
 	VPINSRD $0, (R14), X1, X1
-	TESTQ $4, R12
+	TESTQ $4, R10
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X1, X1
@@ -16000,19 +11661,19 @@ loop1:
 	VINSERTI128 $1, X1, Y1, Y1
 	VPSHUFB pool<>+320(SB), Y1, Y1
 	VPXOR X2, X2, X2
-	LEAQ 0(R9), R14
-	LEAQ (R14)(R12*2), R14
-	TESTQ $1, R12
+	LEAQ 0(R8), R14
+	LEAQ (R14)(R10*2), R14
+	TESTQ $1, R10
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X2, X2
 	VPINSRW $0, (R14), X2, X2
-	TESTQ $2, R12
+	TESTQ $2, R10
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X2, X2
 	VPINSRD $0, (R14), X2, X2
-	TESTQ $4, R12
+	TESTQ $4, R10
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X2, X2
@@ -16020,23 +11681,23 @@ loop1:
 	VINSERTI128 $1, X2, Y2, Y2
 	VPSHUFB pool<>+320(SB), Y2, Y2
 	VMAXPS Y2, Y14, Y2
-	VBROADCASTSS pool<>+680(SB), Y3
+	VBROADCASTSS pool<>+648(SB), Y3
 	VMINPS Y2, Y3, Y2
 	VBROADCASTSS pool<>+128(SB), Y3
-	VBROADCASTSS pool<>+684(SB), Y4
+	VBROADCASTSS pool<>+652(SB), Y4
 	VFMADD213PS Y4, Y2, Y3
 	VSUBPS Y4, Y3, Y4
 	VBROADCASTSS pool<>+136(SB), Y5
 	VFMADD213PS Y2, Y4, Y5
-	VBROADCASTSS pool<>+688(SB), Y2
+	VBROADCASTSS pool<>+656(SB), Y2
 	VFMADD213PS Y5, Y2, Y4
-	VBROADCASTSS pool<>+692(SB), Y2
+	VBROADCASTSS pool<>+660(SB), Y2
 	VFMADD231PS Y4, Y15, Y2
-	VBROADCASTSS pool<>+696(SB), Y5
+	VBROADCASTSS pool<>+664(SB), Y5
 	VFMADD213PS Y5, Y4, Y2
-	VBROADCASTSS pool<>+700(SB), Y5
+	VBROADCASTSS pool<>+668(SB), Y5
 	VFMADD213PS Y5, Y4, Y2
-	VBROADCASTSS pool<>+704(SB), Y5
+	VBROADCASTSS pool<>+672(SB), Y5
 	VFMADD213PS Y5, Y4, Y2
 	VBROADCASTSS pool<>+160(SB), Y5
 	VFMADD213PS Y5, Y4, Y2
@@ -16049,69 +11710,70 @@ loop1:
 	VPSUBD Y4, Y3, Y3
 	VMULPS Y3, Y2, Y2
 	VSUBPS Y2, Y1, Y1
-	VBROADCASTSS pool<>+352(SB), Y2
+	VBROADCASTSS pool<>+312(SB), Y2
 	VPADDD Y2, Y1, Y2
 	VPSRLD $16, Y1, Y1
-	VBROADCASTSS pool<>+356(SB), Y3
+	VBROADCASTSS pool<>+316(SB), Y3
 	VANDPS Y3, Y1, Y1
 	VPADDD Y1, Y2, Y2
-	VPSHUFB pool<>+384(SB), Y2, Y2
+	VPSHUFB pool<>+352(SB), Y2, Y2
 	VPERMQ $8, Y2, Y2
-	LEAQ 0(R8), R14
-	TESTQ $4, R12
+	LEAQ 0(DI), R14
+	TESTQ $4, R10
 	JEQ 4(PC)
 	VPEXTRQ $0, X2, (R14)
 	VPSRLDQ $8, X2, X2
 	ADDQ $8, R14
-	TESTQ $2, R12
+	TESTQ $2, R10
 	JEQ 4(PC)
 	VPEXTRD $0, X2, (R14)
 	VPSRLDQ $4, X2, X2
 	ADDQ $4, R14
-	TESTQ $1, R12
+	TESTQ $1, R10
 	JEQ 4(PC)
 	VPEXTRW $0, X2, (R14)
 	VPSRLDQ $2, X2, X2
 	ADDQ $2, R14
-	SUBQ R12, BX
-	SHLQ $1, R12
-	ADDQ R12, R8
-	ADDQ R12, R9
-	ADDQ R12, R10
+	SUBQ R10, SI
+	SHLQ $1, R10
+	ADDQ R10, DI
+	ADDQ R10, R8
+	ADDQ R10, R9
 skip2:
-	CMPQ BX, $32
+	// 4 vectors at a time, interleaved.
+	CMPQ SI, $32
 	JLT done3
 loop3:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip4
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip4:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip5
+	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R9)
-	PREFETCHT0 8192(R10)
 skip5:
-	VBROADCASTI128 0(R9), Y0
+	VBROADCASTI128 0(R8), Y0
 	VPSHUFB pool<>+320(SB), Y0, Y0
 	VMAXPS Y0, Y14, Y0
-	VBROADCASTI128 16(R9), Y1
+	VBROADCASTI128 16(R8), Y1
 	VPSHUFB pool<>+320(SB), Y1, Y1
 	VMAXPS Y1, Y14, Y1
-	VBROADCASTI128 32(R9), Y2
+	VBROADCASTI128 32(R8), Y2
 	VPSHUFB pool<>+320(SB), Y2, Y2
 	VMAXPS Y2, Y14, Y2
-	VBROADCASTI128 48(R9), Y3
+	VBROADCASTI128 48(R8), Y3
 	VPSHUFB pool<>+320(SB), Y3, Y3
 	VMAXPS Y3, Y14, Y3
-	VBROADCASTSS pool<>+680(SB), Y4
+	VBROADCASTSS pool<>+648(SB), Y4
 	VMINPS Y0, Y4, Y0
 	VMINPS Y1, Y4, Y1
 	VMINPS Y2, Y4, Y2
 	VMINPS Y3, Y4, Y3
 	VBROADCASTSS pool<>+128(SB), Y4
-	VBROADCASTSS pool<>+684(SB), Y5
+	VBROADCASTSS pool<>+652(SB), Y5
 	VMOVAPS Y5, Y6
 	VFMADD231PS Y4, Y0, Y6
 	VMOVAPS Y5, Y7
@@ -16128,12 +11790,12 @@ skip5:
 	VFMADD231PS Y12, Y10, Y1
 	VFMADD231PS Y12, Y11, Y2
 	VFMADD213PS Y3, Y5, Y12
-	VBROADCASTSS pool<>+688(SB), Y3
+	VBROADCASTSS pool<>+656(SB), Y3
 	VFMADD213PS Y0, Y3, Y9
 	VFMADD213PS Y1, Y3, Y10
 	VFMADD213PS Y2, Y3, Y11
 	VFMADD213PS Y12, Y3, Y5
-	VBROADCASTSS pool<>+692(SB), Y0
+	VBROADCASTSS pool<>+660(SB), Y0
 	VMOVAPS Y0, Y1
 	VFMADD231PS Y9, Y15, Y1
 	VMOVAPS Y0, Y2
@@ -16141,17 +11803,17 @@ skip5:
 	VMOVAPS Y0, Y3
 	VFMADD231PS Y11, Y15, Y3
 	VFMADD231PS Y5, Y15, Y0
-	VBROADCASTSS pool<>+696(SB), Y12
+	VBROADCASTSS pool<>+664(SB), Y12
 	VFMADD213PS Y12, Y9, Y1
 	VFMADD213PS Y12, Y10, Y2
 	VFMADD213PS Y12, Y11, Y3
 	VFMADD213PS Y12, Y5, Y0
-	VBROADCASTSS pool<>+700(SB), Y12
+	VBROADCASTSS pool<>+668(SB), Y12
 	VFMADD213PS Y12, Y9, Y1
 	VFMADD213PS Y12, Y10, Y2
 	VFMADD213PS Y12, Y11, Y3
 	VFMADD213PS Y12, Y5, Y0
-	VBROADCASTSS pool<>+704(SB), Y12
+	VBROADCASTSS pool<>+672(SB), Y12
 	VFMADD213PS Y12, Y9, Y1
 	VFMADD213PS Y12, Y10, Y2
 	VFMADD213PS Y12, Y11, Y3
@@ -16193,19 +11855,19 @@ skip5:
 	VMULPS Y7, Y2, Y2
 	VMULPS Y8, Y3, Y3
 	VMULPS Y4, Y0, Y0
-	VBROADCASTI128 0(R10), Y4
+	VBROADCASTI128 0(R9), Y4
 	VPSHUFB pool<>+320(SB), Y4, Y4
 	VSUBPS Y1, Y4, Y4
-	VBROADCASTI128 16(R10), Y1
+	VBROADCASTI128 16(R9), Y1
 	VPSHUFB pool<>+320(SB), Y1, Y1
 	VSUBPS Y2, Y1, Y1
-	VBROADCASTI128 32(R10), Y2
+	VBROADCASTI128 32(R9), Y2
 	VPSHUFB pool<>+320(SB), Y2, Y2
 	VSUBPS Y3, Y2, Y2
-	VBROADCASTI128 48(R10), Y3
+	VBROADCASTI128 48(R9), Y3
 	VPSHUFB pool<>+320(SB), Y3, Y3
 	VSUBPS Y0, Y3, Y3
-	VBROADCASTSS pool<>+352(SB), Y0
+	VBROADCASTSS pool<>+312(SB), Y0
 	VPADDD Y0, Y4, Y5
 	VPADDD Y0, Y1, Y6
 	VPADDD Y0, Y2, Y7
@@ -16214,7 +11876,7 @@ skip5:
 	VPSRLD $16, Y1, Y1
 	VPSRLD $16, Y2, Y2
 	VPSRLD $16, Y3, Y3
-	VBROADCASTSS pool<>+356(SB), Y8
+	VBROADCASTSS pool<>+316(SB), Y8
 	VANDPS Y8, Y4, Y4
 	VANDPS Y8, Y1, Y1
 	VANDPS Y8, Y2, Y2
@@ -16223,59 +11885,60 @@ skip5:
 	VPADDD Y1, Y6, Y6
 	VPADDD Y2, Y7, Y7
 	VPADDD Y3, Y0, Y0
-	VPSHUFB pool<>+384(SB), Y5, Y5
+	VPSHUFB pool<>+352(SB), Y5, Y5
 	VPERMQ $8, Y5, Y5
-	VMOVUPS X5, 0(R8)
-	VPSHUFB pool<>+384(SB), Y6, Y6
+	VMOVUPS X5, 0(DI)
+	VPSHUFB pool<>+352(SB), Y6, Y6
 	VPERMQ $8, Y6, Y6
-	VMOVUPS X6, 16(R8)
-	VPSHUFB pool<>+384(SB), Y7, Y7
+	VMOVUPS X6, 16(DI)
+	VPSHUFB pool<>+352(SB), Y7, Y7
 	VPERMQ $8, Y7, Y7
-	VMOVUPS X7, 32(R8)
-	VPSHUFB pool<>+384(SB), Y0, Y0
+	VMOVUPS X7, 32(DI)
+	VPSHUFB pool<>+352(SB), Y0, Y0
 	VPERMQ $8, Y0, Y0
-	VMOVUPS X0, 48(R8)
+	VMOVUPS X0, 48(DI)
+	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $64, R9
-	ADDQ $64, R10
-	ADDQ $-32, BX
-	CMPQ BX, $32
+	ADDQ $-32, SI
+	CMPQ SI, $32
 	JGE loop3
 done3:
-	CMPQ BX, $8
+	// One vector at a time.
+	CMPQ SI, $8
 	JLT done6
 loop6:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip7
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip7:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip8
+	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R9)
-	PREFETCHT0 8192(R10)
 skip8:
-	VBROADCASTI128 0(R9), Y0
+	VBROADCASTI128 0(R8), Y0
 	VPSHUFB pool<>+320(SB), Y0, Y0
 	VMAXPS Y0, Y14, Y0
-	VBROADCASTSS pool<>+680(SB), Y1
+	VBROADCASTSS pool<>+648(SB), Y1
 	VMINPS Y0, Y1, Y0
 	VBROADCASTSS pool<>+128(SB), Y1
-	VBROADCASTSS pool<>+684(SB), Y2
+	VBROADCASTSS pool<>+652(SB), Y2
 	VFMADD213PS Y2, Y0, Y1
 	VSUBPS Y2, Y1, Y2
 	VBROADCASTSS pool<>+136(SB), Y3
 	VFMADD213PS Y0, Y2, Y3
-	VBROADCASTSS pool<>+688(SB), Y0
+	VBROADCASTSS pool<>+656(SB), Y0
 	VFMADD213PS Y3, Y0, Y2
-	VBROADCASTSS pool<>+692(SB), Y0
+	VBROADCASTSS pool<>+660(SB), Y0
 	VFMADD231PS Y2, Y15, Y0
-	VBROADCASTSS pool<>+696(SB), Y3
+	VBROADCASTSS pool<>+664(SB), Y3
 	VFMADD213PS Y3, Y2, Y0
-	VBROADCASTSS pool<>+700(SB), Y3
+	VBROADCASTSS pool<>+668(SB), Y3
 	VFMADD213PS Y3, Y2, Y0
-	VBROADCASTSS pool<>+704(SB), Y3
+	VBROADCASTSS pool<>+672(SB), Y3
 	VFMADD213PS Y3, Y2, Y0
 	VBROADCASTSS pool<>+160(SB), Y3
 	VFMADD213PS Y3, Y2, Y0
@@ -16287,56 +11950,57 @@ skip8:
 	VPSLLD $23, Y1, Y1
 	VPSUBD Y2, Y1, Y1
 	VMULPS Y1, Y0, Y0
-	VBROADCASTI128 0(R10), Y1
+	VBROADCASTI128 0(R9), Y1
 	VPSHUFB pool<>+320(SB), Y1, Y1
 	VSUBPS Y0, Y1, Y1
-	VBROADCASTSS pool<>+352(SB), Y0
+	VBROADCASTSS pool<>+312(SB), Y0
 	VPADDD Y0, Y1, Y0
 	VPSRLD $16, Y1, Y1
-	VBROADCASTSS pool<>+356(SB), Y2
+	VBROADCASTSS pool<>+316(SB), Y2
 	VANDPS Y2, Y1, Y1
 	VPADDD Y1, Y0, Y0
-	VPSHUFB pool<>+384(SB), Y0, Y0
+	VPSHUFB pool<>+352(SB), Y0, Y0
 	VPERMQ $8, Y0, Y0
-	VMOVUPS X0, 0(R8)
+	VMOVUPS X0, 0(DI)
+	ADDQ $16, DI
 	ADDQ $16, R8
 	ADDQ $16, R9
-	ADDQ $16, R10
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $-8, SI
+	CMPQ SI, $8
 	JGE loop6
 done6:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done9
 loop9:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip10
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip10:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip11
+	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R9)
-	PREFETCHT0 8192(R10)
 skip11:
-	VMOVQ BX, X0
+	VMOVQ SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
 	VPXOR X1, X1, X1
-	LEAQ 0(R10), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
+	LEAQ 0(R9), R14
+	LEAQ (R14)(SI*2), R14
+	TESTQ $1, SI
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X1, X1
 	VPINSRW $0, (R14), X1, X1
-	TESTQ $2, BX
+	TESTQ $2, SI
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X1, X1
 	VPINSRD $0, (R14), X1, X1
-	TESTQ $4, BX
+	TESTQ $4, SI
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X1, X1
@@ -16344,19 +12008,19 @@ skip11:
 	VINSERTI128 $1, X1, Y1, Y1
 	VPSHUFB pool<>+320(SB), Y1, Y1
 	VPXOR X2, X2, X2
-	LEAQ 0(R9), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
+	LEAQ 0(R8), R14
+	LEAQ (R14)(SI*2), R14
+	TESTQ $1, SI
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X2, X2
 	VPINSRW $0, (R14), X2, X2
-	TESTQ $2, BX
+	TESTQ $2, SI
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X2, X2
 	VPINSRD $0, (R14), X2, X2
-	TESTQ $4, BX
+	TESTQ $4, SI
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X2, X2
@@ -16364,23 +12028,23 @@ skip11:
 	VINSERTI128 $1, X2, Y2, Y2
 	VPSHUFB pool<>+320(SB), Y2, Y2
 	VMAXPS Y2, Y14, Y2
-	VBROADCASTSS pool<>+680(SB), Y3
+	VBROADCASTSS pool<>+648(SB), Y3
 	VMINPS Y2, Y3, Y2
 	VBROADCASTSS pool<>+128(SB), Y3
-	VBROADCASTSS pool<>+684(SB), Y4
+	VBROADCASTSS pool<>+652(SB), Y4
 	VFMADD213PS Y4, Y2, Y3
 	VSUBPS Y4, Y3, Y4
 	VBROADCASTSS pool<>+136(SB), Y5
 	VFMADD213PS Y2, Y4, Y5
-	VBROADCASTSS pool<>+688(SB), Y2
+	VBROADCASTSS pool<>+656(SB), Y2
 	VFMADD213PS Y5, Y2, Y4
-	VBROADCASTSS pool<>+692(SB), Y2
+	VBROADCASTSS pool<>+660(SB), Y2
 	VFMADD231PS Y4, Y15, Y2
-	VBROADCASTSS pool<>+696(SB), Y5
+	VBROADCASTSS pool<>+664(SB), Y5
 	VFMADD213PS Y5, Y4, Y2
-	VBROADCASTSS pool<>+700(SB), Y5
+	VBROADCASTSS pool<>+668(SB), Y5
 	VFMADD213PS Y5, Y4, Y2
-	VBROADCASTSS pool<>+704(SB), Y5
+	VBROADCASTSS pool<>+672(SB), Y5
 	VFMADD213PS Y5, Y4, Y2
 	VBROADCASTSS pool<>+160(SB), Y5
 	VFMADD213PS Y5, Y4, Y2
@@ -16393,98 +12057,101 @@ skip11:
 	VPSUBD Y4, Y3, Y3
 	VMULPS Y3, Y2, Y2
 	VSUBPS Y2, Y1, Y1
-	VBROADCASTSS pool<>+352(SB), Y2
+	VBROADCASTSS pool<>+312(SB), Y2
 	VPADDD Y2, Y1, Y2
 	VPSRLD $16, Y1, Y1
-	VBROADCASTSS pool<>+356(SB), Y3
+	VBROADCASTSS pool<>+316(SB), Y3
 	VANDPS Y3, Y1, Y1
 	VPADDD Y1, Y2, Y2
-	VPSHUFB pool<>+384(SB), Y2, Y2
+	VPSHUFB pool<>+352(SB), Y2, Y2
 	VPERMQ $8, Y2, Y2
-	LEAQ 0(R8), R14
-	TESTQ $4, BX
+	LEAQ 0(DI), R14
+	TESTQ $4, SI
 	JEQ 4(PC)
 	VPEXTRQ $0, X2, (R14)
 	VPSRLDQ $8, X2, X2
 	ADDQ $8, R14
-	TESTQ $2, BX
+	TESTQ $2, SI
 	JEQ 4(PC)
 	VPEXTRD $0, X2, (R14)
 	VPSRLDQ $4, X2, X2
 	ADDQ $4, R14
-	TESTQ $1, BX
+	TESTQ $1, SI
 	JEQ 4(PC)
 	VPEXTRW $0, X2, (R14)
 	VPSRLDQ $2, X2, X2
 	ADDQ $2, R14
+	ADDQ $16, DI
 	ADDQ $16, R8
 	ADDQ $16, R9
-	ADDQ $16, R10
-	ADDQ $-8, BX
+	ADDQ $-8, SI
 done9:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $4, AX
-	ADDQ $-1, R11
-	CMPQ R11, $1
+	ADDQ AX, BX
+	ADDQ $4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxGradientShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2LogSoftmaxGradientShortRowsBF16(SB), NOSPLIT, $0-105
-	VBROADCASTSS pool<>+672(SB), Y15
-	VBROADCASTSS pool<>+676(SB), Y14
-	VBROADCASTSS pool<>+680(SB), Y13
+// func avx2LogSoftmaxBackwardShortRowsBF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
+TEXT ·avx2LogSoftmaxBackwardShortRowsBF16(SB), NOSPLIT, $0-121
+	VBROADCASTSS pool<>+640(SB), Y15
+	VBROADCASTSS pool<>+644(SB), Y14
+	VBROADCASTSS pool<>+648(SB), Y13
 	VBROADCASTSS pool<>+128(SB), Y12
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $1, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	CMPQ R11, $2
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $1, AX
+	MOVQ lines+96(FP), DX
+	// 2 rows at a time.
+	CMPQ DX, $2
 	JLT done1
 loop1:
-	VBROADCASTSS 1024(AX), Y0
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
+	VBROADCASTSS 0(SI), Y0
 	VMOVAPS Y0, Y11
-	VBROADCASTSS 1028(AX), Y0
+	VBROADCASTSS 4(SI), Y0
 	VMOVAPS Y0, Y10
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $8
+	MOVQ length+104(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// One vector at a time.
+	CMPQ SI, $8
 	JLT done2
 loop2:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip3
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(R9)(CX*1)
-	PREFETCHT1 8192(R10)(CX*1)
+	PREFETCHT1 8192(DI)(AX*1)
+	PREFETCHT1 8192(R8)(AX*1)
+	PREFETCHT1 8192(R9)(AX*1)
 skip3:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip4
+	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R9)
-	PREFETCHT0 8192(R10)
-	PREFETCHT0 8192(R9)(CX*1)
-	PREFETCHT0 8192(R10)(CX*1)
+	PREFETCHT0 8192(R8)(AX*1)
+	PREFETCHT0 8192(R9)(AX*1)
 skip4:
-	VBROADCASTI128 0(R9), Y0
+	VBROADCASTI128 0(R8), Y0
 	VPSHUFB pool<>+320(SB), Y0, Y0
 	VMAXPS Y0, Y14, Y0
-	VBROADCASTI128 0(R9)(CX*1), Y1
+	VBROADCASTI128 0(R8)(AX*1), Y1
 	VPSHUFB pool<>+320(SB), Y1, Y1
 	VMAXPS Y1, Y14, Y1
 	VMINPS Y0, Y13, Y0
 	VMINPS Y1, Y13, Y1
-	VBROADCASTSS pool<>+684(SB), Y2
+	VBROADCASTSS pool<>+652(SB), Y2
 	VMOVAPS Y2, Y3
 	VFMADD231PS Y12, Y0, Y3
 	VMOVAPS Y2, Y4
@@ -16494,20 +12161,20 @@ skip4:
 	VBROADCASTSS pool<>+136(SB), Y6
 	VFMADD231PS Y6, Y5, Y0
 	VFMADD213PS Y1, Y2, Y6
-	VBROADCASTSS pool<>+688(SB), Y1
+	VBROADCASTSS pool<>+656(SB), Y1
 	VFMADD213PS Y0, Y1, Y5
 	VFMADD213PS Y6, Y1, Y2
-	VBROADCASTSS pool<>+692(SB), Y0
+	VBROADCASTSS pool<>+660(SB), Y0
 	VMOVAPS Y0, Y1
 	VFMADD231PS Y5, Y15, Y1
 	VFMADD231PS Y2, Y15, Y0
-	VBROADCASTSS pool<>+696(SB), Y6
+	VBROADCASTSS pool<>+664(SB), Y6
 	VFMADD213PS Y6, Y5, Y1
 	VFMADD213PS Y6, Y2, Y0
-	VBROADCASTSS pool<>+700(SB), Y6
+	VBROADCASTSS pool<>+668(SB), Y6
 	VFMADD213PS Y6, Y5, Y1
 	VFMADD213PS Y6, Y2, Y0
-	VBROADCASTSS pool<>+704(SB), Y6
+	VBROADCASTSS pool<>+672(SB), Y6
 	VFMADD213PS Y6, Y5, Y1
 	VFMADD213PS Y6, Y2, Y0
 	VBROADCASTSS pool<>+160(SB), Y6
@@ -16529,71 +12196,72 @@ skip4:
 	VPSUBD Y5, Y4, Y4
 	VMULPS Y3, Y1, Y1
 	VMULPS Y4, Y0, Y0
-	VBROADCASTI128 0(R10), Y2
+	VBROADCASTI128 0(R9), Y2
 	VPSHUFB pool<>+320(SB), Y2, Y2
 	VSUBPS Y1, Y2, Y2
-	VBROADCASTI128 0(R10)(CX*1), Y1
+	VBROADCASTI128 0(R9)(AX*1), Y1
 	VPSHUFB pool<>+320(SB), Y1, Y1
 	VSUBPS Y0, Y1, Y1
-	VBROADCASTSS pool<>+352(SB), Y0
+	VBROADCASTSS pool<>+312(SB), Y0
 	VPADDD Y0, Y2, Y3
 	VPADDD Y0, Y1, Y0
 	VPSRLD $16, Y2, Y2
 	VPSRLD $16, Y1, Y1
-	VBROADCASTSS pool<>+356(SB), Y4
+	VBROADCASTSS pool<>+316(SB), Y4
 	VANDPS Y4, Y2, Y2
 	VANDPS Y4, Y1, Y1
 	VPADDD Y2, Y3, Y3
 	VPADDD Y1, Y0, Y0
-	VPSHUFB pool<>+384(SB), Y3, Y3
+	VPSHUFB pool<>+352(SB), Y3, Y3
 	VPERMQ $8, Y3, Y3
-	VMOVUPS X3, 0(R8)
-	VPSHUFB pool<>+384(SB), Y0, Y0
+	VMOVUPS X3, 0(DI)
+	VPSHUFB pool<>+352(SB), Y0, Y0
 	VPERMQ $8, Y0, Y0
-	VMOVUPS X0, 0(R8)(CX*1)
+	VMOVUPS X0, 0(DI)(AX*1)
+	ADDQ $16, DI
 	ADDQ $16, R8
 	ADDQ $16, R9
-	ADDQ $16, R10
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $-8, SI
+	CMPQ SI, $8
 	JGE loop2
 done2:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip6
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(R9)(CX*1)
-	PREFETCHT1 8192(R10)(CX*1)
+	PREFETCHT1 8192(DI)(AX*1)
+	PREFETCHT1 8192(R8)(AX*1)
+	PREFETCHT1 8192(R9)(AX*1)
 skip6:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip7
+	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R9)
-	PREFETCHT0 8192(R10)
-	PREFETCHT0 8192(R9)(CX*1)
-	PREFETCHT0 8192(R10)(CX*1)
+	PREFETCHT0 8192(R8)(AX*1)
+	PREFETCHT0 8192(R9)(AX*1)
 skip7:
-	VMOVQ BX, X0
+	VMOVQ SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
 	VPXOR X1, X1, X1
-	LEAQ 0(R10), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
+	LEAQ 0(R9), R14
+	LEAQ (R14)(SI*2), R14
+	TESTQ $1, SI
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X1, X1
 	VPINSRW $0, (R14), X1, X1
-	TESTQ $2, BX
+	TESTQ $2, SI
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X1, X1
 	VPINSRD $0, (R14), X1, X1
-	TESTQ $4, BX
+	TESTQ $4, SI
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X1, X1
@@ -16601,19 +12269,19 @@ skip7:
 	VINSERTI128 $1, X1, Y1, Y1
 	VPSHUFB pool<>+320(SB), Y1, Y1
 	VPXOR X2, X2, X2
-	LEAQ 0(R10)(CX*1), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
+	LEAQ 0(R9)(AX*1), R14
+	LEAQ (R14)(SI*2), R14
+	TESTQ $1, SI
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X2, X2
 	VPINSRW $0, (R14), X2, X2
-	TESTQ $2, BX
+	TESTQ $2, SI
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X2, X2
 	VPINSRD $0, (R14), X2, X2
-	TESTQ $4, BX
+	TESTQ $4, SI
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X2, X2
@@ -16621,19 +12289,19 @@ skip7:
 	VINSERTI128 $1, X2, Y2, Y2
 	VPSHUFB pool<>+320(SB), Y2, Y2
 	VPXOR X3, X3, X3
-	LEAQ 0(R9), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
+	LEAQ 0(R8), R14
+	LEAQ (R14)(SI*2), R14
+	TESTQ $1, SI
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X3, X3
 	VPINSRW $0, (R14), X3, X3
-	TESTQ $2, BX
+	TESTQ $2, SI
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X3, X3
 	VPINSRD $0, (R14), X3, X3
-	TESTQ $4, BX
+	TESTQ $4, SI
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X3, X3
@@ -16641,19 +12309,19 @@ skip7:
 	VINSERTI128 $1, X3, Y3, Y3
 	VPSHUFB pool<>+320(SB), Y3, Y3
 	VPXOR X4, X4, X4
-	LEAQ 0(R9)(CX*1), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
+	LEAQ 0(R8)(AX*1), R14
+	LEAQ (R14)(SI*2), R14
+	TESTQ $1, SI
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X4, X4
 	VPINSRW $0, (R14), X4, X4
-	TESTQ $2, BX
+	TESTQ $2, SI
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X4, X4
 	VPINSRD $0, (R14), X4, X4
-	TESTQ $4, BX
+	TESTQ $4, SI
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X4, X4
@@ -16664,7 +12332,7 @@ skip7:
 	VMAXPS Y4, Y14, Y4
 	VMINPS Y3, Y13, Y3
 	VMINPS Y4, Y13, Y4
-	VBROADCASTSS pool<>+684(SB), Y5
+	VBROADCASTSS pool<>+652(SB), Y5
 	VMOVAPS Y5, Y6
 	VFMADD231PS Y12, Y3, Y6
 	VMOVAPS Y5, Y7
@@ -16674,20 +12342,20 @@ skip7:
 	VBROADCASTSS pool<>+136(SB), Y9
 	VFMADD231PS Y9, Y8, Y3
 	VFMADD213PS Y4, Y5, Y9
-	VBROADCASTSS pool<>+688(SB), Y4
+	VBROADCASTSS pool<>+656(SB), Y4
 	VFMADD213PS Y3, Y4, Y8
 	VFMADD213PS Y9, Y4, Y5
-	VBROADCASTSS pool<>+692(SB), Y3
+	VBROADCASTSS pool<>+660(SB), Y3
 	VMOVAPS Y3, Y4
 	VFMADD231PS Y8, Y15, Y4
 	VFMADD231PS Y5, Y15, Y3
-	VBROADCASTSS pool<>+696(SB), Y9
+	VBROADCASTSS pool<>+664(SB), Y9
 	VFMADD213PS Y9, Y8, Y4
 	VFMADD213PS Y9, Y5, Y3
-	VBROADCASTSS pool<>+700(SB), Y9
+	VBROADCASTSS pool<>+668(SB), Y9
 	VFMADD213PS Y9, Y8, Y4
 	VFMADD213PS Y9, Y5, Y3
-	VBROADCASTSS pool<>+704(SB), Y9
+	VBROADCASTSS pool<>+672(SB), Y9
 	VFMADD213PS Y9, Y8, Y4
 	VFMADD213PS Y9, Y5, Y3
 	VBROADCASTSS pool<>+160(SB), Y9
@@ -16711,110 +12379,113 @@ skip7:
 	VMULPS Y7, Y3, Y3
 	VSUBPS Y4, Y1, Y1
 	VSUBPS Y3, Y2, Y2
-	VBROADCASTSS pool<>+352(SB), Y3
+	VBROADCASTSS pool<>+312(SB), Y3
 	VPADDD Y3, Y1, Y4
 	VPADDD Y3, Y2, Y3
 	VPSRLD $16, Y1, Y1
 	VPSRLD $16, Y2, Y2
-	VBROADCASTSS pool<>+356(SB), Y5
+	VBROADCASTSS pool<>+316(SB), Y5
 	VANDPS Y5, Y1, Y1
 	VANDPS Y5, Y2, Y2
 	VPADDD Y1, Y4, Y4
 	VPADDD Y2, Y3, Y3
-	VPSHUFB pool<>+384(SB), Y4, Y4
+	VPSHUFB pool<>+352(SB), Y4, Y4
 	VPERMQ $8, Y4, Y4
-	LEAQ 0(R8), R14
-	TESTQ $4, BX
+	LEAQ 0(DI), R14
+	TESTQ $4, SI
 	JEQ 4(PC)
 	VPEXTRQ $0, X4, (R14)
 	VPSRLDQ $8, X4, X4
 	ADDQ $8, R14
-	TESTQ $2, BX
+	TESTQ $2, SI
 	JEQ 4(PC)
 	VPEXTRD $0, X4, (R14)
 	VPSRLDQ $4, X4, X4
 	ADDQ $4, R14
-	TESTQ $1, BX
+	TESTQ $1, SI
 	JEQ 4(PC)
 	VPEXTRW $0, X4, (R14)
 	VPSRLDQ $2, X4, X4
 	ADDQ $2, R14
-	VPSHUFB pool<>+384(SB), Y3, Y3
+	VPSHUFB pool<>+352(SB), Y3, Y3
 	VPERMQ $8, Y3, Y3
-	LEAQ 0(R8)(CX*1), R14
-	TESTQ $4, BX
+	LEAQ 0(DI)(AX*1), R14
+	TESTQ $4, SI
 	JEQ 4(PC)
 	VPEXTRQ $0, X3, (R14)
 	VPSRLDQ $8, X3, X3
 	ADDQ $8, R14
-	TESTQ $2, BX
+	TESTQ $2, SI
 	JEQ 4(PC)
 	VPEXTRD $0, X3, (R14)
 	VPSRLDQ $4, X3, X3
 	ADDQ $4, R14
-	TESTQ $1, BX
+	TESTQ $1, SI
 	JEQ 4(PC)
 	VPEXTRW $0, X3, (R14)
 	VPSRLDQ $2, X3, X3
 	ADDQ $2, R14
+	ADDQ $16, DI
 	ADDQ $16, R8
 	ADDQ $16, R9
-	ADDQ $16, R10
-	ADDQ $-8, BX
+	ADDQ $-8, SI
 done5:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $8, AX
-	ADDQ $-2, R11
-	CMPQ R11, $2
+	ADDQ AX, BX
+	ADDQ AX, BX
+	ADDQ $8, CX
+	ADDQ $-2, DX
+	CMPQ DX, $2
 	JGE loop1
 done1:
-	CMPQ R11, $1
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done8
 loop8:
-	VBROADCASTSS 1024(AX), Y0
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
+	VBROADCASTSS 0(SI), Y0
 	VMOVAPS Y0, Y11
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $8
+	MOVQ length+104(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// One vector at a time.
+	CMPQ SI, $8
 	JLT done9
 loop9:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip10
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip10:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip11
+	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R9)
-	PREFETCHT0 8192(R10)
 skip11:
-	VBROADCASTI128 0(R9), Y0
+	VBROADCASTI128 0(R8), Y0
 	VPSHUFB pool<>+320(SB), Y0, Y0
 	VMAXPS Y0, Y14, Y0
 	VMINPS Y0, Y13, Y0
-	VBROADCASTSS pool<>+684(SB), Y1
+	VBROADCASTSS pool<>+652(SB), Y1
 	VMOVAPS Y1, Y2
 	VFMADD231PS Y12, Y0, Y2
 	VSUBPS Y1, Y2, Y1
 	VBROADCASTSS pool<>+136(SB), Y3
 	VFMADD213PS Y0, Y1, Y3
-	VBROADCASTSS pool<>+688(SB), Y0
+	VBROADCASTSS pool<>+656(SB), Y0
 	VFMADD213PS Y3, Y0, Y1
-	VBROADCASTSS pool<>+692(SB), Y0
+	VBROADCASTSS pool<>+660(SB), Y0
 	VFMADD231PS Y1, Y15, Y0
-	VBROADCASTSS pool<>+696(SB), Y3
+	VBROADCASTSS pool<>+664(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+700(SB), Y3
+	VBROADCASTSS pool<>+668(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+704(SB), Y3
+	VBROADCASTSS pool<>+672(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
 	VBROADCASTSS pool<>+160(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
@@ -16826,56 +12497,57 @@ skip11:
 	VPSLLD $23, Y2, Y2
 	VPSUBD Y1, Y2, Y2
 	VMULPS Y2, Y0, Y0
-	VBROADCASTI128 0(R10), Y1
+	VBROADCASTI128 0(R9), Y1
 	VPSHUFB pool<>+320(SB), Y1, Y1
 	VSUBPS Y0, Y1, Y1
-	VBROADCASTSS pool<>+352(SB), Y0
+	VBROADCASTSS pool<>+312(SB), Y0
 	VPADDD Y0, Y1, Y0
 	VPSRLD $16, Y1, Y1
-	VBROADCASTSS pool<>+356(SB), Y2
+	VBROADCASTSS pool<>+316(SB), Y2
 	VANDPS Y2, Y1, Y1
 	VPADDD Y1, Y0, Y0
-	VPSHUFB pool<>+384(SB), Y0, Y0
+	VPSHUFB pool<>+352(SB), Y0, Y0
 	VPERMQ $8, Y0, Y0
-	VMOVUPS X0, 0(R8)
+	VMOVUPS X0, 0(DI)
+	ADDQ $16, DI
 	ADDQ $16, R8
 	ADDQ $16, R9
-	ADDQ $16, R10
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $-8, SI
+	CMPQ SI, $8
 	JGE loop9
 done9:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done12
 loop12:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip13
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip13:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip14
+	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R9)
-	PREFETCHT0 8192(R10)
 skip14:
-	VMOVQ BX, X0
+	VMOVQ SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
 	VPXOR X1, X1, X1
-	LEAQ 0(R10), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
+	LEAQ 0(R9), R14
+	LEAQ (R14)(SI*2), R14
+	TESTQ $1, SI
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X1, X1
 	VPINSRW $0, (R14), X1, X1
-	TESTQ $2, BX
+	TESTQ $2, SI
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X1, X1
 	VPINSRD $0, (R14), X1, X1
-	TESTQ $4, BX
+	TESTQ $4, SI
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X1, X1
@@ -16883,19 +12555,19 @@ skip14:
 	VINSERTI128 $1, X1, Y1, Y1
 	VPSHUFB pool<>+320(SB), Y1, Y1
 	VPXOR X2, X2, X2
-	LEAQ 0(R9), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
+	LEAQ 0(R8), R14
+	LEAQ (R14)(SI*2), R14
+	TESTQ $1, SI
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X2, X2
 	VPINSRW $0, (R14), X2, X2
-	TESTQ $2, BX
+	TESTQ $2, SI
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X2, X2
 	VPINSRD $0, (R14), X2, X2
-	TESTQ $4, BX
+	TESTQ $4, SI
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X2, X2
@@ -16904,21 +12576,21 @@ skip14:
 	VPSHUFB pool<>+320(SB), Y2, Y2
 	VMAXPS Y2, Y14, Y2
 	VMINPS Y2, Y13, Y2
-	VBROADCASTSS pool<>+684(SB), Y3
+	VBROADCASTSS pool<>+652(SB), Y3
 	VMOVAPS Y3, Y4
 	VFMADD231PS Y12, Y2, Y4
 	VSUBPS Y3, Y4, Y3
 	VBROADCASTSS pool<>+136(SB), Y5
 	VFMADD213PS Y2, Y3, Y5
-	VBROADCASTSS pool<>+688(SB), Y2
+	VBROADCASTSS pool<>+656(SB), Y2
 	VFMADD213PS Y5, Y2, Y3
-	VBROADCASTSS pool<>+692(SB), Y2
+	VBROADCASTSS pool<>+660(SB), Y2
 	VFMADD231PS Y3, Y15, Y2
-	VBROADCASTSS pool<>+696(SB), Y5
+	VBROADCASTSS pool<>+664(SB), Y5
 	VFMADD213PS Y5, Y3, Y2
-	VBROADCASTSS pool<>+700(SB), Y5
+	VBROADCASTSS pool<>+668(SB), Y5
 	VFMADD213PS Y5, Y3, Y2
-	VBROADCASTSS pool<>+704(SB), Y5
+	VBROADCASTSS pool<>+672(SB), Y5
 	VFMADD213PS Y5, Y3, Y2
 	VBROADCASTSS pool<>+160(SB), Y5
 	VFMADD213PS Y5, Y3, Y2
@@ -16931,94 +12603,97 @@ skip14:
 	VPSUBD Y3, Y4, Y4
 	VMULPS Y4, Y2, Y2
 	VSUBPS Y2, Y1, Y1
-	VBROADCASTSS pool<>+352(SB), Y2
+	VBROADCASTSS pool<>+312(SB), Y2
 	VPADDD Y2, Y1, Y2
 	VPSRLD $16, Y1, Y1
-	VBROADCASTSS pool<>+356(SB), Y3
+	VBROADCASTSS pool<>+316(SB), Y3
 	VANDPS Y3, Y1, Y1
 	VPADDD Y1, Y2, Y2
-	VPSHUFB pool<>+384(SB), Y2, Y2
+	VPSHUFB pool<>+352(SB), Y2, Y2
 	VPERMQ $8, Y2, Y2
-	LEAQ 0(R8), R14
-	TESTQ $4, BX
+	LEAQ 0(DI), R14
+	TESTQ $4, SI
 	JEQ 4(PC)
 	VPEXTRQ $0, X2, (R14)
 	VPSRLDQ $8, X2, X2
 	ADDQ $8, R14
-	TESTQ $2, BX
+	TESTQ $2, SI
 	JEQ 4(PC)
 	VPEXTRD $0, X2, (R14)
 	VPSRLDQ $4, X2, X2
 	ADDQ $4, R14
-	TESTQ $1, BX
+	TESTQ $1, SI
 	JEQ 4(PC)
 	VPEXTRW $0, X2, (R14)
 	VPSRLDQ $2, X2, X2
 	ADDQ $2, R14
+	ADDQ $16, DI
 	ADDQ $16, R8
 	ADDQ $16, R9
-	ADDQ $16, R10
-	ADDQ $-8, BX
+	ADDQ $-8, SI
 done12:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $4, AX
-	ADDQ $-1, R11
-	CMPQ R11, $1
+	ADDQ AX, BX
+	ADDQ $4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop8
 done8:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxGradientColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2LogSoftmaxGradientColumnsBF16(SB), NOSPLIT, $0-105
-	VBROADCASTSS pool<>+672(SB), Y15
-	VBROADCASTSS pool<>+676(SB), Y14
-	VBROADCASTSS pool<>+680(SB), Y13
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $1, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	CMPQ R11, $24
+// func avx2LogSoftmaxBackwardColumnsBF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
+TEXT ·avx2LogSoftmaxBackwardColumnsBF16(SB), NOSPLIT, $0-121
+	VBROADCASTSS pool<>+640(SB), Y15
+	VBROADCASTSS pool<>+644(SB), Y14
+	VBROADCASTSS pool<>+648(SB), Y13
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $1, AX
+	MOVQ lines+96(FP), DX
+	// 3 vectors at a time, interleaved.
+	CMPQ DX, $24
 	JLT done1
 loop1:
-	VMOVUPS 1024(AX), Y0
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
+	VMOVUPS 0(SI), Y0
 	VMOVAPS Y0, Y12
-	VMOVUPS 1056(AX), Y0
+	VMOVUPS 32(SI), Y0
 	VMOVAPS Y0, Y11
-	VMOVUPS 1088(AX), Y0
+	VMOVUPS 64(SI), Y0
 	VMOVAPS Y0, Y10
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $1
+	MOVQ length+104(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done2
 loop2:
-	CMPQ CX, $4096
+	CMPQ AX, $4096
 	JLT skip3
+	PREFETCHT1 256(DI)
 	PREFETCHT1 256(R8)
 	PREFETCHT1 256(R9)
-	PREFETCHT1 256(R10)
 skip3:
-	VBROADCASTI128 0(R9), Y0
+	VBROADCASTI128 0(R8), Y0
 	VPSHUFB pool<>+320(SB), Y0, Y0
 	VMAXPS Y0, Y14, Y0
-	VBROADCASTI128 16(R9), Y1
+	VBROADCASTI128 16(R8), Y1
 	VPSHUFB pool<>+320(SB), Y1, Y1
 	VMAXPS Y1, Y14, Y1
-	VBROADCASTI128 32(R9), Y2
+	VBROADCASTI128 32(R8), Y2
 	VPSHUFB pool<>+320(SB), Y2, Y2
 	VMAXPS Y2, Y14, Y2
 	VMINPS Y0, Y13, Y0
 	VMINPS Y1, Y13, Y1
 	VMINPS Y2, Y13, Y2
 	VBROADCASTSS pool<>+128(SB), Y3
-	VBROADCASTSS pool<>+684(SB), Y4
+	VBROADCASTSS pool<>+652(SB), Y4
 	VMOVAPS Y4, Y5
 	VFMADD231PS Y3, Y0, Y5
 	VMOVAPS Y4, Y6
@@ -17031,25 +12706,25 @@ skip3:
 	VFMADD231PS Y9, Y7, Y0
 	VFMADD231PS Y9, Y8, Y1
 	VFMADD213PS Y2, Y4, Y9
-	VBROADCASTSS pool<>+688(SB), Y2
+	VBROADCASTSS pool<>+656(SB), Y2
 	VFMADD213PS Y0, Y2, Y7
 	VFMADD213PS Y1, Y2, Y8
 	VFMADD213PS Y9, Y2, Y4
-	VBROADCASTSS pool<>+692(SB), Y0
+	VBROADCASTSS pool<>+660(SB), Y0
 	VMOVAPS Y0, Y1
 	VFMADD231PS Y7, Y15, Y1
 	VMOVAPS Y0, Y2
 	VFMADD231PS Y8, Y15, Y2
 	VFMADD231PS Y4, Y15, Y0
-	VBROADCASTSS pool<>+696(SB), Y9
+	VBROADCASTSS pool<>+664(SB), Y9
 	VFMADD213PS Y9, Y7, Y1
 	VFMADD213PS Y9, Y8, Y2
 	VFMADD213PS Y9, Y4, Y0
-	VBROADCASTSS pool<>+700(SB), Y9
+	VBROADCASTSS pool<>+668(SB), Y9
 	VFMADD213PS Y9, Y7, Y1
 	VFMADD213PS Y9, Y8, Y2
 	VFMADD213PS Y9, Y4, Y0
-	VBROADCASTSS pool<>+704(SB), Y9
+	VBROADCASTSS pool<>+672(SB), Y9
 	VFMADD213PS Y9, Y7, Y1
 	VFMADD213PS Y9, Y8, Y2
 	VFMADD213PS Y9, Y4, Y0
@@ -17081,84 +12756,89 @@ skip3:
 	VMULPS Y5, Y1, Y1
 	VMULPS Y6, Y2, Y2
 	VMULPS Y3, Y0, Y0
-	VBROADCASTI128 0(R10), Y3
+	VBROADCASTI128 0(R9), Y3
 	VPSHUFB pool<>+320(SB), Y3, Y3
 	VSUBPS Y1, Y3, Y3
-	VBROADCASTI128 16(R10), Y1
+	VBROADCASTI128 16(R9), Y1
 	VPSHUFB pool<>+320(SB), Y1, Y1
 	VSUBPS Y2, Y1, Y1
-	VBROADCASTI128 32(R10), Y2
+	VBROADCASTI128 32(R9), Y2
 	VPSHUFB pool<>+320(SB), Y2, Y2
 	VSUBPS Y0, Y2, Y2
-	VBROADCASTSS pool<>+352(SB), Y0
+	VBROADCASTSS pool<>+312(SB), Y0
 	VPADDD Y0, Y3, Y4
 	VPADDD Y0, Y1, Y5
 	VPADDD Y0, Y2, Y0
 	VPSRLD $16, Y3, Y3
 	VPSRLD $16, Y1, Y1
 	VPSRLD $16, Y2, Y2
-	VBROADCASTSS pool<>+356(SB), Y6
+	VBROADCASTSS pool<>+316(SB), Y6
 	VANDPS Y6, Y3, Y3
 	VANDPS Y6, Y1, Y1
 	VANDPS Y6, Y2, Y2
 	VPADDD Y3, Y4, Y4
 	VPADDD Y1, Y5, Y5
 	VPADDD Y2, Y0, Y0
-	VPSHUFB pool<>+384(SB), Y4, Y4
+	VPSHUFB pool<>+352(SB), Y4, Y4
 	VPERMQ $8, Y4, Y4
-	VMOVUPS X4, 0(R8)
-	VPSHUFB pool<>+384(SB), Y5, Y5
+	VMOVUPS X4, 0(DI)
+	VPSHUFB pool<>+352(SB), Y5, Y5
 	VPERMQ $8, Y5, Y5
-	VMOVUPS X5, 16(R8)
-	VPSHUFB pool<>+384(SB), Y0, Y0
+	VMOVUPS X5, 16(DI)
+	VPSHUFB pool<>+352(SB), Y0, Y0
 	VPERMQ $8, Y0, Y0
-	VMOVUPS X0, 32(R8)
-	ADDQ CX, R8
-	ADDQ CX, R9
-	ADDQ CX, R10
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	VMOVUPS X0, 32(DI)
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ AX, R9
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop2
 done2:
-	ADDQ $48, DX
-	ADDQ $48, SI
-	ADDQ $48, DI
-	ADDQ $96, AX
-	ADDQ $-24, R11
-	CMPQ R11, $24
+	ADDQ $48, BX
+	ADDQ $96, CX
+	ADDQ $-24, DX
+	CMPQ DX, $24
 	JGE loop1
 done1:
-	CMPQ R11, $8
+	// One vector at a time.
+	CMPQ DX, $8
 	JLT done4
 loop4:
-	VMOVUPS 1024(AX), Y0
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
+	VMOVUPS 0(SI), Y0
 	VMOVAPS Y0, Y12
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $1
+	MOVQ length+104(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done5
 loop5:
-	VBROADCASTI128 0(R9), Y0
+	VBROADCASTI128 0(R8), Y0
 	VPSHUFB pool<>+320(SB), Y0, Y0
 	VMAXPS Y0, Y14, Y0
 	VMINPS Y0, Y13, Y0
 	VBROADCASTSS pool<>+128(SB), Y1
-	VBROADCASTSS pool<>+684(SB), Y2
+	VBROADCASTSS pool<>+652(SB), Y2
 	VFMADD213PS Y2, Y0, Y1
 	VSUBPS Y2, Y1, Y2
 	VBROADCASTSS pool<>+136(SB), Y3
 	VFMADD213PS Y0, Y2, Y3
-	VBROADCASTSS pool<>+688(SB), Y0
+	VBROADCASTSS pool<>+656(SB), Y0
 	VFMADD213PS Y3, Y0, Y2
-	VBROADCASTSS pool<>+692(SB), Y0
+	VBROADCASTSS pool<>+660(SB), Y0
 	VFMADD231PS Y2, Y15, Y0
-	VBROADCASTSS pool<>+696(SB), Y3
+	VBROADCASTSS pool<>+664(SB), Y3
 	VFMADD213PS Y3, Y2, Y0
-	VBROADCASTSS pool<>+700(SB), Y3
+	VBROADCASTSS pool<>+668(SB), Y3
 	VFMADD213PS Y3, Y2, Y0
-	VBROADCASTSS pool<>+704(SB), Y3
+	VBROADCASTSS pool<>+672(SB), Y3
 	VFMADD213PS Y3, Y2, Y0
 	VBROADCASTSS pool<>+160(SB), Y3
 	VFMADD213PS Y3, Y2, Y0
@@ -17170,65 +12850,70 @@ loop5:
 	VPSLLD $23, Y1, Y1
 	VPSUBD Y2, Y1, Y1
 	VMULPS Y1, Y0, Y0
-	VBROADCASTI128 0(R10), Y1
+	VBROADCASTI128 0(R9), Y1
 	VPSHUFB pool<>+320(SB), Y1, Y1
 	VSUBPS Y0, Y1, Y1
-	VBROADCASTSS pool<>+352(SB), Y0
+	VBROADCASTSS pool<>+312(SB), Y0
 	VPADDD Y0, Y1, Y0
 	VPSRLD $16, Y1, Y1
-	VBROADCASTSS pool<>+356(SB), Y2
+	VBROADCASTSS pool<>+316(SB), Y2
 	VANDPS Y2, Y1, Y1
 	VPADDD Y1, Y0, Y0
-	VPSHUFB pool<>+384(SB), Y0, Y0
+	VPSHUFB pool<>+352(SB), Y0, Y0
 	VPERMQ $8, Y0, Y0
-	VMOVUPS X0, 0(R8)
-	ADDQ CX, R8
-	ADDQ CX, R9
-	ADDQ CX, R10
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	VMOVUPS X0, 0(DI)
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ AX, R9
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop5
 done5:
-	ADDQ $16, DX
-	ADDQ $16, SI
-	ADDQ $16, DI
-	ADDQ $32, AX
-	ADDQ $-8, R11
-	CMPQ R11, $8
+	ADDQ $16, BX
+	ADDQ $32, CX
+	ADDQ $-8, DX
+	CMPQ DX, $8
 	JGE loop4
 done4:
-	CMPQ R11, $1
+	// The last, partial vector, under a mask.
+	CMPQ DX, $1
 	JLT done6
 loop6:
-	VMOVQ R11, X0
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
+	VMOVQ DX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPS 1024(AX), Y0, Y1
+	VMASKMOVPS 0(SI), Y0, Y1
 	VMOVAPS Y1, Y12
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $1
+	MOVQ length+104(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done7
 loop7:
-	VMOVQ R11, X0
+	VMOVQ DX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
 	VPXOR X1, X1, X1
-	LEAQ 0(R10), R14
-	LEAQ (R14)(R11*2), R14
-	TESTQ $1, R11
+	LEAQ 0(R9), R14
+	LEAQ (R14)(DX*2), R14
+	TESTQ $1, DX
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X1, X1
 	VPINSRW $0, (R14), X1, X1
-	TESTQ $2, R11
+	TESTQ $2, DX
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X1, X1
 	VPINSRD $0, (R14), X1, X1
-	TESTQ $4, R11
+	TESTQ $4, DX
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X1, X1
@@ -17236,19 +12921,19 @@ loop7:
 	VINSERTI128 $1, X1, Y1, Y1
 	VPSHUFB pool<>+320(SB), Y1, Y1
 	VPXOR X2, X2, X2
-	LEAQ 0(R9), R14
-	LEAQ (R14)(R11*2), R14
-	TESTQ $1, R11
+	LEAQ 0(R8), R14
+	LEAQ (R14)(DX*2), R14
+	TESTQ $1, DX
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X2, X2
 	VPINSRW $0, (R14), X2, X2
-	TESTQ $2, R11
+	TESTQ $2, DX
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X2, X2
 	VPINSRD $0, (R14), X2, X2
-	TESTQ $4, R11
+	TESTQ $4, DX
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X2, X2
@@ -17258,20 +12943,20 @@ loop7:
 	VMAXPS Y2, Y14, Y2
 	VMINPS Y2, Y13, Y2
 	VBROADCASTSS pool<>+128(SB), Y3
-	VBROADCASTSS pool<>+684(SB), Y4
+	VBROADCASTSS pool<>+652(SB), Y4
 	VFMADD213PS Y4, Y2, Y3
 	VSUBPS Y4, Y3, Y4
 	VBROADCASTSS pool<>+136(SB), Y5
 	VFMADD213PS Y2, Y4, Y5
-	VBROADCASTSS pool<>+688(SB), Y2
+	VBROADCASTSS pool<>+656(SB), Y2
 	VFMADD213PS Y5, Y2, Y4
-	VBROADCASTSS pool<>+692(SB), Y2
+	VBROADCASTSS pool<>+660(SB), Y2
 	VFMADD231PS Y4, Y15, Y2
-	VBROADCASTSS pool<>+696(SB), Y5
+	VBROADCASTSS pool<>+664(SB), Y5
 	VFMADD213PS Y5, Y4, Y2
-	VBROADCASTSS pool<>+700(SB), Y5
+	VBROADCASTSS pool<>+668(SB), Y5
 	VFMADD213PS Y5, Y4, Y2
-	VBROADCASTSS pool<>+704(SB), Y5
+	VBROADCASTSS pool<>+672(SB), Y5
 	VFMADD213PS Y5, Y4, Y2
 	VBROADCASTSS pool<>+160(SB), Y5
 	VFMADD213PS Y5, Y4, Y2
@@ -17284,131 +12969,134 @@ loop7:
 	VPSUBD Y4, Y3, Y3
 	VMULPS Y3, Y2, Y2
 	VSUBPS Y2, Y1, Y1
-	VBROADCASTSS pool<>+352(SB), Y2
+	VBROADCASTSS pool<>+312(SB), Y2
 	VPADDD Y2, Y1, Y2
 	VPSRLD $16, Y1, Y1
-	VBROADCASTSS pool<>+356(SB), Y3
+	VBROADCASTSS pool<>+316(SB), Y3
 	VANDPS Y3, Y1, Y1
 	VPADDD Y1, Y2, Y2
-	VPSHUFB pool<>+384(SB), Y2, Y2
+	VPSHUFB pool<>+352(SB), Y2, Y2
 	VPERMQ $8, Y2, Y2
-	LEAQ 0(R8), R14
-	TESTQ $4, R11
+	LEAQ 0(DI), R14
+	TESTQ $4, DX
 	JEQ 4(PC)
 	VPEXTRQ $0, X2, (R14)
 	VPSRLDQ $8, X2, X2
 	ADDQ $8, R14
-	TESTQ $2, R11
+	TESTQ $2, DX
 	JEQ 4(PC)
 	VPEXTRD $0, X2, (R14)
 	VPSRLDQ $4, X2, X2
 	ADDQ $4, R14
-	TESTQ $1, R11
+	TESTQ $1, DX
 	JEQ 4(PC)
 	VPEXTRW $0, X2, (R14)
 	VPSRLDQ $2, X2, X2
 	ADDQ $2, R14
-	ADDQ CX, R8
-	ADDQ CX, R9
-	ADDQ CX, R10
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ AX, R9
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop7
 done7:
-	ADDQ $16, DX
-	ADDQ $16, SI
-	ADDQ $16, DI
-	ADDQ $32, AX
-	ADDQ $-8, R11
+	ADDQ $16, BX
+	ADDQ $32, CX
+	ADDQ $-8, DX
 done6:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxGradientLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2LogSoftmaxGradientLongRowsF16(SB), NOSPLIT, $0-105
-	VBROADCASTSS pool<>+672(SB), Y15
-	VBROADCASTSS pool<>+676(SB), Y14
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $1, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	CMPQ R11, $1
+// func avx2LogSoftmaxBackwardLongRowsF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
+TEXT ·avx2LogSoftmaxBackwardLongRowsF16(SB), NOSPLIT, $0-121
+	VBROADCASTSS pool<>+640(SB), Y15
+	VBROADCASTSS pool<>+644(SB), Y14
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $1, AX
+	MOVQ lines+96(FP), DX
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done1
 loop1:
-	VBROADCASTSS 1024(AX), Y0
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
+	VBROADCASTSS 0(SI), Y0
 	VMOVAPS Y0, Y13
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
+	MOVQ length+104(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
 	MOVQ DI, R10
-	MOVQ R8, R12
-	NEGQ R12
-	SHRQ $1, R12
-	ANDQ $7, R12
-	CMPQ R12, $1
+	NEGQ R10
+	SHRQ $1, R10
+	ANDQ $7, R10
+	CMPQ R10, $1
 	JLT skip2
-	VMOVQ R12, X0
+	// The elements before the output's first aligned vector.
+	VMOVQ R10, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
 	VPXOR X1, X1, X1
-	LEAQ 0(R10), R14
-	LEAQ (R14)(R12*2), R14
-	TESTQ $1, R12
+	LEAQ 0(R9), R14
+	LEAQ (R14)(R10*2), R14
+	TESTQ $1, R10
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X1, X1
 	VPINSRW $0, (R14), X1, X1
-	TESTQ $2, R12
+	TESTQ $2, R10
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X1, X1
 	VPINSRD $0, (R14), X1, X1
-	TESTQ $4, R12
+	TESTQ $4, R10
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X1, X1
 	VPINSRQ $0, (R14), X1, X1
 	VCVTPH2PS X1, Y1
 	VPXOR X2, X2, X2
-	LEAQ 0(R9), R14
-	LEAQ (R14)(R12*2), R14
-	TESTQ $1, R12
+	LEAQ 0(R8), R14
+	LEAQ (R14)(R10*2), R14
+	TESTQ $1, R10
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X2, X2
 	VPINSRW $0, (R14), X2, X2
-	TESTQ $2, R12
+	TESTQ $2, R10
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X2, X2
 	VPINSRD $0, (R14), X2, X2
-	TESTQ $4, R12
+	TESTQ $4, R10
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X2, X2
 	VPINSRQ $0, (R14), X2, X2
 	VCVTPH2PS X2, Y2
 	VMAXPS Y2, Y14, Y2
-	VBROADCASTSS pool<>+680(SB), Y3
+	VBROADCASTSS pool<>+648(SB), Y3
 	VMINPS Y2, Y3, Y2
 	VBROADCASTSS pool<>+128(SB), Y3
-	VBROADCASTSS pool<>+684(SB), Y4
+	VBROADCASTSS pool<>+652(SB), Y4
 	VFMADD213PS Y4, Y2, Y3
 	VSUBPS Y4, Y3, Y4
 	VBROADCASTSS pool<>+136(SB), Y5
 	VFMADD213PS Y2, Y4, Y5
-	VBROADCASTSS pool<>+688(SB), Y2
+	VBROADCASTSS pool<>+656(SB), Y2
 	VFMADD213PS Y5, Y2, Y4
-	VBROADCASTSS pool<>+692(SB), Y2
+	VBROADCASTSS pool<>+660(SB), Y2
 	VFMADD231PS Y4, Y15, Y2
-	VBROADCASTSS pool<>+696(SB), Y5
+	VBROADCASTSS pool<>+664(SB), Y5
 	VFMADD213PS Y5, Y4, Y2
-	VBROADCASTSS pool<>+700(SB), Y5
+	VBROADCASTSS pool<>+668(SB), Y5
 	VFMADD213PS Y5, Y4, Y2
-	VBROADCASTSS pool<>+704(SB), Y5
+	VBROADCASTSS pool<>+672(SB), Y5
 	VFMADD213PS Y5, Y4, Y2
 	VBROADCASTSS pool<>+160(SB), Y5
 	VFMADD213PS Y5, Y4, Y2
@@ -17422,57 +13110,58 @@ loop1:
 	VMULPS Y3, Y2, Y2
 	VSUBPS Y2, Y1, Y1
 	VCVTPS2PH $0, Y1, X1
-	LEAQ 0(R8), R14
-	TESTQ $4, R12
+	LEAQ 0(DI), R14
+	TESTQ $4, R10
 	JEQ 4(PC)
 	VPEXTRQ $0, X1, (R14)
 	VPSRLDQ $8, X1, X1
 	ADDQ $8, R14
-	TESTQ $2, R12
+	TESTQ $2, R10
 	JEQ 4(PC)
 	VPEXTRD $0, X1, (R14)
 	VPSRLDQ $4, X1, X1
 	ADDQ $4, R14
-	TESTQ $1, R12
+	TESTQ $1, R10
 	JEQ 4(PC)
 	VPEXTRW $0, X1, (R14)
 	VPSRLDQ $2, X1, X1
 	ADDQ $2, R14
-	SUBQ R12, BX
-	SHLQ $1, R12
-	ADDQ R12, R8
-	ADDQ R12, R9
-	ADDQ R12, R10
+	SUBQ R10, SI
+	SHLQ $1, R10
+	ADDQ R10, DI
+	ADDQ R10, R8
+	ADDQ R10, R9
 skip2:
-	CMPQ BX, $32
+	// 4 vectors at a time, interleaved.
+	CMPQ SI, $32
 	JLT done3
 loop3:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip4
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip4:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip5
+	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R9)
-	PREFETCHT0 8192(R10)
 skip5:
-	VCVTPH2PS 0(R9), Y0
+	VCVTPH2PS 0(R8), Y0
 	VMAXPS Y0, Y14, Y0
-	VCVTPH2PS 16(R9), Y1
+	VCVTPH2PS 16(R8), Y1
 	VMAXPS Y1, Y14, Y1
-	VCVTPH2PS 32(R9), Y2
+	VCVTPH2PS 32(R8), Y2
 	VMAXPS Y2, Y14, Y2
-	VCVTPH2PS 48(R9), Y3
+	VCVTPH2PS 48(R8), Y3
 	VMAXPS Y3, Y14, Y3
-	VBROADCASTSS pool<>+680(SB), Y4
+	VBROADCASTSS pool<>+648(SB), Y4
 	VMINPS Y0, Y4, Y0
 	VMINPS Y1, Y4, Y1
 	VMINPS Y2, Y4, Y2
 	VMINPS Y3, Y4, Y3
 	VBROADCASTSS pool<>+128(SB), Y4
-	VBROADCASTSS pool<>+684(SB), Y5
+	VBROADCASTSS pool<>+652(SB), Y5
 	VMOVAPS Y5, Y6
 	VFMADD231PS Y4, Y0, Y6
 	VMOVAPS Y5, Y7
@@ -17489,12 +13178,12 @@ skip5:
 	VFMADD231PS Y12, Y10, Y1
 	VFMADD231PS Y12, Y11, Y2
 	VFMADD213PS Y3, Y5, Y12
-	VBROADCASTSS pool<>+688(SB), Y3
+	VBROADCASTSS pool<>+656(SB), Y3
 	VFMADD213PS Y0, Y3, Y9
 	VFMADD213PS Y1, Y3, Y10
 	VFMADD213PS Y2, Y3, Y11
 	VFMADD213PS Y12, Y3, Y5
-	VBROADCASTSS pool<>+692(SB), Y0
+	VBROADCASTSS pool<>+660(SB), Y0
 	VMOVAPS Y0, Y1
 	VFMADD231PS Y9, Y15, Y1
 	VMOVAPS Y0, Y2
@@ -17502,17 +13191,17 @@ skip5:
 	VMOVAPS Y0, Y3
 	VFMADD231PS Y11, Y15, Y3
 	VFMADD231PS Y5, Y15, Y0
-	VBROADCASTSS pool<>+696(SB), Y12
+	VBROADCASTSS pool<>+664(SB), Y12
 	VFMADD213PS Y12, Y9, Y1
 	VFMADD213PS Y12, Y10, Y2
 	VFMADD213PS Y12, Y11, Y3
 	VFMADD213PS Y12, Y5, Y0
-	VBROADCASTSS pool<>+700(SB), Y12
+	VBROADCASTSS pool<>+668(SB), Y12
 	VFMADD213PS Y12, Y9, Y1
 	VFMADD213PS Y12, Y10, Y2
 	VFMADD213PS Y12, Y11, Y3
 	VFMADD213PS Y12, Y5, Y0
-	VBROADCASTSS pool<>+704(SB), Y12
+	VBROADCASTSS pool<>+672(SB), Y12
 	VFMADD213PS Y12, Y9, Y1
 	VFMADD213PS Y12, Y10, Y2
 	VFMADD213PS Y12, Y11, Y3
@@ -17554,62 +13243,63 @@ skip5:
 	VMULPS Y7, Y2, Y2
 	VMULPS Y8, Y3, Y3
 	VMULPS Y4, Y0, Y0
-	VCVTPH2PS 0(R10), Y4
+	VCVTPH2PS 0(R9), Y4
 	VSUBPS Y1, Y4, Y4
-	VCVTPH2PS 16(R10), Y1
+	VCVTPH2PS 16(R9), Y1
 	VSUBPS Y2, Y1, Y1
-	VCVTPH2PS 32(R10), Y2
+	VCVTPH2PS 32(R9), Y2
 	VSUBPS Y3, Y2, Y2
-	VCVTPH2PS 48(R10), Y3
+	VCVTPH2PS 48(R9), Y3
 	VSUBPS Y0, Y3, Y3
 	VCVTPS2PH $0, Y4, X4
-	VMOVUPS X4, 0(R8)
+	VMOVUPS X4, 0(DI)
 	VCVTPS2PH $0, Y1, X1
-	VMOVUPS X1, 16(R8)
+	VMOVUPS X1, 16(DI)
 	VCVTPS2PH $0, Y2, X2
-	VMOVUPS X2, 32(R8)
+	VMOVUPS X2, 32(DI)
 	VCVTPS2PH $0, Y3, X3
-	VMOVUPS X3, 48(R8)
+	VMOVUPS X3, 48(DI)
+	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $64, R9
-	ADDQ $64, R10
-	ADDQ $-32, BX
-	CMPQ BX, $32
+	ADDQ $-32, SI
+	CMPQ SI, $32
 	JGE loop3
 done3:
-	CMPQ BX, $8
+	// One vector at a time.
+	CMPQ SI, $8
 	JLT done6
 loop6:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip7
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip7:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip8
+	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R9)
-	PREFETCHT0 8192(R10)
 skip8:
-	VCVTPH2PS 0(R9), Y0
+	VCVTPH2PS 0(R8), Y0
 	VMAXPS Y0, Y14, Y0
-	VBROADCASTSS pool<>+680(SB), Y1
+	VBROADCASTSS pool<>+648(SB), Y1
 	VMINPS Y0, Y1, Y0
 	VBROADCASTSS pool<>+128(SB), Y1
-	VBROADCASTSS pool<>+684(SB), Y2
+	VBROADCASTSS pool<>+652(SB), Y2
 	VFMADD213PS Y2, Y0, Y1
 	VSUBPS Y2, Y1, Y2
 	VBROADCASTSS pool<>+136(SB), Y3
 	VFMADD213PS Y0, Y2, Y3
-	VBROADCASTSS pool<>+688(SB), Y0
+	VBROADCASTSS pool<>+656(SB), Y0
 	VFMADD213PS Y3, Y0, Y2
-	VBROADCASTSS pool<>+692(SB), Y0
+	VBROADCASTSS pool<>+660(SB), Y0
 	VFMADD231PS Y2, Y15, Y0
-	VBROADCASTSS pool<>+696(SB), Y3
+	VBROADCASTSS pool<>+664(SB), Y3
 	VFMADD213PS Y3, Y2, Y0
-	VBROADCASTSS pool<>+700(SB), Y3
+	VBROADCASTSS pool<>+668(SB), Y3
 	VFMADD213PS Y3, Y2, Y0
-	VBROADCASTSS pool<>+704(SB), Y3
+	VBROADCASTSS pool<>+672(SB), Y3
 	VFMADD213PS Y3, Y2, Y0
 	VBROADCASTSS pool<>+160(SB), Y3
 	VFMADD213PS Y3, Y2, Y0
@@ -17621,90 +13311,91 @@ skip8:
 	VPSLLD $23, Y1, Y1
 	VPSUBD Y2, Y1, Y1
 	VMULPS Y1, Y0, Y0
-	VCVTPH2PS 0(R10), Y1
+	VCVTPH2PS 0(R9), Y1
 	VSUBPS Y0, Y1, Y1
 	VCVTPS2PH $0, Y1, X1
-	VMOVUPS X1, 0(R8)
+	VMOVUPS X1, 0(DI)
+	ADDQ $16, DI
 	ADDQ $16, R8
 	ADDQ $16, R9
-	ADDQ $16, R10
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $-8, SI
+	CMPQ SI, $8
 	JGE loop6
 done6:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done9
 loop9:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip10
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip10:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip11
+	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R9)
-	PREFETCHT0 8192(R10)
 skip11:
-	VMOVQ BX, X0
+	VMOVQ SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
 	VPXOR X1, X1, X1
-	LEAQ 0(R10), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
+	LEAQ 0(R9), R14
+	LEAQ (R14)(SI*2), R14
+	TESTQ $1, SI
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X1, X1
 	VPINSRW $0, (R14), X1, X1
-	TESTQ $2, BX
+	TESTQ $2, SI
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X1, X1
 	VPINSRD $0, (R14), X1, X1
-	TESTQ $4, BX
+	TESTQ $4, SI
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X1, X1
 	VPINSRQ $0, (R14), X1, X1
 	VCVTPH2PS X1, Y1
 	VPXOR X2, X2, X2
-	LEAQ 0(R9), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
+	LEAQ 0(R8), R14
+	LEAQ (R14)(SI*2), R14
+	TESTQ $1, SI
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X2, X2
 	VPINSRW $0, (R14), X2, X2
-	TESTQ $2, BX
+	TESTQ $2, SI
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X2, X2
 	VPINSRD $0, (R14), X2, X2
-	TESTQ $4, BX
+	TESTQ $4, SI
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X2, X2
 	VPINSRQ $0, (R14), X2, X2
 	VCVTPH2PS X2, Y2
 	VMAXPS Y2, Y14, Y2
-	VBROADCASTSS pool<>+680(SB), Y3
+	VBROADCASTSS pool<>+648(SB), Y3
 	VMINPS Y2, Y3, Y2
 	VBROADCASTSS pool<>+128(SB), Y3
-	VBROADCASTSS pool<>+684(SB), Y4
+	VBROADCASTSS pool<>+652(SB), Y4
 	VFMADD213PS Y4, Y2, Y3
 	VSUBPS Y4, Y3, Y4
 	VBROADCASTSS pool<>+136(SB), Y5
 	VFMADD213PS Y2, Y4, Y5
-	VBROADCASTSS pool<>+688(SB), Y2
+	VBROADCASTSS pool<>+656(SB), Y2
 	VFMADD213PS Y5, Y2, Y4
-	VBROADCASTSS pool<>+692(SB), Y2
+	VBROADCASTSS pool<>+660(SB), Y2
 	VFMADD231PS Y4, Y15, Y2
-	VBROADCASTSS pool<>+696(SB), Y5
+	VBROADCASTSS pool<>+664(SB), Y5
 	VFMADD213PS Y5, Y4, Y2
-	VBROADCASTSS pool<>+700(SB), Y5
+	VBROADCASTSS pool<>+668(SB), Y5
 	VFMADD213PS Y5, Y4, Y2
-	VBROADCASTSS pool<>+704(SB), Y5
+	VBROADCASTSS pool<>+672(SB), Y5
 	VFMADD213PS Y5, Y4, Y2
 	VBROADCASTSS pool<>+160(SB), Y5
 	VFMADD213PS Y5, Y4, Y2
@@ -17718,88 +13409,91 @@ skip11:
 	VMULPS Y3, Y2, Y2
 	VSUBPS Y2, Y1, Y1
 	VCVTPS2PH $0, Y1, X1
-	LEAQ 0(R8), R14
-	TESTQ $4, BX
+	LEAQ 0(DI), R14
+	TESTQ $4, SI
 	JEQ 4(PC)
 	VPEXTRQ $0, X1, (R14)
 	VPSRLDQ $8, X1, X1
 	ADDQ $8, R14
-	TESTQ $2, BX
+	TESTQ $2, SI
 	JEQ 4(PC)
 	VPEXTRD $0, X1, (R14)
 	VPSRLDQ $4, X1, X1
 	ADDQ $4, R14
-	TESTQ $1, BX
+	TESTQ $1, SI
 	JEQ 4(PC)
 	VPEXTRW $0, X1, (R14)
 	VPSRLDQ $2, X1, X1
 	ADDQ $2, R14
+	ADDQ $16, DI
 	ADDQ $16, R8
 	ADDQ $16, R9
-	ADDQ $16, R10
-	ADDQ $-8, BX
+	ADDQ $-8, SI
 done9:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $4, AX
-	ADDQ $-1, R11
-	CMPQ R11, $1
+	ADDQ AX, BX
+	ADDQ $4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxGradientShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2LogSoftmaxGradientShortRowsF16(SB), NOSPLIT, $0-105
-	VBROADCASTSS pool<>+672(SB), Y15
-	VBROADCASTSS pool<>+676(SB), Y14
-	VBROADCASTSS pool<>+680(SB), Y13
+// func avx2LogSoftmaxBackwardShortRowsF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
+TEXT ·avx2LogSoftmaxBackwardShortRowsF16(SB), NOSPLIT, $0-121
+	VBROADCASTSS pool<>+640(SB), Y15
+	VBROADCASTSS pool<>+644(SB), Y14
+	VBROADCASTSS pool<>+648(SB), Y13
 	VBROADCASTSS pool<>+128(SB), Y12
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $1, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	CMPQ R11, $2
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $1, AX
+	MOVQ lines+96(FP), DX
+	// 2 rows at a time.
+	CMPQ DX, $2
 	JLT done1
 loop1:
-	VBROADCASTSS 1024(AX), Y0
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
+	VBROADCASTSS 0(SI), Y0
 	VMOVAPS Y0, Y11
-	VBROADCASTSS 1028(AX), Y0
+	VBROADCASTSS 4(SI), Y0
 	VMOVAPS Y0, Y10
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $8
+	MOVQ length+104(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// One vector at a time.
+	CMPQ SI, $8
 	JLT done2
 loop2:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip3
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(R9)(CX*1)
-	PREFETCHT1 8192(R10)(CX*1)
+	PREFETCHT1 8192(DI)(AX*1)
+	PREFETCHT1 8192(R8)(AX*1)
+	PREFETCHT1 8192(R9)(AX*1)
 skip3:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip4
+	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R9)
-	PREFETCHT0 8192(R10)
-	PREFETCHT0 8192(R9)(CX*1)
-	PREFETCHT0 8192(R10)(CX*1)
+	PREFETCHT0 8192(R8)(AX*1)
+	PREFETCHT0 8192(R9)(AX*1)
 skip4:
-	VCVTPH2PS 0(R9), Y0
+	VCVTPH2PS 0(R8), Y0
 	VMAXPS Y0, Y14, Y0
-	VCVTPH2PS 0(R9)(CX*1), Y1
+	VCVTPH2PS 0(R8)(AX*1), Y1
 	VMAXPS Y1, Y14, Y1
 	VMINPS Y0, Y13, Y0
 	VMINPS Y1, Y13, Y1
-	VBROADCASTSS pool<>+684(SB), Y2
+	VBROADCASTSS pool<>+652(SB), Y2
 	VMOVAPS Y2, Y3
 	VFMADD231PS Y12, Y0, Y3
 	VMOVAPS Y2, Y4
@@ -17809,20 +13503,20 @@ skip4:
 	VBROADCASTSS pool<>+136(SB), Y6
 	VFMADD231PS Y6, Y5, Y0
 	VFMADD213PS Y1, Y2, Y6
-	VBROADCASTSS pool<>+688(SB), Y1
+	VBROADCASTSS pool<>+656(SB), Y1
 	VFMADD213PS Y0, Y1, Y5
 	VFMADD213PS Y6, Y1, Y2
-	VBROADCASTSS pool<>+692(SB), Y0
+	VBROADCASTSS pool<>+660(SB), Y0
 	VMOVAPS Y0, Y1
 	VFMADD231PS Y5, Y15, Y1
 	VFMADD231PS Y2, Y15, Y0
-	VBROADCASTSS pool<>+696(SB), Y6
+	VBROADCASTSS pool<>+664(SB), Y6
 	VFMADD213PS Y6, Y5, Y1
 	VFMADD213PS Y6, Y2, Y0
-	VBROADCASTSS pool<>+700(SB), Y6
+	VBROADCASTSS pool<>+668(SB), Y6
 	VFMADD213PS Y6, Y5, Y1
 	VFMADD213PS Y6, Y2, Y0
-	VBROADCASTSS pool<>+704(SB), Y6
+	VBROADCASTSS pool<>+672(SB), Y6
 	VFMADD213PS Y6, Y5, Y1
 	VFMADD213PS Y6, Y2, Y0
 	VBROADCASTSS pool<>+160(SB), Y6
@@ -17844,114 +13538,115 @@ skip4:
 	VPSUBD Y5, Y4, Y4
 	VMULPS Y3, Y1, Y1
 	VMULPS Y4, Y0, Y0
-	VCVTPH2PS 0(R10), Y2
+	VCVTPH2PS 0(R9), Y2
 	VSUBPS Y1, Y2, Y2
-	VCVTPH2PS 0(R10)(CX*1), Y1
+	VCVTPH2PS 0(R9)(AX*1), Y1
 	VSUBPS Y0, Y1, Y1
 	VCVTPS2PH $0, Y2, X2
-	VMOVUPS X2, 0(R8)
+	VMOVUPS X2, 0(DI)
 	VCVTPS2PH $0, Y1, X1
-	VMOVUPS X1, 0(R8)(CX*1)
+	VMOVUPS X1, 0(DI)(AX*1)
+	ADDQ $16, DI
 	ADDQ $16, R8
 	ADDQ $16, R9
-	ADDQ $16, R10
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $-8, SI
+	CMPQ SI, $8
 	JGE loop2
 done2:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip6
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(R9)(CX*1)
-	PREFETCHT1 8192(R10)(CX*1)
+	PREFETCHT1 8192(DI)(AX*1)
+	PREFETCHT1 8192(R8)(AX*1)
+	PREFETCHT1 8192(R9)(AX*1)
 skip6:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip7
+	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R9)
-	PREFETCHT0 8192(R10)
-	PREFETCHT0 8192(R9)(CX*1)
-	PREFETCHT0 8192(R10)(CX*1)
+	PREFETCHT0 8192(R8)(AX*1)
+	PREFETCHT0 8192(R9)(AX*1)
 skip7:
-	VMOVQ BX, X0
+	VMOVQ SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
 	VPXOR X1, X1, X1
-	LEAQ 0(R10), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
+	LEAQ 0(R9), R14
+	LEAQ (R14)(SI*2), R14
+	TESTQ $1, SI
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X1, X1
 	VPINSRW $0, (R14), X1, X1
-	TESTQ $2, BX
+	TESTQ $2, SI
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X1, X1
 	VPINSRD $0, (R14), X1, X1
-	TESTQ $4, BX
+	TESTQ $4, SI
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X1, X1
 	VPINSRQ $0, (R14), X1, X1
 	VCVTPH2PS X1, Y1
 	VPXOR X2, X2, X2
-	LEAQ 0(R10)(CX*1), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
+	LEAQ 0(R9)(AX*1), R14
+	LEAQ (R14)(SI*2), R14
+	TESTQ $1, SI
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X2, X2
 	VPINSRW $0, (R14), X2, X2
-	TESTQ $2, BX
+	TESTQ $2, SI
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X2, X2
 	VPINSRD $0, (R14), X2, X2
-	TESTQ $4, BX
+	TESTQ $4, SI
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X2, X2
 	VPINSRQ $0, (R14), X2, X2
 	VCVTPH2PS X2, Y2
 	VPXOR X3, X3, X3
-	LEAQ 0(R9), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
+	LEAQ 0(R8), R14
+	LEAQ (R14)(SI*2), R14
+	TESTQ $1, SI
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X3, X3
 	VPINSRW $0, (R14), X3, X3
-	TESTQ $2, BX
+	TESTQ $2, SI
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X3, X3
 	VPINSRD $0, (R14), X3, X3
-	TESTQ $4, BX
+	TESTQ $4, SI
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X3, X3
 	VPINSRQ $0, (R14), X3, X3
 	VCVTPH2PS X3, Y3
 	VPXOR X4, X4, X4
-	LEAQ 0(R9)(CX*1), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
+	LEAQ 0(R8)(AX*1), R14
+	LEAQ (R14)(SI*2), R14
+	TESTQ $1, SI
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X4, X4
 	VPINSRW $0, (R14), X4, X4
-	TESTQ $2, BX
+	TESTQ $2, SI
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X4, X4
 	VPINSRD $0, (R14), X4, X4
-	TESTQ $4, BX
+	TESTQ $4, SI
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X4, X4
@@ -17961,7 +13656,7 @@ skip7:
 	VMAXPS Y4, Y14, Y4
 	VMINPS Y3, Y13, Y3
 	VMINPS Y4, Y13, Y4
-	VBROADCASTSS pool<>+684(SB), Y5
+	VBROADCASTSS pool<>+652(SB), Y5
 	VMOVAPS Y5, Y6
 	VFMADD231PS Y12, Y3, Y6
 	VMOVAPS Y5, Y7
@@ -17971,20 +13666,20 @@ skip7:
 	VBROADCASTSS pool<>+136(SB), Y9
 	VFMADD231PS Y9, Y8, Y3
 	VFMADD213PS Y4, Y5, Y9
-	VBROADCASTSS pool<>+688(SB), Y4
+	VBROADCASTSS pool<>+656(SB), Y4
 	VFMADD213PS Y3, Y4, Y8
 	VFMADD213PS Y9, Y4, Y5
-	VBROADCASTSS pool<>+692(SB), Y3
+	VBROADCASTSS pool<>+660(SB), Y3
 	VMOVAPS Y3, Y4
 	VFMADD231PS Y8, Y15, Y4
 	VFMADD231PS Y5, Y15, Y3
-	VBROADCASTSS pool<>+696(SB), Y9
+	VBROADCASTSS pool<>+664(SB), Y9
 	VFMADD213PS Y9, Y8, Y4
 	VFMADD213PS Y9, Y5, Y3
-	VBROADCASTSS pool<>+700(SB), Y9
+	VBROADCASTSS pool<>+668(SB), Y9
 	VFMADD213PS Y9, Y8, Y4
 	VFMADD213PS Y9, Y5, Y3
-	VBROADCASTSS pool<>+704(SB), Y9
+	VBROADCASTSS pool<>+672(SB), Y9
 	VFMADD213PS Y9, Y8, Y4
 	VFMADD213PS Y9, Y5, Y3
 	VBROADCASTSS pool<>+160(SB), Y9
@@ -18009,96 +13704,99 @@ skip7:
 	VSUBPS Y4, Y1, Y1
 	VSUBPS Y3, Y2, Y2
 	VCVTPS2PH $0, Y1, X1
-	LEAQ 0(R8), R14
-	TESTQ $4, BX
+	LEAQ 0(DI), R14
+	TESTQ $4, SI
 	JEQ 4(PC)
 	VPEXTRQ $0, X1, (R14)
 	VPSRLDQ $8, X1, X1
 	ADDQ $8, R14
-	TESTQ $2, BX
+	TESTQ $2, SI
 	JEQ 4(PC)
 	VPEXTRD $0, X1, (R14)
 	VPSRLDQ $4, X1, X1
 	ADDQ $4, R14
-	TESTQ $1, BX
+	TESTQ $1, SI
 	JEQ 4(PC)
 	VPEXTRW $0, X1, (R14)
 	VPSRLDQ $2, X1, X1
 	ADDQ $2, R14
 	VCVTPS2PH $0, Y2, X2
-	LEAQ 0(R8)(CX*1), R14
-	TESTQ $4, BX
+	LEAQ 0(DI)(AX*1), R14
+	TESTQ $4, SI
 	JEQ 4(PC)
 	VPEXTRQ $0, X2, (R14)
 	VPSRLDQ $8, X2, X2
 	ADDQ $8, R14
-	TESTQ $2, BX
+	TESTQ $2, SI
 	JEQ 4(PC)
 	VPEXTRD $0, X2, (R14)
 	VPSRLDQ $4, X2, X2
 	ADDQ $4, R14
-	TESTQ $1, BX
+	TESTQ $1, SI
 	JEQ 4(PC)
 	VPEXTRW $0, X2, (R14)
 	VPSRLDQ $2, X2, X2
 	ADDQ $2, R14
+	ADDQ $16, DI
 	ADDQ $16, R8
 	ADDQ $16, R9
-	ADDQ $16, R10
-	ADDQ $-8, BX
+	ADDQ $-8, SI
 done5:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $8, AX
-	ADDQ $-2, R11
-	CMPQ R11, $2
+	ADDQ AX, BX
+	ADDQ AX, BX
+	ADDQ $8, CX
+	ADDQ $-2, DX
+	CMPQ DX, $2
 	JGE loop1
 done1:
-	CMPQ R11, $1
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done8
 loop8:
-	VBROADCASTSS 1024(AX), Y0
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
+	VBROADCASTSS 0(SI), Y0
 	VMOVAPS Y0, Y11
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $8
+	MOVQ length+104(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// One vector at a time.
+	CMPQ SI, $8
 	JLT done9
 loop9:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip10
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip10:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip11
+	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R9)
-	PREFETCHT0 8192(R10)
 skip11:
-	VCVTPH2PS 0(R9), Y0
+	VCVTPH2PS 0(R8), Y0
 	VMAXPS Y0, Y14, Y0
 	VMINPS Y0, Y13, Y0
-	VBROADCASTSS pool<>+684(SB), Y1
+	VBROADCASTSS pool<>+652(SB), Y1
 	VMOVAPS Y1, Y2
 	VFMADD231PS Y12, Y0, Y2
 	VSUBPS Y1, Y2, Y1
 	VBROADCASTSS pool<>+136(SB), Y3
 	VFMADD213PS Y0, Y1, Y3
-	VBROADCASTSS pool<>+688(SB), Y0
+	VBROADCASTSS pool<>+656(SB), Y0
 	VFMADD213PS Y3, Y0, Y1
-	VBROADCASTSS pool<>+692(SB), Y0
+	VBROADCASTSS pool<>+660(SB), Y0
 	VFMADD231PS Y1, Y15, Y0
-	VBROADCASTSS pool<>+696(SB), Y3
+	VBROADCASTSS pool<>+664(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+700(SB), Y3
+	VBROADCASTSS pool<>+668(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
-	VBROADCASTSS pool<>+704(SB), Y3
+	VBROADCASTSS pool<>+672(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
 	VBROADCASTSS pool<>+160(SB), Y3
 	VFMADD213PS Y3, Y1, Y0
@@ -18110,67 +13808,68 @@ skip11:
 	VPSLLD $23, Y2, Y2
 	VPSUBD Y1, Y2, Y2
 	VMULPS Y2, Y0, Y0
-	VCVTPH2PS 0(R10), Y1
+	VCVTPH2PS 0(R9), Y1
 	VSUBPS Y0, Y1, Y1
 	VCVTPS2PH $0, Y1, X1
-	VMOVUPS X1, 0(R8)
+	VMOVUPS X1, 0(DI)
+	ADDQ $16, DI
 	ADDQ $16, R8
 	ADDQ $16, R9
-	ADDQ $16, R10
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $-8, SI
+	CMPQ SI, $8
 	JGE loop9
 done9:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done12
 loop12:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip13
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip13:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip14
+	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R9)
-	PREFETCHT0 8192(R10)
 skip14:
-	VMOVQ BX, X0
+	VMOVQ SI, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
 	VPXOR X1, X1, X1
-	LEAQ 0(R10), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
+	LEAQ 0(R9), R14
+	LEAQ (R14)(SI*2), R14
+	TESTQ $1, SI
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X1, X1
 	VPINSRW $0, (R14), X1, X1
-	TESTQ $2, BX
+	TESTQ $2, SI
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X1, X1
 	VPINSRD $0, (R14), X1, X1
-	TESTQ $4, BX
+	TESTQ $4, SI
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X1, X1
 	VPINSRQ $0, (R14), X1, X1
 	VCVTPH2PS X1, Y1
 	VPXOR X2, X2, X2
-	LEAQ 0(R9), R14
-	LEAQ (R14)(BX*2), R14
-	TESTQ $1, BX
+	LEAQ 0(R8), R14
+	LEAQ (R14)(SI*2), R14
+	TESTQ $1, SI
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X2, X2
 	VPINSRW $0, (R14), X2, X2
-	TESTQ $2, BX
+	TESTQ $2, SI
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X2, X2
 	VPINSRD $0, (R14), X2, X2
-	TESTQ $4, BX
+	TESTQ $4, SI
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X2, X2
@@ -18178,21 +13877,21 @@ skip14:
 	VCVTPH2PS X2, Y2
 	VMAXPS Y2, Y14, Y2
 	VMINPS Y2, Y13, Y2
-	VBROADCASTSS pool<>+684(SB), Y3
+	VBROADCASTSS pool<>+652(SB), Y3
 	VMOVAPS Y3, Y4
 	VFMADD231PS Y12, Y2, Y4
 	VSUBPS Y3, Y4, Y3
 	VBROADCASTSS pool<>+136(SB), Y5
 	VFMADD213PS Y2, Y3, Y5
-	VBROADCASTSS pool<>+688(SB), Y2
+	VBROADCASTSS pool<>+656(SB), Y2
 	VFMADD213PS Y5, Y2, Y3
-	VBROADCASTSS pool<>+692(SB), Y2
+	VBROADCASTSS pool<>+660(SB), Y2
 	VFMADD231PS Y3, Y15, Y2
-	VBROADCASTSS pool<>+696(SB), Y5
+	VBROADCASTSS pool<>+664(SB), Y5
 	VFMADD213PS Y5, Y3, Y2
-	VBROADCASTSS pool<>+700(SB), Y5
+	VBROADCASTSS pool<>+668(SB), Y5
 	VFMADD213PS Y5, Y3, Y2
-	VBROADCASTSS pool<>+704(SB), Y5
+	VBROADCASTSS pool<>+672(SB), Y5
 	VFMADD213PS Y5, Y3, Y2
 	VBROADCASTSS pool<>+160(SB), Y5
 	VFMADD213PS Y5, Y3, Y2
@@ -18206,83 +13905,86 @@ skip14:
 	VMULPS Y4, Y2, Y2
 	VSUBPS Y2, Y1, Y1
 	VCVTPS2PH $0, Y1, X1
-	LEAQ 0(R8), R14
-	TESTQ $4, BX
+	LEAQ 0(DI), R14
+	TESTQ $4, SI
 	JEQ 4(PC)
 	VPEXTRQ $0, X1, (R14)
 	VPSRLDQ $8, X1, X1
 	ADDQ $8, R14
-	TESTQ $2, BX
+	TESTQ $2, SI
 	JEQ 4(PC)
 	VPEXTRD $0, X1, (R14)
 	VPSRLDQ $4, X1, X1
 	ADDQ $4, R14
-	TESTQ $1, BX
+	TESTQ $1, SI
 	JEQ 4(PC)
 	VPEXTRW $0, X1, (R14)
 	VPSRLDQ $2, X1, X1
 	ADDQ $2, R14
+	ADDQ $16, DI
 	ADDQ $16, R8
 	ADDQ $16, R9
-	ADDQ $16, R10
-	ADDQ $-8, BX
+	ADDQ $-8, SI
 done12:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $4, AX
-	ADDQ $-1, R11
-	CMPQ R11, $1
+	ADDQ AX, BX
+	ADDQ $4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop8
 done8:
 	VZEROUPPER
 	RET
 
-// func avx2LogSoftmaxGradientColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx2LogSoftmaxGradientColumnsF16(SB), NOSPLIT, $0-105
-	VBROADCASTSS pool<>+672(SB), Y15
-	VBROADCASTSS pool<>+676(SB), Y14
-	VBROADCASTSS pool<>+680(SB), Y13
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $1, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	CMPQ R11, $24
+// func avx2LogSoftmaxBackwardColumnsF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
+TEXT ·avx2LogSoftmaxBackwardColumnsF16(SB), NOSPLIT, $0-121
+	VBROADCASTSS pool<>+640(SB), Y15
+	VBROADCASTSS pool<>+644(SB), Y14
+	VBROADCASTSS pool<>+648(SB), Y13
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $1, AX
+	MOVQ lines+96(FP), DX
+	// 3 vectors at a time, interleaved.
+	CMPQ DX, $24
 	JLT done1
 loop1:
-	VMOVUPS 1024(AX), Y0
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
+	VMOVUPS 0(SI), Y0
 	VMOVAPS Y0, Y12
-	VMOVUPS 1056(AX), Y0
+	VMOVUPS 32(SI), Y0
 	VMOVAPS Y0, Y11
-	VMOVUPS 1088(AX), Y0
+	VMOVUPS 64(SI), Y0
 	VMOVAPS Y0, Y10
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $1
+	MOVQ length+104(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done2
 loop2:
-	CMPQ CX, $4096
+	CMPQ AX, $4096
 	JLT skip3
+	PREFETCHT1 256(DI)
 	PREFETCHT1 256(R8)
 	PREFETCHT1 256(R9)
-	PREFETCHT1 256(R10)
 skip3:
-	VCVTPH2PS 0(R9), Y0
+	VCVTPH2PS 0(R8), Y0
 	VMAXPS Y0, Y14, Y0
-	VCVTPH2PS 16(R9), Y1
+	VCVTPH2PS 16(R8), Y1
 	VMAXPS Y1, Y14, Y1
-	VCVTPH2PS 32(R9), Y2
+	VCVTPH2PS 32(R8), Y2
 	VMAXPS Y2, Y14, Y2
 	VMINPS Y0, Y13, Y0
 	VMINPS Y1, Y13, Y1
 	VMINPS Y2, Y13, Y2
 	VBROADCASTSS pool<>+128(SB), Y3
-	VBROADCASTSS pool<>+684(SB), Y4
+	VBROADCASTSS pool<>+652(SB), Y4
 	VMOVAPS Y4, Y5
 	VFMADD231PS Y3, Y0, Y5
 	VMOVAPS Y4, Y6
@@ -18295,25 +13997,25 @@ skip3:
 	VFMADD231PS Y9, Y7, Y0
 	VFMADD231PS Y9, Y8, Y1
 	VFMADD213PS Y2, Y4, Y9
-	VBROADCASTSS pool<>+688(SB), Y2
+	VBROADCASTSS pool<>+656(SB), Y2
 	VFMADD213PS Y0, Y2, Y7
 	VFMADD213PS Y1, Y2, Y8
 	VFMADD213PS Y9, Y2, Y4
-	VBROADCASTSS pool<>+692(SB), Y0
+	VBROADCASTSS pool<>+660(SB), Y0
 	VMOVAPS Y0, Y1
 	VFMADD231PS Y7, Y15, Y1
 	VMOVAPS Y0, Y2
 	VFMADD231PS Y8, Y15, Y2
 	VFMADD231PS Y4, Y15, Y0
-	VBROADCASTSS pool<>+696(SB), Y9
+	VBROADCASTSS pool<>+664(SB), Y9
 	VFMADD213PS Y9, Y7, Y1
 	VFMADD213PS Y9, Y8, Y2
 	VFMADD213PS Y9, Y4, Y0
-	VBROADCASTSS pool<>+700(SB), Y9
+	VBROADCASTSS pool<>+668(SB), Y9
 	VFMADD213PS Y9, Y7, Y1
 	VFMADD213PS Y9, Y8, Y2
 	VFMADD213PS Y9, Y4, Y0
-	VBROADCASTSS pool<>+704(SB), Y9
+	VBROADCASTSS pool<>+672(SB), Y9
 	VFMADD213PS Y9, Y7, Y1
 	VFMADD213PS Y9, Y8, Y2
 	VFMADD213PS Y9, Y4, Y0
@@ -18345,63 +14047,68 @@ skip3:
 	VMULPS Y5, Y1, Y1
 	VMULPS Y6, Y2, Y2
 	VMULPS Y3, Y0, Y0
-	VCVTPH2PS 0(R10), Y3
+	VCVTPH2PS 0(R9), Y3
 	VSUBPS Y1, Y3, Y3
-	VCVTPH2PS 16(R10), Y1
+	VCVTPH2PS 16(R9), Y1
 	VSUBPS Y2, Y1, Y1
-	VCVTPH2PS 32(R10), Y2
+	VCVTPH2PS 32(R9), Y2
 	VSUBPS Y0, Y2, Y2
 	VCVTPS2PH $0, Y3, X3
-	VMOVUPS X3, 0(R8)
+	VMOVUPS X3, 0(DI)
 	VCVTPS2PH $0, Y1, X1
-	VMOVUPS X1, 16(R8)
+	VMOVUPS X1, 16(DI)
 	VCVTPS2PH $0, Y2, X2
-	VMOVUPS X2, 32(R8)
-	ADDQ CX, R8
-	ADDQ CX, R9
-	ADDQ CX, R10
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	VMOVUPS X2, 32(DI)
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ AX, R9
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop2
 done2:
-	ADDQ $48, DX
-	ADDQ $48, SI
-	ADDQ $48, DI
-	ADDQ $96, AX
-	ADDQ $-24, R11
-	CMPQ R11, $24
+	ADDQ $48, BX
+	ADDQ $96, CX
+	ADDQ $-24, DX
+	CMPQ DX, $24
 	JGE loop1
 done1:
-	CMPQ R11, $8
+	// One vector at a time.
+	CMPQ DX, $8
 	JLT done4
 loop4:
-	VMOVUPS 1024(AX), Y0
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
+	VMOVUPS 0(SI), Y0
 	VMOVAPS Y0, Y12
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $1
+	MOVQ length+104(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done5
 loop5:
-	VCVTPH2PS 0(R9), Y0
+	VCVTPH2PS 0(R8), Y0
 	VMAXPS Y0, Y14, Y0
 	VMINPS Y0, Y13, Y0
 	VBROADCASTSS pool<>+128(SB), Y1
-	VBROADCASTSS pool<>+684(SB), Y2
+	VBROADCASTSS pool<>+652(SB), Y2
 	VFMADD213PS Y2, Y0, Y1
 	VSUBPS Y2, Y1, Y2
 	VBROADCASTSS pool<>+136(SB), Y3
 	VFMADD213PS Y0, Y2, Y3
-	VBROADCASTSS pool<>+688(SB), Y0
+	VBROADCASTSS pool<>+656(SB), Y0
 	VFMADD213PS Y3, Y0, Y2
-	VBROADCASTSS pool<>+692(SB), Y0
+	VBROADCASTSS pool<>+660(SB), Y0
 	VFMADD231PS Y2, Y15, Y0
-	VBROADCASTSS pool<>+696(SB), Y3
+	VBROADCASTSS pool<>+664(SB), Y3
 	VFMADD213PS Y3, Y2, Y0
-	VBROADCASTSS pool<>+700(SB), Y3
+	VBROADCASTSS pool<>+668(SB), Y3
 	VFMADD213PS Y3, Y2, Y0
-	VBROADCASTSS pool<>+704(SB), Y3
+	VBROADCASTSS pool<>+672(SB), Y3
 	VFMADD213PS Y3, Y2, Y0
 	VBROADCASTSS pool<>+160(SB), Y3
 	VFMADD213PS Y3, Y2, Y0
@@ -18413,76 +14120,81 @@ loop5:
 	VPSLLD $23, Y1, Y1
 	VPSUBD Y2, Y1, Y1
 	VMULPS Y1, Y0, Y0
-	VCVTPH2PS 0(R10), Y1
+	VCVTPH2PS 0(R9), Y1
 	VSUBPS Y0, Y1, Y1
 	VCVTPS2PH $0, Y1, X1
-	VMOVUPS X1, 0(R8)
-	ADDQ CX, R8
-	ADDQ CX, R9
-	ADDQ CX, R10
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	VMOVUPS X1, 0(DI)
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ AX, R9
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop5
 done5:
-	ADDQ $16, DX
-	ADDQ $16, SI
-	ADDQ $16, DI
-	ADDQ $32, AX
-	ADDQ $-8, R11
-	CMPQ R11, $8
+	ADDQ $16, BX
+	ADDQ $32, CX
+	ADDQ $-8, DX
+	CMPQ DX, $8
 	JGE loop4
 done4:
-	CMPQ R11, $1
+	// The last, partial vector, under a mask.
+	CMPQ DX, $1
 	JLT done6
 loop6:
-	VMOVQ R11, X0
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
+	VMOVQ DX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
-	VMASKMOVPS 1024(AX), Y0, Y1
+	VMASKMOVPS 0(SI), Y0, Y1
 	VMOVAPS Y1, Y12
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $1
+	MOVQ length+104(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done7
 loop7:
-	VMOVQ R11, X0
+	VMOVQ DX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD pool<>+32(SB), Y0, Y0
 	VPXOR X1, X1, X1
-	LEAQ 0(R10), R14
-	LEAQ (R14)(R11*2), R14
-	TESTQ $1, R11
+	LEAQ 0(R9), R14
+	LEAQ (R14)(DX*2), R14
+	TESTQ $1, DX
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X1, X1
 	VPINSRW $0, (R14), X1, X1
-	TESTQ $2, R11
+	TESTQ $2, DX
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X1, X1
 	VPINSRD $0, (R14), X1, X1
-	TESTQ $4, R11
+	TESTQ $4, DX
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X1, X1
 	VPINSRQ $0, (R14), X1, X1
 	VCVTPH2PS X1, Y1
 	VPXOR X2, X2, X2
-	LEAQ 0(R9), R14
-	LEAQ (R14)(R11*2), R14
-	TESTQ $1, R11
+	LEAQ 0(R8), R14
+	LEAQ (R14)(DX*2), R14
+	TESTQ $1, DX
 	JEQ 4(PC)
 	SUBQ $2, R14
 	VPSLLDQ $2, X2, X2
 	VPINSRW $0, (R14), X2, X2
-	TESTQ $2, R11
+	TESTQ $2, DX
 	JEQ 4(PC)
 	SUBQ $4, R14
 	VPSLLDQ $4, X2, X2
 	VPINSRD $0, (R14), X2, X2
-	TESTQ $4, R11
+	TESTQ $4, DX
 	JEQ 4(PC)
 	SUBQ $8, R14
 	VPSLLDQ $8, X2, X2
@@ -18491,20 +14203,20 @@ loop7:
 	VMAXPS Y2, Y14, Y2
 	VMINPS Y2, Y13, Y2
 	VBROADCASTSS pool<>+128(SB), Y3
-	VBROADCASTSS pool<>+684(SB), Y4
+	VBROADCASTSS pool<>+652(SB), Y4
 	VFMADD213PS Y4, Y2, Y3
 	VSUBPS Y4, Y3, Y4
 	VBROADCASTSS pool<>+136(SB), Y5
 	VFMADD213PS Y2, Y4, Y5
-	VBROADCASTSS pool<>+688(SB), Y2
+	VBROADCASTSS pool<>+656(SB), Y2
 	VFMADD213PS Y5, Y2, Y4
-	VBROADCASTSS pool<>+692(SB), Y2
+	VBROADCASTSS pool<>+660(SB), Y2
 	VFMADD231PS Y4, Y15, Y2
-	VBROADCASTSS pool<>+696(SB), Y5
+	VBROADCASTSS pool<>+664(SB), Y5
 	VFMADD213PS Y5, Y4, Y2
-	VBROADCASTSS pool<>+700(SB), Y5
+	VBROADCASTSS pool<>+668(SB), Y5
 	VFMADD213PS Y5, Y4, Y2
-	VBROADCASTSS pool<>+704(SB), Y5
+	VBROADCASTSS pool<>+672(SB), Y5
 	VFMADD213PS Y5, Y4, Y2
 	VBROADCASTSS pool<>+160(SB), Y5
 	VFMADD213PS Y5, Y4, Y2
@@ -18518,34 +14230,32 @@ loop7:
 	VMULPS Y3, Y2, Y2
 	VSUBPS Y2, Y1, Y1
 	VCVTPS2PH $0, Y1, X1
-	LEAQ 0(R8), R14
-	TESTQ $4, R11
+	LEAQ 0(DI), R14
+	TESTQ $4, DX
 	JEQ 4(PC)
 	VPEXTRQ $0, X1, (R14)
 	VPSRLDQ $8, X1, X1
 	ADDQ $8, R14
-	TESTQ $2, R11
+	TESTQ $2, DX
 	JEQ 4(PC)
 	VPEXTRD $0, X1, (R14)
 	VPSRLDQ $4, X1, X1
 	ADDQ $4, R14
-	TESTQ $1, R11
+	TESTQ $1, DX
 	JEQ 4(PC)
 	VPEXTRW $0, X1, (R14)
 	VPSRLDQ $2, X1, X1
 	ADDQ $2, R14
-	ADDQ CX, R8
-	ADDQ CX, R9
-	ADDQ CX, R10
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ AX, R9
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop7
 done7:
-	ADDQ $16, DX
-	ADDQ $16, SI
-	ADDQ $16, DI
-	ADDQ $32, AX
-	ADDQ $-8, R11
+	ADDQ $16, BX
+	ADDQ $32, CX
+	ADDQ $-8, DX
 done6:
 	VZEROUPPER
 	RET
@@ -18596,6 +14306,8 @@ DATA pool<>+280(SB)/8, $(1e+00)
 DATA pool<>+288(SB)/8, $(-7.083973950947641e+02)
 DATA pool<>+296(SB)/4, $(1.17549435e-38)
 DATA pool<>+304(SB)/8, $(2.2250738585072014e-308)
+DATA pool<>+312(SB)/4, $0x7fff
+DATA pool<>+316(SB)/4, $0x1
 DATA pool<>+320(SB)/4, $16842750
 DATA pool<>+324(SB)/4, $50528254
 DATA pool<>+328(SB)/4, $84213758
@@ -18604,65 +14316,63 @@ DATA pool<>+336(SB)/4, $151584766
 DATA pool<>+340(SB)/4, $185270270
 DATA pool<>+344(SB)/4, $218955774
 DATA pool<>+348(SB)/4, $252641278
-DATA pool<>+352(SB)/4, $0x7fff
-DATA pool<>+356(SB)/4, $0x1
-DATA pool<>+384(SB)/4, $117834498
-DATA pool<>+388(SB)/4, $252578570
-DATA pool<>+392(SB)/4, $4294901758
-DATA pool<>+396(SB)/4, $4294901758
-DATA pool<>+400(SB)/4, $117834498
-DATA pool<>+404(SB)/4, $252578570
-DATA pool<>+408(SB)/4, $4294901758
-DATA pool<>+412(SB)/4, $4294901758
-DATA pool<>+416(SB)/4, $(1.25831030e+07)
-DATA pool<>+420(SB)/4, $(-1.31697968e+02)
-DATA pool<>+424(SB)/8, $(6.755399441056831e+15)
-DATA pool<>+432(SB)/8, $(-7.527578380881006e+02)
-DATA pool<>+440(SB)/4, $(5.42101086e-20)
-DATA pool<>+444(SB)/4, $0x4b400000
-DATA pool<>+448(SB)/4, $(6.93147182e-01)
-DATA pool<>+452(SB)/4, $0xfe
-DATA pool<>+456(SB)/4, $(5.51927648e-03)
-DATA pool<>+460(SB)/4, $(-3.06782369e-02)
-DATA pool<>+464(SB)/4, $(8.01883191e-02)
-DATA pool<>+468(SB)/4, $(-1.38357222e-01)
-DATA pool<>+472(SB)/4, $(1.91911578e-01)
-DATA pool<>+476(SB)/4, $(-2.48663515e-01)
-DATA pool<>+480(SB)/4, $(3.33223909e-01)
-DATA pool<>+484(SB)/4, $(-4.99996901e-01)
-DATA pool<>+488(SB)/8, $(5.421010862427522e-20)
-DATA pool<>+496(SB)/8, $0x4338000000000000
-DATA pool<>+504(SB)/8, $(6.931471805599453e-01)
-DATA pool<>+512(SB)/8, $0x7fe
-DATA pool<>+520(SB)/8, $(-3.991935297457353e-05)
-DATA pool<>+528(SB)/8, $(4.3815712421913384e-04)
-DATA pool<>+536(SB)/8, $(-2.2798644509708092e-03)
-DATA pool<>+544(SB)/8, $(7.527569815798755e-03)
-DATA pool<>+552(SB)/8, $(-1.7869731895336857e-02)
-DATA pool<>+560(SB)/8, $(3.291852897045719e-02)
-DATA pool<>+568(SB)/8, $(-4.9897127108743576e-02)
-DATA pool<>+576(SB)/8, $(6.557725253931287e-02)
-DATA pool<>+584(SB)/8, $(-7.847542845027176e-02)
-DATA pool<>+592(SB)/8, $(8.924329944607783e-02)
-DATA pool<>+600(SB)/8, $(-9.954941991397571e-02)
-DATA pool<>+608(SB)/8, $(1.1101667545944383e-01)
-DATA pool<>+616(SB)/8, $(-1.2498500835071316e-01)
-DATA pool<>+624(SB)/8, $(1.428553938270903e-01)
-DATA pool<>+632(SB)/8, $(-1.6666652284095293e-01)
-DATA pool<>+640(SB)/8, $(1.9999999215411182e-01)
-DATA pool<>+648(SB)/8, $(-2.499999997416333e-01)
-DATA pool<>+656(SB)/8, $(3.3333333332898035e-01)
-DATA pool<>+664(SB)/8, $(-4.9999999999997413e-01)
-DATA pool<>+672(SB)/4, $(1.38191343e-03)
-DATA pool<>+676(SB)/4, $(-1.76059387e+02)
-DATA pool<>+680(SB)/4, $(1.76059387e+02)
-DATA pool<>+684(SB)/4, $(1.25831660e+07)
-DATA pool<>+688(SB)/4, $(1.90465421e-09)
-DATA pool<>+692(SB)/4, $(8.36872216e-03)
-DATA pool<>+696(SB)/4, $(4.16682847e-02)
-DATA pool<>+700(SB)/4, $(1.66665211e-01)
-DATA pool<>+704(SB)/4, $(4.99999940e-01)
-DATA pool<>+712(SB)/8, $(-1.4181791314256482e+03)
-DATA pool<>+720(SB)/8, $(1.4181791314256482e+03)
-DATA pool<>+728(SB)/8, $(6.75539944105779e+15)
-GLOBL pool<>(SB), RODATA|NOPTR, $736
+DATA pool<>+352(SB)/4, $117834498
+DATA pool<>+356(SB)/4, $252578570
+DATA pool<>+360(SB)/4, $4294901758
+DATA pool<>+364(SB)/4, $4294901758
+DATA pool<>+368(SB)/4, $117834498
+DATA pool<>+372(SB)/4, $252578570
+DATA pool<>+376(SB)/4, $4294901758
+DATA pool<>+380(SB)/4, $4294901758
+DATA pool<>+384(SB)/4, $(1.25831030e+07)
+DATA pool<>+388(SB)/4, $(-1.31697968e+02)
+DATA pool<>+392(SB)/8, $(6.755399441056831e+15)
+DATA pool<>+400(SB)/8, $(-7.527578380881006e+02)
+DATA pool<>+408(SB)/4, $(5.42101086e-20)
+DATA pool<>+412(SB)/4, $0x4b400000
+DATA pool<>+416(SB)/4, $(6.93147182e-01)
+DATA pool<>+420(SB)/4, $0xfe
+DATA pool<>+424(SB)/4, $(5.51927648e-03)
+DATA pool<>+428(SB)/4, $(-3.06782369e-02)
+DATA pool<>+432(SB)/4, $(8.01883191e-02)
+DATA pool<>+436(SB)/4, $(-1.38357222e-01)
+DATA pool<>+440(SB)/4, $(1.91911578e-01)
+DATA pool<>+444(SB)/4, $(-2.48663515e-01)
+DATA pool<>+448(SB)/4, $(3.33223909e-01)
+DATA pool<>+452(SB)/4, $(-4.99996901e-01)
+DATA pool<>+456(SB)/8, $(5.421010862427522e-20)
+DATA pool<>+464(SB)/8, $0x4338000000000000
+DATA pool<>+472(SB)/8, $(6.931471805599453e-01)
+DATA pool<>+480(SB)/8, $0x7fe
+DATA pool<>+488(SB)/8, $(-3.991935297457353e-05)
+DATA pool<>+496(SB)/8, $(4.3815712421913384e-04)
+DATA pool<>+504(SB)/8, $(-2.2798644509708092e-03)
+DATA pool<>+512(SB)/8, $(7.527569815798755e-03)
+DATA pool<>+520(SB)/8, $(-1.7869731895336857e-02)
+DATA pool<>+528(SB)/8, $(3.291852897045719e-02)
+DATA pool<>+536(SB)/8, $(-4.9897127108743576e-02)
+DATA pool<>+544(SB)/8, $(6.557725253931287e-02)
+DATA pool<>+552(SB)/8, $(-7.847542845027176e-02)
+DATA pool<>+560(SB)/8, $(8.924329944607783e-02)
+DATA pool<>+568(SB)/8, $(-9.954941991397571e-02)
+DATA pool<>+576(SB)/8, $(1.1101667545944383e-01)
+DATA pool<>+584(SB)/8, $(-1.2498500835071316e-01)
+DATA pool<>+592(SB)/8, $(1.428553938270903e-01)
+DATA pool<>+600(SB)/8, $(-1.6666652284095293e-01)
+DATA pool<>+608(SB)/8, $(1.9999999215411182e-01)
+DATA pool<>+616(SB)/8, $(-2.499999997416333e-01)
+DATA pool<>+624(SB)/8, $(3.3333333332898035e-01)
+DATA pool<>+632(SB)/8, $(-4.9999999999997413e-01)
+DATA pool<>+640(SB)/4, $(1.38191343e-03)
+DATA pool<>+644(SB)/4, $(-1.76059387e+02)
+DATA pool<>+648(SB)/4, $(1.76059387e+02)
+DATA pool<>+652(SB)/4, $(1.25831660e+07)
+DATA pool<>+656(SB)/4, $(1.90465421e-09)
+DATA pool<>+660(SB)/4, $(8.36872216e-03)
+DATA pool<>+664(SB)/4, $(4.16682847e-02)
+DATA pool<>+668(SB)/4, $(1.66665211e-01)
+DATA pool<>+672(SB)/4, $(4.99999940e-01)
+DATA pool<>+680(SB)/8, $(-1.4181791314256482e+03)
+DATA pool<>+688(SB)/8, $(1.4181791314256482e+03)
+DATA pool<>+696(SB)/8, $(6.75539944105779e+15)
+GLOBL pool<>(SB), RODATA|NOPTR, $704

@@ -4,76 +4,83 @@
 
 #include "textflag.h"
 
-// func avx512MaxLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512MaxLongRowsF32(SB), NOSPLIT, $0-105
+// func avx512MaxLongRowsF32(x, rowMax []float32, lines, length, stride int, large bool)
+TEXT ·avx512MaxLongRowsF32(SB), NOSPLIT, $0-73
 	VBROADCASTSS pool<>+0(SB), Z31
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ x_base+24(FP), DX
-	MOVQ lines+80(FP), DI
-	CMPQ DI, $1
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+64(FP), AX
+	SHLQ $2, AX
+	MOVQ lines+48(FP), DX
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done1
 loop1:
 	VMOVAPS Z31, Z30
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $64
+	MOVQ length+56(FP), SI
+	MOVQ x_base+0(FP), DI
+	ADDQ BX, DI
+	// 4 vectors at a time, interleaved.
+	CMPQ SI, $64
 	JLT done2
 loop2:
-	CMPB large+104(FP), $0
+	CMPB large+72(FP), $0
 	JEQ skip3
-	PREFETCHT1 8192(SI)
-	PREFETCHT1 8256(SI)
-	PREFETCHT1 8320(SI)
-	PREFETCHT1 8384(SI)
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8256(DI)
+	PREFETCHT1 8320(DI)
+	PREFETCHT1 8384(DI)
 skip3:
-	VMOVUPS 0(SI), Z0
-	VMOVUPS 64(SI), Z1
+	VMOVUPS 0(DI), Z0
+	VMOVUPS 64(DI), Z1
 	VMAXPS Z0, Z1, Z0
-	VMOVUPS 128(SI), Z1
-	VMOVUPS 192(SI), Z2
+	VMOVUPS 128(DI), Z1
+	VMOVUPS 192(DI), Z2
 	VMAXPS Z1, Z2, Z1
 	VMAXPS Z0, Z1, Z0
 	VMAXPS Z30, Z0, Z0
 	VMOVAPS Z0, Z30
-	ADDQ $256, SI
-	ADDQ $-64, BX
-	CMPQ BX, $64
+	ADDQ $256, DI
+	ADDQ $-64, SI
+	CMPQ SI, $64
 	JGE loop2
 done2:
-	CMPQ BX, $16
+	// One vector at a time.
+	CMPQ SI, $16
 	JLT done4
 loop4:
-	CMPB large+104(FP), $0
+	CMPB large+72(FP), $0
 	JEQ skip5
-	PREFETCHT1 8192(SI)
+	PREFETCHT1 8192(DI)
 skip5:
-	VMOVUPS 0(SI), Z0
+	VMOVUPS 0(DI), Z0
 	VMAXPS Z30, Z0, Z0
 	VMOVAPS Z0, Z30
-	ADDQ $64, SI
-	ADDQ $-16, BX
-	CMPQ BX, $16
+	ADDQ $64, DI
+	ADDQ $-16, SI
+	CMPQ SI, $16
 	JGE loop4
 done4:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done6
 loop6:
-	CMPB large+104(FP), $0
+	CMPB large+72(FP), $0
 	JEQ skip7
-	PREFETCHT1 8192(SI)
+	PREFETCHT1 8192(DI)
 skip7:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL SI, R14, R14
 	KMOVW R14, K1
-	VMOVUPS.Z 0(SI), K1, Z0
+	VMOVUPS.Z 0(DI), K1, Z0
 	VBLENDMPS Z0, Z31, K1, Z0
 	VMAXPS Z30, Z0, Z0
 	VMOVAPS Z0, Z30
-	ADDQ $64, SI
-	ADDQ $-16, BX
+	ADDQ $64, DI
+	ADDQ $-16, SI
 done6:
+	MOVQ rowMax_base+24(FP), SI
+	ADDQ CX, SI
 	VSHUFF32X4 $0x4e, Z30, Z30, Z0
 	VMAXPS Z30, Z0, Z0
 	VSHUFF32X4 $0xb1, Z0, Z0, Z1
@@ -82,83 +89,87 @@ done6:
 	VMAXPS Z0, Z1, Z0
 	VPERMILPS $0xb1, Z0, Z1
 	VMAXPS Z0, Z1, Z0
-	VMOVSS X0, 0(AX)
-	ADDQ CX, DX
-	ADDQ $4, AX
-	ADDQ $-1, DI
-	CMPQ DI, $1
+	VMOVSS X0, 0(SI)
+	ADDQ AX, BX
+	ADDQ $4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx512MaxShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512MaxShortRowsF32(SB), NOSPLIT, $0-105
+// func avx512MaxShortRowsF32(x, rowMax []float32, lines, length, stride int, large bool)
+TEXT ·avx512MaxShortRowsF32(SB), NOSPLIT, $0-73
 	VBROADCASTSS pool<>+0(SB), Z31
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ x_base+24(FP), DX
-	MOVQ lines+80(FP), DI
-	MOVQ CX, R8
-	ADDQ CX, R8
-	MOVQ R8, R9
-	ADDQ CX, R9
-	CMPB large+104(FP), $0
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+64(FP), AX
+	SHLQ $2, AX
+	MOVQ lines+48(FP), DX
+	MOVQ AX, SI
+	ADDQ AX, SI
+	MOVQ SI, DI
+	ADDQ AX, DI
+	CMPB large+72(FP), $0
 	JNE skip1
-	CMPQ DI, $4
+	// 4 rows at a time.
+	CMPQ DX, $4
 	JLT done2
 loop2:
 	VMOVAPS Z31, Z30
 	VMOVAPS Z31, Z29
 	VMOVAPS Z31, Z28
 	VMOVAPS Z31, Z27
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $16
+	MOVQ length+56(FP), R8
+	MOVQ x_base+0(FP), R9
+	ADDQ BX, R9
+	// One vector at a time.
+	CMPQ R8, $16
 	JLT done3
 loop3:
-	CMPB large+104(FP), $0
+	CMPB large+72(FP), $0
 	JEQ skip4
-	PREFETCHT1 8192(SI)
-	PREFETCHT1 8192(SI)(CX*1)
-	PREFETCHT1 8192(SI)(R8*1)
-	PREFETCHT1 8192(SI)(R9*1)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
 skip4:
-	VMOVUPS 0(SI), Z0
+	VMOVUPS 0(R9), Z0
 	VMAXPS Z30, Z0, Z0
 	VMOVAPS Z0, Z30
-	VMOVUPS 0(SI)(CX*1), Z0
+	VMOVUPS 0(R9)(AX*1), Z0
 	VMAXPS Z29, Z0, Z0
 	VMOVAPS Z0, Z29
-	VMOVUPS 0(SI)(R8*1), Z0
+	VMOVUPS 0(R9)(SI*1), Z0
 	VMAXPS Z28, Z0, Z0
 	VMOVAPS Z0, Z28
-	VMOVUPS 0(SI)(R9*1), Z0
+	VMOVUPS 0(R9)(DI*1), Z0
 	VMAXPS Z27, Z0, Z0
 	VMOVAPS Z0, Z27
-	ADDQ $64, SI
-	ADDQ $-16, BX
-	CMPQ BX, $16
+	ADDQ $64, R9
+	ADDQ $-16, R8
+	CMPQ R8, $16
 	JGE loop3
 done3:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+72(FP), $0
 	JEQ skip6
-	PREFETCHT1 8192(SI)
-	PREFETCHT1 8192(SI)(CX*1)
-	PREFETCHT1 8192(SI)(R8*1)
-	PREFETCHT1 8192(SI)(R9*1)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
 skip6:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL R8, R14, R14
 	KMOVW R14, K1
-	VMOVUPS.Z 0(SI), K1, Z0
-	VMOVUPS.Z 0(SI)(CX*1), K1, Z1
-	VMOVUPS.Z 0(SI)(R8*1), K1, Z2
-	VMOVUPS.Z 0(SI)(R9*1), K1, Z3
+	VMOVUPS.Z 0(R9), K1, Z0
+	VMOVUPS.Z 0(R9)(AX*1), K1, Z1
+	VMOVUPS.Z 0(R9)(SI*1), K1, Z2
+	VMOVUPS.Z 0(R9)(DI*1), K1, Z3
 	VBLENDMPS Z0, Z31, K1, Z0
 	VBLENDMPS Z1, Z31, K1, Z1
 	VBLENDMPS Z2, Z31, K1, Z2
@@ -171,9 +182,11 @@ skip6:
 	VMOVAPS Z2, Z28
 	VMAXPS Z27, Z3, Z3
 	VMOVAPS Z3, Z27
-	ADDQ $64, SI
-	ADDQ $-16, BX
+	ADDQ $64, R9
+	ADDQ $-16, R8
 done5:
+	MOVQ rowMax_base+24(FP), R8
+	ADDQ CX, R8
 	VSHUFF32X4 $0x4e, Z30, Z30, Z0
 	VSHUFF32X4 $0x4e, Z29, Z29, Z1
 	VMAXPS Z30, Z0, Z0
@@ -203,59 +216,65 @@ done5:
 	VMAXPS Z1, Z6, Z1
 	VPERMILPS $0xb1, Z2, Z3
 	VMAXPS Z5, Z4, Z5
-	VMOVSS X0, 0(AX)
-	VMOVSS X1, 4(AX)
+	VMOVSS X0, 0(R8)
+	VMOVSS X1, 4(R8)
 	VMAXPS Z2, Z3, Z2
 	VPERMILPS $0xb1, Z5, Z0
-	VMOVSS X2, 8(AX)
+	VMOVSS X2, 8(R8)
 	VMAXPS Z5, Z0, Z5
-	VMOVSS X5, 12(AX)
-	ADDQ R9, DX
-	ADDQ CX, DX
-	ADDQ $16, AX
-	ADDQ $-4, DI
-	CMPQ DI, $4
+	VMOVSS X5, 12(R8)
+	ADDQ DI, BX
+	ADDQ AX, BX
+	ADDQ $16, CX
+	ADDQ $-4, DX
+	CMPQ DX, $4
 	JGE loop2
 done2:
 skip1:
-	CMPQ DI, $1
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done7
 loop7:
 	VMOVAPS Z31, Z30
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $16
+	MOVQ length+56(FP), R8
+	MOVQ x_base+0(FP), R9
+	ADDQ BX, R9
+	// One vector at a time.
+	CMPQ R8, $16
 	JLT done8
 loop8:
-	CMPB large+104(FP), $0
+	CMPB large+72(FP), $0
 	JEQ skip9
-	PREFETCHT1 8192(SI)
+	PREFETCHT1 8192(R9)
 skip9:
-	VMOVUPS 0(SI), Z0
+	VMOVUPS 0(R9), Z0
 	VMAXPS Z30, Z0, Z0
 	VMOVAPS Z0, Z30
-	ADDQ $64, SI
-	ADDQ $-16, BX
-	CMPQ BX, $16
+	ADDQ $64, R9
+	ADDQ $-16, R8
+	CMPQ R8, $16
 	JGE loop8
 done8:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done10
 loop10:
-	CMPB large+104(FP), $0
+	CMPB large+72(FP), $0
 	JEQ skip11
-	PREFETCHT1 8192(SI)
+	PREFETCHT1 8192(R9)
 skip11:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL R8, R14, R14
 	KMOVW R14, K1
-	VMOVUPS.Z 0(SI), K1, Z0
+	VMOVUPS.Z 0(R9), K1, Z0
 	VBLENDMPS Z0, Z31, K1, Z0
 	VMAXPS Z30, Z0, Z0
 	VMOVAPS Z0, Z30
-	ADDQ $64, SI
-	ADDQ $-16, BX
+	ADDQ $64, R9
+	ADDQ $-16, R8
 done10:
+	MOVQ rowMax_base+24(FP), R8
+	ADDQ CX, R8
 	VSHUFF32X4 $0x4e, Z30, Z30, Z0
 	VMAXPS Z30, Z0, Z0
 	VSHUFF32X4 $0xb1, Z0, Z0, Z1
@@ -264,278 +283,304 @@ done10:
 	VMAXPS Z0, Z1, Z0
 	VPERMILPS $0xb1, Z0, Z1
 	VMAXPS Z0, Z1, Z0
-	VMOVSS X0, 0(AX)
-	ADDQ CX, DX
-	ADDQ $4, AX
-	ADDQ $-1, DI
-	CMPQ DI, $1
+	VMOVSS X0, 0(R8)
+	ADDQ AX, BX
+	ADDQ $4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop7
 done7:
 	VZEROUPPER
 	RET
 
-// func avx512MaxColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512MaxColumnsF32(SB), NOSPLIT, $0-105
+// func avx512MaxColumnsF32(x, rowMax []float32, lines, length, stride int, large bool)
+TEXT ·avx512MaxColumnsF32(SB), NOSPLIT, $0-73
 	VBROADCASTSS pool<>+0(SB), Z31
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ x_base+24(FP), DX
-	MOVQ lines+80(FP), DI
-	CMPQ DI, $64
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+64(FP), AX
+	SHLQ $2, AX
+	MOVQ lines+48(FP), DX
+	// 4 vectors at a time, interleaved.
+	CMPQ DX, $64
 	JLT done1
 loop1:
 	VMOVAPS Z31, Z30
 	VMOVAPS Z31, Z29
 	VMOVAPS Z31, Z28
 	VMOVAPS Z31, Z27
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $1
+	MOVQ length+56(FP), SI
+	MOVQ x_base+0(FP), DI
+	ADDQ BX, DI
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done2
 loop2:
-	CMPQ CX, $4096
+	CMPQ AX, $4096
 	JLT skip3
-	PREFETCHT1 256(SI)
-	PREFETCHT1 320(SI)
-	PREFETCHT1 384(SI)
-	PREFETCHT1 448(SI)
+	PREFETCHT1 256(DI)
+	PREFETCHT1 320(DI)
+	PREFETCHT1 384(DI)
+	PREFETCHT1 448(DI)
 skip3:
-	VMOVUPS 0(SI), Z0
+	VMOVUPS 0(DI), Z0
 	VMAXPS Z30, Z0, Z0
 	VMOVAPS Z0, Z30
-	VMOVUPS 64(SI), Z0
+	VMOVUPS 64(DI), Z0
 	VMAXPS Z29, Z0, Z0
 	VMOVAPS Z0, Z29
-	VMOVUPS 128(SI), Z0
+	VMOVUPS 128(DI), Z0
 	VMAXPS Z28, Z0, Z0
 	VMOVAPS Z0, Z28
-	VMOVUPS 192(SI), Z0
+	VMOVUPS 192(DI), Z0
 	VMAXPS Z27, Z0, Z0
 	VMOVAPS Z0, Z27
-	ADDQ CX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop2
 done2:
-	VMOVUPS Z30, 0(AX)
-	VMOVUPS Z29, 64(AX)
-	VMOVUPS Z28, 128(AX)
-	VMOVUPS Z27, 192(AX)
-	ADDQ $256, DX
-	ADDQ $256, AX
-	ADDQ $-64, DI
-	CMPQ DI, $64
+	MOVQ rowMax_base+24(FP), SI
+	ADDQ CX, SI
+	VMOVUPS Z30, 0(SI)
+	VMOVUPS Z29, 64(SI)
+	VMOVUPS Z28, 128(SI)
+	VMOVUPS Z27, 192(SI)
+	ADDQ $256, BX
+	ADDQ $256, CX
+	ADDQ $-64, DX
+	CMPQ DX, $64
 	JGE loop1
 done1:
-	CMPQ DI, $16
+	// One vector at a time.
+	CMPQ DX, $16
 	JLT done4
 loop4:
 	VMOVAPS Z31, Z30
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $1
+	MOVQ length+56(FP), SI
+	MOVQ x_base+0(FP), DI
+	ADDQ BX, DI
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done5
 loop5:
-	VMOVUPS 0(SI), Z0
+	VMOVUPS 0(DI), Z0
 	VMAXPS Z30, Z0, Z0
 	VMOVAPS Z0, Z30
-	ADDQ CX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop5
 done5:
-	VMOVUPS Z30, 0(AX)
-	ADDQ $64, DX
-	ADDQ $64, AX
-	ADDQ $-16, DI
-	CMPQ DI, $16
+	MOVQ rowMax_base+24(FP), SI
+	ADDQ CX, SI
+	VMOVUPS Z30, 0(SI)
+	ADDQ $64, BX
+	ADDQ $64, CX
+	ADDQ $-16, DX
+	CMPQ DX, $16
 	JGE loop4
 done4:
-	CMPQ DI, $1
+	// The last, partial vector, under a mask.
+	CMPQ DX, $1
 	JLT done6
 loop6:
 	VMOVAPS Z31, Z30
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $1
+	MOVQ length+56(FP), SI
+	MOVQ x_base+0(FP), DI
+	ADDQ BX, DI
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done7
 loop7:
 	MOVL $-1, R14
-	BZHIL DI, R14, R14
+	BZHIL DX, R14, R14
 	KMOVW R14, K1
-	VMOVUPS.Z 0(SI), K1, Z0
+	VMOVUPS.Z 0(DI), K1, Z0
 	VMAXPS Z30, Z0, Z0
 	VMOVAPS Z0, Z30
-	ADDQ CX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop7
 done7:
+	MOVQ rowMax_base+24(FP), SI
+	ADDQ CX, SI
 	MOVL $-1, R14
-	BZHIL DI, R14, R14
+	BZHIL DX, R14, R14
 	KMOVW R14, K1
-	VMOVUPS Z30, K1, 0(AX)
-	ADDQ $64, DX
-	ADDQ $64, AX
-	ADDQ $-16, DI
+	VMOVUPS Z30, K1, 0(SI)
+	ADDQ $64, BX
+	ADDQ $64, CX
+	ADDQ $-16, DX
 done6:
 	VZEROUPPER
 	RET
 
-// func avx512MaxLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx512MaxLongRowsF64(SB), NOSPLIT, $0-105
+// func avx512MaxLongRowsF64(x, rowMax []float64, lines, length, stride int, large bool)
+TEXT ·avx512MaxLongRowsF64(SB), NOSPLIT, $0-73
 	VBROADCASTSD pool<>+8(SB), Z31
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ x_base+24(FP), DX
-	MOVQ lines+80(FP), DI
-	CMPQ DI, $1
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+64(FP), AX
+	SHLQ $3, AX
+	MOVQ lines+48(FP), DX
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done1
 loop1:
 	VMOVAPS Z31, Z30
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $32
+	MOVQ length+56(FP), SI
+	MOVQ x_base+0(FP), DI
+	ADDQ BX, DI
+	// 4 vectors at a time, interleaved.
+	CMPQ SI, $32
 	JLT done2
 loop2:
-	CMPB large+104(FP), $0
+	CMPB large+72(FP), $0
 	JEQ skip3
-	PREFETCHT1 8192(SI)
-	PREFETCHT1 8256(SI)
-	PREFETCHT1 8320(SI)
-	PREFETCHT1 8384(SI)
+	PREFETCHT1 8192(DI)
+	PREFETCHT1 8256(DI)
+	PREFETCHT1 8320(DI)
+	PREFETCHT1 8384(DI)
 skip3:
-	VMOVUPD 0(SI), Z0
-	VMOVUPD 64(SI), Z1
+	VMOVUPD 0(DI), Z0
+	VMOVUPD 64(DI), Z1
 	VMAXPD Z0, Z1, Z0
-	VMOVUPD 128(SI), Z1
-	VMOVUPD 192(SI), Z2
+	VMOVUPD 128(DI), Z1
+	VMOVUPD 192(DI), Z2
 	VMAXPD Z1, Z2, Z1
 	VMAXPD Z0, Z1, Z0
 	VMAXPD Z30, Z0, Z0
 	VMOVAPS Z0, Z30
-	ADDQ $256, SI
-	ADDQ $-32, BX
-	CMPQ BX, $32
+	ADDQ $256, DI
+	ADDQ $-32, SI
+	CMPQ SI, $32
 	JGE loop2
 done2:
-	CMPQ BX, $8
+	// One vector at a time.
+	CMPQ SI, $8
 	JLT done4
 loop4:
-	CMPB large+104(FP), $0
+	CMPB large+72(FP), $0
 	JEQ skip5
-	PREFETCHT1 8192(SI)
+	PREFETCHT1 8192(DI)
 skip5:
-	VMOVUPD 0(SI), Z0
+	VMOVUPD 0(DI), Z0
 	VMAXPD Z30, Z0, Z0
 	VMOVAPS Z0, Z30
-	ADDQ $64, SI
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $64, DI
+	ADDQ $-8, SI
+	CMPQ SI, $8
 	JGE loop4
 done4:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done6
 loop6:
-	CMPB large+104(FP), $0
+	CMPB large+72(FP), $0
 	JEQ skip7
-	PREFETCHT1 8192(SI)
+	PREFETCHT1 8192(DI)
 skip7:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL SI, R14, R14
 	KMOVW R14, K1
-	VMOVUPD.Z 0(SI), K1, Z0
+	VMOVUPD.Z 0(DI), K1, Z0
 	VBLENDMPD Z0, Z31, K1, Z0
 	VMAXPD Z30, Z0, Z0
 	VMOVAPS Z0, Z30
-	ADDQ $64, SI
-	ADDQ $-8, BX
+	ADDQ $64, DI
+	ADDQ $-8, SI
 done6:
+	MOVQ rowMax_base+24(FP), SI
+	ADDQ CX, SI
 	VSHUFF32X4 $0x4e, Z30, Z30, Z0
 	VMAXPD Z30, Z0, Z0
 	VSHUFF32X4 $0xb1, Z0, Z0, Z1
 	VMAXPD Z0, Z1, Z0
 	VPERMILPS $0x4e, Z0, Z1
 	VMAXPD Z0, Z1, Z0
-	VMOVSD X0, 0(AX)
-	ADDQ CX, DX
-	ADDQ $8, AX
-	ADDQ $-1, DI
-	CMPQ DI, $1
+	VMOVSD X0, 0(SI)
+	ADDQ AX, BX
+	ADDQ $8, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx512MaxShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx512MaxShortRowsF64(SB), NOSPLIT, $0-105
+// func avx512MaxShortRowsF64(x, rowMax []float64, lines, length, stride int, large bool)
+TEXT ·avx512MaxShortRowsF64(SB), NOSPLIT, $0-73
 	VBROADCASTSD pool<>+8(SB), Z31
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ x_base+24(FP), DX
-	MOVQ lines+80(FP), DI
-	MOVQ CX, R8
-	ADDQ CX, R8
-	MOVQ R8, R9
-	ADDQ CX, R9
-	CMPB large+104(FP), $0
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+64(FP), AX
+	SHLQ $3, AX
+	MOVQ lines+48(FP), DX
+	MOVQ AX, SI
+	ADDQ AX, SI
+	MOVQ SI, DI
+	ADDQ AX, DI
+	CMPB large+72(FP), $0
 	JNE skip1
-	CMPQ DI, $4
+	// 4 rows at a time.
+	CMPQ DX, $4
 	JLT done2
 loop2:
 	VMOVAPS Z31, Z30
 	VMOVAPS Z31, Z29
 	VMOVAPS Z31, Z28
 	VMOVAPS Z31, Z27
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $8
+	MOVQ length+56(FP), R8
+	MOVQ x_base+0(FP), R9
+	ADDQ BX, R9
+	// One vector at a time.
+	CMPQ R8, $8
 	JLT done3
 loop3:
-	CMPB large+104(FP), $0
+	CMPB large+72(FP), $0
 	JEQ skip4
-	PREFETCHT1 8192(SI)
-	PREFETCHT1 8192(SI)(CX*1)
-	PREFETCHT1 8192(SI)(R8*1)
-	PREFETCHT1 8192(SI)(R9*1)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
 skip4:
-	VMOVUPD 0(SI), Z0
+	VMOVUPD 0(R9), Z0
 	VMAXPD Z30, Z0, Z0
 	VMOVAPS Z0, Z30
-	VMOVUPD 0(SI)(CX*1), Z0
+	VMOVUPD 0(R9)(AX*1), Z0
 	VMAXPD Z29, Z0, Z0
 	VMOVAPS Z0, Z29
-	VMOVUPD 0(SI)(R8*1), Z0
+	VMOVUPD 0(R9)(SI*1), Z0
 	VMAXPD Z28, Z0, Z0
 	VMOVAPS Z0, Z28
-	VMOVUPD 0(SI)(R9*1), Z0
+	VMOVUPD 0(R9)(DI*1), Z0
 	VMAXPD Z27, Z0, Z0
 	VMOVAPS Z0, Z27
-	ADDQ $64, SI
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $64, R9
+	ADDQ $-8, R8
+	CMPQ R8, $8
 	JGE loop3
 done3:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+72(FP), $0
 	JEQ skip6
-	PREFETCHT1 8192(SI)
-	PREFETCHT1 8192(SI)(CX*1)
-	PREFETCHT1 8192(SI)(R8*1)
-	PREFETCHT1 8192(SI)(R9*1)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
 skip6:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL R8, R14, R14
 	KMOVW R14, K1
-	VMOVUPD.Z 0(SI), K1, Z0
-	VMOVUPD.Z 0(SI)(CX*1), K1, Z1
-	VMOVUPD.Z 0(SI)(R8*1), K1, Z2
-	VMOVUPD.Z 0(SI)(R9*1), K1, Z3
+	VMOVUPD.Z 0(R9), K1, Z0
+	VMOVUPD.Z 0(R9)(AX*1), K1, Z1
+	VMOVUPD.Z 0(R9)(SI*1), K1, Z2
+	VMOVUPD.Z 0(R9)(DI*1), K1, Z3
 	VBLENDMPD Z0, Z31, K1, Z0
 	VBLENDMPD Z1, Z31, K1, Z1
 	VBLENDMPD Z2, Z31, K1, Z2
@@ -548,9 +593,11 @@ skip6:
 	VMOVAPS Z2, Z28
 	VMAXPD Z27, Z3, Z3
 	VMOVAPS Z3, Z27
-	ADDQ $64, SI
-	ADDQ $-8, BX
+	ADDQ $64, R9
+	ADDQ $-8, R8
 done5:
+	MOVQ rowMax_base+24(FP), R8
+	ADDQ CX, R8
 	VSHUFF32X4 $0x4e, Z30, Z30, Z0
 	VSHUFF32X4 $0x4e, Z29, Z29, Z1
 	VMAXPD Z30, Z0, Z0
@@ -572,186 +619,207 @@ done5:
 	VMAXPD Z1, Z6, Z1
 	VPERMILPS $0x4e, Z2, Z4
 	VMAXPD Z5, Z3, Z5
-	VMOVSD X0, 0(AX)
-	VMOVSD X1, 8(AX)
+	VMOVSD X0, 0(R8)
+	VMOVSD X1, 8(R8)
 	VMAXPD Z2, Z4, Z2
 	VPERMILPS $0x4e, Z5, Z0
-	VMOVSD X2, 16(AX)
+	VMOVSD X2, 16(R8)
 	VMAXPD Z5, Z0, Z5
-	VMOVSD X5, 24(AX)
-	ADDQ R9, DX
-	ADDQ CX, DX
-	ADDQ $32, AX
-	ADDQ $-4, DI
-	CMPQ DI, $4
+	VMOVSD X5, 24(R8)
+	ADDQ DI, BX
+	ADDQ AX, BX
+	ADDQ $32, CX
+	ADDQ $-4, DX
+	CMPQ DX, $4
 	JGE loop2
 done2:
 skip1:
-	CMPQ DI, $1
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done7
 loop7:
 	VMOVAPS Z31, Z30
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $8
+	MOVQ length+56(FP), R8
+	MOVQ x_base+0(FP), R9
+	ADDQ BX, R9
+	// One vector at a time.
+	CMPQ R8, $8
 	JLT done8
 loop8:
-	CMPB large+104(FP), $0
+	CMPB large+72(FP), $0
 	JEQ skip9
-	PREFETCHT1 8192(SI)
+	PREFETCHT1 8192(R9)
 skip9:
-	VMOVUPD 0(SI), Z0
+	VMOVUPD 0(R9), Z0
 	VMAXPD Z30, Z0, Z0
 	VMOVAPS Z0, Z30
-	ADDQ $64, SI
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $64, R9
+	ADDQ $-8, R8
+	CMPQ R8, $8
 	JGE loop8
 done8:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done10
 loop10:
-	CMPB large+104(FP), $0
+	CMPB large+72(FP), $0
 	JEQ skip11
-	PREFETCHT1 8192(SI)
+	PREFETCHT1 8192(R9)
 skip11:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL R8, R14, R14
 	KMOVW R14, K1
-	VMOVUPD.Z 0(SI), K1, Z0
+	VMOVUPD.Z 0(R9), K1, Z0
 	VBLENDMPD Z0, Z31, K1, Z0
 	VMAXPD Z30, Z0, Z0
 	VMOVAPS Z0, Z30
-	ADDQ $64, SI
-	ADDQ $-8, BX
+	ADDQ $64, R9
+	ADDQ $-8, R8
 done10:
+	MOVQ rowMax_base+24(FP), R8
+	ADDQ CX, R8
 	VSHUFF32X4 $0x4e, Z30, Z30, Z0
 	VMAXPD Z30, Z0, Z0
 	VSHUFF32X4 $0xb1, Z0, Z0, Z1
 	VMAXPD Z0, Z1, Z0
 	VPERMILPS $0x4e, Z0, Z1
 	VMAXPD Z0, Z1, Z0
-	VMOVSD X0, 0(AX)
-	ADDQ CX, DX
-	ADDQ $8, AX
-	ADDQ $-1, DI
-	CMPQ DI, $1
+	VMOVSD X0, 0(R8)
+	ADDQ AX, BX
+	ADDQ $8, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop7
 done7:
 	VZEROUPPER
 	RET
 
-// func avx512MaxColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx512MaxColumnsF64(SB), NOSPLIT, $0-105
+// func avx512MaxColumnsF64(x, rowMax []float64, lines, length, stride int, large bool)
+TEXT ·avx512MaxColumnsF64(SB), NOSPLIT, $0-73
 	VBROADCASTSD pool<>+8(SB), Z31
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ x_base+24(FP), DX
-	MOVQ lines+80(FP), DI
-	CMPQ DI, $32
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+64(FP), AX
+	SHLQ $3, AX
+	MOVQ lines+48(FP), DX
+	// 4 vectors at a time, interleaved.
+	CMPQ DX, $32
 	JLT done1
 loop1:
 	VMOVAPS Z31, Z30
 	VMOVAPS Z31, Z29
 	VMOVAPS Z31, Z28
 	VMOVAPS Z31, Z27
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $1
+	MOVQ length+56(FP), SI
+	MOVQ x_base+0(FP), DI
+	ADDQ BX, DI
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done2
 loop2:
-	CMPQ CX, $4096
+	CMPQ AX, $4096
 	JLT skip3
-	PREFETCHT1 256(SI)
-	PREFETCHT1 320(SI)
-	PREFETCHT1 384(SI)
-	PREFETCHT1 448(SI)
+	PREFETCHT1 256(DI)
+	PREFETCHT1 320(DI)
+	PREFETCHT1 384(DI)
+	PREFETCHT1 448(DI)
 skip3:
-	VMOVUPD 0(SI), Z0
+	VMOVUPD 0(DI), Z0
 	VMAXPD Z30, Z0, Z0
 	VMOVAPS Z0, Z30
-	VMOVUPD 64(SI), Z0
+	VMOVUPD 64(DI), Z0
 	VMAXPD Z29, Z0, Z0
 	VMOVAPS Z0, Z29
-	VMOVUPD 128(SI), Z0
+	VMOVUPD 128(DI), Z0
 	VMAXPD Z28, Z0, Z0
 	VMOVAPS Z0, Z28
-	VMOVUPD 192(SI), Z0
+	VMOVUPD 192(DI), Z0
 	VMAXPD Z27, Z0, Z0
 	VMOVAPS Z0, Z27
-	ADDQ CX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop2
 done2:
-	VMOVUPD Z30, 0(AX)
-	VMOVUPD Z29, 64(AX)
-	VMOVUPD Z28, 128(AX)
-	VMOVUPD Z27, 192(AX)
-	ADDQ $256, DX
-	ADDQ $256, AX
-	ADDQ $-32, DI
-	CMPQ DI, $32
+	MOVQ rowMax_base+24(FP), SI
+	ADDQ CX, SI
+	VMOVUPD Z30, 0(SI)
+	VMOVUPD Z29, 64(SI)
+	VMOVUPD Z28, 128(SI)
+	VMOVUPD Z27, 192(SI)
+	ADDQ $256, BX
+	ADDQ $256, CX
+	ADDQ $-32, DX
+	CMPQ DX, $32
 	JGE loop1
 done1:
-	CMPQ DI, $8
+	// One vector at a time.
+	CMPQ DX, $8
 	JLT done4
 loop4:
 	VMOVAPS Z31, Z30
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $1
+	MOVQ length+56(FP), SI
+	MOVQ x_base+0(FP), DI
+	ADDQ BX, DI
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done5
 loop5:
-	VMOVUPD 0(SI), Z0
+	VMOVUPD 0(DI), Z0
 	VMAXPD Z30, Z0, Z0
 	VMOVAPS Z0, Z30
-	ADDQ CX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop5
 done5:
-	VMOVUPD Z30, 0(AX)
-	ADDQ $64, DX
-	ADDQ $64, AX
-	ADDQ $-8, DI
-	CMPQ DI, $8
+	MOVQ rowMax_base+24(FP), SI
+	ADDQ CX, SI
+	VMOVUPD Z30, 0(SI)
+	ADDQ $64, BX
+	ADDQ $64, CX
+	ADDQ $-8, DX
+	CMPQ DX, $8
 	JGE loop4
 done4:
-	CMPQ DI, $1
+	// The last, partial vector, under a mask.
+	CMPQ DX, $1
 	JLT done6
 loop6:
 	VMOVAPS Z31, Z30
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $1
+	MOVQ length+56(FP), SI
+	MOVQ x_base+0(FP), DI
+	ADDQ BX, DI
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done7
 loop7:
 	MOVL $-1, R14
-	BZHIL DI, R14, R14
+	BZHIL DX, R14, R14
 	KMOVW R14, K1
-	VMOVUPD.Z 0(SI), K1, Z0
+	VMOVUPD.Z 0(DI), K1, Z0
 	VMAXPD Z30, Z0, Z0
 	VMOVAPS Z0, Z30
-	ADDQ CX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop7
 done7:
+	MOVQ rowMax_base+24(FP), SI
+	ADDQ CX, SI
 	MOVL $-1, R14
-	BZHIL DI, R14, R14
+	BZHIL DX, R14, R14
 	KMOVW R14, K1
-	VMOVUPD Z30, K1, 0(AX)
-	ADDQ $64, DX
-	ADDQ $64, AX
-	ADDQ $-8, DI
+	VMOVUPD Z30, K1, 0(SI)
+	ADDQ $64, BX
+	ADDQ $64, CX
+	ADDQ $-8, DX
 done6:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512SoftmaxWeightsLongRowsF32(SB), NOSPLIT, $0-105
+// func avx512SoftmaxExpLongRowsF32(dst, x, rowMax, sum []float32, lines, length, stride int, large bool)
+TEXT ·avx512SoftmaxExpLongRowsF32(SB), NOSPLIT, $0-121
 	VBROADCASTSS pool<>+16(SB), Z31
 	VBROADCASTSS pool<>+20(SB), Z30
 	VMOVUPS pool<>+64(SB), Z29
@@ -761,26 +829,31 @@ TEXT ·avx512SoftmaxWeightsLongRowsF32(SB), NOSPLIT, $0-105
 	VBROADCASTSS pool<>+200(SB), Z25
 	VBROADCASTSS pool<>+204(SB), Z24
 	VXORPS X23, X23, X23
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $1
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $2, AX
+	MOVQ lines+96(FP), DX
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done1
 loop1:
-	VBROADCASTSS 0(AX), Z0
+	MOVQ rowMax_base+48(FP), SI
+	ADDQ CX, SI
+	VBROADCASTSS 0(SI), Z0
 	VMOVAPS Z0, Z22
 	VMOVAPS Z23, Z21
 	VMOVAPS Z23, Z20
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $128
+	MOVQ length+104(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// 8 vectors at a time, interleaved.
+	CMPQ SI, $128
 	JLT done2
 loop2:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip3
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
@@ -799,7 +872,7 @@ loop2:
 	PREFETCHT1 8640(DI)
 	PREFETCHT1 8640(R8)
 skip3:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip4
 	PREFETCHT0 8192(R8)
 	PREFETCHT0 8256(R8)
@@ -961,19 +1034,20 @@ skip4:
 	VMOVAPS Z0, Z21
 	ADDQ $512, DI
 	ADDQ $512, R8
-	ADDQ $-128, BX
-	CMPQ BX, $128
+	ADDQ $-128, SI
+	CMPQ SI, $128
 	JGE loop2
 done2:
-	CMPQ BX, $16
+	// One vector at a time.
+	CMPQ SI, $16
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip6
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 skip6:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip7
 	PREFETCHT0 8192(R8)
 skip7:
@@ -1002,24 +1076,25 @@ skip7:
 	VMOVAPS Z0, Z21
 	ADDQ $64, DI
 	ADDQ $64, R8
-	ADDQ $-16, BX
-	CMPQ BX, $16
+	ADDQ $-16, SI
+	CMPQ SI, $16
 	JGE loop5
 done5:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done8
 loop8:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip9
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 skip9:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip10
 	PREFETCHT0 8192(R8)
 skip10:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL SI, R14, R14
 	KMOVW R14, K1
 	VMOVUPS.Z 0(R8), K1, Z0
 	VSUBPS Z22, Z0, Z0
@@ -1047,8 +1122,10 @@ skip10:
 	VMOVAPS Z0, Z21
 	ADDQ $64, DI
 	ADDQ $64, R8
-	ADDQ $-16, BX
+	ADDQ $-16, SI
 done8:
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
 	VADDPS Z20, Z21, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VBLENDMPS Z0, Z21, K1, Z0
@@ -1060,85 +1137,89 @@ done8:
 	VADDPS Z1, Z0, Z0
 	VPERMILPS $0xb1, Z0, Z1
 	VADDPS Z1, Z0, Z0
-	VMOVSS X0, 1024(AX)
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $4, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
+	VMOVSS X0, 0(SI)
+	ADDQ AX, BX
+	ADDQ $4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxWeightsShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512SoftmaxWeightsShortRowsF32(SB), NOSPLIT, $0-105
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	MOVQ CX, R10
-	ADDQ CX, R10
-	MOVQ R10, R11
-	ADDQ CX, R11
-	CMPQ R9, $4
+// func avx512SoftmaxExpShortRowsF32(dst, x, rowMax, sum []float32, lines, length, stride int, large bool)
+TEXT ·avx512SoftmaxExpShortRowsF32(SB), NOSPLIT, $0-121
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $2, AX
+	MOVQ lines+96(FP), DX
+	MOVQ AX, SI
+	ADDQ AX, SI
+	MOVQ SI, DI
+	ADDQ AX, DI
+	// 4 rows at a time.
+	CMPQ DX, $4
 	JLT done1
 loop1:
-	VBROADCASTSS 0(AX), Z0
+	MOVQ rowMax_base+48(FP), R8
+	ADDQ CX, R8
+	VBROADCASTSS 0(R8), Z0
 	VMOVAPS Z0, Z31
 	VXORPS X0, X0, X0
 	VMOVAPS Z0, Z30
 	VMOVAPS Z0, Z29
-	VBROADCASTSS 4(AX), Z0
+	VBROADCASTSS 4(R8), Z0
 	VMOVAPS Z0, Z28
 	VXORPS X0, X0, X0
 	VMOVAPS Z0, Z27
 	VMOVAPS Z0, Z26
-	VBROADCASTSS 8(AX), Z0
+	VBROADCASTSS 8(R8), Z0
 	VMOVAPS Z0, Z25
 	VXORPS X0, X0, X0
 	VMOVAPS Z0, Z24
 	VMOVAPS Z0, Z23
-	VBROADCASTSS 12(AX), Z0
+	VBROADCASTSS 12(R8), Z0
 	VMOVAPS Z0, Z22
 	VXORPS X0, X0, X0
 	VMOVAPS Z0, Z21
 	VMOVAPS Z0, Z20
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $16
+	MOVQ length+104(FP), R8
+	MOVQ dst_base+0(FP), R9
+	MOVQ x_base+24(FP), R10
+	ADDQ BX, R9
+	ADDQ BX, R10
+	// One vector at a time.
+	CMPQ R8, $16
 	JLT done2
 loop2:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip3
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-	PREFETCHT1 8192(DI)(CX*1)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(DI)(R10*1)
-	PREFETCHT1 8192(R8)(R10*1)
-	PREFETCHT1 8192(DI)(R11*1)
-	PREFETCHT1 8192(R8)(R11*1)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R10)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R10)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
+	PREFETCHT1 8192(R10)(DI*1)
 skip3:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip4
-	PREFETCHT0 8192(R8)
-	PREFETCHT0 8192(R8)(CX*1)
-	PREFETCHT0 8192(R8)(R10*1)
-	PREFETCHT0 8192(R8)(R11*1)
+	PREFETCHT0 8192(R10)
+	PREFETCHT0 8192(R10)(AX*1)
+	PREFETCHT0 8192(R10)(SI*1)
+	PREFETCHT0 8192(R10)(DI*1)
 skip4:
-	VMOVUPS 0(R8), Z0
+	VMOVUPS 0(R10), Z0
 	VSUBPS Z31, Z0, Z0
-	VMOVUPS 0(R8)(CX*1), Z1
+	VMOVUPS 0(R10)(AX*1), Z1
 	VSUBPS Z28, Z1, Z1
 	VBROADCASTSS pool<>+16(SB), Z2
 	VBROADCASTSS pool<>+20(SB), Z3
 	VMOVAPS Z3, Z4
 	VFMADD231PS Z2, Z0, Z4
-	VMOVUPS 0(R8)(R10*1), Z5
+	VMOVUPS 0(R10)(SI*1), Z5
 	VSUBPS Z25, Z5, Z5
 	VMOVAPS Z3, Z6
 	VFMADD231PS Z2, Z1, Z6
@@ -1146,7 +1227,7 @@ skip4:
 	VMOVUPS pool<>+128(SB), Z8
 	VMOVAPS Z4, Z9
 	VPERMI2PS Z8, Z7, Z9
-	VMOVUPS 0(R8)(R11*1), Z10
+	VMOVUPS 0(R10)(DI*1), Z10
 	VSUBPS Z22, Z10, Z10
 	VSUBPS Z3, Z4, Z4
 	VMOVAPS Z3, Z11
@@ -1190,20 +1271,20 @@ skip4:
 	VXORPS Z9, Z9, K1, Z9
 	VFMADD213PS Z15, Z7, Z15
 	VFMADD213PS Z18, Z13, Z3
-	VMOVUPS Z9, 0(DI)
+	VMOVUPS Z9, 0(R9)
 	VCMPPS $17, Z8, Z1, K1
 	VSCALEFPS Z11, Z15, Z15
 	VMULPS Z3, Z13, Z13
 	VXORPS Z12, Z12, K1, Z12
 	VFMADD213PS Z17, Z13, Z17
-	VMOVUPS Z12, 0(DI)(CX*1)
+	VMOVUPS Z12, 0(R9)(AX*1)
 	VCMPPS $17, Z8, Z5, K1
 	VSCALEFPS Z2, Z17, Z17
 	VXORPS Z15, Z15, K1, Z15
-	VMOVUPS Z15, 0(DI)(R10*1)
+	VMOVUPS Z15, 0(R9)(SI*1)
 	VCMPPS $17, Z8, Z10, K1
 	VXORPS Z17, Z17, K1, Z17
-	VMOVUPS Z17, 0(DI)(R11*1)
+	VMOVUPS Z17, 0(R9)(DI*1)
 	VADDPS Z9, Z30, Z0
 	VSUBPS Z30, Z0, Z1
 	VSUBPS Z1, Z9, Z9
@@ -1228,47 +1309,48 @@ skip4:
 	VADDPS Z17, Z20, Z17
 	VMOVAPS Z17, Z20
 	VMOVAPS Z0, Z21
-	ADDQ $64, DI
-	ADDQ $64, R8
-	ADDQ $-16, BX
-	CMPQ BX, $16
+	ADDQ $64, R9
+	ADDQ $64, R10
+	ADDQ $-16, R8
+	CMPQ R8, $16
 	JGE loop2
 done2:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip6
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-	PREFETCHT1 8192(DI)(CX*1)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(DI)(R10*1)
-	PREFETCHT1 8192(R8)(R10*1)
-	PREFETCHT1 8192(DI)(R11*1)
-	PREFETCHT1 8192(R8)(R11*1)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R10)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R10)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
+	PREFETCHT1 8192(R10)(DI*1)
 skip6:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip7
-	PREFETCHT0 8192(R8)
-	PREFETCHT0 8192(R8)(CX*1)
-	PREFETCHT0 8192(R8)(R10*1)
-	PREFETCHT0 8192(R8)(R11*1)
+	PREFETCHT0 8192(R10)
+	PREFETCHT0 8192(R10)(AX*1)
+	PREFETCHT0 8192(R10)(SI*1)
+	PREFETCHT0 8192(R10)(DI*1)
 skip7:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL R8, R14, R14
 	KMOVW R14, K1
-	VMOVUPS.Z 0(R8), K1, Z0
+	VMOVUPS.Z 0(R10), K1, Z0
 	VSUBPS Z31, Z0, Z0
-	VMOVUPS.Z 0(R8)(CX*1), K1, Z1
+	VMOVUPS.Z 0(R10)(AX*1), K1, Z1
 	VSUBPS Z28, Z1, Z1
-	VMOVUPS.Z 0(R8)(R10*1), K1, Z2
+	VMOVUPS.Z 0(R10)(SI*1), K1, Z2
 	VBROADCASTSS pool<>+16(SB), Z3
 	VBROADCASTSS pool<>+20(SB), Z4
 	VMOVAPS Z4, Z5
 	VFMADD231PS Z3, Z0, Z5
 	VSUBPS Z25, Z2, Z2
-	VMOVUPS.Z 0(R8)(R11*1), K1, Z6
+	VMOVUPS.Z 0(R10)(DI*1), K1, Z6
 	VMOVAPS Z4, Z7
 	VFMADD231PS Z3, Z1, Z7
 	VMOVUPS pool<>+64(SB), Z8
@@ -1318,20 +1400,20 @@ skip7:
 	VXORPS Z10, Z10, K2, Z10
 	VFMADD213PS Z15, Z8, Z15
 	VFMADD213PS Z18, Z13, Z4
-	VMOVUPS Z10, K1, 0(DI)
+	VMOVUPS Z10, K1, 0(R9)
 	VCMPPS $17, Z9, Z1, K2
 	VSCALEFPS Z11, Z15, Z15
 	VMULPS Z4, Z13, Z13
 	VXORPS Z12, Z12, K2, Z12
 	VFMADD213PS Z17, Z13, Z17
-	VMOVUPS Z12, K1, 0(DI)(CX*1)
+	VMOVUPS Z12, K1, 0(R9)(AX*1)
 	VCMPPS $17, Z9, Z2, K2
 	VSCALEFPS Z3, Z17, Z17
 	VXORPS Z15, Z15, K2, Z15
-	VMOVUPS Z15, K1, 0(DI)(R10*1)
+	VMOVUPS Z15, K1, 0(R9)(SI*1)
 	VCMPPS $17, Z9, Z6, K2
 	VXORPS Z17, Z17, K2, Z17
-	VMOVUPS Z17, K1, 0(DI)(R11*1)
+	VMOVUPS Z17, K1, 0(R9)(DI*1)
 	VMOVAPS.Z Z10, K1, Z10
 	VADDPS Z10, Z30, Z0
 	VSUBPS Z30, Z0, Z1
@@ -1360,10 +1442,12 @@ skip7:
 	VADDPS Z17, Z20, Z17
 	VMOVAPS Z17, Z20
 	VMOVAPS Z0, Z21
-	ADDQ $64, DI
-	ADDQ $64, R8
-	ADDQ $-16, BX
+	ADDQ $64, R9
+	ADDQ $64, R10
+	ADDQ $-16, R8
 done5:
+	MOVQ sum_base+72(FP), R8
+	ADDQ CX, R8
 	VADDPS Z29, Z30, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VADDPS Z26, Z27, Z1
@@ -1402,49 +1486,53 @@ done5:
 	VPERMILPS $0xb1, Z1, Z5
 	VADDPS Z3, Z2, Z2
 	VPERMILPS $0x4e, Z4, Z3
-	VMOVSS X0, 1024(AX)
+	VMOVSS X0, 0(R8)
 	VADDPS Z5, Z1, Z1
 	VPERMILPS $0xb1, Z2, Z0
 	VADDPS Z3, Z4, Z4
-	VMOVSS X1, 1028(AX)
+	VMOVSS X1, 4(R8)
 	VADDPS Z0, Z2, Z2
 	VPERMILPS $0xb1, Z4, Z0
-	VMOVSS X2, 1032(AX)
+	VMOVSS X2, 8(R8)
 	VADDPS Z0, Z4, Z4
-	VMOVSS X4, 1036(AX)
-	ADDQ R11, DX
-	ADDQ R11, SI
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $16, AX
-	ADDQ $-4, R9
-	CMPQ R9, $4
+	VMOVSS X4, 12(R8)
+	ADDQ DI, BX
+	ADDQ AX, BX
+	ADDQ $16, CX
+	ADDQ $-4, DX
+	CMPQ DX, $4
 	JGE loop1
 done1:
-	CMPQ R9, $1
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done8
 loop8:
-	VBROADCASTSS 0(AX), Z0
+	MOVQ rowMax_base+48(FP), R8
+	ADDQ CX, R8
+	VBROADCASTSS 0(R8), Z0
 	VMOVAPS Z0, Z31
 	VXORPS X0, X0, X0
 	VMOVAPS Z0, Z30
 	VMOVAPS Z0, Z29
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $16
+	MOVQ length+104(FP), R8
+	MOVQ dst_base+0(FP), R9
+	MOVQ x_base+24(FP), R10
+	ADDQ BX, R9
+	ADDQ BX, R10
+	// One vector at a time.
+	CMPQ R8, $16
 	JLT done9
 loop9:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip10
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
 skip10:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip11
-	PREFETCHT0 8192(R8)
+	PREFETCHT0 8192(R10)
 skip11:
-	VMOVUPS 0(R8), Z0
+	VMOVUPS 0(R10), Z0
 	VSUBPS Z31, Z0, Z0
 	VBROADCASTSS pool<>+16(SB), Z1
 	VBROADCASTSS pool<>+20(SB), Z2
@@ -1465,35 +1553,36 @@ skip11:
 	VBROADCASTSS pool<>+204(SB), Z1
 	VCMPPS $17, Z1, Z0, K1
 	VXORPS Z5, Z5, K1, Z5
-	VMOVUPS Z5, 0(DI)
+	VMOVUPS Z5, 0(R9)
 	VADDPS Z5, Z30, Z0
 	VSUBPS Z30, Z0, Z1
 	VSUBPS Z1, Z5, Z5
 	VADDPS Z5, Z29, Z5
 	VMOVAPS Z5, Z29
 	VMOVAPS Z0, Z30
-	ADDQ $64, DI
-	ADDQ $64, R8
-	ADDQ $-16, BX
-	CMPQ BX, $16
+	ADDQ $64, R9
+	ADDQ $64, R10
+	ADDQ $-16, R8
+	CMPQ R8, $16
 	JGE loop9
 done9:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done12
 loop12:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip13
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
 skip13:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip14
-	PREFETCHT0 8192(R8)
+	PREFETCHT0 8192(R10)
 skip14:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL R8, R14, R14
 	KMOVW R14, K1
-	VMOVUPS.Z 0(R8), K1, Z0
+	VMOVUPS.Z 0(R10), K1, Z0
 	VSUBPS Z31, Z0, Z0
 	VBROADCASTSS pool<>+16(SB), Z1
 	VBROADCASTSS pool<>+20(SB), Z2
@@ -1514,7 +1603,7 @@ skip14:
 	VBROADCASTSS pool<>+204(SB), Z1
 	VCMPPS $17, Z1, Z0, K2
 	VXORPS Z5, Z5, K2, Z5
-	VMOVUPS Z5, K1, 0(DI)
+	VMOVUPS Z5, K1, 0(R9)
 	VMOVAPS.Z Z5, K1, Z5
 	VADDPS Z5, Z30, Z0
 	VSUBPS Z30, Z0, Z1
@@ -1522,10 +1611,12 @@ skip14:
 	VADDPS Z5, Z29, Z5
 	VMOVAPS Z5, Z29
 	VMOVAPS Z0, Z30
-	ADDQ $64, DI
-	ADDQ $64, R8
-	ADDQ $-16, BX
+	ADDQ $64, R9
+	ADDQ $64, R10
+	ADDQ $-16, R8
 done12:
+	MOVQ sum_base+72(FP), R8
+	ADDQ CX, R8
 	VADDPS Z29, Z30, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VBLENDMPS Z0, Z30, K1, Z0
@@ -1537,55 +1628,59 @@ done12:
 	VADDPS Z1, Z0, Z0
 	VPERMILPS $0xb1, Z0, Z1
 	VADDPS Z1, Z0, Z0
-	VMOVSS X0, 1024(AX)
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $4, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
+	VMOVSS X0, 0(R8)
+	ADDQ AX, BX
+	ADDQ $4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop8
 done8:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxWeightsColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512SoftmaxWeightsColumnsF32(SB), NOSPLIT, $0-105
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $64
+// func avx512SoftmaxExpColumnsF32(dst, x, rowMax, sum []float32, lines, length, stride int, large bool)
+TEXT ·avx512SoftmaxExpColumnsF32(SB), NOSPLIT, $0-121
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $2, AX
+	MOVQ lines+96(FP), DX
+	// 4 vectors at a time, interleaved.
+	CMPQ DX, $64
 	JLT done1
 loop1:
-	VMOVUPS 0(AX), Z0
+	MOVQ rowMax_base+48(FP), SI
+	ADDQ CX, SI
+	VMOVUPS 0(SI), Z0
 	VMOVAPS Z0, Z31
 	VXORPS X0, X0, X0
 	VMOVAPS Z0, Z30
 	VMOVAPS Z0, Z29
-	VMOVUPS 64(AX), Z0
+	VMOVUPS 64(SI), Z0
 	VMOVAPS Z0, Z28
 	VXORPS X0, X0, X0
 	VMOVAPS Z0, Z27
 	VMOVAPS Z0, Z26
-	VMOVUPS 128(AX), Z0
+	VMOVUPS 128(SI), Z0
 	VMOVAPS Z0, Z25
 	VXORPS X0, X0, X0
 	VMOVAPS Z0, Z24
 	VMOVAPS Z0, Z23
-	VMOVUPS 192(AX), Z0
+	VMOVUPS 192(SI), Z0
 	VMOVAPS Z0, Z22
 	VXORPS X0, X0, X0
 	VMOVAPS Z0, Z21
 	VMOVAPS Z0, Z20
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
+	MOVQ length+104(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done2
 loop2:
-	CMPQ CX, $4096
+	CMPQ AX, $4096
 	JLT skip3
 	PREFETCHT1 256(DI)
 	PREFETCHT1 256(R8)
@@ -1694,12 +1789,14 @@ skip3:
 	VADDPS Z17, Z20, Z17
 	VMOVAPS Z17, Z20
 	VMOVAPS Z0, Z21
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop2
 done2:
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
 	VADDPS Z29, Z30, Z0
 	VADDPS Z26, Z27, Z1
 	VCMPPS $0, Z0, Z0, K1
@@ -1710,31 +1807,36 @@ done2:
 	VBLENDMPS Z1, Z27, K2, Z1
 	VCMPPS $0, Z2, Z2, K1
 	VCMPPS $0, Z3, Z3, K2
-	VMOVUPS Z0, 1024(AX)
-	VMOVUPS Z1, 1088(AX)
+	VMOVUPS Z0, 0(SI)
+	VMOVUPS Z1, 64(SI)
 	VBLENDMPS Z2, Z24, K1, Z2
 	VBLENDMPS Z3, Z21, K2, Z3
-	VMOVUPS Z2, 1152(AX)
-	VMOVUPS Z3, 1216(AX)
-	ADDQ $256, DX
-	ADDQ $256, SI
-	ADDQ $256, AX
-	ADDQ $-64, R9
-	CMPQ R9, $64
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
+	ADDQ $256, BX
+	ADDQ $256, CX
+	ADDQ $-64, DX
+	CMPQ DX, $64
 	JGE loop1
 done1:
-	CMPQ R9, $16
+	// One vector at a time.
+	CMPQ DX, $16
 	JLT done4
 loop4:
-	VMOVUPS 0(AX), Z0
+	MOVQ rowMax_base+48(FP), SI
+	ADDQ CX, SI
+	VMOVUPS 0(SI), Z0
 	VMOVAPS Z0, Z31
 	VXORPS X0, X0, X0
 	VMOVAPS Z0, Z30
 	VMOVAPS Z0, Z29
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
+	MOVQ length+104(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done5
 loop5:
 	VMOVUPS 0(R8), Z0
@@ -1765,42 +1867,49 @@ loop5:
 	VADDPS Z5, Z29, Z5
 	VMOVAPS Z5, Z29
 	VMOVAPS Z0, Z30
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop5
 done5:
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
 	VADDPS Z29, Z30, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VBLENDMPS Z0, Z30, K1, Z0
-	VMOVUPS Z0, 1024(AX)
-	ADDQ $64, DX
-	ADDQ $64, SI
-	ADDQ $64, AX
-	ADDQ $-16, R9
-	CMPQ R9, $16
+	VMOVUPS Z0, 0(SI)
+	ADDQ $64, BX
+	ADDQ $64, CX
+	ADDQ $-16, DX
+	CMPQ DX, $16
 	JGE loop4
 done4:
-	CMPQ R9, $1
+	// The last, partial vector, under a mask.
+	CMPQ DX, $1
 	JLT done6
 loop6:
+	MOVQ rowMax_base+48(FP), SI
+	ADDQ CX, SI
 	MOVL $-1, R14
-	BZHIL R9, R14, R14
+	BZHIL DX, R14, R14
 	KMOVW R14, K1
-	VMOVUPS.Z 0(AX), K1, Z0
+	VMOVUPS.Z 0(SI), K1, Z0
 	VMOVAPS Z0, Z31
 	VXORPS X0, X0, X0
 	VMOVAPS Z0, Z30
 	VMOVAPS Z0, Z29
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
+	MOVQ length+104(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done7
 loop7:
 	MOVL $-1, R14
-	BZHIL R9, R14, R14
+	BZHIL DX, R14, R14
 	KMOVW R14, K1
 	VMOVUPS.Z 0(R8), K1, Z0
 	VSUBPS Z31, Z0, Z0
@@ -1830,50 +1939,56 @@ loop7:
 	VADDPS Z5, Z29, Z5
 	VMOVAPS Z5, Z29
 	VMOVAPS Z0, Z30
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop7
 done7:
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
 	VADDPS Z29, Z30, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VBLENDMPS Z0, Z30, K1, Z0
 	MOVL $-1, R14
-	BZHIL R9, R14, R14
+	BZHIL DX, R14, R14
 	KMOVW R14, K1
-	VMOVUPS Z0, K1, 1024(AX)
-	ADDQ $64, DX
-	ADDQ $64, SI
-	ADDQ $64, AX
-	ADDQ $-16, R9
+	VMOVUPS Z0, K1, 0(SI)
+	ADDQ $64, BX
+	ADDQ $64, CX
+	ADDQ $-16, DX
 done6:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx512SoftmaxWeightsLongRowsF64(SB), NOSPLIT, $0-105
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $1
+// func avx512SoftmaxExpLongRowsF64(dst, x, rowMax, sum []float64, lines, length, stride int, large bool)
+TEXT ·avx512SoftmaxExpLongRowsF64(SB), NOSPLIT, $0-121
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $3, AX
+	MOVQ lines+96(FP), DX
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done1
 loop1:
-	VBROADCASTSD 0(AX), Z0
+	MOVQ rowMax_base+48(FP), SI
+	ADDQ CX, SI
+	VBROADCASTSD 0(SI), Z0
 	VMOVAPS Z0, Z31
 	VXORPS X0, X0, X0
 	VMOVAPS Z0, Z30
 	VMOVAPS Z0, Z29
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $64
+	MOVQ length+104(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// 8 vectors at a time, interleaved.
+	CMPQ SI, $64
 	JLT done2
 loop2:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip3
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
@@ -1892,7 +2007,7 @@ loop2:
 	PREFETCHT1 8640(DI)
 	PREFETCHT1 8640(R8)
 skip3:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip4
 	PREFETCHT0 8192(R8)
 	PREFETCHT0 8256(R8)
@@ -2125,19 +2240,20 @@ skip4:
 	VMOVAPS Z0, Z30
 	ADDQ $512, DI
 	ADDQ $512, R8
-	ADDQ $-64, BX
-	CMPQ BX, $64
+	ADDQ $-64, SI
+	CMPQ SI, $64
 	JGE loop2
 done2:
-	CMPQ BX, $8
+	// One vector at a time.
+	CMPQ SI, $8
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip6
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 skip6:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip7
 	PREFETCHT0 8192(R8)
 skip7:
@@ -2181,24 +2297,25 @@ skip7:
 	VMOVAPS Z0, Z30
 	ADDQ $64, DI
 	ADDQ $64, R8
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $-8, SI
+	CMPQ SI, $8
 	JGE loop5
 done5:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done8
 loop8:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip9
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 skip9:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip10
 	PREFETCHT0 8192(R8)
 skip10:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL SI, R14, R14
 	KMOVW R14, K1
 	VMOVUPD.Z 0(R8), K1, Z0
 	VSUBPD Z31, Z0, Z0
@@ -2241,8 +2358,10 @@ skip10:
 	VMOVAPS Z0, Z30
 	ADDQ $64, DI
 	ADDQ $64, R8
-	ADDQ $-8, BX
+	ADDQ $-8, SI
 done8:
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
 	VADDPD Z29, Z30, Z0
 	VCMPPD $0, Z0, Z0, K1
 	VBLENDMPD Z0, Z30, K1, Z0
@@ -2252,77 +2371,81 @@ done8:
 	VADDPD Z1, Z0, Z0
 	VPERMILPS $0x4e, Z0, Z1
 	VADDPD Z1, Z0, Z0
-	VMOVSD X0, 2048(AX)
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $8, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
+	VMOVSD X0, 0(SI)
+	ADDQ AX, BX
+	ADDQ $8, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxWeightsShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx512SoftmaxWeightsShortRowsF64(SB), NOSPLIT, $0-105
+// func avx512SoftmaxExpShortRowsF64(dst, x, rowMax, sum []float64, lines, length, stride int, large bool)
+TEXT ·avx512SoftmaxExpShortRowsF64(SB), NOSPLIT, $0-121
 	VXORPS X31, X31, X31
 	VBROADCASTSD pool<>+208(SB), Z30
 	VBROADCASTSD pool<>+216(SB), Z29
 	VMOVUPS pool<>+256(SB), Z28
 	VMOVUPS pool<>+320(SB), Z27
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	MOVQ CX, R10
-	ADDQ CX, R10
-	CMPQ R9, $3
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $3, AX
+	MOVQ lines+96(FP), DX
+	MOVQ AX, SI
+	ADDQ AX, SI
+	// 3 rows at a time.
+	CMPQ DX, $3
 	JLT done1
 loop1:
-	VBROADCASTSD 0(AX), Z0
+	MOVQ rowMax_base+48(FP), DI
+	ADDQ CX, DI
+	VBROADCASTSD 0(DI), Z0
 	VMOVAPS Z0, Z26
 	VMOVAPS Z31, Z25
 	VMOVAPS Z31, Z24
-	VBROADCASTSD 8(AX), Z0
+	VBROADCASTSD 8(DI), Z0
 	VMOVAPS Z0, Z23
 	VMOVAPS Z31, Z22
 	VMOVAPS Z31, Z21
-	VBROADCASTSD 16(AX), Z0
+	VBROADCASTSD 16(DI), Z0
 	VMOVAPS Z0, Z20
 	VMOVAPS Z31, Z19
 	VMOVAPS Z31, Z18
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $8
+	MOVQ length+104(FP), DI
+	MOVQ dst_base+0(FP), R8
+	MOVQ x_base+24(FP), R9
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// One vector at a time.
+	CMPQ DI, $8
 	JLT done2
 loop2:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip3
-	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
-	PREFETCHT1 8192(DI)(CX*1)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(DI)(R10*1)
-	PREFETCHT1 8192(R8)(R10*1)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R8)(AX*1)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R8)(SI*1)
+	PREFETCHT1 8192(R9)(SI*1)
 skip3:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip4
-	PREFETCHT0 8192(R8)
-	PREFETCHT0 8192(R8)(CX*1)
-	PREFETCHT0 8192(R8)(R10*1)
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R9)(AX*1)
+	PREFETCHT0 8192(R9)(SI*1)
 skip4:
-	VMOVUPD 0(R8), Z0
+	VMOVUPD 0(R9), Z0
 	VSUBPD Z26, Z0, Z0
-	VMOVUPD 0(R8)(CX*1), Z1
+	VMOVUPD 0(R9)(AX*1), Z1
 	VSUBPD Z23, Z1, Z1
 	VMOVAPS Z29, Z2
 	VFMADD231PD Z30, Z0, Z2
 	VMOVAPS Z29, Z3
 	VFMADD231PD Z30, Z1, Z3
-	VMOVUPD 0(R8)(R10*1), Z4
+	VMOVUPD 0(R9)(SI*1), Z4
 	VSUBPD Z20, Z4, Z4
 	VMOVAPS Z2, Z5
 	VPERMI2PD Z27, Z28, Z5
@@ -2378,15 +2501,15 @@ skip4:
 	VFMADD213PD Z16, Z10, Z13
 	VXORPD Z5, Z5, K1, Z5
 	VMULPD Z13, Z10, Z10
-	VMOVUPD Z5, 0(DI)
+	VMOVUPD Z5, 0(R8)
 	VCMPPD $17, Z2, Z1, K1
 	VFMADD213PD Z11, Z10, Z11
 	VXORPD Z6, Z6, K1, Z6
 	VSCALEFPD Z7, Z11, Z11
-	VMOVUPD Z6, 0(DI)(CX*1)
+	VMOVUPD Z6, 0(R8)(AX*1)
 	VCMPPD $17, Z2, Z4, K1
 	VXORPD Z11, Z11, K1, Z11
-	VMOVUPD Z11, 0(DI)(R10*1)
+	VMOVUPD Z11, 0(R8)(SI*1)
 	VADDPD Z5, Z25, Z0
 	VSUBPD Z25, Z0, Z1
 	VSUBPD Z1, Z5, Z5
@@ -2405,40 +2528,41 @@ skip4:
 	VADDPD Z11, Z18, Z11
 	VMOVAPS Z11, Z18
 	VMOVAPS Z0, Z19
-	ADDQ $64, DI
 	ADDQ $64, R8
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $64, R9
+	ADDQ $-8, DI
+	CMPQ DI, $8
 	JGE loop2
 done2:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ DI, $1
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip6
-	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
-	PREFETCHT1 8192(DI)(CX*1)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(DI)(R10*1)
-	PREFETCHT1 8192(R8)(R10*1)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R8)(AX*1)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R8)(SI*1)
+	PREFETCHT1 8192(R9)(SI*1)
 skip6:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip7
-	PREFETCHT0 8192(R8)
-	PREFETCHT0 8192(R8)(CX*1)
-	PREFETCHT0 8192(R8)(R10*1)
+	PREFETCHT0 8192(R9)
+	PREFETCHT0 8192(R9)(AX*1)
+	PREFETCHT0 8192(R9)(SI*1)
 skip7:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL DI, R14, R14
 	KMOVW R14, K1
-	VMOVUPD.Z 0(R8), K1, Z0
+	VMOVUPD.Z 0(R9), K1, Z0
 	VSUBPD Z26, Z0, Z0
-	VMOVUPD.Z 0(R8)(CX*1), K1, Z1
+	VMOVUPD.Z 0(R9)(AX*1), K1, Z1
 	VSUBPD Z23, Z1, Z1
 	VMOVAPS Z29, Z2
 	VFMADD231PD Z30, Z0, Z2
-	VMOVUPD.Z 0(R8)(R10*1), K1, Z3
+	VMOVUPD.Z 0(R9)(SI*1), K1, Z3
 	VMOVAPS Z29, Z4
 	VFMADD231PD Z30, Z1, Z4
 	VSUBPD Z20, Z3, Z3
@@ -2496,15 +2620,15 @@ skip7:
 	VFMADD213PD Z16, Z10, Z13
 	VXORPD Z5, Z5, K2, Z5
 	VMULPD Z13, Z10, Z10
-	VMOVUPD Z5, K1, 0(DI)
+	VMOVUPD Z5, K1, 0(R8)
 	VCMPPD $17, Z2, Z1, K2
 	VFMADD213PD Z11, Z10, Z11
 	VXORPD Z6, Z6, K2, Z6
 	VSCALEFPD Z7, Z11, Z11
-	VMOVUPD Z6, K1, 0(DI)(CX*1)
+	VMOVUPD Z6, K1, 0(R8)(AX*1)
 	VCMPPD $17, Z2, Z3, K2
 	VXORPD Z11, Z11, K2, Z11
-	VMOVUPD Z11, K1, 0(DI)(R10*1)
+	VMOVUPD Z11, K1, 0(R8)(SI*1)
 	VMOVAPD.Z Z5, K1, Z5
 	VADDPD Z5, Z25, Z0
 	VSUBPD Z25, Z0, Z1
@@ -2526,10 +2650,12 @@ skip7:
 	VADDPD Z11, Z18, Z11
 	VMOVAPS Z11, Z18
 	VMOVAPS Z0, Z19
-	ADDQ $64, DI
 	ADDQ $64, R8
-	ADDQ $-8, BX
+	ADDQ $64, R9
+	ADDQ $-8, DI
 done5:
+	MOVQ sum_base+72(FP), DI
+	ADDQ CX, DI
 	VADDPD Z24, Z25, Z0
 	VADDPD Z21, Z22, Z1
 	VCMPPD $0, Z0, Z0, K1
@@ -2556,42 +2682,46 @@ done5:
 	VADDPD Z4, Z0, Z0
 	VADDPD Z5, Z1, Z1
 	VPERMILPS $0x4e, Z2, Z3
-	VMOVSD X0, 2048(AX)
-	VMOVSD X1, 2056(AX)
+	VMOVSD X0, 0(DI)
+	VMOVSD X1, 8(DI)
 	VADDPD Z3, Z2, Z2
-	VMOVSD X2, 2064(AX)
-	ADDQ R10, DX
-	ADDQ R10, SI
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $24, AX
-	ADDQ $-3, R9
-	CMPQ R9, $3
+	VMOVSD X2, 16(DI)
+	ADDQ SI, BX
+	ADDQ AX, BX
+	ADDQ $24, CX
+	ADDQ $-3, DX
+	CMPQ DX, $3
 	JGE loop1
 done1:
-	CMPQ R9, $1
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done8
 loop8:
-	VBROADCASTSD 0(AX), Z0
+	MOVQ rowMax_base+48(FP), DI
+	ADDQ CX, DI
+	VBROADCASTSD 0(DI), Z0
 	VMOVAPS Z0, Z26
 	VMOVAPS Z31, Z25
 	VMOVAPS Z31, Z24
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $8
+	MOVQ length+104(FP), DI
+	MOVQ dst_base+0(FP), R8
+	MOVQ x_base+24(FP), R9
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// One vector at a time.
+	CMPQ DI, $8
 	JLT done9
 loop9:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip10
-	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
 skip10:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip11
-	PREFETCHT0 8192(R8)
+	PREFETCHT0 8192(R9)
 skip11:
-	VMOVUPD 0(R8), Z0
+	VMOVUPD 0(R9), Z0
 	VSUBPD Z26, Z0, Z0
 	VMOVAPS Z29, Z1
 	VFMADD231PD Z30, Z0, Z1
@@ -2619,35 +2749,36 @@ skip11:
 	VBROADCASTSD pool<>+448(SB), Z1
 	VCMPPD $17, Z1, Z0, K1
 	VXORPD Z2, Z2, K1, Z2
-	VMOVUPD Z2, 0(DI)
+	VMOVUPD Z2, 0(R8)
 	VADDPD Z2, Z25, Z0
 	VSUBPD Z25, Z0, Z1
 	VSUBPD Z1, Z2, Z2
 	VADDPD Z2, Z24, Z2
 	VMOVAPS Z2, Z24
 	VMOVAPS Z0, Z25
-	ADDQ $64, DI
 	ADDQ $64, R8
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $64, R9
+	ADDQ $-8, DI
+	CMPQ DI, $8
 	JGE loop9
 done9:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ DI, $1
 	JLT done12
 loop12:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip13
-	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
 skip13:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip14
-	PREFETCHT0 8192(R8)
+	PREFETCHT0 8192(R9)
 skip14:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL DI, R14, R14
 	KMOVW R14, K1
-	VMOVUPD.Z 0(R8), K1, Z0
+	VMOVUPD.Z 0(R9), K1, Z0
 	VSUBPD Z26, Z0, Z0
 	VMOVAPS Z29, Z1
 	VFMADD231PD Z30, Z0, Z1
@@ -2675,7 +2806,7 @@ skip14:
 	VBROADCASTSD pool<>+448(SB), Z1
 	VCMPPD $17, Z1, Z0, K2
 	VXORPD Z2, Z2, K2, Z2
-	VMOVUPD Z2, K1, 0(DI)
+	VMOVUPD Z2, K1, 0(R8)
 	VMOVAPD.Z Z2, K1, Z2
 	VADDPD Z2, Z25, Z0
 	VSUBPD Z25, Z0, Z1
@@ -2683,10 +2814,12 @@ skip14:
 	VADDPD Z2, Z24, Z2
 	VMOVAPS Z2, Z24
 	VMOVAPS Z0, Z25
-	ADDQ $64, DI
 	ADDQ $64, R8
-	ADDQ $-8, BX
+	ADDQ $64, R9
+	ADDQ $-8, DI
 done12:
+	MOVQ sum_base+72(FP), DI
+	ADDQ CX, DI
 	VADDPD Z24, Z25, Z0
 	VCMPPD $0, Z0, Z0, K1
 	VBLENDMPD Z0, Z25, K1, Z0
@@ -2696,52 +2829,56 @@ done12:
 	VADDPD Z1, Z0, Z0
 	VPERMILPS $0x4e, Z0, Z1
 	VADDPD Z1, Z0, Z0
-	VMOVSD X0, 2048(AX)
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $8, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
+	VMOVSD X0, 0(DI)
+	ADDQ AX, BX
+	ADDQ $8, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop8
 done8:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxWeightsColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx512SoftmaxWeightsColumnsF64(SB), NOSPLIT, $0-105
+// func avx512SoftmaxExpColumnsF64(dst, x, rowMax, sum []float64, lines, length, stride int, large bool)
+TEXT ·avx512SoftmaxExpColumnsF64(SB), NOSPLIT, $0-121
 	VXORPS X31, X31, X31
 	VBROADCASTSD pool<>+208(SB), Z30
 	VBROADCASTSD pool<>+216(SB), Z29
 	VMOVUPS pool<>+256(SB), Z28
 	VMOVUPS pool<>+320(SB), Z27
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $24
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $3, AX
+	MOVQ lines+96(FP), DX
+	// 3 vectors at a time, interleaved.
+	CMPQ DX, $24
 	JLT done1
 loop1:
-	VMOVUPD 0(AX), Z0
+	MOVQ rowMax_base+48(FP), SI
+	ADDQ CX, SI
+	VMOVUPD 0(SI), Z0
 	VMOVAPS Z0, Z26
 	VMOVAPS Z31, Z25
 	VMOVAPS Z31, Z24
-	VMOVUPD 64(AX), Z0
+	VMOVUPD 64(SI), Z0
 	VMOVAPS Z0, Z23
 	VMOVAPS Z31, Z22
 	VMOVAPS Z31, Z21
-	VMOVUPD 128(AX), Z0
+	VMOVUPD 128(SI), Z0
 	VMOVAPS Z0, Z20
 	VMOVAPS Z31, Z19
 	VMOVAPS Z31, Z18
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
+	MOVQ length+104(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done2
 loop2:
-	CMPQ CX, $4096
+	CMPQ AX, $4096
 	JLT skip3
 	PREFETCHT1 256(DI)
 	PREFETCHT1 256(R8)
@@ -2841,12 +2978,14 @@ skip3:
 	VADDPD Z11, Z18, Z11
 	VMOVAPS Z11, Z18
 	VMOVAPS Z0, Z19
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop2
 done2:
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
 	VADDPD Z24, Z25, Z0
 	VADDPD Z21, Z22, Z1
 	VADDPD Z18, Z19, Z2
@@ -2856,27 +2995,32 @@ done2:
 	VBLENDMPD Z0, Z25, K1, Z0
 	VBLENDMPD Z1, Z22, K2, Z1
 	VBLENDMPD Z2, Z19, K3, Z2
-	VMOVUPD Z0, 2048(AX)
-	VMOVUPD Z1, 2112(AX)
-	VMOVUPD Z2, 2176(AX)
-	ADDQ $192, DX
-	ADDQ $192, SI
-	ADDQ $192, AX
-	ADDQ $-24, R9
-	CMPQ R9, $24
+	VMOVUPD Z0, 0(SI)
+	VMOVUPD Z1, 64(SI)
+	VMOVUPD Z2, 128(SI)
+	ADDQ $192, BX
+	ADDQ $192, CX
+	ADDQ $-24, DX
+	CMPQ DX, $24
 	JGE loop1
 done1:
-	CMPQ R9, $8
+	// One vector at a time.
+	CMPQ DX, $8
 	JLT done4
 loop4:
-	VMOVUPD 0(AX), Z0
+	MOVQ rowMax_base+48(FP), SI
+	ADDQ CX, SI
+	VMOVUPD 0(SI), Z0
 	VMOVAPS Z0, Z26
 	VMOVAPS Z31, Z25
 	VMOVAPS Z31, Z24
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
+	MOVQ length+104(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done5
 loop5:
 	VMOVUPD 0(R8), Z0
@@ -2914,41 +3058,48 @@ loop5:
 	VADDPD Z2, Z24, Z2
 	VMOVAPS Z2, Z24
 	VMOVAPS Z0, Z25
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop5
 done5:
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
 	VADDPD Z24, Z25, Z0
 	VCMPPD $0, Z0, Z0, K1
 	VBLENDMPD Z0, Z25, K1, Z0
-	VMOVUPD Z0, 2048(AX)
-	ADDQ $64, DX
-	ADDQ $64, SI
-	ADDQ $64, AX
-	ADDQ $-8, R9
-	CMPQ R9, $8
+	VMOVUPD Z0, 0(SI)
+	ADDQ $64, BX
+	ADDQ $64, CX
+	ADDQ $-8, DX
+	CMPQ DX, $8
 	JGE loop4
 done4:
-	CMPQ R9, $1
+	// The last, partial vector, under a mask.
+	CMPQ DX, $1
 	JLT done6
 loop6:
+	MOVQ rowMax_base+48(FP), SI
+	ADDQ CX, SI
 	MOVL $-1, R14
-	BZHIL R9, R14, R14
+	BZHIL DX, R14, R14
 	KMOVW R14, K1
-	VMOVUPD.Z 0(AX), K1, Z0
+	VMOVUPD.Z 0(SI), K1, Z0
 	VMOVAPS Z0, Z26
 	VMOVAPS Z31, Z25
 	VMOVAPS Z31, Z24
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
+	MOVQ length+104(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done7
 loop7:
 	MOVL $-1, R14
-	BZHIL R9, R14, R14
+	BZHIL DX, R14, R14
 	KMOVW R14, K1
 	VMOVUPD.Z 0(R8), K1, Z0
 	VSUBPD Z26, Z0, Z0
@@ -2985,69 +3136,76 @@ loop7:
 	VADDPD Z2, Z24, Z2
 	VMOVAPS Z2, Z24
 	VMOVAPS Z0, Z25
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop7
 done7:
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
 	VADDPD Z24, Z25, Z0
 	VCMPPD $0, Z0, Z0, K1
 	VBLENDMPD Z0, Z25, K1, Z0
 	MOVL $-1, R14
-	BZHIL R9, R14, R14
+	BZHIL DX, R14, R14
 	KMOVW R14, K1
-	VMOVUPD Z0, K1, 2048(AX)
-	ADDQ $64, DX
-	ADDQ $64, SI
-	ADDQ $64, AX
-	ADDQ $-8, R9
+	VMOVUPD Z0, K1, 0(SI)
+	ADDQ $64, BX
+	ADDQ $64, CX
+	ADDQ $-8, DX
 done6:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512SoftmaxSharesLongRowsF32(SB), NOSPLIT, $0-105
+// func avx512SoftmaxDivideLongRowsF32(dst, x, sum []float32, lines, length, stride int, large bool)
+TEXT ·avx512SoftmaxDivideLongRowsF32(SB), NOSPLIT, $0-97
 	VBROADCASTSS pool<>+456(SB), Z31
 	VBROADCASTSS pool<>+460(SB), Z30
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $1
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+88(FP), AX
+	SHLQ $2, AX
+	MOVQ lines+72(FP), DX
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done1
 loop1:
-	VBROADCASTSS 1024(AX), Z0
+	MOVQ sum_base+48(FP), SI
+	ADDQ CX, SI
+	VBROADCASTSS 0(SI), Z0
 	VDIVPS Z0, Z30, Z0
 	VMOVAPS Z0, Z29
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	MOVQ DI, R10
-	NEGQ R10
-	SHRQ $2, R10
-	ANDQ $15, R10
-	CMPQ R10, $1
+	MOVQ length+80(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	MOVQ DI, R9
+	NEGQ R9
+	SHRQ $2, R9
+	ANDQ $15, R9
+	CMPQ R9, $1
 	JLT skip2
+	// The elements before the output's first aligned vector.
 	MOVL $-1, R14
-	BZHIL R10, R14, R14
+	BZHIL R9, R14, R14
 	KMOVW R14, K1
 	VMOVUPS.Z 0(R8), K1, Z0
 	VMULPS Z29, Z0, Z0
 	VCMPPS $17, Z31, Z0, K2
 	VXORPS Z0, Z0, K2, Z0
 	VMOVUPS Z0, K1, 0(DI)
-	SUBQ R10, BX
-	SHLQ $2, R10
-	ADDQ R10, DI
-	ADDQ R10, R8
+	SUBQ R9, SI
+	SHLQ $2, R9
+	ADDQ R9, DI
+	ADDQ R9, R8
 skip2:
-	CMPQ BX, $64
+	// 4 vectors at a time, interleaved.
+	CMPQ SI, $64
 	JLT done3
 loop3:
-	CMPB large+104(FP), $0
+	CMPB large+96(FP), $0
 	JEQ skip4
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
@@ -3080,14 +3238,15 @@ skip4:
 	VMOVUPS Z3, 192(DI)
 	ADDQ $256, DI
 	ADDQ $256, R8
-	ADDQ $-64, BX
-	CMPQ BX, $64
+	ADDQ $-64, SI
+	CMPQ SI, $64
 	JGE loop3
 done3:
-	CMPQ BX, $16
+	// One vector at a time.
+	CMPQ SI, $16
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+96(FP), $0
 	JEQ skip6
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
@@ -3099,20 +3258,21 @@ skip6:
 	VMOVUPS Z0, 0(DI)
 	ADDQ $64, DI
 	ADDQ $64, R8
-	ADDQ $-16, BX
-	CMPQ BX, $16
+	ADDQ $-16, SI
+	CMPQ SI, $16
 	JGE loop5
 done5:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done7
 loop7:
-	CMPB large+104(FP), $0
+	CMPB large+96(FP), $0
 	JEQ skip8
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 skip8:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL SI, R14, R14
 	KMOVW R14, K1
 	VMOVUPS.Z 0(R8), K1, Z0
 	VMULPS Z29, Z0, Z0
@@ -3121,73 +3281,77 @@ skip8:
 	VMOVUPS Z0, K1, 0(DI)
 	ADDQ $64, DI
 	ADDQ $64, R8
-	ADDQ $-16, BX
+	ADDQ $-16, SI
 done7:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $4, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
+	ADDQ AX, BX
+	ADDQ $4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxSharesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512SoftmaxSharesShortRowsF32(SB), NOSPLIT, $0-105
+// func avx512SoftmaxDivideShortRowsF32(dst, x, sum []float32, lines, length, stride int, large bool)
+TEXT ·avx512SoftmaxDivideShortRowsF32(SB), NOSPLIT, $0-97
 	VBROADCASTSS pool<>+460(SB), Z31
 	VBROADCASTSS pool<>+456(SB), Z30
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	MOVQ CX, R10
-	ADDQ CX, R10
-	MOVQ R10, R11
-	ADDQ CX, R11
-	CMPB large+104(FP), $0
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+88(FP), AX
+	SHLQ $2, AX
+	MOVQ lines+72(FP), DX
+	MOVQ AX, SI
+	ADDQ AX, SI
+	MOVQ SI, DI
+	ADDQ AX, DI
+	CMPB large+96(FP), $0
 	JNE skip1
-	CMPQ R9, $4
+	// 4 rows at a time.
+	CMPQ DX, $4
 	JLT done2
 loop2:
-	VBROADCASTSS 1024(AX), Z0
+	MOVQ sum_base+48(FP), R8
+	ADDQ CX, R8
+	VBROADCASTSS 0(R8), Z0
 	VDIVPS Z0, Z31, Z0
 	VMOVAPS Z0, Z29
-	VBROADCASTSS 1028(AX), Z0
+	VBROADCASTSS 4(R8), Z0
 	VDIVPS Z0, Z31, Z0
 	VMOVAPS Z0, Z28
-	VBROADCASTSS 1032(AX), Z0
+	VBROADCASTSS 8(R8), Z0
 	VDIVPS Z0, Z31, Z0
 	VMOVAPS Z0, Z27
-	VBROADCASTSS 1036(AX), Z0
+	VBROADCASTSS 12(R8), Z0
 	VDIVPS Z0, Z31, Z0
 	VMOVAPS Z0, Z26
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $16
+	MOVQ length+80(FP), R8
+	MOVQ dst_base+0(FP), R9
+	MOVQ x_base+24(FP), R10
+	ADDQ BX, R9
+	ADDQ BX, R10
+	// One vector at a time.
+	CMPQ R8, $16
 	JLT done3
 loop3:
-	CMPB large+104(FP), $0
+	CMPB large+96(FP), $0
 	JEQ skip4
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-	PREFETCHT1 8192(DI)(CX*1)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(DI)(R10*1)
-	PREFETCHT1 8192(R8)(R10*1)
-	PREFETCHT1 8192(DI)(R11*1)
-	PREFETCHT1 8192(R8)(R11*1)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R10)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R10)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
+	PREFETCHT1 8192(R10)(DI*1)
 skip4:
-	VMOVUPS 0(R8), Z0
+	VMOVUPS 0(R10), Z0
 	VMULPS Z29, Z0, Z0
-	VMOVUPS 0(R8)(CX*1), Z1
+	VMOVUPS 0(R10)(AX*1), Z1
 	VMULPS Z28, Z1, Z1
-	VMOVUPS 0(R8)(R10*1), Z2
+	VMOVUPS 0(R10)(SI*1), Z2
 	VMULPS Z27, Z2, Z2
-	VMOVUPS 0(R8)(R11*1), Z3
+	VMOVUPS 0(R10)(DI*1), Z3
 	VMULPS Z26, Z3, Z3
 	VCMPPS $17, Z30, Z0, K1
 	VCMPPS $17, Z30, Z1, K2
@@ -3195,41 +3359,42 @@ skip4:
 	VXORPS Z1, Z1, K2, Z1
 	VCMPPS $17, Z30, Z2, K1
 	VCMPPS $17, Z30, Z3, K2
-	VMOVUPS Z0, 0(DI)
-	VMOVUPS Z1, 0(DI)(CX*1)
+	VMOVUPS Z0, 0(R9)
+	VMOVUPS Z1, 0(R9)(AX*1)
 	VXORPS Z2, Z2, K1, Z2
 	VXORPS Z3, Z3, K2, Z3
-	VMOVUPS Z2, 0(DI)(R10*1)
-	VMOVUPS Z3, 0(DI)(R11*1)
-	ADDQ $64, DI
-	ADDQ $64, R8
-	ADDQ $-16, BX
-	CMPQ BX, $16
+	VMOVUPS Z2, 0(R9)(SI*1)
+	VMOVUPS Z3, 0(R9)(DI*1)
+	ADDQ $64, R9
+	ADDQ $64, R10
+	ADDQ $-16, R8
+	CMPQ R8, $16
 	JGE loop3
 done3:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+96(FP), $0
 	JEQ skip6
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-	PREFETCHT1 8192(DI)(CX*1)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(DI)(R10*1)
-	PREFETCHT1 8192(R8)(R10*1)
-	PREFETCHT1 8192(DI)(R11*1)
-	PREFETCHT1 8192(R8)(R11*1)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R10)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R10)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
+	PREFETCHT1 8192(R10)(DI*1)
 skip6:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL R8, R14, R14
 	KMOVW R14, K1
-	VMOVUPS.Z 0(R8), K1, Z0
-	VMOVUPS.Z 0(R8)(CX*1), K1, Z1
-	VMOVUPS.Z 0(R8)(R10*1), K1, Z2
+	VMOVUPS.Z 0(R10), K1, Z0
+	VMOVUPS.Z 0(R10)(AX*1), K1, Z1
+	VMOVUPS.Z 0(R10)(SI*1), K1, Z2
 	VMULPS Z29, Z0, Z0
 	VMULPS Z28, Z1, Z1
-	VMOVUPS.Z 0(R8)(R11*1), K1, Z3
+	VMOVUPS.Z 0(R10)(DI*1), K1, Z3
 	VMULPS Z27, Z2, Z2
 	VCMPPS $17, Z30, Z0, K2
 	VCMPPS $17, Z30, Z1, K3
@@ -3237,117 +3402,126 @@ skip6:
 	VXORPS Z0, Z0, K2, Z0
 	VXORPS Z1, Z1, K3, Z1
 	VCMPPS $17, Z30, Z2, K2
-	VMOVUPS Z0, K1, 0(DI)
-	VMOVUPS Z1, K1, 0(DI)(CX*1)
+	VMOVUPS Z0, K1, 0(R9)
+	VMOVUPS Z1, K1, 0(R9)(AX*1)
 	VXORPS Z2, Z2, K2, Z2
 	VCMPPS $17, Z30, Z3, K2
-	VMOVUPS Z2, K1, 0(DI)(R10*1)
+	VMOVUPS Z2, K1, 0(R9)(SI*1)
 	VXORPS Z3, Z3, K2, Z3
-	VMOVUPS Z3, K1, 0(DI)(R11*1)
-	ADDQ $64, DI
-	ADDQ $64, R8
-	ADDQ $-16, BX
+	VMOVUPS Z3, K1, 0(R9)(DI*1)
+	ADDQ $64, R9
+	ADDQ $64, R10
+	ADDQ $-16, R8
 done5:
-	ADDQ R11, DX
-	ADDQ R11, SI
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $16, AX
-	ADDQ $-4, R9
-	CMPQ R9, $4
+	ADDQ DI, BX
+	ADDQ AX, BX
+	ADDQ $16, CX
+	ADDQ $-4, DX
+	CMPQ DX, $4
 	JGE loop2
 done2:
 skip1:
-	CMPQ R9, $1
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done7
 loop7:
-	VBROADCASTSS 1024(AX), Z0
+	MOVQ sum_base+48(FP), R8
+	ADDQ CX, R8
+	VBROADCASTSS 0(R8), Z0
 	VDIVPS Z0, Z31, Z0
 	VMOVAPS Z0, Z29
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $16
+	MOVQ length+80(FP), R8
+	MOVQ dst_base+0(FP), R9
+	MOVQ x_base+24(FP), R10
+	ADDQ BX, R9
+	ADDQ BX, R10
+	// One vector at a time.
+	CMPQ R8, $16
 	JLT done8
 loop8:
-	CMPB large+104(FP), $0
+	CMPB large+96(FP), $0
 	JEQ skip9
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
 skip9:
-	VMOVUPS 0(R8), Z0
+	VMOVUPS 0(R10), Z0
 	VMULPS Z29, Z0, Z0
 	VCMPPS $17, Z30, Z0, K1
 	VXORPS Z0, Z0, K1, Z0
-	VMOVUPS Z0, 0(DI)
-	ADDQ $64, DI
-	ADDQ $64, R8
-	ADDQ $-16, BX
-	CMPQ BX, $16
+	VMOVUPS Z0, 0(R9)
+	ADDQ $64, R9
+	ADDQ $64, R10
+	ADDQ $-16, R8
+	CMPQ R8, $16
 	JGE loop8
 done8:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done10
 loop10:
-	CMPB large+104(FP), $0
+	CMPB large+96(FP), $0
 	JEQ skip11
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
 skip11:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL R8, R14, R14
 	KMOVW R14, K1
-	VMOVUPS.Z 0(R8), K1, Z0
+	VMOVUPS.Z 0(R10), K1, Z0
 	VMULPS Z29, Z0, Z0
 	VCMPPS $17, Z30, Z0, K2
 	VXORPS Z0, Z0, K2, Z0
-	VMOVUPS Z0, K1, 0(DI)
-	ADDQ $64, DI
-	ADDQ $64, R8
-	ADDQ $-16, BX
+	VMOVUPS Z0, K1, 0(R9)
+	ADDQ $64, R9
+	ADDQ $64, R10
+	ADDQ $-16, R8
 done10:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $4, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
+	ADDQ AX, BX
+	ADDQ $4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop7
 done7:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxSharesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512SoftmaxSharesColumnsF32(SB), NOSPLIT, $0-105
+// func avx512SoftmaxDivideColumnsF32(dst, x, sum []float32, lines, length, stride int, large bool)
+TEXT ·avx512SoftmaxDivideColumnsF32(SB), NOSPLIT, $0-97
 	VBROADCASTSS pool<>+460(SB), Z31
 	VBROADCASTSS pool<>+456(SB), Z30
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $64
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+88(FP), AX
+	SHLQ $2, AX
+	MOVQ lines+72(FP), DX
+	// 4 vectors at a time, interleaved.
+	CMPQ DX, $64
 	JLT done1
 loop1:
-	VMOVUPS 1024(AX), Z0
+	MOVQ sum_base+48(FP), SI
+	ADDQ CX, SI
+	VMOVUPS 0(SI), Z0
 	VDIVPS Z0, Z31, Z0
 	VMOVAPS Z0, Z29
-	VMOVUPS 1088(AX), Z0
+	VMOVUPS 64(SI), Z0
 	VDIVPS Z0, Z31, Z0
 	VMOVAPS Z0, Z28
-	VMOVUPS 1152(AX), Z0
+	VMOVUPS 128(SI), Z0
 	VDIVPS Z0, Z31, Z0
 	VMOVAPS Z0, Z27
-	VMOVUPS 1216(AX), Z0
+	VMOVUPS 192(SI), Z0
 	VDIVPS Z0, Z31, Z0
 	VMOVAPS Z0, Z26
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
+	MOVQ length+80(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done2
 loop2:
-	CMPQ CX, $4096
+	CMPQ AX, $4096
 	JLT skip3
 	PREFETCHT1 256(DI)
 	PREFETCHT1 256(R8)
@@ -3378,29 +3552,34 @@ skip3:
 	VXORPS Z3, Z3, K2, Z3
 	VMOVUPS Z2, 128(DI)
 	VMOVUPS Z3, 192(DI)
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop2
 done2:
-	ADDQ $256, DX
-	ADDQ $256, SI
-	ADDQ $256, AX
-	ADDQ $-64, R9
-	CMPQ R9, $64
+	ADDQ $256, BX
+	ADDQ $256, CX
+	ADDQ $-64, DX
+	CMPQ DX, $64
 	JGE loop1
 done1:
-	CMPQ R9, $16
+	// One vector at a time.
+	CMPQ DX, $16
 	JLT done4
 loop4:
-	VMOVUPS 1024(AX), Z0
+	MOVQ sum_base+48(FP), SI
+	ADDQ CX, SI
+	VMOVUPS 0(SI), Z0
 	VDIVPS Z0, Z31, Z0
 	VMOVAPS Z0, Z29
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
+	MOVQ length+80(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done5
 loop5:
 	VMOVUPS 0(R8), Z0
@@ -3408,98 +3587,108 @@ loop5:
 	VCMPPS $17, Z30, Z0, K1
 	VXORPS Z0, Z0, K1, Z0
 	VMOVUPS Z0, 0(DI)
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop5
 done5:
-	ADDQ $64, DX
-	ADDQ $64, SI
-	ADDQ $64, AX
-	ADDQ $-16, R9
-	CMPQ R9, $16
+	ADDQ $64, BX
+	ADDQ $64, CX
+	ADDQ $-16, DX
+	CMPQ DX, $16
 	JGE loop4
 done4:
-	CMPQ R9, $1
+	// The last, partial vector, under a mask.
+	CMPQ DX, $1
 	JLT done6
 loop6:
+	MOVQ sum_base+48(FP), SI
+	ADDQ CX, SI
 	MOVL $-1, R14
-	BZHIL R9, R14, R14
+	BZHIL DX, R14, R14
 	KMOVW R14, K1
-	VMOVUPS.Z 1024(AX), K1, Z0
+	VMOVUPS.Z 0(SI), K1, Z0
 	VDIVPS Z0, Z31, Z0
 	VMOVAPS Z0, Z29
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
+	MOVQ length+80(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done7
 loop7:
 	MOVL $-1, R14
-	BZHIL R9, R14, R14
+	BZHIL DX, R14, R14
 	KMOVW R14, K1
 	VMOVUPS.Z 0(R8), K1, Z0
 	VMULPS Z29, Z0, Z0
 	VCMPPS $17, Z30, Z0, K2
 	VXORPS Z0, Z0, K2, Z0
 	VMOVUPS Z0, K1, 0(DI)
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop7
 done7:
-	ADDQ $64, DX
-	ADDQ $64, SI
-	ADDQ $64, AX
-	ADDQ $-16, R9
+	ADDQ $64, BX
+	ADDQ $64, CX
+	ADDQ $-16, DX
 done6:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx512SoftmaxSharesLongRowsF64(SB), NOSPLIT, $0-105
+// func avx512SoftmaxDivideLongRowsF64(dst, x, sum []float64, lines, length, stride int, large bool)
+TEXT ·avx512SoftmaxDivideLongRowsF64(SB), NOSPLIT, $0-97
 	VBROADCASTSD pool<>+464(SB), Z31
 	VBROADCASTSD pool<>+472(SB), Z30
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $1
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+88(FP), AX
+	SHLQ $3, AX
+	MOVQ lines+72(FP), DX
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done1
 loop1:
-	VBROADCASTSD 2048(AX), Z0
+	MOVQ sum_base+48(FP), SI
+	ADDQ CX, SI
+	VBROADCASTSD 0(SI), Z0
 	VDIVPD Z0, Z30, Z0
 	VMOVAPS Z0, Z29
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	MOVQ DI, R10
-	NEGQ R10
-	SHRQ $3, R10
-	ANDQ $7, R10
-	CMPQ R10, $1
+	MOVQ length+80(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	MOVQ DI, R9
+	NEGQ R9
+	SHRQ $3, R9
+	ANDQ $7, R9
+	CMPQ R9, $1
 	JLT skip2
+	// The elements before the output's first aligned vector.
 	MOVL $-1, R14
-	BZHIL R10, R14, R14
+	BZHIL R9, R14, R14
 	KMOVW R14, K1
 	VMOVUPD.Z 0(R8), K1, Z0
 	VMULPD Z29, Z0, Z0
 	VCMPPD $17, Z31, Z0, K2
 	VXORPD Z0, Z0, K2, Z0
 	VMOVUPD Z0, K1, 0(DI)
-	SUBQ R10, BX
-	SHLQ $3, R10
-	ADDQ R10, DI
-	ADDQ R10, R8
+	SUBQ R9, SI
+	SHLQ $3, R9
+	ADDQ R9, DI
+	ADDQ R9, R8
 skip2:
-	CMPQ BX, $32
+	// 4 vectors at a time, interleaved.
+	CMPQ SI, $32
 	JLT done3
 loop3:
-	CMPB large+104(FP), $0
+	CMPB large+96(FP), $0
 	JEQ skip4
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
@@ -3532,14 +3721,15 @@ skip4:
 	VMOVUPD Z3, 192(DI)
 	ADDQ $256, DI
 	ADDQ $256, R8
-	ADDQ $-32, BX
-	CMPQ BX, $32
+	ADDQ $-32, SI
+	CMPQ SI, $32
 	JGE loop3
 done3:
-	CMPQ BX, $8
+	// One vector at a time.
+	CMPQ SI, $8
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+96(FP), $0
 	JEQ skip6
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
@@ -3551,20 +3741,21 @@ skip6:
 	VMOVUPD Z0, 0(DI)
 	ADDQ $64, DI
 	ADDQ $64, R8
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $-8, SI
+	CMPQ SI, $8
 	JGE loop5
 done5:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done7
 loop7:
-	CMPB large+104(FP), $0
+	CMPB large+96(FP), $0
 	JEQ skip8
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 skip8:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL SI, R14, R14
 	KMOVW R14, K1
 	VMOVUPD.Z 0(R8), K1, Z0
 	VMULPD Z29, Z0, Z0
@@ -3573,73 +3764,77 @@ skip8:
 	VMOVUPD Z0, K1, 0(DI)
 	ADDQ $64, DI
 	ADDQ $64, R8
-	ADDQ $-8, BX
+	ADDQ $-8, SI
 done7:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $8, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
+	ADDQ AX, BX
+	ADDQ $8, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxSharesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx512SoftmaxSharesShortRowsF64(SB), NOSPLIT, $0-105
+// func avx512SoftmaxDivideShortRowsF64(dst, x, sum []float64, lines, length, stride int, large bool)
+TEXT ·avx512SoftmaxDivideShortRowsF64(SB), NOSPLIT, $0-97
 	VBROADCASTSD pool<>+472(SB), Z31
 	VBROADCASTSD pool<>+464(SB), Z30
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	MOVQ CX, R10
-	ADDQ CX, R10
-	MOVQ R10, R11
-	ADDQ CX, R11
-	CMPB large+104(FP), $0
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+88(FP), AX
+	SHLQ $3, AX
+	MOVQ lines+72(FP), DX
+	MOVQ AX, SI
+	ADDQ AX, SI
+	MOVQ SI, DI
+	ADDQ AX, DI
+	CMPB large+96(FP), $0
 	JNE skip1
-	CMPQ R9, $4
+	// 4 rows at a time.
+	CMPQ DX, $4
 	JLT done2
 loop2:
-	VBROADCASTSD 2048(AX), Z0
+	MOVQ sum_base+48(FP), R8
+	ADDQ CX, R8
+	VBROADCASTSD 0(R8), Z0
 	VDIVPD Z0, Z31, Z0
 	VMOVAPS Z0, Z29
-	VBROADCASTSD 2056(AX), Z0
+	VBROADCASTSD 8(R8), Z0
 	VDIVPD Z0, Z31, Z0
 	VMOVAPS Z0, Z28
-	VBROADCASTSD 2064(AX), Z0
+	VBROADCASTSD 16(R8), Z0
 	VDIVPD Z0, Z31, Z0
 	VMOVAPS Z0, Z27
-	VBROADCASTSD 2072(AX), Z0
+	VBROADCASTSD 24(R8), Z0
 	VDIVPD Z0, Z31, Z0
 	VMOVAPS Z0, Z26
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $8
+	MOVQ length+80(FP), R8
+	MOVQ dst_base+0(FP), R9
+	MOVQ x_base+24(FP), R10
+	ADDQ BX, R9
+	ADDQ BX, R10
+	// One vector at a time.
+	CMPQ R8, $8
 	JLT done3
 loop3:
-	CMPB large+104(FP), $0
+	CMPB large+96(FP), $0
 	JEQ skip4
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-	PREFETCHT1 8192(DI)(CX*1)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(DI)(R10*1)
-	PREFETCHT1 8192(R8)(R10*1)
-	PREFETCHT1 8192(DI)(R11*1)
-	PREFETCHT1 8192(R8)(R11*1)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R10)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R10)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
+	PREFETCHT1 8192(R10)(DI*1)
 skip4:
-	VMOVUPD 0(R8), Z0
+	VMOVUPD 0(R10), Z0
 	VMULPD Z29, Z0, Z0
-	VMOVUPD 0(R8)(CX*1), Z1
+	VMOVUPD 0(R10)(AX*1), Z1
 	VMULPD Z28, Z1, Z1
-	VMOVUPD 0(R8)(R10*1), Z2
+	VMOVUPD 0(R10)(SI*1), Z2
 	VMULPD Z27, Z2, Z2
-	VMOVUPD 0(R8)(R11*1), Z3
+	VMOVUPD 0(R10)(DI*1), Z3
 	VMULPD Z26, Z3, Z3
 	VCMPPD $17, Z30, Z0, K1
 	VCMPPD $17, Z30, Z1, K2
@@ -3647,41 +3842,42 @@ skip4:
 	VXORPD Z1, Z1, K2, Z1
 	VCMPPD $17, Z30, Z2, K1
 	VCMPPD $17, Z30, Z3, K2
-	VMOVUPD Z0, 0(DI)
-	VMOVUPD Z1, 0(DI)(CX*1)
+	VMOVUPD Z0, 0(R9)
+	VMOVUPD Z1, 0(R9)(AX*1)
 	VXORPD Z2, Z2, K1, Z2
 	VXORPD Z3, Z3, K2, Z3
-	VMOVUPD Z2, 0(DI)(R10*1)
-	VMOVUPD Z3, 0(DI)(R11*1)
-	ADDQ $64, DI
-	ADDQ $64, R8
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	VMOVUPD Z2, 0(R9)(SI*1)
+	VMOVUPD Z3, 0(R9)(DI*1)
+	ADDQ $64, R9
+	ADDQ $64, R10
+	ADDQ $-8, R8
+	CMPQ R8, $8
 	JGE loop3
 done3:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+96(FP), $0
 	JEQ skip6
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-	PREFETCHT1 8192(DI)(CX*1)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(DI)(R10*1)
-	PREFETCHT1 8192(R8)(R10*1)
-	PREFETCHT1 8192(DI)(R11*1)
-	PREFETCHT1 8192(R8)(R11*1)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R10)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R10)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
+	PREFETCHT1 8192(R10)(DI*1)
 skip6:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL R8, R14, R14
 	KMOVW R14, K1
-	VMOVUPD.Z 0(R8), K1, Z0
-	VMOVUPD.Z 0(R8)(CX*1), K1, Z1
-	VMOVUPD.Z 0(R8)(R10*1), K1, Z2
+	VMOVUPD.Z 0(R10), K1, Z0
+	VMOVUPD.Z 0(R10)(AX*1), K1, Z1
+	VMOVUPD.Z 0(R10)(SI*1), K1, Z2
 	VMULPD Z29, Z0, Z0
 	VMULPD Z28, Z1, Z1
-	VMOVUPD.Z 0(R8)(R11*1), K1, Z3
+	VMOVUPD.Z 0(R10)(DI*1), K1, Z3
 	VMULPD Z27, Z2, Z2
 	VCMPPD $17, Z30, Z0, K2
 	VCMPPD $17, Z30, Z1, K3
@@ -3689,117 +3885,126 @@ skip6:
 	VXORPD Z0, Z0, K2, Z0
 	VXORPD Z1, Z1, K3, Z1
 	VCMPPD $17, Z30, Z2, K2
-	VMOVUPD Z0, K1, 0(DI)
-	VMOVUPD Z1, K1, 0(DI)(CX*1)
+	VMOVUPD Z0, K1, 0(R9)
+	VMOVUPD Z1, K1, 0(R9)(AX*1)
 	VXORPD Z2, Z2, K2, Z2
 	VCMPPD $17, Z30, Z3, K2
-	VMOVUPD Z2, K1, 0(DI)(R10*1)
+	VMOVUPD Z2, K1, 0(R9)(SI*1)
 	VXORPD Z3, Z3, K2, Z3
-	VMOVUPD Z3, K1, 0(DI)(R11*1)
-	ADDQ $64, DI
-	ADDQ $64, R8
-	ADDQ $-8, BX
+	VMOVUPD Z3, K1, 0(R9)(DI*1)
+	ADDQ $64, R9
+	ADDQ $64, R10
+	ADDQ $-8, R8
 done5:
-	ADDQ R11, DX
-	ADDQ R11, SI
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $32, AX
-	ADDQ $-4, R9
-	CMPQ R9, $4
+	ADDQ DI, BX
+	ADDQ AX, BX
+	ADDQ $32, CX
+	ADDQ $-4, DX
+	CMPQ DX, $4
 	JGE loop2
 done2:
 skip1:
-	CMPQ R9, $1
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done7
 loop7:
-	VBROADCASTSD 2048(AX), Z0
+	MOVQ sum_base+48(FP), R8
+	ADDQ CX, R8
+	VBROADCASTSD 0(R8), Z0
 	VDIVPD Z0, Z31, Z0
 	VMOVAPS Z0, Z29
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $8
+	MOVQ length+80(FP), R8
+	MOVQ dst_base+0(FP), R9
+	MOVQ x_base+24(FP), R10
+	ADDQ BX, R9
+	ADDQ BX, R10
+	// One vector at a time.
+	CMPQ R8, $8
 	JLT done8
 loop8:
-	CMPB large+104(FP), $0
+	CMPB large+96(FP), $0
 	JEQ skip9
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
 skip9:
-	VMOVUPD 0(R8), Z0
+	VMOVUPD 0(R10), Z0
 	VMULPD Z29, Z0, Z0
 	VCMPPD $17, Z30, Z0, K1
 	VXORPD Z0, Z0, K1, Z0
-	VMOVUPD Z0, 0(DI)
-	ADDQ $64, DI
-	ADDQ $64, R8
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	VMOVUPD Z0, 0(R9)
+	ADDQ $64, R9
+	ADDQ $64, R10
+	ADDQ $-8, R8
+	CMPQ R8, $8
 	JGE loop8
 done8:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done10
 loop10:
-	CMPB large+104(FP), $0
+	CMPB large+96(FP), $0
 	JEQ skip11
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
 skip11:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL R8, R14, R14
 	KMOVW R14, K1
-	VMOVUPD.Z 0(R8), K1, Z0
+	VMOVUPD.Z 0(R10), K1, Z0
 	VMULPD Z29, Z0, Z0
 	VCMPPD $17, Z30, Z0, K2
 	VXORPD Z0, Z0, K2, Z0
-	VMOVUPD Z0, K1, 0(DI)
-	ADDQ $64, DI
-	ADDQ $64, R8
-	ADDQ $-8, BX
+	VMOVUPD Z0, K1, 0(R9)
+	ADDQ $64, R9
+	ADDQ $64, R10
+	ADDQ $-8, R8
 done10:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $8, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
+	ADDQ AX, BX
+	ADDQ $8, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop7
 done7:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxSharesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx512SoftmaxSharesColumnsF64(SB), NOSPLIT, $0-105
+// func avx512SoftmaxDivideColumnsF64(dst, x, sum []float64, lines, length, stride int, large bool)
+TEXT ·avx512SoftmaxDivideColumnsF64(SB), NOSPLIT, $0-97
 	VBROADCASTSD pool<>+472(SB), Z31
 	VBROADCASTSD pool<>+464(SB), Z30
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $32
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+88(FP), AX
+	SHLQ $3, AX
+	MOVQ lines+72(FP), DX
+	// 4 vectors at a time, interleaved.
+	CMPQ DX, $32
 	JLT done1
 loop1:
-	VMOVUPD 2048(AX), Z0
+	MOVQ sum_base+48(FP), SI
+	ADDQ CX, SI
+	VMOVUPD 0(SI), Z0
 	VDIVPD Z0, Z31, Z0
 	VMOVAPS Z0, Z29
-	VMOVUPD 2112(AX), Z0
+	VMOVUPD 64(SI), Z0
 	VDIVPD Z0, Z31, Z0
 	VMOVAPS Z0, Z28
-	VMOVUPD 2176(AX), Z0
+	VMOVUPD 128(SI), Z0
 	VDIVPD Z0, Z31, Z0
 	VMOVAPS Z0, Z27
-	VMOVUPD 2240(AX), Z0
+	VMOVUPD 192(SI), Z0
 	VDIVPD Z0, Z31, Z0
 	VMOVAPS Z0, Z26
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
+	MOVQ length+80(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done2
 loop2:
-	CMPQ CX, $4096
+	CMPQ AX, $4096
 	JLT skip3
 	PREFETCHT1 256(DI)
 	PREFETCHT1 256(R8)
@@ -3830,29 +4035,34 @@ skip3:
 	VXORPD Z3, Z3, K2, Z3
 	VMOVUPD Z2, 128(DI)
 	VMOVUPD Z3, 192(DI)
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop2
 done2:
-	ADDQ $256, DX
-	ADDQ $256, SI
-	ADDQ $256, AX
-	ADDQ $-32, R9
-	CMPQ R9, $32
+	ADDQ $256, BX
+	ADDQ $256, CX
+	ADDQ $-32, DX
+	CMPQ DX, $32
 	JGE loop1
 done1:
-	CMPQ R9, $8
+	// One vector at a time.
+	CMPQ DX, $8
 	JLT done4
 loop4:
-	VMOVUPD 2048(AX), Z0
+	MOVQ sum_base+48(FP), SI
+	ADDQ CX, SI
+	VMOVUPD 0(SI), Z0
 	VDIVPD Z0, Z31, Z0
 	VMOVAPS Z0, Z29
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
+	MOVQ length+80(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done5
 loop5:
 	VMOVUPD 0(R8), Z0
@@ -3860,3388 +4070,1028 @@ loop5:
 	VCMPPD $17, Z30, Z0, K1
 	VXORPD Z0, Z0, K1, Z0
 	VMOVUPD Z0, 0(DI)
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop5
 done5:
-	ADDQ $64, DX
-	ADDQ $64, SI
-	ADDQ $64, AX
-	ADDQ $-8, R9
-	CMPQ R9, $8
+	ADDQ $64, BX
+	ADDQ $64, CX
+	ADDQ $-8, DX
+	CMPQ DX, $8
 	JGE loop4
 done4:
-	CMPQ R9, $1
+	// The last, partial vector, under a mask.
+	CMPQ DX, $1
 	JLT done6
 loop6:
+	MOVQ sum_base+48(FP), SI
+	ADDQ CX, SI
 	MOVL $-1, R14
-	BZHIL R9, R14, R14
+	BZHIL DX, R14, R14
 	KMOVW R14, K1
-	VMOVUPD.Z 2048(AX), K1, Z0
+	VMOVUPD.Z 0(SI), K1, Z0
 	VDIVPD Z0, Z31, Z0
 	VMOVAPS Z0, Z29
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
+	MOVQ length+80(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done7
 loop7:
 	MOVL $-1, R14
-	BZHIL R9, R14, R14
+	BZHIL DX, R14, R14
 	KMOVW R14, K1
 	VMOVUPD.Z 0(R8), K1, Z0
 	VMULPD Z29, Z0, Z0
 	VCMPPD $17, Z30, Z0, K2
 	VXORPD Z0, Z0, K2, Z0
 	VMOVUPD Z0, K1, 0(DI)
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop7
 done7:
-	ADDQ $64, DX
-	ADDQ $64, SI
-	ADDQ $64, AX
-	ADDQ $-8, R9
+	ADDQ $64, BX
+	ADDQ $64, CX
+	ADDQ $-8, DX
 done6:
 	VZEROUPPER
 	RET
 
-// func avx512DotLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512DotLongRowsF32(SB), NOSPLIT, $0-105
-	VXORPS X31, X31, X31
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ x_base+24(FP), DX
-	MOVQ y_base+48(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $1
+// func avx512SoftmaxBackwardLongRowsF32(dx, y, dy, dot []float32, lines, length, stride int, large bool)
+TEXT ·avx512SoftmaxBackwardLongRowsF32(SB), NOSPLIT, $0-121
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $2, AX
+	MOVQ lines+96(FP), DX
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done1
 loop1:
-	VMOVAPS Z31, Z30
-	VMOVAPS Z31, Z29
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $64
-	JLT done2
-loop2:
-	CMPB large+104(FP), $0
-	JEQ skip3
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-	PREFETCHT1 8256(DI)
-	PREFETCHT1 8256(R8)
-	PREFETCHT1 8320(DI)
-	PREFETCHT1 8320(R8)
-	PREFETCHT1 8384(DI)
-	PREFETCHT1 8384(R8)
-skip3:
-	VMOVUPS 0(DI), Z0
-	VMOVUPS 0(R8), Z1
-	VMULPS Z1, Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(R8), Z2
-	VMULPS Z2, Z1, Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 128(R8), Z3
-	VMULPS Z3, Z2, Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 192(R8), Z4
-	VMULPS Z4, Z3, Z3
-	VADDPS Z1, Z0, Z0
-	VADDPS Z3, Z2, Z2
-	VADDPS Z2, Z0, Z0
-	VADDPS Z0, Z30, Z1
-	VSUBPS Z30, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z30
-	ADDQ $256, DI
-	ADDQ $256, R8
-	ADDQ $-64, BX
-	CMPQ BX, $64
-	JGE loop2
-done2:
-	CMPQ BX, $16
-	JLT done4
-loop4:
-	CMPB large+104(FP), $0
-	JEQ skip5
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-skip5:
-	VMOVUPS 0(DI), Z0
-	VMOVUPS 0(R8), Z1
-	VMULPS Z1, Z0, Z0
-	VADDPS Z0, Z30, Z1
-	VSUBPS Z30, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z30
-	ADDQ $64, DI
-	ADDQ $64, R8
-	ADDQ $-16, BX
-	CMPQ BX, $16
-	JGE loop4
-done4:
-	CMPQ BX, $1
-	JLT done6
-loop6:
-	CMPB large+104(FP), $0
-	JEQ skip7
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-skip7:
-	MOVL $-1, R14
-	BZHIL BX, R14, R14
-	KMOVW R14, K1
-	VMOVUPS.Z 0(DI), K1, Z0
-	VMOVUPS.Z 0(R8), K1, Z1
-	VMULPS Z1, Z0, Z0
-	VMOVAPS.Z Z0, K1, Z0
-	VADDPS Z0, Z30, Z1
-	VSUBPS Z30, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z30
-	ADDQ $64, DI
-	ADDQ $64, R8
-	ADDQ $-16, BX
-done6:
-	VADDPS Z29, Z30, Z0
-	VCMPPS $0, Z0, Z0, K1
-	VBLENDMPS Z0, Z30, K1, Z0
-	VSHUFF32X4 $0x4e, Z0, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VSHUFF32X4 $0xb1, Z0, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VPERMILPS $0x4e, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VPERMILPS $0xb1, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VMOVSS X0, 1024(AX)
-	ADDQ CX, DX
+	MOVQ dot_base+72(FP), SI
 	ADDQ CX, SI
-	ADDQ $4, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
-	JGE loop1
-done1:
-	VZEROUPPER
-	RET
-
-// func avx512DotShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512DotShortRowsF32(SB), NOSPLIT, $0-105
-	VXORPS X31, X31, X31
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ x_base+24(FP), DX
-	MOVQ y_base+48(FP), SI
-	MOVQ lines+80(FP), R9
-	MOVQ CX, R10
-	ADDQ CX, R10
-	MOVQ R10, R11
-	ADDQ CX, R11
-	CMPB large+104(FP), $0
-	JNE skip1
-	CMPQ R9, $4
-	JLT done2
-loop2:
-	VMOVAPS Z31, Z30
-	VMOVAPS Z31, Z29
-	VMOVAPS Z31, Z28
-	VMOVAPS Z31, Z27
-	VMOVAPS Z31, Z26
-	VMOVAPS Z31, Z25
-	VMOVAPS Z31, Z24
-	VMOVAPS Z31, Z23
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $16
-	JLT done3
-loop3:
-	CMPB large+104(FP), $0
-	JEQ skip4
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-	PREFETCHT1 8192(DI)(CX*1)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(DI)(R10*1)
-	PREFETCHT1 8192(R8)(R10*1)
-	PREFETCHT1 8192(DI)(R11*1)
-	PREFETCHT1 8192(R8)(R11*1)
-skip4:
-	VMOVUPS 0(DI), Z0
-	VMOVUPS 0(R8), Z1
-	VMULPS Z1, Z0, Z0
-	VMOVUPS 0(DI)(CX*1), Z1
-	VMOVUPS 0(R8)(CX*1), Z2
-	VMULPS Z2, Z1, Z1
-	VMOVUPS 0(DI)(R10*1), Z2
-	VMOVUPS 0(R8)(R10*1), Z3
-	VMULPS Z3, Z2, Z2
-	VMOVUPS 0(DI)(R11*1), Z3
-	VMOVUPS 0(R8)(R11*1), Z4
-	VMULPS Z4, Z3, Z3
-	VADDPS Z0, Z30, Z4
-	VSUBPS Z30, Z4, Z5
-	VSUBPS Z5, Z0, Z0
-	VADDPS Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z4, Z30
-	VADDPS Z1, Z28, Z0
-	VSUBPS Z28, Z0, Z4
-	VSUBPS Z4, Z1, Z1
-	VADDPS Z1, Z27, Z1
-	VMOVAPS Z1, Z27
-	VMOVAPS Z0, Z28
-	VADDPS Z2, Z26, Z0
-	VSUBPS Z26, Z0, Z1
-	VSUBPS Z1, Z2, Z2
-	VADDPS Z2, Z25, Z2
-	VMOVAPS Z2, Z25
-	VMOVAPS Z0, Z26
-	VADDPS Z3, Z24, Z0
-	VSUBPS Z24, Z0, Z1
-	VSUBPS Z1, Z3, Z3
-	VADDPS Z3, Z23, Z3
-	VMOVAPS Z3, Z23
-	VMOVAPS Z0, Z24
-	ADDQ $64, DI
-	ADDQ $64, R8
-	ADDQ $-16, BX
-	CMPQ BX, $16
-	JGE loop3
-done3:
-	CMPQ BX, $1
-	JLT done5
-loop5:
-	CMPB large+104(FP), $0
-	JEQ skip6
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-	PREFETCHT1 8192(DI)(CX*1)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(DI)(R10*1)
-	PREFETCHT1 8192(R8)(R10*1)
-	PREFETCHT1 8192(DI)(R11*1)
-	PREFETCHT1 8192(R8)(R11*1)
-skip6:
-	MOVL $-1, R14
-	BZHIL BX, R14, R14
-	KMOVW R14, K1
-	VMOVUPS.Z 0(DI), K1, Z0
-	VMOVUPS.Z 0(DI)(CX*1), K1, Z1
-	VMOVUPS.Z 0(DI)(R10*1), K1, Z2
-	VMOVUPS.Z 0(R8), K1, Z3
-	VMOVUPS.Z 0(R8)(CX*1), K1, Z4
-	VMOVUPS.Z 0(R8)(R10*1), K1, Z5
-	VMOVUPS.Z 0(DI)(R11*1), K1, Z6
-	VMULPS Z3, Z0, Z0
-	VMULPS Z4, Z1, Z1
-	VMULPS Z5, Z2, Z2
-	VMOVUPS.Z 0(R8)(R11*1), K1, Z3
-	VMOVAPS.Z Z0, K1, Z0
-	VMOVAPS.Z Z1, K1, Z1
-	VMOVAPS.Z Z2, K1, Z2
-	VMULPS Z3, Z6, Z6
-	VMOVAPS.Z Z6, K1, Z6
-	VADDPS Z0, Z30, Z3
-	VSUBPS Z30, Z3, Z4
-	VSUBPS Z4, Z0, Z0
-	VADDPS Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z3, Z30
-	VADDPS Z1, Z28, Z0
-	VSUBPS Z28, Z0, Z3
-	VSUBPS Z3, Z1, Z1
-	VADDPS Z1, Z27, Z1
-	VMOVAPS Z1, Z27
-	VMOVAPS Z0, Z28
-	VADDPS Z2, Z26, Z0
-	VSUBPS Z26, Z0, Z1
-	VSUBPS Z1, Z2, Z2
-	VADDPS Z2, Z25, Z2
-	VMOVAPS Z2, Z25
-	VMOVAPS Z0, Z26
-	VADDPS Z6, Z24, Z0
-	VSUBPS Z24, Z0, Z1
-	VSUBPS Z1, Z6, Z6
-	VADDPS Z6, Z23, Z6
-	VMOVAPS Z6, Z23
-	VMOVAPS Z0, Z24
-	ADDQ $64, DI
-	ADDQ $64, R8
-	ADDQ $-16, BX
-done5:
-	VADDPS Z29, Z30, Z0
-	VCMPPS $0, Z0, Z0, K1
-	VADDPS Z27, Z28, Z1
-	VBLENDMPS Z0, Z30, K1, Z0
-	VCMPPS $0, Z1, Z1, K1
-	VADDPS Z25, Z26, Z2
-	VSHUFF32X4 $0x4e, Z0, Z0, Z3
-	VBLENDMPS Z1, Z28, K1, Z1
-	VCMPPS $0, Z2, Z2, K1
-	VADDPS Z23, Z24, Z4
-	VADDPS Z3, Z0, Z0
-	VSHUFF32X4 $0x4e, Z1, Z1, Z3
-	VBLENDMPS Z2, Z26, K1, Z2
-	VCMPPS $0, Z4, Z4, K1
-	VSHUFF32X4 $0xb1, Z0, Z0, Z5
-	VADDPS Z3, Z1, Z1
-	VSHUFF32X4 $0x4e, Z2, Z2, Z3
-	VBLENDMPS Z4, Z24, K1, Z4
-	VADDPS Z5, Z0, Z0
-	VSHUFF32X4 $0xb1, Z1, Z1, Z5
-	VADDPS Z3, Z2, Z2
-	VSHUFF32X4 $0x4e, Z4, Z4, Z3
-	VPERMILPS $0x4e, Z0, Z6
-	VADDPS Z5, Z1, Z1
-	VSHUFF32X4 $0xb1, Z2, Z2, Z5
-	VADDPS Z3, Z4, Z4
-	VADDPS Z6, Z0, Z0
-	VPERMILPS $0x4e, Z1, Z3
-	VADDPS Z5, Z2, Z2
-	VSHUFF32X4 $0xb1, Z4, Z4, Z5
-	VPERMILPS $0xb1, Z0, Z6
-	VADDPS Z3, Z1, Z1
-	VPERMILPS $0x4e, Z2, Z3
-	VADDPS Z5, Z4, Z4
-	VADDPS Z6, Z0, Z0
-	VPERMILPS $0xb1, Z1, Z5
-	VADDPS Z3, Z2, Z2
-	VPERMILPS $0x4e, Z4, Z3
-	VMOVSS X0, 1024(AX)
-	VADDPS Z5, Z1, Z1
-	VPERMILPS $0xb1, Z2, Z0
-	VADDPS Z3, Z4, Z4
-	VMOVSS X1, 1028(AX)
-	VADDPS Z0, Z2, Z2
-	VPERMILPS $0xb1, Z4, Z0
-	VMOVSS X2, 1032(AX)
-	VADDPS Z0, Z4, Z4
-	VMOVSS X4, 1036(AX)
-	ADDQ R11, DX
-	ADDQ R11, SI
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $16, AX
-	ADDQ $-4, R9
-	CMPQ R9, $4
-	JGE loop2
-done2:
-skip1:
-	CMPQ R9, $1
-	JLT done7
-loop7:
-	VMOVAPS Z31, Z30
-	VMOVAPS Z31, Z29
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $16
-	JLT done8
-loop8:
-	CMPB large+104(FP), $0
-	JEQ skip9
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-skip9:
-	VMOVUPS 0(DI), Z0
-	VMOVUPS 0(R8), Z1
-	VMULPS Z1, Z0, Z0
-	VADDPS Z0, Z30, Z1
-	VSUBPS Z30, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z30
-	ADDQ $64, DI
-	ADDQ $64, R8
-	ADDQ $-16, BX
-	CMPQ BX, $16
-	JGE loop8
-done8:
-	CMPQ BX, $1
-	JLT done10
-loop10:
-	CMPB large+104(FP), $0
-	JEQ skip11
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-skip11:
-	MOVL $-1, R14
-	BZHIL BX, R14, R14
-	KMOVW R14, K1
-	VMOVUPS.Z 0(DI), K1, Z0
-	VMOVUPS.Z 0(R8), K1, Z1
-	VMULPS Z1, Z0, Z0
-	VMOVAPS.Z Z0, K1, Z0
-	VADDPS Z0, Z30, Z1
-	VSUBPS Z30, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z30
-	ADDQ $64, DI
-	ADDQ $64, R8
-	ADDQ $-16, BX
-done10:
-	VADDPS Z29, Z30, Z0
-	VCMPPS $0, Z0, Z0, K1
-	VBLENDMPS Z0, Z30, K1, Z0
-	VSHUFF32X4 $0x4e, Z0, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VSHUFF32X4 $0xb1, Z0, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VPERMILPS $0x4e, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VPERMILPS $0xb1, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VMOVSS X0, 1024(AX)
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $4, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
-	JGE loop7
-done7:
-	VZEROUPPER
-	RET
-
-// func avx512DotColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512DotColumnsF32(SB), NOSPLIT, $0-105
-	VXORPS X31, X31, X31
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ x_base+24(FP), DX
-	MOVQ y_base+48(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $64
-	JLT done1
-loop1:
-	VMOVAPS Z31, Z30
-	VMOVAPS Z31, Z29
-	VMOVAPS Z31, Z28
-	VMOVAPS Z31, Z27
-	VMOVAPS Z31, Z26
-	VMOVAPS Z31, Z25
-	VMOVAPS Z31, Z24
-	VMOVAPS Z31, Z23
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	CMPQ CX, $4096
-	JLT skip3
-	PREFETCHT1 256(DI)
-	PREFETCHT1 256(R8)
-	PREFETCHT1 320(DI)
-	PREFETCHT1 320(R8)
-	PREFETCHT1 384(DI)
-	PREFETCHT1 384(R8)
-	PREFETCHT1 448(DI)
-	PREFETCHT1 448(R8)
-skip3:
-	VMOVUPS 0(DI), Z0
-	VMOVUPS 0(R8), Z1
-	VMULPS Z1, Z0, Z0
-	VMOVUPS 64(DI), Z1
-	VMOVUPS 64(R8), Z2
-	VMULPS Z2, Z1, Z1
-	VMOVUPS 128(DI), Z2
-	VMOVUPS 128(R8), Z3
-	VMULPS Z3, Z2, Z2
-	VMOVUPS 192(DI), Z3
-	VMOVUPS 192(R8), Z4
-	VMULPS Z4, Z3, Z3
-	VADDPS Z0, Z30, Z4
-	VSUBPS Z30, Z4, Z5
-	VSUBPS Z5, Z0, Z0
-	VADDPS Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z4, Z30
-	VADDPS Z1, Z28, Z0
-	VSUBPS Z28, Z0, Z4
-	VSUBPS Z4, Z1, Z1
-	VADDPS Z1, Z27, Z1
-	VMOVAPS Z1, Z27
-	VMOVAPS Z0, Z28
-	VADDPS Z2, Z26, Z0
-	VSUBPS Z26, Z0, Z1
-	VSUBPS Z1, Z2, Z2
-	VADDPS Z2, Z25, Z2
-	VMOVAPS Z2, Z25
-	VMOVAPS Z0, Z26
-	VADDPS Z3, Z24, Z0
-	VSUBPS Z24, Z0, Z1
-	VSUBPS Z1, Z3, Z3
-	VADDPS Z3, Z23, Z3
-	VMOVAPS Z3, Z23
-	VMOVAPS Z0, Z24
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	VADDPS Z29, Z30, Z0
-	VADDPS Z27, Z28, Z1
-	VCMPPS $0, Z0, Z0, K1
-	VCMPPS $0, Z1, Z1, K2
-	VADDPS Z25, Z26, Z2
-	VADDPS Z23, Z24, Z3
-	VBLENDMPS Z0, Z30, K1, Z0
-	VBLENDMPS Z1, Z28, K2, Z1
-	VCMPPS $0, Z2, Z2, K1
-	VCMPPS $0, Z3, Z3, K2
-	VMOVUPS Z0, 1024(AX)
-	VMOVUPS Z1, 1088(AX)
-	VBLENDMPS Z2, Z26, K1, Z2
-	VBLENDMPS Z3, Z24, K2, Z3
-	VMOVUPS Z2, 1152(AX)
-	VMOVUPS Z3, 1216(AX)
-	ADDQ $256, DX
-	ADDQ $256, SI
-	ADDQ $256, AX
-	ADDQ $-64, R9
-	CMPQ R9, $64
-	JGE loop1
-done1:
-	CMPQ R9, $16
-	JLT done4
-loop4:
-	VMOVAPS Z31, Z30
-	VMOVAPS Z31, Z29
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
-	JLT done5
-loop5:
-	VMOVUPS 0(DI), Z0
-	VMOVUPS 0(R8), Z1
-	VMULPS Z1, Z0, Z0
-	VADDPS Z0, Z30, Z1
-	VSUBPS Z30, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z30
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop5
-done5:
-	VADDPS Z29, Z30, Z0
-	VCMPPS $0, Z0, Z0, K1
-	VBLENDMPS Z0, Z30, K1, Z0
-	VMOVUPS Z0, 1024(AX)
-	ADDQ $64, DX
-	ADDQ $64, SI
-	ADDQ $64, AX
-	ADDQ $-16, R9
-	CMPQ R9, $16
-	JGE loop4
-done4:
-	CMPQ R9, $1
-	JLT done6
-loop6:
-	VMOVAPS Z31, Z30
-	VMOVAPS Z31, Z29
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
-	JLT done7
-loop7:
-	MOVL $-1, R14
-	BZHIL R9, R14, R14
-	KMOVW R14, K1
-	VMOVUPS.Z 0(DI), K1, Z0
-	VMOVUPS.Z 0(R8), K1, Z1
-	VMULPS Z1, Z0, Z0
-	VADDPS Z0, Z30, Z1
-	VSUBPS Z30, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z30
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop7
-done7:
-	VADDPS Z29, Z30, Z0
-	VCMPPS $0, Z0, Z0, K1
-	VBLENDMPS Z0, Z30, K1, Z0
-	MOVL $-1, R14
-	BZHIL R9, R14, R14
-	KMOVW R14, K1
-	VMOVUPS Z0, K1, 1024(AX)
-	ADDQ $64, DX
-	ADDQ $64, SI
-	ADDQ $64, AX
-	ADDQ $-16, R9
-done6:
-	VZEROUPPER
-	RET
-
-// func avx512DotLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx512DotLongRowsF64(SB), NOSPLIT, $0-105
-	VXORPS X31, X31, X31
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ x_base+24(FP), DX
-	MOVQ y_base+48(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $1
-	JLT done1
-loop1:
-	VMOVAPS Z31, Z30
-	VMOVAPS Z31, Z29
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $32
-	JLT done2
-loop2:
-	CMPB large+104(FP), $0
-	JEQ skip3
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-	PREFETCHT1 8256(DI)
-	PREFETCHT1 8256(R8)
-	PREFETCHT1 8320(DI)
-	PREFETCHT1 8320(R8)
-	PREFETCHT1 8384(DI)
-	PREFETCHT1 8384(R8)
-skip3:
-	VMOVUPD 0(DI), Z0
-	VMOVUPD 0(R8), Z1
-	VMULPD Z1, Z0, Z0
-	VMOVUPD 64(DI), Z1
-	VMOVUPD 64(R8), Z2
-	VMULPD Z2, Z1, Z1
-	VMOVUPD 128(DI), Z2
-	VMOVUPD 128(R8), Z3
-	VMULPD Z3, Z2, Z2
-	VMOVUPD 192(DI), Z3
-	VMOVUPD 192(R8), Z4
-	VMULPD Z4, Z3, Z3
-	VADDPD Z1, Z0, Z0
-	VADDPD Z3, Z2, Z2
-	VADDPD Z2, Z0, Z0
-	VADDPD Z0, Z30, Z1
-	VSUBPD Z30, Z1, Z2
-	VSUBPD Z2, Z0, Z0
-	VADDPD Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z30
-	ADDQ $256, DI
-	ADDQ $256, R8
-	ADDQ $-32, BX
-	CMPQ BX, $32
-	JGE loop2
-done2:
-	CMPQ BX, $8
-	JLT done4
-loop4:
-	CMPB large+104(FP), $0
-	JEQ skip5
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-skip5:
-	VMOVUPD 0(DI), Z0
-	VMOVUPD 0(R8), Z1
-	VMULPD Z1, Z0, Z0
-	VADDPD Z0, Z30, Z1
-	VSUBPD Z30, Z1, Z2
-	VSUBPD Z2, Z0, Z0
-	VADDPD Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z30
-	ADDQ $64, DI
-	ADDQ $64, R8
-	ADDQ $-8, BX
-	CMPQ BX, $8
-	JGE loop4
-done4:
-	CMPQ BX, $1
-	JLT done6
-loop6:
-	CMPB large+104(FP), $0
-	JEQ skip7
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-skip7:
-	MOVL $-1, R14
-	BZHIL BX, R14, R14
-	KMOVW R14, K1
-	VMOVUPD.Z 0(DI), K1, Z0
-	VMOVUPD.Z 0(R8), K1, Z1
-	VMULPD Z1, Z0, Z0
-	VMOVAPD.Z Z0, K1, Z0
-	VADDPD Z0, Z30, Z1
-	VSUBPD Z30, Z1, Z2
-	VSUBPD Z2, Z0, Z0
-	VADDPD Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z30
-	ADDQ $64, DI
-	ADDQ $64, R8
-	ADDQ $-8, BX
-done6:
-	VADDPD Z29, Z30, Z0
-	VCMPPD $0, Z0, Z0, K1
-	VBLENDMPD Z0, Z30, K1, Z0
-	VSHUFF32X4 $0x4e, Z0, Z0, Z1
-	VADDPD Z1, Z0, Z0
-	VSHUFF32X4 $0xb1, Z0, Z0, Z1
-	VADDPD Z1, Z0, Z0
-	VPERMILPS $0x4e, Z0, Z1
-	VADDPD Z1, Z0, Z0
-	VMOVSD X0, 2048(AX)
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $8, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
-	JGE loop1
-done1:
-	VZEROUPPER
-	RET
-
-// func avx512DotShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx512DotShortRowsF64(SB), NOSPLIT, $0-105
-	VXORPS X31, X31, X31
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ x_base+24(FP), DX
-	MOVQ y_base+48(FP), SI
-	MOVQ lines+80(FP), R9
-	MOVQ CX, R10
-	ADDQ CX, R10
-	MOVQ R10, R11
-	ADDQ CX, R11
-	CMPB large+104(FP), $0
-	JNE skip1
-	CMPQ R9, $4
-	JLT done2
-loop2:
-	VMOVAPS Z31, Z30
-	VMOVAPS Z31, Z29
-	VMOVAPS Z31, Z28
-	VMOVAPS Z31, Z27
-	VMOVAPS Z31, Z26
-	VMOVAPS Z31, Z25
-	VMOVAPS Z31, Z24
-	VMOVAPS Z31, Z23
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $8
-	JLT done3
-loop3:
-	CMPB large+104(FP), $0
-	JEQ skip4
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-	PREFETCHT1 8192(DI)(CX*1)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(DI)(R10*1)
-	PREFETCHT1 8192(R8)(R10*1)
-	PREFETCHT1 8192(DI)(R11*1)
-	PREFETCHT1 8192(R8)(R11*1)
-skip4:
-	VMOVUPD 0(DI), Z0
-	VMOVUPD 0(R8), Z1
-	VMULPD Z1, Z0, Z0
-	VMOVUPD 0(DI)(CX*1), Z1
-	VMOVUPD 0(R8)(CX*1), Z2
-	VMULPD Z2, Z1, Z1
-	VMOVUPD 0(DI)(R10*1), Z2
-	VMOVUPD 0(R8)(R10*1), Z3
-	VMULPD Z3, Z2, Z2
-	VMOVUPD 0(DI)(R11*1), Z3
-	VMOVUPD 0(R8)(R11*1), Z4
-	VMULPD Z4, Z3, Z3
-	VADDPD Z0, Z30, Z4
-	VSUBPD Z30, Z4, Z5
-	VSUBPD Z5, Z0, Z0
-	VADDPD Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z4, Z30
-	VADDPD Z1, Z28, Z0
-	VSUBPD Z28, Z0, Z4
-	VSUBPD Z4, Z1, Z1
-	VADDPD Z1, Z27, Z1
-	VMOVAPS Z1, Z27
-	VMOVAPS Z0, Z28
-	VADDPD Z2, Z26, Z0
-	VSUBPD Z26, Z0, Z1
-	VSUBPD Z1, Z2, Z2
-	VADDPD Z2, Z25, Z2
-	VMOVAPS Z2, Z25
-	VMOVAPS Z0, Z26
-	VADDPD Z3, Z24, Z0
-	VSUBPD Z24, Z0, Z1
-	VSUBPD Z1, Z3, Z3
-	VADDPD Z3, Z23, Z3
-	VMOVAPS Z3, Z23
-	VMOVAPS Z0, Z24
-	ADDQ $64, DI
-	ADDQ $64, R8
-	ADDQ $-8, BX
-	CMPQ BX, $8
-	JGE loop3
-done3:
-	CMPQ BX, $1
-	JLT done5
-loop5:
-	CMPB large+104(FP), $0
-	JEQ skip6
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-	PREFETCHT1 8192(DI)(CX*1)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(DI)(R10*1)
-	PREFETCHT1 8192(R8)(R10*1)
-	PREFETCHT1 8192(DI)(R11*1)
-	PREFETCHT1 8192(R8)(R11*1)
-skip6:
-	MOVL $-1, R14
-	BZHIL BX, R14, R14
-	KMOVW R14, K1
-	VMOVUPD.Z 0(DI), K1, Z0
-	VMOVUPD.Z 0(DI)(CX*1), K1, Z1
-	VMOVUPD.Z 0(DI)(R10*1), K1, Z2
-	VMOVUPD.Z 0(R8), K1, Z3
-	VMOVUPD.Z 0(R8)(CX*1), K1, Z4
-	VMOVUPD.Z 0(R8)(R10*1), K1, Z5
-	VMOVUPD.Z 0(DI)(R11*1), K1, Z6
-	VMULPD Z3, Z0, Z0
-	VMULPD Z4, Z1, Z1
-	VMULPD Z5, Z2, Z2
-	VMOVUPD.Z 0(R8)(R11*1), K1, Z3
-	VMOVAPD.Z Z0, K1, Z0
-	VMOVAPD.Z Z1, K1, Z1
-	VMOVAPD.Z Z2, K1, Z2
-	VMULPD Z3, Z6, Z6
-	VMOVAPD.Z Z6, K1, Z6
-	VADDPD Z0, Z30, Z3
-	VSUBPD Z30, Z3, Z4
-	VSUBPD Z4, Z0, Z0
-	VADDPD Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z3, Z30
-	VADDPD Z1, Z28, Z0
-	VSUBPD Z28, Z0, Z3
-	VSUBPD Z3, Z1, Z1
-	VADDPD Z1, Z27, Z1
-	VMOVAPS Z1, Z27
-	VMOVAPS Z0, Z28
-	VADDPD Z2, Z26, Z0
-	VSUBPD Z26, Z0, Z1
-	VSUBPD Z1, Z2, Z2
-	VADDPD Z2, Z25, Z2
-	VMOVAPS Z2, Z25
-	VMOVAPS Z0, Z26
-	VADDPD Z6, Z24, Z0
-	VSUBPD Z24, Z0, Z1
-	VSUBPD Z1, Z6, Z6
-	VADDPD Z6, Z23, Z6
-	VMOVAPS Z6, Z23
-	VMOVAPS Z0, Z24
-	ADDQ $64, DI
-	ADDQ $64, R8
-	ADDQ $-8, BX
-done5:
-	VADDPD Z29, Z30, Z0
-	VCMPPD $0, Z0, Z0, K1
-	VADDPD Z27, Z28, Z1
-	VBLENDMPD Z0, Z30, K1, Z0
-	VCMPPD $0, Z1, Z1, K1
-	VADDPD Z25, Z26, Z2
-	VSHUFF32X4 $0x4e, Z0, Z0, Z3
-	VBLENDMPD Z1, Z28, K1, Z1
-	VCMPPD $0, Z2, Z2, K1
-	VADDPD Z23, Z24, Z4
-	VADDPD Z3, Z0, Z0
-	VSHUFF32X4 $0x4e, Z1, Z1, Z3
-	VBLENDMPD Z2, Z26, K1, Z2
-	VCMPPD $0, Z4, Z4, K1
-	VSHUFF32X4 $0xb1, Z0, Z0, Z5
-	VADDPD Z3, Z1, Z1
-	VSHUFF32X4 $0x4e, Z2, Z2, Z3
-	VBLENDMPD Z4, Z24, K1, Z4
-	VADDPD Z5, Z0, Z0
-	VSHUFF32X4 $0xb1, Z1, Z1, Z5
-	VADDPD Z3, Z2, Z2
-	VSHUFF32X4 $0x4e, Z4, Z4, Z3
-	VPERMILPS $0x4e, Z0, Z6
-	VADDPD Z5, Z1, Z1
-	VSHUFF32X4 $0xb1, Z2, Z2, Z5
-	VADDPD Z3, Z4, Z4
-	VADDPD Z6, Z0, Z0
-	VPERMILPS $0x4e, Z1, Z3
-	VADDPD Z5, Z2, Z2
-	VSHUFF32X4 $0xb1, Z4, Z4, Z5
-	VMOVSD X0, 2048(AX)
-	VADDPD Z3, Z1, Z1
-	VPERMILPS $0x4e, Z2, Z0
-	VADDPD Z5, Z4, Z4
-	VMOVSD X1, 2056(AX)
-	VADDPD Z0, Z2, Z2
-	VPERMILPS $0x4e, Z4, Z0
-	VMOVSD X2, 2064(AX)
-	VADDPD Z0, Z4, Z4
-	VMOVSD X4, 2072(AX)
-	ADDQ R11, DX
-	ADDQ R11, SI
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $32, AX
-	ADDQ $-4, R9
-	CMPQ R9, $4
-	JGE loop2
-done2:
-skip1:
-	CMPQ R9, $1
-	JLT done7
-loop7:
-	VMOVAPS Z31, Z30
-	VMOVAPS Z31, Z29
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $8
-	JLT done8
-loop8:
-	CMPB large+104(FP), $0
-	JEQ skip9
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-skip9:
-	VMOVUPD 0(DI), Z0
-	VMOVUPD 0(R8), Z1
-	VMULPD Z1, Z0, Z0
-	VADDPD Z0, Z30, Z1
-	VSUBPD Z30, Z1, Z2
-	VSUBPD Z2, Z0, Z0
-	VADDPD Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z30
-	ADDQ $64, DI
-	ADDQ $64, R8
-	ADDQ $-8, BX
-	CMPQ BX, $8
-	JGE loop8
-done8:
-	CMPQ BX, $1
-	JLT done10
-loop10:
-	CMPB large+104(FP), $0
-	JEQ skip11
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-skip11:
-	MOVL $-1, R14
-	BZHIL BX, R14, R14
-	KMOVW R14, K1
-	VMOVUPD.Z 0(DI), K1, Z0
-	VMOVUPD.Z 0(R8), K1, Z1
-	VMULPD Z1, Z0, Z0
-	VMOVAPD.Z Z0, K1, Z0
-	VADDPD Z0, Z30, Z1
-	VSUBPD Z30, Z1, Z2
-	VSUBPD Z2, Z0, Z0
-	VADDPD Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z30
-	ADDQ $64, DI
-	ADDQ $64, R8
-	ADDQ $-8, BX
-done10:
-	VADDPD Z29, Z30, Z0
-	VCMPPD $0, Z0, Z0, K1
-	VBLENDMPD Z0, Z30, K1, Z0
-	VSHUFF32X4 $0x4e, Z0, Z0, Z1
-	VADDPD Z1, Z0, Z0
-	VSHUFF32X4 $0xb1, Z0, Z0, Z1
-	VADDPD Z1, Z0, Z0
-	VPERMILPS $0x4e, Z0, Z1
-	VADDPD Z1, Z0, Z0
-	VMOVSD X0, 2048(AX)
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $8, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
-	JGE loop7
-done7:
-	VZEROUPPER
-	RET
-
-// func avx512DotColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx512DotColumnsF64(SB), NOSPLIT, $0-105
-	VXORPS X31, X31, X31
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ x_base+24(FP), DX
-	MOVQ y_base+48(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $32
-	JLT done1
-loop1:
-	VMOVAPS Z31, Z30
-	VMOVAPS Z31, Z29
-	VMOVAPS Z31, Z28
-	VMOVAPS Z31, Z27
-	VMOVAPS Z31, Z26
-	VMOVAPS Z31, Z25
-	VMOVAPS Z31, Z24
-	VMOVAPS Z31, Z23
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	CMPQ CX, $4096
-	JLT skip3
-	PREFETCHT1 256(DI)
-	PREFETCHT1 256(R8)
-	PREFETCHT1 320(DI)
-	PREFETCHT1 320(R8)
-	PREFETCHT1 384(DI)
-	PREFETCHT1 384(R8)
-	PREFETCHT1 448(DI)
-	PREFETCHT1 448(R8)
-skip3:
-	VMOVUPD 0(DI), Z0
-	VMOVUPD 0(R8), Z1
-	VMULPD Z1, Z0, Z0
-	VMOVUPD 64(DI), Z1
-	VMOVUPD 64(R8), Z2
-	VMULPD Z2, Z1, Z1
-	VMOVUPD 128(DI), Z2
-	VMOVUPD 128(R8), Z3
-	VMULPD Z3, Z2, Z2
-	VMOVUPD 192(DI), Z3
-	VMOVUPD 192(R8), Z4
-	VMULPD Z4, Z3, Z3
-	VADDPD Z0, Z30, Z4
-	VSUBPD Z30, Z4, Z5
-	VSUBPD Z5, Z0, Z0
-	VADDPD Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z4, Z30
-	VADDPD Z1, Z28, Z0
-	VSUBPD Z28, Z0, Z4
-	VSUBPD Z4, Z1, Z1
-	VADDPD Z1, Z27, Z1
-	VMOVAPS Z1, Z27
-	VMOVAPS Z0, Z28
-	VADDPD Z2, Z26, Z0
-	VSUBPD Z26, Z0, Z1
-	VSUBPD Z1, Z2, Z2
-	VADDPD Z2, Z25, Z2
-	VMOVAPS Z2, Z25
-	VMOVAPS Z0, Z26
-	VADDPD Z3, Z24, Z0
-	VSUBPD Z24, Z0, Z1
-	VSUBPD Z1, Z3, Z3
-	VADDPD Z3, Z23, Z3
-	VMOVAPS Z3, Z23
-	VMOVAPS Z0, Z24
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	VADDPD Z29, Z30, Z0
-	VADDPD Z27, Z28, Z1
-	VCMPPD $0, Z0, Z0, K1
-	VCMPPD $0, Z1, Z1, K2
-	VADDPD Z25, Z26, Z2
-	VADDPD Z23, Z24, Z3
-	VBLENDMPD Z0, Z30, K1, Z0
-	VBLENDMPD Z1, Z28, K2, Z1
-	VCMPPD $0, Z2, Z2, K1
-	VCMPPD $0, Z3, Z3, K2
-	VMOVUPD Z0, 2048(AX)
-	VMOVUPD Z1, 2112(AX)
-	VBLENDMPD Z2, Z26, K1, Z2
-	VBLENDMPD Z3, Z24, K2, Z3
-	VMOVUPD Z2, 2176(AX)
-	VMOVUPD Z3, 2240(AX)
-	ADDQ $256, DX
-	ADDQ $256, SI
-	ADDQ $256, AX
-	ADDQ $-32, R9
-	CMPQ R9, $32
-	JGE loop1
-done1:
-	CMPQ R9, $8
-	JLT done4
-loop4:
-	VMOVAPS Z31, Z30
-	VMOVAPS Z31, Z29
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
-	JLT done5
-loop5:
-	VMOVUPD 0(DI), Z0
-	VMOVUPD 0(R8), Z1
-	VMULPD Z1, Z0, Z0
-	VADDPD Z0, Z30, Z1
-	VSUBPD Z30, Z1, Z2
-	VSUBPD Z2, Z0, Z0
-	VADDPD Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z30
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop5
-done5:
-	VADDPD Z29, Z30, Z0
-	VCMPPD $0, Z0, Z0, K1
-	VBLENDMPD Z0, Z30, K1, Z0
-	VMOVUPD Z0, 2048(AX)
-	ADDQ $64, DX
-	ADDQ $64, SI
-	ADDQ $64, AX
-	ADDQ $-8, R9
-	CMPQ R9, $8
-	JGE loop4
-done4:
-	CMPQ R9, $1
-	JLT done6
-loop6:
-	VMOVAPS Z31, Z30
-	VMOVAPS Z31, Z29
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
-	JLT done7
-loop7:
-	MOVL $-1, R14
-	BZHIL R9, R14, R14
-	KMOVW R14, K1
-	VMOVUPD.Z 0(DI), K1, Z0
-	VMOVUPD.Z 0(R8), K1, Z1
-	VMULPD Z1, Z0, Z0
-	VADDPD Z0, Z30, Z1
-	VSUBPD Z30, Z1, Z2
-	VSUBPD Z2, Z0, Z0
-	VADDPD Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z30
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop7
-done7:
-	VADDPD Z29, Z30, Z0
-	VCMPPD $0, Z0, Z0, K1
-	VBLENDMPD Z0, Z30, K1, Z0
-	MOVL $-1, R14
-	BZHIL R9, R14, R14
-	KMOVW R14, K1
-	VMOVUPD Z0, K1, 2048(AX)
-	ADDQ $64, DX
-	ADDQ $64, SI
-	ADDQ $64, AX
-	ADDQ $-8, R9
-done6:
-	VZEROUPPER
-	RET
-
-// func avx512DotLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512DotLongRowsBF16(SB), NOSPLIT, $0-105
-	VXORPS X31, X31, X31
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $1, CX
-	MOVQ $0x3333333333333333, R14
-	KMOVQ R14, K7
-	KNOTQ K7, K6
-	VMOVUPS pool<>+512(SB), Z30
-	VMOVUPS pool<>+576(SB), Z29
-	MOVQ x_base+24(FP), DX
-	MOVQ y_base+48(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $1
-	JLT done1
-loop1:
-	VMOVAPS Z31, Z28
-	VMOVAPS Z31, Z27
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $64
-	JLT done2
-loop2:
-	CMPB large+104(FP), $0
-	JEQ skip3
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-	PREFETCHT1 8256(DI)
-	PREFETCHT1 8256(R8)
-skip3:
-	VMOVDQU16 0(DI), Y0
-	VPERMW Z0, Z30, Z0
-	VMOVDQU16 0(R8), Y1
-	VPERMW Z1, Z30, Z1
-	VMULPS Z1, Z0, Z0
-	VMOVDQU16 32(DI), Y1
-	VPERMW Z1, Z30, Z1
-	VMOVDQU16 32(R8), Y2
-	VPERMW Z2, Z30, Z2
-	VMULPS Z2, Z1, Z1
-	VMOVDQU16 64(DI), Y2
-	VPERMW Z2, Z30, Z2
-	VMOVDQU16 64(R8), Y3
-	VPERMW Z3, Z30, Z3
-	VMULPS Z3, Z2, Z2
-	VMOVDQU16 96(DI), Y3
-	VPERMW Z3, Z30, Z3
-	VMOVDQU16 96(R8), Y4
-	VPERMW Z4, Z30, Z4
-	VMULPS Z4, Z3, Z3
-	VADDPS Z1, Z0, Z0
-	VADDPS Z3, Z2, Z2
-	VADDPS Z2, Z0, Z0
-	VADDPS Z0, Z28, Z1
-	VSUBPS Z28, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z27, Z0
-	VMOVAPS Z0, Z27
-	VMOVAPS Z1, Z28
-	ADDQ $128, DI
-	ADDQ $128, R8
-	ADDQ $-64, BX
-	CMPQ BX, $64
-	JGE loop2
-done2:
-	CMPQ BX, $16
-	JLT done4
-loop4:
-	CMPB large+104(FP), $0
-	JEQ skip5
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-skip5:
-	VMOVDQU16 0(DI), Y0
-	VPERMW Z0, Z30, Z0
-	VMOVDQU16 0(R8), Y1
-	VPERMW Z1, Z30, Z1
-	VMULPS Z1, Z0, Z0
-	VADDPS Z0, Z28, Z1
-	VSUBPS Z28, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z27, Z0
-	VMOVAPS Z0, Z27
-	VMOVAPS Z1, Z28
-	ADDQ $32, DI
-	ADDQ $32, R8
-	ADDQ $-16, BX
-	CMPQ BX, $16
-	JGE loop4
-done4:
-	CMPQ BX, $1
-	JLT done6
-loop6:
-	CMPB large+104(FP), $0
-	JEQ skip7
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-skip7:
-	MOVL $-1, R14
-	BZHIL BX, R14, R14
-	KMOVW R14, K1
-	VMOVDQU16.Z 0(DI), K1, Y0
-	VPERMW Z0, Z30, Z0
-	VMOVDQU16.Z 0(R8), K1, Y1
-	VPERMW Z1, Z30, Z1
-	VMULPS Z1, Z0, Z0
-	VMOVAPS.Z Z0, K1, Z0
-	VADDPS Z0, Z28, Z1
-	VSUBPS Z28, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z27, Z0
-	VMOVAPS Z0, Z27
-	VMOVAPS Z1, Z28
-	ADDQ $32, DI
-	ADDQ $32, R8
-	ADDQ $-16, BX
-done6:
-	VADDPS Z27, Z28, Z0
-	VCMPPS $0, Z0, Z0, K1
-	VBLENDMPS Z0, Z28, K1, Z0
-	VSHUFF32X4 $0x4e, Z0, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VSHUFF32X4 $0xb1, Z0, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VPERMILPS $0x4e, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VPERMILPS $0xb1, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VMOVSS X0, 1024(AX)
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $4, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
-	JGE loop1
-done1:
-	VZEROUPPER
-	RET
-
-// func avx512DotShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512DotShortRowsBF16(SB), NOSPLIT, $0-105
-	VXORPS X31, X31, X31
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $1, CX
-	MOVQ $0x3333333333333333, R14
-	KMOVQ R14, K7
-	KNOTQ K7, K6
-	VMOVUPS pool<>+512(SB), Z30
-	VMOVUPS pool<>+576(SB), Z29
-	MOVQ x_base+24(FP), DX
-	MOVQ y_base+48(FP), SI
-	MOVQ lines+80(FP), R9
-	MOVQ CX, R10
-	ADDQ CX, R10
-	MOVQ R10, R11
-	ADDQ CX, R11
-	CMPB large+104(FP), $0
-	JNE skip1
-	CMPQ R9, $4
-	JLT done2
-loop2:
-	VMOVAPS Z31, Z28
-	VMOVAPS Z31, Z27
-	VMOVAPS Z31, Z26
-	VMOVAPS Z31, Z25
-	VMOVAPS Z31, Z24
-	VMOVAPS Z31, Z23
-	VMOVAPS Z31, Z22
-	VMOVAPS Z31, Z21
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $16
-	JLT done3
-loop3:
-	CMPB large+104(FP), $0
-	JEQ skip4
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-	PREFETCHT1 8192(DI)(CX*1)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(DI)(R10*1)
-	PREFETCHT1 8192(R8)(R10*1)
-	PREFETCHT1 8192(DI)(R11*1)
-	PREFETCHT1 8192(R8)(R11*1)
-skip4:
-	VMOVDQU16 0(DI), Y0
-	VPERMW Z0, Z30, Z0
-	VMOVDQU16 0(R8), Y1
-	VPERMW Z1, Z30, Z1
-	VMULPS Z1, Z0, Z0
-	VMOVDQU16 0(DI)(CX*1), Y1
-	VPERMW Z1, Z30, Z1
-	VMOVDQU16 0(R8)(CX*1), Y2
-	VPERMW Z2, Z30, Z2
-	VMULPS Z2, Z1, Z1
-	VMOVDQU16 0(DI)(R10*1), Y2
-	VPERMW Z2, Z30, Z2
-	VMOVDQU16 0(R8)(R10*1), Y3
-	VPERMW Z3, Z30, Z3
-	VMULPS Z3, Z2, Z2
-	VMOVDQU16 0(DI)(R11*1), Y3
-	VPERMW Z3, Z30, Z3
-	VMOVDQU16 0(R8)(R11*1), Y4
-	VPERMW Z4, Z30, Z4
-	VMULPS Z4, Z3, Z3
-	VADDPS Z0, Z28, Z4
-	VSUBPS Z28, Z4, Z5
-	VSUBPS Z5, Z0, Z0
-	VADDPS Z0, Z27, Z0
-	VMOVAPS Z0, Z27
-	VMOVAPS Z4, Z28
-	VADDPS Z1, Z26, Z0
-	VSUBPS Z26, Z0, Z4
-	VSUBPS Z4, Z1, Z1
-	VADDPS Z1, Z25, Z1
-	VMOVAPS Z1, Z25
-	VMOVAPS Z0, Z26
-	VADDPS Z2, Z24, Z0
-	VSUBPS Z24, Z0, Z1
-	VSUBPS Z1, Z2, Z2
-	VADDPS Z2, Z23, Z2
-	VMOVAPS Z2, Z23
-	VMOVAPS Z0, Z24
-	VADDPS Z3, Z22, Z0
-	VSUBPS Z22, Z0, Z1
-	VSUBPS Z1, Z3, Z3
-	VADDPS Z3, Z21, Z3
-	VMOVAPS Z3, Z21
-	VMOVAPS Z0, Z22
-	ADDQ $32, DI
-	ADDQ $32, R8
-	ADDQ $-16, BX
-	CMPQ BX, $16
-	JGE loop3
-done3:
-	CMPQ BX, $1
-	JLT done5
-loop5:
-	CMPB large+104(FP), $0
-	JEQ skip6
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-	PREFETCHT1 8192(DI)(CX*1)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(DI)(R10*1)
-	PREFETCHT1 8192(R8)(R10*1)
-	PREFETCHT1 8192(DI)(R11*1)
-	PREFETCHT1 8192(R8)(R11*1)
-skip6:
-	MOVL $-1, R14
-	BZHIL BX, R14, R14
-	KMOVW R14, K1
-	VMOVDQU16.Z 0(DI), K1, Y0
-	VPERMW Z0, Z30, Z0
-	VMOVDQU16.Z 0(DI)(CX*1), K1, Y1
-	VPERMW Z1, Z30, Z1
-	VMOVDQU16.Z 0(DI)(R10*1), K1, Y2
-	VPERMW Z2, Z30, Z2
-	VMOVDQU16.Z 0(R8), K1, Y3
-	VPERMW Z3, Z30, Z3
-	VMOVDQU16.Z 0(R8)(CX*1), K1, Y4
-	VPERMW Z4, Z30, Z4
-	VMOVDQU16.Z 0(R8)(R10*1), K1, Y5
-	VPERMW Z5, Z30, Z5
-	VMOVDQU16.Z 0(DI)(R11*1), K1, Y6
-	VPERMW Z6, Z30, Z6
-	VMULPS Z3, Z0, Z0
-	VMULPS Z4, Z1, Z1
-	VMULPS Z5, Z2, Z2
-	VMOVDQU16.Z 0(R8)(R11*1), K1, Y3
-	VPERMW Z3, Z30, Z3
-	VMOVAPS.Z Z0, K1, Z0
-	VMOVAPS.Z Z1, K1, Z1
-	VMOVAPS.Z Z2, K1, Z2
-	VMULPS Z3, Z6, Z6
-	VMOVAPS.Z Z6, K1, Z6
-	VADDPS Z0, Z28, Z3
-	VSUBPS Z28, Z3, Z4
-	VSUBPS Z4, Z0, Z0
-	VADDPS Z0, Z27, Z0
-	VMOVAPS Z0, Z27
-	VMOVAPS Z3, Z28
-	VADDPS Z1, Z26, Z0
-	VSUBPS Z26, Z0, Z3
-	VSUBPS Z3, Z1, Z1
-	VADDPS Z1, Z25, Z1
-	VMOVAPS Z1, Z25
-	VMOVAPS Z0, Z26
-	VADDPS Z2, Z24, Z0
-	VSUBPS Z24, Z0, Z1
-	VSUBPS Z1, Z2, Z2
-	VADDPS Z2, Z23, Z2
-	VMOVAPS Z2, Z23
-	VMOVAPS Z0, Z24
-	VADDPS Z6, Z22, Z0
-	VSUBPS Z22, Z0, Z1
-	VSUBPS Z1, Z6, Z6
-	VADDPS Z6, Z21, Z6
-	VMOVAPS Z6, Z21
-	VMOVAPS Z0, Z22
-	ADDQ $32, DI
-	ADDQ $32, R8
-	ADDQ $-16, BX
-done5:
-	VADDPS Z27, Z28, Z0
-	VCMPPS $0, Z0, Z0, K1
-	VADDPS Z25, Z26, Z1
-	VBLENDMPS Z0, Z28, K1, Z0
-	VCMPPS $0, Z1, Z1, K1
-	VADDPS Z23, Z24, Z2
-	VSHUFF32X4 $0x4e, Z0, Z0, Z3
-	VBLENDMPS Z1, Z26, K1, Z1
-	VCMPPS $0, Z2, Z2, K1
-	VADDPS Z21, Z22, Z4
-	VADDPS Z3, Z0, Z0
-	VSHUFF32X4 $0x4e, Z1, Z1, Z3
-	VBLENDMPS Z2, Z24, K1, Z2
-	VCMPPS $0, Z4, Z4, K1
-	VSHUFF32X4 $0xb1, Z0, Z0, Z5
-	VADDPS Z3, Z1, Z1
-	VSHUFF32X4 $0x4e, Z2, Z2, Z3
-	VBLENDMPS Z4, Z22, K1, Z4
-	VADDPS Z5, Z0, Z0
-	VSHUFF32X4 $0xb1, Z1, Z1, Z5
-	VADDPS Z3, Z2, Z2
-	VSHUFF32X4 $0x4e, Z4, Z4, Z3
-	VPERMILPS $0x4e, Z0, Z6
-	VADDPS Z5, Z1, Z1
-	VSHUFF32X4 $0xb1, Z2, Z2, Z5
-	VADDPS Z3, Z4, Z4
-	VADDPS Z6, Z0, Z0
-	VPERMILPS $0x4e, Z1, Z3
-	VADDPS Z5, Z2, Z2
-	VSHUFF32X4 $0xb1, Z4, Z4, Z5
-	VPERMILPS $0xb1, Z0, Z6
-	VADDPS Z3, Z1, Z1
-	VPERMILPS $0x4e, Z2, Z3
-	VADDPS Z5, Z4, Z4
-	VADDPS Z6, Z0, Z0
-	VPERMILPS $0xb1, Z1, Z5
-	VADDPS Z3, Z2, Z2
-	VPERMILPS $0x4e, Z4, Z3
-	VMOVSS X0, 1024(AX)
-	VADDPS Z5, Z1, Z1
-	VPERMILPS $0xb1, Z2, Z0
-	VADDPS Z3, Z4, Z4
-	VMOVSS X1, 1028(AX)
-	VADDPS Z0, Z2, Z2
-	VPERMILPS $0xb1, Z4, Z0
-	VMOVSS X2, 1032(AX)
-	VADDPS Z0, Z4, Z4
-	VMOVSS X4, 1036(AX)
-	ADDQ R11, DX
-	ADDQ R11, SI
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $16, AX
-	ADDQ $-4, R9
-	CMPQ R9, $4
-	JGE loop2
-done2:
-skip1:
-	CMPQ R9, $1
-	JLT done7
-loop7:
-	VMOVAPS Z31, Z28
-	VMOVAPS Z31, Z27
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $16
-	JLT done8
-loop8:
-	CMPB large+104(FP), $0
-	JEQ skip9
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-skip9:
-	VMOVDQU16 0(DI), Y0
-	VPERMW Z0, Z30, Z0
-	VMOVDQU16 0(R8), Y1
-	VPERMW Z1, Z30, Z1
-	VMULPS Z1, Z0, Z0
-	VADDPS Z0, Z28, Z1
-	VSUBPS Z28, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z27, Z0
-	VMOVAPS Z0, Z27
-	VMOVAPS Z1, Z28
-	ADDQ $32, DI
-	ADDQ $32, R8
-	ADDQ $-16, BX
-	CMPQ BX, $16
-	JGE loop8
-done8:
-	CMPQ BX, $1
-	JLT done10
-loop10:
-	CMPB large+104(FP), $0
-	JEQ skip11
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-skip11:
-	MOVL $-1, R14
-	BZHIL BX, R14, R14
-	KMOVW R14, K1
-	VMOVDQU16.Z 0(DI), K1, Y0
-	VPERMW Z0, Z30, Z0
-	VMOVDQU16.Z 0(R8), K1, Y1
-	VPERMW Z1, Z30, Z1
-	VMULPS Z1, Z0, Z0
-	VMOVAPS.Z Z0, K1, Z0
-	VADDPS Z0, Z28, Z1
-	VSUBPS Z28, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z27, Z0
-	VMOVAPS Z0, Z27
-	VMOVAPS Z1, Z28
-	ADDQ $32, DI
-	ADDQ $32, R8
-	ADDQ $-16, BX
-done10:
-	VADDPS Z27, Z28, Z0
-	VCMPPS $0, Z0, Z0, K1
-	VBLENDMPS Z0, Z28, K1, Z0
-	VSHUFF32X4 $0x4e, Z0, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VSHUFF32X4 $0xb1, Z0, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VPERMILPS $0x4e, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VPERMILPS $0xb1, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VMOVSS X0, 1024(AX)
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $4, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
-	JGE loop7
-done7:
-	VZEROUPPER
-	RET
-
-// func avx512DotColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512DotColumnsBF16(SB), NOSPLIT, $0-105
-	VXORPS X31, X31, X31
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $1, CX
-	MOVQ $0x3333333333333333, R14
-	KMOVQ R14, K7
-	KNOTQ K7, K6
-	VMOVUPS pool<>+512(SB), Z30
-	VMOVUPS pool<>+576(SB), Z29
-	MOVQ x_base+24(FP), DX
-	MOVQ y_base+48(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $64
-	JLT done1
-loop1:
-	VMOVAPS Z31, Z28
-	VMOVAPS Z31, Z27
-	VMOVAPS Z31, Z26
-	VMOVAPS Z31, Z25
-	VMOVAPS Z31, Z24
-	VMOVAPS Z31, Z23
-	VMOVAPS Z31, Z22
-	VMOVAPS Z31, Z21
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	CMPQ CX, $4096
-	JLT skip3
-	PREFETCHT1 256(DI)
-	PREFETCHT1 256(R8)
-	PREFETCHT1 320(DI)
-	PREFETCHT1 320(R8)
-skip3:
-	VMOVDQU16 0(DI), Y0
-	VPERMW Z0, Z30, Z0
-	VMOVDQU16 0(R8), Y1
-	VPERMW Z1, Z30, Z1
-	VMULPS Z1, Z0, Z0
-	VMOVDQU16 32(DI), Y1
-	VPERMW Z1, Z30, Z1
-	VMOVDQU16 32(R8), Y2
-	VPERMW Z2, Z30, Z2
-	VMULPS Z2, Z1, Z1
-	VMOVDQU16 64(DI), Y2
-	VPERMW Z2, Z30, Z2
-	VMOVDQU16 64(R8), Y3
-	VPERMW Z3, Z30, Z3
-	VMULPS Z3, Z2, Z2
-	VMOVDQU16 96(DI), Y3
-	VPERMW Z3, Z30, Z3
-	VMOVDQU16 96(R8), Y4
-	VPERMW Z4, Z30, Z4
-	VMULPS Z4, Z3, Z3
-	VADDPS Z0, Z28, Z4
-	VSUBPS Z28, Z4, Z5
-	VSUBPS Z5, Z0, Z0
-	VADDPS Z0, Z27, Z0
-	VMOVAPS Z0, Z27
-	VMOVAPS Z4, Z28
-	VADDPS Z1, Z26, Z0
-	VSUBPS Z26, Z0, Z4
-	VSUBPS Z4, Z1, Z1
-	VADDPS Z1, Z25, Z1
-	VMOVAPS Z1, Z25
-	VMOVAPS Z0, Z26
-	VADDPS Z2, Z24, Z0
-	VSUBPS Z24, Z0, Z1
-	VSUBPS Z1, Z2, Z2
-	VADDPS Z2, Z23, Z2
-	VMOVAPS Z2, Z23
-	VMOVAPS Z0, Z24
-	VADDPS Z3, Z22, Z0
-	VSUBPS Z22, Z0, Z1
-	VSUBPS Z1, Z3, Z3
-	VADDPS Z3, Z21, Z3
-	VMOVAPS Z3, Z21
-	VMOVAPS Z0, Z22
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	VADDPS Z27, Z28, Z0
-	VADDPS Z25, Z26, Z1
-	VCMPPS $0, Z0, Z0, K1
-	VCMPPS $0, Z1, Z1, K2
-	VADDPS Z23, Z24, Z2
-	VADDPS Z21, Z22, Z3
-	VBLENDMPS Z0, Z28, K1, Z0
-	VBLENDMPS Z1, Z26, K2, Z1
-	VCMPPS $0, Z2, Z2, K1
-	VCMPPS $0, Z3, Z3, K2
-	VMOVUPS Z0, 1024(AX)
-	VMOVUPS Z1, 1088(AX)
-	VBLENDMPS Z2, Z24, K1, Z2
-	VBLENDMPS Z3, Z22, K2, Z3
-	VMOVUPS Z2, 1152(AX)
-	VMOVUPS Z3, 1216(AX)
-	ADDQ $128, DX
-	ADDQ $128, SI
-	ADDQ $256, AX
-	ADDQ $-64, R9
-	CMPQ R9, $64
-	JGE loop1
-done1:
-	CMPQ R9, $16
-	JLT done4
-loop4:
-	VMOVAPS Z31, Z28
-	VMOVAPS Z31, Z27
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
-	JLT done5
-loop5:
-	VMOVDQU16 0(DI), Y0
-	VPERMW Z0, Z30, Z0
-	VMOVDQU16 0(R8), Y1
-	VPERMW Z1, Z30, Z1
-	VMULPS Z1, Z0, Z0
-	VADDPS Z0, Z28, Z1
-	VSUBPS Z28, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z27, Z0
-	VMOVAPS Z0, Z27
-	VMOVAPS Z1, Z28
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop5
-done5:
-	VADDPS Z27, Z28, Z0
-	VCMPPS $0, Z0, Z0, K1
-	VBLENDMPS Z0, Z28, K1, Z0
-	VMOVUPS Z0, 1024(AX)
-	ADDQ $32, DX
-	ADDQ $32, SI
-	ADDQ $64, AX
-	ADDQ $-16, R9
-	CMPQ R9, $16
-	JGE loop4
-done4:
-	CMPQ R9, $1
-	JLT done6
-loop6:
-	VMOVAPS Z31, Z28
-	VMOVAPS Z31, Z27
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
-	JLT done7
-loop7:
-	MOVL $-1, R14
-	BZHIL R9, R14, R14
-	KMOVW R14, K1
-	VMOVDQU16.Z 0(DI), K1, Y0
-	VPERMW Z0, Z30, Z0
-	VMOVDQU16.Z 0(R8), K1, Y1
-	VPERMW Z1, Z30, Z1
-	VMULPS Z1, Z0, Z0
-	VADDPS Z0, Z28, Z1
-	VSUBPS Z28, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z27, Z0
-	VMOVAPS Z0, Z27
-	VMOVAPS Z1, Z28
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop7
-done7:
-	VADDPS Z27, Z28, Z0
-	VCMPPS $0, Z0, Z0, K1
-	VBLENDMPS Z0, Z28, K1, Z0
-	MOVL $-1, R14
-	BZHIL R9, R14, R14
-	KMOVW R14, K1
-	VMOVUPS Z0, K1, 1024(AX)
-	ADDQ $32, DX
-	ADDQ $32, SI
-	ADDQ $64, AX
-	ADDQ $-16, R9
-done6:
-	VZEROUPPER
-	RET
-
-// func avx512DotLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512DotLongRowsF16(SB), NOSPLIT, $0-105
-	VXORPS X31, X31, X31
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $1, CX
-	MOVQ x_base+24(FP), DX
-	MOVQ y_base+48(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $1
-	JLT done1
-loop1:
-	VMOVAPS Z31, Z30
-	VMOVAPS Z31, Z29
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $64
-	JLT done2
-loop2:
-	CMPB large+104(FP), $0
-	JEQ skip3
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-	PREFETCHT1 8256(DI)
-	PREFETCHT1 8256(R8)
-skip3:
-	VCVTPH2PS 0(DI), Z0
-	VCVTPH2PS 0(R8), Z1
-	VMULPS Z1, Z0, Z0
-	VCVTPH2PS 32(DI), Z1
-	VCVTPH2PS 32(R8), Z2
-	VMULPS Z2, Z1, Z1
-	VCVTPH2PS 64(DI), Z2
-	VCVTPH2PS 64(R8), Z3
-	VMULPS Z3, Z2, Z2
-	VCVTPH2PS 96(DI), Z3
-	VCVTPH2PS 96(R8), Z4
-	VMULPS Z4, Z3, Z3
-	VADDPS Z1, Z0, Z0
-	VADDPS Z3, Z2, Z2
-	VADDPS Z2, Z0, Z0
-	VADDPS Z0, Z30, Z1
-	VSUBPS Z30, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z30
-	ADDQ $128, DI
-	ADDQ $128, R8
-	ADDQ $-64, BX
-	CMPQ BX, $64
-	JGE loop2
-done2:
-	CMPQ BX, $16
-	JLT done4
-loop4:
-	CMPB large+104(FP), $0
-	JEQ skip5
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-skip5:
-	VCVTPH2PS 0(DI), Z0
-	VCVTPH2PS 0(R8), Z1
-	VMULPS Z1, Z0, Z0
-	VADDPS Z0, Z30, Z1
-	VSUBPS Z30, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z30
-	ADDQ $32, DI
-	ADDQ $32, R8
-	ADDQ $-16, BX
-	CMPQ BX, $16
-	JGE loop4
-done4:
-	CMPQ BX, $1
-	JLT done6
-loop6:
-	CMPB large+104(FP), $0
-	JEQ skip7
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-skip7:
-	MOVL $-1, R14
-	BZHIL BX, R14, R14
-	KMOVW R14, K1
-	VCVTPH2PS.Z 0(DI), K1, Z0
-	VCVTPH2PS.Z 0(R8), K1, Z1
-	VMULPS Z1, Z0, Z0
-	VMOVAPS.Z Z0, K1, Z0
-	VADDPS Z0, Z30, Z1
-	VSUBPS Z30, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z30
-	ADDQ $32, DI
-	ADDQ $32, R8
-	ADDQ $-16, BX
-done6:
-	VADDPS Z29, Z30, Z0
-	VCMPPS $0, Z0, Z0, K1
-	VBLENDMPS Z0, Z30, K1, Z0
-	VSHUFF32X4 $0x4e, Z0, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VSHUFF32X4 $0xb1, Z0, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VPERMILPS $0x4e, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VPERMILPS $0xb1, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VMOVSS X0, 1024(AX)
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $4, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
-	JGE loop1
-done1:
-	VZEROUPPER
-	RET
-
-// func avx512DotShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512DotShortRowsF16(SB), NOSPLIT, $0-105
-	VXORPS X31, X31, X31
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $1, CX
-	MOVQ x_base+24(FP), DX
-	MOVQ y_base+48(FP), SI
-	MOVQ lines+80(FP), R9
-	MOVQ CX, R10
-	ADDQ CX, R10
-	MOVQ R10, R11
-	ADDQ CX, R11
-	CMPB large+104(FP), $0
-	JNE skip1
-	CMPQ R9, $4
-	JLT done2
-loop2:
-	VMOVAPS Z31, Z30
-	VMOVAPS Z31, Z29
-	VMOVAPS Z31, Z28
-	VMOVAPS Z31, Z27
-	VMOVAPS Z31, Z26
-	VMOVAPS Z31, Z25
-	VMOVAPS Z31, Z24
-	VMOVAPS Z31, Z23
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $16
-	JLT done3
-loop3:
-	CMPB large+104(FP), $0
-	JEQ skip4
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-	PREFETCHT1 8192(DI)(CX*1)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(DI)(R10*1)
-	PREFETCHT1 8192(R8)(R10*1)
-	PREFETCHT1 8192(DI)(R11*1)
-	PREFETCHT1 8192(R8)(R11*1)
-skip4:
-	VCVTPH2PS 0(DI), Z0
-	VCVTPH2PS 0(R8), Z1
-	VMULPS Z1, Z0, Z0
-	VCVTPH2PS 0(DI)(CX*1), Z1
-	VCVTPH2PS 0(R8)(CX*1), Z2
-	VMULPS Z2, Z1, Z1
-	VCVTPH2PS 0(DI)(R10*1), Z2
-	VCVTPH2PS 0(R8)(R10*1), Z3
-	VMULPS Z3, Z2, Z2
-	VCVTPH2PS 0(DI)(R11*1), Z3
-	VCVTPH2PS 0(R8)(R11*1), Z4
-	VMULPS Z4, Z3, Z3
-	VADDPS Z0, Z30, Z4
-	VSUBPS Z30, Z4, Z5
-	VSUBPS Z5, Z0, Z0
-	VADDPS Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z4, Z30
-	VADDPS Z1, Z28, Z0
-	VSUBPS Z28, Z0, Z4
-	VSUBPS Z4, Z1, Z1
-	VADDPS Z1, Z27, Z1
-	VMOVAPS Z1, Z27
-	VMOVAPS Z0, Z28
-	VADDPS Z2, Z26, Z0
-	VSUBPS Z26, Z0, Z1
-	VSUBPS Z1, Z2, Z2
-	VADDPS Z2, Z25, Z2
-	VMOVAPS Z2, Z25
-	VMOVAPS Z0, Z26
-	VADDPS Z3, Z24, Z0
-	VSUBPS Z24, Z0, Z1
-	VSUBPS Z1, Z3, Z3
-	VADDPS Z3, Z23, Z3
-	VMOVAPS Z3, Z23
-	VMOVAPS Z0, Z24
-	ADDQ $32, DI
-	ADDQ $32, R8
-	ADDQ $-16, BX
-	CMPQ BX, $16
-	JGE loop3
-done3:
-	CMPQ BX, $1
-	JLT done5
-loop5:
-	CMPB large+104(FP), $0
-	JEQ skip6
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-	PREFETCHT1 8192(DI)(CX*1)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(DI)(R10*1)
-	PREFETCHT1 8192(R8)(R10*1)
-	PREFETCHT1 8192(DI)(R11*1)
-	PREFETCHT1 8192(R8)(R11*1)
-skip6:
-	MOVL $-1, R14
-	BZHIL BX, R14, R14
-	KMOVW R14, K1
-	VCVTPH2PS.Z 0(DI), K1, Z0
-	VCVTPH2PS.Z 0(DI)(CX*1), K1, Z1
-	VCVTPH2PS.Z 0(DI)(R10*1), K1, Z2
-	VCVTPH2PS.Z 0(R8), K1, Z3
-	VCVTPH2PS.Z 0(R8)(CX*1), K1, Z4
-	VCVTPH2PS.Z 0(R8)(R10*1), K1, Z5
-	VCVTPH2PS.Z 0(DI)(R11*1), K1, Z6
-	VMULPS Z3, Z0, Z0
-	VMULPS Z4, Z1, Z1
-	VMULPS Z5, Z2, Z2
-	VCVTPH2PS.Z 0(R8)(R11*1), K1, Z3
-	VMOVAPS.Z Z0, K1, Z0
-	VMOVAPS.Z Z1, K1, Z1
-	VMOVAPS.Z Z2, K1, Z2
-	VMULPS Z3, Z6, Z6
-	VMOVAPS.Z Z6, K1, Z6
-	VADDPS Z0, Z30, Z3
-	VSUBPS Z30, Z3, Z4
-	VSUBPS Z4, Z0, Z0
-	VADDPS Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z3, Z30
-	VADDPS Z1, Z28, Z0
-	VSUBPS Z28, Z0, Z3
-	VSUBPS Z3, Z1, Z1
-	VADDPS Z1, Z27, Z1
-	VMOVAPS Z1, Z27
-	VMOVAPS Z0, Z28
-	VADDPS Z2, Z26, Z0
-	VSUBPS Z26, Z0, Z1
-	VSUBPS Z1, Z2, Z2
-	VADDPS Z2, Z25, Z2
-	VMOVAPS Z2, Z25
-	VMOVAPS Z0, Z26
-	VADDPS Z6, Z24, Z0
-	VSUBPS Z24, Z0, Z1
-	VSUBPS Z1, Z6, Z6
-	VADDPS Z6, Z23, Z6
-	VMOVAPS Z6, Z23
-	VMOVAPS Z0, Z24
-	ADDQ $32, DI
-	ADDQ $32, R8
-	ADDQ $-16, BX
-done5:
-	VADDPS Z29, Z30, Z0
-	VCMPPS $0, Z0, Z0, K1
-	VADDPS Z27, Z28, Z1
-	VBLENDMPS Z0, Z30, K1, Z0
-	VCMPPS $0, Z1, Z1, K1
-	VADDPS Z25, Z26, Z2
-	VSHUFF32X4 $0x4e, Z0, Z0, Z3
-	VBLENDMPS Z1, Z28, K1, Z1
-	VCMPPS $0, Z2, Z2, K1
-	VADDPS Z23, Z24, Z4
-	VADDPS Z3, Z0, Z0
-	VSHUFF32X4 $0x4e, Z1, Z1, Z3
-	VBLENDMPS Z2, Z26, K1, Z2
-	VCMPPS $0, Z4, Z4, K1
-	VSHUFF32X4 $0xb1, Z0, Z0, Z5
-	VADDPS Z3, Z1, Z1
-	VSHUFF32X4 $0x4e, Z2, Z2, Z3
-	VBLENDMPS Z4, Z24, K1, Z4
-	VADDPS Z5, Z0, Z0
-	VSHUFF32X4 $0xb1, Z1, Z1, Z5
-	VADDPS Z3, Z2, Z2
-	VSHUFF32X4 $0x4e, Z4, Z4, Z3
-	VPERMILPS $0x4e, Z0, Z6
-	VADDPS Z5, Z1, Z1
-	VSHUFF32X4 $0xb1, Z2, Z2, Z5
-	VADDPS Z3, Z4, Z4
-	VADDPS Z6, Z0, Z0
-	VPERMILPS $0x4e, Z1, Z3
-	VADDPS Z5, Z2, Z2
-	VSHUFF32X4 $0xb1, Z4, Z4, Z5
-	VPERMILPS $0xb1, Z0, Z6
-	VADDPS Z3, Z1, Z1
-	VPERMILPS $0x4e, Z2, Z3
-	VADDPS Z5, Z4, Z4
-	VADDPS Z6, Z0, Z0
-	VPERMILPS $0xb1, Z1, Z5
-	VADDPS Z3, Z2, Z2
-	VPERMILPS $0x4e, Z4, Z3
-	VMOVSS X0, 1024(AX)
-	VADDPS Z5, Z1, Z1
-	VPERMILPS $0xb1, Z2, Z0
-	VADDPS Z3, Z4, Z4
-	VMOVSS X1, 1028(AX)
-	VADDPS Z0, Z2, Z2
-	VPERMILPS $0xb1, Z4, Z0
-	VMOVSS X2, 1032(AX)
-	VADDPS Z0, Z4, Z4
-	VMOVSS X4, 1036(AX)
-	ADDQ R11, DX
-	ADDQ R11, SI
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $16, AX
-	ADDQ $-4, R9
-	CMPQ R9, $4
-	JGE loop2
-done2:
-skip1:
-	CMPQ R9, $1
-	JLT done7
-loop7:
-	VMOVAPS Z31, Z30
-	VMOVAPS Z31, Z29
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $16
-	JLT done8
-loop8:
-	CMPB large+104(FP), $0
-	JEQ skip9
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-skip9:
-	VCVTPH2PS 0(DI), Z0
-	VCVTPH2PS 0(R8), Z1
-	VMULPS Z1, Z0, Z0
-	VADDPS Z0, Z30, Z1
-	VSUBPS Z30, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z30
-	ADDQ $32, DI
-	ADDQ $32, R8
-	ADDQ $-16, BX
-	CMPQ BX, $16
-	JGE loop8
-done8:
-	CMPQ BX, $1
-	JLT done10
-loop10:
-	CMPB large+104(FP), $0
-	JEQ skip11
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-skip11:
-	MOVL $-1, R14
-	BZHIL BX, R14, R14
-	KMOVW R14, K1
-	VCVTPH2PS.Z 0(DI), K1, Z0
-	VCVTPH2PS.Z 0(R8), K1, Z1
-	VMULPS Z1, Z0, Z0
-	VMOVAPS.Z Z0, K1, Z0
-	VADDPS Z0, Z30, Z1
-	VSUBPS Z30, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z30
-	ADDQ $32, DI
-	ADDQ $32, R8
-	ADDQ $-16, BX
-done10:
-	VADDPS Z29, Z30, Z0
-	VCMPPS $0, Z0, Z0, K1
-	VBLENDMPS Z0, Z30, K1, Z0
-	VSHUFF32X4 $0x4e, Z0, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VSHUFF32X4 $0xb1, Z0, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VPERMILPS $0x4e, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VPERMILPS $0xb1, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VMOVSS X0, 1024(AX)
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $4, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
-	JGE loop7
-done7:
-	VZEROUPPER
-	RET
-
-// func avx512DotColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512DotColumnsF16(SB), NOSPLIT, $0-105
-	VXORPS X31, X31, X31
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $1, CX
-	MOVQ x_base+24(FP), DX
-	MOVQ y_base+48(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $64
-	JLT done1
-loop1:
-	VMOVAPS Z31, Z30
-	VMOVAPS Z31, Z29
-	VMOVAPS Z31, Z28
-	VMOVAPS Z31, Z27
-	VMOVAPS Z31, Z26
-	VMOVAPS Z31, Z25
-	VMOVAPS Z31, Z24
-	VMOVAPS Z31, Z23
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	CMPQ CX, $4096
-	JLT skip3
-	PREFETCHT1 256(DI)
-	PREFETCHT1 256(R8)
-	PREFETCHT1 320(DI)
-	PREFETCHT1 320(R8)
-skip3:
-	VCVTPH2PS 0(DI), Z0
-	VCVTPH2PS 0(R8), Z1
-	VMULPS Z1, Z0, Z0
-	VCVTPH2PS 32(DI), Z1
-	VCVTPH2PS 32(R8), Z2
-	VMULPS Z2, Z1, Z1
-	VCVTPH2PS 64(DI), Z2
-	VCVTPH2PS 64(R8), Z3
-	VMULPS Z3, Z2, Z2
-	VCVTPH2PS 96(DI), Z3
-	VCVTPH2PS 96(R8), Z4
-	VMULPS Z4, Z3, Z3
-	VADDPS Z0, Z30, Z4
-	VSUBPS Z30, Z4, Z5
-	VSUBPS Z5, Z0, Z0
-	VADDPS Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z4, Z30
-	VADDPS Z1, Z28, Z0
-	VSUBPS Z28, Z0, Z4
-	VSUBPS Z4, Z1, Z1
-	VADDPS Z1, Z27, Z1
-	VMOVAPS Z1, Z27
-	VMOVAPS Z0, Z28
-	VADDPS Z2, Z26, Z0
-	VSUBPS Z26, Z0, Z1
-	VSUBPS Z1, Z2, Z2
-	VADDPS Z2, Z25, Z2
-	VMOVAPS Z2, Z25
-	VMOVAPS Z0, Z26
-	VADDPS Z3, Z24, Z0
-	VSUBPS Z24, Z0, Z1
-	VSUBPS Z1, Z3, Z3
-	VADDPS Z3, Z23, Z3
-	VMOVAPS Z3, Z23
-	VMOVAPS Z0, Z24
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	VADDPS Z29, Z30, Z0
-	VADDPS Z27, Z28, Z1
-	VCMPPS $0, Z0, Z0, K1
-	VCMPPS $0, Z1, Z1, K2
-	VADDPS Z25, Z26, Z2
-	VADDPS Z23, Z24, Z3
-	VBLENDMPS Z0, Z30, K1, Z0
-	VBLENDMPS Z1, Z28, K2, Z1
-	VCMPPS $0, Z2, Z2, K1
-	VCMPPS $0, Z3, Z3, K2
-	VMOVUPS Z0, 1024(AX)
-	VMOVUPS Z1, 1088(AX)
-	VBLENDMPS Z2, Z26, K1, Z2
-	VBLENDMPS Z3, Z24, K2, Z3
-	VMOVUPS Z2, 1152(AX)
-	VMOVUPS Z3, 1216(AX)
-	ADDQ $128, DX
-	ADDQ $128, SI
-	ADDQ $256, AX
-	ADDQ $-64, R9
-	CMPQ R9, $64
-	JGE loop1
-done1:
-	CMPQ R9, $16
-	JLT done4
-loop4:
-	VMOVAPS Z31, Z30
-	VMOVAPS Z31, Z29
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
-	JLT done5
-loop5:
-	VCVTPH2PS 0(DI), Z0
-	VCVTPH2PS 0(R8), Z1
-	VMULPS Z1, Z0, Z0
-	VADDPS Z0, Z30, Z1
-	VSUBPS Z30, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z30
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop5
-done5:
-	VADDPS Z29, Z30, Z0
-	VCMPPS $0, Z0, Z0, K1
-	VBLENDMPS Z0, Z30, K1, Z0
-	VMOVUPS Z0, 1024(AX)
-	ADDQ $32, DX
-	ADDQ $32, SI
-	ADDQ $64, AX
-	ADDQ $-16, R9
-	CMPQ R9, $16
-	JGE loop4
-done4:
-	CMPQ R9, $1
-	JLT done6
-loop6:
-	VMOVAPS Z31, Z30
-	VMOVAPS Z31, Z29
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
-	JLT done7
-loop7:
-	MOVL $-1, R14
-	BZHIL R9, R14, R14
-	KMOVW R14, K1
-	VCVTPH2PS.Z 0(DI), K1, Z0
-	VCVTPH2PS.Z 0(R8), K1, Z1
-	VMULPS Z1, Z0, Z0
-	VADDPS Z0, Z30, Z1
-	VSUBPS Z30, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z30
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop7
-done7:
-	VADDPS Z29, Z30, Z0
-	VCMPPS $0, Z0, Z0, K1
-	VBLENDMPS Z0, Z30, K1, Z0
-	MOVL $-1, R14
-	BZHIL R9, R14, R14
-	KMOVW R14, K1
-	VMOVUPS Z0, K1, 1024(AX)
-	ADDQ $32, DX
-	ADDQ $32, SI
-	ADDQ $64, AX
-	ADDQ $-16, R9
-done6:
-	VZEROUPPER
-	RET
-
-// func avx512SoftmaxGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512SoftmaxGradientLongRowsF32(SB), NOSPLIT, $0-105
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	CMPQ R11, $1
-	JLT done1
-loop1:
-	VBROADCASTSS 1024(AX), Z0
+	VBROADCASTSS 0(SI), Z0
 	VMOVAPS Z0, Z31
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
+	MOVQ length+104(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
 	MOVQ DI, R10
-	MOVQ R8, R12
-	NEGQ R12
-	SHRQ $2, R12
-	ANDQ $15, R12
-	CMPQ R12, $1
+	NEGQ R10
+	SHRQ $2, R10
+	ANDQ $15, R10
+	CMPQ R10, $1
 	JLT skip2
+	// The elements before the output's first aligned vector.
 	MOVL $-1, R14
-	BZHIL R12, R14, R14
+	BZHIL R10, R14, R14
 	KMOVW R14, K1
-	VMOVUPS.Z 0(R9), K1, Z0
-	VMOVUPS.Z 0(R10), K1, Z1
+	VMOVUPS.Z 0(R8), K1, Z0
+	VMOVUPS.Z 0(R9), K1, Z1
 	VSUBPS Z31, Z1, Z1
 	VMULPS Z1, Z0, Z0
-	VMOVUPS Z0, K1, 0(R8)
-	SUBQ R12, BX
-	SHLQ $2, R12
-	ADDQ R12, R8
-	ADDQ R12, R9
-	ADDQ R12, R10
+	VMOVUPS Z0, K1, 0(DI)
+	SUBQ R10, SI
+	SHLQ $2, R10
+	ADDQ R10, DI
+	ADDQ R10, R8
+	ADDQ R10, R9
 skip2:
-	CMPQ BX, $64
+	// 4 vectors at a time, interleaved.
+	CMPQ SI, $64
 	JLT done3
 loop3:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip4
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
+	PREFETCHT1 8256(DI)
 	PREFETCHT1 8256(R8)
 	PREFETCHT1 8256(R9)
-	PREFETCHT1 8256(R10)
+	PREFETCHT1 8320(DI)
 	PREFETCHT1 8320(R8)
 	PREFETCHT1 8320(R9)
-	PREFETCHT1 8320(R10)
+	PREFETCHT1 8384(DI)
 	PREFETCHT1 8384(R8)
 	PREFETCHT1 8384(R9)
-	PREFETCHT1 8384(R10)
 skip4:
-	VMOVUPS 0(R10), Z0
+	VMOVUPS 0(R9), Z0
 	VSUBPS Z31, Z0, Z0
-	VMOVUPS 64(R10), Z1
+	VMOVUPS 64(R9), Z1
 	VSUBPS Z31, Z1, Z1
-	VMOVUPS 0(R9), Z2
+	VMOVUPS 0(R8), Z2
 	VMULPS Z0, Z2, Z2
-	VMOVUPS 64(R9), Z0
+	VMOVUPS 64(R8), Z0
 	VMULPS Z1, Z0, Z0
-	VMOVUPS 128(R10), Z1
+	VMOVUPS 128(R9), Z1
 	VSUBPS Z31, Z1, Z1
-	VMOVUPS 192(R10), Z3
+	VMOVUPS 192(R9), Z3
 	VSUBPS Z31, Z3, Z3
-	VMOVUPS Z2, 0(R8)
-	VMOVUPS Z0, 64(R8)
-	VMOVUPS 128(R9), Z0
+	VMOVUPS Z2, 0(DI)
+	VMOVUPS Z0, 64(DI)
+	VMOVUPS 128(R8), Z0
 	VMULPS Z1, Z0, Z0
-	VMOVUPS 192(R9), Z1
+	VMOVUPS 192(R8), Z1
 	VMULPS Z3, Z1, Z1
-	VMOVUPS Z0, 128(R8)
-	VMOVUPS Z1, 192(R8)
+	VMOVUPS Z0, 128(DI)
+	VMOVUPS Z1, 192(DI)
+	ADDQ $256, DI
 	ADDQ $256, R8
 	ADDQ $256, R9
-	ADDQ $256, R10
-	ADDQ $-64, BX
-	CMPQ BX, $64
+	ADDQ $-64, SI
+	CMPQ SI, $64
 	JGE loop3
 done3:
-	CMPQ BX, $16
+	// One vector at a time.
+	CMPQ SI, $16
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip6
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip6:
-	VMOVUPS 0(R10), Z0
+	VMOVUPS 0(R9), Z0
 	VSUBPS Z31, Z0, Z0
-	VMOVUPS 0(R9), Z1
+	VMOVUPS 0(R8), Z1
 	VMULPS Z0, Z1, Z1
-	VMOVUPS Z1, 0(R8)
+	VMOVUPS Z1, 0(DI)
+	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $64, R9
-	ADDQ $64, R10
-	ADDQ $-16, BX
-	CMPQ BX, $16
+	ADDQ $-16, SI
+	CMPQ SI, $16
 	JGE loop5
 done5:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done7
 loop7:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip8
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip8:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL SI, R14, R14
 	KMOVW R14, K1
-	VMOVUPS.Z 0(R9), K1, Z0
-	VMOVUPS.Z 0(R10), K1, Z1
+	VMOVUPS.Z 0(R8), K1, Z0
+	VMOVUPS.Z 0(R9), K1, Z1
 	VSUBPS Z31, Z1, Z1
 	VMULPS Z1, Z0, Z0
-	VMOVUPS Z0, K1, 0(R8)
+	VMOVUPS Z0, K1, 0(DI)
+	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $64, R9
-	ADDQ $64, R10
-	ADDQ $-16, BX
+	ADDQ $-16, SI
 done7:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $4, AX
-	ADDQ $-1, R11
-	CMPQ R11, $1
+	ADDQ AX, BX
+	ADDQ $4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512SoftmaxGradientShortRowsF32(SB), NOSPLIT, $0-105
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	MOVQ CX, R12
-	ADDQ CX, R12
-	MOVQ R12, R13
-	ADDQ CX, R13
-	CMPB large+104(FP), $0
+// func avx512SoftmaxBackwardShortRowsF32(dx, y, dy, dot []float32, lines, length, stride int, large bool)
+TEXT ·avx512SoftmaxBackwardShortRowsF32(SB), NOSPLIT, $0-121
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $2, AX
+	MOVQ lines+96(FP), DX
+	MOVQ AX, SI
+	ADDQ AX, SI
+	MOVQ SI, DI
+	ADDQ AX, DI
+	CMPB large+120(FP), $0
 	JNE skip1
-	CMPQ R11, $4
+	// 4 rows at a time.
+	CMPQ DX, $4
 	JLT done2
 loop2:
-	VBROADCASTSS 1024(AX), Z0
+	MOVQ dot_base+72(FP), R8
+	ADDQ CX, R8
+	VBROADCASTSS 0(R8), Z0
 	VMOVAPS Z0, Z31
-	VBROADCASTSS 1028(AX), Z0
+	VBROADCASTSS 4(R8), Z0
 	VMOVAPS Z0, Z30
-	VBROADCASTSS 1032(AX), Z0
+	VBROADCASTSS 8(R8), Z0
 	VMOVAPS Z0, Z29
-	VBROADCASTSS 1036(AX), Z0
+	VBROADCASTSS 12(R8), Z0
 	VMOVAPS Z0, Z28
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $16
+	MOVQ length+104(FP), R8
+	MOVQ dx_base+0(FP), R9
+	MOVQ y_base+24(FP), R10
+	MOVQ dy_base+48(FP), R11
+	ADDQ BX, R9
+	ADDQ BX, R10
+	ADDQ BX, R11
+	// One vector at a time.
+	CMPQ R8, $16
 	JLT done3
 loop3:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip4
-	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
 	PREFETCHT1 8192(R10)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(R9)(CX*1)
-	PREFETCHT1 8192(R10)(CX*1)
-	PREFETCHT1 8192(R8)(R12*1)
-	PREFETCHT1 8192(R9)(R12*1)
-	PREFETCHT1 8192(R10)(R12*1)
-	PREFETCHT1 8192(R8)(R13*1)
-	PREFETCHT1 8192(R9)(R13*1)
-	PREFETCHT1 8192(R10)(R13*1)
+	PREFETCHT1 8192(R11)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R10)(AX*1)
+	PREFETCHT1 8192(R11)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R10)(SI*1)
+	PREFETCHT1 8192(R11)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
+	PREFETCHT1 8192(R10)(DI*1)
+	PREFETCHT1 8192(R11)(DI*1)
 skip4:
-	VMOVUPS 0(R10), Z0
+	VMOVUPS 0(R11), Z0
 	VSUBPS Z31, Z0, Z0
-	VMOVUPS 0(R10)(CX*1), Z1
+	VMOVUPS 0(R11)(AX*1), Z1
 	VSUBPS Z30, Z1, Z1
-	VMOVUPS 0(R9), Z2
+	VMOVUPS 0(R10), Z2
 	VMULPS Z0, Z2, Z2
-	VMOVUPS 0(R9)(CX*1), Z0
+	VMOVUPS 0(R10)(AX*1), Z0
 	VMULPS Z1, Z0, Z0
-	VMOVUPS 0(R10)(R12*1), Z1
+	VMOVUPS 0(R11)(SI*1), Z1
 	VSUBPS Z29, Z1, Z1
-	VMOVUPS 0(R10)(R13*1), Z3
+	VMOVUPS 0(R11)(DI*1), Z3
 	VSUBPS Z28, Z3, Z3
-	VMOVUPS Z2, 0(R8)
-	VMOVUPS Z0, 0(R8)(CX*1)
-	VMOVUPS 0(R9)(R12*1), Z0
+	VMOVUPS Z2, 0(R9)
+	VMOVUPS Z0, 0(R9)(AX*1)
+	VMOVUPS 0(R10)(SI*1), Z0
 	VMULPS Z1, Z0, Z0
-	VMOVUPS 0(R9)(R13*1), Z1
+	VMOVUPS 0(R10)(DI*1), Z1
 	VMULPS Z3, Z1, Z1
-	VMOVUPS Z0, 0(R8)(R12*1)
-	VMOVUPS Z1, 0(R8)(R13*1)
-	ADDQ $64, R8
+	VMOVUPS Z0, 0(R9)(SI*1)
+	VMOVUPS Z1, 0(R9)(DI*1)
 	ADDQ $64, R9
 	ADDQ $64, R10
-	ADDQ $-16, BX
-	CMPQ BX, $16
+	ADDQ $64, R11
+	ADDQ $-16, R8
+	CMPQ R8, $16
 	JGE loop3
 done3:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip6
-	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
 	PREFETCHT1 8192(R10)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(R9)(CX*1)
-	PREFETCHT1 8192(R10)(CX*1)
-	PREFETCHT1 8192(R8)(R12*1)
-	PREFETCHT1 8192(R9)(R12*1)
-	PREFETCHT1 8192(R10)(R12*1)
-	PREFETCHT1 8192(R8)(R13*1)
-	PREFETCHT1 8192(R9)(R13*1)
-	PREFETCHT1 8192(R10)(R13*1)
+	PREFETCHT1 8192(R11)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R10)(AX*1)
+	PREFETCHT1 8192(R11)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R10)(SI*1)
+	PREFETCHT1 8192(R11)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
+	PREFETCHT1 8192(R10)(DI*1)
+	PREFETCHT1 8192(R11)(DI*1)
 skip6:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL R8, R14, R14
 	KMOVW R14, K1
-	VMOVUPS.Z 0(R9), K1, Z0
-	VMOVUPS.Z 0(R9)(CX*1), K1, Z1
-	VMOVUPS.Z 0(R10), K1, Z2
-	VMOVUPS.Z 0(R10)(CX*1), K1, Z3
-	VMOVUPS.Z 0(R9)(R12*1), K1, Z4
-	VMOVUPS.Z 0(R9)(R13*1), K1, Z5
-	VMOVUPS.Z 0(R10)(R12*1), K1, Z6
-	VMOVUPS.Z 0(R10)(R13*1), K1, Z7
+	VMOVUPS.Z 0(R10), K1, Z0
+	VMOVUPS.Z 0(R10)(AX*1), K1, Z1
+	VMOVUPS.Z 0(R11), K1, Z2
+	VMOVUPS.Z 0(R11)(AX*1), K1, Z3
+	VMOVUPS.Z 0(R10)(SI*1), K1, Z4
+	VMOVUPS.Z 0(R10)(DI*1), K1, Z5
+	VMOVUPS.Z 0(R11)(SI*1), K1, Z6
+	VMOVUPS.Z 0(R11)(DI*1), K1, Z7
 	VSUBPS Z31, Z2, Z2
 	VSUBPS Z30, Z3, Z3
 	VMULPS Z2, Z0, Z0
 	VMULPS Z3, Z1, Z1
 	VSUBPS Z29, Z6, Z6
 	VSUBPS Z28, Z7, Z7
-	VMOVUPS Z0, K1, 0(R8)
-	VMOVUPS Z1, K1, 0(R8)(CX*1)
+	VMOVUPS Z0, K1, 0(R9)
+	VMOVUPS Z1, K1, 0(R9)(AX*1)
 	VMULPS Z6, Z4, Z4
 	VMULPS Z7, Z5, Z5
-	VMOVUPS Z4, K1, 0(R8)(R12*1)
-	VMOVUPS Z5, K1, 0(R8)(R13*1)
-	ADDQ $64, R8
+	VMOVUPS Z4, K1, 0(R9)(SI*1)
+	VMOVUPS Z5, K1, 0(R9)(DI*1)
 	ADDQ $64, R9
 	ADDQ $64, R10
-	ADDQ $-16, BX
+	ADDQ $64, R11
+	ADDQ $-16, R8
 done5:
-	ADDQ R13, DX
-	ADDQ R13, SI
-	ADDQ R13, DI
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $16, AX
-	ADDQ $-4, R11
-	CMPQ R11, $4
+	ADDQ DI, BX
+	ADDQ AX, BX
+	ADDQ $16, CX
+	ADDQ $-4, DX
+	CMPQ DX, $4
 	JGE loop2
 done2:
 skip1:
-	CMPQ R11, $1
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done7
 loop7:
-	VBROADCASTSS 1024(AX), Z0
+	MOVQ dot_base+72(FP), R8
+	ADDQ CX, R8
+	VBROADCASTSS 0(R8), Z0
 	VMOVAPS Z0, Z31
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $16
+	MOVQ length+104(FP), R8
+	MOVQ dx_base+0(FP), R9
+	MOVQ y_base+24(FP), R10
+	MOVQ dy_base+48(FP), R11
+	ADDQ BX, R9
+	ADDQ BX, R10
+	ADDQ BX, R11
+	// One vector at a time.
+	CMPQ R8, $16
 	JLT done8
 loop8:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip9
-	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
 	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R11)
 skip9:
-	VMOVUPS 0(R10), Z0
+	VMOVUPS 0(R11), Z0
 	VSUBPS Z31, Z0, Z0
-	VMOVUPS 0(R9), Z1
+	VMOVUPS 0(R10), Z1
 	VMULPS Z0, Z1, Z1
-	VMOVUPS Z1, 0(R8)
-	ADDQ $64, R8
+	VMOVUPS Z1, 0(R9)
 	ADDQ $64, R9
 	ADDQ $64, R10
-	ADDQ $-16, BX
-	CMPQ BX, $16
+	ADDQ $64, R11
+	ADDQ $-16, R8
+	CMPQ R8, $16
 	JGE loop8
 done8:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done10
 loop10:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip11
-	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
 	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R11)
 skip11:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL R8, R14, R14
 	KMOVW R14, K1
-	VMOVUPS.Z 0(R9), K1, Z0
-	VMOVUPS.Z 0(R10), K1, Z1
+	VMOVUPS.Z 0(R10), K1, Z0
+	VMOVUPS.Z 0(R11), K1, Z1
 	VSUBPS Z31, Z1, Z1
 	VMULPS Z1, Z0, Z0
-	VMOVUPS Z0, K1, 0(R8)
-	ADDQ $64, R8
+	VMOVUPS Z0, K1, 0(R9)
 	ADDQ $64, R9
 	ADDQ $64, R10
-	ADDQ $-16, BX
+	ADDQ $64, R11
+	ADDQ $-16, R8
 done10:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $4, AX
-	ADDQ $-1, R11
-	CMPQ R11, $1
+	ADDQ AX, BX
+	ADDQ $4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop7
 done7:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512SoftmaxGradientColumnsF32(SB), NOSPLIT, $0-105
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	MOVQ length+88(FP), R11
-	CMPQ R11, $1
+// func avx512SoftmaxBackwardColumnsF32(dx, y, dy, dot []float32, lines, length, stride int, large bool)
+TEXT ·avx512SoftmaxBackwardColumnsF32(SB), NOSPLIT, $0-121
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $2, AX
+	MOVQ lines+96(FP), DX
+	MOVQ length+104(FP), DX
+	// One row at a time, across all the columns.
+	CMPQ DX, $1
 	JLT done1
 loop1:
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	MOVQ lines+80(FP), BX
-	MOVQ stats+72(FP), AX
-	CMPQ BX, $64
+	MOVQ lines+96(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	MOVQ dot_base+72(FP), R10
+	// 4 vectors at a time, interleaved.
+	CMPQ SI, $64
 	JLT done2
 loop2:
-	CMPQ CX, $4096
+	CMPQ AX, $4096
 	JLT skip3
+	PREFETCHT1 256(DI)
 	PREFETCHT1 256(R8)
 	PREFETCHT1 256(R9)
-	PREFETCHT1 256(R10)
+	PREFETCHT1 320(DI)
 	PREFETCHT1 320(R8)
 	PREFETCHT1 320(R9)
-	PREFETCHT1 320(R10)
+	PREFETCHT1 384(DI)
 	PREFETCHT1 384(R8)
 	PREFETCHT1 384(R9)
-	PREFETCHT1 384(R10)
+	PREFETCHT1 448(DI)
 	PREFETCHT1 448(R8)
 	PREFETCHT1 448(R9)
-	PREFETCHT1 448(R10)
 skip3:
-	VMOVUPS 0(R10), Z0
-	VMOVUPS 1024(AX), Z1
+	VMOVUPS 0(R9), Z0
+	VMOVUPS 0(R10), Z1
 	VSUBPS Z1, Z0, Z0
-	VMOVUPS 64(R10), Z1
-	VMOVUPS 1088(AX), Z2
+	VMOVUPS 64(R9), Z1
+	VMOVUPS 64(R10), Z2
 	VSUBPS Z2, Z1, Z1
-	VMOVUPS 0(R9), Z2
+	VMOVUPS 0(R8), Z2
 	VMULPS Z0, Z2, Z2
-	VMOVUPS 64(R9), Z0
+	VMOVUPS 64(R8), Z0
 	VMULPS Z1, Z0, Z0
-	VMOVUPS 128(R10), Z1
-	VMOVUPS 1152(AX), Z3
+	VMOVUPS 128(R9), Z1
+	VMOVUPS 128(R10), Z3
 	VSUBPS Z3, Z1, Z1
-	VMOVUPS 192(R10), Z3
-	VMOVUPS 1216(AX), Z4
+	VMOVUPS 192(R9), Z3
+	VMOVUPS 192(R10), Z4
 	VSUBPS Z4, Z3, Z3
-	VMOVUPS Z2, 0(R8)
-	VMOVUPS Z0, 64(R8)
-	VMOVUPS 128(R9), Z0
+	VMOVUPS Z2, 0(DI)
+	VMOVUPS Z0, 64(DI)
+	VMOVUPS 128(R8), Z0
 	VMULPS Z1, Z0, Z0
-	VMOVUPS 192(R9), Z1
+	VMOVUPS 192(R8), Z1
 	VMULPS Z3, Z1, Z1
-	VMOVUPS Z0, 128(R8)
-	VMOVUPS Z1, 192(R8)
+	VMOVUPS Z0, 128(DI)
+	VMOVUPS Z1, 192(DI)
+	ADDQ $256, DI
 	ADDQ $256, R8
 	ADDQ $256, R9
 	ADDQ $256, R10
-	ADDQ $256, AX
-	ADDQ $-64, BX
-	CMPQ BX, $64
+	ADDQ $-64, SI
+	CMPQ SI, $64
 	JGE loop2
 done2:
-	CMPQ BX, $16
+	// One vector at a time.
+	CMPQ SI, $16
 	JLT done4
 loop4:
-	VMOVUPS 0(R10), Z0
-	VMOVUPS 1024(AX), Z1
+	VMOVUPS 0(R9), Z0
+	VMOVUPS 0(R10), Z1
 	VSUBPS Z1, Z0, Z0
-	VMOVUPS 0(R9), Z1
+	VMOVUPS 0(R8), Z1
 	VMULPS Z0, Z1, Z1
-	VMOVUPS Z1, 0(R8)
+	VMOVUPS Z1, 0(DI)
+	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $64, R9
 	ADDQ $64, R10
-	ADDQ $64, AX
-	ADDQ $-16, BX
-	CMPQ BX, $16
+	ADDQ $-16, SI
+	CMPQ SI, $16
 	JGE loop4
 done4:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done5
 loop5:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL SI, R14, R14
 	KMOVW R14, K1
-	VMOVUPS.Z 0(R9), K1, Z0
-	VMOVUPS.Z 0(R10), K1, Z1
-	VMOVUPS.Z 1024(AX), K1, Z2
+	VMOVUPS.Z 0(R8), K1, Z0
+	VMOVUPS.Z 0(R9), K1, Z1
+	VMOVUPS.Z 0(R10), K1, Z2
 	VSUBPS Z2, Z1, Z1
 	VMULPS Z1, Z0, Z0
-	VMOVUPS Z0, K1, 0(R8)
+	VMOVUPS Z0, K1, 0(DI)
+	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $64, R9
 	ADDQ $64, R10
-	ADDQ $64, AX
-	ADDQ $-16, BX
+	ADDQ $-16, SI
 done5:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $-1, R11
-	CMPQ R11, $1
+	ADDQ AX, BX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx512SoftmaxGradientLongRowsF64(SB), NOSPLIT, $0-105
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	CMPQ R11, $1
+// func avx512SoftmaxBackwardLongRowsF64(dx, y, dy, dot []float64, lines, length, stride int, large bool)
+TEXT ·avx512SoftmaxBackwardLongRowsF64(SB), NOSPLIT, $0-121
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $3, AX
+	MOVQ lines+96(FP), DX
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done1
 loop1:
-	VBROADCASTSD 2048(AX), Z0
+	MOVQ dot_base+72(FP), SI
+	ADDQ CX, SI
+	VBROADCASTSD 0(SI), Z0
 	VMOVAPS Z0, Z31
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
+	MOVQ length+104(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
 	MOVQ DI, R10
-	MOVQ R8, R12
-	NEGQ R12
-	SHRQ $3, R12
-	ANDQ $7, R12
-	CMPQ R12, $1
+	NEGQ R10
+	SHRQ $3, R10
+	ANDQ $7, R10
+	CMPQ R10, $1
 	JLT skip2
+	// The elements before the output's first aligned vector.
 	MOVL $-1, R14
-	BZHIL R12, R14, R14
+	BZHIL R10, R14, R14
 	KMOVW R14, K1
-	VMOVUPD.Z 0(R9), K1, Z0
-	VMOVUPD.Z 0(R10), K1, Z1
+	VMOVUPD.Z 0(R8), K1, Z0
+	VMOVUPD.Z 0(R9), K1, Z1
 	VSUBPD Z31, Z1, Z1
 	VMULPD Z1, Z0, Z0
-	VMOVUPD Z0, K1, 0(R8)
-	SUBQ R12, BX
-	SHLQ $3, R12
-	ADDQ R12, R8
-	ADDQ R12, R9
-	ADDQ R12, R10
+	VMOVUPD Z0, K1, 0(DI)
+	SUBQ R10, SI
+	SHLQ $3, R10
+	ADDQ R10, DI
+	ADDQ R10, R8
+	ADDQ R10, R9
 skip2:
-	CMPQ BX, $32
+	// 4 vectors at a time, interleaved.
+	CMPQ SI, $32
 	JLT done3
 loop3:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip4
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
+	PREFETCHT1 8256(DI)
 	PREFETCHT1 8256(R8)
 	PREFETCHT1 8256(R9)
-	PREFETCHT1 8256(R10)
+	PREFETCHT1 8320(DI)
 	PREFETCHT1 8320(R8)
 	PREFETCHT1 8320(R9)
-	PREFETCHT1 8320(R10)
+	PREFETCHT1 8384(DI)
 	PREFETCHT1 8384(R8)
 	PREFETCHT1 8384(R9)
-	PREFETCHT1 8384(R10)
 skip4:
-	VMOVUPD 0(R10), Z0
+	VMOVUPD 0(R9), Z0
 	VSUBPD Z31, Z0, Z0
-	VMOVUPD 64(R10), Z1
+	VMOVUPD 64(R9), Z1
 	VSUBPD Z31, Z1, Z1
-	VMOVUPD 0(R9), Z2
+	VMOVUPD 0(R8), Z2
 	VMULPD Z0, Z2, Z2
-	VMOVUPD 64(R9), Z0
+	VMOVUPD 64(R8), Z0
 	VMULPD Z1, Z0, Z0
-	VMOVUPD 128(R10), Z1
+	VMOVUPD 128(R9), Z1
 	VSUBPD Z31, Z1, Z1
-	VMOVUPD 192(R10), Z3
+	VMOVUPD 192(R9), Z3
 	VSUBPD Z31, Z3, Z3
-	VMOVUPD Z2, 0(R8)
-	VMOVUPD Z0, 64(R8)
-	VMOVUPD 128(R9), Z0
+	VMOVUPD Z2, 0(DI)
+	VMOVUPD Z0, 64(DI)
+	VMOVUPD 128(R8), Z0
 	VMULPD Z1, Z0, Z0
-	VMOVUPD 192(R9), Z1
+	VMOVUPD 192(R8), Z1
 	VMULPD Z3, Z1, Z1
-	VMOVUPD Z0, 128(R8)
-	VMOVUPD Z1, 192(R8)
+	VMOVUPD Z0, 128(DI)
+	VMOVUPD Z1, 192(DI)
+	ADDQ $256, DI
 	ADDQ $256, R8
 	ADDQ $256, R9
-	ADDQ $256, R10
-	ADDQ $-32, BX
-	CMPQ BX, $32
+	ADDQ $-32, SI
+	CMPQ SI, $32
 	JGE loop3
 done3:
-	CMPQ BX, $8
+	// One vector at a time.
+	CMPQ SI, $8
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip6
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip6:
-	VMOVUPD 0(R10), Z0
+	VMOVUPD 0(R9), Z0
 	VSUBPD Z31, Z0, Z0
-	VMOVUPD 0(R9), Z1
+	VMOVUPD 0(R8), Z1
 	VMULPD Z0, Z1, Z1
-	VMOVUPD Z1, 0(R8)
+	VMOVUPD Z1, 0(DI)
+	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $64, R9
-	ADDQ $64, R10
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $-8, SI
+	CMPQ SI, $8
 	JGE loop5
 done5:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done7
 loop7:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip8
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip8:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL SI, R14, R14
 	KMOVW R14, K1
-	VMOVUPD.Z 0(R9), K1, Z0
-	VMOVUPD.Z 0(R10), K1, Z1
+	VMOVUPD.Z 0(R8), K1, Z0
+	VMOVUPD.Z 0(R9), K1, Z1
 	VSUBPD Z31, Z1, Z1
 	VMULPD Z1, Z0, Z0
-	VMOVUPD Z0, K1, 0(R8)
+	VMOVUPD Z0, K1, 0(DI)
+	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $64, R9
-	ADDQ $64, R10
-	ADDQ $-8, BX
+	ADDQ $-8, SI
 done7:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $8, AX
-	ADDQ $-1, R11
-	CMPQ R11, $1
+	ADDQ AX, BX
+	ADDQ $8, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx512SoftmaxGradientShortRowsF64(SB), NOSPLIT, $0-105
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	MOVQ CX, R12
-	ADDQ CX, R12
-	MOVQ R12, R13
-	ADDQ CX, R13
-	CMPB large+104(FP), $0
+// func avx512SoftmaxBackwardShortRowsF64(dx, y, dy, dot []float64, lines, length, stride int, large bool)
+TEXT ·avx512SoftmaxBackwardShortRowsF64(SB), NOSPLIT, $0-121
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $3, AX
+	MOVQ lines+96(FP), DX
+	MOVQ AX, SI
+	ADDQ AX, SI
+	MOVQ SI, DI
+	ADDQ AX, DI
+	CMPB large+120(FP), $0
 	JNE skip1
-	CMPQ R11, $4
+	// 4 rows at a time.
+	CMPQ DX, $4
 	JLT done2
 loop2:
-	VBROADCASTSD 2048(AX), Z0
+	MOVQ dot_base+72(FP), R8
+	ADDQ CX, R8
+	VBROADCASTSD 0(R8), Z0
 	VMOVAPS Z0, Z31
-	VBROADCASTSD 2056(AX), Z0
+	VBROADCASTSD 8(R8), Z0
 	VMOVAPS Z0, Z30
-	VBROADCASTSD 2064(AX), Z0
+	VBROADCASTSD 16(R8), Z0
 	VMOVAPS Z0, Z29
-	VBROADCASTSD 2072(AX), Z0
+	VBROADCASTSD 24(R8), Z0
 	VMOVAPS Z0, Z28
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $8
+	MOVQ length+104(FP), R8
+	MOVQ dx_base+0(FP), R9
+	MOVQ y_base+24(FP), R10
+	MOVQ dy_base+48(FP), R11
+	ADDQ BX, R9
+	ADDQ BX, R10
+	ADDQ BX, R11
+	// One vector at a time.
+	CMPQ R8, $8
 	JLT done3
 loop3:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip4
-	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
 	PREFETCHT1 8192(R10)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(R9)(CX*1)
-	PREFETCHT1 8192(R10)(CX*1)
-	PREFETCHT1 8192(R8)(R12*1)
-	PREFETCHT1 8192(R9)(R12*1)
-	PREFETCHT1 8192(R10)(R12*1)
-	PREFETCHT1 8192(R8)(R13*1)
-	PREFETCHT1 8192(R9)(R13*1)
-	PREFETCHT1 8192(R10)(R13*1)
+	PREFETCHT1 8192(R11)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R10)(AX*1)
+	PREFETCHT1 8192(R11)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R10)(SI*1)
+	PREFETCHT1 8192(R11)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
+	PREFETCHT1 8192(R10)(DI*1)
+	PREFETCHT1 8192(R11)(DI*1)
 skip4:
-	VMOVUPD 0(R10), Z0
+	VMOVUPD 0(R11), Z0
 	VSUBPD Z31, Z0, Z0
-	VMOVUPD 0(R10)(CX*1), Z1
+	VMOVUPD 0(R11)(AX*1), Z1
 	VSUBPD Z30, Z1, Z1
-	VMOVUPD 0(R9), Z2
+	VMOVUPD 0(R10), Z2
 	VMULPD Z0, Z2, Z2
-	VMOVUPD 0(R9)(CX*1), Z0
+	VMOVUPD 0(R10)(AX*1), Z0
 	VMULPD Z1, Z0, Z0
-	VMOVUPD 0(R10)(R12*1), Z1
+	VMOVUPD 0(R11)(SI*1), Z1
 	VSUBPD Z29, Z1, Z1
-	VMOVUPD 0(R10)(R13*1), Z3
+	VMOVUPD 0(R11)(DI*1), Z3
 	VSUBPD Z28, Z3, Z3
-	VMOVUPD Z2, 0(R8)
-	VMOVUPD Z0, 0(R8)(CX*1)
-	VMOVUPD 0(R9)(R12*1), Z0
+	VMOVUPD Z2, 0(R9)
+	VMOVUPD Z0, 0(R9)(AX*1)
+	VMOVUPD 0(R10)(SI*1), Z0
 	VMULPD Z1, Z0, Z0
-	VMOVUPD 0(R9)(R13*1), Z1
+	VMOVUPD 0(R10)(DI*1), Z1
 	VMULPD Z3, Z1, Z1
-	VMOVUPD Z0, 0(R8)(R12*1)
-	VMOVUPD Z1, 0(R8)(R13*1)
-	ADDQ $64, R8
+	VMOVUPD Z0, 0(R9)(SI*1)
+	VMOVUPD Z1, 0(R9)(DI*1)
 	ADDQ $64, R9
 	ADDQ $64, R10
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $64, R11
+	ADDQ $-8, R8
+	CMPQ R8, $8
 	JGE loop3
 done3:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip6
-	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
 	PREFETCHT1 8192(R10)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(R9)(CX*1)
-	PREFETCHT1 8192(R10)(CX*1)
-	PREFETCHT1 8192(R8)(R12*1)
-	PREFETCHT1 8192(R9)(R12*1)
-	PREFETCHT1 8192(R10)(R12*1)
-	PREFETCHT1 8192(R8)(R13*1)
-	PREFETCHT1 8192(R9)(R13*1)
-	PREFETCHT1 8192(R10)(R13*1)
+	PREFETCHT1 8192(R11)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R10)(AX*1)
+	PREFETCHT1 8192(R11)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R10)(SI*1)
+	PREFETCHT1 8192(R11)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
+	PREFETCHT1 8192(R10)(DI*1)
+	PREFETCHT1 8192(R11)(DI*1)
 skip6:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL R8, R14, R14
 	KMOVW R14, K1
-	VMOVUPD.Z 0(R9), K1, Z0
-	VMOVUPD.Z 0(R9)(CX*1), K1, Z1
-	VMOVUPD.Z 0(R10), K1, Z2
-	VMOVUPD.Z 0(R10)(CX*1), K1, Z3
-	VMOVUPD.Z 0(R9)(R12*1), K1, Z4
-	VMOVUPD.Z 0(R9)(R13*1), K1, Z5
-	VMOVUPD.Z 0(R10)(R12*1), K1, Z6
-	VMOVUPD.Z 0(R10)(R13*1), K1, Z7
+	VMOVUPD.Z 0(R10), K1, Z0
+	VMOVUPD.Z 0(R10)(AX*1), K1, Z1
+	VMOVUPD.Z 0(R11), K1, Z2
+	VMOVUPD.Z 0(R11)(AX*1), K1, Z3
+	VMOVUPD.Z 0(R10)(SI*1), K1, Z4
+	VMOVUPD.Z 0(R10)(DI*1), K1, Z5
+	VMOVUPD.Z 0(R11)(SI*1), K1, Z6
+	VMOVUPD.Z 0(R11)(DI*1), K1, Z7
 	VSUBPD Z31, Z2, Z2
 	VSUBPD Z30, Z3, Z3
 	VMULPD Z2, Z0, Z0
 	VMULPD Z3, Z1, Z1
 	VSUBPD Z29, Z6, Z6
 	VSUBPD Z28, Z7, Z7
-	VMOVUPD Z0, K1, 0(R8)
-	VMOVUPD Z1, K1, 0(R8)(CX*1)
+	VMOVUPD Z0, K1, 0(R9)
+	VMOVUPD Z1, K1, 0(R9)(AX*1)
 	VMULPD Z6, Z4, Z4
 	VMULPD Z7, Z5, Z5
-	VMOVUPD Z4, K1, 0(R8)(R12*1)
-	VMOVUPD Z5, K1, 0(R8)(R13*1)
-	ADDQ $64, R8
+	VMOVUPD Z4, K1, 0(R9)(SI*1)
+	VMOVUPD Z5, K1, 0(R9)(DI*1)
 	ADDQ $64, R9
 	ADDQ $64, R10
-	ADDQ $-8, BX
+	ADDQ $64, R11
+	ADDQ $-8, R8
 done5:
-	ADDQ R13, DX
-	ADDQ R13, SI
-	ADDQ R13, DI
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $32, AX
-	ADDQ $-4, R11
-	CMPQ R11, $4
+	ADDQ DI, BX
+	ADDQ AX, BX
+	ADDQ $32, CX
+	ADDQ $-4, DX
+	CMPQ DX, $4
 	JGE loop2
 done2:
 skip1:
-	CMPQ R11, $1
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done7
 loop7:
-	VBROADCASTSD 2048(AX), Z0
+	MOVQ dot_base+72(FP), R8
+	ADDQ CX, R8
+	VBROADCASTSD 0(R8), Z0
 	VMOVAPS Z0, Z31
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $8
+	MOVQ length+104(FP), R8
+	MOVQ dx_base+0(FP), R9
+	MOVQ y_base+24(FP), R10
+	MOVQ dy_base+48(FP), R11
+	ADDQ BX, R9
+	ADDQ BX, R10
+	ADDQ BX, R11
+	// One vector at a time.
+	CMPQ R8, $8
 	JLT done8
 loop8:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip9
-	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
 	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R11)
 skip9:
-	VMOVUPD 0(R10), Z0
+	VMOVUPD 0(R11), Z0
 	VSUBPD Z31, Z0, Z0
-	VMOVUPD 0(R9), Z1
+	VMOVUPD 0(R10), Z1
 	VMULPD Z0, Z1, Z1
-	VMOVUPD Z1, 0(R8)
-	ADDQ $64, R8
+	VMOVUPD Z1, 0(R9)
 	ADDQ $64, R9
 	ADDQ $64, R10
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $64, R11
+	ADDQ $-8, R8
+	CMPQ R8, $8
 	JGE loop8
 done8:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done10
 loop10:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip11
-	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
 	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R11)
 skip11:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL R8, R14, R14
 	KMOVW R14, K1
-	VMOVUPD.Z 0(R9), K1, Z0
-	VMOVUPD.Z 0(R10), K1, Z1
+	VMOVUPD.Z 0(R10), K1, Z0
+	VMOVUPD.Z 0(R11), K1, Z1
 	VSUBPD Z31, Z1, Z1
 	VMULPD Z1, Z0, Z0
-	VMOVUPD Z0, K1, 0(R8)
-	ADDQ $64, R8
+	VMOVUPD Z0, K1, 0(R9)
 	ADDQ $64, R9
 	ADDQ $64, R10
-	ADDQ $-8, BX
+	ADDQ $64, R11
+	ADDQ $-8, R8
 done10:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $8, AX
-	ADDQ $-1, R11
-	CMPQ R11, $1
+	ADDQ AX, BX
+	ADDQ $8, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop7
 done7:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx512SoftmaxGradientColumnsF64(SB), NOSPLIT, $0-105
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	MOVQ length+88(FP), R11
-	CMPQ R11, $1
+// func avx512SoftmaxBackwardColumnsF64(dx, y, dy, dot []float64, lines, length, stride int, large bool)
+TEXT ·avx512SoftmaxBackwardColumnsF64(SB), NOSPLIT, $0-121
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $3, AX
+	MOVQ lines+96(FP), DX
+	MOVQ length+104(FP), DX
+	// One row at a time, across all the columns.
+	CMPQ DX, $1
 	JLT done1
 loop1:
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	MOVQ lines+80(FP), BX
-	MOVQ stats+72(FP), AX
-	CMPQ BX, $32
+	MOVQ lines+96(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	MOVQ dot_base+72(FP), R10
+	// 4 vectors at a time, interleaved.
+	CMPQ SI, $32
 	JLT done2
 loop2:
-	CMPQ CX, $4096
+	CMPQ AX, $4096
 	JLT skip3
+	PREFETCHT1 256(DI)
 	PREFETCHT1 256(R8)
 	PREFETCHT1 256(R9)
-	PREFETCHT1 256(R10)
+	PREFETCHT1 320(DI)
 	PREFETCHT1 320(R8)
 	PREFETCHT1 320(R9)
-	PREFETCHT1 320(R10)
+	PREFETCHT1 384(DI)
 	PREFETCHT1 384(R8)
 	PREFETCHT1 384(R9)
-	PREFETCHT1 384(R10)
+	PREFETCHT1 448(DI)
 	PREFETCHT1 448(R8)
 	PREFETCHT1 448(R9)
-	PREFETCHT1 448(R10)
 skip3:
-	VMOVUPD 0(R10), Z0
-	VMOVUPD 2048(AX), Z1
+	VMOVUPD 0(R9), Z0
+	VMOVUPD 0(R10), Z1
 	VSUBPD Z1, Z0, Z0
-	VMOVUPD 64(R10), Z1
-	VMOVUPD 2112(AX), Z2
+	VMOVUPD 64(R9), Z1
+	VMOVUPD 64(R10), Z2
 	VSUBPD Z2, Z1, Z1
-	VMOVUPD 0(R9), Z2
+	VMOVUPD 0(R8), Z2
 	VMULPD Z0, Z2, Z2
-	VMOVUPD 64(R9), Z0
+	VMOVUPD 64(R8), Z0
 	VMULPD Z1, Z0, Z0
-	VMOVUPD 128(R10), Z1
-	VMOVUPD 2176(AX), Z3
+	VMOVUPD 128(R9), Z1
+	VMOVUPD 128(R10), Z3
 	VSUBPD Z3, Z1, Z1
-	VMOVUPD 192(R10), Z3
-	VMOVUPD 2240(AX), Z4
+	VMOVUPD 192(R9), Z3
+	VMOVUPD 192(R10), Z4
 	VSUBPD Z4, Z3, Z3
-	VMOVUPD Z2, 0(R8)
-	VMOVUPD Z0, 64(R8)
-	VMOVUPD 128(R9), Z0
+	VMOVUPD Z2, 0(DI)
+	VMOVUPD Z0, 64(DI)
+	VMOVUPD 128(R8), Z0
 	VMULPD Z1, Z0, Z0
-	VMOVUPD 192(R9), Z1
+	VMOVUPD 192(R8), Z1
 	VMULPD Z3, Z1, Z1
-	VMOVUPD Z0, 128(R8)
-	VMOVUPD Z1, 192(R8)
+	VMOVUPD Z0, 128(DI)
+	VMOVUPD Z1, 192(DI)
+	ADDQ $256, DI
 	ADDQ $256, R8
 	ADDQ $256, R9
 	ADDQ $256, R10
-	ADDQ $256, AX
-	ADDQ $-32, BX
-	CMPQ BX, $32
+	ADDQ $-32, SI
+	CMPQ SI, $32
 	JGE loop2
 done2:
-	CMPQ BX, $8
+	// One vector at a time.
+	CMPQ SI, $8
 	JLT done4
 loop4:
-	VMOVUPD 0(R10), Z0
-	VMOVUPD 2048(AX), Z1
+	VMOVUPD 0(R9), Z0
+	VMOVUPD 0(R10), Z1
 	VSUBPD Z1, Z0, Z0
-	VMOVUPD 0(R9), Z1
+	VMOVUPD 0(R8), Z1
 	VMULPD Z0, Z1, Z1
-	VMOVUPD Z1, 0(R8)
+	VMOVUPD Z1, 0(DI)
+	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $64, R9
 	ADDQ $64, R10
-	ADDQ $64, AX
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $-8, SI
+	CMPQ SI, $8
 	JGE loop4
 done4:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done5
 loop5:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL SI, R14, R14
 	KMOVW R14, K1
-	VMOVUPD.Z 0(R9), K1, Z0
-	VMOVUPD.Z 0(R10), K1, Z1
-	VMOVUPD.Z 2048(AX), K1, Z2
+	VMOVUPD.Z 0(R8), K1, Z0
+	VMOVUPD.Z 0(R9), K1, Z1
+	VMOVUPD.Z 0(R10), K1, Z2
 	VSUBPD Z2, Z1, Z1
 	VMULPD Z1, Z0, Z0
-	VMOVUPD Z0, K1, 0(R8)
+	VMOVUPD Z0, K1, 0(DI)
+	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $64, R9
 	ADDQ $64, R10
-	ADDQ $64, AX
-	ADDQ $-8, BX
+	ADDQ $-8, SI
 done5:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $-1, R11
-	CMPQ R11, $1
+	ADDQ AX, BX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxGradientLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512SoftmaxGradientLongRowsBF16(SB), NOSPLIT, $0-105
-	VBROADCASTSS pool<>+640(SB), Z31
-	VBROADCASTSS pool<>+644(SB), Z30
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $1, CX
+// func avx512SoftmaxBackwardLongRowsBF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
+TEXT ·avx512SoftmaxBackwardLongRowsBF16(SB), NOSPLIT, $0-121
+	VBROADCASTSS pool<>+480(SB), Z31
+	VBROADCASTSS pool<>+484(SB), Z30
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $1, AX
 	MOVQ $0x3333333333333333, R14
 	KMOVQ R14, K7
 	KNOTQ K7, K6
 	VMOVUPS pool<>+512(SB), Z29
 	VMOVUPS pool<>+576(SB), Z28
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	CMPQ R11, $1
+	MOVQ lines+96(FP), DX
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done1
 loop1:
-	VBROADCASTSS 1024(AX), Z0
+	MOVQ dot_base+72(FP), SI
+	ADDQ CX, SI
+	VBROADCASTSS 0(SI), Z0
 	VMOVAPS Z0, Z27
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
+	MOVQ length+104(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
 	MOVQ DI, R10
-	MOVQ R8, R12
-	NEGQ R12
-	SHRQ $1, R12
-	ANDQ $15, R12
-	CMPQ R12, $1
+	NEGQ R10
+	SHRQ $1, R10
+	ANDQ $15, R10
+	CMPQ R10, $1
 	JLT skip2
+	// The elements before the output's first aligned vector.
 	MOVL $-1, R14
-	BZHIL R12, R14, R14
+	BZHIL R10, R14, R14
 	KMOVW R14, K1
-	VMOVDQU16.Z 0(R9), K1, Y0
+	VMOVDQU16.Z 0(R8), K1, Y0
 	VPERMW Z0, Z29, Z0
-	VMOVDQU16.Z 0(R10), K1, Y1
+	VMOVDQU16.Z 0(R9), K1, Y1
 	VPERMW Z1, Z29, Z1
 	VSUBPS Z27, Z1, Z1
 	VMULPS Z1, Z0, Z0
@@ -7250,50 +5100,51 @@ loop1:
 	VANDPS Z30, Z0, Z0
 	VPADDD Z0, Z1, Z1
 	VPERMW Z1, Z28, Z1
-	VMOVDQU16 Y1, K1, 0(R8)
-	SUBQ R12, BX
-	SHLQ $1, R12
-	ADDQ R12, R8
-	ADDQ R12, R9
-	ADDQ R12, R10
+	VMOVDQU16 Y1, K1, 0(DI)
+	SUBQ R10, SI
+	SHLQ $1, R10
+	ADDQ R10, DI
+	ADDQ R10, R8
+	ADDQ R10, R9
 skip2:
-	CMPQ BX, $64
+	// 4 vectors at a time, interleaved.
+	CMPQ SI, $64
 	JLT done3
 loop3:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip4
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
+	PREFETCHT1 8256(DI)
 	PREFETCHT1 8256(R8)
 	PREFETCHT1 8256(R9)
-	PREFETCHT1 8256(R10)
 skip4:
-	VMOVDQU16 0(R10), Y0
+	VMOVDQU16 0(R9), Y0
 	VPERMW Z0, Z29, Z0
 	VSUBPS Z27, Z0, Z0
-	VMOVDQU16 0(R9), Y1
+	VMOVDQU16 0(R8), Y1
 	VPERMW Z1, Z29, Z1
 	VMULPS Z0, Z1, Z1
-	VMOVDQU16 32(R10), Y0
+	VMOVDQU16 32(R9), Y0
 	VPERMW Z0, Z29, Z0
 	VSUBPS Z27, Z0, Z0
-	VMOVDQU16 32(R9), Y2
+	VMOVDQU16 32(R8), Y2
 	VPERMW Z2, Z29, Z2
 	VMULPS Z0, Z2, Z2
-	VMOVDQU16 64(R10), Y0
+	VMOVDQU16 64(R9), Y0
 	VPERMW Z0, Z29, Z0
 	VSUBPS Z27, Z0, Z0
 	VPADDD Z31, Z1, Z3
-	VMOVDQU16 64(R9), Y4
+	VMOVDQU16 64(R8), Y4
 	VPERMW Z4, Z29, Z4
 	VMULPS Z0, Z4, Z4
-	VMOVDQU16 96(R10), Y0
+	VMOVDQU16 96(R9), Y0
 	VPERMW Z0, Z29, Z0
 	VSUBPS Z27, Z0, Z0
 	VPSRLD $16, Z1, Z1
 	VPADDD Z31, Z2, Z5
-	VMOVDQU16 96(R9), Y6
+	VMOVDQU16 96(R8), Y6
 	VPERMW Z6, Z29, Z6
 	VMULPS Z0, Z6, Z6
 	VPSRLD $16, Z2, Z2
@@ -7305,38 +5156,39 @@ skip4:
 	VANDPS Z30, Z2, Z2
 	VPSRLD $16, Z6, Z6
 	VPERMW Z3, Z28, Z3
-	VMOVDQU16 Y3, 0(R8)
+	VMOVDQU16 Y3, 0(DI)
 	VPADDD Z2, Z5, Z5
 	VANDPS Z30, Z4, Z4
 	VPERMW Z5, Z28, Z5
-	VMOVDQU16 Y5, 32(R8)
+	VMOVDQU16 Y5, 32(DI)
 	VPADDD Z4, Z0, Z0
 	VANDPS Z30, Z6, Z6
 	VPERMW Z0, Z28, Z0
-	VMOVDQU16 Y0, 64(R8)
+	VMOVDQU16 Y0, 64(DI)
 	VPADDD Z6, Z7, Z7
 	VPERMW Z7, Z28, Z7
-	VMOVDQU16 Y7, 96(R8)
+	VMOVDQU16 Y7, 96(DI)
+	ADDQ $128, DI
 	ADDQ $128, R8
 	ADDQ $128, R9
-	ADDQ $128, R10
-	ADDQ $-64, BX
-	CMPQ BX, $64
+	ADDQ $-64, SI
+	CMPQ SI, $64
 	JGE loop3
 done3:
-	CMPQ BX, $16
+	// One vector at a time.
+	CMPQ SI, $16
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip6
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip6:
-	VMOVDQU16 0(R10), Y0
+	VMOVDQU16 0(R9), Y0
 	VPERMW Z0, Z29, Z0
 	VSUBPS Z27, Z0, Z0
-	VMOVDQU16 0(R9), Y1
+	VMOVDQU16 0(R8), Y1
 	VPERMW Z1, Z29, Z1
 	VMULPS Z0, Z1, Z1
 	VPADDD Z31, Z1, Z0
@@ -7344,29 +5196,30 @@ skip6:
 	VANDPS Z30, Z1, Z1
 	VPADDD Z1, Z0, Z0
 	VPERMW Z0, Z28, Z0
-	VMOVDQU16 Y0, 0(R8)
+	VMOVDQU16 Y0, 0(DI)
+	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $32, R9
-	ADDQ $32, R10
-	ADDQ $-16, BX
-	CMPQ BX, $16
+	ADDQ $-16, SI
+	CMPQ SI, $16
 	JGE loop5
 done5:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done7
 loop7:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip8
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip8:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL SI, R14, R14
 	KMOVW R14, K1
-	VMOVDQU16.Z 0(R9), K1, Y0
+	VMOVDQU16.Z 0(R8), K1, Y0
 	VPERMW Z0, Z29, Z0
-	VMOVDQU16.Z 0(R10), K1, Y1
+	VMOVDQU16.Z 0(R9), K1, Y1
 	VPERMW Z1, Z29, Z1
 	VSUBPS Z27, Z1, Z1
 	VMULPS Z1, Z0, Z0
@@ -7375,103 +5228,106 @@ skip8:
 	VANDPS Z30, Z0, Z0
 	VPADDD Z0, Z1, Z1
 	VPERMW Z1, Z28, Z1
-	VMOVDQU16 Y1, K1, 0(R8)
+	VMOVDQU16 Y1, K1, 0(DI)
+	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $32, R9
-	ADDQ $32, R10
-	ADDQ $-16, BX
+	ADDQ $-16, SI
 done7:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $4, AX
-	ADDQ $-1, R11
-	CMPQ R11, $1
+	ADDQ AX, BX
+	ADDQ $4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxGradientShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512SoftmaxGradientShortRowsBF16(SB), NOSPLIT, $0-105
-	VBROADCASTSS pool<>+640(SB), Z31
-	VBROADCASTSS pool<>+644(SB), Z30
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $1, CX
+// func avx512SoftmaxBackwardShortRowsBF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
+TEXT ·avx512SoftmaxBackwardShortRowsBF16(SB), NOSPLIT, $0-121
+	VBROADCASTSS pool<>+480(SB), Z31
+	VBROADCASTSS pool<>+484(SB), Z30
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $1, AX
 	MOVQ $0x3333333333333333, R14
 	KMOVQ R14, K7
 	KNOTQ K7, K6
 	VMOVUPS pool<>+512(SB), Z29
 	VMOVUPS pool<>+576(SB), Z28
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	MOVQ CX, R12
-	ADDQ CX, R12
-	MOVQ R12, R13
-	ADDQ CX, R13
-	CMPB large+104(FP), $0
+	MOVQ lines+96(FP), DX
+	MOVQ AX, SI
+	ADDQ AX, SI
+	MOVQ SI, DI
+	ADDQ AX, DI
+	CMPB large+120(FP), $0
 	JNE skip1
-	CMPQ R11, $4
+	// 4 rows at a time.
+	CMPQ DX, $4
 	JLT done2
 loop2:
-	VBROADCASTSS 1024(AX), Z0
+	MOVQ dot_base+72(FP), R8
+	ADDQ CX, R8
+	VBROADCASTSS 0(R8), Z0
 	VMOVAPS Z0, Z27
-	VBROADCASTSS 1028(AX), Z0
+	VBROADCASTSS 4(R8), Z0
 	VMOVAPS Z0, Z26
-	VBROADCASTSS 1032(AX), Z0
+	VBROADCASTSS 8(R8), Z0
 	VMOVAPS Z0, Z25
-	VBROADCASTSS 1036(AX), Z0
+	VBROADCASTSS 12(R8), Z0
 	VMOVAPS Z0, Z24
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $16
+	MOVQ length+104(FP), R8
+	MOVQ dx_base+0(FP), R9
+	MOVQ y_base+24(FP), R10
+	MOVQ dy_base+48(FP), R11
+	ADDQ BX, R9
+	ADDQ BX, R10
+	ADDQ BX, R11
+	// One vector at a time.
+	CMPQ R8, $16
 	JLT done3
 loop3:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip4
-	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
 	PREFETCHT1 8192(R10)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(R9)(CX*1)
-	PREFETCHT1 8192(R10)(CX*1)
-	PREFETCHT1 8192(R8)(R12*1)
-	PREFETCHT1 8192(R9)(R12*1)
-	PREFETCHT1 8192(R10)(R12*1)
-	PREFETCHT1 8192(R8)(R13*1)
-	PREFETCHT1 8192(R9)(R13*1)
-	PREFETCHT1 8192(R10)(R13*1)
+	PREFETCHT1 8192(R11)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R10)(AX*1)
+	PREFETCHT1 8192(R11)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R10)(SI*1)
+	PREFETCHT1 8192(R11)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
+	PREFETCHT1 8192(R10)(DI*1)
+	PREFETCHT1 8192(R11)(DI*1)
 skip4:
-	VMOVDQU16 0(R10), Y0
+	VMOVDQU16 0(R11), Y0
 	VPERMW Z0, Z29, Z0
 	VSUBPS Z27, Z0, Z0
-	VMOVDQU16 0(R9), Y1
+	VMOVDQU16 0(R10), Y1
 	VPERMW Z1, Z29, Z1
 	VMULPS Z0, Z1, Z1
-	VMOVDQU16 0(R10)(CX*1), Y0
+	VMOVDQU16 0(R11)(AX*1), Y0
 	VPERMW Z0, Z29, Z0
 	VSUBPS Z26, Z0, Z0
-	VMOVDQU16 0(R9)(CX*1), Y2
+	VMOVDQU16 0(R10)(AX*1), Y2
 	VPERMW Z2, Z29, Z2
 	VMULPS Z0, Z2, Z2
-	VMOVDQU16 0(R10)(R12*1), Y0
+	VMOVDQU16 0(R11)(SI*1), Y0
 	VPERMW Z0, Z29, Z0
 	VSUBPS Z25, Z0, Z0
 	VPADDD Z31, Z1, Z3
-	VMOVDQU16 0(R9)(R12*1), Y4
+	VMOVDQU16 0(R10)(SI*1), Y4
 	VPERMW Z4, Z29, Z4
 	VMULPS Z0, Z4, Z4
-	VMOVDQU16 0(R10)(R13*1), Y0
+	VMOVDQU16 0(R11)(DI*1), Y0
 	VPERMW Z0, Z29, Z0
 	VSUBPS Z24, Z0, Z0
 	VPSRLD $16, Z1, Z1
 	VPADDD Z31, Z2, Z5
-	VMOVDQU16 0(R9)(R13*1), Y6
+	VMOVDQU16 0(R10)(DI*1), Y6
 	VPERMW Z6, Z29, Z6
 	VMULPS Z0, Z6, Z6
 	VPSRLD $16, Z2, Z2
@@ -7483,64 +5339,65 @@ skip4:
 	VANDPS Z30, Z2, Z2
 	VPSRLD $16, Z6, Z6
 	VPERMW Z3, Z28, Z3
-	VMOVDQU16 Y3, 0(R8)
+	VMOVDQU16 Y3, 0(R9)
 	VPADDD Z2, Z5, Z5
 	VANDPS Z30, Z4, Z4
 	VPERMW Z5, Z28, Z5
-	VMOVDQU16 Y5, 0(R8)(CX*1)
+	VMOVDQU16 Y5, 0(R9)(AX*1)
 	VPADDD Z4, Z0, Z0
 	VANDPS Z30, Z6, Z6
 	VPERMW Z0, Z28, Z0
-	VMOVDQU16 Y0, 0(R8)(R12*1)
+	VMOVDQU16 Y0, 0(R9)(SI*1)
 	VPADDD Z6, Z7, Z7
 	VPERMW Z7, Z28, Z7
-	VMOVDQU16 Y7, 0(R8)(R13*1)
-	ADDQ $32, R8
+	VMOVDQU16 Y7, 0(R9)(DI*1)
 	ADDQ $32, R9
 	ADDQ $32, R10
-	ADDQ $-16, BX
-	CMPQ BX, $16
+	ADDQ $32, R11
+	ADDQ $-16, R8
+	CMPQ R8, $16
 	JGE loop3
 done3:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip6
-	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
 	PREFETCHT1 8192(R10)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(R9)(CX*1)
-	PREFETCHT1 8192(R10)(CX*1)
-	PREFETCHT1 8192(R8)(R12*1)
-	PREFETCHT1 8192(R9)(R12*1)
-	PREFETCHT1 8192(R10)(R12*1)
-	PREFETCHT1 8192(R8)(R13*1)
-	PREFETCHT1 8192(R9)(R13*1)
-	PREFETCHT1 8192(R10)(R13*1)
+	PREFETCHT1 8192(R11)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R10)(AX*1)
+	PREFETCHT1 8192(R11)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R10)(SI*1)
+	PREFETCHT1 8192(R11)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
+	PREFETCHT1 8192(R10)(DI*1)
+	PREFETCHT1 8192(R11)(DI*1)
 skip6:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL R8, R14, R14
 	KMOVW R14, K1
-	VMOVDQU16.Z 0(R9), K1, Y0
+	VMOVDQU16.Z 0(R10), K1, Y0
 	VPERMW Z0, Z29, Z0
-	VMOVDQU16.Z 0(R10), K1, Y1
+	VMOVDQU16.Z 0(R11), K1, Y1
 	VPERMW Z1, Z29, Z1
-	VMOVDQU16.Z 0(R9)(CX*1), K1, Y2
+	VMOVDQU16.Z 0(R10)(AX*1), K1, Y2
 	VPERMW Z2, Z29, Z2
-	VMOVDQU16.Z 0(R10)(CX*1), K1, Y3
+	VMOVDQU16.Z 0(R11)(AX*1), K1, Y3
 	VPERMW Z3, Z29, Z3
-	VMOVDQU16.Z 0(R9)(R12*1), K1, Y4
+	VMOVDQU16.Z 0(R10)(SI*1), K1, Y4
 	VPERMW Z4, Z29, Z4
 	VSUBPS Z27, Z1, Z1
-	VMOVDQU16.Z 0(R10)(R12*1), K1, Y5
+	VMOVDQU16.Z 0(R11)(SI*1), K1, Y5
 	VPERMW Z5, Z29, Z5
-	VMOVDQU16.Z 0(R9)(R13*1), K1, Y6
+	VMOVDQU16.Z 0(R10)(DI*1), K1, Y6
 	VPERMW Z6, Z29, Z6
 	VMULPS Z1, Z0, Z0
 	VSUBPS Z26, Z3, Z3
-	VMOVDQU16.Z 0(R10)(R13*1), K1, Y1
+	VMOVDQU16.Z 0(R11)(DI*1), K1, Y1
 	VPERMW Z1, Z29, Z1
 	VMULPS Z3, Z2, Z2
 	VSUBPS Z25, Z5, Z5
@@ -7559,57 +5416,60 @@ skip6:
 	VANDPS Z30, Z2, Z2
 	VPSRLD $16, Z6, Z6
 	VPERMW Z3, Z28, Z3
-	VMOVDQU16 Y3, K1, 0(R8)
+	VMOVDQU16 Y3, K1, 0(R9)
 	VPADDD Z2, Z5, Z5
 	VANDPS Z30, Z4, Z4
 	VPERMW Z5, Z28, Z5
-	VMOVDQU16 Y5, K1, 0(R8)(CX*1)
+	VMOVDQU16 Y5, K1, 0(R9)(AX*1)
 	VPADDD Z4, Z1, Z1
 	VANDPS Z30, Z6, Z6
 	VPERMW Z1, Z28, Z1
-	VMOVDQU16 Y1, K1, 0(R8)(R12*1)
+	VMOVDQU16 Y1, K1, 0(R9)(SI*1)
 	VPADDD Z6, Z7, Z7
 	VPERMW Z7, Z28, Z7
-	VMOVDQU16 Y7, K1, 0(R8)(R13*1)
-	ADDQ $32, R8
+	VMOVDQU16 Y7, K1, 0(R9)(DI*1)
 	ADDQ $32, R9
 	ADDQ $32, R10
-	ADDQ $-16, BX
+	ADDQ $32, R11
+	ADDQ $-16, R8
 done5:
-	ADDQ R13, DX
-	ADDQ R13, SI
-	ADDQ R13, DI
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $16, AX
-	ADDQ $-4, R11
-	CMPQ R11, $4
+	ADDQ DI, BX
+	ADDQ AX, BX
+	ADDQ $16, CX
+	ADDQ $-4, DX
+	CMPQ DX, $4
 	JGE loop2
 done2:
 skip1:
-	CMPQ R11, $1
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done7
 loop7:
-	VBROADCASTSS 1024(AX), Z0
+	MOVQ dot_base+72(FP), R8
+	ADDQ CX, R8
+	VBROADCASTSS 0(R8), Z0
 	VMOVAPS Z0, Z27
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $16
+	MOVQ length+104(FP), R8
+	MOVQ dx_base+0(FP), R9
+	MOVQ y_base+24(FP), R10
+	MOVQ dy_base+48(FP), R11
+	ADDQ BX, R9
+	ADDQ BX, R10
+	ADDQ BX, R11
+	// One vector at a time.
+	CMPQ R8, $16
 	JLT done8
 loop8:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip9
-	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
 	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R11)
 skip9:
-	VMOVDQU16 0(R10), Y0
+	VMOVDQU16 0(R11), Y0
 	VPERMW Z0, Z29, Z0
 	VSUBPS Z27, Z0, Z0
-	VMOVDQU16 0(R9), Y1
+	VMOVDQU16 0(R10), Y1
 	VPERMW Z1, Z29, Z1
 	VMULPS Z0, Z1, Z1
 	VPADDD Z31, Z1, Z0
@@ -7617,29 +5477,30 @@ skip9:
 	VANDPS Z30, Z1, Z1
 	VPADDD Z1, Z0, Z0
 	VPERMW Z0, Z28, Z0
-	VMOVDQU16 Y0, 0(R8)
-	ADDQ $32, R8
+	VMOVDQU16 Y0, 0(R9)
 	ADDQ $32, R9
 	ADDQ $32, R10
-	ADDQ $-16, BX
-	CMPQ BX, $16
+	ADDQ $32, R11
+	ADDQ $-16, R8
+	CMPQ R8, $16
 	JGE loop8
 done8:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done10
 loop10:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip11
-	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
 	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R11)
 skip11:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL R8, R14, R14
 	KMOVW R14, K1
-	VMOVDQU16.Z 0(R9), K1, Y0
+	VMOVDQU16.Z 0(R10), K1, Y0
 	VPERMW Z0, Z29, Z0
-	VMOVDQU16.Z 0(R10), K1, Y1
+	VMOVDQU16.Z 0(R11), K1, Y1
 	VPERMW Z1, Z29, Z1
 	VSUBPS Z27, Z1, Z1
 	VMULPS Z1, Z0, Z0
@@ -7648,89 +5509,90 @@ skip11:
 	VANDPS Z30, Z0, Z0
 	VPADDD Z0, Z1, Z1
 	VPERMW Z1, Z28, Z1
-	VMOVDQU16 Y1, K1, 0(R8)
-	ADDQ $32, R8
+	VMOVDQU16 Y1, K1, 0(R9)
 	ADDQ $32, R9
 	ADDQ $32, R10
-	ADDQ $-16, BX
+	ADDQ $32, R11
+	ADDQ $-16, R8
 done10:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $4, AX
-	ADDQ $-1, R11
-	CMPQ R11, $1
+	ADDQ AX, BX
+	ADDQ $4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop7
 done7:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxGradientColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512SoftmaxGradientColumnsBF16(SB), NOSPLIT, $0-105
-	VBROADCASTSS pool<>+640(SB), Z31
-	VBROADCASTSS pool<>+644(SB), Z30
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $1, CX
+// func avx512SoftmaxBackwardColumnsBF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
+TEXT ·avx512SoftmaxBackwardColumnsBF16(SB), NOSPLIT, $0-121
+	VBROADCASTSS pool<>+480(SB), Z31
+	VBROADCASTSS pool<>+484(SB), Z30
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $1, AX
 	MOVQ $0x3333333333333333, R14
 	KMOVQ R14, K7
 	KNOTQ K7, K6
 	VMOVUPS pool<>+512(SB), Z29
 	VMOVUPS pool<>+576(SB), Z28
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	MOVQ length+88(FP), R11
-	CMPQ R11, $1
+	MOVQ lines+96(FP), DX
+	MOVQ length+104(FP), DX
+	// One row at a time, across all the columns.
+	CMPQ DX, $1
 	JLT done1
 loop1:
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	MOVQ lines+80(FP), BX
-	MOVQ stats+72(FP), AX
-	CMPQ BX, $64
+	MOVQ lines+96(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	MOVQ dot_base+72(FP), R10
+	// 4 vectors at a time, interleaved.
+	CMPQ SI, $64
 	JLT done2
 loop2:
-	CMPQ CX, $4096
+	CMPQ AX, $4096
 	JLT skip3
+	PREFETCHT1 256(DI)
 	PREFETCHT1 256(R8)
 	PREFETCHT1 256(R9)
-	PREFETCHT1 256(R10)
+	PREFETCHT1 320(DI)
 	PREFETCHT1 320(R8)
 	PREFETCHT1 320(R9)
-	PREFETCHT1 320(R10)
 skip3:
-	VMOVDQU16 0(R10), Y0
+	VMOVDQU16 0(R9), Y0
 	VPERMW Z0, Z29, Z0
-	VMOVUPS 1024(AX), Z1
+	VMOVUPS 0(R10), Z1
 	VSUBPS Z1, Z0, Z0
-	VMOVDQU16 0(R9), Y1
+	VMOVDQU16 0(R8), Y1
 	VPERMW Z1, Z29, Z1
 	VMULPS Z0, Z1, Z1
-	VMOVDQU16 32(R10), Y0
+	VMOVDQU16 32(R9), Y0
 	VPERMW Z0, Z29, Z0
-	VMOVUPS 1088(AX), Z2
+	VMOVUPS 64(R10), Z2
 	VSUBPS Z2, Z0, Z0
-	VMOVDQU16 32(R9), Y2
+	VMOVDQU16 32(R8), Y2
 	VPERMW Z2, Z29, Z2
 	VMULPS Z0, Z2, Z2
-	VMOVDQU16 64(R10), Y0
+	VMOVDQU16 64(R9), Y0
 	VPERMW Z0, Z29, Z0
-	VMOVUPS 1152(AX), Z3
+	VMOVUPS 128(R10), Z3
 	VSUBPS Z3, Z0, Z0
 	VPADDD Z31, Z1, Z3
-	VMOVDQU16 64(R9), Y4
+	VMOVDQU16 64(R8), Y4
 	VPERMW Z4, Z29, Z4
 	VMULPS Z0, Z4, Z4
-	VMOVDQU16 96(R10), Y0
+	VMOVDQU16 96(R9), Y0
 	VPERMW Z0, Z29, Z0
-	VMOVUPS 1216(AX), Z5
+	VMOVUPS 192(R10), Z5
 	VSUBPS Z5, Z0, Z0
 	VPSRLD $16, Z1, Z1
 	VPADDD Z31, Z2, Z5
-	VMOVDQU16 96(R9), Y6
+	VMOVDQU16 96(R8), Y6
 	VPERMW Z6, Z29, Z6
 	VMULPS Z0, Z6, Z6
 	VPSRLD $16, Z2, Z2
@@ -7742,34 +5604,35 @@ skip3:
 	VANDPS Z30, Z2, Z2
 	VPSRLD $16, Z6, Z6
 	VPERMW Z3, Z28, Z3
-	VMOVDQU16 Y3, 0(R8)
+	VMOVDQU16 Y3, 0(DI)
 	VPADDD Z2, Z5, Z5
 	VANDPS Z30, Z4, Z4
 	VPERMW Z5, Z28, Z5
-	VMOVDQU16 Y5, 32(R8)
+	VMOVDQU16 Y5, 32(DI)
 	VPADDD Z4, Z0, Z0
 	VANDPS Z30, Z6, Z6
 	VPERMW Z0, Z28, Z0
-	VMOVDQU16 Y0, 64(R8)
+	VMOVDQU16 Y0, 64(DI)
 	VPADDD Z6, Z7, Z7
 	VPERMW Z7, Z28, Z7
-	VMOVDQU16 Y7, 96(R8)
+	VMOVDQU16 Y7, 96(DI)
+	ADDQ $128, DI
 	ADDQ $128, R8
 	ADDQ $128, R9
-	ADDQ $128, R10
-	ADDQ $256, AX
-	ADDQ $-64, BX
-	CMPQ BX, $64
+	ADDQ $256, R10
+	ADDQ $-64, SI
+	CMPQ SI, $64
 	JGE loop2
 done2:
-	CMPQ BX, $16
+	// One vector at a time.
+	CMPQ SI, $16
 	JLT done4
 loop4:
-	VMOVDQU16 0(R10), Y0
+	VMOVDQU16 0(R9), Y0
 	VPERMW Z0, Z29, Z0
-	VMOVUPS 1024(AX), Z1
+	VMOVUPS 0(R10), Z1
 	VSUBPS Z1, Z0, Z0
-	VMOVDQU16 0(R9), Y1
+	VMOVDQU16 0(R8), Y1
 	VPERMW Z1, Z29, Z1
 	VMULPS Z0, Z1, Z1
 	VPADDD Z31, Z1, Z0
@@ -7777,26 +5640,27 @@ loop4:
 	VANDPS Z30, Z1, Z1
 	VPADDD Z1, Z0, Z0
 	VPERMW Z0, Z28, Z0
-	VMOVDQU16 Y0, 0(R8)
+	VMOVDQU16 Y0, 0(DI)
+	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $32, R9
-	ADDQ $32, R10
-	ADDQ $64, AX
-	ADDQ $-16, BX
-	CMPQ BX, $16
+	ADDQ $64, R10
+	ADDQ $-16, SI
+	CMPQ SI, $16
 	JGE loop4
 done4:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done5
 loop5:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL SI, R14, R14
 	KMOVW R14, K1
-	VMOVDQU16.Z 0(R9), K1, Y0
+	VMOVDQU16.Z 0(R8), K1, Y0
 	VPERMW Z0, Z29, Z0
-	VMOVDQU16.Z 0(R10), K1, Y1
+	VMOVDQU16.Z 0(R9), K1, Y1
 	VPERMW Z1, Z29, Z1
-	VMOVUPS.Z 1024(AX), K1, Z2
+	VMOVUPS.Z 0(R10), K1, Z2
 	VSUBPS Z2, Z1, Z1
 	VMULPS Z1, Z0, Z0
 	VPADDD Z31, Z0, Z1
@@ -7804,269 +5668,279 @@ loop5:
 	VANDPS Z30, Z0, Z0
 	VPADDD Z0, Z1, Z1
 	VPERMW Z1, Z28, Z1
-	VMOVDQU16 Y1, K1, 0(R8)
+	VMOVDQU16 Y1, K1, 0(DI)
+	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $32, R9
-	ADDQ $32, R10
-	ADDQ $64, AX
-	ADDQ $-16, BX
+	ADDQ $64, R10
+	ADDQ $-16, SI
 done5:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $-1, R11
-	CMPQ R11, $1
+	ADDQ AX, BX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxGradientLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512SoftmaxGradientLongRowsF16(SB), NOSPLIT, $0-105
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $1, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	CMPQ R11, $1
+// func avx512SoftmaxBackwardLongRowsF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
+TEXT ·avx512SoftmaxBackwardLongRowsF16(SB), NOSPLIT, $0-121
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $1, AX
+	MOVQ lines+96(FP), DX
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done1
 loop1:
-	VBROADCASTSS 1024(AX), Z0
+	MOVQ dot_base+72(FP), SI
+	ADDQ CX, SI
+	VBROADCASTSS 0(SI), Z0
 	VMOVAPS Z0, Z31
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
+	MOVQ length+104(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
 	MOVQ DI, R10
-	MOVQ R8, R12
-	NEGQ R12
-	SHRQ $1, R12
-	ANDQ $15, R12
-	CMPQ R12, $1
+	NEGQ R10
+	SHRQ $1, R10
+	ANDQ $15, R10
+	CMPQ R10, $1
 	JLT skip2
+	// The elements before the output's first aligned vector.
 	MOVL $-1, R14
-	BZHIL R12, R14, R14
+	BZHIL R10, R14, R14
 	KMOVW R14, K1
-	VCVTPH2PS.Z 0(R9), K1, Z0
-	VCVTPH2PS.Z 0(R10), K1, Z1
+	VCVTPH2PS.Z 0(R8), K1, Z0
+	VCVTPH2PS.Z 0(R9), K1, Z1
 	VSUBPS Z31, Z1, Z1
 	VMULPS Z1, Z0, Z0
 	VCVTPS2PH $0, Z0, Y0
-	VMOVDQU16 Y0, K1, 0(R8)
-	SUBQ R12, BX
-	SHLQ $1, R12
-	ADDQ R12, R8
-	ADDQ R12, R9
-	ADDQ R12, R10
+	VMOVDQU16 Y0, K1, 0(DI)
+	SUBQ R10, SI
+	SHLQ $1, R10
+	ADDQ R10, DI
+	ADDQ R10, R8
+	ADDQ R10, R9
 skip2:
-	CMPQ BX, $64
+	// 4 vectors at a time, interleaved.
+	CMPQ SI, $64
 	JLT done3
 loop3:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip4
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
+	PREFETCHT1 8256(DI)
 	PREFETCHT1 8256(R8)
 	PREFETCHT1 8256(R9)
-	PREFETCHT1 8256(R10)
 skip4:
-	VCVTPH2PS 0(R10), Z0
+	VCVTPH2PS 0(R9), Z0
 	VSUBPS Z31, Z0, Z0
-	VCVTPH2PS 32(R10), Z1
+	VCVTPH2PS 32(R9), Z1
 	VSUBPS Z31, Z1, Z1
-	VCVTPH2PS 0(R9), Z2
+	VCVTPH2PS 0(R8), Z2
 	VMULPS Z0, Z2, Z2
-	VCVTPH2PS 32(R9), Z0
+	VCVTPH2PS 32(R8), Z0
 	VMULPS Z1, Z0, Z0
-	VCVTPH2PS 64(R10), Z1
+	VCVTPH2PS 64(R9), Z1
 	VSUBPS Z31, Z1, Z1
-	VCVTPH2PS 96(R10), Z3
+	VCVTPH2PS 96(R9), Z3
 	VSUBPS Z31, Z3, Z3
 	VCVTPS2PH $0, Z2, Y2
-	VMOVDQU16 Y2, 0(R8)
+	VMOVDQU16 Y2, 0(DI)
 	VCVTPS2PH $0, Z0, Y0
-	VMOVDQU16 Y0, 32(R8)
-	VCVTPH2PS 64(R9), Z0
+	VMOVDQU16 Y0, 32(DI)
+	VCVTPH2PS 64(R8), Z0
 	VMULPS Z1, Z0, Z0
-	VCVTPH2PS 96(R9), Z1
+	VCVTPH2PS 96(R8), Z1
 	VMULPS Z3, Z1, Z1
 	VCVTPS2PH $0, Z0, Y0
-	VMOVDQU16 Y0, 64(R8)
+	VMOVDQU16 Y0, 64(DI)
 	VCVTPS2PH $0, Z1, Y1
-	VMOVDQU16 Y1, 96(R8)
+	VMOVDQU16 Y1, 96(DI)
+	ADDQ $128, DI
 	ADDQ $128, R8
 	ADDQ $128, R9
-	ADDQ $128, R10
-	ADDQ $-64, BX
-	CMPQ BX, $64
+	ADDQ $-64, SI
+	CMPQ SI, $64
 	JGE loop3
 done3:
-	CMPQ BX, $16
+	// One vector at a time.
+	CMPQ SI, $16
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip6
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip6:
-	VCVTPH2PS 0(R10), Z0
+	VCVTPH2PS 0(R9), Z0
 	VSUBPS Z31, Z0, Z0
-	VCVTPH2PS 0(R9), Z1
+	VCVTPH2PS 0(R8), Z1
 	VMULPS Z0, Z1, Z1
 	VCVTPS2PH $0, Z1, Y1
-	VMOVDQU16 Y1, 0(R8)
+	VMOVDQU16 Y1, 0(DI)
+	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $32, R9
-	ADDQ $32, R10
-	ADDQ $-16, BX
-	CMPQ BX, $16
+	ADDQ $-16, SI
+	CMPQ SI, $16
 	JGE loop5
 done5:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done7
 loop7:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip8
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip8:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL SI, R14, R14
 	KMOVW R14, K1
-	VCVTPH2PS.Z 0(R9), K1, Z0
-	VCVTPH2PS.Z 0(R10), K1, Z1
+	VCVTPH2PS.Z 0(R8), K1, Z0
+	VCVTPH2PS.Z 0(R9), K1, Z1
 	VSUBPS Z31, Z1, Z1
 	VMULPS Z1, Z0, Z0
 	VCVTPS2PH $0, Z0, Y0
-	VMOVDQU16 Y0, K1, 0(R8)
+	VMOVDQU16 Y0, K1, 0(DI)
+	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $32, R9
-	ADDQ $32, R10
-	ADDQ $-16, BX
+	ADDQ $-16, SI
 done7:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $4, AX
-	ADDQ $-1, R11
-	CMPQ R11, $1
+	ADDQ AX, BX
+	ADDQ $4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxGradientShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512SoftmaxGradientShortRowsF16(SB), NOSPLIT, $0-105
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $1, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	MOVQ CX, R12
-	ADDQ CX, R12
-	MOVQ R12, R13
-	ADDQ CX, R13
-	CMPB large+104(FP), $0
+// func avx512SoftmaxBackwardShortRowsF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
+TEXT ·avx512SoftmaxBackwardShortRowsF16(SB), NOSPLIT, $0-121
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $1, AX
+	MOVQ lines+96(FP), DX
+	MOVQ AX, SI
+	ADDQ AX, SI
+	MOVQ SI, DI
+	ADDQ AX, DI
+	CMPB large+120(FP), $0
 	JNE skip1
-	CMPQ R11, $4
+	// 4 rows at a time.
+	CMPQ DX, $4
 	JLT done2
 loop2:
-	VBROADCASTSS 1024(AX), Z0
+	MOVQ dot_base+72(FP), R8
+	ADDQ CX, R8
+	VBROADCASTSS 0(R8), Z0
 	VMOVAPS Z0, Z31
-	VBROADCASTSS 1028(AX), Z0
+	VBROADCASTSS 4(R8), Z0
 	VMOVAPS Z0, Z30
-	VBROADCASTSS 1032(AX), Z0
+	VBROADCASTSS 8(R8), Z0
 	VMOVAPS Z0, Z29
-	VBROADCASTSS 1036(AX), Z0
+	VBROADCASTSS 12(R8), Z0
 	VMOVAPS Z0, Z28
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $16
+	MOVQ length+104(FP), R8
+	MOVQ dx_base+0(FP), R9
+	MOVQ y_base+24(FP), R10
+	MOVQ dy_base+48(FP), R11
+	ADDQ BX, R9
+	ADDQ BX, R10
+	ADDQ BX, R11
+	// One vector at a time.
+	CMPQ R8, $16
 	JLT done3
 loop3:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip4
-	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
 	PREFETCHT1 8192(R10)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(R9)(CX*1)
-	PREFETCHT1 8192(R10)(CX*1)
-	PREFETCHT1 8192(R8)(R12*1)
-	PREFETCHT1 8192(R9)(R12*1)
-	PREFETCHT1 8192(R10)(R12*1)
-	PREFETCHT1 8192(R8)(R13*1)
-	PREFETCHT1 8192(R9)(R13*1)
-	PREFETCHT1 8192(R10)(R13*1)
+	PREFETCHT1 8192(R11)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R10)(AX*1)
+	PREFETCHT1 8192(R11)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R10)(SI*1)
+	PREFETCHT1 8192(R11)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
+	PREFETCHT1 8192(R10)(DI*1)
+	PREFETCHT1 8192(R11)(DI*1)
 skip4:
-	VCVTPH2PS 0(R10), Z0
+	VCVTPH2PS 0(R11), Z0
 	VSUBPS Z31, Z0, Z0
-	VCVTPH2PS 0(R10)(CX*1), Z1
+	VCVTPH2PS 0(R11)(AX*1), Z1
 	VSUBPS Z30, Z1, Z1
-	VCVTPH2PS 0(R9), Z2
+	VCVTPH2PS 0(R10), Z2
 	VMULPS Z0, Z2, Z2
-	VCVTPH2PS 0(R9)(CX*1), Z0
+	VCVTPH2PS 0(R10)(AX*1), Z0
 	VMULPS Z1, Z0, Z0
-	VCVTPH2PS 0(R10)(R12*1), Z1
+	VCVTPH2PS 0(R11)(SI*1), Z1
 	VSUBPS Z29, Z1, Z1
-	VCVTPH2PS 0(R10)(R13*1), Z3
+	VCVTPH2PS 0(R11)(DI*1), Z3
 	VSUBPS Z28, Z3, Z3
 	VCVTPS2PH $0, Z2, Y2
-	VMOVDQU16 Y2, 0(R8)
+	VMOVDQU16 Y2, 0(R9)
 	VCVTPS2PH $0, Z0, Y0
-	VMOVDQU16 Y0, 0(R8)(CX*1)
-	VCVTPH2PS 0(R9)(R12*1), Z0
+	VMOVDQU16 Y0, 0(R9)(AX*1)
+	VCVTPH2PS 0(R10)(SI*1), Z0
 	VMULPS Z1, Z0, Z0
-	VCVTPH2PS 0(R9)(R13*1), Z1
+	VCVTPH2PS 0(R10)(DI*1), Z1
 	VMULPS Z3, Z1, Z1
 	VCVTPS2PH $0, Z0, Y0
-	VMOVDQU16 Y0, 0(R8)(R12*1)
+	VMOVDQU16 Y0, 0(R9)(SI*1)
 	VCVTPS2PH $0, Z1, Y1
-	VMOVDQU16 Y1, 0(R8)(R13*1)
-	ADDQ $32, R8
+	VMOVDQU16 Y1, 0(R9)(DI*1)
 	ADDQ $32, R9
 	ADDQ $32, R10
-	ADDQ $-16, BX
-	CMPQ BX, $16
+	ADDQ $32, R11
+	ADDQ $-16, R8
+	CMPQ R8, $16
 	JGE loop3
 done3:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip6
-	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
 	PREFETCHT1 8192(R10)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(R9)(CX*1)
-	PREFETCHT1 8192(R10)(CX*1)
-	PREFETCHT1 8192(R8)(R12*1)
-	PREFETCHT1 8192(R9)(R12*1)
-	PREFETCHT1 8192(R10)(R12*1)
-	PREFETCHT1 8192(R8)(R13*1)
-	PREFETCHT1 8192(R9)(R13*1)
-	PREFETCHT1 8192(R10)(R13*1)
+	PREFETCHT1 8192(R11)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R10)(AX*1)
+	PREFETCHT1 8192(R11)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R10)(SI*1)
+	PREFETCHT1 8192(R11)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
+	PREFETCHT1 8192(R10)(DI*1)
+	PREFETCHT1 8192(R11)(DI*1)
 skip6:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL R8, R14, R14
 	KMOVW R14, K1
-	VCVTPH2PS.Z 0(R9), K1, Z0
-	VCVTPH2PS.Z 0(R9)(CX*1), K1, Z1
-	VCVTPH2PS.Z 0(R10), K1, Z2
-	VCVTPH2PS.Z 0(R10)(CX*1), K1, Z3
-	VCVTPH2PS.Z 0(R9)(R12*1), K1, Z4
-	VCVTPH2PS.Z 0(R9)(R13*1), K1, Z5
-	VCVTPH2PS.Z 0(R10)(R12*1), K1, Z6
-	VCVTPH2PS.Z 0(R10)(R13*1), K1, Z7
+	VCVTPH2PS.Z 0(R10), K1, Z0
+	VCVTPH2PS.Z 0(R10)(AX*1), K1, Z1
+	VCVTPH2PS.Z 0(R11), K1, Z2
+	VCVTPH2PS.Z 0(R11)(AX*1), K1, Z3
+	VCVTPH2PS.Z 0(R10)(SI*1), K1, Z4
+	VCVTPH2PS.Z 0(R10)(DI*1), K1, Z5
+	VCVTPH2PS.Z 0(R11)(SI*1), K1, Z6
+	VCVTPH2PS.Z 0(R11)(DI*1), K1, Z7
 	VSUBPS Z31, Z2, Z2
 	VSUBPS Z30, Z3, Z3
 	VMULPS Z2, Z0, Z0
@@ -8074,243 +5948,253 @@ skip6:
 	VSUBPS Z29, Z6, Z6
 	VSUBPS Z28, Z7, Z7
 	VCVTPS2PH $0, Z0, Y0
-	VMOVDQU16 Y0, K1, 0(R8)
+	VMOVDQU16 Y0, K1, 0(R9)
 	VCVTPS2PH $0, Z1, Y1
-	VMOVDQU16 Y1, K1, 0(R8)(CX*1)
+	VMOVDQU16 Y1, K1, 0(R9)(AX*1)
 	VMULPS Z6, Z4, Z4
 	VMULPS Z7, Z5, Z5
 	VCVTPS2PH $0, Z4, Y4
-	VMOVDQU16 Y4, K1, 0(R8)(R12*1)
+	VMOVDQU16 Y4, K1, 0(R9)(SI*1)
 	VCVTPS2PH $0, Z5, Y5
-	VMOVDQU16 Y5, K1, 0(R8)(R13*1)
-	ADDQ $32, R8
+	VMOVDQU16 Y5, K1, 0(R9)(DI*1)
 	ADDQ $32, R9
 	ADDQ $32, R10
-	ADDQ $-16, BX
+	ADDQ $32, R11
+	ADDQ $-16, R8
 done5:
-	ADDQ R13, DX
-	ADDQ R13, SI
-	ADDQ R13, DI
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $16, AX
-	ADDQ $-4, R11
-	CMPQ R11, $4
+	ADDQ DI, BX
+	ADDQ AX, BX
+	ADDQ $16, CX
+	ADDQ $-4, DX
+	CMPQ DX, $4
 	JGE loop2
 done2:
 skip1:
-	CMPQ R11, $1
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done7
 loop7:
-	VBROADCASTSS 1024(AX), Z0
+	MOVQ dot_base+72(FP), R8
+	ADDQ CX, R8
+	VBROADCASTSS 0(R8), Z0
 	VMOVAPS Z0, Z31
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $16
+	MOVQ length+104(FP), R8
+	MOVQ dx_base+0(FP), R9
+	MOVQ y_base+24(FP), R10
+	MOVQ dy_base+48(FP), R11
+	ADDQ BX, R9
+	ADDQ BX, R10
+	ADDQ BX, R11
+	// One vector at a time.
+	CMPQ R8, $16
 	JLT done8
 loop8:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip9
-	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
 	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R11)
 skip9:
-	VCVTPH2PS 0(R10), Z0
+	VCVTPH2PS 0(R11), Z0
 	VSUBPS Z31, Z0, Z0
-	VCVTPH2PS 0(R9), Z1
+	VCVTPH2PS 0(R10), Z1
 	VMULPS Z0, Z1, Z1
 	VCVTPS2PH $0, Z1, Y1
-	VMOVDQU16 Y1, 0(R8)
-	ADDQ $32, R8
+	VMOVDQU16 Y1, 0(R9)
 	ADDQ $32, R9
 	ADDQ $32, R10
-	ADDQ $-16, BX
-	CMPQ BX, $16
+	ADDQ $32, R11
+	ADDQ $-16, R8
+	CMPQ R8, $16
 	JGE loop8
 done8:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done10
 loop10:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip11
-	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
 	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R11)
 skip11:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL R8, R14, R14
 	KMOVW R14, K1
-	VCVTPH2PS.Z 0(R9), K1, Z0
-	VCVTPH2PS.Z 0(R10), K1, Z1
+	VCVTPH2PS.Z 0(R10), K1, Z0
+	VCVTPH2PS.Z 0(R11), K1, Z1
 	VSUBPS Z31, Z1, Z1
 	VMULPS Z1, Z0, Z0
 	VCVTPS2PH $0, Z0, Y0
-	VMOVDQU16 Y0, K1, 0(R8)
-	ADDQ $32, R8
+	VMOVDQU16 Y0, K1, 0(R9)
 	ADDQ $32, R9
 	ADDQ $32, R10
-	ADDQ $-16, BX
+	ADDQ $32, R11
+	ADDQ $-16, R8
 done10:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $4, AX
-	ADDQ $-1, R11
-	CMPQ R11, $1
+	ADDQ AX, BX
+	ADDQ $4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop7
 done7:
 	VZEROUPPER
 	RET
 
-// func avx512SoftmaxGradientColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512SoftmaxGradientColumnsF16(SB), NOSPLIT, $0-105
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $1, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	MOVQ length+88(FP), R11
-	CMPQ R11, $1
+// func avx512SoftmaxBackwardColumnsF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
+TEXT ·avx512SoftmaxBackwardColumnsF16(SB), NOSPLIT, $0-121
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $1, AX
+	MOVQ lines+96(FP), DX
+	MOVQ length+104(FP), DX
+	// One row at a time, across all the columns.
+	CMPQ DX, $1
 	JLT done1
 loop1:
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	MOVQ lines+80(FP), BX
-	MOVQ stats+72(FP), AX
-	CMPQ BX, $64
+	MOVQ lines+96(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	MOVQ dot_base+72(FP), R10
+	// 4 vectors at a time, interleaved.
+	CMPQ SI, $64
 	JLT done2
 loop2:
-	CMPQ CX, $4096
+	CMPQ AX, $4096
 	JLT skip3
+	PREFETCHT1 256(DI)
 	PREFETCHT1 256(R8)
 	PREFETCHT1 256(R9)
-	PREFETCHT1 256(R10)
+	PREFETCHT1 320(DI)
 	PREFETCHT1 320(R8)
 	PREFETCHT1 320(R9)
-	PREFETCHT1 320(R10)
 skip3:
-	VCVTPH2PS 0(R10), Z0
-	VMOVUPS 1024(AX), Z1
+	VCVTPH2PS 0(R9), Z0
+	VMOVUPS 0(R10), Z1
 	VSUBPS Z1, Z0, Z0
-	VCVTPH2PS 32(R10), Z1
-	VMOVUPS 1088(AX), Z2
+	VCVTPH2PS 32(R9), Z1
+	VMOVUPS 64(R10), Z2
 	VSUBPS Z2, Z1, Z1
-	VCVTPH2PS 0(R9), Z2
+	VCVTPH2PS 0(R8), Z2
 	VMULPS Z0, Z2, Z2
-	VCVTPH2PS 32(R9), Z0
+	VCVTPH2PS 32(R8), Z0
 	VMULPS Z1, Z0, Z0
-	VCVTPH2PS 64(R10), Z1
-	VMOVUPS 1152(AX), Z3
+	VCVTPH2PS 64(R9), Z1
+	VMOVUPS 128(R10), Z3
 	VSUBPS Z3, Z1, Z1
-	VCVTPH2PS 96(R10), Z3
-	VMOVUPS 1216(AX), Z4
+	VCVTPH2PS 96(R9), Z3
+	VMOVUPS 192(R10), Z4
 	VSUBPS Z4, Z3, Z3
 	VCVTPS2PH $0, Z2, Y2
-	VMOVDQU16 Y2, 0(R8)
+	VMOVDQU16 Y2, 0(DI)
 	VCVTPS2PH $0, Z0, Y0
-	VMOVDQU16 Y0, 32(R8)
-	VCVTPH2PS 64(R9), Z0
+	VMOVDQU16 Y0, 32(DI)
+	VCVTPH2PS 64(R8), Z0
 	VMULPS Z1, Z0, Z0
-	VCVTPH2PS 96(R9), Z1
+	VCVTPH2PS 96(R8), Z1
 	VMULPS Z3, Z1, Z1
 	VCVTPS2PH $0, Z0, Y0
-	VMOVDQU16 Y0, 64(R8)
+	VMOVDQU16 Y0, 64(DI)
 	VCVTPS2PH $0, Z1, Y1
-	VMOVDQU16 Y1, 96(R8)
+	VMOVDQU16 Y1, 96(DI)
+	ADDQ $128, DI
 	ADDQ $128, R8
 	ADDQ $128, R9
-	ADDQ $128, R10
-	ADDQ $256, AX
-	ADDQ $-64, BX
-	CMPQ BX, $64
+	ADDQ $256, R10
+	ADDQ $-64, SI
+	CMPQ SI, $64
 	JGE loop2
 done2:
-	CMPQ BX, $16
+	// One vector at a time.
+	CMPQ SI, $16
 	JLT done4
 loop4:
-	VCVTPH2PS 0(R10), Z0
-	VMOVUPS 1024(AX), Z1
+	VCVTPH2PS 0(R9), Z0
+	VMOVUPS 0(R10), Z1
 	VSUBPS Z1, Z0, Z0
-	VCVTPH2PS 0(R9), Z1
+	VCVTPH2PS 0(R8), Z1
 	VMULPS Z0, Z1, Z1
 	VCVTPS2PH $0, Z1, Y1
-	VMOVDQU16 Y1, 0(R8)
+	VMOVDQU16 Y1, 0(DI)
+	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $32, R9
-	ADDQ $32, R10
-	ADDQ $64, AX
-	ADDQ $-16, BX
-	CMPQ BX, $16
+	ADDQ $64, R10
+	ADDQ $-16, SI
+	CMPQ SI, $16
 	JGE loop4
 done4:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done5
 loop5:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL SI, R14, R14
 	KMOVW R14, K1
-	VCVTPH2PS.Z 0(R9), K1, Z0
-	VCVTPH2PS.Z 0(R10), K1, Z1
-	VMOVUPS.Z 1024(AX), K1, Z2
+	VCVTPH2PS.Z 0(R8), K1, Z0
+	VCVTPH2PS.Z 0(R9), K1, Z1
+	VMOVUPS.Z 0(R10), K1, Z2
 	VSUBPS Z2, Z1, Z1
 	VMULPS Z1, Z0, Z0
 	VCVTPS2PH $0, Z0, Y0
-	VMOVDQU16 Y0, K1, 0(R8)
+	VMOVDQU16 Y0, K1, 0(DI)
+	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $32, R9
-	ADDQ $32, R10
-	ADDQ $64, AX
-	ADDQ $-16, BX
+	ADDQ $64, R10
+	ADDQ $-16, SI
 done5:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $-1, R11
-	CMPQ R11, $1
+	ADDQ AX, BX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512LogSoftmaxWeightsLongRowsF32(SB), NOSPLIT, $0-105
+// func avx512LogSoftmaxSumLongRowsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
+TEXT ·avx512LogSoftmaxSumLongRowsF32(SB), NOSPLIT, $0-145
 	VXORPS X31, X31, X31
 	VBROADCASTSS pool<>+16(SB), Z30
 	VBROADCASTSS pool<>+20(SB), Z29
-	VMOVUPS pool<>+704(SB), Z28
-	VMOVUPS pool<>+768(SB), Z27
+	VMOVUPS pool<>+640(SB), Z28
+	VMOVUPS pool<>+704(SB), Z27
 	VBROADCASTSS pool<>+192(SB), Z26
 	VBROADCASTSS pool<>+196(SB), Z25
 	VBROADCASTSS pool<>+200(SB), Z24
-	VBROADCASTSS pool<>+832(SB), Z23
+	VBROADCASTSS pool<>+768(SB), Z23
 	VBROADCASTSS pool<>+460(SB), Z22
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $1
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+136(FP), AX
+	SHLQ $2, AX
+	MOVQ lines+120(FP), DX
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done1
 loop1:
-	VBROADCASTSS 0(AX), Z0
+	MOVQ rowMax_base+48(FP), SI
+	ADDQ CX, SI
+	VBROADCASTSS 0(SI), Z0
 	VMOVAPS Z0, Z21
 	VMOVAPS Z31, Z20
 	VMOVAPS Z31, Z19
 	VMOVAPS Z31, Z18
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $128
+	MOVQ length+128(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// 8 vectors at a time, interleaved.
+	CMPQ SI, $128
 	JLT done2
 loop2:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip3
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
@@ -8329,7 +6213,7 @@ loop2:
 	PREFETCHT1 8640(DI)
 	PREFETCHT1 8640(R8)
 skip3:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JNE skip4
 	PREFETCHT0 8192(R8)
 	PREFETCHT0 8256(R8)
@@ -8516,19 +6400,20 @@ skip4:
 	VMOVAPS Z9, Z18
 	ADDQ $512, DI
 	ADDQ $512, R8
-	ADDQ $-128, BX
-	CMPQ BX, $128
+	ADDQ $-128, SI
+	CMPQ SI, $128
 	JGE loop2
 done2:
-	CMPQ BX, $16
+	// One vector at a time.
+	CMPQ SI, $16
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip6
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 skip6:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JNE skip7
 	PREFETCHT0 8192(R8)
 skip7:
@@ -8561,24 +6446,25 @@ skip7:
 	VMOVAPS Z2, Z18
 	ADDQ $64, DI
 	ADDQ $64, R8
-	ADDQ $-16, BX
-	CMPQ BX, $16
+	ADDQ $-16, SI
+	CMPQ SI, $16
 	JGE loop5
 done5:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done8
 loop8:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip9
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 skip9:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JNE skip10
 	PREFETCHT0 8192(R8)
 skip10:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL SI, R14, R14
 	KMOVW R14, K1
 	VMOVUPS.Z 0(R8), K1, Z0
 	VSUBPS Z21, Z0, Z0
@@ -8611,8 +6497,12 @@ skip10:
 	VMOVAPS Z2, Z18
 	ADDQ $64, DI
 	ADDQ $64, R8
-	ADDQ $-16, BX
+	ADDQ $-16, SI
 done8:
+	MOVQ sum_base+72(FP), SI
+	MOVQ ties_base+96(FP), DI
+	ADDQ CX, SI
+	ADDQ CX, DI
 	VSHUFF32X4 $0x4e, Z18, Z18, Z0
 	VADDPS Z19, Z20, Z1
 	VADDPS Z0, Z18, Z0
@@ -8629,92 +6519,96 @@ done8:
 	VADDPS Z2, Z1, Z1
 	VADDPS Z3, Z0, Z0
 	VPERMILPS $0x4e, Z1, Z2
-	VMOVSS X0, 2048(AX)
+	VMOVSS X0, 0(DI)
 	VADDPS Z2, Z1, Z1
 	VPERMILPS $0xb1, Z1, Z0
 	VADDPS Z0, Z1, Z1
-	VMOVSS X1, 1024(AX)
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $4, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
+	VMOVSS X1, 0(SI)
+	ADDQ AX, BX
+	ADDQ $4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxWeightsShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512LogSoftmaxWeightsShortRowsF32(SB), NOSPLIT, $0-105
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	MOVQ CX, R10
-	ADDQ CX, R10
-	MOVQ R10, R11
-	ADDQ CX, R11
-	CMPQ R9, $4
+// func avx512LogSoftmaxSumShortRowsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
+TEXT ·avx512LogSoftmaxSumShortRowsF32(SB), NOSPLIT, $0-145
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+136(FP), AX
+	SHLQ $2, AX
+	MOVQ lines+120(FP), DX
+	MOVQ AX, SI
+	ADDQ AX, SI
+	MOVQ SI, DI
+	ADDQ AX, DI
+	// 4 rows at a time.
+	CMPQ DX, $4
 	JLT done1
 loop1:
-	VBROADCASTSS 0(AX), Z0
+	MOVQ rowMax_base+48(FP), R8
+	ADDQ CX, R8
+	VBROADCASTSS 0(R8), Z0
 	VMOVAPS Z0, Z31
 	VXORPS X0, X0, X0
 	VMOVAPS Z0, Z30
 	VMOVAPS Z0, Z29
 	VMOVAPS Z0, Z28
-	VBROADCASTSS 4(AX), Z0
+	VBROADCASTSS 4(R8), Z0
 	VMOVAPS Z0, Z27
 	VXORPS X0, X0, X0
 	VMOVAPS Z0, Z26
 	VMOVAPS Z0, Z25
 	VMOVAPS Z0, Z24
-	VBROADCASTSS 8(AX), Z0
+	VBROADCASTSS 8(R8), Z0
 	VMOVAPS Z0, Z23
 	VXORPS X0, X0, X0
 	VMOVAPS Z0, Z22
 	VMOVAPS Z0, Z21
 	VMOVAPS Z0, Z20
-	VBROADCASTSS 12(AX), Z0
+	VBROADCASTSS 12(R8), Z0
 	VMOVAPS Z0, Z19
 	VXORPS X0, X0, X0
 	VMOVAPS Z0, Z18
 	VMOVAPS Z0, Z17
 	VMOVAPS Z0, Z16
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $16
+	MOVQ length+128(FP), R8
+	MOVQ dst_base+0(FP), R9
+	MOVQ x_base+24(FP), R10
+	ADDQ BX, R9
+	ADDQ BX, R10
+	// One vector at a time.
+	CMPQ R8, $16
 	JLT done2
 loop2:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip3
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-	PREFETCHT1 8192(DI)(CX*1)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(DI)(R10*1)
-	PREFETCHT1 8192(R8)(R10*1)
-	PREFETCHT1 8192(DI)(R11*1)
-	PREFETCHT1 8192(R8)(R11*1)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R10)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R10)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
+	PREFETCHT1 8192(R10)(DI*1)
 skip3:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JNE skip4
-	PREFETCHT0 8192(R8)
-	PREFETCHT0 8192(R8)(CX*1)
-	PREFETCHT0 8192(R8)(R10*1)
-	PREFETCHT0 8192(R8)(R11*1)
+	PREFETCHT0 8192(R10)
+	PREFETCHT0 8192(R10)(AX*1)
+	PREFETCHT0 8192(R10)(SI*1)
+	PREFETCHT0 8192(R10)(DI*1)
 skip4:
-	VMOVUPS 0(R8), Z0
+	VMOVUPS 0(R10), Z0
 	VSUBPS Z31, Z0, Z0
 	VBROADCASTSS pool<>+16(SB), Z1
 	VBROADCASTSS pool<>+20(SB), Z2
 	VMOVAPS Z2, Z3
 	VFMADD231PS Z1, Z0, Z3
-	VMOVUPS pool<>+704(SB), Z4
-	VMOVUPS pool<>+768(SB), Z5
+	VMOVUPS pool<>+640(SB), Z4
+	VMOVUPS pool<>+704(SB), Z5
 	VMOVAPS Z3, Z6
 	VPERMI2PS Z5, Z4, Z6
 	VXORPS X7, X7, X7
@@ -8722,7 +6616,7 @@ skip4:
 	VSUBPS Z2, Z3, Z3
 	VBROADCASTSS pool<>+460(SB), Z8
 	VMOVAPS.Z Z8, K1, Z9
-	VMOVUPS 0(R8)(CX*1), Z10
+	VMOVUPS 0(R10)(AX*1), Z10
 	VSUBPS Z27, Z10, Z10
 	VBROADCASTSS pool<>+192(SB), Z11
 	VMOVAPS Z0, Z12
@@ -8741,11 +6635,11 @@ skip4:
 	VCMPPS $0, Z7, Z10, K2
 	VSCALEFPS Z3, Z6, Z6
 	VMOVAPS.Z Z8, K2, Z3
-	VMOVUPS 0(R8)(R10*1), Z12
+	VMOVUPS 0(R10)(SI*1), Z12
 	VSUBPS Z23, Z12, Z12
 	VMOVAPS Z10, Z8
 	VFMADD231PS Z11, Z13, Z8
-	VBROADCASTSS pool<>+832(SB), Z11
+	VBROADCASTSS pool<>+768(SB), Z11
 	VCMPPS $17, Z11, Z0, K3
 	VXORPS Z6, Z6, K3, Z6
 	VBROADCASTSS pool<>+16(SB), Z0
@@ -8763,9 +6657,9 @@ skip4:
 	VSUBPS Z2, Z11, Z11
 	VBROADCASTSS pool<>+460(SB), Z8
 	VMOVAPS.Z Z8, K1, Z13
-	VMOVUPS 0(R8)(R11*1), Z8
+	VMOVUPS 0(R10)(DI*1), Z8
 	VSUBPS Z19, Z8, Z8
-	VBROADCASTSS pool<>+832(SB), Z7
+	VBROADCASTSS pool<>+768(SB), Z7
 	VCMPPS $17, Z7, Z10, K3
 	VBROADCASTSS pool<>+192(SB), Z10
 	VMOVAPS Z12, Z7
@@ -8789,7 +6683,7 @@ skip4:
 	VMOVAPS.Z Z4, K2, Z4
 	VBROADCASTSS pool<>+192(SB), Z5
 	VFMADD213PS Z8, Z10, Z5
-	VBROADCASTSS pool<>+832(SB), Z7
+	VBROADCASTSS pool<>+768(SB), Z7
 	VCMPPS $17, Z7, Z12, K3
 	VXORPS Z0, Z0, K3, Z0
 	VFMADD213PS Z15, Z5, Z14
@@ -8832,47 +6726,48 @@ skip4:
 	VMOVAPS Z0, Z18
 	VADDPS Z4, Z16, Z4
 	VMOVAPS Z4, Z16
-	ADDQ $64, DI
-	ADDQ $64, R8
-	ADDQ $-16, BX
-	CMPQ BX, $16
+	ADDQ $64, R9
+	ADDQ $64, R10
+	ADDQ $-16, R8
+	CMPQ R8, $16
 	JGE loop2
 done2:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip6
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-	PREFETCHT1 8192(DI)(CX*1)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(DI)(R10*1)
-	PREFETCHT1 8192(R8)(R10*1)
-	PREFETCHT1 8192(DI)(R11*1)
-	PREFETCHT1 8192(R8)(R11*1)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R10)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R10)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
+	PREFETCHT1 8192(R10)(DI*1)
 skip6:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JNE skip7
-	PREFETCHT0 8192(R8)
-	PREFETCHT0 8192(R8)(CX*1)
-	PREFETCHT0 8192(R8)(R10*1)
-	PREFETCHT0 8192(R8)(R11*1)
+	PREFETCHT0 8192(R10)
+	PREFETCHT0 8192(R10)(AX*1)
+	PREFETCHT0 8192(R10)(SI*1)
+	PREFETCHT0 8192(R10)(DI*1)
 skip7:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL R8, R14, R14
 	KMOVW R14, K1
-	VMOVUPS.Z 0(R8), K1, Z0
+	VMOVUPS.Z 0(R10), K1, Z0
 	VSUBPS Z31, Z0, Z0
 	VBROADCASTSS pool<>+16(SB), Z1
 	VBROADCASTSS pool<>+20(SB), Z2
 	VMOVAPS Z2, Z3
 	VFMADD231PS Z1, Z0, Z3
-	VMOVUPS pool<>+704(SB), Z4
-	VMOVUPS pool<>+768(SB), Z5
+	VMOVUPS pool<>+640(SB), Z4
+	VMOVUPS pool<>+704(SB), Z5
 	VMOVAPS Z3, Z6
 	VPERMI2PS Z5, Z4, Z6
-	VMOVUPS.Z 0(R8)(CX*1), K1, Z7
+	VMOVUPS.Z 0(R10)(AX*1), K1, Z7
 	VSUBPS Z2, Z3, Z3
 	VXORPS X8, X8, X8
 	VCMPPS $0, Z8, Z0, K2
@@ -8893,13 +6788,13 @@ skip7:
 	VFMADD213PS Z6, Z12, Z6
 	VMOVAPS Z13, Z1
 	VPERMI2PS Z5, Z4, Z1
-	VMOVUPS.Z 0(R8)(R10*1), K1, Z12
+	VMOVUPS.Z 0(R10)(SI*1), K1, Z12
 	VSCALEFPS Z3, Z6, Z6
 	VSUBPS Z2, Z13, Z13
 	VCMPPS $0, Z8, Z7, K3
 	VMOVAPS.Z Z9, K3, Z3
 	VSUBPS Z23, Z12, Z12
-	VBROADCASTSS pool<>+832(SB), Z9
+	VBROADCASTSS pool<>+768(SB), Z9
 	VCMPPS $17, Z9, Z0, K4
 	VMOVAPS Z7, Z0
 	VFMADD231PS Z11, Z13, Z0
@@ -8916,14 +6811,14 @@ skip7:
 	VFMADD213PS Z1, Z0, Z1
 	VMOVAPS Z9, Z0
 	VPERMI2PS Z5, Z4, Z0
-	VMOVUPS.Z 0(R8)(R11*1), K1, Z11
+	VMOVUPS.Z 0(R10)(DI*1), K1, Z11
 	VSCALEFPS Z13, Z1, Z1
 	VSUBPS Z2, Z9, Z9
 	VCMPPS $0, Z8, Z12, K2
 	VBROADCASTSS pool<>+460(SB), Z13
 	VMOVAPS.Z Z13, K2, Z8
 	VSUBPS Z19, Z11, Z11
-	VBROADCASTSS pool<>+832(SB), Z13
+	VBROADCASTSS pool<>+768(SB), Z13
 	VCMPPS $17, Z13, Z7, K4
 	VBROADCASTSS pool<>+192(SB), Z7
 	VMOVAPS Z12, Z13
@@ -8947,7 +6842,7 @@ skip7:
 	VCMPPS $0, Z4, Z11, K3
 	VBROADCASTSS pool<>+460(SB), Z4
 	VMOVAPS.Z Z4, K3, Z4
-	VBROADCASTSS pool<>+832(SB), Z5
+	VBROADCASTSS pool<>+768(SB), Z5
 	VCMPPS $17, Z5, Z12, K4
 	VBROADCASTSS pool<>+192(SB), Z9
 	VFMADD213PS Z11, Z7, Z9
@@ -8995,10 +6890,14 @@ skip7:
 	VMOVAPS Z0, Z18
 	VADDPS Z4, Z16, Z4
 	VMOVAPS Z4, Z16
-	ADDQ $64, DI
-	ADDQ $64, R8
-	ADDQ $-16, BX
+	ADDQ $64, R9
+	ADDQ $64, R10
+	ADDQ $-16, R8
 done5:
+	MOVQ sum_base+72(FP), R8
+	MOVQ ties_base+96(FP), R9
+	ADDQ CX, R8
+	ADDQ CX, R9
 	VADDPS Z29, Z30, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VSHUFF32X4 $0x4e, Z28, Z28, Z1
@@ -9027,7 +6926,7 @@ done5:
 	VADDPS Z7, Z5, Z5
 	VADDPS Z21, Z22, Z3
 	VPERMILPS $0xb1, Z0, Z4
-	VMOVSS X1, 2048(AX)
+	VMOVSS X1, 0(R9)
 	VSHUFF32X4 $0xb1, Z2, Z2, Z1
 	VPERMILPS $0x4e, Z5, Z6
 	VCMPPS $0, Z3, Z3, K1
@@ -9037,7 +6936,7 @@ done5:
 	VADDPS Z6, Z5, Z5
 	VBLENDMPS Z3, Z22, K1, Z3
 	VADDPS Z7, Z20, Z7
-	VMOVSS X0, 1024(AX)
+	VMOVSS X0, 0(R8)
 	VPERMILPS $0x4e, Z2, Z0
 	VPERMILPS $0xb1, Z5, Z1
 	VSHUFF32X4 $0x4e, Z3, Z3, Z4
@@ -9047,7 +6946,7 @@ done5:
 	VADDPS Z4, Z3, Z3
 	VADDPS Z6, Z7, Z7
 	VPERMILPS $0xb1, Z2, Z0
-	VMOVSS X5, 2052(AX)
+	VMOVSS X5, 4(R9)
 	VSHUFF32X4 $0xb1, Z3, Z3, Z1
 	VPERMILPS $0x4e, Z7, Z4
 	VADDPS Z17, Z18, Z5
@@ -9056,7 +6955,7 @@ done5:
 	VADDPS Z4, Z7, Z7
 	VCMPPS $0, Z5, Z5, K1
 	VSHUFF32X4 $0x4e, Z16, Z16, Z0
-	VMOVSS X2, 1028(AX)
+	VMOVSS X2, 4(R8)
 	VPERMILPS $0x4e, Z3, Z1
 	VPERMILPS $0xb1, Z7, Z2
 	VBLENDMPS Z5, Z18, K1, Z5
@@ -9066,13 +6965,13 @@ done5:
 	VSHUFF32X4 $0x4e, Z5, Z5, Z1
 	VSHUFF32X4 $0xb1, Z0, Z0, Z2
 	VPERMILPS $0xb1, Z3, Z4
-	VMOVSS X7, 2056(AX)
+	VMOVSS X7, 8(R9)
 	VADDPS Z1, Z5, Z5
 	VADDPS Z2, Z0, Z0
 	VADDPS Z4, Z3, Z3
 	VSHUFF32X4 $0xb1, Z5, Z5, Z1
 	VPERMILPS $0x4e, Z0, Z2
-	VMOVSS X3, 1032(AX)
+	VMOVSS X3, 8(R8)
 	VADDPS Z1, Z5, Z5
 	VADDPS Z2, Z0, Z0
 	VPERMILPS $0x4e, Z5, Z1
@@ -9080,43 +6979,47 @@ done5:
 	VADDPS Z1, Z5, Z5
 	VADDPS Z2, Z0, Z0
 	VPERMILPS $0xb1, Z5, Z1
-	VMOVSS X0, 2060(AX)
+	VMOVSS X0, 12(R9)
 	VADDPS Z1, Z5, Z5
-	VMOVSS X5, 1036(AX)
-	ADDQ R11, DX
-	ADDQ R11, SI
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $16, AX
-	ADDQ $-4, R9
-	CMPQ R9, $4
+	VMOVSS X5, 12(R8)
+	ADDQ DI, BX
+	ADDQ AX, BX
+	ADDQ $16, CX
+	ADDQ $-4, DX
+	CMPQ DX, $4
 	JGE loop1
 done1:
-	CMPQ R9, $1
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done8
 loop8:
-	VBROADCASTSS 0(AX), Z0
+	MOVQ rowMax_base+48(FP), R8
+	ADDQ CX, R8
+	VBROADCASTSS 0(R8), Z0
 	VMOVAPS Z0, Z31
 	VXORPS X0, X0, X0
 	VMOVAPS Z0, Z30
 	VMOVAPS Z0, Z29
 	VMOVAPS Z0, Z28
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $16
+	MOVQ length+128(FP), R8
+	MOVQ dst_base+0(FP), R9
+	MOVQ x_base+24(FP), R10
+	ADDQ BX, R9
+	ADDQ BX, R10
+	// One vector at a time.
+	CMPQ R8, $16
 	JLT done9
 loop9:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip10
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
 skip10:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JNE skip11
-	PREFETCHT0 8192(R8)
+	PREFETCHT0 8192(R10)
 skip11:
-	VMOVUPS 0(R8), Z0
+	VMOVUPS 0(R10), Z0
 	VSUBPS Z31, Z0, Z0
 	VBROADCASTSS pool<>+16(SB), Z1
 	VBROADCASTSS pool<>+20(SB), Z2
@@ -9125,8 +7028,8 @@ skip11:
 	VCMPPS $0, Z3, Z0, K1
 	VBROADCASTSS pool<>+460(SB), Z3
 	VMOVAPS.Z Z3, K1, Z3
-	VMOVUPS pool<>+704(SB), Z4
-	VMOVUPS pool<>+768(SB), Z5
+	VMOVUPS pool<>+640(SB), Z4
+	VMOVUPS pool<>+704(SB), Z5
 	VMOVAPS Z1, Z6
 	VPERMI2PS Z5, Z4, Z6
 	VSUBPS Z2, Z1, Z1
@@ -9138,7 +7041,7 @@ skip11:
 	VMULPS Z4, Z2, Z2
 	VFMADD213PS Z6, Z2, Z6
 	VSCALEFPS Z1, Z6, Z6
-	VBROADCASTSS pool<>+832(SB), Z1
+	VBROADCASTSS pool<>+768(SB), Z1
 	VCMPPS $17, Z1, Z0, K2
 	VXORPS Z6, Z6, K2, Z6
 	VXORPS Z6, Z6, K1, Z6
@@ -9150,28 +7053,29 @@ skip11:
 	VMOVAPS Z0, Z30
 	VADDPS Z3, Z28, Z3
 	VMOVAPS Z3, Z28
-	ADDQ $64, DI
-	ADDQ $64, R8
-	ADDQ $-16, BX
-	CMPQ BX, $16
+	ADDQ $64, R9
+	ADDQ $64, R10
+	ADDQ $-16, R8
+	CMPQ R8, $16
 	JGE loop9
 done9:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done12
 loop12:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip13
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
 skip13:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JNE skip14
-	PREFETCHT0 8192(R8)
+	PREFETCHT0 8192(R10)
 skip14:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL R8, R14, R14
 	KMOVW R14, K1
-	VMOVUPS.Z 0(R8), K1, Z0
+	VMOVUPS.Z 0(R10), K1, Z0
 	VSUBPS Z31, Z0, Z0
 	VBROADCASTSS pool<>+16(SB), Z1
 	VBROADCASTSS pool<>+20(SB), Z2
@@ -9180,8 +7084,8 @@ skip14:
 	VCMPPS $0, Z3, Z0, K2
 	VBROADCASTSS pool<>+460(SB), Z3
 	VMOVAPS.Z Z3, K2, Z3
-	VMOVUPS pool<>+704(SB), Z4
-	VMOVUPS pool<>+768(SB), Z5
+	VMOVUPS pool<>+640(SB), Z4
+	VMOVUPS pool<>+704(SB), Z5
 	VMOVAPS Z1, Z6
 	VPERMI2PS Z5, Z4, Z6
 	VMOVAPS.Z Z3, K1, Z3
@@ -9194,7 +7098,7 @@ skip14:
 	VMULPS Z4, Z2, Z2
 	VFMADD213PS Z6, Z2, Z6
 	VSCALEFPS Z1, Z6, Z6
-	VBROADCASTSS pool<>+832(SB), Z1
+	VBROADCASTSS pool<>+768(SB), Z1
 	VCMPPS $17, Z1, Z0, K3
 	VXORPS Z6, Z6, K3, Z6
 	VXORPS Z6, Z6, K2, Z6
@@ -9207,10 +7111,14 @@ skip14:
 	VMOVAPS Z0, Z30
 	VADDPS Z3, Z28, Z3
 	VMOVAPS Z3, Z28
-	ADDQ $64, DI
-	ADDQ $64, R8
-	ADDQ $-16, BX
+	ADDQ $64, R9
+	ADDQ $64, R10
+	ADDQ $-16, R8
 done12:
+	MOVQ sum_base+72(FP), R8
+	MOVQ ties_base+96(FP), R9
+	ADDQ CX, R8
+	ADDQ CX, R9
 	VSHUFF32X4 $0x4e, Z28, Z28, Z0
 	VADDPS Z29, Z30, Z1
 	VADDPS Z0, Z28, Z0
@@ -9227,63 +7135,67 @@ done12:
 	VADDPS Z2, Z1, Z1
 	VADDPS Z3, Z0, Z0
 	VPERMILPS $0x4e, Z1, Z2
-	VMOVSS X0, 2048(AX)
+	VMOVSS X0, 0(R9)
 	VADDPS Z2, Z1, Z1
 	VPERMILPS $0xb1, Z1, Z0
 	VADDPS Z0, Z1, Z1
-	VMOVSS X1, 1024(AX)
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $4, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
+	VMOVSS X1, 0(R8)
+	ADDQ AX, BX
+	ADDQ $4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop8
 done8:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxWeightsColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512LogSoftmaxWeightsColumnsF32(SB), NOSPLIT, $0-105
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $64
+// func avx512LogSoftmaxSumColumnsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
+TEXT ·avx512LogSoftmaxSumColumnsF32(SB), NOSPLIT, $0-145
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+136(FP), AX
+	SHLQ $2, AX
+	MOVQ lines+120(FP), DX
+	// 4 vectors at a time, interleaved.
+	CMPQ DX, $64
 	JLT done1
 loop1:
-	VMOVUPS 0(AX), Z0
+	MOVQ rowMax_base+48(FP), SI
+	ADDQ CX, SI
+	VMOVUPS 0(SI), Z0
 	VMOVAPS Z0, Z31
 	VXORPS X0, X0, X0
 	VMOVAPS Z0, Z30
 	VMOVAPS Z0, Z29
 	VMOVAPS Z0, Z28
-	VMOVUPS 64(AX), Z0
+	VMOVUPS 64(SI), Z0
 	VMOVAPS Z0, Z27
 	VXORPS X0, X0, X0
 	VMOVAPS Z0, Z26
 	VMOVAPS Z0, Z25
 	VMOVAPS Z0, Z24
-	VMOVUPS 128(AX), Z0
+	VMOVUPS 128(SI), Z0
 	VMOVAPS Z0, Z23
 	VXORPS X0, X0, X0
 	VMOVAPS Z0, Z22
 	VMOVAPS Z0, Z21
 	VMOVAPS Z0, Z20
-	VMOVUPS 192(AX), Z0
+	VMOVUPS 192(SI), Z0
 	VMOVAPS Z0, Z19
 	VXORPS X0, X0, X0
 	VMOVAPS Z0, Z18
 	VMOVAPS Z0, Z17
 	VMOVAPS Z0, Z16
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
+	MOVQ length+128(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done2
 loop2:
-	CMPQ CX, $4096
+	CMPQ AX, $4096
 	JLT skip3
 	PREFETCHT1 256(DI)
 	PREFETCHT1 256(R8)
@@ -9300,8 +7212,8 @@ skip3:
 	VBROADCASTSS pool<>+20(SB), Z2
 	VMOVAPS Z2, Z3
 	VFMADD231PS Z1, Z0, Z3
-	VMOVUPS pool<>+704(SB), Z4
-	VMOVUPS pool<>+768(SB), Z5
+	VMOVUPS pool<>+640(SB), Z4
+	VMOVUPS pool<>+704(SB), Z5
 	VMOVAPS Z3, Z6
 	VPERMI2PS Z5, Z4, Z6
 	VXORPS X7, X7, X7
@@ -9332,7 +7244,7 @@ skip3:
 	VSUBPS Z23, Z12, Z12
 	VMOVAPS Z10, Z8
 	VFMADD231PS Z11, Z13, Z8
-	VBROADCASTSS pool<>+832(SB), Z11
+	VBROADCASTSS pool<>+768(SB), Z11
 	VCMPPS $17, Z11, Z0, K3
 	VXORPS Z6, Z6, K3, Z6
 	VBROADCASTSS pool<>+16(SB), Z0
@@ -9352,7 +7264,7 @@ skip3:
 	VMOVAPS.Z Z8, K1, Z13
 	VMOVUPS 192(R8), Z8
 	VSUBPS Z19, Z8, Z8
-	VBROADCASTSS pool<>+832(SB), Z7
+	VBROADCASTSS pool<>+768(SB), Z7
 	VCMPPS $17, Z7, Z10, K3
 	VBROADCASTSS pool<>+192(SB), Z10
 	VMOVAPS Z12, Z7
@@ -9376,7 +7288,7 @@ skip3:
 	VMOVAPS.Z Z4, K2, Z4
 	VBROADCASTSS pool<>+192(SB), Z5
 	VFMADD213PS Z8, Z10, Z5
-	VBROADCASTSS pool<>+832(SB), Z7
+	VBROADCASTSS pool<>+768(SB), Z7
 	VCMPPS $17, Z7, Z12, K3
 	VXORPS Z0, Z0, K3, Z0
 	VFMADD213PS Z15, Z5, Z14
@@ -9419,52 +7331,61 @@ skip3:
 	VMOVAPS Z0, Z18
 	VADDPS Z4, Z16, Z4
 	VMOVAPS Z4, Z16
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop2
 done2:
-	VMOVUPS Z28, 2048(AX)
+	MOVQ sum_base+72(FP), SI
+	MOVQ ties_base+96(FP), DI
+	ADDQ CX, SI
+	ADDQ CX, DI
+	VMOVUPS Z28, 0(DI)
 	VADDPS Z29, Z30, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VADDPS Z25, Z26, Z1
-	VMOVUPS Z24, 2112(AX)
+	VMOVUPS Z24, 64(DI)
 	VBLENDMPS Z0, Z30, K1, Z0
 	VCMPPS $0, Z1, Z1, K1
-	VMOVUPS Z0, 1024(AX)
+	VMOVUPS Z0, 0(SI)
 	VBLENDMPS Z1, Z26, K1, Z1
 	VADDPS Z21, Z22, Z0
-	VMOVUPS Z20, 2176(AX)
-	VMOVUPS Z1, 1088(AX)
+	VMOVUPS Z20, 128(DI)
+	VMOVUPS Z1, 64(SI)
 	VCMPPS $0, Z0, Z0, K1
 	VBLENDMPS Z0, Z22, K1, Z0
 	VADDPS Z17, Z18, Z1
-	VMOVUPS Z16, 2240(AX)
-	VMOVUPS Z0, 1152(AX)
+	VMOVUPS Z16, 192(DI)
+	VMOVUPS Z0, 128(SI)
 	VCMPPS $0, Z1, Z1, K1
 	VBLENDMPS Z1, Z18, K1, Z1
-	VMOVUPS Z1, 1216(AX)
-	ADDQ $256, DX
-	ADDQ $256, SI
-	ADDQ $256, AX
-	ADDQ $-64, R9
-	CMPQ R9, $64
+	VMOVUPS Z1, 192(SI)
+	ADDQ $256, BX
+	ADDQ $256, CX
+	ADDQ $-64, DX
+	CMPQ DX, $64
 	JGE loop1
 done1:
-	CMPQ R9, $16
+	// One vector at a time.
+	CMPQ DX, $16
 	JLT done4
 loop4:
-	VMOVUPS 0(AX), Z0
+	MOVQ rowMax_base+48(FP), SI
+	ADDQ CX, SI
+	VMOVUPS 0(SI), Z0
 	VMOVAPS Z0, Z31
 	VXORPS X0, X0, X0
 	VMOVAPS Z0, Z30
 	VMOVAPS Z0, Z29
 	VMOVAPS Z0, Z28
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
+	MOVQ length+128(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done5
 loop5:
 	VMOVUPS 0(R8), Z0
@@ -9476,8 +7397,8 @@ loop5:
 	VCMPPS $0, Z3, Z0, K1
 	VBROADCASTSS pool<>+460(SB), Z3
 	VMOVAPS.Z Z3, K1, Z3
-	VMOVUPS pool<>+704(SB), Z4
-	VMOVUPS pool<>+768(SB), Z5
+	VMOVUPS pool<>+640(SB), Z4
+	VMOVUPS pool<>+704(SB), Z5
 	VMOVAPS Z1, Z6
 	VPERMI2PS Z5, Z4, Z6
 	VSUBPS Z2, Z1, Z1
@@ -9489,7 +7410,7 @@ loop5:
 	VMULPS Z4, Z2, Z2
 	VFMADD213PS Z6, Z2, Z6
 	VSCALEFPS Z1, Z6, Z6
-	VBROADCASTSS pool<>+832(SB), Z1
+	VBROADCASTSS pool<>+768(SB), Z1
 	VCMPPS $17, Z1, Z0, K2
 	VXORPS Z6, Z6, K2, Z6
 	VXORPS Z6, Z6, K1, Z6
@@ -9501,44 +7422,53 @@ loop5:
 	VMOVAPS Z0, Z30
 	VADDPS Z3, Z28, Z3
 	VMOVAPS Z3, Z28
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop5
 done5:
-	VMOVUPS Z28, 2048(AX)
+	MOVQ sum_base+72(FP), SI
+	MOVQ ties_base+96(FP), DI
+	ADDQ CX, SI
+	ADDQ CX, DI
+	VMOVUPS Z28, 0(DI)
 	VADDPS Z29, Z30, Z0
 	VCMPPS $0, Z0, Z0, K1
 	VBLENDMPS Z0, Z30, K1, Z0
-	VMOVUPS Z0, 1024(AX)
-	ADDQ $64, DX
-	ADDQ $64, SI
-	ADDQ $64, AX
-	ADDQ $-16, R9
-	CMPQ R9, $16
+	VMOVUPS Z0, 0(SI)
+	ADDQ $64, BX
+	ADDQ $64, CX
+	ADDQ $-16, DX
+	CMPQ DX, $16
 	JGE loop4
 done4:
-	CMPQ R9, $1
+	// The last, partial vector, under a mask.
+	CMPQ DX, $1
 	JLT done6
 loop6:
+	MOVQ rowMax_base+48(FP), SI
+	ADDQ CX, SI
 	MOVL $-1, R14
-	BZHIL R9, R14, R14
+	BZHIL DX, R14, R14
 	KMOVW R14, K1
-	VMOVUPS.Z 0(AX), K1, Z0
+	VMOVUPS.Z 0(SI), K1, Z0
 	VMOVAPS Z0, Z31
 	VXORPS X0, X0, X0
 	VMOVAPS Z0, Z30
 	VMOVAPS Z0, Z29
 	VMOVAPS Z0, Z28
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
+	MOVQ length+128(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done7
 loop7:
 	MOVL $-1, R14
-	BZHIL R9, R14, R14
+	BZHIL DX, R14, R14
 	KMOVW R14, K1
 	VMOVUPS.Z 0(R8), K1, Z0
 	VSUBPS Z31, Z0, Z0
@@ -9549,8 +7479,8 @@ loop7:
 	VCMPPS $0, Z3, Z0, K1
 	VBROADCASTSS pool<>+460(SB), Z3
 	VMOVAPS.Z Z3, K1, Z3
-	VMOVUPS pool<>+704(SB), Z4
-	VMOVUPS pool<>+768(SB), Z5
+	VMOVUPS pool<>+640(SB), Z4
+	VMOVUPS pool<>+704(SB), Z5
 	VMOVAPS Z1, Z6
 	VPERMI2PS Z5, Z4, Z6
 	VSUBPS Z2, Z1, Z1
@@ -9562,7 +7492,7 @@ loop7:
 	VMULPS Z4, Z2, Z2
 	VFMADD213PS Z6, Z2, Z6
 	VSCALEFPS Z1, Z6, Z6
-	VBROADCASTSS pool<>+832(SB), Z1
+	VBROADCASTSS pool<>+768(SB), Z1
 	VCMPPS $17, Z1, Z0, K2
 	VXORPS Z6, Z6, K2, Z6
 	VXORPS Z6, Z6, K1, Z6
@@ -9574,57 +7504,65 @@ loop7:
 	VMOVAPS Z0, Z30
 	VADDPS Z3, Z28, Z3
 	VMOVAPS Z3, Z28
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop7
 done7:
+	MOVQ sum_base+72(FP), SI
+	MOVQ ties_base+96(FP), DI
+	ADDQ CX, SI
+	ADDQ CX, DI
 	MOVL $-1, R14
-	BZHIL R9, R14, R14
+	BZHIL DX, R14, R14
 	KMOVW R14, K1
 	VADDPS Z29, Z30, Z0
-	VMOVUPS Z28, K1, 2048(AX)
+	VMOVUPS Z28, K1, 0(DI)
 	VCMPPS $0, Z0, Z0, K2
 	VBLENDMPS Z0, Z30, K2, Z0
-	VMOVUPS Z0, K1, 1024(AX)
-	ADDQ $64, DX
-	ADDQ $64, SI
-	ADDQ $64, AX
-	ADDQ $-16, R9
+	VMOVUPS Z0, K1, 0(SI)
+	ADDQ $64, BX
+	ADDQ $64, CX
+	ADDQ $-16, DX
 done6:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx512LogSoftmaxWeightsLongRowsF64(SB), NOSPLIT, $0-105
+// func avx512LogSoftmaxSumLongRowsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
+TEXT ·avx512LogSoftmaxSumLongRowsF64(SB), NOSPLIT, $0-145
 	VXORPS X31, X31, X31
 	VBROADCASTSD pool<>+208(SB), Z30
 	VBROADCASTSD pool<>+216(SB), Z29
-	VMOVUPS pool<>+896(SB), Z28
-	VMOVUPS pool<>+960(SB), Z27
+	VMOVUPS pool<>+832(SB), Z28
+	VMOVUPS pool<>+896(SB), Z27
 	VBROADCASTSD pool<>+392(SB), Z26
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $1
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+136(FP), AX
+	SHLQ $3, AX
+	MOVQ lines+120(FP), DX
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done1
 loop1:
-	VBROADCASTSD 0(AX), Z0
+	MOVQ rowMax_base+48(FP), SI
+	ADDQ CX, SI
+	VBROADCASTSD 0(SI), Z0
 	VMOVAPS Z0, Z25
 	VMOVAPS Z31, Z24
 	VMOVAPS Z31, Z23
 	VMOVAPS Z31, Z22
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $64
+	MOVQ length+128(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// 8 vectors at a time, interleaved.
+	CMPQ SI, $64
 	JLT done2
 loop2:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip3
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
@@ -9643,7 +7581,7 @@ loop2:
 	PREFETCHT1 8640(DI)
 	PREFETCHT1 8640(R8)
 skip3:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JNE skip4
 	PREFETCHT0 8192(R8)
 	PREFETCHT0 8256(R8)
@@ -9700,7 +7638,7 @@ skip4:
 	VMOVAPS Z17, Z1
 	VPERMI2PD Z27, Z28, Z1
 	VSUBPD Z29, Z17, Z17
-	VBROADCASTSD pool<>+1024(SB), Z5
+	VBROADCASTSD pool<>+960(SB), Z5
 	VCMPPD $17, Z5, Z0, K1
 	VFMADD213PD Z12, Z13, Z9
 	VXORPD Z2, Z2, K1, Z2
@@ -9880,19 +7818,20 @@ skip4:
 	VMOVAPS Z9, Z22
 	ADDQ $512, DI
 	ADDQ $512, R8
-	ADDQ $-64, BX
-	CMPQ BX, $64
+	ADDQ $-64, SI
+	CMPQ SI, $64
 	JGE loop2
 done2:
-	CMPQ BX, $8
+	// One vector at a time.
+	CMPQ SI, $8
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip6
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 skip6:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JNE skip7
 	PREFETCHT0 8192(R8)
 skip7:
@@ -9923,7 +7862,7 @@ skip7:
 	VMULPD Z5, Z4, Z4
 	VFMADD213PD Z2, Z4, Z2
 	VSCALEFPD Z1, Z2, Z2
-	VBROADCASTSD pool<>+1024(SB), Z1
+	VBROADCASTSD pool<>+960(SB), Z1
 	VCMPPD $17, Z1, Z0, K2
 	VXORPD Z2, Z2, K2, Z2
 	VXORPD Z2, Z2, K1, Z2
@@ -9937,24 +7876,25 @@ skip7:
 	VMOVAPS Z3, Z22
 	ADDQ $64, DI
 	ADDQ $64, R8
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $-8, SI
+	CMPQ SI, $8
 	JGE loop5
 done5:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done8
 loop8:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip9
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 skip9:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JNE skip10
 	PREFETCHT0 8192(R8)
 skip10:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL SI, R14, R14
 	KMOVW R14, K1
 	VMOVUPD.Z 0(R8), K1, Z0
 	VSUBPD Z25, Z0, Z0
@@ -9984,7 +7924,7 @@ skip10:
 	VMULPD Z5, Z4, Z4
 	VFMADD213PD Z2, Z4, Z2
 	VSCALEFPD Z1, Z2, Z2
-	VBROADCASTSD pool<>+1024(SB), Z1
+	VBROADCASTSD pool<>+960(SB), Z1
 	VCMPPD $17, Z1, Z0, K3
 	VXORPD Z2, Z2, K3, Z2
 	VXORPD Z2, Z2, K2, Z2
@@ -9999,8 +7939,12 @@ skip10:
 	VMOVAPS Z3, Z22
 	ADDQ $64, DI
 	ADDQ $64, R8
-	ADDQ $-8, BX
+	ADDQ $-8, SI
 done8:
+	MOVQ sum_base+72(FP), SI
+	MOVQ ties_base+96(FP), DI
+	ADDQ CX, SI
+	ADDQ CX, DI
 	VSHUFF32X4 $0x4e, Z22, Z22, Z0
 	VADDPD Z23, Z24, Z1
 	VADDPD Z0, Z22, Z0
@@ -10013,92 +7957,96 @@ done8:
 	VADDPD Z2, Z1, Z1
 	VADDPD Z3, Z0, Z0
 	VSHUFF32X4 $0xb1, Z1, Z1, Z2
-	VMOVSD X0, 4096(AX)
+	VMOVSD X0, 0(DI)
 	VADDPD Z2, Z1, Z1
 	VPERMILPS $0x4e, Z1, Z0
 	VADDPD Z0, Z1, Z1
-	VMOVSD X1, 2048(AX)
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $8, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
+	VMOVSD X1, 0(SI)
+	ADDQ AX, BX
+	ADDQ $8, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxWeightsShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx512LogSoftmaxWeightsShortRowsF64(SB), NOSPLIT, $0-105
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	MOVQ CX, R10
-	ADDQ CX, R10
-	MOVQ R10, R11
-	ADDQ CX, R11
-	CMPQ R9, $4
+// func avx512LogSoftmaxSumShortRowsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
+TEXT ·avx512LogSoftmaxSumShortRowsF64(SB), NOSPLIT, $0-145
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+136(FP), AX
+	SHLQ $3, AX
+	MOVQ lines+120(FP), DX
+	MOVQ AX, SI
+	ADDQ AX, SI
+	MOVQ SI, DI
+	ADDQ AX, DI
+	// 4 rows at a time.
+	CMPQ DX, $4
 	JLT done1
 loop1:
-	VBROADCASTSD 0(AX), Z0
+	MOVQ rowMax_base+48(FP), R8
+	ADDQ CX, R8
+	VBROADCASTSD 0(R8), Z0
 	VMOVAPS Z0, Z31
 	VXORPS X0, X0, X0
 	VMOVAPS Z0, Z30
 	VMOVAPS Z0, Z29
 	VMOVAPS Z0, Z28
-	VBROADCASTSD 8(AX), Z0
+	VBROADCASTSD 8(R8), Z0
 	VMOVAPS Z0, Z27
 	VXORPS X0, X0, X0
 	VMOVAPS Z0, Z26
 	VMOVAPS Z0, Z25
 	VMOVAPS Z0, Z24
-	VBROADCASTSD 16(AX), Z0
+	VBROADCASTSD 16(R8), Z0
 	VMOVAPS Z0, Z23
 	VXORPS X0, X0, X0
 	VMOVAPS Z0, Z22
 	VMOVAPS Z0, Z21
 	VMOVAPS Z0, Z20
-	VBROADCASTSD 24(AX), Z0
+	VBROADCASTSD 24(R8), Z0
 	VMOVAPS Z0, Z19
 	VXORPS X0, X0, X0
 	VMOVAPS Z0, Z18
 	VMOVAPS Z0, Z17
 	VMOVAPS Z0, Z16
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $8
+	MOVQ length+128(FP), R8
+	MOVQ dst_base+0(FP), R9
+	MOVQ x_base+24(FP), R10
+	ADDQ BX, R9
+	ADDQ BX, R10
+	// One vector at a time.
+	CMPQ R8, $8
 	JLT done2
 loop2:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip3
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-	PREFETCHT1 8192(DI)(CX*1)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(DI)(R10*1)
-	PREFETCHT1 8192(R8)(R10*1)
-	PREFETCHT1 8192(DI)(R11*1)
-	PREFETCHT1 8192(R8)(R11*1)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R10)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R10)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
+	PREFETCHT1 8192(R10)(DI*1)
 skip3:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JNE skip4
-	PREFETCHT0 8192(R8)
-	PREFETCHT0 8192(R8)(CX*1)
-	PREFETCHT0 8192(R8)(R10*1)
-	PREFETCHT0 8192(R8)(R11*1)
+	PREFETCHT0 8192(R10)
+	PREFETCHT0 8192(R10)(AX*1)
+	PREFETCHT0 8192(R10)(SI*1)
+	PREFETCHT0 8192(R10)(DI*1)
 skip4:
-	VMOVUPD 0(R8), Z0
+	VMOVUPD 0(R10), Z0
 	VSUBPD Z31, Z0, Z0
 	VBROADCASTSD pool<>+208(SB), Z1
 	VBROADCASTSD pool<>+216(SB), Z2
 	VMOVAPS Z2, Z3
 	VFMADD231PD Z1, Z0, Z3
-	VMOVUPS pool<>+896(SB), Z4
-	VMOVUPS pool<>+960(SB), Z5
+	VMOVUPS pool<>+832(SB), Z4
+	VMOVUPS pool<>+896(SB), Z5
 	VMOVAPS Z3, Z6
 	VPERMI2PD Z5, Z4, Z6
 	VSUBPD Z2, Z3, Z3
@@ -10109,7 +8057,7 @@ skip4:
 	VBROADCASTSD pool<>+384(SB), Z10
 	VMOVAPS Z0, Z11
 	VFMADD231PD Z10, Z3, Z11
-	VMOVUPD 0(R8)(CX*1), Z12
+	VMOVUPD 0(R10)(AX*1), Z12
 	VSUBPD Z27, Z12, Z12
 	VBROADCASTSD pool<>+392(SB), Z13
 	VFMADD231PD Z13, Z3, Z11
@@ -10134,7 +8082,7 @@ skip4:
 	VFMADD231PD Z10, Z14, Z8
 	VBROADCASTSD pool<>+392(SB), Z10
 	VFMADD231PD Z10, Z14, Z8
-	VMOVUPD 0(R8)(R10*1), Z10
+	VMOVUPD 0(R10)(SI*1), Z10
 	VSUBPD Z23, Z10, Z10
 	VBROADCASTSD pool<>+440(SB), Z4
 	VFMADD213PD Z4, Z11, Z13
@@ -10149,9 +8097,9 @@ skip4:
 	VSCALEFPD Z3, Z6, Z6
 	VBROADCASTSD pool<>+416(SB), Z3
 	VFMADD213PD Z3, Z8, Z13
-	VBROADCASTSD pool<>+1024(SB), Z3
+	VBROADCASTSD pool<>+960(SB), Z3
 	VCMPPD $17, Z3, Z0, K3
-	VMOVUPS pool<>+896(SB), Z0
+	VMOVUPS pool<>+832(SB), Z0
 	VMOVAPS Z15, Z3
 	VPERMI2PD Z5, Z0, Z3
 	VXORPD Z6, Z6, K3, Z6
@@ -10168,7 +8116,7 @@ skip4:
 	VBROADCASTSD pool<>+384(SB), Z0
 	VMOVAPS Z10, Z2
 	VFMADD231PD Z0, Z15, Z2
-	VMOVUPD 0(R8)(R11*1), Z0
+	VMOVUPD 0(R10)(DI*1), Z0
 	VSUBPD Z19, Z0, Z0
 	VFMADD213PD Z4, Z8, Z13
 	VBROADCASTSD pool<>+392(SB), Z4
@@ -10182,12 +8130,12 @@ skip4:
 	VBROADCASTSD pool<>+408(SB), Z14
 	VMOVAPS Z14, Z4
 	VFMADD231PD Z2, Z13, Z4
-	VBROADCASTSD pool<>+1024(SB), Z13
+	VBROADCASTSD pool<>+960(SB), Z13
 	VCMPPD $17, Z13, Z12, K1
 	VBROADCASTSD pool<>+416(SB), Z12
 	VFMADD213PD Z12, Z2, Z4
-	VMOVUPS pool<>+896(SB), Z13
-	VMOVUPS pool<>+960(SB), Z12
+	VMOVUPS pool<>+832(SB), Z13
+	VMOVUPS pool<>+896(SB), Z12
 	VMOVAPS Z11, Z14
 	VPERMI2PD Z12, Z13, Z14
 	VXORPD Z1, Z1, K1, Z1
@@ -10215,7 +8163,7 @@ skip4:
 	VSCALEFPD Z15, Z3, Z3
 	VBROADCASTSD pool<>+416(SB), Z4
 	VFMADD213PD Z4, Z8, Z2
-	VBROADCASTSD pool<>+1024(SB), Z4
+	VBROADCASTSD pool<>+960(SB), Z4
 	VCMPPD $17, Z4, Z10, K2
 	VXORPD Z3, Z3, K2, Z3
 	VBROADCASTSD pool<>+424(SB), Z10
@@ -10262,44 +8210,45 @@ skip4:
 	VMOVAPS Z0, Z18
 	VADDPD Z12, Z16, Z12
 	VMOVAPS Z12, Z16
-	ADDQ $64, DI
-	ADDQ $64, R8
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $64, R9
+	ADDQ $64, R10
+	ADDQ $-8, R8
+	CMPQ R8, $8
 	JGE loop2
 done2:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip6
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-	PREFETCHT1 8192(DI)(CX*1)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(DI)(R10*1)
-	PREFETCHT1 8192(R8)(R10*1)
-	PREFETCHT1 8192(DI)(R11*1)
-	PREFETCHT1 8192(R8)(R11*1)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R10)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R10)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
+	PREFETCHT1 8192(R10)(DI*1)
 skip6:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JNE skip7
-	PREFETCHT0 8192(R8)
-	PREFETCHT0 8192(R8)(CX*1)
-	PREFETCHT0 8192(R8)(R10*1)
-	PREFETCHT0 8192(R8)(R11*1)
+	PREFETCHT0 8192(R10)
+	PREFETCHT0 8192(R10)(AX*1)
+	PREFETCHT0 8192(R10)(SI*1)
+	PREFETCHT0 8192(R10)(DI*1)
 skip7:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL R8, R14, R14
 	KMOVW R14, K1
-	VMOVUPD.Z 0(R8), K1, Z0
+	VMOVUPD.Z 0(R10), K1, Z0
 	VSUBPD Z31, Z0, Z0
 	VBROADCASTSD pool<>+208(SB), Z1
 	VBROADCASTSD pool<>+216(SB), Z2
 	VMOVAPS Z2, Z3
 	VFMADD231PD Z1, Z0, Z3
-	VMOVUPS pool<>+896(SB), Z4
-	VMOVUPS pool<>+960(SB), Z5
+	VMOVUPS pool<>+832(SB), Z4
+	VMOVUPS pool<>+896(SB), Z5
 	VMOVAPS Z3, Z6
 	VPERMI2PD Z5, Z4, Z6
 	VSUBPD Z2, Z3, Z3
@@ -10307,7 +8256,7 @@ skip7:
 	VCMPPD $0, Z7, Z0, K2
 	VBROADCASTSD pool<>+472(SB), Z8
 	VMOVAPD.Z Z8, K2, Z9
-	VMOVUPD.Z 0(R8)(CX*1), K1, Z10
+	VMOVUPD.Z 0(R10)(AX*1), K1, Z10
 	VBROADCASTSD pool<>+384(SB), Z11
 	VMOVAPS Z0, Z12
 	VFMADD231PD Z11, Z3, Z12
@@ -10332,7 +8281,7 @@ skip7:
 	VBROADCASTSD pool<>+432(SB), Z7
 	VFMADD213PD Z7, Z12, Z13
 	VMOVAPD.Z Z8, K3, Z7
-	VMOVUPD.Z 0(R8)(R10*1), K1, Z8
+	VMOVUPD.Z 0(R10)(SI*1), K1, Z8
 	VMOVAPS Z10, Z4
 	VFMADD231PD Z11, Z14, Z4
 	VMOVAPD.Z Z7, K1, Z7
@@ -10350,12 +8299,12 @@ skip7:
 	VBROADCASTSD pool<>+208(SB), Z13
 	VMOVAPS Z2, Z3
 	VFMADD231PD Z13, Z8, Z3
-	VBROADCASTSD pool<>+1024(SB), Z13
+	VBROADCASTSD pool<>+960(SB), Z13
 	VCMPPD $17, Z13, Z0, K4
 	VBROADCASTSD pool<>+416(SB), Z0
 	VFMADD213PD Z0, Z4, Z12
 	VXORPD Z6, Z6, K4, Z6
-	VMOVUPS pool<>+896(SB), Z0
+	VMOVUPS pool<>+832(SB), Z0
 	VMOVAPS Z3, Z13
 	VPERMI2PD Z5, Z0, Z13
 	VBROADCASTSD pool<>+424(SB), Z0
@@ -10366,7 +8315,7 @@ skip7:
 	VFMADD213PD Z0, Z4, Z12
 	VXORPS X0, X0, X0
 	VCMPPD $0, Z0, Z8, K2
-	VMOVUPD.Z 0(R8)(R11*1), K1, Z0
+	VMOVUPD.Z 0(R10)(DI*1), K1, Z0
 	VMOVAPD.Z Z6, K1, Z6
 	VBROADCASTSD pool<>+384(SB), Z5
 	VMOVAPS Z8, Z2
@@ -10388,13 +8337,13 @@ skip7:
 	VBROADCASTSD pool<>+208(SB), Z4
 	VBROADCASTSD pool<>+216(SB), Z12
 	VFMADD213PD Z12, Z0, Z4
-	VBROADCASTSD pool<>+1024(SB), Z11
+	VBROADCASTSD pool<>+960(SB), Z11
 	VCMPPD $17, Z11, Z10, K4
 	VBROADCASTSD pool<>+416(SB), Z10
 	VFMADD213PD Z10, Z2, Z14
 	VXORPD Z1, Z1, K4, Z1
-	VMOVUPS pool<>+896(SB), Z10
-	VMOVUPS pool<>+960(SB), Z11
+	VMOVUPS pool<>+832(SB), Z10
+	VMOVUPS pool<>+896(SB), Z11
 	VMOVAPS Z4, Z5
 	VPERMI2PD Z11, Z10, Z5
 	VBROADCASTSD pool<>+424(SB), Z10
@@ -10421,7 +8370,7 @@ skip7:
 	VBROADCASTSD pool<>+400(SB), Z2
 	VBROADCASTSD pool<>+408(SB), Z3
 	VFMADD213PD Z3, Z10, Z2
-	VBROADCASTSD pool<>+1024(SB), Z3
+	VBROADCASTSD pool<>+960(SB), Z3
 	VCMPPD $17, Z3, Z8, K4
 	VBROADCASTSD pool<>+416(SB), Z8
 	VFMADD213PD Z8, Z10, Z2
@@ -10473,10 +8422,14 @@ skip7:
 	VMOVAPS Z0, Z18
 	VADDPD Z11, Z16, Z11
 	VMOVAPS Z11, Z16
-	ADDQ $64, DI
-	ADDQ $64, R8
-	ADDQ $-8, BX
+	ADDQ $64, R9
+	ADDQ $64, R10
+	ADDQ $-8, R8
 done5:
+	MOVQ sum_base+72(FP), R8
+	MOVQ ties_base+96(FP), R9
+	ADDQ CX, R8
+	ADDQ CX, R9
 	VADDPD Z29, Z30, Z0
 	VSHUFF32X4 $0x4e, Z28, Z28, Z1
 	VCMPPD $0, Z0, Z0, K1
@@ -10495,7 +8448,7 @@ done5:
 	VBLENDMPD Z2, Z26, K1, Z2
 	VADDPD Z4, Z24, Z4
 	VADDPD Z5, Z0, Z0
-	VMOVSD X1, 4096(AX)
+	VMOVSD X1, 0(R9)
 	VSHUFF32X4 $0x4e, Z2, Z2, Z1
 	VSHUFF32X4 $0xb1, Z4, Z4, Z3
 	VPERMILPS $0x4e, Z0, Z5
@@ -10507,20 +8460,20 @@ done5:
 	VPERMILPS $0x4e, Z4, Z5
 	VCMPPD $0, Z1, Z1, K1
 	VSHUFF32X4 $0x4e, Z20, Z20, Z6
-	VMOVSD X0, 2048(AX)
+	VMOVSD X0, 0(R8)
 	VADDPD Z3, Z2, Z2
 	VADDPD Z5, Z4, Z4
 	VBLENDMPD Z1, Z22, K1, Z1
 	VADDPD Z6, Z20, Z6
 	VPERMILPS $0x4e, Z2, Z0
-	VMOVSD X4, 4104(AX)
+	VMOVSD X4, 8(R9)
 	VSHUFF32X4 $0x4e, Z1, Z1, Z3
 	VSHUFF32X4 $0xb1, Z6, Z6, Z4
 	VADDPD Z0, Z2, Z2
 	VADDPD Z3, Z1, Z1
 	VADDPD Z4, Z6, Z6
 	VADDPD Z17, Z18, Z0
-	VMOVSD X2, 2056(AX)
+	VMOVSD X2, 8(R8)
 	VSHUFF32X4 $0xb1, Z1, Z1, Z2
 	VPERMILPS $0x4e, Z6, Z3
 	VCMPPD $0, Z0, Z0, K1
@@ -10530,63 +8483,67 @@ done5:
 	VBLENDMPD Z0, Z18, K1, Z0
 	VADDPD Z4, Z16, Z4
 	VPERMILPS $0x4e, Z1, Z2
-	VMOVSD X6, 4112(AX)
+	VMOVSD X6, 16(R9)
 	VSHUFF32X4 $0x4e, Z0, Z0, Z3
 	VSHUFF32X4 $0xb1, Z4, Z4, Z5
 	VADDPD Z2, Z1, Z1
 	VADDPD Z3, Z0, Z0
 	VADDPD Z5, Z4, Z4
-	VMOVSD X1, 2064(AX)
+	VMOVSD X1, 16(R8)
 	VSHUFF32X4 $0xb1, Z0, Z0, Z1
 	VPERMILPS $0x4e, Z4, Z2
 	VADDPD Z1, Z0, Z0
 	VADDPD Z2, Z4, Z4
 	VPERMILPS $0x4e, Z0, Z1
-	VMOVSD X4, 4120(AX)
+	VMOVSD X4, 24(R9)
 	VADDPD Z1, Z0, Z0
-	VMOVSD X0, 2072(AX)
-	ADDQ R11, DX
-	ADDQ R11, SI
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $32, AX
-	ADDQ $-4, R9
-	CMPQ R9, $4
+	VMOVSD X0, 24(R8)
+	ADDQ DI, BX
+	ADDQ AX, BX
+	ADDQ $32, CX
+	ADDQ $-4, DX
+	CMPQ DX, $4
 	JGE loop1
 done1:
-	CMPQ R9, $1
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done8
 loop8:
-	VBROADCASTSD 0(AX), Z0
+	MOVQ rowMax_base+48(FP), R8
+	ADDQ CX, R8
+	VBROADCASTSD 0(R8), Z0
 	VMOVAPS Z0, Z31
 	VXORPS X0, X0, X0
 	VMOVAPS Z0, Z30
 	VMOVAPS Z0, Z29
 	VMOVAPS Z0, Z28
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $8
+	MOVQ length+128(FP), R8
+	MOVQ dst_base+0(FP), R9
+	MOVQ x_base+24(FP), R10
+	ADDQ BX, R9
+	ADDQ BX, R10
+	// One vector at a time.
+	CMPQ R8, $8
 	JLT done9
 loop9:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip10
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
 skip10:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JNE skip11
-	PREFETCHT0 8192(R8)
+	PREFETCHT0 8192(R10)
 skip11:
-	VMOVUPD 0(R8), Z0
+	VMOVUPD 0(R10), Z0
 	VSUBPD Z31, Z0, Z0
 	VBROADCASTSD pool<>+208(SB), Z1
 	VBROADCASTSD pool<>+216(SB), Z2
 	VFMADD213PD Z2, Z0, Z1
 	VXORPS X3, X3, X3
 	VCMPPD $0, Z3, Z0, K1
-	VMOVUPS pool<>+896(SB), Z3
-	VMOVUPS pool<>+960(SB), Z4
+	VMOVUPS pool<>+832(SB), Z3
+	VMOVUPS pool<>+896(SB), Z4
 	VMOVAPS Z1, Z5
 	VPERMI2PD Z4, Z3, Z5
 	VBROADCASTSD pool<>+472(SB), Z3
@@ -10610,7 +8567,7 @@ skip11:
 	VMULPD Z2, Z4, Z4
 	VFMADD213PD Z5, Z4, Z5
 	VSCALEFPD Z1, Z5, Z5
-	VBROADCASTSD pool<>+1024(SB), Z1
+	VBROADCASTSD pool<>+960(SB), Z1
 	VCMPPD $17, Z1, Z0, K2
 	VXORPD Z5, Z5, K2, Z5
 	VXORPD Z5, Z5, K1, Z5
@@ -10622,36 +8579,37 @@ skip11:
 	VMOVAPS Z0, Z30
 	VADDPD Z3, Z28, Z3
 	VMOVAPS Z3, Z28
-	ADDQ $64, DI
-	ADDQ $64, R8
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $64, R9
+	ADDQ $64, R10
+	ADDQ $-8, R8
+	CMPQ R8, $8
 	JGE loop9
 done9:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done12
 loop12:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip13
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
 skip13:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JNE skip14
-	PREFETCHT0 8192(R8)
+	PREFETCHT0 8192(R10)
 skip14:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL R8, R14, R14
 	KMOVW R14, K1
-	VMOVUPD.Z 0(R8), K1, Z0
+	VMOVUPD.Z 0(R10), K1, Z0
 	VSUBPD Z31, Z0, Z0
 	VBROADCASTSD pool<>+208(SB), Z1
 	VBROADCASTSD pool<>+216(SB), Z2
 	VFMADD213PD Z2, Z0, Z1
 	VXORPS X3, X3, X3
 	VCMPPD $0, Z3, Z0, K2
-	VMOVUPS pool<>+896(SB), Z3
-	VMOVUPS pool<>+960(SB), Z4
+	VMOVUPS pool<>+832(SB), Z3
+	VMOVUPS pool<>+896(SB), Z4
 	VMOVAPS Z1, Z5
 	VPERMI2PD Z4, Z3, Z5
 	VBROADCASTSD pool<>+472(SB), Z3
@@ -10676,7 +8634,7 @@ skip14:
 	VMULPD Z2, Z4, Z4
 	VFMADD213PD Z5, Z4, Z5
 	VSCALEFPD Z1, Z5, Z5
-	VBROADCASTSD pool<>+1024(SB), Z1
+	VBROADCASTSD pool<>+960(SB), Z1
 	VCMPPD $17, Z1, Z0, K3
 	VXORPD Z5, Z5, K3, Z5
 	VXORPD Z5, Z5, K2, Z5
@@ -10689,10 +8647,14 @@ skip14:
 	VMOVAPS Z0, Z30
 	VADDPD Z3, Z28, Z3
 	VMOVAPS Z3, Z28
-	ADDQ $64, DI
-	ADDQ $64, R8
-	ADDQ $-8, BX
+	ADDQ $64, R9
+	ADDQ $64, R10
+	ADDQ $-8, R8
 done12:
+	MOVQ sum_base+72(FP), R8
+	MOVQ ties_base+96(FP), R9
+	ADDQ CX, R8
+	ADDQ CX, R9
 	VSHUFF32X4 $0x4e, Z28, Z28, Z0
 	VADDPD Z29, Z30, Z1
 	VADDPD Z0, Z28, Z0
@@ -10705,63 +8667,67 @@ done12:
 	VADDPD Z2, Z1, Z1
 	VADDPD Z3, Z0, Z0
 	VSHUFF32X4 $0xb1, Z1, Z1, Z2
-	VMOVSD X0, 4096(AX)
+	VMOVSD X0, 0(R9)
 	VADDPD Z2, Z1, Z1
 	VPERMILPS $0x4e, Z1, Z0
 	VADDPD Z0, Z1, Z1
-	VMOVSD X1, 2048(AX)
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $8, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
+	VMOVSD X1, 0(R8)
+	ADDQ AX, BX
+	ADDQ $8, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop8
 done8:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxWeightsColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx512LogSoftmaxWeightsColumnsF64(SB), NOSPLIT, $0-105
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $32
+// func avx512LogSoftmaxSumColumnsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
+TEXT ·avx512LogSoftmaxSumColumnsF64(SB), NOSPLIT, $0-145
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+136(FP), AX
+	SHLQ $3, AX
+	MOVQ lines+120(FP), DX
+	// 4 vectors at a time, interleaved.
+	CMPQ DX, $32
 	JLT done1
 loop1:
-	VMOVUPD 0(AX), Z0
+	MOVQ rowMax_base+48(FP), SI
+	ADDQ CX, SI
+	VMOVUPD 0(SI), Z0
 	VMOVAPS Z0, Z31
 	VXORPS X0, X0, X0
 	VMOVAPS Z0, Z30
 	VMOVAPS Z0, Z29
 	VMOVAPS Z0, Z28
-	VMOVUPD 64(AX), Z0
+	VMOVUPD 64(SI), Z0
 	VMOVAPS Z0, Z27
 	VXORPS X0, X0, X0
 	VMOVAPS Z0, Z26
 	VMOVAPS Z0, Z25
 	VMOVAPS Z0, Z24
-	VMOVUPD 128(AX), Z0
+	VMOVUPD 128(SI), Z0
 	VMOVAPS Z0, Z23
 	VXORPS X0, X0, X0
 	VMOVAPS Z0, Z22
 	VMOVAPS Z0, Z21
 	VMOVAPS Z0, Z20
-	VMOVUPD 192(AX), Z0
+	VMOVUPD 192(SI), Z0
 	VMOVAPS Z0, Z19
 	VXORPS X0, X0, X0
 	VMOVAPS Z0, Z18
 	VMOVAPS Z0, Z17
 	VMOVAPS Z0, Z16
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
+	MOVQ length+128(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done2
 loop2:
-	CMPQ CX, $4096
+	CMPQ AX, $4096
 	JLT skip3
 	PREFETCHT1 256(DI)
 	PREFETCHT1 256(R8)
@@ -10778,8 +8744,8 @@ skip3:
 	VBROADCASTSD pool<>+216(SB), Z2
 	VMOVAPS Z2, Z3
 	VFMADD231PD Z1, Z0, Z3
-	VMOVUPS pool<>+896(SB), Z4
-	VMOVUPS pool<>+960(SB), Z5
+	VMOVUPS pool<>+832(SB), Z4
+	VMOVUPS pool<>+896(SB), Z5
 	VMOVAPS Z3, Z6
 	VPERMI2PD Z5, Z4, Z6
 	VSUBPD Z2, Z3, Z3
@@ -10830,9 +8796,9 @@ skip3:
 	VSCALEFPD Z3, Z6, Z6
 	VBROADCASTSD pool<>+416(SB), Z3
 	VFMADD213PD Z3, Z8, Z13
-	VBROADCASTSD pool<>+1024(SB), Z3
+	VBROADCASTSD pool<>+960(SB), Z3
 	VCMPPD $17, Z3, Z0, K3
-	VMOVUPS pool<>+896(SB), Z0
+	VMOVUPS pool<>+832(SB), Z0
 	VMOVAPS Z15, Z3
 	VPERMI2PD Z5, Z0, Z3
 	VXORPD Z6, Z6, K3, Z6
@@ -10863,12 +8829,12 @@ skip3:
 	VBROADCASTSD pool<>+408(SB), Z14
 	VMOVAPS Z14, Z4
 	VFMADD231PD Z2, Z13, Z4
-	VBROADCASTSD pool<>+1024(SB), Z13
+	VBROADCASTSD pool<>+960(SB), Z13
 	VCMPPD $17, Z13, Z12, K1
 	VBROADCASTSD pool<>+416(SB), Z12
 	VFMADD213PD Z12, Z2, Z4
-	VMOVUPS pool<>+896(SB), Z13
-	VMOVUPS pool<>+960(SB), Z12
+	VMOVUPS pool<>+832(SB), Z13
+	VMOVUPS pool<>+896(SB), Z12
 	VMOVAPS Z11, Z14
 	VPERMI2PD Z12, Z13, Z14
 	VXORPD Z1, Z1, K1, Z1
@@ -10896,7 +8862,7 @@ skip3:
 	VSCALEFPD Z15, Z3, Z3
 	VBROADCASTSD pool<>+416(SB), Z4
 	VFMADD213PD Z4, Z8, Z2
-	VBROADCASTSD pool<>+1024(SB), Z4
+	VBROADCASTSD pool<>+960(SB), Z4
 	VCMPPD $17, Z4, Z10, K2
 	VXORPD Z3, Z3, K2, Z3
 	VBROADCASTSD pool<>+424(SB), Z10
@@ -10943,52 +8909,61 @@ skip3:
 	VMOVAPS Z0, Z18
 	VADDPD Z12, Z16, Z12
 	VMOVAPS Z12, Z16
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop2
 done2:
-	VMOVUPD Z28, 4096(AX)
+	MOVQ sum_base+72(FP), SI
+	MOVQ ties_base+96(FP), DI
+	ADDQ CX, SI
+	ADDQ CX, DI
+	VMOVUPD Z28, 0(DI)
 	VADDPD Z29, Z30, Z0
 	VCMPPD $0, Z0, Z0, K1
 	VADDPD Z25, Z26, Z1
-	VMOVUPD Z24, 4160(AX)
+	VMOVUPD Z24, 64(DI)
 	VBLENDMPD Z0, Z30, K1, Z0
 	VCMPPD $0, Z1, Z1, K1
-	VMOVUPD Z0, 2048(AX)
+	VMOVUPD Z0, 0(SI)
 	VBLENDMPD Z1, Z26, K1, Z1
 	VADDPD Z21, Z22, Z0
-	VMOVUPD Z20, 4224(AX)
-	VMOVUPD Z1, 2112(AX)
+	VMOVUPD Z20, 128(DI)
+	VMOVUPD Z1, 64(SI)
 	VCMPPD $0, Z0, Z0, K1
 	VBLENDMPD Z0, Z22, K1, Z0
 	VADDPD Z17, Z18, Z1
-	VMOVUPD Z16, 4288(AX)
-	VMOVUPD Z0, 2176(AX)
+	VMOVUPD Z16, 192(DI)
+	VMOVUPD Z0, 128(SI)
 	VCMPPD $0, Z1, Z1, K1
 	VBLENDMPD Z1, Z18, K1, Z1
-	VMOVUPD Z1, 2240(AX)
-	ADDQ $256, DX
-	ADDQ $256, SI
-	ADDQ $256, AX
-	ADDQ $-32, R9
-	CMPQ R9, $32
+	VMOVUPD Z1, 192(SI)
+	ADDQ $256, BX
+	ADDQ $256, CX
+	ADDQ $-32, DX
+	CMPQ DX, $32
 	JGE loop1
 done1:
-	CMPQ R9, $8
+	// One vector at a time.
+	CMPQ DX, $8
 	JLT done4
 loop4:
-	VMOVUPD 0(AX), Z0
+	MOVQ rowMax_base+48(FP), SI
+	ADDQ CX, SI
+	VMOVUPD 0(SI), Z0
 	VMOVAPS Z0, Z31
 	VXORPS X0, X0, X0
 	VMOVAPS Z0, Z30
 	VMOVAPS Z0, Z29
 	VMOVAPS Z0, Z28
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
+	MOVQ length+128(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done5
 loop5:
 	VMOVUPD 0(R8), Z0
@@ -10998,8 +8973,8 @@ loop5:
 	VFMADD213PD Z2, Z0, Z1
 	VXORPS X3, X3, X3
 	VCMPPD $0, Z3, Z0, K1
-	VMOVUPS pool<>+896(SB), Z3
-	VMOVUPS pool<>+960(SB), Z4
+	VMOVUPS pool<>+832(SB), Z3
+	VMOVUPS pool<>+896(SB), Z4
 	VMOVAPS Z1, Z5
 	VPERMI2PD Z4, Z3, Z5
 	VBROADCASTSD pool<>+472(SB), Z3
@@ -11023,7 +8998,7 @@ loop5:
 	VMULPD Z2, Z4, Z4
 	VFMADD213PD Z5, Z4, Z5
 	VSCALEFPD Z1, Z5, Z5
-	VBROADCASTSD pool<>+1024(SB), Z1
+	VBROADCASTSD pool<>+960(SB), Z1
 	VCMPPD $17, Z1, Z0, K2
 	VXORPD Z5, Z5, K2, Z5
 	VXORPD Z5, Z5, K1, Z5
@@ -11035,44 +9010,53 @@ loop5:
 	VMOVAPS Z0, Z30
 	VADDPD Z3, Z28, Z3
 	VMOVAPS Z3, Z28
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop5
 done5:
-	VMOVUPD Z28, 4096(AX)
+	MOVQ sum_base+72(FP), SI
+	MOVQ ties_base+96(FP), DI
+	ADDQ CX, SI
+	ADDQ CX, DI
+	VMOVUPD Z28, 0(DI)
 	VADDPD Z29, Z30, Z0
 	VCMPPD $0, Z0, Z0, K1
 	VBLENDMPD Z0, Z30, K1, Z0
-	VMOVUPD Z0, 2048(AX)
-	ADDQ $64, DX
-	ADDQ $64, SI
-	ADDQ $64, AX
-	ADDQ $-8, R9
-	CMPQ R9, $8
+	VMOVUPD Z0, 0(SI)
+	ADDQ $64, BX
+	ADDQ $64, CX
+	ADDQ $-8, DX
+	CMPQ DX, $8
 	JGE loop4
 done4:
-	CMPQ R9, $1
+	// The last, partial vector, under a mask.
+	CMPQ DX, $1
 	JLT done6
 loop6:
+	MOVQ rowMax_base+48(FP), SI
+	ADDQ CX, SI
 	MOVL $-1, R14
-	BZHIL R9, R14, R14
+	BZHIL DX, R14, R14
 	KMOVW R14, K1
-	VMOVUPD.Z 0(AX), K1, Z0
+	VMOVUPD.Z 0(SI), K1, Z0
 	VMOVAPS Z0, Z31
 	VXORPS X0, X0, X0
 	VMOVAPS Z0, Z30
 	VMOVAPS Z0, Z29
 	VMOVAPS Z0, Z28
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
+	MOVQ length+128(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done7
 loop7:
 	MOVL $-1, R14
-	BZHIL R9, R14, R14
+	BZHIL DX, R14, R14
 	KMOVW R14, K1
 	VMOVUPD.Z 0(R8), K1, Z0
 	VSUBPD Z31, Z0, Z0
@@ -11081,8 +9065,8 @@ loop7:
 	VFMADD213PD Z2, Z0, Z1
 	VXORPS X3, X3, X3
 	VCMPPD $0, Z3, Z0, K1
-	VMOVUPS pool<>+896(SB), Z3
-	VMOVUPS pool<>+960(SB), Z4
+	VMOVUPS pool<>+832(SB), Z3
+	VMOVUPS pool<>+896(SB), Z4
 	VMOVAPS Z1, Z5
 	VPERMI2PD Z4, Z3, Z5
 	VBROADCASTSD pool<>+472(SB), Z3
@@ -11106,7 +9090,7 @@ loop7:
 	VMULPD Z2, Z4, Z4
 	VFMADD213PD Z5, Z4, Z5
 	VSCALEFPD Z1, Z5, Z5
-	VBROADCASTSD pool<>+1024(SB), Z1
+	VBROADCASTSD pool<>+960(SB), Z1
 	VCMPPD $17, Z1, Z0, K2
 	VXORPD Z5, Z5, K2, Z5
 	VXORPD Z5, Z5, K1, Z5
@@ -11118,59 +9102,68 @@ loop7:
 	VMOVAPS Z0, Z30
 	VADDPD Z3, Z28, Z3
 	VMOVAPS Z3, Z28
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop7
 done7:
+	MOVQ sum_base+72(FP), SI
+	MOVQ ties_base+96(FP), DI
+	ADDQ CX, SI
+	ADDQ CX, DI
 	MOVL $-1, R14
-	BZHIL R9, R14, R14
+	BZHIL DX, R14, R14
 	KMOVW R14, K1
 	VADDPD Z29, Z30, Z0
-	VMOVUPD Z28, K1, 4096(AX)
+	VMOVUPD Z28, K1, 0(DI)
 	VCMPPD $0, Z0, Z0, K2
 	VBLENDMPD Z0, Z30, K2, Z0
-	VMOVUPD Z0, K1, 2048(AX)
-	ADDQ $64, DX
-	ADDQ $64, SI
-	ADDQ $64, AX
-	ADDQ $-8, R9
+	VMOVUPD Z0, K1, 0(SI)
+	ADDQ $64, BX
+	ADDQ $64, CX
+	ADDQ $-8, DX
 done6:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512LogSoftmaxSharesLongRowsF32(SB), NOSPLIT, $0-105
-	VBROADCASTSS pool<>+1032(SB), Z31
+// func avx512LogSoftmaxSubtractLongRowsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
+TEXT ·avx512LogSoftmaxSubtractLongRowsF32(SB), NOSPLIT, $0-145
+	VBROADCASTSS pool<>+968(SB), Z31
 	VBROADCASTSS pool<>+460(SB), Z30
-	VBROADCASTSS pool<>+1036(SB), Z29
-	VBROADCASTSS pool<>+1040(SB), Z28
-	VBROADCASTSS pool<>+1044(SB), Z27
-	VBROADCASTSS pool<>+1048(SB), Z26
+	VBROADCASTSS pool<>+972(SB), Z29
+	VBROADCASTSS pool<>+976(SB), Z28
+	VBROADCASTSS pool<>+980(SB), Z27
+	VBROADCASTSS pool<>+984(SB), Z26
 	VXORPS X25, X25, X25
-	VBROADCASTSS pool<>+1052(SB), Z24
-	VBROADCASTSS pool<>+1056(SB), Z23
-	VMOVUPS pool<>+1088(SB), Z22
-	VMOVUPS pool<>+1152(SB), Z21
-	VMOVUPS pool<>+1216(SB), Z20
-	VMOVUPS pool<>+1280(SB), Z19
-	VMOVUPS pool<>+1344(SB), Z18
-	VMOVUPS pool<>+1408(SB), Z17
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $1
+	VBROADCASTSS pool<>+988(SB), Z24
+	VBROADCASTSS pool<>+992(SB), Z23
+	VMOVUPS pool<>+1024(SB), Z22
+	VMOVUPS pool<>+1088(SB), Z21
+	VMOVUPS pool<>+1152(SB), Z20
+	VMOVUPS pool<>+1216(SB), Z19
+	VMOVUPS pool<>+1280(SB), Z18
+	VMOVUPS pool<>+1344(SB), Z17
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+136(FP), AX
+	SHLQ $2, AX
+	MOVQ lines+120(FP), DX
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done1
 loop1:
-	VBROADCASTSS 0(AX), Z0
+	MOVQ rowMax_base+48(FP), SI
+	MOVQ sum_base+72(FP), DI
+	MOVQ ties_base+96(FP), R8
+	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ CX, R8
+	VBROADCASTSS 0(SI), Z0
 	VMOVAPS Z0, Z16
-	VBROADCASTSS 2048(AX), Z0
+	VBROADCASTSS 0(R8), Z0
 	VSUBPS Z30, Z0, Z0
-	VBROADCASTSS 1024(AX), Z1
+	VBROADCASTSS 0(DI), Z1
 	VFMADD213PS Z0, Z31, Z1
 	VADDPS Z30, Z1, Z0
 	VPSRLD $23, Z0, Z0
@@ -11194,31 +9187,35 @@ loop1:
 	VFMADD213PS Z1, Z1, Z3
 	VFMADD213PS Z3, Z27, Z2
 	VMOVAPS Z2, Z15
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	MOVQ DI, R10
-	NEGQ R10
-	SHRQ $2, R10
-	ANDQ $15, R10
-	CMPQ R10, $1
+	MOVQ length+128(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	MOVQ DI, R9
+	NEGQ R9
+	SHRQ $2, R9
+	ANDQ $15, R9
+	CMPQ R9, $1
 	JLT skip2
+	// The elements before the output's first aligned vector.
 	MOVL $-1, R14
-	BZHIL R10, R14, R14
+	BZHIL R9, R14, R14
 	KMOVW R14, K1
 	VMOVUPS.Z 0(R8), K1, Z0
 	VSUBPS Z16, Z0, Z0
 	VSUBPS Z15, Z0, Z0
 	VMOVUPS Z0, K1, 0(DI)
-	SUBQ R10, BX
-	SHLQ $2, R10
-	ADDQ R10, DI
-	ADDQ R10, R8
+	SUBQ R9, SI
+	SHLQ $2, R9
+	ADDQ R9, DI
+	ADDQ R9, R8
 skip2:
-	CMPQ BX, $128
+	// 8 vectors at a time, interleaved.
+	CMPQ SI, $128
 	JLT done3
 loop3:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip4
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
@@ -11237,7 +9234,7 @@ loop3:
 	PREFETCHT1 8640(DI)
 	PREFETCHT1 8640(R8)
 skip4:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JNE skip5
 	PREFETCHT0 8192(R8)
 	PREFETCHT0 8256(R8)
@@ -11282,19 +9279,20 @@ skip5:
 	VMOVUPS Z0, 448(DI)
 	ADDQ $512, DI
 	ADDQ $512, R8
-	ADDQ $-128, BX
-	CMPQ BX, $128
+	ADDQ $-128, SI
+	CMPQ SI, $128
 	JGE loop3
 done3:
-	CMPQ BX, $16
+	// One vector at a time.
+	CMPQ SI, $16
 	JLT done6
 loop6:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip7
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 skip7:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JNE skip8
 	PREFETCHT0 8192(R8)
 skip8:
@@ -11304,24 +9302,25 @@ skip8:
 	VMOVUPS Z0, 0(DI)
 	ADDQ $64, DI
 	ADDQ $64, R8
-	ADDQ $-16, BX
-	CMPQ BX, $16
+	ADDQ $-16, SI
+	CMPQ SI, $16
 	JGE loop6
 done6:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done9
 loop9:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip10
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 skip10:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JNE skip11
 	PREFETCHT0 8192(R8)
 skip11:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL SI, R14, R14
 	KMOVW R14, K1
 	VMOVUPS.Z 0(R8), K1, Z0
 	VSUBPS Z16, Z0, Z0
@@ -11329,53 +9328,58 @@ skip11:
 	VMOVUPS Z0, K1, 0(DI)
 	ADDQ $64, DI
 	ADDQ $64, R8
-	ADDQ $-16, BX
+	ADDQ $-16, SI
 done9:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $4, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
+	ADDQ AX, BX
+	ADDQ $4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxSharesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512LogSoftmaxSharesShortRowsF32(SB), NOSPLIT, $0-105
-	VBROADCASTSS pool<>+1032(SB), Z31
+// func avx512LogSoftmaxSubtractShortRowsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
+TEXT ·avx512LogSoftmaxSubtractShortRowsF32(SB), NOSPLIT, $0-145
+	VBROADCASTSS pool<>+968(SB), Z31
 	VBROADCASTSS pool<>+460(SB), Z30
-	VBROADCASTSS pool<>+1036(SB), Z29
-	VBROADCASTSS pool<>+1040(SB), Z28
-	VBROADCASTSS pool<>+1044(SB), Z27
-	VBROADCASTSS pool<>+1048(SB), Z26
+	VBROADCASTSS pool<>+972(SB), Z29
+	VBROADCASTSS pool<>+976(SB), Z28
+	VBROADCASTSS pool<>+980(SB), Z27
+	VBROADCASTSS pool<>+984(SB), Z26
 	VXORPS X25, X25, X25
-	VBROADCASTSS pool<>+1052(SB), Z24
-	VBROADCASTSS pool<>+1056(SB), Z23
-	VMOVUPS pool<>+1088(SB), Z22
-	VMOVUPS pool<>+1152(SB), Z21
-	VMOVUPS pool<>+1216(SB), Z20
-	VMOVUPS pool<>+1280(SB), Z19
-	VMOVUPS pool<>+1344(SB), Z18
-	VMOVUPS pool<>+1408(SB), Z17
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	MOVQ CX, R10
-	ADDQ CX, R10
-	MOVQ R10, R11
-	ADDQ CX, R11
-	CMPQ R9, $4
+	VBROADCASTSS pool<>+988(SB), Z24
+	VBROADCASTSS pool<>+992(SB), Z23
+	VMOVUPS pool<>+1024(SB), Z22
+	VMOVUPS pool<>+1088(SB), Z21
+	VMOVUPS pool<>+1152(SB), Z20
+	VMOVUPS pool<>+1216(SB), Z19
+	VMOVUPS pool<>+1280(SB), Z18
+	VMOVUPS pool<>+1344(SB), Z17
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+136(FP), AX
+	SHLQ $2, AX
+	MOVQ lines+120(FP), DX
+	MOVQ AX, SI
+	ADDQ AX, SI
+	MOVQ SI, DI
+	ADDQ AX, DI
+	// 4 rows at a time.
+	CMPQ DX, $4
 	JLT done1
 loop1:
-	VBROADCASTSS 0(AX), Z0
+	MOVQ rowMax_base+48(FP), R8
+	MOVQ sum_base+72(FP), R9
+	MOVQ ties_base+96(FP), R10
+	ADDQ CX, R8
+	ADDQ CX, R9
+	ADDQ CX, R10
+	VBROADCASTSS 0(R8), Z0
 	VMOVAPS Z0, Z16
-	VBROADCASTSS 2048(AX), Z0
+	VBROADCASTSS 0(R10), Z0
 	VSUBPS Z30, Z0, Z0
-	VBROADCASTSS 1024(AX), Z1
+	VBROADCASTSS 0(R9), Z1
 	VFMADD213PS Z0, Z31, Z1
 	VADDPS Z30, Z1, Z0
 	VPSRLD $23, Z0, Z0
@@ -11399,11 +9403,11 @@ loop1:
 	VFMADD213PS Z1, Z1, Z3
 	VFMADD213PS Z3, Z27, Z2
 	VMOVAPS Z2, Z15
-	VBROADCASTSS 4(AX), Z0
+	VBROADCASTSS 4(R8), Z0
 	VMOVAPS Z0, Z14
-	VBROADCASTSS 2052(AX), Z0
+	VBROADCASTSS 4(R10), Z0
 	VSUBPS Z30, Z0, Z0
-	VBROADCASTSS 1028(AX), Z1
+	VBROADCASTSS 4(R9), Z1
 	VFMADD213PS Z0, Z31, Z1
 	VADDPS Z30, Z1, Z0
 	VPSRLD $23, Z0, Z0
@@ -11427,11 +9431,11 @@ loop1:
 	VFMADD213PS Z1, Z1, Z3
 	VFMADD213PS Z3, Z27, Z2
 	VMOVAPS Z2, Z13
-	VBROADCASTSS 8(AX), Z0
+	VBROADCASTSS 8(R8), Z0
 	VMOVAPS Z0, Z12
-	VBROADCASTSS 2056(AX), Z0
+	VBROADCASTSS 8(R10), Z0
 	VSUBPS Z30, Z0, Z0
-	VBROADCASTSS 1032(AX), Z1
+	VBROADCASTSS 8(R9), Z1
 	VFMADD213PS Z0, Z31, Z1
 	VADDPS Z30, Z1, Z0
 	VPSRLD $23, Z0, Z0
@@ -11455,11 +9459,11 @@ loop1:
 	VFMADD213PS Z1, Z1, Z3
 	VFMADD213PS Z3, Z27, Z2
 	VMOVAPS Z2, Z11
-	VBROADCASTSS 12(AX), Z0
+	VBROADCASTSS 12(R8), Z0
 	VMOVAPS Z0, Z10
-	VBROADCASTSS 2060(AX), Z0
+	VBROADCASTSS 12(R10), Z0
 	VSUBPS Z30, Z0, Z0
-	VBROADCASTSS 1036(AX), Z1
+	VBROADCASTSS 12(R9), Z1
 	VFMADD213PS Z0, Z31, Z1
 	VADDPS Z30, Z1, Z0
 	VPSRLD $23, Z0, Z0
@@ -11483,113 +9487,122 @@ loop1:
 	VFMADD213PS Z1, Z1, Z3
 	VFMADD213PS Z3, Z27, Z2
 	VMOVAPS Z2, Z9
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $16
+	MOVQ length+128(FP), R8
+	MOVQ dst_base+0(FP), R9
+	MOVQ x_base+24(FP), R10
+	ADDQ BX, R9
+	ADDQ BX, R10
+	// One vector at a time.
+	CMPQ R8, $16
 	JLT done2
 loop2:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip3
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-	PREFETCHT1 8192(DI)(CX*1)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(DI)(R10*1)
-	PREFETCHT1 8192(R8)(R10*1)
-	PREFETCHT1 8192(DI)(R11*1)
-	PREFETCHT1 8192(R8)(R11*1)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R10)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R10)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
+	PREFETCHT1 8192(R10)(DI*1)
 skip3:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JNE skip4
-	PREFETCHT0 8192(R8)
-	PREFETCHT0 8192(R8)(CX*1)
-	PREFETCHT0 8192(R8)(R10*1)
-	PREFETCHT0 8192(R8)(R11*1)
+	PREFETCHT0 8192(R10)
+	PREFETCHT0 8192(R10)(AX*1)
+	PREFETCHT0 8192(R10)(SI*1)
+	PREFETCHT0 8192(R10)(DI*1)
 skip4:
-	VMOVUPS 0(R8), Z0
+	VMOVUPS 0(R10), Z0
 	VSUBPS Z16, Z0, Z0
-	VMOVUPS 0(R8)(CX*1), Z1
+	VMOVUPS 0(R10)(AX*1), Z1
 	VSUBPS Z14, Z1, Z1
-	VMOVUPS 0(R8)(R10*1), Z2
+	VMOVUPS 0(R10)(SI*1), Z2
 	VSUBPS Z12, Z2, Z2
-	VMOVUPS 0(R8)(R11*1), Z3
+	VMOVUPS 0(R10)(DI*1), Z3
 	VSUBPS Z10, Z3, Z3
 	VSUBPS Z15, Z0, Z0
 	VSUBPS Z13, Z1, Z1
-	VMOVUPS Z0, 0(DI)
-	VMOVUPS Z1, 0(DI)(CX*1)
+	VMOVUPS Z0, 0(R9)
+	VMOVUPS Z1, 0(R9)(AX*1)
 	VSUBPS Z11, Z2, Z2
 	VSUBPS Z9, Z3, Z3
-	VMOVUPS Z2, 0(DI)(R10*1)
-	VMOVUPS Z3, 0(DI)(R11*1)
-	ADDQ $64, DI
-	ADDQ $64, R8
-	ADDQ $-16, BX
-	CMPQ BX, $16
+	VMOVUPS Z2, 0(R9)(SI*1)
+	VMOVUPS Z3, 0(R9)(DI*1)
+	ADDQ $64, R9
+	ADDQ $64, R10
+	ADDQ $-16, R8
+	CMPQ R8, $16
 	JGE loop2
 done2:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip6
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-	PREFETCHT1 8192(DI)(CX*1)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(DI)(R10*1)
-	PREFETCHT1 8192(R8)(R10*1)
-	PREFETCHT1 8192(DI)(R11*1)
-	PREFETCHT1 8192(R8)(R11*1)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R10)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R10)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
+	PREFETCHT1 8192(R10)(DI*1)
 skip6:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JNE skip7
-	PREFETCHT0 8192(R8)
-	PREFETCHT0 8192(R8)(CX*1)
-	PREFETCHT0 8192(R8)(R10*1)
-	PREFETCHT0 8192(R8)(R11*1)
+	PREFETCHT0 8192(R10)
+	PREFETCHT0 8192(R10)(AX*1)
+	PREFETCHT0 8192(R10)(SI*1)
+	PREFETCHT0 8192(R10)(DI*1)
 skip7:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL R8, R14, R14
 	KMOVW R14, K1
-	VMOVUPS.Z 0(R8), K1, Z0
-	VMOVUPS.Z 0(R8)(CX*1), K1, Z1
-	VMOVUPS.Z 0(R8)(R10*1), K1, Z2
-	VMOVUPS.Z 0(R8)(R11*1), K1, Z3
+	VMOVUPS.Z 0(R10), K1, Z0
+	VMOVUPS.Z 0(R10)(AX*1), K1, Z1
+	VMOVUPS.Z 0(R10)(SI*1), K1, Z2
+	VMOVUPS.Z 0(R10)(DI*1), K1, Z3
 	VSUBPS Z16, Z0, Z0
 	VSUBPS Z14, Z1, Z1
 	VSUBPS Z12, Z2, Z2
 	VSUBPS Z10, Z3, Z3
 	VSUBPS Z15, Z0, Z0
 	VSUBPS Z13, Z1, Z1
-	VMOVUPS Z0, K1, 0(DI)
-	VMOVUPS Z1, K1, 0(DI)(CX*1)
+	VMOVUPS Z0, K1, 0(R9)
+	VMOVUPS Z1, K1, 0(R9)(AX*1)
 	VSUBPS Z11, Z2, Z2
 	VSUBPS Z9, Z3, Z3
-	VMOVUPS Z2, K1, 0(DI)(R10*1)
-	VMOVUPS Z3, K1, 0(DI)(R11*1)
-	ADDQ $64, DI
-	ADDQ $64, R8
-	ADDQ $-16, BX
+	VMOVUPS Z2, K1, 0(R9)(SI*1)
+	VMOVUPS Z3, K1, 0(R9)(DI*1)
+	ADDQ $64, R9
+	ADDQ $64, R10
+	ADDQ $-16, R8
 done5:
-	ADDQ R11, DX
-	ADDQ R11, SI
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $16, AX
-	ADDQ $-4, R9
-	CMPQ R9, $4
+	ADDQ DI, BX
+	ADDQ AX, BX
+	ADDQ $16, CX
+	ADDQ $-4, DX
+	CMPQ DX, $4
 	JGE loop1
 done1:
-	CMPQ R9, $1
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done8
 loop8:
-	VBROADCASTSS 0(AX), Z0
+	MOVQ rowMax_base+48(FP), R8
+	MOVQ sum_base+72(FP), R9
+	MOVQ ties_base+96(FP), R10
+	ADDQ CX, R8
+	ADDQ CX, R9
+	ADDQ CX, R10
+	VBROADCASTSS 0(R8), Z0
 	VMOVAPS Z0, Z16
-	VBROADCASTSS 2048(AX), Z0
+	VBROADCASTSS 0(R10), Z0
 	VSUBPS Z30, Z0, Z0
-	VBROADCASTSS 1024(AX), Z1
+	VBROADCASTSS 0(R9), Z1
 	VFMADD213PS Z0, Z31, Z1
 	VADDPS Z30, Z1, Z0
 	VPSRLD $23, Z0, Z0
@@ -11613,95 +9626,104 @@ loop8:
 	VFMADD213PS Z1, Z1, Z3
 	VFMADD213PS Z3, Z27, Z2
 	VMOVAPS Z2, Z15
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $16
+	MOVQ length+128(FP), R8
+	MOVQ dst_base+0(FP), R9
+	MOVQ x_base+24(FP), R10
+	ADDQ BX, R9
+	ADDQ BX, R10
+	// One vector at a time.
+	CMPQ R8, $16
 	JLT done9
 loop9:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip10
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
 skip10:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JNE skip11
-	PREFETCHT0 8192(R8)
+	PREFETCHT0 8192(R10)
 skip11:
-	VMOVUPS 0(R8), Z0
+	VMOVUPS 0(R10), Z0
 	VSUBPS Z16, Z0, Z0
 	VSUBPS Z15, Z0, Z0
-	VMOVUPS Z0, 0(DI)
-	ADDQ $64, DI
-	ADDQ $64, R8
-	ADDQ $-16, BX
-	CMPQ BX, $16
+	VMOVUPS Z0, 0(R9)
+	ADDQ $64, R9
+	ADDQ $64, R10
+	ADDQ $-16, R8
+	CMPQ R8, $16
 	JGE loop9
 done9:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done12
 loop12:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip13
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
 skip13:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JNE skip14
-	PREFETCHT0 8192(R8)
+	PREFETCHT0 8192(R10)
 skip14:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL R8, R14, R14
 	KMOVW R14, K1
-	VMOVUPS.Z 0(R8), K1, Z0
+	VMOVUPS.Z 0(R10), K1, Z0
 	VSUBPS Z16, Z0, Z0
 	VSUBPS Z15, Z0, Z0
-	VMOVUPS Z0, K1, 0(DI)
-	ADDQ $64, DI
-	ADDQ $64, R8
-	ADDQ $-16, BX
+	VMOVUPS Z0, K1, 0(R9)
+	ADDQ $64, R9
+	ADDQ $64, R10
+	ADDQ $-16, R8
 done12:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $4, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
+	ADDQ AX, BX
+	ADDQ $4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop8
 done8:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxSharesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512LogSoftmaxSharesColumnsF32(SB), NOSPLIT, $0-105
-	VBROADCASTSS pool<>+1032(SB), Z31
+// func avx512LogSoftmaxSubtractColumnsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
+TEXT ·avx512LogSoftmaxSubtractColumnsF32(SB), NOSPLIT, $0-145
+	VBROADCASTSS pool<>+968(SB), Z31
 	VBROADCASTSS pool<>+460(SB), Z30
-	VBROADCASTSS pool<>+1036(SB), Z29
-	VBROADCASTSS pool<>+1040(SB), Z28
-	VBROADCASTSS pool<>+1044(SB), Z27
-	VBROADCASTSS pool<>+1048(SB), Z26
+	VBROADCASTSS pool<>+972(SB), Z29
+	VBROADCASTSS pool<>+976(SB), Z28
+	VBROADCASTSS pool<>+980(SB), Z27
+	VBROADCASTSS pool<>+984(SB), Z26
 	VXORPS X25, X25, X25
-	VBROADCASTSS pool<>+1052(SB), Z24
-	VBROADCASTSS pool<>+1056(SB), Z23
-	VMOVUPS pool<>+1088(SB), Z22
-	VMOVUPS pool<>+1152(SB), Z21
-	VMOVUPS pool<>+1216(SB), Z20
-	VMOVUPS pool<>+1280(SB), Z19
-	VMOVUPS pool<>+1344(SB), Z18
-	VMOVUPS pool<>+1408(SB), Z17
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $64
+	VBROADCASTSS pool<>+988(SB), Z24
+	VBROADCASTSS pool<>+992(SB), Z23
+	VMOVUPS pool<>+1024(SB), Z22
+	VMOVUPS pool<>+1088(SB), Z21
+	VMOVUPS pool<>+1152(SB), Z20
+	VMOVUPS pool<>+1216(SB), Z19
+	VMOVUPS pool<>+1280(SB), Z18
+	VMOVUPS pool<>+1344(SB), Z17
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+136(FP), AX
+	SHLQ $2, AX
+	MOVQ lines+120(FP), DX
+	// 4 vectors at a time, interleaved.
+	CMPQ DX, $64
 	JLT done1
 loop1:
-	VMOVUPS 0(AX), Z0
+	MOVQ rowMax_base+48(FP), SI
+	MOVQ sum_base+72(FP), DI
+	MOVQ ties_base+96(FP), R8
+	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ CX, R8
+	VMOVUPS 0(SI), Z0
 	VMOVAPS Z0, Z16
-	VMOVUPS 2048(AX), Z0
+	VMOVUPS 0(R8), Z0
 	VSUBPS Z30, Z0, Z0
-	VMOVUPS 1024(AX), Z1
+	VMOVUPS 0(DI), Z1
 	VFMADD213PS Z0, Z31, Z1
 	VADDPS Z30, Z1, Z0
 	VPSRLD $23, Z0, Z0
@@ -11725,11 +9747,11 @@ loop1:
 	VFMADD213PS Z1, Z1, Z3
 	VFMADD213PS Z3, Z27, Z2
 	VMOVAPS Z2, Z15
-	VMOVUPS 64(AX), Z0
+	VMOVUPS 64(SI), Z0
 	VMOVAPS Z0, Z14
-	VMOVUPS 2112(AX), Z0
+	VMOVUPS 64(R8), Z0
 	VSUBPS Z30, Z0, Z0
-	VMOVUPS 1088(AX), Z1
+	VMOVUPS 64(DI), Z1
 	VFMADD213PS Z0, Z31, Z1
 	VADDPS Z30, Z1, Z0
 	VPSRLD $23, Z0, Z0
@@ -11753,11 +9775,11 @@ loop1:
 	VFMADD213PS Z1, Z1, Z3
 	VFMADD213PS Z3, Z27, Z2
 	VMOVAPS Z2, Z13
-	VMOVUPS 128(AX), Z0
+	VMOVUPS 128(SI), Z0
 	VMOVAPS Z0, Z12
-	VMOVUPS 2176(AX), Z0
+	VMOVUPS 128(R8), Z0
 	VSUBPS Z30, Z0, Z0
-	VMOVUPS 1152(AX), Z1
+	VMOVUPS 128(DI), Z1
 	VFMADD213PS Z0, Z31, Z1
 	VADDPS Z30, Z1, Z0
 	VPSRLD $23, Z0, Z0
@@ -11781,11 +9803,11 @@ loop1:
 	VFMADD213PS Z1, Z1, Z3
 	VFMADD213PS Z3, Z27, Z2
 	VMOVAPS Z2, Z11
-	VMOVUPS 192(AX), Z0
+	VMOVUPS 192(SI), Z0
 	VMOVAPS Z0, Z10
-	VMOVUPS 2240(AX), Z0
+	VMOVUPS 192(R8), Z0
 	VSUBPS Z30, Z0, Z0
-	VMOVUPS 1216(AX), Z1
+	VMOVUPS 192(DI), Z1
 	VFMADD213PS Z0, Z31, Z1
 	VADDPS Z30, Z1, Z0
 	VPSRLD $23, Z0, Z0
@@ -11809,13 +9831,16 @@ loop1:
 	VFMADD213PS Z1, Z1, Z3
 	VFMADD213PS Z3, Z27, Z2
 	VMOVAPS Z2, Z9
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
+	MOVQ length+128(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done2
 loop2:
-	CMPQ CX, $4096
+	CMPQ AX, $4096
 	JLT skip3
 	PREFETCHT1 256(DI)
 	PREFETCHT1 256(R8)
@@ -11842,27 +9867,33 @@ skip3:
 	VSUBPS Z9, Z3, Z3
 	VMOVUPS Z2, 128(DI)
 	VMOVUPS Z3, 192(DI)
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop2
 done2:
-	ADDQ $256, DX
-	ADDQ $256, SI
-	ADDQ $256, AX
-	ADDQ $-64, R9
-	CMPQ R9, $64
+	ADDQ $256, BX
+	ADDQ $256, CX
+	ADDQ $-64, DX
+	CMPQ DX, $64
 	JGE loop1
 done1:
-	CMPQ R9, $16
+	// One vector at a time.
+	CMPQ DX, $16
 	JLT done4
 loop4:
-	VMOVUPS 0(AX), Z0
+	MOVQ rowMax_base+48(FP), SI
+	MOVQ sum_base+72(FP), DI
+	MOVQ ties_base+96(FP), R8
+	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ CX, R8
+	VMOVUPS 0(SI), Z0
 	VMOVAPS Z0, Z16
-	VMOVUPS 2048(AX), Z0
+	VMOVUPS 0(R8), Z0
 	VSUBPS Z30, Z0, Z0
-	VMOVUPS 1024(AX), Z1
+	VMOVUPS 0(DI), Z1
 	VFMADD213PS Z0, Z31, Z1
 	VADDPS Z30, Z1, Z0
 	VPSRLD $23, Z0, Z0
@@ -11886,39 +9917,48 @@ loop4:
 	VFMADD213PS Z1, Z1, Z3
 	VFMADD213PS Z3, Z27, Z2
 	VMOVAPS Z2, Z15
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
+	MOVQ length+128(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done5
 loop5:
 	VMOVUPS 0(R8), Z0
 	VSUBPS Z16, Z0, Z0
 	VSUBPS Z15, Z0, Z0
 	VMOVUPS Z0, 0(DI)
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop5
 done5:
-	ADDQ $64, DX
-	ADDQ $64, SI
-	ADDQ $64, AX
-	ADDQ $-16, R9
-	CMPQ R9, $16
+	ADDQ $64, BX
+	ADDQ $64, CX
+	ADDQ $-16, DX
+	CMPQ DX, $16
 	JGE loop4
 done4:
-	CMPQ R9, $1
+	// The last, partial vector, under a mask.
+	CMPQ DX, $1
 	JLT done6
 loop6:
+	MOVQ rowMax_base+48(FP), SI
+	MOVQ sum_base+72(FP), DI
+	MOVQ ties_base+96(FP), R8
+	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ CX, R8
 	MOVL $-1, R14
-	BZHIL R9, R14, R14
+	BZHIL DX, R14, R14
 	KMOVW R14, K1
-	VMOVUPS.Z 0(AX), K1, Z0
+	VMOVUPS.Z 0(SI), K1, Z0
 	VMOVAPS Z0, Z16
-	VMOVUPS.Z 1024(AX), K1, Z0
-	VMOVUPS.Z 2048(AX), K1, Z1
+	VMOVUPS.Z 0(DI), K1, Z0
+	VMOVUPS.Z 0(R8), K1, Z1
 	VSUBPS Z30, Z1, Z1
 	VFMADD213PS Z1, Z31, Z0
 	VADDPS Z30, Z0, Z1
@@ -11943,75 +9983,83 @@ loop6:
 	VFMADD213PS Z0, Z0, Z3
 	VFMADD213PS Z3, Z27, Z2
 	VMOVAPS Z2, Z15
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
+	MOVQ length+128(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done7
 loop7:
 	MOVL $-1, R14
-	BZHIL R9, R14, R14
+	BZHIL DX, R14, R14
 	KMOVW R14, K1
 	VMOVUPS.Z 0(R8), K1, Z0
 	VSUBPS Z16, Z0, Z0
 	VSUBPS Z15, Z0, Z0
 	VMOVUPS Z0, K1, 0(DI)
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop7
 done7:
-	ADDQ $64, DX
-	ADDQ $64, SI
-	ADDQ $64, AX
-	ADDQ $-16, R9
+	ADDQ $64, BX
+	ADDQ $64, CX
+	ADDQ $-16, DX
 done6:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx512LogSoftmaxSharesLongRowsF64(SB), NOSPLIT, $0-105
-	VBROADCASTSD pool<>+1472(SB), Z31
+// func avx512LogSoftmaxSubtractLongRowsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
+TEXT ·avx512LogSoftmaxSubtractLongRowsF64(SB), NOSPLIT, $0-145
+	VBROADCASTSD pool<>+1408(SB), Z31
 	VBROADCASTSD pool<>+472(SB), Z30
-	VBROADCASTSD pool<>+1480(SB), Z29
-	VBROADCASTSD pool<>+1488(SB), Z28
-	VBROADCASTSD pool<>+1496(SB), Z27
-	VBROADCASTSD pool<>+1504(SB), Z26
+	VBROADCASTSD pool<>+1416(SB), Z29
+	VBROADCASTSD pool<>+1424(SB), Z28
+	VBROADCASTSD pool<>+1432(SB), Z27
+	VBROADCASTSD pool<>+1440(SB), Z26
 	VXORPS X25, X25, X25
-	VBROADCASTSD pool<>+1512(SB), Z24
-	VBROADCASTSD pool<>+1520(SB), Z23
-	VBROADCASTSD pool<>+1528(SB), Z22
-	VBROADCASTSD pool<>+1536(SB), Z21
-	VBROADCASTSD pool<>+1544(SB), Z20
-	VBROADCASTSD pool<>+1552(SB), Z19
-	VBROADCASTSD pool<>+1560(SB), Z18
-	VBROADCASTSD pool<>+1568(SB), Z17
-	VBROADCASTSD pool<>+1576(SB), Z16
-	VBROADCASTSD pool<>+1584(SB), Z15
-	VBROADCASTSD pool<>+1592(SB), Z14
-	VBROADCASTSD pool<>+1600(SB), Z13
-	VBROADCASTSD pool<>+1608(SB), Z12
-	VBROADCASTSD pool<>+1616(SB), Z11
-	VBROADCASTSD pool<>+1624(SB), Z10
-	VBROADCASTSD pool<>+1632(SB), Z9
-	VBROADCASTSD pool<>+1640(SB), Z8
-	VBROADCASTSD pool<>+1648(SB), Z7
-	VBROADCASTSD pool<>+1656(SB), Z6
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $1
+	VBROADCASTSD pool<>+1448(SB), Z24
+	VBROADCASTSD pool<>+1456(SB), Z23
+	VBROADCASTSD pool<>+1464(SB), Z22
+	VBROADCASTSD pool<>+1472(SB), Z21
+	VBROADCASTSD pool<>+1480(SB), Z20
+	VBROADCASTSD pool<>+1488(SB), Z19
+	VBROADCASTSD pool<>+1496(SB), Z18
+	VBROADCASTSD pool<>+1504(SB), Z17
+	VBROADCASTSD pool<>+1512(SB), Z16
+	VBROADCASTSD pool<>+1520(SB), Z15
+	VBROADCASTSD pool<>+1528(SB), Z14
+	VBROADCASTSD pool<>+1536(SB), Z13
+	VBROADCASTSD pool<>+1544(SB), Z12
+	VBROADCASTSD pool<>+1552(SB), Z11
+	VBROADCASTSD pool<>+1560(SB), Z10
+	VBROADCASTSD pool<>+1568(SB), Z9
+	VBROADCASTSD pool<>+1576(SB), Z8
+	VBROADCASTSD pool<>+1584(SB), Z7
+	VBROADCASTSD pool<>+1592(SB), Z6
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+136(FP), AX
+	SHLQ $3, AX
+	MOVQ lines+120(FP), DX
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done1
 loop1:
-	VBROADCASTSD 0(AX), Z0
+	MOVQ rowMax_base+48(FP), SI
+	MOVQ sum_base+72(FP), DI
+	MOVQ ties_base+96(FP), R8
+	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ CX, R8
+	VBROADCASTSD 0(SI), Z0
 	VMOVAPS Z0, Z5
-	VBROADCASTSD 4096(AX), Z0
+	VBROADCASTSD 0(R8), Z0
 	VSUBPD Z30, Z0, Z0
-	VBROADCASTSD 2048(AX), Z1
+	VBROADCASTSD 0(DI), Z1
 	VFMADD213PD Z0, Z31, Z1
 	VADDPD Z30, Z1, Z0
 	VPSRLQ $52, Z0, Z0
@@ -12045,31 +10093,35 @@ loop1:
 	VFMADD213PD Z1, Z1, Z0
 	VFMADD213PD Z0, Z27, Z2
 	VMOVAPS Z2, Z4
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	MOVQ DI, R10
-	NEGQ R10
-	SHRQ $3, R10
-	ANDQ $7, R10
-	CMPQ R10, $1
+	MOVQ length+128(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	MOVQ DI, R9
+	NEGQ R9
+	SHRQ $3, R9
+	ANDQ $7, R9
+	CMPQ R9, $1
 	JLT skip2
+	// The elements before the output's first aligned vector.
 	MOVL $-1, R14
-	BZHIL R10, R14, R14
+	BZHIL R9, R14, R14
 	KMOVW R14, K1
 	VMOVUPD.Z 0(R8), K1, Z0
 	VSUBPD Z5, Z0, Z0
 	VSUBPD Z4, Z0, Z0
 	VMOVUPD Z0, K1, 0(DI)
-	SUBQ R10, BX
-	SHLQ $3, R10
-	ADDQ R10, DI
-	ADDQ R10, R8
+	SUBQ R9, SI
+	SHLQ $3, R9
+	ADDQ R9, DI
+	ADDQ R9, R8
 skip2:
-	CMPQ BX, $64
+	// 8 vectors at a time, interleaved.
+	CMPQ SI, $64
 	JLT done3
 loop3:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip4
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
@@ -12088,7 +10140,7 @@ loop3:
 	PREFETCHT1 8640(DI)
 	PREFETCHT1 8640(R8)
 skip4:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JNE skip5
 	PREFETCHT0 8192(R8)
 	PREFETCHT0 8256(R8)
@@ -12133,19 +10185,20 @@ skip5:
 	VMOVUPD Z0, 448(DI)
 	ADDQ $512, DI
 	ADDQ $512, R8
-	ADDQ $-64, BX
-	CMPQ BX, $64
+	ADDQ $-64, SI
+	CMPQ SI, $64
 	JGE loop3
 done3:
-	CMPQ BX, $8
+	// One vector at a time.
+	CMPQ SI, $8
 	JLT done6
 loop6:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip7
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 skip7:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JNE skip8
 	PREFETCHT0 8192(R8)
 skip8:
@@ -12155,24 +10208,25 @@ skip8:
 	VMOVUPD Z0, 0(DI)
 	ADDQ $64, DI
 	ADDQ $64, R8
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $-8, SI
+	CMPQ SI, $8
 	JGE loop6
 done6:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done9
 loop9:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip10
 	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 skip10:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JNE skip11
 	PREFETCHT0 8192(R8)
 skip11:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL SI, R14, R14
 	KMOVW R14, K1
 	VMOVUPD.Z 0(R8), K1, Z0
 	VSUBPD Z5, Z0, Z0
@@ -12180,58 +10234,63 @@ skip11:
 	VMOVUPD Z0, K1, 0(DI)
 	ADDQ $64, DI
 	ADDQ $64, R8
-	ADDQ $-8, BX
+	ADDQ $-8, SI
 done9:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $8, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
+	ADDQ AX, BX
+	ADDQ $8, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxSharesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx512LogSoftmaxSharesShortRowsF64(SB), NOSPLIT, $0-105
-	VBROADCASTSD pool<>+1472(SB), Z31
+// func avx512LogSoftmaxSubtractShortRowsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
+TEXT ·avx512LogSoftmaxSubtractShortRowsF64(SB), NOSPLIT, $0-145
+	VBROADCASTSD pool<>+1408(SB), Z31
 	VBROADCASTSD pool<>+472(SB), Z30
-	VBROADCASTSD pool<>+1480(SB), Z29
-	VBROADCASTSD pool<>+1488(SB), Z28
-	VBROADCASTSD pool<>+1496(SB), Z27
-	VBROADCASTSD pool<>+1504(SB), Z26
+	VBROADCASTSD pool<>+1416(SB), Z29
+	VBROADCASTSD pool<>+1424(SB), Z28
+	VBROADCASTSD pool<>+1432(SB), Z27
+	VBROADCASTSD pool<>+1440(SB), Z26
 	VXORPS X25, X25, X25
-	VBROADCASTSD pool<>+1512(SB), Z24
-	VBROADCASTSD pool<>+1520(SB), Z23
-	VBROADCASTSD pool<>+1528(SB), Z22
-	VBROADCASTSD pool<>+1536(SB), Z21
-	VBROADCASTSD pool<>+1544(SB), Z20
-	VBROADCASTSD pool<>+1552(SB), Z19
-	VBROADCASTSD pool<>+1560(SB), Z18
-	VBROADCASTSD pool<>+1568(SB), Z17
-	VBROADCASTSD pool<>+1576(SB), Z16
-	VBROADCASTSD pool<>+1584(SB), Z15
-	VBROADCASTSD pool<>+1592(SB), Z14
-	VBROADCASTSD pool<>+1600(SB), Z13
-	VBROADCASTSD pool<>+1608(SB), Z12
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	MOVQ CX, R10
-	ADDQ CX, R10
-	MOVQ R10, R11
-	ADDQ CX, R11
-	CMPQ R9, $4
+	VBROADCASTSD pool<>+1448(SB), Z24
+	VBROADCASTSD pool<>+1456(SB), Z23
+	VBROADCASTSD pool<>+1464(SB), Z22
+	VBROADCASTSD pool<>+1472(SB), Z21
+	VBROADCASTSD pool<>+1480(SB), Z20
+	VBROADCASTSD pool<>+1488(SB), Z19
+	VBROADCASTSD pool<>+1496(SB), Z18
+	VBROADCASTSD pool<>+1504(SB), Z17
+	VBROADCASTSD pool<>+1512(SB), Z16
+	VBROADCASTSD pool<>+1520(SB), Z15
+	VBROADCASTSD pool<>+1528(SB), Z14
+	VBROADCASTSD pool<>+1536(SB), Z13
+	VBROADCASTSD pool<>+1544(SB), Z12
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+136(FP), AX
+	SHLQ $3, AX
+	MOVQ lines+120(FP), DX
+	MOVQ AX, SI
+	ADDQ AX, SI
+	MOVQ SI, DI
+	ADDQ AX, DI
+	// 4 rows at a time.
+	CMPQ DX, $4
 	JLT done1
 loop1:
-	VBROADCASTSD 0(AX), Z0
+	MOVQ rowMax_base+48(FP), R8
+	MOVQ sum_base+72(FP), R9
+	MOVQ ties_base+96(FP), R10
+	ADDQ CX, R8
+	ADDQ CX, R9
+	ADDQ CX, R10
+	VBROADCASTSD 0(R8), Z0
 	VMOVAPS Z0, Z11
-	VBROADCASTSD 4096(AX), Z0
+	VBROADCASTSD 0(R10), Z0
 	VSUBPD Z30, Z0, Z0
-	VBROADCASTSD 2048(AX), Z1
+	VBROADCASTSD 0(R9), Z1
 	VFMADD213PD Z0, Z31, Z1
 	VADDPD Z30, Z1, Z0
 	VPSRLQ $52, Z0, Z0
@@ -12255,27 +10314,27 @@ loop1:
 	VFMADD213PD Z14, Z1, Z0
 	VFMADD213PD Z13, Z1, Z0
 	VFMADD213PD Z12, Z1, Z0
-	VBROADCASTSD pool<>+1616(SB), Z3
+	VBROADCASTSD pool<>+1552(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1624(SB), Z3
+	VBROADCASTSD pool<>+1560(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1632(SB), Z3
+	VBROADCASTSD pool<>+1568(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1640(SB), Z3
+	VBROADCASTSD pool<>+1576(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1648(SB), Z3
+	VBROADCASTSD pool<>+1584(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1656(SB), Z3
+	VBROADCASTSD pool<>+1592(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
 	VMULPD Z0, Z1, Z0
 	VFMADD213PD Z1, Z1, Z0
 	VFMADD213PD Z0, Z27, Z2
 	VMOVAPS Z2, Z10
-	VBROADCASTSD 8(AX), Z0
+	VBROADCASTSD 8(R8), Z0
 	VMOVAPS Z0, Z9
-	VBROADCASTSD 4104(AX), Z0
+	VBROADCASTSD 8(R10), Z0
 	VSUBPD Z30, Z0, Z0
-	VBROADCASTSD 2056(AX), Z1
+	VBROADCASTSD 8(R9), Z1
 	VFMADD213PD Z0, Z31, Z1
 	VADDPD Z30, Z1, Z0
 	VPSRLQ $52, Z0, Z0
@@ -12299,27 +10358,27 @@ loop1:
 	VFMADD213PD Z14, Z1, Z0
 	VFMADD213PD Z13, Z1, Z0
 	VFMADD213PD Z12, Z1, Z0
-	VBROADCASTSD pool<>+1616(SB), Z3
+	VBROADCASTSD pool<>+1552(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1624(SB), Z3
+	VBROADCASTSD pool<>+1560(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1632(SB), Z3
+	VBROADCASTSD pool<>+1568(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1640(SB), Z3
+	VBROADCASTSD pool<>+1576(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1648(SB), Z3
+	VBROADCASTSD pool<>+1584(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1656(SB), Z3
+	VBROADCASTSD pool<>+1592(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
 	VMULPD Z0, Z1, Z0
 	VFMADD213PD Z1, Z1, Z0
 	VFMADD213PD Z0, Z27, Z2
 	VMOVAPS Z2, Z8
-	VBROADCASTSD 16(AX), Z0
+	VBROADCASTSD 16(R8), Z0
 	VMOVAPS Z0, Z7
-	VBROADCASTSD 4112(AX), Z0
+	VBROADCASTSD 16(R10), Z0
 	VSUBPD Z30, Z0, Z0
-	VBROADCASTSD 2064(AX), Z1
+	VBROADCASTSD 16(R9), Z1
 	VFMADD213PD Z0, Z31, Z1
 	VADDPD Z30, Z1, Z0
 	VPSRLQ $52, Z0, Z0
@@ -12343,27 +10402,27 @@ loop1:
 	VFMADD213PD Z14, Z1, Z0
 	VFMADD213PD Z13, Z1, Z0
 	VFMADD213PD Z12, Z1, Z0
-	VBROADCASTSD pool<>+1616(SB), Z3
+	VBROADCASTSD pool<>+1552(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1624(SB), Z3
+	VBROADCASTSD pool<>+1560(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1632(SB), Z3
+	VBROADCASTSD pool<>+1568(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1640(SB), Z3
+	VBROADCASTSD pool<>+1576(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1648(SB), Z3
+	VBROADCASTSD pool<>+1584(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1656(SB), Z3
+	VBROADCASTSD pool<>+1592(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
 	VMULPD Z0, Z1, Z0
 	VFMADD213PD Z1, Z1, Z0
 	VFMADD213PD Z0, Z27, Z2
 	VMOVAPS Z2, Z6
-	VBROADCASTSD 24(AX), Z0
+	VBROADCASTSD 24(R8), Z0
 	VMOVAPS Z0, Z5
-	VBROADCASTSD 4120(AX), Z0
+	VBROADCASTSD 24(R10), Z0
 	VSUBPD Z30, Z0, Z0
-	VBROADCASTSD 2072(AX), Z1
+	VBROADCASTSD 24(R9), Z1
 	VFMADD213PD Z0, Z31, Z1
 	VADDPD Z30, Z1, Z0
 	VPSRLQ $52, Z0, Z0
@@ -12387,129 +10446,138 @@ loop1:
 	VFMADD213PD Z14, Z1, Z0
 	VFMADD213PD Z13, Z1, Z0
 	VFMADD213PD Z12, Z1, Z0
-	VBROADCASTSD pool<>+1616(SB), Z3
+	VBROADCASTSD pool<>+1552(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1624(SB), Z3
+	VBROADCASTSD pool<>+1560(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1632(SB), Z3
+	VBROADCASTSD pool<>+1568(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1640(SB), Z3
+	VBROADCASTSD pool<>+1576(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1648(SB), Z3
+	VBROADCASTSD pool<>+1584(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1656(SB), Z3
+	VBROADCASTSD pool<>+1592(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
 	VMULPD Z0, Z1, Z0
 	VFMADD213PD Z1, Z1, Z0
 	VFMADD213PD Z0, Z27, Z2
 	VMOVAPS Z2, Z4
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $8
+	MOVQ length+128(FP), R8
+	MOVQ dst_base+0(FP), R9
+	MOVQ x_base+24(FP), R10
+	ADDQ BX, R9
+	ADDQ BX, R10
+	// One vector at a time.
+	CMPQ R8, $8
 	JLT done2
 loop2:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip3
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-	PREFETCHT1 8192(DI)(CX*1)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(DI)(R10*1)
-	PREFETCHT1 8192(R8)(R10*1)
-	PREFETCHT1 8192(DI)(R11*1)
-	PREFETCHT1 8192(R8)(R11*1)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R10)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R10)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
+	PREFETCHT1 8192(R10)(DI*1)
 skip3:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JNE skip4
-	PREFETCHT0 8192(R8)
-	PREFETCHT0 8192(R8)(CX*1)
-	PREFETCHT0 8192(R8)(R10*1)
-	PREFETCHT0 8192(R8)(R11*1)
+	PREFETCHT0 8192(R10)
+	PREFETCHT0 8192(R10)(AX*1)
+	PREFETCHT0 8192(R10)(SI*1)
+	PREFETCHT0 8192(R10)(DI*1)
 skip4:
-	VMOVUPD 0(R8), Z0
+	VMOVUPD 0(R10), Z0
 	VSUBPD Z11, Z0, Z0
-	VMOVUPD 0(R8)(CX*1), Z1
+	VMOVUPD 0(R10)(AX*1), Z1
 	VSUBPD Z9, Z1, Z1
-	VMOVUPD 0(R8)(R10*1), Z2
+	VMOVUPD 0(R10)(SI*1), Z2
 	VSUBPD Z7, Z2, Z2
-	VMOVUPD 0(R8)(R11*1), Z3
+	VMOVUPD 0(R10)(DI*1), Z3
 	VSUBPD Z5, Z3, Z3
 	VSUBPD Z10, Z0, Z0
 	VSUBPD Z8, Z1, Z1
-	VMOVUPD Z0, 0(DI)
-	VMOVUPD Z1, 0(DI)(CX*1)
+	VMOVUPD Z0, 0(R9)
+	VMOVUPD Z1, 0(R9)(AX*1)
 	VSUBPD Z6, Z2, Z2
 	VSUBPD Z4, Z3, Z3
-	VMOVUPD Z2, 0(DI)(R10*1)
-	VMOVUPD Z3, 0(DI)(R11*1)
-	ADDQ $64, DI
-	ADDQ $64, R8
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	VMOVUPD Z2, 0(R9)(SI*1)
+	VMOVUPD Z3, 0(R9)(DI*1)
+	ADDQ $64, R9
+	ADDQ $64, R10
+	ADDQ $-8, R8
+	CMPQ R8, $8
 	JGE loop2
 done2:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip6
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
-	PREFETCHT1 8192(DI)(CX*1)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(DI)(R10*1)
-	PREFETCHT1 8192(R8)(R10*1)
-	PREFETCHT1 8192(DI)(R11*1)
-	PREFETCHT1 8192(R8)(R11*1)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R10)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R10)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
+	PREFETCHT1 8192(R10)(DI*1)
 skip6:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JNE skip7
-	PREFETCHT0 8192(R8)
-	PREFETCHT0 8192(R8)(CX*1)
-	PREFETCHT0 8192(R8)(R10*1)
-	PREFETCHT0 8192(R8)(R11*1)
+	PREFETCHT0 8192(R10)
+	PREFETCHT0 8192(R10)(AX*1)
+	PREFETCHT0 8192(R10)(SI*1)
+	PREFETCHT0 8192(R10)(DI*1)
 skip7:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL R8, R14, R14
 	KMOVW R14, K1
-	VMOVUPD.Z 0(R8), K1, Z0
-	VMOVUPD.Z 0(R8)(CX*1), K1, Z1
-	VMOVUPD.Z 0(R8)(R10*1), K1, Z2
-	VMOVUPD.Z 0(R8)(R11*1), K1, Z3
+	VMOVUPD.Z 0(R10), K1, Z0
+	VMOVUPD.Z 0(R10)(AX*1), K1, Z1
+	VMOVUPD.Z 0(R10)(SI*1), K1, Z2
+	VMOVUPD.Z 0(R10)(DI*1), K1, Z3
 	VSUBPD Z11, Z0, Z0
 	VSUBPD Z9, Z1, Z1
 	VSUBPD Z7, Z2, Z2
 	VSUBPD Z5, Z3, Z3
 	VSUBPD Z10, Z0, Z0
 	VSUBPD Z8, Z1, Z1
-	VMOVUPD Z0, K1, 0(DI)
-	VMOVUPD Z1, K1, 0(DI)(CX*1)
+	VMOVUPD Z0, K1, 0(R9)
+	VMOVUPD Z1, K1, 0(R9)(AX*1)
 	VSUBPD Z6, Z2, Z2
 	VSUBPD Z4, Z3, Z3
-	VMOVUPD Z2, K1, 0(DI)(R10*1)
-	VMOVUPD Z3, K1, 0(DI)(R11*1)
-	ADDQ $64, DI
-	ADDQ $64, R8
-	ADDQ $-8, BX
+	VMOVUPD Z2, K1, 0(R9)(SI*1)
+	VMOVUPD Z3, K1, 0(R9)(DI*1)
+	ADDQ $64, R9
+	ADDQ $64, R10
+	ADDQ $-8, R8
 done5:
-	ADDQ R11, DX
-	ADDQ R11, SI
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $32, AX
-	ADDQ $-4, R9
-	CMPQ R9, $4
+	ADDQ DI, BX
+	ADDQ AX, BX
+	ADDQ $32, CX
+	ADDQ $-4, DX
+	CMPQ DX, $4
 	JGE loop1
 done1:
-	CMPQ R9, $1
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done8
 loop8:
-	VBROADCASTSD 0(AX), Z0
+	MOVQ rowMax_base+48(FP), R8
+	MOVQ sum_base+72(FP), R9
+	MOVQ ties_base+96(FP), R10
+	ADDQ CX, R8
+	ADDQ CX, R9
+	ADDQ CX, R10
+	VBROADCASTSD 0(R8), Z0
 	VMOVAPS Z0, Z11
-	VBROADCASTSD 4096(AX), Z0
+	VBROADCASTSD 0(R10), Z0
 	VSUBPD Z30, Z0, Z0
-	VBROADCASTSD 2048(AX), Z1
+	VBROADCASTSD 0(R9), Z1
 	VFMADD213PD Z0, Z31, Z1
 	VADDPD Z30, Z1, Z0
 	VPSRLQ $52, Z0, Z0
@@ -12533,116 +10601,125 @@ loop8:
 	VFMADD213PD Z14, Z1, Z0
 	VFMADD213PD Z13, Z1, Z0
 	VFMADD213PD Z12, Z1, Z0
-	VBROADCASTSD pool<>+1616(SB), Z3
+	VBROADCASTSD pool<>+1552(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1624(SB), Z3
+	VBROADCASTSD pool<>+1560(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1632(SB), Z3
+	VBROADCASTSD pool<>+1568(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1640(SB), Z3
+	VBROADCASTSD pool<>+1576(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1648(SB), Z3
+	VBROADCASTSD pool<>+1584(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1656(SB), Z3
+	VBROADCASTSD pool<>+1592(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
 	VMULPD Z0, Z1, Z0
 	VFMADD213PD Z1, Z1, Z0
 	VFMADD213PD Z0, Z27, Z2
 	VMOVAPS Z2, Z10
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $8
+	MOVQ length+128(FP), R8
+	MOVQ dst_base+0(FP), R9
+	MOVQ x_base+24(FP), R10
+	ADDQ BX, R9
+	ADDQ BX, R10
+	// One vector at a time.
+	CMPQ R8, $8
 	JLT done9
 loop9:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip10
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
 skip10:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JNE skip11
-	PREFETCHT0 8192(R8)
+	PREFETCHT0 8192(R10)
 skip11:
-	VMOVUPD 0(R8), Z0
+	VMOVUPD 0(R10), Z0
 	VSUBPD Z11, Z0, Z0
 	VSUBPD Z10, Z0, Z0
-	VMOVUPD Z0, 0(DI)
-	ADDQ $64, DI
-	ADDQ $64, R8
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	VMOVUPD Z0, 0(R9)
+	ADDQ $64, R9
+	ADDQ $64, R10
+	ADDQ $-8, R8
+	CMPQ R8, $8
 	JGE loop9
 done9:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done12
 loop12:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JEQ skip13
-	PREFETCHT1 8192(DI)
-	PREFETCHT1 8192(R8)
+	PREFETCHT1 8192(R9)
+	PREFETCHT1 8192(R10)
 skip13:
-	CMPB large+104(FP), $0
+	CMPB large+144(FP), $0
 	JNE skip14
-	PREFETCHT0 8192(R8)
+	PREFETCHT0 8192(R10)
 skip14:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL R8, R14, R14
 	KMOVW R14, K1
-	VMOVUPD.Z 0(R8), K1, Z0
+	VMOVUPD.Z 0(R10), K1, Z0
 	VSUBPD Z11, Z0, Z0
 	VSUBPD Z10, Z0, Z0
-	VMOVUPD Z0, K1, 0(DI)
-	ADDQ $64, DI
-	ADDQ $64, R8
-	ADDQ $-8, BX
+	VMOVUPD Z0, K1, 0(R9)
+	ADDQ $64, R9
+	ADDQ $64, R10
+	ADDQ $-8, R8
 done12:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ $8, AX
-	ADDQ $-1, R9
-	CMPQ R9, $1
+	ADDQ AX, BX
+	ADDQ $8, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop8
 done8:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxSharesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx512LogSoftmaxSharesColumnsF64(SB), NOSPLIT, $0-105
-	VBROADCASTSD pool<>+1472(SB), Z31
+// func avx512LogSoftmaxSubtractColumnsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
+TEXT ·avx512LogSoftmaxSubtractColumnsF64(SB), NOSPLIT, $0-145
+	VBROADCASTSD pool<>+1408(SB), Z31
 	VBROADCASTSD pool<>+472(SB), Z30
-	VBROADCASTSD pool<>+1480(SB), Z29
-	VBROADCASTSD pool<>+1488(SB), Z28
-	VBROADCASTSD pool<>+1496(SB), Z27
-	VBROADCASTSD pool<>+1504(SB), Z26
+	VBROADCASTSD pool<>+1416(SB), Z29
+	VBROADCASTSD pool<>+1424(SB), Z28
+	VBROADCASTSD pool<>+1432(SB), Z27
+	VBROADCASTSD pool<>+1440(SB), Z26
 	VXORPS X25, X25, X25
-	VBROADCASTSD pool<>+1512(SB), Z24
-	VBROADCASTSD pool<>+1520(SB), Z23
-	VBROADCASTSD pool<>+1528(SB), Z22
-	VBROADCASTSD pool<>+1536(SB), Z21
-	VBROADCASTSD pool<>+1544(SB), Z20
-	VBROADCASTSD pool<>+1552(SB), Z19
-	VBROADCASTSD pool<>+1560(SB), Z18
-	VBROADCASTSD pool<>+1568(SB), Z17
-	VBROADCASTSD pool<>+1576(SB), Z16
-	VBROADCASTSD pool<>+1584(SB), Z15
-	VBROADCASTSD pool<>+1592(SB), Z14
-	VBROADCASTSD pool<>+1600(SB), Z13
-	VBROADCASTSD pool<>+1608(SB), Z12
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ lines+80(FP), R9
-	CMPQ R9, $32
+	VBROADCASTSD pool<>+1448(SB), Z24
+	VBROADCASTSD pool<>+1456(SB), Z23
+	VBROADCASTSD pool<>+1464(SB), Z22
+	VBROADCASTSD pool<>+1472(SB), Z21
+	VBROADCASTSD pool<>+1480(SB), Z20
+	VBROADCASTSD pool<>+1488(SB), Z19
+	VBROADCASTSD pool<>+1496(SB), Z18
+	VBROADCASTSD pool<>+1504(SB), Z17
+	VBROADCASTSD pool<>+1512(SB), Z16
+	VBROADCASTSD pool<>+1520(SB), Z15
+	VBROADCASTSD pool<>+1528(SB), Z14
+	VBROADCASTSD pool<>+1536(SB), Z13
+	VBROADCASTSD pool<>+1544(SB), Z12
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+136(FP), AX
+	SHLQ $3, AX
+	MOVQ lines+120(FP), DX
+	// 4 vectors at a time, interleaved.
+	CMPQ DX, $32
 	JLT done1
 loop1:
-	VMOVUPD 0(AX), Z0
+	MOVQ rowMax_base+48(FP), SI
+	MOVQ sum_base+72(FP), DI
+	MOVQ ties_base+96(FP), R8
+	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ CX, R8
+	VMOVUPD 0(SI), Z0
 	VMOVAPS Z0, Z11
-	VMOVUPD 4096(AX), Z0
+	VMOVUPD 0(R8), Z0
 	VSUBPD Z30, Z0, Z0
-	VMOVUPD 2048(AX), Z1
+	VMOVUPD 0(DI), Z1
 	VFMADD213PD Z0, Z31, Z1
 	VADDPD Z30, Z1, Z0
 	VPSRLQ $52, Z0, Z0
@@ -12666,27 +10743,27 @@ loop1:
 	VFMADD213PD Z14, Z1, Z0
 	VFMADD213PD Z13, Z1, Z0
 	VFMADD213PD Z12, Z1, Z0
-	VBROADCASTSD pool<>+1616(SB), Z3
+	VBROADCASTSD pool<>+1552(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1624(SB), Z3
+	VBROADCASTSD pool<>+1560(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1632(SB), Z3
+	VBROADCASTSD pool<>+1568(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1640(SB), Z3
+	VBROADCASTSD pool<>+1576(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1648(SB), Z3
+	VBROADCASTSD pool<>+1584(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1656(SB), Z3
+	VBROADCASTSD pool<>+1592(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
 	VMULPD Z0, Z1, Z0
 	VFMADD213PD Z1, Z1, Z0
 	VFMADD213PD Z0, Z27, Z2
 	VMOVAPS Z2, Z10
-	VMOVUPD 64(AX), Z0
+	VMOVUPD 64(SI), Z0
 	VMOVAPS Z0, Z9
-	VMOVUPD 4160(AX), Z0
+	VMOVUPD 64(R8), Z0
 	VSUBPD Z30, Z0, Z0
-	VMOVUPD 2112(AX), Z1
+	VMOVUPD 64(DI), Z1
 	VFMADD213PD Z0, Z31, Z1
 	VADDPD Z30, Z1, Z0
 	VPSRLQ $52, Z0, Z0
@@ -12710,27 +10787,27 @@ loop1:
 	VFMADD213PD Z14, Z1, Z0
 	VFMADD213PD Z13, Z1, Z0
 	VFMADD213PD Z12, Z1, Z0
-	VBROADCASTSD pool<>+1616(SB), Z3
+	VBROADCASTSD pool<>+1552(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1624(SB), Z3
+	VBROADCASTSD pool<>+1560(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1632(SB), Z3
+	VBROADCASTSD pool<>+1568(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1640(SB), Z3
+	VBROADCASTSD pool<>+1576(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1648(SB), Z3
+	VBROADCASTSD pool<>+1584(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1656(SB), Z3
+	VBROADCASTSD pool<>+1592(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
 	VMULPD Z0, Z1, Z0
 	VFMADD213PD Z1, Z1, Z0
 	VFMADD213PD Z0, Z27, Z2
 	VMOVAPS Z2, Z8
-	VMOVUPD 128(AX), Z0
+	VMOVUPD 128(SI), Z0
 	VMOVAPS Z0, Z7
-	VMOVUPD 4224(AX), Z0
+	VMOVUPD 128(R8), Z0
 	VSUBPD Z30, Z0, Z0
-	VMOVUPD 2176(AX), Z1
+	VMOVUPD 128(DI), Z1
 	VFMADD213PD Z0, Z31, Z1
 	VADDPD Z30, Z1, Z0
 	VPSRLQ $52, Z0, Z0
@@ -12754,27 +10831,27 @@ loop1:
 	VFMADD213PD Z14, Z1, Z0
 	VFMADD213PD Z13, Z1, Z0
 	VFMADD213PD Z12, Z1, Z0
-	VBROADCASTSD pool<>+1616(SB), Z3
+	VBROADCASTSD pool<>+1552(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1624(SB), Z3
+	VBROADCASTSD pool<>+1560(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1632(SB), Z3
+	VBROADCASTSD pool<>+1568(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1640(SB), Z3
+	VBROADCASTSD pool<>+1576(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1648(SB), Z3
+	VBROADCASTSD pool<>+1584(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1656(SB), Z3
+	VBROADCASTSD pool<>+1592(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
 	VMULPD Z0, Z1, Z0
 	VFMADD213PD Z1, Z1, Z0
 	VFMADD213PD Z0, Z27, Z2
 	VMOVAPS Z2, Z6
-	VMOVUPD 192(AX), Z0
+	VMOVUPD 192(SI), Z0
 	VMOVAPS Z0, Z5
-	VMOVUPD 4288(AX), Z0
+	VMOVUPD 192(R8), Z0
 	VSUBPD Z30, Z0, Z0
-	VMOVUPD 2240(AX), Z1
+	VMOVUPD 192(DI), Z1
 	VFMADD213PD Z0, Z31, Z1
 	VADDPD Z30, Z1, Z0
 	VPSRLQ $52, Z0, Z0
@@ -12798,29 +10875,32 @@ loop1:
 	VFMADD213PD Z14, Z1, Z0
 	VFMADD213PD Z13, Z1, Z0
 	VFMADD213PD Z12, Z1, Z0
-	VBROADCASTSD pool<>+1616(SB), Z3
+	VBROADCASTSD pool<>+1552(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1624(SB), Z3
+	VBROADCASTSD pool<>+1560(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1632(SB), Z3
+	VBROADCASTSD pool<>+1568(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1640(SB), Z3
+	VBROADCASTSD pool<>+1576(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1648(SB), Z3
+	VBROADCASTSD pool<>+1584(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1656(SB), Z3
+	VBROADCASTSD pool<>+1592(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
 	VMULPD Z0, Z1, Z0
 	VFMADD213PD Z1, Z1, Z0
 	VFMADD213PD Z0, Z27, Z2
 	VMOVAPS Z2, Z4
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
+	MOVQ length+128(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done2
 loop2:
-	CMPQ CX, $4096
+	CMPQ AX, $4096
 	JLT skip3
 	PREFETCHT1 256(DI)
 	PREFETCHT1 256(R8)
@@ -12847,27 +10927,33 @@ skip3:
 	VSUBPD Z4, Z3, Z3
 	VMOVUPD Z2, 128(DI)
 	VMOVUPD Z3, 192(DI)
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop2
 done2:
-	ADDQ $256, DX
-	ADDQ $256, SI
-	ADDQ $256, AX
-	ADDQ $-32, R9
-	CMPQ R9, $32
+	ADDQ $256, BX
+	ADDQ $256, CX
+	ADDQ $-32, DX
+	CMPQ DX, $32
 	JGE loop1
 done1:
-	CMPQ R9, $8
+	// One vector at a time.
+	CMPQ DX, $8
 	JLT done4
 loop4:
-	VMOVUPD 0(AX), Z0
+	MOVQ rowMax_base+48(FP), SI
+	MOVQ sum_base+72(FP), DI
+	MOVQ ties_base+96(FP), R8
+	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ CX, R8
+	VMOVUPD 0(SI), Z0
 	VMOVAPS Z0, Z11
-	VMOVUPD 4096(AX), Z0
+	VMOVUPD 0(R8), Z0
 	VSUBPD Z30, Z0, Z0
-	VMOVUPD 2048(AX), Z1
+	VMOVUPD 0(DI), Z1
 	VFMADD213PD Z0, Z31, Z1
 	VADDPD Z30, Z1, Z0
 	VPSRLQ $52, Z0, Z0
@@ -12891,55 +10977,64 @@ loop4:
 	VFMADD213PD Z14, Z1, Z0
 	VFMADD213PD Z13, Z1, Z0
 	VFMADD213PD Z12, Z1, Z0
-	VBROADCASTSD pool<>+1616(SB), Z3
+	VBROADCASTSD pool<>+1552(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1624(SB), Z3
+	VBROADCASTSD pool<>+1560(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1632(SB), Z3
+	VBROADCASTSD pool<>+1568(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1640(SB), Z3
+	VBROADCASTSD pool<>+1576(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1648(SB), Z3
+	VBROADCASTSD pool<>+1584(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
-	VBROADCASTSD pool<>+1656(SB), Z3
+	VBROADCASTSD pool<>+1592(SB), Z3
 	VFMADD213PD Z3, Z1, Z0
 	VMULPD Z0, Z1, Z0
 	VFMADD213PD Z1, Z1, Z0
 	VFMADD213PD Z0, Z27, Z2
 	VMOVAPS Z2, Z10
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
+	MOVQ length+128(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done5
 loop5:
 	VMOVUPD 0(R8), Z0
 	VSUBPD Z11, Z0, Z0
 	VSUBPD Z10, Z0, Z0
 	VMOVUPD Z0, 0(DI)
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop5
 done5:
-	ADDQ $64, DX
-	ADDQ $64, SI
-	ADDQ $64, AX
-	ADDQ $-8, R9
-	CMPQ R9, $8
+	ADDQ $64, BX
+	ADDQ $64, CX
+	ADDQ $-8, DX
+	CMPQ DX, $8
 	JGE loop4
 done4:
-	CMPQ R9, $1
+	// The last, partial vector, under a mask.
+	CMPQ DX, $1
 	JLT done6
 loop6:
+	MOVQ rowMax_base+48(FP), SI
+	MOVQ sum_base+72(FP), DI
+	MOVQ ties_base+96(FP), R8
+	ADDQ CX, SI
+	ADDQ CX, DI
+	ADDQ CX, R8
 	MOVL $-1, R14
-	BZHIL R9, R14, R14
+	BZHIL DX, R14, R14
 	KMOVW R14, K1
-	VMOVUPD.Z 0(AX), K1, Z0
+	VMOVUPD.Z 0(SI), K1, Z0
 	VMOVAPS Z0, Z11
-	VMOVUPD.Z 2048(AX), K1, Z0
-	VMOVUPD.Z 4096(AX), K1, Z1
+	VMOVUPD.Z 0(DI), K1, Z0
+	VMOVUPD.Z 0(R8), K1, Z1
 	VSUBPD Z30, Z1, Z1
 	VFMADD213PD Z1, Z31, Z0
 	VADDPD Z30, Z0, Z1
@@ -12964,2117 +11059,95 @@ loop6:
 	VFMADD213PD Z14, Z0, Z1
 	VFMADD213PD Z13, Z0, Z1
 	VFMADD213PD Z12, Z0, Z1
-	VBROADCASTSD pool<>+1616(SB), Z3
+	VBROADCASTSD pool<>+1552(SB), Z3
 	VFMADD213PD Z3, Z0, Z1
-	VBROADCASTSD pool<>+1624(SB), Z3
+	VBROADCASTSD pool<>+1560(SB), Z3
 	VFMADD213PD Z3, Z0, Z1
-	VBROADCASTSD pool<>+1632(SB), Z3
+	VBROADCASTSD pool<>+1568(SB), Z3
 	VFMADD213PD Z3, Z0, Z1
-	VBROADCASTSD pool<>+1640(SB), Z3
+	VBROADCASTSD pool<>+1576(SB), Z3
 	VFMADD213PD Z3, Z0, Z1
-	VBROADCASTSD pool<>+1648(SB), Z3
+	VBROADCASTSD pool<>+1584(SB), Z3
 	VFMADD213PD Z3, Z0, Z1
-	VBROADCASTSD pool<>+1656(SB), Z3
+	VBROADCASTSD pool<>+1592(SB), Z3
 	VFMADD213PD Z3, Z0, Z1
 	VMULPD Z1, Z0, Z1
 	VFMADD213PD Z0, Z0, Z1
 	VFMADD213PD Z1, Z27, Z2
 	VMOVAPS Z2, Z10
-	MOVQ length+88(FP), BX
-	MOVQ DX, DI
-	MOVQ SI, R8
-	CMPQ BX, $1
+	MOVQ length+128(FP), SI
+	MOVQ dst_base+0(FP), DI
+	MOVQ x_base+24(FP), R8
+	ADDQ BX, DI
+	ADDQ BX, R8
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done7
 loop7:
 	MOVL $-1, R14
-	BZHIL R9, R14, R14
+	BZHIL DX, R14, R14
 	KMOVW R14, K1
 	VMOVUPD.Z 0(R8), K1, Z0
 	VSUBPD Z11, Z0, Z0
 	VSUBPD Z10, Z0, Z0
 	VMOVUPD Z0, K1, 0(DI)
-	ADDQ CX, DI
-	ADDQ CX, R8
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop7
 done7:
-	ADDQ $64, DX
-	ADDQ $64, SI
-	ADDQ $64, AX
-	ADDQ $-8, R9
+	ADDQ $64, BX
+	ADDQ $64, CX
+	ADDQ $-8, DX
 done6:
 	VZEROUPPER
 	RET
 
-// func avx512SumYLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512SumYLongRowsF32(SB), NOSPLIT, $0-105
-	VXORPS X31, X31, X31
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ y_base+48(FP), DX
-	MOVQ lines+80(FP), DI
-	CMPQ DI, $1
-	JLT done1
-loop1:
-	VMOVAPS Z31, Z30
-	VMOVAPS Z31, Z29
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $64
-	JLT done2
-loop2:
-	CMPB large+104(FP), $0
-	JEQ skip3
-	PREFETCHT1 8192(SI)
-	PREFETCHT1 8256(SI)
-	PREFETCHT1 8320(SI)
-	PREFETCHT1 8384(SI)
-skip3:
-	VMOVUPS 0(SI), Z0
-	VMOVUPS 64(SI), Z1
-	VADDPS Z1, Z0, Z0
-	VMOVUPS 128(SI), Z1
-	VMOVUPS 192(SI), Z2
-	VADDPS Z2, Z1, Z1
-	VADDPS Z1, Z0, Z0
-	VADDPS Z0, Z30, Z1
-	VSUBPS Z30, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z30
-	ADDQ $256, SI
-	ADDQ $-64, BX
-	CMPQ BX, $64
-	JGE loop2
-done2:
-	CMPQ BX, $16
-	JLT done4
-loop4:
-	CMPB large+104(FP), $0
-	JEQ skip5
-	PREFETCHT1 8192(SI)
-skip5:
-	VMOVUPS 0(SI), Z0
-	VADDPS Z0, Z30, Z1
-	VSUBPS Z30, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z30
-	ADDQ $64, SI
-	ADDQ $-16, BX
-	CMPQ BX, $16
-	JGE loop4
-done4:
-	CMPQ BX, $1
-	JLT done6
-loop6:
-	CMPB large+104(FP), $0
-	JEQ skip7
-	PREFETCHT1 8192(SI)
-skip7:
-	MOVL $-1, R14
-	BZHIL BX, R14, R14
-	KMOVW R14, K1
-	VMOVUPS.Z 0(SI), K1, Z0
-	VMOVAPS.Z Z0, K1, Z0
-	VADDPS Z0, Z30, Z1
-	VSUBPS Z30, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z30
-	ADDQ $64, SI
-	ADDQ $-16, BX
-done6:
-	VADDPS Z29, Z30, Z0
-	VCMPPS $0, Z0, Z0, K1
-	VBLENDMPS Z0, Z30, K1, Z0
-	VSHUFF32X4 $0x4e, Z0, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VSHUFF32X4 $0xb1, Z0, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VPERMILPS $0x4e, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VPERMILPS $0xb1, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VMOVSS X0, 1024(AX)
-	ADDQ CX, DX
-	ADDQ $4, AX
-	ADDQ $-1, DI
-	CMPQ DI, $1
-	JGE loop1
-done1:
-	VZEROUPPER
-	RET
-
-// func avx512SumYShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512SumYShortRowsF32(SB), NOSPLIT, $0-105
-	VXORPS X31, X31, X31
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ y_base+48(FP), DX
-	MOVQ lines+80(FP), DI
-	MOVQ CX, R8
-	ADDQ CX, R8
-	MOVQ R8, R9
-	ADDQ CX, R9
-	CMPB large+104(FP), $0
-	JNE skip1
-	CMPQ DI, $4
-	JLT done2
-loop2:
-	VMOVAPS Z31, Z30
-	VMOVAPS Z31, Z29
-	VMOVAPS Z31, Z28
-	VMOVAPS Z31, Z27
-	VMOVAPS Z31, Z26
-	VMOVAPS Z31, Z25
-	VMOVAPS Z31, Z24
-	VMOVAPS Z31, Z23
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $16
-	JLT done3
-loop3:
-	CMPB large+104(FP), $0
-	JEQ skip4
-	PREFETCHT1 8192(SI)
-	PREFETCHT1 8192(SI)(CX*1)
-	PREFETCHT1 8192(SI)(R8*1)
-	PREFETCHT1 8192(SI)(R9*1)
-skip4:
-	VMOVUPS 0(SI), Z0
-	VADDPS Z0, Z30, Z1
-	VSUBPS Z30, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z30
-	VMOVUPS 0(SI)(CX*1), Z0
-	VADDPS Z0, Z28, Z1
-	VSUBPS Z28, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z27, Z0
-	VMOVAPS Z0, Z27
-	VMOVAPS Z1, Z28
-	VMOVUPS 0(SI)(R8*1), Z0
-	VADDPS Z0, Z26, Z1
-	VSUBPS Z26, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z25, Z0
-	VMOVAPS Z0, Z25
-	VMOVAPS Z1, Z26
-	VMOVUPS 0(SI)(R9*1), Z0
-	VADDPS Z0, Z24, Z1
-	VSUBPS Z24, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z23, Z0
-	VMOVAPS Z0, Z23
-	VMOVAPS Z1, Z24
-	ADDQ $64, SI
-	ADDQ $-16, BX
-	CMPQ BX, $16
-	JGE loop3
-done3:
-	CMPQ BX, $1
-	JLT done5
-loop5:
-	CMPB large+104(FP), $0
-	JEQ skip6
-	PREFETCHT1 8192(SI)
-	PREFETCHT1 8192(SI)(CX*1)
-	PREFETCHT1 8192(SI)(R8*1)
-	PREFETCHT1 8192(SI)(R9*1)
-skip6:
-	MOVL $-1, R14
-	BZHIL BX, R14, R14
-	KMOVW R14, K1
-	VMOVUPS.Z 0(SI), K1, Z0
-	VMOVUPS.Z 0(SI)(CX*1), K1, Z1
-	VMOVUPS.Z 0(SI)(R8*1), K1, Z2
-	VMOVUPS.Z 0(SI)(R9*1), K1, Z3
-	VMOVAPS.Z Z0, K1, Z0
-	VMOVAPS.Z Z1, K1, Z1
-	VMOVAPS.Z Z2, K1, Z2
-	VMOVAPS.Z Z3, K1, Z3
-	VADDPS Z0, Z30, Z4
-	VSUBPS Z30, Z4, Z5
-	VSUBPS Z5, Z0, Z0
-	VADDPS Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z4, Z30
-	VADDPS Z1, Z28, Z0
-	VSUBPS Z28, Z0, Z4
-	VSUBPS Z4, Z1, Z1
-	VADDPS Z1, Z27, Z1
-	VMOVAPS Z1, Z27
-	VMOVAPS Z0, Z28
-	VADDPS Z2, Z26, Z0
-	VSUBPS Z26, Z0, Z1
-	VSUBPS Z1, Z2, Z2
-	VADDPS Z2, Z25, Z2
-	VMOVAPS Z2, Z25
-	VMOVAPS Z0, Z26
-	VADDPS Z3, Z24, Z0
-	VSUBPS Z24, Z0, Z1
-	VSUBPS Z1, Z3, Z3
-	VADDPS Z3, Z23, Z3
-	VMOVAPS Z3, Z23
-	VMOVAPS Z0, Z24
-	ADDQ $64, SI
-	ADDQ $-16, BX
-done5:
-	VADDPS Z29, Z30, Z0
-	VCMPPS $0, Z0, Z0, K1
-	VADDPS Z27, Z28, Z1
-	VBLENDMPS Z0, Z30, K1, Z0
-	VCMPPS $0, Z1, Z1, K1
-	VADDPS Z25, Z26, Z2
-	VSHUFF32X4 $0x4e, Z0, Z0, Z3
-	VBLENDMPS Z1, Z28, K1, Z1
-	VCMPPS $0, Z2, Z2, K1
-	VADDPS Z23, Z24, Z4
-	VADDPS Z3, Z0, Z0
-	VSHUFF32X4 $0x4e, Z1, Z1, Z3
-	VBLENDMPS Z2, Z26, K1, Z2
-	VCMPPS $0, Z4, Z4, K1
-	VSHUFF32X4 $0xb1, Z0, Z0, Z5
-	VADDPS Z3, Z1, Z1
-	VSHUFF32X4 $0x4e, Z2, Z2, Z3
-	VBLENDMPS Z4, Z24, K1, Z4
-	VADDPS Z5, Z0, Z0
-	VSHUFF32X4 $0xb1, Z1, Z1, Z5
-	VADDPS Z3, Z2, Z2
-	VSHUFF32X4 $0x4e, Z4, Z4, Z3
-	VPERMILPS $0x4e, Z0, Z6
-	VADDPS Z5, Z1, Z1
-	VSHUFF32X4 $0xb1, Z2, Z2, Z5
-	VADDPS Z3, Z4, Z4
-	VADDPS Z6, Z0, Z0
-	VPERMILPS $0x4e, Z1, Z3
-	VADDPS Z5, Z2, Z2
-	VSHUFF32X4 $0xb1, Z4, Z4, Z5
-	VPERMILPS $0xb1, Z0, Z6
-	VADDPS Z3, Z1, Z1
-	VPERMILPS $0x4e, Z2, Z3
-	VADDPS Z5, Z4, Z4
-	VADDPS Z6, Z0, Z0
-	VPERMILPS $0xb1, Z1, Z5
-	VADDPS Z3, Z2, Z2
-	VPERMILPS $0x4e, Z4, Z3
-	VMOVSS X0, 1024(AX)
-	VADDPS Z5, Z1, Z1
-	VPERMILPS $0xb1, Z2, Z0
-	VADDPS Z3, Z4, Z4
-	VMOVSS X1, 1028(AX)
-	VADDPS Z0, Z2, Z2
-	VPERMILPS $0xb1, Z4, Z0
-	VMOVSS X2, 1032(AX)
-	VADDPS Z0, Z4, Z4
-	VMOVSS X4, 1036(AX)
-	ADDQ R9, DX
-	ADDQ CX, DX
-	ADDQ $16, AX
-	ADDQ $-4, DI
-	CMPQ DI, $4
-	JGE loop2
-done2:
-skip1:
-	CMPQ DI, $1
-	JLT done7
-loop7:
-	VMOVAPS Z31, Z30
-	VMOVAPS Z31, Z29
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $16
-	JLT done8
-loop8:
-	CMPB large+104(FP), $0
-	JEQ skip9
-	PREFETCHT1 8192(SI)
-skip9:
-	VMOVUPS 0(SI), Z0
-	VADDPS Z0, Z30, Z1
-	VSUBPS Z30, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z30
-	ADDQ $64, SI
-	ADDQ $-16, BX
-	CMPQ BX, $16
-	JGE loop8
-done8:
-	CMPQ BX, $1
-	JLT done10
-loop10:
-	CMPB large+104(FP), $0
-	JEQ skip11
-	PREFETCHT1 8192(SI)
-skip11:
-	MOVL $-1, R14
-	BZHIL BX, R14, R14
-	KMOVW R14, K1
-	VMOVUPS.Z 0(SI), K1, Z0
-	VMOVAPS.Z Z0, K1, Z0
-	VADDPS Z0, Z30, Z1
-	VSUBPS Z30, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z30
-	ADDQ $64, SI
-	ADDQ $-16, BX
-done10:
-	VADDPS Z29, Z30, Z0
-	VCMPPS $0, Z0, Z0, K1
-	VBLENDMPS Z0, Z30, K1, Z0
-	VSHUFF32X4 $0x4e, Z0, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VSHUFF32X4 $0xb1, Z0, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VPERMILPS $0x4e, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VPERMILPS $0xb1, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VMOVSS X0, 1024(AX)
-	ADDQ CX, DX
-	ADDQ $4, AX
-	ADDQ $-1, DI
-	CMPQ DI, $1
-	JGE loop7
-done7:
-	VZEROUPPER
-	RET
-
-// func avx512SumYColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512SumYColumnsF32(SB), NOSPLIT, $0-105
-	VXORPS X31, X31, X31
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ y_base+48(FP), DX
-	MOVQ lines+80(FP), DI
-	CMPQ DI, $64
-	JLT done1
-loop1:
-	VMOVAPS Z31, Z30
-	VMOVAPS Z31, Z29
-	VMOVAPS Z31, Z28
-	VMOVAPS Z31, Z27
-	VMOVAPS Z31, Z26
-	VMOVAPS Z31, Z25
-	VMOVAPS Z31, Z24
-	VMOVAPS Z31, Z23
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	CMPQ CX, $4096
-	JLT skip3
-	PREFETCHT1 256(SI)
-	PREFETCHT1 320(SI)
-	PREFETCHT1 384(SI)
-	PREFETCHT1 448(SI)
-skip3:
-	VMOVUPS 0(SI), Z0
-	VADDPS Z0, Z30, Z1
-	VSUBPS Z30, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z30
-	VMOVUPS 64(SI), Z0
-	VADDPS Z0, Z28, Z1
-	VSUBPS Z28, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z27, Z0
-	VMOVAPS Z0, Z27
-	VMOVAPS Z1, Z28
-	VMOVUPS 128(SI), Z0
-	VADDPS Z0, Z26, Z1
-	VSUBPS Z26, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z25, Z0
-	VMOVAPS Z0, Z25
-	VMOVAPS Z1, Z26
-	VMOVUPS 192(SI), Z0
-	VADDPS Z0, Z24, Z1
-	VSUBPS Z24, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z23, Z0
-	VMOVAPS Z0, Z23
-	VMOVAPS Z1, Z24
-	ADDQ CX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	VADDPS Z29, Z30, Z0
-	VADDPS Z27, Z28, Z1
-	VCMPPS $0, Z0, Z0, K1
-	VCMPPS $0, Z1, Z1, K2
-	VADDPS Z25, Z26, Z2
-	VADDPS Z23, Z24, Z3
-	VBLENDMPS Z0, Z30, K1, Z0
-	VBLENDMPS Z1, Z28, K2, Z1
-	VCMPPS $0, Z2, Z2, K1
-	VCMPPS $0, Z3, Z3, K2
-	VMOVUPS Z0, 1024(AX)
-	VMOVUPS Z1, 1088(AX)
-	VBLENDMPS Z2, Z26, K1, Z2
-	VBLENDMPS Z3, Z24, K2, Z3
-	VMOVUPS Z2, 1152(AX)
-	VMOVUPS Z3, 1216(AX)
-	ADDQ $256, DX
-	ADDQ $256, AX
-	ADDQ $-64, DI
-	CMPQ DI, $64
-	JGE loop1
-done1:
-	CMPQ DI, $16
-	JLT done4
-loop4:
-	VMOVAPS Z31, Z30
-	VMOVAPS Z31, Z29
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $1
-	JLT done5
-loop5:
-	VMOVUPS 0(SI), Z0
-	VADDPS Z0, Z30, Z1
-	VSUBPS Z30, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z30
-	ADDQ CX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop5
-done5:
-	VADDPS Z29, Z30, Z0
-	VCMPPS $0, Z0, Z0, K1
-	VBLENDMPS Z0, Z30, K1, Z0
-	VMOVUPS Z0, 1024(AX)
-	ADDQ $64, DX
-	ADDQ $64, AX
-	ADDQ $-16, DI
-	CMPQ DI, $16
-	JGE loop4
-done4:
-	CMPQ DI, $1
-	JLT done6
-loop6:
-	VMOVAPS Z31, Z30
-	VMOVAPS Z31, Z29
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $1
-	JLT done7
-loop7:
-	MOVL $-1, R14
-	BZHIL DI, R14, R14
-	KMOVW R14, K1
-	VMOVUPS.Z 0(SI), K1, Z0
-	VADDPS Z0, Z30, Z1
-	VSUBPS Z30, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z30
-	ADDQ CX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop7
-done7:
-	VADDPS Z29, Z30, Z0
-	VCMPPS $0, Z0, Z0, K1
-	VBLENDMPS Z0, Z30, K1, Z0
-	MOVL $-1, R14
-	BZHIL DI, R14, R14
-	KMOVW R14, K1
-	VMOVUPS Z0, K1, 1024(AX)
-	ADDQ $64, DX
-	ADDQ $64, AX
-	ADDQ $-16, DI
-done6:
-	VZEROUPPER
-	RET
-
-// func avx512SumYLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx512SumYLongRowsF64(SB), NOSPLIT, $0-105
-	VXORPS X31, X31, X31
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ y_base+48(FP), DX
-	MOVQ lines+80(FP), DI
-	CMPQ DI, $1
-	JLT done1
-loop1:
-	VMOVAPS Z31, Z30
-	VMOVAPS Z31, Z29
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $32
-	JLT done2
-loop2:
-	CMPB large+104(FP), $0
-	JEQ skip3
-	PREFETCHT1 8192(SI)
-	PREFETCHT1 8256(SI)
-	PREFETCHT1 8320(SI)
-	PREFETCHT1 8384(SI)
-skip3:
-	VMOVUPD 0(SI), Z0
-	VMOVUPD 64(SI), Z1
-	VADDPD Z1, Z0, Z0
-	VMOVUPD 128(SI), Z1
-	VMOVUPD 192(SI), Z2
-	VADDPD Z2, Z1, Z1
-	VADDPD Z1, Z0, Z0
-	VADDPD Z0, Z30, Z1
-	VSUBPD Z30, Z1, Z2
-	VSUBPD Z2, Z0, Z0
-	VADDPD Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z30
-	ADDQ $256, SI
-	ADDQ $-32, BX
-	CMPQ BX, $32
-	JGE loop2
-done2:
-	CMPQ BX, $8
-	JLT done4
-loop4:
-	CMPB large+104(FP), $0
-	JEQ skip5
-	PREFETCHT1 8192(SI)
-skip5:
-	VMOVUPD 0(SI), Z0
-	VADDPD Z0, Z30, Z1
-	VSUBPD Z30, Z1, Z2
-	VSUBPD Z2, Z0, Z0
-	VADDPD Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z30
-	ADDQ $64, SI
-	ADDQ $-8, BX
-	CMPQ BX, $8
-	JGE loop4
-done4:
-	CMPQ BX, $1
-	JLT done6
-loop6:
-	CMPB large+104(FP), $0
-	JEQ skip7
-	PREFETCHT1 8192(SI)
-skip7:
-	MOVL $-1, R14
-	BZHIL BX, R14, R14
-	KMOVW R14, K1
-	VMOVUPD.Z 0(SI), K1, Z0
-	VMOVAPD.Z Z0, K1, Z0
-	VADDPD Z0, Z30, Z1
-	VSUBPD Z30, Z1, Z2
-	VSUBPD Z2, Z0, Z0
-	VADDPD Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z30
-	ADDQ $64, SI
-	ADDQ $-8, BX
-done6:
-	VADDPD Z29, Z30, Z0
-	VCMPPD $0, Z0, Z0, K1
-	VBLENDMPD Z0, Z30, K1, Z0
-	VSHUFF32X4 $0x4e, Z0, Z0, Z1
-	VADDPD Z1, Z0, Z0
-	VSHUFF32X4 $0xb1, Z0, Z0, Z1
-	VADDPD Z1, Z0, Z0
-	VPERMILPS $0x4e, Z0, Z1
-	VADDPD Z1, Z0, Z0
-	VMOVSD X0, 2048(AX)
-	ADDQ CX, DX
-	ADDQ $8, AX
-	ADDQ $-1, DI
-	CMPQ DI, $1
-	JGE loop1
-done1:
-	VZEROUPPER
-	RET
-
-// func avx512SumYShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx512SumYShortRowsF64(SB), NOSPLIT, $0-105
-	VXORPS X31, X31, X31
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ y_base+48(FP), DX
-	MOVQ lines+80(FP), DI
-	MOVQ CX, R8
-	ADDQ CX, R8
-	MOVQ R8, R9
-	ADDQ CX, R9
-	CMPB large+104(FP), $0
-	JNE skip1
-	CMPQ DI, $4
-	JLT done2
-loop2:
-	VMOVAPS Z31, Z30
-	VMOVAPS Z31, Z29
-	VMOVAPS Z31, Z28
-	VMOVAPS Z31, Z27
-	VMOVAPS Z31, Z26
-	VMOVAPS Z31, Z25
-	VMOVAPS Z31, Z24
-	VMOVAPS Z31, Z23
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $8
-	JLT done3
-loop3:
-	CMPB large+104(FP), $0
-	JEQ skip4
-	PREFETCHT1 8192(SI)
-	PREFETCHT1 8192(SI)(CX*1)
-	PREFETCHT1 8192(SI)(R8*1)
-	PREFETCHT1 8192(SI)(R9*1)
-skip4:
-	VMOVUPD 0(SI), Z0
-	VADDPD Z0, Z30, Z1
-	VSUBPD Z30, Z1, Z2
-	VSUBPD Z2, Z0, Z0
-	VADDPD Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z30
-	VMOVUPD 0(SI)(CX*1), Z0
-	VADDPD Z0, Z28, Z1
-	VSUBPD Z28, Z1, Z2
-	VSUBPD Z2, Z0, Z0
-	VADDPD Z0, Z27, Z0
-	VMOVAPS Z0, Z27
-	VMOVAPS Z1, Z28
-	VMOVUPD 0(SI)(R8*1), Z0
-	VADDPD Z0, Z26, Z1
-	VSUBPD Z26, Z1, Z2
-	VSUBPD Z2, Z0, Z0
-	VADDPD Z0, Z25, Z0
-	VMOVAPS Z0, Z25
-	VMOVAPS Z1, Z26
-	VMOVUPD 0(SI)(R9*1), Z0
-	VADDPD Z0, Z24, Z1
-	VSUBPD Z24, Z1, Z2
-	VSUBPD Z2, Z0, Z0
-	VADDPD Z0, Z23, Z0
-	VMOVAPS Z0, Z23
-	VMOVAPS Z1, Z24
-	ADDQ $64, SI
-	ADDQ $-8, BX
-	CMPQ BX, $8
-	JGE loop3
-done3:
-	CMPQ BX, $1
-	JLT done5
-loop5:
-	CMPB large+104(FP), $0
-	JEQ skip6
-	PREFETCHT1 8192(SI)
-	PREFETCHT1 8192(SI)(CX*1)
-	PREFETCHT1 8192(SI)(R8*1)
-	PREFETCHT1 8192(SI)(R9*1)
-skip6:
-	MOVL $-1, R14
-	BZHIL BX, R14, R14
-	KMOVW R14, K1
-	VMOVUPD.Z 0(SI), K1, Z0
-	VMOVUPD.Z 0(SI)(CX*1), K1, Z1
-	VMOVUPD.Z 0(SI)(R8*1), K1, Z2
-	VMOVUPD.Z 0(SI)(R9*1), K1, Z3
-	VMOVAPD.Z Z0, K1, Z0
-	VMOVAPD.Z Z1, K1, Z1
-	VMOVAPD.Z Z2, K1, Z2
-	VMOVAPD.Z Z3, K1, Z3
-	VADDPD Z0, Z30, Z4
-	VSUBPD Z30, Z4, Z5
-	VSUBPD Z5, Z0, Z0
-	VADDPD Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z4, Z30
-	VADDPD Z1, Z28, Z0
-	VSUBPD Z28, Z0, Z4
-	VSUBPD Z4, Z1, Z1
-	VADDPD Z1, Z27, Z1
-	VMOVAPS Z1, Z27
-	VMOVAPS Z0, Z28
-	VADDPD Z2, Z26, Z0
-	VSUBPD Z26, Z0, Z1
-	VSUBPD Z1, Z2, Z2
-	VADDPD Z2, Z25, Z2
-	VMOVAPS Z2, Z25
-	VMOVAPS Z0, Z26
-	VADDPD Z3, Z24, Z0
-	VSUBPD Z24, Z0, Z1
-	VSUBPD Z1, Z3, Z3
-	VADDPD Z3, Z23, Z3
-	VMOVAPS Z3, Z23
-	VMOVAPS Z0, Z24
-	ADDQ $64, SI
-	ADDQ $-8, BX
-done5:
-	VADDPD Z29, Z30, Z0
-	VCMPPD $0, Z0, Z0, K1
-	VADDPD Z27, Z28, Z1
-	VBLENDMPD Z0, Z30, K1, Z0
-	VCMPPD $0, Z1, Z1, K1
-	VADDPD Z25, Z26, Z2
-	VSHUFF32X4 $0x4e, Z0, Z0, Z3
-	VBLENDMPD Z1, Z28, K1, Z1
-	VCMPPD $0, Z2, Z2, K1
-	VADDPD Z23, Z24, Z4
-	VADDPD Z3, Z0, Z0
-	VSHUFF32X4 $0x4e, Z1, Z1, Z3
-	VBLENDMPD Z2, Z26, K1, Z2
-	VCMPPD $0, Z4, Z4, K1
-	VSHUFF32X4 $0xb1, Z0, Z0, Z5
-	VADDPD Z3, Z1, Z1
-	VSHUFF32X4 $0x4e, Z2, Z2, Z3
-	VBLENDMPD Z4, Z24, K1, Z4
-	VADDPD Z5, Z0, Z0
-	VSHUFF32X4 $0xb1, Z1, Z1, Z5
-	VADDPD Z3, Z2, Z2
-	VSHUFF32X4 $0x4e, Z4, Z4, Z3
-	VPERMILPS $0x4e, Z0, Z6
-	VADDPD Z5, Z1, Z1
-	VSHUFF32X4 $0xb1, Z2, Z2, Z5
-	VADDPD Z3, Z4, Z4
-	VADDPD Z6, Z0, Z0
-	VPERMILPS $0x4e, Z1, Z3
-	VADDPD Z5, Z2, Z2
-	VSHUFF32X4 $0xb1, Z4, Z4, Z5
-	VMOVSD X0, 2048(AX)
-	VADDPD Z3, Z1, Z1
-	VPERMILPS $0x4e, Z2, Z0
-	VADDPD Z5, Z4, Z4
-	VMOVSD X1, 2056(AX)
-	VADDPD Z0, Z2, Z2
-	VPERMILPS $0x4e, Z4, Z0
-	VMOVSD X2, 2064(AX)
-	VADDPD Z0, Z4, Z4
-	VMOVSD X4, 2072(AX)
-	ADDQ R9, DX
-	ADDQ CX, DX
-	ADDQ $32, AX
-	ADDQ $-4, DI
-	CMPQ DI, $4
-	JGE loop2
-done2:
-skip1:
-	CMPQ DI, $1
-	JLT done7
-loop7:
-	VMOVAPS Z31, Z30
-	VMOVAPS Z31, Z29
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $8
-	JLT done8
-loop8:
-	CMPB large+104(FP), $0
-	JEQ skip9
-	PREFETCHT1 8192(SI)
-skip9:
-	VMOVUPD 0(SI), Z0
-	VADDPD Z0, Z30, Z1
-	VSUBPD Z30, Z1, Z2
-	VSUBPD Z2, Z0, Z0
-	VADDPD Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z30
-	ADDQ $64, SI
-	ADDQ $-8, BX
-	CMPQ BX, $8
-	JGE loop8
-done8:
-	CMPQ BX, $1
-	JLT done10
-loop10:
-	CMPB large+104(FP), $0
-	JEQ skip11
-	PREFETCHT1 8192(SI)
-skip11:
-	MOVL $-1, R14
-	BZHIL BX, R14, R14
-	KMOVW R14, K1
-	VMOVUPD.Z 0(SI), K1, Z0
-	VMOVAPD.Z Z0, K1, Z0
-	VADDPD Z0, Z30, Z1
-	VSUBPD Z30, Z1, Z2
-	VSUBPD Z2, Z0, Z0
-	VADDPD Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z30
-	ADDQ $64, SI
-	ADDQ $-8, BX
-done10:
-	VADDPD Z29, Z30, Z0
-	VCMPPD $0, Z0, Z0, K1
-	VBLENDMPD Z0, Z30, K1, Z0
-	VSHUFF32X4 $0x4e, Z0, Z0, Z1
-	VADDPD Z1, Z0, Z0
-	VSHUFF32X4 $0xb1, Z0, Z0, Z1
-	VADDPD Z1, Z0, Z0
-	VPERMILPS $0x4e, Z0, Z1
-	VADDPD Z1, Z0, Z0
-	VMOVSD X0, 2048(AX)
-	ADDQ CX, DX
-	ADDQ $8, AX
-	ADDQ $-1, DI
-	CMPQ DI, $1
-	JGE loop7
-done7:
-	VZEROUPPER
-	RET
-
-// func avx512SumYColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx512SumYColumnsF64(SB), NOSPLIT, $0-105
-	VXORPS X31, X31, X31
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ y_base+48(FP), DX
-	MOVQ lines+80(FP), DI
-	CMPQ DI, $32
-	JLT done1
-loop1:
-	VMOVAPS Z31, Z30
-	VMOVAPS Z31, Z29
-	VMOVAPS Z31, Z28
-	VMOVAPS Z31, Z27
-	VMOVAPS Z31, Z26
-	VMOVAPS Z31, Z25
-	VMOVAPS Z31, Z24
-	VMOVAPS Z31, Z23
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	CMPQ CX, $4096
-	JLT skip3
-	PREFETCHT1 256(SI)
-	PREFETCHT1 320(SI)
-	PREFETCHT1 384(SI)
-	PREFETCHT1 448(SI)
-skip3:
-	VMOVUPD 0(SI), Z0
-	VADDPD Z0, Z30, Z1
-	VSUBPD Z30, Z1, Z2
-	VSUBPD Z2, Z0, Z0
-	VADDPD Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z30
-	VMOVUPD 64(SI), Z0
-	VADDPD Z0, Z28, Z1
-	VSUBPD Z28, Z1, Z2
-	VSUBPD Z2, Z0, Z0
-	VADDPD Z0, Z27, Z0
-	VMOVAPS Z0, Z27
-	VMOVAPS Z1, Z28
-	VMOVUPD 128(SI), Z0
-	VADDPD Z0, Z26, Z1
-	VSUBPD Z26, Z1, Z2
-	VSUBPD Z2, Z0, Z0
-	VADDPD Z0, Z25, Z0
-	VMOVAPS Z0, Z25
-	VMOVAPS Z1, Z26
-	VMOVUPD 192(SI), Z0
-	VADDPD Z0, Z24, Z1
-	VSUBPD Z24, Z1, Z2
-	VSUBPD Z2, Z0, Z0
-	VADDPD Z0, Z23, Z0
-	VMOVAPS Z0, Z23
-	VMOVAPS Z1, Z24
-	ADDQ CX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	VADDPD Z29, Z30, Z0
-	VADDPD Z27, Z28, Z1
-	VCMPPD $0, Z0, Z0, K1
-	VCMPPD $0, Z1, Z1, K2
-	VADDPD Z25, Z26, Z2
-	VADDPD Z23, Z24, Z3
-	VBLENDMPD Z0, Z30, K1, Z0
-	VBLENDMPD Z1, Z28, K2, Z1
-	VCMPPD $0, Z2, Z2, K1
-	VCMPPD $0, Z3, Z3, K2
-	VMOVUPD Z0, 2048(AX)
-	VMOVUPD Z1, 2112(AX)
-	VBLENDMPD Z2, Z26, K1, Z2
-	VBLENDMPD Z3, Z24, K2, Z3
-	VMOVUPD Z2, 2176(AX)
-	VMOVUPD Z3, 2240(AX)
-	ADDQ $256, DX
-	ADDQ $256, AX
-	ADDQ $-32, DI
-	CMPQ DI, $32
-	JGE loop1
-done1:
-	CMPQ DI, $8
-	JLT done4
-loop4:
-	VMOVAPS Z31, Z30
-	VMOVAPS Z31, Z29
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $1
-	JLT done5
-loop5:
-	VMOVUPD 0(SI), Z0
-	VADDPD Z0, Z30, Z1
-	VSUBPD Z30, Z1, Z2
-	VSUBPD Z2, Z0, Z0
-	VADDPD Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z30
-	ADDQ CX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop5
-done5:
-	VADDPD Z29, Z30, Z0
-	VCMPPD $0, Z0, Z0, K1
-	VBLENDMPD Z0, Z30, K1, Z0
-	VMOVUPD Z0, 2048(AX)
-	ADDQ $64, DX
-	ADDQ $64, AX
-	ADDQ $-8, DI
-	CMPQ DI, $8
-	JGE loop4
-done4:
-	CMPQ DI, $1
-	JLT done6
-loop6:
-	VMOVAPS Z31, Z30
-	VMOVAPS Z31, Z29
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $1
-	JLT done7
-loop7:
-	MOVL $-1, R14
-	BZHIL DI, R14, R14
-	KMOVW R14, K1
-	VMOVUPD.Z 0(SI), K1, Z0
-	VADDPD Z0, Z30, Z1
-	VSUBPD Z30, Z1, Z2
-	VSUBPD Z2, Z0, Z0
-	VADDPD Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z30
-	ADDQ CX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop7
-done7:
-	VADDPD Z29, Z30, Z0
-	VCMPPD $0, Z0, Z0, K1
-	VBLENDMPD Z0, Z30, K1, Z0
-	MOVL $-1, R14
-	BZHIL DI, R14, R14
-	KMOVW R14, K1
-	VMOVUPD Z0, K1, 2048(AX)
-	ADDQ $64, DX
-	ADDQ $64, AX
-	ADDQ $-8, DI
-done6:
-	VZEROUPPER
-	RET
-
-// func avx512SumYLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512SumYLongRowsBF16(SB), NOSPLIT, $0-105
-	VXORPS X31, X31, X31
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $1, CX
-	MOVQ $0x3333333333333333, R14
-	KMOVQ R14, K7
-	KNOTQ K7, K6
-	VMOVUPS pool<>+512(SB), Z30
-	VMOVUPS pool<>+576(SB), Z29
-	MOVQ y_base+48(FP), DX
-	MOVQ lines+80(FP), DI
-	CMPQ DI, $1
-	JLT done1
-loop1:
-	VMOVAPS Z31, Z28
-	VMOVAPS Z31, Z27
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $64
-	JLT done2
-loop2:
-	CMPB large+104(FP), $0
-	JEQ skip3
-	PREFETCHT1 8192(SI)
-	PREFETCHT1 8256(SI)
-skip3:
-	VMOVDQU16 0(SI), Y0
-	VPERMW Z0, Z30, Z0
-	VMOVDQU16 32(SI), Y1
-	VPERMW Z1, Z30, Z1
-	VADDPS Z1, Z0, Z0
-	VMOVDQU16 64(SI), Y1
-	VPERMW Z1, Z30, Z1
-	VMOVDQU16 96(SI), Y2
-	VPERMW Z2, Z30, Z2
-	VADDPS Z2, Z1, Z1
-	VADDPS Z1, Z0, Z0
-	VADDPS Z0, Z28, Z1
-	VSUBPS Z28, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z27, Z0
-	VMOVAPS Z0, Z27
-	VMOVAPS Z1, Z28
-	ADDQ $128, SI
-	ADDQ $-64, BX
-	CMPQ BX, $64
-	JGE loop2
-done2:
-	CMPQ BX, $16
-	JLT done4
-loop4:
-	CMPB large+104(FP), $0
-	JEQ skip5
-	PREFETCHT1 8192(SI)
-skip5:
-	VMOVDQU16 0(SI), Y0
-	VPERMW Z0, Z30, Z0
-	VADDPS Z0, Z28, Z1
-	VSUBPS Z28, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z27, Z0
-	VMOVAPS Z0, Z27
-	VMOVAPS Z1, Z28
-	ADDQ $32, SI
-	ADDQ $-16, BX
-	CMPQ BX, $16
-	JGE loop4
-done4:
-	CMPQ BX, $1
-	JLT done6
-loop6:
-	CMPB large+104(FP), $0
-	JEQ skip7
-	PREFETCHT1 8192(SI)
-skip7:
-	MOVL $-1, R14
-	BZHIL BX, R14, R14
-	KMOVW R14, K1
-	VMOVDQU16.Z 0(SI), K1, Y0
-	VPERMW Z0, Z30, Z0
-	VMOVAPS.Z Z0, K1, Z0
-	VADDPS Z0, Z28, Z1
-	VSUBPS Z28, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z27, Z0
-	VMOVAPS Z0, Z27
-	VMOVAPS Z1, Z28
-	ADDQ $32, SI
-	ADDQ $-16, BX
-done6:
-	VADDPS Z27, Z28, Z0
-	VCMPPS $0, Z0, Z0, K1
-	VBLENDMPS Z0, Z28, K1, Z0
-	VSHUFF32X4 $0x4e, Z0, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VSHUFF32X4 $0xb1, Z0, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VPERMILPS $0x4e, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VPERMILPS $0xb1, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VMOVSS X0, 1024(AX)
-	ADDQ CX, DX
-	ADDQ $4, AX
-	ADDQ $-1, DI
-	CMPQ DI, $1
-	JGE loop1
-done1:
-	VZEROUPPER
-	RET
-
-// func avx512SumYShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512SumYShortRowsBF16(SB), NOSPLIT, $0-105
-	VXORPS X31, X31, X31
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $1, CX
-	MOVQ $0x3333333333333333, R14
-	KMOVQ R14, K7
-	KNOTQ K7, K6
-	VMOVUPS pool<>+512(SB), Z30
-	VMOVUPS pool<>+576(SB), Z29
-	MOVQ y_base+48(FP), DX
-	MOVQ lines+80(FP), DI
-	MOVQ CX, R8
-	ADDQ CX, R8
-	MOVQ R8, R9
-	ADDQ CX, R9
-	CMPB large+104(FP), $0
-	JNE skip1
-	CMPQ DI, $4
-	JLT done2
-loop2:
-	VMOVAPS Z31, Z28
-	VMOVAPS Z31, Z27
-	VMOVAPS Z31, Z26
-	VMOVAPS Z31, Z25
-	VMOVAPS Z31, Z24
-	VMOVAPS Z31, Z23
-	VMOVAPS Z31, Z22
-	VMOVAPS Z31, Z21
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $16
-	JLT done3
-loop3:
-	CMPB large+104(FP), $0
-	JEQ skip4
-	PREFETCHT1 8192(SI)
-	PREFETCHT1 8192(SI)(CX*1)
-	PREFETCHT1 8192(SI)(R8*1)
-	PREFETCHT1 8192(SI)(R9*1)
-skip4:
-	VMOVDQU16 0(SI), Y0
-	VPERMW Z0, Z30, Z0
-	VADDPS Z0, Z28, Z1
-	VSUBPS Z28, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z27, Z0
-	VMOVAPS Z0, Z27
-	VMOVAPS Z1, Z28
-	VMOVDQU16 0(SI)(CX*1), Y0
-	VPERMW Z0, Z30, Z0
-	VADDPS Z0, Z26, Z1
-	VSUBPS Z26, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z25, Z0
-	VMOVAPS Z0, Z25
-	VMOVAPS Z1, Z26
-	VMOVDQU16 0(SI)(R8*1), Y0
-	VPERMW Z0, Z30, Z0
-	VADDPS Z0, Z24, Z1
-	VSUBPS Z24, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z23, Z0
-	VMOVAPS Z0, Z23
-	VMOVAPS Z1, Z24
-	VMOVDQU16 0(SI)(R9*1), Y0
-	VPERMW Z0, Z30, Z0
-	VADDPS Z0, Z22, Z1
-	VSUBPS Z22, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z21, Z0
-	VMOVAPS Z0, Z21
-	VMOVAPS Z1, Z22
-	ADDQ $32, SI
-	ADDQ $-16, BX
-	CMPQ BX, $16
-	JGE loop3
-done3:
-	CMPQ BX, $1
-	JLT done5
-loop5:
-	CMPB large+104(FP), $0
-	JEQ skip6
-	PREFETCHT1 8192(SI)
-	PREFETCHT1 8192(SI)(CX*1)
-	PREFETCHT1 8192(SI)(R8*1)
-	PREFETCHT1 8192(SI)(R9*1)
-skip6:
-	MOVL $-1, R14
-	BZHIL BX, R14, R14
-	KMOVW R14, K1
-	VMOVDQU16.Z 0(SI), K1, Y0
-	VPERMW Z0, Z30, Z0
-	VMOVDQU16.Z 0(SI)(CX*1), K1, Y1
-	VPERMW Z1, Z30, Z1
-	VMOVDQU16.Z 0(SI)(R8*1), K1, Y2
-	VPERMW Z2, Z30, Z2
-	VMOVDQU16.Z 0(SI)(R9*1), K1, Y3
-	VPERMW Z3, Z30, Z3
-	VMOVAPS.Z Z0, K1, Z0
-	VMOVAPS.Z Z1, K1, Z1
-	VMOVAPS.Z Z2, K1, Z2
-	VMOVAPS.Z Z3, K1, Z3
-	VADDPS Z0, Z28, Z4
-	VSUBPS Z28, Z4, Z5
-	VSUBPS Z5, Z0, Z0
-	VADDPS Z0, Z27, Z0
-	VMOVAPS Z0, Z27
-	VMOVAPS Z4, Z28
-	VADDPS Z1, Z26, Z0
-	VSUBPS Z26, Z0, Z4
-	VSUBPS Z4, Z1, Z1
-	VADDPS Z1, Z25, Z1
-	VMOVAPS Z1, Z25
-	VMOVAPS Z0, Z26
-	VADDPS Z2, Z24, Z0
-	VSUBPS Z24, Z0, Z1
-	VSUBPS Z1, Z2, Z2
-	VADDPS Z2, Z23, Z2
-	VMOVAPS Z2, Z23
-	VMOVAPS Z0, Z24
-	VADDPS Z3, Z22, Z0
-	VSUBPS Z22, Z0, Z1
-	VSUBPS Z1, Z3, Z3
-	VADDPS Z3, Z21, Z3
-	VMOVAPS Z3, Z21
-	VMOVAPS Z0, Z22
-	ADDQ $32, SI
-	ADDQ $-16, BX
-done5:
-	VADDPS Z27, Z28, Z0
-	VCMPPS $0, Z0, Z0, K1
-	VADDPS Z25, Z26, Z1
-	VBLENDMPS Z0, Z28, K1, Z0
-	VCMPPS $0, Z1, Z1, K1
-	VADDPS Z23, Z24, Z2
-	VSHUFF32X4 $0x4e, Z0, Z0, Z3
-	VBLENDMPS Z1, Z26, K1, Z1
-	VCMPPS $0, Z2, Z2, K1
-	VADDPS Z21, Z22, Z4
-	VADDPS Z3, Z0, Z0
-	VSHUFF32X4 $0x4e, Z1, Z1, Z3
-	VBLENDMPS Z2, Z24, K1, Z2
-	VCMPPS $0, Z4, Z4, K1
-	VSHUFF32X4 $0xb1, Z0, Z0, Z5
-	VADDPS Z3, Z1, Z1
-	VSHUFF32X4 $0x4e, Z2, Z2, Z3
-	VBLENDMPS Z4, Z22, K1, Z4
-	VADDPS Z5, Z0, Z0
-	VSHUFF32X4 $0xb1, Z1, Z1, Z5
-	VADDPS Z3, Z2, Z2
-	VSHUFF32X4 $0x4e, Z4, Z4, Z3
-	VPERMILPS $0x4e, Z0, Z6
-	VADDPS Z5, Z1, Z1
-	VSHUFF32X4 $0xb1, Z2, Z2, Z5
-	VADDPS Z3, Z4, Z4
-	VADDPS Z6, Z0, Z0
-	VPERMILPS $0x4e, Z1, Z3
-	VADDPS Z5, Z2, Z2
-	VSHUFF32X4 $0xb1, Z4, Z4, Z5
-	VPERMILPS $0xb1, Z0, Z6
-	VADDPS Z3, Z1, Z1
-	VPERMILPS $0x4e, Z2, Z3
-	VADDPS Z5, Z4, Z4
-	VADDPS Z6, Z0, Z0
-	VPERMILPS $0xb1, Z1, Z5
-	VADDPS Z3, Z2, Z2
-	VPERMILPS $0x4e, Z4, Z3
-	VMOVSS X0, 1024(AX)
-	VADDPS Z5, Z1, Z1
-	VPERMILPS $0xb1, Z2, Z0
-	VADDPS Z3, Z4, Z4
-	VMOVSS X1, 1028(AX)
-	VADDPS Z0, Z2, Z2
-	VPERMILPS $0xb1, Z4, Z0
-	VMOVSS X2, 1032(AX)
-	VADDPS Z0, Z4, Z4
-	VMOVSS X4, 1036(AX)
-	ADDQ R9, DX
-	ADDQ CX, DX
-	ADDQ $16, AX
-	ADDQ $-4, DI
-	CMPQ DI, $4
-	JGE loop2
-done2:
-skip1:
-	CMPQ DI, $1
-	JLT done7
-loop7:
-	VMOVAPS Z31, Z28
-	VMOVAPS Z31, Z27
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $16
-	JLT done8
-loop8:
-	CMPB large+104(FP), $0
-	JEQ skip9
-	PREFETCHT1 8192(SI)
-skip9:
-	VMOVDQU16 0(SI), Y0
-	VPERMW Z0, Z30, Z0
-	VADDPS Z0, Z28, Z1
-	VSUBPS Z28, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z27, Z0
-	VMOVAPS Z0, Z27
-	VMOVAPS Z1, Z28
-	ADDQ $32, SI
-	ADDQ $-16, BX
-	CMPQ BX, $16
-	JGE loop8
-done8:
-	CMPQ BX, $1
-	JLT done10
-loop10:
-	CMPB large+104(FP), $0
-	JEQ skip11
-	PREFETCHT1 8192(SI)
-skip11:
-	MOVL $-1, R14
-	BZHIL BX, R14, R14
-	KMOVW R14, K1
-	VMOVDQU16.Z 0(SI), K1, Y0
-	VPERMW Z0, Z30, Z0
-	VMOVAPS.Z Z0, K1, Z0
-	VADDPS Z0, Z28, Z1
-	VSUBPS Z28, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z27, Z0
-	VMOVAPS Z0, Z27
-	VMOVAPS Z1, Z28
-	ADDQ $32, SI
-	ADDQ $-16, BX
-done10:
-	VADDPS Z27, Z28, Z0
-	VCMPPS $0, Z0, Z0, K1
-	VBLENDMPS Z0, Z28, K1, Z0
-	VSHUFF32X4 $0x4e, Z0, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VSHUFF32X4 $0xb1, Z0, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VPERMILPS $0x4e, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VPERMILPS $0xb1, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VMOVSS X0, 1024(AX)
-	ADDQ CX, DX
-	ADDQ $4, AX
-	ADDQ $-1, DI
-	CMPQ DI, $1
-	JGE loop7
-done7:
-	VZEROUPPER
-	RET
-
-// func avx512SumYColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512SumYColumnsBF16(SB), NOSPLIT, $0-105
-	VXORPS X31, X31, X31
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $1, CX
-	MOVQ $0x3333333333333333, R14
-	KMOVQ R14, K7
-	KNOTQ K7, K6
-	VMOVUPS pool<>+512(SB), Z30
-	VMOVUPS pool<>+576(SB), Z29
-	MOVQ y_base+48(FP), DX
-	MOVQ lines+80(FP), DI
-	CMPQ DI, $64
-	JLT done1
-loop1:
-	VMOVAPS Z31, Z28
-	VMOVAPS Z31, Z27
-	VMOVAPS Z31, Z26
-	VMOVAPS Z31, Z25
-	VMOVAPS Z31, Z24
-	VMOVAPS Z31, Z23
-	VMOVAPS Z31, Z22
-	VMOVAPS Z31, Z21
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	CMPQ CX, $4096
-	JLT skip3
-	PREFETCHT1 256(SI)
-	PREFETCHT1 320(SI)
-skip3:
-	VMOVDQU16 0(SI), Y0
-	VPERMW Z0, Z30, Z0
-	VADDPS Z0, Z28, Z1
-	VSUBPS Z28, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z27, Z0
-	VMOVAPS Z0, Z27
-	VMOVAPS Z1, Z28
-	VMOVDQU16 32(SI), Y0
-	VPERMW Z0, Z30, Z0
-	VADDPS Z0, Z26, Z1
-	VSUBPS Z26, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z25, Z0
-	VMOVAPS Z0, Z25
-	VMOVAPS Z1, Z26
-	VMOVDQU16 64(SI), Y0
-	VPERMW Z0, Z30, Z0
-	VADDPS Z0, Z24, Z1
-	VSUBPS Z24, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z23, Z0
-	VMOVAPS Z0, Z23
-	VMOVAPS Z1, Z24
-	VMOVDQU16 96(SI), Y0
-	VPERMW Z0, Z30, Z0
-	VADDPS Z0, Z22, Z1
-	VSUBPS Z22, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z21, Z0
-	VMOVAPS Z0, Z21
-	VMOVAPS Z1, Z22
-	ADDQ CX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	VADDPS Z27, Z28, Z0
-	VADDPS Z25, Z26, Z1
-	VCMPPS $0, Z0, Z0, K1
-	VCMPPS $0, Z1, Z1, K2
-	VADDPS Z23, Z24, Z2
-	VADDPS Z21, Z22, Z3
-	VBLENDMPS Z0, Z28, K1, Z0
-	VBLENDMPS Z1, Z26, K2, Z1
-	VCMPPS $0, Z2, Z2, K1
-	VCMPPS $0, Z3, Z3, K2
-	VMOVUPS Z0, 1024(AX)
-	VMOVUPS Z1, 1088(AX)
-	VBLENDMPS Z2, Z24, K1, Z2
-	VBLENDMPS Z3, Z22, K2, Z3
-	VMOVUPS Z2, 1152(AX)
-	VMOVUPS Z3, 1216(AX)
-	ADDQ $128, DX
-	ADDQ $256, AX
-	ADDQ $-64, DI
-	CMPQ DI, $64
-	JGE loop1
-done1:
-	CMPQ DI, $16
-	JLT done4
-loop4:
-	VMOVAPS Z31, Z28
-	VMOVAPS Z31, Z27
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $1
-	JLT done5
-loop5:
-	VMOVDQU16 0(SI), Y0
-	VPERMW Z0, Z30, Z0
-	VADDPS Z0, Z28, Z1
-	VSUBPS Z28, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z27, Z0
-	VMOVAPS Z0, Z27
-	VMOVAPS Z1, Z28
-	ADDQ CX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop5
-done5:
-	VADDPS Z27, Z28, Z0
-	VCMPPS $0, Z0, Z0, K1
-	VBLENDMPS Z0, Z28, K1, Z0
-	VMOVUPS Z0, 1024(AX)
-	ADDQ $32, DX
-	ADDQ $64, AX
-	ADDQ $-16, DI
-	CMPQ DI, $16
-	JGE loop4
-done4:
-	CMPQ DI, $1
-	JLT done6
-loop6:
-	VMOVAPS Z31, Z28
-	VMOVAPS Z31, Z27
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $1
-	JLT done7
-loop7:
-	MOVL $-1, R14
-	BZHIL DI, R14, R14
-	KMOVW R14, K1
-	VMOVDQU16.Z 0(SI), K1, Y0
-	VPERMW Z0, Z30, Z0
-	VADDPS Z0, Z28, Z1
-	VSUBPS Z28, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z27, Z0
-	VMOVAPS Z0, Z27
-	VMOVAPS Z1, Z28
-	ADDQ CX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop7
-done7:
-	VADDPS Z27, Z28, Z0
-	VCMPPS $0, Z0, Z0, K1
-	VBLENDMPS Z0, Z28, K1, Z0
-	MOVL $-1, R14
-	BZHIL DI, R14, R14
-	KMOVW R14, K1
-	VMOVUPS Z0, K1, 1024(AX)
-	ADDQ $32, DX
-	ADDQ $64, AX
-	ADDQ $-16, DI
-done6:
-	VZEROUPPER
-	RET
-
-// func avx512SumYLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512SumYLongRowsF16(SB), NOSPLIT, $0-105
-	VXORPS X31, X31, X31
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $1, CX
-	MOVQ y_base+48(FP), DX
-	MOVQ lines+80(FP), DI
-	CMPQ DI, $1
-	JLT done1
-loop1:
-	VMOVAPS Z31, Z30
-	VMOVAPS Z31, Z29
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $64
-	JLT done2
-loop2:
-	CMPB large+104(FP), $0
-	JEQ skip3
-	PREFETCHT1 8192(SI)
-	PREFETCHT1 8256(SI)
-skip3:
-	VCVTPH2PS 0(SI), Z0
-	VCVTPH2PS 32(SI), Z1
-	VADDPS Z1, Z0, Z0
-	VCVTPH2PS 64(SI), Z1
-	VCVTPH2PS 96(SI), Z2
-	VADDPS Z2, Z1, Z1
-	VADDPS Z1, Z0, Z0
-	VADDPS Z0, Z30, Z1
-	VSUBPS Z30, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z30
-	ADDQ $128, SI
-	ADDQ $-64, BX
-	CMPQ BX, $64
-	JGE loop2
-done2:
-	CMPQ BX, $16
-	JLT done4
-loop4:
-	CMPB large+104(FP), $0
-	JEQ skip5
-	PREFETCHT1 8192(SI)
-skip5:
-	VCVTPH2PS 0(SI), Z0
-	VADDPS Z0, Z30, Z1
-	VSUBPS Z30, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z30
-	ADDQ $32, SI
-	ADDQ $-16, BX
-	CMPQ BX, $16
-	JGE loop4
-done4:
-	CMPQ BX, $1
-	JLT done6
-loop6:
-	CMPB large+104(FP), $0
-	JEQ skip7
-	PREFETCHT1 8192(SI)
-skip7:
-	MOVL $-1, R14
-	BZHIL BX, R14, R14
-	KMOVW R14, K1
-	VCVTPH2PS.Z 0(SI), K1, Z0
-	VMOVAPS.Z Z0, K1, Z0
-	VADDPS Z0, Z30, Z1
-	VSUBPS Z30, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z30
-	ADDQ $32, SI
-	ADDQ $-16, BX
-done6:
-	VADDPS Z29, Z30, Z0
-	VCMPPS $0, Z0, Z0, K1
-	VBLENDMPS Z0, Z30, K1, Z0
-	VSHUFF32X4 $0x4e, Z0, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VSHUFF32X4 $0xb1, Z0, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VPERMILPS $0x4e, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VPERMILPS $0xb1, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VMOVSS X0, 1024(AX)
-	ADDQ CX, DX
-	ADDQ $4, AX
-	ADDQ $-1, DI
-	CMPQ DI, $1
-	JGE loop1
-done1:
-	VZEROUPPER
-	RET
-
-// func avx512SumYShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512SumYShortRowsF16(SB), NOSPLIT, $0-105
-	VXORPS X31, X31, X31
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $1, CX
-	MOVQ y_base+48(FP), DX
-	MOVQ lines+80(FP), DI
-	MOVQ CX, R8
-	ADDQ CX, R8
-	MOVQ R8, R9
-	ADDQ CX, R9
-	CMPB large+104(FP), $0
-	JNE skip1
-	CMPQ DI, $4
-	JLT done2
-loop2:
-	VMOVAPS Z31, Z30
-	VMOVAPS Z31, Z29
-	VMOVAPS Z31, Z28
-	VMOVAPS Z31, Z27
-	VMOVAPS Z31, Z26
-	VMOVAPS Z31, Z25
-	VMOVAPS Z31, Z24
-	VMOVAPS Z31, Z23
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $16
-	JLT done3
-loop3:
-	CMPB large+104(FP), $0
-	JEQ skip4
-	PREFETCHT1 8192(SI)
-	PREFETCHT1 8192(SI)(CX*1)
-	PREFETCHT1 8192(SI)(R8*1)
-	PREFETCHT1 8192(SI)(R9*1)
-skip4:
-	VCVTPH2PS 0(SI), Z0
-	VADDPS Z0, Z30, Z1
-	VSUBPS Z30, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z30
-	VCVTPH2PS 0(SI)(CX*1), Z0
-	VADDPS Z0, Z28, Z1
-	VSUBPS Z28, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z27, Z0
-	VMOVAPS Z0, Z27
-	VMOVAPS Z1, Z28
-	VCVTPH2PS 0(SI)(R8*1), Z0
-	VADDPS Z0, Z26, Z1
-	VSUBPS Z26, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z25, Z0
-	VMOVAPS Z0, Z25
-	VMOVAPS Z1, Z26
-	VCVTPH2PS 0(SI)(R9*1), Z0
-	VADDPS Z0, Z24, Z1
-	VSUBPS Z24, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z23, Z0
-	VMOVAPS Z0, Z23
-	VMOVAPS Z1, Z24
-	ADDQ $32, SI
-	ADDQ $-16, BX
-	CMPQ BX, $16
-	JGE loop3
-done3:
-	CMPQ BX, $1
-	JLT done5
-loop5:
-	CMPB large+104(FP), $0
-	JEQ skip6
-	PREFETCHT1 8192(SI)
-	PREFETCHT1 8192(SI)(CX*1)
-	PREFETCHT1 8192(SI)(R8*1)
-	PREFETCHT1 8192(SI)(R9*1)
-skip6:
-	MOVL $-1, R14
-	BZHIL BX, R14, R14
-	KMOVW R14, K1
-	VCVTPH2PS.Z 0(SI), K1, Z0
-	VCVTPH2PS.Z 0(SI)(CX*1), K1, Z1
-	VCVTPH2PS.Z 0(SI)(R8*1), K1, Z2
-	VCVTPH2PS.Z 0(SI)(R9*1), K1, Z3
-	VMOVAPS.Z Z0, K1, Z0
-	VMOVAPS.Z Z1, K1, Z1
-	VMOVAPS.Z Z2, K1, Z2
-	VMOVAPS.Z Z3, K1, Z3
-	VADDPS Z0, Z30, Z4
-	VSUBPS Z30, Z4, Z5
-	VSUBPS Z5, Z0, Z0
-	VADDPS Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z4, Z30
-	VADDPS Z1, Z28, Z0
-	VSUBPS Z28, Z0, Z4
-	VSUBPS Z4, Z1, Z1
-	VADDPS Z1, Z27, Z1
-	VMOVAPS Z1, Z27
-	VMOVAPS Z0, Z28
-	VADDPS Z2, Z26, Z0
-	VSUBPS Z26, Z0, Z1
-	VSUBPS Z1, Z2, Z2
-	VADDPS Z2, Z25, Z2
-	VMOVAPS Z2, Z25
-	VMOVAPS Z0, Z26
-	VADDPS Z3, Z24, Z0
-	VSUBPS Z24, Z0, Z1
-	VSUBPS Z1, Z3, Z3
-	VADDPS Z3, Z23, Z3
-	VMOVAPS Z3, Z23
-	VMOVAPS Z0, Z24
-	ADDQ $32, SI
-	ADDQ $-16, BX
-done5:
-	VADDPS Z29, Z30, Z0
-	VCMPPS $0, Z0, Z0, K1
-	VADDPS Z27, Z28, Z1
-	VBLENDMPS Z0, Z30, K1, Z0
-	VCMPPS $0, Z1, Z1, K1
-	VADDPS Z25, Z26, Z2
-	VSHUFF32X4 $0x4e, Z0, Z0, Z3
-	VBLENDMPS Z1, Z28, K1, Z1
-	VCMPPS $0, Z2, Z2, K1
-	VADDPS Z23, Z24, Z4
-	VADDPS Z3, Z0, Z0
-	VSHUFF32X4 $0x4e, Z1, Z1, Z3
-	VBLENDMPS Z2, Z26, K1, Z2
-	VCMPPS $0, Z4, Z4, K1
-	VSHUFF32X4 $0xb1, Z0, Z0, Z5
-	VADDPS Z3, Z1, Z1
-	VSHUFF32X4 $0x4e, Z2, Z2, Z3
-	VBLENDMPS Z4, Z24, K1, Z4
-	VADDPS Z5, Z0, Z0
-	VSHUFF32X4 $0xb1, Z1, Z1, Z5
-	VADDPS Z3, Z2, Z2
-	VSHUFF32X4 $0x4e, Z4, Z4, Z3
-	VPERMILPS $0x4e, Z0, Z6
-	VADDPS Z5, Z1, Z1
-	VSHUFF32X4 $0xb1, Z2, Z2, Z5
-	VADDPS Z3, Z4, Z4
-	VADDPS Z6, Z0, Z0
-	VPERMILPS $0x4e, Z1, Z3
-	VADDPS Z5, Z2, Z2
-	VSHUFF32X4 $0xb1, Z4, Z4, Z5
-	VPERMILPS $0xb1, Z0, Z6
-	VADDPS Z3, Z1, Z1
-	VPERMILPS $0x4e, Z2, Z3
-	VADDPS Z5, Z4, Z4
-	VADDPS Z6, Z0, Z0
-	VPERMILPS $0xb1, Z1, Z5
-	VADDPS Z3, Z2, Z2
-	VPERMILPS $0x4e, Z4, Z3
-	VMOVSS X0, 1024(AX)
-	VADDPS Z5, Z1, Z1
-	VPERMILPS $0xb1, Z2, Z0
-	VADDPS Z3, Z4, Z4
-	VMOVSS X1, 1028(AX)
-	VADDPS Z0, Z2, Z2
-	VPERMILPS $0xb1, Z4, Z0
-	VMOVSS X2, 1032(AX)
-	VADDPS Z0, Z4, Z4
-	VMOVSS X4, 1036(AX)
-	ADDQ R9, DX
-	ADDQ CX, DX
-	ADDQ $16, AX
-	ADDQ $-4, DI
-	CMPQ DI, $4
-	JGE loop2
-done2:
-skip1:
-	CMPQ DI, $1
-	JLT done7
-loop7:
-	VMOVAPS Z31, Z30
-	VMOVAPS Z31, Z29
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $16
-	JLT done8
-loop8:
-	CMPB large+104(FP), $0
-	JEQ skip9
-	PREFETCHT1 8192(SI)
-skip9:
-	VCVTPH2PS 0(SI), Z0
-	VADDPS Z0, Z30, Z1
-	VSUBPS Z30, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z30
-	ADDQ $32, SI
-	ADDQ $-16, BX
-	CMPQ BX, $16
-	JGE loop8
-done8:
-	CMPQ BX, $1
-	JLT done10
-loop10:
-	CMPB large+104(FP), $0
-	JEQ skip11
-	PREFETCHT1 8192(SI)
-skip11:
-	MOVL $-1, R14
-	BZHIL BX, R14, R14
-	KMOVW R14, K1
-	VCVTPH2PS.Z 0(SI), K1, Z0
-	VMOVAPS.Z Z0, K1, Z0
-	VADDPS Z0, Z30, Z1
-	VSUBPS Z30, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z30
-	ADDQ $32, SI
-	ADDQ $-16, BX
-done10:
-	VADDPS Z29, Z30, Z0
-	VCMPPS $0, Z0, Z0, K1
-	VBLENDMPS Z0, Z30, K1, Z0
-	VSHUFF32X4 $0x4e, Z0, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VSHUFF32X4 $0xb1, Z0, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VPERMILPS $0x4e, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VPERMILPS $0xb1, Z0, Z1
-	VADDPS Z1, Z0, Z0
-	VMOVSS X0, 1024(AX)
-	ADDQ CX, DX
-	ADDQ $4, AX
-	ADDQ $-1, DI
-	CMPQ DI, $1
-	JGE loop7
-done7:
-	VZEROUPPER
-	RET
-
-// func avx512SumYColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512SumYColumnsF16(SB), NOSPLIT, $0-105
-	VXORPS X31, X31, X31
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $1, CX
-	MOVQ y_base+48(FP), DX
-	MOVQ lines+80(FP), DI
-	CMPQ DI, $64
-	JLT done1
-loop1:
-	VMOVAPS Z31, Z30
-	VMOVAPS Z31, Z29
-	VMOVAPS Z31, Z28
-	VMOVAPS Z31, Z27
-	VMOVAPS Z31, Z26
-	VMOVAPS Z31, Z25
-	VMOVAPS Z31, Z24
-	VMOVAPS Z31, Z23
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $1
-	JLT done2
-loop2:
-	CMPQ CX, $4096
-	JLT skip3
-	PREFETCHT1 256(SI)
-	PREFETCHT1 320(SI)
-skip3:
-	VCVTPH2PS 0(SI), Z0
-	VADDPS Z0, Z30, Z1
-	VSUBPS Z30, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z30
-	VCVTPH2PS 32(SI), Z0
-	VADDPS Z0, Z28, Z1
-	VSUBPS Z28, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z27, Z0
-	VMOVAPS Z0, Z27
-	VMOVAPS Z1, Z28
-	VCVTPH2PS 64(SI), Z0
-	VADDPS Z0, Z26, Z1
-	VSUBPS Z26, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z25, Z0
-	VMOVAPS Z0, Z25
-	VMOVAPS Z1, Z26
-	VCVTPH2PS 96(SI), Z0
-	VADDPS Z0, Z24, Z1
-	VSUBPS Z24, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z23, Z0
-	VMOVAPS Z0, Z23
-	VMOVAPS Z1, Z24
-	ADDQ CX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop2
-done2:
-	VADDPS Z29, Z30, Z0
-	VADDPS Z27, Z28, Z1
-	VCMPPS $0, Z0, Z0, K1
-	VCMPPS $0, Z1, Z1, K2
-	VADDPS Z25, Z26, Z2
-	VADDPS Z23, Z24, Z3
-	VBLENDMPS Z0, Z30, K1, Z0
-	VBLENDMPS Z1, Z28, K2, Z1
-	VCMPPS $0, Z2, Z2, K1
-	VCMPPS $0, Z3, Z3, K2
-	VMOVUPS Z0, 1024(AX)
-	VMOVUPS Z1, 1088(AX)
-	VBLENDMPS Z2, Z26, K1, Z2
-	VBLENDMPS Z3, Z24, K2, Z3
-	VMOVUPS Z2, 1152(AX)
-	VMOVUPS Z3, 1216(AX)
-	ADDQ $128, DX
-	ADDQ $256, AX
-	ADDQ $-64, DI
-	CMPQ DI, $64
-	JGE loop1
-done1:
-	CMPQ DI, $16
-	JLT done4
-loop4:
-	VMOVAPS Z31, Z30
-	VMOVAPS Z31, Z29
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $1
-	JLT done5
-loop5:
-	VCVTPH2PS 0(SI), Z0
-	VADDPS Z0, Z30, Z1
-	VSUBPS Z30, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z30
-	ADDQ CX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop5
-done5:
-	VADDPS Z29, Z30, Z0
-	VCMPPS $0, Z0, Z0, K1
-	VBLENDMPS Z0, Z30, K1, Z0
-	VMOVUPS Z0, 1024(AX)
-	ADDQ $32, DX
-	ADDQ $64, AX
-	ADDQ $-16, DI
-	CMPQ DI, $16
-	JGE loop4
-done4:
-	CMPQ DI, $1
-	JLT done6
-loop6:
-	VMOVAPS Z31, Z30
-	VMOVAPS Z31, Z29
-	MOVQ length+88(FP), BX
-	MOVQ DX, SI
-	CMPQ BX, $1
-	JLT done7
-loop7:
-	MOVL $-1, R14
-	BZHIL DI, R14, R14
-	KMOVW R14, K1
-	VCVTPH2PS.Z 0(SI), K1, Z0
-	VADDPS Z0, Z30, Z1
-	VSUBPS Z30, Z1, Z2
-	VSUBPS Z2, Z0, Z0
-	VADDPS Z0, Z29, Z0
-	VMOVAPS Z0, Z29
-	VMOVAPS Z1, Z30
-	ADDQ CX, SI
-	ADDQ $-1, BX
-	CMPQ BX, $1
-	JGE loop7
-done7:
-	VADDPS Z29, Z30, Z0
-	VCMPPS $0, Z0, Z0, K1
-	VBLENDMPS Z0, Z30, K1, Z0
-	MOVL $-1, R14
-	BZHIL DI, R14, R14
-	KMOVW R14, K1
-	VMOVUPS Z0, K1, 1024(AX)
-	ADDQ $32, DX
-	ADDQ $64, AX
-	ADDQ $-16, DI
-done6:
-	VZEROUPPER
-	RET
-
-// func avx512LogSoftmaxGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512LogSoftmaxGradientLongRowsF32(SB), NOSPLIT, $0-105
-	VBROADCASTSS pool<>+1664(SB), Z31
-	VBROADCASTSS pool<>+1668(SB), Z30
+// func avx512LogSoftmaxBackwardLongRowsF32(dx, y, dy, sum []float32, lines, length, stride int, large bool)
+TEXT ·avx512LogSoftmaxBackwardLongRowsF32(SB), NOSPLIT, $0-121
+	VBROADCASTSS pool<>+1600(SB), Z31
+	VBROADCASTSS pool<>+1604(SB), Z30
 	VBROADCASTSS pool<>+16(SB), Z29
 	VBROADCASTSS pool<>+20(SB), Z28
 	VMOVUPS pool<>+64(SB), Z27
 	VMOVUPS pool<>+128(SB), Z26
-	VBROADCASTSS pool<>+1672(SB), Z25
+	VBROADCASTSS pool<>+1608(SB), Z25
 	VBROADCASTSS pool<>+192(SB), Z24
 	VBROADCASTSS pool<>+196(SB), Z23
 	VBROADCASTSS pool<>+200(SB), Z22
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	CMPQ R11, $1
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $2, AX
+	MOVQ lines+96(FP), DX
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done1
 loop1:
-	VBROADCASTSS 1024(AX), Z0
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
+	VBROADCASTSS 0(SI), Z0
 	VMOVAPS Z0, Z21
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
+	MOVQ length+104(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
 	MOVQ DI, R10
-	MOVQ R8, R12
-	NEGQ R12
-	SHRQ $2, R12
-	ANDQ $15, R12
-	CMPQ R12, $1
+	NEGQ R10
+	SHRQ $2, R10
+	ANDQ $15, R10
+	CMPQ R10, $1
 	JLT skip2
+	// The elements before the output's first aligned vector.
 	MOVL $-1, R14
-	BZHIL R12, R14, R14
+	BZHIL R10, R14, R14
 	KMOVW R14, K1
-	VMOVUPS.Z 0(R10), K1, Z0
-	VMOVUPS.Z 0(R9), K1, Z1
+	VMOVUPS.Z 0(R9), K1, Z0
+	VMOVUPS.Z 0(R8), K1, Z1
 	VMAXPS Z1, Z31, Z1
 	VMINPS Z1, Z30, Z1
 	VMOVAPS Z28, Z2
@@ -15091,73 +11164,74 @@ loop1:
 	VMULPS Z3, Z21, Z3
 	VSCALEFPS Z2, Z3, Z3
 	VSUBPS Z3, Z0, Z0
-	VMOVUPS Z0, K1, 0(R8)
-	SUBQ R12, BX
-	SHLQ $2, R12
-	ADDQ R12, R8
-	ADDQ R12, R9
-	ADDQ R12, R10
+	VMOVUPS Z0, K1, 0(DI)
+	SUBQ R10, SI
+	SHLQ $2, R10
+	ADDQ R10, DI
+	ADDQ R10, R8
+	ADDQ R10, R9
 skip2:
-	CMPQ BX, $128
+	// 8 vectors at a time, interleaved.
+	CMPQ SI, $128
 	JLT done3
 loop3:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip4
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
+	PREFETCHT1 8256(DI)
 	PREFETCHT1 8256(R8)
 	PREFETCHT1 8256(R9)
-	PREFETCHT1 8256(R10)
+	PREFETCHT1 8320(DI)
 	PREFETCHT1 8320(R8)
 	PREFETCHT1 8320(R9)
-	PREFETCHT1 8320(R10)
+	PREFETCHT1 8384(DI)
 	PREFETCHT1 8384(R8)
 	PREFETCHT1 8384(R9)
-	PREFETCHT1 8384(R10)
+	PREFETCHT1 8448(DI)
 	PREFETCHT1 8448(R8)
 	PREFETCHT1 8448(R9)
-	PREFETCHT1 8448(R10)
+	PREFETCHT1 8512(DI)
 	PREFETCHT1 8512(R8)
 	PREFETCHT1 8512(R9)
-	PREFETCHT1 8512(R10)
+	PREFETCHT1 8576(DI)
 	PREFETCHT1 8576(R8)
 	PREFETCHT1 8576(R9)
-	PREFETCHT1 8576(R10)
+	PREFETCHT1 8640(DI)
 	PREFETCHT1 8640(R8)
 	PREFETCHT1 8640(R9)
-	PREFETCHT1 8640(R10)
 skip4:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip5
+	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R9)
-	PREFETCHT0 8192(R10)
+	PREFETCHT0 8256(R8)
 	PREFETCHT0 8256(R9)
-	PREFETCHT0 8256(R10)
+	PREFETCHT0 8320(R8)
 	PREFETCHT0 8320(R9)
-	PREFETCHT0 8320(R10)
+	PREFETCHT0 8384(R8)
 	PREFETCHT0 8384(R9)
-	PREFETCHT0 8384(R10)
+	PREFETCHT0 8448(R8)
 	PREFETCHT0 8448(R9)
-	PREFETCHT0 8448(R10)
+	PREFETCHT0 8512(R8)
 	PREFETCHT0 8512(R9)
-	PREFETCHT0 8512(R10)
+	PREFETCHT0 8576(R8)
 	PREFETCHT0 8576(R9)
-	PREFETCHT0 8576(R10)
+	PREFETCHT0 8640(R8)
 	PREFETCHT0 8640(R9)
-	PREFETCHT0 8640(R10)
 skip5:
-	VMOVUPS 0(R9), Z0
+	VMOVUPS 0(R8), Z0
 	VMAXPS Z0, Z31, Z0
 	VMINPS Z0, Z30, Z0
-	VMOVUPS 64(R9), Z1
+	VMOVUPS 64(R8), Z1
 	VMAXPS Z1, Z31, Z1
 	VMOVAPS Z28, Z2
 	VFMADD231PS Z29, Z0, Z2
 	VMINPS Z1, Z30, Z1
 	VMOVAPS Z2, Z3
 	VPERMI2PS Z26, Z27, Z3
-	VMOVUPS 128(R9), Z4
+	VMOVUPS 128(R8), Z4
 	VMAXPS Z4, Z31, Z4
 	VSUBPS Z28, Z2, Z2
 	VMOVAPS Z28, Z5
@@ -15166,7 +11240,7 @@ skip5:
 	VFMADD231PS Z24, Z2, Z0
 	VMOVAPS Z5, Z6
 	VPERMI2PS Z26, Z27, Z6
-	VMOVUPS 192(R9), Z7
+	VMOVUPS 192(R8), Z7
 	VMAXPS Z7, Z31, Z7
 	VFMADD231PS Z25, Z2, Z0
 	VSUBPS Z28, Z5, Z5
@@ -15178,7 +11252,7 @@ skip5:
 	VFMADD231PS Z24, Z5, Z1
 	VMOVAPS Z8, Z10
 	VPERMI2PS Z26, Z27, Z10
-	VMOVUPS 256(R9), Z11
+	VMOVUPS 256(R8), Z11
 	VMAXPS Z11, Z31, Z11
 	VMULPS Z9, Z0, Z0
 	VFMADD231PS Z25, Z5, Z1
@@ -15194,16 +11268,16 @@ skip5:
 	VFMADD231PS Z24, Z8, Z4
 	VMOVAPS Z9, Z2
 	VPERMI2PS Z26, Z27, Z2
-	VMOVUPS 0(R10), Z12
+	VMOVUPS 0(R9), Z12
 	VSUBPS Z3, Z12, Z12
 	VMULPS Z0, Z1, Z1
 	VFMADD231PS Z25, Z8, Z4
 	VSUBPS Z28, Z9, Z9
 	VMOVAPS Z28, Z0
 	VFMADD231PS Z29, Z11, Z0
-	VMOVUPS 320(R9), Z3
+	VMOVUPS 320(R8), Z3
 	VMAXPS Z3, Z31, Z3
-	VMOVUPS Z12, 0(R8)
+	VMOVUPS Z12, 0(DI)
 	VFMADD213PS Z6, Z1, Z6
 	VMULPS Z6, Z21, Z6
 	VMINPS Z3, Z30, Z3
@@ -15213,14 +11287,14 @@ skip5:
 	VFMADD231PS Z24, Z9, Z7
 	VMOVAPS Z0, Z5
 	VPERMI2PS Z26, Z27, Z5
-	VMOVUPS 64(R10), Z12
+	VMOVUPS 64(R9), Z12
 	VSUBPS Z6, Z12, Z12
 	VMULPS Z1, Z4, Z4
 	VFMADD231PS Z25, Z9, Z7
 	VSUBPS Z28, Z0, Z0
-	VMOVUPS 384(R9), Z1
+	VMOVUPS 384(R8), Z1
 	VMAXPS Z1, Z31, Z1
-	VMOVUPS Z12, 64(R8)
+	VMOVUPS Z12, 64(DI)
 	VFMADD213PS Z10, Z4, Z10
 	VMOVAPS Z28, Z4
 	VFMADD231PS Z29, Z3, Z4
@@ -15230,15 +11304,15 @@ skip5:
 	VMOVAPS Z22, Z6
 	VFMADD231PS Z7, Z23, Z6
 	VFMADD231PS Z24, Z0, Z11
-	VMOVUPS 128(R10), Z8
+	VMOVUPS 128(R9), Z8
 	VSUBPS Z10, Z8, Z8
 	VMULPS Z6, Z7, Z7
 	VFMADD231PS Z25, Z0, Z11
 	VMOVAPS Z4, Z6
 	VPERMI2PS Z26, Z27, Z6
-	VMOVUPS 448(R9), Z10
+	VMOVUPS 448(R8), Z10
 	VMAXPS Z10, Z31, Z10
-	VMOVUPS Z8, 128(R8)
+	VMOVUPS Z8, 128(DI)
 	VFMADD213PS Z2, Z7, Z2
 	VSUBPS Z28, Z4, Z4
 	VMOVAPS Z28, Z7
@@ -15248,13 +11322,13 @@ skip5:
 	VSCALEFPS Z9, Z2, Z2
 	VMOVAPS Z22, Z8
 	VFMADD231PS Z11, Z23, Z8
-	VMOVUPS 192(R10), Z9
+	VMOVUPS 192(R9), Z9
 	VSUBPS Z2, Z9, Z9
 	VMULPS Z8, Z11, Z11
 	VFMADD231PS Z24, Z4, Z3
 	VMOVAPS Z7, Z2
 	VPERMI2PS Z26, Z27, Z2
-	VMOVUPS Z9, 192(R8)
+	VMOVUPS Z9, 192(DI)
 	VFMADD213PS Z5, Z11, Z5
 	VFMADD231PS Z25, Z4, Z3
 	VSUBPS Z28, Z7, Z7
@@ -15262,14 +11336,14 @@ skip5:
 	VFMADD231PS Z29, Z10, Z8
 	VMULPS Z5, Z21, Z5
 	VSCALEFPS Z0, Z5, Z5
-	VMOVUPS 256(R10), Z0
+	VMOVUPS 256(R9), Z0
 	VSUBPS Z5, Z0, Z0
 	VMOVAPS Z22, Z5
 	VFMADD231PS Z3, Z23, Z5
 	VFMADD231PS Z24, Z7, Z1
 	VMOVAPS Z8, Z9
 	VPERMI2PS Z26, Z27, Z9
-	VMOVUPS Z0, 256(R8)
+	VMOVUPS Z0, 256(DI)
 	VMULPS Z5, Z3, Z3
 	VFMADD231PS Z25, Z7, Z1
 	VSUBPS Z28, Z8, Z8
@@ -15279,48 +11353,49 @@ skip5:
 	VMOVAPS Z22, Z0
 	VFMADD231PS Z1, Z23, Z0
 	VFMADD231PS Z24, Z8, Z10
-	VMOVUPS 320(R10), Z3
+	VMOVUPS 320(R9), Z3
 	VSUBPS Z6, Z3, Z3
 	VMULPS Z0, Z1, Z1
 	VFMADD231PS Z25, Z8, Z10
-	VMOVUPS Z3, 320(R8)
+	VMOVUPS Z3, 320(DI)
 	VFMADD213PS Z2, Z1, Z2
 	VMULPS Z2, Z21, Z2
 	VSCALEFPS Z7, Z2, Z2
 	VMOVAPS Z22, Z0
 	VFMADD231PS Z10, Z23, Z0
-	VMOVUPS 384(R10), Z1
+	VMOVUPS 384(R9), Z1
 	VSUBPS Z2, Z1, Z1
 	VMULPS Z0, Z10, Z10
-	VMOVUPS Z1, 384(R8)
+	VMOVUPS Z1, 384(DI)
 	VFMADD213PS Z9, Z10, Z9
 	VMULPS Z9, Z21, Z9
 	VSCALEFPS Z8, Z9, Z9
-	VMOVUPS 448(R10), Z0
+	VMOVUPS 448(R9), Z0
 	VSUBPS Z9, Z0, Z0
-	VMOVUPS Z0, 448(R8)
+	VMOVUPS Z0, 448(DI)
+	ADDQ $512, DI
 	ADDQ $512, R8
 	ADDQ $512, R9
-	ADDQ $512, R10
-	ADDQ $-128, BX
-	CMPQ BX, $128
+	ADDQ $-128, SI
+	CMPQ SI, $128
 	JGE loop3
 done3:
-	CMPQ BX, $16
+	// One vector at a time.
+	CMPQ SI, $16
 	JLT done6
 loop6:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip7
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip7:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip8
+	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R9)
-	PREFETCHT0 8192(R10)
 skip8:
-	VMOVUPS 0(R9), Z0
+	VMOVUPS 0(R8), Z0
 	VMAXPS Z0, Z31, Z0
 	VMINPS Z0, Z30, Z0
 	VMOVAPS Z28, Z1
@@ -15336,35 +11411,36 @@ skip8:
 	VFMADD213PS Z2, Z0, Z2
 	VMULPS Z2, Z21, Z2
 	VSCALEFPS Z1, Z2, Z2
-	VMOVUPS 0(R10), Z0
+	VMOVUPS 0(R9), Z0
 	VSUBPS Z2, Z0, Z0
-	VMOVUPS Z0, 0(R8)
+	VMOVUPS Z0, 0(DI)
+	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $64, R9
-	ADDQ $64, R10
-	ADDQ $-16, BX
-	CMPQ BX, $16
+	ADDQ $-16, SI
+	CMPQ SI, $16
 	JGE loop6
 done6:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done9
 loop9:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip10
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip10:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip11
+	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R9)
-	PREFETCHT0 8192(R10)
 skip11:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL SI, R14, R14
 	KMOVW R14, K1
-	VMOVUPS.Z 0(R10), K1, Z0
-	VMOVUPS.Z 0(R9), K1, Z1
+	VMOVUPS.Z 0(R9), K1, Z0
+	VMOVUPS.Z 0(R8), K1, Z1
 	VMAXPS Z1, Z31, Z1
 	VMINPS Z1, Z30, Z1
 	VMOVAPS Z28, Z2
@@ -15381,104 +11457,107 @@ skip11:
 	VMULPS Z3, Z21, Z3
 	VSCALEFPS Z2, Z3, Z3
 	VSUBPS Z3, Z0, Z0
-	VMOVUPS Z0, K1, 0(R8)
+	VMOVUPS Z0, K1, 0(DI)
+	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $64, R9
-	ADDQ $64, R10
-	ADDQ $-16, BX
+	ADDQ $-16, SI
 done9:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $4, AX
-	ADDQ $-1, R11
-	CMPQ R11, $1
+	ADDQ AX, BX
+	ADDQ $4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512LogSoftmaxGradientShortRowsF32(SB), NOSPLIT, $0-105
-	VBROADCASTSS pool<>+1664(SB), Z31
-	VBROADCASTSS pool<>+1668(SB), Z30
+// func avx512LogSoftmaxBackwardShortRowsF32(dx, y, dy, sum []float32, lines, length, stride int, large bool)
+TEXT ·avx512LogSoftmaxBackwardShortRowsF32(SB), NOSPLIT, $0-121
+	VBROADCASTSS pool<>+1600(SB), Z31
+	VBROADCASTSS pool<>+1604(SB), Z30
 	VBROADCASTSS pool<>+16(SB), Z29
 	VBROADCASTSS pool<>+20(SB), Z28
 	VMOVUPS pool<>+64(SB), Z27
 	VMOVUPS pool<>+128(SB), Z26
-	VBROADCASTSS pool<>+1672(SB), Z25
+	VBROADCASTSS pool<>+1608(SB), Z25
 	VBROADCASTSS pool<>+192(SB), Z24
 	VBROADCASTSS pool<>+196(SB), Z23
 	VBROADCASTSS pool<>+200(SB), Z22
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	MOVQ CX, R12
-	ADDQ CX, R12
-	MOVQ R12, R13
-	ADDQ CX, R13
-	CMPQ R11, $4
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $2, AX
+	MOVQ lines+96(FP), DX
+	MOVQ AX, SI
+	ADDQ AX, SI
+	MOVQ SI, DI
+	ADDQ AX, DI
+	// 4 rows at a time.
+	CMPQ DX, $4
 	JLT done1
 loop1:
-	VBROADCASTSS 1024(AX), Z0
+	MOVQ sum_base+72(FP), R8
+	ADDQ CX, R8
+	VBROADCASTSS 0(R8), Z0
 	VMOVAPS Z0, Z21
-	VBROADCASTSS 1028(AX), Z0
+	VBROADCASTSS 4(R8), Z0
 	VMOVAPS Z0, Z20
-	VBROADCASTSS 1032(AX), Z0
+	VBROADCASTSS 8(R8), Z0
 	VMOVAPS Z0, Z19
-	VBROADCASTSS 1036(AX), Z0
+	VBROADCASTSS 12(R8), Z0
 	VMOVAPS Z0, Z18
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $16
+	MOVQ length+104(FP), R8
+	MOVQ dx_base+0(FP), R9
+	MOVQ y_base+24(FP), R10
+	MOVQ dy_base+48(FP), R11
+	ADDQ BX, R9
+	ADDQ BX, R10
+	ADDQ BX, R11
+	// One vector at a time.
+	CMPQ R8, $16
 	JLT done2
 loop2:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip3
-	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
 	PREFETCHT1 8192(R10)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(R9)(CX*1)
-	PREFETCHT1 8192(R10)(CX*1)
-	PREFETCHT1 8192(R8)(R12*1)
-	PREFETCHT1 8192(R9)(R12*1)
-	PREFETCHT1 8192(R10)(R12*1)
-	PREFETCHT1 8192(R8)(R13*1)
-	PREFETCHT1 8192(R9)(R13*1)
-	PREFETCHT1 8192(R10)(R13*1)
+	PREFETCHT1 8192(R11)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R10)(AX*1)
+	PREFETCHT1 8192(R11)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R10)(SI*1)
+	PREFETCHT1 8192(R11)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
+	PREFETCHT1 8192(R10)(DI*1)
+	PREFETCHT1 8192(R11)(DI*1)
 skip3:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip4
-	PREFETCHT0 8192(R9)
 	PREFETCHT0 8192(R10)
-	PREFETCHT0 8192(R9)(CX*1)
-	PREFETCHT0 8192(R10)(CX*1)
-	PREFETCHT0 8192(R9)(R12*1)
-	PREFETCHT0 8192(R10)(R12*1)
-	PREFETCHT0 8192(R9)(R13*1)
-	PREFETCHT0 8192(R10)(R13*1)
+	PREFETCHT0 8192(R11)
+	PREFETCHT0 8192(R10)(AX*1)
+	PREFETCHT0 8192(R11)(AX*1)
+	PREFETCHT0 8192(R10)(SI*1)
+	PREFETCHT0 8192(R11)(SI*1)
+	PREFETCHT0 8192(R10)(DI*1)
+	PREFETCHT0 8192(R11)(DI*1)
 skip4:
-	VMOVUPS 0(R9), Z0
+	VMOVUPS 0(R10), Z0
 	VMAXPS Z0, Z31, Z0
 	VMINPS Z0, Z30, Z0
-	VMOVUPS 0(R9)(CX*1), Z1
+	VMOVUPS 0(R10)(AX*1), Z1
 	VMAXPS Z1, Z31, Z1
 	VMINPS Z1, Z30, Z1
 	VMOVAPS Z28, Z2
 	VFMADD231PS Z29, Z0, Z2
-	VMOVUPS 0(R9)(R12*1), Z3
+	VMOVUPS 0(R10)(SI*1), Z3
 	VMAXPS Z3, Z31, Z3
 	VMOVAPS Z28, Z4
 	VFMADD231PS Z29, Z1, Z4
 	VMINPS Z3, Z30, Z3
-	VMOVUPS 0(R9)(R13*1), Z5
+	VMOVUPS 0(R10)(DI*1), Z5
 	VMAXPS Z5, Z31, Z5
 	VMOVAPS Z2, Z6
 	VPERMI2PS Z26, Z27, Z6
@@ -15515,86 +11594,87 @@ skip4:
 	VSCALEFPS Z2, Z6, Z6
 	VFMADD213PS Z7, Z1, Z7
 	VFMADD231PS Z25, Z9, Z5
-	VMOVUPS 0(R10), Z0
+	VMOVUPS 0(R11), Z0
 	VSUBPS Z6, Z0, Z0
 	VMULPS Z7, Z20, Z7
 	VMOVAPS Z22, Z1
 	VFMADD231PS Z3, Z23, Z1
-	VMOVUPS Z0, 0(R8)
+	VMOVUPS Z0, 0(R9)
 	VSCALEFPS Z4, Z7, Z7
 	VMULPS Z1, Z3, Z3
-	VMOVUPS 0(R10)(CX*1), Z0
+	VMOVUPS 0(R11)(AX*1), Z0
 	VSUBPS Z7, Z0, Z0
 	VFMADD213PS Z10, Z3, Z10
 	VMOVAPS Z22, Z1
 	VFMADD231PS Z5, Z23, Z1
-	VMOVUPS Z0, 0(R8)(CX*1)
+	VMOVUPS Z0, 0(R9)(AX*1)
 	VMULPS Z10, Z19, Z10
 	VMULPS Z1, Z5, Z5
 	VSCALEFPS Z8, Z10, Z10
 	VFMADD213PS Z11, Z5, Z11
-	VMOVUPS 0(R10)(R12*1), Z0
+	VMOVUPS 0(R11)(SI*1), Z0
 	VSUBPS Z10, Z0, Z0
 	VMULPS Z11, Z18, Z11
-	VMOVUPS Z0, 0(R8)(R12*1)
+	VMOVUPS Z0, 0(R9)(SI*1)
 	VSCALEFPS Z9, Z11, Z11
-	VMOVUPS 0(R10)(R13*1), Z0
+	VMOVUPS 0(R11)(DI*1), Z0
 	VSUBPS Z11, Z0, Z0
-	VMOVUPS Z0, 0(R8)(R13*1)
-	ADDQ $64, R8
+	VMOVUPS Z0, 0(R9)(DI*1)
 	ADDQ $64, R9
 	ADDQ $64, R10
-	ADDQ $-16, BX
-	CMPQ BX, $16
+	ADDQ $64, R11
+	ADDQ $-16, R8
+	CMPQ R8, $16
 	JGE loop2
 done2:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip6
-	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
 	PREFETCHT1 8192(R10)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(R9)(CX*1)
-	PREFETCHT1 8192(R10)(CX*1)
-	PREFETCHT1 8192(R8)(R12*1)
-	PREFETCHT1 8192(R9)(R12*1)
-	PREFETCHT1 8192(R10)(R12*1)
-	PREFETCHT1 8192(R8)(R13*1)
-	PREFETCHT1 8192(R9)(R13*1)
-	PREFETCHT1 8192(R10)(R13*1)
+	PREFETCHT1 8192(R11)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R10)(AX*1)
+	PREFETCHT1 8192(R11)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R10)(SI*1)
+	PREFETCHT1 8192(R11)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
+	PREFETCHT1 8192(R10)(DI*1)
+	PREFETCHT1 8192(R11)(DI*1)
 skip6:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip7
-	PREFETCHT0 8192(R9)
 	PREFETCHT0 8192(R10)
-	PREFETCHT0 8192(R9)(CX*1)
-	PREFETCHT0 8192(R10)(CX*1)
-	PREFETCHT0 8192(R9)(R12*1)
-	PREFETCHT0 8192(R10)(R12*1)
-	PREFETCHT0 8192(R9)(R13*1)
-	PREFETCHT0 8192(R10)(R13*1)
+	PREFETCHT0 8192(R11)
+	PREFETCHT0 8192(R10)(AX*1)
+	PREFETCHT0 8192(R11)(AX*1)
+	PREFETCHT0 8192(R10)(SI*1)
+	PREFETCHT0 8192(R11)(SI*1)
+	PREFETCHT0 8192(R10)(DI*1)
+	PREFETCHT0 8192(R11)(DI*1)
 skip7:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL R8, R14, R14
 	KMOVW R14, K1
-	VMOVUPS.Z 0(R10), K1, Z0
-	VMOVUPS.Z 0(R9), K1, Z1
-	VMOVUPS.Z 0(R10)(CX*1), K1, Z2
+	VMOVUPS.Z 0(R11), K1, Z0
+	VMOVUPS.Z 0(R10), K1, Z1
+	VMOVUPS.Z 0(R11)(AX*1), K1, Z2
 	VMAXPS Z1, Z31, Z1
-	VMOVUPS.Z 0(R9)(CX*1), K1, Z3
-	VMOVUPS.Z 0(R10)(R12*1), K1, Z4
+	VMOVUPS.Z 0(R10)(AX*1), K1, Z3
+	VMOVUPS.Z 0(R11)(SI*1), K1, Z4
 	VMINPS Z1, Z30, Z1
 	VMAXPS Z3, Z31, Z3
-	VMOVUPS.Z 0(R9)(R12*1), K1, Z5
-	VMOVUPS.Z 0(R10)(R13*1), K1, Z6
+	VMOVUPS.Z 0(R10)(SI*1), K1, Z5
+	VMOVUPS.Z 0(R11)(DI*1), K1, Z6
 	VMINPS Z3, Z30, Z3
 	VMOVAPS Z28, Z7
 	VFMADD231PS Z29, Z1, Z7
 	VMAXPS Z5, Z31, Z5
-	VMOVUPS.Z 0(R9)(R13*1), K1, Z8
+	VMOVUPS.Z 0(R10)(DI*1), K1, Z8
 	VMOVAPS Z28, Z9
 	VFMADD231PS Z29, Z3, Z9
 	VMINPS Z5, Z30, Z5
@@ -15638,64 +11718,67 @@ skip7:
 	VMULPS Z11, Z20, Z11
 	VMOVAPS Z22, Z1
 	VFMADD231PS Z5, Z23, Z1
-	VMOVUPS Z0, K1, 0(R8)
+	VMOVUPS Z0, K1, 0(R9)
 	VSCALEFPS Z9, Z11, Z11
 	VMULPS Z1, Z5, Z5
 	VSUBPS Z11, Z2, Z2
 	VFMADD213PS Z14, Z5, Z14
 	VMOVAPS Z22, Z0
 	VFMADD231PS Z8, Z23, Z0
-	VMOVUPS Z2, K1, 0(R8)(CX*1)
+	VMOVUPS Z2, K1, 0(R9)(AX*1)
 	VMULPS Z14, Z19, Z14
 	VMULPS Z0, Z8, Z8
 	VSCALEFPS Z12, Z14, Z14
 	VFMADD213PS Z15, Z8, Z15
 	VSUBPS Z14, Z4, Z4
 	VMULPS Z15, Z18, Z15
-	VMOVUPS Z4, K1, 0(R8)(R12*1)
+	VMOVUPS Z4, K1, 0(R9)(SI*1)
 	VSCALEFPS Z13, Z15, Z15
 	VSUBPS Z15, Z6, Z6
-	VMOVUPS Z6, K1, 0(R8)(R13*1)
-	ADDQ $64, R8
+	VMOVUPS Z6, K1, 0(R9)(DI*1)
 	ADDQ $64, R9
 	ADDQ $64, R10
-	ADDQ $-16, BX
+	ADDQ $64, R11
+	ADDQ $-16, R8
 done5:
-	ADDQ R13, DX
-	ADDQ R13, SI
-	ADDQ R13, DI
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $16, AX
-	ADDQ $-4, R11
-	CMPQ R11, $4
+	ADDQ DI, BX
+	ADDQ AX, BX
+	ADDQ $16, CX
+	ADDQ $-4, DX
+	CMPQ DX, $4
 	JGE loop1
 done1:
-	CMPQ R11, $1
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done8
 loop8:
-	VBROADCASTSS 1024(AX), Z0
+	MOVQ sum_base+72(FP), R8
+	ADDQ CX, R8
+	VBROADCASTSS 0(R8), Z0
 	VMOVAPS Z0, Z21
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $16
+	MOVQ length+104(FP), R8
+	MOVQ dx_base+0(FP), R9
+	MOVQ y_base+24(FP), R10
+	MOVQ dy_base+48(FP), R11
+	ADDQ BX, R9
+	ADDQ BX, R10
+	ADDQ BX, R11
+	// One vector at a time.
+	CMPQ R8, $16
 	JLT done9
 loop9:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip10
-	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
 	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R11)
 skip10:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip11
-	PREFETCHT0 8192(R9)
 	PREFETCHT0 8192(R10)
+	PREFETCHT0 8192(R11)
 skip11:
-	VMOVUPS 0(R9), Z0
+	VMOVUPS 0(R10), Z0
 	VMAXPS Z0, Z31, Z0
 	VMINPS Z0, Z30, Z0
 	VMOVAPS Z28, Z1
@@ -15711,35 +11794,36 @@ skip11:
 	VFMADD213PS Z2, Z0, Z2
 	VMULPS Z2, Z21, Z2
 	VSCALEFPS Z1, Z2, Z2
-	VMOVUPS 0(R10), Z0
+	VMOVUPS 0(R11), Z0
 	VSUBPS Z2, Z0, Z0
-	VMOVUPS Z0, 0(R8)
-	ADDQ $64, R8
+	VMOVUPS Z0, 0(R9)
 	ADDQ $64, R9
 	ADDQ $64, R10
-	ADDQ $-16, BX
-	CMPQ BX, $16
+	ADDQ $64, R11
+	ADDQ $-16, R8
+	CMPQ R8, $16
 	JGE loop9
 done9:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done12
 loop12:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip13
-	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
 	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R11)
 skip13:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip14
-	PREFETCHT0 8192(R9)
 	PREFETCHT0 8192(R10)
+	PREFETCHT0 8192(R11)
 skip14:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL R8, R14, R14
 	KMOVW R14, K1
-	VMOVUPS.Z 0(R10), K1, Z0
-	VMOVUPS.Z 0(R9), K1, Z1
+	VMOVUPS.Z 0(R11), K1, Z0
+	VMOVUPS.Z 0(R10), K1, Z1
 	VMAXPS Z1, Z31, Z1
 	VMINPS Z1, Z30, Z1
 	VMOVAPS Z28, Z2
@@ -15756,89 +11840,92 @@ skip14:
 	VMULPS Z3, Z21, Z3
 	VSCALEFPS Z2, Z3, Z3
 	VSUBPS Z3, Z0, Z0
-	VMOVUPS Z0, K1, 0(R8)
-	ADDQ $64, R8
+	VMOVUPS Z0, K1, 0(R9)
 	ADDQ $64, R9
 	ADDQ $64, R10
-	ADDQ $-16, BX
+	ADDQ $64, R11
+	ADDQ $-16, R8
 done12:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $4, AX
-	ADDQ $-1, R11
-	CMPQ R11, $1
+	ADDQ AX, BX
+	ADDQ $4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop8
 done8:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512LogSoftmaxGradientColumnsF32(SB), NOSPLIT, $0-105
-	VBROADCASTSS pool<>+1664(SB), Z31
-	VBROADCASTSS pool<>+1668(SB), Z30
+// func avx512LogSoftmaxBackwardColumnsF32(dx, y, dy, sum []float32, lines, length, stride int, large bool)
+TEXT ·avx512LogSoftmaxBackwardColumnsF32(SB), NOSPLIT, $0-121
+	VBROADCASTSS pool<>+1600(SB), Z31
+	VBROADCASTSS pool<>+1604(SB), Z30
 	VBROADCASTSS pool<>+16(SB), Z29
 	VBROADCASTSS pool<>+20(SB), Z28
 	VMOVUPS pool<>+64(SB), Z27
 	VMOVUPS pool<>+128(SB), Z26
-	VBROADCASTSS pool<>+1672(SB), Z25
+	VBROADCASTSS pool<>+1608(SB), Z25
 	VBROADCASTSS pool<>+192(SB), Z24
 	VBROADCASTSS pool<>+196(SB), Z23
 	VBROADCASTSS pool<>+200(SB), Z22
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $2, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	CMPQ R11, $64
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $2, AX
+	MOVQ lines+96(FP), DX
+	// 4 vectors at a time, interleaved.
+	CMPQ DX, $64
 	JLT done1
 loop1:
-	VMOVUPS 1024(AX), Z0
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
+	VMOVUPS 0(SI), Z0
 	VMOVAPS Z0, Z21
-	VMOVUPS 1088(AX), Z0
+	VMOVUPS 64(SI), Z0
 	VMOVAPS Z0, Z20
-	VMOVUPS 1152(AX), Z0
+	VMOVUPS 128(SI), Z0
 	VMOVAPS Z0, Z19
-	VMOVUPS 1216(AX), Z0
+	VMOVUPS 192(SI), Z0
 	VMOVAPS Z0, Z18
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $1
+	MOVQ length+104(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done2
 loop2:
-	CMPQ CX, $4096
+	CMPQ AX, $4096
 	JLT skip3
+	PREFETCHT1 256(DI)
 	PREFETCHT1 256(R8)
 	PREFETCHT1 256(R9)
-	PREFETCHT1 256(R10)
+	PREFETCHT1 320(DI)
 	PREFETCHT1 320(R8)
 	PREFETCHT1 320(R9)
-	PREFETCHT1 320(R10)
+	PREFETCHT1 384(DI)
 	PREFETCHT1 384(R8)
 	PREFETCHT1 384(R9)
-	PREFETCHT1 384(R10)
+	PREFETCHT1 448(DI)
 	PREFETCHT1 448(R8)
 	PREFETCHT1 448(R9)
-	PREFETCHT1 448(R10)
 skip3:
-	VMOVUPS 0(R9), Z0
+	VMOVUPS 0(R8), Z0
 	VMAXPS Z0, Z31, Z0
 	VMINPS Z0, Z30, Z0
-	VMOVUPS 64(R9), Z1
+	VMOVUPS 64(R8), Z1
 	VMAXPS Z1, Z31, Z1
 	VMINPS Z1, Z30, Z1
 	VMOVAPS Z28, Z2
 	VFMADD231PS Z29, Z0, Z2
-	VMOVUPS 128(R9), Z3
+	VMOVUPS 128(R8), Z3
 	VMAXPS Z3, Z31, Z3
 	VMOVAPS Z28, Z4
 	VFMADD231PS Z29, Z1, Z4
 	VMINPS Z3, Z30, Z3
-	VMOVUPS 192(R9), Z5
+	VMOVUPS 192(R8), Z5
 	VMAXPS Z5, Z31, Z5
 	VMOVAPS Z2, Z6
 	VPERMI2PS Z26, Z27, Z6
@@ -15875,60 +11962,65 @@ skip3:
 	VSCALEFPS Z2, Z6, Z6
 	VFMADD213PS Z7, Z1, Z7
 	VFMADD231PS Z25, Z9, Z5
-	VMOVUPS 0(R10), Z0
+	VMOVUPS 0(R9), Z0
 	VSUBPS Z6, Z0, Z0
 	VMULPS Z7, Z20, Z7
 	VMOVAPS Z22, Z1
 	VFMADD231PS Z3, Z23, Z1
-	VMOVUPS Z0, 0(R8)
+	VMOVUPS Z0, 0(DI)
 	VSCALEFPS Z4, Z7, Z7
 	VMULPS Z1, Z3, Z3
-	VMOVUPS 64(R10), Z0
+	VMOVUPS 64(R9), Z0
 	VSUBPS Z7, Z0, Z0
 	VFMADD213PS Z10, Z3, Z10
 	VMOVAPS Z22, Z1
 	VFMADD231PS Z5, Z23, Z1
-	VMOVUPS Z0, 64(R8)
+	VMOVUPS Z0, 64(DI)
 	VMULPS Z10, Z19, Z10
 	VMULPS Z1, Z5, Z5
 	VSCALEFPS Z8, Z10, Z10
 	VFMADD213PS Z11, Z5, Z11
-	VMOVUPS 128(R10), Z0
+	VMOVUPS 128(R9), Z0
 	VSUBPS Z10, Z0, Z0
 	VMULPS Z11, Z18, Z11
-	VMOVUPS Z0, 128(R8)
+	VMOVUPS Z0, 128(DI)
 	VSCALEFPS Z9, Z11, Z11
-	VMOVUPS 192(R10), Z0
+	VMOVUPS 192(R9), Z0
 	VSUBPS Z11, Z0, Z0
-	VMOVUPS Z0, 192(R8)
-	ADDQ CX, R8
-	ADDQ CX, R9
-	ADDQ CX, R10
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	VMOVUPS Z0, 192(DI)
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ AX, R9
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop2
 done2:
-	ADDQ $256, DX
-	ADDQ $256, SI
-	ADDQ $256, DI
-	ADDQ $256, AX
-	ADDQ $-64, R11
-	CMPQ R11, $64
+	ADDQ $256, BX
+	ADDQ $256, CX
+	ADDQ $-64, DX
+	CMPQ DX, $64
 	JGE loop1
 done1:
-	CMPQ R11, $16
+	// One vector at a time.
+	CMPQ DX, $16
 	JLT done4
 loop4:
-	VMOVUPS 1024(AX), Z0
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
+	VMOVUPS 0(SI), Z0
 	VMOVAPS Z0, Z21
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $1
+	MOVQ length+104(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done5
 loop5:
-	VMOVUPS 0(R9), Z0
+	VMOVUPS 0(R8), Z0
 	VMAXPS Z0, Z31, Z0
 	VMINPS Z0, Z30, Z0
 	VMOVAPS Z28, Z1
@@ -15944,44 +12036,49 @@ loop5:
 	VFMADD213PS Z2, Z0, Z2
 	VMULPS Z2, Z21, Z2
 	VSCALEFPS Z1, Z2, Z2
-	VMOVUPS 0(R10), Z0
+	VMOVUPS 0(R9), Z0
 	VSUBPS Z2, Z0, Z0
-	VMOVUPS Z0, 0(R8)
-	ADDQ CX, R8
-	ADDQ CX, R9
-	ADDQ CX, R10
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	VMOVUPS Z0, 0(DI)
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ AX, R9
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop5
 done5:
-	ADDQ $64, DX
-	ADDQ $64, SI
-	ADDQ $64, DI
-	ADDQ $64, AX
-	ADDQ $-16, R11
-	CMPQ R11, $16
+	ADDQ $64, BX
+	ADDQ $64, CX
+	ADDQ $-16, DX
+	CMPQ DX, $16
 	JGE loop4
 done4:
-	CMPQ R11, $1
+	// The last, partial vector, under a mask.
+	CMPQ DX, $1
 	JLT done6
 loop6:
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
 	MOVL $-1, R14
-	BZHIL R11, R14, R14
+	BZHIL DX, R14, R14
 	KMOVW R14, K1
-	VMOVUPS.Z 1024(AX), K1, Z0
+	VMOVUPS.Z 0(SI), K1, Z0
 	VMOVAPS Z0, Z21
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $1
+	MOVQ length+104(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done7
 loop7:
 	MOVL $-1, R14
-	BZHIL R11, R14, R14
+	BZHIL DX, R14, R14
 	KMOVW R14, K1
-	VMOVUPS.Z 0(R10), K1, Z0
-	VMOVUPS.Z 0(R9), K1, Z1
+	VMOVUPS.Z 0(R9), K1, Z0
+	VMOVUPS.Z 0(R8), K1, Z1
 	VMAXPS Z1, Z31, Z1
 	VMINPS Z1, Z30, Z1
 	VMOVAPS Z28, Z2
@@ -15998,27 +12095,25 @@ loop7:
 	VMULPS Z3, Z21, Z3
 	VSCALEFPS Z2, Z3, Z3
 	VSUBPS Z3, Z0, Z0
-	VMOVUPS Z0, K1, 0(R8)
-	ADDQ CX, R8
-	ADDQ CX, R9
-	ADDQ CX, R10
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	VMOVUPS Z0, K1, 0(DI)
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ AX, R9
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop7
 done7:
-	ADDQ $64, DX
-	ADDQ $64, SI
-	ADDQ $64, DI
-	ADDQ $64, AX
-	ADDQ $-16, R11
+	ADDQ $64, BX
+	ADDQ $64, CX
+	ADDQ $-16, DX
 done6:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx512LogSoftmaxGradientLongRowsF64(SB), NOSPLIT, $0-105
-	VBROADCASTSD pool<>+1680(SB), Z31
-	VBROADCASTSD pool<>+1688(SB), Z30
+// func avx512LogSoftmaxBackwardLongRowsF64(dx, y, dy, sum []float64, lines, length, stride int, large bool)
+TEXT ·avx512LogSoftmaxBackwardLongRowsF64(SB), NOSPLIT, $0-121
+	VBROADCASTSD pool<>+1616(SB), Z31
+	VBROADCASTSD pool<>+1624(SB), Z30
 	VBROADCASTSD pool<>+208(SB), Z29
 	VBROADCASTSD pool<>+216(SB), Z28
 	VMOVUPS pool<>+256(SB), Z27
@@ -16031,33 +12126,38 @@ TEXT ·avx512LogSoftmaxGradientLongRowsF64(SB), NOSPLIT, $0-105
 	VBROADCASTSD pool<>+424(SB), Z20
 	VBROADCASTSD pool<>+432(SB), Z19
 	VBROADCASTSD pool<>+440(SB), Z18
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	CMPQ R11, $1
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $3, AX
+	MOVQ lines+96(FP), DX
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done1
 loop1:
-	VBROADCASTSD 2048(AX), Z0
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
+	VBROADCASTSD 0(SI), Z0
 	VMOVAPS Z0, Z17
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
+	MOVQ length+104(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
 	MOVQ DI, R10
-	MOVQ R8, R12
-	NEGQ R12
-	SHRQ $3, R12
-	ANDQ $7, R12
-	CMPQ R12, $1
+	NEGQ R10
+	SHRQ $3, R10
+	ANDQ $7, R10
+	CMPQ R10, $1
 	JLT skip2
+	// The elements before the output's first aligned vector.
 	MOVL $-1, R14
-	BZHIL R12, R14, R14
+	BZHIL R10, R14, R14
 	KMOVW R14, K1
-	VMOVUPD.Z 0(R10), K1, Z0
-	VMOVUPD.Z 0(R9), K1, Z1
+	VMOVUPD.Z 0(R9), K1, Z0
+	VMOVUPD.Z 0(R8), K1, Z1
 	VMAXPD Z1, Z31, Z1
 	VMINPD Z1, Z30, Z1
 	VMOVAPS Z28, Z2
@@ -16078,68 +12178,69 @@ loop1:
 	VMULPD Z3, Z17, Z3
 	VSCALEFPD Z2, Z3, Z3
 	VSUBPD Z3, Z0, Z0
-	VMOVUPD Z0, K1, 0(R8)
-	SUBQ R12, BX
-	SHLQ $3, R12
-	ADDQ R12, R8
-	ADDQ R12, R9
-	ADDQ R12, R10
+	VMOVUPD Z0, K1, 0(DI)
+	SUBQ R10, SI
+	SHLQ $3, R10
+	ADDQ R10, DI
+	ADDQ R10, R8
+	ADDQ R10, R9
 skip2:
-	CMPQ BX, $64
+	// 8 vectors at a time, interleaved.
+	CMPQ SI, $64
 	JLT done3
 loop3:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip4
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
+	PREFETCHT1 8256(DI)
 	PREFETCHT1 8256(R8)
 	PREFETCHT1 8256(R9)
-	PREFETCHT1 8256(R10)
+	PREFETCHT1 8320(DI)
 	PREFETCHT1 8320(R8)
 	PREFETCHT1 8320(R9)
-	PREFETCHT1 8320(R10)
+	PREFETCHT1 8384(DI)
 	PREFETCHT1 8384(R8)
 	PREFETCHT1 8384(R9)
-	PREFETCHT1 8384(R10)
+	PREFETCHT1 8448(DI)
 	PREFETCHT1 8448(R8)
 	PREFETCHT1 8448(R9)
-	PREFETCHT1 8448(R10)
+	PREFETCHT1 8512(DI)
 	PREFETCHT1 8512(R8)
 	PREFETCHT1 8512(R9)
-	PREFETCHT1 8512(R10)
+	PREFETCHT1 8576(DI)
 	PREFETCHT1 8576(R8)
 	PREFETCHT1 8576(R9)
-	PREFETCHT1 8576(R10)
+	PREFETCHT1 8640(DI)
 	PREFETCHT1 8640(R8)
 	PREFETCHT1 8640(R9)
-	PREFETCHT1 8640(R10)
 skip4:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip5
+	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R9)
-	PREFETCHT0 8192(R10)
+	PREFETCHT0 8256(R8)
 	PREFETCHT0 8256(R9)
-	PREFETCHT0 8256(R10)
+	PREFETCHT0 8320(R8)
 	PREFETCHT0 8320(R9)
-	PREFETCHT0 8320(R10)
+	PREFETCHT0 8384(R8)
 	PREFETCHT0 8384(R9)
-	PREFETCHT0 8384(R10)
+	PREFETCHT0 8448(R8)
 	PREFETCHT0 8448(R9)
-	PREFETCHT0 8448(R10)
+	PREFETCHT0 8512(R8)
 	PREFETCHT0 8512(R9)
-	PREFETCHT0 8512(R10)
+	PREFETCHT0 8576(R8)
 	PREFETCHT0 8576(R9)
-	PREFETCHT0 8576(R10)
+	PREFETCHT0 8640(R8)
 	PREFETCHT0 8640(R9)
-	PREFETCHT0 8640(R10)
 skip5:
-	VMOVUPD 0(R9), Z0
+	VMOVUPD 0(R8), Z0
 	VMAXPD Z0, Z31, Z0
 	VMINPD Z0, Z30, Z0
 	VMOVAPS Z28, Z1
 	VFMADD231PD Z29, Z0, Z1
-	VMOVUPD 64(R9), Z2
+	VMOVUPD 64(R8), Z2
 	VMAXPD Z2, Z31, Z2
 	VMINPD Z2, Z30, Z2
 	VMOVAPS Z1, Z3
@@ -16147,7 +12248,7 @@ skip5:
 	VSUBPD Z28, Z1, Z1
 	VMOVAPS Z28, Z4
 	VFMADD231PD Z29, Z2, Z4
-	VMOVUPD 128(R9), Z5
+	VMOVUPD 128(R8), Z5
 	VMAXPD Z5, Z31, Z5
 	VFMADD231PD Z24, Z1, Z0
 	VMINPD Z5, Z30, Z5
@@ -16159,7 +12260,7 @@ skip5:
 	VFMADD231PD Z29, Z5, Z7
 	VMOVAPS Z22, Z8
 	VFMADD231PD Z0, Z23, Z8
-	VMOVUPD 192(R9), Z9
+	VMOVUPD 192(R8), Z9
 	VMAXPD Z9, Z31, Z9
 	VFMADD231PD Z24, Z4, Z2
 	VFMADD213PD Z21, Z0, Z8
@@ -16173,7 +12274,7 @@ skip5:
 	VFMADD231PD Z2, Z23, Z11
 	VMOVAPS Z28, Z12
 	VFMADD231PD Z29, Z9, Z12
-	VMOVUPD 256(R9), Z13
+	VMOVUPD 256(R8), Z13
 	VMAXPD Z13, Z31, Z13
 	VFMADD213PD Z19, Z0, Z8
 	VFMADD231PD Z24, Z7, Z5
@@ -16193,19 +12294,19 @@ skip5:
 	VFMADD231PD Z29, Z13, Z8
 	VMULPD Z3, Z17, Z3
 	VFMADD213PD Z19, Z2, Z11
-	VMOVUPD 320(R9), Z15
+	VMOVUPD 320(R8), Z15
 	VMAXPD Z15, Z31, Z15
 	VSCALEFPD Z1, Z3, Z3
 	VFMADD213PD Z21, Z5, Z0
 	VFMADD231PD Z24, Z12, Z9
-	VMOVUPD 0(R10), Z1
+	VMOVUPD 0(R9), Z1
 	VSUBPD Z3, Z1, Z1
 	VFMADD213PD Z18, Z2, Z11
 	VFMADD231PD Z25, Z12, Z9
 	VMOVAPS Z8, Z3
 	VPERMI2PD Z26, Z27, Z3
 	VMINPD Z15, Z30, Z15
-	VMOVUPD Z1, 0(R8)
+	VMOVUPD Z1, 0(DI)
 	VMULPD Z11, Z2, Z2
 	VFMADD213PD Z20, Z5, Z0
 	VSUBPD Z28, Z8, Z8
@@ -16216,17 +12317,17 @@ skip5:
 	VFMADD231PD Z9, Z23, Z1
 	VMOVAPS Z28, Z2
 	VFMADD231PD Z29, Z15, Z2
-	VMOVUPD 384(R9), Z11
+	VMOVUPD 384(R8), Z11
 	VMAXPD Z11, Z31, Z11
 	VSCALEFPD Z4, Z6, Z6
 	VFMADD231PD Z24, Z8, Z13
-	VMOVUPD 64(R10), Z4
+	VMOVUPD 64(R9), Z4
 	VSUBPD Z6, Z4, Z4
 	VFMADD213PD Z18, Z5, Z0
 	VFMADD213PD Z21, Z9, Z1
 	VFMADD231PD Z25, Z8, Z13
 	VMINPD Z11, Z30, Z11
-	VMOVUPD Z4, 64(R8)
+	VMOVUPD Z4, 64(DI)
 	VMULPD Z0, Z5, Z5
 	VMOVAPS Z2, Z0
 	VPERMI2PD Z26, Z27, Z0
@@ -16240,13 +12341,13 @@ skip5:
 	VFMADD231PD Z29, Z11, Z5
 	VSCALEFPD Z7, Z10, Z10
 	VFMADD213PD Z19, Z9, Z1
-	VMOVUPD 448(R9), Z6
+	VMOVUPD 448(R8), Z6
 	VMAXPD Z6, Z31, Z6
-	VMOVUPD 128(R10), Z7
+	VMOVUPD 128(R9), Z7
 	VSUBPD Z10, Z7, Z7
 	VFMADD213PD Z21, Z13, Z4
 	VFMADD231PD Z24, Z2, Z15
-	VMOVUPD Z7, 128(R8)
+	VMOVUPD Z7, 128(DI)
 	VFMADD213PD Z18, Z9, Z1
 	VFMADD231PD Z25, Z2, Z15
 	VMOVAPS Z5, Z7
@@ -16264,12 +12365,12 @@ skip5:
 	VFMADD231PD Z29, Z6, Z9
 	VSCALEFPD Z12, Z14, Z14
 	VFMADD231PD Z24, Z5, Z11
-	VMOVUPD 192(R10), Z10
+	VMOVUPD 192(R9), Z10
 	VSUBPD Z14, Z10, Z10
 	VFMADD213PD Z18, Z13, Z4
 	VFMADD213PD Z21, Z15, Z1
 	VFMADD231PD Z25, Z5, Z11
-	VMOVUPD Z10, 192(R8)
+	VMOVUPD Z10, 192(DI)
 	VMULPD Z4, Z13, Z13
 	VMOVAPS Z9, Z4
 	VPERMI2PD Z26, Z27, Z4
@@ -16281,11 +12382,11 @@ skip5:
 	VFMADD231PD Z11, Z23, Z10
 	VSCALEFPD Z8, Z3, Z3
 	VFMADD213PD Z19, Z15, Z1
-	VMOVUPD 256(R10), Z8
+	VMOVUPD 256(R9), Z8
 	VSUBPD Z3, Z8, Z8
 	VFMADD213PD Z21, Z11, Z10
 	VFMADD231PD Z24, Z9, Z6
-	VMOVUPD Z8, 256(R8)
+	VMOVUPD Z8, 256(DI)
 	VFMADD213PD Z18, Z15, Z1
 	VFMADD231PD Z25, Z9, Z6
 	VMULPD Z1, Z15, Z15
@@ -16296,50 +12397,51 @@ skip5:
 	VMOVAPS Z22, Z1
 	VFMADD231PD Z6, Z23, Z1
 	VSCALEFPD Z2, Z0, Z0
-	VMOVUPD 320(R10), Z2
+	VMOVUPD 320(R9), Z2
 	VSUBPD Z0, Z2, Z2
 	VFMADD213PD Z18, Z11, Z10
 	VFMADD213PD Z21, Z6, Z1
-	VMOVUPD Z2, 320(R8)
+	VMOVUPD Z2, 320(DI)
 	VMULPD Z10, Z11, Z11
 	VFMADD213PD Z7, Z11, Z7
 	VFMADD213PD Z20, Z6, Z1
 	VMULPD Z7, Z17, Z7
 	VSCALEFPD Z5, Z7, Z7
 	VFMADD213PD Z19, Z6, Z1
-	VMOVUPD 384(R10), Z0
+	VMOVUPD 384(R9), Z0
 	VSUBPD Z7, Z0, Z0
-	VMOVUPD Z0, 384(R8)
+	VMOVUPD Z0, 384(DI)
 	VFMADD213PD Z18, Z6, Z1
 	VMULPD Z1, Z6, Z6
 	VFMADD213PD Z4, Z6, Z4
 	VMULPD Z4, Z17, Z4
 	VSCALEFPD Z9, Z4, Z4
-	VMOVUPD 448(R10), Z0
+	VMOVUPD 448(R9), Z0
 	VSUBPD Z4, Z0, Z0
-	VMOVUPD Z0, 448(R8)
+	VMOVUPD Z0, 448(DI)
+	ADDQ $512, DI
 	ADDQ $512, R8
 	ADDQ $512, R9
-	ADDQ $512, R10
-	ADDQ $-64, BX
-	CMPQ BX, $64
+	ADDQ $-64, SI
+	CMPQ SI, $64
 	JGE loop3
 done3:
-	CMPQ BX, $8
+	// One vector at a time.
+	CMPQ SI, $8
 	JLT done6
 loop6:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip7
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip7:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip8
+	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R9)
-	PREFETCHT0 8192(R10)
 skip8:
-	VMOVUPD 0(R9), Z0
+	VMOVUPD 0(R8), Z0
 	VMAXPD Z0, Z31, Z0
 	VMINPD Z0, Z30, Z0
 	VMOVAPS Z28, Z1
@@ -16359,35 +12461,36 @@ skip8:
 	VFMADD213PD Z2, Z0, Z2
 	VMULPD Z2, Z17, Z2
 	VSCALEFPD Z1, Z2, Z2
-	VMOVUPD 0(R10), Z0
+	VMOVUPD 0(R9), Z0
 	VSUBPD Z2, Z0, Z0
-	VMOVUPD Z0, 0(R8)
+	VMOVUPD Z0, 0(DI)
+	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $64, R9
-	ADDQ $64, R10
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $-8, SI
+	CMPQ SI, $8
 	JGE loop6
 done6:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done9
 loop9:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip10
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip10:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip11
+	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R9)
-	PREFETCHT0 8192(R10)
 skip11:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL SI, R14, R14
 	KMOVW R14, K1
-	VMOVUPD.Z 0(R10), K1, Z0
-	VMOVUPD.Z 0(R9), K1, Z1
+	VMOVUPD.Z 0(R9), K1, Z0
+	VMOVUPD.Z 0(R8), K1, Z1
 	VMAXPD Z1, Z31, Z1
 	VMINPD Z1, Z30, Z1
 	VMOVAPS Z28, Z2
@@ -16408,93 +12511,96 @@ skip11:
 	VMULPD Z3, Z17, Z3
 	VSCALEFPD Z2, Z3, Z3
 	VSUBPD Z3, Z0, Z0
-	VMOVUPD Z0, K1, 0(R8)
+	VMOVUPD Z0, K1, 0(DI)
+	ADDQ $64, DI
 	ADDQ $64, R8
 	ADDQ $64, R9
-	ADDQ $64, R10
-	ADDQ $-8, BX
+	ADDQ $-8, SI
 done9:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $8, AX
-	ADDQ $-1, R11
-	CMPQ R11, $1
+	ADDQ AX, BX
+	ADDQ $8, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx512LogSoftmaxGradientShortRowsF64(SB), NOSPLIT, $0-105
-	VBROADCASTSD pool<>+1680(SB), Z31
-	VBROADCASTSD pool<>+1688(SB), Z30
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	MOVQ CX, R12
-	ADDQ CX, R12
-	MOVQ R12, R13
-	ADDQ CX, R13
-	CMPQ R11, $4
+// func avx512LogSoftmaxBackwardShortRowsF64(dx, y, dy, sum []float64, lines, length, stride int, large bool)
+TEXT ·avx512LogSoftmaxBackwardShortRowsF64(SB), NOSPLIT, $0-121
+	VBROADCASTSD pool<>+1616(SB), Z31
+	VBROADCASTSD pool<>+1624(SB), Z30
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $3, AX
+	MOVQ lines+96(FP), DX
+	MOVQ AX, SI
+	ADDQ AX, SI
+	MOVQ SI, DI
+	ADDQ AX, DI
+	// 4 rows at a time.
+	CMPQ DX, $4
 	JLT done1
 loop1:
-	VBROADCASTSD 2048(AX), Z0
+	MOVQ sum_base+72(FP), R8
+	ADDQ CX, R8
+	VBROADCASTSD 0(R8), Z0
 	VMOVAPS Z0, Z29
-	VBROADCASTSD 2056(AX), Z0
+	VBROADCASTSD 8(R8), Z0
 	VMOVAPS Z0, Z28
-	VBROADCASTSD 2064(AX), Z0
+	VBROADCASTSD 16(R8), Z0
 	VMOVAPS Z0, Z27
-	VBROADCASTSD 2072(AX), Z0
+	VBROADCASTSD 24(R8), Z0
 	VMOVAPS Z0, Z26
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $8
+	MOVQ length+104(FP), R8
+	MOVQ dx_base+0(FP), R9
+	MOVQ y_base+24(FP), R10
+	MOVQ dy_base+48(FP), R11
+	ADDQ BX, R9
+	ADDQ BX, R10
+	ADDQ BX, R11
+	// One vector at a time.
+	CMPQ R8, $8
 	JLT done2
 loop2:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip3
-	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
 	PREFETCHT1 8192(R10)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(R9)(CX*1)
-	PREFETCHT1 8192(R10)(CX*1)
-	PREFETCHT1 8192(R8)(R12*1)
-	PREFETCHT1 8192(R9)(R12*1)
-	PREFETCHT1 8192(R10)(R12*1)
-	PREFETCHT1 8192(R8)(R13*1)
-	PREFETCHT1 8192(R9)(R13*1)
-	PREFETCHT1 8192(R10)(R13*1)
+	PREFETCHT1 8192(R11)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R10)(AX*1)
+	PREFETCHT1 8192(R11)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R10)(SI*1)
+	PREFETCHT1 8192(R11)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
+	PREFETCHT1 8192(R10)(DI*1)
+	PREFETCHT1 8192(R11)(DI*1)
 skip3:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip4
-	PREFETCHT0 8192(R9)
 	PREFETCHT0 8192(R10)
-	PREFETCHT0 8192(R9)(CX*1)
-	PREFETCHT0 8192(R10)(CX*1)
-	PREFETCHT0 8192(R9)(R12*1)
-	PREFETCHT0 8192(R10)(R12*1)
-	PREFETCHT0 8192(R9)(R13*1)
-	PREFETCHT0 8192(R10)(R13*1)
+	PREFETCHT0 8192(R11)
+	PREFETCHT0 8192(R10)(AX*1)
+	PREFETCHT0 8192(R11)(AX*1)
+	PREFETCHT0 8192(R10)(SI*1)
+	PREFETCHT0 8192(R11)(SI*1)
+	PREFETCHT0 8192(R10)(DI*1)
+	PREFETCHT0 8192(R11)(DI*1)
 skip4:
-	VMOVUPD 0(R9), Z0
+	VMOVUPD 0(R10), Z0
 	VMAXPD Z0, Z31, Z0
 	VMINPD Z0, Z30, Z0
-	VMOVUPD 0(R9)(CX*1), Z1
+	VMOVUPD 0(R10)(AX*1), Z1
 	VMAXPD Z1, Z31, Z1
 	VBROADCASTSD pool<>+208(SB), Z2
 	VBROADCASTSD pool<>+216(SB), Z3
 	VMOVAPS Z3, Z4
 	VFMADD231PD Z2, Z0, Z4
 	VMINPD Z1, Z30, Z1
-	VMOVUPD 0(R9)(R12*1), Z5
+	VMOVUPD 0(R10)(SI*1), Z5
 	VMAXPD Z5, Z31, Z5
 	VMOVUPS pool<>+256(SB), Z6
 	VMOVUPS pool<>+320(SB), Z7
@@ -16504,7 +12610,7 @@ skip4:
 	VFMADD231PD Z2, Z1, Z9
 	VMINPD Z5, Z30, Z5
 	VSUBPD Z3, Z4, Z4
-	VMOVUPD 0(R9)(R13*1), Z10
+	VMOVUPD 0(R10)(DI*1), Z10
 	VMAXPD Z10, Z31, Z10
 	VMOVAPS Z9, Z11
 	VPERMI2PD Z7, Z6, Z11
@@ -16559,88 +12665,89 @@ skip4:
 	VSCALEFPD Z4, Z8, Z8
 	VMULPD Z3, Z1, Z1
 	VFMADD213PD Z10, Z5, Z20
-	VMOVUPD 0(R10), Z0
+	VMOVUPD 0(R11), Z0
 	VSUBPD Z8, Z0, Z0
 	VFMADD213PD Z11, Z1, Z11
 	VFMADD213PD Z7, Z14, Z16
-	VMOVUPD Z0, 0(R8)
+	VMOVUPD Z0, 0(R9)
 	VMULPD Z11, Z28, Z11
 	VFMADD213PD Z13, Z5, Z20
 	VSCALEFPD Z9, Z11, Z11
 	VMULPD Z20, Z5, Z5
 	VFMADD213PD Z10, Z14, Z16
-	VMOVUPD 0(R10)(CX*1), Z0
+	VMOVUPD 0(R11)(AX*1), Z0
 	VSUBPD Z11, Z0, Z0
 	VFMADD213PD Z15, Z5, Z15
-	VMOVUPD Z0, 0(R8)(CX*1)
+	VMOVUPD Z0, 0(R9)(AX*1)
 	VMULPD Z15, Z27, Z15
 	VFMADD213PD Z13, Z14, Z16
 	VSCALEFPD Z12, Z15, Z15
 	VMULPD Z16, Z14, Z14
-	VMOVUPD 0(R10)(R12*1), Z0
+	VMOVUPD 0(R11)(SI*1), Z0
 	VSUBPD Z15, Z0, Z0
 	VFMADD213PD Z19, Z14, Z19
-	VMOVUPD Z0, 0(R8)(R12*1)
+	VMOVUPD Z0, 0(R9)(SI*1)
 	VMULPD Z19, Z26, Z19
 	VSCALEFPD Z2, Z19, Z19
-	VMOVUPD 0(R10)(R13*1), Z0
+	VMOVUPD 0(R11)(DI*1), Z0
 	VSUBPD Z19, Z0, Z0
-	VMOVUPD Z0, 0(R8)(R13*1)
-	ADDQ $64, R8
+	VMOVUPD Z0, 0(R9)(DI*1)
 	ADDQ $64, R9
 	ADDQ $64, R10
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $64, R11
+	ADDQ $-8, R8
+	CMPQ R8, $8
 	JGE loop2
 done2:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip6
-	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
 	PREFETCHT1 8192(R10)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(R9)(CX*1)
-	PREFETCHT1 8192(R10)(CX*1)
-	PREFETCHT1 8192(R8)(R12*1)
-	PREFETCHT1 8192(R9)(R12*1)
-	PREFETCHT1 8192(R10)(R12*1)
-	PREFETCHT1 8192(R8)(R13*1)
-	PREFETCHT1 8192(R9)(R13*1)
-	PREFETCHT1 8192(R10)(R13*1)
+	PREFETCHT1 8192(R11)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R10)(AX*1)
+	PREFETCHT1 8192(R11)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R10)(SI*1)
+	PREFETCHT1 8192(R11)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
+	PREFETCHT1 8192(R10)(DI*1)
+	PREFETCHT1 8192(R11)(DI*1)
 skip6:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip7
-	PREFETCHT0 8192(R9)
 	PREFETCHT0 8192(R10)
-	PREFETCHT0 8192(R9)(CX*1)
-	PREFETCHT0 8192(R10)(CX*1)
-	PREFETCHT0 8192(R9)(R12*1)
-	PREFETCHT0 8192(R10)(R12*1)
-	PREFETCHT0 8192(R9)(R13*1)
-	PREFETCHT0 8192(R10)(R13*1)
+	PREFETCHT0 8192(R11)
+	PREFETCHT0 8192(R10)(AX*1)
+	PREFETCHT0 8192(R11)(AX*1)
+	PREFETCHT0 8192(R10)(SI*1)
+	PREFETCHT0 8192(R11)(SI*1)
+	PREFETCHT0 8192(R10)(DI*1)
+	PREFETCHT0 8192(R11)(DI*1)
 skip7:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL R8, R14, R14
 	KMOVW R14, K1
-	VMOVUPD.Z 0(R10), K1, Z0
-	VMOVUPD.Z 0(R9), K1, Z1
-	VMOVUPD.Z 0(R10)(CX*1), K1, Z2
+	VMOVUPD.Z 0(R11), K1, Z0
+	VMOVUPD.Z 0(R10), K1, Z1
+	VMOVUPD.Z 0(R11)(AX*1), K1, Z2
 	VMAXPD Z1, Z31, Z1
-	VMOVUPD.Z 0(R9)(CX*1), K1, Z3
+	VMOVUPD.Z 0(R10)(AX*1), K1, Z3
 	VMINPD Z1, Z30, Z1
-	VMOVUPD.Z 0(R10)(R12*1), K1, Z4
+	VMOVUPD.Z 0(R11)(SI*1), K1, Z4
 	VMAXPD Z3, Z31, Z3
-	VMOVUPD.Z 0(R9)(R12*1), K1, Z5
+	VMOVUPD.Z 0(R10)(SI*1), K1, Z5
 	VBROADCASTSD pool<>+208(SB), Z6
 	VBROADCASTSD pool<>+216(SB), Z7
 	VMOVAPS Z7, Z8
 	VFMADD231PD Z6, Z1, Z8
 	VMINPD Z3, Z30, Z3
 	VMAXPD Z5, Z31, Z5
-	VMOVUPD.Z 0(R10)(R13*1), K1, Z9
+	VMOVUPD.Z 0(R11)(DI*1), K1, Z9
 	VMOVUPS pool<>+256(SB), Z10
 	VMOVUPS pool<>+320(SB), Z11
 	VMOVAPS Z8, Z12
@@ -16648,7 +12755,7 @@ skip7:
 	VMOVAPS Z7, Z13
 	VFMADD231PD Z6, Z3, Z13
 	VMINPD Z5, Z30, Z5
-	VMOVUPD.Z 0(R9)(R13*1), K1, Z14
+	VMOVUPD.Z 0(R10)(DI*1), K1, Z14
 	VSUBPD Z7, Z8, Z8
 	VMAXPD Z14, Z31, Z14
 	VMOVAPS Z13, Z15
@@ -16706,7 +12813,7 @@ skip7:
 	VFMADD213PD Z23, Z18, Z20
 	VSUBPD Z12, Z0, Z0
 	VFMADD213PD Z15, Z3, Z15
-	VMOVUPD Z0, K1, 0(R8)
+	VMOVUPD Z0, K1, 0(R9)
 	VMULPD Z15, Z28, Z15
 	VFMADD213PD Z14, Z5, Z25
 	VFMADD213PD Z7, Z18, Z20
@@ -16715,58 +12822,61 @@ skip7:
 	VSUBPD Z15, Z2, Z2
 	VFMADD213PD Z19, Z5, Z19
 	VFMADD213PD Z11, Z18, Z20
-	VMOVUPD Z2, K1, 0(R8)(CX*1)
+	VMOVUPD Z2, K1, 0(R9)(AX*1)
 	VMULPD Z19, Z27, Z19
 	VSCALEFPD Z16, Z19, Z19
 	VFMADD213PD Z14, Z18, Z20
 	VSUBPD Z19, Z4, Z4
 	VMULPD Z20, Z18, Z18
-	VMOVUPD Z4, K1, 0(R8)(R12*1)
+	VMOVUPD Z4, K1, 0(R9)(SI*1)
 	VFMADD213PD Z24, Z18, Z24
 	VMULPD Z24, Z26, Z24
 	VSCALEFPD Z6, Z24, Z24
 	VSUBPD Z24, Z9, Z9
-	VMOVUPD Z9, K1, 0(R8)(R13*1)
-	ADDQ $64, R8
+	VMOVUPD Z9, K1, 0(R9)(DI*1)
 	ADDQ $64, R9
 	ADDQ $64, R10
-	ADDQ $-8, BX
+	ADDQ $64, R11
+	ADDQ $-8, R8
 done5:
-	ADDQ R13, DX
-	ADDQ R13, SI
-	ADDQ R13, DI
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $32, AX
-	ADDQ $-4, R11
-	CMPQ R11, $4
+	ADDQ DI, BX
+	ADDQ AX, BX
+	ADDQ $32, CX
+	ADDQ $-4, DX
+	CMPQ DX, $4
 	JGE loop1
 done1:
-	CMPQ R11, $1
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done8
 loop8:
-	VBROADCASTSD 2048(AX), Z0
+	MOVQ sum_base+72(FP), R8
+	ADDQ CX, R8
+	VBROADCASTSD 0(R8), Z0
 	VMOVAPS Z0, Z29
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $8
+	MOVQ length+104(FP), R8
+	MOVQ dx_base+0(FP), R9
+	MOVQ y_base+24(FP), R10
+	MOVQ dy_base+48(FP), R11
+	ADDQ BX, R9
+	ADDQ BX, R10
+	ADDQ BX, R11
+	// One vector at a time.
+	CMPQ R8, $8
 	JLT done9
 loop9:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip10
-	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
 	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R11)
 skip10:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip11
-	PREFETCHT0 8192(R9)
 	PREFETCHT0 8192(R10)
+	PREFETCHT0 8192(R11)
 skip11:
-	VMOVUPD 0(R9), Z0
+	VMOVUPD 0(R10), Z0
 	VMAXPD Z0, Z31, Z0
 	VMINPD Z0, Z30, Z0
 	VBROADCASTSD pool<>+208(SB), Z1
@@ -16796,35 +12906,36 @@ skip11:
 	VFMADD213PD Z5, Z0, Z5
 	VMULPD Z5, Z29, Z5
 	VSCALEFPD Z1, Z5, Z5
-	VMOVUPD 0(R10), Z0
+	VMOVUPD 0(R11), Z0
 	VSUBPD Z5, Z0, Z0
-	VMOVUPD Z0, 0(R8)
-	ADDQ $64, R8
+	VMOVUPD Z0, 0(R9)
 	ADDQ $64, R9
 	ADDQ $64, R10
-	ADDQ $-8, BX
-	CMPQ BX, $8
+	ADDQ $64, R11
+	ADDQ $-8, R8
+	CMPQ R8, $8
 	JGE loop9
 done9:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done12
 loop12:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip13
-	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
 	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R11)
 skip13:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip14
-	PREFETCHT0 8192(R9)
 	PREFETCHT0 8192(R10)
+	PREFETCHT0 8192(R11)
 skip14:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL R8, R14, R14
 	KMOVW R14, K1
-	VMOVUPD.Z 0(R10), K1, Z0
-	VMOVUPD.Z 0(R9), K1, Z1
+	VMOVUPD.Z 0(R11), K1, Z0
+	VMOVUPD.Z 0(R10), K1, Z1
 	VMAXPD Z1, Z31, Z1
 	VMINPD Z1, Z30, Z1
 	VBROADCASTSD pool<>+208(SB), Z2
@@ -16855,81 +12966,84 @@ skip14:
 	VMULPD Z6, Z29, Z6
 	VSCALEFPD Z2, Z6, Z6
 	VSUBPD Z6, Z0, Z0
-	VMOVUPD Z0, K1, 0(R8)
-	ADDQ $64, R8
+	VMOVUPD Z0, K1, 0(R9)
 	ADDQ $64, R9
 	ADDQ $64, R10
-	ADDQ $-8, BX
+	ADDQ $64, R11
+	ADDQ $-8, R8
 done12:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $8, AX
-	ADDQ $-1, R11
-	CMPQ R11, $1
+	ADDQ AX, BX
+	ADDQ $8, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop8
 done8:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·avx512LogSoftmaxGradientColumnsF64(SB), NOSPLIT, $0-105
-	VBROADCASTSD pool<>+1680(SB), Z31
-	VBROADCASTSD pool<>+1688(SB), Z30
+// func avx512LogSoftmaxBackwardColumnsF64(dx, y, dy, sum []float64, lines, length, stride int, large bool)
+TEXT ·avx512LogSoftmaxBackwardColumnsF64(SB), NOSPLIT, $0-121
+	VBROADCASTSD pool<>+1616(SB), Z31
+	VBROADCASTSD pool<>+1624(SB), Z30
 	VBROADCASTSD pool<>+208(SB), Z29
 	VBROADCASTSD pool<>+216(SB), Z28
 	VMOVUPS pool<>+256(SB), Z27
 	VMOVUPS pool<>+320(SB), Z26
 	VBROADCASTSD pool<>+392(SB), Z25
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $3, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	CMPQ R11, $32
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $3, AX
+	MOVQ lines+96(FP), DX
+	// 4 vectors at a time, interleaved.
+	CMPQ DX, $32
 	JLT done1
 loop1:
-	VMOVUPD 2048(AX), Z0
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
+	VMOVUPD 0(SI), Z0
 	VMOVAPS Z0, Z24
-	VMOVUPD 2112(AX), Z0
+	VMOVUPD 64(SI), Z0
 	VMOVAPS Z0, Z23
-	VMOVUPD 2176(AX), Z0
+	VMOVUPD 128(SI), Z0
 	VMOVAPS Z0, Z22
-	VMOVUPD 2240(AX), Z0
+	VMOVUPD 192(SI), Z0
 	VMOVAPS Z0, Z21
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $1
+	MOVQ length+104(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done2
 loop2:
-	CMPQ CX, $4096
+	CMPQ AX, $4096
 	JLT skip3
+	PREFETCHT1 256(DI)
 	PREFETCHT1 256(R8)
 	PREFETCHT1 256(R9)
-	PREFETCHT1 256(R10)
+	PREFETCHT1 320(DI)
 	PREFETCHT1 320(R8)
 	PREFETCHT1 320(R9)
-	PREFETCHT1 320(R10)
+	PREFETCHT1 384(DI)
 	PREFETCHT1 384(R8)
 	PREFETCHT1 384(R9)
-	PREFETCHT1 384(R10)
+	PREFETCHT1 448(DI)
 	PREFETCHT1 448(R8)
 	PREFETCHT1 448(R9)
-	PREFETCHT1 448(R10)
 skip3:
-	VMOVUPD 0(R9), Z0
+	VMOVUPD 0(R8), Z0
 	VMAXPD Z0, Z31, Z0
 	VMINPD Z0, Z30, Z0
-	VMOVUPD 64(R9), Z1
+	VMOVUPD 64(R8), Z1
 	VMAXPD Z1, Z31, Z1
 	VMOVAPS Z28, Z2
 	VFMADD231PD Z29, Z0, Z2
 	VMINPD Z1, Z30, Z1
-	VMOVUPD 128(R9), Z3
+	VMOVUPD 128(R8), Z3
 	VMAXPD Z3, Z31, Z3
 	VMOVAPS Z2, Z4
 	VPERMI2PD Z26, Z27, Z4
@@ -16937,7 +13051,7 @@ skip3:
 	VFMADD231PD Z29, Z1, Z5
 	VMINPD Z3, Z30, Z3
 	VSUBPD Z28, Z2, Z2
-	VMOVUPD 192(R9), Z6
+	VMOVUPD 192(R8), Z6
 	VMAXPD Z6, Z31, Z6
 	VMOVAPS Z5, Z7
 	VPERMI2PD Z26, Z27, Z7
@@ -16992,61 +13106,66 @@ skip3:
 	VSCALEFPD Z2, Z4, Z4
 	VMULPD Z17, Z1, Z1
 	VFMADD213PD Z6, Z3, Z19
-	VMOVUPD 0(R10), Z0
+	VMOVUPD 0(R9), Z0
 	VSUBPD Z4, Z0, Z0
 	VFMADD213PD Z7, Z1, Z7
 	VFMADD213PD Z18, Z9, Z12
-	VMOVUPD Z0, 0(R8)
+	VMOVUPD Z0, 0(DI)
 	VMULPD Z7, Z23, Z7
 	VFMADD213PD Z20, Z3, Z19
 	VSCALEFPD Z5, Z7, Z7
 	VMULPD Z19, Z3, Z3
 	VFMADD213PD Z6, Z9, Z12
-	VMOVUPD 64(R10), Z0
+	VMOVUPD 64(R9), Z0
 	VSUBPD Z7, Z0, Z0
 	VFMADD213PD Z10, Z3, Z10
-	VMOVUPD Z0, 64(R8)
+	VMOVUPD Z0, 64(DI)
 	VMULPD Z10, Z22, Z10
 	VFMADD213PD Z20, Z9, Z12
 	VSCALEFPD Z8, Z10, Z10
 	VMULPD Z12, Z9, Z9
-	VMOVUPD 128(R10), Z0
+	VMOVUPD 128(R9), Z0
 	VSUBPD Z10, Z0, Z0
 	VFMADD213PD Z15, Z9, Z15
-	VMOVUPD Z0, 128(R8)
+	VMOVUPD Z0, 128(DI)
 	VMULPD Z15, Z21, Z15
 	VSCALEFPD Z11, Z15, Z15
-	VMOVUPD 192(R10), Z0
+	VMOVUPD 192(R9), Z0
 	VSUBPD Z15, Z0, Z0
-	VMOVUPD Z0, 192(R8)
-	ADDQ CX, R8
-	ADDQ CX, R9
-	ADDQ CX, R10
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	VMOVUPD Z0, 192(DI)
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ AX, R9
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop2
 done2:
-	ADDQ $256, DX
-	ADDQ $256, SI
-	ADDQ $256, DI
-	ADDQ $256, AX
-	ADDQ $-32, R11
-	CMPQ R11, $32
+	ADDQ $256, BX
+	ADDQ $256, CX
+	ADDQ $-32, DX
+	CMPQ DX, $32
 	JGE loop1
 done1:
-	CMPQ R11, $8
+	// One vector at a time.
+	CMPQ DX, $8
 	JLT done4
 loop4:
-	VMOVUPD 2048(AX), Z0
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
+	VMOVUPD 0(SI), Z0
 	VMOVAPS Z0, Z24
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $1
+	MOVQ length+104(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done5
 loop5:
-	VMOVUPD 0(R9), Z0
+	VMOVUPD 0(R8), Z0
 	VMAXPD Z0, Z31, Z0
 	VMINPD Z0, Z30, Z0
 	VMOVAPS Z28, Z1
@@ -17072,44 +13191,49 @@ loop5:
 	VFMADD213PD Z2, Z3, Z2
 	VMULPD Z2, Z24, Z2
 	VSCALEFPD Z1, Z2, Z2
-	VMOVUPD 0(R10), Z0
+	VMOVUPD 0(R9), Z0
 	VSUBPD Z2, Z0, Z0
-	VMOVUPD Z0, 0(R8)
-	ADDQ CX, R8
-	ADDQ CX, R9
-	ADDQ CX, R10
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	VMOVUPD Z0, 0(DI)
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ AX, R9
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop5
 done5:
-	ADDQ $64, DX
-	ADDQ $64, SI
-	ADDQ $64, DI
-	ADDQ $64, AX
-	ADDQ $-8, R11
-	CMPQ R11, $8
+	ADDQ $64, BX
+	ADDQ $64, CX
+	ADDQ $-8, DX
+	CMPQ DX, $8
 	JGE loop4
 done4:
-	CMPQ R11, $1
+	// The last, partial vector, under a mask.
+	CMPQ DX, $1
 	JLT done6
 loop6:
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
 	MOVL $-1, R14
-	BZHIL R11, R14, R14
+	BZHIL DX, R14, R14
 	KMOVW R14, K1
-	VMOVUPD.Z 2048(AX), K1, Z0
+	VMOVUPD.Z 0(SI), K1, Z0
 	VMOVAPS Z0, Z24
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $1
+	MOVQ length+104(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done7
 loop7:
 	MOVL $-1, R14
-	BZHIL R11, R14, R14
+	BZHIL DX, R14, R14
 	KMOVW R14, K1
-	VMOVUPD.Z 0(R10), K1, Z0
-	VMOVUPD.Z 0(R9), K1, Z1
+	VMOVUPD.Z 0(R9), K1, Z0
+	VMOVUPD.Z 0(R8), K1, Z1
 	VMAXPD Z1, Z31, Z1
 	VMINPD Z1, Z30, Z1
 	VMOVAPS Z28, Z2
@@ -17136,70 +13260,73 @@ loop7:
 	VMULPD Z3, Z24, Z3
 	VSCALEFPD Z2, Z3, Z3
 	VSUBPD Z3, Z0, Z0
-	VMOVUPD Z0, K1, 0(R8)
-	ADDQ CX, R8
-	ADDQ CX, R9
-	ADDQ CX, R10
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	VMOVUPD Z0, K1, 0(DI)
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ AX, R9
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop7
 done7:
-	ADDQ $64, DX
-	ADDQ $64, SI
-	ADDQ $64, DI
-	ADDQ $64, AX
-	ADDQ $-8, R11
+	ADDQ $64, BX
+	ADDQ $64, CX
+	ADDQ $-8, DX
 done6:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxGradientLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512LogSoftmaxGradientLongRowsBF16(SB), NOSPLIT, $0-105
-	VBROADCASTSS pool<>+1664(SB), Z31
-	VBROADCASTSS pool<>+1668(SB), Z30
+// func avx512LogSoftmaxBackwardLongRowsBF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
+TEXT ·avx512LogSoftmaxBackwardLongRowsBF16(SB), NOSPLIT, $0-121
+	VBROADCASTSS pool<>+1600(SB), Z31
+	VBROADCASTSS pool<>+1604(SB), Z30
 	VBROADCASTSS pool<>+16(SB), Z29
 	VBROADCASTSS pool<>+20(SB), Z28
 	VMOVUPS pool<>+64(SB), Z27
 	VMOVUPS pool<>+128(SB), Z26
-	VBROADCASTSS pool<>+1672(SB), Z25
+	VBROADCASTSS pool<>+1608(SB), Z25
 	VBROADCASTSS pool<>+192(SB), Z24
 	VBROADCASTSS pool<>+196(SB), Z23
 	VBROADCASTSS pool<>+200(SB), Z22
-	VBROADCASTSS pool<>+640(SB), Z21
-	VBROADCASTSS pool<>+644(SB), Z20
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $1, CX
+	VBROADCASTSS pool<>+480(SB), Z21
+	VBROADCASTSS pool<>+484(SB), Z20
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $1, AX
 	MOVQ $0x3333333333333333, R14
 	KMOVQ R14, K7
 	KNOTQ K7, K6
 	VMOVUPS pool<>+512(SB), Z19
 	VMOVUPS pool<>+576(SB), Z18
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	CMPQ R11, $1
+	MOVQ lines+96(FP), DX
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done1
 loop1:
-	VBROADCASTSS 1024(AX), Z0
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
+	VBROADCASTSS 0(SI), Z0
 	VMOVAPS Z0, Z17
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
+	MOVQ length+104(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
 	MOVQ DI, R10
-	MOVQ R8, R12
-	NEGQ R12
-	SHRQ $1, R12
-	ANDQ $15, R12
-	CMPQ R12, $1
+	NEGQ R10
+	SHRQ $1, R10
+	ANDQ $15, R10
+	CMPQ R10, $1
 	JLT skip2
+	// The elements before the output's first aligned vector.
 	MOVL $-1, R14
-	BZHIL R12, R14, R14
+	BZHIL R10, R14, R14
 	KMOVW R14, K1
-	VMOVDQU16.Z 0(R10), K1, Y0
+	VMOVDQU16.Z 0(R9), K1, Y0
 	VPERMW Z0, Z19, Z0
-	VMOVDQU16.Z 0(R9), K1, Y1
+	VMOVDQU16.Z 0(R8), K1, Y1
 	VPERMW Z1, Z19, Z1
 	VMAXPS Z1, Z31, Z1
 	VMINPS Z1, Z30, Z1
@@ -17222,49 +13349,50 @@ loop1:
 	VANDPS Z20, Z0, Z0
 	VPADDD Z0, Z1, Z1
 	VPERMW Z1, Z18, Z1
-	VMOVDQU16 Y1, K1, 0(R8)
-	SUBQ R12, BX
-	SHLQ $1, R12
-	ADDQ R12, R8
-	ADDQ R12, R9
-	ADDQ R12, R10
+	VMOVDQU16 Y1, K1, 0(DI)
+	SUBQ R10, SI
+	SHLQ $1, R10
+	ADDQ R10, DI
+	ADDQ R10, R8
+	ADDQ R10, R9
 skip2:
-	CMPQ BX, $128
+	// 8 vectors at a time, interleaved.
+	CMPQ SI, $128
 	JLT done3
 loop3:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip4
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
+	PREFETCHT1 8256(DI)
 	PREFETCHT1 8256(R8)
 	PREFETCHT1 8256(R9)
-	PREFETCHT1 8256(R10)
+	PREFETCHT1 8320(DI)
 	PREFETCHT1 8320(R8)
 	PREFETCHT1 8320(R9)
-	PREFETCHT1 8320(R10)
+	PREFETCHT1 8384(DI)
 	PREFETCHT1 8384(R8)
 	PREFETCHT1 8384(R9)
-	PREFETCHT1 8384(R10)
 skip4:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip5
+	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R9)
-	PREFETCHT0 8192(R10)
+	PREFETCHT0 8256(R8)
 	PREFETCHT0 8256(R9)
-	PREFETCHT0 8256(R10)
+	PREFETCHT0 8320(R8)
 	PREFETCHT0 8320(R9)
-	PREFETCHT0 8320(R10)
+	PREFETCHT0 8384(R8)
 	PREFETCHT0 8384(R9)
-	PREFETCHT0 8384(R10)
 skip5:
-	VMOVDQU16 0(R9), Y0
+	VMOVDQU16 0(R8), Y0
 	VPERMW Z0, Z19, Z0
 	VMAXPS Z0, Z31, Z0
 	VMINPS Z0, Z30, Z0
 	VMOVAPS Z28, Z1
 	VFMADD231PS Z29, Z0, Z1
-	VMOVDQU16 32(R9), Y2
+	VMOVDQU16 32(R8), Y2
 	VPERMW Z2, Z19, Z2
 	VMAXPS Z2, Z31, Z2
 	VMINPS Z2, Z30, Z2
@@ -17273,7 +13401,7 @@ skip5:
 	VSUBPS Z28, Z1, Z1
 	VMOVAPS Z28, Z4
 	VFMADD231PS Z29, Z2, Z4
-	VMOVDQU16 64(R9), Y5
+	VMOVDQU16 64(R8), Y5
 	VPERMW Z5, Z19, Z5
 	VMAXPS Z5, Z31, Z5
 	VFMADD231PS Z24, Z1, Z0
@@ -17284,7 +13412,7 @@ skip5:
 	VSUBPS Z28, Z4, Z4
 	VMOVAPS Z28, Z7
 	VFMADD231PS Z29, Z5, Z7
-	VMOVDQU16 96(R9), Y8
+	VMOVDQU16 96(R8), Y8
 	VPERMW Z8, Z19, Z8
 	VMAXPS Z8, Z31, Z8
 	VMOVAPS Z22, Z9
@@ -17301,10 +13429,10 @@ skip5:
 	VSCALEFPS Z1, Z3, Z3
 	VMOVAPS Z28, Z1
 	VFMADD231PS Z29, Z8, Z1
-	VMOVDQU16 128(R9), Y9
+	VMOVDQU16 128(R8), Y9
 	VPERMW Z9, Z19, Z9
 	VMAXPS Z9, Z31, Z9
-	VMOVDQU16 0(R10), Y10
+	VMOVDQU16 0(R9), Y10
 	VPERMW Z10, Z19, Z10
 	VSUBPS Z3, Z10, Z10
 	VMOVAPS Z22, Z3
@@ -17323,11 +13451,11 @@ skip5:
 	VSCALEFPS Z4, Z6, Z6
 	VMOVAPS Z28, Z4
 	VFMADD231PS Z29, Z9, Z4
-	VMOVDQU16 160(R9), Y11
+	VMOVDQU16 160(R8), Y11
 	VPERMW Z11, Z19, Z11
 	VMAXPS Z11, Z31, Z11
 	VANDPS Z20, Z10, Z10
-	VMOVDQU16 32(R10), Y12
+	VMOVDQU16 32(R9), Y12
 	VPERMW Z12, Z19, Z12
 	VSUBPS Z6, Z12, Z12
 	VMOVAPS Z22, Z6
@@ -17337,7 +13465,7 @@ skip5:
 	VFMADD231PS Z24, Z1, Z8
 	VMINPS Z11, Z30, Z11
 	VPERMW Z3, Z18, Z3
-	VMOVDQU16 Y3, 0(R8)
+	VMOVDQU16 Y3, 0(DI)
 	VPADDD Z21, Z12, Z3
 	VFMADD213PS Z0, Z5, Z0
 	VFMADD231PS Z25, Z1, Z8
@@ -17349,11 +13477,11 @@ skip5:
 	VSCALEFPS Z7, Z0, Z0
 	VMOVAPS Z28, Z6
 	VFMADD231PS Z29, Z11, Z6
-	VMOVDQU16 192(R9), Y7
+	VMOVDQU16 192(R8), Y7
 	VPERMW Z7, Z19, Z7
 	VMAXPS Z7, Z31, Z7
 	VANDPS Z20, Z12, Z12
-	VMOVDQU16 64(R10), Y10
+	VMOVDQU16 64(R9), Y10
 	VPERMW Z10, Z19, Z10
 	VSUBPS Z0, Z10, Z10
 	VMOVAPS Z22, Z0
@@ -17363,7 +13491,7 @@ skip5:
 	VFMADD231PS Z24, Z4, Z9
 	VMINPS Z7, Z30, Z7
 	VPERMW Z3, Z18, Z3
-	VMOVDQU16 Y3, 32(R8)
+	VMOVDQU16 Y3, 32(DI)
 	VPADDD Z21, Z10, Z0
 	VFMADD213PS Z2, Z8, Z2
 	VFMADD231PS Z25, Z4, Z9
@@ -17376,19 +13504,19 @@ skip5:
 	VMOVAPS Z28, Z1
 	VFMADD231PS Z29, Z7, Z1
 	VANDPS Z20, Z10, Z10
-	VMOVDQU16 96(R10), Y8
+	VMOVDQU16 96(R9), Y8
 	VPERMW Z8, Z19, Z8
 	VSUBPS Z2, Z8, Z8
 	VMOVAPS Z22, Z2
 	VFMADD231PS Z9, Z23, Z2
-	VMOVDQU16 224(R9), Y12
+	VMOVDQU16 224(R8), Y12
 	VPERMW Z12, Z19, Z12
 	VMAXPS Z12, Z31, Z12
 	VPADDD Z10, Z0, Z0
 	VMULPS Z2, Z9, Z9
 	VFMADD231PS Z24, Z6, Z11
 	VPERMW Z0, Z18, Z0
-	VMOVDQU16 Y0, 64(R8)
+	VMOVDQU16 Y0, 64(DI)
 	VPADDD Z21, Z8, Z0
 	VFMADD213PS Z5, Z9, Z5
 	VFMADD231PS Z25, Z6, Z11
@@ -17400,7 +13528,7 @@ skip5:
 	VSUBPS Z28, Z1, Z1
 	VSCALEFPS Z4, Z5, Z5
 	VANDPS Z20, Z8, Z8
-	VMOVDQU16 128(R10), Y4
+	VMOVDQU16 128(R9), Y4
 	VPERMW Z4, Z19, Z4
 	VSUBPS Z5, Z4, Z4
 	VMOVAPS Z22, Z5
@@ -17411,7 +13539,7 @@ skip5:
 	VMULPS Z5, Z11, Z11
 	VFMADD231PS Z24, Z1, Z7
 	VPERMW Z0, Z18, Z0
-	VMOVDQU16 Y0, 96(R8)
+	VMOVDQU16 Y0, 96(DI)
 	VPADDD Z21, Z4, Z0
 	VFMADD213PS Z3, Z11, Z3
 	VFMADD231PS Z25, Z1, Z7
@@ -17422,7 +13550,7 @@ skip5:
 	VSCALEFPS Z6, Z3, Z3
 	VSUBPS Z28, Z9, Z9
 	VANDPS Z20, Z4, Z4
-	VMOVDQU16 160(R10), Y6
+	VMOVDQU16 160(R9), Y6
 	VPERMW Z6, Z19, Z6
 	VSUBPS Z3, Z6, Z6
 	VMOVAPS Z22, Z3
@@ -17430,7 +13558,7 @@ skip5:
 	VPADDD Z4, Z0, Z0
 	VMULPS Z3, Z7, Z7
 	VPERMW Z0, Z18, Z0
-	VMOVDQU16 Y0, 128(R8)
+	VMOVDQU16 Y0, 128(DI)
 	VPADDD Z21, Z6, Z0
 	VFMADD213PS Z2, Z7, Z2
 	VFMADD231PS Z24, Z9, Z12
@@ -17439,14 +13567,14 @@ skip5:
 	VFMADD231PS Z25, Z9, Z12
 	VSCALEFPS Z1, Z2, Z2
 	VANDPS Z20, Z6, Z6
-	VMOVDQU16 192(R10), Y1
+	VMOVDQU16 192(R9), Y1
 	VPERMW Z1, Z19, Z1
 	VSUBPS Z2, Z1, Z1
 	VPADDD Z6, Z0, Z0
 	VMOVAPS Z22, Z2
 	VFMADD231PS Z12, Z23, Z2
 	VPERMW Z0, Z18, Z0
-	VMOVDQU16 Y0, 160(R8)
+	VMOVDQU16 Y0, 160(DI)
 	VPADDD Z21, Z1, Z0
 	VMULPS Z2, Z12, Z12
 	VPSRLD $16, Z1, Z1
@@ -17455,39 +13583,40 @@ skip5:
 	VANDPS Z20, Z1, Z1
 	VSCALEFPS Z9, Z5, Z5
 	VPADDD Z1, Z0, Z0
-	VMOVDQU16 224(R10), Y1
+	VMOVDQU16 224(R9), Y1
 	VPERMW Z1, Z19, Z1
 	VSUBPS Z5, Z1, Z1
 	VPERMW Z0, Z18, Z0
-	VMOVDQU16 Y0, 192(R8)
+	VMOVDQU16 Y0, 192(DI)
 	VPADDD Z21, Z1, Z0
 	VPSRLD $16, Z1, Z1
 	VANDPS Z20, Z1, Z1
 	VPADDD Z1, Z0, Z0
 	VPERMW Z0, Z18, Z0
-	VMOVDQU16 Y0, 224(R8)
+	VMOVDQU16 Y0, 224(DI)
+	ADDQ $256, DI
 	ADDQ $256, R8
 	ADDQ $256, R9
-	ADDQ $256, R10
-	ADDQ $-128, BX
-	CMPQ BX, $128
+	ADDQ $-128, SI
+	CMPQ SI, $128
 	JGE loop3
 done3:
-	CMPQ BX, $16
+	// One vector at a time.
+	CMPQ SI, $16
 	JLT done6
 loop6:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip7
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip7:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip8
+	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R9)
-	PREFETCHT0 8192(R10)
 skip8:
-	VMOVDQU16 0(R9), Y0
+	VMOVDQU16 0(R8), Y0
 	VPERMW Z0, Z19, Z0
 	VMAXPS Z0, Z31, Z0
 	VMINPS Z0, Z30, Z0
@@ -17504,7 +13633,7 @@ skip8:
 	VFMADD213PS Z2, Z0, Z2
 	VMULPS Z2, Z17, Z2
 	VSCALEFPS Z1, Z2, Z2
-	VMOVDQU16 0(R10), Y0
+	VMOVDQU16 0(R9), Y0
 	VPERMW Z0, Z19, Z0
 	VSUBPS Z2, Z0, Z0
 	VPADDD Z21, Z0, Z1
@@ -17512,34 +13641,35 @@ skip8:
 	VANDPS Z20, Z0, Z0
 	VPADDD Z0, Z1, Z1
 	VPERMW Z1, Z18, Z1
-	VMOVDQU16 Y1, 0(R8)
+	VMOVDQU16 Y1, 0(DI)
+	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $32, R9
-	ADDQ $32, R10
-	ADDQ $-16, BX
-	CMPQ BX, $16
+	ADDQ $-16, SI
+	CMPQ SI, $16
 	JGE loop6
 done6:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done9
 loop9:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip10
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip10:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip11
+	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R9)
-	PREFETCHT0 8192(R10)
 skip11:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL SI, R14, R14
 	KMOVW R14, K1
-	VMOVDQU16.Z 0(R10), K1, Y0
+	VMOVDQU16.Z 0(R9), K1, Y0
 	VPERMW Z0, Z19, Z0
-	VMOVDQU16.Z 0(R9), K1, Y1
+	VMOVDQU16.Z 0(R8), K1, Y1
 	VPERMW Z1, Z19, Z1
 	VMAXPS Z1, Z31, Z1
 	VMINPS Z1, Z30, Z1
@@ -17562,106 +13692,109 @@ skip11:
 	VANDPS Z20, Z0, Z0
 	VPADDD Z0, Z1, Z1
 	VPERMW Z1, Z18, Z1
-	VMOVDQU16 Y1, K1, 0(R8)
+	VMOVDQU16 Y1, K1, 0(DI)
+	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $32, R9
-	ADDQ $32, R10
-	ADDQ $-16, BX
+	ADDQ $-16, SI
 done9:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $4, AX
-	ADDQ $-1, R11
-	CMPQ R11, $1
+	ADDQ AX, BX
+	ADDQ $4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxGradientShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512LogSoftmaxGradientShortRowsBF16(SB), NOSPLIT, $0-105
-	VBROADCASTSS pool<>+1664(SB), Z31
-	VBROADCASTSS pool<>+1668(SB), Z30
+// func avx512LogSoftmaxBackwardShortRowsBF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
+TEXT ·avx512LogSoftmaxBackwardShortRowsBF16(SB), NOSPLIT, $0-121
+	VBROADCASTSS pool<>+1600(SB), Z31
+	VBROADCASTSS pool<>+1604(SB), Z30
 	VBROADCASTSS pool<>+16(SB), Z29
 	VBROADCASTSS pool<>+20(SB), Z28
 	VMOVUPS pool<>+64(SB), Z27
 	VMOVUPS pool<>+128(SB), Z26
-	VBROADCASTSS pool<>+1672(SB), Z25
+	VBROADCASTSS pool<>+1608(SB), Z25
 	VBROADCASTSS pool<>+192(SB), Z24
 	VBROADCASTSS pool<>+196(SB), Z23
 	VBROADCASTSS pool<>+200(SB), Z22
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $1, CX
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $1, AX
 	MOVQ $0x3333333333333333, R14
 	KMOVQ R14, K7
 	KNOTQ K7, K6
 	VMOVUPS pool<>+512(SB), Z21
 	VMOVUPS pool<>+576(SB), Z20
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	MOVQ CX, R12
-	ADDQ CX, R12
-	MOVQ R12, R13
-	ADDQ CX, R13
-	CMPQ R11, $4
+	MOVQ lines+96(FP), DX
+	MOVQ AX, SI
+	ADDQ AX, SI
+	MOVQ SI, DI
+	ADDQ AX, DI
+	// 4 rows at a time.
+	CMPQ DX, $4
 	JLT done1
 loop1:
-	VBROADCASTSS 1024(AX), Z0
+	MOVQ sum_base+72(FP), R8
+	ADDQ CX, R8
+	VBROADCASTSS 0(R8), Z0
 	VMOVAPS Z0, Z19
-	VBROADCASTSS 1028(AX), Z0
+	VBROADCASTSS 4(R8), Z0
 	VMOVAPS Z0, Z18
-	VBROADCASTSS 1032(AX), Z0
+	VBROADCASTSS 8(R8), Z0
 	VMOVAPS Z0, Z17
-	VBROADCASTSS 1036(AX), Z0
+	VBROADCASTSS 12(R8), Z0
 	VMOVAPS Z0, Z16
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $16
+	MOVQ length+104(FP), R8
+	MOVQ dx_base+0(FP), R9
+	MOVQ y_base+24(FP), R10
+	MOVQ dy_base+48(FP), R11
+	ADDQ BX, R9
+	ADDQ BX, R10
+	ADDQ BX, R11
+	// One vector at a time.
+	CMPQ R8, $16
 	JLT done2
 loop2:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip3
-	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
 	PREFETCHT1 8192(R10)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(R9)(CX*1)
-	PREFETCHT1 8192(R10)(CX*1)
-	PREFETCHT1 8192(R8)(R12*1)
-	PREFETCHT1 8192(R9)(R12*1)
-	PREFETCHT1 8192(R10)(R12*1)
-	PREFETCHT1 8192(R8)(R13*1)
-	PREFETCHT1 8192(R9)(R13*1)
-	PREFETCHT1 8192(R10)(R13*1)
+	PREFETCHT1 8192(R11)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R10)(AX*1)
+	PREFETCHT1 8192(R11)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R10)(SI*1)
+	PREFETCHT1 8192(R11)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
+	PREFETCHT1 8192(R10)(DI*1)
+	PREFETCHT1 8192(R11)(DI*1)
 skip3:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip4
-	PREFETCHT0 8192(R9)
 	PREFETCHT0 8192(R10)
-	PREFETCHT0 8192(R9)(CX*1)
-	PREFETCHT0 8192(R10)(CX*1)
-	PREFETCHT0 8192(R9)(R12*1)
-	PREFETCHT0 8192(R10)(R12*1)
-	PREFETCHT0 8192(R9)(R13*1)
-	PREFETCHT0 8192(R10)(R13*1)
+	PREFETCHT0 8192(R11)
+	PREFETCHT0 8192(R10)(AX*1)
+	PREFETCHT0 8192(R11)(AX*1)
+	PREFETCHT0 8192(R10)(SI*1)
+	PREFETCHT0 8192(R11)(SI*1)
+	PREFETCHT0 8192(R10)(DI*1)
+	PREFETCHT0 8192(R11)(DI*1)
 skip4:
-	VMOVDQU16 0(R9), Y0
+	VMOVDQU16 0(R10), Y0
 	VPERMW Z0, Z21, Z0
 	VMAXPS Z0, Z31, Z0
 	VMINPS Z0, Z30, Z0
-	VMOVDQU16 0(R9)(CX*1), Y1
+	VMOVDQU16 0(R10)(AX*1), Y1
 	VPERMW Z1, Z21, Z1
 	VMAXPS Z1, Z31, Z1
 	VMOVAPS Z28, Z2
 	VFMADD231PS Z29, Z0, Z2
 	VMINPS Z1, Z30, Z1
-	VMOVDQU16 0(R9)(R12*1), Y3
+	VMOVDQU16 0(R10)(SI*1), Y3
 	VPERMW Z3, Z21, Z3
 	VMAXPS Z3, Z31, Z3
 	VMOVAPS Z2, Z4
@@ -17670,7 +13803,7 @@ skip4:
 	VFMADD231PS Z29, Z1, Z5
 	VMINPS Z3, Z30, Z3
 	VSUBPS Z28, Z2, Z2
-	VMOVDQU16 0(R9)(R13*1), Y6
+	VMOVDQU16 0(R10)(DI*1), Y6
 	VPERMW Z6, Z21, Z6
 	VMAXPS Z6, Z31, Z6
 	VMOVAPS Z5, Z7
@@ -17702,7 +13835,7 @@ skip4:
 	VFMADD231PS Z25, Z8, Z3
 	VSCALEFPS Z2, Z4, Z4
 	VMULPS Z0, Z1, Z1
-	VMOVDQU16 0(R10), Y0
+	VMOVDQU16 0(R11), Y0
 	VPERMW Z0, Z21, Z0
 	VSUBPS Z4, Z0, Z0
 	VFMADD213PS Z7, Z1, Z7
@@ -17711,113 +13844,114 @@ skip4:
 	VMOVAPS Z22, Z1
 	VFMADD231PS Z3, Z23, Z1
 	VFMADD231PS Z25, Z10, Z6
-	VBROADCASTSS pool<>+640(SB), Z2
+	VBROADCASTSS pool<>+480(SB), Z2
 	VPADDD Z2, Z0, Z4
 	VSCALEFPS Z5, Z7, Z7
 	VMULPS Z1, Z3, Z3
 	VPSRLD $16, Z0, Z0
-	VMOVDQU16 0(R10)(CX*1), Y1
+	VMOVDQU16 0(R11)(AX*1), Y1
 	VPERMW Z1, Z21, Z1
 	VSUBPS Z7, Z1, Z1
 	VFMADD213PS Z9, Z3, Z9
 	VMULPS Z9, Z17, Z9
 	VMOVAPS Z22, Z3
 	VFMADD231PS Z6, Z23, Z3
-	VBROADCASTSS pool<>+644(SB), Z5
+	VBROADCASTSS pool<>+484(SB), Z5
 	VANDPS Z5, Z0, Z0
 	VPADDD Z2, Z1, Z7
 	VSCALEFPS Z8, Z9, Z9
 	VMULPS Z3, Z6, Z6
 	VPADDD Z0, Z4, Z4
 	VPSRLD $16, Z1, Z1
-	VMOVDQU16 0(R10)(R12*1), Y0
+	VMOVDQU16 0(R11)(SI*1), Y0
 	VPERMW Z0, Z21, Z0
 	VSUBPS Z9, Z0, Z0
 	VFMADD213PS Z11, Z6, Z11
 	VPERMW Z4, Z20, Z4
-	VMOVDQU16 Y4, 0(R8)
+	VMOVDQU16 Y4, 0(R9)
 	VMULPS Z11, Z16, Z11
 	VANDPS Z5, Z1, Z1
 	VPADDD Z2, Z0, Z3
 	VSCALEFPS Z10, Z11, Z11
 	VPADDD Z1, Z7, Z7
 	VPSRLD $16, Z0, Z0
-	VMOVDQU16 0(R10)(R13*1), Y1
+	VMOVDQU16 0(R11)(DI*1), Y1
 	VPERMW Z1, Z21, Z1
 	VSUBPS Z11, Z1, Z1
 	VPERMW Z7, Z20, Z7
-	VMOVDQU16 Y7, 0(R8)(CX*1)
+	VMOVDQU16 Y7, 0(R9)(AX*1)
 	VANDPS Z5, Z0, Z0
 	VPADDD Z2, Z1, Z2
 	VPADDD Z0, Z3, Z3
 	VPSRLD $16, Z1, Z1
 	VPERMW Z3, Z20, Z3
-	VMOVDQU16 Y3, 0(R8)(R12*1)
+	VMOVDQU16 Y3, 0(R9)(SI*1)
 	VANDPS Z5, Z1, Z1
 	VPADDD Z1, Z2, Z2
 	VPERMW Z2, Z20, Z2
-	VMOVDQU16 Y2, 0(R8)(R13*1)
-	ADDQ $32, R8
+	VMOVDQU16 Y2, 0(R9)(DI*1)
 	ADDQ $32, R9
 	ADDQ $32, R10
-	ADDQ $-16, BX
-	CMPQ BX, $16
+	ADDQ $32, R11
+	ADDQ $-16, R8
+	CMPQ R8, $16
 	JGE loop2
 done2:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip6
-	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
 	PREFETCHT1 8192(R10)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(R9)(CX*1)
-	PREFETCHT1 8192(R10)(CX*1)
-	PREFETCHT1 8192(R8)(R12*1)
-	PREFETCHT1 8192(R9)(R12*1)
-	PREFETCHT1 8192(R10)(R12*1)
-	PREFETCHT1 8192(R8)(R13*1)
-	PREFETCHT1 8192(R9)(R13*1)
-	PREFETCHT1 8192(R10)(R13*1)
+	PREFETCHT1 8192(R11)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R10)(AX*1)
+	PREFETCHT1 8192(R11)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R10)(SI*1)
+	PREFETCHT1 8192(R11)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
+	PREFETCHT1 8192(R10)(DI*1)
+	PREFETCHT1 8192(R11)(DI*1)
 skip6:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip7
-	PREFETCHT0 8192(R9)
 	PREFETCHT0 8192(R10)
-	PREFETCHT0 8192(R9)(CX*1)
-	PREFETCHT0 8192(R10)(CX*1)
-	PREFETCHT0 8192(R9)(R12*1)
-	PREFETCHT0 8192(R10)(R12*1)
-	PREFETCHT0 8192(R9)(R13*1)
-	PREFETCHT0 8192(R10)(R13*1)
+	PREFETCHT0 8192(R11)
+	PREFETCHT0 8192(R10)(AX*1)
+	PREFETCHT0 8192(R11)(AX*1)
+	PREFETCHT0 8192(R10)(SI*1)
+	PREFETCHT0 8192(R11)(SI*1)
+	PREFETCHT0 8192(R10)(DI*1)
+	PREFETCHT0 8192(R11)(DI*1)
 skip7:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL R8, R14, R14
 	KMOVW R14, K1
-	VMOVDQU16.Z 0(R10), K1, Y0
+	VMOVDQU16.Z 0(R11), K1, Y0
 	VPERMW Z0, Z21, Z0
-	VMOVDQU16.Z 0(R9), K1, Y1
+	VMOVDQU16.Z 0(R10), K1, Y1
 	VPERMW Z1, Z21, Z1
-	VMOVDQU16.Z 0(R10)(CX*1), K1, Y2
+	VMOVDQU16.Z 0(R11)(AX*1), K1, Y2
 	VPERMW Z2, Z21, Z2
 	VMAXPS Z1, Z31, Z1
-	VMOVDQU16.Z 0(R9)(CX*1), K1, Y3
+	VMOVDQU16.Z 0(R10)(AX*1), K1, Y3
 	VPERMW Z3, Z21, Z3
 	VMINPS Z1, Z30, Z1
-	VMOVDQU16.Z 0(R10)(R12*1), K1, Y4
+	VMOVDQU16.Z 0(R11)(SI*1), K1, Y4
 	VPERMW Z4, Z21, Z4
 	VMAXPS Z3, Z31, Z3
-	VMOVDQU16.Z 0(R9)(R12*1), K1, Y5
+	VMOVDQU16.Z 0(R10)(SI*1), K1, Y5
 	VPERMW Z5, Z21, Z5
 	VMOVAPS Z28, Z6
 	VFMADD231PS Z29, Z1, Z6
 	VMINPS Z3, Z30, Z3
-	VMOVDQU16.Z 0(R10)(R13*1), K1, Y7
+	VMOVDQU16.Z 0(R11)(DI*1), K1, Y7
 	VPERMW Z7, Z21, Z7
 	VMAXPS Z5, Z31, Z5
-	VMOVDQU16.Z 0(R9)(R13*1), K1, Y8
+	VMOVDQU16.Z 0(R10)(DI*1), K1, Y8
 	VPERMW Z8, Z21, Z8
 	VMOVAPS Z6, Z9
 	VPERMI2PS Z26, Z27, Z9
@@ -17862,7 +13996,7 @@ skip7:
 	VMOVAPS Z22, Z1
 	VFMADD231PS Z5, Z23, Z1
 	VFMADD231PS Z25, Z14, Z8
-	VBROADCASTSS pool<>+640(SB), Z3
+	VBROADCASTSS pool<>+480(SB), Z3
 	VPADDD Z3, Z0, Z6
 	VSCALEFPS Z10, Z11, Z11
 	VMULPS Z1, Z5, Z5
@@ -17872,7 +14006,7 @@ skip7:
 	VMULPS Z13, Z17, Z13
 	VMOVAPS Z22, Z1
 	VFMADD231PS Z8, Z23, Z1
-	VBROADCASTSS pool<>+644(SB), Z5
+	VBROADCASTSS pool<>+484(SB), Z5
 	VANDPS Z5, Z0, Z0
 	VPADDD Z3, Z2, Z9
 	VSCALEFPS Z12, Z13, Z13
@@ -17882,7 +14016,7 @@ skip7:
 	VSUBPS Z13, Z4, Z4
 	VFMADD213PS Z15, Z8, Z15
 	VPERMW Z6, Z20, Z6
-	VMOVDQU16 Y6, K1, 0(R8)
+	VMOVDQU16 Y6, K1, 0(R9)
 	VMULPS Z15, Z16, Z15
 	VANDPS Z5, Z2, Z2
 	VPADDD Z3, Z4, Z0
@@ -17891,57 +14025,60 @@ skip7:
 	VPSRLD $16, Z4, Z4
 	VSUBPS Z15, Z7, Z7
 	VPERMW Z9, Z20, Z9
-	VMOVDQU16 Y9, K1, 0(R8)(CX*1)
+	VMOVDQU16 Y9, K1, 0(R9)(AX*1)
 	VANDPS Z5, Z4, Z4
 	VPADDD Z3, Z7, Z3
 	VPADDD Z4, Z0, Z0
 	VPSRLD $16, Z7, Z7
 	VPERMW Z0, Z20, Z0
-	VMOVDQU16 Y0, K1, 0(R8)(R12*1)
+	VMOVDQU16 Y0, K1, 0(R9)(SI*1)
 	VANDPS Z5, Z7, Z7
 	VPADDD Z7, Z3, Z3
 	VPERMW Z3, Z20, Z3
-	VMOVDQU16 Y3, K1, 0(R8)(R13*1)
-	ADDQ $32, R8
+	VMOVDQU16 Y3, K1, 0(R9)(DI*1)
 	ADDQ $32, R9
 	ADDQ $32, R10
-	ADDQ $-16, BX
+	ADDQ $32, R11
+	ADDQ $-16, R8
 done5:
-	ADDQ R13, DX
-	ADDQ R13, SI
-	ADDQ R13, DI
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $16, AX
-	ADDQ $-4, R11
-	CMPQ R11, $4
+	ADDQ DI, BX
+	ADDQ AX, BX
+	ADDQ $16, CX
+	ADDQ $-4, DX
+	CMPQ DX, $4
 	JGE loop1
 done1:
-	CMPQ R11, $1
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done8
 loop8:
-	VBROADCASTSS 1024(AX), Z0
+	MOVQ sum_base+72(FP), R8
+	ADDQ CX, R8
+	VBROADCASTSS 0(R8), Z0
 	VMOVAPS Z0, Z19
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $16
+	MOVQ length+104(FP), R8
+	MOVQ dx_base+0(FP), R9
+	MOVQ y_base+24(FP), R10
+	MOVQ dy_base+48(FP), R11
+	ADDQ BX, R9
+	ADDQ BX, R10
+	ADDQ BX, R11
+	// One vector at a time.
+	CMPQ R8, $16
 	JLT done9
 loop9:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip10
-	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
 	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R11)
 skip10:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip11
-	PREFETCHT0 8192(R9)
 	PREFETCHT0 8192(R10)
+	PREFETCHT0 8192(R11)
 skip11:
-	VMOVDQU16 0(R9), Y0
+	VMOVDQU16 0(R10), Y0
 	VPERMW Z0, Z21, Z0
 	VMAXPS Z0, Z31, Z0
 	VMINPS Z0, Z30, Z0
@@ -17958,44 +14095,45 @@ skip11:
 	VFMADD213PS Z2, Z0, Z2
 	VMULPS Z2, Z19, Z2
 	VSCALEFPS Z1, Z2, Z2
-	VMOVDQU16 0(R10), Y0
+	VMOVDQU16 0(R11), Y0
 	VPERMW Z0, Z21, Z0
 	VSUBPS Z2, Z0, Z0
-	VBROADCASTSS pool<>+640(SB), Z1
+	VBROADCASTSS pool<>+480(SB), Z1
 	VPADDD Z1, Z0, Z1
 	VPSRLD $16, Z0, Z0
-	VBROADCASTSS pool<>+644(SB), Z2
+	VBROADCASTSS pool<>+484(SB), Z2
 	VANDPS Z2, Z0, Z0
 	VPADDD Z0, Z1, Z1
 	VPERMW Z1, Z20, Z1
-	VMOVDQU16 Y1, 0(R8)
-	ADDQ $32, R8
+	VMOVDQU16 Y1, 0(R9)
 	ADDQ $32, R9
 	ADDQ $32, R10
-	ADDQ $-16, BX
-	CMPQ BX, $16
+	ADDQ $32, R11
+	ADDQ $-16, R8
+	CMPQ R8, $16
 	JGE loop9
 done9:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done12
 loop12:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip13
-	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
 	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R11)
 skip13:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip14
-	PREFETCHT0 8192(R9)
 	PREFETCHT0 8192(R10)
+	PREFETCHT0 8192(R11)
 skip14:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL R8, R14, R14
 	KMOVW R14, K1
-	VMOVDQU16.Z 0(R10), K1, Y0
+	VMOVDQU16.Z 0(R11), K1, Y0
 	VPERMW Z0, Z21, Z0
-	VMOVDQU16.Z 0(R9), K1, Y1
+	VMOVDQU16.Z 0(R10), K1, Y1
 	VPERMW Z1, Z21, Z1
 	VMAXPS Z1, Z31, Z1
 	VMINPS Z1, Z30, Z1
@@ -18013,94 +14151,97 @@ skip14:
 	VMULPS Z3, Z19, Z3
 	VSCALEFPS Z2, Z3, Z3
 	VSUBPS Z3, Z0, Z0
-	VBROADCASTSS pool<>+640(SB), Z1
+	VBROADCASTSS pool<>+480(SB), Z1
 	VPADDD Z1, Z0, Z1
 	VPSRLD $16, Z0, Z0
-	VBROADCASTSS pool<>+644(SB), Z2
+	VBROADCASTSS pool<>+484(SB), Z2
 	VANDPS Z2, Z0, Z0
 	VPADDD Z0, Z1, Z1
 	VPERMW Z1, Z20, Z1
-	VMOVDQU16 Y1, K1, 0(R8)
-	ADDQ $32, R8
+	VMOVDQU16 Y1, K1, 0(R9)
 	ADDQ $32, R9
 	ADDQ $32, R10
-	ADDQ $-16, BX
+	ADDQ $32, R11
+	ADDQ $-16, R8
 done12:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $4, AX
-	ADDQ $-1, R11
-	CMPQ R11, $1
+	ADDQ AX, BX
+	ADDQ $4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop8
 done8:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxGradientColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512LogSoftmaxGradientColumnsBF16(SB), NOSPLIT, $0-105
-	VBROADCASTSS pool<>+1664(SB), Z31
-	VBROADCASTSS pool<>+1668(SB), Z30
+// func avx512LogSoftmaxBackwardColumnsBF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
+TEXT ·avx512LogSoftmaxBackwardColumnsBF16(SB), NOSPLIT, $0-121
+	VBROADCASTSS pool<>+1600(SB), Z31
+	VBROADCASTSS pool<>+1604(SB), Z30
 	VBROADCASTSS pool<>+16(SB), Z29
 	VBROADCASTSS pool<>+20(SB), Z28
 	VMOVUPS pool<>+64(SB), Z27
 	VMOVUPS pool<>+128(SB), Z26
-	VBROADCASTSS pool<>+1672(SB), Z25
+	VBROADCASTSS pool<>+1608(SB), Z25
 	VBROADCASTSS pool<>+192(SB), Z24
 	VBROADCASTSS pool<>+196(SB), Z23
 	VBROADCASTSS pool<>+200(SB), Z22
-	VBROADCASTSS pool<>+640(SB), Z21
-	VBROADCASTSS pool<>+644(SB), Z20
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $1, CX
+	VBROADCASTSS pool<>+480(SB), Z21
+	VBROADCASTSS pool<>+484(SB), Z20
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $1, AX
 	MOVQ $0x3333333333333333, R14
 	KMOVQ R14, K7
 	KNOTQ K7, K6
 	VMOVUPS pool<>+512(SB), Z19
 	VMOVUPS pool<>+576(SB), Z18
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	CMPQ R11, $64
+	MOVQ lines+96(FP), DX
+	// 4 vectors at a time, interleaved.
+	CMPQ DX, $64
 	JLT done1
 loop1:
-	VMOVUPS 1024(AX), Z0
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
+	VMOVUPS 0(SI), Z0
 	VMOVAPS Z0, Z17
-	VMOVUPS 1088(AX), Z0
+	VMOVUPS 64(SI), Z0
 	VMOVAPS Z0, Z16
-	VMOVUPS 1152(AX), Z0
+	VMOVUPS 128(SI), Z0
 	VMOVAPS Z0, Z15
-	VMOVUPS 1216(AX), Z0
+	VMOVUPS 192(SI), Z0
 	VMOVAPS Z0, Z14
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $1
+	MOVQ length+104(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done2
 loop2:
-	CMPQ CX, $4096
+	CMPQ AX, $4096
 	JLT skip3
+	PREFETCHT1 256(DI)
 	PREFETCHT1 256(R8)
 	PREFETCHT1 256(R9)
-	PREFETCHT1 256(R10)
+	PREFETCHT1 320(DI)
 	PREFETCHT1 320(R8)
 	PREFETCHT1 320(R9)
-	PREFETCHT1 320(R10)
 skip3:
-	VMOVDQU16 0(R9), Y0
+	VMOVDQU16 0(R8), Y0
 	VPERMW Z0, Z19, Z0
 	VMAXPS Z0, Z31, Z0
 	VMINPS Z0, Z30, Z0
-	VMOVDQU16 32(R9), Y1
+	VMOVDQU16 32(R8), Y1
 	VPERMW Z1, Z19, Z1
 	VMAXPS Z1, Z31, Z1
 	VMOVAPS Z28, Z2
 	VFMADD231PS Z29, Z0, Z2
 	VMINPS Z1, Z30, Z1
-	VMOVDQU16 64(R9), Y3
+	VMOVDQU16 64(R8), Y3
 	VPERMW Z3, Z19, Z3
 	VMAXPS Z3, Z31, Z3
 	VMOVAPS Z2, Z4
@@ -18109,7 +14250,7 @@ skip3:
 	VFMADD231PS Z29, Z1, Z5
 	VMINPS Z3, Z30, Z3
 	VSUBPS Z28, Z2, Z2
-	VMOVDQU16 96(R9), Y6
+	VMOVDQU16 96(R8), Y6
 	VPERMW Z6, Z19, Z6
 	VMAXPS Z6, Z31, Z6
 	VMOVAPS Z5, Z7
@@ -18141,7 +14282,7 @@ skip3:
 	VFMADD231PS Z25, Z8, Z3
 	VSCALEFPS Z2, Z4, Z4
 	VMULPS Z0, Z1, Z1
-	VMOVDQU16 0(R10), Y0
+	VMOVDQU16 0(R9), Y0
 	VPERMW Z0, Z19, Z0
 	VSUBPS Z4, Z0, Z0
 	VFMADD213PS Z7, Z1, Z7
@@ -18154,7 +14295,7 @@ skip3:
 	VSCALEFPS Z5, Z7, Z7
 	VMULPS Z1, Z3, Z3
 	VPSRLD $16, Z0, Z0
-	VMOVDQU16 32(R10), Y1
+	VMOVDQU16 32(R9), Y1
 	VPERMW Z1, Z19, Z1
 	VSUBPS Z7, Z1, Z1
 	VFMADD213PS Z9, Z3, Z9
@@ -18167,61 +14308,66 @@ skip3:
 	VMULPS Z3, Z6, Z6
 	VPADDD Z0, Z2, Z2
 	VPSRLD $16, Z1, Z1
-	VMOVDQU16 64(R10), Y0
+	VMOVDQU16 64(R9), Y0
 	VPERMW Z0, Z19, Z0
 	VSUBPS Z9, Z0, Z0
 	VFMADD213PS Z11, Z6, Z11
 	VPERMW Z2, Z18, Z2
-	VMOVDQU16 Y2, 0(R8)
+	VMOVDQU16 Y2, 0(DI)
 	VMULPS Z11, Z14, Z11
 	VANDPS Z20, Z1, Z1
 	VPADDD Z21, Z0, Z2
 	VSCALEFPS Z10, Z11, Z11
 	VPADDD Z1, Z4, Z4
 	VPSRLD $16, Z0, Z0
-	VMOVDQU16 96(R10), Y1
+	VMOVDQU16 96(R9), Y1
 	VPERMW Z1, Z19, Z1
 	VSUBPS Z11, Z1, Z1
 	VPERMW Z4, Z18, Z4
-	VMOVDQU16 Y4, 32(R8)
+	VMOVDQU16 Y4, 32(DI)
 	VANDPS Z20, Z0, Z0
 	VPADDD Z21, Z1, Z3
 	VPADDD Z0, Z2, Z2
 	VPSRLD $16, Z1, Z1
 	VPERMW Z2, Z18, Z2
-	VMOVDQU16 Y2, 64(R8)
+	VMOVDQU16 Y2, 64(DI)
 	VANDPS Z20, Z1, Z1
 	VPADDD Z1, Z3, Z3
 	VPERMW Z3, Z18, Z3
-	VMOVDQU16 Y3, 96(R8)
-	ADDQ CX, R8
-	ADDQ CX, R9
-	ADDQ CX, R10
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	VMOVDQU16 Y3, 96(DI)
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ AX, R9
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop2
 done2:
-	ADDQ $128, DX
-	ADDQ $128, SI
-	ADDQ $128, DI
-	ADDQ $256, AX
-	ADDQ $-64, R11
-	CMPQ R11, $64
+	ADDQ $128, BX
+	ADDQ $256, CX
+	ADDQ $-64, DX
+	CMPQ DX, $64
 	JGE loop1
 done1:
-	CMPQ R11, $16
+	// One vector at a time.
+	CMPQ DX, $16
 	JLT done4
 loop4:
-	VMOVUPS 1024(AX), Z0
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
+	VMOVUPS 0(SI), Z0
 	VMOVAPS Z0, Z17
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $1
+	MOVQ length+104(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done5
 loop5:
-	VMOVDQU16 0(R9), Y0
+	VMOVDQU16 0(R8), Y0
 	VPERMW Z0, Z19, Z0
 	VMAXPS Z0, Z31, Z0
 	VMINPS Z0, Z30, Z0
@@ -18238,7 +14384,7 @@ loop5:
 	VFMADD213PS Z2, Z0, Z2
 	VMULPS Z2, Z17, Z2
 	VSCALEFPS Z1, Z2, Z2
-	VMOVDQU16 0(R10), Y0
+	VMOVDQU16 0(R9), Y0
 	VPERMW Z0, Z19, Z0
 	VSUBPS Z2, Z0, Z0
 	VPADDD Z21, Z0, Z1
@@ -18246,43 +14392,48 @@ loop5:
 	VANDPS Z20, Z0, Z0
 	VPADDD Z0, Z1, Z1
 	VPERMW Z1, Z18, Z1
-	VMOVDQU16 Y1, 0(R8)
-	ADDQ CX, R8
-	ADDQ CX, R9
-	ADDQ CX, R10
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	VMOVDQU16 Y1, 0(DI)
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ AX, R9
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop5
 done5:
-	ADDQ $32, DX
-	ADDQ $32, SI
-	ADDQ $32, DI
-	ADDQ $64, AX
-	ADDQ $-16, R11
-	CMPQ R11, $16
+	ADDQ $32, BX
+	ADDQ $64, CX
+	ADDQ $-16, DX
+	CMPQ DX, $16
 	JGE loop4
 done4:
-	CMPQ R11, $1
+	// The last, partial vector, under a mask.
+	CMPQ DX, $1
 	JLT done6
 loop6:
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
 	MOVL $-1, R14
-	BZHIL R11, R14, R14
+	BZHIL DX, R14, R14
 	KMOVW R14, K1
-	VMOVUPS.Z 1024(AX), K1, Z0
+	VMOVUPS.Z 0(SI), K1, Z0
 	VMOVAPS Z0, Z17
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $1
+	MOVQ length+104(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done7
 loop7:
 	MOVL $-1, R14
-	BZHIL R11, R14, R14
+	BZHIL DX, R14, R14
 	KMOVW R14, K1
-	VMOVDQU16.Z 0(R10), K1, Y0
+	VMOVDQU16.Z 0(R9), K1, Y0
 	VPERMW Z0, Z19, Z0
-	VMOVDQU16.Z 0(R9), K1, Y1
+	VMOVDQU16.Z 0(R8), K1, Y1
 	VPERMW Z1, Z19, Z1
 	VMAXPS Z1, Z31, Z1
 	VMINPS Z1, Z30, Z1
@@ -18305,62 +14456,65 @@ loop7:
 	VANDPS Z20, Z0, Z0
 	VPADDD Z0, Z1, Z1
 	VPERMW Z1, Z18, Z1
-	VMOVDQU16 Y1, K1, 0(R8)
-	ADDQ CX, R8
-	ADDQ CX, R9
-	ADDQ CX, R10
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	VMOVDQU16 Y1, K1, 0(DI)
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ AX, R9
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop7
 done7:
-	ADDQ $32, DX
-	ADDQ $32, SI
-	ADDQ $32, DI
-	ADDQ $64, AX
-	ADDQ $-16, R11
+	ADDQ $32, BX
+	ADDQ $64, CX
+	ADDQ $-16, DX
 done6:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxGradientLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512LogSoftmaxGradientLongRowsF16(SB), NOSPLIT, $0-105
-	VBROADCASTSS pool<>+1664(SB), Z31
-	VBROADCASTSS pool<>+1668(SB), Z30
+// func avx512LogSoftmaxBackwardLongRowsF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
+TEXT ·avx512LogSoftmaxBackwardLongRowsF16(SB), NOSPLIT, $0-121
+	VBROADCASTSS pool<>+1600(SB), Z31
+	VBROADCASTSS pool<>+1604(SB), Z30
 	VBROADCASTSS pool<>+16(SB), Z29
 	VBROADCASTSS pool<>+20(SB), Z28
 	VMOVUPS pool<>+64(SB), Z27
 	VMOVUPS pool<>+128(SB), Z26
-	VBROADCASTSS pool<>+1672(SB), Z25
+	VBROADCASTSS pool<>+1608(SB), Z25
 	VBROADCASTSS pool<>+192(SB), Z24
 	VBROADCASTSS pool<>+196(SB), Z23
 	VBROADCASTSS pool<>+200(SB), Z22
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $1, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	CMPQ R11, $1
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $1, AX
+	MOVQ lines+96(FP), DX
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done1
 loop1:
-	VBROADCASTSS 1024(AX), Z0
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
+	VBROADCASTSS 0(SI), Z0
 	VMOVAPS Z0, Z21
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
+	MOVQ length+104(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
 	MOVQ DI, R10
-	MOVQ R8, R12
-	NEGQ R12
-	SHRQ $1, R12
-	ANDQ $15, R12
-	CMPQ R12, $1
+	NEGQ R10
+	SHRQ $1, R10
+	ANDQ $15, R10
+	CMPQ R10, $1
 	JLT skip2
+	// The elements before the output's first aligned vector.
 	MOVL $-1, R14
-	BZHIL R12, R14, R14
+	BZHIL R10, R14, R14
 	KMOVW R14, K1
-	VCVTPH2PS.Z 0(R10), K1, Z0
-	VCVTPH2PS.Z 0(R9), K1, Z1
+	VCVTPH2PS.Z 0(R9), K1, Z0
+	VCVTPH2PS.Z 0(R8), K1, Z1
 	VMAXPS Z1, Z31, Z1
 	VMINPS Z1, Z30, Z1
 	VMOVAPS Z28, Z2
@@ -18378,53 +14532,54 @@ loop1:
 	VSCALEFPS Z2, Z3, Z3
 	VSUBPS Z3, Z0, Z0
 	VCVTPS2PH $0, Z0, Y0
-	VMOVDQU16 Y0, K1, 0(R8)
-	SUBQ R12, BX
-	SHLQ $1, R12
-	ADDQ R12, R8
-	ADDQ R12, R9
-	ADDQ R12, R10
+	VMOVDQU16 Y0, K1, 0(DI)
+	SUBQ R10, SI
+	SHLQ $1, R10
+	ADDQ R10, DI
+	ADDQ R10, R8
+	ADDQ R10, R9
 skip2:
-	CMPQ BX, $128
+	// 8 vectors at a time, interleaved.
+	CMPQ SI, $128
 	JLT done3
 loop3:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip4
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
+	PREFETCHT1 8256(DI)
 	PREFETCHT1 8256(R8)
 	PREFETCHT1 8256(R9)
-	PREFETCHT1 8256(R10)
+	PREFETCHT1 8320(DI)
 	PREFETCHT1 8320(R8)
 	PREFETCHT1 8320(R9)
-	PREFETCHT1 8320(R10)
+	PREFETCHT1 8384(DI)
 	PREFETCHT1 8384(R8)
 	PREFETCHT1 8384(R9)
-	PREFETCHT1 8384(R10)
 skip4:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip5
+	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R9)
-	PREFETCHT0 8192(R10)
+	PREFETCHT0 8256(R8)
 	PREFETCHT0 8256(R9)
-	PREFETCHT0 8256(R10)
+	PREFETCHT0 8320(R8)
 	PREFETCHT0 8320(R9)
-	PREFETCHT0 8320(R10)
+	PREFETCHT0 8384(R8)
 	PREFETCHT0 8384(R9)
-	PREFETCHT0 8384(R10)
 skip5:
-	VCVTPH2PS 0(R9), Z0
+	VCVTPH2PS 0(R8), Z0
 	VMAXPS Z0, Z31, Z0
 	VMINPS Z0, Z30, Z0
-	VCVTPH2PS 32(R9), Z1
+	VCVTPH2PS 32(R8), Z1
 	VMAXPS Z1, Z31, Z1
 	VMOVAPS Z28, Z2
 	VFMADD231PS Z29, Z0, Z2
 	VMINPS Z1, Z30, Z1
 	VMOVAPS Z2, Z3
 	VPERMI2PS Z26, Z27, Z3
-	VCVTPH2PS 64(R9), Z4
+	VCVTPH2PS 64(R8), Z4
 	VMAXPS Z4, Z31, Z4
 	VSUBPS Z28, Z2, Z2
 	VMOVAPS Z28, Z5
@@ -18433,7 +14588,7 @@ skip5:
 	VFMADD231PS Z24, Z2, Z0
 	VMOVAPS Z5, Z6
 	VPERMI2PS Z26, Z27, Z6
-	VCVTPH2PS 96(R9), Z7
+	VCVTPH2PS 96(R8), Z7
 	VMAXPS Z7, Z31, Z7
 	VFMADD231PS Z25, Z2, Z0
 	VSUBPS Z28, Z5, Z5
@@ -18445,7 +14600,7 @@ skip5:
 	VFMADD231PS Z24, Z5, Z1
 	VMOVAPS Z8, Z10
 	VPERMI2PS Z26, Z27, Z10
-	VCVTPH2PS 128(R9), Z11
+	VCVTPH2PS 128(R8), Z11
 	VMAXPS Z11, Z31, Z11
 	VMULPS Z9, Z0, Z0
 	VFMADD231PS Z25, Z5, Z1
@@ -18461,17 +14616,17 @@ skip5:
 	VFMADD231PS Z24, Z8, Z4
 	VMOVAPS Z9, Z2
 	VPERMI2PS Z26, Z27, Z2
-	VCVTPH2PS 0(R10), Z12
+	VCVTPH2PS 0(R9), Z12
 	VSUBPS Z3, Z12, Z12
 	VMULPS Z0, Z1, Z1
 	VFMADD231PS Z25, Z8, Z4
 	VSUBPS Z28, Z9, Z9
 	VMOVAPS Z28, Z0
 	VFMADD231PS Z29, Z11, Z0
-	VCVTPH2PS 160(R9), Z3
+	VCVTPH2PS 160(R8), Z3
 	VMAXPS Z3, Z31, Z3
 	VCVTPS2PH $0, Z12, Y12
-	VMOVDQU16 Y12, 0(R8)
+	VMOVDQU16 Y12, 0(DI)
 	VFMADD213PS Z6, Z1, Z6
 	VMULPS Z6, Z21, Z6
 	VMINPS Z3, Z30, Z3
@@ -18481,15 +14636,15 @@ skip5:
 	VFMADD231PS Z24, Z9, Z7
 	VMOVAPS Z0, Z5
 	VPERMI2PS Z26, Z27, Z5
-	VCVTPH2PS 32(R10), Z12
+	VCVTPH2PS 32(R9), Z12
 	VSUBPS Z6, Z12, Z12
 	VMULPS Z1, Z4, Z4
 	VFMADD231PS Z25, Z9, Z7
 	VSUBPS Z28, Z0, Z0
-	VCVTPH2PS 192(R9), Z1
+	VCVTPH2PS 192(R8), Z1
 	VMAXPS Z1, Z31, Z1
 	VCVTPS2PH $0, Z12, Y12
-	VMOVDQU16 Y12, 32(R8)
+	VMOVDQU16 Y12, 32(DI)
 	VFMADD213PS Z10, Z4, Z10
 	VMOVAPS Z28, Z4
 	VFMADD231PS Z29, Z3, Z4
@@ -18499,16 +14654,16 @@ skip5:
 	VMOVAPS Z22, Z6
 	VFMADD231PS Z7, Z23, Z6
 	VFMADD231PS Z24, Z0, Z11
-	VCVTPH2PS 64(R10), Z8
+	VCVTPH2PS 64(R9), Z8
 	VSUBPS Z10, Z8, Z8
 	VMULPS Z6, Z7, Z7
 	VFMADD231PS Z25, Z0, Z11
 	VMOVAPS Z4, Z6
 	VPERMI2PS Z26, Z27, Z6
-	VCVTPH2PS 224(R9), Z10
+	VCVTPH2PS 224(R8), Z10
 	VMAXPS Z10, Z31, Z10
 	VCVTPS2PH $0, Z8, Y8
-	VMOVDQU16 Y8, 64(R8)
+	VMOVDQU16 Y8, 64(DI)
 	VFMADD213PS Z2, Z7, Z2
 	VSUBPS Z28, Z4, Z4
 	VMOVAPS Z28, Z7
@@ -18518,14 +14673,14 @@ skip5:
 	VSCALEFPS Z9, Z2, Z2
 	VMOVAPS Z22, Z8
 	VFMADD231PS Z11, Z23, Z8
-	VCVTPH2PS 96(R10), Z9
+	VCVTPH2PS 96(R9), Z9
 	VSUBPS Z2, Z9, Z9
 	VMULPS Z8, Z11, Z11
 	VFMADD231PS Z24, Z4, Z3
 	VMOVAPS Z7, Z2
 	VPERMI2PS Z26, Z27, Z2
 	VCVTPS2PH $0, Z9, Y9
-	VMOVDQU16 Y9, 96(R8)
+	VMOVDQU16 Y9, 96(DI)
 	VFMADD213PS Z5, Z11, Z5
 	VFMADD231PS Z25, Z4, Z3
 	VSUBPS Z28, Z7, Z7
@@ -18533,7 +14688,7 @@ skip5:
 	VFMADD231PS Z29, Z10, Z8
 	VMULPS Z5, Z21, Z5
 	VSCALEFPS Z0, Z5, Z5
-	VCVTPH2PS 128(R10), Z0
+	VCVTPH2PS 128(R9), Z0
 	VSUBPS Z5, Z0, Z0
 	VMOVAPS Z22, Z5
 	VFMADD231PS Z3, Z23, Z5
@@ -18541,7 +14696,7 @@ skip5:
 	VMOVAPS Z8, Z9
 	VPERMI2PS Z26, Z27, Z9
 	VCVTPS2PH $0, Z0, Y0
-	VMOVDQU16 Y0, 128(R8)
+	VMOVDQU16 Y0, 128(DI)
 	VMULPS Z5, Z3, Z3
 	VFMADD231PS Z25, Z7, Z1
 	VSUBPS Z28, Z8, Z8
@@ -18551,51 +14706,52 @@ skip5:
 	VMOVAPS Z22, Z0
 	VFMADD231PS Z1, Z23, Z0
 	VFMADD231PS Z24, Z8, Z10
-	VCVTPH2PS 160(R10), Z3
+	VCVTPH2PS 160(R9), Z3
 	VSUBPS Z6, Z3, Z3
 	VMULPS Z0, Z1, Z1
 	VFMADD231PS Z25, Z8, Z10
 	VCVTPS2PH $0, Z3, Y3
-	VMOVDQU16 Y3, 160(R8)
+	VMOVDQU16 Y3, 160(DI)
 	VFMADD213PS Z2, Z1, Z2
 	VMULPS Z2, Z21, Z2
 	VSCALEFPS Z7, Z2, Z2
 	VMOVAPS Z22, Z0
 	VFMADD231PS Z10, Z23, Z0
-	VCVTPH2PS 192(R10), Z1
+	VCVTPH2PS 192(R9), Z1
 	VSUBPS Z2, Z1, Z1
 	VMULPS Z0, Z10, Z10
 	VCVTPS2PH $0, Z1, Y1
-	VMOVDQU16 Y1, 192(R8)
+	VMOVDQU16 Y1, 192(DI)
 	VFMADD213PS Z9, Z10, Z9
 	VMULPS Z9, Z21, Z9
 	VSCALEFPS Z8, Z9, Z9
-	VCVTPH2PS 224(R10), Z0
+	VCVTPH2PS 224(R9), Z0
 	VSUBPS Z9, Z0, Z0
 	VCVTPS2PH $0, Z0, Y0
-	VMOVDQU16 Y0, 224(R8)
+	VMOVDQU16 Y0, 224(DI)
+	ADDQ $256, DI
 	ADDQ $256, R8
 	ADDQ $256, R9
-	ADDQ $256, R10
-	ADDQ $-128, BX
-	CMPQ BX, $128
+	ADDQ $-128, SI
+	CMPQ SI, $128
 	JGE loop3
 done3:
-	CMPQ BX, $16
+	// One vector at a time.
+	CMPQ SI, $16
 	JLT done6
 loop6:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip7
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip7:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip8
+	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R9)
-	PREFETCHT0 8192(R10)
 skip8:
-	VCVTPH2PS 0(R9), Z0
+	VCVTPH2PS 0(R8), Z0
 	VMAXPS Z0, Z31, Z0
 	VMINPS Z0, Z30, Z0
 	VMOVAPS Z28, Z1
@@ -18611,36 +14767,37 @@ skip8:
 	VFMADD213PS Z2, Z0, Z2
 	VMULPS Z2, Z21, Z2
 	VSCALEFPS Z1, Z2, Z2
-	VCVTPH2PS 0(R10), Z0
+	VCVTPH2PS 0(R9), Z0
 	VSUBPS Z2, Z0, Z0
 	VCVTPS2PH $0, Z0, Y0
-	VMOVDQU16 Y0, 0(R8)
+	VMOVDQU16 Y0, 0(DI)
+	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $32, R9
-	ADDQ $32, R10
-	ADDQ $-16, BX
-	CMPQ BX, $16
+	ADDQ $-16, SI
+	CMPQ SI, $16
 	JGE loop6
 done6:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ SI, $1
 	JLT done9
 loop9:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip10
+	PREFETCHT1 8192(DI)
 	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
-	PREFETCHT1 8192(R10)
 skip10:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip11
+	PREFETCHT0 8192(R8)
 	PREFETCHT0 8192(R9)
-	PREFETCHT0 8192(R10)
 skip11:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL SI, R14, R14
 	KMOVW R14, K1
-	VCVTPH2PS.Z 0(R10), K1, Z0
-	VCVTPH2PS.Z 0(R9), K1, Z1
+	VCVTPH2PS.Z 0(R9), K1, Z0
+	VCVTPH2PS.Z 0(R8), K1, Z1
 	VMAXPS Z1, Z31, Z1
 	VMINPS Z1, Z30, Z1
 	VMOVAPS Z28, Z2
@@ -18658,104 +14815,107 @@ skip11:
 	VSCALEFPS Z2, Z3, Z3
 	VSUBPS Z3, Z0, Z0
 	VCVTPS2PH $0, Z0, Y0
-	VMOVDQU16 Y0, K1, 0(R8)
+	VMOVDQU16 Y0, K1, 0(DI)
+	ADDQ $32, DI
 	ADDQ $32, R8
 	ADDQ $32, R9
-	ADDQ $32, R10
-	ADDQ $-16, BX
+	ADDQ $-16, SI
 done9:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $4, AX
-	ADDQ $-1, R11
-	CMPQ R11, $1
+	ADDQ AX, BX
+	ADDQ $4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop1
 done1:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxGradientShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512LogSoftmaxGradientShortRowsF16(SB), NOSPLIT, $0-105
-	VBROADCASTSS pool<>+1664(SB), Z31
-	VBROADCASTSS pool<>+1668(SB), Z30
+// func avx512LogSoftmaxBackwardShortRowsF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
+TEXT ·avx512LogSoftmaxBackwardShortRowsF16(SB), NOSPLIT, $0-121
+	VBROADCASTSS pool<>+1600(SB), Z31
+	VBROADCASTSS pool<>+1604(SB), Z30
 	VBROADCASTSS pool<>+16(SB), Z29
 	VBROADCASTSS pool<>+20(SB), Z28
 	VMOVUPS pool<>+64(SB), Z27
 	VMOVUPS pool<>+128(SB), Z26
-	VBROADCASTSS pool<>+1672(SB), Z25
+	VBROADCASTSS pool<>+1608(SB), Z25
 	VBROADCASTSS pool<>+192(SB), Z24
 	VBROADCASTSS pool<>+196(SB), Z23
 	VBROADCASTSS pool<>+200(SB), Z22
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $1, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	MOVQ CX, R12
-	ADDQ CX, R12
-	MOVQ R12, R13
-	ADDQ CX, R13
-	CMPQ R11, $4
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $1, AX
+	MOVQ lines+96(FP), DX
+	MOVQ AX, SI
+	ADDQ AX, SI
+	MOVQ SI, DI
+	ADDQ AX, DI
+	// 4 rows at a time.
+	CMPQ DX, $4
 	JLT done1
 loop1:
-	VBROADCASTSS 1024(AX), Z0
+	MOVQ sum_base+72(FP), R8
+	ADDQ CX, R8
+	VBROADCASTSS 0(R8), Z0
 	VMOVAPS Z0, Z21
-	VBROADCASTSS 1028(AX), Z0
+	VBROADCASTSS 4(R8), Z0
 	VMOVAPS Z0, Z20
-	VBROADCASTSS 1032(AX), Z0
+	VBROADCASTSS 8(R8), Z0
 	VMOVAPS Z0, Z19
-	VBROADCASTSS 1036(AX), Z0
+	VBROADCASTSS 12(R8), Z0
 	VMOVAPS Z0, Z18
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $16
+	MOVQ length+104(FP), R8
+	MOVQ dx_base+0(FP), R9
+	MOVQ y_base+24(FP), R10
+	MOVQ dy_base+48(FP), R11
+	ADDQ BX, R9
+	ADDQ BX, R10
+	ADDQ BX, R11
+	// One vector at a time.
+	CMPQ R8, $16
 	JLT done2
 loop2:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip3
-	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
 	PREFETCHT1 8192(R10)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(R9)(CX*1)
-	PREFETCHT1 8192(R10)(CX*1)
-	PREFETCHT1 8192(R8)(R12*1)
-	PREFETCHT1 8192(R9)(R12*1)
-	PREFETCHT1 8192(R10)(R12*1)
-	PREFETCHT1 8192(R8)(R13*1)
-	PREFETCHT1 8192(R9)(R13*1)
-	PREFETCHT1 8192(R10)(R13*1)
+	PREFETCHT1 8192(R11)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R10)(AX*1)
+	PREFETCHT1 8192(R11)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R10)(SI*1)
+	PREFETCHT1 8192(R11)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
+	PREFETCHT1 8192(R10)(DI*1)
+	PREFETCHT1 8192(R11)(DI*1)
 skip3:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip4
-	PREFETCHT0 8192(R9)
 	PREFETCHT0 8192(R10)
-	PREFETCHT0 8192(R9)(CX*1)
-	PREFETCHT0 8192(R10)(CX*1)
-	PREFETCHT0 8192(R9)(R12*1)
-	PREFETCHT0 8192(R10)(R12*1)
-	PREFETCHT0 8192(R9)(R13*1)
-	PREFETCHT0 8192(R10)(R13*1)
+	PREFETCHT0 8192(R11)
+	PREFETCHT0 8192(R10)(AX*1)
+	PREFETCHT0 8192(R11)(AX*1)
+	PREFETCHT0 8192(R10)(SI*1)
+	PREFETCHT0 8192(R11)(SI*1)
+	PREFETCHT0 8192(R10)(DI*1)
+	PREFETCHT0 8192(R11)(DI*1)
 skip4:
-	VCVTPH2PS 0(R9), Z0
+	VCVTPH2PS 0(R10), Z0
 	VMAXPS Z0, Z31, Z0
 	VMINPS Z0, Z30, Z0
-	VCVTPH2PS 0(R9)(CX*1), Z1
+	VCVTPH2PS 0(R10)(AX*1), Z1
 	VMAXPS Z1, Z31, Z1
 	VMINPS Z1, Z30, Z1
 	VMOVAPS Z28, Z2
 	VFMADD231PS Z29, Z0, Z2
-	VCVTPH2PS 0(R9)(R12*1), Z3
+	VCVTPH2PS 0(R10)(SI*1), Z3
 	VMAXPS Z3, Z31, Z3
 	VMOVAPS Z28, Z4
 	VFMADD231PS Z29, Z1, Z4
 	VMINPS Z3, Z30, Z3
-	VCVTPH2PS 0(R9)(R13*1), Z5
+	VCVTPH2PS 0(R10)(DI*1), Z5
 	VMAXPS Z5, Z31, Z5
 	VMOVAPS Z2, Z6
 	VPERMI2PS Z26, Z27, Z6
@@ -18792,90 +14952,91 @@ skip4:
 	VSCALEFPS Z2, Z6, Z6
 	VFMADD213PS Z7, Z1, Z7
 	VFMADD231PS Z25, Z9, Z5
-	VCVTPH2PS 0(R10), Z0
+	VCVTPH2PS 0(R11), Z0
 	VSUBPS Z6, Z0, Z0
 	VMULPS Z7, Z20, Z7
 	VMOVAPS Z22, Z1
 	VFMADD231PS Z3, Z23, Z1
 	VCVTPS2PH $0, Z0, Y0
-	VMOVDQU16 Y0, 0(R8)
+	VMOVDQU16 Y0, 0(R9)
 	VSCALEFPS Z4, Z7, Z7
 	VMULPS Z1, Z3, Z3
-	VCVTPH2PS 0(R10)(CX*1), Z0
+	VCVTPH2PS 0(R11)(AX*1), Z0
 	VSUBPS Z7, Z0, Z0
 	VFMADD213PS Z10, Z3, Z10
 	VMOVAPS Z22, Z1
 	VFMADD231PS Z5, Z23, Z1
 	VCVTPS2PH $0, Z0, Y0
-	VMOVDQU16 Y0, 0(R8)(CX*1)
+	VMOVDQU16 Y0, 0(R9)(AX*1)
 	VMULPS Z10, Z19, Z10
 	VMULPS Z1, Z5, Z5
 	VSCALEFPS Z8, Z10, Z10
 	VFMADD213PS Z11, Z5, Z11
-	VCVTPH2PS 0(R10)(R12*1), Z0
+	VCVTPH2PS 0(R11)(SI*1), Z0
 	VSUBPS Z10, Z0, Z0
 	VMULPS Z11, Z18, Z11
 	VCVTPS2PH $0, Z0, Y0
-	VMOVDQU16 Y0, 0(R8)(R12*1)
+	VMOVDQU16 Y0, 0(R9)(SI*1)
 	VSCALEFPS Z9, Z11, Z11
-	VCVTPH2PS 0(R10)(R13*1), Z0
+	VCVTPH2PS 0(R11)(DI*1), Z0
 	VSUBPS Z11, Z0, Z0
 	VCVTPS2PH $0, Z0, Y0
-	VMOVDQU16 Y0, 0(R8)(R13*1)
-	ADDQ $32, R8
+	VMOVDQU16 Y0, 0(R9)(DI*1)
 	ADDQ $32, R9
 	ADDQ $32, R10
-	ADDQ $-16, BX
-	CMPQ BX, $16
+	ADDQ $32, R11
+	ADDQ $-16, R8
+	CMPQ R8, $16
 	JGE loop2
 done2:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done5
 loop5:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip6
-	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
 	PREFETCHT1 8192(R10)
-	PREFETCHT1 8192(R8)(CX*1)
-	PREFETCHT1 8192(R9)(CX*1)
-	PREFETCHT1 8192(R10)(CX*1)
-	PREFETCHT1 8192(R8)(R12*1)
-	PREFETCHT1 8192(R9)(R12*1)
-	PREFETCHT1 8192(R10)(R12*1)
-	PREFETCHT1 8192(R8)(R13*1)
-	PREFETCHT1 8192(R9)(R13*1)
-	PREFETCHT1 8192(R10)(R13*1)
+	PREFETCHT1 8192(R11)
+	PREFETCHT1 8192(R9)(AX*1)
+	PREFETCHT1 8192(R10)(AX*1)
+	PREFETCHT1 8192(R11)(AX*1)
+	PREFETCHT1 8192(R9)(SI*1)
+	PREFETCHT1 8192(R10)(SI*1)
+	PREFETCHT1 8192(R11)(SI*1)
+	PREFETCHT1 8192(R9)(DI*1)
+	PREFETCHT1 8192(R10)(DI*1)
+	PREFETCHT1 8192(R11)(DI*1)
 skip6:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip7
-	PREFETCHT0 8192(R9)
 	PREFETCHT0 8192(R10)
-	PREFETCHT0 8192(R9)(CX*1)
-	PREFETCHT0 8192(R10)(CX*1)
-	PREFETCHT0 8192(R9)(R12*1)
-	PREFETCHT0 8192(R10)(R12*1)
-	PREFETCHT0 8192(R9)(R13*1)
-	PREFETCHT0 8192(R10)(R13*1)
+	PREFETCHT0 8192(R11)
+	PREFETCHT0 8192(R10)(AX*1)
+	PREFETCHT0 8192(R11)(AX*1)
+	PREFETCHT0 8192(R10)(SI*1)
+	PREFETCHT0 8192(R11)(SI*1)
+	PREFETCHT0 8192(R10)(DI*1)
+	PREFETCHT0 8192(R11)(DI*1)
 skip7:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL R8, R14, R14
 	KMOVW R14, K1
-	VCVTPH2PS.Z 0(R10), K1, Z0
-	VCVTPH2PS.Z 0(R9), K1, Z1
-	VCVTPH2PS.Z 0(R10)(CX*1), K1, Z2
+	VCVTPH2PS.Z 0(R11), K1, Z0
+	VCVTPH2PS.Z 0(R10), K1, Z1
+	VCVTPH2PS.Z 0(R11)(AX*1), K1, Z2
 	VMAXPS Z1, Z31, Z1
-	VCVTPH2PS.Z 0(R9)(CX*1), K1, Z3
-	VCVTPH2PS.Z 0(R10)(R12*1), K1, Z4
+	VCVTPH2PS.Z 0(R10)(AX*1), K1, Z3
+	VCVTPH2PS.Z 0(R11)(SI*1), K1, Z4
 	VMINPS Z1, Z30, Z1
 	VMAXPS Z3, Z31, Z3
-	VCVTPH2PS.Z 0(R9)(R12*1), K1, Z5
-	VCVTPH2PS.Z 0(R10)(R13*1), K1, Z6
+	VCVTPH2PS.Z 0(R10)(SI*1), K1, Z5
+	VCVTPH2PS.Z 0(R11)(DI*1), K1, Z6
 	VMINPS Z3, Z30, Z3
 	VMOVAPS Z28, Z7
 	VFMADD231PS Z29, Z1, Z7
 	VMAXPS Z5, Z31, Z5
-	VCVTPH2PS.Z 0(R9)(R13*1), K1, Z8
+	VCVTPH2PS.Z 0(R10)(DI*1), K1, Z8
 	VMOVAPS Z28, Z9
 	VFMADD231PS Z29, Z3, Z9
 	VMINPS Z5, Z30, Z5
@@ -18920,7 +15081,7 @@ skip7:
 	VMOVAPS Z22, Z1
 	VFMADD231PS Z5, Z23, Z1
 	VCVTPS2PH $0, Z0, Y0
-	VMOVDQU16 Y0, K1, 0(R8)
+	VMOVDQU16 Y0, K1, 0(R9)
 	VSCALEFPS Z9, Z11, Z11
 	VMULPS Z1, Z5, Z5
 	VSUBPS Z11, Z2, Z2
@@ -18928,7 +15089,7 @@ skip7:
 	VMOVAPS Z22, Z0
 	VFMADD231PS Z8, Z23, Z0
 	VCVTPS2PH $0, Z2, Y2
-	VMOVDQU16 Y2, K1, 0(R8)(CX*1)
+	VMOVDQU16 Y2, K1, 0(R9)(AX*1)
 	VMULPS Z14, Z19, Z14
 	VMULPS Z0, Z8, Z8
 	VSCALEFPS Z12, Z14, Z14
@@ -18936,51 +15097,54 @@ skip7:
 	VSUBPS Z14, Z4, Z4
 	VMULPS Z15, Z18, Z15
 	VCVTPS2PH $0, Z4, Y4
-	VMOVDQU16 Y4, K1, 0(R8)(R12*1)
+	VMOVDQU16 Y4, K1, 0(R9)(SI*1)
 	VSCALEFPS Z13, Z15, Z15
 	VSUBPS Z15, Z6, Z6
 	VCVTPS2PH $0, Z6, Y6
-	VMOVDQU16 Y6, K1, 0(R8)(R13*1)
-	ADDQ $32, R8
+	VMOVDQU16 Y6, K1, 0(R9)(DI*1)
 	ADDQ $32, R9
 	ADDQ $32, R10
-	ADDQ $-16, BX
+	ADDQ $32, R11
+	ADDQ $-16, R8
 done5:
-	ADDQ R13, DX
-	ADDQ R13, SI
-	ADDQ R13, DI
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $16, AX
-	ADDQ $-4, R11
-	CMPQ R11, $4
+	ADDQ DI, BX
+	ADDQ AX, BX
+	ADDQ $16, CX
+	ADDQ $-4, DX
+	CMPQ DX, $4
 	JGE loop1
 done1:
-	CMPQ R11, $1
+	// One row at a time.
+	CMPQ DX, $1
 	JLT done8
 loop8:
-	VBROADCASTSS 1024(AX), Z0
+	MOVQ sum_base+72(FP), R8
+	ADDQ CX, R8
+	VBROADCASTSS 0(R8), Z0
 	VMOVAPS Z0, Z21
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $16
+	MOVQ length+104(FP), R8
+	MOVQ dx_base+0(FP), R9
+	MOVQ y_base+24(FP), R10
+	MOVQ dy_base+48(FP), R11
+	ADDQ BX, R9
+	ADDQ BX, R10
+	ADDQ BX, R11
+	// One vector at a time.
+	CMPQ R8, $16
 	JLT done9
 loop9:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip10
-	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
 	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R11)
 skip10:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip11
-	PREFETCHT0 8192(R9)
 	PREFETCHT0 8192(R10)
+	PREFETCHT0 8192(R11)
 skip11:
-	VCVTPH2PS 0(R9), Z0
+	VCVTPH2PS 0(R10), Z0
 	VMAXPS Z0, Z31, Z0
 	VMINPS Z0, Z30, Z0
 	VMOVAPS Z28, Z1
@@ -18996,36 +15160,37 @@ skip11:
 	VFMADD213PS Z2, Z0, Z2
 	VMULPS Z2, Z21, Z2
 	VSCALEFPS Z1, Z2, Z2
-	VCVTPH2PS 0(R10), Z0
+	VCVTPH2PS 0(R11), Z0
 	VSUBPS Z2, Z0, Z0
 	VCVTPS2PH $0, Z0, Y0
-	VMOVDQU16 Y0, 0(R8)
-	ADDQ $32, R8
+	VMOVDQU16 Y0, 0(R9)
 	ADDQ $32, R9
 	ADDQ $32, R10
-	ADDQ $-16, BX
-	CMPQ BX, $16
+	ADDQ $32, R11
+	ADDQ $-16, R8
+	CMPQ R8, $16
 	JGE loop9
 done9:
-	CMPQ BX, $1
+	// The last, partial vector, under a mask.
+	CMPQ R8, $1
 	JLT done12
 loop12:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JEQ skip13
-	PREFETCHT1 8192(R8)
 	PREFETCHT1 8192(R9)
 	PREFETCHT1 8192(R10)
+	PREFETCHT1 8192(R11)
 skip13:
-	CMPB large+104(FP), $0
+	CMPB large+120(FP), $0
 	JNE skip14
-	PREFETCHT0 8192(R9)
 	PREFETCHT0 8192(R10)
+	PREFETCHT0 8192(R11)
 skip14:
 	MOVL $-1, R14
-	BZHIL BX, R14, R14
+	BZHIL R8, R14, R14
 	KMOVW R14, K1
-	VCVTPH2PS.Z 0(R10), K1, Z0
-	VCVTPH2PS.Z 0(R9), K1, Z1
+	VCVTPH2PS.Z 0(R11), K1, Z0
+	VCVTPH2PS.Z 0(R10), K1, Z1
 	VMAXPS Z1, Z31, Z1
 	VMINPS Z1, Z30, Z1
 	VMOVAPS Z28, Z2
@@ -19043,83 +15208,86 @@ skip14:
 	VSCALEFPS Z2, Z3, Z3
 	VSUBPS Z3, Z0, Z0
 	VCVTPS2PH $0, Z0, Y0
-	VMOVDQU16 Y0, K1, 0(R8)
-	ADDQ $32, R8
+	VMOVDQU16 Y0, K1, 0(R9)
 	ADDQ $32, R9
 	ADDQ $32, R10
-	ADDQ $-16, BX
+	ADDQ $32, R11
+	ADDQ $-16, R8
 done12:
-	ADDQ CX, DX
-	ADDQ CX, SI
-	ADDQ CX, DI
-	ADDQ $4, AX
-	ADDQ $-1, R11
-	CMPQ R11, $1
+	ADDQ AX, BX
+	ADDQ $4, CX
+	ADDQ $-1, DX
+	CMPQ DX, $1
 	JGE loop8
 done8:
 	VZEROUPPER
 	RET
 
-// func avx512LogSoftmaxGradientColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·avx512LogSoftmaxGradientColumnsF16(SB), NOSPLIT, $0-105
-	VBROADCASTSS pool<>+1664(SB), Z31
-	VBROADCASTSS pool<>+1668(SB), Z30
+// func avx512LogSoftmaxBackwardColumnsF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
+TEXT ·avx512LogSoftmaxBackwardColumnsF16(SB), NOSPLIT, $0-121
+	VBROADCASTSS pool<>+1600(SB), Z31
+	VBROADCASTSS pool<>+1604(SB), Z30
 	VBROADCASTSS pool<>+16(SB), Z29
 	VBROADCASTSS pool<>+20(SB), Z28
 	VMOVUPS pool<>+64(SB), Z27
 	VMOVUPS pool<>+128(SB), Z26
-	VBROADCASTSS pool<>+1672(SB), Z25
+	VBROADCASTSS pool<>+1608(SB), Z25
 	VBROADCASTSS pool<>+192(SB), Z24
 	VBROADCASTSS pool<>+196(SB), Z23
 	VBROADCASTSS pool<>+200(SB), Z22
-	MOVQ stats+72(FP), AX
-	MOVQ stride+96(FP), CX
-	SHLQ $1, CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), SI
-	MOVQ y_base+48(FP), DI
-	MOVQ lines+80(FP), R11
-	CMPQ R11, $64
+	SUBQ BX, BX
+	SUBQ CX, CX
+	MOVQ stride+112(FP), AX
+	SHLQ $1, AX
+	MOVQ lines+96(FP), DX
+	// 4 vectors at a time, interleaved.
+	CMPQ DX, $64
 	JLT done1
 loop1:
-	VMOVUPS 1024(AX), Z0
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
+	VMOVUPS 0(SI), Z0
 	VMOVAPS Z0, Z21
-	VMOVUPS 1088(AX), Z0
+	VMOVUPS 64(SI), Z0
 	VMOVAPS Z0, Z20
-	VMOVUPS 1152(AX), Z0
+	VMOVUPS 128(SI), Z0
 	VMOVAPS Z0, Z19
-	VMOVUPS 1216(AX), Z0
+	VMOVUPS 192(SI), Z0
 	VMOVAPS Z0, Z18
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $1
+	MOVQ length+104(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done2
 loop2:
-	CMPQ CX, $4096
+	CMPQ AX, $4096
 	JLT skip3
+	PREFETCHT1 256(DI)
 	PREFETCHT1 256(R8)
 	PREFETCHT1 256(R9)
-	PREFETCHT1 256(R10)
+	PREFETCHT1 320(DI)
 	PREFETCHT1 320(R8)
 	PREFETCHT1 320(R9)
-	PREFETCHT1 320(R10)
 skip3:
-	VCVTPH2PS 0(R9), Z0
+	VCVTPH2PS 0(R8), Z0
 	VMAXPS Z0, Z31, Z0
 	VMINPS Z0, Z30, Z0
-	VCVTPH2PS 32(R9), Z1
+	VCVTPH2PS 32(R8), Z1
 	VMAXPS Z1, Z31, Z1
 	VMINPS Z1, Z30, Z1
 	VMOVAPS Z28, Z2
 	VFMADD231PS Z29, Z0, Z2
-	VCVTPH2PS 64(R9), Z3
+	VCVTPH2PS 64(R8), Z3
 	VMAXPS Z3, Z31, Z3
 	VMOVAPS Z28, Z4
 	VFMADD231PS Z29, Z1, Z4
 	VMINPS Z3, Z30, Z3
-	VCVTPH2PS 96(R9), Z5
+	VCVTPH2PS 96(R8), Z5
 	VMAXPS Z5, Z31, Z5
 	VMOVAPS Z2, Z6
 	VPERMI2PS Z26, Z27, Z6
@@ -19156,64 +15324,69 @@ skip3:
 	VSCALEFPS Z2, Z6, Z6
 	VFMADD213PS Z7, Z1, Z7
 	VFMADD231PS Z25, Z9, Z5
-	VCVTPH2PS 0(R10), Z0
+	VCVTPH2PS 0(R9), Z0
 	VSUBPS Z6, Z0, Z0
 	VMULPS Z7, Z20, Z7
 	VMOVAPS Z22, Z1
 	VFMADD231PS Z3, Z23, Z1
 	VCVTPS2PH $0, Z0, Y0
-	VMOVDQU16 Y0, 0(R8)
+	VMOVDQU16 Y0, 0(DI)
 	VSCALEFPS Z4, Z7, Z7
 	VMULPS Z1, Z3, Z3
-	VCVTPH2PS 32(R10), Z0
+	VCVTPH2PS 32(R9), Z0
 	VSUBPS Z7, Z0, Z0
 	VFMADD213PS Z10, Z3, Z10
 	VMOVAPS Z22, Z1
 	VFMADD231PS Z5, Z23, Z1
 	VCVTPS2PH $0, Z0, Y0
-	VMOVDQU16 Y0, 32(R8)
+	VMOVDQU16 Y0, 32(DI)
 	VMULPS Z10, Z19, Z10
 	VMULPS Z1, Z5, Z5
 	VSCALEFPS Z8, Z10, Z10
 	VFMADD213PS Z11, Z5, Z11
-	VCVTPH2PS 64(R10), Z0
+	VCVTPH2PS 64(R9), Z0
 	VSUBPS Z10, Z0, Z0
 	VMULPS Z11, Z18, Z11
 	VCVTPS2PH $0, Z0, Y0
-	VMOVDQU16 Y0, 64(R8)
+	VMOVDQU16 Y0, 64(DI)
 	VSCALEFPS Z9, Z11, Z11
-	VCVTPH2PS 96(R10), Z0
+	VCVTPH2PS 96(R9), Z0
 	VSUBPS Z11, Z0, Z0
 	VCVTPS2PH $0, Z0, Y0
-	VMOVDQU16 Y0, 96(R8)
-	ADDQ CX, R8
-	ADDQ CX, R9
-	ADDQ CX, R10
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	VMOVDQU16 Y0, 96(DI)
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ AX, R9
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop2
 done2:
-	ADDQ $128, DX
-	ADDQ $128, SI
-	ADDQ $128, DI
-	ADDQ $256, AX
-	ADDQ $-64, R11
-	CMPQ R11, $64
+	ADDQ $128, BX
+	ADDQ $256, CX
+	ADDQ $-64, DX
+	CMPQ DX, $64
 	JGE loop1
 done1:
-	CMPQ R11, $16
+	// One vector at a time.
+	CMPQ DX, $16
 	JLT done4
 loop4:
-	VMOVUPS 1024(AX), Z0
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
+	VMOVUPS 0(SI), Z0
 	VMOVAPS Z0, Z21
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $1
+	MOVQ length+104(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done5
 loop5:
-	VCVTPH2PS 0(R9), Z0
+	VCVTPH2PS 0(R8), Z0
 	VMAXPS Z0, Z31, Z0
 	VMINPS Z0, Z30, Z0
 	VMOVAPS Z28, Z1
@@ -19229,45 +15402,50 @@ loop5:
 	VFMADD213PS Z2, Z0, Z2
 	VMULPS Z2, Z21, Z2
 	VSCALEFPS Z1, Z2, Z2
-	VCVTPH2PS 0(R10), Z0
+	VCVTPH2PS 0(R9), Z0
 	VSUBPS Z2, Z0, Z0
 	VCVTPS2PH $0, Z0, Y0
-	VMOVDQU16 Y0, 0(R8)
-	ADDQ CX, R8
-	ADDQ CX, R9
-	ADDQ CX, R10
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	VMOVDQU16 Y0, 0(DI)
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ AX, R9
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop5
 done5:
-	ADDQ $32, DX
-	ADDQ $32, SI
-	ADDQ $32, DI
-	ADDQ $64, AX
-	ADDQ $-16, R11
-	CMPQ R11, $16
+	ADDQ $32, BX
+	ADDQ $64, CX
+	ADDQ $-16, DX
+	CMPQ DX, $16
 	JGE loop4
 done4:
-	CMPQ R11, $1
+	// The last, partial vector, under a mask.
+	CMPQ DX, $1
 	JLT done6
 loop6:
+	MOVQ sum_base+72(FP), SI
+	ADDQ CX, SI
 	MOVL $-1, R14
-	BZHIL R11, R14, R14
+	BZHIL DX, R14, R14
 	KMOVW R14, K1
-	VMOVUPS.Z 1024(AX), K1, Z0
+	VMOVUPS.Z 0(SI), K1, Z0
 	VMOVAPS Z0, Z21
-	MOVQ length+88(FP), BX
-	MOVQ DX, R8
-	MOVQ SI, R9
-	MOVQ DI, R10
-	CMPQ BX, $1
+	MOVQ length+104(FP), SI
+	MOVQ dx_base+0(FP), DI
+	MOVQ y_base+24(FP), R8
+	MOVQ dy_base+48(FP), R9
+	ADDQ BX, DI
+	ADDQ BX, R8
+	ADDQ BX, R9
+	// Down these columns, one row at a time.
+	CMPQ SI, $1
 	JLT done7
 loop7:
 	MOVL $-1, R14
-	BZHIL R11, R14, R14
+	BZHIL DX, R14, R14
 	KMOVW R14, K1
-	VCVTPH2PS.Z 0(R10), K1, Z0
-	VCVTPH2PS.Z 0(R9), K1, Z1
+	VCVTPH2PS.Z 0(R9), K1, Z0
+	VCVTPH2PS.Z 0(R8), K1, Z1
 	VMAXPS Z1, Z31, Z1
 	VMINPS Z1, Z30, Z1
 	VMOVAPS Z28, Z2
@@ -19285,19 +15463,17 @@ loop7:
 	VSCALEFPS Z2, Z3, Z3
 	VSUBPS Z3, Z0, Z0
 	VCVTPS2PH $0, Z0, Y0
-	VMOVDQU16 Y0, K1, 0(R8)
-	ADDQ CX, R8
-	ADDQ CX, R9
-	ADDQ CX, R10
-	ADDQ $-1, BX
-	CMPQ BX, $1
+	VMOVDQU16 Y0, K1, 0(DI)
+	ADDQ AX, DI
+	ADDQ AX, R8
+	ADDQ AX, R9
+	ADDQ $-1, SI
+	CMPQ SI, $1
 	JGE loop7
 done7:
-	ADDQ $32, DX
-	ADDQ $32, SI
-	ADDQ $32, DI
-	ADDQ $64, AX
-	ADDQ $-16, R11
+	ADDQ $32, BX
+	ADDQ $64, CX
+	ADDQ $-16, DX
 done6:
 	VZEROUPPER
 	RET
@@ -19377,6 +15553,8 @@ DATA pool<>+456(SB)/4, $(1.17549435e-38)
 DATA pool<>+460(SB)/4, $(1.00000000e+00)
 DATA pool<>+464(SB)/8, $(2.2250738585072014e-308)
 DATA pool<>+472(SB)/8, $(1e+00)
+DATA pool<>+480(SB)/4, $0x7fff
+DATA pool<>+484(SB)/4, $0x1
 DATA pool<>+512(SB)/4, $31
 DATA pool<>+516(SB)/4, $65567
 DATA pool<>+520(SB)/4, $131103
@@ -19409,198 +15587,196 @@ DATA pool<>+624(SB)/4, $3342385
 DATA pool<>+628(SB)/4, $3604533
 DATA pool<>+632(SB)/4, $3866681
 DATA pool<>+636(SB)/4, $4128829
-DATA pool<>+640(SB)/4, $0x7fff
-DATA pool<>+644(SB)/4, $0x1
 // roots of two, from entry 0
-DATA pool<>+704(SB)/4, $(1.84467441e+19)
-DATA pool<>+708(SB)/4, $(1.88506761e+19)
-DATA pool<>+712(SB)/4, $(1.92634503e+19)
-DATA pool<>+716(SB)/4, $(1.96852670e+19)
-DATA pool<>+720(SB)/4, $(2.01163173e+19)
-DATA pool<>+724(SB)/4, $(2.05568080e+19)
-DATA pool<>+728(SB)/4, $(2.10069415e+19)
-DATA pool<>+732(SB)/4, $(2.14669354e+19)
-DATA pool<>+736(SB)/4, $(2.19369986e+19)
-DATA pool<>+740(SB)/4, $(2.24173576e+19)
-DATA pool<>+744(SB)/4, $(2.29082324e+19)
-DATA pool<>+748(SB)/4, $(2.34098582e+19)
-DATA pool<>+752(SB)/4, $(2.39224681e+19)
-DATA pool<>+756(SB)/4, $(2.44463018e+19)
-DATA pool<>+760(SB)/4, $(2.49816057e+19)
-DATA pool<>+764(SB)/4, $(2.55286325e+19)
+DATA pool<>+640(SB)/4, $(1.84467441e+19)
+DATA pool<>+644(SB)/4, $(1.88506761e+19)
+DATA pool<>+648(SB)/4, $(1.92634503e+19)
+DATA pool<>+652(SB)/4, $(1.96852670e+19)
+DATA pool<>+656(SB)/4, $(2.01163173e+19)
+DATA pool<>+660(SB)/4, $(2.05568080e+19)
+DATA pool<>+664(SB)/4, $(2.10069415e+19)
+DATA pool<>+668(SB)/4, $(2.14669354e+19)
+DATA pool<>+672(SB)/4, $(2.19369986e+19)
+DATA pool<>+676(SB)/4, $(2.24173576e+19)
+DATA pool<>+680(SB)/4, $(2.29082324e+19)
+DATA pool<>+684(SB)/4, $(2.34098582e+19)
+DATA pool<>+688(SB)/4, $(2.39224681e+19)
+DATA pool<>+692(SB)/4, $(2.44463018e+19)
+DATA pool<>+696(SB)/4, $(2.49816057e+19)
+DATA pool<>+700(SB)/4, $(2.55286325e+19)
 // roots of two, from entry 16
-DATA pool<>+768(SB)/4, $(2.60876352e+19)
-DATA pool<>+772(SB)/4, $(2.66588799e+19)
-DATA pool<>+776(SB)/4, $(2.72426348e+19)
-DATA pool<>+780(SB)/4, $(2.78391704e+19)
-DATA pool<>+784(SB)/4, $(2.84487683e+19)
-DATA pool<>+788(SB)/4, $(2.90717164e+19)
-DATA pool<>+792(SB)/4, $(2.97083028e+19)
-DATA pool<>+796(SB)/4, $(3.03588311e+19)
-DATA pool<>+800(SB)/4, $(3.10236024e+19)
-DATA pool<>+804(SB)/4, $(3.17029312e+19)
-DATA pool<>+808(SB)/4, $(3.23971343e+19)
-DATA pool<>+812(SB)/4, $(3.31065392e+19)
-DATA pool<>+816(SB)/4, $(3.38314780e+19)
-DATA pool<>+820(SB)/4, $(3.45722916e+19)
-DATA pool<>+824(SB)/4, $(3.53293251e+19)
-DATA pool<>+828(SB)/4, $(3.61029371e+19)
-DATA pool<>+832(SB)/4, $(-1.31697968e+02)
+DATA pool<>+704(SB)/4, $(2.60876352e+19)
+DATA pool<>+708(SB)/4, $(2.66588799e+19)
+DATA pool<>+712(SB)/4, $(2.72426348e+19)
+DATA pool<>+716(SB)/4, $(2.78391704e+19)
+DATA pool<>+720(SB)/4, $(2.84487683e+19)
+DATA pool<>+724(SB)/4, $(2.90717164e+19)
+DATA pool<>+728(SB)/4, $(2.97083028e+19)
+DATA pool<>+732(SB)/4, $(3.03588311e+19)
+DATA pool<>+736(SB)/4, $(3.10236024e+19)
+DATA pool<>+740(SB)/4, $(3.17029312e+19)
+DATA pool<>+744(SB)/4, $(3.23971343e+19)
+DATA pool<>+748(SB)/4, $(3.31065392e+19)
+DATA pool<>+752(SB)/4, $(3.38314780e+19)
+DATA pool<>+756(SB)/4, $(3.45722916e+19)
+DATA pool<>+760(SB)/4, $(3.53293251e+19)
+DATA pool<>+764(SB)/4, $(3.61029371e+19)
+DATA pool<>+768(SB)/4, $(-1.31697968e+02)
 // roots of two, from entry 0
-DATA pool<>+896(SB)/8, $(1.8446744073709552e+19)
-DATA pool<>+904(SB)/8, $(1.9263451207323152e+19)
-DATA pool<>+912(SB)/8, $(2.0116317054877282e+19)
-DATA pool<>+920(SB)/8, $(2.100694249940579e+19)
-DATA pool<>+928(SB)/8, $(2.1936999301089677e+19)
-DATA pool<>+936(SB)/8, $(2.290823323525645e+19)
-DATA pool<>+944(SB)/8, $(2.3922467369310646e+19)
-DATA pool<>+952(SB)/8, $(2.498160548474641e+19)
+DATA pool<>+832(SB)/8, $(1.8446744073709552e+19)
+DATA pool<>+840(SB)/8, $(1.9263451207323152e+19)
+DATA pool<>+848(SB)/8, $(2.0116317054877282e+19)
+DATA pool<>+856(SB)/8, $(2.100694249940579e+19)
+DATA pool<>+864(SB)/8, $(2.1936999301089677e+19)
+DATA pool<>+872(SB)/8, $(2.290823323525645e+19)
+DATA pool<>+880(SB)/8, $(2.3922467369310646e+19)
+DATA pool<>+888(SB)/8, $(2.498160548474641e+19)
 // roots of two, from entry 8
-DATA pool<>+960(SB)/8, $(2.6087635650665566e+19)
-DATA pool<>+968(SB)/8, $(2.7242633955508777e+19)
-DATA pool<>+976(SB)/8, $(2.8448768404004647e+19)
-DATA pool<>+984(SB)/8, $(2.9708302986651435e+19)
-DATA pool<>+992(SB)/8, $(3.102360192937013e+19)
-DATA pool<>+1000(SB)/8, $(3.239713413130576e+19)
-DATA pool<>+1008(SB)/8, $(3.3831477799106933e+19)
-DATA pool<>+1016(SB)/8, $(3.5329325286382477e+19)
-DATA pool<>+1024(SB)/8, $(-7.527578380881006e+02)
-DATA pool<>+1032(SB)/4, $(5.42101086e-20)
-DATA pool<>+1036(SB)/4, $0x4b400000
-DATA pool<>+1040(SB)/4, $(1.25830390e+07)
-DATA pool<>+1044(SB)/4, $(6.93147182e-01)
-DATA pool<>+1048(SB)/4, $0xfe
-DATA pool<>+1052(SB)/4, $(3.10000000e+01)
-DATA pool<>+1056(SB)/4, $(1.25829120e+07)
+DATA pool<>+896(SB)/8, $(2.6087635650665566e+19)
+DATA pool<>+904(SB)/8, $(2.7242633955508777e+19)
+DATA pool<>+912(SB)/8, $(2.8448768404004647e+19)
+DATA pool<>+920(SB)/8, $(2.9708302986651435e+19)
+DATA pool<>+928(SB)/8, $(3.102360192937013e+19)
+DATA pool<>+936(SB)/8, $(3.239713413130576e+19)
+DATA pool<>+944(SB)/8, $(3.3831477799106933e+19)
+DATA pool<>+952(SB)/8, $(3.5329325286382477e+19)
+DATA pool<>+960(SB)/8, $(-7.527578380881006e+02)
+DATA pool<>+968(SB)/4, $(5.42101086e-20)
+DATA pool<>+972(SB)/4, $0x4b400000
+DATA pool<>+976(SB)/4, $(1.25830390e+07)
+DATA pool<>+980(SB)/4, $(6.93147182e-01)
+DATA pool<>+984(SB)/4, $0xfe
+DATA pool<>+988(SB)/4, $(3.10000000e+01)
+DATA pool<>+992(SB)/4, $(1.25829120e+07)
 // log1p, coefficient 2, from entry 0
-DATA pool<>+1088(SB)/4, $(-2.43922576e-01)
-DATA pool<>+1092(SB)/4, $(-2.30900586e-01)
-DATA pool<>+1096(SB)/4, $(-2.14806244e-01)
-DATA pool<>+1100(SB)/4, $(-1.99991196e-01)
-DATA pool<>+1104(SB)/4, $(-1.86505690e-01)
-DATA pool<>+1108(SB)/4, $(-1.74232960e-01)
-DATA pool<>+1112(SB)/4, $(-1.63042992e-01)
-DATA pool<>+1116(SB)/4, $(-1.52822211e-01)
-DATA pool<>+1120(SB)/4, $(-1.43460646e-01)
-DATA pool<>+1124(SB)/4, $(-1.34874612e-01)
-DATA pool<>+1128(SB)/4, $(-1.26982093e-01)
-DATA pool<>+1132(SB)/4, $(-1.19711928e-01)
-DATA pool<>+1136(SB)/4, $(-1.13005109e-01)
-DATA pool<>+1140(SB)/4, $(-1.06805861e-01)
-DATA pool<>+1144(SB)/4, $(-1.01066105e-01)
-DATA pool<>+1148(SB)/4, $(-9.57432613e-02)
+DATA pool<>+1024(SB)/4, $(-2.43922576e-01)
+DATA pool<>+1028(SB)/4, $(-2.30900586e-01)
+DATA pool<>+1032(SB)/4, $(-2.14806244e-01)
+DATA pool<>+1036(SB)/4, $(-1.99991196e-01)
+DATA pool<>+1040(SB)/4, $(-1.86505690e-01)
+DATA pool<>+1044(SB)/4, $(-1.74232960e-01)
+DATA pool<>+1048(SB)/4, $(-1.63042992e-01)
+DATA pool<>+1052(SB)/4, $(-1.52822211e-01)
+DATA pool<>+1056(SB)/4, $(-1.43460646e-01)
+DATA pool<>+1060(SB)/4, $(-1.34874612e-01)
+DATA pool<>+1064(SB)/4, $(-1.26982093e-01)
+DATA pool<>+1068(SB)/4, $(-1.19711928e-01)
+DATA pool<>+1072(SB)/4, $(-1.13005109e-01)
+DATA pool<>+1076(SB)/4, $(-1.06805861e-01)
+DATA pool<>+1080(SB)/4, $(-1.01066105e-01)
+DATA pool<>+1084(SB)/4, $(-9.57432613e-02)
 // log1p, coefficient 2, from entry 16
-DATA pool<>+1152(SB)/4, $(-9.07992870e-02)
-DATA pool<>+1156(SB)/4, $(-8.62003118e-02)
-DATA pool<>+1160(SB)/4, $(-8.19162726e-02)
-DATA pool<>+1164(SB)/4, $(-7.79200643e-02)
-DATA pool<>+1168(SB)/4, $(-7.41874054e-02)
-DATA pool<>+1172(SB)/4, $(-7.06965104e-02)
-DATA pool<>+1176(SB)/4, $(-6.74277022e-02)
-DATA pool<>+1180(SB)/4, $(-6.43632337e-02)
-DATA pool<>+1184(SB)/4, $(-6.14870153e-02)
-DATA pool<>+1188(SB)/4, $(-5.87846711e-02)
-DATA pool<>+1192(SB)/4, $(-5.62428609e-02)
-DATA pool<>+1196(SB)/4, $(-5.38496710e-02)
-DATA pool<>+1200(SB)/4, $(-5.15941717e-02)
-DATA pool<>+1204(SB)/4, $(-4.94664051e-02)
-DATA pool<>+1208(SB)/4, $(-4.74572852e-02)
-DATA pool<>+1212(SB)/4, $(-4.60232235e-02)
+DATA pool<>+1088(SB)/4, $(-9.07992870e-02)
+DATA pool<>+1092(SB)/4, $(-8.62003118e-02)
+DATA pool<>+1096(SB)/4, $(-8.19162726e-02)
+DATA pool<>+1100(SB)/4, $(-7.79200643e-02)
+DATA pool<>+1104(SB)/4, $(-7.41874054e-02)
+DATA pool<>+1108(SB)/4, $(-7.06965104e-02)
+DATA pool<>+1112(SB)/4, $(-6.74277022e-02)
+DATA pool<>+1116(SB)/4, $(-6.43632337e-02)
+DATA pool<>+1120(SB)/4, $(-6.14870153e-02)
+DATA pool<>+1124(SB)/4, $(-5.87846711e-02)
+DATA pool<>+1128(SB)/4, $(-5.62428609e-02)
+DATA pool<>+1132(SB)/4, $(-5.38496710e-02)
+DATA pool<>+1136(SB)/4, $(-5.15941717e-02)
+DATA pool<>+1140(SB)/4, $(-4.94664051e-02)
+DATA pool<>+1144(SB)/4, $(-4.74572852e-02)
+DATA pool<>+1148(SB)/4, $(-4.60232235e-02)
 // log1p, coefficient 1, from entry 0
-DATA pool<>+1216(SB)/4, $(3.33276927e-01)
-DATA pool<>+1220(SB)/4, $(3.32736105e-01)
-DATA pool<>+1224(SB)/4, $(3.31153303e-01)
-DATA pool<>+1228(SB)/4, $(3.28754425e-01)
-DATA pool<>+1232(SB)/4, $(3.25705320e-01)
-DATA pool<>+1236(SB)/4, $(3.22140664e-01)
-DATA pool<>+1240(SB)/4, $(3.18169743e-01)
-DATA pool<>+1244(SB)/4, $(3.13884079e-01)
-DATA pool<>+1248(SB)/4, $(3.09355170e-01)
-DATA pool<>+1252(SB)/4, $(3.04647714e-01)
-DATA pool<>+1256(SB)/4, $(2.99811482e-01)
-DATA pool<>+1260(SB)/4, $(2.94887662e-01)
-DATA pool<>+1264(SB)/4, $(2.89912730e-01)
-DATA pool<>+1268(SB)/4, $(2.84914404e-01)
-DATA pool<>+1272(SB)/4, $(2.79916286e-01)
-DATA pool<>+1276(SB)/4, $(2.74937838e-01)
+DATA pool<>+1152(SB)/4, $(3.33276927e-01)
+DATA pool<>+1156(SB)/4, $(3.32736105e-01)
+DATA pool<>+1160(SB)/4, $(3.31153303e-01)
+DATA pool<>+1164(SB)/4, $(3.28754425e-01)
+DATA pool<>+1168(SB)/4, $(3.25705320e-01)
+DATA pool<>+1172(SB)/4, $(3.22140664e-01)
+DATA pool<>+1176(SB)/4, $(3.18169743e-01)
+DATA pool<>+1180(SB)/4, $(3.13884079e-01)
+DATA pool<>+1184(SB)/4, $(3.09355170e-01)
+DATA pool<>+1188(SB)/4, $(3.04647714e-01)
+DATA pool<>+1192(SB)/4, $(2.99811482e-01)
+DATA pool<>+1196(SB)/4, $(2.94887662e-01)
+DATA pool<>+1200(SB)/4, $(2.89912730e-01)
+DATA pool<>+1204(SB)/4, $(2.84914404e-01)
+DATA pool<>+1208(SB)/4, $(2.79916286e-01)
+DATA pool<>+1212(SB)/4, $(2.74937838e-01)
 // log1p, coefficient 1, from entry 16
-DATA pool<>+1280(SB)/4, $(2.69994795e-01)
-DATA pool<>+1284(SB)/4, $(2.65100002e-01)
-DATA pool<>+1288(SB)/4, $(2.60264009e-01)
-DATA pool<>+1292(SB)/4, $(2.55495131e-01)
-DATA pool<>+1296(SB)/4, $(2.50799954e-01)
-DATA pool<>+1300(SB)/4, $(2.46183649e-01)
-DATA pool<>+1304(SB)/4, $(2.41650134e-01)
-DATA pool<>+1308(SB)/4, $(2.37202317e-01)
-DATA pool<>+1312(SB)/4, $(2.32842177e-01)
-DATA pool<>+1316(SB)/4, $(2.28571251e-01)
-DATA pool<>+1320(SB)/4, $(2.24390060e-01)
-DATA pool<>+1324(SB)/4, $(2.20298946e-01)
-DATA pool<>+1328(SB)/4, $(2.16297686e-01)
-DATA pool<>+1332(SB)/4, $(2.12385744e-01)
-DATA pool<>+1336(SB)/4, $(2.08562315e-01)
-DATA pool<>+1340(SB)/4, $(2.05749273e-01)
+DATA pool<>+1216(SB)/4, $(2.69994795e-01)
+DATA pool<>+1220(SB)/4, $(2.65100002e-01)
+DATA pool<>+1224(SB)/4, $(2.60264009e-01)
+DATA pool<>+1228(SB)/4, $(2.55495131e-01)
+DATA pool<>+1232(SB)/4, $(2.50799954e-01)
+DATA pool<>+1236(SB)/4, $(2.46183649e-01)
+DATA pool<>+1240(SB)/4, $(2.41650134e-01)
+DATA pool<>+1244(SB)/4, $(2.37202317e-01)
+DATA pool<>+1248(SB)/4, $(2.32842177e-01)
+DATA pool<>+1252(SB)/4, $(2.28571251e-01)
+DATA pool<>+1256(SB)/4, $(2.24390060e-01)
+DATA pool<>+1260(SB)/4, $(2.20298946e-01)
+DATA pool<>+1264(SB)/4, $(2.16297686e-01)
+DATA pool<>+1268(SB)/4, $(2.12385744e-01)
+DATA pool<>+1272(SB)/4, $(2.08562315e-01)
+DATA pool<>+1276(SB)/4, $(2.05749273e-01)
 // log1p, coefficient 0, from entry 0
-DATA pool<>+1344(SB)/4, $(-4.99999851e-01)
-DATA pool<>+1348(SB)/4, $(-4.99994159e-01)
-DATA pool<>+1352(SB)/4, $(-4.99954909e-01)
-DATA pool<>+1356(SB)/4, $(-4.99857485e-01)
-DATA pool<>+1360(SB)/4, $(-4.99684840e-01)
-DATA pool<>+1364(SB)/4, $(-4.99425739e-01)
-DATA pool<>+1368(SB)/4, $(-4.99073207e-01)
-DATA pool<>+1372(SB)/4, $(-4.98623729e-01)
-DATA pool<>+1376(SB)/4, $(-4.98075783e-01)
-DATA pool<>+1380(SB)/4, $(-4.97430354e-01)
-DATA pool<>+1384(SB)/4, $(-4.96689320e-01)
-DATA pool<>+1388(SB)/4, $(-4.95855480e-01)
-DATA pool<>+1392(SB)/4, $(-4.94932771e-01)
-DATA pool<>+1396(SB)/4, $(-4.93925124e-01)
-DATA pool<>+1400(SB)/4, $(-4.92836922e-01)
-DATA pool<>+1404(SB)/4, $(-4.91672724e-01)
+DATA pool<>+1280(SB)/4, $(-4.99999851e-01)
+DATA pool<>+1284(SB)/4, $(-4.99994159e-01)
+DATA pool<>+1288(SB)/4, $(-4.99954909e-01)
+DATA pool<>+1292(SB)/4, $(-4.99857485e-01)
+DATA pool<>+1296(SB)/4, $(-4.99684840e-01)
+DATA pool<>+1300(SB)/4, $(-4.99425739e-01)
+DATA pool<>+1304(SB)/4, $(-4.99073207e-01)
+DATA pool<>+1308(SB)/4, $(-4.98623729e-01)
+DATA pool<>+1312(SB)/4, $(-4.98075783e-01)
+DATA pool<>+1316(SB)/4, $(-4.97430354e-01)
+DATA pool<>+1320(SB)/4, $(-4.96689320e-01)
+DATA pool<>+1324(SB)/4, $(-4.95855480e-01)
+DATA pool<>+1328(SB)/4, $(-4.94932771e-01)
+DATA pool<>+1332(SB)/4, $(-4.93925124e-01)
+DATA pool<>+1336(SB)/4, $(-4.92836922e-01)
+DATA pool<>+1340(SB)/4, $(-4.91672724e-01)
 // log1p, coefficient 0, from entry 16
-DATA pool<>+1408(SB)/4, $(-4.90437090e-01)
-DATA pool<>+1412(SB)/4, $(-4.89134580e-01)
-DATA pool<>+1416(SB)/4, $(-4.87769723e-01)
-DATA pool<>+1420(SB)/4, $(-4.86346900e-01)
-DATA pool<>+1424(SB)/4, $(-4.84870344e-01)
-DATA pool<>+1428(SB)/4, $(-4.83344138e-01)
-DATA pool<>+1432(SB)/4, $(-4.81772184e-01)
-DATA pool<>+1436(SB)/4, $(-4.80158210e-01)
-DATA pool<>+1440(SB)/4, $(-4.78505731e-01)
-DATA pool<>+1444(SB)/4, $(-4.76818174e-01)
-DATA pool<>+1448(SB)/4, $(-4.75098640e-01)
-DATA pool<>+1452(SB)/4, $(-4.73350167e-01)
-DATA pool<>+1456(SB)/4, $(-4.71575558e-01)
-DATA pool<>+1460(SB)/4, $(-4.69777465e-01)
-DATA pool<>+1464(SB)/4, $(-4.67958391e-01)
-DATA pool<>+1468(SB)/4, $(-4.66578871e-01)
-DATA pool<>+1472(SB)/8, $(5.421010862427522e-20)
-DATA pool<>+1480(SB)/8, $0x4338000000000000
-DATA pool<>+1488(SB)/8, $(6.755399441056767e+15)
-DATA pool<>+1496(SB)/8, $(6.931471805599453e-01)
-DATA pool<>+1504(SB)/8, $0x7fe
-DATA pool<>+1512(SB)/8, $(-3.991935297457353e-05)
-DATA pool<>+1520(SB)/8, $(4.3815712421913384e-04)
-DATA pool<>+1528(SB)/8, $(-2.2798644509708092e-03)
-DATA pool<>+1536(SB)/8, $(7.527569815798755e-03)
-DATA pool<>+1544(SB)/8, $(-1.7869731895336857e-02)
-DATA pool<>+1552(SB)/8, $(3.291852897045719e-02)
-DATA pool<>+1560(SB)/8, $(-4.9897127108743576e-02)
-DATA pool<>+1568(SB)/8, $(6.557725253931287e-02)
-DATA pool<>+1576(SB)/8, $(-7.847542845027176e-02)
-DATA pool<>+1584(SB)/8, $(8.924329944607783e-02)
-DATA pool<>+1592(SB)/8, $(-9.954941991397571e-02)
-DATA pool<>+1600(SB)/8, $(1.1101667545944383e-01)
-DATA pool<>+1608(SB)/8, $(-1.2498500835071316e-01)
-DATA pool<>+1616(SB)/8, $(1.428553938270903e-01)
-DATA pool<>+1624(SB)/8, $(-1.6666652284095293e-01)
-DATA pool<>+1632(SB)/8, $(1.9999999215411182e-01)
-DATA pool<>+1640(SB)/8, $(-2.499999997416333e-01)
-DATA pool<>+1648(SB)/8, $(3.3333333332898035e-01)
-DATA pool<>+1656(SB)/8, $(-4.9999999999997413e-01)
-DATA pool<>+1664(SB)/4, $(-1.98240097e+02)
-DATA pool<>+1668(SB)/4, $(1.98240097e+02)
-DATA pool<>+1672(SB)/4, $(1.90465421e-09)
-DATA pool<>+1680(SB)/8, $(-1.4625405509814846e+03)
-DATA pool<>+1688(SB)/8, $(1.4625405509814846e+03)
-GLOBL pool<>(SB), RODATA|NOPTR, $1696
+DATA pool<>+1344(SB)/4, $(-4.90437090e-01)
+DATA pool<>+1348(SB)/4, $(-4.89134580e-01)
+DATA pool<>+1352(SB)/4, $(-4.87769723e-01)
+DATA pool<>+1356(SB)/4, $(-4.86346900e-01)
+DATA pool<>+1360(SB)/4, $(-4.84870344e-01)
+DATA pool<>+1364(SB)/4, $(-4.83344138e-01)
+DATA pool<>+1368(SB)/4, $(-4.81772184e-01)
+DATA pool<>+1372(SB)/4, $(-4.80158210e-01)
+DATA pool<>+1376(SB)/4, $(-4.78505731e-01)
+DATA pool<>+1380(SB)/4, $(-4.76818174e-01)
+DATA pool<>+1384(SB)/4, $(-4.75098640e-01)
+DATA pool<>+1388(SB)/4, $(-4.73350167e-01)
+DATA pool<>+1392(SB)/4, $(-4.71575558e-01)
+DATA pool<>+1396(SB)/4, $(-4.69777465e-01)
+DATA pool<>+1400(SB)/4, $(-4.67958391e-01)
+DATA pool<>+1404(SB)/4, $(-4.66578871e-01)
+DATA pool<>+1408(SB)/8, $(5.421010862427522e-20)
+DATA pool<>+1416(SB)/8, $0x4338000000000000
+DATA pool<>+1424(SB)/8, $(6.755399441056767e+15)
+DATA pool<>+1432(SB)/8, $(6.931471805599453e-01)
+DATA pool<>+1440(SB)/8, $0x7fe
+DATA pool<>+1448(SB)/8, $(-3.991935297457353e-05)
+DATA pool<>+1456(SB)/8, $(4.3815712421913384e-04)
+DATA pool<>+1464(SB)/8, $(-2.2798644509708092e-03)
+DATA pool<>+1472(SB)/8, $(7.527569815798755e-03)
+DATA pool<>+1480(SB)/8, $(-1.7869731895336857e-02)
+DATA pool<>+1488(SB)/8, $(3.291852897045719e-02)
+DATA pool<>+1496(SB)/8, $(-4.9897127108743576e-02)
+DATA pool<>+1504(SB)/8, $(6.557725253931287e-02)
+DATA pool<>+1512(SB)/8, $(-7.847542845027176e-02)
+DATA pool<>+1520(SB)/8, $(8.924329944607783e-02)
+DATA pool<>+1528(SB)/8, $(-9.954941991397571e-02)
+DATA pool<>+1536(SB)/8, $(1.1101667545944383e-01)
+DATA pool<>+1544(SB)/8, $(-1.2498500835071316e-01)
+DATA pool<>+1552(SB)/8, $(1.428553938270903e-01)
+DATA pool<>+1560(SB)/8, $(-1.6666652284095293e-01)
+DATA pool<>+1568(SB)/8, $(1.9999999215411182e-01)
+DATA pool<>+1576(SB)/8, $(-2.499999997416333e-01)
+DATA pool<>+1584(SB)/8, $(3.3333333332898035e-01)
+DATA pool<>+1592(SB)/8, $(-4.9999999999997413e-01)
+DATA pool<>+1600(SB)/4, $(-1.98240097e+02)
+DATA pool<>+1604(SB)/4, $(1.98240097e+02)
+DATA pool<>+1608(SB)/4, $(1.90465421e-09)
+DATA pool<>+1616(SB)/8, $(-1.4625405509814846e+03)
+DATA pool<>+1624(SB)/8, $(1.4625405509814846e+03)
+GLOBL pool<>(SB), RODATA|NOPTR, $1632

@@ -4,132 +4,143 @@
 
 #include "textflag.h"
 
-// func neonMaxLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonMaxLongRowsF32(SB), NOSPLIT, $0-105
+// func neonMaxLongRowsF32(x, rowMax []float32, lines, length, stride int, large bool)
+TEXT ·neonMaxLongRowsF32(SB), NOSPLIT, $0-73
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $2, R3
-	MOVD x_base+24(FP), R4
-	MOVD lines+80(FP), R6
-	CMP $1, R6
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+64(FP), R1
+	LSL $2, R1
+	MOVD lines+48(FP), R4
+	// One row at a time.
+	CMP $1, R4
 	BLT done1
 loop1:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R5
-	CMP $16, R2
+	MOVD length+56(FP), R5
+	MOVD x_base+0(FP), R6
+	ADD R2, R6
+	// 4 vectors at a time, interleaved.
+	CMP $16, R5
 	BLT done2
 loop2:
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x3dc004a1 // ldr q1, [x5, #16]
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x3dc004c1 // ldr q1, [x6, #16]
 	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
-	WORD $0x3dc008a1 // ldr q1, [x5, #32]
-	WORD $0x3dc00ca2 // ldr q2, [x5, #48]
+	WORD $0x3dc008c1 // ldr q1, [x6, #32]
+	WORD $0x3dc00cc2 // ldr q2, [x6, #48]
 	WORD $0x4e22f421 // fmax v1.4s, v1.4s, v2.4s
 	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
 	WORD $0x4e20f7c0 // fmax v0.4s, v30.4s, v0.4s
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	ADD $64, R5
-	ADD $-16, R2
-	CMP $16, R2
+	ADD $64, R6
+	ADD $-16, R5
+	CMP $16, R5
 	BGE loop2
 done2:
-	CMP $4, R2
+	// One vector at a time.
+	CMP $4, R5
 	BLT done3
 loop3:
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
 	WORD $0x4e20f7c0 // fmax v0.4s, v30.4s, v0.4s
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	ADD $16, R5
-	ADD $-4, R2
-	CMP $4, R2
+	ADD $16, R6
+	ADD $-4, R5
+	CMP $4, R5
 	BGE loop3
 done3:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R5
 	BLT done4
 loop4:
 	WORD $0x2f00e5e0 // movi d0, #0xffffffff
-	WORD $0xbd4000a1 // ldr s1, [x5, #0]
+	WORD $0xbd4000c1 // ldr s1, [x6, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x6e7f1c20 // bsl v0.16b, v1.16b, v31.16b
 	WORD $0x4e20f7c0 // fmax v0.4s, v30.4s, v0.4s
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	ADD $4, R5
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $4, R6
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop4
 done4:
+	MOVD rowMax_base+24(FP), R5
+	ADD R3, R5
 	WORD $0x6e1e43c0 // ext v0.16b, v30.16b, v30.16b, #8
 	WORD $0x4e20f7c0 // fmax v0.4s, v30.4s, v0.4s
 	WORD $0x4ea00801 // rev64 v1.4s, v0.4s
 	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
-	WORD $0xbd000020 // str s0, [x1, #0]
-	ADD R3, R4
-	ADD $4, R1
-	ADD $-1, R6
-	CMP $1, R6
+	WORD $0xbd0000a0 // str s0, [x5, #0]
+	ADD R1, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop1
 done1:
 	RET
 
-// func neonMaxShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonMaxShortRowsF32(SB), NOSPLIT, $0-105
+// func neonMaxShortRowsF32(x, rowMax []float32, lines, length, stride int, large bool)
+TEXT ·neonMaxShortRowsF32(SB), NOSPLIT, $0-73
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $2, R3
-	MOVD x_base+24(FP), R4
-	MOVD lines+80(FP), R6
-	MOVD R3, R7
-	ADD R3, R7
-	MOVD R7, R8
-	ADD R3, R8
-	CMP $4, R6
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+64(FP), R1
+	LSL $2, R1
+	MOVD lines+48(FP), R4
+	MOVD R1, R5
+	ADD R1, R5
+	MOVD R5, R6
+	ADD R1, R6
+	// 4 rows at a time.
+	CMP $4, R4
 	BLT done2
 loop2:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R5
-	CMP $4, R2
+	MOVD length+56(FP), R7
+	MOVD x_base+0(FP), R8
+	ADD R2, R8
+	// One vector at a time.
+	CMP $4, R7
 	BLT done3
 loop3:
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
 	WORD $0x4e20f7c0 // fmax v0.4s, v30.4s, v0.4s
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0x3ce368a0 // ldr q0, [x5, x3]
+	WORD $0x3ce16900 // ldr q0, [x8, x1]
 	WORD $0x4e20f7a0 // fmax v0.4s, v29.4s, v0.4s
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x3ce768a0 // ldr q0, [x5, x7]
+	WORD $0x3ce56900 // ldr q0, [x8, x5]
 	WORD $0x4e20f780 // fmax v0.4s, v28.4s, v0.4s
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x3ce868a0 // ldr q0, [x5, x8]
+	WORD $0x3ce66900 // ldr q0, [x8, x6]
 	WORD $0x4e20f760 // fmax v0.4s, v27.4s, v0.4s
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	ADD $16, R5
-	ADD $-4, R2
-	CMP $4, R2
+	ADD $16, R8
+	ADD $-4, R7
+	CMP $4, R7
 	BGE loop3
 done3:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R7
 	BLT done4
 loop4:
 	WORD $0x2f00e5e0 // movi d0, #0xffffffff
-	WORD $0xbd4000a1 // ldr s1, [x5, #0]
+	WORD $0xbd400101 // ldr s1, [x8, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x6ee01fe1 // bif v1.16b, v31.16b, v0.16b
-	WORD $0xbc6368a2 // ldr s2, [x5, x3]
+	WORD $0xbc616902 // ldr s2, [x8, x1]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x6ee01fe2 // bif v2.16b, v31.16b, v0.16b
-	WORD $0xbc6768a3 // ldr s3, [x5, x7]
+	WORD $0xbc656903 // ldr s3, [x8, x5]
 	WORD $0x4e040463 // dup v3.4s, v3.s[0]
 	WORD $0x6ee01fe3 // bif v3.16b, v31.16b, v0.16b
-	WORD $0xbc6868a4 // ldr s4, [x5, x8]
+	WORD $0xbc666904 // ldr s4, [x8, x6]
 	WORD $0x4e040484 // dup v4.4s, v4.s[0]
 	WORD $0x6e7f1c80 // bsl v0.16b, v4.16b, v31.16b
 	WORD $0x4e21f7c1 // fmax v1.4s, v30.4s, v1.4s
@@ -140,11 +151,13 @@ loop4:
 	WORD $0x4ea31c7c // orr v28.16b, v3.16b, v3.16b
 	WORD $0x4e20f760 // fmax v0.4s, v27.4s, v0.4s
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	ADD $4, R5
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $4, R8
+	ADD $-1, R7
+	CMP $1, R7
 	BGE loop4
 done4:
+	MOVD rowMax_base+24(FP), R7
+	ADD R3, R7
 	WORD $0x6e1e43c0 // ext v0.16b, v30.16b, v30.16b, #8
 	WORD $0x6e1d43a1 // ext v1.16b, v29.16b, v29.16b, #8
 	WORD $0x6e1c4382 // ext v2.16b, v28.16b, v28.16b, #8
@@ -161,285 +174,317 @@ done4:
 	WORD $0x4e25f421 // fmax v1.4s, v1.4s, v5.4s
 	WORD $0x4e26f442 // fmax v2.4s, v2.4s, v6.4s
 	WORD $0x4e27f463 // fmax v3.4s, v3.4s, v7.4s
-	WORD $0xbd000020 // str s0, [x1, #0]
-	WORD $0xbd000421 // str s1, [x1, #4]
-	WORD $0xbd000822 // str s2, [x1, #8]
-	WORD $0xbd000c23 // str s3, [x1, #12]
-	ADD R8, R4
-	ADD R3, R4
-	ADD $16, R1
-	ADD $-4, R6
-	CMP $4, R6
+	WORD $0xbd0000e0 // str s0, [x7, #0]
+	WORD $0xbd0004e1 // str s1, [x7, #4]
+	WORD $0xbd0008e2 // str s2, [x7, #8]
+	WORD $0xbd000ce3 // str s3, [x7, #12]
+	ADD R6, R2
+	ADD R1, R2
+	ADD $16, R3
+	ADD $-4, R4
+	CMP $4, R4
 	BGE loop2
 done2:
 skip1:
-	CMP $1, R6
+	// One row at a time.
+	CMP $1, R4
 	BLT done5
 loop5:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R5
-	CMP $4, R2
+	MOVD length+56(FP), R7
+	MOVD x_base+0(FP), R8
+	ADD R2, R8
+	// One vector at a time.
+	CMP $4, R7
 	BLT done6
 loop6:
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
 	WORD $0x4e20f7c0 // fmax v0.4s, v30.4s, v0.4s
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	ADD $16, R5
-	ADD $-4, R2
-	CMP $4, R2
+	ADD $16, R8
+	ADD $-4, R7
+	CMP $4, R7
 	BGE loop6
 done6:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R7
 	BLT done7
 loop7:
 	WORD $0x2f00e5e0 // movi d0, #0xffffffff
-	WORD $0xbd4000a1 // ldr s1, [x5, #0]
+	WORD $0xbd400101 // ldr s1, [x8, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x6e7f1c20 // bsl v0.16b, v1.16b, v31.16b
 	WORD $0x4e20f7c0 // fmax v0.4s, v30.4s, v0.4s
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	ADD $4, R5
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $4, R8
+	ADD $-1, R7
+	CMP $1, R7
 	BGE loop7
 done7:
+	MOVD rowMax_base+24(FP), R7
+	ADD R3, R7
 	WORD $0x6e1e43c0 // ext v0.16b, v30.16b, v30.16b, #8
 	WORD $0x4e20f7c0 // fmax v0.4s, v30.4s, v0.4s
 	WORD $0x4ea00801 // rev64 v1.4s, v0.4s
 	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
-	WORD $0xbd000020 // str s0, [x1, #0]
-	ADD R3, R4
-	ADD $4, R1
-	ADD $-1, R6
-	CMP $1, R6
+	WORD $0xbd0000e0 // str s0, [x7, #0]
+	ADD R1, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop5
 done5:
 	RET
 
-// func neonMaxColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonMaxColumnsF32(SB), NOSPLIT, $0-105
+// func neonMaxColumnsF32(x, rowMax []float32, lines, length, stride int, large bool)
+TEXT ·neonMaxColumnsF32(SB), NOSPLIT, $0-73
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $2, R3
-	MOVD x_base+24(FP), R4
-	MOVD lines+80(FP), R6
-	CMP $16, R6
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+64(FP), R1
+	LSL $2, R1
+	MOVD lines+48(FP), R4
+	// 4 vectors at a time, interleaved.
+	CMP $16, R4
 	BLT done1
 loop1:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R5
-	CMP $1, R2
+	MOVD length+56(FP), R5
+	MOVD x_base+0(FP), R6
+	ADD R2, R6
+	// Down these columns, one row at a time.
+	CMP $1, R5
 	BLT done2
 loop2:
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
 	WORD $0x4e20f7c0 // fmax v0.4s, v30.4s, v0.4s
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0x3dc004a0 // ldr q0, [x5, #16]
+	WORD $0x3dc004c0 // ldr q0, [x6, #16]
 	WORD $0x4e20f7a0 // fmax v0.4s, v29.4s, v0.4s
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x3dc008a0 // ldr q0, [x5, #32]
+	WORD $0x3dc008c0 // ldr q0, [x6, #32]
 	WORD $0x4e20f780 // fmax v0.4s, v28.4s, v0.4s
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x3dc00ca0 // ldr q0, [x5, #48]
+	WORD $0x3dc00cc0 // ldr q0, [x6, #48]
 	WORD $0x4e20f760 // fmax v0.4s, v27.4s, v0.4s
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	ADD R3, R5
-	ADD $-1, R2
-	CMP $1, R2
+	ADD R1, R6
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop2
 done2:
-	WORD $0x3d80003e // str q30, [x1, #0]
-	WORD $0x3d80043d // str q29, [x1, #16]
-	WORD $0x3d80083c // str q28, [x1, #32]
-	WORD $0x3d800c3b // str q27, [x1, #48]
-	ADD $64, R4
-	ADD $64, R1
-	ADD $-16, R6
-	CMP $16, R6
+	MOVD rowMax_base+24(FP), R5
+	ADD R3, R5
+	WORD $0x3d8000be // str q30, [x5, #0]
+	WORD $0x3d8004bd // str q29, [x5, #16]
+	WORD $0x3d8008bc // str q28, [x5, #32]
+	WORD $0x3d800cbb // str q27, [x5, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-16, R4
+	CMP $16, R4
 	BGE loop1
 done1:
-	CMP $4, R6
+	// One vector at a time.
+	CMP $4, R4
 	BLT done3
 loop3:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R5
-	CMP $1, R2
+	MOVD length+56(FP), R5
+	MOVD x_base+0(FP), R6
+	ADD R2, R6
+	// Down these columns, one row at a time.
+	CMP $1, R5
 	BLT done4
 loop4:
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
 	WORD $0x4e20f7c0 // fmax v0.4s, v30.4s, v0.4s
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	ADD R3, R5
-	ADD $-1, R2
-	CMP $1, R2
+	ADD R1, R6
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop4
 done4:
-	WORD $0x3d80003e // str q30, [x1, #0]
-	ADD $16, R4
-	ADD $16, R1
-	ADD $-4, R6
-	CMP $4, R6
+	MOVD rowMax_base+24(FP), R5
+	ADD R3, R5
+	WORD $0x3d8000be // str q30, [x5, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $-4, R4
+	CMP $4, R4
 	BGE loop3
 done3:
-	CMP $1, R6
+	// The last elements, one at a time.
+	CMP $1, R4
 	BLT done5
 loop5:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R5
-	CMP $1, R2
+	MOVD length+56(FP), R5
+	MOVD x_base+0(FP), R6
+	ADD R2, R6
+	// Down these columns, one row at a time.
+	CMP $1, R5
 	BLT done6
 loop6:
-	WORD $0xbd4000a0 // ldr s0, [x5, #0]
+	WORD $0xbd4000c0 // ldr s0, [x6, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e20f7c0 // fmax v0.4s, v30.4s, v0.4s
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	ADD R3, R5
-	ADD $-1, R2
-	CMP $1, R2
+	ADD R1, R6
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop6
 done6:
-	WORD $0xbd00003e // str s30, [x1, #0]
-	ADD $4, R4
-	ADD $4, R1
-	ADD $-1, R6
-	CMP $1, R6
+	MOVD rowMax_base+24(FP), R5
+	ADD R3, R5
+	WORD $0xbd0000be // str s30, [x5, #0]
+	ADD $4, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop5
 done5:
 	RET
 
-// func neonMaxLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·neonMaxLongRowsF64(SB), NOSPLIT, $0-105
+// func neonMaxLongRowsF64(x, rowMax []float64, lines, length, stride int, large bool)
+TEXT ·neonMaxLongRowsF64(SB), NOSPLIT, $0-73
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $3, R3
-	MOVD x_base+24(FP), R4
-	MOVD lines+80(FP), R6
-	CMP $1, R6
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+64(FP), R1
+	LSL $3, R1
+	MOVD lines+48(FP), R4
+	// One row at a time.
+	CMP $1, R4
 	BLT done1
 loop1:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R5
-	CMP $8, R2
+	MOVD length+56(FP), R5
+	MOVD x_base+0(FP), R6
+	ADD R2, R6
+	// 4 vectors at a time, interleaved.
+	CMP $8, R5
 	BLT done2
 loop2:
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x3dc004a1 // ldr q1, [x5, #16]
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x3dc004c1 // ldr q1, [x6, #16]
 	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
-	WORD $0x3dc008a1 // ldr q1, [x5, #32]
-	WORD $0x3dc00ca2 // ldr q2, [x5, #48]
+	WORD $0x3dc008c1 // ldr q1, [x6, #32]
+	WORD $0x3dc00cc2 // ldr q2, [x6, #48]
 	WORD $0x4e62f421 // fmax v1.2d, v1.2d, v2.2d
 	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
 	WORD $0x4e60f7c0 // fmax v0.2d, v30.2d, v0.2d
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	ADD $64, R5
-	ADD $-8, R2
-	CMP $8, R2
+	ADD $64, R6
+	ADD $-8, R5
+	CMP $8, R5
 	BGE loop2
 done2:
-	CMP $2, R2
+	// One vector at a time.
+	CMP $2, R5
 	BLT done3
 loop3:
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
 	WORD $0x4e60f7c0 // fmax v0.2d, v30.2d, v0.2d
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	ADD $16, R5
-	ADD $-2, R2
-	CMP $2, R2
+	ADD $16, R6
+	ADD $-2, R5
+	CMP $2, R5
 	BGE loop3
 done3:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R5
 	BLT done4
 loop4:
 	WORD $0x2f07e7e0 // movi d0, #0xffffffffffffffff
-	WORD $0xfd4000a1 // ldr d1, [x5, #0]
+	WORD $0xfd4000c1 // ldr d1, [x6, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x6e7f1c20 // bsl v0.16b, v1.16b, v31.16b
 	WORD $0x4e60f7c0 // fmax v0.2d, v30.2d, v0.2d
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	ADD $8, R5
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $8, R6
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop4
 done4:
+	MOVD rowMax_base+24(FP), R5
+	ADD R3, R5
 	WORD $0x6e1e43c0 // ext v0.16b, v30.16b, v30.16b, #8
 	WORD $0x4e60f7c0 // fmax v0.2d, v30.2d, v0.2d
-	WORD $0xfd000020 // str d0, [x1, #0]
-	ADD R3, R4
-	ADD $8, R1
-	ADD $-1, R6
-	CMP $1, R6
+	WORD $0xfd0000a0 // str d0, [x5, #0]
+	ADD R1, R2
+	ADD $8, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop1
 done1:
 	RET
 
-// func neonMaxShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·neonMaxShortRowsF64(SB), NOSPLIT, $0-105
+// func neonMaxShortRowsF64(x, rowMax []float64, lines, length, stride int, large bool)
+TEXT ·neonMaxShortRowsF64(SB), NOSPLIT, $0-73
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $3, R3
-	MOVD x_base+24(FP), R4
-	MOVD lines+80(FP), R6
-	MOVD R3, R7
-	ADD R3, R7
-	MOVD R7, R8
-	ADD R3, R8
-	CMP $4, R6
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+64(FP), R1
+	LSL $3, R1
+	MOVD lines+48(FP), R4
+	MOVD R1, R5
+	ADD R1, R5
+	MOVD R5, R6
+	ADD R1, R6
+	// 4 rows at a time.
+	CMP $4, R4
 	BLT done2
 loop2:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R5
-	CMP $2, R2
+	MOVD length+56(FP), R7
+	MOVD x_base+0(FP), R8
+	ADD R2, R8
+	// One vector at a time.
+	CMP $2, R7
 	BLT done3
 loop3:
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
 	WORD $0x4e60f7c0 // fmax v0.2d, v30.2d, v0.2d
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0x3ce368a0 // ldr q0, [x5, x3]
+	WORD $0x3ce16900 // ldr q0, [x8, x1]
 	WORD $0x4e60f7a0 // fmax v0.2d, v29.2d, v0.2d
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x3ce768a0 // ldr q0, [x5, x7]
+	WORD $0x3ce56900 // ldr q0, [x8, x5]
 	WORD $0x4e60f780 // fmax v0.2d, v28.2d, v0.2d
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x3ce868a0 // ldr q0, [x5, x8]
+	WORD $0x3ce66900 // ldr q0, [x8, x6]
 	WORD $0x4e60f760 // fmax v0.2d, v27.2d, v0.2d
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	ADD $16, R5
-	ADD $-2, R2
-	CMP $2, R2
+	ADD $16, R8
+	ADD $-2, R7
+	CMP $2, R7
 	BGE loop3
 done3:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R7
 	BLT done4
 loop4:
 	WORD $0x2f07e7e0 // movi d0, #0xffffffffffffffff
-	WORD $0xfd4000a1 // ldr d1, [x5, #0]
+	WORD $0xfd400101 // ldr d1, [x8, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x6ee01fe1 // bif v1.16b, v31.16b, v0.16b
-	WORD $0xfc6368a2 // ldr d2, [x5, x3]
+	WORD $0xfc616902 // ldr d2, [x8, x1]
 	WORD $0x4e080442 // dup v2.2d, v2.d[0]
 	WORD $0x6ee01fe2 // bif v2.16b, v31.16b, v0.16b
-	WORD $0xfc6768a3 // ldr d3, [x5, x7]
+	WORD $0xfc656903 // ldr d3, [x8, x5]
 	WORD $0x4e080463 // dup v3.2d, v3.d[0]
 	WORD $0x6ee01fe3 // bif v3.16b, v31.16b, v0.16b
-	WORD $0xfc6868a4 // ldr d4, [x5, x8]
+	WORD $0xfc666904 // ldr d4, [x8, x6]
 	WORD $0x4e080484 // dup v4.2d, v4.d[0]
 	WORD $0x6e7f1c80 // bsl v0.16b, v4.16b, v31.16b
 	WORD $0x4e61f7c1 // fmax v1.2d, v30.2d, v1.2d
@@ -450,11 +495,13 @@ loop4:
 	WORD $0x4ea31c7c // orr v28.16b, v3.16b, v3.16b
 	WORD $0x4e60f760 // fmax v0.2d, v27.2d, v0.2d
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	ADD $8, R5
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $8, R8
+	ADD $-1, R7
+	CMP $1, R7
 	BGE loop4
 done4:
+	MOVD rowMax_base+24(FP), R7
+	ADD R3, R7
 	WORD $0x6e1e43c0 // ext v0.16b, v30.16b, v30.16b, #8
 	WORD $0x6e1d43a1 // ext v1.16b, v29.16b, v29.16b, #8
 	WORD $0x6e1c4382 // ext v2.16b, v28.16b, v28.16b, #8
@@ -463,161 +510,182 @@ done4:
 	WORD $0x4e61f7a1 // fmax v1.2d, v29.2d, v1.2d
 	WORD $0x4e62f782 // fmax v2.2d, v28.2d, v2.2d
 	WORD $0x4e63f763 // fmax v3.2d, v27.2d, v3.2d
-	WORD $0xfd000020 // str d0, [x1, #0]
-	WORD $0xfd000421 // str d1, [x1, #8]
-	WORD $0xfd000822 // str d2, [x1, #16]
-	WORD $0xfd000c23 // str d3, [x1, #24]
-	ADD R8, R4
-	ADD R3, R4
-	ADD $32, R1
-	ADD $-4, R6
-	CMP $4, R6
+	WORD $0xfd0000e0 // str d0, [x7, #0]
+	WORD $0xfd0004e1 // str d1, [x7, #8]
+	WORD $0xfd0008e2 // str d2, [x7, #16]
+	WORD $0xfd000ce3 // str d3, [x7, #24]
+	ADD R6, R2
+	ADD R1, R2
+	ADD $32, R3
+	ADD $-4, R4
+	CMP $4, R4
 	BGE loop2
 done2:
 skip1:
-	CMP $1, R6
+	// One row at a time.
+	CMP $1, R4
 	BLT done5
 loop5:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R5
-	CMP $2, R2
+	MOVD length+56(FP), R7
+	MOVD x_base+0(FP), R8
+	ADD R2, R8
+	// One vector at a time.
+	CMP $2, R7
 	BLT done6
 loop6:
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
 	WORD $0x4e60f7c0 // fmax v0.2d, v30.2d, v0.2d
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	ADD $16, R5
-	ADD $-2, R2
-	CMP $2, R2
+	ADD $16, R8
+	ADD $-2, R7
+	CMP $2, R7
 	BGE loop6
 done6:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R7
 	BLT done7
 loop7:
 	WORD $0x2f07e7e0 // movi d0, #0xffffffffffffffff
-	WORD $0xfd4000a1 // ldr d1, [x5, #0]
+	WORD $0xfd400101 // ldr d1, [x8, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x6e7f1c20 // bsl v0.16b, v1.16b, v31.16b
 	WORD $0x4e60f7c0 // fmax v0.2d, v30.2d, v0.2d
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	ADD $8, R5
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $8, R8
+	ADD $-1, R7
+	CMP $1, R7
 	BGE loop7
 done7:
+	MOVD rowMax_base+24(FP), R7
+	ADD R3, R7
 	WORD $0x6e1e43c0 // ext v0.16b, v30.16b, v30.16b, #8
 	WORD $0x4e60f7c0 // fmax v0.2d, v30.2d, v0.2d
-	WORD $0xfd000020 // str d0, [x1, #0]
-	ADD R3, R4
-	ADD $8, R1
-	ADD $-1, R6
-	CMP $1, R6
+	WORD $0xfd0000e0 // str d0, [x7, #0]
+	ADD R1, R2
+	ADD $8, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop5
 done5:
 	RET
 
-// func neonMaxColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·neonMaxColumnsF64(SB), NOSPLIT, $0-105
+// func neonMaxColumnsF64(x, rowMax []float64, lines, length, stride int, large bool)
+TEXT ·neonMaxColumnsF64(SB), NOSPLIT, $0-73
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $3, R3
-	MOVD x_base+24(FP), R4
-	MOVD lines+80(FP), R6
-	CMP $8, R6
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+64(FP), R1
+	LSL $3, R1
+	MOVD lines+48(FP), R4
+	// 4 vectors at a time, interleaved.
+	CMP $8, R4
 	BLT done1
 loop1:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R5
-	CMP $1, R2
+	MOVD length+56(FP), R5
+	MOVD x_base+0(FP), R6
+	ADD R2, R6
+	// Down these columns, one row at a time.
+	CMP $1, R5
 	BLT done2
 loop2:
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
 	WORD $0x4e60f7c0 // fmax v0.2d, v30.2d, v0.2d
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0x3dc004a0 // ldr q0, [x5, #16]
+	WORD $0x3dc004c0 // ldr q0, [x6, #16]
 	WORD $0x4e60f7a0 // fmax v0.2d, v29.2d, v0.2d
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x3dc008a0 // ldr q0, [x5, #32]
+	WORD $0x3dc008c0 // ldr q0, [x6, #32]
 	WORD $0x4e60f780 // fmax v0.2d, v28.2d, v0.2d
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x3dc00ca0 // ldr q0, [x5, #48]
+	WORD $0x3dc00cc0 // ldr q0, [x6, #48]
 	WORD $0x4e60f760 // fmax v0.2d, v27.2d, v0.2d
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	ADD R3, R5
-	ADD $-1, R2
-	CMP $1, R2
+	ADD R1, R6
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop2
 done2:
-	WORD $0x3d80003e // str q30, [x1, #0]
-	WORD $0x3d80043d // str q29, [x1, #16]
-	WORD $0x3d80083c // str q28, [x1, #32]
-	WORD $0x3d800c3b // str q27, [x1, #48]
-	ADD $64, R4
-	ADD $64, R1
-	ADD $-8, R6
-	CMP $8, R6
+	MOVD rowMax_base+24(FP), R5
+	ADD R3, R5
+	WORD $0x3d8000be // str q30, [x5, #0]
+	WORD $0x3d8004bd // str q29, [x5, #16]
+	WORD $0x3d8008bc // str q28, [x5, #32]
+	WORD $0x3d800cbb // str q27, [x5, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-8, R4
+	CMP $8, R4
 	BGE loop1
 done1:
-	CMP $2, R6
+	// One vector at a time.
+	CMP $2, R4
 	BLT done3
 loop3:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R5
-	CMP $1, R2
+	MOVD length+56(FP), R5
+	MOVD x_base+0(FP), R6
+	ADD R2, R6
+	// Down these columns, one row at a time.
+	CMP $1, R5
 	BLT done4
 loop4:
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
 	WORD $0x4e60f7c0 // fmax v0.2d, v30.2d, v0.2d
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	ADD R3, R5
-	ADD $-1, R2
-	CMP $1, R2
+	ADD R1, R6
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop4
 done4:
-	WORD $0x3d80003e // str q30, [x1, #0]
-	ADD $16, R4
-	ADD $16, R1
-	ADD $-2, R6
-	CMP $2, R6
+	MOVD rowMax_base+24(FP), R5
+	ADD R3, R5
+	WORD $0x3d8000be // str q30, [x5, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $-2, R4
+	CMP $2, R4
 	BGE loop3
 done3:
-	CMP $1, R6
+	// The last elements, one at a time.
+	CMP $1, R4
 	BLT done5
 loop5:
 	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R5
-	CMP $1, R2
+	MOVD length+56(FP), R5
+	MOVD x_base+0(FP), R6
+	ADD R2, R6
+	// Down these columns, one row at a time.
+	CMP $1, R5
 	BLT done6
 loop6:
-	WORD $0xfd4000a0 // ldr d0, [x5, #0]
+	WORD $0xfd4000c0 // ldr d0, [x6, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4e60f7c0 // fmax v0.2d, v30.2d, v0.2d
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	ADD R3, R5
-	ADD $-1, R2
-	CMP $1, R2
+	ADD R1, R6
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop6
 done6:
-	WORD $0xfd00003e // str d30, [x1, #0]
-	ADD $8, R4
-	ADD $8, R1
-	ADD $-1, R6
-	CMP $1, R6
+	MOVD rowMax_base+24(FP), R5
+	ADD R3, R5
+	WORD $0xfd0000be // str d30, [x5, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop5
 done5:
 	RET
 
-// func neonSoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonSoftmaxWeightsLongRowsF32(SB), NOSPLIT, $0-105
+// func neonSoftmaxExpLongRowsF32(dst, x, rowMax, sum []float32, lines, length, stride int, large bool)
+TEXT ·neonSoftmaxExpLongRowsF32(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc00dbf // ldr q31, [x13, #48]
 	WORD $0x3dc011be // ldr q30, [x13, #64]
@@ -630,24 +698,29 @@ TEXT ·neonSoftmaxWeightsLongRowsF32(SB), NOSPLIT, $0-105
 	WORD $0x3dc02db7 // ldr q23, [x13, #176]
 	WORD $0x3dc031b6 // ldr q22, [x13, #192]
 	WORD $0x3dc035b5 // ldr q21, [x13, #208]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $2, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD lines+80(FP), R8
-	CMP $1, R8
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+112(FP), R1
+	LSL $2, R1
+	MOVD lines+96(FP), R4
+	// One row at a time.
+	CMP $1, R4
 	BLT done1
 loop1:
-	WORD $0xbd400020 // ldr s0, [x1, #0]
+	MOVD rowMax_base+48(FP), R5
+	ADD R3, R5
+	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
 	WORD $0x4eb51eb3 // orr v19.16b, v21.16b, v21.16b
 	WORD $0x4eb51eb2 // orr v18.16b, v21.16b, v21.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $16, R2
+	MOVD length+104(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// 4 vectors at a time, interleaved.
+	CMP $16, R5
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
@@ -749,11 +822,12 @@ loop2:
 	WORD $0x4ea11c33 // orr v19.16b, v1.16b, v1.16b
 	ADD $64, R6
 	ADD $64, R7
-	ADD $-16, R2
-	CMP $16, R2
+	ADD $-16, R5
+	CMP $16, R5
 	BGE loop2
 done2:
-	CMP $4, R2
+	// One vector at a time.
+	CMP $4, R5
 	BLT done3
 loop3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
@@ -786,11 +860,12 @@ loop3:
 	WORD $0x4ea11c33 // orr v19.16b, v1.16b, v1.16b
 	ADD $16, R6
 	ADD $16, R7
-	ADD $-4, R2
-	CMP $4, R2
+	ADD $-4, R5
+	CMP $4, R5
 	BGE loop3
 done3:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R5
 	BLT done4
 loop4:
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
@@ -826,10 +901,12 @@ loop4:
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
 	ADD $4, R6
 	ADD $4, R7
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop4
 done4:
+	MOVD sum_base+72(FP), R5
+	ADD R3, R5
 	WORD $0x4e32d660 // fadd v0.4s, v19.4s, v18.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e731c01 // bsl v1.16b, v0.16b, v19.16b
@@ -837,67 +914,71 @@ done4:
 	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
 	WORD $0x4ea00820 // rev64 v0.4s, v1.4s
 	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	WORD $0xbd040021 // str s1, [x1, #1024]
-	ADD R3, R4
-	ADD R3, R5
-	ADD $4, R1
-	ADD $-1, R8
-	CMP $1, R8
+	WORD $0xbd0000a1 // str s1, [x5, #0]
+	ADD R1, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop1
 done1:
 	RET
 
-// func neonSoftmaxWeightsShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonSoftmaxWeightsShortRowsF32(SB), NOSPLIT, $0-105
+// func neonSoftmaxExpShortRowsF32(dst, x, rowMax, sum []float32, lines, length, stride int, large bool)
+TEXT ·neonSoftmaxExpShortRowsF32(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc035bf // ldr q31, [x13, #208]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $2, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD lines+80(FP), R8
-	MOVD R3, R9
-	ADD R3, R9
-	MOVD R9, R10
-	ADD R3, R10
-	CMP $4, R8
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+112(FP), R1
+	LSL $2, R1
+	MOVD lines+96(FP), R4
+	MOVD R1, R5
+	ADD R1, R5
+	MOVD R5, R6
+	ADD R1, R6
+	// 4 rows at a time.
+	CMP $4, R4
 	BLT done1
 loop1:
-	WORD $0xbd400020 // ldr s0, [x1, #0]
+	MOVD rowMax_base+48(FP), R7
+	ADD R3, R7
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	WORD $0xbd400420 // ldr s0, [x1, #4]
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
-	WORD $0xbd400820 // ldr s0, [x1, #8]
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
-	WORD $0xbd400c20 // ldr s0, [x1, #12]
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $4, R2
+	MOVD length+104(FP), R7
+	MOVD dst_base+0(FP), R8
+	MOVD x_base+24(FP), R9
+	ADD R2, R8
+	ADD R2, R9
+	// One vector at a time.
+	CMP $4, R7
 	BLT done2
 loop2:
-	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x4ebdd400 // fsub v0.4s, v0.4s, v29.4s
-	WORD $0x3ce368e1 // ldr q1, [x7, x3]
+	WORD $0x3ce16921 // ldr q1, [x9, x1]
 	WORD $0x4ebad421 // fsub v1.4s, v1.4s, v26.4s
-	WORD $0x3ce968e2 // ldr q2, [x7, x9]
+	WORD $0x3ce56922 // ldr q2, [x9, x5]
 	WORD $0x4eb7d442 // fsub v2.4s, v2.4s, v23.4s
-	WORD $0x3cea68e3 // ldr q3, [x7, x10]
+	WORD $0x3ce66923 // ldr q3, [x9, x6]
 	WORD $0x4eb4d463 // fsub v3.4s, v3.4s, v20.4s
 	WORD $0x3dc011a4 // ldr q4, [x13, #64]
 	WORD $0x3dc015a5 // ldr q5, [x13, #80]
@@ -979,10 +1060,10 @@ loop2:
 	WORD $0x4e611da1 // bic v1.16b, v13.16b, v1.16b
 	WORD $0x4e621c82 // bic v2.16b, v4.16b, v2.16b
 	WORD $0x4e631ca3 // bic v3.16b, v5.16b, v3.16b
-	WORD $0x3d8000c0 // str q0, [x6, #0]
-	WORD $0x3ca368c1 // str q1, [x6, x3]
-	WORD $0x3ca968c2 // str q2, [x6, x9]
-	WORD $0x3caa68c3 // str q3, [x6, x10]
+	WORD $0x3d800100 // str q0, [x8, #0]
+	WORD $0x3ca16901 // str q1, [x8, x1]
+	WORD $0x3ca56902 // str q2, [x8, x5]
+	WORD $0x3ca66903 // str q3, [x8, x6]
 	WORD $0x4e20d784 // fadd v4.4s, v28.4s, v0.4s
 	WORD $0x4ebcd485 // fsub v5.4s, v4.4s, v28.4s
 	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
@@ -1007,25 +1088,26 @@ loop2:
 	WORD $0x4e23d643 // fadd v3.4s, v18.4s, v3.4s
 	WORD $0x4ea31c72 // orr v18.16b, v3.16b, v3.16b
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	ADD $16, R6
-	ADD $16, R7
-	ADD $-4, R2
-	CMP $4, R2
+	ADD $16, R8
+	ADD $16, R9
+	ADD $-4, R7
+	CMP $4, R7
 	BGE loop2
 done2:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R7
 	BLT done3
 loop3:
-	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ebdd400 // fsub v0.4s, v0.4s, v29.4s
-	WORD $0xbc6368e1 // ldr s1, [x7, x3]
+	WORD $0xbc616921 // ldr s1, [x9, x1]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x4ebad421 // fsub v1.4s, v1.4s, v26.4s
-	WORD $0xbc6968e2 // ldr s2, [x7, x9]
+	WORD $0xbc656922 // ldr s2, [x9, x5]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x4eb7d442 // fsub v2.4s, v2.4s, v23.4s
-	WORD $0xbc6a68e3 // ldr s3, [x7, x10]
+	WORD $0xbc666923 // ldr s3, [x9, x6]
 	WORD $0x4e040463 // dup v3.4s, v3.s[0]
 	WORD $0x4eb4d463 // fsub v3.4s, v3.4s, v20.4s
 	WORD $0x3dc011a4 // ldr q4, [x13, #64]
@@ -1108,10 +1190,10 @@ loop3:
 	WORD $0x4e611da1 // bic v1.16b, v13.16b, v1.16b
 	WORD $0x4e621c82 // bic v2.16b, v4.16b, v2.16b
 	WORD $0x4e631ca3 // bic v3.16b, v5.16b, v3.16b
-	WORD $0xbd0000c0 // str s0, [x6, #0]
-	WORD $0xbc2368c1 // str s1, [x6, x3]
-	WORD $0xbc2968c2 // str s2, [x6, x9]
-	WORD $0xbc2a68c3 // str s3, [x6, x10]
+	WORD $0xbd000100 // str s0, [x8, #0]
+	WORD $0xbc216901 // str s1, [x8, x1]
+	WORD $0xbc256902 // str s2, [x8, x5]
+	WORD $0xbc266903 // str s3, [x8, x6]
 	WORD $0x2f00e5e4 // movi d4, #0xffffffff
 	WORD $0x4e201c80 // and v0.16b, v4.16b, v0.16b
 	WORD $0x4e20d785 // fadd v5.4s, v28.4s, v0.4s
@@ -1141,12 +1223,14 @@ loop3:
 	WORD $0x4e24d644 // fadd v4.4s, v18.4s, v4.4s
 	WORD $0x4ea41c92 // orr v18.16b, v4.16b, v4.16b
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	ADD $4, R6
-	ADD $4, R7
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $4, R8
+	ADD $4, R9
+	ADD $-1, R7
+	CMP $1, R7
 	BGE loop3
 done3:
+	MOVD sum_base+72(FP), R7
+	ADD R3, R7
 	WORD $0x4e3bd780 // fadd v0.4s, v28.4s, v27.4s
 	WORD $0x4e38d721 // fadd v1.4s, v25.4s, v24.4s
 	WORD $0x4e35d6c2 // fadd v2.4s, v22.4s, v21.4s
@@ -1175,34 +1259,38 @@ done3:
 	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
 	WORD $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
 	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
-	WORD $0xbd040024 // str s4, [x1, #1024]
-	WORD $0xbd040425 // str s5, [x1, #1028]
-	WORD $0xbd040826 // str s6, [x1, #1032]
-	WORD $0xbd040c27 // str s7, [x1, #1036]
-	ADD R10, R4
-	ADD R10, R5
-	ADD R3, R4
-	ADD R3, R5
-	ADD $16, R1
-	ADD $-4, R8
-	CMP $4, R8
+	WORD $0xbd0000e4 // str s4, [x7, #0]
+	WORD $0xbd0004e5 // str s5, [x7, #4]
+	WORD $0xbd0008e6 // str s6, [x7, #8]
+	WORD $0xbd000ce7 // str s7, [x7, #12]
+	ADD R6, R2
+	ADD R1, R2
+	ADD $16, R3
+	ADD $-4, R4
+	CMP $4, R4
 	BGE loop1
 done1:
-	CMP $1, R8
+	// One row at a time.
+	CMP $1, R4
 	BLT done4
 loop4:
-	WORD $0xbd400020 // ldr s0, [x1, #0]
+	MOVD rowMax_base+48(FP), R7
+	ADD R3, R7
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $4, R2
+	MOVD length+104(FP), R7
+	MOVD dst_base+0(FP), R8
+	MOVD x_base+24(FP), R9
+	ADD R2, R8
+	ADD R2, R9
+	// One vector at a time.
+	CMP $4, R7
 	BLT done5
 loop5:
-	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x4ebdd400 // fsub v0.4s, v0.4s, v29.4s
 	WORD $0x3dc011a1 // ldr q1, [x13, #64]
 	WORD $0x3dc015a2 // ldr q2, [x13, #80]
@@ -1227,23 +1315,24 @@ loop5:
 	WORD $0x3dc031a2 // ldr q2, [x13, #192]
 	WORD $0x6ea0e440 // fcmgt v0.4s, v2.4s, v0.4s
 	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
-	WORD $0x3d8000c0 // str q0, [x6, #0]
+	WORD $0x3d800100 // str q0, [x8, #0]
 	WORD $0x4e20d781 // fadd v1.4s, v28.4s, v0.4s
 	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
 	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
 	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
-	ADD $16, R6
-	ADD $16, R7
-	ADD $-4, R2
-	CMP $4, R2
+	ADD $16, R8
+	ADD $16, R9
+	ADD $-4, R7
+	CMP $4, R7
 	BGE loop5
 done5:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R7
 	BLT done6
 loop6:
-	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ebdd400 // fsub v0.4s, v0.4s, v29.4s
 	WORD $0x3dc011a1 // ldr q1, [x13, #64]
@@ -1269,7 +1358,7 @@ loop6:
 	WORD $0x3dc031a2 // ldr q2, [x13, #192]
 	WORD $0x6ea0e440 // fcmgt v0.4s, v2.4s, v0.4s
 	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
-	WORD $0xbd0000c0 // str s0, [x6, #0]
+	WORD $0xbd000100 // str s0, [x8, #0]
 	WORD $0x2f00e5e1 // movi d1, #0xffffffff
 	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
 	WORD $0x4e21d780 // fadd v0.4s, v28.4s, v1.4s
@@ -1278,12 +1367,14 @@ loop6:
 	WORD $0x4e21d761 // fadd v1.4s, v27.4s, v1.4s
 	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	ADD $4, R6
-	ADD $4, R7
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $4, R8
+	ADD $4, R9
+	ADD $-1, R7
+	CMP $1, R7
 	BGE loop6
 done6:
+	MOVD sum_base+72(FP), R7
+	ADD R3, R7
 	WORD $0x4e3bd780 // fadd v0.4s, v28.4s, v27.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e7c1c01 // bsl v1.16b, v0.16b, v28.16b
@@ -1291,50 +1382,54 @@ done6:
 	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
 	WORD $0x4ea00820 // rev64 v0.4s, v1.4s
 	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	WORD $0xbd040021 // str s1, [x1, #1024]
-	ADD R3, R4
-	ADD R3, R5
-	ADD $4, R1
-	ADD $-1, R8
-	CMP $1, R8
+	WORD $0xbd0000e1 // str s1, [x7, #0]
+	ADD R1, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop4
 done4:
 	RET
 
-// func neonSoftmaxWeightsColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonSoftmaxWeightsColumnsF32(SB), NOSPLIT, $0-105
+// func neonSoftmaxExpColumnsF32(dst, x, rowMax, sum []float32, lines, length, stride int, large bool)
+TEXT ·neonSoftmaxExpColumnsF32(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc035bf // ldr q31, [x13, #208]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $2, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD lines+80(FP), R8
-	CMP $16, R8
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+112(FP), R1
+	LSL $2, R1
+	MOVD lines+96(FP), R4
+	// 4 vectors at a time, interleaved.
+	CMP $16, R4
 	BLT done1
 loop1:
-	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	MOVD rowMax_base+48(FP), R5
+	ADD R3, R5
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x3dc004a0 // ldr q0, [x5, #16]
 	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
-	WORD $0x3dc00820 // ldr q0, [x1, #32]
+	WORD $0x3dc008a0 // ldr q0, [x5, #32]
 	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
-	WORD $0x3dc00c20 // ldr q0, [x1, #48]
+	WORD $0x3dc00ca0 // ldr q0, [x5, #48]
 	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $1, R2
+	MOVD length+104(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// Down these columns, one row at a time.
+	CMP $1, R5
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
@@ -1453,12 +1548,14 @@ loop2:
 	WORD $0x4e23d643 // fadd v3.4s, v18.4s, v3.4s
 	WORD $0x4ea31c72 // orr v18.16b, v3.16b, v3.16b
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	ADD R3, R6
-	ADD R3, R7
-	ADD $-1, R2
-	CMP $1, R2
+	ADD R1, R6
+	ADD R1, R7
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop2
 done2:
+	MOVD sum_base+72(FP), R5
+	ADD R3, R5
 	WORD $0x4e3bd780 // fadd v0.4s, v28.4s, v27.4s
 	WORD $0x4e38d721 // fadd v1.4s, v25.4s, v24.4s
 	WORD $0x4e35d6c2 // fadd v2.4s, v22.4s, v21.4s
@@ -1471,28 +1568,33 @@ done2:
 	WORD $0x6e791c25 // bsl v5.16b, v1.16b, v25.16b
 	WORD $0x6e761c46 // bsl v6.16b, v2.16b, v22.16b
 	WORD $0x6e731c67 // bsl v7.16b, v3.16b, v19.16b
-	WORD $0x3d810024 // str q4, [x1, #1024]
-	WORD $0x3d810425 // str q5, [x1, #1040]
-	WORD $0x3d810826 // str q6, [x1, #1056]
-	WORD $0x3d810c27 // str q7, [x1, #1072]
-	ADD $64, R4
-	ADD $64, R5
-	ADD $64, R1
-	ADD $-16, R8
-	CMP $16, R8
+	WORD $0x3d8000a4 // str q4, [x5, #0]
+	WORD $0x3d8004a5 // str q5, [x5, #16]
+	WORD $0x3d8008a6 // str q6, [x5, #32]
+	WORD $0x3d800ca7 // str q7, [x5, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-16, R4
+	CMP $16, R4
 	BGE loop1
 done1:
-	CMP $4, R8
+	// One vector at a time.
+	CMP $4, R4
 	BLT done3
 loop3:
-	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	MOVD rowMax_base+48(FP), R5
+	ADD R3, R5
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $1, R2
+	MOVD length+104(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// Down these columns, one row at a time.
+	CMP $1, R5
 	BLT done4
 loop4:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
@@ -1527,35 +1629,42 @@ loop4:
 	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
 	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
-	ADD R3, R6
-	ADD R3, R7
-	ADD $-1, R2
-	CMP $1, R2
+	ADD R1, R6
+	ADD R1, R7
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop4
 done4:
+	MOVD sum_base+72(FP), R5
+	ADD R3, R5
 	WORD $0x4e3bd780 // fadd v0.4s, v28.4s, v27.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e7c1c01 // bsl v1.16b, v0.16b, v28.16b
-	WORD $0x3d810021 // str q1, [x1, #1024]
-	ADD $16, R4
-	ADD $16, R5
-	ADD $16, R1
-	ADD $-4, R8
-	CMP $4, R8
+	WORD $0x3d8000a1 // str q1, [x5, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $-4, R4
+	CMP $4, R4
 	BGE loop3
 done3:
-	CMP $1, R8
+	// The last elements, one at a time.
+	CMP $1, R4
 	BLT done5
 loop5:
-	WORD $0xbd400020 // ldr s0, [x1, #0]
+	MOVD rowMax_base+48(FP), R5
+	ADD R3, R5
+	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $1, R2
+	MOVD length+104(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// Down these columns, one row at a time.
+	CMP $1, R5
 	BLT done6
 loop6:
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
@@ -1591,27 +1700,28 @@ loop6:
 	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
 	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
-	ADD R3, R6
-	ADD R3, R7
-	ADD $-1, R2
-	CMP $1, R2
+	ADD R1, R6
+	ADD R1, R7
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop6
 done6:
+	MOVD sum_base+72(FP), R5
+	ADD R3, R5
 	WORD $0x4e3bd780 // fadd v0.4s, v28.4s, v27.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e7c1c01 // bsl v1.16b, v0.16b, v28.16b
-	WORD $0xbd040021 // str s1, [x1, #1024]
-	ADD $4, R4
-	ADD $4, R5
-	ADD $4, R1
-	ADD $-1, R8
-	CMP $1, R8
+	WORD $0xbd0000a1 // str s1, [x5, #0]
+	ADD $4, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop5
 done5:
 	RET
 
-// func neonSoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·neonSoftmaxWeightsLongRowsF64(SB), NOSPLIT, $0-105
+// func neonSoftmaxExpLongRowsF64(dst, x, rowMax, sum []float64, lines, length, stride int, large bool)
+TEXT ·neonSoftmaxExpLongRowsF64(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc039bf // ldr q31, [x13, #224]
 	WORD $0x3dc03dbe // ldr q30, [x13, #240]
@@ -1624,25 +1734,30 @@ TEXT ·neonSoftmaxWeightsLongRowsF64(SB), NOSPLIT, $0-105
 	WORD $0x3dc059b7 // ldr q23, [x13, #352]
 	WORD $0x3dc05db6 // ldr q22, [x13, #368]
 	WORD $0x3dc061b5 // ldr q21, [x13, #384]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $3, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD lines+80(FP), R8
-	CMP $1, R8
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+112(FP), R1
+	LSL $3, R1
+	MOVD lines+96(FP), R4
+	// One row at a time.
+	CMP $1, R4
 	BLT done1
 loop1:
-	WORD $0xfd400020 // ldr d0, [x1, #0]
+	MOVD rowMax_base+48(FP), R5
+	ADD R3, R5
+	WORD $0xfd4000a0 // ldr d0, [x5, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
 	WORD $0x3dc065a0 // ldr q0, [x13, #400]
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
 	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $8, R2
+	MOVD length+104(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// 4 vectors at a time, interleaved.
+	CMP $8, R5
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
@@ -1797,11 +1912,12 @@ loop2:
 	WORD $0x4ea11c33 // orr v19.16b, v1.16b, v1.16b
 	ADD $64, R6
 	ADD $64, R7
-	ADD $-8, R2
-	CMP $8, R2
+	ADD $-8, R5
+	CMP $8, R5
 	BGE loop2
 done2:
-	CMP $2, R2
+	// One vector at a time.
+	CMP $2, R5
 	BLT done3
 loop3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
@@ -1848,11 +1964,12 @@ loop3:
 	WORD $0x4ea11c33 // orr v19.16b, v1.16b, v1.16b
 	ADD $16, R6
 	ADD $16, R7
-	ADD $-2, R2
-	CMP $2, R2
+	ADD $-2, R5
+	CMP $2, R5
 	BGE loop3
 done3:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R5
 	BLT done4
 loop4:
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
@@ -1902,76 +2019,82 @@ loop4:
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
 	ADD $8, R6
 	ADD $8, R7
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop4
 done4:
+	MOVD sum_base+72(FP), R5
+	ADD R3, R5
 	WORD $0x4e72d660 // fadd v0.2d, v19.2d, v18.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	WORD $0x6e731c01 // bsl v1.16b, v0.16b, v19.16b
 	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
 	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
-	WORD $0xfd040021 // str d1, [x1, #2048]
-	ADD R3, R4
-	ADD R3, R5
-	ADD $8, R1
-	ADD $-1, R8
-	CMP $1, R8
+	WORD $0xfd0000a1 // str d1, [x5, #0]
+	ADD R1, R2
+	ADD $8, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop1
 done1:
 	RET
 
-// func neonSoftmaxWeightsShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·neonSoftmaxWeightsShortRowsF64(SB), NOSPLIT, $0-105
+// func neonSoftmaxExpShortRowsF64(dst, x, rowMax, sum []float64, lines, length, stride int, large bool)
+TEXT ·neonSoftmaxExpShortRowsF64(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc065bf // ldr q31, [x13, #400]
 	WORD $0x3dc039be // ldr q30, [x13, #224]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $3, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD lines+80(FP), R8
-	MOVD R3, R9
-	ADD R3, R9
-	MOVD R9, R10
-	ADD R3, R10
-	CMP $4, R8
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+112(FP), R1
+	LSL $3, R1
+	MOVD lines+96(FP), R4
+	MOVD R1, R5
+	ADD R1, R5
+	MOVD R5, R6
+	ADD R1, R6
+	// 4 rows at a time.
+	CMP $4, R4
 	BLT done1
 loop1:
-	WORD $0xfd400020 // ldr d0, [x1, #0]
+	MOVD rowMax_base+48(FP), R7
+	ADD R3, R7
+	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	WORD $0xfd400420 // ldr d0, [x1, #8]
+	WORD $0xfd4004e0 // ldr d0, [x7, #8]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
-	WORD $0xfd400820 // ldr d0, [x1, #16]
+	WORD $0xfd4008e0 // ldr d0, [x7, #16]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
-	WORD $0xfd400c20 // ldr d0, [x1, #24]
+	WORD $0xfd400ce0 // ldr d0, [x7, #24]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $2, R2
+	MOVD length+104(FP), R7
+	MOVD dst_base+0(FP), R8
+	MOVD x_base+24(FP), R9
+	ADD R2, R8
+	ADD R2, R9
+	// One vector at a time.
+	CMP $2, R7
 	BLT done2
 loop2:
-	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x4efdd400 // fsub v0.2d, v0.2d, v29.2d
-	WORD $0x3ce368e1 // ldr q1, [x7, x3]
+	WORD $0x3ce16921 // ldr q1, [x9, x1]
 	WORD $0x4efad421 // fsub v1.2d, v1.2d, v26.2d
-	WORD $0x3ce968e2 // ldr q2, [x7, x9]
+	WORD $0x3ce56922 // ldr q2, [x9, x5]
 	WORD $0x4ef7d442 // fsub v2.2d, v2.2d, v23.2d
-	WORD $0x3cea68e3 // ldr q3, [x7, x10]
+	WORD $0x3ce66923 // ldr q3, [x9, x6]
 	WORD $0x4ef4d463 // fsub v3.2d, v3.2d, v20.2d
 	WORD $0x3dc03da4 // ldr q4, [x13, #240]
 	WORD $0x3dc041a5 // ldr q5, [x13, #256]
@@ -2106,10 +2229,10 @@ loop2:
 	WORD $0x4e611da1 // bic v1.16b, v13.16b, v1.16b
 	WORD $0x4e621ca2 // bic v2.16b, v5.16b, v2.16b
 	WORD $0x4e631d43 // bic v3.16b, v10.16b, v3.16b
-	WORD $0x3d8000c0 // str q0, [x6, #0]
-	WORD $0x3ca368c1 // str q1, [x6, x3]
-	WORD $0x3ca968c2 // str q2, [x6, x9]
-	WORD $0x3caa68c3 // str q3, [x6, x10]
+	WORD $0x3d800100 // str q0, [x8, #0]
+	WORD $0x3ca16901 // str q1, [x8, x1]
+	WORD $0x3ca56902 // str q2, [x8, x5]
+	WORD $0x3ca66903 // str q3, [x8, x6]
 	WORD $0x4e60d784 // fadd v4.2d, v28.2d, v0.2d
 	WORD $0x4efcd485 // fsub v5.2d, v4.2d, v28.2d
 	WORD $0x4ee5d400 // fsub v0.2d, v0.2d, v5.2d
@@ -2134,25 +2257,26 @@ loop2:
 	WORD $0x4e63d643 // fadd v3.2d, v18.2d, v3.2d
 	WORD $0x4ea31c72 // orr v18.16b, v3.16b, v3.16b
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	ADD $16, R6
-	ADD $16, R7
-	ADD $-2, R2
-	CMP $2, R2
+	ADD $16, R8
+	ADD $16, R9
+	ADD $-2, R7
+	CMP $2, R7
 	BGE loop2
 done2:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R7
 	BLT done3
 loop3:
-	WORD $0xfd4000e0 // ldr d0, [x7, #0]
+	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4efdd400 // fsub v0.2d, v0.2d, v29.2d
-	WORD $0xfc6368e1 // ldr d1, [x7, x3]
+	WORD $0xfc616921 // ldr d1, [x9, x1]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x4efad421 // fsub v1.2d, v1.2d, v26.2d
-	WORD $0xfc6968e2 // ldr d2, [x7, x9]
+	WORD $0xfc656922 // ldr d2, [x9, x5]
 	WORD $0x4e080442 // dup v2.2d, v2.d[0]
 	WORD $0x4ef7d442 // fsub v2.2d, v2.2d, v23.2d
-	WORD $0xfc6a68e3 // ldr d3, [x7, x10]
+	WORD $0xfc666923 // ldr d3, [x9, x6]
 	WORD $0x4e080463 // dup v3.2d, v3.d[0]
 	WORD $0x4ef4d463 // fsub v3.2d, v3.2d, v20.2d
 	WORD $0x3dc03da4 // ldr q4, [x13, #240]
@@ -2288,10 +2412,10 @@ loop3:
 	WORD $0x4e611da1 // bic v1.16b, v13.16b, v1.16b
 	WORD $0x4e621ca2 // bic v2.16b, v5.16b, v2.16b
 	WORD $0x4e631d43 // bic v3.16b, v10.16b, v3.16b
-	WORD $0xfd0000c0 // str d0, [x6, #0]
-	WORD $0xfc2368c1 // str d1, [x6, x3]
-	WORD $0xfc2968c2 // str d2, [x6, x9]
-	WORD $0xfc2a68c3 // str d3, [x6, x10]
+	WORD $0xfd000100 // str d0, [x8, #0]
+	WORD $0xfc216901 // str d1, [x8, x1]
+	WORD $0xfc256902 // str d2, [x8, x5]
+	WORD $0xfc266903 // str d3, [x8, x6]
 	WORD $0x2f07e7e4 // movi d4, #0xffffffffffffffff
 	WORD $0x4e201c80 // and v0.16b, v4.16b, v0.16b
 	WORD $0x4e60d785 // fadd v5.2d, v28.2d, v0.2d
@@ -2321,12 +2445,14 @@ loop3:
 	WORD $0x4e64d644 // fadd v4.2d, v18.2d, v4.2d
 	WORD $0x4ea41c92 // orr v18.16b, v4.16b, v4.16b
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	ADD $8, R6
-	ADD $8, R7
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $8, R8
+	ADD $8, R9
+	ADD $-1, R7
+	CMP $1, R7
 	BGE loop3
 done3:
+	MOVD sum_base+72(FP), R7
+	ADD R3, R7
 	WORD $0x4e7bd780 // fadd v0.2d, v28.2d, v27.2d
 	WORD $0x4e78d721 // fadd v1.2d, v25.2d, v24.2d
 	WORD $0x4e75d6c2 // fadd v2.2d, v22.2d, v21.2d
@@ -2347,34 +2473,38 @@ done3:
 	WORD $0x4e61d4a5 // fadd v5.2d, v5.2d, v1.2d
 	WORD $0x4e62d4c6 // fadd v6.2d, v6.2d, v2.2d
 	WORD $0x4e63d4e7 // fadd v7.2d, v7.2d, v3.2d
-	WORD $0xfd040024 // str d4, [x1, #2048]
-	WORD $0xfd040425 // str d5, [x1, #2056]
-	WORD $0xfd040826 // str d6, [x1, #2064]
-	WORD $0xfd040c27 // str d7, [x1, #2072]
-	ADD R10, R4
-	ADD R10, R5
-	ADD R3, R4
-	ADD R3, R5
-	ADD $32, R1
-	ADD $-4, R8
-	CMP $4, R8
+	WORD $0xfd0000e4 // str d4, [x7, #0]
+	WORD $0xfd0004e5 // str d5, [x7, #8]
+	WORD $0xfd0008e6 // str d6, [x7, #16]
+	WORD $0xfd000ce7 // str d7, [x7, #24]
+	ADD R6, R2
+	ADD R1, R2
+	ADD $32, R3
+	ADD $-4, R4
+	CMP $4, R4
 	BGE loop1
 done1:
-	CMP $1, R8
+	// One row at a time.
+	CMP $1, R4
 	BLT done4
 loop4:
-	WORD $0xfd400020 // ldr d0, [x1, #0]
+	MOVD rowMax_base+48(FP), R7
+	ADD R3, R7
+	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $2, R2
+	MOVD length+104(FP), R7
+	MOVD dst_base+0(FP), R8
+	MOVD x_base+24(FP), R9
+	ADD R2, R8
+	ADD R2, R9
+	// One vector at a time.
+	CMP $2, R7
 	BLT done5
 loop5:
-	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x4efdd400 // fsub v0.2d, v0.2d, v29.2d
 	WORD $0x3dc03da1 // ldr q1, [x13, #240]
 	WORD $0x3dc041a2 // ldr q2, [x13, #256]
@@ -2413,23 +2543,24 @@ loop5:
 	WORD $0x3dc079a1 // ldr q1, [x13, #480]
 	WORD $0x6ee0e420 // fcmgt v0.2d, v1.2d, v0.2d
 	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
-	WORD $0x3d8000c0 // str q0, [x6, #0]
+	WORD $0x3d800100 // str q0, [x8, #0]
 	WORD $0x4e60d781 // fadd v1.2d, v28.2d, v0.2d
 	WORD $0x4efcd422 // fsub v2.2d, v1.2d, v28.2d
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
 	WORD $0x4e60d760 // fadd v0.2d, v27.2d, v0.2d
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
 	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
-	ADD $16, R6
-	ADD $16, R7
-	ADD $-2, R2
-	CMP $2, R2
+	ADD $16, R8
+	ADD $16, R9
+	ADD $-2, R7
+	CMP $2, R7
 	BGE loop5
 done5:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R7
 	BLT done6
 loop6:
-	WORD $0xfd4000e0 // ldr d0, [x7, #0]
+	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4efdd400 // fsub v0.2d, v0.2d, v29.2d
 	WORD $0x3dc03da1 // ldr q1, [x13, #240]
@@ -2469,7 +2600,7 @@ loop6:
 	WORD $0x3dc079a1 // ldr q1, [x13, #480]
 	WORD $0x6ee0e420 // fcmgt v0.2d, v1.2d, v0.2d
 	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
-	WORD $0xfd0000c0 // str d0, [x6, #0]
+	WORD $0xfd000100 // str d0, [x8, #0]
 	WORD $0x2f07e7e1 // movi d1, #0xffffffffffffffff
 	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
 	WORD $0x4e61d780 // fadd v0.2d, v28.2d, v1.2d
@@ -2478,61 +2609,67 @@ loop6:
 	WORD $0x4e61d761 // fadd v1.2d, v27.2d, v1.2d
 	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	ADD $8, R6
-	ADD $8, R7
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $8, R8
+	ADD $8, R9
+	ADD $-1, R7
+	CMP $1, R7
 	BGE loop6
 done6:
+	MOVD sum_base+72(FP), R7
+	ADD R3, R7
 	WORD $0x4e7bd780 // fadd v0.2d, v28.2d, v27.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	WORD $0x6e7c1c01 // bsl v1.16b, v0.16b, v28.16b
 	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
 	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
-	WORD $0xfd040021 // str d1, [x1, #2048]
-	ADD R3, R4
-	ADD R3, R5
-	ADD $8, R1
-	ADD $-1, R8
-	CMP $1, R8
+	WORD $0xfd0000e1 // str d1, [x7, #0]
+	ADD R1, R2
+	ADD $8, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop4
 done4:
 	RET
 
-// func neonSoftmaxWeightsColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·neonSoftmaxWeightsColumnsF64(SB), NOSPLIT, $0-105
+// func neonSoftmaxExpColumnsF64(dst, x, rowMax, sum []float64, lines, length, stride int, large bool)
+TEXT ·neonSoftmaxExpColumnsF64(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc065bf // ldr q31, [x13, #400]
 	WORD $0x3dc039be // ldr q30, [x13, #224]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $3, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD lines+80(FP), R8
-	CMP $8, R8
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+112(FP), R1
+	LSL $3, R1
+	MOVD lines+96(FP), R4
+	// 4 vectors at a time, interleaved.
+	CMP $8, R4
 	BLT done1
 loop1:
-	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	MOVD rowMax_base+48(FP), R5
+	ADD R3, R5
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x3dc004a0 // ldr q0, [x5, #16]
 	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
-	WORD $0x3dc00820 // ldr q0, [x1, #32]
+	WORD $0x3dc008a0 // ldr q0, [x5, #32]
 	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
-	WORD $0x3dc00c20 // ldr q0, [x1, #48]
+	WORD $0x3dc00ca0 // ldr q0, [x5, #48]
 	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $1, R2
+	MOVD length+104(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// Down these columns, one row at a time.
+	CMP $1, R5
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
@@ -2704,12 +2841,14 @@ loop2:
 	WORD $0x4e63d643 // fadd v3.2d, v18.2d, v3.2d
 	WORD $0x4ea31c72 // orr v18.16b, v3.16b, v3.16b
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	ADD R3, R6
-	ADD R3, R7
-	ADD $-1, R2
-	CMP $1, R2
+	ADD R1, R6
+	ADD R1, R7
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop2
 done2:
+	MOVD sum_base+72(FP), R5
+	ADD R3, R5
 	WORD $0x4e7bd780 // fadd v0.2d, v28.2d, v27.2d
 	WORD $0x4e78d721 // fadd v1.2d, v25.2d, v24.2d
 	WORD $0x4e75d6c2 // fadd v2.2d, v22.2d, v21.2d
@@ -2722,28 +2861,33 @@ done2:
 	WORD $0x6e791c25 // bsl v5.16b, v1.16b, v25.16b
 	WORD $0x6e761c46 // bsl v6.16b, v2.16b, v22.16b
 	WORD $0x6e731c67 // bsl v7.16b, v3.16b, v19.16b
-	WORD $0x3d820024 // str q4, [x1, #2048]
-	WORD $0x3d820425 // str q5, [x1, #2064]
-	WORD $0x3d820826 // str q6, [x1, #2080]
-	WORD $0x3d820c27 // str q7, [x1, #2096]
-	ADD $64, R4
-	ADD $64, R5
-	ADD $64, R1
-	ADD $-8, R8
-	CMP $8, R8
+	WORD $0x3d8000a4 // str q4, [x5, #0]
+	WORD $0x3d8004a5 // str q5, [x5, #16]
+	WORD $0x3d8008a6 // str q6, [x5, #32]
+	WORD $0x3d800ca7 // str q7, [x5, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-8, R4
+	CMP $8, R4
 	BGE loop1
 done1:
-	CMP $2, R8
+	// One vector at a time.
+	CMP $2, R4
 	BLT done3
 loop3:
-	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	MOVD rowMax_base+48(FP), R5
+	ADD R3, R5
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $1, R2
+	MOVD length+104(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// Down these columns, one row at a time.
+	CMP $1, R5
 	BLT done4
 loop4:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
@@ -2792,35 +2936,42 @@ loop4:
 	WORD $0x4e60d760 // fadd v0.2d, v27.2d, v0.2d
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
 	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
-	ADD R3, R6
-	ADD R3, R7
-	ADD $-1, R2
-	CMP $1, R2
+	ADD R1, R6
+	ADD R1, R7
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop4
 done4:
+	MOVD sum_base+72(FP), R5
+	ADD R3, R5
 	WORD $0x4e7bd780 // fadd v0.2d, v28.2d, v27.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	WORD $0x6e7c1c01 // bsl v1.16b, v0.16b, v28.16b
-	WORD $0x3d820021 // str q1, [x1, #2048]
-	ADD $16, R4
-	ADD $16, R5
-	ADD $16, R1
-	ADD $-2, R8
-	CMP $2, R8
+	WORD $0x3d8000a1 // str q1, [x5, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $-2, R4
+	CMP $2, R4
 	BGE loop3
 done3:
-	CMP $1, R8
+	// The last elements, one at a time.
+	CMP $1, R4
 	BLT done5
 loop5:
-	WORD $0xfd400020 // ldr d0, [x1, #0]
+	MOVD rowMax_base+48(FP), R5
+	ADD R3, R5
+	WORD $0xfd4000a0 // ldr d0, [x5, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $1, R2
+	MOVD length+104(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// Down these columns, one row at a time.
+	CMP $1, R5
 	BLT done6
 loop6:
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
@@ -2870,47 +3021,53 @@ loop6:
 	WORD $0x4e60d760 // fadd v0.2d, v27.2d, v0.2d
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
 	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
-	ADD R3, R6
-	ADD R3, R7
-	ADD $-1, R2
-	CMP $1, R2
+	ADD R1, R6
+	ADD R1, R7
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop6
 done6:
+	MOVD sum_base+72(FP), R5
+	ADD R3, R5
 	WORD $0x4e7bd780 // fadd v0.2d, v28.2d, v27.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	WORD $0x6e7c1c01 // bsl v1.16b, v0.16b, v28.16b
-	WORD $0xfd040021 // str d1, [x1, #2048]
-	ADD $8, R4
-	ADD $8, R5
-	ADD $8, R1
-	ADD $-1, R8
-	CMP $1, R8
+	WORD $0xfd0000a1 // str d1, [x5, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop5
 done5:
 	RET
 
-// func neonSoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonSoftmaxSharesLongRowsF32(SB), NOSPLIT, $0-105
+// func neonSoftmaxDivideLongRowsF32(dst, x, sum []float32, lines, length, stride int, large bool)
+TEXT ·neonSoftmaxDivideLongRowsF32(SB), NOSPLIT, $0-97
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc07dbf // ldr q31, [x13, #496]
 	WORD $0x3dc02dbe // ldr q30, [x13, #176]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $2, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD lines+80(FP), R8
-	CMP $1, R8
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+88(FP), R1
+	LSL $2, R1
+	MOVD lines+72(FP), R4
+	// One row at a time.
+	CMP $1, R4
 	BLT done1
 loop1:
-	WORD $0xbd440020 // ldr s0, [x1, #1024]
+	MOVD sum_base+48(FP), R5
+	ADD R3, R5
+	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e20ffc0 // fdiv v0.4s, v30.4s, v0.4s
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $16, R2
+	MOVD length+80(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// 4 vectors at a time, interleaved.
+	CMP $16, R5
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
@@ -2935,11 +3092,12 @@ loop2:
 	WORD $0x3d800cc7 // str q7, [x6, #48]
 	ADD $64, R6
 	ADD $64, R7
-	ADD $-16, R2
-	CMP $16, R2
+	ADD $-16, R5
+	CMP $16, R5
 	BGE loop2
 done2:
-	CMP $4, R2
+	// One vector at a time.
+	CMP $4, R5
 	BLT done3
 loop3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
@@ -2949,11 +3107,12 @@ loop3:
 	WORD $0x3d8000c1 // str q1, [x6, #0]
 	ADD $16, R6
 	ADD $16, R7
-	ADD $-4, R2
-	CMP $4, R2
+	ADD $-4, R5
+	CMP $4, R5
 	BGE loop3
 done3:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R5
 	BLT done4
 loop4:
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
@@ -2964,66 +3123,70 @@ loop4:
 	WORD $0xbd0000c1 // str s1, [x6, #0]
 	ADD $4, R6
 	ADD $4, R7
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop4
 done4:
-	ADD R3, R4
-	ADD R3, R5
-	ADD $4, R1
-	ADD $-1, R8
-	CMP $1, R8
+	ADD R1, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop1
 done1:
 	RET
 
-// func neonSoftmaxSharesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonSoftmaxSharesShortRowsF32(SB), NOSPLIT, $0-105
+// func neonSoftmaxDivideShortRowsF32(dst, x, sum []float32, lines, length, stride int, large bool)
+TEXT ·neonSoftmaxDivideShortRowsF32(SB), NOSPLIT, $0-97
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc02dbf // ldr q31, [x13, #176]
 	WORD $0x3dc07dbe // ldr q30, [x13, #496]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $2, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD lines+80(FP), R8
-	MOVD R3, R9
-	ADD R3, R9
-	MOVD R9, R10
-	ADD R3, R10
-	CMP $4, R8
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+88(FP), R1
+	LSL $2, R1
+	MOVD lines+72(FP), R4
+	MOVD R1, R5
+	ADD R1, R5
+	MOVD R5, R6
+	ADD R1, R6
+	// 4 rows at a time.
+	CMP $4, R4
 	BLT done2
 loop2:
-	WORD $0xbd440020 // ldr s0, [x1, #1024]
+	MOVD sum_base+48(FP), R7
+	ADD R3, R7
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e20ffe0 // fdiv v0.4s, v31.4s, v0.4s
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0xbd440420 // ldr s0, [x1, #1028]
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e20ffe0 // fdiv v0.4s, v31.4s, v0.4s
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0xbd440820 // ldr s0, [x1, #1032]
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e20ffe0 // fdiv v0.4s, v31.4s, v0.4s
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0xbd440c20 // ldr s0, [x1, #1036]
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e20ffe0 // fdiv v0.4s, v31.4s, v0.4s
 	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $4, R2
+	MOVD length+80(FP), R7
+	MOVD dst_base+0(FP), R8
+	MOVD x_base+24(FP), R9
+	ADD R2, R8
+	ADD R2, R9
+	// One vector at a time.
+	CMP $4, R7
 	BLT done3
 loop3:
-	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
-	WORD $0x3ce368e1 // ldr q1, [x7, x3]
+	WORD $0x3ce16921 // ldr q1, [x9, x1]
 	WORD $0x6e3cdc21 // fmul v1.4s, v1.4s, v28.4s
-	WORD $0x3ce968e2 // ldr q2, [x7, x9]
+	WORD $0x3ce56922 // ldr q2, [x9, x5]
 	WORD $0x6e3bdc42 // fmul v2.4s, v2.4s, v27.4s
-	WORD $0x3cea68e3 // ldr q3, [x7, x10]
+	WORD $0x3ce66923 // ldr q3, [x9, x6]
 	WORD $0x6e3adc63 // fmul v3.4s, v3.4s, v26.4s
 	WORD $0x6ea0e7c4 // fcmgt v4.4s, v30.4s, v0.4s
 	WORD $0x6ea1e7c5 // fcmgt v5.4s, v30.4s, v1.4s
@@ -3033,29 +3196,30 @@ loop3:
 	WORD $0x4e651c25 // bic v5.16b, v1.16b, v5.16b
 	WORD $0x4e661c46 // bic v6.16b, v2.16b, v6.16b
 	WORD $0x4e671c67 // bic v7.16b, v3.16b, v7.16b
-	WORD $0x3d8000c4 // str q4, [x6, #0]
-	WORD $0x3ca368c5 // str q5, [x6, x3]
-	WORD $0x3ca968c6 // str q6, [x6, x9]
-	WORD $0x3caa68c7 // str q7, [x6, x10]
-	ADD $16, R6
-	ADD $16, R7
-	ADD $-4, R2
-	CMP $4, R2
+	WORD $0x3d800104 // str q4, [x8, #0]
+	WORD $0x3ca16905 // str q5, [x8, x1]
+	WORD $0x3ca56906 // str q6, [x8, x5]
+	WORD $0x3ca66907 // str q7, [x8, x6]
+	ADD $16, R8
+	ADD $16, R9
+	ADD $-4, R7
+	CMP $4, R7
 	BGE loop3
 done3:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R7
 	BLT done4
 loop4:
-	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
-	WORD $0xbc6368e1 // ldr s1, [x7, x3]
+	WORD $0xbc616921 // ldr s1, [x9, x1]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x6e3cdc21 // fmul v1.4s, v1.4s, v28.4s
-	WORD $0xbc6968e2 // ldr s2, [x7, x9]
+	WORD $0xbc656922 // ldr s2, [x9, x5]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x6e3bdc42 // fmul v2.4s, v2.4s, v27.4s
-	WORD $0xbc6a68e3 // ldr s3, [x7, x10]
+	WORD $0xbc666923 // ldr s3, [x9, x6]
 	WORD $0x4e040463 // dup v3.4s, v3.s[0]
 	WORD $0x6e3adc63 // fmul v3.4s, v3.4s, v26.4s
 	WORD $0x6ea0e7c4 // fcmgt v4.4s, v30.4s, v0.4s
@@ -3066,104 +3230,113 @@ loop4:
 	WORD $0x4e651c25 // bic v5.16b, v1.16b, v5.16b
 	WORD $0x4e661c46 // bic v6.16b, v2.16b, v6.16b
 	WORD $0x4e671c67 // bic v7.16b, v3.16b, v7.16b
-	WORD $0xbd0000c4 // str s4, [x6, #0]
-	WORD $0xbc2368c5 // str s5, [x6, x3]
-	WORD $0xbc2968c6 // str s6, [x6, x9]
-	WORD $0xbc2a68c7 // str s7, [x6, x10]
-	ADD $4, R6
-	ADD $4, R7
-	ADD $-1, R2
-	CMP $1, R2
+	WORD $0xbd000104 // str s4, [x8, #0]
+	WORD $0xbc216905 // str s5, [x8, x1]
+	WORD $0xbc256906 // str s6, [x8, x5]
+	WORD $0xbc266907 // str s7, [x8, x6]
+	ADD $4, R8
+	ADD $4, R9
+	ADD $-1, R7
+	CMP $1, R7
 	BGE loop4
 done4:
-	ADD R10, R4
-	ADD R10, R5
-	ADD R3, R4
-	ADD R3, R5
-	ADD $16, R1
-	ADD $-4, R8
-	CMP $4, R8
+	ADD R6, R2
+	ADD R1, R2
+	ADD $16, R3
+	ADD $-4, R4
+	CMP $4, R4
 	BGE loop2
 done2:
 skip1:
-	CMP $1, R8
+	// One row at a time.
+	CMP $1, R4
 	BLT done5
 loop5:
-	WORD $0xbd440020 // ldr s0, [x1, #1024]
+	MOVD sum_base+48(FP), R7
+	ADD R3, R7
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e20ffe0 // fdiv v0.4s, v31.4s, v0.4s
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $4, R2
+	MOVD length+80(FP), R7
+	MOVD dst_base+0(FP), R8
+	MOVD x_base+24(FP), R9
+	ADD R2, R8
+	ADD R2, R9
+	// One vector at a time.
+	CMP $4, R7
 	BLT done6
 loop6:
-	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
 	WORD $0x6ea0e7c1 // fcmgt v1.4s, v30.4s, v0.4s
 	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
-	WORD $0x3d8000c1 // str q1, [x6, #0]
-	ADD $16, R6
-	ADD $16, R7
-	ADD $-4, R2
-	CMP $4, R2
+	WORD $0x3d800101 // str q1, [x8, #0]
+	ADD $16, R8
+	ADD $16, R9
+	ADD $-4, R7
+	CMP $4, R7
 	BGE loop6
 done6:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R7
 	BLT done7
 loop7:
-	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
 	WORD $0x6ea0e7c1 // fcmgt v1.4s, v30.4s, v0.4s
 	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
-	WORD $0xbd0000c1 // str s1, [x6, #0]
-	ADD $4, R6
-	ADD $4, R7
-	ADD $-1, R2
-	CMP $1, R2
+	WORD $0xbd000101 // str s1, [x8, #0]
+	ADD $4, R8
+	ADD $4, R9
+	ADD $-1, R7
+	CMP $1, R7
 	BGE loop7
 done7:
-	ADD R3, R4
-	ADD R3, R5
-	ADD $4, R1
-	ADD $-1, R8
-	CMP $1, R8
+	ADD R1, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop5
 done5:
 	RET
 
-// func neonSoftmaxSharesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonSoftmaxSharesColumnsF32(SB), NOSPLIT, $0-105
+// func neonSoftmaxDivideColumnsF32(dst, x, sum []float32, lines, length, stride int, large bool)
+TEXT ·neonSoftmaxDivideColumnsF32(SB), NOSPLIT, $0-97
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc02dbf // ldr q31, [x13, #176]
 	WORD $0x3dc07dbe // ldr q30, [x13, #496]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $2, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD lines+80(FP), R8
-	CMP $16, R8
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+88(FP), R1
+	LSL $2, R1
+	MOVD lines+72(FP), R4
+	// 4 vectors at a time, interleaved.
+	CMP $16, R4
 	BLT done1
 loop1:
-	WORD $0x3dc10020 // ldr q0, [x1, #1024]
+	MOVD sum_base+48(FP), R5
+	ADD R3, R5
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x6e20ffe0 // fdiv v0.4s, v31.4s, v0.4s
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x3dc10420 // ldr q0, [x1, #1040]
+	WORD $0x3dc004a0 // ldr q0, [x5, #16]
 	WORD $0x6e20ffe0 // fdiv v0.4s, v31.4s, v0.4s
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x3dc10820 // ldr q0, [x1, #1056]
+	WORD $0x3dc008a0 // ldr q0, [x5, #32]
 	WORD $0x6e20ffe0 // fdiv v0.4s, v31.4s, v0.4s
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0x3dc10c20 // ldr q0, [x1, #1072]
+	WORD $0x3dc00ca0 // ldr q0, [x5, #48]
 	WORD $0x6e20ffe0 // fdiv v0.4s, v31.4s, v0.4s
 	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $1, R2
+	MOVD length+80(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// Down these columns, one row at a time.
+	CMP $1, R5
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
@@ -3186,29 +3359,34 @@ loop2:
 	WORD $0x3d8004c5 // str q5, [x6, #16]
 	WORD $0x3d8008c6 // str q6, [x6, #32]
 	WORD $0x3d800cc7 // str q7, [x6, #48]
-	ADD R3, R6
-	ADD R3, R7
-	ADD $-1, R2
-	CMP $1, R2
+	ADD R1, R6
+	ADD R1, R7
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop2
 done2:
-	ADD $64, R4
-	ADD $64, R5
-	ADD $64, R1
-	ADD $-16, R8
-	CMP $16, R8
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-16, R4
+	CMP $16, R4
 	BGE loop1
 done1:
-	CMP $4, R8
+	// One vector at a time.
+	CMP $4, R4
 	BLT done3
 loop3:
-	WORD $0x3dc10020 // ldr q0, [x1, #1024]
+	MOVD sum_base+48(FP), R5
+	ADD R3, R5
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x6e20ffe0 // fdiv v0.4s, v31.4s, v0.4s
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $1, R2
+	MOVD length+80(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// Down these columns, one row at a time.
+	CMP $1, R5
 	BLT done4
 loop4:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
@@ -3216,30 +3394,35 @@ loop4:
 	WORD $0x6ea0e7c1 // fcmgt v1.4s, v30.4s, v0.4s
 	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
 	WORD $0x3d8000c1 // str q1, [x6, #0]
-	ADD R3, R6
-	ADD R3, R7
-	ADD $-1, R2
-	CMP $1, R2
+	ADD R1, R6
+	ADD R1, R7
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop4
 done4:
-	ADD $16, R4
-	ADD $16, R5
-	ADD $16, R1
-	ADD $-4, R8
-	CMP $4, R8
+	ADD $16, R2
+	ADD $16, R3
+	ADD $-4, R4
+	CMP $4, R4
 	BGE loop3
 done3:
-	CMP $1, R8
+	// The last elements, one at a time.
+	CMP $1, R4
 	BLT done5
 loop5:
-	WORD $0xbd440020 // ldr s0, [x1, #1024]
+	MOVD sum_base+48(FP), R5
+	ADD R3, R5
+	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e20ffe0 // fdiv v0.4s, v31.4s, v0.4s
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $1, R2
+	MOVD length+80(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// Down these columns, one row at a time.
+	CMP $1, R5
 	BLT done6
 loop6:
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
@@ -3248,43 +3431,47 @@ loop6:
 	WORD $0x6ea0e7c1 // fcmgt v1.4s, v30.4s, v0.4s
 	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
 	WORD $0xbd0000c1 // str s1, [x6, #0]
-	ADD R3, R6
-	ADD R3, R7
-	ADD $-1, R2
-	CMP $1, R2
+	ADD R1, R6
+	ADD R1, R7
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop6
 done6:
-	ADD $4, R4
-	ADD $4, R5
-	ADD $4, R1
-	ADD $-1, R8
-	CMP $1, R8
+	ADD $4, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop5
 done5:
 	RET
 
-// func neonSoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·neonSoftmaxSharesLongRowsF64(SB), NOSPLIT, $0-105
+// func neonSoftmaxDivideLongRowsF64(dst, x, sum []float64, lines, length, stride int, large bool)
+TEXT ·neonSoftmaxDivideLongRowsF64(SB), NOSPLIT, $0-97
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc081bf // ldr q31, [x13, #512]
 	WORD $0x3dc075be // ldr q30, [x13, #464]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $3, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD lines+80(FP), R8
-	CMP $1, R8
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+88(FP), R1
+	LSL $3, R1
+	MOVD lines+72(FP), R4
+	// One row at a time.
+	CMP $1, R4
 	BLT done1
 loop1:
-	WORD $0xfd440020 // ldr d0, [x1, #2048]
+	MOVD sum_base+48(FP), R5
+	ADD R3, R5
+	WORD $0xfd4000a0 // ldr d0, [x5, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x6e60ffc0 // fdiv v0.2d, v30.2d, v0.2d
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $8, R2
+	MOVD length+80(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// 4 vectors at a time, interleaved.
+	CMP $8, R5
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
@@ -3309,11 +3496,12 @@ loop2:
 	WORD $0x3d800cc7 // str q7, [x6, #48]
 	ADD $64, R6
 	ADD $64, R7
-	ADD $-8, R2
-	CMP $8, R2
+	ADD $-8, R5
+	CMP $8, R5
 	BGE loop2
 done2:
-	CMP $2, R2
+	// One vector at a time.
+	CMP $2, R5
 	BLT done3
 loop3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
@@ -3323,11 +3511,12 @@ loop3:
 	WORD $0x3d8000c1 // str q1, [x6, #0]
 	ADD $16, R6
 	ADD $16, R7
-	ADD $-2, R2
-	CMP $2, R2
+	ADD $-2, R5
+	CMP $2, R5
 	BGE loop3
 done3:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R5
 	BLT done4
 loop4:
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
@@ -3338,66 +3527,70 @@ loop4:
 	WORD $0xfd0000c1 // str d1, [x6, #0]
 	ADD $8, R6
 	ADD $8, R7
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop4
 done4:
-	ADD R3, R4
-	ADD R3, R5
-	ADD $8, R1
-	ADD $-1, R8
-	CMP $1, R8
+	ADD R1, R2
+	ADD $8, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop1
 done1:
 	RET
 
-// func neonSoftmaxSharesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·neonSoftmaxSharesShortRowsF64(SB), NOSPLIT, $0-105
+// func neonSoftmaxDivideShortRowsF64(dst, x, sum []float64, lines, length, stride int, large bool)
+TEXT ·neonSoftmaxDivideShortRowsF64(SB), NOSPLIT, $0-97
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc075bf // ldr q31, [x13, #464]
 	WORD $0x3dc081be // ldr q30, [x13, #512]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $3, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD lines+80(FP), R8
-	MOVD R3, R9
-	ADD R3, R9
-	MOVD R9, R10
-	ADD R3, R10
-	CMP $4, R8
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+88(FP), R1
+	LSL $3, R1
+	MOVD lines+72(FP), R4
+	MOVD R1, R5
+	ADD R1, R5
+	MOVD R5, R6
+	ADD R1, R6
+	// 4 rows at a time.
+	CMP $4, R4
 	BLT done2
 loop2:
-	WORD $0xfd440020 // ldr d0, [x1, #2048]
+	MOVD sum_base+48(FP), R7
+	ADD R3, R7
+	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x6e60ffe0 // fdiv v0.2d, v31.2d, v0.2d
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0xfd440420 // ldr d0, [x1, #2056]
+	WORD $0xfd4004e0 // ldr d0, [x7, #8]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x6e60ffe0 // fdiv v0.2d, v31.2d, v0.2d
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0xfd440820 // ldr d0, [x1, #2064]
+	WORD $0xfd4008e0 // ldr d0, [x7, #16]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x6e60ffe0 // fdiv v0.2d, v31.2d, v0.2d
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0xfd440c20 // ldr d0, [x1, #2072]
+	WORD $0xfd400ce0 // ldr d0, [x7, #24]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x6e60ffe0 // fdiv v0.2d, v31.2d, v0.2d
 	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $2, R2
+	MOVD length+80(FP), R7
+	MOVD dst_base+0(FP), R8
+	MOVD x_base+24(FP), R9
+	ADD R2, R8
+	ADD R2, R9
+	// One vector at a time.
+	CMP $2, R7
 	BLT done3
 loop3:
-	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x6e7ddc00 // fmul v0.2d, v0.2d, v29.2d
-	WORD $0x3ce368e1 // ldr q1, [x7, x3]
+	WORD $0x3ce16921 // ldr q1, [x9, x1]
 	WORD $0x6e7cdc21 // fmul v1.2d, v1.2d, v28.2d
-	WORD $0x3ce968e2 // ldr q2, [x7, x9]
+	WORD $0x3ce56922 // ldr q2, [x9, x5]
 	WORD $0x6e7bdc42 // fmul v2.2d, v2.2d, v27.2d
-	WORD $0x3cea68e3 // ldr q3, [x7, x10]
+	WORD $0x3ce66923 // ldr q3, [x9, x6]
 	WORD $0x6e7adc63 // fmul v3.2d, v3.2d, v26.2d
 	WORD $0x6ee0e7c4 // fcmgt v4.2d, v30.2d, v0.2d
 	WORD $0x6ee1e7c5 // fcmgt v5.2d, v30.2d, v1.2d
@@ -3407,29 +3600,30 @@ loop3:
 	WORD $0x4e651c25 // bic v5.16b, v1.16b, v5.16b
 	WORD $0x4e661c46 // bic v6.16b, v2.16b, v6.16b
 	WORD $0x4e671c67 // bic v7.16b, v3.16b, v7.16b
-	WORD $0x3d8000c4 // str q4, [x6, #0]
-	WORD $0x3ca368c5 // str q5, [x6, x3]
-	WORD $0x3ca968c6 // str q6, [x6, x9]
-	WORD $0x3caa68c7 // str q7, [x6, x10]
-	ADD $16, R6
-	ADD $16, R7
-	ADD $-2, R2
-	CMP $2, R2
+	WORD $0x3d800104 // str q4, [x8, #0]
+	WORD $0x3ca16905 // str q5, [x8, x1]
+	WORD $0x3ca56906 // str q6, [x8, x5]
+	WORD $0x3ca66907 // str q7, [x8, x6]
+	ADD $16, R8
+	ADD $16, R9
+	ADD $-2, R7
+	CMP $2, R7
 	BGE loop3
 done3:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R7
 	BLT done4
 loop4:
-	WORD $0xfd4000e0 // ldr d0, [x7, #0]
+	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x6e7ddc00 // fmul v0.2d, v0.2d, v29.2d
-	WORD $0xfc6368e1 // ldr d1, [x7, x3]
+	WORD $0xfc616921 // ldr d1, [x9, x1]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x6e7cdc21 // fmul v1.2d, v1.2d, v28.2d
-	WORD $0xfc6968e2 // ldr d2, [x7, x9]
+	WORD $0xfc656922 // ldr d2, [x9, x5]
 	WORD $0x4e080442 // dup v2.2d, v2.d[0]
 	WORD $0x6e7bdc42 // fmul v2.2d, v2.2d, v27.2d
-	WORD $0xfc6a68e3 // ldr d3, [x7, x10]
+	WORD $0xfc666923 // ldr d3, [x9, x6]
 	WORD $0x4e080463 // dup v3.2d, v3.d[0]
 	WORD $0x6e7adc63 // fmul v3.2d, v3.2d, v26.2d
 	WORD $0x6ee0e7c4 // fcmgt v4.2d, v30.2d, v0.2d
@@ -3440,104 +3634,113 @@ loop4:
 	WORD $0x4e651c25 // bic v5.16b, v1.16b, v5.16b
 	WORD $0x4e661c46 // bic v6.16b, v2.16b, v6.16b
 	WORD $0x4e671c67 // bic v7.16b, v3.16b, v7.16b
-	WORD $0xfd0000c4 // str d4, [x6, #0]
-	WORD $0xfc2368c5 // str d5, [x6, x3]
-	WORD $0xfc2968c6 // str d6, [x6, x9]
-	WORD $0xfc2a68c7 // str d7, [x6, x10]
-	ADD $8, R6
-	ADD $8, R7
-	ADD $-1, R2
-	CMP $1, R2
+	WORD $0xfd000104 // str d4, [x8, #0]
+	WORD $0xfc216905 // str d5, [x8, x1]
+	WORD $0xfc256906 // str d6, [x8, x5]
+	WORD $0xfc266907 // str d7, [x8, x6]
+	ADD $8, R8
+	ADD $8, R9
+	ADD $-1, R7
+	CMP $1, R7
 	BGE loop4
 done4:
-	ADD R10, R4
-	ADD R10, R5
-	ADD R3, R4
-	ADD R3, R5
-	ADD $32, R1
-	ADD $-4, R8
-	CMP $4, R8
+	ADD R6, R2
+	ADD R1, R2
+	ADD $32, R3
+	ADD $-4, R4
+	CMP $4, R4
 	BGE loop2
 done2:
 skip1:
-	CMP $1, R8
+	// One row at a time.
+	CMP $1, R4
 	BLT done5
 loop5:
-	WORD $0xfd440020 // ldr d0, [x1, #2048]
+	MOVD sum_base+48(FP), R7
+	ADD R3, R7
+	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x6e60ffe0 // fdiv v0.2d, v31.2d, v0.2d
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $2, R2
+	MOVD length+80(FP), R7
+	MOVD dst_base+0(FP), R8
+	MOVD x_base+24(FP), R9
+	ADD R2, R8
+	ADD R2, R9
+	// One vector at a time.
+	CMP $2, R7
 	BLT done6
 loop6:
-	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x6e7ddc00 // fmul v0.2d, v0.2d, v29.2d
 	WORD $0x6ee0e7c1 // fcmgt v1.2d, v30.2d, v0.2d
 	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
-	WORD $0x3d8000c1 // str q1, [x6, #0]
-	ADD $16, R6
-	ADD $16, R7
-	ADD $-2, R2
-	CMP $2, R2
+	WORD $0x3d800101 // str q1, [x8, #0]
+	ADD $16, R8
+	ADD $16, R9
+	ADD $-2, R7
+	CMP $2, R7
 	BGE loop6
 done6:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R7
 	BLT done7
 loop7:
-	WORD $0xfd4000e0 // ldr d0, [x7, #0]
+	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x6e7ddc00 // fmul v0.2d, v0.2d, v29.2d
 	WORD $0x6ee0e7c1 // fcmgt v1.2d, v30.2d, v0.2d
 	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
-	WORD $0xfd0000c1 // str d1, [x6, #0]
-	ADD $8, R6
-	ADD $8, R7
-	ADD $-1, R2
-	CMP $1, R2
+	WORD $0xfd000101 // str d1, [x8, #0]
+	ADD $8, R8
+	ADD $8, R9
+	ADD $-1, R7
+	CMP $1, R7
 	BGE loop7
 done7:
-	ADD R3, R4
-	ADD R3, R5
-	ADD $8, R1
-	ADD $-1, R8
-	CMP $1, R8
+	ADD R1, R2
+	ADD $8, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop5
 done5:
 	RET
 
-// func neonSoftmaxSharesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·neonSoftmaxSharesColumnsF64(SB), NOSPLIT, $0-105
+// func neonSoftmaxDivideColumnsF64(dst, x, sum []float64, lines, length, stride int, large bool)
+TEXT ·neonSoftmaxDivideColumnsF64(SB), NOSPLIT, $0-97
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc075bf // ldr q31, [x13, #464]
 	WORD $0x3dc081be // ldr q30, [x13, #512]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $3, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD lines+80(FP), R8
-	CMP $8, R8
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+88(FP), R1
+	LSL $3, R1
+	MOVD lines+72(FP), R4
+	// 4 vectors at a time, interleaved.
+	CMP $8, R4
 	BLT done1
 loop1:
-	WORD $0x3dc20020 // ldr q0, [x1, #2048]
+	MOVD sum_base+48(FP), R5
+	ADD R3, R5
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x6e60ffe0 // fdiv v0.2d, v31.2d, v0.2d
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x3dc20420 // ldr q0, [x1, #2064]
+	WORD $0x3dc004a0 // ldr q0, [x5, #16]
 	WORD $0x6e60ffe0 // fdiv v0.2d, v31.2d, v0.2d
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x3dc20820 // ldr q0, [x1, #2080]
+	WORD $0x3dc008a0 // ldr q0, [x5, #32]
 	WORD $0x6e60ffe0 // fdiv v0.2d, v31.2d, v0.2d
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0x3dc20c20 // ldr q0, [x1, #2096]
+	WORD $0x3dc00ca0 // ldr q0, [x5, #48]
 	WORD $0x6e60ffe0 // fdiv v0.2d, v31.2d, v0.2d
 	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $1, R2
+	MOVD length+80(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// Down these columns, one row at a time.
+	CMP $1, R5
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
@@ -3560,29 +3763,34 @@ loop2:
 	WORD $0x3d8004c5 // str q5, [x6, #16]
 	WORD $0x3d8008c6 // str q6, [x6, #32]
 	WORD $0x3d800cc7 // str q7, [x6, #48]
-	ADD R3, R6
-	ADD R3, R7
-	ADD $-1, R2
-	CMP $1, R2
+	ADD R1, R6
+	ADD R1, R7
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop2
 done2:
-	ADD $64, R4
-	ADD $64, R5
-	ADD $64, R1
-	ADD $-8, R8
-	CMP $8, R8
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-8, R4
+	CMP $8, R4
 	BGE loop1
 done1:
-	CMP $2, R8
+	// One vector at a time.
+	CMP $2, R4
 	BLT done3
 loop3:
-	WORD $0x3dc20020 // ldr q0, [x1, #2048]
+	MOVD sum_base+48(FP), R5
+	ADD R3, R5
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x6e60ffe0 // fdiv v0.2d, v31.2d, v0.2d
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $1, R2
+	MOVD length+80(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// Down these columns, one row at a time.
+	CMP $1, R5
 	BLT done4
 loop4:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
@@ -3590,30 +3798,35 @@ loop4:
 	WORD $0x6ee0e7c1 // fcmgt v1.2d, v30.2d, v0.2d
 	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
 	WORD $0x3d8000c1 // str q1, [x6, #0]
-	ADD R3, R6
-	ADD R3, R7
-	ADD $-1, R2
-	CMP $1, R2
+	ADD R1, R6
+	ADD R1, R7
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop4
 done4:
-	ADD $16, R4
-	ADD $16, R5
-	ADD $16, R1
-	ADD $-2, R8
-	CMP $2, R8
+	ADD $16, R2
+	ADD $16, R3
+	ADD $-2, R4
+	CMP $2, R4
 	BGE loop3
 done3:
-	CMP $1, R8
+	// The last elements, one at a time.
+	CMP $1, R4
 	BLT done5
 loop5:
-	WORD $0xfd440020 // ldr d0, [x1, #2048]
+	MOVD sum_base+48(FP), R5
+	ADD R3, R5
+	WORD $0xfd4000a0 // ldr d0, [x5, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x6e60ffe0 // fdiv v0.2d, v31.2d, v0.2d
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $1, R2
+	MOVD length+80(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// Down these columns, one row at a time.
+	CMP $1, R5
 	BLT done6
 loop6:
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
@@ -3622,2910 +3835,818 @@ loop6:
 	WORD $0x6ee0e7c1 // fcmgt v1.2d, v30.2d, v0.2d
 	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
 	WORD $0xfd0000c1 // str d1, [x6, #0]
-	ADD R3, R6
-	ADD R3, R7
-	ADD $-1, R2
-	CMP $1, R2
+	ADD R1, R6
+	ADD R1, R7
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop6
 done6:
-	ADD $8, R4
-	ADD $8, R5
-	ADD $8, R1
-	ADD $-1, R8
-	CMP $1, R8
+	ADD $8, R2
+	ADD $8, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop5
 done5:
 	RET
 
-// func neonDotLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonDotLongRowsF32(SB), NOSPLIT, $0-105
+// func neonSoftmaxBackwardLongRowsF32(dx, y, dy, dot []float32, lines, length, stride int, large bool)
+TEXT ·neonSoftmaxBackwardLongRowsF32(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc035bf // ldr q31, [x13, #208]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $2, R3
-	MOVD x_base+24(FP), R4
-	MOVD y_base+48(FP), R5
-	MOVD lines+80(FP), R8
-	CMP $1, R8
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+112(FP), R1
+	LSL $2, R1
+	MOVD lines+96(FP), R4
+	// One row at a time.
+	CMP $1, R4
 	BLT done1
 loop1:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $16, R2
+	MOVD dot_base+72(FP), R5
+	ADD R3, R5
+	WORD $0xbd4000a0 // ldr s0, [x5, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	MOVD length+104(FP), R5
+	MOVD dx_base+0(FP), R6
+	MOVD y_base+24(FP), R7
+	MOVD dy_base+48(FP), R8
+	ADD R2, R6
+	ADD R2, R7
+	ADD R2, R8
+	// 4 vectors at a time, interleaved.
+	CMP $16, R5
 	BLT done2
 loop2:
-	WORD $0x3dc000c0 // ldr q0, [x6, #0]
-	WORD $0x3dc000e1 // ldr q1, [x7, #0]
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
+	WORD $0x3dc00501 // ldr q1, [x8, #16]
+	WORD $0x4ebfd421 // fsub v1.4s, v1.4s, v31.4s
+	WORD $0x3dc00902 // ldr q2, [x8, #32]
+	WORD $0x4ebfd442 // fsub v2.4s, v2.4s, v31.4s
+	WORD $0x3dc00d03 // ldr q3, [x8, #48]
+	WORD $0x4ebfd463 // fsub v3.4s, v3.4s, v31.4s
+	WORD $0x3dc000e4 // ldr q4, [x7, #0]
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	WORD $0x3dc004e0 // ldr q0, [x7, #16]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3dc004c1 // ldr q1, [x6, #16]
-	WORD $0x3dc004e2 // ldr q2, [x7, #16]
+	WORD $0x3dc008e1 // ldr q1, [x7, #32]
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	WORD $0x3dc008c2 // ldr q2, [x6, #32]
-	WORD $0x3dc008e3 // ldr q3, [x7, #32]
+	WORD $0x3dc00ce2 // ldr q2, [x7, #48]
 	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	WORD $0x3dc00cc3 // ldr q3, [x6, #48]
-	WORD $0x3dc00ce4 // ldr q4, [x7, #48]
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
-	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	WORD $0x3d8000c4 // str q4, [x6, #0]
+	WORD $0x3d8004c0 // str q0, [x6, #16]
+	WORD $0x3d8008c1 // str q1, [x6, #32]
+	WORD $0x3d800cc2 // str q2, [x6, #48]
 	ADD $64, R6
 	ADD $64, R7
-	ADD $-16, R2
-	CMP $16, R2
+	ADD $64, R8
+	ADD $-16, R5
+	CMP $16, R5
 	BGE loop2
 done2:
-	CMP $4, R2
+	// One vector at a time.
+	CMP $4, R5
 	BLT done3
 loop3:
-	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
 	WORD $0x3dc000e1 // ldr q1, [x7, #0]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x3d8000c1 // str q1, [x6, #0]
 	ADD $16, R6
 	ADD $16, R7
-	ADD $-4, R2
-	CMP $4, R2
+	ADD $16, R8
+	ADD $-4, R5
+	CMP $4, R5
 	BGE loop3
 done3:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R5
 	BLT done4
 loop4:
-	WORD $0x2f00e5e0 // movi d0, #0xffffffff
-	WORD $0xbd4000c1 // ldr s1, [x6, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0xbd4000e2 // ldr s2, [x7, #0]
-	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD $4, R6
-	ADD $4, R7
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop4
-done4:
-	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
-	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
-	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	WORD $0x4ea00820 // rev64 v0.4s, v1.4s
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	WORD $0xbd040021 // str s1, [x1, #1024]
-	ADD R3, R4
-	ADD R3, R5
-	ADD $4, R1
-	ADD $-1, R8
-	CMP $1, R8
-	BGE loop1
-done1:
-	RET
-
-// func neonDotShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonDotShortRowsF32(SB), NOSPLIT, $0-105
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc035bf // ldr q31, [x13, #208]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $2, R3
-	MOVD x_base+24(FP), R4
-	MOVD y_base+48(FP), R5
-	MOVD lines+80(FP), R8
-	MOVD R3, R9
-	ADD R3, R9
-	MOVD R9, R10
-	ADD R3, R10
-	CMP $4, R8
-	BLT done2
-loop2:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $4, R2
-	BLT done3
-loop3:
-	WORD $0x3dc000c0 // ldr q0, [x6, #0]
-	WORD $0x3dc000e1 // ldr q1, [x7, #0]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3ce368c1 // ldr q1, [x6, x3]
-	WORD $0x3ce368e2 // ldr q2, [x7, x3]
-	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	WORD $0x3ce968c2 // ldr q2, [x6, x9]
-	WORD $0x3ce968e3 // ldr q3, [x7, x9]
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	WORD $0x3cea68c3 // ldr q3, [x6, x10]
-	WORD $0x3cea68e4 // ldr q4, [x7, x10]
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x4e20d7c4 // fadd v4.4s, v30.4s, v0.4s
-	WORD $0x4ebed485 // fsub v5.4s, v4.4s, v30.4s
-	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea41c9e // orr v30.16b, v4.16b, v4.16b
-	WORD $0x4e21d780 // fadd v0.4s, v28.4s, v1.4s
-	WORD $0x4ebcd404 // fsub v4.4s, v0.4s, v28.4s
-	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
-	WORD $0x4e21d761 // fadd v1.4s, v27.4s, v1.4s
-	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x4e22d740 // fadd v0.4s, v26.4s, v2.4s
-	WORD $0x4ebad401 // fsub v1.4s, v0.4s, v26.4s
-	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	WORD $0x4e22d722 // fadd v2.4s, v25.4s, v2.4s
-	WORD $0x4ea21c59 // orr v25.16b, v2.16b, v2.16b
-	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
-	WORD $0x4e23d700 // fadd v0.4s, v24.4s, v3.4s
-	WORD $0x4eb8d401 // fsub v1.4s, v0.4s, v24.4s
-	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	WORD $0x4e23d6e3 // fadd v3.4s, v23.4s, v3.4s
-	WORD $0x4ea31c77 // orr v23.16b, v3.16b, v3.16b
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
-	ADD $16, R6
-	ADD $16, R7
-	ADD $-4, R2
-	CMP $4, R2
-	BGE loop3
-done3:
-	CMP $1, R2
-	BLT done4
-loop4:
-	WORD $0x2f00e5e0 // movi d0, #0xffffffff
-	WORD $0xbd4000c1 // ldr s1, [x6, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0xbd4000e2 // ldr s2, [x7, #0]
-	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	WORD $0xbc6368c2 // ldr s2, [x6, x3]
-	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0xbc6368e3 // ldr s3, [x7, x3]
-	WORD $0x4e040463 // dup v3.4s, v3.s[0]
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	WORD $0xbc6968c3 // ldr s3, [x6, x9]
-	WORD $0x4e040463 // dup v3.4s, v3.s[0]
-	WORD $0xbc6968e4 // ldr s4, [x7, x9]
-	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0xbc6a68c4 // ldr s4, [x6, x10]
-	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0xbc6a68e5 // ldr s5, [x7, x10]
-	WORD $0x4e0404a5 // dup v5.4s, v5.s[0]
-	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
-	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
-	WORD $0x4e231c03 // and v3.16b, v0.16b, v3.16b
-	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
-	WORD $0x4e21d7c4 // fadd v4.4s, v30.4s, v1.4s
-	WORD $0x4ebed485 // fsub v5.4s, v4.4s, v30.4s
-	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x4e21d7a1 // fadd v1.4s, v29.4s, v1.4s
-	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
-	WORD $0x4ea41c9e // orr v30.16b, v4.16b, v4.16b
-	WORD $0x4e22d781 // fadd v1.4s, v28.4s, v2.4s
-	WORD $0x4ebcd424 // fsub v4.4s, v1.4s, v28.4s
-	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
-	WORD $0x4e22d762 // fadd v2.4s, v27.4s, v2.4s
-	WORD $0x4ea21c5b // orr v27.16b, v2.16b, v2.16b
-	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
-	WORD $0x4e23d741 // fadd v1.4s, v26.4s, v3.4s
-	WORD $0x4ebad422 // fsub v2.4s, v1.4s, v26.4s
-	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
-	WORD $0x4e23d723 // fadd v3.4s, v25.4s, v3.4s
-	WORD $0x4ea31c79 // orr v25.16b, v3.16b, v3.16b
-	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
-	WORD $0x4e20d701 // fadd v1.4s, v24.4s, v0.4s
-	WORD $0x4eb8d422 // fsub v2.4s, v1.4s, v24.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
-	ADD $4, R6
-	ADD $4, R7
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop4
-done4:
-	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
-	WORD $0x4e3bd781 // fadd v1.4s, v28.4s, v27.4s
-	WORD $0x4e39d742 // fadd v2.4s, v26.4s, v25.4s
-	WORD $0x4e37d703 // fadd v3.4s, v24.4s, v23.4s
-	WORD $0x4e20e404 // fcmeq v4.4s, v0.4s, v0.4s
-	WORD $0x4e21e425 // fcmeq v5.4s, v1.4s, v1.4s
-	WORD $0x4e22e446 // fcmeq v6.4s, v2.4s, v2.4s
-	WORD $0x4e23e467 // fcmeq v7.4s, v3.4s, v3.4s
-	WORD $0x6e7e1c04 // bsl v4.16b, v0.16b, v30.16b
-	WORD $0x6e7c1c25 // bsl v5.16b, v1.16b, v28.16b
-	WORD $0x6e7a1c46 // bsl v6.16b, v2.16b, v26.16b
-	WORD $0x6e781c67 // bsl v7.16b, v3.16b, v24.16b
-	WORD $0x6e044080 // ext v0.16b, v4.16b, v4.16b, #8
-	WORD $0x6e0540a1 // ext v1.16b, v5.16b, v5.16b, #8
-	WORD $0x6e0640c2 // ext v2.16b, v6.16b, v6.16b, #8
-	WORD $0x6e0740e3 // ext v3.16b, v7.16b, v7.16b, #8
-	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
-	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
-	WORD $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
-	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
-	WORD $0x4ea00880 // rev64 v0.4s, v4.4s
-	WORD $0x4ea008a1 // rev64 v1.4s, v5.4s
-	WORD $0x4ea008c2 // rev64 v2.4s, v6.4s
-	WORD $0x4ea008e3 // rev64 v3.4s, v7.4s
-	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
-	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
-	WORD $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
-	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
-	WORD $0xbd040024 // str s4, [x1, #1024]
-	WORD $0xbd040425 // str s5, [x1, #1028]
-	WORD $0xbd040826 // str s6, [x1, #1032]
-	WORD $0xbd040c27 // str s7, [x1, #1036]
-	ADD R10, R4
-	ADD R10, R5
-	ADD R3, R4
-	ADD R3, R5
-	ADD $16, R1
-	ADD $-4, R8
-	CMP $4, R8
-	BGE loop2
-done2:
-skip1:
-	CMP $1, R8
-	BLT done5
-loop5:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $4, R2
-	BLT done6
-loop6:
-	WORD $0x3dc000c0 // ldr q0, [x6, #0]
-	WORD $0x3dc000e1 // ldr q1, [x7, #0]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD $16, R6
-	ADD $16, R7
-	ADD $-4, R2
-	CMP $4, R2
-	BGE loop6
-done6:
-	CMP $1, R2
-	BLT done7
-loop7:
-	WORD $0x2f00e5e0 // movi d0, #0xffffffff
-	WORD $0xbd4000c1 // ldr s1, [x6, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0xbd4000e2 // ldr s2, [x7, #0]
-	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD $4, R6
-	ADD $4, R7
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop7
-done7:
-	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
-	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
-	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	WORD $0x4ea00820 // rev64 v0.4s, v1.4s
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	WORD $0xbd040021 // str s1, [x1, #1024]
-	ADD R3, R4
-	ADD R3, R5
-	ADD $4, R1
-	ADD $-1, R8
-	CMP $1, R8
-	BGE loop5
-done5:
-	RET
-
-// func neonDotColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonDotColumnsF32(SB), NOSPLIT, $0-105
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc035bf // ldr q31, [x13, #208]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $2, R3
-	MOVD x_base+24(FP), R4
-	MOVD y_base+48(FP), R5
-	MOVD lines+80(FP), R8
-	CMP $16, R8
-	BLT done1
-loop1:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $1, R2
-	BLT done2
-loop2:
-	WORD $0x3dc000c0 // ldr q0, [x6, #0]
-	WORD $0x3dc000e1 // ldr q1, [x7, #0]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3dc004c1 // ldr q1, [x6, #16]
-	WORD $0x3dc004e2 // ldr q2, [x7, #16]
-	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	WORD $0x3dc008c2 // ldr q2, [x6, #32]
-	WORD $0x3dc008e3 // ldr q3, [x7, #32]
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	WORD $0x3dc00cc3 // ldr q3, [x6, #48]
-	WORD $0x3dc00ce4 // ldr q4, [x7, #48]
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x4e20d7c4 // fadd v4.4s, v30.4s, v0.4s
-	WORD $0x4ebed485 // fsub v5.4s, v4.4s, v30.4s
-	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea41c9e // orr v30.16b, v4.16b, v4.16b
-	WORD $0x4e21d780 // fadd v0.4s, v28.4s, v1.4s
-	WORD $0x4ebcd404 // fsub v4.4s, v0.4s, v28.4s
-	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
-	WORD $0x4e21d761 // fadd v1.4s, v27.4s, v1.4s
-	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x4e22d740 // fadd v0.4s, v26.4s, v2.4s
-	WORD $0x4ebad401 // fsub v1.4s, v0.4s, v26.4s
-	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	WORD $0x4e22d722 // fadd v2.4s, v25.4s, v2.4s
-	WORD $0x4ea21c59 // orr v25.16b, v2.16b, v2.16b
-	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
-	WORD $0x4e23d700 // fadd v0.4s, v24.4s, v3.4s
-	WORD $0x4eb8d401 // fsub v1.4s, v0.4s, v24.4s
-	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	WORD $0x4e23d6e3 // fadd v3.4s, v23.4s, v3.4s
-	WORD $0x4ea31c77 // orr v23.16b, v3.16b, v3.16b
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
-	ADD R3, R6
-	ADD R3, R7
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop2
-done2:
-	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
-	WORD $0x4e3bd781 // fadd v1.4s, v28.4s, v27.4s
-	WORD $0x4e39d742 // fadd v2.4s, v26.4s, v25.4s
-	WORD $0x4e37d703 // fadd v3.4s, v24.4s, v23.4s
-	WORD $0x4e20e404 // fcmeq v4.4s, v0.4s, v0.4s
-	WORD $0x4e21e425 // fcmeq v5.4s, v1.4s, v1.4s
-	WORD $0x4e22e446 // fcmeq v6.4s, v2.4s, v2.4s
-	WORD $0x4e23e467 // fcmeq v7.4s, v3.4s, v3.4s
-	WORD $0x6e7e1c04 // bsl v4.16b, v0.16b, v30.16b
-	WORD $0x6e7c1c25 // bsl v5.16b, v1.16b, v28.16b
-	WORD $0x6e7a1c46 // bsl v6.16b, v2.16b, v26.16b
-	WORD $0x6e781c67 // bsl v7.16b, v3.16b, v24.16b
-	WORD $0x3d810024 // str q4, [x1, #1024]
-	WORD $0x3d810425 // str q5, [x1, #1040]
-	WORD $0x3d810826 // str q6, [x1, #1056]
-	WORD $0x3d810c27 // str q7, [x1, #1072]
-	ADD $64, R4
-	ADD $64, R5
-	ADD $64, R1
-	ADD $-16, R8
-	CMP $16, R8
-	BGE loop1
-done1:
-	CMP $4, R8
-	BLT done3
-loop3:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $1, R2
-	BLT done4
-loop4:
-	WORD $0x3dc000c0 // ldr q0, [x6, #0]
-	WORD $0x3dc000e1 // ldr q1, [x7, #0]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD R3, R6
-	ADD R3, R7
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop4
-done4:
-	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
-	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
-	WORD $0x3d810021 // str q1, [x1, #1024]
-	ADD $16, R4
-	ADD $16, R5
-	ADD $16, R1
-	ADD $-4, R8
-	CMP $4, R8
-	BGE loop3
-done3:
-	CMP $1, R8
-	BLT done5
-loop5:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $1, R2
-	BLT done6
-loop6:
-	WORD $0xbd4000c0 // ldr s0, [x6, #0]
+	WORD $0xbd400100 // ldr s0, [x8, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
 	WORD $0xbd4000e1 // ldr s1, [x7, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD R3, R6
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0xbd0000c1 // str s1, [x6, #0]
+	ADD $4, R6
+	ADD $4, R7
+	ADD $4, R8
+	ADD $-1, R5
+	CMP $1, R5
+	BGE loop4
+done4:
+	ADD R1, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop1
+done1:
+	RET
+
+// func neonSoftmaxBackwardShortRowsF32(dx, y, dy, dot []float32, lines, length, stride int, large bool)
+TEXT ·neonSoftmaxBackwardShortRowsF32(SB), NOSPLIT, $0-121
+	MOVD $pool<>(SB), R13
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+112(FP), R1
+	LSL $2, R1
+	MOVD lines+96(FP), R4
+	MOVD R1, R5
+	ADD R1, R5
+	MOVD R5, R6
+	ADD R1, R6
+	// 4 rows at a time.
+	CMP $4, R4
+	BLT done2
+loop2:
+	MOVD dot_base+72(FP), R7
 	ADD R3, R7
-	ADD $-1, R2
-	CMP $1, R2
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	MOVD length+104(FP), R7
+	MOVD dx_base+0(FP), R8
+	MOVD y_base+24(FP), R9
+	MOVD dy_base+48(FP), R10
+	ADD R2, R8
+	ADD R2, R9
+	ADD R2, R10
+	// One vector at a time.
+	CMP $4, R7
+	BLT done3
+loop3:
+	WORD $0x3dc00140 // ldr q0, [x10, #0]
+	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
+	WORD $0x3ce16941 // ldr q1, [x10, x1]
+	WORD $0x4ebed421 // fsub v1.4s, v1.4s, v30.4s
+	WORD $0x3ce56942 // ldr q2, [x10, x5]
+	WORD $0x4ebdd442 // fsub v2.4s, v2.4s, v29.4s
+	WORD $0x3ce66943 // ldr q3, [x10, x6]
+	WORD $0x4ebcd463 // fsub v3.4s, v3.4s, v28.4s
+	WORD $0x3dc00124 // ldr q4, [x9, #0]
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	WORD $0x3ce16920 // ldr q0, [x9, x1]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3ce56921 // ldr q1, [x9, x5]
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0x3ce66922 // ldr q2, [x9, x6]
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x3d800104 // str q4, [x8, #0]
+	WORD $0x3ca16900 // str q0, [x8, x1]
+	WORD $0x3ca56901 // str q1, [x8, x5]
+	WORD $0x3ca66902 // str q2, [x8, x6]
+	ADD $16, R8
+	ADD $16, R9
+	ADD $16, R10
+	ADD $-4, R7
+	CMP $4, R7
+	BGE loop3
+done3:
+	// The last elements, one at a time.
+	CMP $1, R7
+	BLT done4
+loop4:
+	WORD $0xbd400140 // ldr s0, [x10, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
+	WORD $0xbc616941 // ldr s1, [x10, x1]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4ebed421 // fsub v1.4s, v1.4s, v30.4s
+	WORD $0xbc656942 // ldr s2, [x10, x5]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4ebdd442 // fsub v2.4s, v2.4s, v29.4s
+	WORD $0xbc666943 // ldr s3, [x10, x6]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x4ebcd463 // fsub v3.4s, v3.4s, v28.4s
+	WORD $0xbd400124 // ldr s4, [x9, #0]
+	WORD $0x4e040484 // dup v4.4s, v4.s[0]
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	WORD $0xbc616920 // ldr s0, [x9, x1]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0xbc656921 // ldr s1, [x9, x5]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0xbc666922 // ldr s2, [x9, x6]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0xbd000104 // str s4, [x8, #0]
+	WORD $0xbc216900 // str s0, [x8, x1]
+	WORD $0xbc256901 // str s1, [x8, x5]
+	WORD $0xbc266902 // str s2, [x8, x6]
+	ADD $4, R8
+	ADD $4, R9
+	ADD $4, R10
+	ADD $-1, R7
+	CMP $1, R7
+	BGE loop4
+done4:
+	ADD R6, R2
+	ADD R1, R2
+	ADD $16, R3
+	ADD $-4, R4
+	CMP $4, R4
+	BGE loop2
+done2:
+skip1:
+	// One row at a time.
+	CMP $1, R4
+	BLT done5
+loop5:
+	MOVD dot_base+72(FP), R7
+	ADD R3, R7
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	MOVD length+104(FP), R7
+	MOVD dx_base+0(FP), R8
+	MOVD y_base+24(FP), R9
+	MOVD dy_base+48(FP), R10
+	ADD R2, R8
+	ADD R2, R9
+	ADD R2, R10
+	// One vector at a time.
+	CMP $4, R7
+	BLT done6
+loop6:
+	WORD $0x3dc00140 // ldr q0, [x10, #0]
+	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
+	WORD $0x3dc00121 // ldr q1, [x9, #0]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x3d800101 // str q1, [x8, #0]
+	ADD $16, R8
+	ADD $16, R9
+	ADD $16, R10
+	ADD $-4, R7
+	CMP $4, R7
 	BGE loop6
 done6:
-	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
-	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
-	WORD $0xbd040021 // str s1, [x1, #1024]
-	ADD $4, R4
-	ADD $4, R5
-	ADD $4, R1
-	ADD $-1, R8
-	CMP $1, R8
+	// The last elements, one at a time.
+	CMP $1, R7
+	BLT done7
+loop7:
+	WORD $0xbd400140 // ldr s0, [x10, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
+	WORD $0xbd400121 // ldr s1, [x9, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0xbd000101 // str s1, [x8, #0]
+	ADD $4, R8
+	ADD $4, R9
+	ADD $4, R10
+	ADD $-1, R7
+	CMP $1, R7
+	BGE loop7
+done7:
+	ADD R1, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop5
 done5:
 	RET
 
-// func neonDotLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·neonDotLongRowsF64(SB), NOSPLIT, $0-105
+// func neonSoftmaxBackwardColumnsF32(dx, y, dy, dot []float32, lines, length, stride int, large bool)
+TEXT ·neonSoftmaxBackwardColumnsF32(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc065bf // ldr q31, [x13, #400]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $3, R3
-	MOVD x_base+24(FP), R4
-	MOVD y_base+48(FP), R5
-	MOVD lines+80(FP), R8
-	CMP $1, R8
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+112(FP), R1
+	LSL $2, R1
+	MOVD lines+96(FP), R4
+	MOVD length+104(FP), R4
+	// One row at a time, across all the columns.
+	CMP $1, R4
 	BLT done1
 loop1:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $8, R2
+	MOVD lines+96(FP), R5
+	MOVD dx_base+0(FP), R6
+	MOVD y_base+24(FP), R7
+	MOVD dy_base+48(FP), R8
+	ADD R2, R6
+	ADD R2, R7
+	ADD R2, R8
+	MOVD dot_base+72(FP), R9
+	// 4 vectors at a time, interleaved.
+	CMP $16, R5
 	BLT done2
 loop2:
-	WORD $0x3dc000c0 // ldr q0, [x6, #0]
-	WORD $0x3dc000e1 // ldr q1, [x7, #0]
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	WORD $0x3dc004c1 // ldr q1, [x6, #16]
-	WORD $0x3dc004e2 // ldr q2, [x7, #16]
-	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-	WORD $0x3dc008c2 // ldr q2, [x6, #32]
-	WORD $0x3dc008e3 // ldr q3, [x7, #32]
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	WORD $0x3dc00cc3 // ldr q3, [x6, #48]
-	WORD $0x3dc00ce4 // ldr q4, [x7, #48]
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e60d7c1 // fadd v1.2d, v30.2d, v0.2d
-	WORD $0x4efed422 // fsub v2.2d, v1.2d, v30.2d
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4e60d7a0 // fadd v0.2d, v29.2d, v0.2d
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x3dc00121 // ldr q1, [x9, #0]
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	WORD $0x3dc00501 // ldr q1, [x8, #16]
+	WORD $0x3dc00522 // ldr q2, [x9, #16]
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x3dc00902 // ldr q2, [x8, #32]
+	WORD $0x3dc00923 // ldr q3, [x9, #32]
+	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
+	WORD $0x3dc00d03 // ldr q3, [x8, #48]
+	WORD $0x3dc00d24 // ldr q4, [x9, #48]
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	WORD $0x3dc000e4 // ldr q4, [x7, #0]
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	WORD $0x3dc004e0 // ldr q0, [x7, #16]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3dc008e1 // ldr q1, [x7, #32]
+	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
+	WORD $0x3dc00ce2 // ldr q2, [x7, #48]
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x3d8000c4 // str q4, [x6, #0]
+	WORD $0x3d8004c0 // str q0, [x6, #16]
+	WORD $0x3d8008c1 // str q1, [x6, #32]
+	WORD $0x3d800cc2 // str q2, [x6, #48]
 	ADD $64, R6
 	ADD $64, R7
-	ADD $-8, R2
-	CMP $8, R2
-	BGE loop2
-done2:
-	CMP $2, R2
-	BLT done3
-loop3:
-	WORD $0x3dc000c0 // ldr q0, [x6, #0]
-	WORD $0x3dc000e1 // ldr q1, [x7, #0]
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	WORD $0x4e60d7c1 // fadd v1.2d, v30.2d, v0.2d
-	WORD $0x4efed422 // fsub v2.2d, v1.2d, v30.2d
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4e60d7a0 // fadd v0.2d, v29.2d, v0.2d
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD $16, R6
-	ADD $16, R7
-	ADD $-2, R2
-	CMP $2, R2
-	BGE loop3
-done3:
-	CMP $1, R2
-	BLT done4
-loop4:
-	WORD $0x2f07e7e0 // movi d0, #0xffffffffffffffff
-	WORD $0xfd4000c1 // ldr d1, [x6, #0]
-	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0xfd4000e2 // ldr d2, [x7, #0]
-	WORD $0x4e080442 // dup v2.2d, v2.d[0]
-	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4e60d7c1 // fadd v1.2d, v30.2d, v0.2d
-	WORD $0x4efed422 // fsub v2.2d, v1.2d, v30.2d
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4e60d7a0 // fadd v0.2d, v29.2d, v0.2d
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD $8, R6
-	ADD $8, R7
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop4
-done4:
-	WORD $0x4e7dd7c0 // fadd v0.2d, v30.2d, v29.2d
-	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
-	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
-	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
-	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
-	WORD $0xfd040021 // str d1, [x1, #2048]
-	ADD R3, R4
-	ADD R3, R5
-	ADD $8, R1
-	ADD $-1, R8
-	CMP $1, R8
-	BGE loop1
-done1:
-	RET
-
-// func neonDotShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·neonDotShortRowsF64(SB), NOSPLIT, $0-105
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc065bf // ldr q31, [x13, #400]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $3, R3
-	MOVD x_base+24(FP), R4
-	MOVD y_base+48(FP), R5
-	MOVD lines+80(FP), R8
-	MOVD R3, R9
-	ADD R3, R9
-	MOVD R9, R10
-	ADD R3, R10
-	CMP $4, R8
-	BLT done2
-loop2:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $2, R2
-	BLT done3
-loop3:
-	WORD $0x3dc000c0 // ldr q0, [x6, #0]
-	WORD $0x3dc000e1 // ldr q1, [x7, #0]
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	WORD $0x3ce368c1 // ldr q1, [x6, x3]
-	WORD $0x3ce368e2 // ldr q2, [x7, x3]
-	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-	WORD $0x3ce968c2 // ldr q2, [x6, x9]
-	WORD $0x3ce968e3 // ldr q3, [x7, x9]
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	WORD $0x3cea68c3 // ldr q3, [x6, x10]
-	WORD $0x3cea68e4 // ldr q4, [x7, x10]
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	WORD $0x4e60d7c4 // fadd v4.2d, v30.2d, v0.2d
-	WORD $0x4efed485 // fsub v5.2d, v4.2d, v30.2d
-	WORD $0x4ee5d400 // fsub v0.2d, v0.2d, v5.2d
-	WORD $0x4e60d7a0 // fadd v0.2d, v29.2d, v0.2d
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea41c9e // orr v30.16b, v4.16b, v4.16b
-	WORD $0x4e61d780 // fadd v0.2d, v28.2d, v1.2d
-	WORD $0x4efcd404 // fsub v4.2d, v0.2d, v28.2d
-	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
-	WORD $0x4e61d761 // fadd v1.2d, v27.2d, v1.2d
-	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x4e62d740 // fadd v0.2d, v26.2d, v2.2d
-	WORD $0x4efad401 // fsub v1.2d, v0.2d, v26.2d
-	WORD $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
-	WORD $0x4e62d722 // fadd v2.2d, v25.2d, v2.2d
-	WORD $0x4ea21c59 // orr v25.16b, v2.16b, v2.16b
-	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
-	WORD $0x4e63d700 // fadd v0.2d, v24.2d, v3.2d
-	WORD $0x4ef8d401 // fsub v1.2d, v0.2d, v24.2d
-	WORD $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
-	WORD $0x4e63d6e3 // fadd v3.2d, v23.2d, v3.2d
-	WORD $0x4ea31c77 // orr v23.16b, v3.16b, v3.16b
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
-	ADD $16, R6
-	ADD $16, R7
-	ADD $-2, R2
-	CMP $2, R2
-	BGE loop3
-done3:
-	CMP $1, R2
-	BLT done4
-loop4:
-	WORD $0x2f07e7e0 // movi d0, #0xffffffffffffffff
-	WORD $0xfd4000c1 // ldr d1, [x6, #0]
-	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0xfd4000e2 // ldr d2, [x7, #0]
-	WORD $0x4e080442 // dup v2.2d, v2.d[0]
-	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-	WORD $0xfc6368c2 // ldr d2, [x6, x3]
-	WORD $0x4e080442 // dup v2.2d, v2.d[0]
-	WORD $0xfc6368e3 // ldr d3, [x7, x3]
-	WORD $0x4e080463 // dup v3.2d, v3.d[0]
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	WORD $0xfc6968c3 // ldr d3, [x6, x9]
-	WORD $0x4e080463 // dup v3.2d, v3.d[0]
-	WORD $0xfc6968e4 // ldr d4, [x7, x9]
-	WORD $0x4e080484 // dup v4.2d, v4.d[0]
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	WORD $0xfc6a68c4 // ldr d4, [x6, x10]
-	WORD $0x4e080484 // dup v4.2d, v4.d[0]
-	WORD $0xfc6a68e5 // ldr d5, [x7, x10]
-	WORD $0x4e0804a5 // dup v5.2d, v5.d[0]
-	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
-	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
-	WORD $0x4e231c03 // and v3.16b, v0.16b, v3.16b
-	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
-	WORD $0x4e61d7c4 // fadd v4.2d, v30.2d, v1.2d
-	WORD $0x4efed485 // fsub v5.2d, v4.2d, v30.2d
-	WORD $0x4ee5d421 // fsub v1.2d, v1.2d, v5.2d
-	WORD $0x4e61d7a1 // fadd v1.2d, v29.2d, v1.2d
-	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
-	WORD $0x4ea41c9e // orr v30.16b, v4.16b, v4.16b
-	WORD $0x4e62d781 // fadd v1.2d, v28.2d, v2.2d
-	WORD $0x4efcd424 // fsub v4.2d, v1.2d, v28.2d
-	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
-	WORD $0x4e62d762 // fadd v2.2d, v27.2d, v2.2d
-	WORD $0x4ea21c5b // orr v27.16b, v2.16b, v2.16b
-	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
-	WORD $0x4e63d741 // fadd v1.2d, v26.2d, v3.2d
-	WORD $0x4efad422 // fsub v2.2d, v1.2d, v26.2d
-	WORD $0x4ee2d463 // fsub v3.2d, v3.2d, v2.2d
-	WORD $0x4e63d723 // fadd v3.2d, v25.2d, v3.2d
-	WORD $0x4ea31c79 // orr v25.16b, v3.16b, v3.16b
-	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
-	WORD $0x4e60d701 // fadd v1.2d, v24.2d, v0.2d
-	WORD $0x4ef8d422 // fsub v2.2d, v1.2d, v24.2d
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4e60d6e0 // fadd v0.2d, v23.2d, v0.2d
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
-	ADD $8, R6
-	ADD $8, R7
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop4
-done4:
-	WORD $0x4e7dd7c0 // fadd v0.2d, v30.2d, v29.2d
-	WORD $0x4e7bd781 // fadd v1.2d, v28.2d, v27.2d
-	WORD $0x4e79d742 // fadd v2.2d, v26.2d, v25.2d
-	WORD $0x4e77d703 // fadd v3.2d, v24.2d, v23.2d
-	WORD $0x4e60e404 // fcmeq v4.2d, v0.2d, v0.2d
-	WORD $0x4e61e425 // fcmeq v5.2d, v1.2d, v1.2d
-	WORD $0x4e62e446 // fcmeq v6.2d, v2.2d, v2.2d
-	WORD $0x4e63e467 // fcmeq v7.2d, v3.2d, v3.2d
-	WORD $0x6e7e1c04 // bsl v4.16b, v0.16b, v30.16b
-	WORD $0x6e7c1c25 // bsl v5.16b, v1.16b, v28.16b
-	WORD $0x6e7a1c46 // bsl v6.16b, v2.16b, v26.16b
-	WORD $0x6e781c67 // bsl v7.16b, v3.16b, v24.16b
-	WORD $0x6e044080 // ext v0.16b, v4.16b, v4.16b, #8
-	WORD $0x6e0540a1 // ext v1.16b, v5.16b, v5.16b, #8
-	WORD $0x6e0640c2 // ext v2.16b, v6.16b, v6.16b, #8
-	WORD $0x6e0740e3 // ext v3.16b, v7.16b, v7.16b, #8
-	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
-	WORD $0x4e61d4a5 // fadd v5.2d, v5.2d, v1.2d
-	WORD $0x4e62d4c6 // fadd v6.2d, v6.2d, v2.2d
-	WORD $0x4e63d4e7 // fadd v7.2d, v7.2d, v3.2d
-	WORD $0xfd040024 // str d4, [x1, #2048]
-	WORD $0xfd040425 // str d5, [x1, #2056]
-	WORD $0xfd040826 // str d6, [x1, #2064]
-	WORD $0xfd040c27 // str d7, [x1, #2072]
-	ADD R10, R4
-	ADD R10, R5
-	ADD R3, R4
-	ADD R3, R5
-	ADD $32, R1
-	ADD $-4, R8
-	CMP $4, R8
-	BGE loop2
-done2:
-skip1:
-	CMP $1, R8
-	BLT done5
-loop5:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $2, R2
-	BLT done6
-loop6:
-	WORD $0x3dc000c0 // ldr q0, [x6, #0]
-	WORD $0x3dc000e1 // ldr q1, [x7, #0]
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	WORD $0x4e60d7c1 // fadd v1.2d, v30.2d, v0.2d
-	WORD $0x4efed422 // fsub v2.2d, v1.2d, v30.2d
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4e60d7a0 // fadd v0.2d, v29.2d, v0.2d
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD $16, R6
-	ADD $16, R7
-	ADD $-2, R2
-	CMP $2, R2
-	BGE loop6
-done6:
-	CMP $1, R2
-	BLT done7
-loop7:
-	WORD $0x2f07e7e0 // movi d0, #0xffffffffffffffff
-	WORD $0xfd4000c1 // ldr d1, [x6, #0]
-	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0xfd4000e2 // ldr d2, [x7, #0]
-	WORD $0x4e080442 // dup v2.2d, v2.d[0]
-	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4e60d7c1 // fadd v1.2d, v30.2d, v0.2d
-	WORD $0x4efed422 // fsub v2.2d, v1.2d, v30.2d
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4e60d7a0 // fadd v0.2d, v29.2d, v0.2d
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD $8, R6
-	ADD $8, R7
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop7
-done7:
-	WORD $0x4e7dd7c0 // fadd v0.2d, v30.2d, v29.2d
-	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
-	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
-	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
-	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
-	WORD $0xfd040021 // str d1, [x1, #2048]
-	ADD R3, R4
-	ADD R3, R5
-	ADD $8, R1
-	ADD $-1, R8
-	CMP $1, R8
-	BGE loop5
-done5:
-	RET
-
-// func neonDotColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·neonDotColumnsF64(SB), NOSPLIT, $0-105
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc065bf // ldr q31, [x13, #400]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $3, R3
-	MOVD x_base+24(FP), R4
-	MOVD y_base+48(FP), R5
-	MOVD lines+80(FP), R8
-	CMP $8, R8
-	BLT done1
-loop1:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $1, R2
-	BLT done2
-loop2:
-	WORD $0x3dc000c0 // ldr q0, [x6, #0]
-	WORD $0x3dc000e1 // ldr q1, [x7, #0]
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	WORD $0x3dc004c1 // ldr q1, [x6, #16]
-	WORD $0x3dc004e2 // ldr q2, [x7, #16]
-	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-	WORD $0x3dc008c2 // ldr q2, [x6, #32]
-	WORD $0x3dc008e3 // ldr q3, [x7, #32]
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	WORD $0x3dc00cc3 // ldr q3, [x6, #48]
-	WORD $0x3dc00ce4 // ldr q4, [x7, #48]
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	WORD $0x4e60d7c4 // fadd v4.2d, v30.2d, v0.2d
-	WORD $0x4efed485 // fsub v5.2d, v4.2d, v30.2d
-	WORD $0x4ee5d400 // fsub v0.2d, v0.2d, v5.2d
-	WORD $0x4e60d7a0 // fadd v0.2d, v29.2d, v0.2d
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea41c9e // orr v30.16b, v4.16b, v4.16b
-	WORD $0x4e61d780 // fadd v0.2d, v28.2d, v1.2d
-	WORD $0x4efcd404 // fsub v4.2d, v0.2d, v28.2d
-	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
-	WORD $0x4e61d761 // fadd v1.2d, v27.2d, v1.2d
-	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x4e62d740 // fadd v0.2d, v26.2d, v2.2d
-	WORD $0x4efad401 // fsub v1.2d, v0.2d, v26.2d
-	WORD $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
-	WORD $0x4e62d722 // fadd v2.2d, v25.2d, v2.2d
-	WORD $0x4ea21c59 // orr v25.16b, v2.16b, v2.16b
-	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
-	WORD $0x4e63d700 // fadd v0.2d, v24.2d, v3.2d
-	WORD $0x4ef8d401 // fsub v1.2d, v0.2d, v24.2d
-	WORD $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
-	WORD $0x4e63d6e3 // fadd v3.2d, v23.2d, v3.2d
-	WORD $0x4ea31c77 // orr v23.16b, v3.16b, v3.16b
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
-	ADD R3, R6
-	ADD R3, R7
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop2
-done2:
-	WORD $0x4e7dd7c0 // fadd v0.2d, v30.2d, v29.2d
-	WORD $0x4e7bd781 // fadd v1.2d, v28.2d, v27.2d
-	WORD $0x4e79d742 // fadd v2.2d, v26.2d, v25.2d
-	WORD $0x4e77d703 // fadd v3.2d, v24.2d, v23.2d
-	WORD $0x4e60e404 // fcmeq v4.2d, v0.2d, v0.2d
-	WORD $0x4e61e425 // fcmeq v5.2d, v1.2d, v1.2d
-	WORD $0x4e62e446 // fcmeq v6.2d, v2.2d, v2.2d
-	WORD $0x4e63e467 // fcmeq v7.2d, v3.2d, v3.2d
-	WORD $0x6e7e1c04 // bsl v4.16b, v0.16b, v30.16b
-	WORD $0x6e7c1c25 // bsl v5.16b, v1.16b, v28.16b
-	WORD $0x6e7a1c46 // bsl v6.16b, v2.16b, v26.16b
-	WORD $0x6e781c67 // bsl v7.16b, v3.16b, v24.16b
-	WORD $0x3d820024 // str q4, [x1, #2048]
-	WORD $0x3d820425 // str q5, [x1, #2064]
-	WORD $0x3d820826 // str q6, [x1, #2080]
-	WORD $0x3d820c27 // str q7, [x1, #2096]
-	ADD $64, R4
-	ADD $64, R5
-	ADD $64, R1
-	ADD $-8, R8
-	CMP $8, R8
-	BGE loop1
-done1:
-	CMP $2, R8
-	BLT done3
-loop3:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $1, R2
-	BLT done4
-loop4:
-	WORD $0x3dc000c0 // ldr q0, [x6, #0]
-	WORD $0x3dc000e1 // ldr q1, [x7, #0]
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	WORD $0x4e60d7c1 // fadd v1.2d, v30.2d, v0.2d
-	WORD $0x4efed422 // fsub v2.2d, v1.2d, v30.2d
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4e60d7a0 // fadd v0.2d, v29.2d, v0.2d
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD R3, R6
-	ADD R3, R7
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop4
-done4:
-	WORD $0x4e7dd7c0 // fadd v0.2d, v30.2d, v29.2d
-	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
-	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
-	WORD $0x3d820021 // str q1, [x1, #2048]
-	ADD $16, R4
-	ADD $16, R5
-	ADD $16, R1
-	ADD $-2, R8
-	CMP $2, R8
-	BGE loop3
-done3:
-	CMP $1, R8
-	BLT done5
-loop5:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $1, R2
-	BLT done6
-loop6:
-	WORD $0xfd4000c0 // ldr d0, [x6, #0]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0xfd4000e1 // ldr d1, [x7, #0]
-	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	WORD $0x4e60d7c1 // fadd v1.2d, v30.2d, v0.2d
-	WORD $0x4efed422 // fsub v2.2d, v1.2d, v30.2d
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4e60d7a0 // fadd v0.2d, v29.2d, v0.2d
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD R3, R6
-	ADD R3, R7
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop6
-done6:
-	WORD $0x4e7dd7c0 // fadd v0.2d, v30.2d, v29.2d
-	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
-	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
-	WORD $0xfd040021 // str d1, [x1, #2048]
-	ADD $8, R4
-	ADD $8, R5
-	ADD $8, R1
-	ADD $-1, R8
-	CMP $1, R8
-	BGE loop5
-done5:
-	RET
-
-// func neonDotLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonDotLongRowsBF16(SB), NOSPLIT, $0-105
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc035bf // ldr q31, [x13, #208]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $1, R3
-	MOVD x_base+24(FP), R4
-	MOVD y_base+48(FP), R5
-	MOVD lines+80(FP), R8
-	CMP $1, R8
-	BLT done1
-loop1:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $16, R2
-	BLT done2
-loop2:
-	WORD $0xfd4000c0 // ldr d0, [x6, #0]
-	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
-	WORD $0xfd4000e1 // ldr d1, [x7, #0]
-	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0xfd4004c1 // ldr d1, [x6, #8]
-	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
-	WORD $0xfd4004e2 // ldr d2, [x7, #8]
-	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
-	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	WORD $0xfd4008c2 // ldr d2, [x6, #16]
-	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
-	WORD $0xfd4008e3 // ldr d3, [x7, #16]
-	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	WORD $0xfd400cc3 // ldr d3, [x6, #24]
-	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
-	WORD $0xfd400ce4 // ldr d4, [x7, #24]
-	WORD $0x2e613884 // shll v4.4s, v4.4h, #16
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
-	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD $32, R6
-	ADD $32, R7
-	ADD $-16, R2
-	CMP $16, R2
-	BGE loop2
-done2:
-	CMP $4, R2
-	BLT done3
-loop3:
-	WORD $0xfd4000c0 // ldr d0, [x6, #0]
-	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
-	WORD $0xfd4000e1 // ldr d1, [x7, #0]
-	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD $8, R6
-	ADD $8, R7
-	ADD $-4, R2
-	CMP $4, R2
-	BGE loop3
-done3:
-	CMP $1, R2
-	BLT done4
-loop4:
-	WORD $0x2f00e5e0 // movi d0, #0xffffffff
-	WORD $0x7d4000c1 // ldr h1, [x6, #0]
-	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x7d4000e2 // ldr h2, [x7, #0]
-	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
-	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD $2, R6
-	ADD $2, R7
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop4
-done4:
-	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
-	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
-	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	WORD $0x4ea00820 // rev64 v0.4s, v1.4s
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	WORD $0xbd040021 // str s1, [x1, #1024]
-	ADD R3, R4
-	ADD R3, R5
-	ADD $4, R1
-	ADD $-1, R8
-	CMP $1, R8
-	BGE loop1
-done1:
-	RET
-
-// func neonDotShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonDotShortRowsBF16(SB), NOSPLIT, $0-105
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc035bf // ldr q31, [x13, #208]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $1, R3
-	MOVD x_base+24(FP), R4
-	MOVD y_base+48(FP), R5
-	MOVD lines+80(FP), R8
-	MOVD R3, R9
-	ADD R3, R9
-	MOVD R9, R10
-	ADD R3, R10
-	CMP $4, R8
-	BLT done2
-loop2:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $4, R2
-	BLT done3
-loop3:
-	WORD $0xfd4000c0 // ldr d0, [x6, #0]
-	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
-	WORD $0xfd4000e1 // ldr d1, [x7, #0]
-	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0xfc6368c1 // ldr d1, [x6, x3]
-	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
-	WORD $0xfc6368e2 // ldr d2, [x7, x3]
-	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
-	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	WORD $0xfc6968c2 // ldr d2, [x6, x9]
-	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
-	WORD $0xfc6968e3 // ldr d3, [x7, x9]
-	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	WORD $0xfc6a68c3 // ldr d3, [x6, x10]
-	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
-	WORD $0xfc6a68e4 // ldr d4, [x7, x10]
-	WORD $0x2e613884 // shll v4.4s, v4.4h, #16
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x4e20d7c4 // fadd v4.4s, v30.4s, v0.4s
-	WORD $0x4ebed485 // fsub v5.4s, v4.4s, v30.4s
-	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea41c9e // orr v30.16b, v4.16b, v4.16b
-	WORD $0x4e21d780 // fadd v0.4s, v28.4s, v1.4s
-	WORD $0x4ebcd404 // fsub v4.4s, v0.4s, v28.4s
-	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
-	WORD $0x4e21d761 // fadd v1.4s, v27.4s, v1.4s
-	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x4e22d740 // fadd v0.4s, v26.4s, v2.4s
-	WORD $0x4ebad401 // fsub v1.4s, v0.4s, v26.4s
-	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	WORD $0x4e22d722 // fadd v2.4s, v25.4s, v2.4s
-	WORD $0x4ea21c59 // orr v25.16b, v2.16b, v2.16b
-	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
-	WORD $0x4e23d700 // fadd v0.4s, v24.4s, v3.4s
-	WORD $0x4eb8d401 // fsub v1.4s, v0.4s, v24.4s
-	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	WORD $0x4e23d6e3 // fadd v3.4s, v23.4s, v3.4s
-	WORD $0x4ea31c77 // orr v23.16b, v3.16b, v3.16b
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
-	ADD $8, R6
-	ADD $8, R7
-	ADD $-4, R2
-	CMP $4, R2
-	BGE loop3
-done3:
-	CMP $1, R2
-	BLT done4
-loop4:
-	WORD $0x2f00e5e0 // movi d0, #0xffffffff
-	WORD $0x7d4000c1 // ldr h1, [x6, #0]
-	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x7d4000e2 // ldr h2, [x7, #0]
-	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
-	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	WORD $0x7c6368c2 // ldr h2, [x6, x3]
-	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
-	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x7c6368e3 // ldr h3, [x7, x3]
-	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
-	WORD $0x4e040463 // dup v3.4s, v3.s[0]
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	WORD $0x7c6968c3 // ldr h3, [x6, x9]
-	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
-	WORD $0x4e040463 // dup v3.4s, v3.s[0]
-	WORD $0x7c6968e4 // ldr h4, [x7, x9]
-	WORD $0x2e613884 // shll v4.4s, v4.4h, #16
-	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x7c6a68c4 // ldr h4, [x6, x10]
-	WORD $0x2e613884 // shll v4.4s, v4.4h, #16
-	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0x7c6a68e5 // ldr h5, [x7, x10]
-	WORD $0x2e6138a5 // shll v5.4s, v5.4h, #16
-	WORD $0x4e0404a5 // dup v5.4s, v5.s[0]
-	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
-	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
-	WORD $0x4e231c03 // and v3.16b, v0.16b, v3.16b
-	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
-	WORD $0x4e21d7c4 // fadd v4.4s, v30.4s, v1.4s
-	WORD $0x4ebed485 // fsub v5.4s, v4.4s, v30.4s
-	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x4e21d7a1 // fadd v1.4s, v29.4s, v1.4s
-	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
-	WORD $0x4ea41c9e // orr v30.16b, v4.16b, v4.16b
-	WORD $0x4e22d781 // fadd v1.4s, v28.4s, v2.4s
-	WORD $0x4ebcd424 // fsub v4.4s, v1.4s, v28.4s
-	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
-	WORD $0x4e22d762 // fadd v2.4s, v27.4s, v2.4s
-	WORD $0x4ea21c5b // orr v27.16b, v2.16b, v2.16b
-	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
-	WORD $0x4e23d741 // fadd v1.4s, v26.4s, v3.4s
-	WORD $0x4ebad422 // fsub v2.4s, v1.4s, v26.4s
-	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
-	WORD $0x4e23d723 // fadd v3.4s, v25.4s, v3.4s
-	WORD $0x4ea31c79 // orr v25.16b, v3.16b, v3.16b
-	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
-	WORD $0x4e20d701 // fadd v1.4s, v24.4s, v0.4s
-	WORD $0x4eb8d422 // fsub v2.4s, v1.4s, v24.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
-	ADD $2, R6
-	ADD $2, R7
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop4
-done4:
-	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
-	WORD $0x4e3bd781 // fadd v1.4s, v28.4s, v27.4s
-	WORD $0x4e39d742 // fadd v2.4s, v26.4s, v25.4s
-	WORD $0x4e37d703 // fadd v3.4s, v24.4s, v23.4s
-	WORD $0x4e20e404 // fcmeq v4.4s, v0.4s, v0.4s
-	WORD $0x4e21e425 // fcmeq v5.4s, v1.4s, v1.4s
-	WORD $0x4e22e446 // fcmeq v6.4s, v2.4s, v2.4s
-	WORD $0x4e23e467 // fcmeq v7.4s, v3.4s, v3.4s
-	WORD $0x6e7e1c04 // bsl v4.16b, v0.16b, v30.16b
-	WORD $0x6e7c1c25 // bsl v5.16b, v1.16b, v28.16b
-	WORD $0x6e7a1c46 // bsl v6.16b, v2.16b, v26.16b
-	WORD $0x6e781c67 // bsl v7.16b, v3.16b, v24.16b
-	WORD $0x6e044080 // ext v0.16b, v4.16b, v4.16b, #8
-	WORD $0x6e0540a1 // ext v1.16b, v5.16b, v5.16b, #8
-	WORD $0x6e0640c2 // ext v2.16b, v6.16b, v6.16b, #8
-	WORD $0x6e0740e3 // ext v3.16b, v7.16b, v7.16b, #8
-	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
-	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
-	WORD $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
-	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
-	WORD $0x4ea00880 // rev64 v0.4s, v4.4s
-	WORD $0x4ea008a1 // rev64 v1.4s, v5.4s
-	WORD $0x4ea008c2 // rev64 v2.4s, v6.4s
-	WORD $0x4ea008e3 // rev64 v3.4s, v7.4s
-	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
-	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
-	WORD $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
-	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
-	WORD $0xbd040024 // str s4, [x1, #1024]
-	WORD $0xbd040425 // str s5, [x1, #1028]
-	WORD $0xbd040826 // str s6, [x1, #1032]
-	WORD $0xbd040c27 // str s7, [x1, #1036]
-	ADD R10, R4
-	ADD R10, R5
-	ADD R3, R4
-	ADD R3, R5
-	ADD $16, R1
-	ADD $-4, R8
-	CMP $4, R8
-	BGE loop2
-done2:
-skip1:
-	CMP $1, R8
-	BLT done5
-loop5:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $4, R2
-	BLT done6
-loop6:
-	WORD $0xfd4000c0 // ldr d0, [x6, #0]
-	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
-	WORD $0xfd4000e1 // ldr d1, [x7, #0]
-	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD $8, R6
-	ADD $8, R7
-	ADD $-4, R2
-	CMP $4, R2
-	BGE loop6
-done6:
-	CMP $1, R2
-	BLT done7
-loop7:
-	WORD $0x2f00e5e0 // movi d0, #0xffffffff
-	WORD $0x7d4000c1 // ldr h1, [x6, #0]
-	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x7d4000e2 // ldr h2, [x7, #0]
-	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
-	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD $2, R6
-	ADD $2, R7
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop7
-done7:
-	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
-	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
-	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	WORD $0x4ea00820 // rev64 v0.4s, v1.4s
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	WORD $0xbd040021 // str s1, [x1, #1024]
-	ADD R3, R4
-	ADD R3, R5
-	ADD $4, R1
-	ADD $-1, R8
-	CMP $1, R8
-	BGE loop5
-done5:
-	RET
-
-// func neonDotColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonDotColumnsBF16(SB), NOSPLIT, $0-105
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc035bf // ldr q31, [x13, #208]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $1, R3
-	MOVD x_base+24(FP), R4
-	MOVD y_base+48(FP), R5
-	MOVD lines+80(FP), R8
-	CMP $16, R8
-	BLT done1
-loop1:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $1, R2
-	BLT done2
-loop2:
-	WORD $0xfd4000c0 // ldr d0, [x6, #0]
-	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
-	WORD $0xfd4000e1 // ldr d1, [x7, #0]
-	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0xfd4004c1 // ldr d1, [x6, #8]
-	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
-	WORD $0xfd4004e2 // ldr d2, [x7, #8]
-	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
-	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	WORD $0xfd4008c2 // ldr d2, [x6, #16]
-	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
-	WORD $0xfd4008e3 // ldr d3, [x7, #16]
-	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	WORD $0xfd400cc3 // ldr d3, [x6, #24]
-	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
-	WORD $0xfd400ce4 // ldr d4, [x7, #24]
-	WORD $0x2e613884 // shll v4.4s, v4.4h, #16
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x4e20d7c4 // fadd v4.4s, v30.4s, v0.4s
-	WORD $0x4ebed485 // fsub v5.4s, v4.4s, v30.4s
-	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea41c9e // orr v30.16b, v4.16b, v4.16b
-	WORD $0x4e21d780 // fadd v0.4s, v28.4s, v1.4s
-	WORD $0x4ebcd404 // fsub v4.4s, v0.4s, v28.4s
-	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
-	WORD $0x4e21d761 // fadd v1.4s, v27.4s, v1.4s
-	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x4e22d740 // fadd v0.4s, v26.4s, v2.4s
-	WORD $0x4ebad401 // fsub v1.4s, v0.4s, v26.4s
-	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	WORD $0x4e22d722 // fadd v2.4s, v25.4s, v2.4s
-	WORD $0x4ea21c59 // orr v25.16b, v2.16b, v2.16b
-	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
-	WORD $0x4e23d700 // fadd v0.4s, v24.4s, v3.4s
-	WORD $0x4eb8d401 // fsub v1.4s, v0.4s, v24.4s
-	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	WORD $0x4e23d6e3 // fadd v3.4s, v23.4s, v3.4s
-	WORD $0x4ea31c77 // orr v23.16b, v3.16b, v3.16b
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
-	ADD R3, R6
-	ADD R3, R7
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop2
-done2:
-	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
-	WORD $0x4e3bd781 // fadd v1.4s, v28.4s, v27.4s
-	WORD $0x4e39d742 // fadd v2.4s, v26.4s, v25.4s
-	WORD $0x4e37d703 // fadd v3.4s, v24.4s, v23.4s
-	WORD $0x4e20e404 // fcmeq v4.4s, v0.4s, v0.4s
-	WORD $0x4e21e425 // fcmeq v5.4s, v1.4s, v1.4s
-	WORD $0x4e22e446 // fcmeq v6.4s, v2.4s, v2.4s
-	WORD $0x4e23e467 // fcmeq v7.4s, v3.4s, v3.4s
-	WORD $0x6e7e1c04 // bsl v4.16b, v0.16b, v30.16b
-	WORD $0x6e7c1c25 // bsl v5.16b, v1.16b, v28.16b
-	WORD $0x6e7a1c46 // bsl v6.16b, v2.16b, v26.16b
-	WORD $0x6e781c67 // bsl v7.16b, v3.16b, v24.16b
-	WORD $0x3d810024 // str q4, [x1, #1024]
-	WORD $0x3d810425 // str q5, [x1, #1040]
-	WORD $0x3d810826 // str q6, [x1, #1056]
-	WORD $0x3d810c27 // str q7, [x1, #1072]
-	ADD $32, R4
-	ADD $32, R5
-	ADD $64, R1
-	ADD $-16, R8
-	CMP $16, R8
-	BGE loop1
-done1:
-	CMP $4, R8
-	BLT done3
-loop3:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $1, R2
-	BLT done4
-loop4:
-	WORD $0xfd4000c0 // ldr d0, [x6, #0]
-	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
-	WORD $0xfd4000e1 // ldr d1, [x7, #0]
-	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD R3, R6
-	ADD R3, R7
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop4
-done4:
-	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
-	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
-	WORD $0x3d810021 // str q1, [x1, #1024]
-	ADD $8, R4
-	ADD $8, R5
-	ADD $16, R1
-	ADD $-4, R8
-	CMP $4, R8
-	BGE loop3
-done3:
-	CMP $1, R8
-	BLT done5
-loop5:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $1, R2
-	BLT done6
-loop6:
-	WORD $0x7d4000c0 // ldr h0, [x6, #0]
-	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x7d4000e1 // ldr h1, [x7, #0]
-	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD R3, R6
-	ADD R3, R7
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop6
-done6:
-	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
-	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
-	WORD $0xbd040021 // str s1, [x1, #1024]
-	ADD $2, R4
-	ADD $2, R5
-	ADD $4, R1
-	ADD $-1, R8
-	CMP $1, R8
-	BGE loop5
-done5:
-	RET
-
-// func neonDotLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonDotLongRowsF16(SB), NOSPLIT, $0-105
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc035bf // ldr q31, [x13, #208]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $1, R3
-	MOVD x_base+24(FP), R4
-	MOVD y_base+48(FP), R5
-	MOVD lines+80(FP), R8
-	CMP $1, R8
-	BLT done1
-loop1:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $16, R2
-	BLT done2
-loop2:
-	WORD $0xfd4000c0 // ldr d0, [x6, #0]
-	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
-	WORD $0xfd4000e1 // ldr d1, [x7, #0]
-	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0xfd4004c1 // ldr d1, [x6, #8]
-	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
-	WORD $0xfd4004e2 // ldr d2, [x7, #8]
-	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
-	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	WORD $0xfd4008c2 // ldr d2, [x6, #16]
-	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
-	WORD $0xfd4008e3 // ldr d3, [x7, #16]
-	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	WORD $0xfd400cc3 // ldr d3, [x6, #24]
-	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
-	WORD $0xfd400ce4 // ldr d4, [x7, #24]
-	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
-	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD $32, R6
-	ADD $32, R7
-	ADD $-16, R2
-	CMP $16, R2
-	BGE loop2
-done2:
-	CMP $4, R2
-	BLT done3
-loop3:
-	WORD $0xfd4000c0 // ldr d0, [x6, #0]
-	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
-	WORD $0xfd4000e1 // ldr d1, [x7, #0]
-	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD $8, R6
-	ADD $8, R7
-	ADD $-4, R2
-	CMP $4, R2
-	BGE loop3
-done3:
-	CMP $1, R2
-	BLT done4
-loop4:
-	WORD $0x2f00e5e0 // movi d0, #0xffffffff
-	WORD $0x7d4000c1 // ldr h1, [x6, #0]
-	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x7d4000e2 // ldr h2, [x7, #0]
-	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
-	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD $2, R6
-	ADD $2, R7
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop4
-done4:
-	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
-	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
-	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	WORD $0x4ea00820 // rev64 v0.4s, v1.4s
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	WORD $0xbd040021 // str s1, [x1, #1024]
-	ADD R3, R4
-	ADD R3, R5
-	ADD $4, R1
-	ADD $-1, R8
-	CMP $1, R8
-	BGE loop1
-done1:
-	RET
-
-// func neonDotShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonDotShortRowsF16(SB), NOSPLIT, $0-105
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc035bf // ldr q31, [x13, #208]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $1, R3
-	MOVD x_base+24(FP), R4
-	MOVD y_base+48(FP), R5
-	MOVD lines+80(FP), R8
-	MOVD R3, R9
-	ADD R3, R9
-	MOVD R9, R10
-	ADD R3, R10
-	CMP $4, R8
-	BLT done2
-loop2:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $4, R2
-	BLT done3
-loop3:
-	WORD $0xfd4000c0 // ldr d0, [x6, #0]
-	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
-	WORD $0xfd4000e1 // ldr d1, [x7, #0]
-	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0xfc6368c1 // ldr d1, [x6, x3]
-	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
-	WORD $0xfc6368e2 // ldr d2, [x7, x3]
-	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
-	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	WORD $0xfc6968c2 // ldr d2, [x6, x9]
-	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
-	WORD $0xfc6968e3 // ldr d3, [x7, x9]
-	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	WORD $0xfc6a68c3 // ldr d3, [x6, x10]
-	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
-	WORD $0xfc6a68e4 // ldr d4, [x7, x10]
-	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x4e20d7c4 // fadd v4.4s, v30.4s, v0.4s
-	WORD $0x4ebed485 // fsub v5.4s, v4.4s, v30.4s
-	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea41c9e // orr v30.16b, v4.16b, v4.16b
-	WORD $0x4e21d780 // fadd v0.4s, v28.4s, v1.4s
-	WORD $0x4ebcd404 // fsub v4.4s, v0.4s, v28.4s
-	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
-	WORD $0x4e21d761 // fadd v1.4s, v27.4s, v1.4s
-	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x4e22d740 // fadd v0.4s, v26.4s, v2.4s
-	WORD $0x4ebad401 // fsub v1.4s, v0.4s, v26.4s
-	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	WORD $0x4e22d722 // fadd v2.4s, v25.4s, v2.4s
-	WORD $0x4ea21c59 // orr v25.16b, v2.16b, v2.16b
-	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
-	WORD $0x4e23d700 // fadd v0.4s, v24.4s, v3.4s
-	WORD $0x4eb8d401 // fsub v1.4s, v0.4s, v24.4s
-	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	WORD $0x4e23d6e3 // fadd v3.4s, v23.4s, v3.4s
-	WORD $0x4ea31c77 // orr v23.16b, v3.16b, v3.16b
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
-	ADD $8, R6
-	ADD $8, R7
-	ADD $-4, R2
-	CMP $4, R2
-	BGE loop3
-done3:
-	CMP $1, R2
-	BLT done4
-loop4:
-	WORD $0x2f00e5e0 // movi d0, #0xffffffff
-	WORD $0x7d4000c1 // ldr h1, [x6, #0]
-	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x7d4000e2 // ldr h2, [x7, #0]
-	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
-	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	WORD $0x7c6368c2 // ldr h2, [x6, x3]
-	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
-	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x7c6368e3 // ldr h3, [x7, x3]
-	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
-	WORD $0x4e040463 // dup v3.4s, v3.s[0]
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	WORD $0x7c6968c3 // ldr h3, [x6, x9]
-	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
-	WORD $0x4e040463 // dup v3.4s, v3.s[0]
-	WORD $0x7c6968e4 // ldr h4, [x7, x9]
-	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
-	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x7c6a68c4 // ldr h4, [x6, x10]
-	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
-	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0x7c6a68e5 // ldr h5, [x7, x10]
-	WORD $0x0e2178a5 // fcvtl v5.4s, v5.4h
-	WORD $0x4e0404a5 // dup v5.4s, v5.s[0]
-	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
-	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
-	WORD $0x4e231c03 // and v3.16b, v0.16b, v3.16b
-	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
-	WORD $0x4e21d7c4 // fadd v4.4s, v30.4s, v1.4s
-	WORD $0x4ebed485 // fsub v5.4s, v4.4s, v30.4s
-	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x4e21d7a1 // fadd v1.4s, v29.4s, v1.4s
-	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
-	WORD $0x4ea41c9e // orr v30.16b, v4.16b, v4.16b
-	WORD $0x4e22d781 // fadd v1.4s, v28.4s, v2.4s
-	WORD $0x4ebcd424 // fsub v4.4s, v1.4s, v28.4s
-	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
-	WORD $0x4e22d762 // fadd v2.4s, v27.4s, v2.4s
-	WORD $0x4ea21c5b // orr v27.16b, v2.16b, v2.16b
-	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
-	WORD $0x4e23d741 // fadd v1.4s, v26.4s, v3.4s
-	WORD $0x4ebad422 // fsub v2.4s, v1.4s, v26.4s
-	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
-	WORD $0x4e23d723 // fadd v3.4s, v25.4s, v3.4s
-	WORD $0x4ea31c79 // orr v25.16b, v3.16b, v3.16b
-	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
-	WORD $0x4e20d701 // fadd v1.4s, v24.4s, v0.4s
-	WORD $0x4eb8d422 // fsub v2.4s, v1.4s, v24.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
-	ADD $2, R6
-	ADD $2, R7
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop4
-done4:
-	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
-	WORD $0x4e3bd781 // fadd v1.4s, v28.4s, v27.4s
-	WORD $0x4e39d742 // fadd v2.4s, v26.4s, v25.4s
-	WORD $0x4e37d703 // fadd v3.4s, v24.4s, v23.4s
-	WORD $0x4e20e404 // fcmeq v4.4s, v0.4s, v0.4s
-	WORD $0x4e21e425 // fcmeq v5.4s, v1.4s, v1.4s
-	WORD $0x4e22e446 // fcmeq v6.4s, v2.4s, v2.4s
-	WORD $0x4e23e467 // fcmeq v7.4s, v3.4s, v3.4s
-	WORD $0x6e7e1c04 // bsl v4.16b, v0.16b, v30.16b
-	WORD $0x6e7c1c25 // bsl v5.16b, v1.16b, v28.16b
-	WORD $0x6e7a1c46 // bsl v6.16b, v2.16b, v26.16b
-	WORD $0x6e781c67 // bsl v7.16b, v3.16b, v24.16b
-	WORD $0x6e044080 // ext v0.16b, v4.16b, v4.16b, #8
-	WORD $0x6e0540a1 // ext v1.16b, v5.16b, v5.16b, #8
-	WORD $0x6e0640c2 // ext v2.16b, v6.16b, v6.16b, #8
-	WORD $0x6e0740e3 // ext v3.16b, v7.16b, v7.16b, #8
-	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
-	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
-	WORD $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
-	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
-	WORD $0x4ea00880 // rev64 v0.4s, v4.4s
-	WORD $0x4ea008a1 // rev64 v1.4s, v5.4s
-	WORD $0x4ea008c2 // rev64 v2.4s, v6.4s
-	WORD $0x4ea008e3 // rev64 v3.4s, v7.4s
-	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
-	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
-	WORD $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
-	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
-	WORD $0xbd040024 // str s4, [x1, #1024]
-	WORD $0xbd040425 // str s5, [x1, #1028]
-	WORD $0xbd040826 // str s6, [x1, #1032]
-	WORD $0xbd040c27 // str s7, [x1, #1036]
-	ADD R10, R4
-	ADD R10, R5
-	ADD R3, R4
-	ADD R3, R5
-	ADD $16, R1
-	ADD $-4, R8
-	CMP $4, R8
-	BGE loop2
-done2:
-skip1:
-	CMP $1, R8
-	BLT done5
-loop5:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $4, R2
-	BLT done6
-loop6:
-	WORD $0xfd4000c0 // ldr d0, [x6, #0]
-	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
-	WORD $0xfd4000e1 // ldr d1, [x7, #0]
-	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD $8, R6
-	ADD $8, R7
-	ADD $-4, R2
-	CMP $4, R2
-	BGE loop6
-done6:
-	CMP $1, R2
-	BLT done7
-loop7:
-	WORD $0x2f00e5e0 // movi d0, #0xffffffff
-	WORD $0x7d4000c1 // ldr h1, [x6, #0]
-	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x7d4000e2 // ldr h2, [x7, #0]
-	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
-	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD $2, R6
-	ADD $2, R7
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop7
-done7:
-	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
-	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
-	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	WORD $0x4ea00820 // rev64 v0.4s, v1.4s
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	WORD $0xbd040021 // str s1, [x1, #1024]
-	ADD R3, R4
-	ADD R3, R5
-	ADD $4, R1
-	ADD $-1, R8
-	CMP $1, R8
-	BGE loop5
-done5:
-	RET
-
-// func neonDotColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonDotColumnsF16(SB), NOSPLIT, $0-105
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc035bf // ldr q31, [x13, #208]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $1, R3
-	MOVD x_base+24(FP), R4
-	MOVD y_base+48(FP), R5
-	MOVD lines+80(FP), R8
-	CMP $16, R8
-	BLT done1
-loop1:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $1, R2
-	BLT done2
-loop2:
-	WORD $0xfd4000c0 // ldr d0, [x6, #0]
-	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
-	WORD $0xfd4000e1 // ldr d1, [x7, #0]
-	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0xfd4004c1 // ldr d1, [x6, #8]
-	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
-	WORD $0xfd4004e2 // ldr d2, [x7, #8]
-	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
-	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	WORD $0xfd4008c2 // ldr d2, [x6, #16]
-	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
-	WORD $0xfd4008e3 // ldr d3, [x7, #16]
-	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	WORD $0xfd400cc3 // ldr d3, [x6, #24]
-	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
-	WORD $0xfd400ce4 // ldr d4, [x7, #24]
-	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x4e20d7c4 // fadd v4.4s, v30.4s, v0.4s
-	WORD $0x4ebed485 // fsub v5.4s, v4.4s, v30.4s
-	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea41c9e // orr v30.16b, v4.16b, v4.16b
-	WORD $0x4e21d780 // fadd v0.4s, v28.4s, v1.4s
-	WORD $0x4ebcd404 // fsub v4.4s, v0.4s, v28.4s
-	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
-	WORD $0x4e21d761 // fadd v1.4s, v27.4s, v1.4s
-	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x4e22d740 // fadd v0.4s, v26.4s, v2.4s
-	WORD $0x4ebad401 // fsub v1.4s, v0.4s, v26.4s
-	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	WORD $0x4e22d722 // fadd v2.4s, v25.4s, v2.4s
-	WORD $0x4ea21c59 // orr v25.16b, v2.16b, v2.16b
-	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
-	WORD $0x4e23d700 // fadd v0.4s, v24.4s, v3.4s
-	WORD $0x4eb8d401 // fsub v1.4s, v0.4s, v24.4s
-	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	WORD $0x4e23d6e3 // fadd v3.4s, v23.4s, v3.4s
-	WORD $0x4ea31c77 // orr v23.16b, v3.16b, v3.16b
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
-	ADD R3, R6
-	ADD R3, R7
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop2
-done2:
-	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
-	WORD $0x4e3bd781 // fadd v1.4s, v28.4s, v27.4s
-	WORD $0x4e39d742 // fadd v2.4s, v26.4s, v25.4s
-	WORD $0x4e37d703 // fadd v3.4s, v24.4s, v23.4s
-	WORD $0x4e20e404 // fcmeq v4.4s, v0.4s, v0.4s
-	WORD $0x4e21e425 // fcmeq v5.4s, v1.4s, v1.4s
-	WORD $0x4e22e446 // fcmeq v6.4s, v2.4s, v2.4s
-	WORD $0x4e23e467 // fcmeq v7.4s, v3.4s, v3.4s
-	WORD $0x6e7e1c04 // bsl v4.16b, v0.16b, v30.16b
-	WORD $0x6e7c1c25 // bsl v5.16b, v1.16b, v28.16b
-	WORD $0x6e7a1c46 // bsl v6.16b, v2.16b, v26.16b
-	WORD $0x6e781c67 // bsl v7.16b, v3.16b, v24.16b
-	WORD $0x3d810024 // str q4, [x1, #1024]
-	WORD $0x3d810425 // str q5, [x1, #1040]
-	WORD $0x3d810826 // str q6, [x1, #1056]
-	WORD $0x3d810c27 // str q7, [x1, #1072]
-	ADD $32, R4
-	ADD $32, R5
-	ADD $64, R1
-	ADD $-16, R8
-	CMP $16, R8
-	BGE loop1
-done1:
-	CMP $4, R8
-	BLT done3
-loop3:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $1, R2
-	BLT done4
-loop4:
-	WORD $0xfd4000c0 // ldr d0, [x6, #0]
-	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
-	WORD $0xfd4000e1 // ldr d1, [x7, #0]
-	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD R3, R6
-	ADD R3, R7
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop4
-done4:
-	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
-	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
-	WORD $0x3d810021 // str q1, [x1, #1024]
-	ADD $8, R4
-	ADD $8, R5
-	ADD $16, R1
-	ADD $-4, R8
-	CMP $4, R8
-	BGE loop3
-done3:
-	CMP $1, R8
-	BLT done5
-loop5:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $1, R2
-	BLT done6
-loop6:
-	WORD $0x7d4000c0 // ldr h0, [x6, #0]
-	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x7d4000e1 // ldr h1, [x7, #0]
-	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD R3, R6
-	ADD R3, R7
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop6
-done6:
-	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
-	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
-	WORD $0xbd040021 // str s1, [x1, #1024]
-	ADD $2, R4
-	ADD $2, R5
-	ADD $4, R1
-	ADD $-1, R8
-	CMP $1, R8
-	BGE loop5
-done5:
-	RET
-
-// func neonSoftmaxGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonSoftmaxGradientLongRowsF32(SB), NOSPLIT, $0-105
-	MOVD $pool<>(SB), R13
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $2, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD y_base+48(FP), R6
-	MOVD lines+80(FP), R10
-	CMP $1, R10
-	BLT done1
-loop1:
-	WORD $0xbd440020 // ldr s0, [x1, #1024]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $16, R2
-	BLT done2
-loop2:
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
-	WORD $0x3dc00521 // ldr q1, [x9, #16]
-	WORD $0x4ebfd421 // fsub v1.4s, v1.4s, v31.4s
-	WORD $0x3dc00922 // ldr q2, [x9, #32]
-	WORD $0x4ebfd442 // fsub v2.4s, v2.4s, v31.4s
-	WORD $0x3dc00d23 // ldr q3, [x9, #48]
-	WORD $0x4ebfd463 // fsub v3.4s, v3.4s, v31.4s
-	WORD $0x3dc00104 // ldr q4, [x8, #0]
-	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
-	WORD $0x3dc00500 // ldr q0, [x8, #16]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3dc00901 // ldr q1, [x8, #32]
-	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	WORD $0x3dc00d02 // ldr q2, [x8, #48]
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	WORD $0x3d8000e4 // str q4, [x7, #0]
-	WORD $0x3d8004e0 // str q0, [x7, #16]
-	WORD $0x3d8008e1 // str q1, [x7, #32]
-	WORD $0x3d800ce2 // str q2, [x7, #48]
-	ADD $64, R7
 	ADD $64, R8
 	ADD $64, R9
-	ADD $-16, R2
-	CMP $16, R2
+	ADD $-16, R5
+	CMP $16, R5
 	BGE loop2
 done2:
-	CMP $4, R2
+	// One vector at a time.
+	CMP $4, R5
 	BLT done3
 loop3:
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
-	WORD $0x3dc00101 // ldr q1, [x8, #0]
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x3dc00121 // ldr q1, [x9, #0]
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	WORD $0x3dc000e1 // ldr q1, [x7, #0]
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	WORD $0x3d8000e1 // str q1, [x7, #0]
+	WORD $0x3d8000c1 // str q1, [x6, #0]
+	ADD $16, R6
 	ADD $16, R7
 	ADD $16, R8
 	ADD $16, R9
-	ADD $-4, R2
-	CMP $4, R2
+	ADD $-4, R5
+	CMP $4, R5
 	BGE loop3
 done3:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R5
 	BLT done4
 loop4:
-	WORD $0xbd400120 // ldr s0, [x9, #0]
+	WORD $0xbd400100 // ldr s0, [x8, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
-	WORD $0xbd400101 // ldr s1, [x8, #0]
+	WORD $0xbd400121 // ldr s1, [x9, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	WORD $0xbd4000e1 // ldr s1, [x7, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	WORD $0xbd0000e1 // str s1, [x7, #0]
+	WORD $0xbd0000c1 // str s1, [x6, #0]
+	ADD $4, R6
 	ADD $4, R7
 	ADD $4, R8
 	ADD $4, R9
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop4
 done4:
-	ADD R3, R4
-	ADD R3, R5
-	ADD R3, R6
-	ADD $4, R1
-	ADD $-1, R10
-	CMP $1, R10
+	ADD R1, R2
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop1
 done1:
 	RET
 
-// func neonSoftmaxGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonSoftmaxGradientShortRowsF32(SB), NOSPLIT, $0-105
+// func neonSoftmaxBackwardLongRowsF64(dx, y, dy, dot []float64, lines, length, stride int, large bool)
+TEXT ·neonSoftmaxBackwardLongRowsF64(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $2, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD y_base+48(FP), R6
-	MOVD lines+80(FP), R10
-	MOVD R3, R11
-	ADD R3, R11
-	MOVD R11, R12
-	ADD R3, R12
-	CMP $4, R10
-	BLT done2
-loop2:
-	WORD $0xbd440020 // ldr s0, [x1, #1024]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	WORD $0xbd440420 // ldr s0, [x1, #1028]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0xbd440820 // ldr s0, [x1, #1032]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0xbd440c20 // ldr s0, [x1, #1036]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $4, R2
-	BLT done3
-loop3:
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
-	WORD $0x3ce36921 // ldr q1, [x9, x3]
-	WORD $0x4ebed421 // fsub v1.4s, v1.4s, v30.4s
-	WORD $0x3ceb6922 // ldr q2, [x9, x11]
-	WORD $0x4ebdd442 // fsub v2.4s, v2.4s, v29.4s
-	WORD $0x3cec6923 // ldr q3, [x9, x12]
-	WORD $0x4ebcd463 // fsub v3.4s, v3.4s, v28.4s
-	WORD $0x3dc00104 // ldr q4, [x8, #0]
-	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
-	WORD $0x3ce36900 // ldr q0, [x8, x3]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3ceb6901 // ldr q1, [x8, x11]
-	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	WORD $0x3cec6902 // ldr q2, [x8, x12]
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	WORD $0x3d8000e4 // str q4, [x7, #0]
-	WORD $0x3ca368e0 // str q0, [x7, x3]
-	WORD $0x3cab68e1 // str q1, [x7, x11]
-	WORD $0x3cac68e2 // str q2, [x7, x12]
-	ADD $16, R7
-	ADD $16, R8
-	ADD $16, R9
-	ADD $-4, R2
-	CMP $4, R2
-	BGE loop3
-done3:
-	CMP $1, R2
-	BLT done4
-loop4:
-	WORD $0xbd400120 // ldr s0, [x9, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
-	WORD $0xbc636921 // ldr s1, [x9, x3]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4ebed421 // fsub v1.4s, v1.4s, v30.4s
-	WORD $0xbc6b6922 // ldr s2, [x9, x11]
-	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x4ebdd442 // fsub v2.4s, v2.4s, v29.4s
-	WORD $0xbc6c6923 // ldr s3, [x9, x12]
-	WORD $0x4e040463 // dup v3.4s, v3.s[0]
-	WORD $0x4ebcd463 // fsub v3.4s, v3.4s, v28.4s
-	WORD $0xbd400104 // ldr s4, [x8, #0]
-	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
-	WORD $0xbc636900 // ldr s0, [x8, x3]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0xbc6b6901 // ldr s1, [x8, x11]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	WORD $0xbc6c6902 // ldr s2, [x8, x12]
-	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	WORD $0xbd0000e4 // str s4, [x7, #0]
-	WORD $0xbc2368e0 // str s0, [x7, x3]
-	WORD $0xbc2b68e1 // str s1, [x7, x11]
-	WORD $0xbc2c68e2 // str s2, [x7, x12]
-	ADD $4, R7
-	ADD $4, R8
-	ADD $4, R9
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop4
-done4:
-	ADD R12, R4
-	ADD R12, R5
-	ADD R12, R6
-	ADD R3, R4
-	ADD R3, R5
-	ADD R3, R6
-	ADD $16, R1
-	ADD $-4, R10
-	CMP $4, R10
-	BGE loop2
-done2:
-skip1:
-	CMP $1, R10
-	BLT done5
-loop5:
-	WORD $0xbd440020 // ldr s0, [x1, #1024]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $4, R2
-	BLT done6
-loop6:
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
-	WORD $0x3dc00101 // ldr q1, [x8, #0]
-	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	WORD $0x3d8000e1 // str q1, [x7, #0]
-	ADD $16, R7
-	ADD $16, R8
-	ADD $16, R9
-	ADD $-4, R2
-	CMP $4, R2
-	BGE loop6
-done6:
-	CMP $1, R2
-	BLT done7
-loop7:
-	WORD $0xbd400120 // ldr s0, [x9, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
-	WORD $0xbd400101 // ldr s1, [x8, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	WORD $0xbd0000e1 // str s1, [x7, #0]
-	ADD $4, R7
-	ADD $4, R8
-	ADD $4, R9
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop7
-done7:
-	ADD R3, R4
-	ADD R3, R5
-	ADD R3, R6
-	ADD $4, R1
-	ADD $-1, R10
-	CMP $1, R10
-	BGE loop5
-done5:
-	RET
-
-// func neonSoftmaxGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonSoftmaxGradientColumnsF32(SB), NOSPLIT, $0-105
-	MOVD $pool<>(SB), R13
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $2, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD y_base+48(FP), R6
-	MOVD lines+80(FP), R10
-	MOVD length+88(FP), R10
-	CMP $1, R10
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+112(FP), R1
+	LSL $3, R1
+	MOVD lines+96(FP), R4
+	// One row at a time.
+	CMP $1, R4
 	BLT done1
 loop1:
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	MOVD lines+80(FP), R2
-	MOVD stats+72(FP), R1
-	CMP $16, R2
-	BLT done2
-loop2:
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x3dc10021 // ldr q1, [x1, #1024]
-	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	WORD $0x3dc00521 // ldr q1, [x9, #16]
-	WORD $0x3dc10422 // ldr q2, [x1, #1040]
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x3dc00922 // ldr q2, [x9, #32]
-	WORD $0x3dc10823 // ldr q3, [x1, #1056]
-	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
-	WORD $0x3dc00d23 // ldr q3, [x9, #48]
-	WORD $0x3dc10c24 // ldr q4, [x1, #1072]
-	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	WORD $0x3dc00104 // ldr q4, [x8, #0]
-	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
-	WORD $0x3dc00500 // ldr q0, [x8, #16]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3dc00901 // ldr q1, [x8, #32]
-	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	WORD $0x3dc00d02 // ldr q2, [x8, #48]
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	WORD $0x3d8000e4 // str q4, [x7, #0]
-	WORD $0x3d8004e0 // str q0, [x7, #16]
-	WORD $0x3d8008e1 // str q1, [x7, #32]
-	WORD $0x3d800ce2 // str q2, [x7, #48]
-	ADD $64, R7
-	ADD $64, R8
-	ADD $64, R9
-	ADD $64, R1
-	ADD $-16, R2
-	CMP $16, R2
-	BGE loop2
-done2:
-	CMP $4, R2
-	BLT done3
-loop3:
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x3dc10021 // ldr q1, [x1, #1024]
-	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	WORD $0x3dc00101 // ldr q1, [x8, #0]
-	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	WORD $0x3d8000e1 // str q1, [x7, #0]
-	ADD $16, R7
-	ADD $16, R8
-	ADD $16, R9
-	ADD $16, R1
-	ADD $-4, R2
-	CMP $4, R2
-	BGE loop3
-done3:
-	CMP $1, R2
-	BLT done4
-loop4:
-	WORD $0xbd400120 // ldr s0, [x9, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xbd440021 // ldr s1, [x1, #1024]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	WORD $0xbd400101 // ldr s1, [x8, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	WORD $0xbd0000e1 // str s1, [x7, #0]
-	ADD $4, R7
-	ADD $4, R8
-	ADD $4, R9
-	ADD $4, R1
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop4
-done4:
-	ADD R3, R4
+	MOVD dot_base+72(FP), R5
 	ADD R3, R5
-	ADD R3, R6
-	ADD $-1, R10
-	CMP $1, R10
-	BGE loop1
-done1:
-	RET
-
-// func neonSoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·neonSoftmaxGradientLongRowsF64(SB), NOSPLIT, $0-105
-	MOVD $pool<>(SB), R13
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $3, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD y_base+48(FP), R6
-	MOVD lines+80(FP), R10
-	CMP $1, R10
-	BLT done1
-loop1:
-	WORD $0xfd440020 // ldr d0, [x1, #2048]
+	WORD $0xfd4000a0 // ldr d0, [x5, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $8, R2
+	MOVD length+104(FP), R5
+	MOVD dx_base+0(FP), R6
+	MOVD y_base+24(FP), R7
+	MOVD dy_base+48(FP), R8
+	ADD R2, R6
+	ADD R2, R7
+	ADD R2, R8
+	// 4 vectors at a time, interleaved.
+	CMP $8, R5
 	BLT done2
 loop2:
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
 	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
-	WORD $0x3dc00521 // ldr q1, [x9, #16]
+	WORD $0x3dc00501 // ldr q1, [x8, #16]
 	WORD $0x4effd421 // fsub v1.2d, v1.2d, v31.2d
-	WORD $0x3dc00922 // ldr q2, [x9, #32]
+	WORD $0x3dc00902 // ldr q2, [x8, #32]
 	WORD $0x4effd442 // fsub v2.2d, v2.2d, v31.2d
-	WORD $0x3dc00d23 // ldr q3, [x9, #48]
+	WORD $0x3dc00d03 // ldr q3, [x8, #48]
 	WORD $0x4effd463 // fsub v3.2d, v3.2d, v31.2d
-	WORD $0x3dc00104 // ldr q4, [x8, #0]
+	WORD $0x3dc000e4 // ldr q4, [x7, #0]
 	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
-	WORD $0x3dc00500 // ldr q0, [x8, #16]
+	WORD $0x3dc004e0 // ldr q0, [x7, #16]
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	WORD $0x3dc00901 // ldr q1, [x8, #32]
+	WORD $0x3dc008e1 // ldr q1, [x7, #32]
 	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-	WORD $0x3dc00d02 // ldr q2, [x8, #48]
+	WORD $0x3dc00ce2 // ldr q2, [x7, #48]
 	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	WORD $0x3d8000e4 // str q4, [x7, #0]
-	WORD $0x3d8004e0 // str q0, [x7, #16]
-	WORD $0x3d8008e1 // str q1, [x7, #32]
-	WORD $0x3d800ce2 // str q2, [x7, #48]
+	WORD $0x3d8000c4 // str q4, [x6, #0]
+	WORD $0x3d8004c0 // str q0, [x6, #16]
+	WORD $0x3d8008c1 // str q1, [x6, #32]
+	WORD $0x3d800cc2 // str q2, [x6, #48]
+	ADD $64, R6
 	ADD $64, R7
 	ADD $64, R8
-	ADD $64, R9
-	ADD $-8, R2
-	CMP $8, R2
+	ADD $-8, R5
+	CMP $8, R5
 	BGE loop2
 done2:
-	CMP $2, R2
+	// One vector at a time.
+	CMP $2, R5
 	BLT done3
 loop3:
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
 	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
-	WORD $0x3dc00101 // ldr q1, [x8, #0]
+	WORD $0x3dc000e1 // ldr q1, [x7, #0]
 	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	WORD $0x3d8000e1 // str q1, [x7, #0]
+	WORD $0x3d8000c1 // str q1, [x6, #0]
+	ADD $16, R6
 	ADD $16, R7
 	ADD $16, R8
-	ADD $16, R9
-	ADD $-2, R2
-	CMP $2, R2
+	ADD $-2, R5
+	CMP $2, R5
 	BGE loop3
 done3:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R5
 	BLT done4
 loop4:
-	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0xfd400100 // ldr d0, [x8, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
-	WORD $0xfd400101 // ldr d1, [x8, #0]
+	WORD $0xfd4000e1 // ldr d1, [x7, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	WORD $0xfd0000e1 // str d1, [x7, #0]
+	WORD $0xfd0000c1 // str d1, [x6, #0]
+	ADD $8, R6
 	ADD $8, R7
 	ADD $8, R8
-	ADD $8, R9
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop4
 done4:
-	ADD R3, R4
-	ADD R3, R5
-	ADD R3, R6
-	ADD $8, R1
-	ADD $-1, R10
-	CMP $1, R10
+	ADD R1, R2
+	ADD $8, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop1
 done1:
 	RET
 
-// func neonSoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·neonSoftmaxGradientShortRowsF64(SB), NOSPLIT, $0-105
+// func neonSoftmaxBackwardShortRowsF64(dx, y, dy, dot []float64, lines, length, stride int, large bool)
+TEXT ·neonSoftmaxBackwardShortRowsF64(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $3, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD y_base+48(FP), R6
-	MOVD lines+80(FP), R10
-	MOVD R3, R11
-	ADD R3, R11
-	MOVD R11, R12
-	ADD R3, R12
-	CMP $4, R10
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+112(FP), R1
+	LSL $3, R1
+	MOVD lines+96(FP), R4
+	MOVD R1, R5
+	ADD R1, R5
+	MOVD R5, R6
+	ADD R1, R6
+	// 4 rows at a time.
+	CMP $4, R4
 	BLT done2
 loop2:
-	WORD $0xfd440020 // ldr d0, [x1, #2048]
+	MOVD dot_base+72(FP), R7
+	ADD R3, R7
+	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	WORD $0xfd440420 // ldr d0, [x1, #2056]
+	WORD $0xfd4004e0 // ldr d0, [x7, #8]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0xfd440820 // ldr d0, [x1, #2064]
+	WORD $0xfd4008e0 // ldr d0, [x7, #16]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0xfd440c20 // ldr d0, [x1, #2072]
+	WORD $0xfd400ce0 // ldr d0, [x7, #24]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $2, R2
+	MOVD length+104(FP), R7
+	MOVD dx_base+0(FP), R8
+	MOVD y_base+24(FP), R9
+	MOVD dy_base+48(FP), R10
+	ADD R2, R8
+	ADD R2, R9
+	ADD R2, R10
+	// One vector at a time.
+	CMP $2, R7
 	BLT done3
 loop3:
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x3dc00140 // ldr q0, [x10, #0]
 	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
-	WORD $0x3ce36921 // ldr q1, [x9, x3]
+	WORD $0x3ce16941 // ldr q1, [x10, x1]
 	WORD $0x4efed421 // fsub v1.2d, v1.2d, v30.2d
-	WORD $0x3ceb6922 // ldr q2, [x9, x11]
+	WORD $0x3ce56942 // ldr q2, [x10, x5]
 	WORD $0x4efdd442 // fsub v2.2d, v2.2d, v29.2d
-	WORD $0x3cec6923 // ldr q3, [x9, x12]
+	WORD $0x3ce66943 // ldr q3, [x10, x6]
 	WORD $0x4efcd463 // fsub v3.2d, v3.2d, v28.2d
-	WORD $0x3dc00104 // ldr q4, [x8, #0]
+	WORD $0x3dc00124 // ldr q4, [x9, #0]
 	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
-	WORD $0x3ce36900 // ldr q0, [x8, x3]
+	WORD $0x3ce16920 // ldr q0, [x9, x1]
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	WORD $0x3ceb6901 // ldr q1, [x8, x11]
+	WORD $0x3ce56921 // ldr q1, [x9, x5]
 	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-	WORD $0x3cec6902 // ldr q2, [x8, x12]
+	WORD $0x3ce66922 // ldr q2, [x9, x6]
 	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	WORD $0x3d8000e4 // str q4, [x7, #0]
-	WORD $0x3ca368e0 // str q0, [x7, x3]
-	WORD $0x3cab68e1 // str q1, [x7, x11]
-	WORD $0x3cac68e2 // str q2, [x7, x12]
-	ADD $16, R7
+	WORD $0x3d800104 // str q4, [x8, #0]
+	WORD $0x3ca16900 // str q0, [x8, x1]
+	WORD $0x3ca56901 // str q1, [x8, x5]
+	WORD $0x3ca66902 // str q2, [x8, x6]
 	ADD $16, R8
 	ADD $16, R9
-	ADD $-2, R2
-	CMP $2, R2
+	ADD $16, R10
+	ADD $-2, R7
+	CMP $2, R7
 	BGE loop3
 done3:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R7
 	BLT done4
 loop4:
-	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0xfd400140 // ldr d0, [x10, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
-	WORD $0xfc636921 // ldr d1, [x9, x3]
+	WORD $0xfc616941 // ldr d1, [x10, x1]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x4efed421 // fsub v1.2d, v1.2d, v30.2d
-	WORD $0xfc6b6922 // ldr d2, [x9, x11]
+	WORD $0xfc656942 // ldr d2, [x10, x5]
 	WORD $0x4e080442 // dup v2.2d, v2.d[0]
 	WORD $0x4efdd442 // fsub v2.2d, v2.2d, v29.2d
-	WORD $0xfc6c6923 // ldr d3, [x9, x12]
+	WORD $0xfc666943 // ldr d3, [x10, x6]
 	WORD $0x4e080463 // dup v3.2d, v3.d[0]
 	WORD $0x4efcd463 // fsub v3.2d, v3.2d, v28.2d
-	WORD $0xfd400104 // ldr d4, [x8, #0]
+	WORD $0xfd400124 // ldr d4, [x9, #0]
 	WORD $0x4e080484 // dup v4.2d, v4.d[0]
 	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
-	WORD $0xfc636900 // ldr d0, [x8, x3]
+	WORD $0xfc616920 // ldr d0, [x9, x1]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	WORD $0xfc6b6901 // ldr d1, [x8, x11]
+	WORD $0xfc656921 // ldr d1, [x9, x5]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-	WORD $0xfc6c6902 // ldr d2, [x8, x12]
+	WORD $0xfc666922 // ldr d2, [x9, x6]
 	WORD $0x4e080442 // dup v2.2d, v2.d[0]
 	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	WORD $0xfd0000e4 // str d4, [x7, #0]
-	WORD $0xfc2368e0 // str d0, [x7, x3]
-	WORD $0xfc2b68e1 // str d1, [x7, x11]
-	WORD $0xfc2c68e2 // str d2, [x7, x12]
-	ADD $8, R7
+	WORD $0xfd000104 // str d4, [x8, #0]
+	WORD $0xfc216900 // str d0, [x8, x1]
+	WORD $0xfc256901 // str d1, [x8, x5]
+	WORD $0xfc266902 // str d2, [x8, x6]
 	ADD $8, R8
 	ADD $8, R9
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $8, R10
+	ADD $-1, R7
+	CMP $1, R7
 	BGE loop4
 done4:
-	ADD R12, R4
-	ADD R12, R5
-	ADD R12, R6
-	ADD R3, R4
-	ADD R3, R5
-	ADD R3, R6
-	ADD $32, R1
-	ADD $-4, R10
-	CMP $4, R10
+	ADD R6, R2
+	ADD R1, R2
+	ADD $32, R3
+	ADD $-4, R4
+	CMP $4, R4
 	BGE loop2
 done2:
 skip1:
-	CMP $1, R10
+	// One row at a time.
+	CMP $1, R4
 	BLT done5
 loop5:
-	WORD $0xfd440020 // ldr d0, [x1, #2048]
+	MOVD dot_base+72(FP), R7
+	ADD R3, R7
+	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $2, R2
+	MOVD length+104(FP), R7
+	MOVD dx_base+0(FP), R8
+	MOVD y_base+24(FP), R9
+	MOVD dy_base+48(FP), R10
+	ADD R2, R8
+	ADD R2, R9
+	ADD R2, R10
+	// One vector at a time.
+	CMP $2, R7
 	BLT done6
 loop6:
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x3dc00140 // ldr q0, [x10, #0]
 	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
-	WORD $0x3dc00101 // ldr q1, [x8, #0]
+	WORD $0x3dc00121 // ldr q1, [x9, #0]
 	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	WORD $0x3d8000e1 // str q1, [x7, #0]
-	ADD $16, R7
+	WORD $0x3d800101 // str q1, [x8, #0]
 	ADD $16, R8
 	ADD $16, R9
-	ADD $-2, R2
-	CMP $2, R2
+	ADD $16, R10
+	ADD $-2, R7
+	CMP $2, R7
 	BGE loop6
 done6:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R7
 	BLT done7
 loop7:
-	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0xfd400140 // ldr d0, [x10, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
-	WORD $0xfd400101 // ldr d1, [x8, #0]
+	WORD $0xfd400121 // ldr d1, [x9, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	WORD $0xfd0000e1 // str d1, [x7, #0]
-	ADD $8, R7
+	WORD $0xfd000101 // str d1, [x8, #0]
 	ADD $8, R8
 	ADD $8, R9
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $8, R10
+	ADD $-1, R7
+	CMP $1, R7
 	BGE loop7
 done7:
-	ADD R3, R4
-	ADD R3, R5
-	ADD R3, R6
-	ADD $8, R1
-	ADD $-1, R10
-	CMP $1, R10
+	ADD R1, R2
+	ADD $8, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop5
 done5:
 	RET
 
-// func neonSoftmaxGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·neonSoftmaxGradientColumnsF64(SB), NOSPLIT, $0-105
+// func neonSoftmaxBackwardColumnsF64(dx, y, dy, dot []float64, lines, length, stride int, large bool)
+TEXT ·neonSoftmaxBackwardColumnsF64(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $3, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD y_base+48(FP), R6
-	MOVD lines+80(FP), R10
-	MOVD length+88(FP), R10
-	CMP $1, R10
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+112(FP), R1
+	LSL $3, R1
+	MOVD lines+96(FP), R4
+	MOVD length+104(FP), R4
+	// One row at a time, across all the columns.
+	CMP $1, R4
 	BLT done1
 loop1:
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	MOVD lines+80(FP), R2
-	MOVD stats+72(FP), R1
-	CMP $8, R2
+	MOVD lines+96(FP), R5
+	MOVD dx_base+0(FP), R6
+	MOVD y_base+24(FP), R7
+	MOVD dy_base+48(FP), R8
+	ADD R2, R6
+	ADD R2, R7
+	ADD R2, R8
+	MOVD dot_base+72(FP), R9
+	// 4 vectors at a time, interleaved.
+	CMP $8, R5
 	BLT done2
 loop2:
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x3dc20021 // ldr q1, [x1, #2048]
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x3dc00121 // ldr q1, [x9, #0]
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
-	WORD $0x3dc00521 // ldr q1, [x9, #16]
-	WORD $0x3dc20422 // ldr q2, [x1, #2064]
+	WORD $0x3dc00501 // ldr q1, [x8, #16]
+	WORD $0x3dc00522 // ldr q2, [x9, #16]
 	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x3dc00922 // ldr q2, [x9, #32]
-	WORD $0x3dc20823 // ldr q3, [x1, #2080]
+	WORD $0x3dc00902 // ldr q2, [x8, #32]
+	WORD $0x3dc00923 // ldr q3, [x9, #32]
 	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	WORD $0x3dc00d23 // ldr q3, [x9, #48]
-	WORD $0x3dc20c24 // ldr q4, [x1, #2096]
+	WORD $0x3dc00d03 // ldr q3, [x8, #48]
+	WORD $0x3dc00d24 // ldr q4, [x9, #48]
 	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
-	WORD $0x3dc00104 // ldr q4, [x8, #0]
+	WORD $0x3dc000e4 // ldr q4, [x7, #0]
 	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
-	WORD $0x3dc00500 // ldr q0, [x8, #16]
+	WORD $0x3dc004e0 // ldr q0, [x7, #16]
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	WORD $0x3dc00901 // ldr q1, [x8, #32]
+	WORD $0x3dc008e1 // ldr q1, [x7, #32]
 	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-	WORD $0x3dc00d02 // ldr q2, [x8, #48]
+	WORD $0x3dc00ce2 // ldr q2, [x7, #48]
 	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	WORD $0x3d8000e4 // str q4, [x7, #0]
-	WORD $0x3d8004e0 // str q0, [x7, #16]
-	WORD $0x3d8008e1 // str q1, [x7, #32]
-	WORD $0x3d800ce2 // str q2, [x7, #48]
+	WORD $0x3d8000c4 // str q4, [x6, #0]
+	WORD $0x3d8004c0 // str q0, [x6, #16]
+	WORD $0x3d8008c1 // str q1, [x6, #32]
+	WORD $0x3d800cc2 // str q2, [x6, #48]
+	ADD $64, R6
 	ADD $64, R7
 	ADD $64, R8
 	ADD $64, R9
-	ADD $64, R1
-	ADD $-8, R2
-	CMP $8, R2
+	ADD $-8, R5
+	CMP $8, R5
 	BGE loop2
 done2:
-	CMP $2, R2
+	// One vector at a time.
+	CMP $2, R5
 	BLT done3
 loop3:
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x3dc20021 // ldr q1, [x1, #2048]
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x3dc00121 // ldr q1, [x9, #0]
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
-	WORD $0x3dc00101 // ldr q1, [x8, #0]
+	WORD $0x3dc000e1 // ldr q1, [x7, #0]
 	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	WORD $0x3d8000e1 // str q1, [x7, #0]
+	WORD $0x3d8000c1 // str q1, [x6, #0]
+	ADD $16, R6
 	ADD $16, R7
 	ADD $16, R8
 	ADD $16, R9
-	ADD $16, R1
-	ADD $-2, R2
-	CMP $2, R2
+	ADD $-2, R5
+	CMP $2, R5
 	BGE loop3
 done3:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R5
 	BLT done4
 loop4:
-	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0xfd400100 // ldr d0, [x8, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0xfd440021 // ldr d1, [x1, #2048]
+	WORD $0xfd400121 // ldr d1, [x9, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
-	WORD $0xfd400101 // ldr d1, [x8, #0]
+	WORD $0xfd4000e1 // ldr d1, [x7, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	WORD $0xfd0000e1 // str d1, [x7, #0]
+	WORD $0xfd0000c1 // str d1, [x6, #0]
+	ADD $8, R6
 	ADD $8, R7
 	ADD $8, R8
 	ADD $8, R9
-	ADD $8, R1
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop4
 done4:
-	ADD R3, R4
-	ADD R3, R5
-	ADD R3, R6
-	ADD $-1, R10
-	CMP $1, R10
+	ADD R1, R2
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop1
 done1:
 	RET
 
-// func neonSoftmaxGradientLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonSoftmaxGradientLongRowsBF16(SB), NOSPLIT, $0-105
+// func neonSoftmaxBackwardLongRowsBF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
+TEXT ·neonSoftmaxBackwardLongRowsBF16(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc085bf // ldr q31, [x13, #528]
 	WORD $0x3dc089be // ldr q30, [x13, #544]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $1, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD y_base+48(FP), R6
-	MOVD lines+80(FP), R10
-	CMP $1, R10
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+112(FP), R1
+	LSL $1, R1
+	MOVD lines+96(FP), R4
+	// One row at a time.
+	CMP $1, R4
 	BLT done1
 loop1:
-	WORD $0xbd440020 // ldr s0, [x1, #1024]
+	MOVD dot_base+72(FP), R5
+	ADD R3, R5
+	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $16, R2
+	MOVD length+104(FP), R5
+	MOVD dx_base+0(FP), R6
+	MOVD y_base+24(FP), R7
+	MOVD dy_base+48(FP), R8
+	ADD R2, R6
+	ADD R2, R7
+	ADD R2, R8
+	// 4 vectors at a time, interleaved.
+	CMP $16, R5
 	BLT done2
 loop2:
-	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0xfd400100 // ldr d0, [x8, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4ebdd400 // fsub v0.4s, v0.4s, v29.4s
-	WORD $0xfd400521 // ldr d1, [x9, #8]
+	WORD $0xfd400501 // ldr d1, [x8, #8]
 	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
 	WORD $0x4ebdd421 // fsub v1.4s, v1.4s, v29.4s
-	WORD $0xfd400922 // ldr d2, [x9, #16]
+	WORD $0xfd400902 // ldr d2, [x8, #16]
 	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
 	WORD $0x4ebdd442 // fsub v2.4s, v2.4s, v29.4s
-	WORD $0xfd400d23 // ldr d3, [x9, #24]
+	WORD $0xfd400d03 // ldr d3, [x8, #24]
 	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
 	WORD $0x4ebdd463 // fsub v3.4s, v3.4s, v29.4s
-	WORD $0xfd400104 // ldr d4, [x8, #0]
+	WORD $0xfd4000e4 // ldr d4, [x7, #0]
 	WORD $0x2e613884 // shll v4.4s, v4.4h, #16
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
-	WORD $0xfd400500 // ldr d0, [x8, #8]
+	WORD $0xfd4004e0 // ldr d0, [x7, #8]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0xfd400901 // ldr d1, [x8, #16]
+	WORD $0xfd4008e1 // ldr d1, [x7, #16]
 	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	WORD $0xfd400d02 // ldr d2, [x8, #24]
+	WORD $0xfd400ce2 // ldr d2, [x7, #24]
 	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
 	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
 	WORD $0x4ebf8483 // add v3.4s, v4.4s, v31.4s
@@ -6545,27 +4666,28 @@ loop2:
 	WORD $0x4ea184c6 // add v6.4s, v6.4s, v1.4s
 	WORD $0x4ea284e7 // add v7.4s, v7.4s, v2.4s
 	WORD $0x0f108463 // shrn v3.4h, v3.4s, #16
-	WORD $0xfd0000e3 // str d3, [x7, #0]
+	WORD $0xfd0000c3 // str d3, [x6, #0]
 	WORD $0x0f1084a5 // shrn v5.4h, v5.4s, #16
-	WORD $0xfd0004e5 // str d5, [x7, #8]
+	WORD $0xfd0004c5 // str d5, [x6, #8]
 	WORD $0x0f1084c6 // shrn v6.4h, v6.4s, #16
-	WORD $0xfd0008e6 // str d6, [x7, #16]
+	WORD $0xfd0008c6 // str d6, [x6, #16]
 	WORD $0x0f1084e7 // shrn v7.4h, v7.4s, #16
-	WORD $0xfd000ce7 // str d7, [x7, #24]
+	WORD $0xfd000cc7 // str d7, [x6, #24]
+	ADD $32, R6
 	ADD $32, R7
 	ADD $32, R8
-	ADD $32, R9
-	ADD $-16, R2
-	CMP $16, R2
+	ADD $-16, R5
+	CMP $16, R5
 	BGE loop2
 done2:
-	CMP $4, R2
+	// One vector at a time.
+	CMP $4, R5
 	BLT done3
 loop3:
-	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0xfd400100 // ldr d0, [x8, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4ebdd400 // fsub v0.4s, v0.4s, v29.4s
-	WORD $0xfd400101 // ldr d1, [x8, #0]
+	WORD $0xfd4000e1 // ldr d1, [x7, #0]
 	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	WORD $0x4ebf8420 // add v0.4s, v1.4s, v31.4s
@@ -6573,22 +4695,23 @@ loop3:
 	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
 	WORD $0x0f108400 // shrn v0.4h, v0.4s, #16
-	WORD $0xfd0000e0 // str d0, [x7, #0]
+	WORD $0xfd0000c0 // str d0, [x6, #0]
+	ADD $8, R6
 	ADD $8, R7
 	ADD $8, R8
-	ADD $8, R9
-	ADD $-4, R2
-	CMP $4, R2
+	ADD $-4, R5
+	CMP $4, R5
 	BGE loop3
 done3:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R5
 	BLT done4
 loop4:
-	WORD $0x7d400120 // ldr h0, [x9, #0]
+	WORD $0x7d400100 // ldr h0, [x8, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ebdd400 // fsub v0.4s, v0.4s, v29.4s
-	WORD $0x7d400101 // ldr h1, [x8, #0]
+	WORD $0x7d4000e1 // ldr h1, [x7, #0]
 	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
@@ -6597,84 +4720,87 @@ loop4:
 	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
 	WORD $0x0f108400 // shrn v0.4h, v0.4s, #16
-	WORD $0x7d0000e0 // str h0, [x7, #0]
+	WORD $0x7d0000c0 // str h0, [x6, #0]
+	ADD $2, R6
 	ADD $2, R7
 	ADD $2, R8
-	ADD $2, R9
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop4
 done4:
-	ADD R3, R4
-	ADD R3, R5
-	ADD R3, R6
-	ADD $4, R1
-	ADD $-1, R10
-	CMP $1, R10
+	ADD R1, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop1
 done1:
 	RET
 
-// func neonSoftmaxGradientShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonSoftmaxGradientShortRowsBF16(SB), NOSPLIT, $0-105
+// func neonSoftmaxBackwardShortRowsBF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
+TEXT ·neonSoftmaxBackwardShortRowsBF16(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc085bf // ldr q31, [x13, #528]
 	WORD $0x3dc089be // ldr q30, [x13, #544]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $1, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD y_base+48(FP), R6
-	MOVD lines+80(FP), R10
-	MOVD R3, R11
-	ADD R3, R11
-	MOVD R11, R12
-	ADD R3, R12
-	CMP $4, R10
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+112(FP), R1
+	LSL $1, R1
+	MOVD lines+96(FP), R4
+	MOVD R1, R5
+	ADD R1, R5
+	MOVD R5, R6
+	ADD R1, R6
+	// 4 rows at a time.
+	CMP $4, R4
 	BLT done2
 loop2:
-	WORD $0xbd440020 // ldr s0, [x1, #1024]
+	MOVD dot_base+72(FP), R7
+	ADD R3, R7
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0xbd440420 // ldr s0, [x1, #1028]
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0xbd440820 // ldr s0, [x1, #1032]
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0xbd440c20 // ldr s0, [x1, #1036]
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $4, R2
+	MOVD length+104(FP), R7
+	MOVD dx_base+0(FP), R8
+	MOVD y_base+24(FP), R9
+	MOVD dy_base+48(FP), R10
+	ADD R2, R8
+	ADD R2, R9
+	ADD R2, R10
+	// One vector at a time.
+	CMP $4, R7
 	BLT done3
 loop3:
-	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0xfd400140 // ldr d0, [x10, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4ebdd400 // fsub v0.4s, v0.4s, v29.4s
-	WORD $0xfc636921 // ldr d1, [x9, x3]
+	WORD $0xfc616941 // ldr d1, [x10, x1]
 	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
 	WORD $0x4ebcd421 // fsub v1.4s, v1.4s, v28.4s
-	WORD $0xfc6b6922 // ldr d2, [x9, x11]
+	WORD $0xfc656942 // ldr d2, [x10, x5]
 	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
 	WORD $0x4ebbd442 // fsub v2.4s, v2.4s, v27.4s
-	WORD $0xfc6c6923 // ldr d3, [x9, x12]
+	WORD $0xfc666943 // ldr d3, [x10, x6]
 	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
 	WORD $0x4ebad463 // fsub v3.4s, v3.4s, v26.4s
-	WORD $0xfd400104 // ldr d4, [x8, #0]
+	WORD $0xfd400124 // ldr d4, [x9, #0]
 	WORD $0x2e613884 // shll v4.4s, v4.4h, #16
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
-	WORD $0xfc636900 // ldr d0, [x8, x3]
+	WORD $0xfc616920 // ldr d0, [x9, x1]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0xfc6b6901 // ldr d1, [x8, x11]
+	WORD $0xfc656921 // ldr d1, [x9, x5]
 	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	WORD $0xfc6c6902 // ldr d2, [x8, x12]
+	WORD $0xfc666922 // ldr d2, [x9, x6]
 	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
 	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
 	WORD $0x4ebf8483 // add v3.4s, v4.4s, v31.4s
@@ -6694,52 +4820,53 @@ loop3:
 	WORD $0x4ea184c6 // add v6.4s, v6.4s, v1.4s
 	WORD $0x4ea284e7 // add v7.4s, v7.4s, v2.4s
 	WORD $0x0f108463 // shrn v3.4h, v3.4s, #16
-	WORD $0xfd0000e3 // str d3, [x7, #0]
+	WORD $0xfd000103 // str d3, [x8, #0]
 	WORD $0x0f1084a5 // shrn v5.4h, v5.4s, #16
-	WORD $0xfc2368e5 // str d5, [x7, x3]
+	WORD $0xfc216905 // str d5, [x8, x1]
 	WORD $0x0f1084c6 // shrn v6.4h, v6.4s, #16
-	WORD $0xfc2b68e6 // str d6, [x7, x11]
+	WORD $0xfc256906 // str d6, [x8, x5]
 	WORD $0x0f1084e7 // shrn v7.4h, v7.4s, #16
-	WORD $0xfc2c68e7 // str d7, [x7, x12]
-	ADD $8, R7
+	WORD $0xfc266907 // str d7, [x8, x6]
 	ADD $8, R8
 	ADD $8, R9
-	ADD $-4, R2
-	CMP $4, R2
+	ADD $8, R10
+	ADD $-4, R7
+	CMP $4, R7
 	BGE loop3
 done3:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R7
 	BLT done4
 loop4:
-	WORD $0x7d400120 // ldr h0, [x9, #0]
+	WORD $0x7d400140 // ldr h0, [x10, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ebdd400 // fsub v0.4s, v0.4s, v29.4s
-	WORD $0x7c636921 // ldr h1, [x9, x3]
+	WORD $0x7c616941 // ldr h1, [x10, x1]
 	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x4ebcd421 // fsub v1.4s, v1.4s, v28.4s
-	WORD $0x7c6b6922 // ldr h2, [x9, x11]
+	WORD $0x7c656942 // ldr h2, [x10, x5]
 	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x4ebbd442 // fsub v2.4s, v2.4s, v27.4s
-	WORD $0x7c6c6923 // ldr h3, [x9, x12]
+	WORD $0x7c666943 // ldr h3, [x10, x6]
 	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
 	WORD $0x4e040463 // dup v3.4s, v3.s[0]
 	WORD $0x4ebad463 // fsub v3.4s, v3.4s, v26.4s
-	WORD $0x7d400104 // ldr h4, [x8, #0]
+	WORD $0x7d400124 // ldr h4, [x9, #0]
 	WORD $0x2e613884 // shll v4.4s, v4.4h, #16
 	WORD $0x4e040484 // dup v4.4s, v4.s[0]
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
-	WORD $0x7c636900 // ldr h0, [x8, x3]
+	WORD $0x7c616920 // ldr h0, [x9, x1]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x7c6b6901 // ldr h1, [x8, x11]
+	WORD $0x7c656921 // ldr h1, [x9, x5]
 	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	WORD $0x7c6c6902 // ldr h2, [x8, x12]
+	WORD $0x7c666922 // ldr h2, [x9, x6]
 	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
@@ -6760,49 +4887,52 @@ loop4:
 	WORD $0x4ea184c6 // add v6.4s, v6.4s, v1.4s
 	WORD $0x4ea284e7 // add v7.4s, v7.4s, v2.4s
 	WORD $0x0f108463 // shrn v3.4h, v3.4s, #16
-	WORD $0x7d0000e3 // str h3, [x7, #0]
+	WORD $0x7d000103 // str h3, [x8, #0]
 	WORD $0x0f1084a5 // shrn v5.4h, v5.4s, #16
-	WORD $0x7c2368e5 // str h5, [x7, x3]
+	WORD $0x7c216905 // str h5, [x8, x1]
 	WORD $0x0f1084c6 // shrn v6.4h, v6.4s, #16
-	WORD $0x7c2b68e6 // str h6, [x7, x11]
+	WORD $0x7c256906 // str h6, [x8, x5]
 	WORD $0x0f1084e7 // shrn v7.4h, v7.4s, #16
-	WORD $0x7c2c68e7 // str h7, [x7, x12]
-	ADD $2, R7
+	WORD $0x7c266907 // str h7, [x8, x6]
 	ADD $2, R8
 	ADD $2, R9
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $2, R10
+	ADD $-1, R7
+	CMP $1, R7
 	BGE loop4
 done4:
-	ADD R12, R4
-	ADD R12, R5
-	ADD R12, R6
-	ADD R3, R4
-	ADD R3, R5
-	ADD R3, R6
-	ADD $16, R1
-	ADD $-4, R10
-	CMP $4, R10
+	ADD R6, R2
+	ADD R1, R2
+	ADD $16, R3
+	ADD $-4, R4
+	CMP $4, R4
 	BGE loop2
 done2:
 skip1:
-	CMP $1, R10
+	// One row at a time.
+	CMP $1, R4
 	BLT done5
 loop5:
-	WORD $0xbd440020 // ldr s0, [x1, #1024]
+	MOVD dot_base+72(FP), R7
+	ADD R3, R7
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $4, R2
+	MOVD length+104(FP), R7
+	MOVD dx_base+0(FP), R8
+	MOVD y_base+24(FP), R9
+	MOVD dy_base+48(FP), R10
+	ADD R2, R8
+	ADD R2, R9
+	ADD R2, R10
+	// One vector at a time.
+	CMP $4, R7
 	BLT done6
 loop6:
-	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0xfd400140 // ldr d0, [x10, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4ebdd400 // fsub v0.4s, v0.4s, v29.4s
-	WORD $0xfd400101 // ldr d1, [x8, #0]
+	WORD $0xfd400121 // ldr d1, [x9, #0]
 	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	WORD $0x4ebf8420 // add v0.4s, v1.4s, v31.4s
@@ -6810,22 +4940,23 @@ loop6:
 	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
 	WORD $0x0f108400 // shrn v0.4h, v0.4s, #16
-	WORD $0xfd0000e0 // str d0, [x7, #0]
-	ADD $8, R7
+	WORD $0xfd000100 // str d0, [x8, #0]
 	ADD $8, R8
 	ADD $8, R9
-	ADD $-4, R2
-	CMP $4, R2
+	ADD $8, R10
+	ADD $-4, R7
+	CMP $4, R7
 	BGE loop6
 done6:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R7
 	BLT done7
 loop7:
-	WORD $0x7d400120 // ldr h0, [x9, #0]
+	WORD $0x7d400140 // ldr h0, [x10, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ebdd400 // fsub v0.4s, v0.4s, v29.4s
-	WORD $0x7d400101 // ldr h1, [x8, #0]
+	WORD $0x7d400121 // ldr h1, [x9, #0]
 	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
@@ -6834,74 +4965,75 @@ loop7:
 	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
 	WORD $0x0f108400 // shrn v0.4h, v0.4s, #16
-	WORD $0x7d0000e0 // str h0, [x7, #0]
-	ADD $2, R7
+	WORD $0x7d000100 // str h0, [x8, #0]
 	ADD $2, R8
 	ADD $2, R9
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $2, R10
+	ADD $-1, R7
+	CMP $1, R7
 	BGE loop7
 done7:
-	ADD R3, R4
-	ADD R3, R5
-	ADD R3, R6
-	ADD $4, R1
-	ADD $-1, R10
-	CMP $1, R10
+	ADD R1, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop5
 done5:
 	RET
 
-// func neonSoftmaxGradientColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonSoftmaxGradientColumnsBF16(SB), NOSPLIT, $0-105
+// func neonSoftmaxBackwardColumnsBF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
+TEXT ·neonSoftmaxBackwardColumnsBF16(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc085bf // ldr q31, [x13, #528]
 	WORD $0x3dc089be // ldr q30, [x13, #544]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $1, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD y_base+48(FP), R6
-	MOVD lines+80(FP), R10
-	MOVD length+88(FP), R10
-	CMP $1, R10
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+112(FP), R1
+	LSL $1, R1
+	MOVD lines+96(FP), R4
+	MOVD length+104(FP), R4
+	// One row at a time, across all the columns.
+	CMP $1, R4
 	BLT done1
 loop1:
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	MOVD lines+80(FP), R2
-	MOVD stats+72(FP), R1
-	CMP $16, R2
+	MOVD lines+96(FP), R5
+	MOVD dx_base+0(FP), R6
+	MOVD y_base+24(FP), R7
+	MOVD dy_base+48(FP), R8
+	ADD R2, R6
+	ADD R2, R7
+	ADD R2, R8
+	MOVD dot_base+72(FP), R9
+	// 4 vectors at a time, interleaved.
+	CMP $16, R5
 	BLT done2
 loop2:
-	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0xfd400100 // ldr d0, [x8, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
-	WORD $0x3dc10021 // ldr q1, [x1, #1024]
+	WORD $0x3dc00121 // ldr q1, [x9, #0]
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	WORD $0xfd400521 // ldr d1, [x9, #8]
+	WORD $0xfd400501 // ldr d1, [x8, #8]
 	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
-	WORD $0x3dc10422 // ldr q2, [x1, #1040]
+	WORD $0x3dc00522 // ldr q2, [x9, #16]
 	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0xfd400922 // ldr d2, [x9, #16]
+	WORD $0xfd400902 // ldr d2, [x8, #16]
 	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
-	WORD $0x3dc10823 // ldr q3, [x1, #1056]
+	WORD $0x3dc00923 // ldr q3, [x9, #32]
 	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
-	WORD $0xfd400d23 // ldr d3, [x9, #24]
+	WORD $0xfd400d03 // ldr d3, [x8, #24]
 	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
-	WORD $0x3dc10c24 // ldr q4, [x1, #1072]
+	WORD $0x3dc00d24 // ldr q4, [x9, #48]
 	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	WORD $0xfd400104 // ldr d4, [x8, #0]
+	WORD $0xfd4000e4 // ldr d4, [x7, #0]
 	WORD $0x2e613884 // shll v4.4s, v4.4h, #16
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
-	WORD $0xfd400500 // ldr d0, [x8, #8]
+	WORD $0xfd4004e0 // ldr d0, [x7, #8]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0xfd400901 // ldr d1, [x8, #16]
+	WORD $0xfd4008e1 // ldr d1, [x7, #16]
 	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	WORD $0xfd400d02 // ldr d2, [x8, #24]
+	WORD $0xfd400ce2 // ldr d2, [x7, #24]
 	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
 	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
 	WORD $0x4ebf8483 // add v3.4s, v4.4s, v31.4s
@@ -6921,29 +5053,30 @@ loop2:
 	WORD $0x4ea184c6 // add v6.4s, v6.4s, v1.4s
 	WORD $0x4ea284e7 // add v7.4s, v7.4s, v2.4s
 	WORD $0x0f108463 // shrn v3.4h, v3.4s, #16
-	WORD $0xfd0000e3 // str d3, [x7, #0]
+	WORD $0xfd0000c3 // str d3, [x6, #0]
 	WORD $0x0f1084a5 // shrn v5.4h, v5.4s, #16
-	WORD $0xfd0004e5 // str d5, [x7, #8]
+	WORD $0xfd0004c5 // str d5, [x6, #8]
 	WORD $0x0f1084c6 // shrn v6.4h, v6.4s, #16
-	WORD $0xfd0008e6 // str d6, [x7, #16]
+	WORD $0xfd0008c6 // str d6, [x6, #16]
 	WORD $0x0f1084e7 // shrn v7.4h, v7.4s, #16
-	WORD $0xfd000ce7 // str d7, [x7, #24]
+	WORD $0xfd000cc7 // str d7, [x6, #24]
+	ADD $32, R6
 	ADD $32, R7
 	ADD $32, R8
-	ADD $32, R9
-	ADD $64, R1
-	ADD $-16, R2
-	CMP $16, R2
+	ADD $64, R9
+	ADD $-16, R5
+	CMP $16, R5
 	BGE loop2
 done2:
-	CMP $4, R2
+	// One vector at a time.
+	CMP $4, R5
 	BLT done3
 loop3:
-	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0xfd400100 // ldr d0, [x8, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
-	WORD $0x3dc10021 // ldr q1, [x1, #1024]
+	WORD $0x3dc00121 // ldr q1, [x9, #0]
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	WORD $0xfd400101 // ldr d1, [x8, #0]
+	WORD $0xfd4000e1 // ldr d1, [x7, #0]
 	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	WORD $0x4ebf8420 // add v0.4s, v1.4s, v31.4s
@@ -6951,25 +5084,26 @@ loop3:
 	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
 	WORD $0x0f108400 // shrn v0.4h, v0.4s, #16
-	WORD $0xfd0000e0 // str d0, [x7, #0]
+	WORD $0xfd0000c0 // str d0, [x6, #0]
+	ADD $8, R6
 	ADD $8, R7
 	ADD $8, R8
-	ADD $8, R9
-	ADD $16, R1
-	ADD $-4, R2
-	CMP $4, R2
+	ADD $16, R9
+	ADD $-4, R5
+	CMP $4, R5
 	BGE loop3
 done3:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R5
 	BLT done4
 loop4:
-	WORD $0x7d400120 // ldr h0, [x9, #0]
+	WORD $0x7d400100 // ldr h0, [x8, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xbd440021 // ldr s1, [x1, #1024]
+	WORD $0xbd400121 // ldr s1, [x9, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	WORD $0x7d400101 // ldr h1, [x8, #0]
+	WORD $0x7d4000e1 // ldr h1, [x7, #0]
 	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
@@ -6978,470 +5112,489 @@ loop4:
 	WORD $0x4e3e1c21 // and v1.16b, v1.16b, v30.16b
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
 	WORD $0x0f108400 // shrn v0.4h, v0.4s, #16
-	WORD $0x7d0000e0 // str h0, [x7, #0]
+	WORD $0x7d0000c0 // str h0, [x6, #0]
+	ADD $2, R6
 	ADD $2, R7
 	ADD $2, R8
-	ADD $2, R9
-	ADD $4, R1
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $4, R9
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop4
 done4:
-	ADD R3, R4
-	ADD R3, R5
-	ADD R3, R6
-	ADD $-1, R10
-	CMP $1, R10
+	ADD R1, R2
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop1
 done1:
 	RET
 
-// func neonSoftmaxGradientLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonSoftmaxGradientLongRowsF16(SB), NOSPLIT, $0-105
+// func neonSoftmaxBackwardLongRowsF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
+TEXT ·neonSoftmaxBackwardLongRowsF16(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $1, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD y_base+48(FP), R6
-	MOVD lines+80(FP), R10
-	CMP $1, R10
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+112(FP), R1
+	LSL $1, R1
+	MOVD lines+96(FP), R4
+	// One row at a time.
+	CMP $1, R4
 	BLT done1
 loop1:
-	WORD $0xbd440020 // ldr s0, [x1, #1024]
+	MOVD dot_base+72(FP), R5
+	ADD R3, R5
+	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $16, R2
+	MOVD length+104(FP), R5
+	MOVD dx_base+0(FP), R6
+	MOVD y_base+24(FP), R7
+	MOVD dy_base+48(FP), R8
+	ADD R2, R6
+	ADD R2, R7
+	ADD R2, R8
+	// 4 vectors at a time, interleaved.
+	CMP $16, R5
 	BLT done2
 loop2:
-	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0xfd400100 // ldr d0, [x8, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
-	WORD $0xfd400521 // ldr d1, [x9, #8]
+	WORD $0xfd400501 // ldr d1, [x8, #8]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4ebfd421 // fsub v1.4s, v1.4s, v31.4s
-	WORD $0xfd400922 // ldr d2, [x9, #16]
+	WORD $0xfd400902 // ldr d2, [x8, #16]
 	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
 	WORD $0x4ebfd442 // fsub v2.4s, v2.4s, v31.4s
-	WORD $0xfd400d23 // ldr d3, [x9, #24]
+	WORD $0xfd400d03 // ldr d3, [x8, #24]
 	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
 	WORD $0x4ebfd463 // fsub v3.4s, v3.4s, v31.4s
-	WORD $0xfd400104 // ldr d4, [x8, #0]
+	WORD $0xfd4000e4 // ldr d4, [x7, #0]
 	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
-	WORD $0xfd400500 // ldr d0, [x8, #8]
+	WORD $0xfd4004e0 // ldr d0, [x7, #8]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0xfd400901 // ldr d1, [x8, #16]
+	WORD $0xfd4008e1 // ldr d1, [x7, #16]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	WORD $0xfd400d02 // ldr d2, [x8, #24]
+	WORD $0xfd400ce2 // ldr d2, [x7, #24]
 	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
 	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
 	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
-	WORD $0xfd0000e4 // str d4, [x7, #0]
+	WORD $0xfd0000c4 // str d4, [x6, #0]
 	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
-	WORD $0xfd0004e0 // str d0, [x7, #8]
+	WORD $0xfd0004c0 // str d0, [x6, #8]
 	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
-	WORD $0xfd0008e1 // str d1, [x7, #16]
+	WORD $0xfd0008c1 // str d1, [x6, #16]
 	WORD $0x0e216842 // fcvtn v2.4h, v2.4s
-	WORD $0xfd000ce2 // str d2, [x7, #24]
+	WORD $0xfd000cc2 // str d2, [x6, #24]
+	ADD $32, R6
 	ADD $32, R7
 	ADD $32, R8
-	ADD $32, R9
-	ADD $-16, R2
-	CMP $16, R2
+	ADD $-16, R5
+	CMP $16, R5
 	BGE loop2
 done2:
-	CMP $4, R2
+	// One vector at a time.
+	CMP $4, R5
 	BLT done3
 loop3:
-	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0xfd400100 // ldr d0, [x8, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
-	WORD $0xfd400101 // ldr d1, [x8, #0]
+	WORD $0xfd4000e1 // ldr d1, [x7, #0]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
-	WORD $0xfd0000e1 // str d1, [x7, #0]
+	WORD $0xfd0000c1 // str d1, [x6, #0]
+	ADD $8, R6
 	ADD $8, R7
 	ADD $8, R8
-	ADD $8, R9
-	ADD $-4, R2
-	CMP $4, R2
+	ADD $-4, R5
+	CMP $4, R5
 	BGE loop3
 done3:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R5
 	BLT done4
 loop4:
-	WORD $0x7d400120 // ldr h0, [x9, #0]
+	WORD $0x7d400100 // ldr h0, [x8, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
-	WORD $0x7d400101 // ldr h1, [x8, #0]
+	WORD $0x7d4000e1 // ldr h1, [x7, #0]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
-	WORD $0x7d0000e1 // str h1, [x7, #0]
+	WORD $0x7d0000c1 // str h1, [x6, #0]
+	ADD $2, R6
 	ADD $2, R7
 	ADD $2, R8
-	ADD $2, R9
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop4
 done4:
-	ADD R3, R4
-	ADD R3, R5
-	ADD R3, R6
-	ADD $4, R1
-	ADD $-1, R10
-	CMP $1, R10
+	ADD R1, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop1
 done1:
 	RET
 
-// func neonSoftmaxGradientShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonSoftmaxGradientShortRowsF16(SB), NOSPLIT, $0-105
+// func neonSoftmaxBackwardShortRowsF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
+TEXT ·neonSoftmaxBackwardShortRowsF16(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $1, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD y_base+48(FP), R6
-	MOVD lines+80(FP), R10
-	MOVD R3, R11
-	ADD R3, R11
-	MOVD R11, R12
-	ADD R3, R12
-	CMP $4, R10
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+112(FP), R1
+	LSL $1, R1
+	MOVD lines+96(FP), R4
+	MOVD R1, R5
+	ADD R1, R5
+	MOVD R5, R6
+	ADD R1, R6
+	// 4 rows at a time.
+	CMP $4, R4
 	BLT done2
 loop2:
-	WORD $0xbd440020 // ldr s0, [x1, #1024]
+	MOVD dot_base+72(FP), R7
+	ADD R3, R7
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	WORD $0xbd440420 // ldr s0, [x1, #1028]
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0xbd440820 // ldr s0, [x1, #1032]
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0xbd440c20 // ldr s0, [x1, #1036]
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $4, R2
+	MOVD length+104(FP), R7
+	MOVD dx_base+0(FP), R8
+	MOVD y_base+24(FP), R9
+	MOVD dy_base+48(FP), R10
+	ADD R2, R8
+	ADD R2, R9
+	ADD R2, R10
+	// One vector at a time.
+	CMP $4, R7
 	BLT done3
 loop3:
-	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0xfd400140 // ldr d0, [x10, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
-	WORD $0xfc636921 // ldr d1, [x9, x3]
+	WORD $0xfc616941 // ldr d1, [x10, x1]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4ebed421 // fsub v1.4s, v1.4s, v30.4s
-	WORD $0xfc6b6922 // ldr d2, [x9, x11]
+	WORD $0xfc656942 // ldr d2, [x10, x5]
 	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
 	WORD $0x4ebdd442 // fsub v2.4s, v2.4s, v29.4s
-	WORD $0xfc6c6923 // ldr d3, [x9, x12]
+	WORD $0xfc666943 // ldr d3, [x10, x6]
 	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
 	WORD $0x4ebcd463 // fsub v3.4s, v3.4s, v28.4s
-	WORD $0xfd400104 // ldr d4, [x8, #0]
+	WORD $0xfd400124 // ldr d4, [x9, #0]
 	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
-	WORD $0xfc636900 // ldr d0, [x8, x3]
+	WORD $0xfc616920 // ldr d0, [x9, x1]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0xfc6b6901 // ldr d1, [x8, x11]
+	WORD $0xfc656921 // ldr d1, [x9, x5]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	WORD $0xfc6c6902 // ldr d2, [x8, x12]
+	WORD $0xfc666922 // ldr d2, [x9, x6]
 	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
 	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
 	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
-	WORD $0xfd0000e4 // str d4, [x7, #0]
+	WORD $0xfd000104 // str d4, [x8, #0]
 	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
-	WORD $0xfc2368e0 // str d0, [x7, x3]
+	WORD $0xfc216900 // str d0, [x8, x1]
 	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
-	WORD $0xfc2b68e1 // str d1, [x7, x11]
+	WORD $0xfc256901 // str d1, [x8, x5]
 	WORD $0x0e216842 // fcvtn v2.4h, v2.4s
-	WORD $0xfc2c68e2 // str d2, [x7, x12]
-	ADD $8, R7
+	WORD $0xfc266902 // str d2, [x8, x6]
 	ADD $8, R8
 	ADD $8, R9
-	ADD $-4, R2
-	CMP $4, R2
+	ADD $8, R10
+	ADD $-4, R7
+	CMP $4, R7
 	BGE loop3
 done3:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R7
 	BLT done4
 loop4:
-	WORD $0x7d400120 // ldr h0, [x9, #0]
+	WORD $0x7d400140 // ldr h0, [x10, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
-	WORD $0x7c636921 // ldr h1, [x9, x3]
+	WORD $0x7c616941 // ldr h1, [x10, x1]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x4ebed421 // fsub v1.4s, v1.4s, v30.4s
-	WORD $0x7c6b6922 // ldr h2, [x9, x11]
+	WORD $0x7c656942 // ldr h2, [x10, x5]
 	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x4ebdd442 // fsub v2.4s, v2.4s, v29.4s
-	WORD $0x7c6c6923 // ldr h3, [x9, x12]
+	WORD $0x7c666943 // ldr h3, [x10, x6]
 	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
 	WORD $0x4e040463 // dup v3.4s, v3.s[0]
 	WORD $0x4ebcd463 // fsub v3.4s, v3.4s, v28.4s
-	WORD $0x7d400104 // ldr h4, [x8, #0]
+	WORD $0x7d400124 // ldr h4, [x9, #0]
 	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
 	WORD $0x4e040484 // dup v4.4s, v4.s[0]
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
-	WORD $0x7c636900 // ldr h0, [x8, x3]
+	WORD $0x7c616920 // ldr h0, [x9, x1]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x7c6b6901 // ldr h1, [x8, x11]
+	WORD $0x7c656921 // ldr h1, [x9, x5]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	WORD $0x7c6c6902 // ldr h2, [x8, x12]
+	WORD $0x7c666922 // ldr h2, [x9, x6]
 	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
 	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
-	WORD $0x7d0000e4 // str h4, [x7, #0]
+	WORD $0x7d000104 // str h4, [x8, #0]
 	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
-	WORD $0x7c2368e0 // str h0, [x7, x3]
+	WORD $0x7c216900 // str h0, [x8, x1]
 	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
-	WORD $0x7c2b68e1 // str h1, [x7, x11]
+	WORD $0x7c256901 // str h1, [x8, x5]
 	WORD $0x0e216842 // fcvtn v2.4h, v2.4s
-	WORD $0x7c2c68e2 // str h2, [x7, x12]
-	ADD $2, R7
+	WORD $0x7c266902 // str h2, [x8, x6]
 	ADD $2, R8
 	ADD $2, R9
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $2, R10
+	ADD $-1, R7
+	CMP $1, R7
 	BGE loop4
 done4:
-	ADD R12, R4
-	ADD R12, R5
-	ADD R12, R6
-	ADD R3, R4
-	ADD R3, R5
-	ADD R3, R6
-	ADD $16, R1
-	ADD $-4, R10
-	CMP $4, R10
+	ADD R6, R2
+	ADD R1, R2
+	ADD $16, R3
+	ADD $-4, R4
+	CMP $4, R4
 	BGE loop2
 done2:
 skip1:
-	CMP $1, R10
+	// One row at a time.
+	CMP $1, R4
 	BLT done5
 loop5:
-	WORD $0xbd440020 // ldr s0, [x1, #1024]
+	MOVD dot_base+72(FP), R7
+	ADD R3, R7
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $4, R2
+	MOVD length+104(FP), R7
+	MOVD dx_base+0(FP), R8
+	MOVD y_base+24(FP), R9
+	MOVD dy_base+48(FP), R10
+	ADD R2, R8
+	ADD R2, R9
+	ADD R2, R10
+	// One vector at a time.
+	CMP $4, R7
 	BLT done6
 loop6:
-	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0xfd400140 // ldr d0, [x10, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
-	WORD $0xfd400101 // ldr d1, [x8, #0]
+	WORD $0xfd400121 // ldr d1, [x9, #0]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
-	WORD $0xfd0000e1 // str d1, [x7, #0]
-	ADD $8, R7
+	WORD $0xfd000101 // str d1, [x8, #0]
 	ADD $8, R8
 	ADD $8, R9
-	ADD $-4, R2
-	CMP $4, R2
+	ADD $8, R10
+	ADD $-4, R7
+	CMP $4, R7
 	BGE loop6
 done6:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R7
 	BLT done7
 loop7:
-	WORD $0x7d400120 // ldr h0, [x9, #0]
+	WORD $0x7d400140 // ldr h0, [x10, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
-	WORD $0x7d400101 // ldr h1, [x8, #0]
+	WORD $0x7d400121 // ldr h1, [x9, #0]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
-	WORD $0x7d0000e1 // str h1, [x7, #0]
-	ADD $2, R7
+	WORD $0x7d000101 // str h1, [x8, #0]
 	ADD $2, R8
 	ADD $2, R9
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $2, R10
+	ADD $-1, R7
+	CMP $1, R7
 	BGE loop7
 done7:
-	ADD R3, R4
-	ADD R3, R5
-	ADD R3, R6
-	ADD $4, R1
-	ADD $-1, R10
-	CMP $1, R10
+	ADD R1, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop5
 done5:
 	RET
 
-// func neonSoftmaxGradientColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonSoftmaxGradientColumnsF16(SB), NOSPLIT, $0-105
+// func neonSoftmaxBackwardColumnsF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool)
+TEXT ·neonSoftmaxBackwardColumnsF16(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $1, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD y_base+48(FP), R6
-	MOVD lines+80(FP), R10
-	MOVD length+88(FP), R10
-	CMP $1, R10
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+112(FP), R1
+	LSL $1, R1
+	MOVD lines+96(FP), R4
+	MOVD length+104(FP), R4
+	// One row at a time, across all the columns.
+	CMP $1, R4
 	BLT done1
 loop1:
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	MOVD lines+80(FP), R2
-	MOVD stats+72(FP), R1
-	CMP $16, R2
+	MOVD lines+96(FP), R5
+	MOVD dx_base+0(FP), R6
+	MOVD y_base+24(FP), R7
+	MOVD dy_base+48(FP), R8
+	ADD R2, R6
+	ADD R2, R7
+	ADD R2, R8
+	MOVD dot_base+72(FP), R9
+	// 4 vectors at a time, interleaved.
+	CMP $16, R5
 	BLT done2
 loop2:
-	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0xfd400100 // ldr d0, [x8, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
-	WORD $0x3dc10021 // ldr q1, [x1, #1024]
+	WORD $0x3dc00121 // ldr q1, [x9, #0]
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	WORD $0xfd400521 // ldr d1, [x9, #8]
+	WORD $0xfd400501 // ldr d1, [x8, #8]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
-	WORD $0x3dc10422 // ldr q2, [x1, #1040]
+	WORD $0x3dc00522 // ldr q2, [x9, #16]
 	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0xfd400922 // ldr d2, [x9, #16]
+	WORD $0xfd400902 // ldr d2, [x8, #16]
 	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
-	WORD $0x3dc10823 // ldr q3, [x1, #1056]
+	WORD $0x3dc00923 // ldr q3, [x9, #32]
 	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
-	WORD $0xfd400d23 // ldr d3, [x9, #24]
+	WORD $0xfd400d03 // ldr d3, [x8, #24]
 	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
-	WORD $0x3dc10c24 // ldr q4, [x1, #1072]
+	WORD $0x3dc00d24 // ldr q4, [x9, #48]
 	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	WORD $0xfd400104 // ldr d4, [x8, #0]
+	WORD $0xfd4000e4 // ldr d4, [x7, #0]
 	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
-	WORD $0xfd400500 // ldr d0, [x8, #8]
+	WORD $0xfd4004e0 // ldr d0, [x7, #8]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0xfd400901 // ldr d1, [x8, #16]
+	WORD $0xfd4008e1 // ldr d1, [x7, #16]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	WORD $0xfd400d02 // ldr d2, [x8, #24]
+	WORD $0xfd400ce2 // ldr d2, [x7, #24]
 	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
 	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
 	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
-	WORD $0xfd0000e4 // str d4, [x7, #0]
+	WORD $0xfd0000c4 // str d4, [x6, #0]
 	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
-	WORD $0xfd0004e0 // str d0, [x7, #8]
+	WORD $0xfd0004c0 // str d0, [x6, #8]
 	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
-	WORD $0xfd0008e1 // str d1, [x7, #16]
+	WORD $0xfd0008c1 // str d1, [x6, #16]
 	WORD $0x0e216842 // fcvtn v2.4h, v2.4s
-	WORD $0xfd000ce2 // str d2, [x7, #24]
+	WORD $0xfd000cc2 // str d2, [x6, #24]
+	ADD $32, R6
 	ADD $32, R7
 	ADD $32, R8
-	ADD $32, R9
-	ADD $64, R1
-	ADD $-16, R2
-	CMP $16, R2
+	ADD $64, R9
+	ADD $-16, R5
+	CMP $16, R5
 	BGE loop2
 done2:
-	CMP $4, R2
+	// One vector at a time.
+	CMP $4, R5
 	BLT done3
 loop3:
-	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0xfd400100 // ldr d0, [x8, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
-	WORD $0x3dc10021 // ldr q1, [x1, #1024]
+	WORD $0x3dc00121 // ldr q1, [x9, #0]
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	WORD $0xfd400101 // ldr d1, [x8, #0]
+	WORD $0xfd4000e1 // ldr d1, [x7, #0]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
-	WORD $0xfd0000e1 // str d1, [x7, #0]
+	WORD $0xfd0000c1 // str d1, [x6, #0]
+	ADD $8, R6
 	ADD $8, R7
 	ADD $8, R8
-	ADD $8, R9
-	ADD $16, R1
-	ADD $-4, R2
-	CMP $4, R2
+	ADD $16, R9
+	ADD $-4, R5
+	CMP $4, R5
 	BGE loop3
 done3:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R5
 	BLT done4
 loop4:
-	WORD $0x7d400120 // ldr h0, [x9, #0]
+	WORD $0x7d400100 // ldr h0, [x8, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xbd440021 // ldr s1, [x1, #1024]
+	WORD $0xbd400121 // ldr s1, [x9, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	WORD $0x7d400101 // ldr h1, [x8, #0]
+	WORD $0x7d4000e1 // ldr h1, [x7, #0]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
-	WORD $0x7d0000e1 // str h1, [x7, #0]
+	WORD $0x7d0000c1 // str h1, [x6, #0]
+	ADD $2, R6
 	ADD $2, R7
 	ADD $2, R8
-	ADD $2, R9
-	ADD $4, R1
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $4, R9
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop4
 done4:
-	ADD R3, R4
-	ADD R3, R5
-	ADD R3, R6
-	ADD $-1, R10
-	CMP $1, R10
+	ADD R1, R2
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop1
 done1:
 	RET
 
-// func neonLogSoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonLogSoftmaxWeightsLongRowsF32(SB), NOSPLIT, $0-105
+// func neonLogSoftmaxSumLongRowsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
+TEXT ·neonLogSoftmaxSumLongRowsF32(SB), NOSPLIT, $0-145
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc035bf // ldr q31, [x13, #208]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $2, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD lines+80(FP), R8
-	CMP $1, R8
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+136(FP), R1
+	LSL $2, R1
+	MOVD lines+120(FP), R4
+	// One row at a time.
+	CMP $1, R4
 	BLT done1
 loop1:
-	WORD $0xbd400020 // ldr s0, [x1, #0]
+	MOVD rowMax_base+48(FP), R5
+	ADD R3, R5
+	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $16, R2
+	MOVD length+128(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// 4 vectors at a time, interleaved.
+	CMP $16, R5
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
@@ -7561,11 +5714,12 @@ loop2:
 	WORD $0x4eae1ddb // orr v27.16b, v14.16b, v14.16b
 	ADD $64, R6
 	ADD $64, R7
-	ADD $-16, R2
-	CMP $16, R2
+	ADD $-16, R5
+	CMP $16, R5
 	BGE loop2
 done2:
-	CMP $4, R2
+	// One vector at a time.
+	CMP $4, R5
 	BLT done3
 loop3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
@@ -7607,11 +5761,12 @@ loop3:
 	WORD $0x4ea51cbb // orr v27.16b, v5.16b, v5.16b
 	ADD $16, R6
 	ADD $16, R7
-	ADD $-4, R2
-	CMP $4, R2
+	ADD $-4, R5
+	CMP $4, R5
 	BGE loop3
 done3:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R5
 	BLT done4
 loop4:
 	WORD $0x2f00e5e0 // movi d0, #0xffffffff
@@ -7657,10 +5812,14 @@ loop4:
 	WORD $0x4ea61cdb // orr v27.16b, v6.16b, v6.16b
 	ADD $4, R6
 	ADD $4, R7
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop4
 done4:
+	MOVD sum_base+72(FP), R5
+	MOVD ties_base+96(FP), R6
+	ADD R3, R5
+	ADD R3, R6
 	WORD $0x6e1b4360 // ext v0.16b, v27.16b, v27.16b, #8
 	WORD $0x4e3cd7a1 // fadd v1.4s, v29.4s, v28.4s
 	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
@@ -7669,22 +5828,21 @@ done4:
 	WORD $0x6e7d1c22 // bsl v2.16b, v1.16b, v29.16b
 	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
 	WORD $0x6e024041 // ext v1.16b, v2.16b, v2.16b, #8
-	WORD $0xbd080020 // str s0, [x1, #2048]
+	WORD $0xbd0000c0 // str s0, [x6, #0]
 	WORD $0x4e21d442 // fadd v2.4s, v2.4s, v1.4s
 	WORD $0x4ea00840 // rev64 v0.4s, v2.4s
 	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
-	WORD $0xbd040022 // str s2, [x1, #1024]
-	ADD R3, R4
-	ADD R3, R5
-	ADD $4, R1
-	ADD $-1, R8
-	CMP $1, R8
+	WORD $0xbd0000a2 // str s2, [x5, #0]
+	ADD R1, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop1
 done1:
 	RET
 
-// func neonLogSoftmaxWeightsShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonLogSoftmaxWeightsShortRowsF32(SB), NOSPLIT, $0-105
+// func neonLogSoftmaxSumShortRowsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
+TEXT ·neonLogSoftmaxSumShortRowsF32(SB), NOSPLIT, $0-145
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc035bf // ldr q31, [x13, #208]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
@@ -7696,36 +5854,41 @@ TEXT ·neonLogSoftmaxWeightsShortRowsF32(SB), NOSPLIT, $0-105
 	WORD $0x3dc021b8 // ldr q24, [x13, #128]
 	WORD $0x3dc025b7 // ldr q23, [x13, #144]
 	WORD $0x3dc029b6 // ldr q22, [x13, #160]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $2, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD lines+80(FP), R8
-	CMP $2, R8
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+136(FP), R1
+	LSL $2, R1
+	MOVD lines+120(FP), R4
+	// 2 rows at a time.
+	CMP $2, R4
 	BLT done1
 loop1:
-	WORD $0xbd400020 // ldr s0, [x1, #0]
+	MOVD rowMax_base+48(FP), R5
+	ADD R3, R5
+	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
-	WORD $0xbd400420 // ldr s0, [x1, #4]
+	WORD $0xbd4004a0 // ldr s0, [x5, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
 	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
 	WORD $0x4ebf1fee // orr v14.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $4, R2
+	MOVD length+128(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// One vector at a time.
+	CMP $4, R5
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4eb5d400 // fsub v0.4s, v0.4s, v21.4s
-	WORD $0x3ce368e1 // ldr q1, [x7, x3]
+	WORD $0x3ce168e1 // ldr q1, [x7, x1]
 	WORD $0x4eb1d421 // fsub v1.4s, v1.4s, v17.4s
 	WORD $0x4e3fe402 // fcmeq v2.4s, v0.4s, v31.4s
 	WORD $0x4e3fe423 // fcmeq v3.4s, v1.4s, v31.4s
@@ -7790,18 +5953,19 @@ loop2:
 	WORD $0x4ea71cee // orr v14.16b, v7.16b, v7.16b
 	ADD $16, R6
 	ADD $16, R7
-	ADD $-4, R2
-	CMP $4, R2
+	ADD $-4, R5
+	CMP $4, R5
 	BGE loop2
 done2:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R5
 	BLT done3
 loop3:
 	WORD $0x2f00e5e0 // movi d0, #0xffffffff
 	WORD $0xbd4000e1 // ldr s1, [x7, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x4eb5d421 // fsub v1.4s, v1.4s, v21.4s
-	WORD $0xbc6368e2 // ldr s2, [x7, x3]
+	WORD $0xbc6168e2 // ldr s2, [x7, x1]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x4eb1d442 // fsub v2.4s, v2.4s, v17.4s
 	WORD $0x4e3fe423 // fcmeq v3.4s, v1.4s, v31.4s
@@ -7871,10 +6035,14 @@ loop3:
 	WORD $0x4ea81d0e // orr v14.16b, v8.16b, v8.16b
 	ADD $4, R6
 	ADD $4, R7
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop3
 done3:
+	MOVD sum_base+72(FP), R5
+	MOVD ties_base+96(FP), R6
+	ADD R3, R5
+	ADD R3, R6
 	WORD $0x6e124240 // ext v0.16b, v18.16b, v18.16b, #8
 	WORD $0x6e0e41c1 // ext v1.16b, v14.16b, v14.16b, #8
 	WORD $0x4e33d682 // fadd v2.4s, v20.4s, v19.4s
@@ -7890,39 +6058,43 @@ done3:
 	WORD $0x6e701c66 // bsl v6.16b, v3.16b, v16.16b
 	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
 	WORD $0x6e044082 // ext v2.16b, v4.16b, v4.16b, #8
-	WORD $0xbd080020 // str s0, [x1, #2048]
+	WORD $0xbd0000c0 // str s0, [x6, #0]
 	WORD $0x6e0640c0 // ext v0.16b, v6.16b, v6.16b, #8
-	WORD $0xbd080421 // str s1, [x1, #2052]
+	WORD $0xbd0004c1 // str s1, [x6, #4]
 	WORD $0x4e22d484 // fadd v4.4s, v4.4s, v2.4s
 	WORD $0x4e20d4c6 // fadd v6.4s, v6.4s, v0.4s
 	WORD $0x4ea00880 // rev64 v0.4s, v4.4s
 	WORD $0x4ea008c1 // rev64 v1.4s, v6.4s
 	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
 	WORD $0x4e21d4c6 // fadd v6.4s, v6.4s, v1.4s
-	WORD $0xbd040024 // str s4, [x1, #1024]
-	WORD $0xbd040426 // str s6, [x1, #1028]
-	ADD R3, R4
-	ADD R3, R5
-	ADD R3, R4
-	ADD R3, R5
-	ADD $8, R1
-	ADD $-2, R8
-	CMP $2, R8
+	WORD $0xbd0000a4 // str s4, [x5, #0]
+	WORD $0xbd0004a6 // str s6, [x5, #4]
+	ADD R1, R2
+	ADD R1, R2
+	ADD $8, R3
+	ADD $-2, R4
+	CMP $2, R4
 	BGE loop1
 done1:
-	CMP $1, R8
+	// One row at a time.
+	CMP $1, R4
 	BLT done4
 loop4:
-	WORD $0xbd400020 // ldr s0, [x1, #0]
+	MOVD rowMax_base+48(FP), R5
+	ADD R3, R5
+	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $4, R2
+	MOVD length+128(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// One vector at a time.
+	CMP $4, R5
 	BLT done5
 loop5:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
@@ -7960,11 +6132,12 @@ loop5:
 	WORD $0x4ea31c72 // orr v18.16b, v3.16b, v3.16b
 	ADD $16, R6
 	ADD $16, R7
-	ADD $-4, R2
-	CMP $4, R2
+	ADD $-4, R5
+	CMP $4, R5
 	BGE loop5
 done5:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R5
 	BLT done6
 loop6:
 	WORD $0x2f00e5e0 // movi d0, #0xffffffff
@@ -8006,10 +6179,14 @@ loop6:
 	WORD $0x4ea41c92 // orr v18.16b, v4.16b, v4.16b
 	ADD $4, R6
 	ADD $4, R7
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop6
 done6:
+	MOVD sum_base+72(FP), R5
+	MOVD ties_base+96(FP), R6
+	ADD R3, R5
+	ADD R3, R6
 	WORD $0x6e124240 // ext v0.16b, v18.16b, v18.16b, #8
 	WORD $0x4e33d681 // fadd v1.4s, v20.4s, v19.4s
 	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
@@ -8018,54 +6195,58 @@ done6:
 	WORD $0x6e741c22 // bsl v2.16b, v1.16b, v20.16b
 	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
 	WORD $0x6e024041 // ext v1.16b, v2.16b, v2.16b, #8
-	WORD $0xbd080020 // str s0, [x1, #2048]
+	WORD $0xbd0000c0 // str s0, [x6, #0]
 	WORD $0x4e21d442 // fadd v2.4s, v2.4s, v1.4s
 	WORD $0x4ea00840 // rev64 v0.4s, v2.4s
 	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
-	WORD $0xbd040022 // str s2, [x1, #1024]
-	ADD R3, R4
-	ADD R3, R5
-	ADD $4, R1
-	ADD $-1, R8
-	CMP $1, R8
+	WORD $0xbd0000a2 // str s2, [x5, #0]
+	ADD R1, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop4
 done4:
 	RET
 
-// func neonLogSoftmaxWeightsColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonLogSoftmaxWeightsColumnsF32(SB), NOSPLIT, $0-105
+// func neonLogSoftmaxSumColumnsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
+TEXT ·neonLogSoftmaxSumColumnsF32(SB), NOSPLIT, $0-145
 	MOVD $pool<>(SB), R13
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $2, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD lines+80(FP), R8
-	CMP $12, R8
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+136(FP), R1
+	LSL $2, R1
+	MOVD lines+120(FP), R4
+	// 3 vectors at a time, interleaved.
+	CMP $12, R4
 	BLT done1
 loop1:
-	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	MOVD rowMax_base+48(FP), R5
+	ADD R3, R5
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
 	WORD $0x3dc035a0 // ldr q0, [x13, #208]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x3dc004a0 // ldr q0, [x5, #16]
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
 	WORD $0x3dc035a0 // ldr q0, [x13, #208]
 	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
 	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
 	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
-	WORD $0x3dc00820 // ldr q0, [x1, #32]
+	WORD $0x3dc008a0 // ldr q0, [x5, #32]
 	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
 	WORD $0x3dc035a0 // ldr q0, [x13, #208]
 	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
 	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
 	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $1, R2
+	MOVD length+128(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// Down these columns, one row at a time.
+	CMP $1, R5
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
@@ -8171,15 +6352,19 @@ loop2:
 	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
 	WORD $0x4e26d686 // fadd v6.4s, v20.4s, v6.4s
 	WORD $0x4ea61cd4 // orr v20.16b, v6.16b, v6.16b
-	ADD R3, R6
-	ADD R3, R7
-	ADD $-1, R2
-	CMP $1, R2
+	ADD R1, R6
+	ADD R1, R7
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop2
 done2:
-	WORD $0x3d82003c // str q28, [x1, #2048]
-	WORD $0x3d820438 // str q24, [x1, #2064]
-	WORD $0x3d820834 // str q20, [x1, #2080]
+	MOVD sum_base+72(FP), R5
+	MOVD ties_base+96(FP), R6
+	ADD R3, R5
+	ADD R3, R6
+	WORD $0x3d8000dc // str q28, [x6, #0]
+	WORD $0x3d8004d8 // str q24, [x6, #16]
+	WORD $0x3d8008d4 // str q20, [x6, #32]
 	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
 	WORD $0x4e39d741 // fadd v1.4s, v26.4s, v25.4s
 	WORD $0x4e35d6c2 // fadd v2.4s, v22.4s, v21.4s
@@ -8189,29 +6374,34 @@ done2:
 	WORD $0x6e7e1c03 // bsl v3.16b, v0.16b, v30.16b
 	WORD $0x6e7a1c24 // bsl v4.16b, v1.16b, v26.16b
 	WORD $0x6e761c45 // bsl v5.16b, v2.16b, v22.16b
-	WORD $0x3d810023 // str q3, [x1, #1024]
-	WORD $0x3d810424 // str q4, [x1, #1040]
-	WORD $0x3d810825 // str q5, [x1, #1056]
-	ADD $48, R4
-	ADD $48, R5
-	ADD $48, R1
-	ADD $-12, R8
-	CMP $12, R8
+	WORD $0x3d8000a3 // str q3, [x5, #0]
+	WORD $0x3d8004a4 // str q4, [x5, #16]
+	WORD $0x3d8008a5 // str q5, [x5, #32]
+	ADD $48, R2
+	ADD $48, R3
+	ADD $-12, R4
+	CMP $12, R4
 	BGE loop1
 done1:
-	CMP $4, R8
+	// One vector at a time.
+	CMP $4, R4
 	BLT done3
 loop3:
-	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	MOVD rowMax_base+48(FP), R5
+	ADD R3, R5
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
 	WORD $0x3dc035a0 // ldr q0, [x13, #208]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $1, R2
+	MOVD length+128(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// Down these columns, one row at a time.
+	CMP $1, R5
 	BLT done4
 loop4:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
@@ -8252,38 +6442,47 @@ loop4:
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
 	WORD $0x4e25d785 // fadd v5.4s, v28.4s, v5.4s
 	WORD $0x4ea51cbc // orr v28.16b, v5.16b, v5.16b
-	ADD R3, R6
-	ADD R3, R7
-	ADD $-1, R2
-	CMP $1, R2
+	ADD R1, R6
+	ADD R1, R7
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop4
 done4:
-	WORD $0x3d82003c // str q28, [x1, #2048]
+	MOVD sum_base+72(FP), R5
+	MOVD ties_base+96(FP), R6
+	ADD R3, R5
+	ADD R3, R6
+	WORD $0x3d8000dc // str q28, [x6, #0]
 	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
-	WORD $0x3d810021 // str q1, [x1, #1024]
-	ADD $16, R4
-	ADD $16, R5
-	ADD $16, R1
-	ADD $-4, R8
-	CMP $4, R8
+	WORD $0x3d8000a1 // str q1, [x5, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $-4, R4
+	CMP $4, R4
 	BGE loop3
 done3:
-	CMP $1, R8
+	// The last elements, one at a time.
+	CMP $1, R4
 	BLT done5
 loop5:
-	WORD $0xbd400020 // ldr s0, [x1, #0]
+	MOVD rowMax_base+48(FP), R5
+	ADD R3, R5
+	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
 	WORD $0x3dc035a0 // ldr q0, [x13, #208]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $1, R2
+	MOVD length+128(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// Down these columns, one row at a time.
+	CMP $1, R5
 	BLT done6
 loop6:
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
@@ -8325,49 +6524,57 @@ loop6:
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
 	WORD $0x4e25d785 // fadd v5.4s, v28.4s, v5.4s
 	WORD $0x4ea51cbc // orr v28.16b, v5.16b, v5.16b
-	ADD R3, R6
-	ADD R3, R7
-	ADD $-1, R2
-	CMP $1, R2
+	ADD R1, R6
+	ADD R1, R7
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop6
 done6:
-	WORD $0xbd08003c // str s28, [x1, #2048]
+	MOVD sum_base+72(FP), R5
+	MOVD ties_base+96(FP), R6
+	ADD R3, R5
+	ADD R3, R6
+	WORD $0xbd0000dc // str s28, [x6, #0]
 	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
 	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
-	WORD $0xbd040021 // str s1, [x1, #1024]
-	ADD $4, R4
-	ADD $4, R5
-	ADD $4, R1
-	ADD $-1, R8
-	CMP $1, R8
+	WORD $0xbd0000a1 // str s1, [x5, #0]
+	ADD $4, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop5
 done5:
 	RET
 
-// func neonLogSoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·neonLogSoftmaxWeightsLongRowsF64(SB), NOSPLIT, $0-105
+// func neonLogSoftmaxSumLongRowsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
+TEXT ·neonLogSoftmaxSumLongRowsF64(SB), NOSPLIT, $0-145
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc065bf // ldr q31, [x13, #400]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $3, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD lines+80(FP), R8
-	CMP $1, R8
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+136(FP), R1
+	LSL $3, R1
+	MOVD lines+120(FP), R4
+	// One row at a time.
+	CMP $1, R4
 	BLT done1
 loop1:
-	WORD $0xfd400020 // ldr d0, [x1, #0]
+	MOVD rowMax_base+48(FP), R5
+	ADD R3, R5
+	WORD $0xfd4000a0 // ldr d0, [x5, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $8, R2
+	MOVD length+128(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// 4 vectors at a time, interleaved.
+	CMP $8, R5
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
@@ -8540,11 +6747,12 @@ loop2:
 	WORD $0x4eae1ddb // orr v27.16b, v14.16b, v14.16b
 	ADD $64, R6
 	ADD $64, R7
-	ADD $-8, R2
-	CMP $8, R2
+	ADD $-8, R5
+	CMP $8, R5
 	BGE loop2
 done2:
-	CMP $2, R2
+	// One vector at a time.
+	CMP $2, R5
 	BLT done3
 loop3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
@@ -8600,11 +6808,12 @@ loop3:
 	WORD $0x4ea51cbb // orr v27.16b, v5.16b, v5.16b
 	ADD $16, R6
 	ADD $16, R7
-	ADD $-2, R2
-	CMP $2, R2
+	ADD $-2, R5
+	CMP $2, R5
 	BGE loop3
 done3:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R5
 	BLT done4
 loop4:
 	WORD $0x2f07e7e0 // movi d0, #0xffffffffffffffff
@@ -8664,30 +6873,33 @@ loop4:
 	WORD $0x4ea61cdb // orr v27.16b, v6.16b, v6.16b
 	ADD $8, R6
 	ADD $8, R7
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop4
 done4:
+	MOVD sum_base+72(FP), R5
+	MOVD ties_base+96(FP), R6
+	ADD R3, R5
+	ADD R3, R6
 	WORD $0x6e1b4360 // ext v0.16b, v27.16b, v27.16b, #8
 	WORD $0x4e7cd7a1 // fadd v1.2d, v29.2d, v28.2d
 	WORD $0x4e60d760 // fadd v0.2d, v27.2d, v0.2d
 	WORD $0x4e61e422 // fcmeq v2.2d, v1.2d, v1.2d
-	WORD $0xfd080020 // str d0, [x1, #4096]
+	WORD $0xfd0000c0 // str d0, [x6, #0]
 	WORD $0x6e7d1c22 // bsl v2.16b, v1.16b, v29.16b
 	WORD $0x6e024040 // ext v0.16b, v2.16b, v2.16b, #8
 	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
-	WORD $0xfd040022 // str d2, [x1, #2048]
-	ADD R3, R4
-	ADD R3, R5
-	ADD $8, R1
-	ADD $-1, R8
-	CMP $1, R8
+	WORD $0xfd0000a2 // str d2, [x5, #0]
+	ADD R1, R2
+	ADD $8, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop1
 done1:
 	RET
 
-// func neonLogSoftmaxWeightsShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·neonLogSoftmaxWeightsShortRowsF64(SB), NOSPLIT, $0-105
+// func neonLogSoftmaxSumShortRowsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
+TEXT ·neonLogSoftmaxSumShortRowsF64(SB), NOSPLIT, $0-145
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc065bf // ldr q31, [x13, #400]
 	WORD $0x3dc039be // ldr q30, [x13, #224]
@@ -8698,36 +6910,41 @@ TEXT ·neonLogSoftmaxWeightsShortRowsF64(SB), NOSPLIT, $0-105
 	WORD $0x3dc049b9 // ldr q25, [x13, #288]
 	WORD $0x3dc04db8 // ldr q24, [x13, #304]
 	WORD $0x3dc051b7 // ldr q23, [x13, #320]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $3, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD lines+80(FP), R8
-	CMP $2, R8
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+136(FP), R1
+	LSL $3, R1
+	MOVD lines+120(FP), R4
+	// 2 rows at a time.
+	CMP $2, R4
 	BLT done1
 loop1:
-	WORD $0xfd400020 // ldr d0, [x1, #0]
+	MOVD rowMax_base+48(FP), R5
+	ADD R3, R5
+	WORD $0xfd4000a0 // ldr d0, [x5, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
-	WORD $0xfd400420 // ldr d0, [x1, #8]
+	WORD $0xfd4004a0 // ldr d0, [x5, #8]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
 	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $2, R2
+	MOVD length+128(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// One vector at a time.
+	CMP $2, R5
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4ef6d400 // fsub v0.2d, v0.2d, v22.2d
-	WORD $0x3ce368e1 // ldr q1, [x7, x3]
+	WORD $0x3ce168e1 // ldr q1, [x7, x1]
 	WORD $0x4ef2d421 // fsub v1.2d, v1.2d, v18.2d
 	WORD $0x4e7fe402 // fcmeq v2.2d, v0.2d, v31.2d
 	WORD $0x4e7fe423 // fcmeq v3.2d, v1.2d, v31.2d
@@ -8818,18 +7035,19 @@ loop2:
 	WORD $0x4ea71cef // orr v15.16b, v7.16b, v7.16b
 	ADD $16, R6
 	ADD $16, R7
-	ADD $-2, R2
-	CMP $2, R2
+	ADD $-2, R5
+	CMP $2, R5
 	BGE loop2
 done2:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R5
 	BLT done3
 loop3:
 	WORD $0x2f07e7e0 // movi d0, #0xffffffffffffffff
 	WORD $0xfd4000e1 // ldr d1, [x7, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x4ef6d421 // fsub v1.2d, v1.2d, v22.2d
-	WORD $0xfc6368e2 // ldr d2, [x7, x3]
+	WORD $0xfc6168e2 // ldr d2, [x7, x1]
 	WORD $0x4e080442 // dup v2.2d, v2.d[0]
 	WORD $0x4ef2d442 // fsub v2.2d, v2.2d, v18.2d
 	WORD $0x4e7fe423 // fcmeq v3.2d, v1.2d, v31.2d
@@ -8925,10 +7143,14 @@ loop3:
 	WORD $0x4ea81d0f // orr v15.16b, v8.16b, v8.16b
 	ADD $8, R6
 	ADD $8, R7
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop3
 done3:
+	MOVD sum_base+72(FP), R5
+	MOVD ties_base+96(FP), R6
+	ADD R3, R5
+	ADD R3, R6
 	WORD $0x6e134260 // ext v0.16b, v19.16b, v19.16b, #8
 	WORD $0x6e0f41e1 // ext v1.16b, v15.16b, v15.16b, #8
 	WORD $0x4e74d6a2 // fadd v2.2d, v21.2d, v20.2d
@@ -8936,39 +7158,43 @@ done3:
 	WORD $0x4e70d623 // fadd v3.2d, v17.2d, v16.2d
 	WORD $0x4e61d5e1 // fadd v1.2d, v15.2d, v1.2d
 	WORD $0x4e62e444 // fcmeq v4.2d, v2.2d, v2.2d
-	WORD $0xfd080020 // str d0, [x1, #4096]
+	WORD $0xfd0000c0 // str d0, [x6, #0]
 	WORD $0x4e63e460 // fcmeq v0.2d, v3.2d, v3.2d
-	WORD $0xfd080421 // str d1, [x1, #4104]
+	WORD $0xfd0004c1 // str d1, [x6, #8]
 	WORD $0x6e751c44 // bsl v4.16b, v2.16b, v21.16b
 	WORD $0x6e711c60 // bsl v0.16b, v3.16b, v17.16b
 	WORD $0x6e044081 // ext v1.16b, v4.16b, v4.16b, #8
 	WORD $0x6e004002 // ext v2.16b, v0.16b, v0.16b, #8
 	WORD $0x4e61d484 // fadd v4.2d, v4.2d, v1.2d
 	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0xfd040024 // str d4, [x1, #2048]
-	WORD $0xfd040420 // str d0, [x1, #2056]
-	ADD R3, R4
-	ADD R3, R5
-	ADD R3, R4
-	ADD R3, R5
-	ADD $16, R1
-	ADD $-2, R8
-	CMP $2, R8
+	WORD $0xfd0000a4 // str d4, [x5, #0]
+	WORD $0xfd0004a0 // str d0, [x5, #8]
+	ADD R1, R2
+	ADD R1, R2
+	ADD $16, R3
+	ADD $-2, R4
+	CMP $2, R4
 	BGE loop1
 done1:
-	CMP $1, R8
+	// One row at a time.
+	CMP $1, R4
 	BLT done4
 loop4:
-	WORD $0xfd400020 // ldr d0, [x1, #0]
+	MOVD rowMax_base+48(FP), R5
+	ADD R3, R5
+	WORD $0xfd4000a0 // ldr d0, [x5, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $2, R2
+	MOVD length+128(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// One vector at a time.
+	CMP $2, R5
 	BLT done5
 loop5:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
@@ -9019,11 +7245,12 @@ loop5:
 	WORD $0x4ea31c73 // orr v19.16b, v3.16b, v3.16b
 	ADD $16, R6
 	ADD $16, R7
-	ADD $-2, R2
-	CMP $2, R2
+	ADD $-2, R5
+	CMP $2, R5
 	BGE loop5
 done5:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R5
 	BLT done6
 loop6:
 	WORD $0x2f07e7e0 // movi d0, #0xffffffffffffffff
@@ -9078,62 +7305,70 @@ loop6:
 	WORD $0x4ea41c93 // orr v19.16b, v4.16b, v4.16b
 	ADD $8, R6
 	ADD $8, R7
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop6
 done6:
+	MOVD sum_base+72(FP), R5
+	MOVD ties_base+96(FP), R6
+	ADD R3, R5
+	ADD R3, R6
 	WORD $0x6e134260 // ext v0.16b, v19.16b, v19.16b, #8
 	WORD $0x4e74d6a1 // fadd v1.2d, v21.2d, v20.2d
 	WORD $0x4e60d660 // fadd v0.2d, v19.2d, v0.2d
 	WORD $0x4e61e422 // fcmeq v2.2d, v1.2d, v1.2d
-	WORD $0xfd080020 // str d0, [x1, #4096]
+	WORD $0xfd0000c0 // str d0, [x6, #0]
 	WORD $0x6e751c22 // bsl v2.16b, v1.16b, v21.16b
 	WORD $0x6e024040 // ext v0.16b, v2.16b, v2.16b, #8
 	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
-	WORD $0xfd040022 // str d2, [x1, #2048]
-	ADD R3, R4
-	ADD R3, R5
-	ADD $8, R1
-	ADD $-1, R8
-	CMP $1, R8
+	WORD $0xfd0000a2 // str d2, [x5, #0]
+	ADD R1, R2
+	ADD $8, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop4
 done4:
 	RET
 
-// func neonLogSoftmaxWeightsColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·neonLogSoftmaxWeightsColumnsF64(SB), NOSPLIT, $0-105
+// func neonLogSoftmaxSumColumnsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
+TEXT ·neonLogSoftmaxSumColumnsF64(SB), NOSPLIT, $0-145
 	MOVD $pool<>(SB), R13
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $3, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD lines+80(FP), R8
-	CMP $6, R8
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+136(FP), R1
+	LSL $3, R1
+	MOVD lines+120(FP), R4
+	// 3 vectors at a time, interleaved.
+	CMP $6, R4
 	BLT done1
 loop1:
-	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	MOVD rowMax_base+48(FP), R5
+	ADD R3, R5
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
 	WORD $0x3dc065a0 // ldr q0, [x13, #400]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x3dc004a0 // ldr q0, [x5, #16]
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
 	WORD $0x3dc065a0 // ldr q0, [x13, #400]
 	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
 	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
 	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
-	WORD $0x3dc00820 // ldr q0, [x1, #32]
+	WORD $0x3dc008a0 // ldr q0, [x5, #32]
 	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
 	WORD $0x3dc065a0 // ldr q0, [x13, #400]
 	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
 	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
 	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $1, R2
+	MOVD length+128(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// Down these columns, one row at a time.
+	CMP $1, R5
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
@@ -9279,15 +7514,19 @@ loop2:
 	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
 	WORD $0x4e66d686 // fadd v6.2d, v20.2d, v6.2d
 	WORD $0x4ea61cd4 // orr v20.16b, v6.16b, v6.16b
-	ADD R3, R6
-	ADD R3, R7
-	ADD $-1, R2
-	CMP $1, R2
+	ADD R1, R6
+	ADD R1, R7
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop2
 done2:
-	WORD $0x3d84003c // str q28, [x1, #4096]
-	WORD $0x3d840438 // str q24, [x1, #4112]
-	WORD $0x3d840834 // str q20, [x1, #4128]
+	MOVD sum_base+72(FP), R5
+	MOVD ties_base+96(FP), R6
+	ADD R3, R5
+	ADD R3, R6
+	WORD $0x3d8000dc // str q28, [x6, #0]
+	WORD $0x3d8004d8 // str q24, [x6, #16]
+	WORD $0x3d8008d4 // str q20, [x6, #32]
 	WORD $0x4e7dd7c0 // fadd v0.2d, v30.2d, v29.2d
 	WORD $0x4e79d741 // fadd v1.2d, v26.2d, v25.2d
 	WORD $0x4e75d6c2 // fadd v2.2d, v22.2d, v21.2d
@@ -9297,29 +7536,34 @@ done2:
 	WORD $0x6e7e1c03 // bsl v3.16b, v0.16b, v30.16b
 	WORD $0x6e7a1c24 // bsl v4.16b, v1.16b, v26.16b
 	WORD $0x6e761c45 // bsl v5.16b, v2.16b, v22.16b
-	WORD $0x3d820023 // str q3, [x1, #2048]
-	WORD $0x3d820424 // str q4, [x1, #2064]
-	WORD $0x3d820825 // str q5, [x1, #2080]
-	ADD $48, R4
-	ADD $48, R5
-	ADD $48, R1
-	ADD $-6, R8
-	CMP $6, R8
+	WORD $0x3d8000a3 // str q3, [x5, #0]
+	WORD $0x3d8004a4 // str q4, [x5, #16]
+	WORD $0x3d8008a5 // str q5, [x5, #32]
+	ADD $48, R2
+	ADD $48, R3
+	ADD $-6, R4
+	CMP $6, R4
 	BGE loop1
 done1:
-	CMP $2, R8
+	// One vector at a time.
+	CMP $2, R4
 	BLT done3
 loop3:
-	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	MOVD rowMax_base+48(FP), R5
+	ADD R3, R5
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
 	WORD $0x3dc065a0 // ldr q0, [x13, #400]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $1, R2
+	MOVD length+128(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// Down these columns, one row at a time.
+	CMP $1, R5
 	BLT done4
 loop4:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
@@ -9374,38 +7618,47 @@ loop4:
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
 	WORD $0x4e65d785 // fadd v5.2d, v28.2d, v5.2d
 	WORD $0x4ea51cbc // orr v28.16b, v5.16b, v5.16b
-	ADD R3, R6
-	ADD R3, R7
-	ADD $-1, R2
-	CMP $1, R2
+	ADD R1, R6
+	ADD R1, R7
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop4
 done4:
-	WORD $0x3d84003c // str q28, [x1, #4096]
+	MOVD sum_base+72(FP), R5
+	MOVD ties_base+96(FP), R6
+	ADD R3, R5
+	ADD R3, R6
+	WORD $0x3d8000dc // str q28, [x6, #0]
 	WORD $0x4e7dd7c0 // fadd v0.2d, v30.2d, v29.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
-	WORD $0x3d820021 // str q1, [x1, #2048]
-	ADD $16, R4
-	ADD $16, R5
-	ADD $16, R1
-	ADD $-2, R8
-	CMP $2, R8
+	WORD $0x3d8000a1 // str q1, [x5, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $-2, R4
+	CMP $2, R4
 	BGE loop3
 done3:
-	CMP $1, R8
+	// The last elements, one at a time.
+	CMP $1, R4
 	BLT done5
 loop5:
-	WORD $0xfd400020 // ldr d0, [x1, #0]
+	MOVD rowMax_base+48(FP), R5
+	ADD R3, R5
+	WORD $0xfd4000a0 // ldr d0, [x5, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
 	WORD $0x3dc065a0 // ldr q0, [x13, #400]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $1, R2
+	MOVD length+128(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// Down these columns, one row at a time.
+	CMP $1, R5
 	BLT done6
 loop6:
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
@@ -9461,28 +7714,31 @@ loop6:
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
 	WORD $0x4e65d785 // fadd v5.2d, v28.2d, v5.2d
 	WORD $0x4ea51cbc // orr v28.16b, v5.16b, v5.16b
-	ADD R3, R6
-	ADD R3, R7
-	ADD $-1, R2
-	CMP $1, R2
+	ADD R1, R6
+	ADD R1, R7
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop6
 done6:
-	WORD $0xfd08003c // str d28, [x1, #4096]
+	MOVD sum_base+72(FP), R5
+	MOVD ties_base+96(FP), R6
+	ADD R3, R5
+	ADD R3, R6
+	WORD $0xfd0000dc // str d28, [x6, #0]
 	WORD $0x4e7dd7c0 // fadd v0.2d, v30.2d, v29.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
 	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
-	WORD $0xfd040021 // str d1, [x1, #2048]
-	ADD $8, R4
-	ADD $8, R5
-	ADD $8, R1
-	ADD $-1, R8
-	CMP $1, R8
+	WORD $0xfd0000a1 // str d1, [x5, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop5
 done5:
 	RET
 
-// func neonLogSoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonLogSoftmaxSharesLongRowsF32(SB), NOSPLIT, $0-105
+// func neonLogSoftmaxSubtractLongRowsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
+TEXT ·neonLogSoftmaxSubtractLongRowsF32(SB), NOSPLIT, $0-145
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc09dbf // ldr q31, [x13, #624]
 	WORD $0x3dc02dbe // ldr q30, [x13, #176]
@@ -9499,22 +7755,28 @@ TEXT ·neonLogSoftmaxSharesLongRowsF32(SB), NOSPLIT, $0-105
 	WORD $0x3dc0c1b3 // ldr q19, [x13, #768]
 	WORD $0x3dc0c5b2 // ldr q18, [x13, #784]
 	WORD $0x3dc0c9b1 // ldr q17, [x13, #800]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $2, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD lines+80(FP), R8
-	CMP $1, R8
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+136(FP), R1
+	LSL $2, R1
+	MOVD lines+120(FP), R4
+	// One row at a time.
+	CMP $1, R4
 	BLT done1
 loop1:
-	WORD $0xbd400020 // ldr s0, [x1, #0]
+	MOVD rowMax_base+48(FP), R5
+	MOVD sum_base+72(FP), R6
+	MOVD ties_base+96(FP), R7
+	ADD R3, R5
+	ADD R3, R6
+	ADD R3, R7
+	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
-	WORD $0xbd480020 // ldr s0, [x1, #2048]
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
-	WORD $0xbd440021 // ldr s1, [x1, #1024]
+	WORD $0xbd4000c1 // ldr s1, [x6, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x4e3fcc20 // fmla v0.4s, v1.4s, v31.4s
 	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
@@ -9544,10 +7806,13 @@ loop1:
 	WORD $0x4e23cc03 // fmla v3.4s, v0.4s, v3.4s
 	WORD $0x4e3bcc43 // fmla v3.4s, v2.4s, v27.4s
 	WORD $0x4ea31c6f // orr v15.16b, v3.16b, v3.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $16, R2
+	MOVD length+128(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// 4 vectors at a time, interleaved.
+	CMP $16, R5
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
@@ -9568,11 +7833,12 @@ loop2:
 	WORD $0x3d800cc3 // str q3, [x6, #48]
 	ADD $64, R6
 	ADD $64, R7
-	ADD $-16, R2
-	CMP $16, R2
+	ADD $-16, R5
+	CMP $16, R5
 	BGE loop2
 done2:
-	CMP $4, R2
+	// One vector at a time.
+	CMP $4, R5
 	BLT done3
 loop3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
@@ -9581,11 +7847,12 @@ loop3:
 	WORD $0x3d8000c0 // str q0, [x6, #0]
 	ADD $16, R6
 	ADD $16, R7
-	ADD $-4, R2
-	CMP $4, R2
+	ADD $-4, R5
+	CMP $4, R5
 	BGE loop3
 done3:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R5
 	BLT done4
 loop4:
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
@@ -9595,21 +7862,20 @@ loop4:
 	WORD $0xbd0000c0 // str s0, [x6, #0]
 	ADD $4, R6
 	ADD $4, R7
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop4
 done4:
-	ADD R3, R4
-	ADD R3, R5
-	ADD $4, R1
-	ADD $-1, R8
-	CMP $1, R8
+	ADD R1, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop1
 done1:
 	RET
 
-// func neonLogSoftmaxSharesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonLogSoftmaxSharesShortRowsF32(SB), NOSPLIT, $0-105
+// func neonLogSoftmaxSubtractShortRowsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
+TEXT ·neonLogSoftmaxSubtractShortRowsF32(SB), NOSPLIT, $0-145
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc09dbf // ldr q31, [x13, #624]
 	WORD $0x3dc02dbe // ldr q30, [x13, #176]
@@ -9626,26 +7892,32 @@ TEXT ·neonLogSoftmaxSharesShortRowsF32(SB), NOSPLIT, $0-105
 	WORD $0x3dc0c1b3 // ldr q19, [x13, #768]
 	WORD $0x3dc0c5b2 // ldr q18, [x13, #784]
 	WORD $0x3dc0c9b1 // ldr q17, [x13, #800]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $2, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD lines+80(FP), R8
-	MOVD R3, R9
-	ADD R3, R9
-	MOVD R9, R10
-	ADD R3, R10
-	CMP $4, R8
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+136(FP), R1
+	LSL $2, R1
+	MOVD lines+120(FP), R4
+	MOVD R1, R5
+	ADD R1, R5
+	MOVD R5, R6
+	ADD R1, R6
+	// 4 rows at a time.
+	CMP $4, R4
 	BLT done1
 loop1:
-	WORD $0xbd400020 // ldr s0, [x1, #0]
+	MOVD rowMax_base+48(FP), R7
+	MOVD sum_base+72(FP), R8
+	MOVD ties_base+96(FP), R9
+	ADD R3, R7
+	ADD R3, R8
+	ADD R3, R9
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
-	WORD $0xbd480020 // ldr s0, [x1, #2048]
+	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
-	WORD $0xbd440021 // ldr s1, [x1, #1024]
+	WORD $0xbd400101 // ldr s1, [x8, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x4e3fcc20 // fmla v0.4s, v1.4s, v31.4s
 	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
@@ -9675,13 +7947,13 @@ loop1:
 	WORD $0x4e23cc03 // fmla v3.4s, v0.4s, v3.4s
 	WORD $0x4e3bcc43 // fmla v3.4s, v2.4s, v27.4s
 	WORD $0x4ea31c6f // orr v15.16b, v3.16b, v3.16b
-	WORD $0xbd400420 // ldr s0, [x1, #4]
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
-	WORD $0xbd480420 // ldr s0, [x1, #2052]
+	WORD $0xbd400520 // ldr s0, [x9, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
-	WORD $0xbd440421 // ldr s1, [x1, #1028]
+	WORD $0xbd400501 // ldr s1, [x8, #4]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x4e3fcc20 // fmla v0.4s, v1.4s, v31.4s
 	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
@@ -9711,13 +7983,13 @@ loop1:
 	WORD $0x4e23cc03 // fmla v3.4s, v0.4s, v3.4s
 	WORD $0x4e3bcc43 // fmla v3.4s, v2.4s, v27.4s
 	WORD $0x4ea31c6d // orr v13.16b, v3.16b, v3.16b
-	WORD $0xbd400820 // ldr s0, [x1, #8]
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c0c // orr v12.16b, v0.16b, v0.16b
-	WORD $0xbd480820 // ldr s0, [x1, #2056]
+	WORD $0xbd400920 // ldr s0, [x9, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
-	WORD $0xbd440821 // ldr s1, [x1, #1032]
+	WORD $0xbd400901 // ldr s1, [x8, #8]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x4e3fcc20 // fmla v0.4s, v1.4s, v31.4s
 	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
@@ -9747,13 +8019,13 @@ loop1:
 	WORD $0x4e23cc03 // fmla v3.4s, v0.4s, v3.4s
 	WORD $0x4e3bcc43 // fmla v3.4s, v2.4s, v27.4s
 	WORD $0x4ea31c6b // orr v11.16b, v3.16b, v3.16b
-	WORD $0xbd400c20 // ldr s0, [x1, #12]
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c0a // orr v10.16b, v0.16b, v0.16b
-	WORD $0xbd480c20 // ldr s0, [x1, #2060]
+	WORD $0xbd400d20 // ldr s0, [x9, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
-	WORD $0xbd440c21 // ldr s1, [x1, #1036]
+	WORD $0xbd400d01 // ldr s1, [x8, #12]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x4e3fcc20 // fmla v0.4s, v1.4s, v31.4s
 	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
@@ -9783,82 +8055,91 @@ loop1:
 	WORD $0x4e23cc03 // fmla v3.4s, v0.4s, v3.4s
 	WORD $0x4e3bcc43 // fmla v3.4s, v2.4s, v27.4s
 	WORD $0x4ea31c69 // orr v9.16b, v3.16b, v3.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $4, R2
+	MOVD length+128(FP), R7
+	MOVD dst_base+0(FP), R8
+	MOVD x_base+24(FP), R9
+	ADD R2, R8
+	ADD R2, R9
+	// One vector at a time.
+	CMP $4, R7
 	BLT done2
 loop2:
-	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x4eb0d400 // fsub v0.4s, v0.4s, v16.4s
-	WORD $0x3ce368e1 // ldr q1, [x7, x3]
+	WORD $0x3ce16921 // ldr q1, [x9, x1]
 	WORD $0x4eaed421 // fsub v1.4s, v1.4s, v14.4s
-	WORD $0x3ce968e2 // ldr q2, [x7, x9]
+	WORD $0x3ce56922 // ldr q2, [x9, x5]
 	WORD $0x4eacd442 // fsub v2.4s, v2.4s, v12.4s
-	WORD $0x3cea68e3 // ldr q3, [x7, x10]
+	WORD $0x3ce66923 // ldr q3, [x9, x6]
 	WORD $0x4eaad463 // fsub v3.4s, v3.4s, v10.4s
 	WORD $0x4eafd400 // fsub v0.4s, v0.4s, v15.4s
 	WORD $0x4eadd421 // fsub v1.4s, v1.4s, v13.4s
 	WORD $0x4eabd442 // fsub v2.4s, v2.4s, v11.4s
 	WORD $0x4ea9d463 // fsub v3.4s, v3.4s, v9.4s
-	WORD $0x3d8000c0 // str q0, [x6, #0]
-	WORD $0x3ca368c1 // str q1, [x6, x3]
-	WORD $0x3ca968c2 // str q2, [x6, x9]
-	WORD $0x3caa68c3 // str q3, [x6, x10]
-	ADD $16, R6
-	ADD $16, R7
-	ADD $-4, R2
-	CMP $4, R2
+	WORD $0x3d800100 // str q0, [x8, #0]
+	WORD $0x3ca16901 // str q1, [x8, x1]
+	WORD $0x3ca56902 // str q2, [x8, x5]
+	WORD $0x3ca66903 // str q3, [x8, x6]
+	ADD $16, R8
+	ADD $16, R9
+	ADD $-4, R7
+	CMP $4, R7
 	BGE loop2
 done2:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R7
 	BLT done3
 loop3:
-	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4eb0d400 // fsub v0.4s, v0.4s, v16.4s
-	WORD $0xbc6368e1 // ldr s1, [x7, x3]
+	WORD $0xbc616921 // ldr s1, [x9, x1]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x4eaed421 // fsub v1.4s, v1.4s, v14.4s
-	WORD $0xbc6968e2 // ldr s2, [x7, x9]
+	WORD $0xbc656922 // ldr s2, [x9, x5]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x4eacd442 // fsub v2.4s, v2.4s, v12.4s
-	WORD $0xbc6a68e3 // ldr s3, [x7, x10]
+	WORD $0xbc666923 // ldr s3, [x9, x6]
 	WORD $0x4e040463 // dup v3.4s, v3.s[0]
 	WORD $0x4eaad463 // fsub v3.4s, v3.4s, v10.4s
 	WORD $0x4eafd400 // fsub v0.4s, v0.4s, v15.4s
 	WORD $0x4eadd421 // fsub v1.4s, v1.4s, v13.4s
 	WORD $0x4eabd442 // fsub v2.4s, v2.4s, v11.4s
 	WORD $0x4ea9d463 // fsub v3.4s, v3.4s, v9.4s
-	WORD $0xbd0000c0 // str s0, [x6, #0]
-	WORD $0xbc2368c1 // str s1, [x6, x3]
-	WORD $0xbc2968c2 // str s2, [x6, x9]
-	WORD $0xbc2a68c3 // str s3, [x6, x10]
-	ADD $4, R6
-	ADD $4, R7
-	ADD $-1, R2
-	CMP $1, R2
+	WORD $0xbd000100 // str s0, [x8, #0]
+	WORD $0xbc216901 // str s1, [x8, x1]
+	WORD $0xbc256902 // str s2, [x8, x5]
+	WORD $0xbc266903 // str s3, [x8, x6]
+	ADD $4, R8
+	ADD $4, R9
+	ADD $-1, R7
+	CMP $1, R7
 	BGE loop3
 done3:
-	ADD R10, R4
-	ADD R10, R5
-	ADD R3, R4
-	ADD R3, R5
-	ADD $16, R1
-	ADD $-4, R8
-	CMP $4, R8
+	ADD R6, R2
+	ADD R1, R2
+	ADD $16, R3
+	ADD $-4, R4
+	CMP $4, R4
 	BGE loop1
 done1:
-	CMP $1, R8
+	// One row at a time.
+	CMP $1, R4
 	BLT done4
 loop4:
-	WORD $0xbd400020 // ldr s0, [x1, #0]
+	MOVD rowMax_base+48(FP), R7
+	MOVD sum_base+72(FP), R8
+	MOVD ties_base+96(FP), R9
+	ADD R3, R7
+	ADD R3, R8
+	ADD R3, R9
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
-	WORD $0xbd480020 // ldr s0, [x1, #2048]
+	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
-	WORD $0xbd440021 // ldr s1, [x1, #1024]
+	WORD $0xbd400101 // ldr s1, [x8, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x4e3fcc20 // fmla v0.4s, v1.4s, v31.4s
 	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
@@ -9888,47 +8169,50 @@ loop4:
 	WORD $0x4e23cc03 // fmla v3.4s, v0.4s, v3.4s
 	WORD $0x4e3bcc43 // fmla v3.4s, v2.4s, v27.4s
 	WORD $0x4ea31c6f // orr v15.16b, v3.16b, v3.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $4, R2
+	MOVD length+128(FP), R7
+	MOVD dst_base+0(FP), R8
+	MOVD x_base+24(FP), R9
+	ADD R2, R8
+	ADD R2, R9
+	// One vector at a time.
+	CMP $4, R7
 	BLT done5
 loop5:
-	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x4eb0d400 // fsub v0.4s, v0.4s, v16.4s
 	WORD $0x4eafd400 // fsub v0.4s, v0.4s, v15.4s
-	WORD $0x3d8000c0 // str q0, [x6, #0]
-	ADD $16, R6
-	ADD $16, R7
-	ADD $-4, R2
-	CMP $4, R2
+	WORD $0x3d800100 // str q0, [x8, #0]
+	ADD $16, R8
+	ADD $16, R9
+	ADD $-4, R7
+	CMP $4, R7
 	BGE loop5
 done5:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R7
 	BLT done6
 loop6:
-	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4eb0d400 // fsub v0.4s, v0.4s, v16.4s
 	WORD $0x4eafd400 // fsub v0.4s, v0.4s, v15.4s
-	WORD $0xbd0000c0 // str s0, [x6, #0]
-	ADD $4, R6
-	ADD $4, R7
-	ADD $-1, R2
-	CMP $1, R2
+	WORD $0xbd000100 // str s0, [x8, #0]
+	ADD $4, R8
+	ADD $4, R9
+	ADD $-1, R7
+	CMP $1, R7
 	BGE loop6
 done6:
-	ADD R3, R4
-	ADD R3, R5
-	ADD $4, R1
-	ADD $-1, R8
-	CMP $1, R8
+	ADD R1, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop4
 done4:
 	RET
 
-// func neonLogSoftmaxSharesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonLogSoftmaxSharesColumnsF32(SB), NOSPLIT, $0-105
+// func neonLogSoftmaxSubtractColumnsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
+TEXT ·neonLogSoftmaxSubtractColumnsF32(SB), NOSPLIT, $0-145
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc09dbf // ldr q31, [x13, #624]
 	WORD $0x3dc02dbe // ldr q30, [x13, #176]
@@ -9945,20 +8229,26 @@ TEXT ·neonLogSoftmaxSharesColumnsF32(SB), NOSPLIT, $0-105
 	WORD $0x3dc0c1b3 // ldr q19, [x13, #768]
 	WORD $0x3dc0c5b2 // ldr q18, [x13, #784]
 	WORD $0x3dc0c9b1 // ldr q17, [x13, #800]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $2, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD lines+80(FP), R8
-	CMP $16, R8
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+136(FP), R1
+	LSL $2, R1
+	MOVD lines+120(FP), R4
+	// 4 vectors at a time, interleaved.
+	CMP $16, R4
 	BLT done1
 loop1:
-	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	MOVD rowMax_base+48(FP), R5
+	MOVD sum_base+72(FP), R6
+	MOVD ties_base+96(FP), R7
+	ADD R3, R5
+	ADD R3, R6
+	ADD R3, R7
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
-	WORD $0x3dc20020 // ldr q0, [x1, #2048]
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
-	WORD $0x3dc10021 // ldr q1, [x1, #1024]
+	WORD $0x3dc000c1 // ldr q1, [x6, #0]
 	WORD $0x4e3fcc20 // fmla v0.4s, v1.4s, v31.4s
 	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
 	WORD $0x6f290421 // ushr v1.4s, v1.4s, #23
@@ -9987,11 +8277,11 @@ loop1:
 	WORD $0x4e23cc03 // fmla v3.4s, v0.4s, v3.4s
 	WORD $0x4e3bcc43 // fmla v3.4s, v2.4s, v27.4s
 	WORD $0x4ea31c6f // orr v15.16b, v3.16b, v3.16b
-	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x3dc004a0 // ldr q0, [x5, #16]
 	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
-	WORD $0x3dc20420 // ldr q0, [x1, #2064]
+	WORD $0x3dc004e0 // ldr q0, [x7, #16]
 	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
-	WORD $0x3dc10421 // ldr q1, [x1, #1040]
+	WORD $0x3dc004c1 // ldr q1, [x6, #16]
 	WORD $0x4e3fcc20 // fmla v0.4s, v1.4s, v31.4s
 	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
 	WORD $0x6f290421 // ushr v1.4s, v1.4s, #23
@@ -10020,11 +8310,11 @@ loop1:
 	WORD $0x4e23cc03 // fmla v3.4s, v0.4s, v3.4s
 	WORD $0x4e3bcc43 // fmla v3.4s, v2.4s, v27.4s
 	WORD $0x4ea31c6d // orr v13.16b, v3.16b, v3.16b
-	WORD $0x3dc00820 // ldr q0, [x1, #32]
+	WORD $0x3dc008a0 // ldr q0, [x5, #32]
 	WORD $0x4ea01c0c // orr v12.16b, v0.16b, v0.16b
-	WORD $0x3dc20820 // ldr q0, [x1, #2080]
+	WORD $0x3dc008e0 // ldr q0, [x7, #32]
 	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
-	WORD $0x3dc10821 // ldr q1, [x1, #1056]
+	WORD $0x3dc008c1 // ldr q1, [x6, #32]
 	WORD $0x4e3fcc20 // fmla v0.4s, v1.4s, v31.4s
 	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
 	WORD $0x6f290421 // ushr v1.4s, v1.4s, #23
@@ -10053,11 +8343,11 @@ loop1:
 	WORD $0x4e23cc03 // fmla v3.4s, v0.4s, v3.4s
 	WORD $0x4e3bcc43 // fmla v3.4s, v2.4s, v27.4s
 	WORD $0x4ea31c6b // orr v11.16b, v3.16b, v3.16b
-	WORD $0x3dc00c20 // ldr q0, [x1, #48]
+	WORD $0x3dc00ca0 // ldr q0, [x5, #48]
 	WORD $0x4ea01c0a // orr v10.16b, v0.16b, v0.16b
-	WORD $0x3dc20c20 // ldr q0, [x1, #2096]
+	WORD $0x3dc00ce0 // ldr q0, [x7, #48]
 	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
-	WORD $0x3dc10c21 // ldr q1, [x1, #1072]
+	WORD $0x3dc00cc1 // ldr q1, [x6, #48]
 	WORD $0x4e3fcc20 // fmla v0.4s, v1.4s, v31.4s
 	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
 	WORD $0x6f290421 // ushr v1.4s, v1.4s, #23
@@ -10086,10 +8376,13 @@ loop1:
 	WORD $0x4e23cc03 // fmla v3.4s, v0.4s, v3.4s
 	WORD $0x4e3bcc43 // fmla v3.4s, v2.4s, v27.4s
 	WORD $0x4ea31c69 // orr v9.16b, v3.16b, v3.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $1, R2
+	MOVD length+128(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// Down these columns, one row at a time.
+	CMP $1, R5
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
@@ -10108,27 +8401,33 @@ loop2:
 	WORD $0x3d8004c1 // str q1, [x6, #16]
 	WORD $0x3d8008c2 // str q2, [x6, #32]
 	WORD $0x3d800cc3 // str q3, [x6, #48]
-	ADD R3, R6
-	ADD R3, R7
-	ADD $-1, R2
-	CMP $1, R2
+	ADD R1, R6
+	ADD R1, R7
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop2
 done2:
-	ADD $64, R4
-	ADD $64, R5
-	ADD $64, R1
-	ADD $-16, R8
-	CMP $16, R8
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-16, R4
+	CMP $16, R4
 	BGE loop1
 done1:
-	CMP $4, R8
+	// One vector at a time.
+	CMP $4, R4
 	BLT done3
 loop3:
-	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	MOVD rowMax_base+48(FP), R5
+	MOVD sum_base+72(FP), R6
+	MOVD ties_base+96(FP), R7
+	ADD R3, R5
+	ADD R3, R6
+	ADD R3, R7
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
-	WORD $0x3dc20020 // ldr q0, [x1, #2048]
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
-	WORD $0x3dc10021 // ldr q1, [x1, #1024]
+	WORD $0x3dc000c1 // ldr q1, [x6, #0]
 	WORD $0x4e3fcc20 // fmla v0.4s, v1.4s, v31.4s
 	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
 	WORD $0x6f290421 // ushr v1.4s, v1.4s, #23
@@ -10157,39 +8456,48 @@ loop3:
 	WORD $0x4e23cc03 // fmla v3.4s, v0.4s, v3.4s
 	WORD $0x4e3bcc43 // fmla v3.4s, v2.4s, v27.4s
 	WORD $0x4ea31c6f // orr v15.16b, v3.16b, v3.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $1, R2
+	MOVD length+128(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// Down these columns, one row at a time.
+	CMP $1, R5
 	BLT done4
 loop4:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4eb0d400 // fsub v0.4s, v0.4s, v16.4s
 	WORD $0x4eafd400 // fsub v0.4s, v0.4s, v15.4s
 	WORD $0x3d8000c0 // str q0, [x6, #0]
-	ADD R3, R6
-	ADD R3, R7
-	ADD $-1, R2
-	CMP $1, R2
+	ADD R1, R6
+	ADD R1, R7
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop4
 done4:
-	ADD $16, R4
-	ADD $16, R5
-	ADD $16, R1
-	ADD $-4, R8
-	CMP $4, R8
+	ADD $16, R2
+	ADD $16, R3
+	ADD $-4, R4
+	CMP $4, R4
 	BGE loop3
 done3:
-	CMP $1, R8
+	// The last elements, one at a time.
+	CMP $1, R4
 	BLT done5
 loop5:
-	WORD $0xbd400020 // ldr s0, [x1, #0]
+	MOVD rowMax_base+48(FP), R5
+	MOVD sum_base+72(FP), R6
+	MOVD ties_base+96(FP), R7
+	ADD R3, R5
+	ADD R3, R6
+	ADD R3, R7
+	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
-	WORD $0xbd480020 // ldr s0, [x1, #2048]
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
-	WORD $0xbd440021 // ldr s1, [x1, #1024]
+	WORD $0xbd4000c1 // ldr s1, [x6, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x4e3fcc20 // fmla v0.4s, v1.4s, v31.4s
 	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
@@ -10219,10 +8527,13 @@ loop5:
 	WORD $0x4e23cc03 // fmla v3.4s, v0.4s, v3.4s
 	WORD $0x4e3bcc43 // fmla v3.4s, v2.4s, v27.4s
 	WORD $0x4ea31c6f // orr v15.16b, v3.16b, v3.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $1, R2
+	MOVD length+128(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// Down these columns, one row at a time.
+	CMP $1, R5
 	BLT done6
 loop6:
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
@@ -10230,23 +8541,22 @@ loop6:
 	WORD $0x4eb0d400 // fsub v0.4s, v0.4s, v16.4s
 	WORD $0x4eafd400 // fsub v0.4s, v0.4s, v15.4s
 	WORD $0xbd0000c0 // str s0, [x6, #0]
-	ADD R3, R6
-	ADD R3, R7
-	ADD $-1, R2
-	CMP $1, R2
+	ADD R1, R6
+	ADD R1, R7
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop6
 done6:
-	ADD $4, R4
-	ADD $4, R5
-	ADD $4, R1
-	ADD $-1, R8
-	CMP $1, R8
+	ADD $4, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop5
 done5:
 	RET
 
-// func neonLogSoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·neonLogSoftmaxSharesLongRowsF64(SB), NOSPLIT, $0-105
+// func neonLogSoftmaxSubtractLongRowsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
+TEXT ·neonLogSoftmaxSubtractLongRowsF64(SB), NOSPLIT, $0-145
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc0cdbf // ldr q31, [x13, #816]
 	WORD $0x3dc075be // ldr q30, [x13, #464]
@@ -10274,22 +8584,28 @@ TEXT ·neonLogSoftmaxSharesLongRowsF64(SB), NOSPLIT, $0-105
 	WORD $0x3dc11da8 // ldr q8, [x13, #1136]
 	WORD $0x3dc121a7 // ldr q7, [x13, #1152]
 	WORD $0x3dc125a6 // ldr q6, [x13, #1168]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $3, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD lines+80(FP), R8
-	CMP $1, R8
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+136(FP), R1
+	LSL $3, R1
+	MOVD lines+120(FP), R4
+	// One row at a time.
+	CMP $1, R4
 	BLT done1
 loop1:
-	WORD $0xfd400020 // ldr d0, [x1, #0]
+	MOVD rowMax_base+48(FP), R5
+	MOVD sum_base+72(FP), R6
+	MOVD ties_base+96(FP), R7
+	ADD R3, R5
+	ADD R3, R6
+	ADD R3, R7
+	WORD $0xfd4000a0 // ldr d0, [x5, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c05 // orr v5.16b, v0.16b, v0.16b
-	WORD $0xfd480020 // ldr d0, [x1, #4096]
+	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
-	WORD $0xfd440021 // ldr d1, [x1, #2048]
+	WORD $0xfd4000c1 // ldr d1, [x6, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x4e7fcc20 // fmla v0.2d, v1.2d, v31.2d
 	WORD $0x4e7ed401 // fadd v1.2d, v0.2d, v30.2d
@@ -10341,10 +8657,13 @@ loop1:
 	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
 	WORD $0x4e7bcc43 // fmla v3.2d, v2.2d, v27.2d
 	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $8, R2
+	MOVD length+128(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// 4 vectors at a time, interleaved.
+	CMP $8, R5
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
@@ -10365,11 +8684,12 @@ loop2:
 	WORD $0x3d800cc3 // str q3, [x6, #48]
 	ADD $64, R6
 	ADD $64, R7
-	ADD $-8, R2
-	CMP $8, R2
+	ADD $-8, R5
+	CMP $8, R5
 	BGE loop2
 done2:
-	CMP $2, R2
+	// One vector at a time.
+	CMP $2, R5
 	BLT done3
 loop3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
@@ -10378,11 +8698,12 @@ loop3:
 	WORD $0x3d8000c0 // str q0, [x6, #0]
 	ADD $16, R6
 	ADD $16, R7
-	ADD $-2, R2
-	CMP $2, R2
+	ADD $-2, R5
+	CMP $2, R5
 	BGE loop3
 done3:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R5
 	BLT done4
 loop4:
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
@@ -10392,21 +8713,20 @@ loop4:
 	WORD $0xfd0000c0 // str d0, [x6, #0]
 	ADD $8, R6
 	ADD $8, R7
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop4
 done4:
-	ADD R3, R4
-	ADD R3, R5
-	ADD $8, R1
-	ADD $-1, R8
-	CMP $1, R8
+	ADD R1, R2
+	ADD $8, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop1
 done1:
 	RET
 
-// func neonLogSoftmaxSharesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·neonLogSoftmaxSharesShortRowsF64(SB), NOSPLIT, $0-105
+// func neonLogSoftmaxSubtractShortRowsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
+TEXT ·neonLogSoftmaxSubtractShortRowsF64(SB), NOSPLIT, $0-145
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc0cdbf // ldr q31, [x13, #816]
 	WORD $0x3dc075be // ldr q30, [x13, #464]
@@ -10428,26 +8748,32 @@ TEXT ·neonLogSoftmaxSharesShortRowsF64(SB), NOSPLIT, $0-105
 	WORD $0x3dc105ae // ldr q14, [x13, #1040]
 	WORD $0x3dc109ad // ldr q13, [x13, #1056]
 	WORD $0x3dc10dac // ldr q12, [x13, #1072]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $3, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD lines+80(FP), R8
-	MOVD R3, R9
-	ADD R3, R9
-	MOVD R9, R10
-	ADD R3, R10
-	CMP $4, R8
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+136(FP), R1
+	LSL $3, R1
+	MOVD lines+120(FP), R4
+	MOVD R1, R5
+	ADD R1, R5
+	MOVD R5, R6
+	ADD R1, R6
+	// 4 rows at a time.
+	CMP $4, R4
 	BLT done1
 loop1:
-	WORD $0xfd400020 // ldr d0, [x1, #0]
+	MOVD rowMax_base+48(FP), R7
+	MOVD sum_base+72(FP), R8
+	MOVD ties_base+96(FP), R9
+	ADD R3, R7
+	ADD R3, R8
+	ADD R3, R9
+	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c0b // orr v11.16b, v0.16b, v0.16b
-	WORD $0xfd480020 // ldr d0, [x1, #4096]
+	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
-	WORD $0xfd440021 // ldr d1, [x1, #2048]
+	WORD $0xfd400101 // ldr d1, [x8, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x4e7fcc20 // fmla v0.2d, v1.2d, v31.2d
 	WORD $0x4e7ed401 // fadd v1.2d, v0.2d, v30.2d
@@ -10499,13 +8825,13 @@ loop1:
 	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
 	WORD $0x4e7bcc43 // fmla v3.2d, v2.2d, v27.2d
 	WORD $0x4ea31c6a // orr v10.16b, v3.16b, v3.16b
-	WORD $0xfd400420 // ldr d0, [x1, #8]
+	WORD $0xfd4004e0 // ldr d0, [x7, #8]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c09 // orr v9.16b, v0.16b, v0.16b
-	WORD $0xfd480420 // ldr d0, [x1, #4104]
+	WORD $0xfd400520 // ldr d0, [x9, #8]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
-	WORD $0xfd440421 // ldr d1, [x1, #2056]
+	WORD $0xfd400501 // ldr d1, [x8, #8]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x4e7fcc20 // fmla v0.2d, v1.2d, v31.2d
 	WORD $0x4e7ed401 // fadd v1.2d, v0.2d, v30.2d
@@ -10557,13 +8883,13 @@ loop1:
 	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
 	WORD $0x4e7bcc43 // fmla v3.2d, v2.2d, v27.2d
 	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
-	WORD $0xfd400820 // ldr d0, [x1, #16]
+	WORD $0xfd4008e0 // ldr d0, [x7, #16]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c07 // orr v7.16b, v0.16b, v0.16b
-	WORD $0xfd480820 // ldr d0, [x1, #4112]
+	WORD $0xfd400920 // ldr d0, [x9, #16]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
-	WORD $0xfd440821 // ldr d1, [x1, #2064]
+	WORD $0xfd400901 // ldr d1, [x8, #16]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x4e7fcc20 // fmla v0.2d, v1.2d, v31.2d
 	WORD $0x4e7ed401 // fadd v1.2d, v0.2d, v30.2d
@@ -10615,13 +8941,13 @@ loop1:
 	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
 	WORD $0x4e7bcc43 // fmla v3.2d, v2.2d, v27.2d
 	WORD $0x4ea31c66 // orr v6.16b, v3.16b, v3.16b
-	WORD $0xfd400c20 // ldr d0, [x1, #24]
+	WORD $0xfd400ce0 // ldr d0, [x7, #24]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c05 // orr v5.16b, v0.16b, v0.16b
-	WORD $0xfd480c20 // ldr d0, [x1, #4120]
+	WORD $0xfd400d20 // ldr d0, [x9, #24]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
-	WORD $0xfd440c21 // ldr d1, [x1, #2072]
+	WORD $0xfd400d01 // ldr d1, [x8, #24]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x4e7fcc20 // fmla v0.2d, v1.2d, v31.2d
 	WORD $0x4e7ed401 // fadd v1.2d, v0.2d, v30.2d
@@ -10673,82 +8999,91 @@ loop1:
 	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
 	WORD $0x4e7bcc43 // fmla v3.2d, v2.2d, v27.2d
 	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $2, R2
+	MOVD length+128(FP), R7
+	MOVD dst_base+0(FP), R8
+	MOVD x_base+24(FP), R9
+	ADD R2, R8
+	ADD R2, R9
+	// One vector at a time.
+	CMP $2, R7
 	BLT done2
 loop2:
-	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
-	WORD $0x3ce368e1 // ldr q1, [x7, x3]
+	WORD $0x3ce16921 // ldr q1, [x9, x1]
 	WORD $0x4ee9d421 // fsub v1.2d, v1.2d, v9.2d
-	WORD $0x3ce968e2 // ldr q2, [x7, x9]
+	WORD $0x3ce56922 // ldr q2, [x9, x5]
 	WORD $0x4ee7d442 // fsub v2.2d, v2.2d, v7.2d
-	WORD $0x3cea68e3 // ldr q3, [x7, x10]
+	WORD $0x3ce66923 // ldr q3, [x9, x6]
 	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
 	WORD $0x4eead400 // fsub v0.2d, v0.2d, v10.2d
 	WORD $0x4ee8d421 // fsub v1.2d, v1.2d, v8.2d
 	WORD $0x4ee6d442 // fsub v2.2d, v2.2d, v6.2d
 	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
-	WORD $0x3d8000c0 // str q0, [x6, #0]
-	WORD $0x3ca368c1 // str q1, [x6, x3]
-	WORD $0x3ca968c2 // str q2, [x6, x9]
-	WORD $0x3caa68c3 // str q3, [x6, x10]
-	ADD $16, R6
-	ADD $16, R7
-	ADD $-2, R2
-	CMP $2, R2
+	WORD $0x3d800100 // str q0, [x8, #0]
+	WORD $0x3ca16901 // str q1, [x8, x1]
+	WORD $0x3ca56902 // str q2, [x8, x5]
+	WORD $0x3ca66903 // str q3, [x8, x6]
+	ADD $16, R8
+	ADD $16, R9
+	ADD $-2, R7
+	CMP $2, R7
 	BGE loop2
 done2:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R7
 	BLT done3
 loop3:
-	WORD $0xfd4000e0 // ldr d0, [x7, #0]
+	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
-	WORD $0xfc6368e1 // ldr d1, [x7, x3]
+	WORD $0xfc616921 // ldr d1, [x9, x1]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x4ee9d421 // fsub v1.2d, v1.2d, v9.2d
-	WORD $0xfc6968e2 // ldr d2, [x7, x9]
+	WORD $0xfc656922 // ldr d2, [x9, x5]
 	WORD $0x4e080442 // dup v2.2d, v2.d[0]
 	WORD $0x4ee7d442 // fsub v2.2d, v2.2d, v7.2d
-	WORD $0xfc6a68e3 // ldr d3, [x7, x10]
+	WORD $0xfc666923 // ldr d3, [x9, x6]
 	WORD $0x4e080463 // dup v3.2d, v3.d[0]
 	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
 	WORD $0x4eead400 // fsub v0.2d, v0.2d, v10.2d
 	WORD $0x4ee8d421 // fsub v1.2d, v1.2d, v8.2d
 	WORD $0x4ee6d442 // fsub v2.2d, v2.2d, v6.2d
 	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
-	WORD $0xfd0000c0 // str d0, [x6, #0]
-	WORD $0xfc2368c1 // str d1, [x6, x3]
-	WORD $0xfc2968c2 // str d2, [x6, x9]
-	WORD $0xfc2a68c3 // str d3, [x6, x10]
-	ADD $8, R6
-	ADD $8, R7
-	ADD $-1, R2
-	CMP $1, R2
+	WORD $0xfd000100 // str d0, [x8, #0]
+	WORD $0xfc216901 // str d1, [x8, x1]
+	WORD $0xfc256902 // str d2, [x8, x5]
+	WORD $0xfc266903 // str d3, [x8, x6]
+	ADD $8, R8
+	ADD $8, R9
+	ADD $-1, R7
+	CMP $1, R7
 	BGE loop3
 done3:
-	ADD R10, R4
-	ADD R10, R5
-	ADD R3, R4
-	ADD R3, R5
-	ADD $32, R1
-	ADD $-4, R8
-	CMP $4, R8
+	ADD R6, R2
+	ADD R1, R2
+	ADD $32, R3
+	ADD $-4, R4
+	CMP $4, R4
 	BGE loop1
 done1:
-	CMP $1, R8
+	// One row at a time.
+	CMP $1, R4
 	BLT done4
 loop4:
-	WORD $0xfd400020 // ldr d0, [x1, #0]
+	MOVD rowMax_base+48(FP), R7
+	MOVD sum_base+72(FP), R8
+	MOVD ties_base+96(FP), R9
+	ADD R3, R7
+	ADD R3, R8
+	ADD R3, R9
+	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c0b // orr v11.16b, v0.16b, v0.16b
-	WORD $0xfd480020 // ldr d0, [x1, #4096]
+	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
-	WORD $0xfd440021 // ldr d1, [x1, #2048]
+	WORD $0xfd400101 // ldr d1, [x8, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x4e7fcc20 // fmla v0.2d, v1.2d, v31.2d
 	WORD $0x4e7ed401 // fadd v1.2d, v0.2d, v30.2d
@@ -10800,47 +9135,50 @@ loop4:
 	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
 	WORD $0x4e7bcc43 // fmla v3.2d, v2.2d, v27.2d
 	WORD $0x4ea31c6a // orr v10.16b, v3.16b, v3.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $2, R2
+	MOVD length+128(FP), R7
+	MOVD dst_base+0(FP), R8
+	MOVD x_base+24(FP), R9
+	ADD R2, R8
+	ADD R2, R9
+	// One vector at a time.
+	CMP $2, R7
 	BLT done5
 loop5:
-	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
 	WORD $0x4eead400 // fsub v0.2d, v0.2d, v10.2d
-	WORD $0x3d8000c0 // str q0, [x6, #0]
-	ADD $16, R6
-	ADD $16, R7
-	ADD $-2, R2
-	CMP $2, R2
+	WORD $0x3d800100 // str q0, [x8, #0]
+	ADD $16, R8
+	ADD $16, R9
+	ADD $-2, R7
+	CMP $2, R7
 	BGE loop5
 done5:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R7
 	BLT done6
 loop6:
-	WORD $0xfd4000e0 // ldr d0, [x7, #0]
+	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
 	WORD $0x4eead400 // fsub v0.2d, v0.2d, v10.2d
-	WORD $0xfd0000c0 // str d0, [x6, #0]
-	ADD $8, R6
-	ADD $8, R7
-	ADD $-1, R2
-	CMP $1, R2
+	WORD $0xfd000100 // str d0, [x8, #0]
+	ADD $8, R8
+	ADD $8, R9
+	ADD $-1, R7
+	CMP $1, R7
 	BGE loop6
 done6:
-	ADD R3, R4
-	ADD R3, R5
-	ADD $8, R1
-	ADD $-1, R8
-	CMP $1, R8
+	ADD R1, R2
+	ADD $8, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop4
 done4:
 	RET
 
-// func neonLogSoftmaxSharesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·neonLogSoftmaxSharesColumnsF64(SB), NOSPLIT, $0-105
+// func neonLogSoftmaxSubtractColumnsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
+TEXT ·neonLogSoftmaxSubtractColumnsF64(SB), NOSPLIT, $0-145
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc0cdbf // ldr q31, [x13, #816]
 	WORD $0x3dc075be // ldr q30, [x13, #464]
@@ -10862,20 +9200,26 @@ TEXT ·neonLogSoftmaxSharesColumnsF64(SB), NOSPLIT, $0-105
 	WORD $0x3dc105ae // ldr q14, [x13, #1040]
 	WORD $0x3dc109ad // ldr q13, [x13, #1056]
 	WORD $0x3dc10dac // ldr q12, [x13, #1072]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $3, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD lines+80(FP), R8
-	CMP $8, R8
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+136(FP), R1
+	LSL $3, R1
+	MOVD lines+120(FP), R4
+	// 4 vectors at a time, interleaved.
+	CMP $8, R4
 	BLT done1
 loop1:
-	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	MOVD rowMax_base+48(FP), R5
+	MOVD sum_base+72(FP), R6
+	MOVD ties_base+96(FP), R7
+	ADD R3, R5
+	ADD R3, R6
+	ADD R3, R7
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4ea01c0b // orr v11.16b, v0.16b, v0.16b
-	WORD $0x3dc40020 // ldr q0, [x1, #4096]
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
-	WORD $0x3dc20021 // ldr q1, [x1, #2048]
+	WORD $0x3dc000c1 // ldr q1, [x6, #0]
 	WORD $0x4e7fcc20 // fmla v0.2d, v1.2d, v31.2d
 	WORD $0x4e7ed401 // fadd v1.2d, v0.2d, v30.2d
 	WORD $0x6f4c0421 // ushr v1.2d, v1.2d, #52
@@ -10926,11 +9270,11 @@ loop1:
 	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
 	WORD $0x4e7bcc43 // fmla v3.2d, v2.2d, v27.2d
 	WORD $0x4ea31c6a // orr v10.16b, v3.16b, v3.16b
-	WORD $0x3dc00420 // ldr q0, [x1, #16]
+	WORD $0x3dc004a0 // ldr q0, [x5, #16]
 	WORD $0x4ea01c09 // orr v9.16b, v0.16b, v0.16b
-	WORD $0x3dc40420 // ldr q0, [x1, #4112]
+	WORD $0x3dc004e0 // ldr q0, [x7, #16]
 	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
-	WORD $0x3dc20421 // ldr q1, [x1, #2064]
+	WORD $0x3dc004c1 // ldr q1, [x6, #16]
 	WORD $0x4e7fcc20 // fmla v0.2d, v1.2d, v31.2d
 	WORD $0x4e7ed401 // fadd v1.2d, v0.2d, v30.2d
 	WORD $0x6f4c0421 // ushr v1.2d, v1.2d, #52
@@ -10981,11 +9325,11 @@ loop1:
 	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
 	WORD $0x4e7bcc43 // fmla v3.2d, v2.2d, v27.2d
 	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
-	WORD $0x3dc00820 // ldr q0, [x1, #32]
+	WORD $0x3dc008a0 // ldr q0, [x5, #32]
 	WORD $0x4ea01c07 // orr v7.16b, v0.16b, v0.16b
-	WORD $0x3dc40820 // ldr q0, [x1, #4128]
+	WORD $0x3dc008e0 // ldr q0, [x7, #32]
 	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
-	WORD $0x3dc20821 // ldr q1, [x1, #2080]
+	WORD $0x3dc008c1 // ldr q1, [x6, #32]
 	WORD $0x4e7fcc20 // fmla v0.2d, v1.2d, v31.2d
 	WORD $0x4e7ed401 // fadd v1.2d, v0.2d, v30.2d
 	WORD $0x6f4c0421 // ushr v1.2d, v1.2d, #52
@@ -11036,11 +9380,11 @@ loop1:
 	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
 	WORD $0x4e7bcc43 // fmla v3.2d, v2.2d, v27.2d
 	WORD $0x4ea31c66 // orr v6.16b, v3.16b, v3.16b
-	WORD $0x3dc00c20 // ldr q0, [x1, #48]
+	WORD $0x3dc00ca0 // ldr q0, [x5, #48]
 	WORD $0x4ea01c05 // orr v5.16b, v0.16b, v0.16b
-	WORD $0x3dc40c20 // ldr q0, [x1, #4144]
+	WORD $0x3dc00ce0 // ldr q0, [x7, #48]
 	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
-	WORD $0x3dc20c21 // ldr q1, [x1, #2096]
+	WORD $0x3dc00cc1 // ldr q1, [x6, #48]
 	WORD $0x4e7fcc20 // fmla v0.2d, v1.2d, v31.2d
 	WORD $0x4e7ed401 // fadd v1.2d, v0.2d, v30.2d
 	WORD $0x6f4c0421 // ushr v1.2d, v1.2d, #52
@@ -11091,10 +9435,13 @@ loop1:
 	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
 	WORD $0x4e7bcc43 // fmla v3.2d, v2.2d, v27.2d
 	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $1, R2
+	MOVD length+128(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// Down these columns, one row at a time.
+	CMP $1, R5
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
@@ -11113,27 +9460,33 @@ loop2:
 	WORD $0x3d8004c1 // str q1, [x6, #16]
 	WORD $0x3d8008c2 // str q2, [x6, #32]
 	WORD $0x3d800cc3 // str q3, [x6, #48]
-	ADD R3, R6
-	ADD R3, R7
-	ADD $-1, R2
-	CMP $1, R2
+	ADD R1, R6
+	ADD R1, R7
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop2
 done2:
-	ADD $64, R4
-	ADD $64, R5
-	ADD $64, R1
-	ADD $-8, R8
-	CMP $8, R8
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-8, R4
+	CMP $8, R4
 	BGE loop1
 done1:
-	CMP $2, R8
+	// One vector at a time.
+	CMP $2, R4
 	BLT done3
 loop3:
-	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	MOVD rowMax_base+48(FP), R5
+	MOVD sum_base+72(FP), R6
+	MOVD ties_base+96(FP), R7
+	ADD R3, R5
+	ADD R3, R6
+	ADD R3, R7
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4ea01c0b // orr v11.16b, v0.16b, v0.16b
-	WORD $0x3dc40020 // ldr q0, [x1, #4096]
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
-	WORD $0x3dc20021 // ldr q1, [x1, #2048]
+	WORD $0x3dc000c1 // ldr q1, [x6, #0]
 	WORD $0x4e7fcc20 // fmla v0.2d, v1.2d, v31.2d
 	WORD $0x4e7ed401 // fadd v1.2d, v0.2d, v30.2d
 	WORD $0x6f4c0421 // ushr v1.2d, v1.2d, #52
@@ -11184,39 +9537,48 @@ loop3:
 	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
 	WORD $0x4e7bcc43 // fmla v3.2d, v2.2d, v27.2d
 	WORD $0x4ea31c6a // orr v10.16b, v3.16b, v3.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $1, R2
+	MOVD length+128(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// Down these columns, one row at a time.
+	CMP $1, R5
 	BLT done4
 loop4:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
 	WORD $0x4eead400 // fsub v0.2d, v0.2d, v10.2d
 	WORD $0x3d8000c0 // str q0, [x6, #0]
-	ADD R3, R6
-	ADD R3, R7
-	ADD $-1, R2
-	CMP $1, R2
+	ADD R1, R6
+	ADD R1, R7
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop4
 done4:
-	ADD $16, R4
-	ADD $16, R5
-	ADD $16, R1
-	ADD $-2, R8
-	CMP $2, R8
+	ADD $16, R2
+	ADD $16, R3
+	ADD $-2, R4
+	CMP $2, R4
 	BGE loop3
 done3:
-	CMP $1, R8
+	// The last elements, one at a time.
+	CMP $1, R4
 	BLT done5
 loop5:
-	WORD $0xfd400020 // ldr d0, [x1, #0]
+	MOVD rowMax_base+48(FP), R5
+	MOVD sum_base+72(FP), R6
+	MOVD ties_base+96(FP), R7
+	ADD R3, R5
+	ADD R3, R6
+	ADD R3, R7
+	WORD $0xfd4000a0 // ldr d0, [x5, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c0b // orr v11.16b, v0.16b, v0.16b
-	WORD $0xfd480020 // ldr d0, [x1, #4096]
+	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
-	WORD $0xfd440021 // ldr d1, [x1, #2048]
+	WORD $0xfd4000c1 // ldr d1, [x6, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x4e7fcc20 // fmla v0.2d, v1.2d, v31.2d
 	WORD $0x4e7ed401 // fadd v1.2d, v0.2d, v30.2d
@@ -11268,10 +9630,13 @@ loop5:
 	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
 	WORD $0x4e7bcc43 // fmla v3.2d, v2.2d, v27.2d
 	WORD $0x4ea31c6a // orr v10.16b, v3.16b, v3.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R6
-	MOVD R5, R7
-	CMP $1, R2
+	MOVD length+128(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// Down these columns, one row at a time.
+	CMP $1, R5
 	BLT done6
 loop6:
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
@@ -11279,1799 +9644,22 @@ loop6:
 	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
 	WORD $0x4eead400 // fsub v0.2d, v0.2d, v10.2d
 	WORD $0xfd0000c0 // str d0, [x6, #0]
-	ADD R3, R6
-	ADD R3, R7
-	ADD $-1, R2
-	CMP $1, R2
+	ADD R1, R6
+	ADD R1, R7
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop6
 done6:
-	ADD $8, R4
-	ADD $8, R5
-	ADD $8, R1
-	ADD $-1, R8
-	CMP $1, R8
+	ADD $8, R2
+	ADD $8, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop5
 done5:
 	RET
 
-// func neonSumYLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonSumYLongRowsF32(SB), NOSPLIT, $0-105
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc035bf // ldr q31, [x13, #208]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $2, R3
-	MOVD y_base+48(FP), R4
-	MOVD lines+80(FP), R6
-	CMP $1, R6
-	BLT done1
-loop1:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R5
-	CMP $16, R2
-	BLT done2
-loop2:
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x3dc004a1 // ldr q1, [x5, #16]
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x3dc008a1 // ldr q1, [x5, #32]
-	WORD $0x3dc00ca2 // ldr q2, [x5, #48]
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD $64, R5
-	ADD $-16, R2
-	CMP $16, R2
-	BGE loop2
-done2:
-	CMP $4, R2
-	BLT done3
-loop3:
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD $16, R5
-	ADD $-4, R2
-	CMP $4, R2
-	BGE loop3
-done3:
-	CMP $1, R2
-	BLT done4
-loop4:
-	WORD $0x2f00e5e0 // movi d0, #0xffffffff
-	WORD $0xbd4000a1 // ldr s1, [x5, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD $4, R5
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop4
-done4:
-	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
-	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
-	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	WORD $0x4ea00820 // rev64 v0.4s, v1.4s
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	WORD $0xbd040021 // str s1, [x1, #1024]
-	ADD R3, R4
-	ADD $4, R1
-	ADD $-1, R6
-	CMP $1, R6
-	BGE loop1
-done1:
-	RET
-
-// func neonSumYShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonSumYShortRowsF32(SB), NOSPLIT, $0-105
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc035bf // ldr q31, [x13, #208]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $2, R3
-	MOVD y_base+48(FP), R4
-	MOVD lines+80(FP), R6
-	MOVD R3, R7
-	ADD R3, R7
-	MOVD R7, R8
-	ADD R3, R8
-	CMP $4, R6
-	BLT done2
-loop2:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R5
-	CMP $4, R2
-	BLT done3
-loop3:
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	WORD $0x3ce368a0 // ldr q0, [x5, x3]
-	WORD $0x4e20d781 // fadd v1.4s, v28.4s, v0.4s
-	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
-	WORD $0x3ce768a0 // ldr q0, [x5, x7]
-	WORD $0x4e20d741 // fadd v1.4s, v26.4s, v0.4s
-	WORD $0x4ebad422 // fsub v2.4s, v1.4s, v26.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
-	WORD $0x3ce868a0 // ldr q0, [x5, x8]
-	WORD $0x4e20d701 // fadd v1.4s, v24.4s, v0.4s
-	WORD $0x4eb8d422 // fsub v2.4s, v1.4s, v24.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
-	ADD $16, R5
-	ADD $-4, R2
-	CMP $4, R2
-	BGE loop3
-done3:
-	CMP $1, R2
-	BLT done4
-loop4:
-	WORD $0x2f00e5e0 // movi d0, #0xffffffff
-	WORD $0xbd4000a1 // ldr s1, [x5, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
-	WORD $0xbc6368a2 // ldr s2, [x5, x3]
-	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
-	WORD $0xbc6768a3 // ldr s3, [x5, x7]
-	WORD $0x4e040463 // dup v3.4s, v3.s[0]
-	WORD $0x4e231c03 // and v3.16b, v0.16b, v3.16b
-	WORD $0xbc6868a4 // ldr s4, [x5, x8]
-	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
-	WORD $0x4e21d7c4 // fadd v4.4s, v30.4s, v1.4s
-	WORD $0x4ebed485 // fsub v5.4s, v4.4s, v30.4s
-	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x4e21d7a1 // fadd v1.4s, v29.4s, v1.4s
-	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
-	WORD $0x4ea41c9e // orr v30.16b, v4.16b, v4.16b
-	WORD $0x4e22d781 // fadd v1.4s, v28.4s, v2.4s
-	WORD $0x4ebcd424 // fsub v4.4s, v1.4s, v28.4s
-	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
-	WORD $0x4e22d762 // fadd v2.4s, v27.4s, v2.4s
-	WORD $0x4ea21c5b // orr v27.16b, v2.16b, v2.16b
-	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
-	WORD $0x4e23d741 // fadd v1.4s, v26.4s, v3.4s
-	WORD $0x4ebad422 // fsub v2.4s, v1.4s, v26.4s
-	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
-	WORD $0x4e23d723 // fadd v3.4s, v25.4s, v3.4s
-	WORD $0x4ea31c79 // orr v25.16b, v3.16b, v3.16b
-	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
-	WORD $0x4e20d701 // fadd v1.4s, v24.4s, v0.4s
-	WORD $0x4eb8d422 // fsub v2.4s, v1.4s, v24.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
-	ADD $4, R5
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop4
-done4:
-	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
-	WORD $0x4e3bd781 // fadd v1.4s, v28.4s, v27.4s
-	WORD $0x4e39d742 // fadd v2.4s, v26.4s, v25.4s
-	WORD $0x4e37d703 // fadd v3.4s, v24.4s, v23.4s
-	WORD $0x4e20e404 // fcmeq v4.4s, v0.4s, v0.4s
-	WORD $0x4e21e425 // fcmeq v5.4s, v1.4s, v1.4s
-	WORD $0x4e22e446 // fcmeq v6.4s, v2.4s, v2.4s
-	WORD $0x4e23e467 // fcmeq v7.4s, v3.4s, v3.4s
-	WORD $0x6e7e1c04 // bsl v4.16b, v0.16b, v30.16b
-	WORD $0x6e7c1c25 // bsl v5.16b, v1.16b, v28.16b
-	WORD $0x6e7a1c46 // bsl v6.16b, v2.16b, v26.16b
-	WORD $0x6e781c67 // bsl v7.16b, v3.16b, v24.16b
-	WORD $0x6e044080 // ext v0.16b, v4.16b, v4.16b, #8
-	WORD $0x6e0540a1 // ext v1.16b, v5.16b, v5.16b, #8
-	WORD $0x6e0640c2 // ext v2.16b, v6.16b, v6.16b, #8
-	WORD $0x6e0740e3 // ext v3.16b, v7.16b, v7.16b, #8
-	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
-	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
-	WORD $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
-	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
-	WORD $0x4ea00880 // rev64 v0.4s, v4.4s
-	WORD $0x4ea008a1 // rev64 v1.4s, v5.4s
-	WORD $0x4ea008c2 // rev64 v2.4s, v6.4s
-	WORD $0x4ea008e3 // rev64 v3.4s, v7.4s
-	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
-	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
-	WORD $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
-	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
-	WORD $0xbd040024 // str s4, [x1, #1024]
-	WORD $0xbd040425 // str s5, [x1, #1028]
-	WORD $0xbd040826 // str s6, [x1, #1032]
-	WORD $0xbd040c27 // str s7, [x1, #1036]
-	ADD R8, R4
-	ADD R3, R4
-	ADD $16, R1
-	ADD $-4, R6
-	CMP $4, R6
-	BGE loop2
-done2:
-skip1:
-	CMP $1, R6
-	BLT done5
-loop5:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R5
-	CMP $4, R2
-	BLT done6
-loop6:
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD $16, R5
-	ADD $-4, R2
-	CMP $4, R2
-	BGE loop6
-done6:
-	CMP $1, R2
-	BLT done7
-loop7:
-	WORD $0x2f00e5e0 // movi d0, #0xffffffff
-	WORD $0xbd4000a1 // ldr s1, [x5, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD $4, R5
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop7
-done7:
-	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
-	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
-	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	WORD $0x4ea00820 // rev64 v0.4s, v1.4s
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	WORD $0xbd040021 // str s1, [x1, #1024]
-	ADD R3, R4
-	ADD $4, R1
-	ADD $-1, R6
-	CMP $1, R6
-	BGE loop5
-done5:
-	RET
-
-// func neonSumYColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonSumYColumnsF32(SB), NOSPLIT, $0-105
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc035bf // ldr q31, [x13, #208]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $2, R3
-	MOVD y_base+48(FP), R4
-	MOVD lines+80(FP), R6
-	CMP $16, R6
-	BLT done1
-loop1:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R5
-	CMP $1, R2
-	BLT done2
-loop2:
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	WORD $0x3dc004a0 // ldr q0, [x5, #16]
-	WORD $0x4e20d781 // fadd v1.4s, v28.4s, v0.4s
-	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
-	WORD $0x3dc008a0 // ldr q0, [x5, #32]
-	WORD $0x4e20d741 // fadd v1.4s, v26.4s, v0.4s
-	WORD $0x4ebad422 // fsub v2.4s, v1.4s, v26.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
-	WORD $0x3dc00ca0 // ldr q0, [x5, #48]
-	WORD $0x4e20d701 // fadd v1.4s, v24.4s, v0.4s
-	WORD $0x4eb8d422 // fsub v2.4s, v1.4s, v24.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
-	ADD R3, R5
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop2
-done2:
-	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
-	WORD $0x4e3bd781 // fadd v1.4s, v28.4s, v27.4s
-	WORD $0x4e39d742 // fadd v2.4s, v26.4s, v25.4s
-	WORD $0x4e37d703 // fadd v3.4s, v24.4s, v23.4s
-	WORD $0x4e20e404 // fcmeq v4.4s, v0.4s, v0.4s
-	WORD $0x4e21e425 // fcmeq v5.4s, v1.4s, v1.4s
-	WORD $0x4e22e446 // fcmeq v6.4s, v2.4s, v2.4s
-	WORD $0x4e23e467 // fcmeq v7.4s, v3.4s, v3.4s
-	WORD $0x6e7e1c04 // bsl v4.16b, v0.16b, v30.16b
-	WORD $0x6e7c1c25 // bsl v5.16b, v1.16b, v28.16b
-	WORD $0x6e7a1c46 // bsl v6.16b, v2.16b, v26.16b
-	WORD $0x6e781c67 // bsl v7.16b, v3.16b, v24.16b
-	WORD $0x3d810024 // str q4, [x1, #1024]
-	WORD $0x3d810425 // str q5, [x1, #1040]
-	WORD $0x3d810826 // str q6, [x1, #1056]
-	WORD $0x3d810c27 // str q7, [x1, #1072]
-	ADD $64, R4
-	ADD $64, R1
-	ADD $-16, R6
-	CMP $16, R6
-	BGE loop1
-done1:
-	CMP $4, R6
-	BLT done3
-loop3:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R5
-	CMP $1, R2
-	BLT done4
-loop4:
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD R3, R5
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop4
-done4:
-	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
-	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
-	WORD $0x3d810021 // str q1, [x1, #1024]
-	ADD $16, R4
-	ADD $16, R1
-	ADD $-4, R6
-	CMP $4, R6
-	BGE loop3
-done3:
-	CMP $1, R6
-	BLT done5
-loop5:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R5
-	CMP $1, R2
-	BLT done6
-loop6:
-	WORD $0xbd4000a0 // ldr s0, [x5, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD R3, R5
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop6
-done6:
-	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
-	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
-	WORD $0xbd040021 // str s1, [x1, #1024]
-	ADD $4, R4
-	ADD $4, R1
-	ADD $-1, R6
-	CMP $1, R6
-	BGE loop5
-done5:
-	RET
-
-// func neonSumYLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·neonSumYLongRowsF64(SB), NOSPLIT, $0-105
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc065bf // ldr q31, [x13, #400]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $3, R3
-	MOVD y_base+48(FP), R4
-	MOVD lines+80(FP), R6
-	CMP $1, R6
-	BLT done1
-loop1:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R5
-	CMP $8, R2
-	BLT done2
-loop2:
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x3dc004a1 // ldr q1, [x5, #16]
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	WORD $0x3dc008a1 // ldr q1, [x5, #32]
-	WORD $0x3dc00ca2 // ldr q2, [x5, #48]
-	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	WORD $0x4e60d7c1 // fadd v1.2d, v30.2d, v0.2d
-	WORD $0x4efed422 // fsub v2.2d, v1.2d, v30.2d
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4e60d7a0 // fadd v0.2d, v29.2d, v0.2d
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD $64, R5
-	ADD $-8, R2
-	CMP $8, R2
-	BGE loop2
-done2:
-	CMP $2, R2
-	BLT done3
-loop3:
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4e60d7c1 // fadd v1.2d, v30.2d, v0.2d
-	WORD $0x4efed422 // fsub v2.2d, v1.2d, v30.2d
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4e60d7a0 // fadd v0.2d, v29.2d, v0.2d
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD $16, R5
-	ADD $-2, R2
-	CMP $2, R2
-	BGE loop3
-done3:
-	CMP $1, R2
-	BLT done4
-loop4:
-	WORD $0x2f07e7e0 // movi d0, #0xffffffffffffffff
-	WORD $0xfd4000a1 // ldr d1, [x5, #0]
-	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4e60d7c1 // fadd v1.2d, v30.2d, v0.2d
-	WORD $0x4efed422 // fsub v2.2d, v1.2d, v30.2d
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4e60d7a0 // fadd v0.2d, v29.2d, v0.2d
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD $8, R5
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop4
-done4:
-	WORD $0x4e7dd7c0 // fadd v0.2d, v30.2d, v29.2d
-	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
-	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
-	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
-	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
-	WORD $0xfd040021 // str d1, [x1, #2048]
-	ADD R3, R4
-	ADD $8, R1
-	ADD $-1, R6
-	CMP $1, R6
-	BGE loop1
-done1:
-	RET
-
-// func neonSumYShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·neonSumYShortRowsF64(SB), NOSPLIT, $0-105
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc065bf // ldr q31, [x13, #400]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $3, R3
-	MOVD y_base+48(FP), R4
-	MOVD lines+80(FP), R6
-	MOVD R3, R7
-	ADD R3, R7
-	MOVD R7, R8
-	ADD R3, R8
-	CMP $4, R6
-	BLT done2
-loop2:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R5
-	CMP $2, R2
-	BLT done3
-loop3:
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4e60d7c1 // fadd v1.2d, v30.2d, v0.2d
-	WORD $0x4efed422 // fsub v2.2d, v1.2d, v30.2d
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4e60d7a0 // fadd v0.2d, v29.2d, v0.2d
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	WORD $0x3ce368a0 // ldr q0, [x5, x3]
-	WORD $0x4e60d781 // fadd v1.2d, v28.2d, v0.2d
-	WORD $0x4efcd422 // fsub v2.2d, v1.2d, v28.2d
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4e60d760 // fadd v0.2d, v27.2d, v0.2d
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
-	WORD $0x3ce768a0 // ldr q0, [x5, x7]
-	WORD $0x4e60d741 // fadd v1.2d, v26.2d, v0.2d
-	WORD $0x4efad422 // fsub v2.2d, v1.2d, v26.2d
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4e60d720 // fadd v0.2d, v25.2d, v0.2d
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
-	WORD $0x3ce868a0 // ldr q0, [x5, x8]
-	WORD $0x4e60d701 // fadd v1.2d, v24.2d, v0.2d
-	WORD $0x4ef8d422 // fsub v2.2d, v1.2d, v24.2d
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4e60d6e0 // fadd v0.2d, v23.2d, v0.2d
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
-	ADD $16, R5
-	ADD $-2, R2
-	CMP $2, R2
-	BGE loop3
-done3:
-	CMP $1, R2
-	BLT done4
-loop4:
-	WORD $0x2f07e7e0 // movi d0, #0xffffffffffffffff
-	WORD $0xfd4000a1 // ldr d1, [x5, #0]
-	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
-	WORD $0xfc6368a2 // ldr d2, [x5, x3]
-	WORD $0x4e080442 // dup v2.2d, v2.d[0]
-	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
-	WORD $0xfc6768a3 // ldr d3, [x5, x7]
-	WORD $0x4e080463 // dup v3.2d, v3.d[0]
-	WORD $0x4e231c03 // and v3.16b, v0.16b, v3.16b
-	WORD $0xfc6868a4 // ldr d4, [x5, x8]
-	WORD $0x4e080484 // dup v4.2d, v4.d[0]
-	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
-	WORD $0x4e61d7c4 // fadd v4.2d, v30.2d, v1.2d
-	WORD $0x4efed485 // fsub v5.2d, v4.2d, v30.2d
-	WORD $0x4ee5d421 // fsub v1.2d, v1.2d, v5.2d
-	WORD $0x4e61d7a1 // fadd v1.2d, v29.2d, v1.2d
-	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
-	WORD $0x4ea41c9e // orr v30.16b, v4.16b, v4.16b
-	WORD $0x4e62d781 // fadd v1.2d, v28.2d, v2.2d
-	WORD $0x4efcd424 // fsub v4.2d, v1.2d, v28.2d
-	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
-	WORD $0x4e62d762 // fadd v2.2d, v27.2d, v2.2d
-	WORD $0x4ea21c5b // orr v27.16b, v2.16b, v2.16b
-	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
-	WORD $0x4e63d741 // fadd v1.2d, v26.2d, v3.2d
-	WORD $0x4efad422 // fsub v2.2d, v1.2d, v26.2d
-	WORD $0x4ee2d463 // fsub v3.2d, v3.2d, v2.2d
-	WORD $0x4e63d723 // fadd v3.2d, v25.2d, v3.2d
-	WORD $0x4ea31c79 // orr v25.16b, v3.16b, v3.16b
-	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
-	WORD $0x4e60d701 // fadd v1.2d, v24.2d, v0.2d
-	WORD $0x4ef8d422 // fsub v2.2d, v1.2d, v24.2d
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4e60d6e0 // fadd v0.2d, v23.2d, v0.2d
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
-	ADD $8, R5
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop4
-done4:
-	WORD $0x4e7dd7c0 // fadd v0.2d, v30.2d, v29.2d
-	WORD $0x4e7bd781 // fadd v1.2d, v28.2d, v27.2d
-	WORD $0x4e79d742 // fadd v2.2d, v26.2d, v25.2d
-	WORD $0x4e77d703 // fadd v3.2d, v24.2d, v23.2d
-	WORD $0x4e60e404 // fcmeq v4.2d, v0.2d, v0.2d
-	WORD $0x4e61e425 // fcmeq v5.2d, v1.2d, v1.2d
-	WORD $0x4e62e446 // fcmeq v6.2d, v2.2d, v2.2d
-	WORD $0x4e63e467 // fcmeq v7.2d, v3.2d, v3.2d
-	WORD $0x6e7e1c04 // bsl v4.16b, v0.16b, v30.16b
-	WORD $0x6e7c1c25 // bsl v5.16b, v1.16b, v28.16b
-	WORD $0x6e7a1c46 // bsl v6.16b, v2.16b, v26.16b
-	WORD $0x6e781c67 // bsl v7.16b, v3.16b, v24.16b
-	WORD $0x6e044080 // ext v0.16b, v4.16b, v4.16b, #8
-	WORD $0x6e0540a1 // ext v1.16b, v5.16b, v5.16b, #8
-	WORD $0x6e0640c2 // ext v2.16b, v6.16b, v6.16b, #8
-	WORD $0x6e0740e3 // ext v3.16b, v7.16b, v7.16b, #8
-	WORD $0x4e60d484 // fadd v4.2d, v4.2d, v0.2d
-	WORD $0x4e61d4a5 // fadd v5.2d, v5.2d, v1.2d
-	WORD $0x4e62d4c6 // fadd v6.2d, v6.2d, v2.2d
-	WORD $0x4e63d4e7 // fadd v7.2d, v7.2d, v3.2d
-	WORD $0xfd040024 // str d4, [x1, #2048]
-	WORD $0xfd040425 // str d5, [x1, #2056]
-	WORD $0xfd040826 // str d6, [x1, #2064]
-	WORD $0xfd040c27 // str d7, [x1, #2072]
-	ADD R8, R4
-	ADD R3, R4
-	ADD $32, R1
-	ADD $-4, R6
-	CMP $4, R6
-	BGE loop2
-done2:
-skip1:
-	CMP $1, R6
-	BLT done5
-loop5:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R5
-	CMP $2, R2
-	BLT done6
-loop6:
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4e60d7c1 // fadd v1.2d, v30.2d, v0.2d
-	WORD $0x4efed422 // fsub v2.2d, v1.2d, v30.2d
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4e60d7a0 // fadd v0.2d, v29.2d, v0.2d
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD $16, R5
-	ADD $-2, R2
-	CMP $2, R2
-	BGE loop6
-done6:
-	CMP $1, R2
-	BLT done7
-loop7:
-	WORD $0x2f07e7e0 // movi d0, #0xffffffffffffffff
-	WORD $0xfd4000a1 // ldr d1, [x5, #0]
-	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4e60d7c1 // fadd v1.2d, v30.2d, v0.2d
-	WORD $0x4efed422 // fsub v2.2d, v1.2d, v30.2d
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4e60d7a0 // fadd v0.2d, v29.2d, v0.2d
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD $8, R5
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop7
-done7:
-	WORD $0x4e7dd7c0 // fadd v0.2d, v30.2d, v29.2d
-	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
-	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
-	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
-	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
-	WORD $0xfd040021 // str d1, [x1, #2048]
-	ADD R3, R4
-	ADD $8, R1
-	ADD $-1, R6
-	CMP $1, R6
-	BGE loop5
-done5:
-	RET
-
-// func neonSumYColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·neonSumYColumnsF64(SB), NOSPLIT, $0-105
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc065bf // ldr q31, [x13, #400]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $3, R3
-	MOVD y_base+48(FP), R4
-	MOVD lines+80(FP), R6
-	CMP $8, R6
-	BLT done1
-loop1:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R5
-	CMP $1, R2
-	BLT done2
-loop2:
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4e60d7c1 // fadd v1.2d, v30.2d, v0.2d
-	WORD $0x4efed422 // fsub v2.2d, v1.2d, v30.2d
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4e60d7a0 // fadd v0.2d, v29.2d, v0.2d
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	WORD $0x3dc004a0 // ldr q0, [x5, #16]
-	WORD $0x4e60d781 // fadd v1.2d, v28.2d, v0.2d
-	WORD $0x4efcd422 // fsub v2.2d, v1.2d, v28.2d
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4e60d760 // fadd v0.2d, v27.2d, v0.2d
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
-	WORD $0x3dc008a0 // ldr q0, [x5, #32]
-	WORD $0x4e60d741 // fadd v1.2d, v26.2d, v0.2d
-	WORD $0x4efad422 // fsub v2.2d, v1.2d, v26.2d
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4e60d720 // fadd v0.2d, v25.2d, v0.2d
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
-	WORD $0x3dc00ca0 // ldr q0, [x5, #48]
-	WORD $0x4e60d701 // fadd v1.2d, v24.2d, v0.2d
-	WORD $0x4ef8d422 // fsub v2.2d, v1.2d, v24.2d
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4e60d6e0 // fadd v0.2d, v23.2d, v0.2d
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
-	ADD R3, R5
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop2
-done2:
-	WORD $0x4e7dd7c0 // fadd v0.2d, v30.2d, v29.2d
-	WORD $0x4e7bd781 // fadd v1.2d, v28.2d, v27.2d
-	WORD $0x4e79d742 // fadd v2.2d, v26.2d, v25.2d
-	WORD $0x4e77d703 // fadd v3.2d, v24.2d, v23.2d
-	WORD $0x4e60e404 // fcmeq v4.2d, v0.2d, v0.2d
-	WORD $0x4e61e425 // fcmeq v5.2d, v1.2d, v1.2d
-	WORD $0x4e62e446 // fcmeq v6.2d, v2.2d, v2.2d
-	WORD $0x4e63e467 // fcmeq v7.2d, v3.2d, v3.2d
-	WORD $0x6e7e1c04 // bsl v4.16b, v0.16b, v30.16b
-	WORD $0x6e7c1c25 // bsl v5.16b, v1.16b, v28.16b
-	WORD $0x6e7a1c46 // bsl v6.16b, v2.16b, v26.16b
-	WORD $0x6e781c67 // bsl v7.16b, v3.16b, v24.16b
-	WORD $0x3d820024 // str q4, [x1, #2048]
-	WORD $0x3d820425 // str q5, [x1, #2064]
-	WORD $0x3d820826 // str q6, [x1, #2080]
-	WORD $0x3d820c27 // str q7, [x1, #2096]
-	ADD $64, R4
-	ADD $64, R1
-	ADD $-8, R6
-	CMP $8, R6
-	BGE loop1
-done1:
-	CMP $2, R6
-	BLT done3
-loop3:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R5
-	CMP $1, R2
-	BLT done4
-loop4:
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4e60d7c1 // fadd v1.2d, v30.2d, v0.2d
-	WORD $0x4efed422 // fsub v2.2d, v1.2d, v30.2d
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4e60d7a0 // fadd v0.2d, v29.2d, v0.2d
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD R3, R5
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop4
-done4:
-	WORD $0x4e7dd7c0 // fadd v0.2d, v30.2d, v29.2d
-	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
-	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
-	WORD $0x3d820021 // str q1, [x1, #2048]
-	ADD $16, R4
-	ADD $16, R1
-	ADD $-2, R6
-	CMP $2, R6
-	BGE loop3
-done3:
-	CMP $1, R6
-	BLT done5
-loop5:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R5
-	CMP $1, R2
-	BLT done6
-loop6:
-	WORD $0xfd4000a0 // ldr d0, [x5, #0]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4e60d7c1 // fadd v1.2d, v30.2d, v0.2d
-	WORD $0x4efed422 // fsub v2.2d, v1.2d, v30.2d
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4e60d7a0 // fadd v0.2d, v29.2d, v0.2d
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD R3, R5
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop6
-done6:
-	WORD $0x4e7dd7c0 // fadd v0.2d, v30.2d, v29.2d
-	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
-	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
-	WORD $0xfd040021 // str d1, [x1, #2048]
-	ADD $8, R4
-	ADD $8, R1
-	ADD $-1, R6
-	CMP $1, R6
-	BGE loop5
-done5:
-	RET
-
-// func neonSumYLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonSumYLongRowsBF16(SB), NOSPLIT, $0-105
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc035bf // ldr q31, [x13, #208]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $1, R3
-	MOVD y_base+48(FP), R4
-	MOVD lines+80(FP), R6
-	CMP $1, R6
-	BLT done1
-loop1:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R5
-	CMP $16, R2
-	BLT done2
-loop2:
-	WORD $0xfd4000a0 // ldr d0, [x5, #0]
-	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
-	WORD $0xfd4004a1 // ldr d1, [x5, #8]
-	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0xfd4008a1 // ldr d1, [x5, #16]
-	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
-	WORD $0xfd400ca2 // ldr d2, [x5, #24]
-	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD $32, R5
-	ADD $-16, R2
-	CMP $16, R2
-	BGE loop2
-done2:
-	CMP $4, R2
-	BLT done3
-loop3:
-	WORD $0xfd4000a0 // ldr d0, [x5, #0]
-	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD $8, R5
-	ADD $-4, R2
-	CMP $4, R2
-	BGE loop3
-done3:
-	CMP $1, R2
-	BLT done4
-loop4:
-	WORD $0x2f00e5e0 // movi d0, #0xffffffff
-	WORD $0x7d4000a1 // ldr h1, [x5, #0]
-	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD $2, R5
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop4
-done4:
-	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
-	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
-	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	WORD $0x4ea00820 // rev64 v0.4s, v1.4s
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	WORD $0xbd040021 // str s1, [x1, #1024]
-	ADD R3, R4
-	ADD $4, R1
-	ADD $-1, R6
-	CMP $1, R6
-	BGE loop1
-done1:
-	RET
-
-// func neonSumYShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonSumYShortRowsBF16(SB), NOSPLIT, $0-105
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc035bf // ldr q31, [x13, #208]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $1, R3
-	MOVD y_base+48(FP), R4
-	MOVD lines+80(FP), R6
-	MOVD R3, R7
-	ADD R3, R7
-	MOVD R7, R8
-	ADD R3, R8
-	CMP $4, R6
-	BLT done2
-loop2:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R5
-	CMP $4, R2
-	BLT done3
-loop3:
-	WORD $0xfd4000a0 // ldr d0, [x5, #0]
-	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	WORD $0xfc6368a0 // ldr d0, [x5, x3]
-	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
-	WORD $0x4e20d781 // fadd v1.4s, v28.4s, v0.4s
-	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
-	WORD $0xfc6768a0 // ldr d0, [x5, x7]
-	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
-	WORD $0x4e20d741 // fadd v1.4s, v26.4s, v0.4s
-	WORD $0x4ebad422 // fsub v2.4s, v1.4s, v26.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
-	WORD $0xfc6868a0 // ldr d0, [x5, x8]
-	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
-	WORD $0x4e20d701 // fadd v1.4s, v24.4s, v0.4s
-	WORD $0x4eb8d422 // fsub v2.4s, v1.4s, v24.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
-	ADD $8, R5
-	ADD $-4, R2
-	CMP $4, R2
-	BGE loop3
-done3:
-	CMP $1, R2
-	BLT done4
-loop4:
-	WORD $0x2f00e5e0 // movi d0, #0xffffffff
-	WORD $0x7d4000a1 // ldr h1, [x5, #0]
-	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
-	WORD $0x7c6368a2 // ldr h2, [x5, x3]
-	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
-	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
-	WORD $0x7c6768a3 // ldr h3, [x5, x7]
-	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
-	WORD $0x4e040463 // dup v3.4s, v3.s[0]
-	WORD $0x4e231c03 // and v3.16b, v0.16b, v3.16b
-	WORD $0x7c6868a4 // ldr h4, [x5, x8]
-	WORD $0x2e613884 // shll v4.4s, v4.4h, #16
-	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
-	WORD $0x4e21d7c4 // fadd v4.4s, v30.4s, v1.4s
-	WORD $0x4ebed485 // fsub v5.4s, v4.4s, v30.4s
-	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x4e21d7a1 // fadd v1.4s, v29.4s, v1.4s
-	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
-	WORD $0x4ea41c9e // orr v30.16b, v4.16b, v4.16b
-	WORD $0x4e22d781 // fadd v1.4s, v28.4s, v2.4s
-	WORD $0x4ebcd424 // fsub v4.4s, v1.4s, v28.4s
-	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
-	WORD $0x4e22d762 // fadd v2.4s, v27.4s, v2.4s
-	WORD $0x4ea21c5b // orr v27.16b, v2.16b, v2.16b
-	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
-	WORD $0x4e23d741 // fadd v1.4s, v26.4s, v3.4s
-	WORD $0x4ebad422 // fsub v2.4s, v1.4s, v26.4s
-	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
-	WORD $0x4e23d723 // fadd v3.4s, v25.4s, v3.4s
-	WORD $0x4ea31c79 // orr v25.16b, v3.16b, v3.16b
-	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
-	WORD $0x4e20d701 // fadd v1.4s, v24.4s, v0.4s
-	WORD $0x4eb8d422 // fsub v2.4s, v1.4s, v24.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
-	ADD $2, R5
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop4
-done4:
-	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
-	WORD $0x4e3bd781 // fadd v1.4s, v28.4s, v27.4s
-	WORD $0x4e39d742 // fadd v2.4s, v26.4s, v25.4s
-	WORD $0x4e37d703 // fadd v3.4s, v24.4s, v23.4s
-	WORD $0x4e20e404 // fcmeq v4.4s, v0.4s, v0.4s
-	WORD $0x4e21e425 // fcmeq v5.4s, v1.4s, v1.4s
-	WORD $0x4e22e446 // fcmeq v6.4s, v2.4s, v2.4s
-	WORD $0x4e23e467 // fcmeq v7.4s, v3.4s, v3.4s
-	WORD $0x6e7e1c04 // bsl v4.16b, v0.16b, v30.16b
-	WORD $0x6e7c1c25 // bsl v5.16b, v1.16b, v28.16b
-	WORD $0x6e7a1c46 // bsl v6.16b, v2.16b, v26.16b
-	WORD $0x6e781c67 // bsl v7.16b, v3.16b, v24.16b
-	WORD $0x6e044080 // ext v0.16b, v4.16b, v4.16b, #8
-	WORD $0x6e0540a1 // ext v1.16b, v5.16b, v5.16b, #8
-	WORD $0x6e0640c2 // ext v2.16b, v6.16b, v6.16b, #8
-	WORD $0x6e0740e3 // ext v3.16b, v7.16b, v7.16b, #8
-	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
-	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
-	WORD $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
-	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
-	WORD $0x4ea00880 // rev64 v0.4s, v4.4s
-	WORD $0x4ea008a1 // rev64 v1.4s, v5.4s
-	WORD $0x4ea008c2 // rev64 v2.4s, v6.4s
-	WORD $0x4ea008e3 // rev64 v3.4s, v7.4s
-	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
-	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
-	WORD $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
-	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
-	WORD $0xbd040024 // str s4, [x1, #1024]
-	WORD $0xbd040425 // str s5, [x1, #1028]
-	WORD $0xbd040826 // str s6, [x1, #1032]
-	WORD $0xbd040c27 // str s7, [x1, #1036]
-	ADD R8, R4
-	ADD R3, R4
-	ADD $16, R1
-	ADD $-4, R6
-	CMP $4, R6
-	BGE loop2
-done2:
-skip1:
-	CMP $1, R6
-	BLT done5
-loop5:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R5
-	CMP $4, R2
-	BLT done6
-loop6:
-	WORD $0xfd4000a0 // ldr d0, [x5, #0]
-	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD $8, R5
-	ADD $-4, R2
-	CMP $4, R2
-	BGE loop6
-done6:
-	CMP $1, R2
-	BLT done7
-loop7:
-	WORD $0x2f00e5e0 // movi d0, #0xffffffff
-	WORD $0x7d4000a1 // ldr h1, [x5, #0]
-	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD $2, R5
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop7
-done7:
-	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
-	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
-	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	WORD $0x4ea00820 // rev64 v0.4s, v1.4s
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	WORD $0xbd040021 // str s1, [x1, #1024]
-	ADD R3, R4
-	ADD $4, R1
-	ADD $-1, R6
-	CMP $1, R6
-	BGE loop5
-done5:
-	RET
-
-// func neonSumYColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonSumYColumnsBF16(SB), NOSPLIT, $0-105
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc035bf // ldr q31, [x13, #208]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $1, R3
-	MOVD y_base+48(FP), R4
-	MOVD lines+80(FP), R6
-	CMP $16, R6
-	BLT done1
-loop1:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R5
-	CMP $1, R2
-	BLT done2
-loop2:
-	WORD $0xfd4000a0 // ldr d0, [x5, #0]
-	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	WORD $0xfd4004a0 // ldr d0, [x5, #8]
-	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
-	WORD $0x4e20d781 // fadd v1.4s, v28.4s, v0.4s
-	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
-	WORD $0xfd4008a0 // ldr d0, [x5, #16]
-	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
-	WORD $0x4e20d741 // fadd v1.4s, v26.4s, v0.4s
-	WORD $0x4ebad422 // fsub v2.4s, v1.4s, v26.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
-	WORD $0xfd400ca0 // ldr d0, [x5, #24]
-	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
-	WORD $0x4e20d701 // fadd v1.4s, v24.4s, v0.4s
-	WORD $0x4eb8d422 // fsub v2.4s, v1.4s, v24.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
-	ADD R3, R5
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop2
-done2:
-	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
-	WORD $0x4e3bd781 // fadd v1.4s, v28.4s, v27.4s
-	WORD $0x4e39d742 // fadd v2.4s, v26.4s, v25.4s
-	WORD $0x4e37d703 // fadd v3.4s, v24.4s, v23.4s
-	WORD $0x4e20e404 // fcmeq v4.4s, v0.4s, v0.4s
-	WORD $0x4e21e425 // fcmeq v5.4s, v1.4s, v1.4s
-	WORD $0x4e22e446 // fcmeq v6.4s, v2.4s, v2.4s
-	WORD $0x4e23e467 // fcmeq v7.4s, v3.4s, v3.4s
-	WORD $0x6e7e1c04 // bsl v4.16b, v0.16b, v30.16b
-	WORD $0x6e7c1c25 // bsl v5.16b, v1.16b, v28.16b
-	WORD $0x6e7a1c46 // bsl v6.16b, v2.16b, v26.16b
-	WORD $0x6e781c67 // bsl v7.16b, v3.16b, v24.16b
-	WORD $0x3d810024 // str q4, [x1, #1024]
-	WORD $0x3d810425 // str q5, [x1, #1040]
-	WORD $0x3d810826 // str q6, [x1, #1056]
-	WORD $0x3d810c27 // str q7, [x1, #1072]
-	ADD $32, R4
-	ADD $64, R1
-	ADD $-16, R6
-	CMP $16, R6
-	BGE loop1
-done1:
-	CMP $4, R6
-	BLT done3
-loop3:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R5
-	CMP $1, R2
-	BLT done4
-loop4:
-	WORD $0xfd4000a0 // ldr d0, [x5, #0]
-	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD R3, R5
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop4
-done4:
-	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
-	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
-	WORD $0x3d810021 // str q1, [x1, #1024]
-	ADD $8, R4
-	ADD $16, R1
-	ADD $-4, R6
-	CMP $4, R6
-	BGE loop3
-done3:
-	CMP $1, R6
-	BLT done5
-loop5:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R5
-	CMP $1, R2
-	BLT done6
-loop6:
-	WORD $0x7d4000a0 // ldr h0, [x5, #0]
-	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD R3, R5
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop6
-done6:
-	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
-	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
-	WORD $0xbd040021 // str s1, [x1, #1024]
-	ADD $2, R4
-	ADD $4, R1
-	ADD $-1, R6
-	CMP $1, R6
-	BGE loop5
-done5:
-	RET
-
-// func neonSumYLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonSumYLongRowsF16(SB), NOSPLIT, $0-105
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc035bf // ldr q31, [x13, #208]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $1, R3
-	MOVD y_base+48(FP), R4
-	MOVD lines+80(FP), R6
-	CMP $1, R6
-	BLT done1
-loop1:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R5
-	CMP $16, R2
-	BLT done2
-loop2:
-	WORD $0xfd4000a0 // ldr d0, [x5, #0]
-	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
-	WORD $0xfd4004a1 // ldr d1, [x5, #8]
-	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0xfd4008a1 // ldr d1, [x5, #16]
-	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
-	WORD $0xfd400ca2 // ldr d2, [x5, #24]
-	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
-	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD $32, R5
-	ADD $-16, R2
-	CMP $16, R2
-	BGE loop2
-done2:
-	CMP $4, R2
-	BLT done3
-loop3:
-	WORD $0xfd4000a0 // ldr d0, [x5, #0]
-	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD $8, R5
-	ADD $-4, R2
-	CMP $4, R2
-	BGE loop3
-done3:
-	CMP $1, R2
-	BLT done4
-loop4:
-	WORD $0x2f00e5e0 // movi d0, #0xffffffff
-	WORD $0x7d4000a1 // ldr h1, [x5, #0]
-	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD $2, R5
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop4
-done4:
-	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
-	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
-	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	WORD $0x4ea00820 // rev64 v0.4s, v1.4s
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	WORD $0xbd040021 // str s1, [x1, #1024]
-	ADD R3, R4
-	ADD $4, R1
-	ADD $-1, R6
-	CMP $1, R6
-	BGE loop1
-done1:
-	RET
-
-// func neonSumYShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonSumYShortRowsF16(SB), NOSPLIT, $0-105
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc035bf // ldr q31, [x13, #208]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $1, R3
-	MOVD y_base+48(FP), R4
-	MOVD lines+80(FP), R6
-	MOVD R3, R7
-	ADD R3, R7
-	MOVD R7, R8
-	ADD R3, R8
-	CMP $4, R6
-	BLT done2
-loop2:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R5
-	CMP $4, R2
-	BLT done3
-loop3:
-	WORD $0xfd4000a0 // ldr d0, [x5, #0]
-	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	WORD $0xfc6368a0 // ldr d0, [x5, x3]
-	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
-	WORD $0x4e20d781 // fadd v1.4s, v28.4s, v0.4s
-	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
-	WORD $0xfc6768a0 // ldr d0, [x5, x7]
-	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
-	WORD $0x4e20d741 // fadd v1.4s, v26.4s, v0.4s
-	WORD $0x4ebad422 // fsub v2.4s, v1.4s, v26.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
-	WORD $0xfc6868a0 // ldr d0, [x5, x8]
-	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
-	WORD $0x4e20d701 // fadd v1.4s, v24.4s, v0.4s
-	WORD $0x4eb8d422 // fsub v2.4s, v1.4s, v24.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
-	ADD $8, R5
-	ADD $-4, R2
-	CMP $4, R2
-	BGE loop3
-done3:
-	CMP $1, R2
-	BLT done4
-loop4:
-	WORD $0x2f00e5e0 // movi d0, #0xffffffff
-	WORD $0x7d4000a1 // ldr h1, [x5, #0]
-	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
-	WORD $0x7c6368a2 // ldr h2, [x5, x3]
-	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
-	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
-	WORD $0x7c6768a3 // ldr h3, [x5, x7]
-	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
-	WORD $0x4e040463 // dup v3.4s, v3.s[0]
-	WORD $0x4e231c03 // and v3.16b, v0.16b, v3.16b
-	WORD $0x7c6868a4 // ldr h4, [x5, x8]
-	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
-	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
-	WORD $0x4e21d7c4 // fadd v4.4s, v30.4s, v1.4s
-	WORD $0x4ebed485 // fsub v5.4s, v4.4s, v30.4s
-	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x4e21d7a1 // fadd v1.4s, v29.4s, v1.4s
-	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
-	WORD $0x4ea41c9e // orr v30.16b, v4.16b, v4.16b
-	WORD $0x4e22d781 // fadd v1.4s, v28.4s, v2.4s
-	WORD $0x4ebcd424 // fsub v4.4s, v1.4s, v28.4s
-	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
-	WORD $0x4e22d762 // fadd v2.4s, v27.4s, v2.4s
-	WORD $0x4ea21c5b // orr v27.16b, v2.16b, v2.16b
-	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
-	WORD $0x4e23d741 // fadd v1.4s, v26.4s, v3.4s
-	WORD $0x4ebad422 // fsub v2.4s, v1.4s, v26.4s
-	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
-	WORD $0x4e23d723 // fadd v3.4s, v25.4s, v3.4s
-	WORD $0x4ea31c79 // orr v25.16b, v3.16b, v3.16b
-	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
-	WORD $0x4e20d701 // fadd v1.4s, v24.4s, v0.4s
-	WORD $0x4eb8d422 // fsub v2.4s, v1.4s, v24.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
-	ADD $2, R5
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop4
-done4:
-	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
-	WORD $0x4e3bd781 // fadd v1.4s, v28.4s, v27.4s
-	WORD $0x4e39d742 // fadd v2.4s, v26.4s, v25.4s
-	WORD $0x4e37d703 // fadd v3.4s, v24.4s, v23.4s
-	WORD $0x4e20e404 // fcmeq v4.4s, v0.4s, v0.4s
-	WORD $0x4e21e425 // fcmeq v5.4s, v1.4s, v1.4s
-	WORD $0x4e22e446 // fcmeq v6.4s, v2.4s, v2.4s
-	WORD $0x4e23e467 // fcmeq v7.4s, v3.4s, v3.4s
-	WORD $0x6e7e1c04 // bsl v4.16b, v0.16b, v30.16b
-	WORD $0x6e7c1c25 // bsl v5.16b, v1.16b, v28.16b
-	WORD $0x6e7a1c46 // bsl v6.16b, v2.16b, v26.16b
-	WORD $0x6e781c67 // bsl v7.16b, v3.16b, v24.16b
-	WORD $0x6e044080 // ext v0.16b, v4.16b, v4.16b, #8
-	WORD $0x6e0540a1 // ext v1.16b, v5.16b, v5.16b, #8
-	WORD $0x6e0640c2 // ext v2.16b, v6.16b, v6.16b, #8
-	WORD $0x6e0740e3 // ext v3.16b, v7.16b, v7.16b, #8
-	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
-	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
-	WORD $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
-	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
-	WORD $0x4ea00880 // rev64 v0.4s, v4.4s
-	WORD $0x4ea008a1 // rev64 v1.4s, v5.4s
-	WORD $0x4ea008c2 // rev64 v2.4s, v6.4s
-	WORD $0x4ea008e3 // rev64 v3.4s, v7.4s
-	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
-	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
-	WORD $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
-	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
-	WORD $0xbd040024 // str s4, [x1, #1024]
-	WORD $0xbd040425 // str s5, [x1, #1028]
-	WORD $0xbd040826 // str s6, [x1, #1032]
-	WORD $0xbd040c27 // str s7, [x1, #1036]
-	ADD R8, R4
-	ADD R3, R4
-	ADD $16, R1
-	ADD $-4, R6
-	CMP $4, R6
-	BGE loop2
-done2:
-skip1:
-	CMP $1, R6
-	BLT done5
-loop5:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R5
-	CMP $4, R2
-	BLT done6
-loop6:
-	WORD $0xfd4000a0 // ldr d0, [x5, #0]
-	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD $8, R5
-	ADD $-4, R2
-	CMP $4, R2
-	BGE loop6
-done6:
-	CMP $1, R2
-	BLT done7
-loop7:
-	WORD $0x2f00e5e0 // movi d0, #0xffffffff
-	WORD $0x7d4000a1 // ldr h1, [x5, #0]
-	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD $2, R5
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop7
-done7:
-	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
-	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
-	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	WORD $0x4ea00820 // rev64 v0.4s, v1.4s
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	WORD $0xbd040021 // str s1, [x1, #1024]
-	ADD R3, R4
-	ADD $4, R1
-	ADD $-1, R6
-	CMP $1, R6
-	BGE loop5
-done5:
-	RET
-
-// func neonSumYColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonSumYColumnsF16(SB), NOSPLIT, $0-105
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc035bf // ldr q31, [x13, #208]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $1, R3
-	MOVD y_base+48(FP), R4
-	MOVD lines+80(FP), R6
-	CMP $16, R6
-	BLT done1
-loop1:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R5
-	CMP $1, R2
-	BLT done2
-loop2:
-	WORD $0xfd4000a0 // ldr d0, [x5, #0]
-	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	WORD $0xfd4004a0 // ldr d0, [x5, #8]
-	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
-	WORD $0x4e20d781 // fadd v1.4s, v28.4s, v0.4s
-	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
-	WORD $0xfd4008a0 // ldr d0, [x5, #16]
-	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
-	WORD $0x4e20d741 // fadd v1.4s, v26.4s, v0.4s
-	WORD $0x4ebad422 // fsub v2.4s, v1.4s, v26.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
-	WORD $0xfd400ca0 // ldr d0, [x5, #24]
-	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
-	WORD $0x4e20d701 // fadd v1.4s, v24.4s, v0.4s
-	WORD $0x4eb8d422 // fsub v2.4s, v1.4s, v24.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
-	ADD R3, R5
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop2
-done2:
-	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
-	WORD $0x4e3bd781 // fadd v1.4s, v28.4s, v27.4s
-	WORD $0x4e39d742 // fadd v2.4s, v26.4s, v25.4s
-	WORD $0x4e37d703 // fadd v3.4s, v24.4s, v23.4s
-	WORD $0x4e20e404 // fcmeq v4.4s, v0.4s, v0.4s
-	WORD $0x4e21e425 // fcmeq v5.4s, v1.4s, v1.4s
-	WORD $0x4e22e446 // fcmeq v6.4s, v2.4s, v2.4s
-	WORD $0x4e23e467 // fcmeq v7.4s, v3.4s, v3.4s
-	WORD $0x6e7e1c04 // bsl v4.16b, v0.16b, v30.16b
-	WORD $0x6e7c1c25 // bsl v5.16b, v1.16b, v28.16b
-	WORD $0x6e7a1c46 // bsl v6.16b, v2.16b, v26.16b
-	WORD $0x6e781c67 // bsl v7.16b, v3.16b, v24.16b
-	WORD $0x3d810024 // str q4, [x1, #1024]
-	WORD $0x3d810425 // str q5, [x1, #1040]
-	WORD $0x3d810826 // str q6, [x1, #1056]
-	WORD $0x3d810c27 // str q7, [x1, #1072]
-	ADD $32, R4
-	ADD $64, R1
-	ADD $-16, R6
-	CMP $16, R6
-	BGE loop1
-done1:
-	CMP $4, R6
-	BLT done3
-loop3:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R5
-	CMP $1, R2
-	BLT done4
-loop4:
-	WORD $0xfd4000a0 // ldr d0, [x5, #0]
-	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD R3, R5
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop4
-done4:
-	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
-	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
-	WORD $0x3d810021 // str q1, [x1, #1024]
-	ADD $8, R4
-	ADD $16, R1
-	ADD $-4, R6
-	CMP $4, R6
-	BGE loop3
-done3:
-	CMP $1, R6
-	BLT done5
-loop5:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R5
-	CMP $1, R2
-	BLT done6
-loop6:
-	WORD $0x7d4000a0 // ldr h0, [x5, #0]
-	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	ADD R3, R5
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop6
-done6:
-	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
-	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
-	WORD $0xbd040021 // str s1, [x1, #1024]
-	ADD $2, R4
-	ADD $4, R1
-	ADD $-1, R6
-	CMP $1, R6
-	BGE loop5
-done5:
-	RET
-
-// func neonLogSoftmaxGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonLogSoftmaxGradientLongRowsF32(SB), NOSPLIT, $0-105
+// func neonLogSoftmaxBackwardLongRowsF32(dx, y, dy, sum []float32, lines, length, stride int, large bool)
+TEXT ·neonLogSoftmaxBackwardLongRowsF32(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc129bf // ldr q31, [x13, #1184]
 	WORD $0x3dc12dbe // ldr q30, [x13, #1200]
@@ -13085,33 +9673,38 @@ TEXT ·neonLogSoftmaxGradientLongRowsF32(SB), NOSPLIT, $0-105
 	WORD $0x3dc145b6 // ldr q22, [x13, #1296]
 	WORD $0x3dc149b5 // ldr q21, [x13, #1312]
 	WORD $0x3dc02db4 // ldr q20, [x13, #176]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $2, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD y_base+48(FP), R6
-	MOVD lines+80(FP), R10
-	CMP $1, R10
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+112(FP), R1
+	LSL $2, R1
+	MOVD lines+96(FP), R4
+	// One row at a time.
+	CMP $1, R4
 	BLT done1
 loop1:
-	WORD $0xbd440020 // ldr s0, [x1, #1024]
+	MOVD sum_base+72(FP), R5
+	ADD R3, R5
+	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $16, R2
+	MOVD length+104(FP), R5
+	MOVD dx_base+0(FP), R6
+	MOVD y_base+24(FP), R7
+	MOVD dy_base+48(FP), R8
+	ADD R2, R6
+	ADD R2, R7
+	ADD R2, R8
+	// 4 vectors at a time, interleaved.
+	CMP $16, R5
 	BLT done2
 loop2:
-	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x3dc00501 // ldr q1, [x8, #16]
+	WORD $0x3dc004e1 // ldr q1, [x7, #16]
 	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
-	WORD $0x3dc00902 // ldr q2, [x8, #32]
+	WORD $0x3dc008e2 // ldr q2, [x7, #32]
 	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
-	WORD $0x3dc00d03 // ldr q3, [x8, #48]
+	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
 	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
 	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
 	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
@@ -13213,29 +9806,30 @@ loop2:
 	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
 	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
 	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
-	WORD $0x3dc00123 // ldr q3, [x9, #0]
+	WORD $0x3dc00103 // ldr q3, [x8, #0]
 	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
-	WORD $0x3dc00524 // ldr q4, [x9, #16]
+	WORD $0x3dc00504 // ldr q4, [x8, #16]
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
-	WORD $0x3dc00920 // ldr q0, [x9, #32]
+	WORD $0x3dc00900 // ldr q0, [x8, #32]
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	WORD $0x3dc00d21 // ldr q1, [x9, #48]
+	WORD $0x3dc00d01 // ldr q1, [x8, #48]
 	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x3d8000e3 // str q3, [x7, #0]
-	WORD $0x3d8004e4 // str q4, [x7, #16]
-	WORD $0x3d8008e0 // str q0, [x7, #32]
-	WORD $0x3d800ce1 // str q1, [x7, #48]
+	WORD $0x3d8000c3 // str q3, [x6, #0]
+	WORD $0x3d8004c4 // str q4, [x6, #16]
+	WORD $0x3d8008c0 // str q0, [x6, #32]
+	WORD $0x3d800cc1 // str q1, [x6, #48]
+	ADD $64, R6
 	ADD $64, R7
 	ADD $64, R8
-	ADD $64, R9
-	ADD $-16, R2
-	CMP $16, R2
+	ADD $-16, R5
+	CMP $16, R5
 	BGE loop2
 done2:
-	CMP $4, R2
+	// One vector at a time.
+	CMP $4, R5
 	BLT done3
 loop3:
-	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
 	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
 	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
@@ -13262,20 +9856,21 @@ loop3:
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
 	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
-	WORD $0x3d8000e0 // str q0, [x7, #0]
+	WORD $0x3d8000c0 // str q0, [x6, #0]
+	ADD $16, R6
 	ADD $16, R7
 	ADD $16, R8
-	ADD $16, R9
-	ADD $-4, R2
-	CMP $4, R2
+	ADD $-4, R5
+	CMP $4, R5
 	BGE loop3
 done3:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R5
 	BLT done4
 loop4:
-	WORD $0xbd400100 // ldr s0, [x8, #0]
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
 	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
@@ -13303,29 +9898,27 @@ loop4:
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
 	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
-	WORD $0xbd400120 // ldr s0, [x9, #0]
+	WORD $0xbd400100 // ldr s0, [x8, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
-	WORD $0xbd0000e0 // str s0, [x7, #0]
+	WORD $0xbd0000c0 // str s0, [x6, #0]
+	ADD $4, R6
 	ADD $4, R7
 	ADD $4, R8
-	ADD $4, R9
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop4
 done4:
-	ADD R3, R4
-	ADD R3, R5
-	ADD R3, R6
-	ADD $4, R1
-	ADD $-1, R10
-	CMP $1, R10
+	ADD R1, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop1
 done1:
 	RET
 
-// func neonLogSoftmaxGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonLogSoftmaxGradientShortRowsF32(SB), NOSPLIT, $0-105
+// func neonLogSoftmaxBackwardShortRowsF32(dx, y, dy, sum []float32, lines, length, stride int, large bool)
+TEXT ·neonLogSoftmaxBackwardShortRowsF32(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc129bf // ldr q31, [x13, #1184]
 	WORD $0x3dc12dbe // ldr q30, [x13, #1200]
@@ -13339,46 +9932,51 @@ TEXT ·neonLogSoftmaxGradientShortRowsF32(SB), NOSPLIT, $0-105
 	WORD $0x3dc145b6 // ldr q22, [x13, #1296]
 	WORD $0x3dc149b5 // ldr q21, [x13, #1312]
 	WORD $0x3dc02db4 // ldr q20, [x13, #176]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $2, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD y_base+48(FP), R6
-	MOVD lines+80(FP), R10
-	MOVD R3, R11
-	ADD R3, R11
-	MOVD R11, R12
-	ADD R3, R12
-	CMP $4, R10
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+112(FP), R1
+	LSL $2, R1
+	MOVD lines+96(FP), R4
+	MOVD R1, R5
+	ADD R1, R5
+	MOVD R5, R6
+	ADD R1, R6
+	// 4 rows at a time.
+	CMP $4, R4
 	BLT done1
 loop1:
-	WORD $0xbd440020 // ldr s0, [x1, #1024]
+	MOVD sum_base+72(FP), R7
+	ADD R3, R7
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	WORD $0xbd440420 // ldr s0, [x1, #1028]
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
-	WORD $0xbd440820 // ldr s0, [x1, #1032]
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	WORD $0xbd440c20 // ldr s0, [x1, #1036]
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $4, R2
+	MOVD length+104(FP), R7
+	MOVD dx_base+0(FP), R8
+	MOVD y_base+24(FP), R9
+	MOVD dy_base+48(FP), R10
+	ADD R2, R8
+	ADD R2, R9
+	ADD R2, R10
+	// One vector at a time.
+	CMP $4, R7
 	BLT done2
 loop2:
-	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x3ce36901 // ldr q1, [x8, x3]
+	WORD $0x3ce16921 // ldr q1, [x9, x1]
 	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
-	WORD $0x3ceb6902 // ldr q2, [x8, x11]
+	WORD $0x3ce56922 // ldr q2, [x9, x5]
 	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
-	WORD $0x3cec6903 // ldr q3, [x8, x12]
+	WORD $0x3ce66923 // ldr q3, [x9, x6]
 	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
 	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
 	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
@@ -13480,38 +10078,39 @@ loop2:
 	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
 	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
 	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
-	WORD $0x3dc00123 // ldr q3, [x9, #0]
+	WORD $0x3dc00143 // ldr q3, [x10, #0]
 	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
-	WORD $0x3ce36924 // ldr q4, [x9, x3]
+	WORD $0x3ce16944 // ldr q4, [x10, x1]
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
-	WORD $0x3ceb6920 // ldr q0, [x9, x11]
+	WORD $0x3ce56940 // ldr q0, [x10, x5]
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	WORD $0x3cec6921 // ldr q1, [x9, x12]
+	WORD $0x3ce66941 // ldr q1, [x10, x6]
 	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x3d8000e3 // str q3, [x7, #0]
-	WORD $0x3ca368e4 // str q4, [x7, x3]
-	WORD $0x3cab68e0 // str q0, [x7, x11]
-	WORD $0x3cac68e1 // str q1, [x7, x12]
-	ADD $16, R7
+	WORD $0x3d800103 // str q3, [x8, #0]
+	WORD $0x3ca16904 // str q4, [x8, x1]
+	WORD $0x3ca56900 // str q0, [x8, x5]
+	WORD $0x3ca66901 // str q1, [x8, x6]
 	ADD $16, R8
 	ADD $16, R9
-	ADD $-4, R2
-	CMP $4, R2
+	ADD $16, R10
+	ADD $-4, R7
+	CMP $4, R7
 	BGE loop2
 done2:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R7
 	BLT done3
 loop3:
-	WORD $0xbd400100 // ldr s0, [x8, #0]
+	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0xbc636901 // ldr s1, [x8, x3]
+	WORD $0xbc616921 // ldr s1, [x9, x1]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
-	WORD $0xbc6b6902 // ldr s2, [x8, x11]
+	WORD $0xbc656922 // ldr s2, [x9, x5]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
-	WORD $0xbc6c6903 // ldr s3, [x8, x12]
+	WORD $0xbc666923 // ldr s3, [x9, x6]
 	WORD $0x4e040463 // dup v3.4s, v3.s[0]
 	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
 	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
@@ -13614,54 +10213,57 @@ loop3:
 	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
 	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
 	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
-	WORD $0xbd400123 // ldr s3, [x9, #0]
+	WORD $0xbd400143 // ldr s3, [x10, #0]
 	WORD $0x4e040463 // dup v3.4s, v3.s[0]
 	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
-	WORD $0xbc636924 // ldr s4, [x9, x3]
+	WORD $0xbc616944 // ldr s4, [x10, x1]
 	WORD $0x4e040484 // dup v4.4s, v4.s[0]
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
-	WORD $0xbc6b6920 // ldr s0, [x9, x11]
+	WORD $0xbc656940 // ldr s0, [x10, x5]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	WORD $0xbc6c6921 // ldr s1, [x9, x12]
+	WORD $0xbc666941 // ldr s1, [x10, x6]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0xbd0000e3 // str s3, [x7, #0]
-	WORD $0xbc2368e4 // str s4, [x7, x3]
-	WORD $0xbc2b68e0 // str s0, [x7, x11]
-	WORD $0xbc2c68e1 // str s1, [x7, x12]
-	ADD $4, R7
+	WORD $0xbd000103 // str s3, [x8, #0]
+	WORD $0xbc216904 // str s4, [x8, x1]
+	WORD $0xbc256900 // str s0, [x8, x5]
+	WORD $0xbc266901 // str s1, [x8, x6]
 	ADD $4, R8
 	ADD $4, R9
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $4, R10
+	ADD $-1, R7
+	CMP $1, R7
 	BGE loop3
 done3:
-	ADD R12, R4
-	ADD R12, R5
-	ADD R12, R6
-	ADD R3, R4
-	ADD R3, R5
-	ADD R3, R6
-	ADD $16, R1
-	ADD $-4, R10
-	CMP $4, R10
+	ADD R6, R2
+	ADD R1, R2
+	ADD $16, R3
+	ADD $-4, R4
+	CMP $4, R4
 	BGE loop1
 done1:
-	CMP $1, R10
+	// One row at a time.
+	CMP $1, R4
 	BLT done4
 loop4:
-	WORD $0xbd440020 // ldr s0, [x1, #1024]
+	MOVD sum_base+72(FP), R7
+	ADD R3, R7
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $4, R2
+	MOVD length+104(FP), R7
+	MOVD dx_base+0(FP), R8
+	MOVD y_base+24(FP), R9
+	MOVD dy_base+48(FP), R10
+	ADD R2, R8
+	ADD R2, R9
+	ADD R2, R10
+	// One vector at a time.
+	CMP $4, R7
 	BLT done5
 loop5:
-	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
 	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
 	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
@@ -13688,20 +10290,21 @@ loop5:
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
 	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x3dc00140 // ldr q0, [x10, #0]
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
-	WORD $0x3d8000e0 // str q0, [x7, #0]
-	ADD $16, R7
+	WORD $0x3d800100 // str q0, [x8, #0]
 	ADD $16, R8
 	ADD $16, R9
-	ADD $-4, R2
-	CMP $4, R2
+	ADD $16, R10
+	ADD $-4, R7
+	CMP $4, R7
 	BGE loop5
 done5:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R7
 	BLT done6
 loop6:
-	WORD $0xbd400100 // ldr s0, [x8, #0]
+	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
 	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
@@ -13729,29 +10332,27 @@ loop6:
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
 	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
-	WORD $0xbd400120 // ldr s0, [x9, #0]
+	WORD $0xbd400140 // ldr s0, [x10, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
-	WORD $0xbd0000e0 // str s0, [x7, #0]
-	ADD $4, R7
+	WORD $0xbd000100 // str s0, [x8, #0]
 	ADD $4, R8
 	ADD $4, R9
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $4, R10
+	ADD $-1, R7
+	CMP $1, R7
 	BGE loop6
 done6:
-	ADD R3, R4
-	ADD R3, R5
-	ADD R3, R6
-	ADD $4, R1
-	ADD $-1, R10
-	CMP $1, R10
+	ADD R1, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop4
 done4:
 	RET
 
-// func neonLogSoftmaxGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonLogSoftmaxGradientColumnsF32(SB), NOSPLIT, $0-105
+// func neonLogSoftmaxBackwardColumnsF32(dx, y, dy, sum []float32, lines, length, stride int, large bool)
+TEXT ·neonLogSoftmaxBackwardColumnsF32(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc129bf // ldr q31, [x13, #1184]
 	WORD $0x3dc12dbe // ldr q30, [x13, #1200]
@@ -13765,38 +10366,43 @@ TEXT ·neonLogSoftmaxGradientColumnsF32(SB), NOSPLIT, $0-105
 	WORD $0x3dc145b6 // ldr q22, [x13, #1296]
 	WORD $0x3dc149b5 // ldr q21, [x13, #1312]
 	WORD $0x3dc02db4 // ldr q20, [x13, #176]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $2, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD y_base+48(FP), R6
-	MOVD lines+80(FP), R10
-	CMP $16, R10
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+112(FP), R1
+	LSL $2, R1
+	MOVD lines+96(FP), R4
+	// 4 vectors at a time, interleaved.
+	CMP $16, R4
 	BLT done1
 loop1:
-	WORD $0x3dc10020 // ldr q0, [x1, #1024]
+	MOVD sum_base+72(FP), R5
+	ADD R3, R5
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	WORD $0x3dc10420 // ldr q0, [x1, #1040]
+	WORD $0x3dc004a0 // ldr q0, [x5, #16]
 	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
-	WORD $0x3dc10820 // ldr q0, [x1, #1056]
+	WORD $0x3dc008a0 // ldr q0, [x5, #32]
 	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	WORD $0x3dc10c20 // ldr q0, [x1, #1072]
+	WORD $0x3dc00ca0 // ldr q0, [x5, #48]
 	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $1, R2
+	MOVD length+104(FP), R5
+	MOVD dx_base+0(FP), R6
+	MOVD y_base+24(FP), R7
+	MOVD dy_base+48(FP), R8
+	ADD R2, R6
+	ADD R2, R7
+	ADD R2, R8
+	// Down these columns, one row at a time.
+	CMP $1, R5
 	BLT done2
 loop2:
-	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x3dc00501 // ldr q1, [x8, #16]
+	WORD $0x3dc004e1 // ldr q1, [x7, #16]
 	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
-	WORD $0x3dc00902 // ldr q2, [x8, #32]
+	WORD $0x3dc008e2 // ldr q2, [x7, #32]
 	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
-	WORD $0x3dc00d03 // ldr q3, [x8, #48]
+	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
 	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
 	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
 	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
@@ -13898,46 +10504,51 @@ loop2:
 	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
 	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
 	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
-	WORD $0x3dc00123 // ldr q3, [x9, #0]
+	WORD $0x3dc00103 // ldr q3, [x8, #0]
 	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
-	WORD $0x3dc00524 // ldr q4, [x9, #16]
+	WORD $0x3dc00504 // ldr q4, [x8, #16]
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
-	WORD $0x3dc00920 // ldr q0, [x9, #32]
+	WORD $0x3dc00900 // ldr q0, [x8, #32]
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	WORD $0x3dc00d21 // ldr q1, [x9, #48]
+	WORD $0x3dc00d01 // ldr q1, [x8, #48]
 	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x3d8000e3 // str q3, [x7, #0]
-	WORD $0x3d8004e4 // str q4, [x7, #16]
-	WORD $0x3d8008e0 // str q0, [x7, #32]
-	WORD $0x3d800ce1 // str q1, [x7, #48]
-	ADD R3, R7
-	ADD R3, R8
-	ADD R3, R9
-	ADD $-1, R2
-	CMP $1, R2
+	WORD $0x3d8000c3 // str q3, [x6, #0]
+	WORD $0x3d8004c4 // str q4, [x6, #16]
+	WORD $0x3d8008c0 // str q0, [x6, #32]
+	WORD $0x3d800cc1 // str q1, [x6, #48]
+	ADD R1, R6
+	ADD R1, R7
+	ADD R1, R8
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop2
 done2:
-	ADD $64, R4
-	ADD $64, R5
-	ADD $64, R6
-	ADD $64, R1
-	ADD $-16, R10
-	CMP $16, R10
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-16, R4
+	CMP $16, R4
 	BGE loop1
 done1:
-	CMP $4, R10
+	// One vector at a time.
+	CMP $4, R4
 	BLT done3
 loop3:
-	WORD $0x3dc10020 // ldr q0, [x1, #1024]
+	MOVD sum_base+72(FP), R5
+	ADD R3, R5
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $1, R2
+	MOVD length+104(FP), R5
+	MOVD dx_base+0(FP), R6
+	MOVD y_base+24(FP), R7
+	MOVD dy_base+48(FP), R8
+	ADD R2, R6
+	ADD R2, R7
+	ADD R2, R8
+	// Down these columns, one row at a time.
+	CMP $1, R5
 	BLT done4
 loop4:
-	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
 	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
 	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
@@ -13964,38 +10575,43 @@ loop4:
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
 	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
-	WORD $0x3d8000e0 // str q0, [x7, #0]
-	ADD R3, R7
-	ADD R3, R8
-	ADD R3, R9
-	ADD $-1, R2
-	CMP $1, R2
+	WORD $0x3d8000c0 // str q0, [x6, #0]
+	ADD R1, R6
+	ADD R1, R7
+	ADD R1, R8
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop4
 done4:
-	ADD $16, R4
-	ADD $16, R5
-	ADD $16, R6
-	ADD $16, R1
-	ADD $-4, R10
-	CMP $4, R10
+	ADD $16, R2
+	ADD $16, R3
+	ADD $-4, R4
+	CMP $4, R4
 	BGE loop3
 done3:
-	CMP $1, R10
+	// The last elements, one at a time.
+	CMP $1, R4
 	BLT done5
 loop5:
-	WORD $0xbd440020 // ldr s0, [x1, #1024]
+	MOVD sum_base+72(FP), R5
+	ADD R3, R5
+	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $1, R2
+	MOVD length+104(FP), R5
+	MOVD dx_base+0(FP), R6
+	MOVD y_base+24(FP), R7
+	MOVD dy_base+48(FP), R8
+	ADD R2, R6
+	ADD R2, R7
+	ADD R2, R8
+	// Down these columns, one row at a time.
+	CMP $1, R5
 	BLT done6
 loop6:
-	WORD $0xbd400100 // ldr s0, [x8, #0]
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
 	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
@@ -14023,29 +10639,27 @@ loop6:
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
 	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
-	WORD $0xbd400120 // ldr s0, [x9, #0]
+	WORD $0xbd400100 // ldr s0, [x8, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
-	WORD $0xbd0000e0 // str s0, [x7, #0]
-	ADD R3, R7
-	ADD R3, R8
-	ADD R3, R9
-	ADD $-1, R2
-	CMP $1, R2
+	WORD $0xbd0000c0 // str s0, [x6, #0]
+	ADD R1, R6
+	ADD R1, R7
+	ADD R1, R8
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop6
 done6:
-	ADD $4, R4
-	ADD $4, R5
-	ADD $4, R6
-	ADD $4, R1
-	ADD $-1, R10
-	CMP $1, R10
+	ADD $4, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop5
 done5:
 	RET
 
-// func neonLogSoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·neonLogSoftmaxGradientLongRowsF64(SB), NOSPLIT, $0-105
+// func neonLogSoftmaxBackwardLongRowsF64(dx, y, dy, sum []float64, lines, length, stride int, large bool)
+TEXT ·neonLogSoftmaxBackwardLongRowsF64(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc039bf // ldr q31, [x13, #224]
 	WORD $0x3dc14dbe // ldr q30, [x13, #1328]
@@ -14064,33 +10678,38 @@ TEXT ·neonLogSoftmaxGradientLongRowsF64(SB), NOSPLIT, $0-105
 	WORD $0x3dc06db1 // ldr q17, [x13, #432]
 	WORD $0x3dc071b0 // ldr q16, [x13, #448]
 	WORD $0x3dc075af // ldr q15, [x13, #464]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $3, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD y_base+48(FP), R6
-	MOVD lines+80(FP), R10
-	CMP $1, R10
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+112(FP), R1
+	LSL $3, R1
+	MOVD lines+96(FP), R4
+	// One row at a time.
+	CMP $1, R4
 	BLT done1
 loop1:
-	WORD $0xfd440020 // ldr d0, [x1, #2048]
+	MOVD sum_base+72(FP), R5
+	ADD R3, R5
+	WORD $0xfd4000a0 // ldr d0, [x5, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $8, R2
+	MOVD length+104(FP), R5
+	MOVD dx_base+0(FP), R6
+	MOVD y_base+24(FP), R7
+	MOVD dy_base+48(FP), R8
+	ADD R2, R6
+	ADD R2, R7
+	ADD R2, R8
+	// 4 vectors at a time, interleaved.
+	CMP $8, R5
 	BLT done2
 loop2:
-	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
-	WORD $0x3dc00501 // ldr q1, [x8, #16]
+	WORD $0x3dc004e1 // ldr q1, [x7, #16]
 	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
-	WORD $0x3dc00902 // ldr q2, [x8, #32]
+	WORD $0x3dc008e2 // ldr q2, [x7, #32]
 	WORD $0x4e7ef442 // fmax v2.2d, v2.2d, v30.2d
-	WORD $0x3dc00d03 // ldr q3, [x8, #48]
+	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
 	WORD $0x4e7ef463 // fmax v3.2d, v3.2d, v30.2d
 	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
 	WORD $0x4efdf421 // fmin v1.2d, v1.2d, v29.2d
@@ -14232,29 +10851,30 @@ loop2:
 	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
 	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
 	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
-	WORD $0x3dc00123 // ldr q3, [x9, #0]
+	WORD $0x3dc00103 // ldr q3, [x8, #0]
 	WORD $0x4ee8d463 // fsub v3.2d, v3.2d, v8.2d
-	WORD $0x3dc00524 // ldr q4, [x9, #16]
+	WORD $0x3dc00504 // ldr q4, [x8, #16]
 	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
-	WORD $0x3dc00920 // ldr q0, [x9, #32]
+	WORD $0x3dc00900 // ldr q0, [x8, #32]
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
-	WORD $0x3dc00d21 // ldr q1, [x9, #48]
+	WORD $0x3dc00d01 // ldr q1, [x8, #48]
 	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x3d8000e3 // str q3, [x7, #0]
-	WORD $0x3d8004e4 // str q4, [x7, #16]
-	WORD $0x3d8008e0 // str q0, [x7, #32]
-	WORD $0x3d800ce1 // str q1, [x7, #48]
+	WORD $0x3d8000c3 // str q3, [x6, #0]
+	WORD $0x3d8004c4 // str q4, [x6, #16]
+	WORD $0x3d8008c0 // str q0, [x6, #32]
+	WORD $0x3d800cc1 // str q1, [x6, #48]
+	ADD $64, R6
 	ADD $64, R7
 	ADD $64, R8
-	ADD $64, R9
-	ADD $-8, R2
-	CMP $8, R2
+	ADD $-8, R5
+	CMP $8, R5
 	BGE loop2
 done2:
-	CMP $2, R2
+	// One vector at a time.
+	CMP $2, R5
 	BLT done3
 loop3:
-	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
 	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
 	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
@@ -14291,904 +10911,557 @@ loop3:
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
 	WORD $0x6ee08421 // sub v1.2d, v1.2d, v0.2d
 	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x3d8000e0 // str q0, [x7, #0]
-	ADD $16, R7
-	ADD $16, R8
-	ADD $16, R9
-	ADD $-2, R2
-	CMP $2, R2
-	BGE loop3
-done3:
-	CMP $1, R2
-	BLT done4
-loop4:
-	WORD $0xfd400100 // ldr d0, [x8, #0]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
-	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
-	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
-	WORD $0x4e79cc40 // fmla v0.2d, v2.2d, v25.2d
-	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e60cfe2 // fmla v2.2d, v31.2d, v0.2d
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb21e42 // orr v2.16b, v18.16b, v18.16b
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4eb11e23 // orr v3.16b, v17.16b, v17.16b
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb01e02 // orr v2.16b, v16.16b, v16.16b
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4eaf1de3 // orr v3.16b, v15.16b, v15.16b
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eaf1de2 // orr v2.16b, v15.16b, v15.16b
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
-	WORD $0x6f7f0420 // ushr v0.2d, v1.2d, #1
-	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
-	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
-	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x6ee08421 // sub v1.2d, v1.2d, v0.2d
-	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
-	WORD $0xfd400120 // ldr d0, [x9, #0]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0xfd0000e0 // str d0, [x7, #0]
-	ADD $8, R7
-	ADD $8, R8
-	ADD $8, R9
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop4
-done4:
-	ADD R3, R4
-	ADD R3, R5
-	ADD R3, R6
-	ADD $8, R1
-	ADD $-1, R10
-	CMP $1, R10
-	BGE loop1
-done1:
-	RET
-
-// func neonLogSoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·neonLogSoftmaxGradientShortRowsF64(SB), NOSPLIT, $0-105
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc039bf // ldr q31, [x13, #224]
-	WORD $0x3dc14dbe // ldr q30, [x13, #1328]
-	WORD $0x3dc151bd // ldr q29, [x13, #1344]
-	WORD $0x3dc03dbc // ldr q28, [x13, #240]
-	WORD $0x3dc155bb // ldr q27, [x13, #1360]
-	WORD $0x3dc045ba // ldr q26, [x13, #272]
-	WORD $0x3dc049b9 // ldr q25, [x13, #288]
-	WORD $0x3dc04db8 // ldr q24, [x13, #304]
-	WORD $0x3dc051b7 // ldr q23, [x13, #320]
-	WORD $0x3dc055b6 // ldr q22, [x13, #336]
-	WORD $0x3dc059b5 // ldr q21, [x13, #352]
-	WORD $0x3dc05db4 // ldr q20, [x13, #368]
-	WORD $0x3dc061b3 // ldr q19, [x13, #384]
-	WORD $0x3dc069b2 // ldr q18, [x13, #416]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $3, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD y_base+48(FP), R6
-	MOVD lines+80(FP), R10
-	MOVD R3, R11
-	ADD R3, R11
-	MOVD R11, R12
-	ADD R3, R12
-	CMP $4, R10
-	BLT done1
-loop1:
-	WORD $0xfd440020 // ldr d0, [x1, #2048]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	WORD $0xfd440420 // ldr d0, [x1, #2056]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
-	WORD $0xfd440820 // ldr d0, [x1, #2064]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
-	WORD $0xfd440c20 // ldr d0, [x1, #2072]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $2, R2
-	BLT done2
-loop2:
-	WORD $0x3dc00100 // ldr q0, [x8, #0]
-	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
-	WORD $0x3ce36901 // ldr q1, [x8, x3]
-	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
-	WORD $0x3ceb6902 // ldr q2, [x8, x11]
-	WORD $0x4e7ef442 // fmax v2.2d, v2.2d, v30.2d
-	WORD $0x3cec6903 // ldr q3, [x8, x12]
-	WORD $0x4e7ef463 // fmax v3.2d, v3.2d, v30.2d
-	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
-	WORD $0x4efdf421 // fmin v1.2d, v1.2d, v29.2d
-	WORD $0x4efdf442 // fmin v2.2d, v2.2d, v29.2d
-	WORD $0x4efdf463 // fmin v3.2d, v3.2d, v29.2d
-	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc04 // fmla v4.2d, v0.2d, v28.2d
-	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc25 // fmla v5.2d, v1.2d, v28.2d
-	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc46 // fmla v6.2d, v2.2d, v28.2d
-	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc67 // fmla v7.2d, v3.2d, v28.2d
-	WORD $0x4efbd488 // fsub v8.2d, v4.2d, v27.2d
-	WORD $0x4efbd4a9 // fsub v9.2d, v5.2d, v27.2d
-	WORD $0x4efbd4ca // fsub v10.2d, v6.2d, v27.2d
-	WORD $0x4efbd4eb // fsub v11.2d, v7.2d, v27.2d
-	WORD $0x4e79cd00 // fmla v0.2d, v8.2d, v25.2d
-	WORD $0x4e79cd21 // fmla v1.2d, v9.2d, v25.2d
-	WORD $0x4e79cd42 // fmla v2.2d, v10.2d, v25.2d
-	WORD $0x4e79cd63 // fmla v3.2d, v11.2d, v25.2d
-	WORD $0x4e7acd00 // fmla v0.2d, v8.2d, v26.2d
-	WORD $0x4e7acd21 // fmla v1.2d, v9.2d, v26.2d
-	WORD $0x4e7acd42 // fmla v2.2d, v10.2d, v26.2d
-	WORD $0x4e7acd63 // fmla v3.2d, v11.2d, v26.2d
-	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
-	WORD $0x4e60cfe8 // fmla v8.2d, v31.2d, v0.2d
-	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
-	WORD $0x4e61cfe9 // fmla v9.2d, v31.2d, v1.2d
-	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
-	WORD $0x4e62cfea // fmla v10.2d, v31.2d, v2.2d
-	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
-	WORD $0x4e63cfeb // fmla v11.2d, v31.2d, v3.2d
-	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
-	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
-	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
-	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
-	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
-	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
-	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
-	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
-	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
-	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
-	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
-	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
-	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
-	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
-	WORD $0x4eb51eaa // orr v10.16b, v21.16b, v21.16b
-	WORD $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
-	WORD $0x4eb51eab // orr v11.16b, v21.16b, v21.16b
-	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
-	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
-	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
-	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
-	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
-	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
-	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
-	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
-	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
-	WORD $0x4e62cd8b // fmla v11.2d, v12.2d, v2.2d
-	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
-	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
-	WORD $0x4eb31e68 // orr v8.16b, v19.16b, v19.16b
-	WORD $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
-	WORD $0x4eb31e69 // orr v9.16b, v19.16b, v19.16b
-	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
-	WORD $0x4eb31e6a // orr v10.16b, v19.16b, v19.16b
-	WORD $0x4e62cd6a // fmla v10.2d, v11.2d, v2.2d
-	WORD $0x4eb31e6b // orr v11.16b, v19.16b, v19.16b
-	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
-	WORD $0x4eb21e4c // orr v12.16b, v18.16b, v18.16b
-	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
-	WORD $0x4eb21e48 // orr v8.16b, v18.16b, v18.16b
-	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x4eb21e49 // orr v9.16b, v18.16b, v18.16b
-	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
-	WORD $0x4eb21e4a // orr v10.16b, v18.16b, v18.16b
-	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x3dc06dab // ldr q11, [x13, #432]
-	WORD $0x4eab1d6d // orr v13.16b, v11.16b, v11.16b
-	WORD $0x4e60cd8d // fmla v13.2d, v12.2d, v0.2d
-	WORD $0x4eab1d6c // orr v12.16b, v11.16b, v11.16b
-	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
-	WORD $0x4eab1d68 // orr v8.16b, v11.16b, v11.16b
-	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
-	WORD $0x4e63cd4b // fmla v11.2d, v10.2d, v3.2d
-	WORD $0x3dc071a9 // ldr q9, [x13, #448]
-	WORD $0x4ea91d2a // orr v10.16b, v9.16b, v9.16b
-	WORD $0x4e60cdaa // fmla v10.2d, v13.2d, v0.2d
-	WORD $0x4ea91d2d // orr v13.16b, v9.16b, v9.16b
-	WORD $0x4e61cd8d // fmla v13.2d, v12.2d, v1.2d
-	WORD $0x4ea91d2c // orr v12.16b, v9.16b, v9.16b
-	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
-	WORD $0x4e63cd69 // fmla v9.2d, v11.2d, v3.2d
-	WORD $0x3dc075a8 // ldr q8, [x13, #464]
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e60cd4b // fmla v11.2d, v10.2d, v0.2d
-	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
-	WORD $0x4e61cdaa // fmla v10.2d, v13.2d, v1.2d
-	WORD $0x4ea81d0d // orr v13.16b, v8.16b, v8.16b
-	WORD $0x4e62cd8d // fmla v13.2d, v12.2d, v2.2d
-	WORD $0x4ea81d0c // orr v12.16b, v8.16b, v8.16b
-	WORD $0x4e63cd2c // fmla v12.2d, v9.2d, v3.2d
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e60cd69 // fmla v9.2d, v11.2d, v0.2d
-	WORD $0x4ea81d00 // orr v0.16b, v8.16b, v8.16b
-	WORD $0x4e61cd40 // fmla v0.2d, v10.2d, v1.2d
-	WORD $0x4ea81d01 // orr v1.16b, v8.16b, v8.16b
-	WORD $0x4e62cda1 // fmla v1.2d, v13.2d, v2.2d
-	WORD $0x4e63cd88 // fmla v8.2d, v12.2d, v3.2d
-	WORD $0x6e69de29 // fmul v9.2d, v17.2d, v9.2d
-	WORD $0x6e60de00 // fmul v0.2d, v16.2d, v0.2d
-	WORD $0x6e61dde1 // fmul v1.2d, v15.2d, v1.2d
-	WORD $0x6e68ddc8 // fmul v8.2d, v14.2d, v8.2d
-	WORD $0x6f7f0482 // ushr v2.2d, v4.2d, #1
-	WORD $0x6f7f04a3 // ushr v3.2d, v5.2d, #1
-	WORD $0x6f7f04ca // ushr v10.2d, v6.2d, #1
-	WORD $0x6f7f04eb // ushr v11.2d, v7.2d, #1
-	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
-	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
-	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
-	WORD $0x6e62dd29 // fmul v9.2d, v9.2d, v2.2d
-	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
-	WORD $0x6e6adc21 // fmul v1.2d, v1.2d, v10.2d
-	WORD $0x6e6bdd08 // fmul v8.2d, v8.2d, v11.2d
-	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x6ee28484 // sub v4.2d, v4.2d, v2.2d
-	WORD $0x6ee384a5 // sub v5.2d, v5.2d, v3.2d
-	WORD $0x6eea84c6 // sub v6.2d, v6.2d, v10.2d
-	WORD $0x6eeb84e7 // sub v7.2d, v7.2d, v11.2d
-	WORD $0x6e64dd29 // fmul v9.2d, v9.2d, v4.2d
-	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
-	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
-	WORD $0x6e67dd08 // fmul v8.2d, v8.2d, v7.2d
-	WORD $0x3dc00122 // ldr q2, [x9, #0]
-	WORD $0x4ee9d442 // fsub v2.2d, v2.2d, v9.2d
-	WORD $0x3ce36923 // ldr q3, [x9, x3]
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
-	WORD $0x3ceb6920 // ldr q0, [x9, x11]
-	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
-	WORD $0x3cec6921 // ldr q1, [x9, x12]
-	WORD $0x4ee8d421 // fsub v1.2d, v1.2d, v8.2d
-	WORD $0x3d8000e2 // str q2, [x7, #0]
-	WORD $0x3ca368e3 // str q3, [x7, x3]
-	WORD $0x3cab68e0 // str q0, [x7, x11]
-	WORD $0x3cac68e1 // str q1, [x7, x12]
-	ADD $16, R7
-	ADD $16, R8
-	ADD $16, R9
-	ADD $-2, R2
-	CMP $2, R2
-	BGE loop2
-done2:
-	CMP $1, R2
-	BLT done3
-loop3:
-	WORD $0xfd400100 // ldr d0, [x8, #0]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
-	WORD $0xfc636901 // ldr d1, [x8, x3]
-	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
-	WORD $0xfc6b6902 // ldr d2, [x8, x11]
-	WORD $0x4e080442 // dup v2.2d, v2.d[0]
-	WORD $0x4e7ef442 // fmax v2.2d, v2.2d, v30.2d
-	WORD $0xfc6c6903 // ldr d3, [x8, x12]
-	WORD $0x4e080463 // dup v3.2d, v3.d[0]
-	WORD $0x4e7ef463 // fmax v3.2d, v3.2d, v30.2d
-	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
-	WORD $0x4efdf421 // fmin v1.2d, v1.2d, v29.2d
-	WORD $0x4efdf442 // fmin v2.2d, v2.2d, v29.2d
-	WORD $0x4efdf463 // fmin v3.2d, v3.2d, v29.2d
-	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc04 // fmla v4.2d, v0.2d, v28.2d
-	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc25 // fmla v5.2d, v1.2d, v28.2d
-	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc46 // fmla v6.2d, v2.2d, v28.2d
-	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc67 // fmla v7.2d, v3.2d, v28.2d
-	WORD $0x4efbd488 // fsub v8.2d, v4.2d, v27.2d
-	WORD $0x4efbd4a9 // fsub v9.2d, v5.2d, v27.2d
-	WORD $0x4efbd4ca // fsub v10.2d, v6.2d, v27.2d
-	WORD $0x4efbd4eb // fsub v11.2d, v7.2d, v27.2d
-	WORD $0x4e79cd00 // fmla v0.2d, v8.2d, v25.2d
-	WORD $0x4e79cd21 // fmla v1.2d, v9.2d, v25.2d
-	WORD $0x4e79cd42 // fmla v2.2d, v10.2d, v25.2d
-	WORD $0x4e79cd63 // fmla v3.2d, v11.2d, v25.2d
-	WORD $0x4e7acd00 // fmla v0.2d, v8.2d, v26.2d
-	WORD $0x4e7acd21 // fmla v1.2d, v9.2d, v26.2d
-	WORD $0x4e7acd42 // fmla v2.2d, v10.2d, v26.2d
-	WORD $0x4e7acd63 // fmla v3.2d, v11.2d, v26.2d
-	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
-	WORD $0x4e60cfe8 // fmla v8.2d, v31.2d, v0.2d
-	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
-	WORD $0x4e61cfe9 // fmla v9.2d, v31.2d, v1.2d
-	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
-	WORD $0x4e62cfea // fmla v10.2d, v31.2d, v2.2d
-	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
-	WORD $0x4e63cfeb // fmla v11.2d, v31.2d, v3.2d
-	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
-	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
-	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
-	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
-	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
-	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
-	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
-	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
-	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
-	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
-	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
-	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
-	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
-	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
-	WORD $0x4eb51eaa // orr v10.16b, v21.16b, v21.16b
-	WORD $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
-	WORD $0x4eb51eab // orr v11.16b, v21.16b, v21.16b
-	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
-	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
-	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
-	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
-	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
-	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
-	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
-	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
-	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
-	WORD $0x4e62cd8b // fmla v11.2d, v12.2d, v2.2d
-	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
-	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
-	WORD $0x4eb31e68 // orr v8.16b, v19.16b, v19.16b
-	WORD $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
-	WORD $0x4eb31e69 // orr v9.16b, v19.16b, v19.16b
-	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
-	WORD $0x4eb31e6a // orr v10.16b, v19.16b, v19.16b
-	WORD $0x4e62cd6a // fmla v10.2d, v11.2d, v2.2d
-	WORD $0x4eb31e6b // orr v11.16b, v19.16b, v19.16b
-	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
-	WORD $0x4eb21e4c // orr v12.16b, v18.16b, v18.16b
-	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
-	WORD $0x4eb21e48 // orr v8.16b, v18.16b, v18.16b
-	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x4eb21e49 // orr v9.16b, v18.16b, v18.16b
-	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
-	WORD $0x4eb21e4a // orr v10.16b, v18.16b, v18.16b
-	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x3dc06dab // ldr q11, [x13, #432]
-	WORD $0x4eab1d6d // orr v13.16b, v11.16b, v11.16b
-	WORD $0x4e60cd8d // fmla v13.2d, v12.2d, v0.2d
-	WORD $0x4eab1d6c // orr v12.16b, v11.16b, v11.16b
-	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
-	WORD $0x4eab1d68 // orr v8.16b, v11.16b, v11.16b
-	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
-	WORD $0x4e63cd4b // fmla v11.2d, v10.2d, v3.2d
-	WORD $0x3dc071a9 // ldr q9, [x13, #448]
-	WORD $0x4ea91d2a // orr v10.16b, v9.16b, v9.16b
-	WORD $0x4e60cdaa // fmla v10.2d, v13.2d, v0.2d
-	WORD $0x4ea91d2d // orr v13.16b, v9.16b, v9.16b
-	WORD $0x4e61cd8d // fmla v13.2d, v12.2d, v1.2d
-	WORD $0x4ea91d2c // orr v12.16b, v9.16b, v9.16b
-	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
-	WORD $0x4e63cd69 // fmla v9.2d, v11.2d, v3.2d
-	WORD $0x3dc075a8 // ldr q8, [x13, #464]
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e60cd4b // fmla v11.2d, v10.2d, v0.2d
-	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
-	WORD $0x4e61cdaa // fmla v10.2d, v13.2d, v1.2d
-	WORD $0x4ea81d0d // orr v13.16b, v8.16b, v8.16b
-	WORD $0x4e62cd8d // fmla v13.2d, v12.2d, v2.2d
-	WORD $0x4ea81d0c // orr v12.16b, v8.16b, v8.16b
-	WORD $0x4e63cd2c // fmla v12.2d, v9.2d, v3.2d
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e60cd69 // fmla v9.2d, v11.2d, v0.2d
-	WORD $0x4ea81d00 // orr v0.16b, v8.16b, v8.16b
-	WORD $0x4e61cd40 // fmla v0.2d, v10.2d, v1.2d
-	WORD $0x4ea81d01 // orr v1.16b, v8.16b, v8.16b
-	WORD $0x4e62cda1 // fmla v1.2d, v13.2d, v2.2d
-	WORD $0x4e63cd88 // fmla v8.2d, v12.2d, v3.2d
-	WORD $0x6e69de29 // fmul v9.2d, v17.2d, v9.2d
-	WORD $0x6e60de00 // fmul v0.2d, v16.2d, v0.2d
-	WORD $0x6e61dde1 // fmul v1.2d, v15.2d, v1.2d
-	WORD $0x6e68ddc8 // fmul v8.2d, v14.2d, v8.2d
-	WORD $0x6f7f0482 // ushr v2.2d, v4.2d, #1
-	WORD $0x6f7f04a3 // ushr v3.2d, v5.2d, #1
-	WORD $0x6f7f04ca // ushr v10.2d, v6.2d, #1
-	WORD $0x6f7f04eb // ushr v11.2d, v7.2d, #1
-	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
-	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
-	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
-	WORD $0x6e62dd29 // fmul v9.2d, v9.2d, v2.2d
-	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
-	WORD $0x6e6adc21 // fmul v1.2d, v1.2d, v10.2d
-	WORD $0x6e6bdd08 // fmul v8.2d, v8.2d, v11.2d
-	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x6ee28484 // sub v4.2d, v4.2d, v2.2d
-	WORD $0x6ee384a5 // sub v5.2d, v5.2d, v3.2d
-	WORD $0x6eea84c6 // sub v6.2d, v6.2d, v10.2d
-	WORD $0x6eeb84e7 // sub v7.2d, v7.2d, v11.2d
-	WORD $0x6e64dd29 // fmul v9.2d, v9.2d, v4.2d
-	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
-	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
-	WORD $0x6e67dd08 // fmul v8.2d, v8.2d, v7.2d
-	WORD $0xfd400122 // ldr d2, [x9, #0]
-	WORD $0x4e080442 // dup v2.2d, v2.d[0]
-	WORD $0x4ee9d442 // fsub v2.2d, v2.2d, v9.2d
-	WORD $0xfc636923 // ldr d3, [x9, x3]
-	WORD $0x4e080463 // dup v3.2d, v3.d[0]
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
-	WORD $0xfc6b6920 // ldr d0, [x9, x11]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
-	WORD $0xfc6c6921 // ldr d1, [x9, x12]
-	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x4ee8d421 // fsub v1.2d, v1.2d, v8.2d
-	WORD $0xfd0000e2 // str d2, [x7, #0]
-	WORD $0xfc2368e3 // str d3, [x7, x3]
-	WORD $0xfc2b68e0 // str d0, [x7, x11]
-	WORD $0xfc2c68e1 // str d1, [x7, x12]
-	ADD $8, R7
-	ADD $8, R8
-	ADD $8, R9
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop3
-done3:
-	ADD R12, R4
-	ADD R12, R5
-	ADD R12, R6
-	ADD R3, R4
-	ADD R3, R5
-	ADD R3, R6
-	ADD $32, R1
-	ADD $-4, R10
-	CMP $4, R10
-	BGE loop1
-done1:
-	CMP $1, R10
-	BLT done4
-loop4:
-	WORD $0xfd440020 // ldr d0, [x1, #2048]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $2, R2
-	BLT done5
-loop5:
-	WORD $0x3dc00100 // ldr q0, [x8, #0]
-	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
-	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
-	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
-	WORD $0x4e79cc40 // fmla v0.2d, v2.2d, v25.2d
-	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e60cfe2 // fmla v2.2d, v31.2d, v0.2d
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb21e42 // orr v2.16b, v18.16b, v18.16b
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc06da3 // ldr q3, [x13, #432]
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc071a2 // ldr q2, [x13, #448]
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc075a3 // ldr q3, [x13, #464]
-	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
-	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
-	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	WORD $0x6e63de23 // fmul v3.2d, v17.2d, v3.2d
-	WORD $0x6f7f0420 // ushr v0.2d, v1.2d, #1
-	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
-	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
-	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x6ee08421 // sub v1.2d, v1.2d, v0.2d
-	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
-	WORD $0x3d8000e0 // str q0, [x7, #0]
-	ADD $16, R7
-	ADD $16, R8
-	ADD $16, R9
-	ADD $-2, R2
-	CMP $2, R2
-	BGE loop5
-done5:
-	CMP $1, R2
-	BLT done6
-loop6:
-	WORD $0xfd400100 // ldr d0, [x8, #0]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
-	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
-	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
-	WORD $0x4e79cc40 // fmla v0.2d, v2.2d, v25.2d
-	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e60cfe2 // fmla v2.2d, v31.2d, v0.2d
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb21e42 // orr v2.16b, v18.16b, v18.16b
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc06da3 // ldr q3, [x13, #432]
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc071a2 // ldr q2, [x13, #448]
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc075a3 // ldr q3, [x13, #464]
-	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
-	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
-	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	WORD $0x6e63de23 // fmul v3.2d, v17.2d, v3.2d
-	WORD $0x6f7f0420 // ushr v0.2d, v1.2d, #1
-	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
-	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
-	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x6ee08421 // sub v1.2d, v1.2d, v0.2d
-	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
-	WORD $0xfd400120 // ldr d0, [x9, #0]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
-	WORD $0xfd0000e0 // str d0, [x7, #0]
-	ADD $8, R7
-	ADD $8, R8
-	ADD $8, R9
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop6
-done6:
-	ADD R3, R4
-	ADD R3, R5
-	ADD R3, R6
-	ADD $8, R1
-	ADD $-1, R10
-	CMP $1, R10
-	BGE loop4
-done4:
-	RET
-
-// func neonLogSoftmaxGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool)
-TEXT ·neonLogSoftmaxGradientColumnsF64(SB), NOSPLIT, $0-105
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc039bf // ldr q31, [x13, #224]
-	WORD $0x3dc14dbe // ldr q30, [x13, #1328]
-	WORD $0x3dc151bd // ldr q29, [x13, #1344]
-	WORD $0x3dc03dbc // ldr q28, [x13, #240]
-	WORD $0x3dc155bb // ldr q27, [x13, #1360]
-	WORD $0x3dc045ba // ldr q26, [x13, #272]
-	WORD $0x3dc049b9 // ldr q25, [x13, #288]
-	WORD $0x3dc04db8 // ldr q24, [x13, #304]
-	WORD $0x3dc051b7 // ldr q23, [x13, #320]
-	WORD $0x3dc055b6 // ldr q22, [x13, #336]
-	WORD $0x3dc059b5 // ldr q21, [x13, #352]
-	WORD $0x3dc05db4 // ldr q20, [x13, #368]
-	WORD $0x3dc061b3 // ldr q19, [x13, #384]
-	WORD $0x3dc069b2 // ldr q18, [x13, #416]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $3, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD y_base+48(FP), R6
-	MOVD lines+80(FP), R10
-	CMP $8, R10
-	BLT done1
-loop1:
-	WORD $0x3dc20020 // ldr q0, [x1, #2048]
-	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	WORD $0x3dc20420 // ldr q0, [x1, #2064]
-	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
-	WORD $0x3dc20820 // ldr q0, [x1, #2080]
-	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
-	WORD $0x3dc20c20 // ldr q0, [x1, #2096]
-	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $1, R2
-	BLT done2
-loop2:
-	WORD $0x3dc00100 // ldr q0, [x8, #0]
-	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
-	WORD $0x3dc00501 // ldr q1, [x8, #16]
-	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
-	WORD $0x3dc00902 // ldr q2, [x8, #32]
-	WORD $0x4e7ef442 // fmax v2.2d, v2.2d, v30.2d
-	WORD $0x3dc00d03 // ldr q3, [x8, #48]
-	WORD $0x4e7ef463 // fmax v3.2d, v3.2d, v30.2d
-	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
-	WORD $0x4efdf421 // fmin v1.2d, v1.2d, v29.2d
-	WORD $0x4efdf442 // fmin v2.2d, v2.2d, v29.2d
-	WORD $0x4efdf463 // fmin v3.2d, v3.2d, v29.2d
-	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc04 // fmla v4.2d, v0.2d, v28.2d
-	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc25 // fmla v5.2d, v1.2d, v28.2d
-	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc46 // fmla v6.2d, v2.2d, v28.2d
-	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc67 // fmla v7.2d, v3.2d, v28.2d
-	WORD $0x4efbd488 // fsub v8.2d, v4.2d, v27.2d
-	WORD $0x4efbd4a9 // fsub v9.2d, v5.2d, v27.2d
-	WORD $0x4efbd4ca // fsub v10.2d, v6.2d, v27.2d
-	WORD $0x4efbd4eb // fsub v11.2d, v7.2d, v27.2d
-	WORD $0x4e79cd00 // fmla v0.2d, v8.2d, v25.2d
-	WORD $0x4e79cd21 // fmla v1.2d, v9.2d, v25.2d
-	WORD $0x4e79cd42 // fmla v2.2d, v10.2d, v25.2d
-	WORD $0x4e79cd63 // fmla v3.2d, v11.2d, v25.2d
-	WORD $0x4e7acd00 // fmla v0.2d, v8.2d, v26.2d
-	WORD $0x4e7acd21 // fmla v1.2d, v9.2d, v26.2d
-	WORD $0x4e7acd42 // fmla v2.2d, v10.2d, v26.2d
-	WORD $0x4e7acd63 // fmla v3.2d, v11.2d, v26.2d
-	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
-	WORD $0x4e60cfe8 // fmla v8.2d, v31.2d, v0.2d
-	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
-	WORD $0x4e61cfe9 // fmla v9.2d, v31.2d, v1.2d
-	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
-	WORD $0x4e62cfea // fmla v10.2d, v31.2d, v2.2d
-	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
-	WORD $0x4e63cfeb // fmla v11.2d, v31.2d, v3.2d
-	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
-	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
-	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
-	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
-	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
-	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
-	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
-	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
-	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
-	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
-	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
-	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
-	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
-	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
-	WORD $0x4eb51eaa // orr v10.16b, v21.16b, v21.16b
-	WORD $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
-	WORD $0x4eb51eab // orr v11.16b, v21.16b, v21.16b
-	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
-	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
-	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
-	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
-	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
-	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
-	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
-	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
-	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
-	WORD $0x4e62cd8b // fmla v11.2d, v12.2d, v2.2d
-	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
-	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
-	WORD $0x4eb31e68 // orr v8.16b, v19.16b, v19.16b
-	WORD $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
-	WORD $0x4eb31e69 // orr v9.16b, v19.16b, v19.16b
-	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
-	WORD $0x4eb31e6a // orr v10.16b, v19.16b, v19.16b
-	WORD $0x4e62cd6a // fmla v10.2d, v11.2d, v2.2d
-	WORD $0x4eb31e6b // orr v11.16b, v19.16b, v19.16b
-	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
-	WORD $0x4eb21e4c // orr v12.16b, v18.16b, v18.16b
-	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
-	WORD $0x4eb21e48 // orr v8.16b, v18.16b, v18.16b
-	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x4eb21e49 // orr v9.16b, v18.16b, v18.16b
-	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
-	WORD $0x4eb21e4a // orr v10.16b, v18.16b, v18.16b
-	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x3dc06dab // ldr q11, [x13, #432]
-	WORD $0x4eab1d6d // orr v13.16b, v11.16b, v11.16b
-	WORD $0x4e60cd8d // fmla v13.2d, v12.2d, v0.2d
-	WORD $0x4eab1d6c // orr v12.16b, v11.16b, v11.16b
-	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
-	WORD $0x4eab1d68 // orr v8.16b, v11.16b, v11.16b
-	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
-	WORD $0x4e63cd4b // fmla v11.2d, v10.2d, v3.2d
-	WORD $0x3dc071a9 // ldr q9, [x13, #448]
-	WORD $0x4ea91d2a // orr v10.16b, v9.16b, v9.16b
-	WORD $0x4e60cdaa // fmla v10.2d, v13.2d, v0.2d
-	WORD $0x4ea91d2d // orr v13.16b, v9.16b, v9.16b
-	WORD $0x4e61cd8d // fmla v13.2d, v12.2d, v1.2d
-	WORD $0x4ea91d2c // orr v12.16b, v9.16b, v9.16b
-	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
-	WORD $0x4e63cd69 // fmla v9.2d, v11.2d, v3.2d
-	WORD $0x3dc075a8 // ldr q8, [x13, #464]
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e60cd4b // fmla v11.2d, v10.2d, v0.2d
-	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
-	WORD $0x4e61cdaa // fmla v10.2d, v13.2d, v1.2d
-	WORD $0x4ea81d0d // orr v13.16b, v8.16b, v8.16b
-	WORD $0x4e62cd8d // fmla v13.2d, v12.2d, v2.2d
-	WORD $0x4ea81d0c // orr v12.16b, v8.16b, v8.16b
-	WORD $0x4e63cd2c // fmla v12.2d, v9.2d, v3.2d
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e60cd69 // fmla v9.2d, v11.2d, v0.2d
-	WORD $0x4ea81d00 // orr v0.16b, v8.16b, v8.16b
-	WORD $0x4e61cd40 // fmla v0.2d, v10.2d, v1.2d
-	WORD $0x4ea81d01 // orr v1.16b, v8.16b, v8.16b
-	WORD $0x4e62cda1 // fmla v1.2d, v13.2d, v2.2d
-	WORD $0x4e63cd88 // fmla v8.2d, v12.2d, v3.2d
-	WORD $0x6e69de29 // fmul v9.2d, v17.2d, v9.2d
-	WORD $0x6e60de00 // fmul v0.2d, v16.2d, v0.2d
-	WORD $0x6e61dde1 // fmul v1.2d, v15.2d, v1.2d
-	WORD $0x6e68ddc8 // fmul v8.2d, v14.2d, v8.2d
-	WORD $0x6f7f0482 // ushr v2.2d, v4.2d, #1
-	WORD $0x6f7f04a3 // ushr v3.2d, v5.2d, #1
-	WORD $0x6f7f04ca // ushr v10.2d, v6.2d, #1
-	WORD $0x6f7f04eb // ushr v11.2d, v7.2d, #1
-	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
-	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
-	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
-	WORD $0x6e62dd29 // fmul v9.2d, v9.2d, v2.2d
-	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
-	WORD $0x6e6adc21 // fmul v1.2d, v1.2d, v10.2d
-	WORD $0x6e6bdd08 // fmul v8.2d, v8.2d, v11.2d
-	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x6ee28484 // sub v4.2d, v4.2d, v2.2d
-	WORD $0x6ee384a5 // sub v5.2d, v5.2d, v3.2d
-	WORD $0x6eea84c6 // sub v6.2d, v6.2d, v10.2d
-	WORD $0x6eeb84e7 // sub v7.2d, v7.2d, v11.2d
-	WORD $0x6e64dd29 // fmul v9.2d, v9.2d, v4.2d
-	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
-	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
-	WORD $0x6e67dd08 // fmul v8.2d, v8.2d, v7.2d
-	WORD $0x3dc00122 // ldr q2, [x9, #0]
-	WORD $0x4ee9d442 // fsub v2.2d, v2.2d, v9.2d
-	WORD $0x3dc00523 // ldr q3, [x9, #16]
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
-	WORD $0x3dc00920 // ldr q0, [x9, #32]
-	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
-	WORD $0x3dc00d21 // ldr q1, [x9, #48]
-	WORD $0x4ee8d421 // fsub v1.2d, v1.2d, v8.2d
-	WORD $0x3d8000e2 // str q2, [x7, #0]
-	WORD $0x3d8004e3 // str q3, [x7, #16]
-	WORD $0x3d8008e0 // str q0, [x7, #32]
-	WORD $0x3d800ce1 // str q1, [x7, #48]
-	ADD R3, R7
-	ADD R3, R8
-	ADD R3, R9
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop2
-done2:
-	ADD $64, R4
-	ADD $64, R5
-	ADD $64, R6
-	ADD $64, R1
-	ADD $-8, R10
-	CMP $8, R10
-	BGE loop1
-done1:
-	CMP $2, R10
-	BLT done3
-loop3:
-	WORD $0x3dc20020 // ldr q0, [x1, #2048]
-	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $1, R2
-	BLT done4
-loop4:
-	WORD $0x3dc00100 // ldr q0, [x8, #0]
-	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
-	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
-	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
-	WORD $0x4e79cc40 // fmla v0.2d, v2.2d, v25.2d
-	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e60cfe2 // fmla v2.2d, v31.2d, v0.2d
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb21e42 // orr v2.16b, v18.16b, v18.16b
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc06da3 // ldr q3, [x13, #432]
-	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc071a2 // ldr q2, [x13, #448]
-	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc075a3 // ldr q3, [x13, #464]
-	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
-	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
-	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	WORD $0x6e63de23 // fmul v3.2d, v17.2d, v3.2d
-	WORD $0x6f7f0420 // ushr v0.2d, v1.2d, #1
-	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
-	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
-	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x6ee08421 // sub v1.2d, v1.2d, v0.2d
-	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
-	WORD $0x3d8000e0 // str q0, [x7, #0]
-	ADD R3, R7
-	ADD R3, R8
-	ADD R3, R9
-	ADD $-1, R2
-	CMP $1, R2
-	BGE loop4
-done4:
-	ADD $16, R4
-	ADD $16, R5
+	WORD $0x3d8000c0 // str q0, [x6, #0]
 	ADD $16, R6
-	ADD $16, R1
-	ADD $-2, R10
-	CMP $2, R10
+	ADD $16, R7
+	ADD $16, R8
+	ADD $-2, R5
+	CMP $2, R5
 	BGE loop3
 done3:
-	CMP $1, R10
-	BLT done5
-loop5:
-	WORD $0xfd440020 // ldr d0, [x1, #2048]
+	// The last elements, one at a time.
+	CMP $1, R5
+	BLT done4
+loop4:
+	WORD $0xfd4000e0 // ldr d0, [x7, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
+	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
+	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
+	WORD $0x4e79cc40 // fmla v0.2d, v2.2d, v25.2d
+	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
+	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
+	WORD $0x4e60cfe2 // fmla v2.2d, v31.2d, v0.2d
+	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x4eb21e42 // orr v2.16b, v18.16b, v18.16b
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x4eb11e23 // orr v3.16b, v17.16b, v17.16b
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x4eb01e02 // orr v2.16b, v16.16b, v16.16b
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x4eaf1de3 // orr v3.16b, v15.16b, v15.16b
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x4eaf1de2 // orr v2.16b, v15.16b, v15.16b
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
+	WORD $0x6f7f0420 // ushr v0.2d, v1.2d, #1
+	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
+	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x6ee08421 // sub v1.2d, v1.2d, v0.2d
+	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
+	WORD $0xfd400100 // ldr d0, [x8, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
+	WORD $0xfd0000c0 // str d0, [x6, #0]
+	ADD $8, R6
+	ADD $8, R7
+	ADD $8, R8
+	ADD $-1, R5
+	CMP $1, R5
+	BGE loop4
+done4:
+	ADD R1, R2
+	ADD $8, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop1
+done1:
+	RET
+
+// func neonLogSoftmaxBackwardShortRowsF64(dx, y, dy, sum []float64, lines, length, stride int, large bool)
+TEXT ·neonLogSoftmaxBackwardShortRowsF64(SB), NOSPLIT, $0-121
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc039bf // ldr q31, [x13, #224]
+	WORD $0x3dc14dbe // ldr q30, [x13, #1328]
+	WORD $0x3dc151bd // ldr q29, [x13, #1344]
+	WORD $0x3dc03dbc // ldr q28, [x13, #240]
+	WORD $0x3dc155bb // ldr q27, [x13, #1360]
+	WORD $0x3dc045ba // ldr q26, [x13, #272]
+	WORD $0x3dc049b9 // ldr q25, [x13, #288]
+	WORD $0x3dc04db8 // ldr q24, [x13, #304]
+	WORD $0x3dc051b7 // ldr q23, [x13, #320]
+	WORD $0x3dc055b6 // ldr q22, [x13, #336]
+	WORD $0x3dc059b5 // ldr q21, [x13, #352]
+	WORD $0x3dc05db4 // ldr q20, [x13, #368]
+	WORD $0x3dc061b3 // ldr q19, [x13, #384]
+	WORD $0x3dc069b2 // ldr q18, [x13, #416]
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+112(FP), R1
+	LSL $3, R1
+	MOVD lines+96(FP), R4
+	MOVD R1, R5
+	ADD R1, R5
+	MOVD R5, R6
+	ADD R1, R6
+	// 4 rows at a time.
+	CMP $4, R4
+	BLT done1
+loop1:
+	MOVD sum_base+72(FP), R7
+	ADD R3, R7
+	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $1, R2
+	WORD $0xfd4004e0 // ldr d0, [x7, #8]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0xfd4008e0 // ldr d0, [x7, #16]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	WORD $0xfd400ce0 // ldr d0, [x7, #24]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
+	MOVD length+104(FP), R7
+	MOVD dx_base+0(FP), R8
+	MOVD y_base+24(FP), R9
+	MOVD dy_base+48(FP), R10
+	ADD R2, R8
+	ADD R2, R9
+	ADD R2, R10
+	// One vector at a time.
+	CMP $2, R7
+	BLT done2
+loop2:
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
+	WORD $0x3ce16921 // ldr q1, [x9, x1]
+	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
+	WORD $0x3ce56922 // ldr q2, [x9, x5]
+	WORD $0x4e7ef442 // fmax v2.2d, v2.2d, v30.2d
+	WORD $0x3ce66923 // ldr q3, [x9, x6]
+	WORD $0x4e7ef463 // fmax v3.2d, v3.2d, v30.2d
+	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
+	WORD $0x4efdf421 // fmin v1.2d, v1.2d, v29.2d
+	WORD $0x4efdf442 // fmin v2.2d, v2.2d, v29.2d
+	WORD $0x4efdf463 // fmin v3.2d, v3.2d, v29.2d
+	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc04 // fmla v4.2d, v0.2d, v28.2d
+	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc25 // fmla v5.2d, v1.2d, v28.2d
+	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc46 // fmla v6.2d, v2.2d, v28.2d
+	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc67 // fmla v7.2d, v3.2d, v28.2d
+	WORD $0x4efbd488 // fsub v8.2d, v4.2d, v27.2d
+	WORD $0x4efbd4a9 // fsub v9.2d, v5.2d, v27.2d
+	WORD $0x4efbd4ca // fsub v10.2d, v6.2d, v27.2d
+	WORD $0x4efbd4eb // fsub v11.2d, v7.2d, v27.2d
+	WORD $0x4e79cd00 // fmla v0.2d, v8.2d, v25.2d
+	WORD $0x4e79cd21 // fmla v1.2d, v9.2d, v25.2d
+	WORD $0x4e79cd42 // fmla v2.2d, v10.2d, v25.2d
+	WORD $0x4e79cd63 // fmla v3.2d, v11.2d, v25.2d
+	WORD $0x4e7acd00 // fmla v0.2d, v8.2d, v26.2d
+	WORD $0x4e7acd21 // fmla v1.2d, v9.2d, v26.2d
+	WORD $0x4e7acd42 // fmla v2.2d, v10.2d, v26.2d
+	WORD $0x4e7acd63 // fmla v3.2d, v11.2d, v26.2d
+	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
+	WORD $0x4e60cfe8 // fmla v8.2d, v31.2d, v0.2d
+	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
+	WORD $0x4e61cfe9 // fmla v9.2d, v31.2d, v1.2d
+	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
+	WORD $0x4e62cfea // fmla v10.2d, v31.2d, v2.2d
+	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
+	WORD $0x4e63cfeb // fmla v11.2d, v31.2d, v3.2d
+	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
+	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
+	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
+	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
+	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
+	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
+	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
+	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
+	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
+	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
+	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
+	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
+	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
+	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
+	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
+	WORD $0x4eb51eaa // orr v10.16b, v21.16b, v21.16b
+	WORD $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
+	WORD $0x4eb51eab // orr v11.16b, v21.16b, v21.16b
+	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
+	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
+	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
+	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
+	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
+	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
+	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
+	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
+	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
+	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
+	WORD $0x4e62cd8b // fmla v11.2d, v12.2d, v2.2d
+	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
+	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
+	WORD $0x4eb31e68 // orr v8.16b, v19.16b, v19.16b
+	WORD $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
+	WORD $0x4eb31e69 // orr v9.16b, v19.16b, v19.16b
+	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
+	WORD $0x4eb31e6a // orr v10.16b, v19.16b, v19.16b
+	WORD $0x4e62cd6a // fmla v10.2d, v11.2d, v2.2d
+	WORD $0x4eb31e6b // orr v11.16b, v19.16b, v19.16b
+	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
+	WORD $0x4eb21e4c // orr v12.16b, v18.16b, v18.16b
+	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
+	WORD $0x4eb21e48 // orr v8.16b, v18.16b, v18.16b
+	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
+	WORD $0x4eb21e49 // orr v9.16b, v18.16b, v18.16b
+	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
+	WORD $0x4eb21e4a // orr v10.16b, v18.16b, v18.16b
+	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
+	WORD $0x3dc06dab // ldr q11, [x13, #432]
+	WORD $0x4eab1d6d // orr v13.16b, v11.16b, v11.16b
+	WORD $0x4e60cd8d // fmla v13.2d, v12.2d, v0.2d
+	WORD $0x4eab1d6c // orr v12.16b, v11.16b, v11.16b
+	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
+	WORD $0x4eab1d68 // orr v8.16b, v11.16b, v11.16b
+	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
+	WORD $0x4e63cd4b // fmla v11.2d, v10.2d, v3.2d
+	WORD $0x3dc071a9 // ldr q9, [x13, #448]
+	WORD $0x4ea91d2a // orr v10.16b, v9.16b, v9.16b
+	WORD $0x4e60cdaa // fmla v10.2d, v13.2d, v0.2d
+	WORD $0x4ea91d2d // orr v13.16b, v9.16b, v9.16b
+	WORD $0x4e61cd8d // fmla v13.2d, v12.2d, v1.2d
+	WORD $0x4ea91d2c // orr v12.16b, v9.16b, v9.16b
+	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
+	WORD $0x4e63cd69 // fmla v9.2d, v11.2d, v3.2d
+	WORD $0x3dc075a8 // ldr q8, [x13, #464]
+	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
+	WORD $0x4e60cd4b // fmla v11.2d, v10.2d, v0.2d
+	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
+	WORD $0x4e61cdaa // fmla v10.2d, v13.2d, v1.2d
+	WORD $0x4ea81d0d // orr v13.16b, v8.16b, v8.16b
+	WORD $0x4e62cd8d // fmla v13.2d, v12.2d, v2.2d
+	WORD $0x4ea81d0c // orr v12.16b, v8.16b, v8.16b
+	WORD $0x4e63cd2c // fmla v12.2d, v9.2d, v3.2d
+	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
+	WORD $0x4e60cd69 // fmla v9.2d, v11.2d, v0.2d
+	WORD $0x4ea81d00 // orr v0.16b, v8.16b, v8.16b
+	WORD $0x4e61cd40 // fmla v0.2d, v10.2d, v1.2d
+	WORD $0x4ea81d01 // orr v1.16b, v8.16b, v8.16b
+	WORD $0x4e62cda1 // fmla v1.2d, v13.2d, v2.2d
+	WORD $0x4e63cd88 // fmla v8.2d, v12.2d, v3.2d
+	WORD $0x6e69de29 // fmul v9.2d, v17.2d, v9.2d
+	WORD $0x6e60de00 // fmul v0.2d, v16.2d, v0.2d
+	WORD $0x6e61dde1 // fmul v1.2d, v15.2d, v1.2d
+	WORD $0x6e68ddc8 // fmul v8.2d, v14.2d, v8.2d
+	WORD $0x6f7f0482 // ushr v2.2d, v4.2d, #1
+	WORD $0x6f7f04a3 // ushr v3.2d, v5.2d, #1
+	WORD $0x6f7f04ca // ushr v10.2d, v6.2d, #1
+	WORD $0x6f7f04eb // ushr v11.2d, v7.2d, #1
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
+	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
+	WORD $0x6e62dd29 // fmul v9.2d, v9.2d, v2.2d
+	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
+	WORD $0x6e6adc21 // fmul v1.2d, v1.2d, v10.2d
+	WORD $0x6e6bdd08 // fmul v8.2d, v8.2d, v11.2d
+	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
+	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
+	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
+	WORD $0x6ee28484 // sub v4.2d, v4.2d, v2.2d
+	WORD $0x6ee384a5 // sub v5.2d, v5.2d, v3.2d
+	WORD $0x6eea84c6 // sub v6.2d, v6.2d, v10.2d
+	WORD $0x6eeb84e7 // sub v7.2d, v7.2d, v11.2d
+	WORD $0x6e64dd29 // fmul v9.2d, v9.2d, v4.2d
+	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
+	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
+	WORD $0x6e67dd08 // fmul v8.2d, v8.2d, v7.2d
+	WORD $0x3dc00142 // ldr q2, [x10, #0]
+	WORD $0x4ee9d442 // fsub v2.2d, v2.2d, v9.2d
+	WORD $0x3ce16943 // ldr q3, [x10, x1]
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x3ce56940 // ldr q0, [x10, x5]
+	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
+	WORD $0x3ce66941 // ldr q1, [x10, x6]
+	WORD $0x4ee8d421 // fsub v1.2d, v1.2d, v8.2d
+	WORD $0x3d800102 // str q2, [x8, #0]
+	WORD $0x3ca16903 // str q3, [x8, x1]
+	WORD $0x3ca56900 // str q0, [x8, x5]
+	WORD $0x3ca66901 // str q1, [x8, x6]
+	ADD $16, R8
+	ADD $16, R9
+	ADD $16, R10
+	ADD $-2, R7
+	CMP $2, R7
+	BGE loop2
+done2:
+	// The last elements, one at a time.
+	CMP $1, R7
+	BLT done3
+loop3:
+	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
+	WORD $0xfc616921 // ldr d1, [x9, x1]
+	WORD $0x4e080421 // dup v1.2d, v1.d[0]
+	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
+	WORD $0xfc656922 // ldr d2, [x9, x5]
+	WORD $0x4e080442 // dup v2.2d, v2.d[0]
+	WORD $0x4e7ef442 // fmax v2.2d, v2.2d, v30.2d
+	WORD $0xfc666923 // ldr d3, [x9, x6]
+	WORD $0x4e080463 // dup v3.2d, v3.d[0]
+	WORD $0x4e7ef463 // fmax v3.2d, v3.2d, v30.2d
+	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
+	WORD $0x4efdf421 // fmin v1.2d, v1.2d, v29.2d
+	WORD $0x4efdf442 // fmin v2.2d, v2.2d, v29.2d
+	WORD $0x4efdf463 // fmin v3.2d, v3.2d, v29.2d
+	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc04 // fmla v4.2d, v0.2d, v28.2d
+	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc25 // fmla v5.2d, v1.2d, v28.2d
+	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc46 // fmla v6.2d, v2.2d, v28.2d
+	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc67 // fmla v7.2d, v3.2d, v28.2d
+	WORD $0x4efbd488 // fsub v8.2d, v4.2d, v27.2d
+	WORD $0x4efbd4a9 // fsub v9.2d, v5.2d, v27.2d
+	WORD $0x4efbd4ca // fsub v10.2d, v6.2d, v27.2d
+	WORD $0x4efbd4eb // fsub v11.2d, v7.2d, v27.2d
+	WORD $0x4e79cd00 // fmla v0.2d, v8.2d, v25.2d
+	WORD $0x4e79cd21 // fmla v1.2d, v9.2d, v25.2d
+	WORD $0x4e79cd42 // fmla v2.2d, v10.2d, v25.2d
+	WORD $0x4e79cd63 // fmla v3.2d, v11.2d, v25.2d
+	WORD $0x4e7acd00 // fmla v0.2d, v8.2d, v26.2d
+	WORD $0x4e7acd21 // fmla v1.2d, v9.2d, v26.2d
+	WORD $0x4e7acd42 // fmla v2.2d, v10.2d, v26.2d
+	WORD $0x4e7acd63 // fmla v3.2d, v11.2d, v26.2d
+	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
+	WORD $0x4e60cfe8 // fmla v8.2d, v31.2d, v0.2d
+	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
+	WORD $0x4e61cfe9 // fmla v9.2d, v31.2d, v1.2d
+	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
+	WORD $0x4e62cfea // fmla v10.2d, v31.2d, v2.2d
+	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
+	WORD $0x4e63cfeb // fmla v11.2d, v31.2d, v3.2d
+	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
+	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
+	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
+	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
+	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
+	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
+	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
+	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
+	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
+	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
+	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
+	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
+	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
+	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
+	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
+	WORD $0x4eb51eaa // orr v10.16b, v21.16b, v21.16b
+	WORD $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
+	WORD $0x4eb51eab // orr v11.16b, v21.16b, v21.16b
+	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
+	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
+	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
+	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
+	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
+	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
+	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
+	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
+	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
+	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
+	WORD $0x4e62cd8b // fmla v11.2d, v12.2d, v2.2d
+	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
+	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
+	WORD $0x4eb31e68 // orr v8.16b, v19.16b, v19.16b
+	WORD $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
+	WORD $0x4eb31e69 // orr v9.16b, v19.16b, v19.16b
+	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
+	WORD $0x4eb31e6a // orr v10.16b, v19.16b, v19.16b
+	WORD $0x4e62cd6a // fmla v10.2d, v11.2d, v2.2d
+	WORD $0x4eb31e6b // orr v11.16b, v19.16b, v19.16b
+	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
+	WORD $0x4eb21e4c // orr v12.16b, v18.16b, v18.16b
+	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
+	WORD $0x4eb21e48 // orr v8.16b, v18.16b, v18.16b
+	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
+	WORD $0x4eb21e49 // orr v9.16b, v18.16b, v18.16b
+	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
+	WORD $0x4eb21e4a // orr v10.16b, v18.16b, v18.16b
+	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
+	WORD $0x3dc06dab // ldr q11, [x13, #432]
+	WORD $0x4eab1d6d // orr v13.16b, v11.16b, v11.16b
+	WORD $0x4e60cd8d // fmla v13.2d, v12.2d, v0.2d
+	WORD $0x4eab1d6c // orr v12.16b, v11.16b, v11.16b
+	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
+	WORD $0x4eab1d68 // orr v8.16b, v11.16b, v11.16b
+	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
+	WORD $0x4e63cd4b // fmla v11.2d, v10.2d, v3.2d
+	WORD $0x3dc071a9 // ldr q9, [x13, #448]
+	WORD $0x4ea91d2a // orr v10.16b, v9.16b, v9.16b
+	WORD $0x4e60cdaa // fmla v10.2d, v13.2d, v0.2d
+	WORD $0x4ea91d2d // orr v13.16b, v9.16b, v9.16b
+	WORD $0x4e61cd8d // fmla v13.2d, v12.2d, v1.2d
+	WORD $0x4ea91d2c // orr v12.16b, v9.16b, v9.16b
+	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
+	WORD $0x4e63cd69 // fmla v9.2d, v11.2d, v3.2d
+	WORD $0x3dc075a8 // ldr q8, [x13, #464]
+	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
+	WORD $0x4e60cd4b // fmla v11.2d, v10.2d, v0.2d
+	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
+	WORD $0x4e61cdaa // fmla v10.2d, v13.2d, v1.2d
+	WORD $0x4ea81d0d // orr v13.16b, v8.16b, v8.16b
+	WORD $0x4e62cd8d // fmla v13.2d, v12.2d, v2.2d
+	WORD $0x4ea81d0c // orr v12.16b, v8.16b, v8.16b
+	WORD $0x4e63cd2c // fmla v12.2d, v9.2d, v3.2d
+	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
+	WORD $0x4e60cd69 // fmla v9.2d, v11.2d, v0.2d
+	WORD $0x4ea81d00 // orr v0.16b, v8.16b, v8.16b
+	WORD $0x4e61cd40 // fmla v0.2d, v10.2d, v1.2d
+	WORD $0x4ea81d01 // orr v1.16b, v8.16b, v8.16b
+	WORD $0x4e62cda1 // fmla v1.2d, v13.2d, v2.2d
+	WORD $0x4e63cd88 // fmla v8.2d, v12.2d, v3.2d
+	WORD $0x6e69de29 // fmul v9.2d, v17.2d, v9.2d
+	WORD $0x6e60de00 // fmul v0.2d, v16.2d, v0.2d
+	WORD $0x6e61dde1 // fmul v1.2d, v15.2d, v1.2d
+	WORD $0x6e68ddc8 // fmul v8.2d, v14.2d, v8.2d
+	WORD $0x6f7f0482 // ushr v2.2d, v4.2d, #1
+	WORD $0x6f7f04a3 // ushr v3.2d, v5.2d, #1
+	WORD $0x6f7f04ca // ushr v10.2d, v6.2d, #1
+	WORD $0x6f7f04eb // ushr v11.2d, v7.2d, #1
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
+	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
+	WORD $0x6e62dd29 // fmul v9.2d, v9.2d, v2.2d
+	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
+	WORD $0x6e6adc21 // fmul v1.2d, v1.2d, v10.2d
+	WORD $0x6e6bdd08 // fmul v8.2d, v8.2d, v11.2d
+	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
+	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
+	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
+	WORD $0x6ee28484 // sub v4.2d, v4.2d, v2.2d
+	WORD $0x6ee384a5 // sub v5.2d, v5.2d, v3.2d
+	WORD $0x6eea84c6 // sub v6.2d, v6.2d, v10.2d
+	WORD $0x6eeb84e7 // sub v7.2d, v7.2d, v11.2d
+	WORD $0x6e64dd29 // fmul v9.2d, v9.2d, v4.2d
+	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
+	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
+	WORD $0x6e67dd08 // fmul v8.2d, v8.2d, v7.2d
+	WORD $0xfd400142 // ldr d2, [x10, #0]
+	WORD $0x4e080442 // dup v2.2d, v2.d[0]
+	WORD $0x4ee9d442 // fsub v2.2d, v2.2d, v9.2d
+	WORD $0xfc616943 // ldr d3, [x10, x1]
+	WORD $0x4e080463 // dup v3.2d, v3.d[0]
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0xfc656940 // ldr d0, [x10, x5]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
+	WORD $0xfc666941 // ldr d1, [x10, x6]
+	WORD $0x4e080421 // dup v1.2d, v1.d[0]
+	WORD $0x4ee8d421 // fsub v1.2d, v1.2d, v8.2d
+	WORD $0xfd000102 // str d2, [x8, #0]
+	WORD $0xfc216903 // str d3, [x8, x1]
+	WORD $0xfc256900 // str d0, [x8, x5]
+	WORD $0xfc266901 // str d1, [x8, x6]
+	ADD $8, R8
+	ADD $8, R9
+	ADD $8, R10
+	ADD $-1, R7
+	CMP $1, R7
+	BGE loop3
+done3:
+	ADD R6, R2
+	ADD R1, R2
+	ADD $32, R3
+	ADD $-4, R4
+	CMP $4, R4
+	BGE loop1
+done1:
+	// One row at a time.
+	CMP $1, R4
+	BLT done4
+loop4:
+	MOVD sum_base+72(FP), R7
+	ADD R3, R7
+	WORD $0xfd4000e0 // ldr d0, [x7, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	MOVD length+104(FP), R7
+	MOVD dx_base+0(FP), R8
+	MOVD y_base+24(FP), R9
+	MOVD dy_base+48(FP), R10
+	ADD R2, R8
+	ADD R2, R9
+	ADD R2, R10
+	// One vector at a time.
+	CMP $2, R7
+	BLT done5
+loop5:
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
+	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
+	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
+	WORD $0x4e79cc40 // fmla v0.2d, v2.2d, v25.2d
+	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
+	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
+	WORD $0x4e60cfe2 // fmla v2.2d, v31.2d, v0.2d
+	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x4eb21e42 // orr v2.16b, v18.16b, v18.16b
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x3dc06da3 // ldr q3, [x13, #432]
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x3dc071a2 // ldr q2, [x13, #448]
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x3dc075a3 // ldr q3, [x13, #464]
+	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
+	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
+	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
+	WORD $0x6e63de23 // fmul v3.2d, v17.2d, v3.2d
+	WORD $0x6f7f0420 // ushr v0.2d, v1.2d, #1
+	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
+	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x6ee08421 // sub v1.2d, v1.2d, v0.2d
+	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
+	WORD $0x3dc00140 // ldr q0, [x10, #0]
+	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
+	WORD $0x3d800100 // str q0, [x8, #0]
+	ADD $16, R8
+	ADD $16, R9
+	ADD $16, R10
+	ADD $-2, R7
+	CMP $2, R7
+	BGE loop5
+done5:
+	// The last elements, one at a time.
+	CMP $1, R7
 	BLT done6
 loop6:
-	WORD $0xfd400100 // ldr d0, [x8, #0]
+	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
 	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
@@ -15226,29 +11499,396 @@ loop6:
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
 	WORD $0x6ee08421 // sub v1.2d, v1.2d, v0.2d
 	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
-	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0xfd400140 // ldr d0, [x10, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
-	WORD $0xfd0000e0 // str d0, [x7, #0]
-	ADD R3, R7
-	ADD R3, R8
-	ADD R3, R9
-	ADD $-1, R2
-	CMP $1, R2
+	WORD $0xfd000100 // str d0, [x8, #0]
+	ADD $8, R8
+	ADD $8, R9
+	ADD $8, R10
+	ADD $-1, R7
+	CMP $1, R7
 	BGE loop6
 done6:
-	ADD $8, R4
-	ADD $8, R5
-	ADD $8, R6
-	ADD $8, R1
-	ADD $-1, R10
-	CMP $1, R10
+	ADD R1, R2
+	ADD $8, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop4
+done4:
+	RET
+
+// func neonLogSoftmaxBackwardColumnsF64(dx, y, dy, sum []float64, lines, length, stride int, large bool)
+TEXT ·neonLogSoftmaxBackwardColumnsF64(SB), NOSPLIT, $0-121
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc039bf // ldr q31, [x13, #224]
+	WORD $0x3dc14dbe // ldr q30, [x13, #1328]
+	WORD $0x3dc151bd // ldr q29, [x13, #1344]
+	WORD $0x3dc03dbc // ldr q28, [x13, #240]
+	WORD $0x3dc155bb // ldr q27, [x13, #1360]
+	WORD $0x3dc045ba // ldr q26, [x13, #272]
+	WORD $0x3dc049b9 // ldr q25, [x13, #288]
+	WORD $0x3dc04db8 // ldr q24, [x13, #304]
+	WORD $0x3dc051b7 // ldr q23, [x13, #320]
+	WORD $0x3dc055b6 // ldr q22, [x13, #336]
+	WORD $0x3dc059b5 // ldr q21, [x13, #352]
+	WORD $0x3dc05db4 // ldr q20, [x13, #368]
+	WORD $0x3dc061b3 // ldr q19, [x13, #384]
+	WORD $0x3dc069b2 // ldr q18, [x13, #416]
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+112(FP), R1
+	LSL $3, R1
+	MOVD lines+96(FP), R4
+	// 4 vectors at a time, interleaved.
+	CMP $8, R4
+	BLT done1
+loop1:
+	MOVD sum_base+72(FP), R5
+	ADD R3, R5
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x3dc004a0 // ldr q0, [x5, #16]
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x3dc008a0 // ldr q0, [x5, #32]
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	WORD $0x3dc00ca0 // ldr q0, [x5, #48]
+	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
+	MOVD length+104(FP), R5
+	MOVD dx_base+0(FP), R6
+	MOVD y_base+24(FP), R7
+	MOVD dy_base+48(FP), R8
+	ADD R2, R6
+	ADD R2, R7
+	ADD R2, R8
+	// Down these columns, one row at a time.
+	CMP $1, R5
+	BLT done2
+loop2:
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
+	WORD $0x3dc004e1 // ldr q1, [x7, #16]
+	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
+	WORD $0x3dc008e2 // ldr q2, [x7, #32]
+	WORD $0x4e7ef442 // fmax v2.2d, v2.2d, v30.2d
+	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
+	WORD $0x4e7ef463 // fmax v3.2d, v3.2d, v30.2d
+	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
+	WORD $0x4efdf421 // fmin v1.2d, v1.2d, v29.2d
+	WORD $0x4efdf442 // fmin v2.2d, v2.2d, v29.2d
+	WORD $0x4efdf463 // fmin v3.2d, v3.2d, v29.2d
+	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc04 // fmla v4.2d, v0.2d, v28.2d
+	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc25 // fmla v5.2d, v1.2d, v28.2d
+	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc46 // fmla v6.2d, v2.2d, v28.2d
+	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc67 // fmla v7.2d, v3.2d, v28.2d
+	WORD $0x4efbd488 // fsub v8.2d, v4.2d, v27.2d
+	WORD $0x4efbd4a9 // fsub v9.2d, v5.2d, v27.2d
+	WORD $0x4efbd4ca // fsub v10.2d, v6.2d, v27.2d
+	WORD $0x4efbd4eb // fsub v11.2d, v7.2d, v27.2d
+	WORD $0x4e79cd00 // fmla v0.2d, v8.2d, v25.2d
+	WORD $0x4e79cd21 // fmla v1.2d, v9.2d, v25.2d
+	WORD $0x4e79cd42 // fmla v2.2d, v10.2d, v25.2d
+	WORD $0x4e79cd63 // fmla v3.2d, v11.2d, v25.2d
+	WORD $0x4e7acd00 // fmla v0.2d, v8.2d, v26.2d
+	WORD $0x4e7acd21 // fmla v1.2d, v9.2d, v26.2d
+	WORD $0x4e7acd42 // fmla v2.2d, v10.2d, v26.2d
+	WORD $0x4e7acd63 // fmla v3.2d, v11.2d, v26.2d
+	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
+	WORD $0x4e60cfe8 // fmla v8.2d, v31.2d, v0.2d
+	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
+	WORD $0x4e61cfe9 // fmla v9.2d, v31.2d, v1.2d
+	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
+	WORD $0x4e62cfea // fmla v10.2d, v31.2d, v2.2d
+	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
+	WORD $0x4e63cfeb // fmla v11.2d, v31.2d, v3.2d
+	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
+	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
+	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
+	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
+	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
+	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
+	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
+	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
+	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
+	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
+	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
+	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
+	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
+	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
+	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
+	WORD $0x4eb51eaa // orr v10.16b, v21.16b, v21.16b
+	WORD $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
+	WORD $0x4eb51eab // orr v11.16b, v21.16b, v21.16b
+	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
+	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
+	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
+	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
+	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
+	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
+	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
+	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
+	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
+	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
+	WORD $0x4e62cd8b // fmla v11.2d, v12.2d, v2.2d
+	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
+	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
+	WORD $0x4eb31e68 // orr v8.16b, v19.16b, v19.16b
+	WORD $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
+	WORD $0x4eb31e69 // orr v9.16b, v19.16b, v19.16b
+	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
+	WORD $0x4eb31e6a // orr v10.16b, v19.16b, v19.16b
+	WORD $0x4e62cd6a // fmla v10.2d, v11.2d, v2.2d
+	WORD $0x4eb31e6b // orr v11.16b, v19.16b, v19.16b
+	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
+	WORD $0x4eb21e4c // orr v12.16b, v18.16b, v18.16b
+	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
+	WORD $0x4eb21e48 // orr v8.16b, v18.16b, v18.16b
+	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
+	WORD $0x4eb21e49 // orr v9.16b, v18.16b, v18.16b
+	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
+	WORD $0x4eb21e4a // orr v10.16b, v18.16b, v18.16b
+	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
+	WORD $0x3dc06dab // ldr q11, [x13, #432]
+	WORD $0x4eab1d6d // orr v13.16b, v11.16b, v11.16b
+	WORD $0x4e60cd8d // fmla v13.2d, v12.2d, v0.2d
+	WORD $0x4eab1d6c // orr v12.16b, v11.16b, v11.16b
+	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
+	WORD $0x4eab1d68 // orr v8.16b, v11.16b, v11.16b
+	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
+	WORD $0x4e63cd4b // fmla v11.2d, v10.2d, v3.2d
+	WORD $0x3dc071a9 // ldr q9, [x13, #448]
+	WORD $0x4ea91d2a // orr v10.16b, v9.16b, v9.16b
+	WORD $0x4e60cdaa // fmla v10.2d, v13.2d, v0.2d
+	WORD $0x4ea91d2d // orr v13.16b, v9.16b, v9.16b
+	WORD $0x4e61cd8d // fmla v13.2d, v12.2d, v1.2d
+	WORD $0x4ea91d2c // orr v12.16b, v9.16b, v9.16b
+	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
+	WORD $0x4e63cd69 // fmla v9.2d, v11.2d, v3.2d
+	WORD $0x3dc075a8 // ldr q8, [x13, #464]
+	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
+	WORD $0x4e60cd4b // fmla v11.2d, v10.2d, v0.2d
+	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
+	WORD $0x4e61cdaa // fmla v10.2d, v13.2d, v1.2d
+	WORD $0x4ea81d0d // orr v13.16b, v8.16b, v8.16b
+	WORD $0x4e62cd8d // fmla v13.2d, v12.2d, v2.2d
+	WORD $0x4ea81d0c // orr v12.16b, v8.16b, v8.16b
+	WORD $0x4e63cd2c // fmla v12.2d, v9.2d, v3.2d
+	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
+	WORD $0x4e60cd69 // fmla v9.2d, v11.2d, v0.2d
+	WORD $0x4ea81d00 // orr v0.16b, v8.16b, v8.16b
+	WORD $0x4e61cd40 // fmla v0.2d, v10.2d, v1.2d
+	WORD $0x4ea81d01 // orr v1.16b, v8.16b, v8.16b
+	WORD $0x4e62cda1 // fmla v1.2d, v13.2d, v2.2d
+	WORD $0x4e63cd88 // fmla v8.2d, v12.2d, v3.2d
+	WORD $0x6e69de29 // fmul v9.2d, v17.2d, v9.2d
+	WORD $0x6e60de00 // fmul v0.2d, v16.2d, v0.2d
+	WORD $0x6e61dde1 // fmul v1.2d, v15.2d, v1.2d
+	WORD $0x6e68ddc8 // fmul v8.2d, v14.2d, v8.2d
+	WORD $0x6f7f0482 // ushr v2.2d, v4.2d, #1
+	WORD $0x6f7f04a3 // ushr v3.2d, v5.2d, #1
+	WORD $0x6f7f04ca // ushr v10.2d, v6.2d, #1
+	WORD $0x6f7f04eb // ushr v11.2d, v7.2d, #1
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
+	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
+	WORD $0x6e62dd29 // fmul v9.2d, v9.2d, v2.2d
+	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
+	WORD $0x6e6adc21 // fmul v1.2d, v1.2d, v10.2d
+	WORD $0x6e6bdd08 // fmul v8.2d, v8.2d, v11.2d
+	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
+	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
+	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
+	WORD $0x6ee28484 // sub v4.2d, v4.2d, v2.2d
+	WORD $0x6ee384a5 // sub v5.2d, v5.2d, v3.2d
+	WORD $0x6eea84c6 // sub v6.2d, v6.2d, v10.2d
+	WORD $0x6eeb84e7 // sub v7.2d, v7.2d, v11.2d
+	WORD $0x6e64dd29 // fmul v9.2d, v9.2d, v4.2d
+	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
+	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
+	WORD $0x6e67dd08 // fmul v8.2d, v8.2d, v7.2d
+	WORD $0x3dc00102 // ldr q2, [x8, #0]
+	WORD $0x4ee9d442 // fsub v2.2d, v2.2d, v9.2d
+	WORD $0x3dc00503 // ldr q3, [x8, #16]
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x3dc00900 // ldr q0, [x8, #32]
+	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
+	WORD $0x3dc00d01 // ldr q1, [x8, #48]
+	WORD $0x4ee8d421 // fsub v1.2d, v1.2d, v8.2d
+	WORD $0x3d8000c2 // str q2, [x6, #0]
+	WORD $0x3d8004c3 // str q3, [x6, #16]
+	WORD $0x3d8008c0 // str q0, [x6, #32]
+	WORD $0x3d800cc1 // str q1, [x6, #48]
+	ADD R1, R6
+	ADD R1, R7
+	ADD R1, R8
+	ADD $-1, R5
+	CMP $1, R5
+	BGE loop2
+done2:
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-8, R4
+	CMP $8, R4
+	BGE loop1
+done1:
+	// One vector at a time.
+	CMP $2, R4
+	BLT done3
+loop3:
+	MOVD sum_base+72(FP), R5
+	ADD R3, R5
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	MOVD length+104(FP), R5
+	MOVD dx_base+0(FP), R6
+	MOVD y_base+24(FP), R7
+	MOVD dy_base+48(FP), R8
+	ADD R2, R6
+	ADD R2, R7
+	ADD R2, R8
+	// Down these columns, one row at a time.
+	CMP $1, R5
+	BLT done4
+loop4:
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
+	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
+	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
+	WORD $0x4e79cc40 // fmla v0.2d, v2.2d, v25.2d
+	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
+	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
+	WORD $0x4e60cfe2 // fmla v2.2d, v31.2d, v0.2d
+	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x4eb21e42 // orr v2.16b, v18.16b, v18.16b
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x3dc06da3 // ldr q3, [x13, #432]
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x3dc071a2 // ldr q2, [x13, #448]
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x3dc075a3 // ldr q3, [x13, #464]
+	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
+	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
+	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
+	WORD $0x6e63de23 // fmul v3.2d, v17.2d, v3.2d
+	WORD $0x6f7f0420 // ushr v0.2d, v1.2d, #1
+	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
+	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x6ee08421 // sub v1.2d, v1.2d, v0.2d
+	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
+	WORD $0x3d8000c0 // str q0, [x6, #0]
+	ADD R1, R6
+	ADD R1, R7
+	ADD R1, R8
+	ADD $-1, R5
+	CMP $1, R5
+	BGE loop4
+done4:
+	ADD $16, R2
+	ADD $16, R3
+	ADD $-2, R4
+	CMP $2, R4
+	BGE loop3
+done3:
+	// The last elements, one at a time.
+	CMP $1, R4
+	BLT done5
+loop5:
+	MOVD sum_base+72(FP), R5
+	ADD R3, R5
+	WORD $0xfd4000a0 // ldr d0, [x5, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	MOVD length+104(FP), R5
+	MOVD dx_base+0(FP), R6
+	MOVD y_base+24(FP), R7
+	MOVD dy_base+48(FP), R8
+	ADD R2, R6
+	ADD R2, R7
+	ADD R2, R8
+	// Down these columns, one row at a time.
+	CMP $1, R5
+	BLT done6
+loop6:
+	WORD $0xfd4000e0 // ldr d0, [x7, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
+	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
+	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
+	WORD $0x4e79cc40 // fmla v0.2d, v2.2d, v25.2d
+	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
+	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
+	WORD $0x4e60cfe2 // fmla v2.2d, v31.2d, v0.2d
+	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x4eb21e42 // orr v2.16b, v18.16b, v18.16b
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x3dc06da3 // ldr q3, [x13, #432]
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x3dc071a2 // ldr q2, [x13, #448]
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x3dc075a3 // ldr q3, [x13, #464]
+	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
+	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
+	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
+	WORD $0x6e63de23 // fmul v3.2d, v17.2d, v3.2d
+	WORD $0x6f7f0420 // ushr v0.2d, v1.2d, #1
+	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
+	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x6ee08421 // sub v1.2d, v1.2d, v0.2d
+	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
+	WORD $0xfd400100 // ldr d0, [x8, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
+	WORD $0xfd0000c0 // str d0, [x6, #0]
+	ADD R1, R6
+	ADD R1, R7
+	ADD R1, R8
+	ADD $-1, R5
+	CMP $1, R5
+	BGE loop6
+done6:
+	ADD $8, R2
+	ADD $8, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop5
 done5:
 	RET
 
-// func neonLogSoftmaxGradientLongRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonLogSoftmaxGradientLongRowsBF16(SB), NOSPLIT, $0-105
+// func neonLogSoftmaxBackwardLongRowsBF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
+TEXT ·neonLogSoftmaxBackwardLongRowsBF16(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc129bf // ldr q31, [x13, #1184]
 	WORD $0x3dc12dbe // ldr q30, [x13, #1200]
@@ -15264,36 +11904,41 @@ TEXT ·neonLogSoftmaxGradientLongRowsBF16(SB), NOSPLIT, $0-105
 	WORD $0x3dc02db4 // ldr q20, [x13, #176]
 	WORD $0x3dc085b3 // ldr q19, [x13, #528]
 	WORD $0x3dc089b2 // ldr q18, [x13, #544]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $1, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD y_base+48(FP), R6
-	MOVD lines+80(FP), R10
-	CMP $1, R10
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+112(FP), R1
+	LSL $1, R1
+	MOVD lines+96(FP), R4
+	// One row at a time.
+	CMP $1, R4
 	BLT done1
 loop1:
-	WORD $0xbd440020 // ldr s0, [x1, #1024]
+	MOVD sum_base+72(FP), R5
+	ADD R3, R5
+	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $16, R2
+	MOVD length+104(FP), R5
+	MOVD dx_base+0(FP), R6
+	MOVD y_base+24(FP), R7
+	MOVD dy_base+48(FP), R8
+	ADD R2, R6
+	ADD R2, R7
+	ADD R2, R8
+	// 4 vectors at a time, interleaved.
+	CMP $16, R5
 	BLT done2
 loop2:
-	WORD $0xfd400100 // ldr d0, [x8, #0]
+	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0xfd400501 // ldr d1, [x8, #8]
+	WORD $0xfd4004e1 // ldr d1, [x7, #8]
 	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
 	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
-	WORD $0xfd400902 // ldr d2, [x8, #16]
+	WORD $0xfd4008e2 // ldr d2, [x7, #16]
 	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
 	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
-	WORD $0xfd400d03 // ldr d3, [x8, #24]
+	WORD $0xfd400ce3 // ldr d3, [x7, #24]
 	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
 	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
 	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
@@ -15396,16 +12041,16 @@ loop2:
 	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
 	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
 	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
-	WORD $0xfd400123 // ldr d3, [x9, #0]
+	WORD $0xfd400103 // ldr d3, [x8, #0]
 	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
 	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
-	WORD $0xfd400524 // ldr d4, [x9, #8]
+	WORD $0xfd400504 // ldr d4, [x8, #8]
 	WORD $0x2e613884 // shll v4.4s, v4.4h, #16
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
-	WORD $0xfd400920 // ldr d0, [x9, #16]
+	WORD $0xfd400900 // ldr d0, [x8, #16]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	WORD $0xfd400d21 // ldr d1, [x9, #24]
+	WORD $0xfd400d01 // ldr d1, [x8, #24]
 	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
 	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
 	WORD $0x4eb38462 // add v2.4s, v3.4s, v19.4s
@@ -15425,24 +12070,25 @@ loop2:
 	WORD $0x4ea084c6 // add v6.4s, v6.4s, v0.4s
 	WORD $0x4ea184e7 // add v7.4s, v7.4s, v1.4s
 	WORD $0x0f108442 // shrn v2.4h, v2.4s, #16
-	WORD $0xfd0000e2 // str d2, [x7, #0]
+	WORD $0xfd0000c2 // str d2, [x6, #0]
 	WORD $0x0f1084a5 // shrn v5.4h, v5.4s, #16
-	WORD $0xfd0004e5 // str d5, [x7, #8]
+	WORD $0xfd0004c5 // str d5, [x6, #8]
 	WORD $0x0f1084c6 // shrn v6.4h, v6.4s, #16
-	WORD $0xfd0008e6 // str d6, [x7, #16]
+	WORD $0xfd0008c6 // str d6, [x6, #16]
 	WORD $0x0f1084e7 // shrn v7.4h, v7.4s, #16
-	WORD $0xfd000ce7 // str d7, [x7, #24]
+	WORD $0xfd000cc7 // str d7, [x6, #24]
+	ADD $32, R6
 	ADD $32, R7
 	ADD $32, R8
-	ADD $32, R9
-	ADD $-16, R2
-	CMP $16, R2
+	ADD $-16, R5
+	CMP $16, R5
 	BGE loop2
 done2:
-	CMP $4, R2
+	// One vector at a time.
+	CMP $4, R5
 	BLT done3
 loop3:
-	WORD $0xfd400100 // ldr d0, [x8, #0]
+	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
 	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
@@ -15470,7 +12116,7 @@ loop3:
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
 	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
-	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0xfd400100 // ldr d0, [x8, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
 	WORD $0x4eb38401 // add v1.4s, v0.4s, v19.4s
@@ -15478,75 +12124,74 @@ loop3:
 	WORD $0x4e321c00 // and v0.16b, v0.16b, v18.16b
 	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
 	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
-	WORD $0xfd0000e1 // str d1, [x7, #0]
+	WORD $0xfd0000c1 // str d1, [x6, #0]
+	ADD $8, R6
 	ADD $8, R7
 	ADD $8, R8
-	ADD $8, R9
-	ADD $-4, R2
-	CMP $4, R2
+	ADD $-4, R5
+	CMP $4, R5
 	BGE loop3
 done3:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R5
 	BLT done4
 loop4:
+	WORD $0x7d4000e0 // ldr h0, [x7, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
+	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
+	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
+	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
+	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
+	WORD $0x4e20cfe2 // fmla v2.4s, v31.4s, v0.4s
+	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x6e23de23 // fmul v3.4s, v17.4s, v3.4s
+	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
+	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
+	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
 	WORD $0x7d400100 // ldr h0, [x8, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
-	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
-	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
-	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e20cfe2 // fmla v2.4s, v31.4s, v0.4s
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
-	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
-	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
-	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
-	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
-	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x6e23de23 // fmul v3.4s, v17.4s, v3.4s
-	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
-	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
-	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
-	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
-	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
-	WORD $0x7d400120 // ldr h0, [x9, #0]
-	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
 	WORD $0x4eb38401 // add v1.4s, v0.4s, v19.4s
 	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
 	WORD $0x4e321c00 // and v0.16b, v0.16b, v18.16b
 	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
 	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
-	WORD $0x7d0000e1 // str h1, [x7, #0]
+	WORD $0x7d0000c1 // str h1, [x6, #0]
+	ADD $2, R6
 	ADD $2, R7
 	ADD $2, R8
-	ADD $2, R9
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop4
 done4:
-	ADD R3, R4
-	ADD R3, R5
-	ADD R3, R6
-	ADD $4, R1
-	ADD $-1, R10
-	CMP $1, R10
+	ADD R1, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop1
 done1:
 	RET
 
-// func neonLogSoftmaxGradientShortRowsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonLogSoftmaxGradientShortRowsBF16(SB), NOSPLIT, $0-105
+// func neonLogSoftmaxBackwardShortRowsBF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
+TEXT ·neonLogSoftmaxBackwardShortRowsBF16(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc129bf // ldr q31, [x13, #1184]
 	WORD $0x3dc12dbe // ldr q30, [x13, #1200]
@@ -15562,49 +12207,54 @@ TEXT ·neonLogSoftmaxGradientShortRowsBF16(SB), NOSPLIT, $0-105
 	WORD $0x3dc02db4 // ldr q20, [x13, #176]
 	WORD $0x3dc085b3 // ldr q19, [x13, #528]
 	WORD $0x3dc089b2 // ldr q18, [x13, #544]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $1, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD y_base+48(FP), R6
-	MOVD lines+80(FP), R10
-	MOVD R3, R11
-	ADD R3, R11
-	MOVD R11, R12
-	ADD R3, R12
-	CMP $4, R10
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+112(FP), R1
+	LSL $1, R1
+	MOVD lines+96(FP), R4
+	MOVD R1, R5
+	ADD R1, R5
+	MOVD R5, R6
+	ADD R1, R6
+	// 4 rows at a time.
+	CMP $4, R4
 	BLT done1
 loop1:
-	WORD $0xbd440020 // ldr s0, [x1, #1024]
+	MOVD sum_base+72(FP), R7
+	ADD R3, R7
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	WORD $0xbd440420 // ldr s0, [x1, #1028]
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
-	WORD $0xbd440820 // ldr s0, [x1, #1032]
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
-	WORD $0xbd440c20 // ldr s0, [x1, #1036]
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $4, R2
+	MOVD length+104(FP), R7
+	MOVD dx_base+0(FP), R8
+	MOVD y_base+24(FP), R9
+	MOVD dy_base+48(FP), R10
+	ADD R2, R8
+	ADD R2, R9
+	ADD R2, R10
+	// One vector at a time.
+	CMP $4, R7
 	BLT done2
 loop2:
-	WORD $0xfd400100 // ldr d0, [x8, #0]
+	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0xfc636901 // ldr d1, [x8, x3]
+	WORD $0xfc616921 // ldr d1, [x9, x1]
 	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
 	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
-	WORD $0xfc6b6902 // ldr d2, [x8, x11]
+	WORD $0xfc656922 // ldr d2, [x9, x5]
 	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
 	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
-	WORD $0xfc6c6903 // ldr d3, [x8, x12]
+	WORD $0xfc666923 // ldr d3, [x9, x6]
 	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
 	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
 	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
@@ -15707,16 +12357,16 @@ loop2:
 	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
 	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
 	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
-	WORD $0xfd400123 // ldr d3, [x9, #0]
+	WORD $0xfd400143 // ldr d3, [x10, #0]
 	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
 	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
-	WORD $0xfc636924 // ldr d4, [x9, x3]
+	WORD $0xfc616944 // ldr d4, [x10, x1]
 	WORD $0x2e613884 // shll v4.4s, v4.4h, #16
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
-	WORD $0xfc6b6920 // ldr d0, [x9, x11]
+	WORD $0xfc656940 // ldr d0, [x10, x5]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	WORD $0xfc6c6921 // ldr d1, [x9, x12]
+	WORD $0xfc666941 // ldr d1, [x10, x6]
 	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
 	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
 	WORD $0x4eb38462 // add v2.4s, v3.4s, v19.4s
@@ -15736,36 +12386,37 @@ loop2:
 	WORD $0x4ea084c6 // add v6.4s, v6.4s, v0.4s
 	WORD $0x4ea184e7 // add v7.4s, v7.4s, v1.4s
 	WORD $0x0f108442 // shrn v2.4h, v2.4s, #16
-	WORD $0xfd0000e2 // str d2, [x7, #0]
+	WORD $0xfd000102 // str d2, [x8, #0]
 	WORD $0x0f1084a5 // shrn v5.4h, v5.4s, #16
-	WORD $0xfc2368e5 // str d5, [x7, x3]
+	WORD $0xfc216905 // str d5, [x8, x1]
 	WORD $0x0f1084c6 // shrn v6.4h, v6.4s, #16
-	WORD $0xfc2b68e6 // str d6, [x7, x11]
+	WORD $0xfc256906 // str d6, [x8, x5]
 	WORD $0x0f1084e7 // shrn v7.4h, v7.4s, #16
-	WORD $0xfc2c68e7 // str d7, [x7, x12]
-	ADD $8, R7
+	WORD $0xfc266907 // str d7, [x8, x6]
 	ADD $8, R8
 	ADD $8, R9
-	ADD $-4, R2
-	CMP $4, R2
+	ADD $8, R10
+	ADD $-4, R7
+	CMP $4, R7
 	BGE loop2
 done2:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R7
 	BLT done3
 loop3:
-	WORD $0x7d400100 // ldr h0, [x8, #0]
+	WORD $0x7d400120 // ldr h0, [x9, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x7c636901 // ldr h1, [x8, x3]
+	WORD $0x7c616921 // ldr h1, [x9, x1]
 	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
-	WORD $0x7c6b6902 // ldr h2, [x8, x11]
+	WORD $0x7c656922 // ldr h2, [x9, x5]
 	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
-	WORD $0x7c6c6903 // ldr h3, [x8, x12]
+	WORD $0x7c666923 // ldr h3, [x9, x6]
 	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
 	WORD $0x4e040463 // dup v3.4s, v3.s[0]
 	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
@@ -15869,19 +12520,19 @@ loop3:
 	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
 	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
 	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
-	WORD $0x7d400123 // ldr h3, [x9, #0]
+	WORD $0x7d400143 // ldr h3, [x10, #0]
 	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
 	WORD $0x4e040463 // dup v3.4s, v3.s[0]
 	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
-	WORD $0x7c636924 // ldr h4, [x9, x3]
+	WORD $0x7c616944 // ldr h4, [x10, x1]
 	WORD $0x2e613884 // shll v4.4s, v4.4h, #16
 	WORD $0x4e040484 // dup v4.4s, v4.s[0]
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
-	WORD $0x7c6b6920 // ldr h0, [x9, x11]
+	WORD $0x7c656940 // ldr h0, [x10, x5]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	WORD $0x7c6c6921 // ldr h1, [x9, x12]
+	WORD $0x7c666941 // ldr h1, [x10, x6]
 	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
@@ -15902,45 +12553,48 @@ loop3:
 	WORD $0x4ea084c6 // add v6.4s, v6.4s, v0.4s
 	WORD $0x4ea184e7 // add v7.4s, v7.4s, v1.4s
 	WORD $0x0f108442 // shrn v2.4h, v2.4s, #16
-	WORD $0x7d0000e2 // str h2, [x7, #0]
+	WORD $0x7d000102 // str h2, [x8, #0]
 	WORD $0x0f1084a5 // shrn v5.4h, v5.4s, #16
-	WORD $0x7c2368e5 // str h5, [x7, x3]
+	WORD $0x7c216905 // str h5, [x8, x1]
 	WORD $0x0f1084c6 // shrn v6.4h, v6.4s, #16
-	WORD $0x7c2b68e6 // str h6, [x7, x11]
+	WORD $0x7c256906 // str h6, [x8, x5]
 	WORD $0x0f1084e7 // shrn v7.4h, v7.4s, #16
-	WORD $0x7c2c68e7 // str h7, [x7, x12]
-	ADD $2, R7
+	WORD $0x7c266907 // str h7, [x8, x6]
 	ADD $2, R8
 	ADD $2, R9
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $2, R10
+	ADD $-1, R7
+	CMP $1, R7
 	BGE loop3
 done3:
-	ADD R12, R4
-	ADD R12, R5
-	ADD R12, R6
-	ADD R3, R4
-	ADD R3, R5
-	ADD R3, R6
-	ADD $16, R1
-	ADD $-4, R10
-	CMP $4, R10
+	ADD R6, R2
+	ADD R1, R2
+	ADD $16, R3
+	ADD $-4, R4
+	CMP $4, R4
 	BGE loop1
 done1:
-	CMP $1, R10
+	// One row at a time.
+	CMP $1, R4
 	BLT done4
 loop4:
-	WORD $0xbd440020 // ldr s0, [x1, #1024]
+	MOVD sum_base+72(FP), R7
+	ADD R3, R7
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $4, R2
+	MOVD length+104(FP), R7
+	MOVD dx_base+0(FP), R8
+	MOVD y_base+24(FP), R9
+	MOVD dy_base+48(FP), R10
+	ADD R2, R8
+	ADD R2, R9
+	ADD R2, R10
+	// One vector at a time.
+	CMP $4, R7
 	BLT done5
 loop5:
-	WORD $0xfd400100 // ldr d0, [x8, #0]
+	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
 	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
@@ -15968,7 +12622,7 @@ loop5:
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
 	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
-	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0xfd400140 // ldr d0, [x10, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
 	WORD $0x4eb38401 // add v1.4s, v0.4s, v19.4s
@@ -15976,75 +12630,74 @@ loop5:
 	WORD $0x4e321c00 // and v0.16b, v0.16b, v18.16b
 	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
 	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
-	WORD $0xfd0000e1 // str d1, [x7, #0]
-	ADD $8, R7
+	WORD $0xfd000101 // str d1, [x8, #0]
 	ADD $8, R8
 	ADD $8, R9
-	ADD $-4, R2
-	CMP $4, R2
+	ADD $8, R10
+	ADD $-4, R7
+	CMP $4, R7
 	BGE loop5
 done5:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R7
 	BLT done6
 loop6:
-	WORD $0x7d400100 // ldr h0, [x8, #0]
-	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
-	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
-	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
-	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e20cfe2 // fmla v2.4s, v31.4s, v0.4s
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
-	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
-	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
-	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
-	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
-	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x6e23de23 // fmul v3.4s, v17.4s, v3.4s
-	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
-	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
-	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
-	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
-	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
 	WORD $0x7d400120 // ldr h0, [x9, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
+	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
+	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
+	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
+	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
+	WORD $0x4e20cfe2 // fmla v2.4s, v31.4s, v0.4s
+	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x6e23de23 // fmul v3.4s, v17.4s, v3.4s
+	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
+	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
+	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
+	WORD $0x7d400140 // ldr h0, [x10, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
 	WORD $0x4eb38401 // add v1.4s, v0.4s, v19.4s
 	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
 	WORD $0x4e321c00 // and v0.16b, v0.16b, v18.16b
 	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
 	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
-	WORD $0x7d0000e1 // str h1, [x7, #0]
-	ADD $2, R7
+	WORD $0x7d000101 // str h1, [x8, #0]
 	ADD $2, R8
 	ADD $2, R9
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $2, R10
+	ADD $-1, R7
+	CMP $1, R7
 	BGE loop6
 done6:
-	ADD R3, R4
-	ADD R3, R5
-	ADD R3, R6
-	ADD $4, R1
-	ADD $-1, R10
-	CMP $1, R10
+	ADD R1, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop4
 done4:
 	RET
 
-// func neonLogSoftmaxGradientColumnsBF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonLogSoftmaxGradientColumnsBF16(SB), NOSPLIT, $0-105
+// func neonLogSoftmaxBackwardColumnsBF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
+TEXT ·neonLogSoftmaxBackwardColumnsBF16(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc129bf // ldr q31, [x13, #1184]
 	WORD $0x3dc12dbe // ldr q30, [x13, #1200]
@@ -16060,41 +12713,46 @@ TEXT ·neonLogSoftmaxGradientColumnsBF16(SB), NOSPLIT, $0-105
 	WORD $0x3dc02db4 // ldr q20, [x13, #176]
 	WORD $0x3dc085b3 // ldr q19, [x13, #528]
 	WORD $0x3dc089b2 // ldr q18, [x13, #544]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $1, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD y_base+48(FP), R6
-	MOVD lines+80(FP), R10
-	CMP $16, R10
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+112(FP), R1
+	LSL $1, R1
+	MOVD lines+96(FP), R4
+	// 4 vectors at a time, interleaved.
+	CMP $16, R4
 	BLT done1
 loop1:
-	WORD $0x3dc10020 // ldr q0, [x1, #1024]
+	MOVD sum_base+72(FP), R5
+	ADD R3, R5
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	WORD $0x3dc10420 // ldr q0, [x1, #1040]
+	WORD $0x3dc004a0 // ldr q0, [x5, #16]
 	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
-	WORD $0x3dc10820 // ldr q0, [x1, #1056]
+	WORD $0x3dc008a0 // ldr q0, [x5, #32]
 	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
-	WORD $0x3dc10c20 // ldr q0, [x1, #1072]
+	WORD $0x3dc00ca0 // ldr q0, [x5, #48]
 	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $1, R2
+	MOVD length+104(FP), R5
+	MOVD dx_base+0(FP), R6
+	MOVD y_base+24(FP), R7
+	MOVD dy_base+48(FP), R8
+	ADD R2, R6
+	ADD R2, R7
+	ADD R2, R8
+	// Down these columns, one row at a time.
+	CMP $1, R5
 	BLT done2
 loop2:
-	WORD $0xfd400100 // ldr d0, [x8, #0]
+	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0xfd400501 // ldr d1, [x8, #8]
+	WORD $0xfd4004e1 // ldr d1, [x7, #8]
 	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
 	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
-	WORD $0xfd400902 // ldr d2, [x8, #16]
+	WORD $0xfd4008e2 // ldr d2, [x7, #16]
 	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
 	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
-	WORD $0xfd400d03 // ldr d3, [x8, #24]
+	WORD $0xfd400ce3 // ldr d3, [x7, #24]
 	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
 	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
 	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
@@ -16197,16 +12855,16 @@ loop2:
 	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
 	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
 	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
-	WORD $0xfd400123 // ldr d3, [x9, #0]
+	WORD $0xfd400103 // ldr d3, [x8, #0]
 	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
 	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
-	WORD $0xfd400524 // ldr d4, [x9, #8]
+	WORD $0xfd400504 // ldr d4, [x8, #8]
 	WORD $0x2e613884 // shll v4.4s, v4.4h, #16
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
-	WORD $0xfd400920 // ldr d0, [x9, #16]
+	WORD $0xfd400900 // ldr d0, [x8, #16]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	WORD $0xfd400d21 // ldr d1, [x9, #24]
+	WORD $0xfd400d01 // ldr d1, [x8, #24]
 	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
 	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
 	WORD $0x4eb38462 // add v2.4s, v3.4s, v19.4s
@@ -16226,41 +12884,46 @@ loop2:
 	WORD $0x4ea084c6 // add v6.4s, v6.4s, v0.4s
 	WORD $0x4ea184e7 // add v7.4s, v7.4s, v1.4s
 	WORD $0x0f108442 // shrn v2.4h, v2.4s, #16
-	WORD $0xfd0000e2 // str d2, [x7, #0]
+	WORD $0xfd0000c2 // str d2, [x6, #0]
 	WORD $0x0f1084a5 // shrn v5.4h, v5.4s, #16
-	WORD $0xfd0004e5 // str d5, [x7, #8]
+	WORD $0xfd0004c5 // str d5, [x6, #8]
 	WORD $0x0f1084c6 // shrn v6.4h, v6.4s, #16
-	WORD $0xfd0008e6 // str d6, [x7, #16]
+	WORD $0xfd0008c6 // str d6, [x6, #16]
 	WORD $0x0f1084e7 // shrn v7.4h, v7.4s, #16
-	WORD $0xfd000ce7 // str d7, [x7, #24]
-	ADD R3, R7
-	ADD R3, R8
-	ADD R3, R9
-	ADD $-1, R2
-	CMP $1, R2
+	WORD $0xfd000cc7 // str d7, [x6, #24]
+	ADD R1, R6
+	ADD R1, R7
+	ADD R1, R8
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop2
 done2:
-	ADD $32, R4
-	ADD $32, R5
-	ADD $32, R6
-	ADD $64, R1
-	ADD $-16, R10
-	CMP $16, R10
+	ADD $32, R2
+	ADD $64, R3
+	ADD $-16, R4
+	CMP $16, R4
 	BGE loop1
 done1:
-	CMP $4, R10
+	// One vector at a time.
+	CMP $4, R4
 	BLT done3
 loop3:
-	WORD $0x3dc10020 // ldr q0, [x1, #1024]
+	MOVD sum_base+72(FP), R5
+	ADD R3, R5
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $1, R2
+	MOVD length+104(FP), R5
+	MOVD dx_base+0(FP), R6
+	MOVD y_base+24(FP), R7
+	MOVD dy_base+48(FP), R8
+	ADD R2, R6
+	ADD R2, R7
+	ADD R2, R8
+	// Down these columns, one row at a time.
+	CMP $1, R5
 	BLT done4
 loop4:
-	WORD $0xfd400100 // ldr d0, [x8, #0]
+	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
 	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
@@ -16288,7 +12951,7 @@ loop4:
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
 	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
-	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0xfd400100 // ldr d0, [x8, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
 	WORD $0x4eb38401 // add v1.4s, v0.4s, v19.4s
@@ -16296,93 +12959,96 @@ loop4:
 	WORD $0x4e321c00 // and v0.16b, v0.16b, v18.16b
 	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
 	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
-	WORD $0xfd0000e1 // str d1, [x7, #0]
-	ADD R3, R7
-	ADD R3, R8
-	ADD R3, R9
-	ADD $-1, R2
-	CMP $1, R2
+	WORD $0xfd0000c1 // str d1, [x6, #0]
+	ADD R1, R6
+	ADD R1, R7
+	ADD R1, R8
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop4
 done4:
-	ADD $8, R4
-	ADD $8, R5
-	ADD $8, R6
-	ADD $16, R1
-	ADD $-4, R10
-	CMP $4, R10
+	ADD $8, R2
+	ADD $16, R3
+	ADD $-4, R4
+	CMP $4, R4
 	BGE loop3
 done3:
-	CMP $1, R10
+	// The last elements, one at a time.
+	CMP $1, R4
 	BLT done5
 loop5:
-	WORD $0xbd440020 // ldr s0, [x1, #1024]
+	MOVD sum_base+72(FP), R5
+	ADD R3, R5
+	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $1, R2
+	MOVD length+104(FP), R5
+	MOVD dx_base+0(FP), R6
+	MOVD y_base+24(FP), R7
+	MOVD dy_base+48(FP), R8
+	ADD R2, R6
+	ADD R2, R7
+	ADD R2, R8
+	// Down these columns, one row at a time.
+	CMP $1, R5
 	BLT done6
 loop6:
+	WORD $0x7d4000e0 // ldr h0, [x7, #0]
+	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
+	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
+	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
+	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
+	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
+	WORD $0x4e20cfe2 // fmla v2.4s, v31.4s, v0.4s
+	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x6e23de23 // fmul v3.4s, v17.4s, v3.4s
+	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
+	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
+	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
 	WORD $0x7d400100 // ldr h0, [x8, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
-	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
-	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
-	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e20cfe2 // fmla v2.4s, v31.4s, v0.4s
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
-	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
-	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
-	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
-	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
-	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x6e23de23 // fmul v3.4s, v17.4s, v3.4s
-	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
-	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
-	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
-	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
-	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
-	WORD $0x7d400120 // ldr h0, [x9, #0]
-	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
 	WORD $0x4eb38401 // add v1.4s, v0.4s, v19.4s
 	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
 	WORD $0x4e321c00 // and v0.16b, v0.16b, v18.16b
 	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
 	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
-	WORD $0x7d0000e1 // str h1, [x7, #0]
-	ADD R3, R7
-	ADD R3, R8
-	ADD R3, R9
-	ADD $-1, R2
-	CMP $1, R2
+	WORD $0x7d0000c1 // str h1, [x6, #0]
+	ADD R1, R6
+	ADD R1, R7
+	ADD R1, R8
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop6
 done6:
-	ADD $2, R4
-	ADD $2, R5
-	ADD $2, R6
-	ADD $4, R1
-	ADD $-1, R10
-	CMP $1, R10
+	ADD $2, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop5
 done5:
 	RET
 
-// func neonLogSoftmaxGradientLongRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonLogSoftmaxGradientLongRowsF16(SB), NOSPLIT, $0-105
+// func neonLogSoftmaxBackwardLongRowsF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
+TEXT ·neonLogSoftmaxBackwardLongRowsF16(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc129bf // ldr q31, [x13, #1184]
 	WORD $0x3dc12dbe // ldr q30, [x13, #1200]
@@ -16396,36 +13062,41 @@ TEXT ·neonLogSoftmaxGradientLongRowsF16(SB), NOSPLIT, $0-105
 	WORD $0x3dc145b6 // ldr q22, [x13, #1296]
 	WORD $0x3dc149b5 // ldr q21, [x13, #1312]
 	WORD $0x3dc02db4 // ldr q20, [x13, #176]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $1, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD y_base+48(FP), R6
-	MOVD lines+80(FP), R10
-	CMP $1, R10
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+112(FP), R1
+	LSL $1, R1
+	MOVD lines+96(FP), R4
+	// One row at a time.
+	CMP $1, R4
 	BLT done1
 loop1:
-	WORD $0xbd440020 // ldr s0, [x1, #1024]
+	MOVD sum_base+72(FP), R5
+	ADD R3, R5
+	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $16, R2
+	MOVD length+104(FP), R5
+	MOVD dx_base+0(FP), R6
+	MOVD y_base+24(FP), R7
+	MOVD dy_base+48(FP), R8
+	ADD R2, R6
+	ADD R2, R7
+	ADD R2, R8
+	// 4 vectors at a time, interleaved.
+	CMP $16, R5
 	BLT done2
 loop2:
-	WORD $0xfd400100 // ldr d0, [x8, #0]
+	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0xfd400501 // ldr d1, [x8, #8]
+	WORD $0xfd4004e1 // ldr d1, [x7, #8]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
-	WORD $0xfd400902 // ldr d2, [x8, #16]
+	WORD $0xfd4008e2 // ldr d2, [x7, #16]
 	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
 	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
-	WORD $0xfd400d03 // ldr d3, [x8, #24]
+	WORD $0xfd400ce3 // ldr d3, [x7, #24]
 	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
 	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
 	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
@@ -16528,37 +13199,38 @@ loop2:
 	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
 	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
 	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
-	WORD $0xfd400123 // ldr d3, [x9, #0]
+	WORD $0xfd400103 // ldr d3, [x8, #0]
 	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
 	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
-	WORD $0xfd400524 // ldr d4, [x9, #8]
+	WORD $0xfd400504 // ldr d4, [x8, #8]
 	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
-	WORD $0xfd400920 // ldr d0, [x9, #16]
+	WORD $0xfd400900 // ldr d0, [x8, #16]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	WORD $0xfd400d21 // ldr d1, [x9, #24]
+	WORD $0xfd400d01 // ldr d1, [x8, #24]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
 	WORD $0x0e216863 // fcvtn v3.4h, v3.4s
-	WORD $0xfd0000e3 // str d3, [x7, #0]
+	WORD $0xfd0000c3 // str d3, [x6, #0]
 	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
-	WORD $0xfd0004e4 // str d4, [x7, #8]
+	WORD $0xfd0004c4 // str d4, [x6, #8]
 	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
-	WORD $0xfd0008e0 // str d0, [x7, #16]
+	WORD $0xfd0008c0 // str d0, [x6, #16]
 	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
-	WORD $0xfd000ce1 // str d1, [x7, #24]
+	WORD $0xfd000cc1 // str d1, [x6, #24]
+	ADD $32, R6
 	ADD $32, R7
 	ADD $32, R8
-	ADD $32, R9
-	ADD $-16, R2
-	CMP $16, R2
+	ADD $-16, R5
+	CMP $16, R5
 	BGE loop2
 done2:
-	CMP $4, R2
+	// One vector at a time.
+	CMP $4, R5
 	BLT done3
 loop3:
-	WORD $0xfd400100 // ldr d0, [x8, #0]
+	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
 	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
@@ -16586,75 +13258,74 @@ loop3:
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
 	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
-	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0xfd400100 // ldr d0, [x8, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
 	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
-	WORD $0xfd0000e0 // str d0, [x7, #0]
+	WORD $0xfd0000c0 // str d0, [x6, #0]
+	ADD $8, R6
 	ADD $8, R7
 	ADD $8, R8
-	ADD $8, R9
-	ADD $-4, R2
-	CMP $4, R2
+	ADD $-4, R5
+	CMP $4, R5
 	BGE loop3
 done3:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R5
 	BLT done4
 loop4:
+	WORD $0x7d4000e0 // ldr h0, [x7, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
+	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
+	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
+	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
+	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
+	WORD $0x4e20cfe2 // fmla v2.4s, v31.4s, v0.4s
+	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x6e23de63 // fmul v3.4s, v19.4s, v3.4s
+	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
+	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
+	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
 	WORD $0x7d400100 // ldr h0, [x8, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
-	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
-	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
-	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e20cfe2 // fmla v2.4s, v31.4s, v0.4s
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
-	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
-	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
-	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
-	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
-	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x6e23de63 // fmul v3.4s, v19.4s, v3.4s
-	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
-	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
-	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
-	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
-	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
-	WORD $0x7d400120 // ldr h0, [x9, #0]
-	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
 	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
-	WORD $0x7d0000e0 // str h0, [x7, #0]
+	WORD $0x7d0000c0 // str h0, [x6, #0]
+	ADD $2, R6
 	ADD $2, R7
 	ADD $2, R8
-	ADD $2, R9
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop4
 done4:
-	ADD R3, R4
-	ADD R3, R5
-	ADD R3, R6
-	ADD $4, R1
-	ADD $-1, R10
-	CMP $1, R10
+	ADD R1, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop1
 done1:
 	RET
 
-// func neonLogSoftmaxGradientShortRowsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonLogSoftmaxGradientShortRowsF16(SB), NOSPLIT, $0-105
+// func neonLogSoftmaxBackwardShortRowsF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
+TEXT ·neonLogSoftmaxBackwardShortRowsF16(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc129bf // ldr q31, [x13, #1184]
 	WORD $0x3dc12dbe // ldr q30, [x13, #1200]
@@ -16668,49 +13339,54 @@ TEXT ·neonLogSoftmaxGradientShortRowsF16(SB), NOSPLIT, $0-105
 	WORD $0x3dc145b6 // ldr q22, [x13, #1296]
 	WORD $0x3dc149b5 // ldr q21, [x13, #1312]
 	WORD $0x3dc02db4 // ldr q20, [x13, #176]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $1, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD y_base+48(FP), R6
-	MOVD lines+80(FP), R10
-	MOVD R3, R11
-	ADD R3, R11
-	MOVD R11, R12
-	ADD R3, R12
-	CMP $4, R10
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+112(FP), R1
+	LSL $1, R1
+	MOVD lines+96(FP), R4
+	MOVD R1, R5
+	ADD R1, R5
+	MOVD R5, R6
+	ADD R1, R6
+	// 4 rows at a time.
+	CMP $4, R4
 	BLT done1
 loop1:
-	WORD $0xbd440020 // ldr s0, [x1, #1024]
+	MOVD sum_base+72(FP), R7
+	ADD R3, R7
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	WORD $0xbd440420 // ldr s0, [x1, #1028]
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
-	WORD $0xbd440820 // ldr s0, [x1, #1032]
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	WORD $0xbd440c20 // ldr s0, [x1, #1036]
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $4, R2
+	MOVD length+104(FP), R7
+	MOVD dx_base+0(FP), R8
+	MOVD y_base+24(FP), R9
+	MOVD dy_base+48(FP), R10
+	ADD R2, R8
+	ADD R2, R9
+	ADD R2, R10
+	// One vector at a time.
+	CMP $4, R7
 	BLT done2
 loop2:
-	WORD $0xfd400100 // ldr d0, [x8, #0]
+	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0xfc636901 // ldr d1, [x8, x3]
+	WORD $0xfc616921 // ldr d1, [x9, x1]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
-	WORD $0xfc6b6902 // ldr d2, [x8, x11]
+	WORD $0xfc656922 // ldr d2, [x9, x5]
 	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
 	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
-	WORD $0xfc6c6903 // ldr d3, [x8, x12]
+	WORD $0xfc666923 // ldr d3, [x9, x6]
 	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
 	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
 	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
@@ -16813,49 +13489,50 @@ loop2:
 	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
 	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
 	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
-	WORD $0xfd400123 // ldr d3, [x9, #0]
+	WORD $0xfd400143 // ldr d3, [x10, #0]
 	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
 	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
-	WORD $0xfc636924 // ldr d4, [x9, x3]
+	WORD $0xfc616944 // ldr d4, [x10, x1]
 	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
-	WORD $0xfc6b6920 // ldr d0, [x9, x11]
+	WORD $0xfc656940 // ldr d0, [x10, x5]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	WORD $0xfc6c6921 // ldr d1, [x9, x12]
+	WORD $0xfc666941 // ldr d1, [x10, x6]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
 	WORD $0x0e216863 // fcvtn v3.4h, v3.4s
-	WORD $0xfd0000e3 // str d3, [x7, #0]
+	WORD $0xfd000103 // str d3, [x8, #0]
 	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
-	WORD $0xfc2368e4 // str d4, [x7, x3]
+	WORD $0xfc216904 // str d4, [x8, x1]
 	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
-	WORD $0xfc2b68e0 // str d0, [x7, x11]
+	WORD $0xfc256900 // str d0, [x8, x5]
 	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
-	WORD $0xfc2c68e1 // str d1, [x7, x12]
-	ADD $8, R7
+	WORD $0xfc266901 // str d1, [x8, x6]
 	ADD $8, R8
 	ADD $8, R9
-	ADD $-4, R2
-	CMP $4, R2
+	ADD $8, R10
+	ADD $-4, R7
+	CMP $4, R7
 	BGE loop2
 done2:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R7
 	BLT done3
 loop3:
-	WORD $0x7d400100 // ldr h0, [x8, #0]
+	WORD $0x7d400120 // ldr h0, [x9, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x7c636901 // ldr h1, [x8, x3]
+	WORD $0x7c616921 // ldr h1, [x9, x1]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
-	WORD $0x7c6b6902 // ldr h2, [x8, x11]
+	WORD $0x7c656922 // ldr h2, [x9, x5]
 	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
-	WORD $0x7c6c6903 // ldr h3, [x8, x12]
+	WORD $0x7c666923 // ldr h3, [x9, x6]
 	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
 	WORD $0x4e040463 // dup v3.4s, v3.s[0]
 	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
@@ -16959,62 +13636,65 @@ loop3:
 	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
 	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
 	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
-	WORD $0x7d400123 // ldr h3, [x9, #0]
+	WORD $0x7d400143 // ldr h3, [x10, #0]
 	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
 	WORD $0x4e040463 // dup v3.4s, v3.s[0]
 	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
-	WORD $0x7c636924 // ldr h4, [x9, x3]
+	WORD $0x7c616944 // ldr h4, [x10, x1]
 	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
 	WORD $0x4e040484 // dup v4.4s, v4.s[0]
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
-	WORD $0x7c6b6920 // ldr h0, [x9, x11]
+	WORD $0x7c656940 // ldr h0, [x10, x5]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	WORD $0x7c6c6921 // ldr h1, [x9, x12]
+	WORD $0x7c666941 // ldr h1, [x10, x6]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
 	WORD $0x0e216863 // fcvtn v3.4h, v3.4s
-	WORD $0x7d0000e3 // str h3, [x7, #0]
+	WORD $0x7d000103 // str h3, [x8, #0]
 	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
-	WORD $0x7c2368e4 // str h4, [x7, x3]
+	WORD $0x7c216904 // str h4, [x8, x1]
 	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
-	WORD $0x7c2b68e0 // str h0, [x7, x11]
+	WORD $0x7c256900 // str h0, [x8, x5]
 	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
-	WORD $0x7c2c68e1 // str h1, [x7, x12]
-	ADD $2, R7
+	WORD $0x7c266901 // str h1, [x8, x6]
 	ADD $2, R8
 	ADD $2, R9
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $2, R10
+	ADD $-1, R7
+	CMP $1, R7
 	BGE loop3
 done3:
-	ADD R12, R4
-	ADD R12, R5
-	ADD R12, R6
-	ADD R3, R4
-	ADD R3, R5
-	ADD R3, R6
-	ADD $16, R1
-	ADD $-4, R10
-	CMP $4, R10
+	ADD R6, R2
+	ADD R1, R2
+	ADD $16, R3
+	ADD $-4, R4
+	CMP $4, R4
 	BGE loop1
 done1:
-	CMP $1, R10
+	// One row at a time.
+	CMP $1, R4
 	BLT done4
 loop4:
-	WORD $0xbd440020 // ldr s0, [x1, #1024]
+	MOVD sum_base+72(FP), R7
+	ADD R3, R7
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $4, R2
+	MOVD length+104(FP), R7
+	MOVD dx_base+0(FP), R8
+	MOVD y_base+24(FP), R9
+	MOVD dy_base+48(FP), R10
+	ADD R2, R8
+	ADD R2, R9
+	ADD R2, R10
+	// One vector at a time.
+	CMP $4, R7
 	BLT done5
 loop5:
-	WORD $0xfd400100 // ldr d0, [x8, #0]
+	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
 	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
@@ -17042,75 +13722,74 @@ loop5:
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
 	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
-	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0xfd400140 // ldr d0, [x10, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
 	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
-	WORD $0xfd0000e0 // str d0, [x7, #0]
-	ADD $8, R7
+	WORD $0xfd000100 // str d0, [x8, #0]
 	ADD $8, R8
 	ADD $8, R9
-	ADD $-4, R2
-	CMP $4, R2
+	ADD $8, R10
+	ADD $-4, R7
+	CMP $4, R7
 	BGE loop5
 done5:
-	CMP $1, R2
+	// The last elements, one at a time.
+	CMP $1, R7
 	BLT done6
 loop6:
-	WORD $0x7d400100 // ldr h0, [x8, #0]
-	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
-	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
-	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
-	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e20cfe2 // fmla v2.4s, v31.4s, v0.4s
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
-	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
-	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
-	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
-	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
-	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x6e23de63 // fmul v3.4s, v19.4s, v3.4s
-	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
-	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
-	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
-	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
-	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
 	WORD $0x7d400120 // ldr h0, [x9, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
+	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
+	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
+	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
+	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
+	WORD $0x4e20cfe2 // fmla v2.4s, v31.4s, v0.4s
+	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x6e23de63 // fmul v3.4s, v19.4s, v3.4s
+	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
+	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
+	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
+	WORD $0x7d400140 // ldr h0, [x10, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
 	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
-	WORD $0x7d0000e0 // str h0, [x7, #0]
-	ADD $2, R7
+	WORD $0x7d000100 // str h0, [x8, #0]
 	ADD $2, R8
 	ADD $2, R9
-	ADD $-1, R2
-	CMP $1, R2
+	ADD $2, R10
+	ADD $-1, R7
+	CMP $1, R7
 	BGE loop6
 done6:
-	ADD R3, R4
-	ADD R3, R5
-	ADD R3, R6
-	ADD $4, R1
-	ADD $-1, R10
-	CMP $1, R10
+	ADD R1, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop4
 done4:
 	RET
 
-// func neonLogSoftmaxGradientColumnsF16(dst, x, y []uint16, stats *Stats[float32], lines, length, stride int, large bool)
-TEXT ·neonLogSoftmaxGradientColumnsF16(SB), NOSPLIT, $0-105
+// func neonLogSoftmaxBackwardColumnsF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool)
+TEXT ·neonLogSoftmaxBackwardColumnsF16(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc129bf // ldr q31, [x13, #1184]
 	WORD $0x3dc12dbe // ldr q30, [x13, #1200]
@@ -17124,41 +13803,46 @@ TEXT ·neonLogSoftmaxGradientColumnsF16(SB), NOSPLIT, $0-105
 	WORD $0x3dc145b6 // ldr q22, [x13, #1296]
 	WORD $0x3dc149b5 // ldr q21, [x13, #1312]
 	WORD $0x3dc02db4 // ldr q20, [x13, #176]
-	MOVD stats+72(FP), R1
-	MOVD stride+96(FP), R3
-	LSL $1, R3
-	MOVD dst_base+0(FP), R4
-	MOVD x_base+24(FP), R5
-	MOVD y_base+48(FP), R6
-	MOVD lines+80(FP), R10
-	CMP $16, R10
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+112(FP), R1
+	LSL $1, R1
+	MOVD lines+96(FP), R4
+	// 4 vectors at a time, interleaved.
+	CMP $16, R4
 	BLT done1
 loop1:
-	WORD $0x3dc10020 // ldr q0, [x1, #1024]
+	MOVD sum_base+72(FP), R5
+	ADD R3, R5
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	WORD $0x3dc10420 // ldr q0, [x1, #1040]
+	WORD $0x3dc004a0 // ldr q0, [x5, #16]
 	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
-	WORD $0x3dc10820 // ldr q0, [x1, #1056]
+	WORD $0x3dc008a0 // ldr q0, [x5, #32]
 	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	WORD $0x3dc10c20 // ldr q0, [x1, #1072]
+	WORD $0x3dc00ca0 // ldr q0, [x5, #48]
 	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $1, R2
+	MOVD length+104(FP), R5
+	MOVD dx_base+0(FP), R6
+	MOVD y_base+24(FP), R7
+	MOVD dy_base+48(FP), R8
+	ADD R2, R6
+	ADD R2, R7
+	ADD R2, R8
+	// Down these columns, one row at a time.
+	CMP $1, R5
 	BLT done2
 loop2:
-	WORD $0xfd400100 // ldr d0, [x8, #0]
+	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0xfd400501 // ldr d1, [x8, #8]
+	WORD $0xfd4004e1 // ldr d1, [x7, #8]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
-	WORD $0xfd400902 // ldr d2, [x8, #16]
+	WORD $0xfd4008e2 // ldr d2, [x7, #16]
 	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
 	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
-	WORD $0xfd400d03 // ldr d3, [x8, #24]
+	WORD $0xfd400ce3 // ldr d3, [x7, #24]
 	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
 	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
 	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
@@ -17261,54 +13945,59 @@ loop2:
 	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
 	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
 	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
-	WORD $0xfd400123 // ldr d3, [x9, #0]
+	WORD $0xfd400103 // ldr d3, [x8, #0]
 	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
 	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
-	WORD $0xfd400524 // ldr d4, [x9, #8]
+	WORD $0xfd400504 // ldr d4, [x8, #8]
 	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
-	WORD $0xfd400920 // ldr d0, [x9, #16]
+	WORD $0xfd400900 // ldr d0, [x8, #16]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	WORD $0xfd400d21 // ldr d1, [x9, #24]
+	WORD $0xfd400d01 // ldr d1, [x8, #24]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
 	WORD $0x0e216863 // fcvtn v3.4h, v3.4s
-	WORD $0xfd0000e3 // str d3, [x7, #0]
+	WORD $0xfd0000c3 // str d3, [x6, #0]
 	WORD $0x0e216884 // fcvtn v4.4h, v4.4s
-	WORD $0xfd0004e4 // str d4, [x7, #8]
+	WORD $0xfd0004c4 // str d4, [x6, #8]
 	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
-	WORD $0xfd0008e0 // str d0, [x7, #16]
+	WORD $0xfd0008c0 // str d0, [x6, #16]
 	WORD $0x0e216821 // fcvtn v1.4h, v1.4s
-	WORD $0xfd000ce1 // str d1, [x7, #24]
-	ADD R3, R7
-	ADD R3, R8
-	ADD R3, R9
-	ADD $-1, R2
-	CMP $1, R2
+	WORD $0xfd000cc1 // str d1, [x6, #24]
+	ADD R1, R6
+	ADD R1, R7
+	ADD R1, R8
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop2
 done2:
-	ADD $32, R4
-	ADD $32, R5
-	ADD $32, R6
-	ADD $64, R1
-	ADD $-16, R10
-	CMP $16, R10
+	ADD $32, R2
+	ADD $64, R3
+	ADD $-16, R4
+	CMP $16, R4
 	BGE loop1
 done1:
-	CMP $4, R10
+	// One vector at a time.
+	CMP $4, R4
 	BLT done3
 loop3:
-	WORD $0x3dc10020 // ldr q0, [x1, #1024]
+	MOVD sum_base+72(FP), R5
+	ADD R3, R5
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $1, R2
+	MOVD length+104(FP), R5
+	MOVD dx_base+0(FP), R6
+	MOVD y_base+24(FP), R7
+	MOVD dy_base+48(FP), R8
+	ADD R2, R6
+	ADD R2, R7
+	ADD R2, R8
+	// Down these columns, one row at a time.
+	CMP $1, R5
 	BLT done4
 loop4:
-	WORD $0xfd400100 // ldr d0, [x8, #0]
+	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
 	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
@@ -17336,87 +14025,90 @@ loop4:
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
 	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
-	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0xfd400100 // ldr d0, [x8, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
 	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
-	WORD $0xfd0000e0 // str d0, [x7, #0]
-	ADD R3, R7
-	ADD R3, R8
-	ADD R3, R9
-	ADD $-1, R2
-	CMP $1, R2
+	WORD $0xfd0000c0 // str d0, [x6, #0]
+	ADD R1, R6
+	ADD R1, R7
+	ADD R1, R8
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop4
 done4:
-	ADD $8, R4
-	ADD $8, R5
-	ADD $8, R6
-	ADD $16, R1
-	ADD $-4, R10
-	CMP $4, R10
+	ADD $8, R2
+	ADD $16, R3
+	ADD $-4, R4
+	CMP $4, R4
 	BGE loop3
 done3:
-	CMP $1, R10
+	// The last elements, one at a time.
+	CMP $1, R4
 	BLT done5
 loop5:
-	WORD $0xbd440020 // ldr s0, [x1, #1024]
+	MOVD sum_base+72(FP), R5
+	ADD R3, R5
+	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	MOVD length+88(FP), R2
-	MOVD R4, R7
-	MOVD R5, R8
-	MOVD R6, R9
-	CMP $1, R2
+	MOVD length+104(FP), R5
+	MOVD dx_base+0(FP), R6
+	MOVD y_base+24(FP), R7
+	MOVD dy_base+48(FP), R8
+	ADD R2, R6
+	ADD R2, R7
+	ADD R2, R8
+	// Down these columns, one row at a time.
+	CMP $1, R5
 	BLT done6
 loop6:
+	WORD $0x7d4000e0 // ldr h0, [x7, #0]
+	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
+	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
+	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
+	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
+	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
+	WORD $0x4e20cfe2 // fmla v2.4s, v31.4s, v0.4s
+	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x6e23de63 // fmul v3.4s, v19.4s, v3.4s
+	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
+	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
+	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
 	WORD $0x7d400100 // ldr h0, [x8, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
-	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
-	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
-	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e20cfe2 // fmla v2.4s, v31.4s, v0.4s
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
-	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
-	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
-	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
-	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
-	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x6e23de63 // fmul v3.4s, v19.4s, v3.4s
-	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
-	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
-	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
-	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
-	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
-	WORD $0x7d400120 // ldr h0, [x9, #0]
-	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
 	WORD $0x0e216800 // fcvtn v0.4h, v0.4s
-	WORD $0x7d0000e0 // str h0, [x7, #0]
-	ADD R3, R7
-	ADD R3, R8
-	ADD R3, R9
-	ADD $-1, R2
-	CMP $1, R2
+	WORD $0x7d0000c0 // str h0, [x6, #0]
+	ADD R1, R6
+	ADD R1, R7
+	ADD R1, R8
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop6
 done6:
-	ADD $2, R4
-	ADD $2, R5
-	ADD $2, R6
-	ADD $4, R1
-	ADD $-1, R10
-	CMP $1, R10
+	ADD $2, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
 	BGE loop5
 done5:
 	RET

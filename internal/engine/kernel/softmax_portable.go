@@ -4,7 +4,7 @@ package kernel
 
 import "math"
 
-func portableMaxLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
+func portableMaxLongRowsF32(x, rowMax []float32, lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float32(math.Float32frombits(0xff800000))
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -13,11 +13,11 @@ func portableMaxLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, l
 				v0 = v1
 			}
 		}
-		stats[0][line] = v0
+		rowMax[line] = v0
 	}
 }
 
-func portableMaxShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
+func portableMaxShortRowsF32(x, rowMax []float32, lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float32(math.Float32frombits(0xff800000))
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -26,11 +26,11 @@ func portableMaxShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, 
 				v0 = v1
 			}
 		}
-		stats[0][line] = v0
+		rowMax[line] = v0
 	}
 }
 
-func portableMaxColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
+func portableMaxColumnsF32(x, rowMax []float32, lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float32(math.Float32frombits(0xff800000))
 		for i := line; i < length*stride; i += stride {
@@ -39,11 +39,11 @@ func portableMaxColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, le
 				v0 = v1
 			}
 		}
-		stats[0][line] = v0
+		rowMax[line] = v0
 	}
 }
 
-func portableMaxLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
+func portableMaxLongRowsF64(x, rowMax []float64, lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float64(math.Float64frombits(0xfff0000000000000))
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -52,11 +52,11 @@ func portableMaxLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, l
 				v0 = v1
 			}
 		}
-		stats[0][line] = v0
+		rowMax[line] = v0
 	}
 }
 
-func portableMaxShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
+func portableMaxShortRowsF64(x, rowMax []float64, lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float64(math.Float64frombits(0xfff0000000000000))
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -65,11 +65,11 @@ func portableMaxShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, 
 				v0 = v1
 			}
 		}
-		stats[0][line] = v0
+		rowMax[line] = v0
 	}
 }
 
-func portableMaxColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
+func portableMaxColumnsF64(x, rowMax []float64, lines, length, stride int, large bool) {
 	for line := range lines {
 		v0 := float64(math.Float64frombits(0xfff0000000000000))
 		for i := line; i < length*stride; i += stride {
@@ -78,13 +78,13 @@ func portableMaxColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, le
 				v0 = v1
 			}
 		}
-		stats[0][line] = v0
+		rowMax[line] = v0
 	}
 }
 
-func portableSoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
+func portableSoftmaxExpLongRowsF32(dst, x, rowMax, sum []float32, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := float64(stats[0][line])
+		v0 := float64(rowMax[line])
 		v1 := float64(0)
 		for i, end := line*stride, line*stride+length; i < end; i++ {
 			v2 := float64(x[i])
@@ -105,13 +105,13 @@ func portableSoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[float32
 			v16 := v1 + math.Float64frombits(v15)
 			v1 = v16
 		}
-		stats[1][line] = float32(v1)
+		sum[line] = float32(v1)
 	}
 }
 
-func portableSoftmaxWeightsShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
+func portableSoftmaxExpShortRowsF32(dst, x, rowMax, sum []float32, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := float64(stats[0][line])
+		v0 := float64(rowMax[line])
 		v1 := float64(0)
 		for i, end := line*stride, line*stride+length; i < end; i++ {
 			v2 := float64(x[i])
@@ -132,13 +132,13 @@ func portableSoftmaxWeightsShortRowsF32(dst, x, y []float32, stats *Stats[float3
 			v16 := v1 + math.Float64frombits(v15)
 			v1 = v16
 		}
-		stats[1][line] = float32(v1)
+		sum[line] = float32(v1)
 	}
 }
 
-func portableSoftmaxWeightsColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
+func portableSoftmaxExpColumnsF32(dst, x, rowMax, sum []float32, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := float64(stats[0][line])
+		v0 := float64(rowMax[line])
 		v1 := float64(0)
 		for i := line; i < length*stride; i += stride {
 			v2 := float64(x[i])
@@ -159,13 +159,13 @@ func portableSoftmaxWeightsColumnsF32(dst, x, y []float32, stats *Stats[float32]
 			v16 := v1 + math.Float64frombits(v15)
 			v1 = v16
 		}
-		stats[1][line] = float32(v1)
+		sum[line] = float32(v1)
 	}
 }
 
-func portableSoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
+func portableSoftmaxExpLongRowsF64(dst, x, rowMax, sum []float64, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := stats[0][line]
+		v0 := rowMax[line]
 		v1 := float64(0)
 		v2 := float64(0)
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -197,13 +197,13 @@ func portableSoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[float64
 		v25 := v1 + v2
 		v26 := isNumber(v25)
 		v27 := choose[uint64](v26, math.Float64bits(v25), math.Float64bits(v1))
-		stats[1][line] = math.Float64frombits(v27)
+		sum[line] = math.Float64frombits(v27)
 	}
 }
 
-func portableSoftmaxWeightsShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
+func portableSoftmaxExpShortRowsF64(dst, x, rowMax, sum []float64, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := stats[0][line]
+		v0 := rowMax[line]
 		v1 := float64(0)
 		v2 := float64(0)
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -235,13 +235,13 @@ func portableSoftmaxWeightsShortRowsF64(dst, x, y []float64, stats *Stats[float6
 		v25 := v1 + v2
 		v26 := isNumber(v25)
 		v27 := choose[uint64](v26, math.Float64bits(v25), math.Float64bits(v1))
-		stats[1][line] = math.Float64frombits(v27)
+		sum[line] = math.Float64frombits(v27)
 	}
 }
 
-func portableSoftmaxWeightsColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
+func portableSoftmaxExpColumnsF64(dst, x, rowMax, sum []float64, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := stats[0][line]
+		v0 := rowMax[line]
 		v1 := float64(0)
 		v2 := float64(0)
 		for i := line; i < length*stride; i += stride {
@@ -273,13 +273,13 @@ func portableSoftmaxWeightsColumnsF64(dst, x, y []float64, stats *Stats[float64]
 		v25 := v1 + v2
 		v26 := isNumber(v25)
 		v27 := choose[uint64](v26, math.Float64bits(v25), math.Float64bits(v1))
-		stats[1][line] = math.Float64frombits(v27)
+		sum[line] = math.Float64frombits(v27)
 	}
 }
 
-func portableSoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
+func portableSoftmaxDivideLongRowsF32(dst, x, sum []float32, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := stats[1][line]
+		v0 := sum[line]
 		v1 := 1 / v0
 		for i, end := line*stride, line*stride+length; i < end; i++ {
 			v2 := x[i]
@@ -291,9 +291,9 @@ func portableSoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float32]
 	}
 }
 
-func portableSoftmaxSharesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
+func portableSoftmaxDivideShortRowsF32(dst, x, sum []float32, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := stats[1][line]
+		v0 := sum[line]
 		v1 := 1 / v0
 		for i, end := line*stride, line*stride+length; i < end; i++ {
 			v2 := x[i]
@@ -305,9 +305,9 @@ func portableSoftmaxSharesShortRowsF32(dst, x, y []float32, stats *Stats[float32
 	}
 }
 
-func portableSoftmaxSharesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
+func portableSoftmaxDivideColumnsF32(dst, x, sum []float32, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := stats[1][line]
+		v0 := sum[line]
 		v1 := 1 / v0
 		for i := line; i < length*stride; i += stride {
 			v2 := x[i]
@@ -319,9 +319,9 @@ func portableSoftmaxSharesColumnsF32(dst, x, y []float32, stats *Stats[float32],
 	}
 }
 
-func portableSoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
+func portableSoftmaxDivideLongRowsF64(dst, x, sum []float64, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := stats[1][line]
+		v0 := sum[line]
 		v1 := 1 / v0
 		for i, end := line*stride, line*stride+length; i < end; i++ {
 			v2 := x[i]
@@ -333,9 +333,9 @@ func portableSoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float64]
 	}
 }
 
-func portableSoftmaxSharesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
+func portableSoftmaxDivideShortRowsF64(dst, x, sum []float64, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := stats[1][line]
+		v0 := sum[line]
 		v1 := 1 / v0
 		for i, end := line*stride, line*stride+length; i < end; i++ {
 			v2 := x[i]
@@ -347,9 +347,9 @@ func portableSoftmaxSharesShortRowsF64(dst, x, y []float64, stats *Stats[float64
 	}
 }
 
-func portableSoftmaxSharesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
+func portableSoftmaxDivideColumnsF64(dst, x, sum []float64, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := stats[1][line]
+		v0 := sum[line]
 		v1 := 1 / v0
 		for i := line; i < length*stride; i += stride {
 			v2 := x[i]
@@ -361,192 +361,165 @@ func portableSoftmaxSharesColumnsF64(dst, x, y []float64, stats *Stats[float64],
 	}
 }
 
-func portableDotLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
+func portableSoftmaxBackwardLongRowsF32(dx, y, dy, dot []float32, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := float64(0)
+		v0 := dot[line]
 		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v1 := float64(x[i])
-			v2 := float64(y[i])
-			v3 := float64(v1 * v2)
-			v4 := v0 + v3
-			v0 = v4
-		}
-		stats[1][line] = float32(v0)
-	}
-}
-
-func portableDotShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
-	for line := range lines {
-		v0 := float64(0)
-		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v1 := float64(x[i])
-			v2 := float64(y[i])
-			v3 := float64(v1 * v2)
-			v4 := v0 + v3
-			v0 = v4
-		}
-		stats[1][line] = float32(v0)
-	}
-}
-
-func portableDotColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
-	for line := range lines {
-		v0 := float64(0)
-		for i := line; i < length*stride; i += stride {
-			v1 := float64(x[i])
-			v2 := float64(y[i])
-			v3 := float64(v1 * v2)
-			v4 := v0 + v3
-			v0 = v4
-		}
-		stats[1][line] = float32(v0)
-	}
-}
-
-func portableDotLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
-	for line := range lines {
-		v0 := float64(0)
-		v1 := float64(0)
-		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v2 := x[i]
-			v3 := y[i]
-			v4 := float64(v2 * v3)
-			v5 := v0 + v4
-			v6 := v5 - v0
-			v7 := v4 - v6
-			v8 := v1 + v7
-			v0, v1 = v5, v8
-		}
-		v9 := v0 + v1
-		v10 := isNumber(v9)
-		v11 := choose[uint64](v10, math.Float64bits(v9), math.Float64bits(v0))
-		stats[1][line] = math.Float64frombits(v11)
-	}
-}
-
-func portableDotShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
-	for line := range lines {
-		v0 := float64(0)
-		v1 := float64(0)
-		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v2 := x[i]
-			v3 := y[i]
-			v4 := float64(v2 * v3)
-			v5 := v0 + v4
-			v6 := v5 - v0
-			v7 := v4 - v6
-			v8 := v1 + v7
-			v0, v1 = v5, v8
-		}
-		v9 := v0 + v1
-		v10 := isNumber(v9)
-		v11 := choose[uint64](v10, math.Float64bits(v9), math.Float64bits(v0))
-		stats[1][line] = math.Float64frombits(v11)
-	}
-}
-
-func portableDotColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
-	for line := range lines {
-		v0 := float64(0)
-		v1 := float64(0)
-		for i := line; i < length*stride; i += stride {
-			v2 := x[i]
-			v3 := y[i]
-			v4 := float64(v2 * v3)
-			v5 := v0 + v4
-			v6 := v5 - v0
-			v7 := v4 - v6
-			v8 := v1 + v7
-			v0, v1 = v5, v8
-		}
-		v9 := v0 + v1
-		v10 := isNumber(v9)
-		v11 := choose[uint64](v10, math.Float64bits(v9), math.Float64bits(v0))
-		stats[1][line] = math.Float64frombits(v11)
-	}
-}
-
-func portableSoftmaxGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
-	for line := range lines {
-		v0 := stats[1][line]
-		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v1 := x[i]
-			v2 := y[i]
+			v1 := y[i]
+			v2 := dy[i]
 			v3 := v2 - v0
 			v4 := float32(v1 * v3)
-			dst[i] = v4
+			dx[i] = v4
 		}
 	}
 }
 
-func portableSoftmaxGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
+func portableSoftmaxBackwardShortRowsF32(dx, y, dy, dot []float32, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := stats[1][line]
+		v0 := dot[line]
 		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v1 := x[i]
-			v2 := y[i]
+			v1 := y[i]
+			v2 := dy[i]
 			v3 := v2 - v0
 			v4 := float32(v1 * v3)
-			dst[i] = v4
+			dx[i] = v4
 		}
 	}
 }
 
-func portableSoftmaxGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
+func portableSoftmaxBackwardColumnsF32(dx, y, dy, dot []float32, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := stats[1][line]
+		v0 := dot[line]
 		for i := line; i < length*stride; i += stride {
-			v1 := x[i]
-			v2 := y[i]
+			v1 := y[i]
+			v2 := dy[i]
 			v3 := v2 - v0
 			v4 := float32(v1 * v3)
-			dst[i] = v4
+			dx[i] = v4
 		}
 	}
 }
 
-func portableSoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
+func portableSoftmaxBackwardLongRowsF64(dx, y, dy, dot []float64, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := stats[1][line]
+		v0 := dot[line]
 		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v1 := x[i]
-			v2 := y[i]
+			v1 := y[i]
+			v2 := dy[i]
 			v3 := v2 - v0
 			v4 := float64(v1 * v3)
-			dst[i] = v4
+			dx[i] = v4
 		}
 	}
 }
 
-func portableSoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
+func portableSoftmaxBackwardShortRowsF64(dx, y, dy, dot []float64, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := stats[1][line]
+		v0 := dot[line]
 		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v1 := x[i]
-			v2 := y[i]
+			v1 := y[i]
+			v2 := dy[i]
 			v3 := v2 - v0
 			v4 := float64(v1 * v3)
-			dst[i] = v4
+			dx[i] = v4
 		}
 	}
 }
 
-func portableSoftmaxGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
+func portableSoftmaxBackwardColumnsF64(dx, y, dy, dot []float64, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := stats[1][line]
+		v0 := dot[line]
 		for i := line; i < length*stride; i += stride {
-			v1 := x[i]
-			v2 := y[i]
+			v1 := y[i]
+			v2 := dy[i]
 			v3 := v2 - v0
 			v4 := float64(v1 * v3)
-			dst[i] = v4
+			dx[i] = v4
 		}
 	}
 }
 
-func portableLogSoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
+func portableSoftmaxBackwardLongRowsBF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := float64(stats[0][line])
+		v0 := dot[line]
+		for i, end := line*stride, line*stride+length; i < end; i++ {
+			v1 := uint32(y[i]) << 16
+			v2 := uint32(dy[i]) << 16
+			v3 := math.Float32frombits(v2) - v0
+			v4 := float32(math.Float32frombits(v1) * v3)
+			dx[i] = narrowBFloat16(v4)
+		}
+	}
+}
+
+func portableSoftmaxBackwardShortRowsBF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool) {
+	for line := range lines {
+		v0 := dot[line]
+		for i, end := line*stride, line*stride+length; i < end; i++ {
+			v1 := uint32(y[i]) << 16
+			v2 := uint32(dy[i]) << 16
+			v3 := math.Float32frombits(v2) - v0
+			v4 := float32(math.Float32frombits(v1) * v3)
+			dx[i] = narrowBFloat16(v4)
+		}
+	}
+}
+
+func portableSoftmaxBackwardColumnsBF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool) {
+	for line := range lines {
+		v0 := dot[line]
+		for i := line; i < length*stride; i += stride {
+			v1 := uint32(y[i]) << 16
+			v2 := uint32(dy[i]) << 16
+			v3 := math.Float32frombits(v2) - v0
+			v4 := float32(math.Float32frombits(v1) * v3)
+			dx[i] = narrowBFloat16(v4)
+		}
+	}
+}
+
+func portableSoftmaxBackwardLongRowsF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool) {
+	for line := range lines {
+		v0 := dot[line]
+		for i, end := line*stride, line*stride+length; i < end; i++ {
+			v1 := WidenFloat16(y[i])
+			v2 := WidenFloat16(dy[i])
+			v3 := v2 - v0
+			v4 := float32(v1 * v3)
+			dx[i] = narrowFloat16(v4)
+		}
+	}
+}
+
+func portableSoftmaxBackwardShortRowsF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool) {
+	for line := range lines {
+		v0 := dot[line]
+		for i, end := line*stride, line*stride+length; i < end; i++ {
+			v1 := WidenFloat16(y[i])
+			v2 := WidenFloat16(dy[i])
+			v3 := v2 - v0
+			v4 := float32(v1 * v3)
+			dx[i] = narrowFloat16(v4)
+		}
+	}
+}
+
+func portableSoftmaxBackwardColumnsF16(dx, y, dy []uint16, dot []float32, lines, length, stride int, large bool) {
+	for line := range lines {
+		v0 := dot[line]
+		for i := line; i < length*stride; i += stride {
+			v1 := WidenFloat16(y[i])
+			v2 := WidenFloat16(dy[i])
+			v3 := v2 - v0
+			v4 := float32(v1 * v3)
+			dx[i] = narrowFloat16(v4)
+		}
+	}
+}
+
+func portableLogSoftmaxSumLongRowsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool) {
+	for line := range lines {
+		v0 := float64(rowMax[line])
 		v1 := float64(0)
 		v2 := float64(0)
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -572,14 +545,14 @@ func portableLogSoftmaxWeightsLongRowsF32(dst, x, y []float32, stats *Stats[floa
 			v21 := v2 + math.Float64frombits(v20)
 			v2 = v21
 		}
-		stats[1][line] = float32(v1)
-		stats[2][line] = float32(v2)
+		sum[line] = float32(v1)
+		ties[line] = float32(v2)
 	}
 }
 
-func portableLogSoftmaxWeightsShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
+func portableLogSoftmaxSumShortRowsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := float64(stats[0][line])
+		v0 := float64(rowMax[line])
 		v1 := float64(0)
 		v2 := float64(0)
 		for i, end := line*stride, line*stride+length; i < end; i++ {
@@ -605,14 +578,14 @@ func portableLogSoftmaxWeightsShortRowsF32(dst, x, y []float32, stats *Stats[flo
 			v21 := v2 + math.Float64frombits(v20)
 			v2 = v21
 		}
-		stats[1][line] = float32(v1)
-		stats[2][line] = float32(v2)
+		sum[line] = float32(v1)
+		ties[line] = float32(v2)
 	}
 }
 
-func portableLogSoftmaxWeightsColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
+func portableLogSoftmaxSumColumnsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := float64(stats[0][line])
+		v0 := float64(rowMax[line])
 		v1 := float64(0)
 		v2 := float64(0)
 		for i := line; i < length*stride; i += stride {
@@ -638,14 +611,14 @@ func portableLogSoftmaxWeightsColumnsF32(dst, x, y []float32, stats *Stats[float
 			v21 := v2 + math.Float64frombits(v20)
 			v2 = v21
 		}
-		stats[1][line] = float32(v1)
-		stats[2][line] = float32(v2)
+		sum[line] = float32(v1)
+		ties[line] = float32(v2)
 	}
 }
 
-func portableLogSoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
+func portableLogSoftmaxSumLongRowsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := stats[0][line]
+		v0 := rowMax[line]
 		v1 := float64(0)
 		v2 := float64(0)
 		v3 := float64(0)
@@ -682,14 +655,14 @@ func portableLogSoftmaxWeightsLongRowsF64(dst, x, y []float64, stats *Stats[floa
 		v30 := v1 + v2
 		v31 := isNumber(v30)
 		v32 := choose[uint64](v31, math.Float64bits(v30), math.Float64bits(v1))
-		stats[1][line] = math.Float64frombits(v32)
-		stats[2][line] = v3
+		sum[line] = math.Float64frombits(v32)
+		ties[line] = v3
 	}
 }
 
-func portableLogSoftmaxWeightsShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
+func portableLogSoftmaxSumShortRowsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := stats[0][line]
+		v0 := rowMax[line]
 		v1 := float64(0)
 		v2 := float64(0)
 		v3 := float64(0)
@@ -726,14 +699,14 @@ func portableLogSoftmaxWeightsShortRowsF64(dst, x, y []float64, stats *Stats[flo
 		v30 := v1 + v2
 		v31 := isNumber(v30)
 		v32 := choose[uint64](v31, math.Float64bits(v30), math.Float64bits(v1))
-		stats[1][line] = math.Float64frombits(v32)
-		stats[2][line] = v3
+		sum[line] = math.Float64frombits(v32)
+		ties[line] = v3
 	}
 }
 
-func portableLogSoftmaxWeightsColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
+func portableLogSoftmaxSumColumnsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := stats[0][line]
+		v0 := rowMax[line]
 		v1 := float64(0)
 		v2 := float64(0)
 		v3 := float64(0)
@@ -770,16 +743,16 @@ func portableLogSoftmaxWeightsColumnsF64(dst, x, y []float64, stats *Stats[float
 		v30 := v1 + v2
 		v31 := isNumber(v30)
 		v32 := choose[uint64](v31, math.Float64bits(v30), math.Float64bits(v1))
-		stats[1][line] = math.Float64frombits(v32)
-		stats[2][line] = v3
+		sum[line] = math.Float64frombits(v32)
+		ties[line] = v3
 	}
 }
 
-func portableLogSoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
+func portableLogSoftmaxSubtractLongRowsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := float64(stats[0][line])
-		v1 := float64(stats[1][line])
-		v2 := float64(stats[2][line])
+		v0 := float64(rowMax[line])
+		v1 := float64(sum[line])
+		v2 := float64(ties[line])
 		v3 := v2 - 1
 		v4 := float64(v1*5.421010862427522e-20) + v3
 		v5 := v4 + 1
@@ -809,11 +782,11 @@ func portableLogSoftmaxSharesLongRowsF32(dst, x, y []float32, stats *Stats[float
 	}
 }
 
-func portableLogSoftmaxSharesShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
+func portableLogSoftmaxSubtractShortRowsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := float64(stats[0][line])
-		v1 := float64(stats[1][line])
-		v2 := float64(stats[2][line])
+		v0 := float64(rowMax[line])
+		v1 := float64(sum[line])
+		v2 := float64(ties[line])
 		v3 := v2 - 1
 		v4 := float64(v1*5.421010862427522e-20) + v3
 		v5 := v4 + 1
@@ -843,11 +816,11 @@ func portableLogSoftmaxSharesShortRowsF32(dst, x, y []float32, stats *Stats[floa
 	}
 }
 
-func portableLogSoftmaxSharesColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
+func portableLogSoftmaxSubtractColumnsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := float64(stats[0][line])
-		v1 := float64(stats[1][line])
-		v2 := float64(stats[2][line])
+		v0 := float64(rowMax[line])
+		v1 := float64(sum[line])
+		v2 := float64(ties[line])
 		v3 := v2 - 1
 		v4 := float64(v1*5.421010862427522e-20) + v3
 		v5 := v4 + 1
@@ -877,11 +850,11 @@ func portableLogSoftmaxSharesColumnsF32(dst, x, y []float32, stats *Stats[float3
 	}
 }
 
-func portableLogSoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
+func portableLogSoftmaxSubtractLongRowsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := stats[0][line]
-		v1 := stats[1][line]
-		v2 := stats[2][line]
+		v0 := rowMax[line]
+		v1 := sum[line]
+		v2 := ties[line]
 		v3 := v2 - 1
 		v4 := float64(v1*5.421010862427522e-20) + v3
 		v5 := v4 + 1
@@ -923,11 +896,11 @@ func portableLogSoftmaxSharesLongRowsF64(dst, x, y []float64, stats *Stats[float
 	}
 }
 
-func portableLogSoftmaxSharesShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
+func portableLogSoftmaxSubtractShortRowsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := stats[0][line]
-		v1 := stats[1][line]
-		v2 := stats[2][line]
+		v0 := rowMax[line]
+		v1 := sum[line]
+		v2 := ties[line]
 		v3 := v2 - 1
 		v4 := float64(v1*5.421010862427522e-20) + v3
 		v5 := v4 + 1
@@ -969,11 +942,11 @@ func portableLogSoftmaxSharesShortRowsF64(dst, x, y []float64, stats *Stats[floa
 	}
 }
 
-func portableLogSoftmaxSharesColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
+func portableLogSoftmaxSubtractColumnsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := stats[0][line]
-		v1 := stats[1][line]
-		v2 := stats[2][line]
+		v0 := rowMax[line]
+		v1 := sum[line]
+		v2 := ties[line]
 		v3 := v2 - 1
 		v4 := float64(v1*5.421010862427522e-20) + v3
 		v5 := v4 + 1
@@ -1015,105 +988,12 @@ func portableLogSoftmaxSharesColumnsF64(dst, x, y []float64, stats *Stats[float6
 	}
 }
 
-func portableSumYLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
+func portableLogSoftmaxBackwardLongRowsF32(dx, y, dy, sum []float32, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := float64(0)
+		v0 := float64(sum[line])
 		for i, end := line*stride, line*stride+length; i < end; i++ {
 			v1 := float64(y[i])
-			v2 := v0 + v1
-			v0 = v2
-		}
-		stats[1][line] = float32(v0)
-	}
-}
-
-func portableSumYShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
-	for line := range lines {
-		v0 := float64(0)
-		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v1 := float64(y[i])
-			v2 := v0 + v1
-			v0 = v2
-		}
-		stats[1][line] = float32(v0)
-	}
-}
-
-func portableSumYColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
-	for line := range lines {
-		v0 := float64(0)
-		for i := line; i < length*stride; i += stride {
-			v1 := float64(y[i])
-			v2 := v0 + v1
-			v0 = v2
-		}
-		stats[1][line] = float32(v0)
-	}
-}
-
-func portableSumYLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
-	for line := range lines {
-		v0 := float64(0)
-		v1 := float64(0)
-		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v2 := y[i]
-			v3 := v0 + v2
-			v4 := v3 - v0
-			v5 := v2 - v4
-			v6 := v1 + v5
-			v0, v1 = v3, v6
-		}
-		v7 := v0 + v1
-		v8 := isNumber(v7)
-		v9 := choose[uint64](v8, math.Float64bits(v7), math.Float64bits(v0))
-		stats[1][line] = math.Float64frombits(v9)
-	}
-}
-
-func portableSumYShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
-	for line := range lines {
-		v0 := float64(0)
-		v1 := float64(0)
-		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v2 := y[i]
-			v3 := v0 + v2
-			v4 := v3 - v0
-			v5 := v2 - v4
-			v6 := v1 + v5
-			v0, v1 = v3, v6
-		}
-		v7 := v0 + v1
-		v8 := isNumber(v7)
-		v9 := choose[uint64](v8, math.Float64bits(v7), math.Float64bits(v0))
-		stats[1][line] = math.Float64frombits(v9)
-	}
-}
-
-func portableSumYColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
-	for line := range lines {
-		v0 := float64(0)
-		v1 := float64(0)
-		for i := line; i < length*stride; i += stride {
-			v2 := y[i]
-			v3 := v0 + v2
-			v4 := v3 - v0
-			v5 := v2 - v4
-			v6 := v1 + v5
-			v0, v1 = v3, v6
-		}
-		v7 := v0 + v1
-		v8 := isNumber(v7)
-		v9 := choose[uint64](v8, math.Float64bits(v7), math.Float64bits(v0))
-		stats[1][line] = math.Float64frombits(v9)
-	}
-}
-
-func portableLogSoftmaxGradientLongRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
-	for line := range lines {
-		v0 := float64(stats[1][line])
-		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v1 := float64(x[i])
-			v2 := float64(y[i])
+			v2 := float64(dy[i])
 			v3 := saturate[uint64](math.Float64bits(v1), 0xc068c7aed8db8cb9, 0xfff0000000000000, 0xc068c7aed8db8cb9)
 			v4 := saturate[uint64](v3, 0x4068c7aed8db8cb9, 0x7ff0000000000000, 0x4068c7aed8db8cb9)
 			v5 := float64(math.Float64frombits(v4)*1.4426950408889634) + 1.05553116267519e+14
@@ -1128,17 +1008,17 @@ func portableLogSoftmaxGradientLongRowsF32(dst, x, y []float32, stats *Stats[flo
 			v14 := v13 << 52
 			v15 := float64(v12 * math.Float64frombits(v14))
 			v16 := v2 - v15
-			dst[i] = float32(v16)
+			dx[i] = float32(v16)
 		}
 	}
 }
 
-func portableLogSoftmaxGradientShortRowsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
+func portableLogSoftmaxBackwardShortRowsF32(dx, y, dy, sum []float32, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := float64(stats[1][line])
+		v0 := float64(sum[line])
 		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v1 := float64(x[i])
-			v2 := float64(y[i])
+			v1 := float64(y[i])
+			v2 := float64(dy[i])
 			v3 := saturate[uint64](math.Float64bits(v1), 0xc068c7aed8db8cb9, 0xfff0000000000000, 0xc068c7aed8db8cb9)
 			v4 := saturate[uint64](v3, 0x4068c7aed8db8cb9, 0x7ff0000000000000, 0x4068c7aed8db8cb9)
 			v5 := float64(math.Float64frombits(v4)*1.4426950408889634) + 1.05553116267519e+14
@@ -1153,17 +1033,17 @@ func portableLogSoftmaxGradientShortRowsF32(dst, x, y []float32, stats *Stats[fl
 			v14 := v13 << 52
 			v15 := float64(v12 * math.Float64frombits(v14))
 			v16 := v2 - v15
-			dst[i] = float32(v16)
+			dx[i] = float32(v16)
 		}
 	}
 }
 
-func portableLogSoftmaxGradientColumnsF32(dst, x, y []float32, stats *Stats[float32], lines, length, stride int, large bool) {
+func portableLogSoftmaxBackwardColumnsF32(dx, y, dy, sum []float32, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := float64(stats[1][line])
+		v0 := float64(sum[line])
 		for i := line; i < length*stride; i += stride {
-			v1 := float64(x[i])
-			v2 := float64(y[i])
+			v1 := float64(y[i])
+			v2 := float64(dy[i])
 			v3 := saturate[uint64](math.Float64bits(v1), 0xc068c7aed8db8cb9, 0xfff0000000000000, 0xc068c7aed8db8cb9)
 			v4 := saturate[uint64](v3, 0x4068c7aed8db8cb9, 0x7ff0000000000000, 0x4068c7aed8db8cb9)
 			v5 := float64(math.Float64frombits(v4)*1.4426950408889634) + 1.05553116267519e+14
@@ -1178,17 +1058,17 @@ func portableLogSoftmaxGradientColumnsF32(dst, x, y []float32, stats *Stats[floa
 			v14 := v13 << 52
 			v15 := float64(v12 * math.Float64frombits(v14))
 			v16 := v2 - v15
-			dst[i] = float32(v16)
+			dx[i] = float32(v16)
 		}
 	}
 }
 
-func portableLogSoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
+func portableLogSoftmaxBackwardLongRowsF64(dx, y, dy, sum []float64, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := stats[1][line]
+		v0 := sum[line]
 		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v1 := x[i]
-			v2 := y[i]
+			v1 := y[i]
+			v2 := dy[i]
 			v3 := saturate[uint64](math.Float64bits(v1), 0xc09628b76e3a7b61, 0xfff0000000000000, 0xc09628b76e3a7b61)
 			v4 := saturate[uint64](v3, 0x409628b76e3a7b61, 0x7ff0000000000000, 0x409628b76e3a7b61)
 			v5 := float64(math.Float64frombits(v4)*1.4426950408889634) + 1.05553116268542e+14
@@ -1211,17 +1091,17 @@ func portableLogSoftmaxGradientLongRowsF64(dst, x, y []float64, stats *Stats[flo
 			v22 := v21 - v19
 			v23 := float64(v20 * math.Float64frombits(v22))
 			v24 := v2 - v23
-			dst[i] = v24
+			dx[i] = v24
 		}
 	}
 }
 
-func portableLogSoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
+func portableLogSoftmaxBackwardShortRowsF64(dx, y, dy, sum []float64, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := stats[1][line]
+		v0 := sum[line]
 		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v1 := x[i]
-			v2 := y[i]
+			v1 := y[i]
+			v2 := dy[i]
 			v3 := saturate[uint64](math.Float64bits(v1), 0xc09628b76e3a7b61, 0xfff0000000000000, 0xc09628b76e3a7b61)
 			v4 := saturate[uint64](v3, 0x409628b76e3a7b61, 0x7ff0000000000000, 0x409628b76e3a7b61)
 			v5 := float64(math.Float64frombits(v4)*1.4426950408889634) + 1.05553116268542e+14
@@ -1244,17 +1124,17 @@ func portableLogSoftmaxGradientShortRowsF64(dst, x, y []float64, stats *Stats[fl
 			v22 := v21 - v19
 			v23 := float64(v20 * math.Float64frombits(v22))
 			v24 := v2 - v23
-			dst[i] = v24
+			dx[i] = v24
 		}
 	}
 }
 
-func portableLogSoftmaxGradientColumnsF64(dst, x, y []float64, stats *Stats[float64], lines, length, stride int, large bool) {
+func portableLogSoftmaxBackwardColumnsF64(dx, y, dy, sum []float64, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := stats[1][line]
+		v0 := sum[line]
 		for i := line; i < length*stride; i += stride {
-			v1 := x[i]
-			v2 := y[i]
+			v1 := y[i]
+			v2 := dy[i]
 			v3 := saturate[uint64](math.Float64bits(v1), 0xc09628b76e3a7b61, 0xfff0000000000000, 0xc09628b76e3a7b61)
 			v4 := saturate[uint64](v3, 0x409628b76e3a7b61, 0x7ff0000000000000, 0x409628b76e3a7b61)
 			v5 := float64(math.Float64frombits(v4)*1.4426950408889634) + 1.05553116268542e+14
@@ -1277,7 +1157,157 @@ func portableLogSoftmaxGradientColumnsF64(dst, x, y []float64, stats *Stats[floa
 			v22 := v21 - v19
 			v23 := float64(v20 * math.Float64frombits(v22))
 			v24 := v2 - v23
-			dst[i] = v24
+			dx[i] = v24
+		}
+	}
+}
+
+func portableLogSoftmaxBackwardLongRowsBF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool) {
+	for line := range lines {
+		v0 := float64(sum[line])
+		for i, end := line*stride, line*stride+length; i < end; i++ {
+			v1 := float64(math.Float32frombits(uint32(y[i]) << 16))
+			v2 := float64(math.Float32frombits(uint32(dy[i]) << 16))
+			v3 := saturate[uint64](math.Float64bits(v1), 0xc068c7aed8db8cb9, 0xfff0000000000000, 0xc068c7aed8db8cb9)
+			v4 := saturate[uint64](v3, 0x4068c7aed8db8cb9, 0x7ff0000000000000, 0x4068c7aed8db8cb9)
+			v5 := float64(math.Float64frombits(v4)*1.4426950408889634) + 1.05553116267519e+14
+			v6 := softmaxTable0[math.Float64bits(v5)&63]
+			v7 := v5 - 1.05553116267519e+14
+			v8 := float64(v7*-0.6931471805599453) + math.Float64frombits(v4)
+			v9 := float64(0.4999999975269167*v8) + 1.0000036775719845
+			v10 := float64(v8 * v9)
+			v11 := float64(v6*v10) + v6
+			v12 := float64(v0 * v11)
+			v13 := math.Float64bits(v5) >> 6
+			v14 := v13 << 52
+			v15 := float64(v12 * math.Float64frombits(v14))
+			v16 := v2 - v15
+			dx[i] = narrowBFloat16(float32(v16))
+		}
+	}
+}
+
+func portableLogSoftmaxBackwardShortRowsBF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool) {
+	for line := range lines {
+		v0 := float64(sum[line])
+		for i, end := line*stride, line*stride+length; i < end; i++ {
+			v1 := float64(math.Float32frombits(uint32(y[i]) << 16))
+			v2 := float64(math.Float32frombits(uint32(dy[i]) << 16))
+			v3 := saturate[uint64](math.Float64bits(v1), 0xc068c7aed8db8cb9, 0xfff0000000000000, 0xc068c7aed8db8cb9)
+			v4 := saturate[uint64](v3, 0x4068c7aed8db8cb9, 0x7ff0000000000000, 0x4068c7aed8db8cb9)
+			v5 := float64(math.Float64frombits(v4)*1.4426950408889634) + 1.05553116267519e+14
+			v6 := softmaxTable0[math.Float64bits(v5)&63]
+			v7 := v5 - 1.05553116267519e+14
+			v8 := float64(v7*-0.6931471805599453) + math.Float64frombits(v4)
+			v9 := float64(0.4999999975269167*v8) + 1.0000036775719845
+			v10 := float64(v8 * v9)
+			v11 := float64(v6*v10) + v6
+			v12 := float64(v0 * v11)
+			v13 := math.Float64bits(v5) >> 6
+			v14 := v13 << 52
+			v15 := float64(v12 * math.Float64frombits(v14))
+			v16 := v2 - v15
+			dx[i] = narrowBFloat16(float32(v16))
+		}
+	}
+}
+
+func portableLogSoftmaxBackwardColumnsBF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool) {
+	for line := range lines {
+		v0 := float64(sum[line])
+		for i := line; i < length*stride; i += stride {
+			v1 := float64(math.Float32frombits(uint32(y[i]) << 16))
+			v2 := float64(math.Float32frombits(uint32(dy[i]) << 16))
+			v3 := saturate[uint64](math.Float64bits(v1), 0xc068c7aed8db8cb9, 0xfff0000000000000, 0xc068c7aed8db8cb9)
+			v4 := saturate[uint64](v3, 0x4068c7aed8db8cb9, 0x7ff0000000000000, 0x4068c7aed8db8cb9)
+			v5 := float64(math.Float64frombits(v4)*1.4426950408889634) + 1.05553116267519e+14
+			v6 := softmaxTable0[math.Float64bits(v5)&63]
+			v7 := v5 - 1.05553116267519e+14
+			v8 := float64(v7*-0.6931471805599453) + math.Float64frombits(v4)
+			v9 := float64(0.4999999975269167*v8) + 1.0000036775719845
+			v10 := float64(v8 * v9)
+			v11 := float64(v6*v10) + v6
+			v12 := float64(v0 * v11)
+			v13 := math.Float64bits(v5) >> 6
+			v14 := v13 << 52
+			v15 := float64(v12 * math.Float64frombits(v14))
+			v16 := v2 - v15
+			dx[i] = narrowBFloat16(float32(v16))
+		}
+	}
+}
+
+func portableLogSoftmaxBackwardLongRowsF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool) {
+	for line := range lines {
+		v0 := float64(sum[line])
+		for i, end := line*stride, line*stride+length; i < end; i++ {
+			v1 := float64(WidenFloat16(y[i]))
+			v2 := float64(WidenFloat16(dy[i]))
+			v3 := saturate[uint64](math.Float64bits(v1), 0xc068c7aed8db8cb9, 0xfff0000000000000, 0xc068c7aed8db8cb9)
+			v4 := saturate[uint64](v3, 0x4068c7aed8db8cb9, 0x7ff0000000000000, 0x4068c7aed8db8cb9)
+			v5 := float64(math.Float64frombits(v4)*1.4426950408889634) + 1.05553116267519e+14
+			v6 := softmaxTable0[math.Float64bits(v5)&63]
+			v7 := v5 - 1.05553116267519e+14
+			v8 := float64(v7*-0.6931471805599453) + math.Float64frombits(v4)
+			v9 := float64(0.4999999975269167*v8) + 1.0000036775719845
+			v10 := float64(v8 * v9)
+			v11 := float64(v6*v10) + v6
+			v12 := float64(v0 * v11)
+			v13 := math.Float64bits(v5) >> 6
+			v14 := v13 << 52
+			v15 := float64(v12 * math.Float64frombits(v14))
+			v16 := v2 - v15
+			dx[i] = narrowFloat16(float32(v16))
+		}
+	}
+}
+
+func portableLogSoftmaxBackwardShortRowsF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool) {
+	for line := range lines {
+		v0 := float64(sum[line])
+		for i, end := line*stride, line*stride+length; i < end; i++ {
+			v1 := float64(WidenFloat16(y[i]))
+			v2 := float64(WidenFloat16(dy[i]))
+			v3 := saturate[uint64](math.Float64bits(v1), 0xc068c7aed8db8cb9, 0xfff0000000000000, 0xc068c7aed8db8cb9)
+			v4 := saturate[uint64](v3, 0x4068c7aed8db8cb9, 0x7ff0000000000000, 0x4068c7aed8db8cb9)
+			v5 := float64(math.Float64frombits(v4)*1.4426950408889634) + 1.05553116267519e+14
+			v6 := softmaxTable0[math.Float64bits(v5)&63]
+			v7 := v5 - 1.05553116267519e+14
+			v8 := float64(v7*-0.6931471805599453) + math.Float64frombits(v4)
+			v9 := float64(0.4999999975269167*v8) + 1.0000036775719845
+			v10 := float64(v8 * v9)
+			v11 := float64(v6*v10) + v6
+			v12 := float64(v0 * v11)
+			v13 := math.Float64bits(v5) >> 6
+			v14 := v13 << 52
+			v15 := float64(v12 * math.Float64frombits(v14))
+			v16 := v2 - v15
+			dx[i] = narrowFloat16(float32(v16))
+		}
+	}
+}
+
+func portableLogSoftmaxBackwardColumnsF16(dx, y, dy []uint16, sum []float32, lines, length, stride int, large bool) {
+	for line := range lines {
+		v0 := float64(sum[line])
+		for i := line; i < length*stride; i += stride {
+			v1 := float64(WidenFloat16(y[i]))
+			v2 := float64(WidenFloat16(dy[i]))
+			v3 := saturate[uint64](math.Float64bits(v1), 0xc068c7aed8db8cb9, 0xfff0000000000000, 0xc068c7aed8db8cb9)
+			v4 := saturate[uint64](v3, 0x4068c7aed8db8cb9, 0x7ff0000000000000, 0x4068c7aed8db8cb9)
+			v5 := float64(math.Float64frombits(v4)*1.4426950408889634) + 1.05553116267519e+14
+			v6 := softmaxTable0[math.Float64bits(v5)&63]
+			v7 := v5 - 1.05553116267519e+14
+			v8 := float64(v7*-0.6931471805599453) + math.Float64frombits(v4)
+			v9 := float64(0.4999999975269167*v8) + 1.0000036775719845
+			v10 := float64(v8 * v9)
+			v11 := float64(v6*v10) + v6
+			v12 := float64(v0 * v11)
+			v13 := math.Float64bits(v5) >> 6
+			v14 := v13 << 52
+			v15 := float64(v12 * math.Float64frombits(v14))
+			v16 := v2 - v15
+			dx[i] = narrowFloat16(float32(v16))
 		}
 	}
 }

@@ -23,7 +23,7 @@ type avx512 struct {
 	spread, gather        string // orders of words, into the upper halves of the lanes and out of them
 }
 
-func (m *avx512) KeepForBFloat16(reserveVector, reserveMask func() int) {
+func (m *avx512) PrepareBFloat16(reserveVector, reserveMask func() int) {
 	m.lowHalves, m.highHalves = mask(reserveMask()), mask(reserveMask())
 	m.Op("MOVQ", "$0x3333333333333333", scratch)
 	m.Op("KMOVQ", scratch, m.lowHalves)

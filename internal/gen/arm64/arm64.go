@@ -15,7 +15,9 @@ import (
 // NEON needs nothing beyond ARMv8.0.
 var NEON = &vector.ISA{
 	Name: "NEON", Arch: "arm64", Bytes: 16, Vectors: 32, Unroll: 4,
-	Target: func(lane ir.Format) ir.Target { return ir.Target{Result: lane, Lane: lane, FMA: true} },
+	Target: func(lane ir.Format) ir.Target {
+		return ir.Target{Result: lane, Lane: lane, FMA: true, SlowDivide: true}
+	},
 	Overwrites: func(op ir.Op) []int {
 		if op == ir.OpMulAdd || op == ir.OpNegMulAdd {
 			return []int{2}

@@ -48,7 +48,9 @@ type Target struct {
 	Lane   Format // what the arithmetic is done in: the same, or wider
 	FMA    bool   // MulAdd rounds once
 	Scale  bool   // OpScale, OpAbsAtMost and OpNegAbsAtLeast exist
-	Lookup int    // the longest Table, which is two parts; 0 if lookups are too slow to use
+	// SlowDivide says that a division costs as much as about seven other operations.
+	SlowDivide bool
+	Lookup     int // the longest Table, which is two parts; 0 if lookups are too slow to use
 }
 
 // A Primitive is a function that each target computes in its own best way.

@@ -1,14 +1,14 @@
 package portable
 
 import (
+	"github.com/ogive-go/ogive/internal/gen/decl"
 	"github.com/ogive-go/ogive/internal/gen/ir"
-	"github.com/ogive-go/ogive/internal/gen/plan"
 )
 
 // sumRegisters is how many sums the compiler can keep in registers on most machines.
 const sumRegisters = 12
 
-func (w *writer) tileBody(k plan.Tile) {
+func (w *writer) tileBody(k decl.Tile) {
 	width := k.Width(sumRegisters, 1)
 	eachSum := func(format string) {
 		for i := range k.Rows {
@@ -31,7 +31,7 @@ func (w *writer) tileBody(k plan.Tile) {
 		for j := range width {
 			clear(w.values)
 			w.line("{\nconst i = %d", j)
-			w.read(k.Stored, ir.Input(0))
+			w.define(ir.Input(0), widened("x[i]", k.Stored, w.lane))
 			w.line("weight := %s", w.number(weight))
 			for i := range k.Rows {
 				w.line("sum%d%d += float32(a%[1]d[k+%[3]d] * weight)", i, j, term)
@@ -44,18 +44,18 @@ func (w *writer) tileBody(k plan.Tile) {
 	w.line("}")
 }
 
-func (w *writer) transpositionBody() {
+func (w *writer) transposeBody() {
 	w.line("for i := range rows {\nfor j, v := range x[i*xStride:][:columns] {\ndst[j*dstStride+i] = v\n}\n}")
 }
 
 func (w *writer) peakBody() {
 	eachSum := func(format string) {
-		for i := range plan.PeakChains {
+		for i := range decl.PeakChains {
 			w.line(format, i)
 		}
 	}
 	eachSum("sum%d := dst[0] + %[1]d")
-	w.line("for range turns * %d {", plan.PeakWork/plan.PeakChains)
+	w.line("for range iterations * %d {", decl.PeakWork/decl.PeakChains)
 	eachSum("sum%d = float32(sum%[1]d*0.5) + 1")
 	w.line("}")
 	eachSum("dst[0] += sum%d")

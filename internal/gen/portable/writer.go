@@ -86,13 +86,15 @@ func cast(text string, from, to ir.Format) string {
 	return to.GoType() + "(" + text + ")"
 }
 
-func (w *writer) number(e ir.Expr) string {
-	v := w.compute(e)
+// number returns the Go expression for v as a number.
+func (v value) number(lane ir.Format) string {
 	if v.isBits {
-		return fmt.Sprintf("math.Float%dfrombits(%s)", w.width(), v.text)
+		return fmt.Sprintf("math.Float%dfrombits(%s)", 8*lane.Size(), v.text)
 	}
 	return v.text
 }
+
+func (w *writer) number(e ir.Expr) string { return w.compute(e).number(w.lane) }
 
 func (w *writer) bits(e ir.Expr) string {
 	if n := e.Node(); n.Op == ir.OpConst {
@@ -179,12 +181,7 @@ func (w *writer) compute(e ir.Expr) value {
 }
 
 // hoist writes, here, the parts of the roots that depend on parameters alone.
-func (w *writer) hoist(stored ir.Format, param func(i int) string, roots ...ir.Expr) {
-	for _, e := range ir.Order(roots...) {
-		if e.Op() == ir.OpParam {
-			w.define(e, value{text: cast(param(e.Node().N), stored, w.lane)})
-		}
-	}
+func (w *writer) hoist(roots []ir.Expr) {
 	for _, e := range ir.Invariants(roots...) {
 		w.compute(e)
 	}

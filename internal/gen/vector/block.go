@@ -2,10 +2,13 @@ package vector
 
 import "github.com/ogive-go/ogive/internal/gen/ir"
 
-// Block writes straight-line code. It computes the expressions of the strands side
+// A Strand is a list of expressions and stores, to be computed in order. It is independent of the other strands of its block.
+type Strand []ir.Expr
+
+// Block writes straight-line code. It computes the strands side
 // by side, which gives the processor independent work to overlap, and then the
 // statements, in order.
-func (f *Function) Block(strands []ir.Expr, statements ...ir.Expr) {
+func (f *Function) Block(strands []Strand, statements ...ir.Expr) {
 	a := newAllocator(f, interleave(strands, statements, f.ISA.Stagger))
 	for a.position = range a.order {
 		// Constants and loads wait until they are needed.
@@ -17,7 +20,7 @@ func (f *Function) Block(strands []ir.Expr, statements ...ir.Expr) {
 
 // interleave merges the strands, each starting a little after the one before, so
 // that neighbouring instructions want different execution units.
-func interleave(strands, statements []ir.Expr, stagger bool) []ir.Expr {
+func interleave(strands []Strand, statements []ir.Expr, stagger bool) []ir.Expr {
 	var order []ir.Expr
 	seen := map[ir.Expr]bool{}
 	add := func(e ir.Expr) {
@@ -28,7 +31,7 @@ func interleave(strands, statements []ir.Expr, stagger bool) []ir.Expr {
 	}
 	queues, longest := make([][]ir.Expr, len(strands)), 0
 	for i, strand := range strands {
-		queues[i] = ir.Order(strand)
+		queues[i] = ir.Order(strand...)
 		longest = max(longest, len(queues[i]))
 	}
 	lag := 0.0
@@ -62,25 +65,15 @@ func lagOf(queues [][]ir.Expr, longest int) float64 {
 	return float64(longest*(len(queues)+2)) / 64
 }
 
-// hoist computes, here and once, the parts of the roots that depend on parameters
-// alone. It returns the roots in terms of variables that hold those parts.
-func (f *Function) hoist(param func(i int) ir.Expr, roots ...ir.Expr) []ir.Expr {
-	params, variables := map[ir.Expr]ir.Expr{}, map[ir.Expr]ir.Expr{}
-	for _, e := range ir.Order(roots...) {
-		if e.Op() == ir.OpParam {
-			params[e] = param(e.Node().N)
-		}
-	}
+// hoist computes some parts of the roots here, once, with each parameter loaded as params says.
+// It returns the roots in terms of variables that hold those parts.
+func (f *Function) hoist(parts []ir.Expr, params map[ir.Expr]ir.Expr, roots []ir.Expr) []ir.Expr {
+	variables := map[ir.Expr]ir.Expr{}
 	var statements []ir.Expr
-	for _, e := range ir.Invariants(roots...) {
+	for _, e := range parts {
 		variables[e] = f.Variable()
 		statements = append(statements, Assign(variables[e], ir.Substitute(e, params)))
 	}
 	f.Block(nil, statements...)
-
-	hoisted := make([]ir.Expr, len(roots))
-	for i, root := range roots {
-		hoisted[i] = ir.Substitute(root, variables)
-	}
-	return hoisted
+	return mapped(roots, func(root ir.Expr) ir.Expr { return ir.Substitute(root, variables) })
 }

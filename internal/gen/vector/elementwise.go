@@ -1,103 +1,115 @@
 package vector
 
 import (
-	"github.com/ogive-go/ogive/internal/gen/formula"
+	"fmt"
+	"slices"
+
+	"github.com/ogive-go/ogive/internal/gen/decl"
 	"github.com/ogive-go/ogive/internal/gen/ir"
-	"github.com/ogive-go/ogive/internal/gen/plan"
 )
 
 // Kernel returns the assembly text of k.
-func Kernel(isa *ISA, pool *Pool, name string, k plan.Kernel) string {
+func Kernel(isa *ISA, pool *Pool, name string, k decl.Function) string {
 	switch k := k.(type) {
-	case plan.Map:
-		value := k.Value
-		if k.TimesY {
-			value = ir.Mul(value, ir.Input(1))
-		}
-		s := new(Signature).Slices("dst", "x", "y").Floats(k.Format.Lane(), plan.ParamNames[:]...)
-		return elementwise(isa, pool, name, s, value, k.Format, k.Format.Lane(), k.Format)
-	case plan.Conversion:
-		return elementwise(isa, pool, name, new(Signature).Slices("dst", "x"), k.Output, k.From, k.Lane, k.To)
-	case plan.Tile:
+	case decl.Elementwise:
+		return elementwise(isa, pool, name, k)
+	case decl.Tile:
 		return tile(isa, pool, name, k)
-	case plan.Transposition:
-		return transposition(isa, pool, name)
-	case plan.Peak:
-		return peak(isa, pool, name)
+	case decl.Transpose:
+		return transpose(isa, pool, name, k)
+	case decl.Peak:
+		return peak(isa, pool, name, k)
 	}
-	return lines(isa, pool, name, k.(plan.Lines))
+	return pass(isa, pool, name, k.(decl.Pass))
 }
 
 // isLight reports whether the roots are so little work that memory is the bound.
 func isLight(roots ...ir.Expr) bool { return len(ir.Order(roots...)) < 20 }
 
-// isHeavy reports whether value is so much work that even main memory is not the bound.
-func isHeavy(value ir.Expr) bool { return len(ir.Order(value)) > 40 }
+// isHeavy reports whether the roots are so much work that even main memory is not the bound.
+func isHeavy(roots ...ir.Expr) bool { return len(ir.Order(roots...)) > 40 }
 
 // streamAhead is how many bytes ahead to prefetch data that comes from main memory.
 const streamAhead = 4096
 
-func elementwise(isa *ISA, pool *Pool, name string, s *Signature, value ir.Expr, from, lane, to ir.Format) string {
-	value = ir.Lower(value, isa.Target(lane))
+func mapped(roots []ir.Expr, f func(ir.Expr) ir.Expr) []ir.Expr {
+	results := make([]ir.Expr, len(roots))
+	for i, root := range roots {
+		results[i] = f(root)
+	}
+	return results
+}
+
+// lowered returns the roots of k in the operations of an instruction set.
+func lowered(isa *ISA, k *decl.Body) []ir.Expr {
+	return mapped(k.Roots(), func(root ir.Expr) ir.Expr { return ir.Lower(root, isa.Target(k.Format.Lane())) })
+}
+
+func elementwise(isa *ISA, pool *Pool, name string, k decl.Elementwise) string {
+	roots, lane, data := lowered(isa, k.Body), k.Format.Lane(), k.Args(decl.Output, decl.Input)
 	limit, lookups := isa.Unroll, 0
-	for _, e := range ir.Order(value) {
+	for _, e := range ir.Order(roots...) {
 		if e.Op() == ir.OpLookup {
 			lookups++
 		}
 	}
-	// Many tables want the registers.
-	if isLight(value) || lookups > 4 {
+	// Many tables need the registers for themselves.
+	if isLight(roots...) || lookups > 4 {
 		limit = min(limit, 4)
 	}
-	// Unrolled steps take bfloat16 numbers in pairs, which need not move between lanes.
-	values, pairs := []ir.Expr{value}, from == ir.BFloat16 && to == from
-	if pairs {
-		values = []ir.Expr{formula.ForBFloat16(value), formula.OnPairs(value)}
+	// Unrolled steps take bfloat16 numbers two to a lane, which saves moving them between lanes.
+	values, vectorsPerStrand := roots, 1
+	if k.Format == ir.BFloat16 {
+		values, vectorsPerStrand = append(mapped(roots, roundedToBFloat16), mapped(roots, onBFloat16Pairs)...), 2
 		limit = min(limit, 4)
 	}
-	return Assemble(isa, pool, name, lane, s, limit, func(f *Function, unroll int) {
-		count := f.Word("dst_len")
-		st := f.openStreams(from, to, true, value)
-		values := f.hoist(func(i int) ir.Expr {
-			return ir.Make(ir.Node{Op: OpArgument, Ref: f.Argument(plan.ParamNames[i])})
-		}, values...)
+	converts := slices.ContainsFunc(data, func(a decl.Arg) bool { return a.Format != lane })
+
+	return Assemble(isa, pool, name, lane, k.Signature(), limit, func(f *Function, unroll int) {
+		count := f.Word(data[0].Name + "_len")
+		f.prepareFormats(data)
+		cursors := f.openCursors(data, roots...)
+		values := f.hoist(ir.Invariants(values...), f.scalars(k.Body), values)
 
 		body := func(s step) {
-			var stores []ir.Expr
-			vectors := min(len(values), s.vectors) // that go to each strand
-			for k := 0; k < s.vectors; k += vectors {
-				at := place{elements: k * f.Lanes, step: s, pairs: vectors == 2}
+			var strands []Strand
+			vectors := min(vectorsPerStrand, s.vectors)
+			for v := 0; v < s.vectors; v += vectors {
+				at := place{elements: v * f.Lanes, step: s, pairs: vectors == 2}
 				if s.streamed {
-					st.prefetch(f.Prefetch, at, streamAhead, false)
+					cursors.prefetch(f.Prefetch, at, streamAhead, false)
 				}
-				stores = append(stores, st.store(at, st.read(at, values[vectors-1])))
+				strands = append(strands, cursors.strand(at, k.Stores, values[(vectors-1)*len(roots):][:len(roots)]))
 			}
-			f.Block(stores)
-			st.advance(f, s.elements)
+			f.Block(strands)
+			cursors.advance(f, s.elements)
 		}
-		if !isHeavy(value) {
-			f.stream(count, st.dst, min(unroll*len(values), 4), body)
+		if k.Streams && !isHeavy(roots...) {
+			f.stream(count, cursors, min(unroll*vectorsPerStrand, 4), body)
 		}
-		if isLight(value) && from == lane && to == lane && isa.Bytes == CacheLine {
-			unroll = 1 // the hardware prefetches best for one line a turn
+		if isLight(roots...) && !converts && isa.Bytes == CacheLine {
+			unroll = 1 // the hardware prefetches best for one cache line an iteration
 		}
-		f.along(count, unroll*len(values), body)
+		f.along(count, unroll*vectorsPerStrand, body)
 	})
 }
 
-// stream takes what whole steps it can past the caches, if the caller asks for that: see
-// kernel.StreamLength. An ordinary store would first read the line that it replaces.
-func (f *Function) stream(count, dst Reg, vectors int, body func(step)) {
+// stream writes a loop that stores past the caches, which runs if the caller's flag asks for it and the
+// outputs are aligned. An ordinary store would first read the cache line that it replaces.
+func (f *Function) stream(count Reg, all cursors, vectors int, body func(step)) {
 	m, ok := f.Machine.(Streamer)
 	if !ok {
 		return
 	}
 	f.skippable(func(end string) {
-		excess, s := f.Word("x_len"), step{vectors: vectors, elements: vectors * f.Lanes, streamed: true}
-		f.Subtract(excess, count)
-		f.JumpIfLess(excess, plan.StreamLength, end)
-		m.JumpIfUnaligned(dst, end)
-		f.Loop(count, s.elements, s.elements, func() { body(s) })
+		s := step{vectors: vectors, elements: vectors * f.Lanes, streamed: true}
+		m.JumpIf(f.Argument("stream"), false, end)
+		for _, c := range all {
+			if c.Kind == decl.Output {
+				m.JumpIfUnaligned(c.reg, end)
+			}
+		}
+		f.Loop(fmt.Sprintf("Streaming: %d vectors at a time, stored past the caches.", vectors), count, s.elements, s.elements, func() { body(s) })
 		m.Fence()
 	})
 }

@@ -7,42 +7,9 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/ogive-go/ogive/internal/gen/decl"
 	"github.com/ogive-go/ogive/internal/gen/ir"
 )
-
-// A Signature lays out a function's arguments.
-type Signature struct {
-	offsets map[string]int
-	size    int
-}
-
-func (s *Signature) add(size int, names ...string) *Signature {
-	if s.offsets == nil {
-		s.offsets = map[string]int{}
-	}
-	for _, name := range names {
-		s.offsets[name] = s.size
-		s.size += size
-	}
-	return s
-}
-
-// Words appends pointers or integers.
-func (s *Signature) Words(names ...string) *Signature { return s.add(8, names...) }
-
-// Floats appends numbers, which must come last.
-func (s *Signature) Floats(f ir.Format, names ...string) *Signature { return s.add(f.Size(), names...) }
-
-// Flag appends a bool, which must come last.
-func (s *Signature) Flag(name string) *Signature { return s.add(1, name) }
-
-// Slices appends slices, whose words are then known as name_base and name_len.
-func (s *Signature) Slices(names ...string) *Signature {
-	for _, name := range names {
-		s.Words(name+"_base", name+"_len", name+"_cap")
-	}
-	return s
-}
 
 // A Function is an assembly function that is being written.
 type Function struct {
@@ -51,11 +18,11 @@ type Function struct {
 	Lane  ir.Format
 	Lanes int
 
-	listing   Listing
-	signature *Signature
-	regs      Reg
-	labels    int
-	depth     int // of loops
+	listing Listing
+	frame   map[string]int // the offset of each argument
+	regs    Reg
+	labels  int
+	depth   int // of loops
 
 	reserved  uint32          // vector registers that hold variables and pinned constants
 	keptMasks int             // the last few mask registers
@@ -67,9 +34,10 @@ type Function struct {
 
 // Assemble returns the text of the function that body writes. It picks the most
 // unrolling, up to limit, that fits the registers, and keeps constants in the rest.
-func Assemble(isa *ISA, pool *Pool, name string, lane ir.Format, s *Signature, limit int, body func(f *Function, unroll int)) string {
+func Assemble(isa *ISA, pool *Pool, name string, lane ir.Format, s decl.Signature, limit int, body func(f *Function, unroll int)) string {
+	frame, frameSize := s.Frame()
 	write := func(pool *Pool, unroll int, pins []ir.Expr) *Function {
-		f := &Function{ISA: isa, Lane: lane, Lanes: isa.Bytes / lane.Size(), signature: s, pinned: map[ir.Expr]int{}}
+		f := &Function{ISA: isa, Lane: lane, Lanes: isa.Bytes / lane.Size(), frame: frame, pinned: map[ir.Expr]int{}}
 		f.listing.Pool = pool
 		f.Machine = isa.New(&f.listing, lane)
 		f.Enter()
@@ -91,7 +59,7 @@ func Assemble(isa *ISA, pool *Pool, name string, lane ir.Format, s *Signature, l
 			f := write(new(Pool), unroll, pins[:n+1])
 			return f.spilled || f.reloads > trial.reloads
 		})]
-		return fmt.Sprintf("TEXT ·%s(SB), NOSPLIT, $0-%d\n%s", name, s.size, &write(pool, unroll, pins).listing.text)
+		return fmt.Sprintf("TEXT ·%s(SB), NOSPLIT, $0-%d\n%s", name, frameSize, &write(pool, unroll, pins).listing.text)
 	}
 	panic("vector: " + name + " needs more registers than there are")
 }
@@ -110,7 +78,7 @@ func commonestFirst(all []ir.Expr) []ir.Expr {
 
 // Argument returns the argument with the given name.
 func (f *Function) Argument(name string) Argument {
-	offset, ok := f.signature.offsets[name]
+	offset, ok := f.frame[name]
 	if !ok {
 		panic("vector: no argument " + name)
 	}
@@ -119,11 +87,39 @@ func (f *Function) Argument(name string) Argument {
 
 // NewReg returns an unused general register.
 func (f *Function) NewReg() Reg {
-	if f.regs++; f.regs > Regs {
-		panic("vector: out of general registers")
+	if f.regs == Regs {
+		f.spilled = true
+	} else {
+		f.regs++
 	}
 	return f.regs
 }
+
+// borrowRegs runs body, and then frees the general registers that it took.
+func (f *Function) borrowRegs(body func()) {
+	before := f.regs
+	body()
+	f.regs = before
+}
+
+// zero returns a new general register that holds 0.
+func (f *Function) zero() Reg {
+	r := f.NewReg()
+	f.Subtract(r, r)
+	return r
+}
+
+// scalars maps each scalar argument of k to the expression that loads it into every lane.
+func (f *Function) scalars(k *decl.Body) map[ir.Expr]ir.Expr {
+	loads := map[ir.Expr]ir.Expr{}
+	for _, a := range k.Args(decl.Scalar) {
+		loads[a.Value] = ir.Make(ir.Node{Op: OpArgument, Ref: f.Argument(a.Name)})
+	}
+	return loads
+}
+
+// Comment writes a line of comment.
+func (f *Function) Comment(text string) { f.listing.text.WriteString("\t// " + text + "\n") }
 
 // Word loads an argument into a new general register.
 func (f *Function) Word(name string) Reg {
@@ -141,9 +137,11 @@ func (f *Function) loadStride(r Reg, name string, element ir.Format) {
 func log2(powerOf2 int) int { return bits.TrailingZeros(uint(powerOf2)) }
 
 // Loop runs body for as long as count is at least need, and takes step off it each time.
-func (f *Function) Loop(count Reg, need, step int, body func()) {
+// The comment says in the assembly what the loop does.
+func (f *Function) Loop(comment string, count Reg, need, step int, body func()) {
 	f.labels++
 	top, end := fmt.Sprint("loop", f.labels), fmt.Sprint("done", f.labels)
+	f.Comment(comment)
 	f.JumpIfLess(count, need, end)
 	f.listing.text.WriteString(top + ":\n")
 	f.depth++

@@ -3,11 +3,15 @@ package vector
 import (
 	"slices"
 
+	"github.com/ogive-go/ogive/internal/gen/decl"
 	"github.com/ogive-go/ogive/internal/gen/ir"
 )
 
 // columns goes down a few vectors of columns at a time, with their states in registers.
-func (w *lineWriter) columns(lines Reg, unroll int) {
+func (w *passWriter) columns(lines Reg, unroll int) {
+	if len(w.kernel.Args(decl.PerColumn)) > 0 {
+		panic("vector: a pass over columns takes its per-column numbers with PerLine")
+	}
 	derived := func(e ir.Expr) bool { return e.Op() != ir.OpParam }
 	if w.light && len(w.kernel.Reductions) == 0 && !slices.ContainsFunc(ir.Invariants(w.roots...), derived) {
 		w.columnsByRows(lines, unroll)
@@ -16,38 +20,33 @@ func (w *lineWriter) columns(lines Reg, unroll int) {
 	w.along(lines, unroll, func(s step) {
 		group := sideBySide(s, w.Lanes)
 		w.group(group, func() {
-			w.Loop(w.count, 1, 1, func() {
+			w.Loop("Down these columns, one row at a time.", w.count, 1, 1, func() {
 				w.visitColumns(group, s)
-				w.cursor.advanceBy(w.Function, w.stride)
+				w.cursors.advanceBy(w.Function, w.stride)
 			})
 		})
-		w.start.advance(w.Function, s.elements)
-		w.AddConstant(w.stats, s.elements*w.Lane.Size())
+		w.AddConstant(w.matrixOffset, s.elements*w.kernel.Format.Size())
+		w.AddConstant(w.lineOffset, s.elements*w.Lane.Size())
 	})
 }
 
-// columnsByRows is columns in the order of memory, for a pass that keeps nothing from
-// row to row. It loads the statistics each time, and leaves no cache line half written.
-func (w *lineWriter) columnsByRows(rows Reg, unroll int) {
+// columnsByRows is columns in the order of memory, for a pass that keeps nothing from row to
+// row. It loads the per-line numbers again for each row, and leaves no cache line half written.
+func (w *passWriter) columnsByRows(rows Reg, unroll int) {
 	w.LoadArgument(rows, w.Argument("length"))
-	w.Loop(rows, 1, 1, func() {
-		w.rewind()
-		w.LoadArgument(w.count, w.Argument("lines"))
-		w.LoadArgument(w.stats, w.Argument("stats"))
+	w.Loop("One row at a time, across all the columns.", rows, 1, 1, func() {
+		w.count = w.Word("lines")
+		w.openLines()
+		w.cursors = append(w.cursors, w.openCursors(w.kernel.Args(decl.PerLine), w.roots...)...)
 		w.along(w.count, unroll, func(s step) {
 			group := sideBySide(s, w.Lanes)
-			for i, l := range group {
-				statistics := map[ir.Expr]ir.Expr{}
-				for _, param := range ir.Invariants(w.roots...) {
-					statistics[param] = Load(w.statistic(l, param.Node().N), s.active)
-				}
-				group[i].roots = []ir.Expr{ir.Substitute(w.roots[0], statistics)}
+			for i := range group {
+				group[i].roots = w.roots
 			}
 			w.visitColumns(group, s)
-			w.cursor.advance(w.Function, s.elements)
-			w.AddConstant(w.stats, s.elements*w.Lane.Size())
+			w.cursors.advance(w.Function, s.elements)
 		})
-		w.start.advanceBy(w.Function, w.stride)
+		w.Add(w.matrixOffset, w.stride)
 	})
 }
 
@@ -56,12 +55,12 @@ func sideBySide(s step, lanes int) []line {
 	group := make([]line, s.vectors)
 	for i := range group {
 		at := place{step: s, elements: i * lanes}
-		group[i] = line{origin: at, stats: at}
+		group[i] = line{origin: at, perLine: at}
 	}
 	return group
 }
 
-func (w *lineWriter) visitColumns(group []line, s step) {
+func (w *passWriter) visitColumns(group []line, s step) {
 	if len(group) > 1 {
 		w.prefetchColumns(group)
 	}

@@ -99,7 +99,7 @@ type Streamer interface {
 	Fence()               // orders the Streamed stores before all later ones
 }
 
-// A Keeper is a Machine that keeps constants in registers of its own, to move BFloat16 data.
-type Keeper interface {
-	KeepForBFloat16(reserveVector, reserveMask func() int)
+// A BFloat16Preparer is a Machine that keeps constants in registers of its own, to move BFloat16 data.
+type BFloat16Preparer interface {
+	PrepareBFloat16(reserveVector, reserveMask func() int)
 }

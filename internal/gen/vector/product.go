@@ -1,10 +1,11 @@
 package vector
 
 import (
+	"fmt"
 	"slices"
 
+	"github.com/ogive-go/ogive/internal/gen/decl"
 	"github.com/ogive-go/ogive/internal/gen/ir"
-	"github.com/ogive-go/ogive/internal/gen/plan"
 )
 
 const floatSize = 4
@@ -13,17 +14,15 @@ const floatSize = 4
 // strips of columns, each as wide as there are registers for its sums.
 type tileWriter struct {
 	*Function
-	kernel               plan.Tile
+	kernel               decl.Tile
 	sums                 [][]ir.Expr // by row and vector
 	rows                 []Reg
 	b, count, left, temp Reg // left counts the columns from the start of the strip on
 	next, nextStep       Reg
 }
 
-func tile(isa *ISA, pool *Pool, name string, k plan.Tile) string {
-	s := new(Signature).Slices("dst", "addend", "a", "b").
-		Words("columns", "depth", "dstStride", "addendStride", "aStride", "bStride", "next", "nextStep")
-	return Assemble(isa, pool, name, ir.Float32, s, 4, func(f *Function, unroll int) {
+func tile(isa *ISA, pool *Pool, name string, k decl.Tile) string {
+	return Assemble(isa, pool, name, ir.Float32, k.Signature(), 4, func(f *Function, unroll int) {
 		w := &tileWriter{
 			Function: f, kernel: k, b: f.NewReg(), count: f.NewReg(), left: f.NewReg(), temp: f.NewReg(),
 			next: f.Word("next"), nextStep: f.Word("nextStep"),
@@ -32,9 +31,9 @@ func tile(isa *ISA, pool *Pool, name string, k plan.Tile) string {
 		for range k.Rows {
 			w.rows, w.sums = append(w.rows, f.NewReg()), append(w.sums, f.variables(width))
 		}
-		f.ShiftLeft(w.nextStep, log2(width*f.Lanes/plan.NarrowColumns))
+		f.ShiftLeft(w.nextStep, log2(width*f.Lanes/decl.NarrowColumns))
 		f.LoadArgument(w.left, f.Argument("columns"))
-		f.Loop(w.left, width*f.Lanes, width*f.Lanes, func() { w.strip(unroll) })
+		f.Loop(fmt.Sprintf("One strip of %d columns at a time, with its sums in registers.", width*f.Lanes), w.left, width*f.Lanes, width*f.Lanes, func() { w.strip(unroll) })
 	})
 }
 
@@ -66,7 +65,7 @@ func (w *tileWriter) strip(unroll int) {
 	packed := len(w.kernel.Weights)
 	for _, steps := range slices.Compact([]int{max(unroll/packed, 1) * packed, packed, 1}) {
 		// Fewer steps than an element has weights can only be the last.
-		w.Loop(w.count, steps, steps, func() {
+		w.Loop(fmt.Sprintf("Along K, in steps of %d.", steps), w.count, steps, steps, func() {
 			for k := 0; k < steps; k += packed {
 				w.step(k, w.kernel.Weights[:min(packed, steps)])
 			}
@@ -107,7 +106,7 @@ func (w *tileWriter) step(k int, weights []ir.Expr) {
 	w.Add(w.b, w.temp)
 
 	fetched := CacheLine
-	if len(w.rows) <= plan.FewRows {
+	if len(w.rows) <= decl.FewRows {
 		fetched = len(w.sums[0]) * w.Lanes * size
 	}
 	for offset := 0; offset < fetched; offset += CacheLine {
@@ -145,9 +144,9 @@ func (w *tileWriter) eachVector(name string, visit func(sum ir.Expr, at Access))
 	}
 }
 
-func peak(isa *ISA, pool *Pool, name string) string {
-	return Assemble(isa, pool, name, ir.Float32, new(Signature).Slices("dst").Words("turns"), 1, func(f *Function, _ int) {
-		sums, factor, dst := f.variables(plan.PeakChains), f.Variable(), f.Word("dst_base")
+func peak(isa *ISA, pool *Pool, name string, k decl.Peak) string {
+	return Assemble(isa, pool, name, ir.Float32, k.Signature(), 1, func(f *Function, _ int) {
+		sums, factor, dst := f.variables(decl.PeakChains), f.Variable(), f.Word("dst_base")
 		each := func(statement func(sum ir.Expr) ir.Expr) {
 			for _, sum := range sums {
 				f.Block(nil, statement(sum))
@@ -155,8 +154,8 @@ func peak(isa *ISA, pool *Pool, name string) string {
 		}
 		f.Block(nil, Assign(factor, ir.Of(1)))
 		each(func(sum ir.Expr) ir.Expr { return Assign(sum, ir.Of(0)) })
-		f.Loop(f.Word("turns"), 1, 1, func() {
-			for range plan.PeakWork / plan.PeakChains / f.Lanes {
+		f.Loop("Independent multiply-adds, on registers alone.", f.Word("iterations"), 1, 1, func() {
+			for range decl.PeakWork / decl.PeakChains / f.Lanes {
 				each(func(sum ir.Expr) ir.Expr { return Accumulate(sum, factor, factor) })
 			}
 		})

@@ -1,22 +1,24 @@
 package vector
 
-import "github.com/ogive-go/ogive/internal/gen/ir"
+import (
+	"github.com/ogive-go/ogive/internal/gen/decl"
+	"github.com/ogive-go/ogive/internal/gen/ir"
+)
 
-// transposition writes a kernel that transposes squares of one vector a side.
-func transposition(isa *ISA, pool *Pool, name string) string {
-	s := new(Signature).Slices("dst", "x").Words("rows", "columns", "dstStride", "xStride")
-	return Assemble(isa, pool, name, ir.Float32, s, 1, func(f *Function, _ int) {
+// transpose writes a kernel that transposes squares of one vector a side.
+func transpose(isa *ISA, pool *Pool, name string, k decl.Transpose) string {
+	return Assemble(isa, pool, name, ir.Float32, k.Signature(), 1, func(f *Function, _ int) {
 		dstBand, xBand, rows := f.Word("dst_base"), f.Word("x_base"), f.Word("rows")
 		dstStride, xStride, dst, x, row, columns := f.NewReg(), f.NewReg(), f.NewReg(), f.NewReg(), f.NewReg(), f.NewReg()
 		f.loadStride(dstStride, "dstStride", ir.Float32)
 		f.loadStride(xStride, "xStride", ir.Float32)
 		square := f.variables(f.Lanes)
 
-		f.Loop(rows, f.Lanes, f.Lanes, func() {
+		f.Loop("One band of rows at a time, as many as a vector has lanes.", rows, f.Lanes, f.Lanes, func() {
 			f.Move(dst, dstBand)
 			f.Move(x, xBand)
 			f.LoadArgument(columns, f.Argument("columns"))
-			f.Loop(columns, f.Lanes, f.Lanes, func() {
+			f.Loop("One square of the band at a time.", columns, f.Lanes, f.Lanes, func() {
 				f.Move(row, x)
 				for _, v := range square {
 					f.Block(nil, Assign(v, Load(Access{Base: row}, ir.Expr{})))
@@ -65,9 +67,11 @@ func (f *Function) unzip(variables []ir.Expr, itemSize int) {
 		}
 		values = next
 	}
+	var strands []Strand
 	var statements []ir.Expr
 	for i, v := range variables {
+		strands = append(strands, Strand{values[i]})
 		statements = append(statements, Assign(v, values[i]))
 	}
-	f.Block(values, statements...)
+	f.Block(strands, statements...)
 }
