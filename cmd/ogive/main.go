@@ -19,14 +19,15 @@ const (
 	exitInterrupted = 130 // what a shell reports after Ctrl-C
 )
 
-// errInterrupted is for a command that was stopped but has written what it had.
-// Any other returns its context's error.
+// errInterrupted is returned by a command that was interrupted, and has reported its partial
+// results. A command that has written nothing returns its context's error instead.
 var errInterrupted = errors.New("interrupted")
 
 func main() {
 	os.Exit(run(interruptible(), os.Args[1:], os.Stdout, os.Stderr))
 }
 
+// run executes a command line, and returns the exit status.
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) (status int) {
 	root := rootCommand()
 	root.SetArgs(shieldNegatives(root, args))
@@ -64,6 +65,7 @@ func rootCommand() *cobra.Command {
 	return root
 }
 
+// usageError adds where to find help to an error in the command line.
 func usageError(cmd *cobra.Command, err error) error {
 	return fmt.Errorf("%w (see \"%s --help\")", err, cmd.CommandPath())
 }

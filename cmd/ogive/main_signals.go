@@ -41,6 +41,8 @@ func interruptible() context.Context {
 	go func() {
 		awaitExit(signals, cancel)
 		wholefile.Abandon()
+		// Abandon waits for a rename that has begun. Its command has then succeeded, and should say so.
+		time.Sleep(50 * time.Millisecond)
 		fmt.Fprintln(os.Stderr, "ogive:", errInterrupted)
 		os.Exit(exitInterrupted)
 	}()

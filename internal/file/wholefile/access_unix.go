@@ -18,10 +18,7 @@ func copyAccess(file *os.File, oldPath string, old fs.FileInfo) error {
 		return err
 	}
 	if now.Sys().(*syscall.Stat_t).Gid != stat.Gid {
-		// This user is not in the old group. So that nobody gains access from the change
-		// of group, the group and all others get only the rights that both had.
-		both := mode & (mode >> 3) & 0o7
-		mode = mode&0o700 | both<<3 | both
+		mode = forAnotherGroup(mode) // this user is not in the old group
 	}
 	if err := copyACL(file, oldPath); err != nil {
 		return err
@@ -31,4 +28,11 @@ func copyAccess(file *os.File, oldPath string, old fs.FileInfo) error {
 	}
 	_ = file.Chown(int(stat.Uid), -1)
 	return nil
+}
+
+// forAnotherGroup narrows a mode so that nobody gains access when the file changes its group:
+// the group and all others get only the rights that both had.
+func forAnotherGroup(mode fs.FileMode) fs.FileMode {
+	both := mode & (mode >> 3) & 0o7
+	return mode&0o700 | both<<3 | both
 }

@@ -1,8 +1,8 @@
-//go:build unix && !linux
+//go:build unix && !linux && !darwin
 
 package wholefile
 
 import "os"
 
-// copyACL does nothing: on macOS and the BSDs, only the C library reads access control lists.
+// copyACL does nothing: package unix cannot read the access control lists of the other Unix systems.
 func copyACL(*os.File, string) error { return nil }

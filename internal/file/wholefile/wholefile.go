@@ -3,6 +3,7 @@
 package wholefile
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -49,25 +50,17 @@ func (o Output) Write(ctx context.Context, fill func(*os.File) error) error {
 
 	stop := startWriteBack(temp.File)
 	defer stop()
-	if err := fill(temp.File); err != nil {
+	if err = fill(temp.File); err != nil {
 		if failed, ok := errors.AsType[*fs.PathError](err); ok && failed.Path == temp.Name() {
-			return o.cannotWrite(err)
+			err = o.cannotWrite(err)
 		}
-		return err
+	} else if err = o.finish(ctx, temp); err != nil {
+		err = o.cannotWrite(err)
 	}
-	if err := ctx.Err(); err != nil {
-		return err
+	if err != nil && ctx.Err() != nil {
+		return ctx.Err() // the cause, if Abandon has closed the file
 	}
-	if err := o.finish(temp); err != nil {
-		return o.cannotWrite(err)
-	}
-	if err := ctx.Err(); err != nil { // flushing to the disk can take a while
-		return err
-	}
-	if err := temp.commit(); err != nil {
-		return o.cannotWrite(err)
-	}
-	return nil
+	return err
 }
 
 // WritePartial is Write for the results of interrupted work, which never replace a file
@@ -107,9 +100,12 @@ func (o Output) start() (*temporary, error) {
 	return createTemporary(target, 0o666)
 }
 
-// finish makes temp ready to take the target's place. It checks the target again,
+// finish puts temp in the target's place. It checks the target again,
 // since a file may have appeared or changed there while temp was being written.
-func (o Output) finish(temp *temporary) error {
+func (o Output) finish(ctx context.Context, temp *temporary) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	old, err := o.replaced()
 	if err != nil {
 		return err
@@ -119,7 +115,11 @@ func (o Output) finish(temp *temporary) error {
 			return fmt.Errorf("its permissions could not be kept: %w", withoutPath(err))
 		}
 	}
-	return temp.Sync()
+	// Flushing to the disk can take a while, so ctx is checked again after it.
+	if err := cmp.Or(temp.Sync(), ctx.Err()); err != nil {
+		return err
+	}
+	return temp.commit()
 }
 
 // replaced describes the file that o would replace, or returns nil if there is none.

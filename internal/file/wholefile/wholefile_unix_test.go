@@ -43,6 +43,14 @@ func TestOwner(t *testing.T) {
 	}
 }
 
+func TestAnotherGroupGainsNothing(t *testing.T) {
+	for old, want := range map[fs.FileMode]fs.FileMode{0o660: 0o600, 0o664: 0o644, 0o604: 0o600, 0o666: 0o666} {
+		if got := forAnotherGroup(old); got != want {
+			t.Errorf("%v became %v, want %v", old, got, want)
+		}
+	}
+}
+
 func TestReadOnly(t *testing.T) {
 	if os.Getuid() == 0 {
 		t.Skip("root may write any file")
