@@ -1,4 +1,4 @@
-"""Evaluate PyTorch's activations for the sweep, which judges them as it does ogive's.
+"""Evaluate PyTorch's activations for the sweep, which measures their errors as it does ogive's.
 
     go run ./tools/sweep -stride 61 \
         -peer 'python bench/accuracy/torch_peer.py' gelu tanh

@@ -97,7 +97,7 @@ func (s *server) load(w *workload) error {
 		ways = append(ways, map[string]any{"id": len(s.loaded), "name": p.name})
 		s.loaded = append(s.loaded, p)
 	}
-	runtime.GC() // now, and not during a turn
+	runtime.GC() // so that no collection falls within a turn
 	return s.send(ways)
 }
 

@@ -17,8 +17,8 @@ import (
 // With an arena, it would copy each output to the heap.
 var backend = sync.OnceValue(func() compute.Backend { return must(gobackend.New("parallelism=0,activation_arena=false")) })
 
-// putBuffer returns a buffer to the backend's pool, where Finalize would leave it to
-// the garbage collector. The method is exported, but its types are internal.
+// putBuffer returns a buffer to the backend's pool; Finalize would leave it to the garbage
+// collector. It needs reflection, because the method is exported but its types are internal.
 var putBuffer = sync.OnceValue(func() reflect.Value { return reflect.ValueOf(backend()).MethodByName("PutBuffer") })
 
 var activations = map[string]compute.ActivationType{
@@ -41,7 +41,7 @@ type program struct {
 	inputs     []compute.Buffer
 }
 
-// run leaves its output for the next call to reuse, as every contender does.
+// run returns its output buffer to the pool, so that, like every contender, it allocates none.
 func (p *program) run() { putBuffer().Call([]reflect.Value{reflect.ValueOf(p.execute())}) }
 
 func (p *program) execute() compute.Buffer { return must(p.executable.Execute(p.inputs, nil, 0))[0] }

@@ -21,7 +21,7 @@ ITEM_SIZES = {"float64": 8, "float32": 4, "bfloat16": 2, "float16": 2}
 
 
 class Tensor:
-    """Row-major data that starts as far past a page boundary as the driver's does."""
+    """Row-major data at the same offset from a page boundary as the Go driver's copy."""
 
     def __init__(self, dtype: str, shape: list[int], offset: int) -> None:
         self.dtype = dtype
@@ -86,7 +86,7 @@ def read_tensor(layout: dict[str, Any]) -> Tensor:
 
 
 def read_workload(request: dict[str, Any], kept: dict[str, list[Tensor]]) -> Workload:
-    """Read a workload's inputs. The driver leaves out named weights that were the last it sent."""
+    """Read a workload's inputs. Weights with the same name as the last ones are not sent again."""
     name = request["weights"]
     if name in kept:
         inputs = [read_tensor(request["inputs"][0]), *kept[name]]
@@ -139,7 +139,7 @@ def serve(
             case {"output": index}:
                 workload, call = loaded[index]
                 output = workload.output
-                call()  # allocators settle only on the second call
+                call()  # a warm-up: allocators reuse memory only from the second call
                 ctypes.memset(output.address, 0xFF, len(output.data))  # NaN in every type
                 result = call()
                 if store:

@@ -20,7 +20,7 @@ const command = "./cmd/ogive"
 
 type platform struct{ os, arch string }
 
-// goCommand runs go for p, on the oldest CPUs that Go supports, and returns what it prints.
+// goCommand runs the go command, set to build for the oldest CPUs of p that Go supports, and returns its output.
 func (p platform) goCommand(args ...string) (string, error) {
 	cmd := exec.Command("go", args...)
 	cmd.Env = append(os.Environ(), "GOOS="+p.os, "GOARCH="+p.arch, "CGO_ENABLED=0", "GOAMD64=v1", "GOARM64=v8.0", "GOFLAGS=-mod=readonly")
@@ -29,6 +29,7 @@ func (p platform) goCommand(args ...string) (string, error) {
 	return strings.TrimSpace(string(out)), err
 }
 
+// build compiles the command for p, and gathers it with the licences.
 func build(p platform) (bundle, error) {
 	temp, err := os.MkdirTemp("", "ogive-release-")
 	if err != nil {
@@ -43,7 +44,7 @@ func build(p platform) (bundle, error) {
 	if _, err := p.goCommand("build", "-buildvcs=true", "-trimpath", "-ldflags=-s -w", "-o", program, command); err != nil {
 		return bundle{}, err
 	}
-	version, committed, err := stamp(program)
+	version, committed, err := readVersion(program)
 	if err != nil {
 		return bundle{}, err
 	}
@@ -67,8 +68,8 @@ func build(p platform) (bundle, error) {
 	return b, nil
 }
 
-// stamp returns the version that a program reports, and the time of its commit.
-func stamp(program string) (version string, committed time.Time, err error) {
+// readVersion returns the version that a program reports, and the time of its commit.
+func readVersion(program string) (version string, committed time.Time, err error) {
 	info, err := buildinfo.ReadFile(program)
 	if err != nil {
 		return "", time.Time{}, err
@@ -98,7 +99,7 @@ func (p platform) licences() (map[string]string, error) {
 	found := map[string]string{}
 	for line := range strings.SplitSeq(modules+"\ngo "+root, "\n") {
 		module, dir, _ := strings.Cut(line, " ")
-		// Some licences only point to the texts in a folder of their own.
+		// Some modules keep the licence texts in a folder, and their LICENSE file only refers to it.
 		paths, err := fs.Glob(os.DirFS(dir), "[Ll]icenses/*")
 		top, readErr := os.ReadDir(dir)
 		if err := errors.Join(err, readErr); err != nil {

@@ -36,7 +36,7 @@ func main() {
 }
 
 func release(dir string) error {
-	// All are built before any is written: a new file in the checkout would mark the later ones dirty.
+	// All are built before any is written: a new file in the checkout would add "+dirty" to the later versions.
 	var bundles []bundle
 	for _, p := range platforms {
 		log.Printf("building %s/%s", p.os, p.arch)

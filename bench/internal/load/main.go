@@ -1,5 +1,5 @@
-// Load times hf.LoadFeedForward for bench, in a process whose memory is as fresh as
-// that of its peer, the load of ../../peers/peer_commands.py.
+// Load times hf.LoadFeedForward for bench. It is a process of its own so that it starts with
+// untouched memory, as its peer does: the function load in bench/peers/peer_commands.py.
 //
 // Usage:
 //

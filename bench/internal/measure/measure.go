@@ -95,7 +95,7 @@ func Run(s Suite, c Case, rounds int) (Row, error) {
 			scores = append(scores, &score{e, who.Name(), math.Inf(1), math.Inf(1)})
 		}
 	}
-	runtime.GC() // now, and not during a turn
+	runtime.GC() // so that no collection falls within a turn
 	for range s.rounds(rounds) {
 		for _, sc := range scores {
 			if err := sc.takeTurn(); err != nil {

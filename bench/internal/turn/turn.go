@@ -1,4 +1,5 @@
-// Package turn times one turn of a contender, for the driver and for peers written in Go.
+// Package turn times one turn of a contender: a few milliseconds of repeated calls. bench and
+// the workers that are written in Go share it.
 package turn
 
 import (
@@ -10,8 +11,8 @@ import (
 const (
 	turnTime   = 6 * time.Millisecond
 	batchTime  = 500 * time.Microsecond
-	minBatches = 3                     // the first finds the caches cold
-	longTurn   = 50 * time.Millisecond // after which even one batch is enough
+	minBatches = 3                     // more than one, since the first runs on cold caches
+	longTurn   = 50 * time.Millisecond // once a turn has lasted this long, one batch is enough
 )
 
 // Schedule returns the arguments of best_time in peers/worker.py.

@@ -1,4 +1,5 @@
-// Package apply runs an activation or a layer over a .npy file of any size.
+// Package apply runs an activation or a layer over a .npy file, a piece at a time, so that
+// the file may be larger than memory.
 package apply
 
 import (
@@ -16,11 +17,11 @@ import (
 // An Op is an elementwise activation, softmax or log-softmax.
 type Op struct {
 	f       ogive.Func
-	softmax string // spec.Softmax or spec.LogSoftmax, in place of f
+	softmax string // spec.Softmax or spec.LogSoftmax; if it is set, f is not used
 	axis    int
 }
 
-// ParseOp reads a spec. The axis, if not nil, is one given apart from it.
+// ParseOp parses a spec. axis is the value of the --axis flag, or nil if that was not given.
 func ParseOp(text string, axis *int) (Op, error) {
 	meaning, err := spec.Resolve(text, nil)
 	if err != nil || meaning.Name != spec.Softmax && meaning.Name != spec.LogSoftmax {
@@ -30,11 +31,11 @@ func ParseOp(text string, axis *int) (Op, error) {
 		}
 		return Op{f: f}, err
 	}
-	written := meaning.Params[0]
-	if written != math.Trunc(written) || math.Abs(written) > math.MaxInt32 {
-		return Op{}, fmt.Errorf("%v is not an axis", written)
+	specAxis := meaning.Params[0]
+	if specAxis != math.Trunc(specAxis) || math.Abs(specAxis) > math.MaxInt32 {
+		return Op{}, fmt.Errorf("%v is not an axis", specAxis)
 	}
-	op := Op{softmax: meaning.Name, axis: int(written)}
+	op := Op{softmax: meaning.Name, axis: int(specAxis)}
 	if axis != nil {
 		if call, _ := spec.ParseCall(text); len(call.Args) > 0 && *axis != op.axis {
 			return Op{}, fmt.Errorf("the axis is given twice, as %d and as %d", op.axis, *axis)
@@ -44,10 +45,10 @@ func ParseOp(text string, axis *int) (Op, error) {
 	return op, nil
 }
 
-// File applies op to the array at inPath and puts the result, with the same
-// type, shape and order, at outPath: whole or not at all. They may be one file.
+// File applies op to the array at inPath and writes the result, with the same type, shape
+// and order, to outPath, whole or not at all. The two paths may name the same file.
 func File(ctx context.Context, op Op, inPath, outPath string) error {
-	return file(ctx, op, inPath, outPath, budget{chunk: 1 << 20, panel: 32 << 20, piece: 16 << 10, row: 1 << 30})
+	return file(ctx, op, inPath, outPath, budget{chunk: 1 << 20, panel: 32 << 20, minTransfer: 16 << 10, maxColumn: 1 << 30})
 }
 
 func file(ctx context.Context, op Op, inPath, outPath string, b budget) error {
@@ -72,7 +73,8 @@ func Output(path string) wholefile.Output { return wholefile.Output{Path: path, 
 // A filler writes every element of an output.
 type filler func(out *npy.File) error
 
-// rewrite makes one array from another. plan checks the input, and describes the output.
+// rewrite makes one .npy file from another. plan checks the input, and returns the header
+// of the output and the function that fills it.
 func rewrite(ctx context.Context, inPath, outPath string, plan func(in *npy.File) (npy.Header, filler, error)) error {
 	in, err := npy.Open(inPath)
 	if err != nil {
@@ -95,9 +97,10 @@ func rewrite(ctx context.Context, inPath, outPath string, plan func(in *npy.File
 	})
 }
 
-// A layout is an array as it lies in its file: slabs, one after another, each
-// a row-major matrix of height × width. Softmax runs down the columns.
-type layout struct{ slabs, height, width int64 }
+// A layout views the data of a file as a series of row-major matrices of height × width, where
+// height is the length of the softmax axis. So softmax runs down each column. For an elementwise
+// activation, each element is a matrix of its own.
+type layout struct{ matrices, height, width int64 }
 
 func (op Op) layout(h npy.Header, b budget) (layout, error) {
 	if op.softmax == "" {
@@ -119,15 +122,15 @@ func (op Op) layout(h npy.Header, b budget) (layout, error) {
 	}
 	l := layout{npy.Header{Shape: shape[:axis]}.Len(), shape[axis], npy.Header{Shape: shape[axis+1:]}.Len()}
 	if h.Fortran {
-		l.slabs, l.width = l.width, l.slabs
+		l.matrices, l.width = l.width, l.matrices
 	}
-	if limit := b.inElements(h.ItemSize).row; l.height > limit {
+	if limit := b.inElements(h.ItemSize).maxColumn; l.height > limit {
 		return layout{}, fmt.Errorf("axis %d has %d elements; for this dtype softmax takes at most %d", op.axis, l.height, limit)
 	}
 	return l, nil
 }
 
-// compute applies op, in place, to slabs of height × width.
+// compute applies op, in place, to a series of matrices of height × width.
 func compute[T ogive.Float](op Op, data []T, height, width int64) {
 	shape := []int{len(data) / int(height*width), int(height), int(width)}
 	if width == 1 {

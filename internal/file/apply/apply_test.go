@@ -15,12 +15,12 @@ import (
 	"github.com/ogive-go/ogive/internal/file/npy"
 )
 
-// Budgets so small that little arrays take every path: slabs, panels and tiles.
+// Budgets so small that little arrays take every path: matrices, panels and tiles.
 var budgets = []budget{
-	{chunk: 1 << 20, panel: 1 << 20, piece: 8, row: 1 << 20},
-	{chunk: 56, panel: 400, piece: 8, row: 1 << 20},
-	{chunk: 56, panel: 400, piece: 400, row: 1 << 20},
-	{chunk: 8, panel: 64, piece: 64, row: 1 << 20},
+	{chunk: 1 << 20, panel: 1 << 20, minTransfer: 8, maxColumn: 1 << 20},
+	{chunk: 56, panel: 400, minTransfer: 8, maxColumn: 1 << 20},
+	{chunk: 56, panel: 400, minTransfer: 400, maxColumn: 1 << 20},
+	{chunk: 8, panel: 64, minTransfer: 64, maxColumn: 1 << 20},
 }
 
 func must(t *testing.T, err error) {

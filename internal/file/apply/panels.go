@@ -7,39 +7,40 @@ import (
 	"github.com/ogive-go/ogive/internal/file/npy"
 )
 
-// byPanels takes each slab a few whole columns at a time.
+// byPanels processes each matrix one panel, a group of whole columns, at a time.
 //
-// The panels of a tall slab are narrow, and fetching one a row at a time would
-// take millions of system calls. Such a slab is first copied to the output in
-// tiles, a band of rows by a panel of columns each stored in one piece, and put
-// back in rows at the end.
+// The panels of a tall matrix are narrow, and reading one row by row would take millions of
+// system calls. Such a matrix takes three passes. The first copies it to the output, a band of
+// rows at a time, reordered so that each tile (the part of a panel within a band) is contiguous.
+// The second computes the panels in place there, and the third restores the row-major order.
 func byPanels[T ogive.Float](ctx context.Context, j job) error {
 	t := tiling[T]{job: j, rows: 1, columns: max(j.panel/j.height, 1)}
-	if t.columns < j.piece {
-		t.rows = max(min(j.panel, j.piece*j.width)/j.width, 1)
+	if t.columns < j.minTransfer {
+		t.rows = max(min(j.panel, j.minTransfer*j.width)/j.width, 1)
 	}
 	t.buffer = make([]T, j.height*t.columns)
 	if t.rows > 1 {
 		t.inRows, t.inTiles = make([]T, t.rows*j.width), make([]T, t.rows*j.width)
 	}
-	for slab := range j.slabs {
-		if err := t.slab(ctx, slab*j.height*j.width); err != nil {
+	for i := range j.matrices {
+		if err := t.matrix(ctx, i*j.height*j.width); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// A tiling cuts slabs into tiles of rows × columns, smaller at the edges.
-// With one row to a tile, the tiled order is the file's own.
+// A tiling cuts a matrix into tiles of rows × columns, which are smaller at its edges.
+// If tiles have one row, the tiled order is row-major order, and nothing needs reordering.
 type tiling[T ogive.Float] struct {
 	job
 	rows, columns   int64
-	buffer          []T // a panel
-	inRows, inTiles []T // a band, in each order
+	buffer          []T // holds one panel
+	inRows, inTiles []T // one band, in row-major and in tiled order
 }
 
-func (t *tiling[T]) slab(ctx context.Context, start int64) error {
+// matrix processes the matrix that starts at element start.
+func (t *tiling[T]) matrix(ctx context.Context, start int64) error {
 	if t.rows == 1 {
 		return t.panels(ctx, t.in, start)
 	}
@@ -52,7 +53,7 @@ func (t *tiling[T]) slab(ctx context.Context, start int64) error {
 	return t.reorder(ctx, t.out, start, false)
 }
 
-// panels computes a tiled slab of src into the output.
+// panels computes a matrix of src that is in tiled order, and writes it to the output in that order.
 func (t *tiling[T]) panels(ctx context.Context, src *npy.File, start int64) error {
 	for left := int64(0); left < t.width; left += t.columns {
 		columns := min(t.columns, t.width-left)
@@ -77,7 +78,7 @@ func (t *tiling[T]) panels(ctx context.Context, src *npy.File, start int64) erro
 	return nil
 }
 
-// reorder copies a slab of src to the output, from rows to tiles or back.
+// reorder copies a matrix of src to the output, from row-major to tiled order or back.
 func (t *tiling[T]) reorder(ctx context.Context, src *npy.File, start int64, toTiles bool) error {
 	from, to := t.inTiles, t.inRows
 	if toTiles {

@@ -14,12 +14,12 @@ type Layer interface {
 	Forward(dst, x []float32)
 }
 
-// Rows runs layer along the last axis of the array at inPath and puts the result,
-// with the same shape and order, at outPath: whole or not at all. They may be one
+// Rows runs layer along the last axis of the array at inPath and writes the result, with
+// the same shape and order, to outPath, whole or not at all. The two paths may name the same
 // file. The result is float32, since a block's outputs can overflow float16.
 func Rows(ctx context.Context, layer Layer, inPath, outPath string) error {
-	// Enough rows for the products to run at full speed.
-	return rows(ctx, layer, inPath, outPath, 1536)
+	const batch = 1536 // enough rows for the matrix products to run at full speed
+	return rows(ctx, layer, inPath, outPath, batch)
 }
 
 func rows(ctx context.Context, layer Layer, inPath, outPath string, batch int) error {
@@ -40,6 +40,7 @@ func rows(ctx context.Context, layer Layer, inPath, outPath string, batch int) e
 	})
 }
 
+// byBatches runs layer on batch rows at a time. T is the type in which the input is stored.
 func byBatches[T ogive.Float](ctx context.Context, layer Layer, in, out *npy.File, batch int) error {
 	dim := layer.Dim()
 	total := in.Len() / int64(dim)
@@ -48,7 +49,7 @@ func byBatches[T ogive.Float](ctx context.Context, layer Layer, in, out *npy.Fil
 	for first := int64(0); first < total; first += int64(batch) {
 		n := int(min(int64(batch), total-first))
 		x, y := x[:n*dim], y[:n*dim]
-		// In C's order a batch is one run of the file. In Fortran's it is a run for each feature.
+		// In C order a batch is contiguous in the file. In Fortran order each feature is a separate run of elements.
 		runs, length, start := 1, n*dim, first*int64(dim)
 		if in.Fortran {
 			runs, length, start = dim, n, first
@@ -75,7 +76,8 @@ func byBatches[T ogive.Float](ctx context.Context, layer Layer, in, out *npy.Fil
 	return nil
 }
 
-// transpose takes a few of src's rows at a time, so that both sides use whole cache lines.
+// transpose sets dst to the transpose of src, which has the given number of rows. It takes a few
+// rows at a time, so that both sides use their cache lines well.
 func transpose(dst, src []float32, rows int) {
 	const band = 8
 	columns := len(src) / rows

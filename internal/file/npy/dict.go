@@ -12,7 +12,7 @@ import (
 
 // parseDict reads {'descr': '<f4', 'fortran_order': False, 'shape': (2, 3)}.
 // Writers other than NumPy differ in quotes, spaces and the order of the keys.
-// It returns NumPy's letter for the kind of element too.
+// It also returns NumPy's letter for the kind of element, such as f or i.
 func parseDict(text string, allowed dtypes) (h Header, kind byte, err error) {
 	s := scanner{rest: text}
 	missing := []string{"descr", "fortran_order", "shape"}
@@ -118,7 +118,7 @@ func (s *scanner) shape() []int64 {
 
 var hostIsBigEndian = binary.NativeEndian.Uint16([]byte{0, 1}) == 1
 
-// dtypes are the types that a caller can read, and what to tell the user of any other.
+// dtypes are the element types that a caller accepts, with advice for a user whose file has another.
 type dtypes struct {
 	codes  *regexp.Regexp
 	advice string
@@ -145,7 +145,7 @@ func (s *scanner) dtype(allowed dtypes) (kind byte, itemSize int, bigEndian bool
 		return 0, 0, false
 	}
 	if itemSize, _ = strconv.Atoi(code[1:]); code[0] == 'U' {
-		itemSize *= 4 // it counts characters of UTF-32
+		itemSize *= 4 // the size of a string type counts UTF-32 characters
 	}
 	return code[0], itemSize, descr[0] == '>' || descr[0] != '<' && hostIsBigEndian
 }

@@ -16,10 +16,10 @@ import (
 type File struct {
 	Header
 	file  *os.File
-	start int64 // of the data
+	start int64 // the offset of the first element
 }
 
-// Open opens an array for reading. It allocates little, whatever the header claims.
+// Open opens an array for reading. It allocates little memory, whatever sizes the header claims.
 func Open(path string) (*File, error) {
 	file, size, err := regular.Open(path)
 	if err != nil {
@@ -45,7 +45,7 @@ func Create(file *os.File, h Header) (*File, error) {
 // Close closes the underlying file.
 func (f *File) Close() error { return f.file.Close() }
 
-// An Element holds one item of an array, and must have the header's ItemSize.
+// An Element is a Go type for the elements of an array. Its size must be the header's ItemSize.
 type Element interface {
 	~uint16 | ~float32 | ~float64
 }
@@ -58,19 +58,20 @@ func Read[T Element](f *File, dst []T, index int64) error {
 	} else if err != nil {
 		return err
 	}
-	f.swapIfForeign(raw)
+	f.convertByteOrder(raw)
 	return nil
 }
 
-// Write stores src as the elements from index on. It may leave src scrambled.
+// Write stores src as the elements from index on. If the file's byte order is not the
+// machine's, it leaves src with its bytes swapped.
 func Write[T Element](f *File, src []T, index int64) error {
 	raw, offset := locate(f, src, index)
-	f.swapIfForeign(raw)
+	f.convertByteOrder(raw)
 	_, err := f.file.WriteAt(raw, offset)
 	return err
 }
 
-// locate returns the memory of data, and the place in the file of element index.
+// locate returns the bytes of data, and the offset in the file of element index.
 func locate[T Element](f *File, data []T, index int64) (raw []byte, offset int64) {
 	if int(unsafe.Sizeof(data[0])) != f.ItemSize {
 		panic("npy: the element type does not have the file's item size")
@@ -79,12 +80,12 @@ func locate[T Element](f *File, data []T, index int64) (raw []byte, offset int64
 	return raw, f.start + index*int64(f.ItemSize)
 }
 
-// swapIfForeign converts between the file's byte order and this machine's.
-func (f *File) swapIfForeign(raw []byte) {
+// convertByteOrder converts raw in place between the file's byte order and the machine's.
+func (f *File) convertByteOrder(raw []byte) {
 	if f.BigEndian == hostIsBigEndian {
 		return
 	}
-	order := binary.LittleEndian // either would do
+	order := binary.LittleEndian // reversing the bytes works with either order
 	switch f.ItemSize {
 	case 2:
 		for ; len(raw) >= 2; raw = raw[2:] {

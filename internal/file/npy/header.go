@@ -18,8 +18,8 @@ import (
 
 const (
 	magic        = "\x93NUMPY"
-	maxHeaderLen = 1<<16 - 1 // version 1's; only structured types need more
-	maxRank      = 64        // NumPy's
+	maxHeaderLen = 1<<16 - 1 // the limit of version 1; only structured types need more
+	maxRank      = 64        // NumPy's limit
 )
 
 // A Header describes an array of floats.
@@ -82,7 +82,7 @@ func readHeader(r io.ReaderAt, size int64) (h Header, start int64, err error) {
 	return h, start, h.checkSize(size - start)
 }
 
-// cutDict finds the Python dictionary at the head of a file, and its end.
+// cutDict returns the Python dictionary at the start of a file, and the offset at which it ends.
 func cutDict(head []byte) (dict string, end int64, err error) {
 	switch {
 	case len(head) == 0:
@@ -113,6 +113,7 @@ func cutDict(head []byte) (dict string, end int64, err error) {
 	return string(rest[:length]), int64(len(head)-len(rest)) + length, nil
 }
 
+// checkSize returns an error unless the array takes exactly the held bytes that follow the header.
 func (h Header) checkSize(held int64) error {
 	need := int64(h.ItemSize)
 	for _, dim := range h.Shape {

@@ -14,7 +14,7 @@ import (
 )
 
 // A Reader reads an array from start to end, as a member of a .npz archive must
-// be read. Beyond floats, it takes integers, booleans and strings.
+// be read. Besides floats, it reads integers, booleans and strings.
 type Reader struct {
 	Header
 	kind byte // NumPy's letter: f, i, u, b, U or S
@@ -73,7 +73,7 @@ func (r *Reader) Numbers(dst []float64) error {
 	return nil
 }
 
-// End checks what follows the last element, where an archive verifies its checksum.
+// End reads past the last element, which makes a zip archive verify its checksum.
 func (r *Reader) End() error {
 	_, err := io.CopyN(io.Discard, r.in, 1)
 	if errors.Is(err, io.EOF) {
@@ -82,7 +82,7 @@ func (r *Reader) End() error {
 	return errors.Join(errors.New("the array is damaged"), err)
 }
 
-// take returns the bytes of n elements, which last until the next call.
+// take returns the bytes of n elements, which are valid until the next call.
 func (r *Reader) take(n int) ([]byte, error) {
 	items, err := r.in.Peek(n * r.ItemSize)
 	if err != nil {

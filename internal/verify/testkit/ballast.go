@@ -5,8 +5,8 @@ import (
 	"testing"
 )
 
-// RunWithBallast runs a package's tests with a heap that seems large. Tests that
-// keep little and drop much would otherwise spend their time in the collector.
+// RunWithBallast runs a package's tests while a large allocation is kept alive, so that the
+// garbage collector runs less often. That speeds up tests that make many short-lived allocations.
 func RunWithBallast(m *testing.M) {
 	ballast := make([]byte, 48<<20)
 	m.Run()

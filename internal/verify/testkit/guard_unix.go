@@ -10,9 +10,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Guarded returns at least n elements, with memory on both sides that faults
-// when touched. T holds no pointers, and its size divides a page's. The memory
-// lasts until the test ends.
+// Guarded returns at least n elements, between two guard pages, so that any access
+// outside the slice faults. T must hold no pointers, and its size must divide the page
+// size. The memory is freed when the test ends.
 func Guarded[T any](tb testing.TB, n int) []T {
 	tb.Helper()
 	page, element := os.Getpagesize(), int(unsafe.Sizeof(*new(T)))

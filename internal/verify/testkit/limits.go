@@ -5,8 +5,8 @@ import (
 	"testing"
 )
 
-// Bounded runs read and fails if it allocates more than limit bytes in all. Time
-// needs no such cap: the fuzzer itself fails an input that takes ten seconds.
+// Bounded calls read, and fails the test if it allocates more than limit bytes in total. It
+// sets no limit on time, because Go's fuzzer already fails an input that takes ten seconds.
 func Bounded(tb testing.TB, limit int, read func()) {
 	tb.Helper()
 	allocated := func() uint64 {
