@@ -15,8 +15,13 @@ func (Activation) Dims() (in, out int) { return 0, 0 }
 // Forward sets dst to the function of x.
 func (a Activation) Forward(dst, x []float32) { ogive.Forward(a.Func, dst, x) }
 
-// Train is Forward.
-func (a Activation) Train(dst, x []float32, _ *rand.Rand) { a.Forward(dst, x) }
+// Train is Forward. It panics if dst is x, whose values Backward would then lack.
+func (a Activation) Train(dst, x []float32, _ *rand.Rand) {
+	if len(x) > 0 && sameSlice(dst, x) {
+		panic("ogive: an Activation cannot train in place, since Backward needs x: give it another dst, or put it in a Sequential")
+	}
+	a.Forward(dst, x)
+}
 
 // Backward sets dx to dy times the derivative at x.
 func (a Activation) Backward(dx, dy, x []float32) {

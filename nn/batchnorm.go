@@ -13,11 +13,17 @@ import (
 type BatchNorm struct {
 	norm
 	mean, variance []float32
+	batches        int64
 }
 
 // NewBatchNorm returns a BatchNorm with PyTorch's epsilon of 1e-5 and momentum of 0.1.
 func NewBatchNorm(features int) *BatchNorm {
-	return &BatchNorm{newNorm(features), make([]float32, features), filled("", features, 1).Value}
+	b := new(BatchNorm)
+	b.init(features)
+	b.mean, b.variance = b.AddBuffer("running_mean", features), b.AddBuffer("running_var", features)
+	copy(b.variance, b.weight.Value)
+	b.addCounter("num_batches_tracked", &b.batches)
+	return b
 }
 
 // Running returns the layer's own running_mean and running_var, to read or to set.
@@ -36,6 +42,8 @@ func (b *BatchNorm) Train(dst, x []float32, _ *rand.Rand) {
 	if rows == 1 {
 		panic("ogive: BatchNorm cannot train on a single row")
 	}
+	b.noteTrain(x)
+	b.batches++
 	b.standard, b.inverses = resized(b.standard, len(x)), resized(b.inverses, b.width())
 	if rows > 0 {
 		b.engine().Train(dst, x)
@@ -43,7 +51,8 @@ func (b *BatchNorm) Train(dst, x []float32, _ *rand.Rand) {
 }
 
 // Backward sets dx, which may be dy, and adds to the gradients. It does not read x.
-func (b *BatchNorm) Backward(dx, dy, _ []float32) {
+func (b *BatchNorm) Backward(dx, dy, x []float32) {
+	b.checkBackward(dy, x)
 	buffer := memory.Borrow()
 	defer buffer.Release()
 	dweight, dbias := b.addGradients(buffer, dx, dy)

@@ -1,6 +1,5 @@
-// Package nn provides float32 layers, forward and backward, with PyTorch's names,
-// weight layout and semantics. Its centre is [FeedForward], the block that
-// follows attention in a Transformer.
+// Package nn provides float32 layers and losses, forward and backward, with PyTorch's
+// names, weight layout and semantics.
 //
 // Data are row-major, one row per example, and a slice holds a whole number of
 // rows. Outputs come first. A length or a setting that does not fit panics,
@@ -16,7 +15,19 @@
 // # Training
 //
 // There is no autograd. Train is the forward pass of training mode, and Backward,
-// called next with the same input, adds to the gradient of each [Parameter]. One
-// goroutine trains a layer at a time. All randomness comes from the generator that
-// the caller passes in, and no result depends on the number of threads.
+// called next with the same input, adds to the gradient of each [Parameter]. A layer
+// remembers only its last Train: given another input, Backward is either right or panics.
+// One goroutine trains a layer at a time. All randomness comes from the generator that
+// the caller passes in, and no result depends on the number of threads. Package optim
+// has the optimisers. After the last step, Freeze gives back the memory of training.
+//
+// # Saving
+//
+// [Save] and [Load] use the safetensors files of PyTorch's state_dict. [State] gives
+// the same tensors in memory.
+//
+// # New layers
+//
+// Any type with the methods of [Layer] will do. One that embeds [Module] gets its
+// parameters, freezing and saving from that.
 package nn

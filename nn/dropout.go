@@ -14,7 +14,9 @@ type Dropout struct{ dropper }
 // NewDropout returns a Dropout for p between 0 and 1. With 0 it costs nothing in place.
 func NewDropout(p float64) *Dropout {
 	checkRange("dropout probability", p, 0, 1)
-	return &Dropout{dropper{p: p, scale: float32(1 / (1 - p))}}
+	d := &Dropout{dropper{p: p, scale: float32(1 / (1 - p))}}
+	d.AddTemporaries(&d.factors)
+	return d
 }
 
 // AlphaDropout is the dropout of SELU networks. It sets each element to SELU's lower
@@ -26,18 +28,19 @@ func NewAlphaDropout(p float64) *AlphaDropout {
 	checkRange("dropout probability", p, 0, 1)
 	const limit = -1.7580993408473766
 	scale := 1 / math.Sqrt((1-p)*(1+p*limit*limit))
-	return &AlphaDropout{dropper{p: p, scale: float32(scale), limit: limit}}
+	d := &AlphaDropout{dropper{p: p, scale: float32(scale), limit: limit}}
+	d.AddTemporaries(&d.factors)
+	return d
 }
 
-// A dropper replaces some elements by limit, subtracts the mean that this adds, and scales.
+// A dropper is both kinds of dropout. It replaces each element by limit with probability p,
+// subtracts the mean that this adds, and multiplies by scale. Its factors are the mask:
+// scale where an element is kept, and 0 elsewhere.
 type dropper struct {
+	randomFactors
 	p            float64
 	scale, limit float32
-	mask         factors // scale where an element is kept, and 0 elsewhere
 }
-
-// Dims returns 0, 0: any width will do.
-func (*dropper) Dims() (in, out int) { return 0, 0 }
 
 // Forward copies x to dst.
 func (*dropper) Forward(dst, x []float32) {
@@ -52,11 +55,11 @@ func (d *dropper) Train(dst, x []float32, rng *rand.Rand) {
 	case d.p == 0:
 		d.Forward(dst, x)
 	case d.p == 1:
-		d.mask.apply(dst, x, rng, func(mask, _ []float32, _ *stream) { clear(mask) }, nil)
+		d.train(dst, x, rng, func(mask, _ []float32, _ *stream) { clear(mask) }, nil)
 	case d.limit == 0:
-		d.mask.apply(dst, x, rng, d.draw, nil)
+		d.train(dst, x, rng, d.draw, nil)
 	default:
-		d.mask.apply(dst, x, rng, d.draw, d.shift)
+		d.train(dst, x, rng, d.draw, d.shift)
 	}
 }
 
@@ -90,21 +93,19 @@ func expandBits(dst *[64]float32, bits uint64) {
 	}
 }
 
-// shift adds limit·(scale − mask), less its mean.
+// shift finishes alpha dropout. It adds limit·(scale − mask), which puts the limit in
+// the dropped elements, and subtracts the mean of that term.
 func (d *dropper) shift(dst, mask []float32) {
 	engine.Combine(dst, dst, mask, 1, -d.limit)
 	engine.Affine(dst, dst, 1, d.limit*d.scale*float32(1-d.p))
 }
 
-// Backward passes on the gradient of the elements that the last Train kept. It does
-// not read x, and dx may be dy.
-func (d *dropper) Backward(dx, dy, _ []float32) {
+// Backward passes on the gradient of the elements that the last Train kept. dx may be dy.
+// x serves only to check that it is that Train's input, and may be nil.
+func (d *dropper) Backward(dx, dy, x []float32) {
 	if d.p > 0 {
-		d.mask.backward(dx, dy)
+		d.backward(dx, dy, x)
 	} else if dx != nil {
 		d.Forward(dx, dy)
 	}
 }
-
-// Parameters returns none.
-func (*dropper) Parameters() []Parameter { return nil }

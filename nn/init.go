@@ -6,6 +6,9 @@ import (
 	"time"
 )
 
+// An Init fills the weights of a layer with the given widths.
+type Init func(weight []float32, in, out int, rng *rand.Rand)
+
 // LeCun draws normal weights of variance 1/in, which SELU networks need.
 func LeCun(weight []float32, in, _ int, rng *rand.Rand) {
 	fillNormal(weight, math.Sqrt(1/float64(in)), rng)

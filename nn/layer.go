@@ -1,14 +1,9 @@
 package nn
 
-import (
-	"fmt"
-	"math/rand/v2"
+import "math/rand/v2"
 
-	"github.com/ogive-go/ogive/internal/engine/memory"
-)
-
-// A Layer is a step of a network. An output may be the very slice of an input,
-// except that Backward needs the x that Train was given.
+// A Layer is a step of a network. An output may be the very slice of an input, except
+// in the Train of an [Activation], which has nowhere to keep the x that it would overwrite.
 type Layer interface {
 	// Dims returns the widths of a row of input and of output, or 0, 0 for a
 	// layer that takes any width and keeps it.
@@ -25,41 +20,38 @@ type Layer interface {
 	Parameters() []Parameter
 }
 
-// A Parameter is a tensor that a layer learns. Its slices are the layer's own,
-// for an optimiser to write.
+// Positional is implemented by a layer whose examples are sequences or images. Its row is
+// still a whole example: the features of each token or pixel, one position after another.
+// In a [Sequential], the plain layers around it may then work on each position.
+type Positional interface {
+	// Positions returns the number of tokens or pixels in a row of input and of output.
+	Positions() (in, out int)
+}
+
+func positionsOf(layer Layer) (in, out int) {
+	if l, ok := layer.(Positional); ok {
+		return l.Positions()
+	}
+	return 1, 1
+}
+
+// A Parameter is a tensor that a layer learns. Its slices are the layer's own, for an
+// optimiser to write. They stay valid for good: a write takes effect, even after Freeze.
 type Parameter struct {
 	Name        string
 	Value, Grad []float32
-	Shape       []int
+	// Shape is that of the same parameter in PyTorch. If it is nil, Value is a vector.
+	Shape []int
+
+	// The module that has it, and its name there. Through these, State finds the
+	// running statistics inside a container that has nothing but the methods of Layer.
+	owner     *Module
+	localName string
 }
 
 // ZeroGrad clears the gradients, to which each Backward adds.
 func ZeroGrad(parameters []Parameter) {
 	for _, p := range parameters {
 		clear(p.Grad)
-	}
-}
-
-// An Init fills the weights of a layer with the given widths.
-type Init func(weight []float32, in, out int, rng *rand.Rand)
-
-// rowsOf returns the count of rows, and panics unless dst and x hold as many of their widths.
-func rowsOf(dst, x []float32, in, out int) int {
-	rows := len(x) / in
-	if rows*in != len(x) {
-		panic(fmt.Sprintf("ogive: %d elements are not whole rows of %d", len(x), in))
-	}
-	if int64(len(dst)) != int64(rows)*int64(out) {
-		panic(fmt.Sprintf("ogive: %d elements do not make %d rows of %d", len(dst), rows, out))
-	}
-	memory.CheckOutput(memory.ExtentOf(dst), memory.ExtentOf(x))
-	return rows
-}
-
-func sameRows(dst, x []float32, width int) int { return rowsOf(dst, x, width, width) }
-
-func checkRange(name string, value, least, most float64) {
-	if !(least <= value && value <= most) {
-		panic(fmt.Sprintf("ogive: %s must be between %g and %g, but is %g", name, least, most, value))
 	}
 }

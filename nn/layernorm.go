@@ -12,7 +12,11 @@ import (
 type LayerNorm struct{ norm }
 
 // NewLayerNorm returns a LayerNorm with PyTorch's epsilon of 1e-5.
-func NewLayerNorm(features int) *LayerNorm { return &LayerNorm{newNorm(features)} }
+func NewLayerNorm(features int) *LayerNorm {
+	l := new(LayerNorm)
+	l.init(features)
+	return l
+}
 
 // Forward normalises the rows of x. dst may be x.
 func (l *LayerNorm) Forward(dst, x []float32) {
@@ -23,12 +27,14 @@ func (l *LayerNorm) Forward(dst, x []float32) {
 // Train is Forward, and keeps what Backward needs.
 func (l *LayerNorm) Train(dst, x []float32, _ *rand.Rand) {
 	rows := sameRows(dst, x, l.width())
+	l.noteTrain(x)
 	l.standard, l.inverses = resized(l.standard, len(x)), resized(l.inverses, rows)
 	l.engine(l.standard, l.inverses).Forward(dst, x)
 }
 
 // Backward sets dx, which may be dy, and adds to the gradients. It does not read x.
-func (l *LayerNorm) Backward(dx, dy, _ []float32) {
+func (l *LayerNorm) Backward(dx, dy, x []float32) {
+	l.checkBackward(dy, x)
 	buffer := memory.Borrow()
 	l.addGradients(buffer, dx, dy)
 	buffer.Release()

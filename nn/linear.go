@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"slices"
 	"sync/atomic"
 
 	"github.com/ogive-go/ogive"
@@ -15,13 +14,14 @@ import (
 
 // Linear computes x·Wᵀ + b, with weights W of shape [out, in].
 //
-// A new Linear is frozen: it holds its weights packed for inference. Parameters,
-// Train and Backward thaw it, so that Forward sees every later change to the
-// weights, with the same bits but at the cost of packing them in each call.
+// A new Linear is frozen: it holds its weights packed for inference. Train and Backward
+// thaw it. Its weights are then plain float32, which Forward packs in each call, with the
+// same bits but more slowly, until Freeze.
 type Linear struct {
-	in, out      int
-	affine       gemm.Affine
-	weight, bias Parameter // empty until the layer thaws
+	Module
+	in, out int
+	weight  *weightMatrix
+	bias    Parameter // empty if there is none
 }
 
 // NewLinear returns a Linear with weights from init and a bias of 0.
@@ -32,8 +32,8 @@ func NewLinear(in, out int, init Init, rng *rand.Rand) *Linear {
 }
 
 // LinearFrom returns a Linear with a copy of weight, of shape [out, in], and of
-// bias, which may be nil. BFloat16 and Float16 weights stay at 16 bits until the
-// layer thaws; the arithmetic is always float32.
+// bias, which may be nil. BFloat16 and Float16 weights stay at 16 bits unless
+// training changes them; the arithmetic is always float32.
 func LinearFrom[T ogive.Float](in, out int, weight []T, bias []float32) *Linear {
 	return newLinear(gemm.Source[T]{Data: weight, Rows: in, Columns: out, Transposed: true}, bias)
 }
@@ -71,11 +71,29 @@ func newLinear[T ogive.Float](weight gemm.Source[T], bias []float32) *Linear {
 	if bias != nil && len(bias) != out {
 		panic(fmt.Sprintf("ogive: %d biases for %d outputs", len(bias), out))
 	}
-	return &Linear{in: in, out: out, affine: gemm.Affine{Weights: weight.Pack(), Bias: slices.Clone(bias)}}
+	return linearOn(newWeightMatrix(weight), bias)
+}
+
+// linearOn returns a Linear with a copy of bias, whose weights other layers may share.
+func linearOn(weight *weightMatrix, bias []float32) *Linear {
+	l := &Linear{in: weight.in, out: weight.out, weight: weight}
+	l.addWeights("weight", weight, l.out, l.in)
+	if bias != nil {
+		l.bias = l.AddParameter("bias", l.out)
+		copy(l.bias.Value, bias)
+	}
+	return l
+}
+
+// WithoutBias removes the bias from l, as bias=False does in PyTorch, and returns l.
+func (l *Linear) WithoutBias() *Linear {
+	l.remove("bias")
+	l.bias = Parameter{}
+	return l
 }
 
 func weightCount(in, out int) int {
-	if in < 1 || out < 1 || in > math.MaxInt/out {
+	if in < 1 || out < 1 || in > math.MaxInt/2/out {
 		panic(fmt.Sprintf("ogive: a Linear cannot have %d inputs and %d outputs", in, out))
 	}
 	return in * out
@@ -87,93 +105,66 @@ func (l *Linear) Dims() (in, out int) { return l.in, l.out }
 // Forward sets dst to x·Wᵀ + b.
 func (l *Linear) Forward(dst, x []float32) {
 	rowsOf(dst, x, l.in, l.out)
-	project(dst, x, l.in, l.affine)
+	project(dst, x, l.in, l.affine())
+}
+
+// affine returns the map from x to the output.
+func (l *Linear) affine() gemm.Affine {
+	return gemm.Affine{Weights: l.weight.operand(), Bias: l.bias.Value}
 }
 
 // project stores f of each row of x in dst, which may be x.
 func project(dst, x []float32, width int, f gemm.Affine) {
-	if memory.ExtentOf(dst) != memory.ExtentOf(x) {
+	if len(x) == 0 || !sameSlice(dst, x) {
 		gemm.Product{X: gemm.Dense(x, width), Affine: f}.Store(dst)
 		return
 	}
-	buffer := memory.Borrow()
+	scratch := memory.Borrow()
 	size := min(gemm.BlockRows*width, len(x))
-	room := memory.Take[float32](buffer, size)
+	copied := memory.Take[float32](scratch, size)
 	for first := 0; first < len(x); first += size {
-		n := copy(room, x[first:])
-		project(dst[first:][:n], room[:n], width, f)
+		n := copy(copied, x[first:])
+		project(dst[first:][:n], copied[:n], width, f)
 	}
-	buffer.Release()
+	scratch.Release()
 }
 
 // Train is Forward, on a layer that it thaws.
 func (l *Linear) Train(dst, x []float32, _ *rand.Rand) {
-	l.thaw()
-	l.Forward(dst, x)
+	rowsOf(dst, x, l.in, l.out)
+	l.train(dst, l.BeginTrain(dst, x))
+}
+
+// train is Train for a layer that holds l and does the checks itself.
+func (l *Linear) train(dst, x []float32) {
+	l.weight.thaw()
+	project(dst, x, l.in, l.affine())
 }
 
 // Backward adds to the gradients of W and b, and sets dx, unless it is nil, to dy·W.
 func (l *Linear) Backward(dx, dy, x []float32) {
 	checkGradients(dx, dy, x, l.in, l.out)
-	l.learn(dy, x)
-	if dx != nil {
-		project(dx, dy, l.out, l.backward())
-	}
+	l.backward(dx, dy, l.inputForBackward(x))
 }
 
-func checkGradients(dx, dy, x []float32, in, out int) {
-	rows := len(x) / in
-	if rows*in != len(x) || int64(len(dy)) != int64(rows)*int64(out) {
-		rowsOf(dy, x, in, out) // for its message
-	}
-	if dx != nil {
-		sameRows(dx, x, in)
-		rowsOf(dx, dy, out, in)
-	}
-}
-
-// learn adds to the gradients of the parameters.
-func (l *Linear) learn(dy, x []float32) {
-	l.thaw()
-	gemm.Product{X: gemm.Dense(dy, l.out).T(), Affine: gemm.Affine{Weights: gemm.Live(gemm.Dense(x, l.in))}}.AddTo(l.weight.Grad)
+// backward is Backward for a layer that holds l and does the checks itself.
+func (l *Linear) backward(dx, dy, x []float32) {
+	_, dweight := l.weight.thaw()
+	gemm.Product{X: gemm.Dense(dy, l.out).T(), Affine: gemm.Affine{Weights: gemm.Live(gemm.Dense(x, l.in))}}.AddTo(dweight)
 	if l.bias.Grad != nil {
-		buffer := memory.Borrow()
-		sums := memory.Take[float32](buffer, l.out)
+		scratch := memory.Borrow()
+		sums := memory.Take[float32](scratch, l.out)
 		engine.ColumnSums(sums, dy)
 		engine.Accumulate(l.bias.Grad, sums)
-		buffer.Release()
+		scratch.Release()
+	}
+	if dx != nil {
+		project(dx, dy, l.out, l.inputGradient())
 	}
 }
 
-// backward returns the map from dy to dx of a layer that has thawed.
-func (l *Linear) backward() gemm.Affine {
-	return gemm.Affine{Weights: gemm.Live(gemm.Dense(l.weight.Value, l.in))}
-}
-
-// Parameters returns "weight" and, if there is one, "bias". It thaws the layer.
-func (l *Linear) Parameters() []Parameter {
-	l.thaw()
-	if l.bias.Value == nil {
-		return []Parameter{l.weight}
-	}
-	return []Parameter{l.weight, l.bias}
-}
-
-func (l *Linear) thaw() {
-	if l.weight.Value == nil {
-		l.weight = Parameter{"weight", make([]float32, l.in*l.out), make([]float32, l.in*l.out), []int{l.out, l.in}}
-		l.affine.Weights.UnpackTransposed(l.weight.Value)
-		if l.affine.Bias != nil {
-			l.bias = Parameter{"bias", l.affine.Bias, make([]float32, l.out), []int{l.out}}
-		}
-	}
-	l.affine.Weights = gemm.Live(gemm.Dense(l.weight.Value, l.in).T())
-}
-
-// Freeze packs the weights for inference. It is a promise not to write to them
-// until the layer next thaws.
-func (l *Linear) Freeze() {
-	if l.affine.Weights.IsLive() {
-		l.affine.Weights = gemm.Source[float32]{Data: l.weight.Value, Rows: l.in, Columns: l.out, Transposed: true}.Pack()
-	}
+// inputGradient returns the map from dy to dx.
+func (l *Linear) inputGradient() gemm.Affine {
+	weight, _ := l.weight.thaw()
+	return gemm.Affine{Weights: gemm.Live(gemm.Dense(weight, l.in))}
 }

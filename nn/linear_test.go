@@ -2,6 +2,7 @@ package nn_test
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"math/rand/v2"
 	"runtime"
@@ -171,7 +172,7 @@ func TestProjectionsRefuseWhatDoesNotFit(t *testing.T) {
 		"do not make 2 rows of 3": func() { of(2, 3).Backward(nil, x[:3], x[8:]) },
 		"down cannot be 3 → 3":    func() { nn.NewFeedForward(of(2, 3), ogive.Func{}, 0, of(3, 3)) },
 		"gate cannot be 2 → 4":    func() { nn.NewGatedFeedForward(of(2, 4), of(2, 3), ogive.Func{}, of(3, 2)) },
-		"the last Train had 0":    func() { projections(2, 3)["plain"].Backward(nil, x[:2], x[2:4]) },
+		"needs a Train before":    func() { projections(2, 3)["plain"].Backward(nil, x[:2], x[2:4]) },
 	} {
 		func() {
 			defer func() {
@@ -211,6 +212,21 @@ func testReadLinear[T ogive.Float](t *testing.T) {
 				t.Errorf("%d→%d, transposed %t: the results differ", in, out, transposed)
 			}
 		}
+	}
+}
+
+func TestReadLinearPassesOnAPanic(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(3))
+	got := testkit.PanicOf(func() {
+		_, _ = nn.ReadLinear(1000, 3000, false, func(_ []float32, first int) error {
+			if first > 1000*2000 {
+				panic("from the callback")
+			}
+			return nil
+		}, nil)
+	})
+	if !strings.Contains(fmt.Sprint(got), "from the callback") {
+		t.Errorf("the caller got %v", got)
 	}
 }
 

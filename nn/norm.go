@@ -14,13 +14,15 @@ const (
 // A norm holds what BatchNorm and LayerNorm share: a learned scale and shift of
 // each feature, and what the last Train found.
 type norm struct {
+	Module
 	weight, bias Parameter
 	standard     []float32 // the input, at mean 0 and variance 1
 	inverses     []float32 // of the deviation of each row or column
 }
 
-func newNorm(features int) norm {
-	return norm{weight: filled("weight", features, 1), bias: filled("bias", features, 0)}
+func (n *norm) init(features int) {
+	n.weight, n.bias = n.addPerFeature("weight", features, 1), n.addPerFeature("bias", features, 0)
+	n.AddTemporaries(&n.standard, &n.inverses)
 }
 
 func (n *norm) width() int { return len(n.weight.Value) }
@@ -28,12 +30,8 @@ func (n *norm) width() int { return len(n.weight.Value) }
 // Dims returns the number of features twice.
 func (n *norm) Dims() (in, out int) { return n.width(), n.width() }
 
-// Parameters returns "weight", which starts at 1, and "bias", which starts at 0.
-func (n *norm) Parameters() []Parameter { return []Parameter{n.weight, n.bias} }
-
 // addGradients adds this batch's share to the gradients, and returns that share.
 func (n *norm) addGradients(buffer *memory.Scratch, dx, dy []float32) (dweight, dbias []float32) {
-	checkTrained(len(dy), len(n.standard))
 	if dx != nil {
 		sameRows(dx, dy, n.width())
 	}

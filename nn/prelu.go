@@ -3,27 +3,25 @@ package nn
 import (
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/ogive-go/ogive"
 	"github.com/ogive-go/ogive/internal/engine"
 	"github.com/ogive-go/ogive/internal/engine/memory"
 )
 
-// PReLU is a leaky ReLU whose slopes are learned.
-type PReLU struct{ weight Parameter }
+// PReLU is a leaky ReLU whose slopes are learned, as "weight".
+type PReLU struct {
+	Module
+	weight Parameter
+}
 
 // NewPReLU returns a PReLU with one slope for all features, or one for each. They
 // all start at initial, for which PyTorch's default is 0.25.
 func NewPReLU(slopes int, initial float64) *PReLU {
 	checkRange("initial slope", initial, -math.MaxFloat32, math.MaxFloat32)
-	return &PReLU{filled("weight", slopes, float32(initial))}
-}
-
-// filled returns a parameter of n equal values.
-func filled(name string, n int, value float32) Parameter {
-	checkRange("number of features", float64(n), 1, math.MaxInt32)
-	return Parameter{Name: name, Value: slices.Repeat([]float32{value}, n), Grad: make([]float32, n), Shape: []int{n}}
+	p := new(PReLU)
+	p.weight = p.addPerFeature("weight", slopes, float32(initial))
+	return p
 }
 
 // Dims returns the number of slopes twice, or 0, 0 if there is only one.
@@ -41,21 +39,19 @@ func (p *PReLU) Forward(dst, x []float32) {
 }
 
 // Train is Forward.
-func (p *PReLU) Train(dst, x []float32, _ *rand.Rand) { p.Forward(dst, x) }
+func (p *PReLU) Train(dst, x []float32, _ *rand.Rand) { p.Forward(dst, p.BeginTrain(dst, x)) }
 
-// Backward sets dx and adds to the gradient of the slopes.
+// Backward adds to the gradient of the slopes, and sets dx unless it is nil.
 func (p *PReLU) Backward(dx, dy, x []float32) {
 	n := len(p.weight.Value)
-	shape := []int{sameRows(dy, x, n), n}
-	buffer := memory.Borrow()
-	defer buffer.Release()
+	shape := []int{checkGradients(dx, dy, x, n, n), n}
+	x = p.inputForBackward(x)
+	scratch := memory.Borrow()
+	defer scratch.Release()
 	if dx == nil {
-		dx = memory.Take[float32](buffer, len(x))
+		dx = memory.Take[float32](scratch, len(x))
 	}
-	dslopes := memory.Take[float32](buffer, n)
+	dslopes := memory.Take[float32](scratch, n)
 	ogive.PReLUBackward(dx, dslopes, dy, x, p.weight.Value, shape, 1)
 	engine.Accumulate(p.weight.Grad, dslopes)
 }
-
-// Parameters returns the slopes, as "weight".
-func (p *PReLU) Parameters() []Parameter { return []Parameter{p.weight} }

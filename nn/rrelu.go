@@ -10,8 +10,8 @@ import (
 // RReLU is a leaky ReLU that draws a slope for each element in training, and uses
 // their mean in inference.
 type RReLU struct {
+	randomFactors
 	lower, upper float64
-	slopes       factors
 }
 
 // NewRReLU returns an RReLU whose slopes are uniform between lower and upper, in
@@ -19,17 +19,16 @@ type RReLU struct {
 func NewRReLU(lower, upper float64) *RReLU {
 	checkRange("upper slope", upper, -math.MaxFloat32, math.MaxFloat32)
 	checkRange("lower slope", lower, -math.MaxFloat32, upper)
-	return &RReLU{lower: lower, upper: upper}
+	r := &RReLU{lower: lower, upper: upper}
+	r.AddTemporaries(&r.factors)
+	return r
 }
-
-// Dims returns 0, 0: any width will do.
-func (*RReLU) Dims() (in, out int) { return 0, 0 }
 
 // Forward is a leaky ReLU with the mean slope.
 func (r *RReLU) Forward(dst, x []float32) { ogive.LeakyReLU(dst, x, (r.lower+r.upper)/2) }
 
 // Train sets dst to x where x > 0, and to x times a new slope elsewhere.
-func (r *RReLU) Train(dst, x []float32, rng *rand.Rand) { r.slopes.apply(dst, x, rng, r.draw, nil) }
+func (r *RReLU) Train(dst, x []float32, rng *rand.Rand) { r.train(dst, x, rng, r.draw, nil) }
 
 func (r *RReLU) draw(slopes, x []float32, source *stream) {
 	step := (r.upper - r.lower) / (1 << 16)
@@ -47,8 +46,6 @@ func (r *RReLU) draw(slopes, x []float32, source *stream) {
 	}
 }
 
-// Backward sets dx to dy times the slopes of the last Train. It does not read x.
-func (r *RReLU) Backward(dx, dy, _ []float32) { r.slopes.backward(dx, dy) }
-
-// Parameters returns none.
-func (*RReLU) Parameters() []Parameter { return nil }
+// Backward sets dx to dy times the slopes of the last Train. x serves only to check that
+// it is that Train's input, and may be nil.
+func (r *RReLU) Backward(dx, dy, x []float32) { r.backward(dx, dy, x) }

@@ -2,6 +2,7 @@ package nn
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"reflect"
 	"slices"
@@ -10,34 +11,37 @@ import (
 	"github.com/ogive-go/ogive/internal/engine/memory"
 )
 
-// Sequential runs layers one after another.
+// Sequential runs layers one after another. Their tensors are named as in PyTorch: "0.weight".
 type Sequential struct {
-	layers []Layer
-	widths []int       // of each layer's input, and of the last output; all 0 if any will do
-	hidden [][]float32 // the outputs of the last Train, but for the last layer's
-	spare  [2][]float32
+	Module
+	layers    []Layer
+	shapes    []rowShape  // of each layer's input, and of the last output
+	groupRows int         // the most that Forward takes through the layers at once
+	widest    int         // of the shapes
+	hidden    [][]float32 // the outputs of the last Train, but for the last layer's
 }
 
-// NewSequential returns a chain of at least one layer, whose widths must meet. A layer
-// that has state can stand in it only once, since it remembers a single Train.
+// A rowShape describes one example. If any width will do, it is 0.
+type rowShape struct{ width, positions int }
+
+// NewSequential returns a chain of at least one layer, in which each takes the width that the one
+// before it gives. Next to a [Positional] layer, a plain one may instead take the features of
+// one token or pixel, and then works on each of them.
+//
+// A layer that has state can stand in it only once, since it remembers a single Train.
 func NewSequential(layers ...Layer) *Sequential {
 	if len(layers) == 0 {
 		panic("ogive: a Sequential needs a layer")
 	}
 	checkDistinct(layers, map[Layer]bool{})
-	s := &Sequential{layers: slices.Clone(layers), widths: make([]int, len(layers)+1), hidden: make([][]float32, len(layers)-1)}
+	s := &Sequential{layers: slices.Clone(layers), shapes: inferShapes(layers), hidden: make([][]float32, len(layers)-1)}
 	for i, layer := range layers {
-		in, out := layer.Dims()
-		switch before := s.widths[i]; {
-		case in == 0:
-			out = before
-		case before == 0:
-			copy(s.widths, slices.Repeat([]int{in}, i+1))
-		case before != in:
-			panic(fmt.Sprintf("ogive: layer %d takes rows of %d, but gets rows of %d", i, in, before))
-		}
-		s.widths[i+1] = out
+		s.AddLayer(strconv.Itoa(i), layer)
 	}
+	for i := range s.hidden {
+		s.AddTemporaries(&s.hidden[i])
+	}
+	s.chooseGroupRows()
 	return s
 }
 
@@ -50,37 +54,102 @@ func checkDistinct(layers []Layer, seen map[Layer]bool) {
 			panic(fmt.Sprintf("ogive: the same %T stands twice in a Sequential", layer))
 		}
 		seen[layer] = true
-		if inner, ok := layer.(*Sequential); ok {
+		switch inner := layer.(type) {
+		case *Sequential:
 			checkDistinct(inner.layers, seen)
+		case *Residual:
+			checkDistinct(inner.body.layers, seen)
 		}
 	}
+}
+
+// inferShapes returns the shape of each layer's input, and of the last output.
+func inferShapes(layers []Layer) []rowShape {
+	shapes := []rowShape{{0, 1}}
+	plainSoFar := true
+	for i, layer := range layers {
+		var in, out rowShape
+		in.width, out.width = layer.Dims()
+		in.positions, out.positions = positionsOf(layer)
+		plain := in.positions == 1 && out.positions == 1
+
+		switch given := shapes[i]; {
+		case in.width == 0:
+			out = given
+		case given.width == 0: // the first layer that has a width
+			copy(shapes, slices.Repeat([]rowShape{in}, len(shapes)))
+		case given == in, given.width == in.width && min(given.positions, in.positions) == 1:
+		case plain && given.width == in.width*given.positions: // it works on each position
+			out = rowShape{out.width * given.positions, given.positions}
+		case plainSoFar && given.width*in.positions == in.width: // so did all the layers before it
+			for k := range shapes {
+				shapes[k] = rowShape{shapes[k].width * in.positions, in.positions}
+			}
+		default:
+			panic(fmt.Sprintf("ogive: layer %d takes %v, but gets %v", i, in, given))
+		}
+		shapes, plainSoFar = append(shapes, out), plainSoFar && plain
+	}
+	return shapes
+}
+
+func (s rowShape) String() string {
+	if s.positions == 1 {
+		return fmt.Sprintf("rows of %d", s.width)
+	}
+	return fmt.Sprintf("rows of %d positions with %d features each", s.positions, s.width/s.positions)
+}
+
+func (s *Sequential) chooseGroupRows() {
+	const (
+		groupSize      = 1 << 18 // elements
+		leastPositions = 256     // rows of a matrix product, for it to pay for reading its weights
+	)
+	positions := 1
+	for i, shape := range s.shapes {
+		s.widest, positions = max(s.widest, s.width(i)), max(positions, shape.positions)
+	}
+	s.groupRows = max(groupSize/s.widest, (leastPositions+positions-1)/positions)
+	if s.shapes[0].width == 0 && !isElementwise(s) {
+		s.groupRows = math.MaxInt // nothing says where an example ends, so no cut is safe
+	}
+}
+
+// isElementwise reports whether a layer that takes any width is known to treat each element alone.
+func isElementwise(layer Layer) bool {
+	if !isBuiltIn(layer) {
+		return false
+	}
+	m := moduleOf(layer)
+	return m == nil || !slices.ContainsFunc(m.children, func(c child) bool { return !isElementwise(c.layer) })
 }
 
 // Layers returns the layers, in order.
 func (s *Sequential) Layers() []Layer { return slices.Clone(s.layers) }
 
-// Dims returns the widths of the input and the output.
-func (s *Sequential) Dims() (in, out int) { return s.widths[0], s.widths[len(s.layers)] }
+// Dims returns the widths of a whole example of input and of output.
+func (s *Sequential) Dims() (in, out int) { return s.shapes[0].width, s.shapes[len(s.layers)].width }
+
+// Positions returns the number of tokens or pixels in an example of input and of output.
+func (s *Sequential) Positions() (in, out int) {
+	return s.shapes[0].positions, s.shapes[len(s.layers)].positions
+}
 
 // width returns the width of layer i's input. Where any will do, an element is a row.
-func (s *Sequential) width(i int) int { return max(s.widths[i], 1) }
+func (s *Sequential) width(i int) int { return max(s.shapes[i].width, 1) }
 
-// Forward runs each layer's Forward, on a bounded number of rows at a time.
+// Forward runs each layer's Forward, on a bounded number of whole examples at a time.
 func (s *Sequential) Forward(dst, x []float32) {
-	const (
-		groupSize = 1 << 18 // elements
-		leastRows = 256     // for a product to pay for reading its weights
-	)
-	in, out, widest := s.width(0), s.width(len(s.layers)), max(slices.Max(s.widths), 1)
+	in, out := s.width(0), s.width(len(s.layers))
 	rows := rowsOf(dst, x, in, out)
-	group := min(max(groupSize/widest, leastRows), rows)
-	buffer := memory.Borrow()
-	spare := [2][]float32{memory.Take[float32](buffer, group*widest), memory.Take[float32](buffer, group*widest)}
+	group := min(s.groupRows, rows)
+	scratch := memory.Borrow()
+	buffers := [2][]float32{memory.Take[float32](scratch, group*s.widest), memory.Take[float32](scratch, group*s.widest)}
 	for first := 0; first < rows; first += group {
 		n := min(group, rows-first)
 		from := x[first*in:][:n*in]
 		for i, layer := range s.layers {
-			to := spare[i%2][:n*s.width(i+1)]
+			to := buffers[i%2][:n*s.width(i+1)]
 			if i == len(s.layers)-1 {
 				to = dst[first*out:][:n*out]
 			}
@@ -88,13 +157,14 @@ func (s *Sequential) Forward(dst, x []float32) {
 			from = to
 		}
 	}
-	buffer.Release()
+	scratch.Release()
 }
 
 // Train runs each layer's Train, and keeps every layer's input but x.
 func (s *Sequential) Train(dst, x []float32, rng *rand.Rand) {
 	last := len(s.hidden)
 	rows := rowsOf(dst, x, s.width(0), s.width(last+1))
+	x = s.BeginTrain(dst, x)
 	for i, layer := range s.layers[:last] {
 		s.hidden[i] = resized(s.hidden[i], rows*s.width(i+1))
 		layer.Train(s.hidden[i], x, rng)
@@ -105,39 +175,15 @@ func (s *Sequential) Train(dst, x []float32, rng *rand.Rand) {
 
 // Backward runs each layer's Backward, from the last to the first.
 func (s *Sequential) Backward(dx, dy, x []float32) {
-	rows := rowsOf(dy, x, s.width(0), s.width(len(s.layers)))
-	if dx != nil {
-		sameRows(dx, x, s.width(0))
-	}
+	rows := checkGradients(dx, dy, x, s.width(0), s.width(len(s.layers)))
+	x = s.BeginBackward(x)
+	scratch := memory.Borrow()
+	buffers := [2][]float32{memory.Take[float32](scratch, rows*s.widest), memory.Take[float32](scratch, rows*s.widest)}
 	for i, input := range slices.Backward(s.hidden) {
-		checkTrained(rows*s.width(i+1), len(input))
-		s.spare[i%2] = resized(s.spare[i%2], len(input))
-		s.layers[i+1].Backward(s.spare[i%2], dy, input)
-		dy = s.spare[i%2]
+		dinput := buffers[i%2][:len(input)]
+		s.layers[i+1].Backward(dinput, dy, input)
+		dy = dinput
 	}
 	s.layers[0].Backward(dx, dy, x)
-}
-
-// Parameters returns those of every layer, named as in PyTorch: "0.weight".
-// It thaws each [Linear].
-func (s *Sequential) Parameters() []Parameter {
-	var all []Parameter
-	for i, layer := range s.layers {
-		for _, p := range layer.Parameters() {
-			p.Name = strconv.Itoa(i) + "." + p.Name
-			all = append(all, p)
-		}
-	}
-	return all
-}
-
-// Freeze calls Freeze on the layers that have it, and lets go of what Train kept.
-func (s *Sequential) Freeze() {
-	clear(s.hidden)
-	clear(s.spare[:])
-	for _, layer := range s.layers {
-		if l, ok := layer.(interface{ Freeze() }); ok {
-			l.Freeze()
-		}
-	}
+	scratch.Release()
 }

@@ -51,28 +51,54 @@ func TestSequentialForwardAllocatesNothing(t *testing.T) {
 	}
 }
 
-// largestCall records the most elements that Forward gets.
-type largestCall struct {
+// spy is a user's layer that copies its input, and records the most elements that Forward gets.
+type spy struct {
 	nn.Activation
-	elements int
-	frozen   bool
+	width, positions, most int
+	frozen                 bool
 }
 
-func (l *largestCall) Forward(dst, x []float32) {
-	l.elements = max(l.elements, len(x))
-	copy(dst, x)
-}
+func (s *spy) Dims() (in, out int)      { return s.width, s.width }
+func (s *spy) Positions() (in, out int) { return max(s.positions, 1), max(s.positions, 1) }
+func (s *spy) Freeze()                  { s.frozen = true }
 
-func (l *largestCall) Freeze() { l.frozen = true }
+func (s *spy) Forward(dst, x []float32) {
+	if s.width > 0 && len(x)%s.width != 0 {
+		panic("an example was cut")
+	}
+	s.most = max(s.most, copy(dst, x))
+}
 
 func TestSequentialBoundsItsScratchAndFreezes(t *testing.T) {
-	spy := &largestCall{}
-	chain, x := nn.NewSequential(activationLayer("relu"), nn.NewSequential(spy)), make([]float32, 600_001)
+	s := &spy{width: 1}
+	chain, x := nn.NewSequential(activationLayer("relu"), nn.NewResidual(s)), make([]float32, 600_001)
 	x[0], x[len(x)-1] = 1, -1
 	chain.Forward(x, x)
 	chain.Freeze()
-	if spy.elements > len(x)/2 || !spy.frozen || x[0] != 1 || x[len(x)-1] != 0 {
-		t.Errorf("got %+v, and ends of %v and %v", spy, x[0], x[len(x)-1])
+	if s.most > len(x)/2 || !s.frozen || x[0] != 2 || x[len(x)-1] != 0 {
+		t.Errorf("got %+v, and ends of %v and %v", s, x[0], x[len(x)-1])
+	}
+}
+
+func TestSequentialNeverCutsAnExample(t *testing.T) {
+	const tokens, features, examples = 101, 7, 500
+	x := standardNormal(examples*tokens*features, 1)
+
+	unknown := new(spy)
+	nn.NewSequential(activationLayer("relu"), nn.NewResidual(unknown)).Forward(unset(x), x)
+	if unknown.most != len(x) {
+		t.Errorf("a layer that gives no width got %d of %d elements", unknown.most, len(x))
+	}
+
+	// The plain layers before and after a Positional one work on each token.
+	mixer := &spy{width: tokens * features, positions: tokens}
+	norm, head := nn.NewLayerNorm(features), nn.NewLinear(features, 2, nn.He, seeded(2))
+	chain := nn.NewSequential(norm, activationLayer("identity"), nn.NewSequential(mixer), head)
+	got, want := make([]float32, examples*tokens*2), make([]float32, examples*tokens*2)
+	chain.Forward(got, x)
+	nn.NewSequential(norm, head).Forward(want, x)
+	if in, out := chain.Dims(); in != tokens*features || out != tokens*2 || mixer.most == len(x) || !slices.Equal(got, want) {
+		t.Errorf("the chain is %d → %d, took %d elements at once, or has another output", in, out, mixer.most)
 	}
 }
 
@@ -125,6 +151,9 @@ func TestMisusedLayersPanic(t *testing.T) {
 	for want, misuse := range map[string]func(){
 		"needs a layer":        func() { nn.NewSequential() },
 		"gets rows of 3":       func() { nn.NewSequential(nn.NewLayerNorm(3), dropout, nn.NewLayerNorm(4)) },
+		"gets rows of 6":       func() { nn.NewSequential(nn.NewLayerNorm(6), nn.NewLayerNorm(3)) },
+		"2 positions with 3":   func() { nn.NewSequential(&spy{width: 6, positions: 2}, nn.NewLayerNorm(2)) },
+		"cannot add rows of 2": func() { nn.NewResidual(nn.NewLinear(2, 3, nn.He, seeded(1))) },
 		"twice":                func() { nn.NewSequential(dropout, nn.NewSequential(dropout)) },
 		"but is NaN":           func() { nn.NewDropout(math.NaN()) },
 		"but is 1.5":           func() { nn.NewAlphaDropout(1.5) },
@@ -133,7 +162,7 @@ func TestMisusedLayersPanic(t *testing.T) {
 		"gain":                 func() { nn.Normal(math.Inf(1)) },
 		"needs a generator":    func() { dropout.Train(y, x, nil) },
 		"single row":           func() { nn.NewBatchNorm(6).Train(y, x, nil) },
-		"the last Train had 0": func() { nn.NewLayerNorm(3).Backward(y, x, x) },
+		"needs a Train before": func() { nn.NewLayerNorm(3).Backward(y, x, x) },
 		"overlap":              func() { nn.NewLayerNorm(3).Forward(x[1:4], x[:3]) },
 		"whole rows of 4":      func() { nn.NewBatchNorm(4).Forward(y, x) },
 	} {

@@ -53,6 +53,9 @@ var torchLayers = map[string]func(recording) nn.Layer{
 	"feed_forward": func(r recording) nn.Layer {
 		return nn.NewFeedForward(r.linear("up.", 17, 35), ogive.MustParse("gelu"), 0, r.linear("down.", 35, 17))
 	},
+	"residual": func(r recording) nn.Layer {
+		return nn.NewResidual(r.linear("0.", 7, 19), activationLayer("gelu"), r.linear("2.", 19, 7))
+	},
 	"sequential": func(r recording) nn.Layer {
 		return nn.NewSequential(
 			activationLayer("tanh"),

@@ -148,7 +148,7 @@ func testNarrowWeights[T engine.Float](t *testing.T) {
 		Product{X: x, Affine: Affine{Weights: packed}}.Store(got)
 		Product{X: x, Affine: Affine{Weights: Live(Dense(wide, depth).T())}}.Store(want)
 		unpacked := make([]float32, len(wide))
-		packed.UnpackTransposed(unpacked)
+		packed.UnpackColumns(unpacked, 0)
 		if !slices.Equal(got, want) || !slices.Equal(unpacked, wide) || packed.floats != nil {
 			t.Fatalf("%v: differs from float32, or is kept as float32", shape)
 		}
@@ -174,7 +174,7 @@ func testRowsKeepTheirBits(t *testing.T, depth, columns int) {
 	x, up, gate := random(rng, rows*depth), affine(), affine()
 	compute := func(x []float32) []float32 {
 		dst := make([]float32, len(x)/depth*columns)
-		Product{X: Dense(x, depth), Affine: up, Gate: &gate, Activation: silu}.Store(dst)
+		Product{X: Dense(x, depth), Affine: up, Gate: gate, Activation: silu}.Store(dst)
 		return dst
 	}
 	testkit.ForEachISA(t, func(t *testing.T) {

@@ -34,7 +34,7 @@ type Affine struct {
 type Product struct {
 	X Matrix
 	Affine
-	Gate       *Affine
+	Gate       Affine // or the zero Affine
 	Activation engine.Func
 
 	dst        Matrix
@@ -106,10 +106,10 @@ func (p productJob) Run(task int) {
 	p.multiply(dst, x, &p.Affine, columns, p.accumulate)
 
 	switch {
-	case p.Gate != nil:
+	case p.Gate.Weights.source.columns > 0:
 		buffer := memory.Borrow()
 		gate := Dense(memory.Take[float32](buffer, dst.rows*dst.columns), dst.columns)
-		p.multiply(gate, x, p.Gate, columns, false)
+		p.multiply(gate, x, &p.Gate, columns, false)
 		engine.GatedEpilogue(p.Activation.Kernels(), dst.block(), gate.block())
 		buffer.Release()
 	case p.Activation != engine.Func{}:

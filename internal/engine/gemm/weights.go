@@ -24,16 +24,6 @@ type Weights struct {
 // Live returns weights that follow later changes to m.
 func Live(m Matrix) Weights { return Weights{source: m} }
 
-// UnpackTransposed writes the transpose of w to dst, row-major.
-func (w *Weights) UnpackTransposed(dst []float32) {
-	rows := w.source.rows
-	room := make([]float32, rows*panelWidth)
-	for i := range pieces(w.source.columns, panelWidth) {
-		columns := span{0, w.source.columns}.part(i, panelWidth)
-		w.panelMatrix(room, columns).T().copyTo(dst[columns.first*rows:], rows)
-	}
-}
-
 // IsLive reports whether w is not in panels.
 func (w *Weights) IsLive() bool { return w.source.data != nil }
 

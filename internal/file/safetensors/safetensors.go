@@ -1,4 +1,4 @@
-// Package safetensors reads single tensors from a .safetensors file.
+// Package safetensors reads and writes .safetensors files.
 //
 // The format is a little-endian uint64, a JSON header of that length, and the
 // tensors' bytes, end to end.
@@ -10,12 +10,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"maps"
+	"math"
 	"slices"
+	"strings"
 	"unsafe"
-
-	"golang.org/x/sys/cpu"
 
 	"github.com/ogive-go/ogive"
 )
@@ -23,13 +24,26 @@ import (
 // maxHeader is the format's own limit.
 const maxHeader = 100_000_000
 
+// The header's entry metadataKey maps strings to strings. Write puts a tensor's checksum
+// there, under checksumPrefix and its name.
+const (
+	metadataKey    = "__metadata__"
+	checksumPrefix = "ogive.crc32:"
+)
+
+// formatChecksum includes the type, so that the checksum lapses if a tool converts the tensor.
+func formatChecksum(dtype string, checksum uint32) string {
+	return fmt.Sprintf("%s:%08x", dtype, checksum)
+}
+
 // A Tensor is an entry of the header.
 type Tensor struct {
 	DType   string  `json:"dtype"`
 	Shape   []int64 `json:"shape"`
 	Offsets []int64 `json:"data_offsets"` // of its first byte and past its last
 
-	data io.ReaderAt
+	data     io.ReaderAt
+	checksum string // empty unless Write wrote the file
 }
 
 // Parse reads the header of a file of the given size, and checks that its tensors
@@ -55,13 +69,15 @@ func Parse(file io.ReaderAt, size int64) (map[string]Tensor, error) {
 	if err := json.Unmarshal(header, &entries); err != nil {
 		return nil, fmt.Errorf("malformed safetensors header: %w", err)
 	}
-	delete(entries, "__metadata__")
+	var metadata map[string]string
+	_ = json.Unmarshal(entries[metadataKey], &metadata) // it is optional, and other programs may put anything there
+	delete(entries, metadataKey)
 
 	start += int64(length)
 	data := io.NewSectionReader(file, start, size-start)
 	tensors := make(map[string]Tensor, len(entries))
 	for name, entry := range entries {
-		t := Tensor{data: data}
+		t := Tensor{data: data, checksum: metadata[checksumPrefix+name]}
 		if err := json.Unmarshal(entry, &t); err != nil {
 			return nil, fmt.Errorf("malformed entry for tensor %q: %w", name, err)
 		}
@@ -97,6 +113,40 @@ func checkCover(tensors map[string]Tensor, size int64) error {
 // Bytes returns the size of the tensor's data.
 func (t Tensor) Bytes() int64 { return t.Offsets[1] - t.Offsets[0] }
 
+// sizeOfShape returns the number of bytes that the tensor's type and shape call for.
+func (t Tensor) sizeOfShape() (int64, error) {
+	size := int64(dtypes[t.DType].size)
+	if size == 0 {
+		return 0, fmt.Errorf("its type %q is not supported", t.DType)
+	}
+	for _, n := range t.Shape {
+		if n < 0 || n > 0 && size > math.MaxInt/n {
+			return 0, fmt.Errorf("its shape %v is negative or too large", t.Shape)
+		}
+		size *= n
+	}
+	return size, nil
+}
+
+// ReadAll returns the tensor's bytes. It checks them against its shape and, if it has one, its checksum.
+func (t Tensor) ReadAll() ([]byte, error) {
+	size, err := t.sizeOfShape()
+	if err != nil {
+		return nil, err
+	}
+	if size != t.Bytes() {
+		return nil, fmt.Errorf("it has %d bytes, but its shape %v needs %d", t.Bytes(), t.Shape, size)
+	}
+	data := make([]byte, size)
+	if _, err := io.ReadFull(io.NewSectionReader(t.data, t.Offsets[0], size), data); err != nil {
+		return nil, err
+	}
+	if strings.HasPrefix(t.checksum, t.DType+":") && t.checksum != formatChecksum(t.DType, crc32.ChecksumIEEE(data)) {
+		return nil, errors.New("its bytes do not match their checksum: the file is damaged, or a tool changed it and kept the old metadata")
+	}
+	return data, nil
+}
+
 // Read fills dst with the elements from index on. T must be the tensor's type, and
 // they must lie within its Bytes.
 func Read[T ogive.Float](t Tensor, dst []T, index int64) error {
@@ -106,10 +156,6 @@ func Read[T ogive.Float](t Tensor, dst []T, index int64) error {
 	if errors.Is(err, io.EOF) {
 		return io.ErrUnexpectedEOF
 	}
-	if cpu.IsBigEndian {
-		for element := range slices.Chunk(raw, size) {
-			slices.Reverse(element)
-		}
-	}
+	swapIfBigEndian(raw, size)
 	return err
 }

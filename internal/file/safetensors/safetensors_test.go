@@ -5,6 +5,10 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/ogive-go/ogive/internal/verify/testkit"
@@ -32,6 +36,59 @@ func TestRead(t *testing.T) {
 	}
 }
 
+func written(t *testing.T, entries ...Entry) ([]byte, error) {
+	file, err := os.Create(filepath.Join(t.TempDir(), "file"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := errors.Join(Write(file, entries), file.Close()); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(file.Name())
+}
+
+func entryOf(name, dtype string, values ...float32) Entry {
+	return Entry{name, dtype, []int64{int64(len(values))}, slices.Chunk(Encode(nil, dtype, values), 3)}
+}
+
+func TestWriteIsAlignedAndReadsBack(t *testing.T) {
+	want := []float32{1.5, -2, 0.125}
+	var entries []Entry
+	for _, dtype := range []string{Float16, Float32, BFloat16, Float64} {
+		entries = append(entries, entryOf("<"+dtype+"é>", dtype, want...))
+	}
+	file, err := written(t, entries...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	tensors, err := Parse(bytes.NewReader(file), int64(len(file)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, e := range entries {
+		tensor := tensors[e.Name]
+		data, err := tensor.ReadAll()
+		start := int64(binary.LittleEndian.Uint64(file)) + tensor.Offsets[0]
+		if err != nil || !slices.Equal(Decode(e.DType, data), want) || start%int64(dtypes[e.DType].size) != 0 {
+			t.Errorf("%s: got %v at offset %d, and the error %v", e.Name, data, start, err)
+		}
+	}
+}
+
+func TestWriteRefusesBadEntries(t *testing.T) {
+	short := entryOf("a", Float32, 1)
+	short.Shape = []int64{2}
+	for want, entries := range map[string][]Entry{
+		"used twice":  {entryOf("a", Float32, 1), entryOf("a", Float32, 2)},
+		"not allowed": {entryOf(metadataKey, Float32, 1)},
+		"needs 8":     {short},
+	} {
+		if _, err := written(t, entries...); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got the error %v, want one with %q", err, want)
+		}
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	f.Add(sample)
 	f.Add(fileOf(`{"a":null}`, ""))
@@ -46,6 +103,9 @@ func FuzzParse(f *testing.F) {
 		for name, tensor := range tensors {
 			if n := tensor.Bytes() / 4; n > 0 && Read(tensor, make([]float32, n), 0) != nil {
 				t.Errorf("tensor %q was accepted but cannot be read", name)
+			}
+			if data, err := tensor.ReadAll(); err == nil && IsFloat(tensor.DType) {
+				Decode(tensor.DType, data)
 			}
 		}
 	})
