@@ -12,35 +12,50 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ogive-go/ogive/internal/experiment/dataset/cell"
+	"github.com/ogive-go/ogive/internal/experiment/dataset/delimited"
 	"github.com/ogive-go/ogive/internal/file/npy"
 )
 
-// An archive is a .npz file with the arrays x and y. The columns of x are named x0, x1 and so on.
+// An archive is a .npz file with the arrays x and y, or with x_train, y_train, x_test and y_test
+// as Keras has them. The columns of x are named x0, x1 and so on.
 type archive struct {
-	file  *io.SectionReader
-	x, y  *zip.File
-	rows  int
-	width int
+	file          *io.SectionReader
+	forTest       bool // x_test is wanted, rather than x_train
+	hasTestArrays bool
+	x, y          *zip.File
+	groups        *zip.File // nil unless an array holds the groups
+	rows, width   int
 }
 
+func arrayName(f *zip.File) string { return strings.TrimSuffix(f.Name, ".npy") }
+
 func (a *archive) survey(ctx context.Context, opt Options) (columns []*column, rows int, err error) {
-	if err := a.findArrays(cmp.Or(opt.Target, "y")); err != nil {
+	if err := a.findArrays(cmp.Or(opt.Target, "y"), opt.Group); err != nil {
 		return nil, 0, err
 	}
-	opt.Target = strings.TrimSuffix(a.y.Name, ".npy")
 	if err := a.measure(); err != nil {
 		return nil, 0, err
 	}
-	names := make([]string, a.width, a.width+1)
+	names := make([]string, a.width, a.width+2)
 	for i := range names {
 		names[i] = "x" + strconv.Itoa(i)
 	}
-	columns = newColumns(append(names, opt.Target), opt)
-	for _, c := range columns {
-		c.inRows, c.mark = true, '.'
+	if names = append(names, arrayName(a.y)); a.groups != nil {
+		names = append(names, arrayName(a.groups))
 	}
-	err = a.eachTarget(ctx, func(cell string, line int) error {
-		if columns[a.width].add(cell, line); !isMissing(cell) {
+	opt.Target = arrayName(a.y)
+	columns = newColumns(names, opt)
+	for _, c := range columns {
+		c.inArray, c.mark = true, '.'
+	}
+	target := columns[a.width]
+	if target.role != targetRole {
+		return nil, 0, fmt.Errorf("the target %.40q has the name of a column of x: rename the array", target.name)
+	}
+	err = a.eachLabel(ctx, a.y, func(text string, row int) error {
+		if target.admits(text, row+1) {
+			target.observe(text, row+1)
 			rows++
 		}
 		return nil
@@ -48,6 +63,7 @@ func (a *archive) survey(ctx context.Context, opt Options) (columns []*column, r
 	if err != nil {
 		return nil, 0, err
 	}
+	chooseDateOrders(columns, opt.Dates)
 	return columns, rows, a.eachFeature(ctx, func(row, column int, value float64) error {
 		if !math.IsNaN(value) {
 			columns[column].addNumber(value, row+1)
@@ -56,37 +72,59 @@ func (a *archive) survey(ctx context.Context, opt Options) (columns []*column, r
 	})
 }
 
-func (a *archive) findArrays(target string) error {
+func (a *archive) remark(*Data) {}
+
+func (a *archive) findArrays(target, groups string) error {
 	files, err := zip.NewReader(a.file, a.file.Size())
 	if err != nil {
 		return fmt.Errorf("the archive is damaged or cut short: %w", err)
 	}
-	var arrays []string
+	var arrays []*zip.File
+	var names []string
 	for _, f := range files.File {
-		name, isArray := strings.CutSuffix(f.Name, ".npy")
-		switch {
-		case !isArray:
-			continue
-		case fold(name) == "x":
-			a.x = f
-		case fold(name) == fold(target):
-			a.y = f
+		if strings.HasSuffix(f.Name, ".npy") {
+			arrays, names = append(arrays, f), append(names, arrayName(f))
 		}
-		arrays = append(arrays, name)
 	}
-	switch {
-	case arrays == nil:
-		return errors.New("this is a workbook or a zip archive, not .npz: save the table as CSV")
-	case a.x == nil || a.y == nil:
-		return fmt.Errorf("want the arrays x and %.40s, but it holds %s", target, List(arrays))
+	if arrays == nil {
+		return errors.New("this is a workbook or a zip archive, not .npz: save the table as CSV, or unzip it")
+	}
+	// array returns the array with the first of these names that one has. An exact name wins over another case.
+	array := func(wanted ...string) *zip.File {
+		for _, name := range wanted {
+			at := slices.Index(names, name)
+			if at < 0 {
+				at = slices.IndexFunc(names, func(n string) bool { return strings.EqualFold(n, name) })
+			}
+			if at >= 0 {
+				return arrays[at]
+			}
+		}
+		return nil
+	}
+	stem := strings.TrimSuffix(target, "_train")
+	switch xTest, yTest := array("x_test"), array(stem+"_test"); {
+	case a.forTest && array("x") == nil && xTest != nil:
+		a.x, a.y = xTest, yTest
+	case array("x") != nil:
+		a.x, a.y = array("x"), array(target, stem)
+	default:
+		a.x, a.y = array("x_train"), array(stem+"_train", target)
+		a.hasTestArrays = xTest != nil && yTest != nil
+	}
+	if a.x == nil || a.y == nil || a.x == a.y {
+		return fmt.Errorf("want the arrays x and %.40s, or x_train and %.40[1]s_train, but it holds %s", stem, List(names))
+	}
+	if a.groups = array(groups); groups == "" || a.groups == a.y {
+		a.groups = nil
 	}
 	return nil
 }
 
-// withArray opens an array for use, and names it in an error of its own.
+// withArray calls use with a reader of an array. If the array cannot be opened, the error names it.
 func withArray(f *zip.File, use func(*npy.Reader) error) error {
-	if f.UncompressedSize64 > MaxFileBytes {
-		return errTooManyBytes
+	if f.UncompressedSize64 > delimited.MaxFileBytes {
+		return delimited.ErrTooLarge
 	}
 	file, err := f.Open()
 	if err != nil {
@@ -99,6 +137,7 @@ func withArray(f *zip.File, use func(*npy.Reader) error) error {
 	return cmp.Or(use(array), file.Close())
 }
 
+// measure sets the number of rows and columns, and checks that the arrays agree on them.
 func (a *archive) measure() error {
 	return withArray(a.x, func(x *npy.Reader) error {
 		switch {
@@ -111,35 +150,34 @@ func (a *archive) measure() error {
 			return err
 		}
 		a.rows, a.width = int(x.Shape[0]), int(x.Len()/x.Shape[0])
-		return withArray(a.y, func(y *npy.Reader) error {
-			if len(y.Shape) == 0 || y.Shape[0] != x.Shape[0] || y.Len() != x.Shape[0] {
-				return fmt.Errorf("x has shape %v and the target %v: want one label or number for each row", x.Shape, y.Shape)
-			}
-			return nil
-		})
+		checkLength := func(f *zip.File) error {
+			return withArray(f, func(y *npy.Reader) error {
+				if len(y.Shape) == 0 || y.Shape[0] != x.Shape[0] || y.Len() != x.Shape[0] {
+					return fmt.Errorf("%s has shape %v and %.40s has %v: want one label or number for each row", arrayName(a.x), x.Shape, arrayName(f), y.Shape)
+				}
+				return nil
+			})
+		}
+		if err := checkLength(a.y); err != nil || a.groups == nil {
+			return err
+		}
+		return checkLength(a.groups)
 	})
 }
 
-// eachTarget calls use with each target as a cell, so that it is read as in any other table.
-func (a *archive) eachTarget(ctx context.Context, use func(cell string, line int) error) error {
-	return withArray(a.y, func(y *npy.Reader) (err error) {
-		var number [1]float64
+// eachLabel calls use with each element of an array as a tidy cell, so that it is read as in any other table.
+func (a *archive) eachLabel(ctx context.Context, f *zip.File, use func(text string, row int) error) error {
+	return withArray(f, func(labels *npy.Reader) error {
 		for row := range a.rows {
-			var cell string
-			if y.HoldsText() {
-				cell, err = y.Text()
-			} else {
-				err = y.Numbers(number[:])
-				cell = strconv.FormatFloat(number[0], 'g', -1, 64)
-			}
+			text, err := labels.Text()
 			if err = cmp.Or(err, ctx.Err()); err != nil {
 				return err
 			}
-			if err := use(tidy(cell), row+1); err != nil {
+			if err := use(cell.Tidy(text), row); err != nil {
 				return err
 			}
 		}
-		return y.End()
+		return labels.End()
 	})
 }
 
@@ -189,30 +227,44 @@ func fortranOrder(shape []int64) []int {
 	return order
 }
 
-func (a *archive) fill(ctx context.Context, t *Table, target *column, features []*column) error {
-	rowPlaces := slices.Repeat([]int32{-1}, a.rows)
-	err := a.eachTarget(ctx, func(cell string, line int) error {
-		kept, err := t.addTarget(target, cell, line)
+func (a *archive) fill(ctx context.Context, p *plan, m *matrix) error {
+	rowAt := slices.Repeat([]int32{-1}, a.rows) // each row's place in the matrix
+	err := a.eachLabel(ctx, a.y, func(text string, row int) error {
+		kept, err := m.startRow(p.target, text, row+1)
 		if kept {
-			rowPlaces[line-1] = int32(t.Rows() - 1)
+			rowAt[row] = int32(m.Rows() - 1)
 		}
 		return err
 	})
+	if err == nil && a.groups != nil {
+		err = a.eachLabel(ctx, a.groups, func(text string, row int) error {
+			if rowAt[row] >= 0 {
+				m.addGroup(text)
+			}
+			return nil
+		})
+	}
 	if err != nil {
 		return err
 	}
-	places := slices.Repeat([]int{-1}, a.width)
-	for i, c := range features {
-		places[c.index] = i
+	featureAt := slices.Repeat([]int{-1}, a.width)
+	for i, c := range p.features {
+		featureAt[c.index] = i
 	}
-	size := t.Rows() * len(features)
-	t.X = slices.Grow(t.X, size)[:size]
+	size := m.Rows() * len(p.features)
+	m.X = slices.Grow(m.X, size)[:size]
 	return a.eachFeature(ctx, func(row, column int, value float64) (err error) {
-		if rowPlaces[row] < 0 || places[column] < 0 {
+		if rowAt[row] < 0 {
 			return nil
 		}
-		c, x := features[places[column]], &t.X[int(rowPlaces[row])*len(features)+places[column]]
-		if c.codes == nil {
+		if p.group != nil && p.group.index == column {
+			m.addGroup(strconv.FormatFloat(value, 'g', -1, 64))
+		}
+		if featureAt[column] < 0 {
+			return nil
+		}
+		c, x := p.features[featureAt[column]], &m.X[int(rowAt[row])*len(p.features)+featureAt[column]]
+		if c.categorySet == nil {
 			*x = c.encodeNumber(value)
 		} else {
 			*x, err = c.encodeCategory(strconv.FormatFloat(value, 'g', -1, 64), row+1)

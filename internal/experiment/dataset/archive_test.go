@@ -27,11 +27,14 @@ func array(descr, shape string, values any) []byte {
 	return file
 }
 
-func npz(x, y []byte) string {
+func npz(x, y []byte) string { return archiveOf("X y", x, y) }
+
+// archiveOf returns a .npz file of arrays, whose names are separated by spaces.
+func archiveOf(names string, arrays ...[]byte) string {
 	var file bytes.Buffer
 	w := zip.NewWriter(&file)
-	for i, content := range [][]byte{x, y} {
-		member, err := w.CreateHeader(&zip.FileHeader{Name: []string{"X.npy", "y.npy"}[i]})
+	for i, content := range arrays {
+		member, err := w.CreateHeader(&zip.FileHeader{Name: strings.Fields(names)[i] + ".npy"})
 		if err == nil {
 			_, err = member.Write(content)
 		}
@@ -111,5 +114,51 @@ func TestBadArchives(t *testing.T) {
 	}
 	if _, err := Load(t.Context(), t.TempDir(), Options{}); err == nil || !strings.Contains(err.Error(), "not a regular file") {
 		t.Errorf("a folder gave %v", err)
+	}
+}
+
+func TestAnExactNameWinsOverAnotherCase(t *testing.T) {
+	thirds := array("<i8", "24,", filled[int64](24, func(i int) int { return i % 3 }))
+	for _, file := range []string{archiveOf("x X y Y", plainX, plainY, plainY, thirds), archiveOf("Y y X x", thirds, plainY, plainY, plainX)} {
+		for target, classes := range map[string]int{"": 2, "y": 2, "Y": 3} {
+			if data := mustParse(t, file, Options{Target: target}); len(data.Target.Categories) != classes || len(data.Features) != 4 {
+				t.Errorf("target %q: %v", target, data.Notes())
+			}
+		}
+	}
+}
+
+func TestKerasLayout(t *testing.T) {
+	file := archiveOf("x_test y_test x_train y_train",
+		array("<f4", "6, 4", filled[float32](24, inC)), array("<i8", "6, 1", filled[int64](6, parity)), plainX, plainY)
+	for _, opt := range []Options{{}, {Target: "y_train"}, {Test: save(t, file)}} {
+		if data := mustParse(t, file, opt); data.Rows() != 24 || data.Test.Rows() != 6 || data.TestCopies != 6 {
+			t.Errorf("%+v: %v", opt, data.Notes())
+		}
+	}
+	if data := mustParse(t, archiveOf("X_train y_train", plainX, plainY), Options{}); data.Rows() != 24 || data.Test != nil {
+		t.Errorf("without test arrays: %v", data.Notes())
+	}
+}
+
+func TestLargeIntegerLabelsStayDistinct(t *testing.T) {
+	for descr, labels := range map[string]any{
+		"<i8": slices.Repeat([]int64{1 << 60, 1<<60 + 1, 1<<60 + 2}, 8),
+		"<u8": slices.Repeat([]uint64{1 << 63, 1<<63 + 1, 1<<63 + 2}, 8),
+		"<i4": slices.Repeat([]int32{1 << 30, 1<<30 + 1, 1<<30 + 2}, 8),
+	} {
+		if data := mustParse(t, npz(plainX, array(descr, "24,", labels)), Options{}); len(data.Target.Categories) != 3 {
+			t.Errorf("%s: %v", descr, data.Notes())
+		}
+	}
+}
+
+func TestGroupsInAnArchive(t *testing.T) {
+	x := array("<f4", "24, 2", filled[float32](48, func(i int) int { return []int{i / 8, i * i}[i%2] }))
+	file := archiveOf("x y site", x, plainY, array("<i8", "24,", filled[int64](24, func(i int) int { return i / 3 })))
+	for group, count := range map[string]int{"site": 8, "x0": 6} {
+		if data := mustParse(t, file, Options{Group: group, Test: save(t, npz(x, plainY))}); data.Groups.Count != count {
+			t.Errorf("by %s: %+v", group, data.Groups)
+		}
 	}
 }

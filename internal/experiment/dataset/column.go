@@ -5,144 +5,227 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
-	"strings"
+
+	"github.com/ogive-go/ogive/internal/experiment/dataset/cell"
 )
 
-// A role is what the options say of a column.
+// A role is what a column is for, as the options or the file's layout say.
 type role int
 
 const (
-	inferred role = iota
+	inferred role = iota // a feature, if its cells are fit to be one
 	ignored
-	categorical
-	numeric
-	target
+	rowNames
+	groupRole
+	targetRole
 )
 
-// A column is a column of one file, while that is being read.
+// A column is a column of one file, while that file is being read.
 type column struct {
-	name   string
-	index  int
-	inRows bool // of an array, which has rows but no lines
-	role   role
+	name    string
+	index   int
+	inArray bool // of a .npz file, which has rows but no lines
+	role    role
+
+	categorical, numeric bool // the options name it so
+
 	tally
-	mark    byte // its decimal mark
-	missing int
+	mark       byte // its decimal mark; 0 if the file does not settle it
+	order      cell.Order
+	orderKnown bool
+	missingAs  quote // a target that is spelled out as missing, such as NA
+
 	*coding
 }
 
-// A coding turns cells into float32. A test file shares those of the training file.
+// A coding turns a column's cells into float32. A test file shares those of the training file.
 type coding struct {
-	shifted bool // by origin, the first number
+	kind    string // the unit of its values
+	shifted bool   // origin is subtracted from them
 	origin  float64
+	wild    []float32 // the outliers that the training file has
 
-	codes      map[string]int // nil for a column of numbers
-	categories []category
-	byValue    bool           // its categories are numbers, so that 1.0 is 1
-	lookalikes map[string]int // codes by loose spelling; nil if texts count as they are
-	numerals   int            // categories that are numbers
-	closed     bool           // to new categories
+	*categorySet // nil for a column of values
 }
 
-type category struct {
-	witness
-	rows int
-}
-
-var idName = regexp.MustCompile(`(?i:(^|[^\pL])(id|uuid|index|idx|row|no|nr|number)\W*$|^unnamed: \d+$)|\p{Ll}I[dD]$`)
+var idName = regexp.MustCompile(`(?i:(^|[^\pL])(id|uuid|index|idx|row|rownames|no|nr|number)\W*$|^unnamed: \d+$)|\p{Ll}I[dD]$`)
 
 // newColumns gives each name its column, and the role that the options give it.
 func newColumns(names []string, opt Options) []*column {
 	columns := make([]*column, len(names))
 	for i, name := range names {
 		columns[i] = &column{name: cmp.Or(name, "unnamed "+strconv.Itoa(i+1)), index: i}
-		columns[i].tallyNumbers = name == "" || idName.MatchString(name)
+		columns[i].countsValues = name == "" || idName.MatchString(name)
 	}
-	for r, names := range [...][]string{ignored: opt.Ignore, categorical: opt.Categorical, numeric: opt.Numeric, target: {opt.Target}} {
+	each := func(names []string, set func(*column)) {
 		for _, name := range names {
 			if c := find(columns, name); c != nil {
-				c.role, c.tallyNumbers = role(r), role(r) == target
+				set(c)
 			}
 		}
 	}
+	each(opt.Categorical, func(c *column) { c.categorical, c.countsValues = true, false })
+	each(opt.Numeric, func(c *column) { c.numeric, c.categorical, c.countsValues = true, false, false })
+	each(opt.Ignore, func(c *column) { c.role = ignored })
+	each([]string{opt.Group}, func(c *column) { c.role = groupRole })
+	each([]string{opt.Target}, func(c *column) { c.role, c.countsValues = targetRole, true })
 	return columns
 }
 
-// fault returns an error that points at a cell.
-func (c *column) fault(w witness, format string, args ...any) error {
-	place := fmt.Sprintf("line %d, column %d (%.40q)", w.line, c.index+1, c.name)
-	if c.inRows {
-		place = fmt.Sprintf("row %d of %s", w.line, c.name)
+// find returns the column with that name, or else with that name in another case, or else with that number.
+func find(columns []*column, name string) *column {
+	i := slices.IndexFunc(columns, func(c *column) bool { return c.name == name })
+	if key := cell.Fold(name); i < 0 {
+		i = slices.IndexFunc(columns, func(c *column) bool { return cell.Fold(c.name) == key })
 	}
-	return fmt.Errorf("%s: %.40q %s", place, w.text, fmt.Sprintf(format, args...))
+	if number, err := strconv.Atoi(name); i < 0 && err == nil && number <= len(columns) {
+		i = number - 1
+	}
+	if i < 0 {
+		return nil
+	}
+	return columns[i]
 }
 
-// remedy ends a message about a column that cannot be read as numbers.
-func (c *column) remedy() string {
-	if c.role == target {
-		return "correct or empty the cell, or pass --task classification"
+// admits reports whether a cell of the target may hold one, as far as the first pass can tell.
+// It takes note of a word for "missing", which may turn out to be a class.
+func (c *column) admits(text string, line int) bool {
+	if !cell.IsMissing(text) {
+		return true
 	}
-	return "correct or empty the cell, or name the column in --categorical or --ignore"
+	if text != "" {
+		c.missingAs.keep(line, text)
+	}
+	return text == "NA" || text != "" && c.categorical
 }
 
-// checkNumbers reports why a column cannot be read as numbers, if it cannot.
-func (c *column) checkNumbers() error {
-	size := max(-c.low, c.high)
+// observe counts a tidy cell in the first pass, and reports whether that has kept a new text.
+func (c *column) observe(text string, line int) (kept bool) {
 	switch {
+	case c.role == rowNames, c.role == groupRole, cell.IsMissing(text):
+	case c.role != ignored:
+		return c.add(text, line)
+	case c.words == 0 && !c.addValue(text, line): // an ignored column matters only if it dates the rows
+		c.words++
+	}
+	return false
+}
+
+// holdsDates reports whether the values are dates, with or without separators.
+func (c *column) holdsDates() bool {
+	return c.unit == dateUnit || c.values > 0 && c.compactDates == c.values && !c.numeric && c.role != targetRole
+}
+
+// place says where a cell is.
+func (c *column) place(line int) string {
+	if c.inArray {
+		return "row " + strconv.Itoa(line)
+	}
+	return "line " + strconv.Itoa(line)
+}
+
+// errorAt returns an error that starts with a cell and its place.
+func (c *column) errorAt(q quote, format string, args ...any) error {
+	place := fmt.Sprintf("%s, column %d (%.40q)", c.place(q.line), c.index+1, c.name)
+	if c.inArray {
+		place = c.place(q.line) + " of " + c.name
+	}
+	return fmt.Errorf("%s: %.40q %s", place, q.text, fmt.Sprintf(format, args...))
+}
+
+// otherRemedies ends a message about a column that cannot be read as numbers, with the flags that would help.
+func (c *column) otherRemedies() string {
+	switch {
+	case c.role == targetRole && len(c.texts) <= min(MaxCategories, c.textCells/4):
+		return ", or pass --task classification"
+	case c.role == targetRole:
+		return ""
+	case c.numeric:
+		return ", or name the column in --categorical or --ignore instead of --numeric"
+	}
+	return ", or name the column in --categorical or --ignore"
+}
+
+// checkValues reports why a column cannot be read as numbers, dates or times, if it cannot.
+func (c *column) checkValues() error {
+	kind, size := "number", max(-c.low, c.high)
+	if c.unit == dateUnit || c.unit == clockUnit {
+		kind = c.unit
+	}
+	switch {
+	case c.words > 0 && c.values == 0:
+		return c.errorAt(c.firstWord, "is not a number, nor is any other cell of the column: write them as numbers%s", c.otherRemedies())
 	case c.words > 0:
-		return c.fault(c.word, "is not a number, in a column of numbers: %s", c.remedy())
-	case c.point.line != 0 && c.comma.line != 0:
-		return c.fault(c.comma, "has a decimal comma, but %q on line %d has a decimal point", c.point.text, c.point.line)
-	case c.mark == '.' && c.comma.line != 0:
-		return c.fault(c.comma, "is not a number with a decimal point")
-	case c.mark == ',' && c.point.line != 0:
-		return c.fault(c.point, "is not a number with a decimal comma")
+		return c.errorAt(c.firstWord, "is not a %s, unlike %.40q on line %d: correct or empty the cell%s",
+			kind, c.firstValue.text, c.firstValue.line, c.otherRemedies())
+	case c.needsPoint.found() && c.needsComma.found():
+		return c.errorAt(c.needsComma, "has a decimal comma, but %q on line %d has a decimal point", c.needsPoint.text, c.needsPoint.line)
+	case c.mark == '.' && c.needsComma.found():
+		return c.errorAt(c.needsComma, "is not a number with a decimal point")
+	case c.mark == ',' && c.needsPoint.found():
+		return c.errorAt(c.needsPoint, "is not a number with a decimal comma")
 	case c.mark == 0:
-		return c.fault(c.either, `may have decimals or thousands: pass --decimal "." or --decimal ","`)
-	case c.otherUnit.line != 0:
-		return c.fault(c.otherUnit, "is not in the unit of %q on line %d", c.number.text, c.number.line)
-	case c.huge.line != 0:
-		return c.fault(c.huge, "is too large: the limit is ±%g", largest)
+		return c.errorAt(c.eitherMark, `may have decimals or thousands: pass --decimal "." or --decimal ","`)
+	case c.otherUnit.found():
+		return c.errorAt(c.otherUnit, "is not in the unit of %q on line %d: write them alike%s", c.firstValue.text, c.firstValue.line, c.otherRemedies())
+	case c.tooLarge.found():
+		return c.errorAt(c.tooLarge, "is too large: the limit is ±%g", largest)
 	case size > 0 && size < smallest:
 		return fmt.Errorf("the numbers of column %.40q are all smaller than %g: rescale them", c.name, smallest)
 	}
-	return nil
+	return c.checkDateOrder()
 }
 
-func (c *column) codeAsNumbers() error {
-	c.coding = &coding{shifted: c.high-c.low < math.Abs(c.low)/1024, origin: math.NaN()}
-	return c.checkNumbers()
+// valueKind returns the unit in which the column's values are read.
+func (c *column) valueKind() string {
+	if c.holdsDates() {
+		return dateUnit
+	}
+	return c.unit
 }
 
-func (c *column) codeAsCategories() {
-	c.coding = &coding{codes: map[string]int{}}
-	c.byValue = c.numbers > 0 && (c.role == target || !c.fractional) && c.checkNumbers() == nil && c.placeholders <= c.numbers && c.unit == ""
+func (c *column) codeAsValues() error {
+	// Shifting keeps the digits that float32 would lose, of timestamps for example.
+	c.coding = &coding{kind: c.valueKind(), shifted: c.holdsDates() || c.high-c.low < math.Abs(c.low)/1024, origin: math.NaN()}
+	return c.checkValues()
 }
 
-// lacks reports whether a tidy cell is missing, now that the column's kind is known.
-func (c *column) lacks(cell string) bool {
-	return isMissing(cell) || (c.codes == nil || c.byValue) && isPlaceholder(cell)
+// isMissing reports whether a tidy cell is missing, now that the column's kind is known.
+func (c *column) isMissing(text string) bool {
+	if c.categorySet == nil || c.byValue {
+		return cell.IsMissing(text) || cell.IsPlaceholder(text)
+	}
+	return cell.IsMissing(text) && !(c.keepsNA && text == "NA") && !(c.keepsAll && text != "")
 }
 
 // encode turns a tidy cell into its element of the matrix.
-func (c *column) encode(cell string, line int) (float32, error) {
-	if c.codes != nil {
-		return c.encodeCategory(cell, line)
+func (c *column) encode(text string, line int) (float32, error) {
+	if c.categorySet != nil {
+		return c.encodeCategory(text, line)
 	}
-	if value, _, ok := readQuantity(cell, c.mark); ok {
+	var value float64
+	var ok bool
+	switch c.kind {
+	case dateUnit:
+		value, ok = cell.Date(text, c.order)
+	case clockUnit:
+		value, ok = cell.Clock(text)
+	default:
+		value, _, ok = cell.Quantity(text, c.mark)
+	}
+	switch {
+	case ok:
 		return c.encodeNumber(value), nil
+	case c.isMissing(text):
+		return nan, nil
 	}
-	if !c.lacks(cell) {
-		return 0, errChanged
-	}
-	return c.encodeNumber(math.NaN()), nil
+	return 0, errChanged
 }
 
 func (c *column) encodeNumber(value float64) float32 {
-	if math.IsNaN(value) {
-		c.missing++
-	} else if c.shifted {
+	if c.shifted {
 		if math.IsNaN(c.origin) {
 			c.origin = value
 		}
@@ -151,58 +234,24 @@ func (c *column) encodeNumber(value float64) float32 {
 	return float32(value)
 }
 
-func (c *column) encodeCategory(cell string, line int) (float32, error) {
-	if isMissing(cell) {
-		c.missing++
-		cell = ""
-	} else if c.byValue {
-		if value, ok := readNumber(cell, c.mark); ok && math.Abs(value) < 1<<53 {
-			cell = strconv.FormatFloat(value+0, 'f', -1, 64)
-		}
-	}
-	cell = shorten(cell)
-	if code, ok := c.codes[cell]; ok {
-		c.categories[code].rows++
-		return float32(code), nil
-	}
-	return c.newCategory(witness{line, strings.Clone(cell)})
-}
-
-// fewValues is the most whole numbers that are taken for labels rather than for quantities.
-const fewValues = 20
-
-func (c *column) newCategory(w witness) (float32, error) {
-	loose := w.text
-	if _, isNumber := readNumber(w.text, c.mark); isNumber && !c.closed {
-		c.numerals++
-	} else if len(loose) > 1 && strings.ToValidUTF8(loose, "") == loose {
-		loose = strings.ToLower(strings.TrimSuffix(loose, "."))
-	}
-	twin, hasTwin := c.lookalikes[loose]
+// spell returns an element of the matrix as text.
+func (c *column) spell(x float32) string {
 	switch {
-	case hasTwin:
-		return 0, c.fault(w, "is nearly %q: spell them alike, or name the column in --categorical if they differ", c.categories[twin].text)
-	case c.closed && c.role == target:
-		return 0, c.fault(w, "is a class that the training file lacks")
-	case c.closed:
-		return float32(math.NaN()), nil
-	case c.lookalikes != nil && c.role != target && c.numerals > fewValues:
-		return 0, c.fault(c.word, "is not a number, in a column with many numbers: %s", c.remedy())
-	case len(c.categories) == MaxCategories && c.role == target:
-		return 0, c.fault(w, "is one class too many: the limit is %d", MaxCategories)
-	case len(c.categories) == MaxCategories:
-		return 0, c.fault(w, "is one category too many: the limit is %d; leave the column out with --ignore", MaxCategories)
+	case c.kind == dateUnit:
+		return cell.FormatDate(float64(x) + c.origin)
+	case c.shifted:
+		return strconv.FormatFloat(float64(x)+c.origin, 'g', 12, 64)
+	case x == float32(int32(x)) && max(x, -x) < 1<<24:
+		return strconv.Itoa(int(x))
 	}
-	code := len(c.categories)
-	c.codes[w.text], c.categories = code, append(c.categories, category{w, 1})
-	if c.lookalikes != nil {
-		c.lookalikes[loose] = code
-	}
-	return float32(code), nil
+	return strconv.FormatFloat(float64(x), 'g', -1, 32)
 }
 
 func (c *column) describe() Column {
-	described := Column{Name: c.name, Missing: c.missing, Dates: c.unit == dateUnit && c.codes == nil}
+	if c.categorySet == nil {
+		return Column{Name: c.name, Dates: c.kind == dateUnit, Clock: c.kind == clockUnit}
+	}
+	described := Column{Name: c.name, Pooled: c.pooled}
 	for _, category := range c.categories {
 		described.Categories = append(described.Categories, category.text)
 	}

@@ -4,37 +4,56 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ogive-go/ogive"
 	"github.com/ogive-go/ogive/internal/engine"
 )
 
-// An Encoder turns rows into a network's inputs and targets, by what it learned from
-// the training rows alone. A number is standardised, and a missing one becomes the mean.
-// A category is an input of its own, which is 1 only if a training row had that category.
+// An Encoder turns rows into a network's inputs and targets, by what it learned from the training rows alone.
+//
+// A number x becomes c·tanh(z/c), where z = (x − mean)/deviation and c is clipLimit. The mean and the
+// deviation are those of the column after its far values are pulled in, so that none of them can set the
+// scale. A missing number becomes 0. A category is an input of its own, which is 1 only if a training
+// row had that category.
 //
 // It works a batch at a time, so that every split shares the one matrix.
 type Encoder struct {
 	features    []Column
 	inputs      int
-	mean, scale []float32 // by feature
-	seen        []float32 // by input: 1 for a category of the training rows
+	mean, scale []float32 // by feature; scale is 1/(deviation·clipLimit)
+	onValue     []float32 // by input: what a category sets it to before the clip; 0 if no training row had it
 
 	targetMean, targetScale float64
+}
+
+// clipLimit bounds an input, in deviations. The clip changes a value at two deviations by 5%.
+const clipLimit = 5
+
+var tanh = ogive.MustParse("tanh")
+
+// flagsMissing reports whether a column of numbers lacks enough cells to get a second input, which is 1 where it does.
+func (c *Column) flagsMissing() bool { return c.Categories == nil && c.Missing >= 5 }
+
+func (c *Column) inputs() int {
+	if c.flagsMissing() {
+		return 2
+	}
+	return max(len(c.Categories), 1)
 }
 
 // Inputs returns the width of an encoded row.
 func (d *Data) Inputs() (n int) {
 	for _, c := range d.Features {
-		n += max(len(c.Categories), 1)
+		n += c.inputs()
 	}
 	return n
 }
 
-// moments accumulates a mean and a deviation. Sums are taken from the first
-// value, so that a constant has a deviation of exactly 0.
+// moments accumulates a mean and a variance. It sums differences from the
+// first value, so that a constant has a variance of exactly 0.
 type moments struct{ n, first, sum, squares float64 }
 
 func (m *moments) add(x float32) {
-	if math.IsNaN(float64(x)) {
+	if isNaN(x) {
 		return
 	}
 	if m.n == 0 {
@@ -44,54 +63,104 @@ func (m *moments) add(x float32) {
 	m.n, m.sum, m.squares = m.n+1, m.sum+d, m.squares+d*d
 }
 
-// standardise returns what to subtract and then multiply by. A constant becomes 0.
-func (m *moments) standardise() (mean, scale float64) {
-	if m.n == 0 {
-		return 0, 0
+func (m *moments) mean() float64 { return m.first + m.sum/max(m.n, 1) }
+
+func (m *moments) variance() float64 {
+	shift := m.sum / max(m.n, 1)
+	return max(m.squares/max(m.n, 1)-shift*shift, 0)
+}
+
+// inverseDeviation returns 1 over the standard deviation, or 0 for a constant.
+func (m *moments) inverseDeviation() float64 {
+	if m.variance() == 0 {
+		return 0
 	}
-	shift := m.sum / m.n
-	if variance := m.squares/m.n - shift*shift; variance > 0 {
-		scale = min(1/math.Sqrt(variance), math.MaxFloat32)
+	return min(1/math.Sqrt(m.variance()), math.MaxFloat32)
+}
+
+// sortedValues returns a column's values in the given rows, sorted and without the missing ones. It reuses buffer.
+func sortedValues(buffer, matrix []float32, width, column int, rows []int32) []float32 {
+	buffer = buffer[:0]
+	for _, row := range rows {
+		if x := matrix[int(row)*width+column]; !isNaN(x) {
+			buffer = append(buffer, x)
+		}
 	}
-	return m.first + shift, scale
+	slices.Sort(buffer)
+	return buffer
+}
+
+// fences returns the bounds to which far values are pulled in: the range from the 5th to the 95th
+// percentile, widened by its own length on each side. A normal column has them at 4.9 deviations.
+// A column that is nearly constant gets none, since its few other values are all that it has to tell.
+func fences(sorted []float32) (low, high float32) {
+	if tail := (len(sorted) + 19) / 20; len(sorted) > 2*tail {
+		if low, high = sorted[tail], sorted[len(sorted)-1-tail]; low < high {
+			return low - (high - low), high + (high - low)
+		}
+	}
+	return -math.MaxFloat32, math.MaxFloat32
 }
 
 // Fit returns the encoder of the given training rows.
 func (d *Data) Fit(rows []int32) *Encoder {
-	width := len(d.Features)
 	e := &Encoder{features: d.Features, inputs: d.Inputs(), targetScale: 1}
-	columns, target := make([]moments, width), moments{}
-	for _, row := range rows {
-		for i, x := range d.X[int(row)*width:][:width] {
-			columns[i].add(x)
-		}
-		target.add(d.Y[row])
-	}
-	for i := range columns {
-		mean, scale := columns[i].standardise()
-		e.mean, e.scale = append(e.mean, float32(mean)), append(e.scale, float32(scale))
+	e.fitNumbers(d, rows)
+	if slices.ContainsFunc(d.Features, func(c Column) bool { return c.Categories != nil || c.flagsMissing() }) {
+		e.fitCategories(d, rows)
 	}
 	if d.Task == Regression {
-		if e.targetMean, e.targetScale = target.standardise(); e.targetScale == 0 {
-			e.targetScale = 1
+		var target moments
+		for _, row := range rows {
+			target.add(d.Y[row])
 		}
-	}
-	if slices.ContainsFunc(d.Features, func(c Column) bool { return c.Categories != nil }) {
-		e.noteCategories(d, rows)
+		if e.targetMean = target.mean(); target.variance() > 0 {
+			e.targetScale = target.inverseDeviation()
+		}
 	}
 	return e
 }
 
-func (e *Encoder) noteCategories(d *Data, rows []int32) {
-	e.seen = make([]float32, e.inputs)
+func (e *Encoder) fitNumbers(d *Data, rows []int32) {
+	width := len(d.Features)
+	sample := sampleOf(len(rows), 512) // enough to place the fences, which need not be exact
+	for i, at := range sample {
+		sample[i] = rows[at]
+	}
+	low, high := make([]float32, width), make([]float32, width)
+	var values []float32
+	for i := range width {
+		values = sortedValues(values, d.X, width, i, sample)
+		low[i], high[i] = fences(values)
+	}
+	columns := make([]moments, width)
+	for _, row := range rows {
+		for i, x := range d.X[int(row)*width:][:width] {
+			if x < low[i] {
+				x = low[i]
+			} else if x > high[i] {
+				x = high[i]
+			}
+			columns[i].add(x)
+		}
+	}
+	for _, m := range columns {
+		e.mean, e.scale = append(e.mean, float32(m.mean())), append(e.scale, float32(m.inverseDeviation()/clipLimit))
+	}
+}
+
+func (e *Encoder) fitCategories(d *Data, rows []int32) {
+	one := float32(math.Atanh(1.0 / clipLimit)) // which the clip turns into 1
+	e.onValue = make([]float32, e.inputs)
 	for _, row := range rows {
 		at := 0
-		for i, x := range d.X[int(row)*len(e.features):][:len(e.features)] {
-			n := len(e.features[i].Categories)
-			if n > 0 {
-				e.seen[at+int(x)] = 1
+		for i, x := range d.row(row) {
+			if c := &e.features[i]; c.Categories != nil {
+				e.onValue[at+int(x)] = one
+			} else if c.flagsMissing() && isNaN(x) {
+				e.onValue[at+1] = one
 			}
-			at += max(n, 1)
+			at += e.features[i].inputs()
 		}
 	}
 }
@@ -101,36 +170,44 @@ func (e *Encoder) Target(y float32) float32 {
 	return float32((float64(y) - e.targetMean) * e.targetScale)
 }
 
+// TargetScale returns the factor that takes a difference of standardised targets back to the target's units.
+func (e *Encoder) TargetScale() float64 { return 1 / e.targetScale }
+
 // Encode fills x and y from the given rows of t.
 func (e *Encoder) Encode(x, y []float32, t *Table, rows []int32) {
 	width := len(e.features)
+	x = x[:len(rows)*e.inputs]
 	for i, row := range rows {
 		// Touching every row first lets the cache misses overlap.
 		x[i*e.inputs], y[i] = t.X[int(row)*width], e.Target(t.Y[row])
 	}
 	for i, row := range rows {
 		to, from := x[i*e.inputs:][:e.inputs], t.X[int(row)*width:][:width]
-		if e.seen == nil && t.Missing == 0 {
+		if e.onValue == nil && t.Missing == 0 {
 			engine.Combine(to, from, e.mean, 1, -1)
 			engine.Multiply(to, to, e.scale)
 		} else {
 			e.encodeMixed(to, from)
 		}
 	}
+	ogive.Forward(tanh, x, x)
+	engine.Affine(x, x, clipLimit, 0)
 }
 
+// encodeMixed scales a row that may have categories or missing numbers.
 func (e *Encoder) encodeMixed(to, from []float32) {
 	clear(to)
 	at := 0
 	for i, x := range from {
-		n := len(e.features[i].Categories)
-		switch {
-		case math.IsNaN(float64(x)):
-		case n == 0:
+		switch c := &e.features[i]; {
+		case isNaN(x) && c.flagsMissing():
+			to[at+1] = e.onValue[at+1]
+		case isNaN(x):
+		case c.Categories == nil:
 			to[at] = (x - e.mean[i]) * e.scale[i]
 		default:
-			to[at+int(x)] = e.seen[at+int(x)]
+			to[at+int(x)] = e.onValue[at+int(x)]
 		}
-		at += max(n, 1)
+		at += e.features[i].inputs()
 	}
 }

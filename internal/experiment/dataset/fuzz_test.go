@@ -12,6 +12,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/ogive-go/ogive/internal/experiment/dataset/cell"
 	"github.com/ogive-go/ogive/internal/verify/testkit"
 )
 
@@ -102,13 +103,13 @@ func FuzzZip(f *testing.F) {
 }
 
 func FuzzNumber(f *testing.F) {
-	for _, cell := range []string{"0.1", "-123456789.01234", "1e-7", "+.5", "1,234.5", "9007199254740993"} {
-		f.Add(cell)
+	for _, text := range []string{"0.1", "-123456789.01234", "1e-7", "+.5", "1,234.5", "9007199254740993"} {
+		f.Add(text)
 	}
-	f.Fuzz(func(t *testing.T, cell string) {
-		got, ok := readNumber(cell, '.')
-		if want, err := strconv.ParseFloat(strings.NewReplacer(",", "", " ", "", "'", "").Replace(cell), 64); ok && (err != nil || got != want) {
-			t.Errorf("%q read as %v, but strconv gives %v, %v", cell, got, want, err)
+	f.Fuzz(func(t *testing.T, text string) {
+		got, ok := cell.Number(text, '.')
+		if want, err := strconv.ParseFloat(strings.NewReplacer(",", "", " ", "", "'", "").Replace(text), 64); ok && (err != nil || got != want) {
+			t.Errorf("%q read as %v, but strconv gives %v, %v", text, got, want, err)
 		}
 	})
 }

@@ -2,62 +2,90 @@ package dataset
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
+
+	"github.com/ogive-go/ogive/internal/experiment/dataset/cell"
 )
 
 // A plan says what becomes of each column of a file.
 type plan struct {
 	target   *column
-	features []*column
+	features []*column // with any ignored dates, which are read only to order the rows
+	group    *column   // nil without one
 	leftOut  []LeftOut
 	task     Task
 	reason   string
 	rows     int // at most
+	columns  int
 }
 
 func makePlan(columns []*column, rows int, opt Options) (*plan, error) {
-	for _, name := range slices.Concat(opt.Ignore, opt.Categorical, opt.Numeric) {
+	p := &plan{rows: rows, columns: len(columns)}
+	var problems []error
+	named := slices.Concat(opt.Ignore, opt.Categorical, opt.Numeric)
+	if opt.Group != "" {
+		named = append(named, opt.Group)
+		if c := find(columns, opt.Group); c != nil && c.role == targetRole {
+			problems = append(problems, errors.New("--group names the target: group by a column such as the patient or the site"))
+		}
+	}
+	for _, name := range named {
 		if find(columns, name) == nil {
-			return nil, fmt.Errorf("no column is named %.40q; the columns are %s", name, columnNames(columns))
+			problems = append(problems, fmt.Errorf("no column is named %.40q; the columns are %s", name, columnNames(columns)))
 		}
 	}
-	p := &plan{rows: rows}
 	for _, c := range columns {
-		var err error
-		if c.role == target {
-			err = p.setTarget(c, opt)
+		if c.role == targetRole {
+			problems = append(problems, p.setTarget(c, opt.Task))
 		} else {
-			err = p.addFeature(c)
-		}
-		if err != nil {
-			return nil, err
+			problems = append(problems, p.addColumn(c))
 		}
 	}
-	if len(p.features) == 0 {
-		return nil, errors.New("no column is left to learn from: each is the target, ignored, empty, or numbers or names the rows " +
-			"(--numeric and --categorical keep such a column)")
+	if err := joinProblems(problems); err != nil {
+		return nil, err
 	}
 	// By name, with x2 before x10, so that the order in the file does not matter.
 	slices.SortFunc(p.features, func(a, b *column) int {
-		return cmp.Or(cmp.Compare(len(a.name), len(b.name)), cmp.Compare(fold(a.name), fold(b.name)), cmp.Compare(a.name, b.name))
+		return cmp.Or(cmp.Compare(len(a.name), len(b.name)), cmp.Compare(cell.Fold(a.name), cell.Fold(b.name)), cmp.Compare(a.name, b.name))
 	})
-	return p, nil
+	categorical := slices.DeleteFunc(slices.Clone(p.features), func(c *column) bool { return c.categorySet == nil })
+	for _, c := range categorical {
+		c.capacity = max(MaxCategories, textBudget/2/len(categorical))
+	}
+	return p, p.checkFeatures()
 }
 
-// find returns the column of that name, in the same case if there is a choice.
-func find(columns []*column, name string) *column {
-	i := slices.IndexFunc(columns, func(c *column) bool { return c.name == name })
-	if key := fold(name); i < 0 {
-		i = slices.IndexFunc(columns, func(c *column) bool { return fold(c.name) == key })
-	}
-	if i < 0 {
+func (p *plan) checkFeatures() error {
+	if slices.ContainsFunc(p.features, func(c *column) bool { return c.role != ignored }) {
 		return nil
 	}
-	return columns[i]
+	var reasons []string
+	for _, c := range p.leftOut {
+		reasons = append(reasons, fmt.Sprintf("%.40q (%s)", c.Name, c.Reason))
+	}
+	return fmt.Errorf("no column is left to learn from, after leaving out %s; --numeric keeps a column of numbers, and --categorical one of text",
+		cmp.Or(abridged(reasons, ", "), "the target"))
+}
+
+// joinProblems returns one error that lists the errors that are not nil, or nil.
+func joinProblems(problems []error) error {
+	problems = slices.DeleteFunc(problems, func(err error) bool { return err == nil })
+	if len(problems) < 2 {
+		return cmp.Or(problems...)
+	}
+	const most = 50
+	lines := []string{fmt.Sprintf("%d problems:", len(problems))}
+	for _, err := range problems[:min(len(problems), most)] {
+		lines = append(lines, err.Error())
+	}
+	if len(problems) > most {
+		lines = append(lines, fmt.Sprintf("and %d more", len(problems)-most))
+	}
+	return errors.New(strings.Join(lines, "\n  "))
 }
 
 func columnNames(columns []*column) string {
@@ -68,182 +96,120 @@ func columnNames(columns []*column) string {
 	return List(names)
 }
 
-// List quotes a few names, for a message.
-func List(names []string) string {
-	const most = 8
-	text := ""
-	for i, name := range names {
-		switch {
-		case i == most && len(names) > most+1:
-			return fmt.Sprintf("%s, … %.40q", text, names[len(names)-1])
-		case i > 0:
-			text += ", "
-		}
-		text += fmt.Sprintf("%.40q", name)
-	}
-	return text
-}
-
-// holdsText reports whether most of a column's cells are words.
-func (c *column) holdsText() bool {
-	return c.words > c.numbers || c.numbers == 0 && c.placeholders > 0
-}
-
-// checkNearNumbers refuses to take many measurements or dates for as many categories or names.
-func (c *column) checkNearNumbers() error {
-	if 10*c.nearNumbers > 9*len(c.texts) && (len(c.texts) > fewValues || c.mostlyDiffer()) {
-		return c.fault(c.nearNumber, "looks like a quantity or a date: write the column as bare numbers or as dates like 2024-01-31, "+
-			"or name it in --categorical or --ignore")
+// checkMeasured refuses to take many measurements or unreadable dates for as many categories or names.
+func (c *column) checkMeasured() error {
+	if 10*c.measured > 9*len(c.texts) && (len(c.texts) > fewValues || c.mostlyDiffer()) {
+		return c.errorAt(c.firstMeasured, "looks like a quantity or a date: write the column as bare numbers or as dates like 2024-01-31%s", c.otherRemedies())
 	}
 	return nil
 }
 
-func (p *plan) addFeature(c *column) error {
+// stepName matches the names of quantities that may well rise by one in each row.
+var stepName = regexp.MustCompile(`(?i)(^|[^\pL])(year|yr|month|week|day|hour|minute|second|time|timestamp|date|age)s?([^\pL]|$)`)
+
+// addColumn makes a column a feature, or says why it is left out.
+func (p *plan) addColumn(c *column) (err error) {
 	leaveOut := func(reason string) error {
 		p.leftOut = append(p.leftOut, LeftOut{c.name, reason})
 		return nil
 	}
 	switch {
 	case c.role == ignored:
+		if (c.holdsDates() || c.values > 0 && timeName.MatchString(c.name)) && c.codeAsValues() == nil {
+			p.features = append(p.features, c)
+		}
 		return leaveOut("ignored")
-	case c.numbers+c.words+c.placeholders == 0:
+	case c.role == rowNames:
+		return leaveOut("row names")
+	case c.role == groupRole:
+		p.group = c
+		return leaveOut("groups the rows")
+	case c.values+c.words+c.placeholders == 0:
 		return leaveOut("empty")
-	case c.role == categorical:
+	case c.categorical:
 		c.codeAsCategories()
-	case c.role == inferred && c.tallyNumbers && !c.fractional && c.mostlyDiffer():
+	case c.numeric:
+		err = c.codeAsValues()
+	case c.countsValues && (c.words > 0 || !c.fractional && !c.holdsDates()) && c.mostlyDiffer():
 		return leaveOut("identifies the rows")
-	case c.role == inferred && c.holdsText():
-		if err := c.checkNearNumbers(); err != nil {
+	case c.holdsCodes():
+		c.codeAsCategories()
+	case c.holdsText() && (len(c.firstValues) <= fewValues || c.differentWords > fewValues):
+		if err := c.checkMeasured(); err != nil {
 			return err
 		}
 		if c.mostlyDiffer() {
 			return leaveOut("names the rows")
 		}
-		if len(c.texts) == 1 && c.numbers == 0 && c.tallied == p.rows {
+		if len(c.texts) == 1 && c.values == 0 && c.textCells == p.rows {
 			return leaveOut("the same text in every row")
 		}
 		c.codeAsCategories()
-		c.lookalikes = map[string]int{}
-	case c.role == inferred && c.words == 0 && c.unit == "" && c.countsRows():
+		err = c.checkLookalikes()
+	case c.looksLikeRowNumbers() && !c.looksLikeYears() && !c.holdsDates() && !stepName.MatchString(c.name):
 		return leaveOut("numbers the rows")
 	default:
-		if err := c.codeAsNumbers(); err != nil {
-			return err
-		}
+		err = c.codeAsValues()
 	}
 	p.features = append(p.features, c)
-	return nil
+	return err
 }
 
-var className = regexp.MustCompile(`(?i)(^|[^\pL])(label|class|category)(e?s)?$`)
-
-func (p *plan) setTarget(c *column, opt Options) error {
-	p.target = c
-	literal := slices.ContainsFunc(opt.Categorical, func(name string) bool { return fold(name) == fold(c.name) })
-	switch values := len(c.texts); {
-	case opt.Task != "":
-		p.task, p.reason = opt.Task, "as --task says"
-	case literal:
-		p.task, p.reason = Classification, "as --categorical says"
-	case c.holdsText():
-		if err := c.checkNearNumbers(); err != nil {
-			return err
-		}
-		p.task, p.reason = Classification, "since the target is text"
-	case c.words > 0:
-		return c.checkNumbers()
-	case values <= 2:
-		p.task, p.reason = Classification, "since the target has two values"
-	case !c.fractional && c.differentNumbers() <= min(fewValues, c.numbers/4):
-		p.task, p.reason = Classification, "since the target is a few whole numbers"
-	case !c.fractional && className.MatchString(c.name):
-		p.task, p.reason = Classification, "since the target is whole numbers, and named like a class"
-	default:
-		p.task, p.reason = Regression, "since the target is numbers, with fractions or many values"
+// optionsForTest returns the options for the first pass over a test file, whose columns may be in another order.
+func (p *plan) optionsForTest(opt Options) Options {
+	test := Options{Target: p.target.name, Decimal: opt.Decimal, Dates: opt.Dates, Header: opt.Header, Encoding: opt.Encoding}
+	if p.target.inArray {
+		test.Target = opt.Target
 	}
-	if p.task == Regression {
-		if c.low == c.high && c.words == 0 {
-			return c.fault(c.number, "is the target of every row, so there is nothing to learn")
-		}
-		return c.codeAsNumbers()
+	if p.target.categorical {
+		test.Categorical = []string{p.target.name}
 	}
-	if c.codeAsCategories(); !literal {
-		c.lookalikes = map[string]int{}
-	}
-	return nil
-}
-
-// differentNumbers counts the values among the tallied texts, where 1 and 1.0 are one.
-func (c *column) differentNumbers() int {
-	values := map[float64]bool{}
-	for text := range c.texts {
-		if value, _, ok := readQuantity(text, c.mark); ok {
-			values[value] = true
-		}
-	}
-	return len(values)
+	return test
 }
 
 // applyTo returns the plan that reads a test file's columns as p reads those of the same names.
 func (p *plan) applyTo(columns []*column, rows int) (*plan, error) {
 	named := map[string]*column{}
 	for _, c := range columns {
-		named[fold(c.name)] = c
+		named[cell.Fold(c.name)] = c
 	}
 	for _, c := range columns {
 		named[c.name] = c
 	}
-	applied := &plan{rows: rows}
-	for _, model := range append([]*column{p.target}, p.features...) {
-		c := cmp.Or(named[model.name], named[fold(model.name)])
-		switch {
-		case c == nil:
-			return nil, fmt.Errorf("no column is named %.40q, as one is in the training file", model.name)
-		case c.inRows && len(columns) != 1+len(p.features)+len(p.leftOut):
-			return nil, errors.New("x has more columns than in the training file")
-		case model.codes == nil && c.numbers > 0 && c.unit != model.unit:
-			return nil, c.fault(c.number, "is not in the unit of %q in the training file", model.number.text)
-		case model.codes == nil:
-			if err := c.checkNumbers(); err != nil {
-				return nil, err
-			}
+	applied := &plan{rows: rows, target: columns[slices.IndexFunc(columns, func(c *column) bool { return c.role == targetRole })]}
+	if byPosition := applied.target.inArray || p.target.name == fmt.Sprint(p.target.index+1); byPosition && len(columns) != p.columns {
+		// The test file may do without the groups, which are an array's last column.
+		if p.group == nil || !p.group.inArray || p.group.index != p.columns-1 || len(columns) != p.columns-1 {
+			return nil, fmt.Errorf("it has %d columns, but the training file has %d", len(columns), p.columns)
 		}
-		c.coding, model.closed = model.coding, true
-		applied.features = append(applied.features, c)
 	}
-	applied.target, applied.features = applied.features[0], applied.features[1:]
-	return applied, nil
+	problems := []error{applied.target.adopt(p.target)}
+	for _, model := range p.features {
+		if c := cmp.Or(named[model.name], named[cell.Fold(model.name)]); c == nil || c.role == targetRole {
+			problems = append(problems, fmt.Errorf("no column is named %.40q, as one is in the training file", model.name))
+		} else {
+			problems, applied.features = append(problems, c.adopt(model)), append(applied.features, c)
+		}
+	}
+	return applied, joinProblems(problems)
 }
 
-// fill makes the second pass.
-func (p *plan) fill(ctx context.Context, src source) (Table, error) {
-	t := Table{X: make([]float32, 0, p.rows*len(p.features)), Y: make([]float32, 0, p.rows)}
-	if err := src.fill(ctx, &t, p.target, p.features); err != nil {
-		return Table{}, err
+// adopt makes a test file's column read its cells as the training file's column does.
+func (c *column) adopt(model *column) error {
+	c.coding, c.numeric = model.coding, model.numeric
+	// What the test file does not settle, the training file may.
+	if c.mark == 0 && (model.needsPoint.found() || model.needsComma.found() || model.eitherMark.found()) {
+		c.mark = model.mark
 	}
-	for _, c := range p.features {
-		t.Missing += c.missing
+	if !c.orderKnown && model.dates.first.found() {
+		c.order, c.orderKnown = model.order, true
 	}
-	return t, nil
-}
-
-// describe completes data after the second pass, and makes the checks that need its counts.
-func (p *plan) describe(data *Data) error {
-	data.Task, data.Reason, data.Target, data.LeftOut = p.task, p.reason, p.target.describe(), p.leftOut
-	for _, c := range p.features {
-		data.Features = append(data.Features, c.describe())
-	}
-	classes := p.target.categories
-	lonely := slices.IndexFunc(classes, func(c category) bool { return c.rows == 1 })
 	switch {
-	case data.Rows() < MinRows:
-		return tooFewRows(data.Rows(), MinRows)
-	case data.Inputs() > MaxColumns:
-		return fmt.Errorf("with one for each category, the network would have %d inputs; the limit is %d", data.Inputs(), MaxColumns)
-	case len(classes) == 1:
-		return p.target.fault(classes[0].witness, "is the only class, so there is nothing to learn")
-	case lonely >= 0:
-		return p.target.fault(classes[lonely].witness, "is the class of this row alone, too few to both learn and test: correct or remove the row")
+	case c.categorySet != nil:
+		c.close()
+		return nil
+	case c.values > 0 && c.unit != c.kind && c.valueKind() != c.kind:
+		return c.errorAt(c.firstValue, "is not in the unit of %q in the training file", model.firstValue.text)
 	}
-	return nil
+	return c.checkValues()
 }

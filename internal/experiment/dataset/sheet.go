@@ -1,38 +1,47 @@
 package dataset
 
 import (
+	"cmp"
 	"context"
-	"encoding/csv"
-	"errors"
 	"fmt"
 	"io"
 	"regexp"
 	"slices"
+
+	"github.com/ogive-go/ogive/internal/experiment/dataset/cell"
+	"github.com/ogive-go/ogive/internal/experiment/dataset/delimited"
 )
 
 // A sheet is a table of delimited text.
 type sheet struct {
-	file *io.SectionReader
-	header
+	content *io.SectionReader
+	*delimited.File
 }
 
 func (s *sheet) survey(ctx context.Context, opt Options) (columns []*column, rows int, err error) {
-	if err := s.measure(ctx, opt.Target); err != nil {
+	if err := s.open(ctx, opt); err != nil {
 		return nil, 0, err
 	}
-	columns = newColumns(s.names, opt)
-	target, texts := find(columns, opt.Target), 0
-	var totals error
-	err = s.eachRow(ctx, func(cells []string, line int) error {
-		if totals = nil; isMissing(cells[target.index]) {
+	columns = newColumns(s.Names, opt)
+	if s.RowNames && columns[0].role == inferred {
+		columns[0].role = rowNames
+	}
+	target := find(columns, opt.Target)
+	if err := s.checkNames(target, opt.Target); err != nil {
+		return nil, 0, err
+	}
+	texts := 0
+	var totals error // if the last row so far looks like one
+	err = s.EachRow(ctx, func(cells []string, line int) error {
+		if totals = nil; !target.admits(cells[target.index], line) {
 			return nil
 		}
 		rows++
 		for i, c := range columns {
-			if c.role != ignored && c.add(cells[i], line) {
+			if c.observe(cells[i], line) {
 				texts++
 				if len(cells[i]) <= len("grand total:") && totalLabel.MatchString(cells[i]) {
-					totals = c.fault(witness{line, cells[i]}, "looks like a row of totals: remove it")
+					totals = c.errorAt(quote{line, cells[i]}, "looks like a row of totals: remove it")
 				}
 			}
 		}
@@ -41,135 +50,73 @@ func (s *sheet) survey(ctx context.Context, opt Options) (columns []*column, row
 		}
 		return nil
 	})
-	s.chooseMarks(columns, opt.Decimal)
-	return columns, rows, errors.Join(err, totals)
+	chooseMarks(columns, opt.Decimal, s.Separator)
+	chooseDateOrders(columns, opt.Dates)
+	return columns, rows, cmp.Or(err, totals)
 }
 
 var totalLabel = regexp.MustCompile(`(?i)^((grand )?totals?|sum|average|mean):?$`)
 
-// measure finds the header and counts the lines, which refuses a large file sooner than parsing would.
-func (s *sheet) measure(ctx context.Context, target string) error {
-	l, err := openLines(ctx, s.file)
+func (s *sheet) open(ctx context.Context, opt Options) error {
+	encoding, err := opt.encoding()
 	if err != nil {
 		return err
 	}
-	if s.header, err = findHeader(l, target); err != nil {
+	if s.File, err = delimited.Open(ctx, s.content, delimited.Options{Target: opt.Target, Header: opt.Header, Encoding: encoding}); err != nil {
 		return err
 	}
-	for err == nil {
-		if _, err = l.next(); err == nil {
-			err = checkSize(int64(l.count-s.lastLine), int64(len(s.names)))
-		}
-	}
-	if errors.Is(err, io.EOF) {
-		return nil
-	}
-	return err
+	return s.CountLines(ctx, func(lines int) error { return checkSize(int64(lines), int64(len(s.Names))) })
 }
 
-// chooseMarks gives each column its decimal mark, or leaves 0 where 1.234 could be read both ways.
-func (s *sheet) chooseMarks(columns []*column, given byte) {
-	var points, commas bool
-	for _, c := range columns {
-		if !c.holdsText() {
-			points, commas = points || c.point.line != 0, commas || c.comma.line != 0
-		}
+// checkNames checks that the target was found, and that no name could mean two columns.
+func (s *sheet) checkNames(target *column, name string) error {
+	columns := fmt.Sprintf("line %d names the columns %s", s.HeaderLine, List(s.Names))
+	if s.HeaderLine == 0 {
+		columns = fmt.Sprintf("the table starts with data, not a header, so give a column's number, from 1 to %d", len(s.Names))
 	}
-	for _, c := range columns {
-		_, isDecimal := readShortNumber(c.either.text, '.')
-		switch {
-		case given != 0:
-			c.mark = given
-		case c.comma.line != 0:
-			c.mark = ','
-		case c.point.line != 0, c.either.line == 0, points && !commas:
-			c.mark = '.'
-		case commas && !points:
-			c.mark = ','
-		case isDecimal && !commas && s.separator != ';':
-			c.mark = '.'
-		}
+	switch {
+	case name == "":
+		return fmt.Errorf("say which column to predict, with --target: %s", columns)
+	case target == nil:
+		return fmt.Errorf("no column is named %.40q: %s", name, columns)
 	}
+	seen, exact := map[string]int{}, slices.Contains(s.Names, name)
+	for i, n := range s.Names {
+		if !exact && cell.Fold(n) == cell.Fold(name) {
+			n = cell.Fold(n)
+		}
+		if first, ok := seen[n]; ok && n != "" {
+			return fmt.Errorf("line %d: columns %d and %d are both named %.40q: rename one", s.HeaderLine, first+1, i+1, s.Names[i])
+		}
+		seen[n] = i
+	}
+	return nil
 }
 
-func (s *sheet) fill(ctx context.Context, t *Table, target *column, features []*column) error {
-	return s.eachRow(ctx, func(cells []string, line int) error {
-		if kept, err := t.addTarget(target, cells[target.index], line); !kept {
+func (s *sheet) fill(ctx context.Context, p *plan, m *matrix) error {
+	return s.EachRow(ctx, func(cells []string, line int) error {
+		if kept, err := m.startRow(p.target, cells[p.target.index], line); !kept {
 			return err
 		}
-		for _, c := range features {
+		for _, c := range p.features {
 			x, err := c.encode(cells[c.index], line)
 			if err != nil {
 				return err
 			}
-			t.X = append(t.X, x)
+			m.X = append(m.X, x)
+		}
+		if p.group != nil {
+			m.addGroup(cells[p.group.index])
 		}
 		return nil
 	})
 }
 
-// addTarget starts a row, unless its target is missing.
-func (t *Table) addTarget(target *column, cell string, line int) (kept bool, err error) {
-	if target.lacks(cell) {
-		t.NoTarget++
-		return false, nil
+func (s *sheet) remark(data *Data) {
+	if s.HeaderLine == 0 {
+		data.remark("Table", "It has no header, so its columns go by number")
 	}
-	y, err := target.encode(cell, line)
-	t.Y = append(t.Y, y)
-	return err == nil, err
-}
-
-// eachRow calls use with the tidy cells of each row below the header that is not blank.
-func (s *sheet) eachRow(ctx context.Context, use func(cells []string, line int) error) error {
-	l, err := openLines(ctx, s.file)
-	for err == nil && l.count < s.lastLine {
-		_, err = l.next()
+	if s.Titles > 0 {
+		data.remark("Table", "Skipped %s above it", plural(s.Titles, "row"))
 	}
-	if err != nil {
-		return err
-	}
-	f := &feed{lines: l, separator: byte(s.separator)}
-	reader := csv.NewReader(f)
-	reader.Comma, reader.FieldsPerRecord, reader.ReuseRecord = s.separator, -1, true
-	filled := func(cell string) bool { return cell != "" }
-	for usual := 0; ; f.record = 0 {
-		line := l.count + 1
-		cells, err := reader.Read()
-		if err != nil {
-			return s.explain(err, line, len(cells))
-		}
-		for i, cell := range cells {
-			cells[i] = tidy(cell)
-		}
-		if !slices.ContainsFunc(cells, filled) {
-			continue
-		}
-		if usual == 0 {
-			usual = len(cells) // which may be more than the header's, if rows end in a separator
-		}
-		line, _ = reader.FieldPos(0)
-		line += s.lastLine
-		if n := len(s.names); len(cells) < n || len(cells) > n && (len(cells) != usual || slices.ContainsFunc(cells[n:], filled)) {
-			return fmt.Errorf("line %d, column %d: the header on line %d has %d cells, but this row has %d",
-				line, min(len(cells), n)+1, s.line, n, len(cells))
-		}
-		if err := use(cells, line); err != nil {
-			return err
-		}
-	}
-}
-
-// explain words an error of the CSV reader, in a row that starts near line and had some good cells.
-func (s *sheet) explain(err error, line, good int) error {
-	var syntax *csv.ParseError
-	switch {
-	case errors.Is(err, io.EOF):
-		return nil
-	case errors.Is(err, errOpenQuote):
-		return fmt.Errorf("line %d: %w", line, err)
-	case errors.As(err, &syntax):
-		return fmt.Errorf(`line %d, column %d: a quote is out of place or never closed: a cell that holds " must be in quotes, with that one doubled`,
-			s.lastLine+syntax.StartLine, good+1)
-	}
-	return err
 }

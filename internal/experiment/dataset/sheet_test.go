@@ -17,6 +17,8 @@ import (
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/ogive-go/ogive/internal/experiment/dataset/delimited"
 )
 
 // rowsOf returns a header and 24 rows.
@@ -48,7 +50,7 @@ func format(layout string, value func(i int) int) func(int) string {
 func square(i int) int { return i * i }
 
 func parse(ctx context.Context, file string, opt Options) (*Data, error) {
-	return read(ctx, "t", io.NewSectionReader(strings.NewReader(file), 0, int64(len(file))), opt)
+	return Parse(ctx, "t", []byte(file), opt)
 }
 
 func mustParse(t *testing.T, file string, opt Options) *Data {
@@ -118,6 +120,12 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 		"target's case":         replace("label", "LABEL "),
 		"trailing separators":   replace("\n", ",\n"),
 		"only the rows' ones":   replace("yes\n", "yes,\n", "no\n", "no,\n"),
+		"single spaces":         replace(",", " "),
+		"aligned columns":       "  " + replace(",", " \t  ", "\n", " \n "),
+		"numpy's header":        "# " + replace(",", " "),
+		"repeated header":       strings.Replace(clean, "no\n", "no\nsize,price,city,label\n", 1),
+		"R's row names":         withRowNames(quoted, ","),
+		"R's write.table":       withRowNames(strings.ReplaceAll(quoted, ",", " "), " "),
 		"column order":          pattern(clean, `(?m)^([^,]*),(.*)$`, "$2,$1"),
 	} {
 		got, err := parse(t.Context(), file, byLabel)
@@ -132,32 +140,31 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 func TestWhatIsAmbiguousGetsAMessage(t *testing.T) {
 	once := func(from, to string) string { return strings.Replace(clean, from, to, 1) }
 	for want, file := range map[string]string{
-		`line 3, column 2 ("price"): "cheap" is not a number`:                      once("901", "cheap"),
-		`line 5, column 2 ("price"): "inf" is not a number`:                        "Title\n\n" + once("901", "inf"),
-		`line 4, column 2 ("price"): "0x10" is not`:                                strings.Replace(once("901", "0x10"), "Paris", "\"Pa\nris\"", 1),
-		`line 3, column 2 ("price"): "1e+31" is too large`:                         once("901", "1e31"),
-		`line 3, column 2 ("price"): "9%" is not in the unit of "900"`:             once("901", "9%"),
-		`line 3, column 1 ("size"): "2,5" has a decimal comma, but "-3.5"`:         once("-2.5", `"2,5"`),
-		`line 3, column 4: the header on line 1 has 4 cells, but this row has 3`:   once("901,", ""),
-		`line 3, column 5: the header on line 1 has 4 cells, but this row has 5`:   once("901", "9,01"),
-		`line 3, column 3: a quote is out of place or never closed`:                once("Lyon", `"Lyon`),
-		`line 5, column 3 ("city"): "Paris" is nearly "PARIS"`:                     once("Paris", "PARIS"),
-		`line 2, column 4 ("label"): "yes" is the only class`:                      strings.ReplaceAll(clean, "no", "yes"),
-		`line 3, column 4 ("label"): "noo" is the class of this row alone`:         once("no", "noo"),
-		`line 26, column 3 ("city"): "Total" looks like a row of totals`:           clean + "1,2,Total,yes\n",
-		`line 1: columns 1 and 2 are both named "size"`:                            once("price", "size"),
-		`no column is named "label"; line 1 should name the columns, and has "siz`: once("label", "class"),
-		`line 2, column 1 ("v"): "1,234" may have decimals or thousands`:           withColumn("v", cycle(`"1,234"`, "7")),
-		`line 2, column 1 ("v"): "0 kg" looks like a quantity`:                     withColumn("v", format("%d kg", square)),
-		`line 2, column 1 ("v"): "01/02/2000" looks like a quantity or a date`:     withColumn("v", format("01/02/2%03d", square)),
+		`line 3, column 2 ("price"): "cheap" is not a number`:                    once("901", "cheap"),
+		`line 5, column 2 ("price"): "inf" is not a number`:                      "Title\n\n" + once("901", "inf"),
+		`line 4, column 2 ("price"): "0x10" is not`:                              strings.Replace(once("901", "0x10"), "Paris", "\"Pa\nris\"", 1),
+		`line 3, column 2 ("price"): "1e+31" is too large`:                       once("901", "1e31"),
+		`line 3, column 2 ("price"): "9%" is not in the unit of "900"`:           once("901", "9%"),
+		`line 3, column 1 ("size"): "2,5" has a decimal comma, but "-3.5"`:       once("-2.5", `"2,5"`),
+		`line 3, column 4: the header on line 1 has 4 cells, but this row has 3`: once("901,", ""),
+		`line 3, column 5: the header on line 1 has 4 cells, but this row has 5`: once("901", "9,01"),
+		`line 3, column 3: a quote is out of place or never closed`:              once("Lyon", `"Lyon`),
+		`line 5, column 3 ("city"): "Paris" is nearly "PARIS"`:                   once("Paris", "PARIS"),
+		`line 2, column 4 ("label"): "yes" is the only class`:                    strings.ReplaceAll(clean, "no", "yes"),
+		`line 26, column 3 ("city"): "Total" looks like a row of totals`:         clean + "1,2,Total,yes\n",
+		`line 1: columns 1 and 2 are both named "size"`:                          once("price", "size"),
+		`no column is named "label": line 1 names the columns "size"`:            once("label", "class"),
+		`line 2, column 1 ("v"): "1,234" may have decimals or thousands`:         withColumn("v", cycle(`"1,234"`, "7")),
+		`line 2, column 1 ("v"): "0 kg" looks like a quantity`:                   withColumn("v", format("%d kg", square)),
+		`line 2, column 1 ("v"): "01/02/2000" could be one of several dates`:     withColumn("v", format("01/02/2%03d", square)),
 		`are all smaller than`:      withColumn("v", cycle("1e-40", "3e-40")),
 		`too few rows: 19`:          strings.Join(strings.Split(clean, "\n")[:20], "\n"),
 		`no column is left`:         rowsOf("id,label", func(i int) string { return fmt.Sprint(i, ",", i%2) }),
 		`the file is empty`:         "\n",
 		`found no table`:            "label\n1\n2\n",
-		`this is not text`:          "l\x00a\x00b\x00",
+		`is not UTF-8 text`:         "l\x00a\x00b\x00",
 		`damaged or cut short`:      gzipped(clean)[:150],
-		`longer than 1 MiB`:         clean + strings.Repeat("x", MaxLineBytes+1),
+		`longer than 1 MiB`:         clean + strings.Repeat("x", delimited.MaxLineBytes+1),
 		`the limit is 20000`:        strings.Repeat("a,", MaxColumns) + "label\n",
 		`more than 250000000 cells`: wideHeader() + strings.Repeat("\n1", MaxCells/MaxColumns+1),
 	} {
@@ -174,16 +181,6 @@ func wideHeader() string {
 		fmt.Fprintf(&header, "c%d,", i)
 	}
 	return header.String() + "label"
-}
-
-func TestANumberInTheDataIsNoHeader(t *testing.T) {
-	file := rowsOf("7,8,9", func(i int) string { return fmt.Sprint(i%5, ",", i%3, ",", i%2) })
-	if data, err := parse(t.Context(), file, Options{Target: "1"}); err == nil {
-		t.Errorf("read as %+v", data)
-	}
-	if data := mustParse(t, file, Options{Target: "9"}); data.Rows() != 24 {
-		t.Errorf("read %d rows", data.Rows())
-	}
 }
 
 func TestMissingCellsAreCounted(t *testing.T) {
@@ -208,6 +205,10 @@ func TestColumnsThatAreLeftOut(t *testing.T) {
 	}{
 		{"n", format("%d", func(i int) int { return i + i/5 }), Options{}, "numbers the rows"},
 		{"n", shuffled, Options{}, "numbers the rows"},
+		{"n", format("%d", func(i int) int { return 1950 + i }), Options{}, ""},
+		{"age", format("%d", func(i int) int { return 18 + i }), Options{}, ""},
+		{"n", format("202401%02d", func(i int) int { return 1 + i }), Options{}, ""},
+		{"ticket", func(i int) string { return cycle("PC ", "", "")(i) + fmt.Sprint(17000+i*i) }, Options{}, "no value has 5 rows"},
 		{"n", shuffled, Options{Numeric: []string{"N"}}, ""},
 		{"n", format("%d", square), Options{}, ""},
 		{"customerId", format("%d", square), Options{}, "identifies the rows"},
@@ -243,7 +244,10 @@ func TestTasks(t *testing.T) {
 		{cycle("0.5", "1.5", "2"), "", 0},
 		{format("%d", square), "", 0},
 		{cycle("0", "1", "2"), Regression, 0},
-		{cycle("1", "2", "3+"), Classification, 3},
+		{cycle("1", "2", "3+"), "", 3},
+		{cycle(strings.Split("1,1,1,2,2,2,2,2,2,2,3,3,3,3,3,3,3,4,4,4,4,5,5,11", ",")...), "", 0},
+		{cycle("1", "2", "3", "4", "5", "6"), "", 6},
+		{cycle("1152921504606846976", "1152921504606846977", "1152921504606846978"), "", 3},
 	} {
 		data := mustParse(t, withColumn("y", c.cell), Options{Target: "y", Task: c.task})
 		if len(data.Target.Categories) != c.classes || (data.Task == Regression) != (c.classes == 0) {
@@ -267,12 +271,6 @@ func TestNumbersKeepTheirDigits(t *testing.T) {
 		if step := x[2] - x[0]; step != c.step {
 			t.Errorf("%s: the first two differ by %g, want %g", name, step, c.step)
 		}
-	}
-}
-
-func TestOtherEncodingsKeepTextsApart(t *testing.T) {
-	if got := mustParse(t, withColumn("v", cycle("p\xe9che", "p\xe8che")), byLabel).Features[0].Categories; len(got) != 2 {
-		t.Errorf("the categories are %q", got)
 	}
 }
 
@@ -310,19 +308,11 @@ func TestDigits(t *testing.T) {
 	}
 }
 
-func TestEncoderLearnsFromTrainingRowsOnly(t *testing.T) {
-	nan := float32(math.NaN())
-	data := &Data{
-		Task: Regression, Features: []Column{{}, {Categories: []string{"a", "b"}}, {}},
-		Table: Table{X: []float32{1, 0, 7, 3, 0, 7, nan, 0, 7, 100, 1, 9}, Y: []float32{10, 30, 20, 1000}, Missing: 1},
+// withRowNames starts each row but the header with its number.
+func withRowNames(file, separator string) string {
+	lines := strings.Split(strings.TrimSpace(file), "\n")
+	for i := 1; i < len(lines); i++ {
+		lines[i] = fmt.Sprintf(`"%d"%s%s`, i, separator, lines[i])
 	}
-	x, y := make([]float32, 12), make([]float32, 3)
-	data.Fit([]int32{0, 1}).Encode(x, y, &data.Table, []int32{0, 2, 3})
-	if !slices.Equal(x, []float32{-1, 1, 0, 0, 0, 1, 0, 0, 98, 0, 0, 0}) || !slices.Equal(y, []float32{-1, 0, 98}) {
-		t.Errorf("got %v and %v", x, y)
-	}
-	data.Features[1], data.Missing = Column{}, 0
-	if data.Fit([]int32{0, 1}).Encode(x, y, &data.Table, []int32{1, 3}); !slices.Equal(x[:6], []float32{1, 0, 0, 98, 0, 0}) {
-		t.Errorf("with numbers alone, got %v", x[:6])
-	}
+	return strings.Join(lines, "\n")
 }

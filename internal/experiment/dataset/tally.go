@@ -4,113 +4,165 @@ import (
 	"fmt"
 	"hash/fnv"
 	"math"
+	"slices"
 	"strings"
+
+	"github.com/ogive-go/ogive/internal/experiment/dataset/cell"
 )
 
 const (
-	// mostTallied is how many different texts a column's tally holds before it stops counting them.
-	mostTallied = 10 * MaxCategories
-	// textBudget is how many all the tallies of a table may hold.
+	// mostTexts is how many different texts a column's tally holds before it stops counting them.
+	mostTexts = 10 * MaxCategories
+	// textBudget is how many different texts all the columns of a table may hold.
 	textBudget = 200_000
+	// fewValues is the most whole numbers that are taken for labels rather than for quantities.
+	fewValues = 20
 )
 
-// A witness is a cell to quote in a message.
-type witness struct {
+// The units of values that are not plain numbers. The others are "%" and the currency signs.
+const (
+	dateUnit  = "date"
+	clockUnit = "time of day"
+)
+
+// A quote is a cell to show in a message.
+type quote struct {
 	line int // 0 for none
 	text string
 }
 
+func (q quote) found() bool { return q.line != 0 }
+
 // keep records a cell, unless there is one already.
-func (w *witness) keep(line int, text string) {
-	if w.line == 0 {
-		*w = witness{line, strings.Clone(text)}
+func (q *quote) keep(line int, text string) {
+	if !q.found() {
+		*q = quote{line, strings.Clone(text)}
 	}
 }
 
-// A tally is what the first pass learns of a column.
+// An occurrence says where a text first stands, and how often.
+type occurrence struct{ line, cells int }
+
+// A tally is what the first pass learns of a column. A cell that is not missing is a
+// value (a number, a date or a time), a placeholder such as "-", or else a word.
 type tally struct {
-	numbers, words, placeholders int
-	nearNumbers                  int // among the different words
-	word, number, nearNumber     witness
-	point, comma, either         witness // numbers that need one decimal mark, or differ between them
-	otherUnit, huge              witness
-	unit                         string
+	values, words, placeholders int
+	firstValue, firstWord       quote
 
-	low, high, sum, last float64
-	fractional, unsorted bool
+	// Of the values.
+	unit                   string
+	otherUnit, tooLarge    quote
+	needsPoint, needsComma quote // numbers that can be read with only that decimal mark
+	eitherMark             quote // a number that differs between the two
+	dates                  orderTally
+	compactDates           int // whole numbers that are also dates, such as 20240131
+	low, high, sum, last   float64
+	fractional, unsorted   bool
+	firstValues            []float64 // the different values, until there are more than fewValues
 
-	tallyNumbers bool            // as texts, too
-	texts        map[string]bool // the different words
-	tallied      int             // the cells that texts has seen
+	// Of the different texts: the words, and the values too if countsValues is set.
+	countsValues    bool
+	texts           map[string]*occurrence
+	textCells       int // the cells that texts has counted
+	differentWords  int
+	measured, codes int // words like "12 kg", and like "PC 17599"
+	firstMeasured   quote
 }
 
-// add counts a tidy cell, and reports whether it has kept a new text.
-func (t *tally) add(cell string, line int) (kept bool) {
-	if isMissing(cell) {
-		return false
-	}
-	isNumber := t.addQuantity(cell, line)
+// add counts a tidy cell that is not missing, and reports whether it has kept a new text.
+func (t *tally) add(text string, line int) (kept bool) {
+	isValue := t.addValue(text, line)
 	switch {
-	case isNumber && !t.tallyNumbers:
+	case isValue && !t.countsValues:
 		return false
-	case isNumber:
-	case isPlaceholder(cell):
+	case isValue:
+	case cell.IsPlaceholder(text):
 		t.placeholders++
 	default:
 		t.words++
-		t.word.keep(line, cell)
+		t.firstWord.keep(line, text)
 	}
-	if len(t.texts) >= mostTallied {
+	if len(t.texts) >= mostTexts {
 		return false
 	}
-	t.tallied++
-	key := shorten(cell)
-	if t.texts[key] {
+	t.textCells++
+	key := shorten(text)
+	if seen := t.texts[key]; seen != nil {
+		seen.cells++
 		return false
 	}
 	if t.texts == nil {
-		t.texts = map[string]bool{}
+		t.texts = map[string]*occurrence{}
 	}
-	t.texts[strings.Clone(key)] = true
-	if !isNumber && nearNumber.MatchString(key) {
-		t.nearNumbers++
-		t.nearNumber.keep(line, key)
+	t.texts[strings.Clone(key)] = &occurrence{line, 1}
+	if !isValue && !cell.IsPlaceholder(text) {
+		t.differentWords++
+		if cell.LooksMeasured(key) {
+			t.measured++
+			t.firstMeasured.keep(line, key)
+		} else if cell.LooksLikeCode(key) {
+			t.codes++
+		}
 	}
 	return true
 }
 
-func (t *tally) addQuantity(cell string, line int) bool {
-	mark, other, needs, needsOther := byte('.'), byte(','), &t.point, &t.comma
-	if t.comma.line != 0 {
-		mark, other, needs, needsOther = other, mark, needsOther, needs
+// addValue counts a cell if it is a number, a date or a time, and reports whether it is.
+func (t *tally) addValue(text string, line int) bool {
+	value, unit, ok := t.readQuantity(text, line)
+	if ok && t.compactDates == t.values {
+		if _, isDate := cell.CompactDate(text); isDate {
+			t.compactDates++
+		}
 	}
-	value, unit, ok := readQuantity(cell, mark)
-	switch {
-	case !ok:
-		if value, unit, ok = readQuantity(cell, other); !ok {
+	if !ok && cell.NeedsOrder(text) {
+		value, ok = t.dates.add(text, line)
+		unit = dateUnit
+	} else if !ok {
+		value, ok = cell.Date(text, cell.DayFirst)
+		unit = dateUnit
+	}
+	if !ok {
+		if value, ok = cell.Clock(text); !ok {
 			return false
 		}
-		needsOther.keep(line, cell)
-	case needs.line == 0 && hasMark(cell):
-		if second, _, ok := readQuantity(cell, other); !ok {
-			needs.keep(line, cell)
-		} else if second != value {
-			t.either.keep(line, cell)
-		}
+		unit = clockUnit
 	}
-	if t.numbers == 0 {
-		t.number.keep(line, cell)
+	if t.values == 0 {
+		t.firstValue.keep(line, text)
 		t.unit = unit
 	} else if unit != t.unit {
-		t.otherUnit.keep(line, cell)
+		t.otherUnit.keep(line, text)
 	}
 	t.addNumber(value, line)
 	return true
 }
 
-func hasMark(cell string) bool {
-	for i := range len(cell) {
-		if cell[i] == '.' || cell[i] == ',' {
+// readQuantity reads a number with either decimal mark, and notes which one it needs.
+func (t *tally) readQuantity(text string, line int) (value float64, unit string, ok bool) {
+	mark, other, needsMark, needsOther := byte('.'), byte(','), &t.needsPoint, &t.needsComma
+	if t.needsComma.found() {
+		mark, other, needsMark, needsOther = other, mark, needsOther, needsMark
+	}
+	value, unit, ok = cell.Quantity(text, mark)
+	switch {
+	case !ok:
+		if value, unit, ok = cell.Quantity(text, other); ok {
+			needsOther.keep(line, text)
+		}
+	case !needsMark.found() && hasMark(text):
+		if second, _, ok := cell.Quantity(text, other); !ok {
+			needsMark.keep(line, text)
+		} else if second != value {
+			t.eitherMark.keep(line, text)
+		}
+	}
+	return value, unit, ok
+}
+
+func hasMark(text string) bool {
+	for i := range len(text) {
+		if text[i] == '.' || text[i] == ',' {
 			return true
 		}
 	}
@@ -121,7 +173,7 @@ func hasMark(cell string) bool {
 const largest, smallest = 1e30, 1e-30
 
 func (t *tally) addNumber(value float64, line int) {
-	if t.numbers == 0 {
+	if t.values == 0 {
 		t.low, t.high = value, value
 	} else if value <= t.last {
 		t.unsorted = true
@@ -131,10 +183,13 @@ func (t *tally) addNumber(value float64, line int) {
 	} else if value > t.high {
 		t.high = value
 	}
-	t.numbers, t.sum, t.last = t.numbers+1, t.sum+value, value
+	if len(t.firstValues) <= fewValues && value != t.last && !slices.Contains(t.firstValues, value) || t.values == 0 {
+		t.firstValues = append(t.firstValues, value)
+	}
+	t.values, t.sum, t.last = t.values+1, t.sum+value, value
 	t.fractional = t.fractional || value != math.Trunc(value)
 	if math.Abs(value) > largest {
-		t.huge.keep(line, fmt.Sprint(value))
+		t.tooLarge.keep(line, fmt.Sprint(value))
 	}
 }
 
@@ -144,19 +199,39 @@ func shorten(text string) string {
 	if len(text) <= longest {
 		return text
 	}
-	hash := fnv.New64a()
-	_, _ = hash.Write([]byte(text)) // never fails
-	return fmt.Sprintf("%.40s…%x", text, hash.Sum64())
+	return fmt.Sprintf("%.40s…%x", text, hashText(text))
 }
 
-// mostlyDiffer reports whether more than nine in ten of the tallied cells are new texts.
-func (t *tally) mostlyDiffer() bool { return t.tallied >= MinRows/2 && 10*len(t.texts) > 9*t.tallied }
+func hashText(text string) uint64 {
+	hash := fnv.New64a()
+	_, _ = hash.Write([]byte(text)) // never fails
+	return mix(hash.Sum64())
+}
 
-// countsRows reports whether the numbers are whole, and either rise with few gaps or fill a range exactly.
-func (t *tally) countsRows() bool {
-	n, span := float64(t.numbers), t.high-t.low+1
-	if t.fractional || t.numbers < MinRows {
+// holdsText reports whether most of the cells are words.
+func (t *tally) holdsText() bool { return t.words > t.values || t.values == 0 && t.placeholders > 0 }
+
+// holdsCodes reports whether numbers and words are mixed by design rather than by mistake:
+// as in the tickets 113803 and PC 17599, or in the doors 2, 3, 4 and 5more.
+func (t *tally) holdsCodes() bool {
+	const leastCodes, leastWords = 3, 3
+	fewWholeNumbers := len(t.firstValues) <= fewValues && !t.fractional && t.unit == ""
+	return t.values > 0 && (t.codes >= leastCodes || fewWholeNumbers && t.words >= leastWords && 100*t.words >= t.values && t.firstWord.text[0] != '#')
+}
+
+// mostlyDiffer reports whether more than nine in ten of the counted cells are different texts.
+func (t *tally) mostlyDiffer() bool {
+	return t.textCells >= MinRows/2 && 10*len(t.texts) > 9*t.textCells
+}
+
+// looksLikeRowNumbers reports whether the values are whole numbers that rise with few gaps, or fill a range once each.
+func (t *tally) looksLikeRowNumbers() bool {
+	n, span := float64(t.values), t.high-t.low+1
+	if t.fractional || t.values < MinRows || t.words > 0 || t.unit != "" {
 		return false
 	}
 	return !t.unsorted && span <= 2*n || span == n && t.sum == n*(t.low+t.high)/2
 }
+
+// looksLikeYears reports whether the values lie where years do.
+func (t *tally) looksLikeYears() bool { return t.low >= 1600 && t.high <= 2100 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/ogive-go/ogive"
@@ -46,11 +47,18 @@ func NewReader(file io.Reader, size int64) (*Reader, error) {
 // HoldsText reports whether the elements are strings.
 func (r *Reader) HoldsText() bool { return r.kind == 'U' || r.kind == 'S' }
 
-// Text returns the next element of an array of strings.
+// Text returns the next element as text. An integer keeps all its digits, which a float64 might not.
 func (r *Reader) Text() (string, error) {
 	item, err := r.take(1)
-	if err != nil || r.kind == 'S' {
+	switch {
+	case err != nil || r.kind == 'S':
 		return strings.TrimRight(string(item), "\x00"), err
+	case r.kind == 'i' && r.ItemSize == 8:
+		return strconv.FormatInt(int64(r.bits(item)), 10), nil
+	case r.kind == 'u':
+		return strconv.FormatUint(r.bits(item), 10), nil
+	case r.kind != 'U':
+		return strconv.FormatFloat(r.number(r.bits(item)), 'g', -1, 64), nil
 	}
 	var text []rune
 	for char := range slices.Chunk(item, 4) {

@@ -1,4 +1,4 @@
-package dataset
+package delimited
 
 import (
 	"bufio"
@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -21,20 +22,26 @@ type lines struct {
 	bytes   int64
 }
 
-func openLines(ctx context.Context, file *io.SectionReader) (*lines, error) {
-	var in io.Reader = bufio.NewReaderSize(io.NewSectionReader(file, 0, file.Size()), 1<<16)
-	if startsWith(file, "\x1f\x8b") {
+func (f *File) openLines(ctx context.Context) (*lines, error) {
+	buffered := bufio.NewReaderSize(io.NewSectionReader(f.content, 0, f.content.Size()), 1<<16)
+	var in io.Reader = buffered
+	if magic, _ := buffered.Peek(2); string(magic) == "\x1f\x8b" { // an error comes again at the next read
 		var err error
 		if in, err = gzip.NewReader(in); err != nil {
 			return nil, fmt.Errorf("the gzip file is damaged: %w", err)
 		}
 	}
-	// Without a byte-order mark the bytes stay as they are, so that texts differ in any encoding.
-	scanner := bufio.NewScanner(transform.NewReader(in, unicode.BOMOverride(transform.Nop)))
+	decoder := encoding.UTF8Validator
+	if f.encoding != nil {
+		decoder = f.encoding.NewDecoder()
+	}
+	scanner := bufio.NewScanner(transform.NewReader(in, unicode.BOMOverride(decoder)))
 	scanner.Buffer(make([]byte, 1<<16), MaxLineBytes)
 	scanner.Split(splitLine)
 	return &lines{ctx: ctx, scanner: scanner}, nil
 }
+
+var errNotUTF8 = errors.New("the file is not UTF-8 text: save it as CSV in UTF-8, or name its encoding, as in --encoding windows-1252 or --encoding utf-16le")
 
 // splitLine cuts at LF, CRLF or CR.
 func splitLine(data []byte, atEOF bool) (advance int, line []byte, err error) {
@@ -51,12 +58,14 @@ func splitLine(data []byte, atEOF bool) (advance int, line []byte, err error) {
 	return min(end+1, len(data)), bytes.TrimSuffix(data[:end:end], []byte("\r")), nil
 }
 
-// next returns a line, which lasts until the next call, or io.EOF.
+// next returns a line, which is valid until the next call, or io.EOF.
 func (l *lines) next() ([]byte, error) {
 	if !l.scanner.Scan() || l.scanner.Err() != nil {
 		switch err := l.scanner.Err(); {
 		case err == nil:
 			return nil, io.EOF
+		case errors.Is(err, encoding.ErrInvalidUTF8):
+			return nil, errNotUTF8
 		case errors.Is(err, bufio.ErrTooLong):
 			return nil, fmt.Errorf("line %d is longer than %d MiB, which is the limit", l.count+1, MaxLineBytes>>20)
 		default:
@@ -65,7 +74,7 @@ func (l *lines) next() ([]byte, error) {
 	}
 	line := l.scanner.Bytes()
 	if l.count, l.bytes = l.count+1, l.bytes+int64(len(line)); l.bytes > MaxFileBytes {
-		return nil, errTooManyBytes
+		return nil, ErrTooLarge
 	}
 	if l.count%256 == 1 {
 		return line, l.ctx.Err()
@@ -73,13 +82,13 @@ func (l *lines) next() ([]byte, error) {
 	return line, nil
 }
 
-// A feed gives lines to a csv.Reader.
+// A feed is the io.Reader from which a csv.Reader takes the lines, without their padding.
 type feed struct {
 	*lines
-	separator byte
-	line      []byte
-	unread    []byte
-	record    int // bytes given since the reader's last record
+	separator   byte
+	line        []byte
+	unread      []byte
+	recordBytes int // read since the last complete record
 }
 
 var errOpenQuote = errors.New("a quote is never closed")
@@ -90,7 +99,7 @@ func (f *feed) Read(p []byte) (int, error) {
 		if err != nil {
 			return 0, err
 		}
-		if f.record += len(line); f.record > 2*MaxLineBytes {
+		if f.recordBytes += len(line); f.recordBytes > 2*MaxLineBytes {
 			return 0, errOpenQuote
 		}
 		f.line = append(appendUnpadded(f.line[:0], line, f.separator), '\n')
@@ -101,21 +110,39 @@ func (f *feed) Read(p []byte) (int, error) {
 	return n, nil
 }
 
-// appendUnpadded copies text without the spaces between a quote and the edge
-// of its field, which encoding/csv would refuse.
+// appendUnpadded copies a line without the spaces that encoding/csv would misread:
+// those between a quote and the edge of its cell, or those that align columns.
 func appendUnpadded(dst, text []byte, separator byte) []byte {
-	isEdge := func(c byte) bool { return c == separator || c == '\n' }
+	if separator == ' ' {
+		return appendSingleSpaced(dst, text)
+	}
 	for {
 		before, after, found := bytes.Cut(text, []byte(`"`))
 		if !found {
 			return append(dst, text...)
 		}
-		if trimmed := bytes.TrimRight(before, " "); len(trimmed) == 0 && len(dst) == 0 || len(trimmed) > 0 && isEdge(trimmed[len(trimmed)-1]) {
+		if trimmed := bytes.TrimRight(before, " "); len(trimmed) == 0 && len(dst) == 0 || len(trimmed) > 0 && trimmed[len(trimmed)-1] == separator {
 			before = trimmed
 		}
-		if trimmed := bytes.TrimLeft(after, " "); len(trimmed) == 0 || isEdge(trimmed[0]) {
+		if trimmed := bytes.TrimLeft(after, " "); len(trimmed) == 0 || trimmed[0] == separator {
 			after = trimmed
 		}
 		dst, text = append(append(dst, before...), '"'), after
 	}
+}
+
+// appendSingleSpaced copies a line with one space for each run of spaces and tabs outside quotes.
+func appendSingleSpaced(dst, text []byte) []byte {
+	quoted, inGap := false, false
+	for _, c := range bytes.Trim(text, " \t") {
+		quoted = quoted != (c == '"')
+		blank := !quoted && (c == ' ' || c == '\t')
+		if !blank {
+			dst = append(dst, c)
+		} else if !inGap {
+			dst = append(dst, ' ')
+		}
+		inGap = blank
+	}
+	return dst
 }

@@ -1,0 +1,112 @@
+package cell
+
+import (
+	"slices"
+	"strings"
+	"time"
+)
+
+// An Order is the order of day, month and year in a date such as 01/02/03.
+type Order int
+
+// The orders.
+const (
+	DayFirst Order = iota
+	MonthFirst
+	YearFirst
+)
+
+// OrderNames spells each Order.
+var OrderNames = [...]string{DayFirst: "dmy", MonthFirst: "mdy", YearFirst: "ymd"}
+
+// Layouts for time.Parse. In those of days, a hyphen stands for any separator.
+var (
+	orderedLayouts = [...][]string{DayFirst: {"2-1-2006", "2-1-06"}, MonthFirst: {"1-2-2006", "1-2-06"}, YearFirst: {"06-01-02"}}
+	dayLayouts     = []string{
+		"2006-1-2", "20060102", "2006-01", "2006-Jan-2", "2-Jan-2006", "2-Jan-06", "2Jan2006", "2-January-2006",
+		"Jan-2-2006", "January-2-2006", "Jan-2006", "January-2006", "Mon-2-Jan-2006", "Mon-Jan-2-2006", "Monday-January-2-2006", "Monday-2-January-2006",
+	}
+	clockLayouts = []string{
+		"15:04:05", "15:04", "15:04:05Z07:00", "15:04:05Z0700", "15:04:05Z07", "15:04Z07:00", "15:04:05 Z0700", "15:04:05 Z07:00",
+		"15:04:05 UTC", "15:04:05 GMT", "3:04:05 PM", "3:04 PM", "3:04:05PM", "3:04PM", "15.04.05",
+	}
+	compactLayouts = []string{"20060102", "200601021504", "20060102150405", "20060102T150405", "20060102T150405Z0700", "20060102T1504"}
+	separators     = strings.NewReplacer(", ", "-", ". ", "-", "/", "-", ".", "-", " ", "-")
+	firstWords     = strings.Fields("jan feb mar apr may jun jul aug sep oct nov dec mon tue wed thu fri sat sun")
+)
+
+const secondsPerDay = 24 * 60 * 60
+
+// Date reads a date, with or without a time of day, as days since 1970. The order matters only if NeedsOrder says so.
+func Date(text string, order Order) (days float64, ok bool) {
+	if len(text) < len("1/1/24") || len(text) > 48 || !isDigit(text[0]) && !slices.Contains(firstWords, strings.ToLower(text[:3])) {
+		return 0, false
+	}
+	if days, ok := CompactDate(text); ok {
+		return days, true
+	}
+	day, hours := text, 0.0
+	if colon := strings.IndexByte(text, ':'); colon >= 0 {
+		day = strings.TrimRight(text[:colon], "0123456789")
+		if hours, ok = Clock(text[len(day):]); !ok {
+			return 0, false
+		}
+		day = strings.TrimRight(day, " T,")
+	}
+	layouts := dayLayouts
+	if NeedsOrder(day) {
+		layouts = orderedLayouts[order]
+	}
+	t, ok := parseAny(layouts, separators.Replace(day))
+	return float64(t.Unix())/secondsPerDay + hours/24, ok && t.Year() >= 1000
+}
+
+// IsDate reports whether text is a date in some order.
+func IsDate(text string) bool {
+	_, ok := Date(text, DayFirst)
+	for order := MonthFirst; !ok && order <= YearFirst && NeedsOrder(text); order++ {
+		_, ok = Date(text, order)
+	}
+	return ok
+}
+
+// NeedsOrder reports whether text starts like 1/2 or 01.02, where either number could be the day.
+func NeedsOrder(text string) bool {
+	rest := strings.TrimLeft(text, "0123456789")
+	digits := len(text) - len(rest)
+	rest = strings.TrimLeft(rest, "-/. ")
+	return (digits == 1 || digits == 2) && rest != "" && isDigit(rest[0])
+}
+
+// CompactDate reads a date without separators, such as 20240131 or 20240131T093000, as days since 1970.
+// Since such a date may also be a number, its year must be from 1800 to 2199.
+func CompactDate(text string) (days float64, ok bool) {
+	if len(text) < 8 || !isDigit(text[4]) || text[:2] < "18" || text[:2] > "21" {
+		return 0, false
+	}
+	t, ok := parseAny(compactLayouts, text)
+	return float64(t.Unix()) / secondsPerDay, ok
+}
+
+// Clock reads a time of day, as hours since midnight UTC.
+func Clock(text string) (hours float64, ok bool) {
+	if len(text) < len("9:30") || !isDigit(text[0]) || !strings.ContainsAny(text[1:3], ":.") {
+		return 0, false
+	}
+	t, ok := parseAny(clockLayouts, strings.ToUpper(text))
+	return t.Sub(time.Date(0, 1, 1, 0, 0, 0, 0, time.UTC)).Hours(), ok
+}
+
+// FormatDate spells days since 1970 as 2024-01-31.
+func FormatDate(days float64) string {
+	return time.Unix(int64(days*secondsPerDay), 0).UTC().Format(time.DateOnly)
+}
+
+func parseAny(layouts []string, text string) (time.Time, bool) {
+	for _, layout := range layouts {
+		if t, err := time.Parse(layout, text); err == nil {
+			return t, true
+		}
+	}
+	return time.Time{}, false
+}

@@ -1,0 +1,264 @@
+package dataset
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sort"
+
+	"github.com/ogive-go/ogive/internal/experiment/dataset/cell"
+)
+
+// A matrix is a Table while the second pass fills it, and until what is of no use has been taken out.
+type matrix struct {
+	Table
+	groups []uint64   // by row, a hash of its cell in the group column; nil without one
+	jumps  []lineJump // in order
+}
+
+// A lineJump gives the line of a row that does not follow on the line after the previous row.
+type lineJump struct{ row, line int32 }
+
+// fill makes the second pass.
+func (p *plan) fill(ctx context.Context, src source) (*matrix, error) {
+	m := &matrix{Table: Table{X: make([]float32, 0, p.rows*len(p.features)), Y: make([]float32, 0, p.rows)}}
+	if p.group != nil {
+		m.groups = make([]uint64, 0, p.rows)
+	}
+	return m, src.fill(ctx, p, m)
+}
+
+// startRow adds a row's target, unless it is missing.
+func (m *matrix) startRow(target *column, text string, line int) (kept bool, err error) {
+	y := nan
+	if !target.isMissing(text) {
+		if y, err = target.encode(text, line); err != nil {
+			return false, err
+		}
+	}
+	if isNaN(y) {
+		m.NoTarget++
+		return false, nil
+	}
+	if last := len(m.jumps) - 1; last < 0 || line-int(m.jumps[last].line) != m.Rows()-int(m.jumps[last].row) {
+		m.jumps = append(m.jumps, lineJump{int32(m.Rows()), int32(line)})
+	}
+	m.Y = append(m.Y, y)
+	return true, nil
+}
+
+// line returns where a row stands in the file. It holds until rows are dropped.
+func (m *matrix) line(row int) int {
+	jump := m.jumps[sort.Search(len(m.jumps), func(i int) bool { return int(m.jumps[i].row) > row })-1]
+	return int(jump.line) + row - int(jump.row)
+}
+
+// addGroup adds the next row's group. A row without one is a group by itself.
+func (m *matrix) addGroup(text string) {
+	if text == "" || text != "NA" && cell.IsMissing(text) {
+		m.groups = append(m.groups, mix(uint64(len(m.groups))))
+	} else {
+		m.groups = append(m.groups, hashText(text))
+	}
+}
+
+// dropRows removes the rows whose target has been set to NaN.
+func (m *matrix) dropRows() {
+	if !slices.ContainsFunc(m.Y, isNaN) {
+		return
+	}
+	width, kept := len(m.X)/m.Rows(), 0
+	for row, y := range m.Y {
+		if isNaN(y) {
+			continue
+		}
+		m.Y[kept] = y
+		copy(m.X[kept*width:], m.X[row*width:][:width])
+		if m.groups != nil {
+			m.groups[kept] = m.groups[row]
+		}
+		kept++
+	}
+	if m.X, m.Y = m.X[:kept*width], m.Y[:kept]; m.groups != nil {
+		m.groups = m.groups[:kept]
+	}
+}
+
+// dropFeatures removes the features for which drop holds, from the plan and from the matrix.
+func (p *plan) dropFeatures(m *matrix, drop func(*column) bool) {
+	var keptAt []int
+	for i, c := range p.features {
+		if !drop(c) {
+			keptAt = append(keptAt, i)
+		}
+	}
+	if len(keptAt) == len(p.features) {
+		return
+	}
+	kept := m.X[:0]
+	for row := range slices.Chunk(m.X, len(p.features)) {
+		for _, i := range keptAt {
+			kept = append(kept, row[i])
+		}
+	}
+	m.X, p.features = kept, slices.DeleteFunc(p.features, drop)
+}
+
+// finish cleans the training rows, makes the checks that need their counts, and completes data.
+func (p *plan) finish(data *Data, m *matrix) error {
+	if m.Rows() < MinRows {
+		return tooFewRows(m.Rows(), MinRows)
+	}
+	data.Outliers = p.removeOutliers(data, m, "")
+	if err := p.dropLoneClasses(data, m); err != nil {
+		return err
+	}
+	if m.dropRows(); m.Rows() < MinRows {
+		return tooFewRows(m.Rows(), MinRows)
+	}
+	if m.NoTarget > 0 && p.task == Classification && p.target.missingAs.found() && !p.target.byValue && p.target.isMissing(p.target.missingAs.text) {
+		data.remark("Target", "%.40q counts as missing; if it is a class, name the target in --categorical", p.target.missingAs.text)
+	}
+	p.poolCategories(m)
+	data.Task, data.Reason, data.Target, data.LeftOut = p.task, p.reason, p.target.describe(), p.leftOut
+	if err := p.checkFeatures(); err != nil {
+		return err
+	}
+	p.describeFeatures(data, m)
+	data.findTime()
+	if slices.ContainsFunc(p.features, func(c *column) bool { return c.role == ignored }) {
+		p.dropFeatures(m, func(c *column) bool { return c.role == ignored })
+		p.describeFeatures(data, m)
+	}
+	for _, c := range p.features {
+		if c.kind == dateUnit && c.dates.differs.found() {
+			days, _ := cell.Date(c.dates.differs.text, c.order)
+			data.remark("Dates", "In %.40q, %.40q is %s", c.name, c.dates.differs.text, cell.FormatDate(days))
+		}
+	}
+	// The inputs that flag missing numbers, one to a feature at most, never break the limit.
+	if data.Inputs() > MaxColumns && data.Inputs() > 2*len(data.Features) {
+		return fmt.Errorf("with one for each category, the network would have %d inputs, and the limit is %d: leave some columns out with --ignore",
+			data.Inputs(), MaxColumns)
+	}
+	return p.setGroups(data, m)
+}
+
+// finishTest cleans the test rows, and adds them to data.
+func (p *plan) finishTest(data *Data, m *matrix) error {
+	if m.Rows() > 0 {
+		data.Outliers = append(data.Outliers, p.removeOutliers(data, m, " of the test rows")...)
+		m.dropRows()
+	}
+	if m.Rows() < MinTestRows {
+		return tooFewRows(m.Rows(), MinTestRows)
+	}
+	for _, c := range append([]*column{p.target}, p.features...) {
+		if c.categorySet != nil && c.respelled.found() {
+			data.remark("Test file", "In %.40q, %.40q is read as the training file's %.40q",
+				c.name, c.respelled.text, c.categories[c.lookalikes[loosely(c.respelled.text)]].text)
+		}
+	}
+	p.countMissing(m)
+	data.Test = &m.Table
+	return nil
+}
+
+// dropLoneClasses marks the rows to drop whose class has no other row, since such a class cannot be both learned and tested.
+func (p *plan) dropLoneClasses(data *Data, m *matrix) error {
+	c := p.target
+	if p.task != Classification {
+		return nil
+	}
+	var lone []string
+	for _, class := range c.categories {
+		if class.rows == 1 {
+			lone = append(lone, fmt.Sprintf("%.40q (%s)", class.text, c.place(class.line)))
+		}
+	}
+	if 4*len(lone) > m.Rows() {
+		return fmt.Errorf("%d of the %d rows are alone in their class of %.40q, so there is too little to learn from%s",
+			len(lone), m.Rows(), c.name, c.regressionRemedy())
+	}
+	if len(lone) > 0 {
+		data.remark("Target", "Left out %s, since a class of one row cannot be both learned and tested: %s", plural(len(lone), "row"), abridged(lone, ", "))
+		newIndexes := c.keepOnly(func(index int) bool { return c.categories[index].rows > 1 }, false)
+		for row, y := range m.Y {
+			if m.Y[row] = float32(newIndexes[int(y)]); m.Y[row] == leftOutClass {
+				m.Y[row] = nan
+			}
+		}
+	}
+	if len(c.categories) == 1 {
+		return c.errorAt(c.categories[0].quote, "is the only class with more than one row, so there is nothing to learn")
+	}
+	return nil
+}
+
+// poolCategories merges the rare categories of each feature, and leaves out a feature that has no others.
+func (p *plan) poolCategories(m *matrix) {
+	for i, c := range p.features {
+		if c.categorySet == nil {
+			continue
+		}
+		if newIndexes := c.poolRare(); newIndexes != nil {
+			for at := i; at < len(m.X); at += len(p.features) {
+				m.X[at] = float32(newIndexes[int(m.X[at])])
+			}
+		}
+	}
+	allRare := func(c *column) bool { return c.categorySet != nil && c.pooled > 0 && len(c.categories) == 1 }
+	for _, c := range p.features {
+		if allRare(c) {
+			p.leftOut = append(p.leftOut, LeftOut{c.name, fmt.Sprintf("no value has %d rows", leastRows)})
+		}
+	}
+	p.dropFeatures(m, allRare)
+}
+
+func (p *plan) describeFeatures(data *Data, m *matrix) {
+	data.Features = nil
+	for i, missing := range p.countMissing(m) {
+		data.Features = append(data.Features, p.features[i].describe())
+		data.Features[i].Missing = missing
+	}
+	data.Table = m.Table
+}
+
+// countMissing sets m.Missing, and returns each feature's part of it.
+func (p *plan) countMissing(m *matrix) []int {
+	counts, blanks := make([]int, len(p.features)), slices.Repeat([]float32{nan}, len(p.features))
+	for i, c := range p.features {
+		if c.categorySet != nil {
+			if index, ok := c.indexes[""]; ok {
+				blanks[i] = float32(index)
+			}
+		}
+	}
+	m.Missing = 0
+	for row := range slices.Chunk(m.X, len(p.features)) {
+		for i, x := range row {
+			if isNaN(x) || x == blanks[i] {
+				counts[i]++
+				m.Missing++
+			}
+		}
+	}
+	return counts
+}
+
+func (p *plan) setGroups(data *Data, m *matrix) error {
+	if p.group == nil {
+		return nil
+	}
+	keys := make([]rowKey, m.Rows())
+	for row, hash := range m.groups {
+		keys[row] = newRowKey(hash, row)
+	}
+	data.Groups = mergeGroups(firstOfEach(keys, func(a, b int32) bool { return m.groups[a] == m.groups[b] }), nil)
+	if data.Groups.Column = p.group.name; data.Groups.Count < MinGroups {
+		return fmt.Errorf("--group: %.40q has %s, and at least %d are needed to train, validate and test on different ones",
+			p.group.name, plural(data.Groups.Count, "value"), MinGroups)
+	}
+	return nil
+}

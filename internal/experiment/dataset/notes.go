@@ -1,0 +1,154 @@
+package dataset
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A Note is a labelled paragraph on how the data was read.
+type Note struct {
+	Label string `json:"label"`
+	Text  string `json:"text"`
+}
+
+// Notes says how the data was read, and what was found in it. Names from the
+// file are always quoted, which keeps control characters out of a terminal.
+func (d *Data) Notes() []Note {
+	var notes []Note
+	add := func(label string, sentences ...string) {
+		for _, remark := range d.remarks {
+			if remark.Label == label {
+				sentences = append(sentences, remark.Text)
+			}
+		}
+		if sentences = slices.DeleteFunc(sentences, func(s string) bool { return s == "" }); len(sentences) > 0 {
+			notes = append(notes, Note{label, strings.Join(sentences, ". ") + "."})
+		}
+	}
+	table := fmt.Sprintf("%q: %s", d.Name, plural(d.Rows(), "row"))
+	if d.NoTarget > 0 {
+		table += fmt.Sprintf(", after leaving out %s without a target", plural(d.NoTarget, "row"))
+	}
+	add("Table", table, d.Credit)
+	target := fmt.Sprintf("%.40q: %s, %s", d.Target.Name, d.Task, d.Reason)
+	if classes := d.Target.Categories; classes != nil {
+		target += fmt.Sprintf(". %d classes: %s", len(classes), List(slices.Sorted(slices.Values(classes))))
+	}
+	add("Target", target)
+
+	var numbers, dates, clocks, categories, pooled, missing, leftOut, outliers []string
+	for _, c := range d.Features {
+		switch {
+		case c.Categories != nil:
+			categories = append(categories, fmt.Sprintf("%.40q (%d)", c.Name, len(c.Categories)))
+		case c.Dates:
+			dates = append(dates, c.Name)
+		case c.Clock:
+			clocks = append(clocks, c.Name)
+		default:
+			numbers = append(numbers, c.Name)
+		}
+		if c.Pooled > 0 {
+			pooled = append(pooled, fmt.Sprintf("%.40q (%s)", c.Name, plural(c.Pooled, "value")))
+		}
+		if c.Missing > 0 {
+			missing = append(missing, fmt.Sprintf("%.40q (%s)", c.Name, withCommas(c.Missing)))
+		}
+	}
+	for _, c := range d.LeftOut {
+		leftOut = append(leftOut, fmt.Sprintf("%.40q (%s)", c.Name, c.Reason))
+	}
+	for _, o := range d.Outliers {
+		outliers = append(outliers, o.String())
+	}
+	add("Numbers", ifAny(numbers, plural(len(numbers), "column")+": "+List(numbers)))
+	add("Dates", ifAny(dates, "As numbers of days: "+List(dates)), ifAny(clocks, "As hours since midnight: "+List(clocks)))
+	add("Categories", ifAny(categories, "An input for each value of "+abridged(categories, ", ")),
+		ifAny(pooled, "Rare values share one input in "+abridged(pooled, ", ")))
+	add("Missing", ifAny(missing, fmt.Sprintf("%s imputed, a number by the training rows' mean and a category as one more value: %s",
+		plural(d.Missing, "cell"), abridged(missing, ", "))))
+	add("Outliers", ifAny(outliers, "Far from the rest of their columns, and so read as missing: "+abridged(outliers, "; ")+
+		". To keep such values, name the column in --numeric"))
+	add("Left out", abridged(leftOut, ", "))
+	add("Copies", d.copiesNote())
+	if g := d.Groups; g != nil && g.Column != "" {
+		add("Groups", fmt.Sprintf("%s, by %.40q. Each stays on one side of every split", plural(g.Count, "group"), g.Column))
+	}
+	if t := d.Test; t != nil {
+		add("Test file", fmt.Sprintf("%s; %s left out without a target; %s imputed",
+			plural(t.Rows(), "row"), plural(t.NoTarget, "row"), plural(t.Missing, "cell")), d.testCopiesNote())
+	}
+	return notes
+}
+
+func (d *Data) copiesNote() string {
+	repeats := fmt.Sprintf("%s with the same inputs as an earlier row", plural(d.Copies, "row"))
+	switch d.copyRule {
+	case noCopies:
+		return ""
+	case keptTogether:
+		return repeats + ". Copies stay on one side of every split"
+	case tooFewDiffer:
+		return repeats + ". Too few rows differ to keep copies on one side of a split, so the scores show how well these same rows are learned"
+	}
+	return repeats + ", about as many as chance would give with so few values. They are split like any other rows"
+}
+
+func (d *Data) testCopiesNote() string {
+	if d.TestCopies == 0 {
+		return ""
+	}
+	return fmt.Sprintf("The training rows also hold %s of its %s, which may flatter the scores", withCommas(d.TestCopies), plural(d.Test.Rows(), "row"))
+}
+
+// remark adds a sentence to the note with that label.
+func (d *Data) remark(label, format string, args ...any) {
+	d.remarks = append(d.remarks, Note{label, fmt.Sprintf(format, args...)})
+}
+
+func ifAny(items []string, text string) string {
+	if len(items) == 0 {
+		return ""
+	}
+	return text
+}
+
+// List quotes the first few names and the last, for a message.
+func List(names []string) string {
+	const most = 8
+	text := ""
+	for i, name := range names {
+		switch {
+		case i == most && len(names) > most+1:
+			return fmt.Sprintf("%s, … %.40q", text, names[len(names)-1])
+		case i > 0:
+			text += ", "
+		}
+		text += fmt.Sprintf("%.40q", name)
+	}
+	return text
+}
+
+func abridged(items []string, separator string) string {
+	const most = 20
+	if len(items) > most+1 {
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:most], separator), len(items)-most)
+	}
+	return strings.Join(items, separator)
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return withCommas(n) + " " + noun + "s"
+}
+
+func withCommas(n int) string {
+	if n < 1000 {
+		return strconv.Itoa(n)
+	}
+	return fmt.Sprintf("%s,%03d", withCommas(n/1000), n%1000)
+}

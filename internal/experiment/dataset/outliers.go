@@ -1,0 +1,158 @@
+package dataset
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+)
+
+// An Outlier is a value so far from the rest of its column that it was read as missing.
+// If the column is the target, its rows were left out.
+type Outlier struct {
+	Column string `json:"column"`
+	Value  string `json:"value"`
+	Place  string `json:"place"` // of its first cell, such as "line 9"
+	Cells  int    `json:"cells"`
+}
+
+func (o Outlier) String() string {
+	text := fmt.Sprintf("%s in %.40q, on %s", o.Value, o.Column, o.Place)
+	if o.Cells > 1 {
+		text += " and " + withCommas(o.Cells-1) + " more"
+	}
+	return text
+}
+
+// An extreme is one of the values that lie farthest from a column's centre.
+type extreme struct {
+	value, distance float32
+	firstRow, cells int
+}
+
+// extremes collects the farthest of a column's different values.
+type extremes struct {
+	centre   float32
+	sparse   bool      // one value fills half of the column
+	farthest []extreme // the farthest first
+	reach    float32   // a nearer value is not among them
+}
+
+const mostExtremes = 32
+
+func (e *extremes) add(x, distance float32, row int) {
+	at := 0
+	for ; at < len(e.farthest) && e.farthest[at].distance >= distance; at++ {
+		if e.farthest[at].value == x {
+			e.farthest[at].cells++
+			return
+		}
+	}
+	if e.farthest = slices.Insert(e.farthest, at, extreme{x, distance, row, 1}); len(e.farthest) > mostExtremes {
+		e.farthest = e.farthest[:mostExtremes]
+		e.reach = e.farthest[mostExtremes-1].distance
+	}
+}
+
+// findExtremes returns the extremes of each column of a matrix.
+func findExtremes(matrix []float32, width int) []extremes {
+	columns, sample := make([]extremes, width), sampleOf(len(matrix)/width, 256)
+	var values []float32
+	for i := range columns {
+		e := &columns[i]
+		if values = sortedValues(values, matrix, width, i, sample); len(values) == 0 {
+			e.reach = math.MaxFloat32
+			continue
+		}
+		for j, half := 0, len(values)/2; j+half < len(values); j++ {
+			e.sparse = e.sparse || values[j] == values[j+half]
+		}
+		// The median of the different values, since a sentinel may fill most of the cells.
+		different := slices.Compact(values)
+		e.centre = different[(len(different)-1)/2]
+	}
+	for row := range len(matrix) / width {
+		for i, x := range matrix[row*width:][:width] {
+			if distance := float32(math.Abs(float64(x - columns[i].centre))); distance >= columns[i].reach {
+				columns[i].add(x, distance, row)
+			}
+		}
+	}
+	return columns
+}
+
+// sentinel matches the numbers that often stand for "missing", such as 99, -999, 9999.9 and 9999-12-31.
+var sentinel = regexp.MustCompile(`^-?99+(\.9+|-12-31)?$`)
+
+// outliers returns the extremes that a wide gap parts from the other values. A heavy tail
+// has no such gap, so it is left to the encoder's clip.
+func (e *extremes) outliers(c *column, rows int) []extreme {
+	const leastOthers = 5 // different values, to show how far the column usually reaches
+	gap := float32(5)
+	if e.sparse {
+		gap = 50 // the few other values say little of that
+	}
+	all, count, cells := e.farthest, 0, 0
+	for i := 0; i+1 < len(all); i++ {
+		cells += all[i].cells
+		others := all[i+1:]
+		// A repeated value tells as much once it is flagged as missing, but a target's rows would be lost.
+		few := cells <= max(2, rows/50) || i == 0 && (c.role != targetRole || cells <= rows/20)
+		isApart := len(others) >= leastOthers && all[i].distance > gap*others[0].distance && others[0].distance <= 4*others[2].distance
+		isSentinel := count == i && len(others) >= 2 && all[i].distance > 3*others[0].distance && sentinel.MatchString(c.spell(all[i].value))
+		if few && isApart || isSentinel {
+			count = i + 1
+		}
+	}
+	return all[:count]
+}
+
+// removeOutliers sets the outliers among the features and the targets to NaN, and returns them.
+// The text where is added to the place of each.
+func (p *plan) removeOutliers(data *Data, m *matrix, where string) []Outlier {
+	var found []Outlier
+	if p.target.categorySet == nil {
+		found = m.blankOutliers(m.Y, []*column{p.target}, where)
+	}
+	rows := 0
+	for _, o := range found {
+		rows += o.Cells
+	}
+	if rows > 0 {
+		data.remark("Outliers", "Left out %s%s for an outlying target", plural(rows, "row"), where)
+	}
+	return append(found, m.blankOutliers(m.X, p.features, where)...)
+}
+
+func (m *matrix) blankOutliers(matrix []float32, columns []*column, where string) (found []Outlier) {
+	for i, e := range findExtremes(matrix, len(columns)) {
+		c := columns[i]
+		if c.categorySet != nil || c.numeric {
+			continue
+		}
+		var wild []extreme
+		if m.Rows() >= MinRows {
+			wild = e.outliers(c, m.Rows())
+		}
+		// A test file has the training file's sentinels, even where it is too small to show them.
+		for _, x := range e.farthest[len(wild):] {
+			if slices.Contains(c.wild, x.value) {
+				wild = append(slices.Clip(wild), x)
+			}
+		}
+		slices.SortFunc(wild, func(a, b extreme) int { return cmp.Compare(a.firstRow, b.firstRow) })
+		for _, x := range wild {
+			c.wild = append(c.wild, x.value)
+			if c.role != ignored {
+				found = append(found, Outlier{c.name, c.spell(x.value), c.place(m.line(x.firstRow)) + where, x.cells})
+			}
+		}
+		for at := i; len(wild) > 0 && at < len(matrix); at += len(columns) {
+			if slices.Contains(c.wild, matrix[at]) {
+				matrix[at] = nan
+			}
+		}
+	}
+	return found
+}
