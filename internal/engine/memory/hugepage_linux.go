@@ -3,27 +3,31 @@ package memory
 import (
 	"bytes"
 	"os"
+	"slices"
+	"strings"
 	"sync"
+	"syscall"
+	"time"
 
-	"golang.org/x/sys/unix"
+	"github.com/ogive-go/ogive/internal/engine/parallel"
 )
 
-// hugePagesOnRequest reports whether the system gives huge pages to programs that ask. In its
-// other modes, "always" and "never", there is nothing to ask for.
+// hugePagesOnRequest reports whether the system gives huge pages only to programs that ask, and the
+// user allows Go's heap to have them. In the modes "always" and "never" there is nothing to ask for.
 var hugePagesOnRequest = sync.OnceValue(func() bool {
 	modes, _ := os.ReadFile("/sys/kernel/mm/transparent_hugepage/enabled")
-	return bytes.Contains(modes, []byte("[madvise]"))
+	return bytes.Contains(modes, []byte("[madvise]")) && !slices.Contains(strings.Split(os.Getenv("GODEBUG"), ","), "disablethp=1")
 })
 
-// useHugePages moves zeroed, aligned memory to huge pages. The memory is part of the program's
-// heap, so this uses MADV_COLLAPSE: MADV_HUGEPAGE would leave a mark that outlasts the slice.
-// The kernel refuses before Linux 6.1, and under GODEBUG=disablethp=1; the pages then stay small.
+// useHugePages faults in zeroed, aligned memory as huge pages. It is part of the program's heap, which
+// will reuse it, so the request is withdrawn at once: the pages stay, and later faults get small ones.
+// MADV_COLLAPSE would need no withdrawing, but zeroes every page on one thread under a lock.
 func useHugePages(zeroed []byte) {
-	if !hugePagesOnRequest() {
+	if !hugePagesOnRequest() || syscall.Madvise(zeroed, syscall.MADV_HUGEPAGE) != nil {
 		return
 	}
-	for first := 0; first < len(zeroed); first += hugePageSize {
-		zeroed[first] = 0 // the kernel collapses only a range that has a page already
-	}
-	_ = unix.Madvise(zeroed, unix.MADV_COLLAPSE)
+	const timeToZero = 50 * time.Microsecond
+	pages := len(zeroed) / hugePageSize
+	parallel.For(pages, time.Duration(pages)*timeToZero, func(page int) { zeroed[page*hugePageSize] = 0 })
+	_ = syscall.Madvise(zeroed, syscall.MADV_NOHUGEPAGE) // it cannot fail on a range that was just advised
 }

@@ -32,7 +32,7 @@ func mappingOf(t *testing.T, p *byte) map[string][]string {
 	return fields
 }
 
-func TestHugePagesLeaveNoMarkOnTheHeap(t *testing.T) {
+func TestTheRequestForHugePagesIsWithdrawn(t *testing.T) {
 	s := MakeHuge[byte](8 << 20)
 	defer runtime.KeepAlive(s)
 	if flags := mappingOf(t, &s[len(s)/2])["VmFlags"]; slices.Contains(flags, "hg") {
