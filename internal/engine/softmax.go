@@ -7,7 +7,16 @@ import (
 )
 
 // Softmax sets dst to exp(x)/Σ exp(x) along the axis of shape.
-func Softmax[T Float](dst, x []T, shape Shape) { runAlongAxis(softmaxSteps, dst, x, nil, shape) }
+func Softmax[T Float](dst, x []T, shape Shape) {
+	switch {
+	case hasTinyRows[T](shape):
+		runTinyRows(kernel.TinySoftmax, dst, x, shape.Length)
+	case worthPipelining[T](shape):
+		softmaxPipelined(dst, x, shape.Length)
+	default:
+		runAlongAxis(softmaxSteps, dst, x, nil, shape)
+	}
+}
 
 // SoftmaxBackward sets dx to y·(dy − Σ dy·y), where y is the output of Softmax.
 func SoftmaxBackward[T Float](dx, dy, y []T, shape Shape) {
@@ -15,7 +24,13 @@ func SoftmaxBackward[T Float](dx, dy, y []T, shape Shape) {
 }
 
 // LogSoftmax sets dst to x − ln Σ exp(x) along the axis of shape.
-func LogSoftmax[T Float](dst, x []T, shape Shape) { runAlongAxis(logSoftmaxSteps, dst, x, nil, shape) }
+func LogSoftmax[T Float](dst, x []T, shape Shape) {
+	if hasTinyRows[T](shape) {
+		runTinyRows(kernel.TinyLogSoftmax, dst, x, shape.Length)
+	} else {
+		runAlongAxis(logSoftmaxSteps, dst, x, nil, shape)
+	}
+}
 
 // LogSoftmaxBackward sets dx to dy − exp(y)·Σ dy, where y is the output of LogSoftmax.
 func LogSoftmaxBackward[T Float](dx, dy, y []T, shape Shape) {

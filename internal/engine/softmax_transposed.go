@@ -6,10 +6,12 @@ import (
 	"github.com/ogive-go/ogive/internal/engine/memory"
 )
 
+const longestTransposedRow = 12
+
 // fillsFewLanes reports whether lines are better moved side by side than taken where
 // they lie. That sums rows as columns, so for them it must depend on the length alone.
 func fillsFewLanes[T Float](d Shape, lastAxis bool) bool {
-	longest, widest := 12, 7
+	longest, widest := longestTransposedRow, 7
 	if sizeOf[T]() == 8 {
 		longest, widest = 4, 2 // it is moved an element at a time
 	}

@@ -21,7 +21,7 @@ func sumColumns(sums, x, y []float32) {
 	clear(sums)
 	for top := 0; top < len(x); top += bandRows * width {
 		for left := 0; left < width; left += maxTileLines {
-			lines := kernel.Lines{Count: min(maxTileLines, width-left), Length: min(bandRows, (len(x)-top)/width), Stride: width, Layout: kernel.Columns}
+			lines := kernel.ColumnLines(min(maxTileLines, width-left), min(bandRows, (len(x)-top)/width), width, false)
 			if y == nil {
 				kernel.Sum(x[top+left:], band, lines)
 			} else {

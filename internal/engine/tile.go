@@ -61,7 +61,7 @@ type operands[T any] struct {
 // kernelLines describes o's tile to a kernel.
 func (o *operands[T]) kernelLines() kernel.Lines {
 	if o.columns {
-		return kernel.Lines{Count: o.lines, Length: o.length, Stride: o.stride, Layout: kernel.Columns, Large: o.large}
+		return kernel.ColumnLines(o.lines, o.length, o.stride, o.large)
 	}
 	return kernel.Rows(o.lines, o.length, o.stride, o.large)
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ogive-go/ogive/internal/gen/decl"
@@ -30,12 +31,25 @@ type entry struct {
 type targets int
 
 const (
-	allTargets    targets = iota
-	vectorTargets         // all but portable Go
-	fusingTargets         // see vector.ISA.Fuse
+	allTargets     targets = iota
+	vectorTargets          // all but portable Go
+	fusingTargets          // see vector.ISA.Fuse
+	maskingTargets         // see vector.ISA.CanMask
 )
 
-func (t targets) include(isa *vector.ISA) bool { return t != fusingTargets || isa.Fuse }
+func (t targets) include(isa *vector.ISA) bool {
+	return (t != fusingTargets || isa.Fuse) && (t != maskingTargets || isa.CanMask)
+}
+
+func targetsOf(k decl.Kernel) targets {
+	switch {
+	case slices.Contains(k.Layouts, decl.TinyRows):
+		return maskingTargets
+	case k.VectorOnly:
+		return vectorTargets
+	}
+	return allTargets
+}
 
 var formatNames = [...]string{ir.Float32: "F32", ir.Float64: "F64", ir.Float16: "F16", ir.BFloat16: "BF16"}
 
@@ -103,10 +117,10 @@ func (s *kernelSet) addDeclared(family string, k decl.Kernel) {
 		}
 		t := table{name: "formsOf" + k.Name + suffix, family: family}
 		if len(k.Layouts) < 2 {
-			t.entries = []entry{{name: k.Name + suffix, function: function(k, format, append(k.Layouts, 0)[0])}}
+			t.entries = []entry{{name: k.Name + suffix, function: function(k, format, append(k.Layouts, 0)[0]), targets: targetsOf(k)}}
 		} else {
 			for _, layout := range k.Layouts {
-				t.entries = append(t.entries, entry{key: layout.String(), name: k.Name + layout.String() + suffix, function: function(k, format, layout)})
+				t.entries = append(t.entries, entry{key: layout.String(), name: k.Name + layout.String() + suffix, function: function(k, format, layout), targets: targetsOf(k)})
 			}
 			t.goType = "[...][isa.Count]func(" + t.entries[0].function.Signature().String() + ")"
 		}

@@ -21,6 +21,9 @@ const FewRows = 4
 // Square divides the sizes that Transpose takes.
 const Square = 16
 
+// TinyRow is the most elements in a row of a pass over tiny rows.
+const TinyRow = 16
+
 // PeakWork is the count of multiply-adds in one iteration of Peak.
 const PeakWork = 768
 
@@ -243,6 +246,28 @@ func SoftmaxDivide[T Real](dst, x, sum []T, lines Lines) {
 	default:
 		formsOfSoftmaxDivideF64[lines.Layout][isa.Current()](View[float64](dst), View[float64](x), View[float64](sum), lines.Count, lines.Length, lines.Stride, lines.Large)
 	}
+}
+
+// SoftmaxPipelined is three passes in one loop, on different rows: Max on those of next, SoftmaxExp on those
+// of x, and SoftmaxDivide in place on those of previous. The loads and stores of the light passes hide behind
+// the exponential.
+func SoftmaxPipelined[T Real](dst, previous, x, next, rowMax, previousSum, sum, nextMax []T, lines Lines) {
+	switch {
+	case sizeOf[T]() == 4:
+		formsOfSoftmaxPipelinedF32[lines.Layout][isa.Current()](View[float32](dst), View[float32](previous), View[float32](x), View[float32](next), View[float32](rowMax), View[float32](previousSum), View[float32](sum), View[float32](nextMax), lines.Count, lines.Length, lines.Stride, lines.Large)
+	default:
+		formsOfSoftmaxPipelinedF64[lines.Layout][isa.Current()](View[float64](dst), View[float64](previous), View[float64](x), View[float64](next), View[float64](rowMax), View[float64](previousSum), View[float64](sum), View[float64](nextMax), lines.Count, lines.Length, lines.Stride, lines.Large)
+	}
+}
+
+// TinySoftmax stores the softmax of rows of 9 to 16 elements.
+func TinySoftmax(dst, x []float32, lines Lines) {
+	formsOfTinySoftmax[isa.Current()](dst, x, lines.Count, lines.Length, lines.Stride, lines.Large)
+}
+
+// TinyLogSoftmax stores the log-softmax of rows of 9 to 16 elements.
+func TinyLogSoftmax(dst, x []float32, lines Lines) {
+	formsOfTinyLogSoftmax[isa.Current()](dst, x, lines.Count, lines.Length, lines.Stride, lines.Large)
 }
 
 // SoftmaxBackward stores y·(dy − dot), where dot is Σ dy·y.

@@ -584,6 +584,20 @@ var formsOfSoftmaxDivideF64 = [...][isa.Count]func(dst, x, sum []float64, lines,
 	Columns:   {portableSoftmaxDivideColumnsF64, avx2SoftmaxDivideColumnsF64, avx512SoftmaxDivideColumnsF64},
 }
 
+var formsOfSoftmaxPipelinedF32 = [...][isa.Count]func(dst, previous, x, next, rowMax, previousSum, sum, nextMax []float32, lines, length, stride int, large bool){
+	LongRows:  {nil, avx2SoftmaxPipelinedLongRowsF32, avx512SoftmaxPipelinedLongRowsF32},
+	ShortRows: {nil, avx2SoftmaxPipelinedShortRowsF32, avx512SoftmaxPipelinedShortRowsF32},
+}
+
+var formsOfSoftmaxPipelinedF64 = [...][isa.Count]func(dst, previous, x, next, rowMax, previousSum, sum, nextMax []float64, lines, length, stride int, large bool){
+	LongRows:  {nil, avx2SoftmaxPipelinedLongRowsF64, avx512SoftmaxPipelinedLongRowsF64},
+	ShortRows: {nil, avx2SoftmaxPipelinedShortRowsF64, avx512SoftmaxPipelinedShortRowsF64},
+}
+
+var formsOfTinySoftmax = [isa.Count]func(dst, x []float32, lines, length, stride int, large bool){nil, avx2TinySoftmax, avx512TinySoftmax}
+
+var formsOfTinyLogSoftmax = [isa.Count]func(dst, x []float32, lines, length, stride int, large bool){nil, avx2TinyLogSoftmax, avx512TinyLogSoftmax}
+
 var formsOfSoftmaxBackwardF32 = [...][isa.Count]func(dx, y, dy, dot []float32, lines, length, stride int, large bool){
 	LongRows:  {portableSoftmaxBackwardLongRowsF32, avx2SoftmaxBackwardLongRowsF32, avx512SoftmaxBackwardLongRowsF32},
 	ShortRows: {portableSoftmaxBackwardShortRowsF32, avx2SoftmaxBackwardShortRowsF32, avx512SoftmaxBackwardShortRowsF32},
@@ -1214,6 +1228,18 @@ func avx2SoftmaxDivideShortRowsF64(dst, x, sum []float64, lines, length, stride 
 func avx512SoftmaxDivideShortRowsF64(dst, x, sum []float64, lines, length, stride int, large bool)
 func avx2SoftmaxDivideColumnsF64(dst, x, sum []float64, lines, length, stride int, large bool)
 func avx512SoftmaxDivideColumnsF64(dst, x, sum []float64, lines, length, stride int, large bool)
+func avx2SoftmaxPipelinedLongRowsF32(dst, previous, x, next, rowMax, previousSum, sum, nextMax []float32, lines, length, stride int, large bool)
+func avx512SoftmaxPipelinedLongRowsF32(dst, previous, x, next, rowMax, previousSum, sum, nextMax []float32, lines, length, stride int, large bool)
+func avx2SoftmaxPipelinedShortRowsF32(dst, previous, x, next, rowMax, previousSum, sum, nextMax []float32, lines, length, stride int, large bool)
+func avx512SoftmaxPipelinedShortRowsF32(dst, previous, x, next, rowMax, previousSum, sum, nextMax []float32, lines, length, stride int, large bool)
+func avx2SoftmaxPipelinedLongRowsF64(dst, previous, x, next, rowMax, previousSum, sum, nextMax []float64, lines, length, stride int, large bool)
+func avx512SoftmaxPipelinedLongRowsF64(dst, previous, x, next, rowMax, previousSum, sum, nextMax []float64, lines, length, stride int, large bool)
+func avx2SoftmaxPipelinedShortRowsF64(dst, previous, x, next, rowMax, previousSum, sum, nextMax []float64, lines, length, stride int, large bool)
+func avx512SoftmaxPipelinedShortRowsF64(dst, previous, x, next, rowMax, previousSum, sum, nextMax []float64, lines, length, stride int, large bool)
+func avx2TinySoftmax(dst, x []float32, lines, length, stride int, large bool)
+func avx512TinySoftmax(dst, x []float32, lines, length, stride int, large bool)
+func avx2TinyLogSoftmax(dst, x []float32, lines, length, stride int, large bool)
+func avx512TinyLogSoftmax(dst, x []float32, lines, length, stride int, large bool)
 func avx2SoftmaxBackwardLongRowsF32(dx, y, dy, dot []float32, lines, length, stride int, large bool)
 func avx512SoftmaxBackwardLongRowsF32(dx, y, dy, dot []float32, lines, length, stride int, large bool)
 func avx2SoftmaxBackwardShortRowsF32(dx, y, dy, dot []float32, lines, length, stride int, large bool)

@@ -584,6 +584,20 @@ var formsOfSoftmaxDivideF64 = [...][isa.Count]func(dst, x, sum []float64, lines,
 	Columns:   {portableSoftmaxDivideColumnsF64, neonSoftmaxDivideColumnsF64},
 }
 
+var formsOfSoftmaxPipelinedF32 = [...][isa.Count]func(dst, previous, x, next, rowMax, previousSum, sum, nextMax []float32, lines, length, stride int, large bool){
+	LongRows:  {nil, neonSoftmaxPipelinedLongRowsF32},
+	ShortRows: {nil, neonSoftmaxPipelinedShortRowsF32},
+}
+
+var formsOfSoftmaxPipelinedF64 = [...][isa.Count]func(dst, previous, x, next, rowMax, previousSum, sum, nextMax []float64, lines, length, stride int, large bool){
+	LongRows:  {nil, neonSoftmaxPipelinedLongRowsF64},
+	ShortRows: {nil, neonSoftmaxPipelinedShortRowsF64},
+}
+
+var formsOfTinySoftmax = [isa.Count]func(dst, x []float32, lines, length, stride int, large bool){nil, nil}
+
+var formsOfTinyLogSoftmax = [isa.Count]func(dst, x []float32, lines, length, stride int, large bool){nil, nil}
+
 var formsOfSoftmaxBackwardF32 = [...][isa.Count]func(dx, y, dy, dot []float32, lines, length, stride int, large bool){
 	LongRows:  {portableSoftmaxBackwardLongRowsF32, neonSoftmaxBackwardLongRowsF32},
 	ShortRows: {portableSoftmaxBackwardShortRowsF32, neonSoftmaxBackwardShortRowsF32},
@@ -940,6 +954,10 @@ func neonSoftmaxDivideColumnsF32(dst, x, sum []float32, lines, length, stride in
 func neonSoftmaxDivideLongRowsF64(dst, x, sum []float64, lines, length, stride int, large bool)
 func neonSoftmaxDivideShortRowsF64(dst, x, sum []float64, lines, length, stride int, large bool)
 func neonSoftmaxDivideColumnsF64(dst, x, sum []float64, lines, length, stride int, large bool)
+func neonSoftmaxPipelinedLongRowsF32(dst, previous, x, next, rowMax, previousSum, sum, nextMax []float32, lines, length, stride int, large bool)
+func neonSoftmaxPipelinedShortRowsF32(dst, previous, x, next, rowMax, previousSum, sum, nextMax []float32, lines, length, stride int, large bool)
+func neonSoftmaxPipelinedLongRowsF64(dst, previous, x, next, rowMax, previousSum, sum, nextMax []float64, lines, length, stride int, large bool)
+func neonSoftmaxPipelinedShortRowsF64(dst, previous, x, next, rowMax, previousSum, sum, nextMax []float64, lines, length, stride int, large bool)
 func neonSoftmaxBackwardLongRowsF32(dx, y, dy, dot []float32, lines, length, stride int, large bool)
 func neonSoftmaxBackwardShortRowsF32(dx, y, dy, dot []float32, lines, length, stride int, large bool)
 func neonSoftmaxBackwardColumnsF32(dx, y, dy, dot []float32, lines, length, stride int, large bool)

@@ -584,6 +584,20 @@ var formsOfSoftmaxDivideF64 = [...][isa.Count]func(dst, x, sum []float64, lines,
 	Columns:   {portableSoftmaxDivideColumnsF64},
 }
 
+var formsOfSoftmaxPipelinedF32 = [...][isa.Count]func(dst, previous, x, next, rowMax, previousSum, sum, nextMax []float32, lines, length, stride int, large bool){
+	LongRows:  {nil},
+	ShortRows: {nil},
+}
+
+var formsOfSoftmaxPipelinedF64 = [...][isa.Count]func(dst, previous, x, next, rowMax, previousSum, sum, nextMax []float64, lines, length, stride int, large bool){
+	LongRows:  {nil},
+	ShortRows: {nil},
+}
+
+var formsOfTinySoftmax = [isa.Count]func(dst, x []float32, lines, length, stride int, large bool){nil}
+
+var formsOfTinyLogSoftmax = [isa.Count]func(dst, x []float32, lines, length, stride int, large bool){nil}
+
 var formsOfSoftmaxBackwardF32 = [...][isa.Count]func(dx, y, dy, dot []float32, lines, length, stride int, large bool){
 	LongRows:  {portableSoftmaxBackwardLongRowsF32},
 	ShortRows: {portableSoftmaxBackwardShortRowsF32},

@@ -49,8 +49,12 @@ func (k *Activation) Gated() ActivationFunc[float32, float32] { return k.gated[i
 type Lines struct {
 	Count, Length int
 	Stride        int // elements from one row of a matrix to the next
-	Layout        Layout
-	Large         bool // the matrices are in main memory, so the pass prefetches; this changes no result
+	order             // embedded, because the compiler keeps only structs of up to four fields in registers
+}
+
+type order struct {
+	Layout Layout
+	Large  bool // the matrices are in main memory, so the pass prefetches; this changes no result
 }
 
 // A Layout says how a pass takes its lines. Each adds up terms in an order of its own. LongRows are at least
@@ -60,10 +64,18 @@ type Layout uint8
 // Rows returns the Lines for rows, in the faster layout for their length.
 func Rows(count, length, stride int, large bool) Lines {
 	if length < 256 {
-		return Lines{count, length, stride, ShortRows, large}
+		return Lines{count, length, stride, order{ShortRows, large}}
 	}
-	return Lines{count, length, stride, LongRows, large}
+	return Lines{count, length, stride, order{LongRows, large}}
 }
+
+// ColumnLines returns the Lines for neighbouring columns.
+func ColumnLines(count, length, stride int, large bool) Lines {
+	return Lines{count, length, stride, order{Columns, large}}
+}
+
+// HasTinyRows reports whether the current instruction set has the passes over tiny rows.
+func HasTinyRows() bool { return formsOfTinySoftmax[isa.Current()] != nil }
 
 // A Tile holds a matrix product's microkernel for each count of rows and each instruction set.
 type Tile[W any] [TileRows][isa.Count]TileFunc[W]

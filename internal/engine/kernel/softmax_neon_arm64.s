@@ -3849,6 +3849,1894 @@ done6:
 done5:
 	RET
 
+// func neonSoftmaxPipelinedLongRowsF32(dst, previous, x, next, rowMax, previousSum, sum, nextMax []float32, lines, length, stride int, large bool)
+TEXT ·neonSoftmaxPipelinedLongRowsF32(SB), NOSPLIT, $0-217
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc02dbf // ldr q31, [x13, #176]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
+	WORD $0x3dc015bc // ldr q28, [x13, #80]
+	WORD $0x3dc019bb // ldr q27, [x13, #96]
+	WORD $0x3dc01dba // ldr q26, [x13, #112]
+	WORD $0x3dc021b9 // ldr q25, [x13, #128]
+	WORD $0x3dc025b8 // ldr q24, [x13, #144]
+	WORD $0x3dc029b7 // ldr q23, [x13, #160]
+	WORD $0x3dc031b6 // ldr q22, [x13, #192]
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+208(FP), R1
+	LSL $2, R1
+	MOVD lines+192(FP), R4
+	// One row at a time.
+	CMP $1, R4
+	BLT done1
+loop1:
+	MOVD rowMax_base+96(FP), R5
+	MOVD previousSum_base+120(FP), R6
+	ADD R3, R5
+	ADD R3, R6
+	WORD $0xbd4000a0 // ldr s0, [x5, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0xbd4000c0 // ldr s0, [x6, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20ffe0 // fdiv v0.4s, v31.4s, v0.4s
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x3dc035a0 // ldr q0, [x13, #208]
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x3dc005a0 // ldr q0, [x13, #16]
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	MOVD length+200(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD previous_base+24(FP), R7
+	MOVD x_base+48(FP), R8
+	MOVD next_base+72(FP), R9
+	ADD R2, R6
+	ADD R2, R7
+	ADD R2, R8
+	ADD R2, R9
+	// 4 vectors at a time, interleaved.
+	CMP $16, R5
+	BLT done2
+loop2:
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x4eb5d400 // fsub v0.4s, v0.4s, v21.4s
+	WORD $0x3dc00501 // ldr q1, [x8, #16]
+	WORD $0x4eb5d421 // fsub v1.4s, v1.4s, v21.4s
+	WORD $0x3dc00902 // ldr q2, [x8, #32]
+	WORD $0x4eb5d442 // fsub v2.4s, v2.4s, v21.4s
+	WORD $0x3dc00d03 // ldr q3, [x8, #48]
+	WORD $0x4eb5d463 // fsub v3.4s, v3.4s, v21.4s
+	WORD $0x4ebc1f84 // orr v4.16b, v28.16b, v28.16b
+	WORD $0x4e3dcc04 // fmla v4.4s, v0.4s, v29.4s
+	WORD $0x4ebc1f85 // orr v5.16b, v28.16b, v28.16b
+	WORD $0x4e3dcc25 // fmla v5.4s, v1.4s, v29.4s
+	WORD $0x4ebc1f86 // orr v6.16b, v28.16b, v28.16b
+	WORD $0x4e3dcc46 // fmla v6.4s, v2.4s, v29.4s
+	WORD $0x4ebc1f87 // orr v7.16b, v28.16b, v28.16b
+	WORD $0x4e3dcc67 // fmla v7.4s, v3.4s, v29.4s
+	WORD $0x4ebcd488 // fsub v8.4s, v4.4s, v28.4s
+	WORD $0x4ebcd4a9 // fsub v9.4s, v5.4s, v28.4s
+	WORD $0x4ebcd4ca // fsub v10.4s, v6.4s, v28.4s
+	WORD $0x4ebcd4eb // fsub v11.4s, v7.4s, v28.4s
+	WORD $0x4ea01c0c // orr v12.16b, v0.16b, v0.16b
+	WORD $0x4e3bcd0c // fmla v12.4s, v8.4s, v27.4s
+	WORD $0x4ea11c28 // orr v8.16b, v1.16b, v1.16b
+	WORD $0x4e3bcd28 // fmla v8.4s, v9.4s, v27.4s
+	WORD $0x4ea21c49 // orr v9.16b, v2.16b, v2.16b
+	WORD $0x4e3bcd49 // fmla v9.4s, v10.4s, v27.4s
+	WORD $0x4ea31c6a // orr v10.16b, v3.16b, v3.16b
+	WORD $0x4e3bcd6a // fmla v10.4s, v11.4s, v27.4s
+	WORD $0x4eba1f4b // orr v11.16b, v26.16b, v26.16b
+	WORD $0x4e2ccfcb // fmla v11.4s, v30.4s, v12.4s
+	WORD $0x4eba1f4d // orr v13.16b, v26.16b, v26.16b
+	WORD $0x4e28cfcd // fmla v13.4s, v30.4s, v8.4s
+	WORD $0x4eba1f4e // orr v14.16b, v26.16b, v26.16b
+	WORD $0x4e29cfce // fmla v14.4s, v30.4s, v9.4s
+	WORD $0x4eba1f4f // orr v15.16b, v26.16b, v26.16b
+	WORD $0x4e2acfcf // fmla v15.4s, v30.4s, v10.4s
+	WORD $0x4eb91f30 // orr v16.16b, v25.16b, v25.16b
+	WORD $0x4e2ccd70 // fmla v16.4s, v11.4s, v12.4s
+	WORD $0x4eb91f2b // orr v11.16b, v25.16b, v25.16b
+	WORD $0x4e28cdab // fmla v11.4s, v13.4s, v8.4s
+	WORD $0x4eb91f2d // orr v13.16b, v25.16b, v25.16b
+	WORD $0x4e29cdcd // fmla v13.4s, v14.4s, v9.4s
+	WORD $0x4eb91f2e // orr v14.16b, v25.16b, v25.16b
+	WORD $0x4e2acdee // fmla v14.4s, v15.4s, v10.4s
+	WORD $0x4eb81f0f // orr v15.16b, v24.16b, v24.16b
+	WORD $0x4e2cce0f // fmla v15.4s, v16.4s, v12.4s
+	WORD $0x4eb81f10 // orr v16.16b, v24.16b, v24.16b
+	WORD $0x4e28cd70 // fmla v16.4s, v11.4s, v8.4s
+	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
+	WORD $0x4e29cdab // fmla v11.4s, v13.4s, v9.4s
+	WORD $0x4eb81f0d // orr v13.16b, v24.16b, v24.16b
+	WORD $0x4e2acdcd // fmla v13.4s, v14.4s, v10.4s
+	WORD $0x4eb71eee // orr v14.16b, v23.16b, v23.16b
+	WORD $0x4e2ccdee // fmla v14.4s, v15.4s, v12.4s
+	WORD $0x4eb71eef // orr v15.16b, v23.16b, v23.16b
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4eb71ef0 // orr v16.16b, v23.16b, v23.16b
+	WORD $0x4e29cd70 // fmla v16.4s, v11.4s, v9.4s
+	WORD $0x4eb71eeb // orr v11.16b, v23.16b, v23.16b
+	WORD $0x4e2acdab // fmla v11.4s, v13.4s, v10.4s
+	WORD $0x4ebf1fed // orr v13.16b, v31.16b, v31.16b
+	WORD $0x4e2ccdcd // fmla v13.4s, v14.4s, v12.4s
+	WORD $0x4ebf1fec // orr v12.16b, v31.16b, v31.16b
+	WORD $0x4e28cdec // fmla v12.4s, v15.4s, v8.4s
+	WORD $0x4ebf1fe8 // orr v8.16b, v31.16b, v31.16b
+	WORD $0x4e29ce08 // fmla v8.4s, v16.4s, v9.4s
+	WORD $0x4ebf1fe9 // orr v9.16b, v31.16b, v31.16b
+	WORD $0x4e2acd69 // fmla v9.4s, v11.4s, v10.4s
+	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
+	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
+	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
+	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
+	WORD $0x6e24ddad // fmul v13.4s, v13.4s, v4.4s
+	WORD $0x6e25dd8c // fmul v12.4s, v12.4s, v5.4s
+	WORD $0x6e26dd08 // fmul v8.4s, v8.4s, v6.4s
+	WORD $0x6e27dd29 // fmul v9.4s, v9.4s, v7.4s
+	WORD $0x6ea0e6c0 // fcmgt v0.4s, v22.4s, v0.4s
+	WORD $0x6ea1e6c1 // fcmgt v1.4s, v22.4s, v1.4s
+	WORD $0x6ea2e6c2 // fcmgt v2.4s, v22.4s, v2.4s
+	WORD $0x6ea3e6c3 // fcmgt v3.4s, v22.4s, v3.4s
+	WORD $0x4e601da0 // bic v0.16b, v13.16b, v0.16b
+	WORD $0x4e611d81 // bic v1.16b, v12.16b, v1.16b
+	WORD $0x4e621d02 // bic v2.16b, v8.16b, v2.16b
+	WORD $0x4e631d23 // bic v3.16b, v9.16b, v3.16b
+	WORD $0x3dc000e4 // ldr q4, [x7, #0]
+	WORD $0x6e34dc84 // fmul v4.4s, v4.4s, v20.4s
+	WORD $0x3dc004e5 // ldr q5, [x7, #16]
+	WORD $0x6e34dca5 // fmul v5.4s, v5.4s, v20.4s
+	WORD $0x3dc008e6 // ldr q6, [x7, #32]
+	WORD $0x6e34dcc6 // fmul v6.4s, v6.4s, v20.4s
+	WORD $0x3dc00ce7 // ldr q7, [x7, #48]
+	WORD $0x6e34dce7 // fmul v7.4s, v7.4s, v20.4s
+	WORD $0x3dc07da8 // ldr q8, [x13, #496]
+	WORD $0x6ea4e509 // fcmgt v9.4s, v8.4s, v4.4s
+	WORD $0x6ea5e50a // fcmgt v10.4s, v8.4s, v5.4s
+	WORD $0x6ea6e50b // fcmgt v11.4s, v8.4s, v6.4s
+	WORD $0x6ea7e508 // fcmgt v8.4s, v8.4s, v7.4s
+	WORD $0x4e691c89 // bic v9.16b, v4.16b, v9.16b
+	WORD $0x4e6a1caa // bic v10.16b, v5.16b, v10.16b
+	WORD $0x4e6b1ccb // bic v11.16b, v6.16b, v11.16b
+	WORD $0x4e681ce8 // bic v8.16b, v7.16b, v8.16b
+	WORD $0x3dc00124 // ldr q4, [x9, #0]
+	WORD $0x3dc00525 // ldr q5, [x9, #16]
+	WORD $0x3dc00926 // ldr q6, [x9, #32]
+	WORD $0x3dc00d27 // ldr q7, [x9, #48]
+	WORD $0x3d8000c0 // str q0, [x6, #0]
+	WORD $0x3d8004c1 // str q1, [x6, #16]
+	WORD $0x3d8008c2 // str q2, [x6, #32]
+	WORD $0x3d800cc3 // str q3, [x6, #48]
+	WORD $0x3d8000e9 // str q9, [x7, #0]
+	WORD $0x3d8004ea // str q10, [x7, #16]
+	WORD $0x3d8008eb // str q11, [x7, #32]
+	WORD $0x3d800ce8 // str q8, [x7, #48]
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d661 // fadd v1.4s, v19.4s, v0.4s
+	WORD $0x4eb3d422 // fsub v2.4s, v1.4s, v19.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x4ea11c33 // orr v19.16b, v1.16b, v1.16b
+	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
+	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
+	WORD $0x4e26f484 // fmax v4.4s, v4.4s, v6.4s
+	WORD $0x4e24f624 // fmax v4.4s, v17.4s, v4.4s
+	WORD $0x4ea41c91 // orr v17.16b, v4.16b, v4.16b
+	ADD $64, R6
+	ADD $64, R7
+	ADD $64, R8
+	ADD $64, R9
+	ADD $-16, R5
+	CMP $16, R5
+	BGE loop2
+done2:
+	// One vector at a time.
+	CMP $4, R5
+	BLT done3
+loop3:
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x4eb5d400 // fsub v0.4s, v0.4s, v21.4s
+	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
+	WORD $0x4ea01c03 // orr v3.16b, v0.16b, v0.16b
+	WORD $0x4e3bcc43 // fmla v3.4s, v2.4s, v27.4s
+	WORD $0x4eba1f42 // orr v2.16b, v26.16b, v26.16b
+	WORD $0x4e23cfc2 // fmla v2.4s, v30.4s, v3.4s
+	WORD $0x4eb91f24 // orr v4.16b, v25.16b, v25.16b
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
+	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD $0x4ebf1fe2 // orr v2.16b, v31.16b, v31.16b
+	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	WORD $0x6ea0e6c0 // fcmgt v0.4s, v22.4s, v0.4s
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0x3dc000e1 // ldr q1, [x7, #0]
+	WORD $0x6e34dc21 // fmul v1.4s, v1.4s, v20.4s
+	WORD $0x3dc07da2 // ldr q2, [x13, #496]
+	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
+	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
+	WORD $0x3dc00121 // ldr q1, [x9, #0]
+	WORD $0x3d8000c0 // str q0, [x6, #0]
+	WORD $0x3d8000e2 // str q2, [x7, #0]
+	WORD $0x4e20d662 // fadd v2.4s, v19.4s, v0.4s
+	WORD $0x4eb3d443 // fsub v3.4s, v2.4s, v19.4s
+	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
+	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x4ea21c53 // orr v19.16b, v2.16b, v2.16b
+	WORD $0x4e21f621 // fmax v1.4s, v17.4s, v1.4s
+	WORD $0x4ea11c31 // orr v17.16b, v1.16b, v1.16b
+	ADD $16, R6
+	ADD $16, R7
+	ADD $16, R8
+	ADD $16, R9
+	ADD $-4, R5
+	CMP $4, R5
+	BGE loop3
+done3:
+	// The last elements, one at a time.
+	CMP $1, R5
+	BLT done4
+loop4:
+	WORD $0xbd400100 // ldr s0, [x8, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4eb5d400 // fsub v0.4s, v0.4s, v21.4s
+	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
+	WORD $0x4ea01c03 // orr v3.16b, v0.16b, v0.16b
+	WORD $0x4e3bcc43 // fmla v3.4s, v2.4s, v27.4s
+	WORD $0x4eba1f42 // orr v2.16b, v26.16b, v26.16b
+	WORD $0x4e23cfc2 // fmla v2.4s, v30.4s, v3.4s
+	WORD $0x4eb91f24 // orr v4.16b, v25.16b, v25.16b
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
+	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD $0x4ebf1fe2 // orr v2.16b, v31.16b, v31.16b
+	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	WORD $0x6ea0e6c0 // fcmgt v0.4s, v22.4s, v0.4s
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0xbd4000e1 // ldr s1, [x7, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e34dc21 // fmul v1.4s, v1.4s, v20.4s
+	WORD $0x3dc07da2 // ldr q2, [x13, #496]
+	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
+	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
+	WORD $0xbd400121 // ldr s1, [x9, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0xbd0000c0 // str s0, [x6, #0]
+	WORD $0xbd0000e2 // str s2, [x7, #0]
+	WORD $0x2f00e5e2 // movi d2, #0xffffffff
+	WORD $0x4e201c40 // and v0.16b, v2.16b, v0.16b
+	WORD $0x4e20d663 // fadd v3.4s, v19.4s, v0.4s
+	WORD $0x4eb3d464 // fsub v4.4s, v3.4s, v19.4s
+	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
+	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x4ea31c73 // orr v19.16b, v3.16b, v3.16b
+	WORD $0x3dc005a0 // ldr q0, [x13, #16]
+	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
+	WORD $0x4e22f622 // fmax v2.4s, v17.4s, v2.4s
+	WORD $0x4ea21c51 // orr v17.16b, v2.16b, v2.16b
+	ADD $4, R6
+	ADD $4, R7
+	ADD $4, R8
+	ADD $4, R9
+	ADD $-1, R5
+	CMP $1, R5
+	BGE loop4
+done4:
+	MOVD sum_base+144(FP), R5
+	MOVD nextMax_base+168(FP), R6
+	ADD R3, R5
+	ADD R3, R6
+	WORD $0x6e114220 // ext v0.16b, v17.16b, v17.16b, #8
+	WORD $0x4e32d661 // fadd v1.4s, v19.4s, v18.4s
+	WORD $0x4e20f620 // fmax v0.4s, v17.4s, v0.4s
+	WORD $0x4e21e422 // fcmeq v2.4s, v1.4s, v1.4s
+	WORD $0x4ea00803 // rev64 v3.4s, v0.4s
+	WORD $0x6e731c22 // bsl v2.16b, v1.16b, v19.16b
+	WORD $0x4e23f400 // fmax v0.4s, v0.4s, v3.4s
+	WORD $0x6e024041 // ext v1.16b, v2.16b, v2.16b, #8
+	WORD $0xbd0000c0 // str s0, [x6, #0]
+	WORD $0x4e21d442 // fadd v2.4s, v2.4s, v1.4s
+	WORD $0x4ea00840 // rev64 v0.4s, v2.4s
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
+	WORD $0xbd0000a2 // str s2, [x5, #0]
+	ADD R1, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop1
+done1:
+	RET
+
+// func neonSoftmaxPipelinedShortRowsF32(dst, previous, x, next, rowMax, previousSum, sum, nextMax []float32, lines, length, stride int, large bool)
+TEXT ·neonSoftmaxPipelinedShortRowsF32(SB), NOSPLIT, $0-217
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc02dbf // ldr q31, [x13, #176]
+	WORD $0x3dc005be // ldr q30, [x13, #16]
+	WORD $0x3dc035bd // ldr q29, [x13, #208]
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+208(FP), R1
+	LSL $2, R1
+	MOVD lines+192(FP), R4
+	MOVD R1, R5
+	ADD R1, R5
+	// 3 rows at a time.
+	CMP $3, R4
+	BLT done1
+loop1:
+	MOVD rowMax_base+96(FP), R6
+	MOVD previousSum_base+120(FP), R7
+	ADD R3, R6
+	ADD R3, R7
+	WORD $0xbd4000c0 // ldr s0, [x6, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20ffe0 // fdiv v0.4s, v31.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x4ebd1fba // orr v26.16b, v29.16b, v29.16b
+	WORD $0x4ebd1fb9 // orr v25.16b, v29.16b, v29.16b
+	WORD $0x4ebe1fd8 // orr v24.16b, v30.16b, v30.16b
+	WORD $0xbd4004c0 // ldr s0, [x6, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20ffe0 // fdiv v0.4s, v31.4s, v0.4s
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x4ebd1fb5 // orr v21.16b, v29.16b, v29.16b
+	WORD $0x4ebd1fb4 // orr v20.16b, v29.16b, v29.16b
+	WORD $0x4ebe1fd3 // orr v19.16b, v30.16b, v30.16b
+	WORD $0xbd4008c0 // ldr s0, [x6, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20ffe0 // fdiv v0.4s, v31.4s, v0.4s
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x4ebd1fb0 // orr v16.16b, v29.16b, v29.16b
+	WORD $0x4ebd1faf // orr v15.16b, v29.16b, v29.16b
+	WORD $0x4ebe1fce // orr v14.16b, v30.16b, v30.16b
+	MOVD length+200(FP), R6
+	MOVD dst_base+0(FP), R7
+	MOVD previous_base+24(FP), R8
+	MOVD x_base+48(FP), R9
+	MOVD next_base+72(FP), R10
+	ADD R2, R7
+	ADD R2, R8
+	ADD R2, R9
+	ADD R2, R10
+	// One vector at a time.
+	CMP $4, R6
+	BLT done2
+loop2:
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
+	WORD $0x3ce16921 // ldr q1, [x9, x1]
+	WORD $0x4eb7d421 // fsub v1.4s, v1.4s, v23.4s
+	WORD $0x3ce56922 // ldr q2, [x9, x5]
+	WORD $0x4eb2d442 // fsub v2.4s, v2.4s, v18.4s
+	WORD $0x3dc011a3 // ldr q3, [x13, #64]
+	WORD $0x3dc015a4 // ldr q4, [x13, #80]
+	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
+	WORD $0x4e23cc05 // fmla v5.4s, v0.4s, v3.4s
+	WORD $0x4ea41c86 // orr v6.16b, v4.16b, v4.16b
+	WORD $0x4e23cc26 // fmla v6.4s, v1.4s, v3.4s
+	WORD $0x4ea41c87 // orr v7.16b, v4.16b, v4.16b
+	WORD $0x4e23cc47 // fmla v7.4s, v2.4s, v3.4s
+	WORD $0x4ea4d4a3 // fsub v3.4s, v5.4s, v4.4s
+	WORD $0x4ea4d4c8 // fsub v8.4s, v6.4s, v4.4s
+	WORD $0x4ea4d4e4 // fsub v4.4s, v7.4s, v4.4s
+	WORD $0x3dc019a9 // ldr q9, [x13, #96]
+	WORD $0x4ea01c0a // orr v10.16b, v0.16b, v0.16b
+	WORD $0x4e29cc6a // fmla v10.4s, v3.4s, v9.4s
+	WORD $0x4ea11c23 // orr v3.16b, v1.16b, v1.16b
+	WORD $0x4e29cd03 // fmla v3.4s, v8.4s, v9.4s
+	WORD $0x4ea21c48 // orr v8.16b, v2.16b, v2.16b
+	WORD $0x4e29cc88 // fmla v8.4s, v4.4s, v9.4s
+	WORD $0x3dc00da4 // ldr q4, [x13, #48]
+	WORD $0x3dc01da9 // ldr q9, [x13, #112]
+	WORD $0x4ea91d2b // orr v11.16b, v9.16b, v9.16b
+	WORD $0x4e2acc8b // fmla v11.4s, v4.4s, v10.4s
+	WORD $0x4ea91d2c // orr v12.16b, v9.16b, v9.16b
+	WORD $0x4e23cc8c // fmla v12.4s, v4.4s, v3.4s
+	WORD $0x4e28cc89 // fmla v9.4s, v4.4s, v8.4s
+	WORD $0x3dc021a4 // ldr q4, [x13, #128]
+	WORD $0x4ea41c8d // orr v13.16b, v4.16b, v4.16b
+	WORD $0x4e2acd6d // fmla v13.4s, v11.4s, v10.4s
+	WORD $0x4ea41c8b // orr v11.16b, v4.16b, v4.16b
+	WORD $0x4e23cd8b // fmla v11.4s, v12.4s, v3.4s
+	WORD $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
+	WORD $0x3dc025a9 // ldr q9, [x13, #144]
+	WORD $0x4ea91d2c // orr v12.16b, v9.16b, v9.16b
+	WORD $0x4e2acdac // fmla v12.4s, v13.4s, v10.4s
+	WORD $0x4ea91d2d // orr v13.16b, v9.16b, v9.16b
+	WORD $0x4e23cd6d // fmla v13.4s, v11.4s, v3.4s
+	WORD $0x4e28cc89 // fmla v9.4s, v4.4s, v8.4s
+	WORD $0x3dc029a4 // ldr q4, [x13, #160]
+	WORD $0x4ea41c8b // orr v11.16b, v4.16b, v4.16b
+	WORD $0x4e2acd8b // fmla v11.4s, v12.4s, v10.4s
+	WORD $0x4ea41c8c // orr v12.16b, v4.16b, v4.16b
+	WORD $0x4e23cdac // fmla v12.4s, v13.4s, v3.4s
+	WORD $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
+	WORD $0x4ebf1fe9 // orr v9.16b, v31.16b, v31.16b
+	WORD $0x4e2acd69 // fmla v9.4s, v11.4s, v10.4s
+	WORD $0x4ebf1fea // orr v10.16b, v31.16b, v31.16b
+	WORD $0x4e23cd8a // fmla v10.4s, v12.4s, v3.4s
+	WORD $0x4ebf1fe3 // orr v3.16b, v31.16b, v31.16b
+	WORD $0x4e28cc83 // fmla v3.4s, v4.4s, v8.4s
+	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
+	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
+	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
+	WORD $0x6e25dd29 // fmul v9.4s, v9.4s, v5.4s
+	WORD $0x6e26dd4a // fmul v10.4s, v10.4s, v6.4s
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD $0x3dc031a4 // ldr q4, [x13, #192]
+	WORD $0x6ea0e480 // fcmgt v0.4s, v4.4s, v0.4s
+	WORD $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
+	WORD $0x6ea2e482 // fcmgt v2.4s, v4.4s, v2.4s
+	WORD $0x4e601d20 // bic v0.16b, v9.16b, v0.16b
+	WORD $0x4e611d41 // bic v1.16b, v10.16b, v1.16b
+	WORD $0x4e621c62 // bic v2.16b, v3.16b, v2.16b
+	WORD $0x3dc00103 // ldr q3, [x8, #0]
+	WORD $0x6e3bdc63 // fmul v3.4s, v3.4s, v27.4s
+	WORD $0x3ce16904 // ldr q4, [x8, x1]
+	WORD $0x6e36dc84 // fmul v4.4s, v4.4s, v22.4s
+	WORD $0x3ce56905 // ldr q5, [x8, x5]
+	WORD $0x6e31dca5 // fmul v5.4s, v5.4s, v17.4s
+	WORD $0x3dc07da6 // ldr q6, [x13, #496]
+	WORD $0x6ea3e4c7 // fcmgt v7.4s, v6.4s, v3.4s
+	WORD $0x6ea4e4c8 // fcmgt v8.4s, v6.4s, v4.4s
+	WORD $0x6ea5e4c6 // fcmgt v6.4s, v6.4s, v5.4s
+	WORD $0x4e671c67 // bic v7.16b, v3.16b, v7.16b
+	WORD $0x4e681c88 // bic v8.16b, v4.16b, v8.16b
+	WORD $0x4e661ca6 // bic v6.16b, v5.16b, v6.16b
+	WORD $0x3dc00143 // ldr q3, [x10, #0]
+	WORD $0x3ce16944 // ldr q4, [x10, x1]
+	WORD $0x3ce56945 // ldr q5, [x10, x5]
+	WORD $0x3d8000e0 // str q0, [x7, #0]
+	WORD $0x3ca168e1 // str q1, [x7, x1]
+	WORD $0x3ca568e2 // str q2, [x7, x5]
+	WORD $0x3d800107 // str q7, [x8, #0]
+	WORD $0x3ca16908 // str q8, [x8, x1]
+	WORD $0x3ca56906 // str q6, [x8, x5]
+	WORD $0x4e20d746 // fadd v6.4s, v26.4s, v0.4s
+	WORD $0x4ebad4c7 // fsub v7.4s, v6.4s, v26.4s
+	WORD $0x4ea7d400 // fsub v0.4s, v0.4s, v7.4s
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x4ea61cda // orr v26.16b, v6.16b, v6.16b
+	WORD $0x4e23f703 // fmax v3.4s, v24.4s, v3.4s
+	WORD $0x4ea31c78 // orr v24.16b, v3.16b, v3.16b
+	WORD $0x4e21d6a0 // fadd v0.4s, v21.4s, v1.4s
+	WORD $0x4eb5d403 // fsub v3.4s, v0.4s, v21.4s
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x4e21d681 // fadd v1.4s, v20.4s, v1.4s
+	WORD $0x4ea11c34 // orr v20.16b, v1.16b, v1.16b
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x4e24f664 // fmax v4.4s, v19.4s, v4.4s
+	WORD $0x4ea41c93 // orr v19.16b, v4.16b, v4.16b
+	WORD $0x4e22d600 // fadd v0.4s, v16.4s, v2.4s
+	WORD $0x4eb0d401 // fsub v1.4s, v0.4s, v16.4s
+	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
+	WORD $0x4e22d5e2 // fadd v2.4s, v15.4s, v2.4s
+	WORD $0x4ea21c4f // orr v15.16b, v2.16b, v2.16b
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x4e25f5c5 // fmax v5.4s, v14.4s, v5.4s
+	WORD $0x4ea51cae // orr v14.16b, v5.16b, v5.16b
+	ADD $16, R7
+	ADD $16, R8
+	ADD $16, R9
+	ADD $16, R10
+	ADD $-4, R6
+	CMP $4, R6
+	BGE loop2
+done2:
+	// The last elements, one at a time.
+	CMP $1, R6
+	BLT done3
+loop3:
+	WORD $0xbd400120 // ldr s0, [x9, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
+	WORD $0xbc616921 // ldr s1, [x9, x1]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4eb7d421 // fsub v1.4s, v1.4s, v23.4s
+	WORD $0xbc656922 // ldr s2, [x9, x5]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4eb2d442 // fsub v2.4s, v2.4s, v18.4s
+	WORD $0x3dc011a3 // ldr q3, [x13, #64]
+	WORD $0x3dc015a4 // ldr q4, [x13, #80]
+	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
+	WORD $0x4e23cc05 // fmla v5.4s, v0.4s, v3.4s
+	WORD $0x4ea41c86 // orr v6.16b, v4.16b, v4.16b
+	WORD $0x4e23cc26 // fmla v6.4s, v1.4s, v3.4s
+	WORD $0x4ea41c87 // orr v7.16b, v4.16b, v4.16b
+	WORD $0x4e23cc47 // fmla v7.4s, v2.4s, v3.4s
+	WORD $0x4ea4d4a3 // fsub v3.4s, v5.4s, v4.4s
+	WORD $0x4ea4d4c8 // fsub v8.4s, v6.4s, v4.4s
+	WORD $0x4ea4d4e4 // fsub v4.4s, v7.4s, v4.4s
+	WORD $0x3dc019a9 // ldr q9, [x13, #96]
+	WORD $0x4ea01c0a // orr v10.16b, v0.16b, v0.16b
+	WORD $0x4e29cc6a // fmla v10.4s, v3.4s, v9.4s
+	WORD $0x4ea11c23 // orr v3.16b, v1.16b, v1.16b
+	WORD $0x4e29cd03 // fmla v3.4s, v8.4s, v9.4s
+	WORD $0x4ea21c48 // orr v8.16b, v2.16b, v2.16b
+	WORD $0x4e29cc88 // fmla v8.4s, v4.4s, v9.4s
+	WORD $0x3dc00da4 // ldr q4, [x13, #48]
+	WORD $0x3dc01da9 // ldr q9, [x13, #112]
+	WORD $0x4ea91d2b // orr v11.16b, v9.16b, v9.16b
+	WORD $0x4e2acc8b // fmla v11.4s, v4.4s, v10.4s
+	WORD $0x4ea91d2c // orr v12.16b, v9.16b, v9.16b
+	WORD $0x4e23cc8c // fmla v12.4s, v4.4s, v3.4s
+	WORD $0x4e28cc89 // fmla v9.4s, v4.4s, v8.4s
+	WORD $0x3dc021a4 // ldr q4, [x13, #128]
+	WORD $0x4ea41c8d // orr v13.16b, v4.16b, v4.16b
+	WORD $0x4e2acd6d // fmla v13.4s, v11.4s, v10.4s
+	WORD $0x4ea41c8b // orr v11.16b, v4.16b, v4.16b
+	WORD $0x4e23cd8b // fmla v11.4s, v12.4s, v3.4s
+	WORD $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
+	WORD $0x3dc025a9 // ldr q9, [x13, #144]
+	WORD $0x4ea91d2c // orr v12.16b, v9.16b, v9.16b
+	WORD $0x4e2acdac // fmla v12.4s, v13.4s, v10.4s
+	WORD $0x4ea91d2d // orr v13.16b, v9.16b, v9.16b
+	WORD $0x4e23cd6d // fmla v13.4s, v11.4s, v3.4s
+	WORD $0x4e28cc89 // fmla v9.4s, v4.4s, v8.4s
+	WORD $0x3dc029a4 // ldr q4, [x13, #160]
+	WORD $0x4ea41c8b // orr v11.16b, v4.16b, v4.16b
+	WORD $0x4e2acd8b // fmla v11.4s, v12.4s, v10.4s
+	WORD $0x4ea41c8c // orr v12.16b, v4.16b, v4.16b
+	WORD $0x4e23cdac // fmla v12.4s, v13.4s, v3.4s
+	WORD $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
+	WORD $0x4ebf1fe9 // orr v9.16b, v31.16b, v31.16b
+	WORD $0x4e2acd69 // fmla v9.4s, v11.4s, v10.4s
+	WORD $0x4ebf1fea // orr v10.16b, v31.16b, v31.16b
+	WORD $0x4e23cd8a // fmla v10.4s, v12.4s, v3.4s
+	WORD $0x4ebf1fe3 // orr v3.16b, v31.16b, v31.16b
+	WORD $0x4e28cc83 // fmla v3.4s, v4.4s, v8.4s
+	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
+	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
+	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
+	WORD $0x6e25dd29 // fmul v9.4s, v9.4s, v5.4s
+	WORD $0x6e26dd4a // fmul v10.4s, v10.4s, v6.4s
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD $0x3dc031a4 // ldr q4, [x13, #192]
+	WORD $0x6ea0e480 // fcmgt v0.4s, v4.4s, v0.4s
+	WORD $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
+	WORD $0x6ea2e482 // fcmgt v2.4s, v4.4s, v2.4s
+	WORD $0x4e601d20 // bic v0.16b, v9.16b, v0.16b
+	WORD $0x4e611d41 // bic v1.16b, v10.16b, v1.16b
+	WORD $0x4e621c62 // bic v2.16b, v3.16b, v2.16b
+	WORD $0xbd400103 // ldr s3, [x8, #0]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x6e3bdc63 // fmul v3.4s, v3.4s, v27.4s
+	WORD $0xbc616904 // ldr s4, [x8, x1]
+	WORD $0x4e040484 // dup v4.4s, v4.s[0]
+	WORD $0x6e36dc84 // fmul v4.4s, v4.4s, v22.4s
+	WORD $0xbc656905 // ldr s5, [x8, x5]
+	WORD $0x4e0404a5 // dup v5.4s, v5.s[0]
+	WORD $0x6e31dca5 // fmul v5.4s, v5.4s, v17.4s
+	WORD $0x3dc07da6 // ldr q6, [x13, #496]
+	WORD $0x6ea3e4c7 // fcmgt v7.4s, v6.4s, v3.4s
+	WORD $0x6ea4e4c8 // fcmgt v8.4s, v6.4s, v4.4s
+	WORD $0x6ea5e4c6 // fcmgt v6.4s, v6.4s, v5.4s
+	WORD $0x4e671c67 // bic v7.16b, v3.16b, v7.16b
+	WORD $0x4e681c88 // bic v8.16b, v4.16b, v8.16b
+	WORD $0x4e661ca6 // bic v6.16b, v5.16b, v6.16b
+	WORD $0xbd400143 // ldr s3, [x10, #0]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0xbc616944 // ldr s4, [x10, x1]
+	WORD $0x4e040484 // dup v4.4s, v4.s[0]
+	WORD $0xbc656945 // ldr s5, [x10, x5]
+	WORD $0x4e0404a5 // dup v5.4s, v5.s[0]
+	WORD $0xbd0000e0 // str s0, [x7, #0]
+	WORD $0xbc2168e1 // str s1, [x7, x1]
+	WORD $0xbc2568e2 // str s2, [x7, x5]
+	WORD $0xbd000107 // str s7, [x8, #0]
+	WORD $0xbc216908 // str s8, [x8, x1]
+	WORD $0xbc256906 // str s6, [x8, x5]
+	WORD $0x2f00e5e6 // movi d6, #0xffffffff
+	WORD $0x4e201cc0 // and v0.16b, v6.16b, v0.16b
+	WORD $0x4e20d747 // fadd v7.4s, v26.4s, v0.4s
+	WORD $0x4ebad4e8 // fsub v8.4s, v7.4s, v26.4s
+	WORD $0x4ea8d400 // fsub v0.4s, v0.4s, v8.4s
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x4ea71cfa // orr v26.16b, v7.16b, v7.16b
+	WORD $0x6ee61fc3 // bif v3.16b, v30.16b, v6.16b
+	WORD $0x4e23f703 // fmax v3.4s, v24.4s, v3.4s
+	WORD $0x4ea31c78 // orr v24.16b, v3.16b, v3.16b
+	WORD $0x4e211cc1 // and v1.16b, v6.16b, v1.16b
+	WORD $0x4e21d6a0 // fadd v0.4s, v21.4s, v1.4s
+	WORD $0x4eb5d403 // fsub v3.4s, v0.4s, v21.4s
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x4e21d681 // fadd v1.4s, v20.4s, v1.4s
+	WORD $0x4ea11c34 // orr v20.16b, v1.16b, v1.16b
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x6ee61fc4 // bif v4.16b, v30.16b, v6.16b
+	WORD $0x4e24f664 // fmax v4.4s, v19.4s, v4.4s
+	WORD $0x4ea41c93 // orr v19.16b, v4.16b, v4.16b
+	WORD $0x4e221cc2 // and v2.16b, v6.16b, v2.16b
+	WORD $0x4e22d600 // fadd v0.4s, v16.4s, v2.4s
+	WORD $0x4eb0d401 // fsub v1.4s, v0.4s, v16.4s
+	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
+	WORD $0x4e22d5e2 // fadd v2.4s, v15.4s, v2.4s
+	WORD $0x4ea21c4f // orr v15.16b, v2.16b, v2.16b
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x6e7e1ca6 // bsl v6.16b, v5.16b, v30.16b
+	WORD $0x4e26f5c6 // fmax v6.4s, v14.4s, v6.4s
+	WORD $0x4ea61cce // orr v14.16b, v6.16b, v6.16b
+	ADD $4, R7
+	ADD $4, R8
+	ADD $4, R9
+	ADD $4, R10
+	ADD $-1, R6
+	CMP $1, R6
+	BGE loop3
+done3:
+	MOVD sum_base+144(FP), R6
+	MOVD nextMax_base+168(FP), R7
+	ADD R3, R6
+	ADD R3, R7
+	WORD $0x6e184300 // ext v0.16b, v24.16b, v24.16b, #8
+	WORD $0x6e134261 // ext v1.16b, v19.16b, v19.16b, #8
+	WORD $0x6e0e41c2 // ext v2.16b, v14.16b, v14.16b, #8
+	WORD $0x4e39d743 // fadd v3.4s, v26.4s, v25.4s
+	WORD $0x4e20f700 // fmax v0.4s, v24.4s, v0.4s
+	WORD $0x4e34d6a4 // fadd v4.4s, v21.4s, v20.4s
+	WORD $0x4e21f661 // fmax v1.4s, v19.4s, v1.4s
+	WORD $0x4e2fd605 // fadd v5.4s, v16.4s, v15.4s
+	WORD $0x4e22f5c2 // fmax v2.4s, v14.4s, v2.4s
+	WORD $0x4e23e466 // fcmeq v6.4s, v3.4s, v3.4s
+	WORD $0x4ea00807 // rev64 v7.4s, v0.4s
+	WORD $0x4e24e488 // fcmeq v8.4s, v4.4s, v4.4s
+	WORD $0x4ea00829 // rev64 v9.4s, v1.4s
+	WORD $0x4e25e4aa // fcmeq v10.4s, v5.4s, v5.4s
+	WORD $0x4ea0084b // rev64 v11.4s, v2.4s
+	WORD $0x6e7a1c66 // bsl v6.16b, v3.16b, v26.16b
+	WORD $0x4e27f400 // fmax v0.4s, v0.4s, v7.4s
+	WORD $0x6e751c88 // bsl v8.16b, v4.16b, v21.16b
+	WORD $0x4e29f421 // fmax v1.4s, v1.4s, v9.4s
+	WORD $0x6e701caa // bsl v10.16b, v5.16b, v16.16b
+	WORD $0x4e2bf442 // fmax v2.4s, v2.4s, v11.4s
+	WORD $0x6e0640c3 // ext v3.16b, v6.16b, v6.16b, #8
+	WORD $0xbd0000e0 // str s0, [x7, #0]
+	WORD $0x6e084100 // ext v0.16b, v8.16b, v8.16b, #8
+	WORD $0xbd0004e1 // str s1, [x7, #4]
+	WORD $0x6e0a4141 // ext v1.16b, v10.16b, v10.16b, #8
+	WORD $0xbd0008e2 // str s2, [x7, #8]
+	WORD $0x4e23d4c6 // fadd v6.4s, v6.4s, v3.4s
+	WORD $0x4e20d508 // fadd v8.4s, v8.4s, v0.4s
+	WORD $0x4e21d54a // fadd v10.4s, v10.4s, v1.4s
+	WORD $0x4ea008c0 // rev64 v0.4s, v6.4s
+	WORD $0x4ea00901 // rev64 v1.4s, v8.4s
+	WORD $0x4ea00942 // rev64 v2.4s, v10.4s
+	WORD $0x4e20d4c6 // fadd v6.4s, v6.4s, v0.4s
+	WORD $0x4e21d508 // fadd v8.4s, v8.4s, v1.4s
+	WORD $0x4e22d54a // fadd v10.4s, v10.4s, v2.4s
+	WORD $0xbd0000c6 // str s6, [x6, #0]
+	WORD $0xbd0004c8 // str s8, [x6, #4]
+	WORD $0xbd0008ca // str s10, [x6, #8]
+	ADD R5, R2
+	ADD R1, R2
+	ADD $12, R3
+	ADD $-3, R4
+	CMP $3, R4
+	BGE loop1
+done1:
+	// One row at a time.
+	CMP $1, R4
+	BLT done4
+loop4:
+	MOVD rowMax_base+96(FP), R6
+	MOVD previousSum_base+120(FP), R7
+	ADD R3, R6
+	ADD R3, R7
+	WORD $0xbd4000c0 // ldr s0, [x6, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20ffe0 // fdiv v0.4s, v31.4s, v0.4s
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x4ebd1fba // orr v26.16b, v29.16b, v29.16b
+	WORD $0x4ebd1fb9 // orr v25.16b, v29.16b, v29.16b
+	WORD $0x4ebe1fd8 // orr v24.16b, v30.16b, v30.16b
+	MOVD length+200(FP), R6
+	MOVD dst_base+0(FP), R7
+	MOVD previous_base+24(FP), R8
+	MOVD x_base+48(FP), R9
+	MOVD next_base+72(FP), R10
+	ADD R2, R7
+	ADD R2, R8
+	ADD R2, R9
+	ADD R2, R10
+	// One vector at a time.
+	CMP $4, R6
+	BLT done5
+loop5:
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x3dc015a2 // ldr q2, [x13, #80]
+	WORD $0x4ea21c43 // orr v3.16b, v2.16b, v2.16b
+	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
+	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
+	WORD $0x3dc019a1 // ldr q1, [x13, #96]
+	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
+	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x3dc01da2 // ldr q2, [x13, #112]
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc021a1 // ldr q1, [x13, #128]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x3dc025a2 // ldr q2, [x13, #144]
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc029a1 // ldr q1, [x13, #160]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x4ebf1fe2 // orr v2.16b, v31.16b, v31.16b
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
+	WORD $0x6ea0e420 // fcmgt v0.4s, v1.4s, v0.4s
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0x3dc00101 // ldr q1, [x8, #0]
+	WORD $0x6e3bdc21 // fmul v1.4s, v1.4s, v27.4s
+	WORD $0x3dc07da2 // ldr q2, [x13, #496]
+	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
+	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
+	WORD $0x3dc00141 // ldr q1, [x10, #0]
+	WORD $0x3d8000e0 // str q0, [x7, #0]
+	WORD $0x3d800102 // str q2, [x8, #0]
+	WORD $0x4e20d742 // fadd v2.4s, v26.4s, v0.4s
+	WORD $0x4ebad443 // fsub v3.4s, v2.4s, v26.4s
+	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x4ea21c5a // orr v26.16b, v2.16b, v2.16b
+	WORD $0x4e21f701 // fmax v1.4s, v24.4s, v1.4s
+	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
+	ADD $16, R7
+	ADD $16, R8
+	ADD $16, R9
+	ADD $16, R10
+	ADD $-4, R6
+	CMP $4, R6
+	BGE loop5
+done5:
+	// The last elements, one at a time.
+	CMP $1, R6
+	BLT done6
+loop6:
+	WORD $0xbd400120 // ldr s0, [x9, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
+	WORD $0x3dc011a1 // ldr q1, [x13, #64]
+	WORD $0x3dc015a2 // ldr q2, [x13, #80]
+	WORD $0x4ea21c43 // orr v3.16b, v2.16b, v2.16b
+	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
+	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
+	WORD $0x3dc019a1 // ldr q1, [x13, #96]
+	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
+	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x3dc01da2 // ldr q2, [x13, #112]
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc021a1 // ldr q1, [x13, #128]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x3dc025a2 // ldr q2, [x13, #144]
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc029a1 // ldr q1, [x13, #160]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x4ebf1fe2 // orr v2.16b, v31.16b, v31.16b
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
+	WORD $0x6ea0e420 // fcmgt v0.4s, v1.4s, v0.4s
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0xbd400101 // ldr s1, [x8, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e3bdc21 // fmul v1.4s, v1.4s, v27.4s
+	WORD $0x3dc07da2 // ldr q2, [x13, #496]
+	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
+	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
+	WORD $0xbd400141 // ldr s1, [x10, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0xbd0000e0 // str s0, [x7, #0]
+	WORD $0xbd000102 // str s2, [x8, #0]
+	WORD $0x2f00e5e2 // movi d2, #0xffffffff
+	WORD $0x4e201c40 // and v0.16b, v2.16b, v0.16b
+	WORD $0x4e20d743 // fadd v3.4s, v26.4s, v0.4s
+	WORD $0x4ebad464 // fsub v4.4s, v3.4s, v26.4s
+	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
+	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x4ea31c7a // orr v26.16b, v3.16b, v3.16b
+	WORD $0x6e7e1c22 // bsl v2.16b, v1.16b, v30.16b
+	WORD $0x4e22f702 // fmax v2.4s, v24.4s, v2.4s
+	WORD $0x4ea21c58 // orr v24.16b, v2.16b, v2.16b
+	ADD $4, R7
+	ADD $4, R8
+	ADD $4, R9
+	ADD $4, R10
+	ADD $-1, R6
+	CMP $1, R6
+	BGE loop6
+done6:
+	MOVD sum_base+144(FP), R6
+	MOVD nextMax_base+168(FP), R7
+	ADD R3, R6
+	ADD R3, R7
+	WORD $0x6e184300 // ext v0.16b, v24.16b, v24.16b, #8
+	WORD $0x4e39d741 // fadd v1.4s, v26.4s, v25.4s
+	WORD $0x4e20f700 // fmax v0.4s, v24.4s, v0.4s
+	WORD $0x4e21e422 // fcmeq v2.4s, v1.4s, v1.4s
+	WORD $0x4ea00803 // rev64 v3.4s, v0.4s
+	WORD $0x6e7a1c22 // bsl v2.16b, v1.16b, v26.16b
+	WORD $0x4e23f400 // fmax v0.4s, v0.4s, v3.4s
+	WORD $0x6e024041 // ext v1.16b, v2.16b, v2.16b, #8
+	WORD $0xbd0000e0 // str s0, [x7, #0]
+	WORD $0x4e21d442 // fadd v2.4s, v2.4s, v1.4s
+	WORD $0x4ea00840 // rev64 v0.4s, v2.4s
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
+	WORD $0xbd0000c2 // str s2, [x6, #0]
+	ADD R1, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop4
+done4:
+	RET
+
+// func neonSoftmaxPipelinedLongRowsF64(dst, previous, x, next, rowMax, previousSum, sum, nextMax []float64, lines, length, stride int, large bool)
+TEXT ·neonSoftmaxPipelinedLongRowsF64(SB), NOSPLIT, $0-217
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc075bf // ldr q31, [x13, #464]
+	WORD $0x3dc039be // ldr q30, [x13, #224]
+	WORD $0x3dc03dbd // ldr q29, [x13, #240]
+	WORD $0x3dc041bc // ldr q28, [x13, #256]
+	WORD $0x3dc045bb // ldr q27, [x13, #272]
+	WORD $0x3dc049ba // ldr q26, [x13, #288]
+	WORD $0x3dc04db9 // ldr q25, [x13, #304]
+	WORD $0x3dc051b8 // ldr q24, [x13, #320]
+	WORD $0x3dc055b7 // ldr q23, [x13, #336]
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+208(FP), R1
+	LSL $3, R1
+	MOVD lines+192(FP), R4
+	// One row at a time.
+	CMP $1, R4
+	BLT done1
+loop1:
+	MOVD rowMax_base+96(FP), R5
+	MOVD previousSum_base+120(FP), R6
+	ADD R3, R5
+	ADD R3, R6
+	WORD $0xfd4000a0 // ldr d0, [x5, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0xfd4000c0 // ldr d0, [x6, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x6e60ffe0 // fdiv v0.2d, v31.2d, v0.2d
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x3dc065a0 // ldr q0, [x13, #400]
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x3dc009a0 // ldr q0, [x13, #32]
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	MOVD length+200(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD previous_base+24(FP), R7
+	MOVD x_base+48(FP), R8
+	MOVD next_base+72(FP), R9
+	ADD R2, R6
+	ADD R2, R7
+	ADD R2, R8
+	ADD R2, R9
+	// 4 vectors at a time, interleaved.
+	CMP $8, R5
+	BLT done2
+loop2:
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x4ef6d400 // fsub v0.2d, v0.2d, v22.2d
+	WORD $0x3dc00501 // ldr q1, [x8, #16]
+	WORD $0x4ef6d421 // fsub v1.2d, v1.2d, v22.2d
+	WORD $0x3dc00902 // ldr q2, [x8, #32]
+	WORD $0x4ef6d442 // fsub v2.2d, v2.2d, v22.2d
+	WORD $0x3dc00d03 // ldr q3, [x8, #48]
+	WORD $0x4ef6d463 // fsub v3.2d, v3.2d, v22.2d
+	WORD $0x4ebc1f84 // orr v4.16b, v28.16b, v28.16b
+	WORD $0x4e7dcc04 // fmla v4.2d, v0.2d, v29.2d
+	WORD $0x4ebc1f85 // orr v5.16b, v28.16b, v28.16b
+	WORD $0x4e7dcc25 // fmla v5.2d, v1.2d, v29.2d
+	WORD $0x4ebc1f86 // orr v6.16b, v28.16b, v28.16b
+	WORD $0x4e7dcc46 // fmla v6.2d, v2.2d, v29.2d
+	WORD $0x4ebc1f87 // orr v7.16b, v28.16b, v28.16b
+	WORD $0x4e7dcc67 // fmla v7.2d, v3.2d, v29.2d
+	WORD $0x4efcd488 // fsub v8.2d, v4.2d, v28.2d
+	WORD $0x4efcd4a9 // fsub v9.2d, v5.2d, v28.2d
+	WORD $0x4efcd4ca // fsub v10.2d, v6.2d, v28.2d
+	WORD $0x4efcd4eb // fsub v11.2d, v7.2d, v28.2d
+	WORD $0x4ea01c0c // orr v12.16b, v0.16b, v0.16b
+	WORD $0x4e7acd0c // fmla v12.2d, v8.2d, v26.2d
+	WORD $0x4ea11c2d // orr v13.16b, v1.16b, v1.16b
+	WORD $0x4e7acd2d // fmla v13.2d, v9.2d, v26.2d
+	WORD $0x4ea21c4e // orr v14.16b, v2.16b, v2.16b
+	WORD $0x4e7acd4e // fmla v14.2d, v10.2d, v26.2d
+	WORD $0x4ea31c6f // orr v15.16b, v3.16b, v3.16b
+	WORD $0x4e7acd6f // fmla v15.2d, v11.2d, v26.2d
+	WORD $0x4e7bcd0c // fmla v12.2d, v8.2d, v27.2d
+	WORD $0x4e7bcd2d // fmla v13.2d, v9.2d, v27.2d
+	WORD $0x4e7bcd4e // fmla v14.2d, v10.2d, v27.2d
+	WORD $0x4e7bcd6f // fmla v15.2d, v11.2d, v27.2d
+	WORD $0x4eb91f28 // orr v8.16b, v25.16b, v25.16b
+	WORD $0x4e6ccfc8 // fmla v8.2d, v30.2d, v12.2d
+	WORD $0x4eb91f29 // orr v9.16b, v25.16b, v25.16b
+	WORD $0x4e6dcfc9 // fmla v9.2d, v30.2d, v13.2d
+	WORD $0x4eb91f2a // orr v10.16b, v25.16b, v25.16b
+	WORD $0x4e6ecfca // fmla v10.2d, v30.2d, v14.2d
+	WORD $0x4eb91f2b // orr v11.16b, v25.16b, v25.16b
+	WORD $0x4e6fcfcb // fmla v11.2d, v30.2d, v15.2d
+	WORD $0x4eb81f10 // orr v16.16b, v24.16b, v24.16b
+	WORD $0x4e6ccd10 // fmla v16.2d, v8.2d, v12.2d
+	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
+	WORD $0x4e6dcd28 // fmla v8.2d, v9.2d, v13.2d
+	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
+	WORD $0x4e6ecd49 // fmla v9.2d, v10.2d, v14.2d
+	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
+	WORD $0x4e6fcd6a // fmla v10.2d, v11.2d, v15.2d
+	WORD $0x4eb71eeb // orr v11.16b, v23.16b, v23.16b
+	WORD $0x4e6cce0b // fmla v11.2d, v16.2d, v12.2d
+	WORD $0x4eb71ef0 // orr v16.16b, v23.16b, v23.16b
+	WORD $0x4e6dcd10 // fmla v16.2d, v8.2d, v13.2d
+	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
+	WORD $0x4e6ecd28 // fmla v8.2d, v9.2d, v14.2d
+	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
+	WORD $0x4e6fcd49 // fmla v9.2d, v10.2d, v15.2d
+	WORD $0x3dc059aa // ldr q10, [x13, #352]
+	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
+	WORD $0x4e6ccd71 // fmla v17.2d, v11.2d, v12.2d
+	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
+	WORD $0x4e6dce0b // fmla v11.2d, v16.2d, v13.2d
+	WORD $0x4eaa1d50 // orr v16.16b, v10.16b, v10.16b
+	WORD $0x4e6ecd10 // fmla v16.2d, v8.2d, v14.2d
+	WORD $0x4e6fcd2a // fmla v10.2d, v9.2d, v15.2d
+	WORD $0x3dc05da8 // ldr q8, [x13, #368]
+	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
+	WORD $0x4e6cce29 // fmla v9.2d, v17.2d, v12.2d
+	WORD $0x4ea81d11 // orr v17.16b, v8.16b, v8.16b
+	WORD $0x4e6dcd71 // fmla v17.2d, v11.2d, v13.2d
+	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
+	WORD $0x4e6ece0b // fmla v11.2d, v16.2d, v14.2d
+	WORD $0x4e6fcd48 // fmla v8.2d, v10.2d, v15.2d
+	WORD $0x3dc061aa // ldr q10, [x13, #384]
+	WORD $0x4eaa1d50 // orr v16.16b, v10.16b, v10.16b
+	WORD $0x4e6ccd30 // fmla v16.2d, v9.2d, v12.2d
+	WORD $0x4eaa1d49 // orr v9.16b, v10.16b, v10.16b
+	WORD $0x4e6dce29 // fmla v9.2d, v17.2d, v13.2d
+	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
+	WORD $0x4e6ecd71 // fmla v17.2d, v11.2d, v14.2d
+	WORD $0x4e6fcd0a // fmla v10.2d, v8.2d, v15.2d
+	WORD $0x3dc069a8 // ldr q8, [x13, #416]
+	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
+	WORD $0x4e6cce0b // fmla v11.2d, v16.2d, v12.2d
+	WORD $0x4ea81d10 // orr v16.16b, v8.16b, v8.16b
+	WORD $0x4e6dcd30 // fmla v16.2d, v9.2d, v13.2d
+	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
+	WORD $0x4e6ece29 // fmla v9.2d, v17.2d, v14.2d
+	WORD $0x4e6fcd48 // fmla v8.2d, v10.2d, v15.2d
+	WORD $0x3dc06daa // ldr q10, [x13, #432]
+	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
+	WORD $0x4e6ccd71 // fmla v17.2d, v11.2d, v12.2d
+	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
+	WORD $0x4e6dce0b // fmla v11.2d, v16.2d, v13.2d
+	WORD $0x4eaa1d50 // orr v16.16b, v10.16b, v10.16b
+	WORD $0x4e6ecd30 // fmla v16.2d, v9.2d, v14.2d
+	WORD $0x4e6fcd0a // fmla v10.2d, v8.2d, v15.2d
+	WORD $0x3dc071a8 // ldr q8, [x13, #448]
+	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
+	WORD $0x4e6cce29 // fmla v9.2d, v17.2d, v12.2d
+	WORD $0x4ea81d11 // orr v17.16b, v8.16b, v8.16b
+	WORD $0x4e6dcd71 // fmla v17.2d, v11.2d, v13.2d
+	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
+	WORD $0x4e6ece0b // fmla v11.2d, v16.2d, v14.2d
+	WORD $0x4e6fcd48 // fmla v8.2d, v10.2d, v15.2d
+	WORD $0x4ebf1fea // orr v10.16b, v31.16b, v31.16b
+	WORD $0x4e6ccd2a // fmla v10.2d, v9.2d, v12.2d
+	WORD $0x4ebf1fe9 // orr v9.16b, v31.16b, v31.16b
+	WORD $0x4e6dce29 // fmla v9.2d, v17.2d, v13.2d
+	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
+	WORD $0x4e6ecd70 // fmla v16.2d, v11.2d, v14.2d
+	WORD $0x4ebf1feb // orr v11.16b, v31.16b, v31.16b
+	WORD $0x4e6fcd0b // fmla v11.2d, v8.2d, v15.2d
+	WORD $0x4ebf1fe8 // orr v8.16b, v31.16b, v31.16b
+	WORD $0x4e6ccd48 // fmla v8.2d, v10.2d, v12.2d
+	WORD $0x4ebf1fea // orr v10.16b, v31.16b, v31.16b
+	WORD $0x4e6dcd2a // fmla v10.2d, v9.2d, v13.2d
+	WORD $0x4ebf1fe9 // orr v9.16b, v31.16b, v31.16b
+	WORD $0x4e6ece09 // fmla v9.2d, v16.2d, v14.2d
+	WORD $0x4ebf1fec // orr v12.16b, v31.16b, v31.16b
+	WORD $0x4e6fcd6c // fmla v12.2d, v11.2d, v15.2d
+	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
+	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
+	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
+	WORD $0x6e64dd08 // fmul v8.2d, v8.2d, v4.2d
+	WORD $0x6e65dd4a // fmul v10.2d, v10.2d, v5.2d
+	WORD $0x6e66dd29 // fmul v9.2d, v9.2d, v6.2d
+	WORD $0x6e67dd8c // fmul v12.2d, v12.2d, v7.2d
+	WORD $0x3dc079a4 // ldr q4, [x13, #480]
+	WORD $0x6ee0e480 // fcmgt v0.2d, v4.2d, v0.2d
+	WORD $0x6ee1e481 // fcmgt v1.2d, v4.2d, v1.2d
+	WORD $0x6ee2e482 // fcmgt v2.2d, v4.2d, v2.2d
+	WORD $0x6ee3e483 // fcmgt v3.2d, v4.2d, v3.2d
+	WORD $0x4e601d00 // bic v0.16b, v8.16b, v0.16b
+	WORD $0x4e611d41 // bic v1.16b, v10.16b, v1.16b
+	WORD $0x4e621d22 // bic v2.16b, v9.16b, v2.16b
+	WORD $0x4e631d83 // bic v3.16b, v12.16b, v3.16b
+	WORD $0x3dc000e4 // ldr q4, [x7, #0]
+	WORD $0x6e75dc84 // fmul v4.2d, v4.2d, v21.2d
+	WORD $0x3dc004e5 // ldr q5, [x7, #16]
+	WORD $0x6e75dca5 // fmul v5.2d, v5.2d, v21.2d
+	WORD $0x3dc008e6 // ldr q6, [x7, #32]
+	WORD $0x6e75dcc6 // fmul v6.2d, v6.2d, v21.2d
+	WORD $0x3dc00ce7 // ldr q7, [x7, #48]
+	WORD $0x6e75dce7 // fmul v7.2d, v7.2d, v21.2d
+	WORD $0x3dc081a8 // ldr q8, [x13, #512]
+	WORD $0x6ee4e509 // fcmgt v9.2d, v8.2d, v4.2d
+	WORD $0x6ee5e50a // fcmgt v10.2d, v8.2d, v5.2d
+	WORD $0x6ee6e50b // fcmgt v11.2d, v8.2d, v6.2d
+	WORD $0x6ee7e508 // fcmgt v8.2d, v8.2d, v7.2d
+	WORD $0x4e691c89 // bic v9.16b, v4.16b, v9.16b
+	WORD $0x4e6a1caa // bic v10.16b, v5.16b, v10.16b
+	WORD $0x4e6b1ccb // bic v11.16b, v6.16b, v11.16b
+	WORD $0x4e681ce8 // bic v8.16b, v7.16b, v8.16b
+	WORD $0x3dc00124 // ldr q4, [x9, #0]
+	WORD $0x3dc00525 // ldr q5, [x9, #16]
+	WORD $0x3dc00926 // ldr q6, [x9, #32]
+	WORD $0x3dc00d27 // ldr q7, [x9, #48]
+	WORD $0x3d8000c0 // str q0, [x6, #0]
+	WORD $0x3d8004c1 // str q1, [x6, #16]
+	WORD $0x3d8008c2 // str q2, [x6, #32]
+	WORD $0x3d800cc3 // str q3, [x6, #48]
+	WORD $0x3d8000e9 // str q9, [x7, #0]
+	WORD $0x3d8004ea // str q10, [x7, #16]
+	WORD $0x3d8008eb // str q11, [x7, #32]
+	WORD $0x3d800ce8 // str q8, [x7, #48]
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e60d681 // fadd v1.2d, v20.2d, v0.2d
+	WORD $0x4ef4d422 // fsub v2.2d, v1.2d, v20.2d
+	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
+	WORD $0x4e60d660 // fadd v0.2d, v19.2d, v0.2d
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4ea11c34 // orr v20.16b, v1.16b, v1.16b
+	WORD $0x4e65f484 // fmax v4.2d, v4.2d, v5.2d
+	WORD $0x4e67f4c6 // fmax v6.2d, v6.2d, v7.2d
+	WORD $0x4e66f484 // fmax v4.2d, v4.2d, v6.2d
+	WORD $0x4e64f644 // fmax v4.2d, v18.2d, v4.2d
+	WORD $0x4ea41c92 // orr v18.16b, v4.16b, v4.16b
+	ADD $64, R6
+	ADD $64, R7
+	ADD $64, R8
+	ADD $64, R9
+	ADD $-8, R5
+	CMP $8, R5
+	BGE loop2
+done2:
+	// One vector at a time.
+	CMP $2, R5
+	BLT done3
+loop3:
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x4ef6d400 // fsub v0.2d, v0.2d, v22.2d
+	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
+	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
+	WORD $0x4efcd422 // fsub v2.2d, v1.2d, v28.2d
+	WORD $0x4ea01c03 // orr v3.16b, v0.16b, v0.16b
+	WORD $0x4e7acc43 // fmla v3.2d, v2.2d, v26.2d
+	WORD $0x4e7bcc43 // fmla v3.2d, v2.2d, v27.2d
+	WORD $0x4eb91f22 // orr v2.16b, v25.16b, v25.16b
+	WORD $0x4e63cfc2 // fmla v2.2d, v30.2d, v3.2d
+	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x4eb71ee2 // orr v2.16b, v23.16b, v23.16b
+	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+	WORD $0x3dc059a4 // ldr q4, [x13, #352]
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x3dc05da2 // ldr q2, [x13, #368]
+	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+	WORD $0x3dc061a4 // ldr q4, [x13, #384]
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x3dc069a2 // ldr q2, [x13, #416]
+	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+	WORD $0x3dc06da4 // ldr q4, [x13, #432]
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x3dc071a2 // ldr q2, [x13, #448]
+	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+	WORD $0x4ebf1fe4 // orr v4.16b, v31.16b, v31.16b
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x4ebf1fe2 // orr v2.16b, v31.16b, v31.16b
+	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
+	WORD $0x3dc079a1 // ldr q1, [x13, #480]
+	WORD $0x6ee0e420 // fcmgt v0.2d, v1.2d, v0.2d
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0x3dc000e1 // ldr q1, [x7, #0]
+	WORD $0x6e75dc21 // fmul v1.2d, v1.2d, v21.2d
+	WORD $0x3dc081a2 // ldr q2, [x13, #512]
+	WORD $0x6ee1e442 // fcmgt v2.2d, v2.2d, v1.2d
+	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
+	WORD $0x3dc00121 // ldr q1, [x9, #0]
+	WORD $0x3d8000c0 // str q0, [x6, #0]
+	WORD $0x3d8000e2 // str q2, [x7, #0]
+	WORD $0x4e60d682 // fadd v2.2d, v20.2d, v0.2d
+	WORD $0x4ef4d443 // fsub v3.2d, v2.2d, v20.2d
+	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
+	WORD $0x4e60d660 // fadd v0.2d, v19.2d, v0.2d
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4ea21c54 // orr v20.16b, v2.16b, v2.16b
+	WORD $0x4e61f641 // fmax v1.2d, v18.2d, v1.2d
+	WORD $0x4ea11c32 // orr v18.16b, v1.16b, v1.16b
+	ADD $16, R6
+	ADD $16, R7
+	ADD $16, R8
+	ADD $16, R9
+	ADD $-2, R5
+	CMP $2, R5
+	BGE loop3
+done3:
+	// The last elements, one at a time.
+	CMP $1, R5
+	BLT done4
+loop4:
+	WORD $0xfd400100 // ldr d0, [x8, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ef6d400 // fsub v0.2d, v0.2d, v22.2d
+	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
+	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
+	WORD $0x4efcd422 // fsub v2.2d, v1.2d, v28.2d
+	WORD $0x4ea01c03 // orr v3.16b, v0.16b, v0.16b
+	WORD $0x4e7acc43 // fmla v3.2d, v2.2d, v26.2d
+	WORD $0x4e7bcc43 // fmla v3.2d, v2.2d, v27.2d
+	WORD $0x4eb91f22 // orr v2.16b, v25.16b, v25.16b
+	WORD $0x4e63cfc2 // fmla v2.2d, v30.2d, v3.2d
+	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x4eb71ee2 // orr v2.16b, v23.16b, v23.16b
+	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+	WORD $0x3dc059a4 // ldr q4, [x13, #352]
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x3dc05da2 // ldr q2, [x13, #368]
+	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+	WORD $0x3dc061a4 // ldr q4, [x13, #384]
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x3dc069a2 // ldr q2, [x13, #416]
+	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+	WORD $0x3dc06da4 // ldr q4, [x13, #432]
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x3dc071a2 // ldr q2, [x13, #448]
+	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+	WORD $0x4ebf1fe4 // orr v4.16b, v31.16b, v31.16b
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x4ebf1fe2 // orr v2.16b, v31.16b, v31.16b
+	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
+	WORD $0x3dc079a1 // ldr q1, [x13, #480]
+	WORD $0x6ee0e420 // fcmgt v0.2d, v1.2d, v0.2d
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0xfd4000e1 // ldr d1, [x7, #0]
+	WORD $0x4e080421 // dup v1.2d, v1.d[0]
+	WORD $0x6e75dc21 // fmul v1.2d, v1.2d, v21.2d
+	WORD $0x3dc081a2 // ldr q2, [x13, #512]
+	WORD $0x6ee1e442 // fcmgt v2.2d, v2.2d, v1.2d
+	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
+	WORD $0xfd400121 // ldr d1, [x9, #0]
+	WORD $0x4e080421 // dup v1.2d, v1.d[0]
+	WORD $0xfd0000c0 // str d0, [x6, #0]
+	WORD $0xfd0000e2 // str d2, [x7, #0]
+	WORD $0x2f07e7e2 // movi d2, #0xffffffffffffffff
+	WORD $0x4e201c40 // and v0.16b, v2.16b, v0.16b
+	WORD $0x4e60d683 // fadd v3.2d, v20.2d, v0.2d
+	WORD $0x4ef4d464 // fsub v4.2d, v3.2d, v20.2d
+	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
+	WORD $0x4e60d660 // fadd v0.2d, v19.2d, v0.2d
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4ea31c74 // orr v20.16b, v3.16b, v3.16b
+	WORD $0x3dc009a0 // ldr q0, [x13, #32]
+	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
+	WORD $0x4e62f642 // fmax v2.2d, v18.2d, v2.2d
+	WORD $0x4ea21c52 // orr v18.16b, v2.16b, v2.16b
+	ADD $8, R6
+	ADD $8, R7
+	ADD $8, R8
+	ADD $8, R9
+	ADD $-1, R5
+	CMP $1, R5
+	BGE loop4
+done4:
+	MOVD sum_base+144(FP), R5
+	MOVD nextMax_base+168(FP), R6
+	ADD R3, R5
+	ADD R3, R6
+	WORD $0x6e124240 // ext v0.16b, v18.16b, v18.16b, #8
+	WORD $0x4e73d681 // fadd v1.2d, v20.2d, v19.2d
+	WORD $0x4e60f640 // fmax v0.2d, v18.2d, v0.2d
+	WORD $0x4e61e422 // fcmeq v2.2d, v1.2d, v1.2d
+	WORD $0xfd0000c0 // str d0, [x6, #0]
+	WORD $0x6e741c22 // bsl v2.16b, v1.16b, v20.16b
+	WORD $0x6e024040 // ext v0.16b, v2.16b, v2.16b, #8
+	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
+	WORD $0xfd0000a2 // str d2, [x5, #0]
+	ADD R1, R2
+	ADD $8, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop1
+done1:
+	RET
+
+// func neonSoftmaxPipelinedShortRowsF64(dst, previous, x, next, rowMax, previousSum, sum, nextMax []float64, lines, length, stride int, large bool)
+TEXT ·neonSoftmaxPipelinedShortRowsF64(SB), NOSPLIT, $0-217
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc075bf // ldr q31, [x13, #464]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc065bd // ldr q29, [x13, #400]
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+208(FP), R1
+	LSL $3, R1
+	MOVD lines+192(FP), R4
+	MOVD R1, R5
+	ADD R1, R5
+	// 3 rows at a time.
+	CMP $3, R4
+	BLT done1
+loop1:
+	MOVD rowMax_base+96(FP), R6
+	MOVD previousSum_base+120(FP), R7
+	ADD R3, R6
+	ADD R3, R7
+	WORD $0xfd4000c0 // ldr d0, [x6, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0xfd4000e0 // ldr d0, [x7, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x6e60ffe0 // fdiv v0.2d, v31.2d, v0.2d
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x4ebd1fba // orr v26.16b, v29.16b, v29.16b
+	WORD $0x4ebd1fb9 // orr v25.16b, v29.16b, v29.16b
+	WORD $0x4ebe1fd8 // orr v24.16b, v30.16b, v30.16b
+	WORD $0xfd4004c0 // ldr d0, [x6, #8]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0xfd4004e0 // ldr d0, [x7, #8]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x6e60ffe0 // fdiv v0.2d, v31.2d, v0.2d
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x4ebd1fb5 // orr v21.16b, v29.16b, v29.16b
+	WORD $0x4ebd1fb4 // orr v20.16b, v29.16b, v29.16b
+	WORD $0x4ebe1fd3 // orr v19.16b, v30.16b, v30.16b
+	WORD $0xfd4008c0 // ldr d0, [x6, #16]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0xfd4008e0 // ldr d0, [x7, #16]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x6e60ffe0 // fdiv v0.2d, v31.2d, v0.2d
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x4ebd1fb0 // orr v16.16b, v29.16b, v29.16b
+	WORD $0x4ebd1faf // orr v15.16b, v29.16b, v29.16b
+	WORD $0x4ebe1fce // orr v14.16b, v30.16b, v30.16b
+	MOVD length+200(FP), R6
+	MOVD dst_base+0(FP), R7
+	MOVD previous_base+24(FP), R8
+	MOVD x_base+48(FP), R9
+	MOVD next_base+72(FP), R10
+	ADD R2, R7
+	ADD R2, R8
+	ADD R2, R9
+	ADD R2, R10
+	// One vector at a time.
+	CMP $2, R6
+	BLT done2
+loop2:
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4efcd400 // fsub v0.2d, v0.2d, v28.2d
+	WORD $0x3ce16921 // ldr q1, [x9, x1]
+	WORD $0x4ef7d421 // fsub v1.2d, v1.2d, v23.2d
+	WORD $0x3ce56922 // ldr q2, [x9, x5]
+	WORD $0x4ef2d442 // fsub v2.2d, v2.2d, v18.2d
+	WORD $0x3dc03da3 // ldr q3, [x13, #240]
+	WORD $0x3dc041a4 // ldr q4, [x13, #256]
+	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
+	WORD $0x4e63cc05 // fmla v5.2d, v0.2d, v3.2d
+	WORD $0x4ea41c86 // orr v6.16b, v4.16b, v4.16b
+	WORD $0x4e63cc26 // fmla v6.2d, v1.2d, v3.2d
+	WORD $0x4ea41c87 // orr v7.16b, v4.16b, v4.16b
+	WORD $0x4e63cc47 // fmla v7.2d, v2.2d, v3.2d
+	WORD $0x4ee4d4a3 // fsub v3.2d, v5.2d, v4.2d
+	WORD $0x4ee4d4c8 // fsub v8.2d, v6.2d, v4.2d
+	WORD $0x4ee4d4e4 // fsub v4.2d, v7.2d, v4.2d
+	WORD $0x3dc049a9 // ldr q9, [x13, #288]
+	WORD $0x4ea01c0a // orr v10.16b, v0.16b, v0.16b
+	WORD $0x4e69cc6a // fmla v10.2d, v3.2d, v9.2d
+	WORD $0x4ea11c2b // orr v11.16b, v1.16b, v1.16b
+	WORD $0x4e69cd0b // fmla v11.2d, v8.2d, v9.2d
+	WORD $0x4ea21c4c // orr v12.16b, v2.16b, v2.16b
+	WORD $0x4e69cc8c // fmla v12.2d, v4.2d, v9.2d
+	WORD $0x3dc045a9 // ldr q9, [x13, #272]
+	WORD $0x4e69cc6a // fmla v10.2d, v3.2d, v9.2d
+	WORD $0x4e69cd0b // fmla v11.2d, v8.2d, v9.2d
+	WORD $0x4e69cc8c // fmla v12.2d, v4.2d, v9.2d
+	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x3dc04da4 // ldr q4, [x13, #304]
+	WORD $0x4ea41c88 // orr v8.16b, v4.16b, v4.16b
+	WORD $0x4e6acc68 // fmla v8.2d, v3.2d, v10.2d
+	WORD $0x4ea41c89 // orr v9.16b, v4.16b, v4.16b
+	WORD $0x4e6bcc69 // fmla v9.2d, v3.2d, v11.2d
+	WORD $0x4e6ccc64 // fmla v4.2d, v3.2d, v12.2d
+	WORD $0x3dc051a3 // ldr q3, [x13, #320]
+	WORD $0x4ea31c6d // orr v13.16b, v3.16b, v3.16b
+	WORD $0x4e6acd0d // fmla v13.2d, v8.2d, v10.2d
+	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
+	WORD $0x4e6bcd28 // fmla v8.2d, v9.2d, v11.2d
+	WORD $0x4e6ccc83 // fmla v3.2d, v4.2d, v12.2d
+	WORD $0x3dc055a4 // ldr q4, [x13, #336]
+	WORD $0x4ea41c89 // orr v9.16b, v4.16b, v4.16b
+	WORD $0x4e6acda9 // fmla v9.2d, v13.2d, v10.2d
+	WORD $0x4ea41c8d // orr v13.16b, v4.16b, v4.16b
+	WORD $0x4e6bcd0d // fmla v13.2d, v8.2d, v11.2d
+	WORD $0x4e6ccc64 // fmla v4.2d, v3.2d, v12.2d
+	WORD $0x3dc059a3 // ldr q3, [x13, #352]
+	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
+	WORD $0x4e6acd28 // fmla v8.2d, v9.2d, v10.2d
+	WORD $0x4ea31c69 // orr v9.16b, v3.16b, v3.16b
+	WORD $0x4e6bcda9 // fmla v9.2d, v13.2d, v11.2d
+	WORD $0x4e6ccc83 // fmla v3.2d, v4.2d, v12.2d
+	WORD $0x3dc05da4 // ldr q4, [x13, #368]
+	WORD $0x4ea41c8d // orr v13.16b, v4.16b, v4.16b
+	WORD $0x4e6acd0d // fmla v13.2d, v8.2d, v10.2d
+	WORD $0x4ea41c88 // orr v8.16b, v4.16b, v4.16b
+	WORD $0x4e6bcd28 // fmla v8.2d, v9.2d, v11.2d
+	WORD $0x4e6ccc64 // fmla v4.2d, v3.2d, v12.2d
+	WORD $0x3dc061a3 // ldr q3, [x13, #384]
+	WORD $0x4ea31c69 // orr v9.16b, v3.16b, v3.16b
+	WORD $0x4e6acda9 // fmla v9.2d, v13.2d, v10.2d
+	WORD $0x4ea31c6d // orr v13.16b, v3.16b, v3.16b
+	WORD $0x4e6bcd0d // fmla v13.2d, v8.2d, v11.2d
+	WORD $0x4e6ccc83 // fmla v3.2d, v4.2d, v12.2d
+	WORD $0x3dc069a4 // ldr q4, [x13, #416]
+	WORD $0x4ea41c88 // orr v8.16b, v4.16b, v4.16b
+	WORD $0x4e6acd28 // fmla v8.2d, v9.2d, v10.2d
+	WORD $0x4ea41c89 // orr v9.16b, v4.16b, v4.16b
+	WORD $0x4e6bcda9 // fmla v9.2d, v13.2d, v11.2d
+	WORD $0x4e6ccc64 // fmla v4.2d, v3.2d, v12.2d
+	WORD $0x3dc06da3 // ldr q3, [x13, #432]
+	WORD $0x4ea31c6d // orr v13.16b, v3.16b, v3.16b
+	WORD $0x4e6acd0d // fmla v13.2d, v8.2d, v10.2d
+	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
+	WORD $0x4e6bcd28 // fmla v8.2d, v9.2d, v11.2d
+	WORD $0x4e6ccc83 // fmla v3.2d, v4.2d, v12.2d
+	WORD $0x3dc071a4 // ldr q4, [x13, #448]
+	WORD $0x4ea41c89 // orr v9.16b, v4.16b, v4.16b
+	WORD $0x4e6acda9 // fmla v9.2d, v13.2d, v10.2d
+	WORD $0x4ea41c8d // orr v13.16b, v4.16b, v4.16b
+	WORD $0x4e6bcd0d // fmla v13.2d, v8.2d, v11.2d
+	WORD $0x4e6ccc64 // fmla v4.2d, v3.2d, v12.2d
+	WORD $0x4ebf1fe3 // orr v3.16b, v31.16b, v31.16b
+	WORD $0x4e6acd23 // fmla v3.2d, v9.2d, v10.2d
+	WORD $0x4ebf1fe8 // orr v8.16b, v31.16b, v31.16b
+	WORD $0x4e6bcda8 // fmla v8.2d, v13.2d, v11.2d
+	WORD $0x4ebf1fe9 // orr v9.16b, v31.16b, v31.16b
+	WORD $0x4e6ccc89 // fmla v9.2d, v4.2d, v12.2d
+	WORD $0x4ebf1fe4 // orr v4.16b, v31.16b, v31.16b
+	WORD $0x4e6acc64 // fmla v4.2d, v3.2d, v10.2d
+	WORD $0x4ebf1fe3 // orr v3.16b, v31.16b, v31.16b
+	WORD $0x4e6bcd03 // fmla v3.2d, v8.2d, v11.2d
+	WORD $0x4ebf1fe8 // orr v8.16b, v31.16b, v31.16b
+	WORD $0x4e6ccd28 // fmla v8.2d, v9.2d, v12.2d
+	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
+	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
+	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
+	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
+	WORD $0x6e67dd08 // fmul v8.2d, v8.2d, v7.2d
+	WORD $0x3dc079a5 // ldr q5, [x13, #480]
+	WORD $0x6ee0e4a0 // fcmgt v0.2d, v5.2d, v0.2d
+	WORD $0x6ee1e4a1 // fcmgt v1.2d, v5.2d, v1.2d
+	WORD $0x6ee2e4a2 // fcmgt v2.2d, v5.2d, v2.2d
+	WORD $0x4e601c80 // bic v0.16b, v4.16b, v0.16b
+	WORD $0x4e611c61 // bic v1.16b, v3.16b, v1.16b
+	WORD $0x4e621d02 // bic v2.16b, v8.16b, v2.16b
+	WORD $0x3dc00103 // ldr q3, [x8, #0]
+	WORD $0x6e7bdc63 // fmul v3.2d, v3.2d, v27.2d
+	WORD $0x3ce16904 // ldr q4, [x8, x1]
+	WORD $0x6e76dc84 // fmul v4.2d, v4.2d, v22.2d
+	WORD $0x3ce56905 // ldr q5, [x8, x5]
+	WORD $0x6e71dca5 // fmul v5.2d, v5.2d, v17.2d
+	WORD $0x3dc081a6 // ldr q6, [x13, #512]
+	WORD $0x6ee3e4c7 // fcmgt v7.2d, v6.2d, v3.2d
+	WORD $0x6ee4e4c8 // fcmgt v8.2d, v6.2d, v4.2d
+	WORD $0x6ee5e4c6 // fcmgt v6.2d, v6.2d, v5.2d
+	WORD $0x4e671c67 // bic v7.16b, v3.16b, v7.16b
+	WORD $0x4e681c88 // bic v8.16b, v4.16b, v8.16b
+	WORD $0x4e661ca6 // bic v6.16b, v5.16b, v6.16b
+	WORD $0x3dc00143 // ldr q3, [x10, #0]
+	WORD $0x3ce16944 // ldr q4, [x10, x1]
+	WORD $0x3ce56945 // ldr q5, [x10, x5]
+	WORD $0x3d8000e0 // str q0, [x7, #0]
+	WORD $0x3ca168e1 // str q1, [x7, x1]
+	WORD $0x3ca568e2 // str q2, [x7, x5]
+	WORD $0x3d800107 // str q7, [x8, #0]
+	WORD $0x3ca16908 // str q8, [x8, x1]
+	WORD $0x3ca56906 // str q6, [x8, x5]
+	WORD $0x4e60d746 // fadd v6.2d, v26.2d, v0.2d
+	WORD $0x4efad4c7 // fsub v7.2d, v6.2d, v26.2d
+	WORD $0x4ee7d400 // fsub v0.2d, v0.2d, v7.2d
+	WORD $0x4e60d720 // fadd v0.2d, v25.2d, v0.2d
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x4ea61cda // orr v26.16b, v6.16b, v6.16b
+	WORD $0x4e63f703 // fmax v3.2d, v24.2d, v3.2d
+	WORD $0x4ea31c78 // orr v24.16b, v3.16b, v3.16b
+	WORD $0x4e61d6a0 // fadd v0.2d, v21.2d, v1.2d
+	WORD $0x4ef5d403 // fsub v3.2d, v0.2d, v21.2d
+	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
+	WORD $0x4e61d681 // fadd v1.2d, v20.2d, v1.2d
+	WORD $0x4ea11c34 // orr v20.16b, v1.16b, v1.16b
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x4e64f664 // fmax v4.2d, v19.2d, v4.2d
+	WORD $0x4ea41c93 // orr v19.16b, v4.16b, v4.16b
+	WORD $0x4e62d600 // fadd v0.2d, v16.2d, v2.2d
+	WORD $0x4ef0d401 // fsub v1.2d, v0.2d, v16.2d
+	WORD $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
+	WORD $0x4e62d5e2 // fadd v2.2d, v15.2d, v2.2d
+	WORD $0x4ea21c4f // orr v15.16b, v2.16b, v2.16b
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x4e65f5c5 // fmax v5.2d, v14.2d, v5.2d
+	WORD $0x4ea51cae // orr v14.16b, v5.16b, v5.16b
+	ADD $16, R7
+	ADD $16, R8
+	ADD $16, R9
+	ADD $16, R10
+	ADD $-2, R6
+	CMP $2, R6
+	BGE loop2
+done2:
+	// The last elements, one at a time.
+	CMP $1, R6
+	BLT done3
+loop3:
+	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4efcd400 // fsub v0.2d, v0.2d, v28.2d
+	WORD $0xfc616921 // ldr d1, [x9, x1]
+	WORD $0x4e080421 // dup v1.2d, v1.d[0]
+	WORD $0x4ef7d421 // fsub v1.2d, v1.2d, v23.2d
+	WORD $0xfc656922 // ldr d2, [x9, x5]
+	WORD $0x4e080442 // dup v2.2d, v2.d[0]
+	WORD $0x4ef2d442 // fsub v2.2d, v2.2d, v18.2d
+	WORD $0x3dc03da3 // ldr q3, [x13, #240]
+	WORD $0x3dc041a4 // ldr q4, [x13, #256]
+	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
+	WORD $0x4e63cc05 // fmla v5.2d, v0.2d, v3.2d
+	WORD $0x4ea41c86 // orr v6.16b, v4.16b, v4.16b
+	WORD $0x4e63cc26 // fmla v6.2d, v1.2d, v3.2d
+	WORD $0x4ea41c87 // orr v7.16b, v4.16b, v4.16b
+	WORD $0x4e63cc47 // fmla v7.2d, v2.2d, v3.2d
+	WORD $0x4ee4d4a3 // fsub v3.2d, v5.2d, v4.2d
+	WORD $0x4ee4d4c8 // fsub v8.2d, v6.2d, v4.2d
+	WORD $0x4ee4d4e4 // fsub v4.2d, v7.2d, v4.2d
+	WORD $0x3dc049a9 // ldr q9, [x13, #288]
+	WORD $0x4ea01c0a // orr v10.16b, v0.16b, v0.16b
+	WORD $0x4e69cc6a // fmla v10.2d, v3.2d, v9.2d
+	WORD $0x4ea11c2b // orr v11.16b, v1.16b, v1.16b
+	WORD $0x4e69cd0b // fmla v11.2d, v8.2d, v9.2d
+	WORD $0x4ea21c4c // orr v12.16b, v2.16b, v2.16b
+	WORD $0x4e69cc8c // fmla v12.2d, v4.2d, v9.2d
+	WORD $0x3dc045a9 // ldr q9, [x13, #272]
+	WORD $0x4e69cc6a // fmla v10.2d, v3.2d, v9.2d
+	WORD $0x4e69cd0b // fmla v11.2d, v8.2d, v9.2d
+	WORD $0x4e69cc8c // fmla v12.2d, v4.2d, v9.2d
+	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x3dc04da4 // ldr q4, [x13, #304]
+	WORD $0x4ea41c88 // orr v8.16b, v4.16b, v4.16b
+	WORD $0x4e6acc68 // fmla v8.2d, v3.2d, v10.2d
+	WORD $0x4ea41c89 // orr v9.16b, v4.16b, v4.16b
+	WORD $0x4e6bcc69 // fmla v9.2d, v3.2d, v11.2d
+	WORD $0x4e6ccc64 // fmla v4.2d, v3.2d, v12.2d
+	WORD $0x3dc051a3 // ldr q3, [x13, #320]
+	WORD $0x4ea31c6d // orr v13.16b, v3.16b, v3.16b
+	WORD $0x4e6acd0d // fmla v13.2d, v8.2d, v10.2d
+	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
+	WORD $0x4e6bcd28 // fmla v8.2d, v9.2d, v11.2d
+	WORD $0x4e6ccc83 // fmla v3.2d, v4.2d, v12.2d
+	WORD $0x3dc055a4 // ldr q4, [x13, #336]
+	WORD $0x4ea41c89 // orr v9.16b, v4.16b, v4.16b
+	WORD $0x4e6acda9 // fmla v9.2d, v13.2d, v10.2d
+	WORD $0x4ea41c8d // orr v13.16b, v4.16b, v4.16b
+	WORD $0x4e6bcd0d // fmla v13.2d, v8.2d, v11.2d
+	WORD $0x4e6ccc64 // fmla v4.2d, v3.2d, v12.2d
+	WORD $0x3dc059a3 // ldr q3, [x13, #352]
+	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
+	WORD $0x4e6acd28 // fmla v8.2d, v9.2d, v10.2d
+	WORD $0x4ea31c69 // orr v9.16b, v3.16b, v3.16b
+	WORD $0x4e6bcda9 // fmla v9.2d, v13.2d, v11.2d
+	WORD $0x4e6ccc83 // fmla v3.2d, v4.2d, v12.2d
+	WORD $0x3dc05da4 // ldr q4, [x13, #368]
+	WORD $0x4ea41c8d // orr v13.16b, v4.16b, v4.16b
+	WORD $0x4e6acd0d // fmla v13.2d, v8.2d, v10.2d
+	WORD $0x4ea41c88 // orr v8.16b, v4.16b, v4.16b
+	WORD $0x4e6bcd28 // fmla v8.2d, v9.2d, v11.2d
+	WORD $0x4e6ccc64 // fmla v4.2d, v3.2d, v12.2d
+	WORD $0x3dc061a3 // ldr q3, [x13, #384]
+	WORD $0x4ea31c69 // orr v9.16b, v3.16b, v3.16b
+	WORD $0x4e6acda9 // fmla v9.2d, v13.2d, v10.2d
+	WORD $0x4ea31c6d // orr v13.16b, v3.16b, v3.16b
+	WORD $0x4e6bcd0d // fmla v13.2d, v8.2d, v11.2d
+	WORD $0x4e6ccc83 // fmla v3.2d, v4.2d, v12.2d
+	WORD $0x3dc069a4 // ldr q4, [x13, #416]
+	WORD $0x4ea41c88 // orr v8.16b, v4.16b, v4.16b
+	WORD $0x4e6acd28 // fmla v8.2d, v9.2d, v10.2d
+	WORD $0x4ea41c89 // orr v9.16b, v4.16b, v4.16b
+	WORD $0x4e6bcda9 // fmla v9.2d, v13.2d, v11.2d
+	WORD $0x4e6ccc64 // fmla v4.2d, v3.2d, v12.2d
+	WORD $0x3dc06da3 // ldr q3, [x13, #432]
+	WORD $0x4ea31c6d // orr v13.16b, v3.16b, v3.16b
+	WORD $0x4e6acd0d // fmla v13.2d, v8.2d, v10.2d
+	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
+	WORD $0x4e6bcd28 // fmla v8.2d, v9.2d, v11.2d
+	WORD $0x4e6ccc83 // fmla v3.2d, v4.2d, v12.2d
+	WORD $0x3dc071a4 // ldr q4, [x13, #448]
+	WORD $0x4ea41c89 // orr v9.16b, v4.16b, v4.16b
+	WORD $0x4e6acda9 // fmla v9.2d, v13.2d, v10.2d
+	WORD $0x4ea41c8d // orr v13.16b, v4.16b, v4.16b
+	WORD $0x4e6bcd0d // fmla v13.2d, v8.2d, v11.2d
+	WORD $0x4e6ccc64 // fmla v4.2d, v3.2d, v12.2d
+	WORD $0x4ebf1fe3 // orr v3.16b, v31.16b, v31.16b
+	WORD $0x4e6acd23 // fmla v3.2d, v9.2d, v10.2d
+	WORD $0x4ebf1fe8 // orr v8.16b, v31.16b, v31.16b
+	WORD $0x4e6bcda8 // fmla v8.2d, v13.2d, v11.2d
+	WORD $0x4ebf1fe9 // orr v9.16b, v31.16b, v31.16b
+	WORD $0x4e6ccc89 // fmla v9.2d, v4.2d, v12.2d
+	WORD $0x4ebf1fe4 // orr v4.16b, v31.16b, v31.16b
+	WORD $0x4e6acc64 // fmla v4.2d, v3.2d, v10.2d
+	WORD $0x4ebf1fe3 // orr v3.16b, v31.16b, v31.16b
+	WORD $0x4e6bcd03 // fmla v3.2d, v8.2d, v11.2d
+	WORD $0x4ebf1fe8 // orr v8.16b, v31.16b, v31.16b
+	WORD $0x4e6ccd28 // fmla v8.2d, v9.2d, v12.2d
+	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
+	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
+	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
+	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
+	WORD $0x6e67dd08 // fmul v8.2d, v8.2d, v7.2d
+	WORD $0x3dc079a5 // ldr q5, [x13, #480]
+	WORD $0x6ee0e4a0 // fcmgt v0.2d, v5.2d, v0.2d
+	WORD $0x6ee1e4a1 // fcmgt v1.2d, v5.2d, v1.2d
+	WORD $0x6ee2e4a2 // fcmgt v2.2d, v5.2d, v2.2d
+	WORD $0x4e601c80 // bic v0.16b, v4.16b, v0.16b
+	WORD $0x4e611c61 // bic v1.16b, v3.16b, v1.16b
+	WORD $0x4e621d02 // bic v2.16b, v8.16b, v2.16b
+	WORD $0xfd400103 // ldr d3, [x8, #0]
+	WORD $0x4e080463 // dup v3.2d, v3.d[0]
+	WORD $0x6e7bdc63 // fmul v3.2d, v3.2d, v27.2d
+	WORD $0xfc616904 // ldr d4, [x8, x1]
+	WORD $0x4e080484 // dup v4.2d, v4.d[0]
+	WORD $0x6e76dc84 // fmul v4.2d, v4.2d, v22.2d
+	WORD $0xfc656905 // ldr d5, [x8, x5]
+	WORD $0x4e0804a5 // dup v5.2d, v5.d[0]
+	WORD $0x6e71dca5 // fmul v5.2d, v5.2d, v17.2d
+	WORD $0x3dc081a6 // ldr q6, [x13, #512]
+	WORD $0x6ee3e4c7 // fcmgt v7.2d, v6.2d, v3.2d
+	WORD $0x6ee4e4c8 // fcmgt v8.2d, v6.2d, v4.2d
+	WORD $0x6ee5e4c6 // fcmgt v6.2d, v6.2d, v5.2d
+	WORD $0x4e671c67 // bic v7.16b, v3.16b, v7.16b
+	WORD $0x4e681c88 // bic v8.16b, v4.16b, v8.16b
+	WORD $0x4e661ca6 // bic v6.16b, v5.16b, v6.16b
+	WORD $0xfd400143 // ldr d3, [x10, #0]
+	WORD $0x4e080463 // dup v3.2d, v3.d[0]
+	WORD $0xfc616944 // ldr d4, [x10, x1]
+	WORD $0x4e080484 // dup v4.2d, v4.d[0]
+	WORD $0xfc656945 // ldr d5, [x10, x5]
+	WORD $0x4e0804a5 // dup v5.2d, v5.d[0]
+	WORD $0xfd0000e0 // str d0, [x7, #0]
+	WORD $0xfc2168e1 // str d1, [x7, x1]
+	WORD $0xfc2568e2 // str d2, [x7, x5]
+	WORD $0xfd000107 // str d7, [x8, #0]
+	WORD $0xfc216908 // str d8, [x8, x1]
+	WORD $0xfc256906 // str d6, [x8, x5]
+	WORD $0x2f07e7e6 // movi d6, #0xffffffffffffffff
+	WORD $0x4e201cc0 // and v0.16b, v6.16b, v0.16b
+	WORD $0x4e60d747 // fadd v7.2d, v26.2d, v0.2d
+	WORD $0x4efad4e8 // fsub v8.2d, v7.2d, v26.2d
+	WORD $0x4ee8d400 // fsub v0.2d, v0.2d, v8.2d
+	WORD $0x4e60d720 // fadd v0.2d, v25.2d, v0.2d
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x4ea71cfa // orr v26.16b, v7.16b, v7.16b
+	WORD $0x6ee61fc3 // bif v3.16b, v30.16b, v6.16b
+	WORD $0x4e63f703 // fmax v3.2d, v24.2d, v3.2d
+	WORD $0x4ea31c78 // orr v24.16b, v3.16b, v3.16b
+	WORD $0x4e211cc1 // and v1.16b, v6.16b, v1.16b
+	WORD $0x4e61d6a0 // fadd v0.2d, v21.2d, v1.2d
+	WORD $0x4ef5d403 // fsub v3.2d, v0.2d, v21.2d
+	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
+	WORD $0x4e61d681 // fadd v1.2d, v20.2d, v1.2d
+	WORD $0x4ea11c34 // orr v20.16b, v1.16b, v1.16b
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x6ee61fc4 // bif v4.16b, v30.16b, v6.16b
+	WORD $0x4e64f664 // fmax v4.2d, v19.2d, v4.2d
+	WORD $0x4ea41c93 // orr v19.16b, v4.16b, v4.16b
+	WORD $0x4e221cc2 // and v2.16b, v6.16b, v2.16b
+	WORD $0x4e62d600 // fadd v0.2d, v16.2d, v2.2d
+	WORD $0x4ef0d401 // fsub v1.2d, v0.2d, v16.2d
+	WORD $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
+	WORD $0x4e62d5e2 // fadd v2.2d, v15.2d, v2.2d
+	WORD $0x4ea21c4f // orr v15.16b, v2.16b, v2.16b
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x6e7e1ca6 // bsl v6.16b, v5.16b, v30.16b
+	WORD $0x4e66f5c6 // fmax v6.2d, v14.2d, v6.2d
+	WORD $0x4ea61cce // orr v14.16b, v6.16b, v6.16b
+	ADD $8, R7
+	ADD $8, R8
+	ADD $8, R9
+	ADD $8, R10
+	ADD $-1, R6
+	CMP $1, R6
+	BGE loop3
+done3:
+	MOVD sum_base+144(FP), R6
+	MOVD nextMax_base+168(FP), R7
+	ADD R3, R6
+	ADD R3, R7
+	WORD $0x6e184300 // ext v0.16b, v24.16b, v24.16b, #8
+	WORD $0x6e134261 // ext v1.16b, v19.16b, v19.16b, #8
+	WORD $0x6e0e41c2 // ext v2.16b, v14.16b, v14.16b, #8
+	WORD $0x4e79d743 // fadd v3.2d, v26.2d, v25.2d
+	WORD $0x4e60f700 // fmax v0.2d, v24.2d, v0.2d
+	WORD $0x4e74d6a4 // fadd v4.2d, v21.2d, v20.2d
+	WORD $0x4e61f661 // fmax v1.2d, v19.2d, v1.2d
+	WORD $0x4e6fd605 // fadd v5.2d, v16.2d, v15.2d
+	WORD $0x4e62f5c2 // fmax v2.2d, v14.2d, v2.2d
+	WORD $0x4e63e466 // fcmeq v6.2d, v3.2d, v3.2d
+	WORD $0xfd0000e0 // str d0, [x7, #0]
+	WORD $0x4e64e480 // fcmeq v0.2d, v4.2d, v4.2d
+	WORD $0xfd0004e1 // str d1, [x7, #8]
+	WORD $0x4e65e4a1 // fcmeq v1.2d, v5.2d, v5.2d
+	WORD $0xfd0008e2 // str d2, [x7, #16]
+	WORD $0x6e7a1c66 // bsl v6.16b, v3.16b, v26.16b
+	WORD $0x6e751c80 // bsl v0.16b, v4.16b, v21.16b
+	WORD $0x6e701ca1 // bsl v1.16b, v5.16b, v16.16b
+	WORD $0x6e0640c2 // ext v2.16b, v6.16b, v6.16b, #8
+	WORD $0x6e004003 // ext v3.16b, v0.16b, v0.16b, #8
+	WORD $0x6e014024 // ext v4.16b, v1.16b, v1.16b, #8
+	WORD $0x4e62d4c6 // fadd v6.2d, v6.2d, v2.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	WORD $0xfd0000c6 // str d6, [x6, #0]
+	WORD $0xfd0004c0 // str d0, [x6, #8]
+	WORD $0xfd0008c1 // str d1, [x6, #16]
+	ADD R5, R2
+	ADD R1, R2
+	ADD $24, R3
+	ADD $-3, R4
+	CMP $3, R4
+	BGE loop1
+done1:
+	// One row at a time.
+	CMP $1, R4
+	BLT done4
+loop4:
+	MOVD rowMax_base+96(FP), R6
+	MOVD previousSum_base+120(FP), R7
+	ADD R3, R6
+	ADD R3, R7
+	WORD $0xfd4000c0 // ldr d0, [x6, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0xfd4000e0 // ldr d0, [x7, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x6e60ffe0 // fdiv v0.2d, v31.2d, v0.2d
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x4ebd1fba // orr v26.16b, v29.16b, v29.16b
+	WORD $0x4ebd1fb9 // orr v25.16b, v29.16b, v29.16b
+	WORD $0x4ebe1fd8 // orr v24.16b, v30.16b, v30.16b
+	MOVD length+200(FP), R6
+	MOVD dst_base+0(FP), R7
+	MOVD previous_base+24(FP), R8
+	MOVD x_base+48(FP), R9
+	MOVD next_base+72(FP), R10
+	ADD R2, R7
+	ADD R2, R8
+	ADD R2, R9
+	ADD R2, R10
+	// One vector at a time.
+	CMP $2, R6
+	BLT done5
+loop5:
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4efcd400 // fsub v0.2d, v0.2d, v28.2d
+	WORD $0x3dc03da1 // ldr q1, [x13, #240]
+	WORD $0x3dc041a2 // ldr q2, [x13, #256]
+	WORD $0x4ea21c43 // orr v3.16b, v2.16b, v2.16b
+	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
+	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
+	WORD $0x3dc049a1 // ldr q1, [x13, #288]
+	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc045a1 // ldr q1, [x13, #272]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc039a1 // ldr q1, [x13, #224]
+	WORD $0x3dc04da2 // ldr q2, [x13, #304]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc051a1 // ldr q1, [x13, #320]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc055a2 // ldr q2, [x13, #336]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc059a1 // ldr q1, [x13, #352]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc05da2 // ldr q2, [x13, #368]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc061a1 // ldr q1, [x13, #384]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc069a2 // ldr q2, [x13, #416]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc06da1 // ldr q1, [x13, #432]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc071a2 // ldr q2, [x13, #448]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x4ebf1fe1 // orr v1.16b, v31.16b, v31.16b
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x4ebf1fe2 // orr v2.16b, v31.16b, v31.16b
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	WORD $0x3dc079a1 // ldr q1, [x13, #480]
+	WORD $0x6ee0e420 // fcmgt v0.2d, v1.2d, v0.2d
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0x3dc00101 // ldr q1, [x8, #0]
+	WORD $0x6e7bdc21 // fmul v1.2d, v1.2d, v27.2d
+	WORD $0x3dc081a2 // ldr q2, [x13, #512]
+	WORD $0x6ee1e442 // fcmgt v2.2d, v2.2d, v1.2d
+	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
+	WORD $0x3dc00141 // ldr q1, [x10, #0]
+	WORD $0x3d8000e0 // str q0, [x7, #0]
+	WORD $0x3d800102 // str q2, [x8, #0]
+	WORD $0x4e60d742 // fadd v2.2d, v26.2d, v0.2d
+	WORD $0x4efad443 // fsub v3.2d, v2.2d, v26.2d
+	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
+	WORD $0x4e60d720 // fadd v0.2d, v25.2d, v0.2d
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x4ea21c5a // orr v26.16b, v2.16b, v2.16b
+	WORD $0x4e61f701 // fmax v1.2d, v24.2d, v1.2d
+	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
+	ADD $16, R7
+	ADD $16, R8
+	ADD $16, R9
+	ADD $16, R10
+	ADD $-2, R6
+	CMP $2, R6
+	BGE loop5
+done5:
+	// The last elements, one at a time.
+	CMP $1, R6
+	BLT done6
+loop6:
+	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4efcd400 // fsub v0.2d, v0.2d, v28.2d
+	WORD $0x3dc03da1 // ldr q1, [x13, #240]
+	WORD $0x3dc041a2 // ldr q2, [x13, #256]
+	WORD $0x4ea21c43 // orr v3.16b, v2.16b, v2.16b
+	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
+	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
+	WORD $0x3dc049a1 // ldr q1, [x13, #288]
+	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc045a1 // ldr q1, [x13, #272]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc039a1 // ldr q1, [x13, #224]
+	WORD $0x3dc04da2 // ldr q2, [x13, #304]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc051a1 // ldr q1, [x13, #320]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc055a2 // ldr q2, [x13, #336]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc059a1 // ldr q1, [x13, #352]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc05da2 // ldr q2, [x13, #368]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc061a1 // ldr q1, [x13, #384]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc069a2 // ldr q2, [x13, #416]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x3dc06da1 // ldr q1, [x13, #432]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc071a2 // ldr q2, [x13, #448]
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x4ebf1fe1 // orr v1.16b, v31.16b, v31.16b
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x4ebf1fe2 // orr v2.16b, v31.16b, v31.16b
+	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	WORD $0x3dc079a1 // ldr q1, [x13, #480]
+	WORD $0x6ee0e420 // fcmgt v0.2d, v1.2d, v0.2d
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0xfd400101 // ldr d1, [x8, #0]
+	WORD $0x4e080421 // dup v1.2d, v1.d[0]
+	WORD $0x6e7bdc21 // fmul v1.2d, v1.2d, v27.2d
+	WORD $0x3dc081a2 // ldr q2, [x13, #512]
+	WORD $0x6ee1e442 // fcmgt v2.2d, v2.2d, v1.2d
+	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
+	WORD $0xfd400141 // ldr d1, [x10, #0]
+	WORD $0x4e080421 // dup v1.2d, v1.d[0]
+	WORD $0xfd0000e0 // str d0, [x7, #0]
+	WORD $0xfd000102 // str d2, [x8, #0]
+	WORD $0x2f07e7e2 // movi d2, #0xffffffffffffffff
+	WORD $0x4e201c40 // and v0.16b, v2.16b, v0.16b
+	WORD $0x4e60d743 // fadd v3.2d, v26.2d, v0.2d
+	WORD $0x4efad464 // fsub v4.2d, v3.2d, v26.2d
+	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
+	WORD $0x4e60d720 // fadd v0.2d, v25.2d, v0.2d
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x4ea31c7a // orr v26.16b, v3.16b, v3.16b
+	WORD $0x6e7e1c22 // bsl v2.16b, v1.16b, v30.16b
+	WORD $0x4e62f702 // fmax v2.2d, v24.2d, v2.2d
+	WORD $0x4ea21c58 // orr v24.16b, v2.16b, v2.16b
+	ADD $8, R7
+	ADD $8, R8
+	ADD $8, R9
+	ADD $8, R10
+	ADD $-1, R6
+	CMP $1, R6
+	BGE loop6
+done6:
+	MOVD sum_base+144(FP), R6
+	MOVD nextMax_base+168(FP), R7
+	ADD R3, R6
+	ADD R3, R7
+	WORD $0x6e184300 // ext v0.16b, v24.16b, v24.16b, #8
+	WORD $0x4e79d741 // fadd v1.2d, v26.2d, v25.2d
+	WORD $0x4e60f700 // fmax v0.2d, v24.2d, v0.2d
+	WORD $0x4e61e422 // fcmeq v2.2d, v1.2d, v1.2d
+	WORD $0xfd0000e0 // str d0, [x7, #0]
+	WORD $0x6e7a1c22 // bsl v2.16b, v1.16b, v26.16b
+	WORD $0x6e024040 // ext v0.16b, v2.16b, v2.16b, #8
+	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
+	WORD $0xfd0000c2 // str d2, [x6, #0]
+	ADD R1, R2
+	ADD $8, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop4
+done4:
+	RET
+
 // func neonSoftmaxBackwardLongRowsF32(dx, y, dy, dot []float32, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxBackwardLongRowsF32(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13

@@ -14,6 +14,8 @@ type Body struct {
 	Format     ir.Format // of the data; arithmetic, scalars and per-line values are in Format.Lane()
 	Stores     []Store
 	Reductions []Reduction
+	RowValues  []RowValue
+	FixedSums  bool // its sums must have the same bits as those of another pass with this set
 
 	args           Signature
 	inputs, params int
@@ -32,6 +34,12 @@ type Reduction struct {
 	Name string
 	Kind ReductionKind
 	Term ir.Expr
+}
+
+// A RowValue is a reduction that the same pass goes on to use, where Value stands for it.
+type RowValue struct {
+	Kind        ReductionKind
+	Term, Value ir.Expr
 }
 
 // Input declares a slice, and returns its element.
@@ -78,6 +86,25 @@ func (k *Body) Sum(name string, term ir.Expr) { k.reduce(name, Sum, term) }
 
 // Count is Sum for terms that are small integers, which need no compensation.
 func (k *Body) Count(name string, term ir.Expr) { k.reduce(name, Count, term) }
+
+// RowMax returns the largest term of the row, in a pass over TinyRows.
+func (k *Body) RowMax(term ir.Expr) ir.Expr { return k.rowValue(Maximum, term) }
+
+// RowSum returns the sum of the row's terms, added pairwise, in a pass over TinyRows.
+func (k *Body) RowSum(term ir.Expr) ir.Expr { return k.rowValue(Sum, term) }
+
+func (k *Body) rowValue(kind ReductionKind, term ir.Expr) ir.Expr {
+	value := ir.Param(k.params)
+	k.RowValues, k.params = append(k.RowValues, RowValue{kind, term, value}), k.params+1
+	return value
+}
+
+// Cached says that earlier work has brought these slices into the cache, so that a pass need not prefetch them.
+func (k *Body) Cached(names ...string) {
+	for i, a := range k.args {
+		k.args[i].Cached = a.Cached || slices.Contains(names, a.Name)
+	}
+}
 
 func (k *Body) reduce(name string, kind ReductionKind, term ir.Expr) {
 	k.write(name, Reduced, PerLine, k.Format.Lane())

@@ -24,12 +24,13 @@ import (
 // A Kernel declares a function of package kernel. Without Layouts it is elementwise.
 // With them it is a pass, which goes once over the lines (rows or columns) of matrices.
 type Kernel struct {
-	Name    string
-	Doc     string      // continues a sentence that starts with Name
-	Formats []ir.Format // the types that the data may have
-	Layouts []Layout
-	Streams bool // an elementwise kernel takes a flag that sends its outputs past the caches
-	Define  func(k *Body)
+	Name       string
+	Doc        string      // continues a sentence that starts with Name
+	Formats    []ir.Format // the types that the data may have
+	Layouts    []Layout
+	Streams    bool // an elementwise kernel takes a flag that sends its outputs past the caches
+	VectorOnly bool // it has no portable form
+	Define     func(k *Body)
 }
 
 // The usual choices of Formats.
@@ -46,6 +47,9 @@ const (
 	LongRows  Layout = iota // rows of at least a vector, taken one at a time
 	ShortRows               // rows, taken several at a time
 	Columns
+	// TinyRows have more than half of TinyRow elements, and at most all. They stay in registers, so a pass can use its own reductions.
+	// Only instruction sets with masked loads and stores have such passes.
+	TinyRows
 )
 
 // The usual choices of Layouts.
@@ -54,7 +58,9 @@ var (
 	RowsAndColumns = []Layout{LongRows, ShortRows, Columns}
 )
 
-func (l Layout) String() string { return [...]string{"LongRows", "ShortRows", "Columns"}[l] }
+func (l Layout) String() string {
+	return [...]string{"LongRows", "ShortRows", "Columns", "TinyRows"}[l]
+}
 
 // Body returns what k computes on data of the given format.
 func (k Kernel) Body(format ir.Format) *Body {

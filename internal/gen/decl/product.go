@@ -20,6 +20,7 @@ var Constants = []Constant{
 	{"NarrowColumns", NarrowColumns, "is the width of NarrowTile, and how many weights any microkernel reads for each step of its prefetches"},
 	{"FewRows", FewRows, "is the most rows with which a microkernel prefetches as fast as it reads. With more, it prefetches one cache line for each row of weights"},
 	{"Square", Square, "divides the sizes that Transpose takes"},
+	{"TinyRow", TinyRow, "is the most elements in a row of a pass over tiny rows"},
 	{"PeakWork", PeakWork, "is the count of multiply-adds in one iteration of Peak"},
 }
 
@@ -30,6 +31,7 @@ const (
 	NarrowColumns = 16
 	FewRows       = 4
 	Square        = 16
+	TinyRow       = 16
 	PeakWork      = PeakChains * 64
 )
 

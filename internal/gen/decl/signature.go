@@ -30,6 +30,7 @@ type Arg struct {
 	Kind   Kind
 	Format ir.Format // of a Scalar, or of a slice's elements
 	Value  ir.Expr   // what stands for it in expressions, if they read it
+	Cached bool      // see Body.Cached
 }
 
 func args(kind Kind, format ir.Format, names ...string) Signature {

@@ -138,7 +138,7 @@ const CacheLine = 64
 func (all cursors) prefetch(fetch func(Access), at place, ahead int, outputs bool) {
 	for _, c := range all {
 		wanted := c.Kind == decl.Input || c.Kind == decl.Output && (outputs || c.Value.Exists())
-		if a := at.access(c); wanted && a.Offset%CacheLine == 0 {
+		if a := at.access(c); wanted && !c.Cached && a.Offset%CacheLine == 0 {
 			a.Offset += ahead
 			fetch(a)
 		}

@@ -20,6 +20,8 @@ type passWriter struct {
 	roots  []ir.Expr // the stored values, and then the terms of the reductions
 	light  bool
 
+	inHalves bool // a whole step does not fit the registers, so it is written as two blocks
+
 	stride       Reg // bytes from one row to the next
 	matrixOffset Reg // bytes from the start of each matrix to the current lines
 	lineOffset   Reg // bytes from the start of each per-line slice to the current lines
@@ -38,6 +40,9 @@ type line struct {
 }
 
 func pass(isa *ISA, pool *Pool, name string, k decl.Pass) string {
+	if k.Layout == decl.TinyRows {
+		return tinyRows(isa, pool, name, k)
+	}
 	roots := lowered(isa, k.Body)
 	limit, light := groupLimit, isLight(roots...)
 	if k.Layout == decl.LongRows && !light {
@@ -51,6 +56,10 @@ func pass(isa *ISA, pool *Pool, name string, k decl.Pass) string {
 	})
 	return Assemble(isa, pool, name, k.Format.Lane(), k.Signature(), limit, func(f *Function, unroll int) {
 		w := &passWriter{Function: f, kernel: k, light: light, stride: f.NewReg(), matrixOffset: f.zero(), lineOffset: f.zero()}
+		if k.FixedSums && k.Layout == decl.LongRows && unroll < limit {
+			// The count of vectors in a step decides the order of a sum, so it stays.
+			w.inHalves, unroll = true, limit
+		}
 		f.loadStride(w.stride, "stride", k.Format)
 		f.prepareFormats(k.Signature())
 		w.roots = f.hoist(perCall, f.scalars(k.Body), roots)
@@ -67,13 +76,7 @@ func pass(isa *ISA, pool *Pool, name string, k decl.Pass) string {
 
 // rows works on several rows at a time, or on several vectors of one.
 func (w *passWriter) rows(lines Reg, together, unroll int) {
-	multiples := []Reg{0, w.stride}
-	for len(multiples) < together {
-		r := w.NewReg()
-		w.Move(r, multiples[len(multiples)-1])
-		w.Add(r, w.stride)
-		multiples = append(multiples, r)
-	}
+	multiples := w.multiplesOf(w.stride, together)
 	for _, size := range slices.Compact([]int{together, 1}) {
 		group := make([]line, size)
 		for i := range group {
@@ -92,13 +95,29 @@ func (w *passWriter) rows(lines Reg, together, unroll int) {
 	}
 }
 
+// multiplesOf returns registers that hold 0, stride, 2·stride and so on, for at least n rows.
+func (f *Function) multiplesOf(stride Reg, n int) []Reg {
+	multiples := []Reg{0, stride}
+	for len(multiples) < n {
+		r := f.NewReg()
+		f.Move(r, multiples[len(multiples)-1])
+		f.Add(r, stride)
+		multiples = append(multiples, r)
+	}
+	return multiples
+}
+
 // rowGroup works on some rows. last holds the bytes from the first of them to the last.
 func (w *passWriter) rowGroup(group []line, unroll int, last Reg) {
 	w.group(group, func() {
 		w.align(group)
 		w.along(w.count, unroll, func(s step) {
 			w.prefetchRows(group, s)
-			w.visit(group, s)
+			if w.inHalves && s.vectors > 1 {
+				w.visitInHalves(group[0], s)
+			} else {
+				w.visit(group, s)
+			}
 			w.cursors.advance(w.Function, s.elements)
 		})
 	})
@@ -162,15 +181,19 @@ func (w *passWriter) finish(group []line) {
 	var stores []Strand
 	for _, l := range group {
 		for i, r := range w.kernel.Reductions {
-			stores = append(stores, Strand{results.store(r.Name, l.perLine, w.acrossLanes(r.Kind, decl.Result(l.states[i])))})
+			result := decl.Result(l.states[i])
+			if w.kernel.Layout != decl.Columns {
+				result = w.acrossLanes(r.Kind, result)
+			}
+			stores = append(stores, Strand{results.store(r.Name, l.perLine, result)})
 		}
 	}
 	w.Block(stores)
 }
 
-// acrossLanes combines the lanes of a row's reduction.
-func (w *passWriter) acrossLanes(kind decl.ReductionKind, lanes ir.Expr) ir.Expr {
-	for distance := w.ISA.Bytes / 2; w.kernel.Layout != decl.Columns && distance >= w.Lane.Size(); distance /= 2 {
+// acrossLanes combines the lanes of a row's reduction, and leaves the result in each of them.
+func (f *Function) acrossLanes(kind decl.ReductionKind, lanes ir.Expr) ir.Expr {
+	for distance := f.ISA.Bytes / 2; distance >= f.Lane.Size(); distance /= 2 {
 		lanes = decl.Combine(kind, lanes, ir.Make(ir.Node{Op: OpSwap, N: distance, Args: [3]ir.Expr{lanes}}))
 	}
 	return lanes
@@ -180,34 +203,69 @@ func (w *passWriter) acrossLanes(kind decl.ReductionKind, lanes ir.Expr) ir.Expr
 func (w *passWriter) visit(group []line, s step) {
 	var strands []Strand
 	var statements []ir.Expr
-	stores := w.kernel.Stores
 	for _, l := range group {
-		places := make([]place, s.vectors)
-		for k := range places {
-			places[k] = place{step: s, elements: l.origin.elements + k*w.Lanes, index: l.origin.index}
-			if len(stores) > 0 {
-				strands = append(strands, w.cursors.strand(places[k], stores, l.roots))
-			}
-		}
-		for i, r := range w.kernel.Reductions {
-			var terms []ir.Expr
-			for _, at := range places {
-				term := ir.Substitute(l.roots[len(stores)+i], w.cursors.loads(at))
-				if w.kernel.Layout != decl.Columns && s.mode != Whole {
-					term = ir.If(s.active, term, decl.Neutral(r.Kind))
-				}
-				terms = append(terms, term)
-				if len(stores) == 0 {
-					strands = append(strands, Strand{term})
-				}
-			}
-			// A sum's correction is assigned first, because it needs the old sum.
-			for j, next := range slices.Backward(decl.Advance(r.Kind, l.states[i], combine(r.Kind, terms))) {
-				statements = append(statements, Assign(l.states[i][j], next))
-			}
-		}
+		own, terms := w.work(l, s)
+		strands, statements = append(strands, own...), append(statements, w.advance(l, terms)...)
 	}
 	w.Block(strands, statements...)
+}
+
+// visitInHalves is visit for one row, with the same arithmetic and about half the registers.
+func (w *passWriter) visitInHalves(l line, s step) {
+	w.Scope(func() {
+		s.vectors /= 2
+		strands, terms := w.work(l, s)
+		held, statements := make([]ir.Expr, len(terms)), []ir.Expr(nil)
+		for i, term := range terms {
+			held[i] = w.Variable()
+			statements = append(statements, Assign(held[i], term))
+		}
+		w.Block(strands, statements...)
+
+		l.origin.elements += s.vectors * w.Lanes
+		strands, terms = w.work(l, s)
+		for i, r := range w.kernel.Reductions {
+			terms[i] = decl.Combine(r.Kind, held[i], terms[i])
+		}
+		w.Block(strands, w.advance(l, terms)...)
+	})
+}
+
+// work returns a strand for each vector of one step along a line, and for each reduction those vectors' terms, combined.
+func (w *passWriter) work(l line, s step) (strands []Strand, combined []ir.Expr) {
+	stores, places := w.kernel.Stores, make([]place, s.vectors)
+	for k := range places {
+		places[k] = place{step: s, elements: l.origin.elements + k*w.Lanes, index: l.origin.index}
+		if len(stores) > 0 {
+			strands = append(strands, w.cursors.strand(places[k], stores, l.roots))
+		}
+	}
+	for i, r := range w.kernel.Reductions {
+		var terms []ir.Expr
+		for _, at := range places {
+			term := ir.Substitute(l.roots[len(stores)+i], w.cursors.loads(at))
+			if w.kernel.Layout != decl.Columns && s.mode != Whole {
+				term = ir.If(s.active, term, decl.Neutral(r.Kind))
+			}
+			terms = append(terms, term)
+			if len(stores) == 0 {
+				strands = append(strands, Strand{term})
+			}
+		}
+		combined = append(combined, combine(r.Kind, terms))
+	}
+	return strands, combined
+}
+
+// advance returns the statements that add a term to each reduction of a line.
+func (w *passWriter) advance(l line, terms []ir.Expr) (statements []ir.Expr) {
+	for i, r := range w.kernel.Reductions {
+		// A sum's correction is assigned first, because it needs the old sum.
+		for j, next := range slices.Backward(decl.Advance(r.Kind, l.states[i], terms[i])) {
+			statements = append(statements, Assign(l.states[i][j], next))
+		}
+	}
+	return statements
 }
 
 // combine merges terms pairwise. So few need no compensation.

@@ -173,7 +173,7 @@ func TestSoftmaxRowsDependOnNothingElse(t *testing.T) {
 
 func testRowsAlone[T ogive.Float](t *testing.T) {
 	rng := newRand()
-	for _, n := range sized([]int{1, 2, 3, 4, 7, 8, 10, 16, 17, 33, 130, 1100}, []int{3, 17}) {
+	for _, n := range sized([]int{1, 2, 3, 4, 7, 8, 10, 13, 16, 17, 33, 130, 300, 1100}, []int{3, 13, 33}) {
 		rows := hardRows[T](rng, n)
 		var last, middle []Tensor
 		for _, count := range []int{1, 2, 7, 16, 33, 70} {
@@ -185,7 +185,7 @@ func testRowsAlone[T ogive.Float](t *testing.T) {
 				middle = append(middle, Tensor{[]int{outer, n, []int{2, 7, 1, 3, 2}[i]}, 1})
 			}
 		}
-		if n < 20 {
+		if n < 40 {
 			last, middle = append(last, Tensor{[]int{1100, n}, 1}), append(middle, Tensor{[]int{1, n, 1100}, 1})
 		}
 		checkRowsAgree(t, rng, last, rows)
