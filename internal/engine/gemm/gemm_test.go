@@ -27,7 +27,8 @@ func (m Matrix) at(i, j int) float64 {
 	return float64(m.data[i*m.stride+j])
 }
 
-// shapes puts each size around every edge of a tile, a square and a block, with the others odd and small.
+// shapes returns sizes M, K and N. In each, one of them is at or next to a size at which the code
+// takes another path, and the other two are small.
 func shapes() (all [][3]int) {
 	around := func(edges ...int) (sizes []int) {
 		for _, e := range edges {
@@ -35,25 +36,25 @@ func shapes() (all [][3]int) {
 		}
 		return sizes
 	}
-	for _, rows := range around(2, 5, 8, 12, 16, 32, widenFrom, BlockRows, 2*BlockRows) {
+	for _, rows := range around(2, 5, 8, 12, 16, 32, widenFromM, BlockRows, 2*BlockRows) {
 		all = append(all, [3]int{rows, 19, 67})
 	}
-	for _, depth := range around(2, 5, 8, 16, 32, maxDepth, 2*maxDepth) {
+	for _, depth := range around(2, 5, 8, 16, 32, maxKStep, 2*maxKStep) {
 		all = append(all, [3]int{17, depth, 19})
 	}
-	for _, columns := range around(2, 16, 32, 64, 128, blockColumns) {
+	for _, columns := range around(2, 16, 32, 64, 128, blockN) {
 		all = append(all, [3]int{7, 21, columns})
 	}
-	for _, depth := range around(thinDepth, 256, 4*maxDepth) {
-		all = append(all, [3]int{5, depth, 1}, [3]int{thinRows + 1, depth, 1})
+	for _, depth := range around(thinK, 256, 4*maxKStep) {
+		all = append(all, [3]int{5, depth, 1}, [3]int{thinM + 1, depth, 1})
 	}
-	for _, columns := range around(64, 128, blockColumns) {
-		all = append(all, [3]int{thinRows + 1, thinDepth, columns}, [3]int{thinRows, 3*thinDepth + 1, columns})
+	for _, columns := range around(64, 128, blockN) {
+		all = append(all, [3]int{thinM + 1, thinK, columns}, [3]int{thinM, 3*thinK + 1, columns})
 	}
 	all = append(all, [3]int{2*BlockRows + 1, 19, 1}, [3]int{2*BlockRows + 1, 3, 70}, [3]int{1, 300, 100})
 	if !testing.Short() {
-		all = append(all, [3]int{2, thinDepth + 1, thinBlockColumns + 1})
-		all = append(all, [3]int{BlockRows + 7, maxDepth + 3, blockColumns + 65})
+		all = append(all, [3]int{2, thinK + 1, thinBlockN + 1})
+		all = append(all, [3]int{BlockRows + 7, maxKStep + 3, blockN + 65})
 	}
 	return all
 }
@@ -122,16 +123,16 @@ func TestProductsAroundEveryEdge(t *testing.T) {
 	})
 }
 
-func TestNarrowWeightsActAsTheirFloat32Values(t *testing.T) {
+func Test16BitWeightsActAsTheirFloat32Values(t *testing.T) {
 	testkit.ForEachISA(t, func(t *testing.T) {
-		t.Run("bfloat16", testNarrowWeights[engine.BFloat16])
-		t.Run("float16", testNarrowWeights[engine.Float16])
+		t.Run("bfloat16", test16BitWeights[engine.BFloat16])
+		t.Run("float16", test16BitWeights[engine.Float16])
 	})
 }
 
-func testNarrowWeights[T engine.Float](t *testing.T) {
+func test16BitWeights[T engine.Float](t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 4))
-	for n, shape := range slices.Repeat(append(shapes(), [3]int{widenFrom, 2*maxDepth + 1, 3}), 2) {
+	for n, shape := range slices.Repeat(append(shapes(), [3]int{widenFromM, 2*maxKStep + 1, 3}), 2) {
 		rows, depth, columns := shape[0], shape[1], shape[2]
 		x, wide, narrow := Dense(random(rng, rows*depth), depth), random(rng, depth*columns), make([]T, depth*columns)
 		engine.Convert(narrow, wide)
@@ -149,6 +150,8 @@ func testNarrowWeights[T engine.Float](t *testing.T) {
 		Product{X: x, Affine: Affine{Weights: Live(Dense(wide, depth).T())}}.Store(want)
 		unpacked := make([]float32, len(wide))
 		packed.UnpackColumns(unpacked, 0)
+		clear(unpacked[columns/2*depth:])
+		packed.UnpackColumns(unpacked[columns/2*depth:], columns/2) // which starts inside a panel
 		if !slices.Equal(got, want) || !slices.Equal(unpacked, wide) || packed.floats != nil {
 			t.Fatalf("%v: differs from float32, or is kept as float32", shape)
 		}
@@ -156,7 +159,7 @@ func testNarrowWeights[T engine.Float](t *testing.T) {
 }
 
 func TestRowsKeepTheirBitsInAnyBatchOnAnyThreads(t *testing.T) {
-	for _, size := range [][2]int{{maxDepth + 21, 200}, {maxDepth + 21, 1}, {100, 1}, {thinDepth, 1000}} {
+	for _, size := range [][2]int{{maxKStep + 21, 200}, {maxKStep + 21, 1}, {100, 1}, {thinK, 1000}} {
 		t.Run(fmt.Sprint(size), func(t *testing.T) { testRowsKeepTheirBits(t, size[0], size[1]) })
 	}
 }
@@ -189,7 +192,7 @@ func testRowsKeepTheirBits(t *testing.T, depth, columns int) {
 	})
 }
 
-// Threads cut the columns finer, which may leave a task too few for the thin loop.
+// With more threads the blocks are narrower, and the last may be too narrow for multiplyThin.
 func TestThinGradientsKeepTheirBitsOnAnyThreads(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	const depth, columns = 1500, 11*panelWidth + 5

@@ -1,9 +1,3 @@
-// Package gemm multiplies float32 matrices.
-//
-// The right factor is packed into panels of 64 columns, which a microkernel
-// streams from the L2 cache against six rows of the left factor, read where they
-// lie. The order of a sum does not depend on the threads. With packed or transposed
-// weights, which are those of inference, it does not depend on the batch either.
 package gemm
 
 import "github.com/ogive-go/ogive/internal/engine"
@@ -12,7 +6,7 @@ import "github.com/ogive-go/ogive/internal/engine"
 type Matrix struct {
 	data          []float32
 	rows, columns int
-	stride        int
+	stride        int // elements from one row of the data to the next
 	transposed    bool
 }
 
@@ -27,16 +21,21 @@ func (m Matrix) T() Matrix { return Matrix{m.data, m.columns, m.rows, m.stride, 
 // A span is a run of rows or columns.
 type span struct{ first, count int }
 
+// upTo returns the span from 0 to n.
+func upTo(n int) span { return span{0, n} }
+
 func (s span) end() int { return s.first + s.count }
 
 // part returns part i of s, cut into the given size.
 func (s span) part(i, size int) span { return span{s.first + i*size, min(size, s.count-i*size)} }
 
+// pieces returns how many parts of the given size cover n.
 func pieces(n, size int) int { return (n + size - 1) / size }
 
 func roundUp(n, multiple int) int { return pieces(n, multiple) * multiple }
 
-// evenSize returns the size, a multiple of unit, that cuts n most evenly into the fewest parts of about limit.
+// evenSize cuts n into as many parts as a size of limit would, but evenly. It returns their
+// size, rounded up to a multiple of unit.
 func evenSize(n, limit, unit int) int { return roundUp(pieces(n, pieces(n, limit)), unit) }
 
 func (m Matrix) slice(rows, columns span) Matrix {

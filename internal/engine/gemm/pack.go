@@ -9,31 +9,31 @@ import (
 	"github.com/ogive-go/ogive/internal/engine/parallel"
 )
 
-// A Source is a row-major matrix that is in Data, or else that Read gives part by part.
+// A Source is a matrix of weights to be packed. Its elements are in Data, or else Read gives them part by part.
 type Source[T engine.Float] struct {
 	Data []T
-	Read func(dst []T, first int) // from several goroutines at once
+	Read func(dst []T, first int) // is called from several goroutines at once
 
-	Rows, Columns int
-	Transposed    bool // it is stored as Columns rows
+	Rows, Columns int  // K and N
+	Transposed    bool // it is stored as N rows of K
 }
 
 // Pack returns a packed copy of s. 16-bit types stay so, unless they are a single
 // column; the others become float32.
 func (s Source[T]) Pack() Weights {
 	w, width := Weights{source: Matrix{rows: s.Rows, columns: s.Columns}}, roundUp(s.Columns, panelWidth)
-	_, brain := any(s.Data).([]engine.BFloat16)
-	_, half := any(s.Data).([]engine.Float16)
+	_, isBFloat16 := any(s.Data).([]engine.BFloat16)
+	_, isFloat16 := any(s.Data).([]engine.Float16)
 	switch {
 	case s.Columns == 1: // a panel would be nearly all padding
-		buffer := memory.Borrow()
-		defer buffer.Release()
+		scratch := memory.Borrow()
+		defer scratch.Release()
 		w.source = Dense(make([]float32, s.Rows), 1)
-		engine.Convert(w.source.data, s.elements(buffer, span{0, s.Rows}))
+		engine.Convert(w.source.data, s.elements(scratch, upTo(s.Rows)))
 		return w
-	case brain:
+	case isBFloat16:
 		w.pairs = memory.MakeHuge[float32](pieces(s.Rows, 2) * width)
-	case half:
+	case isFloat16:
 		w.halves = memory.MakeHuge[engine.Float16](s.Rows * width)
 	default:
 		w.floats = memory.MakeHuge[float32](s.Rows * width)
@@ -42,19 +42,19 @@ func (s Source[T]) Pack() Weights {
 	return w
 }
 
-// packedIn returns live weights packed in memory from buffer.
-func (w *Weights) packedIn(buffer *memory.Scratch) Weights {
+// packedIn returns live weights packed in memory from scratch.
+func (w *Weights) packedIn(scratch *memory.Scratch) Weights {
 	m := w.source
-	packed := Weights{source: Matrix{rows: m.rows, columns: m.columns}, floats: memory.Take[float32](buffer, m.rows*roundUp(m.columns, panelWidth))}
+	packed := Weights{source: Matrix{rows: m.rows, columns: m.columns}, floats: memory.Take[float32](scratch, m.rows*roundUp(m.columns, panelWidth))}
 	Source[float32]{Data: m.data, Rows: m.rows, Columns: m.columns, Transposed: m.transposed}.packInto(packed)
 	return packed
 }
 
-func (s *Source[T]) elements(buffer *memory.Scratch, which span) []T {
+func (s *Source[T]) elements(scratch *memory.Scratch, which span) []T {
 	if s.Read == nil {
 		return s.Data[which.first:][:which.count]
 	}
-	part := memory.Take[T](buffer, which.count)
+	part := memory.Take[T](scratch, which.count)
 	s.Read(part, which.first)
 	return part
 }
@@ -72,46 +72,46 @@ func (s Source[T]) packInto(w Weights) {
 	parallel.Do(packJob[T]{s, w}, pieces(height, panelWidth), time.Duration(height*width/8))
 }
 
-// A packJob has a task for each band of rows as they are stored. One that is read stays in the cache until it is packed.
+// A packJob has a task for each 64 stored rows of the source. What Read gives for a task stays in the cache until it is packed.
 type packJob[T engine.Float] struct {
 	Source[T]
 	into Weights
 }
 
 func (j packJob[T]) Run(task int) {
-	buffer := memory.Borrow()
+	scratch := memory.Borrow()
 	height, width := j.stored()
-	rows := span{0, height}.part(task, panelWidth)
-	data, where := j.elements(buffer, span{rows.first * width, rows.count * width}), band{rows, width, j.Rows, j.Transposed}
+	rows := upTo(height).part(task, panelWidth)
+	data, where := j.elements(scratch, span{rows.first * width, rows.count * width}), storedRows{rows, width, j.Rows, j.Transposed}
 	switch {
 	case j.into.pairs != nil:
-		packPairs(j.into.pairs, any(data).([]engine.BFloat16), where, buffer)
+		packPairs(j.into.pairs, any(data).([]engine.BFloat16), where, scratch)
 	case j.into.halves != nil:
-		packBand(j.into.halves, data, where, buffer)
+		packRows(j.into.halves, data, where, scratch)
 	default:
-		packBand(j.into.floats, data, where, buffer)
+		packRows(j.into.floats, data, where, scratch)
 	}
-	buffer.Release()
+	scratch.Release()
 }
 
-// A band is some rows of a matrix as it is stored.
-type band struct {
+// storedRows says which part of a source a task has.
+type storedRows struct {
 	rows       span
-	width      int
-	depth      int // the rows of a panel
+	width      int // of a stored row
+	k          int // the rows of a panel
 	transposed bool
 }
 
-// packBand packs square by square.
-func packBand[D, S engine.Float](panels []D, data []S, b band, buffer *memory.Scratch) {
-	wide, packed := memory.Take[float32](buffer, panelWidth*panelWidth), memory.Take[float32](buffer, panelWidth*panelWidth)
-	for i := range pieces(b.width, panelWidth) {
-		rows, columns := b.rows, span{0, b.width}.part(i, panelWidth)
-		square := widenBlock(wide, data, b.width, span{0, rows.count}, columns)
-		if b.transposed {
+// packRows copies some stored rows into the panels, 64×64 at a time.
+func packRows[D, S engine.Float](panels []D, data []S, part storedRows, scratch *memory.Scratch) {
+	wide, packed := memory.Take[float32](scratch, panelWidth*panelWidth), memory.Take[float32](scratch, panelWidth*panelWidth)
+	for i := range pieces(part.width, panelWidth) {
+		rows, columns := part.rows, upTo(part.width).part(i, panelWidth)
+		square := widened(wide, data, part.width, upTo(rows.count), columns)
+		if part.transposed {
 			square, rows, columns = square.T(), columns, rows
 		}
-		dst := panels[columns.first*b.depth+rows.first*panelWidth:][:rows.count*panelWidth]
+		dst := panels[columns.first*part.k+rows.first*panelWidth:][:rows.count*panelWidth]
 		if floats, ok := asFloats(dst); ok {
 			packPanel(floats, square)
 		} else {
@@ -128,18 +128,19 @@ func asFloats[T engine.Float](s []T) (floats []float32, ok bool) {
 	return unsafe.Slice((*float32)(unsafe.Pointer(&s[0])), len(s)), true
 }
 
-// widenBlock returns a block of a row-major matrix, in room unless it is float32.
-func widenBlock[T engine.Float](room []float32, data []T, stride int, rows, columns span) Matrix {
+// widened returns part of a row-major matrix as float32. Any other type is converted into buffer.
+func widened[T engine.Float](buffer []float32, data []T, stride int, rows, columns span) Matrix {
 	if floats, ok := asFloats(data); ok {
 		return Dense(floats, stride).slice(rows, columns)
 	}
-	m := Dense(room[:rows.count*columns.count], columns.count)
+	m := Dense(buffer[:rows.count*columns.count], columns.count)
 	for i := range rows.count {
 		engine.Convert(m.row(i), data[(rows.first+i)*stride+columns.first:][:columns.count])
 	}
 	return m
 }
 
+// packPanel copies m to dst as rows of a panel, padded with zeros.
 func packPanel(dst []float32, m Matrix) {
 	if m.columns < panelWidth {
 		clear(dst[:m.rows*panelWidth])

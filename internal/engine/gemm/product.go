@@ -2,7 +2,6 @@ package gemm
 
 import (
 	"fmt"
-	"runtime"
 	"time"
 
 	"github.com/ogive-go/ogive/internal/engine"
@@ -11,17 +10,18 @@ import (
 	"github.com/ogive-go/ogive/internal/engine/parallel"
 )
 
-// A task covers a block of the result. Its part of the left factor stays in the L2
-// cache, beside one panel of weights and the next, which arrives meanwhile.
+// The size of a block. Its rows of X stay in the L2 cache, beside one panel of weights and the
+// next, which is prefetched meanwhile.
 const (
-	// BlockRows is the most rows in a task, which is enough to run at full speed.
-	BlockRows    = 192
-	blockColumns = 512
-	// maxDepth is the most terms that a microkernel adds up. It decides the bits of a sum.
-	maxDepth = 512
+	// BlockRows is the most rows (M) in a block, which is enough to run at full speed.
+	BlockRows = 192
+	blockN    = 512
+	// maxKStep is the most terms that a microkernel adds up in one call. It decides the bits of a sum.
+	maxKStep = 512
 )
 
-// leastSharedWork is where threads start to pay for moving the factors between their caches.
+// leastSharedWork is the shortest product for which threads gain more than it costs to move
+// the factors between their caches.
 const leastSharedWork = 30 * time.Microsecond
 
 // An Affine is the map from a row x to x·Weights + Bias. Bias may be nil.
@@ -39,7 +39,8 @@ type Product struct {
 
 	dst        Matrix
 	accumulate bool
-	block      struct{ rows, columns, depth int }
+	block      struct{ m, n int }
+	kStep      int
 }
 
 // Store writes the product to dst, row-major, which must not overlap a factor.
@@ -51,67 +52,69 @@ func (p Product) AddTo(dst []float32) {
 	p.compute(dst)
 }
 
-// Work estimates how long the fastest of cores takes for some rows times this many weights.
-func Work(rows, weights int) time.Duration {
-	// Few rows wait for the weights to arrive.
-	const productsPerNanosecond, fewestRows = 128, 4
-	return time.Duration(int64(max(rows, fewestRows)) * int64(weights) / productsPerNanosecond)
+// Work estimates how long a fast core takes to multiply m rows by this many weights.
+func Work(m, weights int) time.Duration {
+	// With fewer than leastM rows, the time is that of reading the weights.
+	const productsPerNanosecond, leastM = 128, 4
+	return time.Duration(int64(max(m, leastM)) * int64(weights) / productsPerNanosecond)
 }
 
 func (p *Product) compute(dst []float32) {
-	rows, depth, columns := p.X.rows, p.X.columns, p.Weights.source.columns
-	if depth != p.Weights.source.rows || len(dst) != rows*columns {
-		panic(fmt.Sprintf("ogive: cannot multiply %d×%d by %d×%d into %d elements", rows, depth, p.Weights.source.rows, columns, len(dst)))
+	m, k, n := p.X.rows, p.X.columns, p.Weights.source.columns
+	if k != p.Weights.source.rows || len(dst) != m*n {
+		panic(fmt.Sprintf("ogive: cannot multiply %d×%d by %d×%d into %d elements", m, k, p.Weights.source.rows, n, len(dst)))
 	}
-	if len(dst) == 0 || depth == 0 && p.accumulate {
+	if len(dst) == 0 || k == 0 && p.accumulate {
 		return
 	}
-	p.dst = Dense(dst, columns)
-	p.block.rows, p.block.columns = evenSize(rows, BlockRows, kernel.TileRows), evenSize(columns, blockColumns, panelWidth)
-	p.block.depth = evenSize(depth, maxDepth, kernel.Square)
+	p.dst = Dense(dst, n)
+	p.block.m, p.block.n = evenSize(m, BlockRows, kernel.TileRows), evenSize(n, blockN, panelWidth)
+	p.kStep = evenSize(k, maxKStep, kernel.Square)
 
 	switch {
 	case isThin(p.X, &p.Weights):
-		p.block.columns, p.block.depth = evenSize(columns, thinBlockColumns, panelWidth), thinBlockDepth(depth, columns)
-	case p.Weights.IsLive() && rows > 2*BlockRows && !isVector(p.X, &p.Weights):
-		// Once is cheaper than in every task.
-		buffer := memory.Borrow()
-		defer buffer.Release()
-		p.Weights = p.Weights.packedIn(buffer)
+		p.block.n, p.kStep = evenSize(n, thinBlockN, panelWidth), thinKStep(k, n)
+	case p.Weights.IsLive() && m > 2*BlockRows && !isVector(p.X, &p.Weights):
+		// Several blocks read each panel, so it pays to pack them all beforehand.
+		scratch := memory.Borrow()
+		defer scratch.Release()
+		p.Weights = p.Weights.packedIn(scratch)
 	}
-	work := Work(rows, depth*columns)
+	work := Work(m, k*n)
 	if work < leastSharedWork {
 		work = 0
 	}
 	if parallel.Worthwhile(work) {
 		// Small tasks let a core that starts late, or runs slowly, hold up no other.
 		const tasksPerCore = 4
-		for p.tasks() < tasksPerCore*runtime.GOMAXPROCS(0) && p.block.columns > panelWidth {
-			p.block.columns = roundUp(p.block.columns/2, panelWidth)
+		for p.tasks() < tasksPerCore*parallel.Threads() && p.block.n > panelWidth {
+			p.block.n = roundUp(p.block.n/2, panelWidth)
 		}
 	}
 	parallel.Do(productJob{*p}, p.tasks(), work)
 }
 
+// A productJob has a task for each block.
 type productJob struct{ Product }
 
 func (p *Product) tasks() int {
-	return pieces(p.dst.rows, p.block.rows) * pieces(p.dst.columns, p.block.columns)
+	return pieces(p.dst.rows, p.block.m) * pieces(p.dst.columns, p.block.n)
 }
 
 func (p productJob) Run(task int) {
-	across := pieces(p.dst.columns, p.block.columns)
-	rows, columns := span{0, p.dst.rows}.part(task/across, p.block.rows), span{0, p.dst.columns}.part(task%across, p.block.columns)
-	x, dst := p.X.slice(rows, span{0, p.X.columns}), p.dst.slice(rows, columns)
+	across := pieces(p.dst.columns, p.block.n)
+	rows, columns := upTo(p.dst.rows).part(task/across, p.block.m), upTo(p.dst.columns).part(task%across, p.block.n)
+	x, dst := p.X.slice(rows, upTo(p.X.columns)), p.dst.slice(rows, columns)
 	p.multiply(dst, x, &p.Affine, columns, p.accumulate)
 
+	// The epilogue.
 	switch {
 	case p.Gate.Weights.source.columns > 0:
-		buffer := memory.Borrow()
-		gate := Dense(memory.Take[float32](buffer, dst.rows*dst.columns), dst.columns)
+		scratch := memory.Borrow()
+		gate := Dense(memory.Take[float32](scratch, dst.rows*dst.columns), dst.columns)
 		p.multiply(gate, x, &p.Gate, columns, false)
 		engine.GatedEpilogue(p.Activation.Kernels(), dst.block(), gate.block())
-		buffer.Release()
+		scratch.Release()
 	case p.Activation != engine.Func{}:
 		engine.ForwardEpilogue(p.Activation.Kernels(), dst.block())
 	}
@@ -123,13 +126,14 @@ func (p *Product) multiply(dst, x Matrix, f *Affine, columns span, accumulate bo
 	case isVector(p.X, &f.Weights):
 		multiplyVector(dst.data, x, f, accumulate, kernel.IsLarge(p.X.data))
 	case isThin(p.X, &f.Weights) && columns.count >= panelWidth:
-		multiplyThin(dst, x, f, columns, p.block.depth, accumulate)
+		multiplyThin(dst, x, f, columns, p.kStep, accumulate)
 	default:
-		multiplyBlock(dst, x, f, columns, p.block.depth, accumulate)
+		multiplyPanels(dst, x, f, columns, p.kStep, accumulate)
 	}
 }
 
-// Peak does arithmetic as fast as one core can, and returns the count of operations.
+// Peak runs a loop of nothing but multiply-adds, to measure the most that one core can do.
+// It returns the number of floating-point operations in that many turns.
 func Peak(turns int) (flops float64) {
 	const turnsPerCall = 4096 // assembly cannot be preempted
 	result := make([]float32, 1)

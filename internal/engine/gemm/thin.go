@@ -7,74 +7,77 @@ import (
 	"github.com/ogive-go/ogive/internal/engine/memory"
 )
 
-// A thin product does so little with each weight, or with each result, that memory is
-// its bound. It runs along the rows of both, where panels would cut across them.
+// A thin product has a small M or a small K. It does so little arithmetic with each weight, or
+// for each result, that memory limits its speed. So it does not go panel by panel, but along
+// whole rows of the weights and of the result, in the order of memory.
 const (
-	thinRows         = 12
-	thinDepth        = 16
-	thinBlockColumns = 8192
+	thinM      = 12
+	thinK      = 16
+	thinBlockN = 8192
 )
 
-// isThin reports whether x·w has short sums, or else few rows and weights that need no packing.
-// Only gradients are of the second kind, which takes its sums in shorter parts.
+// isThin reports whether x·w has a small K, or else a small M and weights that are row-major
+// already. The second kind adds up in shorter steps of K, which changes the bits, but only
+// gradients are of that kind.
 func isThin(x Matrix, w *Weights) bool {
-	if x.rows <= thinRows {
+	if x.rows <= thinM {
 		return w.source.columns >= panelWidth && w.isRowMajor()
 	}
-	return w.source.columns >= panelWidth && x.columns <= thinDepth
+	return w.source.columns >= panelWidth && x.columns <= thinK
 }
 
-// thinBlockDepth returns how many rows of weights to read side by side: few, or what the L1 cache holds.
-func thinBlockDepth(depth, columns int) int {
+// thinKStep returns how many rows of the weights to read side by side: thinK, or as many as the L1 cache holds.
+func thinKStep(k, n int) int {
 	const weightsInCache = 8192
-	return evenSize(depth, max(weightsInCache/columns, thinDepth), kernel.Square)
+	return evenSize(k, max(weightsInCache/n, thinK), kernel.Square)
 }
 
-// multiplyThin is multiplyBlock along the rows of the weights, of which it needs a panel's width.
-func multiplyThin(dst, x Matrix, f *Affine, columns span, depth int, accumulate bool) {
-	buffer := memory.Borrow()
-	w := f.Weights.rowMajor(buffer, columns)
-	xRoom, edge := memory.Take[float32](buffer, x.rows*depth), memory.Take[float32](buffer, kernel.TileRows*panelWidth)
+// multiplyThin is Product.multiply for a thin product, on at least panelWidth columns.
+func multiplyThin(dst, x Matrix, f *Affine, columns span, kStep int, accumulate bool) {
+	scratch, m, k := memory.Borrow(), x.rows, x.columns
+	w := f.Weights.rowMajor(scratch, columns)
+	xBuffer, edgeBuffer := memory.Take[float32](scratch, m*kStep), memory.Take[float32](scratch, kernel.TileRows*panelWidth)
 
 	addend := Matrix{data: f.Bias[min(columns.first, len(f.Bias)):]}
 	switch {
 	case accumulate:
 		addend = dst
 	case f.Bias == nil:
-		addend.data = memory.Take[float32](buffer, columns.count)
+		addend.data = memory.Take[float32](scratch, columns.count)
 		clear(addend.data)
 	}
-	for k := range pieces(x.columns, depth) {
-		terms := span{0, x.columns}.part(k, depth)
-		a, b := x.slice(span{0, x.rows}, terms), w.slice(terms, span{0, w.columns})
+	for step := range pieces(k, kStep) {
+		ks := upTo(k).part(step, kStep)
+		a, b := x.slice(upTo(m), ks), w.slice(ks, upTo(w.columns))
 		if a.transposed {
-			a = a.copyTo(xRoom, depth)
+			a = a.copyTo(xBuffer, kStep)
 		}
-		for i := range pieces(x.rows, kernel.TileRows) {
-			multiplyRows(&dst, &addend, &a, &b, span{0, x.rows}.part(i, kernel.TileRows), edge)
+		for i := range pieces(m, kernel.TileRows) {
+			multiplyRows(&dst, &addend, &a, &b, upTo(m).part(i, kernel.TileRows), edgeBuffer)
 		}
 		addend = dst
 	}
-	buffer.Release()
+	scratch.Release()
 }
 
-// multiplyRows sets some rows of dst to a·b + addend. The last, narrow tiles overlap the one before.
-func multiplyRows(dst, addend, a, b *Matrix, rows span, edge []float32) {
-	nothingNext := uintptr(unsafe.Pointer(&b.data[0]))
-	multiply := func(tile *kernel.Tile[float32], out []float32, stride, first, count int) {
-		tile.For(rows.count)(out, addend.data[rows.first*addend.stride+first:], a.data[rows.first*a.stride:], b.data[first:],
-			count, b.rows, stride, addend.stride, a.stride, b.stride, nothingNext, 0)
+// multiplyRows sets up to six rows of dst to a·b + addend. b has no padding, so the columns
+// after the last wide tile go to narrow tiles, which are moved left until they end with the row.
+func multiplyRows(dst, addend, a, b *Matrix, rows span, edgeBuffer []float32) {
+	noPrefetch := uintptr(unsafe.Pointer(&b.data[0])) // it is in cache already
+	multiply := func(microkernels *kernel.Tile[float32], out []float32, stride, first, count int) {
+		microkernels.For(rows.count)(out, addend.data[rows.first*addend.stride+first:], a.data[rows.first*a.stride:], b.data[first:],
+			count, b.rows, stride, addend.stride, a.stride, b.stride, noPrefetch, 0)
 	}
-	out, whole := dst.data[rows.first*dst.stride:], b.columns/panelWidth*panelWidth
-	multiply(&kernel.Float32Tile, out, dst.stride, 0, whole)
+	out, wide := dst.data[rows.first*dst.stride:], b.columns/panelWidth*panelWidth
+	multiply(&kernel.Float32Tile, out, dst.stride, 0, wide)
 
-	rest := roundUp(b.columns-whole, kernel.NarrowColumns)
-	switch first := b.columns - rest; {
-	case rest == 0:
-	case addend.stride == 0 || first == whole:
-		multiply(&kernel.NarrowTile, out[first:], dst.stride, first, rest)
-	default: // where they overlap, the products would be added twice
-		multiply(&kernel.NarrowTile, edge, panelWidth, first, rest)
-		Matrix{data: edge[whole-first:], rows: rows.count, columns: b.columns - whole, stride: panelWidth}.copyTo(out[whole:], dst.stride)
+	narrow := roundUp(b.columns-wide, kernel.NarrowColumns)
+	switch first := b.columns - narrow; {
+	case narrow == 0:
+	case addend.stride == 0 || first == wide:
+		multiply(&kernel.NarrowTile, out[first:], dst.stride, first, narrow)
+	default: // the addend is dst, so the columns that both kinds of tile cover would get their products twice
+		multiply(&kernel.NarrowTile, edgeBuffer, panelWidth, first, narrow)
+		Matrix{data: edgeBuffer[wide-first:], rows: rows.count, columns: b.columns - wide, stride: panelWidth}.copyTo(out[wide:], dst.stride)
 	}
 }

@@ -5,32 +5,34 @@ import (
 	"github.com/ogive-go/ogive/internal/engine/memory"
 )
 
-// isVector reports whether w is one column, long enough to lie along the lanes. In a
-// tile it would fill only one. That changes the order of a sum, so x's rows must not count.
+// isVector reports whether N is 1 and K is long enough for dot products. A microkernel would
+// use only one lane of its vectors. Dot products add up in another order, so M must not
+// affect this choice.
 func isVector(x Matrix, w *Weights) bool {
-	const shortest = 16
-	return w.source.columns == 1 && x.columns >= shortest && !x.transposed
+	const leastK = 16
+	return w.source.columns == 1 && x.columns >= leastK && !x.transposed
 }
 
-// multiplyVector is Product.multiply for weights that are one column.
+// multiplyVector is Product.multiply for N = 1. large says that x is too large for the caches.
 func multiplyVector(dst []float32, x Matrix, f *Affine, accumulate, large bool) {
-	buffer := memory.Borrow()
-	dots, depth := memory.Take[float32](buffer, x.rows), x.columns
+	const kStep = 4 * maxKStep
+	scratch, m, k := memory.Borrow(), x.rows, x.columns
+	dots := memory.Take[float32](scratch, m)
 	if !accumulate {
-		bias := noBias[:]
+		bias := zeroBias[:]
 		if f.Bias != nil {
 			bias = f.Bias
 		}
-		for i := range x.rows {
+		for i := range m {
 			dst[i] = bias[0]
 		}
 	}
-	for k := range pieces(depth, 4*maxDepth) {
-		terms := span{0, depth}.part(k, 4*maxDepth)
-		kernel.DotVector(x.data[terms.first:], f.Weights.source.data[terms.first:], dots, kernel.Rows(x.rows, terms.count, x.stride, large))
+	for step := range pieces(k, kStep) {
+		ks := upTo(k).part(step, kStep)
+		kernel.DotVector(x.data[ks.first:], f.Weights.source.data[ks.first:], dots, kernel.Rows(m, ks.count, x.stride, large))
 		for i, dot := range dots {
 			dst[i] += dot
 		}
 	}
-	buffer.Release()
+	scratch.Release()
 }

@@ -11,46 +11,47 @@ import (
 // panelWidth is how many columns lie together in packed weights. The last panel is padded.
 const panelWidth = kernel.TileColumns
 
-// Weights are the right factor of a product: packed, or else a Matrix that each product packs anew.
+// Weights are the K×N right factor of a product. They are packed, or else live: a Matrix that
+// may change, and that each product therefore packs anew.
 type Weights struct {
-	source Matrix // its size holds for packed weights too
+	source Matrix // of packed weights, only the size
 
 	// At most one of these is set. Each holds the panels one after another, row-major.
 	floats []float32
-	pairs  []float32 // of BFloat16 weights, the even row's in the low half: they widen with one operation each
+	pairs  []float32 // two rows of BFloat16 in each, the even one in the low bits, so that a shift or a mask converts one
 	halves []engine.Float16
 }
 
 // Live returns weights that follow later changes to m.
 func Live(m Matrix) Weights { return Weights{source: m} }
 
-// IsLive reports whether w is not in panels.
+// IsLive reports whether w is a plain matrix, and not packed.
 func (w *Weights) IsLive() bool { return w.source.data != nil }
 
 func (w *Weights) isRowMajor() bool { return w.IsLive() && !w.source.transposed }
 
-// rowMajor returns some columns of w, in memory from buffer unless they lie so already.
-func (w *Weights) rowMajor(buffer *memory.Scratch, columns span) Matrix {
-	rows := span{0, w.source.rows}
+// rowMajor returns some columns of w as a row-major matrix. It copies them to scratch unless w is row-major.
+func (w *Weights) rowMajor(scratch *memory.Scratch, columns span) Matrix {
+	rows := upTo(w.source.rows)
 	if w.isRowMajor() {
 		return w.source.slice(rows, columns)
 	}
-	m := Dense(memory.Take[float32](buffer, rows.count*columns.count), columns.count)
-	room := memory.Take[float32](buffer, rows.count*panelWidth)
+	m := Dense(memory.Take[float32](scratch, rows.count*columns.count), columns.count)
+	buffer := memory.Take[float32](scratch, rows.count*panelWidth)
 	for i := range pieces(columns.count, panelWidth) {
-		w.panelMatrix(room, columns.part(i, panelWidth)).copyTo(m.data[i*panelWidth:], m.stride)
+		w.panelMatrix(buffer, columns.part(i, panelWidth)).copyTo(m.data[i*panelWidth:], m.stride)
 	}
 	return m
 }
 
-// panelMatrix is panel for all rows, without the padding.
-func (w *Weights) panelMatrix(room []float32, columns span) Matrix {
+// panelMatrix returns a whole panel as a float32 matrix, without its padding.
+func (w *Weights) panelMatrix(buffer []float32, columns span) Matrix {
 	rows := w.source.rows
-	return Matrix{data: w.panel(room, span{0, rows}, columns), rows: rows, columns: columns.count, stride: panelWidth}
+	return Matrix{data: w.panel(buffer, upTo(rows), columns), rows: rows, columns: columns.count, stride: panelWidth}
 }
 
-// panel returns some rows of a panel as packed float32, in room if they are not stored so.
-func (w *Weights) panel(room []float32, rows, columns span) []float32 {
+// panel returns some rows of a panel as packed float32, in buffer if they are not stored so.
+func (w *Weights) panel(buffer []float32, rows, columns span) []float32 {
 	at, size := w.offset(rows.first, columns.first), rows.count*panelWidth
 	switch {
 	case w.floats != nil:
@@ -58,14 +59,14 @@ func (w *Weights) panel(room []float32, rows, columns span) []float32 {
 	case w.pairs != nil:
 		halves := [2]func(dst, x []float32, stream bool){kernel.LowOfPair, kernel.HighOfPair}
 		for i := range rows.count {
-			halves[i%2](room[i*panelWidth:][:panelWidth], w.pairs[at+i/2*panelWidth:][:panelWidth], false)
+			halves[i%2](buffer[i*panelWidth:][:panelWidth], w.pairs[at+i/2*panelWidth:][:panelWidth], false)
 		}
 	case w.halves != nil:
-		kernel.FromFloat16(room[:size], bitsOf(w.halves[at:][:size]), false)
+		kernel.FromFloat16(buffer[:size], bitsOf(w.halves[at:][:size]), false)
 	default:
-		packPanel(room, w.source.slice(rows, columns))
+		packPanel(buffer, w.source.slice(rows, columns))
 	}
-	return room[:size]
+	return buffer[:size]
 }
 
 // offset returns where an element is stored. Among pairs, row must be even.
@@ -76,8 +77,9 @@ func (w *Weights) offset(row, column int) int {
 	return column*w.source.rows + row*panelWidth
 }
 
-// upcoming returns what to prefetch for a panel from the given element on. It may lie past the end.
-func (w *Weights) upcoming(row, column int) prefetch {
+// prefetchFrom returns the address of an element, which may lie past the end. Live weights
+// have none worth prefetching, and give one that is in cache.
+func (w *Weights) prefetchFrom(row, column int) prefetch {
 	start, size := unsafe.Pointer(unsafe.SliceData(w.floats)), 4
 	switch {
 	case w.pairs != nil:
@@ -92,8 +94,8 @@ func (w *Weights) upcoming(row, column int) prefetch {
 
 // A prefetch is a run of memory that a later microkernel will read.
 type prefetch struct {
-	address uintptr
-	size    int // of a stored element
+	address     uintptr
+	elementSize int // in bytes
 }
 
 func bitsOf(s []engine.Float16) []uint16 {

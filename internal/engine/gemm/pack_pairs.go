@@ -1,0 +1,37 @@
+package gemm
+
+import (
+	"math"
+	"unsafe"
+
+	"golang.org/x/sys/cpu"
+
+	"github.com/ogive-go/ogive/internal/engine"
+	"github.com/ogive-go/ogive/internal/engine/memory"
+)
+
+// packPairs is packRows for BFloat16, which holds two rows of weights in each row of a panel.
+// The panels must start as zeros.
+// An odd last row is paired with itself.
+func packPairs(panels []float32, data []engine.BFloat16, part storedRows, scratch *memory.Scratch) {
+	pairRows := pieces(part.k, 2)
+	if start := unsafe.Pointer(&data[0]); part.transposed && part.k%2 == 0 && uintptr(start)%4 == 0 && !cpu.IsBigEndian {
+		// Checkpoints' usual layout has the pairs side by side already.
+		packRows(panels, unsafe.Slice((*float32)(start), len(data)/2), storedRows{part.rows, pairRows, pairRows, true}, scratch)
+		return
+	}
+	rows, columns, rowStride, columnStride := part.rows, upTo(part.width), part.width, 1
+	if part.transposed {
+		rows, columns, rowStride, columnStride = columns, rows, 1, part.width
+	}
+	for p := range pieces(columns.count, panelWidth) {
+		panel, in := columns.part(p, panelWidth), data[p*panelWidth*columnStride:]
+		for i := range pieces(rows.count, 2) {
+			low, high := in[2*i*rowStride:], in[min(2*i+1, rows.count-1)*rowStride:]
+			out := panels[panel.first*pairRows+(rows.first/2+i)*panelWidth:][:panel.count]
+			for j := range out {
+				out[j] = math.Float32frombits(uint32(low[j*columnStride]) | uint32(high[j*columnStride])<<16)
+			}
+		}
+	}
+}
