@@ -2,6 +2,7 @@ package ogive
 
 import (
 	"fmt"
+	"math"
 	"math/bits"
 	"slices"
 	"strconv"
@@ -35,12 +36,11 @@ func panicLengths(out, in int) {
 
 // checkShape splits shape at axis. It panics unless that axis exists and shape has size elements.
 func checkShape(shape []int, axis, size int) engine.Shape {
-	// The messages get a copy of shape, so that the caller's stays on its stack.
 	if axis < -len(shape) || axis >= len(shape) {
-		panic(fmt.Sprintf("ogive: shape %v has no axis %d", slices.Clone(shape), axis))
+		panicShape("has no axis %d", shape, axis)
 	}
 	if !hasSize(shape, size) {
-		panic(fmt.Sprintf("ogive: shape %v does not fit %d elements", slices.Clone(shape), size))
+		panicShape("does not fit %d elements", shape, size)
 	}
 	if axis < 0 {
 		axis += len(shape)
@@ -48,19 +48,24 @@ func checkShape(shape []int, axis, size int) engine.Shape {
 	return engine.Shape{Outer: product(shape[:axis]), Length: shape[axis], Inner: product(shape[axis+1:]), Last: axis == len(shape)-1}
 }
 
+func panicShape(fault string, shape []int, n int) {
+	// The message gets a copy of shape, so that the caller's can stay on its stack.
+	panic(fmt.Sprintf("ogive: shape %v "+fault, slices.Clone(shape), n))
+}
+
+// hasSize reports whether the lengths in shape are not negative, and their product is size.
 func hasSize(shape []int, size int) bool {
-	if least := slices.Min(shape); least <= 0 {
-		return least == 0 && size == 0
-	}
-	elements := 1
+	elements := uint(1)
 	for _, n := range shape {
-		high, low := bits.Mul(uint(elements), uint(n))
-		if high != 0 || low > uint(size) {
+		if n < 0 {
 			return false
 		}
-		elements = int(low)
+		high, low := bits.Mul(elements, uint(n))
+		if elements = low; high != 0 {
+			elements = math.MaxUint // which is no slice's length, unless a later 0 cancels it
+		}
 	}
-	return elements == size
+	return elements == uint(size)
 }
 
 func product(factors []int) int {

@@ -8,8 +8,10 @@ import (
 
 // Softmax sets dst to exp(x)/Σ exp(x) along the axis of shape.
 func Softmax[T Float](dst, x []T, shape Shape) {
-	switch {
-	case hasTinyRows[T](shape):
+	switch tiny := hasTinyRows[T](shape); {
+	case tiny && isOneFloat32Row[T](shape):
+		kernel.TinySoftmax(view[float32](dst), view[float32](x), kernel.Rows(1, len(x), len(x), false))
+	case tiny:
 		runTinyRows(kernel.TinySoftmax, dst, x, shape.Length)
 	case worthPipelining[T](shape):
 		softmaxPipelined(dst, x, shape.Length)
@@ -25,9 +27,12 @@ func SoftmaxBackward[T Float](dx, dy, y []T, shape Shape) {
 
 // LogSoftmax sets dst to x − ln Σ exp(x) along the axis of shape.
 func LogSoftmax[T Float](dst, x []T, shape Shape) {
-	if hasTinyRows[T](shape) {
+	switch tiny := hasTinyRows[T](shape); {
+	case tiny && isOneFloat32Row[T](shape):
+		kernel.TinyLogSoftmax(view[float32](dst), view[float32](x), kernel.Rows(1, len(x), len(x), false))
+	case tiny:
 		runTinyRows(kernel.TinyLogSoftmax, dst, x, shape.Length)
-	} else {
+	default:
 		runAlongAxis(logSoftmaxSteps, dst, x, nil, shape)
 	}
 }
@@ -46,7 +51,7 @@ func runAlongAxis[T Float](steps []pass, dst, x, y []T, d Shape) {
 	case fillsFewLanes[T](d, last):
 		runTransposed(steps, dst, x, y, d)
 		return
-	case last && sizeOf[T]() == 4 && d.Outer == 1 && d.Length <= taskSize:
+	case isOneFloat32Row[T](d) && d.Length <= taskSize:
 		runOneRow(steps, view[float32](dst), view[float32](x), view[float32](y))
 		return
 	}
@@ -67,7 +72,10 @@ func runAlongAxis[T Float](steps []pass, dst, x, y []T, d Shape) {
 	runJob(j, pieces(j.slabs*j.slabTiles, j.taskTiles), 2*len(x))
 }
 
-// runOneRow spares a classifier's one row the planning, which would take longer than the work.
+// isOneFloat32Row reports whether a call is a classifier's single row, where cutting it into
+// tiles and tasks would take longer than the work.
+func isOneFloat32Row[T Float](d Shape) bool { return d.Last && d.Outer == 1 && sizeOf[T]() == 4 }
+
 func runOneRow(steps []pass, dst, x, y []float32) {
 	scratch := memory.Borrow()
 	stats, row := &memory.Take[lineStats[float32]](scratch, 1)[0], kernel.Rows(1, len(x), len(x), false)

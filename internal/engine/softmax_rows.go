@@ -18,10 +18,6 @@ func hasTinyRows[T Float](d Shape) bool {
 type tinyKernel func(dst, x []float32, lines kernel.Lines)
 
 func runTinyRows[T Float](k tinyKernel, dst, x []T, length int) {
-	if sizeOf[T]() == 4 && len(x) == length {
-		k(view[float32](dst), view[float32](x), kernel.Rows(1, length, length, false))
-		return
-	}
 	runJob(tinyRowsJob[T]{k, dst, x, length}, pieces(len(x), maxTileLines*length), 2*len(x))
 }
 
@@ -56,7 +52,7 @@ func pipelineLag(length int) int {
 
 // worthPipelining reports whether there are enough rows to fill the pipeline. Their bits are the same either way.
 func worthPipelining[T Float](d Shape) bool {
-	return d.Last && sizeOf[T]() > 2 && isa.Current() != isa.Portable && d.Outer > 3 &&
+	return d.Last && isa.Current() != isa.Portable && d.Outer > 3 &&
 		d.Length > kernel.TinyRow && d.Length <= taskSize && d.Outer >= 3*pipelineLag(d.Length)
 }
 
@@ -81,9 +77,16 @@ func (j pipelinedJob[T]) Run(task int) {
 	dst, x, large := j.dst[start(task):start(task+1)], j.x[start(task):start(task+1)], kernel.IsLarge(j.dst)
 	if sizeOf[T]() == 8 {
 		pipelineRows(view[float64](dst), view[float64](x), j.length, large)
-	} else {
-		pipelineRows(view[float32](dst), view[float32](x), j.length, large)
+		return
 	}
+	scratch, buffer := memory.Borrow(), []float32(nil)
+	if sizeOf[T]() == 2 {
+		buffer, large = memory.Take[float32](scratch, len(x)), false
+	}
+	out := wideOutput(dst, buffer)
+	pipelineRows(out, widened(x, buffer), j.length, large)
+	storeOutput(dst, out)
+	scratch.Release()
 }
 
 // pipelineRows takes the softmax of at least twice pipelineLag rows.
