@@ -11,9 +11,9 @@ func PReLU[T Float](dst, x, slopes []T, d Shape) {
 	case len(x) == 0:
 	case len(slopes) == 1:
 		apply(&kernel.LeakyReLU, valueOf(slopes[0]), 0, dst, x, nil, false)
-	case d.Inner >= longRun:
-		runJob(runsJob[T]{dst, x, slopes, d.Inner}, pieces(len(x), taskSize), len(x))
-	case d.hasRuns():
+	case d.Inner >= longChannel:
+		runJob(channelJob[T]{dst, x, slopes, d.Inner}, pieces(len(x), taskSize), len(x))
+	case d.slopesShareRows():
 		preluByLine(operands[T]{dst: dst, x: x}, nil, slopes, d)
 	default:
 		preluByElement(dst, x, slopes, d.Inner)
@@ -29,14 +29,14 @@ func PReLUBackward[T Float](dx, dslopes, dy, x, slopes []T, d Shape) {
 	preluByLine(operands[T]{dst: dx, x: x, y: dy}, dslopes, slopes, d)
 }
 
-// hasRuns reports whether enough neighbours share a slope to be taken as a row.
-func (d Shape) hasRuns() bool { return d.Inner >= min(d.Outer, 16) && d.Inner > 1 }
+// slopesShareRows reports whether enough neighbouring elements have the same slope for a kernel to take them as a row.
+func (d Shape) slopesShareRows() bool { return d.Inner >= min(d.Outer, 16) && d.Inner > 1 }
 
 // preluByLine runs the forward pass, or with dslopes the backward one, on lines that each have one slope.
-// Short runs are taken across, as columns.
+// Where few neighbours share a slope, the lines are columns.
 func preluByLine[T Float](o operands[T], dslopes, slopes []T, d Shape) {
 	repeat := 1
-	if d.hasRuns() {
+	if d.slopesShareRows() {
 		o.tile = tile{lines: d.Outer * d.Length, length: d.Inner, stride: d.Inner}
 	} else {
 		repeat = d.Inner
@@ -49,26 +49,26 @@ func preluByLine[T Float](o operands[T], dslopes, slopes []T, d Shape) {
 	}
 }
 
-// longRun is how many elements with one slope are worth a call of their own.
-const longRun = 256
+// longChannel is how many neighbouring elements with one slope are worth a kernel call of their own.
+const longChannel = 256
 
-// A runsJob is the forward pass as leaky_relu, on one run of elements at a time.
-type runsJob[T Float] struct {
+// A channelJob is the forward pass as leaky_relu, on one channel of one example at a time.
+type channelJob[T Float] struct {
 	dst, x, slopes []T
 	length         int
 }
 
-func (j runsJob[T]) Run(task int) {
+func (j channelJob[T]) Run(task int) {
 	first, end := task*taskSize, min((task+1)*taskSize, len(j.x))
-	for run := first / j.length; first < end; run++ {
-		last := min((run+1)*j.length, end)
-		apply(&kernel.LeakyReLU, valueOf(j.slopes[run%len(j.slopes)]), 0, j.dst[first:last], j.x[first:last], nil, false)
+	for channel := first / j.length; first < end; channel++ {
+		last := min((channel+1)*j.length, end)
+		apply(&kernel.LeakyReLU, valueOf(j.slopes[channel%len(j.slopes)]), 0, j.dst[first:last], j.x[first:last], nil, false)
 		first = last
 	}
 }
 
 // preluByElement is the forward pass where the slope changes every few elements.
-// It writes out each element's slope for one band of x, which serves them all.
+// The slopes repeat with a period, so it writes out each element's slope for a few periods, and reuses that.
 func preluByElement[T Float](dst, x, slopes []T, repeat int) {
 	scratch, period := memory.Borrow(), len(slopes)*repeat
 	if repeat > 1 {
@@ -81,13 +81,14 @@ func preluByElement[T Float](dst, x, slopes []T, repeat int) {
 		slopes = each
 	}
 	slopes = memory.Repeat(scratch, slopes, min(max(2*blockSize/period, 1)*period, len(x)))
-	runJob(bandJob[T]{dst, x, slopes}, pieces(len(x), len(slopes)), len(x))
+	runJob(periodJob[T]{dst, x, slopes}, pieces(len(x), len(slopes)), len(x))
 	scratch.Release()
 }
 
-type bandJob[T Float] struct{ dst, x, slopes []T }
+// A periodJob has a task for each piece of x that is as long as slopes.
+type periodJob[T Float] struct{ dst, x, slopes []T }
 
-func (j bandJob[T]) Run(i int) {
+func (j periodJob[T]) Run(i int) {
 	dst := piece(j.dst, i, len(j.slopes))
 	x := piece(j.x, i, len(j.slopes))
 	for task := range pieces(len(dst), taskSize) {
@@ -95,22 +96,23 @@ func (j bandJob[T]) Run(i int) {
 	}
 }
 
+// runPReLU runs a preluJob, and adds up the slopes' gradients in an order that does not depend on the threads.
 func runPReLU[R kernel.Real, T Float](o operands[T], dslopes, slopes []T, repeat int) {
 	scratch := memory.Borrow()
-	segments := pieces(o.length, preluSegment(o.columns))
+	segments := pieces(o.length, preluSegmentLength(o.columns))
 	j := preluJob[R, T]{operands: o, repeat: repeat, slopes: memory.Take[R](scratch, len(slopes))}
-	j.tileLines = min(o.lines, linesPerTile(min(o.length, preluSegment(o.columns)), o.columns))
+	j.tileLines = min(o.lines, linesPerTile(min(o.length, preluSegmentLength(o.columns)), o.columns))
 	Convert(j.slopes, slopes)
 	if dslopes != nil {
-		j.totals = memory.Take[R](scratch, segments*o.lines)
+		j.gradientSums = memory.Take[R](scratch, segments*o.lines)
 	}
 	runJob(j, segments*pieces(o.lines, j.tileLines), len(o.x))
 
 	if dslopes != nil {
-		sums := memory.Take[sum](scratch, len(slopes))
+		sums := memory.Take[compensatedSum](scratch, len(slopes))
 		clear(sums)
 		at := j.slopeOf(0)
-		for _, total := range j.totals {
+		for _, total := range j.gradientSums {
 			sums[at.next()].add(float64(total))
 		}
 		for i := range sums {
@@ -121,9 +123,9 @@ func runPReLU[R kernel.Real, T Float](o operands[T], dslopes, slopes []T, repeat
 	scratch.Release()
 }
 
-// preluSegment is the most elements of a line in one task. A few wide rows stream
+// preluSegmentLength is the most elements of a line in one task. A few wide rows stream
 // from memory better than many narrow ones.
-func preluSegment(columns bool) int {
+func preluSegmentLength(columns bool) int {
 	if columns {
 		return 32
 	}
@@ -133,17 +135,17 @@ func preluSegment(columns bool) int {
 // A preluJob has a task for each segment of each tile of lines.
 type preluJob[R kernel.Real, T Float] struct {
 	operands[T]
-	slopes    []R
-	repeat    int // neighbouring lines with one slope
-	tileLines int
-	totals    []R // by segment and line
+	slopes       []R
+	repeat       int // neighbouring lines with one slope
+	tileLines    int
+	gradientSums []R // of dy·x, by segment and line; nil in a forward pass
 }
 
 func (j preluJob[R, T]) Run(task int) {
 	tiles := pieces(j.lines, j.tileLines)
 	segment, first := task/tiles, task%tiles*j.tileLines
 	o := j.operands
-	o.tile = j.segment(segment, preluSegment(j.columns))
+	o.tile = j.segment(segment, preluSegmentLength(j.columns))
 	o.lines = min(j.tileLines, j.lines-first)
 	if j.columns {
 		o.offset += first
@@ -158,10 +160,10 @@ func (j preluJob[R, T]) Run(task int) {
 	}
 	wide := widenTile(&o, tileBuffer[R](scratch, &o, o.lines*o.length))
 	dst, x, dy, copies := wide.arguments(true)
-	if j.totals == nil {
+	if j.gradientSums == nil {
 		kernel.PReLU(dst, x, slopes, wide.kernelLines())
 	} else {
-		kernel.PReLUBackward(dst, x, dy, slopes, j.totals[segment*j.lines+first:], wide.kernelLines())
+		kernel.PReLUBackward(dst, x, dy, slopes, j.gradientSums[segment*j.lines+first:], wide.kernelLines())
 	}
 	narrowTile(&o, wide.dst)
 	if copies != nil {

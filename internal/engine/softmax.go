@@ -16,13 +16,13 @@ func Softmax[T Float](dst, x []T, shape Shape) {
 	case worthPipelining[T](shape):
 		softmaxPipelined(dst, x, shape.Length)
 	default:
-		runAlongAxis(softmaxSteps, dst, x, nil, shape)
+		runAlongAxis(softmaxPasses, dst, x, nil, shape)
 	}
 }
 
 // SoftmaxBackward sets dx to y·(dy − Σ dy·y), where y is the output of Softmax.
 func SoftmaxBackward[T Float](dx, dy, y []T, shape Shape) {
-	runAlongAxis(softmaxBackwardSteps, dx, y, dy, shape)
+	runAlongAxis(softmaxBackwardPasses, dx, y, dy, shape)
 }
 
 // LogSoftmax sets dst to x − ln Σ exp(x) along the axis of shape.
@@ -33,53 +33,53 @@ func LogSoftmax[T Float](dst, x []T, shape Shape) {
 	case tiny:
 		runTinyRows(kernel.TinyLogSoftmax, dst, x, shape.Length)
 	default:
-		runAlongAxis(logSoftmaxSteps, dst, x, nil, shape)
+		runAlongAxis(logSoftmaxPasses, dst, x, nil, shape)
 	}
 }
 
 // LogSoftmaxBackward sets dx to dy − exp(y)·Σ dy, where y is the output of LogSoftmax.
 func LogSoftmaxBackward[T Float](dx, dy, y []T, shape Shape) {
-	runAlongAxis(logSoftmaxBackwardSteps, dx, y, dy, shape)
+	runAlongAxis(logSoftmaxBackwardPasses, dx, y, dy, shape)
 }
 
-func runAlongAxis[T Float](steps []pass, dst, x, y []T, d Shape) {
+// runAlongAxis takes any shape through the passes, a tile at a time. y is nil in a forward pass.
+func runAlongAxis[T Float](passes []pass, dst, x, y []T, d Shape) {
 	if len(x) == 0 {
 		return
 	}
-	last := d.Last
 	switch {
-	case fillsFewLanes[T](d, last):
-		runTransposed(steps, dst, x, y, d)
+	case fasterTransposed[T](d):
+		runTransposed(passes, dst, x, y, d)
 		return
 	case isOneFloat32Row[T](d) && d.Length <= taskSize:
-		runOneRow(steps, view[float32](dst), view[float32](x), view[float32](y))
+		runOneRow(passes, view[float32](dst), view[float32](x), view[float32](y))
 		return
 	}
-	j := softmaxJob[T]{steps: steps, operands: operands[T]{dst: dst, x: x, y: y, large: kernel.IsLarge(dst)}}
-	if last {
-		j.tile, j.slabs = tile{lines: d.Outer, length: d.Length, stride: d.Length}, 1
+	j := softmaxJob[T]{passes: passes, operands: operands[T]{dst: dst, x: x, y: y, large: kernel.IsLarge(dst)}}
+	if d.Last {
+		j.tile, j.matrices = tile{lines: d.Outer, length: d.Length, stride: d.Length}, 1
 	} else {
-		j.tile, j.slabs = tile{lines: d.Inner, length: d.Length, stride: d.Inner, columns: true}, d.Outer
+		j.tile, j.matrices = tile{lines: d.Inner, length: d.Length, stride: d.Inner, columns: true}, d.Outer
 	}
 	j.tileLines = min(j.lines, linesPerTile(j.length, j.columns))
 	j.widens = sizeOf[T]() == 2 && (y == nil || isa.Current() == isa.Portable)
 	if j.columns && j.widens {
-		// Rows are widened one by one, and short ones leave memory idle.
+		// A tile of columns is converted a row at a time, which is slow unless the rows are long.
 		j.tileLines = min(j.lines, columnsIn(1<<18, j.length))
 	}
-	j.slabTiles = pieces(j.lines, j.tileLines)
-	j.taskTiles = pieces(taskSize, j.tileLines*j.length)
-	runJob(j, pieces(j.slabs*j.slabTiles, j.taskTiles), 2*len(x))
+	j.tilesPerMatrix = pieces(j.lines, j.tileLines)
+	j.tilesPerTask = pieces(taskSize, j.tileLines*j.length)
+	runJob(j, pieces(j.matrices*j.tilesPerMatrix, j.tilesPerTask), 2*len(x))
 }
 
 // isOneFloat32Row reports whether a call is a classifier's single row, where cutting it into
 // tiles and tasks would take longer than the work.
 func isOneFloat32Row[T Float](d Shape) bool { return d.Last && d.Outer == 1 && sizeOf[T]() == 4 }
 
-func runOneRow(steps []pass, dst, x, y []float32) {
+func runOneRow(passes []pass, dst, x, y []float32) {
 	scratch := memory.Borrow()
 	stats, row := &memory.Take[lineStats[float32]](scratch, 1)[0], kernel.Rows(1, len(x), len(x), false)
-	for _, s := range steps {
+	for _, s := range passes {
 		if s == dividePass {
 			x = dst
 		}
@@ -88,14 +88,15 @@ func runOneRow(steps []pass, dst, x, y []float32) {
 	scratch.Release()
 }
 
-// A softmaxJob sees its data as slabs, one after another, that each look like
-// its tile. It cuts them into smaller tiles of whole lines.
+// A softmaxJob cuts its data into tiles of whole lines, and gives each task a few of them. Along the last
+// axis the data is one matrix. Along another it is Outer matrices, each [Length][Inner]. The job's own tile
+// describes one whole matrix.
 type softmaxJob[T Float] struct {
 	operands[T]
-	steps                []pass
-	slabs, tileLines     int
-	slabTiles, taskTiles int  // tiles in a slab, and in a task
-	widens               bool // tiles are converted to float32 once, since the passes have no 16-bit kernels or slow ones
+	passes                       []pass
+	matrices, tileLines          int
+	tilesPerMatrix, tilesPerTask int
+	widens                       bool // tiles are converted to float32 once, since the passes have no 16-bit kernels or slow ones
 }
 
 func (j softmaxJob[T]) Run(task int) {
@@ -115,30 +116,31 @@ func runSoftmax[R kernel.Real, T Float](j *softmaxJob[T], task int) {
 	}
 
 	o := j.operands
-	for i := task * j.taskTiles; i < min((task+1)*j.taskTiles, j.slabs*j.slabTiles); i++ {
-		slab, first := i/j.slabTiles, i%j.slabTiles*j.tileLines
+	for i := task * j.tilesPerTask; i < min((task+1)*j.tilesPerTask, j.matrices*j.tilesPerMatrix); i++ {
+		matrix, first := i/j.tilesPerMatrix, i%j.tilesPerMatrix*j.tileLines
 		o.lines, o.offset = min(j.tileLines, j.lines-first), first*j.stride
 		if j.columns {
-			o.offset = slab*j.length*j.stride + first
+			o.offset = matrix*j.length*j.stride + first
 		}
 		if j.widens {
 			wide := widenTile(&o, buffer)
-			runSteps(j.steps, &wide, stats)
+			runPasses(j.passes, &wide, stats)
 			narrowTile(&o, wide.dst)
 		} else {
 			o.x = j.x
-			runSteps(j.steps, &o, stats)
+			runPasses(j.passes, &o, stats)
 		}
 	}
 	scratch.Release()
 }
 
-func runSteps[R kernel.Real, T Float](steps []pass, o *operands[T], stats *lineStats[R]) {
-	for _, s := range steps {
+// runPasses takes one tile through the passes.
+func runPasses[R kernel.Real, T Float](passes []pass, o *operands[T], stats *lineStats[R]) {
+	for _, s := range passes {
 		if s == dividePass {
 			o.x = o.dst
 		}
-		if o.length <= softmaxSegment(o.columns) {
+		if o.length <= softmaxSegmentLength(o.columns) {
 			runPass(s, o, stats)
 		} else {
 			runLongPass(s, o, stats)
@@ -146,9 +148,9 @@ func runSteps[R kernel.Real, T Float](steps []pass, o *operands[T], stats *lineS
 	}
 }
 
-// softmaxSegment is the most elements of a line that go to a kernel at once. It
+// softmaxSegmentLength is the most elements of a line that go to a kernel at once. It
 // decides the order of long sums, so it must not depend on the call.
-func softmaxSegment(columns bool) int {
+func softmaxSegmentLength(columns bool) int {
 	if columns {
 		return 512
 	}

@@ -21,12 +21,13 @@ const (
 )
 
 var (
-	softmaxSteps            = []pass{maxPass, expPass, dividePass}
-	softmaxBackwardSteps    = []pass{dotPass, softmaxBackwardPass}
-	logSoftmaxSteps         = []pass{maxPass, logSumPass, subtractPass}
-	logSoftmaxBackwardSteps = []pass{sumPass, logSoftmaxBackwardPass}
+	softmaxPasses            = []pass{maxPass, expPass, dividePass}
+	softmaxBackwardPasses    = []pass{dotPass, softmaxBackwardPass}
+	logSoftmaxPasses         = []pass{maxPass, logSumPass, subtractPass}
+	logSoftmaxBackwardPasses = []pass{sumPass, logSoftmaxBackwardPass}
 )
 
+// sums reports whether p sets the sum of each line, and stores whether it writes dst.
 func (p pass) sums() bool   { return p == expPass || p == logSumPass || p == dotPass || p == sumPass }
 func (p pass) stores() bool { return p == expPass || p != maxPass && !p.sums() }
 
@@ -69,13 +70,13 @@ func runPass[R kernel.Real, T Float](p pass, o *operands[T], stats *lineStats[R]
 // runLongPass runs p on each segment of the lines, and merges what it finds in them.
 func runLongPass[R kernel.Real, T Float](p pass, o *operands[T], stats *lineStats[R]) {
 	scratch := memory.Borrow()
-	segments := pieces(o.length, softmaxSegment(o.columns))
+	segments := pieces(o.length, softmaxSegmentLength(o.columns))
 	take := func() []R { return memory.Take[R](scratch, segments*o.lines) }
 	j := segmentJob[R, T]{p, *o, stats, take(), take(), take()}
 	runJob(j, segments, o.lines*o.length)
 
 	for line := range o.lines {
-		greatest, total, ties := j.rowMax[line], sum{}, sum{}
+		greatest, total, ties := j.rowMax[line], compensatedSum{}, compensatedSum{}
 		for i := line; i < len(j.rowMax); i += o.lines {
 			greatest = max(greatest, j.rowMax[i])
 			total.add(float64(j.sum[i]))
@@ -104,7 +105,7 @@ func (j segmentJob[R, T]) Run(i int) {
 	copy(own.rowMax[:n], j.stats.rowMax[:])
 	copy(own.sum[:n], j.stats.sum[:])
 	copy(own.ties[:n], j.stats.ties[:])
-	j.tile = j.segment(i, softmaxSegment(j.columns))
+	j.tile = j.segment(i, softmaxSegmentLength(j.columns))
 	runPass(j.pass, &j.operands, own)
 	copy(j.rowMax[i*n:], own.rowMax[:n])
 	copy(j.sum[i*n:], own.sum[:n])

@@ -6,70 +6,73 @@ import (
 	"github.com/ogive-go/ogive/internal/engine/memory"
 )
 
+// longestTransposedRow is the length up to which float32 rows are transposed.
 const longestTransposedRow = 12
 
-// fillsFewLanes reports whether lines are better moved side by side than taken where
-// they lie. That sums rows as columns, so for them it must depend on the length alone.
-func fillsFewLanes[T Float](d Shape, lastAxis bool) bool {
+// fasterTransposed reports whether the lines would fill so few lanes of a vector that it pays to transpose
+// them first. That changes the order in which a row is summed, so for rows only the length may decide.
+func fasterTransposed[T Float](d Shape) bool {
 	longest, widest := longestTransposedRow, 7
 	if sizeOf[T]() == 8 {
-		longest, widest = 4, 2 // it is moved an element at a time
+		longest, widest = 4, 2 // float64 has no kernel for transposing
 	}
 	if isa.Current() == isa.Portable {
 		return false
 	}
-	if lastAxis {
+	if d.Last {
 		return d.Length <= longest
 	}
 	return d.Inner <= widest && d.Outer >= 3*d.Inner && d.Length*d.Inner <= 2*taskSize
 }
 
-// A narrowJob sees its data as a matrix with a few whole slabs, each [length][inner],
-// in a row. In the transpose of that, the lines of many slabs are neighbouring columns.
-type narrowJob[T Float] struct {
-	steps     []pass
+// A transposedJob takes softmax along an axis of many small matrices, each [Length][Inner]. It flattens one or a
+// few of them into each row of a larger matrix, and transposes that. The lines of many small matrices are then
+// neighbouring columns, which fill the lanes.
+type transposedJob[T Float] struct {
+	passes    []pass
 	dst, x, y []T
 	Shape
-	together, taskSize int // slabs in a row, and elements in a task
+	perRow, taskSize int // small matrices in a row, and elements in a task
 }
 
-func runTransposed[T Float](steps []pass, dst, x, y []T, d Shape) {
-	j := narrowJob[T]{steps, dst, x, y, d, 1, len(x)}
+func runTransposed[T Float](passes []pass, dst, x, y []T, d Shape) {
+	j := transposedJob[T]{passes, dst, x, y, d, 1, len(x)}
 	if d.Outer <= kernel.Square {
 		j.Run(0)
 		return
 	}
-	for j.together*d.Length*d.Inner < kernel.Square {
-		j.together *= 2
+	for j.perRow*d.Length*d.Inner < kernel.Square {
+		j.perRow *= 2
 	}
-	band := kernel.Square * j.together * d.Length * d.Inner
-	j.taskSize = band * min(max(4096/band, 1), maxTileLines/kernel.Square/d.Inner)
+	// A task has a multiple of the rows that the kernel transposes at once.
+	squareRows := kernel.Square * j.perRow * d.Length * d.Inner
+	j.taskSize = squareRows * min(max(4096/squareRows, 1), maxTileLines/kernel.Square/d.Inner)
 	runJob(j, pieces(len(x), j.taskSize), 4*len(x))
 }
 
-func (j narrowJob[T]) Run(task int) {
+func (j transposedJob[T]) Run(task int) {
 	j.dst, j.x, j.y = piece(j.dst, task, j.taskSize), piece(j.x, task, j.taskSize), piece(j.y, task, j.taskSize)
 	if sizeOf[T]() == 8 {
-		runNarrow[float64](&j)
+		runTransposedTask[float64](&j)
 	} else {
-		runNarrow[float32](&j)
+		runTransposedTask[float32](&j)
 	}
 }
 
-func runNarrow[R kernel.Real, T Float](j *narrowJob[T]) {
+func runTransposedTask[R kernel.Real, T Float](j *transposedJob[T]) {
 	scratch := memory.Borrow()
 	stats := &memory.Take[lineStats[R]](scratch, 1)[0]
-	slab := j.Length * j.Inner
-	padded := len(j.x) + kernel.Square*j.together*slab
+	matrixSize := j.Length * j.Inner
+	padded := len(j.x) + kernel.Square*j.perRow*matrixSize
 	buffer := memory.Take[R](scratch, len(j.x)+2*padded)
 	x, y := buffer[len(j.x):][:padded], buffer[len(j.x)+padded:]
 
-	for done, slabs := 0, len(j.x)/slab; slabs > 0; {
-		rows, width := slabs, slab
-		if slabs > kernel.Square {
-			rows, width = slabs/j.together, slab*j.together
+	for done, matrices := 0, len(j.x)/matrixSize; matrices > 0; {
+		rows, width := matrices, matrixSize
+		if matrices > kernel.Square {
+			rows, width = matrices/j.perRow, matrixSize*j.perRow
 		}
-		// Whole vectors pass from step to step much faster than partial ones.
+		// The transpose is padded to whole vectors, since a load stalls after a masked store.
 		stride, end := pieces(rows, kernel.Square)*kernel.Square, done+rows*width
 		transposed := func(dst []R, src []T) []R {
 			if stride > rows {
@@ -83,13 +86,13 @@ func runNarrow[R kernel.Real, T Float](j *narrowJob[T]) {
 		if j.y != nil {
 			o.y = transposed(y, j.y)
 		}
-		for ; o.offset < width*stride; o.offset += slab * stride {
-			runSteps(j.steps, &o, stats)
+		for ; o.offset < width*stride; o.offset += matrixSize * stride {
+			runPasses(j.passes, &o, stats)
 		}
 		out := wideOutput(j.dst[done:end], buffer)
 		Transpose(out, x, width, rows, width, stride)
 		storeOutput(j.dst[done:end], out)
-		done, slabs = end, slabs-rows*width/slab
+		done, matrices = end, matrices-rows*width/matrixSize
 	}
 	scratch.Release()
 }

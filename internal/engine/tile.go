@@ -1,18 +1,17 @@
 package engine
 
 import (
-	"math"
-
 	"github.com/ogive-go/ogive/internal/engine/kernel"
 	"github.com/ogive-go/ogive/internal/engine/memory"
 )
 
-// A tile is some neighbouring rows or columns of a row-major matrix.
+// A tile is some neighbouring lines of a row-major matrix. A line is the elements along
+// the axis of an operation: a row or, if the axis is not the last, a column.
 type tile struct {
 	offset        int // of its first element
 	lines, length int
-	stride        int // from one row of the matrix to the next
-	columns       bool
+	stride        int  // from one row of the matrix to the next
+	columns       bool // the lines are columns
 }
 
 // segment returns part i of t's lines, when they are cut to the given length.
@@ -33,8 +32,8 @@ func (t *tile) size() (height, width int) {
 	return t.lines, t.length
 }
 
-// linesPerTile returns how many lines of the given length make a tile.
-// Columns stay in the L1 cache from pass to pass, and are wide enough for memory to stream.
+// linesPerTile returns how many lines of the given length make a tile. It stays in the L1 cache from
+// pass to pass, unless its columns are too long for that at a width that uses whole cache lines.
 func linesPerTile(length int, columns bool) int {
 	if columns {
 		return columnsIn(4096, length)
@@ -48,14 +47,14 @@ const maxTileLines = 256
 // rowsPerTile returns how many rows of the given length stay in the L1 cache from pass to pass.
 func rowsPerTile(length int) int { return min(max(2048/length, 1), maxTileLines) }
 
-// columnsIn returns how many columns of the given length make a tile of about this many elements.
+// columnsIn returns how many columns of the given length make a tile of about this many elements: a multiple of 64.
 func columnsIn(elements, length int) int { return min(max(elements/length&^63, 64), maxTileLines) }
 
 // An operands holds the matrices of a pass, and the tile of them to work on. y may be nil.
 type operands[T any] struct {
 	tile
 	dst, x, y []T
-	large     bool // they are in main memory, which several passes keep busy only by prefetching
+	large     bool // they do not fit the caches, so every pass prefetches
 }
 
 // kernelLines describes o's tile to a kernel.
@@ -69,16 +68,16 @@ func (o *operands[T]) kernelLines() kernel.Lines {
 // arguments returns the matrices from the start of the tile, for a pass that may store to dst.
 // If it copies an input it also returns the scratch memory of the copy, which the caller releases.
 func (o *operands[T]) arguments(stores bool) (dst, x, y []T, scratch *memory.Scratch) {
-	// A vector that is loaded across the end of one just stored must wait for it,
-	// though their lanes differ. So short ragged rows are not done in place.
+	// A load that overlaps a recent masked store stalls, even if it reads only lanes that were masked out.
+	// In place, that happens in every row that is short and ends in a partial vector, so those read a copy.
 	const lanes = 16
 	height, width := o.size()
 	dst, x, y = o.dst[o.offset:], o.x[o.offset:], o.y[min(o.offset, len(o.y)):]
-	near := min(width+lanes, 8*lanes)
+	stallingStride := min(width+lanes, 8*lanes)
 	if o.columns && y == nil { // such passes go down the columns, not along the rows
-		near = lanes
+		stallingStride = lanes
 	}
-	if stores && height > 4 && width%lanes != 0 && o.stride < near {
+	if stores && height > 4 && width%lanes != 0 && o.stride < stallingStride {
 		scratch = memory.Borrow()
 		span := (height-1)*o.stride + width
 		x, y = apartFrom(dst, x, span, scratch), apartFrom(dst, y, span, scratch)
@@ -122,6 +121,7 @@ func widenTile[R kernel.Real, T Float](o *operands[T], buffer []R) operands[R] {
 	return wide
 }
 
+// narrowTile rounds the output of a widened tile back into o.dst.
 func narrowTile[R kernel.Real, T Float](o *operands[T], wide []R) {
 	if sizeOf[T]() == 2 {
 		height, width := o.size()
@@ -129,6 +129,7 @@ func narrowTile[R kernel.Real, T Float](o *operands[T], wide []R) {
 	}
 }
 
+// convertRows converts a block of a matrix between float32 and a 16-bit type.
 func convertRows[D, S Float](dst []D, dstStride int, src []S, srcStride, height, width int) {
 	switch {
 	case dstStride == srcStride:
@@ -144,24 +145,4 @@ func eachRow[D, S any](k func(dst []D, x []S, stream bool), dst []D, dstStride i
 	for row := range height {
 		k(dst[row*dstStride:][:width], src[row*srcStride:][:width], false)
 	}
-}
-
-// A sum adds up the partial sums of kernels, with Neumaier's compensation.
-type sum struct{ high, low float64 }
-
-func (s *sum) add(x float64) {
-	next := s.high + x
-	if math.Abs(s.high) >= math.Abs(x) {
-		s.low += s.high - next + x
-	} else {
-		s.low += x - next + s.high
-	}
-	s.high = next
-}
-
-func (s *sum) value() float64 {
-	if math.IsInf(s.high, 0) {
-		return s.high
-	}
-	return s.high + s.low
 }
