@@ -1,14 +1,19 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/ogive-go/ogive/internal/experiment/metric"
+	"github.com/ogive-go/ogive/internal/experiment/report"
 	"github.com/ogive-go/ogive/internal/experiment/trial"
+	"github.com/ogive-go/ogive/internal/file/wholefile"
 )
 
 const quickCompare = "compare t.csv --target Y --hidden 8 --epochs 5 --lr 0.05 --activations relu,prelu"
@@ -27,8 +32,8 @@ func enterDirWithTable(t *testing.T) {
 }
 
 type comparison struct {
-	Task, Command string
-	Results       []struct {
+	Task, Command, Baseline string
+	Results                 []struct {
 		Activation string
 		Score      float64
 	}
@@ -53,8 +58,8 @@ func TestCompareOnDigits(t *testing.T) {
 
 func TestCompareReproducesItself(t *testing.T) {
 	enterDirWithTable(t)
-	first := readComparison(t, succeed(t, quickCompare+" --seeds 2 --ignore it's --json -o page.html"))
-	if first.Task != "regression" || first.Results[0].Score < 0.9 || !strings.Contains(first.Command, `--ignore 'it'\''s'`) {
+	first := readComparison(t, succeed(t, quickCompare+" --seeds 2 --epochs 20 --baseline gelu --metric r2 --init he --weight-decay 0.01 --split time --ignore it's --json -o page.html"))
+	if first.Task != "regression" || first.Baseline != "gelu" || first.Results[0].Score < 0.9 || !strings.Contains(first.Command, `--ignore 'it'\''s'`) {
 		t.Errorf("got %+v", first)
 	}
 	line := strings.NewReplacer("ogive ", "", `'it'\''s'`, "it's").Replace(first.Command)
@@ -78,8 +83,15 @@ func TestCompareRefusals(t *testing.T) {
 		"--dropout 1":                  "--dropout must be",
 		"--norm group":                 "--norm must be one of none, batch, layer",
 		"--norm batch --batch 1":       "at least 2",
-		"--task ranking":               "--task must be",
-		"--decimal ;":                  "--decimal must be",
+		"--task ranking":               `must be "classification" or "regression"`,
+		"--metric f1":                  "--metric must be one of accuracy,",
+		"--metric auc":                 "use --metric r2 or mae",
+		"--split group":                "--split must be one of random, time",
+		"--init zeros":                 "--init must be one of auto,",
+		"--schedule cosine":            "--schedule must be one of",
+		"--weight-decay -1":            "--weight-decay must be above 0",
+		"--margin 0":                   "--margin must be above 0",
+		"--baseline rleu":              "--baseline: ",
 		"--ignore b":                   `no column is named "b"`,
 		"--test none.csv":              "none.csv: ",
 		"-o t.csv":                     "must end in .html",
@@ -90,6 +102,49 @@ func TestCompareRefusals(t *testing.T) {
 		if status != exitFailure || stdout != "" || !strings.Contains(stderr, want) {
 			t.Errorf("%s: status %d, printed %q and %q; want %s", flags, status, stdout, stderr, want)
 		}
+	}
+}
+
+func TestCompareReplacesOnlyAnEarlierPage(t *testing.T) {
+	enterDirWithTable(t)
+	table, err := os.ReadFile("t.csv")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line, want := range map[string]string{
+		"compare t.html --target y -o t.html":              "would replace the input",
+		"compare t.csv --target y --test t.html -o t.html": "would replace the input",
+		"compare t.csv --target y -o t.html":               "cannot write t.html",
+	} {
+		if err := os.WriteFile("t.html", table, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		// An empty stdout shows that the refusal came before the training.
+		stdout, stderr, status := execute(t.Context(), line)
+		if after, _ := os.ReadFile("t.html"); status != exitFailure || stdout != "" || !strings.Contains(stderr, want) || !bytes.Equal(after, table) {
+			t.Errorf("%s: status %d, printed %q and %q; want %s", line, status, stdout, stderr, want)
+		}
+	}
+	succeed(t, quickCompare+" --seeds 1 -o page.html")
+	succeed(t, quickCompare+" --seeds 1 -o page.html")
+}
+
+func TestAPartialReportGoesBesideACompleteOne(t *testing.T) {
+	enterDirWithTable(t)
+	succeed(t, quickCompare+" --seeds 1 -o page.html")
+	complete, err := os.ReadFile("page.html")
+	if err != nil {
+		t.Fatal(err)
+	}
+	flags, cmd := compareFlags{page: wholefile.Output{Path: "page.html", Kind: wholefile.HTML}}, compareCommand()
+	cmd.SetErr(io.Discard)
+	arms := []trial.Standing{{Activation: "relu", Finding: trial.Diverged, Diverged: 1, Runs: make([]trial.RunSummary, 1)}}
+	if err := flags.writePage(cmd, &report.Report{Metric: metric.R2, Result: &trial.Result{Finding: trial.Inconclusive, Interrupted: true, Arms: arms}}); err != nil {
+		t.Fatal(err)
+	}
+	after, _ := os.ReadFile("page.html")
+	if partial, _ := os.ReadFile("page.partial.html"); !bytes.Equal(after, complete) || !bytes.Contains(partial, []byte("was interrupted")) {
+		t.Errorf("the complete page has %d of its %d bytes, and the partial one is %q", len(after), len(complete), partial)
 	}
 }
 

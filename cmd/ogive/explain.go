@@ -1,23 +1,15 @@
 package main
 
 import (
-	"io"
-
 	"github.com/spf13/cobra"
 
-	"github.com/ogive-go/ogive/internal/explain"
 	"github.com/ogive-go/ogive/internal/render/chart"
-	"github.com/ogive-go/ogive/internal/render/console"
 )
 
 // explainCommands returns the commands that explain activations and help to choose one.
 func explainCommands() []*cobra.Command {
 	return []*cobra.Command{listCommand(), showCommand(), plotCommand(), adviseCommand(), depthCommand()}
 }
-
-func splitSpecs(args []string) ([]string, error) { return explain.Split(args) }
-
-func printIndented(w io.Writer, value any) error { return console.WriteJSON(w, value) }
 
 // choiceFlag adds a flag that takes one of a few words.
 func choiceFlag(cmd *cobra.Command, value *string, name, usage string, choices []string) {

@@ -12,7 +12,7 @@ import (
 	"github.com/ogive-go/ogive/internal/experiment/trial"
 )
 
-// showProgress keeps a line up to date, if w is a terminal, until hide is called.
+// showProgress rewrites one line of a terminal with the progress, until hide is called. If w is not a terminal, it does nothing.
 func showProgress(w io.Writer, progress *trial.Progress, runs int) (hide func()) {
 	if file, ok := w.(*os.File); !ok || !term.IsTerminal(int(file.Fd())) {
 		return func() {}

@@ -6,13 +6,13 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/ogive-go/ogive/internal/experiment/dataset"
+	"github.com/ogive-go/ogive/internal/experiment/metric"
 	"github.com/ogive-go/ogive/internal/experiment/stats"
 	"github.com/ogive-go/ogive/internal/experiment/trial"
 )
 
-// standing returns an arm that is difference away from a baseline of 90%, give or take 1%.
-func standing(name string, finding trial.Finding, difference float64) trial.Standing {
+// standing returns an arm that is difference away from a baseline of 90%, give or take halfWidth.
+func standing(name string, finding trial.Finding, difference, halfWidth float64) trial.Standing {
 	s := trial.Standing{Activation: name, Finding: finding, Runs: []trial.RunSummary{{Rate: 0.01}, {Rate: 0.03}}}
 	if finding == trial.Diverged {
 		s.Diverged = 2
@@ -20,69 +20,104 @@ func standing(name string, finding trial.Finding, difference float64) trial.Stan
 	}
 	score, curve := 0.9+difference, []float64{0.5, 0.1}
 	s.Score, s.Interval, s.BeatsGuess = &score, &stats.Interval{Low: score - 0.01, High: score + 0.01}, true
-	s.Layers, s.Curves = []trial.Layer{{Dead: 0.25, GradientNorm: 2}, {GradientNorm: 3}}, trial.Curves{TrainLoss: curve, ValidationLoss: curve, ValidationScore: curve}
+	s.Layers = []trial.Layer{{Dead: 0.25, GradientNorm: 2}, {Saturated: 0.07, GradientNorm: 4}, {GradientNorm: 3}}
+	s.Curves = trial.Curves{TrainLoss: curve, ValidationLoss: curve, ValidationScore: curve}
 	if finding != trial.IsBaseline {
-		s.Difference = &trial.Estimate{Mean: difference, Interval: &stats.Interval{Low: difference - 0.01, High: difference + 0.01}}
+		s.Difference = &trial.Estimate{Mean: difference, Interval: &stats.Interval{Low: difference - halfWidth, High: difference + halfWidth}}
 	}
 	return s
 }
 
-func reportOf(name string, arms ...trial.Standing) *Report {
-	column := dataset.Column{Name: name, Categories: []string{name, "b"}, Missing: 1}
+func with(s trial.Standing, change func(*trial.Standing)) trial.Standing {
+	change(&s)
+	return s
+}
+
+func reportOf(finding trial.Finding, arms ...trial.Standing) *Report {
 	return &Report{
-		Data: &dataset.Data{
-			Name: name, Task: dataset.Classification, Target: column, Features: []dataset.Column{column, {Name: name}},
-			LeftOut: []dataset.LeftOut{{Name: name, Reason: "ignored"}}, Table: dataset.Table{Y: make([]float32, 1234)},
-		},
-		Config: trial.Default(), Command: "ogive compare " + name,
-		Result: &trial.Result{Baseline: "relu", Splits: 2, Arms: arms, Guess: trial.Estimate{Mean: 0.5}},
+		Metric: metric.Accuracy, Config: trial.Config{Baseline: "relu", Epochs: 15},
+		Result: &trial.Result{Finding: finding, Baseline: "relu", Margin: 0.01, Splits: 10, Arms: arms, Guess: trial.Estimate{Mean: 0.5}},
 	}
 }
 
+// written returns the text and the page of a report, and checks that it has JSON too.
+func written(t *testing.T, r *Report) (text, page string) {
+	t.Helper()
+	var textOut, pageOut strings.Builder
+	if _, err := json.Marshal(r.JSON()); err != nil || r.WritePlan(&textOut) != nil || r.WriteText(&textOut) != nil || r.WriteHTML(&pageOut) != nil {
+		t.Fatalf("could not be written: %v", err)
+	}
+	if all := textOut.String() + pageOut.String(); strings.Contains(all, "NaN") || strings.Contains(all, "%!") || !utf8.ValidString(all) {
+		t.Errorf("wrote %s", all)
+	}
+	return textOut.String(), pageOut.String()
+}
+
 func TestVerdicts(t *testing.T) {
-	relu, level := standing("relu", trial.IsBaseline, 0), standing("elu", trial.NoDifference, 0.005)
-	worse, diverged := standing("tanh", trial.Worse, -0.05), standing("relu2", trial.Diverged, 0)
-	useless, single := relu, relu
-	useless.BeatsGuess, single.Interval = false, nil
-	for want, arms := range map[string][]trial.Standing{
-		"gelu is better than relu, by 3.00 points (2.00 to 4.00), and silu is better too.": {
-			standing("gelu", trial.Better, 0.03), standing("silu", trial.Better, 0.02), relu, worse,
-		},
-		"Keep relu: there is no detectable difference, and a gain is unlikely to exceed 1.50 points.": {level, relu},
-		"Keep relu: tanh is worse, and there is no detectable difference for the rest":                {level, relu, worse},
-		"Keep relu: tanh is worse; relu2 diverged.":                                                   {relu, worse, diverged},
-		"Training diverged with every activation":                                                     {diverged},
-		"No activation does detectably better than always guessing the commonest class":               {useless},
-		"One split cannot tell a difference from luck; on it relu scored 90.00%, against 50.00%":      {single},
-		"relu scores 90.00%, against 50.00% for guessing":                                             {relu},
+	relu, equivalent := standing("relu", trial.IsBaseline, 0, 0), standing("elu", trial.Equivalent, 0.002, 0.005)
+	worse, diverged := standing("tanh", trial.Worse, -0.05, 0.01), standing("relu2", trial.Diverged, 0, 0)
+	open := with(standing("selu", trial.Inconclusive, 0.1, 0.15), func(s *trial.Standing) { s.Needs = &trial.Needs{Seeds: 20} })
+	useless := with(relu, func(s *trial.Standing) { s.BeatsGuess = false })
+	dying := reportOf(trial.Inconclusive, open, with(relu, func(s *trial.Standing) { s.Layers = []trial.Layer{{}, {Dead: 0.82}, {}} }))
+	dying.Config.Rate = 0.1
+	twoSplits := reportOf(trial.Inconclusive, useless)
+	twoSplits.Result.Splits = 2
+	loss := reportOf(trial.Better, standing("gelu", trial.Better, -0.03, 0.01), relu)
+	loss.Metric = metric.LogLoss
+	for want, r := range map[string]*Report{
+		"Better: gelu is better than relu, by 3.00 points (2.00 to 4.00). silu is also better than relu; the experiment does not test them " +
+			"against each other. tanh is worse than relu.": reportOf(trial.Better, standing("gelu", trial.Better, 0.03, 0.01), standing("silu", trial.Better, 0.02, 0.01), relu, worse),
+		"Better: gelu is better than relu, by 0.0300 in log loss (0.0200 to 0.0400).":                                                         loss,
+		"Better: gelu is better than relu, by 0.30 points (0.20 to 0.40). The gain is real but small: it lies within the margin of ±1 point.": reportOf(trial.Better, standing("gelu", trial.Better, 0.003, 0.001), relu),
+		"Equivalent: elu is within ±1 point of relu. tanh is worse than relu. Keep relu.":                                                     reportOf(trial.Equivalent, equivalent, relu, worse),
+		"Worse: tanh is worse than relu, by 5.00 points (4.00 to 6.00). Keep relu. Training diverged with relu2.":                             reportOf(trial.Worse, relu, worse, diverged),
+		"Inconclusive: selu leads relu by 10.00 points (-5.00 to 25.00), which shows neither a difference nor equivalence within ±1 point. " +
+			"--seeds 20 would probably settle that. relu has 82% of layer 2 dead. That suggests that --lr 0.1 is too high": dying,
+		"Inconclusive: training diverged with every activation": reportOf(trial.Inconclusive, diverged),
+		"Inconclusive: nothing beats guessing":                  reportOf(trial.Inconclusive, useless),
+		"Inconclusive: relu scores 90.00%, against 50.00% for always guessing the commonest class, but 2 splits are too few": twoSplits,
+		"Inconclusive: one split cannot tell a difference from luck. On it relu scored 90.00%":                               reportOf(trial.Inconclusive, with(relu, func(s *trial.Standing) { s.Interval = nil })),
+		"Inconclusive: relu scores 90.00%, against 50.00% for guessing, but there is no other":                               reportOf(trial.Inconclusive, relu),
 	} {
-		r := reportOf("t", arms...)
 		if got := r.Verdict(); !strings.HasPrefix(got, want) {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
-		var text, page strings.Builder
-		_, err := json.Marshal(r.JSON())
-		if err != nil || r.WriteText(&text) != nil || r.WriteHTML(&page) != nil || strings.Contains(text.String()+page.String(), "NaN") {
-			t.Errorf("%s: could not be written: %v", want, err)
+		written(t, r)
+	}
+}
+
+func TestFiguresByLayerHaveHeadings(t *testing.T) {
+	prelu := with(standing("prelu", trial.IsBaseline, 0, 0), func(s *trial.Standing) {
+		s.Learned = []trial.Learned{{Name: "slope", Initial: 0.25, Layers: []float64{0.1, -0.3}}}
+	})
+	text, page := written(t, reportOf(trial.Inconclusive, prelu, standing("relu2", trial.Diverged, 0, 0)))
+	for _, want := range []string{"time L1 L2 L1 L2 L1 L2 L3 prelu 0.01 0 0 s 25% 0% 0% 7% 2 4 3", "initial L1 L2 prelu slope 0.25 0.1 -0.3"} {
+		if !strings.Contains(strings.Join(strings.Fields(text), " "), want) {
+			t.Errorf("no %q in\n%s", want, text)
 		}
+	}
+	for _, want := range []string{`<th colspan="2" scope="colgroup"><span>dead</span>`, `<th scope="col">L3</th>`, "<td>-0.3</td>"} {
+		if !strings.Contains(page, want) {
+			t.Errorf("the page lacks %s", want)
+		}
+	}
+	prelu.Layers = make([]trial.Layer, 21)
+	if text, _ := written(t, reportOf(trial.Inconclusive, prelu)); !strings.Contains(strings.Join(strings.Fields(text), " "), "L1 L2 … L19 L20 L1") {
+		t.Errorf("a deep network's table is\n%s", text)
 	}
 }
 
 func TestNamesStayText(t *testing.T) {
-	r := reportOf("</title><script>\x1b[2J\xff", standing("relu", trial.IsBaseline, 0))
-	var text, page strings.Builder
-	if r.WritePlan(&text) != nil || r.WriteHTML(&page) != nil {
-		t.Fatal("could not be written")
-	}
-	if strings.Contains(text.String(), "\x1b") || !utf8.ValidString(text.String()+page.String()) || !strings.Contains(text.String(), "1,234 rows") {
-		t.Errorf("the plan is %q", text.String())
-	}
+	const name = "</title><script>"
+	r := reportOf(trial.Inconclusive, standing(name, trial.IsBaseline, 0, 0))
+	r.Name, r.Command, r.Facts, r.Warnings = name+"\xff", name+"\xff", []Fact{{"Table", name}}, []string{name}
+	_, page := written(t, r)
 	for _, live := range []string{"<script", "src=", "href=", "url(", "ZgotmplZ"} {
-		if strings.Contains(page.String(), live) {
+		if strings.Contains(page, live) {
 			t.Errorf("the page holds %s", live)
 		}
 	}
-	if !strings.Contains(page.String(), "&lt;script&gt;") {
+	if !strings.Contains(page, "&lt;script&gt;") {
 		t.Error("the page lacks the name")
 	}
 }

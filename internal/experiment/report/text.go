@@ -2,17 +2,15 @@ package report
 
 import (
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/ogive-go/ogive/internal/experiment/trial"
-	"github.com/ogive-go/ogive/internal/explain/health"
 	"github.com/ogive-go/ogive/internal/render/console"
 )
 
 const indent = 12
 
-// WritePlan says how the table was read and what will be done with it.
+// WritePlan says how the data was read and what will be done with it.
 func (r *Report) WritePlan(w io.Writer) error {
 	page := console.NewPage(w)
 	for _, f := range r.facts() {
@@ -21,41 +19,38 @@ func (r *Report) WritePlan(w io.Writer) error {
 	return page.Flush()
 }
 
-// WriteText writes the diagnostics, the ranked table and the verdict.
+// WriteText writes the diagnostics, the learned values, the ranked table and the verdict.
 func (r *Report) WriteText(w io.Writer) error {
+	const diagnosticLayers, learnedLayers = 4, 8 // as many as fit a terminal
 	page := console.NewPage(w)
-	page.Line("")
-	checkups := [][]string{{"activation", "lr", "time", "dead", "saturated", "gradient norm"}}
-	for _, c := range r.checkups() {
-		checkups = append(checkups, []string{c.Activation, c.Rate, c.Time, byLayer(c.Dead), byLayer(c.Saturated), byLayer(c.Gradients)})
+	addLayerTable(page, r.diagnostics(diagnosticLayers))
+	if t := r.learned(learnedLayers); t != nil {
+		addLayerTable(page, *t)
 	}
-	page.Table("lrrlll", checkups)
-	page.Paragraph(checkupLegend + health.Definitions)
 
 	page.Line("")
-	ranking := [][]string{{"", "activation", r.metric().Name, "interval", "against " + r.Result.Baseline, "interval", ""}}
-	for _, l := range r.lines() {
-		switch trial.Finding(l.Finding) {
-		case trial.Better:
-			l.Finding = page.Paint(console.Good, l.Finding)
-		case trial.Worse:
-			l.Finding = page.Paint(console.Notice, l.Finding)
-		default:
+	rows := [][]string{{"", "activation", r.Metric.Name, "interval", "against " + r.Result.Baseline, "interval", ""}}
+	styles := map[trial.Finding]console.Style{trial.Better: console.Good, trial.Worse: console.Notice}
+	for _, row := range r.ranking() {
+		if style, ok := styles[trial.Finding(row.Finding)]; ok {
+			row.Finding = page.Paint(style, row.Finding)
 		}
-		ranking = append(ranking, []string{l.Rank, l.Activation, l.Score, l.Interval, l.Difference, l.DifferenceInterval, l.Finding})
+		rows = append(rows, []string{row.Rank, row.Activation, row.Score, row.Interval, row.Difference, row.DifferenceInterval, row.Finding})
 	}
-	page.Table("rlrrrrl", ranking)
+	page.Table("rlrrrrl", rows)
 	page.Paragraph(r.method())
 
 	page.Line("")
-	page.Field(page.Paint(console.Bold, "Verdict"), indent, r.Verdict())
+	label := page.Paint(console.Bold, "Verdict")
+	for _, paragraph := range r.verdict() {
+		page.Field(label, indent, paragraph)
+		label = ""
+	}
 	return page.Flush()
 }
 
-// byLayer joins a figure for each layer, without the middle of a deep network.
-func byLayer(figures []string) string {
-	if n := len(figures); n > 5 {
-		figures = slices.Concat(figures[:2], []string{"…"}, figures[n-2:])
-	}
-	return strings.Join(figures, " ")
+func addLayerTable(page *console.Page, t layerTable) {
+	page.Line("")
+	page.Table("l"+strings.Repeat("r", len(t.Rows[0])-1), t.Rows, t.Groups...)
+	page.Paragraph(t.Legend)
 }

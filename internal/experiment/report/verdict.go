@@ -2,64 +2,134 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
+	"github.com/ogive-go/ogive/internal/experiment/split"
 	"github.com/ogive-go/ogive/internal/experiment/trial"
+	"github.com/ogive-go/ogive/internal/render/console"
 )
 
-// Verdict says in one sentence what the experiment shows.
-func (r *Report) Verdict() string {
-	verdict := r.conclusion()
-	if diverged := r.having(trial.Diverged); len(diverged) > 0 && len(diverged) < len(r.Result.Arms) {
-		verdict += "; " + names(diverged) + " diverged"
-	}
-	if r.Result.Interrupted {
-		verdict += " (interrupted, so only on the runs that had finished)"
-	}
-	return verdict + "."
+// Verdict says what the experiment shows. Its first word is Better, Worse, Equivalent or Inconclusive.
+func (r *Report) Verdict() string { return strings.Join(r.verdict(), " ") }
+
+// verdict returns the conclusion, and then a paragraph for each thing that qualifies it.
+func (r *Report) verdict() []string {
+	conclusion := capitalise(string(r.Result.Finding)) + ": " + r.conclusion()
+	paragraphs := slices.Concat([]string{conclusion}, r.Warnings, []string{r.divergence(), r.unhealthyUnits(), r.cutShort(), r.interruption()})
+	return slices.DeleteFunc(paragraphs, func(text string) bool { return text == "" })
 }
 
 func (r *Report) conclusion() string {
-	m, arms, baseline := r.metric(), r.Result.Arms, r.Result.Baseline
-	better, worse, level := r.having(trial.Better), r.having(trial.Worse), r.having(trial.NoDifference)
-	top := arms[0]
+	top, guess := r.Result.Arms[0], r.score(r.Result.Guess.Mean)
 	switch {
 	case top.Diverged > 0:
-		return "Training diverged with every activation: try a lower --lr, or --clip"
+		return "training diverged with every activation. Try a lower --lr, or --clip 1."
 	case top.Interval == nil:
-		return fmt.Sprintf("One split cannot tell a difference from luck; on it %s scored %s, against %s for guessing",
-			top.Activation, m.score(*top.Score), m.score(r.Result.Guess.Mean))
-	case len(better) == 0 && !slices.ContainsFunc(arms, func(s trial.Standing) bool { return s.BeatsGuess }):
-		if len(worse) > 0 {
-			return fmt.Sprintf("No activation does detectably better than always guessing %s, and %s worse than %s", m.guess, are(worse), baseline)
-		}
-		return "No activation does detectably better than always guessing " + m.guess + ", and there is no detectable difference between them"
-	case len(better) > 0:
-		d := better[0].Difference
-		text := fmt.Sprintf("%s is better than %s, by %s%s (%s)", better[0].Activation, baseline, m.number(d.Mean), m.unit, interval(d.Interval, m.number))
-		if len(better) > 1 {
-			text += ", and " + are(better[1:]) + " better too"
-		}
-		return text
-	case len(level) > 0:
-		most := 0.0
-		for _, s := range level {
-			most = max(most, s.Difference.Interval.High)
-		}
-		if len(worse) > 0 {
-			return fmt.Sprintf("Keep %s: %s worse, and there is no detectable difference for the rest, whose gain is unlikely to exceed %s%s",
-				baseline, are(worse), m.number(most), m.unit)
-		}
-		return fmt.Sprintf("Keep %s: there is no detectable difference, and a gain is unlikely to exceed %s%s", baseline, m.number(most), m.unit)
-	case len(worse) > 0:
-		return fmt.Sprintf("Keep %s: %s worse", baseline, are(worse))
+		return fmt.Sprintf("one split cannot tell a difference from luck. On it %s scored %s, against %s for guessing. Run it with --seeds 10.",
+			top.Activation, r.score(*top.Score), guess)
+	case len(r.armsWhere(func(s trial.Standing) bool { return s.BeatsGuess && s.Diverged == 0 })) == 0:
+		return r.noneBeatsGuessing()
+	case len(r.armsWhere(func(s trial.Standing) bool { return s.Difference != nil })) == 0:
+		return fmt.Sprintf("%s scores %s, against %s for guessing, but there is no other activation to compare it with.",
+			top.Activation, r.score(*top.Score), guess)
 	}
-	return fmt.Sprintf("%s scores %s, against %s for guessing, with nothing else to compare it to", top.Activation, m.score(*top.Score), m.score(r.Result.Guess.Mean))
+	switch r.Result.Finding {
+	case trial.Better:
+		return r.better() + r.also(trial.Worse)
+	case trial.Worse:
+		worse := r.having(trial.Worse)
+		if len(worse) == 1 {
+			return fmt.Sprintf("%s is worse than %s, by %s. Keep %[2]s.", worse[0].Activation, r.Result.Baseline, r.gap(worse[0]))
+		}
+		return fmt.Sprintf("%s worse than %s. Keep %[2]s.", namesAre(worse), r.Result.Baseline)
+	case trial.Equivalent:
+		return fmt.Sprintf("%s within %s of %s.%s Keep %[3]s.", namesAre(r.having(trial.Equivalent)), r.margin(), r.Result.Baseline, r.also(trial.Worse))
+	default:
+		return r.inconclusive() + r.also(trial.Equivalent) + r.also(trial.Worse)
+	}
+}
+
+// noneBeatsGuessing tells an experiment that found nothing from one that was too small to show what it found.
+func (r *Report) noneBeatsGuessing() string {
+	top := r.Result.Arms[0]
+	scores := fmt.Sprintf("%s scores %s, against %s for always guessing %s", top.Activation, r.score(*top.Score), r.score(r.Result.Guess.Mean), r.Metric.Guess)
+	if isAhead := r.Metric.Merit(*top.Score-r.Result.Guess.Mean) > r.Result.Margin; isAhead && r.Result.Splits < split.Folds {
+		return fmt.Sprintf("%s, but %s are too few to show whether that is luck. Run it with --seeds 10.", scores, plural(r.Result.Splits, "split"))
+	}
+	return fmt.Sprintf("nothing beats guessing by more than luck: at best, %s. It would take more data, or inputs that say more about the target, to rank activations.", scores)
+}
+
+func (r *Report) better() string {
+	better := r.having(trial.Better)
+	text := fmt.Sprintf("%s is better than %s, by %s.", better[0].Activation, r.Result.Baseline, r.gap(better[0]))
+	if _, best := trial.MeritRange(r.Metric, *better[0].Difference.Interval); best < r.Result.Margin {
+		text += fmt.Sprintf(" The gain is real but small: it lies within the margin of %s.", r.margin())
+	}
+	if len(better) > 1 {
+		text += fmt.Sprintf(" %s also better than %s; the experiment does not test them against each other.", namesAre(better[1:]), r.Result.Baseline)
+	}
+	return text
+}
+
+// gap gives the size of an arm's difference from the baseline, with its interval on the same side of 0.
+func (r *Report) gap(s trial.Standing) string {
+	d := *s.Difference
+	i := *d.Interval
+	if d.Mean < 0 {
+		i.Low, i.High = -i.High, -i.Low
+	}
+	return fmt.Sprintf("%s (%s)", r.withUnit(r.number(math.Abs(d.Mean))), interval(&i, r.number))
+}
+
+// inconclusive describes the best of the arms that are not settled, and what would settle it.
+func (r *Report) inconclusive() string {
+	open := r.having(trial.Inconclusive)
+	s, verb := open[0], "leads"
+	if r.Metric.Merit(s.Difference.Mean) < 0 {
+		verb = "trails"
+	}
+	text := fmt.Sprintf("%s %s %s by %s", s.Activation, verb, r.Result.Baseline, r.gap(s))
+	if worst, best := trial.MeritRange(r.Metric, *s.Difference.Interval); worst > 0 || best < 0 {
+		text += ", but the one that is ahead does not clearly beat guessing."
+	} else {
+		text += fmt.Sprintf(", which shows neither a difference nor equivalence within %s.", r.margin())
+	}
+	switch n := s.Needs; {
+	case n == nil:
+		text += " It would take more data to settle that."
+	case n.Seeds > 0:
+		text += fmt.Sprintf(" --seeds %d would probably settle that.", n.Seeds)
+	case r.Design.SharedTest:
+		text += fmt.Sprintf(" It would take about %s times as much test data to settle that.", console.Number(n.DataFactor, 1))
+	default:
+		text += fmt.Sprintf(" It would take about %s times as much data to settle that; more seeds would not do.", console.Number(n.DataFactor, 1))
+	}
+	if len(open) > 1 {
+		text += fmt.Sprintf(" %s not settled either.", namesAre(open[1:]))
+	}
+	return text
+}
+
+// also returns a sentence, after a space, about the arms that have a finding other than the main one.
+func (r *Report) also(finding trial.Finding) string {
+	arms := r.having(finding)
+	switch {
+	case len(arms) == 0:
+		return ""
+	case finding == trial.Equivalent:
+		return fmt.Sprintf(" %s equivalent to %s.", namesAre(arms), r.Result.Baseline)
+	}
+	return fmt.Sprintf(" %s %s than %s.", namesAre(arms), finding, r.Result.Baseline)
+}
+
+func (r *Report) armsWhere(matches func(trial.Standing) bool) []trial.Standing {
+	return slices.DeleteFunc(slices.Clone(r.Result.Arms), func(s trial.Standing) bool { return !matches(s) })
 }
 
 func (r *Report) having(finding trial.Finding) []trial.Standing {
-	return slices.DeleteFunc(slices.Clone(r.Result.Arms), func(s trial.Standing) bool { return s.Finding != finding })
+	return r.armsWhere(func(s trial.Standing) bool { return s.Finding == finding })
 }
 
 func names(arms []trial.Standing) string {
@@ -67,13 +137,11 @@ func names(arms []trial.Standing) string {
 	for _, s := range arms {
 		list = append(list, s.Activation)
 	}
-	if last := len(list) - 1; last > 0 {
-		return strings.Join(list[:last], ", ") + " and " + list[last]
-	}
-	return list[0]
+	return console.List(Abridge(list))
 }
 
-func are(arms []trial.Standing) string {
+// namesAre returns the arms' names with the verb that follows them: "relu is", "elu and gelu are".
+func namesAre(arms []trial.Standing) string {
 	if len(arms) == 1 {
 		return names(arms) + " is"
 	}

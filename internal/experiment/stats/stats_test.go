@@ -18,6 +18,9 @@ func TestKnownIntervals(t *testing.T) {
 		{"a family of five", Resampled(scores, 0.25, 0).Interval(5), 4.6041 * math.Sqrt(0.45*2.5)},
 		{"equal scores", Resampled([]float64{3, 3, 3, 3, 3}, 0.25, 0.1).Interval(1), 2.7764 * math.Sqrt(0.45) * 0.1},
 		{"one test set", FixedTest(scores, scores, 0).Interval(1), 2.3060},
+		{"three independent pieces", Resampled(scores, 0, 0).Among(3).Interval(1), 4.3027 * math.Sqrt(0.5)},
+		{"a forecast for ten splits", Resampled(scores, 0.25, 0).WithSplits(10).Interval(1), 2.2622 * math.Sqrt(0.35*2.5)},
+		{"within two splits", WithinSplits([][]float64{scores, scores}, 0).Interval(1), 2.7764 * math.Sqrt(0.5)},
 	} {
 		if math.Abs(c.got.High-3-c.margin) > 1e-3 || math.Abs(3-c.got.Low-c.margin) > 1e-3 {
 			t.Errorf("%s: got %v, want 3 ± %.4f", c.name, *c.got, c.margin)
@@ -28,8 +31,8 @@ func TestKnownIntervals(t *testing.T) {
 	}
 }
 
-// Each row of a table favours one of two arms at random, so over all tables neither is better.
-// Intervals that ignore that the test rows are shared must be fooled, and ours must not.
+// Each row of a table favours one of two activations at random, so over all tables neither is better.
+// Intervals that treat the splits as independent must often find a difference, and the corrected ones must not.
 func TestSharedRowsDoNotFoolTheIntervals(t *testing.T) {
 	const tables, rows, splits = 500, 50, 10
 	rng := rand.New(rand.NewPCG(1, 1))

@@ -7,162 +7,170 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ogive-go/ogive/internal/experiment/dataset"
+	"github.com/ogive-go/ogive/internal/experiment/metric"
 	"github.com/ogive-go/ogive/internal/experiment/network"
 )
 
 // A run is what one arm achieved on one split.
 type run struct {
-	diverged bool
-	rate     float64
-	best     mark // on the validation rows
-	epoch    int  // of that mark, from 1
-	seconds  float64
+	diverged  bool
+	cutShort  bool // the limit on epochs came before a plateau
+	rate      float64
+	best      validation
+	bestEpoch int // from 1
+	seconds   float64
 
-	trainLoss, validationLoss, validationScore []float64 // by epoch
-	gradients, dead, saturated                 []float64 // by layer
-	test                                       outcome
+	curves    Curves
+	gradients []float64 // by layer of weights
+	units     []network.Units
+	test      metric.Outcome
 }
 
-// A mark is a result on validation rows.
-type mark struct{ score, loss float64 }
-
-func (m mark) beats(other mark) bool {
-	return m.score > other.score || m.score == other.score && m.loss < other.loss
-}
-
-// A training is a network on its way through a split.
+// A training is a network being trained on a split.
 type training struct {
 	run
 	*experiment
-	split   *split
-	network *network.Network
-	rows    []int32
-	x, y    []float32
+	split *Split
+	model Model
+	batch Batch
+	ids   []int32
+
+	gradientNorms [][]float64 // by epoch and layer
 }
 
-// rateLadder holds the learning rates that a search may try.
-var rateLadder = []float64{1e-6, 3e-6, 1e-5, 3e-5, 1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1, 3}
-
-// firstRates are where a search starts, by optimizer.
-var firstRates = map[string]float64{"adam": 1e-3, "sgd": 0.01}
-
-// runArm trains an arm on a split, and only then looks at the test rows.
-func (e *experiment) runArm(ctx context.Context, arm Arm, s *split) (*run, error) {
+// runArm trains an arm on a split, and only then looks at the test examples.
+func (e *experiment) runArm(ctx context.Context, arm Arm, s *drawnSplit) (*run, error) {
+	train := func(rate float64) *training { return e.train(ctx, arm, s, rate) }
 	var best *training
-	// try trains at a rate, and reports whether that is the best so far.
-	try := func(rate float64) bool {
-		t := e.train(ctx, arm, s, rate)
-		better := best == nil || !t.diverged && (best.diverged || t.best.beats(best.best))
-		if better {
-			best = t
-		}
-		return better
-	}
 	if e.Rate != 0 {
-		try(e.Rate)
+		best = train(e.Rate)
 	} else {
-		// Climb the ladder while that helps. If the first step up does not, go down.
-		first := slices.Index(rateLadder, firstRates[e.Optimizer])
-		try(rateLadder[first])
-		up := first + 1
-		for up < len(rateLadder) && !best.diverged && try(rateLadder[up]) {
-			up++
-		}
-		for down := first - 1; up == first+1 && down >= 0 && (try(rateLadder[down]) || best.diverged); down-- {
-			if ctx.Err() != nil {
-				break
-			}
-		}
+		best = searchRates(firstRates[e.Optimizer], train)
 	}
+	best.finish(ctx)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	best.finish()
-	result := best.run // without the network
+	result := best.run // a copy, so that the network can be freed
 	return &result, nil
 }
 
-// train keeps the network of the epoch that did best on the validation rows.
+// train keeps the network of the epoch that did best on the validation examples.
 // If ctx ends, the training counts as diverged.
-func (e *experiment) train(ctx context.Context, arm Arm, s *split, rate float64) *training {
+func (e *experiment) train(ctx context.Context, arm Arm, s *drawnSplit, rate float64) *training {
+	t := &training{run: run{rate: rate}, experiment: e, split: s.Split}
+	if t.diverged = ctx.Err() != nil; t.diverged {
+		return t
+	}
 	start := time.Now()
 	rng, order := random(e.Seed, s.index, forWeights+purpose(arm.repeat)), random(e.Seed, s.index, forBatches)
-	t := &training{experiment: e, split: s, network: network.New(e.shape, arm.activation, rng)}
-	t.rate, t.gradients = rate, make([]float64, len(e.Hidden)+1)
-	optimizer, validation := network.NewOptimizer(t.network, e.Optimizer, rate, e.Clip), e.scorer(s, &e.data.Table, s.validation)
-	for epoch := 1; epoch <= e.Epochs && !t.diverged; epoch++ {
-		loss := t.trainEpoch(ctx, optimizer, newPermutation(len(s.train), order), rng)
-		o := validation.judge(t.predict)
-		t.trainLoss, t.validationLoss, t.validationScore = append(t.trainLoss, loss), append(t.validationLoss, o.loss), append(t.validationScore, o.score)
-		t.diverged = !isFinite(loss + o.loss)
-		if m := (mark{o.score, o.loss}); epoch == 1 || m.beats(t.best) {
-			t.best, t.epoch = m, epoch
-			t.network.Save()
+	t.model = e.problem.NewModel(arm.activation, rng)
+	optimizer := newOptimizer(t.model.Parameters(), e.Config)
+	schedule := newSchedule(e.Config, ceilDiv(len(s.Train.IDs), e.Batch), s.guessLoss)
+	loss := 0.0
+	for epoch, goOn := 1, true; goOn && !t.diverged; epoch++ {
+		step := func(share float64) {
+			optimizer.SetRate(rate * schedule.factor(float64(epoch-1)+share))
+			optimizer.Step()
 		}
+		loss = t.trainEpoch(ctx, step, newPermutation(len(s.Train.IDs), order), rng)
+		o := e.score(ctx, s.Split, s.Validation, nil, &t.batch, t.model.Predict)
+		t.curves.add(loss, o)
+		t.diverged = !isFinite(loss + o.Loss)
+		v := validation{loss: o.Loss}
+		if e.problem.Metric.Discrete() {
+			v.score = o.Score
+		}
+		if epoch == 1 || v.beats(t.best) {
+			t.best, t.bestEpoch = v, epoch
+			t.model.Save()
+		}
+		goOn = schedule.record(epoch, loss, v)
 		e.progress.Epochs.Add(1)
 	}
-	// An even guess has a loss of ln(classes), and the mean of a standardised target one of 1.
+	// Guessing has a loss of at most ln(classes), or about 1 for a standardised number.
 	const blownUp = 100
-	t.diverged = t.diverged || t.trainLoss[len(t.trainLoss)-1] > blownUp*max(math.Log(float64(e.shape.Outputs)), 1)
-	t.seconds = time.Since(start).Seconds()
+	t.diverged = t.diverged || loss > blownUp*max(math.Log(float64(s.Targets.Outputs())), 1)
+	t.cutShort, t.seconds = !schedule.converged && !t.diverged, time.Since(start).Seconds()
 	return t
 }
 
 func isFinite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
 
-// trainEpoch returns the mean loss of an epoch, or NaN as soon as it is clear that there is none.
-func (t *training) trainEpoch(ctx context.Context, optimizer *network.Optimizer, order permutation, rng *rand.Rand) float64 {
-	n, total := len(t.split.train), 0.0
-	if n%t.Batch == 1 {
+// trainEpoch returns the mean loss of an epoch, or NaN as soon as a loss is not finite or ctx ends.
+// After each batch it calls step, with the share of the epoch that came before that batch.
+func (t *training) trainEpoch(ctx context.Context, step func(share float64), order permutation, rng *rand.Rand) float64 {
+	train := t.split.Train
+	n, total := len(train.IDs), 0.0
+	if n%t.Batch == 1 && n > 1 {
 		n-- // batch normalisation cannot take one row, and a step on it is mostly noise
 	}
 	for from := 0; from < n; from += t.Batch {
-		t.rows = t.rows[:0]
+		t.ids = t.ids[:0]
 		for i := from; i < min(from+t.Batch, n); i++ {
-			t.rows = append(t.rows, t.split.train[order.at(i)])
+			t.ids = append(t.ids, train.IDs[order.at(i)])
 		}
-		t.encode(&t.data.Table, t.rows)
-		if total += float64(len(t.rows)) * t.network.Learn(t.x, t.y, rng); !isFinite(total) || ctx.Err() != nil {
+		train.Encode(&t.batch, t.ids)
+		if total += float64(len(t.ids)) * t.model.Learn(t.batch.X, t.batch.Y, rng); !isFinite(total) || ctx.Err() != nil {
 			return math.NaN()
 		}
 		if from == 0 {
-			for layer, norm := range t.network.GradientNorms() {
-				t.gradients[layer] += norm / float64(t.Epochs)
-			}
+			t.gradientNorms = append(t.gradientNorms, t.model.GradientNorms())
 		}
-		optimizer.Step()
+		step(float64(from) / float64(n))
 	}
 	return total / float64(n)
 }
 
-func (t *training) encode(table *dataset.Table, rows []int32) {
-	size := len(rows) * t.shape.Inputs
-	t.x, t.y = slices.Grow(t.x[:0], size)[:size], slices.Grow(t.y[:0], len(rows))[:len(rows)]
-	t.split.encoder.Encode(t.x, t.y, table, rows)
-}
-
-func (t *training) predict(errors []float64, table *dataset.Table, rows []int32) (loss float64) {
-	t.encode(table, rows)
-	return t.network.Judge(errors, t.x, t.y)
-}
-
-// finish scores the best epoch's network on the test rows, and examines its units on training rows.
-func (t *training) finish() {
+// finish scores the best epoch's network on the test examples, and inspects its units on training examples.
+func (t *training) finish(ctx context.Context) {
 	if t.diverged {
 		return
 	}
-	t.network.Restore()
-	t.test = t.scorer(t.split, t.split.testTable, t.split.test).judge(t.predict)
-	t.diverged = !isFinite(t.test.score)
-
-	const mostRows, mostValues = 1024, 1 << 21
-	train := t.split.train
-	n := min(len(train), mostRows, mostValues/max(t.shape.Inputs, slices.Max(t.Hidden)))
-	t.rows = t.rows[:0]
-	for i := range n {
-		t.rows = append(t.rows, train[int64(i)*int64(len(train))/int64(n)])
+	t.model.Restore()
+	t.test = t.score(ctx, t.split, t.split.Test, t.split.TestParts, &t.batch, t.model.Predict)
+	if t.diverged = !isFinite(t.test.Score + t.test.Loss); t.diverged {
+		return
 	}
-	t.encode(&t.data.Table, t.rows)
-	t.dead, t.saturated = t.network.Units(t.x)
+	train := t.split.Train
+	t.ids = t.ids[:0]
+	for i, n := 0, min(len(train.IDs), t.problem.DiagnosticExamples); i < n; i++ {
+		t.ids = append(t.ids, train.IDs[int64(i)*int64(len(train.IDs))/int64(n)])
+	}
+	train.Encode(&t.batch, t.ids)
+	t.units = t.model.Inspect(t.batch.X)
+	t.gradients = meanVector(t.gradientNorms, func(norms []float64) []float64 { return norms })
+}
+
+// score scores what predict says of the examples, in the given parts or, if that is nil, in one.
+// The loss is NaN if ctx ends.
+func (e *experiment) score(ctx context.Context, s *Split, examples Examples, parts []uint8, b *Batch, predict func(x []float32) []float32) metric.Outcome {
+	const batchSize = 128
+	count, outputs := 1, s.Targets.Outputs()
+	if parts != nil {
+		count += int(slices.Max(parts))
+	}
+	scorer := e.problem.Metric.NewScorer(s.Targets, count)
+	for from := 0; from < len(examples.IDs); from += batchSize {
+		if ctx.Err() != nil {
+			return metric.Outcome{Loss: math.NaN()}
+		}
+		ids := examples.IDs[from:min(from+batchSize, len(examples.IDs))]
+		examples.Encode(b, ids)
+		predictions, targetsEach, part := predict(b.X), len(b.Y)/len(ids), 0
+		for i, y := range b.Y {
+			if parts != nil {
+				part = int(parts[from+i/targetsEach])
+			}
+			scorer.Add(predictions[i*outputs:][:outputs], y, part)
+		}
+	}
+	return scorer.Outcome()
+}
+
+// guess scores the best constant prediction on some examples of a split.
+func (e *experiment) guess(ctx context.Context, s *Split, examples Examples, parts []uint8) metric.Outcome {
+	var b Batch
+	output := e.problem.Metric.GuessOutput(s.Targets)
+	return e.score(ctx, s, examples, parts, &b, func([]float32) []float32 { return slices.Repeat(output, len(b.Y)) })
 }

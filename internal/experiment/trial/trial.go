@@ -1,84 +1,101 @@
-// Package trial finds out by experiment which activation suits a table, or that none stands out.
+// Package trial finds out by experiment which activation suits a [Problem], or that none stands out.
+// It knows nothing of the kind of data or of network.
 //
-// Every arm trains on the same splits, from the same random numbers and in the same
-// batch order. Within a split, validation rows choose the learning rate and the
-// epoch, and the test rows are then scored once.
+// Each activation is an arm of the experiment. Every arm trains on the same splits, from the
+// same random numbers and in the same batch order. Within a split, validation examples choose
+// the learning rate, when to stop and which epoch to keep. The test examples are then scored once.
 package trial
 
 import (
 	"context"
-	"runtime"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/ogive-go/ogive/internal/engine/parallel"
-	"github.com/ogive-go/ogive/internal/experiment/dataset"
-	"github.com/ogive-go/ogive/internal/experiment/network"
+	"github.com/ogive-go/ogive/internal/experiment/metric"
 )
 
 // Progress counts what has been done, for another goroutine to watch.
 type Progress struct {
-	Runs   atomic.Int64 // each an arm on a split
+	Runs   atomic.Int64 // a run is one arm on one split, at every learning rate that is tried
 	Epochs atomic.Int64
 }
 
 type experiment struct {
 	Config
-	data     *dataset.Data
-	shape    network.Shape
+	problem  *Problem
 	progress *Progress
-	runs     [][]*run  // by arm and split; nil until it has finished
-	guesses  []outcome // by split
+
+	mu      sync.Mutex       // guards what follows
+	runs    [][]*run         // by arm and split; nil until it has finished
+	guesses []metric.Outcome // by split
 }
 
-// Run makes the experiment, with settings that [Config.For] has completed. If ctx ends
-// first, the result is marked as interrupted and holds what had finished.
-func Run(ctx context.Context, data *dataset.Data, c Config, progress *Progress) *Result {
+// Run makes the experiment, with settings that [Config.For] has completed.
+//
+// If ctx ends first, Run returns at once, with a result that is marked as interrupted and holds
+// what had finished. Trainings that are under way stop by themselves after their current step.
+func Run(ctx context.Context, p *Problem, c Config, progress *Progress) *Result {
 	start := time.Now()
-	e := &experiment{Config: c, data: data, shape: c.shape(data), progress: progress, guesses: make([]outcome, c.Seeds)}
+	e := &experiment{Config: c, problem: p, progress: progress, guesses: make([]metric.Outcome, c.Seeds)}
 	for range c.Arms {
 		e.runs = append(e.runs, make([]*run, c.Seeds))
 	}
-	jobs := make(chan job)
-	go e.offer(ctx, jobs)
-	work := func(int) {
-		for j := range jobs {
-			if r, err := e.runArm(ctx, c.Arms[j.arm], j.split); err == nil {
-				e.runs[j.arm][j.split.index] = r
-				progress.Runs.Add(1)
-			}
+	jobs, done := make(chan job), make(chan struct{})
+	go e.sendJobs(ctx, jobs)
+	go func() {
+		defer close(done)
+		if workers := min(parallel.Threads(), len(c.Arms)*c.Seeds, p.MaxWorkers); workers <= 1 {
+			e.work(ctx, jobs)
+		} else {
+			// Using For tells the layers that the cores are taken, so that they start no threads of their own.
+			parallel.For(workers, time.Hour, func(int) { e.work(ctx, jobs) })
 		}
+	}()
+	select {
+	case <-done:
+	case <-ctx.Done():
 	}
-	if n := e.workers(); n == 1 {
-		work(0)
-	} else {
-		// Through For, so that the layers know that the cores are taken, and start no threads.
-		parallel.For(n, time.Hour, work)
-	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
 	result := e.summarise()
 	result.Seconds = time.Since(start).Seconds()
 	return result
 }
 
-type job struct {
-	arm   int
-	split *split
-}
-
-// offer goes split by split, so that few are in memory and an interruption leaves whole ones.
-func (e *experiment) offer(ctx context.Context, jobs chan<- job) {
-	defer close(jobs)
-	splitter := newSplitter(e.data, e.Seed)
-	for index := 0; index < e.Seeds && ctx.Err() == nil; index++ {
-		s := splitter.draw(index)
-		e.guesses[index] = e.guess(s)
-		for arm := 0; arm < len(e.Arms) && ctx.Err() == nil; arm++ {
-			jobs <- job{arm, s}
+func (e *experiment) work(ctx context.Context, jobs <-chan job) {
+	for j := range jobs {
+		if r, err := e.runArm(ctx, e.Arms[j.arm], j.split); err == nil {
+			e.mu.Lock()
+			e.runs[j.arm][j.split.index], e.guesses[j.split.index] = r, j.split.guess
+			e.mu.Unlock()
+			e.progress.Runs.Add(1)
 		}
 	}
 }
 
-// workers returns how many networks train side by side: one to a core, unless they are huge.
-func (e *experiment) workers() int {
-	return min(runtime.GOMAXPROCS(0), len(e.Arms)*e.Seeds, int(max(MaxWeights/e.shape.Weights(), 1)))
+type job struct {
+	arm   int
+	split *drawnSplit
+}
+
+// A drawnSplit is a split, with how guessing does on it.
+type drawnSplit struct {
+	*Split
+	index     int
+	guess     metric.Outcome // on the test examples
+	guessLoss float64        // on the validation examples
+}
+
+// sendJobs goes split by split, so that few splits are in memory and an interruption leaves whole ones.
+func (e *experiment) sendJobs(ctx context.Context, jobs chan<- job) {
+	defer close(jobs)
+	for index := 0; index < e.Seeds && ctx.Err() == nil; index++ {
+		s := e.problem.Split(index)
+		drawn := &drawnSplit{s, index, e.guess(ctx, s, s.Test, s.TestParts), e.guess(ctx, s, s.Validation, nil).Loss}
+		for arm := 0; arm < len(e.Arms) && ctx.Err() == nil; arm++ {
+			jobs <- job{arm, drawn}
+		}
+	}
 }

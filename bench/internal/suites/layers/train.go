@@ -18,6 +18,7 @@ import (
 	"github.com/ogive-go/ogive/bench/internal/tensor"
 	"github.com/ogive-go/ogive/internal/experiment/dataset"
 	"github.com/ogive-go/ogive/internal/experiment/network"
+	"github.com/ogive-go/ogive/optim"
 )
 
 // fashionFolder is where Debian's dataset-fashion-mnist puts its files.
@@ -115,7 +116,7 @@ func (l trainingTask) workload(function string, steps int) *measure.Workload {
 		batches[i] = float32(order[i])
 	}
 	shape := network.Shape{Inputs: data.Inputs(), Hidden: l.hidden, Outputs: len(data.Target.Categories)}
-	model := network.New(shape, network.Fixed(activations.Func(function)), random)
+	model := network.NewPerceptron(shape, network.NewActivation(activations.Func(function)), random)
 	for _, p := range model.Parameters() {
 		copy(input(len(p.Value)), p.Value)
 	}
@@ -127,7 +128,7 @@ func (l trainingTask) workload(function string, steps int) *measure.Workload {
 	x, y := make([]float32, l.batch*data.Inputs()), make([]float32, l.batch)
 	w.Run = func() {
 		model.Restore()
-		optimizer := network.NewOptimizer(model, "adam", rate, 0)
+		optimizer := optim.NewAdam(model.Parameters(), rate)
 		for step := range steps {
 			encoder.Encode(x, y, &data.Table, order[step*l.batch:][:l.batch])
 			if loss := model.Learn(x, y, random); step < checkedSteps {

@@ -1,0 +1,86 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/ogive-go/ogive/internal/experiment/trial"
+	"github.com/ogive-go/ogive/internal/render/console"
+)
+
+// Each function here returns a paragraph that qualifies the verdict, or "" if there is no need.
+
+func (r *Report) divergence() string {
+	diverged := r.having(trial.Diverged)
+	if len(diverged) == 0 || len(diverged) == len(r.Result.Arms) {
+		return ""
+	}
+	text := "Training diverged with " + names(diverged)
+	if slices.ContainsFunc(diverged, func(s trial.Standing) bool { return s.Activation == r.Config.Baseline }) {
+		text += ", so " + r.Result.Baseline + " stands in as the baseline"
+	}
+	return text + "."
+}
+
+// unhealthyUnits names the arms that have a layer which is mostly dead, or mostly saturated. Good networks
+// have such layers too, so it names only the baseline and the leader, if theirs is nearly all so, and arms that are behind.
+func (r *Report) unhealthyUnits() string {
+	const most, nearlyAll = 0.5, 0.8
+	var faults []string
+	anyBehind := false
+	for i, s := range r.Result.Arms {
+		if s.Score == nil {
+			continue
+		}
+		isBehind := r.Metric.Merit(*r.Result.Arms[0].Score-*s.Score) > r.Result.Margin || s.Finding == trial.Worse
+		matters := i == 0 || s.Finding == trial.IsBaseline
+		share := func(l trial.Layer) float64 { return max(l.Dead, l.Saturated) }
+		worst := slices.MaxFunc(s.Layers, func(a, b trial.Layer) int { return cmp.Compare(share(a), share(b)) })
+		if isBehind && share(worst) >= most || matters && share(worst) >= nearlyAll {
+			state := "dead"
+			if worst.Saturated > worst.Dead {
+				state = "saturated"
+			}
+			faults = append(faults, fmt.Sprintf("%s has %s of layer %d %s", s.Activation, console.Percent(share(worst)), slices.Index(s.Layers, worst)+1, state))
+			anyBehind = anyBehind || isBehind
+		}
+	}
+	if faults == nil {
+		return ""
+	}
+	text := console.List(Abridge(faults)) + "."
+	switch {
+	case r.Config.Rate > 0:
+		text += fmt.Sprintf(" That suggests that --lr %g is too high: leave it out, so that each activation gets its own.", r.Config.Rate)
+	case anyBehind:
+		text += " Such units hardly learn, which may be what holds the score back."
+	}
+	return text
+}
+
+func (r *Report) cutShort() string {
+	arms, cut, all := r.armsWhere(func(s trial.Standing) bool { return s.CutShort > 0 }), 0, 0
+	if len(arms) == 0 {
+		return ""
+	}
+	for _, s := range r.Result.Arms {
+		cut, all = cut+s.CutShort, all+len(s.Runs)
+	}
+	text := fmt.Sprintf("The limit of %s cut short %d of %s", plural(r.Config.Epochs, "epoch"), cut, plural(all, "training"))
+	if len(arms) < len(r.Result.Arms) {
+		text += " (with " + names(arms) + ")"
+	}
+	text += " before the validation score had stopped improving, which favours activations that start fast."
+	if r.Config.Epochs < trial.MaxEpochs {
+		text += " Raise --epochs."
+	}
+	return text
+}
+
+func (r *Report) interruption() string {
+	if !r.Result.Interrupted {
+		return ""
+	}
+	return "The experiment was interrupted, so this rests only on the trainings that had finished."
+}

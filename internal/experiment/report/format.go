@@ -1,0 +1,100 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ogive-go/ogive/internal/experiment/stats"
+	"github.com/ogive-go/ogive/internal/render/console"
+)
+
+// Count writes a whole number with commas between its thousands.
+func Count(n int) string {
+	if n < 1000 {
+		return strconv.Itoa(n)
+	}
+	return fmt.Sprintf("%s,%03d", Count(n/1000), n%1000)
+}
+
+// Abridge replaces the end of a long list with a count of what is left out.
+func Abridge(items []string) []string {
+	const shown = 8
+	if len(items) <= shown+1 {
+		return items
+	}
+	return append(slices.Clone(items[:shown]), fmt.Sprintf("%d more", len(items)-shown))
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return Count(n) + " " + noun + "s"
+}
+
+func capitalise(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
+
+// scale is what scores are multiplied by when they are shown.
+func (r *Report) scale() float64 {
+	if r.Metric.Percent {
+		return 100
+	}
+	return 1
+}
+
+// number writes a score or a difference without its unit. The decimals are the same for all, so that columns line up.
+func (r *Report) number(x float64) string {
+	decimals := 4
+	switch guess := r.Result.Guess.Mean; {
+	case r.Metric.Percent:
+		decimals = 2
+	case r.Metric.LowerIsBetter && guess > 0: // a loss may have any scale, so show four digits of what guessing scores
+		decimals = max(3-int(math.Floor(math.Log10(guess))), 0)
+	}
+	switch x *= r.scale(); {
+	case math.Abs(x) >= 1e7 || decimals > 8:
+		return console.Number(x, 4)
+	case math.Abs(x) < math.Pow10(-decimals)/2:
+		x = 0 // without a sign
+	}
+	return strconv.FormatFloat(x, 'f', decimals, 64)
+}
+
+func (r *Report) score(x float64) string {
+	if r.Metric.Percent {
+		return r.number(x) + "%"
+	}
+	return r.number(x)
+}
+
+func (r *Report) signed(x float64) string {
+	if text := r.number(x); text[0] == '-' {
+		return text
+	}
+	return "+" + r.number(x)
+}
+
+// withUnit puts the unit of a difference after its number, for a sentence.
+func (r *Report) withUnit(number string) string {
+	switch {
+	case !r.Metric.Percent:
+		return number + " in " + r.Metric.Name
+	case strings.TrimPrefix(number, "±") == "1":
+		return number + " point"
+	}
+	return number + " points"
+}
+
+func (r *Report) margin() string {
+	return r.withUnit("±" + console.Number(r.Result.Margin*r.scale(), 4))
+}
+
+func interval(i *stats.Interval, format func(float64) string) string {
+	if i == nil {
+		return ""
+	}
+	return format(i.Low) + " to " + format(i.High)
+}

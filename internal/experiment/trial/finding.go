@@ -1,0 +1,144 @@
+package trial
+
+import (
+	"math"
+	"slices"
+
+	"github.com/ogive-go/ogive/internal/experiment/metric"
+	"github.com/ogive-go/ogive/internal/experiment/stats"
+)
+
+// compare chooses the baseline, and sets every difference and finding. tests holds the outcomes of r.Arms.
+func (e *experiment) compare(r *Result, tests [][]metric.Outcome) {
+	baseline := slices.IndexFunc(r.Arms, func(s Standing) bool { return s.Activation == e.Baseline && s.Diverged == 0 })
+	if baseline < 0 {
+		baseline = max(slices.IndexFunc(r.Arms, func(s Standing) bool { return s.Diverged == 0 }), 0)
+	}
+	r.Baseline = r.Arms[baseline].Activation
+	family := len(e.Arms) - 1
+	for arm := range r.Arms {
+		switch s := &r.Arms[arm]; {
+		case s.Diverged > 0: // its other splits would flatter it
+		case arm == baseline:
+			s.Finding = IsBaseline
+		default:
+			differences := make([]metric.Outcome, r.Splits)
+			for split := range differences {
+				differences[split] = tests[arm][split].Minus(tests[baseline][split])
+			}
+			difference := e.estimate(differences)
+			s.Difference = &Estimate{difference.Mean, difference.Interval(family)}
+			s.Finding = judge(e.problem.Metric, *s, r.Arms[baseline], r.Margin)
+			if s.Finding == Inconclusive && (s.BeatsGuess || r.Arms[baseline].BeatsGuess) {
+				s.Needs = needs(difference, r.Splits, family, r.Margin)
+			}
+		}
+	}
+	for _, finding := range []Finding{Worse, Equivalent, Inconclusive, Better} { // each overrides those before it
+		if slices.ContainsFunc(r.Arms, func(s Standing) bool { return s.Finding == finding }) {
+			r.Finding = finding
+		}
+	}
+}
+
+func judge(m *metric.Metric, s, baseline Standing, margin float64) Finding {
+	i := s.Difference.Interval
+	if i == nil {
+		return Inconclusive
+	}
+	switch worst, best := MeritRange(m, *i); {
+	case worst > 0 && s.BeatsGuess:
+		return Better
+	case best < 0 && baseline.BeatsGuess:
+		return Worse
+	case worst >= -margin && best <= margin && (s.BeatsGuess || baseline.BeatsGuess):
+		return Equivalent
+	}
+	return Inconclusive
+}
+
+// MeritRange returns the ends of an interval of differences, with signs such that more is better.
+func MeritRange(m *metric.Metric, i stats.Interval) (worst, best float64) {
+	a, b := m.Merit(i.Low), m.Merit(i.High)
+	return min(a, b), max(a, b)
+}
+
+// needs finds what would narrow an interval until it excludes 0 or lies within the margin.
+func needs(difference stats.Estimate, splits, family int, margin float64) *Needs {
+	const usualSplits = 10
+	if difference.Interval(family) == nil {
+		return &Needs{Seeds: usualSplits}
+	}
+	size := math.Abs(difference.Mean)
+	// tooWide returns the interval's width from that many splits, over the width that would do.
+	tooWide := func(splits int) float64 {
+		return (difference.WithSplits(splits).Interval(family).High - difference.Mean) / max(size, margin-size)
+	}
+	for _, seeds := range []int{usualSplits, 20, 30, 50, MaxSeeds} {
+		if seeds > splits && tooWide(seeds) < 1 {
+			return &Needs{Seeds: seeds}
+		}
+	}
+	// The width goes as one over the root of the amount of data. Round up to one digit.
+	factor := max(math.Pow(tooWide(max(splits, usualSplits)), 2), 2)
+	if !isFinite(factor) {
+		return nil
+	}
+	unit := math.Pow10(int(math.Log10(factor)))
+	return &Needs{DataFactor: math.Ceil(factor/unit) * unit}
+}
+
+// isGain reports whether paired differences from guessing show a real gain. The spread between splits
+// says little when there are few, so the spread within each split's test examples may show it too.
+func (e *experiment) isGain(differences []metric.Outcome) bool {
+	estimates := []stats.Estimate{e.estimate(differences)}
+	if !e.problem.Design.DependentParts {
+		var parts [][]float64
+		for _, d := range differences {
+			parts = append(parts, d.Parts)
+		}
+		estimates = append(estimates, stats.WithinSplits(parts, e.scoreStep()))
+	}
+	return slices.ContainsFunc(estimates, func(gain stats.Estimate) bool {
+		i := gain.Interval(len(e.Arms))
+		if i == nil {
+			return false
+		}
+		worst, _ := MeritRange(e.problem.Metric, *i)
+		return worst > negligible
+	})
+}
+
+// negligible is a gain that rounding could explain.
+const negligible = 1e-9
+
+// scoreStep returns the smallest change in a test score.
+func (e *experiment) scoreStep() float64 {
+	if e.problem.Metric.Discrete() {
+		return 1 / float64(e.problem.Design.TestSize)
+	}
+	return 0
+}
+
+// estimate returns the mean of outcomes, one from each split, with the uncertainty that suits the design.
+func (e *experiment) estimate(outcomes []metric.Outcome) stats.Estimate {
+	scores := make([]float64, len(outcomes))
+	for i, o := range outcomes {
+		scores[i] = o.Score
+	}
+	design := e.problem.Design
+	if design.SharedTest {
+		return stats.FixedTest(scores, meanVector(outcomes, func(o metric.Outcome) []float64 { return o.Parts }), e.scoreStep())
+	}
+	return stats.Resampled(scores, design.TestRatio, e.scoreStep()).Among(design.Pieces)
+}
+
+// scoreEstimate is estimate for scores, whose interval is cut to the values that a score can take.
+func (e *experiment) scoreEstimate(outcomes []metric.Outcome) Estimate {
+	score := e.estimate(outcomes)
+	interval := score.Interval(1)
+	if interval != nil {
+		interval.Low, interval.High = max(interval.Low, e.problem.Metric.Min), min(interval.High, e.problem.Metric.Max)
+	}
+	return Estimate{score.Mean, interval}
+}
