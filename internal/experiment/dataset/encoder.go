@@ -90,11 +90,11 @@ func sortedValues(buffer, matrix []float32, width, column int, rows []int32) []f
 	return buffer
 }
 
-// fences returns the bounds to which far values are pulled in: the range from the 5th to the 95th
-// percentile, widened by its own length on each side. A normal column has them at 4.9 deviations.
+// fences returns the bounds to which far values are pulled in: the range from the 10th to the 90th
+// percentile, widened by its own length on each side. A normal column has them at 3.8 deviations.
 // A column that is nearly constant gets none, since its few other values are all that it has to tell.
 func fences(sorted []float32) (low, high float32) {
-	if tail := (len(sorted) + 19) / 20; len(sorted) > 2*tail {
+	if tail := (len(sorted) + 9) / 10; len(sorted) > 2*tail {
 		if low, high = sorted[tail], sorted[len(sorted)-1-tail]; low < high {
 			return low - (high - low), high + (high - low)
 		}

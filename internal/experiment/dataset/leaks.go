@@ -47,9 +47,9 @@ func (d *Data) findLeaks(first []int32) {
 	if usual == 0 || d.Task == Classification && len(rows)-slices.Max(d.classCounts(targets)) < leastErrors {
 		return
 	}
-	keys := make([]rowKey, len(rows))
+	keys, series := make([]rowKey, len(rows)), d.Time != nil && d.Time.Series
 	for column, c := range d.Features {
-		if d.Time != nil && d.Time.Series && (c.Dates || c.Name == d.Time.Column) {
+		if series && (c.Dates || c.Name == d.Time.Column) {
 			continue // neighbours in time are alike, which the split takes care of
 		}
 		for i, row := range rows {
@@ -57,6 +57,9 @@ func (d *Data) findLeaks(first []int32) {
 		}
 		slices.Sort(keys)
 		distance := d.distanceToNeighbour(keys, targets, c.Categories != nil)
+		if series && distance > usual*(1-d.Time.Correlation)/2 {
+			continue // it does little better than the date, so it may only be rising with time
+		}
 		// Two neighbours differ when either is mispredicted, so the error rate is half of the distance.
 		if accuracy := 1 - distance/2; d.Task == Classification && accuracy >= 0.975 && distance <= usual/10 {
 			d.Leaks = append(d.Leaks, Leak{c.Name, accuracy})

@@ -137,6 +137,9 @@ func TestDatesInEverySpelling(t *testing.T) {
 			}
 		}
 	}
+	if _, days := feature(t, mustParse(t, withColumn("v", cycle("2023Q4", "2024-Q2")), byLabel), "v"); days[1] != 183 {
+		t.Errorf("two quarters are %v days", days[1])
+	}
 	for _, cells := range [][]string{{"09:30", "18:00"}, {"9:30:00", "18:00:00"}, {"9:30 am", "6:00 PM"}} {
 		if c, hours := feature(t, mustParse(t, withColumn("v", cycle(cells...)), byLabel), "v"); !c.Clock || hours[0] != 9.5 || hours[1] != 18 {
 			t.Errorf("%q: read as %v", cells, hours)

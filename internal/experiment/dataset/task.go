@@ -59,14 +59,15 @@ func inferTask(c *column) (task Task, reason string, err error) {
 		return "", "", c.checkValues()
 	}
 	whole := !c.fractional && c.unit != dateUnit
-	switch counts := c.wholeNumbers(); {
+	counts := c.wholeNumbers()
+	switch few := whole && len(counts) <= min(fewValues, c.values/4); {
 	case len(c.texts) <= 2:
 		return Classification, "since the target has two values", nil
 	case whole && className.MatchString(c.name):
 		return Classification, "since the target is whole numbers, and named like a class", nil
-	case whole && c.low >= 0 && len(counts) > 2 && (countName.MatchString(c.name) || looksLikeCounts(counts)):
+	case few && c.low >= 0 && len(counts) > 2 && (countName.MatchString(c.name) || looksLikeCounts(counts)):
 		return Regression, "since the target looks like counts", nil
-	case whole && len(counts) <= min(fewValues, c.values/4):
+	case few:
 		return Classification, "since the target is a few whole numbers", nil
 	}
 	return Regression, "since the target is numbers, with fractions or many values", nil

@@ -17,19 +17,30 @@ type Time struct {
 	Series      bool    // neighbours are so alike that a split must hold out whole blocks of Order
 }
 
-// timeName matches the names under which plain numbers count as dates, if they order the rows.
-var timeName = regexp.MustCompile(`(?i)(^|[^\pL])(year|yr|date|time|timestamp|datetime)$`)
+// Under these names, plain numbers count as dates if they order the rows.
+var (
+	timeName = regexp.MustCompile(`(?i)(^|[^\pL])(year|yr|date|time|timestamp|datetime|period|month|week|day|hour)$`)
+	// These may go round in a cycle, so they count only if they never turn back.
+	cycleName = regexp.MustCompile(`(?i)(period|month|week|day|hour)$`)
+)
 
-// findTime sets Time from the date column in whose order the targets are most alike.
+// findTime sets Time. Of several columns it takes the one that makes a series with the most
+// alike neighbours, and it turns to plain numbers only if no column of dates makes a series.
 func (d *Data) findTime() {
 	const mostColumns = 8 // each takes a sort
-	tried := 0
-	for i, c := range d.Features {
-		if tried < mostColumns && (c.Dates || c.Categories == nil && timeName.MatchString(c.Name)) {
+	for _, dates := range []bool{true, false} {
+		tried := 0
+		for i, c := range d.Features {
+			if tried == mostColumns || c.Dates != dates || !dates && (c.Categories != nil || !timeName.MatchString(c.Name)) {
+				continue
+			}
 			tried++
 			if t := d.timeOf(i); t != nil && (d.Time == nil || t.Series && (!d.Time.Series || t.Correlation > d.Time.Correlation)) {
 				d.Time = t
 			}
+		}
+		if d.Time != nil && d.Time.Series {
+			return
 		}
 	}
 }
@@ -54,7 +65,7 @@ func (d *Data) timeOf(column int) *Time {
 	}
 	// The dates may start again, as they do for each shop or each stock.
 	inOrder := 5*min(rises, falls) < max(rises, falls)
-	if !inOrder && !d.Features[column].Dates {
+	if c := d.Features[column]; !c.Dates && (!inOrder || min(rises, falls) > 0 && cycleName.MatchString(c.Name)) {
 		return nil
 	}
 	slices.Sort(keys)
@@ -66,7 +77,8 @@ func (d *Data) timeOf(column int) *Time {
 		}
 	}
 	const leastDates = 10
-	if dates < leastDates || d.sortedByClass(func(i int) int32 { return t.Order[i] }) {
+	inFile := func(i int) int32 { return int32(i) }
+	if dates < leastDates || d.sortedByClass(inFile) || d.sortedByClass(func(i int) int32 { return t.Order[i] }) {
 		return t
 	}
 
@@ -74,7 +86,7 @@ func (d *Data) timeOf(column int) *Time {
 	shuffled := shuffleTies(keys)
 	inTime := func(i int) int32 { return shuffled[i].row() }
 	t.Correlation = d.targetCorrelation(inTime, 1)
-	if inFile := func(i int) int32 { return int32(i) }; inOrder && !d.sortedByTarget() {
+	if inOrder && !d.sortedByTarget() {
 		// Several series in one file lie one after another, or else take turns within each date.
 		changes, adjacent := max(rises, falls), d.targetCorrelation(inFile, 1)
 		if 2*changes > n {
@@ -135,9 +147,6 @@ func (d *Data) sortedByClass(rowAt func(int) int32) bool {
 }
 
 func (d *Data) sortedByTarget() bool {
-	if d.Task == Classification {
-		return d.sortedByClass(func(i int) int32 { return int32(i) })
-	}
 	return slices.IsSorted(d.Y) || slices.IsSortedFunc(d.Y, func(a, b float32) int { return cmp.Compare(b, a) })
 }
 

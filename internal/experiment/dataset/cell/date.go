@@ -37,13 +37,18 @@ var (
 
 const secondsPerDay = 24 * 60 * 60
 
-// Date reads a date, with or without a time of day, as days since 1970. The order matters only if NeedsOrder says so.
+// Date reads a date, with or without a time of day, or a quarter such as 2024Q1, as days since 1970.
+// The order matters only if NeedsOrder says so.
 func Date(text string, order Order) (days float64, ok bool) {
 	if len(text) < len("1/1/24") || len(text) > 48 || !isDigit(text[0]) && !slices.Contains(firstWords, strings.ToLower(text[:3])) {
 		return 0, false
 	}
 	if days, ok := CompactDate(text); ok {
 		return days, true
+	}
+	if len(text) <= len("2024-Q1") && text[len(text)-2] == 'Q' && text[len(text)-1]-'1' < 4 {
+		t, ok := parseAny([]string{"2006", "2006-", "2006 "}, text[:len(text)-2])
+		return float64(t.AddDate(0, 3*int(text[len(text)-1]-'1'), 0).Unix()) / secondsPerDay, ok && t.Year() >= 1000
 	}
 	day, hours := text, 0.0
 	if colon := strings.IndexByte(text, ':'); colon >= 0 {
