@@ -24,6 +24,7 @@ linters:
           deny: [&ogive {pkg: github.com/ogive-go/ogive, desc: imports go one way}]
           allow:
             - github.com/ogive-go/ogive/internal/engine
+            - github.com/ogive-go/ogive/internal/spec/expr # the trees that it compiles
         # The root checks arguments, reads specs and calls the engine.
         root:
           list-mode: lax

@@ -1,10 +1,7 @@
 package ogive
 
 import (
-	"errors"
 	"fmt"
-	"strconv"
-	"strings"
 
 	"github.com/ogive-go/ogive/internal/engine"
 	"github.com/ogive-go/ogive/internal/spec"
@@ -20,16 +17,24 @@ import (
 // needs no prefix where it can mean only one thing, as in "gelu_new" and
 // "gelu(approximate='tanh')".
 //
-// A function outside the catalogue is an error, never a near match.
+// Text that uses the variable x is a formula, whose derivative is automatic:
+//
+//	x*tanh(softplus(x))
+//	where(x > 0, x^2, expm1(x) - x/2)
+//	c*tanh(x/c); c=30
+//	x + sin(a*x)^2/a; learn a=1
+//
+// A formula that is a function of the catalogue returns that function:
+// "x*sigmoid(x)" is silu. docs/formulas.md describes the language.
+//
+// An unknown name is an error, never a near match. So are the functions that do not
+// work on each value alone: for those, see [Softmax], [PReLU] and [Gated].
 func Parse(text string) (Func, error) {
-	meaning, err := spec.Resolve(text, catalogueRows())
-	if err == nil {
-		err = checkElementwise(meaning.Name)
-	}
+	formula, err := spec.ParseFormula(text)
 	if err != nil {
 		return Func{}, fmt.Errorf("ogive: %.80q: %w", text, err)
 	}
-	return New(meaning.Name, meaning.Params...)
+	return Func(engine.FormulaFunc(formula)), nil
 }
 
 // MustParse is like [Parse] but panics on an error. It is for specs written in
@@ -43,7 +48,7 @@ func MustParse(text string) Func {
 }
 
 // ParseList parses specs separated by commas, such as "gelu,hardtanh(0,1)".
-// A comma in parentheses belongs to its spec.
+// A comma in parentheses, or between a formula's definitions, belongs to its spec.
 func ParseList(list string) ([]Func, error) {
 	var funcs []Func
 	for _, text := range spec.Split(list) {
@@ -64,40 +69,5 @@ func (f *Func) UnmarshalText(text []byte) error {
 		return err
 	}
 	*f = parsed
-	return nil
-}
-
-// catalogueRows describes the catalogue in the form of a framework's table.
-func catalogueRows() []spec.Row {
-	catalogue := engine.Catalogue()
-	rows := make([]spec.Row, len(catalogue))
-	for i, a := range catalogue {
-		var names, signature []string
-		for _, p := range a.Params {
-			declared := p.Name
-			if !p.Required {
-				declared += "=" + strconv.FormatFloat(p.Default, 'g', -1, 64)
-			}
-			names, signature = append(names, p.Name), append(signature, declared)
-		}
-		rows[i] = spec.Row{Names: a.Name, Params: strings.Join(signature, ", "), Means: a.Name}
-		if len(names) > 0 {
-			rows[i].Means += "(" + strings.Join(names, ", ") + ")"
-		}
-	}
-	return rows
-}
-
-func checkElementwise(name string) error {
-	switch name {
-	case spec.Softmax:
-		return errors.New("softmax works along an axis, not on each value alone: use ogive.Softmax")
-	case spec.LogSoftmax:
-		return errors.New("log_softmax works along an axis, not on each value alone: use ogive.LogSoftmax")
-	case spec.PReLU:
-		return errors.New("prelu needs learned slopes: use ogive.PReLU, or leaky_relu(slope) for a single one")
-	case spec.Gated:
-		return errors.New("a gated unit has two inputs: use ogive.Gated")
-	}
 	return nil
 }

@@ -3,6 +3,7 @@ package ogive_test
 import (
 	"encoding/json"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -86,7 +87,7 @@ var badSpecs = map[string]string{
 	"tf:gelu":                  `unknown framework "tf"`,
 	"gelu,relu":                "not a list",
 	"elu(1":                    "parentheses",
-	"elu(1)x":                  "parentheses",
+	"elu(1)y":                  "parentheses",
 	"elu((1))":                 "parentheses",
 	"elu(1,)":                  "value is missing",
 	"elu(=1)":                  "name is missing",
@@ -120,14 +121,9 @@ var badSpecs = map[string]string{
 	"keras:Leaky_ReLU(0.1)": "keras:leaky_relu for the function",
 	"keras:RELU(2)":         "differ",
 
-	"gelu_10":                      "outside the catalogue",
-	"hf:gelu_10":                   "outside the catalogue",
-	"hf:laplace":                   "outside the catalogue",
-	"hf:xielu":                     "outside the catalogue",
 	"torch:RReLU(0.1,0.3)":         "outside the catalogue",
+	"keras:sparsemax":              "outside the catalogue",
 	"torch:Linear":                 "outside the catalogue",
-	"keras:exponential":            "outside the catalogue",
-	"jax:squareplus":               "outside the catalogue",
 	"gelu(approximate='sigmoid')":  "outside the catalogue",
 	"jax:gelu(approximate='none')": "must be True or False",
 	"softplus(threshold=5)":        "outside the catalogue",
@@ -135,10 +131,10 @@ var badSpecs = map[string]string{
 	"keras:ReLU(0, 6)":             "outside the catalogue",
 	"onnx:Shrink(bias=0.1)":        "outside the catalogue",
 
-	"softmax":                 "ogive.Softmax",
-	"torch:LogSoftmax(dim=1)": "ogive.LogSoftmax",
-	"hf:prelu":                "ogive.PReLU",
-	"swiglu":                  "ogive.Gated",
+	"softmax":                 "along an axis",
+	"torch:LogSoftmax(dim=1)": "along an axis",
+	"hf:prelu":                "learns its slopes",
+	"swiglu":                  "two inputs",
 }
 
 func TestParseErrors(t *testing.T) {
@@ -200,6 +196,12 @@ func FuzzParse(f *testing.F) {
 	for text := range badSpecs {
 		f.Add(text)
 	}
+	for _, text := range []string{
+		"where(x > 0, x², expm1(x) − x/2)", "x + sin(a*x)**2/a; learn a=1, b=2", "u*F.leaky_relu(u, 1e-2); u=-x.abs()", "nn.ELU(alpha=2)(x)",
+		"2*snake(x, 2)*xielu(x)", "np.clip(jax:gelu(x), None, 0x1p2)^-pi", "log(1 + e^x)/(1 + exp(-x))^2", "star_relu(bias=0)", "hardtanh(x, a, x); learn a=-1",
+	} {
+		f.Add(text)
+	}
 	f.Fuzz(func(t *testing.T, text string) {
 		var got ogive.Func
 		var err error
@@ -210,12 +212,19 @@ func FuzzParse(f *testing.F) {
 			}
 		} else if again, err := ogive.Parse(got.String()); err != nil || again != got {
 			t.Errorf("Parse(%q) = %v, which parses as %v, %v", text, got, again, err)
+		} else {
+			x := []float32{0, -2.5, float32(math.NaN())}
+			ogive.Forward(got, x, x)
+			ogive.Backward(got, x, x, x)
+			if !math.IsNaN(float64(x[2])) {
+				t.Errorf("%v makes %v of NaN", got, x[2])
+			}
 		}
 	})
 }
 
 func ExampleParse() {
-	for _, text := range []string{"torch:gelu", "jax:gelu", "keras:LeakyReLU", "hf:gelu_10"} {
+	for _, text := range []string{"torch:gelu", "jax:gelu", "keras:LeakyReLU", "x/(1 + exp(-x))", "c*tanh(x/c); c=30", "2x"} {
 		if f, err := ogive.Parse(text); err != nil {
 			fmt.Println(err)
 		} else {
@@ -226,7 +235,9 @@ func ExampleParse() {
 	// torch:gelu is gelu
 	// jax:gelu is gelu_tanh
 	// keras:LeakyReLU is leaky_relu(0.3)
-	// ogive: "hf:gelu_10": Hugging Face has this function, but it is outside the catalogue
+	// x/(1 + exp(-x)) is silu
+	// c*tanh(x/c); c=30 is 30*tanh(x/30)
+	// ogive: "2x": column 2: an operator is missing: for a product, write 2*x
 }
 
 func ExampleFunc_UnmarshalText() {

@@ -4,7 +4,7 @@ package spec
 type Framework struct {
 	Prefix string // before the colon in a spec
 	Title  string
-	Module string // what the rows' names follow in source code, if they are code
+	Module string // what precedes the rows' names in source code; empty if the names are not code
 	Rows   []Row
 }
 
@@ -18,8 +18,8 @@ var Frameworks = [...]Framework{
 	{"hf", "Hugging Face", "", huggingFace},
 }
 
-// The functions that are not elementwise. Resolve knows them so that each
-// caller can either serve them or say where they are.
+// The functions that are not elementwise. Resolve recognises their names, so that
+// a caller can either run them or explain why it cannot.
 const (
 	Softmax    = "softmax"     // its parameter is the axis
 	LogSoftmax = "log_softmax" // likewise
@@ -34,7 +34,7 @@ var notElementwise = []Row{
 	{"glu swiglu geglu reglu", "", "glu"},
 }
 
-// Names such as relu_, which work in place, fold to those below.
+// The in-place names, such as relu_, match the rows below because underscores are ignored.
 var torch = []Row{
 	{"nn.Identity", "", "identity"},
 	{"nn.Sigmoid nn.functional.sigmoid sigmoid special.expit", "", "sigmoid"},
@@ -101,8 +101,11 @@ var keras = []Row{
 	{"activations.log_softmax ops.log_softmax", "axis=-1", "log_softmax(axis)"},
 	{"layers.PReLU", "", "prelu"},
 	{"activations.glu ops.glu", "axis=-1", "glu"},
-	{"activations.exponential activations.sparse_plus activations.sparse_sigmoid activations.sparsemax activations.squareplus", "", ""},
-	{"ops.sparse_plus ops.sparse_sigmoid ops.sparsemax ops.squareplus", "", ""},
+	{"activations.exponential", "", "exponential"},
+	{"activations.sparse_plus ops.sparse_plus", "", "sparse_plus"},
+	{"activations.sparse_sigmoid ops.sparse_sigmoid", "", "sparse_sigmoid"},
+	{"activations.squareplus ops.squareplus", "b=4", "squareplus(b)"},
+	{"activations.sparsemax ops.sparsemax", "", ""},
 }
 
 var jax = []Row{
@@ -127,10 +130,14 @@ var jax = []Row{
 	{"nn.softmax", "axis=-1", "softmax(axis)"},
 	{"nn.log_softmax", "axis=-1", "log_softmax(axis)"},
 	{"nn.glu", "axis=-1", "glu"},
-	{"nn.sparse_plus nn.sparse_sigmoid nn.squareplus nn.log1mexp nn.logsumexp nn.logmeanexp nn.standardize nn.one_hot", "", ""},
+	{"nn.sparse_plus", "", "sparse_plus"},
+	{"nn.sparse_sigmoid", "", "sparse_sigmoid"},
+	{"nn.squareplus", "b=4", "squareplus(b)"},
+	{"nn.log1mexp", "", "log1mexp"},
+	{"nn.logsumexp nn.logmeanexp nn.standardize nn.one_hot", "", ""},
 }
 
-// ONNX keeps attributes as float32. Its defaults are those below, so rounded.
+// ONNX stores attributes as float32, so its own defaults are these, rounded.
 var onnx = []Row{
 	{"Identity", "", "identity"},
 	{"Sigmoid", "", "sigmoid"},
@@ -172,7 +179,10 @@ var huggingFace = []Row{
 	{"quick_gelu", "", "quick_gelu"},
 	{"relu2", "", "relu2"},
 	{"prelu", "", "prelu"},
-	{"gelu_10 laplace sqrtsoftplus xielu", "", ""},
+	{"gelu_10", "", "gelu_10"},
+	{"laplace", "", "laplace"},
+	{"sqrtsoftplus", "", "sqrtsoftplus"},
+	{"xielu", "", "xielu"},
 }
 
 const (

@@ -75,13 +75,13 @@ func withFormulaAdvice(text string, err error) error {
 func checkElementwise(name string) error {
 	switch name {
 	case Softmax:
-		return errors.New("softmax works along an axis, not on each value alone: use ogive.Softmax")
+		return errors.New("softmax works along an axis, not on each value alone")
 	case LogSoftmax:
-		return errors.New("log_softmax works along an axis, not on each value alone: use ogive.LogSoftmax")
+		return errors.New("log_softmax works along an axis, not on each value alone")
 	case PReLU:
-		return errors.New("prelu needs learned slopes: use ogive.PReLU, or leaky_relu(slope) for a single one")
+		return errors.New("prelu learns its slopes: write leaky_relu(slope) for a fixed one, or leaky_relu(x, a); learn a=0.25")
 	case Gated:
-		return errors.New("a gated unit has two inputs: use ogive.Gated")
+		return errors.New("a gated unit has two inputs, gate and up, so it is not a function of one value")
 	}
 	return nil
 }

@@ -212,8 +212,8 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2Affine(dst, x []float32, scale, shift float32, stream bool)
-TEXT ·avx2Affine(SB), NOSPLIT, $0-57
+// func avx2AffineF32(dst, x []float32, scale, shift float32, stream bool)
+TEXT ·avx2AffineF32(SB), NOSPLIT, $0-57
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
@@ -303,8 +303,99 @@ done5:
 	VZEROUPPER
 	RET
 
-// func avx2Combine(dst, x, y []float32, a, b float32, stream bool)
-TEXT ·avx2Combine(SB), NOSPLIT, $0-81
+// func avx2AffineF64(dst, x []float64, scale, shift float64, stream bool)
+TEXT ·avx2AffineF64(SB), NOSPLIT, $0-65
+	MOVQ dst_len+8(FP), AX
+	MOVQ dst_base+0(FP), BX
+	MOVQ x_base+24(FP), CX
+	VBROADCASTSD scale+48(FP), Y0
+	VMOVAPS Y0, Y15
+	VBROADCASTSD shift+56(FP), Y0
+	VMOVAPS Y0, Y14
+	CMPB stream+64(FP), $0
+	JEQ skip1
+	TESTQ $63, BX
+	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
+	CMPQ AX, $16
+	JLT done2
+loop2:
+	PREFETCHT0 4096(CX)
+	PREFETCHT0 4160(CX)
+	VMOVUPS 0(CX), Y0
+	VFMADD213PD Y14, Y15, Y0
+	VMOVUPS 32(CX), Y1
+	VFMADD213PD Y14, Y15, Y1
+	VMOVUPS 64(CX), Y2
+	VFMADD213PD Y14, Y15, Y2
+	VMOVUPS 96(CX), Y3
+	VFMADD213PD Y14, Y15, Y3
+	VMOVNTPS Y0, 0(BX)
+	VMOVNTPS Y1, 32(BX)
+	VMOVNTPS Y2, 64(BX)
+	VMOVNTPS Y3, 96(BX)
+	ADDQ $128, BX
+	ADDQ $128, CX
+	ADDQ $-16, AX
+	CMPQ AX, $16
+	JGE loop2
+done2:
+	SFENCE
+skip1:
+	// 4 vectors at a time, interleaved.
+	CMPQ AX, $16
+	JLT done3
+loop3:
+	VMOVUPS 0(CX), Y0
+	VFMADD213PD Y14, Y15, Y0
+	VMOVUPS 32(CX), Y1
+	VFMADD213PD Y14, Y15, Y1
+	VMOVUPS 64(CX), Y2
+	VFMADD213PD Y14, Y15, Y2
+	VMOVUPS 96(CX), Y3
+	VFMADD213PD Y14, Y15, Y3
+	VMOVUPS Y0, 0(BX)
+	VMOVUPS Y1, 32(BX)
+	VMOVUPS Y2, 64(BX)
+	VMOVUPS Y3, 96(BX)
+	ADDQ $128, BX
+	ADDQ $128, CX
+	ADDQ $-16, AX
+	CMPQ AX, $16
+	JGE loop3
+done3:
+	// One vector at a time.
+	CMPQ AX, $4
+	JLT done4
+loop4:
+	VMOVUPS 0(CX), Y0
+	VFMADD213PD Y14, Y15, Y0
+	VMOVUPS Y0, 0(BX)
+	ADDQ $32, BX
+	ADDQ $32, CX
+	ADDQ $-4, AX
+	CMPQ AX, $4
+	JGE loop4
+done4:
+	// The last, partial vector, under a mask.
+	CMPQ AX, $1
+	JLT done5
+loop5:
+	VMOVQ AX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VMASKMOVPD 0(CX), Y0, Y1
+	VFMADD213PD Y14, Y15, Y1
+	VMASKMOVPD Y1, Y0, 0(BX)
+	ADDQ $32, BX
+	ADDQ $32, CX
+	ADDQ $-4, AX
+done5:
+	VZEROUPPER
+	RET
+
+// func avx2CombineF32(dst, x, y []float32, a, b float32, stream bool)
+TEXT ·avx2CombineF32(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
@@ -417,6 +508,124 @@ loop5:
 	ADDQ $32, CX
 	ADDQ $32, DX
 	ADDQ $-8, AX
+done5:
+	VZEROUPPER
+	RET
+
+// func avx2CombineF64(dst, x, y []float64, a, b float64, stream bool)
+TEXT ·avx2CombineF64(SB), NOSPLIT, $0-89
+	MOVQ dst_len+8(FP), AX
+	MOVQ dst_base+0(FP), BX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	VBROADCASTSD a+72(FP), Y0
+	VMOVAPS Y0, Y15
+	VBROADCASTSD b+80(FP), Y0
+	VMOVAPS Y0, Y14
+	CMPB stream+88(FP), $0
+	JEQ skip1
+	TESTQ $63, BX
+	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
+	CMPQ AX, $16
+	JLT done2
+loop2:
+	PREFETCHT0 4096(CX)
+	PREFETCHT0 4096(DX)
+	PREFETCHT0 4160(CX)
+	PREFETCHT0 4160(DX)
+	VMOVUPS 0(DX), Y0
+	VMULPD Y0, Y14, Y0
+	VMOVUPS 32(DX), Y1
+	VMULPD Y1, Y14, Y1
+	VMOVUPS 64(DX), Y2
+	VMULPD Y2, Y14, Y2
+	VMOVUPS 96(DX), Y3
+	VMULPD Y3, Y14, Y3
+	VMOVUPS 0(CX), Y4
+	VFMADD213PD Y0, Y15, Y4
+	VMOVUPS 32(CX), Y0
+	VFMADD213PD Y1, Y15, Y0
+	VMOVUPS 64(CX), Y1
+	VFMADD213PD Y2, Y15, Y1
+	VMOVUPS 96(CX), Y2
+	VFMADD213PD Y3, Y15, Y2
+	VMOVNTPS Y4, 0(BX)
+	VMOVNTPS Y0, 32(BX)
+	VMOVNTPS Y1, 64(BX)
+	VMOVNTPS Y2, 96(BX)
+	ADDQ $128, BX
+	ADDQ $128, CX
+	ADDQ $128, DX
+	ADDQ $-16, AX
+	CMPQ AX, $16
+	JGE loop2
+done2:
+	SFENCE
+skip1:
+	// 4 vectors at a time, interleaved.
+	CMPQ AX, $16
+	JLT done3
+loop3:
+	VMOVUPS 0(DX), Y0
+	VMULPD Y0, Y14, Y0
+	VMOVUPS 32(DX), Y1
+	VMULPD Y1, Y14, Y1
+	VMOVUPS 64(DX), Y2
+	VMULPD Y2, Y14, Y2
+	VMOVUPS 96(DX), Y3
+	VMULPD Y3, Y14, Y3
+	VMOVUPS 0(CX), Y4
+	VFMADD213PD Y0, Y15, Y4
+	VMOVUPS 32(CX), Y0
+	VFMADD213PD Y1, Y15, Y0
+	VMOVUPS 64(CX), Y1
+	VFMADD213PD Y2, Y15, Y1
+	VMOVUPS 96(CX), Y2
+	VFMADD213PD Y3, Y15, Y2
+	VMOVUPS Y4, 0(BX)
+	VMOVUPS Y0, 32(BX)
+	VMOVUPS Y1, 64(BX)
+	VMOVUPS Y2, 96(BX)
+	ADDQ $128, BX
+	ADDQ $128, CX
+	ADDQ $128, DX
+	ADDQ $-16, AX
+	CMPQ AX, $16
+	JGE loop3
+done3:
+	// One vector at a time.
+	CMPQ AX, $4
+	JLT done4
+loop4:
+	VMOVUPS 0(DX), Y0
+	VMULPD Y0, Y14, Y0
+	VMOVUPS 0(CX), Y1
+	VFMADD213PD Y0, Y15, Y1
+	VMOVUPS Y1, 0(BX)
+	ADDQ $32, BX
+	ADDQ $32, CX
+	ADDQ $32, DX
+	ADDQ $-4, AX
+	CMPQ AX, $4
+	JGE loop4
+done4:
+	// The last, partial vector, under a mask.
+	CMPQ AX, $1
+	JLT done5
+loop5:
+	VMOVQ AX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD pool<>+32(SB), Y0, Y0
+	VMASKMOVPD 0(CX), Y0, Y1
+	VMASKMOVPD 0(DX), Y0, Y2
+	VMULPD Y2, Y14, Y2
+	VFMADD213PD Y2, Y15, Y1
+	VMASKMOVPD Y1, Y0, 0(BX)
+	ADDQ $32, BX
+	ADDQ $32, CX
+	ADDQ $32, DX
+	ADDQ $-4, AX
 done5:
 	VZEROUPPER
 	RET

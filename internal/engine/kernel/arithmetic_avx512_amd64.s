@@ -166,8 +166,8 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512Affine(dst, x []float32, scale, shift float32, stream bool)
-TEXT ·avx512Affine(SB), NOSPLIT, $0-57
+// func avx512AffineF32(dst, x []float32, scale, shift float32, stream bool)
+TEXT ·avx512AffineF32(SB), NOSPLIT, $0-57
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
@@ -237,8 +237,79 @@ done4:
 	VZEROUPPER
 	RET
 
-// func avx512Combine(dst, x, y []float32, a, b float32, stream bool)
-TEXT ·avx512Combine(SB), NOSPLIT, $0-81
+// func avx512AffineF64(dst, x []float64, scale, shift float64, stream bool)
+TEXT ·avx512AffineF64(SB), NOSPLIT, $0-65
+	MOVQ dst_len+8(FP), AX
+	MOVQ dst_base+0(FP), BX
+	MOVQ x_base+24(FP), CX
+	VBROADCASTSD scale+48(FP), Z0
+	VMOVAPS Z0, Z31
+	VBROADCASTSD shift+56(FP), Z0
+	VMOVAPS Z0, Z30
+	CMPB stream+64(FP), $0
+	JEQ skip1
+	TESTQ $63, BX
+	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
+	CMPQ AX, $32
+	JLT done2
+loop2:
+	PREFETCHT0 4096(CX)
+	PREFETCHT0 4160(CX)
+	PREFETCHT0 4224(CX)
+	PREFETCHT0 4288(CX)
+	VMOVUPD 0(CX), Z0
+	VFMADD213PD Z30, Z31, Z0
+	VMOVUPD 64(CX), Z1
+	VFMADD213PD Z30, Z31, Z1
+	VMOVUPD 128(CX), Z2
+	VFMADD213PD Z30, Z31, Z2
+	VMOVNTPS Z0, 0(BX)
+	VMOVNTPS Z1, 64(BX)
+	VMOVNTPS Z2, 128(BX)
+	VMOVUPD 192(CX), Z0
+	VFMADD213PD Z30, Z31, Z0
+	VMOVNTPS Z0, 192(BX)
+	ADDQ $256, BX
+	ADDQ $256, CX
+	ADDQ $-32, AX
+	CMPQ AX, $32
+	JGE loop2
+done2:
+	SFENCE
+skip1:
+	// One vector at a time.
+	CMPQ AX, $8
+	JLT done3
+loop3:
+	VMOVUPD 0(CX), Z0
+	VFMADD213PD Z30, Z31, Z0
+	VMOVUPD Z0, 0(BX)
+	ADDQ $64, BX
+	ADDQ $64, CX
+	ADDQ $-8, AX
+	CMPQ AX, $8
+	JGE loop3
+done3:
+	// The last, partial vector, under a mask.
+	CMPQ AX, $1
+	JLT done4
+loop4:
+	MOVL $-1, R14
+	BZHIL AX, R14, R14
+	KMOVW R14, K1
+	VMOVUPD.Z 0(CX), K1, Z0
+	VFMADD213PD Z30, Z31, Z0
+	VMOVUPD Z0, K1, 0(BX)
+	ADDQ $64, BX
+	ADDQ $64, CX
+	ADDQ $-8, AX
+done4:
+	VZEROUPPER
+	RET
+
+// func avx512CombineF32(dst, x, y []float32, a, b float32, stream bool)
+TEXT ·avx512CombineF32(SB), NOSPLIT, $0-81
 	MOVQ dst_len+8(FP), AX
 	MOVQ dst_base+0(FP), BX
 	MOVQ x_base+24(FP), CX
@@ -324,6 +395,97 @@ loop4:
 	ADDQ $64, CX
 	ADDQ $64, DX
 	ADDQ $-16, AX
+done4:
+	VZEROUPPER
+	RET
+
+// func avx512CombineF64(dst, x, y []float64, a, b float64, stream bool)
+TEXT ·avx512CombineF64(SB), NOSPLIT, $0-89
+	MOVQ dst_len+8(FP), AX
+	MOVQ dst_base+0(FP), BX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	VBROADCASTSD a+72(FP), Z0
+	VMOVAPS Z0, Z31
+	VBROADCASTSD b+80(FP), Z0
+	VMOVAPS Z0, Z30
+	CMPB stream+88(FP), $0
+	JEQ skip1
+	TESTQ $63, BX
+	JNE skip1
+	// Streaming: 4 vectors at a time, stored past the caches.
+	CMPQ AX, $32
+	JLT done2
+loop2:
+	PREFETCHT0 4096(CX)
+	PREFETCHT0 4096(DX)
+	PREFETCHT0 4160(CX)
+	PREFETCHT0 4160(DX)
+	PREFETCHT0 4224(CX)
+	PREFETCHT0 4224(DX)
+	PREFETCHT0 4288(CX)
+	PREFETCHT0 4288(DX)
+	VMOVUPD 0(DX), Z0
+	VMULPD Z0, Z30, Z0
+	VMOVUPD 64(DX), Z1
+	VMULPD Z1, Z30, Z1
+	VMOVUPD 0(CX), Z2
+	VFMADD213PD Z0, Z31, Z2
+	VMOVUPD 64(CX), Z0
+	VFMADD213PD Z1, Z31, Z0
+	VMOVUPD 128(DX), Z1
+	VMULPD Z1, Z30, Z1
+	VMOVUPD 192(DX), Z3
+	VMULPD Z3, Z30, Z3
+	VMOVNTPS Z2, 0(BX)
+	VMOVNTPS Z0, 64(BX)
+	VMOVUPD 128(CX), Z0
+	VFMADD213PD Z1, Z31, Z0
+	VMOVUPD 192(CX), Z1
+	VFMADD213PD Z3, Z31, Z1
+	VMOVNTPS Z0, 128(BX)
+	VMOVNTPS Z1, 192(BX)
+	ADDQ $256, BX
+	ADDQ $256, CX
+	ADDQ $256, DX
+	ADDQ $-32, AX
+	CMPQ AX, $32
+	JGE loop2
+done2:
+	SFENCE
+skip1:
+	// One vector at a time.
+	CMPQ AX, $8
+	JLT done3
+loop3:
+	VMOVUPD 0(DX), Z0
+	VMULPD Z0, Z30, Z0
+	VMOVUPD 0(CX), Z1
+	VFMADD213PD Z0, Z31, Z1
+	VMOVUPD Z1, 0(BX)
+	ADDQ $64, BX
+	ADDQ $64, CX
+	ADDQ $64, DX
+	ADDQ $-8, AX
+	CMPQ AX, $8
+	JGE loop3
+done3:
+	// The last, partial vector, under a mask.
+	CMPQ AX, $1
+	JLT done4
+loop4:
+	MOVL $-1, R14
+	BZHIL AX, R14, R14
+	KMOVW R14, K1
+	VMOVUPD.Z 0(CX), K1, Z0
+	VMOVUPD.Z 0(DX), K1, Z1
+	VMULPD Z1, Z30, Z1
+	VFMADD213PD Z1, Z31, Z0
+	VMOVUPD Z0, K1, 0(BX)
+	ADDQ $64, BX
+	ADDQ $64, CX
+	ADDQ $64, DX
+	ADDQ $-8, AX
 done4:
 	VZEROUPPER
 	RET

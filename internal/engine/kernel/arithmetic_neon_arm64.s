@@ -140,8 +140,8 @@ loop3:
 done3:
 	RET
 
-// func neonAffine(dst, x []float32, scale, shift float32, stream bool)
-TEXT ·neonAffine(SB), NOSPLIT, $0-57
+// func neonAffineF32(dst, x []float32, scale, shift float32, stream bool)
+TEXT ·neonAffineF32(SB), NOSPLIT, $0-57
 	MOVD $pool<>(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -209,8 +209,77 @@ loop3:
 done3:
 	RET
 
-// func neonCombine(dst, x, y []float32, a, b float32, stream bool)
-TEXT ·neonCombine(SB), NOSPLIT, $0-81
+// func neonAffineF64(dst, x []float64, scale, shift float64, stream bool)
+TEXT ·neonAffineF64(SB), NOSPLIT, $0-65
+	MOVD $pool<>(SB), R13
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	FMOVD scale+48(FP), F0
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	FMOVD shift+56(FP), F0
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
+	CMP $8, R1
+	BLT done1
+loop1:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4ebe1fc1 // orr v1.16b, v30.16b, v30.16b
+	WORD $0x4e60cfe1 // fmla v1.2d, v31.2d, v0.2d
+	WORD $0x3dc00460 // ldr q0, [x3, #16]
+	WORD $0x4ebe1fc2 // orr v2.16b, v30.16b, v30.16b
+	WORD $0x4e60cfe2 // fmla v2.2d, v31.2d, v0.2d
+	WORD $0x3dc00860 // ldr q0, [x3, #32]
+	WORD $0x4ebe1fc3 // orr v3.16b, v30.16b, v30.16b
+	WORD $0x4e60cfe3 // fmla v3.2d, v31.2d, v0.2d
+	WORD $0x3dc00c60 // ldr q0, [x3, #48]
+	WORD $0x4ebe1fc4 // orr v4.16b, v30.16b, v30.16b
+	WORD $0x4e60cfe4 // fmla v4.2d, v31.2d, v0.2d
+	WORD $0x3d800041 // str q1, [x2, #0]
+	WORD $0x3d800442 // str q2, [x2, #16]
+	WORD $0x3d800843 // str q3, [x2, #32]
+	WORD $0x3d800c44 // str q4, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-8, R1
+	CMP $8, R1
+	BGE loop1
+done1:
+	// One vector at a time.
+	CMP $2, R1
+	BLT done2
+loop2:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4ebe1fc1 // orr v1.16b, v30.16b, v30.16b
+	WORD $0x4e60cfe1 // fmla v1.2d, v31.2d, v0.2d
+	WORD $0x3d800041 // str q1, [x2, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $-2, R1
+	CMP $2, R1
+	BGE loop2
+done2:
+	// The last elements, one at a time.
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ebe1fc1 // orr v1.16b, v30.16b, v30.16b
+	WORD $0x4e60cfe1 // fmla v1.2d, v31.2d, v0.2d
+	WORD $0xfd000041 // str d1, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonCombineF32(dst, x, y []float32, a, b float32, stream bool)
+TEXT ·neonCombineF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -283,6 +352,86 @@ loop3:
 	ADD $4, R2
 	ADD $4, R3
 	ADD $4, R4
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonCombineF64(dst, x, y []float64, a, b float64, stream bool)
+TEXT ·neonCombineF64(SB), NOSPLIT, $0-89
+	MOVD $pool<>(SB), R13
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	MOVD y_base+48(FP), R4
+	FMOVD a+72(FP), F0
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	FMOVD b+80(FP), F0
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	// 4 vectors at a time, interleaved.
+	CMP $8, R1
+	BLT done1
+loop1:
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x6e60dfc0 // fmul v0.2d, v30.2d, v0.2d
+	WORD $0x3dc00481 // ldr q1, [x4, #16]
+	WORD $0x6e61dfc1 // fmul v1.2d, v30.2d, v1.2d
+	WORD $0x3dc00882 // ldr q2, [x4, #32]
+	WORD $0x6e62dfc2 // fmul v2.2d, v30.2d, v2.2d
+	WORD $0x3dc00c83 // ldr q3, [x4, #48]
+	WORD $0x6e63dfc3 // fmul v3.2d, v30.2d, v3.2d
+	WORD $0x3dc00064 // ldr q4, [x3, #0]
+	WORD $0x4e64cfe0 // fmla v0.2d, v31.2d, v4.2d
+	WORD $0x3dc00464 // ldr q4, [x3, #16]
+	WORD $0x4e64cfe1 // fmla v1.2d, v31.2d, v4.2d
+	WORD $0x3dc00864 // ldr q4, [x3, #32]
+	WORD $0x4e64cfe2 // fmla v2.2d, v31.2d, v4.2d
+	WORD $0x3dc00c64 // ldr q4, [x3, #48]
+	WORD $0x4e64cfe3 // fmla v3.2d, v31.2d, v4.2d
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800441 // str q1, [x2, #16]
+	WORD $0x3d800842 // str q2, [x2, #32]
+	WORD $0x3d800c43 // str q3, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $-8, R1
+	CMP $8, R1
+	BGE loop1
+done1:
+	// One vector at a time.
+	CMP $2, R1
+	BLT done2
+loop2:
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x6e60dfc0 // fmul v0.2d, v30.2d, v0.2d
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	WORD $0x4e61cfe0 // fmla v0.2d, v31.2d, v1.2d
+	WORD $0x3d800040 // str q0, [x2, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $16, R4
+	ADD $-2, R1
+	CMP $2, R1
+	BGE loop2
+done2:
+	// The last elements, one at a time.
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0xfd400080 // ldr d0, [x4, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x6e60dfc0 // fmul v0.2d, v30.2d, v0.2d
+	WORD $0xfd400061 // ldr d1, [x3, #0]
+	WORD $0x4e080421 // dup v1.2d, v1.d[0]
+	WORD $0x4e61cfe0 // fmla v0.2d, v31.2d, v1.2d
+	WORD $0xfd000040 // str d0, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $8, R4
 	ADD $-1, R1
 	CMP $1, R1
 	BGE loop3

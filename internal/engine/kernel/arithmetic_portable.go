@@ -26,7 +26,7 @@ func portableMultiplyF64(dst, x, y []float64, stream bool) {
 	}
 }
 
-func portableAffine(dst, x []float32, scale, shift float32, stream bool) {
+func portableAffineF32(dst, x []float32, scale, shift float32, stream bool) {
 	v0 := float64(scale)
 	v1 := float64(shift)
 	x = x[:len(dst)]
@@ -37,7 +37,18 @@ func portableAffine(dst, x []float32, scale, shift float32, stream bool) {
 	}
 }
 
-func portableCombine(dst, x, y []float32, a, b float32, stream bool) {
+func portableAffineF64(dst, x []float64, scale, shift float64, stream bool) {
+	v0 := scale
+	v1 := shift
+	x = x[:len(dst)]
+	for i := range dst {
+		v2 := x[i]
+		v3 := float64(v0*v2) + v1
+		dst[i] = v3
+	}
+}
+
+func portableCombineF32(dst, x, y []float32, a, b float32, stream bool) {
 	v0 := float64(a)
 	v1 := float64(b)
 	x = x[:len(dst)]
@@ -48,6 +59,20 @@ func portableCombine(dst, x, y []float32, a, b float32, stream bool) {
 		v4 := float64(v1 * v3)
 		v5 := float64(v0*v2) + v4
 		dst[i] = float32(v5)
+	}
+}
+
+func portableCombineF64(dst, x, y []float64, a, b float64, stream bool) {
+	v0 := a
+	v1 := b
+	x = x[:len(dst)]
+	y = y[:len(dst)]
+	for i := range dst {
+		v2 := x[i]
+		v3 := y[i]
+		v4 := float64(v1 * v3)
+		v5 := float64(v0*v2) + v4
+		dst[i] = v5
 	}
 }
 

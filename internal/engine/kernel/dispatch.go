@@ -56,13 +56,23 @@ func Multiply[T Real](dst, x, y []T, stream bool) {
 }
 
 // Affine stores scale·x + shift.
-func Affine(dst, x []float32, scale, shift float32, stream bool) {
-	formsOfAffine[isa.Current()](dst, x, scale, shift, stream)
+func Affine[T Real](dst, x []T, scale, shift T, stream bool) {
+	switch {
+	case sizeOf[T]() == 4:
+		formsOfAffineF32[isa.Current()](View[float32](dst), View[float32](x), float32(scale), float32(shift), stream)
+	default:
+		formsOfAffineF64[isa.Current()](View[float64](dst), View[float64](x), float64(scale), float64(shift), stream)
+	}
 }
 
 // Combine stores a·x + b·y.
-func Combine(dst, x, y []float32, a, b float32, stream bool) {
-	formsOfCombine[isa.Current()](dst, x, y, a, b, stream)
+func Combine[T Real](dst, x, y []T, a, b T, stream bool) {
+	switch {
+	case sizeOf[T]() == 4:
+		formsOfCombineF32[isa.Current()](View[float32](dst), View[float32](x), View[float32](y), float32(a), float32(b), stream)
+	default:
+		formsOfCombineF64[isa.Current()](View[float64](dst), View[float64](x), View[float64](y), float64(a), float64(b), stream)
+	}
 }
 
 // Sum sets sum to the sum of each line of x.
@@ -141,6 +151,346 @@ func FromFloat64(dst []float32, x []float64, stream bool) {
 // FromFloat64Odd rounds float64 to odd, so that rounding the result to 16 bits is the same as rounding once.
 func FromFloat64Odd(dst []float32, x []float64, stream bool) {
 	formsOfFromFloat64Odd[isa.Current()](dst, x, stream)
+}
+
+// Exp stores eˣ.
+func Exp[T Real](dst, x []T) {
+	switch {
+	case sizeOf[T]() == 4:
+		formsOfExpF32[isa.Current()](View[float32](dst), View[float32](x))
+	default:
+		formsOfExpF64[isa.Current()](View[float64](dst), View[float64](x))
+	}
+}
+
+// Expm1 stores eˣ − 1.
+func Expm1[T Real](dst, x []T) {
+	switch {
+	case sizeOf[T]() == 4:
+		formsOfExpm1F32[isa.Current()](View[float32](dst), View[float32](x))
+	default:
+		formsOfExpm1F64[isa.Current()](View[float64](dst), View[float64](x))
+	}
+}
+
+// Log stores ln x.
+func Log[T Real](dst, x []T) {
+	switch {
+	case sizeOf[T]() == 4:
+		formsOfLogF32[isa.Current()](View[float32](dst), View[float32](x))
+	default:
+		formsOfLogF64[isa.Current()](View[float64](dst), View[float64](x))
+	}
+}
+
+// Log1p stores ln(1 + x).
+func Log1p[T Real](dst, x []T) {
+	switch {
+	case sizeOf[T]() == 4:
+		formsOfLog1pF32[isa.Current()](View[float32](dst), View[float32](x))
+	default:
+		formsOfLog1pF64[isa.Current()](View[float64](dst), View[float64](x))
+	}
+}
+
+// Sqrt stores √x.
+func Sqrt[T Real](dst, x []T) {
+	switch {
+	case sizeOf[T]() == 4:
+		formsOfSqrtF32[isa.Current()](View[float32](dst), View[float32](x))
+	default:
+		formsOfSqrtF64[isa.Current()](View[float64](dst), View[float64](x))
+	}
+}
+
+// Abs stores |x|.
+func Abs[T Real](dst, x []T) {
+	switch {
+	case sizeOf[T]() == 4:
+		formsOfAbsF32[isa.Current()](View[float32](dst), View[float32](x))
+	default:
+		formsOfAbsF64[isa.Current()](View[float64](dst), View[float64](x))
+	}
+}
+
+// Sign stores −1, 0 or 1, or NaN for NaN.
+func Sign[T Real](dst, x []T) {
+	switch {
+	case sizeOf[T]() == 4:
+		formsOfSignF32[isa.Current()](View[float32](dst), View[float32](x))
+	default:
+		formsOfSignF64[isa.Current()](View[float64](dst), View[float64](x))
+	}
+}
+
+// Sin stores sin x, for |x| up to LargestAngle.
+func Sin[T Real](dst, x []T) {
+	switch {
+	case sizeOf[T]() == 4:
+		formsOfSinF32[isa.Current()](View[float32](dst), View[float32](x))
+	default:
+		formsOfSinF64[isa.Current()](View[float64](dst), View[float64](x))
+	}
+}
+
+// Cos stores cos x, for |x| up to LargestAngle.
+func Cos[T Real](dst, x []T) {
+	switch {
+	case sizeOf[T]() == 4:
+		formsOfCosF32[isa.Current()](View[float32](dst), View[float32](x))
+	default:
+		formsOfCosF64[isa.Current()](View[float64](dst), View[float64](x))
+	}
+}
+
+// Sinc stores sin(πx)/(πx).
+func Sinc[T Real](dst, x []T) {
+	switch {
+	case sizeOf[T]() == 4:
+		formsOfSincF32[isa.Current()](View[float32](dst), View[float32](x))
+	default:
+		formsOfSincF64[isa.Current()](View[float64](dst), View[float64](x))
+	}
+}
+
+// SincSlope stores the derivative of Sinc.
+func SincSlope[T Real](dst, x []T) {
+	switch {
+	case sizeOf[T]() == 4:
+		formsOfSincSlopeF32[isa.Current()](View[float32](dst), View[float32](x))
+	default:
+		formsOfSincSlopeF64[isa.Current()](View[float64](dst), View[float64](x))
+	}
+}
+
+// Sinh stores sinh x.
+func Sinh[T Real](dst, x []T) {
+	switch {
+	case sizeOf[T]() == 4:
+		formsOfSinhF32[isa.Current()](View[float32](dst), View[float32](x))
+	default:
+		formsOfSinhF64[isa.Current()](View[float64](dst), View[float64](x))
+	}
+}
+
+// Cosh stores cosh x.
+func Cosh[T Real](dst, x []T) {
+	switch {
+	case sizeOf[T]() == 4:
+		formsOfCoshF32[isa.Current()](View[float32](dst), View[float32](x))
+	default:
+		formsOfCoshF64[isa.Current()](View[float64](dst), View[float64](x))
+	}
+}
+
+// Asinh stores asinh x.
+func Asinh[T Real](dst, x []T) {
+	switch {
+	case sizeOf[T]() == 4:
+		formsOfAsinhF32[isa.Current()](View[float32](dst), View[float32](x))
+	default:
+		formsOfAsinhF64[isa.Current()](View[float64](dst), View[float64](x))
+	}
+}
+
+// AsinhSlope stores the derivative of asinh x.
+func AsinhSlope[T Real](dst, x []T) {
+	switch {
+	case sizeOf[T]() == 4:
+		formsOfAsinhSlopeF32[isa.Current()](View[float32](dst), View[float32](x))
+	default:
+		formsOfAsinhSlopeF64[isa.Current()](View[float64](dst), View[float64](x))
+	}
+}
+
+// Atan stores atan x.
+func Atan[T Real](dst, x []T) {
+	switch {
+	case sizeOf[T]() == 4:
+		formsOfAtanF32[isa.Current()](View[float32](dst), View[float32](x))
+	default:
+		formsOfAtanF64[isa.Current()](View[float64](dst), View[float64](x))
+	}
+}
+
+// Erf stores erf x.
+func Erf[T Real](dst, x []T) {
+	switch {
+	case sizeOf[T]() == 4:
+		formsOfErfF32[isa.Current()](View[float32](dst), View[float32](x))
+	default:
+		formsOfErfF64[isa.Current()](View[float64](dst), View[float64](x))
+	}
+}
+
+// ErfSlope stores the derivative of erf x.
+func ErfSlope[T Real](dst, x []T) {
+	switch {
+	case sizeOf[T]() == 4:
+		formsOfErfSlopeF32[isa.Current()](View[float32](dst), View[float32](x))
+	default:
+		formsOfErfSlopeF64[isa.Current()](View[float64](dst), View[float64](x))
+	}
+}
+
+// Erfc stores 1 − erf x.
+func Erfc[T Real](dst, x []T) {
+	switch {
+	case sizeOf[T]() == 4:
+		formsOfErfcF32[isa.Current()](View[float32](dst), View[float32](x))
+	default:
+		formsOfErfcF64[isa.Current()](View[float64](dst), View[float64](x))
+	}
+}
+
+// LogDoubleWord stores ln|x| as the sum of high and low, for Pow.
+func LogDoubleWord[T Real](high, low, x []T) {
+	switch {
+	case sizeOf[T]() == 4:
+		formsOfLogDoubleWordF32[isa.Current()](View[float32](high), View[float32](low), View[float32](x))
+	default:
+		formsOfLogDoubleWordF64[isa.Current()](View[float64](high), View[float64](low), View[float64](x))
+	}
+}
+
+// Pow stores xʸ, given the LogDoubleWord of x.
+func Pow[T Real](dst, x, y, logHigh, logLow []T) {
+	switch {
+	case sizeOf[T]() == 4:
+		formsOfPowF32[isa.Current()](View[float32](dst), View[float32](x), View[float32](y), View[float32](logHigh), View[float32](logLow))
+	default:
+		formsOfPowF64[isa.Current()](View[float64](dst), View[float64](x), View[float64](y), View[float64](logHigh), View[float64](logLow))
+	}
+}
+
+// Divide stores x/y.
+func Divide[T Real](dst, x, y []T) {
+	switch {
+	case sizeOf[T]() == 4:
+		formsOfDivideF32[isa.Current()](View[float32](dst), View[float32](x), View[float32](y))
+	default:
+		formsOfDivideF64[isa.Current()](View[float64](dst), View[float64](x), View[float64](y))
+	}
+}
+
+// Minimum stores the smaller of x and y, or NaN if either is.
+func Minimum[T Real](dst, x, y []T) {
+	switch {
+	case sizeOf[T]() == 4:
+		formsOfMinimumF32[isa.Current()](View[float32](dst), View[float32](x), View[float32](y))
+	default:
+		formsOfMinimumF64[isa.Current()](View[float64](dst), View[float64](x), View[float64](y))
+	}
+}
+
+// Maximum stores the larger of x and y, or NaN if either is.
+func Maximum[T Real](dst, x, y []T) {
+	switch {
+	case sizeOf[T]() == 4:
+		formsOfMaximumF32[isa.Current()](View[float32](dst), View[float32](x), View[float32](y))
+	default:
+		formsOfMaximumF64[isa.Current()](View[float64](dst), View[float64](x), View[float64](y))
+	}
+}
+
+// KeepNaN stores y, or NaN where x is.
+func KeepNaN[T Real](dst, x, y []T) {
+	switch {
+	case sizeOf[T]() == 4:
+		formsOfKeepNaNF32[isa.Current()](View[float32](dst), View[float32](x), View[float32](y))
+	default:
+		formsOfKeepNaNF64[isa.Current()](View[float64](dst), View[float64](x), View[float64](y))
+	}
+}
+
+// ChainMultiply stores x·y, or 0 where either is 0.
+func ChainMultiply[T Real](dst, x, y []T) {
+	switch {
+	case sizeOf[T]() == 4:
+		formsOfChainMultiplyF32[isa.Current()](View[float32](dst), View[float32](x), View[float32](y))
+	default:
+		formsOfChainMultiplyF64[isa.Current()](View[float64](dst), View[float64](x), View[float64](y))
+	}
+}
+
+// ChainDivide stores x/y, or 0 where x is 0.
+func ChainDivide[T Real](dst, x, y []T) {
+	switch {
+	case sizeOf[T]() == 4:
+		formsOfChainDivideF32[isa.Current()](View[float32](dst), View[float32](x), View[float32](y))
+	default:
+		formsOfChainDivideF64[isa.Current()](View[float64](dst), View[float64](x), View[float64](y))
+	}
+}
+
+// WhereLess stores then where x < y, and otherwise elsewhere.
+func WhereLess[T Real](dst, x, y, then, otherwise []T) {
+	switch {
+	case sizeOf[T]() == 4:
+		formsOfWhereLessF32[isa.Current()](View[float32](dst), View[float32](x), View[float32](y), View[float32](then), View[float32](otherwise))
+	default:
+		formsOfWhereLessF64[isa.Current()](View[float64](dst), View[float64](x), View[float64](y), View[float64](then), View[float64](otherwise))
+	}
+}
+
+// WhereLessEq stores then where x ≤ y, and otherwise elsewhere.
+func WhereLessEq[T Real](dst, x, y, then, otherwise []T) {
+	switch {
+	case sizeOf[T]() == 4:
+		formsOfWhereLessEqF32[isa.Current()](View[float32](dst), View[float32](x), View[float32](y), View[float32](then), View[float32](otherwise))
+	default:
+		formsOfWhereLessEqF64[isa.Current()](View[float64](dst), View[float64](x), View[float64](y), View[float64](then), View[float64](otherwise))
+	}
+}
+
+// OfLarger stores then where x > y, otherwise where x < y, and their mean elsewhere.
+func OfLarger[T Real](dst, x, y, then, otherwise []T) {
+	switch {
+	case sizeOf[T]() == 4:
+		formsOfOfLargerF32[isa.Current()](View[float32](dst), View[float32](x), View[float32](y), View[float32](then), View[float32](otherwise))
+	default:
+		formsOfOfLargerF64[isa.Current()](View[float64](dst), View[float64](x), View[float64](y), View[float64](then), View[float64](otherwise))
+	}
+}
+
+// Fill stores one value in every element.
+func Fill[T Real](dst []T, value T) {
+	switch {
+	case sizeOf[T]() == 4:
+		formsOfFillF32[isa.Current()](View[float32](dst), float32(value))
+	default:
+		formsOfFillF64[isa.Current()](View[float64](dst), float64(value))
+	}
+}
+
+// ProductAffine stores scale·x·y + shift.
+func ProductAffine[T Real](dst, x, y []T, scale, shift T) {
+	switch {
+	case sizeOf[T]() == 4:
+		formsOfProductAffineF32[isa.Current()](View[float32](dst), View[float32](x), View[float32](y), float32(scale), float32(shift))
+	default:
+		formsOfProductAffineF64[isa.Current()](View[float64](dst), View[float64](x), View[float64](y), float64(scale), float64(shift))
+	}
+}
+
+// ProductCombine stores a·x·y + b·z.
+func ProductCombine[T Real](dst, x, y, z []T, a, b T) {
+	switch {
+	case sizeOf[T]() == 4:
+		formsOfProductCombineF32[isa.Current()](View[float32](dst), View[float32](x), View[float32](y), View[float32](z), float32(a), float32(b))
+	default:
+		formsOfProductCombineF64[isa.Current()](View[float64](dst), View[float64](x), View[float64](y), View[float64](z), float64(a), float64(b))
+	}
+}
+
+// LargestMagnitude sets largest to the largest |x| of each row, ignoring NaN.
+func LargestMagnitude[T Real](x, largest []T, lines Lines) {
+	switch {
+	case sizeOf[T]() == 4:
+		formsOfLargestMagnitudeF32[isa.Current()](View[float32](x), View[float32](largest), lines.Count, lines.Length, lines.Stride, lines.Large)
+	default:
+		formsOfLargestMagnitudeF64[isa.Current()](View[float64](x), View[float64](largest), lines.Count, lines.Length, lines.Stride, lines.Large)
+	}
 }
 
 // SquaredDeviations sets sum to the sum of (x − mean)².

@@ -410,9 +410,13 @@ var formsOfMultiplyF32 = [isa.Count]func(dst, x, y []float32, stream bool){porta
 
 var formsOfMultiplyF64 = [isa.Count]func(dst, x, y []float64, stream bool){portableMultiplyF64, avx2MultiplyF64, avx512MultiplyF64}
 
-var formsOfAffine = [isa.Count]func(dst, x []float32, scale, shift float32, stream bool){portableAffine, avx2Affine, avx512Affine}
+var formsOfAffineF32 = [isa.Count]func(dst, x []float32, scale, shift float32, stream bool){portableAffineF32, avx2AffineF32, avx512AffineF32}
 
-var formsOfCombine = [isa.Count]func(dst, x, y []float32, a, b float32, stream bool){portableCombine, avx2Combine, avx512Combine}
+var formsOfAffineF64 = [isa.Count]func(dst, x []float64, scale, shift float64, stream bool){portableAffineF64, avx2AffineF64, avx512AffineF64}
+
+var formsOfCombineF32 = [isa.Count]func(dst, x, y []float32, a, b float32, stream bool){portableCombineF32, avx2CombineF32, avx512CombineF32}
+
+var formsOfCombineF64 = [isa.Count]func(dst, x, y []float64, a, b float64, stream bool){portableCombineF64, avx2CombineF64, avx512CombineF64}
 
 var formsOfSumF32 = [...][isa.Count]func(x, sum []float32, lines, length, stride int, large bool){
 	LongRows:  {portableSumLongRowsF32, avx2SumLongRowsF32, avx512SumLongRowsF32},
@@ -484,6 +488,142 @@ var formsOfToFloat64 = [isa.Count]func(dst []float64, x []float32, stream bool){
 var formsOfFromFloat64 = [isa.Count]func(dst []float32, x []float64, stream bool){portableFromFloat64, avx2FromFloat64, avx512FromFloat64}
 
 var formsOfFromFloat64Odd = [isa.Count]func(dst []float32, x []float64, stream bool){portableFromFloat64Odd, avx2FromFloat64Odd, avx512FromFloat64Odd}
+
+var formsOfExpF32 = [isa.Count]func(dst, x []float32){portableExpF32, avx2ExpF32, avx512ExpF32}
+
+var formsOfExpF64 = [isa.Count]func(dst, x []float64){portableExpF64, avx2ExpF64, avx512ExpF64}
+
+var formsOfExpm1F32 = [isa.Count]func(dst, x []float32){portableExpm1F32, avx2Expm1F32, avx512Expm1F32}
+
+var formsOfExpm1F64 = [isa.Count]func(dst, x []float64){portableExpm1F64, avx2Expm1F64, avx512Expm1F64}
+
+var formsOfLogF32 = [isa.Count]func(dst, x []float32){portableLogF32, avx2LogF32, avx512LogF32}
+
+var formsOfLogF64 = [isa.Count]func(dst, x []float64){portableLogF64, avx2LogF64, avx512LogF64}
+
+var formsOfLog1pF32 = [isa.Count]func(dst, x []float32){portableLog1pF32, avx2Log1pF32, avx512Log1pF32}
+
+var formsOfLog1pF64 = [isa.Count]func(dst, x []float64){portableLog1pF64, avx2Log1pF64, avx512Log1pF64}
+
+var formsOfSqrtF32 = [isa.Count]func(dst, x []float32){portableSqrtF32, avx2SqrtF32, avx512SqrtF32}
+
+var formsOfSqrtF64 = [isa.Count]func(dst, x []float64){portableSqrtF64, avx2SqrtF64, avx512SqrtF64}
+
+var formsOfAbsF32 = [isa.Count]func(dst, x []float32){portableAbsF32, avx2AbsF32, avx512AbsF32}
+
+var formsOfAbsF64 = [isa.Count]func(dst, x []float64){portableAbsF64, avx2AbsF64, avx512AbsF64}
+
+var formsOfSignF32 = [isa.Count]func(dst, x []float32){portableSignF32, avx2SignF32, avx512SignF32}
+
+var formsOfSignF64 = [isa.Count]func(dst, x []float64){portableSignF64, avx2SignF64, avx512SignF64}
+
+var formsOfSinF32 = [isa.Count]func(dst, x []float32){portableSinF32, avx2SinF32, avx512SinF32}
+
+var formsOfSinF64 = [isa.Count]func(dst, x []float64){portableSinF64, avx2SinF64, avx512SinF64}
+
+var formsOfCosF32 = [isa.Count]func(dst, x []float32){portableCosF32, avx2CosF32, avx512CosF32}
+
+var formsOfCosF64 = [isa.Count]func(dst, x []float64){portableCosF64, avx2CosF64, avx512CosF64}
+
+var formsOfSincF32 = [isa.Count]func(dst, x []float32){portableSincF32, avx2SincF32, avx512SincF32}
+
+var formsOfSincF64 = [isa.Count]func(dst, x []float64){portableSincF64, avx2SincF64, avx512SincF64}
+
+var formsOfSincSlopeF32 = [isa.Count]func(dst, x []float32){portableSincSlopeF32, avx2SincSlopeF32, avx512SincSlopeF32}
+
+var formsOfSincSlopeF64 = [isa.Count]func(dst, x []float64){portableSincSlopeF64, avx2SincSlopeF64, avx512SincSlopeF64}
+
+var formsOfSinhF32 = [isa.Count]func(dst, x []float32){portableSinhF32, avx2SinhF32, avx512SinhF32}
+
+var formsOfSinhF64 = [isa.Count]func(dst, x []float64){portableSinhF64, avx2SinhF64, avx512SinhF64}
+
+var formsOfCoshF32 = [isa.Count]func(dst, x []float32){portableCoshF32, avx2CoshF32, avx512CoshF32}
+
+var formsOfCoshF64 = [isa.Count]func(dst, x []float64){portableCoshF64, avx2CoshF64, avx512CoshF64}
+
+var formsOfAsinhF32 = [isa.Count]func(dst, x []float32){portableAsinhF32, avx2AsinhF32, avx512AsinhF32}
+
+var formsOfAsinhF64 = [isa.Count]func(dst, x []float64){portableAsinhF64, avx2AsinhF64, avx512AsinhF64}
+
+var formsOfAsinhSlopeF32 = [isa.Count]func(dst, x []float32){portableAsinhSlopeF32, avx2AsinhSlopeF32, avx512AsinhSlopeF32}
+
+var formsOfAsinhSlopeF64 = [isa.Count]func(dst, x []float64){portableAsinhSlopeF64, avx2AsinhSlopeF64, avx512AsinhSlopeF64}
+
+var formsOfAtanF32 = [isa.Count]func(dst, x []float32){portableAtanF32, avx2AtanF32, avx512AtanF32}
+
+var formsOfAtanF64 = [isa.Count]func(dst, x []float64){portableAtanF64, avx2AtanF64, avx512AtanF64}
+
+var formsOfErfF32 = [isa.Count]func(dst, x []float32){portableErfF32, avx2ErfF32, avx512ErfF32}
+
+var formsOfErfF64 = [isa.Count]func(dst, x []float64){portableErfF64, avx2ErfF64, avx512ErfF64}
+
+var formsOfErfSlopeF32 = [isa.Count]func(dst, x []float32){portableErfSlopeF32, avx2ErfSlopeF32, avx512ErfSlopeF32}
+
+var formsOfErfSlopeF64 = [isa.Count]func(dst, x []float64){portableErfSlopeF64, avx2ErfSlopeF64, avx512ErfSlopeF64}
+
+var formsOfErfcF32 = [isa.Count]func(dst, x []float32){portableErfcF32, avx2ErfcF32, avx512ErfcF32}
+
+var formsOfErfcF64 = [isa.Count]func(dst, x []float64){portableErfcF64, avx2ErfcF64, avx512ErfcF64}
+
+var formsOfLogDoubleWordF32 = [isa.Count]func(high, low, x []float32){portableLogDoubleWordF32, avx2LogDoubleWordF32, avx512LogDoubleWordF32}
+
+var formsOfLogDoubleWordF64 = [isa.Count]func(high, low, x []float64){portableLogDoubleWordF64, avx2LogDoubleWordF64, avx512LogDoubleWordF64}
+
+var formsOfPowF32 = [isa.Count]func(dst, x, y, logHigh, logLow []float32){portablePowF32, avx2PowF32, avx512PowF32}
+
+var formsOfPowF64 = [isa.Count]func(dst, x, y, logHigh, logLow []float64){portablePowF64, avx2PowF64, avx512PowF64}
+
+var formsOfDivideF32 = [isa.Count]func(dst, x, y []float32){portableDivideF32, avx2DivideF32, avx512DivideF32}
+
+var formsOfDivideF64 = [isa.Count]func(dst, x, y []float64){portableDivideF64, avx2DivideF64, avx512DivideF64}
+
+var formsOfMinimumF32 = [isa.Count]func(dst, x, y []float32){portableMinimumF32, avx2MinimumF32, avx512MinimumF32}
+
+var formsOfMinimumF64 = [isa.Count]func(dst, x, y []float64){portableMinimumF64, avx2MinimumF64, avx512MinimumF64}
+
+var formsOfMaximumF32 = [isa.Count]func(dst, x, y []float32){portableMaximumF32, avx2MaximumF32, avx512MaximumF32}
+
+var formsOfMaximumF64 = [isa.Count]func(dst, x, y []float64){portableMaximumF64, avx2MaximumF64, avx512MaximumF64}
+
+var formsOfKeepNaNF32 = [isa.Count]func(dst, x, y []float32){portableKeepNaNF32, avx2KeepNaNF32, avx512KeepNaNF32}
+
+var formsOfKeepNaNF64 = [isa.Count]func(dst, x, y []float64){portableKeepNaNF64, avx2KeepNaNF64, avx512KeepNaNF64}
+
+var formsOfChainMultiplyF32 = [isa.Count]func(dst, x, y []float32){portableChainMultiplyF32, avx2ChainMultiplyF32, avx512ChainMultiplyF32}
+
+var formsOfChainMultiplyF64 = [isa.Count]func(dst, x, y []float64){portableChainMultiplyF64, avx2ChainMultiplyF64, avx512ChainMultiplyF64}
+
+var formsOfChainDivideF32 = [isa.Count]func(dst, x, y []float32){portableChainDivideF32, avx2ChainDivideF32, avx512ChainDivideF32}
+
+var formsOfChainDivideF64 = [isa.Count]func(dst, x, y []float64){portableChainDivideF64, avx2ChainDivideF64, avx512ChainDivideF64}
+
+var formsOfWhereLessF32 = [isa.Count]func(dst, x, y, then, otherwise []float32){portableWhereLessF32, avx2WhereLessF32, avx512WhereLessF32}
+
+var formsOfWhereLessF64 = [isa.Count]func(dst, x, y, then, otherwise []float64){portableWhereLessF64, avx2WhereLessF64, avx512WhereLessF64}
+
+var formsOfWhereLessEqF32 = [isa.Count]func(dst, x, y, then, otherwise []float32){portableWhereLessEqF32, avx2WhereLessEqF32, avx512WhereLessEqF32}
+
+var formsOfWhereLessEqF64 = [isa.Count]func(dst, x, y, then, otherwise []float64){portableWhereLessEqF64, avx2WhereLessEqF64, avx512WhereLessEqF64}
+
+var formsOfOfLargerF32 = [isa.Count]func(dst, x, y, then, otherwise []float32){portableOfLargerF32, avx2OfLargerF32, avx512OfLargerF32}
+
+var formsOfOfLargerF64 = [isa.Count]func(dst, x, y, then, otherwise []float64){portableOfLargerF64, avx2OfLargerF64, avx512OfLargerF64}
+
+var formsOfFillF32 = [isa.Count]func(dst []float32, value float32){portableFillF32, avx2FillF32, avx512FillF32}
+
+var formsOfFillF64 = [isa.Count]func(dst []float64, value float64){portableFillF64, avx2FillF64, avx512FillF64}
+
+var formsOfProductAffineF32 = [isa.Count]func(dst, x, y []float32, scale, shift float32){portableProductAffineF32, avx2ProductAffineF32, avx512ProductAffineF32}
+
+var formsOfProductAffineF64 = [isa.Count]func(dst, x, y []float64, scale, shift float64){portableProductAffineF64, avx2ProductAffineF64, avx512ProductAffineF64}
+
+var formsOfProductCombineF32 = [isa.Count]func(dst, x, y, z []float32, a, b float32){portableProductCombineF32, avx2ProductCombineF32, avx512ProductCombineF32}
+
+var formsOfProductCombineF64 = [isa.Count]func(dst, x, y, z []float64, a, b float64){portableProductCombineF64, avx2ProductCombineF64, avx512ProductCombineF64}
+
+var formsOfLargestMagnitudeF32 = [isa.Count]func(x, largest []float32, lines, length, stride int, large bool){portableLargestMagnitudeF32, avx2LargestMagnitudeF32, avx512LargestMagnitudeF32}
+
+var formsOfLargestMagnitudeF64 = [isa.Count]func(x, largest []float64, lines, length, stride int, large bool){portableLargestMagnitudeF64, avx2LargestMagnitudeF64, avx512LargestMagnitudeF64}
 
 var formsOfSquaredDeviations = [...][isa.Count]func(x, mean, sum []float32, lines, length, stride int, large bool){
 	LongRows:  {portableSquaredDeviationsLongRows, avx2SquaredDeviationsLongRows, avx512SquaredDeviationsLongRows},
@@ -1060,10 +1200,14 @@ func avx2MultiplyF32(dst, x, y []float32, stream bool)
 func avx512MultiplyF32(dst, x, y []float32, stream bool)
 func avx2MultiplyF64(dst, x, y []float64, stream bool)
 func avx512MultiplyF64(dst, x, y []float64, stream bool)
-func avx2Affine(dst, x []float32, scale, shift float32, stream bool)
-func avx512Affine(dst, x []float32, scale, shift float32, stream bool)
-func avx2Combine(dst, x, y []float32, a, b float32, stream bool)
-func avx512Combine(dst, x, y []float32, a, b float32, stream bool)
+func avx2AffineF32(dst, x []float32, scale, shift float32, stream bool)
+func avx512AffineF32(dst, x []float32, scale, shift float32, stream bool)
+func avx2AffineF64(dst, x []float64, scale, shift float64, stream bool)
+func avx512AffineF64(dst, x []float64, scale, shift float64, stream bool)
+func avx2CombineF32(dst, x, y []float32, a, b float32, stream bool)
+func avx512CombineF32(dst, x, y []float32, a, b float32, stream bool)
+func avx2CombineF64(dst, x, y []float64, a, b float64, stream bool)
+func avx512CombineF64(dst, x, y []float64, a, b float64, stream bool)
 func avx2SumLongRowsF32(x, sum []float32, lines, length, stride int, large bool)
 func avx512SumLongRowsF32(x, sum []float32, lines, length, stride int, large bool)
 func avx2SumShortRowsF32(x, sum []float32, lines, length, stride int, large bool)
@@ -1134,6 +1278,142 @@ func avx2FromFloat64(dst []float32, x []float64, stream bool)
 func avx512FromFloat64(dst []float32, x []float64, stream bool)
 func avx2FromFloat64Odd(dst []float32, x []float64, stream bool)
 func avx512FromFloat64Odd(dst []float32, x []float64, stream bool)
+func avx2ExpF32(dst, x []float32)
+func avx512ExpF32(dst, x []float32)
+func avx2ExpF64(dst, x []float64)
+func avx512ExpF64(dst, x []float64)
+func avx2Expm1F32(dst, x []float32)
+func avx512Expm1F32(dst, x []float32)
+func avx2Expm1F64(dst, x []float64)
+func avx512Expm1F64(dst, x []float64)
+func avx2LogF32(dst, x []float32)
+func avx512LogF32(dst, x []float32)
+func avx2LogF64(dst, x []float64)
+func avx512LogF64(dst, x []float64)
+func avx2Log1pF32(dst, x []float32)
+func avx512Log1pF32(dst, x []float32)
+func avx2Log1pF64(dst, x []float64)
+func avx512Log1pF64(dst, x []float64)
+func avx2SqrtF32(dst, x []float32)
+func avx512SqrtF32(dst, x []float32)
+func avx2SqrtF64(dst, x []float64)
+func avx512SqrtF64(dst, x []float64)
+func avx2AbsF32(dst, x []float32)
+func avx512AbsF32(dst, x []float32)
+func avx2AbsF64(dst, x []float64)
+func avx512AbsF64(dst, x []float64)
+func avx2SignF32(dst, x []float32)
+func avx512SignF32(dst, x []float32)
+func avx2SignF64(dst, x []float64)
+func avx512SignF64(dst, x []float64)
+func avx2SinF32(dst, x []float32)
+func avx512SinF32(dst, x []float32)
+func avx2SinF64(dst, x []float64)
+func avx512SinF64(dst, x []float64)
+func avx2CosF32(dst, x []float32)
+func avx512CosF32(dst, x []float32)
+func avx2CosF64(dst, x []float64)
+func avx512CosF64(dst, x []float64)
+func avx2SincF32(dst, x []float32)
+func avx512SincF32(dst, x []float32)
+func avx2SincF64(dst, x []float64)
+func avx512SincF64(dst, x []float64)
+func avx2SincSlopeF32(dst, x []float32)
+func avx512SincSlopeF32(dst, x []float32)
+func avx2SincSlopeF64(dst, x []float64)
+func avx512SincSlopeF64(dst, x []float64)
+func avx2SinhF32(dst, x []float32)
+func avx512SinhF32(dst, x []float32)
+func avx2SinhF64(dst, x []float64)
+func avx512SinhF64(dst, x []float64)
+func avx2CoshF32(dst, x []float32)
+func avx512CoshF32(dst, x []float32)
+func avx2CoshF64(dst, x []float64)
+func avx512CoshF64(dst, x []float64)
+func avx2AsinhF32(dst, x []float32)
+func avx512AsinhF32(dst, x []float32)
+func avx2AsinhF64(dst, x []float64)
+func avx512AsinhF64(dst, x []float64)
+func avx2AsinhSlopeF32(dst, x []float32)
+func avx512AsinhSlopeF32(dst, x []float32)
+func avx2AsinhSlopeF64(dst, x []float64)
+func avx512AsinhSlopeF64(dst, x []float64)
+func avx2AtanF32(dst, x []float32)
+func avx512AtanF32(dst, x []float32)
+func avx2AtanF64(dst, x []float64)
+func avx512AtanF64(dst, x []float64)
+func avx2ErfF32(dst, x []float32)
+func avx512ErfF32(dst, x []float32)
+func avx2ErfF64(dst, x []float64)
+func avx512ErfF64(dst, x []float64)
+func avx2ErfSlopeF32(dst, x []float32)
+func avx512ErfSlopeF32(dst, x []float32)
+func avx2ErfSlopeF64(dst, x []float64)
+func avx512ErfSlopeF64(dst, x []float64)
+func avx2ErfcF32(dst, x []float32)
+func avx512ErfcF32(dst, x []float32)
+func avx2ErfcF64(dst, x []float64)
+func avx512ErfcF64(dst, x []float64)
+func avx2LogDoubleWordF32(high, low, x []float32)
+func avx512LogDoubleWordF32(high, low, x []float32)
+func avx2LogDoubleWordF64(high, low, x []float64)
+func avx512LogDoubleWordF64(high, low, x []float64)
+func avx2PowF32(dst, x, y, logHigh, logLow []float32)
+func avx512PowF32(dst, x, y, logHigh, logLow []float32)
+func avx2PowF64(dst, x, y, logHigh, logLow []float64)
+func avx512PowF64(dst, x, y, logHigh, logLow []float64)
+func avx2DivideF32(dst, x, y []float32)
+func avx512DivideF32(dst, x, y []float32)
+func avx2DivideF64(dst, x, y []float64)
+func avx512DivideF64(dst, x, y []float64)
+func avx2MinimumF32(dst, x, y []float32)
+func avx512MinimumF32(dst, x, y []float32)
+func avx2MinimumF64(dst, x, y []float64)
+func avx512MinimumF64(dst, x, y []float64)
+func avx2MaximumF32(dst, x, y []float32)
+func avx512MaximumF32(dst, x, y []float32)
+func avx2MaximumF64(dst, x, y []float64)
+func avx512MaximumF64(dst, x, y []float64)
+func avx2KeepNaNF32(dst, x, y []float32)
+func avx512KeepNaNF32(dst, x, y []float32)
+func avx2KeepNaNF64(dst, x, y []float64)
+func avx512KeepNaNF64(dst, x, y []float64)
+func avx2ChainMultiplyF32(dst, x, y []float32)
+func avx512ChainMultiplyF32(dst, x, y []float32)
+func avx2ChainMultiplyF64(dst, x, y []float64)
+func avx512ChainMultiplyF64(dst, x, y []float64)
+func avx2ChainDivideF32(dst, x, y []float32)
+func avx512ChainDivideF32(dst, x, y []float32)
+func avx2ChainDivideF64(dst, x, y []float64)
+func avx512ChainDivideF64(dst, x, y []float64)
+func avx2WhereLessF32(dst, x, y, then, otherwise []float32)
+func avx512WhereLessF32(dst, x, y, then, otherwise []float32)
+func avx2WhereLessF64(dst, x, y, then, otherwise []float64)
+func avx512WhereLessF64(dst, x, y, then, otherwise []float64)
+func avx2WhereLessEqF32(dst, x, y, then, otherwise []float32)
+func avx512WhereLessEqF32(dst, x, y, then, otherwise []float32)
+func avx2WhereLessEqF64(dst, x, y, then, otherwise []float64)
+func avx512WhereLessEqF64(dst, x, y, then, otherwise []float64)
+func avx2OfLargerF32(dst, x, y, then, otherwise []float32)
+func avx512OfLargerF32(dst, x, y, then, otherwise []float32)
+func avx2OfLargerF64(dst, x, y, then, otherwise []float64)
+func avx512OfLargerF64(dst, x, y, then, otherwise []float64)
+func avx2FillF32(dst []float32, value float32)
+func avx512FillF32(dst []float32, value float32)
+func avx2FillF64(dst []float64, value float64)
+func avx512FillF64(dst []float64, value float64)
+func avx2ProductAffineF32(dst, x, y []float32, scale, shift float32)
+func avx512ProductAffineF32(dst, x, y []float32, scale, shift float32)
+func avx2ProductAffineF64(dst, x, y []float64, scale, shift float64)
+func avx512ProductAffineF64(dst, x, y []float64, scale, shift float64)
+func avx2ProductCombineF32(dst, x, y, z []float32, a, b float32)
+func avx512ProductCombineF32(dst, x, y, z []float32, a, b float32)
+func avx2ProductCombineF64(dst, x, y, z []float64, a, b float64)
+func avx512ProductCombineF64(dst, x, y, z []float64, a, b float64)
+func avx2LargestMagnitudeF32(x, largest []float32, lines, length, stride int, large bool)
+func avx512LargestMagnitudeF32(x, largest []float32, lines, length, stride int, large bool)
+func avx2LargestMagnitudeF64(x, largest []float64, lines, length, stride int, large bool)
+func avx512LargestMagnitudeF64(x, largest []float64, lines, length, stride int, large bool)
 func avx2SquaredDeviationsLongRows(x, mean, sum []float32, lines, length, stride int, large bool)
 func avx512SquaredDeviationsLongRows(x, mean, sum []float32, lines, length, stride int, large bool)
 func avx2SquaredDeviationsShortRows(x, mean, sum []float32, lines, length, stride int, large bool)

@@ -410,9 +410,13 @@ var formsOfMultiplyF32 = [isa.Count]func(dst, x, y []float32, stream bool){porta
 
 var formsOfMultiplyF64 = [isa.Count]func(dst, x, y []float64, stream bool){portableMultiplyF64, neonMultiplyF64}
 
-var formsOfAffine = [isa.Count]func(dst, x []float32, scale, shift float32, stream bool){portableAffine, neonAffine}
+var formsOfAffineF32 = [isa.Count]func(dst, x []float32, scale, shift float32, stream bool){portableAffineF32, neonAffineF32}
 
-var formsOfCombine = [isa.Count]func(dst, x, y []float32, a, b float32, stream bool){portableCombine, neonCombine}
+var formsOfAffineF64 = [isa.Count]func(dst, x []float64, scale, shift float64, stream bool){portableAffineF64, neonAffineF64}
+
+var formsOfCombineF32 = [isa.Count]func(dst, x, y []float32, a, b float32, stream bool){portableCombineF32, neonCombineF32}
+
+var formsOfCombineF64 = [isa.Count]func(dst, x, y []float64, a, b float64, stream bool){portableCombineF64, neonCombineF64}
 
 var formsOfSumF32 = [...][isa.Count]func(x, sum []float32, lines, length, stride int, large bool){
 	LongRows:  {portableSumLongRowsF32, neonSumLongRowsF32},
@@ -484,6 +488,142 @@ var formsOfToFloat64 = [isa.Count]func(dst []float64, x []float32, stream bool){
 var formsOfFromFloat64 = [isa.Count]func(dst []float32, x []float64, stream bool){portableFromFloat64, neonFromFloat64}
 
 var formsOfFromFloat64Odd = [isa.Count]func(dst []float32, x []float64, stream bool){portableFromFloat64Odd, neonFromFloat64Odd}
+
+var formsOfExpF32 = [isa.Count]func(dst, x []float32){portableExpF32, neonExpF32}
+
+var formsOfExpF64 = [isa.Count]func(dst, x []float64){portableExpF64, neonExpF64}
+
+var formsOfExpm1F32 = [isa.Count]func(dst, x []float32){portableExpm1F32, neonExpm1F32}
+
+var formsOfExpm1F64 = [isa.Count]func(dst, x []float64){portableExpm1F64, neonExpm1F64}
+
+var formsOfLogF32 = [isa.Count]func(dst, x []float32){portableLogF32, neonLogF32}
+
+var formsOfLogF64 = [isa.Count]func(dst, x []float64){portableLogF64, neonLogF64}
+
+var formsOfLog1pF32 = [isa.Count]func(dst, x []float32){portableLog1pF32, neonLog1pF32}
+
+var formsOfLog1pF64 = [isa.Count]func(dst, x []float64){portableLog1pF64, neonLog1pF64}
+
+var formsOfSqrtF32 = [isa.Count]func(dst, x []float32){portableSqrtF32, neonSqrtF32}
+
+var formsOfSqrtF64 = [isa.Count]func(dst, x []float64){portableSqrtF64, neonSqrtF64}
+
+var formsOfAbsF32 = [isa.Count]func(dst, x []float32){portableAbsF32, neonAbsF32}
+
+var formsOfAbsF64 = [isa.Count]func(dst, x []float64){portableAbsF64, neonAbsF64}
+
+var formsOfSignF32 = [isa.Count]func(dst, x []float32){portableSignF32, neonSignF32}
+
+var formsOfSignF64 = [isa.Count]func(dst, x []float64){portableSignF64, neonSignF64}
+
+var formsOfSinF32 = [isa.Count]func(dst, x []float32){portableSinF32, neonSinF32}
+
+var formsOfSinF64 = [isa.Count]func(dst, x []float64){portableSinF64, neonSinF64}
+
+var formsOfCosF32 = [isa.Count]func(dst, x []float32){portableCosF32, neonCosF32}
+
+var formsOfCosF64 = [isa.Count]func(dst, x []float64){portableCosF64, neonCosF64}
+
+var formsOfSincF32 = [isa.Count]func(dst, x []float32){portableSincF32, neonSincF32}
+
+var formsOfSincF64 = [isa.Count]func(dst, x []float64){portableSincF64, neonSincF64}
+
+var formsOfSincSlopeF32 = [isa.Count]func(dst, x []float32){portableSincSlopeF32, neonSincSlopeF32}
+
+var formsOfSincSlopeF64 = [isa.Count]func(dst, x []float64){portableSincSlopeF64, neonSincSlopeF64}
+
+var formsOfSinhF32 = [isa.Count]func(dst, x []float32){portableSinhF32, neonSinhF32}
+
+var formsOfSinhF64 = [isa.Count]func(dst, x []float64){portableSinhF64, neonSinhF64}
+
+var formsOfCoshF32 = [isa.Count]func(dst, x []float32){portableCoshF32, neonCoshF32}
+
+var formsOfCoshF64 = [isa.Count]func(dst, x []float64){portableCoshF64, neonCoshF64}
+
+var formsOfAsinhF32 = [isa.Count]func(dst, x []float32){portableAsinhF32, neonAsinhF32}
+
+var formsOfAsinhF64 = [isa.Count]func(dst, x []float64){portableAsinhF64, neonAsinhF64}
+
+var formsOfAsinhSlopeF32 = [isa.Count]func(dst, x []float32){portableAsinhSlopeF32, neonAsinhSlopeF32}
+
+var formsOfAsinhSlopeF64 = [isa.Count]func(dst, x []float64){portableAsinhSlopeF64, neonAsinhSlopeF64}
+
+var formsOfAtanF32 = [isa.Count]func(dst, x []float32){portableAtanF32, neonAtanF32}
+
+var formsOfAtanF64 = [isa.Count]func(dst, x []float64){portableAtanF64, neonAtanF64}
+
+var formsOfErfF32 = [isa.Count]func(dst, x []float32){portableErfF32, neonErfF32}
+
+var formsOfErfF64 = [isa.Count]func(dst, x []float64){portableErfF64, neonErfF64}
+
+var formsOfErfSlopeF32 = [isa.Count]func(dst, x []float32){portableErfSlopeF32, neonErfSlopeF32}
+
+var formsOfErfSlopeF64 = [isa.Count]func(dst, x []float64){portableErfSlopeF64, neonErfSlopeF64}
+
+var formsOfErfcF32 = [isa.Count]func(dst, x []float32){portableErfcF32, neonErfcF32}
+
+var formsOfErfcF64 = [isa.Count]func(dst, x []float64){portableErfcF64, neonErfcF64}
+
+var formsOfLogDoubleWordF32 = [isa.Count]func(high, low, x []float32){portableLogDoubleWordF32, neonLogDoubleWordF32}
+
+var formsOfLogDoubleWordF64 = [isa.Count]func(high, low, x []float64){portableLogDoubleWordF64, neonLogDoubleWordF64}
+
+var formsOfPowF32 = [isa.Count]func(dst, x, y, logHigh, logLow []float32){portablePowF32, neonPowF32}
+
+var formsOfPowF64 = [isa.Count]func(dst, x, y, logHigh, logLow []float64){portablePowF64, neonPowF64}
+
+var formsOfDivideF32 = [isa.Count]func(dst, x, y []float32){portableDivideF32, neonDivideF32}
+
+var formsOfDivideF64 = [isa.Count]func(dst, x, y []float64){portableDivideF64, neonDivideF64}
+
+var formsOfMinimumF32 = [isa.Count]func(dst, x, y []float32){portableMinimumF32, neonMinimumF32}
+
+var formsOfMinimumF64 = [isa.Count]func(dst, x, y []float64){portableMinimumF64, neonMinimumF64}
+
+var formsOfMaximumF32 = [isa.Count]func(dst, x, y []float32){portableMaximumF32, neonMaximumF32}
+
+var formsOfMaximumF64 = [isa.Count]func(dst, x, y []float64){portableMaximumF64, neonMaximumF64}
+
+var formsOfKeepNaNF32 = [isa.Count]func(dst, x, y []float32){portableKeepNaNF32, neonKeepNaNF32}
+
+var formsOfKeepNaNF64 = [isa.Count]func(dst, x, y []float64){portableKeepNaNF64, neonKeepNaNF64}
+
+var formsOfChainMultiplyF32 = [isa.Count]func(dst, x, y []float32){portableChainMultiplyF32, neonChainMultiplyF32}
+
+var formsOfChainMultiplyF64 = [isa.Count]func(dst, x, y []float64){portableChainMultiplyF64, neonChainMultiplyF64}
+
+var formsOfChainDivideF32 = [isa.Count]func(dst, x, y []float32){portableChainDivideF32, neonChainDivideF32}
+
+var formsOfChainDivideF64 = [isa.Count]func(dst, x, y []float64){portableChainDivideF64, neonChainDivideF64}
+
+var formsOfWhereLessF32 = [isa.Count]func(dst, x, y, then, otherwise []float32){portableWhereLessF32, neonWhereLessF32}
+
+var formsOfWhereLessF64 = [isa.Count]func(dst, x, y, then, otherwise []float64){portableWhereLessF64, neonWhereLessF64}
+
+var formsOfWhereLessEqF32 = [isa.Count]func(dst, x, y, then, otherwise []float32){portableWhereLessEqF32, neonWhereLessEqF32}
+
+var formsOfWhereLessEqF64 = [isa.Count]func(dst, x, y, then, otherwise []float64){portableWhereLessEqF64, neonWhereLessEqF64}
+
+var formsOfOfLargerF32 = [isa.Count]func(dst, x, y, then, otherwise []float32){portableOfLargerF32, neonOfLargerF32}
+
+var formsOfOfLargerF64 = [isa.Count]func(dst, x, y, then, otherwise []float64){portableOfLargerF64, neonOfLargerF64}
+
+var formsOfFillF32 = [isa.Count]func(dst []float32, value float32){portableFillF32, neonFillF32}
+
+var formsOfFillF64 = [isa.Count]func(dst []float64, value float64){portableFillF64, neonFillF64}
+
+var formsOfProductAffineF32 = [isa.Count]func(dst, x, y []float32, scale, shift float32){portableProductAffineF32, neonProductAffineF32}
+
+var formsOfProductAffineF64 = [isa.Count]func(dst, x, y []float64, scale, shift float64){portableProductAffineF64, neonProductAffineF64}
+
+var formsOfProductCombineF32 = [isa.Count]func(dst, x, y, z []float32, a, b float32){portableProductCombineF32, neonProductCombineF32}
+
+var formsOfProductCombineF64 = [isa.Count]func(dst, x, y, z []float64, a, b float64){portableProductCombineF64, neonProductCombineF64}
+
+var formsOfLargestMagnitudeF32 = [isa.Count]func(x, largest []float32, lines, length, stride int, large bool){portableLargestMagnitudeF32, neonLargestMagnitudeF32}
+
+var formsOfLargestMagnitudeF64 = [isa.Count]func(x, largest []float64, lines, length, stride int, large bool){portableLargestMagnitudeF64, neonLargestMagnitudeF64}
 
 var formsOfSquaredDeviations = [...][isa.Count]func(x, mean, sum []float32, lines, length, stride int, large bool){
 	LongRows:  {portableSquaredDeviationsLongRows, neonSquaredDeviationsLongRows},
@@ -870,8 +1010,10 @@ func neonThresholdBackwardBF16(dst, x, factor []uint16, param0, param1 float32, 
 func neonThresholdBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 func neonMultiplyF32(dst, x, y []float32, stream bool)
 func neonMultiplyF64(dst, x, y []float64, stream bool)
-func neonAffine(dst, x []float32, scale, shift float32, stream bool)
-func neonCombine(dst, x, y []float32, a, b float32, stream bool)
+func neonAffineF32(dst, x []float32, scale, shift float32, stream bool)
+func neonAffineF64(dst, x []float64, scale, shift float64, stream bool)
+func neonCombineF32(dst, x, y []float32, a, b float32, stream bool)
+func neonCombineF64(dst, x, y []float64, a, b float64, stream bool)
 func neonSumLongRowsF32(x, sum []float32, lines, length, stride int, large bool)
 func neonSumShortRowsF32(x, sum []float32, lines, length, stride int, large bool)
 func neonSumColumnsF32(x, sum []float32, lines, length, stride int, large bool)
@@ -907,6 +1049,74 @@ func neonToFloat16(dst []uint16, x []float32, stream bool)
 func neonToFloat64(dst []float64, x []float32, stream bool)
 func neonFromFloat64(dst []float32, x []float64, stream bool)
 func neonFromFloat64Odd(dst []float32, x []float64, stream bool)
+func neonExpF32(dst, x []float32)
+func neonExpF64(dst, x []float64)
+func neonExpm1F32(dst, x []float32)
+func neonExpm1F64(dst, x []float64)
+func neonLogF32(dst, x []float32)
+func neonLogF64(dst, x []float64)
+func neonLog1pF32(dst, x []float32)
+func neonLog1pF64(dst, x []float64)
+func neonSqrtF32(dst, x []float32)
+func neonSqrtF64(dst, x []float64)
+func neonAbsF32(dst, x []float32)
+func neonAbsF64(dst, x []float64)
+func neonSignF32(dst, x []float32)
+func neonSignF64(dst, x []float64)
+func neonSinF32(dst, x []float32)
+func neonSinF64(dst, x []float64)
+func neonCosF32(dst, x []float32)
+func neonCosF64(dst, x []float64)
+func neonSincF32(dst, x []float32)
+func neonSincF64(dst, x []float64)
+func neonSincSlopeF32(dst, x []float32)
+func neonSincSlopeF64(dst, x []float64)
+func neonSinhF32(dst, x []float32)
+func neonSinhF64(dst, x []float64)
+func neonCoshF32(dst, x []float32)
+func neonCoshF64(dst, x []float64)
+func neonAsinhF32(dst, x []float32)
+func neonAsinhF64(dst, x []float64)
+func neonAsinhSlopeF32(dst, x []float32)
+func neonAsinhSlopeF64(dst, x []float64)
+func neonAtanF32(dst, x []float32)
+func neonAtanF64(dst, x []float64)
+func neonErfF32(dst, x []float32)
+func neonErfF64(dst, x []float64)
+func neonErfSlopeF32(dst, x []float32)
+func neonErfSlopeF64(dst, x []float64)
+func neonErfcF32(dst, x []float32)
+func neonErfcF64(dst, x []float64)
+func neonLogDoubleWordF32(high, low, x []float32)
+func neonLogDoubleWordF64(high, low, x []float64)
+func neonPowF32(dst, x, y, logHigh, logLow []float32)
+func neonPowF64(dst, x, y, logHigh, logLow []float64)
+func neonDivideF32(dst, x, y []float32)
+func neonDivideF64(dst, x, y []float64)
+func neonMinimumF32(dst, x, y []float32)
+func neonMinimumF64(dst, x, y []float64)
+func neonMaximumF32(dst, x, y []float32)
+func neonMaximumF64(dst, x, y []float64)
+func neonKeepNaNF32(dst, x, y []float32)
+func neonKeepNaNF64(dst, x, y []float64)
+func neonChainMultiplyF32(dst, x, y []float32)
+func neonChainMultiplyF64(dst, x, y []float64)
+func neonChainDivideF32(dst, x, y []float32)
+func neonChainDivideF64(dst, x, y []float64)
+func neonWhereLessF32(dst, x, y, then, otherwise []float32)
+func neonWhereLessF64(dst, x, y, then, otherwise []float64)
+func neonWhereLessEqF32(dst, x, y, then, otherwise []float32)
+func neonWhereLessEqF64(dst, x, y, then, otherwise []float64)
+func neonOfLargerF32(dst, x, y, then, otherwise []float32)
+func neonOfLargerF64(dst, x, y, then, otherwise []float64)
+func neonFillF32(dst []float32, value float32)
+func neonFillF64(dst []float64, value float64)
+func neonProductAffineF32(dst, x, y []float32, scale, shift float32)
+func neonProductAffineF64(dst, x, y []float64, scale, shift float64)
+func neonProductCombineF32(dst, x, y, z []float32, a, b float32)
+func neonProductCombineF64(dst, x, y, z []float64, a, b float64)
+func neonLargestMagnitudeF32(x, largest []float32, lines, length, stride int, large bool)
+func neonLargestMagnitudeF64(x, largest []float64, lines, length, stride int, large bool)
 func neonSquaredDeviationsLongRows(x, mean, sum []float32, lines, length, stride int, large bool)
 func neonSquaredDeviationsShortRows(x, mean, sum []float32, lines, length, stride int, large bool)
 func neonNormalizeLongRows(dst, x, mean, rstd []float32, lines, length, stride int, large bool)

@@ -410,9 +410,13 @@ var formsOfMultiplyF32 = [isa.Count]func(dst, x, y []float32, stream bool){porta
 
 var formsOfMultiplyF64 = [isa.Count]func(dst, x, y []float64, stream bool){portableMultiplyF64}
 
-var formsOfAffine = [isa.Count]func(dst, x []float32, scale, shift float32, stream bool){portableAffine}
+var formsOfAffineF32 = [isa.Count]func(dst, x []float32, scale, shift float32, stream bool){portableAffineF32}
 
-var formsOfCombine = [isa.Count]func(dst, x, y []float32, a, b float32, stream bool){portableCombine}
+var formsOfAffineF64 = [isa.Count]func(dst, x []float64, scale, shift float64, stream bool){portableAffineF64}
+
+var formsOfCombineF32 = [isa.Count]func(dst, x, y []float32, a, b float32, stream bool){portableCombineF32}
+
+var formsOfCombineF64 = [isa.Count]func(dst, x, y []float64, a, b float64, stream bool){portableCombineF64}
 
 var formsOfSumF32 = [...][isa.Count]func(x, sum []float32, lines, length, stride int, large bool){
 	LongRows:  {portableSumLongRowsF32},
@@ -484,6 +488,142 @@ var formsOfToFloat64 = [isa.Count]func(dst []float64, x []float32, stream bool){
 var formsOfFromFloat64 = [isa.Count]func(dst []float32, x []float64, stream bool){portableFromFloat64}
 
 var formsOfFromFloat64Odd = [isa.Count]func(dst []float32, x []float64, stream bool){portableFromFloat64Odd}
+
+var formsOfExpF32 = [isa.Count]func(dst, x []float32){portableExpF32}
+
+var formsOfExpF64 = [isa.Count]func(dst, x []float64){portableExpF64}
+
+var formsOfExpm1F32 = [isa.Count]func(dst, x []float32){portableExpm1F32}
+
+var formsOfExpm1F64 = [isa.Count]func(dst, x []float64){portableExpm1F64}
+
+var formsOfLogF32 = [isa.Count]func(dst, x []float32){portableLogF32}
+
+var formsOfLogF64 = [isa.Count]func(dst, x []float64){portableLogF64}
+
+var formsOfLog1pF32 = [isa.Count]func(dst, x []float32){portableLog1pF32}
+
+var formsOfLog1pF64 = [isa.Count]func(dst, x []float64){portableLog1pF64}
+
+var formsOfSqrtF32 = [isa.Count]func(dst, x []float32){portableSqrtF32}
+
+var formsOfSqrtF64 = [isa.Count]func(dst, x []float64){portableSqrtF64}
+
+var formsOfAbsF32 = [isa.Count]func(dst, x []float32){portableAbsF32}
+
+var formsOfAbsF64 = [isa.Count]func(dst, x []float64){portableAbsF64}
+
+var formsOfSignF32 = [isa.Count]func(dst, x []float32){portableSignF32}
+
+var formsOfSignF64 = [isa.Count]func(dst, x []float64){portableSignF64}
+
+var formsOfSinF32 = [isa.Count]func(dst, x []float32){portableSinF32}
+
+var formsOfSinF64 = [isa.Count]func(dst, x []float64){portableSinF64}
+
+var formsOfCosF32 = [isa.Count]func(dst, x []float32){portableCosF32}
+
+var formsOfCosF64 = [isa.Count]func(dst, x []float64){portableCosF64}
+
+var formsOfSincF32 = [isa.Count]func(dst, x []float32){portableSincF32}
+
+var formsOfSincF64 = [isa.Count]func(dst, x []float64){portableSincF64}
+
+var formsOfSincSlopeF32 = [isa.Count]func(dst, x []float32){portableSincSlopeF32}
+
+var formsOfSincSlopeF64 = [isa.Count]func(dst, x []float64){portableSincSlopeF64}
+
+var formsOfSinhF32 = [isa.Count]func(dst, x []float32){portableSinhF32}
+
+var formsOfSinhF64 = [isa.Count]func(dst, x []float64){portableSinhF64}
+
+var formsOfCoshF32 = [isa.Count]func(dst, x []float32){portableCoshF32}
+
+var formsOfCoshF64 = [isa.Count]func(dst, x []float64){portableCoshF64}
+
+var formsOfAsinhF32 = [isa.Count]func(dst, x []float32){portableAsinhF32}
+
+var formsOfAsinhF64 = [isa.Count]func(dst, x []float64){portableAsinhF64}
+
+var formsOfAsinhSlopeF32 = [isa.Count]func(dst, x []float32){portableAsinhSlopeF32}
+
+var formsOfAsinhSlopeF64 = [isa.Count]func(dst, x []float64){portableAsinhSlopeF64}
+
+var formsOfAtanF32 = [isa.Count]func(dst, x []float32){portableAtanF32}
+
+var formsOfAtanF64 = [isa.Count]func(dst, x []float64){portableAtanF64}
+
+var formsOfErfF32 = [isa.Count]func(dst, x []float32){portableErfF32}
+
+var formsOfErfF64 = [isa.Count]func(dst, x []float64){portableErfF64}
+
+var formsOfErfSlopeF32 = [isa.Count]func(dst, x []float32){portableErfSlopeF32}
+
+var formsOfErfSlopeF64 = [isa.Count]func(dst, x []float64){portableErfSlopeF64}
+
+var formsOfErfcF32 = [isa.Count]func(dst, x []float32){portableErfcF32}
+
+var formsOfErfcF64 = [isa.Count]func(dst, x []float64){portableErfcF64}
+
+var formsOfLogDoubleWordF32 = [isa.Count]func(high, low, x []float32){portableLogDoubleWordF32}
+
+var formsOfLogDoubleWordF64 = [isa.Count]func(high, low, x []float64){portableLogDoubleWordF64}
+
+var formsOfPowF32 = [isa.Count]func(dst, x, y, logHigh, logLow []float32){portablePowF32}
+
+var formsOfPowF64 = [isa.Count]func(dst, x, y, logHigh, logLow []float64){portablePowF64}
+
+var formsOfDivideF32 = [isa.Count]func(dst, x, y []float32){portableDivideF32}
+
+var formsOfDivideF64 = [isa.Count]func(dst, x, y []float64){portableDivideF64}
+
+var formsOfMinimumF32 = [isa.Count]func(dst, x, y []float32){portableMinimumF32}
+
+var formsOfMinimumF64 = [isa.Count]func(dst, x, y []float64){portableMinimumF64}
+
+var formsOfMaximumF32 = [isa.Count]func(dst, x, y []float32){portableMaximumF32}
+
+var formsOfMaximumF64 = [isa.Count]func(dst, x, y []float64){portableMaximumF64}
+
+var formsOfKeepNaNF32 = [isa.Count]func(dst, x, y []float32){portableKeepNaNF32}
+
+var formsOfKeepNaNF64 = [isa.Count]func(dst, x, y []float64){portableKeepNaNF64}
+
+var formsOfChainMultiplyF32 = [isa.Count]func(dst, x, y []float32){portableChainMultiplyF32}
+
+var formsOfChainMultiplyF64 = [isa.Count]func(dst, x, y []float64){portableChainMultiplyF64}
+
+var formsOfChainDivideF32 = [isa.Count]func(dst, x, y []float32){portableChainDivideF32}
+
+var formsOfChainDivideF64 = [isa.Count]func(dst, x, y []float64){portableChainDivideF64}
+
+var formsOfWhereLessF32 = [isa.Count]func(dst, x, y, then, otherwise []float32){portableWhereLessF32}
+
+var formsOfWhereLessF64 = [isa.Count]func(dst, x, y, then, otherwise []float64){portableWhereLessF64}
+
+var formsOfWhereLessEqF32 = [isa.Count]func(dst, x, y, then, otherwise []float32){portableWhereLessEqF32}
+
+var formsOfWhereLessEqF64 = [isa.Count]func(dst, x, y, then, otherwise []float64){portableWhereLessEqF64}
+
+var formsOfOfLargerF32 = [isa.Count]func(dst, x, y, then, otherwise []float32){portableOfLargerF32}
+
+var formsOfOfLargerF64 = [isa.Count]func(dst, x, y, then, otherwise []float64){portableOfLargerF64}
+
+var formsOfFillF32 = [isa.Count]func(dst []float32, value float32){portableFillF32}
+
+var formsOfFillF64 = [isa.Count]func(dst []float64, value float64){portableFillF64}
+
+var formsOfProductAffineF32 = [isa.Count]func(dst, x, y []float32, scale, shift float32){portableProductAffineF32}
+
+var formsOfProductAffineF64 = [isa.Count]func(dst, x, y []float64, scale, shift float64){portableProductAffineF64}
+
+var formsOfProductCombineF32 = [isa.Count]func(dst, x, y, z []float32, a, b float32){portableProductCombineF32}
+
+var formsOfProductCombineF64 = [isa.Count]func(dst, x, y, z []float64, a, b float64){portableProductCombineF64}
+
+var formsOfLargestMagnitudeF32 = [isa.Count]func(x, largest []float32, lines, length, stride int, large bool){portableLargestMagnitudeF32}
+
+var formsOfLargestMagnitudeF64 = [isa.Count]func(x, largest []float64, lines, length, stride int, large bool){portableLargestMagnitudeF64}
 
 var formsOfSquaredDeviations = [...][isa.Count]func(x, mean, sum []float32, lines, length, stride int, large bool){
 	LongRows:  {portableSquaredDeviationsLongRows},

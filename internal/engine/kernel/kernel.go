@@ -26,6 +26,15 @@ type Activation struct {
 	bf16, f16 [isa.Count]ActivationFunc[uint16, float32]
 }
 
+// NewActivation returns an Activation that has the same two forms on every instruction set, and no fused ones.
+func NewActivation(f32 ActivationFunc[float32, float32], f64 ActivationFunc[float64, float64]) Activation {
+	var k Activation
+	for level := range isa.Count {
+		k.f32[level], k.f64[level] = f32, f64
+	}
+	return k
+}
+
 // FormOf returns k's form for T and the current instruction set.
 func FormOf[T Real](k *Activation) ActivationFunc[T, T] {
 	if sizeOf[T]() == 4 {

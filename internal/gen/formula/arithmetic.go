@@ -12,11 +12,11 @@ var arithmeticKernels = []decl.Kernel{{
 	Define: func(k *decl.Body) { k.Store("dst", Mul(k.Input("x"), k.Input("y"))) },
 }, {
 	Name: "Affine", Doc: "stores scale·x + shift",
-	Formats: decl.Float32, Streams: true,
+	Formats: decl.Reals, Streams: true,
 	Define: func(k *decl.Body) { k.Store("dst", MulAdd(k.Scalar("scale"), k.Input("x"), k.Scalar("shift"))) },
 }, {
 	Name: "Combine", Doc: "stores a·x + b·y",
-	Formats: decl.Float32, Streams: true,
+	Formats: decl.Reals, Streams: true,
 	Define: func(k *decl.Body) {
 		k.Store("dst", MulAdd(k.Scalar("a"), k.Input("x"), Mul(k.Scalar("b"), k.Input("y"))))
 	},

@@ -12,6 +12,7 @@ type Family struct {
 var Families = []Family{
 	{"arithmetic", arithmeticKernels},
 	{"convert", conversionKernels},
+	{"elementary", elementaryKernels},
 	{"norm", normKernels},
 	{"optimizer", optimizerKernels},
 	{"prelu", preluKernels},

@@ -88,7 +88,7 @@ func testParts[T ogive.Float](t *testing.T) {
 	for range 5 {
 		pool = append(pool, mixed[T](rng, size))
 	}
-	forEachFunc(t, defaultFuncs(), func(t *testing.T, f ogive.Func) {
+	forEachFunc(t, append(defaultFuncs(), sampleFormulas()...), func(t *testing.T, f ogive.Func) {
 		arena := newArena[T](t, size)
 		for _, op := range ElementwiseOperations[T](f, size) {
 			args := pool[:len(op.Lengths)]
@@ -133,7 +133,7 @@ func TestInPlaceEqualsOutOfPlace(t *testing.T) {
 
 func testInPlace[T ogive.Float](t *testing.T) {
 	ops := AxisOperations[T](variedTensors()...)
-	for _, f := range defaultFuncs() {
+	for _, f := range append(defaultFuncs(), sampleFormulas()[2:]...) {
 		for _, n := range sized([]int{1, 37, 2100}, []int{150}) {
 			ops = append(ops, ElementwiseOperations[T](f, n)...)
 		}

@@ -21,7 +21,7 @@ func testProducts[T wideFloat](t *testing.T) {
 			x, dy, up = append(x, T(a), T(a)), append(dy, T(b), 2), append(up, 2, T(b))
 		}
 	}
-	forEachFunc(t, allFuncs(), func(t *testing.T, f ogive.Func) {
+	forEachFunc(t, append(allFuncs(), sampleFormulas()...), func(t *testing.T, f ogive.Func) {
 		value, derivative := evaluate(f, oracle.Value, x), evaluate(f, oracle.Derivative, x)
 		got, dup := make([]T, len(x)), make([]T, len(x))
 		check := func(what string, err error) {

@@ -19,7 +19,7 @@ func testEveryHalf[T half](t *testing.T) {
 		x = append(x, chunk[0])
 	}
 	wide := rounded[float32](x)
-	forEachFunc(t, allFuncs(), func(t *testing.T, f ogive.Func) {
+	forEachFunc(t, append(allFuncs(), sampleFormulas()...), func(t *testing.T, f ogive.Func) {
 		for _, d := range oracle.Directions {
 			if err := mismatch(evaluate(f, d, x), rounded[T](evaluate(f, d, wide)), equal); err != nil {
 				t.Errorf("%v: %v", d, err)

@@ -17,7 +17,7 @@ func threadedOperations[T ogive.Float]() []Operation[T] {
 		tensors = append(tensors, Tensor{[]int{n}, 0}, Tensor{[]int{n / 10, 10}, 1}, Tensor{[]int{n / 37, 37}, 0})
 	}
 	ops := append(ElementwiseOperations[T](newFunc("gelu"), n), AxisOperations[T](tensors...)...)
-	return append(ops, roundTrip[T, f16](n))
+	return append(append(ops, roundTrip[T, f16](n)), ElementwiseOperations[T](sampleFormulas()[2], n)...)
 }
 
 func TestBitsDoNotDependOnGOMAXPROCS(t *testing.T) {

@@ -1,0 +1,203 @@
+package oracle
+
+import (
+	"math"
+	"math/big"
+	"sync"
+)
+
+// The elementary functions of formulas, in wide arithmetic.
+
+func (a wide) isZero() bool { return a.hi == 0 }
+
+func (a wide) sqrt() wide {
+	if a.isZero() {
+		return a
+	}
+	odd := a.scale & 1
+	guess := normalize(math.Sqrt(math.Ldexp(a.hi, odd)), 0, (a.scale-odd)/2)
+	return times(0.5, guess.add(a.div(guess))) // one Newton step doubles the digits
+}
+
+// log needs a positive argument.
+func (a wide) log() wide {
+	const ln2 = 0x1.62e42fefa39efp-1
+	k := pick(a.hi < 0.7, a.scale-1, a.scale)
+	a.scale -= k
+	return times(float64(k), a.constant(ln2, math.Ln2-ln2)).add(plus(-1, a).log1p())
+}
+
+// logOfOnePlus is log1p for any argument above −1.
+func (a wide) logOfOnePlus() wide {
+	if a.scale < 0 {
+		return a.log1p()
+	}
+	return plus(1, a).log()
+}
+
+func (a wide) sinh() wide { return times(0.5, sub(a.expm1(), a.neg().expm1())) }
+
+func (a wide) cosh() wide { return times(0.5, a.exp().add(a.neg().exp())) }
+
+func (a wide) asinh() wide {
+	y := abs(a).add(square(a).div(plus(1, plus(1, square(a)).sqrt()))).logOfOnePlus()
+	return pick(a.hi < 0, y.neg(), y)
+}
+
+func widePi() wide {
+	const hi = 0x1.921fb54442d18p1
+	return normalize(hi, math.Pi-hi, 0)
+}
+
+// angleBits is enough to reduce any float64 by π/2 and keep 100 bits of the rest.
+const angleBits = 1400
+
+// bigHalfPi comes from Machin's formula, π/4 = 4·atan(1/5) − atan(1/239).
+var bigHalfPi = sync.OnceValue(func() *big.Float {
+	atanOfInverse := func(n, factor int64) *big.Int {
+		sum, power := new(big.Int), new(big.Int).Lsh(big.NewInt(factor), angleBits+32)
+		power.Quo(power, big.NewInt(n))
+		for k := int64(1); power.Sign() != 0; k += 2 {
+			sum.Add(sum, new(big.Int).Quo(power, big.NewInt(k)))
+			power.Quo(power, big.NewInt(-n*n))
+		}
+		return sum
+	}
+	scaled := new(big.Float).SetPrec(angleBits).SetInt(new(big.Int).Sub(atanOfInverse(5, 8), atanOfInverse(239, 2)))
+	return scaled.SetMantExp(scaled, -angleBits-32)
+})
+
+// sinAfter returns sin(a + quarterTurns·π/2), for an a within the range of float64.
+func (a wide) sinAfter(quarterTurns int) wide {
+	if a.scale > 0 {
+		r := new(big.Float).SetPrec(angleBits).SetFloat64(a.hi)
+		r.SetMantExp(r.Add(r, big.NewFloat(a.lo)), a.scale)
+		turns := new(big.Float).SetPrec(uint(a.scale)+64).Quo(r, bigHalfPi())
+		n, _ := turns.Add(turns, big.NewFloat(math.Copysign(0.5, a.hi))).Int(nil)
+		r.Sub(r, new(big.Float).SetPrec(angleBits).Mul(new(big.Float).SetInt(n), bigHalfPi()))
+		hi, _ := r.Float64()
+		lo, _ := r.Sub(r, big.NewFloat(hi)).Float64()
+		a, quarterTurns = normalize(hi, lo, 0), quarterTurns+int(n.Mod(n, big.NewInt(4)).Int64())
+	}
+	sum := taylorOfSine(a, 1-quarterTurns%2)
+	return pick(quarterTurns%4 >= 2, sum.neg(), sum)
+}
+
+// taylorOfSine sums the series of sin a, or of cos a if its first term has degree 0.
+func taylorOfSine(a wide, degree int) wide {
+	term := pick(degree == 0, widen(1), a)
+	sum, step := term, square(a).neg()
+	for n := float64(degree + 2); !term.isZero() && term.scale > sum.scale-104; n += 2 {
+		term = term.mul(step).div(widen(n * (n - 1)))
+		sum = sum.add(term)
+	}
+	return sum
+}
+
+func (a wide) sin() wide { return a.sinAfter(0) }
+
+func (a wide) cos() wide { return a.sinAfter(1) }
+
+// sinOfHalfTurns returns sin(πa + quarterTurns·π/2). It first takes whole half turns off a, which is exact.
+func (a wide) sinOfHalfTurns(quarterTurns int) wide {
+	for range 2 {
+		whole := math.Round(a.float64())
+		a, quarterTurns = plus(-whole, a), quarterTurns+2*int(math.Abs(math.Mod(whole, 2)))
+	}
+	return a.mul(widePi()).sinAfter(quarterTurns)
+}
+
+func (a wide) sinc() wide {
+	if a.isZero() {
+		return widen(1)
+	}
+	return a.sinOfHalfTurns(0).div(a.mul(widePi()))
+}
+
+func (a wide) sincSlope() wide {
+	if a.isZero() || a.scale < -2 { // the Taylor series, where the difference below would cancel
+		t := a.mul(widePi())
+		term := t.neg().div(widen(3))
+		sum := term
+		for n := 2.0; !term.isZero() && term.scale > sum.scale-104; n += 2 {
+			term = term.mul(square(t)).div(widen(-n * (n + 3)))
+			sum = sum.add(term)
+		}
+		return widePi().mul(sum)
+	}
+	return sub(a.sinOfHalfTurns(1), a.sinc()).div(a)
+}
+
+func (a wide) atan() wide {
+	switch {
+	case a.scale < -60:
+		return a
+	case a.scale > 1:
+		return sub(times(math.Copysign(0.5, a.hi), widePi()), widen(1).div(a).atan())
+	}
+	guess := widen(math.Atan(a.float64()))
+	sin, cos := guess.sin(), guess.cos()
+	return guess.add(sub(a.mul(cos), sin).div(cos.add(a.mul(sin)))) // the tangent of what is missing
+}
+
+func (a wide) erfc() wide { return times(2, a.neg().mul(widen(2).sqrt()).normalCDF()) }
+
+func (a wide) erfSlope() wide { return times(2, square(a).neg().exp()).div(widePi().sqrt()) }
+
+func (a wide) erf() wide {
+	if a.scale <= 0 { // erf′(a)·(a + 2a³/3 + 4a⁵/15 + …), where 1 − erfc would cancel
+		sum, term := a, a
+		for n := 3.0; !term.isZero() && term.scale > sum.scale-104; n += 2 {
+			term = times(2, term.mul(square(a))).div(widen(n))
+			sum = sum.add(term)
+		}
+		return a.erfSlope().mul(sum)
+	}
+	return plus(1, a.erfc().neg())
+}
+
+// An elementary is a function of one argument, with its derivative.
+type elementary struct {
+	value, derivative func(wide) wide
+	from              float64 // the lower end of its domain, which belongs to it only for sqrt
+}
+
+func elementaryNamed(name string) elementary {
+	inverse := func(a wide) wide { return widen(1).div(a) }
+	signOf := func(a wide) wide { return widen(float64(sign(a))) }
+	switch name {
+	case "exp":
+		return elementary{wide.exp, wide.exp, -inf}
+	case "expm1":
+		return elementary{wide.expm1, wide.exp, -inf}
+	case "log":
+		return elementary{wide.log, inverse, 0}
+	case "log1p":
+		return elementary{wide.logOfOnePlus, func(a wide) wide { return inverse(plus(1, a)) }, -1}
+	case "sqrt":
+		return elementary{wide.sqrt, func(a wide) wide { return inverse(times(2, a.sqrt())) }, 0}
+	case "abs":
+		return elementary{abs[wide], signOf, -inf}
+	case "sign":
+		return elementary{signOf, func(wide) wide { return wide{} }, -inf}
+	case "sin":
+		return elementary{wide.sin, wide.cos, -inf}
+	case "cos":
+		return elementary{wide.cos, func(a wide) wide { return a.sin().neg() }, -inf}
+	case "sinc":
+		return elementary{wide.sinc, wide.sincSlope, -inf}
+	case "sinh":
+		return elementary{wide.sinh, wide.cosh, -inf}
+	case "cosh":
+		return elementary{wide.cosh, wide.sinh, -inf}
+	case "asinh":
+		return elementary{wide.asinh, func(a wide) wide { return inverse(plus(1, square(a)).sqrt()) }, -inf}
+	case "atan":
+		return elementary{wide.atan, func(a wide) wide { return inverse(plus(1, square(a))) }, -inf}
+	case "erf":
+		return elementary{wide.erf, wide.erfSlope, -inf}
+	case "erfc":
+		return elementary{wide.erfc, func(a wide) wide { return a.erfSlope().neg() }, -inf}
+	}
+	panic("oracle: no elementary function is named " + name)
+}
