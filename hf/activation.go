@@ -17,6 +17,12 @@ type learnedActivation struct {
 // learnedActivations are keyed by their names in a config.
 var learnedActivations = map[string]learnedActivation{
 	"prelu": {[]string{"weight"}, func(v []float64) string { return fmt.Sprintf("leaky_relu(%g)", v[0]) }},
+	"xielu": {[]string{"alpha_p", "alpha_n", "beta", "eps"}, func(v []float64) string {
+		// transformers stores the first two through the inverse of softplus, which keeps them positive in training.
+		alphas, beta, eps := make([]float64, 2), v[2], v[3]
+		ogive.Softplus(alphas, v[:2], 1)
+		return fmt.Sprintf("xielu(alpha_p=%g, alpha_n=%g, beta=%g, eps=%g)", alphas[0], beta+alphas[1], beta, eps)
+	}},
 }
 
 // activationName returns transformers' name for the activation that a config asks for, after checking that ogive has it.

@@ -39,7 +39,7 @@ func TestWrongArguments(t *testing.T) {
 
 func TestBadConfig(t *testing.T) {
 	wantErrors(t, "llama", map[string]func(folder){
-		`unknown model_type "mixtral"; the known ones are`: func(f folder) { f.set("model_type", "mixtral") },
+		`unknown model_type "mixtral"; the known ones are apertus, bert,`: func(f folder) { f.set("model_type", "mixtral") },
 
 		"no model_type":                            func(f folder) { f.set("model_type", nil) },
 		`activation "gleu" in hidden_act`:          func(f folder) { f.set("hidden_act", "gleu") },
@@ -61,6 +61,10 @@ func TestBadConfig(t *testing.T) {
 		"not a JSON object":                        func(f folder) { f.write(configFile, "[]") },
 		"config.json is a Git LFS pointer":         func(f folder) { f.write(configFile, lfsPointer) },
 		"inside snapshots":                         func(f folder) { f.rename(configFile, "snapshots") },
+	})
+	wantErrors(t, "apertus", map[string]func(folder){
+		"no tensor model.layers.1.mlp.act_fn.beta":     func(f folder) { f.replace("1.mlp.act_fn.beta", "1.unused") },
+		`has the tensor "model.layers.1.mlp.act_fn.al`: func(f folder) { f.set("hidden_act", "silu") },
 	})
 	wantErrors(t, "llama-biased", map[string]func(folder){
 		"has biases in transformer.layers.1.*, but": func(f folder) { f.set("mlp_bias", false) },

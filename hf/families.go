@@ -68,6 +68,7 @@ var families = map[string]family{
 	"phi3": llamaLike(3072, 8192, 32, func(f *family) {
 		f.block.gate, f.block.up, f.block.activation = "mlp.gate_up_proj", "mlp.gate_up_proj", "mlp.activation_fn"
 	}),
+	"apertus": llamaLike(4096, 14336, 32, func(f *family) { f.block.gate, f.activation.fallback = "", "xielu" }),
 	// Gemma 1 was trained with the tanh form, but its first configs said "gelu" in hidden_act.
 	// The key hidden_activation was added to correct that, and means what it says.
 	"gemma": llamaLike(3072, 24576, 28, func(f *family) {

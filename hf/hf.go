@@ -1,7 +1,7 @@
 // Package hf loads feed-forward blocks from Hugging Face model folders.
 //
 // It knows BERT, RoBERTa, XLM-RoBERTa, CamemBERT, MPNet, DistilBERT, GPT-2, Llama,
-// Mistral, Qwen2, Qwen3, Gemma 1 to 3, Phi-3, and the text models of Qwen3-VL
+// Mistral, Qwen2, Qwen3, Gemma 1 to 3, Phi-3, Apertus, and the text models of Qwen3-VL
 // and Qwen3.5, saved with or without a task head. It never guesses: a folder that it
 // cannot compute exactly is an error that names the cause.
 package hf

@@ -112,6 +112,23 @@ func TestGemmaFollowsHiddenActivation(t *testing.T) {
 	}
 }
 
+// Every activation of transformers that has no learned parameters is in activations.safetensors.
+func TestActivationsMatchTransformers(t *testing.T) {
+	f, expected := copyOf(t, "llama"), fixtures.Read(t, "testdata/activations.safetensors")
+	x := fixtures.Read(t, f.path("expected.safetensors"))["x"]
+	for name, want := range expected {
+		f.set("hidden_act", name)
+		block, err := LoadFeedForward(f.dir, 0)
+		if err != nil {
+			t.Error(err)
+			continue
+		}
+		y := make([]float32, len(x))
+		block.Forward(y, x)
+		fixtures.Near(t, name, y, want)
+	}
+}
+
 func (f folder) keepShardsOfLayer1() {
 	c, err := openCheckpoint(f.dir, "")
 	must(f, err)

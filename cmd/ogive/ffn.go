@@ -18,7 +18,7 @@ func ffnCommand() *cobra.Command {
 		Long: `Run the feed-forward block of one layer of a Hugging Face model, without the
 residual and the norm. DIR holds config.json and safetensors, single or sharded,
 of BERT, RoBERTa, XLM-RoBERTa, CamemBERT, MPNet, DistilBERT, GPT-2, Llama,
-Mistral, Qwen2, Qwen3, Qwen3-VL, Qwen3.5, Gemma 1 to 3 or Phi-3.
+Mistral, Qwen2, Qwen3, Qwen3-VL, Qwen3.5, Gemma 1 to 3, Phi-3 or Apertus.
 
 IN is float16, float32 or float64, and its last axis is the model's hidden size.
 It is streamed, so it may be larger than memory. OUT is float32, with the same
