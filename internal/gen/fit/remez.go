@@ -7,20 +7,40 @@ import (
 	"github.com/ogive-go/ogive/internal/gen/exact"
 )
 
-// remez returns the polynomial with the least worst error over the points, and
-// that error as a multiple of the tolerance.
-func remez(points []point, degree int) (best []exact.Real, least float64) {
-	reference := make([]int, degree+2)
+// A ratio is a quotient of two polynomials, constant terms first. The denominator's is 1.
+type ratio struct{ numerator, denominator []exact.Real }
+
+var one = []exact.Real{exact.Of(1)}
+
+func (r ratio) at(x exact.Real) exact.Real {
+	if len(r.denominator) == 1 {
+		return horner(r.numerator, x)
+	}
+	return horner(r.numerator, x).Div(horner(r.denominator, x))
+}
+
+func horner(coefficients []exact.Real, x exact.Real) exact.Real {
+	y := exact.Of(0)
+	for _, c := range slices.Backward(coefficients) {
+		y = y.Mul(x).Add(c)
+	}
+	return y
+}
+
+// remez runs Remez's exchange algorithm. It returns the ratio of the given degrees with the
+// least worst error over the points, and that error as a multiple of the tolerance.
+func remez(points []point, degree, denominatorDegree int) (best ratio, least float64) {
+	reference := make([]int, degree+denominatorDegree+2)
 	for i := range reference {
 		// Lopsided on purpose: a symmetric start is degenerate for an odd or even curve.
-		reference[i] = i * (len(points) - 3) / (degree + 1)
+		reference[i] = i * (len(points) - 3) / (len(reference) - 1)
 	}
 	least = math.Inf(1)
 	for range 40 {
-		coefficients, level := levelled(points, reference)
-		errs, worst := residuals(points, coefficients)
+		candidate, level := equioscillate(points, reference, degree)
+		errs, worst := residuals(points, candidate)
 		if worst < least {
-			best, least = coefficients, worst
+			best, least = candidate, worst
 		}
 		next := alternation(errs, 0.99*level, len(reference))
 		if worst <= level*1.01 || len(next) < len(reference) || slices.Equal(next, reference) {
@@ -31,25 +51,46 @@ func remez(points []point, degree int) (best []exact.Real, least float64) {
 	return best, least
 }
 
-// levelled returns the polynomial whose error has one size and alternating
-// signs on the reference points, and that size.
-func levelled(points []point, reference []int) (coefficients []exact.Real, level float64) {
-	n := len(reference)
-	rows := make([][]exact.Real, n)
-	for i, j := range reference {
-		p, power := points[j], exact.Of(1)
-		for range n - 1 {
-			rows[i] = append(rows[i], power)
-			power = power.Mul(p.x)
+// equioscillate returns the ratio whose error has one size and alternating signs on the
+// reference points, and that size. Its numerator has the given degree.
+//
+// The equations are P(x) + E·t·Q(x) = y·Q(x), where t is the tolerance with alternating sign.
+// They are linear but for the product of E and Q, so they are solved a few times over, with
+// the last Q in that product.
+func equioscillate(points []point, reference []int, degree int) (r ratio, size float64) {
+	n, level := len(reference), exact.Of(0)
+	r.denominator = one
+	for range 8 {
+		rows := make([][]exact.Real, n)
+		for i, j := range reference {
+			p := points[j]
+			t := p.tolerance.Mul(exact.Of(float64(1 - i%2*2)))
+			rows[i] = slices.Concat(
+				geometric(one[0], p.x, degree+1),
+				geometric(p.y.Neg().Mul(p.x), p.x, n-degree-2),
+				[]exact.Real{t.Mul(horner(r.denominator, p.x)), p.y})
 		}
-		rows[i] = append(rows[i], p.tolerance.Mul(exact.Of(float64(1-i%2*2))), p.y)
+		solution := solve(rows)
+		previous := level
+		r, level = ratio{solution[:degree+1], slices.Concat(one, solution[degree+1:n-1])}, solution[n-1]
+		if len(r.denominator) == 1 || level.Sub(previous).Abs().Less(level.Abs().Ldexp(-10)) {
+			break
+		}
 	}
-	solution := solve(rows)
-	return solution[:n-1], solution[n-1].Abs().Float()
+	return r, level.Abs().Float()
 }
 
-// solve runs Gauss-Jordan elimination on an augmented matrix. The leading
-// minors of a Vandermonde matrix are not 0, so there is no need to pivot.
+// geometric returns n terms: first, first·x, first·x², …
+func geometric(first, x exact.Real, n int) []exact.Real {
+	terms := make([]exact.Real, n)
+	for i := range terms {
+		terms[i], first = first, first.Mul(x)
+	}
+	return terms
+}
+
+// solve runs Gauss-Jordan elimination on an augmented matrix. It does not pivot: with
+// 192 bits only an exact 0 would matter, and these interpolation problems have none.
 func solve(rows [][]exact.Real) []exact.Real {
 	n := len(rows)
 	for k, pivot := range rows {
@@ -71,14 +112,10 @@ func solve(rows [][]exact.Real) []exact.Real {
 }
 
 // residuals returns each point's error as a multiple of its tolerance, and the largest in size.
-func residuals(points []point, coefficients []exact.Real) (errs []float64, worst float64) {
+func residuals(points []point, r ratio) (errs []float64, worst float64) {
 	errs = make([]float64, len(points))
 	for i, p := range points {
-		y := exact.Of(0)
-		for _, c := range slices.Backward(coefficients) {
-			y = y.Mul(p.x).Add(c)
-		}
-		errs[i] = y.Sub(p.y).Div(p.tolerance).Float()
+		errs[i] = r.at(p.x).Sub(p.y).Div(p.tolerance).Float()
 		worst = max(worst, math.Abs(errs[i]))
 	}
 	return errs, worst

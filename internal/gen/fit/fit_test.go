@@ -17,11 +17,8 @@ func absolute(tolerance float64) func(x, y float64) float64 {
 func worstError(c Curve, coefficients []float64) (worst float64) {
 	const steps = 300
 	for i := range steps + 1 {
-		x, y := exact.Of(c.Lo+(c.Hi-c.Lo)*float64(i)/steps), exact.Of(0)
-		for _, k := range slices.Backward(coefficients) {
-			y = y.Mul(x).Add(exact.Of(k))
-		}
-		truth := c.F(x)
+		x := exact.Of(c.Lo + (c.Hi-c.Lo)*float64(i)/steps)
+		y, truth := evaluate(coefficients, x), c.F(x)
 		worst = max(worst, y.Sub(truth).Abs().Float()/c.Tolerance(x.Float(), truth.Float()))
 	}
 	return worst
@@ -73,4 +70,44 @@ func TestFitPanicsAtAKink(t *testing.T) {
 		}
 	}()
 	Fit(53, Curve{F: exact.Real.Abs, Lo: -1, Hi: 2, Tolerance: absolute(1e-30)})
+}
+
+func evaluate(coefficients []float64, x exact.Real) exact.Real {
+	y := exact.Of(0)
+	for _, k := range slices.Backward(coefficients) {
+		y = y.Mul(x).Add(exact.Of(k))
+	}
+	return y
+}
+
+func TestRationalRecoversARationalFunction(t *testing.T) {
+	wantNumerator, wantDenominator := []float64{3, 1}, []float64{1, 0.5, 2}
+	numerator, denominator := Rational(24, Curve{
+		F:  func(x exact.Real) exact.Real { return evaluate(wantNumerator, x).Div(evaluate(wantDenominator, x)) },
+		Hi: 10, Tolerance: absolute(1e-9),
+	})
+	if !slices.Equal(numerator, wantNumerator) || !slices.Equal(denominator, wantDenominator) {
+		t.Errorf("got %v over %v, want %v over %v", numerator, denominator, wantNumerator, wantDenominator)
+	}
+}
+
+func TestRationalIsWithinToleranceWithFewTerms(t *testing.T) {
+	c := Curve{F: exact.Real.Mills, Hi: 20, Tolerance: func(_, y float64) float64 { return 0x1p-20 * y }}
+	numerator, denominator := Rational(24, c)
+	for i := range 1000 {
+		x := exact.Of(c.Hi * float64(i*i) / 1e6)
+		got, want := evaluate(numerator, x).Div(evaluate(denominator, x)).Float(), c.F(x).Float()
+		if math.Abs(got-want) > 1.02*c.Tolerance(0, want) {
+			t.Fatalf("at %v the fit is %v, want %v", x.Float(), got, want)
+		}
+	}
+	for _, k := range slices.Concat(numerator, denominator) {
+		if float64(float32(k)) != k {
+			t.Errorf("%x is not a float32", k)
+		}
+	}
+	// No polynomial up to the highest degree meets this tolerance.
+	if len(denominator) > 6 || len(numerator) != len(denominator)-1 {
+		t.Errorf("the ratio has %d terms over %d, want at most 5 over 6", len(numerator), len(denominator))
+	}
 }
