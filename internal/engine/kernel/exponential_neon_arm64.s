@@ -1435,8 +1435,8 @@ done3:
 // func neonELUDefaultBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonELUDefaultBackwardF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc029bf // ldr q31, [x13, #160]
-	WORD $0x3dc0cdbe // ldr q30, [x13, #816]
+	WORD $0x3dc0cdbf // ldr q31, [x13, #816]
+	WORD $0x3dc02dbe // ldr q30, [x13, #176]
 	WORD $0x3dc009bd // ldr q29, [x13, #32]
 	WORD $0x3dc0d1bc // ldr q28, [x13, #832]
 	WORD $0x3dc0d5bb // ldr q27, [x13, #848]
@@ -1446,7 +1446,6 @@ TEXT ·neonELUDefaultBackwardF32(SB), NOSPLIT, $0-81
 	WORD $0x3dc0e1b7 // ldr q23, [x13, #896]
 	WORD $0x3dc0e5b6 // ldr q22, [x13, #912]
 	WORD $0x3dc0e9b5 // ldr q21, [x13, #928]
-	WORD $0x3dc02db4 // ldr q20, [x13, #176]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -1456,97 +1455,93 @@ TEXT ·neonELUDefaultBackwardF32(SB), NOSPLIT, $0-81
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3ef401 // fmax v1.4s, v0.4s, v30.4s
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x4e3ef443 // fmax v3.4s, v2.4s, v30.4s
-	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x4e3ef485 // fmax v5.4s, v4.4s, v30.4s
-	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x4e3ef4c7 // fmax v7.4s, v6.4s, v30.4s
-	WORD $0x4ebc1f88 // orr v8.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc28 // fmla v8.4s, v1.4s, v29.4s
-	WORD $0x4ebc1f89 // orr v9.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc69 // fmla v9.4s, v3.4s, v29.4s
-	WORD $0x4ebc1f8a // orr v10.16b, v28.16b, v28.16b
-	WORD $0x4e3dccaa // fmla v10.4s, v5.4s, v29.4s
-	WORD $0x4ebc1f8b // orr v11.16b, v28.16b, v28.16b
-	WORD $0x4e3dcceb // fmla v11.4s, v7.4s, v29.4s
-	WORD $0x4f37550c // shl v12.4s, v8.4s, #23
-	WORD $0x4f37552d // shl v13.4s, v9.4s, #23
-	WORD $0x4f37554e // shl v14.4s, v10.4s, #23
-	WORD $0x4f37556f // shl v15.4s, v11.4s, #23
-	WORD $0x4ebcd508 // fsub v8.4s, v8.4s, v28.4s
-	WORD $0x4ebcd529 // fsub v9.4s, v9.4s, v28.4s
-	WORD $0x4ebcd54a // fsub v10.4s, v10.4s, v28.4s
-	WORD $0x4ebcd56b // fsub v11.4s, v11.4s, v28.4s
-	WORD $0x4e3acd01 // fmla v1.4s, v8.4s, v26.4s
-	WORD $0x4e3acd23 // fmla v3.4s, v9.4s, v26.4s
-	WORD $0x4e3acd45 // fmla v5.4s, v10.4s, v26.4s
-	WORD $0x4e3acd67 // fmla v7.4s, v11.4s, v26.4s
-	WORD $0x4eb91f28 // orr v8.16b, v25.16b, v25.16b
-	WORD $0x4e21cf68 // fmla v8.4s, v27.4s, v1.4s
-	WORD $0x4eb91f29 // orr v9.16b, v25.16b, v25.16b
-	WORD $0x4e23cf69 // fmla v9.4s, v27.4s, v3.4s
-	WORD $0x4eb91f2a // orr v10.16b, v25.16b, v25.16b
-	WORD $0x4e25cf6a // fmla v10.4s, v27.4s, v5.4s
-	WORD $0x4eb91f2b // orr v11.16b, v25.16b, v25.16b
-	WORD $0x4e27cf6b // fmla v11.4s, v27.4s, v7.4s
-	WORD $0x4eb81f10 // orr v16.16b, v24.16b, v24.16b
-	WORD $0x4e21cd10 // fmla v16.4s, v8.4s, v1.4s
-	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
-	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
-	WORD $0x4e25cd49 // fmla v9.4s, v10.4s, v5.4s
-	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
-	WORD $0x4e27cd6a // fmla v10.4s, v11.4s, v7.4s
-	WORD $0x4eb71eeb // orr v11.16b, v23.16b, v23.16b
-	WORD $0x4e21ce0b // fmla v11.4s, v16.4s, v1.4s
-	WORD $0x4eb71ef0 // orr v16.16b, v23.16b, v23.16b
-	WORD $0x4e23cd10 // fmla v16.4s, v8.4s, v3.4s
-	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
-	WORD $0x4e25cd28 // fmla v8.4s, v9.4s, v5.4s
-	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
-	WORD $0x4e27cd49 // fmla v9.4s, v10.4s, v7.4s
-	WORD $0x4eb61eca // orr v10.16b, v22.16b, v22.16b
-	WORD $0x4e21cd6a // fmla v10.4s, v11.4s, v1.4s
-	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
-	WORD $0x4e23ce0b // fmla v11.4s, v16.4s, v3.4s
-	WORD $0x4eb61ed0 // orr v16.16b, v22.16b, v22.16b
-	WORD $0x4e25cd10 // fmla v16.4s, v8.4s, v5.4s
-	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
-	WORD $0x4e27cd28 // fmla v8.4s, v9.4s, v7.4s
-	WORD $0x4eb51ea9 // orr v9.16b, v21.16b, v21.16b
-	WORD $0x4e21cd49 // fmla v9.4s, v10.4s, v1.4s
-	WORD $0x4eb51ea1 // orr v1.16b, v21.16b, v21.16b
-	WORD $0x4e23cd61 // fmla v1.4s, v11.4s, v3.4s
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
-	WORD $0x4e25ce03 // fmla v3.4s, v16.4s, v5.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
+	WORD $0x3dc00c63 // ldr q3, [x3, #48]
+	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
+	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
+	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
+	WORD $0x4ebc1f84 // orr v4.16b, v28.16b, v28.16b
+	WORD $0x4e3dcc04 // fmla v4.4s, v0.4s, v29.4s
+	WORD $0x4ebc1f85 // orr v5.16b, v28.16b, v28.16b
+	WORD $0x4e3dcc25 // fmla v5.4s, v1.4s, v29.4s
+	WORD $0x4ebc1f86 // orr v6.16b, v28.16b, v28.16b
+	WORD $0x4e3dcc46 // fmla v6.4s, v2.4s, v29.4s
+	WORD $0x4ebc1f87 // orr v7.16b, v28.16b, v28.16b
+	WORD $0x4e3dcc67 // fmla v7.4s, v3.4s, v29.4s
+	WORD $0x4f375488 // shl v8.4s, v4.4s, #23
+	WORD $0x4f3754a9 // shl v9.4s, v5.4s, #23
+	WORD $0x4f3754ca // shl v10.4s, v6.4s, #23
+	WORD $0x4f3754eb // shl v11.4s, v7.4s, #23
+	WORD $0x4ebcd484 // fsub v4.4s, v4.4s, v28.4s
+	WORD $0x4ebcd4a5 // fsub v5.4s, v5.4s, v28.4s
+	WORD $0x4ebcd4c6 // fsub v6.4s, v6.4s, v28.4s
+	WORD $0x4ebcd4e7 // fsub v7.4s, v7.4s, v28.4s
+	WORD $0x4e3acc80 // fmla v0.4s, v4.4s, v26.4s
+	WORD $0x4e3acca1 // fmla v1.4s, v5.4s, v26.4s
+	WORD $0x4e3accc2 // fmla v2.4s, v6.4s, v26.4s
+	WORD $0x4e3acce3 // fmla v3.4s, v7.4s, v26.4s
+	WORD $0x4eb91f24 // orr v4.16b, v25.16b, v25.16b
+	WORD $0x4e20cf64 // fmla v4.4s, v27.4s, v0.4s
+	WORD $0x4eb91f25 // orr v5.16b, v25.16b, v25.16b
+	WORD $0x4e21cf65 // fmla v5.4s, v27.4s, v1.4s
+	WORD $0x4eb91f26 // orr v6.16b, v25.16b, v25.16b
+	WORD $0x4e22cf66 // fmla v6.4s, v27.4s, v2.4s
+	WORD $0x4eb91f27 // orr v7.16b, v25.16b, v25.16b
+	WORD $0x4e23cf67 // fmla v7.4s, v27.4s, v3.4s
+	WORD $0x4eb81f0c // orr v12.16b, v24.16b, v24.16b
+	WORD $0x4e20cc8c // fmla v12.4s, v4.4s, v0.4s
+	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
+	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
+	WORD $0x4eb81f05 // orr v5.16b, v24.16b, v24.16b
+	WORD $0x4e22ccc5 // fmla v5.4s, v6.4s, v2.4s
+	WORD $0x4eb81f06 // orr v6.16b, v24.16b, v24.16b
+	WORD $0x4e23cce6 // fmla v6.4s, v7.4s, v3.4s
+	WORD $0x4eb71ee7 // orr v7.16b, v23.16b, v23.16b
+	WORD $0x4e20cd87 // fmla v7.4s, v12.4s, v0.4s
+	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x4e21cc8c // fmla v12.4s, v4.4s, v1.4s
+	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
+	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	WORD $0x4eb71ee5 // orr v5.16b, v23.16b, v23.16b
+	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
+	WORD $0x4eb61ec6 // orr v6.16b, v22.16b, v22.16b
+	WORD $0x4e20cce6 // fmla v6.4s, v7.4s, v0.4s
+	WORD $0x4eb61ec7 // orr v7.16b, v22.16b, v22.16b
+	WORD $0x4e21cd87 // fmla v7.4s, v12.4s, v1.4s
+	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
+	WORD $0x4e22cc8c // fmla v12.4s, v4.4s, v2.4s
+	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
+	WORD $0x4e23cca4 // fmla v4.4s, v5.4s, v3.4s
 	WORD $0x4eb51ea5 // orr v5.16b, v21.16b, v21.16b
-	WORD $0x4e27cd05 // fmla v5.4s, v8.4s, v7.4s
-	WORD $0x6e29dd8c // fmul v12.4s, v12.4s, v9.4s
-	WORD $0x6e21ddad // fmul v13.4s, v13.4s, v1.4s
-	WORD $0x6e23ddce // fmul v14.4s, v14.4s, v3.4s
-	WORD $0x6e25ddef // fmul v15.4s, v15.4s, v5.4s
-	WORD $0x6eb4e400 // fcmgt v0.4s, v0.4s, v20.4s
-	WORD $0x6eb4e442 // fcmgt v2.4s, v2.4s, v20.4s
-	WORD $0x6eb4e484 // fcmgt v4.4s, v4.4s, v20.4s
-	WORD $0x6eb4e4c6 // fcmgt v6.4s, v6.4s, v20.4s
-	WORD $0x6e6c1fe0 // bsl v0.16b, v31.16b, v12.16b
-	WORD $0x6e6d1fe2 // bsl v2.16b, v31.16b, v13.16b
-	WORD $0x6e6e1fe4 // bsl v4.16b, v31.16b, v14.16b
-	WORD $0x6e6f1fe6 // bsl v6.16b, v31.16b, v15.16b
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3dc00481 // ldr q1, [x4, #16]
-	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
-	WORD $0x3dc00881 // ldr q1, [x4, #32]
-	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
-	WORD $0x3dc00c81 // ldr q1, [x4, #48]
-	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
+	WORD $0x4e20ccc5 // fmla v5.4s, v6.4s, v0.4s
+	WORD $0x4eb51ea0 // orr v0.16b, v21.16b, v21.16b
+	WORD $0x4e21cce0 // fmla v0.4s, v7.4s, v1.4s
+	WORD $0x4eb51ea1 // orr v1.16b, v21.16b, v21.16b
+	WORD $0x4e22cd81 // fmla v1.4s, v12.4s, v2.4s
+	WORD $0x4eb51ea2 // orr v2.16b, v21.16b, v21.16b
+	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	WORD $0x6e25dd08 // fmul v8.4s, v8.4s, v5.4s
+	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
+	WORD $0x6e21dd4a // fmul v10.4s, v10.4s, v1.4s
+	WORD $0x6e22dd6b // fmul v11.4s, v11.4s, v2.4s
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x6e20dd08 // fmul v8.4s, v8.4s, v0.4s
+	WORD $0x3dc00480 // ldr q0, [x4, #16]
+	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
+	WORD $0x3dc00880 // ldr q0, [x4, #32]
+	WORD $0x6e20dd4a // fmul v10.4s, v10.4s, v0.4s
+	WORD $0x3dc00c80 // ldr q0, [x4, #48]
+	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
+	WORD $0x3d800048 // str q8, [x2, #0]
+	WORD $0x3d800449 // str q9, [x2, #16]
+	WORD $0x3d80084a // str q10, [x2, #32]
+	WORD $0x3d800c4b // str q11, [x2, #48]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -1559,28 +1554,27 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3ef401 // fmax v1.4s, v0.4s, v30.4s
-	WORD $0x4ebc1f82 // orr v2.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc22 // fmla v2.4s, v1.4s, v29.4s
-	WORD $0x4f375443 // shl v3.4s, v2.4s, #23
-	WORD $0x4ebcd442 // fsub v2.4s, v2.4s, v28.4s
-	WORD $0x4e3acc41 // fmla v1.4s, v2.4s, v26.4s
-	WORD $0x4eb91f22 // orr v2.16b, v25.16b, v25.16b
-	WORD $0x4e21cf62 // fmla v2.4s, v27.4s, v1.4s
-	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
-	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x4eb71ee2 // orr v2.16b, v23.16b, v23.16b
-	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
-	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x4eb51ea2 // orr v2.16b, v21.16b, v21.16b
-	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
-	WORD $0x6eb4e400 // fcmgt v0.4s, v0.4s, v20.4s
-	WORD $0x6e631fe0 // bsl v0.16b, v31.16b, v3.16b
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x4f375422 // shl v2.4s, v1.4s, #23
+	WORD $0x4ebcd421 // fsub v1.4s, v1.4s, v28.4s
+	WORD $0x4e3acc20 // fmla v0.4s, v1.4s, v26.4s
+	WORD $0x4eb91f21 // orr v1.16b, v25.16b, v25.16b
+	WORD $0x4e20cf61 // fmla v1.4s, v27.4s, v0.4s
+	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
+	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
+	WORD $0x4eb71ee1 // orr v1.16b, v23.16b, v23.16b
+	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
+	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
+	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
+	WORD $0x4eb51ea1 // orr v1.16b, v21.16b, v21.16b
+	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	WORD $0x3d800042 // str q2, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $16, R4
@@ -1594,29 +1588,28 @@ done2:
 loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e3ef401 // fmax v1.4s, v0.4s, v30.4s
-	WORD $0x4ebc1f82 // orr v2.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc22 // fmla v2.4s, v1.4s, v29.4s
-	WORD $0x4f375443 // shl v3.4s, v2.4s, #23
-	WORD $0x4ebcd442 // fsub v2.4s, v2.4s, v28.4s
-	WORD $0x4e3acc41 // fmla v1.4s, v2.4s, v26.4s
-	WORD $0x4eb91f22 // orr v2.16b, v25.16b, v25.16b
-	WORD $0x4e21cf62 // fmla v2.4s, v27.4s, v1.4s
-	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
-	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x4eb71ee2 // orr v2.16b, v23.16b, v23.16b
-	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
-	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x4eb51ea2 // orr v2.16b, v21.16b, v21.16b
-	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
-	WORD $0x6eb4e400 // fcmgt v0.4s, v0.4s, v20.4s
-	WORD $0x6e631fe0 // bsl v0.16b, v31.16b, v3.16b
-	WORD $0xbd400081 // ldr s1, [x4, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0xbd000040 // str s0, [x2, #0]
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x4f375422 // shl v2.4s, v1.4s, #23
+	WORD $0x4ebcd421 // fsub v1.4s, v1.4s, v28.4s
+	WORD $0x4e3acc20 // fmla v0.4s, v1.4s, v26.4s
+	WORD $0x4eb91f21 // orr v1.16b, v25.16b, v25.16b
+	WORD $0x4e20cf61 // fmla v1.4s, v27.4s, v0.4s
+	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
+	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
+	WORD $0x4eb71ee1 // orr v1.16b, v23.16b, v23.16b
+	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
+	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
+	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
+	WORD $0x4eb51ea1 // orr v1.16b, v21.16b, v21.16b
+	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	WORD $0xbd400080 // ldr s0, [x4, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	WORD $0xbd000042 // str s2, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
 	ADD $4, R4
@@ -1629,8 +1622,8 @@ done3:
 // func neonELUDefaultBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonELUDefaultBackwardF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc069bf // ldr q31, [x13, #416]
-	WORD $0x3dc0edbe // ldr q30, [x13, #944]
+	WORD $0x3dc0edbf // ldr q31, [x13, #944]
+	WORD $0x3dc06dbe // ldr q30, [x13, #432]
 	WORD $0x3dc035bd // ldr q29, [x13, #208]
 	WORD $0x3dc0f1bc // ldr q28, [x13, #960]
 	WORD $0x3dc0f5bb // ldr q27, [x13, #976]
@@ -1643,6 +1636,9 @@ TEXT ·neonELUDefaultBackwardF64(SB), NOSPLIT, $0-89
 	WORD $0x3dc109b4 // ldr q20, [x13, #1056]
 	WORD $0x3dc10db3 // ldr q19, [x13, #1072]
 	WORD $0x3dc111b2 // ldr q18, [x13, #1088]
+	WORD $0x3dc115b1 // ldr q17, [x13, #1104]
+	WORD $0x3dc119b0 // ldr q16, [x13, #1120]
+	WORD $0x3dc11daf // ldr q15, [x13, #1136]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -1652,150 +1648,137 @@ TEXT ·neonELUDefaultBackwardF64(SB), NOSPLIT, $0-89
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e7ef401 // fmax v1.2d, v0.2d, v30.2d
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x4e7ef443 // fmax v3.2d, v2.2d, v30.2d
-	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x4e7ef485 // fmax v5.2d, v4.2d, v30.2d
-	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x4e7ef4c7 // fmax v7.2d, v6.2d, v30.2d
-	WORD $0x4ebc1f88 // orr v8.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc28 // fmla v8.2d, v1.2d, v29.2d
-	WORD $0x4ebc1f89 // orr v9.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc69 // fmla v9.2d, v3.2d, v29.2d
-	WORD $0x4ebc1f8a // orr v10.16b, v28.16b, v28.16b
-	WORD $0x4e7dccaa // fmla v10.2d, v5.2d, v29.2d
-	WORD $0x4ebc1f8b // orr v11.16b, v28.16b, v28.16b
-	WORD $0x4e7dcceb // fmla v11.2d, v7.2d, v29.2d
-	WORD $0x4f74550c // shl v12.2d, v8.2d, #52
-	WORD $0x4f74552d // shl v13.2d, v9.2d, #52
-	WORD $0x4f74554e // shl v14.2d, v10.2d, #52
-	WORD $0x4f74556f // shl v15.2d, v11.2d, #52
-	WORD $0x4efcd508 // fsub v8.2d, v8.2d, v28.2d
-	WORD $0x4efcd529 // fsub v9.2d, v9.2d, v28.2d
-	WORD $0x4efcd54a // fsub v10.2d, v10.2d, v28.2d
-	WORD $0x4efcd56b // fsub v11.2d, v11.2d, v28.2d
-	WORD $0x4e79cd01 // fmla v1.2d, v8.2d, v25.2d
-	WORD $0x4e79cd23 // fmla v3.2d, v9.2d, v25.2d
-	WORD $0x4e79cd45 // fmla v5.2d, v10.2d, v25.2d
-	WORD $0x4e79cd67 // fmla v7.2d, v11.2d, v25.2d
-	WORD $0x4e7acd01 // fmla v1.2d, v8.2d, v26.2d
-	WORD $0x4e7acd23 // fmla v3.2d, v9.2d, v26.2d
-	WORD $0x4e7acd45 // fmla v5.2d, v10.2d, v26.2d
-	WORD $0x4e7acd67 // fmla v7.2d, v11.2d, v26.2d
-	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
-	WORD $0x4e61cf68 // fmla v8.2d, v27.2d, v1.2d
-	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
-	WORD $0x4e63cf69 // fmla v9.2d, v27.2d, v3.2d
-	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
-	WORD $0x4e65cf6a // fmla v10.2d, v27.2d, v5.2d
-	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
-	WORD $0x4e67cf6b // fmla v11.2d, v27.2d, v7.2d
-	WORD $0x4eb71ef0 // orr v16.16b, v23.16b, v23.16b
-	WORD $0x4e61cd10 // fmla v16.2d, v8.2d, v1.2d
-	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
-	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
-	WORD $0x4e65cd49 // fmla v9.2d, v10.2d, v5.2d
-	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
-	WORD $0x4e67cd6a // fmla v10.2d, v11.2d, v7.2d
-	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
-	WORD $0x4e61ce0b // fmla v11.2d, v16.2d, v1.2d
-	WORD $0x4eb61ed0 // orr v16.16b, v22.16b, v22.16b
-	WORD $0x4e63cd10 // fmla v16.2d, v8.2d, v3.2d
-	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
-	WORD $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
-	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
-	WORD $0x4e67cd49 // fmla v9.2d, v10.2d, v7.2d
-	WORD $0x4eb51eaa // orr v10.16b, v21.16b, v21.16b
-	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
-	WORD $0x4eb51eab // orr v11.16b, v21.16b, v21.16b
-	WORD $0x4e63ce0b // fmla v11.2d, v16.2d, v3.2d
-	WORD $0x4eb51eb0 // orr v16.16b, v21.16b, v21.16b
-	WORD $0x4e65cd10 // fmla v16.2d, v8.2d, v5.2d
-	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
-	WORD $0x4e67cd28 // fmla v8.2d, v9.2d, v7.2d
-	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
-	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
-	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
-	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
-	WORD $0x4e65ce0b // fmla v11.2d, v16.2d, v5.2d
-	WORD $0x4eb41e90 // orr v16.16b, v20.16b, v20.16b
-	WORD $0x4e67cd10 // fmla v16.2d, v8.2d, v7.2d
-	WORD $0x4eb31e68 // orr v8.16b, v19.16b, v19.16b
-	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x4eb31e69 // orr v9.16b, v19.16b, v19.16b
-	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
-	WORD $0x4eb31e6a // orr v10.16b, v19.16b, v19.16b
-	WORD $0x4e65cd6a // fmla v10.2d, v11.2d, v5.2d
-	WORD $0x4eb31e6b // orr v11.16b, v19.16b, v19.16b
-	WORD $0x4e67ce0b // fmla v11.2d, v16.2d, v7.2d
-	WORD $0x4eb21e50 // orr v16.16b, v18.16b, v18.16b
-	WORD $0x4e61cd10 // fmla v16.2d, v8.2d, v1.2d
-	WORD $0x4eb21e48 // orr v8.16b, v18.16b, v18.16b
-	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	WORD $0x4eb21e49 // orr v9.16b, v18.16b, v18.16b
-	WORD $0x4e65cd49 // fmla v9.2d, v10.2d, v5.2d
-	WORD $0x4eb21e4a // orr v10.16b, v18.16b, v18.16b
-	WORD $0x4e67cd6a // fmla v10.2d, v11.2d, v7.2d
-	WORD $0x3dc115ab // ldr q11, [x13, #1104]
-	WORD $0x4eab1d71 // orr v17.16b, v11.16b, v11.16b
-	WORD $0x4e61ce11 // fmla v17.2d, v16.2d, v1.2d
-	WORD $0x4eab1d70 // orr v16.16b, v11.16b, v11.16b
-	WORD $0x4e63cd10 // fmla v16.2d, v8.2d, v3.2d
-	WORD $0x4eab1d68 // orr v8.16b, v11.16b, v11.16b
-	WORD $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
-	WORD $0x4e67cd4b // fmla v11.2d, v10.2d, v7.2d
-	WORD $0x3dc119a9 // ldr q9, [x13, #1120]
-	WORD $0x4ea91d2a // orr v10.16b, v9.16b, v9.16b
-	WORD $0x4e61ce2a // fmla v10.2d, v17.2d, v1.2d
-	WORD $0x4ea91d31 // orr v17.16b, v9.16b, v9.16b
-	WORD $0x4e63ce11 // fmla v17.2d, v16.2d, v3.2d
-	WORD $0x4ea91d30 // orr v16.16b, v9.16b, v9.16b
-	WORD $0x4e65cd10 // fmla v16.2d, v8.2d, v5.2d
-	WORD $0x4e67cd69 // fmla v9.2d, v11.2d, v7.2d
-	WORD $0x3dc11da8 // ldr q8, [x13, #1136]
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e61cd4b // fmla v11.2d, v10.2d, v1.2d
-	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
-	WORD $0x4e63ce2a // fmla v10.2d, v17.2d, v3.2d
-	WORD $0x4ea81d11 // orr v17.16b, v8.16b, v8.16b
-	WORD $0x4e65ce11 // fmla v17.2d, v16.2d, v5.2d
-	WORD $0x4ea81d10 // orr v16.16b, v8.16b, v8.16b
-	WORD $0x4e67cd30 // fmla v16.2d, v9.2d, v7.2d
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e61cd69 // fmla v9.2d, v11.2d, v1.2d
-	WORD $0x4ea81d01 // orr v1.16b, v8.16b, v8.16b
-	WORD $0x4e63cd41 // fmla v1.2d, v10.2d, v3.2d
-	WORD $0x4ea81d03 // orr v3.16b, v8.16b, v8.16b
-	WORD $0x4e65ce23 // fmla v3.2d, v17.2d, v5.2d
-	WORD $0x4e67ce08 // fmla v8.2d, v16.2d, v7.2d
-	WORD $0x6e69dd8c // fmul v12.2d, v12.2d, v9.2d
-	WORD $0x6e61ddad // fmul v13.2d, v13.2d, v1.2d
-	WORD $0x6e63ddce // fmul v14.2d, v14.2d, v3.2d
-	WORD $0x6e68ddef // fmul v15.2d, v15.2d, v8.2d
-	WORD $0x3dc06da1 // ldr q1, [x13, #432]
-	WORD $0x6ee1e400 // fcmgt v0.2d, v0.2d, v1.2d
-	WORD $0x6ee1e442 // fcmgt v2.2d, v2.2d, v1.2d
-	WORD $0x6ee1e484 // fcmgt v4.2d, v4.2d, v1.2d
-	WORD $0x6ee1e4c1 // fcmgt v1.2d, v6.2d, v1.2d
-	WORD $0x6e6c1fe0 // bsl v0.16b, v31.16b, v12.16b
-	WORD $0x6e6d1fe2 // bsl v2.16b, v31.16b, v13.16b
-	WORD $0x6e6e1fe4 // bsl v4.16b, v31.16b, v14.16b
-	WORD $0x6e6f1fe1 // bsl v1.16b, v31.16b, v15.16b
-	WORD $0x3dc00083 // ldr q3, [x4, #0]
-	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
-	WORD $0x3dc00483 // ldr q3, [x4, #16]
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	WORD $0x3dc00883 // ldr q3, [x4, #32]
-	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
-	WORD $0x3dc00c83 // ldr q3, [x4, #48]
-	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c41 // str q1, [x2, #48]
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x4e7ff421 // fmax v1.2d, v1.2d, v31.2d
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x4e7ff442 // fmax v2.2d, v2.2d, v31.2d
+	WORD $0x3dc00c63 // ldr q3, [x3, #48]
+	WORD $0x4e7ff463 // fmax v3.2d, v3.2d, v31.2d
+	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
+	WORD $0x4efef421 // fmin v1.2d, v1.2d, v30.2d
+	WORD $0x4efef442 // fmin v2.2d, v2.2d, v30.2d
+	WORD $0x4efef463 // fmin v3.2d, v3.2d, v30.2d
+	WORD $0x4ebc1f84 // orr v4.16b, v28.16b, v28.16b
+	WORD $0x4e7dcc04 // fmla v4.2d, v0.2d, v29.2d
+	WORD $0x4ebc1f85 // orr v5.16b, v28.16b, v28.16b
+	WORD $0x4e7dcc25 // fmla v5.2d, v1.2d, v29.2d
+	WORD $0x4ebc1f86 // orr v6.16b, v28.16b, v28.16b
+	WORD $0x4e7dcc46 // fmla v6.2d, v2.2d, v29.2d
+	WORD $0x4ebc1f87 // orr v7.16b, v28.16b, v28.16b
+	WORD $0x4e7dcc67 // fmla v7.2d, v3.2d, v29.2d
+	WORD $0x4f745488 // shl v8.2d, v4.2d, #52
+	WORD $0x4f7454a9 // shl v9.2d, v5.2d, #52
+	WORD $0x4f7454ca // shl v10.2d, v6.2d, #52
+	WORD $0x4f7454eb // shl v11.2d, v7.2d, #52
+	WORD $0x4efcd484 // fsub v4.2d, v4.2d, v28.2d
+	WORD $0x4efcd4a5 // fsub v5.2d, v5.2d, v28.2d
+	WORD $0x4efcd4c6 // fsub v6.2d, v6.2d, v28.2d
+	WORD $0x4efcd4e7 // fsub v7.2d, v7.2d, v28.2d
+	WORD $0x4e79cc80 // fmla v0.2d, v4.2d, v25.2d
+	WORD $0x4e79cca1 // fmla v1.2d, v5.2d, v25.2d
+	WORD $0x4e79ccc2 // fmla v2.2d, v6.2d, v25.2d
+	WORD $0x4e79cce3 // fmla v3.2d, v7.2d, v25.2d
+	WORD $0x4e7acc80 // fmla v0.2d, v4.2d, v26.2d
+	WORD $0x4e7acca1 // fmla v1.2d, v5.2d, v26.2d
+	WORD $0x4e7accc2 // fmla v2.2d, v6.2d, v26.2d
+	WORD $0x4e7acce3 // fmla v3.2d, v7.2d, v26.2d
+	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
+	WORD $0x4e60cf64 // fmla v4.2d, v27.2d, v0.2d
+	WORD $0x4eb81f05 // orr v5.16b, v24.16b, v24.16b
+	WORD $0x4e61cf65 // fmla v5.2d, v27.2d, v1.2d
+	WORD $0x4eb81f06 // orr v6.16b, v24.16b, v24.16b
+	WORD $0x4e62cf66 // fmla v6.2d, v27.2d, v2.2d
+	WORD $0x4eb81f07 // orr v7.16b, v24.16b, v24.16b
+	WORD $0x4e63cf67 // fmla v7.2d, v27.2d, v3.2d
+	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x4e60cc8c // fmla v12.2d, v4.2d, v0.2d
+	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
+	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
+	WORD $0x4eb71ee5 // orr v5.16b, v23.16b, v23.16b
+	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	WORD $0x4eb71ee6 // orr v6.16b, v23.16b, v23.16b
+	WORD $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
+	WORD $0x4eb61ec7 // orr v7.16b, v22.16b, v22.16b
+	WORD $0x4e60cd87 // fmla v7.2d, v12.2d, v0.2d
+	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
+	WORD $0x4e61cc8c // fmla v12.2d, v4.2d, v1.2d
+	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x4eb61ec5 // orr v5.16b, v22.16b, v22.16b
+	WORD $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
+	WORD $0x4eb51ea6 // orr v6.16b, v21.16b, v21.16b
+	WORD $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
+	WORD $0x4eb51ea7 // orr v7.16b, v21.16b, v21.16b
+	WORD $0x4e61cd87 // fmla v7.2d, v12.2d, v1.2d
+	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
+	WORD $0x4e62cc8c // fmla v12.2d, v4.2d, v2.2d
+	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
+	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
+	WORD $0x4eb41e85 // orr v5.16b, v20.16b, v20.16b
+	WORD $0x4e60ccc5 // fmla v5.2d, v6.2d, v0.2d
+	WORD $0x4eb41e86 // orr v6.16b, v20.16b, v20.16b
+	WORD $0x4e61cce6 // fmla v6.2d, v7.2d, v1.2d
+	WORD $0x4eb41e87 // orr v7.16b, v20.16b, v20.16b
+	WORD $0x4e62cd87 // fmla v7.2d, v12.2d, v2.2d
+	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
+	WORD $0x4e63cc8c // fmla v12.2d, v4.2d, v3.2d
+	WORD $0x4eb31e64 // orr v4.16b, v19.16b, v19.16b
+	WORD $0x4e60cca4 // fmla v4.2d, v5.2d, v0.2d
+	WORD $0x4eb31e65 // orr v5.16b, v19.16b, v19.16b
+	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
+	WORD $0x4eb31e66 // orr v6.16b, v19.16b, v19.16b
+	WORD $0x4e62cce6 // fmla v6.2d, v7.2d, v2.2d
+	WORD $0x4eb31e67 // orr v7.16b, v19.16b, v19.16b
+	WORD $0x4e63cd87 // fmla v7.2d, v12.2d, v3.2d
+	WORD $0x4eb21e4c // orr v12.16b, v18.16b, v18.16b
+	WORD $0x4e60cc8c // fmla v12.2d, v4.2d, v0.2d
+	WORD $0x4eb21e44 // orr v4.16b, v18.16b, v18.16b
+	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
+	WORD $0x4eb21e45 // orr v5.16b, v18.16b, v18.16b
+	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	WORD $0x4eb21e46 // orr v6.16b, v18.16b, v18.16b
+	WORD $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
+	WORD $0x4eb11e27 // orr v7.16b, v17.16b, v17.16b
+	WORD $0x4e60cd87 // fmla v7.2d, v12.2d, v0.2d
+	WORD $0x4eb11e2c // orr v12.16b, v17.16b, v17.16b
+	WORD $0x4e61cc8c // fmla v12.2d, v4.2d, v1.2d
+	WORD $0x4eb11e24 // orr v4.16b, v17.16b, v17.16b
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x4eb11e25 // orr v5.16b, v17.16b, v17.16b
+	WORD $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
+	WORD $0x4eb01e06 // orr v6.16b, v16.16b, v16.16b
+	WORD $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
+	WORD $0x4eb01e07 // orr v7.16b, v16.16b, v16.16b
+	WORD $0x4e61cd87 // fmla v7.2d, v12.2d, v1.2d
+	WORD $0x4eb01e0c // orr v12.16b, v16.16b, v16.16b
+	WORD $0x4e62cc8c // fmla v12.2d, v4.2d, v2.2d
+	WORD $0x4eb01e04 // orr v4.16b, v16.16b, v16.16b
+	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
+	WORD $0x4eaf1de5 // orr v5.16b, v15.16b, v15.16b
+	WORD $0x4e60ccc5 // fmla v5.2d, v6.2d, v0.2d
+	WORD $0x4eaf1de0 // orr v0.16b, v15.16b, v15.16b
+	WORD $0x4e61cce0 // fmla v0.2d, v7.2d, v1.2d
+	WORD $0x4eaf1de1 // orr v1.16b, v15.16b, v15.16b
+	WORD $0x4e62cd81 // fmla v1.2d, v12.2d, v2.2d
+	WORD $0x4eaf1de2 // orr v2.16b, v15.16b, v15.16b
+	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+	WORD $0x6e65dd08 // fmul v8.2d, v8.2d, v5.2d
+	WORD $0x6e60dd29 // fmul v9.2d, v9.2d, v0.2d
+	WORD $0x6e61dd4a // fmul v10.2d, v10.2d, v1.2d
+	WORD $0x6e62dd6b // fmul v11.2d, v11.2d, v2.2d
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x6e60dd08 // fmul v8.2d, v8.2d, v0.2d
+	WORD $0x3dc00480 // ldr q0, [x4, #16]
+	WORD $0x6e60dd29 // fmul v9.2d, v9.2d, v0.2d
+	WORD $0x3dc00880 // ldr q0, [x4, #32]
+	WORD $0x6e60dd4a // fmul v10.2d, v10.2d, v0.2d
+	WORD $0x3dc00c80 // ldr q0, [x4, #48]
+	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
+	WORD $0x3d800048 // str q8, [x2, #0]
+	WORD $0x3d800449 // str q9, [x2, #16]
+	WORD $0x3d80084a // str q10, [x2, #32]
+	WORD $0x3d800c4b // str q11, [x2, #48]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -1808,42 +1791,38 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e7ef401 // fmax v1.2d, v0.2d, v30.2d
-	WORD $0x4ebc1f82 // orr v2.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc22 // fmla v2.2d, v1.2d, v29.2d
-	WORD $0x4f745443 // shl v3.2d, v2.2d, #52
-	WORD $0x4efcd442 // fsub v2.2d, v2.2d, v28.2d
-	WORD $0x4e79cc41 // fmla v1.2d, v2.2d, v25.2d
-	WORD $0x4e7acc41 // fmla v1.2d, v2.2d, v26.2d
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e61cf62 // fmla v2.2d, v27.2d, v1.2d
-	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x4eb31e64 // orr v4.16b, v19.16b, v19.16b
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x4eb21e42 // orr v2.16b, v18.16b, v18.16b
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc115a4 // ldr q4, [x13, #1104]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc119a2 // ldr q2, [x13, #1120]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc11da4 // ldr q4, [x13, #1136]
-	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
-	WORD $0x4e61cc45 // fmla v5.2d, v2.2d, v1.2d
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	WORD $0x3dc06da1 // ldr q1, [x13, #432]
-	WORD $0x6ee1e401 // fcmgt v1.2d, v0.2d, v1.2d
-	WORD $0x6e631fe1 // bsl v1.16b, v31.16b, v3.16b
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
+	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
+	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
+	WORD $0x4f745422 // shl v2.2d, v1.2d, #52
+	WORD $0x4efcd421 // fsub v1.2d, v1.2d, v28.2d
+	WORD $0x4e79cc20 // fmla v0.2d, v1.2d, v25.2d
+	WORD $0x4e7acc20 // fmla v0.2d, v1.2d, v26.2d
+	WORD $0x4eb81f01 // orr v1.16b, v24.16b, v24.16b
+	WORD $0x4e60cf61 // fmla v1.2d, v27.2d, v0.2d
+	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x4eb11e23 // orr v3.16b, v17.16b, v17.16b
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x4eb01e01 // orr v1.16b, v16.16b, v16.16b
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x4eaf1de3 // orr v3.16b, v15.16b, v15.16b
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	WORD $0x3d800041 // str q1, [x2, #0]
+	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+	WORD $0x3d800042 // str q2, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $16, R4
@@ -1857,43 +1836,39 @@ done2:
 loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4e7ef401 // fmax v1.2d, v0.2d, v30.2d
-	WORD $0x4ebc1f82 // orr v2.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc22 // fmla v2.2d, v1.2d, v29.2d
-	WORD $0x4f745443 // shl v3.2d, v2.2d, #52
-	WORD $0x4efcd442 // fsub v2.2d, v2.2d, v28.2d
-	WORD $0x4e79cc41 // fmla v1.2d, v2.2d, v25.2d
-	WORD $0x4e7acc41 // fmla v1.2d, v2.2d, v26.2d
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e61cf62 // fmla v2.2d, v27.2d, v1.2d
-	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x4eb31e64 // orr v4.16b, v19.16b, v19.16b
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x4eb21e42 // orr v2.16b, v18.16b, v18.16b
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc115a4 // ldr q4, [x13, #1104]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc119a2 // ldr q2, [x13, #1120]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc11da4 // ldr q4, [x13, #1136]
-	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
-	WORD $0x4e61cc45 // fmla v5.2d, v2.2d, v1.2d
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	WORD $0x3dc06da1 // ldr q1, [x13, #432]
-	WORD $0x6ee1e401 // fcmgt v1.2d, v0.2d, v1.2d
-	WORD $0x6e631fe1 // bsl v1.16b, v31.16b, v3.16b
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
+	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
+	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
+	WORD $0x4f745422 // shl v2.2d, v1.2d, #52
+	WORD $0x4efcd421 // fsub v1.2d, v1.2d, v28.2d
+	WORD $0x4e79cc20 // fmla v0.2d, v1.2d, v25.2d
+	WORD $0x4e7acc20 // fmla v0.2d, v1.2d, v26.2d
+	WORD $0x4eb81f01 // orr v1.16b, v24.16b, v24.16b
+	WORD $0x4e60cf61 // fmla v1.2d, v27.2d, v0.2d
+	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x4eb11e23 // orr v3.16b, v17.16b, v17.16b
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x4eb01e01 // orr v1.16b, v16.16b, v16.16b
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x4eaf1de3 // orr v3.16b, v15.16b, v15.16b
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
 	WORD $0xfd400080 // ldr d0, [x4, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	WORD $0xfd000041 // str d1, [x2, #0]
+	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+	WORD $0xfd000042 // str d2, [x2, #0]
 	ADD $8, R2
 	ADD $8, R3
 	ADD $8, R4
@@ -3855,136 +3830,111 @@ TEXT ·neonSoftplusBackwardF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc18dbf // ldr q31, [x13, #1584]
 	WORD $0x3dc191be // ldr q30, [x13, #1600]
-	WORD $0x3dc009bd // ldr q29, [x13, #32]
-	WORD $0x3dc00dbc // ldr q28, [x13, #48]
-	WORD $0x3dc071bb // ldr q27, [x13, #448]
-	WORD $0x3dc07dba // ldr q26, [x13, #496]
-	WORD $0x3dc011b9 // ldr q25, [x13, #64]
-	WORD $0x3dc195b8 // ldr q24, [x13, #1616]
-	WORD $0x3dc085b7 // ldr q23, [x13, #528]
-	WORD $0x3dc199b6 // ldr q22, [x13, #1632]
-	WORD $0x3dc08db5 // ldr q21, [x13, #560]
-	WORD $0x3dc19db4 // ldr q20, [x13, #1648]
-	WORD $0x3dc029b3 // ldr q19, [x13, #160]
+	WORD $0x3dc195bd // ldr q29, [x13, #1616]
+	WORD $0x3dc199bc // ldr q28, [x13, #1632]
+	WORD $0x3dc00dbb // ldr q27, [x13, #48]
+	WORD $0x3dc19dba // ldr q26, [x13, #1648]
+	WORD $0x3dc1a1b9 // ldr q25, [x13, #1664]
+	WORD $0x3dc1a5b8 // ldr q24, [x13, #1680]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
 	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
 	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e20de40 // fmul v0.4s, v18.4s, v0.4s
+	WORD $0x6e20dee0 // fmul v0.4s, v23.4s, v0.4s
 	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x6e21de41 // fmul v1.4s, v18.4s, v1.4s
+	WORD $0x6e21dee1 // fmul v1.4s, v23.4s, v1.4s
 	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x6e22de42 // fmul v2.4s, v18.4s, v2.4s
+	WORD $0x6e22dee2 // fmul v2.4s, v23.4s, v2.4s
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x6e23de43 // fmul v3.4s, v18.4s, v3.4s
-	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
-	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
-	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
-	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
-	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
-	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
-	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
-	WORD $0x4ebc1f84 // orr v4.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc04 // fmla v4.4s, v0.4s, v29.4s
-	WORD $0x4ebc1f85 // orr v5.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc25 // fmla v5.4s, v1.4s, v29.4s
-	WORD $0x4ebc1f86 // orr v6.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc46 // fmla v6.4s, v2.4s, v29.4s
-	WORD $0x4ebc1f87 // orr v7.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc67 // fmla v7.4s, v3.4s, v29.4s
-	WORD $0x4f375488 // shl v8.4s, v4.4s, #23
-	WORD $0x4f3754a9 // shl v9.4s, v5.4s, #23
-	WORD $0x4f3754ca // shl v10.4s, v6.4s, #23
-	WORD $0x4f3754eb // shl v11.4s, v7.4s, #23
-	WORD $0x4ebcd484 // fsub v4.4s, v4.4s, v28.4s
-	WORD $0x4ebcd4a5 // fsub v5.4s, v5.4s, v28.4s
-	WORD $0x4ebcd4c6 // fsub v6.4s, v6.4s, v28.4s
-	WORD $0x4ebcd4e7 // fsub v7.4s, v7.4s, v28.4s
-	WORD $0x4e39cc80 // fmla v0.4s, v4.4s, v25.4s
-	WORD $0x4e39cca1 // fmla v1.4s, v5.4s, v25.4s
-	WORD $0x4e39ccc2 // fmla v2.4s, v6.4s, v25.4s
-	WORD $0x4e39cce3 // fmla v3.4s, v7.4s, v25.4s
-	WORD $0x4e3acc80 // fmla v0.4s, v4.4s, v26.4s
-	WORD $0x4e3acca1 // fmla v1.4s, v5.4s, v26.4s
-	WORD $0x4e3accc2 // fmla v2.4s, v6.4s, v26.4s
-	WORD $0x4e3acce3 // fmla v3.4s, v7.4s, v26.4s
-	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
-	WORD $0x4e20cf64 // fmla v4.4s, v27.4s, v0.4s
-	WORD $0x4eb81f05 // orr v5.16b, v24.16b, v24.16b
-	WORD $0x4e21cf65 // fmla v5.4s, v27.4s, v1.4s
-	WORD $0x4eb81f06 // orr v6.16b, v24.16b, v24.16b
-	WORD $0x4e22cf66 // fmla v6.4s, v27.4s, v2.4s
-	WORD $0x4eb81f07 // orr v7.16b, v24.16b, v24.16b
-	WORD $0x4e23cf67 // fmla v7.4s, v27.4s, v3.4s
-	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
-	WORD $0x4e20cc8c // fmla v12.4s, v4.4s, v0.4s
-	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
-	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	WORD $0x4eb71ee5 // orr v5.16b, v23.16b, v23.16b
-	WORD $0x4e22ccc5 // fmla v5.4s, v6.4s, v2.4s
-	WORD $0x4eb71ee6 // orr v6.16b, v23.16b, v23.16b
-	WORD $0x4e23cce6 // fmla v6.4s, v7.4s, v3.4s
-	WORD $0x4eb61ec7 // orr v7.16b, v22.16b, v22.16b
-	WORD $0x4e20cd87 // fmla v7.4s, v12.4s, v0.4s
-	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
-	WORD $0x4e21cc8c // fmla v12.4s, v4.4s, v1.4s
-	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
-	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	WORD $0x4eb61ec5 // orr v5.16b, v22.16b, v22.16b
-	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
-	WORD $0x4eb51ea6 // orr v6.16b, v21.16b, v21.16b
-	WORD $0x4e20cce6 // fmla v6.4s, v7.4s, v0.4s
-	WORD $0x4eb51ea7 // orr v7.16b, v21.16b, v21.16b
-	WORD $0x4e21cd87 // fmla v7.4s, v12.4s, v1.4s
-	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
-	WORD $0x4e22cc8c // fmla v12.4s, v4.4s, v2.4s
-	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
-	WORD $0x4e23cca4 // fmla v4.4s, v5.4s, v3.4s
-	WORD $0x4eb41e85 // orr v5.16b, v20.16b, v20.16b
-	WORD $0x4e20ccc5 // fmla v5.4s, v6.4s, v0.4s
-	WORD $0x4eb41e86 // orr v6.16b, v20.16b, v20.16b
-	WORD $0x4e21cce6 // fmla v6.4s, v7.4s, v1.4s
-	WORD $0x4eb41e87 // orr v7.16b, v20.16b, v20.16b
-	WORD $0x4e22cd87 // fmla v7.4s, v12.4s, v2.4s
-	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
-	WORD $0x4e23cc8c // fmla v12.4s, v4.4s, v3.4s
-	WORD $0x4eb31e64 // orr v4.16b, v19.16b, v19.16b
-	WORD $0x4e20cca4 // fmla v4.4s, v5.4s, v0.4s
-	WORD $0x4eb31e60 // orr v0.16b, v19.16b, v19.16b
-	WORD $0x4e21ccc0 // fmla v0.4s, v6.4s, v1.4s
-	WORD $0x4eb31e61 // orr v1.16b, v19.16b, v19.16b
-	WORD $0x4e22cce1 // fmla v1.4s, v7.4s, v2.4s
-	WORD $0x4eb31e62 // orr v2.16b, v19.16b, v19.16b
-	WORD $0x4e23cd82 // fmla v2.4s, v12.4s, v3.4s
-	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
-	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
-	WORD $0x4e2ad421 // fadd v1.4s, v1.4s, v10.4s
-	WORD $0x4e2bd442 // fadd v2.4s, v2.4s, v11.4s
-	WORD $0x6e24fd08 // fdiv v8.4s, v8.4s, v4.4s
-	WORD $0x6e20fd29 // fdiv v9.4s, v9.4s, v0.4s
-	WORD $0x6e21fd4a // fdiv v10.4s, v10.4s, v1.4s
-	WORD $0x6e22fd6b // fdiv v11.4s, v11.4s, v2.4s
+	WORD $0x6e23dee3 // fmul v3.4s, v23.4s, v3.4s
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
+	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
+	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
+	WORD $0x4ebdf442 // fmin v2.4s, v2.4s, v29.4s
+	WORD $0x4ebdf463 // fmin v3.4s, v3.4s, v29.4s
+	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc04 // fmla v4.4s, v0.4s, v28.4s
+	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc25 // fmla v5.4s, v1.4s, v28.4s
+	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc46 // fmla v6.4s, v2.4s, v28.4s
+	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc67 // fmla v7.4s, v3.4s, v28.4s
+	WORD $0x4ebbd488 // fsub v8.4s, v4.4s, v27.4s
+	WORD $0x4ebbd4a9 // fsub v9.4s, v5.4s, v27.4s
+	WORD $0x4ebbd4ca // fsub v10.4s, v6.4s, v27.4s
+	WORD $0x4ebbd4eb // fsub v11.4s, v7.4s, v27.4s
+	WORD $0x4e3acd00 // fmla v0.4s, v8.4s, v26.4s
+	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
+	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
+	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
+	WORD $0x6e20dc08 // fmul v8.4s, v0.4s, v0.4s
+	WORD $0x6e21dc29 // fmul v9.4s, v1.4s, v1.4s
+	WORD $0x6e22dc4a // fmul v10.4s, v2.4s, v2.4s
+	WORD $0x6e23dc6b // fmul v11.4s, v3.4s, v3.4s
+	WORD $0x4eb91f2c // orr v12.16b, v25.16b, v25.16b
+	WORD $0x4e28cfec // fmla v12.4s, v31.4s, v8.4s
+	WORD $0x4eb91f2d // orr v13.16b, v25.16b, v25.16b
+	WORD $0x4e29cfed // fmla v13.4s, v31.4s, v9.4s
+	WORD $0x4eb91f2e // orr v14.16b, v25.16b, v25.16b
+	WORD $0x4e2acfee // fmla v14.4s, v31.4s, v10.4s
+	WORD $0x4eb91f2f // orr v15.16b, v25.16b, v25.16b
+	WORD $0x4e2bcfef // fmla v15.4s, v31.4s, v11.4s
+	WORD $0x4eb81f10 // orr v16.16b, v24.16b, v24.16b
+	WORD $0x4e28cd90 // fmla v16.4s, v12.4s, v8.4s
+	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
+	WORD $0x4e29cda8 // fmla v8.4s, v13.4s, v9.4s
+	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
+	WORD $0x4e2acdc9 // fmla v9.4s, v14.4s, v10.4s
+	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
+	WORD $0x4e2bcdea // fmla v10.4s, v15.4s, v11.4s
+	WORD $0x4e20d60b // fadd v11.4s, v16.4s, v0.4s
+	WORD $0x4e21d50c // fadd v12.4s, v8.4s, v1.4s
+	WORD $0x4e22d52d // fadd v13.4s, v9.4s, v2.4s
+	WORD $0x4e23d54e // fadd v14.4s, v10.4s, v3.4s
+	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
+	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
+	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
+	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
+	WORD $0x4ea0d610 // fsub v16.4s, v16.4s, v0.4s
+	WORD $0x4ea1d508 // fsub v8.4s, v8.4s, v1.4s
+	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
+	WORD $0x4ea3d54a // fsub v10.4s, v10.4s, v3.4s
+	WORD $0x4eab1d60 // orr v0.16b, v11.16b, v11.16b
+	WORD $0x4e30cc80 // fmla v0.4s, v4.4s, v16.4s
+	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
+	WORD $0x4e28cca1 // fmla v1.4s, v5.4s, v8.4s
+	WORD $0x4ead1da2 // orr v2.16b, v13.16b, v13.16b
+	WORD $0x4e29ccc2 // fmla v2.4s, v6.4s, v9.4s
+	WORD $0x4eae1dc3 // orr v3.16b, v14.16b, v14.16b
+	WORD $0x4e2acce3 // fmla v3.4s, v7.4s, v10.4s
+	WORD $0x6e20fd6b // fdiv v11.4s, v11.4s, v0.4s
+	WORD $0x6e21fd8c // fdiv v12.4s, v12.4s, v1.4s
+	WORD $0x6e22fdad // fdiv v13.4s, v13.4s, v2.4s
+	WORD $0x6e23fdce // fdiv v14.4s, v14.4s, v3.4s
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e20dd08 // fmul v8.4s, v8.4s, v0.4s
-	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
-	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x6e20dd4a // fmul v10.4s, v10.4s, v0.4s
-	WORD $0x3dc00c80 // ldr q0, [x4, #48]
 	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
-	WORD $0x3d800048 // str q8, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
-	WORD $0x3d80084a // str q10, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
+	WORD $0x3dc00480 // ldr q0, [x4, #16]
+	WORD $0x6e20dd8c // fmul v12.4s, v12.4s, v0.4s
+	WORD $0x3dc00880 // ldr q0, [x4, #32]
+	WORD $0x6e20ddad // fmul v13.4s, v13.4s, v0.4s
+	WORD $0x3dc00c80 // ldr q0, [x4, #48]
+	WORD $0x6e20ddce // fmul v14.4s, v14.4s, v0.4s
+	WORD $0x3d80004b // str q11, [x2, #0]
+	WORD $0x3d80044c // str q12, [x2, #16]
+	WORD $0x3d80084d // str q13, [x2, #32]
+	WORD $0x3d800c4e // str q14, [x2, #48]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -3997,29 +3947,24 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e20de40 // fmul v0.4s, v18.4s, v0.4s
-	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
-	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
-	WORD $0x4f375422 // shl v2.4s, v1.4s, #23
-	WORD $0x4ebcd421 // fsub v1.4s, v1.4s, v28.4s
-	WORD $0x4e39cc20 // fmla v0.4s, v1.4s, v25.4s
-	WORD $0x4e3acc20 // fmla v0.4s, v1.4s, v26.4s
-	WORD $0x4eb81f01 // orr v1.16b, v24.16b, v24.16b
-	WORD $0x4e20cf61 // fmla v1.4s, v27.4s, v0.4s
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
-	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
-	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
-	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
-	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
-	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x4e22d463 // fadd v3.4s, v3.4s, v2.4s
-	WORD $0x6e23fc42 // fdiv v2.4s, v2.4s, v3.4s
+	WORD $0x6e20dee0 // fmul v0.4s, v23.4s, v0.4s
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
+	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
+	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
+	WORD $0x6e20dc02 // fmul v2.4s, v0.4s, v0.4s
+	WORD $0x4eb91f23 // orr v3.16b, v25.16b, v25.16b
+	WORD $0x4e22cfe3 // fmla v3.4s, v31.4s, v2.4s
+	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
+	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
+	WORD $0x4e20d482 // fadd v2.4s, v4.4s, v0.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
+	WORD $0x4e24cc20 // fmla v0.4s, v1.4s, v4.4s
+	WORD $0x6e20fc42 // fdiv v2.4s, v2.4s, v0.4s
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x3d800042 // str q2, [x2, #0]
@@ -4036,29 +3981,24 @@ done2:
 loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20de40 // fmul v0.4s, v18.4s, v0.4s
-	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
-	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
-	WORD $0x4f375422 // shl v2.4s, v1.4s, #23
-	WORD $0x4ebcd421 // fsub v1.4s, v1.4s, v28.4s
-	WORD $0x4e39cc20 // fmla v0.4s, v1.4s, v25.4s
-	WORD $0x4e3acc20 // fmla v0.4s, v1.4s, v26.4s
-	WORD $0x4eb81f01 // orr v1.16b, v24.16b, v24.16b
-	WORD $0x4e20cf61 // fmla v1.4s, v27.4s, v0.4s
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
-	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
-	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
-	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
-	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
-	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x4e22d463 // fadd v3.4s, v3.4s, v2.4s
-	WORD $0x6e23fc42 // fdiv v2.4s, v2.4s, v3.4s
+	WORD $0x6e20dee0 // fmul v0.4s, v23.4s, v0.4s
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
+	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
+	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
+	WORD $0x6e20dc02 // fmul v2.4s, v0.4s, v0.4s
+	WORD $0x4eb91f23 // orr v3.16b, v25.16b, v25.16b
+	WORD $0x4e22cfe3 // fmla v3.4s, v31.4s, v2.4s
+	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
+	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
+	WORD $0x4e20d482 // fadd v2.4s, v4.4s, v0.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
+	WORD $0x4e24cc20 // fmla v0.4s, v1.4s, v4.4s
+	WORD $0x6e20fc42 // fdiv v2.4s, v2.4s, v0.4s
 	WORD $0xbd400080 // ldr s0, [x4, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
@@ -4075,183 +4015,145 @@ done3:
 // func neonSoftplusBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSoftplusBackwardF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc1a1bf // ldr q31, [x13, #1664]
-	WORD $0x3dc1a5be // ldr q30, [x13, #1680]
-	WORD $0x3dc035bd // ldr q29, [x13, #208]
-	WORD $0x3dc039bc // ldr q28, [x13, #224]
-	WORD $0x3dc1a9bb // ldr q27, [x13, #1696]
-	WORD $0x3dc09dba // ldr q26, [x13, #624]
-	WORD $0x3dc03db9 // ldr q25, [x13, #240]
-	WORD $0x3dc0a1b8 // ldr q24, [x13, #640]
-	WORD $0x3dc1adb7 // ldr q23, [x13, #1712]
-	WORD $0x3dc0a9b6 // ldr q22, [x13, #672]
-	WORD $0x3dc1b1b5 // ldr q21, [x13, #1728]
-	WORD $0x3dc0b1b4 // ldr q20, [x13, #704]
-	WORD $0x3dc1b5b3 // ldr q19, [x13, #1744]
-	WORD $0x3dc0b9b2 // ldr q18, [x13, #736]
-	WORD $0x3dc1b9b1 // ldr q17, [x13, #1760]
-	WORD $0x3dc0c1b0 // ldr q16, [x13, #768]
-	WORD $0x3dc1bdaf // ldr q15, [x13, #1776]
-	WORD $0x3dc069ae // ldr q14, [x13, #416]
+	WORD $0x3dc1a9bf // ldr q31, [x13, #1696]
+	WORD $0x3dc1adbe // ldr q30, [x13, #1712]
+	WORD $0x3dc1b1bd // ldr q29, [x13, #1728]
+	WORD $0x3dc1b5bc // ldr q28, [x13, #1744]
+	WORD $0x3dc039bb // ldr q27, [x13, #224]
+	WORD $0x3dc1b9ba // ldr q26, [x13, #1760]
+	WORD $0x3dc1bdb9 // ldr q25, [x13, #1776]
+	WORD $0x3dc1c1b8 // ldr q24, [x13, #1792]
+	WORD $0x3dc1c5b7 // ldr q23, [x13, #1808]
+	WORD $0x3dc1c9b6 // ldr q22, [x13, #1824]
+	WORD $0x3dc1cdb5 // ldr q21, [x13, #1840]
+	WORD $0x3dc1d1b4 // ldr q20, [x13, #1856]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
 	FMOVD param0+72(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c0d // orr v13.16b, v0.16b, v0.16b
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
 	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e60dda0 // fmul v0.2d, v13.2d, v0.2d
+	WORD $0x6e60de60 // fmul v0.2d, v19.2d, v0.2d
 	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x6e61dda1 // fmul v1.2d, v13.2d, v1.2d
+	WORD $0x6e61de61 // fmul v1.2d, v19.2d, v1.2d
 	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x6e62dda2 // fmul v2.2d, v13.2d, v2.2d
+	WORD $0x6e62de62 // fmul v2.2d, v19.2d, v2.2d
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x6e63dda3 // fmul v3.2d, v13.2d, v3.2d
-	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
-	WORD $0x4e7ff421 // fmax v1.2d, v1.2d, v31.2d
-	WORD $0x4e7ff442 // fmax v2.2d, v2.2d, v31.2d
-	WORD $0x4e7ff463 // fmax v3.2d, v3.2d, v31.2d
-	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
-	WORD $0x4efef421 // fmin v1.2d, v1.2d, v30.2d
-	WORD $0x4efef442 // fmin v2.2d, v2.2d, v30.2d
-	WORD $0x4efef463 // fmin v3.2d, v3.2d, v30.2d
-	WORD $0x4ebc1f84 // orr v4.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc04 // fmla v4.2d, v0.2d, v29.2d
-	WORD $0x4ebc1f85 // orr v5.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc25 // fmla v5.2d, v1.2d, v29.2d
-	WORD $0x4ebc1f86 // orr v6.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc46 // fmla v6.2d, v2.2d, v29.2d
-	WORD $0x4ebc1f87 // orr v7.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc67 // fmla v7.2d, v3.2d, v29.2d
-	WORD $0x4f745488 // shl v8.2d, v4.2d, #52
-	WORD $0x4f7454a9 // shl v9.2d, v5.2d, #52
-	WORD $0x4f7454ca // shl v10.2d, v6.2d, #52
-	WORD $0x4f7454eb // shl v11.2d, v7.2d, #52
-	WORD $0x4efcd484 // fsub v4.2d, v4.2d, v28.2d
-	WORD $0x4efcd4a5 // fsub v5.2d, v5.2d, v28.2d
-	WORD $0x4efcd4c6 // fsub v6.2d, v6.2d, v28.2d
-	WORD $0x4efcd4e7 // fsub v7.2d, v7.2d, v28.2d
-	WORD $0x4e79cc80 // fmla v0.2d, v4.2d, v25.2d
-	WORD $0x4e79cca1 // fmla v1.2d, v5.2d, v25.2d
-	WORD $0x4e79ccc2 // fmla v2.2d, v6.2d, v25.2d
-	WORD $0x4e79cce3 // fmla v3.2d, v7.2d, v25.2d
-	WORD $0x4e7acc80 // fmla v0.2d, v4.2d, v26.2d
-	WORD $0x4e7acca1 // fmla v1.2d, v5.2d, v26.2d
-	WORD $0x4e7accc2 // fmla v2.2d, v6.2d, v26.2d
-	WORD $0x4e7acce3 // fmla v3.2d, v7.2d, v26.2d
-	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
-	WORD $0x4e60cf64 // fmla v4.2d, v27.2d, v0.2d
-	WORD $0x4eb81f05 // orr v5.16b, v24.16b, v24.16b
-	WORD $0x4e61cf65 // fmla v5.2d, v27.2d, v1.2d
-	WORD $0x4eb81f06 // orr v6.16b, v24.16b, v24.16b
-	WORD $0x4e62cf66 // fmla v6.2d, v27.2d, v2.2d
-	WORD $0x4eb81f07 // orr v7.16b, v24.16b, v24.16b
-	WORD $0x4e63cf67 // fmla v7.2d, v27.2d, v3.2d
+	WORD $0x6e63de63 // fmul v3.2d, v19.2d, v3.2d
+	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
+	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
+	WORD $0x4e7ef442 // fmax v2.2d, v2.2d, v30.2d
+	WORD $0x4e7ef463 // fmax v3.2d, v3.2d, v30.2d
+	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
+	WORD $0x4efdf421 // fmin v1.2d, v1.2d, v29.2d
+	WORD $0x4efdf442 // fmin v2.2d, v2.2d, v29.2d
+	WORD $0x4efdf463 // fmin v3.2d, v3.2d, v29.2d
+	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc04 // fmla v4.2d, v0.2d, v28.2d
+	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc25 // fmla v5.2d, v1.2d, v28.2d
+	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc46 // fmla v6.2d, v2.2d, v28.2d
+	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc67 // fmla v7.2d, v3.2d, v28.2d
+	WORD $0x4efbd488 // fsub v8.2d, v4.2d, v27.2d
+	WORD $0x4efbd4a9 // fsub v9.2d, v5.2d, v27.2d
+	WORD $0x4efbd4ca // fsub v10.2d, v6.2d, v27.2d
+	WORD $0x4efbd4eb // fsub v11.2d, v7.2d, v27.2d
+	WORD $0x4e79cd00 // fmla v0.2d, v8.2d, v25.2d
+	WORD $0x4e79cd21 // fmla v1.2d, v9.2d, v25.2d
+	WORD $0x4e79cd42 // fmla v2.2d, v10.2d, v25.2d
+	WORD $0x4e79cd63 // fmla v3.2d, v11.2d, v25.2d
+	WORD $0x4e7acd00 // fmla v0.2d, v8.2d, v26.2d
+	WORD $0x4e7acd21 // fmla v1.2d, v9.2d, v26.2d
+	WORD $0x4e7acd42 // fmla v2.2d, v10.2d, v26.2d
+	WORD $0x4e7acd63 // fmla v3.2d, v11.2d, v26.2d
+	WORD $0x6e60dc08 // fmul v8.2d, v0.2d, v0.2d
+	WORD $0x6e61dc29 // fmul v9.2d, v1.2d, v1.2d
+	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
+	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
+	WORD $0x4eb81f0c // orr v12.16b, v24.16b, v24.16b
+	WORD $0x4e68cfec // fmla v12.2d, v31.2d, v8.2d
+	WORD $0x4eb81f0d // orr v13.16b, v24.16b, v24.16b
+	WORD $0x4e69cfed // fmla v13.2d, v31.2d, v9.2d
+	WORD $0x4eb81f0e // orr v14.16b, v24.16b, v24.16b
+	WORD $0x4e6acfee // fmla v14.2d, v31.2d, v10.2d
+	WORD $0x4eb81f0f // orr v15.16b, v24.16b, v24.16b
+	WORD $0x4e6bcfef // fmla v15.2d, v31.2d, v11.2d
+	WORD $0x4eb71ef0 // orr v16.16b, v23.16b, v23.16b
+	WORD $0x4e68cd90 // fmla v16.2d, v12.2d, v8.2d
 	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
-	WORD $0x4e60cc8c // fmla v12.2d, v4.2d, v0.2d
-	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x4eb71ee5 // orr v5.16b, v23.16b, v23.16b
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x4eb71ee6 // orr v6.16b, v23.16b, v23.16b
-	WORD $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
-	WORD $0x4eb61ec7 // orr v7.16b, v22.16b, v22.16b
-	WORD $0x4e60cd87 // fmla v7.2d, v12.2d, v0.2d
+	WORD $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
+	WORD $0x4eb71eed // orr v13.16b, v23.16b, v23.16b
+	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
+	WORD $0x4eb71eee // orr v14.16b, v23.16b, v23.16b
+	WORD $0x4e6bcdee // fmla v14.2d, v15.2d, v11.2d
+	WORD $0x4eb61ecf // orr v15.16b, v22.16b, v22.16b
+	WORD $0x4e68ce0f // fmla v15.2d, v16.2d, v8.2d
+	WORD $0x4eb61ed0 // orr v16.16b, v22.16b, v22.16b
+	WORD $0x4e69cd90 // fmla v16.2d, v12.2d, v9.2d
 	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
-	WORD $0x4e61cc8c // fmla v12.2d, v4.2d, v1.2d
-	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x4eb61ec5 // orr v5.16b, v22.16b, v22.16b
-	WORD $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
-	WORD $0x4eb51ea6 // orr v6.16b, v21.16b, v21.16b
-	WORD $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
-	WORD $0x4eb51ea7 // orr v7.16b, v21.16b, v21.16b
-	WORD $0x4e61cd87 // fmla v7.2d, v12.2d, v1.2d
+	WORD $0x4e6acdac // fmla v12.2d, v13.2d, v10.2d
+	WORD $0x4eb61ecd // orr v13.16b, v22.16b, v22.16b
+	WORD $0x4e6bcdcd // fmla v13.2d, v14.2d, v11.2d
+	WORD $0x4eb51eae // orr v14.16b, v21.16b, v21.16b
+	WORD $0x4e68cdee // fmla v14.2d, v15.2d, v8.2d
+	WORD $0x4eb51eaf // orr v15.16b, v21.16b, v21.16b
+	WORD $0x4e69ce0f // fmla v15.2d, v16.2d, v9.2d
+	WORD $0x4eb51eb0 // orr v16.16b, v21.16b, v21.16b
+	WORD $0x4e6acd90 // fmla v16.2d, v12.2d, v10.2d
 	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
-	WORD $0x4e62cc8c // fmla v12.2d, v4.2d, v2.2d
-	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
-	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
-	WORD $0x4eb41e85 // orr v5.16b, v20.16b, v20.16b
-	WORD $0x4e60ccc5 // fmla v5.2d, v6.2d, v0.2d
-	WORD $0x4eb41e86 // orr v6.16b, v20.16b, v20.16b
-	WORD $0x4e61cce6 // fmla v6.2d, v7.2d, v1.2d
-	WORD $0x4eb41e87 // orr v7.16b, v20.16b, v20.16b
-	WORD $0x4e62cd87 // fmla v7.2d, v12.2d, v2.2d
-	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
-	WORD $0x4e63cc8c // fmla v12.2d, v4.2d, v3.2d
-	WORD $0x4eb31e64 // orr v4.16b, v19.16b, v19.16b
-	WORD $0x4e60cca4 // fmla v4.2d, v5.2d, v0.2d
-	WORD $0x4eb31e65 // orr v5.16b, v19.16b, v19.16b
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x4eb31e66 // orr v6.16b, v19.16b, v19.16b
-	WORD $0x4e62cce6 // fmla v6.2d, v7.2d, v2.2d
-	WORD $0x4eb31e67 // orr v7.16b, v19.16b, v19.16b
-	WORD $0x4e63cd87 // fmla v7.2d, v12.2d, v3.2d
-	WORD $0x4eb21e4c // orr v12.16b, v18.16b, v18.16b
-	WORD $0x4e60cc8c // fmla v12.2d, v4.2d, v0.2d
-	WORD $0x4eb21e44 // orr v4.16b, v18.16b, v18.16b
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x4eb21e45 // orr v5.16b, v18.16b, v18.16b
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x4eb21e46 // orr v6.16b, v18.16b, v18.16b
-	WORD $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
-	WORD $0x4eb11e27 // orr v7.16b, v17.16b, v17.16b
-	WORD $0x4e60cd87 // fmla v7.2d, v12.2d, v0.2d
-	WORD $0x4eb11e2c // orr v12.16b, v17.16b, v17.16b
-	WORD $0x4e61cc8c // fmla v12.2d, v4.2d, v1.2d
-	WORD $0x4eb11e24 // orr v4.16b, v17.16b, v17.16b
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x4eb11e25 // orr v5.16b, v17.16b, v17.16b
-	WORD $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
-	WORD $0x4eb01e06 // orr v6.16b, v16.16b, v16.16b
-	WORD $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
-	WORD $0x4eb01e07 // orr v7.16b, v16.16b, v16.16b
-	WORD $0x4e61cd87 // fmla v7.2d, v12.2d, v1.2d
-	WORD $0x4eb01e0c // orr v12.16b, v16.16b, v16.16b
-	WORD $0x4e62cc8c // fmla v12.2d, v4.2d, v2.2d
-	WORD $0x4eb01e04 // orr v4.16b, v16.16b, v16.16b
-	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
-	WORD $0x4eaf1de5 // orr v5.16b, v15.16b, v15.16b
-	WORD $0x4e60ccc5 // fmla v5.2d, v6.2d, v0.2d
-	WORD $0x4eaf1de6 // orr v6.16b, v15.16b, v15.16b
-	WORD $0x4e61cce6 // fmla v6.2d, v7.2d, v1.2d
-	WORD $0x4eaf1de7 // orr v7.16b, v15.16b, v15.16b
-	WORD $0x4e62cd87 // fmla v7.2d, v12.2d, v2.2d
-	WORD $0x4eaf1dec // orr v12.16b, v15.16b, v15.16b
-	WORD $0x4e63cc8c // fmla v12.2d, v4.2d, v3.2d
-	WORD $0x4eae1dc4 // orr v4.16b, v14.16b, v14.16b
-	WORD $0x4e60cca4 // fmla v4.2d, v5.2d, v0.2d
-	WORD $0x4eae1dc0 // orr v0.16b, v14.16b, v14.16b
-	WORD $0x4e61ccc0 // fmla v0.2d, v6.2d, v1.2d
-	WORD $0x4eae1dc1 // orr v1.16b, v14.16b, v14.16b
-	WORD $0x4e62cce1 // fmla v1.2d, v7.2d, v2.2d
+	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
+	WORD $0x4eb41e8d // orr v13.16b, v20.16b, v20.16b
+	WORD $0x4e68cdcd // fmla v13.2d, v14.2d, v8.2d
+	WORD $0x4eb41e88 // orr v8.16b, v20.16b, v20.16b
+	WORD $0x4e69cde8 // fmla v8.2d, v15.2d, v9.2d
+	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
+	WORD $0x4e6ace09 // fmla v9.2d, v16.2d, v10.2d
+	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
+	WORD $0x4e6bcd8a // fmla v10.2d, v12.2d, v11.2d
+	WORD $0x4e60d5ab // fadd v11.2d, v13.2d, v0.2d
+	WORD $0x4e61d50c // fadd v12.2d, v8.2d, v1.2d
+	WORD $0x4e62d52e // fadd v14.2d, v9.2d, v2.2d
+	WORD $0x4e63d54f // fadd v15.2d, v10.2d, v3.2d
+	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
+	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
+	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
+	WORD $0x4ee0d5ad // fsub v13.2d, v13.2d, v0.2d
+	WORD $0x4ee1d508 // fsub v8.2d, v8.2d, v1.2d
+	WORD $0x4ee2d529 // fsub v9.2d, v9.2d, v2.2d
+	WORD $0x4ee3d54a // fsub v10.2d, v10.2d, v3.2d
+	WORD $0x4eab1d60 // orr v0.16b, v11.16b, v11.16b
+	WORD $0x4e6dcc80 // fmla v0.2d, v4.2d, v13.2d
+	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
+	WORD $0x4e68cca1 // fmla v1.2d, v5.2d, v8.2d
 	WORD $0x4eae1dc2 // orr v2.16b, v14.16b, v14.16b
-	WORD $0x4e63cd82 // fmla v2.2d, v12.2d, v3.2d
-	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
-	WORD $0x4e69d400 // fadd v0.2d, v0.2d, v9.2d
-	WORD $0x4e6ad421 // fadd v1.2d, v1.2d, v10.2d
-	WORD $0x4e6bd442 // fadd v2.2d, v2.2d, v11.2d
-	WORD $0x6e64fd08 // fdiv v8.2d, v8.2d, v4.2d
-	WORD $0x6e60fd29 // fdiv v9.2d, v9.2d, v0.2d
-	WORD $0x6e61fd4a // fdiv v10.2d, v10.2d, v1.2d
-	WORD $0x6e62fd6b // fdiv v11.2d, v11.2d, v2.2d
+	WORD $0x4e69ccc2 // fmla v2.2d, v6.2d, v9.2d
+	WORD $0x4eaf1de3 // orr v3.16b, v15.16b, v15.16b
+	WORD $0x4e6acce3 // fmla v3.2d, v7.2d, v10.2d
+	WORD $0x6e60fd6b // fdiv v11.2d, v11.2d, v0.2d
+	WORD $0x6e61fd8c // fdiv v12.2d, v12.2d, v1.2d
+	WORD $0x6e62fdce // fdiv v14.2d, v14.2d, v2.2d
+	WORD $0x6e63fdef // fdiv v15.2d, v15.2d, v3.2d
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e60dd08 // fmul v8.2d, v8.2d, v0.2d
-	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x6e60dd29 // fmul v9.2d, v9.2d, v0.2d
-	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x6e60dd4a // fmul v10.2d, v10.2d, v0.2d
-	WORD $0x3dc00c80 // ldr q0, [x4, #48]
 	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
-	WORD $0x3d800048 // str q8, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
-	WORD $0x3d80084a // str q10, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
+	WORD $0x3dc00480 // ldr q0, [x4, #16]
+	WORD $0x6e60dd8c // fmul v12.2d, v12.2d, v0.2d
+	WORD $0x3dc00880 // ldr q0, [x4, #32]
+	WORD $0x6e60ddce // fmul v14.2d, v14.2d, v0.2d
+	WORD $0x3dc00c80 // ldr q0, [x4, #48]
+	WORD $0x6e60ddef // fmul v15.2d, v15.2d, v0.2d
+	WORD $0x3d80004b // str q11, [x2, #0]
+	WORD $0x3d80044c // str q12, [x2, #16]
+	WORD $0x3d80084e // str q14, [x2, #32]
+	WORD $0x3d800c4f // str q15, [x2, #48]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -4264,39 +4166,31 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e60dda0 // fmul v0.2d, v13.2d, v0.2d
-	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
-	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
-	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
-	WORD $0x4f745422 // shl v2.2d, v1.2d, #52
-	WORD $0x4efcd421 // fsub v1.2d, v1.2d, v28.2d
-	WORD $0x4e79cc20 // fmla v0.2d, v1.2d, v25.2d
-	WORD $0x4e7acc20 // fmla v0.2d, v1.2d, v26.2d
-	WORD $0x4eb81f01 // orr v1.16b, v24.16b, v24.16b
-	WORD $0x4e60cf61 // fmla v1.2d, v27.2d, v0.2d
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4eb11e23 // orr v3.16b, v17.16b, v17.16b
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eb01e01 // orr v1.16b, v16.16b, v16.16b
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4eaf1de3 // orr v3.16b, v15.16b, v15.16b
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eae1dc1 // orr v1.16b, v14.16b, v14.16b
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
-	WORD $0x6e61fc42 // fdiv v2.2d, v2.2d, v1.2d
+	WORD $0x6e60de60 // fmul v0.2d, v19.2d, v0.2d
+	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
+	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
+	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
+	WORD $0x4e79cc40 // fmla v0.2d, v2.2d, v25.2d
+	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
+	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
+	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
+	WORD $0x4e62cfe3 // fmla v3.2d, v31.2d, v2.2d
+	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
+	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
+	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
+	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
+	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
+	WORD $0x4e60d462 // fadd v2.2d, v3.2d, v0.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x6e60fc42 // fdiv v2.2d, v2.2d, v0.2d
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	WORD $0x3d800042 // str q2, [x2, #0]
@@ -4313,39 +4207,31 @@ done2:
 loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x6e60dda0 // fmul v0.2d, v13.2d, v0.2d
-	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
-	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
-	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
-	WORD $0x4f745422 // shl v2.2d, v1.2d, #52
-	WORD $0x4efcd421 // fsub v1.2d, v1.2d, v28.2d
-	WORD $0x4e79cc20 // fmla v0.2d, v1.2d, v25.2d
-	WORD $0x4e7acc20 // fmla v0.2d, v1.2d, v26.2d
-	WORD $0x4eb81f01 // orr v1.16b, v24.16b, v24.16b
-	WORD $0x4e60cf61 // fmla v1.2d, v27.2d, v0.2d
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4eb11e23 // orr v3.16b, v17.16b, v17.16b
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eb01e01 // orr v1.16b, v16.16b, v16.16b
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4eaf1de3 // orr v3.16b, v15.16b, v15.16b
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eae1dc1 // orr v1.16b, v14.16b, v14.16b
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
-	WORD $0x6e61fc42 // fdiv v2.2d, v2.2d, v1.2d
+	WORD $0x6e60de60 // fmul v0.2d, v19.2d, v0.2d
+	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
+	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
+	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
+	WORD $0x4e79cc40 // fmla v0.2d, v2.2d, v25.2d
+	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
+	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
+	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
+	WORD $0x4e62cfe3 // fmla v3.2d, v31.2d, v2.2d
+	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
+	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
+	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
+	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
+	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
+	WORD $0x4e60d462 // fadd v2.2d, v3.2d, v0.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x6e60fc42 // fdiv v2.2d, v2.2d, v0.2d
 	WORD $0xfd400080 // ldr d0, [x4, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
@@ -4362,18 +4248,18 @@ done3:
 // func neonSoftplusDefaultF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSoftplusDefaultF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc0c5bf // ldr q31, [x13, #784]
-	WORD $0x3dc0cdbe // ldr q30, [x13, #816]
-	WORD $0x3dc009bd // ldr q29, [x13, #32]
-	WORD $0x3dc0d1bc // ldr q28, [x13, #832]
-	WORD $0x3dc1c1bb // ldr q27, [x13, #1792]
+	WORD $0x3dc071bf // ldr q31, [x13, #448]
+	WORD $0x3dc0c5be // ldr q30, [x13, #784]
+	WORD $0x3dc1d5bd // ldr q29, [x13, #1872]
+	WORD $0x3dc009bc // ldr q28, [x13, #32]
+	WORD $0x3dc00dbb // ldr q27, [x13, #48]
 	WORD $0x3dc07dba // ldr q26, [x13, #496]
 	WORD $0x3dc011b9 // ldr q25, [x13, #64]
-	WORD $0x3dc1c5b8 // ldr q24, [x13, #1808]
-	WORD $0x3dc1c9b7 // ldr q23, [x13, #1824]
-	WORD $0x3dc1cdb6 // ldr q22, [x13, #1840]
-	WORD $0x3dc1d1b5 // ldr q21, [x13, #1856]
-	WORD $0x3dc0e9b4 // ldr q20, [x13, #928]
+	WORD $0x3dc081b8 // ldr q24, [x13, #512]
+	WORD $0x3dc085b7 // ldr q23, [x13, #528]
+	WORD $0x3dc089b6 // ldr q22, [x13, #544]
+	WORD $0x3dc08db5 // ldr q21, [x13, #560]
+	WORD $0x3dc029b4 // ldr q20, [x13, #160]
 	WORD $0x3dc121b3 // ldr q19, [x13, #1152]
 	WORD $0x3dc125b2 // ldr q18, [x13, #1168]
 	WORD $0x3dc129b1 // ldr q17, [x13, #1184]
@@ -4385,166 +4271,166 @@ TEXT ·neonSoftplusDefaultF32(SB), NOSPLIT, $0-81
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4ebf1c01 // orr v1.16b, v0.16b, v31.16b
+	WORD $0x4ebe1c01 // orr v1.16b, v0.16b, v30.16b
 	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x4ebf1c43 // orr v3.16b, v2.16b, v31.16b
+	WORD $0x4ebe1c43 // orr v3.16b, v2.16b, v30.16b
 	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x4ebf1c85 // orr v5.16b, v4.16b, v31.16b
+	WORD $0x4ebe1c85 // orr v5.16b, v4.16b, v30.16b
 	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x4ebf1cc7 // orr v7.16b, v6.16b, v31.16b
-	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
-	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
-	WORD $0x4e3ef4a5 // fmax v5.4s, v5.4s, v30.4s
-	WORD $0x4e3ef4e7 // fmax v7.4s, v7.4s, v30.4s
-	WORD $0x4ebc1f88 // orr v8.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc28 // fmla v8.4s, v1.4s, v29.4s
-	WORD $0x4ebc1f89 // orr v9.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc69 // fmla v9.4s, v3.4s, v29.4s
-	WORD $0x4ebc1f8a // orr v10.16b, v28.16b, v28.16b
-	WORD $0x4e3dccaa // fmla v10.4s, v5.4s, v29.4s
-	WORD $0x4ebc1f8b // orr v11.16b, v28.16b, v28.16b
-	WORD $0x4e3dcceb // fmla v11.4s, v7.4s, v29.4s
-	WORD $0x4f37550c // shl v12.4s, v8.4s, #23
-	WORD $0x4f37552d // shl v13.4s, v9.4s, #23
-	WORD $0x4f37554e // shl v14.4s, v10.4s, #23
-	WORD $0x4f37556f // shl v15.4s, v11.4s, #23
-	WORD $0x4ebcd508 // fsub v8.4s, v8.4s, v28.4s
-	WORD $0x4ebcd529 // fsub v9.4s, v9.4s, v28.4s
-	WORD $0x4ebcd54a // fsub v10.4s, v10.4s, v28.4s
-	WORD $0x4ebcd56b // fsub v11.4s, v11.4s, v28.4s
-	WORD $0x4e39cd01 // fmla v1.4s, v8.4s, v25.4s
-	WORD $0x4e39cd23 // fmla v3.4s, v9.4s, v25.4s
-	WORD $0x4e39cd45 // fmla v5.4s, v10.4s, v25.4s
-	WORD $0x4e39cd67 // fmla v7.4s, v11.4s, v25.4s
-	WORD $0x4e3acd01 // fmla v1.4s, v8.4s, v26.4s
-	WORD $0x4e3acd23 // fmla v3.4s, v9.4s, v26.4s
-	WORD $0x4e3acd45 // fmla v5.4s, v10.4s, v26.4s
-	WORD $0x4e3acd67 // fmla v7.4s, v11.4s, v26.4s
-	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
-	WORD $0x4e21cf68 // fmla v8.4s, v27.4s, v1.4s
-	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
-	WORD $0x4e23cf69 // fmla v9.4s, v27.4s, v3.4s
-	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
-	WORD $0x4e25cf6a // fmla v10.4s, v27.4s, v5.4s
-	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
-	WORD $0x4e27cf6b // fmla v11.4s, v27.4s, v7.4s
+	WORD $0x4ebe1cc7 // orr v7.16b, v6.16b, v30.16b
+	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
+	WORD $0x4e3df463 // fmax v3.4s, v3.4s, v29.4s
+	WORD $0x4e3df4a5 // fmax v5.4s, v5.4s, v29.4s
+	WORD $0x4e3df4e7 // fmax v7.4s, v7.4s, v29.4s
+	WORD $0x4ebb1f68 // orr v8.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc28 // fmla v8.4s, v1.4s, v28.4s
+	WORD $0x4ebb1f69 // orr v9.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc69 // fmla v9.4s, v3.4s, v28.4s
+	WORD $0x4ebb1f6a // orr v10.16b, v27.16b, v27.16b
+	WORD $0x4e3cccaa // fmla v10.4s, v5.4s, v28.4s
+	WORD $0x4ebb1f6b // orr v11.16b, v27.16b, v27.16b
+	WORD $0x4e3ccceb // fmla v11.4s, v7.4s, v28.4s
+	WORD $0x4ebbd50c // fsub v12.4s, v8.4s, v27.4s
+	WORD $0x4ebbd52d // fsub v13.4s, v9.4s, v27.4s
+	WORD $0x4ebbd54e // fsub v14.4s, v10.4s, v27.4s
+	WORD $0x4ebbd56f // fsub v15.4s, v11.4s, v27.4s
+	WORD $0x4e39cd81 // fmla v1.4s, v12.4s, v25.4s
+	WORD $0x4e39cda3 // fmla v3.4s, v13.4s, v25.4s
+	WORD $0x4e39cdc5 // fmla v5.4s, v14.4s, v25.4s
+	WORD $0x4e39cde7 // fmla v7.4s, v15.4s, v25.4s
+	WORD $0x4e3acd81 // fmla v1.4s, v12.4s, v26.4s
+	WORD $0x4e3acda3 // fmla v3.4s, v13.4s, v26.4s
+	WORD $0x4e3acdc5 // fmla v5.4s, v14.4s, v26.4s
+	WORD $0x4e3acde7 // fmla v7.4s, v15.4s, v26.4s
+	WORD $0x4eb81f0c // orr v12.16b, v24.16b, v24.16b
+	WORD $0x4e21cfec // fmla v12.4s, v31.4s, v1.4s
+	WORD $0x4eb81f0d // orr v13.16b, v24.16b, v24.16b
+	WORD $0x4e23cfed // fmla v13.4s, v31.4s, v3.4s
+	WORD $0x4eb81f0e // orr v14.16b, v24.16b, v24.16b
+	WORD $0x4e25cfee // fmla v14.4s, v31.4s, v5.4s
+	WORD $0x4eb81f0f // orr v15.16b, v24.16b, v24.16b
+	WORD $0x4e27cfef // fmla v15.4s, v31.4s, v7.4s
 	WORD $0x4eb71ef0 // orr v16.16b, v23.16b, v23.16b
-	WORD $0x4e21cd10 // fmla v16.4s, v8.4s, v1.4s
-	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
-	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
-	WORD $0x4e25cd49 // fmla v9.4s, v10.4s, v5.4s
-	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
-	WORD $0x4e27cd6a // fmla v10.4s, v11.4s, v7.4s
-	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
-	WORD $0x4e21ce0b // fmla v11.4s, v16.4s, v1.4s
+	WORD $0x4e21cd90 // fmla v16.4s, v12.4s, v1.4s
+	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x4e23cdac // fmla v12.4s, v13.4s, v3.4s
+	WORD $0x4eb71eed // orr v13.16b, v23.16b, v23.16b
+	WORD $0x4e25cdcd // fmla v13.4s, v14.4s, v5.4s
+	WORD $0x4eb71eee // orr v14.16b, v23.16b, v23.16b
+	WORD $0x4e27cdee // fmla v14.4s, v15.4s, v7.4s
+	WORD $0x4eb61ecf // orr v15.16b, v22.16b, v22.16b
+	WORD $0x4e21ce0f // fmla v15.4s, v16.4s, v1.4s
 	WORD $0x4eb61ed0 // orr v16.16b, v22.16b, v22.16b
-	WORD $0x4e23cd10 // fmla v16.4s, v8.4s, v3.4s
-	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
-	WORD $0x4e25cd28 // fmla v8.4s, v9.4s, v5.4s
-	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
-	WORD $0x4e27cd49 // fmla v9.4s, v10.4s, v7.4s
-	WORD $0x4eb51eaa // orr v10.16b, v21.16b, v21.16b
-	WORD $0x4e21cd6a // fmla v10.4s, v11.4s, v1.4s
-	WORD $0x4eb51eab // orr v11.16b, v21.16b, v21.16b
-	WORD $0x4e23ce0b // fmla v11.4s, v16.4s, v3.4s
+	WORD $0x4e23cd90 // fmla v16.4s, v12.4s, v3.4s
+	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
+	WORD $0x4e25cdac // fmla v12.4s, v13.4s, v5.4s
+	WORD $0x4eb61ecd // orr v13.16b, v22.16b, v22.16b
+	WORD $0x4e27cdcd // fmla v13.4s, v14.4s, v7.4s
+	WORD $0x4eb51eae // orr v14.16b, v21.16b, v21.16b
+	WORD $0x4e21cdee // fmla v14.4s, v15.4s, v1.4s
+	WORD $0x4eb51eaf // orr v15.16b, v21.16b, v21.16b
+	WORD $0x4e23ce0f // fmla v15.4s, v16.4s, v3.4s
 	WORD $0x4eb51eb0 // orr v16.16b, v21.16b, v21.16b
-	WORD $0x4e25cd10 // fmla v16.4s, v8.4s, v5.4s
-	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
-	WORD $0x4e27cd28 // fmla v8.4s, v9.4s, v7.4s
-	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
-	WORD $0x4e21cd49 // fmla v9.4s, v10.4s, v1.4s
-	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
-	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
-	WORD $0x4e25ce0b // fmla v11.4s, v16.4s, v5.4s
+	WORD $0x4e25cd90 // fmla v16.4s, v12.4s, v5.4s
+	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
+	WORD $0x4e27cdac // fmla v12.4s, v13.4s, v7.4s
+	WORD $0x4eb41e8d // orr v13.16b, v20.16b, v20.16b
+	WORD $0x4e21cdcd // fmla v13.4s, v14.4s, v1.4s
+	WORD $0x4eb41e8e // orr v14.16b, v20.16b, v20.16b
+	WORD $0x4e23cdee // fmla v14.4s, v15.4s, v3.4s
+	WORD $0x4eb41e8f // orr v15.16b, v20.16b, v20.16b
+	WORD $0x4e25ce0f // fmla v15.4s, v16.4s, v5.4s
 	WORD $0x4eb41e90 // orr v16.16b, v20.16b, v20.16b
-	WORD $0x4e27cd10 // fmla v16.4s, v8.4s, v7.4s
-	WORD $0x4eb41e88 // orr v8.16b, v20.16b, v20.16b
-	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
+	WORD $0x4e27cd90 // fmla v16.4s, v12.4s, v7.4s
+	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
+	WORD $0x4e21cdac // fmla v12.4s, v13.4s, v1.4s
 	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
-	WORD $0x4e23cd41 // fmla v1.4s, v10.4s, v3.4s
+	WORD $0x4e23cdc1 // fmla v1.4s, v14.4s, v3.4s
 	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
-	WORD $0x4e25cd63 // fmla v3.4s, v11.4s, v5.4s
+	WORD $0x4e25cde3 // fmla v3.4s, v15.4s, v5.4s
 	WORD $0x4eb41e85 // orr v5.16b, v20.16b, v20.16b
 	WORD $0x4e27ce05 // fmla v5.4s, v16.4s, v7.4s
+	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
+	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
+	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
+	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
 	WORD $0x6e28dd8c // fmul v12.4s, v12.4s, v8.4s
-	WORD $0x6e21ddad // fmul v13.4s, v13.4s, v1.4s
-	WORD $0x6e23ddce // fmul v14.4s, v14.4s, v3.4s
-	WORD $0x6e25ddef // fmul v15.4s, v15.4s, v5.4s
-	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
-	WORD $0x4e2cce61 // fmla v1.4s, v19.4s, v12.4s
-	WORD $0x4eb21e43 // orr v3.16b, v18.16b, v18.16b
-	WORD $0x4e2dce63 // fmla v3.4s, v19.4s, v13.4s
-	WORD $0x4eb21e45 // orr v5.16b, v18.16b, v18.16b
-	WORD $0x4e2ece65 // fmla v5.4s, v19.4s, v14.4s
+	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
+	WORD $0x6e2adc63 // fmul v3.4s, v3.4s, v10.4s
+	WORD $0x6e2bdca5 // fmul v5.4s, v5.4s, v11.4s
 	WORD $0x4eb21e47 // orr v7.16b, v18.16b, v18.16b
-	WORD $0x4e2fce67 // fmla v7.4s, v19.4s, v15.4s
+	WORD $0x4e2cce67 // fmla v7.4s, v19.4s, v12.4s
+	WORD $0x4eb21e48 // orr v8.16b, v18.16b, v18.16b
+	WORD $0x4e21ce68 // fmla v8.4s, v19.4s, v1.4s
+	WORD $0x4eb21e49 // orr v9.16b, v18.16b, v18.16b
+	WORD $0x4e23ce69 // fmla v9.4s, v19.4s, v3.4s
+	WORD $0x4eb21e4a // orr v10.16b, v18.16b, v18.16b
+	WORD $0x4e25ce6a // fmla v10.4s, v19.4s, v5.4s
+	WORD $0x4eb11e2b // orr v11.16b, v17.16b, v17.16b
+	WORD $0x4e2ccceb // fmla v11.4s, v7.4s, v12.4s
+	WORD $0x4eb11e27 // orr v7.16b, v17.16b, v17.16b
+	WORD $0x4e21cd07 // fmla v7.4s, v8.4s, v1.4s
 	WORD $0x4eb11e28 // orr v8.16b, v17.16b, v17.16b
-	WORD $0x4e2ccc28 // fmla v8.4s, v1.4s, v12.4s
-	WORD $0x4eb11e21 // orr v1.16b, v17.16b, v17.16b
-	WORD $0x4e2dcc61 // fmla v1.4s, v3.4s, v13.4s
-	WORD $0x4eb11e23 // orr v3.16b, v17.16b, v17.16b
-	WORD $0x4e2ecca3 // fmla v3.4s, v5.4s, v14.4s
-	WORD $0x4eb11e25 // orr v5.16b, v17.16b, v17.16b
-	WORD $0x4e2fcce5 // fmla v5.4s, v7.4s, v15.4s
-	WORD $0x3dc12da7 // ldr q7, [x13, #1200]
+	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
+	WORD $0x4eb11e29 // orr v9.16b, v17.16b, v17.16b
+	WORD $0x4e25cd49 // fmla v9.4s, v10.4s, v5.4s
+	WORD $0x3dc12daa // ldr q10, [x13, #1200]
+	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
+	WORD $0x4e2ccd6d // fmla v13.4s, v11.4s, v12.4s
+	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
+	WORD $0x4e21cceb // fmla v11.4s, v7.4s, v1.4s
+	WORD $0x4eaa1d47 // orr v7.16b, v10.16b, v10.16b
+	WORD $0x4e23cd07 // fmla v7.4s, v8.4s, v3.4s
+	WORD $0x4e25cd2a // fmla v10.4s, v9.4s, v5.4s
+	WORD $0x3dc131a8 // ldr q8, [x13, #1216]
+	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
+	WORD $0x4e2ccda9 // fmla v9.4s, v13.4s, v12.4s
+	WORD $0x4ea81d0d // orr v13.16b, v8.16b, v8.16b
+	WORD $0x4e21cd6d // fmla v13.4s, v11.4s, v1.4s
+	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
+	WORD $0x4e23cceb // fmla v11.4s, v7.4s, v3.4s
+	WORD $0x4e25cd48 // fmla v8.4s, v10.4s, v5.4s
+	WORD $0x3dc135a7 // ldr q7, [x13, #1232]
+	WORD $0x4ea71cea // orr v10.16b, v7.16b, v7.16b
+	WORD $0x4e2ccd2a // fmla v10.4s, v9.4s, v12.4s
 	WORD $0x4ea71ce9 // orr v9.16b, v7.16b, v7.16b
-	WORD $0x4e2ccd09 // fmla v9.4s, v8.4s, v12.4s
-	WORD $0x4ea71ce8 // orr v8.16b, v7.16b, v7.16b
-	WORD $0x4e2dcc28 // fmla v8.4s, v1.4s, v13.4s
-	WORD $0x4ea71ce1 // orr v1.16b, v7.16b, v7.16b
-	WORD $0x4e2ecc61 // fmla v1.4s, v3.4s, v14.4s
-	WORD $0x4e2fcca7 // fmla v7.4s, v5.4s, v15.4s
-	WORD $0x3dc131a3 // ldr q3, [x13, #1216]
-	WORD $0x4ea31c65 // orr v5.16b, v3.16b, v3.16b
-	WORD $0x4e2ccd25 // fmla v5.4s, v9.4s, v12.4s
-	WORD $0x4ea31c69 // orr v9.16b, v3.16b, v3.16b
-	WORD $0x4e2dcd09 // fmla v9.4s, v8.4s, v13.4s
-	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
-	WORD $0x4e2ecc28 // fmla v8.4s, v1.4s, v14.4s
-	WORD $0x4e2fcce3 // fmla v3.4s, v7.4s, v15.4s
-	WORD $0x3dc135a1 // ldr q1, [x13, #1232]
-	WORD $0x4ea11c27 // orr v7.16b, v1.16b, v1.16b
-	WORD $0x4e2ccca7 // fmla v7.4s, v5.4s, v12.4s
-	WORD $0x4ea11c25 // orr v5.16b, v1.16b, v1.16b
-	WORD $0x4e2dcd25 // fmla v5.4s, v9.4s, v13.4s
-	WORD $0x4ea11c29 // orr v9.16b, v1.16b, v1.16b
-	WORD $0x4e2ecd09 // fmla v9.4s, v8.4s, v14.4s
-	WORD $0x4e2fcc61 // fmla v1.4s, v3.4s, v15.4s
-	WORD $0x3dc139a3 // ldr q3, [x13, #1248]
-	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
-	WORD $0x4e2ccce8 // fmla v8.4s, v7.4s, v12.4s
-	WORD $0x4ea31c67 // orr v7.16b, v3.16b, v3.16b
-	WORD $0x4e2dcca7 // fmla v7.4s, v5.4s, v13.4s
-	WORD $0x4ea31c65 // orr v5.16b, v3.16b, v3.16b
-	WORD $0x4e2ecd25 // fmla v5.4s, v9.4s, v14.4s
-	WORD $0x4e2fcc23 // fmla v3.4s, v1.4s, v15.4s
-	WORD $0x3dc13da1 // ldr q1, [x13, #1264]
-	WORD $0x4ea11c29 // orr v9.16b, v1.16b, v1.16b
-	WORD $0x4e2ccd09 // fmla v9.4s, v8.4s, v12.4s
-	WORD $0x4ea11c28 // orr v8.16b, v1.16b, v1.16b
-	WORD $0x4e2dcce8 // fmla v8.4s, v7.4s, v13.4s
-	WORD $0x4ea11c27 // orr v7.16b, v1.16b, v1.16b
-	WORD $0x4e2ecca7 // fmla v7.4s, v5.4s, v14.4s
-	WORD $0x4e2fcc61 // fmla v1.4s, v3.4s, v15.4s
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
-	WORD $0x4ea31c65 // orr v5.16b, v3.16b, v3.16b
-	WORD $0x4e29cd85 // fmla v5.4s, v12.4s, v9.4s
-	WORD $0x4ea31c69 // orr v9.16b, v3.16b, v3.16b
-	WORD $0x4e28cda9 // fmla v9.4s, v13.4s, v8.4s
-	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
-	WORD $0x4e27cdc8 // fmla v8.4s, v14.4s, v7.4s
-	WORD $0x4e21cde3 // fmla v3.4s, v15.4s, v1.4s
-	WORD $0x3dc02da1 // ldr q1, [x13, #176]
-	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
-	WORD $0x4e21f442 // fmax v2.4s, v2.4s, v1.4s
-	WORD $0x4e21f484 // fmax v4.4s, v4.4s, v1.4s
-	WORD $0x4e21f4c6 // fmax v6.4s, v6.4s, v1.4s
-	WORD $0x4e25cd80 // fmla v0.4s, v12.4s, v5.4s
-	WORD $0x4e29cda2 // fmla v2.4s, v13.4s, v9.4s
-	WORD $0x4e28cdc4 // fmla v4.4s, v14.4s, v8.4s
-	WORD $0x4e23cde6 // fmla v6.4s, v15.4s, v3.4s
+	WORD $0x4e21cda9 // fmla v9.4s, v13.4s, v1.4s
+	WORD $0x4ea71ced // orr v13.16b, v7.16b, v7.16b
+	WORD $0x4e23cd6d // fmla v13.4s, v11.4s, v3.4s
+	WORD $0x4e25cd07 // fmla v7.4s, v8.4s, v5.4s
+	WORD $0x3dc139a8 // ldr q8, [x13, #1248]
+	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
+	WORD $0x4e2ccd4b // fmla v11.4s, v10.4s, v12.4s
+	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
+	WORD $0x4e21cd2a // fmla v10.4s, v9.4s, v1.4s
+	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
+	WORD $0x4e23cda9 // fmla v9.4s, v13.4s, v3.4s
+	WORD $0x4e25cce8 // fmla v8.4s, v7.4s, v5.4s
+	WORD $0x3dc13da7 // ldr q7, [x13, #1264]
+	WORD $0x4ea71ced // orr v13.16b, v7.16b, v7.16b
+	WORD $0x4e2ccd6d // fmla v13.4s, v11.4s, v12.4s
+	WORD $0x4ea71ceb // orr v11.16b, v7.16b, v7.16b
+	WORD $0x4e21cd4b // fmla v11.4s, v10.4s, v1.4s
+	WORD $0x4ea71cea // orr v10.16b, v7.16b, v7.16b
+	WORD $0x4e23cd2a // fmla v10.4s, v9.4s, v3.4s
+	WORD $0x4e25cd07 // fmla v7.4s, v8.4s, v5.4s
+	WORD $0x4eb41e88 // orr v8.16b, v20.16b, v20.16b
+	WORD $0x4e2dcd88 // fmla v8.4s, v12.4s, v13.4s
+	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
+	WORD $0x4e2bcc29 // fmla v9.4s, v1.4s, v11.4s
+	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
+	WORD $0x4e2acc6b // fmla v11.4s, v3.4s, v10.4s
+	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
+	WORD $0x4e27ccaa // fmla v10.4s, v5.4s, v7.4s
+	WORD $0x3dc02da7 // ldr q7, [x13, #176]
+	WORD $0x4e27f400 // fmax v0.4s, v0.4s, v7.4s
+	WORD $0x4e27f442 // fmax v2.4s, v2.4s, v7.4s
+	WORD $0x4e27f484 // fmax v4.4s, v4.4s, v7.4s
+	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
+	WORD $0x4e28cd80 // fmla v0.4s, v12.4s, v8.4s
+	WORD $0x4e29cc22 // fmla v2.4s, v1.4s, v9.4s
+	WORD $0x4e2bcc64 // fmla v4.4s, v3.4s, v11.4s
+	WORD $0x4e2acca6 // fmla v6.4s, v5.4s, v10.4s
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800442 // str q2, [x2, #16]
 	WORD $0x3d800844 // str q4, [x2, #32]
@@ -4560,46 +4446,46 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4ebf1c01 // orr v1.16b, v0.16b, v31.16b
-	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
-	WORD $0x4ebc1f82 // orr v2.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc22 // fmla v2.4s, v1.4s, v29.4s
-	WORD $0x4f375443 // shl v3.4s, v2.4s, #23
-	WORD $0x4ebcd442 // fsub v2.4s, v2.4s, v28.4s
-	WORD $0x4e39cc41 // fmla v1.4s, v2.4s, v25.4s
-	WORD $0x4e3acc41 // fmla v1.4s, v2.4s, v26.4s
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e21cf62 // fmla v2.4s, v27.4s, v1.4s
+	WORD $0x4ebe1c01 // orr v1.16b, v0.16b, v30.16b
+	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
+	WORD $0x4ebb1f62 // orr v2.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc22 // fmla v2.4s, v1.4s, v28.4s
+	WORD $0x4ebbd443 // fsub v3.4s, v2.4s, v27.4s
+	WORD $0x4e39cc61 // fmla v1.4s, v3.4s, v25.4s
+	WORD $0x4e3acc61 // fmla v1.4s, v3.4s, v26.4s
+	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
+	WORD $0x4e21cfe3 // fmla v3.4s, v31.4s, v1.4s
 	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
-	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
-	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
 	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
-	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4eb41e84 // orr v4.16b, v20.16b, v20.16b
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
+	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	WORD $0x4e24ce61 // fmla v1.4s, v19.4s, v4.4s
+	WORD $0x4eb11e22 // orr v2.16b, v17.16b, v17.16b
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc12da1 // ldr q1, [x13, #1200]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x3dc131a2 // ldr q2, [x13, #1216]
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc135a1 // ldr q1, [x13, #1232]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x3dc139a2 // ldr q2, [x13, #1248]
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc13da1 // ldr q1, [x13, #1264]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
 	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
 	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	WORD $0x4eb41e84 // orr v4.16b, v20.16b, v20.16b
-	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
-	WORD $0x4e23ce61 // fmla v1.4s, v19.4s, v3.4s
-	WORD $0x4eb11e22 // orr v2.16b, v17.16b, v17.16b
-	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
-	WORD $0x3dc12da1 // ldr q1, [x13, #1200]
-	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
-	WORD $0x3dc131a2 // ldr q2, [x13, #1216]
-	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
-	WORD $0x3dc135a1 // ldr q1, [x13, #1232]
-	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
-	WORD $0x3dc139a2 // ldr q2, [x13, #1248]
-	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
-	WORD $0x3dc13da1 // ldr q1, [x13, #1264]
-	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
-	WORD $0x3dc029a2 // ldr q2, [x13, #160]
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
 	WORD $0x3dc02da1 // ldr q1, [x13, #176]
 	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
-	WORD $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
+	WORD $0x4e22cc80 // fmla v0.4s, v4.4s, v2.4s
 	WORD $0x3d800040 // str q0, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
@@ -4613,46 +4499,46 @@ done2:
 loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebf1c01 // orr v1.16b, v0.16b, v31.16b
-	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
-	WORD $0x4ebc1f82 // orr v2.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc22 // fmla v2.4s, v1.4s, v29.4s
-	WORD $0x4f375443 // shl v3.4s, v2.4s, #23
-	WORD $0x4ebcd442 // fsub v2.4s, v2.4s, v28.4s
-	WORD $0x4e39cc41 // fmla v1.4s, v2.4s, v25.4s
-	WORD $0x4e3acc41 // fmla v1.4s, v2.4s, v26.4s
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e21cf62 // fmla v2.4s, v27.4s, v1.4s
+	WORD $0x4ebe1c01 // orr v1.16b, v0.16b, v30.16b
+	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
+	WORD $0x4ebb1f62 // orr v2.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc22 // fmla v2.4s, v1.4s, v28.4s
+	WORD $0x4ebbd443 // fsub v3.4s, v2.4s, v27.4s
+	WORD $0x4e39cc61 // fmla v1.4s, v3.4s, v25.4s
+	WORD $0x4e3acc61 // fmla v1.4s, v3.4s, v26.4s
+	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
+	WORD $0x4e21cfe3 // fmla v3.4s, v31.4s, v1.4s
 	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
-	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
-	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
 	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
-	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4eb41e84 // orr v4.16b, v20.16b, v20.16b
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
+	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	WORD $0x4e24ce61 // fmla v1.4s, v19.4s, v4.4s
+	WORD $0x4eb11e22 // orr v2.16b, v17.16b, v17.16b
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc12da1 // ldr q1, [x13, #1200]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x3dc131a2 // ldr q2, [x13, #1216]
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc135a1 // ldr q1, [x13, #1232]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x3dc139a2 // ldr q2, [x13, #1248]
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc13da1 // ldr q1, [x13, #1264]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
 	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
 	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	WORD $0x4eb41e84 // orr v4.16b, v20.16b, v20.16b
-	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
-	WORD $0x4e23ce61 // fmla v1.4s, v19.4s, v3.4s
-	WORD $0x4eb11e22 // orr v2.16b, v17.16b, v17.16b
-	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
-	WORD $0x3dc12da1 // ldr q1, [x13, #1200]
-	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
-	WORD $0x3dc131a2 // ldr q2, [x13, #1216]
-	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
-	WORD $0x3dc135a1 // ldr q1, [x13, #1232]
-	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
-	WORD $0x3dc139a2 // ldr q2, [x13, #1248]
-	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
-	WORD $0x3dc13da1 // ldr q1, [x13, #1264]
-	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
-	WORD $0x3dc029a2 // ldr q2, [x13, #160]
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
 	WORD $0x3dc02da1 // ldr q1, [x13, #176]
 	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
-	WORD $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
+	WORD $0x4e22cc80 // fmla v0.4s, v4.4s, v2.4s
 	WORD $0xbd000040 // str s0, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
@@ -4666,19 +4552,18 @@ done3:
 TEXT ·neonSoftplusDefaultF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc0c9bf // ldr q31, [x13, #800]
-	WORD $0x3dc0edbe // ldr q30, [x13, #944]
+	WORD $0x3dc1d9be // ldr q30, [x13, #1888]
 	WORD $0x3dc035bd // ldr q29, [x13, #208]
-	WORD $0x3dc0f1bc // ldr q28, [x13, #960]
-	WORD $0x3dc0f5bb // ldr q27, [x13, #976]
+	WORD $0x3dc039bc // ldr q28, [x13, #224]
+	WORD $0x3dc1ddbb // ldr q27, [x13, #1904]
 	WORD $0x3dc09dba // ldr q26, [x13, #624]
 	WORD $0x3dc03db9 // ldr q25, [x13, #240]
-	WORD $0x3dc0f9b8 // ldr q24, [x13, #992]
-	WORD $0x3dc0fdb7 // ldr q23, [x13, #1008]
-	WORD $0x3dc101b6 // ldr q22, [x13, #1024]
-	WORD $0x3dc105b5 // ldr q21, [x13, #1040]
-	WORD $0x3dc109b4 // ldr q20, [x13, #1056]
-	WORD $0x3dc10db3 // ldr q19, [x13, #1072]
-	WORD $0x3dc111b2 // ldr q18, [x13, #1088]
+	WORD $0x3dc1e1b8 // ldr q24, [x13, #1920]
+	WORD $0x3dc1e5b7 // ldr q23, [x13, #1936]
+	WORD $0x3dc1e9b6 // ldr q22, [x13, #1952]
+	WORD $0x3dc1edb5 // ldr q21, [x13, #1968]
+	WORD $0x3dc1f1b4 // ldr q20, [x13, #1984]
+	WORD $0x3dc1f5b3 // ldr q19, [x13, #2000]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -4770,212 +4655,144 @@ loop1:
 	WORD $0x4e65cd6a // fmla v10.2d, v11.2d, v5.2d
 	WORD $0x4eb31e6b // orr v11.16b, v19.16b, v19.16b
 	WORD $0x4e67ce0b // fmla v11.2d, v16.2d, v7.2d
-	WORD $0x4eb21e50 // orr v16.16b, v18.16b, v18.16b
-	WORD $0x4e61cd10 // fmla v16.2d, v8.2d, v1.2d
-	WORD $0x4eb21e48 // orr v8.16b, v18.16b, v18.16b
+	WORD $0x3dc1f9b0 // ldr q16, [x13, #2016]
+	WORD $0x4eb01e11 // orr v17.16b, v16.16b, v16.16b
+	WORD $0x4e61cd11 // fmla v17.2d, v8.2d, v1.2d
+	WORD $0x4eb01e08 // orr v8.16b, v16.16b, v16.16b
 	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	WORD $0x4eb21e49 // orr v9.16b, v18.16b, v18.16b
+	WORD $0x4eb01e09 // orr v9.16b, v16.16b, v16.16b
 	WORD $0x4e65cd49 // fmla v9.2d, v10.2d, v5.2d
-	WORD $0x4eb21e4a // orr v10.16b, v18.16b, v18.16b
-	WORD $0x4e67cd6a // fmla v10.2d, v11.2d, v7.2d
-	WORD $0x3dc115ab // ldr q11, [x13, #1104]
-	WORD $0x4eab1d71 // orr v17.16b, v11.16b, v11.16b
-	WORD $0x4e61ce11 // fmla v17.2d, v16.2d, v1.2d
-	WORD $0x4eab1d70 // orr v16.16b, v11.16b, v11.16b
-	WORD $0x4e63cd10 // fmla v16.2d, v8.2d, v3.2d
-	WORD $0x4eab1d68 // orr v8.16b, v11.16b, v11.16b
+	WORD $0x4e67cd70 // fmla v16.2d, v11.2d, v7.2d
+	WORD $0x3dc1fdaa // ldr q10, [x13, #2032]
+	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
+	WORD $0x4e61ce2b // fmla v11.2d, v17.2d, v1.2d
+	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
+	WORD $0x4e63cd11 // fmla v17.2d, v8.2d, v3.2d
+	WORD $0x4eaa1d48 // orr v8.16b, v10.16b, v10.16b
 	WORD $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
-	WORD $0x4e67cd4b // fmla v11.2d, v10.2d, v7.2d
-	WORD $0x3dc119a9 // ldr q9, [x13, #1120]
-	WORD $0x4ea91d2a // orr v10.16b, v9.16b, v9.16b
-	WORD $0x4e61ce2a // fmla v10.2d, v17.2d, v1.2d
-	WORD $0x4ea91d31 // orr v17.16b, v9.16b, v9.16b
-	WORD $0x4e63ce11 // fmla v17.2d, v16.2d, v3.2d
+	WORD $0x4e67ce0a // fmla v10.2d, v16.2d, v7.2d
+	WORD $0x3dc201a9 // ldr q9, [x13, #2048]
 	WORD $0x4ea91d30 // orr v16.16b, v9.16b, v9.16b
-	WORD $0x4e65cd10 // fmla v16.2d, v8.2d, v5.2d
-	WORD $0x4e67cd69 // fmla v9.2d, v11.2d, v7.2d
-	WORD $0x3dc11da8 // ldr q8, [x13, #1136]
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e61cd4b // fmla v11.2d, v10.2d, v1.2d
+	WORD $0x4e61cd70 // fmla v16.2d, v11.2d, v1.2d
+	WORD $0x4ea91d2b // orr v11.16b, v9.16b, v9.16b
+	WORD $0x4e63ce2b // fmla v11.2d, v17.2d, v3.2d
+	WORD $0x4ea91d31 // orr v17.16b, v9.16b, v9.16b
+	WORD $0x4e65cd11 // fmla v17.2d, v8.2d, v5.2d
+	WORD $0x4e67cd49 // fmla v9.2d, v10.2d, v7.2d
+	WORD $0x3dc205a8 // ldr q8, [x13, #2064]
 	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
-	WORD $0x4e63ce2a // fmla v10.2d, v17.2d, v3.2d
-	WORD $0x4ea81d11 // orr v17.16b, v8.16b, v8.16b
-	WORD $0x4e65ce11 // fmla v17.2d, v16.2d, v5.2d
+	WORD $0x4e61ce0a // fmla v10.2d, v16.2d, v1.2d
 	WORD $0x4ea81d10 // orr v16.16b, v8.16b, v8.16b
-	WORD $0x4e67cd30 // fmla v16.2d, v9.2d, v7.2d
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e61cd69 // fmla v9.2d, v11.2d, v1.2d
-	WORD $0x4ea81d01 // orr v1.16b, v8.16b, v8.16b
-	WORD $0x4e63cd41 // fmla v1.2d, v10.2d, v3.2d
-	WORD $0x4ea81d03 // orr v3.16b, v8.16b, v8.16b
+	WORD $0x4e63cd70 // fmla v16.2d, v11.2d, v3.2d
+	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
+	WORD $0x4e65ce2b // fmla v11.2d, v17.2d, v5.2d
+	WORD $0x4e67cd28 // fmla v8.2d, v9.2d, v7.2d
+	WORD $0x4eac1d89 // orr v9.16b, v12.16b, v12.16b
+	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
+	WORD $0x4ead1da1 // orr v1.16b, v13.16b, v13.16b
+	WORD $0x4e63ce01 // fmla v1.2d, v16.2d, v3.2d
+	WORD $0x4eae1dc3 // orr v3.16b, v14.16b, v14.16b
+	WORD $0x4e65cd63 // fmla v3.2d, v11.2d, v5.2d
+	WORD $0x4eaf1de5 // orr v5.16b, v15.16b, v15.16b
+	WORD $0x4e67cd05 // fmla v5.2d, v8.2d, v7.2d
+	WORD $0x3dc1d1a7 // ldr q7, [x13, #1856]
+	WORD $0x4e67d529 // fadd v9.2d, v9.2d, v7.2d
+	WORD $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
+	WORD $0x6e69fd8c // fdiv v12.2d, v12.2d, v9.2d
+	WORD $0x6e61fdad // fdiv v13.2d, v13.2d, v1.2d
+	WORD $0x6e63fdce // fdiv v14.2d, v14.2d, v3.2d
+	WORD $0x6e65fdef // fdiv v15.2d, v15.2d, v5.2d
+	WORD $0x3dc209a1 // ldr q1, [x13, #2080]
+	WORD $0x4ea11c23 // orr v3.16b, v1.16b, v1.16b
+	WORD $0x4e6ccd83 // fmla v3.2d, v12.2d, v12.2d
+	WORD $0x4ea11c25 // orr v5.16b, v1.16b, v1.16b
+	WORD $0x4e6dcda5 // fmla v5.2d, v13.2d, v13.2d
+	WORD $0x4ea11c28 // orr v8.16b, v1.16b, v1.16b
+	WORD $0x4e6ecdc8 // fmla v8.2d, v14.2d, v14.2d
+	WORD $0x4e6fcde1 // fmla v1.2d, v15.2d, v15.2d
+	WORD $0x3dc20da9 // ldr q9, [x13, #2096]
+	WORD $0x3dc211aa // ldr q10, [x13, #2112]
+	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
+	WORD $0x4e63cd2b // fmla v11.2d, v9.2d, v3.2d
+	WORD $0x4eaa1d50 // orr v16.16b, v10.16b, v10.16b
+	WORD $0x4e65cd30 // fmla v16.2d, v9.2d, v5.2d
+	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
+	WORD $0x4e68cd31 // fmla v17.2d, v9.2d, v8.2d
+	WORD $0x4e61cd2a // fmla v10.2d, v9.2d, v1.2d
+	WORD $0x3dc215a9 // ldr q9, [x13, #2128]
+	WORD $0x4ea91d32 // orr v18.16b, v9.16b, v9.16b
+	WORD $0x4e63cd72 // fmla v18.2d, v11.2d, v3.2d
+	WORD $0x4ea91d2b // orr v11.16b, v9.16b, v9.16b
+	WORD $0x4e65ce0b // fmla v11.2d, v16.2d, v5.2d
+	WORD $0x4ea91d30 // orr v16.16b, v9.16b, v9.16b
+	WORD $0x4e68ce30 // fmla v16.2d, v17.2d, v8.2d
+	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
+	WORD $0x3dc219aa // ldr q10, [x13, #2144]
+	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
+	WORD $0x4e63ce51 // fmla v17.2d, v18.2d, v3.2d
+	WORD $0x4eaa1d52 // orr v18.16b, v10.16b, v10.16b
+	WORD $0x4e65cd72 // fmla v18.2d, v11.2d, v5.2d
+	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
+	WORD $0x4e68ce0b // fmla v11.2d, v16.2d, v8.2d
+	WORD $0x4e61cd2a // fmla v10.2d, v9.2d, v1.2d
+	WORD $0x3dc21da9 // ldr q9, [x13, #2160]
+	WORD $0x4ea91d30 // orr v16.16b, v9.16b, v9.16b
+	WORD $0x4e63ce30 // fmla v16.2d, v17.2d, v3.2d
+	WORD $0x4ea91d31 // orr v17.16b, v9.16b, v9.16b
+	WORD $0x4e65ce51 // fmla v17.2d, v18.2d, v5.2d
+	WORD $0x4ea91d32 // orr v18.16b, v9.16b, v9.16b
+	WORD $0x4e68cd72 // fmla v18.2d, v11.2d, v8.2d
+	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
+	WORD $0x3dc221aa // ldr q10, [x13, #2176]
+	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
+	WORD $0x4e63ce0b // fmla v11.2d, v16.2d, v3.2d
+	WORD $0x4eaa1d50 // orr v16.16b, v10.16b, v10.16b
+	WORD $0x4e65ce30 // fmla v16.2d, v17.2d, v5.2d
+	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
+	WORD $0x4e68ce51 // fmla v17.2d, v18.2d, v8.2d
+	WORD $0x4e61cd2a // fmla v10.2d, v9.2d, v1.2d
+	WORD $0x3dc225a9 // ldr q9, [x13, #2192]
+	WORD $0x4ea91d32 // orr v18.16b, v9.16b, v9.16b
+	WORD $0x4e63cd72 // fmla v18.2d, v11.2d, v3.2d
+	WORD $0x4ea91d2b // orr v11.16b, v9.16b, v9.16b
+	WORD $0x4e65ce0b // fmla v11.2d, v16.2d, v5.2d
+	WORD $0x4ea91d30 // orr v16.16b, v9.16b, v9.16b
+	WORD $0x4e68ce30 // fmla v16.2d, v17.2d, v8.2d
+	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
+	WORD $0x3dc229aa // ldr q10, [x13, #2208]
+	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
+	WORD $0x4e63ce51 // fmla v17.2d, v18.2d, v3.2d
+	WORD $0x4eaa1d52 // orr v18.16b, v10.16b, v10.16b
+	WORD $0x4e65cd72 // fmla v18.2d, v11.2d, v5.2d
+	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
+	WORD $0x4e68ce0b // fmla v11.2d, v16.2d, v8.2d
+	WORD $0x4e61cd2a // fmla v10.2d, v9.2d, v1.2d
+	WORD $0x3dc22da9 // ldr q9, [x13, #2224]
+	WORD $0x4ea91d30 // orr v16.16b, v9.16b, v9.16b
+	WORD $0x4e63ce30 // fmla v16.2d, v17.2d, v3.2d
+	WORD $0x4ea91d31 // orr v17.16b, v9.16b, v9.16b
+	WORD $0x4e65ce51 // fmla v17.2d, v18.2d, v5.2d
+	WORD $0x4ea91d32 // orr v18.16b, v9.16b, v9.16b
+	WORD $0x4e68cd72 // fmla v18.2d, v11.2d, v8.2d
+	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
+	WORD $0x4ea71cea // orr v10.16b, v7.16b, v7.16b
+	WORD $0x4e63ce0a // fmla v10.2d, v16.2d, v3.2d
+	WORD $0x4ea71ce3 // orr v3.16b, v7.16b, v7.16b
 	WORD $0x4e65ce23 // fmla v3.2d, v17.2d, v5.2d
-	WORD $0x4e67ce08 // fmla v8.2d, v16.2d, v7.2d
-	WORD $0x6e69dd8c // fmul v12.2d, v12.2d, v9.2d
-	WORD $0x6e61ddad // fmul v13.2d, v13.2d, v1.2d
-	WORD $0x6e63ddce // fmul v14.2d, v14.2d, v3.2d
-	WORD $0x6e68ddef // fmul v15.2d, v15.2d, v8.2d
-	WORD $0x3dc141a1 // ldr q1, [x13, #1280]
-	WORD $0x3dc145a3 // ldr q3, [x13, #1296]
-	WORD $0x4ea31c65 // orr v5.16b, v3.16b, v3.16b
-	WORD $0x4e6ccc25 // fmla v5.2d, v1.2d, v12.2d
-	WORD $0x4ea31c67 // orr v7.16b, v3.16b, v3.16b
-	WORD $0x4e6dcc27 // fmla v7.2d, v1.2d, v13.2d
-	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
-	WORD $0x4e6ecc28 // fmla v8.2d, v1.2d, v14.2d
-	WORD $0x4e6fcc23 // fmla v3.2d, v1.2d, v15.2d
-	WORD $0x3dc149a1 // ldr q1, [x13, #1312]
-	WORD $0x4ea11c29 // orr v9.16b, v1.16b, v1.16b
-	WORD $0x4e6ccca9 // fmla v9.2d, v5.2d, v12.2d
-	WORD $0x4ea11c25 // orr v5.16b, v1.16b, v1.16b
-	WORD $0x4e6dcce5 // fmla v5.2d, v7.2d, v13.2d
-	WORD $0x4ea11c27 // orr v7.16b, v1.16b, v1.16b
-	WORD $0x4e6ecd07 // fmla v7.2d, v8.2d, v14.2d
-	WORD $0x4e6fcc61 // fmla v1.2d, v3.2d, v15.2d
-	WORD $0x3dc14da3 // ldr q3, [x13, #1328]
-	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
-	WORD $0x4e6ccd28 // fmla v8.2d, v9.2d, v12.2d
-	WORD $0x4ea31c69 // orr v9.16b, v3.16b, v3.16b
-	WORD $0x4e6dcca9 // fmla v9.2d, v5.2d, v13.2d
-	WORD $0x4ea31c65 // orr v5.16b, v3.16b, v3.16b
-	WORD $0x4e6ecce5 // fmla v5.2d, v7.2d, v14.2d
-	WORD $0x4e6fcc23 // fmla v3.2d, v1.2d, v15.2d
-	WORD $0x3dc151a1 // ldr q1, [x13, #1344]
-	WORD $0x4ea11c27 // orr v7.16b, v1.16b, v1.16b
-	WORD $0x4e6ccd07 // fmla v7.2d, v8.2d, v12.2d
-	WORD $0x4ea11c28 // orr v8.16b, v1.16b, v1.16b
-	WORD $0x4e6dcd28 // fmla v8.2d, v9.2d, v13.2d
-	WORD $0x4ea11c29 // orr v9.16b, v1.16b, v1.16b
-	WORD $0x4e6ecca9 // fmla v9.2d, v5.2d, v14.2d
-	WORD $0x4e6fcc61 // fmla v1.2d, v3.2d, v15.2d
-	WORD $0x3dc155a3 // ldr q3, [x13, #1360]
-	WORD $0x4ea31c65 // orr v5.16b, v3.16b, v3.16b
-	WORD $0x4e6ccce5 // fmla v5.2d, v7.2d, v12.2d
-	WORD $0x4ea31c67 // orr v7.16b, v3.16b, v3.16b
-	WORD $0x4e6dcd07 // fmla v7.2d, v8.2d, v13.2d
-	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
-	WORD $0x4e6ecd28 // fmla v8.2d, v9.2d, v14.2d
-	WORD $0x4e6fcc23 // fmla v3.2d, v1.2d, v15.2d
-	WORD $0x3dc159a1 // ldr q1, [x13, #1376]
-	WORD $0x4ea11c29 // orr v9.16b, v1.16b, v1.16b
-	WORD $0x4e6ccca9 // fmla v9.2d, v5.2d, v12.2d
-	WORD $0x4ea11c25 // orr v5.16b, v1.16b, v1.16b
-	WORD $0x4e6dcce5 // fmla v5.2d, v7.2d, v13.2d
-	WORD $0x4ea11c27 // orr v7.16b, v1.16b, v1.16b
-	WORD $0x4e6ecd07 // fmla v7.2d, v8.2d, v14.2d
-	WORD $0x4e6fcc61 // fmla v1.2d, v3.2d, v15.2d
-	WORD $0x3dc15da3 // ldr q3, [x13, #1392]
-	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
-	WORD $0x4e6ccd28 // fmla v8.2d, v9.2d, v12.2d
-	WORD $0x4ea31c69 // orr v9.16b, v3.16b, v3.16b
-	WORD $0x4e6dcca9 // fmla v9.2d, v5.2d, v13.2d
-	WORD $0x4ea31c65 // orr v5.16b, v3.16b, v3.16b
-	WORD $0x4e6ecce5 // fmla v5.2d, v7.2d, v14.2d
-	WORD $0x4e6fcc23 // fmla v3.2d, v1.2d, v15.2d
-	WORD $0x3dc161a1 // ldr q1, [x13, #1408]
-	WORD $0x4ea11c27 // orr v7.16b, v1.16b, v1.16b
-	WORD $0x4e6ccd07 // fmla v7.2d, v8.2d, v12.2d
-	WORD $0x4ea11c28 // orr v8.16b, v1.16b, v1.16b
-	WORD $0x4e6dcd28 // fmla v8.2d, v9.2d, v13.2d
-	WORD $0x4ea11c29 // orr v9.16b, v1.16b, v1.16b
-	WORD $0x4e6ecca9 // fmla v9.2d, v5.2d, v14.2d
-	WORD $0x4e6fcc61 // fmla v1.2d, v3.2d, v15.2d
-	WORD $0x3dc165a3 // ldr q3, [x13, #1424]
-	WORD $0x4ea31c65 // orr v5.16b, v3.16b, v3.16b
-	WORD $0x4e6ccce5 // fmla v5.2d, v7.2d, v12.2d
-	WORD $0x4ea31c67 // orr v7.16b, v3.16b, v3.16b
-	WORD $0x4e6dcd07 // fmla v7.2d, v8.2d, v13.2d
-	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
-	WORD $0x4e6ecd28 // fmla v8.2d, v9.2d, v14.2d
-	WORD $0x4e6fcc23 // fmla v3.2d, v1.2d, v15.2d
-	WORD $0x3dc169a1 // ldr q1, [x13, #1440]
-	WORD $0x4ea11c29 // orr v9.16b, v1.16b, v1.16b
-	WORD $0x4e6ccca9 // fmla v9.2d, v5.2d, v12.2d
-	WORD $0x4ea11c25 // orr v5.16b, v1.16b, v1.16b
-	WORD $0x4e6dcce5 // fmla v5.2d, v7.2d, v13.2d
-	WORD $0x4ea11c27 // orr v7.16b, v1.16b, v1.16b
-	WORD $0x4e6ecd07 // fmla v7.2d, v8.2d, v14.2d
-	WORD $0x4e6fcc61 // fmla v1.2d, v3.2d, v15.2d
-	WORD $0x3dc16da3 // ldr q3, [x13, #1456]
-	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
-	WORD $0x4e6ccd28 // fmla v8.2d, v9.2d, v12.2d
-	WORD $0x4ea31c69 // orr v9.16b, v3.16b, v3.16b
-	WORD $0x4e6dcca9 // fmla v9.2d, v5.2d, v13.2d
-	WORD $0x4ea31c65 // orr v5.16b, v3.16b, v3.16b
-	WORD $0x4e6ecce5 // fmla v5.2d, v7.2d, v14.2d
-	WORD $0x4e6fcc23 // fmla v3.2d, v1.2d, v15.2d
-	WORD $0x3dc171a1 // ldr q1, [x13, #1472]
-	WORD $0x4ea11c27 // orr v7.16b, v1.16b, v1.16b
-	WORD $0x4e6ccd07 // fmla v7.2d, v8.2d, v12.2d
-	WORD $0x4ea11c28 // orr v8.16b, v1.16b, v1.16b
-	WORD $0x4e6dcd28 // fmla v8.2d, v9.2d, v13.2d
-	WORD $0x4ea11c29 // orr v9.16b, v1.16b, v1.16b
-	WORD $0x4e6ecca9 // fmla v9.2d, v5.2d, v14.2d
-	WORD $0x4e6fcc61 // fmla v1.2d, v3.2d, v15.2d
-	WORD $0x3dc175a3 // ldr q3, [x13, #1488]
-	WORD $0x4ea31c65 // orr v5.16b, v3.16b, v3.16b
-	WORD $0x4e6ccce5 // fmla v5.2d, v7.2d, v12.2d
-	WORD $0x4ea31c67 // orr v7.16b, v3.16b, v3.16b
-	WORD $0x4e6dcd07 // fmla v7.2d, v8.2d, v13.2d
-	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
-	WORD $0x4e6ecd28 // fmla v8.2d, v9.2d, v14.2d
-	WORD $0x4e6fcc23 // fmla v3.2d, v1.2d, v15.2d
-	WORD $0x3dc179a1 // ldr q1, [x13, #1504]
-	WORD $0x4ea11c29 // orr v9.16b, v1.16b, v1.16b
-	WORD $0x4e6ccca9 // fmla v9.2d, v5.2d, v12.2d
-	WORD $0x4ea11c25 // orr v5.16b, v1.16b, v1.16b
-	WORD $0x4e6dcce5 // fmla v5.2d, v7.2d, v13.2d
-	WORD $0x4ea11c27 // orr v7.16b, v1.16b, v1.16b
-	WORD $0x4e6ecd07 // fmla v7.2d, v8.2d, v14.2d
-	WORD $0x4e6fcc61 // fmla v1.2d, v3.2d, v15.2d
-	WORD $0x3dc17da3 // ldr q3, [x13, #1520]
-	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
-	WORD $0x4e6ccd28 // fmla v8.2d, v9.2d, v12.2d
-	WORD $0x4ea31c69 // orr v9.16b, v3.16b, v3.16b
-	WORD $0x4e6dcca9 // fmla v9.2d, v5.2d, v13.2d
-	WORD $0x4ea31c65 // orr v5.16b, v3.16b, v3.16b
-	WORD $0x4e6ecce5 // fmla v5.2d, v7.2d, v14.2d
-	WORD $0x4e6fcc23 // fmla v3.2d, v1.2d, v15.2d
-	WORD $0x3dc181a1 // ldr q1, [x13, #1536]
-	WORD $0x4ea11c27 // orr v7.16b, v1.16b, v1.16b
-	WORD $0x4e6ccd07 // fmla v7.2d, v8.2d, v12.2d
-	WORD $0x4ea11c28 // orr v8.16b, v1.16b, v1.16b
-	WORD $0x4e6dcd28 // fmla v8.2d, v9.2d, v13.2d
-	WORD $0x4ea11c29 // orr v9.16b, v1.16b, v1.16b
-	WORD $0x4e6ecca9 // fmla v9.2d, v5.2d, v14.2d
-	WORD $0x4e6fcc61 // fmla v1.2d, v3.2d, v15.2d
-	WORD $0x3dc185a3 // ldr q3, [x13, #1552]
-	WORD $0x4ea31c65 // orr v5.16b, v3.16b, v3.16b
-	WORD $0x4e6ccce5 // fmla v5.2d, v7.2d, v12.2d
-	WORD $0x4ea31c67 // orr v7.16b, v3.16b, v3.16b
-	WORD $0x4e6dcd07 // fmla v7.2d, v8.2d, v13.2d
-	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
-	WORD $0x4e6ecd28 // fmla v8.2d, v9.2d, v14.2d
-	WORD $0x4e6fcc23 // fmla v3.2d, v1.2d, v15.2d
-	WORD $0x3dc189a1 // ldr q1, [x13, #1568]
-	WORD $0x4ea11c29 // orr v9.16b, v1.16b, v1.16b
-	WORD $0x4e6ccca9 // fmla v9.2d, v5.2d, v12.2d
-	WORD $0x4ea11c25 // orr v5.16b, v1.16b, v1.16b
-	WORD $0x4e6dcce5 // fmla v5.2d, v7.2d, v13.2d
-	WORD $0x4ea11c27 // orr v7.16b, v1.16b, v1.16b
-	WORD $0x4e6ecd07 // fmla v7.2d, v8.2d, v14.2d
-	WORD $0x4e6fcc61 // fmla v1.2d, v3.2d, v15.2d
-	WORD $0x3dc069a3 // ldr q3, [x13, #416]
-	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
-	WORD $0x4e69cd88 // fmla v8.2d, v12.2d, v9.2d
-	WORD $0x4ea31c69 // orr v9.16b, v3.16b, v3.16b
-	WORD $0x4e65cda9 // fmla v9.2d, v13.2d, v5.2d
-	WORD $0x4ea31c65 // orr v5.16b, v3.16b, v3.16b
-	WORD $0x4e67cdc5 // fmla v5.2d, v14.2d, v7.2d
-	WORD $0x4e61cde3 // fmla v3.2d, v15.2d, v1.2d
+	WORD $0x4ea71ce5 // orr v5.16b, v7.16b, v7.16b
+	WORD $0x4e68ce45 // fmla v5.2d, v18.2d, v8.2d
+	WORD $0x4e61cd27 // fmla v7.2d, v9.2d, v1.2d
 	WORD $0x3dc06da1 // ldr q1, [x13, #432]
 	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
 	WORD $0x4e61f442 // fmax v2.2d, v2.2d, v1.2d
 	WORD $0x4e61f484 // fmax v4.2d, v4.2d, v1.2d
 	WORD $0x4e61f4c6 // fmax v6.2d, v6.2d, v1.2d
-	WORD $0x4e68cd80 // fmla v0.2d, v12.2d, v8.2d
-	WORD $0x4e69cda2 // fmla v2.2d, v13.2d, v9.2d
+	WORD $0x4e6acd80 // fmla v0.2d, v12.2d, v10.2d
+	WORD $0x4e63cda2 // fmla v2.2d, v13.2d, v3.2d
 	WORD $0x4e65cdc4 // fmla v4.2d, v14.2d, v5.2d
-	WORD $0x4e63cde6 // fmla v6.2d, v15.2d, v3.2d
+	WORD $0x4e67cde6 // fmla v6.2d, v15.2d, v7.2d
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800442 // str q2, [x2, #16]
 	WORD $0x3d800844 // str q4, [x2, #32]
@@ -5011,59 +4828,42 @@ loop2:
 	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
 	WORD $0x4eb31e64 // orr v4.16b, v19.16b, v19.16b
 	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x4eb21e42 // orr v2.16b, v18.16b, v18.16b
+	WORD $0x3dc1f9a2 // ldr q2, [x13, #2016]
 	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc115a4 // ldr q4, [x13, #1104]
+	WORD $0x3dc1fda4 // ldr q4, [x13, #2032]
 	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc119a2 // ldr q2, [x13, #1120]
+	WORD $0x3dc201a2 // ldr q2, [x13, #2048]
 	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc11da4 // ldr q4, [x13, #1136]
-	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
-	WORD $0x4e61cc45 // fmla v5.2d, v2.2d, v1.2d
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	WORD $0x3dc141a1 // ldr q1, [x13, #1280]
-	WORD $0x3dc145a2 // ldr q2, [x13, #1296]
-	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
-	WORD $0x3dc149a1 // ldr q1, [x13, #1312]
-	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	WORD $0x3dc14da2 // ldr q2, [x13, #1328]
-	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
-	WORD $0x3dc151a1 // ldr q1, [x13, #1344]
-	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	WORD $0x3dc155a2 // ldr q2, [x13, #1360]
-	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
-	WORD $0x3dc159a1 // ldr q1, [x13, #1376]
-	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	WORD $0x3dc15da2 // ldr q2, [x13, #1392]
-	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
-	WORD $0x3dc161a1 // ldr q1, [x13, #1408]
-	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	WORD $0x3dc165a2 // ldr q2, [x13, #1424]
-	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
-	WORD $0x3dc169a1 // ldr q1, [x13, #1440]
-	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	WORD $0x3dc16da2 // ldr q2, [x13, #1456]
-	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
-	WORD $0x3dc171a1 // ldr q1, [x13, #1472]
-	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	WORD $0x3dc175a2 // ldr q2, [x13, #1488]
-	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
-	WORD $0x3dc179a1 // ldr q1, [x13, #1504]
-	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	WORD $0x3dc17da2 // ldr q2, [x13, #1520]
-	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
-	WORD $0x3dc181a1 // ldr q1, [x13, #1536]
-	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	WORD $0x3dc185a2 // ldr q2, [x13, #1552]
-	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
-	WORD $0x3dc189a1 // ldr q1, [x13, #1568]
-	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	WORD $0x3dc069a2 // ldr q2, [x13, #416]
-	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
-	WORD $0x3dc06da1 // ldr q1, [x13, #432]
-	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
-	WORD $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
+	WORD $0x3dc205a4 // ldr q4, [x13, #2064]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x4ea31c62 // orr v2.16b, v3.16b, v3.16b
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc1d1a1 // ldr q1, [x13, #1856]
+	WORD $0x4e61d442 // fadd v2.2d, v2.2d, v1.2d
+	WORD $0x6e62fc63 // fdiv v3.2d, v3.2d, v2.2d
+	WORD $0x3dc209a2 // ldr q2, [x13, #2080]
+	WORD $0x4e63cc62 // fmla v2.2d, v3.2d, v3.2d
+	WORD $0x3dc20da4 // ldr q4, [x13, #2096]
+	WORD $0x3dc211a5 // ldr q5, [x13, #2112]
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc215a4 // ldr q4, [x13, #2128]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x3dc219a5 // ldr q5, [x13, #2144]
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc21da4 // ldr q4, [x13, #2160]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x3dc221a5 // ldr q5, [x13, #2176]
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc225a4 // ldr q4, [x13, #2192]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x3dc229a5 // ldr q5, [x13, #2208]
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc22da4 // ldr q4, [x13, #2224]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x4e62cc81 // fmla v1.2d, v4.2d, v2.2d
+	WORD $0x3dc06da2 // ldr q2, [x13, #432]
+	WORD $0x4e62f400 // fmax v0.2d, v0.2d, v2.2d
+	WORD $0x4e61cc60 // fmla v0.2d, v3.2d, v1.2d
 	WORD $0x3d800040 // str q0, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
@@ -5097,59 +4897,42 @@ loop3:
 	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
 	WORD $0x4eb31e64 // orr v4.16b, v19.16b, v19.16b
 	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x4eb21e42 // orr v2.16b, v18.16b, v18.16b
+	WORD $0x3dc1f9a2 // ldr q2, [x13, #2016]
 	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc115a4 // ldr q4, [x13, #1104]
+	WORD $0x3dc1fda4 // ldr q4, [x13, #2032]
 	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc119a2 // ldr q2, [x13, #1120]
+	WORD $0x3dc201a2 // ldr q2, [x13, #2048]
 	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc11da4 // ldr q4, [x13, #1136]
-	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
-	WORD $0x4e61cc45 // fmla v5.2d, v2.2d, v1.2d
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	WORD $0x3dc141a1 // ldr q1, [x13, #1280]
-	WORD $0x3dc145a2 // ldr q2, [x13, #1296]
-	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
-	WORD $0x3dc149a1 // ldr q1, [x13, #1312]
-	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	WORD $0x3dc14da2 // ldr q2, [x13, #1328]
-	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
-	WORD $0x3dc151a1 // ldr q1, [x13, #1344]
-	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	WORD $0x3dc155a2 // ldr q2, [x13, #1360]
-	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
-	WORD $0x3dc159a1 // ldr q1, [x13, #1376]
-	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	WORD $0x3dc15da2 // ldr q2, [x13, #1392]
-	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
-	WORD $0x3dc161a1 // ldr q1, [x13, #1408]
-	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	WORD $0x3dc165a2 // ldr q2, [x13, #1424]
-	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
-	WORD $0x3dc169a1 // ldr q1, [x13, #1440]
-	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	WORD $0x3dc16da2 // ldr q2, [x13, #1456]
-	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
-	WORD $0x3dc171a1 // ldr q1, [x13, #1472]
-	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	WORD $0x3dc175a2 // ldr q2, [x13, #1488]
-	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
-	WORD $0x3dc179a1 // ldr q1, [x13, #1504]
-	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	WORD $0x3dc17da2 // ldr q2, [x13, #1520]
-	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
-	WORD $0x3dc181a1 // ldr q1, [x13, #1536]
-	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	WORD $0x3dc185a2 // ldr q2, [x13, #1552]
-	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
-	WORD $0x3dc189a1 // ldr q1, [x13, #1568]
-	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	WORD $0x3dc069a2 // ldr q2, [x13, #416]
-	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
-	WORD $0x3dc06da1 // ldr q1, [x13, #432]
-	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
-	WORD $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
+	WORD $0x3dc205a4 // ldr q4, [x13, #2064]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x4ea31c62 // orr v2.16b, v3.16b, v3.16b
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc1d1a1 // ldr q1, [x13, #1856]
+	WORD $0x4e61d442 // fadd v2.2d, v2.2d, v1.2d
+	WORD $0x6e62fc63 // fdiv v3.2d, v3.2d, v2.2d
+	WORD $0x3dc209a2 // ldr q2, [x13, #2080]
+	WORD $0x4e63cc62 // fmla v2.2d, v3.2d, v3.2d
+	WORD $0x3dc20da4 // ldr q4, [x13, #2096]
+	WORD $0x3dc211a5 // ldr q5, [x13, #2112]
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc215a4 // ldr q4, [x13, #2128]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x3dc219a5 // ldr q5, [x13, #2144]
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc21da4 // ldr q4, [x13, #2160]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x3dc221a5 // ldr q5, [x13, #2176]
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc225a4 // ldr q4, [x13, #2192]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x3dc229a5 // ldr q5, [x13, #2208]
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc22da4 // ldr q4, [x13, #2224]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x4e62cc81 // fmla v1.2d, v4.2d, v2.2d
+	WORD $0x3dc06da2 // ldr q2, [x13, #432]
+	WORD $0x4e62f400 // fmax v0.2d, v0.2d, v2.2d
+	WORD $0x4e61cc60 // fmla v0.2d, v3.2d, v1.2d
 	WORD $0xfd000040 // str d0, [x2, #0]
 	ADD $8, R2
 	ADD $8, R3
@@ -5164,17 +4947,12 @@ TEXT ·neonSoftplusDefaultBackwardF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc18dbf // ldr q31, [x13, #1584]
 	WORD $0x3dc191be // ldr q30, [x13, #1600]
-	WORD $0x3dc009bd // ldr q29, [x13, #32]
-	WORD $0x3dc00dbc // ldr q28, [x13, #48]
-	WORD $0x3dc071bb // ldr q27, [x13, #448]
-	WORD $0x3dc07dba // ldr q26, [x13, #496]
-	WORD $0x3dc011b9 // ldr q25, [x13, #64]
-	WORD $0x3dc195b8 // ldr q24, [x13, #1616]
-	WORD $0x3dc085b7 // ldr q23, [x13, #528]
-	WORD $0x3dc199b6 // ldr q22, [x13, #1632]
-	WORD $0x3dc08db5 // ldr q21, [x13, #560]
-	WORD $0x3dc19db4 // ldr q20, [x13, #1648]
-	WORD $0x3dc029b3 // ldr q19, [x13, #160]
+	WORD $0x3dc195bd // ldr q29, [x13, #1616]
+	WORD $0x3dc199bc // ldr q28, [x13, #1632]
+	WORD $0x3dc00dbb // ldr q27, [x13, #48]
+	WORD $0x3dc19dba // ldr q26, [x13, #1648]
+	WORD $0x3dc1a1b9 // ldr q25, [x13, #1664]
+	WORD $0x3dc1a5b8 // ldr q24, [x13, #1680]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -5184,109 +4962,89 @@ TEXT ·neonSoftplusDefaultBackwardF32(SB), NOSPLIT, $0-81
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
 	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
+	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
 	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
+	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
-	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
-	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
-	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
-	WORD $0x4ebc1f84 // orr v4.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc04 // fmla v4.4s, v0.4s, v29.4s
-	WORD $0x4ebc1f85 // orr v5.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc25 // fmla v5.4s, v1.4s, v29.4s
-	WORD $0x4ebc1f86 // orr v6.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc46 // fmla v6.4s, v2.4s, v29.4s
-	WORD $0x4ebc1f87 // orr v7.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc67 // fmla v7.4s, v3.4s, v29.4s
-	WORD $0x4f375488 // shl v8.4s, v4.4s, #23
-	WORD $0x4f3754a9 // shl v9.4s, v5.4s, #23
-	WORD $0x4f3754ca // shl v10.4s, v6.4s, #23
-	WORD $0x4f3754eb // shl v11.4s, v7.4s, #23
-	WORD $0x4ebcd484 // fsub v4.4s, v4.4s, v28.4s
-	WORD $0x4ebcd4a5 // fsub v5.4s, v5.4s, v28.4s
-	WORD $0x4ebcd4c6 // fsub v6.4s, v6.4s, v28.4s
-	WORD $0x4ebcd4e7 // fsub v7.4s, v7.4s, v28.4s
-	WORD $0x4e39cc80 // fmla v0.4s, v4.4s, v25.4s
-	WORD $0x4e39cca1 // fmla v1.4s, v5.4s, v25.4s
-	WORD $0x4e39ccc2 // fmla v2.4s, v6.4s, v25.4s
-	WORD $0x4e39cce3 // fmla v3.4s, v7.4s, v25.4s
-	WORD $0x4e3acc80 // fmla v0.4s, v4.4s, v26.4s
-	WORD $0x4e3acca1 // fmla v1.4s, v5.4s, v26.4s
-	WORD $0x4e3accc2 // fmla v2.4s, v6.4s, v26.4s
-	WORD $0x4e3acce3 // fmla v3.4s, v7.4s, v26.4s
-	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
-	WORD $0x4e20cf64 // fmla v4.4s, v27.4s, v0.4s
-	WORD $0x4eb81f05 // orr v5.16b, v24.16b, v24.16b
-	WORD $0x4e21cf65 // fmla v5.4s, v27.4s, v1.4s
-	WORD $0x4eb81f06 // orr v6.16b, v24.16b, v24.16b
-	WORD $0x4e22cf66 // fmla v6.4s, v27.4s, v2.4s
-	WORD $0x4eb81f07 // orr v7.16b, v24.16b, v24.16b
-	WORD $0x4e23cf67 // fmla v7.4s, v27.4s, v3.4s
-	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
-	WORD $0x4e20cc8c // fmla v12.4s, v4.4s, v0.4s
-	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
-	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	WORD $0x4eb71ee5 // orr v5.16b, v23.16b, v23.16b
-	WORD $0x4e22ccc5 // fmla v5.4s, v6.4s, v2.4s
-	WORD $0x4eb71ee6 // orr v6.16b, v23.16b, v23.16b
-	WORD $0x4e23cce6 // fmla v6.4s, v7.4s, v3.4s
-	WORD $0x4eb61ec7 // orr v7.16b, v22.16b, v22.16b
-	WORD $0x4e20cd87 // fmla v7.4s, v12.4s, v0.4s
-	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
-	WORD $0x4e21cc8c // fmla v12.4s, v4.4s, v1.4s
-	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
-	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	WORD $0x4eb61ec5 // orr v5.16b, v22.16b, v22.16b
-	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
-	WORD $0x4eb51ea6 // orr v6.16b, v21.16b, v21.16b
-	WORD $0x4e20cce6 // fmla v6.4s, v7.4s, v0.4s
-	WORD $0x4eb51ea7 // orr v7.16b, v21.16b, v21.16b
-	WORD $0x4e21cd87 // fmla v7.4s, v12.4s, v1.4s
-	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
-	WORD $0x4e22cc8c // fmla v12.4s, v4.4s, v2.4s
-	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
-	WORD $0x4e23cca4 // fmla v4.4s, v5.4s, v3.4s
-	WORD $0x4eb41e85 // orr v5.16b, v20.16b, v20.16b
-	WORD $0x4e20ccc5 // fmla v5.4s, v6.4s, v0.4s
-	WORD $0x4eb41e86 // orr v6.16b, v20.16b, v20.16b
-	WORD $0x4e21cce6 // fmla v6.4s, v7.4s, v1.4s
-	WORD $0x4eb41e87 // orr v7.16b, v20.16b, v20.16b
-	WORD $0x4e22cd87 // fmla v7.4s, v12.4s, v2.4s
-	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
-	WORD $0x4e23cc8c // fmla v12.4s, v4.4s, v3.4s
-	WORD $0x4eb31e64 // orr v4.16b, v19.16b, v19.16b
-	WORD $0x4e20cca4 // fmla v4.4s, v5.4s, v0.4s
-	WORD $0x4eb31e60 // orr v0.16b, v19.16b, v19.16b
-	WORD $0x4e21ccc0 // fmla v0.4s, v6.4s, v1.4s
-	WORD $0x4eb31e61 // orr v1.16b, v19.16b, v19.16b
-	WORD $0x4e22cce1 // fmla v1.4s, v7.4s, v2.4s
-	WORD $0x4eb31e62 // orr v2.16b, v19.16b, v19.16b
-	WORD $0x4e23cd82 // fmla v2.4s, v12.4s, v3.4s
-	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
-	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
-	WORD $0x4e2ad421 // fadd v1.4s, v1.4s, v10.4s
-	WORD $0x4e2bd442 // fadd v2.4s, v2.4s, v11.4s
-	WORD $0x6e24fd08 // fdiv v8.4s, v8.4s, v4.4s
-	WORD $0x6e20fd29 // fdiv v9.4s, v9.4s, v0.4s
-	WORD $0x6e21fd4a // fdiv v10.4s, v10.4s, v1.4s
-	WORD $0x6e22fd6b // fdiv v11.4s, v11.4s, v2.4s
+	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
+	WORD $0x4ebdf442 // fmin v2.4s, v2.4s, v29.4s
+	WORD $0x4ebdf463 // fmin v3.4s, v3.4s, v29.4s
+	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc04 // fmla v4.4s, v0.4s, v28.4s
+	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc25 // fmla v5.4s, v1.4s, v28.4s
+	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc46 // fmla v6.4s, v2.4s, v28.4s
+	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc67 // fmla v7.4s, v3.4s, v28.4s
+	WORD $0x4ebbd488 // fsub v8.4s, v4.4s, v27.4s
+	WORD $0x4ebbd4a9 // fsub v9.4s, v5.4s, v27.4s
+	WORD $0x4ebbd4ca // fsub v10.4s, v6.4s, v27.4s
+	WORD $0x4ebbd4eb // fsub v11.4s, v7.4s, v27.4s
+	WORD $0x4e3acd00 // fmla v0.4s, v8.4s, v26.4s
+	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
+	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
+	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
+	WORD $0x6e20dc08 // fmul v8.4s, v0.4s, v0.4s
+	WORD $0x6e21dc29 // fmul v9.4s, v1.4s, v1.4s
+	WORD $0x6e22dc4a // fmul v10.4s, v2.4s, v2.4s
+	WORD $0x6e23dc6b // fmul v11.4s, v3.4s, v3.4s
+	WORD $0x4eb91f2c // orr v12.16b, v25.16b, v25.16b
+	WORD $0x4e28cfec // fmla v12.4s, v31.4s, v8.4s
+	WORD $0x4eb91f2d // orr v13.16b, v25.16b, v25.16b
+	WORD $0x4e29cfed // fmla v13.4s, v31.4s, v9.4s
+	WORD $0x4eb91f2e // orr v14.16b, v25.16b, v25.16b
+	WORD $0x4e2acfee // fmla v14.4s, v31.4s, v10.4s
+	WORD $0x4eb91f2f // orr v15.16b, v25.16b, v25.16b
+	WORD $0x4e2bcfef // fmla v15.4s, v31.4s, v11.4s
+	WORD $0x4eb81f10 // orr v16.16b, v24.16b, v24.16b
+	WORD $0x4e28cd90 // fmla v16.4s, v12.4s, v8.4s
+	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
+	WORD $0x4e29cda8 // fmla v8.4s, v13.4s, v9.4s
+	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
+	WORD $0x4e2acdc9 // fmla v9.4s, v14.4s, v10.4s
+	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
+	WORD $0x4e2bcdea // fmla v10.4s, v15.4s, v11.4s
+	WORD $0x4e20d60b // fadd v11.4s, v16.4s, v0.4s
+	WORD $0x4e21d50c // fadd v12.4s, v8.4s, v1.4s
+	WORD $0x4e22d52d // fadd v13.4s, v9.4s, v2.4s
+	WORD $0x4e23d54e // fadd v14.4s, v10.4s, v3.4s
+	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
+	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
+	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
+	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
+	WORD $0x4ea0d610 // fsub v16.4s, v16.4s, v0.4s
+	WORD $0x4ea1d508 // fsub v8.4s, v8.4s, v1.4s
+	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
+	WORD $0x4ea3d54a // fsub v10.4s, v10.4s, v3.4s
+	WORD $0x4eab1d60 // orr v0.16b, v11.16b, v11.16b
+	WORD $0x4e30cc80 // fmla v0.4s, v4.4s, v16.4s
+	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
+	WORD $0x4e28cca1 // fmla v1.4s, v5.4s, v8.4s
+	WORD $0x4ead1da2 // orr v2.16b, v13.16b, v13.16b
+	WORD $0x4e29ccc2 // fmla v2.4s, v6.4s, v9.4s
+	WORD $0x4eae1dc3 // orr v3.16b, v14.16b, v14.16b
+	WORD $0x4e2acce3 // fmla v3.4s, v7.4s, v10.4s
+	WORD $0x6e20fd6b // fdiv v11.4s, v11.4s, v0.4s
+	WORD $0x6e21fd8c // fdiv v12.4s, v12.4s, v1.4s
+	WORD $0x6e22fdad // fdiv v13.4s, v13.4s, v2.4s
+	WORD $0x6e23fdce // fdiv v14.4s, v14.4s, v3.4s
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e20dd08 // fmul v8.4s, v8.4s, v0.4s
-	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
-	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x6e20dd4a // fmul v10.4s, v10.4s, v0.4s
-	WORD $0x3dc00c80 // ldr q0, [x4, #48]
 	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
-	WORD $0x3d800048 // str q8, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
-	WORD $0x3d80084a // str q10, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
+	WORD $0x3dc00480 // ldr q0, [x4, #16]
+	WORD $0x6e20dd8c // fmul v12.4s, v12.4s, v0.4s
+	WORD $0x3dc00880 // ldr q0, [x4, #32]
+	WORD $0x6e20ddad // fmul v13.4s, v13.4s, v0.4s
+	WORD $0x3dc00c80 // ldr q0, [x4, #48]
+	WORD $0x6e20ddce // fmul v14.4s, v14.4s, v0.4s
+	WORD $0x3d80004b // str q11, [x2, #0]
+	WORD $0x3d80044c // str q12, [x2, #16]
+	WORD $0x3d80084d // str q13, [x2, #32]
+	WORD $0x3d800c4e // str q14, [x2, #48]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -5299,28 +5057,23 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
-	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
-	WORD $0x4f375422 // shl v2.4s, v1.4s, #23
-	WORD $0x4ebcd421 // fsub v1.4s, v1.4s, v28.4s
-	WORD $0x4e39cc20 // fmla v0.4s, v1.4s, v25.4s
-	WORD $0x4e3acc20 // fmla v0.4s, v1.4s, v26.4s
-	WORD $0x4eb81f01 // orr v1.16b, v24.16b, v24.16b
-	WORD $0x4e20cf61 // fmla v1.4s, v27.4s, v0.4s
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
-	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
-	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
-	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
-	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
-	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x4e22d463 // fadd v3.4s, v3.4s, v2.4s
-	WORD $0x6e23fc42 // fdiv v2.4s, v2.4s, v3.4s
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
+	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
+	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
+	WORD $0x6e20dc02 // fmul v2.4s, v0.4s, v0.4s
+	WORD $0x4eb91f23 // orr v3.16b, v25.16b, v25.16b
+	WORD $0x4e22cfe3 // fmla v3.4s, v31.4s, v2.4s
+	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
+	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
+	WORD $0x4e20d482 // fadd v2.4s, v4.4s, v0.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
+	WORD $0x4e24cc20 // fmla v0.4s, v1.4s, v4.4s
+	WORD $0x6e20fc42 // fdiv v2.4s, v2.4s, v0.4s
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x3d800042 // str q2, [x2, #0]
@@ -5337,28 +5090,23 @@ done2:
 loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
-	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
-	WORD $0x4f375422 // shl v2.4s, v1.4s, #23
-	WORD $0x4ebcd421 // fsub v1.4s, v1.4s, v28.4s
-	WORD $0x4e39cc20 // fmla v0.4s, v1.4s, v25.4s
-	WORD $0x4e3acc20 // fmla v0.4s, v1.4s, v26.4s
-	WORD $0x4eb81f01 // orr v1.16b, v24.16b, v24.16b
-	WORD $0x4e20cf61 // fmla v1.4s, v27.4s, v0.4s
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
-	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
-	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
-	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
-	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
-	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x4e22d463 // fadd v3.4s, v3.4s, v2.4s
-	WORD $0x6e23fc42 // fdiv v2.4s, v2.4s, v3.4s
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
+	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
+	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
+	WORD $0x6e20dc02 // fmul v2.4s, v0.4s, v0.4s
+	WORD $0x4eb91f23 // orr v3.16b, v25.16b, v25.16b
+	WORD $0x4e22cfe3 // fmla v3.4s, v31.4s, v2.4s
+	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
+	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
+	WORD $0x4e20d482 // fadd v2.4s, v4.4s, v0.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
+	WORD $0x4e24cc20 // fmla v0.4s, v1.4s, v4.4s
+	WORD $0x6e20fc42 // fdiv v2.4s, v2.4s, v0.4s
 	WORD $0xbd400080 // ldr s0, [x4, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
@@ -5375,24 +5123,18 @@ done3:
 // func neonSoftplusDefaultBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSoftplusDefaultBackwardF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc1a1bf // ldr q31, [x13, #1664]
-	WORD $0x3dc1a5be // ldr q30, [x13, #1680]
-	WORD $0x3dc035bd // ldr q29, [x13, #208]
-	WORD $0x3dc039bc // ldr q28, [x13, #224]
-	WORD $0x3dc1a9bb // ldr q27, [x13, #1696]
-	WORD $0x3dc09dba // ldr q26, [x13, #624]
-	WORD $0x3dc03db9 // ldr q25, [x13, #240]
-	WORD $0x3dc0a1b8 // ldr q24, [x13, #640]
-	WORD $0x3dc1adb7 // ldr q23, [x13, #1712]
-	WORD $0x3dc0a9b6 // ldr q22, [x13, #672]
-	WORD $0x3dc1b1b5 // ldr q21, [x13, #1728]
-	WORD $0x3dc0b1b4 // ldr q20, [x13, #704]
-	WORD $0x3dc1b5b3 // ldr q19, [x13, #1744]
-	WORD $0x3dc0b9b2 // ldr q18, [x13, #736]
-	WORD $0x3dc1b9b1 // ldr q17, [x13, #1760]
-	WORD $0x3dc0c1b0 // ldr q16, [x13, #768]
-	WORD $0x3dc1bdaf // ldr q15, [x13, #1776]
-	WORD $0x3dc069ae // ldr q14, [x13, #416]
+	WORD $0x3dc1a9bf // ldr q31, [x13, #1696]
+	WORD $0x3dc1adbe // ldr q30, [x13, #1712]
+	WORD $0x3dc1b1bd // ldr q29, [x13, #1728]
+	WORD $0x3dc1b5bc // ldr q28, [x13, #1744]
+	WORD $0x3dc039bb // ldr q27, [x13, #224]
+	WORD $0x3dc1b9ba // ldr q26, [x13, #1760]
+	WORD $0x3dc1bdb9 // ldr q25, [x13, #1776]
+	WORD $0x3dc1c1b8 // ldr q24, [x13, #1792]
+	WORD $0x3dc1c5b7 // ldr q23, [x13, #1808]
+	WORD $0x3dc1c9b6 // ldr q22, [x13, #1824]
+	WORD $0x3dc1cdb5 // ldr q21, [x13, #1840]
+	WORD $0x3dc1d1b4 // ldr q20, [x13, #1856]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -5402,149 +5144,117 @@ TEXT ·neonSoftplusDefaultBackwardF64(SB), NOSPLIT, $0-89
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
 	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x4e7ff421 // fmax v1.2d, v1.2d, v31.2d
+	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
 	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x4e7ff442 // fmax v2.2d, v2.2d, v31.2d
+	WORD $0x4e7ef442 // fmax v2.2d, v2.2d, v30.2d
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x4e7ff463 // fmax v3.2d, v3.2d, v31.2d
-	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
-	WORD $0x4efef421 // fmin v1.2d, v1.2d, v30.2d
-	WORD $0x4efef442 // fmin v2.2d, v2.2d, v30.2d
-	WORD $0x4efef463 // fmin v3.2d, v3.2d, v30.2d
-	WORD $0x4ebc1f84 // orr v4.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc04 // fmla v4.2d, v0.2d, v29.2d
-	WORD $0x4ebc1f85 // orr v5.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc25 // fmla v5.2d, v1.2d, v29.2d
-	WORD $0x4ebc1f86 // orr v6.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc46 // fmla v6.2d, v2.2d, v29.2d
-	WORD $0x4ebc1f87 // orr v7.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc67 // fmla v7.2d, v3.2d, v29.2d
-	WORD $0x4f745488 // shl v8.2d, v4.2d, #52
-	WORD $0x4f7454a9 // shl v9.2d, v5.2d, #52
-	WORD $0x4f7454ca // shl v10.2d, v6.2d, #52
-	WORD $0x4f7454eb // shl v11.2d, v7.2d, #52
-	WORD $0x4efcd484 // fsub v4.2d, v4.2d, v28.2d
-	WORD $0x4efcd4a5 // fsub v5.2d, v5.2d, v28.2d
-	WORD $0x4efcd4c6 // fsub v6.2d, v6.2d, v28.2d
-	WORD $0x4efcd4e7 // fsub v7.2d, v7.2d, v28.2d
-	WORD $0x4e79cc80 // fmla v0.2d, v4.2d, v25.2d
-	WORD $0x4e79cca1 // fmla v1.2d, v5.2d, v25.2d
-	WORD $0x4e79ccc2 // fmla v2.2d, v6.2d, v25.2d
-	WORD $0x4e79cce3 // fmla v3.2d, v7.2d, v25.2d
-	WORD $0x4e7acc80 // fmla v0.2d, v4.2d, v26.2d
-	WORD $0x4e7acca1 // fmla v1.2d, v5.2d, v26.2d
-	WORD $0x4e7accc2 // fmla v2.2d, v6.2d, v26.2d
-	WORD $0x4e7acce3 // fmla v3.2d, v7.2d, v26.2d
-	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
-	WORD $0x4e60cf64 // fmla v4.2d, v27.2d, v0.2d
-	WORD $0x4eb81f05 // orr v5.16b, v24.16b, v24.16b
-	WORD $0x4e61cf65 // fmla v5.2d, v27.2d, v1.2d
-	WORD $0x4eb81f06 // orr v6.16b, v24.16b, v24.16b
-	WORD $0x4e62cf66 // fmla v6.2d, v27.2d, v2.2d
-	WORD $0x4eb81f07 // orr v7.16b, v24.16b, v24.16b
-	WORD $0x4e63cf67 // fmla v7.2d, v27.2d, v3.2d
+	WORD $0x4e7ef463 // fmax v3.2d, v3.2d, v30.2d
+	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
+	WORD $0x4efdf421 // fmin v1.2d, v1.2d, v29.2d
+	WORD $0x4efdf442 // fmin v2.2d, v2.2d, v29.2d
+	WORD $0x4efdf463 // fmin v3.2d, v3.2d, v29.2d
+	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc04 // fmla v4.2d, v0.2d, v28.2d
+	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc25 // fmla v5.2d, v1.2d, v28.2d
+	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc46 // fmla v6.2d, v2.2d, v28.2d
+	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc67 // fmla v7.2d, v3.2d, v28.2d
+	WORD $0x4efbd488 // fsub v8.2d, v4.2d, v27.2d
+	WORD $0x4efbd4a9 // fsub v9.2d, v5.2d, v27.2d
+	WORD $0x4efbd4ca // fsub v10.2d, v6.2d, v27.2d
+	WORD $0x4efbd4eb // fsub v11.2d, v7.2d, v27.2d
+	WORD $0x4e79cd00 // fmla v0.2d, v8.2d, v25.2d
+	WORD $0x4e79cd21 // fmla v1.2d, v9.2d, v25.2d
+	WORD $0x4e79cd42 // fmla v2.2d, v10.2d, v25.2d
+	WORD $0x4e79cd63 // fmla v3.2d, v11.2d, v25.2d
+	WORD $0x4e7acd00 // fmla v0.2d, v8.2d, v26.2d
+	WORD $0x4e7acd21 // fmla v1.2d, v9.2d, v26.2d
+	WORD $0x4e7acd42 // fmla v2.2d, v10.2d, v26.2d
+	WORD $0x4e7acd63 // fmla v3.2d, v11.2d, v26.2d
+	WORD $0x6e60dc08 // fmul v8.2d, v0.2d, v0.2d
+	WORD $0x6e61dc29 // fmul v9.2d, v1.2d, v1.2d
+	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
+	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
+	WORD $0x4eb81f0c // orr v12.16b, v24.16b, v24.16b
+	WORD $0x4e68cfec // fmla v12.2d, v31.2d, v8.2d
+	WORD $0x4eb81f0d // orr v13.16b, v24.16b, v24.16b
+	WORD $0x4e69cfed // fmla v13.2d, v31.2d, v9.2d
+	WORD $0x4eb81f0e // orr v14.16b, v24.16b, v24.16b
+	WORD $0x4e6acfee // fmla v14.2d, v31.2d, v10.2d
+	WORD $0x4eb81f0f // orr v15.16b, v24.16b, v24.16b
+	WORD $0x4e6bcfef // fmla v15.2d, v31.2d, v11.2d
+	WORD $0x4eb71ef0 // orr v16.16b, v23.16b, v23.16b
+	WORD $0x4e68cd90 // fmla v16.2d, v12.2d, v8.2d
 	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
-	WORD $0x4e60cc8c // fmla v12.2d, v4.2d, v0.2d
-	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x4eb71ee5 // orr v5.16b, v23.16b, v23.16b
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x4eb71ee6 // orr v6.16b, v23.16b, v23.16b
-	WORD $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
-	WORD $0x4eb61ec7 // orr v7.16b, v22.16b, v22.16b
-	WORD $0x4e60cd87 // fmla v7.2d, v12.2d, v0.2d
+	WORD $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
+	WORD $0x4eb71eed // orr v13.16b, v23.16b, v23.16b
+	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
+	WORD $0x4eb71eee // orr v14.16b, v23.16b, v23.16b
+	WORD $0x4e6bcdee // fmla v14.2d, v15.2d, v11.2d
+	WORD $0x4eb61ecf // orr v15.16b, v22.16b, v22.16b
+	WORD $0x4e68ce0f // fmla v15.2d, v16.2d, v8.2d
+	WORD $0x4eb61ed0 // orr v16.16b, v22.16b, v22.16b
+	WORD $0x4e69cd90 // fmla v16.2d, v12.2d, v9.2d
 	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
-	WORD $0x4e61cc8c // fmla v12.2d, v4.2d, v1.2d
-	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x4eb61ec5 // orr v5.16b, v22.16b, v22.16b
-	WORD $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
-	WORD $0x4eb51ea6 // orr v6.16b, v21.16b, v21.16b
-	WORD $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
-	WORD $0x4eb51ea7 // orr v7.16b, v21.16b, v21.16b
-	WORD $0x4e61cd87 // fmla v7.2d, v12.2d, v1.2d
+	WORD $0x4e6acdac // fmla v12.2d, v13.2d, v10.2d
+	WORD $0x4eb61ecd // orr v13.16b, v22.16b, v22.16b
+	WORD $0x4e6bcdcd // fmla v13.2d, v14.2d, v11.2d
+	WORD $0x4eb51eae // orr v14.16b, v21.16b, v21.16b
+	WORD $0x4e68cdee // fmla v14.2d, v15.2d, v8.2d
+	WORD $0x4eb51eaf // orr v15.16b, v21.16b, v21.16b
+	WORD $0x4e69ce0f // fmla v15.2d, v16.2d, v9.2d
+	WORD $0x4eb51eb0 // orr v16.16b, v21.16b, v21.16b
+	WORD $0x4e6acd90 // fmla v16.2d, v12.2d, v10.2d
 	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
-	WORD $0x4e62cc8c // fmla v12.2d, v4.2d, v2.2d
-	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
-	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
-	WORD $0x4eb41e85 // orr v5.16b, v20.16b, v20.16b
-	WORD $0x4e60ccc5 // fmla v5.2d, v6.2d, v0.2d
-	WORD $0x4eb41e86 // orr v6.16b, v20.16b, v20.16b
-	WORD $0x4e61cce6 // fmla v6.2d, v7.2d, v1.2d
-	WORD $0x4eb41e87 // orr v7.16b, v20.16b, v20.16b
-	WORD $0x4e62cd87 // fmla v7.2d, v12.2d, v2.2d
-	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
-	WORD $0x4e63cc8c // fmla v12.2d, v4.2d, v3.2d
-	WORD $0x4eb31e64 // orr v4.16b, v19.16b, v19.16b
-	WORD $0x4e60cca4 // fmla v4.2d, v5.2d, v0.2d
-	WORD $0x4eb31e65 // orr v5.16b, v19.16b, v19.16b
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x4eb31e66 // orr v6.16b, v19.16b, v19.16b
-	WORD $0x4e62cce6 // fmla v6.2d, v7.2d, v2.2d
-	WORD $0x4eb31e67 // orr v7.16b, v19.16b, v19.16b
-	WORD $0x4e63cd87 // fmla v7.2d, v12.2d, v3.2d
-	WORD $0x4eb21e4c // orr v12.16b, v18.16b, v18.16b
-	WORD $0x4e60cc8c // fmla v12.2d, v4.2d, v0.2d
-	WORD $0x4eb21e44 // orr v4.16b, v18.16b, v18.16b
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x4eb21e45 // orr v5.16b, v18.16b, v18.16b
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x4eb21e46 // orr v6.16b, v18.16b, v18.16b
-	WORD $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
-	WORD $0x4eb11e27 // orr v7.16b, v17.16b, v17.16b
-	WORD $0x4e60cd87 // fmla v7.2d, v12.2d, v0.2d
-	WORD $0x4eb11e2c // orr v12.16b, v17.16b, v17.16b
-	WORD $0x4e61cc8c // fmla v12.2d, v4.2d, v1.2d
-	WORD $0x4eb11e24 // orr v4.16b, v17.16b, v17.16b
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x4eb11e25 // orr v5.16b, v17.16b, v17.16b
-	WORD $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
-	WORD $0x4eb01e06 // orr v6.16b, v16.16b, v16.16b
-	WORD $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
-	WORD $0x4eb01e07 // orr v7.16b, v16.16b, v16.16b
-	WORD $0x4e61cd87 // fmla v7.2d, v12.2d, v1.2d
-	WORD $0x4eb01e0c // orr v12.16b, v16.16b, v16.16b
-	WORD $0x4e62cc8c // fmla v12.2d, v4.2d, v2.2d
-	WORD $0x4eb01e04 // orr v4.16b, v16.16b, v16.16b
-	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
-	WORD $0x4eaf1de5 // orr v5.16b, v15.16b, v15.16b
-	WORD $0x4e60ccc5 // fmla v5.2d, v6.2d, v0.2d
-	WORD $0x4eaf1de6 // orr v6.16b, v15.16b, v15.16b
-	WORD $0x4e61cce6 // fmla v6.2d, v7.2d, v1.2d
-	WORD $0x4eaf1de7 // orr v7.16b, v15.16b, v15.16b
-	WORD $0x4e62cd87 // fmla v7.2d, v12.2d, v2.2d
-	WORD $0x4eaf1dec // orr v12.16b, v15.16b, v15.16b
-	WORD $0x4e63cc8c // fmla v12.2d, v4.2d, v3.2d
-	WORD $0x4eae1dc4 // orr v4.16b, v14.16b, v14.16b
-	WORD $0x4e60cca4 // fmla v4.2d, v5.2d, v0.2d
-	WORD $0x4eae1dc0 // orr v0.16b, v14.16b, v14.16b
-	WORD $0x4e61ccc0 // fmla v0.2d, v6.2d, v1.2d
-	WORD $0x4eae1dc1 // orr v1.16b, v14.16b, v14.16b
-	WORD $0x4e62cce1 // fmla v1.2d, v7.2d, v2.2d
+	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
+	WORD $0x4eb41e8d // orr v13.16b, v20.16b, v20.16b
+	WORD $0x4e68cdcd // fmla v13.2d, v14.2d, v8.2d
+	WORD $0x4eb41e88 // orr v8.16b, v20.16b, v20.16b
+	WORD $0x4e69cde8 // fmla v8.2d, v15.2d, v9.2d
+	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
+	WORD $0x4e6ace09 // fmla v9.2d, v16.2d, v10.2d
+	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
+	WORD $0x4e6bcd8a // fmla v10.2d, v12.2d, v11.2d
+	WORD $0x4e60d5ab // fadd v11.2d, v13.2d, v0.2d
+	WORD $0x4e61d50c // fadd v12.2d, v8.2d, v1.2d
+	WORD $0x4e62d52e // fadd v14.2d, v9.2d, v2.2d
+	WORD $0x4e63d54f // fadd v15.2d, v10.2d, v3.2d
+	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
+	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
+	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
+	WORD $0x4ee0d5ad // fsub v13.2d, v13.2d, v0.2d
+	WORD $0x4ee1d508 // fsub v8.2d, v8.2d, v1.2d
+	WORD $0x4ee2d529 // fsub v9.2d, v9.2d, v2.2d
+	WORD $0x4ee3d54a // fsub v10.2d, v10.2d, v3.2d
+	WORD $0x4eab1d60 // orr v0.16b, v11.16b, v11.16b
+	WORD $0x4e6dcc80 // fmla v0.2d, v4.2d, v13.2d
+	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
+	WORD $0x4e68cca1 // fmla v1.2d, v5.2d, v8.2d
 	WORD $0x4eae1dc2 // orr v2.16b, v14.16b, v14.16b
-	WORD $0x4e63cd82 // fmla v2.2d, v12.2d, v3.2d
-	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
-	WORD $0x4e69d400 // fadd v0.2d, v0.2d, v9.2d
-	WORD $0x4e6ad421 // fadd v1.2d, v1.2d, v10.2d
-	WORD $0x4e6bd442 // fadd v2.2d, v2.2d, v11.2d
-	WORD $0x6e64fd08 // fdiv v8.2d, v8.2d, v4.2d
-	WORD $0x6e60fd29 // fdiv v9.2d, v9.2d, v0.2d
-	WORD $0x6e61fd4a // fdiv v10.2d, v10.2d, v1.2d
-	WORD $0x6e62fd6b // fdiv v11.2d, v11.2d, v2.2d
+	WORD $0x4e69ccc2 // fmla v2.2d, v6.2d, v9.2d
+	WORD $0x4eaf1de3 // orr v3.16b, v15.16b, v15.16b
+	WORD $0x4e6acce3 // fmla v3.2d, v7.2d, v10.2d
+	WORD $0x6e60fd6b // fdiv v11.2d, v11.2d, v0.2d
+	WORD $0x6e61fd8c // fdiv v12.2d, v12.2d, v1.2d
+	WORD $0x6e62fdce // fdiv v14.2d, v14.2d, v2.2d
+	WORD $0x6e63fdef // fdiv v15.2d, v15.2d, v3.2d
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e60dd08 // fmul v8.2d, v8.2d, v0.2d
-	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x6e60dd29 // fmul v9.2d, v9.2d, v0.2d
-	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x6e60dd4a // fmul v10.2d, v10.2d, v0.2d
-	WORD $0x3dc00c80 // ldr q0, [x4, #48]
 	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
-	WORD $0x3d800048 // str q8, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
-	WORD $0x3d80084a // str q10, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
+	WORD $0x3dc00480 // ldr q0, [x4, #16]
+	WORD $0x6e60dd8c // fmul v12.2d, v12.2d, v0.2d
+	WORD $0x3dc00880 // ldr q0, [x4, #32]
+	WORD $0x6e60ddce // fmul v14.2d, v14.2d, v0.2d
+	WORD $0x3dc00c80 // ldr q0, [x4, #48]
+	WORD $0x6e60ddef // fmul v15.2d, v15.2d, v0.2d
+	WORD $0x3d80004b // str q11, [x2, #0]
+	WORD $0x3d80044c // str q12, [x2, #16]
+	WORD $0x3d80084e // str q14, [x2, #32]
+	WORD $0x3d800c4f // str q15, [x2, #48]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -5557,38 +5267,30 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
-	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
-	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
-	WORD $0x4f745422 // shl v2.2d, v1.2d, #52
-	WORD $0x4efcd421 // fsub v1.2d, v1.2d, v28.2d
-	WORD $0x4e79cc20 // fmla v0.2d, v1.2d, v25.2d
-	WORD $0x4e7acc20 // fmla v0.2d, v1.2d, v26.2d
-	WORD $0x4eb81f01 // orr v1.16b, v24.16b, v24.16b
-	WORD $0x4e60cf61 // fmla v1.2d, v27.2d, v0.2d
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4eb11e23 // orr v3.16b, v17.16b, v17.16b
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eb01e01 // orr v1.16b, v16.16b, v16.16b
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4eaf1de3 // orr v3.16b, v15.16b, v15.16b
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eae1dc1 // orr v1.16b, v14.16b, v14.16b
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
-	WORD $0x6e61fc42 // fdiv v2.2d, v2.2d, v1.2d
+	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
+	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
+	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
+	WORD $0x4e79cc40 // fmla v0.2d, v2.2d, v25.2d
+	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
+	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
+	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
+	WORD $0x4e62cfe3 // fmla v3.2d, v31.2d, v2.2d
+	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
+	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
+	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
+	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
+	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
+	WORD $0x4e60d462 // fadd v2.2d, v3.2d, v0.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x6e60fc42 // fdiv v2.2d, v2.2d, v0.2d
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	WORD $0x3d800042 // str q2, [x2, #0]
@@ -5605,38 +5307,30 @@ done2:
 loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
-	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
-	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
-	WORD $0x4f745422 // shl v2.2d, v1.2d, #52
-	WORD $0x4efcd421 // fsub v1.2d, v1.2d, v28.2d
-	WORD $0x4e79cc20 // fmla v0.2d, v1.2d, v25.2d
-	WORD $0x4e7acc20 // fmla v0.2d, v1.2d, v26.2d
-	WORD $0x4eb81f01 // orr v1.16b, v24.16b, v24.16b
-	WORD $0x4e60cf61 // fmla v1.2d, v27.2d, v0.2d
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4eb11e23 // orr v3.16b, v17.16b, v17.16b
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eb01e01 // orr v1.16b, v16.16b, v16.16b
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4eaf1de3 // orr v3.16b, v15.16b, v15.16b
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eae1dc1 // orr v1.16b, v14.16b, v14.16b
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
-	WORD $0x6e61fc42 // fdiv v2.2d, v2.2d, v1.2d
+	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
+	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
+	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
+	WORD $0x4e79cc40 // fmla v0.2d, v2.2d, v25.2d
+	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
+	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
+	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
+	WORD $0x4e62cfe3 // fmla v3.2d, v31.2d, v2.2d
+	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
+	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
+	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
+	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
+	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
+	WORD $0x4e60d462 // fadd v2.2d, v3.2d, v0.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x6e60fc42 // fdiv v2.2d, v2.2d, v0.2d
 	WORD $0xfd400080 // ldr d0, [x4, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
@@ -5681,7 +5375,7 @@ loop1:
 	WORD $0x4e28f48a // fmax v10.4s, v4.4s, v8.4s
 	WORD $0x4e28f4cb // fmax v11.4s, v6.4s, v8.4s
 	WORD $0x4e28f428 // fmax v8.4s, v1.4s, v8.4s
-	WORD $0x3dc1d5ac // ldr q12, [x13, #1872]
+	WORD $0x3dc231ac // ldr q12, [x13, #2240]
 	WORD $0x4eacf529 // fmin v9.4s, v9.4s, v12.4s
 	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
 	WORD $0x4eacf56b // fmin v11.4s, v11.4s, v12.4s
@@ -5696,7 +5390,7 @@ loop1:
 	WORD $0x4e2ccd70 // fmla v16.4s, v11.4s, v12.4s
 	WORD $0x4ead1db1 // orr v17.16b, v13.16b, v13.16b
 	WORD $0x4e2ccd11 // fmla v17.4s, v8.4s, v12.4s
-	WORD $0x3dc1d9ac // ldr q12, [x13, #1888]
+	WORD $0x3dc235ac // ldr q12, [x13, #2256]
 	WORD $0x4eacf5d2 // fmin v18.4s, v14.4s, v12.4s
 	WORD $0x4eacf5f3 // fmin v19.4s, v15.4s, v12.4s
 	WORD $0x4eacf614 // fmin v20.4s, v16.4s, v12.4s
@@ -5781,7 +5475,7 @@ loop1:
 	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
 	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
 	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
-	WORD $0x3dc1dda8 // ldr q8, [x13, #1904]
+	WORD $0x3dc239a8 // ldr q8, [x13, #2272]
 	WORD $0x4ea885ce // add v14.4s, v14.4s, v8.4s
 	WORD $0x4ea885ef // add v15.4s, v15.4s, v8.4s
 	WORD $0x4ea88610 // add v16.4s, v16.4s, v8.4s
@@ -5790,12 +5484,12 @@ loop1:
 	WORD $0x6e2fdce7 // fmul v7.4s, v7.4s, v15.4s
 	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
 	WORD $0x6e31dc63 // fmul v3.4s, v3.4s, v17.4s
-	WORD $0x3dc1e1a8 // ldr q8, [x13, #1920]
+	WORD $0x3dc23da8 // ldr q8, [x13, #2288]
 	WORD $0x4e281c42 // and v2.16b, v2.16b, v8.16b
 	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
 	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
 	WORD $0x4e281c21 // and v1.16b, v1.16b, v8.16b
-	WORD $0x3dc1e5a8 // ldr q8, [x13, #1936]
+	WORD $0x3dc241a8 // ldr q8, [x13, #2304]
 	WORD $0x6ea2e502 // fcmgt v2.4s, v8.4s, v2.4s
 	WORD $0x6ea4e504 // fcmgt v4.4s, v8.4s, v4.4s
 	WORD $0x6ea6e506 // fcmgt v6.4s, v8.4s, v6.4s
@@ -5827,13 +5521,13 @@ loop2:
 	WORD $0x6e3ffc21 // fdiv v1.4s, v1.4s, v31.4s
 	WORD $0x3dc005a2 // ldr q2, [x13, #16]
 	WORD $0x4e22f422 // fmax v2.4s, v1.4s, v2.4s
-	WORD $0x3dc1d5a3 // ldr q3, [x13, #1872]
+	WORD $0x3dc231a3 // ldr q3, [x13, #2240]
 	WORD $0x4ea3f442 // fmin v2.4s, v2.4s, v3.4s
 	WORD $0x3dc009a3 // ldr q3, [x13, #32]
 	WORD $0x3dc00da4 // ldr q4, [x13, #48]
 	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
 	WORD $0x4e23cc45 // fmla v5.4s, v2.4s, v3.4s
-	WORD $0x3dc1d9a3 // ldr q3, [x13, #1888]
+	WORD $0x3dc235a3 // ldr q3, [x13, #2256]
 	WORD $0x4ea3f4a3 // fmin v3.4s, v5.4s, v3.4s
 	WORD $0x4f375466 // shl v6.4s, v3.4s, #23
 	WORD $0x4ea4d4a4 // fsub v4.4s, v5.4s, v4.4s
@@ -5858,12 +5552,12 @@ loop2:
 	WORD $0x6e24dfe4 // fmul v4.4s, v31.4s, v4.4s
 	WORD $0x6ea384a5 // sub v5.4s, v5.4s, v3.4s
 	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD $0x3dc1dda2 // ldr q2, [x13, #1904]
+	WORD $0x3dc239a2 // ldr q2, [x13, #2272]
 	WORD $0x4ea284a5 // add v5.4s, v5.4s, v2.4s
 	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	WORD $0x3dc1e1a2 // ldr q2, [x13, #1920]
+	WORD $0x3dc23da2 // ldr q2, [x13, #2288]
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	WORD $0x3dc1e5a2 // ldr q2, [x13, #1936]
+	WORD $0x3dc241a2 // ldr q2, [x13, #2304]
 	WORD $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
 	WORD $0x6e641c01 // bsl v1.16b, v0.16b, v4.16b
 	WORD $0x3d800041 // str q1, [x2, #0]
@@ -5884,13 +5578,13 @@ loop3:
 	WORD $0x6e3ffc21 // fdiv v1.4s, v1.4s, v31.4s
 	WORD $0x3dc005a2 // ldr q2, [x13, #16]
 	WORD $0x4e22f422 // fmax v2.4s, v1.4s, v2.4s
-	WORD $0x3dc1d5a3 // ldr q3, [x13, #1872]
+	WORD $0x3dc231a3 // ldr q3, [x13, #2240]
 	WORD $0x4ea3f442 // fmin v2.4s, v2.4s, v3.4s
 	WORD $0x3dc009a3 // ldr q3, [x13, #32]
 	WORD $0x3dc00da4 // ldr q4, [x13, #48]
 	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
 	WORD $0x4e23cc45 // fmla v5.4s, v2.4s, v3.4s
-	WORD $0x3dc1d9a3 // ldr q3, [x13, #1888]
+	WORD $0x3dc235a3 // ldr q3, [x13, #2256]
 	WORD $0x4ea3f4a3 // fmin v3.4s, v5.4s, v3.4s
 	WORD $0x4f375466 // shl v6.4s, v3.4s, #23
 	WORD $0x4ea4d4a4 // fsub v4.4s, v5.4s, v4.4s
@@ -5915,12 +5609,12 @@ loop3:
 	WORD $0x6e24dfe4 // fmul v4.4s, v31.4s, v4.4s
 	WORD $0x6ea384a5 // sub v5.4s, v5.4s, v3.4s
 	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD $0x3dc1dda2 // ldr q2, [x13, #1904]
+	WORD $0x3dc239a2 // ldr q2, [x13, #2272]
 	WORD $0x4ea284a5 // add v5.4s, v5.4s, v2.4s
 	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
-	WORD $0x3dc1e1a2 // ldr q2, [x13, #1920]
+	WORD $0x3dc23da2 // ldr q2, [x13, #2288]
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	WORD $0x3dc1e5a2 // ldr q2, [x13, #1936]
+	WORD $0x3dc241a2 // ldr q2, [x13, #2304]
 	WORD $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
 	WORD $0x6e641c01 // bsl v1.16b, v0.16b, v4.16b
 	WORD $0xbd000041 // str s1, [x2, #0]
@@ -5963,7 +5657,7 @@ loop1:
 	WORD $0x4e68f48a // fmax v10.2d, v4.2d, v8.2d
 	WORD $0x4e68f4cb // fmax v11.2d, v6.2d, v8.2d
 	WORD $0x4e68f428 // fmax v8.2d, v1.2d, v8.2d
-	WORD $0x3dc1e9ac // ldr q12, [x13, #1952]
+	WORD $0x3dc245ac // ldr q12, [x13, #2320]
 	WORD $0x4eecf529 // fmin v9.2d, v9.2d, v12.2d
 	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
 	WORD $0x4eecf56b // fmin v11.2d, v11.2d, v12.2d
@@ -6103,7 +5797,7 @@ loop1:
 	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
 	WORD $0x4f745610 // shl v16.2d, v16.2d, #52
 	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
-	WORD $0x3dc1eda8 // ldr q8, [x13, #1968]
+	WORD $0x3dc249a8 // ldr q8, [x13, #2336]
 	WORD $0x4ee885ce // add v14.2d, v14.2d, v8.2d
 	WORD $0x4ee885ef // add v15.2d, v15.2d, v8.2d
 	WORD $0x4ee88610 // add v16.2d, v16.2d, v8.2d
@@ -6112,12 +5806,12 @@ loop1:
 	WORD $0x6e6fdce7 // fmul v7.2d, v7.2d, v15.2d
 	WORD $0x6e70ddad // fmul v13.2d, v13.2d, v16.2d
 	WORD $0x6e71dc63 // fmul v3.2d, v3.2d, v17.2d
-	WORD $0x3dc1f1a8 // ldr q8, [x13, #1984]
+	WORD $0x3dc24da8 // ldr q8, [x13, #2352]
 	WORD $0x4e281c42 // and v2.16b, v2.16b, v8.16b
 	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
 	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
 	WORD $0x4e281c21 // and v1.16b, v1.16b, v8.16b
-	WORD $0x3dc1f5a8 // ldr q8, [x13, #2000]
+	WORD $0x3dc251a8 // ldr q8, [x13, #2368]
 	WORD $0x6ee2e502 // fcmgt v2.2d, v8.2d, v2.2d
 	WORD $0x6ee4e504 // fcmgt v4.2d, v8.2d, v4.2d
 	WORD $0x6ee6e506 // fcmgt v6.2d, v8.2d, v6.2d
@@ -6149,7 +5843,7 @@ loop2:
 	WORD $0x6e7ffc21 // fdiv v1.2d, v1.2d, v31.2d
 	WORD $0x3dc031a2 // ldr q2, [x13, #192]
 	WORD $0x4e62f422 // fmax v2.2d, v1.2d, v2.2d
-	WORD $0x3dc1e9a3 // ldr q3, [x13, #1952]
+	WORD $0x3dc245a3 // ldr q3, [x13, #2320]
 	WORD $0x4ee3f442 // fmin v2.2d, v2.2d, v3.2d
 	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x3dc039a4 // ldr q4, [x13, #224]
@@ -6190,12 +5884,12 @@ loop2:
 	WORD $0x6e64dfe4 // fmul v4.2d, v31.2d, v4.2d
 	WORD $0x6ee384a5 // sub v5.2d, v5.2d, v3.2d
 	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD $0x3dc1eda2 // ldr q2, [x13, #1968]
+	WORD $0x3dc249a2 // ldr q2, [x13, #2336]
 	WORD $0x4ee284a5 // add v5.2d, v5.2d, v2.2d
 	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	WORD $0x3dc1f1a2 // ldr q2, [x13, #1984]
+	WORD $0x3dc24da2 // ldr q2, [x13, #2352]
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	WORD $0x3dc1f5a2 // ldr q2, [x13, #2000]
+	WORD $0x3dc251a2 // ldr q2, [x13, #2368]
 	WORD $0x6ee1e441 // fcmgt v1.2d, v2.2d, v1.2d
 	WORD $0x6e641c01 // bsl v1.16b, v0.16b, v4.16b
 	WORD $0x3d800041 // str q1, [x2, #0]
@@ -6216,7 +5910,7 @@ loop3:
 	WORD $0x6e7ffc21 // fdiv v1.2d, v1.2d, v31.2d
 	WORD $0x3dc031a2 // ldr q2, [x13, #192]
 	WORD $0x4e62f422 // fmax v2.2d, v1.2d, v2.2d
-	WORD $0x3dc1e9a3 // ldr q3, [x13, #1952]
+	WORD $0x3dc245a3 // ldr q3, [x13, #2320]
 	WORD $0x4ee3f442 // fmin v2.2d, v2.2d, v3.2d
 	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x3dc039a4 // ldr q4, [x13, #224]
@@ -6257,12 +5951,12 @@ loop3:
 	WORD $0x6e64dfe4 // fmul v4.2d, v31.2d, v4.2d
 	WORD $0x6ee384a5 // sub v5.2d, v5.2d, v3.2d
 	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD $0x3dc1eda2 // ldr q2, [x13, #1968]
+	WORD $0x3dc249a2 // ldr q2, [x13, #2336]
 	WORD $0x4ee284a5 // add v5.2d, v5.2d, v2.2d
 	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	WORD $0x3dc1f1a2 // ldr q2, [x13, #1984]
+	WORD $0x3dc24da2 // ldr q2, [x13, #2352]
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
-	WORD $0x3dc1f5a2 // ldr q2, [x13, #2000]
+	WORD $0x3dc251a2 // ldr q2, [x13, #2368]
 	WORD $0x6ee1e441 // fcmgt v1.2d, v2.2d, v1.2d
 	WORD $0x6e641c01 // bsl v1.16b, v0.16b, v4.16b
 	WORD $0xfd000041 // str d1, [x2, #0]
@@ -6280,7 +5974,7 @@ TEXT ·neonCELUBackwardF32(SB), NOSPLIT, $0-81
 	WORD $0x3dc071bf // ldr q31, [x13, #448]
 	WORD $0x3dc02dbe // ldr q30, [x13, #176]
 	WORD $0x3dc075bd // ldr q29, [x13, #464]
-	WORD $0x3dc1f9bc // ldr q28, [x13, #2016]
+	WORD $0x3dc255bc // ldr q28, [x13, #2384]
 	WORD $0x3dc009bb // ldr q27, [x13, #32]
 	WORD $0x3dc079ba // ldr q26, [x13, #480]
 	WORD $0x3dc07db9 // ldr q25, [x13, #496]
@@ -6526,7 +6220,7 @@ TEXT ·neonCELUBackwardF64(SB), NOSPLIT, $0-89
 	WORD $0x3dc091bf // ldr q31, [x13, #576]
 	WORD $0x3dc06dbe // ldr q30, [x13, #432]
 	WORD $0x3dc095bd // ldr q29, [x13, #592]
-	WORD $0x3dc1fdbc // ldr q28, [x13, #2032]
+	WORD $0x3dc259bc // ldr q28, [x13, #2400]
 	WORD $0x3dc035bb // ldr q27, [x13, #208]
 	WORD $0x3dc099ba // ldr q26, [x13, #608]
 	WORD $0x3dc09db9 // ldr q25, [x13, #624]
@@ -6834,18 +6528,18 @@ done3:
 // func neonLogSigmoidF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonLogSigmoidF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc0c5bf // ldr q31, [x13, #784]
-	WORD $0x3dc0cdbe // ldr q30, [x13, #816]
-	WORD $0x3dc009bd // ldr q29, [x13, #32]
-	WORD $0x3dc0d1bc // ldr q28, [x13, #832]
-	WORD $0x3dc1c1bb // ldr q27, [x13, #1792]
+	WORD $0x3dc071bf // ldr q31, [x13, #448]
+	WORD $0x3dc0c5be // ldr q30, [x13, #784]
+	WORD $0x3dc1d5bd // ldr q29, [x13, #1872]
+	WORD $0x3dc009bc // ldr q28, [x13, #32]
+	WORD $0x3dc00dbb // ldr q27, [x13, #48]
 	WORD $0x3dc07dba // ldr q26, [x13, #496]
 	WORD $0x3dc011b9 // ldr q25, [x13, #64]
-	WORD $0x3dc1c5b8 // ldr q24, [x13, #1808]
-	WORD $0x3dc1c9b7 // ldr q23, [x13, #1824]
-	WORD $0x3dc1cdb6 // ldr q22, [x13, #1840]
-	WORD $0x3dc1d1b5 // ldr q21, [x13, #1856]
-	WORD $0x3dc0e9b4 // ldr q20, [x13, #928]
+	WORD $0x3dc081b8 // ldr q24, [x13, #512]
+	WORD $0x3dc085b7 // ldr q23, [x13, #528]
+	WORD $0x3dc089b6 // ldr q22, [x13, #544]
+	WORD $0x3dc08db5 // ldr q21, [x13, #560]
+	WORD $0x3dc029b4 // ldr q20, [x13, #160]
 	WORD $0x3dc121b3 // ldr q19, [x13, #1152]
 	WORD $0x3dc125b2 // ldr q18, [x13, #1168]
 	WORD $0x3dc129b1 // ldr q17, [x13, #1184]
@@ -6857,166 +6551,166 @@ TEXT ·neonLogSigmoidF32(SB), NOSPLIT, $0-81
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4ebf1c01 // orr v1.16b, v0.16b, v31.16b
+	WORD $0x4ebe1c01 // orr v1.16b, v0.16b, v30.16b
 	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x4ebf1c43 // orr v3.16b, v2.16b, v31.16b
+	WORD $0x4ebe1c43 // orr v3.16b, v2.16b, v30.16b
 	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x4ebf1c85 // orr v5.16b, v4.16b, v31.16b
+	WORD $0x4ebe1c85 // orr v5.16b, v4.16b, v30.16b
 	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x4ebf1cc7 // orr v7.16b, v6.16b, v31.16b
-	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
-	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
-	WORD $0x4e3ef4a5 // fmax v5.4s, v5.4s, v30.4s
-	WORD $0x4e3ef4e7 // fmax v7.4s, v7.4s, v30.4s
-	WORD $0x4ebc1f88 // orr v8.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc28 // fmla v8.4s, v1.4s, v29.4s
-	WORD $0x4ebc1f89 // orr v9.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc69 // fmla v9.4s, v3.4s, v29.4s
-	WORD $0x4ebc1f8a // orr v10.16b, v28.16b, v28.16b
-	WORD $0x4e3dccaa // fmla v10.4s, v5.4s, v29.4s
-	WORD $0x4ebc1f8b // orr v11.16b, v28.16b, v28.16b
-	WORD $0x4e3dcceb // fmla v11.4s, v7.4s, v29.4s
-	WORD $0x4f37550c // shl v12.4s, v8.4s, #23
-	WORD $0x4f37552d // shl v13.4s, v9.4s, #23
-	WORD $0x4f37554e // shl v14.4s, v10.4s, #23
-	WORD $0x4f37556f // shl v15.4s, v11.4s, #23
-	WORD $0x4ebcd508 // fsub v8.4s, v8.4s, v28.4s
-	WORD $0x4ebcd529 // fsub v9.4s, v9.4s, v28.4s
-	WORD $0x4ebcd54a // fsub v10.4s, v10.4s, v28.4s
-	WORD $0x4ebcd56b // fsub v11.4s, v11.4s, v28.4s
-	WORD $0x4e39cd01 // fmla v1.4s, v8.4s, v25.4s
-	WORD $0x4e39cd23 // fmla v3.4s, v9.4s, v25.4s
-	WORD $0x4e39cd45 // fmla v5.4s, v10.4s, v25.4s
-	WORD $0x4e39cd67 // fmla v7.4s, v11.4s, v25.4s
-	WORD $0x4e3acd01 // fmla v1.4s, v8.4s, v26.4s
-	WORD $0x4e3acd23 // fmla v3.4s, v9.4s, v26.4s
-	WORD $0x4e3acd45 // fmla v5.4s, v10.4s, v26.4s
-	WORD $0x4e3acd67 // fmla v7.4s, v11.4s, v26.4s
-	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
-	WORD $0x4e21cf68 // fmla v8.4s, v27.4s, v1.4s
-	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
-	WORD $0x4e23cf69 // fmla v9.4s, v27.4s, v3.4s
-	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
-	WORD $0x4e25cf6a // fmla v10.4s, v27.4s, v5.4s
-	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
-	WORD $0x4e27cf6b // fmla v11.4s, v27.4s, v7.4s
+	WORD $0x4ebe1cc7 // orr v7.16b, v6.16b, v30.16b
+	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
+	WORD $0x4e3df463 // fmax v3.4s, v3.4s, v29.4s
+	WORD $0x4e3df4a5 // fmax v5.4s, v5.4s, v29.4s
+	WORD $0x4e3df4e7 // fmax v7.4s, v7.4s, v29.4s
+	WORD $0x4ebb1f68 // orr v8.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc28 // fmla v8.4s, v1.4s, v28.4s
+	WORD $0x4ebb1f69 // orr v9.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc69 // fmla v9.4s, v3.4s, v28.4s
+	WORD $0x4ebb1f6a // orr v10.16b, v27.16b, v27.16b
+	WORD $0x4e3cccaa // fmla v10.4s, v5.4s, v28.4s
+	WORD $0x4ebb1f6b // orr v11.16b, v27.16b, v27.16b
+	WORD $0x4e3ccceb // fmla v11.4s, v7.4s, v28.4s
+	WORD $0x4ebbd50c // fsub v12.4s, v8.4s, v27.4s
+	WORD $0x4ebbd52d // fsub v13.4s, v9.4s, v27.4s
+	WORD $0x4ebbd54e // fsub v14.4s, v10.4s, v27.4s
+	WORD $0x4ebbd56f // fsub v15.4s, v11.4s, v27.4s
+	WORD $0x4e39cd81 // fmla v1.4s, v12.4s, v25.4s
+	WORD $0x4e39cda3 // fmla v3.4s, v13.4s, v25.4s
+	WORD $0x4e39cdc5 // fmla v5.4s, v14.4s, v25.4s
+	WORD $0x4e39cde7 // fmla v7.4s, v15.4s, v25.4s
+	WORD $0x4e3acd81 // fmla v1.4s, v12.4s, v26.4s
+	WORD $0x4e3acda3 // fmla v3.4s, v13.4s, v26.4s
+	WORD $0x4e3acdc5 // fmla v5.4s, v14.4s, v26.4s
+	WORD $0x4e3acde7 // fmla v7.4s, v15.4s, v26.4s
+	WORD $0x4eb81f0c // orr v12.16b, v24.16b, v24.16b
+	WORD $0x4e21cfec // fmla v12.4s, v31.4s, v1.4s
+	WORD $0x4eb81f0d // orr v13.16b, v24.16b, v24.16b
+	WORD $0x4e23cfed // fmla v13.4s, v31.4s, v3.4s
+	WORD $0x4eb81f0e // orr v14.16b, v24.16b, v24.16b
+	WORD $0x4e25cfee // fmla v14.4s, v31.4s, v5.4s
+	WORD $0x4eb81f0f // orr v15.16b, v24.16b, v24.16b
+	WORD $0x4e27cfef // fmla v15.4s, v31.4s, v7.4s
 	WORD $0x4eb71ef0 // orr v16.16b, v23.16b, v23.16b
-	WORD $0x4e21cd10 // fmla v16.4s, v8.4s, v1.4s
-	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
-	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
-	WORD $0x4e25cd49 // fmla v9.4s, v10.4s, v5.4s
-	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
-	WORD $0x4e27cd6a // fmla v10.4s, v11.4s, v7.4s
-	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
-	WORD $0x4e21ce0b // fmla v11.4s, v16.4s, v1.4s
+	WORD $0x4e21cd90 // fmla v16.4s, v12.4s, v1.4s
+	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x4e23cdac // fmla v12.4s, v13.4s, v3.4s
+	WORD $0x4eb71eed // orr v13.16b, v23.16b, v23.16b
+	WORD $0x4e25cdcd // fmla v13.4s, v14.4s, v5.4s
+	WORD $0x4eb71eee // orr v14.16b, v23.16b, v23.16b
+	WORD $0x4e27cdee // fmla v14.4s, v15.4s, v7.4s
+	WORD $0x4eb61ecf // orr v15.16b, v22.16b, v22.16b
+	WORD $0x4e21ce0f // fmla v15.4s, v16.4s, v1.4s
 	WORD $0x4eb61ed0 // orr v16.16b, v22.16b, v22.16b
-	WORD $0x4e23cd10 // fmla v16.4s, v8.4s, v3.4s
-	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
-	WORD $0x4e25cd28 // fmla v8.4s, v9.4s, v5.4s
-	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
-	WORD $0x4e27cd49 // fmla v9.4s, v10.4s, v7.4s
-	WORD $0x4eb51eaa // orr v10.16b, v21.16b, v21.16b
-	WORD $0x4e21cd6a // fmla v10.4s, v11.4s, v1.4s
-	WORD $0x4eb51eab // orr v11.16b, v21.16b, v21.16b
-	WORD $0x4e23ce0b // fmla v11.4s, v16.4s, v3.4s
+	WORD $0x4e23cd90 // fmla v16.4s, v12.4s, v3.4s
+	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
+	WORD $0x4e25cdac // fmla v12.4s, v13.4s, v5.4s
+	WORD $0x4eb61ecd // orr v13.16b, v22.16b, v22.16b
+	WORD $0x4e27cdcd // fmla v13.4s, v14.4s, v7.4s
+	WORD $0x4eb51eae // orr v14.16b, v21.16b, v21.16b
+	WORD $0x4e21cdee // fmla v14.4s, v15.4s, v1.4s
+	WORD $0x4eb51eaf // orr v15.16b, v21.16b, v21.16b
+	WORD $0x4e23ce0f // fmla v15.4s, v16.4s, v3.4s
 	WORD $0x4eb51eb0 // orr v16.16b, v21.16b, v21.16b
-	WORD $0x4e25cd10 // fmla v16.4s, v8.4s, v5.4s
-	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
-	WORD $0x4e27cd28 // fmla v8.4s, v9.4s, v7.4s
-	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
-	WORD $0x4e21cd49 // fmla v9.4s, v10.4s, v1.4s
-	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
-	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
-	WORD $0x4e25ce0b // fmla v11.4s, v16.4s, v5.4s
+	WORD $0x4e25cd90 // fmla v16.4s, v12.4s, v5.4s
+	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
+	WORD $0x4e27cdac // fmla v12.4s, v13.4s, v7.4s
+	WORD $0x4eb41e8d // orr v13.16b, v20.16b, v20.16b
+	WORD $0x4e21cdcd // fmla v13.4s, v14.4s, v1.4s
+	WORD $0x4eb41e8e // orr v14.16b, v20.16b, v20.16b
+	WORD $0x4e23cdee // fmla v14.4s, v15.4s, v3.4s
+	WORD $0x4eb41e8f // orr v15.16b, v20.16b, v20.16b
+	WORD $0x4e25ce0f // fmla v15.4s, v16.4s, v5.4s
 	WORD $0x4eb41e90 // orr v16.16b, v20.16b, v20.16b
-	WORD $0x4e27cd10 // fmla v16.4s, v8.4s, v7.4s
-	WORD $0x4eb41e88 // orr v8.16b, v20.16b, v20.16b
-	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
+	WORD $0x4e27cd90 // fmla v16.4s, v12.4s, v7.4s
+	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
+	WORD $0x4e21cdac // fmla v12.4s, v13.4s, v1.4s
 	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
-	WORD $0x4e23cd41 // fmla v1.4s, v10.4s, v3.4s
+	WORD $0x4e23cdc1 // fmla v1.4s, v14.4s, v3.4s
 	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
-	WORD $0x4e25cd63 // fmla v3.4s, v11.4s, v5.4s
+	WORD $0x4e25cde3 // fmla v3.4s, v15.4s, v5.4s
 	WORD $0x4eb41e85 // orr v5.16b, v20.16b, v20.16b
 	WORD $0x4e27ce05 // fmla v5.4s, v16.4s, v7.4s
+	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
+	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
+	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
+	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
 	WORD $0x6e28dd8c // fmul v12.4s, v12.4s, v8.4s
-	WORD $0x6e21ddad // fmul v13.4s, v13.4s, v1.4s
-	WORD $0x6e23ddce // fmul v14.4s, v14.4s, v3.4s
-	WORD $0x6e25ddef // fmul v15.4s, v15.4s, v5.4s
-	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
-	WORD $0x4e2cce61 // fmla v1.4s, v19.4s, v12.4s
-	WORD $0x4eb21e43 // orr v3.16b, v18.16b, v18.16b
-	WORD $0x4e2dce63 // fmla v3.4s, v19.4s, v13.4s
-	WORD $0x4eb21e45 // orr v5.16b, v18.16b, v18.16b
-	WORD $0x4e2ece65 // fmla v5.4s, v19.4s, v14.4s
+	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
+	WORD $0x6e2adc63 // fmul v3.4s, v3.4s, v10.4s
+	WORD $0x6e2bdca5 // fmul v5.4s, v5.4s, v11.4s
 	WORD $0x4eb21e47 // orr v7.16b, v18.16b, v18.16b
-	WORD $0x4e2fce67 // fmla v7.4s, v19.4s, v15.4s
+	WORD $0x4e2cce67 // fmla v7.4s, v19.4s, v12.4s
+	WORD $0x4eb21e48 // orr v8.16b, v18.16b, v18.16b
+	WORD $0x4e21ce68 // fmla v8.4s, v19.4s, v1.4s
+	WORD $0x4eb21e49 // orr v9.16b, v18.16b, v18.16b
+	WORD $0x4e23ce69 // fmla v9.4s, v19.4s, v3.4s
+	WORD $0x4eb21e4a // orr v10.16b, v18.16b, v18.16b
+	WORD $0x4e25ce6a // fmla v10.4s, v19.4s, v5.4s
+	WORD $0x4eb11e2b // orr v11.16b, v17.16b, v17.16b
+	WORD $0x4e2ccceb // fmla v11.4s, v7.4s, v12.4s
+	WORD $0x4eb11e27 // orr v7.16b, v17.16b, v17.16b
+	WORD $0x4e21cd07 // fmla v7.4s, v8.4s, v1.4s
 	WORD $0x4eb11e28 // orr v8.16b, v17.16b, v17.16b
-	WORD $0x4e2ccc28 // fmla v8.4s, v1.4s, v12.4s
-	WORD $0x4eb11e21 // orr v1.16b, v17.16b, v17.16b
-	WORD $0x4e2dcc61 // fmla v1.4s, v3.4s, v13.4s
-	WORD $0x4eb11e23 // orr v3.16b, v17.16b, v17.16b
-	WORD $0x4e2ecca3 // fmla v3.4s, v5.4s, v14.4s
-	WORD $0x4eb11e25 // orr v5.16b, v17.16b, v17.16b
-	WORD $0x4e2fcce5 // fmla v5.4s, v7.4s, v15.4s
-	WORD $0x3dc12da7 // ldr q7, [x13, #1200]
+	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
+	WORD $0x4eb11e29 // orr v9.16b, v17.16b, v17.16b
+	WORD $0x4e25cd49 // fmla v9.4s, v10.4s, v5.4s
+	WORD $0x3dc12daa // ldr q10, [x13, #1200]
+	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
+	WORD $0x4e2ccd6d // fmla v13.4s, v11.4s, v12.4s
+	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
+	WORD $0x4e21cceb // fmla v11.4s, v7.4s, v1.4s
+	WORD $0x4eaa1d47 // orr v7.16b, v10.16b, v10.16b
+	WORD $0x4e23cd07 // fmla v7.4s, v8.4s, v3.4s
+	WORD $0x4e25cd2a // fmla v10.4s, v9.4s, v5.4s
+	WORD $0x3dc131a8 // ldr q8, [x13, #1216]
+	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
+	WORD $0x4e2ccda9 // fmla v9.4s, v13.4s, v12.4s
+	WORD $0x4ea81d0d // orr v13.16b, v8.16b, v8.16b
+	WORD $0x4e21cd6d // fmla v13.4s, v11.4s, v1.4s
+	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
+	WORD $0x4e23cceb // fmla v11.4s, v7.4s, v3.4s
+	WORD $0x4e25cd48 // fmla v8.4s, v10.4s, v5.4s
+	WORD $0x3dc135a7 // ldr q7, [x13, #1232]
+	WORD $0x4ea71cea // orr v10.16b, v7.16b, v7.16b
+	WORD $0x4e2ccd2a // fmla v10.4s, v9.4s, v12.4s
 	WORD $0x4ea71ce9 // orr v9.16b, v7.16b, v7.16b
-	WORD $0x4e2ccd09 // fmla v9.4s, v8.4s, v12.4s
-	WORD $0x4ea71ce8 // orr v8.16b, v7.16b, v7.16b
-	WORD $0x4e2dcc28 // fmla v8.4s, v1.4s, v13.4s
-	WORD $0x4ea71ce1 // orr v1.16b, v7.16b, v7.16b
-	WORD $0x4e2ecc61 // fmla v1.4s, v3.4s, v14.4s
-	WORD $0x4e2fcca7 // fmla v7.4s, v5.4s, v15.4s
-	WORD $0x3dc131a3 // ldr q3, [x13, #1216]
-	WORD $0x4ea31c65 // orr v5.16b, v3.16b, v3.16b
-	WORD $0x4e2ccd25 // fmla v5.4s, v9.4s, v12.4s
-	WORD $0x4ea31c69 // orr v9.16b, v3.16b, v3.16b
-	WORD $0x4e2dcd09 // fmla v9.4s, v8.4s, v13.4s
-	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
-	WORD $0x4e2ecc28 // fmla v8.4s, v1.4s, v14.4s
-	WORD $0x4e2fcce3 // fmla v3.4s, v7.4s, v15.4s
-	WORD $0x3dc135a1 // ldr q1, [x13, #1232]
-	WORD $0x4ea11c27 // orr v7.16b, v1.16b, v1.16b
-	WORD $0x4e2ccca7 // fmla v7.4s, v5.4s, v12.4s
-	WORD $0x4ea11c25 // orr v5.16b, v1.16b, v1.16b
-	WORD $0x4e2dcd25 // fmla v5.4s, v9.4s, v13.4s
-	WORD $0x4ea11c29 // orr v9.16b, v1.16b, v1.16b
-	WORD $0x4e2ecd09 // fmla v9.4s, v8.4s, v14.4s
-	WORD $0x4e2fcc61 // fmla v1.4s, v3.4s, v15.4s
-	WORD $0x3dc139a3 // ldr q3, [x13, #1248]
-	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
-	WORD $0x4e2ccce8 // fmla v8.4s, v7.4s, v12.4s
-	WORD $0x4ea31c67 // orr v7.16b, v3.16b, v3.16b
-	WORD $0x4e2dcca7 // fmla v7.4s, v5.4s, v13.4s
-	WORD $0x4ea31c65 // orr v5.16b, v3.16b, v3.16b
-	WORD $0x4e2ecd25 // fmla v5.4s, v9.4s, v14.4s
-	WORD $0x4e2fcc23 // fmla v3.4s, v1.4s, v15.4s
-	WORD $0x3dc13da1 // ldr q1, [x13, #1264]
-	WORD $0x4ea11c29 // orr v9.16b, v1.16b, v1.16b
-	WORD $0x4e2ccd09 // fmla v9.4s, v8.4s, v12.4s
-	WORD $0x4ea11c28 // orr v8.16b, v1.16b, v1.16b
-	WORD $0x4e2dcce8 // fmla v8.4s, v7.4s, v13.4s
-	WORD $0x4ea11c27 // orr v7.16b, v1.16b, v1.16b
-	WORD $0x4e2ecca7 // fmla v7.4s, v5.4s, v14.4s
-	WORD $0x4e2fcc61 // fmla v1.4s, v3.4s, v15.4s
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
-	WORD $0x4ea31c65 // orr v5.16b, v3.16b, v3.16b
-	WORD $0x4e29cd85 // fmla v5.4s, v12.4s, v9.4s
-	WORD $0x4ea31c69 // orr v9.16b, v3.16b, v3.16b
-	WORD $0x4e28cda9 // fmla v9.4s, v13.4s, v8.4s
-	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
-	WORD $0x4e27cdc8 // fmla v8.4s, v14.4s, v7.4s
-	WORD $0x4e21cde3 // fmla v3.4s, v15.4s, v1.4s
-	WORD $0x3dc02da1 // ldr q1, [x13, #176]
-	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
-	WORD $0x4ea1f442 // fmin v2.4s, v2.4s, v1.4s
-	WORD $0x4ea1f484 // fmin v4.4s, v4.4s, v1.4s
-	WORD $0x4ea1f4c6 // fmin v6.4s, v6.4s, v1.4s
-	WORD $0x4ea5cd80 // fmls v0.4s, v12.4s, v5.4s
-	WORD $0x4ea9cda2 // fmls v2.4s, v13.4s, v9.4s
-	WORD $0x4ea8cdc4 // fmls v4.4s, v14.4s, v8.4s
-	WORD $0x4ea3cde6 // fmls v6.4s, v15.4s, v3.4s
+	WORD $0x4e21cda9 // fmla v9.4s, v13.4s, v1.4s
+	WORD $0x4ea71ced // orr v13.16b, v7.16b, v7.16b
+	WORD $0x4e23cd6d // fmla v13.4s, v11.4s, v3.4s
+	WORD $0x4e25cd07 // fmla v7.4s, v8.4s, v5.4s
+	WORD $0x3dc139a8 // ldr q8, [x13, #1248]
+	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
+	WORD $0x4e2ccd4b // fmla v11.4s, v10.4s, v12.4s
+	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
+	WORD $0x4e21cd2a // fmla v10.4s, v9.4s, v1.4s
+	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
+	WORD $0x4e23cda9 // fmla v9.4s, v13.4s, v3.4s
+	WORD $0x4e25cce8 // fmla v8.4s, v7.4s, v5.4s
+	WORD $0x3dc13da7 // ldr q7, [x13, #1264]
+	WORD $0x4ea71ced // orr v13.16b, v7.16b, v7.16b
+	WORD $0x4e2ccd6d // fmla v13.4s, v11.4s, v12.4s
+	WORD $0x4ea71ceb // orr v11.16b, v7.16b, v7.16b
+	WORD $0x4e21cd4b // fmla v11.4s, v10.4s, v1.4s
+	WORD $0x4ea71cea // orr v10.16b, v7.16b, v7.16b
+	WORD $0x4e23cd2a // fmla v10.4s, v9.4s, v3.4s
+	WORD $0x4e25cd07 // fmla v7.4s, v8.4s, v5.4s
+	WORD $0x4eb41e88 // orr v8.16b, v20.16b, v20.16b
+	WORD $0x4e2dcd88 // fmla v8.4s, v12.4s, v13.4s
+	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
+	WORD $0x4e2bcc29 // fmla v9.4s, v1.4s, v11.4s
+	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
+	WORD $0x4e2acc6b // fmla v11.4s, v3.4s, v10.4s
+	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
+	WORD $0x4e27ccaa // fmla v10.4s, v5.4s, v7.4s
+	WORD $0x3dc02da7 // ldr q7, [x13, #176]
+	WORD $0x4ea7f400 // fmin v0.4s, v0.4s, v7.4s
+	WORD $0x4ea7f442 // fmin v2.4s, v2.4s, v7.4s
+	WORD $0x4ea7f484 // fmin v4.4s, v4.4s, v7.4s
+	WORD $0x4ea7f4c6 // fmin v6.4s, v6.4s, v7.4s
+	WORD $0x4ea8cd80 // fmls v0.4s, v12.4s, v8.4s
+	WORD $0x4ea9cc22 // fmls v2.4s, v1.4s, v9.4s
+	WORD $0x4eabcc64 // fmls v4.4s, v3.4s, v11.4s
+	WORD $0x4eaacca6 // fmls v6.4s, v5.4s, v10.4s
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800442 // str q2, [x2, #16]
 	WORD $0x3d800844 // str q4, [x2, #32]
@@ -7032,46 +6726,46 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4ebf1c01 // orr v1.16b, v0.16b, v31.16b
-	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
-	WORD $0x4ebc1f82 // orr v2.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc22 // fmla v2.4s, v1.4s, v29.4s
-	WORD $0x4f375443 // shl v3.4s, v2.4s, #23
-	WORD $0x4ebcd442 // fsub v2.4s, v2.4s, v28.4s
-	WORD $0x4e39cc41 // fmla v1.4s, v2.4s, v25.4s
-	WORD $0x4e3acc41 // fmla v1.4s, v2.4s, v26.4s
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e21cf62 // fmla v2.4s, v27.4s, v1.4s
+	WORD $0x4ebe1c01 // orr v1.16b, v0.16b, v30.16b
+	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
+	WORD $0x4ebb1f62 // orr v2.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc22 // fmla v2.4s, v1.4s, v28.4s
+	WORD $0x4ebbd443 // fsub v3.4s, v2.4s, v27.4s
+	WORD $0x4e39cc61 // fmla v1.4s, v3.4s, v25.4s
+	WORD $0x4e3acc61 // fmla v1.4s, v3.4s, v26.4s
+	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
+	WORD $0x4e21cfe3 // fmla v3.4s, v31.4s, v1.4s
 	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
-	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
-	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
 	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
-	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4eb41e84 // orr v4.16b, v20.16b, v20.16b
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
+	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	WORD $0x4e24ce61 // fmla v1.4s, v19.4s, v4.4s
+	WORD $0x4eb11e22 // orr v2.16b, v17.16b, v17.16b
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc12da1 // ldr q1, [x13, #1200]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x3dc131a2 // ldr q2, [x13, #1216]
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc135a1 // ldr q1, [x13, #1232]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x3dc139a2 // ldr q2, [x13, #1248]
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc13da1 // ldr q1, [x13, #1264]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
 	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
 	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	WORD $0x4eb41e84 // orr v4.16b, v20.16b, v20.16b
-	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
-	WORD $0x4e23ce61 // fmla v1.4s, v19.4s, v3.4s
-	WORD $0x4eb11e22 // orr v2.16b, v17.16b, v17.16b
-	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
-	WORD $0x3dc12da1 // ldr q1, [x13, #1200]
-	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
-	WORD $0x3dc131a2 // ldr q2, [x13, #1216]
-	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
-	WORD $0x3dc135a1 // ldr q1, [x13, #1232]
-	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
-	WORD $0x3dc139a2 // ldr q2, [x13, #1248]
-	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
-	WORD $0x3dc13da1 // ldr q1, [x13, #1264]
-	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
-	WORD $0x3dc029a2 // ldr q2, [x13, #160]
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
 	WORD $0x3dc02da1 // ldr q1, [x13, #176]
 	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
-	WORD $0x4ea2cc60 // fmls v0.4s, v3.4s, v2.4s
+	WORD $0x4ea2cc80 // fmls v0.4s, v4.4s, v2.4s
 	WORD $0x3d800040 // str q0, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
@@ -7085,46 +6779,46 @@ done2:
 loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebf1c01 // orr v1.16b, v0.16b, v31.16b
-	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
-	WORD $0x4ebc1f82 // orr v2.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc22 // fmla v2.4s, v1.4s, v29.4s
-	WORD $0x4f375443 // shl v3.4s, v2.4s, #23
-	WORD $0x4ebcd442 // fsub v2.4s, v2.4s, v28.4s
-	WORD $0x4e39cc41 // fmla v1.4s, v2.4s, v25.4s
-	WORD $0x4e3acc41 // fmla v1.4s, v2.4s, v26.4s
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e21cf62 // fmla v2.4s, v27.4s, v1.4s
+	WORD $0x4ebe1c01 // orr v1.16b, v0.16b, v30.16b
+	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
+	WORD $0x4ebb1f62 // orr v2.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc22 // fmla v2.4s, v1.4s, v28.4s
+	WORD $0x4ebbd443 // fsub v3.4s, v2.4s, v27.4s
+	WORD $0x4e39cc61 // fmla v1.4s, v3.4s, v25.4s
+	WORD $0x4e3acc61 // fmla v1.4s, v3.4s, v26.4s
+	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
+	WORD $0x4e21cfe3 // fmla v3.4s, v31.4s, v1.4s
 	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
-	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
-	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
 	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
-	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4eb41e84 // orr v4.16b, v20.16b, v20.16b
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
+	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	WORD $0x4e24ce61 // fmla v1.4s, v19.4s, v4.4s
+	WORD $0x4eb11e22 // orr v2.16b, v17.16b, v17.16b
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc12da1 // ldr q1, [x13, #1200]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x3dc131a2 // ldr q2, [x13, #1216]
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc135a1 // ldr q1, [x13, #1232]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x3dc139a2 // ldr q2, [x13, #1248]
+	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc13da1 // ldr q1, [x13, #1264]
+	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
 	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
 	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	WORD $0x4eb41e84 // orr v4.16b, v20.16b, v20.16b
-	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
-	WORD $0x4e23ce61 // fmla v1.4s, v19.4s, v3.4s
-	WORD $0x4eb11e22 // orr v2.16b, v17.16b, v17.16b
-	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
-	WORD $0x3dc12da1 // ldr q1, [x13, #1200]
-	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
-	WORD $0x3dc131a2 // ldr q2, [x13, #1216]
-	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
-	WORD $0x3dc135a1 // ldr q1, [x13, #1232]
-	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
-	WORD $0x3dc139a2 // ldr q2, [x13, #1248]
-	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
-	WORD $0x3dc13da1 // ldr q1, [x13, #1264]
-	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
-	WORD $0x3dc029a2 // ldr q2, [x13, #160]
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
 	WORD $0x3dc02da1 // ldr q1, [x13, #176]
 	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
-	WORD $0x4ea2cc60 // fmls v0.4s, v3.4s, v2.4s
+	WORD $0x4ea2cc80 // fmls v0.4s, v4.4s, v2.4s
 	WORD $0xbd000040 // str s0, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
@@ -7138,19 +6832,18 @@ done3:
 TEXT ·neonLogSigmoidF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc0c9bf // ldr q31, [x13, #800]
-	WORD $0x3dc0edbe // ldr q30, [x13, #944]
+	WORD $0x3dc1d9be // ldr q30, [x13, #1888]
 	WORD $0x3dc035bd // ldr q29, [x13, #208]
-	WORD $0x3dc0f1bc // ldr q28, [x13, #960]
-	WORD $0x3dc0f5bb // ldr q27, [x13, #976]
+	WORD $0x3dc039bc // ldr q28, [x13, #224]
+	WORD $0x3dc1ddbb // ldr q27, [x13, #1904]
 	WORD $0x3dc09dba // ldr q26, [x13, #624]
 	WORD $0x3dc03db9 // ldr q25, [x13, #240]
-	WORD $0x3dc0f9b8 // ldr q24, [x13, #992]
-	WORD $0x3dc0fdb7 // ldr q23, [x13, #1008]
-	WORD $0x3dc101b6 // ldr q22, [x13, #1024]
-	WORD $0x3dc105b5 // ldr q21, [x13, #1040]
-	WORD $0x3dc109b4 // ldr q20, [x13, #1056]
-	WORD $0x3dc10db3 // ldr q19, [x13, #1072]
-	WORD $0x3dc111b2 // ldr q18, [x13, #1088]
+	WORD $0x3dc1e1b8 // ldr q24, [x13, #1920]
+	WORD $0x3dc1e5b7 // ldr q23, [x13, #1936]
+	WORD $0x3dc1e9b6 // ldr q22, [x13, #1952]
+	WORD $0x3dc1edb5 // ldr q21, [x13, #1968]
+	WORD $0x3dc1f1b4 // ldr q20, [x13, #1984]
+	WORD $0x3dc1f5b3 // ldr q19, [x13, #2000]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -7242,212 +6935,144 @@ loop1:
 	WORD $0x4e65cd6a // fmla v10.2d, v11.2d, v5.2d
 	WORD $0x4eb31e6b // orr v11.16b, v19.16b, v19.16b
 	WORD $0x4e67ce0b // fmla v11.2d, v16.2d, v7.2d
-	WORD $0x4eb21e50 // orr v16.16b, v18.16b, v18.16b
-	WORD $0x4e61cd10 // fmla v16.2d, v8.2d, v1.2d
-	WORD $0x4eb21e48 // orr v8.16b, v18.16b, v18.16b
+	WORD $0x3dc1f9b0 // ldr q16, [x13, #2016]
+	WORD $0x4eb01e11 // orr v17.16b, v16.16b, v16.16b
+	WORD $0x4e61cd11 // fmla v17.2d, v8.2d, v1.2d
+	WORD $0x4eb01e08 // orr v8.16b, v16.16b, v16.16b
 	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	WORD $0x4eb21e49 // orr v9.16b, v18.16b, v18.16b
+	WORD $0x4eb01e09 // orr v9.16b, v16.16b, v16.16b
 	WORD $0x4e65cd49 // fmla v9.2d, v10.2d, v5.2d
-	WORD $0x4eb21e4a // orr v10.16b, v18.16b, v18.16b
-	WORD $0x4e67cd6a // fmla v10.2d, v11.2d, v7.2d
-	WORD $0x3dc115ab // ldr q11, [x13, #1104]
-	WORD $0x4eab1d71 // orr v17.16b, v11.16b, v11.16b
-	WORD $0x4e61ce11 // fmla v17.2d, v16.2d, v1.2d
-	WORD $0x4eab1d70 // orr v16.16b, v11.16b, v11.16b
-	WORD $0x4e63cd10 // fmla v16.2d, v8.2d, v3.2d
-	WORD $0x4eab1d68 // orr v8.16b, v11.16b, v11.16b
+	WORD $0x4e67cd70 // fmla v16.2d, v11.2d, v7.2d
+	WORD $0x3dc1fdaa // ldr q10, [x13, #2032]
+	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
+	WORD $0x4e61ce2b // fmla v11.2d, v17.2d, v1.2d
+	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
+	WORD $0x4e63cd11 // fmla v17.2d, v8.2d, v3.2d
+	WORD $0x4eaa1d48 // orr v8.16b, v10.16b, v10.16b
 	WORD $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
-	WORD $0x4e67cd4b // fmla v11.2d, v10.2d, v7.2d
-	WORD $0x3dc119a9 // ldr q9, [x13, #1120]
-	WORD $0x4ea91d2a // orr v10.16b, v9.16b, v9.16b
-	WORD $0x4e61ce2a // fmla v10.2d, v17.2d, v1.2d
-	WORD $0x4ea91d31 // orr v17.16b, v9.16b, v9.16b
-	WORD $0x4e63ce11 // fmla v17.2d, v16.2d, v3.2d
+	WORD $0x4e67ce0a // fmla v10.2d, v16.2d, v7.2d
+	WORD $0x3dc201a9 // ldr q9, [x13, #2048]
 	WORD $0x4ea91d30 // orr v16.16b, v9.16b, v9.16b
-	WORD $0x4e65cd10 // fmla v16.2d, v8.2d, v5.2d
-	WORD $0x4e67cd69 // fmla v9.2d, v11.2d, v7.2d
-	WORD $0x3dc11da8 // ldr q8, [x13, #1136]
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e61cd4b // fmla v11.2d, v10.2d, v1.2d
+	WORD $0x4e61cd70 // fmla v16.2d, v11.2d, v1.2d
+	WORD $0x4ea91d2b // orr v11.16b, v9.16b, v9.16b
+	WORD $0x4e63ce2b // fmla v11.2d, v17.2d, v3.2d
+	WORD $0x4ea91d31 // orr v17.16b, v9.16b, v9.16b
+	WORD $0x4e65cd11 // fmla v17.2d, v8.2d, v5.2d
+	WORD $0x4e67cd49 // fmla v9.2d, v10.2d, v7.2d
+	WORD $0x3dc205a8 // ldr q8, [x13, #2064]
 	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
-	WORD $0x4e63ce2a // fmla v10.2d, v17.2d, v3.2d
-	WORD $0x4ea81d11 // orr v17.16b, v8.16b, v8.16b
-	WORD $0x4e65ce11 // fmla v17.2d, v16.2d, v5.2d
+	WORD $0x4e61ce0a // fmla v10.2d, v16.2d, v1.2d
 	WORD $0x4ea81d10 // orr v16.16b, v8.16b, v8.16b
-	WORD $0x4e67cd30 // fmla v16.2d, v9.2d, v7.2d
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e61cd69 // fmla v9.2d, v11.2d, v1.2d
-	WORD $0x4ea81d01 // orr v1.16b, v8.16b, v8.16b
-	WORD $0x4e63cd41 // fmla v1.2d, v10.2d, v3.2d
-	WORD $0x4ea81d03 // orr v3.16b, v8.16b, v8.16b
+	WORD $0x4e63cd70 // fmla v16.2d, v11.2d, v3.2d
+	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
+	WORD $0x4e65ce2b // fmla v11.2d, v17.2d, v5.2d
+	WORD $0x4e67cd28 // fmla v8.2d, v9.2d, v7.2d
+	WORD $0x4eac1d89 // orr v9.16b, v12.16b, v12.16b
+	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
+	WORD $0x4ead1da1 // orr v1.16b, v13.16b, v13.16b
+	WORD $0x4e63ce01 // fmla v1.2d, v16.2d, v3.2d
+	WORD $0x4eae1dc3 // orr v3.16b, v14.16b, v14.16b
+	WORD $0x4e65cd63 // fmla v3.2d, v11.2d, v5.2d
+	WORD $0x4eaf1de5 // orr v5.16b, v15.16b, v15.16b
+	WORD $0x4e67cd05 // fmla v5.2d, v8.2d, v7.2d
+	WORD $0x3dc1d1a7 // ldr q7, [x13, #1856]
+	WORD $0x4e67d529 // fadd v9.2d, v9.2d, v7.2d
+	WORD $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
+	WORD $0x6e69fd8c // fdiv v12.2d, v12.2d, v9.2d
+	WORD $0x6e61fdad // fdiv v13.2d, v13.2d, v1.2d
+	WORD $0x6e63fdce // fdiv v14.2d, v14.2d, v3.2d
+	WORD $0x6e65fdef // fdiv v15.2d, v15.2d, v5.2d
+	WORD $0x3dc209a1 // ldr q1, [x13, #2080]
+	WORD $0x4ea11c23 // orr v3.16b, v1.16b, v1.16b
+	WORD $0x4e6ccd83 // fmla v3.2d, v12.2d, v12.2d
+	WORD $0x4ea11c25 // orr v5.16b, v1.16b, v1.16b
+	WORD $0x4e6dcda5 // fmla v5.2d, v13.2d, v13.2d
+	WORD $0x4ea11c28 // orr v8.16b, v1.16b, v1.16b
+	WORD $0x4e6ecdc8 // fmla v8.2d, v14.2d, v14.2d
+	WORD $0x4e6fcde1 // fmla v1.2d, v15.2d, v15.2d
+	WORD $0x3dc20da9 // ldr q9, [x13, #2096]
+	WORD $0x3dc211aa // ldr q10, [x13, #2112]
+	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
+	WORD $0x4e63cd2b // fmla v11.2d, v9.2d, v3.2d
+	WORD $0x4eaa1d50 // orr v16.16b, v10.16b, v10.16b
+	WORD $0x4e65cd30 // fmla v16.2d, v9.2d, v5.2d
+	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
+	WORD $0x4e68cd31 // fmla v17.2d, v9.2d, v8.2d
+	WORD $0x4e61cd2a // fmla v10.2d, v9.2d, v1.2d
+	WORD $0x3dc215a9 // ldr q9, [x13, #2128]
+	WORD $0x4ea91d32 // orr v18.16b, v9.16b, v9.16b
+	WORD $0x4e63cd72 // fmla v18.2d, v11.2d, v3.2d
+	WORD $0x4ea91d2b // orr v11.16b, v9.16b, v9.16b
+	WORD $0x4e65ce0b // fmla v11.2d, v16.2d, v5.2d
+	WORD $0x4ea91d30 // orr v16.16b, v9.16b, v9.16b
+	WORD $0x4e68ce30 // fmla v16.2d, v17.2d, v8.2d
+	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
+	WORD $0x3dc219aa // ldr q10, [x13, #2144]
+	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
+	WORD $0x4e63ce51 // fmla v17.2d, v18.2d, v3.2d
+	WORD $0x4eaa1d52 // orr v18.16b, v10.16b, v10.16b
+	WORD $0x4e65cd72 // fmla v18.2d, v11.2d, v5.2d
+	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
+	WORD $0x4e68ce0b // fmla v11.2d, v16.2d, v8.2d
+	WORD $0x4e61cd2a // fmla v10.2d, v9.2d, v1.2d
+	WORD $0x3dc21da9 // ldr q9, [x13, #2160]
+	WORD $0x4ea91d30 // orr v16.16b, v9.16b, v9.16b
+	WORD $0x4e63ce30 // fmla v16.2d, v17.2d, v3.2d
+	WORD $0x4ea91d31 // orr v17.16b, v9.16b, v9.16b
+	WORD $0x4e65ce51 // fmla v17.2d, v18.2d, v5.2d
+	WORD $0x4ea91d32 // orr v18.16b, v9.16b, v9.16b
+	WORD $0x4e68cd72 // fmla v18.2d, v11.2d, v8.2d
+	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
+	WORD $0x3dc221aa // ldr q10, [x13, #2176]
+	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
+	WORD $0x4e63ce0b // fmla v11.2d, v16.2d, v3.2d
+	WORD $0x4eaa1d50 // orr v16.16b, v10.16b, v10.16b
+	WORD $0x4e65ce30 // fmla v16.2d, v17.2d, v5.2d
+	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
+	WORD $0x4e68ce51 // fmla v17.2d, v18.2d, v8.2d
+	WORD $0x4e61cd2a // fmla v10.2d, v9.2d, v1.2d
+	WORD $0x3dc225a9 // ldr q9, [x13, #2192]
+	WORD $0x4ea91d32 // orr v18.16b, v9.16b, v9.16b
+	WORD $0x4e63cd72 // fmla v18.2d, v11.2d, v3.2d
+	WORD $0x4ea91d2b // orr v11.16b, v9.16b, v9.16b
+	WORD $0x4e65ce0b // fmla v11.2d, v16.2d, v5.2d
+	WORD $0x4ea91d30 // orr v16.16b, v9.16b, v9.16b
+	WORD $0x4e68ce30 // fmla v16.2d, v17.2d, v8.2d
+	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
+	WORD $0x3dc229aa // ldr q10, [x13, #2208]
+	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
+	WORD $0x4e63ce51 // fmla v17.2d, v18.2d, v3.2d
+	WORD $0x4eaa1d52 // orr v18.16b, v10.16b, v10.16b
+	WORD $0x4e65cd72 // fmla v18.2d, v11.2d, v5.2d
+	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
+	WORD $0x4e68ce0b // fmla v11.2d, v16.2d, v8.2d
+	WORD $0x4e61cd2a // fmla v10.2d, v9.2d, v1.2d
+	WORD $0x3dc22da9 // ldr q9, [x13, #2224]
+	WORD $0x4ea91d30 // orr v16.16b, v9.16b, v9.16b
+	WORD $0x4e63ce30 // fmla v16.2d, v17.2d, v3.2d
+	WORD $0x4ea91d31 // orr v17.16b, v9.16b, v9.16b
+	WORD $0x4e65ce51 // fmla v17.2d, v18.2d, v5.2d
+	WORD $0x4ea91d32 // orr v18.16b, v9.16b, v9.16b
+	WORD $0x4e68cd72 // fmla v18.2d, v11.2d, v8.2d
+	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
+	WORD $0x4ea71cea // orr v10.16b, v7.16b, v7.16b
+	WORD $0x4e63ce0a // fmla v10.2d, v16.2d, v3.2d
+	WORD $0x4ea71ce3 // orr v3.16b, v7.16b, v7.16b
 	WORD $0x4e65ce23 // fmla v3.2d, v17.2d, v5.2d
-	WORD $0x4e67ce08 // fmla v8.2d, v16.2d, v7.2d
-	WORD $0x6e69dd8c // fmul v12.2d, v12.2d, v9.2d
-	WORD $0x6e61ddad // fmul v13.2d, v13.2d, v1.2d
-	WORD $0x6e63ddce // fmul v14.2d, v14.2d, v3.2d
-	WORD $0x6e68ddef // fmul v15.2d, v15.2d, v8.2d
-	WORD $0x3dc141a1 // ldr q1, [x13, #1280]
-	WORD $0x3dc145a3 // ldr q3, [x13, #1296]
-	WORD $0x4ea31c65 // orr v5.16b, v3.16b, v3.16b
-	WORD $0x4e6ccc25 // fmla v5.2d, v1.2d, v12.2d
-	WORD $0x4ea31c67 // orr v7.16b, v3.16b, v3.16b
-	WORD $0x4e6dcc27 // fmla v7.2d, v1.2d, v13.2d
-	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
-	WORD $0x4e6ecc28 // fmla v8.2d, v1.2d, v14.2d
-	WORD $0x4e6fcc23 // fmla v3.2d, v1.2d, v15.2d
-	WORD $0x3dc149a1 // ldr q1, [x13, #1312]
-	WORD $0x4ea11c29 // orr v9.16b, v1.16b, v1.16b
-	WORD $0x4e6ccca9 // fmla v9.2d, v5.2d, v12.2d
-	WORD $0x4ea11c25 // orr v5.16b, v1.16b, v1.16b
-	WORD $0x4e6dcce5 // fmla v5.2d, v7.2d, v13.2d
-	WORD $0x4ea11c27 // orr v7.16b, v1.16b, v1.16b
-	WORD $0x4e6ecd07 // fmla v7.2d, v8.2d, v14.2d
-	WORD $0x4e6fcc61 // fmla v1.2d, v3.2d, v15.2d
-	WORD $0x3dc14da3 // ldr q3, [x13, #1328]
-	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
-	WORD $0x4e6ccd28 // fmla v8.2d, v9.2d, v12.2d
-	WORD $0x4ea31c69 // orr v9.16b, v3.16b, v3.16b
-	WORD $0x4e6dcca9 // fmla v9.2d, v5.2d, v13.2d
-	WORD $0x4ea31c65 // orr v5.16b, v3.16b, v3.16b
-	WORD $0x4e6ecce5 // fmla v5.2d, v7.2d, v14.2d
-	WORD $0x4e6fcc23 // fmla v3.2d, v1.2d, v15.2d
-	WORD $0x3dc151a1 // ldr q1, [x13, #1344]
-	WORD $0x4ea11c27 // orr v7.16b, v1.16b, v1.16b
-	WORD $0x4e6ccd07 // fmla v7.2d, v8.2d, v12.2d
-	WORD $0x4ea11c28 // orr v8.16b, v1.16b, v1.16b
-	WORD $0x4e6dcd28 // fmla v8.2d, v9.2d, v13.2d
-	WORD $0x4ea11c29 // orr v9.16b, v1.16b, v1.16b
-	WORD $0x4e6ecca9 // fmla v9.2d, v5.2d, v14.2d
-	WORD $0x4e6fcc61 // fmla v1.2d, v3.2d, v15.2d
-	WORD $0x3dc155a3 // ldr q3, [x13, #1360]
-	WORD $0x4ea31c65 // orr v5.16b, v3.16b, v3.16b
-	WORD $0x4e6ccce5 // fmla v5.2d, v7.2d, v12.2d
-	WORD $0x4ea31c67 // orr v7.16b, v3.16b, v3.16b
-	WORD $0x4e6dcd07 // fmla v7.2d, v8.2d, v13.2d
-	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
-	WORD $0x4e6ecd28 // fmla v8.2d, v9.2d, v14.2d
-	WORD $0x4e6fcc23 // fmla v3.2d, v1.2d, v15.2d
-	WORD $0x3dc159a1 // ldr q1, [x13, #1376]
-	WORD $0x4ea11c29 // orr v9.16b, v1.16b, v1.16b
-	WORD $0x4e6ccca9 // fmla v9.2d, v5.2d, v12.2d
-	WORD $0x4ea11c25 // orr v5.16b, v1.16b, v1.16b
-	WORD $0x4e6dcce5 // fmla v5.2d, v7.2d, v13.2d
-	WORD $0x4ea11c27 // orr v7.16b, v1.16b, v1.16b
-	WORD $0x4e6ecd07 // fmla v7.2d, v8.2d, v14.2d
-	WORD $0x4e6fcc61 // fmla v1.2d, v3.2d, v15.2d
-	WORD $0x3dc15da3 // ldr q3, [x13, #1392]
-	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
-	WORD $0x4e6ccd28 // fmla v8.2d, v9.2d, v12.2d
-	WORD $0x4ea31c69 // orr v9.16b, v3.16b, v3.16b
-	WORD $0x4e6dcca9 // fmla v9.2d, v5.2d, v13.2d
-	WORD $0x4ea31c65 // orr v5.16b, v3.16b, v3.16b
-	WORD $0x4e6ecce5 // fmla v5.2d, v7.2d, v14.2d
-	WORD $0x4e6fcc23 // fmla v3.2d, v1.2d, v15.2d
-	WORD $0x3dc161a1 // ldr q1, [x13, #1408]
-	WORD $0x4ea11c27 // orr v7.16b, v1.16b, v1.16b
-	WORD $0x4e6ccd07 // fmla v7.2d, v8.2d, v12.2d
-	WORD $0x4ea11c28 // orr v8.16b, v1.16b, v1.16b
-	WORD $0x4e6dcd28 // fmla v8.2d, v9.2d, v13.2d
-	WORD $0x4ea11c29 // orr v9.16b, v1.16b, v1.16b
-	WORD $0x4e6ecca9 // fmla v9.2d, v5.2d, v14.2d
-	WORD $0x4e6fcc61 // fmla v1.2d, v3.2d, v15.2d
-	WORD $0x3dc165a3 // ldr q3, [x13, #1424]
-	WORD $0x4ea31c65 // orr v5.16b, v3.16b, v3.16b
-	WORD $0x4e6ccce5 // fmla v5.2d, v7.2d, v12.2d
-	WORD $0x4ea31c67 // orr v7.16b, v3.16b, v3.16b
-	WORD $0x4e6dcd07 // fmla v7.2d, v8.2d, v13.2d
-	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
-	WORD $0x4e6ecd28 // fmla v8.2d, v9.2d, v14.2d
-	WORD $0x4e6fcc23 // fmla v3.2d, v1.2d, v15.2d
-	WORD $0x3dc169a1 // ldr q1, [x13, #1440]
-	WORD $0x4ea11c29 // orr v9.16b, v1.16b, v1.16b
-	WORD $0x4e6ccca9 // fmla v9.2d, v5.2d, v12.2d
-	WORD $0x4ea11c25 // orr v5.16b, v1.16b, v1.16b
-	WORD $0x4e6dcce5 // fmla v5.2d, v7.2d, v13.2d
-	WORD $0x4ea11c27 // orr v7.16b, v1.16b, v1.16b
-	WORD $0x4e6ecd07 // fmla v7.2d, v8.2d, v14.2d
-	WORD $0x4e6fcc61 // fmla v1.2d, v3.2d, v15.2d
-	WORD $0x3dc16da3 // ldr q3, [x13, #1456]
-	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
-	WORD $0x4e6ccd28 // fmla v8.2d, v9.2d, v12.2d
-	WORD $0x4ea31c69 // orr v9.16b, v3.16b, v3.16b
-	WORD $0x4e6dcca9 // fmla v9.2d, v5.2d, v13.2d
-	WORD $0x4ea31c65 // orr v5.16b, v3.16b, v3.16b
-	WORD $0x4e6ecce5 // fmla v5.2d, v7.2d, v14.2d
-	WORD $0x4e6fcc23 // fmla v3.2d, v1.2d, v15.2d
-	WORD $0x3dc171a1 // ldr q1, [x13, #1472]
-	WORD $0x4ea11c27 // orr v7.16b, v1.16b, v1.16b
-	WORD $0x4e6ccd07 // fmla v7.2d, v8.2d, v12.2d
-	WORD $0x4ea11c28 // orr v8.16b, v1.16b, v1.16b
-	WORD $0x4e6dcd28 // fmla v8.2d, v9.2d, v13.2d
-	WORD $0x4ea11c29 // orr v9.16b, v1.16b, v1.16b
-	WORD $0x4e6ecca9 // fmla v9.2d, v5.2d, v14.2d
-	WORD $0x4e6fcc61 // fmla v1.2d, v3.2d, v15.2d
-	WORD $0x3dc175a3 // ldr q3, [x13, #1488]
-	WORD $0x4ea31c65 // orr v5.16b, v3.16b, v3.16b
-	WORD $0x4e6ccce5 // fmla v5.2d, v7.2d, v12.2d
-	WORD $0x4ea31c67 // orr v7.16b, v3.16b, v3.16b
-	WORD $0x4e6dcd07 // fmla v7.2d, v8.2d, v13.2d
-	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
-	WORD $0x4e6ecd28 // fmla v8.2d, v9.2d, v14.2d
-	WORD $0x4e6fcc23 // fmla v3.2d, v1.2d, v15.2d
-	WORD $0x3dc179a1 // ldr q1, [x13, #1504]
-	WORD $0x4ea11c29 // orr v9.16b, v1.16b, v1.16b
-	WORD $0x4e6ccca9 // fmla v9.2d, v5.2d, v12.2d
-	WORD $0x4ea11c25 // orr v5.16b, v1.16b, v1.16b
-	WORD $0x4e6dcce5 // fmla v5.2d, v7.2d, v13.2d
-	WORD $0x4ea11c27 // orr v7.16b, v1.16b, v1.16b
-	WORD $0x4e6ecd07 // fmla v7.2d, v8.2d, v14.2d
-	WORD $0x4e6fcc61 // fmla v1.2d, v3.2d, v15.2d
-	WORD $0x3dc17da3 // ldr q3, [x13, #1520]
-	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
-	WORD $0x4e6ccd28 // fmla v8.2d, v9.2d, v12.2d
-	WORD $0x4ea31c69 // orr v9.16b, v3.16b, v3.16b
-	WORD $0x4e6dcca9 // fmla v9.2d, v5.2d, v13.2d
-	WORD $0x4ea31c65 // orr v5.16b, v3.16b, v3.16b
-	WORD $0x4e6ecce5 // fmla v5.2d, v7.2d, v14.2d
-	WORD $0x4e6fcc23 // fmla v3.2d, v1.2d, v15.2d
-	WORD $0x3dc181a1 // ldr q1, [x13, #1536]
-	WORD $0x4ea11c27 // orr v7.16b, v1.16b, v1.16b
-	WORD $0x4e6ccd07 // fmla v7.2d, v8.2d, v12.2d
-	WORD $0x4ea11c28 // orr v8.16b, v1.16b, v1.16b
-	WORD $0x4e6dcd28 // fmla v8.2d, v9.2d, v13.2d
-	WORD $0x4ea11c29 // orr v9.16b, v1.16b, v1.16b
-	WORD $0x4e6ecca9 // fmla v9.2d, v5.2d, v14.2d
-	WORD $0x4e6fcc61 // fmla v1.2d, v3.2d, v15.2d
-	WORD $0x3dc185a3 // ldr q3, [x13, #1552]
-	WORD $0x4ea31c65 // orr v5.16b, v3.16b, v3.16b
-	WORD $0x4e6ccce5 // fmla v5.2d, v7.2d, v12.2d
-	WORD $0x4ea31c67 // orr v7.16b, v3.16b, v3.16b
-	WORD $0x4e6dcd07 // fmla v7.2d, v8.2d, v13.2d
-	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
-	WORD $0x4e6ecd28 // fmla v8.2d, v9.2d, v14.2d
-	WORD $0x4e6fcc23 // fmla v3.2d, v1.2d, v15.2d
-	WORD $0x3dc189a1 // ldr q1, [x13, #1568]
-	WORD $0x4ea11c29 // orr v9.16b, v1.16b, v1.16b
-	WORD $0x4e6ccca9 // fmla v9.2d, v5.2d, v12.2d
-	WORD $0x4ea11c25 // orr v5.16b, v1.16b, v1.16b
-	WORD $0x4e6dcce5 // fmla v5.2d, v7.2d, v13.2d
-	WORD $0x4ea11c27 // orr v7.16b, v1.16b, v1.16b
-	WORD $0x4e6ecd07 // fmla v7.2d, v8.2d, v14.2d
-	WORD $0x4e6fcc61 // fmla v1.2d, v3.2d, v15.2d
-	WORD $0x3dc069a3 // ldr q3, [x13, #416]
-	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
-	WORD $0x4e69cd88 // fmla v8.2d, v12.2d, v9.2d
-	WORD $0x4ea31c69 // orr v9.16b, v3.16b, v3.16b
-	WORD $0x4e65cda9 // fmla v9.2d, v13.2d, v5.2d
-	WORD $0x4ea31c65 // orr v5.16b, v3.16b, v3.16b
-	WORD $0x4e67cdc5 // fmla v5.2d, v14.2d, v7.2d
-	WORD $0x4e61cde3 // fmla v3.2d, v15.2d, v1.2d
+	WORD $0x4ea71ce5 // orr v5.16b, v7.16b, v7.16b
+	WORD $0x4e68ce45 // fmla v5.2d, v18.2d, v8.2d
+	WORD $0x4e61cd27 // fmla v7.2d, v9.2d, v1.2d
 	WORD $0x3dc06da1 // ldr q1, [x13, #432]
 	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
 	WORD $0x4ee1f442 // fmin v2.2d, v2.2d, v1.2d
 	WORD $0x4ee1f484 // fmin v4.2d, v4.2d, v1.2d
 	WORD $0x4ee1f4c6 // fmin v6.2d, v6.2d, v1.2d
-	WORD $0x4ee8cd80 // fmls v0.2d, v12.2d, v8.2d
-	WORD $0x4ee9cda2 // fmls v2.2d, v13.2d, v9.2d
+	WORD $0x4eeacd80 // fmls v0.2d, v12.2d, v10.2d
+	WORD $0x4ee3cda2 // fmls v2.2d, v13.2d, v3.2d
 	WORD $0x4ee5cdc4 // fmls v4.2d, v14.2d, v5.2d
-	WORD $0x4ee3cde6 // fmls v6.2d, v15.2d, v3.2d
+	WORD $0x4ee7cde6 // fmls v6.2d, v15.2d, v7.2d
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800442 // str q2, [x2, #16]
 	WORD $0x3d800844 // str q4, [x2, #32]
@@ -7483,59 +7108,42 @@ loop2:
 	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
 	WORD $0x4eb31e64 // orr v4.16b, v19.16b, v19.16b
 	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x4eb21e42 // orr v2.16b, v18.16b, v18.16b
+	WORD $0x3dc1f9a2 // ldr q2, [x13, #2016]
 	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc115a4 // ldr q4, [x13, #1104]
+	WORD $0x3dc1fda4 // ldr q4, [x13, #2032]
 	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc119a2 // ldr q2, [x13, #1120]
+	WORD $0x3dc201a2 // ldr q2, [x13, #2048]
 	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc11da4 // ldr q4, [x13, #1136]
-	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
-	WORD $0x4e61cc45 // fmla v5.2d, v2.2d, v1.2d
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	WORD $0x3dc141a1 // ldr q1, [x13, #1280]
-	WORD $0x3dc145a2 // ldr q2, [x13, #1296]
-	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
-	WORD $0x3dc149a1 // ldr q1, [x13, #1312]
-	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	WORD $0x3dc14da2 // ldr q2, [x13, #1328]
-	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
-	WORD $0x3dc151a1 // ldr q1, [x13, #1344]
-	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	WORD $0x3dc155a2 // ldr q2, [x13, #1360]
-	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
-	WORD $0x3dc159a1 // ldr q1, [x13, #1376]
-	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	WORD $0x3dc15da2 // ldr q2, [x13, #1392]
-	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
-	WORD $0x3dc161a1 // ldr q1, [x13, #1408]
-	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	WORD $0x3dc165a2 // ldr q2, [x13, #1424]
-	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
-	WORD $0x3dc169a1 // ldr q1, [x13, #1440]
-	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	WORD $0x3dc16da2 // ldr q2, [x13, #1456]
-	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
-	WORD $0x3dc171a1 // ldr q1, [x13, #1472]
-	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	WORD $0x3dc175a2 // ldr q2, [x13, #1488]
-	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
-	WORD $0x3dc179a1 // ldr q1, [x13, #1504]
-	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	WORD $0x3dc17da2 // ldr q2, [x13, #1520]
-	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
-	WORD $0x3dc181a1 // ldr q1, [x13, #1536]
-	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	WORD $0x3dc185a2 // ldr q2, [x13, #1552]
-	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
-	WORD $0x3dc189a1 // ldr q1, [x13, #1568]
-	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	WORD $0x3dc069a2 // ldr q2, [x13, #416]
-	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
-	WORD $0x3dc06da1 // ldr q1, [x13, #432]
-	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
-	WORD $0x4ee2cc60 // fmls v0.2d, v3.2d, v2.2d
+	WORD $0x3dc205a4 // ldr q4, [x13, #2064]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x4ea31c62 // orr v2.16b, v3.16b, v3.16b
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc1d1a1 // ldr q1, [x13, #1856]
+	WORD $0x4e61d442 // fadd v2.2d, v2.2d, v1.2d
+	WORD $0x6e62fc63 // fdiv v3.2d, v3.2d, v2.2d
+	WORD $0x3dc209a2 // ldr q2, [x13, #2080]
+	WORD $0x4e63cc62 // fmla v2.2d, v3.2d, v3.2d
+	WORD $0x3dc20da4 // ldr q4, [x13, #2096]
+	WORD $0x3dc211a5 // ldr q5, [x13, #2112]
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc215a4 // ldr q4, [x13, #2128]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x3dc219a5 // ldr q5, [x13, #2144]
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc21da4 // ldr q4, [x13, #2160]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x3dc221a5 // ldr q5, [x13, #2176]
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc225a4 // ldr q4, [x13, #2192]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x3dc229a5 // ldr q5, [x13, #2208]
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc22da4 // ldr q4, [x13, #2224]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x4e62cc81 // fmla v1.2d, v4.2d, v2.2d
+	WORD $0x3dc06da2 // ldr q2, [x13, #432]
+	WORD $0x4ee2f400 // fmin v0.2d, v0.2d, v2.2d
+	WORD $0x4ee1cc60 // fmls v0.2d, v3.2d, v1.2d
 	WORD $0x3d800040 // str q0, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
@@ -7569,59 +7177,42 @@ loop3:
 	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
 	WORD $0x4eb31e64 // orr v4.16b, v19.16b, v19.16b
 	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x4eb21e42 // orr v2.16b, v18.16b, v18.16b
+	WORD $0x3dc1f9a2 // ldr q2, [x13, #2016]
 	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc115a4 // ldr q4, [x13, #1104]
+	WORD $0x3dc1fda4 // ldr q4, [x13, #2032]
 	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc119a2 // ldr q2, [x13, #1120]
+	WORD $0x3dc201a2 // ldr q2, [x13, #2048]
 	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc11da4 // ldr q4, [x13, #1136]
-	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
-	WORD $0x4e61cc45 // fmla v5.2d, v2.2d, v1.2d
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	WORD $0x3dc141a1 // ldr q1, [x13, #1280]
-	WORD $0x3dc145a2 // ldr q2, [x13, #1296]
-	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
-	WORD $0x3dc149a1 // ldr q1, [x13, #1312]
-	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	WORD $0x3dc14da2 // ldr q2, [x13, #1328]
-	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
-	WORD $0x3dc151a1 // ldr q1, [x13, #1344]
-	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	WORD $0x3dc155a2 // ldr q2, [x13, #1360]
-	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
-	WORD $0x3dc159a1 // ldr q1, [x13, #1376]
-	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	WORD $0x3dc15da2 // ldr q2, [x13, #1392]
-	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
-	WORD $0x3dc161a1 // ldr q1, [x13, #1408]
-	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	WORD $0x3dc165a2 // ldr q2, [x13, #1424]
-	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
-	WORD $0x3dc169a1 // ldr q1, [x13, #1440]
-	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	WORD $0x3dc16da2 // ldr q2, [x13, #1456]
-	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
-	WORD $0x3dc171a1 // ldr q1, [x13, #1472]
-	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	WORD $0x3dc175a2 // ldr q2, [x13, #1488]
-	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
-	WORD $0x3dc179a1 // ldr q1, [x13, #1504]
-	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	WORD $0x3dc17da2 // ldr q2, [x13, #1520]
-	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
-	WORD $0x3dc181a1 // ldr q1, [x13, #1536]
-	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	WORD $0x3dc185a2 // ldr q2, [x13, #1552]
-	WORD $0x4e63cc22 // fmla v2.2d, v1.2d, v3.2d
-	WORD $0x3dc189a1 // ldr q1, [x13, #1568]
-	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	WORD $0x3dc069a2 // ldr q2, [x13, #416]
-	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
-	WORD $0x3dc06da1 // ldr q1, [x13, #432]
-	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
-	WORD $0x4ee2cc60 // fmls v0.2d, v3.2d, v2.2d
+	WORD $0x3dc205a4 // ldr q4, [x13, #2064]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x4ea31c62 // orr v2.16b, v3.16b, v3.16b
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc1d1a1 // ldr q1, [x13, #1856]
+	WORD $0x4e61d442 // fadd v2.2d, v2.2d, v1.2d
+	WORD $0x6e62fc63 // fdiv v3.2d, v3.2d, v2.2d
+	WORD $0x3dc209a2 // ldr q2, [x13, #2080]
+	WORD $0x4e63cc62 // fmla v2.2d, v3.2d, v3.2d
+	WORD $0x3dc20da4 // ldr q4, [x13, #2096]
+	WORD $0x3dc211a5 // ldr q5, [x13, #2112]
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc215a4 // ldr q4, [x13, #2128]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x3dc219a5 // ldr q5, [x13, #2144]
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc21da4 // ldr q4, [x13, #2160]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x3dc221a5 // ldr q5, [x13, #2176]
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc225a4 // ldr q4, [x13, #2192]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x3dc229a5 // ldr q5, [x13, #2208]
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc22da4 // ldr q4, [x13, #2224]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x4e62cc81 // fmla v1.2d, v4.2d, v2.2d
+	WORD $0x3dc06da2 // ldr q2, [x13, #432]
+	WORD $0x4ee2f400 // fmin v0.2d, v0.2d, v2.2d
+	WORD $0x4ee1cc60 // fmls v0.2d, v3.2d, v1.2d
 	WORD $0xfd000040 // str d0, [x2, #0]
 	ADD $8, R2
 	ADD $8, R3
@@ -7634,20 +7225,15 @@ done3:
 // func neonLogSigmoidBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonLogSigmoidBackwardF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc0c5bf // ldr q31, [x13, #784]
-	WORD $0x3dc18dbe // ldr q30, [x13, #1584]
+	WORD $0x3dc18dbf // ldr q31, [x13, #1584]
+	WORD $0x3dc0c5be // ldr q30, [x13, #784]
 	WORD $0x3dc191bd // ldr q29, [x13, #1600]
-	WORD $0x3dc009bc // ldr q28, [x13, #32]
-	WORD $0x3dc00dbb // ldr q27, [x13, #48]
-	WORD $0x3dc071ba // ldr q26, [x13, #448]
-	WORD $0x3dc07db9 // ldr q25, [x13, #496]
-	WORD $0x3dc011b8 // ldr q24, [x13, #64]
-	WORD $0x3dc195b7 // ldr q23, [x13, #1616]
-	WORD $0x3dc085b6 // ldr q22, [x13, #528]
-	WORD $0x3dc199b5 // ldr q21, [x13, #1632]
-	WORD $0x3dc08db4 // ldr q20, [x13, #560]
-	WORD $0x3dc19db3 // ldr q19, [x13, #1648]
-	WORD $0x3dc029b2 // ldr q18, [x13, #160]
+	WORD $0x3dc195bc // ldr q28, [x13, #1616]
+	WORD $0x3dc199bb // ldr q27, [x13, #1632]
+	WORD $0x3dc00dba // ldr q26, [x13, #48]
+	WORD $0x3dc19db9 // ldr q25, [x13, #1648]
+	WORD $0x3dc1a1b8 // ldr q24, [x13, #1664]
+	WORD $0x3dc1a5b7 // ldr q23, [x13, #1680]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -7657,113 +7243,93 @@ TEXT ·neonLogSigmoidBackwardF32(SB), NOSPLIT, $0-81
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e3f1c00 // eor v0.16b, v0.16b, v31.16b
+	WORD $0x6e3e1c00 // eor v0.16b, v0.16b, v30.16b
 	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x6e3f1c21 // eor v1.16b, v1.16b, v31.16b
+	WORD $0x6e3e1c21 // eor v1.16b, v1.16b, v30.16b
 	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x6e3f1c42 // eor v2.16b, v2.16b, v31.16b
+	WORD $0x6e3e1c42 // eor v2.16b, v2.16b, v30.16b
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x6e3f1c63 // eor v3.16b, v3.16b, v31.16b
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
-	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
-	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
-	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
-	WORD $0x4ebdf442 // fmin v2.4s, v2.4s, v29.4s
-	WORD $0x4ebdf463 // fmin v3.4s, v3.4s, v29.4s
-	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc04 // fmla v4.4s, v0.4s, v28.4s
-	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc25 // fmla v5.4s, v1.4s, v28.4s
-	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc46 // fmla v6.4s, v2.4s, v28.4s
-	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc67 // fmla v7.4s, v3.4s, v28.4s
-	WORD $0x4f375488 // shl v8.4s, v4.4s, #23
-	WORD $0x4f3754a9 // shl v9.4s, v5.4s, #23
-	WORD $0x4f3754ca // shl v10.4s, v6.4s, #23
-	WORD $0x4f3754eb // shl v11.4s, v7.4s, #23
-	WORD $0x4ebbd484 // fsub v4.4s, v4.4s, v27.4s
-	WORD $0x4ebbd4a5 // fsub v5.4s, v5.4s, v27.4s
-	WORD $0x4ebbd4c6 // fsub v6.4s, v6.4s, v27.4s
-	WORD $0x4ebbd4e7 // fsub v7.4s, v7.4s, v27.4s
-	WORD $0x4e38cc80 // fmla v0.4s, v4.4s, v24.4s
-	WORD $0x4e38cca1 // fmla v1.4s, v5.4s, v24.4s
-	WORD $0x4e38ccc2 // fmla v2.4s, v6.4s, v24.4s
-	WORD $0x4e38cce3 // fmla v3.4s, v7.4s, v24.4s
-	WORD $0x4e39cc80 // fmla v0.4s, v4.4s, v25.4s
-	WORD $0x4e39cca1 // fmla v1.4s, v5.4s, v25.4s
-	WORD $0x4e39ccc2 // fmla v2.4s, v6.4s, v25.4s
-	WORD $0x4e39cce3 // fmla v3.4s, v7.4s, v25.4s
-	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
-	WORD $0x4e20cf44 // fmla v4.4s, v26.4s, v0.4s
-	WORD $0x4eb71ee5 // orr v5.16b, v23.16b, v23.16b
-	WORD $0x4e21cf45 // fmla v5.4s, v26.4s, v1.4s
-	WORD $0x4eb71ee6 // orr v6.16b, v23.16b, v23.16b
-	WORD $0x4e22cf46 // fmla v6.4s, v26.4s, v2.4s
-	WORD $0x4eb71ee7 // orr v7.16b, v23.16b, v23.16b
-	WORD $0x4e23cf47 // fmla v7.4s, v26.4s, v3.4s
-	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
-	WORD $0x4e20cc8c // fmla v12.4s, v4.4s, v0.4s
-	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
-	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	WORD $0x4eb61ec5 // orr v5.16b, v22.16b, v22.16b
-	WORD $0x4e22ccc5 // fmla v5.4s, v6.4s, v2.4s
-	WORD $0x4eb61ec6 // orr v6.16b, v22.16b, v22.16b
-	WORD $0x4e23cce6 // fmla v6.4s, v7.4s, v3.4s
-	WORD $0x4eb51ea7 // orr v7.16b, v21.16b, v21.16b
-	WORD $0x4e20cd87 // fmla v7.4s, v12.4s, v0.4s
-	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
-	WORD $0x4e21cc8c // fmla v12.4s, v4.4s, v1.4s
-	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
-	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	WORD $0x4eb51ea5 // orr v5.16b, v21.16b, v21.16b
-	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
-	WORD $0x4eb41e86 // orr v6.16b, v20.16b, v20.16b
-	WORD $0x4e20cce6 // fmla v6.4s, v7.4s, v0.4s
-	WORD $0x4eb41e87 // orr v7.16b, v20.16b, v20.16b
-	WORD $0x4e21cd87 // fmla v7.4s, v12.4s, v1.4s
-	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
-	WORD $0x4e22cc8c // fmla v12.4s, v4.4s, v2.4s
-	WORD $0x4eb41e84 // orr v4.16b, v20.16b, v20.16b
-	WORD $0x4e23cca4 // fmla v4.4s, v5.4s, v3.4s
-	WORD $0x4eb31e65 // orr v5.16b, v19.16b, v19.16b
-	WORD $0x4e20ccc5 // fmla v5.4s, v6.4s, v0.4s
-	WORD $0x4eb31e66 // orr v6.16b, v19.16b, v19.16b
-	WORD $0x4e21cce6 // fmla v6.4s, v7.4s, v1.4s
-	WORD $0x4eb31e67 // orr v7.16b, v19.16b, v19.16b
-	WORD $0x4e22cd87 // fmla v7.4s, v12.4s, v2.4s
-	WORD $0x4eb31e6c // orr v12.16b, v19.16b, v19.16b
-	WORD $0x4e23cc8c // fmla v12.4s, v4.4s, v3.4s
-	WORD $0x4eb21e44 // orr v4.16b, v18.16b, v18.16b
-	WORD $0x4e20cca4 // fmla v4.4s, v5.4s, v0.4s
-	WORD $0x4eb21e40 // orr v0.16b, v18.16b, v18.16b
-	WORD $0x4e21ccc0 // fmla v0.4s, v6.4s, v1.4s
-	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
-	WORD $0x4e22cce1 // fmla v1.4s, v7.4s, v2.4s
-	WORD $0x4eb21e42 // orr v2.16b, v18.16b, v18.16b
-	WORD $0x4e23cd82 // fmla v2.4s, v12.4s, v3.4s
-	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
-	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
-	WORD $0x4e2ad421 // fadd v1.4s, v1.4s, v10.4s
-	WORD $0x4e2bd442 // fadd v2.4s, v2.4s, v11.4s
-	WORD $0x6e24fd08 // fdiv v8.4s, v8.4s, v4.4s
-	WORD $0x6e20fd29 // fdiv v9.4s, v9.4s, v0.4s
-	WORD $0x6e21fd4a // fdiv v10.4s, v10.4s, v1.4s
-	WORD $0x6e22fd6b // fdiv v11.4s, v11.4s, v2.4s
+	WORD $0x6e3e1c63 // eor v3.16b, v3.16b, v30.16b
+	WORD $0x4e3df400 // fmax v0.4s, v0.4s, v29.4s
+	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
+	WORD $0x4e3df442 // fmax v2.4s, v2.4s, v29.4s
+	WORD $0x4e3df463 // fmax v3.4s, v3.4s, v29.4s
+	WORD $0x4ebcf400 // fmin v0.4s, v0.4s, v28.4s
+	WORD $0x4ebcf421 // fmin v1.4s, v1.4s, v28.4s
+	WORD $0x4ebcf442 // fmin v2.4s, v2.4s, v28.4s
+	WORD $0x4ebcf463 // fmin v3.4s, v3.4s, v28.4s
+	WORD $0x4eba1f44 // orr v4.16b, v26.16b, v26.16b
+	WORD $0x4e3bcc04 // fmla v4.4s, v0.4s, v27.4s
+	WORD $0x4eba1f45 // orr v5.16b, v26.16b, v26.16b
+	WORD $0x4e3bcc25 // fmla v5.4s, v1.4s, v27.4s
+	WORD $0x4eba1f46 // orr v6.16b, v26.16b, v26.16b
+	WORD $0x4e3bcc46 // fmla v6.4s, v2.4s, v27.4s
+	WORD $0x4eba1f47 // orr v7.16b, v26.16b, v26.16b
+	WORD $0x4e3bcc67 // fmla v7.4s, v3.4s, v27.4s
+	WORD $0x4ebad488 // fsub v8.4s, v4.4s, v26.4s
+	WORD $0x4ebad4a9 // fsub v9.4s, v5.4s, v26.4s
+	WORD $0x4ebad4ca // fsub v10.4s, v6.4s, v26.4s
+	WORD $0x4ebad4eb // fsub v11.4s, v7.4s, v26.4s
+	WORD $0x4e39cd00 // fmla v0.4s, v8.4s, v25.4s
+	WORD $0x4e39cd21 // fmla v1.4s, v9.4s, v25.4s
+	WORD $0x4e39cd42 // fmla v2.4s, v10.4s, v25.4s
+	WORD $0x4e39cd63 // fmla v3.4s, v11.4s, v25.4s
+	WORD $0x6e20dc08 // fmul v8.4s, v0.4s, v0.4s
+	WORD $0x6e21dc29 // fmul v9.4s, v1.4s, v1.4s
+	WORD $0x6e22dc4a // fmul v10.4s, v2.4s, v2.4s
+	WORD $0x6e23dc6b // fmul v11.4s, v3.4s, v3.4s
+	WORD $0x4eb81f0c // orr v12.16b, v24.16b, v24.16b
+	WORD $0x4e28cfec // fmla v12.4s, v31.4s, v8.4s
+	WORD $0x4eb81f0d // orr v13.16b, v24.16b, v24.16b
+	WORD $0x4e29cfed // fmla v13.4s, v31.4s, v9.4s
+	WORD $0x4eb81f0e // orr v14.16b, v24.16b, v24.16b
+	WORD $0x4e2acfee // fmla v14.4s, v31.4s, v10.4s
+	WORD $0x4eb81f0f // orr v15.16b, v24.16b, v24.16b
+	WORD $0x4e2bcfef // fmla v15.4s, v31.4s, v11.4s
+	WORD $0x4eb71ef0 // orr v16.16b, v23.16b, v23.16b
+	WORD $0x4e28cd90 // fmla v16.4s, v12.4s, v8.4s
+	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
+	WORD $0x4e29cda8 // fmla v8.4s, v13.4s, v9.4s
+	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
+	WORD $0x4e2acdc9 // fmla v9.4s, v14.4s, v10.4s
+	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
+	WORD $0x4e2bcdea // fmla v10.4s, v15.4s, v11.4s
+	WORD $0x4e20d60b // fadd v11.4s, v16.4s, v0.4s
+	WORD $0x4e21d50c // fadd v12.4s, v8.4s, v1.4s
+	WORD $0x4e22d52d // fadd v13.4s, v9.4s, v2.4s
+	WORD $0x4e23d54e // fadd v14.4s, v10.4s, v3.4s
+	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
+	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
+	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
+	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
+	WORD $0x4ea0d610 // fsub v16.4s, v16.4s, v0.4s
+	WORD $0x4ea1d508 // fsub v8.4s, v8.4s, v1.4s
+	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
+	WORD $0x4ea3d54a // fsub v10.4s, v10.4s, v3.4s
+	WORD $0x4eab1d60 // orr v0.16b, v11.16b, v11.16b
+	WORD $0x4e30cc80 // fmla v0.4s, v4.4s, v16.4s
+	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
+	WORD $0x4e28cca1 // fmla v1.4s, v5.4s, v8.4s
+	WORD $0x4ead1da2 // orr v2.16b, v13.16b, v13.16b
+	WORD $0x4e29ccc2 // fmla v2.4s, v6.4s, v9.4s
+	WORD $0x4eae1dc3 // orr v3.16b, v14.16b, v14.16b
+	WORD $0x4e2acce3 // fmla v3.4s, v7.4s, v10.4s
+	WORD $0x6e20fd6b // fdiv v11.4s, v11.4s, v0.4s
+	WORD $0x6e21fd8c // fdiv v12.4s, v12.4s, v1.4s
+	WORD $0x6e22fdad // fdiv v13.4s, v13.4s, v2.4s
+	WORD $0x6e23fdce // fdiv v14.4s, v14.4s, v3.4s
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e20dd08 // fmul v8.4s, v8.4s, v0.4s
-	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
-	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x6e20dd4a // fmul v10.4s, v10.4s, v0.4s
-	WORD $0x3dc00c80 // ldr q0, [x4, #48]
 	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
-	WORD $0x3d800048 // str q8, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
-	WORD $0x3d80084a // str q10, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
+	WORD $0x3dc00480 // ldr q0, [x4, #16]
+	WORD $0x6e20dd8c // fmul v12.4s, v12.4s, v0.4s
+	WORD $0x3dc00880 // ldr q0, [x4, #32]
+	WORD $0x6e20ddad // fmul v13.4s, v13.4s, v0.4s
+	WORD $0x3dc00c80 // ldr q0, [x4, #48]
+	WORD $0x6e20ddce // fmul v14.4s, v14.4s, v0.4s
+	WORD $0x3d80004b // str q11, [x2, #0]
+	WORD $0x3d80044c // str q12, [x2, #16]
+	WORD $0x3d80084d // str q13, [x2, #32]
+	WORD $0x3d800c4e // str q14, [x2, #48]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -7776,29 +7342,24 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e3f1c00 // eor v0.16b, v0.16b, v31.16b
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
-	WORD $0x4f375422 // shl v2.4s, v1.4s, #23
-	WORD $0x4ebbd421 // fsub v1.4s, v1.4s, v27.4s
-	WORD $0x4e38cc20 // fmla v0.4s, v1.4s, v24.4s
-	WORD $0x4e39cc20 // fmla v0.4s, v1.4s, v25.4s
-	WORD $0x4eb71ee1 // orr v1.16b, v23.16b, v23.16b
-	WORD $0x4e20cf41 // fmla v1.4s, v26.4s, v0.4s
-	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
-	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x4eb51ea1 // orr v1.16b, v21.16b, v21.16b
-	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
-	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x4eb31e61 // orr v1.16b, v19.16b, v19.16b
-	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x4eb21e43 // orr v3.16b, v18.16b, v18.16b
-	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x4e22d463 // fadd v3.4s, v3.4s, v2.4s
-	WORD $0x6e23fc42 // fdiv v2.4s, v2.4s, v3.4s
+	WORD $0x6e3e1c00 // eor v0.16b, v0.16b, v30.16b
+	WORD $0x4e3df400 // fmax v0.4s, v0.4s, v29.4s
+	WORD $0x4ebcf400 // fmin v0.4s, v0.4s, v28.4s
+	WORD $0x4eba1f41 // orr v1.16b, v26.16b, v26.16b
+	WORD $0x4e3bcc01 // fmla v1.4s, v0.4s, v27.4s
+	WORD $0x4ebad422 // fsub v2.4s, v1.4s, v26.4s
+	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
+	WORD $0x6e20dc02 // fmul v2.4s, v0.4s, v0.4s
+	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
+	WORD $0x4e22cfe3 // fmla v3.4s, v31.4s, v2.4s
+	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
+	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
+	WORD $0x4e20d482 // fadd v2.4s, v4.4s, v0.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
+	WORD $0x4e24cc20 // fmla v0.4s, v1.4s, v4.4s
+	WORD $0x6e20fc42 // fdiv v2.4s, v2.4s, v0.4s
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x3d800042 // str q2, [x2, #0]
@@ -7815,29 +7376,24 @@ done2:
 loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e3f1c00 // eor v0.16b, v0.16b, v31.16b
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
-	WORD $0x4f375422 // shl v2.4s, v1.4s, #23
-	WORD $0x4ebbd421 // fsub v1.4s, v1.4s, v27.4s
-	WORD $0x4e38cc20 // fmla v0.4s, v1.4s, v24.4s
-	WORD $0x4e39cc20 // fmla v0.4s, v1.4s, v25.4s
-	WORD $0x4eb71ee1 // orr v1.16b, v23.16b, v23.16b
-	WORD $0x4e20cf41 // fmla v1.4s, v26.4s, v0.4s
-	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
-	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x4eb51ea1 // orr v1.16b, v21.16b, v21.16b
-	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
-	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x4eb31e61 // orr v1.16b, v19.16b, v19.16b
-	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x4eb21e43 // orr v3.16b, v18.16b, v18.16b
-	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x4e22d463 // fadd v3.4s, v3.4s, v2.4s
-	WORD $0x6e23fc42 // fdiv v2.4s, v2.4s, v3.4s
+	WORD $0x6e3e1c00 // eor v0.16b, v0.16b, v30.16b
+	WORD $0x4e3df400 // fmax v0.4s, v0.4s, v29.4s
+	WORD $0x4ebcf400 // fmin v0.4s, v0.4s, v28.4s
+	WORD $0x4eba1f41 // orr v1.16b, v26.16b, v26.16b
+	WORD $0x4e3bcc01 // fmla v1.4s, v0.4s, v27.4s
+	WORD $0x4ebad422 // fsub v2.4s, v1.4s, v26.4s
+	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
+	WORD $0x6e20dc02 // fmul v2.4s, v0.4s, v0.4s
+	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
+	WORD $0x4e22cfe3 // fmla v3.4s, v31.4s, v2.4s
+	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
+	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
+	WORD $0x4e20d482 // fadd v2.4s, v4.4s, v0.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
+	WORD $0x4e24cc20 // fmla v0.4s, v1.4s, v4.4s
+	WORD $0x6e20fc42 // fdiv v2.4s, v2.4s, v0.4s
 	WORD $0xbd400080 // ldr s0, [x4, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
@@ -7854,25 +7410,19 @@ done3:
 // func neonLogSigmoidBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonLogSigmoidBackwardF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc0c9bf // ldr q31, [x13, #800]
-	WORD $0x3dc1a1be // ldr q30, [x13, #1664]
-	WORD $0x3dc1a5bd // ldr q29, [x13, #1680]
-	WORD $0x3dc035bc // ldr q28, [x13, #208]
-	WORD $0x3dc039bb // ldr q27, [x13, #224]
-	WORD $0x3dc1a9ba // ldr q26, [x13, #1696]
-	WORD $0x3dc09db9 // ldr q25, [x13, #624]
-	WORD $0x3dc03db8 // ldr q24, [x13, #240]
-	WORD $0x3dc0a1b7 // ldr q23, [x13, #640]
-	WORD $0x3dc1adb6 // ldr q22, [x13, #1712]
-	WORD $0x3dc0a9b5 // ldr q21, [x13, #672]
-	WORD $0x3dc1b1b4 // ldr q20, [x13, #1728]
-	WORD $0x3dc0b1b3 // ldr q19, [x13, #704]
-	WORD $0x3dc1b5b2 // ldr q18, [x13, #1744]
-	WORD $0x3dc0b9b1 // ldr q17, [x13, #736]
-	WORD $0x3dc1b9b0 // ldr q16, [x13, #1760]
-	WORD $0x3dc0c1af // ldr q15, [x13, #768]
-	WORD $0x3dc1bdae // ldr q14, [x13, #1776]
-	WORD $0x3dc069ad // ldr q13, [x13, #416]
+	WORD $0x3dc1a9bf // ldr q31, [x13, #1696]
+	WORD $0x3dc0c9be // ldr q30, [x13, #800]
+	WORD $0x3dc1adbd // ldr q29, [x13, #1712]
+	WORD $0x3dc1b1bc // ldr q28, [x13, #1728]
+	WORD $0x3dc1b5bb // ldr q27, [x13, #1744]
+	WORD $0x3dc039ba // ldr q26, [x13, #224]
+	WORD $0x3dc1b9b9 // ldr q25, [x13, #1760]
+	WORD $0x3dc1bdb8 // ldr q24, [x13, #1776]
+	WORD $0x3dc1c1b7 // ldr q23, [x13, #1792]
+	WORD $0x3dc1c5b6 // ldr q22, [x13, #1808]
+	WORD $0x3dc1c9b5 // ldr q21, [x13, #1824]
+	WORD $0x3dc1cdb4 // ldr q20, [x13, #1840]
+	WORD $0x3dc1d1b3 // ldr q19, [x13, #1856]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -7882,153 +7432,121 @@ TEXT ·neonLogSigmoidBackwardF64(SB), NOSPLIT, $0-89
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e3f1c00 // eor v0.16b, v0.16b, v31.16b
+	WORD $0x6e3e1c00 // eor v0.16b, v0.16b, v30.16b
 	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x6e3f1c21 // eor v1.16b, v1.16b, v31.16b
+	WORD $0x6e3e1c21 // eor v1.16b, v1.16b, v30.16b
 	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x6e3f1c42 // eor v2.16b, v2.16b, v31.16b
+	WORD $0x6e3e1c42 // eor v2.16b, v2.16b, v30.16b
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x6e3f1c63 // eor v3.16b, v3.16b, v31.16b
-	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
-	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
-	WORD $0x4e7ef442 // fmax v2.2d, v2.2d, v30.2d
-	WORD $0x4e7ef463 // fmax v3.2d, v3.2d, v30.2d
-	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
-	WORD $0x4efdf421 // fmin v1.2d, v1.2d, v29.2d
-	WORD $0x4efdf442 // fmin v2.2d, v2.2d, v29.2d
-	WORD $0x4efdf463 // fmin v3.2d, v3.2d, v29.2d
-	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc04 // fmla v4.2d, v0.2d, v28.2d
-	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc25 // fmla v5.2d, v1.2d, v28.2d
-	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc46 // fmla v6.2d, v2.2d, v28.2d
-	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc67 // fmla v7.2d, v3.2d, v28.2d
-	WORD $0x4f745488 // shl v8.2d, v4.2d, #52
-	WORD $0x4f7454a9 // shl v9.2d, v5.2d, #52
-	WORD $0x4f7454ca // shl v10.2d, v6.2d, #52
-	WORD $0x4f7454eb // shl v11.2d, v7.2d, #52
-	WORD $0x4efbd484 // fsub v4.2d, v4.2d, v27.2d
-	WORD $0x4efbd4a5 // fsub v5.2d, v5.2d, v27.2d
-	WORD $0x4efbd4c6 // fsub v6.2d, v6.2d, v27.2d
-	WORD $0x4efbd4e7 // fsub v7.2d, v7.2d, v27.2d
-	WORD $0x4e78cc80 // fmla v0.2d, v4.2d, v24.2d
-	WORD $0x4e78cca1 // fmla v1.2d, v5.2d, v24.2d
-	WORD $0x4e78ccc2 // fmla v2.2d, v6.2d, v24.2d
-	WORD $0x4e78cce3 // fmla v3.2d, v7.2d, v24.2d
-	WORD $0x4e79cc80 // fmla v0.2d, v4.2d, v25.2d
-	WORD $0x4e79cca1 // fmla v1.2d, v5.2d, v25.2d
-	WORD $0x4e79ccc2 // fmla v2.2d, v6.2d, v25.2d
-	WORD $0x4e79cce3 // fmla v3.2d, v7.2d, v25.2d
-	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
-	WORD $0x4e60cf44 // fmla v4.2d, v26.2d, v0.2d
-	WORD $0x4eb71ee5 // orr v5.16b, v23.16b, v23.16b
-	WORD $0x4e61cf45 // fmla v5.2d, v26.2d, v1.2d
-	WORD $0x4eb71ee6 // orr v6.16b, v23.16b, v23.16b
-	WORD $0x4e62cf46 // fmla v6.2d, v26.2d, v2.2d
-	WORD $0x4eb71ee7 // orr v7.16b, v23.16b, v23.16b
-	WORD $0x4e63cf47 // fmla v7.2d, v26.2d, v3.2d
+	WORD $0x6e3e1c63 // eor v3.16b, v3.16b, v30.16b
+	WORD $0x4e7df400 // fmax v0.2d, v0.2d, v29.2d
+	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
+	WORD $0x4e7df442 // fmax v2.2d, v2.2d, v29.2d
+	WORD $0x4e7df463 // fmax v3.2d, v3.2d, v29.2d
+	WORD $0x4efcf400 // fmin v0.2d, v0.2d, v28.2d
+	WORD $0x4efcf421 // fmin v1.2d, v1.2d, v28.2d
+	WORD $0x4efcf442 // fmin v2.2d, v2.2d, v28.2d
+	WORD $0x4efcf463 // fmin v3.2d, v3.2d, v28.2d
+	WORD $0x4eba1f44 // orr v4.16b, v26.16b, v26.16b
+	WORD $0x4e7bcc04 // fmla v4.2d, v0.2d, v27.2d
+	WORD $0x4eba1f45 // orr v5.16b, v26.16b, v26.16b
+	WORD $0x4e7bcc25 // fmla v5.2d, v1.2d, v27.2d
+	WORD $0x4eba1f46 // orr v6.16b, v26.16b, v26.16b
+	WORD $0x4e7bcc46 // fmla v6.2d, v2.2d, v27.2d
+	WORD $0x4eba1f47 // orr v7.16b, v26.16b, v26.16b
+	WORD $0x4e7bcc67 // fmla v7.2d, v3.2d, v27.2d
+	WORD $0x4efad488 // fsub v8.2d, v4.2d, v26.2d
+	WORD $0x4efad4a9 // fsub v9.2d, v5.2d, v26.2d
+	WORD $0x4efad4ca // fsub v10.2d, v6.2d, v26.2d
+	WORD $0x4efad4eb // fsub v11.2d, v7.2d, v26.2d
+	WORD $0x4e78cd00 // fmla v0.2d, v8.2d, v24.2d
+	WORD $0x4e78cd21 // fmla v1.2d, v9.2d, v24.2d
+	WORD $0x4e78cd42 // fmla v2.2d, v10.2d, v24.2d
+	WORD $0x4e78cd63 // fmla v3.2d, v11.2d, v24.2d
+	WORD $0x4e79cd00 // fmla v0.2d, v8.2d, v25.2d
+	WORD $0x4e79cd21 // fmla v1.2d, v9.2d, v25.2d
+	WORD $0x4e79cd42 // fmla v2.2d, v10.2d, v25.2d
+	WORD $0x4e79cd63 // fmla v3.2d, v11.2d, v25.2d
+	WORD $0x6e60dc08 // fmul v8.2d, v0.2d, v0.2d
+	WORD $0x6e61dc29 // fmul v9.2d, v1.2d, v1.2d
+	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
+	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
+	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x4e68cfec // fmla v12.2d, v31.2d, v8.2d
+	WORD $0x4eb71eed // orr v13.16b, v23.16b, v23.16b
+	WORD $0x4e69cfed // fmla v13.2d, v31.2d, v9.2d
+	WORD $0x4eb71eee // orr v14.16b, v23.16b, v23.16b
+	WORD $0x4e6acfee // fmla v14.2d, v31.2d, v10.2d
+	WORD $0x4eb71eef // orr v15.16b, v23.16b, v23.16b
+	WORD $0x4e6bcfef // fmla v15.2d, v31.2d, v11.2d
+	WORD $0x4eb61ed0 // orr v16.16b, v22.16b, v22.16b
+	WORD $0x4e68cd90 // fmla v16.2d, v12.2d, v8.2d
 	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
-	WORD $0x4e60cc8c // fmla v12.2d, v4.2d, v0.2d
-	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x4eb61ec5 // orr v5.16b, v22.16b, v22.16b
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x4eb61ec6 // orr v6.16b, v22.16b, v22.16b
-	WORD $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
-	WORD $0x4eb51ea7 // orr v7.16b, v21.16b, v21.16b
-	WORD $0x4e60cd87 // fmla v7.2d, v12.2d, v0.2d
+	WORD $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
+	WORD $0x4eb61ecd // orr v13.16b, v22.16b, v22.16b
+	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
+	WORD $0x4eb61ece // orr v14.16b, v22.16b, v22.16b
+	WORD $0x4e6bcdee // fmla v14.2d, v15.2d, v11.2d
+	WORD $0x4eb51eaf // orr v15.16b, v21.16b, v21.16b
+	WORD $0x4e68ce0f // fmla v15.2d, v16.2d, v8.2d
+	WORD $0x4eb51eb0 // orr v16.16b, v21.16b, v21.16b
+	WORD $0x4e69cd90 // fmla v16.2d, v12.2d, v9.2d
 	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
-	WORD $0x4e61cc8c // fmla v12.2d, v4.2d, v1.2d
-	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x4eb51ea5 // orr v5.16b, v21.16b, v21.16b
-	WORD $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
-	WORD $0x4eb41e86 // orr v6.16b, v20.16b, v20.16b
-	WORD $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
-	WORD $0x4eb41e87 // orr v7.16b, v20.16b, v20.16b
-	WORD $0x4e61cd87 // fmla v7.2d, v12.2d, v1.2d
+	WORD $0x4e6acdac // fmla v12.2d, v13.2d, v10.2d
+	WORD $0x4eb51ead // orr v13.16b, v21.16b, v21.16b
+	WORD $0x4e6bcdcd // fmla v13.2d, v14.2d, v11.2d
+	WORD $0x4eb41e8e // orr v14.16b, v20.16b, v20.16b
+	WORD $0x4e68cdee // fmla v14.2d, v15.2d, v8.2d
+	WORD $0x4eb41e8f // orr v15.16b, v20.16b, v20.16b
+	WORD $0x4e69ce0f // fmla v15.2d, v16.2d, v9.2d
+	WORD $0x4eb41e90 // orr v16.16b, v20.16b, v20.16b
+	WORD $0x4e6acd90 // fmla v16.2d, v12.2d, v10.2d
 	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
-	WORD $0x4e62cc8c // fmla v12.2d, v4.2d, v2.2d
-	WORD $0x4eb41e84 // orr v4.16b, v20.16b, v20.16b
-	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
-	WORD $0x4eb31e65 // orr v5.16b, v19.16b, v19.16b
-	WORD $0x4e60ccc5 // fmla v5.2d, v6.2d, v0.2d
-	WORD $0x4eb31e66 // orr v6.16b, v19.16b, v19.16b
-	WORD $0x4e61cce6 // fmla v6.2d, v7.2d, v1.2d
-	WORD $0x4eb31e67 // orr v7.16b, v19.16b, v19.16b
-	WORD $0x4e62cd87 // fmla v7.2d, v12.2d, v2.2d
-	WORD $0x4eb31e6c // orr v12.16b, v19.16b, v19.16b
-	WORD $0x4e63cc8c // fmla v12.2d, v4.2d, v3.2d
-	WORD $0x4eb21e44 // orr v4.16b, v18.16b, v18.16b
-	WORD $0x4e60cca4 // fmla v4.2d, v5.2d, v0.2d
-	WORD $0x4eb21e45 // orr v5.16b, v18.16b, v18.16b
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x4eb21e46 // orr v6.16b, v18.16b, v18.16b
-	WORD $0x4e62cce6 // fmla v6.2d, v7.2d, v2.2d
-	WORD $0x4eb21e47 // orr v7.16b, v18.16b, v18.16b
-	WORD $0x4e63cd87 // fmla v7.2d, v12.2d, v3.2d
-	WORD $0x4eb11e2c // orr v12.16b, v17.16b, v17.16b
-	WORD $0x4e60cc8c // fmla v12.2d, v4.2d, v0.2d
-	WORD $0x4eb11e24 // orr v4.16b, v17.16b, v17.16b
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x4eb11e25 // orr v5.16b, v17.16b, v17.16b
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x4eb11e26 // orr v6.16b, v17.16b, v17.16b
-	WORD $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
-	WORD $0x4eb01e07 // orr v7.16b, v16.16b, v16.16b
-	WORD $0x4e60cd87 // fmla v7.2d, v12.2d, v0.2d
-	WORD $0x4eb01e0c // orr v12.16b, v16.16b, v16.16b
-	WORD $0x4e61cc8c // fmla v12.2d, v4.2d, v1.2d
-	WORD $0x4eb01e04 // orr v4.16b, v16.16b, v16.16b
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x4eb01e05 // orr v5.16b, v16.16b, v16.16b
-	WORD $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
-	WORD $0x4eaf1de6 // orr v6.16b, v15.16b, v15.16b
-	WORD $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
-	WORD $0x4eaf1de7 // orr v7.16b, v15.16b, v15.16b
-	WORD $0x4e61cd87 // fmla v7.2d, v12.2d, v1.2d
-	WORD $0x4eaf1dec // orr v12.16b, v15.16b, v15.16b
-	WORD $0x4e62cc8c // fmla v12.2d, v4.2d, v2.2d
-	WORD $0x4eaf1de4 // orr v4.16b, v15.16b, v15.16b
-	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
-	WORD $0x4eae1dc5 // orr v5.16b, v14.16b, v14.16b
-	WORD $0x4e60ccc5 // fmla v5.2d, v6.2d, v0.2d
-	WORD $0x4eae1dc6 // orr v6.16b, v14.16b, v14.16b
-	WORD $0x4e61cce6 // fmla v6.2d, v7.2d, v1.2d
-	WORD $0x4eae1dc7 // orr v7.16b, v14.16b, v14.16b
-	WORD $0x4e62cd87 // fmla v7.2d, v12.2d, v2.2d
-	WORD $0x4eae1dcc // orr v12.16b, v14.16b, v14.16b
-	WORD $0x4e63cc8c // fmla v12.2d, v4.2d, v3.2d
-	WORD $0x4ead1da4 // orr v4.16b, v13.16b, v13.16b
-	WORD $0x4e60cca4 // fmla v4.2d, v5.2d, v0.2d
-	WORD $0x4ead1da0 // orr v0.16b, v13.16b, v13.16b
-	WORD $0x4e61ccc0 // fmla v0.2d, v6.2d, v1.2d
-	WORD $0x4ead1da1 // orr v1.16b, v13.16b, v13.16b
-	WORD $0x4e62cce1 // fmla v1.2d, v7.2d, v2.2d
-	WORD $0x4ead1da2 // orr v2.16b, v13.16b, v13.16b
-	WORD $0x4e63cd82 // fmla v2.2d, v12.2d, v3.2d
-	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
-	WORD $0x4e69d400 // fadd v0.2d, v0.2d, v9.2d
-	WORD $0x4e6ad421 // fadd v1.2d, v1.2d, v10.2d
-	WORD $0x4e6bd442 // fadd v2.2d, v2.2d, v11.2d
-	WORD $0x6e64fd08 // fdiv v8.2d, v8.2d, v4.2d
-	WORD $0x6e60fd29 // fdiv v9.2d, v9.2d, v0.2d
-	WORD $0x6e61fd4a // fdiv v10.2d, v10.2d, v1.2d
-	WORD $0x6e62fd6b // fdiv v11.2d, v11.2d, v2.2d
+	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
+	WORD $0x4eb31e6d // orr v13.16b, v19.16b, v19.16b
+	WORD $0x4e68cdcd // fmla v13.2d, v14.2d, v8.2d
+	WORD $0x4eb31e68 // orr v8.16b, v19.16b, v19.16b
+	WORD $0x4e69cde8 // fmla v8.2d, v15.2d, v9.2d
+	WORD $0x4eb31e69 // orr v9.16b, v19.16b, v19.16b
+	WORD $0x4e6ace09 // fmla v9.2d, v16.2d, v10.2d
+	WORD $0x4eb31e6a // orr v10.16b, v19.16b, v19.16b
+	WORD $0x4e6bcd8a // fmla v10.2d, v12.2d, v11.2d
+	WORD $0x4e60d5ab // fadd v11.2d, v13.2d, v0.2d
+	WORD $0x4e61d50c // fadd v12.2d, v8.2d, v1.2d
+	WORD $0x4e62d52e // fadd v14.2d, v9.2d, v2.2d
+	WORD $0x4e63d54f // fadd v15.2d, v10.2d, v3.2d
+	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
+	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
+	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
+	WORD $0x4ee0d5ad // fsub v13.2d, v13.2d, v0.2d
+	WORD $0x4ee1d508 // fsub v8.2d, v8.2d, v1.2d
+	WORD $0x4ee2d529 // fsub v9.2d, v9.2d, v2.2d
+	WORD $0x4ee3d54a // fsub v10.2d, v10.2d, v3.2d
+	WORD $0x4eab1d60 // orr v0.16b, v11.16b, v11.16b
+	WORD $0x4e6dcc80 // fmla v0.2d, v4.2d, v13.2d
+	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
+	WORD $0x4e68cca1 // fmla v1.2d, v5.2d, v8.2d
+	WORD $0x4eae1dc2 // orr v2.16b, v14.16b, v14.16b
+	WORD $0x4e69ccc2 // fmla v2.2d, v6.2d, v9.2d
+	WORD $0x4eaf1de3 // orr v3.16b, v15.16b, v15.16b
+	WORD $0x4e6acce3 // fmla v3.2d, v7.2d, v10.2d
+	WORD $0x6e60fd6b // fdiv v11.2d, v11.2d, v0.2d
+	WORD $0x6e61fd8c // fdiv v12.2d, v12.2d, v1.2d
+	WORD $0x6e62fdce // fdiv v14.2d, v14.2d, v2.2d
+	WORD $0x6e63fdef // fdiv v15.2d, v15.2d, v3.2d
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e60dd08 // fmul v8.2d, v8.2d, v0.2d
-	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x6e60dd29 // fmul v9.2d, v9.2d, v0.2d
-	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x6e60dd4a // fmul v10.2d, v10.2d, v0.2d
-	WORD $0x3dc00c80 // ldr q0, [x4, #48]
 	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
-	WORD $0x3d800048 // str q8, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
-	WORD $0x3d80084a // str q10, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
+	WORD $0x3dc00480 // ldr q0, [x4, #16]
+	WORD $0x6e60dd8c // fmul v12.2d, v12.2d, v0.2d
+	WORD $0x3dc00880 // ldr q0, [x4, #32]
+	WORD $0x6e60ddce // fmul v14.2d, v14.2d, v0.2d
+	WORD $0x3dc00c80 // ldr q0, [x4, #48]
+	WORD $0x6e60ddef // fmul v15.2d, v15.2d, v0.2d
+	WORD $0x3d80004b // str q11, [x2, #0]
+	WORD $0x3d80044c // str q12, [x2, #16]
+	WORD $0x3d80084e // str q14, [x2, #32]
+	WORD $0x3d800c4f // str q15, [x2, #48]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -8041,39 +7559,31 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e3f1c00 // eor v0.16b, v0.16b, v31.16b
-	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
-	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
-	WORD $0x4f745422 // shl v2.2d, v1.2d, #52
-	WORD $0x4efbd421 // fsub v1.2d, v1.2d, v27.2d
-	WORD $0x4e78cc20 // fmla v0.2d, v1.2d, v24.2d
-	WORD $0x4e79cc20 // fmla v0.2d, v1.2d, v25.2d
-	WORD $0x4eb71ee1 // orr v1.16b, v23.16b, v23.16b
-	WORD $0x4e60cf41 // fmla v1.2d, v26.2d, v0.2d
-	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eb51ea1 // orr v1.16b, v21.16b, v21.16b
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eb31e61 // orr v1.16b, v19.16b, v19.16b
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4eb21e43 // orr v3.16b, v18.16b, v18.16b
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eb11e21 // orr v1.16b, v17.16b, v17.16b
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4eb01e03 // orr v3.16b, v16.16b, v16.16b
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eaf1de1 // orr v1.16b, v15.16b, v15.16b
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4eae1dc3 // orr v3.16b, v14.16b, v14.16b
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4ead1da1 // orr v1.16b, v13.16b, v13.16b
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
-	WORD $0x6e61fc42 // fdiv v2.2d, v2.2d, v1.2d
+	WORD $0x6e3e1c00 // eor v0.16b, v0.16b, v30.16b
+	WORD $0x4e7df400 // fmax v0.2d, v0.2d, v29.2d
+	WORD $0x4efcf400 // fmin v0.2d, v0.2d, v28.2d
+	WORD $0x4eba1f41 // orr v1.16b, v26.16b, v26.16b
+	WORD $0x4e7bcc01 // fmla v1.2d, v0.2d, v27.2d
+	WORD $0x4efad422 // fsub v2.2d, v1.2d, v26.2d
+	WORD $0x4e78cc40 // fmla v0.2d, v2.2d, v24.2d
+	WORD $0x4e79cc40 // fmla v0.2d, v2.2d, v25.2d
+	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
+	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4e62cfe3 // fmla v3.2d, v31.2d, v2.2d
+	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
+	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
+	WORD $0x4eb41e84 // orr v4.16b, v20.16b, v20.16b
+	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
+	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
+	WORD $0x4e60d462 // fadd v2.2d, v3.2d, v0.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x6e60fc42 // fdiv v2.2d, v2.2d, v0.2d
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	WORD $0x3d800042 // str q2, [x2, #0]
@@ -8090,39 +7600,31 @@ done2:
 loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x6e3f1c00 // eor v0.16b, v0.16b, v31.16b
-	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
-	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
-	WORD $0x4f745422 // shl v2.2d, v1.2d, #52
-	WORD $0x4efbd421 // fsub v1.2d, v1.2d, v27.2d
-	WORD $0x4e78cc20 // fmla v0.2d, v1.2d, v24.2d
-	WORD $0x4e79cc20 // fmla v0.2d, v1.2d, v25.2d
-	WORD $0x4eb71ee1 // orr v1.16b, v23.16b, v23.16b
-	WORD $0x4e60cf41 // fmla v1.2d, v26.2d, v0.2d
-	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eb51ea1 // orr v1.16b, v21.16b, v21.16b
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eb31e61 // orr v1.16b, v19.16b, v19.16b
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4eb21e43 // orr v3.16b, v18.16b, v18.16b
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eb11e21 // orr v1.16b, v17.16b, v17.16b
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4eb01e03 // orr v3.16b, v16.16b, v16.16b
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eaf1de1 // orr v1.16b, v15.16b, v15.16b
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4eae1dc3 // orr v3.16b, v14.16b, v14.16b
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4ead1da1 // orr v1.16b, v13.16b, v13.16b
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
-	WORD $0x6e61fc42 // fdiv v2.2d, v2.2d, v1.2d
+	WORD $0x6e3e1c00 // eor v0.16b, v0.16b, v30.16b
+	WORD $0x4e7df400 // fmax v0.2d, v0.2d, v29.2d
+	WORD $0x4efcf400 // fmin v0.2d, v0.2d, v28.2d
+	WORD $0x4eba1f41 // orr v1.16b, v26.16b, v26.16b
+	WORD $0x4e7bcc01 // fmla v1.2d, v0.2d, v27.2d
+	WORD $0x4efad422 // fsub v2.2d, v1.2d, v26.2d
+	WORD $0x4e78cc40 // fmla v0.2d, v2.2d, v24.2d
+	WORD $0x4e79cc40 // fmla v0.2d, v2.2d, v25.2d
+	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
+	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4e62cfe3 // fmla v3.2d, v31.2d, v2.2d
+	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
+	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
+	WORD $0x4eb41e84 // orr v4.16b, v20.16b, v20.16b
+	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
+	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
+	WORD $0x4e60d462 // fadd v2.2d, v3.2d, v0.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x6e60fc42 // fdiv v2.2d, v2.2d, v0.2d
 	WORD $0xfd400080 // ldr d0, [x4, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
@@ -8313,26 +7815,26 @@ DATA pool<>+944(SB)/8, $(-7.534509852686606e+02)
 DATA pool<>+952(SB)/8, $(-7.534509852686606e+02)
 DATA pool<>+960(SB)/8, $(6.755399441056831e+15)
 DATA pool<>+968(SB)/8, $(6.755399441056831e+15)
-DATA pool<>+976(SB)/8, $(1.3554444347248313e-27)
-DATA pool<>+984(SB)/8, $(1.3554444347248313e-27)
-DATA pool<>+992(SB)/8, $(1.497851925271e-26)
-DATA pool<>+1000(SB)/8, $(1.497851925271e-26)
-DATA pool<>+1008(SB)/8, $(1.4938990652888405e-25)
-DATA pool<>+1016(SB)/8, $(1.4938990652888405e-25)
-DATA pool<>+1024(SB)/8, $(1.3444915990957871e-24)
-DATA pool<>+1032(SB)/8, $(1.3444915990957871e-24)
-DATA pool<>+1040(SB)/8, $(1.0755973761493455e-23)
-DATA pool<>+1048(SB)/8, $(1.0755973761493455e-23)
-DATA pool<>+1056(SB)/8, $(7.529181783398762e-23)
-DATA pool<>+1064(SB)/8, $(7.529181783398762e-23)
-DATA pool<>+1072(SB)/8, $(4.517509052104316e-22)
-DATA pool<>+1080(SB)/8, $(4.517509052104316e-22)
-DATA pool<>+1088(SB)/8, $(2.2587545260039157e-21)
-DATA pool<>+1096(SB)/8, $(2.2587545260039157e-21)
-DATA pool<>+1104(SB)/8, $(9.035018104045746e-21)
-DATA pool<>+1112(SB)/8, $(9.035018104045746e-21)
-DATA pool<>+1120(SB)/8, $(2.710505431213767e-20)
-DATA pool<>+1128(SB)/8, $(2.710505431213767e-20)
+DATA pool<>+976(SB)/8, $(1.4904280955601302e-26)
+DATA pool<>+984(SB)/8, $(1.4904280955601302e-26)
+DATA pool<>+992(SB)/8, $(1.4983382421754125e-25)
+DATA pool<>+1000(SB)/8, $(1.4983382421754125e-25)
+DATA pool<>+1008(SB)/8, $(1.3445134427688654e-24)
+DATA pool<>+1016(SB)/8, $(1.3445134427688654e-24)
+DATA pool<>+1024(SB)/8, $(1.0755921131126328e-23)
+DATA pool<>+1032(SB)/8, $(1.0755921131126328e-23)
+DATA pool<>+1040(SB)/8, $(7.529181561817686e-23)
+DATA pool<>+1048(SB)/8, $(7.529181561817686e-23)
+DATA pool<>+1056(SB)/8, $(4.517509079195076e-22)
+DATA pool<>+1064(SB)/8, $(4.517509079195076e-22)
+DATA pool<>+1072(SB)/8, $(2.258754526092477e-21)
+DATA pool<>+1080(SB)/8, $(2.258754526092477e-21)
+DATA pool<>+1088(SB)/8, $(9.035018103989676e-21)
+DATA pool<>+1096(SB)/8, $(9.035018103989676e-21)
+DATA pool<>+1104(SB)/8, $(2.7105054312136573e-20)
+DATA pool<>+1112(SB)/8, $(2.7105054312136573e-20)
+DATA pool<>+1120(SB)/8, $(5.421010862427553e-20)
+DATA pool<>+1128(SB)/8, $(5.421010862427553e-20)
 DATA pool<>+1136(SB)/8, $(5.421010862427522e-20)
 DATA pool<>+1144(SB)/8, $(5.421010862427522e-20)
 DATA pool<>+1152(SB)/4, $(5.51927648e-03)
@@ -8405,94 +7907,136 @@ DATA pool<>+1552(SB)/8, $(3.3333333332898035e-01)
 DATA pool<>+1560(SB)/8, $(3.3333333332898035e-01)
 DATA pool<>+1568(SB)/8, $(-4.9999999999997413e-01)
 DATA pool<>+1576(SB)/8, $(-4.9999999999997413e-01)
-DATA pool<>+1584(SB)/4, $(-8.80296936e+01)
-DATA pool<>+1588(SB)/4, $(-8.80296936e+01)
-DATA pool<>+1592(SB)/4, $(-8.80296936e+01)
-DATA pool<>+1596(SB)/4, $(-8.80296936e+01)
-DATA pool<>+1600(SB)/4, $(1.80218258e+01)
-DATA pool<>+1604(SB)/4, $(1.80218258e+01)
-DATA pool<>+1608(SB)/4, $(1.80218258e+01)
-DATA pool<>+1612(SB)/4, $(1.80218258e+01)
-DATA pool<>+1616(SB)/4, $(-8.36872216e-03)
-DATA pool<>+1620(SB)/4, $(-8.36872216e-03)
-DATA pool<>+1624(SB)/4, $(-8.36872216e-03)
-DATA pool<>+1628(SB)/4, $(-8.36872216e-03)
-DATA pool<>+1632(SB)/4, $(-1.66665211e-01)
-DATA pool<>+1636(SB)/4, $(-1.66665211e-01)
-DATA pool<>+1640(SB)/4, $(-1.66665211e-01)
-DATA pool<>+1644(SB)/4, $(-1.66665211e-01)
-DATA pool<>+1648(SB)/4, $(-1.00000000e+00)
-DATA pool<>+1652(SB)/4, $(-1.00000000e+00)
-DATA pool<>+1656(SB)/4, $(-1.00000000e+00)
-DATA pool<>+1660(SB)/4, $(-1.00000000e+00)
-DATA pool<>+1664(SB)/8, $(-7.090895657128241e+02)
-DATA pool<>+1672(SB)/8, $(-7.090895657128241e+02)
-DATA pool<>+1680(SB)/8, $(3.8123094930796995e+01)
-DATA pool<>+1688(SB)/8, $(3.8123094930796995e+01)
-DATA pool<>+1696(SB)/8, $(-2.5003536593502875e-08)
-DATA pool<>+1704(SB)/8, $(-2.5003536593502875e-08)
-DATA pool<>+1712(SB)/8, $(-2.7557573729337156e-06)
-DATA pool<>+1720(SB)/8, $(-2.7557573729337156e-06)
-DATA pool<>+1728(SB)/8, $(-1.9841269524180482e-04)
-DATA pool<>+1736(SB)/8, $(-1.9841269524180482e-04)
-DATA pool<>+1744(SB)/8, $(-8.333333333483454e-03)
-DATA pool<>+1752(SB)/8, $(-8.333333333483454e-03)
-DATA pool<>+1760(SB)/8, $(-1.6666666666666438e-01)
-DATA pool<>+1768(SB)/8, $(-1.6666666666666438e-01)
-DATA pool<>+1776(SB)/8, $(-1e+00)
-DATA pool<>+1784(SB)/8, $(-1e+00)
-DATA pool<>+1792(SB)/4, $(3.21751794e-13)
-DATA pool<>+1796(SB)/4, $(3.21751794e-13)
-DATA pool<>+1800(SB)/4, $(3.21751794e-13)
-DATA pool<>+1804(SB)/4, $(3.21751794e-13)
-DATA pool<>+1808(SB)/4, $(1.94849497e-12)
-DATA pool<>+1812(SB)/4, $(1.94849497e-12)
-DATA pool<>+1816(SB)/4, $(1.94849497e-12)
-DATA pool<>+1820(SB)/4, $(1.94849497e-12)
-DATA pool<>+1824(SB)/4, $(9.70165354e-12)
-DATA pool<>+1828(SB)/4, $(9.70165354e-12)
-DATA pool<>+1832(SB)/4, $(9.70165354e-12)
-DATA pool<>+1836(SB)/4, $(9.70165354e-12)
-DATA pool<>+1840(SB)/4, $(3.88047684e-11)
-DATA pool<>+1844(SB)/4, $(3.88047684e-11)
-DATA pool<>+1848(SB)/4, $(3.88047684e-11)
-DATA pool<>+1852(SB)/4, $(3.88047684e-11)
-DATA pool<>+1856(SB)/4, $(1.16415308e-10)
-DATA pool<>+1860(SB)/4, $(1.16415308e-10)
-DATA pool<>+1864(SB)/4, $(1.16415308e-10)
-DATA pool<>+1868(SB)/4, $(1.16415308e-10)
-DATA pool<>+1872(SB)/4, $(1.32391113e+02)
-DATA pool<>+1876(SB)/4, $(1.32391113e+02)
-DATA pool<>+1880(SB)/4, $(1.32391113e+02)
-DATA pool<>+1884(SB)/4, $(1.32391113e+02)
-DATA pool<>+1888(SB)/4, $(1.25831030e+07)
-DATA pool<>+1892(SB)/4, $(1.25831030e+07)
-DATA pool<>+1896(SB)/4, $(1.25831030e+07)
-DATA pool<>+1900(SB)/4, $(1.25831030e+07)
-DATA pool<>+1904(SB)/4, $0x3f800000
-DATA pool<>+1908(SB)/4, $0x3f800000
-DATA pool<>+1912(SB)/4, $0x3f800000
-DATA pool<>+1916(SB)/4, $0x3f800000
-DATA pool<>+1920(SB)/4, $0x7fffffff
-DATA pool<>+1924(SB)/4, $0x7fffffff
-DATA pool<>+1928(SB)/4, $0x7fffffff
-DATA pool<>+1932(SB)/4, $0x7fffffff
-DATA pool<>+1936(SB)/4, $(2.98023224e-08)
-DATA pool<>+1940(SB)/4, $(2.98023224e-08)
-DATA pool<>+1944(SB)/4, $(2.98023224e-08)
-DATA pool<>+1948(SB)/4, $(2.98023224e-08)
-DATA pool<>+1952(SB)/8, $(7.534509852686606e+02)
-DATA pool<>+1960(SB)/8, $(7.534509852686606e+02)
-DATA pool<>+1968(SB)/8, $0x3ff0000000000000
-DATA pool<>+1976(SB)/8, $0x3ff0000000000000
-DATA pool<>+1984(SB)/8, $0x7fffffffffffffff
-DATA pool<>+1992(SB)/8, $0x7fffffffffffffff
-DATA pool<>+2000(SB)/8, $(5.551115123125783e-17)
-DATA pool<>+2008(SB)/8, $(5.551115123125783e-17)
-DATA pool<>+2016(SB)/4, $(1.76059387e+02)
-DATA pool<>+2020(SB)/4, $(1.76059387e+02)
-DATA pool<>+2024(SB)/4, $(1.76059387e+02)
-DATA pool<>+2028(SB)/4, $(1.76059387e+02)
-DATA pool<>+2032(SB)/8, $(1.4181791314256482e+03)
-DATA pool<>+2040(SB)/8, $(1.4181791314256482e+03)
-GLOBL pool<>(SB), RODATA|NOPTR, $2048
+DATA pool<>+1584(SB)/4, $(-2.76671164e-03)
+DATA pool<>+1588(SB)/4, $(-2.76671164e-03)
+DATA pool<>+1592(SB)/4, $(-2.76671164e-03)
+DATA pool<>+1596(SB)/4, $(-2.76671164e-03)
+DATA pool<>+1600(SB)/4, $(-8.87228394e+01)
+DATA pool<>+1604(SB)/4, $(-8.87228394e+01)
+DATA pool<>+1608(SB)/4, $(-8.87228394e+01)
+DATA pool<>+1612(SB)/4, $(-8.87228394e+01)
+DATA pool<>+1616(SB)/4, $(1.80218258e+01)
+DATA pool<>+1620(SB)/4, $(1.80218258e+01)
+DATA pool<>+1624(SB)/4, $(1.80218258e+01)
+DATA pool<>+1628(SB)/4, $(1.80218258e+01)
+DATA pool<>+1632(SB)/4, $(-1.44269502e+00)
+DATA pool<>+1636(SB)/4, $(-1.44269502e+00)
+DATA pool<>+1640(SB)/4, $(-1.44269502e+00)
+DATA pool<>+1644(SB)/4, $(-1.44269502e+00)
+DATA pool<>+1648(SB)/4, $(6.93147182e-01)
+DATA pool<>+1652(SB)/4, $(6.93147182e-01)
+DATA pool<>+1656(SB)/4, $(6.93147182e-01)
+DATA pool<>+1660(SB)/4, $(6.93147182e-01)
+DATA pool<>+1664(SB)/4, $(1.66666254e-01)
+DATA pool<>+1668(SB)/4, $(1.66666254e-01)
+DATA pool<>+1672(SB)/4, $(1.66666254e-01)
+DATA pool<>+1676(SB)/4, $(1.66666254e-01)
+DATA pool<>+1680(SB)/4, $(2.00000000e+00)
+DATA pool<>+1684(SB)/4, $(2.00000000e+00)
+DATA pool<>+1688(SB)/4, $(2.00000000e+00)
+DATA pool<>+1692(SB)/4, $(2.00000000e+00)
+DATA pool<>+1696(SB)/8, $(4.1380373370380125e-08)
+DATA pool<>+1704(SB)/8, $(4.1380373370380125e-08)
+DATA pool<>+1712(SB)/8, $(-7.09782712893384e+02)
+DATA pool<>+1720(SB)/8, $(-7.09782712893384e+02)
+DATA pool<>+1728(SB)/8, $(3.8123094930796995e+01)
+DATA pool<>+1736(SB)/8, $(3.8123094930796995e+01)
+DATA pool<>+1744(SB)/8, $(-1.4426950408889634e+00)
+DATA pool<>+1752(SB)/8, $(-1.4426950408889634e+00)
+DATA pool<>+1760(SB)/8, $(2.3190468138462996e-17)
+DATA pool<>+1768(SB)/8, $(2.3190468138462996e-17)
+DATA pool<>+1776(SB)/8, $(6.931471805599453e-01)
+DATA pool<>+1784(SB)/8, $(6.931471805599453e-01)
+DATA pool<>+1792(SB)/8, $(-1.6533899790475657e-06)
+DATA pool<>+1800(SB)/8, $(-1.6533899790475657e-06)
+DATA pool<>+1808(SB)/8, $(6.613756319538788e-05)
+DATA pool<>+1816(SB)/8, $(6.613756319538788e-05)
+DATA pool<>+1824(SB)/8, $(-2.7777777777010437e-03)
+DATA pool<>+1832(SB)/8, $(-2.7777777777010437e-03)
+DATA pool<>+1840(SB)/8, $(1.6666666666666602e-01)
+DATA pool<>+1848(SB)/8, $(1.6666666666666602e-01)
+DATA pool<>+1856(SB)/8, $(2e+00)
+DATA pool<>+1864(SB)/8, $(2e+00)
+DATA pool<>+1872(SB)/4, $(-8.80296936e+01)
+DATA pool<>+1876(SB)/4, $(-8.80296936e+01)
+DATA pool<>+1880(SB)/4, $(-8.80296936e+01)
+DATA pool<>+1884(SB)/4, $(-8.80296936e+01)
+DATA pool<>+1888(SB)/8, $(-7.090895657128241e+02)
+DATA pool<>+1896(SB)/8, $(-7.090895657128241e+02)
+DATA pool<>+1904(SB)/8, $(-5.000707318700575e-08)
+DATA pool<>+1912(SB)/8, $(-5.000707318700575e-08)
+DATA pool<>+1920(SB)/8, $(5.526098225157452e-07)
+DATA pool<>+1928(SB)/8, $(5.526098225157452e-07)
+DATA pool<>+1936(SB)/8, $(-5.511514745867431e-06)
+DATA pool<>+1944(SB)/8, $(-5.511514745867431e-06)
+DATA pool<>+1952(SB)/8, $(4.960298487554498e-05)
+DATA pool<>+1960(SB)/8, $(4.960298487554498e-05)
+DATA pool<>+1968(SB)/8, $(-3.9682539048360965e-04)
+DATA pool<>+1976(SB)/8, $(-3.9682539048360965e-04)
+DATA pool<>+1984(SB)/8, $(2.7777777888558603e-03)
+DATA pool<>+1992(SB)/8, $(2.7777777888558603e-03)
+DATA pool<>+2000(SB)/8, $(-1.666666666696691e-02)
+DATA pool<>+2008(SB)/8, $(-1.666666666696691e-02)
+DATA pool<>+2016(SB)/8, $(8.333333333305472e-02)
+DATA pool<>+2024(SB)/8, $(8.333333333305472e-02)
+DATA pool<>+2032(SB)/8, $(-3.3333333333332876e-01)
+DATA pool<>+2040(SB)/8, $(-3.3333333333332876e-01)
+DATA pool<>+2048(SB)/8, $(1.0000000000000022e+00)
+DATA pool<>+2056(SB)/8, $(1.0000000000000022e+00)
+DATA pool<>+2064(SB)/8, $(-2e+00)
+DATA pool<>+2072(SB)/8, $(-2e+00)
+DATA pool<>+2080(SB)/8, $(5.966672584960166e-154)
+DATA pool<>+2088(SB)/8, $(5.966672584960166e-154)
+DATA pool<>+2096(SB)/8, $(1.7739227437383648e-01)
+DATA pool<>+2104(SB)/8, $(1.7739227437383648e-01)
+DATA pool<>+2112(SB)/8, $(9.903083699617755e-02)
+DATA pool<>+2120(SB)/8, $(9.903083699617755e-02)
+DATA pool<>+2128(SB)/8, $(1.358626042140763e-01)
+DATA pool<>+2136(SB)/8, $(1.358626042140763e-01)
+DATA pool<>+2144(SB)/8, $(1.5364301429083e-01)
+DATA pool<>+2152(SB)/8, $(1.5364301429083e-01)
+DATA pool<>+2160(SB)/8, $(1.8182813698912056e-01)
+DATA pool<>+2168(SB)/8, $(1.8182813698912056e-01)
+DATA pool<>+2176(SB)/8, $(2.222219291833068e-01)
+DATA pool<>+2184(SB)/8, $(2.222219291833068e-01)
+DATA pool<>+2192(SB)/8, $(2.857142905772274e-01)
+DATA pool<>+2200(SB)/8, $(2.857142905772274e-01)
+DATA pool<>+2208(SB)/8, $(3.999999999605234e-01)
+DATA pool<>+2216(SB)/8, $(3.999999999605234e-01)
+DATA pool<>+2224(SB)/8, $(6.666666666667769e-01)
+DATA pool<>+2232(SB)/8, $(6.666666666667769e-01)
+DATA pool<>+2240(SB)/4, $(1.32391113e+02)
+DATA pool<>+2244(SB)/4, $(1.32391113e+02)
+DATA pool<>+2248(SB)/4, $(1.32391113e+02)
+DATA pool<>+2252(SB)/4, $(1.32391113e+02)
+DATA pool<>+2256(SB)/4, $(1.25831030e+07)
+DATA pool<>+2260(SB)/4, $(1.25831030e+07)
+DATA pool<>+2264(SB)/4, $(1.25831030e+07)
+DATA pool<>+2268(SB)/4, $(1.25831030e+07)
+DATA pool<>+2272(SB)/4, $0x3f800000
+DATA pool<>+2276(SB)/4, $0x3f800000
+DATA pool<>+2280(SB)/4, $0x3f800000
+DATA pool<>+2284(SB)/4, $0x3f800000
+DATA pool<>+2288(SB)/4, $0x7fffffff
+DATA pool<>+2292(SB)/4, $0x7fffffff
+DATA pool<>+2296(SB)/4, $0x7fffffff
+DATA pool<>+2300(SB)/4, $0x7fffffff
+DATA pool<>+2304(SB)/4, $(2.98023224e-08)
+DATA pool<>+2308(SB)/4, $(2.98023224e-08)
+DATA pool<>+2312(SB)/4, $(2.98023224e-08)
+DATA pool<>+2316(SB)/4, $(2.98023224e-08)
+DATA pool<>+2320(SB)/8, $(7.534509852686606e+02)
+DATA pool<>+2328(SB)/8, $(7.534509852686606e+02)
+DATA pool<>+2336(SB)/8, $0x3ff0000000000000
+DATA pool<>+2344(SB)/8, $0x3ff0000000000000
+DATA pool<>+2352(SB)/8, $0x7fffffffffffffff
+DATA pool<>+2360(SB)/8, $0x7fffffffffffffff
+DATA pool<>+2368(SB)/8, $(5.551115123125783e-17)
+DATA pool<>+2376(SB)/8, $(5.551115123125783e-17)
+DATA pool<>+2384(SB)/4, $(1.76059387e+02)
+DATA pool<>+2388(SB)/4, $(1.76059387e+02)
+DATA pool<>+2392(SB)/4, $(1.76059387e+02)
+DATA pool<>+2396(SB)/4, $(1.76059387e+02)
+DATA pool<>+2400(SB)/8, $(1.4181791314256482e+03)
+DATA pool<>+2408(SB)/8, $(1.4181791314256482e+03)
+GLOBL pool<>(SB), RODATA|NOPTR, $2416

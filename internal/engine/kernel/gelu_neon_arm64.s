@@ -17,6 +17,12 @@ TEXT ·neonGELUF32(SB), NOSPLIT, $0-81
 	WORD $0x3dc021b8 // ldr q24, [x13, #128]
 	WORD $0x3dc025b7 // ldr q23, [x13, #144]
 	WORD $0x3dc029b6 // ldr q22, [x13, #160]
+	WORD $0x3dc02db5 // ldr q21, [x13, #176]
+	WORD $0x3dc031b4 // ldr q20, [x13, #192]
+	WORD $0x3dc035b3 // ldr q19, [x13, #208]
+	WORD $0x3dc039b2 // ldr q18, [x13, #224]
+	WORD $0x3dc03db1 // ldr q17, [x13, #240]
+	WORD $0x3dc041b0 // ldr q16, [x13, #256]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -25,167 +31,129 @@ TEXT ·neonGELUF32(SB), NOSPLIT, $0-81
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
+	WORD $0x4e3ff401 // fmax v1.4s, v0.4s, v31.4s
 	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x4e3f1c43 // and v3.16b, v2.16b, v31.16b
+	WORD $0x4e3ff443 // fmax v3.4s, v2.4s, v31.4s
 	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x4e3f1c85 // and v5.16b, v4.16b, v31.16b
+	WORD $0x4e3ff485 // fmax v5.4s, v4.4s, v31.4s
 	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x4e3f1cc7 // and v7.16b, v6.16b, v31.16b
-	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
-	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
-	WORD $0x4ebef4a5 // fmin v5.4s, v5.4s, v30.4s
-	WORD $0x4ebef4e7 // fmin v7.4s, v7.4s, v30.4s
+	WORD $0x4e3ff4c7 // fmax v7.4s, v6.4s, v31.4s
+	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
+	WORD $0x4e3e1c42 // and v2.16b, v2.16b, v30.16b
+	WORD $0x4e3e1c84 // and v4.16b, v4.16b, v30.16b
+	WORD $0x4e3e1cc6 // and v6.16b, v6.16b, v30.16b
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x4ebdf442 // fmin v2.4s, v2.4s, v29.4s
+	WORD $0x4ebdf484 // fmin v4.4s, v4.4s, v29.4s
+	WORD $0x4ebdf4c6 // fmin v6.4s, v6.4s, v29.4s
 	WORD $0x4ebb1f68 // orr v8.16b, v27.16b, v27.16b
-	WORD $0x4e21cf88 // fmla v8.4s, v28.4s, v1.4s
+	WORD $0x4e20cf88 // fmla v8.4s, v28.4s, v0.4s
 	WORD $0x4ebb1f69 // orr v9.16b, v27.16b, v27.16b
-	WORD $0x4e23cf89 // fmla v9.4s, v28.4s, v3.4s
+	WORD $0x4e22cf89 // fmla v9.4s, v28.4s, v2.4s
 	WORD $0x4ebb1f6a // orr v10.16b, v27.16b, v27.16b
-	WORD $0x4e25cf8a // fmla v10.4s, v28.4s, v5.4s
+	WORD $0x4e24cf8a // fmla v10.4s, v28.4s, v4.4s
 	WORD $0x4ebb1f6b // orr v11.16b, v27.16b, v27.16b
-	WORD $0x4e27cf8b // fmla v11.4s, v28.4s, v7.4s
+	WORD $0x4e26cf8b // fmla v11.4s, v28.4s, v6.4s
 	WORD $0x4eba1f4c // orr v12.16b, v26.16b, v26.16b
-	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
+	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
 	WORD $0x4eba1f48 // orr v8.16b, v26.16b, v26.16b
-	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
+	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
 	WORD $0x4eba1f49 // orr v9.16b, v26.16b, v26.16b
-	WORD $0x4e25cd49 // fmla v9.4s, v10.4s, v5.4s
+	WORD $0x4e24cd49 // fmla v9.4s, v10.4s, v4.4s
 	WORD $0x4eba1f4a // orr v10.16b, v26.16b, v26.16b
-	WORD $0x4e27cd6a // fmla v10.4s, v11.4s, v7.4s
+	WORD $0x4e26cd6a // fmla v10.4s, v11.4s, v6.4s
 	WORD $0x4eb91f2b // orr v11.16b, v25.16b, v25.16b
-	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
+	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
 	WORD $0x4eb91f2c // orr v12.16b, v25.16b, v25.16b
-	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
+	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
 	WORD $0x4eb91f28 // orr v8.16b, v25.16b, v25.16b
-	WORD $0x4e25cd28 // fmla v8.4s, v9.4s, v5.4s
+	WORD $0x4e24cd28 // fmla v8.4s, v9.4s, v4.4s
 	WORD $0x4eb91f29 // orr v9.16b, v25.16b, v25.16b
-	WORD $0x4e27cd49 // fmla v9.4s, v10.4s, v7.4s
+	WORD $0x4e26cd49 // fmla v9.4s, v10.4s, v6.4s
 	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
-	WORD $0x4e21cd6a // fmla v10.4s, v11.4s, v1.4s
+	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
 	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
-	WORD $0x4e23cd8b // fmla v11.4s, v12.4s, v3.4s
+	WORD $0x4e22cd8b // fmla v11.4s, v12.4s, v2.4s
 	WORD $0x4eb81f0c // orr v12.16b, v24.16b, v24.16b
-	WORD $0x4e25cd0c // fmla v12.4s, v8.4s, v5.4s
+	WORD $0x4e24cd0c // fmla v12.4s, v8.4s, v4.4s
 	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
-	WORD $0x4e27cd28 // fmla v8.4s, v9.4s, v7.4s
+	WORD $0x4e26cd28 // fmla v8.4s, v9.4s, v6.4s
 	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
-	WORD $0x4e21cd49 // fmla v9.4s, v10.4s, v1.4s
+	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
 	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
-	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
+	WORD $0x4e22cd6a // fmla v10.4s, v11.4s, v2.4s
 	WORD $0x4eb71eeb // orr v11.16b, v23.16b, v23.16b
-	WORD $0x4e25cd8b // fmla v11.4s, v12.4s, v5.4s
+	WORD $0x4e24cd8b // fmla v11.4s, v12.4s, v4.4s
 	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
-	WORD $0x4e27cd0c // fmla v12.4s, v8.4s, v7.4s
+	WORD $0x4e26cd0c // fmla v12.4s, v8.4s, v6.4s
 	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
-	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
+	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
 	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
-	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
+	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
 	WORD $0x4eb61eca // orr v10.16b, v22.16b, v22.16b
-	WORD $0x4e25cd6a // fmla v10.4s, v11.4s, v5.4s
+	WORD $0x4e24cd6a // fmla v10.4s, v11.4s, v4.4s
 	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
-	WORD $0x4e27cd8b // fmla v11.4s, v12.4s, v7.4s
-	WORD $0x3dc02dac // ldr q12, [x13, #176]
-	WORD $0x4eac1d8d // orr v13.16b, v12.16b, v12.16b
-	WORD $0x4e21cd0d // fmla v13.4s, v8.4s, v1.4s
-	WORD $0x4eac1d88 // orr v8.16b, v12.16b, v12.16b
-	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x4eac1d89 // orr v9.16b, v12.16b, v12.16b
-	WORD $0x4e25cd49 // fmla v9.4s, v10.4s, v5.4s
-	WORD $0x4e27cd6c // fmla v12.4s, v11.4s, v7.4s
-	WORD $0x3dc031aa // ldr q10, [x13, #192]
-	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e21cdab // fmla v11.4s, v13.4s, v1.4s
-	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
-	WORD $0x4e23cd0d // fmla v13.4s, v8.4s, v3.4s
-	WORD $0x4eaa1d48 // orr v8.16b, v10.16b, v10.16b
-	WORD $0x4e25cd28 // fmla v8.4s, v9.4s, v5.4s
-	WORD $0x4e27cd8a // fmla v10.4s, v12.4s, v7.4s
-	WORD $0x3dc035a9 // ldr q9, [x13, #208]
-	WORD $0x4ea91d2c // orr v12.16b, v9.16b, v9.16b
-	WORD $0x4e21cd6c // fmla v12.4s, v11.4s, v1.4s
-	WORD $0x4ea91d2e // orr v14.16b, v9.16b, v9.16b
-	WORD $0x4e23cdae // fmla v14.4s, v13.4s, v3.4s
-	WORD $0x4ea91d2f // orr v15.16b, v9.16b, v9.16b
-	WORD $0x4e25cd0f // fmla v15.4s, v8.4s, v5.4s
-	WORD $0x4ea91d30 // orr v16.16b, v9.16b, v9.16b
-	WORD $0x4e27cd50 // fmla v16.4s, v10.4s, v7.4s
-	WORD $0x4eacd531 // fsub v17.4s, v9.4s, v12.4s
-	WORD $0x4eaed532 // fsub v18.4s, v9.4s, v14.4s
-	WORD $0x4eafd533 // fsub v19.4s, v9.4s, v15.4s
-	WORD $0x4eb0d529 // fsub v9.4s, v9.4s, v16.4s
-	WORD $0x4e21cd71 // fmla v17.4s, v11.4s, v1.4s
-	WORD $0x4e23cdb2 // fmla v18.4s, v13.4s, v3.4s
-	WORD $0x4e25cd13 // fmla v19.4s, v8.4s, v5.4s
-	WORD $0x4e27cd49 // fmla v9.4s, v10.4s, v7.4s
-	WORD $0x3dc039a8 // ldr q8, [x13, #224]
-	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
-	WORD $0x4e31cfaa // fmla v10.4s, v29.4s, v17.4s
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e32cfab // fmla v11.4s, v29.4s, v18.4s
-	WORD $0x4ea81d0d // orr v13.16b, v8.16b, v8.16b
-	WORD $0x4e33cfad // fmla v13.4s, v29.4s, v19.4s
-	WORD $0x4e29cfa8 // fmla v8.4s, v29.4s, v9.4s
-	WORD $0x3dc03db4 // ldr q20, [x13, #240]
-	WORD $0x4eb41e95 // orr v21.16b, v20.16b, v20.16b
-	WORD $0x4e31cd55 // fmla v21.4s, v10.4s, v17.4s
-	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
-	WORD $0x4e32cd6a // fmla v10.4s, v11.4s, v18.4s
+	WORD $0x4e26cd8b // fmla v11.4s, v12.4s, v6.4s
+	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
+	WORD $0x4e28cd0c // fmla v12.4s, v8.4s, v8.4s
+	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
+	WORD $0x4e29cd28 // fmla v8.4s, v9.4s, v9.4s
+	WORD $0x4eb51ea9 // orr v9.16b, v21.16b, v21.16b
+	WORD $0x4e2acd49 // fmla v9.4s, v10.4s, v10.4s
+	WORD $0x4eb51eaa // orr v10.16b, v21.16b, v21.16b
+	WORD $0x4e2bcd6a // fmla v10.4s, v11.4s, v11.4s
 	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
-	WORD $0x4e33cdab // fmla v11.4s, v13.4s, v19.4s
-	WORD $0x4e29cd14 // fmla v20.4s, v8.4s, v9.4s
-	WORD $0x3dc041a8 // ldr q8, [x13, #256]
-	WORD $0x4ea81d0d // orr v13.16b, v8.16b, v8.16b
-	WORD $0x4e31cead // fmla v13.4s, v21.4s, v17.4s
-	WORD $0x4ea81d15 // orr v21.16b, v8.16b, v8.16b
-	WORD $0x4e32cd55 // fmla v21.4s, v10.4s, v18.4s
-	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
-	WORD $0x4e33cd6a // fmla v10.4s, v11.4s, v19.4s
-	WORD $0x4e29ce88 // fmla v8.4s, v20.4s, v9.4s
-	WORD $0x3dc045ab // ldr q11, [x13, #272]
-	WORD $0x4eab1d74 // orr v20.16b, v11.16b, v11.16b
-	WORD $0x4e31cdb4 // fmla v20.4s, v13.4s, v17.4s
-	WORD $0x4eab1d6d // orr v13.16b, v11.16b, v11.16b
-	WORD $0x4e32cead // fmla v13.4s, v21.4s, v18.4s
-	WORD $0x4eab1d75 // orr v21.16b, v11.16b, v11.16b
-	WORD $0x4e33cd55 // fmla v21.4s, v10.4s, v19.4s
-	WORD $0x4e29cd0b // fmla v11.4s, v8.4s, v9.4s
-	WORD $0x3dc049a8 // ldr q8, [x13, #288]
-	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
-	WORD $0x4e31ce8a // fmla v10.4s, v20.4s, v17.4s
-	WORD $0x4ea81d11 // orr v17.16b, v8.16b, v8.16b
-	WORD $0x4e32cdb1 // fmla v17.4s, v13.4s, v18.4s
-	WORD $0x4ea81d0d // orr v13.16b, v8.16b, v8.16b
-	WORD $0x4e33cead // fmla v13.4s, v21.4s, v19.4s
-	WORD $0x4e29cd68 // fmla v8.4s, v11.4s, v9.4s
-	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
-	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
-	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
-	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
-	WORD $0x4eac854a // add v10.4s, v10.4s, v12.4s
-	WORD $0x4eae8631 // add v17.4s, v17.4s, v14.4s
-	WORD $0x4eaf85ad // add v13.4s, v13.4s, v15.4s
-	WORD $0x4eb08508 // add v8.4s, v8.4s, v16.4s
-	WORD $0x6ea1e7c9 // fcmgt v9.4s, v30.4s, v1.4s
-	WORD $0x6ea3e7cb // fcmgt v11.4s, v30.4s, v3.4s
-	WORD $0x6ea5e7cc // fcmgt v12.4s, v30.4s, v5.4s
-	WORD $0x6ea7e7ce // fcmgt v14.4s, v30.4s, v7.4s
-	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
-	WORD $0x4e311d6b // and v11.16b, v11.16b, v17.16b
-	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	WORD $0x4e281dce // and v14.16b, v14.16b, v8.16b
-	WORD $0x3dc04da8 // ldr q8, [x13, #304]
-	WORD $0x4e28f400 // fmax v0.4s, v0.4s, v8.4s
-	WORD $0x4e28f442 // fmax v2.4s, v2.4s, v8.4s
-	WORD $0x4e28f484 // fmax v4.4s, v4.4s, v8.4s
-	WORD $0x4e28f4c6 // fmax v6.4s, v6.4s, v8.4s
-	WORD $0x4ea9cc20 // fmls v0.4s, v1.4s, v9.4s
-	WORD $0x4eabcc62 // fmls v2.4s, v3.4s, v11.4s
-	WORD $0x4eaccca4 // fmls v4.4s, v5.4s, v12.4s
-	WORD $0x4eaecce6 // fmls v6.4s, v7.4s, v14.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
+	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
+	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
+	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
+	WORD $0x4eb41e88 // orr v8.16b, v20.16b, v20.16b
+	WORD $0x4e24cd28 // fmla v8.4s, v9.4s, v4.4s
+	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
+	WORD $0x4e26cd49 // fmla v9.4s, v10.4s, v6.4s
+	WORD $0x4eb31e6a // orr v10.16b, v19.16b, v19.16b
+	WORD $0x4e2bcd6a // fmla v10.4s, v11.4s, v11.4s
+	WORD $0x4eb31e6b // orr v11.16b, v19.16b, v19.16b
+	WORD $0x4e2ccd8b // fmla v11.4s, v12.4s, v12.4s
+	WORD $0x4eb31e6c // orr v12.16b, v19.16b, v19.16b
+	WORD $0x4e28cd0c // fmla v12.4s, v8.4s, v8.4s
+	WORD $0x4eb31e68 // orr v8.16b, v19.16b, v19.16b
+	WORD $0x4e29cd28 // fmla v8.4s, v9.4s, v9.4s
+	WORD $0x4eb21e49 // orr v9.16b, v18.16b, v18.16b
+	WORD $0x4e2acd49 // fmla v9.4s, v10.4s, v10.4s
+	WORD $0x4eb21e4a // orr v10.16b, v18.16b, v18.16b
+	WORD $0x4e2bcd6a // fmla v10.4s, v11.4s, v11.4s
+	WORD $0x4eb21e4b // orr v11.16b, v18.16b, v18.16b
+	WORD $0x4e2ccd8b // fmla v11.4s, v12.4s, v12.4s
+	WORD $0x4eb21e4c // orr v12.16b, v18.16b, v18.16b
+	WORD $0x4e28cd0c // fmla v12.4s, v8.4s, v8.4s
+	WORD $0x4eb11e28 // orr v8.16b, v17.16b, v17.16b
+	WORD $0x4e29cd28 // fmla v8.4s, v9.4s, v9.4s
+	WORD $0x4eb11e29 // orr v9.16b, v17.16b, v17.16b
+	WORD $0x4e2acd49 // fmla v9.4s, v10.4s, v10.4s
+	WORD $0x4eb11e2a // orr v10.16b, v17.16b, v17.16b
+	WORD $0x4e2bcd6a // fmla v10.4s, v11.4s, v11.4s
+	WORD $0x4eb11e2b // orr v11.16b, v17.16b, v17.16b
+	WORD $0x4e2ccd8b // fmla v11.4s, v12.4s, v12.4s
+	WORD $0x4eb01e0c // orr v12.16b, v16.16b, v16.16b
+	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
+	WORD $0x4eb01e08 // orr v8.16b, v16.16b, v16.16b
+	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
+	WORD $0x4eb01e09 // orr v9.16b, v16.16b, v16.16b
+	WORD $0x4e24cd49 // fmla v9.4s, v10.4s, v4.4s
+	WORD $0x4eb01e0a // orr v10.16b, v16.16b, v16.16b
+	WORD $0x4e26cd6a // fmla v10.4s, v11.4s, v6.4s
+	WORD $0x6e2cfc00 // fdiv v0.4s, v0.4s, v12.4s
+	WORD $0x6e28fc42 // fdiv v2.4s, v2.4s, v8.4s
+	WORD $0x6e29fc84 // fdiv v4.4s, v4.4s, v9.4s
+	WORD $0x6e2afcc6 // fdiv v6.4s, v6.4s, v10.4s
+	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
+	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
+	WORD $0x4ea4d4a5 // fsub v5.4s, v5.4s, v4.4s
+	WORD $0x4ea6d4e7 // fsub v7.4s, v7.4s, v6.4s
+	WORD $0x3d800041 // str q1, [x2, #0]
+	WORD $0x3d800443 // str q3, [x2, #16]
+	WORD $0x3d800845 // str q5, [x2, #32]
+	WORD $0x3d800c47 // str q7, [x2, #48]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-16, R1
@@ -197,47 +165,36 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
-	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
+	WORD $0x4e3ff401 // fmax v1.4s, v0.4s, v31.4s
+	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
 	WORD $0x4ebb1f62 // orr v2.16b, v27.16b, v27.16b
-	WORD $0x4e21cf82 // fmla v2.4s, v28.4s, v1.4s
+	WORD $0x4e20cf82 // fmla v2.4s, v28.4s, v0.4s
 	WORD $0x4eba1f43 // orr v3.16b, v26.16b, v26.16b
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x4eb91f22 // orr v2.16b, v25.16b, v25.16b
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
 	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x4eb71ee2 // orr v2.16b, v23.16b, v23.16b
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
 	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x3dc02da2 // ldr q2, [x13, #176]
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
-	WORD $0x4ea21c44 // orr v4.16b, v2.16b, v2.16b
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	WORD $0x3dc039a3 // ldr q3, [x13, #224]
-	WORD $0x4e22cfa3 // fmla v3.4s, v29.4s, v2.4s
-	WORD $0x3dc03da5 // ldr q5, [x13, #240]
-	WORD $0x4e22cc65 // fmla v5.4s, v3.4s, v2.4s
-	WORD $0x3dc041a3 // ldr q3, [x13, #256]
-	WORD $0x4e22cca3 // fmla v3.4s, v5.4s, v2.4s
-	WORD $0x3dc045a5 // ldr q5, [x13, #272]
-	WORD $0x4e22cc65 // fmla v5.4s, v3.4s, v2.4s
-	WORD $0x3dc049a3 // ldr q3, [x13, #288]
-	WORD $0x4e22cca3 // fmla v3.4s, v5.4s, v2.4s
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
-	WORD $0x6ea1e7c2 // fcmgt v2.4s, v30.4s, v1.4s
-	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
-	WORD $0x3dc04da3 // ldr q3, [x13, #304]
-	WORD $0x4e23f400 // fmax v0.4s, v0.4s, v3.4s
-	WORD $0x4ea2cc20 // fmls v0.4s, v1.4s, v2.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb51ea2 // orr v2.16b, v21.16b, v21.16b
+	WORD $0x4e23cc62 // fmla v2.4s, v3.4s, v3.4s
+	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb31e62 // orr v2.16b, v19.16b, v19.16b
+	WORD $0x4e23cc62 // fmla v2.4s, v3.4s, v3.4s
+	WORD $0x4eb21e43 // orr v3.16b, v18.16b, v18.16b
+	WORD $0x4e22cc43 // fmla v3.4s, v2.4s, v2.4s
+	WORD $0x4eb11e22 // orr v2.16b, v17.16b, v17.16b
+	WORD $0x4e23cc62 // fmla v2.4s, v3.4s, v3.4s
+	WORD $0x4eb01e03 // orr v3.16b, v16.16b, v16.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x6e23fc00 // fdiv v0.4s, v0.4s, v3.4s
+	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
+	WORD $0x3d800041 // str q1, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $-4, R1
@@ -250,47 +207,36 @@ done2:
 loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
-	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
+	WORD $0x4e3ff401 // fmax v1.4s, v0.4s, v31.4s
+	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
 	WORD $0x4ebb1f62 // orr v2.16b, v27.16b, v27.16b
-	WORD $0x4e21cf82 // fmla v2.4s, v28.4s, v1.4s
+	WORD $0x4e20cf82 // fmla v2.4s, v28.4s, v0.4s
 	WORD $0x4eba1f43 // orr v3.16b, v26.16b, v26.16b
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x4eb91f22 // orr v2.16b, v25.16b, v25.16b
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
 	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x4eb71ee2 // orr v2.16b, v23.16b, v23.16b
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
 	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x3dc02da2 // ldr q2, [x13, #176]
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
-	WORD $0x4ea21c44 // orr v4.16b, v2.16b, v2.16b
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	WORD $0x3dc039a3 // ldr q3, [x13, #224]
-	WORD $0x4e22cfa3 // fmla v3.4s, v29.4s, v2.4s
-	WORD $0x3dc03da5 // ldr q5, [x13, #240]
-	WORD $0x4e22cc65 // fmla v5.4s, v3.4s, v2.4s
-	WORD $0x3dc041a3 // ldr q3, [x13, #256]
-	WORD $0x4e22cca3 // fmla v3.4s, v5.4s, v2.4s
-	WORD $0x3dc045a5 // ldr q5, [x13, #272]
-	WORD $0x4e22cc65 // fmla v5.4s, v3.4s, v2.4s
-	WORD $0x3dc049a3 // ldr q3, [x13, #288]
-	WORD $0x4e22cca3 // fmla v3.4s, v5.4s, v2.4s
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
-	WORD $0x6ea1e7c2 // fcmgt v2.4s, v30.4s, v1.4s
-	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
-	WORD $0x3dc04da3 // ldr q3, [x13, #304]
-	WORD $0x4e23f400 // fmax v0.4s, v0.4s, v3.4s
-	WORD $0x4ea2cc20 // fmls v0.4s, v1.4s, v2.4s
-	WORD $0xbd000040 // str s0, [x2, #0]
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb51ea2 // orr v2.16b, v21.16b, v21.16b
+	WORD $0x4e23cc62 // fmla v2.4s, v3.4s, v3.4s
+	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb31e62 // orr v2.16b, v19.16b, v19.16b
+	WORD $0x4e23cc62 // fmla v2.4s, v3.4s, v3.4s
+	WORD $0x4eb21e43 // orr v3.16b, v18.16b, v18.16b
+	WORD $0x4e22cc43 // fmla v3.4s, v2.4s, v2.4s
+	WORD $0x4eb11e22 // orr v2.16b, v17.16b, v17.16b
+	WORD $0x4e23cc62 // fmla v2.4s, v3.4s, v3.4s
+	WORD $0x4eb01e03 // orr v3.16b, v16.16b, v16.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x6e23fc00 // fdiv v0.4s, v0.4s, v3.4s
+	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
+	WORD $0xbd000041 // str s1, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
 	ADD $-1, R1
@@ -302,13 +248,13 @@ done3:
 // func neonGELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonGELUF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc051bf // ldr q31, [x13, #320]
-	WORD $0x3dc055be // ldr q30, [x13, #336]
-	WORD $0x3dc059bd // ldr q29, [x13, #352]
-	WORD $0x3dc05dbc // ldr q28, [x13, #368]
-	WORD $0x3dc061bb // ldr q27, [x13, #384]
-	WORD $0x3dc065ba // ldr q26, [x13, #400]
-	WORD $0x3dc069b9 // ldr q25, [x13, #416]
+	WORD $0x3dc045bf // ldr q31, [x13, #272]
+	WORD $0x3dc049be // ldr q30, [x13, #288]
+	WORD $0x3dc04dbd // ldr q29, [x13, #304]
+	WORD $0x3dc051bc // ldr q28, [x13, #320]
+	WORD $0x3dc055bb // ldr q27, [x13, #336]
+	WORD $0x3dc059ba // ldr q26, [x13, #352]
+	WORD $0x3dc05db9 // ldr q25, [x13, #368]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -328,22 +274,18 @@ loop1:
 	WORD $0x4efef463 // fmin v3.2d, v3.2d, v30.2d
 	WORD $0x4efef4a5 // fmin v5.2d, v5.2d, v30.2d
 	WORD $0x4efef4e7 // fmin v7.2d, v7.2d, v30.2d
-	WORD $0x4e7cd428 // fadd v8.2d, v1.2d, v28.2d
-	WORD $0x4e7cd469 // fadd v9.2d, v3.2d, v28.2d
-	WORD $0x4e7cd4aa // fadd v10.2d, v5.2d, v28.2d
-	WORD $0x4e7cd4eb // fadd v11.2d, v7.2d, v28.2d
-	WORD $0x6e68fc28 // fdiv v8.2d, v1.2d, v8.2d
-	WORD $0x6e69fc69 // fdiv v9.2d, v3.2d, v9.2d
-	WORD $0x6e6afcaa // fdiv v10.2d, v5.2d, v10.2d
-	WORD $0x6e6bfceb // fdiv v11.2d, v7.2d, v11.2d
+	WORD $0x4efdd428 // fsub v8.2d, v1.2d, v29.2d
+	WORD $0x4efdd469 // fsub v9.2d, v3.2d, v29.2d
+	WORD $0x4efdd4aa // fsub v10.2d, v5.2d, v29.2d
+	WORD $0x4efdd4eb // fsub v11.2d, v7.2d, v29.2d
 	WORD $0x4ebb1f6c // orr v12.16b, v27.16b, v27.16b
-	WORD $0x4e68cfac // fmla v12.2d, v29.2d, v8.2d
+	WORD $0x4e68cf8c // fmla v12.2d, v28.2d, v8.2d
 	WORD $0x4ebb1f6d // orr v13.16b, v27.16b, v27.16b
-	WORD $0x4e69cfad // fmla v13.2d, v29.2d, v9.2d
+	WORD $0x4e69cf8d // fmla v13.2d, v28.2d, v9.2d
 	WORD $0x4ebb1f6e // orr v14.16b, v27.16b, v27.16b
-	WORD $0x4e6acfae // fmla v14.2d, v29.2d, v10.2d
+	WORD $0x4e6acf8e // fmla v14.2d, v28.2d, v10.2d
 	WORD $0x4ebb1f6f // orr v15.16b, v27.16b, v27.16b
-	WORD $0x4e6bcfaf // fmla v15.2d, v29.2d, v11.2d
+	WORD $0x4e6bcf8f // fmla v15.2d, v28.2d, v11.2d
 	WORD $0x4eba1f50 // orr v16.16b, v26.16b, v26.16b
 	WORD $0x4e68cd90 // fmla v16.2d, v12.2d, v8.2d
 	WORD $0x4eba1f4c // orr v12.16b, v26.16b, v26.16b
@@ -360,7 +302,7 @@ loop1:
 	WORD $0x4e6acdac // fmla v12.2d, v13.2d, v10.2d
 	WORD $0x4eb91f2d // orr v13.16b, v25.16b, v25.16b
 	WORD $0x4e6bcdcd // fmla v13.2d, v14.2d, v11.2d
-	WORD $0x3dc06dae // ldr q14, [x13, #432]
+	WORD $0x3dc061ae // ldr q14, [x13, #384]
 	WORD $0x4eae1dd1 // orr v17.16b, v14.16b, v14.16b
 	WORD $0x4e68cdf1 // fmla v17.2d, v15.2d, v8.2d
 	WORD $0x4eae1dcf // orr v15.16b, v14.16b, v14.16b
@@ -368,7 +310,7 @@ loop1:
 	WORD $0x4eae1dd0 // orr v16.16b, v14.16b, v14.16b
 	WORD $0x4e6acd90 // fmla v16.2d, v12.2d, v10.2d
 	WORD $0x4e6bcdae // fmla v14.2d, v13.2d, v11.2d
-	WORD $0x3dc071ac // ldr q12, [x13, #448]
+	WORD $0x3dc065ac // ldr q12, [x13, #400]
 	WORD $0x4eac1d8d // orr v13.16b, v12.16b, v12.16b
 	WORD $0x4e68ce2d // fmla v13.2d, v17.2d, v8.2d
 	WORD $0x4eac1d91 // orr v17.16b, v12.16b, v12.16b
@@ -376,7 +318,7 @@ loop1:
 	WORD $0x4eac1d8f // orr v15.16b, v12.16b, v12.16b
 	WORD $0x4e6ace0f // fmla v15.2d, v16.2d, v10.2d
 	WORD $0x4e6bcdcc // fmla v12.2d, v14.2d, v11.2d
-	WORD $0x3dc075ae // ldr q14, [x13, #464]
+	WORD $0x3dc069ae // ldr q14, [x13, #416]
 	WORD $0x4eae1dd0 // orr v16.16b, v14.16b, v14.16b
 	WORD $0x4e68cdb0 // fmla v16.2d, v13.2d, v8.2d
 	WORD $0x4eae1dcd // orr v13.16b, v14.16b, v14.16b
@@ -384,7 +326,7 @@ loop1:
 	WORD $0x4eae1dd1 // orr v17.16b, v14.16b, v14.16b
 	WORD $0x4e6acdf1 // fmla v17.2d, v15.2d, v10.2d
 	WORD $0x4e6bcd8e // fmla v14.2d, v12.2d, v11.2d
-	WORD $0x3dc079ac // ldr q12, [x13, #480]
+	WORD $0x3dc06dac // ldr q12, [x13, #432]
 	WORD $0x4eac1d8f // orr v15.16b, v12.16b, v12.16b
 	WORD $0x4e68ce0f // fmla v15.2d, v16.2d, v8.2d
 	WORD $0x4eac1d90 // orr v16.16b, v12.16b, v12.16b
@@ -392,7 +334,7 @@ loop1:
 	WORD $0x4eac1d8d // orr v13.16b, v12.16b, v12.16b
 	WORD $0x4e6ace2d // fmla v13.2d, v17.2d, v10.2d
 	WORD $0x4e6bcdcc // fmla v12.2d, v14.2d, v11.2d
-	WORD $0x3dc07dae // ldr q14, [x13, #496]
+	WORD $0x3dc071ae // ldr q14, [x13, #448]
 	WORD $0x4eae1dd1 // orr v17.16b, v14.16b, v14.16b
 	WORD $0x4e68cdf1 // fmla v17.2d, v15.2d, v8.2d
 	WORD $0x4eae1dcf // orr v15.16b, v14.16b, v14.16b
@@ -400,263 +342,252 @@ loop1:
 	WORD $0x4eae1dd0 // orr v16.16b, v14.16b, v14.16b
 	WORD $0x4e6acdb0 // fmla v16.2d, v13.2d, v10.2d
 	WORD $0x4e6bcd8e // fmla v14.2d, v12.2d, v11.2d
-	WORD $0x3dc081ac // ldr q12, [x13, #512]
+	WORD $0x3dc075ac // ldr q12, [x13, #464]
+	WORD $0x3dc079ad // ldr q13, [x13, #480]
+	WORD $0x4ead1db2 // orr v18.16b, v13.16b, v13.16b
+	WORD $0x4e68cd92 // fmla v18.2d, v12.2d, v8.2d
+	WORD $0x4ead1db3 // orr v19.16b, v13.16b, v13.16b
+	WORD $0x4e69cd93 // fmla v19.2d, v12.2d, v9.2d
+	WORD $0x4ead1db4 // orr v20.16b, v13.16b, v13.16b
+	WORD $0x4e6acd94 // fmla v20.2d, v12.2d, v10.2d
+	WORD $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
+	WORD $0x3dc07dac // ldr q12, [x13, #496]
+	WORD $0x4eac1d95 // orr v21.16b, v12.16b, v12.16b
+	WORD $0x4e68ce55 // fmla v21.2d, v18.2d, v8.2d
+	WORD $0x4eac1d92 // orr v18.16b, v12.16b, v12.16b
+	WORD $0x4e69ce72 // fmla v18.2d, v19.2d, v9.2d
+	WORD $0x4eac1d93 // orr v19.16b, v12.16b, v12.16b
+	WORD $0x4e6ace93 // fmla v19.2d, v20.2d, v10.2d
+	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
+	WORD $0x3dc081ad // ldr q13, [x13, #512]
+	WORD $0x4ead1db4 // orr v20.16b, v13.16b, v13.16b
+	WORD $0x4e68ceb4 // fmla v20.2d, v21.2d, v8.2d
+	WORD $0x4ead1db5 // orr v21.16b, v13.16b, v13.16b
+	WORD $0x4e69ce55 // fmla v21.2d, v18.2d, v9.2d
+	WORD $0x4ead1db2 // orr v18.16b, v13.16b, v13.16b
+	WORD $0x4e6ace72 // fmla v18.2d, v19.2d, v10.2d
+	WORD $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
+	WORD $0x3dc085ac // ldr q12, [x13, #528]
+	WORD $0x4eac1d93 // orr v19.16b, v12.16b, v12.16b
+	WORD $0x4e68ce93 // fmla v19.2d, v20.2d, v8.2d
+	WORD $0x4eac1d94 // orr v20.16b, v12.16b, v12.16b
+	WORD $0x4e69ceb4 // fmla v20.2d, v21.2d, v9.2d
+	WORD $0x4eac1d95 // orr v21.16b, v12.16b, v12.16b
+	WORD $0x4e6ace55 // fmla v21.2d, v18.2d, v10.2d
+	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
+	WORD $0x3dc089ad // ldr q13, [x13, #544]
+	WORD $0x4ead1db2 // orr v18.16b, v13.16b, v13.16b
+	WORD $0x4e68ce72 // fmla v18.2d, v19.2d, v8.2d
+	WORD $0x4ead1db3 // orr v19.16b, v13.16b, v13.16b
+	WORD $0x4e69ce93 // fmla v19.2d, v20.2d, v9.2d
+	WORD $0x4ead1db4 // orr v20.16b, v13.16b, v13.16b
+	WORD $0x4e6aceb4 // fmla v20.2d, v21.2d, v10.2d
+	WORD $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
+	WORD $0x3dc08dac // ldr q12, [x13, #560]
+	WORD $0x4eac1d95 // orr v21.16b, v12.16b, v12.16b
+	WORD $0x4e68ce55 // fmla v21.2d, v18.2d, v8.2d
+	WORD $0x4eac1d92 // orr v18.16b, v12.16b, v12.16b
+	WORD $0x4e69ce72 // fmla v18.2d, v19.2d, v9.2d
+	WORD $0x4eac1d93 // orr v19.16b, v12.16b, v12.16b
+	WORD $0x4e6ace93 // fmla v19.2d, v20.2d, v10.2d
+	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
+	WORD $0x3dc091ad // ldr q13, [x13, #576]
+	WORD $0x4ead1db4 // orr v20.16b, v13.16b, v13.16b
+	WORD $0x4e68ceb4 // fmla v20.2d, v21.2d, v8.2d
+	WORD $0x4ead1db5 // orr v21.16b, v13.16b, v13.16b
+	WORD $0x4e69ce55 // fmla v21.2d, v18.2d, v9.2d
+	WORD $0x4ead1db2 // orr v18.16b, v13.16b, v13.16b
+	WORD $0x4e6ace72 // fmla v18.2d, v19.2d, v10.2d
+	WORD $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
+	WORD $0x3dc095ac // ldr q12, [x13, #592]
+	WORD $0x4eac1d93 // orr v19.16b, v12.16b, v12.16b
+	WORD $0x4e68ce93 // fmla v19.2d, v20.2d, v8.2d
+	WORD $0x4eac1d94 // orr v20.16b, v12.16b, v12.16b
+	WORD $0x4e69ceb4 // fmla v20.2d, v21.2d, v9.2d
+	WORD $0x4eac1d95 // orr v21.16b, v12.16b, v12.16b
+	WORD $0x4e6ace55 // fmla v21.2d, v18.2d, v10.2d
+	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
+	WORD $0x3dc099ad // ldr q13, [x13, #608]
+	WORD $0x4ead1db2 // orr v18.16b, v13.16b, v13.16b
+	WORD $0x4e68ce72 // fmla v18.2d, v19.2d, v8.2d
+	WORD $0x4ead1db3 // orr v19.16b, v13.16b, v13.16b
+	WORD $0x4e69ce93 // fmla v19.2d, v20.2d, v9.2d
+	WORD $0x4ead1db4 // orr v20.16b, v13.16b, v13.16b
+	WORD $0x4e6aceb4 // fmla v20.2d, v21.2d, v10.2d
+	WORD $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
+	WORD $0x6e72fe31 // fdiv v17.2d, v17.2d, v18.2d
+	WORD $0x6e73fdef // fdiv v15.2d, v15.2d, v19.2d
+	WORD $0x6e74fe10 // fdiv v16.2d, v16.2d, v20.2d
+	WORD $0x6e6dfdce // fdiv v14.2d, v14.2d, v13.2d
+	WORD $0x3dc09dac // ldr q12, [x13, #624]
 	WORD $0x4eac1d8d // orr v13.16b, v12.16b, v12.16b
-	WORD $0x4e68ce2d // fmla v13.2d, v17.2d, v8.2d
-	WORD $0x4eac1d91 // orr v17.16b, v12.16b, v12.16b
-	WORD $0x4e69cdf1 // fmla v17.2d, v15.2d, v9.2d
-	WORD $0x4eac1d8f // orr v15.16b, v12.16b, v12.16b
-	WORD $0x4e6ace0f // fmla v15.2d, v16.2d, v10.2d
-	WORD $0x4e6bcdcc // fmla v12.2d, v14.2d, v11.2d
-	WORD $0x3dc085ae // ldr q14, [x13, #528]
-	WORD $0x4eae1dd0 // orr v16.16b, v14.16b, v14.16b
-	WORD $0x4e68cdb0 // fmla v16.2d, v13.2d, v8.2d
-	WORD $0x4eae1dcd // orr v13.16b, v14.16b, v14.16b
-	WORD $0x4e69ce2d // fmla v13.2d, v17.2d, v9.2d
-	WORD $0x4eae1dd1 // orr v17.16b, v14.16b, v14.16b
-	WORD $0x4e6acdf1 // fmla v17.2d, v15.2d, v10.2d
-	WORD $0x4e6bcd8e // fmla v14.2d, v12.2d, v11.2d
-	WORD $0x3dc089ac // ldr q12, [x13, #544]
-	WORD $0x4eac1d8f // orr v15.16b, v12.16b, v12.16b
-	WORD $0x4e68ce0f // fmla v15.2d, v16.2d, v8.2d
-	WORD $0x4eac1d90 // orr v16.16b, v12.16b, v12.16b
-	WORD $0x4e69cdb0 // fmla v16.2d, v13.2d, v9.2d
-	WORD $0x4eac1d8d // orr v13.16b, v12.16b, v12.16b
-	WORD $0x4e6ace2d // fmla v13.2d, v17.2d, v10.2d
-	WORD $0x4e6bcdcc // fmla v12.2d, v14.2d, v11.2d
-	WORD $0x3dc08dae // ldr q14, [x13, #560]
-	WORD $0x4eae1dd1 // orr v17.16b, v14.16b, v14.16b
-	WORD $0x4e68cdf1 // fmla v17.2d, v15.2d, v8.2d
-	WORD $0x4eae1dcf // orr v15.16b, v14.16b, v14.16b
-	WORD $0x4e69ce0f // fmla v15.2d, v16.2d, v9.2d
-	WORD $0x4eae1dd0 // orr v16.16b, v14.16b, v14.16b
-	WORD $0x4e6acdb0 // fmla v16.2d, v13.2d, v10.2d
-	WORD $0x4e6bcd8e // fmla v14.2d, v12.2d, v11.2d
-	WORD $0x3dc091ac // ldr q12, [x13, #576]
-	WORD $0x4eac1d8d // orr v13.16b, v12.16b, v12.16b
-	WORD $0x4e68ce2d // fmla v13.2d, v17.2d, v8.2d
-	WORD $0x4eac1d91 // orr v17.16b, v12.16b, v12.16b
-	WORD $0x4e69cdf1 // fmla v17.2d, v15.2d, v9.2d
-	WORD $0x4eac1d8f // orr v15.16b, v12.16b, v12.16b
-	WORD $0x4e6ace0f // fmla v15.2d, v16.2d, v10.2d
-	WORD $0x4e6bcdcc // fmla v12.2d, v14.2d, v11.2d
-	WORD $0x3dc095ae // ldr q14, [x13, #592]
-	WORD $0x4eae1dd0 // orr v16.16b, v14.16b, v14.16b
-	WORD $0x4e68cdb0 // fmla v16.2d, v13.2d, v8.2d
-	WORD $0x4eae1dcd // orr v13.16b, v14.16b, v14.16b
-	WORD $0x4e69ce2d // fmla v13.2d, v17.2d, v9.2d
-	WORD $0x4eae1dd1 // orr v17.16b, v14.16b, v14.16b
-	WORD $0x4e6acdf1 // fmla v17.2d, v15.2d, v10.2d
-	WORD $0x4e6bcd8e // fmla v14.2d, v12.2d, v11.2d
-	WORD $0x3dc099ac // ldr q12, [x13, #608]
-	WORD $0x4eac1d8f // orr v15.16b, v12.16b, v12.16b
-	WORD $0x4e68ce0f // fmla v15.2d, v16.2d, v8.2d
-	WORD $0x4eac1d90 // orr v16.16b, v12.16b, v12.16b
-	WORD $0x4e69cdb0 // fmla v16.2d, v13.2d, v9.2d
-	WORD $0x4eac1d8d // orr v13.16b, v12.16b, v12.16b
-	WORD $0x4e6ace2d // fmla v13.2d, v17.2d, v10.2d
-	WORD $0x4e6bcdcc // fmla v12.2d, v14.2d, v11.2d
-	WORD $0x3dc09dae // ldr q14, [x13, #624]
-	WORD $0x4eae1dd1 // orr v17.16b, v14.16b, v14.16b
-	WORD $0x4e68cdf1 // fmla v17.2d, v15.2d, v8.2d
-	WORD $0x4eae1dcf // orr v15.16b, v14.16b, v14.16b
-	WORD $0x4e69ce0f // fmla v15.2d, v16.2d, v9.2d
-	WORD $0x4eae1dd0 // orr v16.16b, v14.16b, v14.16b
-	WORD $0x4e6acdb0 // fmla v16.2d, v13.2d, v10.2d
-	WORD $0x4e6bcd8e // fmla v14.2d, v12.2d, v11.2d
-	WORD $0x3dc0a1ac // ldr q12, [x13, #640]
-	WORD $0x4eac1d8d // orr v13.16b, v12.16b, v12.16b
-	WORD $0x4e68ce2d // fmla v13.2d, v17.2d, v8.2d
-	WORD $0x4eac1d91 // orr v17.16b, v12.16b, v12.16b
-	WORD $0x4e69cdf1 // fmla v17.2d, v15.2d, v9.2d
-	WORD $0x4eac1d8f // orr v15.16b, v12.16b, v12.16b
-	WORD $0x4e6ace0f // fmla v15.2d, v16.2d, v10.2d
-	WORD $0x4e6bcdcc // fmla v12.2d, v14.2d, v11.2d
-	WORD $0x3dc0a5ae // ldr q14, [x13, #656]
-	WORD $0x4eae1dd0 // orr v16.16b, v14.16b, v14.16b
-	WORD $0x4e68cdb0 // fmla v16.2d, v13.2d, v8.2d
-	WORD $0x4eae1dcd // orr v13.16b, v14.16b, v14.16b
-	WORD $0x4e69ce2d // fmla v13.2d, v17.2d, v9.2d
-	WORD $0x4eae1dd1 // orr v17.16b, v14.16b, v14.16b
-	WORD $0x4e6acdf1 // fmla v17.2d, v15.2d, v10.2d
-	WORD $0x4e6bcd8e // fmla v14.2d, v12.2d, v11.2d
-	WORD $0x3dc0a9ac // ldr q12, [x13, #672]
-	WORD $0x4eac1d8f // orr v15.16b, v12.16b, v12.16b
-	WORD $0x4e68ce0f // fmla v15.2d, v16.2d, v8.2d
-	WORD $0x4eac1d90 // orr v16.16b, v12.16b, v12.16b
-	WORD $0x4e69cdb0 // fmla v16.2d, v13.2d, v9.2d
-	WORD $0x4eac1d8d // orr v13.16b, v12.16b, v12.16b
-	WORD $0x4e6ace2d // fmla v13.2d, v17.2d, v10.2d
-	WORD $0x4e6bcdcc // fmla v12.2d, v14.2d, v11.2d
-	WORD $0x3dc0adae // ldr q14, [x13, #688]
-	WORD $0x4eae1dd1 // orr v17.16b, v14.16b, v14.16b
-	WORD $0x4e68cdf1 // fmla v17.2d, v15.2d, v8.2d
-	WORD $0x4eae1dc8 // orr v8.16b, v14.16b, v14.16b
-	WORD $0x4e69ce08 // fmla v8.2d, v16.2d, v9.2d
-	WORD $0x4eae1dc9 // orr v9.16b, v14.16b, v14.16b
-	WORD $0x4e6acda9 // fmla v9.2d, v13.2d, v10.2d
-	WORD $0x4e6bcd8e // fmla v14.2d, v12.2d, v11.2d
+	WORD $0x4ef1cd0d // fmls v13.2d, v8.2d, v17.2d
+	WORD $0x4eac1d88 // orr v8.16b, v12.16b, v12.16b
+	WORD $0x4eefcd28 // fmls v8.2d, v9.2d, v15.2d
+	WORD $0x4eac1d89 // orr v9.16b, v12.16b, v12.16b
+	WORD $0x4ef0cd49 // fmls v9.2d, v10.2d, v16.2d
+	WORD $0x4eeecd6c // fmls v12.2d, v11.2d, v14.2d
 	WORD $0x6e61dc2a // fmul v10.2d, v1.2d, v1.2d
 	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
-	WORD $0x6e65dcac // fmul v12.2d, v5.2d, v5.2d
-	WORD $0x6e67dced // fmul v13.2d, v7.2d, v7.2d
-	WORD $0x3dc0b1af // ldr q15, [x13, #704]
-	WORD $0x6e6fdd4a // fmul v10.2d, v10.2d, v15.2d
-	WORD $0x6e6fdd6b // fmul v11.2d, v11.2d, v15.2d
-	WORD $0x6e6fdd8c // fmul v12.2d, v12.2d, v15.2d
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
-	WORD $0x3dc0b5af // ldr q15, [x13, #720]
-	WORD $0x4e6ff54a // fmax v10.2d, v10.2d, v15.2d
-	WORD $0x4e6ff56b // fmax v11.2d, v11.2d, v15.2d
-	WORD $0x4e6ff58c // fmax v12.2d, v12.2d, v15.2d
-	WORD $0x4e6ff5ad // fmax v13.2d, v13.2d, v15.2d
-	WORD $0x3dc0b9af // ldr q15, [x13, #736]
-	WORD $0x3dc0bdb0 // ldr q16, [x13, #752]
-	WORD $0x4eb01e12 // orr v18.16b, v16.16b, v16.16b
-	WORD $0x4e6fcd52 // fmla v18.2d, v10.2d, v15.2d
-	WORD $0x4eb01e13 // orr v19.16b, v16.16b, v16.16b
-	WORD $0x4e6fcd73 // fmla v19.2d, v11.2d, v15.2d
-	WORD $0x4eb01e14 // orr v20.16b, v16.16b, v16.16b
-	WORD $0x4e6fcd94 // fmla v20.2d, v12.2d, v15.2d
-	WORD $0x4eb01e15 // orr v21.16b, v16.16b, v16.16b
-	WORD $0x4e6fcdb5 // fmla v21.2d, v13.2d, v15.2d
-	WORD $0x4f74564f // shl v15.2d, v18.2d, #52
+	WORD $0x6e65dcae // fmul v14.2d, v5.2d, v5.2d
+	WORD $0x6e67dcef // fmul v15.2d, v7.2d, v7.2d
+	WORD $0x3dc0a1b0 // ldr q16, [x13, #640]
+	WORD $0x6e70dd4a // fmul v10.2d, v10.2d, v16.2d
+	WORD $0x6e70dd6b // fmul v11.2d, v11.2d, v16.2d
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e70ddef // fmul v15.2d, v15.2d, v16.2d
+	WORD $0x3dc0a5b0 // ldr q16, [x13, #656]
+	WORD $0x4e70f54a // fmax v10.2d, v10.2d, v16.2d
+	WORD $0x4e70f56b // fmax v11.2d, v11.2d, v16.2d
+	WORD $0x4e70f5ce // fmax v14.2d, v14.2d, v16.2d
+	WORD $0x4e70f5ef // fmax v15.2d, v15.2d, v16.2d
+	WORD $0x3dc0a9b0 // ldr q16, [x13, #672]
+	WORD $0x3dc0adb1 // ldr q17, [x13, #688]
+	WORD $0x4eb11e32 // orr v18.16b, v17.16b, v17.16b
+	WORD $0x4e70cd52 // fmla v18.2d, v10.2d, v16.2d
+	WORD $0x4eb11e33 // orr v19.16b, v17.16b, v17.16b
+	WORD $0x4e70cd73 // fmla v19.2d, v11.2d, v16.2d
+	WORD $0x4eb11e34 // orr v20.16b, v17.16b, v17.16b
+	WORD $0x4e70cdd4 // fmla v20.2d, v14.2d, v16.2d
+	WORD $0x4eb11e35 // orr v21.16b, v17.16b, v17.16b
+	WORD $0x4e70cdf5 // fmla v21.2d, v15.2d, v16.2d
+	WORD $0x4f745650 // shl v16.2d, v18.2d, #52
 	WORD $0x4f745676 // shl v22.2d, v19.2d, #52
 	WORD $0x4f745697 // shl v23.2d, v20.2d, #52
 	WORD $0x4f7456b8 // shl v24.2d, v21.2d, #52
-	WORD $0x6e6fde31 // fmul v17.2d, v17.2d, v15.2d
+	WORD $0x6e70ddad // fmul v13.2d, v13.2d, v16.2d
 	WORD $0x6e76dd08 // fmul v8.2d, v8.2d, v22.2d
 	WORD $0x6e77dd29 // fmul v9.2d, v9.2d, v23.2d
-	WORD $0x6e78ddce // fmul v14.2d, v14.2d, v24.2d
-	WORD $0x4ef0d652 // fsub v18.2d, v18.2d, v16.2d
-	WORD $0x4ef0d673 // fsub v19.2d, v19.2d, v16.2d
-	WORD $0x4ef0d694 // fsub v20.2d, v20.2d, v16.2d
-	WORD $0x4ef0d6b5 // fsub v21.2d, v21.2d, v16.2d
-	WORD $0x3dc0c1af // ldr q15, [x13, #768]
-	WORD $0x4e6fce4a // fmla v10.2d, v18.2d, v15.2d
-	WORD $0x4e6fce6b // fmla v11.2d, v19.2d, v15.2d
-	WORD $0x4e6fce8c // fmla v12.2d, v20.2d, v15.2d
-	WORD $0x4e6fcead // fmla v13.2d, v21.2d, v15.2d
-	WORD $0x3dc0c5af // ldr q15, [x13, #784]
-	WORD $0x4e6fce4a // fmla v10.2d, v18.2d, v15.2d
-	WORD $0x4e6fce6b // fmla v11.2d, v19.2d, v15.2d
-	WORD $0x4e6fce8c // fmla v12.2d, v20.2d, v15.2d
-	WORD $0x4e6fcead // fmla v13.2d, v21.2d, v15.2d
-	WORD $0x3dc0c9af // ldr q15, [x13, #800]
-	WORD $0x3dc0cdb0 // ldr q16, [x13, #816]
-	WORD $0x4eb01e12 // orr v18.16b, v16.16b, v16.16b
-	WORD $0x4e6acdf2 // fmla v18.2d, v15.2d, v10.2d
-	WORD $0x4eb01e13 // orr v19.16b, v16.16b, v16.16b
-	WORD $0x4e6bcdf3 // fmla v19.2d, v15.2d, v11.2d
-	WORD $0x4eb01e14 // orr v20.16b, v16.16b, v16.16b
-	WORD $0x4e6ccdf4 // fmla v20.2d, v15.2d, v12.2d
-	WORD $0x4e6dcdf0 // fmla v16.2d, v15.2d, v13.2d
-	WORD $0x3dc0d1af // ldr q15, [x13, #832]
-	WORD $0x4eaf1df5 // orr v21.16b, v15.16b, v15.16b
-	WORD $0x4e6ace55 // fmla v21.2d, v18.2d, v10.2d
-	WORD $0x4eaf1df2 // orr v18.16b, v15.16b, v15.16b
-	WORD $0x4e6bce72 // fmla v18.2d, v19.2d, v11.2d
-	WORD $0x4eaf1df3 // orr v19.16b, v15.16b, v15.16b
-	WORD $0x4e6cce93 // fmla v19.2d, v20.2d, v12.2d
-	WORD $0x4e6dce0f // fmla v15.2d, v16.2d, v13.2d
-	WORD $0x3dc0d5b0 // ldr q16, [x13, #848]
-	WORD $0x4eb01e14 // orr v20.16b, v16.16b, v16.16b
-	WORD $0x4e6aceb4 // fmla v20.2d, v21.2d, v10.2d
+	WORD $0x6e78dd8c // fmul v12.2d, v12.2d, v24.2d
+	WORD $0x4ef1d652 // fsub v18.2d, v18.2d, v17.2d
+	WORD $0x4ef1d673 // fsub v19.2d, v19.2d, v17.2d
+	WORD $0x4ef1d694 // fsub v20.2d, v20.2d, v17.2d
+	WORD $0x4ef1d6b5 // fsub v21.2d, v21.2d, v17.2d
+	WORD $0x3dc0b1b0 // ldr q16, [x13, #704]
+	WORD $0x4e70ce4a // fmla v10.2d, v18.2d, v16.2d
+	WORD $0x4e70ce6b // fmla v11.2d, v19.2d, v16.2d
+	WORD $0x4e70ce8e // fmla v14.2d, v20.2d, v16.2d
+	WORD $0x4e70ceaf // fmla v15.2d, v21.2d, v16.2d
+	WORD $0x3dc0b5b0 // ldr q16, [x13, #720]
+	WORD $0x4e70ce4a // fmla v10.2d, v18.2d, v16.2d
+	WORD $0x4e70ce6b // fmla v11.2d, v19.2d, v16.2d
+	WORD $0x4e70ce8e // fmla v14.2d, v20.2d, v16.2d
+	WORD $0x4e70ceaf // fmla v15.2d, v21.2d, v16.2d
+	WORD $0x3dc0b9b0 // ldr q16, [x13, #736]
+	WORD $0x3dc0bdb1 // ldr q17, [x13, #752]
+	WORD $0x4eb11e32 // orr v18.16b, v17.16b, v17.16b
+	WORD $0x4e6ace12 // fmla v18.2d, v16.2d, v10.2d
+	WORD $0x4eb11e33 // orr v19.16b, v17.16b, v17.16b
+	WORD $0x4e6bce13 // fmla v19.2d, v16.2d, v11.2d
+	WORD $0x4eb11e34 // orr v20.16b, v17.16b, v17.16b
+	WORD $0x4e6ece14 // fmla v20.2d, v16.2d, v14.2d
+	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
+	WORD $0x3dc0c1b0 // ldr q16, [x13, #768]
 	WORD $0x4eb01e15 // orr v21.16b, v16.16b, v16.16b
-	WORD $0x4e6bce55 // fmla v21.2d, v18.2d, v11.2d
-	WORD $0x4eb01e12 // orr v18.16b, v16.16b, v16.16b
-	WORD $0x4e6cce72 // fmla v18.2d, v19.2d, v12.2d
-	WORD $0x4e6dcdf0 // fmla v16.2d, v15.2d, v13.2d
-	WORD $0x3dc0d9af // ldr q15, [x13, #864]
-	WORD $0x4eaf1df3 // orr v19.16b, v15.16b, v15.16b
-	WORD $0x4e6ace93 // fmla v19.2d, v20.2d, v10.2d
-	WORD $0x4eaf1df4 // orr v20.16b, v15.16b, v15.16b
-	WORD $0x4e6bceb4 // fmla v20.2d, v21.2d, v11.2d
-	WORD $0x4eaf1df5 // orr v21.16b, v15.16b, v15.16b
-	WORD $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
-	WORD $0x4e6dce0f // fmla v15.2d, v16.2d, v13.2d
-	WORD $0x3dc0ddb0 // ldr q16, [x13, #880]
-	WORD $0x4eb01e12 // orr v18.16b, v16.16b, v16.16b
-	WORD $0x4e6ace72 // fmla v18.2d, v19.2d, v10.2d
-	WORD $0x4eb01e13 // orr v19.16b, v16.16b, v16.16b
-	WORD $0x4e6bce93 // fmla v19.2d, v20.2d, v11.2d
-	WORD $0x4eb01e14 // orr v20.16b, v16.16b, v16.16b
-	WORD $0x4e6cceb4 // fmla v20.2d, v21.2d, v12.2d
-	WORD $0x4e6dcdf0 // fmla v16.2d, v15.2d, v13.2d
-	WORD $0x3dc0e1af // ldr q15, [x13, #896]
-	WORD $0x4eaf1df5 // orr v21.16b, v15.16b, v15.16b
 	WORD $0x4e6ace55 // fmla v21.2d, v18.2d, v10.2d
-	WORD $0x4eaf1df2 // orr v18.16b, v15.16b, v15.16b
+	WORD $0x4eb01e12 // orr v18.16b, v16.16b, v16.16b
 	WORD $0x4e6bce72 // fmla v18.2d, v19.2d, v11.2d
-	WORD $0x4eaf1df3 // orr v19.16b, v15.16b, v15.16b
-	WORD $0x4e6cce93 // fmla v19.2d, v20.2d, v12.2d
-	WORD $0x4e6dce0f // fmla v15.2d, v16.2d, v13.2d
-	WORD $0x3dc0e5b0 // ldr q16, [x13, #912]
-	WORD $0x4eb01e14 // orr v20.16b, v16.16b, v16.16b
+	WORD $0x4eb01e13 // orr v19.16b, v16.16b, v16.16b
+	WORD $0x4e6ece93 // fmla v19.2d, v20.2d, v14.2d
+	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
+	WORD $0x3dc0c5b1 // ldr q17, [x13, #784]
+	WORD $0x4eb11e34 // orr v20.16b, v17.16b, v17.16b
 	WORD $0x4e6aceb4 // fmla v20.2d, v21.2d, v10.2d
-	WORD $0x4eb01e15 // orr v21.16b, v16.16b, v16.16b
+	WORD $0x4eb11e35 // orr v21.16b, v17.16b, v17.16b
 	WORD $0x4e6bce55 // fmla v21.2d, v18.2d, v11.2d
-	WORD $0x4eb01e12 // orr v18.16b, v16.16b, v16.16b
-	WORD $0x4e6cce72 // fmla v18.2d, v19.2d, v12.2d
-	WORD $0x4e6dcdf0 // fmla v16.2d, v15.2d, v13.2d
-	WORD $0x3dc0e9af // ldr q15, [x13, #928]
-	WORD $0x4eaf1df3 // orr v19.16b, v15.16b, v15.16b
-	WORD $0x4e6ace93 // fmla v19.2d, v20.2d, v10.2d
-	WORD $0x4eaf1df4 // orr v20.16b, v15.16b, v15.16b
-	WORD $0x4e6bceb4 // fmla v20.2d, v21.2d, v11.2d
-	WORD $0x4eaf1df5 // orr v21.16b, v15.16b, v15.16b
-	WORD $0x4e6cce55 // fmla v21.2d, v18.2d, v12.2d
-	WORD $0x4e6dce0f // fmla v15.2d, v16.2d, v13.2d
-	WORD $0x3dc0edb0 // ldr q16, [x13, #944]
-	WORD $0x4eb01e12 // orr v18.16b, v16.16b, v16.16b
-	WORD $0x4e6ace72 // fmla v18.2d, v19.2d, v10.2d
+	WORD $0x4eb11e32 // orr v18.16b, v17.16b, v17.16b
+	WORD $0x4e6ece72 // fmla v18.2d, v19.2d, v14.2d
+	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
+	WORD $0x3dc0c9b0 // ldr q16, [x13, #800]
 	WORD $0x4eb01e13 // orr v19.16b, v16.16b, v16.16b
-	WORD $0x4e6bce93 // fmla v19.2d, v20.2d, v11.2d
+	WORD $0x4e6ace93 // fmla v19.2d, v20.2d, v10.2d
 	WORD $0x4eb01e14 // orr v20.16b, v16.16b, v16.16b
-	WORD $0x4e6cceb4 // fmla v20.2d, v21.2d, v12.2d
-	WORD $0x4e6dcdf0 // fmla v16.2d, v15.2d, v13.2d
-	WORD $0x3dc0f1af // ldr q15, [x13, #960]
-	WORD $0x4eaf1df5 // orr v21.16b, v15.16b, v15.16b
+	WORD $0x4e6bceb4 // fmla v20.2d, v21.2d, v11.2d
+	WORD $0x4eb01e15 // orr v21.16b, v16.16b, v16.16b
+	WORD $0x4e6ece55 // fmla v21.2d, v18.2d, v14.2d
+	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
+	WORD $0x3dc0cdb1 // ldr q17, [x13, #816]
+	WORD $0x4eb11e32 // orr v18.16b, v17.16b, v17.16b
+	WORD $0x4e6ace72 // fmla v18.2d, v19.2d, v10.2d
+	WORD $0x4eb11e33 // orr v19.16b, v17.16b, v17.16b
+	WORD $0x4e6bce93 // fmla v19.2d, v20.2d, v11.2d
+	WORD $0x4eb11e34 // orr v20.16b, v17.16b, v17.16b
+	WORD $0x4e6eceb4 // fmla v20.2d, v21.2d, v14.2d
+	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
+	WORD $0x3dc0d1b0 // ldr q16, [x13, #832]
+	WORD $0x4eb01e15 // orr v21.16b, v16.16b, v16.16b
 	WORD $0x4e6ace55 // fmla v21.2d, v18.2d, v10.2d
-	WORD $0x4eaf1df2 // orr v18.16b, v15.16b, v15.16b
+	WORD $0x4eb01e12 // orr v18.16b, v16.16b, v16.16b
 	WORD $0x4e6bce72 // fmla v18.2d, v19.2d, v11.2d
-	WORD $0x4eaf1df3 // orr v19.16b, v15.16b, v15.16b
-	WORD $0x4e6cce93 // fmla v19.2d, v20.2d, v12.2d
-	WORD $0x4eaf1df4 // orr v20.16b, v15.16b, v15.16b
-	WORD $0x4e6dce14 // fmla v20.2d, v16.2d, v13.2d
-	WORD $0x4eaf1df0 // orr v16.16b, v15.16b, v15.16b
-	WORD $0x4e6aceb0 // fmla v16.2d, v21.2d, v10.2d
-	WORD $0x4eaf1dea // orr v10.16b, v15.16b, v15.16b
+	WORD $0x4eb01e13 // orr v19.16b, v16.16b, v16.16b
+	WORD $0x4e6ece93 // fmla v19.2d, v20.2d, v14.2d
+	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
+	WORD $0x3dc0d5b1 // ldr q17, [x13, #848]
+	WORD $0x4eb11e34 // orr v20.16b, v17.16b, v17.16b
+	WORD $0x4e6aceb4 // fmla v20.2d, v21.2d, v10.2d
+	WORD $0x4eb11e35 // orr v21.16b, v17.16b, v17.16b
+	WORD $0x4e6bce55 // fmla v21.2d, v18.2d, v11.2d
+	WORD $0x4eb11e32 // orr v18.16b, v17.16b, v17.16b
+	WORD $0x4e6ece72 // fmla v18.2d, v19.2d, v14.2d
+	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
+	WORD $0x3dc0d9b0 // ldr q16, [x13, #864]
+	WORD $0x4eb01e13 // orr v19.16b, v16.16b, v16.16b
+	WORD $0x4e6ace93 // fmla v19.2d, v20.2d, v10.2d
+	WORD $0x4eb01e14 // orr v20.16b, v16.16b, v16.16b
+	WORD $0x4e6bceb4 // fmla v20.2d, v21.2d, v11.2d
+	WORD $0x4eb01e15 // orr v21.16b, v16.16b, v16.16b
+	WORD $0x4e6ece55 // fmla v21.2d, v18.2d, v14.2d
+	WORD $0x4e6fce30 // fmla v16.2d, v17.2d, v15.2d
+	WORD $0x3dc0ddb1 // ldr q17, [x13, #880]
+	WORD $0x4eb11e32 // orr v18.16b, v17.16b, v17.16b
+	WORD $0x4e6ace72 // fmla v18.2d, v19.2d, v10.2d
+	WORD $0x4eb11e33 // orr v19.16b, v17.16b, v17.16b
+	WORD $0x4e6bce93 // fmla v19.2d, v20.2d, v11.2d
+	WORD $0x4eb11e34 // orr v20.16b, v17.16b, v17.16b
+	WORD $0x4e6eceb4 // fmla v20.2d, v21.2d, v14.2d
+	WORD $0x4e6fce11 // fmla v17.2d, v16.2d, v15.2d
+	WORD $0x3dc0e1b0 // ldr q16, [x13, #896]
+	WORD $0x4eb01e15 // orr v21.16b, v16.16b, v16.16b
+	WORD $0x4e6ace55 // fmla v21.2d, v18.2d, v10.2d
+	WORD $0x4eb01e12 // orr v18.16b, v16.16b, v16.16b
+	WORD $0x4e6bce72 // fmla v18.2d, v19.2d, v11.2d
+	WORD $0x4eb01e13 // orr v19.16b, v16.16b, v16.16b
+	WORD $0x4e6ece93 // fmla v19.2d, v20.2d, v14.2d
+	WORD $0x4eb01e14 // orr v20.16b, v16.16b, v16.16b
+	WORD $0x4e6fce34 // fmla v20.2d, v17.2d, v15.2d
+	WORD $0x4eb01e11 // orr v17.16b, v16.16b, v16.16b
+	WORD $0x4e6aceb1 // fmla v17.2d, v21.2d, v10.2d
+	WORD $0x4eb01e0a // orr v10.16b, v16.16b, v16.16b
 	WORD $0x4e6bce4a // fmla v10.2d, v18.2d, v11.2d
-	WORD $0x4eaf1deb // orr v11.16b, v15.16b, v15.16b
-	WORD $0x4e6cce6b // fmla v11.2d, v19.2d, v12.2d
-	WORD $0x4e6dce8f // fmla v15.2d, v20.2d, v13.2d
-	WORD $0x6e70de31 // fmul v17.2d, v17.2d, v16.2d
+	WORD $0x4eb01e0b // orr v11.16b, v16.16b, v16.16b
+	WORD $0x4e6ece6b // fmla v11.2d, v19.2d, v14.2d
+	WORD $0x4e6fce90 // fmla v16.2d, v20.2d, v15.2d
+	WORD $0x6e71ddad // fmul v13.2d, v13.2d, v17.2d
 	WORD $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
 	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	WORD $0x6e6fddce // fmul v14.2d, v14.2d, v15.2d
-	WORD $0x4e3f1e2a // and v10.16b, v17.16b, v31.16b
+	WORD $0x6e70dd8c // fmul v12.2d, v12.2d, v16.2d
+	WORD $0x4e3f1daa // and v10.16b, v13.16b, v31.16b
 	WORD $0x4e3f1d0b // and v11.16b, v8.16b, v31.16b
-	WORD $0x4e3f1d2c // and v12.16b, v9.16b, v31.16b
-	WORD $0x4e3f1dcd // and v13.16b, v14.16b, v31.16b
-	WORD $0x3dc0f5af // ldr q15, [x13, #976]
-	WORD $0x6eeae5ea // fcmgt v10.2d, v15.2d, v10.2d
-	WORD $0x6eebe5eb // fcmgt v11.2d, v15.2d, v11.2d
-	WORD $0x6eece5ec // fcmgt v12.2d, v15.2d, v12.2d
-	WORD $0x6eede5ed // fcmgt v13.2d, v15.2d, v13.2d
-	WORD $0x4e6a1e2a // bic v10.16b, v17.16b, v10.16b
+	WORD $0x4e3f1d2e // and v14.16b, v9.16b, v31.16b
+	WORD $0x4e3f1d8f // and v15.16b, v12.16b, v31.16b
+	WORD $0x3dc0e5b0 // ldr q16, [x13, #912]
+	WORD $0x6eeae60a // fcmgt v10.2d, v16.2d, v10.2d
+	WORD $0x6eebe60b // fcmgt v11.2d, v16.2d, v11.2d
+	WORD $0x6eeee60e // fcmgt v14.2d, v16.2d, v14.2d
+	WORD $0x6eefe60f // fcmgt v15.2d, v16.2d, v15.2d
+	WORD $0x4e6a1daa // bic v10.16b, v13.16b, v10.16b
 	WORD $0x4e6b1d0b // bic v11.16b, v8.16b, v11.16b
-	WORD $0x4e6c1d2c // bic v12.16b, v9.16b, v12.16b
-	WORD $0x4e6d1dcd // bic v13.16b, v14.16b, v13.16b
-	WORD $0x3dc0f9a8 // ldr q8, [x13, #992]
+	WORD $0x4e6e1d2e // bic v14.16b, v9.16b, v14.16b
+	WORD $0x4e6f1d8f // bic v15.16b, v12.16b, v15.16b
+	WORD $0x3dc0e9a8 // ldr q8, [x13, #928]
 	WORD $0x4e68f400 // fmax v0.2d, v0.2d, v8.2d
 	WORD $0x4e68f442 // fmax v2.2d, v2.2d, v8.2d
 	WORD $0x4e68f484 // fmax v4.2d, v4.2d, v8.2d
 	WORD $0x4e68f4c6 // fmax v6.2d, v6.2d, v8.2d
 	WORD $0x4eeacc20 // fmls v0.2d, v1.2d, v10.2d
 	WORD $0x4eebcc62 // fmls v2.2d, v3.2d, v11.2d
-	WORD $0x4eeccca4 // fmls v4.2d, v5.2d, v12.2d
-	WORD $0x4eedcce6 // fmls v6.2d, v7.2d, v13.2d
+	WORD $0x4eeecca4 // fmls v4.2d, v5.2d, v14.2d
+	WORD $0x4eefcce6 // fmls v6.2d, v7.2d, v15.2d
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800442 // str q2, [x2, #16]
 	WORD $0x3d800844 // str q4, [x2, #32]
@@ -674,93 +605,90 @@ loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
 	WORD $0x4efef421 // fmin v1.2d, v1.2d, v30.2d
-	WORD $0x4e7cd422 // fadd v2.2d, v1.2d, v28.2d
-	WORD $0x6e62fc22 // fdiv v2.2d, v1.2d, v2.2d
+	WORD $0x4efdd422 // fsub v2.2d, v1.2d, v29.2d
 	WORD $0x4ebb1f63 // orr v3.16b, v27.16b, v27.16b
-	WORD $0x4e62cfa3 // fmla v3.2d, v29.2d, v2.2d
+	WORD $0x4e62cf83 // fmla v3.2d, v28.2d, v2.2d
 	WORD $0x4eba1f44 // orr v4.16b, v26.16b, v26.16b
 	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
 	WORD $0x4eb91f23 // orr v3.16b, v25.16b, v25.16b
 	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc06da4 // ldr q4, [x13, #432]
+	WORD $0x3dc061a4 // ldr q4, [x13, #384]
 	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc071a3 // ldr q3, [x13, #448]
+	WORD $0x3dc065a3 // ldr q3, [x13, #400]
 	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc075a4 // ldr q4, [x13, #464]
+	WORD $0x3dc069a4 // ldr q4, [x13, #416]
 	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc079a3 // ldr q3, [x13, #480]
+	WORD $0x3dc06da3 // ldr q3, [x13, #432]
 	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc07da4 // ldr q4, [x13, #496]
+	WORD $0x3dc071a4 // ldr q4, [x13, #448]
 	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc081a3 // ldr q3, [x13, #512]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc085a4 // ldr q4, [x13, #528]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc089a3 // ldr q3, [x13, #544]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc08da4 // ldr q4, [x13, #560]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc091a3 // ldr q3, [x13, #576]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc095a4 // ldr q4, [x13, #592]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc099a3 // ldr q3, [x13, #608]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc09da4 // ldr q4, [x13, #624]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc0a5a4 // ldr q4, [x13, #656]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc0a9a3 // ldr q3, [x13, #672]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc0ada4 // ldr q4, [x13, #688]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	WORD $0x3dc075a3 // ldr q3, [x13, #464]
+	WORD $0x3dc079a5 // ldr q5, [x13, #480]
+	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
+	WORD $0x3dc07da3 // ldr q3, [x13, #496]
+	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
+	WORD $0x3dc081a5 // ldr q5, [x13, #512]
+	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
+	WORD $0x3dc085a3 // ldr q3, [x13, #528]
+	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
+	WORD $0x3dc089a5 // ldr q5, [x13, #544]
+	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
+	WORD $0x3dc08da3 // ldr q3, [x13, #560]
+	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
+	WORD $0x3dc091a5 // ldr q5, [x13, #576]
+	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
+	WORD $0x3dc095a3 // ldr q3, [x13, #592]
+	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
+	WORD $0x3dc099a5 // ldr q5, [x13, #608]
+	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
+	WORD $0x6e65fc84 // fdiv v4.2d, v4.2d, v5.2d
+	WORD $0x3dc09da3 // ldr q3, [x13, #624]
+	WORD $0x4ee4cc43 // fmls v3.2d, v2.2d, v4.2d
 	WORD $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
-	WORD $0x3dc0b1a3 // ldr q3, [x13, #704]
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	WORD $0x3dc0b5a3 // ldr q3, [x13, #720]
-	WORD $0x4e63f442 // fmax v2.2d, v2.2d, v3.2d
-	WORD $0x3dc0b9a3 // ldr q3, [x13, #736]
-	WORD $0x3dc0bda5 // ldr q5, [x13, #752]
+	WORD $0x3dc0a1a4 // ldr q4, [x13, #640]
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	WORD $0x3dc0a5a4 // ldr q4, [x13, #656]
+	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
+	WORD $0x3dc0a9a4 // ldr q4, [x13, #672]
+	WORD $0x3dc0ada5 // ldr q5, [x13, #688]
 	WORD $0x4ea51ca6 // orr v6.16b, v5.16b, v5.16b
-	WORD $0x4e63cc46 // fmla v6.2d, v2.2d, v3.2d
-	WORD $0x4f7454c3 // shl v3.2d, v6.2d, #52
-	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
+	WORD $0x4e64cc46 // fmla v6.2d, v2.2d, v4.2d
+	WORD $0x4f7454c4 // shl v4.2d, v6.2d, #52
+	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 	WORD $0x4ee5d4c6 // fsub v6.2d, v6.2d, v5.2d
-	WORD $0x3dc0c1a3 // ldr q3, [x13, #768]
-	WORD $0x4e63ccc2 // fmla v2.2d, v6.2d, v3.2d
-	WORD $0x3dc0c5a3 // ldr q3, [x13, #784]
-	WORD $0x4e63ccc2 // fmla v2.2d, v6.2d, v3.2d
-	WORD $0x3dc0c9a3 // ldr q3, [x13, #800]
+	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
+	WORD $0x4e64ccc2 // fmla v2.2d, v6.2d, v4.2d
+	WORD $0x3dc0b5a4 // ldr q4, [x13, #720]
+	WORD $0x4e64ccc2 // fmla v2.2d, v6.2d, v4.2d
+	WORD $0x3dc0b9a4 // ldr q4, [x13, #736]
+	WORD $0x3dc0bda5 // ldr q5, [x13, #752]
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc0c1a4 // ldr q4, [x13, #768]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x3dc0c5a5 // ldr q5, [x13, #784]
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc0c9a4 // ldr q4, [x13, #800]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
 	WORD $0x3dc0cda5 // ldr q5, [x13, #816]
-	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
-	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
-	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc0d1a4 // ldr q4, [x13, #832]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
 	WORD $0x3dc0d5a5 // ldr q5, [x13, #848]
-	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
-	WORD $0x3dc0d9a3 // ldr q3, [x13, #864]
-	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc0d9a4 // ldr q4, [x13, #864]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
 	WORD $0x3dc0dda5 // ldr q5, [x13, #880]
-	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
-	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
-	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
-	WORD $0x3dc0e5a5 // ldr q5, [x13, #912]
-	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
-	WORD $0x3dc0e9a3 // ldr q3, [x13, #928]
-	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
-	WORD $0x3dc0eda5 // ldr q5, [x13, #944]
-	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
-	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
-	WORD $0x4ea31c66 // orr v6.16b, v3.16b, v3.16b
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc0e1a4 // ldr q4, [x13, #896]
+	WORD $0x4ea41c86 // orr v6.16b, v4.16b, v4.16b
 	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x4e62ccc3 // fmla v3.2d, v6.2d, v2.2d
-	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
-	WORD $0x4e3f1c82 // and v2.16b, v4.16b, v31.16b
-	WORD $0x3dc0f5a3 // ldr q3, [x13, #976]
-	WORD $0x6ee2e462 // fcmgt v2.2d, v3.2d, v2.2d
-	WORD $0x4e621c82 // bic v2.16b, v4.16b, v2.16b
-	WORD $0x3dc0f9a3 // ldr q3, [x13, #992]
+	WORD $0x4e62ccc4 // fmla v4.2d, v6.2d, v2.2d
+	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
+	WORD $0x4e3f1c62 // and v2.16b, v3.16b, v31.16b
+	WORD $0x3dc0e5a4 // ldr q4, [x13, #912]
+	WORD $0x6ee2e482 // fcmgt v2.2d, v4.2d, v2.2d
+	WORD $0x4e621c62 // bic v2.16b, v3.16b, v2.16b
+	WORD $0x3dc0e9a3 // ldr q3, [x13, #928]
 	WORD $0x4e63f400 // fmax v0.2d, v0.2d, v3.2d
 	WORD $0x4ee2cc20 // fmls v0.2d, v1.2d, v2.2d
 	WORD $0x3d800040 // str q0, [x2, #0]
@@ -778,93 +706,90 @@ loop3:
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
 	WORD $0x4efef421 // fmin v1.2d, v1.2d, v30.2d
-	WORD $0x4e7cd422 // fadd v2.2d, v1.2d, v28.2d
-	WORD $0x6e62fc22 // fdiv v2.2d, v1.2d, v2.2d
+	WORD $0x4efdd422 // fsub v2.2d, v1.2d, v29.2d
 	WORD $0x4ebb1f63 // orr v3.16b, v27.16b, v27.16b
-	WORD $0x4e62cfa3 // fmla v3.2d, v29.2d, v2.2d
+	WORD $0x4e62cf83 // fmla v3.2d, v28.2d, v2.2d
 	WORD $0x4eba1f44 // orr v4.16b, v26.16b, v26.16b
 	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
 	WORD $0x4eb91f23 // orr v3.16b, v25.16b, v25.16b
 	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc06da4 // ldr q4, [x13, #432]
+	WORD $0x3dc061a4 // ldr q4, [x13, #384]
 	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc071a3 // ldr q3, [x13, #448]
+	WORD $0x3dc065a3 // ldr q3, [x13, #400]
 	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc075a4 // ldr q4, [x13, #464]
+	WORD $0x3dc069a4 // ldr q4, [x13, #416]
 	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc079a3 // ldr q3, [x13, #480]
+	WORD $0x3dc06da3 // ldr q3, [x13, #432]
 	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc07da4 // ldr q4, [x13, #496]
+	WORD $0x3dc071a4 // ldr q4, [x13, #448]
 	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc081a3 // ldr q3, [x13, #512]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc085a4 // ldr q4, [x13, #528]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc089a3 // ldr q3, [x13, #544]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc08da4 // ldr q4, [x13, #560]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc091a3 // ldr q3, [x13, #576]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc095a4 // ldr q4, [x13, #592]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc099a3 // ldr q3, [x13, #608]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc09da4 // ldr q4, [x13, #624]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc0a5a4 // ldr q4, [x13, #656]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc0a9a3 // ldr q3, [x13, #672]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc0ada4 // ldr q4, [x13, #688]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	WORD $0x3dc075a3 // ldr q3, [x13, #464]
+	WORD $0x3dc079a5 // ldr q5, [x13, #480]
+	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
+	WORD $0x3dc07da3 // ldr q3, [x13, #496]
+	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
+	WORD $0x3dc081a5 // ldr q5, [x13, #512]
+	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
+	WORD $0x3dc085a3 // ldr q3, [x13, #528]
+	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
+	WORD $0x3dc089a5 // ldr q5, [x13, #544]
+	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
+	WORD $0x3dc08da3 // ldr q3, [x13, #560]
+	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
+	WORD $0x3dc091a5 // ldr q5, [x13, #576]
+	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
+	WORD $0x3dc095a3 // ldr q3, [x13, #592]
+	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
+	WORD $0x3dc099a5 // ldr q5, [x13, #608]
+	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
+	WORD $0x6e65fc84 // fdiv v4.2d, v4.2d, v5.2d
+	WORD $0x3dc09da3 // ldr q3, [x13, #624]
+	WORD $0x4ee4cc43 // fmls v3.2d, v2.2d, v4.2d
 	WORD $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
-	WORD $0x3dc0b1a3 // ldr q3, [x13, #704]
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	WORD $0x3dc0b5a3 // ldr q3, [x13, #720]
-	WORD $0x4e63f442 // fmax v2.2d, v2.2d, v3.2d
-	WORD $0x3dc0b9a3 // ldr q3, [x13, #736]
-	WORD $0x3dc0bda5 // ldr q5, [x13, #752]
+	WORD $0x3dc0a1a4 // ldr q4, [x13, #640]
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	WORD $0x3dc0a5a4 // ldr q4, [x13, #656]
+	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
+	WORD $0x3dc0a9a4 // ldr q4, [x13, #672]
+	WORD $0x3dc0ada5 // ldr q5, [x13, #688]
 	WORD $0x4ea51ca6 // orr v6.16b, v5.16b, v5.16b
-	WORD $0x4e63cc46 // fmla v6.2d, v2.2d, v3.2d
-	WORD $0x4f7454c3 // shl v3.2d, v6.2d, #52
-	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
+	WORD $0x4e64cc46 // fmla v6.2d, v2.2d, v4.2d
+	WORD $0x4f7454c4 // shl v4.2d, v6.2d, #52
+	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 	WORD $0x4ee5d4c6 // fsub v6.2d, v6.2d, v5.2d
-	WORD $0x3dc0c1a3 // ldr q3, [x13, #768]
-	WORD $0x4e63ccc2 // fmla v2.2d, v6.2d, v3.2d
-	WORD $0x3dc0c5a3 // ldr q3, [x13, #784]
-	WORD $0x4e63ccc2 // fmla v2.2d, v6.2d, v3.2d
-	WORD $0x3dc0c9a3 // ldr q3, [x13, #800]
+	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
+	WORD $0x4e64ccc2 // fmla v2.2d, v6.2d, v4.2d
+	WORD $0x3dc0b5a4 // ldr q4, [x13, #720]
+	WORD $0x4e64ccc2 // fmla v2.2d, v6.2d, v4.2d
+	WORD $0x3dc0b9a4 // ldr q4, [x13, #736]
+	WORD $0x3dc0bda5 // ldr q5, [x13, #752]
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc0c1a4 // ldr q4, [x13, #768]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x3dc0c5a5 // ldr q5, [x13, #784]
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc0c9a4 // ldr q4, [x13, #800]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
 	WORD $0x3dc0cda5 // ldr q5, [x13, #816]
-	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
-	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
-	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc0d1a4 // ldr q4, [x13, #832]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
 	WORD $0x3dc0d5a5 // ldr q5, [x13, #848]
-	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
-	WORD $0x3dc0d9a3 // ldr q3, [x13, #864]
-	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc0d9a4 // ldr q4, [x13, #864]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
 	WORD $0x3dc0dda5 // ldr q5, [x13, #880]
-	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
-	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
-	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
-	WORD $0x3dc0e5a5 // ldr q5, [x13, #912]
-	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
-	WORD $0x3dc0e9a3 // ldr q3, [x13, #928]
-	WORD $0x4e62cca3 // fmla v3.2d, v5.2d, v2.2d
-	WORD $0x3dc0eda5 // ldr q5, [x13, #944]
-	WORD $0x4e62cc65 // fmla v5.2d, v3.2d, v2.2d
-	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
-	WORD $0x4ea31c66 // orr v6.16b, v3.16b, v3.16b
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc0e1a4 // ldr q4, [x13, #896]
+	WORD $0x4ea41c86 // orr v6.16b, v4.16b, v4.16b
 	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x4e62ccc3 // fmla v3.2d, v6.2d, v2.2d
-	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
-	WORD $0x4e3f1c82 // and v2.16b, v4.16b, v31.16b
-	WORD $0x3dc0f5a3 // ldr q3, [x13, #976]
-	WORD $0x6ee2e462 // fcmgt v2.2d, v3.2d, v2.2d
-	WORD $0x4e621c82 // bic v2.16b, v4.16b, v2.16b
-	WORD $0x3dc0f9a3 // ldr q3, [x13, #992]
+	WORD $0x4e62ccc4 // fmla v4.2d, v6.2d, v2.2d
+	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
+	WORD $0x4e3f1c62 // and v2.16b, v3.16b, v31.16b
+	WORD $0x3dc0e5a4 // ldr q4, [x13, #912]
+	WORD $0x6ee2e482 // fcmgt v2.2d, v4.2d, v2.2d
+	WORD $0x4e621c62 // bic v2.16b, v3.16b, v2.16b
+	WORD $0x3dc0e9a3 // ldr q3, [x13, #928]
 	WORD $0x4e63f400 // fmax v0.2d, v0.2d, v3.2d
 	WORD $0x4ee2cc20 // fmls v0.2d, v1.2d, v2.2d
 	WORD $0xfd000040 // str d0, [x2, #0]
@@ -879,16 +804,20 @@ done3:
 // func neonGELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonGELUBackwardF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc00dbf // ldr q31, [x13, #48]
-	WORD $0x3dc0fdbe // ldr q30, [x13, #1008]
-	WORD $0x3dc005bd // ldr q29, [x13, #16]
-	WORD $0x3dc009bc // ldr q28, [x13, #32]
-	WORD $0x3dc101bb // ldr q27, [x13, #1024]
-	WORD $0x3dc105ba // ldr q26, [x13, #1040]
-	WORD $0x3dc109b9 // ldr q25, [x13, #1056]
-	WORD $0x3dc10db8 // ldr q24, [x13, #1072]
-	WORD $0x3dc111b7 // ldr q23, [x13, #1088]
-	WORD $0x3dc115b6 // ldr q22, [x13, #1104]
+	WORD $0x3dc0edbf // ldr q31, [x13, #944]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	WORD $0x3dc0f1bc // ldr q28, [x13, #960]
+	WORD $0x3dc0f5bb // ldr q27, [x13, #976]
+	WORD $0x3dc0f9ba // ldr q26, [x13, #992]
+	WORD $0x3dc0fdb9 // ldr q25, [x13, #1008]
+	WORD $0x3dc101b8 // ldr q24, [x13, #1024]
+	WORD $0x3dc105b7 // ldr q23, [x13, #1040]
+	WORD $0x3dc109b6 // ldr q22, [x13, #1056]
+	WORD $0x3dc10db5 // ldr q21, [x13, #1072]
+	WORD $0x3dc111b4 // ldr q20, [x13, #1088]
+	WORD $0x3dc115b3 // ldr q19, [x13, #1104]
+	WORD $0x3dc119b2 // ldr q18, [x13, #1120]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -898,173 +827,135 @@ TEXT ·neonGELUBackwardF32(SB), NOSPLIT, $0-81
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3d1c01 // and v1.16b, v0.16b, v29.16b
+	WORD $0x4e3e1c01 // and v1.16b, v0.16b, v30.16b
 	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x4e3d1c43 // and v3.16b, v2.16b, v29.16b
+	WORD $0x4e3e1c43 // and v3.16b, v2.16b, v30.16b
 	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x4e3d1c85 // and v5.16b, v4.16b, v29.16b
+	WORD $0x4e3e1c85 // and v5.16b, v4.16b, v30.16b
 	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x4e3d1cc7 // and v7.16b, v6.16b, v29.16b
-	WORD $0x4ebcf421 // fmin v1.4s, v1.4s, v28.4s
-	WORD $0x4ebcf463 // fmin v3.4s, v3.4s, v28.4s
-	WORD $0x4ebcf4a5 // fmin v5.4s, v5.4s, v28.4s
-	WORD $0x4ebcf4e7 // fmin v7.4s, v7.4s, v28.4s
-	WORD $0x4ebb1f68 // orr v8.16b, v27.16b, v27.16b
-	WORD $0x4e21cfc8 // fmla v8.4s, v30.4s, v1.4s
-	WORD $0x4ebb1f69 // orr v9.16b, v27.16b, v27.16b
-	WORD $0x4e23cfc9 // fmla v9.4s, v30.4s, v3.4s
-	WORD $0x4ebb1f6a // orr v10.16b, v27.16b, v27.16b
-	WORD $0x4e25cfca // fmla v10.4s, v30.4s, v5.4s
-	WORD $0x4ebb1f6b // orr v11.16b, v27.16b, v27.16b
-	WORD $0x4e27cfcb // fmla v11.4s, v30.4s, v7.4s
+	WORD $0x4e3e1cc7 // and v7.16b, v6.16b, v30.16b
+	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
+	WORD $0x4ebdf463 // fmin v3.4s, v3.4s, v29.4s
+	WORD $0x4ebdf4a5 // fmin v5.4s, v5.4s, v29.4s
+	WORD $0x4ebdf4e7 // fmin v7.4s, v7.4s, v29.4s
+	WORD $0x4ea1d7e8 // fsub v8.4s, v31.4s, v1.4s
+	WORD $0x4ea3d7e9 // fsub v9.4s, v31.4s, v3.4s
+	WORD $0x4ea5d7ea // fsub v10.4s, v31.4s, v5.4s
+	WORD $0x4ea7d7eb // fsub v11.4s, v31.4s, v7.4s
+	WORD $0x4ebb1f6c // orr v12.16b, v27.16b, v27.16b
+	WORD $0x4e21cf8c // fmla v12.4s, v28.4s, v1.4s
+	WORD $0x4ebb1f6d // orr v13.16b, v27.16b, v27.16b
+	WORD $0x4e23cf8d // fmla v13.4s, v28.4s, v3.4s
+	WORD $0x4ebb1f6e // orr v14.16b, v27.16b, v27.16b
+	WORD $0x4e25cf8e // fmla v14.4s, v28.4s, v5.4s
+	WORD $0x4ebb1f6f // orr v15.16b, v27.16b, v27.16b
+	WORD $0x4e27cf8f // fmla v15.4s, v28.4s, v7.4s
+	WORD $0x4eba1f50 // orr v16.16b, v26.16b, v26.16b
+	WORD $0x4e21cd90 // fmla v16.4s, v12.4s, v1.4s
 	WORD $0x4eba1f4c // orr v12.16b, v26.16b, v26.16b
-	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
-	WORD $0x4eba1f48 // orr v8.16b, v26.16b, v26.16b
-	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x4eba1f49 // orr v9.16b, v26.16b, v26.16b
-	WORD $0x4e25cd49 // fmla v9.4s, v10.4s, v5.4s
-	WORD $0x4eba1f4a // orr v10.16b, v26.16b, v26.16b
-	WORD $0x4e27cd6a // fmla v10.4s, v11.4s, v7.4s
-	WORD $0x4eb91f2b // orr v11.16b, v25.16b, v25.16b
-	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
+	WORD $0x4e23cdac // fmla v12.4s, v13.4s, v3.4s
+	WORD $0x4eba1f4d // orr v13.16b, v26.16b, v26.16b
+	WORD $0x4e25cdcd // fmla v13.4s, v14.4s, v5.4s
+	WORD $0x4eba1f4e // orr v14.16b, v26.16b, v26.16b
+	WORD $0x4e27cdee // fmla v14.4s, v15.4s, v7.4s
+	WORD $0x4eb91f2f // orr v15.16b, v25.16b, v25.16b
+	WORD $0x4e21ce0f // fmla v15.4s, v16.4s, v1.4s
+	WORD $0x4eb91f30 // orr v16.16b, v25.16b, v25.16b
+	WORD $0x4e23cd90 // fmla v16.4s, v12.4s, v3.4s
 	WORD $0x4eb91f2c // orr v12.16b, v25.16b, v25.16b
-	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
-	WORD $0x4eb91f28 // orr v8.16b, v25.16b, v25.16b
-	WORD $0x4e25cd28 // fmla v8.4s, v9.4s, v5.4s
-	WORD $0x4eb91f29 // orr v9.16b, v25.16b, v25.16b
-	WORD $0x4e27cd49 // fmla v9.4s, v10.4s, v7.4s
-	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
-	WORD $0x4e21cd6a // fmla v10.4s, v11.4s, v1.4s
-	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
-	WORD $0x4e23cd8b // fmla v11.4s, v12.4s, v3.4s
+	WORD $0x4e25cdac // fmla v12.4s, v13.4s, v5.4s
+	WORD $0x4eb91f2d // orr v13.16b, v25.16b, v25.16b
+	WORD $0x4e27cdcd // fmla v13.4s, v14.4s, v7.4s
+	WORD $0x4eb81f0e // orr v14.16b, v24.16b, v24.16b
+	WORD $0x4e2fcdee // fmla v14.4s, v15.4s, v15.4s
+	WORD $0x4eb81f0f // orr v15.16b, v24.16b, v24.16b
+	WORD $0x4e30ce0f // fmla v15.4s, v16.4s, v16.4s
+	WORD $0x4eb81f10 // orr v16.16b, v24.16b, v24.16b
+	WORD $0x4e2ccd90 // fmla v16.4s, v12.4s, v12.4s
 	WORD $0x4eb81f0c // orr v12.16b, v24.16b, v24.16b
-	WORD $0x4e25cd0c // fmla v12.4s, v8.4s, v5.4s
-	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
-	WORD $0x4e27cd28 // fmla v8.4s, v9.4s, v7.4s
-	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
-	WORD $0x4e21cd49 // fmla v9.4s, v10.4s, v1.4s
-	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
-	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x4eb71eeb // orr v11.16b, v23.16b, v23.16b
-	WORD $0x4e25cd8b // fmla v11.4s, v12.4s, v5.4s
-	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
-	WORD $0x4e27cd0c // fmla v12.4s, v8.4s, v7.4s
-	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
-	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
-	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
-	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
-	WORD $0x4eb61eca // orr v10.16b, v22.16b, v22.16b
-	WORD $0x4e25cd6a // fmla v10.4s, v11.4s, v5.4s
-	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
-	WORD $0x4e27cd8b // fmla v11.4s, v12.4s, v7.4s
-	WORD $0x3dc119ac // ldr q12, [x13, #1120]
-	WORD $0x4eac1d8d // orr v13.16b, v12.16b, v12.16b
-	WORD $0x4e21cd0d // fmla v13.4s, v8.4s, v1.4s
-	WORD $0x4eac1d88 // orr v8.16b, v12.16b, v12.16b
-	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x4eac1d89 // orr v9.16b, v12.16b, v12.16b
-	WORD $0x4e25cd49 // fmla v9.4s, v10.4s, v5.4s
-	WORD $0x4e27cd6c // fmla v12.4s, v11.4s, v7.4s
-	WORD $0x3dc035aa // ldr q10, [x13, #208]
-	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e21cdab // fmla v11.4s, v13.4s, v1.4s
-	WORD $0x4eaa1d4e // orr v14.16b, v10.16b, v10.16b
-	WORD $0x4e23cd0e // fmla v14.4s, v8.4s, v3.4s
-	WORD $0x4eaa1d4f // orr v15.16b, v10.16b, v10.16b
-	WORD $0x4e25cd2f // fmla v15.4s, v9.4s, v5.4s
-	WORD $0x4eaa1d50 // orr v16.16b, v10.16b, v10.16b
-	WORD $0x4e27cd90 // fmla v16.4s, v12.4s, v7.4s
-	WORD $0x4eabd551 // fsub v17.4s, v10.4s, v11.4s
-	WORD $0x4eaed552 // fsub v18.4s, v10.4s, v14.4s
-	WORD $0x4eafd553 // fsub v19.4s, v10.4s, v15.4s
-	WORD $0x4eb0d54a // fsub v10.4s, v10.4s, v16.4s
-	WORD $0x4e21cdb1 // fmla v17.4s, v13.4s, v1.4s
-	WORD $0x4e23cd12 // fmla v18.4s, v8.4s, v3.4s
-	WORD $0x4e25cd33 // fmla v19.4s, v9.4s, v5.4s
-	WORD $0x4e27cd8a // fmla v10.4s, v12.4s, v7.4s
-	WORD $0x3dc039a8 // ldr q8, [x13, #224]
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e31cfe9 // fmla v9.4s, v31.4s, v17.4s
-	WORD $0x4ea81d0c // orr v12.16b, v8.16b, v8.16b
-	WORD $0x4e32cfec // fmla v12.4s, v31.4s, v18.4s
-	WORD $0x4ea81d0d // orr v13.16b, v8.16b, v8.16b
-	WORD $0x4e33cfed // fmla v13.4s, v31.4s, v19.4s
-	WORD $0x4e2acfe8 // fmla v8.4s, v31.4s, v10.4s
-	WORD $0x3dc03db4 // ldr q20, [x13, #240]
-	WORD $0x4eb41e95 // orr v21.16b, v20.16b, v20.16b
-	WORD $0x4e31cd35 // fmla v21.4s, v9.4s, v17.4s
-	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
-	WORD $0x4e32cd89 // fmla v9.4s, v12.4s, v18.4s
+	WORD $0x4e2dcdac // fmla v12.4s, v13.4s, v13.4s
+	WORD $0x4eb71eed // orr v13.16b, v23.16b, v23.16b
+	WORD $0x4e2ecdcd // fmla v13.4s, v14.4s, v14.4s
+	WORD $0x4eb71eee // orr v14.16b, v23.16b, v23.16b
+	WORD $0x4e2fcdee // fmla v14.4s, v15.4s, v15.4s
+	WORD $0x4eb71eef // orr v15.16b, v23.16b, v23.16b
+	WORD $0x4e30ce0f // fmla v15.4s, v16.4s, v16.4s
+	WORD $0x4eb71ef0 // orr v16.16b, v23.16b, v23.16b
+	WORD $0x4e2ccd90 // fmla v16.4s, v12.4s, v12.4s
+	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
+	WORD $0x4e21cdac // fmla v12.4s, v13.4s, v1.4s
+	WORD $0x4eb61ecd // orr v13.16b, v22.16b, v22.16b
+	WORD $0x4e23cdcd // fmla v13.4s, v14.4s, v3.4s
+	WORD $0x4eb61ece // orr v14.16b, v22.16b, v22.16b
+	WORD $0x4e25cdee // fmla v14.4s, v15.4s, v5.4s
+	WORD $0x4eb61ecf // orr v15.16b, v22.16b, v22.16b
+	WORD $0x4e27ce0f // fmla v15.4s, v16.4s, v7.4s
+	WORD $0x4eb51eb0 // orr v16.16b, v21.16b, v21.16b
+	WORD $0x4e2ccd90 // fmla v16.4s, v12.4s, v12.4s
+	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
+	WORD $0x4e2dcdac // fmla v12.4s, v13.4s, v13.4s
+	WORD $0x4eb51ead // orr v13.16b, v21.16b, v21.16b
+	WORD $0x4e2ecdcd // fmla v13.4s, v14.4s, v14.4s
+	WORD $0x4eb51eae // orr v14.16b, v21.16b, v21.16b
+	WORD $0x4e2fcdee // fmla v14.4s, v15.4s, v15.4s
+	WORD $0x4eb41e8f // orr v15.16b, v20.16b, v20.16b
+	WORD $0x4e21ce0f // fmla v15.4s, v16.4s, v1.4s
+	WORD $0x4eb41e90 // orr v16.16b, v20.16b, v20.16b
+	WORD $0x4e23cd90 // fmla v16.4s, v12.4s, v3.4s
 	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
-	WORD $0x4e33cdac // fmla v12.4s, v13.4s, v19.4s
-	WORD $0x4e2acd14 // fmla v20.4s, v8.4s, v10.4s
-	WORD $0x3dc041a8 // ldr q8, [x13, #256]
-	WORD $0x4ea81d0d // orr v13.16b, v8.16b, v8.16b
-	WORD $0x4e31cead // fmla v13.4s, v21.4s, v17.4s
-	WORD $0x4ea81d15 // orr v21.16b, v8.16b, v8.16b
-	WORD $0x4e32cd35 // fmla v21.4s, v9.4s, v18.4s
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e33cd89 // fmla v9.4s, v12.4s, v19.4s
-	WORD $0x4e2ace88 // fmla v8.4s, v20.4s, v10.4s
-	WORD $0x3dc045ac // ldr q12, [x13, #272]
-	WORD $0x4eac1d94 // orr v20.16b, v12.16b, v12.16b
-	WORD $0x4e31cdb4 // fmla v20.4s, v13.4s, v17.4s
+	WORD $0x4e25cdac // fmla v12.4s, v13.4s, v5.4s
+	WORD $0x4eb41e8d // orr v13.16b, v20.16b, v20.16b
+	WORD $0x4e27cdcd // fmla v13.4s, v14.4s, v7.4s
+	WORD $0x4eb31e6e // orr v14.16b, v19.16b, v19.16b
+	WORD $0x4e2fcdee // fmla v14.4s, v15.4s, v15.4s
+	WORD $0x4eb31e6f // orr v15.16b, v19.16b, v19.16b
+	WORD $0x4e30ce0f // fmla v15.4s, v16.4s, v16.4s
+	WORD $0x4eb31e70 // orr v16.16b, v19.16b, v19.16b
+	WORD $0x4e2ccd90 // fmla v16.4s, v12.4s, v12.4s
+	WORD $0x4eb31e6c // orr v12.16b, v19.16b, v19.16b
+	WORD $0x4e2dcdac // fmla v12.4s, v13.4s, v13.4s
+	WORD $0x4eb21e4d // orr v13.16b, v18.16b, v18.16b
+	WORD $0x4e2ecdcd // fmla v13.4s, v14.4s, v14.4s
+	WORD $0x4eb21e4e // orr v14.16b, v18.16b, v18.16b
+	WORD $0x4e2fcdee // fmla v14.4s, v15.4s, v15.4s
+	WORD $0x4eb21e4f // orr v15.16b, v18.16b, v18.16b
+	WORD $0x4e30ce0f // fmla v15.4s, v16.4s, v16.4s
+	WORD $0x4eb21e50 // orr v16.16b, v18.16b, v18.16b
+	WORD $0x4e2ccd90 // fmla v16.4s, v12.4s, v12.4s
+	WORD $0x3dc11dac // ldr q12, [x13, #1136]
+	WORD $0x4eac1d91 // orr v17.16b, v12.16b, v12.16b
+	WORD $0x4e21cdb1 // fmla v17.4s, v13.4s, v1.4s
 	WORD $0x4eac1d8d // orr v13.16b, v12.16b, v12.16b
-	WORD $0x4e32cead // fmla v13.4s, v21.4s, v18.4s
-	WORD $0x4eac1d95 // orr v21.16b, v12.16b, v12.16b
-	WORD $0x4e33cd35 // fmla v21.4s, v9.4s, v19.4s
-	WORD $0x4e2acd0c // fmla v12.4s, v8.4s, v10.4s
-	WORD $0x3dc049a8 // ldr q8, [x13, #288]
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e31ce89 // fmla v9.4s, v20.4s, v17.4s
-	WORD $0x4ea81d11 // orr v17.16b, v8.16b, v8.16b
-	WORD $0x4e32cdb1 // fmla v17.4s, v13.4s, v18.4s
-	WORD $0x4ea81d0d // orr v13.16b, v8.16b, v8.16b
-	WORD $0x4e33cead // fmla v13.4s, v21.4s, v19.4s
-	WORD $0x4ea81d12 // orr v18.16b, v8.16b, v8.16b
-	WORD $0x4e2acd92 // fmla v18.4s, v12.4s, v10.4s
-	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
-	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
-	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
-	WORD $0x4eab8529 // add v9.4s, v9.4s, v11.4s
-	WORD $0x4eae8631 // add v17.4s, v17.4s, v14.4s
-	WORD $0x4eaf85ad // add v13.4s, v13.4s, v15.4s
-	WORD $0x4eb08652 // add v18.4s, v18.4s, v16.4s
-	WORD $0x6ea1e78a // fcmgt v10.4s, v28.4s, v1.4s
-	WORD $0x6ea3e78b // fcmgt v11.4s, v28.4s, v3.4s
-	WORD $0x6ea5e78c // fcmgt v12.4s, v28.4s, v5.4s
-	WORD $0x6ea7e78e // fcmgt v14.4s, v28.4s, v7.4s
-	WORD $0x4e291d4a // and v10.16b, v10.16b, v9.16b
-	WORD $0x4e311d6b // and v11.16b, v11.16b, v17.16b
-	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	WORD $0x4e321dce // and v14.16b, v14.16b, v18.16b
-	WORD $0x3dc11da9 // ldr q9, [x13, #1136]
-	WORD $0x4ea81d0d // orr v13.16b, v8.16b, v8.16b
-	WORD $0x4e29cc2d // fmla v13.4s, v1.4s, v9.4s
-	WORD $0x4ea81d01 // orr v1.16b, v8.16b, v8.16b
-	WORD $0x4e29cc61 // fmla v1.4s, v3.4s, v9.4s
-	WORD $0x4ea81d03 // orr v3.16b, v8.16b, v8.16b
-	WORD $0x4e29cca3 // fmla v3.4s, v5.4s, v9.4s
-	WORD $0x4ea81d05 // orr v5.16b, v8.16b, v8.16b
-	WORD $0x4e29cce5 // fmla v5.4s, v7.4s, v9.4s
-	WORD $0x6e2ddd4a // fmul v10.4s, v10.4s, v13.4s
-	WORD $0x6e21dd6b // fmul v11.4s, v11.4s, v1.4s
-	WORD $0x6e23dd8c // fmul v12.4s, v12.4s, v3.4s
-	WORD $0x6e25ddce // fmul v14.4s, v14.4s, v5.4s
-	WORD $0x4eaad501 // fsub v1.4s, v8.4s, v10.4s
-	WORD $0x4eabd503 // fsub v3.4s, v8.4s, v11.4s
-	WORD $0x4eacd505 // fsub v5.4s, v8.4s, v12.4s
-	WORD $0x4eaed508 // fsub v8.4s, v8.4s, v14.4s
-	WORD $0x3dc04da7 // ldr q7, [x13, #304]
-	WORD $0x6ea0e4e0 // fcmgt v0.4s, v7.4s, v0.4s
-	WORD $0x6ea2e4e2 // fcmgt v2.4s, v7.4s, v2.4s
-	WORD $0x6ea4e4e4 // fcmgt v4.4s, v7.4s, v4.4s
-	WORD $0x6ea6e4e6 // fcmgt v6.4s, v7.4s, v6.4s
-	WORD $0x6e611d40 // bsl v0.16b, v10.16b, v1.16b
-	WORD $0x6e631d62 // bsl v2.16b, v11.16b, v3.16b
-	WORD $0x6e651d84 // bsl v4.16b, v12.16b, v5.16b
-	WORD $0x6e681dc6 // bsl v6.16b, v14.16b, v8.16b
+	WORD $0x4e23cdcd // fmla v13.4s, v14.4s, v3.4s
+	WORD $0x4eac1d8e // orr v14.16b, v12.16b, v12.16b
+	WORD $0x4e25cdee // fmla v14.4s, v15.4s, v5.4s
+	WORD $0x4e27ce0c // fmla v12.4s, v16.4s, v7.4s
+	WORD $0x3dc121af // ldr q15, [x13, #1152]
+	WORD $0x4eaf1df0 // orr v16.16b, v15.16b, v15.16b
+	WORD $0x4e21ce30 // fmla v16.4s, v17.4s, v1.4s
+	WORD $0x4eaf1de1 // orr v1.16b, v15.16b, v15.16b
+	WORD $0x4e23cda1 // fmla v1.4s, v13.4s, v3.4s
+	WORD $0x4eaf1de3 // orr v3.16b, v15.16b, v15.16b
+	WORD $0x4e25cdc3 // fmla v3.4s, v14.4s, v5.4s
+	WORD $0x4e27cd8f // fmla v15.4s, v12.4s, v7.4s
+	WORD $0x6e30fd08 // fdiv v8.4s, v8.4s, v16.4s
+	WORD $0x6e21fd29 // fdiv v9.4s, v9.4s, v1.4s
+	WORD $0x6e23fd4a // fdiv v10.4s, v10.4s, v3.4s
+	WORD $0x6e2ffd6b // fdiv v11.4s, v11.4s, v15.4s
+	WORD $0x3dc125a1 // ldr q1, [x13, #1168]
+	WORD $0x4ea8d423 // fsub v3.4s, v1.4s, v8.4s
+	WORD $0x4ea9d425 // fsub v5.4s, v1.4s, v9.4s
+	WORD $0x4eaad427 // fsub v7.4s, v1.4s, v10.4s
+	WORD $0x4eabd421 // fsub v1.4s, v1.4s, v11.4s
+	WORD $0x3dc005ac // ldr q12, [x13, #16]
+	WORD $0x6ea0e580 // fcmgt v0.4s, v12.4s, v0.4s
+	WORD $0x6ea2e582 // fcmgt v2.4s, v12.4s, v2.4s
+	WORD $0x6ea4e584 // fcmgt v4.4s, v12.4s, v4.4s
+	WORD $0x6ea6e586 // fcmgt v6.4s, v12.4s, v6.4s
+	WORD $0x6e631d00 // bsl v0.16b, v8.16b, v3.16b
+	WORD $0x6e651d22 // bsl v2.16b, v9.16b, v5.16b
+	WORD $0x6e671d44 // bsl v4.16b, v10.16b, v7.16b
+	WORD $0x6e611d66 // bsl v6.16b, v11.16b, v1.16b
 	WORD $0x3dc00081 // ldr q1, [x4, #0]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 	WORD $0x3dc00481 // ldr q1, [x4, #16]
@@ -1089,50 +980,39 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3d1c01 // and v1.16b, v0.16b, v29.16b
-	WORD $0x4ebcf421 // fmin v1.4s, v1.4s, v28.4s
-	WORD $0x4ebb1f62 // orr v2.16b, v27.16b, v27.16b
-	WORD $0x4e21cfc2 // fmla v2.4s, v30.4s, v1.4s
-	WORD $0x4eba1f43 // orr v3.16b, v26.16b, v26.16b
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x4eb91f22 // orr v2.16b, v25.16b, v25.16b
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x4eb71ee2 // orr v2.16b, v23.16b, v23.16b
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x3dc119a2 // ldr q2, [x13, #1120]
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
-	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
-	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x3dc039a2 // ldr q2, [x13, #224]
-	WORD $0x4e23cfe2 // fmla v2.4s, v31.4s, v3.4s
-	WORD $0x3dc03da5 // ldr q5, [x13, #240]
-	WORD $0x4e23cc45 // fmla v5.4s, v2.4s, v3.4s
-	WORD $0x3dc041a2 // ldr q2, [x13, #256]
-	WORD $0x4e23cca2 // fmla v2.4s, v5.4s, v3.4s
-	WORD $0x3dc045a5 // ldr q5, [x13, #272]
-	WORD $0x4e23cc45 // fmla v5.4s, v2.4s, v3.4s
-	WORD $0x3dc049a2 // ldr q2, [x13, #288]
-	WORD $0x4ea21c46 // orr v6.16b, v2.16b, v2.16b
-	WORD $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4ea484c6 // add v6.4s, v6.4s, v4.4s
-	WORD $0x6ea1e783 // fcmgt v3.4s, v28.4s, v1.4s
-	WORD $0x4e261c63 // and v3.16b, v3.16b, v6.16b
-	WORD $0x3dc11da4 // ldr q4, [x13, #1136]
-	WORD $0x4ea21c45 // orr v5.16b, v2.16b, v2.16b
-	WORD $0x4e24cc25 // fmla v5.4s, v1.4s, v4.4s
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
-	WORD $0x3dc04da1 // ldr q1, [x13, #304]
-	WORD $0x6ea0e420 // fcmgt v0.4s, v1.4s, v0.4s
-	WORD $0x6e621c60 // bsl v0.16b, v3.16b, v2.16b
+	WORD $0x4e3e1c01 // and v1.16b, v0.16b, v30.16b
+	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
+	WORD $0x4ea1d7e2 // fsub v2.4s, v31.4s, v1.4s
+	WORD $0x4ebb1f63 // orr v3.16b, v27.16b, v27.16b
+	WORD $0x4e21cf83 // fmla v3.4s, v28.4s, v1.4s
+	WORD $0x4eba1f44 // orr v4.16b, v26.16b, v26.16b
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x4eb91f23 // orr v3.16b, v25.16b, v25.16b
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
+	WORD $0x4e23cc64 // fmla v4.4s, v3.4s, v3.4s
+	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
+	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
+	WORD $0x4eb41e84 // orr v4.16b, v20.16b, v20.16b
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
+	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
+	WORD $0x4eb21e44 // orr v4.16b, v18.16b, v18.16b
+	WORD $0x4e23cc64 // fmla v4.4s, v3.4s, v3.4s
+	WORD $0x3dc11da3 // ldr q3, [x13, #1136]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x3dc121a4 // ldr q4, [x13, #1152]
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x6e24fc42 // fdiv v2.4s, v2.4s, v4.4s
+	WORD $0x3dc125a1 // ldr q1, [x13, #1168]
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x3dc005a3 // ldr q3, [x13, #16]
+	WORD $0x6ea0e460 // fcmgt v0.4s, v3.4s, v0.4s
+	WORD $0x6e611c40 // bsl v0.16b, v2.16b, v1.16b
 	WORD $0x3dc00081 // ldr q1, [x4, #0]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 	WORD $0x3d800040 // str q0, [x2, #0]
@@ -1149,50 +1029,39 @@ done2:
 loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e3d1c01 // and v1.16b, v0.16b, v29.16b
-	WORD $0x4ebcf421 // fmin v1.4s, v1.4s, v28.4s
-	WORD $0x4ebb1f62 // orr v2.16b, v27.16b, v27.16b
-	WORD $0x4e21cfc2 // fmla v2.4s, v30.4s, v1.4s
-	WORD $0x4eba1f43 // orr v3.16b, v26.16b, v26.16b
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x4eb91f22 // orr v2.16b, v25.16b, v25.16b
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x4eb71ee2 // orr v2.16b, v23.16b, v23.16b
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x3dc119a2 // ldr q2, [x13, #1120]
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
-	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
-	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x3dc039a2 // ldr q2, [x13, #224]
-	WORD $0x4e23cfe2 // fmla v2.4s, v31.4s, v3.4s
-	WORD $0x3dc03da5 // ldr q5, [x13, #240]
-	WORD $0x4e23cc45 // fmla v5.4s, v2.4s, v3.4s
-	WORD $0x3dc041a2 // ldr q2, [x13, #256]
-	WORD $0x4e23cca2 // fmla v2.4s, v5.4s, v3.4s
-	WORD $0x3dc045a5 // ldr q5, [x13, #272]
-	WORD $0x4e23cc45 // fmla v5.4s, v2.4s, v3.4s
-	WORD $0x3dc049a2 // ldr q2, [x13, #288]
-	WORD $0x4ea21c46 // orr v6.16b, v2.16b, v2.16b
-	WORD $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4ea484c6 // add v6.4s, v6.4s, v4.4s
-	WORD $0x6ea1e783 // fcmgt v3.4s, v28.4s, v1.4s
-	WORD $0x4e261c63 // and v3.16b, v3.16b, v6.16b
-	WORD $0x3dc11da4 // ldr q4, [x13, #1136]
-	WORD $0x4ea21c45 // orr v5.16b, v2.16b, v2.16b
-	WORD $0x4e24cc25 // fmla v5.4s, v1.4s, v4.4s
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
-	WORD $0x3dc04da1 // ldr q1, [x13, #304]
-	WORD $0x6ea0e420 // fcmgt v0.4s, v1.4s, v0.4s
-	WORD $0x6e621c60 // bsl v0.16b, v3.16b, v2.16b
+	WORD $0x4e3e1c01 // and v1.16b, v0.16b, v30.16b
+	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
+	WORD $0x4ea1d7e2 // fsub v2.4s, v31.4s, v1.4s
+	WORD $0x4ebb1f63 // orr v3.16b, v27.16b, v27.16b
+	WORD $0x4e21cf83 // fmla v3.4s, v28.4s, v1.4s
+	WORD $0x4eba1f44 // orr v4.16b, v26.16b, v26.16b
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x4eb91f23 // orr v3.16b, v25.16b, v25.16b
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
+	WORD $0x4e23cc64 // fmla v4.4s, v3.4s, v3.4s
+	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
+	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
+	WORD $0x4eb41e84 // orr v4.16b, v20.16b, v20.16b
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
+	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
+	WORD $0x4eb21e44 // orr v4.16b, v18.16b, v18.16b
+	WORD $0x4e23cc64 // fmla v4.4s, v3.4s, v3.4s
+	WORD $0x3dc11da3 // ldr q3, [x13, #1136]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x3dc121a4 // ldr q4, [x13, #1152]
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x6e24fc42 // fdiv v2.4s, v2.4s, v4.4s
+	WORD $0x3dc125a1 // ldr q1, [x13, #1168]
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x3dc005a3 // ldr q3, [x13, #16]
+	WORD $0x6ea0e460 // fcmgt v0.4s, v3.4s, v0.4s
+	WORD $0x6e611c40 // bsl v0.16b, v2.16b, v1.16b
 	WORD $0xbd400081 // ldr s1, [x4, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
@@ -1209,17 +1078,16 @@ done3:
 // func neonGELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonGELUBackwardF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc051bf // ldr q31, [x13, #320]
-	WORD $0x3dc055be // ldr q30, [x13, #336]
-	WORD $0x3dc121bd // ldr q29, [x13, #1152]
-	WORD $0x3dc059bc // ldr q28, [x13, #352]
-	WORD $0x3dc05dbb // ldr q27, [x13, #368]
-	WORD $0x3dc061ba // ldr q26, [x13, #384]
-	WORD $0x3dc065b9 // ldr q25, [x13, #400]
-	WORD $0x3dc069b8 // ldr q24, [x13, #416]
-	WORD $0x3dc06db7 // ldr q23, [x13, #432]
-	WORD $0x3dc071b6 // ldr q22, [x13, #448]
-	WORD $0x3dc075b5 // ldr q21, [x13, #464]
+	WORD $0x3dc045bf // ldr q31, [x13, #272]
+	WORD $0x3dc049be // ldr q30, [x13, #288]
+	WORD $0x3dc129bd // ldr q29, [x13, #1184]
+	WORD $0x3dc12dbc // ldr q28, [x13, #1200]
+	WORD $0x3dc131bb // ldr q27, [x13, #1216]
+	WORD $0x3dc135ba // ldr q26, [x13, #1232]
+	WORD $0x3dc139b9 // ldr q25, [x13, #1248]
+	WORD $0x3dc13db8 // ldr q24, [x13, #1264]
+	WORD $0x3dc141b7 // ldr q23, [x13, #1280]
+	WORD $0x3dc145b6 // ldr q22, [x13, #1296]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -1240,344 +1108,325 @@ loop1:
 	WORD $0x4efef463 // fmin v3.2d, v3.2d, v30.2d
 	WORD $0x4efef4a5 // fmin v5.2d, v5.2d, v30.2d
 	WORD $0x4efef4e7 // fmin v7.2d, v7.2d, v30.2d
-	WORD $0x4e7bd428 // fadd v8.2d, v1.2d, v27.2d
-	WORD $0x4e7bd469 // fadd v9.2d, v3.2d, v27.2d
-	WORD $0x4e7bd4aa // fadd v10.2d, v5.2d, v27.2d
-	WORD $0x4e7bd4eb // fadd v11.2d, v7.2d, v27.2d
-	WORD $0x6e68fc28 // fdiv v8.2d, v1.2d, v8.2d
-	WORD $0x6e69fc69 // fdiv v9.2d, v3.2d, v9.2d
-	WORD $0x6e6afcaa // fdiv v10.2d, v5.2d, v10.2d
-	WORD $0x6e6bfceb // fdiv v11.2d, v7.2d, v11.2d
+	WORD $0x4ebb1f68 // orr v8.16b, v27.16b, v27.16b
+	WORD $0x4e61cf88 // fmla v8.2d, v28.2d, v1.2d
+	WORD $0x4ebb1f69 // orr v9.16b, v27.16b, v27.16b
+	WORD $0x4e63cf89 // fmla v9.2d, v28.2d, v3.2d
+	WORD $0x4ebb1f6a // orr v10.16b, v27.16b, v27.16b
+	WORD $0x4e65cf8a // fmla v10.2d, v28.2d, v5.2d
+	WORD $0x4ebb1f6b // orr v11.16b, v27.16b, v27.16b
+	WORD $0x4e67cf8b // fmla v11.2d, v28.2d, v7.2d
 	WORD $0x4eba1f4c // orr v12.16b, v26.16b, v26.16b
-	WORD $0x4e68cf8c // fmla v12.2d, v28.2d, v8.2d
-	WORD $0x4eba1f4d // orr v13.16b, v26.16b, v26.16b
-	WORD $0x4e69cf8d // fmla v13.2d, v28.2d, v9.2d
-	WORD $0x4eba1f4e // orr v14.16b, v26.16b, v26.16b
-	WORD $0x4e6acf8e // fmla v14.2d, v28.2d, v10.2d
-	WORD $0x4eba1f4f // orr v15.16b, v26.16b, v26.16b
-	WORD $0x4e6bcf8f // fmla v15.2d, v28.2d, v11.2d
-	WORD $0x4eb91f30 // orr v16.16b, v25.16b, v25.16b
-	WORD $0x4e68cd90 // fmla v16.2d, v12.2d, v8.2d
+	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
+	WORD $0x4eba1f48 // orr v8.16b, v26.16b, v26.16b
+	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
+	WORD $0x4eba1f49 // orr v9.16b, v26.16b, v26.16b
+	WORD $0x4e65cd49 // fmla v9.2d, v10.2d, v5.2d
+	WORD $0x4eba1f4a // orr v10.16b, v26.16b, v26.16b
+	WORD $0x4e67cd6a // fmla v10.2d, v11.2d, v7.2d
+	WORD $0x4eb91f2b // orr v11.16b, v25.16b, v25.16b
+	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
 	WORD $0x4eb91f2c // orr v12.16b, v25.16b, v25.16b
-	WORD $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
-	WORD $0x4eb91f2d // orr v13.16b, v25.16b, v25.16b
-	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
-	WORD $0x4eb91f2e // orr v14.16b, v25.16b, v25.16b
-	WORD $0x4e6bcdee // fmla v14.2d, v15.2d, v11.2d
-	WORD $0x4eb81f0f // orr v15.16b, v24.16b, v24.16b
-	WORD $0x4e68ce0f // fmla v15.2d, v16.2d, v8.2d
-	WORD $0x4eb81f10 // orr v16.16b, v24.16b, v24.16b
-	WORD $0x4e69cd90 // fmla v16.2d, v12.2d, v9.2d
+	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
+	WORD $0x4eb91f28 // orr v8.16b, v25.16b, v25.16b
+	WORD $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
+	WORD $0x4eb91f29 // orr v9.16b, v25.16b, v25.16b
+	WORD $0x4e67cd49 // fmla v9.2d, v10.2d, v7.2d
+	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
+	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
+	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
+	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
 	WORD $0x4eb81f0c // orr v12.16b, v24.16b, v24.16b
-	WORD $0x4e6acdac // fmla v12.2d, v13.2d, v10.2d
-	WORD $0x4eb81f0d // orr v13.16b, v24.16b, v24.16b
-	WORD $0x4e6bcdcd // fmla v13.2d, v14.2d, v11.2d
-	WORD $0x4eb71eee // orr v14.16b, v23.16b, v23.16b
-	WORD $0x4e68cdee // fmla v14.2d, v15.2d, v8.2d
-	WORD $0x4eb71eef // orr v15.16b, v23.16b, v23.16b
-	WORD $0x4e69ce0f // fmla v15.2d, v16.2d, v9.2d
-	WORD $0x4eb71ef0 // orr v16.16b, v23.16b, v23.16b
-	WORD $0x4e6acd90 // fmla v16.2d, v12.2d, v10.2d
+	WORD $0x4e65cd0c // fmla v12.2d, v8.2d, v5.2d
+	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
+	WORD $0x4e67cd28 // fmla v8.2d, v9.2d, v7.2d
+	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
+	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
+	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
+	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
+	WORD $0x4eb71eeb // orr v11.16b, v23.16b, v23.16b
+	WORD $0x4e65cd8b // fmla v11.2d, v12.2d, v5.2d
 	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
-	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
-	WORD $0x4eb61ecd // orr v13.16b, v22.16b, v22.16b
-	WORD $0x4e68cdcd // fmla v13.2d, v14.2d, v8.2d
-	WORD $0x4eb61ece // orr v14.16b, v22.16b, v22.16b
-	WORD $0x4e69cdee // fmla v14.2d, v15.2d, v9.2d
-	WORD $0x4eb61ecf // orr v15.16b, v22.16b, v22.16b
-	WORD $0x4e6ace0f // fmla v15.2d, v16.2d, v10.2d
-	WORD $0x4eb61ed0 // orr v16.16b, v22.16b, v22.16b
-	WORD $0x4e6bcd90 // fmla v16.2d, v12.2d, v11.2d
-	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
-	WORD $0x4e68cdac // fmla v12.2d, v13.2d, v8.2d
-	WORD $0x4eb51ead // orr v13.16b, v21.16b, v21.16b
-	WORD $0x4e69cdcd // fmla v13.2d, v14.2d, v9.2d
-	WORD $0x4eb51eae // orr v14.16b, v21.16b, v21.16b
-	WORD $0x4e6acdee // fmla v14.2d, v15.2d, v10.2d
-	WORD $0x4eb51eaf // orr v15.16b, v21.16b, v21.16b
-	WORD $0x4e6bce0f // fmla v15.2d, v16.2d, v11.2d
-	WORD $0x3dc079b0 // ldr q16, [x13, #480]
-	WORD $0x4eb01e11 // orr v17.16b, v16.16b, v16.16b
-	WORD $0x4e68cd91 // fmla v17.2d, v12.2d, v8.2d
-	WORD $0x4eb01e0c // orr v12.16b, v16.16b, v16.16b
-	WORD $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
-	WORD $0x4eb01e0d // orr v13.16b, v16.16b, v16.16b
-	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
-	WORD $0x4e6bcdf0 // fmla v16.2d, v15.2d, v11.2d
-	WORD $0x3dc07dae // ldr q14, [x13, #496]
-	WORD $0x4eae1dcf // orr v15.16b, v14.16b, v14.16b
-	WORD $0x4e68ce2f // fmla v15.2d, v17.2d, v8.2d
-	WORD $0x4eae1dd1 // orr v17.16b, v14.16b, v14.16b
-	WORD $0x4e69cd91 // fmla v17.2d, v12.2d, v9.2d
-	WORD $0x4eae1dcc // orr v12.16b, v14.16b, v14.16b
-	WORD $0x4e6acdac // fmla v12.2d, v13.2d, v10.2d
-	WORD $0x4e6bce0e // fmla v14.2d, v16.2d, v11.2d
-	WORD $0x3dc081ad // ldr q13, [x13, #512]
-	WORD $0x4ead1db0 // orr v16.16b, v13.16b, v13.16b
-	WORD $0x4e68cdf0 // fmla v16.2d, v15.2d, v8.2d
-	WORD $0x4ead1daf // orr v15.16b, v13.16b, v13.16b
-	WORD $0x4e69ce2f // fmla v15.2d, v17.2d, v9.2d
-	WORD $0x4ead1db1 // orr v17.16b, v13.16b, v13.16b
-	WORD $0x4e6acd91 // fmla v17.2d, v12.2d, v10.2d
-	WORD $0x4e6bcdcd // fmla v13.2d, v14.2d, v11.2d
-	WORD $0x3dc085ac // ldr q12, [x13, #528]
-	WORD $0x4eac1d8e // orr v14.16b, v12.16b, v12.16b
-	WORD $0x4e68ce0e // fmla v14.2d, v16.2d, v8.2d
-	WORD $0x4eac1d90 // orr v16.16b, v12.16b, v12.16b
-	WORD $0x4e69cdf0 // fmla v16.2d, v15.2d, v9.2d
-	WORD $0x4eac1d8f // orr v15.16b, v12.16b, v12.16b
-	WORD $0x4e6ace2f // fmla v15.2d, v17.2d, v10.2d
-	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
-	WORD $0x3dc089ad // ldr q13, [x13, #544]
-	WORD $0x4ead1db1 // orr v17.16b, v13.16b, v13.16b
-	WORD $0x4e68cdd1 // fmla v17.2d, v14.2d, v8.2d
-	WORD $0x4ead1dae // orr v14.16b, v13.16b, v13.16b
-	WORD $0x4e69ce0e // fmla v14.2d, v16.2d, v9.2d
-	WORD $0x4ead1db0 // orr v16.16b, v13.16b, v13.16b
-	WORD $0x4e6acdf0 // fmla v16.2d, v15.2d, v10.2d
-	WORD $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
-	WORD $0x3dc08dac // ldr q12, [x13, #560]
-	WORD $0x4eac1d8f // orr v15.16b, v12.16b, v12.16b
-	WORD $0x4e68ce2f // fmla v15.2d, v17.2d, v8.2d
-	WORD $0x4eac1d91 // orr v17.16b, v12.16b, v12.16b
-	WORD $0x4e69cdd1 // fmla v17.2d, v14.2d, v9.2d
-	WORD $0x4eac1d8e // orr v14.16b, v12.16b, v12.16b
-	WORD $0x4e6ace0e // fmla v14.2d, v16.2d, v10.2d
-	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
-	WORD $0x3dc091ad // ldr q13, [x13, #576]
-	WORD $0x4ead1db0 // orr v16.16b, v13.16b, v13.16b
-	WORD $0x4e68cdf0 // fmla v16.2d, v15.2d, v8.2d
-	WORD $0x4ead1daf // orr v15.16b, v13.16b, v13.16b
-	WORD $0x4e69ce2f // fmla v15.2d, v17.2d, v9.2d
-	WORD $0x4ead1db1 // orr v17.16b, v13.16b, v13.16b
-	WORD $0x4e6acdd1 // fmla v17.2d, v14.2d, v10.2d
-	WORD $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
-	WORD $0x3dc095ac // ldr q12, [x13, #592]
-	WORD $0x4eac1d8e // orr v14.16b, v12.16b, v12.16b
-	WORD $0x4e68ce0e // fmla v14.2d, v16.2d, v8.2d
-	WORD $0x4eac1d90 // orr v16.16b, v12.16b, v12.16b
-	WORD $0x4e69cdf0 // fmla v16.2d, v15.2d, v9.2d
-	WORD $0x4eac1d8f // orr v15.16b, v12.16b, v12.16b
-	WORD $0x4e6ace2f // fmla v15.2d, v17.2d, v10.2d
-	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
-	WORD $0x3dc099ad // ldr q13, [x13, #608]
-	WORD $0x4ead1db1 // orr v17.16b, v13.16b, v13.16b
-	WORD $0x4e68cdd1 // fmla v17.2d, v14.2d, v8.2d
-	WORD $0x4ead1dae // orr v14.16b, v13.16b, v13.16b
-	WORD $0x4e69ce0e // fmla v14.2d, v16.2d, v9.2d
-	WORD $0x4ead1db0 // orr v16.16b, v13.16b, v13.16b
-	WORD $0x4e6acdf0 // fmla v16.2d, v15.2d, v10.2d
-	WORD $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
-	WORD $0x3dc09dac // ldr q12, [x13, #624]
-	WORD $0x4eac1d8f // orr v15.16b, v12.16b, v12.16b
-	WORD $0x4e68ce2f // fmla v15.2d, v17.2d, v8.2d
-	WORD $0x4eac1d91 // orr v17.16b, v12.16b, v12.16b
-	WORD $0x4e69cdd1 // fmla v17.2d, v14.2d, v9.2d
-	WORD $0x4eac1d8e // orr v14.16b, v12.16b, v12.16b
-	WORD $0x4e6ace0e // fmla v14.2d, v16.2d, v10.2d
-	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
-	WORD $0x3dc0a1ad // ldr q13, [x13, #640]
-	WORD $0x4ead1db0 // orr v16.16b, v13.16b, v13.16b
-	WORD $0x4e68cdf0 // fmla v16.2d, v15.2d, v8.2d
-	WORD $0x4ead1daf // orr v15.16b, v13.16b, v13.16b
-	WORD $0x4e69ce2f // fmla v15.2d, v17.2d, v9.2d
-	WORD $0x4ead1db1 // orr v17.16b, v13.16b, v13.16b
-	WORD $0x4e6acdd1 // fmla v17.2d, v14.2d, v10.2d
-	WORD $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
-	WORD $0x3dc0a5ac // ldr q12, [x13, #656]
-	WORD $0x4eac1d8e // orr v14.16b, v12.16b, v12.16b
-	WORD $0x4e68ce0e // fmla v14.2d, v16.2d, v8.2d
-	WORD $0x4eac1d90 // orr v16.16b, v12.16b, v12.16b
-	WORD $0x4e69cdf0 // fmla v16.2d, v15.2d, v9.2d
-	WORD $0x4eac1d8f // orr v15.16b, v12.16b, v12.16b
-	WORD $0x4e6ace2f // fmla v15.2d, v17.2d, v10.2d
-	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
-	WORD $0x3dc0a9ad // ldr q13, [x13, #672]
-	WORD $0x4ead1db1 // orr v17.16b, v13.16b, v13.16b
-	WORD $0x4e68cdd1 // fmla v17.2d, v14.2d, v8.2d
-	WORD $0x4ead1dae // orr v14.16b, v13.16b, v13.16b
-	WORD $0x4e69ce0e // fmla v14.2d, v16.2d, v9.2d
-	WORD $0x4ead1db0 // orr v16.16b, v13.16b, v13.16b
-	WORD $0x4e6acdf0 // fmla v16.2d, v15.2d, v10.2d
-	WORD $0x4e6bcd8d // fmla v13.2d, v12.2d, v11.2d
-	WORD $0x3dc0adac // ldr q12, [x13, #688]
-	WORD $0x4eac1d8f // orr v15.16b, v12.16b, v12.16b
-	WORD $0x4e68ce2f // fmla v15.2d, v17.2d, v8.2d
+	WORD $0x4e67cd0c // fmla v12.2d, v8.2d, v7.2d
+	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
+	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
+	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
+	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
+	WORD $0x4eb61eca // orr v10.16b, v22.16b, v22.16b
+	WORD $0x4e65cd6a // fmla v10.2d, v11.2d, v5.2d
+	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
+	WORD $0x4e67cd8b // fmla v11.2d, v12.2d, v7.2d
+	WORD $0x3dc149ac // ldr q12, [x13, #1312]
+	WORD $0x4eac1d8d // orr v13.16b, v12.16b, v12.16b
+	WORD $0x4e61cd0d // fmla v13.2d, v8.2d, v1.2d
 	WORD $0x4eac1d88 // orr v8.16b, v12.16b, v12.16b
-	WORD $0x4e69cdc8 // fmla v8.2d, v14.2d, v9.2d
+	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
 	WORD $0x4eac1d89 // orr v9.16b, v12.16b, v12.16b
-	WORD $0x4e6ace09 // fmla v9.2d, v16.2d, v10.2d
-	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
-	WORD $0x4e7dcc2f // fmla v15.2d, v1.2d, v29.2d
-	WORD $0x4e7dcc68 // fmla v8.2d, v3.2d, v29.2d
-	WORD $0x4e7dcca9 // fmla v9.2d, v5.2d, v29.2d
-	WORD $0x4e7dccec // fmla v12.2d, v7.2d, v29.2d
+	WORD $0x4e65cd49 // fmla v9.2d, v10.2d, v5.2d
+	WORD $0x4e67cd6c // fmla v12.2d, v11.2d, v7.2d
+	WORD $0x3dc14daa // ldr q10, [x13, #1328]
+	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
+	WORD $0x4e61cdab // fmla v11.2d, v13.2d, v1.2d
+	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
+	WORD $0x4e63cd0d // fmla v13.2d, v8.2d, v3.2d
+	WORD $0x4eaa1d48 // orr v8.16b, v10.16b, v10.16b
+	WORD $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
+	WORD $0x4e67cd8a // fmla v10.2d, v12.2d, v7.2d
+	WORD $0x3dc151a9 // ldr q9, [x13, #1344]
+	WORD $0x3dc155ac // ldr q12, [x13, #1360]
+	WORD $0x4eac1d8e // orr v14.16b, v12.16b, v12.16b
+	WORD $0x4e61cd2e // fmla v14.2d, v9.2d, v1.2d
+	WORD $0x4eac1d8f // orr v15.16b, v12.16b, v12.16b
+	WORD $0x4e63cd2f // fmla v15.2d, v9.2d, v3.2d
+	WORD $0x4eac1d90 // orr v16.16b, v12.16b, v12.16b
+	WORD $0x4e65cd30 // fmla v16.2d, v9.2d, v5.2d
+	WORD $0x4e67cd2c // fmla v12.2d, v9.2d, v7.2d
+	WORD $0x3dc159a9 // ldr q9, [x13, #1376]
+	WORD $0x4ea91d31 // orr v17.16b, v9.16b, v9.16b
+	WORD $0x4e61cdd1 // fmla v17.2d, v14.2d, v1.2d
+	WORD $0x4ea91d2e // orr v14.16b, v9.16b, v9.16b
+	WORD $0x4e63cdee // fmla v14.2d, v15.2d, v3.2d
+	WORD $0x4ea91d2f // orr v15.16b, v9.16b, v9.16b
+	WORD $0x4e65ce0f // fmla v15.2d, v16.2d, v5.2d
+	WORD $0x4e67cd89 // fmla v9.2d, v12.2d, v7.2d
+	WORD $0x3dc15dac // ldr q12, [x13, #1392]
+	WORD $0x4eac1d90 // orr v16.16b, v12.16b, v12.16b
+	WORD $0x4e61ce30 // fmla v16.2d, v17.2d, v1.2d
+	WORD $0x4eac1d91 // orr v17.16b, v12.16b, v12.16b
+	WORD $0x4e63cdd1 // fmla v17.2d, v14.2d, v3.2d
+	WORD $0x4eac1d8e // orr v14.16b, v12.16b, v12.16b
+	WORD $0x4e65cdee // fmla v14.2d, v15.2d, v5.2d
+	WORD $0x4e67cd2c // fmla v12.2d, v9.2d, v7.2d
+	WORD $0x3dc161a9 // ldr q9, [x13, #1408]
+	WORD $0x4ea91d2f // orr v15.16b, v9.16b, v9.16b
+	WORD $0x4e61ce0f // fmla v15.2d, v16.2d, v1.2d
+	WORD $0x4ea91d30 // orr v16.16b, v9.16b, v9.16b
+	WORD $0x4e63ce30 // fmla v16.2d, v17.2d, v3.2d
+	WORD $0x4ea91d31 // orr v17.16b, v9.16b, v9.16b
+	WORD $0x4e65cdd1 // fmla v17.2d, v14.2d, v5.2d
+	WORD $0x4e67cd89 // fmla v9.2d, v12.2d, v7.2d
+	WORD $0x3dc165ac // ldr q12, [x13, #1424]
+	WORD $0x4eac1d8e // orr v14.16b, v12.16b, v12.16b
+	WORD $0x4e61cdee // fmla v14.2d, v15.2d, v1.2d
+	WORD $0x4eac1d8f // orr v15.16b, v12.16b, v12.16b
+	WORD $0x4e63ce0f // fmla v15.2d, v16.2d, v3.2d
+	WORD $0x4eac1d90 // orr v16.16b, v12.16b, v12.16b
+	WORD $0x4e65ce30 // fmla v16.2d, v17.2d, v5.2d
+	WORD $0x4e67cd2c // fmla v12.2d, v9.2d, v7.2d
+	WORD $0x3dc169a9 // ldr q9, [x13, #1440]
+	WORD $0x4ea91d31 // orr v17.16b, v9.16b, v9.16b
+	WORD $0x4e61cdd1 // fmla v17.2d, v14.2d, v1.2d
+	WORD $0x4ea91d2e // orr v14.16b, v9.16b, v9.16b
+	WORD $0x4e63cdee // fmla v14.2d, v15.2d, v3.2d
+	WORD $0x4ea91d2f // orr v15.16b, v9.16b, v9.16b
+	WORD $0x4e65ce0f // fmla v15.2d, v16.2d, v5.2d
+	WORD $0x4e67cd89 // fmla v9.2d, v12.2d, v7.2d
+	WORD $0x3dc16dac // ldr q12, [x13, #1456]
+	WORD $0x4eac1d90 // orr v16.16b, v12.16b, v12.16b
+	WORD $0x4e61ce30 // fmla v16.2d, v17.2d, v1.2d
+	WORD $0x4eac1d91 // orr v17.16b, v12.16b, v12.16b
+	WORD $0x4e63cdd1 // fmla v17.2d, v14.2d, v3.2d
+	WORD $0x4eac1d8e // orr v14.16b, v12.16b, v12.16b
+	WORD $0x4e65cdee // fmla v14.2d, v15.2d, v5.2d
+	WORD $0x4e67cd2c // fmla v12.2d, v9.2d, v7.2d
+	WORD $0x3dc171a9 // ldr q9, [x13, #1472]
+	WORD $0x4ea91d2f // orr v15.16b, v9.16b, v9.16b
+	WORD $0x4e61ce0f // fmla v15.2d, v16.2d, v1.2d
+	WORD $0x4ea91d30 // orr v16.16b, v9.16b, v9.16b
+	WORD $0x4e63ce30 // fmla v16.2d, v17.2d, v3.2d
+	WORD $0x4ea91d31 // orr v17.16b, v9.16b, v9.16b
+	WORD $0x4e65cdd1 // fmla v17.2d, v14.2d, v5.2d
+	WORD $0x4e67cd89 // fmla v9.2d, v12.2d, v7.2d
+	WORD $0x3dc099ac // ldr q12, [x13, #608]
+	WORD $0x4eac1d8e // orr v14.16b, v12.16b, v12.16b
+	WORD $0x4e61cdee // fmla v14.2d, v15.2d, v1.2d
+	WORD $0x4eac1d8f // orr v15.16b, v12.16b, v12.16b
+	WORD $0x4e63ce0f // fmla v15.2d, v16.2d, v3.2d
+	WORD $0x4eac1d90 // orr v16.16b, v12.16b, v12.16b
+	WORD $0x4e65ce30 // fmla v16.2d, v17.2d, v5.2d
+	WORD $0x4eac1d91 // orr v17.16b, v12.16b, v12.16b
+	WORD $0x4e67cd31 // fmla v17.2d, v9.2d, v7.2d
+	WORD $0x6e6efd6b // fdiv v11.2d, v11.2d, v14.2d
+	WORD $0x6e6ffdad // fdiv v13.2d, v13.2d, v15.2d
+	WORD $0x6e70fd08 // fdiv v8.2d, v8.2d, v16.2d
+	WORD $0x6e71fd4a // fdiv v10.2d, v10.2d, v17.2d
+	WORD $0x3dc175a9 // ldr q9, [x13, #1488]
+	WORD $0x4ea91d2e // orr v14.16b, v9.16b, v9.16b
+	WORD $0x4eebcc2e // fmls v14.2d, v1.2d, v11.2d
+	WORD $0x4ea91d2b // orr v11.16b, v9.16b, v9.16b
+	WORD $0x4eedcc6b // fmls v11.2d, v3.2d, v13.2d
+	WORD $0x4ea91d2d // orr v13.16b, v9.16b, v9.16b
+	WORD $0x4ee8ccad // fmls v13.2d, v5.2d, v8.2d
+	WORD $0x4eeacce9 // fmls v9.2d, v7.2d, v10.2d
+	WORD $0x4e7dcc2e // fmla v14.2d, v1.2d, v29.2d
+	WORD $0x4e7dcc6b // fmla v11.2d, v3.2d, v29.2d
+	WORD $0x4e7dccad // fmla v13.2d, v5.2d, v29.2d
+	WORD $0x4e7dcce9 // fmla v9.2d, v7.2d, v29.2d
 	WORD $0x6e61dc21 // fmul v1.2d, v1.2d, v1.2d
 	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
 	WORD $0x6e65dca5 // fmul v5.2d, v5.2d, v5.2d
 	WORD $0x6e67dce7 // fmul v7.2d, v7.2d, v7.2d
-	WORD $0x3dc0b1aa // ldr q10, [x13, #704]
-	WORD $0x6e6adc21 // fmul v1.2d, v1.2d, v10.2d
-	WORD $0x6e6adc63 // fmul v3.2d, v3.2d, v10.2d
-	WORD $0x6e6adca5 // fmul v5.2d, v5.2d, v10.2d
-	WORD $0x6e6adce7 // fmul v7.2d, v7.2d, v10.2d
-	WORD $0x3dc0b5aa // ldr q10, [x13, #720]
-	WORD $0x4e6af421 // fmax v1.2d, v1.2d, v10.2d
-	WORD $0x4e6af463 // fmax v3.2d, v3.2d, v10.2d
-	WORD $0x4e6af4a5 // fmax v5.2d, v5.2d, v10.2d
-	WORD $0x4e6af4e7 // fmax v7.2d, v7.2d, v10.2d
-	WORD $0x3dc0b9aa // ldr q10, [x13, #736]
-	WORD $0x3dc0bdab // ldr q11, [x13, #752]
-	WORD $0x4eab1d6d // orr v13.16b, v11.16b, v11.16b
-	WORD $0x4e6acc2d // fmla v13.2d, v1.2d, v10.2d
-	WORD $0x4eab1d6e // orr v14.16b, v11.16b, v11.16b
-	WORD $0x4e6acc6e // fmla v14.2d, v3.2d, v10.2d
-	WORD $0x4eab1d70 // orr v16.16b, v11.16b, v11.16b
-	WORD $0x4e6accb0 // fmla v16.2d, v5.2d, v10.2d
-	WORD $0x4eab1d71 // orr v17.16b, v11.16b, v11.16b
-	WORD $0x4e6accf1 // fmla v17.2d, v7.2d, v10.2d
-	WORD $0x4f7455aa // shl v10.2d, v13.2d, #52
-	WORD $0x4f7455d2 // shl v18.2d, v14.2d, #52
+	WORD $0x3dc0a1a8 // ldr q8, [x13, #640]
+	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
+	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
+	WORD $0x3dc0a5a8 // ldr q8, [x13, #656]
+	WORD $0x4e68f421 // fmax v1.2d, v1.2d, v8.2d
+	WORD $0x4e68f463 // fmax v3.2d, v3.2d, v8.2d
+	WORD $0x4e68f4a5 // fmax v5.2d, v5.2d, v8.2d
+	WORD $0x4e68f4e7 // fmax v7.2d, v7.2d, v8.2d
+	WORD $0x3dc0a9a8 // ldr q8, [x13, #672]
+	WORD $0x3dc0adaa // ldr q10, [x13, #688]
+	WORD $0x4eaa1d4f // orr v15.16b, v10.16b, v10.16b
+	WORD $0x4e68cc2f // fmla v15.2d, v1.2d, v8.2d
+	WORD $0x4eaa1d50 // orr v16.16b, v10.16b, v10.16b
+	WORD $0x4e68cc70 // fmla v16.2d, v3.2d, v8.2d
+	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
+	WORD $0x4e68ccb1 // fmla v17.2d, v5.2d, v8.2d
+	WORD $0x4eaa1d52 // orr v18.16b, v10.16b, v10.16b
+	WORD $0x4e68ccf2 // fmla v18.2d, v7.2d, v8.2d
+	WORD $0x4f7455e8 // shl v8.2d, v15.2d, #52
 	WORD $0x4f745613 // shl v19.2d, v16.2d, #52
 	WORD $0x4f745634 // shl v20.2d, v17.2d, #52
-	WORD $0x6e6addef // fmul v15.2d, v15.2d, v10.2d
-	WORD $0x6e72dd08 // fmul v8.2d, v8.2d, v18.2d
-	WORD $0x6e73dd29 // fmul v9.2d, v9.2d, v19.2d
-	WORD $0x6e74dd8c // fmul v12.2d, v12.2d, v20.2d
-	WORD $0x4eebd5ad // fsub v13.2d, v13.2d, v11.2d
-	WORD $0x4eebd5ce // fsub v14.2d, v14.2d, v11.2d
-	WORD $0x4eebd610 // fsub v16.2d, v16.2d, v11.2d
-	WORD $0x4eebd631 // fsub v17.2d, v17.2d, v11.2d
-	WORD $0x3dc0c1aa // ldr q10, [x13, #768]
-	WORD $0x4e6acda1 // fmla v1.2d, v13.2d, v10.2d
-	WORD $0x4e6acdc3 // fmla v3.2d, v14.2d, v10.2d
-	WORD $0x4e6ace05 // fmla v5.2d, v16.2d, v10.2d
-	WORD $0x4e6ace27 // fmla v7.2d, v17.2d, v10.2d
+	WORD $0x4f745655 // shl v21.2d, v18.2d, #52
+	WORD $0x6e68ddce // fmul v14.2d, v14.2d, v8.2d
+	WORD $0x6e73dd6b // fmul v11.2d, v11.2d, v19.2d
+	WORD $0x6e74ddad // fmul v13.2d, v13.2d, v20.2d
+	WORD $0x6e75dd29 // fmul v9.2d, v9.2d, v21.2d
+	WORD $0x4eead5ef // fsub v15.2d, v15.2d, v10.2d
+	WORD $0x4eead610 // fsub v16.2d, v16.2d, v10.2d
+	WORD $0x4eead631 // fsub v17.2d, v17.2d, v10.2d
+	WORD $0x4eead652 // fsub v18.2d, v18.2d, v10.2d
+	WORD $0x3dc0b1a8 // ldr q8, [x13, #704]
+	WORD $0x4e68cde1 // fmla v1.2d, v15.2d, v8.2d
+	WORD $0x4e68ce03 // fmla v3.2d, v16.2d, v8.2d
+	WORD $0x4e68ce25 // fmla v5.2d, v17.2d, v8.2d
+	WORD $0x4e68ce47 // fmla v7.2d, v18.2d, v8.2d
+	WORD $0x3dc0b5a8 // ldr q8, [x13, #720]
+	WORD $0x4e68cde1 // fmla v1.2d, v15.2d, v8.2d
+	WORD $0x4e68ce03 // fmla v3.2d, v16.2d, v8.2d
+	WORD $0x4e68ce25 // fmla v5.2d, v17.2d, v8.2d
+	WORD $0x4e68ce47 // fmla v7.2d, v18.2d, v8.2d
+	WORD $0x3dc0b9a8 // ldr q8, [x13, #736]
+	WORD $0x3dc0bdaa // ldr q10, [x13, #752]
+	WORD $0x4eaa1d4f // orr v15.16b, v10.16b, v10.16b
+	WORD $0x4e61cd0f // fmla v15.2d, v8.2d, v1.2d
+	WORD $0x4eaa1d50 // orr v16.16b, v10.16b, v10.16b
+	WORD $0x4e63cd10 // fmla v16.2d, v8.2d, v3.2d
+	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
+	WORD $0x4e65cd11 // fmla v17.2d, v8.2d, v5.2d
+	WORD $0x4e67cd0a // fmla v10.2d, v8.2d, v7.2d
+	WORD $0x3dc0c1a8 // ldr q8, [x13, #768]
+	WORD $0x4ea81d12 // orr v18.16b, v8.16b, v8.16b
+	WORD $0x4e61cdf2 // fmla v18.2d, v15.2d, v1.2d
+	WORD $0x4ea81d0f // orr v15.16b, v8.16b, v8.16b
+	WORD $0x4e63ce0f // fmla v15.2d, v16.2d, v3.2d
+	WORD $0x4ea81d10 // orr v16.16b, v8.16b, v8.16b
+	WORD $0x4e65ce30 // fmla v16.2d, v17.2d, v5.2d
+	WORD $0x4e67cd48 // fmla v8.2d, v10.2d, v7.2d
 	WORD $0x3dc0c5aa // ldr q10, [x13, #784]
-	WORD $0x4e6acda1 // fmla v1.2d, v13.2d, v10.2d
-	WORD $0x4e6acdc3 // fmla v3.2d, v14.2d, v10.2d
-	WORD $0x4e6ace05 // fmla v5.2d, v16.2d, v10.2d
-	WORD $0x4e6ace27 // fmla v7.2d, v17.2d, v10.2d
-	WORD $0x3dc0c9aa // ldr q10, [x13, #800]
-	WORD $0x3dc0cdab // ldr q11, [x13, #816]
-	WORD $0x4eab1d6d // orr v13.16b, v11.16b, v11.16b
-	WORD $0x4e61cd4d // fmla v13.2d, v10.2d, v1.2d
-	WORD $0x4eab1d6e // orr v14.16b, v11.16b, v11.16b
-	WORD $0x4e63cd4e // fmla v14.2d, v10.2d, v3.2d
-	WORD $0x4eab1d70 // orr v16.16b, v11.16b, v11.16b
-	WORD $0x4e65cd50 // fmla v16.2d, v10.2d, v5.2d
-	WORD $0x4e67cd4b // fmla v11.2d, v10.2d, v7.2d
-	WORD $0x3dc0d1aa // ldr q10, [x13, #832]
 	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
-	WORD $0x4e61cdb1 // fmla v17.2d, v13.2d, v1.2d
-	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
-	WORD $0x4e63cdcd // fmla v13.2d, v14.2d, v3.2d
-	WORD $0x4eaa1d4e // orr v14.16b, v10.16b, v10.16b
-	WORD $0x4e65ce0e // fmla v14.2d, v16.2d, v5.2d
-	WORD $0x4e67cd6a // fmla v10.2d, v11.2d, v7.2d
-	WORD $0x3dc0d5ab // ldr q11, [x13, #848]
-	WORD $0x4eab1d70 // orr v16.16b, v11.16b, v11.16b
+	WORD $0x4e61ce51 // fmla v17.2d, v18.2d, v1.2d
+	WORD $0x4eaa1d52 // orr v18.16b, v10.16b, v10.16b
+	WORD $0x4e63cdf2 // fmla v18.2d, v15.2d, v3.2d
+	WORD $0x4eaa1d4f // orr v15.16b, v10.16b, v10.16b
+	WORD $0x4e65ce0f // fmla v15.2d, v16.2d, v5.2d
+	WORD $0x4e67cd0a // fmla v10.2d, v8.2d, v7.2d
+	WORD $0x3dc0c9a8 // ldr q8, [x13, #800]
+	WORD $0x4ea81d10 // orr v16.16b, v8.16b, v8.16b
 	WORD $0x4e61ce30 // fmla v16.2d, v17.2d, v1.2d
-	WORD $0x4eab1d71 // orr v17.16b, v11.16b, v11.16b
-	WORD $0x4e63cdb1 // fmla v17.2d, v13.2d, v3.2d
-	WORD $0x4eab1d6d // orr v13.16b, v11.16b, v11.16b
-	WORD $0x4e65cdcd // fmla v13.2d, v14.2d, v5.2d
-	WORD $0x4e67cd4b // fmla v11.2d, v10.2d, v7.2d
-	WORD $0x3dc0d9aa // ldr q10, [x13, #864]
-	WORD $0x4eaa1d4e // orr v14.16b, v10.16b, v10.16b
-	WORD $0x4e61ce0e // fmla v14.2d, v16.2d, v1.2d
+	WORD $0x4ea81d11 // orr v17.16b, v8.16b, v8.16b
+	WORD $0x4e63ce51 // fmla v17.2d, v18.2d, v3.2d
+	WORD $0x4ea81d12 // orr v18.16b, v8.16b, v8.16b
+	WORD $0x4e65cdf2 // fmla v18.2d, v15.2d, v5.2d
+	WORD $0x4e67cd48 // fmla v8.2d, v10.2d, v7.2d
+	WORD $0x3dc0cdaa // ldr q10, [x13, #816]
+	WORD $0x4eaa1d4f // orr v15.16b, v10.16b, v10.16b
+	WORD $0x4e61ce0f // fmla v15.2d, v16.2d, v1.2d
 	WORD $0x4eaa1d50 // orr v16.16b, v10.16b, v10.16b
 	WORD $0x4e63ce30 // fmla v16.2d, v17.2d, v3.2d
 	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
-	WORD $0x4e65cdb1 // fmla v17.2d, v13.2d, v5.2d
-	WORD $0x4e67cd6a // fmla v10.2d, v11.2d, v7.2d
-	WORD $0x3dc0ddab // ldr q11, [x13, #880]
-	WORD $0x4eab1d6d // orr v13.16b, v11.16b, v11.16b
-	WORD $0x4e61cdcd // fmla v13.2d, v14.2d, v1.2d
-	WORD $0x4eab1d6e // orr v14.16b, v11.16b, v11.16b
-	WORD $0x4e63ce0e // fmla v14.2d, v16.2d, v3.2d
-	WORD $0x4eab1d70 // orr v16.16b, v11.16b, v11.16b
+	WORD $0x4e65ce51 // fmla v17.2d, v18.2d, v5.2d
+	WORD $0x4e67cd0a // fmla v10.2d, v8.2d, v7.2d
+	WORD $0x3dc0d1a8 // ldr q8, [x13, #832]
+	WORD $0x4ea81d12 // orr v18.16b, v8.16b, v8.16b
+	WORD $0x4e61cdf2 // fmla v18.2d, v15.2d, v1.2d
+	WORD $0x4ea81d0f // orr v15.16b, v8.16b, v8.16b
+	WORD $0x4e63ce0f // fmla v15.2d, v16.2d, v3.2d
+	WORD $0x4ea81d10 // orr v16.16b, v8.16b, v8.16b
 	WORD $0x4e65ce30 // fmla v16.2d, v17.2d, v5.2d
-	WORD $0x4e67cd4b // fmla v11.2d, v10.2d, v7.2d
-	WORD $0x3dc0e1aa // ldr q10, [x13, #896]
+	WORD $0x4e67cd48 // fmla v8.2d, v10.2d, v7.2d
+	WORD $0x3dc0d5aa // ldr q10, [x13, #848]
 	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
-	WORD $0x4e61cdb1 // fmla v17.2d, v13.2d, v1.2d
-	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
-	WORD $0x4e63cdcd // fmla v13.2d, v14.2d, v3.2d
-	WORD $0x4eaa1d4e // orr v14.16b, v10.16b, v10.16b
-	WORD $0x4e65ce0e // fmla v14.2d, v16.2d, v5.2d
-	WORD $0x4e67cd6a // fmla v10.2d, v11.2d, v7.2d
-	WORD $0x3dc0e5ab // ldr q11, [x13, #912]
-	WORD $0x4eab1d70 // orr v16.16b, v11.16b, v11.16b
+	WORD $0x4e61ce51 // fmla v17.2d, v18.2d, v1.2d
+	WORD $0x4eaa1d52 // orr v18.16b, v10.16b, v10.16b
+	WORD $0x4e63cdf2 // fmla v18.2d, v15.2d, v3.2d
+	WORD $0x4eaa1d4f // orr v15.16b, v10.16b, v10.16b
+	WORD $0x4e65ce0f // fmla v15.2d, v16.2d, v5.2d
+	WORD $0x4e67cd0a // fmla v10.2d, v8.2d, v7.2d
+	WORD $0x3dc0d9a8 // ldr q8, [x13, #864]
+	WORD $0x4ea81d10 // orr v16.16b, v8.16b, v8.16b
 	WORD $0x4e61ce30 // fmla v16.2d, v17.2d, v1.2d
-	WORD $0x4eab1d71 // orr v17.16b, v11.16b, v11.16b
-	WORD $0x4e63cdb1 // fmla v17.2d, v13.2d, v3.2d
-	WORD $0x4eab1d6d // orr v13.16b, v11.16b, v11.16b
-	WORD $0x4e65cdcd // fmla v13.2d, v14.2d, v5.2d
-	WORD $0x4e67cd4b // fmla v11.2d, v10.2d, v7.2d
-	WORD $0x3dc0e9aa // ldr q10, [x13, #928]
-	WORD $0x4eaa1d4e // orr v14.16b, v10.16b, v10.16b
-	WORD $0x4e61ce0e // fmla v14.2d, v16.2d, v1.2d
+	WORD $0x4ea81d11 // orr v17.16b, v8.16b, v8.16b
+	WORD $0x4e63ce51 // fmla v17.2d, v18.2d, v3.2d
+	WORD $0x4ea81d12 // orr v18.16b, v8.16b, v8.16b
+	WORD $0x4e65cdf2 // fmla v18.2d, v15.2d, v5.2d
+	WORD $0x4e67cd48 // fmla v8.2d, v10.2d, v7.2d
+	WORD $0x3dc0ddaa // ldr q10, [x13, #880]
+	WORD $0x4eaa1d4f // orr v15.16b, v10.16b, v10.16b
+	WORD $0x4e61ce0f // fmla v15.2d, v16.2d, v1.2d
 	WORD $0x4eaa1d50 // orr v16.16b, v10.16b, v10.16b
 	WORD $0x4e63ce30 // fmla v16.2d, v17.2d, v3.2d
 	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
-	WORD $0x4e65cdb1 // fmla v17.2d, v13.2d, v5.2d
-	WORD $0x4e67cd6a // fmla v10.2d, v11.2d, v7.2d
-	WORD $0x3dc0edab // ldr q11, [x13, #944]
-	WORD $0x4eab1d6d // orr v13.16b, v11.16b, v11.16b
-	WORD $0x4e61cdcd // fmla v13.2d, v14.2d, v1.2d
-	WORD $0x4eab1d6e // orr v14.16b, v11.16b, v11.16b
-	WORD $0x4e63ce0e // fmla v14.2d, v16.2d, v3.2d
-	WORD $0x4eab1d70 // orr v16.16b, v11.16b, v11.16b
+	WORD $0x4e65ce51 // fmla v17.2d, v18.2d, v5.2d
+	WORD $0x4e67cd0a // fmla v10.2d, v8.2d, v7.2d
+	WORD $0x3dc0e1a8 // ldr q8, [x13, #896]
+	WORD $0x4ea81d12 // orr v18.16b, v8.16b, v8.16b
+	WORD $0x4e61cdf2 // fmla v18.2d, v15.2d, v1.2d
+	WORD $0x4ea81d0f // orr v15.16b, v8.16b, v8.16b
+	WORD $0x4e63ce0f // fmla v15.2d, v16.2d, v3.2d
+	WORD $0x4ea81d10 // orr v16.16b, v8.16b, v8.16b
 	WORD $0x4e65ce30 // fmla v16.2d, v17.2d, v5.2d
-	WORD $0x4e67cd4b // fmla v11.2d, v10.2d, v7.2d
-	WORD $0x3dc0f1aa // ldr q10, [x13, #960]
-	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
-	WORD $0x4e61cdb1 // fmla v17.2d, v13.2d, v1.2d
-	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
-	WORD $0x4e63cdcd // fmla v13.2d, v14.2d, v3.2d
-	WORD $0x4eaa1d4e // orr v14.16b, v10.16b, v10.16b
-	WORD $0x4e65ce0e // fmla v14.2d, v16.2d, v5.2d
-	WORD $0x4eaa1d50 // orr v16.16b, v10.16b, v10.16b
-	WORD $0x4e67cd70 // fmla v16.2d, v11.2d, v7.2d
-	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e61ce2b // fmla v11.2d, v17.2d, v1.2d
-	WORD $0x4eaa1d41 // orr v1.16b, v10.16b, v10.16b
-	WORD $0x4e63cda1 // fmla v1.2d, v13.2d, v3.2d
-	WORD $0x4eaa1d43 // orr v3.16b, v10.16b, v10.16b
-	WORD $0x4e65cdc3 // fmla v3.2d, v14.2d, v5.2d
-	WORD $0x4e67ce0a // fmla v10.2d, v16.2d, v7.2d
-	WORD $0x6e6bddef // fmul v15.2d, v15.2d, v11.2d
-	WORD $0x6e61dd08 // fmul v8.2d, v8.2d, v1.2d
-	WORD $0x6e63dd29 // fmul v9.2d, v9.2d, v3.2d
-	WORD $0x6e6add8c // fmul v12.2d, v12.2d, v10.2d
-	WORD $0x4e3f1de1 // and v1.16b, v15.16b, v31.16b
-	WORD $0x4e3f1d03 // and v3.16b, v8.16b, v31.16b
-	WORD $0x4e3f1d25 // and v5.16b, v9.16b, v31.16b
-	WORD $0x4e3f1d87 // and v7.16b, v12.16b, v31.16b
-	WORD $0x3dc0f5aa // ldr q10, [x13, #976]
-	WORD $0x6ee1e541 // fcmgt v1.2d, v10.2d, v1.2d
-	WORD $0x6ee3e543 // fcmgt v3.2d, v10.2d, v3.2d
-	WORD $0x6ee5e545 // fcmgt v5.2d, v10.2d, v5.2d
-	WORD $0x6ee7e547 // fcmgt v7.2d, v10.2d, v7.2d
-	WORD $0x4e611de1 // bic v1.16b, v15.16b, v1.16b
-	WORD $0x4e631d03 // bic v3.16b, v8.16b, v3.16b
-	WORD $0x4e651d25 // bic v5.16b, v9.16b, v5.16b
-	WORD $0x4e671d87 // bic v7.16b, v12.16b, v7.16b
-	WORD $0x3dc125a8 // ldr q8, [x13, #1168]
-	WORD $0x4ee1d509 // fsub v9.2d, v8.2d, v1.2d
-	WORD $0x4ee3d50a // fsub v10.2d, v8.2d, v3.2d
-	WORD $0x4ee5d50b // fsub v11.2d, v8.2d, v5.2d
-	WORD $0x4ee7d508 // fsub v8.2d, v8.2d, v7.2d
-	WORD $0x3dc0f9ac // ldr q12, [x13, #992]
-	WORD $0x6ee0e580 // fcmgt v0.2d, v12.2d, v0.2d
-	WORD $0x6ee2e582 // fcmgt v2.2d, v12.2d, v2.2d
-	WORD $0x6ee4e584 // fcmgt v4.2d, v12.2d, v4.2d
-	WORD $0x6ee6e586 // fcmgt v6.2d, v12.2d, v6.2d
-	WORD $0x6e691c20 // bsl v0.16b, v1.16b, v9.16b
-	WORD $0x6e6a1c62 // bsl v2.16b, v3.16b, v10.16b
-	WORD $0x6e6b1ca4 // bsl v4.16b, v5.16b, v11.16b
-	WORD $0x6e681ce6 // bsl v6.16b, v7.16b, v8.16b
+	WORD $0x4ea81d11 // orr v17.16b, v8.16b, v8.16b
+	WORD $0x4e67cd51 // fmla v17.2d, v10.2d, v7.2d
+	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
+	WORD $0x4e61ce4a // fmla v10.2d, v18.2d, v1.2d
+	WORD $0x4ea81d01 // orr v1.16b, v8.16b, v8.16b
+	WORD $0x4e63cde1 // fmla v1.2d, v15.2d, v3.2d
+	WORD $0x4ea81d03 // orr v3.16b, v8.16b, v8.16b
+	WORD $0x4e65ce03 // fmla v3.2d, v16.2d, v5.2d
+	WORD $0x4e67ce28 // fmla v8.2d, v17.2d, v7.2d
+	WORD $0x6e6addce // fmul v14.2d, v14.2d, v10.2d
+	WORD $0x6e61dd6b // fmul v11.2d, v11.2d, v1.2d
+	WORD $0x6e63ddad // fmul v13.2d, v13.2d, v3.2d
+	WORD $0x6e68dd29 // fmul v9.2d, v9.2d, v8.2d
+	WORD $0x4e3f1dc1 // and v1.16b, v14.16b, v31.16b
+	WORD $0x4e3f1d63 // and v3.16b, v11.16b, v31.16b
+	WORD $0x4e3f1da5 // and v5.16b, v13.16b, v31.16b
+	WORD $0x4e3f1d27 // and v7.16b, v9.16b, v31.16b
+	WORD $0x3dc0e5a8 // ldr q8, [x13, #912]
+	WORD $0x6ee1e501 // fcmgt v1.2d, v8.2d, v1.2d
+	WORD $0x6ee3e503 // fcmgt v3.2d, v8.2d, v3.2d
+	WORD $0x6ee5e505 // fcmgt v5.2d, v8.2d, v5.2d
+	WORD $0x6ee7e507 // fcmgt v7.2d, v8.2d, v7.2d
+	WORD $0x4e611dc1 // bic v1.16b, v14.16b, v1.16b
+	WORD $0x4e631d63 // bic v3.16b, v11.16b, v3.16b
+	WORD $0x4e651da5 // bic v5.16b, v13.16b, v5.16b
+	WORD $0x4e671d27 // bic v7.16b, v9.16b, v7.16b
+	WORD $0x4ee1d588 // fsub v8.2d, v12.2d, v1.2d
+	WORD $0x4ee3d589 // fsub v9.2d, v12.2d, v3.2d
+	WORD $0x4ee5d58a // fsub v10.2d, v12.2d, v5.2d
+	WORD $0x4ee7d58c // fsub v12.2d, v12.2d, v7.2d
+	WORD $0x3dc0e9ab // ldr q11, [x13, #928]
+	WORD $0x6ee0e560 // fcmgt v0.2d, v11.2d, v0.2d
+	WORD $0x6ee2e562 // fcmgt v2.2d, v11.2d, v2.2d
+	WORD $0x6ee4e564 // fcmgt v4.2d, v11.2d, v4.2d
+	WORD $0x6ee6e566 // fcmgt v6.2d, v11.2d, v6.2d
+	WORD $0x6e681c20 // bsl v0.16b, v1.16b, v8.16b
+	WORD $0x6e691c62 // bsl v2.16b, v3.16b, v9.16b
+	WORD $0x6e6a1ca4 // bsl v4.16b, v5.16b, v10.16b
+	WORD $0x6e6c1ce6 // bsl v6.16b, v7.16b, v12.16b
 	WORD $0x3dc00081 // ldr q1, [x4, #0]
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 	WORD $0x3dc00481 // ldr q1, [x4, #16]
@@ -1604,98 +1453,94 @@ loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
 	WORD $0x4efef421 // fmin v1.2d, v1.2d, v30.2d
-	WORD $0x4e7bd422 // fadd v2.2d, v1.2d, v27.2d
-	WORD $0x6e62fc22 // fdiv v2.2d, v1.2d, v2.2d
+	WORD $0x4ebb1f62 // orr v2.16b, v27.16b, v27.16b
+	WORD $0x4e61cf82 // fmla v2.2d, v28.2d, v1.2d
 	WORD $0x4eba1f43 // orr v3.16b, v26.16b, v26.16b
-	WORD $0x4e62cf83 // fmla v3.2d, v28.2d, v2.2d
-	WORD $0x4eb91f24 // orr v4.16b, v25.16b, v25.16b
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
+	WORD $0x4eb91f22 // orr v2.16b, v25.16b, v25.16b
+	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
 	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
+	WORD $0x4eb71ee2 // orr v2.16b, v23.16b, v23.16b
+	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
 	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc079a3 // ldr q3, [x13, #480]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc07da4 // ldr q4, [x13, #496]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc081a3 // ldr q3, [x13, #512]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc085a4 // ldr q4, [x13, #528]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc089a3 // ldr q3, [x13, #544]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc08da4 // ldr q4, [x13, #560]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc091a3 // ldr q3, [x13, #576]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc095a4 // ldr q4, [x13, #592]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc099a3 // ldr q3, [x13, #608]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc09da4 // ldr q4, [x13, #624]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc0a5a4 // ldr q4, [x13, #656]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc0a9a3 // ldr q3, [x13, #672]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc0ada4 // ldr q4, [x13, #688]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x4e7dcc24 // fmla v4.2d, v1.2d, v29.2d
+	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
+	WORD $0x3dc149a2 // ldr q2, [x13, #1312]
+	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
+	WORD $0x3dc14da3 // ldr q3, [x13, #1328]
+	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
+	WORD $0x3dc151a2 // ldr q2, [x13, #1344]
+	WORD $0x3dc155a4 // ldr q4, [x13, #1360]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc159a2 // ldr q2, [x13, #1376]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc15da4 // ldr q4, [x13, #1392]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc161a2 // ldr q2, [x13, #1408]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc165a4 // ldr q4, [x13, #1424]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc169a2 // ldr q2, [x13, #1440]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc16da4 // ldr q4, [x13, #1456]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc171a2 // ldr q2, [x13, #1472]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc099a4 // ldr q4, [x13, #608]
+	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
+	WORD $0x4e61cc45 // fmla v5.2d, v2.2d, v1.2d
+	WORD $0x6e65fc63 // fdiv v3.2d, v3.2d, v5.2d
+	WORD $0x3dc175a2 // ldr q2, [x13, #1488]
+	WORD $0x4ee3cc22 // fmls v2.2d, v1.2d, v3.2d
+	WORD $0x4e7dcc22 // fmla v2.2d, v1.2d, v29.2d
 	WORD $0x6e61dc21 // fmul v1.2d, v1.2d, v1.2d
-	WORD $0x3dc0b1a2 // ldr q2, [x13, #704]
-	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-	WORD $0x3dc0b5a2 // ldr q2, [x13, #720]
-	WORD $0x4e62f421 // fmax v1.2d, v1.2d, v2.2d
-	WORD $0x3dc0b9a2 // ldr q2, [x13, #736]
-	WORD $0x3dc0bda3 // ldr q3, [x13, #752]
-	WORD $0x4ea31c65 // orr v5.16b, v3.16b, v3.16b
-	WORD $0x4e62cc25 // fmla v5.2d, v1.2d, v2.2d
-	WORD $0x4f7454a2 // shl v2.2d, v5.2d, #52
-	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
-	WORD $0x4ee3d4a5 // fsub v5.2d, v5.2d, v3.2d
-	WORD $0x3dc0c1a2 // ldr q2, [x13, #768]
-	WORD $0x4e62cca1 // fmla v1.2d, v5.2d, v2.2d
-	WORD $0x3dc0c5a2 // ldr q2, [x13, #784]
-	WORD $0x4e62cca1 // fmla v1.2d, v5.2d, v2.2d
-	WORD $0x3dc0c9a2 // ldr q2, [x13, #800]
-	WORD $0x3dc0cda3 // ldr q3, [x13, #816]
-	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
-	WORD $0x3dc0d1a2 // ldr q2, [x13, #832]
-	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
-	WORD $0x3dc0d5a3 // ldr q3, [x13, #848]
-	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
-	WORD $0x3dc0d9a2 // ldr q2, [x13, #864]
-	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
-	WORD $0x3dc0dda3 // ldr q3, [x13, #880]
-	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
-	WORD $0x3dc0e1a2 // ldr q2, [x13, #896]
-	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
-	WORD $0x3dc0e5a3 // ldr q3, [x13, #912]
-	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
-	WORD $0x3dc0e9a2 // ldr q2, [x13, #928]
-	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
-	WORD $0x3dc0eda3 // ldr q3, [x13, #944]
-	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
-	WORD $0x3dc0f1a2 // ldr q2, [x13, #960]
-	WORD $0x4ea21c45 // orr v5.16b, v2.16b, v2.16b
+	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	WORD $0x3dc0a5a3 // ldr q3, [x13, #656]
+	WORD $0x4e63f421 // fmax v1.2d, v1.2d, v3.2d
+	WORD $0x3dc0a9a3 // ldr q3, [x13, #672]
+	WORD $0x3dc0ada5 // ldr q5, [x13, #688]
+	WORD $0x4ea51ca6 // orr v6.16b, v5.16b, v5.16b
+	WORD $0x4e63cc26 // fmla v6.2d, v1.2d, v3.2d
+	WORD $0x4f7454c3 // shl v3.2d, v6.2d, #52
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	WORD $0x4ee5d4c6 // fsub v6.2d, v6.2d, v5.2d
+	WORD $0x3dc0b1a3 // ldr q3, [x13, #704]
+	WORD $0x4e63ccc1 // fmla v1.2d, v6.2d, v3.2d
+	WORD $0x3dc0b5a3 // ldr q3, [x13, #720]
+	WORD $0x4e63ccc1 // fmla v1.2d, v6.2d, v3.2d
+	WORD $0x3dc0b9a3 // ldr q3, [x13, #736]
+	WORD $0x3dc0bda5 // ldr q5, [x13, #752]
 	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
-	WORD $0x4e61cca2 // fmla v2.2d, v5.2d, v1.2d
-	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
-	WORD $0x4e3f1c81 // and v1.16b, v4.16b, v31.16b
-	WORD $0x3dc0f5a2 // ldr q2, [x13, #976]
-	WORD $0x6ee1e441 // fcmgt v1.2d, v2.2d, v1.2d
-	WORD $0x4e611c81 // bic v1.16b, v4.16b, v1.16b
-	WORD $0x3dc125a2 // ldr q2, [x13, #1168]
-	WORD $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
-	WORD $0x3dc0f9a3 // ldr q3, [x13, #992]
-	WORD $0x6ee0e460 // fcmgt v0.2d, v3.2d, v0.2d
-	WORD $0x6e621c20 // bsl v0.16b, v1.16b, v2.16b
+	WORD $0x3dc0c1a3 // ldr q3, [x13, #768]
+	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
+	WORD $0x3dc0c5a5 // ldr q5, [x13, #784]
+	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	WORD $0x3dc0c9a3 // ldr q3, [x13, #800]
+	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
+	WORD $0x3dc0cda5 // ldr q5, [x13, #816]
+	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
+	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
+	WORD $0x3dc0d5a5 // ldr q5, [x13, #848]
+	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	WORD $0x3dc0d9a3 // ldr q3, [x13, #864]
+	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
+	WORD $0x3dc0dda5 // ldr q5, [x13, #880]
+	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
+	WORD $0x4ea31c66 // orr v6.16b, v3.16b, v3.16b
+	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
+	WORD $0x4e61ccc3 // fmla v3.2d, v6.2d, v1.2d
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	WORD $0x4e3f1c41 // and v1.16b, v2.16b, v31.16b
+	WORD $0x3dc0e5a3 // ldr q3, [x13, #912]
+	WORD $0x6ee1e461 // fcmgt v1.2d, v3.2d, v1.2d
+	WORD $0x4e611c41 // bic v1.16b, v2.16b, v1.16b
+	WORD $0x4ee1d484 // fsub v4.2d, v4.2d, v1.2d
+	WORD $0x3dc0e9a2 // ldr q2, [x13, #928]
+	WORD $0x6ee0e440 // fcmgt v0.2d, v2.2d, v0.2d
+	WORD $0x6e641c20 // bsl v0.16b, v1.16b, v4.16b
 	WORD $0x3dc00081 // ldr q1, [x4, #0]
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 	WORD $0x3d800040 // str q0, [x2, #0]
@@ -1714,98 +1559,94 @@ loop3:
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
 	WORD $0x4efef421 // fmin v1.2d, v1.2d, v30.2d
-	WORD $0x4e7bd422 // fadd v2.2d, v1.2d, v27.2d
-	WORD $0x6e62fc22 // fdiv v2.2d, v1.2d, v2.2d
+	WORD $0x4ebb1f62 // orr v2.16b, v27.16b, v27.16b
+	WORD $0x4e61cf82 // fmla v2.2d, v28.2d, v1.2d
 	WORD $0x4eba1f43 // orr v3.16b, v26.16b, v26.16b
-	WORD $0x4e62cf83 // fmla v3.2d, v28.2d, v2.2d
-	WORD $0x4eb91f24 // orr v4.16b, v25.16b, v25.16b
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
+	WORD $0x4eb91f22 // orr v2.16b, v25.16b, v25.16b
+	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
 	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
+	WORD $0x4eb71ee2 // orr v2.16b, v23.16b, v23.16b
+	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
 	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc079a3 // ldr q3, [x13, #480]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc07da4 // ldr q4, [x13, #496]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc081a3 // ldr q3, [x13, #512]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc085a4 // ldr q4, [x13, #528]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc089a3 // ldr q3, [x13, #544]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc08da4 // ldr q4, [x13, #560]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc091a3 // ldr q3, [x13, #576]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc095a4 // ldr q4, [x13, #592]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc099a3 // ldr q3, [x13, #608]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc09da4 // ldr q4, [x13, #624]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc0a5a4 // ldr q4, [x13, #656]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x3dc0a9a3 // ldr q3, [x13, #672]
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x3dc0ada4 // ldr q4, [x13, #688]
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x4e7dcc24 // fmla v4.2d, v1.2d, v29.2d
+	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
+	WORD $0x3dc149a2 // ldr q2, [x13, #1312]
+	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
+	WORD $0x3dc14da3 // ldr q3, [x13, #1328]
+	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
+	WORD $0x3dc151a2 // ldr q2, [x13, #1344]
+	WORD $0x3dc155a4 // ldr q4, [x13, #1360]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc159a2 // ldr q2, [x13, #1376]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc15da4 // ldr q4, [x13, #1392]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc161a2 // ldr q2, [x13, #1408]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc165a4 // ldr q4, [x13, #1424]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc169a2 // ldr q2, [x13, #1440]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc16da4 // ldr q4, [x13, #1456]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc171a2 // ldr q2, [x13, #1472]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc099a4 // ldr q4, [x13, #608]
+	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
+	WORD $0x4e61cc45 // fmla v5.2d, v2.2d, v1.2d
+	WORD $0x6e65fc63 // fdiv v3.2d, v3.2d, v5.2d
+	WORD $0x3dc175a2 // ldr q2, [x13, #1488]
+	WORD $0x4ee3cc22 // fmls v2.2d, v1.2d, v3.2d
+	WORD $0x4e7dcc22 // fmla v2.2d, v1.2d, v29.2d
 	WORD $0x6e61dc21 // fmul v1.2d, v1.2d, v1.2d
-	WORD $0x3dc0b1a2 // ldr q2, [x13, #704]
-	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-	WORD $0x3dc0b5a2 // ldr q2, [x13, #720]
-	WORD $0x4e62f421 // fmax v1.2d, v1.2d, v2.2d
-	WORD $0x3dc0b9a2 // ldr q2, [x13, #736]
-	WORD $0x3dc0bda3 // ldr q3, [x13, #752]
-	WORD $0x4ea31c65 // orr v5.16b, v3.16b, v3.16b
-	WORD $0x4e62cc25 // fmla v5.2d, v1.2d, v2.2d
-	WORD $0x4f7454a2 // shl v2.2d, v5.2d, #52
-	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
-	WORD $0x4ee3d4a5 // fsub v5.2d, v5.2d, v3.2d
-	WORD $0x3dc0c1a2 // ldr q2, [x13, #768]
-	WORD $0x4e62cca1 // fmla v1.2d, v5.2d, v2.2d
-	WORD $0x3dc0c5a2 // ldr q2, [x13, #784]
-	WORD $0x4e62cca1 // fmla v1.2d, v5.2d, v2.2d
-	WORD $0x3dc0c9a2 // ldr q2, [x13, #800]
-	WORD $0x3dc0cda3 // ldr q3, [x13, #816]
-	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
-	WORD $0x3dc0d1a2 // ldr q2, [x13, #832]
-	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
-	WORD $0x3dc0d5a3 // ldr q3, [x13, #848]
-	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
-	WORD $0x3dc0d9a2 // ldr q2, [x13, #864]
-	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
-	WORD $0x3dc0dda3 // ldr q3, [x13, #880]
-	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
-	WORD $0x3dc0e1a2 // ldr q2, [x13, #896]
-	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
-	WORD $0x3dc0e5a3 // ldr q3, [x13, #912]
-	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
-	WORD $0x3dc0e9a2 // ldr q2, [x13, #928]
-	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
-	WORD $0x3dc0eda3 // ldr q3, [x13, #944]
-	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
-	WORD $0x3dc0f1a2 // ldr q2, [x13, #960]
-	WORD $0x4ea21c45 // orr v5.16b, v2.16b, v2.16b
+	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	WORD $0x3dc0a5a3 // ldr q3, [x13, #656]
+	WORD $0x4e63f421 // fmax v1.2d, v1.2d, v3.2d
+	WORD $0x3dc0a9a3 // ldr q3, [x13, #672]
+	WORD $0x3dc0ada5 // ldr q5, [x13, #688]
+	WORD $0x4ea51ca6 // orr v6.16b, v5.16b, v5.16b
+	WORD $0x4e63cc26 // fmla v6.2d, v1.2d, v3.2d
+	WORD $0x4f7454c3 // shl v3.2d, v6.2d, #52
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	WORD $0x4ee5d4c6 // fsub v6.2d, v6.2d, v5.2d
+	WORD $0x3dc0b1a3 // ldr q3, [x13, #704]
+	WORD $0x4e63ccc1 // fmla v1.2d, v6.2d, v3.2d
+	WORD $0x3dc0b5a3 // ldr q3, [x13, #720]
+	WORD $0x4e63ccc1 // fmla v1.2d, v6.2d, v3.2d
+	WORD $0x3dc0b9a3 // ldr q3, [x13, #736]
+	WORD $0x3dc0bda5 // ldr q5, [x13, #752]
 	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
-	WORD $0x4e61cca2 // fmla v2.2d, v5.2d, v1.2d
-	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
-	WORD $0x4e3f1c81 // and v1.16b, v4.16b, v31.16b
-	WORD $0x3dc0f5a2 // ldr q2, [x13, #976]
-	WORD $0x6ee1e441 // fcmgt v1.2d, v2.2d, v1.2d
-	WORD $0x4e611c81 // bic v1.16b, v4.16b, v1.16b
-	WORD $0x3dc125a2 // ldr q2, [x13, #1168]
-	WORD $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
-	WORD $0x3dc0f9a3 // ldr q3, [x13, #992]
-	WORD $0x6ee0e460 // fcmgt v0.2d, v3.2d, v0.2d
-	WORD $0x6e621c20 // bsl v0.16b, v1.16b, v2.16b
+	WORD $0x3dc0c1a3 // ldr q3, [x13, #768]
+	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
+	WORD $0x3dc0c5a5 // ldr q5, [x13, #784]
+	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	WORD $0x3dc0c9a3 // ldr q3, [x13, #800]
+	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
+	WORD $0x3dc0cda5 // ldr q5, [x13, #816]
+	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
+	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
+	WORD $0x3dc0d5a5 // ldr q5, [x13, #848]
+	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	WORD $0x3dc0d9a3 // ldr q3, [x13, #864]
+	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
+	WORD $0x3dc0dda5 // ldr q5, [x13, #880]
+	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
+	WORD $0x4ea31c66 // orr v6.16b, v3.16b, v3.16b
+	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
+	WORD $0x4e61ccc3 // fmla v3.2d, v6.2d, v1.2d
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	WORD $0x4e3f1c41 // and v1.16b, v2.16b, v31.16b
+	WORD $0x3dc0e5a3 // ldr q3, [x13, #912]
+	WORD $0x6ee1e461 // fcmgt v1.2d, v3.2d, v1.2d
+	WORD $0x4e611c41 // bic v1.16b, v2.16b, v1.16b
+	WORD $0x4ee1d484 // fsub v4.2d, v4.2d, v1.2d
+	WORD $0x3dc0e9a2 // ldr q2, [x13, #928]
+	WORD $0x6ee0e440 // fcmgt v0.2d, v2.2d, v0.2d
+	WORD $0x6e641c20 // bsl v0.16b, v1.16b, v4.16b
 	WORD $0xfd400081 // ldr d1, [x4, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
@@ -1825,13 +1666,19 @@ TEXT ·neonGELUTanhF32(SB), NOSPLIT, $0-81
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
-	WORD $0x3dc129bc // ldr q28, [x13, #1184]
-	WORD $0x3dc12dbb // ldr q27, [x13, #1200]
-	WORD $0x3dc131ba // ldr q26, [x13, #1216]
-	WORD $0x3dc135b9 // ldr q25, [x13, #1232]
-	WORD $0x3dc139b8 // ldr q24, [x13, #1248]
-	WORD $0x3dc13db7 // ldr q23, [x13, #1264]
-	WORD $0x3dc141b6 // ldr q22, [x13, #1280]
+	WORD $0x3dc179bc // ldr q28, [x13, #1504]
+	WORD $0x3dc17dbb // ldr q27, [x13, #1520]
+	WORD $0x3dc181ba // ldr q26, [x13, #1536]
+	WORD $0x3dc185b9 // ldr q25, [x13, #1552]
+	WORD $0x3dc189b8 // ldr q24, [x13, #1568]
+	WORD $0x3dc18db7 // ldr q23, [x13, #1584]
+	WORD $0x3dc191b6 // ldr q22, [x13, #1600]
+	WORD $0x3dc195b5 // ldr q21, [x13, #1616]
+	WORD $0x3dc199b4 // ldr q20, [x13, #1632]
+	WORD $0x3dc19db3 // ldr q19, [x13, #1648]
+	WORD $0x3dc1a1b2 // ldr q18, [x13, #1664]
+	WORD $0x3dc1a5b1 // ldr q17, [x13, #1680]
+	WORD $0x3dc041b0 // ldr q16, [x13, #256]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -1840,183 +1687,129 @@ TEXT ·neonGELUTanhF32(SB), NOSPLIT, $0-81
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
+	WORD $0x4e3ff401 // fmax v1.4s, v0.4s, v31.4s
 	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x4e3f1c43 // and v3.16b, v2.16b, v31.16b
+	WORD $0x4e3ff443 // fmax v3.4s, v2.4s, v31.4s
 	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x4e3f1c85 // and v5.16b, v4.16b, v31.16b
+	WORD $0x4e3ff485 // fmax v5.4s, v4.4s, v31.4s
 	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x4e3f1cc7 // and v7.16b, v6.16b, v31.16b
-	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
-	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
-	WORD $0x4ebef4a5 // fmin v5.4s, v5.4s, v30.4s
-	WORD $0x4ebef4e7 // fmin v7.4s, v7.4s, v30.4s
+	WORD $0x4e3ff4c7 // fmax v7.4s, v6.4s, v31.4s
+	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
+	WORD $0x4e3e1c42 // and v2.16b, v2.16b, v30.16b
+	WORD $0x4e3e1c84 // and v4.16b, v4.16b, v30.16b
+	WORD $0x4e3e1cc6 // and v6.16b, v6.16b, v30.16b
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x4ebdf442 // fmin v2.4s, v2.4s, v29.4s
+	WORD $0x4ebdf484 // fmin v4.4s, v4.4s, v29.4s
+	WORD $0x4ebdf4c6 // fmin v6.4s, v6.4s, v29.4s
 	WORD $0x4ebb1f68 // orr v8.16b, v27.16b, v27.16b
-	WORD $0x4e21cf88 // fmla v8.4s, v28.4s, v1.4s
+	WORD $0x4e20cf88 // fmla v8.4s, v28.4s, v0.4s
 	WORD $0x4ebb1f69 // orr v9.16b, v27.16b, v27.16b
-	WORD $0x4e23cf89 // fmla v9.4s, v28.4s, v3.4s
+	WORD $0x4e22cf89 // fmla v9.4s, v28.4s, v2.4s
 	WORD $0x4ebb1f6a // orr v10.16b, v27.16b, v27.16b
-	WORD $0x4e25cf8a // fmla v10.4s, v28.4s, v5.4s
+	WORD $0x4e24cf8a // fmla v10.4s, v28.4s, v4.4s
 	WORD $0x4ebb1f6b // orr v11.16b, v27.16b, v27.16b
-	WORD $0x4e27cf8b // fmla v11.4s, v28.4s, v7.4s
+	WORD $0x4e26cf8b // fmla v11.4s, v28.4s, v6.4s
 	WORD $0x4eba1f4c // orr v12.16b, v26.16b, v26.16b
-	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
+	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
 	WORD $0x4eba1f48 // orr v8.16b, v26.16b, v26.16b
-	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
+	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
 	WORD $0x4eba1f49 // orr v9.16b, v26.16b, v26.16b
-	WORD $0x4e25cd49 // fmla v9.4s, v10.4s, v5.4s
+	WORD $0x4e24cd49 // fmla v9.4s, v10.4s, v4.4s
 	WORD $0x4eba1f4a // orr v10.16b, v26.16b, v26.16b
-	WORD $0x4e27cd6a // fmla v10.4s, v11.4s, v7.4s
+	WORD $0x4e26cd6a // fmla v10.4s, v11.4s, v6.4s
 	WORD $0x4eb91f2b // orr v11.16b, v25.16b, v25.16b
-	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
+	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
 	WORD $0x4eb91f2c // orr v12.16b, v25.16b, v25.16b
-	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
+	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
 	WORD $0x4eb91f28 // orr v8.16b, v25.16b, v25.16b
-	WORD $0x4e25cd28 // fmla v8.4s, v9.4s, v5.4s
+	WORD $0x4e24cd28 // fmla v8.4s, v9.4s, v4.4s
 	WORD $0x4eb91f29 // orr v9.16b, v25.16b, v25.16b
-	WORD $0x4e27cd49 // fmla v9.4s, v10.4s, v7.4s
+	WORD $0x4e26cd49 // fmla v9.4s, v10.4s, v6.4s
 	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
-	WORD $0x4e21cd6a // fmla v10.4s, v11.4s, v1.4s
+	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
 	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
-	WORD $0x4e23cd8b // fmla v11.4s, v12.4s, v3.4s
+	WORD $0x4e22cd8b // fmla v11.4s, v12.4s, v2.4s
 	WORD $0x4eb81f0c // orr v12.16b, v24.16b, v24.16b
-	WORD $0x4e25cd0c // fmla v12.4s, v8.4s, v5.4s
+	WORD $0x4e24cd0c // fmla v12.4s, v8.4s, v4.4s
 	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
-	WORD $0x4e27cd28 // fmla v8.4s, v9.4s, v7.4s
+	WORD $0x4e26cd28 // fmla v8.4s, v9.4s, v6.4s
 	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
-	WORD $0x4e21cd49 // fmla v9.4s, v10.4s, v1.4s
+	WORD $0x4e2acd49 // fmla v9.4s, v10.4s, v10.4s
 	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
-	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
+	WORD $0x4e2bcd6a // fmla v10.4s, v11.4s, v11.4s
 	WORD $0x4eb71eeb // orr v11.16b, v23.16b, v23.16b
-	WORD $0x4e25cd8b // fmla v11.4s, v12.4s, v5.4s
+	WORD $0x4e2ccd8b // fmla v11.4s, v12.4s, v12.4s
 	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
-	WORD $0x4e27cd0c // fmla v12.4s, v8.4s, v7.4s
+	WORD $0x4e28cd0c // fmla v12.4s, v8.4s, v8.4s
 	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
-	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
+	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
 	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
-	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
+	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
 	WORD $0x4eb61eca // orr v10.16b, v22.16b, v22.16b
-	WORD $0x4e25cd6a // fmla v10.4s, v11.4s, v5.4s
+	WORD $0x4e24cd6a // fmla v10.4s, v11.4s, v4.4s
 	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
-	WORD $0x4e27cd8b // fmla v11.4s, v12.4s, v7.4s
-	WORD $0x3dc145ac // ldr q12, [x13, #1296]
-	WORD $0x4eac1d8d // orr v13.16b, v12.16b, v12.16b
-	WORD $0x4e21cd0d // fmla v13.4s, v8.4s, v1.4s
-	WORD $0x4eac1d88 // orr v8.16b, v12.16b, v12.16b
-	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x4eac1d89 // orr v9.16b, v12.16b, v12.16b
-	WORD $0x4e25cd49 // fmla v9.4s, v10.4s, v5.4s
-	WORD $0x4e27cd6c // fmla v12.4s, v11.4s, v7.4s
-	WORD $0x3dc149aa // ldr q10, [x13, #1312]
-	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e21cdab // fmla v11.4s, v13.4s, v1.4s
-	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
-	WORD $0x4e23cd0d // fmla v13.4s, v8.4s, v3.4s
-	WORD $0x4eaa1d48 // orr v8.16b, v10.16b, v10.16b
-	WORD $0x4e25cd28 // fmla v8.4s, v9.4s, v5.4s
-	WORD $0x4e27cd8a // fmla v10.4s, v12.4s, v7.4s
-	WORD $0x3dc14da9 // ldr q9, [x13, #1328]
-	WORD $0x4ea91d2c // orr v12.16b, v9.16b, v9.16b
-	WORD $0x4e21cd6c // fmla v12.4s, v11.4s, v1.4s
-	WORD $0x4ea91d2b // orr v11.16b, v9.16b, v9.16b
-	WORD $0x4e23cdab // fmla v11.4s, v13.4s, v3.4s
-	WORD $0x4ea91d2d // orr v13.16b, v9.16b, v9.16b
-	WORD $0x4e25cd0d // fmla v13.4s, v8.4s, v5.4s
-	WORD $0x4e27cd49 // fmla v9.4s, v10.4s, v7.4s
-	WORD $0x3dc151a8 // ldr q8, [x13, #1344]
-	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
-	WORD $0x4e21cd8a // fmla v10.4s, v12.4s, v1.4s
-	WORD $0x4ea81d0c // orr v12.16b, v8.16b, v8.16b
-	WORD $0x4e23cd6c // fmla v12.4s, v11.4s, v3.4s
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e25cdab // fmla v11.4s, v13.4s, v5.4s
-	WORD $0x4e27cd28 // fmla v8.4s, v9.4s, v7.4s
-	WORD $0x3dc035a9 // ldr q9, [x13, #208]
-	WORD $0x4ea91d2d // orr v13.16b, v9.16b, v9.16b
-	WORD $0x4e21cd4d // fmla v13.4s, v10.4s, v1.4s
-	WORD $0x4ea91d2e // orr v14.16b, v9.16b, v9.16b
-	WORD $0x4e23cd8e // fmla v14.4s, v12.4s, v3.4s
-	WORD $0x4ea91d2f // orr v15.16b, v9.16b, v9.16b
-	WORD $0x4e25cd6f // fmla v15.4s, v11.4s, v5.4s
-	WORD $0x4ea91d30 // orr v16.16b, v9.16b, v9.16b
-	WORD $0x4e27cd10 // fmla v16.4s, v8.4s, v7.4s
-	WORD $0x4eadd531 // fsub v17.4s, v9.4s, v13.4s
-	WORD $0x4eaed532 // fsub v18.4s, v9.4s, v14.4s
-	WORD $0x4eafd533 // fsub v19.4s, v9.4s, v15.4s
-	WORD $0x4eb0d529 // fsub v9.4s, v9.4s, v16.4s
-	WORD $0x4e21cd51 // fmla v17.4s, v10.4s, v1.4s
-	WORD $0x4e23cd92 // fmla v18.4s, v12.4s, v3.4s
-	WORD $0x4e25cd73 // fmla v19.4s, v11.4s, v5.4s
-	WORD $0x4e27cd09 // fmla v9.4s, v8.4s, v7.4s
-	WORD $0x3dc039a8 // ldr q8, [x13, #224]
-	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
-	WORD $0x4e31cfaa // fmla v10.4s, v29.4s, v17.4s
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e32cfab // fmla v11.4s, v29.4s, v18.4s
-	WORD $0x4ea81d0c // orr v12.16b, v8.16b, v8.16b
-	WORD $0x4e33cfac // fmla v12.4s, v29.4s, v19.4s
-	WORD $0x4e29cfa8 // fmla v8.4s, v29.4s, v9.4s
-	WORD $0x3dc03db4 // ldr q20, [x13, #240]
-	WORD $0x4eb41e95 // orr v21.16b, v20.16b, v20.16b
-	WORD $0x4e31cd55 // fmla v21.4s, v10.4s, v17.4s
-	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
-	WORD $0x4e32cd6a // fmla v10.4s, v11.4s, v18.4s
+	WORD $0x4e26cd8b // fmla v11.4s, v12.4s, v6.4s
+	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
+	WORD $0x4e28cd0c // fmla v12.4s, v8.4s, v8.4s
+	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
+	WORD $0x4e29cd28 // fmla v8.4s, v9.4s, v9.4s
+	WORD $0x4eb51ea9 // orr v9.16b, v21.16b, v21.16b
+	WORD $0x4e2acd49 // fmla v9.4s, v10.4s, v10.4s
+	WORD $0x4eb51eaa // orr v10.16b, v21.16b, v21.16b
+	WORD $0x4e2bcd6a // fmla v10.4s, v11.4s, v11.4s
 	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
-	WORD $0x4e33cd8b // fmla v11.4s, v12.4s, v19.4s
-	WORD $0x4e29cd14 // fmla v20.4s, v8.4s, v9.4s
-	WORD $0x3dc041a8 // ldr q8, [x13, #256]
-	WORD $0x4ea81d0c // orr v12.16b, v8.16b, v8.16b
-	WORD $0x4e31ceac // fmla v12.4s, v21.4s, v17.4s
-	WORD $0x4ea81d15 // orr v21.16b, v8.16b, v8.16b
-	WORD $0x4e32cd55 // fmla v21.4s, v10.4s, v18.4s
-	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
-	WORD $0x4e33cd6a // fmla v10.4s, v11.4s, v19.4s
-	WORD $0x4e29ce88 // fmla v8.4s, v20.4s, v9.4s
-	WORD $0x3dc045ab // ldr q11, [x13, #272]
-	WORD $0x4eab1d74 // orr v20.16b, v11.16b, v11.16b
-	WORD $0x4e31cd94 // fmla v20.4s, v12.4s, v17.4s
-	WORD $0x4eab1d6c // orr v12.16b, v11.16b, v11.16b
-	WORD $0x4e32ceac // fmla v12.4s, v21.4s, v18.4s
-	WORD $0x4eab1d75 // orr v21.16b, v11.16b, v11.16b
-	WORD $0x4e33cd55 // fmla v21.4s, v10.4s, v19.4s
-	WORD $0x4e29cd0b // fmla v11.4s, v8.4s, v9.4s
-	WORD $0x3dc049a8 // ldr q8, [x13, #288]
-	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
-	WORD $0x4e31ce8a // fmla v10.4s, v20.4s, v17.4s
-	WORD $0x4ea81d11 // orr v17.16b, v8.16b, v8.16b
-	WORD $0x4e32cd91 // fmla v17.4s, v12.4s, v18.4s
-	WORD $0x4ea81d0c // orr v12.16b, v8.16b, v8.16b
-	WORD $0x4e33ceac // fmla v12.4s, v21.4s, v19.4s
-	WORD $0x4e29cd68 // fmla v8.4s, v11.4s, v9.4s
-	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
-	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
-	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
-	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
-	WORD $0x4ead854a // add v10.4s, v10.4s, v13.4s
-	WORD $0x4eae8631 // add v17.4s, v17.4s, v14.4s
-	WORD $0x4eaf858c // add v12.4s, v12.4s, v15.4s
-	WORD $0x4eb08508 // add v8.4s, v8.4s, v16.4s
-	WORD $0x6ea1e7c9 // fcmgt v9.4s, v30.4s, v1.4s
-	WORD $0x6ea3e7cb // fcmgt v11.4s, v30.4s, v3.4s
-	WORD $0x6ea5e7cd // fcmgt v13.4s, v30.4s, v5.4s
-	WORD $0x6ea7e7ce // fcmgt v14.4s, v30.4s, v7.4s
-	WORD $0x4e2a1d29 // and v9.16b, v9.16b, v10.16b
-	WORD $0x4e311d6b // and v11.16b, v11.16b, v17.16b
-	WORD $0x4e2c1dad // and v13.16b, v13.16b, v12.16b
-	WORD $0x4e281dce // and v14.16b, v14.16b, v8.16b
-	WORD $0x3dc04da8 // ldr q8, [x13, #304]
-	WORD $0x4e28f400 // fmax v0.4s, v0.4s, v8.4s
-	WORD $0x4e28f442 // fmax v2.4s, v2.4s, v8.4s
-	WORD $0x4e28f484 // fmax v4.4s, v4.4s, v8.4s
-	WORD $0x4e28f4c6 // fmax v6.4s, v6.4s, v8.4s
-	WORD $0x4ea9cc20 // fmls v0.4s, v1.4s, v9.4s
-	WORD $0x4eabcc62 // fmls v2.4s, v3.4s, v11.4s
-	WORD $0x4eadcca4 // fmls v4.4s, v5.4s, v13.4s
-	WORD $0x4eaecce6 // fmls v6.4s, v7.4s, v14.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
+	WORD $0x4e2ccd8b // fmla v11.4s, v12.4s, v12.4s
+	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
+	WORD $0x4e28cd0c // fmla v12.4s, v8.4s, v8.4s
+	WORD $0x4eb41e88 // orr v8.16b, v20.16b, v20.16b
+	WORD $0x4e29cd28 // fmla v8.4s, v9.4s, v9.4s
+	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
+	WORD $0x4e2acd49 // fmla v9.4s, v10.4s, v10.4s
+	WORD $0x4eb31e6a // orr v10.16b, v19.16b, v19.16b
+	WORD $0x4e2bcd6a // fmla v10.4s, v11.4s, v11.4s
+	WORD $0x4eb31e6b // orr v11.16b, v19.16b, v19.16b
+	WORD $0x4e2ccd8b // fmla v11.4s, v12.4s, v12.4s
+	WORD $0x4eb31e6c // orr v12.16b, v19.16b, v19.16b
+	WORD $0x4e28cd0c // fmla v12.4s, v8.4s, v8.4s
+	WORD $0x4eb31e68 // orr v8.16b, v19.16b, v19.16b
+	WORD $0x4e29cd28 // fmla v8.4s, v9.4s, v9.4s
+	WORD $0x4eb21e49 // orr v9.16b, v18.16b, v18.16b
+	WORD $0x4e2acd49 // fmla v9.4s, v10.4s, v10.4s
+	WORD $0x4eb21e4a // orr v10.16b, v18.16b, v18.16b
+	WORD $0x4e2bcd6a // fmla v10.4s, v11.4s, v11.4s
+	WORD $0x4eb21e4b // orr v11.16b, v18.16b, v18.16b
+	WORD $0x4e2ccd8b // fmla v11.4s, v12.4s, v12.4s
+	WORD $0x4eb21e4c // orr v12.16b, v18.16b, v18.16b
+	WORD $0x4e28cd0c // fmla v12.4s, v8.4s, v8.4s
+	WORD $0x4eb11e28 // orr v8.16b, v17.16b, v17.16b
+	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
+	WORD $0x4eb11e29 // orr v9.16b, v17.16b, v17.16b
+	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
+	WORD $0x4eb11e2a // orr v10.16b, v17.16b, v17.16b
+	WORD $0x4e24cd6a // fmla v10.4s, v11.4s, v4.4s
+	WORD $0x4eb11e2b // orr v11.16b, v17.16b, v17.16b
+	WORD $0x4e26cd8b // fmla v11.4s, v12.4s, v6.4s
+	WORD $0x4eb01e0c // orr v12.16b, v16.16b, v16.16b
+	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
+	WORD $0x4eb01e08 // orr v8.16b, v16.16b, v16.16b
+	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
+	WORD $0x4eb01e09 // orr v9.16b, v16.16b, v16.16b
+	WORD $0x4e24cd49 // fmla v9.4s, v10.4s, v4.4s
+	WORD $0x4eb01e0a // orr v10.16b, v16.16b, v16.16b
+	WORD $0x4e26cd6a // fmla v10.4s, v11.4s, v6.4s
+	WORD $0x6e2cfc00 // fdiv v0.4s, v0.4s, v12.4s
+	WORD $0x6e28fc42 // fdiv v2.4s, v2.4s, v8.4s
+	WORD $0x6e29fc84 // fdiv v4.4s, v4.4s, v9.4s
+	WORD $0x6e2afcc6 // fdiv v6.4s, v6.4s, v10.4s
+	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
+	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
+	WORD $0x4ea4d4a5 // fsub v5.4s, v5.4s, v4.4s
+	WORD $0x4ea6d4e7 // fsub v7.4s, v7.4s, v6.4s
+	WORD $0x3d800041 // str q1, [x2, #0]
+	WORD $0x3d800443 // str q3, [x2, #16]
+	WORD $0x3d800845 // str q5, [x2, #32]
+	WORD $0x3d800c47 // str q7, [x2, #48]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-16, R1
@@ -2028,51 +1821,36 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
-	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
+	WORD $0x4e3ff401 // fmax v1.4s, v0.4s, v31.4s
+	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
 	WORD $0x4ebb1f62 // orr v2.16b, v27.16b, v27.16b
-	WORD $0x4e21cf82 // fmla v2.4s, v28.4s, v1.4s
+	WORD $0x4e20cf82 // fmla v2.4s, v28.4s, v0.4s
 	WORD $0x4eba1f43 // orr v3.16b, v26.16b, v26.16b
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x4eb91f22 // orr v2.16b, v25.16b, v25.16b
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
 	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x4eb71ee2 // orr v2.16b, v23.16b, v23.16b
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
+	WORD $0x4e23cc62 // fmla v2.4s, v3.4s, v3.4s
 	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x3dc145a2 // ldr q2, [x13, #1296]
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	WORD $0x3dc149a3 // ldr q3, [x13, #1312]
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x3dc14da2 // ldr q2, [x13, #1328]
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	WORD $0x3dc151a3 // ldr q3, [x13, #1344]
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
-	WORD $0x4ea21c44 // orr v4.16b, v2.16b, v2.16b
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	WORD $0x3dc039a3 // ldr q3, [x13, #224]
-	WORD $0x4e22cfa3 // fmla v3.4s, v29.4s, v2.4s
-	WORD $0x3dc03da5 // ldr q5, [x13, #240]
-	WORD $0x4e22cc65 // fmla v5.4s, v3.4s, v2.4s
-	WORD $0x3dc041a3 // ldr q3, [x13, #256]
-	WORD $0x4e22cca3 // fmla v3.4s, v5.4s, v2.4s
-	WORD $0x3dc045a5 // ldr q5, [x13, #272]
-	WORD $0x4e22cc65 // fmla v5.4s, v3.4s, v2.4s
-	WORD $0x3dc049a3 // ldr q3, [x13, #288]
-	WORD $0x4e22cca3 // fmla v3.4s, v5.4s, v2.4s
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
-	WORD $0x6ea1e7c2 // fcmgt v2.4s, v30.4s, v1.4s
-	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
-	WORD $0x3dc04da3 // ldr q3, [x13, #304]
-	WORD $0x4e23f400 // fmax v0.4s, v0.4s, v3.4s
-	WORD $0x4ea2cc20 // fmls v0.4s, v1.4s, v2.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb51ea2 // orr v2.16b, v21.16b, v21.16b
+	WORD $0x4e23cc62 // fmla v2.4s, v3.4s, v3.4s
+	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x4e22cc43 // fmla v3.4s, v2.4s, v2.4s
+	WORD $0x4eb31e62 // orr v2.16b, v19.16b, v19.16b
+	WORD $0x4e23cc62 // fmla v2.4s, v3.4s, v3.4s
+	WORD $0x4eb21e43 // orr v3.16b, v18.16b, v18.16b
+	WORD $0x4e22cc43 // fmla v3.4s, v2.4s, v2.4s
+	WORD $0x4eb11e22 // orr v2.16b, v17.16b, v17.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x4eb01e03 // orr v3.16b, v16.16b, v16.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x6e23fc00 // fdiv v0.4s, v0.4s, v3.4s
+	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
+	WORD $0x3d800041 // str q1, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $-4, R1
@@ -2085,51 +1863,36 @@ done2:
 loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
-	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
+	WORD $0x4e3ff401 // fmax v1.4s, v0.4s, v31.4s
+	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
 	WORD $0x4ebb1f62 // orr v2.16b, v27.16b, v27.16b
-	WORD $0x4e21cf82 // fmla v2.4s, v28.4s, v1.4s
+	WORD $0x4e20cf82 // fmla v2.4s, v28.4s, v0.4s
 	WORD $0x4eba1f43 // orr v3.16b, v26.16b, v26.16b
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x4eb91f22 // orr v2.16b, v25.16b, v25.16b
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
 	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x4eb71ee2 // orr v2.16b, v23.16b, v23.16b
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
+	WORD $0x4e23cc62 // fmla v2.4s, v3.4s, v3.4s
 	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x3dc145a2 // ldr q2, [x13, #1296]
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	WORD $0x3dc149a3 // ldr q3, [x13, #1312]
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x3dc14da2 // ldr q2, [x13, #1328]
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	WORD $0x3dc151a3 // ldr q3, [x13, #1344]
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
-	WORD $0x4ea21c44 // orr v4.16b, v2.16b, v2.16b
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	WORD $0x3dc039a3 // ldr q3, [x13, #224]
-	WORD $0x4e22cfa3 // fmla v3.4s, v29.4s, v2.4s
-	WORD $0x3dc03da5 // ldr q5, [x13, #240]
-	WORD $0x4e22cc65 // fmla v5.4s, v3.4s, v2.4s
-	WORD $0x3dc041a3 // ldr q3, [x13, #256]
-	WORD $0x4e22cca3 // fmla v3.4s, v5.4s, v2.4s
-	WORD $0x3dc045a5 // ldr q5, [x13, #272]
-	WORD $0x4e22cc65 // fmla v5.4s, v3.4s, v2.4s
-	WORD $0x3dc049a3 // ldr q3, [x13, #288]
-	WORD $0x4e22cca3 // fmla v3.4s, v5.4s, v2.4s
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4ea48463 // add v3.4s, v3.4s, v4.4s
-	WORD $0x6ea1e7c2 // fcmgt v2.4s, v30.4s, v1.4s
-	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
-	WORD $0x3dc04da3 // ldr q3, [x13, #304]
-	WORD $0x4e23f400 // fmax v0.4s, v0.4s, v3.4s
-	WORD $0x4ea2cc20 // fmls v0.4s, v1.4s, v2.4s
-	WORD $0xbd000040 // str s0, [x2, #0]
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb51ea2 // orr v2.16b, v21.16b, v21.16b
+	WORD $0x4e23cc62 // fmla v2.4s, v3.4s, v3.4s
+	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x4e22cc43 // fmla v3.4s, v2.4s, v2.4s
+	WORD $0x4eb31e62 // orr v2.16b, v19.16b, v19.16b
+	WORD $0x4e23cc62 // fmla v2.4s, v3.4s, v3.4s
+	WORD $0x4eb21e43 // orr v3.16b, v18.16b, v18.16b
+	WORD $0x4e22cc43 // fmla v3.4s, v2.4s, v2.4s
+	WORD $0x4eb11e22 // orr v2.16b, v17.16b, v17.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x4eb01e03 // orr v3.16b, v16.16b, v16.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x6e23fc00 // fdiv v0.4s, v0.4s, v3.4s
+	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
+	WORD $0xbd000041 // str s1, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
 	ADD $-1, R1
@@ -2141,16 +1904,16 @@ done3:
 // func neonGELUTanhF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonGELUTanhF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc051bf // ldr q31, [x13, #320]
-	WORD $0x3dc055be // ldr q30, [x13, #336]
-	WORD $0x3dc155bd // ldr q29, [x13, #1360]
-	WORD $0x3dc159bc // ldr q28, [x13, #1376]
-	WORD $0x3dc0b5bb // ldr q27, [x13, #720]
-	WORD $0x3dc0b9ba // ldr q26, [x13, #736]
-	WORD $0x3dc0bdb9 // ldr q25, [x13, #752]
-	WORD $0x3dc0c9b8 // ldr q24, [x13, #800]
-	WORD $0x3dc0c5b7 // ldr q23, [x13, #784]
-	WORD $0x3dc0c1b6 // ldr q22, [x13, #768]
+	WORD $0x3dc045bf // ldr q31, [x13, #272]
+	WORD $0x3dc049be // ldr q30, [x13, #288]
+	WORD $0x3dc1a9bd // ldr q29, [x13, #1696]
+	WORD $0x3dc1adbc // ldr q28, [x13, #1712]
+	WORD $0x3dc0a5bb // ldr q27, [x13, #656]
+	WORD $0x3dc0a9ba // ldr q26, [x13, #672]
+	WORD $0x3dc0adb9 // ldr q25, [x13, #688]
+	WORD $0x3dc0b9b8 // ldr q24, [x13, #736]
+	WORD $0x3dc0b5b7 // ldr q23, [x13, #720]
+	WORD $0x3dc0b1b6 // ldr q22, [x13, #704]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -2214,7 +1977,7 @@ loop1:
 	WORD $0x4e77cda8 // fmla v8.2d, v13.2d, v23.2d
 	WORD $0x4e77cdc9 // fmla v9.2d, v14.2d, v23.2d
 	WORD $0x4e77cdea // fmla v10.2d, v15.2d, v23.2d
-	WORD $0x3dc0cdab // ldr q11, [x13, #816]
+	WORD $0x3dc0bdab // ldr q11, [x13, #752]
 	WORD $0x4eab1d6d // orr v13.16b, v11.16b, v11.16b
 	WORD $0x4e6ccf0d // fmla v13.2d, v24.2d, v12.2d
 	WORD $0x4eab1d6e // orr v14.16b, v11.16b, v11.16b
@@ -2222,7 +1985,7 @@ loop1:
 	WORD $0x4eab1d6f // orr v15.16b, v11.16b, v11.16b
 	WORD $0x4e69cf0f // fmla v15.2d, v24.2d, v9.2d
 	WORD $0x4e6acf0b // fmla v11.2d, v24.2d, v10.2d
-	WORD $0x3dc0d1b4 // ldr q20, [x13, #832]
+	WORD $0x3dc0c1b4 // ldr q20, [x13, #768]
 	WORD $0x4eb41e95 // orr v21.16b, v20.16b, v20.16b
 	WORD $0x4e6ccdb5 // fmla v21.2d, v13.2d, v12.2d
 	WORD $0x4eb41e8d // orr v13.16b, v20.16b, v20.16b
@@ -2230,7 +1993,7 @@ loop1:
 	WORD $0x4eb41e8e // orr v14.16b, v20.16b, v20.16b
 	WORD $0x4e69cdee // fmla v14.2d, v15.2d, v9.2d
 	WORD $0x4e6acd74 // fmla v20.2d, v11.2d, v10.2d
-	WORD $0x3dc0d5ab // ldr q11, [x13, #848]
+	WORD $0x3dc0c5ab // ldr q11, [x13, #784]
 	WORD $0x4eab1d6f // orr v15.16b, v11.16b, v11.16b
 	WORD $0x4e6cceaf // fmla v15.2d, v21.2d, v12.2d
 	WORD $0x4eab1d75 // orr v21.16b, v11.16b, v11.16b
@@ -2238,6 +2001,38 @@ loop1:
 	WORD $0x4eab1d6d // orr v13.16b, v11.16b, v11.16b
 	WORD $0x4e69cdcd // fmla v13.2d, v14.2d, v9.2d
 	WORD $0x4e6ace8b // fmla v11.2d, v20.2d, v10.2d
+	WORD $0x3dc0c9ae // ldr q14, [x13, #800]
+	WORD $0x4eae1dd4 // orr v20.16b, v14.16b, v14.16b
+	WORD $0x4e6ccdf4 // fmla v20.2d, v15.2d, v12.2d
+	WORD $0x4eae1dcf // orr v15.16b, v14.16b, v14.16b
+	WORD $0x4e68ceaf // fmla v15.2d, v21.2d, v8.2d
+	WORD $0x4eae1dd5 // orr v21.16b, v14.16b, v14.16b
+	WORD $0x4e69cdb5 // fmla v21.2d, v13.2d, v9.2d
+	WORD $0x4e6acd6e // fmla v14.2d, v11.2d, v10.2d
+	WORD $0x3dc0cdab // ldr q11, [x13, #816]
+	WORD $0x4eab1d6d // orr v13.16b, v11.16b, v11.16b
+	WORD $0x4e6cce8d // fmla v13.2d, v20.2d, v12.2d
+	WORD $0x4eab1d74 // orr v20.16b, v11.16b, v11.16b
+	WORD $0x4e68cdf4 // fmla v20.2d, v15.2d, v8.2d
+	WORD $0x4eab1d6f // orr v15.16b, v11.16b, v11.16b
+	WORD $0x4e69ceaf // fmla v15.2d, v21.2d, v9.2d
+	WORD $0x4e6acdcb // fmla v11.2d, v14.2d, v10.2d
+	WORD $0x3dc0d1ae // ldr q14, [x13, #832]
+	WORD $0x4eae1dd5 // orr v21.16b, v14.16b, v14.16b
+	WORD $0x4e6ccdb5 // fmla v21.2d, v13.2d, v12.2d
+	WORD $0x4eae1dcd // orr v13.16b, v14.16b, v14.16b
+	WORD $0x4e68ce8d // fmla v13.2d, v20.2d, v8.2d
+	WORD $0x4eae1dd4 // orr v20.16b, v14.16b, v14.16b
+	WORD $0x4e69cdf4 // fmla v20.2d, v15.2d, v9.2d
+	WORD $0x4e6acd6e // fmla v14.2d, v11.2d, v10.2d
+	WORD $0x3dc0d5ab // ldr q11, [x13, #848]
+	WORD $0x4eab1d6f // orr v15.16b, v11.16b, v11.16b
+	WORD $0x4e6cceaf // fmla v15.2d, v21.2d, v12.2d
+	WORD $0x4eab1d75 // orr v21.16b, v11.16b, v11.16b
+	WORD $0x4e68cdb5 // fmla v21.2d, v13.2d, v8.2d
+	WORD $0x4eab1d6d // orr v13.16b, v11.16b, v11.16b
+	WORD $0x4e69ce8d // fmla v13.2d, v20.2d, v9.2d
+	WORD $0x4e6acdcb // fmla v11.2d, v14.2d, v10.2d
 	WORD $0x3dc0d9ae // ldr q14, [x13, #864]
 	WORD $0x4eae1dd4 // orr v20.16b, v14.16b, v14.16b
 	WORD $0x4e6ccdf4 // fmla v20.2d, v15.2d, v12.2d
@@ -2261,38 +2056,6 @@ loop1:
 	WORD $0x4e68ce8d // fmla v13.2d, v20.2d, v8.2d
 	WORD $0x4eae1dd4 // orr v20.16b, v14.16b, v14.16b
 	WORD $0x4e69cdf4 // fmla v20.2d, v15.2d, v9.2d
-	WORD $0x4e6acd6e // fmla v14.2d, v11.2d, v10.2d
-	WORD $0x3dc0e5ab // ldr q11, [x13, #912]
-	WORD $0x4eab1d6f // orr v15.16b, v11.16b, v11.16b
-	WORD $0x4e6cceaf // fmla v15.2d, v21.2d, v12.2d
-	WORD $0x4eab1d75 // orr v21.16b, v11.16b, v11.16b
-	WORD $0x4e68cdb5 // fmla v21.2d, v13.2d, v8.2d
-	WORD $0x4eab1d6d // orr v13.16b, v11.16b, v11.16b
-	WORD $0x4e69ce8d // fmla v13.2d, v20.2d, v9.2d
-	WORD $0x4e6acdcb // fmla v11.2d, v14.2d, v10.2d
-	WORD $0x3dc0e9ae // ldr q14, [x13, #928]
-	WORD $0x4eae1dd4 // orr v20.16b, v14.16b, v14.16b
-	WORD $0x4e6ccdf4 // fmla v20.2d, v15.2d, v12.2d
-	WORD $0x4eae1dcf // orr v15.16b, v14.16b, v14.16b
-	WORD $0x4e68ceaf // fmla v15.2d, v21.2d, v8.2d
-	WORD $0x4eae1dd5 // orr v21.16b, v14.16b, v14.16b
-	WORD $0x4e69cdb5 // fmla v21.2d, v13.2d, v9.2d
-	WORD $0x4e6acd6e // fmla v14.2d, v11.2d, v10.2d
-	WORD $0x3dc0edab // ldr q11, [x13, #944]
-	WORD $0x4eab1d6d // orr v13.16b, v11.16b, v11.16b
-	WORD $0x4e6cce8d // fmla v13.2d, v20.2d, v12.2d
-	WORD $0x4eab1d74 // orr v20.16b, v11.16b, v11.16b
-	WORD $0x4e68cdf4 // fmla v20.2d, v15.2d, v8.2d
-	WORD $0x4eab1d6f // orr v15.16b, v11.16b, v11.16b
-	WORD $0x4e69ceaf // fmla v15.2d, v21.2d, v9.2d
-	WORD $0x4e6acdcb // fmla v11.2d, v14.2d, v10.2d
-	WORD $0x3dc0f1ae // ldr q14, [x13, #960]
-	WORD $0x4eae1dd5 // orr v21.16b, v14.16b, v14.16b
-	WORD $0x4e6ccdb5 // fmla v21.2d, v13.2d, v12.2d
-	WORD $0x4eae1dcd // orr v13.16b, v14.16b, v14.16b
-	WORD $0x4e68ce8d // fmla v13.2d, v20.2d, v8.2d
-	WORD $0x4eae1dd4 // orr v20.16b, v14.16b, v14.16b
-	WORD $0x4e69cdf4 // fmla v20.2d, v15.2d, v9.2d
 	WORD $0x4eae1dcf // orr v15.16b, v14.16b, v14.16b
 	WORD $0x4e6acd6f // fmla v15.2d, v11.2d, v10.2d
 	WORD $0x4eae1dcb // orr v11.16b, v14.16b, v14.16b
@@ -2306,7 +2069,7 @@ loop1:
 	WORD $0x6e6cde31 // fmul v17.2d, v17.2d, v12.2d
 	WORD $0x6e68de52 // fmul v18.2d, v18.2d, v8.2d
 	WORD $0x6e6ede73 // fmul v19.2d, v19.2d, v14.2d
-	WORD $0x3dc125a8 // ldr q8, [x13, #1168]
+	WORD $0x3dc099a8 // ldr q8, [x13, #608]
 	WORD $0x4e68d609 // fadd v9.2d, v16.2d, v8.2d
 	WORD $0x4e68d62a // fadd v10.2d, v17.2d, v8.2d
 	WORD $0x4e68d64b // fadd v11.2d, v18.2d, v8.2d
@@ -2319,7 +2082,7 @@ loop1:
 	WORD $0x4e3f1e29 // and v9.16b, v17.16b, v31.16b
 	WORD $0x4e3f1e4a // and v10.16b, v18.16b, v31.16b
 	WORD $0x4e3f1e6b // and v11.16b, v19.16b, v31.16b
-	WORD $0x3dc0f5ac // ldr q12, [x13, #976]
+	WORD $0x3dc0e5ac // ldr q12, [x13, #912]
 	WORD $0x6ee8e588 // fcmgt v8.2d, v12.2d, v8.2d
 	WORD $0x6ee9e589 // fcmgt v9.2d, v12.2d, v9.2d
 	WORD $0x6eeae58a // fcmgt v10.2d, v12.2d, v10.2d
@@ -2328,7 +2091,7 @@ loop1:
 	WORD $0x4e691e29 // bic v9.16b, v17.16b, v9.16b
 	WORD $0x4e6a1e4a // bic v10.16b, v18.16b, v10.16b
 	WORD $0x4e6b1e6b // bic v11.16b, v19.16b, v11.16b
-	WORD $0x3dc0f9ac // ldr q12, [x13, #992]
+	WORD $0x3dc0e9ac // ldr q12, [x13, #928]
 	WORD $0x4e6cf400 // fmax v0.2d, v0.2d, v12.2d
 	WORD $0x4e6cf442 // fmax v2.2d, v2.2d, v12.2d
 	WORD $0x4e6cf484 // fmax v4.2d, v4.2d, v12.2d
@@ -2365,8 +2128,16 @@ loop2:
 	WORD $0x4ef9d442 // fsub v2.2d, v2.2d, v25.2d
 	WORD $0x4e76cc43 // fmla v3.2d, v2.2d, v22.2d
 	WORD $0x4e77cc43 // fmla v3.2d, v2.2d, v23.2d
-	WORD $0x3dc0cda2 // ldr q2, [x13, #816]
+	WORD $0x3dc0bda2 // ldr q2, [x13, #752]
 	WORD $0x4e63cf02 // fmla v2.2d, v24.2d, v3.2d
+	WORD $0x3dc0c1a5 // ldr q5, [x13, #768]
+	WORD $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
+	WORD $0x3dc0c5a2 // ldr q2, [x13, #784]
+	WORD $0x4e63cca2 // fmla v2.2d, v5.2d, v3.2d
+	WORD $0x3dc0c9a5 // ldr q5, [x13, #800]
+	WORD $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
+	WORD $0x3dc0cda2 // ldr q2, [x13, #816]
+	WORD $0x4e63cca2 // fmla v2.2d, v5.2d, v3.2d
 	WORD $0x3dc0d1a5 // ldr q5, [x13, #832]
 	WORD $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
 	WORD $0x3dc0d5a2 // ldr q2, [x13, #848]
@@ -2376,26 +2147,18 @@ loop2:
 	WORD $0x3dc0dda2 // ldr q2, [x13, #880]
 	WORD $0x4e63cca2 // fmla v2.2d, v5.2d, v3.2d
 	WORD $0x3dc0e1a5 // ldr q5, [x13, #896]
-	WORD $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
-	WORD $0x3dc0e5a2 // ldr q2, [x13, #912]
-	WORD $0x4e63cca2 // fmla v2.2d, v5.2d, v3.2d
-	WORD $0x3dc0e9a5 // ldr q5, [x13, #928]
-	WORD $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
-	WORD $0x3dc0eda2 // ldr q2, [x13, #944]
-	WORD $0x4e63cca2 // fmla v2.2d, v5.2d, v3.2d
-	WORD $0x3dc0f1a5 // ldr q5, [x13, #960]
 	WORD $0x4ea51ca6 // orr v6.16b, v5.16b, v5.16b
 	WORD $0x4e63cc46 // fmla v6.2d, v2.2d, v3.2d
 	WORD $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
 	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	WORD $0x3dc125a2 // ldr q2, [x13, #1168]
+	WORD $0x3dc099a2 // ldr q2, [x13, #608]
 	WORD $0x4e62d482 // fadd v2.2d, v4.2d, v2.2d
 	WORD $0x6e62fc84 // fdiv v4.2d, v4.2d, v2.2d
 	WORD $0x4e3f1c82 // and v2.16b, v4.16b, v31.16b
-	WORD $0x3dc0f5a3 // ldr q3, [x13, #976]
+	WORD $0x3dc0e5a3 // ldr q3, [x13, #912]
 	WORD $0x6ee2e462 // fcmgt v2.2d, v3.2d, v2.2d
 	WORD $0x4e621c82 // bic v2.16b, v4.16b, v2.16b
-	WORD $0x3dc0f9a3 // ldr q3, [x13, #992]
+	WORD $0x3dc0e9a3 // ldr q3, [x13, #928]
 	WORD $0x4e63f400 // fmax v0.2d, v0.2d, v3.2d
 	WORD $0x4ee2cc20 // fmls v0.2d, v1.2d, v2.2d
 	WORD $0x3d800040 // str q0, [x2, #0]
@@ -2424,8 +2187,16 @@ loop3:
 	WORD $0x4ef9d442 // fsub v2.2d, v2.2d, v25.2d
 	WORD $0x4e76cc43 // fmla v3.2d, v2.2d, v22.2d
 	WORD $0x4e77cc43 // fmla v3.2d, v2.2d, v23.2d
-	WORD $0x3dc0cda2 // ldr q2, [x13, #816]
+	WORD $0x3dc0bda2 // ldr q2, [x13, #752]
 	WORD $0x4e63cf02 // fmla v2.2d, v24.2d, v3.2d
+	WORD $0x3dc0c1a5 // ldr q5, [x13, #768]
+	WORD $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
+	WORD $0x3dc0c5a2 // ldr q2, [x13, #784]
+	WORD $0x4e63cca2 // fmla v2.2d, v5.2d, v3.2d
+	WORD $0x3dc0c9a5 // ldr q5, [x13, #800]
+	WORD $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
+	WORD $0x3dc0cda2 // ldr q2, [x13, #816]
+	WORD $0x4e63cca2 // fmla v2.2d, v5.2d, v3.2d
 	WORD $0x3dc0d1a5 // ldr q5, [x13, #832]
 	WORD $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
 	WORD $0x3dc0d5a2 // ldr q2, [x13, #848]
@@ -2435,26 +2206,18 @@ loop3:
 	WORD $0x3dc0dda2 // ldr q2, [x13, #880]
 	WORD $0x4e63cca2 // fmla v2.2d, v5.2d, v3.2d
 	WORD $0x3dc0e1a5 // ldr q5, [x13, #896]
-	WORD $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
-	WORD $0x3dc0e5a2 // ldr q2, [x13, #912]
-	WORD $0x4e63cca2 // fmla v2.2d, v5.2d, v3.2d
-	WORD $0x3dc0e9a5 // ldr q5, [x13, #928]
-	WORD $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
-	WORD $0x3dc0eda2 // ldr q2, [x13, #944]
-	WORD $0x4e63cca2 // fmla v2.2d, v5.2d, v3.2d
-	WORD $0x3dc0f1a5 // ldr q5, [x13, #960]
 	WORD $0x4ea51ca6 // orr v6.16b, v5.16b, v5.16b
 	WORD $0x4e63cc46 // fmla v6.2d, v2.2d, v3.2d
 	WORD $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
 	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	WORD $0x3dc125a2 // ldr q2, [x13, #1168]
+	WORD $0x3dc099a2 // ldr q2, [x13, #608]
 	WORD $0x4e62d482 // fadd v2.2d, v4.2d, v2.2d
 	WORD $0x6e62fc84 // fdiv v4.2d, v4.2d, v2.2d
 	WORD $0x4e3f1c82 // and v2.16b, v4.16b, v31.16b
-	WORD $0x3dc0f5a3 // ldr q3, [x13, #976]
+	WORD $0x3dc0e5a3 // ldr q3, [x13, #912]
 	WORD $0x6ee2e462 // fcmgt v2.2d, v3.2d, v2.2d
 	WORD $0x4e621c82 // bic v2.16b, v4.16b, v2.16b
-	WORD $0x3dc0f9a3 // ldr q3, [x13, #992]
+	WORD $0x3dc0e9a3 // ldr q3, [x13, #928]
 	WORD $0x4e63f400 // fmax v0.2d, v0.2d, v3.2d
 	WORD $0x4ee2cc20 // fmls v0.2d, v1.2d, v2.2d
 	WORD $0xfd000040 // str d0, [x2, #0]
@@ -2469,16 +2232,20 @@ done3:
 // func neonGELUTanhBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonGELUTanhBackwardF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc00dbf // ldr q31, [x13, #48]
-	WORD $0x3dc15dbe // ldr q30, [x13, #1392]
-	WORD $0x3dc005bd // ldr q29, [x13, #16]
-	WORD $0x3dc009bc // ldr q28, [x13, #32]
-	WORD $0x3dc161bb // ldr q27, [x13, #1408]
-	WORD $0x3dc165ba // ldr q26, [x13, #1424]
-	WORD $0x3dc169b9 // ldr q25, [x13, #1440]
-	WORD $0x3dc16db8 // ldr q24, [x13, #1456]
-	WORD $0x3dc171b7 // ldr q23, [x13, #1472]
-	WORD $0x3dc175b6 // ldr q22, [x13, #1488]
+	WORD $0x3dc1b1bf // ldr q31, [x13, #1728]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	WORD $0x3dc1b5bc // ldr q28, [x13, #1744]
+	WORD $0x3dc1b9bb // ldr q27, [x13, #1760]
+	WORD $0x3dc1bdba // ldr q26, [x13, #1776]
+	WORD $0x3dc1c1b9 // ldr q25, [x13, #1792]
+	WORD $0x3dc1c5b8 // ldr q24, [x13, #1808]
+	WORD $0x3dc1c9b7 // ldr q23, [x13, #1824]
+	WORD $0x3dc1cdb6 // ldr q22, [x13, #1840]
+	WORD $0x3dc1d1b5 // ldr q21, [x13, #1856]
+	WORD $0x3dc1d5b4 // ldr q20, [x13, #1872]
+	WORD $0x3dc1d9b3 // ldr q19, [x13, #1888]
+	WORD $0x3dc1ddb2 // ldr q18, [x13, #1904]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -2488,205 +2255,143 @@ TEXT ·neonGELUTanhBackwardF32(SB), NOSPLIT, $0-81
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3d1c01 // and v1.16b, v0.16b, v29.16b
+	WORD $0x4e3e1c01 // and v1.16b, v0.16b, v30.16b
 	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x4e3d1c43 // and v3.16b, v2.16b, v29.16b
+	WORD $0x4e3e1c43 // and v3.16b, v2.16b, v30.16b
 	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x4e3d1c85 // and v5.16b, v4.16b, v29.16b
+	WORD $0x4e3e1c85 // and v5.16b, v4.16b, v30.16b
 	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x4e3d1cc7 // and v7.16b, v6.16b, v29.16b
-	WORD $0x4ebcf421 // fmin v1.4s, v1.4s, v28.4s
-	WORD $0x4ebcf463 // fmin v3.4s, v3.4s, v28.4s
-	WORD $0x4ebcf4a5 // fmin v5.4s, v5.4s, v28.4s
-	WORD $0x4ebcf4e7 // fmin v7.4s, v7.4s, v28.4s
-	WORD $0x4ebb1f68 // orr v8.16b, v27.16b, v27.16b
-	WORD $0x4e21cfc8 // fmla v8.4s, v30.4s, v1.4s
-	WORD $0x4ebb1f69 // orr v9.16b, v27.16b, v27.16b
-	WORD $0x4e23cfc9 // fmla v9.4s, v30.4s, v3.4s
-	WORD $0x4ebb1f6a // orr v10.16b, v27.16b, v27.16b
-	WORD $0x4e25cfca // fmla v10.4s, v30.4s, v5.4s
-	WORD $0x4ebb1f6b // orr v11.16b, v27.16b, v27.16b
-	WORD $0x4e27cfcb // fmla v11.4s, v30.4s, v7.4s
+	WORD $0x4e3e1cc7 // and v7.16b, v6.16b, v30.16b
+	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
+	WORD $0x4ebdf463 // fmin v3.4s, v3.4s, v29.4s
+	WORD $0x4ebdf4a5 // fmin v5.4s, v5.4s, v29.4s
+	WORD $0x4ebdf4e7 // fmin v7.4s, v7.4s, v29.4s
+	WORD $0x4ea1d7e8 // fsub v8.4s, v31.4s, v1.4s
+	WORD $0x4ea3d7e9 // fsub v9.4s, v31.4s, v3.4s
+	WORD $0x4ea5d7ea // fsub v10.4s, v31.4s, v5.4s
+	WORD $0x4ea7d7eb // fsub v11.4s, v31.4s, v7.4s
+	WORD $0x4ebb1f6c // orr v12.16b, v27.16b, v27.16b
+	WORD $0x4e21cf8c // fmla v12.4s, v28.4s, v1.4s
+	WORD $0x4ebb1f6d // orr v13.16b, v27.16b, v27.16b
+	WORD $0x4e23cf8d // fmla v13.4s, v28.4s, v3.4s
+	WORD $0x4ebb1f6e // orr v14.16b, v27.16b, v27.16b
+	WORD $0x4e25cf8e // fmla v14.4s, v28.4s, v5.4s
+	WORD $0x4ebb1f6f // orr v15.16b, v27.16b, v27.16b
+	WORD $0x4e27cf8f // fmla v15.4s, v28.4s, v7.4s
+	WORD $0x4eba1f50 // orr v16.16b, v26.16b, v26.16b
+	WORD $0x4e21cd90 // fmla v16.4s, v12.4s, v1.4s
 	WORD $0x4eba1f4c // orr v12.16b, v26.16b, v26.16b
-	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
-	WORD $0x4eba1f48 // orr v8.16b, v26.16b, v26.16b
-	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x4eba1f49 // orr v9.16b, v26.16b, v26.16b
-	WORD $0x4e25cd49 // fmla v9.4s, v10.4s, v5.4s
-	WORD $0x4eba1f4a // orr v10.16b, v26.16b, v26.16b
-	WORD $0x4e27cd6a // fmla v10.4s, v11.4s, v7.4s
-	WORD $0x4eb91f2b // orr v11.16b, v25.16b, v25.16b
-	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
+	WORD $0x4e23cdac // fmla v12.4s, v13.4s, v3.4s
+	WORD $0x4eba1f4d // orr v13.16b, v26.16b, v26.16b
+	WORD $0x4e25cdcd // fmla v13.4s, v14.4s, v5.4s
+	WORD $0x4eba1f4e // orr v14.16b, v26.16b, v26.16b
+	WORD $0x4e27cdee // fmla v14.4s, v15.4s, v7.4s
+	WORD $0x4eb91f2f // orr v15.16b, v25.16b, v25.16b
+	WORD $0x4e21ce0f // fmla v15.4s, v16.4s, v1.4s
+	WORD $0x4eb91f30 // orr v16.16b, v25.16b, v25.16b
+	WORD $0x4e23cd90 // fmla v16.4s, v12.4s, v3.4s
 	WORD $0x4eb91f2c // orr v12.16b, v25.16b, v25.16b
-	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
-	WORD $0x4eb91f28 // orr v8.16b, v25.16b, v25.16b
-	WORD $0x4e25cd28 // fmla v8.4s, v9.4s, v5.4s
-	WORD $0x4eb91f29 // orr v9.16b, v25.16b, v25.16b
-	WORD $0x4e27cd49 // fmla v9.4s, v10.4s, v7.4s
-	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
-	WORD $0x4e21cd6a // fmla v10.4s, v11.4s, v1.4s
-	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
-	WORD $0x4e23cd8b // fmla v11.4s, v12.4s, v3.4s
+	WORD $0x4e25cdac // fmla v12.4s, v13.4s, v5.4s
+	WORD $0x4eb91f2d // orr v13.16b, v25.16b, v25.16b
+	WORD $0x4e27cdcd // fmla v13.4s, v14.4s, v7.4s
+	WORD $0x4eb81f0e // orr v14.16b, v24.16b, v24.16b
+	WORD $0x4e21cdee // fmla v14.4s, v15.4s, v1.4s
+	WORD $0x4eb81f0f // orr v15.16b, v24.16b, v24.16b
+	WORD $0x4e23ce0f // fmla v15.4s, v16.4s, v3.4s
+	WORD $0x4eb81f10 // orr v16.16b, v24.16b, v24.16b
+	WORD $0x4e25cd90 // fmla v16.4s, v12.4s, v5.4s
 	WORD $0x4eb81f0c // orr v12.16b, v24.16b, v24.16b
-	WORD $0x4e25cd0c // fmla v12.4s, v8.4s, v5.4s
-	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
-	WORD $0x4e27cd28 // fmla v8.4s, v9.4s, v7.4s
-	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
-	WORD $0x4e21cd49 // fmla v9.4s, v10.4s, v1.4s
-	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
-	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x4eb71eeb // orr v11.16b, v23.16b, v23.16b
-	WORD $0x4e25cd8b // fmla v11.4s, v12.4s, v5.4s
-	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
-	WORD $0x4e27cd0c // fmla v12.4s, v8.4s, v7.4s
-	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
-	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
-	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
-	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
-	WORD $0x4eb61eca // orr v10.16b, v22.16b, v22.16b
-	WORD $0x4e25cd6a // fmla v10.4s, v11.4s, v5.4s
-	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
-	WORD $0x4e27cd8b // fmla v11.4s, v12.4s, v7.4s
-	WORD $0x3dc179ac // ldr q12, [x13, #1504]
-	WORD $0x4eac1d8d // orr v13.16b, v12.16b, v12.16b
-	WORD $0x4e21cd0d // fmla v13.4s, v8.4s, v1.4s
-	WORD $0x4eac1d88 // orr v8.16b, v12.16b, v12.16b
-	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x4eac1d89 // orr v9.16b, v12.16b, v12.16b
-	WORD $0x4e25cd49 // fmla v9.4s, v10.4s, v5.4s
-	WORD $0x4e27cd6c // fmla v12.4s, v11.4s, v7.4s
-	WORD $0x3dc17daa // ldr q10, [x13, #1520]
-	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e21cdab // fmla v11.4s, v13.4s, v1.4s
-	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
-	WORD $0x4e23cd0d // fmla v13.4s, v8.4s, v3.4s
-	WORD $0x4eaa1d48 // orr v8.16b, v10.16b, v10.16b
-	WORD $0x4e25cd28 // fmla v8.4s, v9.4s, v5.4s
-	WORD $0x4e27cd8a // fmla v10.4s, v12.4s, v7.4s
-	WORD $0x3dc181a9 // ldr q9, [x13, #1536]
-	WORD $0x4ea91d2c // orr v12.16b, v9.16b, v9.16b
-	WORD $0x4e21cd6c // fmla v12.4s, v11.4s, v1.4s
-	WORD $0x4ea91d2b // orr v11.16b, v9.16b, v9.16b
-	WORD $0x4e23cdab // fmla v11.4s, v13.4s, v3.4s
-	WORD $0x4ea91d2d // orr v13.16b, v9.16b, v9.16b
-	WORD $0x4e25cd0d // fmla v13.4s, v8.4s, v5.4s
-	WORD $0x4e27cd49 // fmla v9.4s, v10.4s, v7.4s
-	WORD $0x3dc185a8 // ldr q8, [x13, #1552]
-	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
-	WORD $0x4e21cd8a // fmla v10.4s, v12.4s, v1.4s
-	WORD $0x4ea81d0c // orr v12.16b, v8.16b, v8.16b
-	WORD $0x4e23cd6c // fmla v12.4s, v11.4s, v3.4s
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e25cdab // fmla v11.4s, v13.4s, v5.4s
-	WORD $0x4e27cd28 // fmla v8.4s, v9.4s, v7.4s
-	WORD $0x3dc189a9 // ldr q9, [x13, #1568]
-	WORD $0x4ea91d2d // orr v13.16b, v9.16b, v9.16b
-	WORD $0x4e21cd4d // fmla v13.4s, v10.4s, v1.4s
-	WORD $0x4ea91d2a // orr v10.16b, v9.16b, v9.16b
-	WORD $0x4e23cd8a // fmla v10.4s, v12.4s, v3.4s
-	WORD $0x4ea91d2c // orr v12.16b, v9.16b, v9.16b
-	WORD $0x4e25cd6c // fmla v12.4s, v11.4s, v5.4s
-	WORD $0x4e27cd09 // fmla v9.4s, v8.4s, v7.4s
-	WORD $0x3dc035a8 // ldr q8, [x13, #208]
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e21cdab // fmla v11.4s, v13.4s, v1.4s
-	WORD $0x4ea81d0e // orr v14.16b, v8.16b, v8.16b
-	WORD $0x4e23cd4e // fmla v14.4s, v10.4s, v3.4s
-	WORD $0x4ea81d0f // orr v15.16b, v8.16b, v8.16b
-	WORD $0x4e25cd8f // fmla v15.4s, v12.4s, v5.4s
-	WORD $0x4ea81d10 // orr v16.16b, v8.16b, v8.16b
-	WORD $0x4e27cd30 // fmla v16.4s, v9.4s, v7.4s
-	WORD $0x4eabd511 // fsub v17.4s, v8.4s, v11.4s
-	WORD $0x4eaed512 // fsub v18.4s, v8.4s, v14.4s
-	WORD $0x4eafd513 // fsub v19.4s, v8.4s, v15.4s
-	WORD $0x4eb0d508 // fsub v8.4s, v8.4s, v16.4s
-	WORD $0x4e21cdb1 // fmla v17.4s, v13.4s, v1.4s
-	WORD $0x4e23cd52 // fmla v18.4s, v10.4s, v3.4s
-	WORD $0x4e25cd93 // fmla v19.4s, v12.4s, v5.4s
-	WORD $0x4e27cd28 // fmla v8.4s, v9.4s, v7.4s
-	WORD $0x3dc039a9 // ldr q9, [x13, #224]
-	WORD $0x4ea91d2a // orr v10.16b, v9.16b, v9.16b
-	WORD $0x4e31cfea // fmla v10.4s, v31.4s, v17.4s
-	WORD $0x4ea91d2c // orr v12.16b, v9.16b, v9.16b
-	WORD $0x4e32cfec // fmla v12.4s, v31.4s, v18.4s
-	WORD $0x4ea91d2d // orr v13.16b, v9.16b, v9.16b
-	WORD $0x4e33cfed // fmla v13.4s, v31.4s, v19.4s
-	WORD $0x4e28cfe9 // fmla v9.4s, v31.4s, v8.4s
-	WORD $0x3dc03db4 // ldr q20, [x13, #240]
-	WORD $0x4eb41e95 // orr v21.16b, v20.16b, v20.16b
-	WORD $0x4e31cd55 // fmla v21.4s, v10.4s, v17.4s
-	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
-	WORD $0x4e32cd8a // fmla v10.4s, v12.4s, v18.4s
+	WORD $0x4e27cdac // fmla v12.4s, v13.4s, v7.4s
+	WORD $0x4eb71eed // orr v13.16b, v23.16b, v23.16b
+	WORD $0x4e21cdcd // fmla v13.4s, v14.4s, v1.4s
+	WORD $0x4eb71eee // orr v14.16b, v23.16b, v23.16b
+	WORD $0x4e23cdee // fmla v14.4s, v15.4s, v3.4s
+	WORD $0x4eb71eef // orr v15.16b, v23.16b, v23.16b
+	WORD $0x4e25ce0f // fmla v15.4s, v16.4s, v5.4s
+	WORD $0x4eb71ef0 // orr v16.16b, v23.16b, v23.16b
+	WORD $0x4e27cd90 // fmla v16.4s, v12.4s, v7.4s
+	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
+	WORD $0x4e21cdac // fmla v12.4s, v13.4s, v1.4s
+	WORD $0x4eb61ecd // orr v13.16b, v22.16b, v22.16b
+	WORD $0x4e23cdcd // fmla v13.4s, v14.4s, v3.4s
+	WORD $0x4eb61ece // orr v14.16b, v22.16b, v22.16b
+	WORD $0x4e25cdee // fmla v14.4s, v15.4s, v5.4s
+	WORD $0x4eb61ecf // orr v15.16b, v22.16b, v22.16b
+	WORD $0x4e27ce0f // fmla v15.4s, v16.4s, v7.4s
+	WORD $0x4eb51eb0 // orr v16.16b, v21.16b, v21.16b
+	WORD $0x4e2ccd90 // fmla v16.4s, v12.4s, v12.4s
+	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
+	WORD $0x4e2dcdac // fmla v12.4s, v13.4s, v13.4s
+	WORD $0x4eb51ead // orr v13.16b, v21.16b, v21.16b
+	WORD $0x4e2ecdcd // fmla v13.4s, v14.4s, v14.4s
+	WORD $0x4eb51eae // orr v14.16b, v21.16b, v21.16b
+	WORD $0x4e2fcdee // fmla v14.4s, v15.4s, v15.4s
+	WORD $0x4eb41e8f // orr v15.16b, v20.16b, v20.16b
+	WORD $0x4e30ce0f // fmla v15.4s, v16.4s, v16.4s
+	WORD $0x4eb41e90 // orr v16.16b, v20.16b, v20.16b
+	WORD $0x4e2ccd90 // fmla v16.4s, v12.4s, v12.4s
 	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
-	WORD $0x4e33cdac // fmla v12.4s, v13.4s, v19.4s
-	WORD $0x4e28cd34 // fmla v20.4s, v9.4s, v8.4s
-	WORD $0x3dc041a9 // ldr q9, [x13, #256]
-	WORD $0x4ea91d2d // orr v13.16b, v9.16b, v9.16b
-	WORD $0x4e31cead // fmla v13.4s, v21.4s, v17.4s
-	WORD $0x4ea91d35 // orr v21.16b, v9.16b, v9.16b
-	WORD $0x4e32cd55 // fmla v21.4s, v10.4s, v18.4s
-	WORD $0x4ea91d2a // orr v10.16b, v9.16b, v9.16b
-	WORD $0x4e33cd8a // fmla v10.4s, v12.4s, v19.4s
-	WORD $0x4e28ce89 // fmla v9.4s, v20.4s, v8.4s
-	WORD $0x3dc045ac // ldr q12, [x13, #272]
-	WORD $0x4eac1d94 // orr v20.16b, v12.16b, v12.16b
-	WORD $0x4e31cdb4 // fmla v20.4s, v13.4s, v17.4s
+	WORD $0x4e2dcdac // fmla v12.4s, v13.4s, v13.4s
+	WORD $0x4eb41e8d // orr v13.16b, v20.16b, v20.16b
+	WORD $0x4e2ecdcd // fmla v13.4s, v14.4s, v14.4s
+	WORD $0x4eb31e6e // orr v14.16b, v19.16b, v19.16b
+	WORD $0x4e2fcdee // fmla v14.4s, v15.4s, v15.4s
+	WORD $0x4eb31e6f // orr v15.16b, v19.16b, v19.16b
+	WORD $0x4e30ce0f // fmla v15.4s, v16.4s, v16.4s
+	WORD $0x4eb31e70 // orr v16.16b, v19.16b, v19.16b
+	WORD $0x4e2ccd90 // fmla v16.4s, v12.4s, v12.4s
+	WORD $0x4eb31e6c // orr v12.16b, v19.16b, v19.16b
+	WORD $0x4e2dcdac // fmla v12.4s, v13.4s, v13.4s
+	WORD $0x4eb21e4d // orr v13.16b, v18.16b, v18.16b
+	WORD $0x4e2ecdcd // fmla v13.4s, v14.4s, v14.4s
+	WORD $0x4eb21e4e // orr v14.16b, v18.16b, v18.16b
+	WORD $0x4e2fcdee // fmla v14.4s, v15.4s, v15.4s
+	WORD $0x4eb21e4f // orr v15.16b, v18.16b, v18.16b
+	WORD $0x4e30ce0f // fmla v15.4s, v16.4s, v16.4s
+	WORD $0x4eb21e50 // orr v16.16b, v18.16b, v18.16b
+	WORD $0x4e2ccd90 // fmla v16.4s, v12.4s, v12.4s
+	WORD $0x3dc1e1ac // ldr q12, [x13, #1920]
+	WORD $0x4eac1d91 // orr v17.16b, v12.16b, v12.16b
+	WORD $0x4e21cdb1 // fmla v17.4s, v13.4s, v1.4s
 	WORD $0x4eac1d8d // orr v13.16b, v12.16b, v12.16b
-	WORD $0x4e32cead // fmla v13.4s, v21.4s, v18.4s
-	WORD $0x4eac1d95 // orr v21.16b, v12.16b, v12.16b
-	WORD $0x4e33cd55 // fmla v21.4s, v10.4s, v19.4s
-	WORD $0x4e28cd2c // fmla v12.4s, v9.4s, v8.4s
-	WORD $0x3dc049a9 // ldr q9, [x13, #288]
-	WORD $0x4ea91d2a // orr v10.16b, v9.16b, v9.16b
-	WORD $0x4e31ce8a // fmla v10.4s, v20.4s, v17.4s
-	WORD $0x4ea91d31 // orr v17.16b, v9.16b, v9.16b
-	WORD $0x4e32cdb1 // fmla v17.4s, v13.4s, v18.4s
-	WORD $0x4ea91d2d // orr v13.16b, v9.16b, v9.16b
-	WORD $0x4e33cead // fmla v13.4s, v21.4s, v19.4s
-	WORD $0x4ea91d32 // orr v18.16b, v9.16b, v9.16b
-	WORD $0x4e28cd92 // fmla v18.4s, v12.4s, v8.4s
-	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
-	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
-	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
-	WORD $0x4eab854a // add v10.4s, v10.4s, v11.4s
-	WORD $0x4eae8631 // add v17.4s, v17.4s, v14.4s
-	WORD $0x4eaf85ad // add v13.4s, v13.4s, v15.4s
-	WORD $0x4eb08652 // add v18.4s, v18.4s, v16.4s
-	WORD $0x6ea1e788 // fcmgt v8.4s, v28.4s, v1.4s
-	WORD $0x6ea3e78b // fcmgt v11.4s, v28.4s, v3.4s
-	WORD $0x6ea5e78c // fcmgt v12.4s, v28.4s, v5.4s
-	WORD $0x6ea7e78e // fcmgt v14.4s, v28.4s, v7.4s
-	WORD $0x4e2a1d08 // and v8.16b, v8.16b, v10.16b
-	WORD $0x4e311d6b // and v11.16b, v11.16b, v17.16b
-	WORD $0x4e2d1d8c // and v12.16b, v12.16b, v13.16b
-	WORD $0x4e321dce // and v14.16b, v14.16b, v18.16b
-	WORD $0x3dc18daa // ldr q10, [x13, #1584]
-	WORD $0x4ea91d2d // orr v13.16b, v9.16b, v9.16b
-	WORD $0x4e2acc2d // fmla v13.4s, v1.4s, v10.4s
-	WORD $0x4ea91d21 // orr v1.16b, v9.16b, v9.16b
-	WORD $0x4e2acc61 // fmla v1.4s, v3.4s, v10.4s
-	WORD $0x4ea91d23 // orr v3.16b, v9.16b, v9.16b
-	WORD $0x4e2acca3 // fmla v3.4s, v5.4s, v10.4s
-	WORD $0x4ea91d25 // orr v5.16b, v9.16b, v9.16b
-	WORD $0x4e2acce5 // fmla v5.4s, v7.4s, v10.4s
-	WORD $0x6e2ddd08 // fmul v8.4s, v8.4s, v13.4s
-	WORD $0x6e21dd6b // fmul v11.4s, v11.4s, v1.4s
-	WORD $0x6e23dd8c // fmul v12.4s, v12.4s, v3.4s
-	WORD $0x6e25ddce // fmul v14.4s, v14.4s, v5.4s
-	WORD $0x4ea8d521 // fsub v1.4s, v9.4s, v8.4s
-	WORD $0x4eabd523 // fsub v3.4s, v9.4s, v11.4s
-	WORD $0x4eacd525 // fsub v5.4s, v9.4s, v12.4s
-	WORD $0x4eaed529 // fsub v9.4s, v9.4s, v14.4s
-	WORD $0x3dc04da7 // ldr q7, [x13, #304]
-	WORD $0x6ea0e4e0 // fcmgt v0.4s, v7.4s, v0.4s
-	WORD $0x6ea2e4e2 // fcmgt v2.4s, v7.4s, v2.4s
-	WORD $0x6ea4e4e4 // fcmgt v4.4s, v7.4s, v4.4s
-	WORD $0x6ea6e4e6 // fcmgt v6.4s, v7.4s, v6.4s
-	WORD $0x6e611d00 // bsl v0.16b, v8.16b, v1.16b
-	WORD $0x6e631d62 // bsl v2.16b, v11.16b, v3.16b
-	WORD $0x6e651d84 // bsl v4.16b, v12.16b, v5.16b
-	WORD $0x6e691dc6 // bsl v6.16b, v14.16b, v9.16b
+	WORD $0x4e23cdcd // fmla v13.4s, v14.4s, v3.4s
+	WORD $0x4eac1d8e // orr v14.16b, v12.16b, v12.16b
+	WORD $0x4e25cdee // fmla v14.4s, v15.4s, v5.4s
+	WORD $0x4e27ce0c // fmla v12.4s, v16.4s, v7.4s
+	WORD $0x3dc1e5af // ldr q15, [x13, #1936]
+	WORD $0x4eaf1df0 // orr v16.16b, v15.16b, v15.16b
+	WORD $0x4e31ce30 // fmla v16.4s, v17.4s, v17.4s
+	WORD $0x4eaf1df1 // orr v17.16b, v15.16b, v15.16b
+	WORD $0x4e2dcdb1 // fmla v17.4s, v13.4s, v13.4s
+	WORD $0x4eaf1ded // orr v13.16b, v15.16b, v15.16b
+	WORD $0x4e2ecdcd // fmla v13.4s, v14.4s, v14.4s
+	WORD $0x4e2ccd8f // fmla v15.4s, v12.4s, v12.4s
+	WORD $0x3dc1e9ac // ldr q12, [x13, #1952]
+	WORD $0x4eac1d8e // orr v14.16b, v12.16b, v12.16b
+	WORD $0x4e21ce0e // fmla v14.4s, v16.4s, v1.4s
+	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
+	WORD $0x4e23ce21 // fmla v1.4s, v17.4s, v3.4s
+	WORD $0x4eac1d83 // orr v3.16b, v12.16b, v12.16b
+	WORD $0x4e25cda3 // fmla v3.4s, v13.4s, v5.4s
+	WORD $0x4e27cdec // fmla v12.4s, v15.4s, v7.4s
+	WORD $0x6e2efd08 // fdiv v8.4s, v8.4s, v14.4s
+	WORD $0x6e21fd29 // fdiv v9.4s, v9.4s, v1.4s
+	WORD $0x6e23fd4a // fdiv v10.4s, v10.4s, v3.4s
+	WORD $0x6e2cfd6b // fdiv v11.4s, v11.4s, v12.4s
+	WORD $0x3dc125a1 // ldr q1, [x13, #1168]
+	WORD $0x4ea8d423 // fsub v3.4s, v1.4s, v8.4s
+	WORD $0x4ea9d425 // fsub v5.4s, v1.4s, v9.4s
+	WORD $0x4eaad427 // fsub v7.4s, v1.4s, v10.4s
+	WORD $0x4eabd421 // fsub v1.4s, v1.4s, v11.4s
+	WORD $0x3dc005ac // ldr q12, [x13, #16]
+	WORD $0x6ea0e580 // fcmgt v0.4s, v12.4s, v0.4s
+	WORD $0x6ea2e582 // fcmgt v2.4s, v12.4s, v2.4s
+	WORD $0x6ea4e584 // fcmgt v4.4s, v12.4s, v4.4s
+	WORD $0x6ea6e586 // fcmgt v6.4s, v12.4s, v6.4s
+	WORD $0x6e631d00 // bsl v0.16b, v8.16b, v3.16b
+	WORD $0x6e651d22 // bsl v2.16b, v9.16b, v5.16b
+	WORD $0x6e671d44 // bsl v4.16b, v10.16b, v7.16b
+	WORD $0x6e611d66 // bsl v6.16b, v11.16b, v1.16b
 	WORD $0x3dc00081 // ldr q1, [x4, #0]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 	WORD $0x3dc00481 // ldr q1, [x4, #16]
@@ -2711,58 +2416,41 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3d1c01 // and v1.16b, v0.16b, v29.16b
-	WORD $0x4ebcf421 // fmin v1.4s, v1.4s, v28.4s
-	WORD $0x4ebb1f62 // orr v2.16b, v27.16b, v27.16b
-	WORD $0x4e21cfc2 // fmla v2.4s, v30.4s, v1.4s
-	WORD $0x4eba1f43 // orr v3.16b, v26.16b, v26.16b
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x4eb91f22 // orr v2.16b, v25.16b, v25.16b
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x4eb71ee2 // orr v2.16b, v23.16b, v23.16b
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x3dc179a2 // ldr q2, [x13, #1504]
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	WORD $0x3dc17da3 // ldr q3, [x13, #1520]
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x3dc181a2 // ldr q2, [x13, #1536]
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	WORD $0x3dc185a3 // ldr q3, [x13, #1552]
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x3dc189a2 // ldr q2, [x13, #1568]
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
-	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
-	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x3dc039a2 // ldr q2, [x13, #224]
-	WORD $0x4e23cfe2 // fmla v2.4s, v31.4s, v3.4s
-	WORD $0x3dc03da5 // ldr q5, [x13, #240]
-	WORD $0x4e23cc45 // fmla v5.4s, v2.4s, v3.4s
-	WORD $0x3dc041a2 // ldr q2, [x13, #256]
-	WORD $0x4e23cca2 // fmla v2.4s, v5.4s, v3.4s
-	WORD $0x3dc045a5 // ldr q5, [x13, #272]
-	WORD $0x4e23cc45 // fmla v5.4s, v2.4s, v3.4s
-	WORD $0x3dc049a2 // ldr q2, [x13, #288]
-	WORD $0x4ea21c46 // orr v6.16b, v2.16b, v2.16b
-	WORD $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4ea484c6 // add v6.4s, v6.4s, v4.4s
-	WORD $0x6ea1e783 // fcmgt v3.4s, v28.4s, v1.4s
-	WORD $0x4e261c63 // and v3.16b, v3.16b, v6.16b
-	WORD $0x3dc18da4 // ldr q4, [x13, #1584]
-	WORD $0x4ea21c45 // orr v5.16b, v2.16b, v2.16b
-	WORD $0x4e24cc25 // fmla v5.4s, v1.4s, v4.4s
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
-	WORD $0x3dc04da1 // ldr q1, [x13, #304]
-	WORD $0x6ea0e420 // fcmgt v0.4s, v1.4s, v0.4s
-	WORD $0x6e621c60 // bsl v0.16b, v3.16b, v2.16b
+	WORD $0x4e3e1c01 // and v1.16b, v0.16b, v30.16b
+	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
+	WORD $0x4ea1d7e2 // fsub v2.4s, v31.4s, v1.4s
+	WORD $0x4ebb1f63 // orr v3.16b, v27.16b, v27.16b
+	WORD $0x4e21cf83 // fmla v3.4s, v28.4s, v1.4s
+	WORD $0x4eba1f44 // orr v4.16b, v26.16b, v26.16b
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x4eb91f23 // orr v3.16b, v25.16b, v25.16b
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
+	WORD $0x4eb41e84 // orr v4.16b, v20.16b, v20.16b
+	WORD $0x4e23cc64 // fmla v4.4s, v3.4s, v3.4s
+	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
+	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
+	WORD $0x4eb21e44 // orr v4.16b, v18.16b, v18.16b
+	WORD $0x4e23cc64 // fmla v4.4s, v3.4s, v3.4s
+	WORD $0x3dc1e1a3 // ldr q3, [x13, #1920]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x3dc1e5a4 // ldr q4, [x13, #1936]
+	WORD $0x4e23cc64 // fmla v4.4s, v3.4s, v3.4s
+	WORD $0x3dc1e9a3 // ldr q3, [x13, #1952]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x6e23fc42 // fdiv v2.4s, v2.4s, v3.4s
+	WORD $0x3dc125a1 // ldr q1, [x13, #1168]
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x3dc005a3 // ldr q3, [x13, #16]
+	WORD $0x6ea0e460 // fcmgt v0.4s, v3.4s, v0.4s
+	WORD $0x6e611c40 // bsl v0.16b, v2.16b, v1.16b
 	WORD $0x3dc00081 // ldr q1, [x4, #0]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
 	WORD $0x3d800040 // str q0, [x2, #0]
@@ -2779,58 +2467,41 @@ done2:
 loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e3d1c01 // and v1.16b, v0.16b, v29.16b
-	WORD $0x4ebcf421 // fmin v1.4s, v1.4s, v28.4s
-	WORD $0x4ebb1f62 // orr v2.16b, v27.16b, v27.16b
-	WORD $0x4e21cfc2 // fmla v2.4s, v30.4s, v1.4s
-	WORD $0x4eba1f43 // orr v3.16b, v26.16b, v26.16b
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x4eb91f22 // orr v2.16b, v25.16b, v25.16b
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x4eb71ee2 // orr v2.16b, v23.16b, v23.16b
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x3dc179a2 // ldr q2, [x13, #1504]
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	WORD $0x3dc17da3 // ldr q3, [x13, #1520]
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x3dc181a2 // ldr q2, [x13, #1536]
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	WORD $0x3dc185a3 // ldr q3, [x13, #1552]
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x3dc189a2 // ldr q2, [x13, #1568]
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
-	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
-	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
-	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
-	WORD $0x3dc039a2 // ldr q2, [x13, #224]
-	WORD $0x4e23cfe2 // fmla v2.4s, v31.4s, v3.4s
-	WORD $0x3dc03da5 // ldr q5, [x13, #240]
-	WORD $0x4e23cc45 // fmla v5.4s, v2.4s, v3.4s
-	WORD $0x3dc041a2 // ldr q2, [x13, #256]
-	WORD $0x4e23cca2 // fmla v2.4s, v5.4s, v3.4s
-	WORD $0x3dc045a5 // ldr q5, [x13, #272]
-	WORD $0x4e23cc45 // fmla v5.4s, v2.4s, v3.4s
-	WORD $0x3dc049a2 // ldr q2, [x13, #288]
-	WORD $0x4ea21c46 // orr v6.16b, v2.16b, v2.16b
-	WORD $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4ea484c6 // add v6.4s, v6.4s, v4.4s
-	WORD $0x6ea1e783 // fcmgt v3.4s, v28.4s, v1.4s
-	WORD $0x4e261c63 // and v3.16b, v3.16b, v6.16b
-	WORD $0x3dc18da4 // ldr q4, [x13, #1584]
-	WORD $0x4ea21c45 // orr v5.16b, v2.16b, v2.16b
-	WORD $0x4e24cc25 // fmla v5.4s, v1.4s, v4.4s
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
-	WORD $0x3dc04da1 // ldr q1, [x13, #304]
-	WORD $0x6ea0e420 // fcmgt v0.4s, v1.4s, v0.4s
-	WORD $0x6e621c60 // bsl v0.16b, v3.16b, v2.16b
+	WORD $0x4e3e1c01 // and v1.16b, v0.16b, v30.16b
+	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
+	WORD $0x4ea1d7e2 // fsub v2.4s, v31.4s, v1.4s
+	WORD $0x4ebb1f63 // orr v3.16b, v27.16b, v27.16b
+	WORD $0x4e21cf83 // fmla v3.4s, v28.4s, v1.4s
+	WORD $0x4eba1f44 // orr v4.16b, v26.16b, v26.16b
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x4eb91f23 // orr v3.16b, v25.16b, v25.16b
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
+	WORD $0x4eb41e84 // orr v4.16b, v20.16b, v20.16b
+	WORD $0x4e23cc64 // fmla v4.4s, v3.4s, v3.4s
+	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
+	WORD $0x4e24cc83 // fmla v3.4s, v4.4s, v4.4s
+	WORD $0x4eb21e44 // orr v4.16b, v18.16b, v18.16b
+	WORD $0x4e23cc64 // fmla v4.4s, v3.4s, v3.4s
+	WORD $0x3dc1e1a3 // ldr q3, [x13, #1920]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x3dc1e5a4 // ldr q4, [x13, #1936]
+	WORD $0x4e23cc64 // fmla v4.4s, v3.4s, v3.4s
+	WORD $0x3dc1e9a3 // ldr q3, [x13, #1952]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x6e23fc42 // fdiv v2.4s, v2.4s, v3.4s
+	WORD $0x3dc125a1 // ldr q1, [x13, #1168]
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x3dc005a3 // ldr q3, [x13, #16]
+	WORD $0x6ea0e460 // fcmgt v0.4s, v3.4s, v0.4s
+	WORD $0x6e611c40 // bsl v0.16b, v2.16b, v1.16b
 	WORD $0xbd400081 // ldr s1, [x4, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
@@ -2847,12 +2518,12 @@ done3:
 // func neonGELUTanhBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonGELUTanhBackwardF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc051bf // ldr q31, [x13, #320]
-	WORD $0x3dc055be // ldr q30, [x13, #336]
-	WORD $0x3dc191bd // ldr q29, [x13, #1600]
-	WORD $0x3dc159bc // ldr q28, [x13, #1376]
-	WORD $0x3dc155bb // ldr q27, [x13, #1360]
-	WORD $0x3dc0b5ba // ldr q26, [x13, #720]
+	WORD $0x3dc045bf // ldr q31, [x13, #272]
+	WORD $0x3dc049be // ldr q30, [x13, #288]
+	WORD $0x3dc1edbd // ldr q29, [x13, #1968]
+	WORD $0x3dc1adbc // ldr q28, [x13, #1712]
+	WORD $0x3dc1a9bb // ldr q27, [x13, #1696]
+	WORD $0x3dc0a5ba // ldr q26, [x13, #656]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -2901,8 +2572,8 @@ loop1:
 	WORD $0x4e7af508 // fmax v8.2d, v8.2d, v26.2d
 	WORD $0x4e7af529 // fmax v9.2d, v9.2d, v26.2d
 	WORD $0x4e7af54a // fmax v10.2d, v10.2d, v26.2d
-	WORD $0x3dc0b9ab // ldr q11, [x13, #736]
-	WORD $0x3dc0bdb1 // ldr q17, [x13, #752]
+	WORD $0x3dc0a9ab // ldr q11, [x13, #672]
+	WORD $0x3dc0adb1 // ldr q17, [x13, #688]
 	WORD $0x4eb11e32 // orr v18.16b, v17.16b, v17.16b
 	WORD $0x4e6bce12 // fmla v18.2d, v16.2d, v11.2d
 	WORD $0x4eb11e33 // orr v19.16b, v17.16b, v17.16b
@@ -2919,24 +2590,56 @@ loop1:
 	WORD $0x4ef1d673 // fsub v19.2d, v19.2d, v17.2d
 	WORD $0x4ef1d694 // fsub v20.2d, v20.2d, v17.2d
 	WORD $0x4ef1d6b5 // fsub v21.2d, v21.2d, v17.2d
-	WORD $0x3dc0c1b1 // ldr q17, [x13, #768]
+	WORD $0x3dc0b1b1 // ldr q17, [x13, #704]
 	WORD $0x4e71ce50 // fmla v16.2d, v18.2d, v17.2d
 	WORD $0x4e71ce68 // fmla v8.2d, v19.2d, v17.2d
 	WORD $0x4e71ce89 // fmla v9.2d, v20.2d, v17.2d
 	WORD $0x4e71ceaa // fmla v10.2d, v21.2d, v17.2d
-	WORD $0x3dc0c5b1 // ldr q17, [x13, #784]
+	WORD $0x3dc0b5b1 // ldr q17, [x13, #720]
 	WORD $0x4e71ce50 // fmla v16.2d, v18.2d, v17.2d
 	WORD $0x4e71ce68 // fmla v8.2d, v19.2d, v17.2d
 	WORD $0x4e71ce89 // fmla v9.2d, v20.2d, v17.2d
 	WORD $0x4e71ceaa // fmla v10.2d, v21.2d, v17.2d
-	WORD $0x3dc0c9b1 // ldr q17, [x13, #800]
-	WORD $0x3dc0cdb2 // ldr q18, [x13, #816]
+	WORD $0x3dc0b9b1 // ldr q17, [x13, #736]
+	WORD $0x3dc0bdb2 // ldr q18, [x13, #752]
 	WORD $0x4eb21e53 // orr v19.16b, v18.16b, v18.16b
 	WORD $0x4e70ce33 // fmla v19.2d, v17.2d, v16.2d
 	WORD $0x4eb21e54 // orr v20.16b, v18.16b, v18.16b
 	WORD $0x4e68ce34 // fmla v20.2d, v17.2d, v8.2d
 	WORD $0x4eb21e55 // orr v21.16b, v18.16b, v18.16b
 	WORD $0x4e69ce35 // fmla v21.2d, v17.2d, v9.2d
+	WORD $0x4e6ace32 // fmla v18.2d, v17.2d, v10.2d
+	WORD $0x3dc0c1b1 // ldr q17, [x13, #768]
+	WORD $0x4eb11e39 // orr v25.16b, v17.16b, v17.16b
+	WORD $0x4e70ce79 // fmla v25.2d, v19.2d, v16.2d
+	WORD $0x4eb11e33 // orr v19.16b, v17.16b, v17.16b
+	WORD $0x4e68ce93 // fmla v19.2d, v20.2d, v8.2d
+	WORD $0x4eb11e34 // orr v20.16b, v17.16b, v17.16b
+	WORD $0x4e69ceb4 // fmla v20.2d, v21.2d, v9.2d
+	WORD $0x4e6ace51 // fmla v17.2d, v18.2d, v10.2d
+	WORD $0x3dc0c5b2 // ldr q18, [x13, #784]
+	WORD $0x4eb21e55 // orr v21.16b, v18.16b, v18.16b
+	WORD $0x4e70cf35 // fmla v21.2d, v25.2d, v16.2d
+	WORD $0x4eb21e59 // orr v25.16b, v18.16b, v18.16b
+	WORD $0x4e68ce79 // fmla v25.2d, v19.2d, v8.2d
+	WORD $0x4eb21e53 // orr v19.16b, v18.16b, v18.16b
+	WORD $0x4e69ce93 // fmla v19.2d, v20.2d, v9.2d
+	WORD $0x4e6ace32 // fmla v18.2d, v17.2d, v10.2d
+	WORD $0x3dc0c9b1 // ldr q17, [x13, #800]
+	WORD $0x4eb11e34 // orr v20.16b, v17.16b, v17.16b
+	WORD $0x4e70ceb4 // fmla v20.2d, v21.2d, v16.2d
+	WORD $0x4eb11e35 // orr v21.16b, v17.16b, v17.16b
+	WORD $0x4e68cf35 // fmla v21.2d, v25.2d, v8.2d
+	WORD $0x4eb11e39 // orr v25.16b, v17.16b, v17.16b
+	WORD $0x4e69ce79 // fmla v25.2d, v19.2d, v9.2d
+	WORD $0x4e6ace51 // fmla v17.2d, v18.2d, v10.2d
+	WORD $0x3dc0cdb2 // ldr q18, [x13, #816]
+	WORD $0x4eb21e53 // orr v19.16b, v18.16b, v18.16b
+	WORD $0x4e70ce93 // fmla v19.2d, v20.2d, v16.2d
+	WORD $0x4eb21e54 // orr v20.16b, v18.16b, v18.16b
+	WORD $0x4e68ceb4 // fmla v20.2d, v21.2d, v8.2d
+	WORD $0x4eb21e55 // orr v21.16b, v18.16b, v18.16b
+	WORD $0x4e69cf35 // fmla v21.2d, v25.2d, v9.2d
 	WORD $0x4e6ace32 // fmla v18.2d, v17.2d, v10.2d
 	WORD $0x3dc0d1b1 // ldr q17, [x13, #832]
 	WORD $0x4eb11e39 // orr v25.16b, v17.16b, v17.16b
@@ -2977,38 +2680,6 @@ loop1:
 	WORD $0x4e68ce93 // fmla v19.2d, v20.2d, v8.2d
 	WORD $0x4eb11e34 // orr v20.16b, v17.16b, v17.16b
 	WORD $0x4e69ceb4 // fmla v20.2d, v21.2d, v9.2d
-	WORD $0x4e6ace51 // fmla v17.2d, v18.2d, v10.2d
-	WORD $0x3dc0e5b2 // ldr q18, [x13, #912]
-	WORD $0x4eb21e55 // orr v21.16b, v18.16b, v18.16b
-	WORD $0x4e70cf35 // fmla v21.2d, v25.2d, v16.2d
-	WORD $0x4eb21e59 // orr v25.16b, v18.16b, v18.16b
-	WORD $0x4e68ce79 // fmla v25.2d, v19.2d, v8.2d
-	WORD $0x4eb21e53 // orr v19.16b, v18.16b, v18.16b
-	WORD $0x4e69ce93 // fmla v19.2d, v20.2d, v9.2d
-	WORD $0x4e6ace32 // fmla v18.2d, v17.2d, v10.2d
-	WORD $0x3dc0e9b1 // ldr q17, [x13, #928]
-	WORD $0x4eb11e34 // orr v20.16b, v17.16b, v17.16b
-	WORD $0x4e70ceb4 // fmla v20.2d, v21.2d, v16.2d
-	WORD $0x4eb11e35 // orr v21.16b, v17.16b, v17.16b
-	WORD $0x4e68cf35 // fmla v21.2d, v25.2d, v8.2d
-	WORD $0x4eb11e39 // orr v25.16b, v17.16b, v17.16b
-	WORD $0x4e69ce79 // fmla v25.2d, v19.2d, v9.2d
-	WORD $0x4e6ace51 // fmla v17.2d, v18.2d, v10.2d
-	WORD $0x3dc0edb2 // ldr q18, [x13, #944]
-	WORD $0x4eb21e53 // orr v19.16b, v18.16b, v18.16b
-	WORD $0x4e70ce93 // fmla v19.2d, v20.2d, v16.2d
-	WORD $0x4eb21e54 // orr v20.16b, v18.16b, v18.16b
-	WORD $0x4e68ceb4 // fmla v20.2d, v21.2d, v8.2d
-	WORD $0x4eb21e55 // orr v21.16b, v18.16b, v18.16b
-	WORD $0x4e69cf35 // fmla v21.2d, v25.2d, v9.2d
-	WORD $0x4e6ace32 // fmla v18.2d, v17.2d, v10.2d
-	WORD $0x3dc0f1b1 // ldr q17, [x13, #960]
-	WORD $0x4eb11e39 // orr v25.16b, v17.16b, v17.16b
-	WORD $0x4e70ce79 // fmla v25.2d, v19.2d, v16.2d
-	WORD $0x4eb11e33 // orr v19.16b, v17.16b, v17.16b
-	WORD $0x4e68ce93 // fmla v19.2d, v20.2d, v8.2d
-	WORD $0x4eb11e34 // orr v20.16b, v17.16b, v17.16b
-	WORD $0x4e69ceb4 // fmla v20.2d, v21.2d, v9.2d
 	WORD $0x4eb11e35 // orr v21.16b, v17.16b, v17.16b
 	WORD $0x4e6ace55 // fmla v21.2d, v18.2d, v10.2d
 	WORD $0x4eb11e32 // orr v18.16b, v17.16b, v17.16b
@@ -3022,7 +2693,7 @@ loop1:
 	WORD $0x6e70deca // fmul v10.2d, v22.2d, v16.2d
 	WORD $0x6e68def3 // fmul v19.2d, v23.2d, v8.2d
 	WORD $0x6e71df14 // fmul v20.2d, v24.2d, v17.2d
-	WORD $0x3dc125b5 // ldr q21, [x13, #1168]
+	WORD $0x3dc099b5 // ldr q21, [x13, #608]
 	WORD $0x4e75d529 // fadd v9.2d, v9.2d, v21.2d
 	WORD $0x4e75d54a // fadd v10.2d, v10.2d, v21.2d
 	WORD $0x4e75d673 // fadd v19.2d, v19.2d, v21.2d
@@ -3055,7 +2726,7 @@ loop1:
 	WORD $0x4e3f1c28 // and v8.16b, v1.16b, v31.16b
 	WORD $0x4e3f1c69 // and v9.16b, v3.16b, v31.16b
 	WORD $0x4e3f1caa // and v10.16b, v5.16b, v31.16b
-	WORD $0x3dc0f5ab // ldr q11, [x13, #976]
+	WORD $0x3dc0e5ab // ldr q11, [x13, #912]
 	WORD $0x6ee7e567 // fcmgt v7.2d, v11.2d, v7.2d
 	WORD $0x6ee8e568 // fcmgt v8.2d, v11.2d, v8.2d
 	WORD $0x6ee9e569 // fcmgt v9.2d, v11.2d, v9.2d
@@ -3068,7 +2739,7 @@ loop1:
 	WORD $0x4ee8d6a3 // fsub v3.2d, v21.2d, v8.2d
 	WORD $0x4ee9d6a5 // fsub v5.2d, v21.2d, v9.2d
 	WORD $0x4eead6b5 // fsub v21.2d, v21.2d, v10.2d
-	WORD $0x3dc0f9ab // ldr q11, [x13, #992]
+	WORD $0x3dc0e9ab // ldr q11, [x13, #928]
 	WORD $0x6ee0e560 // fcmgt v0.2d, v11.2d, v0.2d
 	WORD $0x6ee2e562 // fcmgt v2.2d, v11.2d, v2.2d
 	WORD $0x6ee4e564 // fcmgt v4.2d, v11.2d, v4.2d
@@ -3110,17 +2781,25 @@ loop2:
 	WORD $0x4e7bcc44 // fmla v4.2d, v2.2d, v27.2d
 	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
 	WORD $0x4e7af484 // fmax v4.2d, v4.2d, v26.2d
-	WORD $0x3dc0b9a2 // ldr q2, [x13, #736]
-	WORD $0x3dc0bda5 // ldr q5, [x13, #752]
+	WORD $0x3dc0a9a2 // ldr q2, [x13, #672]
+	WORD $0x3dc0ada5 // ldr q5, [x13, #688]
 	WORD $0x4ea51ca6 // orr v6.16b, v5.16b, v5.16b
 	WORD $0x4e62cc86 // fmla v6.2d, v4.2d, v2.2d
 	WORD $0x4f7454c2 // shl v2.2d, v6.2d, #52
 	WORD $0x4ee5d4c6 // fsub v6.2d, v6.2d, v5.2d
+	WORD $0x3dc0b1a5 // ldr q5, [x13, #704]
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	WORD $0x3dc0b5a5 // ldr q5, [x13, #720]
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	WORD $0x3dc0b9a5 // ldr q5, [x13, #736]
+	WORD $0x3dc0bda6 // ldr q6, [x13, #752]
+	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
 	WORD $0x3dc0c1a5 // ldr q5, [x13, #768]
-	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
-	WORD $0x3dc0c5a5 // ldr q5, [x13, #784]
-	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
+	WORD $0x3dc0c5a6 // ldr q6, [x13, #784]
+	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
 	WORD $0x3dc0c9a5 // ldr q5, [x13, #800]
+	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
 	WORD $0x3dc0cda6 // ldr q6, [x13, #816]
 	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
 	WORD $0x3dc0d1a5 // ldr q5, [x13, #832]
@@ -3132,19 +2811,11 @@ loop2:
 	WORD $0x3dc0dda6 // ldr q6, [x13, #880]
 	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
 	WORD $0x3dc0e1a5 // ldr q5, [x13, #896]
-	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	WORD $0x3dc0e5a6 // ldr q6, [x13, #912]
-	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	WORD $0x3dc0e9a5 // ldr q5, [x13, #928]
-	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	WORD $0x3dc0eda6 // ldr q6, [x13, #944]
-	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	WORD $0x3dc0f1a5 // ldr q5, [x13, #960]
 	WORD $0x4ea51ca7 // orr v7.16b, v5.16b, v5.16b
 	WORD $0x4e64ccc7 // fmla v7.2d, v6.2d, v4.2d
 	WORD $0x4e64cce5 // fmla v5.2d, v7.2d, v4.2d
 	WORD $0x6e65dc44 // fmul v4.2d, v2.2d, v5.2d
-	WORD $0x3dc125a6 // ldr q6, [x13, #1168]
+	WORD $0x3dc099a6 // ldr q6, [x13, #608]
 	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
 	WORD $0x4ea41c87 // orr v7.16b, v4.16b, v4.16b
 	WORD $0x4e63cc27 // fmla v7.2d, v1.2d, v3.2d
@@ -3153,11 +2824,11 @@ loop2:
 	WORD $0x6e64dc84 // fmul v4.2d, v4.2d, v4.2d
 	WORD $0x6e64fce7 // fdiv v7.2d, v7.2d, v4.2d
 	WORD $0x4e3f1ce1 // and v1.16b, v7.16b, v31.16b
-	WORD $0x3dc0f5a2 // ldr q2, [x13, #976]
+	WORD $0x3dc0e5a2 // ldr q2, [x13, #912]
 	WORD $0x6ee1e441 // fcmgt v1.2d, v2.2d, v1.2d
 	WORD $0x4e611ce1 // bic v1.16b, v7.16b, v1.16b
 	WORD $0x4ee1d4c6 // fsub v6.2d, v6.2d, v1.2d
-	WORD $0x3dc0f9a2 // ldr q2, [x13, #992]
+	WORD $0x3dc0e9a2 // ldr q2, [x13, #928]
 	WORD $0x6ee0e440 // fcmgt v0.2d, v2.2d, v0.2d
 	WORD $0x6e661c20 // bsl v0.16b, v1.16b, v6.16b
 	WORD $0x3dc00081 // ldr q1, [x4, #0]
@@ -3185,17 +2856,25 @@ loop3:
 	WORD $0x4e7bcc44 // fmla v4.2d, v2.2d, v27.2d
 	WORD $0x6e64dc24 // fmul v4.2d, v1.2d, v4.2d
 	WORD $0x4e7af484 // fmax v4.2d, v4.2d, v26.2d
-	WORD $0x3dc0b9a2 // ldr q2, [x13, #736]
-	WORD $0x3dc0bda5 // ldr q5, [x13, #752]
+	WORD $0x3dc0a9a2 // ldr q2, [x13, #672]
+	WORD $0x3dc0ada5 // ldr q5, [x13, #688]
 	WORD $0x4ea51ca6 // orr v6.16b, v5.16b, v5.16b
 	WORD $0x4e62cc86 // fmla v6.2d, v4.2d, v2.2d
 	WORD $0x4f7454c2 // shl v2.2d, v6.2d, #52
 	WORD $0x4ee5d4c6 // fsub v6.2d, v6.2d, v5.2d
+	WORD $0x3dc0b1a5 // ldr q5, [x13, #704]
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	WORD $0x3dc0b5a5 // ldr q5, [x13, #720]
+	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	WORD $0x3dc0b9a5 // ldr q5, [x13, #736]
+	WORD $0x3dc0bda6 // ldr q6, [x13, #752]
+	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
 	WORD $0x3dc0c1a5 // ldr q5, [x13, #768]
-	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
-	WORD $0x3dc0c5a5 // ldr q5, [x13, #784]
-	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
+	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
+	WORD $0x3dc0c5a6 // ldr q6, [x13, #784]
+	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
 	WORD $0x3dc0c9a5 // ldr q5, [x13, #800]
+	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
 	WORD $0x3dc0cda6 // ldr q6, [x13, #816]
 	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
 	WORD $0x3dc0d1a5 // ldr q5, [x13, #832]
@@ -3207,19 +2886,11 @@ loop3:
 	WORD $0x3dc0dda6 // ldr q6, [x13, #880]
 	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
 	WORD $0x3dc0e1a5 // ldr q5, [x13, #896]
-	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	WORD $0x3dc0e5a6 // ldr q6, [x13, #912]
-	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	WORD $0x3dc0e9a5 // ldr q5, [x13, #928]
-	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
-	WORD $0x3dc0eda6 // ldr q6, [x13, #944]
-	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
-	WORD $0x3dc0f1a5 // ldr q5, [x13, #960]
 	WORD $0x4ea51ca7 // orr v7.16b, v5.16b, v5.16b
 	WORD $0x4e64ccc7 // fmla v7.2d, v6.2d, v4.2d
 	WORD $0x4e64cce5 // fmla v5.2d, v7.2d, v4.2d
 	WORD $0x6e65dc44 // fmul v4.2d, v2.2d, v5.2d
-	WORD $0x3dc125a6 // ldr q6, [x13, #1168]
+	WORD $0x3dc099a6 // ldr q6, [x13, #608]
 	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
 	WORD $0x4ea41c87 // orr v7.16b, v4.16b, v4.16b
 	WORD $0x4e63cc27 // fmla v7.2d, v1.2d, v3.2d
@@ -3228,11 +2899,11 @@ loop3:
 	WORD $0x6e64dc84 // fmul v4.2d, v4.2d, v4.2d
 	WORD $0x6e64fce7 // fdiv v7.2d, v7.2d, v4.2d
 	WORD $0x4e3f1ce1 // and v1.16b, v7.16b, v31.16b
-	WORD $0x3dc0f5a2 // ldr q2, [x13, #976]
+	WORD $0x3dc0e5a2 // ldr q2, [x13, #912]
 	WORD $0x6ee1e441 // fcmgt v1.2d, v2.2d, v1.2d
 	WORD $0x4e611ce1 // bic v1.16b, v7.16b, v1.16b
 	WORD $0x4ee1d4c6 // fsub v6.2d, v6.2d, v1.2d
-	WORD $0x3dc0f9a2 // ldr q2, [x13, #992]
+	WORD $0x3dc0e9a2 // ldr q2, [x13, #928]
 	WORD $0x6ee0e440 // fcmgt v0.2d, v2.2d, v0.2d
 	WORD $0x6e661c20 // bsl v0.16b, v1.16b, v6.16b
 	WORD $0xfd400081 // ldr d1, [x4, #0]
@@ -3249,308 +2920,366 @@ done3:
 	RET
 
 DATA pool<>+0(SB)/4, $0
-DATA pool<>+16(SB)/4, $0x7fffffff
-DATA pool<>+20(SB)/4, $0x7fffffff
-DATA pool<>+24(SB)/4, $0x7fffffff
-DATA pool<>+28(SB)/4, $0x7fffffff
-DATA pool<>+32(SB)/4, $(7.75000000e+00)
-DATA pool<>+36(SB)/4, $(7.75000000e+00)
-DATA pool<>+40(SB)/4, $(7.75000000e+00)
-DATA pool<>+44(SB)/4, $(7.75000000e+00)
-DATA pool<>+48(SB)/4, $(1.32692093e-03)
-DATA pool<>+52(SB)/4, $(1.32692093e-03)
-DATA pool<>+56(SB)/4, $(1.32692093e-03)
-DATA pool<>+60(SB)/4, $(1.32692093e-03)
-DATA pool<>+64(SB)/4, $(2.16524313e-07)
-DATA pool<>+68(SB)/4, $(2.16524313e-07)
-DATA pool<>+72(SB)/4, $(2.16524313e-07)
-DATA pool<>+76(SB)/4, $(2.16524313e-07)
-DATA pool<>+80(SB)/4, $(-5.18831575e-06)
-DATA pool<>+84(SB)/4, $(-5.18831575e-06)
-DATA pool<>+88(SB)/4, $(-5.18831575e-06)
-DATA pool<>+92(SB)/4, $(-5.18831575e-06)
-DATA pool<>+96(SB)/4, $(4.91730971e-05)
-DATA pool<>+100(SB)/4, $(4.91730971e-05)
-DATA pool<>+104(SB)/4, $(4.91730971e-05)
-DATA pool<>+108(SB)/4, $(4.91730971e-05)
-DATA pool<>+112(SB)/4, $(-2.05796823e-04)
-DATA pool<>+116(SB)/4, $(-2.05796823e-04)
-DATA pool<>+120(SB)/4, $(-2.05796823e-04)
-DATA pool<>+124(SB)/4, $(-2.05796823e-04)
-DATA pool<>+128(SB)/4, $(-1.17756856e-04)
-DATA pool<>+132(SB)/4, $(-1.17756856e-04)
-DATA pool<>+136(SB)/4, $(-1.17756856e-04)
-DATA pool<>+140(SB)/4, $(-1.17756856e-04)
-DATA pool<>+144(SB)/4, $(7.05578551e-03)
-DATA pool<>+148(SB)/4, $(7.05578551e-03)
-DATA pool<>+152(SB)/4, $(7.05578551e-03)
-DATA pool<>+156(SB)/4, $(7.05578551e-03)
-DATA pool<>+160(SB)/4, $(-5.24962842e-02)
-DATA pool<>+164(SB)/4, $(-5.24962842e-02)
-DATA pool<>+168(SB)/4, $(-5.24962842e-02)
-DATA pool<>+172(SB)/4, $(-5.24962842e-02)
-DATA pool<>+176(SB)/4, $(-4.59207535e-01)
-DATA pool<>+180(SB)/4, $(-4.59207535e-01)
-DATA pool<>+184(SB)/4, $(-4.59207535e-01)
-DATA pool<>+188(SB)/4, $(-4.59207535e-01)
-DATA pool<>+192(SB)/4, $(-1.15110528e+00)
-DATA pool<>+196(SB)/4, $(-1.15110528e+00)
-DATA pool<>+200(SB)/4, $(-1.15110528e+00)
-DATA pool<>+204(SB)/4, $(-1.15110528e+00)
-DATA pool<>+208(SB)/4, $(1.25829110e+07)
-DATA pool<>+212(SB)/4, $(1.25829110e+07)
-DATA pool<>+216(SB)/4, $(1.25829110e+07)
-DATA pool<>+220(SB)/4, $(1.25829110e+07)
-DATA pool<>+224(SB)/4, $(9.67128295e-03)
-DATA pool<>+228(SB)/4, $(9.67128295e-03)
-DATA pool<>+232(SB)/4, $(9.67128295e-03)
-DATA pool<>+236(SB)/4, $(9.67128295e-03)
-DATA pool<>+240(SB)/4, $(5.55071160e-02)
-DATA pool<>+244(SB)/4, $(5.55071160e-02)
-DATA pool<>+248(SB)/4, $(5.55071160e-02)
-DATA pool<>+252(SB)/4, $(5.55071160e-02)
-DATA pool<>+256(SB)/4, $(2.40222469e-01)
-DATA pool<>+260(SB)/4, $(2.40222469e-01)
-DATA pool<>+264(SB)/4, $(2.40222469e-01)
-DATA pool<>+268(SB)/4, $(2.40222469e-01)
-DATA pool<>+272(SB)/4, $(6.93147004e-01)
-DATA pool<>+276(SB)/4, $(6.93147004e-01)
-DATA pool<>+280(SB)/4, $(6.93147004e-01)
-DATA pool<>+284(SB)/4, $(6.93147004e-01)
-DATA pool<>+288(SB)/4, $(1.00000000e+00)
-DATA pool<>+292(SB)/4, $(1.00000000e+00)
-DATA pool<>+296(SB)/4, $(1.00000000e+00)
-DATA pool<>+300(SB)/4, $(1.00000000e+00)
-DATA pool<>+304(SB)/4, $(0.00000000e+00)
-DATA pool<>+308(SB)/4, $(0.00000000e+00)
-DATA pool<>+312(SB)/4, $(0.00000000e+00)
-DATA pool<>+316(SB)/4, $(0.00000000e+00)
-DATA pool<>+320(SB)/8, $0x7fffffffffffffff
-DATA pool<>+328(SB)/8, $0x7fffffffffffffff
-DATA pool<>+336(SB)/8, $(3.9e+01)
-DATA pool<>+344(SB)/8, $(3.9e+01)
-DATA pool<>+352(SB)/8, $(1.5164037419795582e-03)
-DATA pool<>+360(SB)/8, $(1.5164037419795582e-03)
-DATA pool<>+368(SB)/8, $(5e+00)
-DATA pool<>+376(SB)/8, $(5e+00)
-DATA pool<>+384(SB)/8, $(-1.3169425706759132e-02)
-DATA pool<>+392(SB)/8, $(-1.3169425706759132e-02)
-DATA pool<>+400(SB)/8, $(5.012499541899756e-02)
-DATA pool<>+408(SB)/8, $(5.012499541899756e-02)
-DATA pool<>+416(SB)/8, $(-1.0901508983612479e-01)
-DATA pool<>+424(SB)/8, $(-1.0901508983612479e-01)
-DATA pool<>+432(SB)/8, $(1.504358842662274e-01)
-DATA pool<>+440(SB)/8, $(1.504358842662274e-01)
-DATA pool<>+448(SB)/8, $(-1.4621592700005742e-01)
-DATA pool<>+456(SB)/8, $(-1.4621592700005742e-01)
-DATA pool<>+464(SB)/8, $(1.19408480776388e-01)
-DATA pool<>+472(SB)/8, $(1.19408480776388e-01)
-DATA pool<>+480(SB)/8, $(-7.893255687454745e-02)
-DATA pool<>+488(SB)/8, $(-7.893255687454745e-02)
-DATA pool<>+496(SB)/8, $(7.146800878530469e-03)
-DATA pool<>+504(SB)/8, $(7.146800878530469e-03)
-DATA pool<>+512(SB)/8, $(1.3919155652134573e-02)
-DATA pool<>+520(SB)/8, $(1.3919155652134573e-02)
-DATA pool<>+528(SB)/8, $(9.128720024775192e-02)
-DATA pool<>+536(SB)/8, $(9.128720024775192e-02)
-DATA pool<>+544(SB)/8, $(-7.352318335125532e-02)
-DATA pool<>+552(SB)/8, $(-7.352318335125532e-02)
-DATA pool<>+560(SB)/8, $(-3.1505091916049216e-01)
-DATA pool<>+568(SB)/8, $(-3.1505091916049216e-01)
-DATA pool<>+576(SB)/8, $(4.521695860036205e-01)
-DATA pool<>+584(SB)/8, $(4.521695860036205e-01)
-DATA pool<>+592(SB)/8, $(8.498809339185381e-01)
-DATA pool<>+600(SB)/8, $(8.498809339185381e-01)
-DATA pool<>+608(SB)/8, $(-3.5932566674680575e+00)
-DATA pool<>+616(SB)/8, $(-3.5932566674680575e+00)
-DATA pool<>+624(SB)/8, $(5.950003551336068e+00)
-DATA pool<>+632(SB)/8, $(5.950003551336068e+00)
-DATA pool<>+640(SB)/8, $(-6.117306418826011e+00)
-DATA pool<>+648(SB)/8, $(-6.117306418826011e+00)
-DATA pool<>+656(SB)/8, $(4.25528859799409e+00)
-DATA pool<>+664(SB)/8, $(4.25528859799409e+00)
-DATA pool<>+672(SB)/8, $(-1.9947114020071695e+00)
-DATA pool<>+680(SB)/8, $(-1.9947114020071695e+00)
-DATA pool<>+688(SB)/8, $(5e-01)
-DATA pool<>+696(SB)/8, $(5e-01)
-DATA pool<>+704(SB)/8, $(-5e-01)
-DATA pool<>+712(SB)/8, $(-5e-01)
-DATA pool<>+720(SB)/8, $(-7.534509852686606e+02)
-DATA pool<>+728(SB)/8, $(-7.534509852686606e+02)
-DATA pool<>+736(SB)/8, $(1.4426950408889634e+00)
-DATA pool<>+744(SB)/8, $(1.4426950408889634e+00)
-DATA pool<>+752(SB)/8, $(6.755399441056831e+15)
-DATA pool<>+760(SB)/8, $(6.755399441056831e+15)
-DATA pool<>+768(SB)/8, $(-6.931471805599453e-01)
-DATA pool<>+776(SB)/8, $(-6.931471805599453e-01)
-DATA pool<>+784(SB)/8, $(-2.3190468138462996e-17)
-DATA pool<>+792(SB)/8, $(-2.3190468138462996e-17)
-DATA pool<>+800(SB)/8, $(1.3554444347248313e-27)
-DATA pool<>+808(SB)/8, $(1.3554444347248313e-27)
-DATA pool<>+816(SB)/8, $(1.497851925271e-26)
-DATA pool<>+824(SB)/8, $(1.497851925271e-26)
-DATA pool<>+832(SB)/8, $(1.4938990652888405e-25)
-DATA pool<>+840(SB)/8, $(1.4938990652888405e-25)
-DATA pool<>+848(SB)/8, $(1.3444915990957871e-24)
-DATA pool<>+856(SB)/8, $(1.3444915990957871e-24)
-DATA pool<>+864(SB)/8, $(1.0755973761493455e-23)
-DATA pool<>+872(SB)/8, $(1.0755973761493455e-23)
-DATA pool<>+880(SB)/8, $(7.529181783398762e-23)
-DATA pool<>+888(SB)/8, $(7.529181783398762e-23)
-DATA pool<>+896(SB)/8, $(4.517509052104316e-22)
-DATA pool<>+904(SB)/8, $(4.517509052104316e-22)
-DATA pool<>+912(SB)/8, $(2.2587545260039157e-21)
-DATA pool<>+920(SB)/8, $(2.2587545260039157e-21)
-DATA pool<>+928(SB)/8, $(9.035018104045746e-21)
-DATA pool<>+936(SB)/8, $(9.035018104045746e-21)
-DATA pool<>+944(SB)/8, $(2.710505431213767e-20)
-DATA pool<>+952(SB)/8, $(2.710505431213767e-20)
-DATA pool<>+960(SB)/8, $(5.421010862427522e-20)
-DATA pool<>+968(SB)/8, $(5.421010862427522e-20)
-DATA pool<>+976(SB)/8, $(3.4766779039175e-310)
-DATA pool<>+984(SB)/8, $(3.4766779039175e-310)
-DATA pool<>+992(SB)/8, $(0e+00)
-DATA pool<>+1000(SB)/8, $(0e+00)
-DATA pool<>+1008(SB)/4, $(1.34401057e-06)
-DATA pool<>+1012(SB)/4, $(1.34401057e-06)
-DATA pool<>+1016(SB)/4, $(1.34401057e-06)
-DATA pool<>+1020(SB)/4, $(1.34401057e-06)
-DATA pool<>+1024(SB)/4, $(-3.63210238e-05)
-DATA pool<>+1028(SB)/4, $(-3.63210238e-05)
-DATA pool<>+1032(SB)/4, $(-3.63210238e-05)
-DATA pool<>+1036(SB)/4, $(-3.63210238e-05)
-DATA pool<>+1040(SB)/4, $(4.32009576e-04)
-DATA pool<>+1044(SB)/4, $(4.32009576e-04)
-DATA pool<>+1048(SB)/4, $(4.32009576e-04)
-DATA pool<>+1052(SB)/4, $(4.32009576e-04)
-DATA pool<>+1056(SB)/4, $(-3.06513021e-03)
-DATA pool<>+1060(SB)/4, $(-3.06513021e-03)
-DATA pool<>+1064(SB)/4, $(-3.06513021e-03)
-DATA pool<>+1068(SB)/4, $(-3.06513021e-03)
-DATA pool<>+1072(SB)/4, $(1.49574317e-02)
-DATA pool<>+1076(SB)/4, $(1.49574317e-02)
-DATA pool<>+1080(SB)/4, $(1.49574317e-02)
-DATA pool<>+1084(SB)/4, $(1.49574317e-02)
-DATA pool<>+1088(SB)/4, $(-5.49404696e-02)
-DATA pool<>+1092(SB)/4, $(-5.49404696e-02)
-DATA pool<>+1096(SB)/4, $(-5.49404696e-02)
-DATA pool<>+1100(SB)/4, $(-5.49404696e-02)
-DATA pool<>+1104(SB)/4, $(-5.60646892e-01)
-DATA pool<>+1108(SB)/4, $(-5.60646892e-01)
-DATA pool<>+1112(SB)/4, $(-5.60646892e-01)
-DATA pool<>+1116(SB)/4, $(-5.60646892e-01)
-DATA pool<>+1120(SB)/4, $(-3.83192629e-01)
-DATA pool<>+1124(SB)/4, $(-3.83192629e-01)
-DATA pool<>+1128(SB)/4, $(-3.83192629e-01)
-DATA pool<>+1132(SB)/4, $(-3.83192629e-01)
-DATA pool<>+1136(SB)/4, $(-1.33015597e+00)
-DATA pool<>+1140(SB)/4, $(-1.33015597e+00)
-DATA pool<>+1144(SB)/4, $(-1.33015597e+00)
-DATA pool<>+1148(SB)/4, $(-1.33015597e+00)
-DATA pool<>+1152(SB)/8, $(-3.989422804014327e-01)
-DATA pool<>+1160(SB)/8, $(-3.989422804014327e-01)
-DATA pool<>+1168(SB)/8, $(1e+00)
-DATA pool<>+1176(SB)/8, $(1e+00)
-DATA pool<>+1184(SB)/4, $(-1.99317043e-07)
-DATA pool<>+1188(SB)/4, $(-1.99317043e-07)
-DATA pool<>+1192(SB)/4, $(-1.99317043e-07)
-DATA pool<>+1196(SB)/4, $(-1.99317043e-07)
-DATA pool<>+1200(SB)/4, $(5.83820429e-06)
-DATA pool<>+1204(SB)/4, $(5.83820429e-06)
-DATA pool<>+1208(SB)/4, $(5.83820429e-06)
-DATA pool<>+1212(SB)/4, $(5.83820429e-06)
-DATA pool<>+1216(SB)/4, $(-6.84446641e-05)
-DATA pool<>+1220(SB)/4, $(-6.84446641e-05)
-DATA pool<>+1224(SB)/4, $(-6.84446641e-05)
-DATA pool<>+1228(SB)/4, $(-6.84446641e-05)
-DATA pool<>+1232(SB)/4, $(3.98997188e-04)
-DATA pool<>+1236(SB)/4, $(3.98997188e-04)
-DATA pool<>+1240(SB)/4, $(3.98997188e-04)
-DATA pool<>+1244(SB)/4, $(3.98997188e-04)
-DATA pool<>+1248(SB)/4, $(-1.12363673e-03)
-DATA pool<>+1252(SB)/4, $(-1.12363673e-03)
-DATA pool<>+1256(SB)/4, $(-1.12363673e-03)
-DATA pool<>+1260(SB)/4, $(-1.12363673e-03)
-DATA pool<>+1264(SB)/4, $(1.12711708e-03)
-DATA pool<>+1268(SB)/4, $(1.12711708e-03)
-DATA pool<>+1272(SB)/4, $(1.12711708e-03)
-DATA pool<>+1276(SB)/4, $(1.12711708e-03)
-DATA pool<>+1280(SB)/4, $(-1.32671825e-03)
-DATA pool<>+1284(SB)/4, $(-1.32671825e-03)
-DATA pool<>+1288(SB)/4, $(-1.32671825e-03)
-DATA pool<>+1292(SB)/4, $(-1.32671825e-03)
-DATA pool<>+1296(SB)/4, $(8.27060733e-03)
-DATA pool<>+1300(SB)/4, $(8.27060733e-03)
-DATA pool<>+1304(SB)/4, $(8.27060733e-03)
-DATA pool<>+1308(SB)/4, $(8.27060733e-03)
-DATA pool<>+1312(SB)/4, $(-5.16101532e-02)
-DATA pool<>+1316(SB)/4, $(-5.16101532e-02)
-DATA pool<>+1320(SB)/4, $(-5.16101532e-02)
-DATA pool<>+1324(SB)/4, $(-5.16101532e-02)
-DATA pool<>+1328(SB)/4, $(-4.59214300e-01)
-DATA pool<>+1332(SB)/4, $(-4.59214300e-01)
-DATA pool<>+1336(SB)/4, $(-4.59214300e-01)
-DATA pool<>+1340(SB)/4, $(-4.59214300e-01)
-DATA pool<>+1344(SB)/4, $(-1.15110373e+00)
-DATA pool<>+1348(SB)/4, $(-1.15110373e+00)
-DATA pool<>+1352(SB)/4, $(-1.15110373e+00)
-DATA pool<>+1356(SB)/4, $(-1.15110373e+00)
-DATA pool<>+1360(SB)/8, $(-7.135481627260025e-02)
-DATA pool<>+1368(SB)/8, $(-7.135481627260025e-02)
-DATA pool<>+1376(SB)/8, $(-1.5957691216057308e+00)
-DATA pool<>+1384(SB)/8, $(-1.5957691216057308e+00)
-DATA pool<>+1392(SB)/4, $(3.49744411e-08)
-DATA pool<>+1396(SB)/4, $(3.49744411e-08)
-DATA pool<>+1400(SB)/4, $(3.49744411e-08)
-DATA pool<>+1404(SB)/4, $(3.49744411e-08)
-DATA pool<>+1408(SB)/4, $(-1.49630534e-06)
-DATA pool<>+1412(SB)/4, $(-1.49630534e-06)
-DATA pool<>+1416(SB)/4, $(-1.49630534e-06)
-DATA pool<>+1420(SB)/4, $(-1.49630534e-06)
-DATA pool<>+1424(SB)/4, $(2.65332856e-05)
-DATA pool<>+1428(SB)/4, $(2.65332856e-05)
-DATA pool<>+1432(SB)/4, $(2.65332856e-05)
-DATA pool<>+1436(SB)/4, $(2.65332856e-05)
-DATA pool<>+1440(SB)/4, $(-2.52850354e-04)
-DATA pool<>+1444(SB)/4, $(-2.52850354e-04)
-DATA pool<>+1448(SB)/4, $(-2.52850354e-04)
-DATA pool<>+1452(SB)/4, $(-2.52850354e-04)
-DATA pool<>+1456(SB)/4, $(1.39079080e-03)
-DATA pool<>+1460(SB)/4, $(1.39079080e-03)
-DATA pool<>+1464(SB)/4, $(1.39079080e-03)
-DATA pool<>+1468(SB)/4, $(1.39079080e-03)
-DATA pool<>+1472(SB)/4, $(-4.36483510e-03)
-DATA pool<>+1476(SB)/4, $(-4.36483510e-03)
-DATA pool<>+1480(SB)/4, $(-4.36483510e-03)
-DATA pool<>+1484(SB)/4, $(-4.36483510e-03)
-DATA pool<>+1488(SB)/4, $(7.42451753e-03)
-DATA pool<>+1492(SB)/4, $(7.42451753e-03)
-DATA pool<>+1496(SB)/4, $(7.42451753e-03)
-DATA pool<>+1500(SB)/4, $(7.42451753e-03)
-DATA pool<>+1504(SB)/4, $(-9.64854192e-03)
-DATA pool<>+1508(SB)/4, $(-9.64854192e-03)
-DATA pool<>+1512(SB)/4, $(-9.64854192e-03)
-DATA pool<>+1516(SB)/4, $(-9.64854192e-03)
-DATA pool<>+1520(SB)/4, $(2.12386679e-02)
-DATA pool<>+1524(SB)/4, $(2.12386679e-02)
-DATA pool<>+1528(SB)/4, $(2.12386679e-02)
-DATA pool<>+1532(SB)/4, $(2.12386679e-02)
-DATA pool<>+1536(SB)/4, $(-5.56468181e-02)
-DATA pool<>+1540(SB)/4, $(-5.56468181e-02)
-DATA pool<>+1544(SB)/4, $(-5.56468181e-02)
-DATA pool<>+1548(SB)/4, $(-5.56468181e-02)
-DATA pool<>+1552(SB)/4, $(-5.62651336e-01)
-DATA pool<>+1556(SB)/4, $(-5.62651336e-01)
-DATA pool<>+1560(SB)/4, $(-5.62651336e-01)
-DATA pool<>+1564(SB)/4, $(-5.62651336e-01)
-DATA pool<>+1568(SB)/4, $(-3.84919047e-01)
-DATA pool<>+1572(SB)/4, $(-3.84919047e-01)
-DATA pool<>+1576(SB)/4, $(-3.84919047e-01)
-DATA pool<>+1580(SB)/4, $(-3.84919047e-01)
-DATA pool<>+1584(SB)/4, $(-1.32897174e+00)
-DATA pool<>+1588(SB)/4, $(-1.32897174e+00)
-DATA pool<>+1592(SB)/4, $(-1.32897174e+00)
-DATA pool<>+1596(SB)/4, $(-1.32897174e+00)
-DATA pool<>+1600(SB)/8, $(-2.1406444881780073e-01)
-DATA pool<>+1608(SB)/8, $(-2.1406444881780073e-01)
-GLOBL pool<>(SB), RODATA|NOPTR, $1616
+DATA pool<>+16(SB)/4, $(0.00000000e+00)
+DATA pool<>+20(SB)/4, $(0.00000000e+00)
+DATA pool<>+24(SB)/4, $(0.00000000e+00)
+DATA pool<>+28(SB)/4, $(0.00000000e+00)
+DATA pool<>+32(SB)/4, $0x7fffffff
+DATA pool<>+36(SB)/4, $0x7fffffff
+DATA pool<>+40(SB)/4, $0x7fffffff
+DATA pool<>+44(SB)/4, $0x7fffffff
+DATA pool<>+48(SB)/4, $(2.56000000e+02)
+DATA pool<>+52(SB)/4, $(2.56000000e+02)
+DATA pool<>+56(SB)/4, $(2.56000000e+02)
+DATA pool<>+60(SB)/4, $(2.56000000e+02)
+DATA pool<>+64(SB)/4, $(2.64875725e-05)
+DATA pool<>+68(SB)/4, $(2.64875725e-05)
+DATA pool<>+72(SB)/4, $(2.64875725e-05)
+DATA pool<>+76(SB)/4, $(2.64875725e-05)
+DATA pool<>+80(SB)/4, $(-5.36455540e-04)
+DATA pool<>+84(SB)/4, $(-5.36455540e-04)
+DATA pool<>+88(SB)/4, $(-5.36455540e-04)
+DATA pool<>+92(SB)/4, $(-5.36455540e-04)
+DATA pool<>+96(SB)/4, $(5.14145801e-03)
+DATA pool<>+100(SB)/4, $(5.14145801e-03)
+DATA pool<>+104(SB)/4, $(5.14145801e-03)
+DATA pool<>+108(SB)/4, $(5.14145801e-03)
+DATA pool<>+112(SB)/4, $(-2.45664641e-02)
+DATA pool<>+116(SB)/4, $(-2.45664641e-02)
+DATA pool<>+120(SB)/4, $(-2.45664641e-02)
+DATA pool<>+124(SB)/4, $(-2.45664641e-02)
+DATA pool<>+128(SB)/4, $(7.67530426e-02)
+DATA pool<>+132(SB)/4, $(7.67530426e-02)
+DATA pool<>+136(SB)/4, $(7.67530426e-02)
+DATA pool<>+140(SB)/4, $(7.67530426e-02)
+DATA pool<>+144(SB)/4, $(-3.40976901e-02)
+DATA pool<>+148(SB)/4, $(-3.40976901e-02)
+DATA pool<>+152(SB)/4, $(-3.40976901e-02)
+DATA pool<>+156(SB)/4, $(-3.40976901e-02)
+DATA pool<>+160(SB)/4, $(2.28541672e-01)
+DATA pool<>+164(SB)/4, $(2.28541672e-01)
+DATA pool<>+168(SB)/4, $(2.28541672e-01)
+DATA pool<>+172(SB)/4, $(2.28541672e-01)
+DATA pool<>+176(SB)/4, $(2.44184062e-01)
+DATA pool<>+180(SB)/4, $(2.44184062e-01)
+DATA pool<>+184(SB)/4, $(2.44184062e-01)
+DATA pool<>+188(SB)/4, $(2.44184062e-01)
+DATA pool<>+192(SB)/4, $(4.18009967e-01)
+DATA pool<>+196(SB)/4, $(4.18009967e-01)
+DATA pool<>+200(SB)/4, $(4.18009967e-01)
+DATA pool<>+204(SB)/4, $(4.18009967e-01)
+DATA pool<>+208(SB)/4, $(6.91138089e-01)
+DATA pool<>+212(SB)/4, $(6.91138089e-01)
+DATA pool<>+216(SB)/4, $(6.91138089e-01)
+DATA pool<>+220(SB)/4, $(6.91138089e-01)
+DATA pool<>+224(SB)/4, $(7.33652234e-01)
+DATA pool<>+228(SB)/4, $(7.33652234e-01)
+DATA pool<>+232(SB)/4, $(7.33652234e-01)
+DATA pool<>+236(SB)/4, $(7.33652234e-01)
+DATA pool<>+240(SB)/4, $(-6.04657829e-01)
+DATA pool<>+244(SB)/4, $(-6.04657829e-01)
+DATA pool<>+248(SB)/4, $(-6.04657829e-01)
+DATA pool<>+252(SB)/4, $(-6.04657829e-01)
+DATA pool<>+256(SB)/4, $(2.00000000e+00)
+DATA pool<>+260(SB)/4, $(2.00000000e+00)
+DATA pool<>+264(SB)/4, $(2.00000000e+00)
+DATA pool<>+268(SB)/4, $(2.00000000e+00)
+DATA pool<>+272(SB)/8, $0x7fffffffffffffff
+DATA pool<>+280(SB)/8, $0x7fffffffffffffff
+DATA pool<>+288(SB)/8, $(3.9e+01)
+DATA pool<>+296(SB)/8, $(3.9e+01)
+DATA pool<>+304(SB)/8, $(3.75e-01)
+DATA pool<>+312(SB)/8, $(3.75e-01)
+DATA pool<>+320(SB)/8, $(2.2961035640928095e-06)
+DATA pool<>+328(SB)/8, $(2.2961035640928095e-06)
+DATA pool<>+336(SB)/8, $(6.222080993640581e-05)
+DATA pool<>+344(SB)/8, $(6.222080993640581e-05)
+DATA pool<>+352(SB)/8, $(7.947244386995852e-04)
+DATA pool<>+360(SB)/8, $(7.947244386995852e-04)
+DATA pool<>+368(SB)/8, $(6.199915777067903e-03)
+DATA pool<>+376(SB)/8, $(6.199915777067903e-03)
+DATA pool<>+384(SB)/8, $(3.21671183729502e-02)
+DATA pool<>+392(SB)/8, $(3.21671183729502e-02)
+DATA pool<>+400(SB)/8, $(1.13447232184882e-01)
+DATA pool<>+408(SB)/8, $(1.13447232184882e-01)
+DATA pool<>+416(SB)/8, $(2.65823246231494e-01)
+DATA pool<>+424(SB)/8, $(2.65823246231494e-01)
+DATA pool<>+432(SB)/8, $(3.800115437090757e-01)
+DATA pool<>+440(SB)/8, $(3.800115437090757e-01)
+DATA pool<>+448(SB)/8, $(2.5659061995061044e-01)
+DATA pool<>+456(SB)/8, $(2.5659061995061044e-01)
+DATA pool<>+464(SB)/8, $(6.048674344867691e-06)
+DATA pool<>+472(SB)/8, $(6.048674344867691e-06)
+DATA pool<>+480(SB)/8, $(1.7026640664695282e-04)
+DATA pool<>+488(SB)/8, $(1.7026640664695282e-04)
+DATA pool<>+496(SB)/8, $(2.270115787457281e-03)
+DATA pool<>+504(SB)/8, $(2.270115787457281e-03)
+DATA pool<>+512(SB)/8, $(1.8645764624895107e-02)
+DATA pool<>+520(SB)/8, $(1.8645764624895107e-02)
+DATA pool<>+528(SB)/8, $(1.032925191852034e-01)
+DATA pool<>+536(SB)/8, $(1.032925191852034e-01)
+DATA pool<>+544(SB)/8, $(3.982180398165677e-01)
+DATA pool<>+552(SB)/8, $(3.982180398165677e-01)
+DATA pool<>+560(SB)/8, $(1.0641343417470848e+00)
+DATA pool<>+568(SB)/8, $(1.0641343417470848e+00)
+DATA pool<>+576(SB)/8, $(1.8944309614748005e+00)
+DATA pool<>+584(SB)/8, $(1.8944309614748005e+00)
+DATA pool<>+592(SB)/8, $(2.033211566748558e+00)
+DATA pool<>+600(SB)/8, $(2.033211566748558e+00)
+DATA pool<>+608(SB)/8, $(1e+00)
+DATA pool<>+616(SB)/8, $(1e+00)
+DATA pool<>+624(SB)/8, $(3.7960442786885923e-01)
+DATA pool<>+632(SB)/8, $(3.7960442786885923e-01)
+DATA pool<>+640(SB)/8, $(-5e-01)
+DATA pool<>+648(SB)/8, $(-5e-01)
+DATA pool<>+656(SB)/8, $(-7.534509852686606e+02)
+DATA pool<>+664(SB)/8, $(-7.534509852686606e+02)
+DATA pool<>+672(SB)/8, $(1.4426950408889634e+00)
+DATA pool<>+680(SB)/8, $(1.4426950408889634e+00)
+DATA pool<>+688(SB)/8, $(6.755399441056831e+15)
+DATA pool<>+696(SB)/8, $(6.755399441056831e+15)
+DATA pool<>+704(SB)/8, $(-6.931471805599453e-01)
+DATA pool<>+712(SB)/8, $(-6.931471805599453e-01)
+DATA pool<>+720(SB)/8, $(-2.3190468138462996e-17)
+DATA pool<>+728(SB)/8, $(-2.3190468138462996e-17)
+DATA pool<>+736(SB)/8, $(1.3554444347248313e-27)
+DATA pool<>+744(SB)/8, $(1.3554444347248313e-27)
+DATA pool<>+752(SB)/8, $(1.497851925271e-26)
+DATA pool<>+760(SB)/8, $(1.497851925271e-26)
+DATA pool<>+768(SB)/8, $(1.4938990652888405e-25)
+DATA pool<>+776(SB)/8, $(1.4938990652888405e-25)
+DATA pool<>+784(SB)/8, $(1.3444915990957871e-24)
+DATA pool<>+792(SB)/8, $(1.3444915990957871e-24)
+DATA pool<>+800(SB)/8, $(1.0755973761493455e-23)
+DATA pool<>+808(SB)/8, $(1.0755973761493455e-23)
+DATA pool<>+816(SB)/8, $(7.529181783398762e-23)
+DATA pool<>+824(SB)/8, $(7.529181783398762e-23)
+DATA pool<>+832(SB)/8, $(4.517509052104316e-22)
+DATA pool<>+840(SB)/8, $(4.517509052104316e-22)
+DATA pool<>+848(SB)/8, $(2.2587545260039157e-21)
+DATA pool<>+856(SB)/8, $(2.2587545260039157e-21)
+DATA pool<>+864(SB)/8, $(9.035018104045746e-21)
+DATA pool<>+872(SB)/8, $(9.035018104045746e-21)
+DATA pool<>+880(SB)/8, $(2.710505431213767e-20)
+DATA pool<>+888(SB)/8, $(2.710505431213767e-20)
+DATA pool<>+896(SB)/8, $(5.421010862427522e-20)
+DATA pool<>+904(SB)/8, $(5.421010862427522e-20)
+DATA pool<>+912(SB)/8, $(3.4766779039175e-310)
+DATA pool<>+920(SB)/8, $(3.4766779039175e-310)
+DATA pool<>+928(SB)/8, $(0e+00)
+DATA pool<>+936(SB)/8, $(0e+00)
+DATA pool<>+944(SB)/4, $(7.51791537e-01)
+DATA pool<>+948(SB)/4, $(7.51791537e-01)
+DATA pool<>+952(SB)/4, $(7.51791537e-01)
+DATA pool<>+956(SB)/4, $(7.51791537e-01)
+DATA pool<>+960(SB)/4, $(2.46005482e-03)
+DATA pool<>+964(SB)/4, $(2.46005482e-03)
+DATA pool<>+968(SB)/4, $(2.46005482e-03)
+DATA pool<>+972(SB)/4, $(2.46005482e-03)
+DATA pool<>+976(SB)/4, $(-2.89218798e-02)
+DATA pool<>+980(SB)/4, $(-2.89218798e-02)
+DATA pool<>+984(SB)/4, $(-2.89218798e-02)
+DATA pool<>+988(SB)/4, $(-2.89218798e-02)
+DATA pool<>+992(SB)/4, $(2.25774035e-01)
+DATA pool<>+996(SB)/4, $(2.25774035e-01)
+DATA pool<>+1000(SB)/4, $(2.25774035e-01)
+DATA pool<>+1004(SB)/4, $(2.25774035e-01)
+DATA pool<>+1008(SB)/4, $(-1.86526194e-01)
+DATA pool<>+1012(SB)/4, $(-1.86526194e-01)
+DATA pool<>+1016(SB)/4, $(-1.86526194e-01)
+DATA pool<>+1020(SB)/4, $(-1.86526194e-01)
+DATA pool<>+1024(SB)/4, $(1.54960170e-01)
+DATA pool<>+1028(SB)/4, $(1.54960170e-01)
+DATA pool<>+1032(SB)/4, $(1.54960170e-01)
+DATA pool<>+1036(SB)/4, $(1.54960170e-01)
+DATA pool<>+1040(SB)/4, $(5.57660498e-02)
+DATA pool<>+1044(SB)/4, $(5.57660498e-02)
+DATA pool<>+1048(SB)/4, $(5.57660498e-02)
+DATA pool<>+1052(SB)/4, $(5.57660498e-02)
+DATA pool<>+1056(SB)/4, $(2.92505145e-01)
+DATA pool<>+1060(SB)/4, $(2.92505145e-01)
+DATA pool<>+1064(SB)/4, $(2.92505145e-01)
+DATA pool<>+1068(SB)/4, $(2.92505145e-01)
+DATA pool<>+1072(SB)/4, $(1.09849520e-01)
+DATA pool<>+1076(SB)/4, $(1.09849520e-01)
+DATA pool<>+1080(SB)/4, $(1.09849520e-01)
+DATA pool<>+1084(SB)/4, $(1.09849520e-01)
+DATA pool<>+1088(SB)/4, $(5.05188406e-01)
+DATA pool<>+1092(SB)/4, $(5.05188406e-01)
+DATA pool<>+1096(SB)/4, $(5.05188406e-01)
+DATA pool<>+1100(SB)/4, $(5.05188406e-01)
+DATA pool<>+1104(SB)/4, $(2.89323300e-01)
+DATA pool<>+1108(SB)/4, $(2.89323300e-01)
+DATA pool<>+1112(SB)/4, $(2.89323300e-01)
+DATA pool<>+1116(SB)/4, $(2.89323300e-01)
+DATA pool<>+1120(SB)/4, $(3.41172665e-01)
+DATA pool<>+1124(SB)/4, $(3.41172665e-01)
+DATA pool<>+1128(SB)/4, $(3.41172665e-01)
+DATA pool<>+1132(SB)/4, $(3.41172665e-01)
+DATA pool<>+1136(SB)/4, $(3.99349302e-01)
+DATA pool<>+1140(SB)/4, $(3.99349302e-01)
+DATA pool<>+1144(SB)/4, $(3.99349302e-01)
+DATA pool<>+1148(SB)/4, $(3.99349302e-01)
+DATA pool<>+1152(SB)/4, $(1.50358307e+00)
+DATA pool<>+1156(SB)/4, $(1.50358307e+00)
+DATA pool<>+1160(SB)/4, $(1.50358307e+00)
+DATA pool<>+1164(SB)/4, $(1.50358307e+00)
+DATA pool<>+1168(SB)/4, $(1.00000000e+00)
+DATA pool<>+1172(SB)/4, $(1.00000000e+00)
+DATA pool<>+1176(SB)/4, $(1.00000000e+00)
+DATA pool<>+1180(SB)/4, $(1.00000000e+00)
+DATA pool<>+1184(SB)/8, $(-3.989422804014327e-01)
+DATA pool<>+1192(SB)/8, $(-3.989422804014327e-01)
+DATA pool<>+1200(SB)/8, $(6.665933628965555e-06)
+DATA pool<>+1208(SB)/8, $(6.665933628965555e-06)
+DATA pool<>+1216(SB)/8, $(1.5973824773575038e-04)
+DATA pool<>+1224(SB)/8, $(1.5973824773575038e-04)
+DATA pool<>+1232(SB)/8, $(1.8390086876121463e-03)
+DATA pool<>+1240(SB)/8, $(1.8390086876121463e-03)
+DATA pool<>+1248(SB)/8, $(1.3104121276821297e-02)
+DATA pool<>+1256(SB)/8, $(1.3104121276821297e-02)
+DATA pool<>+1264(SB)/8, $(6.275288409300354e-02)
+DATA pool<>+1272(SB)/8, $(6.275288409300354e-02)
+DATA pool<>+1280(SB)/8, $(2.061397690259893e-01)
+DATA pool<>+1288(SB)/8, $(2.061397690259893e-01)
+DATA pool<>+1296(SB)/8, $(4.5383214374896075e-01)
+DATA pool<>+1304(SB)/8, $(4.5383214374896075e-01)
+DATA pool<>+1312(SB)/8, $(6.15364514140714e-01)
+DATA pool<>+1320(SB)/8, $(6.15364514140714e-01)
+DATA pool<>+1328(SB)/8, $(3.989422804014354e-01)
+DATA pool<>+1336(SB)/8, $(3.989422804014354e-01)
+DATA pool<>+1344(SB)/8, $(1.3331867257739e-05)
+DATA pool<>+1352(SB)/8, $(1.3331867257739e-05)
+DATA pool<>+1360(SB)/8, $(3.301137865565521e-04)
+DATA pool<>+1368(SB)/8, $(3.301137865565521e-04)
+DATA pool<>+1376(SB)/8, $(3.941410066236465e-03)
+DATA pool<>+1384(SB)/8, $(3.941410066236465e-03)
+DATA pool<>+1392(SB)/8, $(2.9342395621638914e-02)
+DATA pool<>+1400(SB)/8, $(2.9342395621638914e-02)
+DATA pool<>+1408(SB)/8, $(1.4865421623202624e-01)
+DATA pool<>+1416(SB)/8, $(1.4865421623202624e-01)
+DATA pool<>+1424(SB)/8, $(5.277756465992038e-01)
+DATA pool<>+1432(SB)/8, $(5.277756465992038e-01)
+DATA pool<>+1440(SB)/8, $(1.3061452599977725e+00)
+DATA pool<>+1448(SB)/8, $(1.3061452599977725e+00)
+DATA pool<>+1456(SB)/8, $(2.1635665502711037e+00)
+DATA pool<>+1464(SB)/8, $(2.1635665502711037e+00)
+DATA pool<>+1472(SB)/8, $(2.16914715900772e+00)
+DATA pool<>+1480(SB)/8, $(2.16914715900772e+00)
+DATA pool<>+1488(SB)/8, $(5e-01)
+DATA pool<>+1496(SB)/8, $(5e-01)
+DATA pool<>+1504(SB)/4, $(6.33439224e-04)
+DATA pool<>+1508(SB)/4, $(6.33439224e-04)
+DATA pool<>+1512(SB)/4, $(6.33439224e-04)
+DATA pool<>+1516(SB)/4, $(6.33439224e-04)
+DATA pool<>+1520(SB)/4, $(-7.65202800e-03)
+DATA pool<>+1524(SB)/4, $(-7.65202800e-03)
+DATA pool<>+1528(SB)/4, $(-7.65202800e-03)
+DATA pool<>+1532(SB)/4, $(-7.65202800e-03)
+DATA pool<>+1536(SB)/4, $(4.50706482e-02)
+DATA pool<>+1540(SB)/4, $(4.50706482e-02)
+DATA pool<>+1544(SB)/4, $(4.50706482e-02)
+DATA pool<>+1548(SB)/4, $(4.50706482e-02)
+DATA pool<>+1552(SB)/4, $(-5.52094169e-02)
+DATA pool<>+1556(SB)/4, $(-5.52094169e-02)
+DATA pool<>+1560(SB)/4, $(-5.52094169e-02)
+DATA pool<>+1564(SB)/4, $(-5.52094169e-02)
+DATA pool<>+1568(SB)/4, $(1.92235291e-01)
+DATA pool<>+1572(SB)/4, $(1.92235291e-01)
+DATA pool<>+1576(SB)/4, $(1.92235291e-01)
+DATA pool<>+1580(SB)/4, $(1.92235291e-01)
+DATA pool<>+1584(SB)/4, $(1.45768031e-01)
+DATA pool<>+1588(SB)/4, $(1.45768031e-01)
+DATA pool<>+1592(SB)/4, $(1.45768031e-01)
+DATA pool<>+1596(SB)/4, $(1.45768031e-01)
+DATA pool<>+1600(SB)/4, $(2.80365616e-01)
+DATA pool<>+1604(SB)/4, $(2.80365616e-01)
+DATA pool<>+1608(SB)/4, $(2.80365616e-01)
+DATA pool<>+1612(SB)/4, $(2.80365616e-01)
+DATA pool<>+1616(SB)/4, $(7.88030386e-01)
+DATA pool<>+1620(SB)/4, $(7.88030386e-01)
+DATA pool<>+1624(SB)/4, $(7.88030386e-01)
+DATA pool<>+1628(SB)/4, $(7.88030386e-01)
+DATA pool<>+1632(SB)/4, $(2.20583513e-01)
+DATA pool<>+1636(SB)/4, $(2.20583513e-01)
+DATA pool<>+1640(SB)/4, $(2.20583513e-01)
+DATA pool<>+1644(SB)/4, $(2.20583513e-01)
+DATA pool<>+1648(SB)/4, $(1.39061555e-01)
+DATA pool<>+1652(SB)/4, $(1.39061555e-01)
+DATA pool<>+1656(SB)/4, $(1.39061555e-01)
+DATA pool<>+1660(SB)/4, $(1.39061555e-01)
+DATA pool<>+1664(SB)/4, $(1.00129567e-01)
+DATA pool<>+1668(SB)/4, $(1.00129567e-01)
+DATA pool<>+1672(SB)/4, $(1.00129567e-01)
+DATA pool<>+1676(SB)/4, $(1.00129567e-01)
+DATA pool<>+1680(SB)/4, $(1.59576833e+00)
+DATA pool<>+1684(SB)/4, $(1.59576833e+00)
+DATA pool<>+1688(SB)/4, $(1.59576833e+00)
+DATA pool<>+1692(SB)/4, $(1.59576833e+00)
+DATA pool<>+1696(SB)/8, $(-7.135481627260025e-02)
+DATA pool<>+1704(SB)/8, $(-7.135481627260025e-02)
+DATA pool<>+1712(SB)/8, $(-1.5957691216057308e+00)
+DATA pool<>+1720(SB)/8, $(-1.5957691216057308e+00)
+DATA pool<>+1728(SB)/4, $(7.52461433e-01)
+DATA pool<>+1732(SB)/4, $(7.52461433e-01)
+DATA pool<>+1736(SB)/4, $(7.52461433e-01)
+DATA pool<>+1740(SB)/4, $(7.52461433e-01)
+DATA pool<>+1744(SB)/4, $(1.52307139e-05)
+DATA pool<>+1748(SB)/4, $(1.52307139e-05)
+DATA pool<>+1752(SB)/4, $(1.52307139e-05)
+DATA pool<>+1756(SB)/4, $(1.52307139e-05)
+DATA pool<>+1760(SB)/4, $(-1.62515120e-04)
+DATA pool<>+1764(SB)/4, $(-1.62515120e-04)
+DATA pool<>+1768(SB)/4, $(-1.62515120e-04)
+DATA pool<>+1772(SB)/4, $(-1.62515120e-04)
+DATA pool<>+1776(SB)/4, $(8.69722746e-04)
+DATA pool<>+1780(SB)/4, $(8.69722746e-04)
+DATA pool<>+1784(SB)/4, $(8.69722746e-04)
+DATA pool<>+1788(SB)/4, $(8.69722746e-04)
+DATA pool<>+1792(SB)/4, $(-3.98700213e-04)
+DATA pool<>+1796(SB)/4, $(-3.98700213e-04)
+DATA pool<>+1800(SB)/4, $(-3.98700213e-04)
+DATA pool<>+1804(SB)/4, $(-3.98700213e-04)
+DATA pool<>+1808(SB)/4, $(-3.21295252e-03)
+DATA pool<>+1812(SB)/4, $(-3.21295252e-03)
+DATA pool<>+1816(SB)/4, $(-3.21295252e-03)
+DATA pool<>+1820(SB)/4, $(-3.21295252e-03)
+DATA pool<>+1824(SB)/4, $(1.86745062e-01)
+DATA pool<>+1828(SB)/4, $(1.86745062e-01)
+DATA pool<>+1832(SB)/4, $(1.86745062e-01)
+DATA pool<>+1836(SB)/4, $(1.86745062e-01)
+DATA pool<>+1840(SB)/4, $(8.91912058e-02)
+DATA pool<>+1844(SB)/4, $(8.91912058e-02)
+DATA pool<>+1848(SB)/4, $(8.91912058e-02)
+DATA pool<>+1852(SB)/4, $(8.91912058e-02)
+DATA pool<>+1856(SB)/4, $(3.45232487e-01)
+DATA pool<>+1860(SB)/4, $(3.45232487e-01)
+DATA pool<>+1864(SB)/4, $(3.45232487e-01)
+DATA pool<>+1868(SB)/4, $(3.45232487e-01)
+DATA pool<>+1872(SB)/4, $(5.23990095e-01)
+DATA pool<>+1876(SB)/4, $(5.23990095e-01)
+DATA pool<>+1880(SB)/4, $(5.23990095e-01)
+DATA pool<>+1884(SB)/4, $(5.23990095e-01)
+DATA pool<>+1888(SB)/4, $(3.88100922e-01)
+DATA pool<>+1892(SB)/4, $(3.88100922e-01)
+DATA pool<>+1896(SB)/4, $(3.88100922e-01)
+DATA pool<>+1900(SB)/4, $(3.88100922e-01)
+DATA pool<>+1904(SB)/4, $(-2.93745697e-01)
+DATA pool<>+1908(SB)/4, $(-2.93745697e-01)
+DATA pool<>+1912(SB)/4, $(-2.93745697e-01)
+DATA pool<>+1916(SB)/4, $(-2.93745697e-01)
+DATA pool<>+1920(SB)/4, $(8.88305426e-01)
+DATA pool<>+1924(SB)/4, $(8.88305426e-01)
+DATA pool<>+1928(SB)/4, $(8.88305426e-01)
+DATA pool<>+1932(SB)/4, $(8.88305426e-01)
+DATA pool<>+1936(SB)/4, $(-3.87579858e-01)
+DATA pool<>+1940(SB)/4, $(-3.87579858e-01)
+DATA pool<>+1944(SB)/4, $(-3.87579858e-01)
+DATA pool<>+1948(SB)/4, $(-3.87579858e-01)
+DATA pool<>+1952(SB)/4, $(1.50492287e+00)
+DATA pool<>+1956(SB)/4, $(1.50492287e+00)
+DATA pool<>+1960(SB)/4, $(1.50492287e+00)
+DATA pool<>+1964(SB)/4, $(1.50492287e+00)
+DATA pool<>+1968(SB)/8, $(-2.1406444881780073e-01)
+DATA pool<>+1976(SB)/8, $(-2.1406444881780073e-01)
+GLOBL pool<>(SB), RODATA|NOPTR, $1984

@@ -16,10 +16,6 @@ TEXT ·neonSigmoidF32(SB), NOSPLIT, $0-81
 	WORD $0x3dc01db9 // ldr q25, [x13, #112]
 	WORD $0x3dc021b8 // ldr q24, [x13, #128]
 	WORD $0x3dc025b7 // ldr q23, [x13, #144]
-	WORD $0x3dc029b6 // ldr q22, [x13, #160]
-	WORD $0x3dc02db5 // ldr q21, [x13, #176]
-	WORD $0x3dc031b4 // ldr q20, [x13, #192]
-	WORD $0x3dc035b3 // ldr q19, [x13, #208]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -28,101 +24,85 @@ TEXT ·neonSigmoidF32(SB), NOSPLIT, $0-81
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
 	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
+	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
 	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
+	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
-	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
-	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
-	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
-	WORD $0x4ebc1f84 // orr v4.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc04 // fmla v4.4s, v0.4s, v29.4s
-	WORD $0x4ebc1f85 // orr v5.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc25 // fmla v5.4s, v1.4s, v29.4s
-	WORD $0x4ebc1f86 // orr v6.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc46 // fmla v6.4s, v2.4s, v29.4s
-	WORD $0x4ebc1f87 // orr v7.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc67 // fmla v7.4s, v3.4s, v29.4s
-	WORD $0x4f375488 // shl v8.4s, v4.4s, #23
-	WORD $0x4f3754a9 // shl v9.4s, v5.4s, #23
-	WORD $0x4f3754ca // shl v10.4s, v6.4s, #23
-	WORD $0x4f3754eb // shl v11.4s, v7.4s, #23
-	WORD $0x4ebcd484 // fsub v4.4s, v4.4s, v28.4s
-	WORD $0x4ebcd4a5 // fsub v5.4s, v5.4s, v28.4s
-	WORD $0x4ebcd4c6 // fsub v6.4s, v6.4s, v28.4s
-	WORD $0x4ebcd4e7 // fsub v7.4s, v7.4s, v28.4s
-	WORD $0x4e39cc80 // fmla v0.4s, v4.4s, v25.4s
-	WORD $0x4e39cca1 // fmla v1.4s, v5.4s, v25.4s
-	WORD $0x4e39ccc2 // fmla v2.4s, v6.4s, v25.4s
-	WORD $0x4e39cce3 // fmla v3.4s, v7.4s, v25.4s
-	WORD $0x4e3acc80 // fmla v0.4s, v4.4s, v26.4s
-	WORD $0x4e3acca1 // fmla v1.4s, v5.4s, v26.4s
-	WORD $0x4e3accc2 // fmla v2.4s, v6.4s, v26.4s
-	WORD $0x4e3acce3 // fmla v3.4s, v7.4s, v26.4s
-	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
-	WORD $0x4e20cf64 // fmla v4.4s, v27.4s, v0.4s
-	WORD $0x4eb81f05 // orr v5.16b, v24.16b, v24.16b
-	WORD $0x4e21cf65 // fmla v5.4s, v27.4s, v1.4s
-	WORD $0x4eb81f06 // orr v6.16b, v24.16b, v24.16b
-	WORD $0x4e22cf66 // fmla v6.4s, v27.4s, v2.4s
-	WORD $0x4eb81f07 // orr v7.16b, v24.16b, v24.16b
-	WORD $0x4e23cf67 // fmla v7.4s, v27.4s, v3.4s
-	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
-	WORD $0x4e20cc8c // fmla v12.4s, v4.4s, v0.4s
-	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
-	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	WORD $0x4eb71ee5 // orr v5.16b, v23.16b, v23.16b
-	WORD $0x4e22ccc5 // fmla v5.4s, v6.4s, v2.4s
-	WORD $0x4eb71ee6 // orr v6.16b, v23.16b, v23.16b
-	WORD $0x4e23cce6 // fmla v6.4s, v7.4s, v3.4s
-	WORD $0x4eb61ec7 // orr v7.16b, v22.16b, v22.16b
-	WORD $0x4e20cd87 // fmla v7.4s, v12.4s, v0.4s
-	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
-	WORD $0x4e21cc8c // fmla v12.4s, v4.4s, v1.4s
-	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
-	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	WORD $0x4eb61ec5 // orr v5.16b, v22.16b, v22.16b
-	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
-	WORD $0x4eb51ea6 // orr v6.16b, v21.16b, v21.16b
-	WORD $0x4e20cce6 // fmla v6.4s, v7.4s, v0.4s
-	WORD $0x4eb51ea7 // orr v7.16b, v21.16b, v21.16b
-	WORD $0x4e21cd87 // fmla v7.4s, v12.4s, v1.4s
-	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
-	WORD $0x4e22cc8c // fmla v12.4s, v4.4s, v2.4s
-	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
-	WORD $0x4e23cca4 // fmla v4.4s, v5.4s, v3.4s
-	WORD $0x4eb41e85 // orr v5.16b, v20.16b, v20.16b
-	WORD $0x4e20ccc5 // fmla v5.4s, v6.4s, v0.4s
-	WORD $0x4eb41e86 // orr v6.16b, v20.16b, v20.16b
-	WORD $0x4e21cce6 // fmla v6.4s, v7.4s, v1.4s
-	WORD $0x4eb41e87 // orr v7.16b, v20.16b, v20.16b
-	WORD $0x4e22cd87 // fmla v7.4s, v12.4s, v2.4s
-	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
-	WORD $0x4e23cc8c // fmla v12.4s, v4.4s, v3.4s
-	WORD $0x4eb31e64 // orr v4.16b, v19.16b, v19.16b
-	WORD $0x4e20cca4 // fmla v4.4s, v5.4s, v0.4s
-	WORD $0x4eb31e60 // orr v0.16b, v19.16b, v19.16b
-	WORD $0x4e21ccc0 // fmla v0.4s, v6.4s, v1.4s
-	WORD $0x4eb31e61 // orr v1.16b, v19.16b, v19.16b
-	WORD $0x4e22cce1 // fmla v1.4s, v7.4s, v2.4s
-	WORD $0x4eb31e62 // orr v2.16b, v19.16b, v19.16b
-	WORD $0x4e23cd82 // fmla v2.4s, v12.4s, v3.4s
-	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
-	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
-	WORD $0x4e2ad421 // fadd v1.4s, v1.4s, v10.4s
-	WORD $0x4e2bd442 // fadd v2.4s, v2.4s, v11.4s
-	WORD $0x6e24fd08 // fdiv v8.4s, v8.4s, v4.4s
-	WORD $0x6e20fd29 // fdiv v9.4s, v9.4s, v0.4s
-	WORD $0x6e21fd4a // fdiv v10.4s, v10.4s, v1.4s
-	WORD $0x6e22fd6b // fdiv v11.4s, v11.4s, v2.4s
-	WORD $0x3d800048 // str q8, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
-	WORD $0x3d80084a // str q10, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
+	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
+	WORD $0x4ebdf442 // fmin v2.4s, v2.4s, v29.4s
+	WORD $0x4ebdf463 // fmin v3.4s, v3.4s, v29.4s
+	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc04 // fmla v4.4s, v0.4s, v28.4s
+	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc25 // fmla v5.4s, v1.4s, v28.4s
+	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc46 // fmla v6.4s, v2.4s, v28.4s
+	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc67 // fmla v7.4s, v3.4s, v28.4s
+	WORD $0x4ebbd488 // fsub v8.4s, v4.4s, v27.4s
+	WORD $0x4ebbd4a9 // fsub v9.4s, v5.4s, v27.4s
+	WORD $0x4ebbd4ca // fsub v10.4s, v6.4s, v27.4s
+	WORD $0x4ebbd4eb // fsub v11.4s, v7.4s, v27.4s
+	WORD $0x4e39cd00 // fmla v0.4s, v8.4s, v25.4s
+	WORD $0x4e39cd21 // fmla v1.4s, v9.4s, v25.4s
+	WORD $0x4e39cd42 // fmla v2.4s, v10.4s, v25.4s
+	WORD $0x4e39cd63 // fmla v3.4s, v11.4s, v25.4s
+	WORD $0x4e3acd00 // fmla v0.4s, v8.4s, v26.4s
+	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
+	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
+	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
+	WORD $0x6e20dc08 // fmul v8.4s, v0.4s, v0.4s
+	WORD $0x6e21dc29 // fmul v9.4s, v1.4s, v1.4s
+	WORD $0x6e22dc4a // fmul v10.4s, v2.4s, v2.4s
+	WORD $0x6e23dc6b // fmul v11.4s, v3.4s, v3.4s
+	WORD $0x4eb81f0c // orr v12.16b, v24.16b, v24.16b
+	WORD $0x4e28cfec // fmla v12.4s, v31.4s, v8.4s
+	WORD $0x4eb81f0d // orr v13.16b, v24.16b, v24.16b
+	WORD $0x4e29cfed // fmla v13.4s, v31.4s, v9.4s
+	WORD $0x4eb81f0e // orr v14.16b, v24.16b, v24.16b
+	WORD $0x4e2acfee // fmla v14.4s, v31.4s, v10.4s
+	WORD $0x4eb81f0f // orr v15.16b, v24.16b, v24.16b
+	WORD $0x4e2bcfef // fmla v15.4s, v31.4s, v11.4s
+	WORD $0x4eb71ef0 // orr v16.16b, v23.16b, v23.16b
+	WORD $0x4e28cd90 // fmla v16.4s, v12.4s, v8.4s
+	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
+	WORD $0x4e29cda8 // fmla v8.4s, v13.4s, v9.4s
+	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
+	WORD $0x4e2acdc9 // fmla v9.4s, v14.4s, v10.4s
+	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
+	WORD $0x4e2bcdea // fmla v10.4s, v15.4s, v11.4s
+	WORD $0x4e20d60b // fadd v11.4s, v16.4s, v0.4s
+	WORD $0x4e21d50c // fadd v12.4s, v8.4s, v1.4s
+	WORD $0x4e22d52d // fadd v13.4s, v9.4s, v2.4s
+	WORD $0x4e23d54e // fadd v14.4s, v10.4s, v3.4s
+	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
+	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
+	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
+	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
+	WORD $0x4ea0d610 // fsub v16.4s, v16.4s, v0.4s
+	WORD $0x4ea1d508 // fsub v8.4s, v8.4s, v1.4s
+	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
+	WORD $0x4ea3d54a // fsub v10.4s, v10.4s, v3.4s
+	WORD $0x4eab1d60 // orr v0.16b, v11.16b, v11.16b
+	WORD $0x4e30cc80 // fmla v0.4s, v4.4s, v16.4s
+	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
+	WORD $0x4e28cca1 // fmla v1.4s, v5.4s, v8.4s
+	WORD $0x4ead1da2 // orr v2.16b, v13.16b, v13.16b
+	WORD $0x4e29ccc2 // fmla v2.4s, v6.4s, v9.4s
+	WORD $0x4eae1dc3 // orr v3.16b, v14.16b, v14.16b
+	WORD $0x4e2acce3 // fmla v3.4s, v7.4s, v10.4s
+	WORD $0x6e20fd6b // fdiv v11.4s, v11.4s, v0.4s
+	WORD $0x6e21fd8c // fdiv v12.4s, v12.4s, v1.4s
+	WORD $0x6e22fdad // fdiv v13.4s, v13.4s, v2.4s
+	WORD $0x6e23fdce // fdiv v14.4s, v14.4s, v3.4s
+	WORD $0x3d80004b // str q11, [x2, #0]
+	WORD $0x3d80044c // str q12, [x2, #16]
+	WORD $0x3d80084d // str q13, [x2, #32]
+	WORD $0x3d800c4e // str q14, [x2, #48]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-16, R1
@@ -134,28 +114,24 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
-	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
-	WORD $0x4f375422 // shl v2.4s, v1.4s, #23
-	WORD $0x4ebcd421 // fsub v1.4s, v1.4s, v28.4s
-	WORD $0x4e39cc20 // fmla v0.4s, v1.4s, v25.4s
-	WORD $0x4e3acc20 // fmla v0.4s, v1.4s, v26.4s
-	WORD $0x4eb81f01 // orr v1.16b, v24.16b, v24.16b
-	WORD $0x4e20cf61 // fmla v1.4s, v27.4s, v0.4s
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
-	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
-	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
-	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
-	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
-	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x4e22d463 // fadd v3.4s, v3.4s, v2.4s
-	WORD $0x6e23fc42 // fdiv v2.4s, v2.4s, v3.4s
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
+	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
+	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
+	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
+	WORD $0x6e20dc02 // fmul v2.4s, v0.4s, v0.4s
+	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
+	WORD $0x4e22cfe3 // fmla v3.4s, v31.4s, v2.4s
+	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
+	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
+	WORD $0x4e20d482 // fadd v2.4s, v4.4s, v0.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
+	WORD $0x4e24cc20 // fmla v0.4s, v1.4s, v4.4s
+	WORD $0x6e20fc42 // fdiv v2.4s, v2.4s, v0.4s
 	WORD $0x3d800042 // str q2, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
@@ -169,28 +145,24 @@ done2:
 loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
-	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
-	WORD $0x4f375422 // shl v2.4s, v1.4s, #23
-	WORD $0x4ebcd421 // fsub v1.4s, v1.4s, v28.4s
-	WORD $0x4e39cc20 // fmla v0.4s, v1.4s, v25.4s
-	WORD $0x4e3acc20 // fmla v0.4s, v1.4s, v26.4s
-	WORD $0x4eb81f01 // orr v1.16b, v24.16b, v24.16b
-	WORD $0x4e20cf61 // fmla v1.4s, v27.4s, v0.4s
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
-	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
-	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
-	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
-	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
-	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x4e22d463 // fadd v3.4s, v3.4s, v2.4s
-	WORD $0x6e23fc42 // fdiv v2.4s, v2.4s, v3.4s
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
+	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
+	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
+	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
+	WORD $0x6e20dc02 // fmul v2.4s, v0.4s, v0.4s
+	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
+	WORD $0x4e22cfe3 // fmla v3.4s, v31.4s, v2.4s
+	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
+	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
+	WORD $0x4e20d482 // fadd v2.4s, v4.4s, v0.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
+	WORD $0x4e24cc20 // fmla v0.4s, v1.4s, v4.4s
+	WORD $0x6e20fc42 // fdiv v2.4s, v2.4s, v0.4s
 	WORD $0xbd000042 // str s2, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
@@ -203,24 +175,18 @@ done3:
 // func neonSigmoidF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSigmoidF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc039bf // ldr q31, [x13, #224]
-	WORD $0x3dc03dbe // ldr q30, [x13, #240]
-	WORD $0x3dc041bd // ldr q29, [x13, #256]
-	WORD $0x3dc045bc // ldr q28, [x13, #272]
-	WORD $0x3dc049bb // ldr q27, [x13, #288]
-	WORD $0x3dc04dba // ldr q26, [x13, #304]
-	WORD $0x3dc051b9 // ldr q25, [x13, #320]
-	WORD $0x3dc055b8 // ldr q24, [x13, #336]
-	WORD $0x3dc059b7 // ldr q23, [x13, #352]
-	WORD $0x3dc05db6 // ldr q22, [x13, #368]
-	WORD $0x3dc061b5 // ldr q21, [x13, #384]
-	WORD $0x3dc065b4 // ldr q20, [x13, #400]
-	WORD $0x3dc069b3 // ldr q19, [x13, #416]
-	WORD $0x3dc06db2 // ldr q18, [x13, #432]
-	WORD $0x3dc071b1 // ldr q17, [x13, #448]
-	WORD $0x3dc075b0 // ldr q16, [x13, #464]
-	WORD $0x3dc079af // ldr q15, [x13, #480]
-	WORD $0x3dc07dae // ldr q14, [x13, #496]
+	WORD $0x3dc029bf // ldr q31, [x13, #160]
+	WORD $0x3dc02dbe // ldr q30, [x13, #176]
+	WORD $0x3dc031bd // ldr q29, [x13, #192]
+	WORD $0x3dc035bc // ldr q28, [x13, #208]
+	WORD $0x3dc039bb // ldr q27, [x13, #224]
+	WORD $0x3dc03dba // ldr q26, [x13, #240]
+	WORD $0x3dc041b9 // ldr q25, [x13, #256]
+	WORD $0x3dc045b8 // ldr q24, [x13, #272]
+	WORD $0x3dc049b7 // ldr q23, [x13, #288]
+	WORD $0x3dc04db6 // ldr q22, [x13, #304]
+	WORD $0x3dc051b5 // ldr q21, [x13, #320]
+	WORD $0x3dc055b4 // ldr q20, [x13, #336]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -229,141 +195,109 @@ TEXT ·neonSigmoidF64(SB), NOSPLIT, $0-89
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
 	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x4e7ff421 // fmax v1.2d, v1.2d, v31.2d
+	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
 	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x4e7ff442 // fmax v2.2d, v2.2d, v31.2d
+	WORD $0x4e7ef442 // fmax v2.2d, v2.2d, v30.2d
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x4e7ff463 // fmax v3.2d, v3.2d, v31.2d
-	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
-	WORD $0x4efef421 // fmin v1.2d, v1.2d, v30.2d
-	WORD $0x4efef442 // fmin v2.2d, v2.2d, v30.2d
-	WORD $0x4efef463 // fmin v3.2d, v3.2d, v30.2d
-	WORD $0x4ebc1f84 // orr v4.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc04 // fmla v4.2d, v0.2d, v29.2d
-	WORD $0x4ebc1f85 // orr v5.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc25 // fmla v5.2d, v1.2d, v29.2d
-	WORD $0x4ebc1f86 // orr v6.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc46 // fmla v6.2d, v2.2d, v29.2d
-	WORD $0x4ebc1f87 // orr v7.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc67 // fmla v7.2d, v3.2d, v29.2d
-	WORD $0x4f745488 // shl v8.2d, v4.2d, #52
-	WORD $0x4f7454a9 // shl v9.2d, v5.2d, #52
-	WORD $0x4f7454ca // shl v10.2d, v6.2d, #52
-	WORD $0x4f7454eb // shl v11.2d, v7.2d, #52
-	WORD $0x4efcd484 // fsub v4.2d, v4.2d, v28.2d
-	WORD $0x4efcd4a5 // fsub v5.2d, v5.2d, v28.2d
-	WORD $0x4efcd4c6 // fsub v6.2d, v6.2d, v28.2d
-	WORD $0x4efcd4e7 // fsub v7.2d, v7.2d, v28.2d
-	WORD $0x4e79cc80 // fmla v0.2d, v4.2d, v25.2d
-	WORD $0x4e79cca1 // fmla v1.2d, v5.2d, v25.2d
-	WORD $0x4e79ccc2 // fmla v2.2d, v6.2d, v25.2d
-	WORD $0x4e79cce3 // fmla v3.2d, v7.2d, v25.2d
-	WORD $0x4e7acc80 // fmla v0.2d, v4.2d, v26.2d
-	WORD $0x4e7acca1 // fmla v1.2d, v5.2d, v26.2d
-	WORD $0x4e7accc2 // fmla v2.2d, v6.2d, v26.2d
-	WORD $0x4e7acce3 // fmla v3.2d, v7.2d, v26.2d
-	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
-	WORD $0x4e60cf64 // fmla v4.2d, v27.2d, v0.2d
-	WORD $0x4eb81f05 // orr v5.16b, v24.16b, v24.16b
-	WORD $0x4e61cf65 // fmla v5.2d, v27.2d, v1.2d
-	WORD $0x4eb81f06 // orr v6.16b, v24.16b, v24.16b
-	WORD $0x4e62cf66 // fmla v6.2d, v27.2d, v2.2d
-	WORD $0x4eb81f07 // orr v7.16b, v24.16b, v24.16b
-	WORD $0x4e63cf67 // fmla v7.2d, v27.2d, v3.2d
+	WORD $0x4e7ef463 // fmax v3.2d, v3.2d, v30.2d
+	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
+	WORD $0x4efdf421 // fmin v1.2d, v1.2d, v29.2d
+	WORD $0x4efdf442 // fmin v2.2d, v2.2d, v29.2d
+	WORD $0x4efdf463 // fmin v3.2d, v3.2d, v29.2d
+	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc04 // fmla v4.2d, v0.2d, v28.2d
+	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc25 // fmla v5.2d, v1.2d, v28.2d
+	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc46 // fmla v6.2d, v2.2d, v28.2d
+	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc67 // fmla v7.2d, v3.2d, v28.2d
+	WORD $0x4efbd488 // fsub v8.2d, v4.2d, v27.2d
+	WORD $0x4efbd4a9 // fsub v9.2d, v5.2d, v27.2d
+	WORD $0x4efbd4ca // fsub v10.2d, v6.2d, v27.2d
+	WORD $0x4efbd4eb // fsub v11.2d, v7.2d, v27.2d
+	WORD $0x4e79cd00 // fmla v0.2d, v8.2d, v25.2d
+	WORD $0x4e79cd21 // fmla v1.2d, v9.2d, v25.2d
+	WORD $0x4e79cd42 // fmla v2.2d, v10.2d, v25.2d
+	WORD $0x4e79cd63 // fmla v3.2d, v11.2d, v25.2d
+	WORD $0x4e7acd00 // fmla v0.2d, v8.2d, v26.2d
+	WORD $0x4e7acd21 // fmla v1.2d, v9.2d, v26.2d
+	WORD $0x4e7acd42 // fmla v2.2d, v10.2d, v26.2d
+	WORD $0x4e7acd63 // fmla v3.2d, v11.2d, v26.2d
+	WORD $0x6e60dc08 // fmul v8.2d, v0.2d, v0.2d
+	WORD $0x6e61dc29 // fmul v9.2d, v1.2d, v1.2d
+	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
+	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
+	WORD $0x4eb81f0c // orr v12.16b, v24.16b, v24.16b
+	WORD $0x4e68cfec // fmla v12.2d, v31.2d, v8.2d
+	WORD $0x4eb81f0d // orr v13.16b, v24.16b, v24.16b
+	WORD $0x4e69cfed // fmla v13.2d, v31.2d, v9.2d
+	WORD $0x4eb81f0e // orr v14.16b, v24.16b, v24.16b
+	WORD $0x4e6acfee // fmla v14.2d, v31.2d, v10.2d
+	WORD $0x4eb81f0f // orr v15.16b, v24.16b, v24.16b
+	WORD $0x4e6bcfef // fmla v15.2d, v31.2d, v11.2d
+	WORD $0x4eb71ef0 // orr v16.16b, v23.16b, v23.16b
+	WORD $0x4e68cd90 // fmla v16.2d, v12.2d, v8.2d
 	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
-	WORD $0x4e60cc8c // fmla v12.2d, v4.2d, v0.2d
-	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x4eb71ee5 // orr v5.16b, v23.16b, v23.16b
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x4eb71ee6 // orr v6.16b, v23.16b, v23.16b
-	WORD $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
-	WORD $0x4eb61ec7 // orr v7.16b, v22.16b, v22.16b
-	WORD $0x4e60cd87 // fmla v7.2d, v12.2d, v0.2d
+	WORD $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
+	WORD $0x4eb71eed // orr v13.16b, v23.16b, v23.16b
+	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
+	WORD $0x4eb71eee // orr v14.16b, v23.16b, v23.16b
+	WORD $0x4e6bcdee // fmla v14.2d, v15.2d, v11.2d
+	WORD $0x4eb61ecf // orr v15.16b, v22.16b, v22.16b
+	WORD $0x4e68ce0f // fmla v15.2d, v16.2d, v8.2d
+	WORD $0x4eb61ed0 // orr v16.16b, v22.16b, v22.16b
+	WORD $0x4e69cd90 // fmla v16.2d, v12.2d, v9.2d
 	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
-	WORD $0x4e61cc8c // fmla v12.2d, v4.2d, v1.2d
-	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x4eb61ec5 // orr v5.16b, v22.16b, v22.16b
-	WORD $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
-	WORD $0x4eb51ea6 // orr v6.16b, v21.16b, v21.16b
-	WORD $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
-	WORD $0x4eb51ea7 // orr v7.16b, v21.16b, v21.16b
-	WORD $0x4e61cd87 // fmla v7.2d, v12.2d, v1.2d
+	WORD $0x4e6acdac // fmla v12.2d, v13.2d, v10.2d
+	WORD $0x4eb61ecd // orr v13.16b, v22.16b, v22.16b
+	WORD $0x4e6bcdcd // fmla v13.2d, v14.2d, v11.2d
+	WORD $0x4eb51eae // orr v14.16b, v21.16b, v21.16b
+	WORD $0x4e68cdee // fmla v14.2d, v15.2d, v8.2d
+	WORD $0x4eb51eaf // orr v15.16b, v21.16b, v21.16b
+	WORD $0x4e69ce0f // fmla v15.2d, v16.2d, v9.2d
+	WORD $0x4eb51eb0 // orr v16.16b, v21.16b, v21.16b
+	WORD $0x4e6acd90 // fmla v16.2d, v12.2d, v10.2d
 	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
-	WORD $0x4e62cc8c // fmla v12.2d, v4.2d, v2.2d
-	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
-	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
-	WORD $0x4eb41e85 // orr v5.16b, v20.16b, v20.16b
-	WORD $0x4e60ccc5 // fmla v5.2d, v6.2d, v0.2d
-	WORD $0x4eb41e86 // orr v6.16b, v20.16b, v20.16b
-	WORD $0x4e61cce6 // fmla v6.2d, v7.2d, v1.2d
-	WORD $0x4eb41e87 // orr v7.16b, v20.16b, v20.16b
-	WORD $0x4e62cd87 // fmla v7.2d, v12.2d, v2.2d
-	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
-	WORD $0x4e63cc8c // fmla v12.2d, v4.2d, v3.2d
-	WORD $0x4eb31e64 // orr v4.16b, v19.16b, v19.16b
-	WORD $0x4e60cca4 // fmla v4.2d, v5.2d, v0.2d
-	WORD $0x4eb31e65 // orr v5.16b, v19.16b, v19.16b
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x4eb31e66 // orr v6.16b, v19.16b, v19.16b
-	WORD $0x4e62cce6 // fmla v6.2d, v7.2d, v2.2d
-	WORD $0x4eb31e67 // orr v7.16b, v19.16b, v19.16b
-	WORD $0x4e63cd87 // fmla v7.2d, v12.2d, v3.2d
-	WORD $0x4eb21e4c // orr v12.16b, v18.16b, v18.16b
-	WORD $0x4e60cc8c // fmla v12.2d, v4.2d, v0.2d
-	WORD $0x4eb21e44 // orr v4.16b, v18.16b, v18.16b
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x4eb21e45 // orr v5.16b, v18.16b, v18.16b
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x4eb21e46 // orr v6.16b, v18.16b, v18.16b
-	WORD $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
-	WORD $0x4eb11e27 // orr v7.16b, v17.16b, v17.16b
-	WORD $0x4e60cd87 // fmla v7.2d, v12.2d, v0.2d
-	WORD $0x4eb11e2c // orr v12.16b, v17.16b, v17.16b
-	WORD $0x4e61cc8c // fmla v12.2d, v4.2d, v1.2d
-	WORD $0x4eb11e24 // orr v4.16b, v17.16b, v17.16b
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x4eb11e25 // orr v5.16b, v17.16b, v17.16b
-	WORD $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
-	WORD $0x4eb01e06 // orr v6.16b, v16.16b, v16.16b
-	WORD $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
-	WORD $0x4eb01e07 // orr v7.16b, v16.16b, v16.16b
-	WORD $0x4e61cd87 // fmla v7.2d, v12.2d, v1.2d
-	WORD $0x4eb01e0c // orr v12.16b, v16.16b, v16.16b
-	WORD $0x4e62cc8c // fmla v12.2d, v4.2d, v2.2d
-	WORD $0x4eb01e04 // orr v4.16b, v16.16b, v16.16b
-	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
-	WORD $0x4eaf1de5 // orr v5.16b, v15.16b, v15.16b
-	WORD $0x4e60ccc5 // fmla v5.2d, v6.2d, v0.2d
-	WORD $0x4eaf1de6 // orr v6.16b, v15.16b, v15.16b
-	WORD $0x4e61cce6 // fmla v6.2d, v7.2d, v1.2d
-	WORD $0x4eaf1de7 // orr v7.16b, v15.16b, v15.16b
-	WORD $0x4e62cd87 // fmla v7.2d, v12.2d, v2.2d
-	WORD $0x4eaf1dec // orr v12.16b, v15.16b, v15.16b
-	WORD $0x4e63cc8c // fmla v12.2d, v4.2d, v3.2d
-	WORD $0x4eae1dc4 // orr v4.16b, v14.16b, v14.16b
-	WORD $0x4e60cca4 // fmla v4.2d, v5.2d, v0.2d
-	WORD $0x4eae1dc0 // orr v0.16b, v14.16b, v14.16b
-	WORD $0x4e61ccc0 // fmla v0.2d, v6.2d, v1.2d
-	WORD $0x4eae1dc1 // orr v1.16b, v14.16b, v14.16b
-	WORD $0x4e62cce1 // fmla v1.2d, v7.2d, v2.2d
+	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
+	WORD $0x4eb41e8d // orr v13.16b, v20.16b, v20.16b
+	WORD $0x4e68cdcd // fmla v13.2d, v14.2d, v8.2d
+	WORD $0x4eb41e88 // orr v8.16b, v20.16b, v20.16b
+	WORD $0x4e69cde8 // fmla v8.2d, v15.2d, v9.2d
+	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
+	WORD $0x4e6ace09 // fmla v9.2d, v16.2d, v10.2d
+	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
+	WORD $0x4e6bcd8a // fmla v10.2d, v12.2d, v11.2d
+	WORD $0x4e60d5ab // fadd v11.2d, v13.2d, v0.2d
+	WORD $0x4e61d50c // fadd v12.2d, v8.2d, v1.2d
+	WORD $0x4e62d52e // fadd v14.2d, v9.2d, v2.2d
+	WORD $0x4e63d54f // fadd v15.2d, v10.2d, v3.2d
+	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
+	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
+	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
+	WORD $0x4ee0d5ad // fsub v13.2d, v13.2d, v0.2d
+	WORD $0x4ee1d508 // fsub v8.2d, v8.2d, v1.2d
+	WORD $0x4ee2d529 // fsub v9.2d, v9.2d, v2.2d
+	WORD $0x4ee3d54a // fsub v10.2d, v10.2d, v3.2d
+	WORD $0x4eab1d60 // orr v0.16b, v11.16b, v11.16b
+	WORD $0x4e6dcc80 // fmla v0.2d, v4.2d, v13.2d
+	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
+	WORD $0x4e68cca1 // fmla v1.2d, v5.2d, v8.2d
 	WORD $0x4eae1dc2 // orr v2.16b, v14.16b, v14.16b
-	WORD $0x4e63cd82 // fmla v2.2d, v12.2d, v3.2d
-	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
-	WORD $0x4e69d400 // fadd v0.2d, v0.2d, v9.2d
-	WORD $0x4e6ad421 // fadd v1.2d, v1.2d, v10.2d
-	WORD $0x4e6bd442 // fadd v2.2d, v2.2d, v11.2d
-	WORD $0x6e64fd08 // fdiv v8.2d, v8.2d, v4.2d
-	WORD $0x6e60fd29 // fdiv v9.2d, v9.2d, v0.2d
-	WORD $0x6e61fd4a // fdiv v10.2d, v10.2d, v1.2d
-	WORD $0x6e62fd6b // fdiv v11.2d, v11.2d, v2.2d
-	WORD $0x3d800048 // str q8, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
-	WORD $0x3d80084a // str q10, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
+	WORD $0x4e69ccc2 // fmla v2.2d, v6.2d, v9.2d
+	WORD $0x4eaf1de3 // orr v3.16b, v15.16b, v15.16b
+	WORD $0x4e6acce3 // fmla v3.2d, v7.2d, v10.2d
+	WORD $0x6e60fd6b // fdiv v11.2d, v11.2d, v0.2d
+	WORD $0x6e61fd8c // fdiv v12.2d, v12.2d, v1.2d
+	WORD $0x6e62fdce // fdiv v14.2d, v14.2d, v2.2d
+	WORD $0x6e63fdef // fdiv v15.2d, v15.2d, v3.2d
+	WORD $0x3d80004b // str q11, [x2, #0]
+	WORD $0x3d80044c // str q12, [x2, #16]
+	WORD $0x3d80084e // str q14, [x2, #32]
+	WORD $0x3d800c4f // str q15, [x2, #48]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-8, R1
@@ -375,38 +309,30 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
-	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
-	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
-	WORD $0x4f745422 // shl v2.2d, v1.2d, #52
-	WORD $0x4efcd421 // fsub v1.2d, v1.2d, v28.2d
-	WORD $0x4e79cc20 // fmla v0.2d, v1.2d, v25.2d
-	WORD $0x4e7acc20 // fmla v0.2d, v1.2d, v26.2d
-	WORD $0x4eb81f01 // orr v1.16b, v24.16b, v24.16b
-	WORD $0x4e60cf61 // fmla v1.2d, v27.2d, v0.2d
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4eb11e23 // orr v3.16b, v17.16b, v17.16b
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eb01e01 // orr v1.16b, v16.16b, v16.16b
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4eaf1de3 // orr v3.16b, v15.16b, v15.16b
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eae1dc1 // orr v1.16b, v14.16b, v14.16b
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
-	WORD $0x6e61fc42 // fdiv v2.2d, v2.2d, v1.2d
+	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
+	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
+	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
+	WORD $0x4e79cc40 // fmla v0.2d, v2.2d, v25.2d
+	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
+	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
+	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
+	WORD $0x4e62cfe3 // fmla v3.2d, v31.2d, v2.2d
+	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
+	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
+	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
+	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
+	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
+	WORD $0x4e60d462 // fadd v2.2d, v3.2d, v0.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x6e60fc42 // fdiv v2.2d, v2.2d, v0.2d
 	WORD $0x3d800042 // str q2, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
@@ -420,38 +346,30 @@ done2:
 loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
-	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
-	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
-	WORD $0x4f745422 // shl v2.2d, v1.2d, #52
-	WORD $0x4efcd421 // fsub v1.2d, v1.2d, v28.2d
-	WORD $0x4e79cc20 // fmla v0.2d, v1.2d, v25.2d
-	WORD $0x4e7acc20 // fmla v0.2d, v1.2d, v26.2d
-	WORD $0x4eb81f01 // orr v1.16b, v24.16b, v24.16b
-	WORD $0x4e60cf61 // fmla v1.2d, v27.2d, v0.2d
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4eb11e23 // orr v3.16b, v17.16b, v17.16b
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eb01e01 // orr v1.16b, v16.16b, v16.16b
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4eaf1de3 // orr v3.16b, v15.16b, v15.16b
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eae1dc1 // orr v1.16b, v14.16b, v14.16b
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
-	WORD $0x6e61fc42 // fdiv v2.2d, v2.2d, v1.2d
+	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
+	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
+	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
+	WORD $0x4e79cc40 // fmla v0.2d, v2.2d, v25.2d
+	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
+	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
+	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
+	WORD $0x4e62cfe3 // fmla v3.2d, v31.2d, v2.2d
+	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
+	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
+	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
+	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
+	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
+	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
+	WORD $0x4e60d462 // fadd v2.2d, v3.2d, v0.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x6e60fc42 // fdiv v2.2d, v2.2d, v0.2d
 	WORD $0xfd000042 // str d2, [x2, #0]
 	ADD $8, R2
 	ADD $8, R3
@@ -464,20 +382,19 @@ done3:
 // func neonSigmoidBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSigmoidBackwardF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc081bf // ldr q31, [x13, #512]
-	WORD $0x3dc085be // ldr q30, [x13, #528]
-	WORD $0x3dc00dbd // ldr q29, [x13, #48]
-	WORD $0x3dc089bc // ldr q28, [x13, #544]
-	WORD $0x3dc08dbb // ldr q27, [x13, #560]
-	WORD $0x3dc019ba // ldr q26, [x13, #96]
-	WORD $0x3dc01db9 // ldr q25, [x13, #112]
-	WORD $0x3dc091b8 // ldr q24, [x13, #576]
-	WORD $0x3dc095b7 // ldr q23, [x13, #592]
-	WORD $0x3dc099b6 // ldr q22, [x13, #608]
-	WORD $0x3dc09db5 // ldr q21, [x13, #624]
-	WORD $0x3dc0a1b4 // ldr q20, [x13, #640]
-	WORD $0x3dc0a5b3 // ldr q19, [x13, #656]
-	WORD $0x3dc035b2 // ldr q18, [x13, #208]
+	WORD $0x3dc059bf // ldr q31, [x13, #352]
+	WORD $0x3dc05dbe // ldr q30, [x13, #368]
+	WORD $0x3dc061bd // ldr q29, [x13, #384]
+	WORD $0x3dc065bc // ldr q28, [x13, #400]
+	WORD $0x3dc069bb // ldr q27, [x13, #416]
+	WORD $0x3dc06dba // ldr q26, [x13, #432]
+	WORD $0x3dc071b9 // ldr q25, [x13, #448]
+	WORD $0x3dc075b8 // ldr q24, [x13, #464]
+	WORD $0x3dc079b7 // ldr q23, [x13, #480]
+	WORD $0x3dc07db6 // ldr q22, [x13, #496]
+	WORD $0x3dc081b5 // ldr q21, [x13, #512]
+	WORD $0x3dc025b4 // ldr q20, [x13, #144]
+	WORD $0x3dc085b3 // ldr q19, [x13, #528]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -514,77 +431,65 @@ loop1:
 	WORD $0x4ebcd4a5 // fsub v5.4s, v5.4s, v28.4s
 	WORD $0x4ebcd4c6 // fsub v6.4s, v6.4s, v28.4s
 	WORD $0x4ebcd4e7 // fsub v7.4s, v7.4s, v28.4s
-	WORD $0x4e39cc80 // fmla v0.4s, v4.4s, v25.4s
-	WORD $0x4e39cca1 // fmla v1.4s, v5.4s, v25.4s
-	WORD $0x4e39ccc2 // fmla v2.4s, v6.4s, v25.4s
-	WORD $0x4e39cce3 // fmla v3.4s, v7.4s, v25.4s
 	WORD $0x4e3acc80 // fmla v0.4s, v4.4s, v26.4s
 	WORD $0x4e3acca1 // fmla v1.4s, v5.4s, v26.4s
 	WORD $0x4e3accc2 // fmla v2.4s, v6.4s, v26.4s
 	WORD $0x4e3acce3 // fmla v3.4s, v7.4s, v26.4s
-	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
+	WORD $0x4eb91f24 // orr v4.16b, v25.16b, v25.16b
 	WORD $0x4e20cf64 // fmla v4.4s, v27.4s, v0.4s
-	WORD $0x4eb81f05 // orr v5.16b, v24.16b, v24.16b
+	WORD $0x4eb91f25 // orr v5.16b, v25.16b, v25.16b
 	WORD $0x4e21cf65 // fmla v5.4s, v27.4s, v1.4s
-	WORD $0x4eb81f06 // orr v6.16b, v24.16b, v24.16b
+	WORD $0x4eb91f26 // orr v6.16b, v25.16b, v25.16b
 	WORD $0x4e22cf66 // fmla v6.4s, v27.4s, v2.4s
-	WORD $0x4eb81f07 // orr v7.16b, v24.16b, v24.16b
+	WORD $0x4eb91f27 // orr v7.16b, v25.16b, v25.16b
 	WORD $0x4e23cf67 // fmla v7.4s, v27.4s, v3.4s
-	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x4eb81f0c // orr v12.16b, v24.16b, v24.16b
 	WORD $0x4e20cc8c // fmla v12.4s, v4.4s, v0.4s
-	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
+	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
 	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	WORD $0x4eb71ee5 // orr v5.16b, v23.16b, v23.16b
+	WORD $0x4eb81f05 // orr v5.16b, v24.16b, v24.16b
 	WORD $0x4e22ccc5 // fmla v5.4s, v6.4s, v2.4s
-	WORD $0x4eb71ee6 // orr v6.16b, v23.16b, v23.16b
+	WORD $0x4eb81f06 // orr v6.16b, v24.16b, v24.16b
 	WORD $0x4e23cce6 // fmla v6.4s, v7.4s, v3.4s
-	WORD $0x4eb61ec7 // orr v7.16b, v22.16b, v22.16b
+	WORD $0x4eb71ee7 // orr v7.16b, v23.16b, v23.16b
 	WORD $0x4e20cd87 // fmla v7.4s, v12.4s, v0.4s
-	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
+	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
 	WORD $0x4e21cc8c // fmla v12.4s, v4.4s, v1.4s
-	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
+	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
 	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	WORD $0x4eb61ec5 // orr v5.16b, v22.16b, v22.16b
+	WORD $0x4eb71ee5 // orr v5.16b, v23.16b, v23.16b
 	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
-	WORD $0x4eb51ea6 // orr v6.16b, v21.16b, v21.16b
+	WORD $0x4eb61ec6 // orr v6.16b, v22.16b, v22.16b
 	WORD $0x4e20cce6 // fmla v6.4s, v7.4s, v0.4s
-	WORD $0x4eb51ea7 // orr v7.16b, v21.16b, v21.16b
+	WORD $0x4eb61ec7 // orr v7.16b, v22.16b, v22.16b
 	WORD $0x4e21cd87 // fmla v7.4s, v12.4s, v1.4s
-	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
+	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
 	WORD $0x4e22cc8c // fmla v12.4s, v4.4s, v2.4s
-	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
+	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
 	WORD $0x4e23cca4 // fmla v4.4s, v5.4s, v3.4s
-	WORD $0x4eb41e85 // orr v5.16b, v20.16b, v20.16b
+	WORD $0x4eb51ea5 // orr v5.16b, v21.16b, v21.16b
 	WORD $0x4e20ccc5 // fmla v5.4s, v6.4s, v0.4s
-	WORD $0x4eb41e86 // orr v6.16b, v20.16b, v20.16b
-	WORD $0x4e21cce6 // fmla v6.4s, v7.4s, v1.4s
-	WORD $0x4eb41e87 // orr v7.16b, v20.16b, v20.16b
-	WORD $0x4e22cd87 // fmla v7.4s, v12.4s, v2.4s
-	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
-	WORD $0x4e23cc8c // fmla v12.4s, v4.4s, v3.4s
-	WORD $0x4eb41e84 // orr v4.16b, v20.16b, v20.16b
-	WORD $0x4e20cca4 // fmla v4.4s, v5.4s, v0.4s
-	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
-	WORD $0x4e21ccc0 // fmla v0.4s, v6.4s, v1.4s
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
-	WORD $0x4e22cce1 // fmla v1.4s, v7.4s, v2.4s
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
-	WORD $0x4e23cd82 // fmla v2.4s, v12.4s, v3.4s
-	WORD $0x6e24dd08 // fmul v8.4s, v8.4s, v4.4s
+	WORD $0x4eb51ea0 // orr v0.16b, v21.16b, v21.16b
+	WORD $0x4e21cce0 // fmla v0.4s, v7.4s, v1.4s
+	WORD $0x4eb51ea1 // orr v1.16b, v21.16b, v21.16b
+	WORD $0x4e22cd81 // fmla v1.4s, v12.4s, v2.4s
+	WORD $0x4eb51ea2 // orr v2.16b, v21.16b, v21.16b
+	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	WORD $0x6e25dd08 // fmul v8.4s, v8.4s, v5.4s
 	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
 	WORD $0x6e21dd4a // fmul v10.4s, v10.4s, v1.4s
 	WORD $0x6e22dd6b // fmul v11.4s, v11.4s, v2.4s
-	WORD $0x4e33d500 // fadd v0.4s, v8.4s, v19.4s
-	WORD $0x4e33d521 // fadd v1.4s, v9.4s, v19.4s
-	WORD $0x4e33d542 // fadd v2.4s, v10.4s, v19.4s
-	WORD $0x4e33d563 // fadd v3.4s, v11.4s, v19.4s
-	WORD $0x4eb21e44 // orr v4.16b, v18.16b, v18.16b
+	WORD $0x4e34d500 // fadd v0.4s, v8.4s, v20.4s
+	WORD $0x4e34d521 // fadd v1.4s, v9.4s, v20.4s
+	WORD $0x4e34d542 // fadd v2.4s, v10.4s, v20.4s
+	WORD $0x4e34d563 // fadd v3.4s, v11.4s, v20.4s
+	WORD $0x4eb31e64 // orr v4.16b, v19.16b, v19.16b
 	WORD $0x4e20cd04 // fmla v4.4s, v8.4s, v0.4s
-	WORD $0x4eb21e40 // orr v0.16b, v18.16b, v18.16b
+	WORD $0x4eb31e60 // orr v0.16b, v19.16b, v19.16b
 	WORD $0x4e21cd20 // fmla v0.4s, v9.4s, v1.4s
-	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	WORD $0x4eb31e61 // orr v1.16b, v19.16b, v19.16b
 	WORD $0x4e22cd41 // fmla v1.4s, v10.4s, v2.4s
-	WORD $0x4eb21e42 // orr v2.16b, v18.16b, v18.16b
+	WORD $0x4eb31e62 // orr v2.16b, v19.16b, v19.16b
 	WORD $0x4e23cd62 // fmla v2.4s, v11.4s, v3.4s
 	WORD $0x6e24fd08 // fdiv v8.4s, v8.4s, v4.4s
 	WORD $0x6e20fd29 // fdiv v9.4s, v9.4s, v0.4s
@@ -620,23 +525,20 @@ loop2:
 	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
 	WORD $0x4f375422 // shl v2.4s, v1.4s, #23
 	WORD $0x4ebcd421 // fsub v1.4s, v1.4s, v28.4s
-	WORD $0x4e39cc20 // fmla v0.4s, v1.4s, v25.4s
 	WORD $0x4e3acc20 // fmla v0.4s, v1.4s, v26.4s
-	WORD $0x4eb81f01 // orr v1.16b, v24.16b, v24.16b
+	WORD $0x4eb91f21 // orr v1.16b, v25.16b, v25.16b
 	WORD $0x4e20cf61 // fmla v1.4s, v27.4s, v0.4s
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
+	WORD $0x4eb71ee1 // orr v1.16b, v23.16b, v23.16b
 	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x4eb51ea1 // orr v1.16b, v21.16b, v21.16b
 	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
-	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	WORD $0x4e33d440 // fadd v0.4s, v2.4s, v19.4s
-	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	WORD $0x4e34d440 // fadd v0.4s, v2.4s, v20.4s
+	WORD $0x4eb31e61 // orr v1.16b, v19.16b, v19.16b
 	WORD $0x4e20cc41 // fmla v1.4s, v2.4s, v0.4s
 	WORD $0x6e21fc42 // fdiv v2.4s, v2.4s, v1.4s
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
@@ -661,23 +563,20 @@ loop3:
 	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
 	WORD $0x4f375422 // shl v2.4s, v1.4s, #23
 	WORD $0x4ebcd421 // fsub v1.4s, v1.4s, v28.4s
-	WORD $0x4e39cc20 // fmla v0.4s, v1.4s, v25.4s
 	WORD $0x4e3acc20 // fmla v0.4s, v1.4s, v26.4s
-	WORD $0x4eb81f01 // orr v1.16b, v24.16b, v24.16b
+	WORD $0x4eb91f21 // orr v1.16b, v25.16b, v25.16b
 	WORD $0x4e20cf61 // fmla v1.4s, v27.4s, v0.4s
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
+	WORD $0x4eb71ee1 // orr v1.16b, v23.16b, v23.16b
 	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x4eb51ea1 // orr v1.16b, v21.16b, v21.16b
 	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
-	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	WORD $0x4e33d440 // fadd v0.4s, v2.4s, v19.4s
-	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	WORD $0x4e34d440 // fadd v0.4s, v2.4s, v20.4s
+	WORD $0x4eb31e61 // orr v1.16b, v19.16b, v19.16b
 	WORD $0x4e20cc41 // fmla v1.4s, v2.4s, v0.4s
 	WORD $0x6e21fc42 // fdiv v2.4s, v2.4s, v1.4s
 	WORD $0xbd400080 // ldr s0, [x4, #0]
@@ -696,25 +595,25 @@ done3:
 // func neonSigmoidBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSigmoidBackwardF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc0a9bf // ldr q31, [x13, #672]
-	WORD $0x3dc0adbe // ldr q30, [x13, #688]
-	WORD $0x3dc041bd // ldr q29, [x13, #256]
-	WORD $0x3dc0b1bc // ldr q28, [x13, #704]
-	WORD $0x3dc0b5bb // ldr q27, [x13, #720]
-	WORD $0x3dc04dba // ldr q26, [x13, #304]
-	WORD $0x3dc051b9 // ldr q25, [x13, #320]
-	WORD $0x3dc0b9b8 // ldr q24, [x13, #736]
-	WORD $0x3dc0bdb7 // ldr q23, [x13, #752]
-	WORD $0x3dc0c1b6 // ldr q22, [x13, #768]
-	WORD $0x3dc0c5b5 // ldr q21, [x13, #784]
-	WORD $0x3dc0c9b4 // ldr q20, [x13, #800]
-	WORD $0x3dc0cdb3 // ldr q19, [x13, #816]
-	WORD $0x3dc0d1b2 // ldr q18, [x13, #832]
-	WORD $0x3dc0d5b1 // ldr q17, [x13, #848]
-	WORD $0x3dc0d9b0 // ldr q16, [x13, #864]
-	WORD $0x3dc0ddaf // ldr q15, [x13, #880]
-	WORD $0x3dc0e1ae // ldr q14, [x13, #896]
-	WORD $0x3dc07dad // ldr q13, [x13, #496]
+	WORD $0x3dc089bf // ldr q31, [x13, #544]
+	WORD $0x3dc08dbe // ldr q30, [x13, #560]
+	WORD $0x3dc091bd // ldr q29, [x13, #576]
+	WORD $0x3dc095bc // ldr q28, [x13, #592]
+	WORD $0x3dc099bb // ldr q27, [x13, #608]
+	WORD $0x3dc09dba // ldr q26, [x13, #624]
+	WORD $0x3dc0a1b9 // ldr q25, [x13, #640]
+	WORD $0x3dc0a5b8 // ldr q24, [x13, #656]
+	WORD $0x3dc0a9b7 // ldr q23, [x13, #672]
+	WORD $0x3dc0adb6 // ldr q22, [x13, #688]
+	WORD $0x3dc0b1b5 // ldr q21, [x13, #704]
+	WORD $0x3dc0b5b4 // ldr q20, [x13, #720]
+	WORD $0x3dc0b9b3 // ldr q19, [x13, #736]
+	WORD $0x3dc0bdb2 // ldr q18, [x13, #752]
+	WORD $0x3dc0c1b1 // ldr q17, [x13, #768]
+	WORD $0x3dc0c5b0 // ldr q16, [x13, #784]
+	WORD $0x3dc0c9af // ldr q15, [x13, #800]
+	WORD $0x3dc055ae // ldr q14, [x13, #336]
+	WORD $0x3dc0cdad // ldr q13, [x13, #816]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -833,21 +732,13 @@ loop1:
 	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
 	WORD $0x4eaf1de5 // orr v5.16b, v15.16b, v15.16b
 	WORD $0x4e60ccc5 // fmla v5.2d, v6.2d, v0.2d
-	WORD $0x4eaf1de6 // orr v6.16b, v15.16b, v15.16b
-	WORD $0x4e61cce6 // fmla v6.2d, v7.2d, v1.2d
-	WORD $0x4eaf1de7 // orr v7.16b, v15.16b, v15.16b
-	WORD $0x4e62cd87 // fmla v7.2d, v12.2d, v2.2d
-	WORD $0x4eaf1dec // orr v12.16b, v15.16b, v15.16b
-	WORD $0x4e63cc8c // fmla v12.2d, v4.2d, v3.2d
-	WORD $0x4eaf1de4 // orr v4.16b, v15.16b, v15.16b
-	WORD $0x4e60cca4 // fmla v4.2d, v5.2d, v0.2d
 	WORD $0x4eaf1de0 // orr v0.16b, v15.16b, v15.16b
-	WORD $0x4e61ccc0 // fmla v0.2d, v6.2d, v1.2d
+	WORD $0x4e61cce0 // fmla v0.2d, v7.2d, v1.2d
 	WORD $0x4eaf1de1 // orr v1.16b, v15.16b, v15.16b
-	WORD $0x4e62cce1 // fmla v1.2d, v7.2d, v2.2d
+	WORD $0x4e62cd81 // fmla v1.2d, v12.2d, v2.2d
 	WORD $0x4eaf1de2 // orr v2.16b, v15.16b, v15.16b
-	WORD $0x4e63cd82 // fmla v2.2d, v12.2d, v3.2d
-	WORD $0x6e64dd08 // fmul v8.2d, v8.2d, v4.2d
+	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+	WORD $0x6e65dd08 // fmul v8.2d, v8.2d, v5.2d
 	WORD $0x6e60dd29 // fmul v9.2d, v9.2d, v0.2d
 	WORD $0x6e61dd4a // fmul v10.2d, v10.2d, v1.2d
 	WORD $0x6e62dd6b // fmul v11.2d, v11.2d, v2.2d
@@ -919,9 +810,7 @@ loop2:
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
 	WORD $0x4eaf1de3 // orr v3.16b, v15.16b, v15.16b
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eaf1de1 // orr v1.16b, v15.16b, v15.16b
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
 	WORD $0x4e6ed440 // fadd v0.2d, v2.2d, v14.2d
 	WORD $0x4ead1da1 // orr v1.16b, v13.16b, v13.16b
 	WORD $0x4e60cc41 // fmla v1.2d, v2.2d, v0.2d
@@ -970,9 +859,7 @@ loop3:
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
 	WORD $0x4eaf1de3 // orr v3.16b, v15.16b, v15.16b
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eaf1de1 // orr v1.16b, v15.16b, v15.16b
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
 	WORD $0x4e6ed440 // fadd v0.2d, v2.2d, v14.2d
 	WORD $0x4ead1da1 // orr v1.16b, v13.16b, v13.16b
 	WORD $0x4e60cc41 // fmla v1.2d, v2.2d, v0.2d
@@ -993,17 +880,17 @@ done3:
 // func neonTanhF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonTanhF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc0e5bf // ldr q31, [x13, #912]
-	WORD $0x3dc0e9be // ldr q30, [x13, #928]
-	WORD $0x3dc0edbd // ldr q29, [x13, #944]
-	WORD $0x3dc00dbc // ldr q28, [x13, #48]
-	WORD $0x3dc011bb // ldr q27, [x13, #64]
-	WORD $0x3dc01dba // ldr q26, [x13, #112]
-	WORD $0x3dc0f1b9 // ldr q25, [x13, #960]
-	WORD $0x3dc0f5b8 // ldr q24, [x13, #976]
-	WORD $0x3dc0f9b7 // ldr q23, [x13, #992]
-	WORD $0x3dc0fdb6 // ldr q22, [x13, #1008]
-	WORD $0x3dc101b5 // ldr q21, [x13, #1024]
+	WORD $0x3dc0d1bf // ldr q31, [x13, #832]
+	WORD $0x3dc0d5be // ldr q30, [x13, #848]
+	WORD $0x3dc0d9bd // ldr q29, [x13, #864]
+	WORD $0x3dc0ddbc // ldr q28, [x13, #880]
+	WORD $0x3dc0e1bb // ldr q27, [x13, #896]
+	WORD $0x3dc0e5ba // ldr q26, [x13, #912]
+	WORD $0x3dc0e9b9 // ldr q25, [x13, #928]
+	WORD $0x3dc0edb8 // ldr q24, [x13, #944]
+	WORD $0x3dc0f1b7 // ldr q23, [x13, #960]
+	WORD $0x3dc085b6 // ldr q22, [x13, #528]
+	WORD $0x3dc059b5 // ldr q21, [x13, #352]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -1019,109 +906,86 @@ loop1:
 	WORD $0x4e3f1c85 // and v5.16b, v4.16b, v31.16b
 	WORD $0x3dc00c66 // ldr q6, [x3, #48]
 	WORD $0x4e3f1cc7 // and v7.16b, v6.16b, v31.16b
-	WORD $0x6e3edc21 // fmul v1.4s, v1.4s, v30.4s
-	WORD $0x6e3edc63 // fmul v3.4s, v3.4s, v30.4s
-	WORD $0x6e3edca5 // fmul v5.4s, v5.4s, v30.4s
-	WORD $0x6e3edce7 // fmul v7.4s, v7.4s, v30.4s
-	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
-	WORD $0x4e3df463 // fmax v3.4s, v3.4s, v29.4s
-	WORD $0x4e3df4a5 // fmax v5.4s, v5.4s, v29.4s
-	WORD $0x4e3df4e7 // fmax v7.4s, v7.4s, v29.4s
+	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
+	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
+	WORD $0x4ebef4a5 // fmin v5.4s, v5.4s, v30.4s
+	WORD $0x4ebef4e7 // fmin v7.4s, v7.4s, v30.4s
+	WORD $0x4ebc1f88 // orr v8.16b, v28.16b, v28.16b
+	WORD $0x4e21cfa8 // fmla v8.4s, v29.4s, v1.4s
+	WORD $0x4ebc1f89 // orr v9.16b, v28.16b, v28.16b
+	WORD $0x4e23cfa9 // fmla v9.4s, v29.4s, v3.4s
+	WORD $0x4ebc1f8a // orr v10.16b, v28.16b, v28.16b
+	WORD $0x4e25cfaa // fmla v10.4s, v29.4s, v5.4s
+	WORD $0x4ebc1f8b // orr v11.16b, v28.16b, v28.16b
+	WORD $0x4e27cfab // fmla v11.4s, v29.4s, v7.4s
+	WORD $0x4ebb1f6c // orr v12.16b, v27.16b, v27.16b
+	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
 	WORD $0x4ebb1f68 // orr v8.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc28 // fmla v8.4s, v1.4s, v28.4s
+	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
 	WORD $0x4ebb1f69 // orr v9.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc69 // fmla v9.4s, v3.4s, v28.4s
+	WORD $0x4e25cd49 // fmla v9.4s, v10.4s, v5.4s
 	WORD $0x4ebb1f6a // orr v10.16b, v27.16b, v27.16b
-	WORD $0x4e3cccaa // fmla v10.4s, v5.4s, v28.4s
-	WORD $0x4ebb1f6b // orr v11.16b, v27.16b, v27.16b
-	WORD $0x4e3ccceb // fmla v11.4s, v7.4s, v28.4s
-	WORD $0x4f37550c // shl v12.4s, v8.4s, #23
-	WORD $0x4f37552d // shl v13.4s, v9.4s, #23
-	WORD $0x4f37554e // shl v14.4s, v10.4s, #23
-	WORD $0x4f37556f // shl v15.4s, v11.4s, #23
-	WORD $0x4ebbd508 // fsub v8.4s, v8.4s, v27.4s
-	WORD $0x4ebbd529 // fsub v9.4s, v9.4s, v27.4s
-	WORD $0x4ebbd54a // fsub v10.4s, v10.4s, v27.4s
-	WORD $0x4ebbd56b // fsub v11.4s, v11.4s, v27.4s
-	WORD $0x4e3acd01 // fmla v1.4s, v8.4s, v26.4s
-	WORD $0x4e3acd23 // fmla v3.4s, v9.4s, v26.4s
-	WORD $0x4e3acd45 // fmla v5.4s, v10.4s, v26.4s
-	WORD $0x4e3acd67 // fmla v7.4s, v11.4s, v26.4s
-	WORD $0x6e21dc28 // fmul v8.4s, v1.4s, v1.4s
-	WORD $0x6e23dc69 // fmul v9.4s, v3.4s, v3.4s
-	WORD $0x6e25dcaa // fmul v10.4s, v5.4s, v5.4s
-	WORD $0x6e27dceb // fmul v11.4s, v7.4s, v7.4s
-	WORD $0x4eb81f10 // orr v16.16b, v24.16b, v24.16b
-	WORD $0x4e21cf30 // fmla v16.4s, v25.4s, v1.4s
-	WORD $0x4eb81f11 // orr v17.16b, v24.16b, v24.16b
-	WORD $0x4e23cf31 // fmla v17.4s, v25.4s, v3.4s
-	WORD $0x4eb81f12 // orr v18.16b, v24.16b, v24.16b
-	WORD $0x4e25cf32 // fmla v18.4s, v25.4s, v5.4s
-	WORD $0x4eb81f13 // orr v19.16b, v24.16b, v24.16b
-	WORD $0x4e27cf33 // fmla v19.4s, v25.4s, v7.4s
-	WORD $0x4eb71ef4 // orr v20.16b, v23.16b, v23.16b
-	WORD $0x4e21ce14 // fmla v20.4s, v16.4s, v1.4s
-	WORD $0x4eb71ef0 // orr v16.16b, v23.16b, v23.16b
-	WORD $0x4e23ce30 // fmla v16.4s, v17.4s, v3.4s
-	WORD $0x4eb71ef1 // orr v17.16b, v23.16b, v23.16b
-	WORD $0x4e25ce51 // fmla v17.4s, v18.4s, v5.4s
-	WORD $0x4eb71ef2 // orr v18.16b, v23.16b, v23.16b
-	WORD $0x4e27ce72 // fmla v18.4s, v19.4s, v7.4s
-	WORD $0x4eb61ed3 // orr v19.16b, v22.16b, v22.16b
-	WORD $0x4e21ce93 // fmla v19.4s, v20.4s, v1.4s
-	WORD $0x4eb61ed4 // orr v20.16b, v22.16b, v22.16b
-	WORD $0x4e23ce14 // fmla v20.4s, v16.4s, v3.4s
-	WORD $0x4eb61ed0 // orr v16.16b, v22.16b, v22.16b
-	WORD $0x4e25ce30 // fmla v16.4s, v17.4s, v5.4s
-	WORD $0x4eb61ed1 // orr v17.16b, v22.16b, v22.16b
-	WORD $0x4e27ce51 // fmla v17.4s, v18.4s, v7.4s
-	WORD $0x4eb51eb2 // orr v18.16b, v21.16b, v21.16b
-	WORD $0x4e21ce72 // fmla v18.4s, v19.4s, v1.4s
-	WORD $0x4eb51eb3 // orr v19.16b, v21.16b, v21.16b
-	WORD $0x4e23ce93 // fmla v19.4s, v20.4s, v3.4s
-	WORD $0x4eb51eb4 // orr v20.16b, v21.16b, v21.16b
-	WORD $0x4e25ce14 // fmla v20.4s, v16.4s, v5.4s
-	WORD $0x4eb51eb0 // orr v16.16b, v21.16b, v21.16b
-	WORD $0x4e27ce30 // fmla v16.4s, v17.4s, v7.4s
-	WORD $0x4e32cd01 // fmla v1.4s, v8.4s, v18.4s
-	WORD $0x4e33cd23 // fmla v3.4s, v9.4s, v19.4s
-	WORD $0x4e34cd45 // fmla v5.4s, v10.4s, v20.4s
-	WORD $0x4e30cd67 // fmla v7.4s, v11.4s, v16.4s
-	WORD $0x3dc035a8 // ldr q8, [x13, #208]
-	WORD $0x4ea8d589 // fsub v9.4s, v12.4s, v8.4s
-	WORD $0x4ea8d5aa // fsub v10.4s, v13.4s, v8.4s
-	WORD $0x4ea8d5cb // fsub v11.4s, v14.4s, v8.4s
-	WORD $0x4ea8d5e8 // fsub v8.4s, v15.4s, v8.4s
-	WORD $0x4e21cd89 // fmla v9.4s, v12.4s, v1.4s
-	WORD $0x4e23cdaa // fmla v10.4s, v13.4s, v3.4s
-	WORD $0x4e25cdcb // fmla v11.4s, v14.4s, v5.4s
-	WORD $0x4e27cde8 // fmla v8.4s, v15.4s, v7.4s
-	WORD $0x3dc0a5a1 // ldr q1, [x13, #656]
-	WORD $0x4e21d523 // fadd v3.4s, v9.4s, v1.4s
-	WORD $0x4e21d545 // fadd v5.4s, v10.4s, v1.4s
-	WORD $0x4e21d567 // fadd v7.4s, v11.4s, v1.4s
-	WORD $0x4e21d501 // fadd v1.4s, v8.4s, v1.4s
-	WORD $0x6e23fd29 // fdiv v9.4s, v9.4s, v3.4s
-	WORD $0x6e25fd4a // fdiv v10.4s, v10.4s, v5.4s
-	WORD $0x6e27fd6b // fdiv v11.4s, v11.4s, v7.4s
-	WORD $0x6e21fd08 // fdiv v8.4s, v8.4s, v1.4s
-	WORD $0x4e3f1d29 // and v9.16b, v9.16b, v31.16b
-	WORD $0x4e3f1d4a // and v10.16b, v10.16b, v31.16b
-	WORD $0x4e3f1d6b // and v11.16b, v11.16b, v31.16b
-	WORD $0x4e3f1d08 // and v8.16b, v8.16b, v31.16b
-	WORD $0x3dc081a1 // ldr q1, [x13, #512]
-	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4e211c42 // and v2.16b, v2.16b, v1.16b
-	WORD $0x4e211c84 // and v4.16b, v4.16b, v1.16b
-	WORD $0x4e211cc6 // and v6.16b, v6.16b, v1.16b
-	WORD $0x4ea01d29 // orr v9.16b, v9.16b, v0.16b
-	WORD $0x4ea21d4a // orr v10.16b, v10.16b, v2.16b
-	WORD $0x4ea41d6b // orr v11.16b, v11.16b, v4.16b
-	WORD $0x4ea61d08 // orr v8.16b, v8.16b, v6.16b
-	WORD $0x3d800049 // str q9, [x2, #0]
-	WORD $0x3d80044a // str q10, [x2, #16]
-	WORD $0x3d80084b // str q11, [x2, #32]
-	WORD $0x3d800c48 // str q8, [x2, #48]
+	WORD $0x4e27cd6a // fmla v10.4s, v11.4s, v7.4s
+	WORD $0x4eba1f4b // orr v11.16b, v26.16b, v26.16b
+	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
+	WORD $0x4eba1f4c // orr v12.16b, v26.16b, v26.16b
+	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
+	WORD $0x4eba1f48 // orr v8.16b, v26.16b, v26.16b
+	WORD $0x4e25cd28 // fmla v8.4s, v9.4s, v5.4s
+	WORD $0x4eba1f49 // orr v9.16b, v26.16b, v26.16b
+	WORD $0x4e27cd49 // fmla v9.4s, v10.4s, v7.4s
+	WORD $0x4eb91f2a // orr v10.16b, v25.16b, v25.16b
+	WORD $0x4e2bcd6a // fmla v10.4s, v11.4s, v11.4s
+	WORD $0x4eb91f2b // orr v11.16b, v25.16b, v25.16b
+	WORD $0x4e2ccd8b // fmla v11.4s, v12.4s, v12.4s
+	WORD $0x4eb91f2c // orr v12.16b, v25.16b, v25.16b
+	WORD $0x4e28cd0c // fmla v12.4s, v8.4s, v8.4s
+	WORD $0x4eb91f28 // orr v8.16b, v25.16b, v25.16b
+	WORD $0x4e29cd28 // fmla v8.4s, v9.4s, v9.4s
+	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
+	WORD $0x4e2acd49 // fmla v9.4s, v10.4s, v10.4s
+	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
+	WORD $0x4e2bcd6a // fmla v10.4s, v11.4s, v11.4s
+	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
+	WORD $0x4e2ccd8b // fmla v11.4s, v12.4s, v12.4s
+	WORD $0x4eb81f0c // orr v12.16b, v24.16b, v24.16b
+	WORD $0x4e28cd0c // fmla v12.4s, v8.4s, v8.4s
+	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
+	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
+	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
+	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
+	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
+	WORD $0x4e25cd6a // fmla v10.4s, v11.4s, v5.4s
+	WORD $0x4eb71eeb // orr v11.16b, v23.16b, v23.16b
+	WORD $0x4e27cd8b // fmla v11.4s, v12.4s, v7.4s
+	WORD $0x6e28dc28 // fmul v8.4s, v1.4s, v8.4s
+	WORD $0x6e29dc69 // fmul v9.4s, v3.4s, v9.4s
+	WORD $0x6e2adcaa // fmul v10.4s, v5.4s, v10.4s
+	WORD $0x6e2bdceb // fmul v11.4s, v7.4s, v11.4s
+	WORD $0x4e28cd01 // fmla v1.4s, v8.4s, v8.4s
+	WORD $0x4e29cd23 // fmla v3.4s, v9.4s, v9.4s
+	WORD $0x4e2acd45 // fmla v5.4s, v10.4s, v10.4s
+	WORD $0x4e2bcd67 // fmla v7.4s, v11.4s, v11.4s
+	WORD $0x4e36d428 // fadd v8.4s, v1.4s, v22.4s
+	WORD $0x4e36d469 // fadd v9.4s, v3.4s, v22.4s
+	WORD $0x4e36d4aa // fadd v10.4s, v5.4s, v22.4s
+	WORD $0x4e36d4eb // fadd v11.4s, v7.4s, v22.4s
+	WORD $0x6e28fc21 // fdiv v1.4s, v1.4s, v8.4s
+	WORD $0x6e29fc63 // fdiv v3.4s, v3.4s, v9.4s
+	WORD $0x6e2afca5 // fdiv v5.4s, v5.4s, v10.4s
+	WORD $0x6e2bfce7 // fdiv v7.4s, v7.4s, v11.4s
+	WORD $0x4e351c00 // and v0.16b, v0.16b, v21.16b
+	WORD $0x4e351c42 // and v2.16b, v2.16b, v21.16b
+	WORD $0x4e351c84 // and v4.16b, v4.16b, v21.16b
+	WORD $0x4e351cc6 // and v6.16b, v6.16b, v21.16b
+	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
+	WORD $0x4ea21c63 // orr v3.16b, v3.16b, v2.16b
+	WORD $0x4ea41ca5 // orr v5.16b, v5.16b, v4.16b
+	WORD $0x4ea61ce7 // orr v7.16b, v7.16b, v6.16b
+	WORD $0x3d800041 // str q1, [x2, #0]
+	WORD $0x3d800443 // str q3, [x2, #16]
+	WORD $0x3d800845 // str q5, [x2, #32]
+	WORD $0x3d800c47 // str q7, [x2, #48]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-16, R1
@@ -1134,34 +998,26 @@ done1:
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
-	WORD $0x6e3edc21 // fmul v1.4s, v1.4s, v30.4s
-	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
-	WORD $0x4ebb1f62 // orr v2.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc22 // fmla v2.4s, v1.4s, v28.4s
-	WORD $0x4f375443 // shl v3.4s, v2.4s, #23
-	WORD $0x4ebbd442 // fsub v2.4s, v2.4s, v27.4s
-	WORD $0x4e3acc41 // fmla v1.4s, v2.4s, v26.4s
-	WORD $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
-	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
-	WORD $0x4e21cf24 // fmla v4.4s, v25.4s, v1.4s
-	WORD $0x4eb71ee5 // orr v5.16b, v23.16b, v23.16b
-	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
-	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
-	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	WORD $0x4eb51ea5 // orr v5.16b, v21.16b, v21.16b
-	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
-	WORD $0x4e25cc41 // fmla v1.4s, v2.4s, v5.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
+	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
+	WORD $0x4ebc1f82 // orr v2.16b, v28.16b, v28.16b
+	WORD $0x4e21cfa2 // fmla v2.4s, v29.4s, v1.4s
+	WORD $0x4ebb1f63 // orr v3.16b, v27.16b, v27.16b
+	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	WORD $0x4eba1f42 // orr v2.16b, v26.16b, v26.16b
 	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	WORD $0x3dc0a5a1 // ldr q1, [x13, #656]
-	WORD $0x4e21d441 // fadd v1.4s, v2.4s, v1.4s
-	WORD $0x6e21fc42 // fdiv v2.4s, v2.4s, v1.4s
-	WORD $0x4e3f1c42 // and v2.16b, v2.16b, v31.16b
-	WORD $0x3dc081a1 // ldr q1, [x13, #512]
-	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4ea01c42 // orr v2.16b, v2.16b, v0.16b
-	WORD $0x3d800042 // str q2, [x2, #0]
+	WORD $0x4eb91f23 // orr v3.16b, v25.16b, v25.16b
+	WORD $0x4e22cc43 // fmla v3.4s, v2.4s, v2.4s
+	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
+	WORD $0x4e23cc62 // fmla v2.4s, v3.4s, v3.4s
+	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	WORD $0x6e23dc23 // fmul v3.4s, v1.4s, v3.4s
+	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
+	WORD $0x4e36d422 // fadd v2.4s, v1.4s, v22.4s
+	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
+	WORD $0x4e351c00 // and v0.16b, v0.16b, v21.16b
+	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
+	WORD $0x3d800041 // str q1, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $-4, R1
@@ -1175,34 +1031,26 @@ loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
-	WORD $0x6e3edc21 // fmul v1.4s, v1.4s, v30.4s
-	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
-	WORD $0x4ebb1f62 // orr v2.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc22 // fmla v2.4s, v1.4s, v28.4s
-	WORD $0x4f375443 // shl v3.4s, v2.4s, #23
-	WORD $0x4ebbd442 // fsub v2.4s, v2.4s, v27.4s
-	WORD $0x4e3acc41 // fmla v1.4s, v2.4s, v26.4s
-	WORD $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
-	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
-	WORD $0x4e21cf24 // fmla v4.4s, v25.4s, v1.4s
-	WORD $0x4eb71ee5 // orr v5.16b, v23.16b, v23.16b
-	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
-	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
-	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	WORD $0x4eb51ea5 // orr v5.16b, v21.16b, v21.16b
-	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
-	WORD $0x4e25cc41 // fmla v1.4s, v2.4s, v5.4s
-	WORD $0x3dc035a2 // ldr q2, [x13, #208]
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
+	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
+	WORD $0x4ebc1f82 // orr v2.16b, v28.16b, v28.16b
+	WORD $0x4e21cfa2 // fmla v2.4s, v29.4s, v1.4s
+	WORD $0x4ebb1f63 // orr v3.16b, v27.16b, v27.16b
+	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	WORD $0x4eba1f42 // orr v2.16b, v26.16b, v26.16b
 	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	WORD $0x3dc0a5a1 // ldr q1, [x13, #656]
-	WORD $0x4e21d441 // fadd v1.4s, v2.4s, v1.4s
-	WORD $0x6e21fc42 // fdiv v2.4s, v2.4s, v1.4s
-	WORD $0x4e3f1c42 // and v2.16b, v2.16b, v31.16b
-	WORD $0x3dc081a1 // ldr q1, [x13, #512]
-	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4ea01c42 // orr v2.16b, v2.16b, v0.16b
-	WORD $0xbd000042 // str s2, [x2, #0]
+	WORD $0x4eb91f23 // orr v3.16b, v25.16b, v25.16b
+	WORD $0x4e22cc43 // fmla v3.4s, v2.4s, v2.4s
+	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
+	WORD $0x4e23cc62 // fmla v2.4s, v3.4s, v3.4s
+	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	WORD $0x6e23dc23 // fmul v3.4s, v1.4s, v3.4s
+	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
+	WORD $0x4e36d422 // fadd v2.4s, v1.4s, v22.4s
+	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
+	WORD $0x4e351c00 // and v0.16b, v0.16b, v21.16b
+	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
+	WORD $0xbd000041 // str s1, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
 	ADD $-1, R1
@@ -1214,16 +1062,16 @@ done3:
 // func neonTanhF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonTanhF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc105bf // ldr q31, [x13, #1040]
-	WORD $0x3dc109be // ldr q30, [x13, #1056]
-	WORD $0x3dc10dbd // ldr q29, [x13, #1072]
-	WORD $0x3dc041bc // ldr q28, [x13, #256]
-	WORD $0x3dc045bb // ldr q27, [x13, #272]
-	WORD $0x3dc051ba // ldr q26, [x13, #320]
-	WORD $0x3dc111b9 // ldr q25, [x13, #1088]
-	WORD $0x3dc115b8 // ldr q24, [x13, #1104]
-	WORD $0x3dc119b7 // ldr q23, [x13, #1120]
-	WORD $0x3dc11db6 // ldr q22, [x13, #1136]
+	WORD $0x3dc0f5bf // ldr q31, [x13, #976]
+	WORD $0x3dc0f9be // ldr q30, [x13, #992]
+	WORD $0x3dc0fdbd // ldr q29, [x13, #1008]
+	WORD $0x3dc091bc // ldr q28, [x13, #576]
+	WORD $0x3dc039bb // ldr q27, [x13, #224]
+	WORD $0x3dc0a1ba // ldr q26, [x13, #640]
+	WORD $0x3dc101b9 // ldr q25, [x13, #1024]
+	WORD $0x3dc105b8 // ldr q24, [x13, #1040]
+	WORD $0x3dc109b7 // ldr q23, [x13, #1056]
+	WORD $0x3dc10db6 // ldr q22, [x13, #1072]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -1295,7 +1143,7 @@ loop1:
 	WORD $0x4e65ce30 // fmla v16.2d, v17.2d, v5.2d
 	WORD $0x4eb61ed1 // orr v17.16b, v22.16b, v22.16b
 	WORD $0x4e67ce51 // fmla v17.2d, v18.2d, v7.2d
-	WORD $0x3dc121b2 // ldr q18, [x13, #1152]
+	WORD $0x3dc111b2 // ldr q18, [x13, #1088]
 	WORD $0x4eb21e55 // orr v21.16b, v18.16b, v18.16b
 	WORD $0x4e61ce75 // fmla v21.2d, v19.2d, v1.2d
 	WORD $0x4eb21e53 // orr v19.16b, v18.16b, v18.16b
@@ -1303,7 +1151,7 @@ loop1:
 	WORD $0x4eb21e54 // orr v20.16b, v18.16b, v18.16b
 	WORD $0x4e65ce14 // fmla v20.2d, v16.2d, v5.2d
 	WORD $0x4e67ce32 // fmla v18.2d, v17.2d, v7.2d
-	WORD $0x3dc125b0 // ldr q16, [x13, #1168]
+	WORD $0x3dc115b0 // ldr q16, [x13, #1104]
 	WORD $0x4eb01e11 // orr v17.16b, v16.16b, v16.16b
 	WORD $0x4e61ceb1 // fmla v17.2d, v21.2d, v1.2d
 	WORD $0x4eb01e15 // orr v21.16b, v16.16b, v16.16b
@@ -1311,7 +1159,7 @@ loop1:
 	WORD $0x4eb01e13 // orr v19.16b, v16.16b, v16.16b
 	WORD $0x4e65ce93 // fmla v19.2d, v20.2d, v5.2d
 	WORD $0x4e67ce50 // fmla v16.2d, v18.2d, v7.2d
-	WORD $0x3dc129b2 // ldr q18, [x13, #1184]
+	WORD $0x3dc119b2 // ldr q18, [x13, #1120]
 	WORD $0x4eb21e54 // orr v20.16b, v18.16b, v18.16b
 	WORD $0x4e61ce34 // fmla v20.2d, v17.2d, v1.2d
 	WORD $0x4eb21e51 // orr v17.16b, v18.16b, v18.16b
@@ -1319,7 +1167,7 @@ loop1:
 	WORD $0x4eb21e55 // orr v21.16b, v18.16b, v18.16b
 	WORD $0x4e65ce75 // fmla v21.2d, v19.2d, v5.2d
 	WORD $0x4e67ce12 // fmla v18.2d, v16.2d, v7.2d
-	WORD $0x3dc12db0 // ldr q16, [x13, #1200]
+	WORD $0x3dc11db0 // ldr q16, [x13, #1136]
 	WORD $0x4eb01e13 // orr v19.16b, v16.16b, v16.16b
 	WORD $0x4e61ce93 // fmla v19.2d, v20.2d, v1.2d
 	WORD $0x4eb01e14 // orr v20.16b, v16.16b, v16.16b
@@ -1327,7 +1175,7 @@ loop1:
 	WORD $0x4eb01e11 // orr v17.16b, v16.16b, v16.16b
 	WORD $0x4e65ceb1 // fmla v17.2d, v21.2d, v5.2d
 	WORD $0x4e67ce50 // fmla v16.2d, v18.2d, v7.2d
-	WORD $0x3dc131b2 // ldr q18, [x13, #1216]
+	WORD $0x3dc121b2 // ldr q18, [x13, #1152]
 	WORD $0x4eb21e55 // orr v21.16b, v18.16b, v18.16b
 	WORD $0x4e61ce75 // fmla v21.2d, v19.2d, v1.2d
 	WORD $0x4eb21e53 // orr v19.16b, v18.16b, v18.16b
@@ -1335,7 +1183,7 @@ loop1:
 	WORD $0x4eb21e54 // orr v20.16b, v18.16b, v18.16b
 	WORD $0x4e65ce34 // fmla v20.2d, v17.2d, v5.2d
 	WORD $0x4e67ce12 // fmla v18.2d, v16.2d, v7.2d
-	WORD $0x3dc135b0 // ldr q16, [x13, #1232]
+	WORD $0x3dc125b0 // ldr q16, [x13, #1168]
 	WORD $0x4eb01e11 // orr v17.16b, v16.16b, v16.16b
 	WORD $0x4e61ceb1 // fmla v17.2d, v21.2d, v1.2d
 	WORD $0x4eb01e15 // orr v21.16b, v16.16b, v16.16b
@@ -1347,7 +1195,7 @@ loop1:
 	WORD $0x4e75cd23 // fmla v3.2d, v9.2d, v21.2d
 	WORD $0x4e73cd45 // fmla v5.2d, v10.2d, v19.2d
 	WORD $0x4e70cd67 // fmla v7.2d, v11.2d, v16.2d
-	WORD $0x3dc07da8 // ldr q8, [x13, #496]
+	WORD $0x3dc0cda8 // ldr q8, [x13, #816]
 	WORD $0x4ee8d589 // fsub v9.2d, v12.2d, v8.2d
 	WORD $0x4ee8d5aa // fsub v10.2d, v13.2d, v8.2d
 	WORD $0x4ee8d5cb // fsub v11.2d, v14.2d, v8.2d
@@ -1356,7 +1204,7 @@ loop1:
 	WORD $0x4e63cdaa // fmla v10.2d, v13.2d, v3.2d
 	WORD $0x4e65cdcb // fmla v11.2d, v14.2d, v5.2d
 	WORD $0x4e67cde8 // fmla v8.2d, v15.2d, v7.2d
-	WORD $0x3dc0e1a1 // ldr q1, [x13, #896]
+	WORD $0x3dc055a1 // ldr q1, [x13, #336]
 	WORD $0x4e61d523 // fadd v3.2d, v9.2d, v1.2d
 	WORD $0x4e61d545 // fadd v5.2d, v10.2d, v1.2d
 	WORD $0x4e61d567 // fadd v7.2d, v11.2d, v1.2d
@@ -1369,7 +1217,7 @@ loop1:
 	WORD $0x4e3f1d4a // and v10.16b, v10.16b, v31.16b
 	WORD $0x4e3f1d6b // and v11.16b, v11.16b, v31.16b
 	WORD $0x4e3f1d08 // and v8.16b, v8.16b, v31.16b
-	WORD $0x3dc0a9a1 // ldr q1, [x13, #672]
+	WORD $0x3dc089a1 // ldr q1, [x13, #544]
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	WORD $0x4e211c42 // and v2.16b, v2.16b, v1.16b
 	WORD $0x4e211c84 // and v4.16b, v4.16b, v1.16b
@@ -1408,27 +1256,27 @@ loop2:
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
 	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
+	WORD $0x3dc111a5 // ldr q5, [x13, #1088]
+	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	WORD $0x3dc115a4 // ldr q4, [x13, #1104]
+	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
+	WORD $0x3dc119a5 // ldr q5, [x13, #1120]
+	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	WORD $0x3dc11da4 // ldr q4, [x13, #1136]
+	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
 	WORD $0x3dc121a5 // ldr q5, [x13, #1152]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
 	WORD $0x3dc125a4 // ldr q4, [x13, #1168]
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc129a5 // ldr q5, [x13, #1184]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc12da4 // ldr q4, [x13, #1200]
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc131a5 // ldr q5, [x13, #1216]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc135a4 // ldr q4, [x13, #1232]
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
 	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc07da2 // ldr q2, [x13, #496]
+	WORD $0x3dc0cda2 // ldr q2, [x13, #816]
 	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
 	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
-	WORD $0x3dc0e1a1 // ldr q1, [x13, #896]
+	WORD $0x3dc055a1 // ldr q1, [x13, #336]
 	WORD $0x4e61d441 // fadd v1.2d, v2.2d, v1.2d
 	WORD $0x6e61fc42 // fdiv v2.2d, v2.2d, v1.2d
 	WORD $0x4e3f1c42 // and v2.16b, v2.16b, v31.16b
-	WORD $0x3dc0a9a1 // ldr q1, [x13, #672]
+	WORD $0x3dc089a1 // ldr q1, [x13, #544]
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	WORD $0x4ea01c42 // orr v2.16b, v2.16b, v0.16b
 	WORD $0x3d800042 // str q2, [x2, #0]
@@ -1459,27 +1307,27 @@ loop3:
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
 	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
+	WORD $0x3dc111a5 // ldr q5, [x13, #1088]
+	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	WORD $0x3dc115a4 // ldr q4, [x13, #1104]
+	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
+	WORD $0x3dc119a5 // ldr q5, [x13, #1120]
+	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	WORD $0x3dc11da4 // ldr q4, [x13, #1136]
+	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
 	WORD $0x3dc121a5 // ldr q5, [x13, #1152]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
 	WORD $0x3dc125a4 // ldr q4, [x13, #1168]
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc129a5 // ldr q5, [x13, #1184]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc12da4 // ldr q4, [x13, #1200]
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc131a5 // ldr q5, [x13, #1216]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc135a4 // ldr q4, [x13, #1232]
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
 	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc07da2 // ldr q2, [x13, #496]
+	WORD $0x3dc0cda2 // ldr q2, [x13, #816]
 	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
 	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
-	WORD $0x3dc0e1a1 // ldr q1, [x13, #896]
+	WORD $0x3dc055a1 // ldr q1, [x13, #336]
 	WORD $0x4e61d441 // fadd v1.2d, v2.2d, v1.2d
 	WORD $0x6e61fc42 // fdiv v2.2d, v2.2d, v1.2d
 	WORD $0x4e3f1c42 // and v2.16b, v2.16b, v31.16b
-	WORD $0x3dc0a9a1 // ldr q1, [x13, #672]
+	WORD $0x3dc089a1 // ldr q1, [x13, #544]
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
 	WORD $0x4ea01c42 // orr v2.16b, v2.16b, v0.16b
 	WORD $0xfd000042 // str d2, [x2, #0]
@@ -1494,21 +1342,20 @@ done3:
 // func neonTanhBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonTanhBackwardF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc081bf // ldr q31, [x13, #512]
-	WORD $0x3dc085be // ldr q30, [x13, #528]
-	WORD $0x3dc00dbd // ldr q29, [x13, #48]
-	WORD $0x3dc089bc // ldr q28, [x13, #544]
-	WORD $0x3dc139bb // ldr q27, [x13, #1248]
-	WORD $0x3dc019ba // ldr q26, [x13, #96]
-	WORD $0x3dc01db9 // ldr q25, [x13, #112]
-	WORD $0x3dc13db8 // ldr q24, [x13, #1264]
-	WORD $0x3dc141b7 // ldr q23, [x13, #1280]
-	WORD $0x3dc145b6 // ldr q22, [x13, #1296]
-	WORD $0x3dc149b5 // ldr q21, [x13, #1312]
-	WORD $0x3dc14db4 // ldr q20, [x13, #1328]
-	WORD $0x3dc151b3 // ldr q19, [x13, #1344]
-	WORD $0x3dc155b2 // ldr q18, [x13, #1360]
-	WORD $0x3dc035b1 // ldr q17, [x13, #208]
+	WORD $0x3dc059bf // ldr q31, [x13, #352]
+	WORD $0x3dc05dbe // ldr q30, [x13, #368]
+	WORD $0x3dc061bd // ldr q29, [x13, #384]
+	WORD $0x3dc065bc // ldr q28, [x13, #400]
+	WORD $0x3dc129bb // ldr q27, [x13, #1184]
+	WORD $0x3dc06dba // ldr q26, [x13, #432]
+	WORD $0x3dc12db9 // ldr q25, [x13, #1200]
+	WORD $0x3dc131b8 // ldr q24, [x13, #1216]
+	WORD $0x3dc135b7 // ldr q23, [x13, #1232]
+	WORD $0x3dc139b6 // ldr q22, [x13, #1248]
+	WORD $0x3dc13db5 // ldr q21, [x13, #1264]
+	WORD $0x3dc141b4 // ldr q20, [x13, #1280]
+	WORD $0x3dc145b3 // ldr q19, [x13, #1296]
+	WORD $0x3dc085b2 // ldr q18, [x13, #528]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -1549,81 +1396,69 @@ loop1:
 	WORD $0x4ebcd4a5 // fsub v5.4s, v5.4s, v28.4s
 	WORD $0x4ebcd4c6 // fsub v6.4s, v6.4s, v28.4s
 	WORD $0x4ebcd4e7 // fsub v7.4s, v7.4s, v28.4s
-	WORD $0x4e39cc80 // fmla v0.4s, v4.4s, v25.4s
-	WORD $0x4e39cca1 // fmla v1.4s, v5.4s, v25.4s
-	WORD $0x4e39ccc2 // fmla v2.4s, v6.4s, v25.4s
-	WORD $0x4e39cce3 // fmla v3.4s, v7.4s, v25.4s
 	WORD $0x4e3acc80 // fmla v0.4s, v4.4s, v26.4s
 	WORD $0x4e3acca1 // fmla v1.4s, v5.4s, v26.4s
 	WORD $0x4e3accc2 // fmla v2.4s, v6.4s, v26.4s
 	WORD $0x4e3acce3 // fmla v3.4s, v7.4s, v26.4s
-	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
+	WORD $0x4eb91f24 // orr v4.16b, v25.16b, v25.16b
 	WORD $0x4e20cf64 // fmla v4.4s, v27.4s, v0.4s
-	WORD $0x4eb81f05 // orr v5.16b, v24.16b, v24.16b
+	WORD $0x4eb91f25 // orr v5.16b, v25.16b, v25.16b
 	WORD $0x4e21cf65 // fmla v5.4s, v27.4s, v1.4s
-	WORD $0x4eb81f06 // orr v6.16b, v24.16b, v24.16b
+	WORD $0x4eb91f26 // orr v6.16b, v25.16b, v25.16b
 	WORD $0x4e22cf66 // fmla v6.4s, v27.4s, v2.4s
-	WORD $0x4eb81f07 // orr v7.16b, v24.16b, v24.16b
+	WORD $0x4eb91f27 // orr v7.16b, v25.16b, v25.16b
 	WORD $0x4e23cf67 // fmla v7.4s, v27.4s, v3.4s
-	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x4eb81f0c // orr v12.16b, v24.16b, v24.16b
 	WORD $0x4e20cc8c // fmla v12.4s, v4.4s, v0.4s
-	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
+	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
 	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	WORD $0x4eb71ee5 // orr v5.16b, v23.16b, v23.16b
+	WORD $0x4eb81f05 // orr v5.16b, v24.16b, v24.16b
 	WORD $0x4e22ccc5 // fmla v5.4s, v6.4s, v2.4s
-	WORD $0x4eb71ee6 // orr v6.16b, v23.16b, v23.16b
+	WORD $0x4eb81f06 // orr v6.16b, v24.16b, v24.16b
 	WORD $0x4e23cce6 // fmla v6.4s, v7.4s, v3.4s
-	WORD $0x4eb61ec7 // orr v7.16b, v22.16b, v22.16b
+	WORD $0x4eb71ee7 // orr v7.16b, v23.16b, v23.16b
 	WORD $0x4e20cd87 // fmla v7.4s, v12.4s, v0.4s
-	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
+	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
 	WORD $0x4e21cc8c // fmla v12.4s, v4.4s, v1.4s
-	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
+	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
 	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	WORD $0x4eb61ec5 // orr v5.16b, v22.16b, v22.16b
+	WORD $0x4eb71ee5 // orr v5.16b, v23.16b, v23.16b
 	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
-	WORD $0x4eb51ea6 // orr v6.16b, v21.16b, v21.16b
+	WORD $0x4eb61ec6 // orr v6.16b, v22.16b, v22.16b
 	WORD $0x4e20cce6 // fmla v6.4s, v7.4s, v0.4s
-	WORD $0x4eb51ea7 // orr v7.16b, v21.16b, v21.16b
+	WORD $0x4eb61ec7 // orr v7.16b, v22.16b, v22.16b
 	WORD $0x4e21cd87 // fmla v7.4s, v12.4s, v1.4s
-	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
+	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
 	WORD $0x4e22cc8c // fmla v12.4s, v4.4s, v2.4s
-	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
+	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
 	WORD $0x4e23cca4 // fmla v4.4s, v5.4s, v3.4s
-	WORD $0x4eb41e85 // orr v5.16b, v20.16b, v20.16b
+	WORD $0x4eb51ea5 // orr v5.16b, v21.16b, v21.16b
 	WORD $0x4e20ccc5 // fmla v5.4s, v6.4s, v0.4s
-	WORD $0x4eb41e86 // orr v6.16b, v20.16b, v20.16b
-	WORD $0x4e21cce6 // fmla v6.4s, v7.4s, v1.4s
-	WORD $0x4eb41e87 // orr v7.16b, v20.16b, v20.16b
-	WORD $0x4e22cd87 // fmla v7.4s, v12.4s, v2.4s
-	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
-	WORD $0x4e23cc8c // fmla v12.4s, v4.4s, v3.4s
-	WORD $0x4eb41e84 // orr v4.16b, v20.16b, v20.16b
-	WORD $0x4e20cca4 // fmla v4.4s, v5.4s, v0.4s
-	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
-	WORD $0x4e21ccc0 // fmla v0.4s, v6.4s, v1.4s
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
-	WORD $0x4e22cce1 // fmla v1.4s, v7.4s, v2.4s
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
-	WORD $0x4e23cd82 // fmla v2.4s, v12.4s, v3.4s
-	WORD $0x6e24dd08 // fmul v8.4s, v8.4s, v4.4s
+	WORD $0x4eb51ea0 // orr v0.16b, v21.16b, v21.16b
+	WORD $0x4e21cce0 // fmla v0.4s, v7.4s, v1.4s
+	WORD $0x4eb51ea1 // orr v1.16b, v21.16b, v21.16b
+	WORD $0x4e22cd81 // fmla v1.4s, v12.4s, v2.4s
+	WORD $0x4eb51ea2 // orr v2.16b, v21.16b, v21.16b
+	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	WORD $0x6e25dd08 // fmul v8.4s, v8.4s, v5.4s
 	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
 	WORD $0x6e21dd4a // fmul v10.4s, v10.4s, v1.4s
 	WORD $0x6e22dd6b // fmul v11.4s, v11.4s, v2.4s
-	WORD $0x4eb21e40 // orr v0.16b, v18.16b, v18.16b
-	WORD $0x4e33cd00 // fmla v0.4s, v8.4s, v19.4s
-	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
-	WORD $0x4e33cd21 // fmla v1.4s, v9.4s, v19.4s
-	WORD $0x4eb21e42 // orr v2.16b, v18.16b, v18.16b
-	WORD $0x4e33cd42 // fmla v2.4s, v10.4s, v19.4s
-	WORD $0x4eb21e43 // orr v3.16b, v18.16b, v18.16b
-	WORD $0x4e33cd63 // fmla v3.4s, v11.4s, v19.4s
-	WORD $0x4eb11e24 // orr v4.16b, v17.16b, v17.16b
+	WORD $0x4eb31e60 // orr v0.16b, v19.16b, v19.16b
+	WORD $0x4e34cd00 // fmla v0.4s, v8.4s, v20.4s
+	WORD $0x4eb31e61 // orr v1.16b, v19.16b, v19.16b
+	WORD $0x4e34cd21 // fmla v1.4s, v9.4s, v20.4s
+	WORD $0x4eb31e62 // orr v2.16b, v19.16b, v19.16b
+	WORD $0x4e34cd42 // fmla v2.4s, v10.4s, v20.4s
+	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
+	WORD $0x4e34cd63 // fmla v3.4s, v11.4s, v20.4s
+	WORD $0x4eb21e44 // orr v4.16b, v18.16b, v18.16b
 	WORD $0x4e20cd04 // fmla v4.4s, v8.4s, v0.4s
-	WORD $0x4eb11e20 // orr v0.16b, v17.16b, v17.16b
+	WORD $0x4eb21e40 // orr v0.16b, v18.16b, v18.16b
 	WORD $0x4e21cd20 // fmla v0.4s, v9.4s, v1.4s
-	WORD $0x4eb11e21 // orr v1.16b, v17.16b, v17.16b
+	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
 	WORD $0x4e22cd41 // fmla v1.4s, v10.4s, v2.4s
-	WORD $0x4eb11e22 // orr v2.16b, v17.16b, v17.16b
+	WORD $0x4eb21e42 // orr v2.16b, v18.16b, v18.16b
 	WORD $0x4e23cd62 // fmla v2.4s, v11.4s, v3.4s
 	WORD $0x6e24fd08 // fdiv v8.4s, v8.4s, v4.4s
 	WORD $0x6e20fd29 // fdiv v9.4s, v9.4s, v0.4s
@@ -1660,24 +1495,21 @@ loop2:
 	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
 	WORD $0x4f375422 // shl v2.4s, v1.4s, #23
 	WORD $0x4ebcd421 // fsub v1.4s, v1.4s, v28.4s
-	WORD $0x4e39cc20 // fmla v0.4s, v1.4s, v25.4s
 	WORD $0x4e3acc20 // fmla v0.4s, v1.4s, v26.4s
-	WORD $0x4eb81f01 // orr v1.16b, v24.16b, v24.16b
+	WORD $0x4eb91f21 // orr v1.16b, v25.16b, v25.16b
 	WORD $0x4e20cf61 // fmla v1.4s, v27.4s, v0.4s
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
+	WORD $0x4eb71ee1 // orr v1.16b, v23.16b, v23.16b
 	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x4eb51ea1 // orr v1.16b, v21.16b, v21.16b
 	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
-	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	WORD $0x4eb21e40 // orr v0.16b, v18.16b, v18.16b
-	WORD $0x4e33cc40 // fmla v0.4s, v2.4s, v19.4s
-	WORD $0x4eb11e21 // orr v1.16b, v17.16b, v17.16b
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	WORD $0x4eb31e60 // orr v0.16b, v19.16b, v19.16b
+	WORD $0x4e34cc40 // fmla v0.4s, v2.4s, v20.4s
+	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
 	WORD $0x4e20cc41 // fmla v1.4s, v2.4s, v0.4s
 	WORD $0x6e21fc42 // fdiv v2.4s, v2.4s, v1.4s
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
@@ -1703,24 +1535,21 @@ loop3:
 	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
 	WORD $0x4f375422 // shl v2.4s, v1.4s, #23
 	WORD $0x4ebcd421 // fsub v1.4s, v1.4s, v28.4s
-	WORD $0x4e39cc20 // fmla v0.4s, v1.4s, v25.4s
 	WORD $0x4e3acc20 // fmla v0.4s, v1.4s, v26.4s
-	WORD $0x4eb81f01 // orr v1.16b, v24.16b, v24.16b
+	WORD $0x4eb91f21 // orr v1.16b, v25.16b, v25.16b
 	WORD $0x4e20cf61 // fmla v1.4s, v27.4s, v0.4s
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
+	WORD $0x4eb71ee1 // orr v1.16b, v23.16b, v23.16b
 	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x4eb51ea1 // orr v1.16b, v21.16b, v21.16b
 	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
-	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	WORD $0x4eb21e40 // orr v0.16b, v18.16b, v18.16b
-	WORD $0x4e33cc40 // fmla v0.4s, v2.4s, v19.4s
-	WORD $0x4eb11e21 // orr v1.16b, v17.16b, v17.16b
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	WORD $0x4eb31e60 // orr v0.16b, v19.16b, v19.16b
+	WORD $0x4e34cc40 // fmla v0.4s, v2.4s, v20.4s
+	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
 	WORD $0x4e20cc41 // fmla v1.4s, v2.4s, v0.4s
 	WORD $0x6e21fc42 // fdiv v2.4s, v2.4s, v1.4s
 	WORD $0xbd400080 // ldr s0, [x4, #0]
@@ -1739,25 +1568,25 @@ done3:
 // func neonTanhBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonTanhBackwardF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc0a9bf // ldr q31, [x13, #672]
-	WORD $0x3dc0adbe // ldr q30, [x13, #688]
-	WORD $0x3dc041bd // ldr q29, [x13, #256]
-	WORD $0x3dc0b1bc // ldr q28, [x13, #704]
-	WORD $0x3dc159bb // ldr q27, [x13, #1376]
-	WORD $0x3dc04dba // ldr q26, [x13, #304]
-	WORD $0x3dc051b9 // ldr q25, [x13, #320]
-	WORD $0x3dc15db8 // ldr q24, [x13, #1392]
-	WORD $0x3dc161b7 // ldr q23, [x13, #1408]
-	WORD $0x3dc165b6 // ldr q22, [x13, #1424]
-	WORD $0x3dc169b5 // ldr q21, [x13, #1440]
-	WORD $0x3dc16db4 // ldr q20, [x13, #1456]
-	WORD $0x3dc171b3 // ldr q19, [x13, #1472]
-	WORD $0x3dc175b2 // ldr q18, [x13, #1488]
-	WORD $0x3dc179b1 // ldr q17, [x13, #1504]
-	WORD $0x3dc17db0 // ldr q16, [x13, #1520]
-	WORD $0x3dc181af // ldr q15, [x13, #1536]
-	WORD $0x3dc185ae // ldr q14, [x13, #1552]
-	WORD $0x3dc189ad // ldr q13, [x13, #1568]
+	WORD $0x3dc089bf // ldr q31, [x13, #544]
+	WORD $0x3dc08dbe // ldr q30, [x13, #560]
+	WORD $0x3dc091bd // ldr q29, [x13, #576]
+	WORD $0x3dc095bc // ldr q28, [x13, #592]
+	WORD $0x3dc149bb // ldr q27, [x13, #1312]
+	WORD $0x3dc09dba // ldr q26, [x13, #624]
+	WORD $0x3dc0a1b9 // ldr q25, [x13, #640]
+	WORD $0x3dc14db8 // ldr q24, [x13, #1328]
+	WORD $0x3dc151b7 // ldr q23, [x13, #1344]
+	WORD $0x3dc155b6 // ldr q22, [x13, #1360]
+	WORD $0x3dc159b5 // ldr q21, [x13, #1376]
+	WORD $0x3dc15db4 // ldr q20, [x13, #1392]
+	WORD $0x3dc161b3 // ldr q19, [x13, #1408]
+	WORD $0x3dc165b2 // ldr q18, [x13, #1424]
+	WORD $0x3dc169b1 // ldr q17, [x13, #1440]
+	WORD $0x3dc16db0 // ldr q16, [x13, #1456]
+	WORD $0x3dc171af // ldr q15, [x13, #1472]
+	WORD $0x3dc175ae // ldr q14, [x13, #1488]
+	WORD $0x3dc179ad // ldr q13, [x13, #1504]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -1880,21 +1709,13 @@ loop1:
 	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
 	WORD $0x4eaf1de5 // orr v5.16b, v15.16b, v15.16b
 	WORD $0x4e60ccc5 // fmla v5.2d, v6.2d, v0.2d
-	WORD $0x4eaf1de6 // orr v6.16b, v15.16b, v15.16b
-	WORD $0x4e61cce6 // fmla v6.2d, v7.2d, v1.2d
-	WORD $0x4eaf1de7 // orr v7.16b, v15.16b, v15.16b
-	WORD $0x4e62cd87 // fmla v7.2d, v12.2d, v2.2d
-	WORD $0x4eaf1dec // orr v12.16b, v15.16b, v15.16b
-	WORD $0x4e63cc8c // fmla v12.2d, v4.2d, v3.2d
-	WORD $0x4eaf1de4 // orr v4.16b, v15.16b, v15.16b
-	WORD $0x4e60cca4 // fmla v4.2d, v5.2d, v0.2d
 	WORD $0x4eaf1de0 // orr v0.16b, v15.16b, v15.16b
-	WORD $0x4e61ccc0 // fmla v0.2d, v6.2d, v1.2d
+	WORD $0x4e61cce0 // fmla v0.2d, v7.2d, v1.2d
 	WORD $0x4eaf1de1 // orr v1.16b, v15.16b, v15.16b
-	WORD $0x4e62cce1 // fmla v1.2d, v7.2d, v2.2d
+	WORD $0x4e62cd81 // fmla v1.2d, v12.2d, v2.2d
 	WORD $0x4eaf1de2 // orr v2.16b, v15.16b, v15.16b
-	WORD $0x4e63cd82 // fmla v2.2d, v12.2d, v3.2d
-	WORD $0x6e64dd08 // fmul v8.2d, v8.2d, v4.2d
+	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+	WORD $0x6e65dd08 // fmul v8.2d, v8.2d, v5.2d
 	WORD $0x6e60dd29 // fmul v9.2d, v9.2d, v0.2d
 	WORD $0x6e61dd4a // fmul v10.2d, v10.2d, v1.2d
 	WORD $0x6e62dd6b // fmul v11.2d, v11.2d, v2.2d
@@ -1906,7 +1727,7 @@ loop1:
 	WORD $0x4e6ecd42 // fmla v2.2d, v10.2d, v14.2d
 	WORD $0x4ead1da3 // orr v3.16b, v13.16b, v13.16b
 	WORD $0x4e6ecd63 // fmla v3.2d, v11.2d, v14.2d
-	WORD $0x3dc07da4 // ldr q4, [x13, #496]
+	WORD $0x3dc0cda4 // ldr q4, [x13, #816]
 	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
 	WORD $0x4e60cd05 // fmla v5.2d, v8.2d, v0.2d
 	WORD $0x4ea41c80 // orr v0.16b, v4.16b, v4.16b
@@ -1971,12 +1792,10 @@ loop2:
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
 	WORD $0x4eaf1de3 // orr v3.16b, v15.16b, v15.16b
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eaf1de1 // orr v1.16b, v15.16b, v15.16b
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
 	WORD $0x4ead1da0 // orr v0.16b, v13.16b, v13.16b
 	WORD $0x4e6ecc40 // fmla v0.2d, v2.2d, v14.2d
-	WORD $0x3dc07da1 // ldr q1, [x13, #496]
+	WORD $0x3dc0cda1 // ldr q1, [x13, #816]
 	WORD $0x4e60cc41 // fmla v1.2d, v2.2d, v0.2d
 	WORD $0x6e61fc42 // fdiv v2.2d, v2.2d, v1.2d
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
@@ -2024,12 +1843,10 @@ loop3:
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
 	WORD $0x4eaf1de3 // orr v3.16b, v15.16b, v15.16b
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eaf1de1 // orr v1.16b, v15.16b, v15.16b
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
 	WORD $0x4ead1da0 // orr v0.16b, v13.16b, v13.16b
 	WORD $0x4e6ecc40 // fmla v0.2d, v2.2d, v14.2d
-	WORD $0x3dc07da1 // ldr q1, [x13, #496]
+	WORD $0x3dc0cda1 // ldr q1, [x13, #816]
 	WORD $0x4e60cc41 // fmla v1.2d, v2.2d, v0.2d
 	WORD $0x6e61fc42 // fdiv v2.2d, v2.2d, v1.2d
 	WORD $0xfd400080 // ldr d0, [x4, #0]
@@ -2048,20 +1865,19 @@ done3:
 // func neonSiLUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSiLUF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc085bf // ldr q31, [x13, #528]
-	WORD $0x3dc015be // ldr q30, [x13, #80]
-	WORD $0x3dc009bd // ldr q29, [x13, #32]
-	WORD $0x3dc00dbc // ldr q28, [x13, #48]
-	WORD $0x3dc089bb // ldr q27, [x13, #544]
-	WORD $0x3dc019ba // ldr q26, [x13, #96]
-	WORD $0x3dc01db9 // ldr q25, [x13, #112]
-	WORD $0x3dc021b8 // ldr q24, [x13, #128]
-	WORD $0x3dc025b7 // ldr q23, [x13, #144]
-	WORD $0x3dc029b6 // ldr q22, [x13, #160]
-	WORD $0x3dc02db5 // ldr q21, [x13, #176]
-	WORD $0x3dc031b4 // ldr q20, [x13, #192]
-	WORD $0x3dc035b3 // ldr q19, [x13, #208]
-	WORD $0x3dc0a1b2 // ldr q18, [x13, #640]
+	WORD $0x3dc05dbf // ldr q31, [x13, #368]
+	WORD $0x3dc17dbe // ldr q30, [x13, #1520]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	WORD $0x3dc061bc // ldr q28, [x13, #384]
+	WORD $0x3dc065bb // ldr q27, [x13, #400]
+	WORD $0x3dc181ba // ldr q26, [x13, #1536]
+	WORD $0x3dc06db9 // ldr q25, [x13, #432]
+	WORD $0x3dc185b8 // ldr q24, [x13, #1552]
+	WORD $0x3dc189b7 // ldr q23, [x13, #1568]
+	WORD $0x3dc18db6 // ldr q22, [x13, #1584]
+	WORD $0x3dc191b5 // ldr q21, [x13, #1600]
+	WORD $0x3dc081b4 // ldr q20, [x13, #512]
+	WORD $0x3dc085b3 // ldr q19, [x13, #528]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -2133,35 +1949,27 @@ loop1:
 	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
 	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
 	WORD $0x4e27cdac // fmla v12.4s, v13.4s, v7.4s
-	WORD $0x4eb41e8d // orr v13.16b, v20.16b, v20.16b
-	WORD $0x4e24cdcd // fmla v13.4s, v14.4s, v4.4s
-	WORD $0x4eb41e8e // orr v14.16b, v20.16b, v20.16b
-	WORD $0x4e25cdee // fmla v14.4s, v15.4s, v5.4s
-	WORD $0x4eb41e8f // orr v15.16b, v20.16b, v20.16b
-	WORD $0x4e26ce0f // fmla v15.4s, v16.4s, v6.4s
-	WORD $0x4eb41e90 // orr v16.16b, v20.16b, v20.16b
-	WORD $0x4e27cd90 // fmla v16.4s, v12.4s, v7.4s
-	WORD $0x4eb31e6c // orr v12.16b, v19.16b, v19.16b
-	WORD $0x4e24cdac // fmla v12.4s, v13.4s, v4.4s
-	WORD $0x4eb31e64 // orr v4.16b, v19.16b, v19.16b
-	WORD $0x4e25cdc4 // fmla v4.4s, v14.4s, v5.4s
-	WORD $0x4eb31e65 // orr v5.16b, v19.16b, v19.16b
-	WORD $0x4e26cde5 // fmla v5.4s, v15.4s, v6.4s
-	WORD $0x4eb31e66 // orr v6.16b, v19.16b, v19.16b
-	WORD $0x4e27ce06 // fmla v6.4s, v16.4s, v7.4s
 	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
 	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
 	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
 	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD $0x6e32dd08 // fmul v8.4s, v8.4s, v18.4s
-	WORD $0x6e32dd29 // fmul v9.4s, v9.4s, v18.4s
-	WORD $0x6e32dd4a // fmul v10.4s, v10.4s, v18.4s
-	WORD $0x6e32dd6b // fmul v11.4s, v11.4s, v18.4s
-	WORD $0x4e28d58c // fadd v12.4s, v12.4s, v8.4s
-	WORD $0x4e29d484 // fadd v4.4s, v4.4s, v9.4s
-	WORD $0x4e2ad4a5 // fadd v5.4s, v5.4s, v10.4s
-	WORD $0x4e2bd4c6 // fadd v6.4s, v6.4s, v11.4s
-	WORD $0x6e2cfc00 // fdiv v0.4s, v0.4s, v12.4s
+	WORD $0x6e34dd08 // fmul v8.4s, v8.4s, v20.4s
+	WORD $0x6e34dd29 // fmul v9.4s, v9.4s, v20.4s
+	WORD $0x6e34dd4a // fmul v10.4s, v10.4s, v20.4s
+	WORD $0x6e34dd6b // fmul v11.4s, v11.4s, v20.4s
+	WORD $0x4ea81d0d // orr v13.16b, v8.16b, v8.16b
+	WORD $0x4e24cdcd // fmla v13.4s, v14.4s, v4.4s
+	WORD $0x4ea91d24 // orr v4.16b, v9.16b, v9.16b
+	WORD $0x4e25cde4 // fmla v4.4s, v15.4s, v5.4s
+	WORD $0x4eaa1d45 // orr v5.16b, v10.16b, v10.16b
+	WORD $0x4e26ce05 // fmla v5.4s, v16.4s, v6.4s
+	WORD $0x4eab1d66 // orr v6.16b, v11.16b, v11.16b
+	WORD $0x4e27cd86 // fmla v6.4s, v12.4s, v7.4s
+	WORD $0x4e33d5ad // fadd v13.4s, v13.4s, v19.4s
+	WORD $0x4e33d484 // fadd v4.4s, v4.4s, v19.4s
+	WORD $0x4e33d4a5 // fadd v5.4s, v5.4s, v19.4s
+	WORD $0x4e33d4c6 // fadd v6.4s, v6.4s, v19.4s
+	WORD $0x6e2dfc00 // fdiv v0.4s, v0.4s, v13.4s
 	WORD $0x6e24fc21 // fdiv v1.4s, v1.4s, v4.4s
 	WORD $0x6e25fc42 // fdiv v2.4s, v2.4s, v5.4s
 	WORD $0x6e26fc63 // fdiv v3.4s, v3.4s, v6.4s
@@ -2199,14 +2007,12 @@ loop2:
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
 	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x4eb31e64 // orr v4.16b, v19.16b, v19.16b
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
 	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD $0x6e32dc42 // fmul v2.4s, v2.4s, v18.4s
-	WORD $0x4e22d484 // fadd v4.4s, v4.4s, v2.4s
-	WORD $0x6e24fc00 // fdiv v0.4s, v0.4s, v4.4s
+	WORD $0x6e34dc42 // fmul v2.4s, v2.4s, v20.4s
+	WORD $0x4ea21c43 // orr v3.16b, v2.16b, v2.16b
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4e33d463 // fadd v3.4s, v3.4s, v19.4s
+	WORD $0x6e23fc00 // fdiv v0.4s, v0.4s, v3.4s
 	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	WORD $0x3d800040 // str q0, [x2, #0]
 	ADD $16, R2
@@ -2236,14 +2042,12 @@ loop3:
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
 	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x4eb31e64 // orr v4.16b, v19.16b, v19.16b
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
 	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD $0x6e32dc42 // fmul v2.4s, v2.4s, v18.4s
-	WORD $0x4e22d484 // fadd v4.4s, v4.4s, v2.4s
-	WORD $0x6e24fc00 // fdiv v0.4s, v0.4s, v4.4s
+	WORD $0x6e34dc42 // fmul v2.4s, v2.4s, v20.4s
+	WORD $0x4ea21c43 // orr v3.16b, v2.16b, v2.16b
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4e33d463 // fadd v3.4s, v3.4s, v19.4s
+	WORD $0x6e23fc00 // fdiv v0.4s, v0.4s, v3.4s
 	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	WORD $0xbd000040 // str s0, [x2, #0]
 	ADD $4, R2
@@ -2257,20 +2061,20 @@ done3:
 // func neonSiLUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSiLUF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc0adbf // ldr q31, [x13, #688]
-	WORD $0x3dc049be // ldr q30, [x13, #288]
-	WORD $0x3dc03dbd // ldr q29, [x13, #240]
-	WORD $0x3dc041bc // ldr q28, [x13, #256]
-	WORD $0x3dc0b1bb // ldr q27, [x13, #704]
-	WORD $0x3dc04dba // ldr q26, [x13, #304]
-	WORD $0x3dc051b9 // ldr q25, [x13, #320]
-	WORD $0x3dc055b8 // ldr q24, [x13, #336]
-	WORD $0x3dc059b7 // ldr q23, [x13, #352]
-	WORD $0x3dc05db6 // ldr q22, [x13, #368]
-	WORD $0x3dc061b5 // ldr q21, [x13, #384]
-	WORD $0x3dc065b4 // ldr q20, [x13, #400]
-	WORD $0x3dc069b3 // ldr q19, [x13, #416]
-	WORD $0x3dc06db2 // ldr q18, [x13, #432]
+	WORD $0x3dc08dbf // ldr q31, [x13, #560]
+	WORD $0x3dc195be // ldr q30, [x13, #1616]
+	WORD $0x3dc031bd // ldr q29, [x13, #192]
+	WORD $0x3dc091bc // ldr q28, [x13, #576]
+	WORD $0x3dc095bb // ldr q27, [x13, #592]
+	WORD $0x3dc09dba // ldr q26, [x13, #624]
+	WORD $0x3dc0a1b9 // ldr q25, [x13, #640]
+	WORD $0x3dc199b8 // ldr q24, [x13, #1632]
+	WORD $0x3dc19db7 // ldr q23, [x13, #1648]
+	WORD $0x3dc1a1b6 // ldr q22, [x13, #1664]
+	WORD $0x3dc1a5b5 // ldr q21, [x13, #1680]
+	WORD $0x3dc1a9b4 // ldr q20, [x13, #1696]
+	WORD $0x3dc1adb3 // ldr q19, [x13, #1712]
+	WORD $0x3dc1b1b2 // ldr q18, [x13, #1728]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -2366,7 +2170,7 @@ loop1:
 	WORD $0x4e66cdcd // fmla v13.2d, v14.2d, v6.2d
 	WORD $0x4eb21e4e // orr v14.16b, v18.16b, v18.16b
 	WORD $0x4e67cdee // fmla v14.2d, v15.2d, v7.2d
-	WORD $0x3dc071af // ldr q15, [x13, #448]
+	WORD $0x3dc1b5af // ldr q15, [x13, #1744]
 	WORD $0x4eaf1df1 // orr v17.16b, v15.16b, v15.16b
 	WORD $0x4e64ce11 // fmla v17.2d, v16.2d, v4.2d
 	WORD $0x4eaf1df0 // orr v16.16b, v15.16b, v15.16b
@@ -2374,7 +2178,7 @@ loop1:
 	WORD $0x4eaf1dec // orr v12.16b, v15.16b, v15.16b
 	WORD $0x4e66cdac // fmla v12.2d, v13.2d, v6.2d
 	WORD $0x4e67cdcf // fmla v15.2d, v14.2d, v7.2d
-	WORD $0x3dc075ad // ldr q13, [x13, #464]
+	WORD $0x3dc1b9ad // ldr q13, [x13, #1760]
 	WORD $0x4ead1dae // orr v14.16b, v13.16b, v13.16b
 	WORD $0x4e64ce2e // fmla v14.2d, v17.2d, v4.2d
 	WORD $0x4ead1db1 // orr v17.16b, v13.16b, v13.16b
@@ -2382,7 +2186,7 @@ loop1:
 	WORD $0x4ead1db0 // orr v16.16b, v13.16b, v13.16b
 	WORD $0x4e66cd90 // fmla v16.2d, v12.2d, v6.2d
 	WORD $0x4e67cded // fmla v13.2d, v15.2d, v7.2d
-	WORD $0x3dc079ac // ldr q12, [x13, #480]
+	WORD $0x3dc1bdac // ldr q12, [x13, #1776]
 	WORD $0x4eac1d8f // orr v15.16b, v12.16b, v12.16b
 	WORD $0x4e64cdcf // fmla v15.2d, v14.2d, v4.2d
 	WORD $0x4eac1d8e // orr v14.16b, v12.16b, v12.16b
@@ -2390,31 +2194,32 @@ loop1:
 	WORD $0x4eac1d91 // orr v17.16b, v12.16b, v12.16b
 	WORD $0x4e66ce11 // fmla v17.2d, v16.2d, v6.2d
 	WORD $0x4e67cdac // fmla v12.2d, v13.2d, v7.2d
-	WORD $0x3dc07dad // ldr q13, [x13, #496]
-	WORD $0x4ead1db0 // orr v16.16b, v13.16b, v13.16b
-	WORD $0x4e64cdf0 // fmla v16.2d, v15.2d, v4.2d
-	WORD $0x4ead1da4 // orr v4.16b, v13.16b, v13.16b
-	WORD $0x4e65cdc4 // fmla v4.2d, v14.2d, v5.2d
-	WORD $0x4ead1da5 // orr v5.16b, v13.16b, v13.16b
-	WORD $0x4e66ce25 // fmla v5.2d, v17.2d, v6.2d
-	WORD $0x4e67cd8d // fmla v13.2d, v12.2d, v7.2d
 	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
 	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
 	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
 	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
-	WORD $0x3dc0dda6 // ldr q6, [x13, #880]
-	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
-	WORD $0x6e66dd29 // fmul v9.2d, v9.2d, v6.2d
-	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
-	WORD $0x6e66dd6b // fmul v11.2d, v11.2d, v6.2d
-	WORD $0x4e68d610 // fadd v16.2d, v16.2d, v8.2d
-	WORD $0x4e69d484 // fadd v4.2d, v4.2d, v9.2d
-	WORD $0x4e6ad4a5 // fadd v5.2d, v5.2d, v10.2d
-	WORD $0x4e6bd5ad // fadd v13.2d, v13.2d, v11.2d
-	WORD $0x6e70fc00 // fdiv v0.2d, v0.2d, v16.2d
+	WORD $0x3dc0c9ad // ldr q13, [x13, #800]
+	WORD $0x6e6ddd08 // fmul v8.2d, v8.2d, v13.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	WORD $0x6e6ddd4a // fmul v10.2d, v10.2d, v13.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x4ea81d0d // orr v13.16b, v8.16b, v8.16b
+	WORD $0x4e64cded // fmla v13.2d, v15.2d, v4.2d
+	WORD $0x4ea91d24 // orr v4.16b, v9.16b, v9.16b
+	WORD $0x4e65cdc4 // fmla v4.2d, v14.2d, v5.2d
+	WORD $0x4eaa1d45 // orr v5.16b, v10.16b, v10.16b
+	WORD $0x4e66ce25 // fmla v5.2d, v17.2d, v6.2d
+	WORD $0x4eab1d66 // orr v6.16b, v11.16b, v11.16b
+	WORD $0x4e67cd86 // fmla v6.2d, v12.2d, v7.2d
+	WORD $0x3dc0cda7 // ldr q7, [x13, #816]
+	WORD $0x4e67d5ad // fadd v13.2d, v13.2d, v7.2d
+	WORD $0x4e67d484 // fadd v4.2d, v4.2d, v7.2d
+	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
+	WORD $0x4e67d4c6 // fadd v6.2d, v6.2d, v7.2d
+	WORD $0x6e6dfc00 // fdiv v0.2d, v0.2d, v13.2d
 	WORD $0x6e64fc21 // fdiv v1.2d, v1.2d, v4.2d
 	WORD $0x6e65fc42 // fdiv v2.2d, v2.2d, v5.2d
-	WORD $0x6e6dfc63 // fdiv v3.2d, v3.2d, v13.2d
+	WORD $0x6e66fc63 // fdiv v3.2d, v3.2d, v6.2d
 	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
 	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
 	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
@@ -2455,18 +2260,19 @@ loop2:
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
 	WORD $0x4eb21e43 // orr v3.16b, v18.16b, v18.16b
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc071a4 // ldr q4, [x13, #448]
+	WORD $0x3dc1b5a4 // ldr q4, [x13, #1744]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc075a3 // ldr q3, [x13, #464]
+	WORD $0x3dc1b9a3 // ldr q3, [x13, #1760]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc079a4 // ldr q4, [x13, #480]
+	WORD $0x3dc1bda4 // ldr q4, [x13, #1776]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc07da3 // ldr q3, [x13, #496]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
 	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
-	WORD $0x3dc0dda1 // ldr q1, [x13, #880]
-	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
-	WORD $0x4e62d463 // fadd v3.2d, v3.2d, v2.2d
+	WORD $0x3dc0c9a3 // ldr q3, [x13, #800]
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	WORD $0x4ea21c43 // orr v3.16b, v2.16b, v2.16b
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc0cda1 // ldr q1, [x13, #816]
+	WORD $0x4e61d463 // fadd v3.2d, v3.2d, v1.2d
 	WORD $0x6e63fc00 // fdiv v0.2d, v0.2d, v3.2d
 	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	WORD $0x3d800040 // str q0, [x2, #0]
@@ -2503,18 +2309,19 @@ loop3:
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
 	WORD $0x4eb21e43 // orr v3.16b, v18.16b, v18.16b
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc071a4 // ldr q4, [x13, #448]
+	WORD $0x3dc1b5a4 // ldr q4, [x13, #1744]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc075a3 // ldr q3, [x13, #464]
+	WORD $0x3dc1b9a3 // ldr q3, [x13, #1760]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc079a4 // ldr q4, [x13, #480]
+	WORD $0x3dc1bda4 // ldr q4, [x13, #1776]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc07da3 // ldr q3, [x13, #496]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
 	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
-	WORD $0x3dc0dda1 // ldr q1, [x13, #880]
-	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
-	WORD $0x4e62d463 // fadd v3.2d, v3.2d, v2.2d
+	WORD $0x3dc0c9a3 // ldr q3, [x13, #800]
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	WORD $0x4ea21c43 // orr v3.16b, v2.16b, v2.16b
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc0cda1 // ldr q1, [x13, #816]
+	WORD $0x4e61d463 // fadd v3.2d, v3.2d, v1.2d
 	WORD $0x6e63fc00 // fdiv v0.2d, v0.2d, v3.2d
 	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	WORD $0xfd000040 // str d0, [x2, #0]
@@ -2529,16 +2336,17 @@ done3:
 // func neonSiLUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSiLUBackwardF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc081bf // ldr q31, [x13, #512]
-	WORD $0x3dc085be // ldr q30, [x13, #528]
-	WORD $0x3dc035bd // ldr q29, [x13, #208]
-	WORD $0x3dc00dbc // ldr q28, [x13, #48]
-	WORD $0x3dc089bb // ldr q27, [x13, #544]
-	WORD $0x3dc18dba // ldr q26, [x13, #1584]
-	WORD $0x3dc01db9 // ldr q25, [x13, #112]
-	WORD $0x3dc191b8 // ldr q24, [x13, #1600]
-	WORD $0x3dc195b7 // ldr q23, [x13, #1616]
-	WORD $0x3dc199b6 // ldr q22, [x13, #1632]
+	WORD $0x3dc1c1bf // ldr q31, [x13, #1792]
+	WORD $0x3dc1c5be // ldr q30, [x13, #1808]
+	WORD $0x3dc17dbd // ldr q29, [x13, #1520]
+	WORD $0x3dc061bc // ldr q28, [x13, #384]
+	WORD $0x3dc015bb // ldr q27, [x13, #80]
+	WORD $0x3dc06dba // ldr q26, [x13, #432]
+	WORD $0x3dc185b9 // ldr q25, [x13, #1552]
+	WORD $0x3dc189b8 // ldr q24, [x13, #1568]
+	WORD $0x3dc18db7 // ldr q23, [x13, #1584]
+	WORD $0x3dc191b6 // ldr q22, [x13, #1600]
+	WORD $0x3dc085b5 // ldr q21, [x13, #528]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -2548,139 +2356,117 @@ TEXT ·neonSiLUBackwardF32(SB), NOSPLIT, $0-81
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4ebf1c01 // orr v1.16b, v0.16b, v31.16b
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x4ebf1c43 // orr v3.16b, v2.16b, v31.16b
-	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x4ebf1c85 // orr v5.16b, v4.16b, v31.16b
-	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x4ebf1cc7 // orr v7.16b, v6.16b, v31.16b
-	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
-	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
-	WORD $0x4e3ef4a5 // fmax v5.4s, v5.4s, v30.4s
-	WORD $0x4e3ef4e7 // fmax v7.4s, v7.4s, v30.4s
-	WORD $0x4e3dd428 // fadd v8.4s, v1.4s, v29.4s
-	WORD $0x4e3dd469 // fadd v9.4s, v3.4s, v29.4s
-	WORD $0x4e3dd4aa // fadd v10.4s, v5.4s, v29.4s
-	WORD $0x4e3dd4eb // fadd v11.4s, v7.4s, v29.4s
-	WORD $0x4ebb1f6c // orr v12.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc2c // fmla v12.4s, v1.4s, v28.4s
-	WORD $0x4ebb1f6d // orr v13.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc6d // fmla v13.4s, v3.4s, v28.4s
-	WORD $0x4ebb1f6e // orr v14.16b, v27.16b, v27.16b
-	WORD $0x4e3cccae // fmla v14.4s, v5.4s, v28.4s
-	WORD $0x4ebb1f6f // orr v15.16b, v27.16b, v27.16b
-	WORD $0x4e3cccef // fmla v15.4s, v7.4s, v28.4s
-	WORD $0x4f375590 // shl v16.4s, v12.4s, #23
-	WORD $0x4f3755b1 // shl v17.4s, v13.4s, #23
-	WORD $0x4f3755d2 // shl v18.4s, v14.4s, #23
-	WORD $0x4f3755f3 // shl v19.4s, v15.4s, #23
-	WORD $0x4ebbd58c // fsub v12.4s, v12.4s, v27.4s
-	WORD $0x4ebbd5ad // fsub v13.4s, v13.4s, v27.4s
-	WORD $0x4ebbd5ce // fsub v14.4s, v14.4s, v27.4s
-	WORD $0x4ebbd5ef // fsub v15.4s, v15.4s, v27.4s
-	WORD $0x4e39cd81 // fmla v1.4s, v12.4s, v25.4s
-	WORD $0x4e39cda3 // fmla v3.4s, v13.4s, v25.4s
-	WORD $0x4e39cdc5 // fmla v5.4s, v14.4s, v25.4s
-	WORD $0x4e39cde7 // fmla v7.4s, v15.4s, v25.4s
-	WORD $0x4eb81f0c // orr v12.16b, v24.16b, v24.16b
-	WORD $0x4e21cf4c // fmla v12.4s, v26.4s, v1.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
+	WORD $0x3dc00c63 // ldr q3, [x3, #48]
+	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
+	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
+	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
+	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc04 // fmla v4.4s, v0.4s, v28.4s
+	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc25 // fmla v5.4s, v1.4s, v28.4s
+	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc46 // fmla v6.4s, v2.4s, v28.4s
+	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc67 // fmla v7.4s, v3.4s, v28.4s
+	WORD $0x4ebbd488 // fsub v8.4s, v4.4s, v27.4s
+	WORD $0x4ebbd4a9 // fsub v9.4s, v5.4s, v27.4s
+	WORD $0x4ebbd4ca // fsub v10.4s, v6.4s, v27.4s
+	WORD $0x4ebbd4eb // fsub v11.4s, v7.4s, v27.4s
+	WORD $0x4ea01c0c // orr v12.16b, v0.16b, v0.16b
+	WORD $0x4e3acd0c // fmla v12.4s, v8.4s, v26.4s
+	WORD $0x4ea11c28 // orr v8.16b, v1.16b, v1.16b
+	WORD $0x4e3acd28 // fmla v8.4s, v9.4s, v26.4s
+	WORD $0x4ea21c49 // orr v9.16b, v2.16b, v2.16b
+	WORD $0x4e3acd49 // fmla v9.4s, v10.4s, v26.4s
+	WORD $0x4ea31c6a // orr v10.16b, v3.16b, v3.16b
+	WORD $0x4e3acd6a // fmla v10.4s, v11.4s, v26.4s
+	WORD $0x4eb91f2b // orr v11.16b, v25.16b, v25.16b
+	WORD $0x4e2ccfab // fmla v11.4s, v29.4s, v12.4s
+	WORD $0x4eb91f2d // orr v13.16b, v25.16b, v25.16b
+	WORD $0x4e28cfad // fmla v13.4s, v29.4s, v8.4s
+	WORD $0x4eb91f2e // orr v14.16b, v25.16b, v25.16b
+	WORD $0x4e29cfae // fmla v14.4s, v29.4s, v9.4s
+	WORD $0x4eb91f2f // orr v15.16b, v25.16b, v25.16b
+	WORD $0x4e2acfaf // fmla v15.4s, v29.4s, v10.4s
+	WORD $0x4eb81f10 // orr v16.16b, v24.16b, v24.16b
+	WORD $0x4e2ccd70 // fmla v16.4s, v11.4s, v12.4s
+	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
+	WORD $0x4e28cdab // fmla v11.4s, v13.4s, v8.4s
 	WORD $0x4eb81f0d // orr v13.16b, v24.16b, v24.16b
-	WORD $0x4e23cf4d // fmla v13.4s, v26.4s, v3.4s
+	WORD $0x4e29cdcd // fmla v13.4s, v14.4s, v9.4s
 	WORD $0x4eb81f0e // orr v14.16b, v24.16b, v24.16b
-	WORD $0x4e25cf4e // fmla v14.4s, v26.4s, v5.4s
-	WORD $0x4eb81f0f // orr v15.16b, v24.16b, v24.16b
-	WORD $0x4e27cf4f // fmla v15.4s, v26.4s, v7.4s
-	WORD $0x4eb71ef4 // orr v20.16b, v23.16b, v23.16b
-	WORD $0x4e21cd94 // fmla v20.4s, v12.4s, v1.4s
-	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
-	WORD $0x4e23cdac // fmla v12.4s, v13.4s, v3.4s
+	WORD $0x4e2acdee // fmla v14.4s, v15.4s, v10.4s
+	WORD $0x4eb71eef // orr v15.16b, v23.16b, v23.16b
+	WORD $0x4e2cce0f // fmla v15.4s, v16.4s, v12.4s
+	WORD $0x4eb71ef0 // orr v16.16b, v23.16b, v23.16b
+	WORD $0x4e28cd70 // fmla v16.4s, v11.4s, v8.4s
+	WORD $0x4eb71eeb // orr v11.16b, v23.16b, v23.16b
+	WORD $0x4e29cdab // fmla v11.4s, v13.4s, v9.4s
 	WORD $0x4eb71eed // orr v13.16b, v23.16b, v23.16b
-	WORD $0x4e25cdcd // fmla v13.4s, v14.4s, v5.4s
-	WORD $0x4eb71eee // orr v14.16b, v23.16b, v23.16b
-	WORD $0x4e27cdee // fmla v14.4s, v15.4s, v7.4s
+	WORD $0x4e2acdcd // fmla v13.4s, v14.4s, v10.4s
+	WORD $0x4eb61ece // orr v14.16b, v22.16b, v22.16b
+	WORD $0x4e2ccdee // fmla v14.4s, v15.4s, v12.4s
 	WORD $0x4eb61ecf // orr v15.16b, v22.16b, v22.16b
-	WORD $0x4e21ce8f // fmla v15.4s, v20.4s, v1.4s
-	WORD $0x4eb61ed4 // orr v20.16b, v22.16b, v22.16b
-	WORD $0x4e23cd94 // fmla v20.4s, v12.4s, v3.4s
-	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
-	WORD $0x4e25cdac // fmla v12.4s, v13.4s, v5.4s
-	WORD $0x4eb61ecd // orr v13.16b, v22.16b, v22.16b
-	WORD $0x4e27cdcd // fmla v13.4s, v14.4s, v7.4s
-	WORD $0x3dc19dae // ldr q14, [x13, #1648]
-	WORD $0x4eae1dd5 // orr v21.16b, v14.16b, v14.16b
-	WORD $0x4e21cdf5 // fmla v21.4s, v15.4s, v1.4s
-	WORD $0x4eae1dcf // orr v15.16b, v14.16b, v14.16b
-	WORD $0x4e23ce8f // fmla v15.4s, v20.4s, v3.4s
-	WORD $0x4eae1dd4 // orr v20.16b, v14.16b, v14.16b
-	WORD $0x4e25cd94 // fmla v20.4s, v12.4s, v5.4s
-	WORD $0x4e27cdae // fmla v14.4s, v13.4s, v7.4s
-	WORD $0x3dc0a1ac // ldr q12, [x13, #640]
-	WORD $0x4eac1d8d // orr v13.16b, v12.16b, v12.16b
-	WORD $0x4e21cead // fmla v13.4s, v21.4s, v1.4s
-	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
-	WORD $0x4e23cde1 // fmla v1.4s, v15.4s, v3.4s
-	WORD $0x4eac1d83 // orr v3.16b, v12.16b, v12.16b
-	WORD $0x4e25ce83 // fmla v3.4s, v20.4s, v5.4s
-	WORD $0x4e27cdcc // fmla v12.4s, v14.4s, v7.4s
-	WORD $0x6e2dde05 // fmul v5.4s, v16.4s, v13.4s
-	WORD $0x6e21de27 // fmul v7.4s, v17.4s, v1.4s
-	WORD $0x6e23de4e // fmul v14.4s, v18.4s, v3.4s
-	WORD $0x6e2cde6f // fmul v15.4s, v19.4s, v12.4s
-	WORD $0x4e25d508 // fadd v8.4s, v8.4s, v5.4s
-	WORD $0x4e27d529 // fadd v9.4s, v9.4s, v7.4s
-	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
-	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
-	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
-	WORD $0x6e31dd29 // fmul v9.4s, v9.4s, v17.4s
-	WORD $0x6e32dd4a // fmul v10.4s, v10.4s, v18.4s
-	WORD $0x6e33dd6b // fmul v11.4s, v11.4s, v19.4s
-	WORD $0x6e2ddd08 // fmul v8.4s, v8.4s, v13.4s
-	WORD $0x6e21dd29 // fmul v9.4s, v9.4s, v1.4s
-	WORD $0x6e23dd4a // fmul v10.4s, v10.4s, v3.4s
-	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
-	WORD $0x3dc0a5a1 // ldr q1, [x13, #656]
-	WORD $0x4e21d4a3 // fadd v3.4s, v5.4s, v1.4s
-	WORD $0x4e21d4ec // fadd v12.4s, v7.4s, v1.4s
-	WORD $0x4e21d5cd // fadd v13.4s, v14.4s, v1.4s
-	WORD $0x4e21d5e1 // fadd v1.4s, v15.4s, v1.4s
-	WORD $0x4ebd1fb0 // orr v16.16b, v29.16b, v29.16b
-	WORD $0x4e23ccb0 // fmla v16.4s, v5.4s, v3.4s
-	WORD $0x4ebd1fa3 // orr v3.16b, v29.16b, v29.16b
-	WORD $0x4e2ccce3 // fmla v3.4s, v7.4s, v12.4s
-	WORD $0x4ebd1fa5 // orr v5.16b, v29.16b, v29.16b
-	WORD $0x4e2dcdc5 // fmla v5.4s, v14.4s, v13.4s
-	WORD $0x4ebd1fa7 // orr v7.16b, v29.16b, v29.16b
-	WORD $0x4e21cde7 // fmla v7.4s, v15.4s, v1.4s
-	WORD $0x6e30fd08 // fdiv v8.4s, v8.4s, v16.4s
-	WORD $0x6e23fd29 // fdiv v9.4s, v9.4s, v3.4s
-	WORD $0x6e25fd4a // fdiv v10.4s, v10.4s, v5.4s
-	WORD $0x6e27fd6b // fdiv v11.4s, v11.4s, v7.4s
-	WORD $0x4ea8d7a1 // fsub v1.4s, v29.4s, v8.4s
-	WORD $0x4ea9d7a3 // fsub v3.4s, v29.4s, v9.4s
-	WORD $0x4eaad7a5 // fsub v5.4s, v29.4s, v10.4s
-	WORD $0x4eabd7a7 // fsub v7.4s, v29.4s, v11.4s
-	WORD $0x3dc1a1ac // ldr q12, [x13, #1664]
-	WORD $0x6ea0e580 // fcmgt v0.4s, v12.4s, v0.4s
-	WORD $0x6ea2e582 // fcmgt v2.4s, v12.4s, v2.4s
-	WORD $0x6ea4e584 // fcmgt v4.4s, v12.4s, v4.4s
-	WORD $0x6ea6e586 // fcmgt v6.4s, v12.4s, v6.4s
-	WORD $0x6e611d00 // bsl v0.16b, v8.16b, v1.16b
-	WORD $0x6e631d22 // bsl v2.16b, v9.16b, v3.16b
-	WORD $0x6e651d44 // bsl v4.16b, v10.16b, v5.16b
-	WORD $0x6e671d66 // bsl v6.16b, v11.16b, v7.16b
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3dc00481 // ldr q1, [x4, #16]
-	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
-	WORD $0x3dc00881 // ldr q1, [x4, #32]
-	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
-	WORD $0x3dc00c81 // ldr q1, [x4, #48]
-	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4eb61ed0 // orr v16.16b, v22.16b, v22.16b
+	WORD $0x4e29cd70 // fmla v16.4s, v11.4s, v9.4s
+	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
+	WORD $0x4e2acdab // fmla v11.4s, v13.4s, v10.4s
+	WORD $0x4eb51ead // orr v13.16b, v21.16b, v21.16b
+	WORD $0x4e2ccdcd // fmla v13.4s, v14.4s, v12.4s
+	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
+	WORD $0x4e28cdec // fmla v12.4s, v15.4s, v8.4s
+	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
+	WORD $0x4e29ce08 // fmla v8.4s, v16.4s, v9.4s
+	WORD $0x4eb51ea9 // orr v9.16b, v21.16b, v21.16b
+	WORD $0x4e2acd69 // fmla v9.4s, v11.4s, v10.4s
+	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
+	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
+	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
+	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
+	WORD $0x4e24d5aa // fadd v10.4s, v13.4s, v4.4s
+	WORD $0x4e25d58b // fadd v11.4s, v12.4s, v5.4s
+	WORD $0x4e26d50e // fadd v14.4s, v8.4s, v6.4s
+	WORD $0x4e27d52f // fadd v15.4s, v9.4s, v7.4s
+	WORD $0x4eaa1d50 // orr v16.16b, v10.16b, v10.16b
+	WORD $0x4e2dcc10 // fmla v16.4s, v0.4s, v13.4s
+	WORD $0x4eab1d60 // orr v0.16b, v11.16b, v11.16b
+	WORD $0x4e2ccc20 // fmla v0.4s, v1.4s, v12.4s
+	WORD $0x4eae1dc1 // orr v1.16b, v14.16b, v14.16b
+	WORD $0x4e28cc41 // fmla v1.4s, v2.4s, v8.4s
+	WORD $0x4eaf1de2 // orr v2.16b, v15.16b, v15.16b
+	WORD $0x4e29cc62 // fmla v2.4s, v3.4s, v9.4s
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
+	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
+	WORD $0x6e2afe10 // fdiv v16.4s, v16.4s, v10.4s
+	WORD $0x6e2bfc00 // fdiv v0.4s, v0.4s, v11.4s
+	WORD $0x6e2efc21 // fdiv v1.4s, v1.4s, v14.4s
+	WORD $0x6e2ffc42 // fdiv v2.4s, v2.4s, v15.4s
+	WORD $0x6e24de10 // fmul v16.4s, v16.4s, v4.4s
+	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
+	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
+	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
+	WORD $0x3dc00083 // ldr q3, [x4, #0]
+	WORD $0x6e23de10 // fmul v16.4s, v16.4s, v3.4s
+	WORD $0x3dc00483 // ldr q3, [x4, #16]
+	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	WORD $0x3dc00883 // ldr q3, [x4, #32]
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x3dc00c83 // ldr q3, [x4, #48]
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x3d800050 // str q16, [x2, #0]
+	WORD $0x3d800440 // str q0, [x2, #16]
+	WORD $0x3d800841 // str q1, [x2, #32]
+	WORD $0x3d800c42 // str q2, [x2, #48]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -2693,40 +2479,33 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4ebf1c01 // orr v1.16b, v0.16b, v31.16b
-	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
-	WORD $0x4e3dd422 // fadd v2.4s, v1.4s, v29.4s
-	WORD $0x4ebb1f63 // orr v3.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc23 // fmla v3.4s, v1.4s, v28.4s
-	WORD $0x4f375464 // shl v4.4s, v3.4s, #23
-	WORD $0x4ebbd463 // fsub v3.4s, v3.4s, v27.4s
-	WORD $0x4e39cc61 // fmla v1.4s, v3.4s, v25.4s
-	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
-	WORD $0x4e21cf43 // fmla v3.4s, v26.4s, v1.4s
-	WORD $0x4eb71ee5 // orr v5.16b, v23.16b, v23.16b
-	WORD $0x4e21cc65 // fmla v5.4s, v3.4s, v1.4s
-	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
-	WORD $0x4e21cca3 // fmla v3.4s, v5.4s, v1.4s
-	WORD $0x3dc19da5 // ldr q5, [x13, #1648]
-	WORD $0x4e21cc65 // fmla v5.4s, v3.4s, v1.4s
-	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
-	WORD $0x4e21cca3 // fmla v3.4s, v5.4s, v1.4s
-	WORD $0x6e23dc81 // fmul v1.4s, v4.4s, v3.4s
-	WORD $0x4e21d442 // fadd v2.4s, v2.4s, v1.4s
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	WORD $0x3dc0a5a3 // ldr q3, [x13, #656]
-	WORD $0x4e23d423 // fadd v3.4s, v1.4s, v3.4s
-	WORD $0x4ebd1fa4 // orr v4.16b, v29.16b, v29.16b
-	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
-	WORD $0x6e24fc42 // fdiv v2.4s, v2.4s, v4.4s
-	WORD $0x4ea2d7a1 // fsub v1.4s, v29.4s, v2.4s
-	WORD $0x3dc1a1a3 // ldr q3, [x13, #1664]
-	WORD $0x6ea0e460 // fcmgt v0.4s, v3.4s, v0.4s
-	WORD $0x6e611c40 // bsl v0.16b, v2.16b, v1.16b
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
+	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
+	WORD $0x4ea01c03 // orr v3.16b, v0.16b, v0.16b
+	WORD $0x4e3acc43 // fmla v3.4s, v2.4s, v26.4s
+	WORD $0x4eb91f22 // orr v2.16b, v25.16b, v25.16b
+	WORD $0x4e23cfa2 // fmla v2.4s, v29.4s, v3.4s
+	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD $0x4eb71ee2 // orr v2.16b, v23.16b, v23.16b
+	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD $0x4eb51ea2 // orr v2.16b, v21.16b, v21.16b
+	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4e21d443 // fadd v3.4s, v2.4s, v1.4s
+	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
+	WORD $0x4e22cc04 // fmla v4.4s, v0.4s, v2.4s
+	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+	WORD $0x6e23fc84 // fdiv v4.4s, v4.4s, v3.4s
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	WORD $0x3d800044 // str q4, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $16, R4
@@ -2740,41 +2519,34 @@ done2:
 loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebf1c01 // orr v1.16b, v0.16b, v31.16b
-	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
-	WORD $0x4e3dd422 // fadd v2.4s, v1.4s, v29.4s
-	WORD $0x4ebb1f63 // orr v3.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc23 // fmla v3.4s, v1.4s, v28.4s
-	WORD $0x4f375464 // shl v4.4s, v3.4s, #23
-	WORD $0x4ebbd463 // fsub v3.4s, v3.4s, v27.4s
-	WORD $0x4e39cc61 // fmla v1.4s, v3.4s, v25.4s
-	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
-	WORD $0x4e21cf43 // fmla v3.4s, v26.4s, v1.4s
-	WORD $0x4eb71ee5 // orr v5.16b, v23.16b, v23.16b
-	WORD $0x4e21cc65 // fmla v5.4s, v3.4s, v1.4s
-	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
-	WORD $0x4e21cca3 // fmla v3.4s, v5.4s, v1.4s
-	WORD $0x3dc19da5 // ldr q5, [x13, #1648]
-	WORD $0x4e21cc65 // fmla v5.4s, v3.4s, v1.4s
-	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
-	WORD $0x4e21cca3 // fmla v3.4s, v5.4s, v1.4s
-	WORD $0x6e23dc81 // fmul v1.4s, v4.4s, v3.4s
-	WORD $0x4e21d442 // fadd v2.4s, v2.4s, v1.4s
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	WORD $0x3dc0a5a3 // ldr q3, [x13, #656]
-	WORD $0x4e23d423 // fadd v3.4s, v1.4s, v3.4s
-	WORD $0x4ebd1fa4 // orr v4.16b, v29.16b, v29.16b
-	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
-	WORD $0x6e24fc42 // fdiv v2.4s, v2.4s, v4.4s
-	WORD $0x4ea2d7a1 // fsub v1.4s, v29.4s, v2.4s
-	WORD $0x3dc1a1a3 // ldr q3, [x13, #1664]
-	WORD $0x6ea0e460 // fcmgt v0.4s, v3.4s, v0.4s
-	WORD $0x6e611c40 // bsl v0.16b, v2.16b, v1.16b
-	WORD $0xbd400081 // ldr s1, [x4, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0xbd000040 // str s0, [x2, #0]
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
+	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
+	WORD $0x4ea01c03 // orr v3.16b, v0.16b, v0.16b
+	WORD $0x4e3acc43 // fmla v3.4s, v2.4s, v26.4s
+	WORD $0x4eb91f22 // orr v2.16b, v25.16b, v25.16b
+	WORD $0x4e23cfa2 // fmla v2.4s, v29.4s, v3.4s
+	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD $0x4eb71ee2 // orr v2.16b, v23.16b, v23.16b
+	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD $0x4eb51ea2 // orr v2.16b, v21.16b, v21.16b
+	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4e21d443 // fadd v3.4s, v2.4s, v1.4s
+	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
+	WORD $0x4e22cc04 // fmla v4.4s, v0.4s, v2.4s
+	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+	WORD $0x6e23fc84 // fdiv v4.4s, v4.4s, v3.4s
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	WORD $0xbd400080 // ldr s0, [x4, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	WORD $0xbd000044 // str s4, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
 	ADD $4, R4
@@ -2787,16 +2559,20 @@ done3:
 // func neonSiLUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSiLUBackwardF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc0a9bf // ldr q31, [x13, #672]
-	WORD $0x3dc0adbe // ldr q30, [x13, #688]
-	WORD $0x3dc07dbd // ldr q29, [x13, #496]
-	WORD $0x3dc041bc // ldr q28, [x13, #256]
-	WORD $0x3dc0b1bb // ldr q27, [x13, #704]
-	WORD $0x3dc0b5ba // ldr q26, [x13, #720]
-	WORD $0x3dc04db9 // ldr q25, [x13, #304]
-	WORD $0x3dc051b8 // ldr q24, [x13, #320]
-	WORD $0x3dc0b9b7 // ldr q23, [x13, #736]
-	WORD $0x3dc0bdb6 // ldr q22, [x13, #752]
+	WORD $0x3dc08dbf // ldr q31, [x13, #560]
+	WORD $0x3dc1c9be // ldr q30, [x13, #1824]
+	WORD $0x3dc195bd // ldr q29, [x13, #1616]
+	WORD $0x3dc091bc // ldr q28, [x13, #576]
+	WORD $0x3dc095bb // ldr q27, [x13, #592]
+	WORD $0x3dc09dba // ldr q26, [x13, #624]
+	WORD $0x3dc0a1b9 // ldr q25, [x13, #640]
+	WORD $0x3dc199b8 // ldr q24, [x13, #1632]
+	WORD $0x3dc19db7 // ldr q23, [x13, #1648]
+	WORD $0x3dc1a1b6 // ldr q22, [x13, #1664]
+	WORD $0x3dc1a5b5 // ldr q21, [x13, #1680]
+	WORD $0x3dc1a9b4 // ldr q20, [x13, #1696]
+	WORD $0x3dc1adb3 // ldr q19, [x13, #1712]
+	WORD $0x3dc1b1b2 // ldr q18, [x13, #1728]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -2806,191 +2582,174 @@ TEXT ·neonSiLUBackwardF64(SB), NOSPLIT, $0-89
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4ebf1c01 // orr v1.16b, v0.16b, v31.16b
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x4ebf1c43 // orr v3.16b, v2.16b, v31.16b
-	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x4ebf1c85 // orr v5.16b, v4.16b, v31.16b
-	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x4ebf1cc7 // orr v7.16b, v6.16b, v31.16b
-	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
-	WORD $0x4e7ef463 // fmax v3.2d, v3.2d, v30.2d
-	WORD $0x4e7ef4a5 // fmax v5.2d, v5.2d, v30.2d
-	WORD $0x4e7ef4e7 // fmax v7.2d, v7.2d, v30.2d
-	WORD $0x4e7dd428 // fadd v8.2d, v1.2d, v29.2d
-	WORD $0x4e7dd469 // fadd v9.2d, v3.2d, v29.2d
-	WORD $0x4e7dd4aa // fadd v10.2d, v5.2d, v29.2d
-	WORD $0x4e7dd4eb // fadd v11.2d, v7.2d, v29.2d
-	WORD $0x4ebb1f6c // orr v12.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc2c // fmla v12.2d, v1.2d, v28.2d
-	WORD $0x4ebb1f6d // orr v13.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc6d // fmla v13.2d, v3.2d, v28.2d
-	WORD $0x4ebb1f6e // orr v14.16b, v27.16b, v27.16b
-	WORD $0x4e7cccae // fmla v14.2d, v5.2d, v28.2d
-	WORD $0x4ebb1f6f // orr v15.16b, v27.16b, v27.16b
-	WORD $0x4e7cccef // fmla v15.2d, v7.2d, v28.2d
-	WORD $0x4f745590 // shl v16.2d, v12.2d, #52
-	WORD $0x4f7455b1 // shl v17.2d, v13.2d, #52
-	WORD $0x4f7455d2 // shl v18.2d, v14.2d, #52
-	WORD $0x4f7455f3 // shl v19.2d, v15.2d, #52
-	WORD $0x4efbd58c // fsub v12.2d, v12.2d, v27.2d
-	WORD $0x4efbd5ad // fsub v13.2d, v13.2d, v27.2d
-	WORD $0x4efbd5ce // fsub v14.2d, v14.2d, v27.2d
-	WORD $0x4efbd5ef // fsub v15.2d, v15.2d, v27.2d
-	WORD $0x4e78cd81 // fmla v1.2d, v12.2d, v24.2d
-	WORD $0x4e78cda3 // fmla v3.2d, v13.2d, v24.2d
-	WORD $0x4e78cdc5 // fmla v5.2d, v14.2d, v24.2d
-	WORD $0x4e78cde7 // fmla v7.2d, v15.2d, v24.2d
-	WORD $0x4e79cd81 // fmla v1.2d, v12.2d, v25.2d
-	WORD $0x4e79cda3 // fmla v3.2d, v13.2d, v25.2d
-	WORD $0x4e79cdc5 // fmla v5.2d, v14.2d, v25.2d
-	WORD $0x4e79cde7 // fmla v7.2d, v15.2d, v25.2d
-	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
-	WORD $0x4e61cf4c // fmla v12.2d, v26.2d, v1.2d
-	WORD $0x4eb71eed // orr v13.16b, v23.16b, v23.16b
-	WORD $0x4e63cf4d // fmla v13.2d, v26.2d, v3.2d
-	WORD $0x4eb71eee // orr v14.16b, v23.16b, v23.16b
-	WORD $0x4e65cf4e // fmla v14.2d, v26.2d, v5.2d
-	WORD $0x4eb71eef // orr v15.16b, v23.16b, v23.16b
-	WORD $0x4e67cf4f // fmla v15.2d, v26.2d, v7.2d
-	WORD $0x4eb61ed4 // orr v20.16b, v22.16b, v22.16b
-	WORD $0x4e61cd94 // fmla v20.2d, v12.2d, v1.2d
-	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
-	WORD $0x4e63cdac // fmla v12.2d, v13.2d, v3.2d
-	WORD $0x4eb61ecd // orr v13.16b, v22.16b, v22.16b
-	WORD $0x4e65cdcd // fmla v13.2d, v14.2d, v5.2d
-	WORD $0x4eb61ece // orr v14.16b, v22.16b, v22.16b
-	WORD $0x4e67cdee // fmla v14.2d, v15.2d, v7.2d
-	WORD $0x3dc0c1af // ldr q15, [x13, #768]
-	WORD $0x4eaf1df5 // orr v21.16b, v15.16b, v15.16b
-	WORD $0x4e61ce95 // fmla v21.2d, v20.2d, v1.2d
-	WORD $0x4eaf1df4 // orr v20.16b, v15.16b, v15.16b
-	WORD $0x4e63cd94 // fmla v20.2d, v12.2d, v3.2d
-	WORD $0x4eaf1dec // orr v12.16b, v15.16b, v15.16b
-	WORD $0x4e65cdac // fmla v12.2d, v13.2d, v5.2d
-	WORD $0x4e67cdcf // fmla v15.2d, v14.2d, v7.2d
-	WORD $0x3dc0c5ad // ldr q13, [x13, #784]
-	WORD $0x4ead1dae // orr v14.16b, v13.16b, v13.16b
-	WORD $0x4e61ceae // fmla v14.2d, v21.2d, v1.2d
-	WORD $0x4ead1db5 // orr v21.16b, v13.16b, v13.16b
-	WORD $0x4e63ce95 // fmla v21.2d, v20.2d, v3.2d
-	WORD $0x4ead1db4 // orr v20.16b, v13.16b, v13.16b
-	WORD $0x4e65cd94 // fmla v20.2d, v12.2d, v5.2d
-	WORD $0x4e67cded // fmla v13.2d, v15.2d, v7.2d
-	WORD $0x3dc0c9ac // ldr q12, [x13, #800]
-	WORD $0x4eac1d8f // orr v15.16b, v12.16b, v12.16b
-	WORD $0x4e61cdcf // fmla v15.2d, v14.2d, v1.2d
-	WORD $0x4eac1d8e // orr v14.16b, v12.16b, v12.16b
-	WORD $0x4e63ceae // fmla v14.2d, v21.2d, v3.2d
-	WORD $0x4eac1d95 // orr v21.16b, v12.16b, v12.16b
-	WORD $0x4e65ce95 // fmla v21.2d, v20.2d, v5.2d
-	WORD $0x4e67cdac // fmla v12.2d, v13.2d, v7.2d
-	WORD $0x3dc0cdad // ldr q13, [x13, #816]
-	WORD $0x4ead1db4 // orr v20.16b, v13.16b, v13.16b
-	WORD $0x4e61cdf4 // fmla v20.2d, v15.2d, v1.2d
-	WORD $0x4ead1daf // orr v15.16b, v13.16b, v13.16b
-	WORD $0x4e63cdcf // fmla v15.2d, v14.2d, v3.2d
-	WORD $0x4ead1dae // orr v14.16b, v13.16b, v13.16b
-	WORD $0x4e65ceae // fmla v14.2d, v21.2d, v5.2d
-	WORD $0x4e67cd8d // fmla v13.2d, v12.2d, v7.2d
-	WORD $0x3dc0d1ac // ldr q12, [x13, #832]
-	WORD $0x4eac1d95 // orr v21.16b, v12.16b, v12.16b
-	WORD $0x4e61ce95 // fmla v21.2d, v20.2d, v1.2d
-	WORD $0x4eac1d94 // orr v20.16b, v12.16b, v12.16b
-	WORD $0x4e63cdf4 // fmla v20.2d, v15.2d, v3.2d
-	WORD $0x4eac1d8f // orr v15.16b, v12.16b, v12.16b
-	WORD $0x4e65cdcf // fmla v15.2d, v14.2d, v5.2d
-	WORD $0x4e67cdac // fmla v12.2d, v13.2d, v7.2d
-	WORD $0x3dc0d5ad // ldr q13, [x13, #848]
-	WORD $0x4ead1dae // orr v14.16b, v13.16b, v13.16b
-	WORD $0x4e61ceae // fmla v14.2d, v21.2d, v1.2d
-	WORD $0x4ead1db5 // orr v21.16b, v13.16b, v13.16b
-	WORD $0x4e63ce95 // fmla v21.2d, v20.2d, v3.2d
-	WORD $0x4ead1db4 // orr v20.16b, v13.16b, v13.16b
-	WORD $0x4e65cdf4 // fmla v20.2d, v15.2d, v5.2d
-	WORD $0x4e67cd8d // fmla v13.2d, v12.2d, v7.2d
-	WORD $0x3dc0d9ac // ldr q12, [x13, #864]
-	WORD $0x4eac1d8f // orr v15.16b, v12.16b, v12.16b
-	WORD $0x4e61cdcf // fmla v15.2d, v14.2d, v1.2d
-	WORD $0x4eac1d8e // orr v14.16b, v12.16b, v12.16b
-	WORD $0x4e63ceae // fmla v14.2d, v21.2d, v3.2d
-	WORD $0x4eac1d95 // orr v21.16b, v12.16b, v12.16b
-	WORD $0x4e65ce95 // fmla v21.2d, v20.2d, v5.2d
-	WORD $0x4e67cdac // fmla v12.2d, v13.2d, v7.2d
-	WORD $0x3dc0ddad // ldr q13, [x13, #880]
-	WORD $0x4ead1db4 // orr v20.16b, v13.16b, v13.16b
-	WORD $0x4e61cdf4 // fmla v20.2d, v15.2d, v1.2d
-	WORD $0x4ead1daf // orr v15.16b, v13.16b, v13.16b
-	WORD $0x4e63cdcf // fmla v15.2d, v14.2d, v3.2d
-	WORD $0x4ead1dae // orr v14.16b, v13.16b, v13.16b
-	WORD $0x4e65ceae // fmla v14.2d, v21.2d, v5.2d
-	WORD $0x4ead1db5 // orr v21.16b, v13.16b, v13.16b
-	WORD $0x4e67cd95 // fmla v21.2d, v12.2d, v7.2d
-	WORD $0x4ead1dac // orr v12.16b, v13.16b, v13.16b
-	WORD $0x4e61ce8c // fmla v12.2d, v20.2d, v1.2d
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x4e7ff421 // fmax v1.2d, v1.2d, v31.2d
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x4e7ff442 // fmax v2.2d, v2.2d, v31.2d
+	WORD $0x3dc00c63 // ldr q3, [x3, #48]
+	WORD $0x4e7ff463 // fmax v3.2d, v3.2d, v31.2d
+	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
+	WORD $0x4efef421 // fmin v1.2d, v1.2d, v30.2d
+	WORD $0x4efef442 // fmin v2.2d, v2.2d, v30.2d
+	WORD $0x4efef463 // fmin v3.2d, v3.2d, v30.2d
+	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc04 // fmla v4.2d, v0.2d, v28.2d
+	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc25 // fmla v5.2d, v1.2d, v28.2d
+	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc46 // fmla v6.2d, v2.2d, v28.2d
+	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc67 // fmla v7.2d, v3.2d, v28.2d
+	WORD $0x4efbd488 // fsub v8.2d, v4.2d, v27.2d
+	WORD $0x4efbd4a9 // fsub v9.2d, v5.2d, v27.2d
+	WORD $0x4efbd4ca // fsub v10.2d, v6.2d, v27.2d
+	WORD $0x4efbd4eb // fsub v11.2d, v7.2d, v27.2d
+	WORD $0x4ea01c0c // orr v12.16b, v0.16b, v0.16b
+	WORD $0x4e79cd0c // fmla v12.2d, v8.2d, v25.2d
+	WORD $0x4ea11c2d // orr v13.16b, v1.16b, v1.16b
+	WORD $0x4e79cd2d // fmla v13.2d, v9.2d, v25.2d
+	WORD $0x4ea21c4e // orr v14.16b, v2.16b, v2.16b
+	WORD $0x4e79cd4e // fmla v14.2d, v10.2d, v25.2d
+	WORD $0x4ea31c6f // orr v15.16b, v3.16b, v3.16b
+	WORD $0x4e79cd6f // fmla v15.2d, v11.2d, v25.2d
+	WORD $0x4e7acd0c // fmla v12.2d, v8.2d, v26.2d
+	WORD $0x4e7acd2d // fmla v13.2d, v9.2d, v26.2d
+	WORD $0x4e7acd4e // fmla v14.2d, v10.2d, v26.2d
+	WORD $0x4e7acd6f // fmla v15.2d, v11.2d, v26.2d
+	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
+	WORD $0x4e6ccfa8 // fmla v8.2d, v29.2d, v12.2d
+	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
+	WORD $0x4e6dcfa9 // fmla v9.2d, v29.2d, v13.2d
+	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
+	WORD $0x4e6ecfaa // fmla v10.2d, v29.2d, v14.2d
+	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
+	WORD $0x4e6fcfab // fmla v11.2d, v29.2d, v15.2d
+	WORD $0x4eb71ef0 // orr v16.16b, v23.16b, v23.16b
+	WORD $0x4e6ccd10 // fmla v16.2d, v8.2d, v12.2d
+	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
+	WORD $0x4e6dcd28 // fmla v8.2d, v9.2d, v13.2d
+	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
+	WORD $0x4e6ecd49 // fmla v9.2d, v10.2d, v14.2d
+	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
+	WORD $0x4e6fcd6a // fmla v10.2d, v11.2d, v15.2d
+	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
+	WORD $0x4e6cce0b // fmla v11.2d, v16.2d, v12.2d
+	WORD $0x4eb61ed0 // orr v16.16b, v22.16b, v22.16b
+	WORD $0x4e6dcd10 // fmla v16.2d, v8.2d, v13.2d
+	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
+	WORD $0x4e6ecd28 // fmla v8.2d, v9.2d, v14.2d
+	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
+	WORD $0x4e6fcd49 // fmla v9.2d, v10.2d, v15.2d
+	WORD $0x4eb51eaa // orr v10.16b, v21.16b, v21.16b
+	WORD $0x4e6ccd6a // fmla v10.2d, v11.2d, v12.2d
+	WORD $0x4eb51eab // orr v11.16b, v21.16b, v21.16b
+	WORD $0x4e6dce0b // fmla v11.2d, v16.2d, v13.2d
+	WORD $0x4eb51eb0 // orr v16.16b, v21.16b, v21.16b
+	WORD $0x4e6ecd10 // fmla v16.2d, v8.2d, v14.2d
+	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
+	WORD $0x4e6fcd28 // fmla v8.2d, v9.2d, v15.2d
+	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
+	WORD $0x4e6ccd49 // fmla v9.2d, v10.2d, v12.2d
+	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
+	WORD $0x4e6dcd6a // fmla v10.2d, v11.2d, v13.2d
+	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
+	WORD $0x4e6ece0b // fmla v11.2d, v16.2d, v14.2d
+	WORD $0x4eb41e90 // orr v16.16b, v20.16b, v20.16b
+	WORD $0x4e6fcd10 // fmla v16.2d, v8.2d, v15.2d
+	WORD $0x4eb31e68 // orr v8.16b, v19.16b, v19.16b
+	WORD $0x4e6ccd28 // fmla v8.2d, v9.2d, v12.2d
+	WORD $0x4eb31e69 // orr v9.16b, v19.16b, v19.16b
+	WORD $0x4e6dcd49 // fmla v9.2d, v10.2d, v13.2d
+	WORD $0x4eb31e6a // orr v10.16b, v19.16b, v19.16b
+	WORD $0x4e6ecd6a // fmla v10.2d, v11.2d, v14.2d
+	WORD $0x4eb31e6b // orr v11.16b, v19.16b, v19.16b
+	WORD $0x4e6fce0b // fmla v11.2d, v16.2d, v15.2d
+	WORD $0x4eb21e50 // orr v16.16b, v18.16b, v18.16b
+	WORD $0x4e6ccd10 // fmla v16.2d, v8.2d, v12.2d
+	WORD $0x4eb21e48 // orr v8.16b, v18.16b, v18.16b
+	WORD $0x4e6dcd28 // fmla v8.2d, v9.2d, v13.2d
+	WORD $0x4eb21e49 // orr v9.16b, v18.16b, v18.16b
+	WORD $0x4e6ecd49 // fmla v9.2d, v10.2d, v14.2d
+	WORD $0x4eb21e4a // orr v10.16b, v18.16b, v18.16b
+	WORD $0x4e6fcd6a // fmla v10.2d, v11.2d, v15.2d
+	WORD $0x3dc1b5ab // ldr q11, [x13, #1744]
+	WORD $0x4eab1d71 // orr v17.16b, v11.16b, v11.16b
+	WORD $0x4e6cce11 // fmla v17.2d, v16.2d, v12.2d
+	WORD $0x4eab1d70 // orr v16.16b, v11.16b, v11.16b
+	WORD $0x4e6dcd10 // fmla v16.2d, v8.2d, v13.2d
+	WORD $0x4eab1d68 // orr v8.16b, v11.16b, v11.16b
+	WORD $0x4e6ecd28 // fmla v8.2d, v9.2d, v14.2d
+	WORD $0x4e6fcd4b // fmla v11.2d, v10.2d, v15.2d
+	WORD $0x3dc1b9a9 // ldr q9, [x13, #1760]
+	WORD $0x4ea91d2a // orr v10.16b, v9.16b, v9.16b
+	WORD $0x4e6cce2a // fmla v10.2d, v17.2d, v12.2d
+	WORD $0x4ea91d31 // orr v17.16b, v9.16b, v9.16b
+	WORD $0x4e6dce11 // fmla v17.2d, v16.2d, v13.2d
+	WORD $0x4ea91d30 // orr v16.16b, v9.16b, v9.16b
+	WORD $0x4e6ecd10 // fmla v16.2d, v8.2d, v14.2d
+	WORD $0x4e6fcd69 // fmla v9.2d, v11.2d, v15.2d
+	WORD $0x3dc1bda8 // ldr q8, [x13, #1776]
+	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
+	WORD $0x4e6ccd4b // fmla v11.2d, v10.2d, v12.2d
+	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
+	WORD $0x4e6dce2a // fmla v10.2d, v17.2d, v13.2d
+	WORD $0x4ea81d11 // orr v17.16b, v8.16b, v8.16b
+	WORD $0x4e6ece11 // fmla v17.2d, v16.2d, v14.2d
+	WORD $0x4e6fcd28 // fmla v8.2d, v9.2d, v15.2d
+	WORD $0x3dc0cda9 // ldr q9, [x13, #816]
+	WORD $0x4ea91d30 // orr v16.16b, v9.16b, v9.16b
+	WORD $0x4e6ccd70 // fmla v16.2d, v11.2d, v12.2d
+	WORD $0x4ea91d2b // orr v11.16b, v9.16b, v9.16b
+	WORD $0x4e6dcd4b // fmla v11.2d, v10.2d, v13.2d
+	WORD $0x4ea91d2a // orr v10.16b, v9.16b, v9.16b
+	WORD $0x4e6ece2a // fmla v10.2d, v17.2d, v14.2d
+	WORD $0x4e6fcd09 // fmla v9.2d, v8.2d, v15.2d
+	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
+	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
+	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
+	WORD $0x3dc0c9a8 // ldr q8, [x13, #800]
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
+	WORD $0x4e64d608 // fadd v8.2d, v16.2d, v4.2d
+	WORD $0x4e65d56c // fadd v12.2d, v11.2d, v5.2d
+	WORD $0x4e66d54d // fadd v13.2d, v10.2d, v6.2d
+	WORD $0x4e67d52e // fadd v14.2d, v9.2d, v7.2d
+	WORD $0x4ea81d0f // orr v15.16b, v8.16b, v8.16b
+	WORD $0x4e70cc0f // fmla v15.2d, v0.2d, v16.2d
+	WORD $0x4eac1d80 // orr v0.16b, v12.16b, v12.16b
+	WORD $0x4e6bcc20 // fmla v0.2d, v1.2d, v11.2d
 	WORD $0x4ead1da1 // orr v1.16b, v13.16b, v13.16b
-	WORD $0x4e63cde1 // fmla v1.2d, v15.2d, v3.2d
-	WORD $0x4ead1da3 // orr v3.16b, v13.16b, v13.16b
-	WORD $0x4e65cdc3 // fmla v3.2d, v14.2d, v5.2d
-	WORD $0x4e67cead // fmla v13.2d, v21.2d, v7.2d
-	WORD $0x6e6cde05 // fmul v5.2d, v16.2d, v12.2d
-	WORD $0x6e61de27 // fmul v7.2d, v17.2d, v1.2d
-	WORD $0x6e63de4e // fmul v14.2d, v18.2d, v3.2d
-	WORD $0x6e6dde6f // fmul v15.2d, v19.2d, v13.2d
-	WORD $0x4e65d508 // fadd v8.2d, v8.2d, v5.2d
-	WORD $0x4e67d529 // fadd v9.2d, v9.2d, v7.2d
-	WORD $0x4e6ed54a // fadd v10.2d, v10.2d, v14.2d
-	WORD $0x4e6fd56b // fadd v11.2d, v11.2d, v15.2d
-	WORD $0x6e70dd08 // fmul v8.2d, v8.2d, v16.2d
-	WORD $0x6e71dd29 // fmul v9.2d, v9.2d, v17.2d
-	WORD $0x6e72dd4a // fmul v10.2d, v10.2d, v18.2d
-	WORD $0x6e73dd6b // fmul v11.2d, v11.2d, v19.2d
-	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
-	WORD $0x6e61dd29 // fmul v9.2d, v9.2d, v1.2d
-	WORD $0x6e63dd4a // fmul v10.2d, v10.2d, v3.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	WORD $0x3dc0e1a1 // ldr q1, [x13, #896]
-	WORD $0x4e61d4a3 // fadd v3.2d, v5.2d, v1.2d
-	WORD $0x4e61d4ec // fadd v12.2d, v7.2d, v1.2d
-	WORD $0x4e61d5cd // fadd v13.2d, v14.2d, v1.2d
-	WORD $0x4e61d5e1 // fadd v1.2d, v15.2d, v1.2d
-	WORD $0x4ebd1fb0 // orr v16.16b, v29.16b, v29.16b
-	WORD $0x4e63ccb0 // fmla v16.2d, v5.2d, v3.2d
-	WORD $0x4ebd1fa3 // orr v3.16b, v29.16b, v29.16b
-	WORD $0x4e6ccce3 // fmla v3.2d, v7.2d, v12.2d
-	WORD $0x4ebd1fa5 // orr v5.16b, v29.16b, v29.16b
-	WORD $0x4e6dcdc5 // fmla v5.2d, v14.2d, v13.2d
-	WORD $0x4ebd1fa7 // orr v7.16b, v29.16b, v29.16b
-	WORD $0x4e61cde7 // fmla v7.2d, v15.2d, v1.2d
-	WORD $0x6e70fd08 // fdiv v8.2d, v8.2d, v16.2d
-	WORD $0x6e63fd29 // fdiv v9.2d, v9.2d, v3.2d
-	WORD $0x6e65fd4a // fdiv v10.2d, v10.2d, v5.2d
-	WORD $0x6e67fd6b // fdiv v11.2d, v11.2d, v7.2d
-	WORD $0x4ee8d7a1 // fsub v1.2d, v29.2d, v8.2d
-	WORD $0x4ee9d7a3 // fsub v3.2d, v29.2d, v9.2d
-	WORD $0x4eead7a5 // fsub v5.2d, v29.2d, v10.2d
-	WORD $0x4eebd7a7 // fsub v7.2d, v29.2d, v11.2d
-	WORD $0x3dc1a5ac // ldr q12, [x13, #1680]
-	WORD $0x6ee0e580 // fcmgt v0.2d, v12.2d, v0.2d
-	WORD $0x6ee2e582 // fcmgt v2.2d, v12.2d, v2.2d
-	WORD $0x6ee4e584 // fcmgt v4.2d, v12.2d, v4.2d
-	WORD $0x6ee6e586 // fcmgt v6.2d, v12.2d, v6.2d
-	WORD $0x6e611d00 // bsl v0.16b, v8.16b, v1.16b
-	WORD $0x6e631d22 // bsl v2.16b, v9.16b, v3.16b
-	WORD $0x6e651d44 // bsl v4.16b, v10.16b, v5.16b
-	WORD $0x6e671d66 // bsl v6.16b, v11.16b, v7.16b
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	WORD $0x3dc00481 // ldr q1, [x4, #16]
-	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
-	WORD $0x3dc00881 // ldr q1, [x4, #32]
-	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
-	WORD $0x3dc00c81 // ldr q1, [x4, #48]
-	WORD $0x6e61dcc6 // fmul v6.2d, v6.2d, v1.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
+	WORD $0x4e6acc41 // fmla v1.2d, v2.2d, v10.2d
+	WORD $0x4eae1dc2 // orr v2.16b, v14.16b, v14.16b
+	WORD $0x4e69cc62 // fmla v2.2d, v3.2d, v9.2d
+	WORD $0x6e68dd08 // fmul v8.2d, v8.2d, v8.2d
+	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
+	WORD $0x6e68fdef // fdiv v15.2d, v15.2d, v8.2d
+	WORD $0x6e6cfc00 // fdiv v0.2d, v0.2d, v12.2d
+	WORD $0x6e6dfc21 // fdiv v1.2d, v1.2d, v13.2d
+	WORD $0x6e6efc42 // fdiv v2.2d, v2.2d, v14.2d
+	WORD $0x6e64ddef // fmul v15.2d, v15.2d, v4.2d
+	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
+	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
+	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
+	WORD $0x3dc00083 // ldr q3, [x4, #0]
+	WORD $0x6e63ddef // fmul v15.2d, v15.2d, v3.2d
+	WORD $0x3dc00483 // ldr q3, [x4, #16]
+	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
+	WORD $0x3dc00883 // ldr q3, [x4, #32]
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	WORD $0x3dc00c83 // ldr q3, [x4, #48]
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	WORD $0x3d80004f // str q15, [x2, #0]
+	WORD $0x3d800440 // str q0, [x2, #16]
+	WORD $0x3d800841 // str q1, [x2, #32]
+	WORD $0x3d800c42 // str q2, [x2, #48]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -3003,53 +2762,48 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4ebf1c01 // orr v1.16b, v0.16b, v31.16b
-	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
-	WORD $0x4e7dd422 // fadd v2.2d, v1.2d, v29.2d
-	WORD $0x4ebb1f63 // orr v3.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc23 // fmla v3.2d, v1.2d, v28.2d
-	WORD $0x4f745464 // shl v4.2d, v3.2d, #52
-	WORD $0x4efbd463 // fsub v3.2d, v3.2d, v27.2d
-	WORD $0x4e78cc61 // fmla v1.2d, v3.2d, v24.2d
-	WORD $0x4e79cc61 // fmla v1.2d, v3.2d, v25.2d
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
-	WORD $0x4e61cf43 // fmla v3.2d, v26.2d, v1.2d
-	WORD $0x4eb61ec5 // orr v5.16b, v22.16b, v22.16b
-	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
-	WORD $0x3dc0c1a3 // ldr q3, [x13, #768]
-	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
-	WORD $0x3dc0c5a5 // ldr q5, [x13, #784]
-	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
+	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
+	WORD $0x4ea01c03 // orr v3.16b, v0.16b, v0.16b
+	WORD $0x4e79cc43 // fmla v3.2d, v2.2d, v25.2d
+	WORD $0x4e7acc43 // fmla v3.2d, v2.2d, v26.2d
+	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
+	WORD $0x4e63cfa2 // fmla v2.2d, v29.2d, v3.2d
+	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+	WORD $0x4eb31e64 // orr v4.16b, v19.16b, v19.16b
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x4eb21e42 // orr v2.16b, v18.16b, v18.16b
+	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+	WORD $0x3dc1b5a4 // ldr q4, [x13, #1744]
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x3dc1b9a2 // ldr q2, [x13, #1760]
+	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+	WORD $0x3dc1bda4 // ldr q4, [x13, #1776]
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x3dc0cda2 // ldr q2, [x13, #816]
+	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
 	WORD $0x3dc0c9a3 // ldr q3, [x13, #800]
-	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
-	WORD $0x3dc0cda5 // ldr q5, [x13, #816]
-	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
-	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
-	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
-	WORD $0x3dc0d5a5 // ldr q5, [x13, #848]
-	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
-	WORD $0x3dc0d9a3 // ldr q3, [x13, #864]
-	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
-	WORD $0x3dc0dda5 // ldr q5, [x13, #880]
-	WORD $0x4ea51ca6 // orr v6.16b, v5.16b, v5.16b
-	WORD $0x4e61cc66 // fmla v6.2d, v3.2d, v1.2d
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x6e65dc81 // fmul v1.2d, v4.2d, v5.2d
-	WORD $0x4e61d442 // fadd v2.2d, v2.2d, v1.2d
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
-	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
-	WORD $0x4e63d423 // fadd v3.2d, v1.2d, v3.2d
-	WORD $0x4ebd1fa4 // orr v4.16b, v29.16b, v29.16b
-	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
-	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
-	WORD $0x4ee2d7a1 // fsub v1.2d, v29.2d, v2.2d
-	WORD $0x3dc1a5a3 // ldr q3, [x13, #1680]
-	WORD $0x6ee0e460 // fcmgt v0.2d, v3.2d, v0.2d
-	WORD $0x6e611c40 // bsl v0.16b, v2.16b, v1.16b
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	WORD $0x4e61d443 // fadd v3.2d, v2.2d, v1.2d
+	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
+	WORD $0x4e62cc04 // fmla v4.2d, v0.2d, v2.2d
+	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
+	WORD $0x6e63fc84 // fdiv v4.2d, v4.2d, v3.2d
+	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
+	WORD $0x3d800044 // str q4, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $16, R4
@@ -3063,54 +2817,49 @@ done2:
 loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ebf1c01 // orr v1.16b, v0.16b, v31.16b
-	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
-	WORD $0x4e7dd422 // fadd v2.2d, v1.2d, v29.2d
-	WORD $0x4ebb1f63 // orr v3.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc23 // fmla v3.2d, v1.2d, v28.2d
-	WORD $0x4f745464 // shl v4.2d, v3.2d, #52
-	WORD $0x4efbd463 // fsub v3.2d, v3.2d, v27.2d
-	WORD $0x4e78cc61 // fmla v1.2d, v3.2d, v24.2d
-	WORD $0x4e79cc61 // fmla v1.2d, v3.2d, v25.2d
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
-	WORD $0x4e61cf43 // fmla v3.2d, v26.2d, v1.2d
-	WORD $0x4eb61ec5 // orr v5.16b, v22.16b, v22.16b
-	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
-	WORD $0x3dc0c1a3 // ldr q3, [x13, #768]
-	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
-	WORD $0x3dc0c5a5 // ldr q5, [x13, #784]
-	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
+	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
+	WORD $0x4ea01c03 // orr v3.16b, v0.16b, v0.16b
+	WORD $0x4e79cc43 // fmla v3.2d, v2.2d, v25.2d
+	WORD $0x4e7acc43 // fmla v3.2d, v2.2d, v26.2d
+	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
+	WORD $0x4e63cfa2 // fmla v2.2d, v29.2d, v3.2d
+	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+	WORD $0x4eb31e64 // orr v4.16b, v19.16b, v19.16b
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x4eb21e42 // orr v2.16b, v18.16b, v18.16b
+	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+	WORD $0x3dc1b5a4 // ldr q4, [x13, #1744]
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x3dc1b9a2 // ldr q2, [x13, #1760]
+	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+	WORD $0x3dc1bda4 // ldr q4, [x13, #1776]
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x3dc0cda2 // ldr q2, [x13, #816]
+	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
 	WORD $0x3dc0c9a3 // ldr q3, [x13, #800]
-	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
-	WORD $0x3dc0cda5 // ldr q5, [x13, #816]
-	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
-	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
-	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
-	WORD $0x3dc0d5a5 // ldr q5, [x13, #848]
-	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
-	WORD $0x3dc0d9a3 // ldr q3, [x13, #864]
-	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
-	WORD $0x3dc0dda5 // ldr q5, [x13, #880]
-	WORD $0x4ea51ca6 // orr v6.16b, v5.16b, v5.16b
-	WORD $0x4e61cc66 // fmla v6.2d, v3.2d, v1.2d
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x6e65dc81 // fmul v1.2d, v4.2d, v5.2d
-	WORD $0x4e61d442 // fadd v2.2d, v2.2d, v1.2d
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
-	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
-	WORD $0x4e63d423 // fadd v3.2d, v1.2d, v3.2d
-	WORD $0x4ebd1fa4 // orr v4.16b, v29.16b, v29.16b
-	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
-	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
-	WORD $0x4ee2d7a1 // fsub v1.2d, v29.2d, v2.2d
-	WORD $0x3dc1a5a3 // ldr q3, [x13, #1680]
-	WORD $0x6ee0e460 // fcmgt v0.2d, v3.2d, v0.2d
-	WORD $0x6e611c40 // bsl v0.16b, v2.16b, v1.16b
-	WORD $0xfd400081 // ldr d1, [x4, #0]
-	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	WORD $0xfd000040 // str d0, [x2, #0]
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	WORD $0x4e61d443 // fadd v3.2d, v2.2d, v1.2d
+	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
+	WORD $0x4e62cc04 // fmla v4.2d, v0.2d, v2.2d
+	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
+	WORD $0x6e63fc84 // fdiv v4.2d, v4.2d, v3.2d
+	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
+	WORD $0xfd400080 // ldr d0, [x4, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
+	WORD $0xfd000044 // str d4, [x2, #0]
 	ADD $8, R2
 	ADD $8, R3
 	ADD $8, R4
@@ -3123,23 +2872,19 @@ done3:
 // func neonSwishF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSwishF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc1a9bf // ldr q31, [x13, #1696]
-	WORD $0x3dc1adbe // ldr q30, [x13, #1712]
-	WORD $0x3dc1a1bd // ldr q29, [x13, #1664]
-	WORD $0x3dc015bc // ldr q28, [x13, #80]
-	WORD $0x3dc1b1bb // ldr q27, [x13, #1728]
-	WORD $0x3dc009ba // ldr q26, [x13, #32]
-	WORD $0x3dc00db9 // ldr q25, [x13, #48]
-	WORD $0x3dc1b5b8 // ldr q24, [x13, #1744]
-	WORD $0x3dc019b7 // ldr q23, [x13, #96]
-	WORD $0x3dc01db6 // ldr q22, [x13, #112]
-	WORD $0x3dc021b5 // ldr q21, [x13, #128]
+	WORD $0x3dc1cdbf // ldr q31, [x13, #1840]
+	WORD $0x3dc1d1be // ldr q30, [x13, #1856]
+	WORD $0x3dc1d5bd // ldr q29, [x13, #1872]
+	WORD $0x3dc1d9bc // ldr q28, [x13, #1888]
+	WORD $0x3dc1ddbb // ldr q27, [x13, #1904]
+	WORD $0x3dc00dba // ldr q26, [x13, #48]
+	WORD $0x3dc061b9 // ldr q25, [x13, #384]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
@@ -3156,11 +2901,11 @@ loop1:
 	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
 	WORD $0x4ebef4a5 // fmin v5.4s, v5.4s, v30.4s
 	WORD $0x4ebef4e7 // fmin v7.4s, v7.4s, v30.4s
-	WORD $0x6e20de88 // fmul v8.4s, v20.4s, v0.4s
-	WORD $0x6e22de89 // fmul v9.4s, v20.4s, v2.4s
-	WORD $0x6e24de8a // fmul v10.4s, v20.4s, v4.4s
-	WORD $0x6e26de8b // fmul v11.4s, v20.4s, v6.4s
-	WORD $0x4e3de68c // fcmeq v12.4s, v20.4s, v29.4s
+	WORD $0x6e20df08 // fmul v8.4s, v24.4s, v0.4s
+	WORD $0x6e22df09 // fmul v9.4s, v24.4s, v2.4s
+	WORD $0x6e24df0a // fmul v10.4s, v24.4s, v4.4s
+	WORD $0x6e26df0b // fmul v11.4s, v24.4s, v6.4s
+	WORD $0x4e3de70c // fcmeq v12.4s, v24.4s, v29.4s
 	WORD $0x4e6c1d08 // bic v8.16b, v8.16b, v12.16b
 	WORD $0x4e6c1d29 // bic v9.16b, v9.16b, v12.16b
 	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
@@ -3181,110 +2926,110 @@ loop1:
 	WORD $0x4ebaf529 // fmin v9.4s, v9.4s, v26.4s
 	WORD $0x4ebaf54a // fmin v10.4s, v10.4s, v26.4s
 	WORD $0x4ebaf58c // fmin v12.4s, v12.4s, v26.4s
-	WORD $0x4eb81f00 // orr v0.16b, v24.16b, v24.16b
-	WORD $0x4e39cd00 // fmla v0.4s, v8.4s, v25.4s
-	WORD $0x4eb81f01 // orr v1.16b, v24.16b, v24.16b
-	WORD $0x4e39cd21 // fmla v1.4s, v9.4s, v25.4s
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e39cd42 // fmla v2.4s, v10.4s, v25.4s
-	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
-	WORD $0x4e39cd83 // fmla v3.4s, v12.4s, v25.4s
-	WORD $0x4eb8d404 // fsub v4.4s, v0.4s, v24.4s
-	WORD $0x4eb8d425 // fsub v5.4s, v1.4s, v24.4s
-	WORD $0x4eb8d446 // fsub v6.4s, v2.4s, v24.4s
-	WORD $0x4eb8d467 // fsub v7.4s, v3.4s, v24.4s
-	WORD $0x4e36cc88 // fmla v8.4s, v4.4s, v22.4s
-	WORD $0x4e36cca9 // fmla v9.4s, v5.4s, v22.4s
-	WORD $0x4e36ccca // fmla v10.4s, v6.4s, v22.4s
-	WORD $0x4e36ccec // fmla v12.4s, v7.4s, v22.4s
-	WORD $0x4e37cc88 // fmla v8.4s, v4.4s, v23.4s
-	WORD $0x4e37cca9 // fmla v9.4s, v5.4s, v23.4s
-	WORD $0x4e37ccca // fmla v10.4s, v6.4s, v23.4s
-	WORD $0x4e37ccec // fmla v12.4s, v7.4s, v23.4s
-	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
-	WORD $0x4e28cf84 // fmla v4.4s, v28.4s, v8.4s
-	WORD $0x4eb51ea5 // orr v5.16b, v21.16b, v21.16b
-	WORD $0x4e29cf85 // fmla v5.4s, v28.4s, v9.4s
-	WORD $0x4eb51ea6 // orr v6.16b, v21.16b, v21.16b
-	WORD $0x4e2acf86 // fmla v6.4s, v28.4s, v10.4s
-	WORD $0x4eb51ea7 // orr v7.16b, v21.16b, v21.16b
-	WORD $0x4e2ccf87 // fmla v7.4s, v28.4s, v12.4s
-	WORD $0x3dc025b0 // ldr q16, [x13, #144]
+	WORD $0x3dc1e1a0 // ldr q0, [x13, #1920]
+	WORD $0x4ea01c01 // orr v1.16b, v0.16b, v0.16b
+	WORD $0x4e39cd01 // fmla v1.4s, v8.4s, v25.4s
+	WORD $0x4ea01c02 // orr v2.16b, v0.16b, v0.16b
+	WORD $0x4e39cd22 // fmla v2.4s, v9.4s, v25.4s
+	WORD $0x4ea01c03 // orr v3.16b, v0.16b, v0.16b
+	WORD $0x4e39cd43 // fmla v3.4s, v10.4s, v25.4s
+	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
+	WORD $0x4e39cd84 // fmla v4.4s, v12.4s, v25.4s
+	WORD $0x4ea0d425 // fsub v5.4s, v1.4s, v0.4s
+	WORD $0x4ea0d446 // fsub v6.4s, v2.4s, v0.4s
+	WORD $0x4ea0d467 // fsub v7.4s, v3.4s, v0.4s
+	WORD $0x4ea0d480 // fsub v0.4s, v4.4s, v0.4s
+	WORD $0x3dc06db0 // ldr q16, [x13, #432]
+	WORD $0x4e30cca8 // fmla v8.4s, v5.4s, v16.4s
+	WORD $0x4e30ccc9 // fmla v9.4s, v6.4s, v16.4s
+	WORD $0x4e30ccea // fmla v10.4s, v7.4s, v16.4s
+	WORD $0x4e30cc0c // fmla v12.4s, v0.4s, v16.4s
+	WORD $0x3dc181b0 // ldr q16, [x13, #1536]
+	WORD $0x4e30cca8 // fmla v8.4s, v5.4s, v16.4s
+	WORD $0x4e30ccc9 // fmla v9.4s, v6.4s, v16.4s
+	WORD $0x4e30ccea // fmla v10.4s, v7.4s, v16.4s
+	WORD $0x4e30cc0c // fmla v12.4s, v0.4s, v16.4s
+	WORD $0x3dc1e5a0 // ldr q0, [x13, #1936]
+	WORD $0x4ea01c05 // orr v5.16b, v0.16b, v0.16b
+	WORD $0x4e28cf85 // fmla v5.4s, v28.4s, v8.4s
+	WORD $0x4ea01c06 // orr v6.16b, v0.16b, v0.16b
+	WORD $0x4e29cf86 // fmla v6.4s, v28.4s, v9.4s
+	WORD $0x4ea01c07 // orr v7.16b, v0.16b, v0.16b
+	WORD $0x4e2acf87 // fmla v7.4s, v28.4s, v10.4s
+	WORD $0x4e2ccf80 // fmla v0.4s, v28.4s, v12.4s
+	WORD $0x3dc1e9b0 // ldr q16, [x13, #1952]
 	WORD $0x4eb01e11 // orr v17.16b, v16.16b, v16.16b
-	WORD $0x4e28cc91 // fmla v17.4s, v4.4s, v8.4s
-	WORD $0x4eb01e04 // orr v4.16b, v16.16b, v16.16b
-	WORD $0x4e29cca4 // fmla v4.4s, v5.4s, v9.4s
+	WORD $0x4e28ccb1 // fmla v17.4s, v5.4s, v8.4s
 	WORD $0x4eb01e05 // orr v5.16b, v16.16b, v16.16b
-	WORD $0x4e2accc5 // fmla v5.4s, v6.4s, v10.4s
-	WORD $0x4e2cccf0 // fmla v16.4s, v7.4s, v12.4s
-	WORD $0x3dc029a6 // ldr q6, [x13, #160]
-	WORD $0x4ea61cc7 // orr v7.16b, v6.16b, v6.16b
+	WORD $0x4e29ccc5 // fmla v5.4s, v6.4s, v9.4s
+	WORD $0x4eb01e06 // orr v6.16b, v16.16b, v16.16b
+	WORD $0x4e2acce6 // fmla v6.4s, v7.4s, v10.4s
+	WORD $0x4e2ccc10 // fmla v16.4s, v0.4s, v12.4s
+	WORD $0x3dc1eda0 // ldr q0, [x13, #1968]
+	WORD $0x4ea01c07 // orr v7.16b, v0.16b, v0.16b
 	WORD $0x4e28ce27 // fmla v7.4s, v17.4s, v8.4s
-	WORD $0x4ea61cd1 // orr v17.16b, v6.16b, v6.16b
-	WORD $0x4e29cc91 // fmla v17.4s, v4.4s, v9.4s
-	WORD $0x4ea61cc4 // orr v4.16b, v6.16b, v6.16b
-	WORD $0x4e2acca4 // fmla v4.4s, v5.4s, v10.4s
-	WORD $0x4e2cce06 // fmla v6.4s, v16.4s, v12.4s
-	WORD $0x3dc02da5 // ldr q5, [x13, #176]
-	WORD $0x4ea51cb0 // orr v16.16b, v5.16b, v5.16b
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x4e29ccb1 // fmla v17.4s, v5.4s, v9.4s
+	WORD $0x4ea01c05 // orr v5.16b, v0.16b, v0.16b
+	WORD $0x4e2accc5 // fmla v5.4s, v6.4s, v10.4s
+	WORD $0x4e2cce00 // fmla v0.4s, v16.4s, v12.4s
+	WORD $0x3dc1f1a6 // ldr q6, [x13, #1984]
+	WORD $0x4ea61cd0 // orr v16.16b, v6.16b, v6.16b
 	WORD $0x4e28ccf0 // fmla v16.4s, v7.4s, v8.4s
-	WORD $0x4ea51ca7 // orr v7.16b, v5.16b, v5.16b
+	WORD $0x4ea61cc7 // orr v7.16b, v6.16b, v6.16b
 	WORD $0x4e29ce27 // fmla v7.4s, v17.4s, v9.4s
-	WORD $0x4ea51cb1 // orr v17.16b, v5.16b, v5.16b
-	WORD $0x4e2acc91 // fmla v17.4s, v4.4s, v10.4s
-	WORD $0x4e2cccc5 // fmla v5.4s, v6.4s, v12.4s
-	WORD $0x3dc031a4 // ldr q4, [x13, #192]
-	WORD $0x4ea41c86 // orr v6.16b, v4.16b, v4.16b
-	WORD $0x4e28ce06 // fmla v6.4s, v16.4s, v8.4s
-	WORD $0x4ea41c90 // orr v16.16b, v4.16b, v4.16b
+	WORD $0x4ea61cd1 // orr v17.16b, v6.16b, v6.16b
+	WORD $0x4e2accb1 // fmla v17.4s, v5.4s, v10.4s
+	WORD $0x4e2ccc06 // fmla v6.4s, v0.4s, v12.4s
+	WORD $0x3dc1f5a0 // ldr q0, [x13, #2000]
+	WORD $0x4ea01c05 // orr v5.16b, v0.16b, v0.16b
+	WORD $0x4e28ce05 // fmla v5.4s, v16.4s, v8.4s
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
 	WORD $0x4e29ccf0 // fmla v16.4s, v7.4s, v9.4s
-	WORD $0x4ea41c87 // orr v7.16b, v4.16b, v4.16b
+	WORD $0x4ea01c07 // orr v7.16b, v0.16b, v0.16b
 	WORD $0x4e2ace27 // fmla v7.4s, v17.4s, v10.4s
-	WORD $0x4e2ccca4 // fmla v4.4s, v5.4s, v12.4s
-	WORD $0x3dc035a5 // ldr q5, [x13, #208]
-	WORD $0x4ea51cb1 // orr v17.16b, v5.16b, v5.16b
-	WORD $0x4e28ccd1 // fmla v17.4s, v6.4s, v8.4s
-	WORD $0x4ea51ca6 // orr v6.16b, v5.16b, v5.16b
-	WORD $0x4e29ce06 // fmla v6.4s, v16.4s, v9.4s
-	WORD $0x4ea51ca8 // orr v8.16b, v5.16b, v5.16b
-	WORD $0x4e2acce8 // fmla v8.4s, v7.4s, v10.4s
-	WORD $0x4e2ccc85 // fmla v5.4s, v4.4s, v12.4s
-	WORD $0x6f3f0404 // ushr v4.4s, v0.4s, #1
-	WORD $0x6f3f0427 // ushr v7.4s, v1.4s, #1
-	WORD $0x6f3f0449 // ushr v9.4s, v2.4s, #1
-	WORD $0x6f3f046a // ushr v10.4s, v3.4s, #1
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
-	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD $0x4e2cccc0 // fmla v0.4s, v6.4s, v12.4s
+	WORD $0x6f3f0426 // ushr v6.4s, v1.4s, #1
+	WORD $0x6f3f0451 // ushr v17.4s, v2.4s, #1
+	WORD $0x6f3f0472 // ushr v18.4s, v3.4s, #1
+	WORD $0x6f3f0493 // ushr v19.4s, v4.4s, #1
+	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
+	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
+	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
+	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
 	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD $0x6ea48400 // sub v0.4s, v0.4s, v4.4s
-	WORD $0x6ea78421 // sub v1.4s, v1.4s, v7.4s
-	WORD $0x6ea98442 // sub v2.4s, v2.4s, v9.4s
-	WORD $0x6eaa8463 // sub v3.4s, v3.4s, v10.4s
-	WORD $0x6e20dc8c // fmul v12.4s, v4.4s, v0.4s
-	WORD $0x6e21dcf0 // fmul v16.4s, v7.4s, v1.4s
-	WORD $0x6e22dd32 // fmul v18.4s, v9.4s, v2.4s
-	WORD $0x6e23dd53 // fmul v19.4s, v10.4s, v3.4s
-	WORD $0x4e2cd631 // fadd v17.4s, v17.4s, v12.4s
-	WORD $0x4e30d4c6 // fadd v6.4s, v6.4s, v16.4s
-	WORD $0x4e32d508 // fadd v8.4s, v8.4s, v18.4s
-	WORD $0x4e33d4a5 // fadd v5.4s, v5.4s, v19.4s
-	WORD $0x6e31fd6b // fdiv v11.4s, v11.4s, v17.4s
-	WORD $0x6e26fdad // fdiv v13.4s, v13.4s, v6.4s
-	WORD $0x6e28fdce // fdiv v14.4s, v14.4s, v8.4s
-	WORD $0x6e25fdef // fdiv v15.4s, v15.4s, v5.4s
-	WORD $0x6e24dd6b // fmul v11.4s, v11.4s, v4.4s
-	WORD $0x6e27ddad // fmul v13.4s, v13.4s, v7.4s
-	WORD $0x6e29ddce // fmul v14.4s, v14.4s, v9.4s
-	WORD $0x6e2addef // fmul v15.4s, v15.4s, v10.4s
-	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
-	WORD $0x6e21ddad // fmul v13.4s, v13.4s, v1.4s
-	WORD $0x6e22ddce // fmul v14.4s, v14.4s, v2.4s
-	WORD $0x6e23ddef // fmul v15.4s, v15.4s, v3.4s
+	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
+	WORD $0x6ea68421 // sub v1.4s, v1.4s, v6.4s
+	WORD $0x6eb18442 // sub v2.4s, v2.4s, v17.4s
+	WORD $0x6eb28463 // sub v3.4s, v3.4s, v18.4s
+	WORD $0x6eb38484 // sub v4.4s, v4.4s, v19.4s
+	WORD $0x6e21dcd4 // fmul v20.4s, v6.4s, v1.4s
+	WORD $0x6e22de35 // fmul v21.4s, v17.4s, v2.4s
+	WORD $0x6e23de56 // fmul v22.4s, v18.4s, v3.4s
+	WORD $0x6e24de77 // fmul v23.4s, v19.4s, v4.4s
+	WORD $0x4e28ccb4 // fmla v20.4s, v5.4s, v8.4s
+	WORD $0x4e29ce15 // fmla v21.4s, v16.4s, v9.4s
+	WORD $0x4e2accf6 // fmla v22.4s, v7.4s, v10.4s
+	WORD $0x4e2ccc17 // fmla v23.4s, v0.4s, v12.4s
+	WORD $0x3dc085a0 // ldr q0, [x13, #528]
+	WORD $0x4e20d694 // fadd v20.4s, v20.4s, v0.4s
+	WORD $0x4e20d6b5 // fadd v21.4s, v21.4s, v0.4s
+	WORD $0x4e20d6d6 // fadd v22.4s, v22.4s, v0.4s
+	WORD $0x4e20d6f7 // fadd v23.4s, v23.4s, v0.4s
+	WORD $0x6e34fd6b // fdiv v11.4s, v11.4s, v20.4s
+	WORD $0x6e35fdad // fdiv v13.4s, v13.4s, v21.4s
+	WORD $0x6e36fdce // fdiv v14.4s, v14.4s, v22.4s
+	WORD $0x6e37fdef // fdiv v15.4s, v15.4s, v23.4s
+	WORD $0x6e26dd6b // fmul v11.4s, v11.4s, v6.4s
+	WORD $0x6e31ddad // fmul v13.4s, v13.4s, v17.4s
+	WORD $0x6e32ddce // fmul v14.4s, v14.4s, v18.4s
+	WORD $0x6e33ddef // fmul v15.4s, v15.4s, v19.4s
+	WORD $0x6e21dd6b // fmul v11.4s, v11.4s, v1.4s
+	WORD $0x6e22ddad // fmul v13.4s, v13.4s, v2.4s
+	WORD $0x6e23ddce // fmul v14.4s, v14.4s, v3.4s
+	WORD $0x6e24ddef // fmul v15.4s, v15.4s, v4.4s
 	WORD $0x3d80004b // str q11, [x2, #0]
 	WORD $0x3d80044d // str q13, [x2, #16]
 	WORD $0x3d80084e // str q14, [x2, #32]
@@ -3302,39 +3047,42 @@ loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4e3ff401 // fmax v1.4s, v0.4s, v31.4s
 	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
-	WORD $0x6e20de82 // fmul v2.4s, v20.4s, v0.4s
-	WORD $0x4e3de683 // fcmeq v3.4s, v20.4s, v29.4s
+	WORD $0x6e20df02 // fmul v2.4s, v24.4s, v0.4s
+	WORD $0x4e3de703 // fcmeq v3.4s, v24.4s, v29.4s
 	WORD $0x4e631c43 // bic v3.16b, v2.16b, v3.16b
 	WORD $0x6ea3e7a2 // fcmgt v2.4s, v29.4s, v3.4s
 	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
 	WORD $0x4e3bf463 // fmax v3.4s, v3.4s, v27.4s
 	WORD $0x4ebaf463 // fmin v3.4s, v3.4s, v26.4s
-	WORD $0x4eb81f00 // orr v0.16b, v24.16b, v24.16b
-	WORD $0x4e39cc60 // fmla v0.4s, v3.4s, v25.4s
-	WORD $0x4eb8d401 // fsub v1.4s, v0.4s, v24.4s
-	WORD $0x4e36cc23 // fmla v3.4s, v1.4s, v22.4s
-	WORD $0x4e37cc23 // fmla v3.4s, v1.4s, v23.4s
-	WORD $0x4eb51ea1 // orr v1.16b, v21.16b, v21.16b
-	WORD $0x4e23cf81 // fmla v1.4s, v28.4s, v3.4s
-	WORD $0x3dc025a4 // ldr q4, [x13, #144]
-	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
-	WORD $0x3dc029a1 // ldr q1, [x13, #160]
-	WORD $0x4e23cc81 // fmla v1.4s, v4.4s, v3.4s
-	WORD $0x3dc02da4 // ldr q4, [x13, #176]
-	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4e23cc81 // fmla v1.4s, v4.4s, v3.4s
-	WORD $0x3dc035a4 // ldr q4, [x13, #208]
-	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
-	WORD $0x6f3f0401 // ushr v1.4s, v0.4s, #1
+	WORD $0x3dc1e1a0 // ldr q0, [x13, #1920]
+	WORD $0x4ea01c01 // orr v1.16b, v0.16b, v0.16b
+	WORD $0x4e39cc61 // fmla v1.4s, v3.4s, v25.4s
+	WORD $0x4ea0d420 // fsub v0.4s, v1.4s, v0.4s
+	WORD $0x3dc06da4 // ldr q4, [x13, #432]
+	WORD $0x4e24cc03 // fmla v3.4s, v0.4s, v4.4s
+	WORD $0x3dc181a4 // ldr q4, [x13, #1536]
+	WORD $0x4e24cc03 // fmla v3.4s, v0.4s, v4.4s
+	WORD $0x3dc1e5a0 // ldr q0, [x13, #1936]
+	WORD $0x4e23cf80 // fmla v0.4s, v28.4s, v3.4s
+	WORD $0x3dc1e9a4 // ldr q4, [x13, #1952]
+	WORD $0x4e23cc04 // fmla v4.4s, v0.4s, v3.4s
+	WORD $0x3dc1eda0 // ldr q0, [x13, #1968]
+	WORD $0x4e23cc80 // fmla v0.4s, v4.4s, v3.4s
+	WORD $0x3dc1f1a4 // ldr q4, [x13, #1984]
+	WORD $0x4e23cc04 // fmla v4.4s, v0.4s, v3.4s
+	WORD $0x3dc1f5a0 // ldr q0, [x13, #2000]
+	WORD $0x4e23cc80 // fmla v0.4s, v4.4s, v3.4s
+	WORD $0x6f3f0424 // ushr v4.4s, v1.4s, #1
+	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
-	WORD $0x6ea18400 // sub v0.4s, v0.4s, v1.4s
-	WORD $0x6e20dc23 // fmul v3.4s, v1.4s, v0.4s
-	WORD $0x4e23d484 // fadd v4.4s, v4.4s, v3.4s
-	WORD $0x6e24fc42 // fdiv v2.4s, v2.4s, v4.4s
+	WORD $0x6ea48421 // sub v1.4s, v1.4s, v4.4s
+	WORD $0x6e21dc85 // fmul v5.4s, v4.4s, v1.4s
+	WORD $0x4e23cc05 // fmla v5.4s, v0.4s, v3.4s
+	WORD $0x3dc085a0 // ldr q0, [x13, #528]
+	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
+	WORD $0x6e25fc42 // fdiv v2.4s, v2.4s, v5.4s
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
-	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x3d800042 // str q2, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
@@ -3350,39 +3098,42 @@ loop3:
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e3ff401 // fmax v1.4s, v0.4s, v31.4s
 	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
-	WORD $0x6e20de82 // fmul v2.4s, v20.4s, v0.4s
-	WORD $0x4e3de683 // fcmeq v3.4s, v20.4s, v29.4s
+	WORD $0x6e20df02 // fmul v2.4s, v24.4s, v0.4s
+	WORD $0x4e3de703 // fcmeq v3.4s, v24.4s, v29.4s
 	WORD $0x4e631c43 // bic v3.16b, v2.16b, v3.16b
 	WORD $0x6ea3e7a2 // fcmgt v2.4s, v29.4s, v3.4s
 	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
 	WORD $0x4e3bf463 // fmax v3.4s, v3.4s, v27.4s
 	WORD $0x4ebaf463 // fmin v3.4s, v3.4s, v26.4s
-	WORD $0x4eb81f00 // orr v0.16b, v24.16b, v24.16b
-	WORD $0x4e39cc60 // fmla v0.4s, v3.4s, v25.4s
-	WORD $0x4eb8d401 // fsub v1.4s, v0.4s, v24.4s
-	WORD $0x4e36cc23 // fmla v3.4s, v1.4s, v22.4s
-	WORD $0x4e37cc23 // fmla v3.4s, v1.4s, v23.4s
-	WORD $0x4eb51ea1 // orr v1.16b, v21.16b, v21.16b
-	WORD $0x4e23cf81 // fmla v1.4s, v28.4s, v3.4s
-	WORD $0x3dc025a4 // ldr q4, [x13, #144]
-	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
-	WORD $0x3dc029a1 // ldr q1, [x13, #160]
-	WORD $0x4e23cc81 // fmla v1.4s, v4.4s, v3.4s
-	WORD $0x3dc02da4 // ldr q4, [x13, #176]
-	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x4e23cc81 // fmla v1.4s, v4.4s, v3.4s
-	WORD $0x3dc035a4 // ldr q4, [x13, #208]
-	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
-	WORD $0x6f3f0401 // ushr v1.4s, v0.4s, #1
+	WORD $0x3dc1e1a0 // ldr q0, [x13, #1920]
+	WORD $0x4ea01c01 // orr v1.16b, v0.16b, v0.16b
+	WORD $0x4e39cc61 // fmla v1.4s, v3.4s, v25.4s
+	WORD $0x4ea0d420 // fsub v0.4s, v1.4s, v0.4s
+	WORD $0x3dc06da4 // ldr q4, [x13, #432]
+	WORD $0x4e24cc03 // fmla v3.4s, v0.4s, v4.4s
+	WORD $0x3dc181a4 // ldr q4, [x13, #1536]
+	WORD $0x4e24cc03 // fmla v3.4s, v0.4s, v4.4s
+	WORD $0x3dc1e5a0 // ldr q0, [x13, #1936]
+	WORD $0x4e23cf80 // fmla v0.4s, v28.4s, v3.4s
+	WORD $0x3dc1e9a4 // ldr q4, [x13, #1952]
+	WORD $0x4e23cc04 // fmla v4.4s, v0.4s, v3.4s
+	WORD $0x3dc1eda0 // ldr q0, [x13, #1968]
+	WORD $0x4e23cc80 // fmla v0.4s, v4.4s, v3.4s
+	WORD $0x3dc1f1a4 // ldr q4, [x13, #1984]
+	WORD $0x4e23cc04 // fmla v4.4s, v0.4s, v3.4s
+	WORD $0x3dc1f5a0 // ldr q0, [x13, #2000]
+	WORD $0x4e23cc80 // fmla v0.4s, v4.4s, v3.4s
+	WORD $0x6f3f0424 // ushr v4.4s, v1.4s, #1
+	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
-	WORD $0x6ea18400 // sub v0.4s, v0.4s, v1.4s
-	WORD $0x6e20dc23 // fmul v3.4s, v1.4s, v0.4s
-	WORD $0x4e23d484 // fadd v4.4s, v4.4s, v3.4s
-	WORD $0x6e24fc42 // fdiv v2.4s, v2.4s, v4.4s
+	WORD $0x6ea48421 // sub v1.4s, v1.4s, v4.4s
+	WORD $0x6e21dc85 // fmul v5.4s, v4.4s, v1.4s
+	WORD $0x4e23cc05 // fmla v5.4s, v0.4s, v3.4s
+	WORD $0x3dc085a0 // ldr q0, [x13, #528]
+	WORD $0x4e20d4a5 // fadd v5.4s, v5.4s, v0.4s
+	WORD $0x6e25fc42 // fdiv v2.4s, v2.4s, v5.4s
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
-	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0xbd000042 // str s2, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
@@ -3395,23 +3146,19 @@ done3:
 // func neonSwishF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSwishF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc1b9bf // ldr q31, [x13, #1760]
-	WORD $0x3dc1bdbe // ldr q30, [x13, #1776]
-	WORD $0x3dc1a5bd // ldr q29, [x13, #1680]
-	WORD $0x3dc049bc // ldr q28, [x13, #288]
-	WORD $0x3dc1c1bb // ldr q27, [x13, #1792]
-	WORD $0x3dc03dba // ldr q26, [x13, #240]
-	WORD $0x3dc041b9 // ldr q25, [x13, #256]
-	WORD $0x3dc1c5b8 // ldr q24, [x13, #1808]
-	WORD $0x3dc04db7 // ldr q23, [x13, #304]
-	WORD $0x3dc051b6 // ldr q22, [x13, #320]
-	WORD $0x3dc055b5 // ldr q21, [x13, #336]
+	WORD $0x3dc1f9bf // ldr q31, [x13, #2016]
+	WORD $0x3dc1fdbe // ldr q30, [x13, #2032]
+	WORD $0x3dc201bd // ldr q29, [x13, #2048]
+	WORD $0x3dc195bc // ldr q28, [x13, #1616]
+	WORD $0x3dc205bb // ldr q27, [x13, #2064]
+	WORD $0x3dc031ba // ldr q26, [x13, #192]
+	WORD $0x3dc091b9 // ldr q25, [x13, #576]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	FMOVD param0+72(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
@@ -3428,11 +3175,11 @@ loop1:
 	WORD $0x4efef463 // fmin v3.2d, v3.2d, v30.2d
 	WORD $0x4efef4a5 // fmin v5.2d, v5.2d, v30.2d
 	WORD $0x4efef4e7 // fmin v7.2d, v7.2d, v30.2d
-	WORD $0x6e60de88 // fmul v8.2d, v20.2d, v0.2d
-	WORD $0x6e62de89 // fmul v9.2d, v20.2d, v2.2d
-	WORD $0x6e64de8a // fmul v10.2d, v20.2d, v4.2d
-	WORD $0x6e66de8b // fmul v11.2d, v20.2d, v6.2d
-	WORD $0x4e7de68c // fcmeq v12.2d, v20.2d, v29.2d
+	WORD $0x6e60df08 // fmul v8.2d, v24.2d, v0.2d
+	WORD $0x6e62df09 // fmul v9.2d, v24.2d, v2.2d
+	WORD $0x6e64df0a // fmul v10.2d, v24.2d, v4.2d
+	WORD $0x6e66df0b // fmul v11.2d, v24.2d, v6.2d
+	WORD $0x4e7de70c // fcmeq v12.2d, v24.2d, v29.2d
 	WORD $0x4e6c1d08 // bic v8.16b, v8.16b, v12.16b
 	WORD $0x4e6c1d29 // bic v9.16b, v9.16b, v12.16b
 	WORD $0x4e6c1d4a // bic v10.16b, v10.16b, v12.16b
@@ -3453,150 +3200,150 @@ loop1:
 	WORD $0x4efaf529 // fmin v9.2d, v9.2d, v26.2d
 	WORD $0x4efaf54a // fmin v10.2d, v10.2d, v26.2d
 	WORD $0x4efaf58c // fmin v12.2d, v12.2d, v26.2d
-	WORD $0x4eb81f00 // orr v0.16b, v24.16b, v24.16b
-	WORD $0x4e79cd00 // fmla v0.2d, v8.2d, v25.2d
-	WORD $0x4eb81f01 // orr v1.16b, v24.16b, v24.16b
-	WORD $0x4e79cd21 // fmla v1.2d, v9.2d, v25.2d
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e79cd42 // fmla v2.2d, v10.2d, v25.2d
-	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
-	WORD $0x4e79cd83 // fmla v3.2d, v12.2d, v25.2d
-	WORD $0x4ef8d404 // fsub v4.2d, v0.2d, v24.2d
-	WORD $0x4ef8d425 // fsub v5.2d, v1.2d, v24.2d
-	WORD $0x4ef8d446 // fsub v6.2d, v2.2d, v24.2d
-	WORD $0x4ef8d467 // fsub v7.2d, v3.2d, v24.2d
-	WORD $0x4e76cc88 // fmla v8.2d, v4.2d, v22.2d
-	WORD $0x4e76cca9 // fmla v9.2d, v5.2d, v22.2d
-	WORD $0x4e76ccca // fmla v10.2d, v6.2d, v22.2d
-	WORD $0x4e76ccec // fmla v12.2d, v7.2d, v22.2d
-	WORD $0x4e77cc88 // fmla v8.2d, v4.2d, v23.2d
-	WORD $0x4e77cca9 // fmla v9.2d, v5.2d, v23.2d
-	WORD $0x4e77ccca // fmla v10.2d, v6.2d, v23.2d
-	WORD $0x4e77ccec // fmla v12.2d, v7.2d, v23.2d
-	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
-	WORD $0x4e68cf84 // fmla v4.2d, v28.2d, v8.2d
-	WORD $0x4eb51ea5 // orr v5.16b, v21.16b, v21.16b
-	WORD $0x4e69cf85 // fmla v5.2d, v28.2d, v9.2d
-	WORD $0x4eb51ea6 // orr v6.16b, v21.16b, v21.16b
-	WORD $0x4e6acf86 // fmla v6.2d, v28.2d, v10.2d
-	WORD $0x4eb51ea7 // orr v7.16b, v21.16b, v21.16b
-	WORD $0x4e6ccf87 // fmla v7.2d, v28.2d, v12.2d
-	WORD $0x3dc059b0 // ldr q16, [x13, #352]
+	WORD $0x3dc209a0 // ldr q0, [x13, #2080]
+	WORD $0x4ea01c01 // orr v1.16b, v0.16b, v0.16b
+	WORD $0x4e79cd01 // fmla v1.2d, v8.2d, v25.2d
+	WORD $0x4ea01c02 // orr v2.16b, v0.16b, v0.16b
+	WORD $0x4e79cd22 // fmla v2.2d, v9.2d, v25.2d
+	WORD $0x4ea01c03 // orr v3.16b, v0.16b, v0.16b
+	WORD $0x4e79cd43 // fmla v3.2d, v10.2d, v25.2d
+	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
+	WORD $0x4e79cd84 // fmla v4.2d, v12.2d, v25.2d
+	WORD $0x4ee0d425 // fsub v5.2d, v1.2d, v0.2d
+	WORD $0x4ee0d446 // fsub v6.2d, v2.2d, v0.2d
+	WORD $0x4ee0d467 // fsub v7.2d, v3.2d, v0.2d
+	WORD $0x4ee0d480 // fsub v0.2d, v4.2d, v0.2d
+	WORD $0x3dc0a1b0 // ldr q16, [x13, #640]
+	WORD $0x4e70cca8 // fmla v8.2d, v5.2d, v16.2d
+	WORD $0x4e70ccc9 // fmla v9.2d, v6.2d, v16.2d
+	WORD $0x4e70ccea // fmla v10.2d, v7.2d, v16.2d
+	WORD $0x4e70cc0c // fmla v12.2d, v0.2d, v16.2d
+	WORD $0x3dc09db0 // ldr q16, [x13, #624]
+	WORD $0x4e70cca8 // fmla v8.2d, v5.2d, v16.2d
+	WORD $0x4e70ccc9 // fmla v9.2d, v6.2d, v16.2d
+	WORD $0x4e70ccea // fmla v10.2d, v7.2d, v16.2d
+	WORD $0x4e70cc0c // fmla v12.2d, v0.2d, v16.2d
+	WORD $0x3dc199a0 // ldr q0, [x13, #1632]
+	WORD $0x4ea01c05 // orr v5.16b, v0.16b, v0.16b
+	WORD $0x4e68cf85 // fmla v5.2d, v28.2d, v8.2d
+	WORD $0x4ea01c06 // orr v6.16b, v0.16b, v0.16b
+	WORD $0x4e69cf86 // fmla v6.2d, v28.2d, v9.2d
+	WORD $0x4ea01c07 // orr v7.16b, v0.16b, v0.16b
+	WORD $0x4e6acf87 // fmla v7.2d, v28.2d, v10.2d
+	WORD $0x4e6ccf80 // fmla v0.2d, v28.2d, v12.2d
+	WORD $0x3dc19db0 // ldr q16, [x13, #1648]
 	WORD $0x4eb01e11 // orr v17.16b, v16.16b, v16.16b
-	WORD $0x4e68cc91 // fmla v17.2d, v4.2d, v8.2d
-	WORD $0x4eb01e04 // orr v4.16b, v16.16b, v16.16b
-	WORD $0x4e69cca4 // fmla v4.2d, v5.2d, v9.2d
+	WORD $0x4e68ccb1 // fmla v17.2d, v5.2d, v8.2d
 	WORD $0x4eb01e05 // orr v5.16b, v16.16b, v16.16b
+	WORD $0x4e69ccc5 // fmla v5.2d, v6.2d, v9.2d
+	WORD $0x4eb01e06 // orr v6.16b, v16.16b, v16.16b
+	WORD $0x4e6acce6 // fmla v6.2d, v7.2d, v10.2d
+	WORD $0x4e6ccc10 // fmla v16.2d, v0.2d, v12.2d
+	WORD $0x3dc1a1a0 // ldr q0, [x13, #1664]
+	WORD $0x4ea01c07 // orr v7.16b, v0.16b, v0.16b
+	WORD $0x4e68ce27 // fmla v7.2d, v17.2d, v8.2d
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x4e69ccb1 // fmla v17.2d, v5.2d, v9.2d
+	WORD $0x4ea01c05 // orr v5.16b, v0.16b, v0.16b
 	WORD $0x4e6accc5 // fmla v5.2d, v6.2d, v10.2d
-	WORD $0x4e6cccf0 // fmla v16.2d, v7.2d, v12.2d
-	WORD $0x3dc05da6 // ldr q6, [x13, #368]
+	WORD $0x4e6cce00 // fmla v0.2d, v16.2d, v12.2d
+	WORD $0x3dc1a5a6 // ldr q6, [x13, #1680]
+	WORD $0x4ea61cd0 // orr v16.16b, v6.16b, v6.16b
+	WORD $0x4e68ccf0 // fmla v16.2d, v7.2d, v8.2d
 	WORD $0x4ea61cc7 // orr v7.16b, v6.16b, v6.16b
-	WORD $0x4e68ce27 // fmla v7.2d, v17.2d, v8.2d
+	WORD $0x4e69ce27 // fmla v7.2d, v17.2d, v9.2d
 	WORD $0x4ea61cd1 // orr v17.16b, v6.16b, v6.16b
-	WORD $0x4e69cc91 // fmla v17.2d, v4.2d, v9.2d
-	WORD $0x4ea61cc4 // orr v4.16b, v6.16b, v6.16b
-	WORD $0x4e6acca4 // fmla v4.2d, v5.2d, v10.2d
-	WORD $0x4e6cce06 // fmla v6.2d, v16.2d, v12.2d
-	WORD $0x3dc061a5 // ldr q5, [x13, #384]
-	WORD $0x4ea51cb0 // orr v16.16b, v5.16b, v5.16b
-	WORD $0x4e68ccf0 // fmla v16.2d, v7.2d, v8.2d
-	WORD $0x4ea51ca7 // orr v7.16b, v5.16b, v5.16b
-	WORD $0x4e69ce27 // fmla v7.2d, v17.2d, v9.2d
-	WORD $0x4ea51cb1 // orr v17.16b, v5.16b, v5.16b
-	WORD $0x4e6acc91 // fmla v17.2d, v4.2d, v10.2d
-	WORD $0x4e6cccc5 // fmla v5.2d, v6.2d, v12.2d
-	WORD $0x3dc065a4 // ldr q4, [x13, #400]
-	WORD $0x4ea41c86 // orr v6.16b, v4.16b, v4.16b
-	WORD $0x4e68ce06 // fmla v6.2d, v16.2d, v8.2d
-	WORD $0x4ea41c90 // orr v16.16b, v4.16b, v4.16b
+	WORD $0x4e6accb1 // fmla v17.2d, v5.2d, v10.2d
+	WORD $0x4e6ccc06 // fmla v6.2d, v0.2d, v12.2d
+	WORD $0x3dc1a9a0 // ldr q0, [x13, #1696]
+	WORD $0x4ea01c05 // orr v5.16b, v0.16b, v0.16b
+	WORD $0x4e68ce05 // fmla v5.2d, v16.2d, v8.2d
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
 	WORD $0x4e69ccf0 // fmla v16.2d, v7.2d, v9.2d
-	WORD $0x4ea41c87 // orr v7.16b, v4.16b, v4.16b
+	WORD $0x4ea01c07 // orr v7.16b, v0.16b, v0.16b
 	WORD $0x4e6ace27 // fmla v7.2d, v17.2d, v10.2d
-	WORD $0x4e6ccca4 // fmla v4.2d, v5.2d, v12.2d
-	WORD $0x3dc069a5 // ldr q5, [x13, #416]
-	WORD $0x4ea51cb1 // orr v17.16b, v5.16b, v5.16b
-	WORD $0x4e68ccd1 // fmla v17.2d, v6.2d, v8.2d
-	WORD $0x4ea51ca6 // orr v6.16b, v5.16b, v5.16b
-	WORD $0x4e69ce06 // fmla v6.2d, v16.2d, v9.2d
-	WORD $0x4ea51cb0 // orr v16.16b, v5.16b, v5.16b
+	WORD $0x4e6cccc0 // fmla v0.2d, v6.2d, v12.2d
+	WORD $0x3dc1ada6 // ldr q6, [x13, #1712]
+	WORD $0x4ea61cd1 // orr v17.16b, v6.16b, v6.16b
+	WORD $0x4e68ccb1 // fmla v17.2d, v5.2d, v8.2d
+	WORD $0x4ea61cc5 // orr v5.16b, v6.16b, v6.16b
+	WORD $0x4e69ce05 // fmla v5.2d, v16.2d, v9.2d
+	WORD $0x4ea61cd0 // orr v16.16b, v6.16b, v6.16b
 	WORD $0x4e6accf0 // fmla v16.2d, v7.2d, v10.2d
-	WORD $0x4e6ccc85 // fmla v5.2d, v4.2d, v12.2d
-	WORD $0x3dc06da4 // ldr q4, [x13, #432]
-	WORD $0x4ea41c87 // orr v7.16b, v4.16b, v4.16b
+	WORD $0x4e6ccc06 // fmla v6.2d, v0.2d, v12.2d
+	WORD $0x3dc1b1a0 // ldr q0, [x13, #1728]
+	WORD $0x4ea01c07 // orr v7.16b, v0.16b, v0.16b
 	WORD $0x4e68ce27 // fmla v7.2d, v17.2d, v8.2d
-	WORD $0x4ea41c91 // orr v17.16b, v4.16b, v4.16b
-	WORD $0x4e69ccd1 // fmla v17.2d, v6.2d, v9.2d
-	WORD $0x4ea41c86 // orr v6.16b, v4.16b, v4.16b
-	WORD $0x4e6ace06 // fmla v6.2d, v16.2d, v10.2d
-	WORD $0x4e6ccca4 // fmla v4.2d, v5.2d, v12.2d
-	WORD $0x3dc071a5 // ldr q5, [x13, #448]
-	WORD $0x4ea51cb0 // orr v16.16b, v5.16b, v5.16b
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x4e69ccb1 // fmla v17.2d, v5.2d, v9.2d
+	WORD $0x4ea01c05 // orr v5.16b, v0.16b, v0.16b
+	WORD $0x4e6ace05 // fmla v5.2d, v16.2d, v10.2d
+	WORD $0x4e6cccc0 // fmla v0.2d, v6.2d, v12.2d
+	WORD $0x3dc1b5a6 // ldr q6, [x13, #1744]
+	WORD $0x4ea61cd0 // orr v16.16b, v6.16b, v6.16b
 	WORD $0x4e68ccf0 // fmla v16.2d, v7.2d, v8.2d
-	WORD $0x4ea51ca7 // orr v7.16b, v5.16b, v5.16b
+	WORD $0x4ea61cc7 // orr v7.16b, v6.16b, v6.16b
 	WORD $0x4e69ce27 // fmla v7.2d, v17.2d, v9.2d
-	WORD $0x4ea51cb1 // orr v17.16b, v5.16b, v5.16b
-	WORD $0x4e6accd1 // fmla v17.2d, v6.2d, v10.2d
-	WORD $0x4e6ccc85 // fmla v5.2d, v4.2d, v12.2d
-	WORD $0x3dc075a4 // ldr q4, [x13, #464]
-	WORD $0x4ea41c86 // orr v6.16b, v4.16b, v4.16b
-	WORD $0x4e68ce06 // fmla v6.2d, v16.2d, v8.2d
-	WORD $0x4ea41c90 // orr v16.16b, v4.16b, v4.16b
+	WORD $0x4ea61cd1 // orr v17.16b, v6.16b, v6.16b
+	WORD $0x4e6accb1 // fmla v17.2d, v5.2d, v10.2d
+	WORD $0x4e6ccc06 // fmla v6.2d, v0.2d, v12.2d
+	WORD $0x3dc1b9a0 // ldr q0, [x13, #1760]
+	WORD $0x4ea01c05 // orr v5.16b, v0.16b, v0.16b
+	WORD $0x4e68ce05 // fmla v5.2d, v16.2d, v8.2d
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
 	WORD $0x4e69ccf0 // fmla v16.2d, v7.2d, v9.2d
-	WORD $0x4ea41c87 // orr v7.16b, v4.16b, v4.16b
+	WORD $0x4ea01c07 // orr v7.16b, v0.16b, v0.16b
 	WORD $0x4e6ace27 // fmla v7.2d, v17.2d, v10.2d
-	WORD $0x4e6ccca4 // fmla v4.2d, v5.2d, v12.2d
-	WORD $0x3dc079a5 // ldr q5, [x13, #480]
-	WORD $0x4ea51cb1 // orr v17.16b, v5.16b, v5.16b
-	WORD $0x4e68ccd1 // fmla v17.2d, v6.2d, v8.2d
-	WORD $0x4ea51ca6 // orr v6.16b, v5.16b, v5.16b
-	WORD $0x4e69ce06 // fmla v6.2d, v16.2d, v9.2d
-	WORD $0x4ea51cb0 // orr v16.16b, v5.16b, v5.16b
+	WORD $0x4e6cccc0 // fmla v0.2d, v6.2d, v12.2d
+	WORD $0x3dc1bda6 // ldr q6, [x13, #1776]
+	WORD $0x4ea61cd1 // orr v17.16b, v6.16b, v6.16b
+	WORD $0x4e68ccb1 // fmla v17.2d, v5.2d, v8.2d
+	WORD $0x4ea61cc5 // orr v5.16b, v6.16b, v6.16b
+	WORD $0x4e69ce05 // fmla v5.2d, v16.2d, v9.2d
+	WORD $0x4ea61cd0 // orr v16.16b, v6.16b, v6.16b
 	WORD $0x4e6accf0 // fmla v16.2d, v7.2d, v10.2d
-	WORD $0x4e6ccc85 // fmla v5.2d, v4.2d, v12.2d
-	WORD $0x3dc07da4 // ldr q4, [x13, #496]
-	WORD $0x4ea41c87 // orr v7.16b, v4.16b, v4.16b
-	WORD $0x4e68ce27 // fmla v7.2d, v17.2d, v8.2d
-	WORD $0x4ea41c88 // orr v8.16b, v4.16b, v4.16b
-	WORD $0x4e69ccc8 // fmla v8.2d, v6.2d, v9.2d
-	WORD $0x4ea41c86 // orr v6.16b, v4.16b, v4.16b
-	WORD $0x4e6ace06 // fmla v6.2d, v16.2d, v10.2d
-	WORD $0x4e6ccca4 // fmla v4.2d, v5.2d, v12.2d
-	WORD $0x6f7f0405 // ushr v5.2d, v0.2d, #1
-	WORD $0x6f7f0429 // ushr v9.2d, v1.2d, #1
-	WORD $0x6f7f044a // ushr v10.2d, v2.2d, #1
-	WORD $0x6f7f046c // ushr v12.2d, v3.2d, #1
-	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
-	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
+	WORD $0x4e6ccc06 // fmla v6.2d, v0.2d, v12.2d
+	WORD $0x6f7f0420 // ushr v0.2d, v1.2d, #1
+	WORD $0x6f7f0447 // ushr v7.2d, v2.2d, #1
+	WORD $0x6f7f0472 // ushr v18.2d, v3.2d, #1
+	WORD $0x6f7f0493 // ushr v19.2d, v4.2d, #1
 	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
+	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
+	WORD $0x4f745652 // shl v18.2d, v18.2d, #52
+	WORD $0x4f745673 // shl v19.2d, v19.2d, #52
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
 	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
 	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD $0x6ee58400 // sub v0.2d, v0.2d, v5.2d
-	WORD $0x6ee98421 // sub v1.2d, v1.2d, v9.2d
-	WORD $0x6eea8442 // sub v2.2d, v2.2d, v10.2d
-	WORD $0x6eec8463 // sub v3.2d, v3.2d, v12.2d
-	WORD $0x6e60dcb0 // fmul v16.2d, v5.2d, v0.2d
-	WORD $0x6e61dd31 // fmul v17.2d, v9.2d, v1.2d
-	WORD $0x6e62dd52 // fmul v18.2d, v10.2d, v2.2d
-	WORD $0x6e63dd93 // fmul v19.2d, v12.2d, v3.2d
-	WORD $0x4e70d4e7 // fadd v7.2d, v7.2d, v16.2d
-	WORD $0x4e71d508 // fadd v8.2d, v8.2d, v17.2d
-	WORD $0x4e72d4c6 // fadd v6.2d, v6.2d, v18.2d
-	WORD $0x4e73d484 // fadd v4.2d, v4.2d, v19.2d
-	WORD $0x6e67fd6b // fdiv v11.2d, v11.2d, v7.2d
-	WORD $0x6e68fdad // fdiv v13.2d, v13.2d, v8.2d
-	WORD $0x6e66fdce // fdiv v14.2d, v14.2d, v6.2d
-	WORD $0x6e64fdef // fdiv v15.2d, v15.2d, v4.2d
-	WORD $0x6e65dd6b // fmul v11.2d, v11.2d, v5.2d
-	WORD $0x6e69ddad // fmul v13.2d, v13.2d, v9.2d
-	WORD $0x6e6addce // fmul v14.2d, v14.2d, v10.2d
-	WORD $0x6e6cddef // fmul v15.2d, v15.2d, v12.2d
+	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
+	WORD $0x6ee08421 // sub v1.2d, v1.2d, v0.2d
+	WORD $0x6ee78442 // sub v2.2d, v2.2d, v7.2d
+	WORD $0x6ef28463 // sub v3.2d, v3.2d, v18.2d
+	WORD $0x6ef38484 // sub v4.2d, v4.2d, v19.2d
+	WORD $0x6e61dc14 // fmul v20.2d, v0.2d, v1.2d
+	WORD $0x6e62dcf5 // fmul v21.2d, v7.2d, v2.2d
+	WORD $0x6e63de56 // fmul v22.2d, v18.2d, v3.2d
+	WORD $0x6e64de77 // fmul v23.2d, v19.2d, v4.2d
+	WORD $0x4e68ce34 // fmla v20.2d, v17.2d, v8.2d
+	WORD $0x4e69ccb5 // fmla v21.2d, v5.2d, v9.2d
+	WORD $0x4e6ace16 // fmla v22.2d, v16.2d, v10.2d
+	WORD $0x4e6cccd7 // fmla v23.2d, v6.2d, v12.2d
+	WORD $0x3dc0cda5 // ldr q5, [x13, #816]
+	WORD $0x4e65d694 // fadd v20.2d, v20.2d, v5.2d
+	WORD $0x4e65d6b5 // fadd v21.2d, v21.2d, v5.2d
+	WORD $0x4e65d6d6 // fadd v22.2d, v22.2d, v5.2d
+	WORD $0x4e65d6f7 // fadd v23.2d, v23.2d, v5.2d
+	WORD $0x6e74fd6b // fdiv v11.2d, v11.2d, v20.2d
+	WORD $0x6e75fdad // fdiv v13.2d, v13.2d, v21.2d
+	WORD $0x6e76fdce // fdiv v14.2d, v14.2d, v22.2d
+	WORD $0x6e77fdef // fdiv v15.2d, v15.2d, v23.2d
 	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
-	WORD $0x6e61ddad // fmul v13.2d, v13.2d, v1.2d
-	WORD $0x6e62ddce // fmul v14.2d, v14.2d, v2.2d
-	WORD $0x6e63ddef // fmul v15.2d, v15.2d, v3.2d
+	WORD $0x6e67ddad // fmul v13.2d, v13.2d, v7.2d
+	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
+	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
+	WORD $0x6e61dd6b // fmul v11.2d, v11.2d, v1.2d
+	WORD $0x6e62ddad // fmul v13.2d, v13.2d, v2.2d
+	WORD $0x6e63ddce // fmul v14.2d, v14.2d, v3.2d
+	WORD $0x6e64ddef // fmul v15.2d, v15.2d, v4.2d
 	WORD $0x3d80004b // str q11, [x2, #0]
 	WORD $0x3d80044d // str q13, [x2, #16]
 	WORD $0x3d80084e // str q14, [x2, #32]
@@ -3614,49 +3361,52 @@ loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4e7ff401 // fmax v1.2d, v0.2d, v31.2d
 	WORD $0x4efef421 // fmin v1.2d, v1.2d, v30.2d
-	WORD $0x6e60de82 // fmul v2.2d, v20.2d, v0.2d
-	WORD $0x4e7de683 // fcmeq v3.2d, v20.2d, v29.2d
+	WORD $0x6e60df02 // fmul v2.2d, v24.2d, v0.2d
+	WORD $0x4e7de703 // fcmeq v3.2d, v24.2d, v29.2d
 	WORD $0x4e631c43 // bic v3.16b, v2.16b, v3.16b
 	WORD $0x6ee3e7a2 // fcmgt v2.2d, v29.2d, v3.2d
 	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
 	WORD $0x4e7bf463 // fmax v3.2d, v3.2d, v27.2d
 	WORD $0x4efaf463 // fmin v3.2d, v3.2d, v26.2d
-	WORD $0x4eb81f00 // orr v0.16b, v24.16b, v24.16b
-	WORD $0x4e79cc60 // fmla v0.2d, v3.2d, v25.2d
-	WORD $0x4ef8d401 // fsub v1.2d, v0.2d, v24.2d
-	WORD $0x4e76cc23 // fmla v3.2d, v1.2d, v22.2d
-	WORD $0x4e77cc23 // fmla v3.2d, v1.2d, v23.2d
-	WORD $0x4eb51ea1 // orr v1.16b, v21.16b, v21.16b
-	WORD $0x4e63cf81 // fmla v1.2d, v28.2d, v3.2d
-	WORD $0x3dc059a4 // ldr q4, [x13, #352]
-	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
-	WORD $0x3dc05da1 // ldr q1, [x13, #368]
-	WORD $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
-	WORD $0x3dc061a4 // ldr q4, [x13, #384]
-	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
-	WORD $0x3dc065a1 // ldr q1, [x13, #400]
-	WORD $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
-	WORD $0x3dc069a4 // ldr q4, [x13, #416]
-	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
-	WORD $0x3dc06da1 // ldr q1, [x13, #432]
-	WORD $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
-	WORD $0x3dc071a4 // ldr q4, [x13, #448]
-	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
-	WORD $0x3dc075a1 // ldr q1, [x13, #464]
-	WORD $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
-	WORD $0x3dc079a4 // ldr q4, [x13, #480]
-	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
-	WORD $0x3dc07da1 // ldr q1, [x13, #496]
-	WORD $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
-	WORD $0x6f7f0403 // ushr v3.2d, v0.2d, #1
-	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD $0x3dc209a0 // ldr q0, [x13, #2080]
+	WORD $0x4ea01c01 // orr v1.16b, v0.16b, v0.16b
+	WORD $0x4e79cc61 // fmla v1.2d, v3.2d, v25.2d
+	WORD $0x4ee0d420 // fsub v0.2d, v1.2d, v0.2d
+	WORD $0x3dc0a1a4 // ldr q4, [x13, #640]
+	WORD $0x4e64cc03 // fmla v3.2d, v0.2d, v4.2d
+	WORD $0x3dc09da4 // ldr q4, [x13, #624]
+	WORD $0x4e64cc03 // fmla v3.2d, v0.2d, v4.2d
+	WORD $0x3dc199a0 // ldr q0, [x13, #1632]
+	WORD $0x4e63cf80 // fmla v0.2d, v28.2d, v3.2d
+	WORD $0x3dc19da4 // ldr q4, [x13, #1648]
+	WORD $0x4e63cc04 // fmla v4.2d, v0.2d, v3.2d
+	WORD $0x3dc1a1a0 // ldr q0, [x13, #1664]
+	WORD $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
+	WORD $0x3dc1a5a4 // ldr q4, [x13, #1680]
+	WORD $0x4e63cc04 // fmla v4.2d, v0.2d, v3.2d
+	WORD $0x3dc1a9a0 // ldr q0, [x13, #1696]
+	WORD $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
+	WORD $0x3dc1ada4 // ldr q4, [x13, #1712]
+	WORD $0x4e63cc04 // fmla v4.2d, v0.2d, v3.2d
+	WORD $0x3dc1b1a0 // ldr q0, [x13, #1728]
+	WORD $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
+	WORD $0x3dc1b5a4 // ldr q4, [x13, #1744]
+	WORD $0x4e63cc04 // fmla v4.2d, v0.2d, v3.2d
+	WORD $0x3dc1b9a0 // ldr q0, [x13, #1760]
+	WORD $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
+	WORD $0x3dc1bda4 // ldr q4, [x13, #1776]
+	WORD $0x4e63cc04 // fmla v4.2d, v0.2d, v3.2d
+	WORD $0x6f7f0420 // ushr v0.2d, v1.2d, #1
 	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
-	WORD $0x6ee38400 // sub v0.2d, v0.2d, v3.2d
-	WORD $0x6e60dc64 // fmul v4.2d, v3.2d, v0.2d
-	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
-	WORD $0x6e61fc42 // fdiv v2.2d, v2.2d, v1.2d
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x6ee08421 // sub v1.2d, v1.2d, v0.2d
+	WORD $0x6e61dc05 // fmul v5.2d, v0.2d, v1.2d
+	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
+	WORD $0x3dc0cda3 // ldr q3, [x13, #816]
+	WORD $0x4e63d4a5 // fadd v5.2d, v5.2d, v3.2d
+	WORD $0x6e65fc42 // fdiv v2.2d, v2.2d, v5.2d
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
 	WORD $0x3d800042 // str q2, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
@@ -3672,49 +3422,52 @@ loop3:
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4e7ff401 // fmax v1.2d, v0.2d, v31.2d
 	WORD $0x4efef421 // fmin v1.2d, v1.2d, v30.2d
-	WORD $0x6e60de82 // fmul v2.2d, v20.2d, v0.2d
-	WORD $0x4e7de683 // fcmeq v3.2d, v20.2d, v29.2d
+	WORD $0x6e60df02 // fmul v2.2d, v24.2d, v0.2d
+	WORD $0x4e7de703 // fcmeq v3.2d, v24.2d, v29.2d
 	WORD $0x4e631c43 // bic v3.16b, v2.16b, v3.16b
 	WORD $0x6ee3e7a2 // fcmgt v2.2d, v29.2d, v3.2d
 	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
 	WORD $0x4e7bf463 // fmax v3.2d, v3.2d, v27.2d
 	WORD $0x4efaf463 // fmin v3.2d, v3.2d, v26.2d
-	WORD $0x4eb81f00 // orr v0.16b, v24.16b, v24.16b
-	WORD $0x4e79cc60 // fmla v0.2d, v3.2d, v25.2d
-	WORD $0x4ef8d401 // fsub v1.2d, v0.2d, v24.2d
-	WORD $0x4e76cc23 // fmla v3.2d, v1.2d, v22.2d
-	WORD $0x4e77cc23 // fmla v3.2d, v1.2d, v23.2d
-	WORD $0x4eb51ea1 // orr v1.16b, v21.16b, v21.16b
-	WORD $0x4e63cf81 // fmla v1.2d, v28.2d, v3.2d
-	WORD $0x3dc059a4 // ldr q4, [x13, #352]
-	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
-	WORD $0x3dc05da1 // ldr q1, [x13, #368]
-	WORD $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
-	WORD $0x3dc061a4 // ldr q4, [x13, #384]
-	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
-	WORD $0x3dc065a1 // ldr q1, [x13, #400]
-	WORD $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
-	WORD $0x3dc069a4 // ldr q4, [x13, #416]
-	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
-	WORD $0x3dc06da1 // ldr q1, [x13, #432]
-	WORD $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
-	WORD $0x3dc071a4 // ldr q4, [x13, #448]
-	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
-	WORD $0x3dc075a1 // ldr q1, [x13, #464]
-	WORD $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
-	WORD $0x3dc079a4 // ldr q4, [x13, #480]
-	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
-	WORD $0x3dc07da1 // ldr q1, [x13, #496]
-	WORD $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
-	WORD $0x6f7f0403 // ushr v3.2d, v0.2d, #1
-	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD $0x3dc209a0 // ldr q0, [x13, #2080]
+	WORD $0x4ea01c01 // orr v1.16b, v0.16b, v0.16b
+	WORD $0x4e79cc61 // fmla v1.2d, v3.2d, v25.2d
+	WORD $0x4ee0d420 // fsub v0.2d, v1.2d, v0.2d
+	WORD $0x3dc0a1a4 // ldr q4, [x13, #640]
+	WORD $0x4e64cc03 // fmla v3.2d, v0.2d, v4.2d
+	WORD $0x3dc09da4 // ldr q4, [x13, #624]
+	WORD $0x4e64cc03 // fmla v3.2d, v0.2d, v4.2d
+	WORD $0x3dc199a0 // ldr q0, [x13, #1632]
+	WORD $0x4e63cf80 // fmla v0.2d, v28.2d, v3.2d
+	WORD $0x3dc19da4 // ldr q4, [x13, #1648]
+	WORD $0x4e63cc04 // fmla v4.2d, v0.2d, v3.2d
+	WORD $0x3dc1a1a0 // ldr q0, [x13, #1664]
+	WORD $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
+	WORD $0x3dc1a5a4 // ldr q4, [x13, #1680]
+	WORD $0x4e63cc04 // fmla v4.2d, v0.2d, v3.2d
+	WORD $0x3dc1a9a0 // ldr q0, [x13, #1696]
+	WORD $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
+	WORD $0x3dc1ada4 // ldr q4, [x13, #1712]
+	WORD $0x4e63cc04 // fmla v4.2d, v0.2d, v3.2d
+	WORD $0x3dc1b1a0 // ldr q0, [x13, #1728]
+	WORD $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
+	WORD $0x3dc1b5a4 // ldr q4, [x13, #1744]
+	WORD $0x4e63cc04 // fmla v4.2d, v0.2d, v3.2d
+	WORD $0x3dc1b9a0 // ldr q0, [x13, #1760]
+	WORD $0x4e63cc80 // fmla v0.2d, v4.2d, v3.2d
+	WORD $0x3dc1bda4 // ldr q4, [x13, #1776]
+	WORD $0x4e63cc04 // fmla v4.2d, v0.2d, v3.2d
+	WORD $0x6f7f0420 // ushr v0.2d, v1.2d, #1
 	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
-	WORD $0x6ee38400 // sub v0.2d, v0.2d, v3.2d
-	WORD $0x6e60dc64 // fmul v4.2d, v3.2d, v0.2d
-	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
-	WORD $0x6e61fc42 // fdiv v2.2d, v2.2d, v1.2d
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x6ee08421 // sub v1.2d, v1.2d, v0.2d
+	WORD $0x6e61dc05 // fmul v5.2d, v0.2d, v1.2d
+	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
+	WORD $0x3dc0cda3 // ldr q3, [x13, #816]
+	WORD $0x4e63d4a5 // fadd v5.2d, v5.2d, v3.2d
+	WORD $0x6e65fc42 // fdiv v2.2d, v2.2d, v5.2d
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
 	WORD $0xfd000042 // str d2, [x2, #0]
 	ADD $8, R2
 	ADD $8, R3
@@ -3727,175 +3480,155 @@ done3:
 // func neonSwishBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSwishBackwardF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc1a1bf // ldr q31, [x13, #1664]
-	WORD $0x3dc081be // ldr q30, [x13, #512]
-	WORD $0x3dc085bd // ldr q29, [x13, #528]
-	WORD $0x3dc035bc // ldr q28, [x13, #208]
-	WORD $0x3dc00dbb // ldr q27, [x13, #48]
+	WORD $0x3dc1d5bf // ldr q31, [x13, #1872]
+	WORD $0x3dc1c1be // ldr q30, [x13, #1792]
+	WORD $0x3dc1c5bd // ldr q29, [x13, #1808]
+	WORD $0x3dc17dbc // ldr q28, [x13, #1520]
+	WORD $0x3dc061bb // ldr q27, [x13, #384]
+	WORD $0x3dc015ba // ldr q26, [x13, #80]
+	WORD $0x3dc06db9 // ldr q25, [x13, #432]
+	WORD $0x3dc185b8 // ldr q24, [x13, #1552]
+	WORD $0x3dc189b7 // ldr q23, [x13, #1568]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
 	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
 	// 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e20df41 // fmul v1.4s, v26.4s, v0.4s
+	WORD $0x6e20dec1 // fmul v1.4s, v22.4s, v0.4s
 	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x6e22df43 // fmul v3.4s, v26.4s, v2.4s
+	WORD $0x6e22dec3 // fmul v3.4s, v22.4s, v2.4s
 	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x6e24df45 // fmul v5.4s, v26.4s, v4.4s
+	WORD $0x6e24dec5 // fmul v5.4s, v22.4s, v4.4s
 	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x6e26df47 // fmul v7.4s, v26.4s, v6.4s
-	WORD $0x4e3fe748 // fcmeq v8.4s, v26.4s, v31.4s
+	WORD $0x6e26dec7 // fmul v7.4s, v22.4s, v6.4s
+	WORD $0x4e3fe6c8 // fcmeq v8.4s, v22.4s, v31.4s
 	WORD $0x4e681c21 // bic v1.16b, v1.16b, v8.16b
 	WORD $0x4e681c63 // bic v3.16b, v3.16b, v8.16b
 	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
 	WORD $0x4e681ce8 // bic v8.16b, v7.16b, v8.16b
-	WORD $0x4ebe1c27 // orr v7.16b, v1.16b, v30.16b
-	WORD $0x4ebe1c69 // orr v9.16b, v3.16b, v30.16b
-	WORD $0x4ebe1caa // orr v10.16b, v5.16b, v30.16b
-	WORD $0x4ebe1d0b // orr v11.16b, v8.16b, v30.16b
-	WORD $0x4e3df4e7 // fmax v7.4s, v7.4s, v29.4s
-	WORD $0x4e3df529 // fmax v9.4s, v9.4s, v29.4s
-	WORD $0x4e3df54a // fmax v10.4s, v10.4s, v29.4s
-	WORD $0x4e3df56b // fmax v11.4s, v11.4s, v29.4s
-	WORD $0x4e3cd4ec // fadd v12.4s, v7.4s, v28.4s
-	WORD $0x4e3cd52d // fadd v13.4s, v9.4s, v28.4s
-	WORD $0x4e3cd54e // fadd v14.4s, v10.4s, v28.4s
-	WORD $0x4e3cd56f // fadd v15.4s, v11.4s, v28.4s
-	WORD $0x3dc089b0 // ldr q16, [x13, #544]
-	WORD $0x4eb01e11 // orr v17.16b, v16.16b, v16.16b
-	WORD $0x4e3bccf1 // fmla v17.4s, v7.4s, v27.4s
-	WORD $0x4eb01e12 // orr v18.16b, v16.16b, v16.16b
-	WORD $0x4e3bcd32 // fmla v18.4s, v9.4s, v27.4s
-	WORD $0x4eb01e13 // orr v19.16b, v16.16b, v16.16b
-	WORD $0x4e3bcd53 // fmla v19.4s, v10.4s, v27.4s
-	WORD $0x4eb01e14 // orr v20.16b, v16.16b, v16.16b
-	WORD $0x4e3bcd74 // fmla v20.4s, v11.4s, v27.4s
-	WORD $0x4f375635 // shl v21.4s, v17.4s, #23
-	WORD $0x4f375656 // shl v22.4s, v18.4s, #23
-	WORD $0x4f375677 // shl v23.4s, v19.4s, #23
-	WORD $0x4f375698 // shl v24.4s, v20.4s, #23
-	WORD $0x4eb0d631 // fsub v17.4s, v17.4s, v16.4s
-	WORD $0x4eb0d652 // fsub v18.4s, v18.4s, v16.4s
-	WORD $0x4eb0d673 // fsub v19.4s, v19.4s, v16.4s
-	WORD $0x4eb0d694 // fsub v20.4s, v20.4s, v16.4s
-	WORD $0x3dc01db0 // ldr q16, [x13, #112]
-	WORD $0x4e30ce27 // fmla v7.4s, v17.4s, v16.4s
-	WORD $0x4e30ce49 // fmla v9.4s, v18.4s, v16.4s
-	WORD $0x4e30ce6a // fmla v10.4s, v19.4s, v16.4s
-	WORD $0x4e30ce8b // fmla v11.4s, v20.4s, v16.4s
-	WORD $0x3dc18db0 // ldr q16, [x13, #1584]
+	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
+	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
+	WORD $0x4e3ef4a5 // fmax v5.4s, v5.4s, v30.4s
+	WORD $0x4e3ef508 // fmax v8.4s, v8.4s, v30.4s
+	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
+	WORD $0x4ebdf463 // fmin v3.4s, v3.4s, v29.4s
+	WORD $0x4ebdf4a5 // fmin v5.4s, v5.4s, v29.4s
+	WORD $0x4ebdf508 // fmin v8.4s, v8.4s, v29.4s
+	WORD $0x4eba1f47 // orr v7.16b, v26.16b, v26.16b
+	WORD $0x4e3bcc27 // fmla v7.4s, v1.4s, v27.4s
+	WORD $0x4eba1f49 // orr v9.16b, v26.16b, v26.16b
+	WORD $0x4e3bcc69 // fmla v9.4s, v3.4s, v27.4s
+	WORD $0x4eba1f4a // orr v10.16b, v26.16b, v26.16b
+	WORD $0x4e3bccaa // fmla v10.4s, v5.4s, v27.4s
+	WORD $0x4eba1f4b // orr v11.16b, v26.16b, v26.16b
+	WORD $0x4e3bcd0b // fmla v11.4s, v8.4s, v27.4s
+	WORD $0x4ebad4ec // fsub v12.4s, v7.4s, v26.4s
+	WORD $0x4ebad52d // fsub v13.4s, v9.4s, v26.4s
+	WORD $0x4ebad54e // fsub v14.4s, v10.4s, v26.4s
+	WORD $0x4ebad56f // fsub v15.4s, v11.4s, v26.4s
+	WORD $0x4ea11c30 // orr v16.16b, v1.16b, v1.16b
+	WORD $0x4e39cd90 // fmla v16.4s, v12.4s, v25.4s
+	WORD $0x4ea31c6c // orr v12.16b, v3.16b, v3.16b
+	WORD $0x4e39cdac // fmla v12.4s, v13.4s, v25.4s
+	WORD $0x4ea51cad // orr v13.16b, v5.16b, v5.16b
+	WORD $0x4e39cdcd // fmla v13.4s, v14.4s, v25.4s
+	WORD $0x4ea81d0e // orr v14.16b, v8.16b, v8.16b
+	WORD $0x4e39cdee // fmla v14.4s, v15.4s, v25.4s
+	WORD $0x4eb81f0f // orr v15.16b, v24.16b, v24.16b
+	WORD $0x4e30cf8f // fmla v15.4s, v28.4s, v16.4s
+	WORD $0x4eb81f11 // orr v17.16b, v24.16b, v24.16b
+	WORD $0x4e2ccf91 // fmla v17.4s, v28.4s, v12.4s
+	WORD $0x4eb81f12 // orr v18.16b, v24.16b, v24.16b
+	WORD $0x4e2dcf92 // fmla v18.4s, v28.4s, v13.4s
+	WORD $0x4eb81f13 // orr v19.16b, v24.16b, v24.16b
+	WORD $0x4e2ecf93 // fmla v19.4s, v28.4s, v14.4s
+	WORD $0x4eb71ef4 // orr v20.16b, v23.16b, v23.16b
+	WORD $0x4e30cdf4 // fmla v20.4s, v15.4s, v16.4s
+	WORD $0x4eb71eef // orr v15.16b, v23.16b, v23.16b
+	WORD $0x4e2cce2f // fmla v15.4s, v17.4s, v12.4s
+	WORD $0x4eb71ef1 // orr v17.16b, v23.16b, v23.16b
+	WORD $0x4e2dce51 // fmla v17.4s, v18.4s, v13.4s
+	WORD $0x4eb71ef2 // orr v18.16b, v23.16b, v23.16b
+	WORD $0x4e2ece72 // fmla v18.4s, v19.4s, v14.4s
+	WORD $0x3dc18db3 // ldr q19, [x13, #1584]
+	WORD $0x4eb31e75 // orr v21.16b, v19.16b, v19.16b
+	WORD $0x4e30ce95 // fmla v21.4s, v20.4s, v16.4s
+	WORD $0x4eb31e74 // orr v20.16b, v19.16b, v19.16b
+	WORD $0x4e2ccdf4 // fmla v20.4s, v15.4s, v12.4s
+	WORD $0x4eb31e6f // orr v15.16b, v19.16b, v19.16b
+	WORD $0x4e2dce2f // fmla v15.4s, v17.4s, v13.4s
+	WORD $0x4e2ece53 // fmla v19.4s, v18.4s, v14.4s
 	WORD $0x3dc191b1 // ldr q17, [x13, #1600]
 	WORD $0x4eb11e32 // orr v18.16b, v17.16b, v17.16b
-	WORD $0x4e27ce12 // fmla v18.4s, v16.4s, v7.4s
-	WORD $0x4eb11e33 // orr v19.16b, v17.16b, v17.16b
-	WORD $0x4e29ce13 // fmla v19.4s, v16.4s, v9.4s
+	WORD $0x4e30ceb2 // fmla v18.4s, v21.4s, v16.4s
+	WORD $0x4eb11e35 // orr v21.16b, v17.16b, v17.16b
+	WORD $0x4e2cce95 // fmla v21.4s, v20.4s, v12.4s
 	WORD $0x4eb11e34 // orr v20.16b, v17.16b, v17.16b
-	WORD $0x4e2ace14 // fmla v20.4s, v16.4s, v10.4s
-	WORD $0x4e2bce11 // fmla v17.4s, v16.4s, v11.4s
-	WORD $0x3dc195b0 // ldr q16, [x13, #1616]
-	WORD $0x4eb01e19 // orr v25.16b, v16.16b, v16.16b
-	WORD $0x4e27ce59 // fmla v25.4s, v18.4s, v7.4s
-	WORD $0x4eb01e12 // orr v18.16b, v16.16b, v16.16b
-	WORD $0x4e29ce72 // fmla v18.4s, v19.4s, v9.4s
-	WORD $0x4eb01e13 // orr v19.16b, v16.16b, v16.16b
-	WORD $0x4e2ace93 // fmla v19.4s, v20.4s, v10.4s
-	WORD $0x4e2bce30 // fmla v16.4s, v17.4s, v11.4s
-	WORD $0x3dc199b1 // ldr q17, [x13, #1632]
-	WORD $0x4eb11e34 // orr v20.16b, v17.16b, v17.16b
-	WORD $0x4e27cf34 // fmla v20.4s, v25.4s, v7.4s
-	WORD $0x4eb11e39 // orr v25.16b, v17.16b, v17.16b
-	WORD $0x4e29ce59 // fmla v25.4s, v18.4s, v9.4s
-	WORD $0x4eb11e32 // orr v18.16b, v17.16b, v17.16b
-	WORD $0x4e2ace72 // fmla v18.4s, v19.4s, v10.4s
-	WORD $0x4e2bce11 // fmla v17.4s, v16.4s, v11.4s
-	WORD $0x3dc19db0 // ldr q16, [x13, #1648]
-	WORD $0x4eb01e13 // orr v19.16b, v16.16b, v16.16b
-	WORD $0x4e27ce93 // fmla v19.4s, v20.4s, v7.4s
-	WORD $0x4eb01e14 // orr v20.16b, v16.16b, v16.16b
-	WORD $0x4e29cf34 // fmla v20.4s, v25.4s, v9.4s
-	WORD $0x4eb01e19 // orr v25.16b, v16.16b, v16.16b
-	WORD $0x4e2ace59 // fmla v25.4s, v18.4s, v10.4s
-	WORD $0x4e2bce30 // fmla v16.4s, v17.4s, v11.4s
-	WORD $0x3dc0a1b1 // ldr q17, [x13, #640]
-	WORD $0x4eb11e32 // orr v18.16b, v17.16b, v17.16b
-	WORD $0x4e27ce72 // fmla v18.4s, v19.4s, v7.4s
-	WORD $0x4eb11e27 // orr v7.16b, v17.16b, v17.16b
-	WORD $0x4e29ce87 // fmla v7.4s, v20.4s, v9.4s
-	WORD $0x4eb11e29 // orr v9.16b, v17.16b, v17.16b
-	WORD $0x4e2acf29 // fmla v9.4s, v25.4s, v10.4s
-	WORD $0x4e2bce11 // fmla v17.4s, v16.4s, v11.4s
-	WORD $0x6e32deaa // fmul v10.4s, v21.4s, v18.4s
-	WORD $0x6e27decb // fmul v11.4s, v22.4s, v7.4s
-	WORD $0x6e29def0 // fmul v16.4s, v23.4s, v9.4s
-	WORD $0x6e31df13 // fmul v19.4s, v24.4s, v17.4s
-	WORD $0x4e2ad58c // fadd v12.4s, v12.4s, v10.4s
-	WORD $0x4e2bd5ad // fadd v13.4s, v13.4s, v11.4s
-	WORD $0x4e30d5ce // fadd v14.4s, v14.4s, v16.4s
-	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
-	WORD $0x6e35dd8c // fmul v12.4s, v12.4s, v21.4s
-	WORD $0x6e36ddad // fmul v13.4s, v13.4s, v22.4s
-	WORD $0x6e37ddce // fmul v14.4s, v14.4s, v23.4s
-	WORD $0x6e38ddef // fmul v15.4s, v15.4s, v24.4s
-	WORD $0x6e32dd8c // fmul v12.4s, v12.4s, v18.4s
-	WORD $0x6e27ddad // fmul v13.4s, v13.4s, v7.4s
-	WORD $0x6e29ddce // fmul v14.4s, v14.4s, v9.4s
-	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
-	WORD $0x3dc0a5a7 // ldr q7, [x13, #656]
-	WORD $0x4e27d549 // fadd v9.4s, v10.4s, v7.4s
-	WORD $0x4e27d571 // fadd v17.4s, v11.4s, v7.4s
-	WORD $0x4e27d612 // fadd v18.4s, v16.4s, v7.4s
-	WORD $0x4e27d667 // fadd v7.4s, v19.4s, v7.4s
-	WORD $0x4ebc1f94 // orr v20.16b, v28.16b, v28.16b
-	WORD $0x4e29cd54 // fmla v20.4s, v10.4s, v9.4s
-	WORD $0x4ebc1f89 // orr v9.16b, v28.16b, v28.16b
-	WORD $0x4e31cd69 // fmla v9.4s, v11.4s, v17.4s
-	WORD $0x4ebc1f8a // orr v10.16b, v28.16b, v28.16b
-	WORD $0x4e32ce0a // fmla v10.4s, v16.4s, v18.4s
-	WORD $0x4ebc1f8b // orr v11.16b, v28.16b, v28.16b
-	WORD $0x4e27ce6b // fmla v11.4s, v19.4s, v7.4s
-	WORD $0x6e34fd8c // fdiv v12.4s, v12.4s, v20.4s
-	WORD $0x6e29fdad // fdiv v13.4s, v13.4s, v9.4s
-	WORD $0x6e2afdce // fdiv v14.4s, v14.4s, v10.4s
-	WORD $0x6e2bfdef // fdiv v15.4s, v15.4s, v11.4s
-	WORD $0x4eacd787 // fsub v7.4s, v28.4s, v12.4s
-	WORD $0x4eadd789 // fsub v9.4s, v28.4s, v13.4s
-	WORD $0x4eaed78a // fsub v10.4s, v28.4s, v14.4s
-	WORD $0x4eafd78b // fsub v11.4s, v28.4s, v15.4s
-	WORD $0x6ea1e7e1 // fcmgt v1.4s, v31.4s, v1.4s
-	WORD $0x6ea3e7e3 // fcmgt v3.4s, v31.4s, v3.4s
-	WORD $0x6ea5e7e5 // fcmgt v5.4s, v31.4s, v5.4s
-	WORD $0x6ea8e7e8 // fcmgt v8.4s, v31.4s, v8.4s
-	WORD $0x6e671d81 // bsl v1.16b, v12.16b, v7.16b
-	WORD $0x6e691da3 // bsl v3.16b, v13.16b, v9.16b
-	WORD $0x6e6a1dc5 // bsl v5.16b, v14.16b, v10.16b
-	WORD $0x6e6b1de8 // bsl v8.16b, v15.16b, v11.16b
+	WORD $0x4e2dcdf4 // fmla v20.4s, v15.4s, v13.4s
+	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
+	WORD $0x3dc085af // ldr q15, [x13, #528]
+	WORD $0x4eaf1df3 // orr v19.16b, v15.16b, v15.16b
+	WORD $0x4e30ce53 // fmla v19.4s, v18.4s, v16.4s
+	WORD $0x4eaf1df0 // orr v16.16b, v15.16b, v15.16b
+	WORD $0x4e2cceb0 // fmla v16.4s, v21.4s, v12.4s
+	WORD $0x4eaf1dec // orr v12.16b, v15.16b, v15.16b
+	WORD $0x4e2dce8c // fmla v12.4s, v20.4s, v13.4s
+	WORD $0x4e2ece2f // fmla v15.4s, v17.4s, v14.4s
+	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
+	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
+	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
+	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
+	WORD $0x4e27d66d // fadd v13.4s, v19.4s, v7.4s
+	WORD $0x4e29d60e // fadd v14.4s, v16.4s, v9.4s
+	WORD $0x4e2ad591 // fadd v17.4s, v12.4s, v10.4s
+	WORD $0x4e2bd5f2 // fadd v18.4s, v15.4s, v11.4s
+	WORD $0x4ead1db4 // orr v20.16b, v13.16b, v13.16b
+	WORD $0x4e33cc34 // fmla v20.4s, v1.4s, v19.4s
+	WORD $0x4eae1dc1 // orr v1.16b, v14.16b, v14.16b
+	WORD $0x4e30cc61 // fmla v1.4s, v3.4s, v16.4s
+	WORD $0x4eb11e23 // orr v3.16b, v17.16b, v17.16b
+	WORD $0x4e2ccca3 // fmla v3.4s, v5.4s, v12.4s
+	WORD $0x4eb21e45 // orr v5.16b, v18.16b, v18.16b
+	WORD $0x4e2fcd05 // fmla v5.4s, v8.4s, v15.4s
+	WORD $0x6e2dddad // fmul v13.4s, v13.4s, v13.4s
+	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x6e32de52 // fmul v18.4s, v18.4s, v18.4s
+	WORD $0x6e2dfe94 // fdiv v20.4s, v20.4s, v13.4s
+	WORD $0x6e2efc21 // fdiv v1.4s, v1.4s, v14.4s
+	WORD $0x6e31fc63 // fdiv v3.4s, v3.4s, v17.4s
+	WORD $0x6e32fca5 // fdiv v5.4s, v5.4s, v18.4s
+	WORD $0x6e27de94 // fmul v20.4s, v20.4s, v7.4s
+	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
+	WORD $0x6e2adc63 // fmul v3.4s, v3.4s, v10.4s
+	WORD $0x6e2bdca5 // fmul v5.4s, v5.4s, v11.4s
 	WORD $0x4e20e407 // fcmeq v7.4s, v0.4s, v0.4s
-	WORD $0x4e22e449 // fcmeq v9.4s, v2.4s, v2.4s
-	WORD $0x4e24e48a // fcmeq v10.4s, v4.4s, v4.4s
-	WORD $0x4e26e4cb // fcmeq v11.4s, v6.4s, v6.4s
-	WORD $0x6e601c27 // bsl v7.16b, v1.16b, v0.16b
-	WORD $0x6e621c69 // bsl v9.16b, v3.16b, v2.16b
-	WORD $0x6e641caa // bsl v10.16b, v5.16b, v4.16b
-	WORD $0x6e661d0b // bsl v11.16b, v8.16b, v6.16b
+	WORD $0x4e22e448 // fcmeq v8.4s, v2.4s, v2.4s
+	WORD $0x4e24e489 // fcmeq v9.4s, v4.4s, v4.4s
+	WORD $0x4e26e4ca // fcmeq v10.4s, v6.4s, v6.4s
+	WORD $0x6e601e87 // bsl v7.16b, v20.16b, v0.16b
+	WORD $0x6e621c28 // bsl v8.16b, v1.16b, v2.16b
+	WORD $0x6e641c69 // bsl v9.16b, v3.16b, v4.16b
+	WORD $0x6e661caa // bsl v10.16b, v5.16b, v6.16b
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
 	WORD $0x6e20dce7 // fmul v7.4s, v7.4s, v0.4s
 	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
+	WORD $0x6e20dd08 // fmul v8.4s, v8.4s, v0.4s
 	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x6e20dd4a // fmul v10.4s, v10.4s, v0.4s
+	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
-	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
+	WORD $0x6e20dd4a // fmul v10.4s, v10.4s, v0.4s
 	WORD $0x3d800047 // str q7, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
-	WORD $0x3d80084a // str q10, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
+	WORD $0x3d800448 // str q8, [x2, #16]
+	WORD $0x3d800849 // str q9, [x2, #32]
+	WORD $0x3d800c4a // str q10, [x2, #48]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -3908,44 +3641,35 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e20df41 // fmul v1.4s, v26.4s, v0.4s
-	WORD $0x4e3fe742 // fcmeq v2.4s, v26.4s, v31.4s
+	WORD $0x6e20dec1 // fmul v1.4s, v22.4s, v0.4s
+	WORD $0x4e3fe6c2 // fcmeq v2.4s, v22.4s, v31.4s
 	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
-	WORD $0x4ebe1c41 // orr v1.16b, v2.16b, v30.16b
-	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
-	WORD $0x4e3cd423 // fadd v3.4s, v1.4s, v28.4s
-	WORD $0x3dc089a4 // ldr q4, [x13, #544]
-	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
-	WORD $0x4e3bcc25 // fmla v5.4s, v1.4s, v27.4s
-	WORD $0x4f3754a6 // shl v6.4s, v5.4s, #23
-	WORD $0x4ea4d4a5 // fsub v5.4s, v5.4s, v4.4s
-	WORD $0x3dc01da4 // ldr q4, [x13, #112]
-	WORD $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
-	WORD $0x3dc18da4 // ldr q4, [x13, #1584]
+	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
+	WORD $0x4ebdf442 // fmin v2.4s, v2.4s, v29.4s
+	WORD $0x4eba1f41 // orr v1.16b, v26.16b, v26.16b
+	WORD $0x4e3bcc41 // fmla v1.4s, v2.4s, v27.4s
+	WORD $0x4ebad423 // fsub v3.4s, v1.4s, v26.4s
+	WORD $0x4ea21c44 // orr v4.16b, v2.16b, v2.16b
+	WORD $0x4e39cc64 // fmla v4.4s, v3.4s, v25.4s
+	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
+	WORD $0x4e24cf83 // fmla v3.4s, v28.4s, v4.4s
+	WORD $0x4eb71ee5 // orr v5.16b, v23.16b, v23.16b
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	WORD $0x3dc18da3 // ldr q3, [x13, #1584]
+	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
 	WORD $0x3dc191a5 // ldr q5, [x13, #1600]
-	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
-	WORD $0x3dc195a4 // ldr q4, [x13, #1616]
-	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	WORD $0x3dc199a5 // ldr q5, [x13, #1632]
-	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
-	WORD $0x3dc19da4 // ldr q4, [x13, #1648]
-	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	WORD $0x3dc0a1a5 // ldr q5, [x13, #640]
-	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
-	WORD $0x6e25dcc1 // fmul v1.4s, v6.4s, v5.4s
-	WORD $0x4e21d463 // fadd v3.4s, v3.4s, v1.4s
-	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x3dc0a5a4 // ldr q4, [x13, #656]
-	WORD $0x4e24d424 // fadd v4.4s, v1.4s, v4.4s
-	WORD $0x4ebc1f85 // orr v5.16b, v28.16b, v28.16b
-	WORD $0x4e24cc25 // fmla v5.4s, v1.4s, v4.4s
-	WORD $0x6e25fc63 // fdiv v3.4s, v3.4s, v5.4s
-	WORD $0x4ea3d781 // fsub v1.4s, v28.4s, v3.4s
-	WORD $0x6ea2e7e2 // fcmgt v2.4s, v31.4s, v2.4s
-	WORD $0x6e611c62 // bsl v2.16b, v3.16b, v1.16b
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	WORD $0x3dc085a3 // ldr q3, [x13, #528]
+	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4e21d464 // fadd v4.4s, v3.4s, v1.4s
+	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
+	WORD $0x4e23cc45 // fmla v5.4s, v2.4s, v3.4s
+	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
+	WORD $0x6e24fca5 // fdiv v5.4s, v5.4s, v4.4s
+	WORD $0x6e21dca5 // fmul v5.4s, v5.4s, v1.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e601c41 // bsl v1.16b, v2.16b, v0.16b
+	WORD $0x6e601ca1 // bsl v1.16b, v5.16b, v0.16b
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
 	WORD $0x3d800041 // str q1, [x2, #0]
@@ -3962,44 +3686,35 @@ done2:
 loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20df41 // fmul v1.4s, v26.4s, v0.4s
-	WORD $0x4e3fe742 // fcmeq v2.4s, v26.4s, v31.4s
+	WORD $0x6e20dec1 // fmul v1.4s, v22.4s, v0.4s
+	WORD $0x4e3fe6c2 // fcmeq v2.4s, v22.4s, v31.4s
 	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
-	WORD $0x4ebe1c41 // orr v1.16b, v2.16b, v30.16b
-	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
-	WORD $0x4e3cd423 // fadd v3.4s, v1.4s, v28.4s
-	WORD $0x3dc089a4 // ldr q4, [x13, #544]
-	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
-	WORD $0x4e3bcc25 // fmla v5.4s, v1.4s, v27.4s
-	WORD $0x4f3754a6 // shl v6.4s, v5.4s, #23
-	WORD $0x4ea4d4a5 // fsub v5.4s, v5.4s, v4.4s
-	WORD $0x3dc01da4 // ldr q4, [x13, #112]
-	WORD $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
-	WORD $0x3dc18da4 // ldr q4, [x13, #1584]
+	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
+	WORD $0x4ebdf442 // fmin v2.4s, v2.4s, v29.4s
+	WORD $0x4eba1f41 // orr v1.16b, v26.16b, v26.16b
+	WORD $0x4e3bcc41 // fmla v1.4s, v2.4s, v27.4s
+	WORD $0x4ebad423 // fsub v3.4s, v1.4s, v26.4s
+	WORD $0x4ea21c44 // orr v4.16b, v2.16b, v2.16b
+	WORD $0x4e39cc64 // fmla v4.4s, v3.4s, v25.4s
+	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
+	WORD $0x4e24cf83 // fmla v3.4s, v28.4s, v4.4s
+	WORD $0x4eb71ee5 // orr v5.16b, v23.16b, v23.16b
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	WORD $0x3dc18da3 // ldr q3, [x13, #1584]
+	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
 	WORD $0x3dc191a5 // ldr q5, [x13, #1600]
-	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
-	WORD $0x3dc195a4 // ldr q4, [x13, #1616]
-	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	WORD $0x3dc199a5 // ldr q5, [x13, #1632]
-	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
-	WORD $0x3dc19da4 // ldr q4, [x13, #1648]
-	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	WORD $0x3dc0a1a5 // ldr q5, [x13, #640]
-	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
-	WORD $0x6e25dcc1 // fmul v1.4s, v6.4s, v5.4s
-	WORD $0x4e21d463 // fadd v3.4s, v3.4s, v1.4s
-	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x3dc0a5a4 // ldr q4, [x13, #656]
-	WORD $0x4e24d424 // fadd v4.4s, v1.4s, v4.4s
-	WORD $0x4ebc1f85 // orr v5.16b, v28.16b, v28.16b
-	WORD $0x4e24cc25 // fmla v5.4s, v1.4s, v4.4s
-	WORD $0x6e25fc63 // fdiv v3.4s, v3.4s, v5.4s
-	WORD $0x4ea3d781 // fsub v1.4s, v28.4s, v3.4s
-	WORD $0x6ea2e7e2 // fcmgt v2.4s, v31.4s, v2.4s
-	WORD $0x6e611c62 // bsl v2.16b, v3.16b, v1.16b
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	WORD $0x3dc085a3 // ldr q3, [x13, #528]
+	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4e21d464 // fadd v4.4s, v3.4s, v1.4s
+	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
+	WORD $0x4e23cc45 // fmla v5.4s, v2.4s, v3.4s
+	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
+	WORD $0x6e24fca5 // fdiv v5.4s, v5.4s, v4.4s
+	WORD $0x6e21dca5 // fmul v5.4s, v5.4s, v1.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e601c41 // bsl v1.16b, v2.16b, v0.16b
+	WORD $0x6e601ca1 // bsl v1.16b, v5.16b, v0.16b
 	WORD $0xbd400080 // ldr s0, [x4, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
@@ -4016,228 +3731,212 @@ done3:
 // func neonSwishBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSwishBackwardF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc1a5bf // ldr q31, [x13, #1680]
-	WORD $0x3dc0a9be // ldr q30, [x13, #672]
-	WORD $0x3dc0adbd // ldr q29, [x13, #688]
-	WORD $0x3dc07dbc // ldr q28, [x13, #496]
-	WORD $0x3dc041bb // ldr q27, [x13, #256]
+	WORD $0x3dc201bf // ldr q31, [x13, #2048]
+	WORD $0x3dc08dbe // ldr q30, [x13, #560]
+	WORD $0x3dc1c9bd // ldr q29, [x13, #1824]
+	WORD $0x3dc195bc // ldr q28, [x13, #1616]
+	WORD $0x3dc091bb // ldr q27, [x13, #576]
+	WORD $0x3dc095ba // ldr q26, [x13, #592]
+	WORD $0x3dc09db9 // ldr q25, [x13, #624]
+	WORD $0x3dc0a1b8 // ldr q24, [x13, #640]
+	WORD $0x3dc199b7 // ldr q23, [x13, #1632]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
 	FMOVD param0+72(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
 	// 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e60df41 // fmul v1.2d, v26.2d, v0.2d
+	WORD $0x6e60dec1 // fmul v1.2d, v22.2d, v0.2d
 	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x6e62df43 // fmul v3.2d, v26.2d, v2.2d
+	WORD $0x6e62dec3 // fmul v3.2d, v22.2d, v2.2d
 	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x6e64df45 // fmul v5.2d, v26.2d, v4.2d
+	WORD $0x6e64dec5 // fmul v5.2d, v22.2d, v4.2d
 	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x6e66df47 // fmul v7.2d, v26.2d, v6.2d
-	WORD $0x4e7fe748 // fcmeq v8.2d, v26.2d, v31.2d
+	WORD $0x6e66dec7 // fmul v7.2d, v22.2d, v6.2d
+	WORD $0x4e7fe6c8 // fcmeq v8.2d, v22.2d, v31.2d
 	WORD $0x4e681c21 // bic v1.16b, v1.16b, v8.16b
 	WORD $0x4e681c63 // bic v3.16b, v3.16b, v8.16b
 	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
 	WORD $0x4e681ce8 // bic v8.16b, v7.16b, v8.16b
-	WORD $0x4ebe1c27 // orr v7.16b, v1.16b, v30.16b
-	WORD $0x4ebe1c69 // orr v9.16b, v3.16b, v30.16b
-	WORD $0x4ebe1caa // orr v10.16b, v5.16b, v30.16b
-	WORD $0x4ebe1d0b // orr v11.16b, v8.16b, v30.16b
-	WORD $0x4e7df4e7 // fmax v7.2d, v7.2d, v29.2d
-	WORD $0x4e7df529 // fmax v9.2d, v9.2d, v29.2d
-	WORD $0x4e7df54a // fmax v10.2d, v10.2d, v29.2d
-	WORD $0x4e7df56b // fmax v11.2d, v11.2d, v29.2d
-	WORD $0x4e7cd4ec // fadd v12.2d, v7.2d, v28.2d
-	WORD $0x4e7cd52d // fadd v13.2d, v9.2d, v28.2d
-	WORD $0x4e7cd54e // fadd v14.2d, v10.2d, v28.2d
-	WORD $0x4e7cd56f // fadd v15.2d, v11.2d, v28.2d
-	WORD $0x3dc0b1b0 // ldr q16, [x13, #704]
-	WORD $0x4eb01e11 // orr v17.16b, v16.16b, v16.16b
-	WORD $0x4e7bccf1 // fmla v17.2d, v7.2d, v27.2d
-	WORD $0x4eb01e12 // orr v18.16b, v16.16b, v16.16b
-	WORD $0x4e7bcd32 // fmla v18.2d, v9.2d, v27.2d
-	WORD $0x4eb01e13 // orr v19.16b, v16.16b, v16.16b
-	WORD $0x4e7bcd53 // fmla v19.2d, v10.2d, v27.2d
-	WORD $0x4eb01e14 // orr v20.16b, v16.16b, v16.16b
-	WORD $0x4e7bcd74 // fmla v20.2d, v11.2d, v27.2d
-	WORD $0x4f745635 // shl v21.2d, v17.2d, #52
-	WORD $0x4f745656 // shl v22.2d, v18.2d, #52
-	WORD $0x4f745677 // shl v23.2d, v19.2d, #52
-	WORD $0x4f745698 // shl v24.2d, v20.2d, #52
-	WORD $0x4ef0d631 // fsub v17.2d, v17.2d, v16.2d
-	WORD $0x4ef0d652 // fsub v18.2d, v18.2d, v16.2d
-	WORD $0x4ef0d673 // fsub v19.2d, v19.2d, v16.2d
-	WORD $0x4ef0d694 // fsub v20.2d, v20.2d, v16.2d
-	WORD $0x3dc051b0 // ldr q16, [x13, #320]
-	WORD $0x4e70ce27 // fmla v7.2d, v17.2d, v16.2d
-	WORD $0x4e70ce49 // fmla v9.2d, v18.2d, v16.2d
-	WORD $0x4e70ce6a // fmla v10.2d, v19.2d, v16.2d
-	WORD $0x4e70ce8b // fmla v11.2d, v20.2d, v16.2d
-	WORD $0x3dc04db0 // ldr q16, [x13, #304]
-	WORD $0x4e70ce27 // fmla v7.2d, v17.2d, v16.2d
-	WORD $0x4e70ce49 // fmla v9.2d, v18.2d, v16.2d
-	WORD $0x4e70ce6a // fmla v10.2d, v19.2d, v16.2d
-	WORD $0x4e70ce8b // fmla v11.2d, v20.2d, v16.2d
-	WORD $0x3dc0b5b0 // ldr q16, [x13, #720]
-	WORD $0x3dc0b9b1 // ldr q17, [x13, #736]
-	WORD $0x4eb11e32 // orr v18.16b, v17.16b, v17.16b
-	WORD $0x4e67ce12 // fmla v18.2d, v16.2d, v7.2d
-	WORD $0x4eb11e33 // orr v19.16b, v17.16b, v17.16b
-	WORD $0x4e69ce13 // fmla v19.2d, v16.2d, v9.2d
-	WORD $0x4eb11e34 // orr v20.16b, v17.16b, v17.16b
-	WORD $0x4e6ace14 // fmla v20.2d, v16.2d, v10.2d
-	WORD $0x4e6bce11 // fmla v17.2d, v16.2d, v11.2d
-	WORD $0x3dc0bdb0 // ldr q16, [x13, #752]
-	WORD $0x4eb01e19 // orr v25.16b, v16.16b, v16.16b
-	WORD $0x4e67ce59 // fmla v25.2d, v18.2d, v7.2d
-	WORD $0x4eb01e12 // orr v18.16b, v16.16b, v16.16b
-	WORD $0x4e69ce72 // fmla v18.2d, v19.2d, v9.2d
-	WORD $0x4eb01e13 // orr v19.16b, v16.16b, v16.16b
-	WORD $0x4e6ace93 // fmla v19.2d, v20.2d, v10.2d
-	WORD $0x4e6bce30 // fmla v16.2d, v17.2d, v11.2d
-	WORD $0x3dc0c1b1 // ldr q17, [x13, #768]
-	WORD $0x4eb11e34 // orr v20.16b, v17.16b, v17.16b
-	WORD $0x4e67cf34 // fmla v20.2d, v25.2d, v7.2d
-	WORD $0x4eb11e39 // orr v25.16b, v17.16b, v17.16b
-	WORD $0x4e69ce59 // fmla v25.2d, v18.2d, v9.2d
-	WORD $0x4eb11e32 // orr v18.16b, v17.16b, v17.16b
-	WORD $0x4e6ace72 // fmla v18.2d, v19.2d, v10.2d
-	WORD $0x4e6bce11 // fmla v17.2d, v16.2d, v11.2d
-	WORD $0x3dc0c5b0 // ldr q16, [x13, #784]
-	WORD $0x4eb01e13 // orr v19.16b, v16.16b, v16.16b
-	WORD $0x4e67ce93 // fmla v19.2d, v20.2d, v7.2d
-	WORD $0x4eb01e14 // orr v20.16b, v16.16b, v16.16b
-	WORD $0x4e69cf34 // fmla v20.2d, v25.2d, v9.2d
-	WORD $0x4eb01e19 // orr v25.16b, v16.16b, v16.16b
-	WORD $0x4e6ace59 // fmla v25.2d, v18.2d, v10.2d
-	WORD $0x4e6bce30 // fmla v16.2d, v17.2d, v11.2d
-	WORD $0x3dc0c9b1 // ldr q17, [x13, #800]
-	WORD $0x4eb11e32 // orr v18.16b, v17.16b, v17.16b
-	WORD $0x4e67ce72 // fmla v18.2d, v19.2d, v7.2d
-	WORD $0x4eb11e33 // orr v19.16b, v17.16b, v17.16b
-	WORD $0x4e69ce93 // fmla v19.2d, v20.2d, v9.2d
-	WORD $0x4eb11e34 // orr v20.16b, v17.16b, v17.16b
-	WORD $0x4e6acf34 // fmla v20.2d, v25.2d, v10.2d
-	WORD $0x4e6bce11 // fmla v17.2d, v16.2d, v11.2d
-	WORD $0x3dc0cdb0 // ldr q16, [x13, #816]
-	WORD $0x4eb01e19 // orr v25.16b, v16.16b, v16.16b
-	WORD $0x4e67ce59 // fmla v25.2d, v18.2d, v7.2d
-	WORD $0x4eb01e12 // orr v18.16b, v16.16b, v16.16b
-	WORD $0x4e69ce72 // fmla v18.2d, v19.2d, v9.2d
-	WORD $0x4eb01e13 // orr v19.16b, v16.16b, v16.16b
-	WORD $0x4e6ace93 // fmla v19.2d, v20.2d, v10.2d
-	WORD $0x4e6bce30 // fmla v16.2d, v17.2d, v11.2d
-	WORD $0x3dc0d1b1 // ldr q17, [x13, #832]
-	WORD $0x4eb11e34 // orr v20.16b, v17.16b, v17.16b
-	WORD $0x4e67cf34 // fmla v20.2d, v25.2d, v7.2d
-	WORD $0x4eb11e39 // orr v25.16b, v17.16b, v17.16b
-	WORD $0x4e69ce59 // fmla v25.2d, v18.2d, v9.2d
-	WORD $0x4eb11e32 // orr v18.16b, v17.16b, v17.16b
-	WORD $0x4e6ace72 // fmla v18.2d, v19.2d, v10.2d
-	WORD $0x4e6bce11 // fmla v17.2d, v16.2d, v11.2d
-	WORD $0x3dc0d5b0 // ldr q16, [x13, #848]
-	WORD $0x4eb01e13 // orr v19.16b, v16.16b, v16.16b
-	WORD $0x4e67ce93 // fmla v19.2d, v20.2d, v7.2d
-	WORD $0x4eb01e14 // orr v20.16b, v16.16b, v16.16b
-	WORD $0x4e69cf34 // fmla v20.2d, v25.2d, v9.2d
-	WORD $0x4eb01e19 // orr v25.16b, v16.16b, v16.16b
-	WORD $0x4e6ace59 // fmla v25.2d, v18.2d, v10.2d
-	WORD $0x4e6bce30 // fmla v16.2d, v17.2d, v11.2d
-	WORD $0x3dc0d9b1 // ldr q17, [x13, #864]
-	WORD $0x4eb11e32 // orr v18.16b, v17.16b, v17.16b
-	WORD $0x4e67ce72 // fmla v18.2d, v19.2d, v7.2d
-	WORD $0x4eb11e33 // orr v19.16b, v17.16b, v17.16b
-	WORD $0x4e69ce93 // fmla v19.2d, v20.2d, v9.2d
-	WORD $0x4eb11e34 // orr v20.16b, v17.16b, v17.16b
-	WORD $0x4e6acf34 // fmla v20.2d, v25.2d, v10.2d
-	WORD $0x4e6bce11 // fmla v17.2d, v16.2d, v11.2d
-	WORD $0x3dc0ddb0 // ldr q16, [x13, #880]
-	WORD $0x4eb01e19 // orr v25.16b, v16.16b, v16.16b
-	WORD $0x4e67ce59 // fmla v25.2d, v18.2d, v7.2d
-	WORD $0x4eb01e12 // orr v18.16b, v16.16b, v16.16b
-	WORD $0x4e69ce72 // fmla v18.2d, v19.2d, v9.2d
-	WORD $0x4eb01e13 // orr v19.16b, v16.16b, v16.16b
-	WORD $0x4e6ace93 // fmla v19.2d, v20.2d, v10.2d
-	WORD $0x4eb01e14 // orr v20.16b, v16.16b, v16.16b
-	WORD $0x4e6bce34 // fmla v20.2d, v17.2d, v11.2d
-	WORD $0x4eb01e11 // orr v17.16b, v16.16b, v16.16b
-	WORD $0x4e67cf31 // fmla v17.2d, v25.2d, v7.2d
-	WORD $0x4eb01e07 // orr v7.16b, v16.16b, v16.16b
-	WORD $0x4e69ce47 // fmla v7.2d, v18.2d, v9.2d
-	WORD $0x4eb01e09 // orr v9.16b, v16.16b, v16.16b
-	WORD $0x4e6ace69 // fmla v9.2d, v19.2d, v10.2d
-	WORD $0x4e6bce90 // fmla v16.2d, v20.2d, v11.2d
-	WORD $0x6e71deaa // fmul v10.2d, v21.2d, v17.2d
-	WORD $0x6e67decb // fmul v11.2d, v22.2d, v7.2d
-	WORD $0x6e69def2 // fmul v18.2d, v23.2d, v9.2d
-	WORD $0x6e70df13 // fmul v19.2d, v24.2d, v16.2d
-	WORD $0x4e6ad58c // fadd v12.2d, v12.2d, v10.2d
-	WORD $0x4e6bd5ad // fadd v13.2d, v13.2d, v11.2d
-	WORD $0x4e72d5ce // fadd v14.2d, v14.2d, v18.2d
-	WORD $0x4e73d5ef // fadd v15.2d, v15.2d, v19.2d
-	WORD $0x6e75dd8c // fmul v12.2d, v12.2d, v21.2d
-	WORD $0x6e76ddad // fmul v13.2d, v13.2d, v22.2d
-	WORD $0x6e77ddce // fmul v14.2d, v14.2d, v23.2d
-	WORD $0x6e78ddef // fmul v15.2d, v15.2d, v24.2d
-	WORD $0x6e71dd8c // fmul v12.2d, v12.2d, v17.2d
-	WORD $0x6e67ddad // fmul v13.2d, v13.2d, v7.2d
-	WORD $0x6e69ddce // fmul v14.2d, v14.2d, v9.2d
-	WORD $0x6e70ddef // fmul v15.2d, v15.2d, v16.2d
-	WORD $0x3dc0e1a7 // ldr q7, [x13, #896]
-	WORD $0x4e67d549 // fadd v9.2d, v10.2d, v7.2d
-	WORD $0x4e67d570 // fadd v16.2d, v11.2d, v7.2d
-	WORD $0x4e67d651 // fadd v17.2d, v18.2d, v7.2d
-	WORD $0x4e67d667 // fadd v7.2d, v19.2d, v7.2d
-	WORD $0x4ebc1f94 // orr v20.16b, v28.16b, v28.16b
-	WORD $0x4e69cd54 // fmla v20.2d, v10.2d, v9.2d
-	WORD $0x4ebc1f89 // orr v9.16b, v28.16b, v28.16b
-	WORD $0x4e70cd69 // fmla v9.2d, v11.2d, v16.2d
-	WORD $0x4ebc1f8a // orr v10.16b, v28.16b, v28.16b
-	WORD $0x4e71ce4a // fmla v10.2d, v18.2d, v17.2d
-	WORD $0x4ebc1f8b // orr v11.16b, v28.16b, v28.16b
-	WORD $0x4e67ce6b // fmla v11.2d, v19.2d, v7.2d
-	WORD $0x6e74fd8c // fdiv v12.2d, v12.2d, v20.2d
-	WORD $0x6e69fdad // fdiv v13.2d, v13.2d, v9.2d
-	WORD $0x6e6afdce // fdiv v14.2d, v14.2d, v10.2d
-	WORD $0x6e6bfdef // fdiv v15.2d, v15.2d, v11.2d
-	WORD $0x4eecd787 // fsub v7.2d, v28.2d, v12.2d
-	WORD $0x4eedd789 // fsub v9.2d, v28.2d, v13.2d
-	WORD $0x4eeed78a // fsub v10.2d, v28.2d, v14.2d
-	WORD $0x4eefd78b // fsub v11.2d, v28.2d, v15.2d
-	WORD $0x6ee1e7e1 // fcmgt v1.2d, v31.2d, v1.2d
-	WORD $0x6ee3e7e3 // fcmgt v3.2d, v31.2d, v3.2d
-	WORD $0x6ee5e7e5 // fcmgt v5.2d, v31.2d, v5.2d
-	WORD $0x6ee8e7e8 // fcmgt v8.2d, v31.2d, v8.2d
-	WORD $0x6e671d81 // bsl v1.16b, v12.16b, v7.16b
-	WORD $0x6e691da3 // bsl v3.16b, v13.16b, v9.16b
-	WORD $0x6e6a1dc5 // bsl v5.16b, v14.16b, v10.16b
-	WORD $0x6e6b1de8 // bsl v8.16b, v15.16b, v11.16b
+	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
+	WORD $0x4e7ef463 // fmax v3.2d, v3.2d, v30.2d
+	WORD $0x4e7ef4a5 // fmax v5.2d, v5.2d, v30.2d
+	WORD $0x4e7ef508 // fmax v8.2d, v8.2d, v30.2d
+	WORD $0x4efdf421 // fmin v1.2d, v1.2d, v29.2d
+	WORD $0x4efdf463 // fmin v3.2d, v3.2d, v29.2d
+	WORD $0x4efdf4a5 // fmin v5.2d, v5.2d, v29.2d
+	WORD $0x4efdf508 // fmin v8.2d, v8.2d, v29.2d
+	WORD $0x4eba1f47 // orr v7.16b, v26.16b, v26.16b
+	WORD $0x4e7bcc27 // fmla v7.2d, v1.2d, v27.2d
+	WORD $0x4eba1f49 // orr v9.16b, v26.16b, v26.16b
+	WORD $0x4e7bcc69 // fmla v9.2d, v3.2d, v27.2d
+	WORD $0x4eba1f4a // orr v10.16b, v26.16b, v26.16b
+	WORD $0x4e7bccaa // fmla v10.2d, v5.2d, v27.2d
+	WORD $0x4eba1f4b // orr v11.16b, v26.16b, v26.16b
+	WORD $0x4e7bcd0b // fmla v11.2d, v8.2d, v27.2d
+	WORD $0x4efad4ec // fsub v12.2d, v7.2d, v26.2d
+	WORD $0x4efad52d // fsub v13.2d, v9.2d, v26.2d
+	WORD $0x4efad54e // fsub v14.2d, v10.2d, v26.2d
+	WORD $0x4efad56f // fsub v15.2d, v11.2d, v26.2d
+	WORD $0x4ea11c30 // orr v16.16b, v1.16b, v1.16b
+	WORD $0x4e78cd90 // fmla v16.2d, v12.2d, v24.2d
+	WORD $0x4ea31c71 // orr v17.16b, v3.16b, v3.16b
+	WORD $0x4e78cdb1 // fmla v17.2d, v13.2d, v24.2d
+	WORD $0x4ea51cb2 // orr v18.16b, v5.16b, v5.16b
+	WORD $0x4e78cdd2 // fmla v18.2d, v14.2d, v24.2d
+	WORD $0x4ea81d13 // orr v19.16b, v8.16b, v8.16b
+	WORD $0x4e78cdf3 // fmla v19.2d, v15.2d, v24.2d
+	WORD $0x4e79cd90 // fmla v16.2d, v12.2d, v25.2d
+	WORD $0x4e79cdb1 // fmla v17.2d, v13.2d, v25.2d
+	WORD $0x4e79cdd2 // fmla v18.2d, v14.2d, v25.2d
+	WORD $0x4e79cdf3 // fmla v19.2d, v15.2d, v25.2d
+	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x4e70cf8c // fmla v12.2d, v28.2d, v16.2d
+	WORD $0x4eb71eed // orr v13.16b, v23.16b, v23.16b
+	WORD $0x4e71cf8d // fmla v13.2d, v28.2d, v17.2d
+	WORD $0x4eb71eee // orr v14.16b, v23.16b, v23.16b
+	WORD $0x4e72cf8e // fmla v14.2d, v28.2d, v18.2d
+	WORD $0x4eb71eef // orr v15.16b, v23.16b, v23.16b
+	WORD $0x4e73cf8f // fmla v15.2d, v28.2d, v19.2d
+	WORD $0x3dc19db4 // ldr q20, [x13, #1648]
+	WORD $0x4eb41e95 // orr v21.16b, v20.16b, v20.16b
+	WORD $0x4e70cd95 // fmla v21.2d, v12.2d, v16.2d
+	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
+	WORD $0x4e71cdac // fmla v12.2d, v13.2d, v17.2d
+	WORD $0x4eb41e8d // orr v13.16b, v20.16b, v20.16b
+	WORD $0x4e72cdcd // fmla v13.2d, v14.2d, v18.2d
+	WORD $0x4e73cdf4 // fmla v20.2d, v15.2d, v19.2d
+	WORD $0x3dc1a1ae // ldr q14, [x13, #1664]
+	WORD $0x4eae1dcf // orr v15.16b, v14.16b, v14.16b
+	WORD $0x4e70ceaf // fmla v15.2d, v21.2d, v16.2d
+	WORD $0x4eae1dd5 // orr v21.16b, v14.16b, v14.16b
+	WORD $0x4e71cd95 // fmla v21.2d, v12.2d, v17.2d
+	WORD $0x4eae1dcc // orr v12.16b, v14.16b, v14.16b
+	WORD $0x4e72cdac // fmla v12.2d, v13.2d, v18.2d
+	WORD $0x4e73ce8e // fmla v14.2d, v20.2d, v19.2d
+	WORD $0x3dc1a5ad // ldr q13, [x13, #1680]
+	WORD $0x4ead1db4 // orr v20.16b, v13.16b, v13.16b
+	WORD $0x4e70cdf4 // fmla v20.2d, v15.2d, v16.2d
+	WORD $0x4ead1daf // orr v15.16b, v13.16b, v13.16b
+	WORD $0x4e71ceaf // fmla v15.2d, v21.2d, v17.2d
+	WORD $0x4ead1db5 // orr v21.16b, v13.16b, v13.16b
+	WORD $0x4e72cd95 // fmla v21.2d, v12.2d, v18.2d
+	WORD $0x4e73cdcd // fmla v13.2d, v14.2d, v19.2d
+	WORD $0x3dc1a9ac // ldr q12, [x13, #1696]
+	WORD $0x4eac1d8e // orr v14.16b, v12.16b, v12.16b
+	WORD $0x4e70ce8e // fmla v14.2d, v20.2d, v16.2d
+	WORD $0x4eac1d94 // orr v20.16b, v12.16b, v12.16b
+	WORD $0x4e71cdf4 // fmla v20.2d, v15.2d, v17.2d
+	WORD $0x4eac1d8f // orr v15.16b, v12.16b, v12.16b
+	WORD $0x4e72ceaf // fmla v15.2d, v21.2d, v18.2d
+	WORD $0x4e73cdac // fmla v12.2d, v13.2d, v19.2d
+	WORD $0x3dc1adad // ldr q13, [x13, #1712]
+	WORD $0x4ead1db5 // orr v21.16b, v13.16b, v13.16b
+	WORD $0x4e70cdd5 // fmla v21.2d, v14.2d, v16.2d
+	WORD $0x4ead1dae // orr v14.16b, v13.16b, v13.16b
+	WORD $0x4e71ce8e // fmla v14.2d, v20.2d, v17.2d
+	WORD $0x4ead1db4 // orr v20.16b, v13.16b, v13.16b
+	WORD $0x4e72cdf4 // fmla v20.2d, v15.2d, v18.2d
+	WORD $0x4e73cd8d // fmla v13.2d, v12.2d, v19.2d
+	WORD $0x3dc1b1ac // ldr q12, [x13, #1728]
+	WORD $0x4eac1d8f // orr v15.16b, v12.16b, v12.16b
+	WORD $0x4e70ceaf // fmla v15.2d, v21.2d, v16.2d
+	WORD $0x4eac1d95 // orr v21.16b, v12.16b, v12.16b
+	WORD $0x4e71cdd5 // fmla v21.2d, v14.2d, v17.2d
+	WORD $0x4eac1d8e // orr v14.16b, v12.16b, v12.16b
+	WORD $0x4e72ce8e // fmla v14.2d, v20.2d, v18.2d
+	WORD $0x4e73cdac // fmla v12.2d, v13.2d, v19.2d
+	WORD $0x3dc1b5ad // ldr q13, [x13, #1744]
+	WORD $0x4ead1db4 // orr v20.16b, v13.16b, v13.16b
+	WORD $0x4e70cdf4 // fmla v20.2d, v15.2d, v16.2d
+	WORD $0x4ead1daf // orr v15.16b, v13.16b, v13.16b
+	WORD $0x4e71ceaf // fmla v15.2d, v21.2d, v17.2d
+	WORD $0x4ead1db5 // orr v21.16b, v13.16b, v13.16b
+	WORD $0x4e72cdd5 // fmla v21.2d, v14.2d, v18.2d
+	WORD $0x4e73cd8d // fmla v13.2d, v12.2d, v19.2d
+	WORD $0x3dc1b9ac // ldr q12, [x13, #1760]
+	WORD $0x4eac1d8e // orr v14.16b, v12.16b, v12.16b
+	WORD $0x4e70ce8e // fmla v14.2d, v20.2d, v16.2d
+	WORD $0x4eac1d94 // orr v20.16b, v12.16b, v12.16b
+	WORD $0x4e71cdf4 // fmla v20.2d, v15.2d, v17.2d
+	WORD $0x4eac1d8f // orr v15.16b, v12.16b, v12.16b
+	WORD $0x4e72ceaf // fmla v15.2d, v21.2d, v18.2d
+	WORD $0x4e73cdac // fmla v12.2d, v13.2d, v19.2d
+	WORD $0x3dc1bdad // ldr q13, [x13, #1776]
+	WORD $0x4ead1db5 // orr v21.16b, v13.16b, v13.16b
+	WORD $0x4e70cdd5 // fmla v21.2d, v14.2d, v16.2d
+	WORD $0x4ead1dae // orr v14.16b, v13.16b, v13.16b
+	WORD $0x4e71ce8e // fmla v14.2d, v20.2d, v17.2d
+	WORD $0x4ead1db4 // orr v20.16b, v13.16b, v13.16b
+	WORD $0x4e72cdf4 // fmla v20.2d, v15.2d, v18.2d
+	WORD $0x4e73cd8d // fmla v13.2d, v12.2d, v19.2d
+	WORD $0x3dc0cdac // ldr q12, [x13, #816]
+	WORD $0x4eac1d8f // orr v15.16b, v12.16b, v12.16b
+	WORD $0x4e70ceaf // fmla v15.2d, v21.2d, v16.2d
+	WORD $0x4eac1d90 // orr v16.16b, v12.16b, v12.16b
+	WORD $0x4e71cdd0 // fmla v16.2d, v14.2d, v17.2d
+	WORD $0x4eac1d8e // orr v14.16b, v12.16b, v12.16b
+	WORD $0x4e72ce8e // fmla v14.2d, v20.2d, v18.2d
+	WORD $0x4e73cdac // fmla v12.2d, v13.2d, v19.2d
+	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
+	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
+	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
+	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
+	WORD $0x3dc0c9ad // ldr q13, [x13, #800]
+	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	WORD $0x6e6ddd4a // fmul v10.2d, v10.2d, v13.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x4e67d5ed // fadd v13.2d, v15.2d, v7.2d
+	WORD $0x4e69d611 // fadd v17.2d, v16.2d, v9.2d
+	WORD $0x4e6ad5d2 // fadd v18.2d, v14.2d, v10.2d
+	WORD $0x4e6bd593 // fadd v19.2d, v12.2d, v11.2d
+	WORD $0x4ead1db4 // orr v20.16b, v13.16b, v13.16b
+	WORD $0x4e6fcc34 // fmla v20.2d, v1.2d, v15.2d
+	WORD $0x4eb11e21 // orr v1.16b, v17.16b, v17.16b
+	WORD $0x4e70cc61 // fmla v1.2d, v3.2d, v16.2d
+	WORD $0x4eb21e43 // orr v3.16b, v18.16b, v18.16b
+	WORD $0x4e6ecca3 // fmla v3.2d, v5.2d, v14.2d
+	WORD $0x4eb31e65 // orr v5.16b, v19.16b, v19.16b
+	WORD $0x4e6ccd05 // fmla v5.2d, v8.2d, v12.2d
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x6e71de31 // fmul v17.2d, v17.2d, v17.2d
+	WORD $0x6e72de52 // fmul v18.2d, v18.2d, v18.2d
+	WORD $0x6e73de73 // fmul v19.2d, v19.2d, v19.2d
+	WORD $0x6e6dfe94 // fdiv v20.2d, v20.2d, v13.2d
+	WORD $0x6e71fc21 // fdiv v1.2d, v1.2d, v17.2d
+	WORD $0x6e72fc63 // fdiv v3.2d, v3.2d, v18.2d
+	WORD $0x6e73fca5 // fdiv v5.2d, v5.2d, v19.2d
+	WORD $0x6e67de94 // fmul v20.2d, v20.2d, v7.2d
+	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
+	WORD $0x6e6adc63 // fmul v3.2d, v3.2d, v10.2d
+	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
 	WORD $0x4e60e407 // fcmeq v7.2d, v0.2d, v0.2d
-	WORD $0x4e62e449 // fcmeq v9.2d, v2.2d, v2.2d
-	WORD $0x4e64e48a // fcmeq v10.2d, v4.2d, v4.2d
-	WORD $0x4e66e4cb // fcmeq v11.2d, v6.2d, v6.2d
-	WORD $0x6e601c27 // bsl v7.16b, v1.16b, v0.16b
-	WORD $0x6e621c69 // bsl v9.16b, v3.16b, v2.16b
-	WORD $0x6e641caa // bsl v10.16b, v5.16b, v4.16b
-	WORD $0x6e661d0b // bsl v11.16b, v8.16b, v6.16b
+	WORD $0x4e62e448 // fcmeq v8.2d, v2.2d, v2.2d
+	WORD $0x4e64e489 // fcmeq v9.2d, v4.2d, v4.2d
+	WORD $0x4e66e4ca // fcmeq v10.2d, v6.2d, v6.2d
+	WORD $0x6e601e87 // bsl v7.16b, v20.16b, v0.16b
+	WORD $0x6e621c28 // bsl v8.16b, v1.16b, v2.16b
+	WORD $0x6e641c69 // bsl v9.16b, v3.16b, v4.16b
+	WORD $0x6e661caa // bsl v10.16b, v5.16b, v6.16b
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
 	WORD $0x6e60dce7 // fmul v7.2d, v7.2d, v0.2d
 	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x6e60dd29 // fmul v9.2d, v9.2d, v0.2d
+	WORD $0x6e60dd08 // fmul v8.2d, v8.2d, v0.2d
 	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x6e60dd4a // fmul v10.2d, v10.2d, v0.2d
+	WORD $0x6e60dd29 // fmul v9.2d, v9.2d, v0.2d
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
-	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
+	WORD $0x6e60dd4a // fmul v10.2d, v10.2d, v0.2d
 	WORD $0x3d800047 // str q7, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
-	WORD $0x3d80084a // str q10, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
+	WORD $0x3d800448 // str q8, [x2, #16]
+	WORD $0x3d800849 // str q9, [x2, #32]
+	WORD $0x3d800c4a // str q10, [x2, #48]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -4250,58 +3949,50 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e60df41 // fmul v1.2d, v26.2d, v0.2d
-	WORD $0x4e7fe742 // fcmeq v2.2d, v26.2d, v31.2d
+	WORD $0x6e60dec1 // fmul v1.2d, v22.2d, v0.2d
+	WORD $0x4e7fe6c2 // fcmeq v2.2d, v22.2d, v31.2d
 	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
-	WORD $0x4ebe1c41 // orr v1.16b, v2.16b, v30.16b
-	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
-	WORD $0x4e7cd423 // fadd v3.2d, v1.2d, v28.2d
-	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
+	WORD $0x4e7ef442 // fmax v2.2d, v2.2d, v30.2d
+	WORD $0x4efdf442 // fmin v2.2d, v2.2d, v29.2d
+	WORD $0x4eba1f41 // orr v1.16b, v26.16b, v26.16b
+	WORD $0x4e7bcc41 // fmla v1.2d, v2.2d, v27.2d
+	WORD $0x4efad423 // fsub v3.2d, v1.2d, v26.2d
+	WORD $0x4ea21c44 // orr v4.16b, v2.16b, v2.16b
+	WORD $0x4e78cc64 // fmla v4.2d, v3.2d, v24.2d
+	WORD $0x4e79cc64 // fmla v4.2d, v3.2d, v25.2d
+	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4e64cf83 // fmla v3.2d, v28.2d, v4.2d
+	WORD $0x3dc19da5 // ldr q5, [x13, #1648]
+	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
+	WORD $0x3dc1a1a3 // ldr q3, [x13, #1664]
+	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
+	WORD $0x3dc1a5a5 // ldr q5, [x13, #1680]
+	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
+	WORD $0x3dc1a9a3 // ldr q3, [x13, #1696]
+	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
+	WORD $0x3dc1ada5 // ldr q5, [x13, #1712]
+	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
+	WORD $0x3dc1b1a3 // ldr q3, [x13, #1728]
+	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
+	WORD $0x3dc1b5a5 // ldr q5, [x13, #1744]
+	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
+	WORD $0x3dc1b9a3 // ldr q3, [x13, #1760]
+	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
+	WORD $0x3dc1bda5 // ldr q5, [x13, #1776]
+	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
+	WORD $0x3dc0cda3 // ldr q3, [x13, #816]
+	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x3dc0c9a4 // ldr q4, [x13, #800]
+	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
+	WORD $0x4e61d464 // fadd v4.2d, v3.2d, v1.2d
 	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
-	WORD $0x4e7bcc25 // fmla v5.2d, v1.2d, v27.2d
-	WORD $0x4f7454a6 // shl v6.2d, v5.2d, #52
-	WORD $0x4ee4d4a5 // fsub v5.2d, v5.2d, v4.2d
-	WORD $0x3dc051a4 // ldr q4, [x13, #320]
-	WORD $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
-	WORD $0x3dc04da4 // ldr q4, [x13, #304]
-	WORD $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
-	WORD $0x3dc0b5a4 // ldr q4, [x13, #720]
-	WORD $0x3dc0b9a5 // ldr q5, [x13, #736]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc0bda4 // ldr q4, [x13, #752]
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc0c1a5 // ldr q5, [x13, #768]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc0c5a4 // ldr q4, [x13, #784]
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc0c9a5 // ldr q5, [x13, #800]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc0cda4 // ldr q4, [x13, #816]
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc0d1a5 // ldr q5, [x13, #832]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc0d5a4 // ldr q4, [x13, #848]
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc0d9a5 // ldr q5, [x13, #864]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc0dda4 // ldr q4, [x13, #880]
-	WORD $0x4ea41c87 // orr v7.16b, v4.16b, v4.16b
-	WORD $0x4e61cca7 // fmla v7.2d, v5.2d, v1.2d
-	WORD $0x4e61cce4 // fmla v4.2d, v7.2d, v1.2d
-	WORD $0x6e64dcc1 // fmul v1.2d, v6.2d, v4.2d
-	WORD $0x4e61d463 // fadd v3.2d, v3.2d, v1.2d
-	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	WORD $0x3dc0e1a4 // ldr q4, [x13, #896]
-	WORD $0x4e64d424 // fadd v4.2d, v1.2d, v4.2d
-	WORD $0x4ebc1f85 // orr v5.16b, v28.16b, v28.16b
-	WORD $0x4e64cc25 // fmla v5.2d, v1.2d, v4.2d
-	WORD $0x6e65fc63 // fdiv v3.2d, v3.2d, v5.2d
-	WORD $0x4ee3d781 // fsub v1.2d, v28.2d, v3.2d
-	WORD $0x6ee2e7e2 // fcmgt v2.2d, v31.2d, v2.2d
-	WORD $0x6e611c62 // bsl v2.16b, v3.16b, v1.16b
+	WORD $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
+	WORD $0x6e64dc84 // fmul v4.2d, v4.2d, v4.2d
+	WORD $0x6e64fca5 // fdiv v5.2d, v5.2d, v4.2d
+	WORD $0x6e61dca5 // fmul v5.2d, v5.2d, v1.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
-	WORD $0x6e601c41 // bsl v1.16b, v2.16b, v0.16b
+	WORD $0x6e601ca1 // bsl v1.16b, v5.16b, v0.16b
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
 	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
 	WORD $0x3d800041 // str q1, [x2, #0]
@@ -4318,58 +4009,50 @@ done2:
 loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x6e60df41 // fmul v1.2d, v26.2d, v0.2d
-	WORD $0x4e7fe742 // fcmeq v2.2d, v26.2d, v31.2d
+	WORD $0x6e60dec1 // fmul v1.2d, v22.2d, v0.2d
+	WORD $0x4e7fe6c2 // fcmeq v2.2d, v22.2d, v31.2d
 	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
-	WORD $0x4ebe1c41 // orr v1.16b, v2.16b, v30.16b
-	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
-	WORD $0x4e7cd423 // fadd v3.2d, v1.2d, v28.2d
-	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
+	WORD $0x4e7ef442 // fmax v2.2d, v2.2d, v30.2d
+	WORD $0x4efdf442 // fmin v2.2d, v2.2d, v29.2d
+	WORD $0x4eba1f41 // orr v1.16b, v26.16b, v26.16b
+	WORD $0x4e7bcc41 // fmla v1.2d, v2.2d, v27.2d
+	WORD $0x4efad423 // fsub v3.2d, v1.2d, v26.2d
+	WORD $0x4ea21c44 // orr v4.16b, v2.16b, v2.16b
+	WORD $0x4e78cc64 // fmla v4.2d, v3.2d, v24.2d
+	WORD $0x4e79cc64 // fmla v4.2d, v3.2d, v25.2d
+	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4e64cf83 // fmla v3.2d, v28.2d, v4.2d
+	WORD $0x3dc19da5 // ldr q5, [x13, #1648]
+	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
+	WORD $0x3dc1a1a3 // ldr q3, [x13, #1664]
+	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
+	WORD $0x3dc1a5a5 // ldr q5, [x13, #1680]
+	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
+	WORD $0x3dc1a9a3 // ldr q3, [x13, #1696]
+	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
+	WORD $0x3dc1ada5 // ldr q5, [x13, #1712]
+	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
+	WORD $0x3dc1b1a3 // ldr q3, [x13, #1728]
+	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
+	WORD $0x3dc1b5a5 // ldr q5, [x13, #1744]
+	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
+	WORD $0x3dc1b9a3 // ldr q3, [x13, #1760]
+	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
+	WORD $0x3dc1bda5 // ldr q5, [x13, #1776]
+	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
+	WORD $0x3dc0cda3 // ldr q3, [x13, #816]
+	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x3dc0c9a4 // ldr q4, [x13, #800]
+	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
+	WORD $0x4e61d464 // fadd v4.2d, v3.2d, v1.2d
 	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
-	WORD $0x4e7bcc25 // fmla v5.2d, v1.2d, v27.2d
-	WORD $0x4f7454a6 // shl v6.2d, v5.2d, #52
-	WORD $0x4ee4d4a5 // fsub v5.2d, v5.2d, v4.2d
-	WORD $0x3dc051a4 // ldr q4, [x13, #320]
-	WORD $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
-	WORD $0x3dc04da4 // ldr q4, [x13, #304]
-	WORD $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
-	WORD $0x3dc0b5a4 // ldr q4, [x13, #720]
-	WORD $0x3dc0b9a5 // ldr q5, [x13, #736]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc0bda4 // ldr q4, [x13, #752]
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc0c1a5 // ldr q5, [x13, #768]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc0c5a4 // ldr q4, [x13, #784]
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc0c9a5 // ldr q5, [x13, #800]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc0cda4 // ldr q4, [x13, #816]
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc0d1a5 // ldr q5, [x13, #832]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc0d5a4 // ldr q4, [x13, #848]
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc0d9a5 // ldr q5, [x13, #864]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc0dda4 // ldr q4, [x13, #880]
-	WORD $0x4ea41c87 // orr v7.16b, v4.16b, v4.16b
-	WORD $0x4e61cca7 // fmla v7.2d, v5.2d, v1.2d
-	WORD $0x4e61cce4 // fmla v4.2d, v7.2d, v1.2d
-	WORD $0x6e64dcc1 // fmul v1.2d, v6.2d, v4.2d
-	WORD $0x4e61d463 // fadd v3.2d, v3.2d, v1.2d
-	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	WORD $0x3dc0e1a4 // ldr q4, [x13, #896]
-	WORD $0x4e64d424 // fadd v4.2d, v1.2d, v4.2d
-	WORD $0x4ebc1f85 // orr v5.16b, v28.16b, v28.16b
-	WORD $0x4e64cc25 // fmla v5.2d, v1.2d, v4.2d
-	WORD $0x6e65fc63 // fdiv v3.2d, v3.2d, v5.2d
-	WORD $0x4ee3d781 // fsub v1.2d, v28.2d, v3.2d
-	WORD $0x6ee2e7e2 // fcmgt v2.2d, v31.2d, v2.2d
-	WORD $0x6e611c62 // bsl v2.16b, v3.16b, v1.16b
+	WORD $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
+	WORD $0x6e64dc84 // fmul v4.2d, v4.2d, v4.2d
+	WORD $0x6e64fca5 // fdiv v5.2d, v5.2d, v4.2d
+	WORD $0x6e61dca5 // fmul v5.2d, v5.2d, v1.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
-	WORD $0x6e601c41 // bsl v1.16b, v2.16b, v0.16b
+	WORD $0x6e601ca1 // bsl v1.16b, v5.16b, v0.16b
 	WORD $0xfd400080 // ldr d0, [x4, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
@@ -4386,12 +4069,17 @@ done3:
 // func neonMishF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonMishF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc085bf // ldr q31, [x13, #528]
-	WORD $0x3dc1c9be // ldr q30, [x13, #1824]
-	WORD $0x3dc00dbd // ldr q29, [x13, #48]
-	WORD $0x3dc089bc // ldr q28, [x13, #544]
-	WORD $0x3dc08dbb // ldr q27, [x13, #560]
-	WORD $0x3dc019ba // ldr q26, [x13, #96]
+	WORD $0x3dc05dbf // ldr q31, [x13, #368]
+	WORD $0x3dc1d9be // ldr q30, [x13, #1888]
+	WORD $0x3dc1c5bd // ldr q29, [x13, #1808]
+	WORD $0x3dc061bc // ldr q28, [x13, #384]
+	WORD $0x3dc065bb // ldr q27, [x13, #400]
+	WORD $0x3dc181ba // ldr q26, [x13, #1536]
+	WORD $0x3dc06db9 // ldr q25, [x13, #432]
+	WORD $0x3dc1e5b8 // ldr q24, [x13, #1936]
+	WORD $0x3dc1e9b7 // ldr q23, [x13, #1952]
+	WORD $0x3dc1edb6 // ldr q22, [x13, #1968]
+	WORD $0x3dc1f1b5 // ldr q21, [x13, #1984]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -4400,155 +4088,132 @@ TEXT ·neonMishF32(SB), NOSPLIT, $0-81
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3ff401 // fmax v1.4s, v0.4s, v31.4s
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x4e3ff443 // fmax v3.4s, v2.4s, v31.4s
-	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x4e3ff485 // fmax v5.4s, v4.4s, v31.4s
-	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x4e3ff4c7 // fmax v7.4s, v6.4s, v31.4s
-	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
-	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
-	WORD $0x4ebef4a5 // fmin v5.4s, v5.4s, v30.4s
-	WORD $0x4ebef4e7 // fmin v7.4s, v7.4s, v30.4s
-	WORD $0x4ebc1f88 // orr v8.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc28 // fmla v8.4s, v1.4s, v29.4s
-	WORD $0x4ebc1f89 // orr v9.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc69 // fmla v9.4s, v3.4s, v29.4s
-	WORD $0x4ebc1f8a // orr v10.16b, v28.16b, v28.16b
-	WORD $0x4e3dccaa // fmla v10.4s, v5.4s, v29.4s
-	WORD $0x4ebc1f8b // orr v11.16b, v28.16b, v28.16b
-	WORD $0x4e3dcceb // fmla v11.4s, v7.4s, v29.4s
-	WORD $0x4f37550c // shl v12.4s, v8.4s, #23
-	WORD $0x4f37552d // shl v13.4s, v9.4s, #23
-	WORD $0x4f37554e // shl v14.4s, v10.4s, #23
-	WORD $0x4f37556f // shl v15.4s, v11.4s, #23
-	WORD $0x6e2cdc30 // fmul v16.4s, v1.4s, v12.4s
-	WORD $0x6e2ddc71 // fmul v17.4s, v3.4s, v13.4s
-	WORD $0x6e2edcb2 // fmul v18.4s, v5.4s, v14.4s
-	WORD $0x6e2fdcf3 // fmul v19.4s, v7.4s, v15.4s
-	WORD $0x4ebcd508 // fsub v8.4s, v8.4s, v28.4s
-	WORD $0x4ebcd529 // fsub v9.4s, v9.4s, v28.4s
-	WORD $0x4ebcd54a // fsub v10.4s, v10.4s, v28.4s
-	WORD $0x4ebcd56b // fsub v11.4s, v11.4s, v28.4s
-	WORD $0x3dc01db4 // ldr q20, [x13, #112]
-	WORD $0x4ea11c35 // orr v21.16b, v1.16b, v1.16b
-	WORD $0x4e34cd15 // fmla v21.4s, v8.4s, v20.4s
-	WORD $0x4ea31c76 // orr v22.16b, v3.16b, v3.16b
-	WORD $0x4e34cd36 // fmla v22.4s, v9.4s, v20.4s
-	WORD $0x4ea51cb7 // orr v23.16b, v5.16b, v5.16b
-	WORD $0x4e34cd57 // fmla v23.4s, v10.4s, v20.4s
-	WORD $0x4ea71cf8 // orr v24.16b, v7.16b, v7.16b
-	WORD $0x4e34cd78 // fmla v24.4s, v11.4s, v20.4s
-	WORD $0x4e3acd15 // fmla v21.4s, v8.4s, v26.4s
-	WORD $0x4e3acd36 // fmla v22.4s, v9.4s, v26.4s
-	WORD $0x4e3acd57 // fmla v23.4s, v10.4s, v26.4s
-	WORD $0x4e3acd78 // fmla v24.4s, v11.4s, v26.4s
-	WORD $0x3dc091a8 // ldr q8, [x13, #576]
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e35cf69 // fmla v9.4s, v27.4s, v21.4s
-	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
-	WORD $0x4e36cf6a // fmla v10.4s, v27.4s, v22.4s
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e37cf6b // fmla v11.4s, v27.4s, v23.4s
-	WORD $0x4e38cf68 // fmla v8.4s, v27.4s, v24.4s
-	WORD $0x3dc095b4 // ldr q20, [x13, #592]
-	WORD $0x4eb41e99 // orr v25.16b, v20.16b, v20.16b
-	WORD $0x4e35cd39 // fmla v25.4s, v9.4s, v21.4s
-	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
-	WORD $0x4e36cd49 // fmla v9.4s, v10.4s, v22.4s
-	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
-	WORD $0x4e37cd6a // fmla v10.4s, v11.4s, v23.4s
-	WORD $0x4e38cd14 // fmla v20.4s, v8.4s, v24.4s
-	WORD $0x3dc099a8 // ldr q8, [x13, #608]
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e35cf2b // fmla v11.4s, v25.4s, v21.4s
-	WORD $0x4ea81d19 // orr v25.16b, v8.16b, v8.16b
-	WORD $0x4e36cd39 // fmla v25.4s, v9.4s, v22.4s
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e37cd49 // fmla v9.4s, v10.4s, v23.4s
-	WORD $0x4e38ce88 // fmla v8.4s, v20.4s, v24.4s
-	WORD $0x3dc09daa // ldr q10, [x13, #624]
-	WORD $0x4eaa1d54 // orr v20.16b, v10.16b, v10.16b
-	WORD $0x4e35cd74 // fmla v20.4s, v11.4s, v21.4s
-	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e36cf2b // fmla v11.4s, v25.4s, v22.4s
-	WORD $0x4eaa1d59 // orr v25.16b, v10.16b, v10.16b
-	WORD $0x4e37cd39 // fmla v25.4s, v9.4s, v23.4s
-	WORD $0x4e38cd0a // fmla v10.4s, v8.4s, v24.4s
-	WORD $0x3dc0a1a8 // ldr q8, [x13, #640]
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e35ce89 // fmla v9.4s, v20.4s, v21.4s
-	WORD $0x4ea81d14 // orr v20.16b, v8.16b, v8.16b
-	WORD $0x4e36cd74 // fmla v20.4s, v11.4s, v22.4s
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e37cf2b // fmla v11.4s, v25.4s, v23.4s
-	WORD $0x4ea81d19 // orr v25.16b, v8.16b, v8.16b
-	WORD $0x4e38cd59 // fmla v25.4s, v10.4s, v24.4s
-	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
-	WORD $0x4e35cd2a // fmla v10.4s, v9.4s, v21.4s
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e36ce89 // fmla v9.4s, v20.4s, v22.4s
-	WORD $0x4ea81d14 // orr v20.16b, v8.16b, v8.16b
-	WORD $0x4e37cd74 // fmla v20.4s, v11.4s, v23.4s
-	WORD $0x4e38cf28 // fmla v8.4s, v25.4s, v24.4s
-	WORD $0x6e2ade10 // fmul v16.4s, v16.4s, v10.4s
-	WORD $0x6e29de31 // fmul v17.4s, v17.4s, v9.4s
-	WORD $0x6e34de52 // fmul v18.4s, v18.4s, v20.4s
-	WORD $0x6e28de73 // fmul v19.4s, v19.4s, v8.4s
-	WORD $0x3dc1a1ab // ldr q11, [x13, #1664]
-	WORD $0x6ea0e575 // fcmgt v21.4s, v11.4s, v0.4s
-	WORD $0x6ea2e576 // fcmgt v22.4s, v11.4s, v2.4s
-	WORD $0x6ea4e577 // fcmgt v23.4s, v11.4s, v4.4s
-	WORD $0x6ea6e56b // fcmgt v11.4s, v11.4s, v6.4s
-	WORD $0x6ef51c30 // bif v16.16b, v1.16b, v21.16b
-	WORD $0x6ef61c71 // bif v17.16b, v3.16b, v22.16b
-	WORD $0x6ef71cb2 // bif v18.16b, v5.16b, v23.16b
-	WORD $0x6eeb1cf3 // bif v19.16b, v7.16b, v11.16b
-	WORD $0x6e2add8c // fmul v12.4s, v12.4s, v10.4s
-	WORD $0x6e29ddad // fmul v13.4s, v13.4s, v9.4s
-	WORD $0x6e34ddce // fmul v14.4s, v14.4s, v20.4s
-	WORD $0x6e28ddef // fmul v15.4s, v15.4s, v8.4s
-	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
-	WORD $0x4e2ccd81 // fmla v1.4s, v12.4s, v12.4s
-	WORD $0x4ead1da3 // orr v3.16b, v13.16b, v13.16b
-	WORD $0x4e2dcda3 // fmla v3.4s, v13.4s, v13.4s
-	WORD $0x4eae1dc5 // orr v5.16b, v14.16b, v14.16b
-	WORD $0x4e2ecdc5 // fmla v5.4s, v14.4s, v14.4s
-	WORD $0x4eaf1de7 // orr v7.16b, v15.16b, v15.16b
-	WORD $0x4e2fcde7 // fmla v7.4s, v15.4s, v15.4s
-	WORD $0x3dc0a5a8 // ldr q8, [x13, #656]
-	WORD $0x6e681c35 // bsl v21.16b, v1.16b, v8.16b
-	WORD $0x6e681c76 // bsl v22.16b, v3.16b, v8.16b
-	WORD $0x6e681cb7 // bsl v23.16b, v5.16b, v8.16b
-	WORD $0x6e681ceb // bsl v11.16b, v7.16b, v8.16b
-	WORD $0x4e28d581 // fadd v1.4s, v12.4s, v8.4s
-	WORD $0x4e28d5a3 // fadd v3.4s, v13.4s, v8.4s
-	WORD $0x4e28d5c5 // fadd v5.4s, v14.4s, v8.4s
-	WORD $0x4e28d5e7 // fadd v7.4s, v15.4s, v8.4s
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e21cd89 // fmla v9.4s, v12.4s, v1.4s
-	WORD $0x4ea81d01 // orr v1.16b, v8.16b, v8.16b
-	WORD $0x4e23cda1 // fmla v1.4s, v13.4s, v3.4s
-	WORD $0x4ea81d03 // orr v3.16b, v8.16b, v8.16b
-	WORD $0x4e25cdc3 // fmla v3.4s, v14.4s, v5.4s
-	WORD $0x4e27cde8 // fmla v8.4s, v15.4s, v7.4s
-	WORD $0x6e29feb5 // fdiv v21.4s, v21.4s, v9.4s
-	WORD $0x6e21fed6 // fdiv v22.4s, v22.4s, v1.4s
-	WORD $0x6e23fef7 // fdiv v23.4s, v23.4s, v3.4s
-	WORD $0x6e28fd6b // fdiv v11.4s, v11.4s, v8.4s
-	WORD $0x4e30f400 // fmax v0.4s, v0.4s, v16.4s
-	WORD $0x4e31f442 // fmax v2.4s, v2.4s, v17.4s
-	WORD $0x4e32f484 // fmax v4.4s, v4.4s, v18.4s
-	WORD $0x4e33f4c6 // fmax v6.4s, v6.4s, v19.4s
-	WORD $0x4eb5ce00 // fmls v0.4s, v16.4s, v21.4s
-	WORD $0x4eb6ce22 // fmls v2.4s, v17.4s, v22.4s
-	WORD $0x4eb7ce44 // fmls v4.4s, v18.4s, v23.4s
-	WORD $0x4eabce66 // fmls v6.4s, v19.4s, v11.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
+	WORD $0x3dc00c63 // ldr q3, [x3, #48]
+	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
+	WORD $0x4ebdf404 // fmin v4.4s, v0.4s, v29.4s
+	WORD $0x4ebdf425 // fmin v5.4s, v1.4s, v29.4s
+	WORD $0x4ebdf446 // fmin v6.4s, v2.4s, v29.4s
+	WORD $0x4ebdf467 // fmin v7.4s, v3.4s, v29.4s
+	WORD $0x4ebb1f68 // orr v8.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc88 // fmla v8.4s, v4.4s, v28.4s
+	WORD $0x4ebb1f69 // orr v9.16b, v27.16b, v27.16b
+	WORD $0x4e3ccca9 // fmla v9.4s, v5.4s, v28.4s
+	WORD $0x4ebb1f6a // orr v10.16b, v27.16b, v27.16b
+	WORD $0x4e3cccca // fmla v10.4s, v6.4s, v28.4s
+	WORD $0x4ebb1f6b // orr v11.16b, v27.16b, v27.16b
+	WORD $0x4e3ccceb // fmla v11.4s, v7.4s, v28.4s
+	WORD $0x4ebbd50c // fsub v12.4s, v8.4s, v27.4s
+	WORD $0x4ebbd52d // fsub v13.4s, v9.4s, v27.4s
+	WORD $0x4ebbd54e // fsub v14.4s, v10.4s, v27.4s
+	WORD $0x4ebbd56f // fsub v15.4s, v11.4s, v27.4s
+	WORD $0x4e39cd84 // fmla v4.4s, v12.4s, v25.4s
+	WORD $0x4e39cda5 // fmla v5.4s, v13.4s, v25.4s
+	WORD $0x4e39cdc6 // fmla v6.4s, v14.4s, v25.4s
+	WORD $0x4e39cde7 // fmla v7.4s, v15.4s, v25.4s
+	WORD $0x4e3acd84 // fmla v4.4s, v12.4s, v26.4s
+	WORD $0x4e3acda5 // fmla v5.4s, v13.4s, v26.4s
+	WORD $0x4e3acdc6 // fmla v6.4s, v14.4s, v26.4s
+	WORD $0x4e3acde7 // fmla v7.4s, v15.4s, v26.4s
+	WORD $0x4eb81f0c // orr v12.16b, v24.16b, v24.16b
+	WORD $0x4e24cfcc // fmla v12.4s, v30.4s, v4.4s
+	WORD $0x4eb81f0d // orr v13.16b, v24.16b, v24.16b
+	WORD $0x4e25cfcd // fmla v13.4s, v30.4s, v5.4s
+	WORD $0x4eb81f0e // orr v14.16b, v24.16b, v24.16b
+	WORD $0x4e26cfce // fmla v14.4s, v30.4s, v6.4s
+	WORD $0x4eb81f0f // orr v15.16b, v24.16b, v24.16b
+	WORD $0x4e27cfcf // fmla v15.4s, v30.4s, v7.4s
+	WORD $0x4eb71ef0 // orr v16.16b, v23.16b, v23.16b
+	WORD $0x4e24cd90 // fmla v16.4s, v12.4s, v4.4s
+	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x4e25cdac // fmla v12.4s, v13.4s, v5.4s
+	WORD $0x4eb71eed // orr v13.16b, v23.16b, v23.16b
+	WORD $0x4e26cdcd // fmla v13.4s, v14.4s, v6.4s
+	WORD $0x4eb71eee // orr v14.16b, v23.16b, v23.16b
+	WORD $0x4e27cdee // fmla v14.4s, v15.4s, v7.4s
+	WORD $0x4eb61ecf // orr v15.16b, v22.16b, v22.16b
+	WORD $0x4e24ce0f // fmla v15.4s, v16.4s, v4.4s
+	WORD $0x4eb61ed0 // orr v16.16b, v22.16b, v22.16b
+	WORD $0x4e25cd90 // fmla v16.4s, v12.4s, v5.4s
+	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
+	WORD $0x4e26cdac // fmla v12.4s, v13.4s, v6.4s
+	WORD $0x4eb61ecd // orr v13.16b, v22.16b, v22.16b
+	WORD $0x4e27cdcd // fmla v13.4s, v14.4s, v7.4s
+	WORD $0x4eb51eae // orr v14.16b, v21.16b, v21.16b
+	WORD $0x4e24cdee // fmla v14.4s, v15.4s, v4.4s
+	WORD $0x4eb51eaf // orr v15.16b, v21.16b, v21.16b
+	WORD $0x4e25ce0f // fmla v15.4s, v16.4s, v5.4s
+	WORD $0x4eb51eb0 // orr v16.16b, v21.16b, v21.16b
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
+	WORD $0x4e27cdac // fmla v12.4s, v13.4s, v7.4s
+	WORD $0x3dc1f5ad // ldr q13, [x13, #2000]
+	WORD $0x4ead1db1 // orr v17.16b, v13.16b, v13.16b
+	WORD $0x4e24cdd1 // fmla v17.4s, v14.4s, v4.4s
+	WORD $0x4ead1dae // orr v14.16b, v13.16b, v13.16b
+	WORD $0x4e25cdee // fmla v14.4s, v15.4s, v5.4s
+	WORD $0x4ead1daf // orr v15.16b, v13.16b, v13.16b
+	WORD $0x4e26ce0f // fmla v15.4s, v16.4s, v6.4s
+	WORD $0x4e27cd8d // fmla v13.4s, v12.4s, v7.4s
+	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
+	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
+	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
+	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
+	WORD $0x3dc20dac // ldr q12, [x13, #2096]
+	WORD $0x3dc211b0 // ldr q16, [x13, #2112]
+	WORD $0x4eb01e12 // orr v18.16b, v16.16b, v16.16b
+	WORD $0x4e2ccd12 // fmla v18.4s, v8.4s, v12.4s
+	WORD $0x4eb01e13 // orr v19.16b, v16.16b, v16.16b
+	WORD $0x4e2ccd33 // fmla v19.4s, v9.4s, v12.4s
+	WORD $0x4eb01e14 // orr v20.16b, v16.16b, v16.16b
+	WORD $0x4e2ccd54 // fmla v20.4s, v10.4s, v12.4s
+	WORD $0x4e2ccd70 // fmla v16.4s, v11.4s, v12.4s
+	WORD $0x4eb21e4c // orr v12.16b, v18.16b, v18.16b
+	WORD $0x4e24ce2c // fmla v12.4s, v17.4s, v4.4s
+	WORD $0x4eb31e64 // orr v4.16b, v19.16b, v19.16b
+	WORD $0x4e25cdc4 // fmla v4.4s, v14.4s, v5.4s
+	WORD $0x4eb41e85 // orr v5.16b, v20.16b, v20.16b
+	WORD $0x4e26cde5 // fmla v5.4s, v15.4s, v6.4s
+	WORD $0x4eb01e06 // orr v6.16b, v16.16b, v16.16b
+	WORD $0x4e27cda6 // fmla v6.4s, v13.4s, v7.4s
+	WORD $0x3dc085a7 // ldr q7, [x13, #528]
+	WORD $0x4e27d58c // fadd v12.4s, v12.4s, v7.4s
+	WORD $0x4e27d484 // fadd v4.4s, v4.4s, v7.4s
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	WORD $0x4e27d4c6 // fadd v6.4s, v6.4s, v7.4s
+	WORD $0x6e32de52 // fmul v18.4s, v18.4s, v18.4s
+	WORD $0x6e33de73 // fmul v19.4s, v19.4s, v19.4s
+	WORD $0x6e34de94 // fmul v20.4s, v20.4s, v20.4s
+	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
+	WORD $0x4e2ccd92 // fmla v18.4s, v12.4s, v12.4s
+	WORD $0x4e24cc93 // fmla v19.4s, v4.4s, v4.4s
+	WORD $0x4e25ccb4 // fmla v20.4s, v5.4s, v5.4s
+	WORD $0x4e26ccd0 // fmla v16.4s, v6.4s, v6.4s
+	WORD $0x6e32fd8c // fdiv v12.4s, v12.4s, v18.4s
+	WORD $0x6e33fc84 // fdiv v4.4s, v4.4s, v19.4s
+	WORD $0x6e34fca5 // fdiv v5.4s, v5.4s, v20.4s
+	WORD $0x6e30fcc6 // fdiv v6.4s, v6.4s, v16.4s
+	WORD $0x6e2cdc00 // fmul v0.4s, v0.4s, v12.4s
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
+	WORD $0x6e25dc42 // fmul v2.4s, v2.4s, v5.4s
+	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
+	WORD $0x3dc081a4 // ldr q4, [x13, #512]
+	WORD $0x6e24dd08 // fmul v8.4s, v8.4s, v4.4s
+	WORD $0x6e24dd29 // fmul v9.4s, v9.4s, v4.4s
+	WORD $0x6e24dd4a // fmul v10.4s, v10.4s, v4.4s
+	WORD $0x6e24dd6b // fmul v11.4s, v11.4s, v4.4s
+	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
+	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
+	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
 	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
+	WORD $0x3d800441 // str q1, [x2, #16]
+	WORD $0x3d800842 // str q2, [x2, #32]
+	WORD $0x3d800c43 // str q3, [x2, #48]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-16, R1
@@ -4560,43 +4225,38 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3ff401 // fmax v1.4s, v0.4s, v31.4s
-	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
-	WORD $0x4ebc1f82 // orr v2.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc22 // fmla v2.4s, v1.4s, v29.4s
-	WORD $0x4f375443 // shl v3.4s, v2.4s, #23
-	WORD $0x6e23dc24 // fmul v4.4s, v1.4s, v3.4s
-	WORD $0x4ebcd442 // fsub v2.4s, v2.4s, v28.4s
-	WORD $0x3dc01da5 // ldr q5, [x13, #112]
-	WORD $0x4ea11c26 // orr v6.16b, v1.16b, v1.16b
-	WORD $0x4e25cc46 // fmla v6.4s, v2.4s, v5.4s
-	WORD $0x4e3acc46 // fmla v6.4s, v2.4s, v26.4s
-	WORD $0x3dc091a2 // ldr q2, [x13, #576]
-	WORD $0x4e26cf62 // fmla v2.4s, v27.4s, v6.4s
-	WORD $0x3dc095a5 // ldr q5, [x13, #592]
-	WORD $0x4e26cc45 // fmla v5.4s, v2.4s, v6.4s
-	WORD $0x3dc099a2 // ldr q2, [x13, #608]
-	WORD $0x4e26cca2 // fmla v2.4s, v5.4s, v6.4s
-	WORD $0x3dc09da5 // ldr q5, [x13, #624]
-	WORD $0x4e26cc45 // fmla v5.4s, v2.4s, v6.4s
-	WORD $0x3dc0a1a2 // ldr q2, [x13, #640]
-	WORD $0x4ea21c47 // orr v7.16b, v2.16b, v2.16b
-	WORD $0x4e26cca7 // fmla v7.4s, v5.4s, v6.4s
-	WORD $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
-	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
-	WORD $0x3dc1a1a5 // ldr q5, [x13, #1664]
-	WORD $0x6ea0e4a5 // fcmgt v5.4s, v5.4s, v0.4s
-	WORD $0x6ee51c24 // bif v4.16b, v1.16b, v5.16b
-	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
-	WORD $0x4ea31c61 // orr v1.16b, v3.16b, v3.16b
-	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
-	WORD $0x3dc0a5a2 // ldr q2, [x13, #656]
-	WORD $0x6e621c25 // bsl v5.16b, v1.16b, v2.16b
-	WORD $0x4e22d461 // fadd v1.4s, v3.4s, v2.4s
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	WORD $0x6e22fca5 // fdiv v5.4s, v5.4s, v2.4s
-	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
-	WORD $0x4ea5cc80 // fmls v0.4s, v4.4s, v5.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebdf401 // fmin v1.4s, v0.4s, v29.4s
+	WORD $0x4ebb1f62 // orr v2.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc22 // fmla v2.4s, v1.4s, v28.4s
+	WORD $0x4ebbd443 // fsub v3.4s, v2.4s, v27.4s
+	WORD $0x4e39cc61 // fmla v1.4s, v3.4s, v25.4s
+	WORD $0x4e3acc61 // fmla v1.4s, v3.4s, v26.4s
+	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
+	WORD $0x4e21cfc3 // fmla v3.4s, v30.4s, v1.4s
+	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc1f5a3 // ldr q3, [x13, #2000]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x3dc20da4 // ldr q4, [x13, #2096]
+	WORD $0x3dc211a5 // ldr q5, [x13, #2112]
+	WORD $0x4e24cc45 // fmla v5.4s, v2.4s, v4.4s
+	WORD $0x4ea51ca4 // orr v4.16b, v5.16b, v5.16b
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc085a1 // ldr q1, [x13, #528]
+	WORD $0x4e21d484 // fadd v4.4s, v4.4s, v1.4s
+	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
+	WORD $0x4e24cc85 // fmla v5.4s, v4.4s, v4.4s
+	WORD $0x6e25fc84 // fdiv v4.4s, v4.4s, v5.4s
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD $0x3dc081a1 // ldr q1, [x13, #512]
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	WORD $0x3d800040 // str q0, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
@@ -4610,43 +4270,38 @@ done2:
 loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e3ff401 // fmax v1.4s, v0.4s, v31.4s
-	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
-	WORD $0x4ebc1f82 // orr v2.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc22 // fmla v2.4s, v1.4s, v29.4s
-	WORD $0x4f375443 // shl v3.4s, v2.4s, #23
-	WORD $0x6e23dc24 // fmul v4.4s, v1.4s, v3.4s
-	WORD $0x4ebcd442 // fsub v2.4s, v2.4s, v28.4s
-	WORD $0x3dc01da5 // ldr q5, [x13, #112]
-	WORD $0x4ea11c26 // orr v6.16b, v1.16b, v1.16b
-	WORD $0x4e25cc46 // fmla v6.4s, v2.4s, v5.4s
-	WORD $0x4e3acc46 // fmla v6.4s, v2.4s, v26.4s
-	WORD $0x3dc091a2 // ldr q2, [x13, #576]
-	WORD $0x4e26cf62 // fmla v2.4s, v27.4s, v6.4s
-	WORD $0x3dc095a5 // ldr q5, [x13, #592]
-	WORD $0x4e26cc45 // fmla v5.4s, v2.4s, v6.4s
-	WORD $0x3dc099a2 // ldr q2, [x13, #608]
-	WORD $0x4e26cca2 // fmla v2.4s, v5.4s, v6.4s
-	WORD $0x3dc09da5 // ldr q5, [x13, #624]
-	WORD $0x4e26cc45 // fmla v5.4s, v2.4s, v6.4s
-	WORD $0x3dc0a1a2 // ldr q2, [x13, #640]
-	WORD $0x4ea21c47 // orr v7.16b, v2.16b, v2.16b
-	WORD $0x4e26cca7 // fmla v7.4s, v5.4s, v6.4s
-	WORD $0x4e26cce2 // fmla v2.4s, v7.4s, v6.4s
-	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
-	WORD $0x3dc1a1a5 // ldr q5, [x13, #1664]
-	WORD $0x6ea0e4a5 // fcmgt v5.4s, v5.4s, v0.4s
-	WORD $0x6ee51c24 // bif v4.16b, v1.16b, v5.16b
-	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
-	WORD $0x4ea31c61 // orr v1.16b, v3.16b, v3.16b
-	WORD $0x4e23cc61 // fmla v1.4s, v3.4s, v3.4s
-	WORD $0x3dc0a5a2 // ldr q2, [x13, #656]
-	WORD $0x6e621c25 // bsl v5.16b, v1.16b, v2.16b
-	WORD $0x4e22d461 // fadd v1.4s, v3.4s, v2.4s
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	WORD $0x6e22fca5 // fdiv v5.4s, v5.4s, v2.4s
-	WORD $0x4e24f400 // fmax v0.4s, v0.4s, v4.4s
-	WORD $0x4ea5cc80 // fmls v0.4s, v4.4s, v5.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebdf401 // fmin v1.4s, v0.4s, v29.4s
+	WORD $0x4ebb1f62 // orr v2.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc22 // fmla v2.4s, v1.4s, v28.4s
+	WORD $0x4ebbd443 // fsub v3.4s, v2.4s, v27.4s
+	WORD $0x4e39cc61 // fmla v1.4s, v3.4s, v25.4s
+	WORD $0x4e3acc61 // fmla v1.4s, v3.4s, v26.4s
+	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
+	WORD $0x4e21cfc3 // fmla v3.4s, v30.4s, v1.4s
+	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc1f5a3 // ldr q3, [x13, #2000]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x3dc20da4 // ldr q4, [x13, #2096]
+	WORD $0x3dc211a5 // ldr q5, [x13, #2112]
+	WORD $0x4e24cc45 // fmla v5.4s, v2.4s, v4.4s
+	WORD $0x4ea51ca4 // orr v4.16b, v5.16b, v5.16b
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc085a1 // ldr q1, [x13, #528]
+	WORD $0x4e21d484 // fadd v4.4s, v4.4s, v1.4s
+	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
+	WORD $0x4e24cc85 // fmla v5.4s, v4.4s, v4.4s
+	WORD $0x6e25fc84 // fdiv v4.4s, v4.4s, v5.4s
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD $0x3dc081a1 // ldr q1, [x13, #512]
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	WORD $0xbd000040 // str s0, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
@@ -4659,12 +4314,17 @@ done3:
 // func neonMishF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonMishF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc0adbf // ldr q31, [x13, #688]
-	WORD $0x3dc1cdbe // ldr q30, [x13, #1840]
-	WORD $0x3dc041bd // ldr q29, [x13, #256]
-	WORD $0x3dc0b1bc // ldr q28, [x13, #704]
-	WORD $0x3dc0b5bb // ldr q27, [x13, #720]
-	WORD $0x3dc04dba // ldr q26, [x13, #304]
+	WORD $0x3dc08dbf // ldr q31, [x13, #560]
+	WORD $0x3dc195be // ldr q30, [x13, #1616]
+	WORD $0x3dc1c9bd // ldr q29, [x13, #1824]
+	WORD $0x3dc091bc // ldr q28, [x13, #576]
+	WORD $0x3dc095bb // ldr q27, [x13, #592]
+	WORD $0x3dc09dba // ldr q26, [x13, #624]
+	WORD $0x3dc0a1b9 // ldr q25, [x13, #640]
+	WORD $0x3dc199b8 // ldr q24, [x13, #1632]
+	WORD $0x3dc19db7 // ldr q23, [x13, #1648]
+	WORD $0x3dc1a1b6 // ldr q22, [x13, #1664]
+	WORD $0x3dc1a5b5 // ldr q21, [x13, #1680]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -4673,195 +4333,172 @@ TEXT ·neonMishF64(SB), NOSPLIT, $0-89
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e7ff401 // fmax v1.2d, v0.2d, v31.2d
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x4e7ff443 // fmax v3.2d, v2.2d, v31.2d
-	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x4e7ff485 // fmax v5.2d, v4.2d, v31.2d
-	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x4e7ff4c7 // fmax v7.2d, v6.2d, v31.2d
-	WORD $0x4efef421 // fmin v1.2d, v1.2d, v30.2d
-	WORD $0x4efef463 // fmin v3.2d, v3.2d, v30.2d
-	WORD $0x4efef4a5 // fmin v5.2d, v5.2d, v30.2d
-	WORD $0x4efef4e7 // fmin v7.2d, v7.2d, v30.2d
-	WORD $0x4ebc1f88 // orr v8.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc28 // fmla v8.2d, v1.2d, v29.2d
-	WORD $0x4ebc1f89 // orr v9.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc69 // fmla v9.2d, v3.2d, v29.2d
-	WORD $0x4ebc1f8a // orr v10.16b, v28.16b, v28.16b
-	WORD $0x4e7dccaa // fmla v10.2d, v5.2d, v29.2d
-	WORD $0x4ebc1f8b // orr v11.16b, v28.16b, v28.16b
-	WORD $0x4e7dcceb // fmla v11.2d, v7.2d, v29.2d
-	WORD $0x4f74550c // shl v12.2d, v8.2d, #52
-	WORD $0x4f74552d // shl v13.2d, v9.2d, #52
-	WORD $0x4f74554e // shl v14.2d, v10.2d, #52
-	WORD $0x4f74556f // shl v15.2d, v11.2d, #52
-	WORD $0x6e6cdc30 // fmul v16.2d, v1.2d, v12.2d
-	WORD $0x6e6ddc71 // fmul v17.2d, v3.2d, v13.2d
-	WORD $0x6e6edcb2 // fmul v18.2d, v5.2d, v14.2d
-	WORD $0x6e6fdcf3 // fmul v19.2d, v7.2d, v15.2d
-	WORD $0x4efcd508 // fsub v8.2d, v8.2d, v28.2d
-	WORD $0x4efcd529 // fsub v9.2d, v9.2d, v28.2d
-	WORD $0x4efcd54a // fsub v10.2d, v10.2d, v28.2d
-	WORD $0x4efcd56b // fsub v11.2d, v11.2d, v28.2d
-	WORD $0x3dc051b4 // ldr q20, [x13, #320]
-	WORD $0x4ea11c35 // orr v21.16b, v1.16b, v1.16b
-	WORD $0x4e74cd15 // fmla v21.2d, v8.2d, v20.2d
-	WORD $0x4ea31c76 // orr v22.16b, v3.16b, v3.16b
-	WORD $0x4e74cd36 // fmla v22.2d, v9.2d, v20.2d
-	WORD $0x4ea51cb7 // orr v23.16b, v5.16b, v5.16b
-	WORD $0x4e74cd57 // fmla v23.2d, v10.2d, v20.2d
-	WORD $0x4ea71cf8 // orr v24.16b, v7.16b, v7.16b
-	WORD $0x4e74cd78 // fmla v24.2d, v11.2d, v20.2d
-	WORD $0x4e7acd15 // fmla v21.2d, v8.2d, v26.2d
-	WORD $0x4e7acd36 // fmla v22.2d, v9.2d, v26.2d
-	WORD $0x4e7acd57 // fmla v23.2d, v10.2d, v26.2d
-	WORD $0x4e7acd78 // fmla v24.2d, v11.2d, v26.2d
-	WORD $0x3dc0b9a8 // ldr q8, [x13, #736]
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e75cf69 // fmla v9.2d, v27.2d, v21.2d
-	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
-	WORD $0x4e76cf6a // fmla v10.2d, v27.2d, v22.2d
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e77cf6b // fmla v11.2d, v27.2d, v23.2d
-	WORD $0x4e78cf68 // fmla v8.2d, v27.2d, v24.2d
-	WORD $0x3dc0bdb4 // ldr q20, [x13, #752]
-	WORD $0x4eb41e99 // orr v25.16b, v20.16b, v20.16b
-	WORD $0x4e75cd39 // fmla v25.2d, v9.2d, v21.2d
-	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
-	WORD $0x4e76cd49 // fmla v9.2d, v10.2d, v22.2d
-	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
-	WORD $0x4e77cd6a // fmla v10.2d, v11.2d, v23.2d
-	WORD $0x4e78cd14 // fmla v20.2d, v8.2d, v24.2d
-	WORD $0x3dc0c1a8 // ldr q8, [x13, #768]
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e75cf2b // fmla v11.2d, v25.2d, v21.2d
-	WORD $0x4ea81d19 // orr v25.16b, v8.16b, v8.16b
-	WORD $0x4e76cd39 // fmla v25.2d, v9.2d, v22.2d
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e77cd49 // fmla v9.2d, v10.2d, v23.2d
-	WORD $0x4e78ce88 // fmla v8.2d, v20.2d, v24.2d
-	WORD $0x3dc0c5aa // ldr q10, [x13, #784]
-	WORD $0x4eaa1d54 // orr v20.16b, v10.16b, v10.16b
-	WORD $0x4e75cd74 // fmla v20.2d, v11.2d, v21.2d
-	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e76cf2b // fmla v11.2d, v25.2d, v22.2d
-	WORD $0x4eaa1d59 // orr v25.16b, v10.16b, v10.16b
-	WORD $0x4e77cd39 // fmla v25.2d, v9.2d, v23.2d
-	WORD $0x4e78cd0a // fmla v10.2d, v8.2d, v24.2d
-	WORD $0x3dc0c9a8 // ldr q8, [x13, #800]
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e75ce89 // fmla v9.2d, v20.2d, v21.2d
-	WORD $0x4ea81d14 // orr v20.16b, v8.16b, v8.16b
-	WORD $0x4e76cd74 // fmla v20.2d, v11.2d, v22.2d
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e77cf2b // fmla v11.2d, v25.2d, v23.2d
-	WORD $0x4e78cd48 // fmla v8.2d, v10.2d, v24.2d
-	WORD $0x3dc0cdaa // ldr q10, [x13, #816]
-	WORD $0x4eaa1d59 // orr v25.16b, v10.16b, v10.16b
-	WORD $0x4e75cd39 // fmla v25.2d, v9.2d, v21.2d
-	WORD $0x4eaa1d49 // orr v9.16b, v10.16b, v10.16b
-	WORD $0x4e76ce89 // fmla v9.2d, v20.2d, v22.2d
-	WORD $0x4eaa1d54 // orr v20.16b, v10.16b, v10.16b
-	WORD $0x4e77cd74 // fmla v20.2d, v11.2d, v23.2d
-	WORD $0x4e78cd0a // fmla v10.2d, v8.2d, v24.2d
-	WORD $0x3dc0d1a8 // ldr q8, [x13, #832]
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e75cf2b // fmla v11.2d, v25.2d, v21.2d
-	WORD $0x4ea81d19 // orr v25.16b, v8.16b, v8.16b
-	WORD $0x4e76cd39 // fmla v25.2d, v9.2d, v22.2d
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e77ce89 // fmla v9.2d, v20.2d, v23.2d
-	WORD $0x4e78cd48 // fmla v8.2d, v10.2d, v24.2d
-	WORD $0x3dc0d5aa // ldr q10, [x13, #848]
-	WORD $0x4eaa1d54 // orr v20.16b, v10.16b, v10.16b
-	WORD $0x4e75cd74 // fmla v20.2d, v11.2d, v21.2d
-	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e76cf2b // fmla v11.2d, v25.2d, v22.2d
-	WORD $0x4eaa1d59 // orr v25.16b, v10.16b, v10.16b
-	WORD $0x4e77cd39 // fmla v25.2d, v9.2d, v23.2d
-	WORD $0x4e78cd0a // fmla v10.2d, v8.2d, v24.2d
-	WORD $0x3dc0d9a8 // ldr q8, [x13, #864]
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e75ce89 // fmla v9.2d, v20.2d, v21.2d
-	WORD $0x4ea81d14 // orr v20.16b, v8.16b, v8.16b
-	WORD $0x4e76cd74 // fmla v20.2d, v11.2d, v22.2d
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e77cf2b // fmla v11.2d, v25.2d, v23.2d
-	WORD $0x4e78cd48 // fmla v8.2d, v10.2d, v24.2d
-	WORD $0x3dc0ddaa // ldr q10, [x13, #880]
-	WORD $0x4eaa1d59 // orr v25.16b, v10.16b, v10.16b
-	WORD $0x4e75cd39 // fmla v25.2d, v9.2d, v21.2d
-	WORD $0x4eaa1d49 // orr v9.16b, v10.16b, v10.16b
-	WORD $0x4e76ce89 // fmla v9.2d, v20.2d, v22.2d
-	WORD $0x4eaa1d54 // orr v20.16b, v10.16b, v10.16b
-	WORD $0x4e77cd74 // fmla v20.2d, v11.2d, v23.2d
-	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e78cd0b // fmla v11.2d, v8.2d, v24.2d
-	WORD $0x4eaa1d48 // orr v8.16b, v10.16b, v10.16b
-	WORD $0x4e75cf28 // fmla v8.2d, v25.2d, v21.2d
-	WORD $0x4eaa1d55 // orr v21.16b, v10.16b, v10.16b
-	WORD $0x4e76cd35 // fmla v21.2d, v9.2d, v22.2d
-	WORD $0x4eaa1d49 // orr v9.16b, v10.16b, v10.16b
-	WORD $0x4e77ce89 // fmla v9.2d, v20.2d, v23.2d
-	WORD $0x4e78cd6a // fmla v10.2d, v11.2d, v24.2d
-	WORD $0x6e68de10 // fmul v16.2d, v16.2d, v8.2d
-	WORD $0x6e75de31 // fmul v17.2d, v17.2d, v21.2d
-	WORD $0x6e69de52 // fmul v18.2d, v18.2d, v9.2d
-	WORD $0x6e6ade73 // fmul v19.2d, v19.2d, v10.2d
-	WORD $0x3dc1a5ab // ldr q11, [x13, #1680]
-	WORD $0x6ee0e574 // fcmgt v20.2d, v11.2d, v0.2d
-	WORD $0x6ee2e576 // fcmgt v22.2d, v11.2d, v2.2d
-	WORD $0x6ee4e577 // fcmgt v23.2d, v11.2d, v4.2d
-	WORD $0x6ee6e56b // fcmgt v11.2d, v11.2d, v6.2d
-	WORD $0x6ef41c30 // bif v16.16b, v1.16b, v20.16b
-	WORD $0x6ef61c71 // bif v17.16b, v3.16b, v22.16b
-	WORD $0x6ef71cb2 // bif v18.16b, v5.16b, v23.16b
-	WORD $0x6eeb1cf3 // bif v19.16b, v7.16b, v11.16b
-	WORD $0x6e68dd8c // fmul v12.2d, v12.2d, v8.2d
-	WORD $0x6e75ddad // fmul v13.2d, v13.2d, v21.2d
-	WORD $0x6e69ddce // fmul v14.2d, v14.2d, v9.2d
-	WORD $0x6e6addef // fmul v15.2d, v15.2d, v10.2d
-	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
-	WORD $0x4e6ccd81 // fmla v1.2d, v12.2d, v12.2d
-	WORD $0x4ead1da3 // orr v3.16b, v13.16b, v13.16b
-	WORD $0x4e6dcda3 // fmla v3.2d, v13.2d, v13.2d
-	WORD $0x4eae1dc5 // orr v5.16b, v14.16b, v14.16b
-	WORD $0x4e6ecdc5 // fmla v5.2d, v14.2d, v14.2d
-	WORD $0x4eaf1de7 // orr v7.16b, v15.16b, v15.16b
-	WORD $0x4e6fcde7 // fmla v7.2d, v15.2d, v15.2d
-	WORD $0x3dc0e1a8 // ldr q8, [x13, #896]
-	WORD $0x6e681c34 // bsl v20.16b, v1.16b, v8.16b
-	WORD $0x6e681c76 // bsl v22.16b, v3.16b, v8.16b
-	WORD $0x6e681cb7 // bsl v23.16b, v5.16b, v8.16b
-	WORD $0x6e681ceb // bsl v11.16b, v7.16b, v8.16b
-	WORD $0x4e68d581 // fadd v1.2d, v12.2d, v8.2d
-	WORD $0x4e68d5a3 // fadd v3.2d, v13.2d, v8.2d
-	WORD $0x4e68d5c5 // fadd v5.2d, v14.2d, v8.2d
-	WORD $0x4e68d5e7 // fadd v7.2d, v15.2d, v8.2d
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e61cd89 // fmla v9.2d, v12.2d, v1.2d
-	WORD $0x4ea81d01 // orr v1.16b, v8.16b, v8.16b
-	WORD $0x4e63cda1 // fmla v1.2d, v13.2d, v3.2d
-	WORD $0x4ea81d03 // orr v3.16b, v8.16b, v8.16b
-	WORD $0x4e65cdc3 // fmla v3.2d, v14.2d, v5.2d
-	WORD $0x4e67cde8 // fmla v8.2d, v15.2d, v7.2d
-	WORD $0x6e69fe94 // fdiv v20.2d, v20.2d, v9.2d
-	WORD $0x6e61fed6 // fdiv v22.2d, v22.2d, v1.2d
-	WORD $0x6e63fef7 // fdiv v23.2d, v23.2d, v3.2d
-	WORD $0x6e68fd6b // fdiv v11.2d, v11.2d, v8.2d
-	WORD $0x4e70f400 // fmax v0.2d, v0.2d, v16.2d
-	WORD $0x4e71f442 // fmax v2.2d, v2.2d, v17.2d
-	WORD $0x4e72f484 // fmax v4.2d, v4.2d, v18.2d
-	WORD $0x4e73f4c6 // fmax v6.2d, v6.2d, v19.2d
-	WORD $0x4ef4ce00 // fmls v0.2d, v16.2d, v20.2d
-	WORD $0x4ef6ce22 // fmls v2.2d, v17.2d, v22.2d
-	WORD $0x4ef7ce44 // fmls v4.2d, v18.2d, v23.2d
-	WORD $0x4eebce66 // fmls v6.2d, v19.2d, v11.2d
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x4e7ff421 // fmax v1.2d, v1.2d, v31.2d
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x4e7ff442 // fmax v2.2d, v2.2d, v31.2d
+	WORD $0x3dc00c63 // ldr q3, [x3, #48]
+	WORD $0x4e7ff463 // fmax v3.2d, v3.2d, v31.2d
+	WORD $0x4efdf404 // fmin v4.2d, v0.2d, v29.2d
+	WORD $0x4efdf425 // fmin v5.2d, v1.2d, v29.2d
+	WORD $0x4efdf446 // fmin v6.2d, v2.2d, v29.2d
+	WORD $0x4efdf467 // fmin v7.2d, v3.2d, v29.2d
+	WORD $0x4ebb1f68 // orr v8.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc88 // fmla v8.2d, v4.2d, v28.2d
+	WORD $0x4ebb1f69 // orr v9.16b, v27.16b, v27.16b
+	WORD $0x4e7ccca9 // fmla v9.2d, v5.2d, v28.2d
+	WORD $0x4ebb1f6a // orr v10.16b, v27.16b, v27.16b
+	WORD $0x4e7cccca // fmla v10.2d, v6.2d, v28.2d
+	WORD $0x4ebb1f6b // orr v11.16b, v27.16b, v27.16b
+	WORD $0x4e7ccceb // fmla v11.2d, v7.2d, v28.2d
+	WORD $0x4efbd50c // fsub v12.2d, v8.2d, v27.2d
+	WORD $0x4efbd52d // fsub v13.2d, v9.2d, v27.2d
+	WORD $0x4efbd54e // fsub v14.2d, v10.2d, v27.2d
+	WORD $0x4efbd56f // fsub v15.2d, v11.2d, v27.2d
+	WORD $0x4e79cd84 // fmla v4.2d, v12.2d, v25.2d
+	WORD $0x4e79cda5 // fmla v5.2d, v13.2d, v25.2d
+	WORD $0x4e79cdc6 // fmla v6.2d, v14.2d, v25.2d
+	WORD $0x4e79cde7 // fmla v7.2d, v15.2d, v25.2d
+	WORD $0x4e7acd84 // fmla v4.2d, v12.2d, v26.2d
+	WORD $0x4e7acda5 // fmla v5.2d, v13.2d, v26.2d
+	WORD $0x4e7acdc6 // fmla v6.2d, v14.2d, v26.2d
+	WORD $0x4e7acde7 // fmla v7.2d, v15.2d, v26.2d
+	WORD $0x4eb81f0c // orr v12.16b, v24.16b, v24.16b
+	WORD $0x4e64cfcc // fmla v12.2d, v30.2d, v4.2d
+	WORD $0x4eb81f0d // orr v13.16b, v24.16b, v24.16b
+	WORD $0x4e65cfcd // fmla v13.2d, v30.2d, v5.2d
+	WORD $0x4eb81f0e // orr v14.16b, v24.16b, v24.16b
+	WORD $0x4e66cfce // fmla v14.2d, v30.2d, v6.2d
+	WORD $0x4eb81f0f // orr v15.16b, v24.16b, v24.16b
+	WORD $0x4e67cfcf // fmla v15.2d, v30.2d, v7.2d
+	WORD $0x4eb71ef0 // orr v16.16b, v23.16b, v23.16b
+	WORD $0x4e64cd90 // fmla v16.2d, v12.2d, v4.2d
+	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x4e65cdac // fmla v12.2d, v13.2d, v5.2d
+	WORD $0x4eb71eed // orr v13.16b, v23.16b, v23.16b
+	WORD $0x4e66cdcd // fmla v13.2d, v14.2d, v6.2d
+	WORD $0x4eb71eee // orr v14.16b, v23.16b, v23.16b
+	WORD $0x4e67cdee // fmla v14.2d, v15.2d, v7.2d
+	WORD $0x4eb61ecf // orr v15.16b, v22.16b, v22.16b
+	WORD $0x4e64ce0f // fmla v15.2d, v16.2d, v4.2d
+	WORD $0x4eb61ed0 // orr v16.16b, v22.16b, v22.16b
+	WORD $0x4e65cd90 // fmla v16.2d, v12.2d, v5.2d
+	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
+	WORD $0x4e66cdac // fmla v12.2d, v13.2d, v6.2d
+	WORD $0x4eb61ecd // orr v13.16b, v22.16b, v22.16b
+	WORD $0x4e67cdcd // fmla v13.2d, v14.2d, v7.2d
+	WORD $0x4eb51eae // orr v14.16b, v21.16b, v21.16b
+	WORD $0x4e64cdee // fmla v14.2d, v15.2d, v4.2d
+	WORD $0x4eb51eaf // orr v15.16b, v21.16b, v21.16b
+	WORD $0x4e65ce0f // fmla v15.2d, v16.2d, v5.2d
+	WORD $0x4eb51eb0 // orr v16.16b, v21.16b, v21.16b
+	WORD $0x4e66cd90 // fmla v16.2d, v12.2d, v6.2d
+	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
+	WORD $0x4e67cdac // fmla v12.2d, v13.2d, v7.2d
+	WORD $0x3dc1a9ad // ldr q13, [x13, #1696]
+	WORD $0x4ead1db1 // orr v17.16b, v13.16b, v13.16b
+	WORD $0x4e64cdd1 // fmla v17.2d, v14.2d, v4.2d
+	WORD $0x4ead1dae // orr v14.16b, v13.16b, v13.16b
+	WORD $0x4e65cdee // fmla v14.2d, v15.2d, v5.2d
+	WORD $0x4ead1daf // orr v15.16b, v13.16b, v13.16b
+	WORD $0x4e66ce0f // fmla v15.2d, v16.2d, v6.2d
+	WORD $0x4e67cd8d // fmla v13.2d, v12.2d, v7.2d
+	WORD $0x3dc1adac // ldr q12, [x13, #1712]
+	WORD $0x4eac1d90 // orr v16.16b, v12.16b, v12.16b
+	WORD $0x4e64ce30 // fmla v16.2d, v17.2d, v4.2d
+	WORD $0x4eac1d91 // orr v17.16b, v12.16b, v12.16b
+	WORD $0x4e65cdd1 // fmla v17.2d, v14.2d, v5.2d
+	WORD $0x4eac1d8e // orr v14.16b, v12.16b, v12.16b
+	WORD $0x4e66cdee // fmla v14.2d, v15.2d, v6.2d
+	WORD $0x4e67cdac // fmla v12.2d, v13.2d, v7.2d
+	WORD $0x3dc1b1ad // ldr q13, [x13, #1728]
+	WORD $0x4ead1daf // orr v15.16b, v13.16b, v13.16b
+	WORD $0x4e64ce0f // fmla v15.2d, v16.2d, v4.2d
+	WORD $0x4ead1db0 // orr v16.16b, v13.16b, v13.16b
+	WORD $0x4e65ce30 // fmla v16.2d, v17.2d, v5.2d
+	WORD $0x4ead1db1 // orr v17.16b, v13.16b, v13.16b
+	WORD $0x4e66cdd1 // fmla v17.2d, v14.2d, v6.2d
+	WORD $0x4e67cd8d // fmla v13.2d, v12.2d, v7.2d
+	WORD $0x3dc1b5ac // ldr q12, [x13, #1744]
+	WORD $0x4eac1d8e // orr v14.16b, v12.16b, v12.16b
+	WORD $0x4e64cdee // fmla v14.2d, v15.2d, v4.2d
+	WORD $0x4eac1d8f // orr v15.16b, v12.16b, v12.16b
+	WORD $0x4e65ce0f // fmla v15.2d, v16.2d, v5.2d
+	WORD $0x4eac1d90 // orr v16.16b, v12.16b, v12.16b
+	WORD $0x4e66ce30 // fmla v16.2d, v17.2d, v6.2d
+	WORD $0x4e67cdac // fmla v12.2d, v13.2d, v7.2d
+	WORD $0x3dc1b9ad // ldr q13, [x13, #1760]
+	WORD $0x4ead1db1 // orr v17.16b, v13.16b, v13.16b
+	WORD $0x4e64cdd1 // fmla v17.2d, v14.2d, v4.2d
+	WORD $0x4ead1dae // orr v14.16b, v13.16b, v13.16b
+	WORD $0x4e65cdee // fmla v14.2d, v15.2d, v5.2d
+	WORD $0x4ead1daf // orr v15.16b, v13.16b, v13.16b
+	WORD $0x4e66ce0f // fmla v15.2d, v16.2d, v6.2d
+	WORD $0x4e67cd8d // fmla v13.2d, v12.2d, v7.2d
+	WORD $0x3dc1bdac // ldr q12, [x13, #1776]
+	WORD $0x4eac1d90 // orr v16.16b, v12.16b, v12.16b
+	WORD $0x4e64ce30 // fmla v16.2d, v17.2d, v4.2d
+	WORD $0x4eac1d91 // orr v17.16b, v12.16b, v12.16b
+	WORD $0x4e65cdd1 // fmla v17.2d, v14.2d, v5.2d
+	WORD $0x4eac1d8e // orr v14.16b, v12.16b, v12.16b
+	WORD $0x4e66cdee // fmla v14.2d, v15.2d, v6.2d
+	WORD $0x4e67cdac // fmla v12.2d, v13.2d, v7.2d
+	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
+	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
+	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
+	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
+	WORD $0x3dc215ad // ldr q13, [x13, #2128]
+	WORD $0x3dc219af // ldr q15, [x13, #2144]
+	WORD $0x4eaf1df2 // orr v18.16b, v15.16b, v15.16b
+	WORD $0x4e6dcd12 // fmla v18.2d, v8.2d, v13.2d
+	WORD $0x4eaf1df3 // orr v19.16b, v15.16b, v15.16b
+	WORD $0x4e6dcd33 // fmla v19.2d, v9.2d, v13.2d
+	WORD $0x4eaf1df4 // orr v20.16b, v15.16b, v15.16b
+	WORD $0x4e6dcd54 // fmla v20.2d, v10.2d, v13.2d
+	WORD $0x4e6dcd6f // fmla v15.2d, v11.2d, v13.2d
+	WORD $0x4eb21e4d // orr v13.16b, v18.16b, v18.16b
+	WORD $0x4e64ce0d // fmla v13.2d, v16.2d, v4.2d
+	WORD $0x4eb31e64 // orr v4.16b, v19.16b, v19.16b
+	WORD $0x4e65ce24 // fmla v4.2d, v17.2d, v5.2d
+	WORD $0x4eb41e85 // orr v5.16b, v20.16b, v20.16b
+	WORD $0x4e66cdc5 // fmla v5.2d, v14.2d, v6.2d
+	WORD $0x4eaf1de6 // orr v6.16b, v15.16b, v15.16b
+	WORD $0x4e67cd86 // fmla v6.2d, v12.2d, v7.2d
+	WORD $0x3dc0cda7 // ldr q7, [x13, #816]
+	WORD $0x4e67d5ad // fadd v13.2d, v13.2d, v7.2d
+	WORD $0x4e67d484 // fadd v4.2d, v4.2d, v7.2d
+	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
+	WORD $0x4e67d4c6 // fadd v6.2d, v6.2d, v7.2d
+	WORD $0x6e72de52 // fmul v18.2d, v18.2d, v18.2d
+	WORD $0x6e73de73 // fmul v19.2d, v19.2d, v19.2d
+	WORD $0x6e74de94 // fmul v20.2d, v20.2d, v20.2d
+	WORD $0x6e6fddef // fmul v15.2d, v15.2d, v15.2d
+	WORD $0x4e6dcdb2 // fmla v18.2d, v13.2d, v13.2d
+	WORD $0x4e64cc93 // fmla v19.2d, v4.2d, v4.2d
+	WORD $0x4e65ccb4 // fmla v20.2d, v5.2d, v5.2d
+	WORD $0x4e66cccf // fmla v15.2d, v6.2d, v6.2d
+	WORD $0x6e72fdad // fdiv v13.2d, v13.2d, v18.2d
+	WORD $0x6e73fc84 // fdiv v4.2d, v4.2d, v19.2d
+	WORD $0x6e74fca5 // fdiv v5.2d, v5.2d, v20.2d
+	WORD $0x6e6ffcc6 // fdiv v6.2d, v6.2d, v15.2d
+	WORD $0x6e6ddc00 // fmul v0.2d, v0.2d, v13.2d
+	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
+	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
+	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
+	WORD $0x3dc0c9a4 // ldr q4, [x13, #800]
+	WORD $0x6e64dd08 // fmul v8.2d, v8.2d, v4.2d
+	WORD $0x6e64dd29 // fmul v9.2d, v9.2d, v4.2d
+	WORD $0x6e64dd4a // fmul v10.2d, v10.2d, v4.2d
+	WORD $0x6e64dd6b // fmul v11.2d, v11.2d, v4.2d
+	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
+	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
+	WORD $0x6e6adc42 // fmul v2.2d, v2.2d, v10.2d
+	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
 	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
+	WORD $0x3d800441 // str q1, [x2, #16]
+	WORD $0x3d800842 // str q2, [x2, #32]
+	WORD $0x3d800c43 // str q3, [x2, #48]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-8, R1
@@ -4873,53 +4510,48 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e7ff401 // fmax v1.2d, v0.2d, v31.2d
-	WORD $0x4efef421 // fmin v1.2d, v1.2d, v30.2d
-	WORD $0x4ebc1f82 // orr v2.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc22 // fmla v2.2d, v1.2d, v29.2d
-	WORD $0x4f745443 // shl v3.2d, v2.2d, #52
-	WORD $0x6e63dc24 // fmul v4.2d, v1.2d, v3.2d
-	WORD $0x4efcd442 // fsub v2.2d, v2.2d, v28.2d
-	WORD $0x3dc051a5 // ldr q5, [x13, #320]
-	WORD $0x4ea11c26 // orr v6.16b, v1.16b, v1.16b
-	WORD $0x4e65cc46 // fmla v6.2d, v2.2d, v5.2d
-	WORD $0x4e7acc46 // fmla v6.2d, v2.2d, v26.2d
-	WORD $0x3dc0b9a2 // ldr q2, [x13, #736]
-	WORD $0x4e66cf62 // fmla v2.2d, v27.2d, v6.2d
-	WORD $0x3dc0bda5 // ldr q5, [x13, #752]
-	WORD $0x4e66cc45 // fmla v5.2d, v2.2d, v6.2d
-	WORD $0x3dc0c1a2 // ldr q2, [x13, #768]
-	WORD $0x4e66cca2 // fmla v2.2d, v5.2d, v6.2d
-	WORD $0x3dc0c5a5 // ldr q5, [x13, #784]
-	WORD $0x4e66cc45 // fmla v5.2d, v2.2d, v6.2d
-	WORD $0x3dc0c9a2 // ldr q2, [x13, #800]
-	WORD $0x4e66cca2 // fmla v2.2d, v5.2d, v6.2d
-	WORD $0x3dc0cda5 // ldr q5, [x13, #816]
-	WORD $0x4e66cc45 // fmla v5.2d, v2.2d, v6.2d
-	WORD $0x3dc0d1a2 // ldr q2, [x13, #832]
-	WORD $0x4e66cca2 // fmla v2.2d, v5.2d, v6.2d
-	WORD $0x3dc0d5a5 // ldr q5, [x13, #848]
-	WORD $0x4e66cc45 // fmla v5.2d, v2.2d, v6.2d
-	WORD $0x3dc0d9a2 // ldr q2, [x13, #864]
-	WORD $0x4e66cca2 // fmla v2.2d, v5.2d, v6.2d
-	WORD $0x3dc0dda5 // ldr q5, [x13, #880]
-	WORD $0x4ea51ca7 // orr v7.16b, v5.16b, v5.16b
-	WORD $0x4e66cc47 // fmla v7.2d, v2.2d, v6.2d
-	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
-	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	WORD $0x3dc1a5a2 // ldr q2, [x13, #1680]
-	WORD $0x6ee0e442 // fcmgt v2.2d, v2.2d, v0.2d
-	WORD $0x6ee21c24 // bif v4.16b, v1.16b, v2.16b
-	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
-	WORD $0x4ea31c61 // orr v1.16b, v3.16b, v3.16b
-	WORD $0x4e63cc61 // fmla v1.2d, v3.2d, v3.2d
-	WORD $0x3dc0e1a5 // ldr q5, [x13, #896]
-	WORD $0x6e651c22 // bsl v2.16b, v1.16b, v5.16b
-	WORD $0x4e65d461 // fadd v1.2d, v3.2d, v5.2d
-	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
-	WORD $0x6e65fc42 // fdiv v2.2d, v2.2d, v5.2d
-	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
-	WORD $0x4ee2cc80 // fmls v0.2d, v4.2d, v2.2d
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x4efdf401 // fmin v1.2d, v0.2d, v29.2d
+	WORD $0x4ebb1f62 // orr v2.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc22 // fmla v2.2d, v1.2d, v28.2d
+	WORD $0x4efbd443 // fsub v3.2d, v2.2d, v27.2d
+	WORD $0x4e79cc61 // fmla v1.2d, v3.2d, v25.2d
+	WORD $0x4e7acc61 // fmla v1.2d, v3.2d, v26.2d
+	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
+	WORD $0x4e61cfc3 // fmla v3.2d, v30.2d, v1.2d
+	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1a9a3 // ldr q3, [x13, #1696]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc1ada4 // ldr q4, [x13, #1712]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1b1a3 // ldr q3, [x13, #1728]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc1b5a4 // ldr q4, [x13, #1744]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1b9a3 // ldr q3, [x13, #1760]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc1bda4 // ldr q4, [x13, #1776]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x3dc215a3 // ldr q3, [x13, #2128]
+	WORD $0x3dc219a5 // ldr q5, [x13, #2144]
+	WORD $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
+	WORD $0x4ea51ca3 // orr v3.16b, v5.16b, v5.16b
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc0cda1 // ldr q1, [x13, #816]
+	WORD $0x4e61d463 // fadd v3.2d, v3.2d, v1.2d
+	WORD $0x6e65dca5 // fmul v5.2d, v5.2d, v5.2d
+	WORD $0x4e63cc65 // fmla v5.2d, v3.2d, v3.2d
+	WORD $0x6e65fc63 // fdiv v3.2d, v3.2d, v5.2d
+	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
+	WORD $0x3dc0c9a1 // ldr q1, [x13, #800]
+	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
+	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	WORD $0x3d800040 // str q0, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
@@ -4933,53 +4565,48 @@ done2:
 loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4e7ff401 // fmax v1.2d, v0.2d, v31.2d
-	WORD $0x4efef421 // fmin v1.2d, v1.2d, v30.2d
-	WORD $0x4ebc1f82 // orr v2.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc22 // fmla v2.2d, v1.2d, v29.2d
-	WORD $0x4f745443 // shl v3.2d, v2.2d, #52
-	WORD $0x6e63dc24 // fmul v4.2d, v1.2d, v3.2d
-	WORD $0x4efcd442 // fsub v2.2d, v2.2d, v28.2d
-	WORD $0x3dc051a5 // ldr q5, [x13, #320]
-	WORD $0x4ea11c26 // orr v6.16b, v1.16b, v1.16b
-	WORD $0x4e65cc46 // fmla v6.2d, v2.2d, v5.2d
-	WORD $0x4e7acc46 // fmla v6.2d, v2.2d, v26.2d
-	WORD $0x3dc0b9a2 // ldr q2, [x13, #736]
-	WORD $0x4e66cf62 // fmla v2.2d, v27.2d, v6.2d
-	WORD $0x3dc0bda5 // ldr q5, [x13, #752]
-	WORD $0x4e66cc45 // fmla v5.2d, v2.2d, v6.2d
-	WORD $0x3dc0c1a2 // ldr q2, [x13, #768]
-	WORD $0x4e66cca2 // fmla v2.2d, v5.2d, v6.2d
-	WORD $0x3dc0c5a5 // ldr q5, [x13, #784]
-	WORD $0x4e66cc45 // fmla v5.2d, v2.2d, v6.2d
-	WORD $0x3dc0c9a2 // ldr q2, [x13, #800]
-	WORD $0x4e66cca2 // fmla v2.2d, v5.2d, v6.2d
-	WORD $0x3dc0cda5 // ldr q5, [x13, #816]
-	WORD $0x4e66cc45 // fmla v5.2d, v2.2d, v6.2d
-	WORD $0x3dc0d1a2 // ldr q2, [x13, #832]
-	WORD $0x4e66cca2 // fmla v2.2d, v5.2d, v6.2d
-	WORD $0x3dc0d5a5 // ldr q5, [x13, #848]
-	WORD $0x4e66cc45 // fmla v5.2d, v2.2d, v6.2d
-	WORD $0x3dc0d9a2 // ldr q2, [x13, #864]
-	WORD $0x4e66cca2 // fmla v2.2d, v5.2d, v6.2d
-	WORD $0x3dc0dda5 // ldr q5, [x13, #880]
-	WORD $0x4ea51ca7 // orr v7.16b, v5.16b, v5.16b
-	WORD $0x4e66cc47 // fmla v7.2d, v2.2d, v6.2d
-	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
-	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	WORD $0x3dc1a5a2 // ldr q2, [x13, #1680]
-	WORD $0x6ee0e442 // fcmgt v2.2d, v2.2d, v0.2d
-	WORD $0x6ee21c24 // bif v4.16b, v1.16b, v2.16b
-	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
-	WORD $0x4ea31c61 // orr v1.16b, v3.16b, v3.16b
-	WORD $0x4e63cc61 // fmla v1.2d, v3.2d, v3.2d
-	WORD $0x3dc0e1a5 // ldr q5, [x13, #896]
-	WORD $0x6e651c22 // bsl v2.16b, v1.16b, v5.16b
-	WORD $0x4e65d461 // fadd v1.2d, v3.2d, v5.2d
-	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
-	WORD $0x6e65fc42 // fdiv v2.2d, v2.2d, v5.2d
-	WORD $0x4e64f400 // fmax v0.2d, v0.2d, v4.2d
-	WORD $0x4ee2cc80 // fmls v0.2d, v4.2d, v2.2d
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x4efdf401 // fmin v1.2d, v0.2d, v29.2d
+	WORD $0x4ebb1f62 // orr v2.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc22 // fmla v2.2d, v1.2d, v28.2d
+	WORD $0x4efbd443 // fsub v3.2d, v2.2d, v27.2d
+	WORD $0x4e79cc61 // fmla v1.2d, v3.2d, v25.2d
+	WORD $0x4e7acc61 // fmla v1.2d, v3.2d, v26.2d
+	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
+	WORD $0x4e61cfc3 // fmla v3.2d, v30.2d, v1.2d
+	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1a9a3 // ldr q3, [x13, #1696]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc1ada4 // ldr q4, [x13, #1712]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1b1a3 // ldr q3, [x13, #1728]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc1b5a4 // ldr q4, [x13, #1744]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1b9a3 // ldr q3, [x13, #1760]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc1bda4 // ldr q4, [x13, #1776]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x3dc215a3 // ldr q3, [x13, #2128]
+	WORD $0x3dc219a5 // ldr q5, [x13, #2144]
+	WORD $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
+	WORD $0x4ea51ca3 // orr v3.16b, v5.16b, v5.16b
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc0cda1 // ldr q1, [x13, #816]
+	WORD $0x4e61d463 // fadd v3.2d, v3.2d, v1.2d
+	WORD $0x6e65dca5 // fmul v5.2d, v5.2d, v5.2d
+	WORD $0x4e63cc65 // fmla v5.2d, v3.2d, v3.2d
+	WORD $0x6e65fc63 // fdiv v3.2d, v3.2d, v5.2d
+	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
+	WORD $0x3dc0c9a1 // ldr q1, [x13, #800]
+	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
+	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	WORD $0xfd000040 // str d0, [x2, #0]
 	ADD $8, R2
 	ADD $8, R3
@@ -4992,9 +4619,18 @@ done3:
 // func neonMishBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonMishBackwardF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc035bf // ldr q31, [x13, #208]
-	WORD $0x3dc085be // ldr q30, [x13, #528]
-	WORD $0x3dc1c9bd // ldr q29, [x13, #1824]
+	WORD $0x3dc1c1bf // ldr q31, [x13, #1792]
+	WORD $0x3dc1c5be // ldr q30, [x13, #1808]
+	WORD $0x3dc17dbd // ldr q29, [x13, #1520]
+	WORD $0x3dc061bc // ldr q28, [x13, #384]
+	WORD $0x3dc015bb // ldr q27, [x13, #80]
+	WORD $0x3dc06dba // ldr q26, [x13, #432]
+	WORD $0x3dc185b9 // ldr q25, [x13, #1552]
+	WORD $0x3dc189b8 // ldr q24, [x13, #1568]
+	WORD $0x3dc18db7 // ldr q23, [x13, #1584]
+	WORD $0x3dc191b6 // ldr q22, [x13, #1600]
+	WORD $0x3dc085b5 // ldr q21, [x13, #528]
+	WORD $0x3dc145b4 // ldr q20, [x13, #1296]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -5004,165 +4640,133 @@ TEXT ·neonMishBackwardF32(SB), NOSPLIT, $0-81
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3ef401 // fmax v1.4s, v0.4s, v30.4s
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x4e3ef443 // fmax v3.4s, v2.4s, v30.4s
-	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x4e3ef485 // fmax v5.4s, v4.4s, v30.4s
-	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x4e3ef4c7 // fmax v7.4s, v6.4s, v30.4s
-	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
-	WORD $0x4ebdf463 // fmin v3.4s, v3.4s, v29.4s
-	WORD $0x4ebdf4a5 // fmin v5.4s, v5.4s, v29.4s
-	WORD $0x4ebdf4e7 // fmin v7.4s, v7.4s, v29.4s
-	WORD $0x3dc00da8 // ldr q8, [x13, #48]
-	WORD $0x3dc089a9 // ldr q9, [x13, #544]
-	WORD $0x4ea91d2a // orr v10.16b, v9.16b, v9.16b
-	WORD $0x4e28cc2a // fmla v10.4s, v1.4s, v8.4s
-	WORD $0x4ea91d2b // orr v11.16b, v9.16b, v9.16b
-	WORD $0x4e28cc6b // fmla v11.4s, v3.4s, v8.4s
-	WORD $0x4ea91d2c // orr v12.16b, v9.16b, v9.16b
-	WORD $0x4e28ccac // fmla v12.4s, v5.4s, v8.4s
-	WORD $0x4ea91d2d // orr v13.16b, v9.16b, v9.16b
-	WORD $0x4e28cced // fmla v13.4s, v7.4s, v8.4s
-	WORD $0x4f375548 // shl v8.4s, v10.4s, #23
-	WORD $0x4f37556e // shl v14.4s, v11.4s, #23
-	WORD $0x4f37558f // shl v15.4s, v12.4s, #23
-	WORD $0x4f3755b0 // shl v16.4s, v13.4s, #23
-	WORD $0x4ea9d54a // fsub v10.4s, v10.4s, v9.4s
-	WORD $0x4ea9d56b // fsub v11.4s, v11.4s, v9.4s
-	WORD $0x4ea9d58c // fsub v12.4s, v12.4s, v9.4s
-	WORD $0x4ea9d5ad // fsub v13.4s, v13.4s, v9.4s
-	WORD $0x3dc01da9 // ldr q9, [x13, #112]
-	WORD $0x4ea11c31 // orr v17.16b, v1.16b, v1.16b
-	WORD $0x4e29cd51 // fmla v17.4s, v10.4s, v9.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
+	WORD $0x3dc00c63 // ldr q3, [x3, #48]
+	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
+	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
+	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
+	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc04 // fmla v4.4s, v0.4s, v28.4s
+	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc25 // fmla v5.4s, v1.4s, v28.4s
+	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc46 // fmla v6.4s, v2.4s, v28.4s
+	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc67 // fmla v7.4s, v3.4s, v28.4s
+	WORD $0x4ebbd488 // fsub v8.4s, v4.4s, v27.4s
+	WORD $0x4ebbd4a9 // fsub v9.4s, v5.4s, v27.4s
+	WORD $0x4ebbd4ca // fsub v10.4s, v6.4s, v27.4s
+	WORD $0x4ebbd4eb // fsub v11.4s, v7.4s, v27.4s
+	WORD $0x4ea01c0c // orr v12.16b, v0.16b, v0.16b
+	WORD $0x4e3acd0c // fmla v12.4s, v8.4s, v26.4s
+	WORD $0x4ea11c28 // orr v8.16b, v1.16b, v1.16b
+	WORD $0x4e3acd28 // fmla v8.4s, v9.4s, v26.4s
+	WORD $0x4ea21c49 // orr v9.16b, v2.16b, v2.16b
+	WORD $0x4e3acd49 // fmla v9.4s, v10.4s, v26.4s
 	WORD $0x4ea31c6a // orr v10.16b, v3.16b, v3.16b
-	WORD $0x4e29cd6a // fmla v10.4s, v11.4s, v9.4s
-	WORD $0x4ea51cab // orr v11.16b, v5.16b, v5.16b
-	WORD $0x4e29cd8b // fmla v11.4s, v12.4s, v9.4s
-	WORD $0x4ea71cec // orr v12.16b, v7.16b, v7.16b
-	WORD $0x4e29cdac // fmla v12.4s, v13.4s, v9.4s
-	WORD $0x3dc18da9 // ldr q9, [x13, #1584]
-	WORD $0x3dc191ad // ldr q13, [x13, #1600]
-	WORD $0x4ead1db2 // orr v18.16b, v13.16b, v13.16b
-	WORD $0x4e31cd32 // fmla v18.4s, v9.4s, v17.4s
-	WORD $0x4ead1db3 // orr v19.16b, v13.16b, v13.16b
-	WORD $0x4e2acd33 // fmla v19.4s, v9.4s, v10.4s
-	WORD $0x4ead1db4 // orr v20.16b, v13.16b, v13.16b
-	WORD $0x4e2bcd34 // fmla v20.4s, v9.4s, v11.4s
-	WORD $0x4e2ccd2d // fmla v13.4s, v9.4s, v12.4s
-	WORD $0x3dc195a9 // ldr q9, [x13, #1616]
-	WORD $0x4ea91d35 // orr v21.16b, v9.16b, v9.16b
-	WORD $0x4e31ce55 // fmla v21.4s, v18.4s, v17.4s
-	WORD $0x4ea91d32 // orr v18.16b, v9.16b, v9.16b
-	WORD $0x4e2ace72 // fmla v18.4s, v19.4s, v10.4s
-	WORD $0x4ea91d33 // orr v19.16b, v9.16b, v9.16b
-	WORD $0x4e2bce93 // fmla v19.4s, v20.4s, v11.4s
-	WORD $0x4e2ccda9 // fmla v9.4s, v13.4s, v12.4s
-	WORD $0x3dc199ad // ldr q13, [x13, #1632]
-	WORD $0x4ead1db4 // orr v20.16b, v13.16b, v13.16b
-	WORD $0x4e31ceb4 // fmla v20.4s, v21.4s, v17.4s
-	WORD $0x4ead1db5 // orr v21.16b, v13.16b, v13.16b
-	WORD $0x4e2ace55 // fmla v21.4s, v18.4s, v10.4s
-	WORD $0x4ead1db2 // orr v18.16b, v13.16b, v13.16b
-	WORD $0x4e2bce72 // fmla v18.4s, v19.4s, v11.4s
-	WORD $0x4e2ccd2d // fmla v13.4s, v9.4s, v12.4s
-	WORD $0x3dc19da9 // ldr q9, [x13, #1648]
-	WORD $0x4ea91d33 // orr v19.16b, v9.16b, v9.16b
-	WORD $0x4e31ce93 // fmla v19.4s, v20.4s, v17.4s
-	WORD $0x4ea91d34 // orr v20.16b, v9.16b, v9.16b
-	WORD $0x4e2aceb4 // fmla v20.4s, v21.4s, v10.4s
-	WORD $0x4ea91d35 // orr v21.16b, v9.16b, v9.16b
-	WORD $0x4e2bce55 // fmla v21.4s, v18.4s, v11.4s
-	WORD $0x4e2ccda9 // fmla v9.4s, v13.4s, v12.4s
-	WORD $0x3dc0a1ad // ldr q13, [x13, #640]
-	WORD $0x4ead1db2 // orr v18.16b, v13.16b, v13.16b
-	WORD $0x4e31ce72 // fmla v18.4s, v19.4s, v17.4s
-	WORD $0x4ead1db1 // orr v17.16b, v13.16b, v13.16b
-	WORD $0x4e2ace91 // fmla v17.4s, v20.4s, v10.4s
-	WORD $0x4ead1daa // orr v10.16b, v13.16b, v13.16b
-	WORD $0x4e2bceaa // fmla v10.4s, v21.4s, v11.4s
-	WORD $0x4e2ccd2d // fmla v13.4s, v9.4s, v12.4s
-	WORD $0x6e32dd09 // fmul v9.4s, v8.4s, v18.4s
-	WORD $0x6e31ddcb // fmul v11.4s, v14.4s, v17.4s
-	WORD $0x6e2addec // fmul v12.4s, v15.4s, v10.4s
-	WORD $0x6e2dde13 // fmul v19.4s, v16.4s, v13.4s
-	WORD $0x3dc1d1b4 // ldr q20, [x13, #1856]
-	WORD $0x4e34d535 // fadd v21.4s, v9.4s, v20.4s
-	WORD $0x4e34d576 // fadd v22.4s, v11.4s, v20.4s
-	WORD $0x4e34d597 // fadd v23.4s, v12.4s, v20.4s
-	WORD $0x4e34d678 // fadd v24.4s, v19.4s, v20.4s
-	WORD $0x3dc1d5b9 // ldr q25, [x13, #1872]
-	WORD $0x4eb91f3a // orr v26.16b, v25.16b, v25.16b
-	WORD $0x4e34cc3a // fmla v26.4s, v1.4s, v20.4s
-	WORD $0x4eb91f3b // orr v27.16b, v25.16b, v25.16b
-	WORD $0x4e34cc7b // fmla v27.4s, v3.4s, v20.4s
-	WORD $0x4eb91f3c // orr v28.16b, v25.16b, v25.16b
-	WORD $0x4e34ccbc // fmla v28.4s, v5.4s, v20.4s
-	WORD $0x4e34ccf9 // fmla v25.4s, v7.4s, v20.4s
-	WORD $0x4e29ceba // fmla v26.4s, v21.4s, v9.4s
-	WORD $0x4e2bcedb // fmla v27.4s, v22.4s, v11.4s
-	WORD $0x4e2ccefc // fmla v28.4s, v23.4s, v12.4s
-	WORD $0x4e33cf19 // fmla v25.4s, v24.4s, v19.4s
-	WORD $0x4eb41e95 // orr v21.16b, v20.16b, v20.16b
-	WORD $0x4e34cc35 // fmla v21.4s, v1.4s, v20.4s
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
-	WORD $0x4e34cc61 // fmla v1.4s, v3.4s, v20.4s
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
-	WORD $0x4e34cca3 // fmla v3.4s, v5.4s, v20.4s
-	WORD $0x4e34ccf4 // fmla v20.4s, v7.4s, v20.4s
-	WORD $0x4e29cf55 // fmla v21.4s, v26.4s, v9.4s
-	WORD $0x4e2bcf61 // fmla v1.4s, v27.4s, v11.4s
-	WORD $0x4e2ccf83 // fmla v3.4s, v28.4s, v12.4s
-	WORD $0x4e33cf34 // fmla v20.4s, v25.4s, v19.4s
-	WORD $0x3dc0a5a5 // ldr q5, [x13, #656]
-	WORD $0x4e25d527 // fadd v7.4s, v9.4s, v5.4s
-	WORD $0x4e25d576 // fadd v22.4s, v11.4s, v5.4s
-	WORD $0x4e25d597 // fadd v23.4s, v12.4s, v5.4s
-	WORD $0x4e25d678 // fadd v24.4s, v19.4s, v5.4s
-	WORD $0x4ea51cb9 // orr v25.16b, v5.16b, v5.16b
-	WORD $0x4e27cd39 // fmla v25.4s, v9.4s, v7.4s
-	WORD $0x4ea51ca7 // orr v7.16b, v5.16b, v5.16b
-	WORD $0x4e36cd67 // fmla v7.4s, v11.4s, v22.4s
-	WORD $0x4ea51ca9 // orr v9.16b, v5.16b, v5.16b
-	WORD $0x4e37cd89 // fmla v9.4s, v12.4s, v23.4s
-	WORD $0x4e38ce65 // fmla v5.4s, v19.4s, v24.4s
-	WORD $0x6e39df39 // fmul v25.4s, v25.4s, v25.4s
-	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
-	WORD $0x6e29dd29 // fmul v9.4s, v9.4s, v9.4s
-	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
-	WORD $0x6e39feb5 // fdiv v21.4s, v21.4s, v25.4s
-	WORD $0x6e27fc21 // fdiv v1.4s, v1.4s, v7.4s
-	WORD $0x6e29fc63 // fdiv v3.4s, v3.4s, v9.4s
-	WORD $0x6e25fe94 // fdiv v20.4s, v20.4s, v5.4s
-	WORD $0x6e28deb5 // fmul v21.4s, v21.4s, v8.4s
-	WORD $0x6e2edc21 // fmul v1.4s, v1.4s, v14.4s
+	WORD $0x4e3acd6a // fmla v10.4s, v11.4s, v26.4s
+	WORD $0x4eb91f2b // orr v11.16b, v25.16b, v25.16b
+	WORD $0x4e2ccfab // fmla v11.4s, v29.4s, v12.4s
+	WORD $0x4eb91f2d // orr v13.16b, v25.16b, v25.16b
+	WORD $0x4e28cfad // fmla v13.4s, v29.4s, v8.4s
+	WORD $0x4eb91f2e // orr v14.16b, v25.16b, v25.16b
+	WORD $0x4e29cfae // fmla v14.4s, v29.4s, v9.4s
+	WORD $0x4eb91f2f // orr v15.16b, v25.16b, v25.16b
+	WORD $0x4e2acfaf // fmla v15.4s, v29.4s, v10.4s
+	WORD $0x4eb81f10 // orr v16.16b, v24.16b, v24.16b
+	WORD $0x4e2ccd70 // fmla v16.4s, v11.4s, v12.4s
+	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
+	WORD $0x4e28cdab // fmla v11.4s, v13.4s, v8.4s
+	WORD $0x4eb81f0d // orr v13.16b, v24.16b, v24.16b
+	WORD $0x4e29cdcd // fmla v13.4s, v14.4s, v9.4s
+	WORD $0x4eb81f0e // orr v14.16b, v24.16b, v24.16b
+	WORD $0x4e2acdee // fmla v14.4s, v15.4s, v10.4s
+	WORD $0x4eb71eef // orr v15.16b, v23.16b, v23.16b
+	WORD $0x4e2cce0f // fmla v15.4s, v16.4s, v12.4s
+	WORD $0x4eb71ef0 // orr v16.16b, v23.16b, v23.16b
+	WORD $0x4e28cd70 // fmla v16.4s, v11.4s, v8.4s
+	WORD $0x4eb71eeb // orr v11.16b, v23.16b, v23.16b
+	WORD $0x4e29cdab // fmla v11.4s, v13.4s, v9.4s
+	WORD $0x4eb71eed // orr v13.16b, v23.16b, v23.16b
+	WORD $0x4e2acdcd // fmla v13.4s, v14.4s, v10.4s
+	WORD $0x4eb61ece // orr v14.16b, v22.16b, v22.16b
+	WORD $0x4e2ccdee // fmla v14.4s, v15.4s, v12.4s
+	WORD $0x4eb61ecf // orr v15.16b, v22.16b, v22.16b
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4eb61ed0 // orr v16.16b, v22.16b, v22.16b
+	WORD $0x4e29cd70 // fmla v16.4s, v11.4s, v9.4s
+	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
+	WORD $0x4e2acdab // fmla v11.4s, v13.4s, v10.4s
+	WORD $0x4eb51ead // orr v13.16b, v21.16b, v21.16b
+	WORD $0x4e2ccdcd // fmla v13.4s, v14.4s, v12.4s
+	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
+	WORD $0x4e28cdec // fmla v12.4s, v15.4s, v8.4s
+	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
+	WORD $0x4e29ce08 // fmla v8.4s, v16.4s, v9.4s
+	WORD $0x4eb51ea9 // orr v9.16b, v21.16b, v21.16b
+	WORD $0x4e2acd69 // fmla v9.4s, v11.4s, v10.4s
+	WORD $0x6e2dddaa // fmul v10.4s, v13.4s, v13.4s
+	WORD $0x6e2cdd8b // fmul v11.4s, v12.4s, v12.4s
+	WORD $0x6e28dd0e // fmul v14.4s, v8.4s, v8.4s
+	WORD $0x6e29dd2f // fmul v15.4s, v9.4s, v9.4s
+	WORD $0x6e2adc00 // fmul v0.4s, v0.4s, v10.4s
+	WORD $0x6e2bdc21 // fmul v1.4s, v1.4s, v11.4s
+	WORD $0x6e2edc42 // fmul v2.4s, v2.4s, v14.4s
 	WORD $0x6e2fdc63 // fmul v3.4s, v3.4s, v15.4s
-	WORD $0x6e30de94 // fmul v20.4s, v20.4s, v16.4s
-	WORD $0x6e32deb5 // fmul v21.4s, v21.4s, v18.4s
-	WORD $0x6e31dc21 // fmul v1.4s, v1.4s, v17.4s
-	WORD $0x6e2adc63 // fmul v3.4s, v3.4s, v10.4s
-	WORD $0x6e2dde94 // fmul v20.4s, v20.4s, v13.4s
-	WORD $0x6e3de400 // fcmge v0.4s, v0.4s, v29.4s
-	WORD $0x6e3de442 // fcmge v2.4s, v2.4s, v29.4s
-	WORD $0x6e3de484 // fcmge v4.4s, v4.4s, v29.4s
-	WORD $0x6e3de4c6 // fcmge v6.4s, v6.4s, v29.4s
-	WORD $0x6e751fe0 // bsl v0.16b, v31.16b, v21.16b
-	WORD $0x6e611fe2 // bsl v2.16b, v31.16b, v1.16b
-	WORD $0x6e631fe4 // bsl v4.16b, v31.16b, v3.16b
-	WORD $0x6e741fe6 // bsl v6.16b, v31.16b, v20.16b
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3dc00481 // ldr q1, [x4, #16]
-	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
-	WORD $0x3dc00881 // ldr q1, [x4, #32]
-	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
-	WORD $0x3dc00c81 // ldr q1, [x4, #48]
-	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
+	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
+	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
+	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
+	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
+	WORD $0x4e24d5b0 // fadd v16.4s, v13.4s, v4.4s
+	WORD $0x4e25d591 // fadd v17.4s, v12.4s, v5.4s
+	WORD $0x4e26d512 // fadd v18.4s, v8.4s, v6.4s
+	WORD $0x4e27d533 // fadd v19.4s, v9.4s, v7.4s
+	WORD $0x4e34cc8d // fmla v13.4s, v4.4s, v20.4s
+	WORD $0x4e34ccac // fmla v12.4s, v5.4s, v20.4s
+	WORD $0x4e34ccc8 // fmla v8.4s, v6.4s, v20.4s
+	WORD $0x4e34cce9 // fmla v9.4s, v7.4s, v20.4s
+	WORD $0x4e2dcc8a // fmla v10.4s, v4.4s, v13.4s
+	WORD $0x4e2cccab // fmla v11.4s, v5.4s, v12.4s
+	WORD $0x4e28ccce // fmla v14.4s, v6.4s, v8.4s
+	WORD $0x4e29ccef // fmla v15.4s, v7.4s, v9.4s
+	WORD $0x6e2addad // fmul v13.4s, v13.4s, v10.4s
+	WORD $0x6e2bdd8c // fmul v12.4s, v12.4s, v11.4s
+	WORD $0x6e2edd08 // fmul v8.4s, v8.4s, v14.4s
+	WORD $0x6e2fdd29 // fmul v9.4s, v9.4s, v15.4s
+	WORD $0x4e30cc0d // fmla v13.4s, v0.4s, v16.4s
+	WORD $0x4e31cc2c // fmla v12.4s, v1.4s, v17.4s
+	WORD $0x4e32cc48 // fmla v8.4s, v2.4s, v18.4s
+	WORD $0x4e33cc69 // fmla v9.4s, v3.4s, v19.4s
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
+	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
+	WORD $0x6e2afdad // fdiv v13.4s, v13.4s, v10.4s
+	WORD $0x6e2bfd8c // fdiv v12.4s, v12.4s, v11.4s
+	WORD $0x6e2efd08 // fdiv v8.4s, v8.4s, v14.4s
+	WORD $0x6e2ffd29 // fdiv v9.4s, v9.4s, v15.4s
+	WORD $0x6e24ddad // fmul v13.4s, v13.4s, v4.4s
+	WORD $0x6e25dd8c // fmul v12.4s, v12.4s, v5.4s
+	WORD $0x6e26dd08 // fmul v8.4s, v8.4s, v6.4s
+	WORD $0x6e27dd29 // fmul v9.4s, v9.4s, v7.4s
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x6e20ddad // fmul v13.4s, v13.4s, v0.4s
+	WORD $0x3dc00480 // ldr q0, [x4, #16]
+	WORD $0x6e20dd8c // fmul v12.4s, v12.4s, v0.4s
+	WORD $0x3dc00880 // ldr q0, [x4, #32]
+	WORD $0x6e20dd08 // fmul v8.4s, v8.4s, v0.4s
+	WORD $0x3dc00c80 // ldr q0, [x4, #48]
+	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
+	WORD $0x3d80004d // str q13, [x2, #0]
+	WORD $0x3d80044c // str q12, [x2, #16]
+	WORD $0x3d800848 // str q8, [x2, #32]
+	WORD $0x3d800c49 // str q9, [x2, #48]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -5175,48 +4779,37 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3ef401 // fmax v1.4s, v0.4s, v30.4s
-	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
-	WORD $0x3dc00da2 // ldr q2, [x13, #48]
-	WORD $0x3dc089a3 // ldr q3, [x13, #544]
-	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
-	WORD $0x4e22cc24 // fmla v4.4s, v1.4s, v2.4s
-	WORD $0x4f375482 // shl v2.4s, v4.4s, #23
-	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
-	WORD $0x3dc01da3 // ldr q3, [x13, #112]
-	WORD $0x4ea11c25 // orr v5.16b, v1.16b, v1.16b
-	WORD $0x4e23cc85 // fmla v5.4s, v4.4s, v3.4s
-	WORD $0x3dc18da3 // ldr q3, [x13, #1584]
-	WORD $0x3dc191a4 // ldr q4, [x13, #1600]
-	WORD $0x4e25cc64 // fmla v4.4s, v3.4s, v5.4s
-	WORD $0x3dc195a3 // ldr q3, [x13, #1616]
-	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
-	WORD $0x3dc199a4 // ldr q4, [x13, #1632]
-	WORD $0x4e25cc64 // fmla v4.4s, v3.4s, v5.4s
-	WORD $0x3dc19da3 // ldr q3, [x13, #1648]
-	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
-	WORD $0x3dc0a1a4 // ldr q4, [x13, #640]
-	WORD $0x4e25cc64 // fmla v4.4s, v3.4s, v5.4s
-	WORD $0x6e24dc43 // fmul v3.4s, v2.4s, v4.4s
-	WORD $0x3dc1d1a5 // ldr q5, [x13, #1856]
-	WORD $0x4e25d466 // fadd v6.4s, v3.4s, v5.4s
-	WORD $0x3dc1d5a7 // ldr q7, [x13, #1872]
-	WORD $0x4e25cc27 // fmla v7.4s, v1.4s, v5.4s
-	WORD $0x4e23ccc7 // fmla v7.4s, v6.4s, v3.4s
-	WORD $0x4e25cc25 // fmla v5.4s, v1.4s, v5.4s
-	WORD $0x4e23cce5 // fmla v5.4s, v7.4s, v3.4s
-	WORD $0x3dc0a5a1 // ldr q1, [x13, #656]
-	WORD $0x4e21d466 // fadd v6.4s, v3.4s, v1.4s
-	WORD $0x4e26cc61 // fmla v1.4s, v3.4s, v6.4s
-	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
-	WORD $0x6e21fca5 // fdiv v5.4s, v5.4s, v1.4s
-	WORD $0x6e22dca5 // fmul v5.4s, v5.4s, v2.4s
-	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
-	WORD $0x6e3de400 // fcmge v0.4s, v0.4s, v29.4s
-	WORD $0x6e651fe0 // bsl v0.16b, v31.16b, v5.16b
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
+	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
+	WORD $0x4ea01c03 // orr v3.16b, v0.16b, v0.16b
+	WORD $0x4e3acc43 // fmla v3.4s, v2.4s, v26.4s
+	WORD $0x4eb91f22 // orr v2.16b, v25.16b, v25.16b
+	WORD $0x4e23cfa2 // fmla v2.4s, v29.4s, v3.4s
+	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD $0x4eb71ee2 // orr v2.16b, v23.16b, v23.16b
+	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD $0x4eb51ea2 // orr v2.16b, v21.16b, v21.16b
+	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	WORD $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
+	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4e21d444 // fadd v4.4s, v2.4s, v1.4s
+	WORD $0x4e34cc22 // fmla v2.4s, v1.4s, v20.4s
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x4e24cc02 // fmla v2.4s, v0.4s, v4.4s
+	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+	WORD $0x6e23fc42 // fdiv v2.4s, v2.4s, v3.4s
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	WORD $0x3d800042 // str q2, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $16, R4
@@ -5230,49 +4823,38 @@ done2:
 loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e3ef401 // fmax v1.4s, v0.4s, v30.4s
-	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
-	WORD $0x3dc00da2 // ldr q2, [x13, #48]
-	WORD $0x3dc089a3 // ldr q3, [x13, #544]
-	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
-	WORD $0x4e22cc24 // fmla v4.4s, v1.4s, v2.4s
-	WORD $0x4f375482 // shl v2.4s, v4.4s, #23
-	WORD $0x4ea3d484 // fsub v4.4s, v4.4s, v3.4s
-	WORD $0x3dc01da3 // ldr q3, [x13, #112]
-	WORD $0x4ea11c25 // orr v5.16b, v1.16b, v1.16b
-	WORD $0x4e23cc85 // fmla v5.4s, v4.4s, v3.4s
-	WORD $0x3dc18da3 // ldr q3, [x13, #1584]
-	WORD $0x3dc191a4 // ldr q4, [x13, #1600]
-	WORD $0x4e25cc64 // fmla v4.4s, v3.4s, v5.4s
-	WORD $0x3dc195a3 // ldr q3, [x13, #1616]
-	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
-	WORD $0x3dc199a4 // ldr q4, [x13, #1632]
-	WORD $0x4e25cc64 // fmla v4.4s, v3.4s, v5.4s
-	WORD $0x3dc19da3 // ldr q3, [x13, #1648]
-	WORD $0x4e25cc83 // fmla v3.4s, v4.4s, v5.4s
-	WORD $0x3dc0a1a4 // ldr q4, [x13, #640]
-	WORD $0x4e25cc64 // fmla v4.4s, v3.4s, v5.4s
-	WORD $0x6e24dc43 // fmul v3.4s, v2.4s, v4.4s
-	WORD $0x3dc1d1a5 // ldr q5, [x13, #1856]
-	WORD $0x4e25d466 // fadd v6.4s, v3.4s, v5.4s
-	WORD $0x3dc1d5a7 // ldr q7, [x13, #1872]
-	WORD $0x4e25cc27 // fmla v7.4s, v1.4s, v5.4s
-	WORD $0x4e23ccc7 // fmla v7.4s, v6.4s, v3.4s
-	WORD $0x4e25cc25 // fmla v5.4s, v1.4s, v5.4s
-	WORD $0x4e23cce5 // fmla v5.4s, v7.4s, v3.4s
-	WORD $0x3dc0a5a1 // ldr q1, [x13, #656]
-	WORD $0x4e21d466 // fadd v6.4s, v3.4s, v1.4s
-	WORD $0x4e26cc61 // fmla v1.4s, v3.4s, v6.4s
-	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
-	WORD $0x6e21fca5 // fdiv v5.4s, v5.4s, v1.4s
-	WORD $0x6e22dca5 // fmul v5.4s, v5.4s, v2.4s
-	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
-	WORD $0x6e3de400 // fcmge v0.4s, v0.4s, v29.4s
-	WORD $0x6e651fe0 // bsl v0.16b, v31.16b, v5.16b
-	WORD $0xbd400081 // ldr s1, [x4, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0xbd000040 // str s0, [x2, #0]
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
+	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
+	WORD $0x4ea01c03 // orr v3.16b, v0.16b, v0.16b
+	WORD $0x4e3acc43 // fmla v3.4s, v2.4s, v26.4s
+	WORD $0x4eb91f22 // orr v2.16b, v25.16b, v25.16b
+	WORD $0x4e23cfa2 // fmla v2.4s, v29.4s, v3.4s
+	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD $0x4eb71ee2 // orr v2.16b, v23.16b, v23.16b
+	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD $0x4eb51ea2 // orr v2.16b, v21.16b, v21.16b
+	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	WORD $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
+	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4e21d444 // fadd v4.4s, v2.4s, v1.4s
+	WORD $0x4e34cc22 // fmla v2.4s, v1.4s, v20.4s
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x4e24cc02 // fmla v2.4s, v0.4s, v4.4s
+	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+	WORD $0x6e23fc42 // fdiv v2.4s, v2.4s, v3.4s
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	WORD $0xbd400080 // ldr s0, [x4, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	WORD $0xbd000042 // str s2, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
 	ADD $4, R4
@@ -5285,9 +4867,12 @@ done3:
 // func neonMishBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonMishBackwardF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc07dbf // ldr q31, [x13, #496]
-	WORD $0x3dc0adbe // ldr q30, [x13, #688]
-	WORD $0x3dc1cdbd // ldr q29, [x13, #1840]
+	WORD $0x3dc0cdbf // ldr q31, [x13, #816]
+	WORD $0x3dc08dbe // ldr q30, [x13, #560]
+	WORD $0x3dc1c9bd // ldr q29, [x13, #1824]
+	WORD $0x3dc091bc // ldr q28, [x13, #576]
+	WORD $0x3dc095bb // ldr q27, [x13, #592]
+	WORD $0x3dc21dba // ldr q26, [x13, #2160]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -5297,218 +4882,215 @@ TEXT ·neonMishBackwardF64(SB), NOSPLIT, $0-89
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e7ef401 // fmax v1.2d, v0.2d, v30.2d
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x4e7ef443 // fmax v3.2d, v2.2d, v30.2d
-	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x4e7ef485 // fmax v5.2d, v4.2d, v30.2d
-	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x4e7ef4c7 // fmax v7.2d, v6.2d, v30.2d
+	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x4e7ef442 // fmax v2.2d, v2.2d, v30.2d
+	WORD $0x3dc00c63 // ldr q3, [x3, #48]
+	WORD $0x4e7ef463 // fmax v3.2d, v3.2d, v30.2d
+	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
 	WORD $0x4efdf421 // fmin v1.2d, v1.2d, v29.2d
+	WORD $0x4efdf442 // fmin v2.2d, v2.2d, v29.2d
 	WORD $0x4efdf463 // fmin v3.2d, v3.2d, v29.2d
-	WORD $0x4efdf4a5 // fmin v5.2d, v5.2d, v29.2d
-	WORD $0x4efdf4e7 // fmin v7.2d, v7.2d, v29.2d
-	WORD $0x3dc041a8 // ldr q8, [x13, #256]
-	WORD $0x3dc0b1a9 // ldr q9, [x13, #704]
-	WORD $0x4ea91d2a // orr v10.16b, v9.16b, v9.16b
-	WORD $0x4e68cc2a // fmla v10.2d, v1.2d, v8.2d
-	WORD $0x4ea91d2b // orr v11.16b, v9.16b, v9.16b
-	WORD $0x4e68cc6b // fmla v11.2d, v3.2d, v8.2d
-	WORD $0x4ea91d2c // orr v12.16b, v9.16b, v9.16b
-	WORD $0x4e68ccac // fmla v12.2d, v5.2d, v8.2d
-	WORD $0x4ea91d2d // orr v13.16b, v9.16b, v9.16b
-	WORD $0x4e68cced // fmla v13.2d, v7.2d, v8.2d
-	WORD $0x4f745548 // shl v8.2d, v10.2d, #52
-	WORD $0x4f74556e // shl v14.2d, v11.2d, #52
-	WORD $0x4f74558f // shl v15.2d, v12.2d, #52
-	WORD $0x4f7455b0 // shl v16.2d, v13.2d, #52
-	WORD $0x4ee9d54a // fsub v10.2d, v10.2d, v9.2d
-	WORD $0x4ee9d56b // fsub v11.2d, v11.2d, v9.2d
-	WORD $0x4ee9d58c // fsub v12.2d, v12.2d, v9.2d
-	WORD $0x4ee9d5ad // fsub v13.2d, v13.2d, v9.2d
-	WORD $0x3dc051a9 // ldr q9, [x13, #320]
-	WORD $0x4ea11c31 // orr v17.16b, v1.16b, v1.16b
-	WORD $0x4e69cd51 // fmla v17.2d, v10.2d, v9.2d
-	WORD $0x4ea31c72 // orr v18.16b, v3.16b, v3.16b
-	WORD $0x4e69cd72 // fmla v18.2d, v11.2d, v9.2d
-	WORD $0x4ea51cb3 // orr v19.16b, v5.16b, v5.16b
-	WORD $0x4e69cd93 // fmla v19.2d, v12.2d, v9.2d
-	WORD $0x4ea71cf4 // orr v20.16b, v7.16b, v7.16b
-	WORD $0x4e69cdb4 // fmla v20.2d, v13.2d, v9.2d
-	WORD $0x3dc04da9 // ldr q9, [x13, #304]
-	WORD $0x4e69cd51 // fmla v17.2d, v10.2d, v9.2d
-	WORD $0x4e69cd72 // fmla v18.2d, v11.2d, v9.2d
-	WORD $0x4e69cd93 // fmla v19.2d, v12.2d, v9.2d
-	WORD $0x4e69cdb4 // fmla v20.2d, v13.2d, v9.2d
-	WORD $0x3dc0b5a9 // ldr q9, [x13, #720]
-	WORD $0x3dc0b9aa // ldr q10, [x13, #736]
-	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e71cd2b // fmla v11.2d, v9.2d, v17.2d
-	WORD $0x4eaa1d4c // orr v12.16b, v10.16b, v10.16b
-	WORD $0x4e72cd2c // fmla v12.2d, v9.2d, v18.2d
-	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
-	WORD $0x4e73cd2d // fmla v13.2d, v9.2d, v19.2d
-	WORD $0x4e74cd2a // fmla v10.2d, v9.2d, v20.2d
-	WORD $0x3dc0bda9 // ldr q9, [x13, #752]
-	WORD $0x4ea91d35 // orr v21.16b, v9.16b, v9.16b
-	WORD $0x4e71cd75 // fmla v21.2d, v11.2d, v17.2d
-	WORD $0x4ea91d2b // orr v11.16b, v9.16b, v9.16b
-	WORD $0x4e72cd8b // fmla v11.2d, v12.2d, v18.2d
-	WORD $0x4ea91d2c // orr v12.16b, v9.16b, v9.16b
-	WORD $0x4e73cdac // fmla v12.2d, v13.2d, v19.2d
-	WORD $0x4e74cd49 // fmla v9.2d, v10.2d, v20.2d
-	WORD $0x3dc0c1aa // ldr q10, [x13, #768]
-	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
-	WORD $0x4e71cead // fmla v13.2d, v21.2d, v17.2d
-	WORD $0x4eaa1d55 // orr v21.16b, v10.16b, v10.16b
-	WORD $0x4e72cd75 // fmla v21.2d, v11.2d, v18.2d
-	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e73cd8b // fmla v11.2d, v12.2d, v19.2d
-	WORD $0x4e74cd2a // fmla v10.2d, v9.2d, v20.2d
-	WORD $0x3dc0c5a9 // ldr q9, [x13, #784]
-	WORD $0x4ea91d2c // orr v12.16b, v9.16b, v9.16b
-	WORD $0x4e71cdac // fmla v12.2d, v13.2d, v17.2d
-	WORD $0x4ea91d2d // orr v13.16b, v9.16b, v9.16b
-	WORD $0x4e72cead // fmla v13.2d, v21.2d, v18.2d
-	WORD $0x4ea91d35 // orr v21.16b, v9.16b, v9.16b
-	WORD $0x4e73cd75 // fmla v21.2d, v11.2d, v19.2d
-	WORD $0x4e74cd49 // fmla v9.2d, v10.2d, v20.2d
-	WORD $0x3dc0c9aa // ldr q10, [x13, #800]
-	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e71cd8b // fmla v11.2d, v12.2d, v17.2d
-	WORD $0x4eaa1d4c // orr v12.16b, v10.16b, v10.16b
-	WORD $0x4e72cdac // fmla v12.2d, v13.2d, v18.2d
-	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
-	WORD $0x4e73cead // fmla v13.2d, v21.2d, v19.2d
-	WORD $0x4e74cd2a // fmla v10.2d, v9.2d, v20.2d
-	WORD $0x3dc0cda9 // ldr q9, [x13, #816]
-	WORD $0x4ea91d35 // orr v21.16b, v9.16b, v9.16b
-	WORD $0x4e71cd75 // fmla v21.2d, v11.2d, v17.2d
-	WORD $0x4ea91d2b // orr v11.16b, v9.16b, v9.16b
-	WORD $0x4e72cd8b // fmla v11.2d, v12.2d, v18.2d
-	WORD $0x4ea91d2c // orr v12.16b, v9.16b, v9.16b
-	WORD $0x4e73cdac // fmla v12.2d, v13.2d, v19.2d
-	WORD $0x4e74cd49 // fmla v9.2d, v10.2d, v20.2d
-	WORD $0x3dc0d1aa // ldr q10, [x13, #832]
-	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
-	WORD $0x4e71cead // fmla v13.2d, v21.2d, v17.2d
-	WORD $0x4eaa1d55 // orr v21.16b, v10.16b, v10.16b
-	WORD $0x4e72cd75 // fmla v21.2d, v11.2d, v18.2d
-	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e73cd8b // fmla v11.2d, v12.2d, v19.2d
-	WORD $0x4e74cd2a // fmla v10.2d, v9.2d, v20.2d
-	WORD $0x3dc0d5a9 // ldr q9, [x13, #848]
-	WORD $0x4ea91d2c // orr v12.16b, v9.16b, v9.16b
-	WORD $0x4e71cdac // fmla v12.2d, v13.2d, v17.2d
-	WORD $0x4ea91d2d // orr v13.16b, v9.16b, v9.16b
-	WORD $0x4e72cead // fmla v13.2d, v21.2d, v18.2d
-	WORD $0x4ea91d35 // orr v21.16b, v9.16b, v9.16b
-	WORD $0x4e73cd75 // fmla v21.2d, v11.2d, v19.2d
-	WORD $0x4e74cd49 // fmla v9.2d, v10.2d, v20.2d
-	WORD $0x3dc0d9aa // ldr q10, [x13, #864]
-	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e71cd8b // fmla v11.2d, v12.2d, v17.2d
-	WORD $0x4eaa1d4c // orr v12.16b, v10.16b, v10.16b
-	WORD $0x4e72cdac // fmla v12.2d, v13.2d, v18.2d
-	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
-	WORD $0x4e73cead // fmla v13.2d, v21.2d, v19.2d
-	WORD $0x4e74cd2a // fmla v10.2d, v9.2d, v20.2d
-	WORD $0x3dc0dda9 // ldr q9, [x13, #880]
-	WORD $0x4ea91d35 // orr v21.16b, v9.16b, v9.16b
-	WORD $0x4e71cd75 // fmla v21.2d, v11.2d, v17.2d
-	WORD $0x4ea91d2b // orr v11.16b, v9.16b, v9.16b
-	WORD $0x4e72cd8b // fmla v11.2d, v12.2d, v18.2d
-	WORD $0x4ea91d2c // orr v12.16b, v9.16b, v9.16b
-	WORD $0x4e73cdac // fmla v12.2d, v13.2d, v19.2d
-	WORD $0x4ea91d2d // orr v13.16b, v9.16b, v9.16b
-	WORD $0x4e74cd4d // fmla v13.2d, v10.2d, v20.2d
-	WORD $0x4ea91d2a // orr v10.16b, v9.16b, v9.16b
-	WORD $0x4e71ceaa // fmla v10.2d, v21.2d, v17.2d
-	WORD $0x4ea91d31 // orr v17.16b, v9.16b, v9.16b
-	WORD $0x4e72cd71 // fmla v17.2d, v11.2d, v18.2d
-	WORD $0x4ea91d2b // orr v11.16b, v9.16b, v9.16b
-	WORD $0x4e73cd8b // fmla v11.2d, v12.2d, v19.2d
-	WORD $0x4e74cda9 // fmla v9.2d, v13.2d, v20.2d
-	WORD $0x6e6add0c // fmul v12.2d, v8.2d, v10.2d
-	WORD $0x6e71ddcd // fmul v13.2d, v14.2d, v17.2d
-	WORD $0x6e6bddf2 // fmul v18.2d, v15.2d, v11.2d
-	WORD $0x6e69de13 // fmul v19.2d, v16.2d, v9.2d
-	WORD $0x3dc1d9b4 // ldr q20, [x13, #1888]
-	WORD $0x4e74d595 // fadd v21.2d, v12.2d, v20.2d
-	WORD $0x4e74d5b6 // fadd v22.2d, v13.2d, v20.2d
-	WORD $0x4e74d657 // fadd v23.2d, v18.2d, v20.2d
-	WORD $0x4e74d678 // fadd v24.2d, v19.2d, v20.2d
-	WORD $0x3dc1ddb9 // ldr q25, [x13, #1904]
-	WORD $0x4eb91f3a // orr v26.16b, v25.16b, v25.16b
-	WORD $0x4e74cc3a // fmla v26.2d, v1.2d, v20.2d
-	WORD $0x4eb91f3b // orr v27.16b, v25.16b, v25.16b
-	WORD $0x4e74cc7b // fmla v27.2d, v3.2d, v20.2d
-	WORD $0x4eb91f3c // orr v28.16b, v25.16b, v25.16b
-	WORD $0x4e74ccbc // fmla v28.2d, v5.2d, v20.2d
-	WORD $0x4e74ccf9 // fmla v25.2d, v7.2d, v20.2d
-	WORD $0x4e6cceba // fmla v26.2d, v21.2d, v12.2d
-	WORD $0x4e6dcedb // fmla v27.2d, v22.2d, v13.2d
-	WORD $0x4e72cefc // fmla v28.2d, v23.2d, v18.2d
-	WORD $0x4e73cf19 // fmla v25.2d, v24.2d, v19.2d
-	WORD $0x4eb41e95 // orr v21.16b, v20.16b, v20.16b
-	WORD $0x4e74cc35 // fmla v21.2d, v1.2d, v20.2d
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
-	WORD $0x4e74cc61 // fmla v1.2d, v3.2d, v20.2d
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
-	WORD $0x4e74cca3 // fmla v3.2d, v5.2d, v20.2d
-	WORD $0x4e74ccf4 // fmla v20.2d, v7.2d, v20.2d
-	WORD $0x4e6ccf55 // fmla v21.2d, v26.2d, v12.2d
-	WORD $0x4e6dcf61 // fmla v1.2d, v27.2d, v13.2d
-	WORD $0x4e72cf83 // fmla v3.2d, v28.2d, v18.2d
-	WORD $0x4e73cf34 // fmla v20.2d, v25.2d, v19.2d
-	WORD $0x3dc0e1a5 // ldr q5, [x13, #896]
-	WORD $0x4e65d587 // fadd v7.2d, v12.2d, v5.2d
-	WORD $0x4e65d5b6 // fadd v22.2d, v13.2d, v5.2d
-	WORD $0x4e65d657 // fadd v23.2d, v18.2d, v5.2d
-	WORD $0x4e65d678 // fadd v24.2d, v19.2d, v5.2d
-	WORD $0x4ea51cb9 // orr v25.16b, v5.16b, v5.16b
-	WORD $0x4e67cd99 // fmla v25.2d, v12.2d, v7.2d
-	WORD $0x4ea51ca7 // orr v7.16b, v5.16b, v5.16b
-	WORD $0x4e76cda7 // fmla v7.2d, v13.2d, v22.2d
-	WORD $0x4ea51cac // orr v12.16b, v5.16b, v5.16b
-	WORD $0x4e77ce4c // fmla v12.2d, v18.2d, v23.2d
-	WORD $0x4e78ce65 // fmla v5.2d, v19.2d, v24.2d
+	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc04 // fmla v4.2d, v0.2d, v28.2d
+	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc25 // fmla v5.2d, v1.2d, v28.2d
+	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc46 // fmla v6.2d, v2.2d, v28.2d
+	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc67 // fmla v7.2d, v3.2d, v28.2d
+	WORD $0x4f745488 // shl v8.2d, v4.2d, #52
+	WORD $0x4f7454a9 // shl v9.2d, v5.2d, #52
+	WORD $0x4f7454ca // shl v10.2d, v6.2d, #52
+	WORD $0x4f7454eb // shl v11.2d, v7.2d, #52
+	WORD $0x4efbd484 // fsub v4.2d, v4.2d, v27.2d
+	WORD $0x4efbd4a5 // fsub v5.2d, v5.2d, v27.2d
+	WORD $0x4efbd4c6 // fsub v6.2d, v6.2d, v27.2d
+	WORD $0x4efbd4e7 // fsub v7.2d, v7.2d, v27.2d
+	WORD $0x3dc0a1ac // ldr q12, [x13, #640]
+	WORD $0x4ea01c0d // orr v13.16b, v0.16b, v0.16b
+	WORD $0x4e6ccc8d // fmla v13.2d, v4.2d, v12.2d
+	WORD $0x4ea11c2e // orr v14.16b, v1.16b, v1.16b
+	WORD $0x4e6cccae // fmla v14.2d, v5.2d, v12.2d
+	WORD $0x4ea21c4f // orr v15.16b, v2.16b, v2.16b
+	WORD $0x4e6ccccf // fmla v15.2d, v6.2d, v12.2d
+	WORD $0x4ea31c70 // orr v16.16b, v3.16b, v3.16b
+	WORD $0x4e6cccf0 // fmla v16.2d, v7.2d, v12.2d
+	WORD $0x3dc09dac // ldr q12, [x13, #624]
+	WORD $0x4e6ccc8d // fmla v13.2d, v4.2d, v12.2d
+	WORD $0x4e6cccae // fmla v14.2d, v5.2d, v12.2d
+	WORD $0x4e6ccccf // fmla v15.2d, v6.2d, v12.2d
+	WORD $0x4e6cccf0 // fmla v16.2d, v7.2d, v12.2d
+	WORD $0x3dc221a4 // ldr q4, [x13, #2176]
+	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
+	WORD $0x4e6dcf45 // fmla v5.2d, v26.2d, v13.2d
+	WORD $0x4ea41c86 // orr v6.16b, v4.16b, v4.16b
+	WORD $0x4e6ecf46 // fmla v6.2d, v26.2d, v14.2d
+	WORD $0x4ea41c87 // orr v7.16b, v4.16b, v4.16b
+	WORD $0x4e6fcf47 // fmla v7.2d, v26.2d, v15.2d
+	WORD $0x4e70cf44 // fmla v4.2d, v26.2d, v16.2d
+	WORD $0x3dc225ac // ldr q12, [x13, #2192]
+	WORD $0x4eac1d91 // orr v17.16b, v12.16b, v12.16b
+	WORD $0x4e6dccb1 // fmla v17.2d, v5.2d, v13.2d
+	WORD $0x4eac1d85 // orr v5.16b, v12.16b, v12.16b
+	WORD $0x4e6eccc5 // fmla v5.2d, v6.2d, v14.2d
+	WORD $0x4eac1d86 // orr v6.16b, v12.16b, v12.16b
+	WORD $0x4e6fcce6 // fmla v6.2d, v7.2d, v15.2d
+	WORD $0x4e70cc8c // fmla v12.2d, v4.2d, v16.2d
+	WORD $0x3dc229a4 // ldr q4, [x13, #2208]
+	WORD $0x4ea41c87 // orr v7.16b, v4.16b, v4.16b
+	WORD $0x4e6dce27 // fmla v7.2d, v17.2d, v13.2d
+	WORD $0x4ea41c91 // orr v17.16b, v4.16b, v4.16b
+	WORD $0x4e6eccb1 // fmla v17.2d, v5.2d, v14.2d
+	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
+	WORD $0x4e6fccc5 // fmla v5.2d, v6.2d, v15.2d
+	WORD $0x4e70cd84 // fmla v4.2d, v12.2d, v16.2d
+	WORD $0x3dc22da6 // ldr q6, [x13, #2224]
+	WORD $0x4ea61ccc // orr v12.16b, v6.16b, v6.16b
+	WORD $0x4e6dccec // fmla v12.2d, v7.2d, v13.2d
+	WORD $0x4ea61cc7 // orr v7.16b, v6.16b, v6.16b
+	WORD $0x4e6ece27 // fmla v7.2d, v17.2d, v14.2d
+	WORD $0x4ea61cd1 // orr v17.16b, v6.16b, v6.16b
+	WORD $0x4e6fccb1 // fmla v17.2d, v5.2d, v15.2d
+	WORD $0x4e70cc86 // fmla v6.2d, v4.2d, v16.2d
+	WORD $0x3dc231a4 // ldr q4, [x13, #2240]
+	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
+	WORD $0x4e6dcd85 // fmla v5.2d, v12.2d, v13.2d
+	WORD $0x4ea41c8c // orr v12.16b, v4.16b, v4.16b
+	WORD $0x4e6eccec // fmla v12.2d, v7.2d, v14.2d
+	WORD $0x4ea41c87 // orr v7.16b, v4.16b, v4.16b
+	WORD $0x4e6fce27 // fmla v7.2d, v17.2d, v15.2d
+	WORD $0x4e70ccc4 // fmla v4.2d, v6.2d, v16.2d
+	WORD $0x3dc235a6 // ldr q6, [x13, #2256]
+	WORD $0x4ea61cd1 // orr v17.16b, v6.16b, v6.16b
+	WORD $0x4e6dccb1 // fmla v17.2d, v5.2d, v13.2d
+	WORD $0x4ea61cc5 // orr v5.16b, v6.16b, v6.16b
+	WORD $0x4e6ecd85 // fmla v5.2d, v12.2d, v14.2d
+	WORD $0x4ea61ccc // orr v12.16b, v6.16b, v6.16b
+	WORD $0x4e6fccec // fmla v12.2d, v7.2d, v15.2d
+	WORD $0x4e70cc86 // fmla v6.2d, v4.2d, v16.2d
+	WORD $0x3dc239a4 // ldr q4, [x13, #2272]
+	WORD $0x4ea41c87 // orr v7.16b, v4.16b, v4.16b
+	WORD $0x4e6dce27 // fmla v7.2d, v17.2d, v13.2d
+	WORD $0x4ea41c91 // orr v17.16b, v4.16b, v4.16b
+	WORD $0x4e6eccb1 // fmla v17.2d, v5.2d, v14.2d
+	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
+	WORD $0x4e6fcd85 // fmla v5.2d, v12.2d, v15.2d
+	WORD $0x4e70ccc4 // fmla v4.2d, v6.2d, v16.2d
+	WORD $0x3dc23da6 // ldr q6, [x13, #2288]
+	WORD $0x4ea61ccc // orr v12.16b, v6.16b, v6.16b
+	WORD $0x4e6dccec // fmla v12.2d, v7.2d, v13.2d
+	WORD $0x4ea61cc7 // orr v7.16b, v6.16b, v6.16b
+	WORD $0x4e6ece27 // fmla v7.2d, v17.2d, v14.2d
+	WORD $0x4ea61cd1 // orr v17.16b, v6.16b, v6.16b
+	WORD $0x4e6fccb1 // fmla v17.2d, v5.2d, v15.2d
+	WORD $0x4e70cc86 // fmla v6.2d, v4.2d, v16.2d
+	WORD $0x3dc241a4 // ldr q4, [x13, #2304]
+	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
+	WORD $0x4e6dcd85 // fmla v5.2d, v12.2d, v13.2d
+	WORD $0x4ea41c8c // orr v12.16b, v4.16b, v4.16b
+	WORD $0x4e6eccec // fmla v12.2d, v7.2d, v14.2d
+	WORD $0x4ea41c87 // orr v7.16b, v4.16b, v4.16b
+	WORD $0x4e6fce27 // fmla v7.2d, v17.2d, v15.2d
+	WORD $0x4e70ccc4 // fmla v4.2d, v6.2d, v16.2d
+	WORD $0x3dc0c9a6 // ldr q6, [x13, #800]
+	WORD $0x4ea61cd1 // orr v17.16b, v6.16b, v6.16b
+	WORD $0x4e6dccb1 // fmla v17.2d, v5.2d, v13.2d
+	WORD $0x4ea61cc5 // orr v5.16b, v6.16b, v6.16b
+	WORD $0x4e6ecd85 // fmla v5.2d, v12.2d, v14.2d
+	WORD $0x4ea61ccc // orr v12.16b, v6.16b, v6.16b
+	WORD $0x4e6fccec // fmla v12.2d, v7.2d, v15.2d
+	WORD $0x4ea61cc7 // orr v7.16b, v6.16b, v6.16b
+	WORD $0x4e70cc87 // fmla v7.2d, v4.2d, v16.2d
+	WORD $0x4ea61cc4 // orr v4.16b, v6.16b, v6.16b
+	WORD $0x4e6dce24 // fmla v4.2d, v17.2d, v13.2d
+	WORD $0x4ea61ccd // orr v13.16b, v6.16b, v6.16b
+	WORD $0x4e6eccad // fmla v13.2d, v5.2d, v14.2d
+	WORD $0x4ea61cc5 // orr v5.16b, v6.16b, v6.16b
+	WORD $0x4e6fcd85 // fmla v5.2d, v12.2d, v15.2d
+	WORD $0x4e70cce6 // fmla v6.2d, v7.2d, v16.2d
+	WORD $0x6e64dd07 // fmul v7.2d, v8.2d, v4.2d
+	WORD $0x6e6ddd2c // fmul v12.2d, v9.2d, v13.2d
+	WORD $0x6e65dd4e // fmul v14.2d, v10.2d, v5.2d
+	WORD $0x6e66dd6f // fmul v15.2d, v11.2d, v6.2d
+	WORD $0x3dc245b0 // ldr q16, [x13, #2320]
+	WORD $0x4e70d4f1 // fadd v17.2d, v7.2d, v16.2d
+	WORD $0x4e70d592 // fadd v18.2d, v12.2d, v16.2d
+	WORD $0x4e70d5d3 // fadd v19.2d, v14.2d, v16.2d
+	WORD $0x4e70d5f4 // fadd v20.2d, v15.2d, v16.2d
+	WORD $0x3dc249b5 // ldr q21, [x13, #2336]
+	WORD $0x4eb51eb6 // orr v22.16b, v21.16b, v21.16b
+	WORD $0x4e70cc16 // fmla v22.2d, v0.2d, v16.2d
+	WORD $0x4eb51eb7 // orr v23.16b, v21.16b, v21.16b
+	WORD $0x4e70cc37 // fmla v23.2d, v1.2d, v16.2d
+	WORD $0x4eb51eb8 // orr v24.16b, v21.16b, v21.16b
+	WORD $0x4e70cc58 // fmla v24.2d, v2.2d, v16.2d
+	WORD $0x4e70cc75 // fmla v21.2d, v3.2d, v16.2d
+	WORD $0x4e67ce36 // fmla v22.2d, v17.2d, v7.2d
+	WORD $0x4e6cce57 // fmla v23.2d, v18.2d, v12.2d
+	WORD $0x4e6ece78 // fmla v24.2d, v19.2d, v14.2d
+	WORD $0x4e6fce95 // fmla v21.2d, v20.2d, v15.2d
+	WORD $0x4eb01e11 // orr v17.16b, v16.16b, v16.16b
+	WORD $0x4e70cc11 // fmla v17.2d, v0.2d, v16.2d
+	WORD $0x4eb01e12 // orr v18.16b, v16.16b, v16.16b
+	WORD $0x4e70cc32 // fmla v18.2d, v1.2d, v16.2d
+	WORD $0x4eb01e13 // orr v19.16b, v16.16b, v16.16b
+	WORD $0x4e70cc53 // fmla v19.2d, v2.2d, v16.2d
+	WORD $0x4e70cc70 // fmla v16.2d, v3.2d, v16.2d
+	WORD $0x4e67ced1 // fmla v17.2d, v22.2d, v7.2d
+	WORD $0x4e6ccef2 // fmla v18.2d, v23.2d, v12.2d
+	WORD $0x4e6ecf13 // fmla v19.2d, v24.2d, v14.2d
+	WORD $0x4e6fceb0 // fmla v16.2d, v21.2d, v15.2d
+	WORD $0x3dc055b4 // ldr q20, [x13, #336]
+	WORD $0x4e74d4f5 // fadd v21.2d, v7.2d, v20.2d
+	WORD $0x4e74d596 // fadd v22.2d, v12.2d, v20.2d
+	WORD $0x4e74d5d7 // fadd v23.2d, v14.2d, v20.2d
+	WORD $0x4e74d5f8 // fadd v24.2d, v15.2d, v20.2d
+	WORD $0x4eb41e99 // orr v25.16b, v20.16b, v20.16b
+	WORD $0x4e75ccf9 // fmla v25.2d, v7.2d, v21.2d
+	WORD $0x4eb41e87 // orr v7.16b, v20.16b, v20.16b
+	WORD $0x4e76cd87 // fmla v7.2d, v12.2d, v22.2d
+	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
+	WORD $0x4e77cdcc // fmla v12.2d, v14.2d, v23.2d
+	WORD $0x4e78cdf4 // fmla v20.2d, v15.2d, v24.2d
 	WORD $0x6e79df39 // fmul v25.2d, v25.2d, v25.2d
 	WORD $0x6e67dce7 // fmul v7.2d, v7.2d, v7.2d
 	WORD $0x6e6cdd8c // fmul v12.2d, v12.2d, v12.2d
-	WORD $0x6e65dca5 // fmul v5.2d, v5.2d, v5.2d
-	WORD $0x6e79feb5 // fdiv v21.2d, v21.2d, v25.2d
-	WORD $0x6e67fc21 // fdiv v1.2d, v1.2d, v7.2d
-	WORD $0x6e6cfc63 // fdiv v3.2d, v3.2d, v12.2d
-	WORD $0x6e65fe94 // fdiv v20.2d, v20.2d, v5.2d
-	WORD $0x6e68deb5 // fmul v21.2d, v21.2d, v8.2d
-	WORD $0x6e6edc21 // fmul v1.2d, v1.2d, v14.2d
-	WORD $0x6e6fdc63 // fmul v3.2d, v3.2d, v15.2d
-	WORD $0x6e70de94 // fmul v20.2d, v20.2d, v16.2d
-	WORD $0x6e6adeb5 // fmul v21.2d, v21.2d, v10.2d
-	WORD $0x6e71dc21 // fmul v1.2d, v1.2d, v17.2d
-	WORD $0x6e6bdc63 // fmul v3.2d, v3.2d, v11.2d
-	WORD $0x6e69de94 // fmul v20.2d, v20.2d, v9.2d
+	WORD $0x6e74de94 // fmul v20.2d, v20.2d, v20.2d
+	WORD $0x6e79fe31 // fdiv v17.2d, v17.2d, v25.2d
+	WORD $0x6e67fe52 // fdiv v18.2d, v18.2d, v7.2d
+	WORD $0x6e6cfe73 // fdiv v19.2d, v19.2d, v12.2d
+	WORD $0x6e74fe10 // fdiv v16.2d, v16.2d, v20.2d
+	WORD $0x6e68de31 // fmul v17.2d, v17.2d, v8.2d
+	WORD $0x6e69de52 // fmul v18.2d, v18.2d, v9.2d
+	WORD $0x6e6ade73 // fmul v19.2d, v19.2d, v10.2d
+	WORD $0x6e6bde10 // fmul v16.2d, v16.2d, v11.2d
+	WORD $0x6e64de31 // fmul v17.2d, v17.2d, v4.2d
+	WORD $0x6e6dde52 // fmul v18.2d, v18.2d, v13.2d
+	WORD $0x6e65de73 // fmul v19.2d, v19.2d, v5.2d
+	WORD $0x6e66de10 // fmul v16.2d, v16.2d, v6.2d
 	WORD $0x6e7de400 // fcmge v0.2d, v0.2d, v29.2d
+	WORD $0x6e7de421 // fcmge v1.2d, v1.2d, v29.2d
 	WORD $0x6e7de442 // fcmge v2.2d, v2.2d, v29.2d
-	WORD $0x6e7de484 // fcmge v4.2d, v4.2d, v29.2d
-	WORD $0x6e7de4c6 // fcmge v6.2d, v6.2d, v29.2d
-	WORD $0x6e751fe0 // bsl v0.16b, v31.16b, v21.16b
-	WORD $0x6e611fe2 // bsl v2.16b, v31.16b, v1.16b
-	WORD $0x6e631fe4 // bsl v4.16b, v31.16b, v3.16b
-	WORD $0x6e741fe6 // bsl v6.16b, v31.16b, v20.16b
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	WORD $0x3dc00481 // ldr q1, [x4, #16]
-	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
-	WORD $0x3dc00881 // ldr q1, [x4, #32]
-	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
-	WORD $0x3dc00c81 // ldr q1, [x4, #48]
-	WORD $0x6e61dcc6 // fmul v6.2d, v6.2d, v1.2d
+	WORD $0x6e7de463 // fcmge v3.2d, v3.2d, v29.2d
+	WORD $0x6e711fe0 // bsl v0.16b, v31.16b, v17.16b
+	WORD $0x6e721fe1 // bsl v1.16b, v31.16b, v18.16b
+	WORD $0x6e731fe2 // bsl v2.16b, v31.16b, v19.16b
+	WORD $0x6e701fe3 // bsl v3.16b, v31.16b, v16.16b
+	WORD $0x3dc00084 // ldr q4, [x4, #0]
+	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	WORD $0x3dc00484 // ldr q4, [x4, #16]
+	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
+	WORD $0x3dc00884 // ldr q4, [x4, #32]
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	WORD $0x3dc00c84 // ldr q4, [x4, #48]
+	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
+	WORD $0x3d800441 // str q1, [x2, #16]
+	WORD $0x3d800842 // str q2, [x2, #32]
+	WORD $0x3d800c43 // str q3, [x2, #48]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -5521,59 +5103,56 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e7ef401 // fmax v1.2d, v0.2d, v30.2d
-	WORD $0x4efdf421 // fmin v1.2d, v1.2d, v29.2d
-	WORD $0x3dc041a2 // ldr q2, [x13, #256]
-	WORD $0x3dc0b1a3 // ldr q3, [x13, #704]
-	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
-	WORD $0x4e62cc24 // fmla v4.2d, v1.2d, v2.2d
-	WORD $0x4f745482 // shl v2.2d, v4.2d, #52
-	WORD $0x4ee3d484 // fsub v4.2d, v4.2d, v3.2d
-	WORD $0x3dc051a3 // ldr q3, [x13, #320]
-	WORD $0x4ea11c25 // orr v5.16b, v1.16b, v1.16b
-	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
-	WORD $0x3dc04da3 // ldr q3, [x13, #304]
-	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
-	WORD $0x3dc0b5a3 // ldr q3, [x13, #720]
-	WORD $0x3dc0b9a4 // ldr q4, [x13, #736]
-	WORD $0x4e65cc64 // fmla v4.2d, v3.2d, v5.2d
-	WORD $0x3dc0bda3 // ldr q3, [x13, #752]
-	WORD $0x4e65cc83 // fmla v3.2d, v4.2d, v5.2d
-	WORD $0x3dc0c1a4 // ldr q4, [x13, #768]
-	WORD $0x4e65cc64 // fmla v4.2d, v3.2d, v5.2d
-	WORD $0x3dc0c5a3 // ldr q3, [x13, #784]
-	WORD $0x4e65cc83 // fmla v3.2d, v4.2d, v5.2d
-	WORD $0x3dc0c9a4 // ldr q4, [x13, #800]
-	WORD $0x4e65cc64 // fmla v4.2d, v3.2d, v5.2d
-	WORD $0x3dc0cda3 // ldr q3, [x13, #816]
-	WORD $0x4e65cc83 // fmla v3.2d, v4.2d, v5.2d
-	WORD $0x3dc0d1a4 // ldr q4, [x13, #832]
-	WORD $0x4e65cc64 // fmla v4.2d, v3.2d, v5.2d
-	WORD $0x3dc0d5a3 // ldr q3, [x13, #848]
-	WORD $0x4e65cc83 // fmla v3.2d, v4.2d, v5.2d
-	WORD $0x3dc0d9a4 // ldr q4, [x13, #864]
-	WORD $0x4e65cc64 // fmla v4.2d, v3.2d, v5.2d
-	WORD $0x3dc0dda3 // ldr q3, [x13, #880]
-	WORD $0x4ea31c66 // orr v6.16b, v3.16b, v3.16b
-	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
-	WORD $0x4e65ccc3 // fmla v3.2d, v6.2d, v5.2d
-	WORD $0x6e63dc44 // fmul v4.2d, v2.2d, v3.2d
-	WORD $0x3dc1d9a5 // ldr q5, [x13, #1888]
-	WORD $0x4e65d486 // fadd v6.2d, v4.2d, v5.2d
-	WORD $0x3dc1dda7 // ldr q7, [x13, #1904]
-	WORD $0x4e65cc27 // fmla v7.2d, v1.2d, v5.2d
-	WORD $0x4e64ccc7 // fmla v7.2d, v6.2d, v4.2d
-	WORD $0x4e65cc25 // fmla v5.2d, v1.2d, v5.2d
-	WORD $0x4e64cce5 // fmla v5.2d, v7.2d, v4.2d
-	WORD $0x3dc0e1a1 // ldr q1, [x13, #896]
-	WORD $0x4e61d486 // fadd v6.2d, v4.2d, v1.2d
-	WORD $0x4e66cc81 // fmla v1.2d, v4.2d, v6.2d
-	WORD $0x6e61dc21 // fmul v1.2d, v1.2d, v1.2d
-	WORD $0x6e61fca5 // fdiv v5.2d, v5.2d, v1.2d
-	WORD $0x6e62dca5 // fmul v5.2d, v5.2d, v2.2d
-	WORD $0x6e63dca5 // fmul v5.2d, v5.2d, v3.2d
+	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
+	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
+	WORD $0x4f745422 // shl v2.2d, v1.2d, #52
+	WORD $0x4efbd421 // fsub v1.2d, v1.2d, v27.2d
+	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
+	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
+	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
+	WORD $0x3dc09da3 // ldr q3, [x13, #624]
+	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
+	WORD $0x3dc221a1 // ldr q1, [x13, #2176]
+	WORD $0x4e64cf41 // fmla v1.2d, v26.2d, v4.2d
+	WORD $0x3dc225a3 // ldr q3, [x13, #2192]
+	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
+	WORD $0x3dc229a1 // ldr q1, [x13, #2208]
+	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
+	WORD $0x3dc22da3 // ldr q3, [x13, #2224]
+	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
+	WORD $0x3dc231a1 // ldr q1, [x13, #2240]
+	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
+	WORD $0x3dc235a3 // ldr q3, [x13, #2256]
+	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
+	WORD $0x3dc239a1 // ldr q1, [x13, #2272]
+	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
+	WORD $0x3dc23da3 // ldr q3, [x13, #2288]
+	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
+	WORD $0x3dc241a1 // ldr q1, [x13, #2304]
+	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
+	WORD $0x3dc0c9a3 // ldr q3, [x13, #800]
+	WORD $0x4ea31c65 // orr v5.16b, v3.16b, v3.16b
+	WORD $0x4e64cc25 // fmla v5.2d, v1.2d, v4.2d
+	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
+	WORD $0x6e63dc41 // fmul v1.2d, v2.2d, v3.2d
+	WORD $0x3dc245a4 // ldr q4, [x13, #2320]
+	WORD $0x4e64d425 // fadd v5.2d, v1.2d, v4.2d
+	WORD $0x3dc249a6 // ldr q6, [x13, #2336]
+	WORD $0x4e64cc06 // fmla v6.2d, v0.2d, v4.2d
+	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
+	WORD $0x4e64cc04 // fmla v4.2d, v0.2d, v4.2d
+	WORD $0x4e61ccc4 // fmla v4.2d, v6.2d, v1.2d
+	WORD $0x3dc055a5 // ldr q5, [x13, #336]
+	WORD $0x4e65d426 // fadd v6.2d, v1.2d, v5.2d
+	WORD $0x4e66cc25 // fmla v5.2d, v1.2d, v6.2d
+	WORD $0x6e65dca5 // fmul v5.2d, v5.2d, v5.2d
+	WORD $0x6e65fc84 // fdiv v4.2d, v4.2d, v5.2d
+	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
+	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
 	WORD $0x6e7de400 // fcmge v0.2d, v0.2d, v29.2d
-	WORD $0x6e651fe0 // bsl v0.16b, v31.16b, v5.16b
+	WORD $0x6e641fe0 // bsl v0.16b, v31.16b, v4.16b
 	WORD $0x3dc00081 // ldr q1, [x4, #0]
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 	WORD $0x3d800040 // str q0, [x2, #0]
@@ -5590,59 +5169,56 @@ done2:
 loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4e7ef401 // fmax v1.2d, v0.2d, v30.2d
-	WORD $0x4efdf421 // fmin v1.2d, v1.2d, v29.2d
-	WORD $0x3dc041a2 // ldr q2, [x13, #256]
-	WORD $0x3dc0b1a3 // ldr q3, [x13, #704]
-	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
-	WORD $0x4e62cc24 // fmla v4.2d, v1.2d, v2.2d
-	WORD $0x4f745482 // shl v2.2d, v4.2d, #52
-	WORD $0x4ee3d484 // fsub v4.2d, v4.2d, v3.2d
-	WORD $0x3dc051a3 // ldr q3, [x13, #320]
-	WORD $0x4ea11c25 // orr v5.16b, v1.16b, v1.16b
-	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
-	WORD $0x3dc04da3 // ldr q3, [x13, #304]
-	WORD $0x4e63cc85 // fmla v5.2d, v4.2d, v3.2d
-	WORD $0x3dc0b5a3 // ldr q3, [x13, #720]
-	WORD $0x3dc0b9a4 // ldr q4, [x13, #736]
-	WORD $0x4e65cc64 // fmla v4.2d, v3.2d, v5.2d
-	WORD $0x3dc0bda3 // ldr q3, [x13, #752]
-	WORD $0x4e65cc83 // fmla v3.2d, v4.2d, v5.2d
-	WORD $0x3dc0c1a4 // ldr q4, [x13, #768]
-	WORD $0x4e65cc64 // fmla v4.2d, v3.2d, v5.2d
-	WORD $0x3dc0c5a3 // ldr q3, [x13, #784]
-	WORD $0x4e65cc83 // fmla v3.2d, v4.2d, v5.2d
-	WORD $0x3dc0c9a4 // ldr q4, [x13, #800]
-	WORD $0x4e65cc64 // fmla v4.2d, v3.2d, v5.2d
-	WORD $0x3dc0cda3 // ldr q3, [x13, #816]
-	WORD $0x4e65cc83 // fmla v3.2d, v4.2d, v5.2d
-	WORD $0x3dc0d1a4 // ldr q4, [x13, #832]
-	WORD $0x4e65cc64 // fmla v4.2d, v3.2d, v5.2d
-	WORD $0x3dc0d5a3 // ldr q3, [x13, #848]
-	WORD $0x4e65cc83 // fmla v3.2d, v4.2d, v5.2d
-	WORD $0x3dc0d9a4 // ldr q4, [x13, #864]
-	WORD $0x4e65cc64 // fmla v4.2d, v3.2d, v5.2d
-	WORD $0x3dc0dda3 // ldr q3, [x13, #880]
-	WORD $0x4ea31c66 // orr v6.16b, v3.16b, v3.16b
-	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
-	WORD $0x4e65ccc3 // fmla v3.2d, v6.2d, v5.2d
-	WORD $0x6e63dc44 // fmul v4.2d, v2.2d, v3.2d
-	WORD $0x3dc1d9a5 // ldr q5, [x13, #1888]
-	WORD $0x4e65d486 // fadd v6.2d, v4.2d, v5.2d
-	WORD $0x3dc1dda7 // ldr q7, [x13, #1904]
-	WORD $0x4e65cc27 // fmla v7.2d, v1.2d, v5.2d
-	WORD $0x4e64ccc7 // fmla v7.2d, v6.2d, v4.2d
-	WORD $0x4e65cc25 // fmla v5.2d, v1.2d, v5.2d
-	WORD $0x4e64cce5 // fmla v5.2d, v7.2d, v4.2d
-	WORD $0x3dc0e1a1 // ldr q1, [x13, #896]
-	WORD $0x4e61d486 // fadd v6.2d, v4.2d, v1.2d
-	WORD $0x4e66cc81 // fmla v1.2d, v4.2d, v6.2d
-	WORD $0x6e61dc21 // fmul v1.2d, v1.2d, v1.2d
-	WORD $0x6e61fca5 // fdiv v5.2d, v5.2d, v1.2d
-	WORD $0x6e62dca5 // fmul v5.2d, v5.2d, v2.2d
-	WORD $0x6e63dca5 // fmul v5.2d, v5.2d, v3.2d
+	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
+	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
+	WORD $0x4f745422 // shl v2.2d, v1.2d, #52
+	WORD $0x4efbd421 // fsub v1.2d, v1.2d, v27.2d
+	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
+	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
+	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
+	WORD $0x3dc09da3 // ldr q3, [x13, #624]
+	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
+	WORD $0x3dc221a1 // ldr q1, [x13, #2176]
+	WORD $0x4e64cf41 // fmla v1.2d, v26.2d, v4.2d
+	WORD $0x3dc225a3 // ldr q3, [x13, #2192]
+	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
+	WORD $0x3dc229a1 // ldr q1, [x13, #2208]
+	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
+	WORD $0x3dc22da3 // ldr q3, [x13, #2224]
+	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
+	WORD $0x3dc231a1 // ldr q1, [x13, #2240]
+	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
+	WORD $0x3dc235a3 // ldr q3, [x13, #2256]
+	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
+	WORD $0x3dc239a1 // ldr q1, [x13, #2272]
+	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
+	WORD $0x3dc23da3 // ldr q3, [x13, #2288]
+	WORD $0x4e64cc23 // fmla v3.2d, v1.2d, v4.2d
+	WORD $0x3dc241a1 // ldr q1, [x13, #2304]
+	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
+	WORD $0x3dc0c9a3 // ldr q3, [x13, #800]
+	WORD $0x4ea31c65 // orr v5.16b, v3.16b, v3.16b
+	WORD $0x4e64cc25 // fmla v5.2d, v1.2d, v4.2d
+	WORD $0x4e64cca3 // fmla v3.2d, v5.2d, v4.2d
+	WORD $0x6e63dc41 // fmul v1.2d, v2.2d, v3.2d
+	WORD $0x3dc245a4 // ldr q4, [x13, #2320]
+	WORD $0x4e64d425 // fadd v5.2d, v1.2d, v4.2d
+	WORD $0x3dc249a6 // ldr q6, [x13, #2336]
+	WORD $0x4e64cc06 // fmla v6.2d, v0.2d, v4.2d
+	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
+	WORD $0x4e64cc04 // fmla v4.2d, v0.2d, v4.2d
+	WORD $0x4e61ccc4 // fmla v4.2d, v6.2d, v1.2d
+	WORD $0x3dc055a5 // ldr q5, [x13, #336]
+	WORD $0x4e65d426 // fadd v6.2d, v1.2d, v5.2d
+	WORD $0x4e66cc25 // fmla v5.2d, v1.2d, v6.2d
+	WORD $0x6e65dca5 // fmul v5.2d, v5.2d, v5.2d
+	WORD $0x6e65fc84 // fdiv v4.2d, v4.2d, v5.2d
+	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
+	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
 	WORD $0x6e7de400 // fcmge v0.2d, v0.2d, v29.2d
-	WORD $0x6e651fe0 // bsl v0.16b, v31.16b, v5.16b
+	WORD $0x6e641fe0 // bsl v0.16b, v31.16b, v4.16b
 	WORD $0xfd400081 // ldr d1, [x4, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
@@ -5659,21 +5235,20 @@ done3:
 // func neonQuickGELUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonQuickGELUF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc085bf // ldr q31, [x13, #528]
-	WORD $0x3dc015be // ldr q30, [x13, #80]
-	WORD $0x3dc1e1bd // ldr q29, [x13, #1920]
-	WORD $0x3dc009bc // ldr q28, [x13, #32]
-	WORD $0x3dc00dbb // ldr q27, [x13, #48]
-	WORD $0x3dc089ba // ldr q26, [x13, #544]
-	WORD $0x3dc019b9 // ldr q25, [x13, #96]
-	WORD $0x3dc01db8 // ldr q24, [x13, #112]
-	WORD $0x3dc021b7 // ldr q23, [x13, #128]
-	WORD $0x3dc025b6 // ldr q22, [x13, #144]
-	WORD $0x3dc029b5 // ldr q21, [x13, #160]
-	WORD $0x3dc02db4 // ldr q20, [x13, #176]
-	WORD $0x3dc031b3 // ldr q19, [x13, #192]
-	WORD $0x3dc035b2 // ldr q18, [x13, #208]
-	WORD $0x3dc0a1b1 // ldr q17, [x13, #640]
+	WORD $0x3dc05dbf // ldr q31, [x13, #368]
+	WORD $0x3dc17dbe // ldr q30, [x13, #1520]
+	WORD $0x3dc24dbd // ldr q29, [x13, #2352]
+	WORD $0x3dc00dbc // ldr q28, [x13, #48]
+	WORD $0x3dc061bb // ldr q27, [x13, #384]
+	WORD $0x3dc065ba // ldr q26, [x13, #400]
+	WORD $0x3dc181b9 // ldr q25, [x13, #1536]
+	WORD $0x3dc06db8 // ldr q24, [x13, #432]
+	WORD $0x3dc185b7 // ldr q23, [x13, #1552]
+	WORD $0x3dc189b6 // ldr q22, [x13, #1568]
+	WORD $0x3dc18db5 // ldr q21, [x13, #1584]
+	WORD $0x3dc191b4 // ldr q20, [x13, #1600]
+	WORD $0x3dc081b3 // ldr q19, [x13, #512]
+	WORD $0x3dc085b2 // ldr q18, [x13, #528]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -5753,35 +5328,27 @@ loop1:
 	WORD $0x4e24cd90 // fmla v16.4s, v12.4s, v4.4s
 	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
 	WORD $0x4e26cdac // fmla v12.4s, v13.4s, v6.4s
-	WORD $0x4eb31e6d // orr v13.16b, v19.16b, v19.16b
-	WORD $0x4e20cdcd // fmla v13.4s, v14.4s, v0.4s
-	WORD $0x4eb31e6e // orr v14.16b, v19.16b, v19.16b
-	WORD $0x4e22cdee // fmla v14.4s, v15.4s, v2.4s
-	WORD $0x4eb31e6f // orr v15.16b, v19.16b, v19.16b
-	WORD $0x4e24ce0f // fmla v15.4s, v16.4s, v4.4s
-	WORD $0x4eb31e70 // orr v16.16b, v19.16b, v19.16b
-	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
-	WORD $0x4eb21e4c // orr v12.16b, v18.16b, v18.16b
-	WORD $0x4e20cdac // fmla v12.4s, v13.4s, v0.4s
-	WORD $0x4eb21e40 // orr v0.16b, v18.16b, v18.16b
-	WORD $0x4e22cdc0 // fmla v0.4s, v14.4s, v2.4s
-	WORD $0x4eb21e42 // orr v2.16b, v18.16b, v18.16b
-	WORD $0x4e24cde2 // fmla v2.4s, v15.4s, v4.4s
-	WORD $0x4eb21e44 // orr v4.16b, v18.16b, v18.16b
-	WORD $0x4e26ce04 // fmla v4.4s, v16.4s, v6.4s
 	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
 	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
 	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
 	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD $0x6e31dd08 // fmul v8.4s, v8.4s, v17.4s
-	WORD $0x6e31dd29 // fmul v9.4s, v9.4s, v17.4s
-	WORD $0x6e31dd4a // fmul v10.4s, v10.4s, v17.4s
-	WORD $0x6e31dd6b // fmul v11.4s, v11.4s, v17.4s
-	WORD $0x4e28d58c // fadd v12.4s, v12.4s, v8.4s
-	WORD $0x4e29d400 // fadd v0.4s, v0.4s, v9.4s
-	WORD $0x4e2ad442 // fadd v2.4s, v2.4s, v10.4s
-	WORD $0x4e2bd484 // fadd v4.4s, v4.4s, v11.4s
-	WORD $0x6e2cfc21 // fdiv v1.4s, v1.4s, v12.4s
+	WORD $0x6e33dd08 // fmul v8.4s, v8.4s, v19.4s
+	WORD $0x6e33dd29 // fmul v9.4s, v9.4s, v19.4s
+	WORD $0x6e33dd4a // fmul v10.4s, v10.4s, v19.4s
+	WORD $0x6e33dd6b // fmul v11.4s, v11.4s, v19.4s
+	WORD $0x4ea81d0d // orr v13.16b, v8.16b, v8.16b
+	WORD $0x4e20cdcd // fmla v13.4s, v14.4s, v0.4s
+	WORD $0x4ea91d20 // orr v0.16b, v9.16b, v9.16b
+	WORD $0x4e22cde0 // fmla v0.4s, v15.4s, v2.4s
+	WORD $0x4eaa1d42 // orr v2.16b, v10.16b, v10.16b
+	WORD $0x4e24ce02 // fmla v2.4s, v16.4s, v4.4s
+	WORD $0x4eab1d64 // orr v4.16b, v11.16b, v11.16b
+	WORD $0x4e26cd84 // fmla v4.4s, v12.4s, v6.4s
+	WORD $0x4e32d5ad // fadd v13.4s, v13.4s, v18.4s
+	WORD $0x4e32d400 // fadd v0.4s, v0.4s, v18.4s
+	WORD $0x4e32d442 // fadd v2.4s, v2.4s, v18.4s
+	WORD $0x4e32d484 // fadd v4.4s, v4.4s, v18.4s
+	WORD $0x6e2dfc21 // fdiv v1.4s, v1.4s, v13.4s
 	WORD $0x6e20fc63 // fdiv v3.4s, v3.4s, v0.4s
 	WORD $0x6e22fca5 // fdiv v5.4s, v5.4s, v2.4s
 	WORD $0x6e24fce7 // fdiv v7.4s, v7.4s, v4.4s
@@ -5821,14 +5388,12 @@ loop2:
 	WORD $0x4e20cc83 // fmla v3.4s, v4.4s, v0.4s
 	WORD $0x4eb41e84 // orr v4.16b, v20.16b, v20.16b
 	WORD $0x4e20cc64 // fmla v4.4s, v3.4s, v0.4s
-	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
-	WORD $0x4e20cc83 // fmla v3.4s, v4.4s, v0.4s
-	WORD $0x4eb21e44 // orr v4.16b, v18.16b, v18.16b
-	WORD $0x4e20cc64 // fmla v4.4s, v3.4s, v0.4s
 	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD $0x6e31dc42 // fmul v2.4s, v2.4s, v17.4s
-	WORD $0x4e22d484 // fadd v4.4s, v4.4s, v2.4s
-	WORD $0x6e24fc21 // fdiv v1.4s, v1.4s, v4.4s
+	WORD $0x6e33dc42 // fmul v2.4s, v2.4s, v19.4s
+	WORD $0x4ea21c43 // orr v3.16b, v2.16b, v2.16b
+	WORD $0x4e20cc83 // fmla v3.4s, v4.4s, v0.4s
+	WORD $0x4e32d463 // fadd v3.4s, v3.4s, v18.4s
+	WORD $0x6e23fc21 // fdiv v1.4s, v1.4s, v3.4s
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
 	WORD $0x3d800041 // str q1, [x2, #0]
 	ADD $16, R2
@@ -5860,14 +5425,12 @@ loop3:
 	WORD $0x4e20cc83 // fmla v3.4s, v4.4s, v0.4s
 	WORD $0x4eb41e84 // orr v4.16b, v20.16b, v20.16b
 	WORD $0x4e20cc64 // fmla v4.4s, v3.4s, v0.4s
-	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
-	WORD $0x4e20cc83 // fmla v3.4s, v4.4s, v0.4s
-	WORD $0x4eb21e44 // orr v4.16b, v18.16b, v18.16b
-	WORD $0x4e20cc64 // fmla v4.4s, v3.4s, v0.4s
 	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD $0x6e31dc42 // fmul v2.4s, v2.4s, v17.4s
-	WORD $0x4e22d484 // fadd v4.4s, v4.4s, v2.4s
-	WORD $0x6e24fc21 // fdiv v1.4s, v1.4s, v4.4s
+	WORD $0x6e33dc42 // fmul v2.4s, v2.4s, v19.4s
+	WORD $0x4ea21c43 // orr v3.16b, v2.16b, v2.16b
+	WORD $0x4e20cc83 // fmla v3.4s, v4.4s, v0.4s
+	WORD $0x4e32d463 // fadd v3.4s, v3.4s, v18.4s
+	WORD $0x6e23fc21 // fdiv v1.4s, v1.4s, v3.4s
 	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
 	WORD $0xbd000041 // str s1, [x2, #0]
 	ADD $4, R2
@@ -5881,20 +5444,20 @@ done3:
 // func neonQuickGELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonQuickGELUF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc0adbf // ldr q31, [x13, #688]
-	WORD $0x3dc049be // ldr q30, [x13, #288]
-	WORD $0x3dc1e5bd // ldr q29, [x13, #1936]
-	WORD $0x3dc03dbc // ldr q28, [x13, #240]
-	WORD $0x3dc041bb // ldr q27, [x13, #256]
-	WORD $0x3dc0b1ba // ldr q26, [x13, #704]
-	WORD $0x3dc04db9 // ldr q25, [x13, #304]
-	WORD $0x3dc051b8 // ldr q24, [x13, #320]
-	WORD $0x3dc055b7 // ldr q23, [x13, #336]
-	WORD $0x3dc059b6 // ldr q22, [x13, #352]
-	WORD $0x3dc05db5 // ldr q21, [x13, #368]
-	WORD $0x3dc061b4 // ldr q20, [x13, #384]
-	WORD $0x3dc065b3 // ldr q19, [x13, #400]
-	WORD $0x3dc069b2 // ldr q18, [x13, #416]
+	WORD $0x3dc08dbf // ldr q31, [x13, #560]
+	WORD $0x3dc195be // ldr q30, [x13, #1616]
+	WORD $0x3dc251bd // ldr q29, [x13, #2368]
+	WORD $0x3dc031bc // ldr q28, [x13, #192]
+	WORD $0x3dc091bb // ldr q27, [x13, #576]
+	WORD $0x3dc095ba // ldr q26, [x13, #592]
+	WORD $0x3dc09db9 // ldr q25, [x13, #624]
+	WORD $0x3dc0a1b8 // ldr q24, [x13, #640]
+	WORD $0x3dc199b7 // ldr q23, [x13, #1632]
+	WORD $0x3dc19db6 // ldr q22, [x13, #1648]
+	WORD $0x3dc1a1b5 // ldr q21, [x13, #1664]
+	WORD $0x3dc1a5b4 // ldr q20, [x13, #1680]
+	WORD $0x3dc1a9b3 // ldr q19, [x13, #1696]
+	WORD $0x3dc1adb2 // ldr q18, [x13, #1712]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -5990,7 +5553,7 @@ loop1:
 	WORD $0x4e64cdee // fmla v14.2d, v15.2d, v4.2d
 	WORD $0x4eb21e4f // orr v15.16b, v18.16b, v18.16b
 	WORD $0x4e66ce0f // fmla v15.2d, v16.2d, v6.2d
-	WORD $0x3dc06db0 // ldr q16, [x13, #432]
+	WORD $0x3dc1b1b0 // ldr q16, [x13, #1728]
 	WORD $0x4eb01e11 // orr v17.16b, v16.16b, v16.16b
 	WORD $0x4e60cd91 // fmla v17.2d, v12.2d, v0.2d
 	WORD $0x4eb01e0c // orr v12.16b, v16.16b, v16.16b
@@ -5998,7 +5561,7 @@ loop1:
 	WORD $0x4eb01e0d // orr v13.16b, v16.16b, v16.16b
 	WORD $0x4e64cdcd // fmla v13.2d, v14.2d, v4.2d
 	WORD $0x4e66cdf0 // fmla v16.2d, v15.2d, v6.2d
-	WORD $0x3dc071ae // ldr q14, [x13, #448]
+	WORD $0x3dc1b5ae // ldr q14, [x13, #1744]
 	WORD $0x4eae1dcf // orr v15.16b, v14.16b, v14.16b
 	WORD $0x4e60ce2f // fmla v15.2d, v17.2d, v0.2d
 	WORD $0x4eae1dd1 // orr v17.16b, v14.16b, v14.16b
@@ -6006,7 +5569,7 @@ loop1:
 	WORD $0x4eae1dcc // orr v12.16b, v14.16b, v14.16b
 	WORD $0x4e64cdac // fmla v12.2d, v13.2d, v4.2d
 	WORD $0x4e66ce0e // fmla v14.2d, v16.2d, v6.2d
-	WORD $0x3dc075ad // ldr q13, [x13, #464]
+	WORD $0x3dc1b9ad // ldr q13, [x13, #1760]
 	WORD $0x4ead1db0 // orr v16.16b, v13.16b, v13.16b
 	WORD $0x4e60cdf0 // fmla v16.2d, v15.2d, v0.2d
 	WORD $0x4ead1daf // orr v15.16b, v13.16b, v13.16b
@@ -6014,7 +5577,7 @@ loop1:
 	WORD $0x4ead1db1 // orr v17.16b, v13.16b, v13.16b
 	WORD $0x4e64cd91 // fmla v17.2d, v12.2d, v4.2d
 	WORD $0x4e66cdcd // fmla v13.2d, v14.2d, v6.2d
-	WORD $0x3dc079ac // ldr q12, [x13, #480]
+	WORD $0x3dc1bdac // ldr q12, [x13, #1776]
 	WORD $0x4eac1d8e // orr v14.16b, v12.16b, v12.16b
 	WORD $0x4e60ce0e // fmla v14.2d, v16.2d, v0.2d
 	WORD $0x4eac1d90 // orr v16.16b, v12.16b, v12.16b
@@ -6022,31 +5585,32 @@ loop1:
 	WORD $0x4eac1d8f // orr v15.16b, v12.16b, v12.16b
 	WORD $0x4e64ce2f // fmla v15.2d, v17.2d, v4.2d
 	WORD $0x4e66cdac // fmla v12.2d, v13.2d, v6.2d
-	WORD $0x3dc07dad // ldr q13, [x13, #496]
-	WORD $0x4ead1db1 // orr v17.16b, v13.16b, v13.16b
-	WORD $0x4e60cdd1 // fmla v17.2d, v14.2d, v0.2d
-	WORD $0x4ead1da0 // orr v0.16b, v13.16b, v13.16b
-	WORD $0x4e62ce00 // fmla v0.2d, v16.2d, v2.2d
-	WORD $0x4ead1da2 // orr v2.16b, v13.16b, v13.16b
-	WORD $0x4e64cde2 // fmla v2.2d, v15.2d, v4.2d
-	WORD $0x4e66cd8d // fmla v13.2d, v12.2d, v6.2d
 	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
 	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
 	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
 	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
-	WORD $0x3dc0dda4 // ldr q4, [x13, #880]
-	WORD $0x6e64dd08 // fmul v8.2d, v8.2d, v4.2d
-	WORD $0x6e64dd29 // fmul v9.2d, v9.2d, v4.2d
-	WORD $0x6e64dd4a // fmul v10.2d, v10.2d, v4.2d
-	WORD $0x6e64dd6b // fmul v11.2d, v11.2d, v4.2d
-	WORD $0x4e68d631 // fadd v17.2d, v17.2d, v8.2d
-	WORD $0x4e69d400 // fadd v0.2d, v0.2d, v9.2d
-	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
-	WORD $0x4e6bd5ad // fadd v13.2d, v13.2d, v11.2d
-	WORD $0x6e71fc21 // fdiv v1.2d, v1.2d, v17.2d
+	WORD $0x3dc0c9ad // ldr q13, [x13, #800]
+	WORD $0x6e6ddd08 // fmul v8.2d, v8.2d, v13.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	WORD $0x6e6ddd4a // fmul v10.2d, v10.2d, v13.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x4ea81d0d // orr v13.16b, v8.16b, v8.16b
+	WORD $0x4e60cdcd // fmla v13.2d, v14.2d, v0.2d
+	WORD $0x4ea91d20 // orr v0.16b, v9.16b, v9.16b
+	WORD $0x4e62ce00 // fmla v0.2d, v16.2d, v2.2d
+	WORD $0x4eaa1d42 // orr v2.16b, v10.16b, v10.16b
+	WORD $0x4e64cde2 // fmla v2.2d, v15.2d, v4.2d
+	WORD $0x4eab1d64 // orr v4.16b, v11.16b, v11.16b
+	WORD $0x4e66cd84 // fmla v4.2d, v12.2d, v6.2d
+	WORD $0x3dc0cda6 // ldr q6, [x13, #816]
+	WORD $0x4e66d5ad // fadd v13.2d, v13.2d, v6.2d
+	WORD $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
+	WORD $0x6e6dfc21 // fdiv v1.2d, v1.2d, v13.2d
 	WORD $0x6e60fc63 // fdiv v3.2d, v3.2d, v0.2d
 	WORD $0x6e62fca5 // fdiv v5.2d, v5.2d, v2.2d
-	WORD $0x6e6dfce7 // fdiv v7.2d, v7.2d, v13.2d
+	WORD $0x6e64fce7 // fdiv v7.2d, v7.2d, v4.2d
 	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
 	WORD $0x6e69dc63 // fmul v3.2d, v3.2d, v9.2d
 	WORD $0x6e6adca5 // fmul v5.2d, v5.2d, v10.2d
@@ -6087,20 +5651,21 @@ loop2:
 	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
 	WORD $0x4eb21e44 // orr v4.16b, v18.16b, v18.16b
 	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	WORD $0x3dc06da3 // ldr q3, [x13, #432]
+	WORD $0x3dc1b1a3 // ldr q3, [x13, #1728]
 	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	WORD $0x3dc071a4 // ldr q4, [x13, #448]
+	WORD $0x3dc1b5a4 // ldr q4, [x13, #1744]
 	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	WORD $0x3dc075a3 // ldr q3, [x13, #464]
+	WORD $0x3dc1b9a3 // ldr q3, [x13, #1760]
 	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	WORD $0x3dc079a4 // ldr q4, [x13, #480]
+	WORD $0x3dc1bda4 // ldr q4, [x13, #1776]
 	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	WORD $0x3dc07da3 // ldr q3, [x13, #496]
-	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
 	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
-	WORD $0x3dc0dda0 // ldr q0, [x13, #880]
-	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
-	WORD $0x4e62d463 // fadd v3.2d, v3.2d, v2.2d
+	WORD $0x3dc0c9a3 // ldr q3, [x13, #800]
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	WORD $0x4ea21c43 // orr v3.16b, v2.16b, v2.16b
+	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
+	WORD $0x3dc0cda0 // ldr q0, [x13, #816]
+	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
 	WORD $0x6e63fc21 // fdiv v1.2d, v1.2d, v3.2d
 	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
 	WORD $0x3d800041 // str q1, [x2, #0]
@@ -6137,20 +5702,21 @@ loop3:
 	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
 	WORD $0x4eb21e44 // orr v4.16b, v18.16b, v18.16b
 	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	WORD $0x3dc06da3 // ldr q3, [x13, #432]
+	WORD $0x3dc1b1a3 // ldr q3, [x13, #1728]
 	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	WORD $0x3dc071a4 // ldr q4, [x13, #448]
+	WORD $0x3dc1b5a4 // ldr q4, [x13, #1744]
 	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	WORD $0x3dc075a3 // ldr q3, [x13, #464]
+	WORD $0x3dc1b9a3 // ldr q3, [x13, #1760]
 	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	WORD $0x3dc079a4 // ldr q4, [x13, #480]
+	WORD $0x3dc1bda4 // ldr q4, [x13, #1776]
 	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	WORD $0x3dc07da3 // ldr q3, [x13, #496]
-	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
 	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
-	WORD $0x3dc0dda0 // ldr q0, [x13, #880]
-	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
-	WORD $0x4e62d463 // fadd v3.2d, v3.2d, v2.2d
+	WORD $0x3dc0c9a3 // ldr q3, [x13, #800]
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	WORD $0x4ea21c43 // orr v3.16b, v2.16b, v2.16b
+	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
+	WORD $0x3dc0cda0 // ldr q0, [x13, #816]
+	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
 	WORD $0x6e63fc21 // fdiv v1.2d, v1.2d, v3.2d
 	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
 	WORD $0xfd000041 // str d1, [x2, #0]
@@ -6165,16 +5731,18 @@ done3:
 // func neonQuickGELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonQuickGELUBackwardF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc1e1bf // ldr q31, [x13, #1920]
-	WORD $0x3dc081be // ldr q30, [x13, #512]
-	WORD $0x3dc085bd // ldr q29, [x13, #528]
-	WORD $0x3dc035bc // ldr q28, [x13, #208]
-	WORD $0x3dc00dbb // ldr q27, [x13, #48]
-	WORD $0x3dc089ba // ldr q26, [x13, #544]
-	WORD $0x3dc18db9 // ldr q25, [x13, #1584]
-	WORD $0x3dc01db8 // ldr q24, [x13, #112]
-	WORD $0x3dc191b7 // ldr q23, [x13, #1600]
-	WORD $0x3dc195b6 // ldr q22, [x13, #1616]
+	WORD $0x3dc24dbf // ldr q31, [x13, #2352]
+	WORD $0x3dc1c1be // ldr q30, [x13, #1792]
+	WORD $0x3dc1c5bd // ldr q29, [x13, #1808]
+	WORD $0x3dc17dbc // ldr q28, [x13, #1520]
+	WORD $0x3dc061bb // ldr q27, [x13, #384]
+	WORD $0x3dc015ba // ldr q26, [x13, #80]
+	WORD $0x3dc06db9 // ldr q25, [x13, #432]
+	WORD $0x3dc185b8 // ldr q24, [x13, #1552]
+	WORD $0x3dc189b7 // ldr q23, [x13, #1568]
+	WORD $0x3dc18db6 // ldr q22, [x13, #1584]
+	WORD $0x3dc191b5 // ldr q21, [x13, #1600]
+	WORD $0x3dc085b4 // ldr q20, [x13, #528]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -6191,136 +5759,114 @@ loop1:
 	WORD $0x6e3fdc42 // fmul v2.4s, v2.4s, v31.4s
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
 	WORD $0x6e3fdc63 // fmul v3.4s, v3.4s, v31.4s
-	WORD $0x4ebe1c04 // orr v4.16b, v0.16b, v30.16b
-	WORD $0x4ebe1c25 // orr v5.16b, v1.16b, v30.16b
-	WORD $0x4ebe1c46 // orr v6.16b, v2.16b, v30.16b
-	WORD $0x4ebe1c67 // orr v7.16b, v3.16b, v30.16b
-	WORD $0x4e3df484 // fmax v4.4s, v4.4s, v29.4s
-	WORD $0x4e3df4a5 // fmax v5.4s, v5.4s, v29.4s
-	WORD $0x4e3df4c6 // fmax v6.4s, v6.4s, v29.4s
-	WORD $0x4e3df4e7 // fmax v7.4s, v7.4s, v29.4s
-	WORD $0x4e3cd488 // fadd v8.4s, v4.4s, v28.4s
-	WORD $0x4e3cd4a9 // fadd v9.4s, v5.4s, v28.4s
-	WORD $0x4e3cd4ca // fadd v10.4s, v6.4s, v28.4s
-	WORD $0x4e3cd4eb // fadd v11.4s, v7.4s, v28.4s
-	WORD $0x4eba1f4c // orr v12.16b, v26.16b, v26.16b
-	WORD $0x4e3bcc8c // fmla v12.4s, v4.4s, v27.4s
-	WORD $0x4eba1f4d // orr v13.16b, v26.16b, v26.16b
-	WORD $0x4e3bccad // fmla v13.4s, v5.4s, v27.4s
-	WORD $0x4eba1f4e // orr v14.16b, v26.16b, v26.16b
-	WORD $0x4e3bccce // fmla v14.4s, v6.4s, v27.4s
-	WORD $0x4eba1f4f // orr v15.16b, v26.16b, v26.16b
-	WORD $0x4e3bccef // fmla v15.4s, v7.4s, v27.4s
-	WORD $0x4f375590 // shl v16.4s, v12.4s, #23
-	WORD $0x4f3755b1 // shl v17.4s, v13.4s, #23
-	WORD $0x4f3755d2 // shl v18.4s, v14.4s, #23
-	WORD $0x4f3755f3 // shl v19.4s, v15.4s, #23
-	WORD $0x4ebad58c // fsub v12.4s, v12.4s, v26.4s
-	WORD $0x4ebad5ad // fsub v13.4s, v13.4s, v26.4s
-	WORD $0x4ebad5ce // fsub v14.4s, v14.4s, v26.4s
-	WORD $0x4ebad5ef // fsub v15.4s, v15.4s, v26.4s
-	WORD $0x4e38cd84 // fmla v4.4s, v12.4s, v24.4s
-	WORD $0x4e38cda5 // fmla v5.4s, v13.4s, v24.4s
-	WORD $0x4e38cdc6 // fmla v6.4s, v14.4s, v24.4s
-	WORD $0x4e38cde7 // fmla v7.4s, v15.4s, v24.4s
-	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
-	WORD $0x4e24cf2c // fmla v12.4s, v25.4s, v4.4s
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
+	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
+	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
+	WORD $0x4ebdf442 // fmin v2.4s, v2.4s, v29.4s
+	WORD $0x4ebdf463 // fmin v3.4s, v3.4s, v29.4s
+	WORD $0x4eba1f44 // orr v4.16b, v26.16b, v26.16b
+	WORD $0x4e3bcc04 // fmla v4.4s, v0.4s, v27.4s
+	WORD $0x4eba1f45 // orr v5.16b, v26.16b, v26.16b
+	WORD $0x4e3bcc25 // fmla v5.4s, v1.4s, v27.4s
+	WORD $0x4eba1f46 // orr v6.16b, v26.16b, v26.16b
+	WORD $0x4e3bcc46 // fmla v6.4s, v2.4s, v27.4s
+	WORD $0x4eba1f47 // orr v7.16b, v26.16b, v26.16b
+	WORD $0x4e3bcc67 // fmla v7.4s, v3.4s, v27.4s
+	WORD $0x4ebad488 // fsub v8.4s, v4.4s, v26.4s
+	WORD $0x4ebad4a9 // fsub v9.4s, v5.4s, v26.4s
+	WORD $0x4ebad4ca // fsub v10.4s, v6.4s, v26.4s
+	WORD $0x4ebad4eb // fsub v11.4s, v7.4s, v26.4s
+	WORD $0x4ea01c0c // orr v12.16b, v0.16b, v0.16b
+	WORD $0x4e39cd0c // fmla v12.4s, v8.4s, v25.4s
+	WORD $0x4ea11c28 // orr v8.16b, v1.16b, v1.16b
+	WORD $0x4e39cd28 // fmla v8.4s, v9.4s, v25.4s
+	WORD $0x4ea21c49 // orr v9.16b, v2.16b, v2.16b
+	WORD $0x4e39cd49 // fmla v9.4s, v10.4s, v25.4s
+	WORD $0x4ea31c6a // orr v10.16b, v3.16b, v3.16b
+	WORD $0x4e39cd6a // fmla v10.4s, v11.4s, v25.4s
+	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
+	WORD $0x4e2ccf8b // fmla v11.4s, v28.4s, v12.4s
+	WORD $0x4eb81f0d // orr v13.16b, v24.16b, v24.16b
+	WORD $0x4e28cf8d // fmla v13.4s, v28.4s, v8.4s
+	WORD $0x4eb81f0e // orr v14.16b, v24.16b, v24.16b
+	WORD $0x4e29cf8e // fmla v14.4s, v28.4s, v9.4s
+	WORD $0x4eb81f0f // orr v15.16b, v24.16b, v24.16b
+	WORD $0x4e2acf8f // fmla v15.4s, v28.4s, v10.4s
+	WORD $0x4eb71ef0 // orr v16.16b, v23.16b, v23.16b
+	WORD $0x4e2ccd70 // fmla v16.4s, v11.4s, v12.4s
+	WORD $0x4eb71eeb // orr v11.16b, v23.16b, v23.16b
+	WORD $0x4e28cdab // fmla v11.4s, v13.4s, v8.4s
 	WORD $0x4eb71eed // orr v13.16b, v23.16b, v23.16b
-	WORD $0x4e25cf2d // fmla v13.4s, v25.4s, v5.4s
+	WORD $0x4e29cdcd // fmla v13.4s, v14.4s, v9.4s
 	WORD $0x4eb71eee // orr v14.16b, v23.16b, v23.16b
-	WORD $0x4e26cf2e // fmla v14.4s, v25.4s, v6.4s
-	WORD $0x4eb71eef // orr v15.16b, v23.16b, v23.16b
-	WORD $0x4e27cf2f // fmla v15.4s, v25.4s, v7.4s
-	WORD $0x4eb61ed4 // orr v20.16b, v22.16b, v22.16b
-	WORD $0x4e24cd94 // fmla v20.4s, v12.4s, v4.4s
-	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
-	WORD $0x4e25cdac // fmla v12.4s, v13.4s, v5.4s
+	WORD $0x4e2acdee // fmla v14.4s, v15.4s, v10.4s
+	WORD $0x4eb61ecf // orr v15.16b, v22.16b, v22.16b
+	WORD $0x4e2cce0f // fmla v15.4s, v16.4s, v12.4s
+	WORD $0x4eb61ed0 // orr v16.16b, v22.16b, v22.16b
+	WORD $0x4e28cd70 // fmla v16.4s, v11.4s, v8.4s
+	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
+	WORD $0x4e29cdab // fmla v11.4s, v13.4s, v9.4s
 	WORD $0x4eb61ecd // orr v13.16b, v22.16b, v22.16b
-	WORD $0x4e26cdcd // fmla v13.4s, v14.4s, v6.4s
-	WORD $0x4eb61ece // orr v14.16b, v22.16b, v22.16b
-	WORD $0x4e27cdee // fmla v14.4s, v15.4s, v7.4s
-	WORD $0x3dc199af // ldr q15, [x13, #1632]
-	WORD $0x4eaf1df5 // orr v21.16b, v15.16b, v15.16b
-	WORD $0x4e24ce95 // fmla v21.4s, v20.4s, v4.4s
-	WORD $0x4eaf1df4 // orr v20.16b, v15.16b, v15.16b
-	WORD $0x4e25cd94 // fmla v20.4s, v12.4s, v5.4s
-	WORD $0x4eaf1dec // orr v12.16b, v15.16b, v15.16b
-	WORD $0x4e26cdac // fmla v12.4s, v13.4s, v6.4s
-	WORD $0x4e27cdcf // fmla v15.4s, v14.4s, v7.4s
-	WORD $0x3dc19dad // ldr q13, [x13, #1648]
-	WORD $0x4ead1dae // orr v14.16b, v13.16b, v13.16b
-	WORD $0x4e24ceae // fmla v14.4s, v21.4s, v4.4s
-	WORD $0x4ead1db5 // orr v21.16b, v13.16b, v13.16b
-	WORD $0x4e25ce95 // fmla v21.4s, v20.4s, v5.4s
-	WORD $0x4ead1db4 // orr v20.16b, v13.16b, v13.16b
-	WORD $0x4e26cd94 // fmla v20.4s, v12.4s, v6.4s
-	WORD $0x4e27cded // fmla v13.4s, v15.4s, v7.4s
-	WORD $0x3dc0a1ac // ldr q12, [x13, #640]
-	WORD $0x4eac1d8f // orr v15.16b, v12.16b, v12.16b
-	WORD $0x4e24cdcf // fmla v15.4s, v14.4s, v4.4s
-	WORD $0x4eac1d84 // orr v4.16b, v12.16b, v12.16b
-	WORD $0x4e25cea4 // fmla v4.4s, v21.4s, v5.4s
-	WORD $0x4eac1d85 // orr v5.16b, v12.16b, v12.16b
-	WORD $0x4e26ce85 // fmla v5.4s, v20.4s, v6.4s
-	WORD $0x4e27cdac // fmla v12.4s, v13.4s, v7.4s
-	WORD $0x6e2fde06 // fmul v6.4s, v16.4s, v15.4s
-	WORD $0x6e24de27 // fmul v7.4s, v17.4s, v4.4s
-	WORD $0x6e25de4d // fmul v13.4s, v18.4s, v5.4s
-	WORD $0x6e2cde6e // fmul v14.4s, v19.4s, v12.4s
-	WORD $0x4e26d508 // fadd v8.4s, v8.4s, v6.4s
-	WORD $0x4e27d529 // fadd v9.4s, v9.4s, v7.4s
-	WORD $0x4e2dd54a // fadd v10.4s, v10.4s, v13.4s
-	WORD $0x4e2ed56b // fadd v11.4s, v11.4s, v14.4s
-	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
-	WORD $0x6e31dd29 // fmul v9.4s, v9.4s, v17.4s
-	WORD $0x6e32dd4a // fmul v10.4s, v10.4s, v18.4s
-	WORD $0x6e33dd6b // fmul v11.4s, v11.4s, v19.4s
-	WORD $0x6e2fdd08 // fmul v8.4s, v8.4s, v15.4s
-	WORD $0x6e24dd29 // fmul v9.4s, v9.4s, v4.4s
-	WORD $0x6e25dd4a // fmul v10.4s, v10.4s, v5.4s
-	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
-	WORD $0x3dc0a5a4 // ldr q4, [x13, #656]
-	WORD $0x4e24d4c5 // fadd v5.4s, v6.4s, v4.4s
-	WORD $0x4e24d4ec // fadd v12.4s, v7.4s, v4.4s
-	WORD $0x4e24d5af // fadd v15.4s, v13.4s, v4.4s
-	WORD $0x4e24d5c4 // fadd v4.4s, v14.4s, v4.4s
-	WORD $0x4ebc1f90 // orr v16.16b, v28.16b, v28.16b
-	WORD $0x4e25ccd0 // fmla v16.4s, v6.4s, v5.4s
-	WORD $0x4ebc1f85 // orr v5.16b, v28.16b, v28.16b
-	WORD $0x4e2ccce5 // fmla v5.4s, v7.4s, v12.4s
-	WORD $0x4ebc1f86 // orr v6.16b, v28.16b, v28.16b
-	WORD $0x4e2fcda6 // fmla v6.4s, v13.4s, v15.4s
-	WORD $0x4ebc1f87 // orr v7.16b, v28.16b, v28.16b
-	WORD $0x4e24cdc7 // fmla v7.4s, v14.4s, v4.4s
-	WORD $0x6e30fd08 // fdiv v8.4s, v8.4s, v16.4s
-	WORD $0x6e25fd29 // fdiv v9.4s, v9.4s, v5.4s
-	WORD $0x6e26fd4a // fdiv v10.4s, v10.4s, v6.4s
-	WORD $0x6e27fd6b // fdiv v11.4s, v11.4s, v7.4s
-	WORD $0x4ea8d784 // fsub v4.4s, v28.4s, v8.4s
-	WORD $0x4ea9d785 // fsub v5.4s, v28.4s, v9.4s
-	WORD $0x4eaad786 // fsub v6.4s, v28.4s, v10.4s
-	WORD $0x4eabd787 // fsub v7.4s, v28.4s, v11.4s
-	WORD $0x3dc1a1ac // ldr q12, [x13, #1664]
-	WORD $0x6ea0e580 // fcmgt v0.4s, v12.4s, v0.4s
-	WORD $0x6ea1e581 // fcmgt v1.4s, v12.4s, v1.4s
-	WORD $0x6ea2e582 // fcmgt v2.4s, v12.4s, v2.4s
-	WORD $0x6ea3e583 // fcmgt v3.4s, v12.4s, v3.4s
-	WORD $0x6e641d00 // bsl v0.16b, v8.16b, v4.16b
-	WORD $0x6e651d21 // bsl v1.16b, v9.16b, v5.16b
-	WORD $0x6e661d42 // bsl v2.16b, v10.16b, v6.16b
-	WORD $0x6e671d63 // bsl v3.16b, v11.16b, v7.16b
-	WORD $0x3dc00084 // ldr q4, [x4, #0]
-	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
-	WORD $0x3dc00484 // ldr q4, [x4, #16]
-	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
-	WORD $0x3dc00884 // ldr q4, [x4, #32]
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x3dc00c84 // ldr q4, [x4, #48]
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0x4e2acdcd // fmla v13.4s, v14.4s, v10.4s
+	WORD $0x4eb51eae // orr v14.16b, v21.16b, v21.16b
+	WORD $0x4e2ccdee // fmla v14.4s, v15.4s, v12.4s
+	WORD $0x4eb51eaf // orr v15.16b, v21.16b, v21.16b
+	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
+	WORD $0x4eb51eb0 // orr v16.16b, v21.16b, v21.16b
+	WORD $0x4e29cd70 // fmla v16.4s, v11.4s, v9.4s
+	WORD $0x4eb51eab // orr v11.16b, v21.16b, v21.16b
+	WORD $0x4e2acdab // fmla v11.4s, v13.4s, v10.4s
+	WORD $0x4eb41e8d // orr v13.16b, v20.16b, v20.16b
+	WORD $0x4e2ccdcd // fmla v13.4s, v14.4s, v12.4s
+	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
+	WORD $0x4e28cdec // fmla v12.4s, v15.4s, v8.4s
+	WORD $0x4eb41e88 // orr v8.16b, v20.16b, v20.16b
+	WORD $0x4e29ce08 // fmla v8.4s, v16.4s, v9.4s
+	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
+	WORD $0x4e2acd69 // fmla v9.4s, v11.4s, v10.4s
+	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
+	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
+	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
+	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
+	WORD $0x4e24d5aa // fadd v10.4s, v13.4s, v4.4s
+	WORD $0x4e25d58b // fadd v11.4s, v12.4s, v5.4s
+	WORD $0x4e26d50e // fadd v14.4s, v8.4s, v6.4s
+	WORD $0x4e27d52f // fadd v15.4s, v9.4s, v7.4s
+	WORD $0x4eaa1d50 // orr v16.16b, v10.16b, v10.16b
+	WORD $0x4e2dcc10 // fmla v16.4s, v0.4s, v13.4s
+	WORD $0x4eab1d60 // orr v0.16b, v11.16b, v11.16b
+	WORD $0x4e2ccc20 // fmla v0.4s, v1.4s, v12.4s
+	WORD $0x4eae1dc1 // orr v1.16b, v14.16b, v14.16b
+	WORD $0x4e28cc41 // fmla v1.4s, v2.4s, v8.4s
+	WORD $0x4eaf1de2 // orr v2.16b, v15.16b, v15.16b
+	WORD $0x4e29cc62 // fmla v2.4s, v3.4s, v9.4s
+	WORD $0x6e2add4a // fmul v10.4s, v10.4s, v10.4s
+	WORD $0x6e2bdd6b // fmul v11.4s, v11.4s, v11.4s
+	WORD $0x6e2eddce // fmul v14.4s, v14.4s, v14.4s
+	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
+	WORD $0x6e2afe10 // fdiv v16.4s, v16.4s, v10.4s
+	WORD $0x6e2bfc00 // fdiv v0.4s, v0.4s, v11.4s
+	WORD $0x6e2efc21 // fdiv v1.4s, v1.4s, v14.4s
+	WORD $0x6e2ffc42 // fdiv v2.4s, v2.4s, v15.4s
+	WORD $0x6e24de10 // fmul v16.4s, v16.4s, v4.4s
+	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
+	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
+	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
+	WORD $0x3dc00083 // ldr q3, [x4, #0]
+	WORD $0x6e23de10 // fmul v16.4s, v16.4s, v3.4s
+	WORD $0x3dc00483 // ldr q3, [x4, #16]
+	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
+	WORD $0x3dc00883 // ldr q3, [x4, #32]
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x3dc00c83 // ldr q3, [x4, #48]
+	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x3d800050 // str q16, [x2, #0]
+	WORD $0x3d800440 // str q0, [x2, #16]
+	WORD $0x3d800841 // str q1, [x2, #32]
+	WORD $0x3d800c42 // str q2, [x2, #48]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -6334,40 +5880,33 @@ done1:
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x6e3fdc00 // fmul v0.4s, v0.4s, v31.4s
-	WORD $0x4ebe1c01 // orr v1.16b, v0.16b, v30.16b
-	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
-	WORD $0x4e3cd422 // fadd v2.4s, v1.4s, v28.4s
-	WORD $0x4eba1f43 // orr v3.16b, v26.16b, v26.16b
-	WORD $0x4e3bcc23 // fmla v3.4s, v1.4s, v27.4s
-	WORD $0x4f375464 // shl v4.4s, v3.4s, #23
-	WORD $0x4ebad463 // fsub v3.4s, v3.4s, v26.4s
-	WORD $0x4e38cc61 // fmla v1.4s, v3.4s, v24.4s
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
-	WORD $0x4e21cf23 // fmla v3.4s, v25.4s, v1.4s
-	WORD $0x4eb61ec5 // orr v5.16b, v22.16b, v22.16b
-	WORD $0x4e21cc65 // fmla v5.4s, v3.4s, v1.4s
-	WORD $0x3dc199a3 // ldr q3, [x13, #1632]
-	WORD $0x4e21cca3 // fmla v3.4s, v5.4s, v1.4s
-	WORD $0x3dc19da5 // ldr q5, [x13, #1648]
-	WORD $0x4e21cc65 // fmla v5.4s, v3.4s, v1.4s
-	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
-	WORD $0x4e21cca3 // fmla v3.4s, v5.4s, v1.4s
-	WORD $0x6e23dc81 // fmul v1.4s, v4.4s, v3.4s
-	WORD $0x4e21d442 // fadd v2.4s, v2.4s, v1.4s
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	WORD $0x3dc0a5a3 // ldr q3, [x13, #656]
-	WORD $0x4e23d423 // fadd v3.4s, v1.4s, v3.4s
-	WORD $0x4ebc1f84 // orr v4.16b, v28.16b, v28.16b
-	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
-	WORD $0x6e24fc42 // fdiv v2.4s, v2.4s, v4.4s
-	WORD $0x4ea2d781 // fsub v1.4s, v28.4s, v2.4s
-	WORD $0x3dc1a1a3 // ldr q3, [x13, #1664]
-	WORD $0x6ea0e460 // fcmgt v0.4s, v3.4s, v0.4s
-	WORD $0x6e611c40 // bsl v0.16b, v2.16b, v1.16b
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x4eba1f41 // orr v1.16b, v26.16b, v26.16b
+	WORD $0x4e3bcc01 // fmla v1.4s, v0.4s, v27.4s
+	WORD $0x4ebad422 // fsub v2.4s, v1.4s, v26.4s
+	WORD $0x4ea01c03 // orr v3.16b, v0.16b, v0.16b
+	WORD $0x4e39cc43 // fmla v3.4s, v2.4s, v25.4s
+	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
+	WORD $0x4e23cf82 // fmla v2.4s, v28.4s, v3.4s
+	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4e21d443 // fadd v3.4s, v2.4s, v1.4s
+	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
+	WORD $0x4e22cc04 // fmla v4.4s, v0.4s, v2.4s
+	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+	WORD $0x6e23fc84 // fdiv v4.4s, v4.4s, v3.4s
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	WORD $0x3d800044 // str q4, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $16, R4
@@ -6382,41 +5921,34 @@ loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e3fdc00 // fmul v0.4s, v0.4s, v31.4s
-	WORD $0x4ebe1c01 // orr v1.16b, v0.16b, v30.16b
-	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
-	WORD $0x4e3cd422 // fadd v2.4s, v1.4s, v28.4s
-	WORD $0x4eba1f43 // orr v3.16b, v26.16b, v26.16b
-	WORD $0x4e3bcc23 // fmla v3.4s, v1.4s, v27.4s
-	WORD $0x4f375464 // shl v4.4s, v3.4s, #23
-	WORD $0x4ebad463 // fsub v3.4s, v3.4s, v26.4s
-	WORD $0x4e38cc61 // fmla v1.4s, v3.4s, v24.4s
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
-	WORD $0x4e21cf23 // fmla v3.4s, v25.4s, v1.4s
-	WORD $0x4eb61ec5 // orr v5.16b, v22.16b, v22.16b
-	WORD $0x4e21cc65 // fmla v5.4s, v3.4s, v1.4s
-	WORD $0x3dc199a3 // ldr q3, [x13, #1632]
-	WORD $0x4e21cca3 // fmla v3.4s, v5.4s, v1.4s
-	WORD $0x3dc19da5 // ldr q5, [x13, #1648]
-	WORD $0x4e21cc65 // fmla v5.4s, v3.4s, v1.4s
-	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
-	WORD $0x4e21cca3 // fmla v3.4s, v5.4s, v1.4s
-	WORD $0x6e23dc81 // fmul v1.4s, v4.4s, v3.4s
-	WORD $0x4e21d442 // fadd v2.4s, v2.4s, v1.4s
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	WORD $0x3dc0a5a3 // ldr q3, [x13, #656]
-	WORD $0x4e23d423 // fadd v3.4s, v1.4s, v3.4s
-	WORD $0x4ebc1f84 // orr v4.16b, v28.16b, v28.16b
-	WORD $0x4e23cc24 // fmla v4.4s, v1.4s, v3.4s
-	WORD $0x6e24fc42 // fdiv v2.4s, v2.4s, v4.4s
-	WORD $0x4ea2d781 // fsub v1.4s, v28.4s, v2.4s
-	WORD $0x3dc1a1a3 // ldr q3, [x13, #1664]
-	WORD $0x6ea0e460 // fcmgt v0.4s, v3.4s, v0.4s
-	WORD $0x6e611c40 // bsl v0.16b, v2.16b, v1.16b
-	WORD $0xbd400081 // ldr s1, [x4, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0xbd000040 // str s0, [x2, #0]
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x4eba1f41 // orr v1.16b, v26.16b, v26.16b
+	WORD $0x4e3bcc01 // fmla v1.4s, v0.4s, v27.4s
+	WORD $0x4ebad422 // fsub v2.4s, v1.4s, v26.4s
+	WORD $0x4ea01c03 // orr v3.16b, v0.16b, v0.16b
+	WORD $0x4e39cc43 // fmla v3.4s, v2.4s, v25.4s
+	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
+	WORD $0x4e23cf82 // fmla v2.4s, v28.4s, v3.4s
+	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4e21d443 // fadd v3.4s, v2.4s, v1.4s
+	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
+	WORD $0x4e22cc04 // fmla v4.4s, v0.4s, v2.4s
+	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+	WORD $0x6e23fc84 // fdiv v4.4s, v4.4s, v3.4s
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	WORD $0xbd400080 // ldr s0, [x4, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	WORD $0xbd000044 // str s4, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
 	ADD $4, R4
@@ -6429,16 +5961,20 @@ done3:
 // func neonQuickGELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonQuickGELUBackwardF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc1e5bf // ldr q31, [x13, #1936]
-	WORD $0x3dc0a9be // ldr q30, [x13, #672]
-	WORD $0x3dc0adbd // ldr q29, [x13, #688]
-	WORD $0x3dc07dbc // ldr q28, [x13, #496]
-	WORD $0x3dc041bb // ldr q27, [x13, #256]
-	WORD $0x3dc0b1ba // ldr q26, [x13, #704]
-	WORD $0x3dc0b5b9 // ldr q25, [x13, #720]
-	WORD $0x3dc04db8 // ldr q24, [x13, #304]
-	WORD $0x3dc051b7 // ldr q23, [x13, #320]
-	WORD $0x3dc0b9b6 // ldr q22, [x13, #736]
+	WORD $0x3dc251bf // ldr q31, [x13, #2368]
+	WORD $0x3dc08dbe // ldr q30, [x13, #560]
+	WORD $0x3dc1c9bd // ldr q29, [x13, #1824]
+	WORD $0x3dc195bc // ldr q28, [x13, #1616]
+	WORD $0x3dc091bb // ldr q27, [x13, #576]
+	WORD $0x3dc095ba // ldr q26, [x13, #592]
+	WORD $0x3dc09db9 // ldr q25, [x13, #624]
+	WORD $0x3dc0a1b8 // ldr q24, [x13, #640]
+	WORD $0x3dc199b7 // ldr q23, [x13, #1632]
+	WORD $0x3dc19db6 // ldr q22, [x13, #1648]
+	WORD $0x3dc1a1b5 // ldr q21, [x13, #1664]
+	WORD $0x3dc1a5b4 // ldr q20, [x13, #1680]
+	WORD $0x3dc1a9b3 // ldr q19, [x13, #1696]
+	WORD $0x3dc1adb2 // ldr q18, [x13, #1712]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -6455,188 +5991,171 @@ loop1:
 	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
 	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
-	WORD $0x4ebe1c04 // orr v4.16b, v0.16b, v30.16b
-	WORD $0x4ebe1c25 // orr v5.16b, v1.16b, v30.16b
-	WORD $0x4ebe1c46 // orr v6.16b, v2.16b, v30.16b
-	WORD $0x4ebe1c67 // orr v7.16b, v3.16b, v30.16b
-	WORD $0x4e7df484 // fmax v4.2d, v4.2d, v29.2d
-	WORD $0x4e7df4a5 // fmax v5.2d, v5.2d, v29.2d
-	WORD $0x4e7df4c6 // fmax v6.2d, v6.2d, v29.2d
-	WORD $0x4e7df4e7 // fmax v7.2d, v7.2d, v29.2d
-	WORD $0x4e7cd488 // fadd v8.2d, v4.2d, v28.2d
-	WORD $0x4e7cd4a9 // fadd v9.2d, v5.2d, v28.2d
-	WORD $0x4e7cd4ca // fadd v10.2d, v6.2d, v28.2d
-	WORD $0x4e7cd4eb // fadd v11.2d, v7.2d, v28.2d
-	WORD $0x4eba1f4c // orr v12.16b, v26.16b, v26.16b
-	WORD $0x4e7bcc8c // fmla v12.2d, v4.2d, v27.2d
-	WORD $0x4eba1f4d // orr v13.16b, v26.16b, v26.16b
-	WORD $0x4e7bccad // fmla v13.2d, v5.2d, v27.2d
-	WORD $0x4eba1f4e // orr v14.16b, v26.16b, v26.16b
-	WORD $0x4e7bccce // fmla v14.2d, v6.2d, v27.2d
-	WORD $0x4eba1f4f // orr v15.16b, v26.16b, v26.16b
-	WORD $0x4e7bccef // fmla v15.2d, v7.2d, v27.2d
-	WORD $0x4f745590 // shl v16.2d, v12.2d, #52
-	WORD $0x4f7455b1 // shl v17.2d, v13.2d, #52
-	WORD $0x4f7455d2 // shl v18.2d, v14.2d, #52
-	WORD $0x4f7455f3 // shl v19.2d, v15.2d, #52
-	WORD $0x4efad58c // fsub v12.2d, v12.2d, v26.2d
-	WORD $0x4efad5ad // fsub v13.2d, v13.2d, v26.2d
-	WORD $0x4efad5ce // fsub v14.2d, v14.2d, v26.2d
-	WORD $0x4efad5ef // fsub v15.2d, v15.2d, v26.2d
-	WORD $0x4e77cd84 // fmla v4.2d, v12.2d, v23.2d
-	WORD $0x4e77cda5 // fmla v5.2d, v13.2d, v23.2d
-	WORD $0x4e77cdc6 // fmla v6.2d, v14.2d, v23.2d
-	WORD $0x4e77cde7 // fmla v7.2d, v15.2d, v23.2d
-	WORD $0x4e78cd84 // fmla v4.2d, v12.2d, v24.2d
-	WORD $0x4e78cda5 // fmla v5.2d, v13.2d, v24.2d
-	WORD $0x4e78cdc6 // fmla v6.2d, v14.2d, v24.2d
-	WORD $0x4e78cde7 // fmla v7.2d, v15.2d, v24.2d
-	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
-	WORD $0x4e64cf2c // fmla v12.2d, v25.2d, v4.2d
-	WORD $0x4eb61ecd // orr v13.16b, v22.16b, v22.16b
-	WORD $0x4e65cf2d // fmla v13.2d, v25.2d, v5.2d
-	WORD $0x4eb61ece // orr v14.16b, v22.16b, v22.16b
-	WORD $0x4e66cf2e // fmla v14.2d, v25.2d, v6.2d
-	WORD $0x4eb61ecf // orr v15.16b, v22.16b, v22.16b
-	WORD $0x4e67cf2f // fmla v15.2d, v25.2d, v7.2d
-	WORD $0x3dc0bdb4 // ldr q20, [x13, #752]
-	WORD $0x4eb41e95 // orr v21.16b, v20.16b, v20.16b
-	WORD $0x4e64cd95 // fmla v21.2d, v12.2d, v4.2d
-	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
-	WORD $0x4e65cdac // fmla v12.2d, v13.2d, v5.2d
-	WORD $0x4eb41e8d // orr v13.16b, v20.16b, v20.16b
-	WORD $0x4e66cdcd // fmla v13.2d, v14.2d, v6.2d
-	WORD $0x4e67cdf4 // fmla v20.2d, v15.2d, v7.2d
-	WORD $0x3dc0c1ae // ldr q14, [x13, #768]
-	WORD $0x4eae1dcf // orr v15.16b, v14.16b, v14.16b
-	WORD $0x4e64ceaf // fmla v15.2d, v21.2d, v4.2d
-	WORD $0x4eae1dd5 // orr v21.16b, v14.16b, v14.16b
-	WORD $0x4e65cd95 // fmla v21.2d, v12.2d, v5.2d
-	WORD $0x4eae1dcc // orr v12.16b, v14.16b, v14.16b
-	WORD $0x4e66cdac // fmla v12.2d, v13.2d, v6.2d
-	WORD $0x4e67ce8e // fmla v14.2d, v20.2d, v7.2d
-	WORD $0x3dc0c5ad // ldr q13, [x13, #784]
-	WORD $0x4ead1db4 // orr v20.16b, v13.16b, v13.16b
-	WORD $0x4e64cdf4 // fmla v20.2d, v15.2d, v4.2d
-	WORD $0x4ead1daf // orr v15.16b, v13.16b, v13.16b
-	WORD $0x4e65ceaf // fmla v15.2d, v21.2d, v5.2d
-	WORD $0x4ead1db5 // orr v21.16b, v13.16b, v13.16b
-	WORD $0x4e66cd95 // fmla v21.2d, v12.2d, v6.2d
-	WORD $0x4e67cdcd // fmla v13.2d, v14.2d, v7.2d
-	WORD $0x3dc0c9ac // ldr q12, [x13, #800]
-	WORD $0x4eac1d8e // orr v14.16b, v12.16b, v12.16b
-	WORD $0x4e64ce8e // fmla v14.2d, v20.2d, v4.2d
-	WORD $0x4eac1d94 // orr v20.16b, v12.16b, v12.16b
-	WORD $0x4e65cdf4 // fmla v20.2d, v15.2d, v5.2d
-	WORD $0x4eac1d8f // orr v15.16b, v12.16b, v12.16b
-	WORD $0x4e66ceaf // fmla v15.2d, v21.2d, v6.2d
-	WORD $0x4e67cdac // fmla v12.2d, v13.2d, v7.2d
-	WORD $0x3dc0cdad // ldr q13, [x13, #816]
-	WORD $0x4ead1db5 // orr v21.16b, v13.16b, v13.16b
-	WORD $0x4e64cdd5 // fmla v21.2d, v14.2d, v4.2d
-	WORD $0x4ead1dae // orr v14.16b, v13.16b, v13.16b
-	WORD $0x4e65ce8e // fmla v14.2d, v20.2d, v5.2d
-	WORD $0x4ead1db4 // orr v20.16b, v13.16b, v13.16b
-	WORD $0x4e66cdf4 // fmla v20.2d, v15.2d, v6.2d
-	WORD $0x4e67cd8d // fmla v13.2d, v12.2d, v7.2d
-	WORD $0x3dc0d1ac // ldr q12, [x13, #832]
-	WORD $0x4eac1d8f // orr v15.16b, v12.16b, v12.16b
-	WORD $0x4e64ceaf // fmla v15.2d, v21.2d, v4.2d
-	WORD $0x4eac1d95 // orr v21.16b, v12.16b, v12.16b
-	WORD $0x4e65cdd5 // fmla v21.2d, v14.2d, v5.2d
-	WORD $0x4eac1d8e // orr v14.16b, v12.16b, v12.16b
-	WORD $0x4e66ce8e // fmla v14.2d, v20.2d, v6.2d
-	WORD $0x4e67cdac // fmla v12.2d, v13.2d, v7.2d
-	WORD $0x3dc0d5ad // ldr q13, [x13, #848]
-	WORD $0x4ead1db4 // orr v20.16b, v13.16b, v13.16b
-	WORD $0x4e64cdf4 // fmla v20.2d, v15.2d, v4.2d
-	WORD $0x4ead1daf // orr v15.16b, v13.16b, v13.16b
-	WORD $0x4e65ceaf // fmla v15.2d, v21.2d, v5.2d
-	WORD $0x4ead1db5 // orr v21.16b, v13.16b, v13.16b
-	WORD $0x4e66cdd5 // fmla v21.2d, v14.2d, v6.2d
-	WORD $0x4e67cd8d // fmla v13.2d, v12.2d, v7.2d
-	WORD $0x3dc0d9ac // ldr q12, [x13, #864]
-	WORD $0x4eac1d8e // orr v14.16b, v12.16b, v12.16b
-	WORD $0x4e64ce8e // fmla v14.2d, v20.2d, v4.2d
-	WORD $0x4eac1d94 // orr v20.16b, v12.16b, v12.16b
-	WORD $0x4e65cdf4 // fmla v20.2d, v15.2d, v5.2d
-	WORD $0x4eac1d8f // orr v15.16b, v12.16b, v12.16b
-	WORD $0x4e66ceaf // fmla v15.2d, v21.2d, v6.2d
-	WORD $0x4e67cdac // fmla v12.2d, v13.2d, v7.2d
-	WORD $0x3dc0ddad // ldr q13, [x13, #880]
-	WORD $0x4ead1db5 // orr v21.16b, v13.16b, v13.16b
-	WORD $0x4e64cdd5 // fmla v21.2d, v14.2d, v4.2d
-	WORD $0x4ead1dae // orr v14.16b, v13.16b, v13.16b
-	WORD $0x4e65ce8e // fmla v14.2d, v20.2d, v5.2d
-	WORD $0x4ead1db4 // orr v20.16b, v13.16b, v13.16b
-	WORD $0x4e66cdf4 // fmla v20.2d, v15.2d, v6.2d
-	WORD $0x4ead1daf // orr v15.16b, v13.16b, v13.16b
-	WORD $0x4e67cd8f // fmla v15.2d, v12.2d, v7.2d
-	WORD $0x4ead1dac // orr v12.16b, v13.16b, v13.16b
-	WORD $0x4e64ceac // fmla v12.2d, v21.2d, v4.2d
-	WORD $0x4ead1da4 // orr v4.16b, v13.16b, v13.16b
-	WORD $0x4e65cdc4 // fmla v4.2d, v14.2d, v5.2d
-	WORD $0x4ead1da5 // orr v5.16b, v13.16b, v13.16b
-	WORD $0x4e66ce85 // fmla v5.2d, v20.2d, v6.2d
-	WORD $0x4e67cded // fmla v13.2d, v15.2d, v7.2d
-	WORD $0x6e6cde06 // fmul v6.2d, v16.2d, v12.2d
-	WORD $0x6e64de27 // fmul v7.2d, v17.2d, v4.2d
-	WORD $0x6e65de4e // fmul v14.2d, v18.2d, v5.2d
-	WORD $0x6e6dde6f // fmul v15.2d, v19.2d, v13.2d
-	WORD $0x4e66d508 // fadd v8.2d, v8.2d, v6.2d
-	WORD $0x4e67d529 // fadd v9.2d, v9.2d, v7.2d
-	WORD $0x4e6ed54a // fadd v10.2d, v10.2d, v14.2d
-	WORD $0x4e6fd56b // fadd v11.2d, v11.2d, v15.2d
-	WORD $0x6e70dd08 // fmul v8.2d, v8.2d, v16.2d
-	WORD $0x6e71dd29 // fmul v9.2d, v9.2d, v17.2d
-	WORD $0x6e72dd4a // fmul v10.2d, v10.2d, v18.2d
-	WORD $0x6e73dd6b // fmul v11.2d, v11.2d, v19.2d
-	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
-	WORD $0x6e64dd29 // fmul v9.2d, v9.2d, v4.2d
-	WORD $0x6e65dd4a // fmul v10.2d, v10.2d, v5.2d
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	WORD $0x3dc0e1a4 // ldr q4, [x13, #896]
-	WORD $0x4e64d4c5 // fadd v5.2d, v6.2d, v4.2d
-	WORD $0x4e64d4ec // fadd v12.2d, v7.2d, v4.2d
-	WORD $0x4e64d5cd // fadd v13.2d, v14.2d, v4.2d
-	WORD $0x4e64d5e4 // fadd v4.2d, v15.2d, v4.2d
-	WORD $0x4ebc1f90 // orr v16.16b, v28.16b, v28.16b
-	WORD $0x4e65ccd0 // fmla v16.2d, v6.2d, v5.2d
-	WORD $0x4ebc1f85 // orr v5.16b, v28.16b, v28.16b
-	WORD $0x4e6ccce5 // fmla v5.2d, v7.2d, v12.2d
-	WORD $0x4ebc1f86 // orr v6.16b, v28.16b, v28.16b
-	WORD $0x4e6dcdc6 // fmla v6.2d, v14.2d, v13.2d
-	WORD $0x4ebc1f87 // orr v7.16b, v28.16b, v28.16b
-	WORD $0x4e64cde7 // fmla v7.2d, v15.2d, v4.2d
-	WORD $0x6e70fd08 // fdiv v8.2d, v8.2d, v16.2d
-	WORD $0x6e65fd29 // fdiv v9.2d, v9.2d, v5.2d
-	WORD $0x6e66fd4a // fdiv v10.2d, v10.2d, v6.2d
-	WORD $0x6e67fd6b // fdiv v11.2d, v11.2d, v7.2d
-	WORD $0x4ee8d784 // fsub v4.2d, v28.2d, v8.2d
-	WORD $0x4ee9d785 // fsub v5.2d, v28.2d, v9.2d
-	WORD $0x4eead786 // fsub v6.2d, v28.2d, v10.2d
-	WORD $0x4eebd787 // fsub v7.2d, v28.2d, v11.2d
-	WORD $0x3dc1a5ac // ldr q12, [x13, #1680]
-	WORD $0x6ee0e580 // fcmgt v0.2d, v12.2d, v0.2d
-	WORD $0x6ee1e581 // fcmgt v1.2d, v12.2d, v1.2d
-	WORD $0x6ee2e582 // fcmgt v2.2d, v12.2d, v2.2d
-	WORD $0x6ee3e583 // fcmgt v3.2d, v12.2d, v3.2d
-	WORD $0x6e641d00 // bsl v0.16b, v8.16b, v4.16b
-	WORD $0x6e651d21 // bsl v1.16b, v9.16b, v5.16b
-	WORD $0x6e661d42 // bsl v2.16b, v10.16b, v6.16b
-	WORD $0x6e671d63 // bsl v3.16b, v11.16b, v7.16b
-	WORD $0x3dc00084 // ldr q4, [x4, #0]
-	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
-	WORD $0x3dc00484 // ldr q4, [x4, #16]
-	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
-	WORD $0x3dc00884 // ldr q4, [x4, #32]
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x3dc00c84 // ldr q4, [x4, #48]
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800441 // str q1, [x2, #16]
-	WORD $0x3d800842 // str q2, [x2, #32]
-	WORD $0x3d800c43 // str q3, [x2, #48]
+	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
+	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
+	WORD $0x4e7ef442 // fmax v2.2d, v2.2d, v30.2d
+	WORD $0x4e7ef463 // fmax v3.2d, v3.2d, v30.2d
+	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
+	WORD $0x4efdf421 // fmin v1.2d, v1.2d, v29.2d
+	WORD $0x4efdf442 // fmin v2.2d, v2.2d, v29.2d
+	WORD $0x4efdf463 // fmin v3.2d, v3.2d, v29.2d
+	WORD $0x4eba1f44 // orr v4.16b, v26.16b, v26.16b
+	WORD $0x4e7bcc04 // fmla v4.2d, v0.2d, v27.2d
+	WORD $0x4eba1f45 // orr v5.16b, v26.16b, v26.16b
+	WORD $0x4e7bcc25 // fmla v5.2d, v1.2d, v27.2d
+	WORD $0x4eba1f46 // orr v6.16b, v26.16b, v26.16b
+	WORD $0x4e7bcc46 // fmla v6.2d, v2.2d, v27.2d
+	WORD $0x4eba1f47 // orr v7.16b, v26.16b, v26.16b
+	WORD $0x4e7bcc67 // fmla v7.2d, v3.2d, v27.2d
+	WORD $0x4efad488 // fsub v8.2d, v4.2d, v26.2d
+	WORD $0x4efad4a9 // fsub v9.2d, v5.2d, v26.2d
+	WORD $0x4efad4ca // fsub v10.2d, v6.2d, v26.2d
+	WORD $0x4efad4eb // fsub v11.2d, v7.2d, v26.2d
+	WORD $0x4ea01c0c // orr v12.16b, v0.16b, v0.16b
+	WORD $0x4e78cd0c // fmla v12.2d, v8.2d, v24.2d
+	WORD $0x4ea11c2d // orr v13.16b, v1.16b, v1.16b
+	WORD $0x4e78cd2d // fmla v13.2d, v9.2d, v24.2d
+	WORD $0x4ea21c4e // orr v14.16b, v2.16b, v2.16b
+	WORD $0x4e78cd4e // fmla v14.2d, v10.2d, v24.2d
+	WORD $0x4ea31c6f // orr v15.16b, v3.16b, v3.16b
+	WORD $0x4e78cd6f // fmla v15.2d, v11.2d, v24.2d
+	WORD $0x4e79cd0c // fmla v12.2d, v8.2d, v25.2d
+	WORD $0x4e79cd2d // fmla v13.2d, v9.2d, v25.2d
+	WORD $0x4e79cd4e // fmla v14.2d, v10.2d, v25.2d
+	WORD $0x4e79cd6f // fmla v15.2d, v11.2d, v25.2d
+	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
+	WORD $0x4e6ccf88 // fmla v8.2d, v28.2d, v12.2d
+	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
+	WORD $0x4e6dcf89 // fmla v9.2d, v28.2d, v13.2d
+	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
+	WORD $0x4e6ecf8a // fmla v10.2d, v28.2d, v14.2d
+	WORD $0x4eb71eeb // orr v11.16b, v23.16b, v23.16b
+	WORD $0x4e6fcf8b // fmla v11.2d, v28.2d, v15.2d
+	WORD $0x4eb61ed0 // orr v16.16b, v22.16b, v22.16b
+	WORD $0x4e6ccd10 // fmla v16.2d, v8.2d, v12.2d
+	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
+	WORD $0x4e6dcd28 // fmla v8.2d, v9.2d, v13.2d
+	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
+	WORD $0x4e6ecd49 // fmla v9.2d, v10.2d, v14.2d
+	WORD $0x4eb61eca // orr v10.16b, v22.16b, v22.16b
+	WORD $0x4e6fcd6a // fmla v10.2d, v11.2d, v15.2d
+	WORD $0x4eb51eab // orr v11.16b, v21.16b, v21.16b
+	WORD $0x4e6cce0b // fmla v11.2d, v16.2d, v12.2d
+	WORD $0x4eb51eb0 // orr v16.16b, v21.16b, v21.16b
+	WORD $0x4e6dcd10 // fmla v16.2d, v8.2d, v13.2d
+	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
+	WORD $0x4e6ecd28 // fmla v8.2d, v9.2d, v14.2d
+	WORD $0x4eb51ea9 // orr v9.16b, v21.16b, v21.16b
+	WORD $0x4e6fcd49 // fmla v9.2d, v10.2d, v15.2d
+	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
+	WORD $0x4e6ccd6a // fmla v10.2d, v11.2d, v12.2d
+	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
+	WORD $0x4e6dce0b // fmla v11.2d, v16.2d, v13.2d
+	WORD $0x4eb41e90 // orr v16.16b, v20.16b, v20.16b
+	WORD $0x4e6ecd10 // fmla v16.2d, v8.2d, v14.2d
+	WORD $0x4eb41e88 // orr v8.16b, v20.16b, v20.16b
+	WORD $0x4e6fcd28 // fmla v8.2d, v9.2d, v15.2d
+	WORD $0x4eb31e69 // orr v9.16b, v19.16b, v19.16b
+	WORD $0x4e6ccd49 // fmla v9.2d, v10.2d, v12.2d
+	WORD $0x4eb31e6a // orr v10.16b, v19.16b, v19.16b
+	WORD $0x4e6dcd6a // fmla v10.2d, v11.2d, v13.2d
+	WORD $0x4eb31e6b // orr v11.16b, v19.16b, v19.16b
+	WORD $0x4e6ece0b // fmla v11.2d, v16.2d, v14.2d
+	WORD $0x4eb31e70 // orr v16.16b, v19.16b, v19.16b
+	WORD $0x4e6fcd10 // fmla v16.2d, v8.2d, v15.2d
+	WORD $0x4eb21e48 // orr v8.16b, v18.16b, v18.16b
+	WORD $0x4e6ccd28 // fmla v8.2d, v9.2d, v12.2d
+	WORD $0x4eb21e49 // orr v9.16b, v18.16b, v18.16b
+	WORD $0x4e6dcd49 // fmla v9.2d, v10.2d, v13.2d
+	WORD $0x4eb21e4a // orr v10.16b, v18.16b, v18.16b
+	WORD $0x4e6ecd6a // fmla v10.2d, v11.2d, v14.2d
+	WORD $0x4eb21e4b // orr v11.16b, v18.16b, v18.16b
+	WORD $0x4e6fce0b // fmla v11.2d, v16.2d, v15.2d
+	WORD $0x3dc1b1b0 // ldr q16, [x13, #1728]
+	WORD $0x4eb01e11 // orr v17.16b, v16.16b, v16.16b
+	WORD $0x4e6ccd11 // fmla v17.2d, v8.2d, v12.2d
+	WORD $0x4eb01e08 // orr v8.16b, v16.16b, v16.16b
+	WORD $0x4e6dcd28 // fmla v8.2d, v9.2d, v13.2d
+	WORD $0x4eb01e09 // orr v9.16b, v16.16b, v16.16b
+	WORD $0x4e6ecd49 // fmla v9.2d, v10.2d, v14.2d
+	WORD $0x4e6fcd70 // fmla v16.2d, v11.2d, v15.2d
+	WORD $0x3dc1b5aa // ldr q10, [x13, #1744]
+	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
+	WORD $0x4e6cce2b // fmla v11.2d, v17.2d, v12.2d
+	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
+	WORD $0x4e6dcd11 // fmla v17.2d, v8.2d, v13.2d
+	WORD $0x4eaa1d48 // orr v8.16b, v10.16b, v10.16b
+	WORD $0x4e6ecd28 // fmla v8.2d, v9.2d, v14.2d
+	WORD $0x4e6fce0a // fmla v10.2d, v16.2d, v15.2d
+	WORD $0x3dc1b9a9 // ldr q9, [x13, #1760]
+	WORD $0x4ea91d30 // orr v16.16b, v9.16b, v9.16b
+	WORD $0x4e6ccd70 // fmla v16.2d, v11.2d, v12.2d
+	WORD $0x4ea91d2b // orr v11.16b, v9.16b, v9.16b
+	WORD $0x4e6dce2b // fmla v11.2d, v17.2d, v13.2d
+	WORD $0x4ea91d31 // orr v17.16b, v9.16b, v9.16b
+	WORD $0x4e6ecd11 // fmla v17.2d, v8.2d, v14.2d
+	WORD $0x4e6fcd49 // fmla v9.2d, v10.2d, v15.2d
+	WORD $0x3dc1bda8 // ldr q8, [x13, #1776]
+	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
+	WORD $0x4e6cce0a // fmla v10.2d, v16.2d, v12.2d
+	WORD $0x4ea81d10 // orr v16.16b, v8.16b, v8.16b
+	WORD $0x4e6dcd70 // fmla v16.2d, v11.2d, v13.2d
+	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
+	WORD $0x4e6ece2b // fmla v11.2d, v17.2d, v14.2d
+	WORD $0x4e6fcd28 // fmla v8.2d, v9.2d, v15.2d
+	WORD $0x3dc0cda9 // ldr q9, [x13, #816]
+	WORD $0x4ea91d31 // orr v17.16b, v9.16b, v9.16b
+	WORD $0x4e6ccd51 // fmla v17.2d, v10.2d, v12.2d
+	WORD $0x4ea91d2a // orr v10.16b, v9.16b, v9.16b
+	WORD $0x4e6dce0a // fmla v10.2d, v16.2d, v13.2d
+	WORD $0x4ea91d2c // orr v12.16b, v9.16b, v9.16b
+	WORD $0x4e6ecd6c // fmla v12.2d, v11.2d, v14.2d
+	WORD $0x4e6fcd09 // fmla v9.2d, v8.2d, v15.2d
+	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
+	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
+	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
+	WORD $0x3dc0c9a8 // ldr q8, [x13, #800]
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
+	WORD $0x4e64d628 // fadd v8.2d, v17.2d, v4.2d
+	WORD $0x4e65d54b // fadd v11.2d, v10.2d, v5.2d
+	WORD $0x4e66d58d // fadd v13.2d, v12.2d, v6.2d
+	WORD $0x4e67d52e // fadd v14.2d, v9.2d, v7.2d
+	WORD $0x4ea81d0f // orr v15.16b, v8.16b, v8.16b
+	WORD $0x4e71cc0f // fmla v15.2d, v0.2d, v17.2d
+	WORD $0x4eab1d60 // orr v0.16b, v11.16b, v11.16b
+	WORD $0x4e6acc20 // fmla v0.2d, v1.2d, v10.2d
+	WORD $0x4ead1da1 // orr v1.16b, v13.16b, v13.16b
+	WORD $0x4e6ccc41 // fmla v1.2d, v2.2d, v12.2d
+	WORD $0x4eae1dc2 // orr v2.16b, v14.16b, v14.16b
+	WORD $0x4e69cc62 // fmla v2.2d, v3.2d, v9.2d
+	WORD $0x6e68dd08 // fmul v8.2d, v8.2d, v8.2d
+	WORD $0x6e6bdd6b // fmul v11.2d, v11.2d, v11.2d
+	WORD $0x6e6dddad // fmul v13.2d, v13.2d, v13.2d
+	WORD $0x6e6eddce // fmul v14.2d, v14.2d, v14.2d
+	WORD $0x6e68fdef // fdiv v15.2d, v15.2d, v8.2d
+	WORD $0x6e6bfc00 // fdiv v0.2d, v0.2d, v11.2d
+	WORD $0x6e6dfc21 // fdiv v1.2d, v1.2d, v13.2d
+	WORD $0x6e6efc42 // fdiv v2.2d, v2.2d, v14.2d
+	WORD $0x6e64ddef // fmul v15.2d, v15.2d, v4.2d
+	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
+	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
+	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
+	WORD $0x3dc00083 // ldr q3, [x4, #0]
+	WORD $0x6e63ddef // fmul v15.2d, v15.2d, v3.2d
+	WORD $0x3dc00483 // ldr q3, [x4, #16]
+	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
+	WORD $0x3dc00883 // ldr q3, [x4, #32]
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	WORD $0x3dc00c83 // ldr q3, [x4, #48]
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	WORD $0x3d80004f // str q15, [x2, #0]
+	WORD $0x3d800440 // str q0, [x2, #16]
+	WORD $0x3d800841 // str q1, [x2, #32]
+	WORD $0x3d800c42 // str q2, [x2, #48]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -6650,53 +6169,48 @@ done1:
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	WORD $0x4ebe1c01 // orr v1.16b, v0.16b, v30.16b
-	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
-	WORD $0x4e7cd422 // fadd v2.2d, v1.2d, v28.2d
-	WORD $0x4eba1f43 // orr v3.16b, v26.16b, v26.16b
-	WORD $0x4e7bcc23 // fmla v3.2d, v1.2d, v27.2d
-	WORD $0x4f745464 // shl v4.2d, v3.2d, #52
-	WORD $0x4efad463 // fsub v3.2d, v3.2d, v26.2d
-	WORD $0x4e77cc61 // fmla v1.2d, v3.2d, v23.2d
-	WORD $0x4e78cc61 // fmla v1.2d, v3.2d, v24.2d
-	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
-	WORD $0x4e61cf23 // fmla v3.2d, v25.2d, v1.2d
-	WORD $0x3dc0bda5 // ldr q5, [x13, #752]
-	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
-	WORD $0x3dc0c1a3 // ldr q3, [x13, #768]
-	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
-	WORD $0x3dc0c5a5 // ldr q5, [x13, #784]
-	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
+	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
+	WORD $0x4eba1f41 // orr v1.16b, v26.16b, v26.16b
+	WORD $0x4e7bcc01 // fmla v1.2d, v0.2d, v27.2d
+	WORD $0x4efad422 // fsub v2.2d, v1.2d, v26.2d
+	WORD $0x4ea01c03 // orr v3.16b, v0.16b, v0.16b
+	WORD $0x4e78cc43 // fmla v3.2d, v2.2d, v24.2d
+	WORD $0x4e79cc43 // fmla v3.2d, v2.2d, v25.2d
+	WORD $0x4eb71ee2 // orr v2.16b, v23.16b, v23.16b
+	WORD $0x4e63cf82 // fmla v2.2d, v28.2d, v3.2d
+	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x4eb51ea2 // orr v2.16b, v21.16b, v21.16b
+	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+	WORD $0x4eb41e84 // orr v4.16b, v20.16b, v20.16b
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x4eb31e62 // orr v2.16b, v19.16b, v19.16b
+	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+	WORD $0x4eb21e44 // orr v4.16b, v18.16b, v18.16b
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x3dc1b1a2 // ldr q2, [x13, #1728]
+	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+	WORD $0x3dc1b5a4 // ldr q4, [x13, #1744]
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x3dc1b9a2 // ldr q2, [x13, #1760]
+	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+	WORD $0x3dc1bda4 // ldr q4, [x13, #1776]
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x3dc0cda2 // ldr q2, [x13, #816]
+	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
 	WORD $0x3dc0c9a3 // ldr q3, [x13, #800]
-	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
-	WORD $0x3dc0cda5 // ldr q5, [x13, #816]
-	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
-	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
-	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
-	WORD $0x3dc0d5a5 // ldr q5, [x13, #848]
-	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
-	WORD $0x3dc0d9a3 // ldr q3, [x13, #864]
-	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
-	WORD $0x3dc0dda5 // ldr q5, [x13, #880]
-	WORD $0x4ea51ca6 // orr v6.16b, v5.16b, v5.16b
-	WORD $0x4e61cc66 // fmla v6.2d, v3.2d, v1.2d
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x6e65dc81 // fmul v1.2d, v4.2d, v5.2d
-	WORD $0x4e61d442 // fadd v2.2d, v2.2d, v1.2d
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
-	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
-	WORD $0x4e63d423 // fadd v3.2d, v1.2d, v3.2d
-	WORD $0x4ebc1f84 // orr v4.16b, v28.16b, v28.16b
-	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
-	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
-	WORD $0x4ee2d781 // fsub v1.2d, v28.2d, v2.2d
-	WORD $0x3dc1a5a3 // ldr q3, [x13, #1680]
-	WORD $0x6ee0e460 // fcmgt v0.2d, v3.2d, v0.2d
-	WORD $0x6e611c40 // bsl v0.16b, v2.16b, v1.16b
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	WORD $0x4e61d443 // fadd v3.2d, v2.2d, v1.2d
+	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
+	WORD $0x4e62cc04 // fmla v4.2d, v0.2d, v2.2d
+	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
+	WORD $0x6e63fc84 // fdiv v4.2d, v4.2d, v3.2d
+	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
+	WORD $0x3d800044 // str q4, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $16, R4
@@ -6711,54 +6225,49 @@ loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	WORD $0x4ebe1c01 // orr v1.16b, v0.16b, v30.16b
-	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
-	WORD $0x4e7cd422 // fadd v2.2d, v1.2d, v28.2d
-	WORD $0x4eba1f43 // orr v3.16b, v26.16b, v26.16b
-	WORD $0x4e7bcc23 // fmla v3.2d, v1.2d, v27.2d
-	WORD $0x4f745464 // shl v4.2d, v3.2d, #52
-	WORD $0x4efad463 // fsub v3.2d, v3.2d, v26.2d
-	WORD $0x4e77cc61 // fmla v1.2d, v3.2d, v23.2d
-	WORD $0x4e78cc61 // fmla v1.2d, v3.2d, v24.2d
-	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
-	WORD $0x4e61cf23 // fmla v3.2d, v25.2d, v1.2d
-	WORD $0x3dc0bda5 // ldr q5, [x13, #752]
-	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
-	WORD $0x3dc0c1a3 // ldr q3, [x13, #768]
-	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
-	WORD $0x3dc0c5a5 // ldr q5, [x13, #784]
-	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
+	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
+	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
+	WORD $0x4eba1f41 // orr v1.16b, v26.16b, v26.16b
+	WORD $0x4e7bcc01 // fmla v1.2d, v0.2d, v27.2d
+	WORD $0x4efad422 // fsub v2.2d, v1.2d, v26.2d
+	WORD $0x4ea01c03 // orr v3.16b, v0.16b, v0.16b
+	WORD $0x4e78cc43 // fmla v3.2d, v2.2d, v24.2d
+	WORD $0x4e79cc43 // fmla v3.2d, v2.2d, v25.2d
+	WORD $0x4eb71ee2 // orr v2.16b, v23.16b, v23.16b
+	WORD $0x4e63cf82 // fmla v2.2d, v28.2d, v3.2d
+	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x4eb51ea2 // orr v2.16b, v21.16b, v21.16b
+	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+	WORD $0x4eb41e84 // orr v4.16b, v20.16b, v20.16b
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x4eb31e62 // orr v2.16b, v19.16b, v19.16b
+	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+	WORD $0x4eb21e44 // orr v4.16b, v18.16b, v18.16b
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x3dc1b1a2 // ldr q2, [x13, #1728]
+	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+	WORD $0x3dc1b5a4 // ldr q4, [x13, #1744]
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x3dc1b9a2 // ldr q2, [x13, #1760]
+	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+	WORD $0x3dc1bda4 // ldr q4, [x13, #1776]
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x3dc0cda2 // ldr q2, [x13, #816]
+	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
 	WORD $0x3dc0c9a3 // ldr q3, [x13, #800]
-	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
-	WORD $0x3dc0cda5 // ldr q5, [x13, #816]
-	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
-	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
-	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
-	WORD $0x3dc0d5a5 // ldr q5, [x13, #848]
-	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
-	WORD $0x3dc0d9a3 // ldr q3, [x13, #864]
-	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
-	WORD $0x3dc0dda5 // ldr q5, [x13, #880]
-	WORD $0x4ea51ca6 // orr v6.16b, v5.16b, v5.16b
-	WORD $0x4e61cc66 // fmla v6.2d, v3.2d, v1.2d
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x6e65dc81 // fmul v1.2d, v4.2d, v5.2d
-	WORD $0x4e61d442 // fadd v2.2d, v2.2d, v1.2d
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x6e65dc42 // fmul v2.2d, v2.2d, v5.2d
-	WORD $0x3dc0e1a3 // ldr q3, [x13, #896]
-	WORD $0x4e63d423 // fadd v3.2d, v1.2d, v3.2d
-	WORD $0x4ebc1f84 // orr v4.16b, v28.16b, v28.16b
-	WORD $0x4e63cc24 // fmla v4.2d, v1.2d, v3.2d
-	WORD $0x6e64fc42 // fdiv v2.2d, v2.2d, v4.2d
-	WORD $0x4ee2d781 // fsub v1.2d, v28.2d, v2.2d
-	WORD $0x3dc1a5a3 // ldr q3, [x13, #1680]
-	WORD $0x6ee0e460 // fcmgt v0.2d, v3.2d, v0.2d
-	WORD $0x6e611c40 // bsl v0.16b, v2.16b, v1.16b
-	WORD $0xfd400081 // ldr d1, [x4, #0]
-	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	WORD $0xfd000040 // str d0, [x2, #0]
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	WORD $0x4e61d443 // fadd v3.2d, v2.2d, v1.2d
+	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
+	WORD $0x4e62cc04 // fmla v4.2d, v0.2d, v2.2d
+	WORD $0x6e63dc63 // fmul v3.2d, v3.2d, v3.2d
+	WORD $0x6e63fc84 // fdiv v4.2d, v4.2d, v3.2d
+	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
+	WORD $0xfd400080 // ldr d0, [x4, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
+	WORD $0xfd000044 // str d4, [x2, #0]
 	ADD $8, R2
 	ADD $8, R3
 	ADD $8, R4
@@ -6771,10 +6280,10 @@ done3:
 // func neonSoftsignF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSoftsignF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc1a9bf // ldr q31, [x13, #1696]
-	WORD $0x3dc1adbe // ldr q30, [x13, #1712]
-	WORD $0x3dc0e5bd // ldr q29, [x13, #912]
-	WORD $0x3dc035bc // ldr q28, [x13, #208]
+	WORD $0x3dc1cdbf // ldr q31, [x13, #1840]
+	WORD $0x3dc1d1be // ldr q30, [x13, #1856]
+	WORD $0x3dc0d1bd // ldr q29, [x13, #832]
+	WORD $0x3dc085bc // ldr q28, [x13, #528]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -6856,10 +6365,10 @@ done3:
 // func neonSoftsignF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSoftsignF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc1b9bf // ldr q31, [x13, #1760]
-	WORD $0x3dc1bdbe // ldr q30, [x13, #1776]
-	WORD $0x3dc105bd // ldr q29, [x13, #1040]
-	WORD $0x3dc07dbc // ldr q28, [x13, #496]
+	WORD $0x3dc1f9bf // ldr q31, [x13, #2016]
+	WORD $0x3dc1fdbe // ldr q30, [x13, #2032]
+	WORD $0x3dc0f5bd // ldr q29, [x13, #976]
+	WORD $0x3dc0cdbc // ldr q28, [x13, #816]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -6941,8 +6450,8 @@ done3:
 // func neonSoftsignBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSoftsignBackwardF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc035bf // ldr q31, [x13, #208]
-	WORD $0x3dc0e5be // ldr q30, [x13, #912]
+	WORD $0x3dc085bf // ldr q31, [x13, #528]
+	WORD $0x3dc0d1be // ldr q30, [x13, #832]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -7035,8 +6544,8 @@ done3:
 // func neonSoftsignBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSoftsignBackwardF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc07dbf // ldr q31, [x13, #496]
-	WORD $0x3dc105be // ldr q30, [x13, #1040]
+	WORD $0x3dc0cdbf // ldr q31, [x13, #816]
+	WORD $0x3dc0f5be // ldr q30, [x13, #976]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -7129,16 +6638,16 @@ done3:
 // func neonTanhshrinkF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonTanhshrinkF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc1e9bf // ldr q31, [x13, #1952]
-	WORD $0x3dc1edbe // ldr q30, [x13, #1968]
-	WORD $0x3dc1f1bd // ldr q29, [x13, #1984]
-	WORD $0x3dc1f5bc // ldr q28, [x13, #2000]
-	WORD $0x3dc1f9bb // ldr q27, [x13, #2016]
-	WORD $0x3dc1fdba // ldr q26, [x13, #2032]
-	WORD $0x3dc201b9 // ldr q25, [x13, #2048]
-	WORD $0x3dc205b8 // ldr q24, [x13, #2064]
-	WORD $0x3dc209b7 // ldr q23, [x13, #2080]
-	WORD $0x3dc081b6 // ldr q22, [x13, #512]
+	WORD $0x3dc255bf // ldr q31, [x13, #2384]
+	WORD $0x3dc259be // ldr q30, [x13, #2400]
+	WORD $0x3dc25dbd // ldr q29, [x13, #2416]
+	WORD $0x3dc261bc // ldr q28, [x13, #2432]
+	WORD $0x3dc265bb // ldr q27, [x13, #2448]
+	WORD $0x3dc269ba // ldr q26, [x13, #2464]
+	WORD $0x3dc26db9 // ldr q25, [x13, #2480]
+	WORD $0x3dc271b8 // ldr q24, [x13, #2496]
+	WORD $0x3dc275b7 // ldr q23, [x13, #2512]
+	WORD $0x3dc059b6 // ldr q22, [x13, #352]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -7234,13 +6743,13 @@ loop1:
 	WORD $0x4eb61c63 // orr v3.16b, v3.16b, v22.16b
 	WORD $0x4eb61ca5 // orr v5.16b, v5.16b, v22.16b
 	WORD $0x4eb61ce7 // orr v7.16b, v7.16b, v22.16b
-	WORD $0x3dc085ac // ldr q12, [x13, #528]
+	WORD $0x3dc05dac // ldr q12, [x13, #368]
 	WORD $0x4e2cf421 // fmax v1.4s, v1.4s, v12.4s
 	WORD $0x4e2cf463 // fmax v3.4s, v3.4s, v12.4s
 	WORD $0x4e2cf4a5 // fmax v5.4s, v5.4s, v12.4s
 	WORD $0x4e2cf4e7 // fmax v7.4s, v7.4s, v12.4s
-	WORD $0x3dc00dac // ldr q12, [x13, #48]
-	WORD $0x3dc089ad // ldr q13, [x13, #544]
+	WORD $0x3dc061ac // ldr q12, [x13, #384]
+	WORD $0x3dc065ad // ldr q13, [x13, #400]
 	WORD $0x4ead1dae // orr v14.16b, v13.16b, v13.16b
 	WORD $0x4e2ccc2e // fmla v14.4s, v1.4s, v12.4s
 	WORD $0x4ead1daf // orr v15.16b, v13.16b, v13.16b
@@ -7257,13 +6766,13 @@ loop1:
 	WORD $0x4eadd5ef // fsub v15.4s, v15.4s, v13.4s
 	WORD $0x4eadd610 // fsub v16.4s, v16.4s, v13.4s
 	WORD $0x4eadd631 // fsub v17.4s, v17.4s, v13.4s
-	WORD $0x3dc01dad // ldr q13, [x13, #112]
+	WORD $0x3dc06dad // ldr q13, [x13, #432]
 	WORD $0x4e2dcdc1 // fmla v1.4s, v14.4s, v13.4s
 	WORD $0x4e2dcde3 // fmla v3.4s, v15.4s, v13.4s
 	WORD $0x4e2dce05 // fmla v5.4s, v16.4s, v13.4s
 	WORD $0x4e2dce27 // fmla v7.4s, v17.4s, v13.4s
-	WORD $0x3dc18dad // ldr q13, [x13, #1584]
-	WORD $0x3dc191ae // ldr q14, [x13, #1600]
+	WORD $0x3dc069ad // ldr q13, [x13, #416]
+	WORD $0x3dc071ae // ldr q14, [x13, #448]
 	WORD $0x4eae1dcf // orr v15.16b, v14.16b, v14.16b
 	WORD $0x4e21cdaf // fmla v15.4s, v13.4s, v1.4s
 	WORD $0x4eae1dd0 // orr v16.16b, v14.16b, v14.16b
@@ -7271,7 +6780,7 @@ loop1:
 	WORD $0x4eae1dd1 // orr v17.16b, v14.16b, v14.16b
 	WORD $0x4e25cdb1 // fmla v17.4s, v13.4s, v5.4s
 	WORD $0x4e27cdae // fmla v14.4s, v13.4s, v7.4s
-	WORD $0x3dc195ad // ldr q13, [x13, #1616]
+	WORD $0x3dc075ad // ldr q13, [x13, #464]
 	WORD $0x4ead1db5 // orr v21.16b, v13.16b, v13.16b
 	WORD $0x4e21cdf5 // fmla v21.4s, v15.4s, v1.4s
 	WORD $0x4ead1daf // orr v15.16b, v13.16b, v13.16b
@@ -7279,7 +6788,7 @@ loop1:
 	WORD $0x4ead1db0 // orr v16.16b, v13.16b, v13.16b
 	WORD $0x4e25ce30 // fmla v16.4s, v17.4s, v5.4s
 	WORD $0x4e27cdcd // fmla v13.4s, v14.4s, v7.4s
-	WORD $0x3dc199ae // ldr q14, [x13, #1632]
+	WORD $0x3dc079ae // ldr q14, [x13, #480]
 	WORD $0x4eae1dd1 // orr v17.16b, v14.16b, v14.16b
 	WORD $0x4e21ceb1 // fmla v17.4s, v21.4s, v1.4s
 	WORD $0x4eae1dd5 // orr v21.16b, v14.16b, v14.16b
@@ -7287,7 +6796,7 @@ loop1:
 	WORD $0x4eae1dcf // orr v15.16b, v14.16b, v14.16b
 	WORD $0x4e25ce0f // fmla v15.4s, v16.4s, v5.4s
 	WORD $0x4e27cdae // fmla v14.4s, v13.4s, v7.4s
-	WORD $0x3dc19dad // ldr q13, [x13, #1648]
+	WORD $0x3dc07dad // ldr q13, [x13, #496]
 	WORD $0x4ead1db0 // orr v16.16b, v13.16b, v13.16b
 	WORD $0x4e21ce30 // fmla v16.4s, v17.4s, v1.4s
 	WORD $0x4ead1db1 // orr v17.16b, v13.16b, v13.16b
@@ -7295,7 +6804,7 @@ loop1:
 	WORD $0x4ead1db5 // orr v21.16b, v13.16b, v13.16b
 	WORD $0x4e25cdf5 // fmla v21.4s, v15.4s, v5.4s
 	WORD $0x4e27cdcd // fmla v13.4s, v14.4s, v7.4s
-	WORD $0x3dc0a1ae // ldr q14, [x13, #640]
+	WORD $0x3dc081ae // ldr q14, [x13, #512]
 	WORD $0x4eae1dcf // orr v15.16b, v14.16b, v14.16b
 	WORD $0x4e21ce0f // fmla v15.4s, v16.4s, v1.4s
 	WORD $0x4eae1dc1 // orr v1.16b, v14.16b, v14.16b
@@ -7307,7 +6816,7 @@ loop1:
 	WORD $0x6e21de52 // fmul v18.4s, v18.4s, v1.4s
 	WORD $0x6e23de73 // fmul v19.4s, v19.4s, v3.4s
 	WORD $0x6e2ede94 // fmul v20.4s, v20.4s, v14.4s
-	WORD $0x3dc035a1 // ldr q1, [x13, #208]
+	WORD $0x3dc085a1 // ldr q1, [x13, #528]
 	WORD $0x4e21d583 // fadd v3.4s, v12.4s, v1.4s
 	WORD $0x4e21d645 // fadd v5.4s, v18.4s, v1.4s
 	WORD $0x4e21d667 // fadd v7.4s, v19.4s, v1.4s
@@ -7316,7 +6825,7 @@ loop1:
 	WORD $0x6e25fe52 // fdiv v18.4s, v18.4s, v5.4s
 	WORD $0x6e27fe73 // fdiv v19.4s, v19.4s, v7.4s
 	WORD $0x6e2dfe94 // fdiv v20.4s, v20.4s, v13.4s
-	WORD $0x3dc0e5a3 // ldr q3, [x13, #912]
+	WORD $0x3dc0d1a3 // ldr q3, [x13, #832]
 	WORD $0x4e231c05 // and v5.16b, v0.16b, v3.16b
 	WORD $0x4e231c47 // and v7.16b, v2.16b, v3.16b
 	WORD $0x4e231c8d // and v13.16b, v4.16b, v3.16b
@@ -7325,7 +6834,7 @@ loop1:
 	WORD $0x4ea1d4ef // fsub v15.4s, v7.4s, v1.4s
 	WORD $0x4ea1d5b0 // fsub v16.4s, v13.4s, v1.4s
 	WORD $0x4ea1d461 // fsub v1.4s, v3.4s, v1.4s
-	WORD $0x3dc0a5b1 // ldr q17, [x13, #656]
+	WORD $0x3dc025b1 // ldr q17, [x13, #144]
 	WORD $0x4e31cd8e // fmla v14.4s, v12.4s, v17.4s
 	WORD $0x4e31ce4f // fmla v15.4s, v18.4s, v17.4s
 	WORD $0x4e31ce70 // fmla v16.4s, v19.4s, v17.4s
@@ -7338,7 +6847,7 @@ loop1:
 	WORD $0x4ea21def // orr v15.16b, v15.16b, v2.16b
 	WORD $0x4ea41e10 // orr v16.16b, v16.16b, v4.16b
 	WORD $0x4ea61c21 // orr v1.16b, v1.16b, v6.16b
-	WORD $0x3dc20da0 // ldr q0, [x13, #2096]
+	WORD $0x3dc279a0 // ldr q0, [x13, #2528]
 	WORD $0x6ea5e405 // fcmgt v5.4s, v0.4s, v5.4s
 	WORD $0x6ea7e407 // fcmgt v7.4s, v0.4s, v7.4s
 	WORD $0x6eade40d // fcmgt v13.4s, v0.4s, v13.4s
@@ -7383,39 +6892,39 @@ loop2:
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD $0x4e20d401 // fadd v1.4s, v0.4s, v0.4s
 	WORD $0x4eb61c21 // orr v1.16b, v1.16b, v22.16b
-	WORD $0x3dc085a3 // ldr q3, [x13, #528]
+	WORD $0x3dc05da3 // ldr q3, [x13, #368]
 	WORD $0x4e23f421 // fmax v1.4s, v1.4s, v3.4s
-	WORD $0x3dc00da3 // ldr q3, [x13, #48]
-	WORD $0x3dc089a4 // ldr q4, [x13, #544]
+	WORD $0x3dc061a3 // ldr q3, [x13, #384]
+	WORD $0x3dc065a4 // ldr q4, [x13, #400]
 	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
 	WORD $0x4e23cc25 // fmla v5.4s, v1.4s, v3.4s
 	WORD $0x4f3754a3 // shl v3.4s, v5.4s, #23
 	WORD $0x4ea4d4a5 // fsub v5.4s, v5.4s, v4.4s
-	WORD $0x3dc01da4 // ldr q4, [x13, #112]
+	WORD $0x3dc06da4 // ldr q4, [x13, #432]
 	WORD $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
-	WORD $0x3dc18da4 // ldr q4, [x13, #1584]
-	WORD $0x3dc191a5 // ldr q5, [x13, #1600]
+	WORD $0x3dc069a4 // ldr q4, [x13, #416]
+	WORD $0x3dc071a5 // ldr q5, [x13, #448]
 	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
-	WORD $0x3dc195a4 // ldr q4, [x13, #1616]
+	WORD $0x3dc075a4 // ldr q4, [x13, #464]
 	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	WORD $0x3dc199a5 // ldr q5, [x13, #1632]
+	WORD $0x3dc079a5 // ldr q5, [x13, #480]
 	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
-	WORD $0x3dc19da4 // ldr q4, [x13, #1648]
+	WORD $0x3dc07da4 // ldr q4, [x13, #496]
 	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	WORD $0x3dc0a1a5 // ldr q5, [x13, #640]
+	WORD $0x3dc081a5 // ldr q5, [x13, #512]
 	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
 	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x3dc035a1 // ldr q1, [x13, #208]
+	WORD $0x3dc085a1 // ldr q1, [x13, #528]
 	WORD $0x4e21d464 // fadd v4.4s, v3.4s, v1.4s
 	WORD $0x6e24fc63 // fdiv v3.4s, v3.4s, v4.4s
-	WORD $0x3dc0e5a4 // ldr q4, [x13, #912]
+	WORD $0x3dc0d1a4 // ldr q4, [x13, #832]
 	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
 	WORD $0x4ea1d481 // fsub v1.4s, v4.4s, v1.4s
-	WORD $0x3dc0a5a5 // ldr q5, [x13, #656]
+	WORD $0x3dc025a5 // ldr q5, [x13, #144]
 	WORD $0x4e25cc61 // fmla v1.4s, v3.4s, v5.4s
 	WORD $0x4e361c00 // and v0.16b, v0.16b, v22.16b
 	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
-	WORD $0x3dc20da0 // ldr q0, [x13, #2096]
+	WORD $0x3dc279a0 // ldr q0, [x13, #2528]
 	WORD $0x6ea4e404 // fcmgt v4.4s, v0.4s, v4.4s
 	WORD $0x6e611c44 // bsl v4.16b, v2.16b, v1.16b
 	WORD $0x3d800044 // str q4, [x2, #0]
@@ -7452,39 +6961,39 @@ loop3:
 	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD $0x4e20d401 // fadd v1.4s, v0.4s, v0.4s
 	WORD $0x4eb61c21 // orr v1.16b, v1.16b, v22.16b
-	WORD $0x3dc085a3 // ldr q3, [x13, #528]
+	WORD $0x3dc05da3 // ldr q3, [x13, #368]
 	WORD $0x4e23f421 // fmax v1.4s, v1.4s, v3.4s
-	WORD $0x3dc00da3 // ldr q3, [x13, #48]
-	WORD $0x3dc089a4 // ldr q4, [x13, #544]
+	WORD $0x3dc061a3 // ldr q3, [x13, #384]
+	WORD $0x3dc065a4 // ldr q4, [x13, #400]
 	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
 	WORD $0x4e23cc25 // fmla v5.4s, v1.4s, v3.4s
 	WORD $0x4f3754a3 // shl v3.4s, v5.4s, #23
 	WORD $0x4ea4d4a5 // fsub v5.4s, v5.4s, v4.4s
-	WORD $0x3dc01da4 // ldr q4, [x13, #112]
+	WORD $0x3dc06da4 // ldr q4, [x13, #432]
 	WORD $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
-	WORD $0x3dc18da4 // ldr q4, [x13, #1584]
-	WORD $0x3dc191a5 // ldr q5, [x13, #1600]
+	WORD $0x3dc069a4 // ldr q4, [x13, #416]
+	WORD $0x3dc071a5 // ldr q5, [x13, #448]
 	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
-	WORD $0x3dc195a4 // ldr q4, [x13, #1616]
+	WORD $0x3dc075a4 // ldr q4, [x13, #464]
 	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	WORD $0x3dc199a5 // ldr q5, [x13, #1632]
+	WORD $0x3dc079a5 // ldr q5, [x13, #480]
 	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
-	WORD $0x3dc19da4 // ldr q4, [x13, #1648]
+	WORD $0x3dc07da4 // ldr q4, [x13, #496]
 	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	WORD $0x3dc0a1a5 // ldr q5, [x13, #640]
+	WORD $0x3dc081a5 // ldr q5, [x13, #512]
 	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
 	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x3dc035a1 // ldr q1, [x13, #208]
+	WORD $0x3dc085a1 // ldr q1, [x13, #528]
 	WORD $0x4e21d464 // fadd v4.4s, v3.4s, v1.4s
 	WORD $0x6e24fc63 // fdiv v3.4s, v3.4s, v4.4s
-	WORD $0x3dc0e5a4 // ldr q4, [x13, #912]
+	WORD $0x3dc0d1a4 // ldr q4, [x13, #832]
 	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
 	WORD $0x4ea1d481 // fsub v1.4s, v4.4s, v1.4s
-	WORD $0x3dc0a5a5 // ldr q5, [x13, #656]
+	WORD $0x3dc025a5 // ldr q5, [x13, #144]
 	WORD $0x4e25cc61 // fmla v1.4s, v3.4s, v5.4s
 	WORD $0x4e361c00 // and v0.16b, v0.16b, v22.16b
 	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
-	WORD $0x3dc20da0 // ldr q0, [x13, #2096]
+	WORD $0x3dc279a0 // ldr q0, [x13, #2528]
 	WORD $0x6ea4e404 // fcmgt v4.4s, v0.4s, v4.4s
 	WORD $0x6e611c44 // bsl v4.16b, v2.16b, v1.16b
 	WORD $0xbd000044 // str s4, [x2, #0]
@@ -7499,15 +7008,15 @@ done3:
 // func neonTanhshrinkF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonTanhshrinkF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc211bf // ldr q31, [x13, #2112]
-	WORD $0x3dc215be // ldr q30, [x13, #2128]
-	WORD $0x3dc219bd // ldr q29, [x13, #2144]
-	WORD $0x3dc21dbc // ldr q28, [x13, #2160]
-	WORD $0x3dc221bb // ldr q27, [x13, #2176]
-	WORD $0x3dc225ba // ldr q26, [x13, #2192]
-	WORD $0x3dc229b9 // ldr q25, [x13, #2208]
-	WORD $0x3dc22db8 // ldr q24, [x13, #2224]
-	WORD $0x3dc231b7 // ldr q23, [x13, #2240]
+	WORD $0x3dc27dbf // ldr q31, [x13, #2544]
+	WORD $0x3dc281be // ldr q30, [x13, #2560]
+	WORD $0x3dc285bd // ldr q29, [x13, #2576]
+	WORD $0x3dc289bc // ldr q28, [x13, #2592]
+	WORD $0x3dc28dbb // ldr q27, [x13, #2608]
+	WORD $0x3dc291ba // ldr q26, [x13, #2624]
+	WORD $0x3dc295b9 // ldr q25, [x13, #2640]
+	WORD $0x3dc299b8 // ldr q24, [x13, #2656]
+	WORD $0x3dc29db7 // ldr q23, [x13, #2672]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -7591,7 +7100,7 @@ loop1:
 	WORD $0x4e65cdac // fmla v12.2d, v13.2d, v5.2d
 	WORD $0x4eb71eed // orr v13.16b, v23.16b, v23.16b
 	WORD $0x4e67cdcd // fmla v13.2d, v14.2d, v7.2d
-	WORD $0x3dc235ae // ldr q14, [x13, #2256]
+	WORD $0x3dc2a1ae // ldr q14, [x13, #2688]
 	WORD $0x4eae1dd1 // orr v17.16b, v14.16b, v14.16b
 	WORD $0x4e61cdf1 // fmla v17.2d, v15.2d, v1.2d
 	WORD $0x4eae1dcf // orr v15.16b, v14.16b, v14.16b
@@ -7599,7 +7108,7 @@ loop1:
 	WORD $0x4eae1dd0 // orr v16.16b, v14.16b, v14.16b
 	WORD $0x4e65cd90 // fmla v16.2d, v12.2d, v5.2d
 	WORD $0x4e67cdae // fmla v14.2d, v13.2d, v7.2d
-	WORD $0x3dc239ac // ldr q12, [x13, #2272]
+	WORD $0x3dc2a5ac // ldr q12, [x13, #2704]
 	WORD $0x4eac1d8d // orr v13.16b, v12.16b, v12.16b
 	WORD $0x4e61ce2d // fmla v13.2d, v17.2d, v1.2d
 	WORD $0x4eac1d91 // orr v17.16b, v12.16b, v12.16b
@@ -7607,7 +7116,7 @@ loop1:
 	WORD $0x4eac1d8f // orr v15.16b, v12.16b, v12.16b
 	WORD $0x4e65ce0f // fmla v15.2d, v16.2d, v5.2d
 	WORD $0x4e67cdcc // fmla v12.2d, v14.2d, v7.2d
-	WORD $0x3dc23dae // ldr q14, [x13, #2288]
+	WORD $0x3dc2a9ae // ldr q14, [x13, #2720]
 	WORD $0x4eae1dd0 // orr v16.16b, v14.16b, v14.16b
 	WORD $0x4e61cdb0 // fmla v16.2d, v13.2d, v1.2d
 	WORD $0x4eae1dcd // orr v13.16b, v14.16b, v14.16b
@@ -7615,7 +7124,7 @@ loop1:
 	WORD $0x4eae1dd1 // orr v17.16b, v14.16b, v14.16b
 	WORD $0x4e65cdf1 // fmla v17.2d, v15.2d, v5.2d
 	WORD $0x4e67cd8e // fmla v14.2d, v12.2d, v7.2d
-	WORD $0x3dc241ac // ldr q12, [x13, #2304]
+	WORD $0x3dc2adac // ldr q12, [x13, #2736]
 	WORD $0x4eac1d8f // orr v15.16b, v12.16b, v12.16b
 	WORD $0x4e61ce0f // fmla v15.2d, v16.2d, v1.2d
 	WORD $0x4eac1d90 // orr v16.16b, v12.16b, v12.16b
@@ -7623,7 +7132,7 @@ loop1:
 	WORD $0x4eac1d8d // orr v13.16b, v12.16b, v12.16b
 	WORD $0x4e65ce2d // fmla v13.2d, v17.2d, v5.2d
 	WORD $0x4e67cdcc // fmla v12.2d, v14.2d, v7.2d
-	WORD $0x3dc245ae // ldr q14, [x13, #2320]
+	WORD $0x3dc2b1ae // ldr q14, [x13, #2752]
 	WORD $0x4eae1dd1 // orr v17.16b, v14.16b, v14.16b
 	WORD $0x4e61cdf1 // fmla v17.2d, v15.2d, v1.2d
 	WORD $0x4eae1dcf // orr v15.16b, v14.16b, v14.16b
@@ -7631,7 +7140,7 @@ loop1:
 	WORD $0x4eae1dd0 // orr v16.16b, v14.16b, v14.16b
 	WORD $0x4e65cdb0 // fmla v16.2d, v13.2d, v5.2d
 	WORD $0x4e67cd8e // fmla v14.2d, v12.2d, v7.2d
-	WORD $0x3dc249ac // ldr q12, [x13, #2336]
+	WORD $0x3dc2b5ac // ldr q12, [x13, #2768]
 	WORD $0x4eac1d8d // orr v13.16b, v12.16b, v12.16b
 	WORD $0x4e61ce2d // fmla v13.2d, v17.2d, v1.2d
 	WORD $0x4eac1d91 // orr v17.16b, v12.16b, v12.16b
@@ -7639,7 +7148,7 @@ loop1:
 	WORD $0x4eac1d8f // orr v15.16b, v12.16b, v12.16b
 	WORD $0x4e65ce0f // fmla v15.2d, v16.2d, v5.2d
 	WORD $0x4e67cdcc // fmla v12.2d, v14.2d, v7.2d
-	WORD $0x3dc24dae // ldr q14, [x13, #2352]
+	WORD $0x3dc2b9ae // ldr q14, [x13, #2784]
 	WORD $0x4eae1dd0 // orr v16.16b, v14.16b, v14.16b
 	WORD $0x4e61cdb0 // fmla v16.2d, v13.2d, v1.2d
 	WORD $0x4eae1dcd // orr v13.16b, v14.16b, v14.16b
@@ -7647,7 +7156,7 @@ loop1:
 	WORD $0x4eae1dd1 // orr v17.16b, v14.16b, v14.16b
 	WORD $0x4e65cdf1 // fmla v17.2d, v15.2d, v5.2d
 	WORD $0x4e67cd8e // fmla v14.2d, v12.2d, v7.2d
-	WORD $0x3dc251ac // ldr q12, [x13, #2368]
+	WORD $0x3dc2bdac // ldr q12, [x13, #2800]
 	WORD $0x4eac1d8f // orr v15.16b, v12.16b, v12.16b
 	WORD $0x4e61ce0f // fmla v15.2d, v16.2d, v1.2d
 	WORD $0x4eac1d90 // orr v16.16b, v12.16b, v12.16b
@@ -7655,7 +7164,7 @@ loop1:
 	WORD $0x4eac1d8d // orr v13.16b, v12.16b, v12.16b
 	WORD $0x4e65ce2d // fmla v13.2d, v17.2d, v5.2d
 	WORD $0x4e67cdcc // fmla v12.2d, v14.2d, v7.2d
-	WORD $0x3dc255ae // ldr q14, [x13, #2384]
+	WORD $0x3dc2c1ae // ldr q14, [x13, #2816]
 	WORD $0x4eae1dd1 // orr v17.16b, v14.16b, v14.16b
 	WORD $0x4e61cdf1 // fmla v17.2d, v15.2d, v1.2d
 	WORD $0x4eae1dc1 // orr v1.16b, v14.16b, v14.16b
@@ -7671,18 +7180,18 @@ loop1:
 	WORD $0x4e62d443 // fadd v3.2d, v2.2d, v2.2d
 	WORD $0x4e64d485 // fadd v5.2d, v4.2d, v4.2d
 	WORD $0x4e66d4c7 // fadd v7.2d, v6.2d, v6.2d
-	WORD $0x3dc0a9ac // ldr q12, [x13, #672]
+	WORD $0x3dc089ac // ldr q12, [x13, #544]
 	WORD $0x4eac1c21 // orr v1.16b, v1.16b, v12.16b
 	WORD $0x4eac1c63 // orr v3.16b, v3.16b, v12.16b
 	WORD $0x4eac1ca5 // orr v5.16b, v5.16b, v12.16b
 	WORD $0x4eac1ce7 // orr v7.16b, v7.16b, v12.16b
-	WORD $0x3dc0adad // ldr q13, [x13, #688]
+	WORD $0x3dc08dad // ldr q13, [x13, #560]
 	WORD $0x4e6df421 // fmax v1.2d, v1.2d, v13.2d
 	WORD $0x4e6df463 // fmax v3.2d, v3.2d, v13.2d
 	WORD $0x4e6df4a5 // fmax v5.2d, v5.2d, v13.2d
 	WORD $0x4e6df4e7 // fmax v7.2d, v7.2d, v13.2d
-	WORD $0x3dc041ad // ldr q13, [x13, #256]
-	WORD $0x3dc0b1ae // ldr q14, [x13, #704]
+	WORD $0x3dc091ad // ldr q13, [x13, #576]
+	WORD $0x3dc095ae // ldr q14, [x13, #592]
 	WORD $0x4eae1dcf // orr v15.16b, v14.16b, v14.16b
 	WORD $0x4e6dcc2f // fmla v15.2d, v1.2d, v13.2d
 	WORD $0x4eae1dd0 // orr v16.16b, v14.16b, v14.16b
@@ -7699,18 +7208,18 @@ loop1:
 	WORD $0x4eeed610 // fsub v16.2d, v16.2d, v14.2d
 	WORD $0x4eeed631 // fsub v17.2d, v17.2d, v14.2d
 	WORD $0x4eeed652 // fsub v18.2d, v18.2d, v14.2d
-	WORD $0x3dc051ae // ldr q14, [x13, #320]
+	WORD $0x3dc0a1ae // ldr q14, [x13, #640]
 	WORD $0x4e6ecde1 // fmla v1.2d, v15.2d, v14.2d
 	WORD $0x4e6ece03 // fmla v3.2d, v16.2d, v14.2d
 	WORD $0x4e6ece25 // fmla v5.2d, v17.2d, v14.2d
 	WORD $0x4e6ece47 // fmla v7.2d, v18.2d, v14.2d
-	WORD $0x3dc04dae // ldr q14, [x13, #304]
+	WORD $0x3dc09dae // ldr q14, [x13, #624]
 	WORD $0x4e6ecde1 // fmla v1.2d, v15.2d, v14.2d
 	WORD $0x4e6ece03 // fmla v3.2d, v16.2d, v14.2d
 	WORD $0x4e6ece25 // fmla v5.2d, v17.2d, v14.2d
 	WORD $0x4e6ece47 // fmla v7.2d, v18.2d, v14.2d
-	WORD $0x3dc0b5ae // ldr q14, [x13, #720]
-	WORD $0x3dc0b9af // ldr q15, [x13, #736]
+	WORD $0x3dc099ae // ldr q14, [x13, #608]
+	WORD $0x3dc0a5af // ldr q15, [x13, #656]
 	WORD $0x4eaf1df0 // orr v16.16b, v15.16b, v15.16b
 	WORD $0x4e61cdd0 // fmla v16.2d, v14.2d, v1.2d
 	WORD $0x4eaf1df1 // orr v17.16b, v15.16b, v15.16b
@@ -7718,7 +7227,7 @@ loop1:
 	WORD $0x4eaf1df2 // orr v18.16b, v15.16b, v15.16b
 	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
 	WORD $0x4e67cdcf // fmla v15.2d, v14.2d, v7.2d
-	WORD $0x3dc0bdae // ldr q14, [x13, #752]
+	WORD $0x3dc0a9ae // ldr q14, [x13, #672]
 	WORD $0x4eae1dd6 // orr v22.16b, v14.16b, v14.16b
 	WORD $0x4e61ce16 // fmla v22.2d, v16.2d, v1.2d
 	WORD $0x4eae1dd0 // orr v16.16b, v14.16b, v14.16b
@@ -7726,7 +7235,7 @@ loop1:
 	WORD $0x4eae1dd1 // orr v17.16b, v14.16b, v14.16b
 	WORD $0x4e65ce51 // fmla v17.2d, v18.2d, v5.2d
 	WORD $0x4e67cdee // fmla v14.2d, v15.2d, v7.2d
-	WORD $0x3dc0c1af // ldr q15, [x13, #768]
+	WORD $0x3dc0adaf // ldr q15, [x13, #688]
 	WORD $0x4eaf1df2 // orr v18.16b, v15.16b, v15.16b
 	WORD $0x4e61ced2 // fmla v18.2d, v22.2d, v1.2d
 	WORD $0x4eaf1df6 // orr v22.16b, v15.16b, v15.16b
@@ -7734,7 +7243,7 @@ loop1:
 	WORD $0x4eaf1df0 // orr v16.16b, v15.16b, v15.16b
 	WORD $0x4e65ce30 // fmla v16.2d, v17.2d, v5.2d
 	WORD $0x4e67cdcf // fmla v15.2d, v14.2d, v7.2d
-	WORD $0x3dc0c5ae // ldr q14, [x13, #784]
+	WORD $0x3dc0b1ae // ldr q14, [x13, #704]
 	WORD $0x4eae1dd1 // orr v17.16b, v14.16b, v14.16b
 	WORD $0x4e61ce51 // fmla v17.2d, v18.2d, v1.2d
 	WORD $0x4eae1dd2 // orr v18.16b, v14.16b, v14.16b
@@ -7742,7 +7251,7 @@ loop1:
 	WORD $0x4eae1dd6 // orr v22.16b, v14.16b, v14.16b
 	WORD $0x4e65ce16 // fmla v22.2d, v16.2d, v5.2d
 	WORD $0x4e67cdee // fmla v14.2d, v15.2d, v7.2d
-	WORD $0x3dc0c9af // ldr q15, [x13, #800]
+	WORD $0x3dc0b5af // ldr q15, [x13, #720]
 	WORD $0x4eaf1df0 // orr v16.16b, v15.16b, v15.16b
 	WORD $0x4e61ce30 // fmla v16.2d, v17.2d, v1.2d
 	WORD $0x4eaf1df1 // orr v17.16b, v15.16b, v15.16b
@@ -7750,7 +7259,7 @@ loop1:
 	WORD $0x4eaf1df2 // orr v18.16b, v15.16b, v15.16b
 	WORD $0x4e65ced2 // fmla v18.2d, v22.2d, v5.2d
 	WORD $0x4e67cdcf // fmla v15.2d, v14.2d, v7.2d
-	WORD $0x3dc0cdae // ldr q14, [x13, #816]
+	WORD $0x3dc0b9ae // ldr q14, [x13, #736]
 	WORD $0x4eae1dd6 // orr v22.16b, v14.16b, v14.16b
 	WORD $0x4e61ce16 // fmla v22.2d, v16.2d, v1.2d
 	WORD $0x4eae1dd0 // orr v16.16b, v14.16b, v14.16b
@@ -7758,7 +7267,7 @@ loop1:
 	WORD $0x4eae1dd1 // orr v17.16b, v14.16b, v14.16b
 	WORD $0x4e65ce51 // fmla v17.2d, v18.2d, v5.2d
 	WORD $0x4e67cdee // fmla v14.2d, v15.2d, v7.2d
-	WORD $0x3dc0d1af // ldr q15, [x13, #832]
+	WORD $0x3dc0bdaf // ldr q15, [x13, #752]
 	WORD $0x4eaf1df2 // orr v18.16b, v15.16b, v15.16b
 	WORD $0x4e61ced2 // fmla v18.2d, v22.2d, v1.2d
 	WORD $0x4eaf1df6 // orr v22.16b, v15.16b, v15.16b
@@ -7766,7 +7275,7 @@ loop1:
 	WORD $0x4eaf1df0 // orr v16.16b, v15.16b, v15.16b
 	WORD $0x4e65ce30 // fmla v16.2d, v17.2d, v5.2d
 	WORD $0x4e67cdcf // fmla v15.2d, v14.2d, v7.2d
-	WORD $0x3dc0d5ae // ldr q14, [x13, #848]
+	WORD $0x3dc0c1ae // ldr q14, [x13, #768]
 	WORD $0x4eae1dd1 // orr v17.16b, v14.16b, v14.16b
 	WORD $0x4e61ce51 // fmla v17.2d, v18.2d, v1.2d
 	WORD $0x4eae1dd2 // orr v18.16b, v14.16b, v14.16b
@@ -7774,7 +7283,7 @@ loop1:
 	WORD $0x4eae1dd6 // orr v22.16b, v14.16b, v14.16b
 	WORD $0x4e65ce16 // fmla v22.2d, v16.2d, v5.2d
 	WORD $0x4e67cdee // fmla v14.2d, v15.2d, v7.2d
-	WORD $0x3dc0d9af // ldr q15, [x13, #864]
+	WORD $0x3dc0c5af // ldr q15, [x13, #784]
 	WORD $0x4eaf1df0 // orr v16.16b, v15.16b, v15.16b
 	WORD $0x4e61ce30 // fmla v16.2d, v17.2d, v1.2d
 	WORD $0x4eaf1df1 // orr v17.16b, v15.16b, v15.16b
@@ -7782,27 +7291,19 @@ loop1:
 	WORD $0x4eaf1df2 // orr v18.16b, v15.16b, v15.16b
 	WORD $0x4e65ced2 // fmla v18.2d, v22.2d, v5.2d
 	WORD $0x4e67cdcf // fmla v15.2d, v14.2d, v7.2d
-	WORD $0x3dc0ddae // ldr q14, [x13, #880]
+	WORD $0x3dc0c9ae // ldr q14, [x13, #800]
 	WORD $0x4eae1dd6 // orr v22.16b, v14.16b, v14.16b
 	WORD $0x4e61ce16 // fmla v22.2d, v16.2d, v1.2d
-	WORD $0x4eae1dd0 // orr v16.16b, v14.16b, v14.16b
-	WORD $0x4e63ce30 // fmla v16.2d, v17.2d, v3.2d
-	WORD $0x4eae1dd1 // orr v17.16b, v14.16b, v14.16b
-	WORD $0x4e65ce51 // fmla v17.2d, v18.2d, v5.2d
-	WORD $0x4eae1dd2 // orr v18.16b, v14.16b, v14.16b
-	WORD $0x4e67cdf2 // fmla v18.2d, v15.2d, v7.2d
-	WORD $0x4eae1dcf // orr v15.16b, v14.16b, v14.16b
-	WORD $0x4e61cecf // fmla v15.2d, v22.2d, v1.2d
 	WORD $0x4eae1dc1 // orr v1.16b, v14.16b, v14.16b
-	WORD $0x4e63ce01 // fmla v1.2d, v16.2d, v3.2d
+	WORD $0x4e63ce21 // fmla v1.2d, v17.2d, v3.2d
 	WORD $0x4eae1dc3 // orr v3.16b, v14.16b, v14.16b
-	WORD $0x4e65ce23 // fmla v3.2d, v17.2d, v5.2d
-	WORD $0x4e67ce4e // fmla v14.2d, v18.2d, v7.2d
-	WORD $0x6e6fddad // fmul v13.2d, v13.2d, v15.2d
+	WORD $0x4e65ce43 // fmla v3.2d, v18.2d, v5.2d
+	WORD $0x4e67cdee // fmla v14.2d, v15.2d, v7.2d
+	WORD $0x6e76ddad // fmul v13.2d, v13.2d, v22.2d
 	WORD $0x6e61de73 // fmul v19.2d, v19.2d, v1.2d
 	WORD $0x6e63de94 // fmul v20.2d, v20.2d, v3.2d
 	WORD $0x6e6edeb5 // fmul v21.2d, v21.2d, v14.2d
-	WORD $0x3dc07da1 // ldr q1, [x13, #496]
+	WORD $0x3dc0cda1 // ldr q1, [x13, #816]
 	WORD $0x4e61d5a3 // fadd v3.2d, v13.2d, v1.2d
 	WORD $0x4e61d665 // fadd v5.2d, v19.2d, v1.2d
 	WORD $0x4e61d687 // fadd v7.2d, v20.2d, v1.2d
@@ -7811,7 +7312,7 @@ loop1:
 	WORD $0x6e65fe73 // fdiv v19.2d, v19.2d, v5.2d
 	WORD $0x6e67fe94 // fdiv v20.2d, v20.2d, v7.2d
 	WORD $0x6e6efeb5 // fdiv v21.2d, v21.2d, v14.2d
-	WORD $0x3dc105a3 // ldr q3, [x13, #1040]
+	WORD $0x3dc0f5a3 // ldr q3, [x13, #976]
 	WORD $0x4e231c05 // and v5.16b, v0.16b, v3.16b
 	WORD $0x4e231c47 // and v7.16b, v2.16b, v3.16b
 	WORD $0x4e231c8e // and v14.16b, v4.16b, v3.16b
@@ -7820,7 +7321,7 @@ loop1:
 	WORD $0x4ee1d4f0 // fsub v16.2d, v7.2d, v1.2d
 	WORD $0x4ee1d5d1 // fsub v17.2d, v14.2d, v1.2d
 	WORD $0x4ee1d461 // fsub v1.2d, v3.2d, v1.2d
-	WORD $0x3dc0e1b2 // ldr q18, [x13, #896]
+	WORD $0x3dc055b2 // ldr q18, [x13, #336]
 	WORD $0x4e72cdaf // fmla v15.2d, v13.2d, v18.2d
 	WORD $0x4e72ce70 // fmla v16.2d, v19.2d, v18.2d
 	WORD $0x4e72ce91 // fmla v17.2d, v20.2d, v18.2d
@@ -7833,7 +7334,7 @@ loop1:
 	WORD $0x4ea21e10 // orr v16.16b, v16.16b, v2.16b
 	WORD $0x4ea41e31 // orr v17.16b, v17.16b, v4.16b
 	WORD $0x4ea61c21 // orr v1.16b, v1.16b, v6.16b
-	WORD $0x3dc259a0 // ldr q0, [x13, #2400]
+	WORD $0x3dc2c5a0 // ldr q0, [x13, #2832]
 	WORD $0x6ee5e405 // fcmgt v5.2d, v0.2d, v5.2d
 	WORD $0x6ee7e407 // fcmgt v7.2d, v0.2d, v7.2d
 	WORD $0x6eeee40e // fcmgt v14.2d, v0.2d, v14.2d
@@ -7875,75 +7376,73 @@ loop2:
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
 	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc235a3 // ldr q3, [x13, #2256]
+	WORD $0x3dc2a1a3 // ldr q3, [x13, #2688]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc239a4 // ldr q4, [x13, #2272]
+	WORD $0x3dc2a5a4 // ldr q4, [x13, #2704]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc23da3 // ldr q3, [x13, #2288]
+	WORD $0x3dc2a9a3 // ldr q3, [x13, #2720]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc241a4 // ldr q4, [x13, #2304]
+	WORD $0x3dc2ada4 // ldr q4, [x13, #2736]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc245a3 // ldr q3, [x13, #2320]
+	WORD $0x3dc2b1a3 // ldr q3, [x13, #2752]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc249a4 // ldr q4, [x13, #2336]
+	WORD $0x3dc2b5a4 // ldr q4, [x13, #2768]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc24da3 // ldr q3, [x13, #2352]
+	WORD $0x3dc2b9a3 // ldr q3, [x13, #2784]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc251a4 // ldr q4, [x13, #2368]
+	WORD $0x3dc2bda4 // ldr q4, [x13, #2800]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc255a3 // ldr q3, [x13, #2384]
+	WORD $0x3dc2c1a3 // ldr q3, [x13, #2816]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
 	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
 	WORD $0x4e60d401 // fadd v1.2d, v0.2d, v0.2d
-	WORD $0x3dc0a9a3 // ldr q3, [x13, #672]
+	WORD $0x3dc089a3 // ldr q3, [x13, #544]
 	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
-	WORD $0x3dc0ada4 // ldr q4, [x13, #688]
+	WORD $0x3dc08da4 // ldr q4, [x13, #560]
 	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
-	WORD $0x3dc041a4 // ldr q4, [x13, #256]
-	WORD $0x3dc0b1a5 // ldr q5, [x13, #704]
+	WORD $0x3dc091a4 // ldr q4, [x13, #576]
+	WORD $0x3dc095a5 // ldr q5, [x13, #592]
 	WORD $0x4ea51ca6 // orr v6.16b, v5.16b, v5.16b
 	WORD $0x4e64cc26 // fmla v6.2d, v1.2d, v4.2d
 	WORD $0x4f7454c4 // shl v4.2d, v6.2d, #52
 	WORD $0x4ee5d4c6 // fsub v6.2d, v6.2d, v5.2d
-	WORD $0x3dc051a5 // ldr q5, [x13, #320]
+	WORD $0x3dc0a1a5 // ldr q5, [x13, #640]
 	WORD $0x4e65ccc1 // fmla v1.2d, v6.2d, v5.2d
-	WORD $0x3dc04da5 // ldr q5, [x13, #304]
+	WORD $0x3dc09da5 // ldr q5, [x13, #624]
 	WORD $0x4e65ccc1 // fmla v1.2d, v6.2d, v5.2d
-	WORD $0x3dc0b5a5 // ldr q5, [x13, #720]
-	WORD $0x3dc0b9a6 // ldr q6, [x13, #736]
+	WORD $0x3dc099a5 // ldr q5, [x13, #608]
+	WORD $0x3dc0a5a6 // ldr q6, [x13, #656]
 	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	WORD $0x3dc0bda5 // ldr q5, [x13, #752]
+	WORD $0x3dc0a9a5 // ldr q5, [x13, #672]
 	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x3dc0c1a6 // ldr q6, [x13, #768]
+	WORD $0x3dc0ada6 // ldr q6, [x13, #688]
 	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	WORD $0x3dc0c5a5 // ldr q5, [x13, #784]
+	WORD $0x3dc0b1a5 // ldr q5, [x13, #704]
 	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x3dc0c9a6 // ldr q6, [x13, #800]
+	WORD $0x3dc0b5a6 // ldr q6, [x13, #720]
 	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	WORD $0x3dc0cda5 // ldr q5, [x13, #816]
+	WORD $0x3dc0b9a5 // ldr q5, [x13, #736]
 	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x3dc0d1a6 // ldr q6, [x13, #832]
+	WORD $0x3dc0bda6 // ldr q6, [x13, #752]
 	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	WORD $0x3dc0d5a5 // ldr q5, [x13, #848]
+	WORD $0x3dc0c1a5 // ldr q5, [x13, #768]
 	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x3dc0d9a6 // ldr q6, [x13, #864]
+	WORD $0x3dc0c5a6 // ldr q6, [x13, #784]
 	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	WORD $0x3dc0dda5 // ldr q5, [x13, #880]
-	WORD $0x4ea51ca7 // orr v7.16b, v5.16b, v5.16b
-	WORD $0x4e61ccc7 // fmla v7.2d, v6.2d, v1.2d
-	WORD $0x4e61cce5 // fmla v5.2d, v7.2d, v1.2d
+	WORD $0x3dc0c9a5 // ldr q5, [x13, #800]
+	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
 	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	WORD $0x3dc07da1 // ldr q1, [x13, #496]
+	WORD $0x3dc0cda1 // ldr q1, [x13, #816]
 	WORD $0x4e61d485 // fadd v5.2d, v4.2d, v1.2d
 	WORD $0x6e65fc84 // fdiv v4.2d, v4.2d, v5.2d
-	WORD $0x3dc105a5 // ldr q5, [x13, #1040]
+	WORD $0x3dc0f5a5 // ldr q5, [x13, #976]
 	WORD $0x4e251c05 // and v5.16b, v0.16b, v5.16b
 	WORD $0x4ee1d4a1 // fsub v1.2d, v5.2d, v1.2d
-	WORD $0x3dc0e1a6 // ldr q6, [x13, #896]
+	WORD $0x3dc055a6 // ldr q6, [x13, #336]
 	WORD $0x4e66cc81 // fmla v1.2d, v4.2d, v6.2d
 	WORD $0x4e231c00 // and v0.16b, v0.16b, v3.16b
 	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
-	WORD $0x3dc259a0 // ldr q0, [x13, #2400]
+	WORD $0x3dc2c5a0 // ldr q0, [x13, #2832]
 	WORD $0x6ee5e405 // fcmgt v5.2d, v0.2d, v5.2d
 	WORD $0x6e611c45 // bsl v5.16b, v2.16b, v1.16b
 	WORD $0x3d800045 // str q5, [x2, #0]
@@ -7977,75 +7476,73 @@ loop3:
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
 	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc235a3 // ldr q3, [x13, #2256]
+	WORD $0x3dc2a1a3 // ldr q3, [x13, #2688]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc239a4 // ldr q4, [x13, #2272]
+	WORD $0x3dc2a5a4 // ldr q4, [x13, #2704]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc23da3 // ldr q3, [x13, #2288]
+	WORD $0x3dc2a9a3 // ldr q3, [x13, #2720]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc241a4 // ldr q4, [x13, #2304]
+	WORD $0x3dc2ada4 // ldr q4, [x13, #2736]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc245a3 // ldr q3, [x13, #2320]
+	WORD $0x3dc2b1a3 // ldr q3, [x13, #2752]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc249a4 // ldr q4, [x13, #2336]
+	WORD $0x3dc2b5a4 // ldr q4, [x13, #2768]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc24da3 // ldr q3, [x13, #2352]
+	WORD $0x3dc2b9a3 // ldr q3, [x13, #2784]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc251a4 // ldr q4, [x13, #2368]
+	WORD $0x3dc2bda4 // ldr q4, [x13, #2800]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc255a3 // ldr q3, [x13, #2384]
+	WORD $0x3dc2c1a3 // ldr q3, [x13, #2816]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
 	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
 	WORD $0x4e60d401 // fadd v1.2d, v0.2d, v0.2d
-	WORD $0x3dc0a9a3 // ldr q3, [x13, #672]
+	WORD $0x3dc089a3 // ldr q3, [x13, #544]
 	WORD $0x4ea31c21 // orr v1.16b, v1.16b, v3.16b
-	WORD $0x3dc0ada4 // ldr q4, [x13, #688]
+	WORD $0x3dc08da4 // ldr q4, [x13, #560]
 	WORD $0x4e64f421 // fmax v1.2d, v1.2d, v4.2d
-	WORD $0x3dc041a4 // ldr q4, [x13, #256]
-	WORD $0x3dc0b1a5 // ldr q5, [x13, #704]
+	WORD $0x3dc091a4 // ldr q4, [x13, #576]
+	WORD $0x3dc095a5 // ldr q5, [x13, #592]
 	WORD $0x4ea51ca6 // orr v6.16b, v5.16b, v5.16b
 	WORD $0x4e64cc26 // fmla v6.2d, v1.2d, v4.2d
 	WORD $0x4f7454c4 // shl v4.2d, v6.2d, #52
 	WORD $0x4ee5d4c6 // fsub v6.2d, v6.2d, v5.2d
-	WORD $0x3dc051a5 // ldr q5, [x13, #320]
+	WORD $0x3dc0a1a5 // ldr q5, [x13, #640]
 	WORD $0x4e65ccc1 // fmla v1.2d, v6.2d, v5.2d
-	WORD $0x3dc04da5 // ldr q5, [x13, #304]
+	WORD $0x3dc09da5 // ldr q5, [x13, #624]
 	WORD $0x4e65ccc1 // fmla v1.2d, v6.2d, v5.2d
-	WORD $0x3dc0b5a5 // ldr q5, [x13, #720]
-	WORD $0x3dc0b9a6 // ldr q6, [x13, #736]
+	WORD $0x3dc099a5 // ldr q5, [x13, #608]
+	WORD $0x3dc0a5a6 // ldr q6, [x13, #656]
 	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	WORD $0x3dc0bda5 // ldr q5, [x13, #752]
+	WORD $0x3dc0a9a5 // ldr q5, [x13, #672]
 	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x3dc0c1a6 // ldr q6, [x13, #768]
+	WORD $0x3dc0ada6 // ldr q6, [x13, #688]
 	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	WORD $0x3dc0c5a5 // ldr q5, [x13, #784]
+	WORD $0x3dc0b1a5 // ldr q5, [x13, #704]
 	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x3dc0c9a6 // ldr q6, [x13, #800]
+	WORD $0x3dc0b5a6 // ldr q6, [x13, #720]
 	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	WORD $0x3dc0cda5 // ldr q5, [x13, #816]
+	WORD $0x3dc0b9a5 // ldr q5, [x13, #736]
 	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x3dc0d1a6 // ldr q6, [x13, #832]
+	WORD $0x3dc0bda6 // ldr q6, [x13, #752]
 	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	WORD $0x3dc0d5a5 // ldr q5, [x13, #848]
+	WORD $0x3dc0c1a5 // ldr q5, [x13, #768]
 	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x3dc0d9a6 // ldr q6, [x13, #864]
+	WORD $0x3dc0c5a6 // ldr q6, [x13, #784]
 	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	WORD $0x3dc0dda5 // ldr q5, [x13, #880]
-	WORD $0x4ea51ca7 // orr v7.16b, v5.16b, v5.16b
-	WORD $0x4e61ccc7 // fmla v7.2d, v6.2d, v1.2d
-	WORD $0x4e61cce5 // fmla v5.2d, v7.2d, v1.2d
+	WORD $0x3dc0c9a5 // ldr q5, [x13, #800]
+	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
 	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	WORD $0x3dc07da1 // ldr q1, [x13, #496]
+	WORD $0x3dc0cda1 // ldr q1, [x13, #816]
 	WORD $0x4e61d485 // fadd v5.2d, v4.2d, v1.2d
 	WORD $0x6e65fc84 // fdiv v4.2d, v4.2d, v5.2d
-	WORD $0x3dc105a5 // ldr q5, [x13, #1040]
+	WORD $0x3dc0f5a5 // ldr q5, [x13, #976]
 	WORD $0x4e251c05 // and v5.16b, v0.16b, v5.16b
 	WORD $0x4ee1d4a1 // fsub v1.2d, v5.2d, v1.2d
-	WORD $0x3dc0e1a6 // ldr q6, [x13, #896]
+	WORD $0x3dc055a6 // ldr q6, [x13, #336]
 	WORD $0x4e66cc81 // fmla v1.2d, v4.2d, v6.2d
 	WORD $0x4e231c00 // and v0.16b, v0.16b, v3.16b
 	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
-	WORD $0x3dc259a0 // ldr q0, [x13, #2400]
+	WORD $0x3dc2c5a0 // ldr q0, [x13, #2832]
 	WORD $0x6ee5e405 // fcmgt v5.2d, v0.2d, v5.2d
 	WORD $0x6e611c45 // bsl v5.16b, v2.16b, v1.16b
 	WORD $0xfd000045 // str d5, [x2, #0]
@@ -8060,19 +7557,16 @@ done3:
 // func neonTanhshrinkBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonTanhshrinkBackwardF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc0e5bf // ldr q31, [x13, #912]
-	WORD $0x3dc0e9be // ldr q30, [x13, #928]
-	WORD $0x3dc0edbd // ldr q29, [x13, #944]
-	WORD $0x3dc00dbc // ldr q28, [x13, #48]
-	WORD $0x3dc011bb // ldr q27, [x13, #64]
-	WORD $0x3dc01dba // ldr q26, [x13, #112]
-	WORD $0x3dc0f1b9 // ldr q25, [x13, #960]
-	WORD $0x3dc0f5b8 // ldr q24, [x13, #976]
-	WORD $0x3dc0f9b7 // ldr q23, [x13, #992]
-	WORD $0x3dc0fdb6 // ldr q22, [x13, #1008]
-	WORD $0x3dc101b5 // ldr q21, [x13, #1024]
-	WORD $0x3dc035b4 // ldr q20, [x13, #208]
-	WORD $0x3dc0a5b3 // ldr q19, [x13, #656]
+	WORD $0x3dc0d1bf // ldr q31, [x13, #832]
+	WORD $0x3dc0d5be // ldr q30, [x13, #848]
+	WORD $0x3dc0d9bd // ldr q29, [x13, #864]
+	WORD $0x3dc0ddbc // ldr q28, [x13, #880]
+	WORD $0x3dc0e1bb // ldr q27, [x13, #896]
+	WORD $0x3dc0e5ba // ldr q26, [x13, #912]
+	WORD $0x3dc0e9b9 // ldr q25, [x13, #928]
+	WORD $0x3dc0edb8 // ldr q24, [x13, #944]
+	WORD $0x3dc0f1b7 // ldr q23, [x13, #960]
+	WORD $0x3dc085b6 // ldr q22, [x13, #528]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -8089,110 +7583,90 @@ loop1:
 	WORD $0x4e3f1c42 // and v2.16b, v2.16b, v31.16b
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
 	WORD $0x4e3f1c63 // and v3.16b, v3.16b, v31.16b
-	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
-	WORD $0x6e3edc21 // fmul v1.4s, v1.4s, v30.4s
-	WORD $0x6e3edc42 // fmul v2.4s, v2.4s, v30.4s
-	WORD $0x6e3edc63 // fmul v3.4s, v3.4s, v30.4s
-	WORD $0x4e3df400 // fmax v0.4s, v0.4s, v29.4s
-	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
-	WORD $0x4e3df442 // fmax v2.4s, v2.4s, v29.4s
-	WORD $0x4e3df463 // fmax v3.4s, v3.4s, v29.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
+	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
+	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
+	WORD $0x4ebc1f84 // orr v4.16b, v28.16b, v28.16b
+	WORD $0x4e20cfa4 // fmla v4.4s, v29.4s, v0.4s
+	WORD $0x4ebc1f85 // orr v5.16b, v28.16b, v28.16b
+	WORD $0x4e21cfa5 // fmla v5.4s, v29.4s, v1.4s
+	WORD $0x4ebc1f86 // orr v6.16b, v28.16b, v28.16b
+	WORD $0x4e22cfa6 // fmla v6.4s, v29.4s, v2.4s
+	WORD $0x4ebc1f87 // orr v7.16b, v28.16b, v28.16b
+	WORD $0x4e23cfa7 // fmla v7.4s, v29.4s, v3.4s
+	WORD $0x4ebb1f68 // orr v8.16b, v27.16b, v27.16b
+	WORD $0x4e20cc88 // fmla v8.4s, v4.4s, v0.4s
 	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc04 // fmla v4.4s, v0.4s, v28.4s
+	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
 	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc25 // fmla v5.4s, v1.4s, v28.4s
+	WORD $0x4e22ccc5 // fmla v5.4s, v6.4s, v2.4s
 	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc46 // fmla v6.4s, v2.4s, v28.4s
-	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc67 // fmla v7.4s, v3.4s, v28.4s
-	WORD $0x4f375488 // shl v8.4s, v4.4s, #23
-	WORD $0x4f3754a9 // shl v9.4s, v5.4s, #23
-	WORD $0x4f3754ca // shl v10.4s, v6.4s, #23
-	WORD $0x4f3754eb // shl v11.4s, v7.4s, #23
-	WORD $0x4ebbd484 // fsub v4.4s, v4.4s, v27.4s
-	WORD $0x4ebbd4a5 // fsub v5.4s, v5.4s, v27.4s
-	WORD $0x4ebbd4c6 // fsub v6.4s, v6.4s, v27.4s
-	WORD $0x4ebbd4e7 // fsub v7.4s, v7.4s, v27.4s
-	WORD $0x4e3acc80 // fmla v0.4s, v4.4s, v26.4s
-	WORD $0x4e3acca1 // fmla v1.4s, v5.4s, v26.4s
-	WORD $0x4e3accc2 // fmla v2.4s, v6.4s, v26.4s
-	WORD $0x4e3acce3 // fmla v3.4s, v7.4s, v26.4s
-	WORD $0x6e20dc04 // fmul v4.4s, v0.4s, v0.4s
-	WORD $0x6e21dc25 // fmul v5.4s, v1.4s, v1.4s
-	WORD $0x6e22dc46 // fmul v6.4s, v2.4s, v2.4s
-	WORD $0x6e23dc67 // fmul v7.4s, v3.4s, v3.4s
-	WORD $0x4eb81f0c // orr v12.16b, v24.16b, v24.16b
-	WORD $0x4e20cf2c // fmla v12.4s, v25.4s, v0.4s
-	WORD $0x4eb81f0d // orr v13.16b, v24.16b, v24.16b
-	WORD $0x4e21cf2d // fmla v13.4s, v25.4s, v1.4s
-	WORD $0x4eb81f0e // orr v14.16b, v24.16b, v24.16b
-	WORD $0x4e22cf2e // fmla v14.4s, v25.4s, v2.4s
-	WORD $0x4eb81f0f // orr v15.16b, v24.16b, v24.16b
-	WORD $0x4e23cf2f // fmla v15.4s, v25.4s, v3.4s
-	WORD $0x4eb71ef0 // orr v16.16b, v23.16b, v23.16b
-	WORD $0x4e20cd90 // fmla v16.4s, v12.4s, v0.4s
-	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
-	WORD $0x4e21cdac // fmla v12.4s, v13.4s, v1.4s
-	WORD $0x4eb71eed // orr v13.16b, v23.16b, v23.16b
-	WORD $0x4e22cdcd // fmla v13.4s, v14.4s, v2.4s
-	WORD $0x4eb71eee // orr v14.16b, v23.16b, v23.16b
-	WORD $0x4e23cdee // fmla v14.4s, v15.4s, v3.4s
-	WORD $0x4eb61ecf // orr v15.16b, v22.16b, v22.16b
-	WORD $0x4e20ce0f // fmla v15.4s, v16.4s, v0.4s
-	WORD $0x4eb61ed0 // orr v16.16b, v22.16b, v22.16b
-	WORD $0x4e21cd90 // fmla v16.4s, v12.4s, v1.4s
-	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
-	WORD $0x4e22cdac // fmla v12.4s, v13.4s, v2.4s
-	WORD $0x4eb61ecd // orr v13.16b, v22.16b, v22.16b
-	WORD $0x4e23cdcd // fmla v13.4s, v14.4s, v3.4s
-	WORD $0x4eb51eae // orr v14.16b, v21.16b, v21.16b
-	WORD $0x4e20cdee // fmla v14.4s, v15.4s, v0.4s
-	WORD $0x4eb51eaf // orr v15.16b, v21.16b, v21.16b
-	WORD $0x4e21ce0f // fmla v15.4s, v16.4s, v1.4s
-	WORD $0x4eb51eb0 // orr v16.16b, v21.16b, v21.16b
-	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
-	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
-	WORD $0x4e23cdac // fmla v12.4s, v13.4s, v3.4s
-	WORD $0x4e2ecc80 // fmla v0.4s, v4.4s, v14.4s
-	WORD $0x4e2fcca1 // fmla v1.4s, v5.4s, v15.4s
-	WORD $0x4e30ccc2 // fmla v2.4s, v6.4s, v16.4s
-	WORD $0x4e2ccce3 // fmla v3.4s, v7.4s, v12.4s
-	WORD $0x4eb4d504 // fsub v4.4s, v8.4s, v20.4s
-	WORD $0x4eb4d525 // fsub v5.4s, v9.4s, v20.4s
-	WORD $0x4eb4d546 // fsub v6.4s, v10.4s, v20.4s
-	WORD $0x4eb4d567 // fsub v7.4s, v11.4s, v20.4s
-	WORD $0x4e20cd04 // fmla v4.4s, v8.4s, v0.4s
-	WORD $0x4e21cd25 // fmla v5.4s, v9.4s, v1.4s
-	WORD $0x4e22cd46 // fmla v6.4s, v10.4s, v2.4s
-	WORD $0x4e23cd67 // fmla v7.4s, v11.4s, v3.4s
-	WORD $0x4e33d480 // fadd v0.4s, v4.4s, v19.4s
-	WORD $0x4e33d4a1 // fadd v1.4s, v5.4s, v19.4s
-	WORD $0x4e33d4c2 // fadd v2.4s, v6.4s, v19.4s
-	WORD $0x4e33d4e3 // fadd v3.4s, v7.4s, v19.4s
-	WORD $0x6e20fc84 // fdiv v4.4s, v4.4s, v0.4s
-	WORD $0x6e21fca5 // fdiv v5.4s, v5.4s, v1.4s
-	WORD $0x6e22fcc6 // fdiv v6.4s, v6.4s, v2.4s
-	WORD $0x6e23fce7 // fdiv v7.4s, v7.4s, v3.4s
-	WORD $0x4e3f1c84 // and v4.16b, v4.16b, v31.16b
-	WORD $0x4e3f1ca5 // and v5.16b, v5.16b, v31.16b
-	WORD $0x4e3f1cc6 // and v6.16b, v6.16b, v31.16b
-	WORD $0x4e3f1ce7 // and v7.16b, v7.16b, v31.16b
-	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
-	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
-	WORD $0x6e26dcc6 // fmul v6.4s, v6.4s, v6.4s
-	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
-	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
-	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x6e20dca5 // fmul v5.4s, v5.4s, v0.4s
-	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x6e20dcc6 // fmul v6.4s, v6.4s, v0.4s
-	WORD $0x3dc00c80 // ldr q0, [x4, #48]
-	WORD $0x6e20dce7 // fmul v7.4s, v7.4s, v0.4s
-	WORD $0x3d800044 // str q4, [x2, #0]
-	WORD $0x3d800445 // str q5, [x2, #16]
-	WORD $0x3d800846 // str q6, [x2, #32]
-	WORD $0x3d800c47 // str q7, [x2, #48]
+	WORD $0x4e23cce6 // fmla v6.4s, v7.4s, v3.4s
+	WORD $0x4eba1f47 // orr v7.16b, v26.16b, v26.16b
+	WORD $0x4e20cd07 // fmla v7.4s, v8.4s, v0.4s
+	WORD $0x4eba1f48 // orr v8.16b, v26.16b, v26.16b
+	WORD $0x4e21cc88 // fmla v8.4s, v4.4s, v1.4s
+	WORD $0x4eba1f44 // orr v4.16b, v26.16b, v26.16b
+	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	WORD $0x4eba1f45 // orr v5.16b, v26.16b, v26.16b
+	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
+	WORD $0x4eb91f26 // orr v6.16b, v25.16b, v25.16b
+	WORD $0x4e27cce6 // fmla v6.4s, v7.4s, v7.4s
+	WORD $0x4eb91f27 // orr v7.16b, v25.16b, v25.16b
+	WORD $0x4e28cd07 // fmla v7.4s, v8.4s, v8.4s
+	WORD $0x4eb91f28 // orr v8.16b, v25.16b, v25.16b
+	WORD $0x4e24cc88 // fmla v8.4s, v4.4s, v4.4s
+	WORD $0x4eb91f24 // orr v4.16b, v25.16b, v25.16b
+	WORD $0x4e25cca4 // fmla v4.4s, v5.4s, v5.4s
+	WORD $0x4eb81f05 // orr v5.16b, v24.16b, v24.16b
+	WORD $0x4e26ccc5 // fmla v5.4s, v6.4s, v6.4s
+	WORD $0x4eb81f06 // orr v6.16b, v24.16b, v24.16b
+	WORD $0x4e27cce6 // fmla v6.4s, v7.4s, v7.4s
+	WORD $0x4eb81f07 // orr v7.16b, v24.16b, v24.16b
+	WORD $0x4e28cd07 // fmla v7.4s, v8.4s, v8.4s
+	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
+	WORD $0x4e24cc88 // fmla v8.4s, v4.4s, v4.4s
+	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
+	WORD $0x4e20cca4 // fmla v4.4s, v5.4s, v0.4s
+	WORD $0x4eb71ee5 // orr v5.16b, v23.16b, v23.16b
+	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
+	WORD $0x4eb71ee6 // orr v6.16b, v23.16b, v23.16b
+	WORD $0x4e22cce6 // fmla v6.4s, v7.4s, v2.4s
+	WORD $0x4eb71ee7 // orr v7.16b, v23.16b, v23.16b
+	WORD $0x4e23cd07 // fmla v7.4s, v8.4s, v3.4s
+	WORD $0x6e24dc04 // fmul v4.4s, v0.4s, v4.4s
+	WORD $0x6e25dc25 // fmul v5.4s, v1.4s, v5.4s
+	WORD $0x6e26dc46 // fmul v6.4s, v2.4s, v6.4s
+	WORD $0x6e27dc67 // fmul v7.4s, v3.4s, v7.4s
+	WORD $0x4e24cc80 // fmla v0.4s, v4.4s, v4.4s
+	WORD $0x4e25cca1 // fmla v1.4s, v5.4s, v5.4s
+	WORD $0x4e26ccc2 // fmla v2.4s, v6.4s, v6.4s
+	WORD $0x4e27cce3 // fmla v3.4s, v7.4s, v7.4s
+	WORD $0x4e36d404 // fadd v4.4s, v0.4s, v22.4s
+	WORD $0x4e36d425 // fadd v5.4s, v1.4s, v22.4s
+	WORD $0x4e36d446 // fadd v6.4s, v2.4s, v22.4s
+	WORD $0x4e36d467 // fadd v7.4s, v3.4s, v22.4s
+	WORD $0x6e24fc00 // fdiv v0.4s, v0.4s, v4.4s
+	WORD $0x6e25fc21 // fdiv v1.4s, v1.4s, v5.4s
+	WORD $0x6e26fc42 // fdiv v2.4s, v2.4s, v6.4s
+	WORD $0x6e27fc63 // fdiv v3.4s, v3.4s, v7.4s
+	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
+	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
+	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
+	WORD $0x3dc00084 // ldr q4, [x4, #0]
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD $0x3dc00484 // ldr q4, [x4, #16]
+	WORD $0x6e24dc21 // fmul v1.4s, v1.4s, v4.4s
+	WORD $0x3dc00884 // ldr q4, [x4, #32]
+	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
+	WORD $0x3dc00c84 // ldr q4, [x4, #48]
+	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800441 // str q1, [x2, #16]
+	WORD $0x3d800842 // str q2, [x2, #32]
+	WORD $0x3d800c43 // str q3, [x2, #48]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -8206,32 +7680,27 @@ done1:
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
-	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
-	WORD $0x4e3df400 // fmax v0.4s, v0.4s, v29.4s
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
-	WORD $0x4f375422 // shl v2.4s, v1.4s, #23
-	WORD $0x4ebbd421 // fsub v1.4s, v1.4s, v27.4s
-	WORD $0x4e3acc20 // fmla v0.4s, v1.4s, v26.4s
-	WORD $0x6e20dc01 // fmul v1.4s, v0.4s, v0.4s
-	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
-	WORD $0x4e20cf23 // fmla v3.4s, v25.4s, v0.4s
-	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
-	WORD $0x4e20cc64 // fmla v4.4s, v3.4s, v0.4s
-	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
-	WORD $0x4e20cc83 // fmla v3.4s, v4.4s, v0.4s
-	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
-	WORD $0x4e20cc64 // fmla v4.4s, v3.4s, v0.4s
-	WORD $0x4e24cc20 // fmla v0.4s, v1.4s, v4.4s
-	WORD $0x4eb4d441 // fsub v1.4s, v2.4s, v20.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
+	WORD $0x4e20cfa1 // fmla v1.4s, v29.4s, v0.4s
+	WORD $0x4ebb1f62 // orr v2.16b, v27.16b, v27.16b
+	WORD $0x4e20cc22 // fmla v2.4s, v1.4s, v0.4s
+	WORD $0x4eba1f41 // orr v1.16b, v26.16b, v26.16b
 	WORD $0x4e20cc41 // fmla v1.4s, v2.4s, v0.4s
-	WORD $0x4e33d420 // fadd v0.4s, v1.4s, v19.4s
-	WORD $0x6e20fc21 // fdiv v1.4s, v1.4s, v0.4s
-	WORD $0x4e3f1c21 // and v1.16b, v1.16b, v31.16b
-	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
-	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	WORD $0x3d800041 // str q1, [x2, #0]
+	WORD $0x4eb91f22 // orr v2.16b, v25.16b, v25.16b
+	WORD $0x4e21cc22 // fmla v2.4s, v1.4s, v1.4s
+	WORD $0x4eb81f01 // orr v1.16b, v24.16b, v24.16b
+	WORD $0x4e22cc41 // fmla v1.4s, v2.4s, v2.4s
+	WORD $0x4eb71ee2 // orr v2.16b, v23.16b, v23.16b
+	WORD $0x4e20cc22 // fmla v2.4s, v1.4s, v0.4s
+	WORD $0x6e22dc02 // fmul v2.4s, v0.4s, v2.4s
+	WORD $0x4e22cc40 // fmla v0.4s, v2.4s, v2.4s
+	WORD $0x4e36d401 // fadd v1.4s, v0.4s, v22.4s
+	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
+	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	WORD $0x3dc00081 // ldr q1, [x4, #0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800040 // str q0, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $16, R4
@@ -8246,33 +7715,28 @@ loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
-	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
-	WORD $0x4e3df400 // fmax v0.4s, v0.4s, v29.4s
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
-	WORD $0x4f375422 // shl v2.4s, v1.4s, #23
-	WORD $0x4ebbd421 // fsub v1.4s, v1.4s, v27.4s
-	WORD $0x4e3acc20 // fmla v0.4s, v1.4s, v26.4s
-	WORD $0x6e20dc01 // fmul v1.4s, v0.4s, v0.4s
-	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
-	WORD $0x4e20cf23 // fmla v3.4s, v25.4s, v0.4s
-	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
-	WORD $0x4e20cc64 // fmla v4.4s, v3.4s, v0.4s
-	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
-	WORD $0x4e20cc83 // fmla v3.4s, v4.4s, v0.4s
-	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
-	WORD $0x4e20cc64 // fmla v4.4s, v3.4s, v0.4s
-	WORD $0x4e24cc20 // fmla v0.4s, v1.4s, v4.4s
-	WORD $0x4eb4d441 // fsub v1.4s, v2.4s, v20.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
+	WORD $0x4e20cfa1 // fmla v1.4s, v29.4s, v0.4s
+	WORD $0x4ebb1f62 // orr v2.16b, v27.16b, v27.16b
+	WORD $0x4e20cc22 // fmla v2.4s, v1.4s, v0.4s
+	WORD $0x4eba1f41 // orr v1.16b, v26.16b, v26.16b
 	WORD $0x4e20cc41 // fmla v1.4s, v2.4s, v0.4s
-	WORD $0x4e33d420 // fadd v0.4s, v1.4s, v19.4s
-	WORD $0x6e20fc21 // fdiv v1.4s, v1.4s, v0.4s
-	WORD $0x4e3f1c21 // and v1.16b, v1.16b, v31.16b
-	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
-	WORD $0xbd400080 // ldr s0, [x4, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	WORD $0xbd000041 // str s1, [x2, #0]
+	WORD $0x4eb91f22 // orr v2.16b, v25.16b, v25.16b
+	WORD $0x4e21cc22 // fmla v2.4s, v1.4s, v1.4s
+	WORD $0x4eb81f01 // orr v1.16b, v24.16b, v24.16b
+	WORD $0x4e22cc41 // fmla v1.4s, v2.4s, v2.4s
+	WORD $0x4eb71ee2 // orr v2.16b, v23.16b, v23.16b
+	WORD $0x4e20cc22 // fmla v2.4s, v1.4s, v0.4s
+	WORD $0x6e22dc02 // fmul v2.4s, v0.4s, v2.4s
+	WORD $0x4e22cc40 // fmla v0.4s, v2.4s, v2.4s
+	WORD $0x4e36d401 // fadd v1.4s, v0.4s, v22.4s
+	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
+	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	WORD $0xbd400081 // ldr s1, [x4, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0xbd000040 // str s0, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
 	ADD $4, R4
@@ -8285,20 +7749,20 @@ done3:
 // func neonTanhshrinkBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonTanhshrinkBackwardF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc105bf // ldr q31, [x13, #1040]
-	WORD $0x3dc109be // ldr q30, [x13, #1056]
-	WORD $0x3dc10dbd // ldr q29, [x13, #1072]
-	WORD $0x3dc041bc // ldr q28, [x13, #256]
-	WORD $0x3dc045bb // ldr q27, [x13, #272]
-	WORD $0x3dc051ba // ldr q26, [x13, #320]
-	WORD $0x3dc111b9 // ldr q25, [x13, #1088]
-	WORD $0x3dc115b8 // ldr q24, [x13, #1104]
-	WORD $0x3dc119b7 // ldr q23, [x13, #1120]
-	WORD $0x3dc11db6 // ldr q22, [x13, #1136]
-	WORD $0x3dc121b5 // ldr q21, [x13, #1152]
-	WORD $0x3dc125b4 // ldr q20, [x13, #1168]
-	WORD $0x3dc129b3 // ldr q19, [x13, #1184]
-	WORD $0x3dc12db2 // ldr q18, [x13, #1200]
+	WORD $0x3dc0f5bf // ldr q31, [x13, #976]
+	WORD $0x3dc0f9be // ldr q30, [x13, #992]
+	WORD $0x3dc0fdbd // ldr q29, [x13, #1008]
+	WORD $0x3dc091bc // ldr q28, [x13, #576]
+	WORD $0x3dc039bb // ldr q27, [x13, #224]
+	WORD $0x3dc0a1ba // ldr q26, [x13, #640]
+	WORD $0x3dc101b9 // ldr q25, [x13, #1024]
+	WORD $0x3dc105b8 // ldr q24, [x13, #1040]
+	WORD $0x3dc109b7 // ldr q23, [x13, #1056]
+	WORD $0x3dc10db6 // ldr q22, [x13, #1072]
+	WORD $0x3dc111b5 // ldr q21, [x13, #1088]
+	WORD $0x3dc115b4 // ldr q20, [x13, #1104]
+	WORD $0x3dc119b3 // ldr q19, [x13, #1120]
+	WORD $0x3dc11db2 // ldr q18, [x13, #1136]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -8403,7 +7867,7 @@ loop1:
 	WORD $0x4e62cdcd // fmla v13.2d, v14.2d, v2.2d
 	WORD $0x4eb21e4e // orr v14.16b, v18.16b, v18.16b
 	WORD $0x4e63cdee // fmla v14.2d, v15.2d, v3.2d
-	WORD $0x3dc131af // ldr q15, [x13, #1216]
+	WORD $0x3dc121af // ldr q15, [x13, #1152]
 	WORD $0x4eaf1df1 // orr v17.16b, v15.16b, v15.16b
 	WORD $0x4e60ce11 // fmla v17.2d, v16.2d, v0.2d
 	WORD $0x4eaf1df0 // orr v16.16b, v15.16b, v15.16b
@@ -8411,7 +7875,7 @@ loop1:
 	WORD $0x4eaf1dec // orr v12.16b, v15.16b, v15.16b
 	WORD $0x4e62cdac // fmla v12.2d, v13.2d, v2.2d
 	WORD $0x4e63cdcf // fmla v15.2d, v14.2d, v3.2d
-	WORD $0x3dc135ad // ldr q13, [x13, #1232]
+	WORD $0x3dc125ad // ldr q13, [x13, #1168]
 	WORD $0x4ead1dae // orr v14.16b, v13.16b, v13.16b
 	WORD $0x4e60ce2e // fmla v14.2d, v17.2d, v0.2d
 	WORD $0x4ead1db1 // orr v17.16b, v13.16b, v13.16b
@@ -8423,7 +7887,7 @@ loop1:
 	WORD $0x4e71cca1 // fmla v1.2d, v5.2d, v17.2d
 	WORD $0x4e70ccc2 // fmla v2.2d, v6.2d, v16.2d
 	WORD $0x4e6dcce3 // fmla v3.2d, v7.2d, v13.2d
-	WORD $0x3dc07da4 // ldr q4, [x13, #496]
+	WORD $0x3dc0cda4 // ldr q4, [x13, #816]
 	WORD $0x4ee4d505 // fsub v5.2d, v8.2d, v4.2d
 	WORD $0x4ee4d526 // fsub v6.2d, v9.2d, v4.2d
 	WORD $0x4ee4d547 // fsub v7.2d, v10.2d, v4.2d
@@ -8432,7 +7896,7 @@ loop1:
 	WORD $0x4e61cd26 // fmla v6.2d, v9.2d, v1.2d
 	WORD $0x4e62cd47 // fmla v7.2d, v10.2d, v2.2d
 	WORD $0x4e63cd64 // fmla v4.2d, v11.2d, v3.2d
-	WORD $0x3dc0e1a0 // ldr q0, [x13, #896]
+	WORD $0x3dc055a0 // ldr q0, [x13, #336]
 	WORD $0x4e60d4a1 // fadd v1.2d, v5.2d, v0.2d
 	WORD $0x4e60d4c2 // fadd v2.2d, v6.2d, v0.2d
 	WORD $0x4e60d4e3 // fadd v3.2d, v7.2d, v0.2d
@@ -8496,15 +7960,15 @@ loop2:
 	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
 	WORD $0x4eb21e43 // orr v3.16b, v18.16b, v18.16b
 	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	WORD $0x3dc131a4 // ldr q4, [x13, #1216]
+	WORD $0x3dc121a4 // ldr q4, [x13, #1152]
 	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	WORD $0x3dc135a3 // ldr q3, [x13, #1232]
+	WORD $0x3dc125a3 // ldr q3, [x13, #1168]
 	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc07da1 // ldr q1, [x13, #496]
+	WORD $0x3dc0cda1 // ldr q1, [x13, #816]
 	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
 	WORD $0x4e60cc41 // fmla v1.2d, v2.2d, v0.2d
-	WORD $0x3dc0e1a0 // ldr q0, [x13, #896]
+	WORD $0x3dc055a0 // ldr q0, [x13, #336]
 	WORD $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
 	WORD $0x6e60fc21 // fdiv v1.2d, v1.2d, v0.2d
 	WORD $0x4e3f1c21 // and v1.16b, v1.16b, v31.16b
@@ -8548,15 +8012,15 @@ loop3:
 	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
 	WORD $0x4eb21e43 // orr v3.16b, v18.16b, v18.16b
 	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	WORD $0x3dc131a4 // ldr q4, [x13, #1216]
+	WORD $0x3dc121a4 // ldr q4, [x13, #1152]
 	WORD $0x4e60cc64 // fmla v4.2d, v3.2d, v0.2d
-	WORD $0x3dc135a3 // ldr q3, [x13, #1232]
+	WORD $0x3dc125a3 // ldr q3, [x13, #1168]
 	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc07da1 // ldr q1, [x13, #496]
+	WORD $0x3dc0cda1 // ldr q1, [x13, #816]
 	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
 	WORD $0x4e60cc41 // fmla v1.2d, v2.2d, v0.2d
-	WORD $0x3dc0e1a0 // ldr q0, [x13, #896]
+	WORD $0x3dc055a0 // ldr q0, [x13, #336]
 	WORD $0x4e60d420 // fadd v0.2d, v1.2d, v0.2d
 	WORD $0x6e60fc21 // fdiv v1.2d, v1.2d, v0.2d
 	WORD $0x4e3f1c21 // and v1.16b, v1.16b, v31.16b
@@ -8575,430 +8039,498 @@ done3:
 	RET
 
 DATA pool<>+0(SB)/4, $0
-DATA pool<>+16(SB)/4, $(-8.80296936e+01)
-DATA pool<>+20(SB)/4, $(-8.80296936e+01)
-DATA pool<>+24(SB)/4, $(-8.80296936e+01)
-DATA pool<>+28(SB)/4, $(-8.80296936e+01)
-DATA pool<>+32(SB)/4, $(1.80218258e+01)
-DATA pool<>+36(SB)/4, $(1.80218258e+01)
-DATA pool<>+40(SB)/4, $(1.80218258e+01)
-DATA pool<>+44(SB)/4, $(1.80218258e+01)
-DATA pool<>+48(SB)/4, $(1.44269502e+00)
-DATA pool<>+52(SB)/4, $(1.44269502e+00)
-DATA pool<>+56(SB)/4, $(1.44269502e+00)
-DATA pool<>+60(SB)/4, $(1.44269502e+00)
-DATA pool<>+64(SB)/4, $(1.25830390e+07)
-DATA pool<>+68(SB)/4, $(1.25830390e+07)
-DATA pool<>+72(SB)/4, $(1.25830390e+07)
-DATA pool<>+76(SB)/4, $(1.25830390e+07)
-DATA pool<>+80(SB)/4, $(1.38191343e-03)
-DATA pool<>+84(SB)/4, $(1.38191343e-03)
-DATA pool<>+88(SB)/4, $(1.38191343e-03)
-DATA pool<>+92(SB)/4, $(1.38191343e-03)
-DATA pool<>+96(SB)/4, $(1.90465421e-09)
-DATA pool<>+100(SB)/4, $(1.90465421e-09)
-DATA pool<>+104(SB)/4, $(1.90465421e-09)
-DATA pool<>+108(SB)/4, $(1.90465421e-09)
-DATA pool<>+112(SB)/4, $(-6.93147182e-01)
-DATA pool<>+116(SB)/4, $(-6.93147182e-01)
-DATA pool<>+120(SB)/4, $(-6.93147182e-01)
-DATA pool<>+124(SB)/4, $(-6.93147182e-01)
-DATA pool<>+128(SB)/4, $(-8.36872216e-03)
-DATA pool<>+132(SB)/4, $(-8.36872216e-03)
-DATA pool<>+136(SB)/4, $(-8.36872216e-03)
-DATA pool<>+140(SB)/4, $(-8.36872216e-03)
-DATA pool<>+144(SB)/4, $(4.16682847e-02)
-DATA pool<>+148(SB)/4, $(4.16682847e-02)
-DATA pool<>+152(SB)/4, $(4.16682847e-02)
-DATA pool<>+156(SB)/4, $(4.16682847e-02)
-DATA pool<>+160(SB)/4, $(-1.66665211e-01)
-DATA pool<>+164(SB)/4, $(-1.66665211e-01)
-DATA pool<>+168(SB)/4, $(-1.66665211e-01)
-DATA pool<>+172(SB)/4, $(-1.66665211e-01)
-DATA pool<>+176(SB)/4, $(4.99999940e-01)
-DATA pool<>+180(SB)/4, $(4.99999940e-01)
-DATA pool<>+184(SB)/4, $(4.99999940e-01)
-DATA pool<>+188(SB)/4, $(4.99999940e-01)
-DATA pool<>+192(SB)/4, $(-1.00000000e+00)
-DATA pool<>+196(SB)/4, $(-1.00000000e+00)
-DATA pool<>+200(SB)/4, $(-1.00000000e+00)
-DATA pool<>+204(SB)/4, $(-1.00000000e+00)
-DATA pool<>+208(SB)/4, $(1.00000000e+00)
-DATA pool<>+212(SB)/4, $(1.00000000e+00)
-DATA pool<>+216(SB)/4, $(1.00000000e+00)
-DATA pool<>+220(SB)/4, $(1.00000000e+00)
-DATA pool<>+224(SB)/8, $(-7.090895657128241e+02)
-DATA pool<>+232(SB)/8, $(-7.090895657128241e+02)
-DATA pool<>+240(SB)/8, $(3.8123094930796995e+01)
-DATA pool<>+248(SB)/8, $(3.8123094930796995e+01)
-DATA pool<>+256(SB)/8, $(1.4426950408889634e+00)
-DATA pool<>+264(SB)/8, $(1.4426950408889634e+00)
-DATA pool<>+272(SB)/8, $(6.755399441056767e+15)
-DATA pool<>+280(SB)/8, $(6.755399441056767e+15)
-DATA pool<>+288(SB)/8, $(-2.5003536593502875e-08)
-DATA pool<>+296(SB)/8, $(-2.5003536593502875e-08)
-DATA pool<>+304(SB)/8, $(-2.3190468138462996e-17)
-DATA pool<>+312(SB)/8, $(-2.3190468138462996e-17)
-DATA pool<>+320(SB)/8, $(-6.931471805599453e-01)
-DATA pool<>+328(SB)/8, $(-6.931471805599453e-01)
-DATA pool<>+336(SB)/8, $(2.763049112578726e-07)
-DATA pool<>+344(SB)/8, $(2.763049112578726e-07)
-DATA pool<>+352(SB)/8, $(-2.7557573729337156e-06)
-DATA pool<>+360(SB)/8, $(-2.7557573729337156e-06)
-DATA pool<>+368(SB)/8, $(2.480149243777249e-05)
-DATA pool<>+376(SB)/8, $(2.480149243777249e-05)
-DATA pool<>+384(SB)/8, $(-1.9841269524180482e-04)
-DATA pool<>+392(SB)/8, $(-1.9841269524180482e-04)
-DATA pool<>+400(SB)/8, $(1.3888888944279302e-03)
-DATA pool<>+408(SB)/8, $(1.3888888944279302e-03)
-DATA pool<>+416(SB)/8, $(-8.333333333483454e-03)
-DATA pool<>+424(SB)/8, $(-8.333333333483454e-03)
-DATA pool<>+432(SB)/8, $(4.166666666652736e-02)
-DATA pool<>+440(SB)/8, $(4.166666666652736e-02)
-DATA pool<>+448(SB)/8, $(-1.6666666666666438e-01)
-DATA pool<>+456(SB)/8, $(-1.6666666666666438e-01)
-DATA pool<>+464(SB)/8, $(5.000000000000011e-01)
-DATA pool<>+472(SB)/8, $(5.000000000000011e-01)
-DATA pool<>+480(SB)/8, $(-1e+00)
-DATA pool<>+488(SB)/8, $(-1e+00)
-DATA pool<>+496(SB)/8, $(1e+00)
-DATA pool<>+504(SB)/8, $(1e+00)
-DATA pool<>+512(SB)/4, $0x80000000
-DATA pool<>+516(SB)/4, $0x80000000
-DATA pool<>+520(SB)/4, $0x80000000
-DATA pool<>+524(SB)/4, $0x80000000
-DATA pool<>+528(SB)/4, $(-1.10210403e+02)
-DATA pool<>+532(SB)/4, $(-1.10210403e+02)
-DATA pool<>+536(SB)/4, $(-1.10210403e+02)
-DATA pool<>+540(SB)/4, $(-1.10210403e+02)
-DATA pool<>+544(SB)/4, $(1.25830710e+07)
-DATA pool<>+548(SB)/4, $(1.25830710e+07)
-DATA pool<>+552(SB)/4, $(1.25830710e+07)
-DATA pool<>+556(SB)/4, $(1.25830710e+07)
-DATA pool<>+560(SB)/4, $(3.21751794e-13)
-DATA pool<>+564(SB)/4, $(3.21751794e-13)
-DATA pool<>+568(SB)/4, $(3.21751794e-13)
-DATA pool<>+572(SB)/4, $(3.21751794e-13)
-DATA pool<>+576(SB)/4, $(1.94849497e-12)
-DATA pool<>+580(SB)/4, $(1.94849497e-12)
-DATA pool<>+584(SB)/4, $(1.94849497e-12)
-DATA pool<>+588(SB)/4, $(1.94849497e-12)
-DATA pool<>+592(SB)/4, $(9.70165354e-12)
-DATA pool<>+596(SB)/4, $(9.70165354e-12)
-DATA pool<>+600(SB)/4, $(9.70165354e-12)
-DATA pool<>+604(SB)/4, $(9.70165354e-12)
-DATA pool<>+608(SB)/4, $(3.88047684e-11)
-DATA pool<>+612(SB)/4, $(3.88047684e-11)
-DATA pool<>+616(SB)/4, $(3.88047684e-11)
-DATA pool<>+620(SB)/4, $(3.88047684e-11)
-DATA pool<>+624(SB)/4, $(1.16415308e-10)
-DATA pool<>+628(SB)/4, $(1.16415308e-10)
-DATA pool<>+632(SB)/4, $(1.16415308e-10)
-DATA pool<>+636(SB)/4, $(1.16415308e-10)
-DATA pool<>+640(SB)/4, $(2.32830644e-10)
-DATA pool<>+644(SB)/4, $(2.32830644e-10)
-DATA pool<>+648(SB)/4, $(2.32830644e-10)
-DATA pool<>+652(SB)/4, $(2.32830644e-10)
-DATA pool<>+656(SB)/4, $(2.00000000e+00)
-DATA pool<>+660(SB)/4, $(2.00000000e+00)
-DATA pool<>+664(SB)/4, $(2.00000000e+00)
-DATA pool<>+668(SB)/4, $(2.00000000e+00)
-DATA pool<>+672(SB)/8, $0x8000000000000000
-DATA pool<>+680(SB)/8, $0x8000000000000000
-DATA pool<>+688(SB)/8, $(-7.534509852686606e+02)
-DATA pool<>+696(SB)/8, $(-7.534509852686606e+02)
-DATA pool<>+704(SB)/8, $(6.755399441056831e+15)
-DATA pool<>+712(SB)/8, $(6.755399441056831e+15)
-DATA pool<>+720(SB)/8, $(1.3554444347248313e-27)
-DATA pool<>+728(SB)/8, $(1.3554444347248313e-27)
-DATA pool<>+736(SB)/8, $(1.497851925271e-26)
-DATA pool<>+744(SB)/8, $(1.497851925271e-26)
-DATA pool<>+752(SB)/8, $(1.4938990652888405e-25)
-DATA pool<>+760(SB)/8, $(1.4938990652888405e-25)
-DATA pool<>+768(SB)/8, $(1.3444915990957871e-24)
-DATA pool<>+776(SB)/8, $(1.3444915990957871e-24)
-DATA pool<>+784(SB)/8, $(1.0755973761493455e-23)
-DATA pool<>+792(SB)/8, $(1.0755973761493455e-23)
-DATA pool<>+800(SB)/8, $(7.529181783398762e-23)
-DATA pool<>+808(SB)/8, $(7.529181783398762e-23)
-DATA pool<>+816(SB)/8, $(4.517509052104316e-22)
-DATA pool<>+824(SB)/8, $(4.517509052104316e-22)
-DATA pool<>+832(SB)/8, $(2.2587545260039157e-21)
-DATA pool<>+840(SB)/8, $(2.2587545260039157e-21)
-DATA pool<>+848(SB)/8, $(9.035018104045746e-21)
-DATA pool<>+856(SB)/8, $(9.035018104045746e-21)
-DATA pool<>+864(SB)/8, $(2.710505431213767e-20)
-DATA pool<>+872(SB)/8, $(2.710505431213767e-20)
-DATA pool<>+880(SB)/8, $(5.421010862427522e-20)
-DATA pool<>+888(SB)/8, $(5.421010862427522e-20)
-DATA pool<>+896(SB)/8, $(2e+00)
-DATA pool<>+904(SB)/8, $(2e+00)
-DATA pool<>+912(SB)/4, $0x7fffffff
-DATA pool<>+916(SB)/4, $0x7fffffff
-DATA pool<>+920(SB)/4, $0x7fffffff
-DATA pool<>+924(SB)/4, $0x7fffffff
-DATA pool<>+928(SB)/4, $(-2.00000000e+00)
-DATA pool<>+932(SB)/4, $(-2.00000000e+00)
-DATA pool<>+936(SB)/4, $(-2.00000000e+00)
-DATA pool<>+940(SB)/4, $(-2.00000000e+00)
-DATA pool<>+944(SB)/4, $(-1.80218258e+01)
-DATA pool<>+948(SB)/4, $(-1.80218258e+01)
-DATA pool<>+952(SB)/4, $(-1.80218258e+01)
-DATA pool<>+956(SB)/4, $(-1.80218258e+01)
-DATA pool<>+960(SB)/4, $(1.38682872e-03)
-DATA pool<>+964(SB)/4, $(1.38682872e-03)
-DATA pool<>+968(SB)/4, $(1.38682872e-03)
-DATA pool<>+972(SB)/4, $(1.38682872e-03)
-DATA pool<>+976(SB)/4, $(8.36642273e-03)
-DATA pool<>+980(SB)/4, $(8.36642273e-03)
-DATA pool<>+984(SB)/4, $(8.36642273e-03)
-DATA pool<>+988(SB)/4, $(8.36642273e-03)
-DATA pool<>+992(SB)/4, $(4.16674651e-02)
-DATA pool<>+996(SB)/4, $(4.16674651e-02)
-DATA pool<>+1000(SB)/4, $(4.16674651e-02)
-DATA pool<>+1004(SB)/4, $(4.16674651e-02)
-DATA pool<>+1008(SB)/4, $(1.66665450e-01)
-DATA pool<>+1012(SB)/4, $(1.66665450e-01)
-DATA pool<>+1016(SB)/4, $(1.66665450e-01)
-DATA pool<>+1020(SB)/4, $(1.66665450e-01)
-DATA pool<>+1024(SB)/4, $(4.99999970e-01)
-DATA pool<>+1028(SB)/4, $(4.99999970e-01)
-DATA pool<>+1032(SB)/4, $(4.99999970e-01)
-DATA pool<>+1036(SB)/4, $(4.99999970e-01)
-DATA pool<>+1040(SB)/8, $0x7fffffffffffffff
-DATA pool<>+1048(SB)/8, $0x7fffffffffffffff
-DATA pool<>+1056(SB)/8, $(-2e+00)
-DATA pool<>+1064(SB)/8, $(-2e+00)
-DATA pool<>+1072(SB)/8, $(-3.8123094930796995e+01)
-DATA pool<>+1080(SB)/8, $(-3.8123094930796995e+01)
-DATA pool<>+1088(SB)/8, $(2.5061046804265963e-08)
-DATA pool<>+1096(SB)/8, $(2.5061046804265963e-08)
-DATA pool<>+1104(SB)/8, $(2.762618306631178e-07)
-DATA pool<>+1112(SB)/8, $(2.762618306631178e-07)
-DATA pool<>+1120(SB)/8, $(2.7557381079562443e-06)
-DATA pool<>+1128(SB)/8, $(2.7557381079562443e-06)
-DATA pool<>+1136(SB)/8, $(2.480150491315759e-05)
-DATA pool<>+1144(SB)/8, $(2.480150491315759e-05)
-DATA pool<>+1152(SB)/8, $(1.9841269754416145e-04)
-DATA pool<>+1160(SB)/8, $(1.9841269754416145e-04)
-DATA pool<>+1168(SB)/8, $(1.3888888931909793e-03)
-DATA pool<>+1176(SB)/8, $(1.3888888931909793e-03)
-DATA pool<>+1184(SB)/8, $(8.333333333369091e-03)
-DATA pool<>+1192(SB)/8, $(8.333333333369091e-03)
-DATA pool<>+1200(SB)/8, $(4.166666666657507e-02)
-DATA pool<>+1208(SB)/8, $(4.166666666657507e-02)
-DATA pool<>+1216(SB)/8, $(1.6666666666666632e-01)
-DATA pool<>+1224(SB)/8, $(1.6666666666666632e-01)
-DATA pool<>+1232(SB)/8, $(5.000000000000006e-01)
-DATA pool<>+1240(SB)/8, $(5.000000000000006e-01)
-DATA pool<>+1248(SB)/4, $(1.28700718e-12)
-DATA pool<>+1252(SB)/4, $(1.28700718e-12)
-DATA pool<>+1256(SB)/4, $(1.28700718e-12)
-DATA pool<>+1260(SB)/4, $(1.28700718e-12)
-DATA pool<>+1264(SB)/4, $(7.79397987e-12)
-DATA pool<>+1268(SB)/4, $(7.79397987e-12)
-DATA pool<>+1272(SB)/4, $(7.79397987e-12)
-DATA pool<>+1276(SB)/4, $(7.79397987e-12)
-DATA pool<>+1280(SB)/4, $(3.88066142e-11)
-DATA pool<>+1284(SB)/4, $(3.88066142e-11)
-DATA pool<>+1288(SB)/4, $(3.88066142e-11)
-DATA pool<>+1292(SB)/4, $(3.88066142e-11)
-DATA pool<>+1296(SB)/4, $(1.55219074e-10)
-DATA pool<>+1300(SB)/4, $(1.55219074e-10)
-DATA pool<>+1304(SB)/4, $(1.55219074e-10)
-DATA pool<>+1308(SB)/4, $(1.55219074e-10)
-DATA pool<>+1312(SB)/4, $(4.65661232e-10)
-DATA pool<>+1316(SB)/4, $(4.65661232e-10)
-DATA pool<>+1320(SB)/4, $(4.65661232e-10)
-DATA pool<>+1324(SB)/4, $(4.65661232e-10)
-DATA pool<>+1328(SB)/4, $(9.31322575e-10)
-DATA pool<>+1332(SB)/4, $(9.31322575e-10)
-DATA pool<>+1336(SB)/4, $(9.31322575e-10)
-DATA pool<>+1340(SB)/4, $(9.31322575e-10)
-DATA pool<>+1344(SB)/4, $(6.25000000e-02)
-DATA pool<>+1348(SB)/4, $(6.25000000e-02)
-DATA pool<>+1352(SB)/4, $(6.25000000e-02)
-DATA pool<>+1356(SB)/4, $(6.25000000e-02)
-DATA pool<>+1360(SB)/4, $(5.00000000e-01)
-DATA pool<>+1364(SB)/4, $(5.00000000e-01)
-DATA pool<>+1368(SB)/4, $(5.00000000e-01)
-DATA pool<>+1372(SB)/4, $(5.00000000e-01)
-DATA pool<>+1376(SB)/8, $(5.421777738899325e-27)
-DATA pool<>+1384(SB)/8, $(5.421777738899325e-27)
-DATA pool<>+1392(SB)/8, $(5.991407701084e-26)
-DATA pool<>+1400(SB)/8, $(5.991407701084e-26)
-DATA pool<>+1408(SB)/8, $(5.975596261155362e-25)
-DATA pool<>+1416(SB)/8, $(5.975596261155362e-25)
-DATA pool<>+1424(SB)/8, $(5.3779663963831486e-24)
-DATA pool<>+1432(SB)/8, $(5.3779663963831486e-24)
-DATA pool<>+1440(SB)/8, $(4.302389504597382e-23)
-DATA pool<>+1448(SB)/8, $(4.302389504597382e-23)
-DATA pool<>+1456(SB)/8, $(3.0116727133595046e-22)
-DATA pool<>+1464(SB)/8, $(3.0116727133595046e-22)
-DATA pool<>+1472(SB)/8, $(1.8070036208417264e-21)
-DATA pool<>+1480(SB)/8, $(1.8070036208417264e-21)
-DATA pool<>+1488(SB)/8, $(9.035018104015663e-21)
-DATA pool<>+1496(SB)/8, $(9.035018104015663e-21)
-DATA pool<>+1504(SB)/8, $(3.6140072416182986e-20)
-DATA pool<>+1512(SB)/8, $(3.6140072416182986e-20)
-DATA pool<>+1520(SB)/8, $(1.0842021724855068e-19)
-DATA pool<>+1528(SB)/8, $(1.0842021724855068e-19)
-DATA pool<>+1536(SB)/8, $(2.168404344971009e-19)
-DATA pool<>+1544(SB)/8, $(2.168404344971009e-19)
-DATA pool<>+1552(SB)/8, $(6.25e-02)
-DATA pool<>+1560(SB)/8, $(6.25e-02)
-DATA pool<>+1568(SB)/8, $(5e-01)
-DATA pool<>+1576(SB)/8, $(5e-01)
-DATA pool<>+1584(SB)/4, $(1.93022898e-12)
-DATA pool<>+1588(SB)/4, $(1.93022898e-12)
-DATA pool<>+1592(SB)/4, $(1.93022898e-12)
-DATA pool<>+1596(SB)/4, $(1.93022898e-12)
-DATA pool<>+1600(SB)/4, $(9.75533022e-12)
-DATA pool<>+1604(SB)/4, $(9.75533022e-12)
-DATA pool<>+1608(SB)/4, $(9.75533022e-12)
-DATA pool<>+1612(SB)/4, $(9.75533022e-12)
-DATA pool<>+1616(SB)/4, $(3.88073775e-11)
-DATA pool<>+1620(SB)/4, $(3.88073775e-11)
-DATA pool<>+1624(SB)/4, $(3.88073775e-11)
-DATA pool<>+1628(SB)/4, $(3.88073775e-11)
-DATA pool<>+1632(SB)/4, $(1.16413323e-10)
-DATA pool<>+1636(SB)/4, $(1.16413323e-10)
-DATA pool<>+1640(SB)/4, $(1.16413323e-10)
-DATA pool<>+1644(SB)/4, $(1.16413323e-10)
-DATA pool<>+1648(SB)/4, $(2.32830574e-10)
-DATA pool<>+1652(SB)/4, $(2.32830574e-10)
-DATA pool<>+1656(SB)/4, $(2.32830574e-10)
-DATA pool<>+1660(SB)/4, $(2.32830574e-10)
-DATA pool<>+1664(SB)/4, $(0.00000000e+00)
-DATA pool<>+1668(SB)/4, $(0.00000000e+00)
-DATA pool<>+1672(SB)/4, $(0.00000000e+00)
-DATA pool<>+1676(SB)/4, $(0.00000000e+00)
-DATA pool<>+1680(SB)/8, $(0e+00)
-DATA pool<>+1688(SB)/8, $(0e+00)
-DATA pool<>+1696(SB)/4, $(-8.50705917e+37)
-DATA pool<>+1700(SB)/4, $(-8.50705917e+37)
-DATA pool<>+1704(SB)/4, $(-8.50705917e+37)
-DATA pool<>+1708(SB)/4, $(-8.50705917e+37)
-DATA pool<>+1712(SB)/4, $(8.50705917e+37)
-DATA pool<>+1716(SB)/4, $(8.50705917e+37)
-DATA pool<>+1720(SB)/4, $(8.50705917e+37)
-DATA pool<>+1724(SB)/4, $(8.50705917e+37)
-DATA pool<>+1728(SB)/4, $(-1.76059387e+02)
-DATA pool<>+1732(SB)/4, $(-1.76059387e+02)
-DATA pool<>+1736(SB)/4, $(-1.76059387e+02)
-DATA pool<>+1740(SB)/4, $(-1.76059387e+02)
-DATA pool<>+1744(SB)/4, $(1.25831660e+07)
-DATA pool<>+1748(SB)/4, $(1.25831660e+07)
-DATA pool<>+1752(SB)/4, $(1.25831660e+07)
-DATA pool<>+1756(SB)/4, $(1.25831660e+07)
-DATA pool<>+1760(SB)/8, $(-4.49423283715579e+307)
-DATA pool<>+1768(SB)/8, $(-4.49423283715579e+307)
-DATA pool<>+1776(SB)/8, $(4.49423283715579e+307)
-DATA pool<>+1784(SB)/8, $(4.49423283715579e+307)
-DATA pool<>+1792(SB)/8, $(-1.4181791314256482e+03)
-DATA pool<>+1800(SB)/8, $(-1.4181791314256482e+03)
-DATA pool<>+1808(SB)/8, $(6.75539944105779e+15)
-DATA pool<>+1816(SB)/8, $(6.75539944105779e+15)
-DATA pool<>+1824(SB)/4, $(2.15000000e+01)
-DATA pool<>+1828(SB)/4, $(2.15000000e+01)
-DATA pool<>+1832(SB)/4, $(2.15000000e+01)
-DATA pool<>+1836(SB)/4, $(2.15000000e+01)
-DATA pool<>+1840(SB)/8, $(2.15e+01)
-DATA pool<>+1848(SB)/8, $(2.15e+01)
-DATA pool<>+1856(SB)/4, $(4.00000000e+00)
-DATA pool<>+1860(SB)/4, $(4.00000000e+00)
-DATA pool<>+1864(SB)/4, $(4.00000000e+00)
-DATA pool<>+1868(SB)/4, $(4.00000000e+00)
-DATA pool<>+1872(SB)/4, $(6.00000000e+00)
-DATA pool<>+1876(SB)/4, $(6.00000000e+00)
-DATA pool<>+1880(SB)/4, $(6.00000000e+00)
-DATA pool<>+1884(SB)/4, $(6.00000000e+00)
-DATA pool<>+1888(SB)/8, $(4e+00)
-DATA pool<>+1896(SB)/8, $(4e+00)
-DATA pool<>+1904(SB)/8, $(6e+00)
-DATA pool<>+1912(SB)/8, $(6e+00)
-DATA pool<>+1920(SB)/4, $(1.70200002e+00)
-DATA pool<>+1924(SB)/4, $(1.70200002e+00)
-DATA pool<>+1928(SB)/4, $(1.70200002e+00)
-DATA pool<>+1932(SB)/4, $(1.70200002e+00)
-DATA pool<>+1936(SB)/8, $(1.702e+00)
-DATA pool<>+1944(SB)/8, $(1.702e+00)
-DATA pool<>+1952(SB)/4, $(2.86640206e-05)
-DATA pool<>+1956(SB)/4, $(2.86640206e-05)
-DATA pool<>+1960(SB)/4, $(2.86640206e-05)
-DATA pool<>+1964(SB)/4, $(2.86640206e-05)
-DATA pool<>+1968(SB)/4, $(-2.55160732e-04)
-DATA pool<>+1972(SB)/4, $(-2.55160732e-04)
-DATA pool<>+1976(SB)/4, $(-2.55160732e-04)
-DATA pool<>+1980(SB)/4, $(-2.55160732e-04)
-DATA pool<>+1984(SB)/4, $(1.10978703e-03)
-DATA pool<>+1988(SB)/4, $(1.10978703e-03)
-DATA pool<>+1992(SB)/4, $(1.10978703e-03)
-DATA pool<>+1996(SB)/4, $(1.10978703e-03)
-DATA pool<>+2000(SB)/4, $(-3.38081759e-03)
-DATA pool<>+2004(SB)/4, $(-3.38081759e-03)
-DATA pool<>+2008(SB)/4, $(-3.38081759e-03)
-DATA pool<>+2012(SB)/4, $(-3.38081759e-03)
-DATA pool<>+2016(SB)/4, $(8.79969075e-03)
-DATA pool<>+2020(SB)/4, $(8.79969075e-03)
-DATA pool<>+2024(SB)/4, $(8.79969075e-03)
-DATA pool<>+2028(SB)/4, $(8.79969075e-03)
-DATA pool<>+2032(SB)/4, $(-2.18670797e-02)
-DATA pool<>+2036(SB)/4, $(-2.18670797e-02)
-DATA pool<>+2040(SB)/4, $(-2.18670797e-02)
-DATA pool<>+2044(SB)/4, $(-2.18670797e-02)
-DATA pool<>+2048(SB)/4, $(5.39712198e-02)
-DATA pool<>+2052(SB)/4, $(5.39712198e-02)
-DATA pool<>+2056(SB)/4, $(5.39712198e-02)
-DATA pool<>+2060(SB)/4, $(5.39712198e-02)
-DATA pool<>+2064(SB)/4, $(-1.33333802e-01)
-DATA pool<>+2068(SB)/4, $(-1.33333802e-01)
-DATA pool<>+2072(SB)/4, $(-1.33333802e-01)
-DATA pool<>+2076(SB)/4, $(-1.33333802e-01)
-DATA pool<>+2080(SB)/4, $(3.33333343e-01)
-DATA pool<>+2084(SB)/4, $(3.33333343e-01)
-DATA pool<>+2088(SB)/4, $(3.33333343e-01)
-DATA pool<>+2092(SB)/4, $(3.33333343e-01)
-DATA pool<>+2096(SB)/4, $(1.25000000e+00)
-DATA pool<>+2100(SB)/4, $(1.25000000e+00)
-DATA pool<>+2104(SB)/4, $(1.25000000e+00)
-DATA pool<>+2108(SB)/4, $(1.25000000e+00)
-DATA pool<>+2112(SB)/8, $(-6.526812267546037e-10)
-DATA pool<>+2120(SB)/8, $(-6.526812267546037e-10)
-DATA pool<>+2128(SB)/8, $(1.0784347545377324e-08)
-DATA pool<>+2136(SB)/8, $(1.0784347545377324e-08)
-DATA pool<>+2144(SB)/8, $(-8.570673731792267e-08)
-DATA pool<>+2152(SB)/8, $(-8.570673731792267e-08)
-DATA pool<>+2160(SB)/8, $(4.426521992016101e-07)
-DATA pool<>+2168(SB)/8, $(4.426521992016101e-07)
-DATA pool<>+2176(SB)/8, $(-1.7055830713909365e-06)
-DATA pool<>+2184(SB)/8, $(-1.7055830713909365e-06)
-DATA pool<>+2192(SB)/8, $(5.376128242372775e-06)
-DATA pool<>+2200(SB)/8, $(5.376128242372775e-06)
-DATA pool<>+2208(SB)/8, $(-1.4910909957763795e-05)
-DATA pool<>+2216(SB)/8, $(-1.4910909957763795e-05)
-DATA pool<>+2224(SB)/8, $(3.853768499698981e-05)
-DATA pool<>+2232(SB)/8, $(3.853768499698981e-05)
-DATA pool<>+2240(SB)/8, $(-9.649339747560497e-05)
-DATA pool<>+2248(SB)/8, $(-9.649339747560497e-05)
-DATA pool<>+2256(SB)/8, $(2.3894528445013544e-04)
-DATA pool<>+2264(SB)/8, $(2.3894528445013544e-04)
-DATA pool<>+2272(SB)/8, $(-5.899673729861611e-04)
-DATA pool<>+2280(SB)/8, $(-5.899673729861611e-04)
-DATA pool<>+2288(SB)/8, $(1.4558200536489447e-03)
-DATA pool<>+2296(SB)/8, $(1.4558200536489447e-03)
-DATA pool<>+2304(SB)/8, $(-3.5921256321963255e-03)
-DATA pool<>+2312(SB)/8, $(-3.5921256321963255e-03)
-DATA pool<>+2320(SB)/8, $(8.863235261766796e-03)
-DATA pool<>+2328(SB)/8, $(8.863235261766796e-03)
-DATA pool<>+2336(SB)/8, $(-2.1869488517921296e-02)
-DATA pool<>+2344(SB)/8, $(-2.1869488517921296e-02)
-DATA pool<>+2352(SB)/8, $(5.3968253967601104e-02)
-DATA pool<>+2360(SB)/8, $(5.3968253967601104e-02)
-DATA pool<>+2368(SB)/8, $(-1.333333333333242e-01)
-DATA pool<>+2376(SB)/8, $(-1.333333333333242e-01)
-DATA pool<>+2384(SB)/8, $(3.333333333333333e-01)
-DATA pool<>+2392(SB)/8, $(3.333333333333333e-01)
-DATA pool<>+2400(SB)/8, $(1.25e+00)
-DATA pool<>+2408(SB)/8, $(1.25e+00)
-GLOBL pool<>(SB), RODATA|NOPTR, $2416
+DATA pool<>+16(SB)/4, $(-2.76671164e-03)
+DATA pool<>+20(SB)/4, $(-2.76671164e-03)
+DATA pool<>+24(SB)/4, $(-2.76671164e-03)
+DATA pool<>+28(SB)/4, $(-2.76671164e-03)
+DATA pool<>+32(SB)/4, $(-8.87228394e+01)
+DATA pool<>+36(SB)/4, $(-8.87228394e+01)
+DATA pool<>+40(SB)/4, $(-8.87228394e+01)
+DATA pool<>+44(SB)/4, $(-8.87228394e+01)
+DATA pool<>+48(SB)/4, $(1.80218258e+01)
+DATA pool<>+52(SB)/4, $(1.80218258e+01)
+DATA pool<>+56(SB)/4, $(1.80218258e+01)
+DATA pool<>+60(SB)/4, $(1.80218258e+01)
+DATA pool<>+64(SB)/4, $(-1.44269502e+00)
+DATA pool<>+68(SB)/4, $(-1.44269502e+00)
+DATA pool<>+72(SB)/4, $(-1.44269502e+00)
+DATA pool<>+76(SB)/4, $(-1.44269502e+00)
+DATA pool<>+80(SB)/4, $(1.25830390e+07)
+DATA pool<>+84(SB)/4, $(1.25830390e+07)
+DATA pool<>+88(SB)/4, $(1.25830390e+07)
+DATA pool<>+92(SB)/4, $(1.25830390e+07)
+DATA pool<>+96(SB)/4, $(-1.90465421e-09)
+DATA pool<>+100(SB)/4, $(-1.90465421e-09)
+DATA pool<>+104(SB)/4, $(-1.90465421e-09)
+DATA pool<>+108(SB)/4, $(-1.90465421e-09)
+DATA pool<>+112(SB)/4, $(6.93147182e-01)
+DATA pool<>+116(SB)/4, $(6.93147182e-01)
+DATA pool<>+120(SB)/4, $(6.93147182e-01)
+DATA pool<>+124(SB)/4, $(6.93147182e-01)
+DATA pool<>+128(SB)/4, $(1.66666254e-01)
+DATA pool<>+132(SB)/4, $(1.66666254e-01)
+DATA pool<>+136(SB)/4, $(1.66666254e-01)
+DATA pool<>+140(SB)/4, $(1.66666254e-01)
+DATA pool<>+144(SB)/4, $(2.00000000e+00)
+DATA pool<>+148(SB)/4, $(2.00000000e+00)
+DATA pool<>+152(SB)/4, $(2.00000000e+00)
+DATA pool<>+156(SB)/4, $(2.00000000e+00)
+DATA pool<>+160(SB)/8, $(4.1380373370380125e-08)
+DATA pool<>+168(SB)/8, $(4.1380373370380125e-08)
+DATA pool<>+176(SB)/8, $(-7.09782712893384e+02)
+DATA pool<>+184(SB)/8, $(-7.09782712893384e+02)
+DATA pool<>+192(SB)/8, $(3.8123094930796995e+01)
+DATA pool<>+200(SB)/8, $(3.8123094930796995e+01)
+DATA pool<>+208(SB)/8, $(-1.4426950408889634e+00)
+DATA pool<>+216(SB)/8, $(-1.4426950408889634e+00)
+DATA pool<>+224(SB)/8, $(6.755399441056767e+15)
+DATA pool<>+232(SB)/8, $(6.755399441056767e+15)
+DATA pool<>+240(SB)/8, $(2.3190468138462996e-17)
+DATA pool<>+248(SB)/8, $(2.3190468138462996e-17)
+DATA pool<>+256(SB)/8, $(6.931471805599453e-01)
+DATA pool<>+264(SB)/8, $(6.931471805599453e-01)
+DATA pool<>+272(SB)/8, $(-1.6533899790475657e-06)
+DATA pool<>+280(SB)/8, $(-1.6533899790475657e-06)
+DATA pool<>+288(SB)/8, $(6.613756319538788e-05)
+DATA pool<>+296(SB)/8, $(6.613756319538788e-05)
+DATA pool<>+304(SB)/8, $(-2.7777777777010437e-03)
+DATA pool<>+312(SB)/8, $(-2.7777777777010437e-03)
+DATA pool<>+320(SB)/8, $(1.6666666666666602e-01)
+DATA pool<>+328(SB)/8, $(1.6666666666666602e-01)
+DATA pool<>+336(SB)/8, $(2e+00)
+DATA pool<>+344(SB)/8, $(2e+00)
+DATA pool<>+352(SB)/4, $0x80000000
+DATA pool<>+356(SB)/4, $0x80000000
+DATA pool<>+360(SB)/4, $0x80000000
+DATA pool<>+364(SB)/4, $0x80000000
+DATA pool<>+368(SB)/4, $(-1.10210403e+02)
+DATA pool<>+372(SB)/4, $(-1.10210403e+02)
+DATA pool<>+376(SB)/4, $(-1.10210403e+02)
+DATA pool<>+380(SB)/4, $(-1.10210403e+02)
+DATA pool<>+384(SB)/4, $(1.44269502e+00)
+DATA pool<>+388(SB)/4, $(1.44269502e+00)
+DATA pool<>+392(SB)/4, $(1.44269502e+00)
+DATA pool<>+396(SB)/4, $(1.44269502e+00)
+DATA pool<>+400(SB)/4, $(1.25830710e+07)
+DATA pool<>+404(SB)/4, $(1.25830710e+07)
+DATA pool<>+408(SB)/4, $(1.25830710e+07)
+DATA pool<>+412(SB)/4, $(1.25830710e+07)
+DATA pool<>+416(SB)/4, $(1.93022898e-12)
+DATA pool<>+420(SB)/4, $(1.93022898e-12)
+DATA pool<>+424(SB)/4, $(1.93022898e-12)
+DATA pool<>+428(SB)/4, $(1.93022898e-12)
+DATA pool<>+432(SB)/4, $(-6.93147182e-01)
+DATA pool<>+436(SB)/4, $(-6.93147182e-01)
+DATA pool<>+440(SB)/4, $(-6.93147182e-01)
+DATA pool<>+444(SB)/4, $(-6.93147182e-01)
+DATA pool<>+448(SB)/4, $(9.75533022e-12)
+DATA pool<>+452(SB)/4, $(9.75533022e-12)
+DATA pool<>+456(SB)/4, $(9.75533022e-12)
+DATA pool<>+460(SB)/4, $(9.75533022e-12)
+DATA pool<>+464(SB)/4, $(3.88073775e-11)
+DATA pool<>+468(SB)/4, $(3.88073775e-11)
+DATA pool<>+472(SB)/4, $(3.88073775e-11)
+DATA pool<>+476(SB)/4, $(3.88073775e-11)
+DATA pool<>+480(SB)/4, $(1.16413323e-10)
+DATA pool<>+484(SB)/4, $(1.16413323e-10)
+DATA pool<>+488(SB)/4, $(1.16413323e-10)
+DATA pool<>+492(SB)/4, $(1.16413323e-10)
+DATA pool<>+496(SB)/4, $(2.32830574e-10)
+DATA pool<>+500(SB)/4, $(2.32830574e-10)
+DATA pool<>+504(SB)/4, $(2.32830574e-10)
+DATA pool<>+508(SB)/4, $(2.32830574e-10)
+DATA pool<>+512(SB)/4, $(2.32830644e-10)
+DATA pool<>+516(SB)/4, $(2.32830644e-10)
+DATA pool<>+520(SB)/4, $(2.32830644e-10)
+DATA pool<>+524(SB)/4, $(2.32830644e-10)
+DATA pool<>+528(SB)/4, $(1.00000000e+00)
+DATA pool<>+532(SB)/4, $(1.00000000e+00)
+DATA pool<>+536(SB)/4, $(1.00000000e+00)
+DATA pool<>+540(SB)/4, $(1.00000000e+00)
+DATA pool<>+544(SB)/8, $0x8000000000000000
+DATA pool<>+552(SB)/8, $0x8000000000000000
+DATA pool<>+560(SB)/8, $(-7.534509852686606e+02)
+DATA pool<>+568(SB)/8, $(-7.534509852686606e+02)
+DATA pool<>+576(SB)/8, $(1.4426950408889634e+00)
+DATA pool<>+584(SB)/8, $(1.4426950408889634e+00)
+DATA pool<>+592(SB)/8, $(6.755399441056831e+15)
+DATA pool<>+600(SB)/8, $(6.755399441056831e+15)
+DATA pool<>+608(SB)/8, $(1.4904280955601302e-26)
+DATA pool<>+616(SB)/8, $(1.4904280955601302e-26)
+DATA pool<>+624(SB)/8, $(-2.3190468138462996e-17)
+DATA pool<>+632(SB)/8, $(-2.3190468138462996e-17)
+DATA pool<>+640(SB)/8, $(-6.931471805599453e-01)
+DATA pool<>+648(SB)/8, $(-6.931471805599453e-01)
+DATA pool<>+656(SB)/8, $(1.4983382421754125e-25)
+DATA pool<>+664(SB)/8, $(1.4983382421754125e-25)
+DATA pool<>+672(SB)/8, $(1.3445134427688654e-24)
+DATA pool<>+680(SB)/8, $(1.3445134427688654e-24)
+DATA pool<>+688(SB)/8, $(1.0755921131126328e-23)
+DATA pool<>+696(SB)/8, $(1.0755921131126328e-23)
+DATA pool<>+704(SB)/8, $(7.529181561817686e-23)
+DATA pool<>+712(SB)/8, $(7.529181561817686e-23)
+DATA pool<>+720(SB)/8, $(4.517509079195076e-22)
+DATA pool<>+728(SB)/8, $(4.517509079195076e-22)
+DATA pool<>+736(SB)/8, $(2.258754526092477e-21)
+DATA pool<>+744(SB)/8, $(2.258754526092477e-21)
+DATA pool<>+752(SB)/8, $(9.035018103989676e-21)
+DATA pool<>+760(SB)/8, $(9.035018103989676e-21)
+DATA pool<>+768(SB)/8, $(2.7105054312136573e-20)
+DATA pool<>+776(SB)/8, $(2.7105054312136573e-20)
+DATA pool<>+784(SB)/8, $(5.421010862427553e-20)
+DATA pool<>+792(SB)/8, $(5.421010862427553e-20)
+DATA pool<>+800(SB)/8, $(5.421010862427522e-20)
+DATA pool<>+808(SB)/8, $(5.421010862427522e-20)
+DATA pool<>+816(SB)/8, $(1e+00)
+DATA pool<>+824(SB)/8, $(1e+00)
+DATA pool<>+832(SB)/4, $0x7fffffff
+DATA pool<>+836(SB)/4, $0x7fffffff
+DATA pool<>+840(SB)/4, $0x7fffffff
+DATA pool<>+844(SB)/4, $0x7fffffff
+DATA pool<>+848(SB)/4, $(1.20000000e+01)
+DATA pool<>+852(SB)/4, $(1.20000000e+01)
+DATA pool<>+856(SB)/4, $(1.20000000e+01)
+DATA pool<>+860(SB)/4, $(1.20000000e+01)
+DATA pool<>+864(SB)/4, $(1.22834195e-03)
+DATA pool<>+868(SB)/4, $(1.22834195e-03)
+DATA pool<>+872(SB)/4, $(1.22834195e-03)
+DATA pool<>+876(SB)/4, $(1.22834195e-03)
+DATA pool<>+880(SB)/4, $(1.02977045e-02)
+DATA pool<>+884(SB)/4, $(1.02977045e-02)
+DATA pool<>+888(SB)/4, $(1.02977045e-02)
+DATA pool<>+892(SB)/4, $(1.02977045e-02)
+DATA pool<>+896(SB)/4, $(6.24146834e-02)
+DATA pool<>+900(SB)/4, $(6.24146834e-02)
+DATA pool<>+904(SB)/4, $(6.24146834e-02)
+DATA pool<>+908(SB)/4, $(6.24146834e-02)
+DATA pool<>+912(SB)/4, $(3.96141827e-01)
+DATA pool<>+916(SB)/4, $(3.96141827e-01)
+DATA pool<>+920(SB)/4, $(3.96141827e-01)
+DATA pool<>+924(SB)/4, $(3.96141827e-01)
+DATA pool<>+928(SB)/4, $(9.66926873e-01)
+DATA pool<>+932(SB)/4, $(9.66926873e-01)
+DATA pool<>+936(SB)/4, $(9.66926873e-01)
+DATA pool<>+940(SB)/4, $(9.66926873e-01)
+DATA pool<>+944(SB)/4, $(-9.29723322e-01)
+DATA pool<>+948(SB)/4, $(-9.29723322e-01)
+DATA pool<>+952(SB)/4, $(-9.29723322e-01)
+DATA pool<>+956(SB)/4, $(-9.29723322e-01)
+DATA pool<>+960(SB)/4, $(1.00000012e+00)
+DATA pool<>+964(SB)/4, $(1.00000012e+00)
+DATA pool<>+968(SB)/4, $(1.00000012e+00)
+DATA pool<>+972(SB)/4, $(1.00000012e+00)
+DATA pool<>+976(SB)/8, $0x7fffffffffffffff
+DATA pool<>+984(SB)/8, $0x7fffffffffffffff
+DATA pool<>+992(SB)/8, $(-2e+00)
+DATA pool<>+1000(SB)/8, $(-2e+00)
+DATA pool<>+1008(SB)/8, $(-3.8123094930796995e+01)
+DATA pool<>+1016(SB)/8, $(-3.8123094930796995e+01)
+DATA pool<>+1024(SB)/8, $(2.5061046804265963e-08)
+DATA pool<>+1032(SB)/8, $(2.5061046804265963e-08)
+DATA pool<>+1040(SB)/8, $(2.762618306631178e-07)
+DATA pool<>+1048(SB)/8, $(2.762618306631178e-07)
+DATA pool<>+1056(SB)/8, $(2.7557381079562443e-06)
+DATA pool<>+1064(SB)/8, $(2.7557381079562443e-06)
+DATA pool<>+1072(SB)/8, $(2.480150491315759e-05)
+DATA pool<>+1080(SB)/8, $(2.480150491315759e-05)
+DATA pool<>+1088(SB)/8, $(1.9841269754416145e-04)
+DATA pool<>+1096(SB)/8, $(1.9841269754416145e-04)
+DATA pool<>+1104(SB)/8, $(1.3888888931909793e-03)
+DATA pool<>+1112(SB)/8, $(1.3888888931909793e-03)
+DATA pool<>+1120(SB)/8, $(8.333333333369091e-03)
+DATA pool<>+1128(SB)/8, $(8.333333333369091e-03)
+DATA pool<>+1136(SB)/8, $(4.166666666657507e-02)
+DATA pool<>+1144(SB)/8, $(4.166666666657507e-02)
+DATA pool<>+1152(SB)/8, $(1.6666666666666632e-01)
+DATA pool<>+1160(SB)/8, $(1.6666666666666632e-01)
+DATA pool<>+1168(SB)/8, $(5.000000000000006e-01)
+DATA pool<>+1176(SB)/8, $(5.000000000000006e-01)
+DATA pool<>+1184(SB)/4, $(7.72091592e-12)
+DATA pool<>+1188(SB)/4, $(7.72091592e-12)
+DATA pool<>+1192(SB)/4, $(7.72091592e-12)
+DATA pool<>+1196(SB)/4, $(7.72091592e-12)
+DATA pool<>+1200(SB)/4, $(3.90213209e-11)
+DATA pool<>+1204(SB)/4, $(3.90213209e-11)
+DATA pool<>+1208(SB)/4, $(3.90213209e-11)
+DATA pool<>+1212(SB)/4, $(3.90213209e-11)
+DATA pool<>+1216(SB)/4, $(1.55229510e-10)
+DATA pool<>+1220(SB)/4, $(1.55229510e-10)
+DATA pool<>+1224(SB)/4, $(1.55229510e-10)
+DATA pool<>+1228(SB)/4, $(1.55229510e-10)
+DATA pool<>+1232(SB)/4, $(4.65653294e-10)
+DATA pool<>+1236(SB)/4, $(4.65653294e-10)
+DATA pool<>+1240(SB)/4, $(4.65653294e-10)
+DATA pool<>+1244(SB)/4, $(4.65653294e-10)
+DATA pool<>+1248(SB)/4, $(9.31322297e-10)
+DATA pool<>+1252(SB)/4, $(9.31322297e-10)
+DATA pool<>+1256(SB)/4, $(9.31322297e-10)
+DATA pool<>+1260(SB)/4, $(9.31322297e-10)
+DATA pool<>+1264(SB)/4, $(9.31322575e-10)
+DATA pool<>+1268(SB)/4, $(9.31322575e-10)
+DATA pool<>+1272(SB)/4, $(9.31322575e-10)
+DATA pool<>+1276(SB)/4, $(9.31322575e-10)
+DATA pool<>+1280(SB)/4, $(6.25000000e-02)
+DATA pool<>+1284(SB)/4, $(6.25000000e-02)
+DATA pool<>+1288(SB)/4, $(6.25000000e-02)
+DATA pool<>+1292(SB)/4, $(6.25000000e-02)
+DATA pool<>+1296(SB)/4, $(5.00000000e-01)
+DATA pool<>+1300(SB)/4, $(5.00000000e-01)
+DATA pool<>+1304(SB)/4, $(5.00000000e-01)
+DATA pool<>+1308(SB)/4, $(5.00000000e-01)
+DATA pool<>+1312(SB)/8, $(5.961712382240521e-26)
+DATA pool<>+1320(SB)/8, $(5.961712382240521e-26)
+DATA pool<>+1328(SB)/8, $(5.99335296870165e-25)
+DATA pool<>+1336(SB)/8, $(5.99335296870165e-25)
+DATA pool<>+1344(SB)/8, $(5.3780537710754616e-24)
+DATA pool<>+1352(SB)/8, $(5.3780537710754616e-24)
+DATA pool<>+1360(SB)/8, $(4.302368452450531e-23)
+DATA pool<>+1368(SB)/8, $(4.302368452450531e-23)
+DATA pool<>+1376(SB)/8, $(3.0116726247270745e-22)
+DATA pool<>+1384(SB)/8, $(3.0116726247270745e-22)
+DATA pool<>+1392(SB)/8, $(1.8070036316780303e-21)
+DATA pool<>+1400(SB)/8, $(1.8070036316780303e-21)
+DATA pool<>+1408(SB)/8, $(9.035018104369907e-21)
+DATA pool<>+1416(SB)/8, $(9.035018104369907e-21)
+DATA pool<>+1424(SB)/8, $(3.6140072415958705e-20)
+DATA pool<>+1432(SB)/8, $(3.6140072415958705e-20)
+DATA pool<>+1440(SB)/8, $(1.0842021724854629e-19)
+DATA pool<>+1448(SB)/8, $(1.0842021724854629e-19)
+DATA pool<>+1456(SB)/8, $(2.1684043449710214e-19)
+DATA pool<>+1464(SB)/8, $(2.1684043449710214e-19)
+DATA pool<>+1472(SB)/8, $(2.168404344971009e-19)
+DATA pool<>+1480(SB)/8, $(2.168404344971009e-19)
+DATA pool<>+1488(SB)/8, $(6.25e-02)
+DATA pool<>+1496(SB)/8, $(6.25e-02)
+DATA pool<>+1504(SB)/8, $(5e-01)
+DATA pool<>+1512(SB)/8, $(5e-01)
+DATA pool<>+1520(SB)/4, $(-8.29027034e-03)
+DATA pool<>+1524(SB)/4, $(-8.29027034e-03)
+DATA pool<>+1528(SB)/4, $(-8.29027034e-03)
+DATA pool<>+1532(SB)/4, $(-8.29027034e-03)
+DATA pool<>+1536(SB)/4, $(1.90465421e-09)
+DATA pool<>+1540(SB)/4, $(1.90465421e-09)
+DATA pool<>+1544(SB)/4, $(1.90465421e-09)
+DATA pool<>+1548(SB)/4, $(1.90465421e-09)
+DATA pool<>+1552(SB)/4, $(4.18988243e-02)
+DATA pool<>+1556(SB)/4, $(4.18988243e-02)
+DATA pool<>+1560(SB)/4, $(4.18988243e-02)
+DATA pool<>+1564(SB)/4, $(4.18988243e-02)
+DATA pool<>+1568(SB)/4, $(-1.66676417e-01)
+DATA pool<>+1572(SB)/4, $(-1.66676417e-01)
+DATA pool<>+1576(SB)/4, $(-1.66676417e-01)
+DATA pool<>+1580(SB)/4, $(-1.66676417e-01)
+DATA pool<>+1584(SB)/4, $(4.99991417e-01)
+DATA pool<>+1588(SB)/4, $(4.99991417e-01)
+DATA pool<>+1592(SB)/4, $(4.99991417e-01)
+DATA pool<>+1596(SB)/4, $(4.99991417e-01)
+DATA pool<>+1600(SB)/4, $(-9.99999702e-01)
+DATA pool<>+1604(SB)/4, $(-9.99999702e-01)
+DATA pool<>+1608(SB)/4, $(-9.99999702e-01)
+DATA pool<>+1612(SB)/4, $(-9.99999702e-01)
+DATA pool<>+1616(SB)/8, $(-2.5003536593502875e-08)
+DATA pool<>+1624(SB)/8, $(-2.5003536593502875e-08)
+DATA pool<>+1632(SB)/8, $(2.763049112578726e-07)
+DATA pool<>+1640(SB)/8, $(2.763049112578726e-07)
+DATA pool<>+1648(SB)/8, $(-2.7557573729337156e-06)
+DATA pool<>+1656(SB)/8, $(-2.7557573729337156e-06)
+DATA pool<>+1664(SB)/8, $(2.480149243777249e-05)
+DATA pool<>+1672(SB)/8, $(2.480149243777249e-05)
+DATA pool<>+1680(SB)/8, $(-1.9841269524180482e-04)
+DATA pool<>+1688(SB)/8, $(-1.9841269524180482e-04)
+DATA pool<>+1696(SB)/8, $(1.3888888944279302e-03)
+DATA pool<>+1704(SB)/8, $(1.3888888944279302e-03)
+DATA pool<>+1712(SB)/8, $(-8.333333333483454e-03)
+DATA pool<>+1720(SB)/8, $(-8.333333333483454e-03)
+DATA pool<>+1728(SB)/8, $(4.166666666652736e-02)
+DATA pool<>+1736(SB)/8, $(4.166666666652736e-02)
+DATA pool<>+1744(SB)/8, $(-1.6666666666666438e-01)
+DATA pool<>+1752(SB)/8, $(-1.6666666666666438e-01)
+DATA pool<>+1760(SB)/8, $(5.000000000000011e-01)
+DATA pool<>+1768(SB)/8, $(5.000000000000011e-01)
+DATA pool<>+1776(SB)/8, $(-1e+00)
+DATA pool<>+1784(SB)/8, $(-1e+00)
+DATA pool<>+1792(SB)/4, $(-8.80296936e+01)
+DATA pool<>+1796(SB)/4, $(-8.80296936e+01)
+DATA pool<>+1800(SB)/4, $(-8.80296936e+01)
+DATA pool<>+1804(SB)/4, $(-8.80296936e+01)
+DATA pool<>+1808(SB)/4, $(2.14875622e+01)
+DATA pool<>+1812(SB)/4, $(2.14875622e+01)
+DATA pool<>+1816(SB)/4, $(2.14875622e+01)
+DATA pool<>+1820(SB)/4, $(2.14875622e+01)
+DATA pool<>+1824(SB)/8, $(4.158883083359672e+01)
+DATA pool<>+1832(SB)/8, $(4.158883083359672e+01)
+DATA pool<>+1840(SB)/4, $(-8.50705917e+37)
+DATA pool<>+1844(SB)/4, $(-8.50705917e+37)
+DATA pool<>+1848(SB)/4, $(-8.50705917e+37)
+DATA pool<>+1852(SB)/4, $(-8.50705917e+37)
+DATA pool<>+1856(SB)/4, $(8.50705917e+37)
+DATA pool<>+1860(SB)/4, $(8.50705917e+37)
+DATA pool<>+1864(SB)/4, $(8.50705917e+37)
+DATA pool<>+1868(SB)/4, $(8.50705917e+37)
+DATA pool<>+1872(SB)/4, $(0.00000000e+00)
+DATA pool<>+1876(SB)/4, $(0.00000000e+00)
+DATA pool<>+1880(SB)/4, $(0.00000000e+00)
+DATA pool<>+1884(SB)/4, $(0.00000000e+00)
+DATA pool<>+1888(SB)/4, $(1.38191343e-03)
+DATA pool<>+1892(SB)/4, $(1.38191343e-03)
+DATA pool<>+1896(SB)/4, $(1.38191343e-03)
+DATA pool<>+1900(SB)/4, $(1.38191343e-03)
+DATA pool<>+1904(SB)/4, $(-1.76059387e+02)
+DATA pool<>+1908(SB)/4, $(-1.76059387e+02)
+DATA pool<>+1912(SB)/4, $(-1.76059387e+02)
+DATA pool<>+1916(SB)/4, $(-1.76059387e+02)
+DATA pool<>+1920(SB)/4, $(1.25831660e+07)
+DATA pool<>+1924(SB)/4, $(1.25831660e+07)
+DATA pool<>+1928(SB)/4, $(1.25831660e+07)
+DATA pool<>+1932(SB)/4, $(1.25831660e+07)
+DATA pool<>+1936(SB)/4, $(-8.36872216e-03)
+DATA pool<>+1940(SB)/4, $(-8.36872216e-03)
+DATA pool<>+1944(SB)/4, $(-8.36872216e-03)
+DATA pool<>+1948(SB)/4, $(-8.36872216e-03)
+DATA pool<>+1952(SB)/4, $(4.16682847e-02)
+DATA pool<>+1956(SB)/4, $(4.16682847e-02)
+DATA pool<>+1960(SB)/4, $(4.16682847e-02)
+DATA pool<>+1964(SB)/4, $(4.16682847e-02)
+DATA pool<>+1968(SB)/4, $(-1.66665211e-01)
+DATA pool<>+1972(SB)/4, $(-1.66665211e-01)
+DATA pool<>+1976(SB)/4, $(-1.66665211e-01)
+DATA pool<>+1980(SB)/4, $(-1.66665211e-01)
+DATA pool<>+1984(SB)/4, $(4.99999940e-01)
+DATA pool<>+1988(SB)/4, $(4.99999940e-01)
+DATA pool<>+1992(SB)/4, $(4.99999940e-01)
+DATA pool<>+1996(SB)/4, $(4.99999940e-01)
+DATA pool<>+2000(SB)/4, $(-1.00000000e+00)
+DATA pool<>+2004(SB)/4, $(-1.00000000e+00)
+DATA pool<>+2008(SB)/4, $(-1.00000000e+00)
+DATA pool<>+2012(SB)/4, $(-1.00000000e+00)
+DATA pool<>+2016(SB)/8, $(-4.49423283715579e+307)
+DATA pool<>+2024(SB)/8, $(-4.49423283715579e+307)
+DATA pool<>+2032(SB)/8, $(4.49423283715579e+307)
+DATA pool<>+2040(SB)/8, $(4.49423283715579e+307)
+DATA pool<>+2048(SB)/8, $(0e+00)
+DATA pool<>+2056(SB)/8, $(0e+00)
+DATA pool<>+2064(SB)/8, $(-1.4181791314256482e+03)
+DATA pool<>+2072(SB)/8, $(-1.4181791314256482e+03)
+DATA pool<>+2080(SB)/8, $(6.75539944105779e+15)
+DATA pool<>+2088(SB)/8, $(6.75539944105779e+15)
+DATA pool<>+2096(SB)/4, $(1.16415322e-10)
+DATA pool<>+2100(SB)/4, $(1.16415322e-10)
+DATA pool<>+2104(SB)/4, $(1.16415322e-10)
+DATA pool<>+2108(SB)/4, $(1.16415322e-10)
+DATA pool<>+2112(SB)/4, $(4.33680869e-19)
+DATA pool<>+2116(SB)/4, $(4.33680869e-19)
+DATA pool<>+2120(SB)/4, $(4.33680869e-19)
+DATA pool<>+2124(SB)/4, $(4.33680869e-19)
+DATA pool<>+2128(SB)/8, $(2.710505431213761e-20)
+DATA pool<>+2136(SB)/8, $(2.710505431213761e-20)
+DATA pool<>+2144(SB)/8, $(5.966672584960166e-154)
+DATA pool<>+2152(SB)/8, $(5.966672584960166e-154)
+DATA pool<>+2160(SB)/8, $(1.3554444347248313e-27)
+DATA pool<>+2168(SB)/8, $(1.3554444347248313e-27)
+DATA pool<>+2176(SB)/8, $(1.497851925271e-26)
+DATA pool<>+2184(SB)/8, $(1.497851925271e-26)
+DATA pool<>+2192(SB)/8, $(1.4938990652888405e-25)
+DATA pool<>+2200(SB)/8, $(1.4938990652888405e-25)
+DATA pool<>+2208(SB)/8, $(1.3444915990957871e-24)
+DATA pool<>+2216(SB)/8, $(1.3444915990957871e-24)
+DATA pool<>+2224(SB)/8, $(1.0755973761493455e-23)
+DATA pool<>+2232(SB)/8, $(1.0755973761493455e-23)
+DATA pool<>+2240(SB)/8, $(7.529181783398762e-23)
+DATA pool<>+2248(SB)/8, $(7.529181783398762e-23)
+DATA pool<>+2256(SB)/8, $(4.517509052104316e-22)
+DATA pool<>+2264(SB)/8, $(4.517509052104316e-22)
+DATA pool<>+2272(SB)/8, $(2.2587545260039157e-21)
+DATA pool<>+2280(SB)/8, $(2.2587545260039157e-21)
+DATA pool<>+2288(SB)/8, $(9.035018104045746e-21)
+DATA pool<>+2296(SB)/8, $(9.035018104045746e-21)
+DATA pool<>+2304(SB)/8, $(2.710505431213767e-20)
+DATA pool<>+2312(SB)/8, $(2.710505431213767e-20)
+DATA pool<>+2320(SB)/8, $(4e+00)
+DATA pool<>+2328(SB)/8, $(4e+00)
+DATA pool<>+2336(SB)/8, $(6e+00)
+DATA pool<>+2344(SB)/8, $(6e+00)
+DATA pool<>+2352(SB)/4, $(1.70200002e+00)
+DATA pool<>+2356(SB)/4, $(1.70200002e+00)
+DATA pool<>+2360(SB)/4, $(1.70200002e+00)
+DATA pool<>+2364(SB)/4, $(1.70200002e+00)
+DATA pool<>+2368(SB)/8, $(1.702e+00)
+DATA pool<>+2376(SB)/8, $(1.702e+00)
+DATA pool<>+2384(SB)/4, $(2.86640206e-05)
+DATA pool<>+2388(SB)/4, $(2.86640206e-05)
+DATA pool<>+2392(SB)/4, $(2.86640206e-05)
+DATA pool<>+2396(SB)/4, $(2.86640206e-05)
+DATA pool<>+2400(SB)/4, $(-2.55160732e-04)
+DATA pool<>+2404(SB)/4, $(-2.55160732e-04)
+DATA pool<>+2408(SB)/4, $(-2.55160732e-04)
+DATA pool<>+2412(SB)/4, $(-2.55160732e-04)
+DATA pool<>+2416(SB)/4, $(1.10978703e-03)
+DATA pool<>+2420(SB)/4, $(1.10978703e-03)
+DATA pool<>+2424(SB)/4, $(1.10978703e-03)
+DATA pool<>+2428(SB)/4, $(1.10978703e-03)
+DATA pool<>+2432(SB)/4, $(-3.38081759e-03)
+DATA pool<>+2436(SB)/4, $(-3.38081759e-03)
+DATA pool<>+2440(SB)/4, $(-3.38081759e-03)
+DATA pool<>+2444(SB)/4, $(-3.38081759e-03)
+DATA pool<>+2448(SB)/4, $(8.79969075e-03)
+DATA pool<>+2452(SB)/4, $(8.79969075e-03)
+DATA pool<>+2456(SB)/4, $(8.79969075e-03)
+DATA pool<>+2460(SB)/4, $(8.79969075e-03)
+DATA pool<>+2464(SB)/4, $(-2.18670797e-02)
+DATA pool<>+2468(SB)/4, $(-2.18670797e-02)
+DATA pool<>+2472(SB)/4, $(-2.18670797e-02)
+DATA pool<>+2476(SB)/4, $(-2.18670797e-02)
+DATA pool<>+2480(SB)/4, $(5.39712198e-02)
+DATA pool<>+2484(SB)/4, $(5.39712198e-02)
+DATA pool<>+2488(SB)/4, $(5.39712198e-02)
+DATA pool<>+2492(SB)/4, $(5.39712198e-02)
+DATA pool<>+2496(SB)/4, $(-1.33333802e-01)
+DATA pool<>+2500(SB)/4, $(-1.33333802e-01)
+DATA pool<>+2504(SB)/4, $(-1.33333802e-01)
+DATA pool<>+2508(SB)/4, $(-1.33333802e-01)
+DATA pool<>+2512(SB)/4, $(3.33333343e-01)
+DATA pool<>+2516(SB)/4, $(3.33333343e-01)
+DATA pool<>+2520(SB)/4, $(3.33333343e-01)
+DATA pool<>+2524(SB)/4, $(3.33333343e-01)
+DATA pool<>+2528(SB)/4, $(1.25000000e+00)
+DATA pool<>+2532(SB)/4, $(1.25000000e+00)
+DATA pool<>+2536(SB)/4, $(1.25000000e+00)
+DATA pool<>+2540(SB)/4, $(1.25000000e+00)
+DATA pool<>+2544(SB)/8, $(-6.526812267546037e-10)
+DATA pool<>+2552(SB)/8, $(-6.526812267546037e-10)
+DATA pool<>+2560(SB)/8, $(1.0784347545377324e-08)
+DATA pool<>+2568(SB)/8, $(1.0784347545377324e-08)
+DATA pool<>+2576(SB)/8, $(-8.570673731792267e-08)
+DATA pool<>+2584(SB)/8, $(-8.570673731792267e-08)
+DATA pool<>+2592(SB)/8, $(4.426521992016101e-07)
+DATA pool<>+2600(SB)/8, $(4.426521992016101e-07)
+DATA pool<>+2608(SB)/8, $(-1.7055830713909365e-06)
+DATA pool<>+2616(SB)/8, $(-1.7055830713909365e-06)
+DATA pool<>+2624(SB)/8, $(5.376128242372775e-06)
+DATA pool<>+2632(SB)/8, $(5.376128242372775e-06)
+DATA pool<>+2640(SB)/8, $(-1.4910909957763795e-05)
+DATA pool<>+2648(SB)/8, $(-1.4910909957763795e-05)
+DATA pool<>+2656(SB)/8, $(3.853768499698981e-05)
+DATA pool<>+2664(SB)/8, $(3.853768499698981e-05)
+DATA pool<>+2672(SB)/8, $(-9.649339747560497e-05)
+DATA pool<>+2680(SB)/8, $(-9.649339747560497e-05)
+DATA pool<>+2688(SB)/8, $(2.3894528445013544e-04)
+DATA pool<>+2696(SB)/8, $(2.3894528445013544e-04)
+DATA pool<>+2704(SB)/8, $(-5.899673729861611e-04)
+DATA pool<>+2712(SB)/8, $(-5.899673729861611e-04)
+DATA pool<>+2720(SB)/8, $(1.4558200536489447e-03)
+DATA pool<>+2728(SB)/8, $(1.4558200536489447e-03)
+DATA pool<>+2736(SB)/8, $(-3.5921256321963255e-03)
+DATA pool<>+2744(SB)/8, $(-3.5921256321963255e-03)
+DATA pool<>+2752(SB)/8, $(8.863235261766796e-03)
+DATA pool<>+2760(SB)/8, $(8.863235261766796e-03)
+DATA pool<>+2768(SB)/8, $(-2.1869488517921296e-02)
+DATA pool<>+2776(SB)/8, $(-2.1869488517921296e-02)
+DATA pool<>+2784(SB)/8, $(5.3968253967601104e-02)
+DATA pool<>+2792(SB)/8, $(5.3968253967601104e-02)
+DATA pool<>+2800(SB)/8, $(-1.333333333333242e-01)
+DATA pool<>+2808(SB)/8, $(-1.333333333333242e-01)
+DATA pool<>+2816(SB)/8, $(3.333333333333333e-01)
+DATA pool<>+2824(SB)/8, $(3.333333333333333e-01)
+DATA pool<>+2832(SB)/8, $(1.25e+00)
+DATA pool<>+2840(SB)/8, $(1.25e+00)
+GLOBL pool<>(SB), RODATA|NOPTR, $2848

@@ -224,12 +224,12 @@ func portableSiLUF32(dst, x, factor []float32, param0, param1 float32, stream bo
 		v6 := float64(v5*-0.6931471805599453) + math.Float64frombits(v2)
 		v7 := float64(0.4999999975269167*v6) + -1.0000036775719845
 		v8 := float64(v6 * v7)
-		v9 := float64(v4*v8) + v4
-		v10 := math.Float64bits(v3) >> 6
-		v11 := v10 << 52
-		v12 := v9 + math.Float64frombits(v11)
+		v9 := math.Float64bits(v3) >> 6
+		v10 := v9 << 52
+		v11 := float64(v4*v8) + math.Float64frombits(v10)
+		v12 := v11 + v4
 		v13 := math.Float64frombits(v1) / v12
-		v14 := float64(v13 * math.Float64frombits(v11))
+		v14 := float64(v13 * math.Float64frombits(v10))
 		dst[i] = float32(v14)
 	}
 }
@@ -250,13 +250,13 @@ func portableSiLUF64(dst, x, factor []float64, param0, param1 float64, stream bo
 		v10 := float64(v9*v7) + 0.4999999999994816
 		v11 := float64(v10*v7) + -1
 		v12 := float64(v7 * v11)
-		v13 := float64(v4*v12) + v4
-		v14 := math.Float64bits(v3) >> 6
-		v15 := v14 << 52
-		v16 := float64(math.Float64frombits(v15) * 5.421010862427522e-20)
-		v17 := v13 + v16
+		v13 := math.Float64bits(v3) >> 6
+		v14 := v13 << 52
+		v15 := float64(math.Float64frombits(v14) * 5.421010862427522e-20)
+		v16 := float64(v4*v12) + v15
+		v17 := v16 + v4
 		v18 := math.Float64frombits(v1) / v17
-		v19 := float64(v18 * v16)
+		v19 := float64(v18 * v15)
 		dst[i] = v19
 	}
 }
@@ -266,29 +266,23 @@ func portableSiLUBackwardF32(dst, x, factor []float32, param0, param1 float32, s
 	factor = factor[:len(dst)]
 	for i := range dst {
 		v0 := float64(x[i])
-		v1 := math.Float64bits(v0) | 0x8000000000000000
-		v2 := saturate[uint64](v1, 0xc05b8d7738bad3f7, 0xfff0000000000000, 0xc05b8d7738bad3f7)
-		v3 := math.Float64frombits(v2) + 1
-		v4 := float64(math.Float64frombits(v2)*1.4426950408889634) + 1.05553116267519e+14
-		v5 := sigmoidTable0[math.Float64bits(v4)&63]
-		v6 := v4 - 1.05553116267519e+14
-		v7 := float64(v6*-0.6931471805599453) + math.Float64frombits(v2)
-		v8 := float64(0.4999999975269167*v7) + 1.0000036775719845
-		v9 := float64(v7 * v8)
-		v10 := float64(v5*v9) + v5
-		v11 := math.Float64bits(v4) >> 6
-		v12 := v11 << 52
-		v13 := float64(v10 * math.Float64frombits(v12))
-		v14 := v3 + v13
-		v15 := float64(v14 * v10)
-		v16 := float64(v15 * math.Float64frombits(v12))
-		v17 := v13 + 2
-		v18 := float64(v13*v17) + 1
-		v19 := v16 / v18
-		v20 := 1 - v19
-		v21 := v0 < 0
-		v22 := choose[uint64](v21, math.Float64bits(v19), math.Float64bits(v20))
-		dst[i] = float32(math.Float64frombits(v22)) * factor[i]
+		v1 := saturate[uint64](math.Float64bits(v0), 0xc05b8d7738bad3f7, 0xfff0000000000000, 0xc05b8d7738bad3f7)
+		v2 := saturate[uint64](v1, 0x40357cd0e7026820, 0x7ff0000000000000, 0x40357cd0e7026820)
+		v3 := float64(math.Float64frombits(v2)*1.4426950408889634) + 1.05553116267519e+14
+		v4 := sigmoidTable9[math.Float64bits(v3)&63]
+		v5 := v3 - 1.05553116267519e+14
+		v6 := float64(v5*-0.6931471805599453) + math.Float64frombits(v2)
+		v7 := float64(0.4999999975269167*v6) + -1.0000036775719845
+		v8 := float64(v6 * v7)
+		v9 := float64(v4*v8) + v4
+		v10 := math.Float64bits(v3) >> 6
+		v11 := v10 << 52
+		v12 := v9 + math.Float64frombits(v11)
+		v13 := float64(math.Float64frombits(v2)*v9) + v12
+		v14 := float64(v12 * v12)
+		v15 := v13 / v14
+		v16 := float64(v15 * math.Float64frombits(v11))
+		dst[i] = float32(v16) * factor[i]
 	}
 }
 
@@ -297,33 +291,28 @@ func portableSiLUBackwardF64(dst, x, factor []float64, param0, param1 float64, s
 	factor = factor[:len(dst)]
 	for i := range dst {
 		v0 := x[i]
-		v1 := math.Float64bits(v0) | 0x8000000000000000
-		v2 := saturate[uint64](v1, 0xc0878b9b9e2a1f00, 0xfff0000000000000, 0xc0878b9b9e2a1f00)
-		v3 := math.Float64frombits(v2) + 1
-		v4 := float64(math.Float64frombits(v2)*1.4426950408889634) + 1.05553116267583e+14
-		v5 := math.Float64bits(v4) >> 6
-		v6 := v5 << 52
-		v7 := sigmoidTable1[math.Float64bits(v4)&63]
-		v8 := v4 - 1.05553116267583e+14
-		v9 := float64(v8*-0.6931471806019545) + math.Float64frombits(v2)
-		v10 := float64(v8*4.2009150726810846e-11) + v9
-		v11 := float64(0.008333323538506542*v10) + 0.04166672359466188
-		v12 := float64(v11*v10) + 0.1666666666672038
-		v13 := float64(v12*v10) + 0.4999999999994816
-		v14 := float64(v13*v10) + 1
-		v15 := float64(v10 * v14)
-		v16 := float64(v7*v15) + v7
-		v17 := float64(math.Float64frombits(v6) * v16)
-		v18 := v3 + v17
-		v19 := float64(v18 * math.Float64frombits(v6))
-		v20 := float64(v19 * v16)
-		v21 := v17 + 2
-		v22 := float64(v17*v21) + 1
-		v23 := v20 / v22
-		v24 := 1 - v23
-		v25 := v0 < 0
-		v26 := choose[uint64](v25, math.Float64bits(v23), math.Float64bits(v24))
-		dst[i] = math.Float64frombits(v26) * factor[i]
+		v1 := saturate[uint64](math.Float64bits(v0), 0xc0878b9b9e2a1f00, 0xfff0000000000000, 0xc0878b9b9e2a1f00)
+		v2 := saturate[uint64](v1, 0x4044cb5ecf0a9650, 0x7ff0000000000000, 0x4044cb5ecf0a9650)
+		v3 := float64(math.Float64frombits(v2)*1.4426950408889634) + 1.05553116267583e+14
+		v4 := sigmoidTable9[math.Float64bits(v3)&63]
+		v5 := v3 - 1.05553116267583e+14
+		v6 := float64(v5*-0.6931471806019545) + math.Float64frombits(v2)
+		v7 := float64(v5*4.2009150726810846e-11) + v6
+		v8 := float64(-0.008333323538506542*v7) + 0.04166672359466188
+		v9 := float64(v8*v7) + -0.1666666666672038
+		v10 := float64(v9*v7) + 0.4999999999994816
+		v11 := float64(v10*v7) + -1
+		v12 := float64(v7 * v11)
+		v13 := float64(v4*v12) + v4
+		v14 := math.Float64bits(v3) >> 6
+		v15 := v14 << 52
+		v16 := float64(math.Float64frombits(v15) * 5.421010862427522e-20)
+		v17 := v13 + v16
+		v18 := float64(math.Float64frombits(v2)*v13) + v17
+		v19 := float64(v17 * v17)
+		v20 := v18 / v19
+		v21 := float64(v20 * v16)
+		dst[i] = v21 * factor[i]
 	}
 }
 
@@ -347,12 +336,12 @@ func portableSwishF32(dst, x, factor []float32, param0, param1 float32, stream b
 		v14 := float64(v13*-0.6931471805599453) + math.Float64frombits(v10)
 		v15 := float64(0.4999999975269167*v14) + -1.0000036775719845
 		v16 := float64(v14 * v15)
-		v17 := float64(v12*v16) + v12
-		v18 := math.Float64bits(v11) >> 6
-		v19 := v18 << 52
-		v20 := v17 + math.Float64frombits(v19)
+		v17 := math.Float64bits(v11) >> 6
+		v18 := v17 << 52
+		v19 := float64(v12*v16) + math.Float64frombits(v18)
+		v20 := v19 + v12
 		v21 := math.Float64frombits(v8) / v20
-		v22 := float64(v21 * math.Float64frombits(v19))
+		v22 := float64(v21 * math.Float64frombits(v18))
 		dst[i] = float32(v22)
 	}
 }
@@ -381,17 +370,17 @@ func portableSwishF64(dst, x, factor []float64, param0, param1 float64, stream b
 		v18 := float64(v17*v15) + 0.4999999999994816
 		v19 := float64(v18*v15) + -1
 		v20 := float64(v15 * v19)
-		v21 := float64(v12*v20) + v12
-		v22 := math.Float64bits(v11) >> 6
-		v23 := v22 >> 1
-		v24 := v23 << 52
-		v25 := v22 << 52
-		v26 := v25 - v24
-		v27 := float64(math.Float64frombits(v24) * math.Float64frombits(v26))
-		v28 := v21 + v27
+		v21 := math.Float64bits(v11) >> 6
+		v22 := v21 >> 1
+		v23 := v22 << 52
+		v24 := v21 << 52
+		v25 := v24 - v23
+		v26 := float64(math.Float64frombits(v23) * math.Float64frombits(v25))
+		v27 := float64(v12*v20) + v26
+		v28 := v27 + v12
 		v29 := math.Float64frombits(v8) / v28
-		v30 := float64(v29 * math.Float64frombits(v24))
-		v31 := float64(v30 * math.Float64frombits(v26))
+		v30 := float64(v29 * math.Float64frombits(v23))
+		v31 := float64(v30 * math.Float64frombits(v25))
 		dst[i] = v31
 	}
 }
@@ -405,31 +394,25 @@ func portableSwishBackwardF32(dst, x, factor []float32, param0, param1 float32, 
 		v2 := float64(v0 * v1)
 		v3 := v0 == 0
 		v4 := choose[uint64](v3, 0, math.Float64bits(v2))
-		v5 := v4 | 0x8000000000000000
-		v6 := saturate[uint64](v5, 0xc05b8d7738bad3f7, 0xfff0000000000000, 0xc05b8d7738bad3f7)
-		v7 := math.Float64frombits(v6) + 1
-		v8 := float64(math.Float64frombits(v6)*1.4426950408889634) + 1.05553116267519e+14
-		v9 := sigmoidTable0[math.Float64bits(v8)&63]
-		v10 := v8 - 1.05553116267519e+14
-		v11 := float64(v10*-0.6931471805599453) + math.Float64frombits(v6)
-		v12 := float64(0.4999999975269167*v11) + 1.0000036775719845
-		v13 := float64(v11 * v12)
-		v14 := float64(v9*v13) + v9
-		v15 := math.Float64bits(v8) >> 6
-		v16 := v15 << 52
-		v17 := float64(v14 * math.Float64frombits(v16))
-		v18 := v7 + v17
-		v19 := float64(v18 * v14)
-		v20 := float64(v19 * math.Float64frombits(v16))
-		v21 := v17 + 2
-		v22 := float64(v17*v21) + 1
-		v23 := v20 / v22
-		v24 := 1 - v23
-		v25 := math.Float64frombits(v4) < 0
-		v26 := choose[uint64](v25, math.Float64bits(v23), math.Float64bits(v24))
-		v27 := isNumber(v1)
-		v28 := choose[uint64](v27, v26, math.Float64bits(v1))
-		dst[i] = float32(math.Float64frombits(v28)) * factor[i]
+		v5 := saturate[uint64](v4, 0xc05b8d7738bad3f7, 0xfff0000000000000, 0xc05b8d7738bad3f7)
+		v6 := saturate[uint64](v5, 0x40357cd0e7026820, 0x7ff0000000000000, 0x40357cd0e7026820)
+		v7 := float64(math.Float64frombits(v6)*1.4426950408889634) + 1.05553116267519e+14
+		v8 := sigmoidTable9[math.Float64bits(v7)&63]
+		v9 := v7 - 1.05553116267519e+14
+		v10 := float64(v9*-0.6931471805599453) + math.Float64frombits(v6)
+		v11 := float64(0.4999999975269167*v10) + -1.0000036775719845
+		v12 := float64(v10 * v11)
+		v13 := float64(v8*v12) + v8
+		v14 := math.Float64bits(v7) >> 6
+		v15 := v14 << 52
+		v16 := v13 + math.Float64frombits(v15)
+		v17 := float64(math.Float64frombits(v6)*v13) + v16
+		v18 := float64(v16 * v16)
+		v19 := v17 / v18
+		v20 := float64(v19 * math.Float64frombits(v15))
+		v21 := isNumber(v1)
+		v22 := choose[uint64](v21, math.Float64bits(v20), math.Float64bits(v1))
+		dst[i] = float32(math.Float64frombits(v22)) * factor[i]
 	}
 }
 
@@ -442,35 +425,30 @@ func portableSwishBackwardF64(dst, x, factor []float64, param0, param1 float64, 
 		v2 := float64(v0 * v1)
 		v3 := v0 == 0
 		v4 := choose[uint64](v3, 0, math.Float64bits(v2))
-		v5 := v4 | 0x8000000000000000
-		v6 := saturate[uint64](v5, 0xc0878b9b9e2a1f00, 0xfff0000000000000, 0xc0878b9b9e2a1f00)
-		v7 := math.Float64frombits(v6) + 1
-		v8 := float64(math.Float64frombits(v6)*1.4426950408889634) + 1.05553116267583e+14
-		v9 := math.Float64bits(v8) >> 6
-		v10 := v9 << 52
-		v11 := sigmoidTable1[math.Float64bits(v8)&63]
-		v12 := v8 - 1.05553116267583e+14
-		v13 := float64(v12*-0.6931471806019545) + math.Float64frombits(v6)
-		v14 := float64(v12*4.2009150726810846e-11) + v13
-		v15 := float64(0.008333323538506542*v14) + 0.04166672359466188
-		v16 := float64(v15*v14) + 0.1666666666672038
-		v17 := float64(v16*v14) + 0.4999999999994816
-		v18 := float64(v17*v14) + 1
-		v19 := float64(v14 * v18)
-		v20 := float64(v11*v19) + v11
-		v21 := float64(math.Float64frombits(v10) * v20)
-		v22 := v7 + v21
-		v23 := float64(v22 * math.Float64frombits(v10))
-		v24 := float64(v23 * v20)
-		v25 := v21 + 2
-		v26 := float64(v21*v25) + 1
-		v27 := v24 / v26
-		v28 := 1 - v27
-		v29 := math.Float64frombits(v4) < 0
-		v30 := choose[uint64](v29, math.Float64bits(v27), math.Float64bits(v28))
-		v31 := isNumber(v1)
-		v32 := choose[uint64](v31, v30, math.Float64bits(v1))
-		dst[i] = math.Float64frombits(v32) * factor[i]
+		v5 := saturate[uint64](v4, 0xc0878b9b9e2a1f00, 0xfff0000000000000, 0xc0878b9b9e2a1f00)
+		v6 := saturate[uint64](v5, 0x4044cb5ecf0a9650, 0x7ff0000000000000, 0x4044cb5ecf0a9650)
+		v7 := float64(math.Float64frombits(v6)*1.4426950408889634) + 1.05553116267583e+14
+		v8 := sigmoidTable9[math.Float64bits(v7)&63]
+		v9 := v7 - 1.05553116267583e+14
+		v10 := float64(v9*-0.6931471806019545) + math.Float64frombits(v6)
+		v11 := float64(v9*4.2009150726810846e-11) + v10
+		v12 := float64(-0.008333323538506542*v11) + 0.04166672359466188
+		v13 := float64(v12*v11) + -0.1666666666672038
+		v14 := float64(v13*v11) + 0.4999999999994816
+		v15 := float64(v14*v11) + -1
+		v16 := float64(v11 * v15)
+		v17 := float64(v8*v16) + v8
+		v18 := math.Float64bits(v7) >> 6
+		v19 := v18 << 52
+		v20 := float64(math.Float64frombits(v19) * 5.421010862427522e-20)
+		v21 := v17 + v20
+		v22 := float64(math.Float64frombits(v6)*v17) + v21
+		v23 := float64(v21 * v21)
+		v24 := v22 / v23
+		v25 := float64(v24 * v20)
+		v26 := isNumber(v1)
+		v27 := choose[uint64](v26, math.Float64bits(v25), math.Float64bits(v1))
+		dst[i] = math.Float64frombits(v27) * factor[i]
 	}
 }
 
@@ -479,30 +457,24 @@ func portableMishF32(dst, x, factor []float32, param0, param1 float32, stream bo
 	for i := range dst {
 		v0 := float64(x[i])
 		v1 := saturate[uint64](math.Float64bits(v0), 0xc05b8d7738bad3f7, 0xfff0000000000000, 0xc05b8d7738bad3f7)
-		v2 := saturate[uint64](v1, 0x4035800000000000, 0x7ff0000000000000, 0x4035800000000000)
+		v2 := saturate[uint64](v1, 0x40357cd0e7026820, 0x7ff0000000000000, 0x40357cd0e7026820)
 		v3 := float64(math.Float64frombits(v2)*1.4426950408889634) + 1.05553116267519e+14
-		v4 := sigmoidTable0[math.Float64bits(v3)&63]
+		v4 := sigmoidTable9[math.Float64bits(v3)&63]
 		v5 := v3 - 1.05553116267519e+14
 		v6 := float64(v5*-0.6931471805599453) + math.Float64frombits(v2)
-		v7 := float64(0.4999999975269167*v6) + 1.0000036775719845
+		v7 := float64(0.4999999975269167*v6) + -1.0000036775719845
 		v8 := float64(v6 * v7)
-		v9 := float64(v4*v8) + v4
-		v10 := float64(math.Float64frombits(v2) * v9)
-		v11 := math.Float64bits(v3) >> 6
-		v12 := v11 << 52
-		v13 := float64(v10 * math.Float64frombits(v12))
-		v14 := v0 < 0
-		v15 := choose[uint64](v14, math.Float64bits(v13), v2)
-		v16 := float64(v9 * math.Float64frombits(v12))
-		v17 := float64(v16*v16) + v16
-		v18 := choose[uint64](v14, math.Float64bits(v17), 0x4000000000000000)
-		v19 := v16 + 2
-		v20 := float64(v16*v19) + 2
-		v21 := math.Float64frombits(v18) / v20
-		v22 := v0 < math.Float64frombits(v15)
-		v23 := choose[uint64](v22, v15, math.Float64bits(v0))
-		v24 := math.Float64frombits(v23) - float64(math.Float64frombits(v15)*v21)
-		dst[i] = float32(v24)
+		v9 := math.Float64bits(v3) >> 6
+		v10 := v9 << 52
+		v11 := float64(math.Float64frombits(v10)*0.5) + 5.966672584960166e-154
+		v12 := float64(v4*v8) + v11
+		v13 := v12 + v4
+		v14 := float64(v11 * v11)
+		v15 := float64(v13*v13) + v14
+		v16 := v13 / v15
+		v17 := float64(math.Float64frombits(v1) * v16)
+		v18 := float64(v17 * math.Float64frombits(v10))
+		dst[i] = float32(v18)
 	}
 }
 
@@ -511,34 +483,29 @@ func portableMishF64(dst, x, factor []float64, param0, param1 float64, stream bo
 	for i := range dst {
 		v0 := x[i]
 		v1 := saturate[uint64](math.Float64bits(v0), 0xc0878b9b9e2a1f00, 0xfff0000000000000, 0xc0878b9b9e2a1f00)
-		v2 := saturate[uint64](v1, 0x4035800000000000, 0x7ff0000000000000, 0x4035800000000000)
+		v2 := saturate[uint64](v1, 0x4044cb5ecf0a9650, 0x7ff0000000000000, 0x4044cb5ecf0a9650)
 		v3 := float64(math.Float64frombits(v2)*1.4426950408889634) + 1.05553116267583e+14
-		v4 := math.Float64bits(v3) >> 6
-		v5 := v4 << 52
-		v6 := float64(math.Float64frombits(v2) * math.Float64frombits(v5))
-		v7 := sigmoidTable1[math.Float64bits(v3)&63]
-		v8 := v3 - 1.05553116267583e+14
-		v9 := float64(v8*-0.6931471806019545) + math.Float64frombits(v2)
-		v10 := float64(v8*4.2009150726810846e-11) + v9
-		v11 := float64(0.008333323538506542*v10) + 0.04166672359466188
-		v12 := float64(v11*v10) + 0.1666666666672038
-		v13 := float64(v12*v10) + 0.4999999999994816
-		v14 := float64(v13*v10) + 1
-		v15 := float64(v10 * v14)
-		v16 := float64(v7*v15) + v7
-		v17 := float64(v6 * v16)
-		v18 := v0 < 0
-		v19 := choose[uint64](v18, math.Float64bits(v17), v2)
-		v20 := float64(math.Float64frombits(v5) * v16)
-		v21 := float64(v20*v20) + v20
-		v22 := choose[uint64](v18, math.Float64bits(v21), 0x4000000000000000)
-		v23 := v20 + 2
-		v24 := float64(v20*v23) + 2
-		v25 := math.Float64frombits(v22) / v24
-		v26 := v0 < math.Float64frombits(v19)
-		v27 := choose[uint64](v26, v19, math.Float64bits(v0))
-		v28 := math.Float64frombits(v27) - float64(math.Float64frombits(v19)*v25)
-		dst[i] = v28
+		v4 := sigmoidTable9[math.Float64bits(v3)&63]
+		v5 := v3 - 1.05553116267583e+14
+		v6 := float64(v5*-0.6931471806019545) + math.Float64frombits(v2)
+		v7 := float64(v5*4.2009150726810846e-11) + v6
+		v8 := float64(-0.008333323538506542*v7) + 0.04166672359466188
+		v9 := float64(v8*v7) + -0.1666666666672038
+		v10 := float64(v9*v7) + 0.4999999999994816
+		v11 := float64(v10*v7) + -1
+		v12 := float64(v7 * v11)
+		v13 := math.Float64bits(v3) >> 6
+		v14 := v13 << 52
+		v15 := float64(math.Float64frombits(v14)*2.710505431213761e-20) + 5.966672584960166e-154
+		v16 := float64(v4*v12) + v15
+		v17 := v16 + v4
+		v18 := float64(v15 * v15)
+		v19 := float64(v17*v17) + v18
+		v20 := v17 / v19
+		v21 := float64(math.Float64frombits(v1) * v20)
+		v22 := float64(math.Float64frombits(v14) * 5.421010862427522e-20)
+		v23 := float64(v21 * v22)
+		dst[i] = v23
 	}
 }
 
@@ -548,31 +515,27 @@ func portableMishBackwardF32(dst, x, factor []float32, param0, param1 float32, s
 	for i := range dst {
 		v0 := float64(x[i])
 		v1 := saturate[uint64](math.Float64bits(v0), 0xc05b8d7738bad3f7, 0xfff0000000000000, 0xc05b8d7738bad3f7)
-		v2 := saturate[uint64](v1, 0x4035800000000000, 0x7ff0000000000000, 0x4035800000000000)
+		v2 := saturate[uint64](v1, 0x40357cd0e7026820, 0x7ff0000000000000, 0x40357cd0e7026820)
 		v3 := float64(math.Float64frombits(v2)*1.4426950408889634) + 1.05553116267519e+14
-		v4 := sigmoidTable0[math.Float64bits(v3)&63]
+		v4 := sigmoidTable9[math.Float64bits(v3)&63]
 		v5 := v3 - 1.05553116267519e+14
 		v6 := float64(v5*-0.6931471805599453) + math.Float64frombits(v2)
-		v7 := float64(0.4999999975269167*v6) + 1.0000036775719845
+		v7 := float64(0.4999999975269167*v6) + -1.0000036775719845
 		v8 := float64(v6 * v7)
 		v9 := float64(v4*v8) + v4
-		v10 := math.Float64bits(v3) >> 6
-		v11 := v10 << 52
-		v12 := float64(v9 * math.Float64frombits(v11))
-		v13 := v12 + 4
-		v14 := float64(math.Float64frombits(v2)*4) + 6
-		v15 := float64(v13*v12) + v14
-		v16 := float64(math.Float64frombits(v2)*4) + 4
-		v17 := float64(v15*v12) + v16
-		v18 := v12 + 2
-		v19 := float64(v12*v18) + 2
-		v20 := float64(v19 * v19)
-		v21 := v17 / v20
-		v22 := float64(v21 * v9)
-		v23 := float64(v22 * math.Float64frombits(v11))
-		v24 := 21.5 <= v0
-		v25 := choose[uint64](v24, 0x3ff0000000000000, math.Float64bits(v23))
-		dst[i] = float32(math.Float64frombits(v25)) * factor[i]
+		v10 := float64(v9 * v9)
+		v11 := float64(math.Float64frombits(v2) * v10)
+		v12 := math.Float64bits(v3) >> 6
+		v13 := v12 << 52
+		v14 := v9 + math.Float64frombits(v13)
+		v15 := float64(math.Float64frombits(v13)*0.5) + v9
+		v16 := float64(math.Float64frombits(v13)*v15) + v10
+		v17 := float64(v15 * v16)
+		v18 := float64(v11*v14) + v17
+		v19 := float64(v16 * v16)
+		v20 := v18 / v19
+		v21 := float64(v20 * math.Float64frombits(v13))
+		dst[i] = float32(v21) * factor[i]
 	}
 }
 
@@ -582,7 +545,7 @@ func portableMishBackwardF64(dst, x, factor []float64, param0, param1 float64, s
 	for i := range dst {
 		v0 := x[i]
 		v1 := saturate[uint64](math.Float64bits(v0), 0xc0878b9b9e2a1f00, 0xfff0000000000000, 0xc0878b9b9e2a1f00)
-		v2 := saturate[uint64](v1, 0x4035800000000000, 0x7ff0000000000000, 0x4035800000000000)
+		v2 := saturate[uint64](v1, 0x4044cb5ecf0a9650, 0x7ff0000000000000, 0x4044cb5ecf0a9650)
 		v3 := float64(math.Float64frombits(v2)*1.4426950408889634) + 1.05553116267583e+14
 		v4 := math.Float64bits(v3) >> 6
 		v5 := v4 << 52
@@ -608,7 +571,7 @@ func portableMishBackwardF64(dst, x, factor []float64, param0, param1 float64, s
 		v25 := v21 / v24
 		v26 := float64(v25 * math.Float64frombits(v5))
 		v27 := float64(v26 * v15)
-		v28 := 21.5 <= v0
+		v28 := 41.58883083359672 <= math.Float64frombits(v2)
 		v29 := choose[uint64](v28, 0x3ff0000000000000, math.Float64bits(v27))
 		dst[i] = math.Float64frombits(v29) * factor[i]
 	}
@@ -628,12 +591,12 @@ func portableQuickGELUF32(dst, x, factor []float32, param0, param1 float32, stre
 		v8 := float64(v7*-0.6931471805599453) + math.Float64frombits(v4)
 		v9 := float64(0.4999999975269167*v8) + -1.0000036775719845
 		v10 := float64(v8 * v9)
-		v11 := float64(v6*v10) + v6
-		v12 := math.Float64bits(v5) >> 6
-		v13 := v12 << 52
-		v14 := v11 + math.Float64frombits(v13)
+		v11 := math.Float64bits(v5) >> 6
+		v12 := v11 << 52
+		v13 := float64(v6*v10) + math.Float64frombits(v12)
+		v14 := v13 + v6
 		v15 := math.Float64frombits(v1) / v14
-		v16 := float64(v15 * math.Float64frombits(v13))
+		v16 := float64(v15 * math.Float64frombits(v12))
 		dst[i] = float32(v16)
 	}
 }
@@ -656,13 +619,13 @@ func portableQuickGELUF64(dst, x, factor []float64, param0, param1 float64, stre
 		v12 := float64(v11*v9) + 0.4999999999994816
 		v13 := float64(v12*v9) + -1
 		v14 := float64(v9 * v13)
-		v15 := float64(v6*v14) + v6
-		v16 := math.Float64bits(v5) >> 6
-		v17 := v16 << 52
-		v18 := float64(math.Float64frombits(v17) * 5.421010862427522e-20)
-		v19 := v15 + v18
+		v15 := math.Float64bits(v5) >> 6
+		v16 := v15 << 52
+		v17 := float64(math.Float64frombits(v16) * 5.421010862427522e-20)
+		v18 := float64(v6*v14) + v17
+		v19 := v18 + v6
 		v20 := math.Float64frombits(v1) / v19
-		v21 := float64(v20 * v18)
+		v21 := float64(v20 * v17)
 		dst[i] = v21
 	}
 }
@@ -673,29 +636,23 @@ func portableQuickGELUBackwardF32(dst, x, factor []float32, param0, param1 float
 	for i := range dst {
 		v0 := float64(x[i])
 		v1 := float64(v0 * 1.702)
-		v2 := math.Float64bits(v1) | 0x8000000000000000
-		v3 := saturate[uint64](v2, 0xc05b8d7738bad3f7, 0xfff0000000000000, 0xc05b8d7738bad3f7)
-		v4 := math.Float64frombits(v3) + 1
-		v5 := float64(math.Float64frombits(v3)*1.4426950408889634) + 1.05553116267519e+14
-		v6 := sigmoidTable0[math.Float64bits(v5)&63]
-		v7 := v5 - 1.05553116267519e+14
-		v8 := float64(v7*-0.6931471805599453) + math.Float64frombits(v3)
-		v9 := float64(0.4999999975269167*v8) + 1.0000036775719845
-		v10 := float64(v8 * v9)
-		v11 := float64(v6*v10) + v6
-		v12 := math.Float64bits(v5) >> 6
-		v13 := v12 << 52
-		v14 := float64(v11 * math.Float64frombits(v13))
-		v15 := v4 + v14
-		v16 := float64(v15 * v11)
-		v17 := float64(v16 * math.Float64frombits(v13))
-		v18 := v14 + 2
-		v19 := float64(v14*v18) + 1
-		v20 := v17 / v19
-		v21 := 1 - v20
-		v22 := v1 < 0
-		v23 := choose[uint64](v22, math.Float64bits(v20), math.Float64bits(v21))
-		dst[i] = float32(math.Float64frombits(v23)) * factor[i]
+		v2 := saturate[uint64](math.Float64bits(v1), 0xc05b8d7738bad3f7, 0xfff0000000000000, 0xc05b8d7738bad3f7)
+		v3 := saturate[uint64](v2, 0x40357cd0e7026820, 0x7ff0000000000000, 0x40357cd0e7026820)
+		v4 := float64(math.Float64frombits(v3)*1.4426950408889634) + 1.05553116267519e+14
+		v5 := sigmoidTable9[math.Float64bits(v4)&63]
+		v6 := v4 - 1.05553116267519e+14
+		v7 := float64(v6*-0.6931471805599453) + math.Float64frombits(v3)
+		v8 := float64(0.4999999975269167*v7) + -1.0000036775719845
+		v9 := float64(v7 * v8)
+		v10 := float64(v5*v9) + v5
+		v11 := math.Float64bits(v4) >> 6
+		v12 := v11 << 52
+		v13 := v10 + math.Float64frombits(v12)
+		v14 := float64(math.Float64frombits(v3)*v10) + v13
+		v15 := float64(v13 * v13)
+		v16 := v14 / v15
+		v17 := float64(v16 * math.Float64frombits(v12))
+		dst[i] = float32(v17) * factor[i]
 	}
 }
 
@@ -705,33 +662,28 @@ func portableQuickGELUBackwardF64(dst, x, factor []float64, param0, param1 float
 	for i := range dst {
 		v0 := x[i]
 		v1 := float64(v0 * 1.702)
-		v2 := math.Float64bits(v1) | 0x8000000000000000
-		v3 := saturate[uint64](v2, 0xc0878b9b9e2a1f00, 0xfff0000000000000, 0xc0878b9b9e2a1f00)
-		v4 := math.Float64frombits(v3) + 1
-		v5 := float64(math.Float64frombits(v3)*1.4426950408889634) + 1.05553116267583e+14
-		v6 := math.Float64bits(v5) >> 6
-		v7 := v6 << 52
-		v8 := sigmoidTable1[math.Float64bits(v5)&63]
-		v9 := v5 - 1.05553116267583e+14
-		v10 := float64(v9*-0.6931471806019545) + math.Float64frombits(v3)
-		v11 := float64(v9*4.2009150726810846e-11) + v10
-		v12 := float64(0.008333323538506542*v11) + 0.04166672359466188
-		v13 := float64(v12*v11) + 0.1666666666672038
-		v14 := float64(v13*v11) + 0.4999999999994816
-		v15 := float64(v14*v11) + 1
-		v16 := float64(v11 * v15)
-		v17 := float64(v8*v16) + v8
-		v18 := float64(math.Float64frombits(v7) * v17)
-		v19 := v4 + v18
-		v20 := float64(v19 * math.Float64frombits(v7))
-		v21 := float64(v20 * v17)
-		v22 := v18 + 2
-		v23 := float64(v18*v22) + 1
-		v24 := v21 / v23
-		v25 := 1 - v24
-		v26 := v1 < 0
-		v27 := choose[uint64](v26, math.Float64bits(v24), math.Float64bits(v25))
-		dst[i] = math.Float64frombits(v27) * factor[i]
+		v2 := saturate[uint64](math.Float64bits(v1), 0xc0878b9b9e2a1f00, 0xfff0000000000000, 0xc0878b9b9e2a1f00)
+		v3 := saturate[uint64](v2, 0x4044cb5ecf0a9650, 0x7ff0000000000000, 0x4044cb5ecf0a9650)
+		v4 := float64(math.Float64frombits(v3)*1.4426950408889634) + 1.05553116267583e+14
+		v5 := sigmoidTable9[math.Float64bits(v4)&63]
+		v6 := v4 - 1.05553116267583e+14
+		v7 := float64(v6*-0.6931471806019545) + math.Float64frombits(v3)
+		v8 := float64(v6*4.2009150726810846e-11) + v7
+		v9 := float64(-0.008333323538506542*v8) + 0.04166672359466188
+		v10 := float64(v9*v8) + -0.1666666666672038
+		v11 := float64(v10*v8) + 0.4999999999994816
+		v12 := float64(v11*v8) + -1
+		v13 := float64(v8 * v12)
+		v14 := float64(v5*v13) + v5
+		v15 := math.Float64bits(v4) >> 6
+		v16 := v15 << 52
+		v17 := float64(math.Float64frombits(v16) * 5.421010862427522e-20)
+		v18 := v14 + v17
+		v19 := float64(math.Float64frombits(v3)*v14) + v18
+		v20 := float64(v18 * v18)
+		v21 := v19 / v20
+		v22 := float64(v21 * v17)
+		dst[i] = v22 * factor[i]
 	}
 }
 

@@ -731,95 +731,87 @@ loop2:
 	WORD $0x4eb4d442 // fsub v2.4s, v2.4s, v20.4s
 	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
 	WORD $0x4eb4d463 // fsub v3.4s, v3.4s, v20.4s
-	WORD $0x4ebd1fa4 // orr v4.16b, v29.16b, v29.16b
-	WORD $0x4e3ecc04 // fmla v4.4s, v0.4s, v30.4s
-	WORD $0x4ebd1fa5 // orr v5.16b, v29.16b, v29.16b
-	WORD $0x4e3ecc25 // fmla v5.4s, v1.4s, v30.4s
-	WORD $0x4ebd1fa6 // orr v6.16b, v29.16b, v29.16b
-	WORD $0x4e3ecc46 // fmla v6.4s, v2.4s, v30.4s
-	WORD $0x4ebd1fa7 // orr v7.16b, v29.16b, v29.16b
-	WORD $0x4e3ecc67 // fmla v7.4s, v3.4s, v30.4s
-	WORD $0x4ebdd488 // fsub v8.4s, v4.4s, v29.4s
-	WORD $0x4ebdd4a9 // fsub v9.4s, v5.4s, v29.4s
-	WORD $0x4ebdd4ca // fsub v10.4s, v6.4s, v29.4s
-	WORD $0x4ebdd4eb // fsub v11.4s, v7.4s, v29.4s
-	WORD $0x4ea01c0c // orr v12.16b, v0.16b, v0.16b
-	WORD $0x4e3ccd0c // fmla v12.4s, v8.4s, v28.4s
-	WORD $0x4ea11c28 // orr v8.16b, v1.16b, v1.16b
-	WORD $0x4e3ccd28 // fmla v8.4s, v9.4s, v28.4s
-	WORD $0x4ea21c49 // orr v9.16b, v2.16b, v2.16b
-	WORD $0x4e3ccd49 // fmla v9.4s, v10.4s, v28.4s
-	WORD $0x4ea31c6a // orr v10.16b, v3.16b, v3.16b
-	WORD $0x4e3ccd6a // fmla v10.4s, v11.4s, v28.4s
-	WORD $0x4ebb1f6b // orr v11.16b, v27.16b, v27.16b
-	WORD $0x4e2ccfeb // fmla v11.4s, v31.4s, v12.4s
-	WORD $0x4ebb1f6d // orr v13.16b, v27.16b, v27.16b
-	WORD $0x4e28cfed // fmla v13.4s, v31.4s, v8.4s
-	WORD $0x4ebb1f6e // orr v14.16b, v27.16b, v27.16b
-	WORD $0x4e29cfee // fmla v14.4s, v31.4s, v9.4s
-	WORD $0x4ebb1f6f // orr v15.16b, v27.16b, v27.16b
-	WORD $0x4e2acfef // fmla v15.4s, v31.4s, v10.4s
-	WORD $0x4eba1f50 // orr v16.16b, v26.16b, v26.16b
-	WORD $0x4e2ccd70 // fmla v16.4s, v11.4s, v12.4s
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
+	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
+	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
+	WORD $0x4ebc1f84 // orr v4.16b, v28.16b, v28.16b
+	WORD $0x4e3dcc04 // fmla v4.4s, v0.4s, v29.4s
+	WORD $0x4ebc1f85 // orr v5.16b, v28.16b, v28.16b
+	WORD $0x4e3dcc25 // fmla v5.4s, v1.4s, v29.4s
+	WORD $0x4ebc1f86 // orr v6.16b, v28.16b, v28.16b
+	WORD $0x4e3dcc46 // fmla v6.4s, v2.4s, v29.4s
+	WORD $0x4ebc1f87 // orr v7.16b, v28.16b, v28.16b
+	WORD $0x4e3dcc67 // fmla v7.4s, v3.4s, v29.4s
+	WORD $0x4ebcd488 // fsub v8.4s, v4.4s, v28.4s
+	WORD $0x4ebcd4a9 // fsub v9.4s, v5.4s, v28.4s
+	WORD $0x4ebcd4ca // fsub v10.4s, v6.4s, v28.4s
+	WORD $0x4ebcd4eb // fsub v11.4s, v7.4s, v28.4s
+	WORD $0x4e3bcd00 // fmla v0.4s, v8.4s, v27.4s
+	WORD $0x4e3bcd21 // fmla v1.4s, v9.4s, v27.4s
+	WORD $0x4e3bcd42 // fmla v2.4s, v10.4s, v27.4s
+	WORD $0x4e3bcd63 // fmla v3.4s, v11.4s, v27.4s
+	WORD $0x4eba1f48 // orr v8.16b, v26.16b, v26.16b
+	WORD $0x4e20cfe8 // fmla v8.4s, v31.4s, v0.4s
+	WORD $0x4eba1f49 // orr v9.16b, v26.16b, v26.16b
+	WORD $0x4e21cfe9 // fmla v9.4s, v31.4s, v1.4s
+	WORD $0x4eba1f4a // orr v10.16b, v26.16b, v26.16b
+	WORD $0x4e22cfea // fmla v10.4s, v31.4s, v2.4s
 	WORD $0x4eba1f4b // orr v11.16b, v26.16b, v26.16b
-	WORD $0x4e28cdab // fmla v11.4s, v13.4s, v8.4s
-	WORD $0x4eba1f4d // orr v13.16b, v26.16b, v26.16b
-	WORD $0x4e29cdcd // fmla v13.4s, v14.4s, v9.4s
-	WORD $0x4eba1f4e // orr v14.16b, v26.16b, v26.16b
-	WORD $0x4e2acdee // fmla v14.4s, v15.4s, v10.4s
-	WORD $0x4eb91f2f // orr v15.16b, v25.16b, v25.16b
-	WORD $0x4e2cce0f // fmla v15.4s, v16.4s, v12.4s
-	WORD $0x4eb91f30 // orr v16.16b, v25.16b, v25.16b
-	WORD $0x4e28cd70 // fmla v16.4s, v11.4s, v8.4s
-	WORD $0x4eb91f2b // orr v11.16b, v25.16b, v25.16b
-	WORD $0x4e29cdab // fmla v11.4s, v13.4s, v9.4s
-	WORD $0x4eb91f2d // orr v13.16b, v25.16b, v25.16b
-	WORD $0x4e2acdcd // fmla v13.4s, v14.4s, v10.4s
-	WORD $0x4eb81f0e // orr v14.16b, v24.16b, v24.16b
-	WORD $0x4e2ccdee // fmla v14.4s, v15.4s, v12.4s
-	WORD $0x4eb81f0f // orr v15.16b, v24.16b, v24.16b
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4eb81f10 // orr v16.16b, v24.16b, v24.16b
-	WORD $0x4e29cd70 // fmla v16.4s, v11.4s, v9.4s
+	WORD $0x4e23cfeb // fmla v11.4s, v31.4s, v3.4s
+	WORD $0x4eb91f2c // orr v12.16b, v25.16b, v25.16b
+	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
+	WORD $0x4eb91f28 // orr v8.16b, v25.16b, v25.16b
+	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
+	WORD $0x4eb91f29 // orr v9.16b, v25.16b, v25.16b
+	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
+	WORD $0x4eb91f2a // orr v10.16b, v25.16b, v25.16b
+	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
 	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
-	WORD $0x4e2acdab // fmla v11.4s, v13.4s, v10.4s
-	WORD $0x4eb71eed // orr v13.16b, v23.16b, v23.16b
-	WORD $0x4e2ccdcd // fmla v13.4s, v14.4s, v12.4s
+	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
+	WORD $0x4eb81f0c // orr v12.16b, v24.16b, v24.16b
+	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
+	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
+	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
+	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
+	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
+	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
+	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
+	WORD $0x4eb71eeb // orr v11.16b, v23.16b, v23.16b
+	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
 	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
-	WORD $0x4e28cdec // fmla v12.4s, v15.4s, v8.4s
+	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
 	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
-	WORD $0x4e29ce08 // fmla v8.4s, v16.4s, v9.4s
-	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
-	WORD $0x4e2acd69 // fmla v9.4s, v11.4s, v10.4s
+	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
+	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
+	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
+	WORD $0x4eb61ec0 // orr v0.16b, v22.16b, v22.16b
+	WORD $0x4e21cd60 // fmla v0.4s, v11.4s, v1.4s
+	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
+	WORD $0x4e22cd81 // fmla v1.4s, v12.4s, v2.4s
+	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x4e23cd02 // fmla v2.4s, v8.4s, v3.4s
 	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
 	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
 	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
 	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x6e24ddad // fmul v13.4s, v13.4s, v4.4s
-	WORD $0x6e25dd8c // fmul v12.4s, v12.4s, v5.4s
-	WORD $0x6e26dd08 // fmul v8.4s, v8.4s, v6.4s
-	WORD $0x6e27dd29 // fmul v9.4s, v9.4s, v7.4s
-	WORD $0x6ea0e6c0 // fcmgt v0.4s, v22.4s, v0.4s
-	WORD $0x6ea1e6c1 // fcmgt v1.4s, v22.4s, v1.4s
-	WORD $0x6ea2e6c2 // fcmgt v2.4s, v22.4s, v2.4s
-	WORD $0x6ea3e6c3 // fcmgt v3.4s, v22.4s, v3.4s
-	WORD $0x4e601da0 // bic v0.16b, v13.16b, v0.16b
-	WORD $0x4e611d81 // bic v1.16b, v12.16b, v1.16b
-	WORD $0x4e621d02 // bic v2.16b, v8.16b, v2.16b
-	WORD $0x4e631d23 // bic v3.16b, v9.16b, v3.16b
-	WORD $0x3d8000c0 // str q0, [x6, #0]
-	WORD $0x3d8004c1 // str q1, [x6, #16]
-	WORD $0x3d8008c2 // str q2, [x6, #32]
-	WORD $0x3d800cc3 // str q3, [x6, #48]
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
-	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d661 // fadd v1.4s, v19.4s, v0.4s
-	WORD $0x4eb3d422 // fsub v2.4s, v1.4s, v19.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
-	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
-	WORD $0x4ea11c33 // orr v19.16b, v1.16b, v1.16b
+	WORD $0x6e24dd29 // fmul v9.4s, v9.4s, v4.4s
+	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
+	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
+	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
+	WORD $0x3d8000c9 // str q9, [x6, #0]
+	WORD $0x3d8004c0 // str q0, [x6, #16]
+	WORD $0x3d8008c1 // str q1, [x6, #32]
+	WORD $0x3d800cc2 // str q2, [x6, #48]
+	WORD $0x4e20d529 // fadd v9.4s, v9.4s, v0.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x4e21d529 // fadd v9.4s, v9.4s, v1.4s
+	WORD $0x4e29d660 // fadd v0.4s, v19.4s, v9.4s
+	WORD $0x4eb3d401 // fsub v1.4s, v0.4s, v19.4s
+	WORD $0x4ea1d529 // fsub v9.4s, v9.4s, v1.4s
+	WORD $0x4e29d649 // fadd v9.4s, v18.4s, v9.4s
+	WORD $0x4ea91d32 // orr v18.16b, v9.16b, v9.16b
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
 	ADD $64, R6
 	ADD $64, R7
 	ADD $-16, R5
@@ -832,32 +824,30 @@ done2:
 loop3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4eb4d400 // fsub v0.4s, v0.4s, v20.4s
-	WORD $0x4ebd1fa1 // orr v1.16b, v29.16b, v29.16b
-	WORD $0x4e3ecc01 // fmla v1.4s, v0.4s, v30.4s
-	WORD $0x4ebdd422 // fsub v2.4s, v1.4s, v29.4s
-	WORD $0x4ea01c03 // orr v3.16b, v0.16b, v0.16b
-	WORD $0x4e3ccc43 // fmla v3.4s, v2.4s, v28.4s
-	WORD $0x4ebb1f62 // orr v2.16b, v27.16b, v27.16b
-	WORD $0x4e23cfe2 // fmla v2.4s, v31.4s, v3.4s
-	WORD $0x4eba1f44 // orr v4.16b, v26.16b, v26.16b
-	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	WORD $0x4eb91f22 // orr v2.16b, v25.16b, v25.16b
-	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
-	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
-	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	WORD $0x4eb71ee2 // orr v2.16b, v23.16b, v23.16b
-	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
+	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
+	WORD $0x4eba1f42 // orr v2.16b, v26.16b, v26.16b
+	WORD $0x4e20cfe2 // fmla v2.4s, v31.4s, v0.4s
+	WORD $0x4eb91f23 // orr v3.16b, v25.16b, v25.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
-	WORD $0x6ea0e6c0 // fcmgt v0.4s, v22.4s, v0.4s
-	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
-	WORD $0x3d8000c0 // str q0, [x6, #0]
-	WORD $0x4e20d661 // fadd v1.4s, v19.4s, v0.4s
-	WORD $0x4eb3d422 // fsub v2.4s, v1.4s, v19.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
-	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
-	WORD $0x4ea11c33 // orr v19.16b, v1.16b, v1.16b
+	WORD $0x3d8000c2 // str q2, [x6, #0]
+	WORD $0x4e22d660 // fadd v0.4s, v19.4s, v2.4s
+	WORD $0x4eb3d401 // fsub v1.4s, v0.4s, v19.4s
+	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
+	WORD $0x4e22d642 // fadd v2.4s, v18.4s, v2.4s
+	WORD $0x4ea21c52 // orr v18.16b, v2.16b, v2.16b
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
 	ADD $16, R6
 	ADD $16, R7
 	ADD $-4, R5
@@ -871,34 +861,32 @@ loop4:
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4eb4d400 // fsub v0.4s, v0.4s, v20.4s
-	WORD $0x4ebd1fa1 // orr v1.16b, v29.16b, v29.16b
-	WORD $0x4e3ecc01 // fmla v1.4s, v0.4s, v30.4s
-	WORD $0x4ebdd422 // fsub v2.4s, v1.4s, v29.4s
-	WORD $0x4ea01c03 // orr v3.16b, v0.16b, v0.16b
-	WORD $0x4e3ccc43 // fmla v3.4s, v2.4s, v28.4s
-	WORD $0x4ebb1f62 // orr v2.16b, v27.16b, v27.16b
-	WORD $0x4e23cfe2 // fmla v2.4s, v31.4s, v3.4s
-	WORD $0x4eba1f44 // orr v4.16b, v26.16b, v26.16b
-	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	WORD $0x4eb91f22 // orr v2.16b, v25.16b, v25.16b
-	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
-	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
-	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	WORD $0x4eb71ee2 // orr v2.16b, v23.16b, v23.16b
-	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
+	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
+	WORD $0x4eba1f42 // orr v2.16b, v26.16b, v26.16b
+	WORD $0x4e20cfe2 // fmla v2.4s, v31.4s, v0.4s
+	WORD $0x4eb91f23 // orr v3.16b, v25.16b, v25.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
-	WORD $0x6ea0e6c0 // fcmgt v0.4s, v22.4s, v0.4s
-	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
-	WORD $0xbd0000c0 // str s0, [x6, #0]
-	WORD $0x2f00e5e1 // movi d1, #0xffffffff
-	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
-	WORD $0x4e21d660 // fadd v0.4s, v19.4s, v1.4s
-	WORD $0x4eb3d402 // fsub v2.4s, v0.4s, v19.4s
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x4e21d641 // fadd v1.4s, v18.4s, v1.4s
-	WORD $0x4ea11c32 // orr v18.16b, v1.16b, v1.16b
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0xbd0000c2 // str s2, [x6, #0]
+	WORD $0x2f00e5e0 // movi d0, #0xffffffff
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e20d661 // fadd v1.4s, v19.4s, v0.4s
+	WORD $0x4eb3d422 // fsub v2.4s, v1.4s, v19.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x4ea11c33 // orr v19.16b, v1.16b, v1.16b
 	ADD $4, R6
 	ADD $4, R7
 	ADD $-1, R5
@@ -928,6 +916,10 @@ TEXT ·neonSoftmaxExpShortRowsF32(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc035bf // ldr q31, [x13, #208]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
+	WORD $0x3dc015bc // ldr q28, [x13, #80]
+	WORD $0x3dc019bb // ldr q27, [x13, #96]
+	WORD $0x3dc01dba // ldr q26, [x13, #112]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -945,24 +937,24 @@ loop1:
 	ADD R3, R7
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
 	WORD $0xbd4004e0 // ldr s0, [x7, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
 	WORD $0xbd4008e0 // ldr s0, [x7, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
 	WORD $0xbd400ce0 // ldr s0, [x7, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fee // orr v14.16b, v31.16b, v31.16b
 	MOVD length+104(FP), R7
 	MOVD dst_base+0(FP), R8
 	MOVD x_base+24(FP), R9
@@ -973,121 +965,109 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4ebdd400 // fsub v0.4s, v0.4s, v29.4s
+	WORD $0x4eb9d400 // fsub v0.4s, v0.4s, v25.4s
 	WORD $0x3ce16921 // ldr q1, [x9, x1]
-	WORD $0x4ebad421 // fsub v1.4s, v1.4s, v26.4s
+	WORD $0x4eb6d421 // fsub v1.4s, v1.4s, v22.4s
 	WORD $0x3ce56922 // ldr q2, [x9, x5]
-	WORD $0x4eb7d442 // fsub v2.4s, v2.4s, v23.4s
+	WORD $0x4eb3d442 // fsub v2.4s, v2.4s, v19.4s
 	WORD $0x3ce66923 // ldr q3, [x9, x6]
-	WORD $0x4eb4d463 // fsub v3.4s, v3.4s, v20.4s
-	WORD $0x3dc011a4 // ldr q4, [x13, #64]
-	WORD $0x3dc015a5 // ldr q5, [x13, #80]
-	WORD $0x4ea51ca6 // orr v6.16b, v5.16b, v5.16b
-	WORD $0x4e24cc06 // fmla v6.4s, v0.4s, v4.4s
-	WORD $0x4ea51ca7 // orr v7.16b, v5.16b, v5.16b
-	WORD $0x4e24cc27 // fmla v7.4s, v1.4s, v4.4s
-	WORD $0x4ea51ca8 // orr v8.16b, v5.16b, v5.16b
-	WORD $0x4e24cc48 // fmla v8.4s, v2.4s, v4.4s
-	WORD $0x4ea51ca9 // orr v9.16b, v5.16b, v5.16b
-	WORD $0x4e24cc69 // fmla v9.4s, v3.4s, v4.4s
-	WORD $0x4ea5d4c4 // fsub v4.4s, v6.4s, v5.4s
-	WORD $0x4ea5d4ea // fsub v10.4s, v7.4s, v5.4s
-	WORD $0x4ea5d50b // fsub v11.4s, v8.4s, v5.4s
-	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
-	WORD $0x3dc019ac // ldr q12, [x13, #96]
-	WORD $0x4ea01c0d // orr v13.16b, v0.16b, v0.16b
-	WORD $0x4e2ccc8d // fmla v13.4s, v4.4s, v12.4s
-	WORD $0x4ea11c24 // orr v4.16b, v1.16b, v1.16b
-	WORD $0x4e2ccd44 // fmla v4.4s, v10.4s, v12.4s
-	WORD $0x4ea21c4a // orr v10.16b, v2.16b, v2.16b
-	WORD $0x4e2ccd6a // fmla v10.4s, v11.4s, v12.4s
-	WORD $0x4ea31c6b // orr v11.16b, v3.16b, v3.16b
-	WORD $0x4e2cccab // fmla v11.4s, v5.4s, v12.4s
-	WORD $0x3dc01da5 // ldr q5, [x13, #112]
-	WORD $0x4ea51cac // orr v12.16b, v5.16b, v5.16b
-	WORD $0x4e2dcfcc // fmla v12.4s, v30.4s, v13.4s
-	WORD $0x4ea51cae // orr v14.16b, v5.16b, v5.16b
-	WORD $0x4e24cfce // fmla v14.4s, v30.4s, v4.4s
-	WORD $0x4ea51caf // orr v15.16b, v5.16b, v5.16b
-	WORD $0x4e2acfcf // fmla v15.4s, v30.4s, v10.4s
-	WORD $0x4e2bcfc5 // fmla v5.4s, v30.4s, v11.4s
-	WORD $0x3dc021b0 // ldr q16, [x13, #128]
-	WORD $0x4eb01e11 // orr v17.16b, v16.16b, v16.16b
-	WORD $0x4e2dcd91 // fmla v17.4s, v12.4s, v13.4s
-	WORD $0x4eb01e0c // orr v12.16b, v16.16b, v16.16b
-	WORD $0x4e24cdcc // fmla v12.4s, v14.4s, v4.4s
-	WORD $0x4eb01e0e // orr v14.16b, v16.16b, v16.16b
-	WORD $0x4e2acdee // fmla v14.4s, v15.4s, v10.4s
-	WORD $0x4e2bccb0 // fmla v16.4s, v5.4s, v11.4s
-	WORD $0x3dc025a5 // ldr q5, [x13, #144]
-	WORD $0x4ea51caf // orr v15.16b, v5.16b, v5.16b
-	WORD $0x4e2dce2f // fmla v15.4s, v17.4s, v13.4s
-	WORD $0x4ea51cb1 // orr v17.16b, v5.16b, v5.16b
-	WORD $0x4e24cd91 // fmla v17.4s, v12.4s, v4.4s
-	WORD $0x4ea51cac // orr v12.16b, v5.16b, v5.16b
-	WORD $0x4e2acdcc // fmla v12.4s, v14.4s, v10.4s
-	WORD $0x4e2bce05 // fmla v5.4s, v16.4s, v11.4s
-	WORD $0x3dc029ae // ldr q14, [x13, #160]
-	WORD $0x4eae1dd0 // orr v16.16b, v14.16b, v14.16b
-	WORD $0x4e2dcdf0 // fmla v16.4s, v15.4s, v13.4s
-	WORD $0x4eae1dcf // orr v15.16b, v14.16b, v14.16b
-	WORD $0x4e24ce2f // fmla v15.4s, v17.4s, v4.4s
-	WORD $0x4eae1dd1 // orr v17.16b, v14.16b, v14.16b
-	WORD $0x4e2acd91 // fmla v17.4s, v12.4s, v10.4s
-	WORD $0x4e2bccae // fmla v14.4s, v5.4s, v11.4s
-	WORD $0x3dc02da5 // ldr q5, [x13, #176]
-	WORD $0x4ea51cac // orr v12.16b, v5.16b, v5.16b
-	WORD $0x4e2dce0c // fmla v12.4s, v16.4s, v13.4s
-	WORD $0x4ea51cad // orr v13.16b, v5.16b, v5.16b
-	WORD $0x4e24cded // fmla v13.4s, v15.4s, v4.4s
-	WORD $0x4ea51ca4 // orr v4.16b, v5.16b, v5.16b
-	WORD $0x4e2ace24 // fmla v4.4s, v17.4s, v10.4s
-	WORD $0x4e2bcdc5 // fmla v5.4s, v14.4s, v11.4s
+	WORD $0x4eb0d463 // fsub v3.4s, v3.4s, v16.4s
+	WORD $0x4e3df400 // fmax v0.4s, v0.4s, v29.4s
+	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
+	WORD $0x4e3df442 // fmax v2.4s, v2.4s, v29.4s
+	WORD $0x4e3df463 // fmax v3.4s, v3.4s, v29.4s
+	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc04 // fmla v4.4s, v0.4s, v28.4s
+	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc25 // fmla v5.4s, v1.4s, v28.4s
+	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc46 // fmla v6.4s, v2.4s, v28.4s
+	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc67 // fmla v7.4s, v3.4s, v28.4s
+	WORD $0x4ebbd488 // fsub v8.4s, v4.4s, v27.4s
+	WORD $0x4ebbd4a9 // fsub v9.4s, v5.4s, v27.4s
+	WORD $0x4ebbd4ca // fsub v10.4s, v6.4s, v27.4s
+	WORD $0x4ebbd4eb // fsub v11.4s, v7.4s, v27.4s
+	WORD $0x4e3acd00 // fmla v0.4s, v8.4s, v26.4s
+	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
+	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
+	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
+	WORD $0x3dc021a8 // ldr q8, [x13, #128]
+	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
+	WORD $0x4e20cfc9 // fmla v9.4s, v30.4s, v0.4s
+	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
+	WORD $0x4e21cfca // fmla v10.4s, v30.4s, v1.4s
+	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
+	WORD $0x4e22cfcb // fmla v11.4s, v30.4s, v2.4s
+	WORD $0x4e23cfc8 // fmla v8.4s, v30.4s, v3.4s
+	WORD $0x3dc025ac // ldr q12, [x13, #144]
+	WORD $0x4eac1d8d // orr v13.16b, v12.16b, v12.16b
+	WORD $0x4e20cd2d // fmla v13.4s, v9.4s, v0.4s
+	WORD $0x4eac1d89 // orr v9.16b, v12.16b, v12.16b
+	WORD $0x4e21cd49 // fmla v9.4s, v10.4s, v1.4s
+	WORD $0x4eac1d8a // orr v10.16b, v12.16b, v12.16b
+	WORD $0x4e22cd6a // fmla v10.4s, v11.4s, v2.4s
+	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
+	WORD $0x3dc029a8 // ldr q8, [x13, #160]
+	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
+	WORD $0x4e20cdab // fmla v11.4s, v13.4s, v0.4s
+	WORD $0x4ea81d0d // orr v13.16b, v8.16b, v8.16b
+	WORD $0x4e21cd2d // fmla v13.4s, v9.4s, v1.4s
+	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
+	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
+	WORD $0x4e23cd88 // fmla v8.4s, v12.4s, v3.4s
+	WORD $0x3dc02daa // ldr q10, [x13, #176]
+	WORD $0x4eaa1d4c // orr v12.16b, v10.16b, v10.16b
+	WORD $0x4e20cd6c // fmla v12.4s, v11.4s, v0.4s
+	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
+	WORD $0x4e21cdab // fmla v11.4s, v13.4s, v1.4s
+	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
+	WORD $0x4e22cd2d // fmla v13.4s, v9.4s, v2.4s
+	WORD $0x4e23cd0a // fmla v10.4s, v8.4s, v3.4s
+	WORD $0x3dc031a8 // ldr q8, [x13, #192]
+	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
+	WORD $0x4e20cd89 // fmla v9.4s, v12.4s, v0.4s
+	WORD $0x4ea81d00 // orr v0.16b, v8.16b, v8.16b
+	WORD $0x4e21cd60 // fmla v0.4s, v11.4s, v1.4s
+	WORD $0x4ea81d01 // orr v1.16b, v8.16b, v8.16b
+	WORD $0x4e22cda1 // fmla v1.4s, v13.4s, v2.4s
+	WORD $0x4e23cd48 // fmla v8.4s, v10.4s, v3.4s
+	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
+	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
 	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
 	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
-	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD $0x6e26dd8c // fmul v12.4s, v12.4s, v6.4s
-	WORD $0x6e27ddad // fmul v13.4s, v13.4s, v7.4s
-	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
-	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
-	WORD $0x3dc031a6 // ldr q6, [x13, #192]
-	WORD $0x6ea0e4c0 // fcmgt v0.4s, v6.4s, v0.4s
-	WORD $0x6ea1e4c1 // fcmgt v1.4s, v6.4s, v1.4s
-	WORD $0x6ea2e4c2 // fcmgt v2.4s, v6.4s, v2.4s
-	WORD $0x6ea3e4c3 // fcmgt v3.4s, v6.4s, v3.4s
-	WORD $0x4e601d80 // bic v0.16b, v12.16b, v0.16b
-	WORD $0x4e611da1 // bic v1.16b, v13.16b, v1.16b
-	WORD $0x4e621c82 // bic v2.16b, v4.16b, v2.16b
-	WORD $0x4e631ca3 // bic v3.16b, v5.16b, v3.16b
-	WORD $0x3d800100 // str q0, [x8, #0]
-	WORD $0x3ca16901 // str q1, [x8, x1]
-	WORD $0x3ca56902 // str q2, [x8, x5]
-	WORD $0x3ca66903 // str q3, [x8, x6]
-	WORD $0x4e20d784 // fadd v4.4s, v28.4s, v0.4s
-	WORD $0x4ebcd485 // fsub v5.4s, v4.4s, v28.4s
-	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
-	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0x4ea41c9c // orr v28.16b, v4.16b, v4.16b
-	WORD $0x4e21d720 // fadd v0.4s, v25.4s, v1.4s
-	WORD $0x4eb9d404 // fsub v4.4s, v0.4s, v25.4s
-	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
-	WORD $0x4e21d701 // fadd v1.4s, v24.4s, v1.4s
-	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0x4e22d6c0 // fadd v0.4s, v22.4s, v2.4s
-	WORD $0x4eb6d401 // fsub v1.4s, v0.4s, v22.4s
-	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	WORD $0x4e22d6a2 // fadd v2.4s, v21.4s, v2.4s
+	WORD $0x6e24dd29 // fmul v9.4s, v9.4s, v4.4s
+	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
+	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
+	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
+	WORD $0x3d800109 // str q9, [x8, #0]
+	WORD $0x3ca16900 // str q0, [x8, x1]
+	WORD $0x3ca56901 // str q1, [x8, x5]
+	WORD $0x3ca66908 // str q8, [x8, x6]
+	WORD $0x4e29d702 // fadd v2.4s, v24.4s, v9.4s
+	WORD $0x4eb8d443 // fsub v3.4s, v2.4s, v24.4s
+	WORD $0x4ea3d529 // fsub v9.4s, v9.4s, v3.4s
+	WORD $0x4e29d6e9 // fadd v9.4s, v23.4s, v9.4s
+	WORD $0x4ea91d37 // orr v23.16b, v9.16b, v9.16b
+	WORD $0x4ea21c58 // orr v24.16b, v2.16b, v2.16b
+	WORD $0x4e20d6a2 // fadd v2.4s, v21.4s, v0.4s
+	WORD $0x4eb5d443 // fsub v3.4s, v2.4s, v21.4s
+	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
+	WORD $0x4e20d680 // fadd v0.4s, v20.4s, v0.4s
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
 	WORD $0x4ea21c55 // orr v21.16b, v2.16b, v2.16b
-	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	WORD $0x4e23d660 // fadd v0.4s, v19.4s, v3.4s
-	WORD $0x4eb3d401 // fsub v1.4s, v0.4s, v19.4s
-	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	WORD $0x4e23d643 // fadd v3.4s, v18.4s, v3.4s
-	WORD $0x4ea31c72 // orr v18.16b, v3.16b, v3.16b
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4e21d640 // fadd v0.4s, v18.4s, v1.4s
+	WORD $0x4eb2d402 // fsub v2.4s, v0.4s, v18.4s
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x4e21d621 // fadd v1.4s, v17.4s, v1.4s
+	WORD $0x4ea11c31 // orr v17.16b, v1.16b, v1.16b
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x4e28d5e0 // fadd v0.4s, v15.4s, v8.4s
+	WORD $0x4eafd401 // fsub v1.4s, v0.4s, v15.4s
+	WORD $0x4ea1d508 // fsub v8.4s, v8.4s, v1.4s
+	WORD $0x4e28d5c8 // fadd v8.4s, v14.4s, v8.4s
+	WORD $0x4ea81d0e // orr v14.16b, v8.16b, v8.16b
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
 	ADD $16, R8
 	ADD $16, R9
 	ADD $-4, R7
@@ -1100,129 +1080,117 @@ done2:
 loop3:
 	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebdd400 // fsub v0.4s, v0.4s, v29.4s
+	WORD $0x4eb9d400 // fsub v0.4s, v0.4s, v25.4s
 	WORD $0xbc616921 // ldr s1, [x9, x1]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4ebad421 // fsub v1.4s, v1.4s, v26.4s
+	WORD $0x4eb6d421 // fsub v1.4s, v1.4s, v22.4s
 	WORD $0xbc656922 // ldr s2, [x9, x5]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x4eb7d442 // fsub v2.4s, v2.4s, v23.4s
+	WORD $0x4eb3d442 // fsub v2.4s, v2.4s, v19.4s
 	WORD $0xbc666923 // ldr s3, [x9, x6]
 	WORD $0x4e040463 // dup v3.4s, v3.s[0]
-	WORD $0x4eb4d463 // fsub v3.4s, v3.4s, v20.4s
-	WORD $0x3dc011a4 // ldr q4, [x13, #64]
-	WORD $0x3dc015a5 // ldr q5, [x13, #80]
-	WORD $0x4ea51ca6 // orr v6.16b, v5.16b, v5.16b
-	WORD $0x4e24cc06 // fmla v6.4s, v0.4s, v4.4s
-	WORD $0x4ea51ca7 // orr v7.16b, v5.16b, v5.16b
-	WORD $0x4e24cc27 // fmla v7.4s, v1.4s, v4.4s
-	WORD $0x4ea51ca8 // orr v8.16b, v5.16b, v5.16b
-	WORD $0x4e24cc48 // fmla v8.4s, v2.4s, v4.4s
-	WORD $0x4ea51ca9 // orr v9.16b, v5.16b, v5.16b
-	WORD $0x4e24cc69 // fmla v9.4s, v3.4s, v4.4s
-	WORD $0x4ea5d4c4 // fsub v4.4s, v6.4s, v5.4s
-	WORD $0x4ea5d4ea // fsub v10.4s, v7.4s, v5.4s
-	WORD $0x4ea5d50b // fsub v11.4s, v8.4s, v5.4s
-	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
-	WORD $0x3dc019ac // ldr q12, [x13, #96]
-	WORD $0x4ea01c0d // orr v13.16b, v0.16b, v0.16b
-	WORD $0x4e2ccc8d // fmla v13.4s, v4.4s, v12.4s
-	WORD $0x4ea11c24 // orr v4.16b, v1.16b, v1.16b
-	WORD $0x4e2ccd44 // fmla v4.4s, v10.4s, v12.4s
-	WORD $0x4ea21c4a // orr v10.16b, v2.16b, v2.16b
-	WORD $0x4e2ccd6a // fmla v10.4s, v11.4s, v12.4s
-	WORD $0x4ea31c6b // orr v11.16b, v3.16b, v3.16b
-	WORD $0x4e2cccab // fmla v11.4s, v5.4s, v12.4s
-	WORD $0x3dc01da5 // ldr q5, [x13, #112]
-	WORD $0x4ea51cac // orr v12.16b, v5.16b, v5.16b
-	WORD $0x4e2dcfcc // fmla v12.4s, v30.4s, v13.4s
-	WORD $0x4ea51cae // orr v14.16b, v5.16b, v5.16b
-	WORD $0x4e24cfce // fmla v14.4s, v30.4s, v4.4s
-	WORD $0x4ea51caf // orr v15.16b, v5.16b, v5.16b
-	WORD $0x4e2acfcf // fmla v15.4s, v30.4s, v10.4s
-	WORD $0x4e2bcfc5 // fmla v5.4s, v30.4s, v11.4s
-	WORD $0x3dc021b0 // ldr q16, [x13, #128]
-	WORD $0x4eb01e11 // orr v17.16b, v16.16b, v16.16b
-	WORD $0x4e2dcd91 // fmla v17.4s, v12.4s, v13.4s
-	WORD $0x4eb01e0c // orr v12.16b, v16.16b, v16.16b
-	WORD $0x4e24cdcc // fmla v12.4s, v14.4s, v4.4s
-	WORD $0x4eb01e0e // orr v14.16b, v16.16b, v16.16b
-	WORD $0x4e2acdee // fmla v14.4s, v15.4s, v10.4s
-	WORD $0x4e2bccb0 // fmla v16.4s, v5.4s, v11.4s
-	WORD $0x3dc025a5 // ldr q5, [x13, #144]
-	WORD $0x4ea51caf // orr v15.16b, v5.16b, v5.16b
-	WORD $0x4e2dce2f // fmla v15.4s, v17.4s, v13.4s
-	WORD $0x4ea51cb1 // orr v17.16b, v5.16b, v5.16b
-	WORD $0x4e24cd91 // fmla v17.4s, v12.4s, v4.4s
-	WORD $0x4ea51cac // orr v12.16b, v5.16b, v5.16b
-	WORD $0x4e2acdcc // fmla v12.4s, v14.4s, v10.4s
-	WORD $0x4e2bce05 // fmla v5.4s, v16.4s, v11.4s
-	WORD $0x3dc029ae // ldr q14, [x13, #160]
-	WORD $0x4eae1dd0 // orr v16.16b, v14.16b, v14.16b
-	WORD $0x4e2dcdf0 // fmla v16.4s, v15.4s, v13.4s
-	WORD $0x4eae1dcf // orr v15.16b, v14.16b, v14.16b
-	WORD $0x4e24ce2f // fmla v15.4s, v17.4s, v4.4s
-	WORD $0x4eae1dd1 // orr v17.16b, v14.16b, v14.16b
-	WORD $0x4e2acd91 // fmla v17.4s, v12.4s, v10.4s
-	WORD $0x4e2bccae // fmla v14.4s, v5.4s, v11.4s
-	WORD $0x3dc02da5 // ldr q5, [x13, #176]
-	WORD $0x4ea51cac // orr v12.16b, v5.16b, v5.16b
-	WORD $0x4e2dce0c // fmla v12.4s, v16.4s, v13.4s
-	WORD $0x4ea51cad // orr v13.16b, v5.16b, v5.16b
-	WORD $0x4e24cded // fmla v13.4s, v15.4s, v4.4s
-	WORD $0x4ea51ca4 // orr v4.16b, v5.16b, v5.16b
-	WORD $0x4e2ace24 // fmla v4.4s, v17.4s, v10.4s
-	WORD $0x4e2bcdc5 // fmla v5.4s, v14.4s, v11.4s
+	WORD $0x4eb0d463 // fsub v3.4s, v3.4s, v16.4s
+	WORD $0x4e3df400 // fmax v0.4s, v0.4s, v29.4s
+	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
+	WORD $0x4e3df442 // fmax v2.4s, v2.4s, v29.4s
+	WORD $0x4e3df463 // fmax v3.4s, v3.4s, v29.4s
+	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc04 // fmla v4.4s, v0.4s, v28.4s
+	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc25 // fmla v5.4s, v1.4s, v28.4s
+	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc46 // fmla v6.4s, v2.4s, v28.4s
+	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc67 // fmla v7.4s, v3.4s, v28.4s
+	WORD $0x4ebbd488 // fsub v8.4s, v4.4s, v27.4s
+	WORD $0x4ebbd4a9 // fsub v9.4s, v5.4s, v27.4s
+	WORD $0x4ebbd4ca // fsub v10.4s, v6.4s, v27.4s
+	WORD $0x4ebbd4eb // fsub v11.4s, v7.4s, v27.4s
+	WORD $0x4e3acd00 // fmla v0.4s, v8.4s, v26.4s
+	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
+	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
+	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
+	WORD $0x3dc021a8 // ldr q8, [x13, #128]
+	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
+	WORD $0x4e20cfc9 // fmla v9.4s, v30.4s, v0.4s
+	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
+	WORD $0x4e21cfca // fmla v10.4s, v30.4s, v1.4s
+	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
+	WORD $0x4e22cfcb // fmla v11.4s, v30.4s, v2.4s
+	WORD $0x4e23cfc8 // fmla v8.4s, v30.4s, v3.4s
+	WORD $0x3dc025ac // ldr q12, [x13, #144]
+	WORD $0x4eac1d8d // orr v13.16b, v12.16b, v12.16b
+	WORD $0x4e20cd2d // fmla v13.4s, v9.4s, v0.4s
+	WORD $0x4eac1d89 // orr v9.16b, v12.16b, v12.16b
+	WORD $0x4e21cd49 // fmla v9.4s, v10.4s, v1.4s
+	WORD $0x4eac1d8a // orr v10.16b, v12.16b, v12.16b
+	WORD $0x4e22cd6a // fmla v10.4s, v11.4s, v2.4s
+	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
+	WORD $0x3dc029a8 // ldr q8, [x13, #160]
+	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
+	WORD $0x4e20cdab // fmla v11.4s, v13.4s, v0.4s
+	WORD $0x4ea81d0d // orr v13.16b, v8.16b, v8.16b
+	WORD $0x4e21cd2d // fmla v13.4s, v9.4s, v1.4s
+	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
+	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
+	WORD $0x4e23cd88 // fmla v8.4s, v12.4s, v3.4s
+	WORD $0x3dc02daa // ldr q10, [x13, #176]
+	WORD $0x4eaa1d4c // orr v12.16b, v10.16b, v10.16b
+	WORD $0x4e20cd6c // fmla v12.4s, v11.4s, v0.4s
+	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
+	WORD $0x4e21cdab // fmla v11.4s, v13.4s, v1.4s
+	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
+	WORD $0x4e22cd2d // fmla v13.4s, v9.4s, v2.4s
+	WORD $0x4e23cd0a // fmla v10.4s, v8.4s, v3.4s
+	WORD $0x3dc031a8 // ldr q8, [x13, #192]
+	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
+	WORD $0x4e20cd89 // fmla v9.4s, v12.4s, v0.4s
+	WORD $0x4ea81d00 // orr v0.16b, v8.16b, v8.16b
+	WORD $0x4e21cd60 // fmla v0.4s, v11.4s, v1.4s
+	WORD $0x4ea81d01 // orr v1.16b, v8.16b, v8.16b
+	WORD $0x4e22cda1 // fmla v1.4s, v13.4s, v2.4s
+	WORD $0x4e23cd48 // fmla v8.4s, v10.4s, v3.4s
+	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
+	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
 	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
 	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
-	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD $0x6e26dd8c // fmul v12.4s, v12.4s, v6.4s
-	WORD $0x6e27ddad // fmul v13.4s, v13.4s, v7.4s
-	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
-	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
-	WORD $0x3dc031a6 // ldr q6, [x13, #192]
-	WORD $0x6ea0e4c0 // fcmgt v0.4s, v6.4s, v0.4s
-	WORD $0x6ea1e4c1 // fcmgt v1.4s, v6.4s, v1.4s
-	WORD $0x6ea2e4c2 // fcmgt v2.4s, v6.4s, v2.4s
-	WORD $0x6ea3e4c3 // fcmgt v3.4s, v6.4s, v3.4s
-	WORD $0x4e601d80 // bic v0.16b, v12.16b, v0.16b
-	WORD $0x4e611da1 // bic v1.16b, v13.16b, v1.16b
-	WORD $0x4e621c82 // bic v2.16b, v4.16b, v2.16b
-	WORD $0x4e631ca3 // bic v3.16b, v5.16b, v3.16b
-	WORD $0xbd000100 // str s0, [x8, #0]
-	WORD $0xbc216901 // str s1, [x8, x1]
-	WORD $0xbc256902 // str s2, [x8, x5]
-	WORD $0xbc266903 // str s3, [x8, x6]
-	WORD $0x2f00e5e4 // movi d4, #0xffffffff
-	WORD $0x4e201c80 // and v0.16b, v4.16b, v0.16b
-	WORD $0x4e20d785 // fadd v5.4s, v28.4s, v0.4s
-	WORD $0x4ebcd4a6 // fsub v6.4s, v5.4s, v28.4s
-	WORD $0x4ea6d400 // fsub v0.4s, v0.4s, v6.4s
-	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0x4ea51cbc // orr v28.16b, v5.16b, v5.16b
-	WORD $0x4e211c81 // and v1.16b, v4.16b, v1.16b
-	WORD $0x4e21d720 // fadd v0.4s, v25.4s, v1.4s
-	WORD $0x4eb9d405 // fsub v5.4s, v0.4s, v25.4s
-	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x4e21d701 // fadd v1.4s, v24.4s, v1.4s
-	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0x4e221c82 // and v2.16b, v4.16b, v2.16b
-	WORD $0x4e22d6c0 // fadd v0.4s, v22.4s, v2.4s
-	WORD $0x4eb6d401 // fsub v1.4s, v0.4s, v22.4s
+	WORD $0x6e24dd29 // fmul v9.4s, v9.4s, v4.4s
+	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
+	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
+	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
+	WORD $0xbd000109 // str s9, [x8, #0]
+	WORD $0xbc216900 // str s0, [x8, x1]
+	WORD $0xbc256901 // str s1, [x8, x5]
+	WORD $0xbc266908 // str s8, [x8, x6]
+	WORD $0x2f00e5e2 // movi d2, #0xffffffff
+	WORD $0x4e291c49 // and v9.16b, v2.16b, v9.16b
+	WORD $0x4e29d703 // fadd v3.4s, v24.4s, v9.4s
+	WORD $0x4eb8d464 // fsub v4.4s, v3.4s, v24.4s
+	WORD $0x4ea4d529 // fsub v9.4s, v9.4s, v4.4s
+	WORD $0x4e29d6e9 // fadd v9.4s, v23.4s, v9.4s
+	WORD $0x4ea91d37 // orr v23.16b, v9.16b, v9.16b
+	WORD $0x4ea31c78 // orr v24.16b, v3.16b, v3.16b
+	WORD $0x4e201c40 // and v0.16b, v2.16b, v0.16b
+	WORD $0x4e20d6a3 // fadd v3.4s, v21.4s, v0.4s
+	WORD $0x4eb5d464 // fsub v4.4s, v3.4s, v21.4s
+	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
+	WORD $0x4e20d680 // fadd v0.4s, v20.4s, v0.4s
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x4ea31c75 // orr v21.16b, v3.16b, v3.16b
+	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
+	WORD $0x4e21d640 // fadd v0.4s, v18.4s, v1.4s
+	WORD $0x4eb2d403 // fsub v3.4s, v0.4s, v18.4s
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x4e21d621 // fadd v1.4s, v17.4s, v1.4s
+	WORD $0x4ea11c31 // orr v17.16b, v1.16b, v1.16b
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x4e281c42 // and v2.16b, v2.16b, v8.16b
+	WORD $0x4e22d5e0 // fadd v0.4s, v15.4s, v2.4s
+	WORD $0x4eafd401 // fsub v1.4s, v0.4s, v15.4s
 	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	WORD $0x4e22d6a2 // fadd v2.4s, v21.4s, v2.4s
-	WORD $0x4ea21c55 // orr v21.16b, v2.16b, v2.16b
-	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	WORD $0x4e231c84 // and v4.16b, v4.16b, v3.16b
-	WORD $0x4e24d660 // fadd v0.4s, v19.4s, v4.4s
-	WORD $0x4eb3d401 // fsub v1.4s, v0.4s, v19.4s
-	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
-	WORD $0x4e24d644 // fadd v4.4s, v18.4s, v4.4s
-	WORD $0x4ea41c92 // orr v18.16b, v4.16b, v4.16b
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4e22d5c2 // fadd v2.4s, v14.4s, v2.4s
+	WORD $0x4ea21c4e // orr v14.16b, v2.16b, v2.16b
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
 	ADD $4, R8
 	ADD $4, R9
 	ADD $-1, R7
@@ -1231,18 +1199,18 @@ loop3:
 done3:
 	MOVD sum_base+72(FP), R7
 	ADD R3, R7
-	WORD $0x4e3bd780 // fadd v0.4s, v28.4s, v27.4s
-	WORD $0x4e38d721 // fadd v1.4s, v25.4s, v24.4s
-	WORD $0x4e35d6c2 // fadd v2.4s, v22.4s, v21.4s
-	WORD $0x4e32d663 // fadd v3.4s, v19.4s, v18.4s
+	WORD $0x4e37d700 // fadd v0.4s, v24.4s, v23.4s
+	WORD $0x4e34d6a1 // fadd v1.4s, v21.4s, v20.4s
+	WORD $0x4e31d642 // fadd v2.4s, v18.4s, v17.4s
+	WORD $0x4e2ed5e3 // fadd v3.4s, v15.4s, v14.4s
 	WORD $0x4e20e404 // fcmeq v4.4s, v0.4s, v0.4s
 	WORD $0x4e21e425 // fcmeq v5.4s, v1.4s, v1.4s
 	WORD $0x4e22e446 // fcmeq v6.4s, v2.4s, v2.4s
 	WORD $0x4e23e467 // fcmeq v7.4s, v3.4s, v3.4s
-	WORD $0x6e7c1c04 // bsl v4.16b, v0.16b, v28.16b
-	WORD $0x6e791c25 // bsl v5.16b, v1.16b, v25.16b
-	WORD $0x6e761c46 // bsl v6.16b, v2.16b, v22.16b
-	WORD $0x6e731c67 // bsl v7.16b, v3.16b, v19.16b
+	WORD $0x6e781c04 // bsl v4.16b, v0.16b, v24.16b
+	WORD $0x6e751c25 // bsl v5.16b, v1.16b, v21.16b
+	WORD $0x6e721c46 // bsl v6.16b, v2.16b, v18.16b
+	WORD $0x6e6f1c67 // bsl v7.16b, v3.16b, v15.16b
 	WORD $0x6e044080 // ext v0.16b, v4.16b, v4.16b, #8
 	WORD $0x6e0540a1 // ext v1.16b, v5.16b, v5.16b, #8
 	WORD $0x6e0640c2 // ext v2.16b, v6.16b, v6.16b, #8
@@ -1278,9 +1246,9 @@ loop4:
 	ADD R3, R7
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
 	MOVD length+104(FP), R7
 	MOVD dst_base+0(FP), R8
 	MOVD x_base+24(FP), R9
@@ -1291,37 +1259,31 @@ loop4:
 	BLT done5
 loop5:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4ebdd400 // fsub v0.4s, v0.4s, v29.4s
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x3dc015a2 // ldr q2, [x13, #80]
-	WORD $0x4ea21c43 // orr v3.16b, v2.16b, v2.16b
-	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
-	WORD $0x3dc019a1 // ldr q1, [x13, #96]
-	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
-	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x3dc01da1 // ldr q1, [x13, #112]
-	WORD $0x4e24cfc1 // fmla v1.4s, v30.4s, v4.4s
+	WORD $0x4eb9d400 // fsub v0.4s, v0.4s, v25.4s
+	WORD $0x4e3df400 // fmax v0.4s, v0.4s, v29.4s
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
+	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
+	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
 	WORD $0x3dc021a2 // ldr q2, [x13, #128]
-	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
-	WORD $0x3dc025a1 // ldr q1, [x13, #144]
-	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x4e20cfc2 // fmla v2.4s, v30.4s, v0.4s
+	WORD $0x3dc025a3 // ldr q3, [x13, #144]
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x3dc029a2 // ldr q2, [x13, #160]
-	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
-	WORD $0x3dc02da1 // ldr q1, [x13, #176]
-	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
-	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x3dc02da3 // ldr q3, [x13, #176]
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x3dc031a2 // ldr q2, [x13, #192]
-	WORD $0x6ea0e440 // fcmgt v0.4s, v2.4s, v0.4s
-	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
-	WORD $0x3d800100 // str q0, [x8, #0]
-	WORD $0x4e20d781 // fadd v1.4s, v28.4s, v0.4s
-	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	WORD $0x3d800102 // str q2, [x8, #0]
+	WORD $0x4e22d700 // fadd v0.4s, v24.4s, v2.4s
+	WORD $0x4eb8d401 // fsub v1.4s, v0.4s, v24.4s
+	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
+	WORD $0x4e22d6e2 // fadd v2.4s, v23.4s, v2.4s
+	WORD $0x4ea21c57 // orr v23.16b, v2.16b, v2.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	ADD $16, R8
 	ADD $16, R9
 	ADD $-4, R7
@@ -1334,39 +1296,33 @@ done5:
 loop6:
 	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebdd400 // fsub v0.4s, v0.4s, v29.4s
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x3dc015a2 // ldr q2, [x13, #80]
-	WORD $0x4ea21c43 // orr v3.16b, v2.16b, v2.16b
-	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
-	WORD $0x3dc019a1 // ldr q1, [x13, #96]
-	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
-	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x3dc01da1 // ldr q1, [x13, #112]
-	WORD $0x4e24cfc1 // fmla v1.4s, v30.4s, v4.4s
+	WORD $0x4eb9d400 // fsub v0.4s, v0.4s, v25.4s
+	WORD $0x4e3df400 // fmax v0.4s, v0.4s, v29.4s
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
+	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
+	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
 	WORD $0x3dc021a2 // ldr q2, [x13, #128]
-	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
-	WORD $0x3dc025a1 // ldr q1, [x13, #144]
-	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x4e20cfc2 // fmla v2.4s, v30.4s, v0.4s
+	WORD $0x3dc025a3 // ldr q3, [x13, #144]
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x3dc029a2 // ldr q2, [x13, #160]
-	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
-	WORD $0x3dc02da1 // ldr q1, [x13, #176]
-	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
-	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x3dc02da3 // ldr q3, [x13, #176]
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x3dc031a2 // ldr q2, [x13, #192]
-	WORD $0x6ea0e440 // fcmgt v0.4s, v2.4s, v0.4s
-	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
-	WORD $0xbd000100 // str s0, [x8, #0]
-	WORD $0x2f00e5e1 // movi d1, #0xffffffff
-	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
-	WORD $0x4e21d780 // fadd v0.4s, v28.4s, v1.4s
-	WORD $0x4ebcd402 // fsub v2.4s, v0.4s, v28.4s
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x4e21d761 // fadd v1.4s, v27.4s, v1.4s
-	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	WORD $0xbd000102 // str s2, [x8, #0]
+	WORD $0x2f00e5e0 // movi d0, #0xffffffff
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e20d701 // fadd v1.4s, v24.4s, v0.4s
+	WORD $0x4eb8d422 // fsub v2.4s, v1.4s, v24.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
 	ADD $4, R8
 	ADD $4, R9
 	ADD $-1, R7
@@ -1375,9 +1331,9 @@ loop6:
 done6:
 	MOVD sum_base+72(FP), R7
 	ADD R3, R7
-	WORD $0x4e3bd780 // fadd v0.4s, v28.4s, v27.4s
+	WORD $0x4e37d700 // fadd v0.4s, v24.4s, v23.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e7c1c01 // bsl v1.16b, v0.16b, v28.16b
+	WORD $0x6e781c01 // bsl v1.16b, v0.16b, v24.16b
 	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
 	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
 	WORD $0x4ea00820 // rev64 v0.4s, v1.4s
@@ -1396,6 +1352,10 @@ TEXT ·neonSoftmaxExpColumnsF32(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc035bf // ldr q31, [x13, #208]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
+	WORD $0x3dc015bc // ldr q28, [x13, #80]
+	WORD $0x3dc019bb // ldr q27, [x13, #96]
+	WORD $0x3dc01dba // ldr q26, [x13, #112]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -1408,21 +1368,21 @@ loop1:
 	MOVD rowMax_base+48(FP), R5
 	ADD R3, R5
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	WORD $0x3dc004a0 // ldr q0, [x5, #16]
-	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
-	WORD $0x3dc008a0 // ldr q0, [x5, #32]
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x3dc004a0 // ldr q0, [x5, #16]
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
-	WORD $0x3dc00ca0 // ldr q0, [x5, #48]
-	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0x3dc008a0 // ldr q0, [x5, #32]
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
+	WORD $0x3dc00ca0 // ldr q0, [x5, #48]
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fee // orr v14.16b, v31.16b, v31.16b
 	MOVD length+104(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -1433,121 +1393,109 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4ebdd400 // fsub v0.4s, v0.4s, v29.4s
+	WORD $0x4eb9d400 // fsub v0.4s, v0.4s, v25.4s
 	WORD $0x3dc004e1 // ldr q1, [x7, #16]
-	WORD $0x4ebad421 // fsub v1.4s, v1.4s, v26.4s
+	WORD $0x4eb6d421 // fsub v1.4s, v1.4s, v22.4s
 	WORD $0x3dc008e2 // ldr q2, [x7, #32]
-	WORD $0x4eb7d442 // fsub v2.4s, v2.4s, v23.4s
+	WORD $0x4eb3d442 // fsub v2.4s, v2.4s, v19.4s
 	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
-	WORD $0x4eb4d463 // fsub v3.4s, v3.4s, v20.4s
-	WORD $0x3dc011a4 // ldr q4, [x13, #64]
-	WORD $0x3dc015a5 // ldr q5, [x13, #80]
-	WORD $0x4ea51ca6 // orr v6.16b, v5.16b, v5.16b
-	WORD $0x4e24cc06 // fmla v6.4s, v0.4s, v4.4s
-	WORD $0x4ea51ca7 // orr v7.16b, v5.16b, v5.16b
-	WORD $0x4e24cc27 // fmla v7.4s, v1.4s, v4.4s
-	WORD $0x4ea51ca8 // orr v8.16b, v5.16b, v5.16b
-	WORD $0x4e24cc48 // fmla v8.4s, v2.4s, v4.4s
-	WORD $0x4ea51ca9 // orr v9.16b, v5.16b, v5.16b
-	WORD $0x4e24cc69 // fmla v9.4s, v3.4s, v4.4s
-	WORD $0x4ea5d4c4 // fsub v4.4s, v6.4s, v5.4s
-	WORD $0x4ea5d4ea // fsub v10.4s, v7.4s, v5.4s
-	WORD $0x4ea5d50b // fsub v11.4s, v8.4s, v5.4s
-	WORD $0x4ea5d525 // fsub v5.4s, v9.4s, v5.4s
-	WORD $0x3dc019ac // ldr q12, [x13, #96]
-	WORD $0x4ea01c0d // orr v13.16b, v0.16b, v0.16b
-	WORD $0x4e2ccc8d // fmla v13.4s, v4.4s, v12.4s
-	WORD $0x4ea11c24 // orr v4.16b, v1.16b, v1.16b
-	WORD $0x4e2ccd44 // fmla v4.4s, v10.4s, v12.4s
-	WORD $0x4ea21c4a // orr v10.16b, v2.16b, v2.16b
-	WORD $0x4e2ccd6a // fmla v10.4s, v11.4s, v12.4s
-	WORD $0x4ea31c6b // orr v11.16b, v3.16b, v3.16b
-	WORD $0x4e2cccab // fmla v11.4s, v5.4s, v12.4s
-	WORD $0x3dc01da5 // ldr q5, [x13, #112]
-	WORD $0x4ea51cac // orr v12.16b, v5.16b, v5.16b
-	WORD $0x4e2dcfcc // fmla v12.4s, v30.4s, v13.4s
-	WORD $0x4ea51cae // orr v14.16b, v5.16b, v5.16b
-	WORD $0x4e24cfce // fmla v14.4s, v30.4s, v4.4s
-	WORD $0x4ea51caf // orr v15.16b, v5.16b, v5.16b
-	WORD $0x4e2acfcf // fmla v15.4s, v30.4s, v10.4s
-	WORD $0x4e2bcfc5 // fmla v5.4s, v30.4s, v11.4s
-	WORD $0x3dc021b0 // ldr q16, [x13, #128]
-	WORD $0x4eb01e11 // orr v17.16b, v16.16b, v16.16b
-	WORD $0x4e2dcd91 // fmla v17.4s, v12.4s, v13.4s
-	WORD $0x4eb01e0c // orr v12.16b, v16.16b, v16.16b
-	WORD $0x4e24cdcc // fmla v12.4s, v14.4s, v4.4s
-	WORD $0x4eb01e0e // orr v14.16b, v16.16b, v16.16b
-	WORD $0x4e2acdee // fmla v14.4s, v15.4s, v10.4s
-	WORD $0x4e2bccb0 // fmla v16.4s, v5.4s, v11.4s
-	WORD $0x3dc025a5 // ldr q5, [x13, #144]
-	WORD $0x4ea51caf // orr v15.16b, v5.16b, v5.16b
-	WORD $0x4e2dce2f // fmla v15.4s, v17.4s, v13.4s
-	WORD $0x4ea51cb1 // orr v17.16b, v5.16b, v5.16b
-	WORD $0x4e24cd91 // fmla v17.4s, v12.4s, v4.4s
-	WORD $0x4ea51cac // orr v12.16b, v5.16b, v5.16b
-	WORD $0x4e2acdcc // fmla v12.4s, v14.4s, v10.4s
-	WORD $0x4e2bce05 // fmla v5.4s, v16.4s, v11.4s
-	WORD $0x3dc029ae // ldr q14, [x13, #160]
-	WORD $0x4eae1dd0 // orr v16.16b, v14.16b, v14.16b
-	WORD $0x4e2dcdf0 // fmla v16.4s, v15.4s, v13.4s
-	WORD $0x4eae1dcf // orr v15.16b, v14.16b, v14.16b
-	WORD $0x4e24ce2f // fmla v15.4s, v17.4s, v4.4s
-	WORD $0x4eae1dd1 // orr v17.16b, v14.16b, v14.16b
-	WORD $0x4e2acd91 // fmla v17.4s, v12.4s, v10.4s
-	WORD $0x4e2bccae // fmla v14.4s, v5.4s, v11.4s
-	WORD $0x3dc02da5 // ldr q5, [x13, #176]
-	WORD $0x4ea51cac // orr v12.16b, v5.16b, v5.16b
-	WORD $0x4e2dce0c // fmla v12.4s, v16.4s, v13.4s
-	WORD $0x4ea51cad // orr v13.16b, v5.16b, v5.16b
-	WORD $0x4e24cded // fmla v13.4s, v15.4s, v4.4s
-	WORD $0x4ea51ca4 // orr v4.16b, v5.16b, v5.16b
-	WORD $0x4e2ace24 // fmla v4.4s, v17.4s, v10.4s
-	WORD $0x4e2bcdc5 // fmla v5.4s, v14.4s, v11.4s
+	WORD $0x4eb0d463 // fsub v3.4s, v3.4s, v16.4s
+	WORD $0x4e3df400 // fmax v0.4s, v0.4s, v29.4s
+	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
+	WORD $0x4e3df442 // fmax v2.4s, v2.4s, v29.4s
+	WORD $0x4e3df463 // fmax v3.4s, v3.4s, v29.4s
+	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc04 // fmla v4.4s, v0.4s, v28.4s
+	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc25 // fmla v5.4s, v1.4s, v28.4s
+	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc46 // fmla v6.4s, v2.4s, v28.4s
+	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc67 // fmla v7.4s, v3.4s, v28.4s
+	WORD $0x4ebbd488 // fsub v8.4s, v4.4s, v27.4s
+	WORD $0x4ebbd4a9 // fsub v9.4s, v5.4s, v27.4s
+	WORD $0x4ebbd4ca // fsub v10.4s, v6.4s, v27.4s
+	WORD $0x4ebbd4eb // fsub v11.4s, v7.4s, v27.4s
+	WORD $0x4e3acd00 // fmla v0.4s, v8.4s, v26.4s
+	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
+	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
+	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
+	WORD $0x3dc021a8 // ldr q8, [x13, #128]
+	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
+	WORD $0x4e20cfc9 // fmla v9.4s, v30.4s, v0.4s
+	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
+	WORD $0x4e21cfca // fmla v10.4s, v30.4s, v1.4s
+	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
+	WORD $0x4e22cfcb // fmla v11.4s, v30.4s, v2.4s
+	WORD $0x4e23cfc8 // fmla v8.4s, v30.4s, v3.4s
+	WORD $0x3dc025ac // ldr q12, [x13, #144]
+	WORD $0x4eac1d8d // orr v13.16b, v12.16b, v12.16b
+	WORD $0x4e20cd2d // fmla v13.4s, v9.4s, v0.4s
+	WORD $0x4eac1d89 // orr v9.16b, v12.16b, v12.16b
+	WORD $0x4e21cd49 // fmla v9.4s, v10.4s, v1.4s
+	WORD $0x4eac1d8a // orr v10.16b, v12.16b, v12.16b
+	WORD $0x4e22cd6a // fmla v10.4s, v11.4s, v2.4s
+	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
+	WORD $0x3dc029a8 // ldr q8, [x13, #160]
+	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
+	WORD $0x4e20cdab // fmla v11.4s, v13.4s, v0.4s
+	WORD $0x4ea81d0d // orr v13.16b, v8.16b, v8.16b
+	WORD $0x4e21cd2d // fmla v13.4s, v9.4s, v1.4s
+	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
+	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
+	WORD $0x4e23cd88 // fmla v8.4s, v12.4s, v3.4s
+	WORD $0x3dc02daa // ldr q10, [x13, #176]
+	WORD $0x4eaa1d4c // orr v12.16b, v10.16b, v10.16b
+	WORD $0x4e20cd6c // fmla v12.4s, v11.4s, v0.4s
+	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
+	WORD $0x4e21cdab // fmla v11.4s, v13.4s, v1.4s
+	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
+	WORD $0x4e22cd2d // fmla v13.4s, v9.4s, v2.4s
+	WORD $0x4e23cd0a // fmla v10.4s, v8.4s, v3.4s
+	WORD $0x3dc031a8 // ldr q8, [x13, #192]
+	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
+	WORD $0x4e20cd89 // fmla v9.4s, v12.4s, v0.4s
+	WORD $0x4ea81d00 // orr v0.16b, v8.16b, v8.16b
+	WORD $0x4e21cd60 // fmla v0.4s, v11.4s, v1.4s
+	WORD $0x4ea81d01 // orr v1.16b, v8.16b, v8.16b
+	WORD $0x4e22cda1 // fmla v1.4s, v13.4s, v2.4s
+	WORD $0x4e23cd48 // fmla v8.4s, v10.4s, v3.4s
+	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
+	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
 	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
 	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
-	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD $0x6e26dd8c // fmul v12.4s, v12.4s, v6.4s
-	WORD $0x6e27ddad // fmul v13.4s, v13.4s, v7.4s
-	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
-	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
-	WORD $0x3dc031a6 // ldr q6, [x13, #192]
-	WORD $0x6ea0e4c0 // fcmgt v0.4s, v6.4s, v0.4s
-	WORD $0x6ea1e4c1 // fcmgt v1.4s, v6.4s, v1.4s
-	WORD $0x6ea2e4c2 // fcmgt v2.4s, v6.4s, v2.4s
-	WORD $0x6ea3e4c3 // fcmgt v3.4s, v6.4s, v3.4s
-	WORD $0x4e601d80 // bic v0.16b, v12.16b, v0.16b
-	WORD $0x4e611da1 // bic v1.16b, v13.16b, v1.16b
-	WORD $0x4e621c82 // bic v2.16b, v4.16b, v2.16b
-	WORD $0x4e631ca3 // bic v3.16b, v5.16b, v3.16b
-	WORD $0x3d8000c0 // str q0, [x6, #0]
-	WORD $0x3d8004c1 // str q1, [x6, #16]
-	WORD $0x3d8008c2 // str q2, [x6, #32]
-	WORD $0x3d800cc3 // str q3, [x6, #48]
-	WORD $0x4e20d784 // fadd v4.4s, v28.4s, v0.4s
-	WORD $0x4ebcd485 // fsub v5.4s, v4.4s, v28.4s
-	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
-	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0x4ea41c9c // orr v28.16b, v4.16b, v4.16b
-	WORD $0x4e21d720 // fadd v0.4s, v25.4s, v1.4s
-	WORD $0x4eb9d404 // fsub v4.4s, v0.4s, v25.4s
-	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
-	WORD $0x4e21d701 // fadd v1.4s, v24.4s, v1.4s
-	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0x4e22d6c0 // fadd v0.4s, v22.4s, v2.4s
-	WORD $0x4eb6d401 // fsub v1.4s, v0.4s, v22.4s
-	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	WORD $0x4e22d6a2 // fadd v2.4s, v21.4s, v2.4s
+	WORD $0x6e24dd29 // fmul v9.4s, v9.4s, v4.4s
+	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
+	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
+	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
+	WORD $0x3d8000c9 // str q9, [x6, #0]
+	WORD $0x3d8004c0 // str q0, [x6, #16]
+	WORD $0x3d8008c1 // str q1, [x6, #32]
+	WORD $0x3d800cc8 // str q8, [x6, #48]
+	WORD $0x4e29d702 // fadd v2.4s, v24.4s, v9.4s
+	WORD $0x4eb8d443 // fsub v3.4s, v2.4s, v24.4s
+	WORD $0x4ea3d529 // fsub v9.4s, v9.4s, v3.4s
+	WORD $0x4e29d6e9 // fadd v9.4s, v23.4s, v9.4s
+	WORD $0x4ea91d37 // orr v23.16b, v9.16b, v9.16b
+	WORD $0x4ea21c58 // orr v24.16b, v2.16b, v2.16b
+	WORD $0x4e20d6a2 // fadd v2.4s, v21.4s, v0.4s
+	WORD $0x4eb5d443 // fsub v3.4s, v2.4s, v21.4s
+	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
+	WORD $0x4e20d680 // fadd v0.4s, v20.4s, v0.4s
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
 	WORD $0x4ea21c55 // orr v21.16b, v2.16b, v2.16b
-	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	WORD $0x4e23d660 // fadd v0.4s, v19.4s, v3.4s
-	WORD $0x4eb3d401 // fsub v1.4s, v0.4s, v19.4s
-	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	WORD $0x4e23d643 // fadd v3.4s, v18.4s, v3.4s
-	WORD $0x4ea31c72 // orr v18.16b, v3.16b, v3.16b
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4e21d640 // fadd v0.4s, v18.4s, v1.4s
+	WORD $0x4eb2d402 // fsub v2.4s, v0.4s, v18.4s
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x4e21d621 // fadd v1.4s, v17.4s, v1.4s
+	WORD $0x4ea11c31 // orr v17.16b, v1.16b, v1.16b
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x4e28d5e0 // fadd v0.4s, v15.4s, v8.4s
+	WORD $0x4eafd401 // fsub v1.4s, v0.4s, v15.4s
+	WORD $0x4ea1d508 // fsub v8.4s, v8.4s, v1.4s
+	WORD $0x4e28d5c8 // fadd v8.4s, v14.4s, v8.4s
+	WORD $0x4ea81d0e // orr v14.16b, v8.16b, v8.16b
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
 	ADD R1, R6
 	ADD R1, R7
 	ADD $-1, R5
@@ -1556,18 +1504,18 @@ loop2:
 done2:
 	MOVD sum_base+72(FP), R5
 	ADD R3, R5
-	WORD $0x4e3bd780 // fadd v0.4s, v28.4s, v27.4s
-	WORD $0x4e38d721 // fadd v1.4s, v25.4s, v24.4s
-	WORD $0x4e35d6c2 // fadd v2.4s, v22.4s, v21.4s
-	WORD $0x4e32d663 // fadd v3.4s, v19.4s, v18.4s
+	WORD $0x4e37d700 // fadd v0.4s, v24.4s, v23.4s
+	WORD $0x4e34d6a1 // fadd v1.4s, v21.4s, v20.4s
+	WORD $0x4e31d642 // fadd v2.4s, v18.4s, v17.4s
+	WORD $0x4e2ed5e3 // fadd v3.4s, v15.4s, v14.4s
 	WORD $0x4e20e404 // fcmeq v4.4s, v0.4s, v0.4s
 	WORD $0x4e21e425 // fcmeq v5.4s, v1.4s, v1.4s
 	WORD $0x4e22e446 // fcmeq v6.4s, v2.4s, v2.4s
 	WORD $0x4e23e467 // fcmeq v7.4s, v3.4s, v3.4s
-	WORD $0x6e7c1c04 // bsl v4.16b, v0.16b, v28.16b
-	WORD $0x6e791c25 // bsl v5.16b, v1.16b, v25.16b
-	WORD $0x6e761c46 // bsl v6.16b, v2.16b, v22.16b
-	WORD $0x6e731c67 // bsl v7.16b, v3.16b, v19.16b
+	WORD $0x6e781c04 // bsl v4.16b, v0.16b, v24.16b
+	WORD $0x6e751c25 // bsl v5.16b, v1.16b, v21.16b
+	WORD $0x6e721c46 // bsl v6.16b, v2.16b, v18.16b
+	WORD $0x6e6f1c67 // bsl v7.16b, v3.16b, v15.16b
 	WORD $0x3d8000a4 // str q4, [x5, #0]
 	WORD $0x3d8004a5 // str q5, [x5, #16]
 	WORD $0x3d8008a6 // str q6, [x5, #32]
@@ -1585,9 +1533,9 @@ loop3:
 	MOVD rowMax_base+48(FP), R5
 	ADD R3, R5
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
 	MOVD length+104(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -1598,37 +1546,31 @@ loop3:
 	BLT done4
 loop4:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4ebdd400 // fsub v0.4s, v0.4s, v29.4s
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x3dc015a2 // ldr q2, [x13, #80]
-	WORD $0x4ea21c43 // orr v3.16b, v2.16b, v2.16b
-	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
-	WORD $0x3dc019a1 // ldr q1, [x13, #96]
-	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
-	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x3dc01da1 // ldr q1, [x13, #112]
-	WORD $0x4e24cfc1 // fmla v1.4s, v30.4s, v4.4s
+	WORD $0x4eb9d400 // fsub v0.4s, v0.4s, v25.4s
+	WORD $0x4e3df400 // fmax v0.4s, v0.4s, v29.4s
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
+	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
+	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
 	WORD $0x3dc021a2 // ldr q2, [x13, #128]
-	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
-	WORD $0x3dc025a1 // ldr q1, [x13, #144]
-	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x4e20cfc2 // fmla v2.4s, v30.4s, v0.4s
+	WORD $0x3dc025a3 // ldr q3, [x13, #144]
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x3dc029a2 // ldr q2, [x13, #160]
-	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
-	WORD $0x3dc02da1 // ldr q1, [x13, #176]
-	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
-	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x3dc02da3 // ldr q3, [x13, #176]
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x3dc031a2 // ldr q2, [x13, #192]
-	WORD $0x6ea0e440 // fcmgt v0.4s, v2.4s, v0.4s
-	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
-	WORD $0x3d8000c0 // str q0, [x6, #0]
-	WORD $0x4e20d781 // fadd v1.4s, v28.4s, v0.4s
-	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	WORD $0x3d8000c2 // str q2, [x6, #0]
+	WORD $0x4e22d700 // fadd v0.4s, v24.4s, v2.4s
+	WORD $0x4eb8d401 // fsub v1.4s, v0.4s, v24.4s
+	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
+	WORD $0x4e22d6e2 // fadd v2.4s, v23.4s, v2.4s
+	WORD $0x4ea21c57 // orr v23.16b, v2.16b, v2.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	ADD R1, R6
 	ADD R1, R7
 	ADD $-1, R5
@@ -1637,9 +1579,9 @@ loop4:
 done4:
 	MOVD sum_base+72(FP), R5
 	ADD R3, R5
-	WORD $0x4e3bd780 // fadd v0.4s, v28.4s, v27.4s
+	WORD $0x4e37d700 // fadd v0.4s, v24.4s, v23.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e7c1c01 // bsl v1.16b, v0.16b, v28.16b
+	WORD $0x6e781c01 // bsl v1.16b, v0.16b, v24.16b
 	WORD $0x3d8000a1 // str q1, [x5, #0]
 	ADD $16, R2
 	ADD $16, R3
@@ -1655,9 +1597,9 @@ loop5:
 	ADD R3, R5
 	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
 	MOVD length+104(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -1669,37 +1611,31 @@ loop5:
 loop6:
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebdd400 // fsub v0.4s, v0.4s, v29.4s
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x3dc015a2 // ldr q2, [x13, #80]
-	WORD $0x4ea21c43 // orr v3.16b, v2.16b, v2.16b
-	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
-	WORD $0x3dc019a1 // ldr q1, [x13, #96]
-	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
-	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x3dc01da1 // ldr q1, [x13, #112]
-	WORD $0x4e24cfc1 // fmla v1.4s, v30.4s, v4.4s
+	WORD $0x4eb9d400 // fsub v0.4s, v0.4s, v25.4s
+	WORD $0x4e3df400 // fmax v0.4s, v0.4s, v29.4s
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
+	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
+	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
 	WORD $0x3dc021a2 // ldr q2, [x13, #128]
-	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
-	WORD $0x3dc025a1 // ldr q1, [x13, #144]
-	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x4e20cfc2 // fmla v2.4s, v30.4s, v0.4s
+	WORD $0x3dc025a3 // ldr q3, [x13, #144]
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x3dc029a2 // ldr q2, [x13, #160]
-	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
-	WORD $0x3dc02da1 // ldr q1, [x13, #176]
-	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
-	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x3dc02da3 // ldr q3, [x13, #176]
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x3dc031a2 // ldr q2, [x13, #192]
-	WORD $0x6ea0e440 // fcmgt v0.4s, v2.4s, v0.4s
-	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
-	WORD $0xbd0000c0 // str s0, [x6, #0]
-	WORD $0x4e20d781 // fadd v1.4s, v28.4s, v0.4s
-	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	WORD $0xbd0000c2 // str s2, [x6, #0]
+	WORD $0x4e22d700 // fadd v0.4s, v24.4s, v2.4s
+	WORD $0x4eb8d401 // fsub v1.4s, v0.4s, v24.4s
+	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
+	WORD $0x4e22d6e2 // fadd v2.4s, v23.4s, v2.4s
+	WORD $0x4ea21c57 // orr v23.16b, v2.16b, v2.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	ADD R1, R6
 	ADD R1, R7
 	ADD $-1, R5
@@ -1708,9 +1644,9 @@ loop6:
 done6:
 	MOVD sum_base+72(FP), R5
 	ADD R3, R5
-	WORD $0x4e3bd780 // fadd v0.4s, v28.4s, v27.4s
+	WORD $0x4e37d700 // fadd v0.4s, v24.4s, v23.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e7c1c01 // bsl v1.16b, v0.16b, v28.16b
+	WORD $0x6e781c01 // bsl v1.16b, v0.16b, v24.16b
 	WORD $0xbd0000a1 // str s1, [x5, #0]
 	ADD $4, R2
 	ADD $4, R3
@@ -1734,6 +1670,11 @@ TEXT ·neonSoftmaxExpLongRowsF64(SB), NOSPLIT, $0-121
 	WORD $0x3dc059b7 // ldr q23, [x13, #352]
 	WORD $0x3dc05db6 // ldr q22, [x13, #368]
 	WORD $0x3dc061b5 // ldr q21, [x13, #384]
+	WORD $0x3dc065b4 // ldr q20, [x13, #400]
+	WORD $0x3dc069b3 // ldr q19, [x13, #416]
+	WORD $0x3dc06db2 // ldr q18, [x13, #432]
+	WORD $0x3dc071b1 // ldr q17, [x13, #448]
+	WORD $0x3dc075b0 // ldr q16, [x13, #464]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -1747,10 +1688,10 @@ loop1:
 	ADD R3, R5
 	WORD $0xfd4000a0 // ldr d0, [x5, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
-	WORD $0x3dc065a0 // ldr q0, [x13, #400]
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	WORD $0x3dc079a0 // ldr q0, [x13, #480]
+	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
+	WORD $0x4ea01c0d // orr v13.16b, v0.16b, v0.16b
 	MOVD length+104(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -1761,155 +1702,138 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4ef4d400 // fsub v0.2d, v0.2d, v20.2d
+	WORD $0x4eefd400 // fsub v0.2d, v0.2d, v15.2d
 	WORD $0x3dc004e1 // ldr q1, [x7, #16]
-	WORD $0x4ef4d421 // fsub v1.2d, v1.2d, v20.2d
+	WORD $0x4eefd421 // fsub v1.2d, v1.2d, v15.2d
 	WORD $0x3dc008e2 // ldr q2, [x7, #32]
-	WORD $0x4ef4d442 // fsub v2.2d, v2.2d, v20.2d
+	WORD $0x4eefd442 // fsub v2.2d, v2.2d, v15.2d
 	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
-	WORD $0x4ef4d463 // fsub v3.2d, v3.2d, v20.2d
-	WORD $0x4ebd1fa4 // orr v4.16b, v29.16b, v29.16b
-	WORD $0x4e7ecc04 // fmla v4.2d, v0.2d, v30.2d
-	WORD $0x4ebd1fa5 // orr v5.16b, v29.16b, v29.16b
-	WORD $0x4e7ecc25 // fmla v5.2d, v1.2d, v30.2d
-	WORD $0x4ebd1fa6 // orr v6.16b, v29.16b, v29.16b
-	WORD $0x4e7ecc46 // fmla v6.2d, v2.2d, v30.2d
-	WORD $0x4ebd1fa7 // orr v7.16b, v29.16b, v29.16b
-	WORD $0x4e7ecc67 // fmla v7.2d, v3.2d, v30.2d
-	WORD $0x4efdd488 // fsub v8.2d, v4.2d, v29.2d
-	WORD $0x4efdd4a9 // fsub v9.2d, v5.2d, v29.2d
-	WORD $0x4efdd4ca // fsub v10.2d, v6.2d, v29.2d
-	WORD $0x4efdd4eb // fsub v11.2d, v7.2d, v29.2d
-	WORD $0x4ea01c0c // orr v12.16b, v0.16b, v0.16b
-	WORD $0x4e7bcd0c // fmla v12.2d, v8.2d, v27.2d
-	WORD $0x4ea11c2d // orr v13.16b, v1.16b, v1.16b
-	WORD $0x4e7bcd2d // fmla v13.2d, v9.2d, v27.2d
-	WORD $0x4ea21c4e // orr v14.16b, v2.16b, v2.16b
-	WORD $0x4e7bcd4e // fmla v14.2d, v10.2d, v27.2d
-	WORD $0x4ea31c6f // orr v15.16b, v3.16b, v3.16b
-	WORD $0x4e7bcd6f // fmla v15.2d, v11.2d, v27.2d
-	WORD $0x4e7ccd0c // fmla v12.2d, v8.2d, v28.2d
-	WORD $0x4e7ccd2d // fmla v13.2d, v9.2d, v28.2d
-	WORD $0x4e7ccd4e // fmla v14.2d, v10.2d, v28.2d
-	WORD $0x4e7ccd6f // fmla v15.2d, v11.2d, v28.2d
-	WORD $0x4eba1f48 // orr v8.16b, v26.16b, v26.16b
-	WORD $0x4e6ccfe8 // fmla v8.2d, v31.2d, v12.2d
-	WORD $0x4eba1f49 // orr v9.16b, v26.16b, v26.16b
-	WORD $0x4e6dcfe9 // fmla v9.2d, v31.2d, v13.2d
-	WORD $0x4eba1f4a // orr v10.16b, v26.16b, v26.16b
-	WORD $0x4e6ecfea // fmla v10.2d, v31.2d, v14.2d
-	WORD $0x4eba1f4b // orr v11.16b, v26.16b, v26.16b
-	WORD $0x4e6fcfeb // fmla v11.2d, v31.2d, v15.2d
-	WORD $0x4eb91f30 // orr v16.16b, v25.16b, v25.16b
-	WORD $0x4e6ccd10 // fmla v16.2d, v8.2d, v12.2d
+	WORD $0x4eefd463 // fsub v3.2d, v3.2d, v15.2d
+	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
+	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
+	WORD $0x4e7ef442 // fmax v2.2d, v2.2d, v30.2d
+	WORD $0x4e7ef463 // fmax v3.2d, v3.2d, v30.2d
+	WORD $0x4ebc1f84 // orr v4.16b, v28.16b, v28.16b
+	WORD $0x4e7dcc04 // fmla v4.2d, v0.2d, v29.2d
+	WORD $0x4ebc1f85 // orr v5.16b, v28.16b, v28.16b
+	WORD $0x4e7dcc25 // fmla v5.2d, v1.2d, v29.2d
+	WORD $0x4ebc1f86 // orr v6.16b, v28.16b, v28.16b
+	WORD $0x4e7dcc46 // fmla v6.2d, v2.2d, v29.2d
+	WORD $0x4ebc1f87 // orr v7.16b, v28.16b, v28.16b
+	WORD $0x4e7dcc67 // fmla v7.2d, v3.2d, v29.2d
+	WORD $0x4efcd488 // fsub v8.2d, v4.2d, v28.2d
+	WORD $0x4efcd4a9 // fsub v9.2d, v5.2d, v28.2d
+	WORD $0x4efcd4ca // fsub v10.2d, v6.2d, v28.2d
+	WORD $0x4efcd4eb // fsub v11.2d, v7.2d, v28.2d
+	WORD $0x4e7acd00 // fmla v0.2d, v8.2d, v26.2d
+	WORD $0x4e7acd21 // fmla v1.2d, v9.2d, v26.2d
+	WORD $0x4e7acd42 // fmla v2.2d, v10.2d, v26.2d
+	WORD $0x4e7acd63 // fmla v3.2d, v11.2d, v26.2d
+	WORD $0x4e7bcd00 // fmla v0.2d, v8.2d, v27.2d
+	WORD $0x4e7bcd21 // fmla v1.2d, v9.2d, v27.2d
+	WORD $0x4e7bcd42 // fmla v2.2d, v10.2d, v27.2d
+	WORD $0x4e7bcd63 // fmla v3.2d, v11.2d, v27.2d
 	WORD $0x4eb91f28 // orr v8.16b, v25.16b, v25.16b
-	WORD $0x4e6dcd28 // fmla v8.2d, v9.2d, v13.2d
+	WORD $0x4e60cfe8 // fmla v8.2d, v31.2d, v0.2d
 	WORD $0x4eb91f29 // orr v9.16b, v25.16b, v25.16b
-	WORD $0x4e6ecd49 // fmla v9.2d, v10.2d, v14.2d
+	WORD $0x4e61cfe9 // fmla v9.2d, v31.2d, v1.2d
 	WORD $0x4eb91f2a // orr v10.16b, v25.16b, v25.16b
-	WORD $0x4e6fcd6a // fmla v10.2d, v11.2d, v15.2d
-	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
-	WORD $0x4e6cce0b // fmla v11.2d, v16.2d, v12.2d
-	WORD $0x4eb81f10 // orr v16.16b, v24.16b, v24.16b
-	WORD $0x4e6dcd10 // fmla v16.2d, v8.2d, v13.2d
+	WORD $0x4e62cfea // fmla v10.2d, v31.2d, v2.2d
+	WORD $0x4eb91f2b // orr v11.16b, v25.16b, v25.16b
+	WORD $0x4e63cfeb // fmla v11.2d, v31.2d, v3.2d
+	WORD $0x4eb81f0c // orr v12.16b, v24.16b, v24.16b
+	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
 	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
-	WORD $0x4e6ecd28 // fmla v8.2d, v9.2d, v14.2d
+	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
 	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
-	WORD $0x4e6fcd49 // fmla v9.2d, v10.2d, v15.2d
-	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
-	WORD $0x4e6ccd6a // fmla v10.2d, v11.2d, v12.2d
+	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
+	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
+	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
 	WORD $0x4eb71eeb // orr v11.16b, v23.16b, v23.16b
-	WORD $0x4e6dce0b // fmla v11.2d, v16.2d, v13.2d
-	WORD $0x4eb71ef0 // orr v16.16b, v23.16b, v23.16b
-	WORD $0x4e6ecd10 // fmla v16.2d, v8.2d, v14.2d
+	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
+	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
 	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
-	WORD $0x4e6fcd28 // fmla v8.2d, v9.2d, v15.2d
-	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
-	WORD $0x4e6ccd49 // fmla v9.2d, v10.2d, v12.2d
+	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
+	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
+	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
 	WORD $0x4eb61eca // orr v10.16b, v22.16b, v22.16b
-	WORD $0x4e6dcd6a // fmla v10.2d, v11.2d, v13.2d
+	WORD $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
 	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
-	WORD $0x4e6ece0b // fmla v11.2d, v16.2d, v14.2d
-	WORD $0x4eb61ed0 // orr v16.16b, v22.16b, v22.16b
-	WORD $0x4e6fcd10 // fmla v16.2d, v8.2d, v15.2d
-	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
-	WORD $0x4e6ccd28 // fmla v8.2d, v9.2d, v12.2d
+	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
+	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
+	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
+	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
+	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
 	WORD $0x4eb51ea9 // orr v9.16b, v21.16b, v21.16b
-	WORD $0x4e6dcd49 // fmla v9.2d, v10.2d, v13.2d
+	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
 	WORD $0x4eb51eaa // orr v10.16b, v21.16b, v21.16b
-	WORD $0x4e6ecd6a // fmla v10.2d, v11.2d, v14.2d
+	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
 	WORD $0x4eb51eab // orr v11.16b, v21.16b, v21.16b
-	WORD $0x4e6fce0b // fmla v11.2d, v16.2d, v15.2d
-	WORD $0x3dc069b0 // ldr q16, [x13, #416]
-	WORD $0x4eb01e11 // orr v17.16b, v16.16b, v16.16b
-	WORD $0x4e6ccd11 // fmla v17.2d, v8.2d, v12.2d
-	WORD $0x4eb01e08 // orr v8.16b, v16.16b, v16.16b
-	WORD $0x4e6dcd28 // fmla v8.2d, v9.2d, v13.2d
+	WORD $0x4e62cd8b // fmla v11.2d, v12.2d, v2.2d
+	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
+	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
+	WORD $0x4eb41e88 // orr v8.16b, v20.16b, v20.16b
+	WORD $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
+	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
+	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
+	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
+	WORD $0x4e62cd6a // fmla v10.2d, v11.2d, v2.2d
+	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
+	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
+	WORD $0x4eb31e6c // orr v12.16b, v19.16b, v19.16b
+	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
+	WORD $0x4eb31e68 // orr v8.16b, v19.16b, v19.16b
+	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
+	WORD $0x4eb31e69 // orr v9.16b, v19.16b, v19.16b
+	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
+	WORD $0x4eb31e6a // orr v10.16b, v19.16b, v19.16b
+	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
+	WORD $0x4eb21e4b // orr v11.16b, v18.16b, v18.16b
+	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
+	WORD $0x4eb21e4c // orr v12.16b, v18.16b, v18.16b
+	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
+	WORD $0x4eb21e48 // orr v8.16b, v18.16b, v18.16b
+	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
+	WORD $0x4eb21e49 // orr v9.16b, v18.16b, v18.16b
+	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
+	WORD $0x4eb11e2a // orr v10.16b, v17.16b, v17.16b
+	WORD $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
+	WORD $0x4eb11e2b // orr v11.16b, v17.16b, v17.16b
+	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
+	WORD $0x4eb11e2c // orr v12.16b, v17.16b, v17.16b
+	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
+	WORD $0x4eb11e28 // orr v8.16b, v17.16b, v17.16b
+	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
 	WORD $0x4eb01e09 // orr v9.16b, v16.16b, v16.16b
-	WORD $0x4e6ecd49 // fmla v9.2d, v10.2d, v14.2d
-	WORD $0x4e6fcd70 // fmla v16.2d, v11.2d, v15.2d
-	WORD $0x3dc06daa // ldr q10, [x13, #432]
-	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e6cce2b // fmla v11.2d, v17.2d, v12.2d
-	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
-	WORD $0x4e6dcd11 // fmla v17.2d, v8.2d, v13.2d
-	WORD $0x4eaa1d48 // orr v8.16b, v10.16b, v10.16b
-	WORD $0x4e6ecd28 // fmla v8.2d, v9.2d, v14.2d
-	WORD $0x4e6fce0a // fmla v10.2d, v16.2d, v15.2d
-	WORD $0x3dc071a9 // ldr q9, [x13, #448]
-	WORD $0x4ea91d30 // orr v16.16b, v9.16b, v9.16b
-	WORD $0x4e6ccd70 // fmla v16.2d, v11.2d, v12.2d
-	WORD $0x4ea91d2b // orr v11.16b, v9.16b, v9.16b
-	WORD $0x4e6dce2b // fmla v11.2d, v17.2d, v13.2d
-	WORD $0x4ea91d31 // orr v17.16b, v9.16b, v9.16b
-	WORD $0x4e6ecd11 // fmla v17.2d, v8.2d, v14.2d
-	WORD $0x4e6fcd49 // fmla v9.2d, v10.2d, v15.2d
-	WORD $0x3dc075a8 // ldr q8, [x13, #464]
-	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
-	WORD $0x4e6cce0a // fmla v10.2d, v16.2d, v12.2d
-	WORD $0x4ea81d10 // orr v16.16b, v8.16b, v8.16b
-	WORD $0x4e6dcd70 // fmla v16.2d, v11.2d, v13.2d
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e6ece2b // fmla v11.2d, v17.2d, v14.2d
-	WORD $0x4ea81d11 // orr v17.16b, v8.16b, v8.16b
-	WORD $0x4e6fcd31 // fmla v17.2d, v9.2d, v15.2d
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e6ccd49 // fmla v9.2d, v10.2d, v12.2d
-	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
-	WORD $0x4e6dce0a // fmla v10.2d, v16.2d, v13.2d
-	WORD $0x4ea81d0c // orr v12.16b, v8.16b, v8.16b
-	WORD $0x4e6ecd6c // fmla v12.2d, v11.2d, v14.2d
-	WORD $0x4e6fce28 // fmla v8.2d, v17.2d, v15.2d
+	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
+	WORD $0x4eb01e00 // orr v0.16b, v16.16b, v16.16b
+	WORD $0x4e61cd60 // fmla v0.2d, v11.2d, v1.2d
+	WORD $0x4eb01e01 // orr v1.16b, v16.16b, v16.16b
+	WORD $0x4e62cd81 // fmla v1.2d, v12.2d, v2.2d
+	WORD $0x4eb01e02 // orr v2.16b, v16.16b, v16.16b
+	WORD $0x4e63cd02 // fmla v2.2d, v8.2d, v3.2d
 	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
 	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
 	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
 	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
 	WORD $0x6e64dd29 // fmul v9.2d, v9.2d, v4.2d
-	WORD $0x6e65dd4a // fmul v10.2d, v10.2d, v5.2d
-	WORD $0x6e66dd8c // fmul v12.2d, v12.2d, v6.2d
-	WORD $0x6e67dd08 // fmul v8.2d, v8.2d, v7.2d
-	WORD $0x3dc079a4 // ldr q4, [x13, #480]
-	WORD $0x6ee0e480 // fcmgt v0.2d, v4.2d, v0.2d
-	WORD $0x6ee1e481 // fcmgt v1.2d, v4.2d, v1.2d
-	WORD $0x6ee2e482 // fcmgt v2.2d, v4.2d, v2.2d
-	WORD $0x6ee3e483 // fcmgt v3.2d, v4.2d, v3.2d
-	WORD $0x4e601d20 // bic v0.16b, v9.16b, v0.16b
-	WORD $0x4e611d41 // bic v1.16b, v10.16b, v1.16b
-	WORD $0x4e621d82 // bic v2.16b, v12.16b, v2.16b
-	WORD $0x4e631d03 // bic v3.16b, v8.16b, v3.16b
-	WORD $0x3d8000c0 // str q0, [x6, #0]
-	WORD $0x3d8004c1 // str q1, [x6, #16]
-	WORD $0x3d8008c2 // str q2, [x6, #32]
-	WORD $0x3d800cc3 // str q3, [x6, #48]
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e60d661 // fadd v1.2d, v19.2d, v0.2d
-	WORD $0x4ef3d422 // fsub v2.2d, v1.2d, v19.2d
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4e60d640 // fadd v0.2d, v18.2d, v0.2d
-	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
-	WORD $0x4ea11c33 // orr v19.16b, v1.16b, v1.16b
+	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
+	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
+	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
+	WORD $0x3d8000c9 // str q9, [x6, #0]
+	WORD $0x3d8004c0 // str q0, [x6, #16]
+	WORD $0x3d8008c1 // str q1, [x6, #32]
+	WORD $0x3d800cc2 // str q2, [x6, #48]
+	WORD $0x4e60d529 // fadd v9.2d, v9.2d, v0.2d
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	WORD $0x4e61d529 // fadd v9.2d, v9.2d, v1.2d
+	WORD $0x4e69d5c0 // fadd v0.2d, v14.2d, v9.2d
+	WORD $0x4eeed401 // fsub v1.2d, v0.2d, v14.2d
+	WORD $0x4ee1d529 // fsub v9.2d, v9.2d, v1.2d
+	WORD $0x4e69d5a9 // fadd v9.2d, v13.2d, v9.2d
+	WORD $0x4ea91d2d // orr v13.16b, v9.16b, v9.16b
+	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
 	ADD $64, R6
 	ADD $64, R7
 	ADD $-8, R5
@@ -1921,47 +1845,42 @@ done2:
 	BLT done3
 loop3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4ef4d400 // fsub v0.2d, v0.2d, v20.2d
-	WORD $0x4ebd1fa1 // orr v1.16b, v29.16b, v29.16b
-	WORD $0x4e7ecc01 // fmla v1.2d, v0.2d, v30.2d
-	WORD $0x4efdd422 // fsub v2.2d, v1.2d, v29.2d
-	WORD $0x4ea01c03 // orr v3.16b, v0.16b, v0.16b
-	WORD $0x4e7bcc43 // fmla v3.2d, v2.2d, v27.2d
-	WORD $0x4e7ccc43 // fmla v3.2d, v2.2d, v28.2d
-	WORD $0x4eba1f42 // orr v2.16b, v26.16b, v26.16b
-	WORD $0x4e63cfe2 // fmla v2.2d, v31.2d, v3.2d
-	WORD $0x4eb91f24 // orr v4.16b, v25.16b, v25.16b
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
-	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
-	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
-	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	WORD $0x3dc069a2 // ldr q2, [x13, #416]
-	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
-	WORD $0x3dc06da4 // ldr q4, [x13, #432]
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	WORD $0x3dc071a2 // ldr q2, [x13, #448]
-	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
-	WORD $0x3dc075a4 // ldr q4, [x13, #464]
-	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
-	WORD $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
-	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
+	WORD $0x4eefd400 // fsub v0.2d, v0.2d, v15.2d
+	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
+	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
+	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
+	WORD $0x4efcd422 // fsub v2.2d, v1.2d, v28.2d
+	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
+	WORD $0x4e7bcc40 // fmla v0.2d, v2.2d, v27.2d
+	WORD $0x4eb91f22 // orr v2.16b, v25.16b, v25.16b
+	WORD $0x4e60cfe2 // fmla v2.2d, v31.2d, v0.2d
+	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x4eb71ee2 // orr v2.16b, v23.16b, v23.16b
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x4eb51ea2 // orr v2.16b, v21.16b, v21.16b
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x4eb31e62 // orr v2.16b, v19.16b, v19.16b
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x4eb21e43 // orr v3.16b, v18.16b, v18.16b
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x4eb11e22 // orr v2.16b, v17.16b, v17.16b
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x4eb01e03 // orr v3.16b, v16.16b, v16.16b
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
-	WORD $0x3dc079a1 // ldr q1, [x13, #480]
-	WORD $0x6ee0e420 // fcmgt v0.2d, v1.2d, v0.2d
-	WORD $0x4e601c80 // bic v0.16b, v4.16b, v0.16b
-	WORD $0x3d8000c0 // str q0, [x6, #0]
-	WORD $0x4e60d661 // fadd v1.2d, v19.2d, v0.2d
-	WORD $0x4ef3d422 // fsub v2.2d, v1.2d, v19.2d
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4e60d640 // fadd v0.2d, v18.2d, v0.2d
-	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
-	WORD $0x4ea11c33 // orr v19.16b, v1.16b, v1.16b
+	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
+	WORD $0x3d8000c3 // str q3, [x6, #0]
+	WORD $0x4e63d5c0 // fadd v0.2d, v14.2d, v3.2d
+	WORD $0x4eeed401 // fsub v1.2d, v0.2d, v14.2d
+	WORD $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
+	WORD $0x4e63d5a3 // fadd v3.2d, v13.2d, v3.2d
+	WORD $0x4ea31c6d // orr v13.16b, v3.16b, v3.16b
+	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
 	ADD $16, R6
 	ADD $16, R7
 	ADD $-2, R5
@@ -1974,49 +1893,44 @@ done3:
 loop4:
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ef4d400 // fsub v0.2d, v0.2d, v20.2d
-	WORD $0x4ebd1fa1 // orr v1.16b, v29.16b, v29.16b
-	WORD $0x4e7ecc01 // fmla v1.2d, v0.2d, v30.2d
-	WORD $0x4efdd422 // fsub v2.2d, v1.2d, v29.2d
-	WORD $0x4ea01c03 // orr v3.16b, v0.16b, v0.16b
-	WORD $0x4e7bcc43 // fmla v3.2d, v2.2d, v27.2d
-	WORD $0x4e7ccc43 // fmla v3.2d, v2.2d, v28.2d
-	WORD $0x4eba1f42 // orr v2.16b, v26.16b, v26.16b
-	WORD $0x4e63cfe2 // fmla v2.2d, v31.2d, v3.2d
-	WORD $0x4eb91f24 // orr v4.16b, v25.16b, v25.16b
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
-	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
-	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
-	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	WORD $0x3dc069a2 // ldr q2, [x13, #416]
-	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
-	WORD $0x3dc06da4 // ldr q4, [x13, #432]
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	WORD $0x3dc071a2 // ldr q2, [x13, #448]
-	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
-	WORD $0x3dc075a4 // ldr q4, [x13, #464]
-	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
-	WORD $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
-	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
+	WORD $0x4eefd400 // fsub v0.2d, v0.2d, v15.2d
+	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
+	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
+	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
+	WORD $0x4efcd422 // fsub v2.2d, v1.2d, v28.2d
+	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
+	WORD $0x4e7bcc40 // fmla v0.2d, v2.2d, v27.2d
+	WORD $0x4eb91f22 // orr v2.16b, v25.16b, v25.16b
+	WORD $0x4e60cfe2 // fmla v2.2d, v31.2d, v0.2d
+	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x4eb71ee2 // orr v2.16b, v23.16b, v23.16b
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x4eb51ea2 // orr v2.16b, v21.16b, v21.16b
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x4eb31e62 // orr v2.16b, v19.16b, v19.16b
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x4eb21e43 // orr v3.16b, v18.16b, v18.16b
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x4eb11e22 // orr v2.16b, v17.16b, v17.16b
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x4eb01e03 // orr v3.16b, v16.16b, v16.16b
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
-	WORD $0x3dc079a1 // ldr q1, [x13, #480]
-	WORD $0x6ee0e420 // fcmgt v0.2d, v1.2d, v0.2d
-	WORD $0x4e601c80 // bic v0.16b, v4.16b, v0.16b
-	WORD $0xfd0000c0 // str d0, [x6, #0]
-	WORD $0x2f07e7e1 // movi d1, #0xffffffffffffffff
-	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
-	WORD $0x4e61d660 // fadd v0.2d, v19.2d, v1.2d
-	WORD $0x4ef3d402 // fsub v2.2d, v0.2d, v19.2d
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x4e61d641 // fadd v1.2d, v18.2d, v1.2d
-	WORD $0x4ea11c32 // orr v18.16b, v1.16b, v1.16b
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
+	WORD $0xfd0000c3 // str d3, [x6, #0]
+	WORD $0x2f07e7e0 // movi d0, #0xffffffffffffffff
+	WORD $0x4e231c00 // and v0.16b, v0.16b, v3.16b
+	WORD $0x4e60d5c1 // fadd v1.2d, v14.2d, v0.2d
+	WORD $0x4eeed422 // fsub v2.2d, v1.2d, v14.2d
+	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
+	WORD $0x4e60d5a0 // fadd v0.2d, v13.2d, v0.2d
+	WORD $0x4ea01c0d // orr v13.16b, v0.16b, v0.16b
+	WORD $0x4ea11c2e // orr v14.16b, v1.16b, v1.16b
 	ADD $8, R6
 	ADD $8, R7
 	ADD $-1, R5
@@ -2025,9 +1939,9 @@ loop4:
 done4:
 	MOVD sum_base+72(FP), R5
 	ADD R3, R5
-	WORD $0x4e72d660 // fadd v0.2d, v19.2d, v18.2d
+	WORD $0x4e6dd5c0 // fadd v0.2d, v14.2d, v13.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
-	WORD $0x6e731c01 // bsl v1.16b, v0.16b, v19.16b
+	WORD $0x6e6e1c01 // bsl v1.16b, v0.16b, v14.16b
 	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
 	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
 	WORD $0xfd0000a1 // str d1, [x5, #0]
@@ -2042,8 +1956,12 @@ done1:
 // func neonSoftmaxExpShortRowsF64(dst, x, rowMax, sum []float64, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxExpShortRowsF64(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc065bf // ldr q31, [x13, #400]
+	WORD $0x3dc079bf // ldr q31, [x13, #480]
 	WORD $0x3dc039be // ldr q30, [x13, #224]
+	WORD $0x3dc03dbd // ldr q29, [x13, #240]
+	WORD $0x3dc041bc // ldr q28, [x13, #256]
+	WORD $0x3dc045bb // ldr q27, [x13, #272]
+	WORD $0x3dc049ba // ldr q26, [x13, #288]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -2061,24 +1979,24 @@ loop1:
 	ADD R3, R7
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
 	WORD $0xfd4004e0 // ldr d0, [x7, #8]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
 	WORD $0xfd4008e0 // ldr d0, [x7, #16]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
 	WORD $0xfd400ce0 // ldr d0, [x7, #24]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fee // orr v14.16b, v31.16b, v31.16b
 	MOVD length+104(FP), R7
 	MOVD dst_base+0(FP), R8
 	MOVD x_base+24(FP), R9
@@ -2089,174 +2007,154 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4efdd400 // fsub v0.2d, v0.2d, v29.2d
+	WORD $0x4ef9d400 // fsub v0.2d, v0.2d, v25.2d
 	WORD $0x3ce16921 // ldr q1, [x9, x1]
-	WORD $0x4efad421 // fsub v1.2d, v1.2d, v26.2d
+	WORD $0x4ef6d421 // fsub v1.2d, v1.2d, v22.2d
 	WORD $0x3ce56922 // ldr q2, [x9, x5]
-	WORD $0x4ef7d442 // fsub v2.2d, v2.2d, v23.2d
+	WORD $0x4ef3d442 // fsub v2.2d, v2.2d, v19.2d
 	WORD $0x3ce66923 // ldr q3, [x9, x6]
-	WORD $0x4ef4d463 // fsub v3.2d, v3.2d, v20.2d
-	WORD $0x3dc03da4 // ldr q4, [x13, #240]
-	WORD $0x3dc041a5 // ldr q5, [x13, #256]
-	WORD $0x4ea51ca6 // orr v6.16b, v5.16b, v5.16b
-	WORD $0x4e64cc06 // fmla v6.2d, v0.2d, v4.2d
-	WORD $0x4ea51ca7 // orr v7.16b, v5.16b, v5.16b
-	WORD $0x4e64cc27 // fmla v7.2d, v1.2d, v4.2d
-	WORD $0x4ea51ca8 // orr v8.16b, v5.16b, v5.16b
-	WORD $0x4e64cc48 // fmla v8.2d, v2.2d, v4.2d
-	WORD $0x4ea51ca9 // orr v9.16b, v5.16b, v5.16b
-	WORD $0x4e64cc69 // fmla v9.2d, v3.2d, v4.2d
-	WORD $0x4ee5d4c4 // fsub v4.2d, v6.2d, v5.2d
-	WORD $0x4ee5d4ea // fsub v10.2d, v7.2d, v5.2d
-	WORD $0x4ee5d50b // fsub v11.2d, v8.2d, v5.2d
-	WORD $0x4ee5d525 // fsub v5.2d, v9.2d, v5.2d
-	WORD $0x3dc049ac // ldr q12, [x13, #288]
-	WORD $0x4ea01c0d // orr v13.16b, v0.16b, v0.16b
-	WORD $0x4e6ccc8d // fmla v13.2d, v4.2d, v12.2d
-	WORD $0x4ea11c2e // orr v14.16b, v1.16b, v1.16b
-	WORD $0x4e6ccd4e // fmla v14.2d, v10.2d, v12.2d
-	WORD $0x4ea21c4f // orr v15.16b, v2.16b, v2.16b
-	WORD $0x4e6ccd6f // fmla v15.2d, v11.2d, v12.2d
-	WORD $0x4ea31c70 // orr v16.16b, v3.16b, v3.16b
-	WORD $0x4e6cccb0 // fmla v16.2d, v5.2d, v12.2d
-	WORD $0x3dc045ac // ldr q12, [x13, #272]
-	WORD $0x4e6ccc8d // fmla v13.2d, v4.2d, v12.2d
-	WORD $0x4e6ccd4e // fmla v14.2d, v10.2d, v12.2d
-	WORD $0x4e6ccd6f // fmla v15.2d, v11.2d, v12.2d
-	WORD $0x4e6cccb0 // fmla v16.2d, v5.2d, v12.2d
-	WORD $0x3dc04da4 // ldr q4, [x13, #304]
-	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
-	WORD $0x4e6dcfc5 // fmla v5.2d, v30.2d, v13.2d
-	WORD $0x4ea41c8a // orr v10.16b, v4.16b, v4.16b
-	WORD $0x4e6ecfca // fmla v10.2d, v30.2d, v14.2d
-	WORD $0x4ea41c8b // orr v11.16b, v4.16b, v4.16b
-	WORD $0x4e6fcfcb // fmla v11.2d, v30.2d, v15.2d
-	WORD $0x4e70cfc4 // fmla v4.2d, v30.2d, v16.2d
-	WORD $0x3dc051ac // ldr q12, [x13, #320]
-	WORD $0x4eac1d91 // orr v17.16b, v12.16b, v12.16b
-	WORD $0x4e6dccb1 // fmla v17.2d, v5.2d, v13.2d
-	WORD $0x4eac1d85 // orr v5.16b, v12.16b, v12.16b
-	WORD $0x4e6ecd45 // fmla v5.2d, v10.2d, v14.2d
+	WORD $0x4ef0d463 // fsub v3.2d, v3.2d, v16.2d
+	WORD $0x4e7df400 // fmax v0.2d, v0.2d, v29.2d
+	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
+	WORD $0x4e7df442 // fmax v2.2d, v2.2d, v29.2d
+	WORD $0x4e7df463 // fmax v3.2d, v3.2d, v29.2d
+	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc04 // fmla v4.2d, v0.2d, v28.2d
+	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc25 // fmla v5.2d, v1.2d, v28.2d
+	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc46 // fmla v6.2d, v2.2d, v28.2d
+	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc67 // fmla v7.2d, v3.2d, v28.2d
+	WORD $0x4efbd488 // fsub v8.2d, v4.2d, v27.2d
+	WORD $0x4efbd4a9 // fsub v9.2d, v5.2d, v27.2d
+	WORD $0x4efbd4ca // fsub v10.2d, v6.2d, v27.2d
+	WORD $0x4efbd4eb // fsub v11.2d, v7.2d, v27.2d
+	WORD $0x3dc04dac // ldr q12, [x13, #304]
+	WORD $0x4e6ccd00 // fmla v0.2d, v8.2d, v12.2d
+	WORD $0x4e6ccd21 // fmla v1.2d, v9.2d, v12.2d
+	WORD $0x4e6ccd42 // fmla v2.2d, v10.2d, v12.2d
+	WORD $0x4e6ccd63 // fmla v3.2d, v11.2d, v12.2d
+	WORD $0x4e7acd00 // fmla v0.2d, v8.2d, v26.2d
+	WORD $0x4e7acd21 // fmla v1.2d, v9.2d, v26.2d
+	WORD $0x4e7acd42 // fmla v2.2d, v10.2d, v26.2d
+	WORD $0x4e7acd63 // fmla v3.2d, v11.2d, v26.2d
+	WORD $0x3dc051a8 // ldr q8, [x13, #320]
+	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
+	WORD $0x4e60cfc9 // fmla v9.2d, v30.2d, v0.2d
+	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
+	WORD $0x4e61cfca // fmla v10.2d, v30.2d, v1.2d
+	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
+	WORD $0x4e62cfcb // fmla v11.2d, v30.2d, v2.2d
+	WORD $0x4e63cfc8 // fmla v8.2d, v30.2d, v3.2d
+	WORD $0x3dc055ac // ldr q12, [x13, #336]
+	WORD $0x4eac1d8d // orr v13.16b, v12.16b, v12.16b
+	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
+	WORD $0x4eac1d89 // orr v9.16b, v12.16b, v12.16b
+	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
 	WORD $0x4eac1d8a // orr v10.16b, v12.16b, v12.16b
-	WORD $0x4e6fcd6a // fmla v10.2d, v11.2d, v15.2d
-	WORD $0x4e70cc8c // fmla v12.2d, v4.2d, v16.2d
-	WORD $0x3dc055a4 // ldr q4, [x13, #336]
-	WORD $0x4ea41c8b // orr v11.16b, v4.16b, v4.16b
-	WORD $0x4e6dce2b // fmla v11.2d, v17.2d, v13.2d
-	WORD $0x4ea41c91 // orr v17.16b, v4.16b, v4.16b
-	WORD $0x4e6eccb1 // fmla v17.2d, v5.2d, v14.2d
-	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
-	WORD $0x4e6fcd45 // fmla v5.2d, v10.2d, v15.2d
-	WORD $0x4e70cd84 // fmla v4.2d, v12.2d, v16.2d
-	WORD $0x3dc059aa // ldr q10, [x13, #352]
+	WORD $0x4e62cd6a // fmla v10.2d, v11.2d, v2.2d
+	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
+	WORD $0x3dc059a8 // ldr q8, [x13, #352]
+	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
+	WORD $0x4e60cdab // fmla v11.2d, v13.2d, v0.2d
+	WORD $0x4ea81d0d // orr v13.16b, v8.16b, v8.16b
+	WORD $0x4e61cd2d // fmla v13.2d, v9.2d, v1.2d
+	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
+	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
+	WORD $0x4e63cd88 // fmla v8.2d, v12.2d, v3.2d
+	WORD $0x3dc05daa // ldr q10, [x13, #368]
 	WORD $0x4eaa1d4c // orr v12.16b, v10.16b, v10.16b
-	WORD $0x4e6dcd6c // fmla v12.2d, v11.2d, v13.2d
+	WORD $0x4e60cd6c // fmla v12.2d, v11.2d, v0.2d
 	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e6ece2b // fmla v11.2d, v17.2d, v14.2d
-	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
-	WORD $0x4e6fccb1 // fmla v17.2d, v5.2d, v15.2d
-	WORD $0x4e70cc8a // fmla v10.2d, v4.2d, v16.2d
-	WORD $0x3dc05da4 // ldr q4, [x13, #368]
-	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
-	WORD $0x4e6dcd85 // fmla v5.2d, v12.2d, v13.2d
-	WORD $0x4ea41c8c // orr v12.16b, v4.16b, v4.16b
-	WORD $0x4e6ecd6c // fmla v12.2d, v11.2d, v14.2d
-	WORD $0x4ea41c8b // orr v11.16b, v4.16b, v4.16b
-	WORD $0x4e6fce2b // fmla v11.2d, v17.2d, v15.2d
-	WORD $0x4e70cd44 // fmla v4.2d, v10.2d, v16.2d
-	WORD $0x3dc061aa // ldr q10, [x13, #384]
-	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
-	WORD $0x4e6dccb1 // fmla v17.2d, v5.2d, v13.2d
-	WORD $0x4eaa1d45 // orr v5.16b, v10.16b, v10.16b
-	WORD $0x4e6ecd85 // fmla v5.2d, v12.2d, v14.2d
+	WORD $0x4e61cdab // fmla v11.2d, v13.2d, v1.2d
+	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
+	WORD $0x4e62cd2d // fmla v13.2d, v9.2d, v2.2d
+	WORD $0x4e63cd0a // fmla v10.2d, v8.2d, v3.2d
+	WORD $0x3dc061a8 // ldr q8, [x13, #384]
+	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
+	WORD $0x4e60cd89 // fmla v9.2d, v12.2d, v0.2d
+	WORD $0x4ea81d0c // orr v12.16b, v8.16b, v8.16b
+	WORD $0x4e61cd6c // fmla v12.2d, v11.2d, v1.2d
+	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
+	WORD $0x4e62cdab // fmla v11.2d, v13.2d, v2.2d
+	WORD $0x4e63cd48 // fmla v8.2d, v10.2d, v3.2d
+	WORD $0x3dc065aa // ldr q10, [x13, #400]
+	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
+	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
+	WORD $0x4eaa1d49 // orr v9.16b, v10.16b, v10.16b
+	WORD $0x4e61cd89 // fmla v9.2d, v12.2d, v1.2d
 	WORD $0x4eaa1d4c // orr v12.16b, v10.16b, v10.16b
-	WORD $0x4e6fcd6c // fmla v12.2d, v11.2d, v15.2d
-	WORD $0x4e70cc8a // fmla v10.2d, v4.2d, v16.2d
-	WORD $0x3dc069a4 // ldr q4, [x13, #416]
-	WORD $0x4ea41c8b // orr v11.16b, v4.16b, v4.16b
-	WORD $0x4e6dce2b // fmla v11.2d, v17.2d, v13.2d
-	WORD $0x4ea41c91 // orr v17.16b, v4.16b, v4.16b
-	WORD $0x4e6eccb1 // fmla v17.2d, v5.2d, v14.2d
-	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
-	WORD $0x4e6fcd85 // fmla v5.2d, v12.2d, v15.2d
-	WORD $0x4e70cd44 // fmla v4.2d, v10.2d, v16.2d
+	WORD $0x4e62cd6c // fmla v12.2d, v11.2d, v2.2d
+	WORD $0x4e63cd0a // fmla v10.2d, v8.2d, v3.2d
+	WORD $0x3dc069a8 // ldr q8, [x13, #416]
+	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
+	WORD $0x4e60cdab // fmla v11.2d, v13.2d, v0.2d
+	WORD $0x4ea81d0d // orr v13.16b, v8.16b, v8.16b
+	WORD $0x4e61cd2d // fmla v13.2d, v9.2d, v1.2d
+	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
+	WORD $0x4e62cd89 // fmla v9.2d, v12.2d, v2.2d
+	WORD $0x4e63cd48 // fmla v8.2d, v10.2d, v3.2d
 	WORD $0x3dc06daa // ldr q10, [x13, #432]
 	WORD $0x4eaa1d4c // orr v12.16b, v10.16b, v10.16b
-	WORD $0x4e6dcd6c // fmla v12.2d, v11.2d, v13.2d
+	WORD $0x4e60cd6c // fmla v12.2d, v11.2d, v0.2d
 	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e6ece2b // fmla v11.2d, v17.2d, v14.2d
-	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
-	WORD $0x4e6fccb1 // fmla v17.2d, v5.2d, v15.2d
-	WORD $0x4e70cc8a // fmla v10.2d, v4.2d, v16.2d
-	WORD $0x3dc071a4 // ldr q4, [x13, #448]
-	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
-	WORD $0x4e6dcd85 // fmla v5.2d, v12.2d, v13.2d
-	WORD $0x4ea41c8c // orr v12.16b, v4.16b, v4.16b
-	WORD $0x4e6ecd6c // fmla v12.2d, v11.2d, v14.2d
-	WORD $0x4ea41c8b // orr v11.16b, v4.16b, v4.16b
-	WORD $0x4e6fce2b // fmla v11.2d, v17.2d, v15.2d
-	WORD $0x4e70cd44 // fmla v4.2d, v10.2d, v16.2d
-	WORD $0x3dc075aa // ldr q10, [x13, #464]
-	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
-	WORD $0x4e6dccb1 // fmla v17.2d, v5.2d, v13.2d
-	WORD $0x4eaa1d45 // orr v5.16b, v10.16b, v10.16b
-	WORD $0x4e6ecd85 // fmla v5.2d, v12.2d, v14.2d
-	WORD $0x4eaa1d4c // orr v12.16b, v10.16b, v10.16b
-	WORD $0x4e6fcd6c // fmla v12.2d, v11.2d, v15.2d
-	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e70cc8b // fmla v11.2d, v4.2d, v16.2d
-	WORD $0x4eaa1d44 // orr v4.16b, v10.16b, v10.16b
-	WORD $0x4e6dce24 // fmla v4.2d, v17.2d, v13.2d
+	WORD $0x4e61cdab // fmla v11.2d, v13.2d, v1.2d
 	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
-	WORD $0x4e6eccad // fmla v13.2d, v5.2d, v14.2d
-	WORD $0x4eaa1d45 // orr v5.16b, v10.16b, v10.16b
-	WORD $0x4e6fcd85 // fmla v5.2d, v12.2d, v15.2d
-	WORD $0x4e70cd6a // fmla v10.2d, v11.2d, v16.2d
+	WORD $0x4e62cd2d // fmla v13.2d, v9.2d, v2.2d
+	WORD $0x4e63cd0a // fmla v10.2d, v8.2d, v3.2d
+	WORD $0x3dc071a8 // ldr q8, [x13, #448]
+	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
+	WORD $0x4e60cd89 // fmla v9.2d, v12.2d, v0.2d
+	WORD $0x4ea81d0c // orr v12.16b, v8.16b, v8.16b
+	WORD $0x4e61cd6c // fmla v12.2d, v11.2d, v1.2d
+	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
+	WORD $0x4e62cdab // fmla v11.2d, v13.2d, v2.2d
+	WORD $0x4e63cd48 // fmla v8.2d, v10.2d, v3.2d
+	WORD $0x3dc075aa // ldr q10, [x13, #464]
+	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
+	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
+	WORD $0x4eaa1d40 // orr v0.16b, v10.16b, v10.16b
+	WORD $0x4e61cd80 // fmla v0.2d, v12.2d, v1.2d
+	WORD $0x4eaa1d41 // orr v1.16b, v10.16b, v10.16b
+	WORD $0x4e62cd61 // fmla v1.2d, v11.2d, v2.2d
+	WORD $0x4e63cd0a // fmla v10.2d, v8.2d, v3.2d
+	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
+	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
 	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
 	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
-	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	WORD $0x6e67ddad // fmul v13.2d, v13.2d, v7.2d
-	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
-	WORD $0x6e69dd4a // fmul v10.2d, v10.2d, v9.2d
-	WORD $0x3dc079a6 // ldr q6, [x13, #480]
-	WORD $0x6ee0e4c0 // fcmgt v0.2d, v6.2d, v0.2d
-	WORD $0x6ee1e4c1 // fcmgt v1.2d, v6.2d, v1.2d
-	WORD $0x6ee2e4c2 // fcmgt v2.2d, v6.2d, v2.2d
-	WORD $0x6ee3e4c3 // fcmgt v3.2d, v6.2d, v3.2d
-	WORD $0x4e601c80 // bic v0.16b, v4.16b, v0.16b
-	WORD $0x4e611da1 // bic v1.16b, v13.16b, v1.16b
-	WORD $0x4e621ca2 // bic v2.16b, v5.16b, v2.16b
-	WORD $0x4e631d43 // bic v3.16b, v10.16b, v3.16b
-	WORD $0x3d800100 // str q0, [x8, #0]
-	WORD $0x3ca16901 // str q1, [x8, x1]
-	WORD $0x3ca56902 // str q2, [x8, x5]
-	WORD $0x3ca66903 // str q3, [x8, x6]
-	WORD $0x4e60d784 // fadd v4.2d, v28.2d, v0.2d
-	WORD $0x4efcd485 // fsub v5.2d, v4.2d, v28.2d
-	WORD $0x4ee5d400 // fsub v0.2d, v0.2d, v5.2d
-	WORD $0x4e60d760 // fadd v0.2d, v27.2d, v0.2d
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0x4ea41c9c // orr v28.16b, v4.16b, v4.16b
-	WORD $0x4e61d720 // fadd v0.2d, v25.2d, v1.2d
-	WORD $0x4ef9d404 // fsub v4.2d, v0.2d, v25.2d
-	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
-	WORD $0x4e61d701 // fadd v1.2d, v24.2d, v1.2d
-	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0x4e62d6c0 // fadd v0.2d, v22.2d, v2.2d
-	WORD $0x4ef6d401 // fsub v1.2d, v0.2d, v22.2d
-	WORD $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
-	WORD $0x4e62d6a2 // fadd v2.2d, v21.2d, v2.2d
+	WORD $0x6e64ddad // fmul v13.2d, v13.2d, v4.2d
+	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
+	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
+	WORD $0x6e67dd4a // fmul v10.2d, v10.2d, v7.2d
+	WORD $0x3d80010d // str q13, [x8, #0]
+	WORD $0x3ca16900 // str q0, [x8, x1]
+	WORD $0x3ca56901 // str q1, [x8, x5]
+	WORD $0x3ca6690a // str q10, [x8, x6]
+	WORD $0x4e6dd702 // fadd v2.2d, v24.2d, v13.2d
+	WORD $0x4ef8d443 // fsub v3.2d, v2.2d, v24.2d
+	WORD $0x4ee3d5ad // fsub v13.2d, v13.2d, v3.2d
+	WORD $0x4e6dd6ed // fadd v13.2d, v23.2d, v13.2d
+	WORD $0x4ead1db7 // orr v23.16b, v13.16b, v13.16b
+	WORD $0x4ea21c58 // orr v24.16b, v2.16b, v2.16b
+	WORD $0x4e60d6a2 // fadd v2.2d, v21.2d, v0.2d
+	WORD $0x4ef5d443 // fsub v3.2d, v2.2d, v21.2d
+	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
+	WORD $0x4e60d680 // fadd v0.2d, v20.2d, v0.2d
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
 	WORD $0x4ea21c55 // orr v21.16b, v2.16b, v2.16b
-	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	WORD $0x4e63d660 // fadd v0.2d, v19.2d, v3.2d
-	WORD $0x4ef3d401 // fsub v1.2d, v0.2d, v19.2d
-	WORD $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
-	WORD $0x4e63d643 // fadd v3.2d, v18.2d, v3.2d
-	WORD $0x4ea31c72 // orr v18.16b, v3.16b, v3.16b
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4e61d640 // fadd v0.2d, v18.2d, v1.2d
+	WORD $0x4ef2d402 // fsub v2.2d, v0.2d, v18.2d
+	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
+	WORD $0x4e61d621 // fadd v1.2d, v17.2d, v1.2d
+	WORD $0x4ea11c31 // orr v17.16b, v1.16b, v1.16b
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x4e6ad5e0 // fadd v0.2d, v15.2d, v10.2d
+	WORD $0x4eefd401 // fsub v1.2d, v0.2d, v15.2d
+	WORD $0x4ee1d54a // fsub v10.2d, v10.2d, v1.2d
+	WORD $0x4e6ad5ca // fadd v10.2d, v14.2d, v10.2d
+	WORD $0x4eaa1d4e // orr v14.16b, v10.16b, v10.16b
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
 	ADD $16, R8
 	ADD $16, R9
 	ADD $-2, R7
@@ -2269,182 +2167,162 @@ done2:
 loop3:
 	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4efdd400 // fsub v0.2d, v0.2d, v29.2d
+	WORD $0x4ef9d400 // fsub v0.2d, v0.2d, v25.2d
 	WORD $0xfc616921 // ldr d1, [x9, x1]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x4efad421 // fsub v1.2d, v1.2d, v26.2d
+	WORD $0x4ef6d421 // fsub v1.2d, v1.2d, v22.2d
 	WORD $0xfc656922 // ldr d2, [x9, x5]
 	WORD $0x4e080442 // dup v2.2d, v2.d[0]
-	WORD $0x4ef7d442 // fsub v2.2d, v2.2d, v23.2d
+	WORD $0x4ef3d442 // fsub v2.2d, v2.2d, v19.2d
 	WORD $0xfc666923 // ldr d3, [x9, x6]
 	WORD $0x4e080463 // dup v3.2d, v3.d[0]
-	WORD $0x4ef4d463 // fsub v3.2d, v3.2d, v20.2d
-	WORD $0x3dc03da4 // ldr q4, [x13, #240]
-	WORD $0x3dc041a5 // ldr q5, [x13, #256]
-	WORD $0x4ea51ca6 // orr v6.16b, v5.16b, v5.16b
-	WORD $0x4e64cc06 // fmla v6.2d, v0.2d, v4.2d
-	WORD $0x4ea51ca7 // orr v7.16b, v5.16b, v5.16b
-	WORD $0x4e64cc27 // fmla v7.2d, v1.2d, v4.2d
-	WORD $0x4ea51ca8 // orr v8.16b, v5.16b, v5.16b
-	WORD $0x4e64cc48 // fmla v8.2d, v2.2d, v4.2d
-	WORD $0x4ea51ca9 // orr v9.16b, v5.16b, v5.16b
-	WORD $0x4e64cc69 // fmla v9.2d, v3.2d, v4.2d
-	WORD $0x4ee5d4c4 // fsub v4.2d, v6.2d, v5.2d
-	WORD $0x4ee5d4ea // fsub v10.2d, v7.2d, v5.2d
-	WORD $0x4ee5d50b // fsub v11.2d, v8.2d, v5.2d
-	WORD $0x4ee5d525 // fsub v5.2d, v9.2d, v5.2d
-	WORD $0x3dc049ac // ldr q12, [x13, #288]
-	WORD $0x4ea01c0d // orr v13.16b, v0.16b, v0.16b
-	WORD $0x4e6ccc8d // fmla v13.2d, v4.2d, v12.2d
-	WORD $0x4ea11c2e // orr v14.16b, v1.16b, v1.16b
-	WORD $0x4e6ccd4e // fmla v14.2d, v10.2d, v12.2d
-	WORD $0x4ea21c4f // orr v15.16b, v2.16b, v2.16b
-	WORD $0x4e6ccd6f // fmla v15.2d, v11.2d, v12.2d
-	WORD $0x4ea31c70 // orr v16.16b, v3.16b, v3.16b
-	WORD $0x4e6cccb0 // fmla v16.2d, v5.2d, v12.2d
-	WORD $0x3dc045ac // ldr q12, [x13, #272]
-	WORD $0x4e6ccc8d // fmla v13.2d, v4.2d, v12.2d
-	WORD $0x4e6ccd4e // fmla v14.2d, v10.2d, v12.2d
-	WORD $0x4e6ccd6f // fmla v15.2d, v11.2d, v12.2d
-	WORD $0x4e6cccb0 // fmla v16.2d, v5.2d, v12.2d
-	WORD $0x3dc04da4 // ldr q4, [x13, #304]
-	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
-	WORD $0x4e6dcfc5 // fmla v5.2d, v30.2d, v13.2d
-	WORD $0x4ea41c8a // orr v10.16b, v4.16b, v4.16b
-	WORD $0x4e6ecfca // fmla v10.2d, v30.2d, v14.2d
-	WORD $0x4ea41c8b // orr v11.16b, v4.16b, v4.16b
-	WORD $0x4e6fcfcb // fmla v11.2d, v30.2d, v15.2d
-	WORD $0x4e70cfc4 // fmla v4.2d, v30.2d, v16.2d
-	WORD $0x3dc051ac // ldr q12, [x13, #320]
-	WORD $0x4eac1d91 // orr v17.16b, v12.16b, v12.16b
-	WORD $0x4e6dccb1 // fmla v17.2d, v5.2d, v13.2d
-	WORD $0x4eac1d85 // orr v5.16b, v12.16b, v12.16b
-	WORD $0x4e6ecd45 // fmla v5.2d, v10.2d, v14.2d
+	WORD $0x4ef0d463 // fsub v3.2d, v3.2d, v16.2d
+	WORD $0x4e7df400 // fmax v0.2d, v0.2d, v29.2d
+	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
+	WORD $0x4e7df442 // fmax v2.2d, v2.2d, v29.2d
+	WORD $0x4e7df463 // fmax v3.2d, v3.2d, v29.2d
+	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc04 // fmla v4.2d, v0.2d, v28.2d
+	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc25 // fmla v5.2d, v1.2d, v28.2d
+	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc46 // fmla v6.2d, v2.2d, v28.2d
+	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc67 // fmla v7.2d, v3.2d, v28.2d
+	WORD $0x4efbd488 // fsub v8.2d, v4.2d, v27.2d
+	WORD $0x4efbd4a9 // fsub v9.2d, v5.2d, v27.2d
+	WORD $0x4efbd4ca // fsub v10.2d, v6.2d, v27.2d
+	WORD $0x4efbd4eb // fsub v11.2d, v7.2d, v27.2d
+	WORD $0x3dc04dac // ldr q12, [x13, #304]
+	WORD $0x4e6ccd00 // fmla v0.2d, v8.2d, v12.2d
+	WORD $0x4e6ccd21 // fmla v1.2d, v9.2d, v12.2d
+	WORD $0x4e6ccd42 // fmla v2.2d, v10.2d, v12.2d
+	WORD $0x4e6ccd63 // fmla v3.2d, v11.2d, v12.2d
+	WORD $0x4e7acd00 // fmla v0.2d, v8.2d, v26.2d
+	WORD $0x4e7acd21 // fmla v1.2d, v9.2d, v26.2d
+	WORD $0x4e7acd42 // fmla v2.2d, v10.2d, v26.2d
+	WORD $0x4e7acd63 // fmla v3.2d, v11.2d, v26.2d
+	WORD $0x3dc051a8 // ldr q8, [x13, #320]
+	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
+	WORD $0x4e60cfc9 // fmla v9.2d, v30.2d, v0.2d
+	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
+	WORD $0x4e61cfca // fmla v10.2d, v30.2d, v1.2d
+	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
+	WORD $0x4e62cfcb // fmla v11.2d, v30.2d, v2.2d
+	WORD $0x4e63cfc8 // fmla v8.2d, v30.2d, v3.2d
+	WORD $0x3dc055ac // ldr q12, [x13, #336]
+	WORD $0x4eac1d8d // orr v13.16b, v12.16b, v12.16b
+	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
+	WORD $0x4eac1d89 // orr v9.16b, v12.16b, v12.16b
+	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
 	WORD $0x4eac1d8a // orr v10.16b, v12.16b, v12.16b
-	WORD $0x4e6fcd6a // fmla v10.2d, v11.2d, v15.2d
-	WORD $0x4e70cc8c // fmla v12.2d, v4.2d, v16.2d
-	WORD $0x3dc055a4 // ldr q4, [x13, #336]
-	WORD $0x4ea41c8b // orr v11.16b, v4.16b, v4.16b
-	WORD $0x4e6dce2b // fmla v11.2d, v17.2d, v13.2d
-	WORD $0x4ea41c91 // orr v17.16b, v4.16b, v4.16b
-	WORD $0x4e6eccb1 // fmla v17.2d, v5.2d, v14.2d
-	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
-	WORD $0x4e6fcd45 // fmla v5.2d, v10.2d, v15.2d
-	WORD $0x4e70cd84 // fmla v4.2d, v12.2d, v16.2d
-	WORD $0x3dc059aa // ldr q10, [x13, #352]
+	WORD $0x4e62cd6a // fmla v10.2d, v11.2d, v2.2d
+	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
+	WORD $0x3dc059a8 // ldr q8, [x13, #352]
+	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
+	WORD $0x4e60cdab // fmla v11.2d, v13.2d, v0.2d
+	WORD $0x4ea81d0d // orr v13.16b, v8.16b, v8.16b
+	WORD $0x4e61cd2d // fmla v13.2d, v9.2d, v1.2d
+	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
+	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
+	WORD $0x4e63cd88 // fmla v8.2d, v12.2d, v3.2d
+	WORD $0x3dc05daa // ldr q10, [x13, #368]
 	WORD $0x4eaa1d4c // orr v12.16b, v10.16b, v10.16b
-	WORD $0x4e6dcd6c // fmla v12.2d, v11.2d, v13.2d
+	WORD $0x4e60cd6c // fmla v12.2d, v11.2d, v0.2d
 	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e6ece2b // fmla v11.2d, v17.2d, v14.2d
-	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
-	WORD $0x4e6fccb1 // fmla v17.2d, v5.2d, v15.2d
-	WORD $0x4e70cc8a // fmla v10.2d, v4.2d, v16.2d
-	WORD $0x3dc05da4 // ldr q4, [x13, #368]
-	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
-	WORD $0x4e6dcd85 // fmla v5.2d, v12.2d, v13.2d
-	WORD $0x4ea41c8c // orr v12.16b, v4.16b, v4.16b
-	WORD $0x4e6ecd6c // fmla v12.2d, v11.2d, v14.2d
-	WORD $0x4ea41c8b // orr v11.16b, v4.16b, v4.16b
-	WORD $0x4e6fce2b // fmla v11.2d, v17.2d, v15.2d
-	WORD $0x4e70cd44 // fmla v4.2d, v10.2d, v16.2d
-	WORD $0x3dc061aa // ldr q10, [x13, #384]
-	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
-	WORD $0x4e6dccb1 // fmla v17.2d, v5.2d, v13.2d
-	WORD $0x4eaa1d45 // orr v5.16b, v10.16b, v10.16b
-	WORD $0x4e6ecd85 // fmla v5.2d, v12.2d, v14.2d
+	WORD $0x4e61cdab // fmla v11.2d, v13.2d, v1.2d
+	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
+	WORD $0x4e62cd2d // fmla v13.2d, v9.2d, v2.2d
+	WORD $0x4e63cd0a // fmla v10.2d, v8.2d, v3.2d
+	WORD $0x3dc061a8 // ldr q8, [x13, #384]
+	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
+	WORD $0x4e60cd89 // fmla v9.2d, v12.2d, v0.2d
+	WORD $0x4ea81d0c // orr v12.16b, v8.16b, v8.16b
+	WORD $0x4e61cd6c // fmla v12.2d, v11.2d, v1.2d
+	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
+	WORD $0x4e62cdab // fmla v11.2d, v13.2d, v2.2d
+	WORD $0x4e63cd48 // fmla v8.2d, v10.2d, v3.2d
+	WORD $0x3dc065aa // ldr q10, [x13, #400]
+	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
+	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
+	WORD $0x4eaa1d49 // orr v9.16b, v10.16b, v10.16b
+	WORD $0x4e61cd89 // fmla v9.2d, v12.2d, v1.2d
 	WORD $0x4eaa1d4c // orr v12.16b, v10.16b, v10.16b
-	WORD $0x4e6fcd6c // fmla v12.2d, v11.2d, v15.2d
-	WORD $0x4e70cc8a // fmla v10.2d, v4.2d, v16.2d
-	WORD $0x3dc069a4 // ldr q4, [x13, #416]
-	WORD $0x4ea41c8b // orr v11.16b, v4.16b, v4.16b
-	WORD $0x4e6dce2b // fmla v11.2d, v17.2d, v13.2d
-	WORD $0x4ea41c91 // orr v17.16b, v4.16b, v4.16b
-	WORD $0x4e6eccb1 // fmla v17.2d, v5.2d, v14.2d
-	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
-	WORD $0x4e6fcd85 // fmla v5.2d, v12.2d, v15.2d
-	WORD $0x4e70cd44 // fmla v4.2d, v10.2d, v16.2d
+	WORD $0x4e62cd6c // fmla v12.2d, v11.2d, v2.2d
+	WORD $0x4e63cd0a // fmla v10.2d, v8.2d, v3.2d
+	WORD $0x3dc069a8 // ldr q8, [x13, #416]
+	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
+	WORD $0x4e60cdab // fmla v11.2d, v13.2d, v0.2d
+	WORD $0x4ea81d0d // orr v13.16b, v8.16b, v8.16b
+	WORD $0x4e61cd2d // fmla v13.2d, v9.2d, v1.2d
+	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
+	WORD $0x4e62cd89 // fmla v9.2d, v12.2d, v2.2d
+	WORD $0x4e63cd48 // fmla v8.2d, v10.2d, v3.2d
 	WORD $0x3dc06daa // ldr q10, [x13, #432]
 	WORD $0x4eaa1d4c // orr v12.16b, v10.16b, v10.16b
-	WORD $0x4e6dcd6c // fmla v12.2d, v11.2d, v13.2d
+	WORD $0x4e60cd6c // fmla v12.2d, v11.2d, v0.2d
 	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e6ece2b // fmla v11.2d, v17.2d, v14.2d
-	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
-	WORD $0x4e6fccb1 // fmla v17.2d, v5.2d, v15.2d
-	WORD $0x4e70cc8a // fmla v10.2d, v4.2d, v16.2d
-	WORD $0x3dc071a4 // ldr q4, [x13, #448]
-	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
-	WORD $0x4e6dcd85 // fmla v5.2d, v12.2d, v13.2d
-	WORD $0x4ea41c8c // orr v12.16b, v4.16b, v4.16b
-	WORD $0x4e6ecd6c // fmla v12.2d, v11.2d, v14.2d
-	WORD $0x4ea41c8b // orr v11.16b, v4.16b, v4.16b
-	WORD $0x4e6fce2b // fmla v11.2d, v17.2d, v15.2d
-	WORD $0x4e70cd44 // fmla v4.2d, v10.2d, v16.2d
-	WORD $0x3dc075aa // ldr q10, [x13, #464]
-	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
-	WORD $0x4e6dccb1 // fmla v17.2d, v5.2d, v13.2d
-	WORD $0x4eaa1d45 // orr v5.16b, v10.16b, v10.16b
-	WORD $0x4e6ecd85 // fmla v5.2d, v12.2d, v14.2d
-	WORD $0x4eaa1d4c // orr v12.16b, v10.16b, v10.16b
-	WORD $0x4e6fcd6c // fmla v12.2d, v11.2d, v15.2d
-	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e70cc8b // fmla v11.2d, v4.2d, v16.2d
-	WORD $0x4eaa1d44 // orr v4.16b, v10.16b, v10.16b
-	WORD $0x4e6dce24 // fmla v4.2d, v17.2d, v13.2d
+	WORD $0x4e61cdab // fmla v11.2d, v13.2d, v1.2d
 	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
-	WORD $0x4e6eccad // fmla v13.2d, v5.2d, v14.2d
-	WORD $0x4eaa1d45 // orr v5.16b, v10.16b, v10.16b
-	WORD $0x4e6fcd85 // fmla v5.2d, v12.2d, v15.2d
-	WORD $0x4e70cd6a // fmla v10.2d, v11.2d, v16.2d
+	WORD $0x4e62cd2d // fmla v13.2d, v9.2d, v2.2d
+	WORD $0x4e63cd0a // fmla v10.2d, v8.2d, v3.2d
+	WORD $0x3dc071a8 // ldr q8, [x13, #448]
+	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
+	WORD $0x4e60cd89 // fmla v9.2d, v12.2d, v0.2d
+	WORD $0x4ea81d0c // orr v12.16b, v8.16b, v8.16b
+	WORD $0x4e61cd6c // fmla v12.2d, v11.2d, v1.2d
+	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
+	WORD $0x4e62cdab // fmla v11.2d, v13.2d, v2.2d
+	WORD $0x4e63cd48 // fmla v8.2d, v10.2d, v3.2d
+	WORD $0x3dc075aa // ldr q10, [x13, #464]
+	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
+	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
+	WORD $0x4eaa1d40 // orr v0.16b, v10.16b, v10.16b
+	WORD $0x4e61cd80 // fmla v0.2d, v12.2d, v1.2d
+	WORD $0x4eaa1d41 // orr v1.16b, v10.16b, v10.16b
+	WORD $0x4e62cd61 // fmla v1.2d, v11.2d, v2.2d
+	WORD $0x4e63cd0a // fmla v10.2d, v8.2d, v3.2d
+	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
+	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
 	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
 	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
-	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	WORD $0x6e67ddad // fmul v13.2d, v13.2d, v7.2d
-	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
-	WORD $0x6e69dd4a // fmul v10.2d, v10.2d, v9.2d
-	WORD $0x3dc079a6 // ldr q6, [x13, #480]
-	WORD $0x6ee0e4c0 // fcmgt v0.2d, v6.2d, v0.2d
-	WORD $0x6ee1e4c1 // fcmgt v1.2d, v6.2d, v1.2d
-	WORD $0x6ee2e4c2 // fcmgt v2.2d, v6.2d, v2.2d
-	WORD $0x6ee3e4c3 // fcmgt v3.2d, v6.2d, v3.2d
-	WORD $0x4e601c80 // bic v0.16b, v4.16b, v0.16b
-	WORD $0x4e611da1 // bic v1.16b, v13.16b, v1.16b
-	WORD $0x4e621ca2 // bic v2.16b, v5.16b, v2.16b
-	WORD $0x4e631d43 // bic v3.16b, v10.16b, v3.16b
-	WORD $0xfd000100 // str d0, [x8, #0]
-	WORD $0xfc216901 // str d1, [x8, x1]
-	WORD $0xfc256902 // str d2, [x8, x5]
-	WORD $0xfc266903 // str d3, [x8, x6]
-	WORD $0x2f07e7e4 // movi d4, #0xffffffffffffffff
-	WORD $0x4e201c80 // and v0.16b, v4.16b, v0.16b
-	WORD $0x4e60d785 // fadd v5.2d, v28.2d, v0.2d
-	WORD $0x4efcd4a6 // fsub v6.2d, v5.2d, v28.2d
-	WORD $0x4ee6d400 // fsub v0.2d, v0.2d, v6.2d
-	WORD $0x4e60d760 // fadd v0.2d, v27.2d, v0.2d
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0x4ea51cbc // orr v28.16b, v5.16b, v5.16b
-	WORD $0x4e211c81 // and v1.16b, v4.16b, v1.16b
-	WORD $0x4e61d720 // fadd v0.2d, v25.2d, v1.2d
-	WORD $0x4ef9d405 // fsub v5.2d, v0.2d, v25.2d
-	WORD $0x4ee5d421 // fsub v1.2d, v1.2d, v5.2d
-	WORD $0x4e61d701 // fadd v1.2d, v24.2d, v1.2d
-	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0x4e221c82 // and v2.16b, v4.16b, v2.16b
-	WORD $0x4e62d6c0 // fadd v0.2d, v22.2d, v2.2d
-	WORD $0x4ef6d401 // fsub v1.2d, v0.2d, v22.2d
+	WORD $0x6e64ddad // fmul v13.2d, v13.2d, v4.2d
+	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
+	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
+	WORD $0x6e67dd4a // fmul v10.2d, v10.2d, v7.2d
+	WORD $0xfd00010d // str d13, [x8, #0]
+	WORD $0xfc216900 // str d0, [x8, x1]
+	WORD $0xfc256901 // str d1, [x8, x5]
+	WORD $0xfc26690a // str d10, [x8, x6]
+	WORD $0x2f07e7e2 // movi d2, #0xffffffffffffffff
+	WORD $0x4e2d1c4d // and v13.16b, v2.16b, v13.16b
+	WORD $0x4e6dd703 // fadd v3.2d, v24.2d, v13.2d
+	WORD $0x4ef8d464 // fsub v4.2d, v3.2d, v24.2d
+	WORD $0x4ee4d5ad // fsub v13.2d, v13.2d, v4.2d
+	WORD $0x4e6dd6ed // fadd v13.2d, v23.2d, v13.2d
+	WORD $0x4ead1db7 // orr v23.16b, v13.16b, v13.16b
+	WORD $0x4ea31c78 // orr v24.16b, v3.16b, v3.16b
+	WORD $0x4e201c40 // and v0.16b, v2.16b, v0.16b
+	WORD $0x4e60d6a3 // fadd v3.2d, v21.2d, v0.2d
+	WORD $0x4ef5d464 // fsub v4.2d, v3.2d, v21.2d
+	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
+	WORD $0x4e60d680 // fadd v0.2d, v20.2d, v0.2d
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x4ea31c75 // orr v21.16b, v3.16b, v3.16b
+	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
+	WORD $0x4e61d640 // fadd v0.2d, v18.2d, v1.2d
+	WORD $0x4ef2d403 // fsub v3.2d, v0.2d, v18.2d
+	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
+	WORD $0x4e61d621 // fadd v1.2d, v17.2d, v1.2d
+	WORD $0x4ea11c31 // orr v17.16b, v1.16b, v1.16b
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x4e2a1c42 // and v2.16b, v2.16b, v10.16b
+	WORD $0x4e62d5e0 // fadd v0.2d, v15.2d, v2.2d
+	WORD $0x4eefd401 // fsub v1.2d, v0.2d, v15.2d
 	WORD $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
-	WORD $0x4e62d6a2 // fadd v2.2d, v21.2d, v2.2d
-	WORD $0x4ea21c55 // orr v21.16b, v2.16b, v2.16b
-	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	WORD $0x4e231c84 // and v4.16b, v4.16b, v3.16b
-	WORD $0x4e64d660 // fadd v0.2d, v19.2d, v4.2d
-	WORD $0x4ef3d401 // fsub v1.2d, v0.2d, v19.2d
-	WORD $0x4ee1d484 // fsub v4.2d, v4.2d, v1.2d
-	WORD $0x4e64d644 // fadd v4.2d, v18.2d, v4.2d
-	WORD $0x4ea41c92 // orr v18.16b, v4.16b, v4.16b
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4e62d5c2 // fadd v2.2d, v14.2d, v2.2d
+	WORD $0x4ea21c4e // orr v14.16b, v2.16b, v2.16b
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
 	ADD $8, R8
 	ADD $8, R9
 	ADD $-1, R7
@@ -2453,18 +2331,18 @@ loop3:
 done3:
 	MOVD sum_base+72(FP), R7
 	ADD R3, R7
-	WORD $0x4e7bd780 // fadd v0.2d, v28.2d, v27.2d
-	WORD $0x4e78d721 // fadd v1.2d, v25.2d, v24.2d
-	WORD $0x4e75d6c2 // fadd v2.2d, v22.2d, v21.2d
-	WORD $0x4e72d663 // fadd v3.2d, v19.2d, v18.2d
+	WORD $0x4e77d700 // fadd v0.2d, v24.2d, v23.2d
+	WORD $0x4e74d6a1 // fadd v1.2d, v21.2d, v20.2d
+	WORD $0x4e71d642 // fadd v2.2d, v18.2d, v17.2d
+	WORD $0x4e6ed5e3 // fadd v3.2d, v15.2d, v14.2d
 	WORD $0x4e60e404 // fcmeq v4.2d, v0.2d, v0.2d
 	WORD $0x4e61e425 // fcmeq v5.2d, v1.2d, v1.2d
 	WORD $0x4e62e446 // fcmeq v6.2d, v2.2d, v2.2d
 	WORD $0x4e63e467 // fcmeq v7.2d, v3.2d, v3.2d
-	WORD $0x6e7c1c04 // bsl v4.16b, v0.16b, v28.16b
-	WORD $0x6e791c25 // bsl v5.16b, v1.16b, v25.16b
-	WORD $0x6e761c46 // bsl v6.16b, v2.16b, v22.16b
-	WORD $0x6e731c67 // bsl v7.16b, v3.16b, v19.16b
+	WORD $0x6e781c04 // bsl v4.16b, v0.16b, v24.16b
+	WORD $0x6e751c25 // bsl v5.16b, v1.16b, v21.16b
+	WORD $0x6e721c46 // bsl v6.16b, v2.16b, v18.16b
+	WORD $0x6e6f1c67 // bsl v7.16b, v3.16b, v15.16b
 	WORD $0x6e044080 // ext v0.16b, v4.16b, v4.16b, #8
 	WORD $0x6e0540a1 // ext v1.16b, v5.16b, v5.16b, #8
 	WORD $0x6e0640c2 // ext v2.16b, v6.16b, v6.16b, #8
@@ -2492,9 +2370,9 @@ loop4:
 	ADD R3, R7
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
 	MOVD length+104(FP), R7
 	MOVD dst_base+0(FP), R8
 	MOVD x_base+24(FP), R9
@@ -2505,51 +2383,43 @@ loop4:
 	BLT done5
 loop5:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4efdd400 // fsub v0.2d, v0.2d, v29.2d
-	WORD $0x3dc03da1 // ldr q1, [x13, #240]
-	WORD $0x3dc041a2 // ldr q2, [x13, #256]
-	WORD $0x4ea21c43 // orr v3.16b, v2.16b, v2.16b
-	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	WORD $0x3dc049a1 // ldr q1, [x13, #288]
-	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc045a1 // ldr q1, [x13, #272]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc04da1 // ldr q1, [x13, #304]
-	WORD $0x4e64cfc1 // fmla v1.2d, v30.2d, v4.2d
+	WORD $0x4ef9d400 // fsub v0.2d, v0.2d, v25.2d
+	WORD $0x4e7df400 // fmax v0.2d, v0.2d, v29.2d
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
+	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
+	WORD $0x3dc04da3 // ldr q3, [x13, #304]
+	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
+	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
 	WORD $0x3dc051a2 // ldr q2, [x13, #320]
-	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
-	WORD $0x3dc055a1 // ldr q1, [x13, #336]
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x4e60cfc2 // fmla v2.2d, v30.2d, v0.2d
+	WORD $0x3dc055a3 // ldr q3, [x13, #336]
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	WORD $0x3dc059a2 // ldr q2, [x13, #352]
-	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
-	WORD $0x3dc05da1 // ldr q1, [x13, #368]
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x3dc05da3 // ldr q3, [x13, #368]
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	WORD $0x3dc061a2 // ldr q2, [x13, #384]
-	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
-	WORD $0x3dc069a1 // ldr q1, [x13, #416]
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc06da2 // ldr q2, [x13, #432]
-	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
-	WORD $0x3dc071a1 // ldr q1, [x13, #448]
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc075a2 // ldr q2, [x13, #464]
-	WORD $0x4ea21c45 // orr v5.16b, v2.16b, v2.16b
-	WORD $0x4e64cc25 // fmla v5.2d, v1.2d, v4.2d
-	WORD $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
-	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	WORD $0x3dc079a1 // ldr q1, [x13, #480]
-	WORD $0x6ee0e420 // fcmgt v0.2d, v1.2d, v0.2d
-	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
-	WORD $0x3d800100 // str q0, [x8, #0]
-	WORD $0x4e60d781 // fadd v1.2d, v28.2d, v0.2d
-	WORD $0x4efcd422 // fsub v2.2d, v1.2d, v28.2d
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4e60d760 // fadd v0.2d, v27.2d, v0.2d
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x3dc065a3 // ldr q3, [x13, #400]
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x3dc069a2 // ldr q2, [x13, #416]
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x3dc06da3 // ldr q3, [x13, #432]
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x3dc071a2 // ldr q2, [x13, #448]
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x3dc075a3 // ldr q3, [x13, #464]
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
+	WORD $0x3d800103 // str q3, [x8, #0]
+	WORD $0x4e63d700 // fadd v0.2d, v24.2d, v3.2d
+	WORD $0x4ef8d401 // fsub v1.2d, v0.2d, v24.2d
+	WORD $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
+	WORD $0x4e63d6e3 // fadd v3.2d, v23.2d, v3.2d
+	WORD $0x4ea31c77 // orr v23.16b, v3.16b, v3.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	ADD $16, R8
 	ADD $16, R9
 	ADD $-2, R7
@@ -2562,53 +2432,45 @@ done5:
 loop6:
 	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4efdd400 // fsub v0.2d, v0.2d, v29.2d
-	WORD $0x3dc03da1 // ldr q1, [x13, #240]
-	WORD $0x3dc041a2 // ldr q2, [x13, #256]
-	WORD $0x4ea21c43 // orr v3.16b, v2.16b, v2.16b
-	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	WORD $0x3dc049a1 // ldr q1, [x13, #288]
-	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc045a1 // ldr q1, [x13, #272]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc04da1 // ldr q1, [x13, #304]
-	WORD $0x4e64cfc1 // fmla v1.2d, v30.2d, v4.2d
+	WORD $0x4ef9d400 // fsub v0.2d, v0.2d, v25.2d
+	WORD $0x4e7df400 // fmax v0.2d, v0.2d, v29.2d
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
+	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
+	WORD $0x3dc04da3 // ldr q3, [x13, #304]
+	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
+	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
 	WORD $0x3dc051a2 // ldr q2, [x13, #320]
-	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
-	WORD $0x3dc055a1 // ldr q1, [x13, #336]
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x4e60cfc2 // fmla v2.2d, v30.2d, v0.2d
+	WORD $0x3dc055a3 // ldr q3, [x13, #336]
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	WORD $0x3dc059a2 // ldr q2, [x13, #352]
-	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
-	WORD $0x3dc05da1 // ldr q1, [x13, #368]
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x3dc05da3 // ldr q3, [x13, #368]
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	WORD $0x3dc061a2 // ldr q2, [x13, #384]
-	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
-	WORD $0x3dc069a1 // ldr q1, [x13, #416]
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc06da2 // ldr q2, [x13, #432]
-	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
-	WORD $0x3dc071a1 // ldr q1, [x13, #448]
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc075a2 // ldr q2, [x13, #464]
-	WORD $0x4ea21c45 // orr v5.16b, v2.16b, v2.16b
-	WORD $0x4e64cc25 // fmla v5.2d, v1.2d, v4.2d
-	WORD $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
-	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	WORD $0x3dc079a1 // ldr q1, [x13, #480]
-	WORD $0x6ee0e420 // fcmgt v0.2d, v1.2d, v0.2d
-	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
-	WORD $0xfd000100 // str d0, [x8, #0]
-	WORD $0x2f07e7e1 // movi d1, #0xffffffffffffffff
-	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
-	WORD $0x4e61d780 // fadd v0.2d, v28.2d, v1.2d
-	WORD $0x4efcd402 // fsub v2.2d, v0.2d, v28.2d
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x4e61d761 // fadd v1.2d, v27.2d, v1.2d
-	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x3dc065a3 // ldr q3, [x13, #400]
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x3dc069a2 // ldr q2, [x13, #416]
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x3dc06da3 // ldr q3, [x13, #432]
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x3dc071a2 // ldr q2, [x13, #448]
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x3dc075a3 // ldr q3, [x13, #464]
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
+	WORD $0xfd000103 // str d3, [x8, #0]
+	WORD $0x2f07e7e0 // movi d0, #0xffffffffffffffff
+	WORD $0x4e231c00 // and v0.16b, v0.16b, v3.16b
+	WORD $0x4e60d701 // fadd v1.2d, v24.2d, v0.2d
+	WORD $0x4ef8d422 // fsub v2.2d, v1.2d, v24.2d
+	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
+	WORD $0x4e60d6e0 // fadd v0.2d, v23.2d, v0.2d
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
 	ADD $8, R8
 	ADD $8, R9
 	ADD $-1, R7
@@ -2617,9 +2479,9 @@ loop6:
 done6:
 	MOVD sum_base+72(FP), R7
 	ADD R3, R7
-	WORD $0x4e7bd780 // fadd v0.2d, v28.2d, v27.2d
+	WORD $0x4e77d700 // fadd v0.2d, v24.2d, v23.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
-	WORD $0x6e7c1c01 // bsl v1.16b, v0.16b, v28.16b
+	WORD $0x6e781c01 // bsl v1.16b, v0.16b, v24.16b
 	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
 	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
 	WORD $0xfd0000e1 // str d1, [x7, #0]
@@ -2634,8 +2496,12 @@ done4:
 // func neonSoftmaxExpColumnsF64(dst, x, rowMax, sum []float64, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxExpColumnsF64(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc065bf // ldr q31, [x13, #400]
+	WORD $0x3dc079bf // ldr q31, [x13, #480]
 	WORD $0x3dc039be // ldr q30, [x13, #224]
+	WORD $0x3dc03dbd // ldr q29, [x13, #240]
+	WORD $0x3dc041bc // ldr q28, [x13, #256]
+	WORD $0x3dc045bb // ldr q27, [x13, #272]
+	WORD $0x3dc049ba // ldr q26, [x13, #288]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -2648,21 +2514,21 @@ loop1:
 	MOVD rowMax_base+48(FP), R5
 	ADD R3, R5
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	WORD $0x3dc004a0 // ldr q0, [x5, #16]
-	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
-	WORD $0x3dc008a0 // ldr q0, [x5, #32]
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x3dc004a0 // ldr q0, [x5, #16]
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
-	WORD $0x3dc00ca0 // ldr q0, [x5, #48]
-	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0x3dc008a0 // ldr q0, [x5, #32]
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
+	WORD $0x3dc00ca0 // ldr q0, [x5, #48]
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fee // orr v14.16b, v31.16b, v31.16b
 	MOVD length+104(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -2673,174 +2539,154 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4efdd400 // fsub v0.2d, v0.2d, v29.2d
+	WORD $0x4ef9d400 // fsub v0.2d, v0.2d, v25.2d
 	WORD $0x3dc004e1 // ldr q1, [x7, #16]
-	WORD $0x4efad421 // fsub v1.2d, v1.2d, v26.2d
+	WORD $0x4ef6d421 // fsub v1.2d, v1.2d, v22.2d
 	WORD $0x3dc008e2 // ldr q2, [x7, #32]
-	WORD $0x4ef7d442 // fsub v2.2d, v2.2d, v23.2d
+	WORD $0x4ef3d442 // fsub v2.2d, v2.2d, v19.2d
 	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
-	WORD $0x4ef4d463 // fsub v3.2d, v3.2d, v20.2d
-	WORD $0x3dc03da4 // ldr q4, [x13, #240]
-	WORD $0x3dc041a5 // ldr q5, [x13, #256]
-	WORD $0x4ea51ca6 // orr v6.16b, v5.16b, v5.16b
-	WORD $0x4e64cc06 // fmla v6.2d, v0.2d, v4.2d
-	WORD $0x4ea51ca7 // orr v7.16b, v5.16b, v5.16b
-	WORD $0x4e64cc27 // fmla v7.2d, v1.2d, v4.2d
-	WORD $0x4ea51ca8 // orr v8.16b, v5.16b, v5.16b
-	WORD $0x4e64cc48 // fmla v8.2d, v2.2d, v4.2d
-	WORD $0x4ea51ca9 // orr v9.16b, v5.16b, v5.16b
-	WORD $0x4e64cc69 // fmla v9.2d, v3.2d, v4.2d
-	WORD $0x4ee5d4c4 // fsub v4.2d, v6.2d, v5.2d
-	WORD $0x4ee5d4ea // fsub v10.2d, v7.2d, v5.2d
-	WORD $0x4ee5d50b // fsub v11.2d, v8.2d, v5.2d
-	WORD $0x4ee5d525 // fsub v5.2d, v9.2d, v5.2d
-	WORD $0x3dc049ac // ldr q12, [x13, #288]
-	WORD $0x4ea01c0d // orr v13.16b, v0.16b, v0.16b
-	WORD $0x4e6ccc8d // fmla v13.2d, v4.2d, v12.2d
-	WORD $0x4ea11c2e // orr v14.16b, v1.16b, v1.16b
-	WORD $0x4e6ccd4e // fmla v14.2d, v10.2d, v12.2d
-	WORD $0x4ea21c4f // orr v15.16b, v2.16b, v2.16b
-	WORD $0x4e6ccd6f // fmla v15.2d, v11.2d, v12.2d
-	WORD $0x4ea31c70 // orr v16.16b, v3.16b, v3.16b
-	WORD $0x4e6cccb0 // fmla v16.2d, v5.2d, v12.2d
-	WORD $0x3dc045ac // ldr q12, [x13, #272]
-	WORD $0x4e6ccc8d // fmla v13.2d, v4.2d, v12.2d
-	WORD $0x4e6ccd4e // fmla v14.2d, v10.2d, v12.2d
-	WORD $0x4e6ccd6f // fmla v15.2d, v11.2d, v12.2d
-	WORD $0x4e6cccb0 // fmla v16.2d, v5.2d, v12.2d
-	WORD $0x3dc04da4 // ldr q4, [x13, #304]
-	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
-	WORD $0x4e6dcfc5 // fmla v5.2d, v30.2d, v13.2d
-	WORD $0x4ea41c8a // orr v10.16b, v4.16b, v4.16b
-	WORD $0x4e6ecfca // fmla v10.2d, v30.2d, v14.2d
-	WORD $0x4ea41c8b // orr v11.16b, v4.16b, v4.16b
-	WORD $0x4e6fcfcb // fmla v11.2d, v30.2d, v15.2d
-	WORD $0x4e70cfc4 // fmla v4.2d, v30.2d, v16.2d
-	WORD $0x3dc051ac // ldr q12, [x13, #320]
-	WORD $0x4eac1d91 // orr v17.16b, v12.16b, v12.16b
-	WORD $0x4e6dccb1 // fmla v17.2d, v5.2d, v13.2d
-	WORD $0x4eac1d85 // orr v5.16b, v12.16b, v12.16b
-	WORD $0x4e6ecd45 // fmla v5.2d, v10.2d, v14.2d
+	WORD $0x4ef0d463 // fsub v3.2d, v3.2d, v16.2d
+	WORD $0x4e7df400 // fmax v0.2d, v0.2d, v29.2d
+	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
+	WORD $0x4e7df442 // fmax v2.2d, v2.2d, v29.2d
+	WORD $0x4e7df463 // fmax v3.2d, v3.2d, v29.2d
+	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc04 // fmla v4.2d, v0.2d, v28.2d
+	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc25 // fmla v5.2d, v1.2d, v28.2d
+	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc46 // fmla v6.2d, v2.2d, v28.2d
+	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc67 // fmla v7.2d, v3.2d, v28.2d
+	WORD $0x4efbd488 // fsub v8.2d, v4.2d, v27.2d
+	WORD $0x4efbd4a9 // fsub v9.2d, v5.2d, v27.2d
+	WORD $0x4efbd4ca // fsub v10.2d, v6.2d, v27.2d
+	WORD $0x4efbd4eb // fsub v11.2d, v7.2d, v27.2d
+	WORD $0x3dc04dac // ldr q12, [x13, #304]
+	WORD $0x4e6ccd00 // fmla v0.2d, v8.2d, v12.2d
+	WORD $0x4e6ccd21 // fmla v1.2d, v9.2d, v12.2d
+	WORD $0x4e6ccd42 // fmla v2.2d, v10.2d, v12.2d
+	WORD $0x4e6ccd63 // fmla v3.2d, v11.2d, v12.2d
+	WORD $0x4e7acd00 // fmla v0.2d, v8.2d, v26.2d
+	WORD $0x4e7acd21 // fmla v1.2d, v9.2d, v26.2d
+	WORD $0x4e7acd42 // fmla v2.2d, v10.2d, v26.2d
+	WORD $0x4e7acd63 // fmla v3.2d, v11.2d, v26.2d
+	WORD $0x3dc051a8 // ldr q8, [x13, #320]
+	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
+	WORD $0x4e60cfc9 // fmla v9.2d, v30.2d, v0.2d
+	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
+	WORD $0x4e61cfca // fmla v10.2d, v30.2d, v1.2d
+	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
+	WORD $0x4e62cfcb // fmla v11.2d, v30.2d, v2.2d
+	WORD $0x4e63cfc8 // fmla v8.2d, v30.2d, v3.2d
+	WORD $0x3dc055ac // ldr q12, [x13, #336]
+	WORD $0x4eac1d8d // orr v13.16b, v12.16b, v12.16b
+	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
+	WORD $0x4eac1d89 // orr v9.16b, v12.16b, v12.16b
+	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
 	WORD $0x4eac1d8a // orr v10.16b, v12.16b, v12.16b
-	WORD $0x4e6fcd6a // fmla v10.2d, v11.2d, v15.2d
-	WORD $0x4e70cc8c // fmla v12.2d, v4.2d, v16.2d
-	WORD $0x3dc055a4 // ldr q4, [x13, #336]
-	WORD $0x4ea41c8b // orr v11.16b, v4.16b, v4.16b
-	WORD $0x4e6dce2b // fmla v11.2d, v17.2d, v13.2d
-	WORD $0x4ea41c91 // orr v17.16b, v4.16b, v4.16b
-	WORD $0x4e6eccb1 // fmla v17.2d, v5.2d, v14.2d
-	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
-	WORD $0x4e6fcd45 // fmla v5.2d, v10.2d, v15.2d
-	WORD $0x4e70cd84 // fmla v4.2d, v12.2d, v16.2d
-	WORD $0x3dc059aa // ldr q10, [x13, #352]
+	WORD $0x4e62cd6a // fmla v10.2d, v11.2d, v2.2d
+	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
+	WORD $0x3dc059a8 // ldr q8, [x13, #352]
+	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
+	WORD $0x4e60cdab // fmla v11.2d, v13.2d, v0.2d
+	WORD $0x4ea81d0d // orr v13.16b, v8.16b, v8.16b
+	WORD $0x4e61cd2d // fmla v13.2d, v9.2d, v1.2d
+	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
+	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
+	WORD $0x4e63cd88 // fmla v8.2d, v12.2d, v3.2d
+	WORD $0x3dc05daa // ldr q10, [x13, #368]
 	WORD $0x4eaa1d4c // orr v12.16b, v10.16b, v10.16b
-	WORD $0x4e6dcd6c // fmla v12.2d, v11.2d, v13.2d
+	WORD $0x4e60cd6c // fmla v12.2d, v11.2d, v0.2d
 	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e6ece2b // fmla v11.2d, v17.2d, v14.2d
-	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
-	WORD $0x4e6fccb1 // fmla v17.2d, v5.2d, v15.2d
-	WORD $0x4e70cc8a // fmla v10.2d, v4.2d, v16.2d
-	WORD $0x3dc05da4 // ldr q4, [x13, #368]
-	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
-	WORD $0x4e6dcd85 // fmla v5.2d, v12.2d, v13.2d
-	WORD $0x4ea41c8c // orr v12.16b, v4.16b, v4.16b
-	WORD $0x4e6ecd6c // fmla v12.2d, v11.2d, v14.2d
-	WORD $0x4ea41c8b // orr v11.16b, v4.16b, v4.16b
-	WORD $0x4e6fce2b // fmla v11.2d, v17.2d, v15.2d
-	WORD $0x4e70cd44 // fmla v4.2d, v10.2d, v16.2d
-	WORD $0x3dc061aa // ldr q10, [x13, #384]
-	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
-	WORD $0x4e6dccb1 // fmla v17.2d, v5.2d, v13.2d
-	WORD $0x4eaa1d45 // orr v5.16b, v10.16b, v10.16b
-	WORD $0x4e6ecd85 // fmla v5.2d, v12.2d, v14.2d
+	WORD $0x4e61cdab // fmla v11.2d, v13.2d, v1.2d
+	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
+	WORD $0x4e62cd2d // fmla v13.2d, v9.2d, v2.2d
+	WORD $0x4e63cd0a // fmla v10.2d, v8.2d, v3.2d
+	WORD $0x3dc061a8 // ldr q8, [x13, #384]
+	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
+	WORD $0x4e60cd89 // fmla v9.2d, v12.2d, v0.2d
+	WORD $0x4ea81d0c // orr v12.16b, v8.16b, v8.16b
+	WORD $0x4e61cd6c // fmla v12.2d, v11.2d, v1.2d
+	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
+	WORD $0x4e62cdab // fmla v11.2d, v13.2d, v2.2d
+	WORD $0x4e63cd48 // fmla v8.2d, v10.2d, v3.2d
+	WORD $0x3dc065aa // ldr q10, [x13, #400]
+	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
+	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
+	WORD $0x4eaa1d49 // orr v9.16b, v10.16b, v10.16b
+	WORD $0x4e61cd89 // fmla v9.2d, v12.2d, v1.2d
 	WORD $0x4eaa1d4c // orr v12.16b, v10.16b, v10.16b
-	WORD $0x4e6fcd6c // fmla v12.2d, v11.2d, v15.2d
-	WORD $0x4e70cc8a // fmla v10.2d, v4.2d, v16.2d
-	WORD $0x3dc069a4 // ldr q4, [x13, #416]
-	WORD $0x4ea41c8b // orr v11.16b, v4.16b, v4.16b
-	WORD $0x4e6dce2b // fmla v11.2d, v17.2d, v13.2d
-	WORD $0x4ea41c91 // orr v17.16b, v4.16b, v4.16b
-	WORD $0x4e6eccb1 // fmla v17.2d, v5.2d, v14.2d
-	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
-	WORD $0x4e6fcd85 // fmla v5.2d, v12.2d, v15.2d
-	WORD $0x4e70cd44 // fmla v4.2d, v10.2d, v16.2d
+	WORD $0x4e62cd6c // fmla v12.2d, v11.2d, v2.2d
+	WORD $0x4e63cd0a // fmla v10.2d, v8.2d, v3.2d
+	WORD $0x3dc069a8 // ldr q8, [x13, #416]
+	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
+	WORD $0x4e60cdab // fmla v11.2d, v13.2d, v0.2d
+	WORD $0x4ea81d0d // orr v13.16b, v8.16b, v8.16b
+	WORD $0x4e61cd2d // fmla v13.2d, v9.2d, v1.2d
+	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
+	WORD $0x4e62cd89 // fmla v9.2d, v12.2d, v2.2d
+	WORD $0x4e63cd48 // fmla v8.2d, v10.2d, v3.2d
 	WORD $0x3dc06daa // ldr q10, [x13, #432]
 	WORD $0x4eaa1d4c // orr v12.16b, v10.16b, v10.16b
-	WORD $0x4e6dcd6c // fmla v12.2d, v11.2d, v13.2d
+	WORD $0x4e60cd6c // fmla v12.2d, v11.2d, v0.2d
 	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e6ece2b // fmla v11.2d, v17.2d, v14.2d
-	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
-	WORD $0x4e6fccb1 // fmla v17.2d, v5.2d, v15.2d
-	WORD $0x4e70cc8a // fmla v10.2d, v4.2d, v16.2d
-	WORD $0x3dc071a4 // ldr q4, [x13, #448]
-	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
-	WORD $0x4e6dcd85 // fmla v5.2d, v12.2d, v13.2d
-	WORD $0x4ea41c8c // orr v12.16b, v4.16b, v4.16b
-	WORD $0x4e6ecd6c // fmla v12.2d, v11.2d, v14.2d
-	WORD $0x4ea41c8b // orr v11.16b, v4.16b, v4.16b
-	WORD $0x4e6fce2b // fmla v11.2d, v17.2d, v15.2d
-	WORD $0x4e70cd44 // fmla v4.2d, v10.2d, v16.2d
-	WORD $0x3dc075aa // ldr q10, [x13, #464]
-	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
-	WORD $0x4e6dccb1 // fmla v17.2d, v5.2d, v13.2d
-	WORD $0x4eaa1d45 // orr v5.16b, v10.16b, v10.16b
-	WORD $0x4e6ecd85 // fmla v5.2d, v12.2d, v14.2d
-	WORD $0x4eaa1d4c // orr v12.16b, v10.16b, v10.16b
-	WORD $0x4e6fcd6c // fmla v12.2d, v11.2d, v15.2d
-	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e70cc8b // fmla v11.2d, v4.2d, v16.2d
-	WORD $0x4eaa1d44 // orr v4.16b, v10.16b, v10.16b
-	WORD $0x4e6dce24 // fmla v4.2d, v17.2d, v13.2d
+	WORD $0x4e61cdab // fmla v11.2d, v13.2d, v1.2d
 	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
-	WORD $0x4e6eccad // fmla v13.2d, v5.2d, v14.2d
-	WORD $0x4eaa1d45 // orr v5.16b, v10.16b, v10.16b
-	WORD $0x4e6fcd85 // fmla v5.2d, v12.2d, v15.2d
-	WORD $0x4e70cd6a // fmla v10.2d, v11.2d, v16.2d
+	WORD $0x4e62cd2d // fmla v13.2d, v9.2d, v2.2d
+	WORD $0x4e63cd0a // fmla v10.2d, v8.2d, v3.2d
+	WORD $0x3dc071a8 // ldr q8, [x13, #448]
+	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
+	WORD $0x4e60cd89 // fmla v9.2d, v12.2d, v0.2d
+	WORD $0x4ea81d0c // orr v12.16b, v8.16b, v8.16b
+	WORD $0x4e61cd6c // fmla v12.2d, v11.2d, v1.2d
+	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
+	WORD $0x4e62cdab // fmla v11.2d, v13.2d, v2.2d
+	WORD $0x4e63cd48 // fmla v8.2d, v10.2d, v3.2d
+	WORD $0x3dc075aa // ldr q10, [x13, #464]
+	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
+	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
+	WORD $0x4eaa1d40 // orr v0.16b, v10.16b, v10.16b
+	WORD $0x4e61cd80 // fmla v0.2d, v12.2d, v1.2d
+	WORD $0x4eaa1d41 // orr v1.16b, v10.16b, v10.16b
+	WORD $0x4e62cd61 // fmla v1.2d, v11.2d, v2.2d
+	WORD $0x4e63cd0a // fmla v10.2d, v8.2d, v3.2d
+	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
+	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
 	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
 	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
-	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
-	WORD $0x6e67ddad // fmul v13.2d, v13.2d, v7.2d
-	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
-	WORD $0x6e69dd4a // fmul v10.2d, v10.2d, v9.2d
-	WORD $0x3dc079a6 // ldr q6, [x13, #480]
-	WORD $0x6ee0e4c0 // fcmgt v0.2d, v6.2d, v0.2d
-	WORD $0x6ee1e4c1 // fcmgt v1.2d, v6.2d, v1.2d
-	WORD $0x6ee2e4c2 // fcmgt v2.2d, v6.2d, v2.2d
-	WORD $0x6ee3e4c3 // fcmgt v3.2d, v6.2d, v3.2d
-	WORD $0x4e601c80 // bic v0.16b, v4.16b, v0.16b
-	WORD $0x4e611da1 // bic v1.16b, v13.16b, v1.16b
-	WORD $0x4e621ca2 // bic v2.16b, v5.16b, v2.16b
-	WORD $0x4e631d43 // bic v3.16b, v10.16b, v3.16b
-	WORD $0x3d8000c0 // str q0, [x6, #0]
-	WORD $0x3d8004c1 // str q1, [x6, #16]
-	WORD $0x3d8008c2 // str q2, [x6, #32]
-	WORD $0x3d800cc3 // str q3, [x6, #48]
-	WORD $0x4e60d784 // fadd v4.2d, v28.2d, v0.2d
-	WORD $0x4efcd485 // fsub v5.2d, v4.2d, v28.2d
-	WORD $0x4ee5d400 // fsub v0.2d, v0.2d, v5.2d
-	WORD $0x4e60d760 // fadd v0.2d, v27.2d, v0.2d
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0x4ea41c9c // orr v28.16b, v4.16b, v4.16b
-	WORD $0x4e61d720 // fadd v0.2d, v25.2d, v1.2d
-	WORD $0x4ef9d404 // fsub v4.2d, v0.2d, v25.2d
-	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
-	WORD $0x4e61d701 // fadd v1.2d, v24.2d, v1.2d
-	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0x4e62d6c0 // fadd v0.2d, v22.2d, v2.2d
-	WORD $0x4ef6d401 // fsub v1.2d, v0.2d, v22.2d
-	WORD $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
-	WORD $0x4e62d6a2 // fadd v2.2d, v21.2d, v2.2d
+	WORD $0x6e64ddad // fmul v13.2d, v13.2d, v4.2d
+	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
+	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
+	WORD $0x6e67dd4a // fmul v10.2d, v10.2d, v7.2d
+	WORD $0x3d8000cd // str q13, [x6, #0]
+	WORD $0x3d8004c0 // str q0, [x6, #16]
+	WORD $0x3d8008c1 // str q1, [x6, #32]
+	WORD $0x3d800cca // str q10, [x6, #48]
+	WORD $0x4e6dd702 // fadd v2.2d, v24.2d, v13.2d
+	WORD $0x4ef8d443 // fsub v3.2d, v2.2d, v24.2d
+	WORD $0x4ee3d5ad // fsub v13.2d, v13.2d, v3.2d
+	WORD $0x4e6dd6ed // fadd v13.2d, v23.2d, v13.2d
+	WORD $0x4ead1db7 // orr v23.16b, v13.16b, v13.16b
+	WORD $0x4ea21c58 // orr v24.16b, v2.16b, v2.16b
+	WORD $0x4e60d6a2 // fadd v2.2d, v21.2d, v0.2d
+	WORD $0x4ef5d443 // fsub v3.2d, v2.2d, v21.2d
+	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
+	WORD $0x4e60d680 // fadd v0.2d, v20.2d, v0.2d
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
 	WORD $0x4ea21c55 // orr v21.16b, v2.16b, v2.16b
-	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	WORD $0x4e63d660 // fadd v0.2d, v19.2d, v3.2d
-	WORD $0x4ef3d401 // fsub v1.2d, v0.2d, v19.2d
-	WORD $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
-	WORD $0x4e63d643 // fadd v3.2d, v18.2d, v3.2d
-	WORD $0x4ea31c72 // orr v18.16b, v3.16b, v3.16b
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4e61d640 // fadd v0.2d, v18.2d, v1.2d
+	WORD $0x4ef2d402 // fsub v2.2d, v0.2d, v18.2d
+	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
+	WORD $0x4e61d621 // fadd v1.2d, v17.2d, v1.2d
+	WORD $0x4ea11c31 // orr v17.16b, v1.16b, v1.16b
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x4e6ad5e0 // fadd v0.2d, v15.2d, v10.2d
+	WORD $0x4eefd401 // fsub v1.2d, v0.2d, v15.2d
+	WORD $0x4ee1d54a // fsub v10.2d, v10.2d, v1.2d
+	WORD $0x4e6ad5ca // fadd v10.2d, v14.2d, v10.2d
+	WORD $0x4eaa1d4e // orr v14.16b, v10.16b, v10.16b
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
 	ADD R1, R6
 	ADD R1, R7
 	ADD $-1, R5
@@ -2849,18 +2695,18 @@ loop2:
 done2:
 	MOVD sum_base+72(FP), R5
 	ADD R3, R5
-	WORD $0x4e7bd780 // fadd v0.2d, v28.2d, v27.2d
-	WORD $0x4e78d721 // fadd v1.2d, v25.2d, v24.2d
-	WORD $0x4e75d6c2 // fadd v2.2d, v22.2d, v21.2d
-	WORD $0x4e72d663 // fadd v3.2d, v19.2d, v18.2d
+	WORD $0x4e77d700 // fadd v0.2d, v24.2d, v23.2d
+	WORD $0x4e74d6a1 // fadd v1.2d, v21.2d, v20.2d
+	WORD $0x4e71d642 // fadd v2.2d, v18.2d, v17.2d
+	WORD $0x4e6ed5e3 // fadd v3.2d, v15.2d, v14.2d
 	WORD $0x4e60e404 // fcmeq v4.2d, v0.2d, v0.2d
 	WORD $0x4e61e425 // fcmeq v5.2d, v1.2d, v1.2d
 	WORD $0x4e62e446 // fcmeq v6.2d, v2.2d, v2.2d
 	WORD $0x4e63e467 // fcmeq v7.2d, v3.2d, v3.2d
-	WORD $0x6e7c1c04 // bsl v4.16b, v0.16b, v28.16b
-	WORD $0x6e791c25 // bsl v5.16b, v1.16b, v25.16b
-	WORD $0x6e761c46 // bsl v6.16b, v2.16b, v22.16b
-	WORD $0x6e731c67 // bsl v7.16b, v3.16b, v19.16b
+	WORD $0x6e781c04 // bsl v4.16b, v0.16b, v24.16b
+	WORD $0x6e751c25 // bsl v5.16b, v1.16b, v21.16b
+	WORD $0x6e721c46 // bsl v6.16b, v2.16b, v18.16b
+	WORD $0x6e6f1c67 // bsl v7.16b, v3.16b, v15.16b
 	WORD $0x3d8000a4 // str q4, [x5, #0]
 	WORD $0x3d8004a5 // str q5, [x5, #16]
 	WORD $0x3d8008a6 // str q6, [x5, #32]
@@ -2878,9 +2724,9 @@ loop3:
 	MOVD rowMax_base+48(FP), R5
 	ADD R3, R5
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
 	MOVD length+104(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -2891,51 +2737,43 @@ loop3:
 	BLT done4
 loop4:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4efdd400 // fsub v0.2d, v0.2d, v29.2d
-	WORD $0x3dc03da1 // ldr q1, [x13, #240]
-	WORD $0x3dc041a2 // ldr q2, [x13, #256]
-	WORD $0x4ea21c43 // orr v3.16b, v2.16b, v2.16b
-	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	WORD $0x3dc049a1 // ldr q1, [x13, #288]
-	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc045a1 // ldr q1, [x13, #272]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc04da1 // ldr q1, [x13, #304]
-	WORD $0x4e64cfc1 // fmla v1.2d, v30.2d, v4.2d
+	WORD $0x4ef9d400 // fsub v0.2d, v0.2d, v25.2d
+	WORD $0x4e7df400 // fmax v0.2d, v0.2d, v29.2d
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
+	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
+	WORD $0x3dc04da3 // ldr q3, [x13, #304]
+	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
+	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
 	WORD $0x3dc051a2 // ldr q2, [x13, #320]
-	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
-	WORD $0x3dc055a1 // ldr q1, [x13, #336]
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x4e60cfc2 // fmla v2.2d, v30.2d, v0.2d
+	WORD $0x3dc055a3 // ldr q3, [x13, #336]
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	WORD $0x3dc059a2 // ldr q2, [x13, #352]
-	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
-	WORD $0x3dc05da1 // ldr q1, [x13, #368]
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x3dc05da3 // ldr q3, [x13, #368]
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	WORD $0x3dc061a2 // ldr q2, [x13, #384]
-	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
-	WORD $0x3dc069a1 // ldr q1, [x13, #416]
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc06da2 // ldr q2, [x13, #432]
-	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
-	WORD $0x3dc071a1 // ldr q1, [x13, #448]
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc075a2 // ldr q2, [x13, #464]
-	WORD $0x4ea21c45 // orr v5.16b, v2.16b, v2.16b
-	WORD $0x4e64cc25 // fmla v5.2d, v1.2d, v4.2d
-	WORD $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
-	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	WORD $0x3dc079a1 // ldr q1, [x13, #480]
-	WORD $0x6ee0e420 // fcmgt v0.2d, v1.2d, v0.2d
-	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
-	WORD $0x3d8000c0 // str q0, [x6, #0]
-	WORD $0x4e60d781 // fadd v1.2d, v28.2d, v0.2d
-	WORD $0x4efcd422 // fsub v2.2d, v1.2d, v28.2d
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4e60d760 // fadd v0.2d, v27.2d, v0.2d
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x3dc065a3 // ldr q3, [x13, #400]
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x3dc069a2 // ldr q2, [x13, #416]
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x3dc06da3 // ldr q3, [x13, #432]
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x3dc071a2 // ldr q2, [x13, #448]
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x3dc075a3 // ldr q3, [x13, #464]
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
+	WORD $0x3d8000c3 // str q3, [x6, #0]
+	WORD $0x4e63d700 // fadd v0.2d, v24.2d, v3.2d
+	WORD $0x4ef8d401 // fsub v1.2d, v0.2d, v24.2d
+	WORD $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
+	WORD $0x4e63d6e3 // fadd v3.2d, v23.2d, v3.2d
+	WORD $0x4ea31c77 // orr v23.16b, v3.16b, v3.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	ADD R1, R6
 	ADD R1, R7
 	ADD $-1, R5
@@ -2944,9 +2782,9 @@ loop4:
 done4:
 	MOVD sum_base+72(FP), R5
 	ADD R3, R5
-	WORD $0x4e7bd780 // fadd v0.2d, v28.2d, v27.2d
+	WORD $0x4e77d700 // fadd v0.2d, v24.2d, v23.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
-	WORD $0x6e7c1c01 // bsl v1.16b, v0.16b, v28.16b
+	WORD $0x6e781c01 // bsl v1.16b, v0.16b, v24.16b
 	WORD $0x3d8000a1 // str q1, [x5, #0]
 	ADD $16, R2
 	ADD $16, R3
@@ -2962,9 +2800,9 @@ loop5:
 	ADD R3, R5
 	WORD $0xfd4000a0 // ldr d0, [x5, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
 	MOVD length+104(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -2976,51 +2814,43 @@ loop5:
 loop6:
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4efdd400 // fsub v0.2d, v0.2d, v29.2d
-	WORD $0x3dc03da1 // ldr q1, [x13, #240]
-	WORD $0x3dc041a2 // ldr q2, [x13, #256]
-	WORD $0x4ea21c43 // orr v3.16b, v2.16b, v2.16b
-	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	WORD $0x3dc049a1 // ldr q1, [x13, #288]
-	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc045a1 // ldr q1, [x13, #272]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc04da1 // ldr q1, [x13, #304]
-	WORD $0x4e64cfc1 // fmla v1.2d, v30.2d, v4.2d
+	WORD $0x4ef9d400 // fsub v0.2d, v0.2d, v25.2d
+	WORD $0x4e7df400 // fmax v0.2d, v0.2d, v29.2d
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
+	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
+	WORD $0x3dc04da3 // ldr q3, [x13, #304]
+	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
+	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
 	WORD $0x3dc051a2 // ldr q2, [x13, #320]
-	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
-	WORD $0x3dc055a1 // ldr q1, [x13, #336]
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x4e60cfc2 // fmla v2.2d, v30.2d, v0.2d
+	WORD $0x3dc055a3 // ldr q3, [x13, #336]
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	WORD $0x3dc059a2 // ldr q2, [x13, #352]
-	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
-	WORD $0x3dc05da1 // ldr q1, [x13, #368]
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x3dc05da3 // ldr q3, [x13, #368]
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	WORD $0x3dc061a2 // ldr q2, [x13, #384]
-	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
-	WORD $0x3dc069a1 // ldr q1, [x13, #416]
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc06da2 // ldr q2, [x13, #432]
-	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
-	WORD $0x3dc071a1 // ldr q1, [x13, #448]
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc075a2 // ldr q2, [x13, #464]
-	WORD $0x4ea21c45 // orr v5.16b, v2.16b, v2.16b
-	WORD $0x4e64cc25 // fmla v5.2d, v1.2d, v4.2d
-	WORD $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
-	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	WORD $0x3dc079a1 // ldr q1, [x13, #480]
-	WORD $0x6ee0e420 // fcmgt v0.2d, v1.2d, v0.2d
-	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
-	WORD $0xfd0000c0 // str d0, [x6, #0]
-	WORD $0x4e60d781 // fadd v1.2d, v28.2d, v0.2d
-	WORD $0x4efcd422 // fsub v2.2d, v1.2d, v28.2d
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4e60d760 // fadd v0.2d, v27.2d, v0.2d
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x3dc065a3 // ldr q3, [x13, #400]
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x3dc069a2 // ldr q2, [x13, #416]
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x3dc06da3 // ldr q3, [x13, #432]
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x3dc071a2 // ldr q2, [x13, #448]
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x3dc075a3 // ldr q3, [x13, #464]
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
+	WORD $0xfd0000c3 // str d3, [x6, #0]
+	WORD $0x4e63d700 // fadd v0.2d, v24.2d, v3.2d
+	WORD $0x4ef8d401 // fsub v1.2d, v0.2d, v24.2d
+	WORD $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
+	WORD $0x4e63d6e3 // fadd v3.2d, v23.2d, v3.2d
+	WORD $0x4ea31c77 // orr v23.16b, v3.16b, v3.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	ADD R1, R6
 	ADD R1, R7
 	ADD $-1, R5
@@ -3029,9 +2859,9 @@ loop6:
 done6:
 	MOVD sum_base+72(FP), R5
 	ADD R3, R5
-	WORD $0x4e7bd780 // fadd v0.2d, v28.2d, v27.2d
+	WORD $0x4e77d700 // fadd v0.2d, v24.2d, v23.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
-	WORD $0x6e7c1c01 // bsl v1.16b, v0.16b, v28.16b
+	WORD $0x6e781c01 // bsl v1.16b, v0.16b, v24.16b
 	WORD $0xfd0000a1 // str d1, [x5, #0]
 	ADD $8, R2
 	ADD $8, R3
@@ -3045,7 +2875,7 @@ done5:
 TEXT ·neonSoftmaxDivideLongRowsF32(SB), NOSPLIT, $0-97
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc07dbf // ldr q31, [x13, #496]
-	WORD $0x3dc02dbe // ldr q30, [x13, #176]
+	WORD $0x3dc031be // ldr q30, [x13, #192]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+88(FP), R1
@@ -3138,7 +2968,7 @@ done1:
 // func neonSoftmaxDivideShortRowsF32(dst, x, sum []float32, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxDivideShortRowsF32(SB), NOSPLIT, $0-97
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc02dbf // ldr q31, [x13, #176]
+	WORD $0x3dc031bf // ldr q31, [x13, #192]
 	WORD $0x3dc07dbe // ldr q30, [x13, #496]
 	SUB R2, R2
 	SUB R3, R3
@@ -3305,7 +3135,7 @@ done5:
 // func neonSoftmaxDivideColumnsF32(dst, x, sum []float32, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxDivideColumnsF32(SB), NOSPLIT, $0-97
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc02dbf // ldr q31, [x13, #176]
+	WORD $0x3dc031bf // ldr q31, [x13, #192]
 	WORD $0x3dc07dbe // ldr q30, [x13, #496]
 	SUB R2, R2
 	SUB R3, R3
@@ -3852,7 +3682,7 @@ done5:
 // func neonSoftmaxPipelinedLongRowsF32(dst, previous, x, next, rowMax, previousSum, sum, nextMax []float32, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxPipelinedLongRowsF32(SB), NOSPLIT, $0-217
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc02dbf // ldr q31, [x13, #176]
+	WORD $0x3dc031bf // ldr q31, [x13, #192]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
 	WORD $0x3dc015bc // ldr q28, [x13, #80]
@@ -3861,7 +3691,10 @@ TEXT ·neonSoftmaxPipelinedLongRowsF32(SB), NOSPLIT, $0-217
 	WORD $0x3dc021b9 // ldr q25, [x13, #128]
 	WORD $0x3dc025b8 // ldr q24, [x13, #144]
 	WORD $0x3dc029b7 // ldr q23, [x13, #160]
-	WORD $0x3dc031b6 // ldr q22, [x13, #192]
+	WORD $0x3dc02db6 // ldr q22, [x13, #176]
+	WORD $0x3dc07db5 // ldr q21, [x13, #496]
+	WORD $0x3dc005b4 // ldr q20, [x13, #16]
+	WORD $0x3dc035b3 // ldr q19, [x13, #208]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+208(FP), R1
@@ -3877,16 +3710,14 @@ loop1:
 	ADD R3, R6
 	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
 	WORD $0xbd4000c0 // ldr s0, [x6, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e20ffe0 // fdiv v0.4s, v31.4s, v0.4s
-	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
-	WORD $0x3dc005a0 // ldr q0, [x13, #16]
 	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x4eb31e70 // orr v16.16b, v19.16b, v19.16b
+	WORD $0x4eb31e6f // orr v15.16b, v19.16b, v19.16b
+	WORD $0x4eb41e8e // orr v14.16b, v20.16b, v20.16b
 	MOVD length+200(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD previous_base+24(FP), R7
@@ -3901,132 +3732,123 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc00100 // ldr q0, [x8, #0]
-	WORD $0x4eb5d400 // fsub v0.4s, v0.4s, v21.4s
+	WORD $0x4eb2d400 // fsub v0.4s, v0.4s, v18.4s
 	WORD $0x3dc00501 // ldr q1, [x8, #16]
-	WORD $0x4eb5d421 // fsub v1.4s, v1.4s, v21.4s
+	WORD $0x4eb2d421 // fsub v1.4s, v1.4s, v18.4s
 	WORD $0x3dc00902 // ldr q2, [x8, #32]
-	WORD $0x4eb5d442 // fsub v2.4s, v2.4s, v21.4s
+	WORD $0x4eb2d442 // fsub v2.4s, v2.4s, v18.4s
 	WORD $0x3dc00d03 // ldr q3, [x8, #48]
-	WORD $0x4eb5d463 // fsub v3.4s, v3.4s, v21.4s
-	WORD $0x4ebc1f84 // orr v4.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc04 // fmla v4.4s, v0.4s, v29.4s
-	WORD $0x4ebc1f85 // orr v5.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc25 // fmla v5.4s, v1.4s, v29.4s
-	WORD $0x4ebc1f86 // orr v6.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc46 // fmla v6.4s, v2.4s, v29.4s
-	WORD $0x4ebc1f87 // orr v7.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc67 // fmla v7.4s, v3.4s, v29.4s
-	WORD $0x4ebcd488 // fsub v8.4s, v4.4s, v28.4s
-	WORD $0x4ebcd4a9 // fsub v9.4s, v5.4s, v28.4s
-	WORD $0x4ebcd4ca // fsub v10.4s, v6.4s, v28.4s
-	WORD $0x4ebcd4eb // fsub v11.4s, v7.4s, v28.4s
-	WORD $0x4ea01c0c // orr v12.16b, v0.16b, v0.16b
-	WORD $0x4e3bcd0c // fmla v12.4s, v8.4s, v27.4s
-	WORD $0x4ea11c28 // orr v8.16b, v1.16b, v1.16b
-	WORD $0x4e3bcd28 // fmla v8.4s, v9.4s, v27.4s
-	WORD $0x4ea21c49 // orr v9.16b, v2.16b, v2.16b
-	WORD $0x4e3bcd49 // fmla v9.4s, v10.4s, v27.4s
-	WORD $0x4ea31c6a // orr v10.16b, v3.16b, v3.16b
-	WORD $0x4e3bcd6a // fmla v10.4s, v11.4s, v27.4s
-	WORD $0x4eba1f4b // orr v11.16b, v26.16b, v26.16b
-	WORD $0x4e2ccfcb // fmla v11.4s, v30.4s, v12.4s
-	WORD $0x4eba1f4d // orr v13.16b, v26.16b, v26.16b
-	WORD $0x4e28cfcd // fmla v13.4s, v30.4s, v8.4s
-	WORD $0x4eba1f4e // orr v14.16b, v26.16b, v26.16b
-	WORD $0x4e29cfce // fmla v14.4s, v30.4s, v9.4s
-	WORD $0x4eba1f4f // orr v15.16b, v26.16b, v26.16b
-	WORD $0x4e2acfcf // fmla v15.4s, v30.4s, v10.4s
-	WORD $0x4eb91f30 // orr v16.16b, v25.16b, v25.16b
-	WORD $0x4e2ccd70 // fmla v16.4s, v11.4s, v12.4s
+	WORD $0x4eb2d463 // fsub v3.4s, v3.4s, v18.4s
+	WORD $0x4e3df400 // fmax v0.4s, v0.4s, v29.4s
+	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
+	WORD $0x4e3df442 // fmax v2.4s, v2.4s, v29.4s
+	WORD $0x4e3df463 // fmax v3.4s, v3.4s, v29.4s
+	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc04 // fmla v4.4s, v0.4s, v28.4s
+	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc25 // fmla v5.4s, v1.4s, v28.4s
+	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc46 // fmla v6.4s, v2.4s, v28.4s
+	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc67 // fmla v7.4s, v3.4s, v28.4s
+	WORD $0x4ebbd488 // fsub v8.4s, v4.4s, v27.4s
+	WORD $0x4ebbd4a9 // fsub v9.4s, v5.4s, v27.4s
+	WORD $0x4ebbd4ca // fsub v10.4s, v6.4s, v27.4s
+	WORD $0x4ebbd4eb // fsub v11.4s, v7.4s, v27.4s
+	WORD $0x4e3acd00 // fmla v0.4s, v8.4s, v26.4s
+	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
+	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
+	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
+	WORD $0x4eb91f28 // orr v8.16b, v25.16b, v25.16b
+	WORD $0x4e20cfc8 // fmla v8.4s, v30.4s, v0.4s
+	WORD $0x4eb91f29 // orr v9.16b, v25.16b, v25.16b
+	WORD $0x4e21cfc9 // fmla v9.4s, v30.4s, v1.4s
+	WORD $0x4eb91f2a // orr v10.16b, v25.16b, v25.16b
+	WORD $0x4e22cfca // fmla v10.4s, v30.4s, v2.4s
 	WORD $0x4eb91f2b // orr v11.16b, v25.16b, v25.16b
-	WORD $0x4e28cdab // fmla v11.4s, v13.4s, v8.4s
-	WORD $0x4eb91f2d // orr v13.16b, v25.16b, v25.16b
-	WORD $0x4e29cdcd // fmla v13.4s, v14.4s, v9.4s
-	WORD $0x4eb91f2e // orr v14.16b, v25.16b, v25.16b
-	WORD $0x4e2acdee // fmla v14.4s, v15.4s, v10.4s
-	WORD $0x4eb81f0f // orr v15.16b, v24.16b, v24.16b
-	WORD $0x4e2cce0f // fmla v15.4s, v16.4s, v12.4s
-	WORD $0x4eb81f10 // orr v16.16b, v24.16b, v24.16b
-	WORD $0x4e28cd70 // fmla v16.4s, v11.4s, v8.4s
-	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
-	WORD $0x4e29cdab // fmla v11.4s, v13.4s, v9.4s
-	WORD $0x4eb81f0d // orr v13.16b, v24.16b, v24.16b
-	WORD $0x4e2acdcd // fmla v13.4s, v14.4s, v10.4s
-	WORD $0x4eb71eee // orr v14.16b, v23.16b, v23.16b
-	WORD $0x4e2ccdee // fmla v14.4s, v15.4s, v12.4s
-	WORD $0x4eb71eef // orr v15.16b, v23.16b, v23.16b
-	WORD $0x4e28ce0f // fmla v15.4s, v16.4s, v8.4s
-	WORD $0x4eb71ef0 // orr v16.16b, v23.16b, v23.16b
-	WORD $0x4e29cd70 // fmla v16.4s, v11.4s, v9.4s
+	WORD $0x4e23cfcb // fmla v11.4s, v30.4s, v3.4s
+	WORD $0x4eb81f0c // orr v12.16b, v24.16b, v24.16b
+	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
+	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
+	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
+	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
+	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
+	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
+	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
 	WORD $0x4eb71eeb // orr v11.16b, v23.16b, v23.16b
-	WORD $0x4e2acdab // fmla v11.4s, v13.4s, v10.4s
-	WORD $0x4ebf1fed // orr v13.16b, v31.16b, v31.16b
-	WORD $0x4e2ccdcd // fmla v13.4s, v14.4s, v12.4s
-	WORD $0x4ebf1fec // orr v12.16b, v31.16b, v31.16b
-	WORD $0x4e28cdec // fmla v12.4s, v15.4s, v8.4s
-	WORD $0x4ebf1fe8 // orr v8.16b, v31.16b, v31.16b
-	WORD $0x4e29ce08 // fmla v8.4s, v16.4s, v9.4s
+	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
+	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
+	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
+	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
+	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
+	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
+	WORD $0x4eb61eca // orr v10.16b, v22.16b, v22.16b
+	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
+	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
+	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
+	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
+	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
+	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
+	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
 	WORD $0x4ebf1fe9 // orr v9.16b, v31.16b, v31.16b
-	WORD $0x4e2acd69 // fmla v9.4s, v11.4s, v10.4s
+	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
+	WORD $0x4ebf1fe0 // orr v0.16b, v31.16b, v31.16b
+	WORD $0x4e21cd60 // fmla v0.4s, v11.4s, v1.4s
+	WORD $0x4ebf1fe1 // orr v1.16b, v31.16b, v31.16b
+	WORD $0x4e22cd81 // fmla v1.4s, v12.4s, v2.4s
+	WORD $0x4ebf1fe2 // orr v2.16b, v31.16b, v31.16b
+	WORD $0x4e23cd02 // fmla v2.4s, v8.4s, v3.4s
 	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
 	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
 	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
 	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x6e24ddad // fmul v13.4s, v13.4s, v4.4s
-	WORD $0x6e25dd8c // fmul v12.4s, v12.4s, v5.4s
-	WORD $0x6e26dd08 // fmul v8.4s, v8.4s, v6.4s
-	WORD $0x6e27dd29 // fmul v9.4s, v9.4s, v7.4s
-	WORD $0x6ea0e6c0 // fcmgt v0.4s, v22.4s, v0.4s
-	WORD $0x6ea1e6c1 // fcmgt v1.4s, v22.4s, v1.4s
-	WORD $0x6ea2e6c2 // fcmgt v2.4s, v22.4s, v2.4s
-	WORD $0x6ea3e6c3 // fcmgt v3.4s, v22.4s, v3.4s
-	WORD $0x4e601da0 // bic v0.16b, v13.16b, v0.16b
-	WORD $0x4e611d81 // bic v1.16b, v12.16b, v1.16b
-	WORD $0x4e621d02 // bic v2.16b, v8.16b, v2.16b
-	WORD $0x4e631d23 // bic v3.16b, v9.16b, v3.16b
-	WORD $0x3dc000e4 // ldr q4, [x7, #0]
-	WORD $0x6e34dc84 // fmul v4.4s, v4.4s, v20.4s
-	WORD $0x3dc004e5 // ldr q5, [x7, #16]
-	WORD $0x6e34dca5 // fmul v5.4s, v5.4s, v20.4s
-	WORD $0x3dc008e6 // ldr q6, [x7, #32]
-	WORD $0x6e34dcc6 // fmul v6.4s, v6.4s, v20.4s
-	WORD $0x3dc00ce7 // ldr q7, [x7, #48]
-	WORD $0x6e34dce7 // fmul v7.4s, v7.4s, v20.4s
-	WORD $0x3dc07da8 // ldr q8, [x13, #496]
-	WORD $0x6ea4e509 // fcmgt v9.4s, v8.4s, v4.4s
-	WORD $0x6ea5e50a // fcmgt v10.4s, v8.4s, v5.4s
-	WORD $0x6ea6e50b // fcmgt v11.4s, v8.4s, v6.4s
-	WORD $0x6ea7e508 // fcmgt v8.4s, v8.4s, v7.4s
-	WORD $0x4e691c89 // bic v9.16b, v4.16b, v9.16b
+	WORD $0x6e24dd29 // fmul v9.4s, v9.4s, v4.4s
+	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
+	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
+	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
+	WORD $0x3dc000e3 // ldr q3, [x7, #0]
+	WORD $0x6e31dc63 // fmul v3.4s, v3.4s, v17.4s
+	WORD $0x3dc004e4 // ldr q4, [x7, #16]
+	WORD $0x6e31dc84 // fmul v4.4s, v4.4s, v17.4s
+	WORD $0x3dc008e5 // ldr q5, [x7, #32]
+	WORD $0x6e31dca5 // fmul v5.4s, v5.4s, v17.4s
+	WORD $0x3dc00ce6 // ldr q6, [x7, #48]
+	WORD $0x6e31dcc6 // fmul v6.4s, v6.4s, v17.4s
+	WORD $0x6ea3e6a7 // fcmgt v7.4s, v21.4s, v3.4s
+	WORD $0x6ea4e6a8 // fcmgt v8.4s, v21.4s, v4.4s
+	WORD $0x6ea5e6aa // fcmgt v10.4s, v21.4s, v5.4s
+	WORD $0x6ea6e6ab // fcmgt v11.4s, v21.4s, v6.4s
+	WORD $0x4e671c67 // bic v7.16b, v3.16b, v7.16b
+	WORD $0x4e681c88 // bic v8.16b, v4.16b, v8.16b
 	WORD $0x4e6a1caa // bic v10.16b, v5.16b, v10.16b
 	WORD $0x4e6b1ccb // bic v11.16b, v6.16b, v11.16b
-	WORD $0x4e681ce8 // bic v8.16b, v7.16b, v8.16b
-	WORD $0x3dc00124 // ldr q4, [x9, #0]
-	WORD $0x3dc00525 // ldr q5, [x9, #16]
-	WORD $0x3dc00926 // ldr q6, [x9, #32]
-	WORD $0x3dc00d27 // ldr q7, [x9, #48]
-	WORD $0x3d8000c0 // str q0, [x6, #0]
-	WORD $0x3d8004c1 // str q1, [x6, #16]
-	WORD $0x3d8008c2 // str q2, [x6, #32]
-	WORD $0x3d800cc3 // str q3, [x6, #48]
-	WORD $0x3d8000e9 // str q9, [x7, #0]
-	WORD $0x3d8004ea // str q10, [x7, #16]
-	WORD $0x3d8008eb // str q11, [x7, #32]
-	WORD $0x3d800ce8 // str q8, [x7, #48]
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
-	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d661 // fadd v1.4s, v19.4s, v0.4s
-	WORD $0x4eb3d422 // fsub v2.4s, v1.4s, v19.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
-	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
-	WORD $0x4ea11c33 // orr v19.16b, v1.16b, v1.16b
-	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
-	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
-	WORD $0x4e26f484 // fmax v4.4s, v4.4s, v6.4s
-	WORD $0x4e24f624 // fmax v4.4s, v17.4s, v4.4s
-	WORD $0x4ea41c91 // orr v17.16b, v4.16b, v4.16b
+	WORD $0x3dc00123 // ldr q3, [x9, #0]
+	WORD $0x3dc00524 // ldr q4, [x9, #16]
+	WORD $0x3dc00925 // ldr q5, [x9, #32]
+	WORD $0x3dc00d26 // ldr q6, [x9, #48]
+	WORD $0x3d8000c9 // str q9, [x6, #0]
+	WORD $0x3d8004c0 // str q0, [x6, #16]
+	WORD $0x3d8008c1 // str q1, [x6, #32]
+	WORD $0x3d800cc2 // str q2, [x6, #48]
+	WORD $0x3d8000e7 // str q7, [x7, #0]
+	WORD $0x3d8004e8 // str q8, [x7, #16]
+	WORD $0x3d8008ea // str q10, [x7, #32]
+	WORD $0x3d800ceb // str q11, [x7, #48]
+	WORD $0x4e20d529 // fadd v9.4s, v9.4s, v0.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x4e21d529 // fadd v9.4s, v9.4s, v1.4s
+	WORD $0x4e29d600 // fadd v0.4s, v16.4s, v9.4s
+	WORD $0x4eb0d401 // fsub v1.4s, v0.4s, v16.4s
+	WORD $0x4ea1d529 // fsub v9.4s, v9.4s, v1.4s
+	WORD $0x4e29d5e9 // fadd v9.4s, v15.4s, v9.4s
+	WORD $0x4ea91d2f // orr v15.16b, v9.16b, v9.16b
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
+	WORD $0x4e26f4a5 // fmax v5.4s, v5.4s, v6.4s
+	WORD $0x4e25f463 // fmax v3.4s, v3.4s, v5.4s
+	WORD $0x4e23f5c3 // fmax v3.4s, v14.4s, v3.4s
+	WORD $0x4ea31c6e // orr v14.16b, v3.16b, v3.16b
 	ADD $64, R6
 	ADD $64, R7
 	ADD $64, R8
@@ -4040,42 +3862,39 @@ done2:
 	BLT done3
 loop3:
 	WORD $0x3dc00100 // ldr q0, [x8, #0]
-	WORD $0x4eb5d400 // fsub v0.4s, v0.4s, v21.4s
-	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
-	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
-	WORD $0x4ea01c03 // orr v3.16b, v0.16b, v0.16b
-	WORD $0x4e3bcc43 // fmla v3.4s, v2.4s, v27.4s
-	WORD $0x4eba1f42 // orr v2.16b, v26.16b, v26.16b
-	WORD $0x4e23cfc2 // fmla v2.4s, v30.4s, v3.4s
-	WORD $0x4eb91f24 // orr v4.16b, v25.16b, v25.16b
-	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
-	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
-	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD $0x4eb2d400 // fsub v0.4s, v0.4s, v18.4s
+	WORD $0x4e3df400 // fmax v0.4s, v0.4s, v29.4s
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
+	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
+	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
+	WORD $0x4eb91f22 // orr v2.16b, v25.16b, v25.16b
+	WORD $0x4e20cfc2 // fmla v2.4s, v30.4s, v0.4s
+	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb71ee2 // orr v2.16b, v23.16b, v23.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x4ebf1fe2 // orr v2.16b, v31.16b, v31.16b
-	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
-	WORD $0x6ea0e6c0 // fcmgt v0.4s, v22.4s, v0.4s
-	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
-	WORD $0x3dc000e1 // ldr q1, [x7, #0]
-	WORD $0x6e34dc21 // fmul v1.4s, v1.4s, v20.4s
-	WORD $0x3dc07da2 // ldr q2, [x13, #496]
-	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
-	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
-	WORD $0x3dc00121 // ldr q1, [x9, #0]
-	WORD $0x3d8000c0 // str q0, [x6, #0]
-	WORD $0x3d8000e2 // str q2, [x7, #0]
-	WORD $0x4e20d662 // fadd v2.4s, v19.4s, v0.4s
-	WORD $0x4eb3d443 // fsub v3.4s, v2.4s, v19.4s
-	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
-	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
-	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
-	WORD $0x4ea21c53 // orr v19.16b, v2.16b, v2.16b
-	WORD $0x4e21f621 // fmax v1.4s, v17.4s, v1.4s
-	WORD $0x4ea11c31 // orr v17.16b, v1.16b, v1.16b
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x6e31dc00 // fmul v0.4s, v0.4s, v17.4s
+	WORD $0x6ea0e6a1 // fcmgt v1.4s, v21.4s, v0.4s
+	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x3d8000c2 // str q2, [x6, #0]
+	WORD $0x3d8000e1 // str q1, [x7, #0]
+	WORD $0x4e22d601 // fadd v1.4s, v16.4s, v2.4s
+	WORD $0x4eb0d423 // fsub v3.4s, v1.4s, v16.4s
+	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
+	WORD $0x4e22d5e2 // fadd v2.4s, v15.4s, v2.4s
+	WORD $0x4ea21c4f // orr v15.16b, v2.16b, v2.16b
+	WORD $0x4ea11c30 // orr v16.16b, v1.16b, v1.16b
+	WORD $0x4e20f5c0 // fmax v0.4s, v14.4s, v0.4s
+	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
 	ADD $16, R6
 	ADD $16, R7
 	ADD $16, R8
@@ -4090,48 +3909,44 @@ done3:
 loop4:
 	WORD $0xbd400100 // ldr s0, [x8, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4eb5d400 // fsub v0.4s, v0.4s, v21.4s
-	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
-	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
-	WORD $0x4ea01c03 // orr v3.16b, v0.16b, v0.16b
-	WORD $0x4e3bcc43 // fmla v3.4s, v2.4s, v27.4s
-	WORD $0x4eba1f42 // orr v2.16b, v26.16b, v26.16b
-	WORD $0x4e23cfc2 // fmla v2.4s, v30.4s, v3.4s
-	WORD $0x4eb91f24 // orr v4.16b, v25.16b, v25.16b
-	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
-	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
-	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD $0x4eb2d400 // fsub v0.4s, v0.4s, v18.4s
+	WORD $0x4e3df400 // fmax v0.4s, v0.4s, v29.4s
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
+	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
+	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
+	WORD $0x4eb91f22 // orr v2.16b, v25.16b, v25.16b
+	WORD $0x4e20cfc2 // fmla v2.4s, v30.4s, v0.4s
+	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4eb71ee2 // orr v2.16b, v23.16b, v23.16b
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
 	WORD $0x4ebf1fe2 // orr v2.16b, v31.16b, v31.16b
-	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
-	WORD $0x6ea0e6c0 // fcmgt v0.4s, v22.4s, v0.4s
-	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
-	WORD $0xbd4000e1 // ldr s1, [x7, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x6e34dc21 // fmul v1.4s, v1.4s, v20.4s
-	WORD $0x3dc07da2 // ldr q2, [x13, #496]
-	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
-	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
-	WORD $0xbd400121 // ldr s1, [x9, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0xbd0000c0 // str s0, [x6, #0]
-	WORD $0xbd0000e2 // str s2, [x7, #0]
-	WORD $0x2f00e5e2 // movi d2, #0xffffffff
-	WORD $0x4e201c40 // and v0.16b, v2.16b, v0.16b
-	WORD $0x4e20d663 // fadd v3.4s, v19.4s, v0.4s
-	WORD $0x4eb3d464 // fsub v4.4s, v3.4s, v19.4s
-	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
-	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
-	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
-	WORD $0x4ea31c73 // orr v19.16b, v3.16b, v3.16b
-	WORD $0x3dc005a0 // ldr q0, [x13, #16]
-	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
-	WORD $0x4e22f622 // fmax v2.4s, v17.4s, v2.4s
-	WORD $0x4ea21c51 // orr v17.16b, v2.16b, v2.16b
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e31dc00 // fmul v0.4s, v0.4s, v17.4s
+	WORD $0x6ea0e6a1 // fcmgt v1.4s, v21.4s, v0.4s
+	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
+	WORD $0xbd400120 // ldr s0, [x9, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0xbd0000c2 // str s2, [x6, #0]
+	WORD $0xbd0000e1 // str s1, [x7, #0]
+	WORD $0x2f00e5e1 // movi d1, #0xffffffff
+	WORD $0x4e221c22 // and v2.16b, v1.16b, v2.16b
+	WORD $0x4e22d603 // fadd v3.4s, v16.4s, v2.4s
+	WORD $0x4eb0d464 // fsub v4.4s, v3.4s, v16.4s
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD $0x4e22d5e2 // fadd v2.4s, v15.4s, v2.4s
+	WORD $0x4ea21c4f // orr v15.16b, v2.16b, v2.16b
+	WORD $0x4ea31c70 // orr v16.16b, v3.16b, v3.16b
+	WORD $0x6e741c01 // bsl v1.16b, v0.16b, v20.16b
+	WORD $0x4e21f5c1 // fmax v1.4s, v14.4s, v1.4s
+	WORD $0x4ea11c2e // orr v14.16b, v1.16b, v1.16b
 	ADD $4, R6
 	ADD $4, R7
 	ADD $4, R8
@@ -4144,12 +3959,12 @@ done4:
 	MOVD nextMax_base+168(FP), R6
 	ADD R3, R5
 	ADD R3, R6
-	WORD $0x6e114220 // ext v0.16b, v17.16b, v17.16b, #8
-	WORD $0x4e32d661 // fadd v1.4s, v19.4s, v18.4s
-	WORD $0x4e20f620 // fmax v0.4s, v17.4s, v0.4s
+	WORD $0x6e0e41c0 // ext v0.16b, v14.16b, v14.16b, #8
+	WORD $0x4e2fd601 // fadd v1.4s, v16.4s, v15.4s
+	WORD $0x4e20f5c0 // fmax v0.4s, v14.4s, v0.4s
 	WORD $0x4e21e422 // fcmeq v2.4s, v1.4s, v1.4s
 	WORD $0x4ea00803 // rev64 v3.4s, v0.4s
-	WORD $0x6e731c22 // bsl v2.16b, v1.16b, v19.16b
+	WORD $0x6e701c22 // bsl v2.16b, v1.16b, v16.16b
 	WORD $0x4e23f400 // fmax v0.4s, v0.4s, v3.4s
 	WORD $0x6e024041 // ext v1.16b, v2.16b, v2.16b, #8
 	WORD $0xbd0000c0 // str s0, [x6, #0]
@@ -4168,9 +3983,11 @@ done1:
 // func neonSoftmaxPipelinedShortRowsF32(dst, previous, x, next, rowMax, previousSum, sum, nextMax []float32, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxPipelinedShortRowsF32(SB), NOSPLIT, $0-217
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc02dbf // ldr q31, [x13, #176]
+	WORD $0x3dc031bf // ldr q31, [x13, #192]
 	WORD $0x3dc005be // ldr q30, [x13, #16]
 	WORD $0x3dc035bd // ldr q29, [x13, #208]
+	WORD $0x3dc00dbc // ldr q28, [x13, #48]
+	WORD $0x3dc011bb // ldr q27, [x13, #64]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+208(FP), R1
@@ -4188,34 +4005,34 @@ loop1:
 	ADD R3, R7
 	WORD $0xbd4000c0 // ldr s0, [x6, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e20ffe0 // fdiv v0.4s, v31.4s, v0.4s
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0x4ebd1fba // orr v26.16b, v29.16b, v29.16b
-	WORD $0x4ebd1fb9 // orr v25.16b, v29.16b, v29.16b
-	WORD $0x4ebe1fd8 // orr v24.16b, v30.16b, v30.16b
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x4ebd1fb8 // orr v24.16b, v29.16b, v29.16b
+	WORD $0x4ebd1fb7 // orr v23.16b, v29.16b, v29.16b
+	WORD $0x4ebe1fd6 // orr v22.16b, v30.16b, v30.16b
 	WORD $0xbd4004c0 // ldr s0, [x6, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
 	WORD $0xbd4004e0 // ldr s0, [x7, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e20ffe0 // fdiv v0.4s, v31.4s, v0.4s
-	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	WORD $0x4ebd1fb5 // orr v21.16b, v29.16b, v29.16b
-	WORD $0x4ebd1fb4 // orr v20.16b, v29.16b, v29.16b
-	WORD $0x4ebe1fd3 // orr v19.16b, v30.16b, v30.16b
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x4ebd1fb3 // orr v19.16b, v29.16b, v29.16b
+	WORD $0x4ebd1fb2 // orr v18.16b, v29.16b, v29.16b
+	WORD $0x4ebe1fd1 // orr v17.16b, v30.16b, v30.16b
 	WORD $0xbd4008c0 // ldr s0, [x6, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
 	WORD $0xbd4008e0 // ldr s0, [x7, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e20ffe0 // fdiv v0.4s, v31.4s, v0.4s
-	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	WORD $0x4ebd1fb0 // orr v16.16b, v29.16b, v29.16b
-	WORD $0x4ebd1faf // orr v15.16b, v29.16b, v29.16b
-	WORD $0x4ebe1fce // orr v14.16b, v30.16b, v30.16b
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	WORD $0x4ebd1fae // orr v14.16b, v29.16b, v29.16b
+	WORD $0x4ebd1fad // orr v13.16b, v29.16b, v29.16b
+	WORD $0x4ebe1fcc // orr v12.16b, v30.16b, v30.16b
 	MOVD length+200(FP), R6
 	MOVD dst_base+0(FP), R7
 	MOVD previous_base+24(FP), R8
@@ -4230,13 +4047,16 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
+	WORD $0x4ebad400 // fsub v0.4s, v0.4s, v26.4s
 	WORD $0x3ce16921 // ldr q1, [x9, x1]
-	WORD $0x4eb7d421 // fsub v1.4s, v1.4s, v23.4s
+	WORD $0x4eb5d421 // fsub v1.4s, v1.4s, v21.4s
 	WORD $0x3ce56922 // ldr q2, [x9, x5]
-	WORD $0x4eb2d442 // fsub v2.4s, v2.4s, v18.4s
-	WORD $0x3dc011a3 // ldr q3, [x13, #64]
-	WORD $0x3dc015a4 // ldr q4, [x13, #80]
+	WORD $0x4eb0d442 // fsub v2.4s, v2.4s, v16.4s
+	WORD $0x4e3bf400 // fmax v0.4s, v0.4s, v27.4s
+	WORD $0x4e3bf421 // fmax v1.4s, v1.4s, v27.4s
+	WORD $0x4e3bf442 // fmax v2.4s, v2.4s, v27.4s
+	WORD $0x3dc015a3 // ldr q3, [x13, #80]
+	WORD $0x3dc019a4 // ldr q4, [x13, #96]
 	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
 	WORD $0x4e23cc05 // fmla v5.4s, v0.4s, v3.4s
 	WORD $0x4ea41c86 // orr v6.16b, v4.16b, v4.16b
@@ -4246,103 +4066,92 @@ loop2:
 	WORD $0x4ea4d4a3 // fsub v3.4s, v5.4s, v4.4s
 	WORD $0x4ea4d4c8 // fsub v8.4s, v6.4s, v4.4s
 	WORD $0x4ea4d4e4 // fsub v4.4s, v7.4s, v4.4s
-	WORD $0x3dc019a9 // ldr q9, [x13, #96]
-	WORD $0x4ea01c0a // orr v10.16b, v0.16b, v0.16b
-	WORD $0x4e29cc6a // fmla v10.4s, v3.4s, v9.4s
-	WORD $0x4ea11c23 // orr v3.16b, v1.16b, v1.16b
-	WORD $0x4e29cd03 // fmla v3.4s, v8.4s, v9.4s
-	WORD $0x4ea21c48 // orr v8.16b, v2.16b, v2.16b
-	WORD $0x4e29cc88 // fmla v8.4s, v4.4s, v9.4s
-	WORD $0x3dc00da4 // ldr q4, [x13, #48]
 	WORD $0x3dc01da9 // ldr q9, [x13, #112]
-	WORD $0x4ea91d2b // orr v11.16b, v9.16b, v9.16b
-	WORD $0x4e2acc8b // fmla v11.4s, v4.4s, v10.4s
-	WORD $0x4ea91d2c // orr v12.16b, v9.16b, v9.16b
-	WORD $0x4e23cc8c // fmla v12.4s, v4.4s, v3.4s
-	WORD $0x4e28cc89 // fmla v9.4s, v4.4s, v8.4s
-	WORD $0x3dc021a4 // ldr q4, [x13, #128]
-	WORD $0x4ea41c8d // orr v13.16b, v4.16b, v4.16b
-	WORD $0x4e2acd6d // fmla v13.4s, v11.4s, v10.4s
-	WORD $0x4ea41c8b // orr v11.16b, v4.16b, v4.16b
-	WORD $0x4e23cd8b // fmla v11.4s, v12.4s, v3.4s
-	WORD $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
+	WORD $0x4e29cc60 // fmla v0.4s, v3.4s, v9.4s
+	WORD $0x4e29cd01 // fmla v1.4s, v8.4s, v9.4s
+	WORD $0x4e29cc82 // fmla v2.4s, v4.4s, v9.4s
+	WORD $0x3dc021a3 // ldr q3, [x13, #128]
+	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
+	WORD $0x4e20cf84 // fmla v4.4s, v28.4s, v0.4s
+	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
+	WORD $0x4e21cf88 // fmla v8.4s, v28.4s, v1.4s
+	WORD $0x4e22cf83 // fmla v3.4s, v28.4s, v2.4s
 	WORD $0x3dc025a9 // ldr q9, [x13, #144]
-	WORD $0x4ea91d2c // orr v12.16b, v9.16b, v9.16b
-	WORD $0x4e2acdac // fmla v12.4s, v13.4s, v10.4s
-	WORD $0x4ea91d2d // orr v13.16b, v9.16b, v9.16b
-	WORD $0x4e23cd6d // fmla v13.4s, v11.4s, v3.4s
-	WORD $0x4e28cc89 // fmla v9.4s, v4.4s, v8.4s
-	WORD $0x3dc029a4 // ldr q4, [x13, #160]
-	WORD $0x4ea41c8b // orr v11.16b, v4.16b, v4.16b
-	WORD $0x4e2acd8b // fmla v11.4s, v12.4s, v10.4s
-	WORD $0x4ea41c8c // orr v12.16b, v4.16b, v4.16b
-	WORD $0x4e23cdac // fmla v12.4s, v13.4s, v3.4s
-	WORD $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
-	WORD $0x4ebf1fe9 // orr v9.16b, v31.16b, v31.16b
-	WORD $0x4e2acd69 // fmla v9.4s, v11.4s, v10.4s
-	WORD $0x4ebf1fea // orr v10.16b, v31.16b, v31.16b
-	WORD $0x4e23cd8a // fmla v10.4s, v12.4s, v3.4s
+	WORD $0x4ea91d2a // orr v10.16b, v9.16b, v9.16b
+	WORD $0x4e20cc8a // fmla v10.4s, v4.4s, v0.4s
+	WORD $0x4ea91d24 // orr v4.16b, v9.16b, v9.16b
+	WORD $0x4e21cd04 // fmla v4.4s, v8.4s, v1.4s
+	WORD $0x4e22cc69 // fmla v9.4s, v3.4s, v2.4s
+	WORD $0x3dc029a3 // ldr q3, [x13, #160]
+	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
+	WORD $0x4e20cd48 // fmla v8.4s, v10.4s, v0.4s
+	WORD $0x4ea31c6a // orr v10.16b, v3.16b, v3.16b
+	WORD $0x4e21cc8a // fmla v10.4s, v4.4s, v1.4s
+	WORD $0x4e22cd23 // fmla v3.4s, v9.4s, v2.4s
+	WORD $0x3dc02da4 // ldr q4, [x13, #176]
+	WORD $0x4ea41c89 // orr v9.16b, v4.16b, v4.16b
+	WORD $0x4e20cd09 // fmla v9.4s, v8.4s, v0.4s
+	WORD $0x4ea41c88 // orr v8.16b, v4.16b, v4.16b
+	WORD $0x4e21cd48 // fmla v8.4s, v10.4s, v1.4s
+	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
 	WORD $0x4ebf1fe3 // orr v3.16b, v31.16b, v31.16b
-	WORD $0x4e28cc83 // fmla v3.4s, v4.4s, v8.4s
+	WORD $0x4e20cd23 // fmla v3.4s, v9.4s, v0.4s
+	WORD $0x4ebf1fe0 // orr v0.16b, v31.16b, v31.16b
+	WORD $0x4e21cd00 // fmla v0.4s, v8.4s, v1.4s
+	WORD $0x4ebf1fe1 // orr v1.16b, v31.16b, v31.16b
+	WORD $0x4e22cc81 // fmla v1.4s, v4.4s, v2.4s
 	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
 	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
 	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x6e25dd29 // fmul v9.4s, v9.4s, v5.4s
-	WORD $0x6e26dd4a // fmul v10.4s, v10.4s, v6.4s
-	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
-	WORD $0x3dc031a4 // ldr q4, [x13, #192]
-	WORD $0x6ea0e480 // fcmgt v0.4s, v4.4s, v0.4s
-	WORD $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
-	WORD $0x6ea2e482 // fcmgt v2.4s, v4.4s, v2.4s
-	WORD $0x4e601d20 // bic v0.16b, v9.16b, v0.16b
-	WORD $0x4e611d41 // bic v1.16b, v10.16b, v1.16b
-	WORD $0x4e621c62 // bic v2.16b, v3.16b, v2.16b
-	WORD $0x3dc00103 // ldr q3, [x8, #0]
-	WORD $0x6e3bdc63 // fmul v3.4s, v3.4s, v27.4s
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
+	WORD $0x6e27dc21 // fmul v1.4s, v1.4s, v7.4s
+	WORD $0x3dc00102 // ldr q2, [x8, #0]
+	WORD $0x6e39dc42 // fmul v2.4s, v2.4s, v25.4s
 	WORD $0x3ce16904 // ldr q4, [x8, x1]
-	WORD $0x6e36dc84 // fmul v4.4s, v4.4s, v22.4s
+	WORD $0x6e34dc84 // fmul v4.4s, v4.4s, v20.4s
 	WORD $0x3ce56905 // ldr q5, [x8, x5]
-	WORD $0x6e31dca5 // fmul v5.4s, v5.4s, v17.4s
+	WORD $0x6e2fdca5 // fmul v5.4s, v5.4s, v15.4s
 	WORD $0x3dc07da6 // ldr q6, [x13, #496]
-	WORD $0x6ea3e4c7 // fcmgt v7.4s, v6.4s, v3.4s
+	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
 	WORD $0x6ea4e4c8 // fcmgt v8.4s, v6.4s, v4.4s
 	WORD $0x6ea5e4c6 // fcmgt v6.4s, v6.4s, v5.4s
-	WORD $0x4e671c67 // bic v7.16b, v3.16b, v7.16b
+	WORD $0x4e671c47 // bic v7.16b, v2.16b, v7.16b
 	WORD $0x4e681c88 // bic v8.16b, v4.16b, v8.16b
 	WORD $0x4e661ca6 // bic v6.16b, v5.16b, v6.16b
-	WORD $0x3dc00143 // ldr q3, [x10, #0]
+	WORD $0x3dc00142 // ldr q2, [x10, #0]
 	WORD $0x3ce16944 // ldr q4, [x10, x1]
 	WORD $0x3ce56945 // ldr q5, [x10, x5]
-	WORD $0x3d8000e0 // str q0, [x7, #0]
-	WORD $0x3ca168e1 // str q1, [x7, x1]
-	WORD $0x3ca568e2 // str q2, [x7, x5]
+	WORD $0x3d8000e3 // str q3, [x7, #0]
+	WORD $0x3ca168e0 // str q0, [x7, x1]
+	WORD $0x3ca568e1 // str q1, [x7, x5]
 	WORD $0x3d800107 // str q7, [x8, #0]
 	WORD $0x3ca16908 // str q8, [x8, x1]
 	WORD $0x3ca56906 // str q6, [x8, x5]
-	WORD $0x4e20d746 // fadd v6.4s, v26.4s, v0.4s
-	WORD $0x4ebad4c7 // fsub v7.4s, v6.4s, v26.4s
-	WORD $0x4ea7d400 // fsub v0.4s, v0.4s, v7.4s
-	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0x4ea61cda // orr v26.16b, v6.16b, v6.16b
-	WORD $0x4e23f703 // fmax v3.4s, v24.4s, v3.4s
-	WORD $0x4ea31c78 // orr v24.16b, v3.16b, v3.16b
-	WORD $0x4e21d6a0 // fadd v0.4s, v21.4s, v1.4s
-	WORD $0x4eb5d403 // fsub v3.4s, v0.4s, v21.4s
-	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
-	WORD $0x4e21d681 // fadd v1.4s, v20.4s, v1.4s
-	WORD $0x4ea11c34 // orr v20.16b, v1.16b, v1.16b
-	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
-	WORD $0x4e24f664 // fmax v4.4s, v19.4s, v4.4s
-	WORD $0x4ea41c93 // orr v19.16b, v4.16b, v4.16b
-	WORD $0x4e22d600 // fadd v0.4s, v16.4s, v2.4s
-	WORD $0x4eb0d401 // fsub v1.4s, v0.4s, v16.4s
-	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	WORD $0x4e22d5e2 // fadd v2.4s, v15.4s, v2.4s
-	WORD $0x4ea21c4f // orr v15.16b, v2.16b, v2.16b
-	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
-	WORD $0x4e25f5c5 // fmax v5.4s, v14.4s, v5.4s
-	WORD $0x4ea51cae // orr v14.16b, v5.16b, v5.16b
+	WORD $0x4e23d706 // fadd v6.4s, v24.4s, v3.4s
+	WORD $0x4eb8d4c7 // fsub v7.4s, v6.4s, v24.4s
+	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
+	WORD $0x4e23d6e3 // fadd v3.4s, v23.4s, v3.4s
+	WORD $0x4ea31c77 // orr v23.16b, v3.16b, v3.16b
+	WORD $0x4ea61cd8 // orr v24.16b, v6.16b, v6.16b
+	WORD $0x4e22f6c2 // fmax v2.4s, v22.4s, v2.4s
+	WORD $0x4ea21c56 // orr v22.16b, v2.16b, v2.16b
+	WORD $0x4e20d662 // fadd v2.4s, v19.4s, v0.4s
+	WORD $0x4eb3d443 // fsub v3.4s, v2.4s, v19.4s
+	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
+	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x4ea21c53 // orr v19.16b, v2.16b, v2.16b
+	WORD $0x4e24f624 // fmax v4.4s, v17.4s, v4.4s
+	WORD $0x4ea41c91 // orr v17.16b, v4.16b, v4.16b
+	WORD $0x4e21d5c0 // fadd v0.4s, v14.4s, v1.4s
+	WORD $0x4eaed402 // fsub v2.4s, v0.4s, v14.4s
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x4e21d5a1 // fadd v1.4s, v13.4s, v1.4s
+	WORD $0x4ea11c2d // orr v13.16b, v1.16b, v1.16b
+	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
+	WORD $0x4e25f585 // fmax v5.4s, v12.4s, v5.4s
+	WORD $0x4ea51cac // orr v12.16b, v5.16b, v5.16b
 	ADD $16, R7
 	ADD $16, R8
 	ADD $16, R9
@@ -4357,15 +4166,18 @@ done2:
 loop3:
 	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
+	WORD $0x4ebad400 // fsub v0.4s, v0.4s, v26.4s
 	WORD $0xbc616921 // ldr s1, [x9, x1]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4eb7d421 // fsub v1.4s, v1.4s, v23.4s
+	WORD $0x4eb5d421 // fsub v1.4s, v1.4s, v21.4s
 	WORD $0xbc656922 // ldr s2, [x9, x5]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x4eb2d442 // fsub v2.4s, v2.4s, v18.4s
-	WORD $0x3dc011a3 // ldr q3, [x13, #64]
-	WORD $0x3dc015a4 // ldr q4, [x13, #80]
+	WORD $0x4eb0d442 // fsub v2.4s, v2.4s, v16.4s
+	WORD $0x4e3bf400 // fmax v0.4s, v0.4s, v27.4s
+	WORD $0x4e3bf421 // fmax v1.4s, v1.4s, v27.4s
+	WORD $0x4e3bf442 // fmax v2.4s, v2.4s, v27.4s
+	WORD $0x3dc015a3 // ldr q3, [x13, #80]
+	WORD $0x3dc019a4 // ldr q4, [x13, #96]
 	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
 	WORD $0x4e23cc05 // fmla v5.4s, v0.4s, v3.4s
 	WORD $0x4ea41c86 // orr v6.16b, v4.16b, v4.16b
@@ -4375,116 +4187,105 @@ loop3:
 	WORD $0x4ea4d4a3 // fsub v3.4s, v5.4s, v4.4s
 	WORD $0x4ea4d4c8 // fsub v8.4s, v6.4s, v4.4s
 	WORD $0x4ea4d4e4 // fsub v4.4s, v7.4s, v4.4s
-	WORD $0x3dc019a9 // ldr q9, [x13, #96]
-	WORD $0x4ea01c0a // orr v10.16b, v0.16b, v0.16b
-	WORD $0x4e29cc6a // fmla v10.4s, v3.4s, v9.4s
-	WORD $0x4ea11c23 // orr v3.16b, v1.16b, v1.16b
-	WORD $0x4e29cd03 // fmla v3.4s, v8.4s, v9.4s
-	WORD $0x4ea21c48 // orr v8.16b, v2.16b, v2.16b
-	WORD $0x4e29cc88 // fmla v8.4s, v4.4s, v9.4s
-	WORD $0x3dc00da4 // ldr q4, [x13, #48]
 	WORD $0x3dc01da9 // ldr q9, [x13, #112]
-	WORD $0x4ea91d2b // orr v11.16b, v9.16b, v9.16b
-	WORD $0x4e2acc8b // fmla v11.4s, v4.4s, v10.4s
-	WORD $0x4ea91d2c // orr v12.16b, v9.16b, v9.16b
-	WORD $0x4e23cc8c // fmla v12.4s, v4.4s, v3.4s
-	WORD $0x4e28cc89 // fmla v9.4s, v4.4s, v8.4s
-	WORD $0x3dc021a4 // ldr q4, [x13, #128]
-	WORD $0x4ea41c8d // orr v13.16b, v4.16b, v4.16b
-	WORD $0x4e2acd6d // fmla v13.4s, v11.4s, v10.4s
-	WORD $0x4ea41c8b // orr v11.16b, v4.16b, v4.16b
-	WORD $0x4e23cd8b // fmla v11.4s, v12.4s, v3.4s
-	WORD $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
+	WORD $0x4e29cc60 // fmla v0.4s, v3.4s, v9.4s
+	WORD $0x4e29cd01 // fmla v1.4s, v8.4s, v9.4s
+	WORD $0x4e29cc82 // fmla v2.4s, v4.4s, v9.4s
+	WORD $0x3dc021a3 // ldr q3, [x13, #128]
+	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
+	WORD $0x4e20cf84 // fmla v4.4s, v28.4s, v0.4s
+	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
+	WORD $0x4e21cf88 // fmla v8.4s, v28.4s, v1.4s
+	WORD $0x4e22cf83 // fmla v3.4s, v28.4s, v2.4s
 	WORD $0x3dc025a9 // ldr q9, [x13, #144]
-	WORD $0x4ea91d2c // orr v12.16b, v9.16b, v9.16b
-	WORD $0x4e2acdac // fmla v12.4s, v13.4s, v10.4s
-	WORD $0x4ea91d2d // orr v13.16b, v9.16b, v9.16b
-	WORD $0x4e23cd6d // fmla v13.4s, v11.4s, v3.4s
-	WORD $0x4e28cc89 // fmla v9.4s, v4.4s, v8.4s
-	WORD $0x3dc029a4 // ldr q4, [x13, #160]
-	WORD $0x4ea41c8b // orr v11.16b, v4.16b, v4.16b
-	WORD $0x4e2acd8b // fmla v11.4s, v12.4s, v10.4s
-	WORD $0x4ea41c8c // orr v12.16b, v4.16b, v4.16b
-	WORD $0x4e23cdac // fmla v12.4s, v13.4s, v3.4s
-	WORD $0x4e28cd24 // fmla v4.4s, v9.4s, v8.4s
-	WORD $0x4ebf1fe9 // orr v9.16b, v31.16b, v31.16b
-	WORD $0x4e2acd69 // fmla v9.4s, v11.4s, v10.4s
-	WORD $0x4ebf1fea // orr v10.16b, v31.16b, v31.16b
-	WORD $0x4e23cd8a // fmla v10.4s, v12.4s, v3.4s
+	WORD $0x4ea91d2a // orr v10.16b, v9.16b, v9.16b
+	WORD $0x4e20cc8a // fmla v10.4s, v4.4s, v0.4s
+	WORD $0x4ea91d24 // orr v4.16b, v9.16b, v9.16b
+	WORD $0x4e21cd04 // fmla v4.4s, v8.4s, v1.4s
+	WORD $0x4e22cc69 // fmla v9.4s, v3.4s, v2.4s
+	WORD $0x3dc029a3 // ldr q3, [x13, #160]
+	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
+	WORD $0x4e20cd48 // fmla v8.4s, v10.4s, v0.4s
+	WORD $0x4ea31c6a // orr v10.16b, v3.16b, v3.16b
+	WORD $0x4e21cc8a // fmla v10.4s, v4.4s, v1.4s
+	WORD $0x4e22cd23 // fmla v3.4s, v9.4s, v2.4s
+	WORD $0x3dc02da4 // ldr q4, [x13, #176]
+	WORD $0x4ea41c89 // orr v9.16b, v4.16b, v4.16b
+	WORD $0x4e20cd09 // fmla v9.4s, v8.4s, v0.4s
+	WORD $0x4ea41c88 // orr v8.16b, v4.16b, v4.16b
+	WORD $0x4e21cd48 // fmla v8.4s, v10.4s, v1.4s
+	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
 	WORD $0x4ebf1fe3 // orr v3.16b, v31.16b, v31.16b
-	WORD $0x4e28cc83 // fmla v3.4s, v4.4s, v8.4s
+	WORD $0x4e20cd23 // fmla v3.4s, v9.4s, v0.4s
+	WORD $0x4ebf1fe0 // orr v0.16b, v31.16b, v31.16b
+	WORD $0x4e21cd00 // fmla v0.4s, v8.4s, v1.4s
+	WORD $0x4ebf1fe1 // orr v1.16b, v31.16b, v31.16b
+	WORD $0x4e22cc81 // fmla v1.4s, v4.4s, v2.4s
 	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
 	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
 	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x6e25dd29 // fmul v9.4s, v9.4s, v5.4s
-	WORD $0x6e26dd4a // fmul v10.4s, v10.4s, v6.4s
-	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
-	WORD $0x3dc031a4 // ldr q4, [x13, #192]
-	WORD $0x6ea0e480 // fcmgt v0.4s, v4.4s, v0.4s
-	WORD $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
-	WORD $0x6ea2e482 // fcmgt v2.4s, v4.4s, v2.4s
-	WORD $0x4e601d20 // bic v0.16b, v9.16b, v0.16b
-	WORD $0x4e611d41 // bic v1.16b, v10.16b, v1.16b
-	WORD $0x4e621c62 // bic v2.16b, v3.16b, v2.16b
-	WORD $0xbd400103 // ldr s3, [x8, #0]
-	WORD $0x4e040463 // dup v3.4s, v3.s[0]
-	WORD $0x6e3bdc63 // fmul v3.4s, v3.4s, v27.4s
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
+	WORD $0x6e27dc21 // fmul v1.4s, v1.4s, v7.4s
+	WORD $0xbd400102 // ldr s2, [x8, #0]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x6e39dc42 // fmul v2.4s, v2.4s, v25.4s
 	WORD $0xbc616904 // ldr s4, [x8, x1]
 	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0x6e36dc84 // fmul v4.4s, v4.4s, v22.4s
+	WORD $0x6e34dc84 // fmul v4.4s, v4.4s, v20.4s
 	WORD $0xbc656905 // ldr s5, [x8, x5]
 	WORD $0x4e0404a5 // dup v5.4s, v5.s[0]
-	WORD $0x6e31dca5 // fmul v5.4s, v5.4s, v17.4s
+	WORD $0x6e2fdca5 // fmul v5.4s, v5.4s, v15.4s
 	WORD $0x3dc07da6 // ldr q6, [x13, #496]
-	WORD $0x6ea3e4c7 // fcmgt v7.4s, v6.4s, v3.4s
+	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
 	WORD $0x6ea4e4c8 // fcmgt v8.4s, v6.4s, v4.4s
 	WORD $0x6ea5e4c6 // fcmgt v6.4s, v6.4s, v5.4s
-	WORD $0x4e671c67 // bic v7.16b, v3.16b, v7.16b
+	WORD $0x4e671c47 // bic v7.16b, v2.16b, v7.16b
 	WORD $0x4e681c88 // bic v8.16b, v4.16b, v8.16b
 	WORD $0x4e661ca6 // bic v6.16b, v5.16b, v6.16b
-	WORD $0xbd400143 // ldr s3, [x10, #0]
-	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0xbd400142 // ldr s2, [x10, #0]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
 	WORD $0xbc616944 // ldr s4, [x10, x1]
 	WORD $0x4e040484 // dup v4.4s, v4.s[0]
 	WORD $0xbc656945 // ldr s5, [x10, x5]
 	WORD $0x4e0404a5 // dup v5.4s, v5.s[0]
-	WORD $0xbd0000e0 // str s0, [x7, #0]
-	WORD $0xbc2168e1 // str s1, [x7, x1]
-	WORD $0xbc2568e2 // str s2, [x7, x5]
+	WORD $0xbd0000e3 // str s3, [x7, #0]
+	WORD $0xbc2168e0 // str s0, [x7, x1]
+	WORD $0xbc2568e1 // str s1, [x7, x5]
 	WORD $0xbd000107 // str s7, [x8, #0]
 	WORD $0xbc216908 // str s8, [x8, x1]
 	WORD $0xbc256906 // str s6, [x8, x5]
 	WORD $0x2f00e5e6 // movi d6, #0xffffffff
+	WORD $0x4e231cc3 // and v3.16b, v6.16b, v3.16b
+	WORD $0x4e23d707 // fadd v7.4s, v24.4s, v3.4s
+	WORD $0x4eb8d4e8 // fsub v8.4s, v7.4s, v24.4s
+	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
+	WORD $0x4e23d6e3 // fadd v3.4s, v23.4s, v3.4s
+	WORD $0x4ea31c77 // orr v23.16b, v3.16b, v3.16b
+	WORD $0x4ea71cf8 // orr v24.16b, v7.16b, v7.16b
+	WORD $0x6ee61fc2 // bif v2.16b, v30.16b, v6.16b
+	WORD $0x4e22f6c2 // fmax v2.4s, v22.4s, v2.4s
+	WORD $0x4ea21c56 // orr v22.16b, v2.16b, v2.16b
 	WORD $0x4e201cc0 // and v0.16b, v6.16b, v0.16b
-	WORD $0x4e20d747 // fadd v7.4s, v26.4s, v0.4s
-	WORD $0x4ebad4e8 // fsub v8.4s, v7.4s, v26.4s
-	WORD $0x4ea8d400 // fsub v0.4s, v0.4s, v8.4s
-	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0x4ea71cfa // orr v26.16b, v7.16b, v7.16b
-	WORD $0x6ee61fc3 // bif v3.16b, v30.16b, v6.16b
-	WORD $0x4e23f703 // fmax v3.4s, v24.4s, v3.4s
-	WORD $0x4ea31c78 // orr v24.16b, v3.16b, v3.16b
-	WORD $0x4e211cc1 // and v1.16b, v6.16b, v1.16b
-	WORD $0x4e21d6a0 // fadd v0.4s, v21.4s, v1.4s
-	WORD $0x4eb5d403 // fsub v3.4s, v0.4s, v21.4s
-	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
-	WORD $0x4e21d681 // fadd v1.4s, v20.4s, v1.4s
-	WORD $0x4ea11c34 // orr v20.16b, v1.16b, v1.16b
-	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x4e20d662 // fadd v2.4s, v19.4s, v0.4s
+	WORD $0x4eb3d443 // fsub v3.4s, v2.4s, v19.4s
+	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
+	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x4ea21c53 // orr v19.16b, v2.16b, v2.16b
 	WORD $0x6ee61fc4 // bif v4.16b, v30.16b, v6.16b
-	WORD $0x4e24f664 // fmax v4.4s, v19.4s, v4.4s
-	WORD $0x4ea41c93 // orr v19.16b, v4.16b, v4.16b
-	WORD $0x4e221cc2 // and v2.16b, v6.16b, v2.16b
-	WORD $0x4e22d600 // fadd v0.4s, v16.4s, v2.4s
-	WORD $0x4eb0d401 // fsub v1.4s, v0.4s, v16.4s
-	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	WORD $0x4e22d5e2 // fadd v2.4s, v15.4s, v2.4s
-	WORD $0x4ea21c4f // orr v15.16b, v2.16b, v2.16b
-	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x4e24f624 // fmax v4.4s, v17.4s, v4.4s
+	WORD $0x4ea41c91 // orr v17.16b, v4.16b, v4.16b
+	WORD $0x4e211cc1 // and v1.16b, v6.16b, v1.16b
+	WORD $0x4e21d5c0 // fadd v0.4s, v14.4s, v1.4s
+	WORD $0x4eaed402 // fsub v2.4s, v0.4s, v14.4s
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x4e21d5a1 // fadd v1.4s, v13.4s, v1.4s
+	WORD $0x4ea11c2d // orr v13.16b, v1.16b, v1.16b
+	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
 	WORD $0x6e7e1ca6 // bsl v6.16b, v5.16b, v30.16b
-	WORD $0x4e26f5c6 // fmax v6.4s, v14.4s, v6.4s
-	WORD $0x4ea61cce // orr v14.16b, v6.16b, v6.16b
+	WORD $0x4e26f586 // fmax v6.4s, v12.4s, v6.4s
+	WORD $0x4ea61ccc // orr v12.16b, v6.16b, v6.16b
 	ADD $4, R7
 	ADD $4, R8
 	ADD $4, R9
@@ -4497,26 +4298,26 @@ done3:
 	MOVD nextMax_base+168(FP), R7
 	ADD R3, R6
 	ADD R3, R7
-	WORD $0x6e184300 // ext v0.16b, v24.16b, v24.16b, #8
-	WORD $0x6e134261 // ext v1.16b, v19.16b, v19.16b, #8
-	WORD $0x6e0e41c2 // ext v2.16b, v14.16b, v14.16b, #8
-	WORD $0x4e39d743 // fadd v3.4s, v26.4s, v25.4s
-	WORD $0x4e20f700 // fmax v0.4s, v24.4s, v0.4s
-	WORD $0x4e34d6a4 // fadd v4.4s, v21.4s, v20.4s
-	WORD $0x4e21f661 // fmax v1.4s, v19.4s, v1.4s
-	WORD $0x4e2fd605 // fadd v5.4s, v16.4s, v15.4s
-	WORD $0x4e22f5c2 // fmax v2.4s, v14.4s, v2.4s
+	WORD $0x6e1642c0 // ext v0.16b, v22.16b, v22.16b, #8
+	WORD $0x6e114221 // ext v1.16b, v17.16b, v17.16b, #8
+	WORD $0x6e0c4182 // ext v2.16b, v12.16b, v12.16b, #8
+	WORD $0x4e37d703 // fadd v3.4s, v24.4s, v23.4s
+	WORD $0x4e20f6c0 // fmax v0.4s, v22.4s, v0.4s
+	WORD $0x4e32d664 // fadd v4.4s, v19.4s, v18.4s
+	WORD $0x4e21f621 // fmax v1.4s, v17.4s, v1.4s
+	WORD $0x4e2dd5c5 // fadd v5.4s, v14.4s, v13.4s
+	WORD $0x4e22f582 // fmax v2.4s, v12.4s, v2.4s
 	WORD $0x4e23e466 // fcmeq v6.4s, v3.4s, v3.4s
 	WORD $0x4ea00807 // rev64 v7.4s, v0.4s
 	WORD $0x4e24e488 // fcmeq v8.4s, v4.4s, v4.4s
 	WORD $0x4ea00829 // rev64 v9.4s, v1.4s
 	WORD $0x4e25e4aa // fcmeq v10.4s, v5.4s, v5.4s
 	WORD $0x4ea0084b // rev64 v11.4s, v2.4s
-	WORD $0x6e7a1c66 // bsl v6.16b, v3.16b, v26.16b
+	WORD $0x6e781c66 // bsl v6.16b, v3.16b, v24.16b
 	WORD $0x4e27f400 // fmax v0.4s, v0.4s, v7.4s
-	WORD $0x6e751c88 // bsl v8.16b, v4.16b, v21.16b
+	WORD $0x6e731c88 // bsl v8.16b, v4.16b, v19.16b
 	WORD $0x4e29f421 // fmax v1.4s, v1.4s, v9.4s
-	WORD $0x6e701caa // bsl v10.16b, v5.16b, v16.16b
+	WORD $0x6e6e1caa // bsl v10.16b, v5.16b, v14.16b
 	WORD $0x4e2bf442 // fmax v2.4s, v2.4s, v11.4s
 	WORD $0x6e0640c3 // ext v3.16b, v6.16b, v6.16b, #8
 	WORD $0xbd0000e0 // str s0, [x7, #0]
@@ -4553,14 +4354,14 @@ loop4:
 	ADD R3, R7
 	WORD $0xbd4000c0 // ldr s0, [x6, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e20ffe0 // fdiv v0.4s, v31.4s, v0.4s
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0x4ebd1fba // orr v26.16b, v29.16b, v29.16b
-	WORD $0x4ebd1fb9 // orr v25.16b, v29.16b, v29.16b
-	WORD $0x4ebe1fd8 // orr v24.16b, v30.16b, v30.16b
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x4ebd1fb8 // orr v24.16b, v29.16b, v29.16b
+	WORD $0x4ebd1fb7 // orr v23.16b, v29.16b, v29.16b
+	WORD $0x4ebe1fd6 // orr v22.16b, v30.16b, v30.16b
 	MOVD length+200(FP), R6
 	MOVD dst_base+0(FP), R7
 	MOVD previous_base+24(FP), R8
@@ -4575,47 +4376,43 @@ loop4:
 	BLT done5
 loop5:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x3dc015a2 // ldr q2, [x13, #80]
+	WORD $0x4ebad400 // fsub v0.4s, v0.4s, v26.4s
+	WORD $0x4e3bf400 // fmax v0.4s, v0.4s, v27.4s
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x3dc019a2 // ldr q2, [x13, #96]
 	WORD $0x4ea21c43 // orr v3.16b, v2.16b, v2.16b
 	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
 	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
-	WORD $0x3dc019a1 // ldr q1, [x13, #96]
-	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
-	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
-	WORD $0x3dc01da2 // ldr q2, [x13, #112]
-	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc01da1 // ldr q1, [x13, #112]
+	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
 	WORD $0x3dc021a1 // ldr q1, [x13, #128]
-	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x4e20cf81 // fmla v1.4s, v28.4s, v0.4s
 	WORD $0x3dc025a2 // ldr q2, [x13, #144]
-	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x4e20cc22 // fmla v2.4s, v1.4s, v0.4s
 	WORD $0x3dc029a1 // ldr q1, [x13, #160]
-	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
-	WORD $0x4ebf1fe2 // orr v2.16b, v31.16b, v31.16b
-	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x4e20cc41 // fmla v1.4s, v2.4s, v0.4s
+	WORD $0x3dc02da2 // ldr q2, [x13, #176]
+	WORD $0x4e20cc22 // fmla v2.4s, v1.4s, v0.4s
+	WORD $0x4ebf1fe1 // orr v1.16b, v31.16b, v31.16b
+	WORD $0x4e20cc41 // fmla v1.4s, v2.4s, v0.4s
 	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x6ea0e420 // fcmgt v0.4s, v1.4s, v0.4s
-	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
-	WORD $0x3dc00101 // ldr q1, [x8, #0]
-	WORD $0x6e3bdc21 // fmul v1.4s, v1.4s, v27.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x6e39dc00 // fmul v0.4s, v0.4s, v25.4s
 	WORD $0x3dc07da2 // ldr q2, [x13, #496]
-	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
-	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
-	WORD $0x3dc00141 // ldr q1, [x10, #0]
-	WORD $0x3d8000e0 // str q0, [x7, #0]
+	WORD $0x6ea0e442 // fcmgt v2.4s, v2.4s, v0.4s
+	WORD $0x4e621c02 // bic v2.16b, v0.16b, v2.16b
+	WORD $0x3dc00140 // ldr q0, [x10, #0]
+	WORD $0x3d8000e1 // str q1, [x7, #0]
 	WORD $0x3d800102 // str q2, [x8, #0]
-	WORD $0x4e20d742 // fadd v2.4s, v26.4s, v0.4s
-	WORD $0x4ebad443 // fsub v3.4s, v2.4s, v26.4s
-	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
-	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0x4ea21c5a // orr v26.16b, v2.16b, v2.16b
-	WORD $0x4e21f701 // fmax v1.4s, v24.4s, v1.4s
-	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
+	WORD $0x4e21d702 // fadd v2.4s, v24.4s, v1.4s
+	WORD $0x4eb8d443 // fsub v3.4s, v2.4s, v24.4s
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x4e21d6e1 // fadd v1.4s, v23.4s, v1.4s
+	WORD $0x4ea11c37 // orr v23.16b, v1.16b, v1.16b
+	WORD $0x4ea21c58 // orr v24.16b, v2.16b, v2.16b
+	WORD $0x4e20f6c0 // fmax v0.4s, v22.4s, v0.4s
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
 	ADD $16, R7
 	ADD $16, R8
 	ADD $16, R9
@@ -4630,52 +4427,48 @@ done5:
 loop6:
 	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
-	WORD $0x3dc011a1 // ldr q1, [x13, #64]
-	WORD $0x3dc015a2 // ldr q2, [x13, #80]
+	WORD $0x4ebad400 // fsub v0.4s, v0.4s, v26.4s
+	WORD $0x4e3bf400 // fmax v0.4s, v0.4s, v27.4s
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x3dc019a2 // ldr q2, [x13, #96]
 	WORD $0x4ea21c43 // orr v3.16b, v2.16b, v2.16b
 	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
 	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
-	WORD $0x3dc019a1 // ldr q1, [x13, #96]
-	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
-	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
-	WORD $0x3dc00da1 // ldr q1, [x13, #48]
-	WORD $0x3dc01da2 // ldr q2, [x13, #112]
-	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x3dc01da1 // ldr q1, [x13, #112]
+	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
 	WORD $0x3dc021a1 // ldr q1, [x13, #128]
-	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x4e20cf81 // fmla v1.4s, v28.4s, v0.4s
 	WORD $0x3dc025a2 // ldr q2, [x13, #144]
-	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x4e20cc22 // fmla v2.4s, v1.4s, v0.4s
 	WORD $0x3dc029a1 // ldr q1, [x13, #160]
-	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
-	WORD $0x4ebf1fe2 // orr v2.16b, v31.16b, v31.16b
-	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x4e20cc41 // fmla v1.4s, v2.4s, v0.4s
+	WORD $0x3dc02da2 // ldr q2, [x13, #176]
+	WORD $0x4e20cc22 // fmla v2.4s, v1.4s, v0.4s
+	WORD $0x4ebf1fe1 // orr v1.16b, v31.16b, v31.16b
+	WORD $0x4e20cc41 // fmla v1.4s, v2.4s, v0.4s
 	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	WORD $0x3dc031a1 // ldr q1, [x13, #192]
-	WORD $0x6ea0e420 // fcmgt v0.4s, v1.4s, v0.4s
-	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
-	WORD $0xbd400101 // ldr s1, [x8, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x6e3bdc21 // fmul v1.4s, v1.4s, v27.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0xbd400100 // ldr s0, [x8, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e39dc00 // fmul v0.4s, v0.4s, v25.4s
 	WORD $0x3dc07da2 // ldr q2, [x13, #496]
-	WORD $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
-	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
-	WORD $0xbd400141 // ldr s1, [x10, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0xbd0000e0 // str s0, [x7, #0]
+	WORD $0x6ea0e442 // fcmgt v2.4s, v2.4s, v0.4s
+	WORD $0x4e621c02 // bic v2.16b, v0.16b, v2.16b
+	WORD $0xbd400140 // ldr s0, [x10, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0xbd0000e1 // str s1, [x7, #0]
 	WORD $0xbd000102 // str s2, [x8, #0]
 	WORD $0x2f00e5e2 // movi d2, #0xffffffff
-	WORD $0x4e201c40 // and v0.16b, v2.16b, v0.16b
-	WORD $0x4e20d743 // fadd v3.4s, v26.4s, v0.4s
-	WORD $0x4ebad464 // fsub v4.4s, v3.4s, v26.4s
-	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
-	WORD $0x4e20d720 // fadd v0.4s, v25.4s, v0.4s
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0x4ea31c7a // orr v26.16b, v3.16b, v3.16b
-	WORD $0x6e7e1c22 // bsl v2.16b, v1.16b, v30.16b
-	WORD $0x4e22f702 // fmax v2.4s, v24.4s, v2.4s
-	WORD $0x4ea21c58 // orr v24.16b, v2.16b, v2.16b
+	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
+	WORD $0x4e21d703 // fadd v3.4s, v24.4s, v1.4s
+	WORD $0x4eb8d464 // fsub v4.4s, v3.4s, v24.4s
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	WORD $0x4e21d6e1 // fadd v1.4s, v23.4s, v1.4s
+	WORD $0x4ea11c37 // orr v23.16b, v1.16b, v1.16b
+	WORD $0x4ea31c78 // orr v24.16b, v3.16b, v3.16b
+	WORD $0x6e7e1c02 // bsl v2.16b, v0.16b, v30.16b
+	WORD $0x4e22f6c2 // fmax v2.4s, v22.4s, v2.4s
+	WORD $0x4ea21c56 // orr v22.16b, v2.16b, v2.16b
 	ADD $4, R7
 	ADD $4, R8
 	ADD $4, R9
@@ -4688,12 +4481,12 @@ done6:
 	MOVD nextMax_base+168(FP), R7
 	ADD R3, R6
 	ADD R3, R7
-	WORD $0x6e184300 // ext v0.16b, v24.16b, v24.16b, #8
-	WORD $0x4e39d741 // fadd v1.4s, v26.4s, v25.4s
-	WORD $0x4e20f700 // fmax v0.4s, v24.4s, v0.4s
+	WORD $0x6e1642c0 // ext v0.16b, v22.16b, v22.16b, #8
+	WORD $0x4e37d701 // fadd v1.4s, v24.4s, v23.4s
+	WORD $0x4e20f6c0 // fmax v0.4s, v22.4s, v0.4s
 	WORD $0x4e21e422 // fcmeq v2.4s, v1.4s, v1.4s
 	WORD $0x4ea00803 // rev64 v3.4s, v0.4s
-	WORD $0x6e7a1c22 // bsl v2.16b, v1.16b, v26.16b
+	WORD $0x6e781c22 // bsl v2.16b, v1.16b, v24.16b
 	WORD $0x4e23f400 // fmax v0.4s, v0.4s, v3.4s
 	WORD $0x6e024041 // ext v1.16b, v2.16b, v2.16b, #8
 	WORD $0xbd0000e0 // str s0, [x7, #0]
@@ -4721,6 +4514,10 @@ TEXT ·neonSoftmaxPipelinedLongRowsF64(SB), NOSPLIT, $0-217
 	WORD $0x3dc04db9 // ldr q25, [x13, #304]
 	WORD $0x3dc051b8 // ldr q24, [x13, #320]
 	WORD $0x3dc055b7 // ldr q23, [x13, #336]
+	WORD $0x3dc059b6 // ldr q22, [x13, #352]
+	WORD $0x3dc05db5 // ldr q21, [x13, #368]
+	WORD $0x3dc061b4 // ldr q20, [x13, #384]
+	WORD $0x3dc065b3 // ldr q19, [x13, #400]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+208(FP), R1
@@ -4736,16 +4533,16 @@ loop1:
 	ADD R3, R6
 	WORD $0xfd4000a0 // ldr d0, [x5, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
 	WORD $0xfd4000c0 // ldr d0, [x6, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x6e60ffe0 // fdiv v0.2d, v31.2d, v0.2d
-	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
-	WORD $0x3dc065a0 // ldr q0, [x13, #400]
-	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x3dc079a0 // ldr q0, [x13, #480]
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
 	WORD $0x3dc009a0 // ldr q0, [x13, #32]
-	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
 	MOVD length+200(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD previous_base+24(FP), R7
@@ -4760,185 +4557,168 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc00100 // ldr q0, [x8, #0]
-	WORD $0x4ef6d400 // fsub v0.2d, v0.2d, v22.2d
+	WORD $0x4ef2d400 // fsub v0.2d, v0.2d, v18.2d
 	WORD $0x3dc00501 // ldr q1, [x8, #16]
-	WORD $0x4ef6d421 // fsub v1.2d, v1.2d, v22.2d
+	WORD $0x4ef2d421 // fsub v1.2d, v1.2d, v18.2d
 	WORD $0x3dc00902 // ldr q2, [x8, #32]
-	WORD $0x4ef6d442 // fsub v2.2d, v2.2d, v22.2d
+	WORD $0x4ef2d442 // fsub v2.2d, v2.2d, v18.2d
 	WORD $0x3dc00d03 // ldr q3, [x8, #48]
-	WORD $0x4ef6d463 // fsub v3.2d, v3.2d, v22.2d
-	WORD $0x4ebc1f84 // orr v4.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc04 // fmla v4.2d, v0.2d, v29.2d
-	WORD $0x4ebc1f85 // orr v5.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc25 // fmla v5.2d, v1.2d, v29.2d
-	WORD $0x4ebc1f86 // orr v6.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc46 // fmla v6.2d, v2.2d, v29.2d
-	WORD $0x4ebc1f87 // orr v7.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc67 // fmla v7.2d, v3.2d, v29.2d
-	WORD $0x4efcd488 // fsub v8.2d, v4.2d, v28.2d
-	WORD $0x4efcd4a9 // fsub v9.2d, v5.2d, v28.2d
-	WORD $0x4efcd4ca // fsub v10.2d, v6.2d, v28.2d
-	WORD $0x4efcd4eb // fsub v11.2d, v7.2d, v28.2d
-	WORD $0x4ea01c0c // orr v12.16b, v0.16b, v0.16b
-	WORD $0x4e7acd0c // fmla v12.2d, v8.2d, v26.2d
-	WORD $0x4ea11c2d // orr v13.16b, v1.16b, v1.16b
-	WORD $0x4e7acd2d // fmla v13.2d, v9.2d, v26.2d
-	WORD $0x4ea21c4e // orr v14.16b, v2.16b, v2.16b
-	WORD $0x4e7acd4e // fmla v14.2d, v10.2d, v26.2d
-	WORD $0x4ea31c6f // orr v15.16b, v3.16b, v3.16b
-	WORD $0x4e7acd6f // fmla v15.2d, v11.2d, v26.2d
-	WORD $0x4e7bcd0c // fmla v12.2d, v8.2d, v27.2d
-	WORD $0x4e7bcd2d // fmla v13.2d, v9.2d, v27.2d
-	WORD $0x4e7bcd4e // fmla v14.2d, v10.2d, v27.2d
-	WORD $0x4e7bcd6f // fmla v15.2d, v11.2d, v27.2d
-	WORD $0x4eb91f28 // orr v8.16b, v25.16b, v25.16b
-	WORD $0x4e6ccfc8 // fmla v8.2d, v30.2d, v12.2d
-	WORD $0x4eb91f29 // orr v9.16b, v25.16b, v25.16b
-	WORD $0x4e6dcfc9 // fmla v9.2d, v30.2d, v13.2d
-	WORD $0x4eb91f2a // orr v10.16b, v25.16b, v25.16b
-	WORD $0x4e6ecfca // fmla v10.2d, v30.2d, v14.2d
-	WORD $0x4eb91f2b // orr v11.16b, v25.16b, v25.16b
-	WORD $0x4e6fcfcb // fmla v11.2d, v30.2d, v15.2d
-	WORD $0x4eb81f10 // orr v16.16b, v24.16b, v24.16b
-	WORD $0x4e6ccd10 // fmla v16.2d, v8.2d, v12.2d
+	WORD $0x4ef2d463 // fsub v3.2d, v3.2d, v18.2d
+	WORD $0x4e7df400 // fmax v0.2d, v0.2d, v29.2d
+	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
+	WORD $0x4e7df442 // fmax v2.2d, v2.2d, v29.2d
+	WORD $0x4e7df463 // fmax v3.2d, v3.2d, v29.2d
+	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc04 // fmla v4.2d, v0.2d, v28.2d
+	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc25 // fmla v5.2d, v1.2d, v28.2d
+	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc46 // fmla v6.2d, v2.2d, v28.2d
+	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc67 // fmla v7.2d, v3.2d, v28.2d
+	WORD $0x4efbd488 // fsub v8.2d, v4.2d, v27.2d
+	WORD $0x4efbd4a9 // fsub v9.2d, v5.2d, v27.2d
+	WORD $0x4efbd4ca // fsub v10.2d, v6.2d, v27.2d
+	WORD $0x4efbd4eb // fsub v11.2d, v7.2d, v27.2d
+	WORD $0x4e79cd00 // fmla v0.2d, v8.2d, v25.2d
+	WORD $0x4e79cd21 // fmla v1.2d, v9.2d, v25.2d
+	WORD $0x4e79cd42 // fmla v2.2d, v10.2d, v25.2d
+	WORD $0x4e79cd63 // fmla v3.2d, v11.2d, v25.2d
+	WORD $0x4e7acd00 // fmla v0.2d, v8.2d, v26.2d
+	WORD $0x4e7acd21 // fmla v1.2d, v9.2d, v26.2d
+	WORD $0x4e7acd42 // fmla v2.2d, v10.2d, v26.2d
+	WORD $0x4e7acd63 // fmla v3.2d, v11.2d, v26.2d
 	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
-	WORD $0x4e6dcd28 // fmla v8.2d, v9.2d, v13.2d
+	WORD $0x4e60cfc8 // fmla v8.2d, v30.2d, v0.2d
 	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
-	WORD $0x4e6ecd49 // fmla v9.2d, v10.2d, v14.2d
+	WORD $0x4e61cfc9 // fmla v9.2d, v30.2d, v1.2d
 	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
-	WORD $0x4e6fcd6a // fmla v10.2d, v11.2d, v15.2d
-	WORD $0x4eb71eeb // orr v11.16b, v23.16b, v23.16b
-	WORD $0x4e6cce0b // fmla v11.2d, v16.2d, v12.2d
-	WORD $0x4eb71ef0 // orr v16.16b, v23.16b, v23.16b
-	WORD $0x4e6dcd10 // fmla v16.2d, v8.2d, v13.2d
+	WORD $0x4e62cfca // fmla v10.2d, v30.2d, v2.2d
+	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
+	WORD $0x4e63cfcb // fmla v11.2d, v30.2d, v3.2d
+	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
 	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
-	WORD $0x4e6ecd28 // fmla v8.2d, v9.2d, v14.2d
+	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
 	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
-	WORD $0x4e6fcd49 // fmla v9.2d, v10.2d, v15.2d
-	WORD $0x3dc059aa // ldr q10, [x13, #352]
-	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
-	WORD $0x4e6ccd71 // fmla v17.2d, v11.2d, v12.2d
-	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e6dce0b // fmla v11.2d, v16.2d, v13.2d
-	WORD $0x4eaa1d50 // orr v16.16b, v10.16b, v10.16b
-	WORD $0x4e6ecd10 // fmla v16.2d, v8.2d, v14.2d
-	WORD $0x4e6fcd2a // fmla v10.2d, v9.2d, v15.2d
-	WORD $0x3dc05da8 // ldr q8, [x13, #368]
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e6cce29 // fmla v9.2d, v17.2d, v12.2d
-	WORD $0x4ea81d11 // orr v17.16b, v8.16b, v8.16b
-	WORD $0x4e6dcd71 // fmla v17.2d, v11.2d, v13.2d
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e6ece0b // fmla v11.2d, v16.2d, v14.2d
-	WORD $0x4e6fcd48 // fmla v8.2d, v10.2d, v15.2d
-	WORD $0x3dc061aa // ldr q10, [x13, #384]
-	WORD $0x4eaa1d50 // orr v16.16b, v10.16b, v10.16b
-	WORD $0x4e6ccd30 // fmla v16.2d, v9.2d, v12.2d
-	WORD $0x4eaa1d49 // orr v9.16b, v10.16b, v10.16b
-	WORD $0x4e6dce29 // fmla v9.2d, v17.2d, v13.2d
-	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
-	WORD $0x4e6ecd71 // fmla v17.2d, v11.2d, v14.2d
-	WORD $0x4e6fcd0a // fmla v10.2d, v8.2d, v15.2d
-	WORD $0x3dc069a8 // ldr q8, [x13, #416]
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e6cce0b // fmla v11.2d, v16.2d, v12.2d
-	WORD $0x4ea81d10 // orr v16.16b, v8.16b, v8.16b
-	WORD $0x4e6dcd30 // fmla v16.2d, v9.2d, v13.2d
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e6ece29 // fmla v9.2d, v17.2d, v14.2d
-	WORD $0x4e6fcd48 // fmla v8.2d, v10.2d, v15.2d
+	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
+	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
+	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
+	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
+	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
+	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
+	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
+	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
+	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
+	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
+	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
+	WORD $0x4eb51eaa // orr v10.16b, v21.16b, v21.16b
+	WORD $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
+	WORD $0x4eb51eab // orr v11.16b, v21.16b, v21.16b
+	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
+	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
+	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
+	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
+	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
+	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
+	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
+	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
+	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
+	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
+	WORD $0x4e62cd8b // fmla v11.2d, v12.2d, v2.2d
+	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
+	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
+	WORD $0x4eb31e68 // orr v8.16b, v19.16b, v19.16b
+	WORD $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
+	WORD $0x4eb31e69 // orr v9.16b, v19.16b, v19.16b
+	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
+	WORD $0x4eb31e6a // orr v10.16b, v19.16b, v19.16b
+	WORD $0x4e62cd6a // fmla v10.2d, v11.2d, v2.2d
+	WORD $0x4eb31e6b // orr v11.16b, v19.16b, v19.16b
+	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
+	WORD $0x3dc069ac // ldr q12, [x13, #416]
+	WORD $0x4eac1d8d // orr v13.16b, v12.16b, v12.16b
+	WORD $0x4e60cd0d // fmla v13.2d, v8.2d, v0.2d
+	WORD $0x4eac1d88 // orr v8.16b, v12.16b, v12.16b
+	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
+	WORD $0x4eac1d89 // orr v9.16b, v12.16b, v12.16b
+	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
+	WORD $0x4e63cd6c // fmla v12.2d, v11.2d, v3.2d
 	WORD $0x3dc06daa // ldr q10, [x13, #432]
-	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
-	WORD $0x4e6ccd71 // fmla v17.2d, v11.2d, v12.2d
 	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e6dce0b // fmla v11.2d, v16.2d, v13.2d
-	WORD $0x4eaa1d50 // orr v16.16b, v10.16b, v10.16b
-	WORD $0x4e6ecd30 // fmla v16.2d, v9.2d, v14.2d
-	WORD $0x4e6fcd0a // fmla v10.2d, v8.2d, v15.2d
-	WORD $0x3dc071a8 // ldr q8, [x13, #448]
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e6cce29 // fmla v9.2d, v17.2d, v12.2d
-	WORD $0x4ea81d11 // orr v17.16b, v8.16b, v8.16b
-	WORD $0x4e6dcd71 // fmla v17.2d, v11.2d, v13.2d
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e6ece0b // fmla v11.2d, v16.2d, v14.2d
-	WORD $0x4e6fcd48 // fmla v8.2d, v10.2d, v15.2d
-	WORD $0x4ebf1fea // orr v10.16b, v31.16b, v31.16b
-	WORD $0x4e6ccd2a // fmla v10.2d, v9.2d, v12.2d
-	WORD $0x4ebf1fe9 // orr v9.16b, v31.16b, v31.16b
-	WORD $0x4e6dce29 // fmla v9.2d, v17.2d, v13.2d
-	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
-	WORD $0x4e6ecd70 // fmla v16.2d, v11.2d, v14.2d
-	WORD $0x4ebf1feb // orr v11.16b, v31.16b, v31.16b
-	WORD $0x4e6fcd0b // fmla v11.2d, v8.2d, v15.2d
+	WORD $0x4e60cdab // fmla v11.2d, v13.2d, v0.2d
+	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
+	WORD $0x4e61cd0d // fmla v13.2d, v8.2d, v1.2d
+	WORD $0x4eaa1d48 // orr v8.16b, v10.16b, v10.16b
+	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
+	WORD $0x4e63cd8a // fmla v10.2d, v12.2d, v3.2d
+	WORD $0x3dc071a9 // ldr q9, [x13, #448]
+	WORD $0x4ea91d2c // orr v12.16b, v9.16b, v9.16b
+	WORD $0x4e60cd6c // fmla v12.2d, v11.2d, v0.2d
+	WORD $0x4ea91d2b // orr v11.16b, v9.16b, v9.16b
+	WORD $0x4e61cdab // fmla v11.2d, v13.2d, v1.2d
+	WORD $0x4ea91d2d // orr v13.16b, v9.16b, v9.16b
+	WORD $0x4e62cd0d // fmla v13.2d, v8.2d, v2.2d
+	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
 	WORD $0x4ebf1fe8 // orr v8.16b, v31.16b, v31.16b
-	WORD $0x4e6ccd48 // fmla v8.2d, v10.2d, v12.2d
-	WORD $0x4ebf1fea // orr v10.16b, v31.16b, v31.16b
-	WORD $0x4e6dcd2a // fmla v10.2d, v9.2d, v13.2d
-	WORD $0x4ebf1fe9 // orr v9.16b, v31.16b, v31.16b
-	WORD $0x4e6ece09 // fmla v9.2d, v16.2d, v14.2d
-	WORD $0x4ebf1fec // orr v12.16b, v31.16b, v31.16b
-	WORD $0x4e6fcd6c // fmla v12.2d, v11.2d, v15.2d
+	WORD $0x4e60cd88 // fmla v8.2d, v12.2d, v0.2d
+	WORD $0x4ebf1fe0 // orr v0.16b, v31.16b, v31.16b
+	WORD $0x4e61cd60 // fmla v0.2d, v11.2d, v1.2d
+	WORD $0x4ebf1fe1 // orr v1.16b, v31.16b, v31.16b
+	WORD $0x4e62cda1 // fmla v1.2d, v13.2d, v2.2d
+	WORD $0x4ebf1fe2 // orr v2.16b, v31.16b, v31.16b
+	WORD $0x4e63cd22 // fmla v2.2d, v9.2d, v3.2d
 	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
 	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
 	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
 	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
 	WORD $0x6e64dd08 // fmul v8.2d, v8.2d, v4.2d
-	WORD $0x6e65dd4a // fmul v10.2d, v10.2d, v5.2d
-	WORD $0x6e66dd29 // fmul v9.2d, v9.2d, v6.2d
-	WORD $0x6e67dd8c // fmul v12.2d, v12.2d, v7.2d
-	WORD $0x3dc079a4 // ldr q4, [x13, #480]
-	WORD $0x6ee0e480 // fcmgt v0.2d, v4.2d, v0.2d
-	WORD $0x6ee1e481 // fcmgt v1.2d, v4.2d, v1.2d
-	WORD $0x6ee2e482 // fcmgt v2.2d, v4.2d, v2.2d
-	WORD $0x6ee3e483 // fcmgt v3.2d, v4.2d, v3.2d
-	WORD $0x4e601d00 // bic v0.16b, v8.16b, v0.16b
-	WORD $0x4e611d41 // bic v1.16b, v10.16b, v1.16b
-	WORD $0x4e621d22 // bic v2.16b, v9.16b, v2.16b
-	WORD $0x4e631d83 // bic v3.16b, v12.16b, v3.16b
-	WORD $0x3dc000e4 // ldr q4, [x7, #0]
-	WORD $0x6e75dc84 // fmul v4.2d, v4.2d, v21.2d
-	WORD $0x3dc004e5 // ldr q5, [x7, #16]
-	WORD $0x6e75dca5 // fmul v5.2d, v5.2d, v21.2d
-	WORD $0x3dc008e6 // ldr q6, [x7, #32]
-	WORD $0x6e75dcc6 // fmul v6.2d, v6.2d, v21.2d
-	WORD $0x3dc00ce7 // ldr q7, [x7, #48]
-	WORD $0x6e75dce7 // fmul v7.2d, v7.2d, v21.2d
-	WORD $0x3dc081a8 // ldr q8, [x13, #512]
-	WORD $0x6ee4e509 // fcmgt v9.2d, v8.2d, v4.2d
-	WORD $0x6ee5e50a // fcmgt v10.2d, v8.2d, v5.2d
-	WORD $0x6ee6e50b // fcmgt v11.2d, v8.2d, v6.2d
-	WORD $0x6ee7e508 // fcmgt v8.2d, v8.2d, v7.2d
-	WORD $0x4e691c89 // bic v9.16b, v4.16b, v9.16b
-	WORD $0x4e6a1caa // bic v10.16b, v5.16b, v10.16b
-	WORD $0x4e6b1ccb // bic v11.16b, v6.16b, v11.16b
-	WORD $0x4e681ce8 // bic v8.16b, v7.16b, v8.16b
-	WORD $0x3dc00124 // ldr q4, [x9, #0]
-	WORD $0x3dc00525 // ldr q5, [x9, #16]
-	WORD $0x3dc00926 // ldr q6, [x9, #32]
-	WORD $0x3dc00d27 // ldr q7, [x9, #48]
-	WORD $0x3d8000c0 // str q0, [x6, #0]
-	WORD $0x3d8004c1 // str q1, [x6, #16]
-	WORD $0x3d8008c2 // str q2, [x6, #32]
-	WORD $0x3d800cc3 // str q3, [x6, #48]
+	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
+	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
+	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
+	WORD $0x3dc000e3 // ldr q3, [x7, #0]
+	WORD $0x6e71dc63 // fmul v3.2d, v3.2d, v17.2d
+	WORD $0x3dc004e4 // ldr q4, [x7, #16]
+	WORD $0x6e71dc84 // fmul v4.2d, v4.2d, v17.2d
+	WORD $0x3dc008e5 // ldr q5, [x7, #32]
+	WORD $0x6e71dca5 // fmul v5.2d, v5.2d, v17.2d
+	WORD $0x3dc00ce6 // ldr q6, [x7, #48]
+	WORD $0x6e71dcc6 // fmul v6.2d, v6.2d, v17.2d
+	WORD $0x3dc081a7 // ldr q7, [x13, #512]
+	WORD $0x6ee3e4e9 // fcmgt v9.2d, v7.2d, v3.2d
+	WORD $0x6ee4e4ea // fcmgt v10.2d, v7.2d, v4.2d
+	WORD $0x6ee5e4eb // fcmgt v11.2d, v7.2d, v5.2d
+	WORD $0x6ee6e4e7 // fcmgt v7.2d, v7.2d, v6.2d
+	WORD $0x4e691c69 // bic v9.16b, v3.16b, v9.16b
+	WORD $0x4e6a1c8a // bic v10.16b, v4.16b, v10.16b
+	WORD $0x4e6b1cab // bic v11.16b, v5.16b, v11.16b
+	WORD $0x4e671cc7 // bic v7.16b, v6.16b, v7.16b
+	WORD $0x3dc00123 // ldr q3, [x9, #0]
+	WORD $0x3dc00524 // ldr q4, [x9, #16]
+	WORD $0x3dc00925 // ldr q5, [x9, #32]
+	WORD $0x3dc00d26 // ldr q6, [x9, #48]
+	WORD $0x3d8000c8 // str q8, [x6, #0]
+	WORD $0x3d8004c0 // str q0, [x6, #16]
+	WORD $0x3d8008c1 // str q1, [x6, #32]
+	WORD $0x3d800cc2 // str q2, [x6, #48]
 	WORD $0x3d8000e9 // str q9, [x7, #0]
 	WORD $0x3d8004ea // str q10, [x7, #16]
 	WORD $0x3d8008eb // str q11, [x7, #32]
-	WORD $0x3d800ce8 // str q8, [x7, #48]
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e60d681 // fadd v1.2d, v20.2d, v0.2d
-	WORD $0x4ef4d422 // fsub v2.2d, v1.2d, v20.2d
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4e60d660 // fadd v0.2d, v19.2d, v0.2d
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	WORD $0x4ea11c34 // orr v20.16b, v1.16b, v1.16b
-	WORD $0x4e65f484 // fmax v4.2d, v4.2d, v5.2d
-	WORD $0x4e67f4c6 // fmax v6.2d, v6.2d, v7.2d
-	WORD $0x4e66f484 // fmax v4.2d, v4.2d, v6.2d
-	WORD $0x4e64f644 // fmax v4.2d, v18.2d, v4.2d
-	WORD $0x4ea41c92 // orr v18.16b, v4.16b, v4.16b
+	WORD $0x3d800ce7 // str q7, [x7, #48]
+	WORD $0x4e60d508 // fadd v8.2d, v8.2d, v0.2d
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	WORD $0x4e61d508 // fadd v8.2d, v8.2d, v1.2d
+	WORD $0x4e68d600 // fadd v0.2d, v16.2d, v8.2d
+	WORD $0x4ef0d401 // fsub v1.2d, v0.2d, v16.2d
+	WORD $0x4ee1d508 // fsub v8.2d, v8.2d, v1.2d
+	WORD $0x4e68d5e8 // fadd v8.2d, v15.2d, v8.2d
+	WORD $0x4ea81d0f // orr v15.16b, v8.16b, v8.16b
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
+	WORD $0x4e66f4a5 // fmax v5.2d, v5.2d, v6.2d
+	WORD $0x4e65f463 // fmax v3.2d, v3.2d, v5.2d
+	WORD $0x4e63f5c3 // fmax v3.2d, v14.2d, v3.2d
+	WORD $0x4ea31c6e // orr v14.16b, v3.16b, v3.16b
 	ADD $64, R6
 	ADD $64, R7
 	ADD $64, R8
@@ -4952,56 +4732,51 @@ done2:
 	BLT done3
 loop3:
 	WORD $0x3dc00100 // ldr q0, [x8, #0]
-	WORD $0x4ef6d400 // fsub v0.2d, v0.2d, v22.2d
-	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
-	WORD $0x4efcd422 // fsub v2.2d, v1.2d, v28.2d
-	WORD $0x4ea01c03 // orr v3.16b, v0.16b, v0.16b
-	WORD $0x4e7acc43 // fmla v3.2d, v2.2d, v26.2d
-	WORD $0x4e7bcc43 // fmla v3.2d, v2.2d, v27.2d
-	WORD $0x4eb91f22 // orr v2.16b, v25.16b, v25.16b
-	WORD $0x4e63cfc2 // fmla v2.2d, v30.2d, v3.2d
-	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	WORD $0x4eb71ee2 // orr v2.16b, v23.16b, v23.16b
-	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
-	WORD $0x3dc059a4 // ldr q4, [x13, #352]
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	WORD $0x3dc05da2 // ldr q2, [x13, #368]
-	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
-	WORD $0x3dc061a4 // ldr q4, [x13, #384]
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x4ef2d400 // fsub v0.2d, v0.2d, v18.2d
+	WORD $0x4e7df400 // fmax v0.2d, v0.2d, v29.2d
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
+	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
+	WORD $0x4e79cc40 // fmla v0.2d, v2.2d, v25.2d
+	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
+	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
+	WORD $0x4e60cfc2 // fmla v2.2d, v30.2d, v0.2d
+	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	WORD $0x3dc069a2 // ldr q2, [x13, #416]
-	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
-	WORD $0x3dc06da4 // ldr q4, [x13, #432]
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x3dc06da3 // ldr q3, [x13, #432]
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	WORD $0x3dc071a2 // ldr q2, [x13, #448]
-	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
-	WORD $0x4ebf1fe4 // orr v4.16b, v31.16b, v31.16b
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	WORD $0x4ebf1fe2 // orr v2.16b, v31.16b, v31.16b
-	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x4ebf1fe3 // orr v3.16b, v31.16b, v31.16b
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
-	WORD $0x3dc079a1 // ldr q1, [x13, #480]
-	WORD $0x6ee0e420 // fcmgt v0.2d, v1.2d, v0.2d
-	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
-	WORD $0x3dc000e1 // ldr q1, [x7, #0]
-	WORD $0x6e75dc21 // fmul v1.2d, v1.2d, v21.2d
-	WORD $0x3dc081a2 // ldr q2, [x13, #512]
-	WORD $0x6ee1e442 // fcmgt v2.2d, v2.2d, v1.2d
-	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
-	WORD $0x3dc00121 // ldr q1, [x9, #0]
-	WORD $0x3d8000c0 // str q0, [x6, #0]
-	WORD $0x3d8000e2 // str q2, [x7, #0]
-	WORD $0x4e60d682 // fadd v2.2d, v20.2d, v0.2d
-	WORD $0x4ef4d443 // fsub v3.2d, v2.2d, v20.2d
-	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
-	WORD $0x4e60d660 // fadd v0.2d, v19.2d, v0.2d
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	WORD $0x4ea21c54 // orr v20.16b, v2.16b, v2.16b
-	WORD $0x4e61f641 // fmax v1.2d, v18.2d, v1.2d
-	WORD $0x4ea11c32 // orr v18.16b, v1.16b, v1.16b
+	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x6e71dc00 // fmul v0.2d, v0.2d, v17.2d
+	WORD $0x3dc081a1 // ldr q1, [x13, #512]
+	WORD $0x6ee0e421 // fcmgt v1.2d, v1.2d, v0.2d
+	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x3d8000c3 // str q3, [x6, #0]
+	WORD $0x3d8000e1 // str q1, [x7, #0]
+	WORD $0x4e63d601 // fadd v1.2d, v16.2d, v3.2d
+	WORD $0x4ef0d422 // fsub v2.2d, v1.2d, v16.2d
+	WORD $0x4ee2d463 // fsub v3.2d, v3.2d, v2.2d
+	WORD $0x4e63d5e3 // fadd v3.2d, v15.2d, v3.2d
+	WORD $0x4ea31c6f // orr v15.16b, v3.16b, v3.16b
+	WORD $0x4ea11c30 // orr v16.16b, v1.16b, v1.16b
+	WORD $0x4e60f5c0 // fmax v0.2d, v14.2d, v0.2d
+	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
 	ADD $16, R6
 	ADD $16, R7
 	ADD $16, R8
@@ -5016,62 +4791,57 @@ done3:
 loop4:
 	WORD $0xfd400100 // ldr d0, [x8, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ef6d400 // fsub v0.2d, v0.2d, v22.2d
-	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
-	WORD $0x4efcd422 // fsub v2.2d, v1.2d, v28.2d
-	WORD $0x4ea01c03 // orr v3.16b, v0.16b, v0.16b
-	WORD $0x4e7acc43 // fmla v3.2d, v2.2d, v26.2d
-	WORD $0x4e7bcc43 // fmla v3.2d, v2.2d, v27.2d
-	WORD $0x4eb91f22 // orr v2.16b, v25.16b, v25.16b
-	WORD $0x4e63cfc2 // fmla v2.2d, v30.2d, v3.2d
-	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	WORD $0x4eb71ee2 // orr v2.16b, v23.16b, v23.16b
-	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
-	WORD $0x3dc059a4 // ldr q4, [x13, #352]
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	WORD $0x3dc05da2 // ldr q2, [x13, #368]
-	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
-	WORD $0x3dc061a4 // ldr q4, [x13, #384]
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x4ef2d400 // fsub v0.2d, v0.2d, v18.2d
+	WORD $0x4e7df400 // fmax v0.2d, v0.2d, v29.2d
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
+	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
+	WORD $0x4e79cc40 // fmla v0.2d, v2.2d, v25.2d
+	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
+	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
+	WORD $0x4e60cfc2 // fmla v2.2d, v30.2d, v0.2d
+	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	WORD $0x3dc069a2 // ldr q2, [x13, #416]
-	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
-	WORD $0x3dc06da4 // ldr q4, [x13, #432]
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x3dc06da3 // ldr q3, [x13, #432]
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	WORD $0x3dc071a2 // ldr q2, [x13, #448]
-	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
-	WORD $0x4ebf1fe4 // orr v4.16b, v31.16b, v31.16b
-	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	WORD $0x4ebf1fe2 // orr v2.16b, v31.16b, v31.16b
-	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x4ebf1fe3 // orr v3.16b, v31.16b, v31.16b
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
-	WORD $0x3dc079a1 // ldr q1, [x13, #480]
-	WORD $0x6ee0e420 // fcmgt v0.2d, v1.2d, v0.2d
-	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
-	WORD $0xfd4000e1 // ldr d1, [x7, #0]
-	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x6e75dc21 // fmul v1.2d, v1.2d, v21.2d
-	WORD $0x3dc081a2 // ldr q2, [x13, #512]
-	WORD $0x6ee1e442 // fcmgt v2.2d, v2.2d, v1.2d
-	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
-	WORD $0xfd400121 // ldr d1, [x9, #0]
-	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0xfd0000c0 // str d0, [x6, #0]
-	WORD $0xfd0000e2 // str d2, [x7, #0]
-	WORD $0x2f07e7e2 // movi d2, #0xffffffffffffffff
-	WORD $0x4e201c40 // and v0.16b, v2.16b, v0.16b
-	WORD $0x4e60d683 // fadd v3.2d, v20.2d, v0.2d
-	WORD $0x4ef4d464 // fsub v4.2d, v3.2d, v20.2d
-	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
-	WORD $0x4e60d660 // fadd v0.2d, v19.2d, v0.2d
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	WORD $0x4ea31c74 // orr v20.16b, v3.16b, v3.16b
-	WORD $0x3dc009a0 // ldr q0, [x13, #32]
-	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
-	WORD $0x4e62f642 // fmax v2.2d, v18.2d, v2.2d
-	WORD $0x4ea21c52 // orr v18.16b, v2.16b, v2.16b
+	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
+	WORD $0xfd4000e0 // ldr d0, [x7, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x6e71dc00 // fmul v0.2d, v0.2d, v17.2d
+	WORD $0x3dc081a1 // ldr q1, [x13, #512]
+	WORD $0x6ee0e421 // fcmgt v1.2d, v1.2d, v0.2d
+	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
+	WORD $0xfd400120 // ldr d0, [x9, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0xfd0000c3 // str d3, [x6, #0]
+	WORD $0xfd0000e1 // str d1, [x7, #0]
+	WORD $0x2f07e7e1 // movi d1, #0xffffffffffffffff
+	WORD $0x4e231c23 // and v3.16b, v1.16b, v3.16b
+	WORD $0x4e63d602 // fadd v2.2d, v16.2d, v3.2d
+	WORD $0x4ef0d444 // fsub v4.2d, v2.2d, v16.2d
+	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	WORD $0x4e63d5e3 // fadd v3.2d, v15.2d, v3.2d
+	WORD $0x4ea31c6f // orr v15.16b, v3.16b, v3.16b
+	WORD $0x4ea21c50 // orr v16.16b, v2.16b, v2.16b
+	WORD $0x3dc009a2 // ldr q2, [x13, #32]
+	WORD $0x6e621c01 // bsl v1.16b, v0.16b, v2.16b
+	WORD $0x4e61f5c1 // fmax v1.2d, v14.2d, v1.2d
+	WORD $0x4ea11c2e // orr v14.16b, v1.16b, v1.16b
 	ADD $8, R6
 	ADD $8, R7
 	ADD $8, R8
@@ -5084,12 +4854,12 @@ done4:
 	MOVD nextMax_base+168(FP), R6
 	ADD R3, R5
 	ADD R3, R6
-	WORD $0x6e124240 // ext v0.16b, v18.16b, v18.16b, #8
-	WORD $0x4e73d681 // fadd v1.2d, v20.2d, v19.2d
-	WORD $0x4e60f640 // fmax v0.2d, v18.2d, v0.2d
+	WORD $0x6e0e41c0 // ext v0.16b, v14.16b, v14.16b, #8
+	WORD $0x4e6fd601 // fadd v1.2d, v16.2d, v15.2d
+	WORD $0x4e60f5c0 // fmax v0.2d, v14.2d, v0.2d
 	WORD $0x4e61e422 // fcmeq v2.2d, v1.2d, v1.2d
 	WORD $0xfd0000c0 // str d0, [x6, #0]
-	WORD $0x6e741c22 // bsl v2.16b, v1.16b, v20.16b
+	WORD $0x6e701c22 // bsl v2.16b, v1.16b, v16.16b
 	WORD $0x6e024040 // ext v0.16b, v2.16b, v2.16b, #8
 	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
 	WORD $0xfd0000a2 // str d2, [x5, #0]
@@ -5106,7 +4876,10 @@ TEXT ·neonSoftmaxPipelinedShortRowsF64(SB), NOSPLIT, $0-217
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc075bf // ldr q31, [x13, #464]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
-	WORD $0x3dc065bd // ldr q29, [x13, #400]
+	WORD $0x3dc079bd // ldr q29, [x13, #480]
+	WORD $0x3dc039bc // ldr q28, [x13, #224]
+	WORD $0x3dc03dbb // ldr q27, [x13, #240]
+	WORD $0x3dc041ba // ldr q26, [x13, #256]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+208(FP), R1
@@ -5124,34 +4897,34 @@ loop1:
 	ADD R3, R7
 	WORD $0xfd4000c0 // ldr d0, [x6, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x6e60ffe0 // fdiv v0.2d, v31.2d, v0.2d
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0x4ebd1fba // orr v26.16b, v29.16b, v29.16b
-	WORD $0x4ebd1fb9 // orr v25.16b, v29.16b, v29.16b
-	WORD $0x4ebe1fd8 // orr v24.16b, v30.16b, v30.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x4ebd1fb7 // orr v23.16b, v29.16b, v29.16b
+	WORD $0x4ebd1fb6 // orr v22.16b, v29.16b, v29.16b
+	WORD $0x4ebe1fd5 // orr v21.16b, v30.16b, v30.16b
 	WORD $0xfd4004c0 // ldr d0, [x6, #8]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
 	WORD $0xfd4004e0 // ldr d0, [x7, #8]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x6e60ffe0 // fdiv v0.2d, v31.2d, v0.2d
-	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	WORD $0x4ebd1fb5 // orr v21.16b, v29.16b, v29.16b
-	WORD $0x4ebd1fb4 // orr v20.16b, v29.16b, v29.16b
-	WORD $0x4ebe1fd3 // orr v19.16b, v30.16b, v30.16b
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4ebd1fb2 // orr v18.16b, v29.16b, v29.16b
+	WORD $0x4ebd1fb1 // orr v17.16b, v29.16b, v29.16b
+	WORD $0x4ebe1fd0 // orr v16.16b, v30.16b, v30.16b
 	WORD $0xfd4008c0 // ldr d0, [x6, #16]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
 	WORD $0xfd4008e0 // ldr d0, [x7, #16]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x6e60ffe0 // fdiv v0.2d, v31.2d, v0.2d
-	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	WORD $0x4ebd1fb0 // orr v16.16b, v29.16b, v29.16b
-	WORD $0x4ebd1faf // orr v15.16b, v29.16b, v29.16b
-	WORD $0x4ebe1fce // orr v14.16b, v30.16b, v30.16b
+	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
+	WORD $0x4ebd1fad // orr v13.16b, v29.16b, v29.16b
+	WORD $0x4ebd1fac // orr v12.16b, v29.16b, v29.16b
+	WORD $0x4ebe1fcb // orr v11.16b, v30.16b, v30.16b
 	MOVD length+200(FP), R6
 	MOVD dst_base+0(FP), R7
 	MOVD previous_base+24(FP), R8
@@ -5166,159 +4939,144 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4efcd400 // fsub v0.2d, v0.2d, v28.2d
+	WORD $0x4ef9d400 // fsub v0.2d, v0.2d, v25.2d
 	WORD $0x3ce16921 // ldr q1, [x9, x1]
-	WORD $0x4ef7d421 // fsub v1.2d, v1.2d, v23.2d
+	WORD $0x4ef4d421 // fsub v1.2d, v1.2d, v20.2d
 	WORD $0x3ce56922 // ldr q2, [x9, x5]
-	WORD $0x4ef2d442 // fsub v2.2d, v2.2d, v18.2d
-	WORD $0x3dc03da3 // ldr q3, [x13, #240]
-	WORD $0x3dc041a4 // ldr q4, [x13, #256]
-	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
-	WORD $0x4e63cc05 // fmla v5.2d, v0.2d, v3.2d
-	WORD $0x4ea41c86 // orr v6.16b, v4.16b, v4.16b
-	WORD $0x4e63cc26 // fmla v6.2d, v1.2d, v3.2d
-	WORD $0x4ea41c87 // orr v7.16b, v4.16b, v4.16b
-	WORD $0x4e63cc47 // fmla v7.2d, v2.2d, v3.2d
-	WORD $0x4ee4d4a3 // fsub v3.2d, v5.2d, v4.2d
-	WORD $0x4ee4d4c8 // fsub v8.2d, v6.2d, v4.2d
-	WORD $0x4ee4d4e4 // fsub v4.2d, v7.2d, v4.2d
+	WORD $0x4eefd442 // fsub v2.2d, v2.2d, v15.2d
+	WORD $0x4e7bf400 // fmax v0.2d, v0.2d, v27.2d
+	WORD $0x4e7bf421 // fmax v1.2d, v1.2d, v27.2d
+	WORD $0x4e7bf442 // fmax v2.2d, v2.2d, v27.2d
+	WORD $0x3dc045a3 // ldr q3, [x13, #272]
+	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
+	WORD $0x4e7acc04 // fmla v4.2d, v0.2d, v26.2d
+	WORD $0x4ea31c65 // orr v5.16b, v3.16b, v3.16b
+	WORD $0x4e7acc25 // fmla v5.2d, v1.2d, v26.2d
+	WORD $0x4ea31c66 // orr v6.16b, v3.16b, v3.16b
+	WORD $0x4e7acc46 // fmla v6.2d, v2.2d, v26.2d
+	WORD $0x4ee3d487 // fsub v7.2d, v4.2d, v3.2d
+	WORD $0x4ee3d4a8 // fsub v8.2d, v5.2d, v3.2d
+	WORD $0x4ee3d4c3 // fsub v3.2d, v6.2d, v3.2d
+	WORD $0x3dc04da9 // ldr q9, [x13, #304]
+	WORD $0x4e69cce0 // fmla v0.2d, v7.2d, v9.2d
+	WORD $0x4e69cd01 // fmla v1.2d, v8.2d, v9.2d
+	WORD $0x4e69cc62 // fmla v2.2d, v3.2d, v9.2d
 	WORD $0x3dc049a9 // ldr q9, [x13, #288]
-	WORD $0x4ea01c0a // orr v10.16b, v0.16b, v0.16b
-	WORD $0x4e69cc6a // fmla v10.2d, v3.2d, v9.2d
-	WORD $0x4ea11c2b // orr v11.16b, v1.16b, v1.16b
-	WORD $0x4e69cd0b // fmla v11.2d, v8.2d, v9.2d
-	WORD $0x4ea21c4c // orr v12.16b, v2.16b, v2.16b
-	WORD $0x4e69cc8c // fmla v12.2d, v4.2d, v9.2d
-	WORD $0x3dc045a9 // ldr q9, [x13, #272]
-	WORD $0x4e69cc6a // fmla v10.2d, v3.2d, v9.2d
-	WORD $0x4e69cd0b // fmla v11.2d, v8.2d, v9.2d
-	WORD $0x4e69cc8c // fmla v12.2d, v4.2d, v9.2d
-	WORD $0x3dc039a3 // ldr q3, [x13, #224]
-	WORD $0x3dc04da4 // ldr q4, [x13, #304]
-	WORD $0x4ea41c88 // orr v8.16b, v4.16b, v4.16b
-	WORD $0x4e6acc68 // fmla v8.2d, v3.2d, v10.2d
-	WORD $0x4ea41c89 // orr v9.16b, v4.16b, v4.16b
-	WORD $0x4e6bcc69 // fmla v9.2d, v3.2d, v11.2d
-	WORD $0x4e6ccc64 // fmla v4.2d, v3.2d, v12.2d
+	WORD $0x4e69cce0 // fmla v0.2d, v7.2d, v9.2d
+	WORD $0x4e69cd01 // fmla v1.2d, v8.2d, v9.2d
+	WORD $0x4e69cc62 // fmla v2.2d, v3.2d, v9.2d
 	WORD $0x3dc051a3 // ldr q3, [x13, #320]
-	WORD $0x4ea31c6d // orr v13.16b, v3.16b, v3.16b
-	WORD $0x4e6acd0d // fmla v13.2d, v8.2d, v10.2d
+	WORD $0x4ea31c67 // orr v7.16b, v3.16b, v3.16b
+	WORD $0x4e60cf87 // fmla v7.2d, v28.2d, v0.2d
 	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
-	WORD $0x4e6bcd28 // fmla v8.2d, v9.2d, v11.2d
-	WORD $0x4e6ccc83 // fmla v3.2d, v4.2d, v12.2d
-	WORD $0x3dc055a4 // ldr q4, [x13, #336]
-	WORD $0x4ea41c89 // orr v9.16b, v4.16b, v4.16b
-	WORD $0x4e6acda9 // fmla v9.2d, v13.2d, v10.2d
-	WORD $0x4ea41c8d // orr v13.16b, v4.16b, v4.16b
-	WORD $0x4e6bcd0d // fmla v13.2d, v8.2d, v11.2d
-	WORD $0x4e6ccc64 // fmla v4.2d, v3.2d, v12.2d
+	WORD $0x4e61cf88 // fmla v8.2d, v28.2d, v1.2d
+	WORD $0x4e62cf83 // fmla v3.2d, v28.2d, v2.2d
+	WORD $0x3dc055a9 // ldr q9, [x13, #336]
+	WORD $0x4ea91d2a // orr v10.16b, v9.16b, v9.16b
+	WORD $0x4e60ccea // fmla v10.2d, v7.2d, v0.2d
+	WORD $0x4ea91d27 // orr v7.16b, v9.16b, v9.16b
+	WORD $0x4e61cd07 // fmla v7.2d, v8.2d, v1.2d
+	WORD $0x4e62cc69 // fmla v9.2d, v3.2d, v2.2d
 	WORD $0x3dc059a3 // ldr q3, [x13, #352]
 	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
-	WORD $0x4e6acd28 // fmla v8.2d, v9.2d, v10.2d
-	WORD $0x4ea31c69 // orr v9.16b, v3.16b, v3.16b
-	WORD $0x4e6bcda9 // fmla v9.2d, v13.2d, v11.2d
-	WORD $0x4e6ccc83 // fmla v3.2d, v4.2d, v12.2d
-	WORD $0x3dc05da4 // ldr q4, [x13, #368]
-	WORD $0x4ea41c8d // orr v13.16b, v4.16b, v4.16b
-	WORD $0x4e6acd0d // fmla v13.2d, v8.2d, v10.2d
-	WORD $0x4ea41c88 // orr v8.16b, v4.16b, v4.16b
-	WORD $0x4e6bcd28 // fmla v8.2d, v9.2d, v11.2d
-	WORD $0x4e6ccc64 // fmla v4.2d, v3.2d, v12.2d
+	WORD $0x4e60cd48 // fmla v8.2d, v10.2d, v0.2d
+	WORD $0x4ea31c6a // orr v10.16b, v3.16b, v3.16b
+	WORD $0x4e61ccea // fmla v10.2d, v7.2d, v1.2d
+	WORD $0x4e62cd23 // fmla v3.2d, v9.2d, v2.2d
+	WORD $0x3dc05da7 // ldr q7, [x13, #368]
+	WORD $0x4ea71ce9 // orr v9.16b, v7.16b, v7.16b
+	WORD $0x4e60cd09 // fmla v9.2d, v8.2d, v0.2d
+	WORD $0x4ea71ce8 // orr v8.16b, v7.16b, v7.16b
+	WORD $0x4e61cd48 // fmla v8.2d, v10.2d, v1.2d
+	WORD $0x4e62cc67 // fmla v7.2d, v3.2d, v2.2d
 	WORD $0x3dc061a3 // ldr q3, [x13, #384]
+	WORD $0x4ea31c6a // orr v10.16b, v3.16b, v3.16b
+	WORD $0x4e60cd2a // fmla v10.2d, v9.2d, v0.2d
 	WORD $0x4ea31c69 // orr v9.16b, v3.16b, v3.16b
-	WORD $0x4e6acda9 // fmla v9.2d, v13.2d, v10.2d
-	WORD $0x4ea31c6d // orr v13.16b, v3.16b, v3.16b
-	WORD $0x4e6bcd0d // fmla v13.2d, v8.2d, v11.2d
-	WORD $0x4e6ccc83 // fmla v3.2d, v4.2d, v12.2d
-	WORD $0x3dc069a4 // ldr q4, [x13, #416]
-	WORD $0x4ea41c88 // orr v8.16b, v4.16b, v4.16b
-	WORD $0x4e6acd28 // fmla v8.2d, v9.2d, v10.2d
-	WORD $0x4ea41c89 // orr v9.16b, v4.16b, v4.16b
-	WORD $0x4e6bcda9 // fmla v9.2d, v13.2d, v11.2d
-	WORD $0x4e6ccc64 // fmla v4.2d, v3.2d, v12.2d
-	WORD $0x3dc06da3 // ldr q3, [x13, #432]
-	WORD $0x4ea31c6d // orr v13.16b, v3.16b, v3.16b
-	WORD $0x4e6acd0d // fmla v13.2d, v8.2d, v10.2d
+	WORD $0x4e61cd09 // fmla v9.2d, v8.2d, v1.2d
+	WORD $0x4e62cce3 // fmla v3.2d, v7.2d, v2.2d
+	WORD $0x3dc065a7 // ldr q7, [x13, #400]
+	WORD $0x4ea71ce8 // orr v8.16b, v7.16b, v7.16b
+	WORD $0x4e60cd48 // fmla v8.2d, v10.2d, v0.2d
+	WORD $0x4ea71cea // orr v10.16b, v7.16b, v7.16b
+	WORD $0x4e61cd2a // fmla v10.2d, v9.2d, v1.2d
+	WORD $0x4e62cc67 // fmla v7.2d, v3.2d, v2.2d
+	WORD $0x3dc069a3 // ldr q3, [x13, #416]
+	WORD $0x4ea31c69 // orr v9.16b, v3.16b, v3.16b
+	WORD $0x4e60cd09 // fmla v9.2d, v8.2d, v0.2d
 	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
-	WORD $0x4e6bcd28 // fmla v8.2d, v9.2d, v11.2d
-	WORD $0x4e6ccc83 // fmla v3.2d, v4.2d, v12.2d
-	WORD $0x3dc071a4 // ldr q4, [x13, #448]
-	WORD $0x4ea41c89 // orr v9.16b, v4.16b, v4.16b
-	WORD $0x4e6acda9 // fmla v9.2d, v13.2d, v10.2d
-	WORD $0x4ea41c8d // orr v13.16b, v4.16b, v4.16b
-	WORD $0x4e6bcd0d // fmla v13.2d, v8.2d, v11.2d
-	WORD $0x4e6ccc64 // fmla v4.2d, v3.2d, v12.2d
-	WORD $0x4ebf1fe3 // orr v3.16b, v31.16b, v31.16b
-	WORD $0x4e6acd23 // fmla v3.2d, v9.2d, v10.2d
-	WORD $0x4ebf1fe8 // orr v8.16b, v31.16b, v31.16b
-	WORD $0x4e6bcda8 // fmla v8.2d, v13.2d, v11.2d
-	WORD $0x4ebf1fe9 // orr v9.16b, v31.16b, v31.16b
-	WORD $0x4e6ccc89 // fmla v9.2d, v4.2d, v12.2d
-	WORD $0x4ebf1fe4 // orr v4.16b, v31.16b, v31.16b
-	WORD $0x4e6acc64 // fmla v4.2d, v3.2d, v10.2d
-	WORD $0x4ebf1fe3 // orr v3.16b, v31.16b, v31.16b
-	WORD $0x4e6bcd03 // fmla v3.2d, v8.2d, v11.2d
-	WORD $0x4ebf1fe8 // orr v8.16b, v31.16b, v31.16b
-	WORD $0x4e6ccd28 // fmla v8.2d, v9.2d, v12.2d
+	WORD $0x4e61cd48 // fmla v8.2d, v10.2d, v1.2d
+	WORD $0x4e62cce3 // fmla v3.2d, v7.2d, v2.2d
+	WORD $0x3dc06da7 // ldr q7, [x13, #432]
+	WORD $0x4ea71cea // orr v10.16b, v7.16b, v7.16b
+	WORD $0x4e60cd2a // fmla v10.2d, v9.2d, v0.2d
+	WORD $0x4ea71ce9 // orr v9.16b, v7.16b, v7.16b
+	WORD $0x4e61cd09 // fmla v9.2d, v8.2d, v1.2d
+	WORD $0x4e62cc67 // fmla v7.2d, v3.2d, v2.2d
+	WORD $0x3dc071a3 // ldr q3, [x13, #448]
+	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
+	WORD $0x4e60cd48 // fmla v8.2d, v10.2d, v0.2d
+	WORD $0x4ea31c6a // orr v10.16b, v3.16b, v3.16b
+	WORD $0x4e61cd2a // fmla v10.2d, v9.2d, v1.2d
+	WORD $0x4e62cce3 // fmla v3.2d, v7.2d, v2.2d
+	WORD $0x4ebf1fe7 // orr v7.16b, v31.16b, v31.16b
+	WORD $0x4e60cd07 // fmla v7.2d, v8.2d, v0.2d
+	WORD $0x4ebf1fe0 // orr v0.16b, v31.16b, v31.16b
+	WORD $0x4e61cd40 // fmla v0.2d, v10.2d, v1.2d
+	WORD $0x4ebf1fe1 // orr v1.16b, v31.16b, v31.16b
+	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
+	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
 	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
 	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
-	WORD $0x6e67dd08 // fmul v8.2d, v8.2d, v7.2d
-	WORD $0x3dc079a5 // ldr q5, [x13, #480]
-	WORD $0x6ee0e4a0 // fcmgt v0.2d, v5.2d, v0.2d
-	WORD $0x6ee1e4a1 // fcmgt v1.2d, v5.2d, v1.2d
-	WORD $0x6ee2e4a2 // fcmgt v2.2d, v5.2d, v2.2d
-	WORD $0x4e601c80 // bic v0.16b, v4.16b, v0.16b
-	WORD $0x4e611c61 // bic v1.16b, v3.16b, v1.16b
-	WORD $0x4e621d02 // bic v2.16b, v8.16b, v2.16b
-	WORD $0x3dc00103 // ldr q3, [x8, #0]
-	WORD $0x6e7bdc63 // fmul v3.2d, v3.2d, v27.2d
-	WORD $0x3ce16904 // ldr q4, [x8, x1]
-	WORD $0x6e76dc84 // fmul v4.2d, v4.2d, v22.2d
-	WORD $0x3ce56905 // ldr q5, [x8, x5]
-	WORD $0x6e71dca5 // fmul v5.2d, v5.2d, v17.2d
-	WORD $0x3dc081a6 // ldr q6, [x13, #512]
-	WORD $0x6ee3e4c7 // fcmgt v7.2d, v6.2d, v3.2d
-	WORD $0x6ee4e4c8 // fcmgt v8.2d, v6.2d, v4.2d
-	WORD $0x6ee5e4c6 // fcmgt v6.2d, v6.2d, v5.2d
-	WORD $0x4e671c67 // bic v7.16b, v3.16b, v7.16b
-	WORD $0x4e681c88 // bic v8.16b, v4.16b, v8.16b
-	WORD $0x4e661ca6 // bic v6.16b, v5.16b, v6.16b
-	WORD $0x3dc00143 // ldr q3, [x10, #0]
-	WORD $0x3ce16944 // ldr q4, [x10, x1]
-	WORD $0x3ce56945 // ldr q5, [x10, x5]
-	WORD $0x3d8000e0 // str q0, [x7, #0]
-	WORD $0x3ca168e1 // str q1, [x7, x1]
-	WORD $0x3ca568e2 // str q2, [x7, x5]
-	WORD $0x3d800107 // str q7, [x8, #0]
+	WORD $0x6e64dce7 // fmul v7.2d, v7.2d, v4.2d
+	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
+	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
+	WORD $0x3dc00102 // ldr q2, [x8, #0]
+	WORD $0x6e78dc42 // fmul v2.2d, v2.2d, v24.2d
+	WORD $0x3ce16903 // ldr q3, [x8, x1]
+	WORD $0x6e73dc63 // fmul v3.2d, v3.2d, v19.2d
+	WORD $0x3ce56904 // ldr q4, [x8, x5]
+	WORD $0x6e6edc84 // fmul v4.2d, v4.2d, v14.2d
+	WORD $0x3dc081a5 // ldr q5, [x13, #512]
+	WORD $0x6ee2e4a6 // fcmgt v6.2d, v5.2d, v2.2d
+	WORD $0x6ee3e4a8 // fcmgt v8.2d, v5.2d, v3.2d
+	WORD $0x6ee4e4a5 // fcmgt v5.2d, v5.2d, v4.2d
+	WORD $0x4e661c46 // bic v6.16b, v2.16b, v6.16b
+	WORD $0x4e681c68 // bic v8.16b, v3.16b, v8.16b
+	WORD $0x4e651c85 // bic v5.16b, v4.16b, v5.16b
+	WORD $0x3dc00142 // ldr q2, [x10, #0]
+	WORD $0x3ce16943 // ldr q3, [x10, x1]
+	WORD $0x3ce56944 // ldr q4, [x10, x5]
+	WORD $0x3d8000e7 // str q7, [x7, #0]
+	WORD $0x3ca168e0 // str q0, [x7, x1]
+	WORD $0x3ca568e1 // str q1, [x7, x5]
+	WORD $0x3d800106 // str q6, [x8, #0]
 	WORD $0x3ca16908 // str q8, [x8, x1]
-	WORD $0x3ca56906 // str q6, [x8, x5]
-	WORD $0x4e60d746 // fadd v6.2d, v26.2d, v0.2d
-	WORD $0x4efad4c7 // fsub v7.2d, v6.2d, v26.2d
-	WORD $0x4ee7d400 // fsub v0.2d, v0.2d, v7.2d
-	WORD $0x4e60d720 // fadd v0.2d, v25.2d, v0.2d
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0x4ea61cda // orr v26.16b, v6.16b, v6.16b
-	WORD $0x4e63f703 // fmax v3.2d, v24.2d, v3.2d
-	WORD $0x4ea31c78 // orr v24.16b, v3.16b, v3.16b
-	WORD $0x4e61d6a0 // fadd v0.2d, v21.2d, v1.2d
-	WORD $0x4ef5d403 // fsub v3.2d, v0.2d, v21.2d
-	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
-	WORD $0x4e61d681 // fadd v1.2d, v20.2d, v1.2d
-	WORD $0x4ea11c34 // orr v20.16b, v1.16b, v1.16b
-	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
-	WORD $0x4e64f664 // fmax v4.2d, v19.2d, v4.2d
-	WORD $0x4ea41c93 // orr v19.16b, v4.16b, v4.16b
-	WORD $0x4e62d600 // fadd v0.2d, v16.2d, v2.2d
-	WORD $0x4ef0d401 // fsub v1.2d, v0.2d, v16.2d
-	WORD $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
-	WORD $0x4e62d5e2 // fadd v2.2d, v15.2d, v2.2d
-	WORD $0x4ea21c4f // orr v15.16b, v2.16b, v2.16b
-	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
-	WORD $0x4e65f5c5 // fmax v5.2d, v14.2d, v5.2d
-	WORD $0x4ea51cae // orr v14.16b, v5.16b, v5.16b
+	WORD $0x3ca56905 // str q5, [x8, x5]
+	WORD $0x4e67d6e5 // fadd v5.2d, v23.2d, v7.2d
+	WORD $0x4ef7d4a6 // fsub v6.2d, v5.2d, v23.2d
+	WORD $0x4ee6d4e7 // fsub v7.2d, v7.2d, v6.2d
+	WORD $0x4e67d6c7 // fadd v7.2d, v22.2d, v7.2d
+	WORD $0x4ea71cf6 // orr v22.16b, v7.16b, v7.16b
+	WORD $0x4ea51cb7 // orr v23.16b, v5.16b, v5.16b
+	WORD $0x4e62f6a2 // fmax v2.2d, v21.2d, v2.2d
+	WORD $0x4ea21c55 // orr v21.16b, v2.16b, v2.16b
+	WORD $0x4e60d642 // fadd v2.2d, v18.2d, v0.2d
+	WORD $0x4ef2d445 // fsub v5.2d, v2.2d, v18.2d
+	WORD $0x4ee5d400 // fsub v0.2d, v0.2d, v5.2d
+	WORD $0x4e60d620 // fadd v0.2d, v17.2d, v0.2d
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x4ea21c52 // orr v18.16b, v2.16b, v2.16b
+	WORD $0x4e63f603 // fmax v3.2d, v16.2d, v3.2d
+	WORD $0x4ea31c70 // orr v16.16b, v3.16b, v3.16b
+	WORD $0x4e61d5a0 // fadd v0.2d, v13.2d, v1.2d
+	WORD $0x4eedd402 // fsub v2.2d, v0.2d, v13.2d
+	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
+	WORD $0x4e61d581 // fadd v1.2d, v12.2d, v1.2d
+	WORD $0x4ea11c2c // orr v12.16b, v1.16b, v1.16b
+	WORD $0x4ea01c0d // orr v13.16b, v0.16b, v0.16b
+	WORD $0x4e64f564 // fmax v4.2d, v11.2d, v4.2d
+	WORD $0x4ea41c8b // orr v11.16b, v4.16b, v4.16b
 	ADD $16, R7
 	ADD $16, R8
 	ADD $16, R9
@@ -5333,174 +5091,159 @@ done2:
 loop3:
 	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4efcd400 // fsub v0.2d, v0.2d, v28.2d
+	WORD $0x4ef9d400 // fsub v0.2d, v0.2d, v25.2d
 	WORD $0xfc616921 // ldr d1, [x9, x1]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x4ef7d421 // fsub v1.2d, v1.2d, v23.2d
+	WORD $0x4ef4d421 // fsub v1.2d, v1.2d, v20.2d
 	WORD $0xfc656922 // ldr d2, [x9, x5]
 	WORD $0x4e080442 // dup v2.2d, v2.d[0]
-	WORD $0x4ef2d442 // fsub v2.2d, v2.2d, v18.2d
-	WORD $0x3dc03da3 // ldr q3, [x13, #240]
-	WORD $0x3dc041a4 // ldr q4, [x13, #256]
-	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
-	WORD $0x4e63cc05 // fmla v5.2d, v0.2d, v3.2d
-	WORD $0x4ea41c86 // orr v6.16b, v4.16b, v4.16b
-	WORD $0x4e63cc26 // fmla v6.2d, v1.2d, v3.2d
-	WORD $0x4ea41c87 // orr v7.16b, v4.16b, v4.16b
-	WORD $0x4e63cc47 // fmla v7.2d, v2.2d, v3.2d
-	WORD $0x4ee4d4a3 // fsub v3.2d, v5.2d, v4.2d
-	WORD $0x4ee4d4c8 // fsub v8.2d, v6.2d, v4.2d
-	WORD $0x4ee4d4e4 // fsub v4.2d, v7.2d, v4.2d
+	WORD $0x4eefd442 // fsub v2.2d, v2.2d, v15.2d
+	WORD $0x4e7bf400 // fmax v0.2d, v0.2d, v27.2d
+	WORD $0x4e7bf421 // fmax v1.2d, v1.2d, v27.2d
+	WORD $0x4e7bf442 // fmax v2.2d, v2.2d, v27.2d
+	WORD $0x3dc045a3 // ldr q3, [x13, #272]
+	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
+	WORD $0x4e7acc04 // fmla v4.2d, v0.2d, v26.2d
+	WORD $0x4ea31c65 // orr v5.16b, v3.16b, v3.16b
+	WORD $0x4e7acc25 // fmla v5.2d, v1.2d, v26.2d
+	WORD $0x4ea31c66 // orr v6.16b, v3.16b, v3.16b
+	WORD $0x4e7acc46 // fmla v6.2d, v2.2d, v26.2d
+	WORD $0x4ee3d487 // fsub v7.2d, v4.2d, v3.2d
+	WORD $0x4ee3d4a8 // fsub v8.2d, v5.2d, v3.2d
+	WORD $0x4ee3d4c3 // fsub v3.2d, v6.2d, v3.2d
+	WORD $0x3dc04da9 // ldr q9, [x13, #304]
+	WORD $0x4e69cce0 // fmla v0.2d, v7.2d, v9.2d
+	WORD $0x4e69cd01 // fmla v1.2d, v8.2d, v9.2d
+	WORD $0x4e69cc62 // fmla v2.2d, v3.2d, v9.2d
 	WORD $0x3dc049a9 // ldr q9, [x13, #288]
-	WORD $0x4ea01c0a // orr v10.16b, v0.16b, v0.16b
-	WORD $0x4e69cc6a // fmla v10.2d, v3.2d, v9.2d
-	WORD $0x4ea11c2b // orr v11.16b, v1.16b, v1.16b
-	WORD $0x4e69cd0b // fmla v11.2d, v8.2d, v9.2d
-	WORD $0x4ea21c4c // orr v12.16b, v2.16b, v2.16b
-	WORD $0x4e69cc8c // fmla v12.2d, v4.2d, v9.2d
-	WORD $0x3dc045a9 // ldr q9, [x13, #272]
-	WORD $0x4e69cc6a // fmla v10.2d, v3.2d, v9.2d
-	WORD $0x4e69cd0b // fmla v11.2d, v8.2d, v9.2d
-	WORD $0x4e69cc8c // fmla v12.2d, v4.2d, v9.2d
-	WORD $0x3dc039a3 // ldr q3, [x13, #224]
-	WORD $0x3dc04da4 // ldr q4, [x13, #304]
-	WORD $0x4ea41c88 // orr v8.16b, v4.16b, v4.16b
-	WORD $0x4e6acc68 // fmla v8.2d, v3.2d, v10.2d
-	WORD $0x4ea41c89 // orr v9.16b, v4.16b, v4.16b
-	WORD $0x4e6bcc69 // fmla v9.2d, v3.2d, v11.2d
-	WORD $0x4e6ccc64 // fmla v4.2d, v3.2d, v12.2d
+	WORD $0x4e69cce0 // fmla v0.2d, v7.2d, v9.2d
+	WORD $0x4e69cd01 // fmla v1.2d, v8.2d, v9.2d
+	WORD $0x4e69cc62 // fmla v2.2d, v3.2d, v9.2d
 	WORD $0x3dc051a3 // ldr q3, [x13, #320]
-	WORD $0x4ea31c6d // orr v13.16b, v3.16b, v3.16b
-	WORD $0x4e6acd0d // fmla v13.2d, v8.2d, v10.2d
+	WORD $0x4ea31c67 // orr v7.16b, v3.16b, v3.16b
+	WORD $0x4e60cf87 // fmla v7.2d, v28.2d, v0.2d
 	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
-	WORD $0x4e6bcd28 // fmla v8.2d, v9.2d, v11.2d
-	WORD $0x4e6ccc83 // fmla v3.2d, v4.2d, v12.2d
-	WORD $0x3dc055a4 // ldr q4, [x13, #336]
-	WORD $0x4ea41c89 // orr v9.16b, v4.16b, v4.16b
-	WORD $0x4e6acda9 // fmla v9.2d, v13.2d, v10.2d
-	WORD $0x4ea41c8d // orr v13.16b, v4.16b, v4.16b
-	WORD $0x4e6bcd0d // fmla v13.2d, v8.2d, v11.2d
-	WORD $0x4e6ccc64 // fmla v4.2d, v3.2d, v12.2d
+	WORD $0x4e61cf88 // fmla v8.2d, v28.2d, v1.2d
+	WORD $0x4e62cf83 // fmla v3.2d, v28.2d, v2.2d
+	WORD $0x3dc055a9 // ldr q9, [x13, #336]
+	WORD $0x4ea91d2a // orr v10.16b, v9.16b, v9.16b
+	WORD $0x4e60ccea // fmla v10.2d, v7.2d, v0.2d
+	WORD $0x4ea91d27 // orr v7.16b, v9.16b, v9.16b
+	WORD $0x4e61cd07 // fmla v7.2d, v8.2d, v1.2d
+	WORD $0x4e62cc69 // fmla v9.2d, v3.2d, v2.2d
 	WORD $0x3dc059a3 // ldr q3, [x13, #352]
 	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
-	WORD $0x4e6acd28 // fmla v8.2d, v9.2d, v10.2d
-	WORD $0x4ea31c69 // orr v9.16b, v3.16b, v3.16b
-	WORD $0x4e6bcda9 // fmla v9.2d, v13.2d, v11.2d
-	WORD $0x4e6ccc83 // fmla v3.2d, v4.2d, v12.2d
-	WORD $0x3dc05da4 // ldr q4, [x13, #368]
-	WORD $0x4ea41c8d // orr v13.16b, v4.16b, v4.16b
-	WORD $0x4e6acd0d // fmla v13.2d, v8.2d, v10.2d
-	WORD $0x4ea41c88 // orr v8.16b, v4.16b, v4.16b
-	WORD $0x4e6bcd28 // fmla v8.2d, v9.2d, v11.2d
-	WORD $0x4e6ccc64 // fmla v4.2d, v3.2d, v12.2d
+	WORD $0x4e60cd48 // fmla v8.2d, v10.2d, v0.2d
+	WORD $0x4ea31c6a // orr v10.16b, v3.16b, v3.16b
+	WORD $0x4e61ccea // fmla v10.2d, v7.2d, v1.2d
+	WORD $0x4e62cd23 // fmla v3.2d, v9.2d, v2.2d
+	WORD $0x3dc05da7 // ldr q7, [x13, #368]
+	WORD $0x4ea71ce9 // orr v9.16b, v7.16b, v7.16b
+	WORD $0x4e60cd09 // fmla v9.2d, v8.2d, v0.2d
+	WORD $0x4ea71ce8 // orr v8.16b, v7.16b, v7.16b
+	WORD $0x4e61cd48 // fmla v8.2d, v10.2d, v1.2d
+	WORD $0x4e62cc67 // fmla v7.2d, v3.2d, v2.2d
 	WORD $0x3dc061a3 // ldr q3, [x13, #384]
+	WORD $0x4ea31c6a // orr v10.16b, v3.16b, v3.16b
+	WORD $0x4e60cd2a // fmla v10.2d, v9.2d, v0.2d
 	WORD $0x4ea31c69 // orr v9.16b, v3.16b, v3.16b
-	WORD $0x4e6acda9 // fmla v9.2d, v13.2d, v10.2d
-	WORD $0x4ea31c6d // orr v13.16b, v3.16b, v3.16b
-	WORD $0x4e6bcd0d // fmla v13.2d, v8.2d, v11.2d
-	WORD $0x4e6ccc83 // fmla v3.2d, v4.2d, v12.2d
-	WORD $0x3dc069a4 // ldr q4, [x13, #416]
-	WORD $0x4ea41c88 // orr v8.16b, v4.16b, v4.16b
-	WORD $0x4e6acd28 // fmla v8.2d, v9.2d, v10.2d
-	WORD $0x4ea41c89 // orr v9.16b, v4.16b, v4.16b
-	WORD $0x4e6bcda9 // fmla v9.2d, v13.2d, v11.2d
-	WORD $0x4e6ccc64 // fmla v4.2d, v3.2d, v12.2d
-	WORD $0x3dc06da3 // ldr q3, [x13, #432]
-	WORD $0x4ea31c6d // orr v13.16b, v3.16b, v3.16b
-	WORD $0x4e6acd0d // fmla v13.2d, v8.2d, v10.2d
+	WORD $0x4e61cd09 // fmla v9.2d, v8.2d, v1.2d
+	WORD $0x4e62cce3 // fmla v3.2d, v7.2d, v2.2d
+	WORD $0x3dc065a7 // ldr q7, [x13, #400]
+	WORD $0x4ea71ce8 // orr v8.16b, v7.16b, v7.16b
+	WORD $0x4e60cd48 // fmla v8.2d, v10.2d, v0.2d
+	WORD $0x4ea71cea // orr v10.16b, v7.16b, v7.16b
+	WORD $0x4e61cd2a // fmla v10.2d, v9.2d, v1.2d
+	WORD $0x4e62cc67 // fmla v7.2d, v3.2d, v2.2d
+	WORD $0x3dc069a3 // ldr q3, [x13, #416]
+	WORD $0x4ea31c69 // orr v9.16b, v3.16b, v3.16b
+	WORD $0x4e60cd09 // fmla v9.2d, v8.2d, v0.2d
 	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
-	WORD $0x4e6bcd28 // fmla v8.2d, v9.2d, v11.2d
-	WORD $0x4e6ccc83 // fmla v3.2d, v4.2d, v12.2d
-	WORD $0x3dc071a4 // ldr q4, [x13, #448]
-	WORD $0x4ea41c89 // orr v9.16b, v4.16b, v4.16b
-	WORD $0x4e6acda9 // fmla v9.2d, v13.2d, v10.2d
-	WORD $0x4ea41c8d // orr v13.16b, v4.16b, v4.16b
-	WORD $0x4e6bcd0d // fmla v13.2d, v8.2d, v11.2d
-	WORD $0x4e6ccc64 // fmla v4.2d, v3.2d, v12.2d
-	WORD $0x4ebf1fe3 // orr v3.16b, v31.16b, v31.16b
-	WORD $0x4e6acd23 // fmla v3.2d, v9.2d, v10.2d
-	WORD $0x4ebf1fe8 // orr v8.16b, v31.16b, v31.16b
-	WORD $0x4e6bcda8 // fmla v8.2d, v13.2d, v11.2d
-	WORD $0x4ebf1fe9 // orr v9.16b, v31.16b, v31.16b
-	WORD $0x4e6ccc89 // fmla v9.2d, v4.2d, v12.2d
-	WORD $0x4ebf1fe4 // orr v4.16b, v31.16b, v31.16b
-	WORD $0x4e6acc64 // fmla v4.2d, v3.2d, v10.2d
-	WORD $0x4ebf1fe3 // orr v3.16b, v31.16b, v31.16b
-	WORD $0x4e6bcd03 // fmla v3.2d, v8.2d, v11.2d
-	WORD $0x4ebf1fe8 // orr v8.16b, v31.16b, v31.16b
-	WORD $0x4e6ccd28 // fmla v8.2d, v9.2d, v12.2d
+	WORD $0x4e61cd48 // fmla v8.2d, v10.2d, v1.2d
+	WORD $0x4e62cce3 // fmla v3.2d, v7.2d, v2.2d
+	WORD $0x3dc06da7 // ldr q7, [x13, #432]
+	WORD $0x4ea71cea // orr v10.16b, v7.16b, v7.16b
+	WORD $0x4e60cd2a // fmla v10.2d, v9.2d, v0.2d
+	WORD $0x4ea71ce9 // orr v9.16b, v7.16b, v7.16b
+	WORD $0x4e61cd09 // fmla v9.2d, v8.2d, v1.2d
+	WORD $0x4e62cc67 // fmla v7.2d, v3.2d, v2.2d
+	WORD $0x3dc071a3 // ldr q3, [x13, #448]
+	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
+	WORD $0x4e60cd48 // fmla v8.2d, v10.2d, v0.2d
+	WORD $0x4ea31c6a // orr v10.16b, v3.16b, v3.16b
+	WORD $0x4e61cd2a // fmla v10.2d, v9.2d, v1.2d
+	WORD $0x4e62cce3 // fmla v3.2d, v7.2d, v2.2d
+	WORD $0x4ebf1fe7 // orr v7.16b, v31.16b, v31.16b
+	WORD $0x4e60cd07 // fmla v7.2d, v8.2d, v0.2d
+	WORD $0x4ebf1fe0 // orr v0.16b, v31.16b, v31.16b
+	WORD $0x4e61cd40 // fmla v0.2d, v10.2d, v1.2d
+	WORD $0x4ebf1fe1 // orr v1.16b, v31.16b, v31.16b
+	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
+	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
 	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
 	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
-	WORD $0x6e67dd08 // fmul v8.2d, v8.2d, v7.2d
-	WORD $0x3dc079a5 // ldr q5, [x13, #480]
-	WORD $0x6ee0e4a0 // fcmgt v0.2d, v5.2d, v0.2d
-	WORD $0x6ee1e4a1 // fcmgt v1.2d, v5.2d, v1.2d
-	WORD $0x6ee2e4a2 // fcmgt v2.2d, v5.2d, v2.2d
-	WORD $0x4e601c80 // bic v0.16b, v4.16b, v0.16b
-	WORD $0x4e611c61 // bic v1.16b, v3.16b, v1.16b
-	WORD $0x4e621d02 // bic v2.16b, v8.16b, v2.16b
-	WORD $0xfd400103 // ldr d3, [x8, #0]
+	WORD $0x6e64dce7 // fmul v7.2d, v7.2d, v4.2d
+	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
+	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
+	WORD $0xfd400102 // ldr d2, [x8, #0]
+	WORD $0x4e080442 // dup v2.2d, v2.d[0]
+	WORD $0x6e78dc42 // fmul v2.2d, v2.2d, v24.2d
+	WORD $0xfc616903 // ldr d3, [x8, x1]
 	WORD $0x4e080463 // dup v3.2d, v3.d[0]
-	WORD $0x6e7bdc63 // fmul v3.2d, v3.2d, v27.2d
-	WORD $0xfc616904 // ldr d4, [x8, x1]
+	WORD $0x6e73dc63 // fmul v3.2d, v3.2d, v19.2d
+	WORD $0xfc656904 // ldr d4, [x8, x5]
 	WORD $0x4e080484 // dup v4.2d, v4.d[0]
-	WORD $0x6e76dc84 // fmul v4.2d, v4.2d, v22.2d
-	WORD $0xfc656905 // ldr d5, [x8, x5]
-	WORD $0x4e0804a5 // dup v5.2d, v5.d[0]
-	WORD $0x6e71dca5 // fmul v5.2d, v5.2d, v17.2d
-	WORD $0x3dc081a6 // ldr q6, [x13, #512]
-	WORD $0x6ee3e4c7 // fcmgt v7.2d, v6.2d, v3.2d
-	WORD $0x6ee4e4c8 // fcmgt v8.2d, v6.2d, v4.2d
-	WORD $0x6ee5e4c6 // fcmgt v6.2d, v6.2d, v5.2d
-	WORD $0x4e671c67 // bic v7.16b, v3.16b, v7.16b
-	WORD $0x4e681c88 // bic v8.16b, v4.16b, v8.16b
-	WORD $0x4e661ca6 // bic v6.16b, v5.16b, v6.16b
-	WORD $0xfd400143 // ldr d3, [x10, #0]
+	WORD $0x6e6edc84 // fmul v4.2d, v4.2d, v14.2d
+	WORD $0x3dc081a5 // ldr q5, [x13, #512]
+	WORD $0x6ee2e4a6 // fcmgt v6.2d, v5.2d, v2.2d
+	WORD $0x6ee3e4a8 // fcmgt v8.2d, v5.2d, v3.2d
+	WORD $0x6ee4e4a5 // fcmgt v5.2d, v5.2d, v4.2d
+	WORD $0x4e661c46 // bic v6.16b, v2.16b, v6.16b
+	WORD $0x4e681c68 // bic v8.16b, v3.16b, v8.16b
+	WORD $0x4e651c85 // bic v5.16b, v4.16b, v5.16b
+	WORD $0xfd400142 // ldr d2, [x10, #0]
+	WORD $0x4e080442 // dup v2.2d, v2.d[0]
+	WORD $0xfc616943 // ldr d3, [x10, x1]
 	WORD $0x4e080463 // dup v3.2d, v3.d[0]
-	WORD $0xfc616944 // ldr d4, [x10, x1]
+	WORD $0xfc656944 // ldr d4, [x10, x5]
 	WORD $0x4e080484 // dup v4.2d, v4.d[0]
-	WORD $0xfc656945 // ldr d5, [x10, x5]
-	WORD $0x4e0804a5 // dup v5.2d, v5.d[0]
-	WORD $0xfd0000e0 // str d0, [x7, #0]
-	WORD $0xfc2168e1 // str d1, [x7, x1]
-	WORD $0xfc2568e2 // str d2, [x7, x5]
-	WORD $0xfd000107 // str d7, [x8, #0]
+	WORD $0xfd0000e7 // str d7, [x7, #0]
+	WORD $0xfc2168e0 // str d0, [x7, x1]
+	WORD $0xfc2568e1 // str d1, [x7, x5]
+	WORD $0xfd000106 // str d6, [x8, #0]
 	WORD $0xfc216908 // str d8, [x8, x1]
-	WORD $0xfc256906 // str d6, [x8, x5]
-	WORD $0x2f07e7e6 // movi d6, #0xffffffffffffffff
-	WORD $0x4e201cc0 // and v0.16b, v6.16b, v0.16b
-	WORD $0x4e60d747 // fadd v7.2d, v26.2d, v0.2d
-	WORD $0x4efad4e8 // fsub v8.2d, v7.2d, v26.2d
-	WORD $0x4ee8d400 // fsub v0.2d, v0.2d, v8.2d
-	WORD $0x4e60d720 // fadd v0.2d, v25.2d, v0.2d
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0x4ea71cfa // orr v26.16b, v7.16b, v7.16b
-	WORD $0x6ee61fc3 // bif v3.16b, v30.16b, v6.16b
-	WORD $0x4e63f703 // fmax v3.2d, v24.2d, v3.2d
-	WORD $0x4ea31c78 // orr v24.16b, v3.16b, v3.16b
-	WORD $0x4e211cc1 // and v1.16b, v6.16b, v1.16b
-	WORD $0x4e61d6a0 // fadd v0.2d, v21.2d, v1.2d
-	WORD $0x4ef5d403 // fsub v3.2d, v0.2d, v21.2d
-	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
-	WORD $0x4e61d681 // fadd v1.2d, v20.2d, v1.2d
-	WORD $0x4ea11c34 // orr v20.16b, v1.16b, v1.16b
-	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
-	WORD $0x6ee61fc4 // bif v4.16b, v30.16b, v6.16b
-	WORD $0x4e64f664 // fmax v4.2d, v19.2d, v4.2d
-	WORD $0x4ea41c93 // orr v19.16b, v4.16b, v4.16b
-	WORD $0x4e221cc2 // and v2.16b, v6.16b, v2.16b
-	WORD $0x4e62d600 // fadd v0.2d, v16.2d, v2.2d
-	WORD $0x4ef0d401 // fsub v1.2d, v0.2d, v16.2d
-	WORD $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
-	WORD $0x4e62d5e2 // fadd v2.2d, v15.2d, v2.2d
-	WORD $0x4ea21c4f // orr v15.16b, v2.16b, v2.16b
-	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
-	WORD $0x6e7e1ca6 // bsl v6.16b, v5.16b, v30.16b
-	WORD $0x4e66f5c6 // fmax v6.2d, v14.2d, v6.2d
-	WORD $0x4ea61cce // orr v14.16b, v6.16b, v6.16b
+	WORD $0xfc256905 // str d5, [x8, x5]
+	WORD $0x2f07e7e5 // movi d5, #0xffffffffffffffff
+	WORD $0x4e271ca7 // and v7.16b, v5.16b, v7.16b
+	WORD $0x4e67d6e6 // fadd v6.2d, v23.2d, v7.2d
+	WORD $0x4ef7d4c8 // fsub v8.2d, v6.2d, v23.2d
+	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
+	WORD $0x4e67d6c7 // fadd v7.2d, v22.2d, v7.2d
+	WORD $0x4ea71cf6 // orr v22.16b, v7.16b, v7.16b
+	WORD $0x4ea61cd7 // orr v23.16b, v6.16b, v6.16b
+	WORD $0x6ee51fc2 // bif v2.16b, v30.16b, v5.16b
+	WORD $0x4e62f6a2 // fmax v2.2d, v21.2d, v2.2d
+	WORD $0x4ea21c55 // orr v21.16b, v2.16b, v2.16b
+	WORD $0x4e201ca0 // and v0.16b, v5.16b, v0.16b
+	WORD $0x4e60d642 // fadd v2.2d, v18.2d, v0.2d
+	WORD $0x4ef2d446 // fsub v6.2d, v2.2d, v18.2d
+	WORD $0x4ee6d400 // fsub v0.2d, v0.2d, v6.2d
+	WORD $0x4e60d620 // fadd v0.2d, v17.2d, v0.2d
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x4ea21c52 // orr v18.16b, v2.16b, v2.16b
+	WORD $0x6ee51fc3 // bif v3.16b, v30.16b, v5.16b
+	WORD $0x4e63f603 // fmax v3.2d, v16.2d, v3.2d
+	WORD $0x4ea31c70 // orr v16.16b, v3.16b, v3.16b
+	WORD $0x4e211ca1 // and v1.16b, v5.16b, v1.16b
+	WORD $0x4e61d5a0 // fadd v0.2d, v13.2d, v1.2d
+	WORD $0x4eedd402 // fsub v2.2d, v0.2d, v13.2d
+	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
+	WORD $0x4e61d581 // fadd v1.2d, v12.2d, v1.2d
+	WORD $0x4ea11c2c // orr v12.16b, v1.16b, v1.16b
+	WORD $0x4ea01c0d // orr v13.16b, v0.16b, v0.16b
+	WORD $0x6e7e1c85 // bsl v5.16b, v4.16b, v30.16b
+	WORD $0x4e65f565 // fmax v5.2d, v11.2d, v5.2d
+	WORD $0x4ea51cab // orr v11.16b, v5.16b, v5.16b
 	ADD $8, R7
 	ADD $8, R8
 	ADD $8, R9
@@ -5513,24 +5256,24 @@ done3:
 	MOVD nextMax_base+168(FP), R7
 	ADD R3, R6
 	ADD R3, R7
-	WORD $0x6e184300 // ext v0.16b, v24.16b, v24.16b, #8
-	WORD $0x6e134261 // ext v1.16b, v19.16b, v19.16b, #8
-	WORD $0x6e0e41c2 // ext v2.16b, v14.16b, v14.16b, #8
-	WORD $0x4e79d743 // fadd v3.2d, v26.2d, v25.2d
-	WORD $0x4e60f700 // fmax v0.2d, v24.2d, v0.2d
-	WORD $0x4e74d6a4 // fadd v4.2d, v21.2d, v20.2d
-	WORD $0x4e61f661 // fmax v1.2d, v19.2d, v1.2d
-	WORD $0x4e6fd605 // fadd v5.2d, v16.2d, v15.2d
-	WORD $0x4e62f5c2 // fmax v2.2d, v14.2d, v2.2d
+	WORD $0x6e1542a0 // ext v0.16b, v21.16b, v21.16b, #8
+	WORD $0x6e104201 // ext v1.16b, v16.16b, v16.16b, #8
+	WORD $0x6e0b4162 // ext v2.16b, v11.16b, v11.16b, #8
+	WORD $0x4e76d6e3 // fadd v3.2d, v23.2d, v22.2d
+	WORD $0x4e60f6a0 // fmax v0.2d, v21.2d, v0.2d
+	WORD $0x4e71d644 // fadd v4.2d, v18.2d, v17.2d
+	WORD $0x4e61f601 // fmax v1.2d, v16.2d, v1.2d
+	WORD $0x4e6cd5a5 // fadd v5.2d, v13.2d, v12.2d
+	WORD $0x4e62f562 // fmax v2.2d, v11.2d, v2.2d
 	WORD $0x4e63e466 // fcmeq v6.2d, v3.2d, v3.2d
 	WORD $0xfd0000e0 // str d0, [x7, #0]
 	WORD $0x4e64e480 // fcmeq v0.2d, v4.2d, v4.2d
 	WORD $0xfd0004e1 // str d1, [x7, #8]
 	WORD $0x4e65e4a1 // fcmeq v1.2d, v5.2d, v5.2d
 	WORD $0xfd0008e2 // str d2, [x7, #16]
-	WORD $0x6e7a1c66 // bsl v6.16b, v3.16b, v26.16b
-	WORD $0x6e751c80 // bsl v0.16b, v4.16b, v21.16b
-	WORD $0x6e701ca1 // bsl v1.16b, v5.16b, v16.16b
+	WORD $0x6e771c66 // bsl v6.16b, v3.16b, v23.16b
+	WORD $0x6e721c80 // bsl v0.16b, v4.16b, v18.16b
+	WORD $0x6e6d1ca1 // bsl v1.16b, v5.16b, v13.16b
 	WORD $0x6e0640c2 // ext v2.16b, v6.16b, v6.16b, #8
 	WORD $0x6e004003 // ext v3.16b, v0.16b, v0.16b, #8
 	WORD $0x6e014024 // ext v4.16b, v1.16b, v1.16b, #8
@@ -5557,14 +5300,14 @@ loop4:
 	ADD R3, R7
 	WORD $0xfd4000c0 // ldr d0, [x6, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x6e60ffe0 // fdiv v0.2d, v31.2d, v0.2d
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0x4ebd1fba // orr v26.16b, v29.16b, v29.16b
-	WORD $0x4ebd1fb9 // orr v25.16b, v29.16b, v29.16b
-	WORD $0x4ebe1fd8 // orr v24.16b, v30.16b, v30.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x4ebd1fb7 // orr v23.16b, v29.16b, v29.16b
+	WORD $0x4ebd1fb6 // orr v22.16b, v29.16b, v29.16b
+	WORD $0x4ebe1fd5 // orr v21.16b, v30.16b, v30.16b
 	MOVD length+200(FP), R6
 	MOVD dst_base+0(FP), R7
 	MOVD previous_base+24(FP), R8
@@ -5579,61 +5322,54 @@ loop4:
 	BLT done5
 loop5:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4efcd400 // fsub v0.2d, v0.2d, v28.2d
-	WORD $0x3dc03da1 // ldr q1, [x13, #240]
-	WORD $0x3dc041a2 // ldr q2, [x13, #256]
-	WORD $0x4ea21c43 // orr v3.16b, v2.16b, v2.16b
-	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	WORD $0x3dc049a1 // ldr q1, [x13, #288]
-	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x4ef9d400 // fsub v0.2d, v0.2d, v25.2d
+	WORD $0x4e7bf400 // fmax v0.2d, v0.2d, v27.2d
 	WORD $0x3dc045a1 // ldr q1, [x13, #272]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc039a1 // ldr q1, [x13, #224]
-	WORD $0x3dc04da2 // ldr q2, [x13, #304]
-	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x4ea11c22 // orr v2.16b, v1.16b, v1.16b
+	WORD $0x4e7acc02 // fmla v2.2d, v0.2d, v26.2d
+	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	WORD $0x3dc04da3 // ldr q3, [x13, #304]
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x3dc049a3 // ldr q3, [x13, #288]
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
 	WORD $0x3dc051a1 // ldr q1, [x13, #320]
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc055a2 // ldr q2, [x13, #336]
-	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x4e60cf81 // fmla v1.2d, v28.2d, v0.2d
+	WORD $0x3dc055a3 // ldr q3, [x13, #336]
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
 	WORD $0x3dc059a1 // ldr q1, [x13, #352]
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc05da2 // ldr q2, [x13, #368]
-	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x3dc05da3 // ldr q3, [x13, #368]
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
 	WORD $0x3dc061a1 // ldr q1, [x13, #384]
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc069a2 // ldr q2, [x13, #416]
-	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
-	WORD $0x3dc06da1 // ldr q1, [x13, #432]
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc071a2 // ldr q2, [x13, #448]
-	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
-	WORD $0x4ebf1fe1 // orr v1.16b, v31.16b, v31.16b
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x4ebf1fe2 // orr v2.16b, v31.16b, v31.16b
-	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
-	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	WORD $0x3dc079a1 // ldr q1, [x13, #480]
-	WORD $0x6ee0e420 // fcmgt v0.2d, v1.2d, v0.2d
-	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
-	WORD $0x3dc00101 // ldr q1, [x8, #0]
-	WORD $0x6e7bdc21 // fmul v1.2d, v1.2d, v27.2d
-	WORD $0x3dc081a2 // ldr q2, [x13, #512]
-	WORD $0x6ee1e442 // fcmgt v2.2d, v2.2d, v1.2d
-	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
-	WORD $0x3dc00141 // ldr q1, [x10, #0]
-	WORD $0x3d8000e0 // str q0, [x7, #0]
-	WORD $0x3d800102 // str q2, [x8, #0]
-	WORD $0x4e60d742 // fadd v2.2d, v26.2d, v0.2d
-	WORD $0x4efad443 // fsub v3.2d, v2.2d, v26.2d
-	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
-	WORD $0x4e60d720 // fadd v0.2d, v25.2d, v0.2d
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0x4ea21c5a // orr v26.16b, v2.16b, v2.16b
-	WORD $0x4e61f701 // fmax v1.2d, v24.2d, v1.2d
-	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x3dc065a3 // ldr q3, [x13, #400]
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x3dc069a1 // ldr q1, [x13, #416]
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x3dc06da3 // ldr q3, [x13, #432]
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x3dc071a1 // ldr q1, [x13, #448]
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x4ebf1fe3 // orr v3.16b, v31.16b, v31.16b
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
+	WORD $0x3dc081a1 // ldr q1, [x13, #512]
+	WORD $0x6ee0e421 // fcmgt v1.2d, v1.2d, v0.2d
+	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
+	WORD $0x3dc00140 // ldr q0, [x10, #0]
+	WORD $0x3d8000e3 // str q3, [x7, #0]
+	WORD $0x3d800101 // str q1, [x8, #0]
+	WORD $0x4e63d6e1 // fadd v1.2d, v23.2d, v3.2d
+	WORD $0x4ef7d422 // fsub v2.2d, v1.2d, v23.2d
+	WORD $0x4ee2d463 // fsub v3.2d, v3.2d, v2.2d
+	WORD $0x4e63d6c3 // fadd v3.2d, v22.2d, v3.2d
+	WORD $0x4ea31c76 // orr v22.16b, v3.16b, v3.16b
+	WORD $0x4ea11c37 // orr v23.16b, v1.16b, v1.16b
+	WORD $0x4e60f6a0 // fmax v0.2d, v21.2d, v0.2d
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
 	ADD $16, R7
 	ADD $16, R8
 	ADD $16, R9
@@ -5648,66 +5384,59 @@ done5:
 loop6:
 	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4efcd400 // fsub v0.2d, v0.2d, v28.2d
-	WORD $0x3dc03da1 // ldr q1, [x13, #240]
-	WORD $0x3dc041a2 // ldr q2, [x13, #256]
-	WORD $0x4ea21c43 // orr v3.16b, v2.16b, v2.16b
-	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	WORD $0x3dc049a1 // ldr q1, [x13, #288]
-	WORD $0x4ea01c04 // orr v4.16b, v0.16b, v0.16b
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x4ef9d400 // fsub v0.2d, v0.2d, v25.2d
+	WORD $0x4e7bf400 // fmax v0.2d, v0.2d, v27.2d
 	WORD $0x3dc045a1 // ldr q1, [x13, #272]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc039a1 // ldr q1, [x13, #224]
-	WORD $0x3dc04da2 // ldr q2, [x13, #304]
-	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x4ea11c22 // orr v2.16b, v1.16b, v1.16b
+	WORD $0x4e7acc02 // fmla v2.2d, v0.2d, v26.2d
+	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	WORD $0x3dc04da3 // ldr q3, [x13, #304]
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x3dc049a3 // ldr q3, [x13, #288]
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
 	WORD $0x3dc051a1 // ldr q1, [x13, #320]
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc055a2 // ldr q2, [x13, #336]
-	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x4e60cf81 // fmla v1.2d, v28.2d, v0.2d
+	WORD $0x3dc055a3 // ldr q3, [x13, #336]
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
 	WORD $0x3dc059a1 // ldr q1, [x13, #352]
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc05da2 // ldr q2, [x13, #368]
-	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x3dc05da3 // ldr q3, [x13, #368]
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
 	WORD $0x3dc061a1 // ldr q1, [x13, #384]
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc069a2 // ldr q2, [x13, #416]
-	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
-	WORD $0x3dc06da1 // ldr q1, [x13, #432]
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc071a2 // ldr q2, [x13, #448]
-	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
-	WORD $0x4ebf1fe1 // orr v1.16b, v31.16b, v31.16b
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x4ebf1fe2 // orr v2.16b, v31.16b, v31.16b
-	WORD $0x4e64cc22 // fmla v2.2d, v1.2d, v4.2d
-	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	WORD $0x3dc079a1 // ldr q1, [x13, #480]
-	WORD $0x6ee0e420 // fcmgt v0.2d, v1.2d, v0.2d
-	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
-	WORD $0xfd400101 // ldr d1, [x8, #0]
-	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x6e7bdc21 // fmul v1.2d, v1.2d, v27.2d
-	WORD $0x3dc081a2 // ldr q2, [x13, #512]
-	WORD $0x6ee1e442 // fcmgt v2.2d, v2.2d, v1.2d
-	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
-	WORD $0xfd400141 // ldr d1, [x10, #0]
-	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0xfd0000e0 // str d0, [x7, #0]
-	WORD $0xfd000102 // str d2, [x8, #0]
-	WORD $0x2f07e7e2 // movi d2, #0xffffffffffffffff
-	WORD $0x4e201c40 // and v0.16b, v2.16b, v0.16b
-	WORD $0x4e60d743 // fadd v3.2d, v26.2d, v0.2d
-	WORD $0x4efad464 // fsub v4.2d, v3.2d, v26.2d
-	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
-	WORD $0x4e60d720 // fadd v0.2d, v25.2d, v0.2d
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0x4ea31c7a // orr v26.16b, v3.16b, v3.16b
-	WORD $0x6e7e1c22 // bsl v2.16b, v1.16b, v30.16b
-	WORD $0x4e62f702 // fmax v2.2d, v24.2d, v2.2d
-	WORD $0x4ea21c58 // orr v24.16b, v2.16b, v2.16b
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x3dc065a3 // ldr q3, [x13, #400]
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x3dc069a1 // ldr q1, [x13, #416]
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x3dc06da3 // ldr q3, [x13, #432]
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x3dc071a1 // ldr q1, [x13, #448]
+	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x4ebf1fe3 // orr v3.16b, v31.16b, v31.16b
+	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
+	WORD $0xfd400100 // ldr d0, [x8, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
+	WORD $0x3dc081a1 // ldr q1, [x13, #512]
+	WORD $0x6ee0e421 // fcmgt v1.2d, v1.2d, v0.2d
+	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
+	WORD $0xfd400140 // ldr d0, [x10, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0xfd0000e3 // str d3, [x7, #0]
+	WORD $0xfd000101 // str d1, [x8, #0]
+	WORD $0x2f07e7e1 // movi d1, #0xffffffffffffffff
+	WORD $0x4e231c23 // and v3.16b, v1.16b, v3.16b
+	WORD $0x4e63d6e2 // fadd v2.2d, v23.2d, v3.2d
+	WORD $0x4ef7d444 // fsub v4.2d, v2.2d, v23.2d
+	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	WORD $0x4e63d6c3 // fadd v3.2d, v22.2d, v3.2d
+	WORD $0x4ea31c76 // orr v22.16b, v3.16b, v3.16b
+	WORD $0x4ea21c57 // orr v23.16b, v2.16b, v2.16b
+	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
+	WORD $0x4e61f6a1 // fmax v1.2d, v21.2d, v1.2d
+	WORD $0x4ea11c35 // orr v21.16b, v1.16b, v1.16b
 	ADD $8, R7
 	ADD $8, R8
 	ADD $8, R9
@@ -5720,12 +5449,12 @@ done6:
 	MOVD nextMax_base+168(FP), R7
 	ADD R3, R6
 	ADD R3, R7
-	WORD $0x6e184300 // ext v0.16b, v24.16b, v24.16b, #8
-	WORD $0x4e79d741 // fadd v1.2d, v26.2d, v25.2d
-	WORD $0x4e60f700 // fmax v0.2d, v24.2d, v0.2d
+	WORD $0x6e1542a0 // ext v0.16b, v21.16b, v21.16b, #8
+	WORD $0x4e76d6e1 // fadd v1.2d, v23.2d, v22.2d
+	WORD $0x4e60f6a0 // fmax v0.2d, v21.2d, v0.2d
 	WORD $0x4e61e422 // fcmeq v2.2d, v1.2d, v1.2d
 	WORD $0xfd0000e0 // str d0, [x7, #0]
-	WORD $0x6e7a1c22 // bsl v2.16b, v1.16b, v26.16b
+	WORD $0x6e771c22 // bsl v2.16b, v1.16b, v23.16b
 	WORD $0x6e024040 // ext v0.16b, v2.16b, v2.16b, #8
 	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
 	WORD $0xfd0000c2 // str d2, [x6, #0]
@@ -7459,6 +7188,11 @@ done1:
 TEXT ·neonLogSoftmaxSumLongRowsF32(SB), NOSPLIT, $0-145
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc035bf // ldr q31, [x13, #208]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	WORD $0x3dc031bd // ldr q29, [x13, #192]
+	WORD $0x3dc08dbc // ldr q28, [x13, #560]
+	WORD $0x3dc015bb // ldr q27, [x13, #80]
+	WORD $0x3dc091ba // ldr q26, [x13, #576]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+136(FP), R1
@@ -7472,10 +7206,10 @@ loop1:
 	ADD R3, R5
 	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
 	MOVD length+128(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -7486,120 +7220,108 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
+	WORD $0x4eb9d400 // fsub v0.4s, v0.4s, v25.4s
 	WORD $0x3dc004e1 // ldr q1, [x7, #16]
-	WORD $0x4ebed421 // fsub v1.4s, v1.4s, v30.4s
+	WORD $0x4eb9d421 // fsub v1.4s, v1.4s, v25.4s
 	WORD $0x3dc008e2 // ldr q2, [x7, #32]
-	WORD $0x4ebed442 // fsub v2.4s, v2.4s, v30.4s
+	WORD $0x4eb9d442 // fsub v2.4s, v2.4s, v25.4s
 	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
-	WORD $0x4ebed463 // fsub v3.4s, v3.4s, v30.4s
-	WORD $0x4e3fe404 // fcmeq v4.4s, v0.4s, v31.4s
-	WORD $0x4e3fe425 // fcmeq v5.4s, v1.4s, v31.4s
-	WORD $0x4e3fe446 // fcmeq v6.4s, v2.4s, v31.4s
-	WORD $0x4e3fe467 // fcmeq v7.4s, v3.4s, v31.4s
-	WORD $0x3dc011a8 // ldr q8, [x13, #64]
-	WORD $0x3dc08da9 // ldr q9, [x13, #560]
-	WORD $0x4ea91d2a // orr v10.16b, v9.16b, v9.16b
-	WORD $0x4e28cc0a // fmla v10.4s, v0.4s, v8.4s
-	WORD $0x4ea91d2b // orr v11.16b, v9.16b, v9.16b
-	WORD $0x4e28cc2b // fmla v11.4s, v1.4s, v8.4s
-	WORD $0x4ea91d2c // orr v12.16b, v9.16b, v9.16b
-	WORD $0x4e28cc4c // fmla v12.4s, v2.4s, v8.4s
-	WORD $0x4ea91d2d // orr v13.16b, v9.16b, v9.16b
-	WORD $0x4e28cc6d // fmla v13.4s, v3.4s, v8.4s
-	WORD $0x3dc02da8 // ldr q8, [x13, #176]
-	WORD $0x4e281c8e // and v14.16b, v4.16b, v8.16b
-	WORD $0x4e281caf // and v15.16b, v5.16b, v8.16b
-	WORD $0x4e281cd0 // and v16.16b, v6.16b, v8.16b
-	WORD $0x4e281cf1 // and v17.16b, v7.16b, v8.16b
-	WORD $0x4ea9d552 // fsub v18.4s, v10.4s, v9.4s
-	WORD $0x4ea9d573 // fsub v19.4s, v11.4s, v9.4s
-	WORD $0x4ea9d594 // fsub v20.4s, v12.4s, v9.4s
-	WORD $0x4ea9d5a9 // fsub v9.4s, v13.4s, v9.4s
-	WORD $0x3dc019b5 // ldr q21, [x13, #96]
-	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	WORD $0x4e35ce56 // fmla v22.4s, v18.4s, v21.4s
-	WORD $0x4ea11c32 // orr v18.16b, v1.16b, v1.16b
-	WORD $0x4e35ce72 // fmla v18.4s, v19.4s, v21.4s
-	WORD $0x4ea21c53 // orr v19.16b, v2.16b, v2.16b
-	WORD $0x4e35ce93 // fmla v19.4s, v20.4s, v21.4s
-	WORD $0x4ea31c74 // orr v20.16b, v3.16b, v3.16b
-	WORD $0x4e35cd34 // fmla v20.4s, v9.4s, v21.4s
-	WORD $0x3dc00da9 // ldr q9, [x13, #48]
-	WORD $0x3dc01db5 // ldr q21, [x13, #112]
-	WORD $0x4eb51eb7 // orr v23.16b, v21.16b, v21.16b
-	WORD $0x4e36cd37 // fmla v23.4s, v9.4s, v22.4s
-	WORD $0x4eb51eb8 // orr v24.16b, v21.16b, v21.16b
-	WORD $0x4e32cd38 // fmla v24.4s, v9.4s, v18.4s
-	WORD $0x4eb51eb9 // orr v25.16b, v21.16b, v21.16b
-	WORD $0x4e33cd39 // fmla v25.4s, v9.4s, v19.4s
-	WORD $0x4e34cd35 // fmla v21.4s, v9.4s, v20.4s
-	WORD $0x3dc021a9 // ldr q9, [x13, #128]
-	WORD $0x4ea91d3a // orr v26.16b, v9.16b, v9.16b
-	WORD $0x4e36cefa // fmla v26.4s, v23.4s, v22.4s
-	WORD $0x4ea91d37 // orr v23.16b, v9.16b, v9.16b
-	WORD $0x4e32cf17 // fmla v23.4s, v24.4s, v18.4s
-	WORD $0x4ea91d38 // orr v24.16b, v9.16b, v9.16b
-	WORD $0x4e33cf38 // fmla v24.4s, v25.4s, v19.4s
-	WORD $0x4e34cea9 // fmla v9.4s, v21.4s, v20.4s
-	WORD $0x3dc025b5 // ldr q21, [x13, #144]
-	WORD $0x4eb51eb9 // orr v25.16b, v21.16b, v21.16b
-	WORD $0x4e36cf59 // fmla v25.4s, v26.4s, v22.4s
-	WORD $0x4eb51eba // orr v26.16b, v21.16b, v21.16b
-	WORD $0x4e32cefa // fmla v26.4s, v23.4s, v18.4s
-	WORD $0x4eb51eb7 // orr v23.16b, v21.16b, v21.16b
-	WORD $0x4e33cf17 // fmla v23.4s, v24.4s, v19.4s
-	WORD $0x4e34cd35 // fmla v21.4s, v9.4s, v20.4s
-	WORD $0x3dc029a9 // ldr q9, [x13, #160]
-	WORD $0x4ea91d38 // orr v24.16b, v9.16b, v9.16b
-	WORD $0x4e36cf38 // fmla v24.4s, v25.4s, v22.4s
-	WORD $0x4ea91d39 // orr v25.16b, v9.16b, v9.16b
-	WORD $0x4e32cf59 // fmla v25.4s, v26.4s, v18.4s
-	WORD $0x4ea91d3a // orr v26.16b, v9.16b, v9.16b
-	WORD $0x4e33cefa // fmla v26.4s, v23.4s, v19.4s
-	WORD $0x4e34cea9 // fmla v9.4s, v21.4s, v20.4s
-	WORD $0x4ea81d15 // orr v21.16b, v8.16b, v8.16b
-	WORD $0x4e36cf15 // fmla v21.4s, v24.4s, v22.4s
-	WORD $0x4ea81d16 // orr v22.16b, v8.16b, v8.16b
-	WORD $0x4e32cf36 // fmla v22.4s, v25.4s, v18.4s
-	WORD $0x4ea81d12 // orr v18.16b, v8.16b, v8.16b
-	WORD $0x4e33cf52 // fmla v18.4s, v26.4s, v19.4s
-	WORD $0x4e34cd28 // fmla v8.4s, v9.4s, v20.4s
-	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
-	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
+	WORD $0x4eb9d463 // fsub v3.4s, v3.4s, v25.4s
+	WORD $0x4e3cf404 // fmax v4.4s, v0.4s, v28.4s
+	WORD $0x4e3cf425 // fmax v5.4s, v1.4s, v28.4s
+	WORD $0x4e3cf446 // fmax v6.4s, v2.4s, v28.4s
+	WORD $0x4e3cf467 // fmax v7.4s, v3.4s, v28.4s
+	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
+	WORD $0x4e3fe421 // fcmeq v1.4s, v1.4s, v31.4s
+	WORD $0x4e3fe442 // fcmeq v2.4s, v2.4s, v31.4s
+	WORD $0x4e3fe463 // fcmeq v3.4s, v3.4s, v31.4s
+	WORD $0x4e3d1c08 // and v8.16b, v0.16b, v29.16b
+	WORD $0x4e3d1c29 // and v9.16b, v1.16b, v29.16b
+	WORD $0x4e3d1c4a // and v10.16b, v2.16b, v29.16b
+	WORD $0x4e3d1c6b // and v11.16b, v3.16b, v29.16b
+	WORD $0x4eba1f4c // orr v12.16b, v26.16b, v26.16b
+	WORD $0x4e3bcc8c // fmla v12.4s, v4.4s, v27.4s
+	WORD $0x4eba1f4d // orr v13.16b, v26.16b, v26.16b
+	WORD $0x4e3bccad // fmla v13.4s, v5.4s, v27.4s
+	WORD $0x4eba1f4e // orr v14.16b, v26.16b, v26.16b
+	WORD $0x4e3bccce // fmla v14.4s, v6.4s, v27.4s
+	WORD $0x4eba1f4f // orr v15.16b, v26.16b, v26.16b
+	WORD $0x4e3bccef // fmla v15.4s, v7.4s, v27.4s
+	WORD $0x4ebad590 // fsub v16.4s, v12.4s, v26.4s
+	WORD $0x4ebad5b1 // fsub v17.4s, v13.4s, v26.4s
+	WORD $0x4ebad5d2 // fsub v18.4s, v14.4s, v26.4s
+	WORD $0x4ebad5f3 // fsub v19.4s, v15.4s, v26.4s
+	WORD $0x3dc01db4 // ldr q20, [x13, #112]
+	WORD $0x4e34ce04 // fmla v4.4s, v16.4s, v20.4s
+	WORD $0x4e34ce25 // fmla v5.4s, v17.4s, v20.4s
+	WORD $0x4e34ce46 // fmla v6.4s, v18.4s, v20.4s
+	WORD $0x4e34ce67 // fmla v7.4s, v19.4s, v20.4s
+	WORD $0x3dc021b0 // ldr q16, [x13, #128]
+	WORD $0x4eb01e11 // orr v17.16b, v16.16b, v16.16b
+	WORD $0x4e24cfd1 // fmla v17.4s, v30.4s, v4.4s
+	WORD $0x4eb01e12 // orr v18.16b, v16.16b, v16.16b
+	WORD $0x4e25cfd2 // fmla v18.4s, v30.4s, v5.4s
+	WORD $0x4eb01e13 // orr v19.16b, v16.16b, v16.16b
+	WORD $0x4e26cfd3 // fmla v19.4s, v30.4s, v6.4s
+	WORD $0x4e27cfd0 // fmla v16.4s, v30.4s, v7.4s
+	WORD $0x3dc025b4 // ldr q20, [x13, #144]
+	WORD $0x4eb41e95 // orr v21.16b, v20.16b, v20.16b
+	WORD $0x4e24ce35 // fmla v21.4s, v17.4s, v4.4s
+	WORD $0x4eb41e91 // orr v17.16b, v20.16b, v20.16b
+	WORD $0x4e25ce51 // fmla v17.4s, v18.4s, v5.4s
+	WORD $0x4eb41e92 // orr v18.16b, v20.16b, v20.16b
+	WORD $0x4e26ce72 // fmla v18.4s, v19.4s, v6.4s
+	WORD $0x4e27ce14 // fmla v20.4s, v16.4s, v7.4s
+	WORD $0x3dc029b0 // ldr q16, [x13, #160]
+	WORD $0x4eb01e13 // orr v19.16b, v16.16b, v16.16b
+	WORD $0x4e24ceb3 // fmla v19.4s, v21.4s, v4.4s
+	WORD $0x4eb01e15 // orr v21.16b, v16.16b, v16.16b
+	WORD $0x4e25ce35 // fmla v21.4s, v17.4s, v5.4s
+	WORD $0x4eb01e11 // orr v17.16b, v16.16b, v16.16b
+	WORD $0x4e26ce51 // fmla v17.4s, v18.4s, v6.4s
+	WORD $0x4e27ce90 // fmla v16.4s, v20.4s, v7.4s
+	WORD $0x3dc02db2 // ldr q18, [x13, #176]
+	WORD $0x4eb21e54 // orr v20.16b, v18.16b, v18.16b
+	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
+	WORD $0x4eb21e53 // orr v19.16b, v18.16b, v18.16b
+	WORD $0x4e25ceb3 // fmla v19.4s, v21.4s, v5.4s
+	WORD $0x4eb21e55 // orr v21.16b, v18.16b, v18.16b
+	WORD $0x4e26ce35 // fmla v21.4s, v17.4s, v6.4s
+	WORD $0x4e27ce12 // fmla v18.4s, v16.4s, v7.4s
+	WORD $0x4ebd1fb0 // orr v16.16b, v29.16b, v29.16b
+	WORD $0x4e24ce90 // fmla v16.4s, v20.4s, v4.4s
+	WORD $0x4ebd1fa4 // orr v4.16b, v29.16b, v29.16b
+	WORD $0x4e25ce64 // fmla v4.4s, v19.4s, v5.4s
+	WORD $0x4ebd1fa5 // orr v5.16b, v29.16b, v29.16b
+	WORD $0x4e26cea5 // fmla v5.4s, v21.4s, v6.4s
+	WORD $0x4ebd1fa6 // orr v6.16b, v29.16b, v29.16b
+	WORD $0x4e27ce46 // fmla v6.4s, v18.4s, v7.4s
 	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
 	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
-	WORD $0x6e2adeb5 // fmul v21.4s, v21.4s, v10.4s
-	WORD $0x6e2bded6 // fmul v22.4s, v22.4s, v11.4s
-	WORD $0x6e2cde52 // fmul v18.4s, v18.4s, v12.4s
-	WORD $0x6e2ddd08 // fmul v8.4s, v8.4s, v13.4s
-	WORD $0x3dc091a9 // ldr q9, [x13, #576]
-	WORD $0x6ea0e520 // fcmgt v0.4s, v9.4s, v0.4s
-	WORD $0x6ea1e521 // fcmgt v1.4s, v9.4s, v1.4s
-	WORD $0x6ea2e522 // fcmgt v2.4s, v9.4s, v2.4s
-	WORD $0x6ea3e523 // fcmgt v3.4s, v9.4s, v3.4s
-	WORD $0x4e601ea0 // bic v0.16b, v21.16b, v0.16b
-	WORD $0x4e611ec1 // bic v1.16b, v22.16b, v1.16b
-	WORD $0x4e621e42 // bic v2.16b, v18.16b, v2.16b
-	WORD $0x4e631d03 // bic v3.16b, v8.16b, v3.16b
-	WORD $0x4e641c04 // bic v4.16b, v0.16b, v4.16b
-	WORD $0x4e651c25 // bic v5.16b, v1.16b, v5.16b
-	WORD $0x4e661c46 // bic v6.16b, v2.16b, v6.16b
-	WORD $0x4e671c67 // bic v7.16b, v3.16b, v7.16b
-	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
-	WORD $0x4e27d4c6 // fadd v6.4s, v6.4s, v7.4s
-	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
-	WORD $0x4e24d7a0 // fadd v0.4s, v29.4s, v4.4s
-	WORD $0x4ebdd401 // fsub v1.4s, v0.4s, v29.4s
-	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
-	WORD $0x4e24d784 // fadd v4.4s, v28.4s, v4.4s
-	WORD $0x4ea41c9c // orr v28.16b, v4.16b, v4.16b
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4e2fd5ce // fadd v14.4s, v14.4s, v15.4s
-	WORD $0x4e31d610 // fadd v16.4s, v16.4s, v17.4s
-	WORD $0x4e30d5ce // fadd v14.4s, v14.4s, v16.4s
-	WORD $0x4e2ed76e // fadd v14.4s, v27.4s, v14.4s
-	WORD $0x4eae1ddb // orr v27.16b, v14.16b, v14.16b
+	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
+	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
+	WORD $0x6e2cde10 // fmul v16.4s, v16.4s, v12.4s
+	WORD $0x6e2ddc84 // fmul v4.4s, v4.4s, v13.4s
+	WORD $0x6e2edca5 // fmul v5.4s, v5.4s, v14.4s
+	WORD $0x6e2fdcc6 // fmul v6.4s, v6.4s, v15.4s
+	WORD $0x4e601e00 // bic v0.16b, v16.16b, v0.16b
+	WORD $0x4e611c81 // bic v1.16b, v4.16b, v1.16b
+	WORD $0x4e621ca2 // bic v2.16b, v5.16b, v2.16b
+	WORD $0x4e631cc3 // bic v3.16b, v6.16b, v3.16b
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d701 // fadd v1.4s, v24.4s, v0.4s
+	WORD $0x4eb8d422 // fsub v2.4s, v1.4s, v24.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
+	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
+	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
+	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
+	WORD $0x4e28d6c8 // fadd v8.4s, v22.4s, v8.4s
+	WORD $0x4ea81d16 // orr v22.16b, v8.16b, v8.16b
 	ADD $64, R6
 	ADD $64, R7
 	ADD $-16, R5
@@ -7611,42 +7333,36 @@ done2:
 	BLT done3
 loop3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
-	WORD $0x4e3fe401 // fcmeq v1.4s, v0.4s, v31.4s
-	WORD $0x3dc011a2 // ldr q2, [x13, #64]
-	WORD $0x3dc08da3 // ldr q3, [x13, #560]
-	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
-	WORD $0x4e22cc04 // fmla v4.4s, v0.4s, v2.4s
-	WORD $0x3dc02da2 // ldr q2, [x13, #176]
-	WORD $0x4e221c25 // and v5.16b, v1.16b, v2.16b
-	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
-	WORD $0x3dc019a6 // ldr q6, [x13, #96]
-	WORD $0x4ea01c07 // orr v7.16b, v0.16b, v0.16b
-	WORD $0x4e26cc67 // fmla v7.4s, v3.4s, v6.4s
-	WORD $0x3dc00da3 // ldr q3, [x13, #48]
-	WORD $0x3dc01da6 // ldr q6, [x13, #112]
-	WORD $0x4e27cc66 // fmla v6.4s, v3.4s, v7.4s
-	WORD $0x3dc021a3 // ldr q3, [x13, #128]
-	WORD $0x4e27ccc3 // fmla v3.4s, v6.4s, v7.4s
-	WORD $0x3dc025a6 // ldr q6, [x13, #144]
-	WORD $0x4e27cc66 // fmla v6.4s, v3.4s, v7.4s
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
-	WORD $0x4e27ccc3 // fmla v3.4s, v6.4s, v7.4s
-	WORD $0x4e27cc62 // fmla v2.4s, v3.4s, v7.4s
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x3dc091a3 // ldr q3, [x13, #576]
-	WORD $0x6ea0e460 // fcmgt v0.4s, v3.4s, v0.4s
-	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
-	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
-	WORD $0x4e21d7a0 // fadd v0.4s, v29.4s, v1.4s
-	WORD $0x4ebdd402 // fsub v2.4s, v0.4s, v29.4s
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x4e21d781 // fadd v1.4s, v28.4s, v1.4s
-	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4e25d765 // fadd v5.4s, v27.4s, v5.4s
-	WORD $0x4ea51cbb // orr v27.16b, v5.16b, v5.16b
+	WORD $0x4eb9d400 // fsub v0.4s, v0.4s, v25.4s
+	WORD $0x4e3cf401 // fmax v1.4s, v0.4s, v28.4s
+	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
+	WORD $0x4e3d1c02 // and v2.16b, v0.16b, v29.16b
+	WORD $0x4eba1f43 // orr v3.16b, v26.16b, v26.16b
+	WORD $0x4e3bcc23 // fmla v3.4s, v1.4s, v27.4s
+	WORD $0x4ebad464 // fsub v4.4s, v3.4s, v26.4s
+	WORD $0x3dc01da5 // ldr q5, [x13, #112]
+	WORD $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
+	WORD $0x3dc021a4 // ldr q4, [x13, #128]
+	WORD $0x4e21cfc4 // fmla v4.4s, v30.4s, v1.4s
+	WORD $0x3dc025a5 // ldr q5, [x13, #144]
+	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
+	WORD $0x3dc029a4 // ldr q4, [x13, #160]
+	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
+	WORD $0x3dc02da5 // ldr q5, [x13, #176]
+	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
+	WORD $0x4ebd1fa4 // orr v4.16b, v29.16b, v29.16b
+	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
+	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
+	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+	WORD $0x4e601c80 // bic v0.16b, v4.16b, v0.16b
+	WORD $0x4e20d701 // fadd v1.4s, v24.4s, v0.4s
+	WORD $0x4eb8d423 // fsub v3.4s, v1.4s, v24.4s
+	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
+	WORD $0x4e22d6c2 // fadd v2.4s, v22.4s, v2.4s
+	WORD $0x4ea21c56 // orr v22.16b, v2.16b, v2.16b
 	ADD $16, R6
 	ADD $16, R7
 	ADD $-4, R5
@@ -7660,44 +7376,38 @@ loop4:
 	WORD $0x2f00e5e0 // movi d0, #0xffffffff
 	WORD $0xbd4000e1 // ldr s1, [x7, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4ebed421 // fsub v1.4s, v1.4s, v30.4s
-	WORD $0x4e3fe422 // fcmeq v2.4s, v1.4s, v31.4s
-	WORD $0x3dc011a3 // ldr q3, [x13, #64]
-	WORD $0x3dc08da4 // ldr q4, [x13, #560]
-	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
-	WORD $0x4e23cc25 // fmla v5.4s, v1.4s, v3.4s
-	WORD $0x3dc02da3 // ldr q3, [x13, #176]
-	WORD $0x4e231c46 // and v6.16b, v2.16b, v3.16b
-	WORD $0x4ea4d4a4 // fsub v4.4s, v5.4s, v4.4s
-	WORD $0x4e261c06 // and v6.16b, v0.16b, v6.16b
-	WORD $0x3dc019a7 // ldr q7, [x13, #96]
-	WORD $0x4ea11c28 // orr v8.16b, v1.16b, v1.16b
-	WORD $0x4e27cc88 // fmla v8.4s, v4.4s, v7.4s
-	WORD $0x3dc00da4 // ldr q4, [x13, #48]
-	WORD $0x3dc01da7 // ldr q7, [x13, #112]
-	WORD $0x4e28cc87 // fmla v7.4s, v4.4s, v8.4s
-	WORD $0x3dc021a4 // ldr q4, [x13, #128]
-	WORD $0x4e28cce4 // fmla v4.4s, v7.4s, v8.4s
-	WORD $0x3dc025a7 // ldr q7, [x13, #144]
-	WORD $0x4e28cc87 // fmla v7.4s, v4.4s, v8.4s
-	WORD $0x3dc029a4 // ldr q4, [x13, #160]
-	WORD $0x4e28cce4 // fmla v4.4s, v7.4s, v8.4s
-	WORD $0x4e28cc83 // fmla v3.4s, v4.4s, v8.4s
-	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x3dc091a4 // ldr q4, [x13, #576]
-	WORD $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
-	WORD $0x4e611c61 // bic v1.16b, v3.16b, v1.16b
-	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
-	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
-	WORD $0x4e20d7a1 // fadd v1.4s, v29.4s, v0.4s
-	WORD $0x4ebdd422 // fsub v2.4s, v1.4s, v29.4s
+	WORD $0x4eb9d421 // fsub v1.4s, v1.4s, v25.4s
+	WORD $0x4e3cf422 // fmax v2.4s, v1.4s, v28.4s
+	WORD $0x4e3fe421 // fcmeq v1.4s, v1.4s, v31.4s
+	WORD $0x4e3d1c23 // and v3.16b, v1.16b, v29.16b
+	WORD $0x4e231c03 // and v3.16b, v0.16b, v3.16b
+	WORD $0x4eba1f44 // orr v4.16b, v26.16b, v26.16b
+	WORD $0x4e3bcc44 // fmla v4.4s, v2.4s, v27.4s
+	WORD $0x4ebad485 // fsub v5.4s, v4.4s, v26.4s
+	WORD $0x3dc01da6 // ldr q6, [x13, #112]
+	WORD $0x4e26cca2 // fmla v2.4s, v5.4s, v6.4s
+	WORD $0x3dc021a5 // ldr q5, [x13, #128]
+	WORD $0x4e22cfc5 // fmla v5.4s, v30.4s, v2.4s
+	WORD $0x3dc025a6 // ldr q6, [x13, #144]
+	WORD $0x4e22cca6 // fmla v6.4s, v5.4s, v2.4s
+	WORD $0x3dc029a5 // ldr q5, [x13, #160]
+	WORD $0x4e22ccc5 // fmla v5.4s, v6.4s, v2.4s
+	WORD $0x3dc02da6 // ldr q6, [x13, #176]
+	WORD $0x4e22cca6 // fmla v6.4s, v5.4s, v2.4s
+	WORD $0x4ebd1fa5 // orr v5.16b, v29.16b, v29.16b
+	WORD $0x4e22ccc5 // fmla v5.4s, v6.4s, v2.4s
+	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
+	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x4e611ca1 // bic v1.16b, v5.16b, v1.16b
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e20d701 // fadd v1.4s, v24.4s, v0.4s
+	WORD $0x4eb8d422 // fsub v2.4s, v1.4s, v24.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
-	WORD $0x4e26d766 // fadd v6.4s, v27.4s, v6.4s
-	WORD $0x4ea61cdb // orr v27.16b, v6.16b, v6.16b
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
+	WORD $0x4e23d6c3 // fadd v3.4s, v22.4s, v3.4s
+	WORD $0x4ea31c76 // orr v22.16b, v3.16b, v3.16b
 	ADD $4, R6
 	ADD $4, R7
 	ADD $-1, R5
@@ -7708,12 +7418,12 @@ done4:
 	MOVD ties_base+96(FP), R6
 	ADD R3, R5
 	ADD R3, R6
-	WORD $0x6e1b4360 // ext v0.16b, v27.16b, v27.16b, #8
-	WORD $0x4e3cd7a1 // fadd v1.4s, v29.4s, v28.4s
-	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x6e1642c0 // ext v0.16b, v22.16b, v22.16b, #8
+	WORD $0x4e37d701 // fadd v1.4s, v24.4s, v23.4s
+	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
 	WORD $0x4e21e422 // fcmeq v2.4s, v1.4s, v1.4s
 	WORD $0x4ea00803 // rev64 v3.4s, v0.4s
-	WORD $0x6e7d1c22 // bsl v2.16b, v1.16b, v29.16b
+	WORD $0x6e781c22 // bsl v2.16b, v1.16b, v24.16b
 	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
 	WORD $0x6e024041 // ext v1.16b, v2.16b, v2.16b, #8
 	WORD $0xbd0000c0 // str s0, [x6, #0]
@@ -7733,361 +7443,440 @@ done1:
 TEXT ·neonLogSoftmaxSumShortRowsF32(SB), NOSPLIT, $0-145
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc035bf // ldr q31, [x13, #208]
-	WORD $0x3dc00dbe // ldr q30, [x13, #48]
-	WORD $0x3dc02dbd // ldr q29, [x13, #176]
-	WORD $0x3dc011bc // ldr q28, [x13, #64]
-	WORD $0x3dc08dbb // ldr q27, [x13, #560]
-	WORD $0x3dc019ba // ldr q26, [x13, #96]
-	WORD $0x3dc01db9 // ldr q25, [x13, #112]
-	WORD $0x3dc021b8 // ldr q24, [x13, #128]
-	WORD $0x3dc025b7 // ldr q23, [x13, #144]
-	WORD $0x3dc029b6 // ldr q22, [x13, #160]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+136(FP), R1
 	LSL $2, R1
 	MOVD lines+120(FP), R4
-	// 2 rows at a time.
-	CMP $2, R4
+	MOVD R1, R5
+	ADD R1, R5
+	// 3 rows at a time.
+	CMP $3, R4
 	BLT done1
 loop1:
-	MOVD rowMax_base+48(FP), R5
-	ADD R3, R5
-	WORD $0xbd4000a0 // ldr s0, [x5, #0]
+	MOVD rowMax_base+48(FP), R6
+	ADD R3, R6
+	WORD $0xbd4000c0 // ldr s0, [x6, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0xbd4004c0 // ldr s0, [x6, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0xbd4008c0 // ldr s0, [x6, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
-	WORD $0xbd4004a0 // ldr s0, [x5, #4]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
-	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
-	WORD $0x4ebf1fee // orr v14.16b, v31.16b, v31.16b
-	MOVD length+128(FP), R5
-	MOVD dst_base+0(FP), R6
-	MOVD x_base+24(FP), R7
-	ADD R2, R6
+	MOVD length+128(FP), R6
+	MOVD dst_base+0(FP), R7
+	MOVD x_base+24(FP), R8
 	ADD R2, R7
+	ADD R2, R8
 	// One vector at a time.
-	CMP $4, R5
+	CMP $4, R6
 	BLT done2
 loop2:
-	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4eb5d400 // fsub v0.4s, v0.4s, v21.4s
-	WORD $0x3ce168e1 // ldr q1, [x7, x1]
-	WORD $0x4eb1d421 // fsub v1.4s, v1.4s, v17.4s
-	WORD $0x4e3fe402 // fcmeq v2.4s, v0.4s, v31.4s
-	WORD $0x4e3fe423 // fcmeq v3.4s, v1.4s, v31.4s
-	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc04 // fmla v4.4s, v0.4s, v28.4s
-	WORD $0x4e3d1c45 // and v5.16b, v2.16b, v29.16b
-	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc26 // fmla v6.4s, v1.4s, v28.4s
-	WORD $0x4e3d1c67 // and v7.16b, v3.16b, v29.16b
-	WORD $0x4ebbd488 // fsub v8.4s, v4.4s, v27.4s
-	WORD $0x4ebbd4c9 // fsub v9.4s, v6.4s, v27.4s
-	WORD $0x4ea01c0a // orr v10.16b, v0.16b, v0.16b
-	WORD $0x4e3acd0a // fmla v10.4s, v8.4s, v26.4s
-	WORD $0x4ea11c28 // orr v8.16b, v1.16b, v1.16b
-	WORD $0x4e3acd28 // fmla v8.4s, v9.4s, v26.4s
-	WORD $0x4eb91f29 // orr v9.16b, v25.16b, v25.16b
-	WORD $0x4e2acfc9 // fmla v9.4s, v30.4s, v10.4s
-	WORD $0x4eb91f2b // orr v11.16b, v25.16b, v25.16b
-	WORD $0x4e28cfcb // fmla v11.4s, v30.4s, v8.4s
-	WORD $0x4eb81f0c // orr v12.16b, v24.16b, v24.16b
-	WORD $0x4e2acd2c // fmla v12.4s, v9.4s, v10.4s
-	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
-	WORD $0x4e28cd69 // fmla v9.4s, v11.4s, v8.4s
-	WORD $0x4eb71eeb // orr v11.16b, v23.16b, v23.16b
-	WORD $0x4e2acd8b // fmla v11.4s, v12.4s, v10.4s
-	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
-	WORD $0x4e28cd2c // fmla v12.4s, v9.4s, v8.4s
-	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
-	WORD $0x4e2acd69 // fmla v9.4s, v11.4s, v10.4s
-	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
-	WORD $0x4e28cd8b // fmla v11.4s, v12.4s, v8.4s
-	WORD $0x4ebd1fac // orr v12.16b, v29.16b, v29.16b
-	WORD $0x4e2acd2c // fmla v12.4s, v9.4s, v10.4s
-	WORD $0x4ebd1fa9 // orr v9.16b, v29.16b, v29.16b
-	WORD $0x4e28cd69 // fmla v9.4s, v11.4s, v8.4s
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
-	WORD $0x6e24dd8c // fmul v12.4s, v12.4s, v4.4s
-	WORD $0x6e26dd29 // fmul v9.4s, v9.4s, v6.4s
-	WORD $0x3dc091a4 // ldr q4, [x13, #576]
-	WORD $0x6ea0e480 // fcmgt v0.4s, v4.4s, v0.4s
-	WORD $0x6ea1e481 // fcmgt v1.4s, v4.4s, v1.4s
-	WORD $0x4e601d80 // bic v0.16b, v12.16b, v0.16b
-	WORD $0x4e611d21 // bic v1.16b, v9.16b, v1.16b
-	WORD $0x4e621c02 // bic v2.16b, v0.16b, v2.16b
-	WORD $0x4e631c23 // bic v3.16b, v1.16b, v3.16b
-	WORD $0x4e22d680 // fadd v0.4s, v20.4s, v2.4s
-	WORD $0x4eb4d401 // fsub v1.4s, v0.4s, v20.4s
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
+	WORD $0x3ce16901 // ldr q1, [x8, x1]
+	WORD $0x4ebad421 // fsub v1.4s, v1.4s, v26.4s
+	WORD $0x3ce56902 // ldr q2, [x8, x5]
+	WORD $0x4eb6d442 // fsub v2.4s, v2.4s, v22.4s
+	WORD $0x3dc08da3 // ldr q3, [x13, #560]
+	WORD $0x4e23f404 // fmax v4.4s, v0.4s, v3.4s
+	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
+	WORD $0x4e23f425 // fmax v5.4s, v1.4s, v3.4s
+	WORD $0x4e3fe421 // fcmeq v1.4s, v1.4s, v31.4s
+	WORD $0x4e23f443 // fmax v3.4s, v2.4s, v3.4s
+	WORD $0x4e3fe442 // fcmeq v2.4s, v2.4s, v31.4s
+	WORD $0x3dc031a6 // ldr q6, [x13, #192]
+	WORD $0x4e261c07 // and v7.16b, v0.16b, v6.16b
+	WORD $0x4e261c28 // and v8.16b, v1.16b, v6.16b
+	WORD $0x4e261c49 // and v9.16b, v2.16b, v6.16b
+	WORD $0x3dc015aa // ldr q10, [x13, #80]
+	WORD $0x3dc091ab // ldr q11, [x13, #576]
+	WORD $0x4eab1d6c // orr v12.16b, v11.16b, v11.16b
+	WORD $0x4e2acc8c // fmla v12.4s, v4.4s, v10.4s
+	WORD $0x4eab1d6d // orr v13.16b, v11.16b, v11.16b
+	WORD $0x4e2accad // fmla v13.4s, v5.4s, v10.4s
+	WORD $0x4eab1d6e // orr v14.16b, v11.16b, v11.16b
+	WORD $0x4e2acc6e // fmla v14.4s, v3.4s, v10.4s
+	WORD $0x4eabd58a // fsub v10.4s, v12.4s, v11.4s
+	WORD $0x4eabd5af // fsub v15.4s, v13.4s, v11.4s
+	WORD $0x4eabd5cb // fsub v11.4s, v14.4s, v11.4s
+	WORD $0x3dc01db0 // ldr q16, [x13, #112]
+	WORD $0x4e30cd44 // fmla v4.4s, v10.4s, v16.4s
+	WORD $0x4e30cde5 // fmla v5.4s, v15.4s, v16.4s
+	WORD $0x4e30cd63 // fmla v3.4s, v11.4s, v16.4s
+	WORD $0x3dc00daa // ldr q10, [x13, #48]
+	WORD $0x3dc021ab // ldr q11, [x13, #128]
+	WORD $0x4eab1d6f // orr v15.16b, v11.16b, v11.16b
+	WORD $0x4e24cd4f // fmla v15.4s, v10.4s, v4.4s
+	WORD $0x4eab1d70 // orr v16.16b, v11.16b, v11.16b
+	WORD $0x4e25cd50 // fmla v16.4s, v10.4s, v5.4s
+	WORD $0x4e23cd4b // fmla v11.4s, v10.4s, v3.4s
+	WORD $0x3dc025aa // ldr q10, [x13, #144]
+	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
+	WORD $0x4e24cdf1 // fmla v17.4s, v15.4s, v4.4s
+	WORD $0x4eaa1d4f // orr v15.16b, v10.16b, v10.16b
+	WORD $0x4e25ce0f // fmla v15.4s, v16.4s, v5.4s
+	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
+	WORD $0x3dc029ab // ldr q11, [x13, #160]
+	WORD $0x4eab1d70 // orr v16.16b, v11.16b, v11.16b
+	WORD $0x4e24ce30 // fmla v16.4s, v17.4s, v4.4s
+	WORD $0x4eab1d71 // orr v17.16b, v11.16b, v11.16b
+	WORD $0x4e25cdf1 // fmla v17.4s, v15.4s, v5.4s
+	WORD $0x4e23cd4b // fmla v11.4s, v10.4s, v3.4s
+	WORD $0x3dc02daa // ldr q10, [x13, #176]
+	WORD $0x4eaa1d4f // orr v15.16b, v10.16b, v10.16b
+	WORD $0x4e24ce0f // fmla v15.4s, v16.4s, v4.4s
+	WORD $0x4eaa1d50 // orr v16.16b, v10.16b, v10.16b
+	WORD $0x4e25ce30 // fmla v16.4s, v17.4s, v5.4s
+	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
+	WORD $0x4ea61ccb // orr v11.16b, v6.16b, v6.16b
+	WORD $0x4e24cdeb // fmla v11.4s, v15.4s, v4.4s
+	WORD $0x4ea61cc4 // orr v4.16b, v6.16b, v6.16b
+	WORD $0x4e25ce04 // fmla v4.4s, v16.4s, v5.4s
+	WORD $0x4e23cd46 // fmla v6.4s, v10.4s, v3.4s
+	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
+	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
+	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
+	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
+	WORD $0x6e2ddc84 // fmul v4.4s, v4.4s, v13.4s
+	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
+	WORD $0x4e601d60 // bic v0.16b, v11.16b, v0.16b
+	WORD $0x4e611c81 // bic v1.16b, v4.16b, v1.16b
+	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
+	WORD $0x4e20d7a3 // fadd v3.4s, v29.4s, v0.4s
+	WORD $0x4ebdd464 // fsub v4.4s, v3.4s, v29.4s
+	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ea31c7d // orr v29.16b, v3.16b, v3.16b
+	WORD $0x4e27d767 // fadd v7.4s, v27.4s, v7.4s
+	WORD $0x4ea71cfb // orr v27.16b, v7.16b, v7.16b
+	WORD $0x4e21d720 // fadd v0.4s, v25.4s, v1.4s
+	WORD $0x4eb9d403 // fsub v3.4s, v0.4s, v25.4s
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x4e21d701 // fadd v1.4s, v24.4s, v1.4s
+	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x4e28d6e8 // fadd v8.4s, v23.4s, v8.4s
+	WORD $0x4ea81d17 // orr v23.16b, v8.16b, v8.16b
+	WORD $0x4e22d6a0 // fadd v0.4s, v21.4s, v2.4s
+	WORD $0x4eb5d401 // fsub v1.4s, v0.4s, v21.4s
 	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	WORD $0x4e22d662 // fadd v2.4s, v19.4s, v2.4s
-	WORD $0x4ea21c53 // orr v19.16b, v2.16b, v2.16b
-	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
-	WORD $0x4e25d645 // fadd v5.4s, v18.4s, v5.4s
-	WORD $0x4ea51cb2 // orr v18.16b, v5.16b, v5.16b
-	WORD $0x4e23d600 // fadd v0.4s, v16.4s, v3.4s
-	WORD $0x4eb0d401 // fsub v1.4s, v0.4s, v16.4s
-	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	WORD $0x4e23d5e3 // fadd v3.4s, v15.4s, v3.4s
-	WORD $0x4ea31c6f // orr v15.16b, v3.16b, v3.16b
-	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
-	WORD $0x4e27d5c7 // fadd v7.4s, v14.4s, v7.4s
-	WORD $0x4ea71cee // orr v14.16b, v7.16b, v7.16b
-	ADD $16, R6
+	WORD $0x4e22d682 // fadd v2.4s, v20.4s, v2.4s
+	WORD $0x4ea21c54 // orr v20.16b, v2.16b, v2.16b
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x4e29d669 // fadd v9.4s, v19.4s, v9.4s
+	WORD $0x4ea91d33 // orr v19.16b, v9.16b, v9.16b
 	ADD $16, R7
-	ADD $-4, R5
-	CMP $4, R5
+	ADD $16, R8
+	ADD $-4, R6
+	CMP $4, R6
 	BGE loop2
 done2:
 	// The last elements, one at a time.
-	CMP $1, R5
+	CMP $1, R6
 	BLT done3
 loop3:
 	WORD $0x2f00e5e0 // movi d0, #0xffffffff
-	WORD $0xbd4000e1 // ldr s1, [x7, #0]
+	WORD $0xbd400101 // ldr s1, [x8, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4eb5d421 // fsub v1.4s, v1.4s, v21.4s
-	WORD $0xbc6168e2 // ldr s2, [x7, x1]
+	WORD $0x4ebed421 // fsub v1.4s, v1.4s, v30.4s
+	WORD $0xbc616902 // ldr s2, [x8, x1]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x4eb1d442 // fsub v2.4s, v2.4s, v17.4s
-	WORD $0x4e3fe423 // fcmeq v3.4s, v1.4s, v31.4s
-	WORD $0x4e3fe444 // fcmeq v4.4s, v2.4s, v31.4s
-	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc25 // fmla v5.4s, v1.4s, v28.4s
-	WORD $0x4e3d1c66 // and v6.16b, v3.16b, v29.16b
-	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc47 // fmla v7.4s, v2.4s, v28.4s
-	WORD $0x4e3d1c88 // and v8.16b, v4.16b, v29.16b
-	WORD $0x4ebbd4a9 // fsub v9.4s, v5.4s, v27.4s
-	WORD $0x4e261c06 // and v6.16b, v0.16b, v6.16b
-	WORD $0x4ebbd4ea // fsub v10.4s, v7.4s, v27.4s
+	WORD $0x4ebad442 // fsub v2.4s, v2.4s, v26.4s
+	WORD $0xbc656903 // ldr s3, [x8, x5]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x4eb6d463 // fsub v3.4s, v3.4s, v22.4s
+	WORD $0x3dc08da4 // ldr q4, [x13, #560]
+	WORD $0x4e24f425 // fmax v5.4s, v1.4s, v4.4s
+	WORD $0x4e3fe421 // fcmeq v1.4s, v1.4s, v31.4s
+	WORD $0x4e24f446 // fmax v6.4s, v2.4s, v4.4s
+	WORD $0x4e3fe442 // fcmeq v2.4s, v2.4s, v31.4s
+	WORD $0x4e24f464 // fmax v4.4s, v3.4s, v4.4s
+	WORD $0x4e3fe463 // fcmeq v3.4s, v3.4s, v31.4s
+	WORD $0x3dc031a7 // ldr q7, [x13, #192]
+	WORD $0x4e271c28 // and v8.16b, v1.16b, v7.16b
+	WORD $0x4e271c49 // and v9.16b, v2.16b, v7.16b
+	WORD $0x4e271c6a // and v10.16b, v3.16b, v7.16b
 	WORD $0x4e281c08 // and v8.16b, v0.16b, v8.16b
-	WORD $0x4ea11c2b // orr v11.16b, v1.16b, v1.16b
-	WORD $0x4e3acd2b // fmla v11.4s, v9.4s, v26.4s
-	WORD $0x4ea21c49 // orr v9.16b, v2.16b, v2.16b
-	WORD $0x4e3acd49 // fmla v9.4s, v10.4s, v26.4s
-	WORD $0x4eb91f2a // orr v10.16b, v25.16b, v25.16b
-	WORD $0x4e2bcfca // fmla v10.4s, v30.4s, v11.4s
-	WORD $0x4eb91f2c // orr v12.16b, v25.16b, v25.16b
-	WORD $0x4e29cfcc // fmla v12.4s, v30.4s, v9.4s
-	WORD $0x4eb81f0d // orr v13.16b, v24.16b, v24.16b
-	WORD $0x4e2bcd4d // fmla v13.4s, v10.4s, v11.4s
-	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
-	WORD $0x4e29cd8a // fmla v10.4s, v12.4s, v9.4s
-	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
-	WORD $0x4e2bcdac // fmla v12.4s, v13.4s, v11.4s
-	WORD $0x4eb71eed // orr v13.16b, v23.16b, v23.16b
-	WORD $0x4e29cd4d // fmla v13.4s, v10.4s, v9.4s
-	WORD $0x4eb61eca // orr v10.16b, v22.16b, v22.16b
-	WORD $0x4e2bcd8a // fmla v10.4s, v12.4s, v11.4s
-	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
-	WORD $0x4e29cdac // fmla v12.4s, v13.4s, v9.4s
-	WORD $0x4ebd1fad // orr v13.16b, v29.16b, v29.16b
-	WORD $0x4e2bcd4d // fmla v13.4s, v10.4s, v11.4s
-	WORD $0x4ebd1faa // orr v10.16b, v29.16b, v29.16b
-	WORD $0x4e29cd8a // fmla v10.4s, v12.4s, v9.4s
-	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x6e25ddad // fmul v13.4s, v13.4s, v5.4s
-	WORD $0x6e27dd4a // fmul v10.4s, v10.4s, v7.4s
-	WORD $0x3dc091a5 // ldr q5, [x13, #576]
-	WORD $0x6ea1e4a1 // fcmgt v1.4s, v5.4s, v1.4s
-	WORD $0x6ea2e4a2 // fcmgt v2.4s, v5.4s, v2.4s
-	WORD $0x4e611da1 // bic v1.16b, v13.16b, v1.16b
-	WORD $0x4e621d42 // bic v2.16b, v10.16b, v2.16b
-	WORD $0x4e631c23 // bic v3.16b, v1.16b, v3.16b
-	WORD $0x4e641c44 // bic v4.16b, v2.16b, v4.16b
-	WORD $0x4e231c03 // and v3.16b, v0.16b, v3.16b
-	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
-	WORD $0x4e23d681 // fadd v1.4s, v20.4s, v3.4s
-	WORD $0x4eb4d422 // fsub v2.4s, v1.4s, v20.4s
-	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
-	WORD $0x4e23d663 // fadd v3.4s, v19.4s, v3.4s
-	WORD $0x4ea31c73 // orr v19.16b, v3.16b, v3.16b
-	WORD $0x4ea11c34 // orr v20.16b, v1.16b, v1.16b
-	WORD $0x4e26d646 // fadd v6.4s, v18.4s, v6.4s
-	WORD $0x4ea61cd2 // orr v18.16b, v6.16b, v6.16b
-	WORD $0x4e20d601 // fadd v1.4s, v16.4s, v0.4s
-	WORD $0x4eb0d422 // fsub v2.4s, v1.4s, v16.4s
+	WORD $0x4e291c09 // and v9.16b, v0.16b, v9.16b
+	WORD $0x4e2a1c0a // and v10.16b, v0.16b, v10.16b
+	WORD $0x3dc015ab // ldr q11, [x13, #80]
+	WORD $0x3dc091ac // ldr q12, [x13, #576]
+	WORD $0x4eac1d8d // orr v13.16b, v12.16b, v12.16b
+	WORD $0x4e2bccad // fmla v13.4s, v5.4s, v11.4s
+	WORD $0x4eac1d8e // orr v14.16b, v12.16b, v12.16b
+	WORD $0x4e2bccce // fmla v14.4s, v6.4s, v11.4s
+	WORD $0x4eac1d8f // orr v15.16b, v12.16b, v12.16b
+	WORD $0x4e2bcc8f // fmla v15.4s, v4.4s, v11.4s
+	WORD $0x4eacd5ab // fsub v11.4s, v13.4s, v12.4s
+	WORD $0x4eacd5d0 // fsub v16.4s, v14.4s, v12.4s
+	WORD $0x4eacd5ec // fsub v12.4s, v15.4s, v12.4s
+	WORD $0x3dc01db1 // ldr q17, [x13, #112]
+	WORD $0x4e31cd65 // fmla v5.4s, v11.4s, v17.4s
+	WORD $0x4e31ce06 // fmla v6.4s, v16.4s, v17.4s
+	WORD $0x4e31cd84 // fmla v4.4s, v12.4s, v17.4s
+	WORD $0x3dc00dab // ldr q11, [x13, #48]
+	WORD $0x3dc021ac // ldr q12, [x13, #128]
+	WORD $0x4eac1d90 // orr v16.16b, v12.16b, v12.16b
+	WORD $0x4e25cd70 // fmla v16.4s, v11.4s, v5.4s
+	WORD $0x4eac1d91 // orr v17.16b, v12.16b, v12.16b
+	WORD $0x4e26cd71 // fmla v17.4s, v11.4s, v6.4s
+	WORD $0x4e24cd6c // fmla v12.4s, v11.4s, v4.4s
+	WORD $0x3dc025ab // ldr q11, [x13, #144]
+	WORD $0x4eab1d72 // orr v18.16b, v11.16b, v11.16b
+	WORD $0x4e25ce12 // fmla v18.4s, v16.4s, v5.4s
+	WORD $0x4eab1d70 // orr v16.16b, v11.16b, v11.16b
+	WORD $0x4e26ce30 // fmla v16.4s, v17.4s, v6.4s
+	WORD $0x4e24cd8b // fmla v11.4s, v12.4s, v4.4s
+	WORD $0x3dc029ac // ldr q12, [x13, #160]
+	WORD $0x4eac1d91 // orr v17.16b, v12.16b, v12.16b
+	WORD $0x4e25ce51 // fmla v17.4s, v18.4s, v5.4s
+	WORD $0x4eac1d92 // orr v18.16b, v12.16b, v12.16b
+	WORD $0x4e26ce12 // fmla v18.4s, v16.4s, v6.4s
+	WORD $0x4e24cd6c // fmla v12.4s, v11.4s, v4.4s
+	WORD $0x3dc02dab // ldr q11, [x13, #176]
+	WORD $0x4eab1d70 // orr v16.16b, v11.16b, v11.16b
+	WORD $0x4e25ce30 // fmla v16.4s, v17.4s, v5.4s
+	WORD $0x4eab1d71 // orr v17.16b, v11.16b, v11.16b
+	WORD $0x4e26ce51 // fmla v17.4s, v18.4s, v6.4s
+	WORD $0x4e24cd8b // fmla v11.4s, v12.4s, v4.4s
+	WORD $0x4ea71cec // orr v12.16b, v7.16b, v7.16b
+	WORD $0x4e25ce0c // fmla v12.4s, v16.4s, v5.4s
+	WORD $0x4ea71ce5 // orr v5.16b, v7.16b, v7.16b
+	WORD $0x4e26ce25 // fmla v5.4s, v17.4s, v6.4s
+	WORD $0x4e24cd67 // fmla v7.4s, v11.4s, v4.4s
+	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
+	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
+	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
+	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
+	WORD $0x6e2edca5 // fmul v5.4s, v5.4s, v14.4s
+	WORD $0x6e2fdce7 // fmul v7.4s, v7.4s, v15.4s
+	WORD $0x4e611d81 // bic v1.16b, v12.16b, v1.16b
+	WORD $0x4e621ca2 // bic v2.16b, v5.16b, v2.16b
+	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
+	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
+	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
+	WORD $0x4e231c00 // and v0.16b, v0.16b, v3.16b
+	WORD $0x4e21d7a3 // fadd v3.4s, v29.4s, v1.4s
+	WORD $0x4ebdd464 // fsub v4.4s, v3.4s, v29.4s
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	WORD $0x4e21d781 // fadd v1.4s, v28.4s, v1.4s
+	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
+	WORD $0x4ea31c7d // orr v29.16b, v3.16b, v3.16b
+	WORD $0x4e28d768 // fadd v8.4s, v27.4s, v8.4s
+	WORD $0x4ea81d1b // orr v27.16b, v8.16b, v8.16b
+	WORD $0x4e22d721 // fadd v1.4s, v25.4s, v2.4s
+	WORD $0x4eb9d423 // fsub v3.4s, v1.4s, v25.4s
+	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
+	WORD $0x4e22d702 // fadd v2.4s, v24.4s, v2.4s
+	WORD $0x4ea21c58 // orr v24.16b, v2.16b, v2.16b
+	WORD $0x4ea11c39 // orr v25.16b, v1.16b, v1.16b
+	WORD $0x4e29d6e9 // fadd v9.4s, v23.4s, v9.4s
+	WORD $0x4ea91d37 // orr v23.16b, v9.16b, v9.16b
+	WORD $0x4e20d6a1 // fadd v1.4s, v21.4s, v0.4s
+	WORD $0x4eb5d422 // fsub v2.4s, v1.4s, v21.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d5e0 // fadd v0.4s, v15.4s, v0.4s
-	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
-	WORD $0x4ea11c30 // orr v16.16b, v1.16b, v1.16b
-	WORD $0x4e28d5c8 // fadd v8.4s, v14.4s, v8.4s
-	WORD $0x4ea81d0e // orr v14.16b, v8.16b, v8.16b
-	ADD $4, R6
+	WORD $0x4e20d680 // fadd v0.4s, v20.4s, v0.4s
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x4ea11c35 // orr v21.16b, v1.16b, v1.16b
+	WORD $0x4e2ad66a // fadd v10.4s, v19.4s, v10.4s
+	WORD $0x4eaa1d53 // orr v19.16b, v10.16b, v10.16b
 	ADD $4, R7
-	ADD $-1, R5
-	CMP $1, R5
+	ADD $4, R8
+	ADD $-1, R6
+	CMP $1, R6
 	BGE loop3
 done3:
-	MOVD sum_base+72(FP), R5
-	MOVD ties_base+96(FP), R6
-	ADD R3, R5
+	MOVD sum_base+72(FP), R6
+	MOVD ties_base+96(FP), R7
 	ADD R3, R6
-	WORD $0x6e124240 // ext v0.16b, v18.16b, v18.16b, #8
-	WORD $0x6e0e41c1 // ext v1.16b, v14.16b, v14.16b, #8
-	WORD $0x4e33d682 // fadd v2.4s, v20.4s, v19.4s
-	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
-	WORD $0x4e2fd603 // fadd v3.4s, v16.4s, v15.4s
-	WORD $0x4e21d5c1 // fadd v1.4s, v14.4s, v1.4s
-	WORD $0x4e22e444 // fcmeq v4.4s, v2.4s, v2.4s
-	WORD $0x4ea00805 // rev64 v5.4s, v0.4s
+	ADD R3, R7
+	WORD $0x6e1b4360 // ext v0.16b, v27.16b, v27.16b, #8
+	WORD $0x6e1742e1 // ext v1.16b, v23.16b, v23.16b, #8
+	WORD $0x6e134262 // ext v2.16b, v19.16b, v19.16b, #8
+	WORD $0x4e3cd7a3 // fadd v3.4s, v29.4s, v28.4s
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
+	WORD $0x4e38d724 // fadd v4.4s, v25.4s, v24.4s
+	WORD $0x4e21d6e1 // fadd v1.4s, v23.4s, v1.4s
+	WORD $0x4e34d6a5 // fadd v5.4s, v21.4s, v20.4s
+	WORD $0x4e22d662 // fadd v2.4s, v19.4s, v2.4s
 	WORD $0x4e23e466 // fcmeq v6.4s, v3.4s, v3.4s
-	WORD $0x4ea00827 // rev64 v7.4s, v1.4s
-	WORD $0x6e741c44 // bsl v4.16b, v2.16b, v20.16b
-	WORD $0x4e25d400 // fadd v0.4s, v0.4s, v5.4s
-	WORD $0x6e701c66 // bsl v6.16b, v3.16b, v16.16b
-	WORD $0x4e27d421 // fadd v1.4s, v1.4s, v7.4s
-	WORD $0x6e044082 // ext v2.16b, v4.16b, v4.16b, #8
-	WORD $0xbd0000c0 // str s0, [x6, #0]
-	WORD $0x6e0640c0 // ext v0.16b, v6.16b, v6.16b, #8
-	WORD $0xbd0004c1 // str s1, [x6, #4]
-	WORD $0x4e22d484 // fadd v4.4s, v4.4s, v2.4s
+	WORD $0x4ea00807 // rev64 v7.4s, v0.4s
+	WORD $0x4e24e488 // fcmeq v8.4s, v4.4s, v4.4s
+	WORD $0x4ea00829 // rev64 v9.4s, v1.4s
+	WORD $0x4e25e4aa // fcmeq v10.4s, v5.4s, v5.4s
+	WORD $0x4ea0084b // rev64 v11.4s, v2.4s
+	WORD $0x6e7d1c66 // bsl v6.16b, v3.16b, v29.16b
+	WORD $0x4e27d400 // fadd v0.4s, v0.4s, v7.4s
+	WORD $0x6e791c88 // bsl v8.16b, v4.16b, v25.16b
+	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
+	WORD $0x6e751caa // bsl v10.16b, v5.16b, v21.16b
+	WORD $0x4e2bd442 // fadd v2.4s, v2.4s, v11.4s
+	WORD $0x6e0640c3 // ext v3.16b, v6.16b, v6.16b, #8
+	WORD $0xbd0000e0 // str s0, [x7, #0]
+	WORD $0x6e084100 // ext v0.16b, v8.16b, v8.16b, #8
+	WORD $0xbd0004e1 // str s1, [x7, #4]
+	WORD $0x6e0a4141 // ext v1.16b, v10.16b, v10.16b, #8
+	WORD $0xbd0008e2 // str s2, [x7, #8]
+	WORD $0x4e23d4c6 // fadd v6.4s, v6.4s, v3.4s
+	WORD $0x4e20d508 // fadd v8.4s, v8.4s, v0.4s
+	WORD $0x4e21d54a // fadd v10.4s, v10.4s, v1.4s
+	WORD $0x4ea008c0 // rev64 v0.4s, v6.4s
+	WORD $0x4ea00901 // rev64 v1.4s, v8.4s
+	WORD $0x4ea00942 // rev64 v2.4s, v10.4s
 	WORD $0x4e20d4c6 // fadd v6.4s, v6.4s, v0.4s
-	WORD $0x4ea00880 // rev64 v0.4s, v4.4s
-	WORD $0x4ea008c1 // rev64 v1.4s, v6.4s
-	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
-	WORD $0x4e21d4c6 // fadd v6.4s, v6.4s, v1.4s
-	WORD $0xbd0000a4 // str s4, [x5, #0]
-	WORD $0xbd0004a6 // str s6, [x5, #4]
+	WORD $0x4e21d508 // fadd v8.4s, v8.4s, v1.4s
+	WORD $0x4e22d54a // fadd v10.4s, v10.4s, v2.4s
+	WORD $0xbd0000c6 // str s6, [x6, #0]
+	WORD $0xbd0004c8 // str s8, [x6, #4]
+	WORD $0xbd0008ca // str s10, [x6, #8]
+	ADD R5, R2
 	ADD R1, R2
-	ADD R1, R2
-	ADD $8, R3
-	ADD $-2, R4
-	CMP $2, R4
+	ADD $12, R3
+	ADD $-3, R4
+	CMP $3, R4
 	BGE loop1
 done1:
 	// One row at a time.
 	CMP $1, R4
 	BLT done4
 loop4:
-	MOVD rowMax_base+48(FP), R5
-	ADD R3, R5
-	WORD $0xbd4000a0 // ldr s0, [x5, #0]
+	MOVD rowMax_base+48(FP), R6
+	ADD R3, R6
+	WORD $0xbd4000c0 // ldr s0, [x6, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
-	MOVD length+128(FP), R5
-	MOVD dst_base+0(FP), R6
-	MOVD x_base+24(FP), R7
-	ADD R2, R6
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	MOVD length+128(FP), R6
+	MOVD dst_base+0(FP), R7
+	MOVD x_base+24(FP), R8
 	ADD R2, R7
+	ADD R2, R8
 	// One vector at a time.
-	CMP $4, R5
+	CMP $4, R6
 	BLT done5
 loop5:
-	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4eb5d400 // fsub v0.4s, v0.4s, v21.4s
-	WORD $0x4e3fe401 // fcmeq v1.4s, v0.4s, v31.4s
-	WORD $0x4ebb1f62 // orr v2.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc02 // fmla v2.4s, v0.4s, v28.4s
-	WORD $0x4e3d1c23 // and v3.16b, v1.16b, v29.16b
-	WORD $0x4ebbd444 // fsub v4.4s, v2.4s, v27.4s
-	WORD $0x4ea01c05 // orr v5.16b, v0.16b, v0.16b
-	WORD $0x4e3acc85 // fmla v5.4s, v4.4s, v26.4s
-	WORD $0x4eb91f24 // orr v4.16b, v25.16b, v25.16b
-	WORD $0x4e25cfc4 // fmla v4.4s, v30.4s, v5.4s
-	WORD $0x4eb81f06 // orr v6.16b, v24.16b, v24.16b
-	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
-	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
-	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
-	WORD $0x4eb61ec6 // orr v6.16b, v22.16b, v22.16b
-	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
-	WORD $0x4ebd1fa4 // orr v4.16b, v29.16b, v29.16b
-	WORD $0x4e25ccc4 // fmla v4.4s, v6.4s, v5.4s
-	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
-	WORD $0x3dc091a2 // ldr q2, [x13, #576]
-	WORD $0x6ea0e440 // fcmgt v0.4s, v2.4s, v0.4s
-	WORD $0x4e601c80 // bic v0.16b, v4.16b, v0.16b
-	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
-	WORD $0x4e21d680 // fadd v0.4s, v20.4s, v1.4s
-	WORD $0x4eb4d402 // fsub v2.4s, v0.4s, v20.4s
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x4e21d661 // fadd v1.4s, v19.4s, v1.4s
-	WORD $0x4ea11c33 // orr v19.16b, v1.16b, v1.16b
-	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
-	WORD $0x4e23d643 // fadd v3.4s, v18.4s, v3.4s
-	WORD $0x4ea31c72 // orr v18.16b, v3.16b, v3.16b
-	ADD $16, R6
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
+	WORD $0x3dc08da1 // ldr q1, [x13, #560]
+	WORD $0x4e21f401 // fmax v1.4s, v0.4s, v1.4s
+	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4e221c03 // and v3.16b, v0.16b, v2.16b
+	WORD $0x3dc015a4 // ldr q4, [x13, #80]
+	WORD $0x3dc091a5 // ldr q5, [x13, #576]
+	WORD $0x4ea51ca6 // orr v6.16b, v5.16b, v5.16b
+	WORD $0x4e24cc26 // fmla v6.4s, v1.4s, v4.4s
+	WORD $0x4ea5d4c5 // fsub v5.4s, v6.4s, v5.4s
+	WORD $0x3dc01da4 // ldr q4, [x13, #112]
+	WORD $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
+	WORD $0x3dc00da4 // ldr q4, [x13, #48]
+	WORD $0x3dc021a5 // ldr q5, [x13, #128]
+	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
+	WORD $0x3dc025a4 // ldr q4, [x13, #144]
+	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
+	WORD $0x3dc029a5 // ldr q5, [x13, #160]
+	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
+	WORD $0x3dc02da4 // ldr q4, [x13, #176]
+	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
+	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
+	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0x4e20d7a1 // fadd v1.4s, v29.4s, v0.4s
+	WORD $0x4ebdd422 // fsub v2.4s, v1.4s, v29.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	WORD $0x4e23d763 // fadd v3.4s, v27.4s, v3.4s
+	WORD $0x4ea31c7b // orr v27.16b, v3.16b, v3.16b
 	ADD $16, R7
-	ADD $-4, R5
-	CMP $4, R5
+	ADD $16, R8
+	ADD $-4, R6
+	CMP $4, R6
 	BGE loop5
 done5:
 	// The last elements, one at a time.
-	CMP $1, R5
+	CMP $1, R6
 	BLT done6
 loop6:
 	WORD $0x2f00e5e0 // movi d0, #0xffffffff
-	WORD $0xbd4000e1 // ldr s1, [x7, #0]
+	WORD $0xbd400101 // ldr s1, [x8, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4eb5d421 // fsub v1.4s, v1.4s, v21.4s
-	WORD $0x4e3fe422 // fcmeq v2.4s, v1.4s, v31.4s
-	WORD $0x4ebb1f63 // orr v3.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc23 // fmla v3.4s, v1.4s, v28.4s
-	WORD $0x4e3d1c44 // and v4.16b, v2.16b, v29.16b
-	WORD $0x4ebbd465 // fsub v5.4s, v3.4s, v27.4s
+	WORD $0x4ebed421 // fsub v1.4s, v1.4s, v30.4s
+	WORD $0x3dc08da2 // ldr q2, [x13, #560]
+	WORD $0x4e22f422 // fmax v2.4s, v1.4s, v2.4s
+	WORD $0x4e3fe421 // fcmeq v1.4s, v1.4s, v31.4s
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4e231c24 // and v4.16b, v1.16b, v3.16b
 	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
-	WORD $0x4ea11c26 // orr v6.16b, v1.16b, v1.16b
-	WORD $0x4e3acca6 // fmla v6.4s, v5.4s, v26.4s
-	WORD $0x4eb91f25 // orr v5.16b, v25.16b, v25.16b
-	WORD $0x4e26cfc5 // fmla v5.4s, v30.4s, v6.4s
-	WORD $0x4eb81f07 // orr v7.16b, v24.16b, v24.16b
-	WORD $0x4e26cca7 // fmla v7.4s, v5.4s, v6.4s
-	WORD $0x4eb71ee5 // orr v5.16b, v23.16b, v23.16b
-	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
-	WORD $0x4eb61ec7 // orr v7.16b, v22.16b, v22.16b
-	WORD $0x4e26cca7 // fmla v7.4s, v5.4s, v6.4s
-	WORD $0x4ebd1fa5 // orr v5.16b, v29.16b, v29.16b
-	WORD $0x4e26cce5 // fmla v5.4s, v7.4s, v6.4s
-	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD $0x6e23dca5 // fmul v5.4s, v5.4s, v3.4s
-	WORD $0x3dc091a3 // ldr q3, [x13, #576]
-	WORD $0x6ea1e461 // fcmgt v1.4s, v3.4s, v1.4s
-	WORD $0x4e611ca1 // bic v1.16b, v5.16b, v1.16b
-	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
-	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
-	WORD $0x4e20d681 // fadd v1.4s, v20.4s, v0.4s
-	WORD $0x4eb4d422 // fsub v2.4s, v1.4s, v20.4s
+	WORD $0x3dc015a5 // ldr q5, [x13, #80]
+	WORD $0x3dc091a6 // ldr q6, [x13, #576]
+	WORD $0x4ea61cc7 // orr v7.16b, v6.16b, v6.16b
+	WORD $0x4e25cc47 // fmla v7.4s, v2.4s, v5.4s
+	WORD $0x4ea6d4e6 // fsub v6.4s, v7.4s, v6.4s
+	WORD $0x3dc01da5 // ldr q5, [x13, #112]
+	WORD $0x4e25ccc2 // fmla v2.4s, v6.4s, v5.4s
+	WORD $0x3dc00da5 // ldr q5, [x13, #48]
+	WORD $0x3dc021a6 // ldr q6, [x13, #128]
+	WORD $0x4e22cca6 // fmla v6.4s, v5.4s, v2.4s
+	WORD $0x3dc025a5 // ldr q5, [x13, #144]
+	WORD $0x4e22ccc5 // fmla v5.4s, v6.4s, v2.4s
+	WORD $0x3dc029a6 // ldr q6, [x13, #160]
+	WORD $0x4e22cca6 // fmla v6.4s, v5.4s, v2.4s
+	WORD $0x3dc02da5 // ldr q5, [x13, #176]
+	WORD $0x4e22ccc5 // fmla v5.4s, v6.4s, v2.4s
+	WORD $0x4e22cca3 // fmla v3.4s, v5.4s, v2.4s
+	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD $0x4e611c61 // bic v1.16b, v3.16b, v1.16b
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e20d7a1 // fadd v1.4s, v29.4s, v0.4s
+	WORD $0x4ebdd422 // fsub v2.4s, v1.4s, v29.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d660 // fadd v0.4s, v19.4s, v0.4s
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	WORD $0x4ea11c34 // orr v20.16b, v1.16b, v1.16b
-	WORD $0x4e24d644 // fadd v4.4s, v18.4s, v4.4s
-	WORD $0x4ea41c92 // orr v18.16b, v4.16b, v4.16b
-	ADD $4, R6
+	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	WORD $0x4e24d764 // fadd v4.4s, v27.4s, v4.4s
+	WORD $0x4ea41c9b // orr v27.16b, v4.16b, v4.16b
 	ADD $4, R7
-	ADD $-1, R5
-	CMP $1, R5
+	ADD $4, R8
+	ADD $-1, R6
+	CMP $1, R6
 	BGE loop6
 done6:
-	MOVD sum_base+72(FP), R5
-	MOVD ties_base+96(FP), R6
-	ADD R3, R5
+	MOVD sum_base+72(FP), R6
+	MOVD ties_base+96(FP), R7
 	ADD R3, R6
-	WORD $0x6e124240 // ext v0.16b, v18.16b, v18.16b, #8
-	WORD $0x4e33d681 // fadd v1.4s, v20.4s, v19.4s
-	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
+	ADD R3, R7
+	WORD $0x6e1b4360 // ext v0.16b, v27.16b, v27.16b, #8
+	WORD $0x4e3cd7a1 // fadd v1.4s, v29.4s, v28.4s
+	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
 	WORD $0x4e21e422 // fcmeq v2.4s, v1.4s, v1.4s
 	WORD $0x4ea00803 // rev64 v3.4s, v0.4s
-	WORD $0x6e741c22 // bsl v2.16b, v1.16b, v20.16b
+	WORD $0x6e7d1c22 // bsl v2.16b, v1.16b, v29.16b
 	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
 	WORD $0x6e024041 // ext v1.16b, v2.16b, v2.16b, #8
-	WORD $0xbd0000c0 // str s0, [x6, #0]
+	WORD $0xbd0000e0 // str s0, [x7, #0]
 	WORD $0x4e21d442 // fadd v2.4s, v2.4s, v1.4s
 	WORD $0x4ea00840 // rev64 v0.4s, v2.4s
 	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
-	WORD $0xbd0000a2 // str s2, [x5, #0]
+	WORD $0xbd0000c2 // str s2, [x6, #0]
 	ADD R1, R2
 	ADD $4, R3
 	ADD $-1, R4
@@ -8099,6 +7888,9 @@ done4:
 // func neonLogSoftmaxSumColumnsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxSumColumnsF32(SB), NOSPLIT, $0-145
 	MOVD $pool<>(SB), R13
+	WORD $0x3dc035bf // ldr q31, [x13, #208]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
+	WORD $0x3dc031bd // ldr q29, [x13, #192]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+136(FP), R1
@@ -8111,23 +7903,20 @@ loop1:
 	MOVD rowMax_base+48(FP), R5
 	ADD R3, R5
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
 	WORD $0x3dc004a0 // ldr q0, [x5, #16]
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
-	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
 	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
 	WORD $0x3dc008a0 // ldr q0, [x5, #32]
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
-	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
 	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
 	MOVD length+128(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -8138,108 +7927,99 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
+	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
 	WORD $0x3dc004e1 // ldr q1, [x7, #16]
-	WORD $0x4ebbd421 // fsub v1.4s, v1.4s, v27.4s
+	WORD $0x4eb8d421 // fsub v1.4s, v1.4s, v24.4s
 	WORD $0x3dc008e2 // ldr q2, [x7, #32]
-	WORD $0x4eb7d442 // fsub v2.4s, v2.4s, v23.4s
-	WORD $0x3dc035a3 // ldr q3, [x13, #208]
-	WORD $0x4e23e404 // fcmeq v4.4s, v0.4s, v3.4s
-	WORD $0x4e23e425 // fcmeq v5.4s, v1.4s, v3.4s
-	WORD $0x4e23e443 // fcmeq v3.4s, v2.4s, v3.4s
-	WORD $0x3dc011a6 // ldr q6, [x13, #64]
-	WORD $0x3dc08da7 // ldr q7, [x13, #560]
-	WORD $0x4ea71ce8 // orr v8.16b, v7.16b, v7.16b
-	WORD $0x4e26cc08 // fmla v8.4s, v0.4s, v6.4s
-	WORD $0x3dc02da9 // ldr q9, [x13, #176]
-	WORD $0x4e291c8a // and v10.16b, v4.16b, v9.16b
-	WORD $0x4ea71ceb // orr v11.16b, v7.16b, v7.16b
-	WORD $0x4e26cc2b // fmla v11.4s, v1.4s, v6.4s
-	WORD $0x4e291cac // and v12.16b, v5.16b, v9.16b
-	WORD $0x4ea71ced // orr v13.16b, v7.16b, v7.16b
-	WORD $0x4e26cc4d // fmla v13.4s, v2.4s, v6.4s
-	WORD $0x4e291c66 // and v6.16b, v3.16b, v9.16b
-	WORD $0x4ea7d50e // fsub v14.4s, v8.4s, v7.4s
-	WORD $0x4ea7d56f // fsub v15.4s, v11.4s, v7.4s
-	WORD $0x4ea7d5a7 // fsub v7.4s, v13.4s, v7.4s
-	WORD $0x3dc019b0 // ldr q16, [x13, #96]
-	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	WORD $0x4e30cdd1 // fmla v17.4s, v14.4s, v16.4s
-	WORD $0x4ea11c2e // orr v14.16b, v1.16b, v1.16b
-	WORD $0x4e30cdee // fmla v14.4s, v15.4s, v16.4s
-	WORD $0x4ea21c4f // orr v15.16b, v2.16b, v2.16b
-	WORD $0x4e30ccef // fmla v15.4s, v7.4s, v16.4s
-	WORD $0x3dc00da7 // ldr q7, [x13, #48]
-	WORD $0x3dc01db0 // ldr q16, [x13, #112]
-	WORD $0x4eb01e12 // orr v18.16b, v16.16b, v16.16b
-	WORD $0x4e31ccf2 // fmla v18.4s, v7.4s, v17.4s
-	WORD $0x4eb01e13 // orr v19.16b, v16.16b, v16.16b
-	WORD $0x4e2eccf3 // fmla v19.4s, v7.4s, v14.4s
-	WORD $0x4e2fccf0 // fmla v16.4s, v7.4s, v15.4s
-	WORD $0x3dc021a7 // ldr q7, [x13, #128]
-	WORD $0x4ea71ce9 // orr v9.16b, v7.16b, v7.16b
-	WORD $0x4e31ce49 // fmla v9.4s, v18.4s, v17.4s
-	WORD $0x4ea71cf2 // orr v18.16b, v7.16b, v7.16b
-	WORD $0x4e2ece72 // fmla v18.4s, v19.4s, v14.4s
-	WORD $0x4e2fce07 // fmla v7.4s, v16.4s, v15.4s
-	WORD $0x3dc025b0 // ldr q16, [x13, #144]
-	WORD $0x4eb01e13 // orr v19.16b, v16.16b, v16.16b
-	WORD $0x4e31cd33 // fmla v19.4s, v9.4s, v17.4s
-	WORD $0x4eb01e09 // orr v9.16b, v16.16b, v16.16b
-	WORD $0x4e2ece49 // fmla v9.4s, v18.4s, v14.4s
-	WORD $0x4e2fccf0 // fmla v16.4s, v7.4s, v15.4s
-	WORD $0x3dc029a7 // ldr q7, [x13, #160]
-	WORD $0x4ea71cf2 // orr v18.16b, v7.16b, v7.16b
-	WORD $0x4e31ce72 // fmla v18.4s, v19.4s, v17.4s
-	WORD $0x4ea71cf3 // orr v19.16b, v7.16b, v7.16b
-	WORD $0x4e2ecd33 // fmla v19.4s, v9.4s, v14.4s
-	WORD $0x4e2fce07 // fmla v7.4s, v16.4s, v15.4s
-	WORD $0x3dc02da9 // ldr q9, [x13, #176]
+	WORD $0x4eb4d442 // fsub v2.4s, v2.4s, v20.4s
+	WORD $0x3dc08da3 // ldr q3, [x13, #560]
+	WORD $0x4e23f404 // fmax v4.4s, v0.4s, v3.4s
+	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
+	WORD $0x4e23f425 // fmax v5.4s, v1.4s, v3.4s
+	WORD $0x4e3fe421 // fcmeq v1.4s, v1.4s, v31.4s
+	WORD $0x4e23f443 // fmax v3.4s, v2.4s, v3.4s
+	WORD $0x4e3fe442 // fcmeq v2.4s, v2.4s, v31.4s
+	WORD $0x4e3d1c06 // and v6.16b, v0.16b, v29.16b
+	WORD $0x4e3d1c27 // and v7.16b, v1.16b, v29.16b
+	WORD $0x4e3d1c48 // and v8.16b, v2.16b, v29.16b
+	WORD $0x3dc015a9 // ldr q9, [x13, #80]
+	WORD $0x3dc091aa // ldr q10, [x13, #576]
+	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
+	WORD $0x4e29cc8b // fmla v11.4s, v4.4s, v9.4s
+	WORD $0x4eaa1d4c // orr v12.16b, v10.16b, v10.16b
+	WORD $0x4e29ccac // fmla v12.4s, v5.4s, v9.4s
+	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
+	WORD $0x4e29cc6d // fmla v13.4s, v3.4s, v9.4s
+	WORD $0x4eaad569 // fsub v9.4s, v11.4s, v10.4s
+	WORD $0x4eaad58e // fsub v14.4s, v12.4s, v10.4s
+	WORD $0x4eaad5aa // fsub v10.4s, v13.4s, v10.4s
+	WORD $0x3dc01daf // ldr q15, [x13, #112]
+	WORD $0x4e2fcd24 // fmla v4.4s, v9.4s, v15.4s
+	WORD $0x4e2fcdc5 // fmla v5.4s, v14.4s, v15.4s
+	WORD $0x4e2fcd43 // fmla v3.4s, v10.4s, v15.4s
+	WORD $0x3dc021a9 // ldr q9, [x13, #128]
+	WORD $0x4ea91d2a // orr v10.16b, v9.16b, v9.16b
+	WORD $0x4e24cfca // fmla v10.4s, v30.4s, v4.4s
+	WORD $0x4ea91d2e // orr v14.16b, v9.16b, v9.16b
+	WORD $0x4e25cfce // fmla v14.4s, v30.4s, v5.4s
+	WORD $0x4e23cfc9 // fmla v9.4s, v30.4s, v3.4s
+	WORD $0x3dc025af // ldr q15, [x13, #144]
+	WORD $0x4eaf1df0 // orr v16.16b, v15.16b, v15.16b
+	WORD $0x4e24cd50 // fmla v16.4s, v10.4s, v4.4s
+	WORD $0x4eaf1dea // orr v10.16b, v15.16b, v15.16b
+	WORD $0x4e25cdca // fmla v10.4s, v14.4s, v5.4s
+	WORD $0x4e23cd2f // fmla v15.4s, v9.4s, v3.4s
+	WORD $0x3dc029a9 // ldr q9, [x13, #160]
+	WORD $0x4ea91d2e // orr v14.16b, v9.16b, v9.16b
+	WORD $0x4e24ce0e // fmla v14.4s, v16.4s, v4.4s
 	WORD $0x4ea91d30 // orr v16.16b, v9.16b, v9.16b
-	WORD $0x4e31ce50 // fmla v16.4s, v18.4s, v17.4s
-	WORD $0x4ea91d31 // orr v17.16b, v9.16b, v9.16b
-	WORD $0x4e2ece71 // fmla v17.4s, v19.4s, v14.4s
-	WORD $0x4e2fcce9 // fmla v9.4s, v7.4s, v15.4s
-	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
+	WORD $0x4e25cd50 // fmla v16.4s, v10.4s, v5.4s
+	WORD $0x4e23cde9 // fmla v9.4s, v15.4s, v3.4s
+	WORD $0x3dc02daa // ldr q10, [x13, #176]
+	WORD $0x4eaa1d4f // orr v15.16b, v10.16b, v10.16b
+	WORD $0x4e24cdcf // fmla v15.4s, v14.4s, v4.4s
+	WORD $0x4eaa1d4e // orr v14.16b, v10.16b, v10.16b
+	WORD $0x4e25ce0e // fmla v14.4s, v16.4s, v5.4s
+	WORD $0x4e23cd2a // fmla v10.4s, v9.4s, v3.4s
+	WORD $0x4ebd1fa9 // orr v9.16b, v29.16b, v29.16b
+	WORD $0x4e24cde9 // fmla v9.4s, v15.4s, v4.4s
+	WORD $0x4ebd1fa4 // orr v4.16b, v29.16b, v29.16b
+	WORD $0x4e25cdc4 // fmla v4.4s, v14.4s, v5.4s
+	WORD $0x4ebd1fa5 // orr v5.16b, v29.16b, v29.16b
+	WORD $0x4e23cd45 // fmla v5.4s, v10.4s, v3.4s
 	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
+	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
 	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
-	WORD $0x6e28de10 // fmul v16.4s, v16.4s, v8.4s
-	WORD $0x6e2bde31 // fmul v17.4s, v17.4s, v11.4s
-	WORD $0x6e2ddd29 // fmul v9.4s, v9.4s, v13.4s
-	WORD $0x3dc091a7 // ldr q7, [x13, #576]
-	WORD $0x6ea0e4e0 // fcmgt v0.4s, v7.4s, v0.4s
-	WORD $0x6ea1e4e1 // fcmgt v1.4s, v7.4s, v1.4s
-	WORD $0x6ea2e4e2 // fcmgt v2.4s, v7.4s, v2.4s
-	WORD $0x4e601e00 // bic v0.16b, v16.16b, v0.16b
-	WORD $0x4e611e21 // bic v1.16b, v17.16b, v1.16b
-	WORD $0x4e621d22 // bic v2.16b, v9.16b, v2.16b
-	WORD $0x4e641c04 // bic v4.16b, v0.16b, v4.16b
-	WORD $0x4e651c25 // bic v5.16b, v1.16b, v5.16b
-	WORD $0x4e631c43 // bic v3.16b, v2.16b, v3.16b
-	WORD $0x4e24d7c0 // fadd v0.4s, v30.4s, v4.4s
-	WORD $0x4ebed401 // fsub v1.4s, v0.4s, v30.4s
-	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
-	WORD $0x4e24d7a4 // fadd v4.4s, v29.4s, v4.4s
-	WORD $0x4ea41c9d // orr v29.16b, v4.16b, v4.16b
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0x4e2ad78a // fadd v10.4s, v28.4s, v10.4s
-	WORD $0x4eaa1d5c // orr v28.16b, v10.16b, v10.16b
-	WORD $0x4e25d740 // fadd v0.4s, v26.4s, v5.4s
-	WORD $0x4ebad401 // fsub v1.4s, v0.4s, v26.4s
-	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
-	WORD $0x4e25d725 // fadd v5.4s, v25.4s, v5.4s
-	WORD $0x4ea51cb9 // orr v25.16b, v5.16b, v5.16b
+	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
+	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
+	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
+	WORD $0x4e601d20 // bic v0.16b, v9.16b, v0.16b
+	WORD $0x4e611c81 // bic v1.16b, v4.16b, v1.16b
+	WORD $0x4e621ca2 // bic v2.16b, v5.16b, v2.16b
+	WORD $0x4e20d763 // fadd v3.4s, v27.4s, v0.4s
+	WORD $0x4ebbd464 // fsub v4.4s, v3.4s, v27.4s
+	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
 	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
-	WORD $0x4e2cd70c // fadd v12.4s, v24.4s, v12.4s
-	WORD $0x4eac1d98 // orr v24.16b, v12.16b, v12.16b
-	WORD $0x4e23d6c0 // fadd v0.4s, v22.4s, v3.4s
-	WORD $0x4eb6d401 // fsub v1.4s, v0.4s, v22.4s
-	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	WORD $0x4e23d6a3 // fadd v3.4s, v21.4s, v3.4s
-	WORD $0x4ea31c75 // orr v21.16b, v3.16b, v3.16b
-	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	WORD $0x4e26d686 // fadd v6.4s, v20.4s, v6.4s
-	WORD $0x4ea61cd4 // orr v20.16b, v6.16b, v6.16b
+	WORD $0x4ea31c7b // orr v27.16b, v3.16b, v3.16b
+	WORD $0x4e26d726 // fadd v6.4s, v25.4s, v6.4s
+	WORD $0x4ea61cd9 // orr v25.16b, v6.16b, v6.16b
+	WORD $0x4e21d6e0 // fadd v0.4s, v23.4s, v1.4s
+	WORD $0x4eb7d403 // fsub v3.4s, v0.4s, v23.4s
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x4e21d6c1 // fadd v1.4s, v22.4s, v1.4s
+	WORD $0x4ea11c36 // orr v22.16b, v1.16b, v1.16b
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x4e27d6a7 // fadd v7.4s, v21.4s, v7.4s
+	WORD $0x4ea71cf5 // orr v21.16b, v7.16b, v7.16b
+	WORD $0x4e22d660 // fadd v0.4s, v19.4s, v2.4s
+	WORD $0x4eb3d401 // fsub v1.4s, v0.4s, v19.4s
+	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
+	WORD $0x4e22d642 // fadd v2.4s, v18.4s, v2.4s
+	WORD $0x4ea21c52 // orr v18.16b, v2.16b, v2.16b
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4e28d628 // fadd v8.4s, v17.4s, v8.4s
+	WORD $0x4ea81d11 // orr v17.16b, v8.16b, v8.16b
 	ADD R1, R6
 	ADD R1, R7
 	ADD $-1, R5
@@ -8250,18 +8030,18 @@ done2:
 	MOVD ties_base+96(FP), R6
 	ADD R3, R5
 	ADD R3, R6
-	WORD $0x3d8000dc // str q28, [x6, #0]
-	WORD $0x3d8004d8 // str q24, [x6, #16]
-	WORD $0x3d8008d4 // str q20, [x6, #32]
-	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
-	WORD $0x4e39d741 // fadd v1.4s, v26.4s, v25.4s
-	WORD $0x4e35d6c2 // fadd v2.4s, v22.4s, v21.4s
+	WORD $0x3d8000d9 // str q25, [x6, #0]
+	WORD $0x3d8004d5 // str q21, [x6, #16]
+	WORD $0x3d8008d1 // str q17, [x6, #32]
+	WORD $0x4e3ad760 // fadd v0.4s, v27.4s, v26.4s
+	WORD $0x4e36d6e1 // fadd v1.4s, v23.4s, v22.4s
+	WORD $0x4e32d662 // fadd v2.4s, v19.4s, v18.4s
 	WORD $0x4e20e403 // fcmeq v3.4s, v0.4s, v0.4s
 	WORD $0x4e21e424 // fcmeq v4.4s, v1.4s, v1.4s
 	WORD $0x4e22e445 // fcmeq v5.4s, v2.4s, v2.4s
-	WORD $0x6e7e1c03 // bsl v3.16b, v0.16b, v30.16b
-	WORD $0x6e7a1c24 // bsl v4.16b, v1.16b, v26.16b
-	WORD $0x6e761c45 // bsl v5.16b, v2.16b, v22.16b
+	WORD $0x6e7b1c03 // bsl v3.16b, v0.16b, v27.16b
+	WORD $0x6e771c24 // bsl v4.16b, v1.16b, v23.16b
+	WORD $0x6e731c45 // bsl v5.16b, v2.16b, v19.16b
 	WORD $0x3d8000a3 // str q3, [x5, #0]
 	WORD $0x3d8004a4 // str q4, [x5, #16]
 	WORD $0x3d8008a5 // str q5, [x5, #32]
@@ -8278,11 +8058,10 @@ loop3:
 	MOVD rowMax_base+48(FP), R5
 	ADD R3, R5
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
 	MOVD length+128(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -8293,43 +8072,39 @@ loop3:
 	BLT done4
 loop4:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
-	WORD $0x3dc035a1 // ldr q1, [x13, #208]
-	WORD $0x4e21e401 // fcmeq v1.4s, v0.4s, v1.4s
-	WORD $0x3dc011a2 // ldr q2, [x13, #64]
-	WORD $0x3dc08da3 // ldr q3, [x13, #560]
-	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
-	WORD $0x4e22cc04 // fmla v4.4s, v0.4s, v2.4s
-	WORD $0x3dc02da2 // ldr q2, [x13, #176]
-	WORD $0x4e221c25 // and v5.16b, v1.16b, v2.16b
-	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
-	WORD $0x3dc019a6 // ldr q6, [x13, #96]
-	WORD $0x4ea01c07 // orr v7.16b, v0.16b, v0.16b
-	WORD $0x4e26cc67 // fmla v7.4s, v3.4s, v6.4s
-	WORD $0x3dc00da3 // ldr q3, [x13, #48]
-	WORD $0x3dc01da6 // ldr q6, [x13, #112]
-	WORD $0x4e27cc66 // fmla v6.4s, v3.4s, v7.4s
+	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
+	WORD $0x3dc08da1 // ldr q1, [x13, #560]
+	WORD $0x4e21f401 // fmax v1.4s, v0.4s, v1.4s
+	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
+	WORD $0x4e3d1c02 // and v2.16b, v0.16b, v29.16b
+	WORD $0x3dc015a3 // ldr q3, [x13, #80]
+	WORD $0x3dc091a4 // ldr q4, [x13, #576]
+	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
+	WORD $0x4e23cc25 // fmla v5.4s, v1.4s, v3.4s
+	WORD $0x4ea4d4a4 // fsub v4.4s, v5.4s, v4.4s
+	WORD $0x3dc01da3 // ldr q3, [x13, #112]
+	WORD $0x4e23cc81 // fmla v1.4s, v4.4s, v3.4s
 	WORD $0x3dc021a3 // ldr q3, [x13, #128]
-	WORD $0x4e27ccc3 // fmla v3.4s, v6.4s, v7.4s
-	WORD $0x3dc025a6 // ldr q6, [x13, #144]
-	WORD $0x4e27cc66 // fmla v6.4s, v3.4s, v7.4s
+	WORD $0x4e21cfc3 // fmla v3.4s, v30.4s, v1.4s
+	WORD $0x3dc025a4 // ldr q4, [x13, #144]
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
 	WORD $0x3dc029a3 // ldr q3, [x13, #160]
-	WORD $0x4e27ccc3 // fmla v3.4s, v6.4s, v7.4s
-	WORD $0x4e27cc62 // fmla v2.4s, v3.4s, v7.4s
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x3dc091a3 // ldr q3, [x13, #576]
-	WORD $0x6ea0e460 // fcmgt v0.4s, v3.4s, v0.4s
-	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
-	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
-	WORD $0x4e21d7c0 // fadd v0.4s, v30.4s, v1.4s
-	WORD $0x4ebed402 // fsub v2.4s, v0.4s, v30.4s
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x4e21d7a1 // fadd v1.4s, v29.4s, v1.4s
-	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0x4e25d785 // fadd v5.4s, v28.4s, v5.4s
-	WORD $0x4ea51cbc // orr v28.16b, v5.16b, v5.16b
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x3dc02da4 // ldr q4, [x13, #176]
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x4ebd1fa3 // orr v3.16b, v29.16b, v29.16b
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	WORD $0x4e601c60 // bic v0.16b, v3.16b, v0.16b
+	WORD $0x4e20d761 // fadd v1.4s, v27.4s, v0.4s
+	WORD $0x4ebbd423 // fsub v3.4s, v1.4s, v27.4s
+	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
+	WORD $0x4e22d722 // fadd v2.4s, v25.4s, v2.4s
+	WORD $0x4ea21c59 // orr v25.16b, v2.16b, v2.16b
 	ADD R1, R6
 	ADD R1, R7
 	ADD $-1, R5
@@ -8340,10 +8115,10 @@ done4:
 	MOVD ties_base+96(FP), R6
 	ADD R3, R5
 	ADD R3, R6
-	WORD $0x3d8000dc // str q28, [x6, #0]
-	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
+	WORD $0x3d8000d9 // str q25, [x6, #0]
+	WORD $0x4e3ad760 // fadd v0.4s, v27.4s, v26.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
+	WORD $0x6e7b1c01 // bsl v1.16b, v0.16b, v27.16b
 	WORD $0x3d8000a1 // str q1, [x5, #0]
 	ADD $16, R2
 	ADD $16, R3
@@ -8359,11 +8134,10 @@ loop5:
 	ADD R3, R5
 	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
 	MOVD length+128(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -8375,43 +8149,39 @@ loop5:
 loop6:
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
-	WORD $0x3dc035a1 // ldr q1, [x13, #208]
-	WORD $0x4e21e401 // fcmeq v1.4s, v0.4s, v1.4s
-	WORD $0x3dc011a2 // ldr q2, [x13, #64]
-	WORD $0x3dc08da3 // ldr q3, [x13, #560]
-	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
-	WORD $0x4e22cc04 // fmla v4.4s, v0.4s, v2.4s
-	WORD $0x3dc02da2 // ldr q2, [x13, #176]
-	WORD $0x4e221c25 // and v5.16b, v1.16b, v2.16b
-	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
-	WORD $0x3dc019a6 // ldr q6, [x13, #96]
-	WORD $0x4ea01c07 // orr v7.16b, v0.16b, v0.16b
-	WORD $0x4e26cc67 // fmla v7.4s, v3.4s, v6.4s
-	WORD $0x3dc00da3 // ldr q3, [x13, #48]
-	WORD $0x3dc01da6 // ldr q6, [x13, #112]
-	WORD $0x4e27cc66 // fmla v6.4s, v3.4s, v7.4s
+	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
+	WORD $0x3dc08da1 // ldr q1, [x13, #560]
+	WORD $0x4e21f401 // fmax v1.4s, v0.4s, v1.4s
+	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
+	WORD $0x4e3d1c02 // and v2.16b, v0.16b, v29.16b
+	WORD $0x3dc015a3 // ldr q3, [x13, #80]
+	WORD $0x3dc091a4 // ldr q4, [x13, #576]
+	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
+	WORD $0x4e23cc25 // fmla v5.4s, v1.4s, v3.4s
+	WORD $0x4ea4d4a4 // fsub v4.4s, v5.4s, v4.4s
+	WORD $0x3dc01da3 // ldr q3, [x13, #112]
+	WORD $0x4e23cc81 // fmla v1.4s, v4.4s, v3.4s
 	WORD $0x3dc021a3 // ldr q3, [x13, #128]
-	WORD $0x4e27ccc3 // fmla v3.4s, v6.4s, v7.4s
-	WORD $0x3dc025a6 // ldr q6, [x13, #144]
-	WORD $0x4e27cc66 // fmla v6.4s, v3.4s, v7.4s
+	WORD $0x4e21cfc3 // fmla v3.4s, v30.4s, v1.4s
+	WORD $0x3dc025a4 // ldr q4, [x13, #144]
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
 	WORD $0x3dc029a3 // ldr q3, [x13, #160]
-	WORD $0x4e27ccc3 // fmla v3.4s, v6.4s, v7.4s
-	WORD $0x4e27cc62 // fmla v2.4s, v3.4s, v7.4s
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
-	WORD $0x3dc091a3 // ldr q3, [x13, #576]
-	WORD $0x6ea0e460 // fcmgt v0.4s, v3.4s, v0.4s
-	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
-	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
-	WORD $0x4e21d7c0 // fadd v0.4s, v30.4s, v1.4s
-	WORD $0x4ebed402 // fsub v2.4s, v0.4s, v30.4s
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x4e21d7a1 // fadd v1.4s, v29.4s, v1.4s
-	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0x4e25d785 // fadd v5.4s, v28.4s, v5.4s
-	WORD $0x4ea51cbc // orr v28.16b, v5.16b, v5.16b
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x3dc02da4 // ldr q4, [x13, #176]
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x4ebd1fa3 // orr v3.16b, v29.16b, v29.16b
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
+	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
+	WORD $0x4e601c60 // bic v0.16b, v3.16b, v0.16b
+	WORD $0x4e20d761 // fadd v1.4s, v27.4s, v0.4s
+	WORD $0x4ebbd423 // fsub v3.4s, v1.4s, v27.4s
+	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
+	WORD $0x4e22d722 // fadd v2.4s, v25.4s, v2.4s
+	WORD $0x4ea21c59 // orr v25.16b, v2.16b, v2.16b
 	ADD R1, R6
 	ADD R1, R7
 	ADD $-1, R5
@@ -8422,10 +8192,10 @@ done6:
 	MOVD ties_base+96(FP), R6
 	ADD R3, R5
 	ADD R3, R6
-	WORD $0xbd0000dc // str s28, [x6, #0]
-	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
+	WORD $0xbd0000d9 // str s25, [x6, #0]
+	WORD $0x4e3ad760 // fadd v0.4s, v27.4s, v26.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
+	WORD $0x6e7b1c01 // bsl v1.16b, v0.16b, v27.16b
 	WORD $0xbd0000a1 // str s1, [x5, #0]
 	ADD $4, R2
 	ADD $4, R3
@@ -8438,7 +8208,12 @@ done5:
 // func neonLogSoftmaxSumLongRowsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxSumLongRowsF64(SB), NOSPLIT, $0-145
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc065bf // ldr q31, [x13, #400]
+	WORD $0x3dc079bf // ldr q31, [x13, #480]
+	WORD $0x3dc039be // ldr q30, [x13, #224]
+	WORD $0x3dc075bd // ldr q29, [x13, #464]
+	WORD $0x3dc095bc // ldr q28, [x13, #592]
+	WORD $0x3dc041bb // ldr q27, [x13, #256]
+	WORD $0x3dc099ba // ldr q26, [x13, #608]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+136(FP), R1
@@ -8452,10 +8227,10 @@ loop1:
 	ADD R3, R5
 	WORD $0xfd4000a0 // ldr d0, [x5, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
 	MOVD length+128(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -8466,173 +8241,153 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
+	WORD $0x4ef9d400 // fsub v0.2d, v0.2d, v25.2d
 	WORD $0x3dc004e1 // ldr q1, [x7, #16]
-	WORD $0x4efed421 // fsub v1.2d, v1.2d, v30.2d
+	WORD $0x4ef9d421 // fsub v1.2d, v1.2d, v25.2d
 	WORD $0x3dc008e2 // ldr q2, [x7, #32]
-	WORD $0x4efed442 // fsub v2.2d, v2.2d, v30.2d
+	WORD $0x4ef9d442 // fsub v2.2d, v2.2d, v25.2d
 	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
-	WORD $0x4efed463 // fsub v3.2d, v3.2d, v30.2d
-	WORD $0x4e7fe404 // fcmeq v4.2d, v0.2d, v31.2d
-	WORD $0x4e7fe425 // fcmeq v5.2d, v1.2d, v31.2d
-	WORD $0x4e7fe446 // fcmeq v6.2d, v2.2d, v31.2d
-	WORD $0x4e7fe467 // fcmeq v7.2d, v3.2d, v31.2d
-	WORD $0x3dc03da8 // ldr q8, [x13, #240]
-	WORD $0x3dc095a9 // ldr q9, [x13, #592]
-	WORD $0x4ea91d2a // orr v10.16b, v9.16b, v9.16b
-	WORD $0x4e68cc0a // fmla v10.2d, v0.2d, v8.2d
-	WORD $0x4ea91d2b // orr v11.16b, v9.16b, v9.16b
-	WORD $0x4e68cc2b // fmla v11.2d, v1.2d, v8.2d
-	WORD $0x4ea91d2c // orr v12.16b, v9.16b, v9.16b
-	WORD $0x4e68cc4c // fmla v12.2d, v2.2d, v8.2d
-	WORD $0x4ea91d2d // orr v13.16b, v9.16b, v9.16b
-	WORD $0x4e68cc6d // fmla v13.2d, v3.2d, v8.2d
-	WORD $0x3dc075a8 // ldr q8, [x13, #464]
-	WORD $0x4e281c8e // and v14.16b, v4.16b, v8.16b
-	WORD $0x4e281caf // and v15.16b, v5.16b, v8.16b
-	WORD $0x4e281cd0 // and v16.16b, v6.16b, v8.16b
-	WORD $0x4e281cf1 // and v17.16b, v7.16b, v8.16b
-	WORD $0x4ee9d552 // fsub v18.2d, v10.2d, v9.2d
-	WORD $0x4ee9d573 // fsub v19.2d, v11.2d, v9.2d
-	WORD $0x4ee9d594 // fsub v20.2d, v12.2d, v9.2d
-	WORD $0x4ee9d5a9 // fsub v9.2d, v13.2d, v9.2d
-	WORD $0x3dc049b5 // ldr q21, [x13, #288]
-	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	WORD $0x4e75ce56 // fmla v22.2d, v18.2d, v21.2d
-	WORD $0x4ea11c37 // orr v23.16b, v1.16b, v1.16b
-	WORD $0x4e75ce77 // fmla v23.2d, v19.2d, v21.2d
-	WORD $0x4ea21c58 // orr v24.16b, v2.16b, v2.16b
-	WORD $0x4e75ce98 // fmla v24.2d, v20.2d, v21.2d
-	WORD $0x4ea31c79 // orr v25.16b, v3.16b, v3.16b
-	WORD $0x4e75cd39 // fmla v25.2d, v9.2d, v21.2d
-	WORD $0x3dc045b5 // ldr q21, [x13, #272]
-	WORD $0x4e75ce56 // fmla v22.2d, v18.2d, v21.2d
-	WORD $0x4e75ce77 // fmla v23.2d, v19.2d, v21.2d
-	WORD $0x4e75ce98 // fmla v24.2d, v20.2d, v21.2d
-	WORD $0x4e75cd39 // fmla v25.2d, v9.2d, v21.2d
-	WORD $0x3dc039a9 // ldr q9, [x13, #224]
-	WORD $0x3dc04db2 // ldr q18, [x13, #304]
-	WORD $0x4eb21e53 // orr v19.16b, v18.16b, v18.16b
-	WORD $0x4e76cd33 // fmla v19.2d, v9.2d, v22.2d
-	WORD $0x4eb21e54 // orr v20.16b, v18.16b, v18.16b
-	WORD $0x4e77cd34 // fmla v20.2d, v9.2d, v23.2d
-	WORD $0x4eb21e55 // orr v21.16b, v18.16b, v18.16b
-	WORD $0x4e78cd35 // fmla v21.2d, v9.2d, v24.2d
-	WORD $0x4e79cd32 // fmla v18.2d, v9.2d, v25.2d
-	WORD $0x3dc051a9 // ldr q9, [x13, #320]
-	WORD $0x4ea91d3a // orr v26.16b, v9.16b, v9.16b
-	WORD $0x4e76ce7a // fmla v26.2d, v19.2d, v22.2d
-	WORD $0x4ea91d33 // orr v19.16b, v9.16b, v9.16b
-	WORD $0x4e77ce93 // fmla v19.2d, v20.2d, v23.2d
-	WORD $0x4ea91d34 // orr v20.16b, v9.16b, v9.16b
-	WORD $0x4e78ceb4 // fmla v20.2d, v21.2d, v24.2d
-	WORD $0x4e79ce49 // fmla v9.2d, v18.2d, v25.2d
-	WORD $0x3dc055b2 // ldr q18, [x13, #336]
-	WORD $0x4eb21e55 // orr v21.16b, v18.16b, v18.16b
-	WORD $0x4e76cf55 // fmla v21.2d, v26.2d, v22.2d
-	WORD $0x4eb21e5a // orr v26.16b, v18.16b, v18.16b
-	WORD $0x4e77ce7a // fmla v26.2d, v19.2d, v23.2d
-	WORD $0x4eb21e53 // orr v19.16b, v18.16b, v18.16b
-	WORD $0x4e78ce93 // fmla v19.2d, v20.2d, v24.2d
-	WORD $0x4e79cd32 // fmla v18.2d, v9.2d, v25.2d
-	WORD $0x3dc059a9 // ldr q9, [x13, #352]
-	WORD $0x4ea91d34 // orr v20.16b, v9.16b, v9.16b
-	WORD $0x4e76ceb4 // fmla v20.2d, v21.2d, v22.2d
-	WORD $0x4ea91d35 // orr v21.16b, v9.16b, v9.16b
-	WORD $0x4e77cf55 // fmla v21.2d, v26.2d, v23.2d
-	WORD $0x4ea91d3a // orr v26.16b, v9.16b, v9.16b
-	WORD $0x4e78ce7a // fmla v26.2d, v19.2d, v24.2d
-	WORD $0x4e79ce49 // fmla v9.2d, v18.2d, v25.2d
+	WORD $0x4ef9d463 // fsub v3.2d, v3.2d, v25.2d
+	WORD $0x4e7cf404 // fmax v4.2d, v0.2d, v28.2d
+	WORD $0x4e7cf425 // fmax v5.2d, v1.2d, v28.2d
+	WORD $0x4e7cf446 // fmax v6.2d, v2.2d, v28.2d
+	WORD $0x4e7cf467 // fmax v7.2d, v3.2d, v28.2d
+	WORD $0x4e7fe400 // fcmeq v0.2d, v0.2d, v31.2d
+	WORD $0x4e7fe421 // fcmeq v1.2d, v1.2d, v31.2d
+	WORD $0x4e7fe442 // fcmeq v2.2d, v2.2d, v31.2d
+	WORD $0x4e7fe463 // fcmeq v3.2d, v3.2d, v31.2d
+	WORD $0x4e3d1c08 // and v8.16b, v0.16b, v29.16b
+	WORD $0x4e3d1c29 // and v9.16b, v1.16b, v29.16b
+	WORD $0x4e3d1c4a // and v10.16b, v2.16b, v29.16b
+	WORD $0x4e3d1c6b // and v11.16b, v3.16b, v29.16b
+	WORD $0x4eba1f4c // orr v12.16b, v26.16b, v26.16b
+	WORD $0x4e7bcc8c // fmla v12.2d, v4.2d, v27.2d
+	WORD $0x4eba1f4d // orr v13.16b, v26.16b, v26.16b
+	WORD $0x4e7bccad // fmla v13.2d, v5.2d, v27.2d
+	WORD $0x4eba1f4e // orr v14.16b, v26.16b, v26.16b
+	WORD $0x4e7bccce // fmla v14.2d, v6.2d, v27.2d
+	WORD $0x4eba1f4f // orr v15.16b, v26.16b, v26.16b
+	WORD $0x4e7bccef // fmla v15.2d, v7.2d, v27.2d
+	WORD $0x4efad590 // fsub v16.2d, v12.2d, v26.2d
+	WORD $0x4efad5b1 // fsub v17.2d, v13.2d, v26.2d
+	WORD $0x4efad5d2 // fsub v18.2d, v14.2d, v26.2d
+	WORD $0x4efad5f3 // fsub v19.2d, v15.2d, v26.2d
+	WORD $0x3dc04db4 // ldr q20, [x13, #304]
+	WORD $0x4e74ce04 // fmla v4.2d, v16.2d, v20.2d
+	WORD $0x4e74ce25 // fmla v5.2d, v17.2d, v20.2d
+	WORD $0x4e74ce46 // fmla v6.2d, v18.2d, v20.2d
+	WORD $0x4e74ce67 // fmla v7.2d, v19.2d, v20.2d
+	WORD $0x3dc049b4 // ldr q20, [x13, #288]
+	WORD $0x4e74ce04 // fmla v4.2d, v16.2d, v20.2d
+	WORD $0x4e74ce25 // fmla v5.2d, v17.2d, v20.2d
+	WORD $0x4e74ce46 // fmla v6.2d, v18.2d, v20.2d
+	WORD $0x4e74ce67 // fmla v7.2d, v19.2d, v20.2d
+	WORD $0x3dc051b0 // ldr q16, [x13, #320]
+	WORD $0x4eb01e11 // orr v17.16b, v16.16b, v16.16b
+	WORD $0x4e64cfd1 // fmla v17.2d, v30.2d, v4.2d
+	WORD $0x4eb01e12 // orr v18.16b, v16.16b, v16.16b
+	WORD $0x4e65cfd2 // fmla v18.2d, v30.2d, v5.2d
+	WORD $0x4eb01e13 // orr v19.16b, v16.16b, v16.16b
+	WORD $0x4e66cfd3 // fmla v19.2d, v30.2d, v6.2d
+	WORD $0x4e67cfd0 // fmla v16.2d, v30.2d, v7.2d
+	WORD $0x3dc055b4 // ldr q20, [x13, #336]
+	WORD $0x4eb41e95 // orr v21.16b, v20.16b, v20.16b
+	WORD $0x4e64ce35 // fmla v21.2d, v17.2d, v4.2d
+	WORD $0x4eb41e91 // orr v17.16b, v20.16b, v20.16b
+	WORD $0x4e65ce51 // fmla v17.2d, v18.2d, v5.2d
+	WORD $0x4eb41e92 // orr v18.16b, v20.16b, v20.16b
+	WORD $0x4e66ce72 // fmla v18.2d, v19.2d, v6.2d
+	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
+	WORD $0x3dc059b0 // ldr q16, [x13, #352]
+	WORD $0x4eb01e13 // orr v19.16b, v16.16b, v16.16b
+	WORD $0x4e64ceb3 // fmla v19.2d, v21.2d, v4.2d
+	WORD $0x4eb01e15 // orr v21.16b, v16.16b, v16.16b
+	WORD $0x4e65ce35 // fmla v21.2d, v17.2d, v5.2d
+	WORD $0x4eb01e11 // orr v17.16b, v16.16b, v16.16b
+	WORD $0x4e66ce51 // fmla v17.2d, v18.2d, v6.2d
+	WORD $0x4e67ce90 // fmla v16.2d, v20.2d, v7.2d
 	WORD $0x3dc05db2 // ldr q18, [x13, #368]
-	WORD $0x4eb21e53 // orr v19.16b, v18.16b, v18.16b
-	WORD $0x4e76ce93 // fmla v19.2d, v20.2d, v22.2d
 	WORD $0x4eb21e54 // orr v20.16b, v18.16b, v18.16b
-	WORD $0x4e77ceb4 // fmla v20.2d, v21.2d, v23.2d
-	WORD $0x4eb21e55 // orr v21.16b, v18.16b, v18.16b
-	WORD $0x4e78cf55 // fmla v21.2d, v26.2d, v24.2d
-	WORD $0x4e79cd32 // fmla v18.2d, v9.2d, v25.2d
-	WORD $0x3dc061a9 // ldr q9, [x13, #384]
-	WORD $0x4ea91d3a // orr v26.16b, v9.16b, v9.16b
-	WORD $0x4e76ce7a // fmla v26.2d, v19.2d, v22.2d
-	WORD $0x4ea91d33 // orr v19.16b, v9.16b, v9.16b
-	WORD $0x4e77ce93 // fmla v19.2d, v20.2d, v23.2d
-	WORD $0x4ea91d34 // orr v20.16b, v9.16b, v9.16b
-	WORD $0x4e78ceb4 // fmla v20.2d, v21.2d, v24.2d
-	WORD $0x4e79ce49 // fmla v9.2d, v18.2d, v25.2d
-	WORD $0x3dc069b2 // ldr q18, [x13, #416]
-	WORD $0x4eb21e55 // orr v21.16b, v18.16b, v18.16b
-	WORD $0x4e76cf55 // fmla v21.2d, v26.2d, v22.2d
-	WORD $0x4eb21e5a // orr v26.16b, v18.16b, v18.16b
-	WORD $0x4e77ce7a // fmla v26.2d, v19.2d, v23.2d
+	WORD $0x4e64ce74 // fmla v20.2d, v19.2d, v4.2d
 	WORD $0x4eb21e53 // orr v19.16b, v18.16b, v18.16b
-	WORD $0x4e78ce93 // fmla v19.2d, v20.2d, v24.2d
-	WORD $0x4e79cd32 // fmla v18.2d, v9.2d, v25.2d
-	WORD $0x3dc06da9 // ldr q9, [x13, #432]
-	WORD $0x4ea91d34 // orr v20.16b, v9.16b, v9.16b
-	WORD $0x4e76ceb4 // fmla v20.2d, v21.2d, v22.2d
-	WORD $0x4ea91d35 // orr v21.16b, v9.16b, v9.16b
-	WORD $0x4e77cf55 // fmla v21.2d, v26.2d, v23.2d
-	WORD $0x4ea91d3a // orr v26.16b, v9.16b, v9.16b
-	WORD $0x4e78ce7a // fmla v26.2d, v19.2d, v24.2d
-	WORD $0x4e79ce49 // fmla v9.2d, v18.2d, v25.2d
-	WORD $0x3dc071b2 // ldr q18, [x13, #448]
-	WORD $0x4eb21e53 // orr v19.16b, v18.16b, v18.16b
-	WORD $0x4e76ce93 // fmla v19.2d, v20.2d, v22.2d
+	WORD $0x4e65ceb3 // fmla v19.2d, v21.2d, v5.2d
+	WORD $0x4eb21e55 // orr v21.16b, v18.16b, v18.16b
+	WORD $0x4e66ce35 // fmla v21.2d, v17.2d, v6.2d
+	WORD $0x4e67ce12 // fmla v18.2d, v16.2d, v7.2d
+	WORD $0x3dc061b0 // ldr q16, [x13, #384]
+	WORD $0x4eb01e11 // orr v17.16b, v16.16b, v16.16b
+	WORD $0x4e64ce91 // fmla v17.2d, v20.2d, v4.2d
+	WORD $0x4eb01e14 // orr v20.16b, v16.16b, v16.16b
+	WORD $0x4e65ce74 // fmla v20.2d, v19.2d, v5.2d
+	WORD $0x4eb01e13 // orr v19.16b, v16.16b, v16.16b
+	WORD $0x4e66ceb3 // fmla v19.2d, v21.2d, v6.2d
+	WORD $0x4e67ce50 // fmla v16.2d, v18.2d, v7.2d
+	WORD $0x3dc065b2 // ldr q18, [x13, #400]
+	WORD $0x4eb21e55 // orr v21.16b, v18.16b, v18.16b
+	WORD $0x4e64ce35 // fmla v21.2d, v17.2d, v4.2d
+	WORD $0x4eb21e51 // orr v17.16b, v18.16b, v18.16b
+	WORD $0x4e65ce91 // fmla v17.2d, v20.2d, v5.2d
 	WORD $0x4eb21e54 // orr v20.16b, v18.16b, v18.16b
-	WORD $0x4e77ceb4 // fmla v20.2d, v21.2d, v23.2d
+	WORD $0x4e66ce74 // fmla v20.2d, v19.2d, v6.2d
+	WORD $0x4e67ce12 // fmla v18.2d, v16.2d, v7.2d
+	WORD $0x3dc069b0 // ldr q16, [x13, #416]
+	WORD $0x4eb01e13 // orr v19.16b, v16.16b, v16.16b
+	WORD $0x4e64ceb3 // fmla v19.2d, v21.2d, v4.2d
+	WORD $0x4eb01e15 // orr v21.16b, v16.16b, v16.16b
+	WORD $0x4e65ce35 // fmla v21.2d, v17.2d, v5.2d
+	WORD $0x4eb01e11 // orr v17.16b, v16.16b, v16.16b
+	WORD $0x4e66ce91 // fmla v17.2d, v20.2d, v6.2d
+	WORD $0x4e67ce50 // fmla v16.2d, v18.2d, v7.2d
+	WORD $0x3dc06db2 // ldr q18, [x13, #432]
+	WORD $0x4eb21e54 // orr v20.16b, v18.16b, v18.16b
+	WORD $0x4e64ce74 // fmla v20.2d, v19.2d, v4.2d
+	WORD $0x4eb21e53 // orr v19.16b, v18.16b, v18.16b
+	WORD $0x4e65ceb3 // fmla v19.2d, v21.2d, v5.2d
 	WORD $0x4eb21e55 // orr v21.16b, v18.16b, v18.16b
-	WORD $0x4e78cf55 // fmla v21.2d, v26.2d, v24.2d
-	WORD $0x4e79cd32 // fmla v18.2d, v9.2d, v25.2d
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e76ce69 // fmla v9.2d, v19.2d, v22.2d
-	WORD $0x4ea81d13 // orr v19.16b, v8.16b, v8.16b
-	WORD $0x4e77ce93 // fmla v19.2d, v20.2d, v23.2d
-	WORD $0x4ea81d14 // orr v20.16b, v8.16b, v8.16b
-	WORD $0x4e78ceb4 // fmla v20.2d, v21.2d, v24.2d
-	WORD $0x4ea81d15 // orr v21.16b, v8.16b, v8.16b
-	WORD $0x4e79ce55 // fmla v21.2d, v18.2d, v25.2d
-	WORD $0x4ea81d12 // orr v18.16b, v8.16b, v8.16b
-	WORD $0x4e76cd32 // fmla v18.2d, v9.2d, v22.2d
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e77ce69 // fmla v9.2d, v19.2d, v23.2d
-	WORD $0x4ea81d13 // orr v19.16b, v8.16b, v8.16b
-	WORD $0x4e78ce93 // fmla v19.2d, v20.2d, v24.2d
-	WORD $0x4e79cea8 // fmla v8.2d, v21.2d, v25.2d
-	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
-	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
+	WORD $0x4e66ce35 // fmla v21.2d, v17.2d, v6.2d
+	WORD $0x4e67ce12 // fmla v18.2d, v16.2d, v7.2d
+	WORD $0x3dc071b0 // ldr q16, [x13, #448]
+	WORD $0x4eb01e11 // orr v17.16b, v16.16b, v16.16b
+	WORD $0x4e64ce91 // fmla v17.2d, v20.2d, v4.2d
+	WORD $0x4eb01e14 // orr v20.16b, v16.16b, v16.16b
+	WORD $0x4e65ce74 // fmla v20.2d, v19.2d, v5.2d
+	WORD $0x4eb01e13 // orr v19.16b, v16.16b, v16.16b
+	WORD $0x4e66ceb3 // fmla v19.2d, v21.2d, v6.2d
+	WORD $0x4e67ce50 // fmla v16.2d, v18.2d, v7.2d
+	WORD $0x4ebd1fb2 // orr v18.16b, v29.16b, v29.16b
+	WORD $0x4e64ce32 // fmla v18.2d, v17.2d, v4.2d
+	WORD $0x4ebd1fa4 // orr v4.16b, v29.16b, v29.16b
+	WORD $0x4e65ce84 // fmla v4.2d, v20.2d, v5.2d
+	WORD $0x4ebd1fa5 // orr v5.16b, v29.16b, v29.16b
+	WORD $0x4e66ce65 // fmla v5.2d, v19.2d, v6.2d
+	WORD $0x4ebd1fa6 // orr v6.16b, v29.16b, v29.16b
+	WORD $0x4e67ce06 // fmla v6.2d, v16.2d, v7.2d
 	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
 	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
-	WORD $0x6e6ade52 // fmul v18.2d, v18.2d, v10.2d
-	WORD $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
-	WORD $0x6e6cde73 // fmul v19.2d, v19.2d, v12.2d
-	WORD $0x6e6ddd08 // fmul v8.2d, v8.2d, v13.2d
-	WORD $0x3dc099aa // ldr q10, [x13, #608]
-	WORD $0x6ee0e540 // fcmgt v0.2d, v10.2d, v0.2d
-	WORD $0x6ee1e541 // fcmgt v1.2d, v10.2d, v1.2d
-	WORD $0x6ee2e542 // fcmgt v2.2d, v10.2d, v2.2d
-	WORD $0x6ee3e543 // fcmgt v3.2d, v10.2d, v3.2d
+	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
+	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
+	WORD $0x6e6cde52 // fmul v18.2d, v18.2d, v12.2d
+	WORD $0x6e6ddc84 // fmul v4.2d, v4.2d, v13.2d
+	WORD $0x6e6edca5 // fmul v5.2d, v5.2d, v14.2d
+	WORD $0x6e6fdcc6 // fmul v6.2d, v6.2d, v15.2d
 	WORD $0x4e601e40 // bic v0.16b, v18.16b, v0.16b
-	WORD $0x4e611d21 // bic v1.16b, v9.16b, v1.16b
-	WORD $0x4e621e62 // bic v2.16b, v19.16b, v2.16b
-	WORD $0x4e631d03 // bic v3.16b, v8.16b, v3.16b
-	WORD $0x4e641c04 // bic v4.16b, v0.16b, v4.16b
-	WORD $0x4e651c25 // bic v5.16b, v1.16b, v5.16b
-	WORD $0x4e661c46 // bic v6.16b, v2.16b, v6.16b
-	WORD $0x4e671c67 // bic v7.16b, v3.16b, v7.16b
-	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
-	WORD $0x4e67d4c6 // fadd v6.2d, v6.2d, v7.2d
-	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
-	WORD $0x4e64d7a0 // fadd v0.2d, v29.2d, v4.2d
-	WORD $0x4efdd401 // fsub v1.2d, v0.2d, v29.2d
-	WORD $0x4ee1d484 // fsub v4.2d, v4.2d, v1.2d
-	WORD $0x4e64d784 // fadd v4.2d, v28.2d, v4.2d
-	WORD $0x4ea41c9c // orr v28.16b, v4.16b, v4.16b
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4e6fd5ce // fadd v14.2d, v14.2d, v15.2d
-	WORD $0x4e71d610 // fadd v16.2d, v16.2d, v17.2d
-	WORD $0x4e70d5ce // fadd v14.2d, v14.2d, v16.2d
-	WORD $0x4e6ed76e // fadd v14.2d, v27.2d, v14.2d
-	WORD $0x4eae1ddb // orr v27.16b, v14.16b, v14.16b
+	WORD $0x4e611c81 // bic v1.16b, v4.16b, v1.16b
+	WORD $0x4e621ca2 // bic v2.16b, v5.16b, v2.16b
+	WORD $0x4e631cc3 // bic v3.16b, v6.16b, v3.16b
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e60d701 // fadd v1.2d, v24.2d, v0.2d
+	WORD $0x4ef8d422 // fsub v2.2d, v1.2d, v24.2d
+	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
+	WORD $0x4e60d6e0 // fadd v0.2d, v23.2d, v0.2d
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
+	WORD $0x4e69d508 // fadd v8.2d, v8.2d, v9.2d
+	WORD $0x4e6bd54a // fadd v10.2d, v10.2d, v11.2d
+	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
+	WORD $0x4e68d6c8 // fadd v8.2d, v22.2d, v8.2d
+	WORD $0x4ea81d16 // orr v22.16b, v8.16b, v8.16b
 	ADD $64, R6
 	ADD $64, R7
 	ADD $-8, R5
@@ -8644,56 +8399,48 @@ done2:
 	BLT done3
 loop3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
-	WORD $0x4e7fe401 // fcmeq v1.2d, v0.2d, v31.2d
-	WORD $0x3dc03da2 // ldr q2, [x13, #240]
-	WORD $0x3dc095a3 // ldr q3, [x13, #592]
-	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
-	WORD $0x4e62cc04 // fmla v4.2d, v0.2d, v2.2d
-	WORD $0x3dc075a2 // ldr q2, [x13, #464]
-	WORD $0x4e221c25 // and v5.16b, v1.16b, v2.16b
-	WORD $0x4ee3d483 // fsub v3.2d, v4.2d, v3.2d
-	WORD $0x3dc049a6 // ldr q6, [x13, #288]
-	WORD $0x4ea01c07 // orr v7.16b, v0.16b, v0.16b
-	WORD $0x4e66cc67 // fmla v7.2d, v3.2d, v6.2d
-	WORD $0x3dc045a6 // ldr q6, [x13, #272]
-	WORD $0x4e66cc67 // fmla v7.2d, v3.2d, v6.2d
-	WORD $0x3dc039a3 // ldr q3, [x13, #224]
-	WORD $0x3dc04da6 // ldr q6, [x13, #304]
-	WORD $0x4e67cc66 // fmla v6.2d, v3.2d, v7.2d
-	WORD $0x3dc051a3 // ldr q3, [x13, #320]
-	WORD $0x4e67ccc3 // fmla v3.2d, v6.2d, v7.2d
-	WORD $0x3dc055a6 // ldr q6, [x13, #336]
-	WORD $0x4e67cc66 // fmla v6.2d, v3.2d, v7.2d
-	WORD $0x3dc059a3 // ldr q3, [x13, #352]
-	WORD $0x4e67ccc3 // fmla v3.2d, v6.2d, v7.2d
-	WORD $0x3dc05da6 // ldr q6, [x13, #368]
-	WORD $0x4e67cc66 // fmla v6.2d, v3.2d, v7.2d
-	WORD $0x3dc061a3 // ldr q3, [x13, #384]
-	WORD $0x4e67ccc3 // fmla v3.2d, v6.2d, v7.2d
-	WORD $0x3dc069a6 // ldr q6, [x13, #416]
-	WORD $0x4e67cc66 // fmla v6.2d, v3.2d, v7.2d
-	WORD $0x3dc06da3 // ldr q3, [x13, #432]
-	WORD $0x4e67ccc3 // fmla v3.2d, v6.2d, v7.2d
-	WORD $0x3dc071a6 // ldr q6, [x13, #448]
-	WORD $0x4e67cc66 // fmla v6.2d, v3.2d, v7.2d
-	WORD $0x4ea21c43 // orr v3.16b, v2.16b, v2.16b
-	WORD $0x4e67ccc3 // fmla v3.2d, v6.2d, v7.2d
-	WORD $0x4e67cc62 // fmla v2.2d, v3.2d, v7.2d
-	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x3dc099a3 // ldr q3, [x13, #608]
-	WORD $0x6ee0e460 // fcmgt v0.2d, v3.2d, v0.2d
-	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
-	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
-	WORD $0x4e61d7a0 // fadd v0.2d, v29.2d, v1.2d
-	WORD $0x4efdd402 // fsub v2.2d, v0.2d, v29.2d
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x4e61d781 // fadd v1.2d, v28.2d, v1.2d
-	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4e65d765 // fadd v5.2d, v27.2d, v5.2d
-	WORD $0x4ea51cbb // orr v27.16b, v5.16b, v5.16b
+	WORD $0x4ef9d400 // fsub v0.2d, v0.2d, v25.2d
+	WORD $0x4e7cf401 // fmax v1.2d, v0.2d, v28.2d
+	WORD $0x4e7fe400 // fcmeq v0.2d, v0.2d, v31.2d
+	WORD $0x4e3d1c02 // and v2.16b, v0.16b, v29.16b
+	WORD $0x4eba1f43 // orr v3.16b, v26.16b, v26.16b
+	WORD $0x4e7bcc23 // fmla v3.2d, v1.2d, v27.2d
+	WORD $0x4efad464 // fsub v4.2d, v3.2d, v26.2d
+	WORD $0x3dc04da5 // ldr q5, [x13, #304]
+	WORD $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
+	WORD $0x3dc049a5 // ldr q5, [x13, #288]
+	WORD $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
+	WORD $0x3dc051a4 // ldr q4, [x13, #320]
+	WORD $0x4e61cfc4 // fmla v4.2d, v30.2d, v1.2d
+	WORD $0x3dc055a5 // ldr q5, [x13, #336]
+	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	WORD $0x3dc059a4 // ldr q4, [x13, #352]
+	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
+	WORD $0x3dc05da5 // ldr q5, [x13, #368]
+	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	WORD $0x3dc061a4 // ldr q4, [x13, #384]
+	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
+	WORD $0x3dc065a5 // ldr q5, [x13, #400]
+	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	WORD $0x3dc069a4 // ldr q4, [x13, #416]
+	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
+	WORD $0x3dc06da5 // ldr q5, [x13, #432]
+	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	WORD $0x3dc071a4 // ldr q4, [x13, #448]
+	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
+	WORD $0x4ebd1fa5 // orr v5.16b, v29.16b, v29.16b
+	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD $0x6e63dca5 // fmul v5.2d, v5.2d, v3.2d
+	WORD $0x4e601ca0 // bic v0.16b, v5.16b, v0.16b
+	WORD $0x4e60d701 // fadd v1.2d, v24.2d, v0.2d
+	WORD $0x4ef8d423 // fsub v3.2d, v1.2d, v24.2d
+	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
+	WORD $0x4e60d6e0 // fadd v0.2d, v23.2d, v0.2d
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
+	WORD $0x4e62d6c2 // fadd v2.2d, v22.2d, v2.2d
+	WORD $0x4ea21c56 // orr v22.16b, v2.16b, v2.16b
 	ADD $16, R6
 	ADD $16, R7
 	ADD $-2, R5
@@ -8707,58 +8454,50 @@ loop4:
 	WORD $0x2f07e7e0 // movi d0, #0xffffffffffffffff
 	WORD $0xfd4000e1 // ldr d1, [x7, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x4efed421 // fsub v1.2d, v1.2d, v30.2d
-	WORD $0x4e7fe422 // fcmeq v2.2d, v1.2d, v31.2d
-	WORD $0x3dc03da3 // ldr q3, [x13, #240]
-	WORD $0x3dc095a4 // ldr q4, [x13, #592]
-	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
-	WORD $0x4e63cc25 // fmla v5.2d, v1.2d, v3.2d
-	WORD $0x3dc075a3 // ldr q3, [x13, #464]
-	WORD $0x4e231c46 // and v6.16b, v2.16b, v3.16b
-	WORD $0x4ee4d4a4 // fsub v4.2d, v5.2d, v4.2d
-	WORD $0x4e261c06 // and v6.16b, v0.16b, v6.16b
-	WORD $0x3dc049a7 // ldr q7, [x13, #288]
-	WORD $0x4ea11c28 // orr v8.16b, v1.16b, v1.16b
-	WORD $0x4e67cc88 // fmla v8.2d, v4.2d, v7.2d
-	WORD $0x3dc045a7 // ldr q7, [x13, #272]
-	WORD $0x4e67cc88 // fmla v8.2d, v4.2d, v7.2d
-	WORD $0x3dc039a4 // ldr q4, [x13, #224]
-	WORD $0x3dc04da7 // ldr q7, [x13, #304]
-	WORD $0x4e68cc87 // fmla v7.2d, v4.2d, v8.2d
-	WORD $0x3dc051a4 // ldr q4, [x13, #320]
-	WORD $0x4e68cce4 // fmla v4.2d, v7.2d, v8.2d
-	WORD $0x3dc055a7 // ldr q7, [x13, #336]
-	WORD $0x4e68cc87 // fmla v7.2d, v4.2d, v8.2d
-	WORD $0x3dc059a4 // ldr q4, [x13, #352]
-	WORD $0x4e68cce4 // fmla v4.2d, v7.2d, v8.2d
-	WORD $0x3dc05da7 // ldr q7, [x13, #368]
-	WORD $0x4e68cc87 // fmla v7.2d, v4.2d, v8.2d
-	WORD $0x3dc061a4 // ldr q4, [x13, #384]
-	WORD $0x4e68cce4 // fmla v4.2d, v7.2d, v8.2d
-	WORD $0x3dc069a7 // ldr q7, [x13, #416]
-	WORD $0x4e68cc87 // fmla v7.2d, v4.2d, v8.2d
-	WORD $0x3dc06da4 // ldr q4, [x13, #432]
-	WORD $0x4e68cce4 // fmla v4.2d, v7.2d, v8.2d
-	WORD $0x3dc071a7 // ldr q7, [x13, #448]
-	WORD $0x4e68cc87 // fmla v7.2d, v4.2d, v8.2d
-	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
-	WORD $0x4e68cce4 // fmla v4.2d, v7.2d, v8.2d
-	WORD $0x4e68cc83 // fmla v3.2d, v4.2d, v8.2d
-	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
-	WORD $0x3dc099a4 // ldr q4, [x13, #608]
-	WORD $0x6ee1e481 // fcmgt v1.2d, v4.2d, v1.2d
-	WORD $0x4e611c61 // bic v1.16b, v3.16b, v1.16b
-	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
-	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
-	WORD $0x4e60d7a1 // fadd v1.2d, v29.2d, v0.2d
-	WORD $0x4efdd422 // fsub v2.2d, v1.2d, v29.2d
+	WORD $0x4ef9d421 // fsub v1.2d, v1.2d, v25.2d
+	WORD $0x4e7cf422 // fmax v2.2d, v1.2d, v28.2d
+	WORD $0x4e7fe421 // fcmeq v1.2d, v1.2d, v31.2d
+	WORD $0x4e3d1c23 // and v3.16b, v1.16b, v29.16b
+	WORD $0x4e231c03 // and v3.16b, v0.16b, v3.16b
+	WORD $0x4eba1f44 // orr v4.16b, v26.16b, v26.16b
+	WORD $0x4e7bcc44 // fmla v4.2d, v2.2d, v27.2d
+	WORD $0x4efad485 // fsub v5.2d, v4.2d, v26.2d
+	WORD $0x3dc04da6 // ldr q6, [x13, #304]
+	WORD $0x4e66cca2 // fmla v2.2d, v5.2d, v6.2d
+	WORD $0x3dc049a6 // ldr q6, [x13, #288]
+	WORD $0x4e66cca2 // fmla v2.2d, v5.2d, v6.2d
+	WORD $0x3dc051a5 // ldr q5, [x13, #320]
+	WORD $0x4e62cfc5 // fmla v5.2d, v30.2d, v2.2d
+	WORD $0x3dc055a6 // ldr q6, [x13, #336]
+	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x3dc059a5 // ldr q5, [x13, #352]
+	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	WORD $0x3dc05da6 // ldr q6, [x13, #368]
+	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x3dc061a5 // ldr q5, [x13, #384]
+	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	WORD $0x3dc065a6 // ldr q6, [x13, #400]
+	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x3dc069a5 // ldr q5, [x13, #416]
+	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	WORD $0x3dc06da6 // ldr q6, [x13, #432]
+	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x3dc071a5 // ldr q5, [x13, #448]
+	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	WORD $0x4ebd1fa6 // orr v6.16b, v29.16b, v29.16b
+	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
+	WORD $0x6e64dcc6 // fmul v6.2d, v6.2d, v4.2d
+	WORD $0x4e611cc1 // bic v1.16b, v6.16b, v1.16b
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e60d701 // fadd v1.2d, v24.2d, v0.2d
+	WORD $0x4ef8d422 // fsub v2.2d, v1.2d, v24.2d
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4e60d780 // fadd v0.2d, v28.2d, v0.2d
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
-	WORD $0x4e66d766 // fadd v6.2d, v27.2d, v6.2d
-	WORD $0x4ea61cdb // orr v27.16b, v6.16b, v6.16b
+	WORD $0x4e60d6e0 // fadd v0.2d, v23.2d, v0.2d
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
+	WORD $0x4e63d6c3 // fadd v3.2d, v22.2d, v3.2d
+	WORD $0x4ea31c76 // orr v22.16b, v3.16b, v3.16b
 	ADD $8, R6
 	ADD $8, R7
 	ADD $-1, R5
@@ -8769,12 +8508,12 @@ done4:
 	MOVD ties_base+96(FP), R6
 	ADD R3, R5
 	ADD R3, R6
-	WORD $0x6e1b4360 // ext v0.16b, v27.16b, v27.16b, #8
-	WORD $0x4e7cd7a1 // fadd v1.2d, v29.2d, v28.2d
-	WORD $0x4e60d760 // fadd v0.2d, v27.2d, v0.2d
+	WORD $0x6e1642c0 // ext v0.16b, v22.16b, v22.16b, #8
+	WORD $0x4e77d701 // fadd v1.2d, v24.2d, v23.2d
+	WORD $0x4e60d6c0 // fadd v0.2d, v22.2d, v0.2d
 	WORD $0x4e61e422 // fcmeq v2.2d, v1.2d, v1.2d
 	WORD $0xfd0000c0 // str d0, [x6, #0]
-	WORD $0x6e7d1c22 // bsl v2.16b, v1.16b, v29.16b
+	WORD $0x6e781c22 // bsl v2.16b, v1.16b, v24.16b
 	WORD $0x6e024040 // ext v0.16b, v2.16b, v2.16b, #8
 	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
 	WORD $0xfd0000a2 // str d2, [x5, #0]
@@ -8789,427 +8528,517 @@ done1:
 // func neonLogSoftmaxSumShortRowsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxSumShortRowsF64(SB), NOSPLIT, $0-145
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc065bf // ldr q31, [x13, #400]
-	WORD $0x3dc039be // ldr q30, [x13, #224]
-	WORD $0x3dc075bd // ldr q29, [x13, #464]
-	WORD $0x3dc03dbc // ldr q28, [x13, #240]
-	WORD $0x3dc095bb // ldr q27, [x13, #592]
-	WORD $0x3dc045ba // ldr q26, [x13, #272]
-	WORD $0x3dc049b9 // ldr q25, [x13, #288]
-	WORD $0x3dc04db8 // ldr q24, [x13, #304]
-	WORD $0x3dc051b7 // ldr q23, [x13, #320]
+	WORD $0x3dc079bf // ldr q31, [x13, #480]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+136(FP), R1
 	LSL $3, R1
 	MOVD lines+120(FP), R4
-	// 2 rows at a time.
-	CMP $2, R4
+	MOVD R1, R5
+	ADD R1, R5
+	// 3 rows at a time.
+	CMP $3, R4
 	BLT done1
 loop1:
-	MOVD rowMax_base+48(FP), R5
-	ADD R3, R5
-	WORD $0xfd4000a0 // ldr d0, [x5, #0]
+	MOVD rowMax_base+48(FP), R6
+	ADD R3, R6
+	WORD $0xfd4000c0 // ldr d0, [x6, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0xfd4004c0 // ldr d0, [x6, #8]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0xfd4008c0 // ldr d0, [x6, #16]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
-	WORD $0xfd4004a0 // ldr d0, [x5, #8]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
-	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
-	MOVD length+128(FP), R5
-	MOVD dst_base+0(FP), R6
-	MOVD x_base+24(FP), R7
-	ADD R2, R6
+	MOVD length+128(FP), R6
+	MOVD dst_base+0(FP), R7
+	MOVD x_base+24(FP), R8
 	ADD R2, R7
+	ADD R2, R8
 	// One vector at a time.
-	CMP $2, R5
+	CMP $2, R6
 	BLT done2
 loop2:
-	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4ef6d400 // fsub v0.2d, v0.2d, v22.2d
-	WORD $0x3ce168e1 // ldr q1, [x7, x1]
-	WORD $0x4ef2d421 // fsub v1.2d, v1.2d, v18.2d
-	WORD $0x4e7fe402 // fcmeq v2.2d, v0.2d, v31.2d
-	WORD $0x4e7fe423 // fcmeq v3.2d, v1.2d, v31.2d
-	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc04 // fmla v4.2d, v0.2d, v28.2d
-	WORD $0x4e3d1c45 // and v5.16b, v2.16b, v29.16b
-	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc26 // fmla v6.2d, v1.2d, v28.2d
-	WORD $0x4e3d1c67 // and v7.16b, v3.16b, v29.16b
-	WORD $0x4efbd488 // fsub v8.2d, v4.2d, v27.2d
-	WORD $0x4efbd4c9 // fsub v9.2d, v6.2d, v27.2d
-	WORD $0x4ea01c0a // orr v10.16b, v0.16b, v0.16b
-	WORD $0x4e79cd0a // fmla v10.2d, v8.2d, v25.2d
-	WORD $0x4ea11c2b // orr v11.16b, v1.16b, v1.16b
-	WORD $0x4e79cd2b // fmla v11.2d, v9.2d, v25.2d
-	WORD $0x4e7acd0a // fmla v10.2d, v8.2d, v26.2d
-	WORD $0x4e7acd2b // fmla v11.2d, v9.2d, v26.2d
-	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
-	WORD $0x4e6acfc8 // fmla v8.2d, v30.2d, v10.2d
-	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
-	WORD $0x4e6bcfc9 // fmla v9.2d, v30.2d, v11.2d
-	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
-	WORD $0x4e6acd0c // fmla v12.2d, v8.2d, v10.2d
-	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
-	WORD $0x4e6bcd28 // fmla v8.2d, v9.2d, v11.2d
-	WORD $0x3dc055a9 // ldr q9, [x13, #336]
-	WORD $0x4ea91d2d // orr v13.16b, v9.16b, v9.16b
-	WORD $0x4e6acd8d // fmla v13.2d, v12.2d, v10.2d
-	WORD $0x4e6bcd09 // fmla v9.2d, v8.2d, v11.2d
-	WORD $0x3dc059a8 // ldr q8, [x13, #352]
-	WORD $0x4ea81d0c // orr v12.16b, v8.16b, v8.16b
-	WORD $0x4e6acdac // fmla v12.2d, v13.2d, v10.2d
-	WORD $0x4e6bcd28 // fmla v8.2d, v9.2d, v11.2d
-	WORD $0x3dc05da9 // ldr q9, [x13, #368]
-	WORD $0x4ea91d2d // orr v13.16b, v9.16b, v9.16b
-	WORD $0x4e6acd8d // fmla v13.2d, v12.2d, v10.2d
-	WORD $0x4e6bcd09 // fmla v9.2d, v8.2d, v11.2d
-	WORD $0x3dc061a8 // ldr q8, [x13, #384]
-	WORD $0x4ea81d0c // orr v12.16b, v8.16b, v8.16b
-	WORD $0x4e6acdac // fmla v12.2d, v13.2d, v10.2d
-	WORD $0x4e6bcd28 // fmla v8.2d, v9.2d, v11.2d
-	WORD $0x3dc069a9 // ldr q9, [x13, #416]
-	WORD $0x4ea91d2d // orr v13.16b, v9.16b, v9.16b
-	WORD $0x4e6acd8d // fmla v13.2d, v12.2d, v10.2d
-	WORD $0x4e6bcd09 // fmla v9.2d, v8.2d, v11.2d
-	WORD $0x3dc06da8 // ldr q8, [x13, #432]
-	WORD $0x4ea81d0c // orr v12.16b, v8.16b, v8.16b
-	WORD $0x4e6acdac // fmla v12.2d, v13.2d, v10.2d
-	WORD $0x4e6bcd28 // fmla v8.2d, v9.2d, v11.2d
-	WORD $0x3dc071a9 // ldr q9, [x13, #448]
-	WORD $0x4ea91d2d // orr v13.16b, v9.16b, v9.16b
-	WORD $0x4e6acd8d // fmla v13.2d, v12.2d, v10.2d
-	WORD $0x4e6bcd09 // fmla v9.2d, v8.2d, v11.2d
-	WORD $0x4ebd1fa8 // orr v8.16b, v29.16b, v29.16b
-	WORD $0x4e6acda8 // fmla v8.2d, v13.2d, v10.2d
-	WORD $0x4ebd1fac // orr v12.16b, v29.16b, v29.16b
-	WORD $0x4e6bcd2c // fmla v12.2d, v9.2d, v11.2d
-	WORD $0x4ebd1fa9 // orr v9.16b, v29.16b, v29.16b
-	WORD $0x4e6acd09 // fmla v9.2d, v8.2d, v10.2d
-	WORD $0x4ebd1fa8 // orr v8.16b, v29.16b, v29.16b
-	WORD $0x4e6bcd88 // fmla v8.2d, v12.2d, v11.2d
-	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD $0x6e64dd29 // fmul v9.2d, v9.2d, v4.2d
-	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
-	WORD $0x3dc099a4 // ldr q4, [x13, #608]
-	WORD $0x6ee0e480 // fcmgt v0.2d, v4.2d, v0.2d
-	WORD $0x6ee1e481 // fcmgt v1.2d, v4.2d, v1.2d
-	WORD $0x4e601d20 // bic v0.16b, v9.16b, v0.16b
-	WORD $0x4e611d01 // bic v1.16b, v8.16b, v1.16b
-	WORD $0x4e621c02 // bic v2.16b, v0.16b, v2.16b
-	WORD $0x4e631c23 // bic v3.16b, v1.16b, v3.16b
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
+	WORD $0x3ce16901 // ldr q1, [x8, x1]
+	WORD $0x4efad421 // fsub v1.2d, v1.2d, v26.2d
+	WORD $0x3ce56902 // ldr q2, [x8, x5]
+	WORD $0x4ef6d442 // fsub v2.2d, v2.2d, v22.2d
+	WORD $0x3dc095a3 // ldr q3, [x13, #592]
+	WORD $0x4e63f404 // fmax v4.2d, v0.2d, v3.2d
+	WORD $0x4e7fe400 // fcmeq v0.2d, v0.2d, v31.2d
+	WORD $0x4e63f425 // fmax v5.2d, v1.2d, v3.2d
+	WORD $0x4e7fe421 // fcmeq v1.2d, v1.2d, v31.2d
+	WORD $0x4e63f443 // fmax v3.2d, v2.2d, v3.2d
+	WORD $0x4e7fe442 // fcmeq v2.2d, v2.2d, v31.2d
+	WORD $0x3dc075a6 // ldr q6, [x13, #464]
+	WORD $0x4e261c07 // and v7.16b, v0.16b, v6.16b
+	WORD $0x4e261c28 // and v8.16b, v1.16b, v6.16b
+	WORD $0x4e261c49 // and v9.16b, v2.16b, v6.16b
+	WORD $0x3dc041aa // ldr q10, [x13, #256]
+	WORD $0x3dc099ab // ldr q11, [x13, #608]
+	WORD $0x4eab1d6c // orr v12.16b, v11.16b, v11.16b
+	WORD $0x4e6acc8c // fmla v12.2d, v4.2d, v10.2d
+	WORD $0x4eab1d6d // orr v13.16b, v11.16b, v11.16b
+	WORD $0x4e6accad // fmla v13.2d, v5.2d, v10.2d
+	WORD $0x4eab1d6e // orr v14.16b, v11.16b, v11.16b
+	WORD $0x4e6acc6e // fmla v14.2d, v3.2d, v10.2d
+	WORD $0x4eebd58a // fsub v10.2d, v12.2d, v11.2d
+	WORD $0x4eebd5af // fsub v15.2d, v13.2d, v11.2d
+	WORD $0x4eebd5cb // fsub v11.2d, v14.2d, v11.2d
+	WORD $0x3dc04db0 // ldr q16, [x13, #304]
+	WORD $0x4e70cd44 // fmla v4.2d, v10.2d, v16.2d
+	WORD $0x4e70cde5 // fmla v5.2d, v15.2d, v16.2d
+	WORD $0x4e70cd63 // fmla v3.2d, v11.2d, v16.2d
+	WORD $0x3dc049b0 // ldr q16, [x13, #288]
+	WORD $0x4e70cd44 // fmla v4.2d, v10.2d, v16.2d
+	WORD $0x4e70cde5 // fmla v5.2d, v15.2d, v16.2d
+	WORD $0x4e70cd63 // fmla v3.2d, v11.2d, v16.2d
+	WORD $0x3dc039aa // ldr q10, [x13, #224]
+	WORD $0x3dc051ab // ldr q11, [x13, #320]
+	WORD $0x4eab1d6f // orr v15.16b, v11.16b, v11.16b
+	WORD $0x4e64cd4f // fmla v15.2d, v10.2d, v4.2d
+	WORD $0x4eab1d70 // orr v16.16b, v11.16b, v11.16b
+	WORD $0x4e65cd50 // fmla v16.2d, v10.2d, v5.2d
+	WORD $0x4e63cd4b // fmla v11.2d, v10.2d, v3.2d
+	WORD $0x3dc055aa // ldr q10, [x13, #336]
+	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
+	WORD $0x4e64cdf1 // fmla v17.2d, v15.2d, v4.2d
+	WORD $0x4eaa1d4f // orr v15.16b, v10.16b, v10.16b
+	WORD $0x4e65ce0f // fmla v15.2d, v16.2d, v5.2d
+	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
+	WORD $0x3dc059ab // ldr q11, [x13, #352]
+	WORD $0x4eab1d70 // orr v16.16b, v11.16b, v11.16b
+	WORD $0x4e64ce30 // fmla v16.2d, v17.2d, v4.2d
+	WORD $0x4eab1d71 // orr v17.16b, v11.16b, v11.16b
+	WORD $0x4e65cdf1 // fmla v17.2d, v15.2d, v5.2d
+	WORD $0x4e63cd4b // fmla v11.2d, v10.2d, v3.2d
+	WORD $0x3dc05daa // ldr q10, [x13, #368]
+	WORD $0x4eaa1d4f // orr v15.16b, v10.16b, v10.16b
+	WORD $0x4e64ce0f // fmla v15.2d, v16.2d, v4.2d
+	WORD $0x4eaa1d50 // orr v16.16b, v10.16b, v10.16b
+	WORD $0x4e65ce30 // fmla v16.2d, v17.2d, v5.2d
+	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
+	WORD $0x3dc061ab // ldr q11, [x13, #384]
+	WORD $0x4eab1d71 // orr v17.16b, v11.16b, v11.16b
+	WORD $0x4e64cdf1 // fmla v17.2d, v15.2d, v4.2d
+	WORD $0x4eab1d6f // orr v15.16b, v11.16b, v11.16b
+	WORD $0x4e65ce0f // fmla v15.2d, v16.2d, v5.2d
+	WORD $0x4e63cd4b // fmla v11.2d, v10.2d, v3.2d
+	WORD $0x3dc065aa // ldr q10, [x13, #400]
+	WORD $0x4eaa1d50 // orr v16.16b, v10.16b, v10.16b
+	WORD $0x4e64ce30 // fmla v16.2d, v17.2d, v4.2d
+	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
+	WORD $0x4e65cdf1 // fmla v17.2d, v15.2d, v5.2d
+	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
+	WORD $0x3dc069ab // ldr q11, [x13, #416]
+	WORD $0x4eab1d6f // orr v15.16b, v11.16b, v11.16b
+	WORD $0x4e64ce0f // fmla v15.2d, v16.2d, v4.2d
+	WORD $0x4eab1d70 // orr v16.16b, v11.16b, v11.16b
+	WORD $0x4e65ce30 // fmla v16.2d, v17.2d, v5.2d
+	WORD $0x4e63cd4b // fmla v11.2d, v10.2d, v3.2d
+	WORD $0x3dc06daa // ldr q10, [x13, #432]
+	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
+	WORD $0x4e64cdf1 // fmla v17.2d, v15.2d, v4.2d
+	WORD $0x4eaa1d4f // orr v15.16b, v10.16b, v10.16b
+	WORD $0x4e65ce0f // fmla v15.2d, v16.2d, v5.2d
+	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
+	WORD $0x3dc071ab // ldr q11, [x13, #448]
+	WORD $0x4eab1d70 // orr v16.16b, v11.16b, v11.16b
+	WORD $0x4e64ce30 // fmla v16.2d, v17.2d, v4.2d
+	WORD $0x4eab1d71 // orr v17.16b, v11.16b, v11.16b
+	WORD $0x4e65cdf1 // fmla v17.2d, v15.2d, v5.2d
+	WORD $0x4e63cd4b // fmla v11.2d, v10.2d, v3.2d
+	WORD $0x4ea61cca // orr v10.16b, v6.16b, v6.16b
+	WORD $0x4e64ce0a // fmla v10.2d, v16.2d, v4.2d
+	WORD $0x4ea61cc4 // orr v4.16b, v6.16b, v6.16b
+	WORD $0x4e65ce24 // fmla v4.2d, v17.2d, v5.2d
+	WORD $0x4e63cd66 // fmla v6.2d, v11.2d, v3.2d
+	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
+	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
+	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddc84 // fmul v4.2d, v4.2d, v13.2d
+	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
+	WORD $0x4e601d40 // bic v0.16b, v10.16b, v0.16b
+	WORD $0x4e611c81 // bic v1.16b, v4.16b, v1.16b
+	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
+	WORD $0x4e60d7a3 // fadd v3.2d, v29.2d, v0.2d
+	WORD $0x4efdd464 // fsub v4.2d, v3.2d, v29.2d
+	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
+	WORD $0x4e60d780 // fadd v0.2d, v28.2d, v0.2d
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ea31c7d // orr v29.16b, v3.16b, v3.16b
+	WORD $0x4e67d767 // fadd v7.2d, v27.2d, v7.2d
+	WORD $0x4ea71cfb // orr v27.16b, v7.16b, v7.16b
+	WORD $0x4e61d720 // fadd v0.2d, v25.2d, v1.2d
+	WORD $0x4ef9d403 // fsub v3.2d, v0.2d, v25.2d
+	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
+	WORD $0x4e61d701 // fadd v1.2d, v24.2d, v1.2d
+	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x4e68d6e8 // fadd v8.2d, v23.2d, v8.2d
+	WORD $0x4ea81d17 // orr v23.16b, v8.16b, v8.16b
 	WORD $0x4e62d6a0 // fadd v0.2d, v21.2d, v2.2d
 	WORD $0x4ef5d401 // fsub v1.2d, v0.2d, v21.2d
 	WORD $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
 	WORD $0x4e62d682 // fadd v2.2d, v20.2d, v2.2d
 	WORD $0x4ea21c54 // orr v20.16b, v2.16b, v2.16b
 	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
-	WORD $0x4e65d665 // fadd v5.2d, v19.2d, v5.2d
-	WORD $0x4ea51cb3 // orr v19.16b, v5.16b, v5.16b
-	WORD $0x4e63d620 // fadd v0.2d, v17.2d, v3.2d
-	WORD $0x4ef1d401 // fsub v1.2d, v0.2d, v17.2d
-	WORD $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
-	WORD $0x4e63d603 // fadd v3.2d, v16.2d, v3.2d
-	WORD $0x4ea31c70 // orr v16.16b, v3.16b, v3.16b
-	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	WORD $0x4e67d5e7 // fadd v7.2d, v15.2d, v7.2d
-	WORD $0x4ea71cef // orr v15.16b, v7.16b, v7.16b
-	ADD $16, R6
+	WORD $0x4e69d669 // fadd v9.2d, v19.2d, v9.2d
+	WORD $0x4ea91d33 // orr v19.16b, v9.16b, v9.16b
 	ADD $16, R7
-	ADD $-2, R5
-	CMP $2, R5
+	ADD $16, R8
+	ADD $-2, R6
+	CMP $2, R6
 	BGE loop2
 done2:
 	// The last elements, one at a time.
-	CMP $1, R5
+	CMP $1, R6
 	BLT done3
 loop3:
 	WORD $0x2f07e7e0 // movi d0, #0xffffffffffffffff
-	WORD $0xfd4000e1 // ldr d1, [x7, #0]
+	WORD $0xfd400101 // ldr d1, [x8, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x4ef6d421 // fsub v1.2d, v1.2d, v22.2d
-	WORD $0xfc6168e2 // ldr d2, [x7, x1]
+	WORD $0x4efed421 // fsub v1.2d, v1.2d, v30.2d
+	WORD $0xfc616902 // ldr d2, [x8, x1]
 	WORD $0x4e080442 // dup v2.2d, v2.d[0]
-	WORD $0x4ef2d442 // fsub v2.2d, v2.2d, v18.2d
-	WORD $0x4e7fe423 // fcmeq v3.2d, v1.2d, v31.2d
-	WORD $0x4e7fe444 // fcmeq v4.2d, v2.2d, v31.2d
-	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc25 // fmla v5.2d, v1.2d, v28.2d
-	WORD $0x4e3d1c66 // and v6.16b, v3.16b, v29.16b
-	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc47 // fmla v7.2d, v2.2d, v28.2d
-	WORD $0x4e3d1c88 // and v8.16b, v4.16b, v29.16b
-	WORD $0x4efbd4a9 // fsub v9.2d, v5.2d, v27.2d
-	WORD $0x4e261c06 // and v6.16b, v0.16b, v6.16b
-	WORD $0x4efbd4ea // fsub v10.2d, v7.2d, v27.2d
+	WORD $0x4efad442 // fsub v2.2d, v2.2d, v26.2d
+	WORD $0xfc656903 // ldr d3, [x8, x5]
+	WORD $0x4e080463 // dup v3.2d, v3.d[0]
+	WORD $0x4ef6d463 // fsub v3.2d, v3.2d, v22.2d
+	WORD $0x3dc095a4 // ldr q4, [x13, #592]
+	WORD $0x4e64f425 // fmax v5.2d, v1.2d, v4.2d
+	WORD $0x4e7fe421 // fcmeq v1.2d, v1.2d, v31.2d
+	WORD $0x4e64f446 // fmax v6.2d, v2.2d, v4.2d
+	WORD $0x4e7fe442 // fcmeq v2.2d, v2.2d, v31.2d
+	WORD $0x4e64f464 // fmax v4.2d, v3.2d, v4.2d
+	WORD $0x4e7fe463 // fcmeq v3.2d, v3.2d, v31.2d
+	WORD $0x3dc075a7 // ldr q7, [x13, #464]
+	WORD $0x4e271c28 // and v8.16b, v1.16b, v7.16b
+	WORD $0x4e271c49 // and v9.16b, v2.16b, v7.16b
+	WORD $0x4e271c6a // and v10.16b, v3.16b, v7.16b
 	WORD $0x4e281c08 // and v8.16b, v0.16b, v8.16b
-	WORD $0x4ea11c2b // orr v11.16b, v1.16b, v1.16b
-	WORD $0x4e79cd2b // fmla v11.2d, v9.2d, v25.2d
-	WORD $0x4ea21c4c // orr v12.16b, v2.16b, v2.16b
-	WORD $0x4e79cd4c // fmla v12.2d, v10.2d, v25.2d
-	WORD $0x4e7acd2b // fmla v11.2d, v9.2d, v26.2d
-	WORD $0x4e7acd4c // fmla v12.2d, v10.2d, v26.2d
-	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
-	WORD $0x4e6bcfc9 // fmla v9.2d, v30.2d, v11.2d
-	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
-	WORD $0x4e6ccfca // fmla v10.2d, v30.2d, v12.2d
-	WORD $0x4eb71eed // orr v13.16b, v23.16b, v23.16b
-	WORD $0x4e6bcd2d // fmla v13.2d, v9.2d, v11.2d
-	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
-	WORD $0x4e6ccd49 // fmla v9.2d, v10.2d, v12.2d
-	WORD $0x3dc055aa // ldr q10, [x13, #336]
-	WORD $0x4eaa1d4e // orr v14.16b, v10.16b, v10.16b
-	WORD $0x4e6bcdae // fmla v14.2d, v13.2d, v11.2d
-	WORD $0x4e6ccd2a // fmla v10.2d, v9.2d, v12.2d
-	WORD $0x3dc059a9 // ldr q9, [x13, #352]
-	WORD $0x4ea91d2d // orr v13.16b, v9.16b, v9.16b
-	WORD $0x4e6bcdcd // fmla v13.2d, v14.2d, v11.2d
-	WORD $0x4e6ccd49 // fmla v9.2d, v10.2d, v12.2d
-	WORD $0x3dc05daa // ldr q10, [x13, #368]
-	WORD $0x4eaa1d4e // orr v14.16b, v10.16b, v10.16b
-	WORD $0x4e6bcdae // fmla v14.2d, v13.2d, v11.2d
-	WORD $0x4e6ccd2a // fmla v10.2d, v9.2d, v12.2d
-	WORD $0x3dc061a9 // ldr q9, [x13, #384]
-	WORD $0x4ea91d2d // orr v13.16b, v9.16b, v9.16b
-	WORD $0x4e6bcdcd // fmla v13.2d, v14.2d, v11.2d
-	WORD $0x4e6ccd49 // fmla v9.2d, v10.2d, v12.2d
-	WORD $0x3dc069aa // ldr q10, [x13, #416]
-	WORD $0x4eaa1d4e // orr v14.16b, v10.16b, v10.16b
-	WORD $0x4e6bcdae // fmla v14.2d, v13.2d, v11.2d
-	WORD $0x4e6ccd2a // fmla v10.2d, v9.2d, v12.2d
-	WORD $0x3dc06da9 // ldr q9, [x13, #432]
-	WORD $0x4ea91d2d // orr v13.16b, v9.16b, v9.16b
-	WORD $0x4e6bcdcd // fmla v13.2d, v14.2d, v11.2d
-	WORD $0x4e6ccd49 // fmla v9.2d, v10.2d, v12.2d
-	WORD $0x3dc071aa // ldr q10, [x13, #448]
-	WORD $0x4eaa1d4e // orr v14.16b, v10.16b, v10.16b
-	WORD $0x4e6bcdae // fmla v14.2d, v13.2d, v11.2d
-	WORD $0x4e6ccd2a // fmla v10.2d, v9.2d, v12.2d
-	WORD $0x4ebd1fa9 // orr v9.16b, v29.16b, v29.16b
-	WORD $0x4e6bcdc9 // fmla v9.2d, v14.2d, v11.2d
-	WORD $0x4ebd1fad // orr v13.16b, v29.16b, v29.16b
-	WORD $0x4e6ccd4d // fmla v13.2d, v10.2d, v12.2d
-	WORD $0x4ebd1faa // orr v10.16b, v29.16b, v29.16b
-	WORD $0x4e6bcd2a // fmla v10.2d, v9.2d, v11.2d
-	WORD $0x4ebd1fa9 // orr v9.16b, v29.16b, v29.16b
-	WORD $0x4e6ccda9 // fmla v9.2d, v13.2d, v12.2d
-	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x6e65dd4a // fmul v10.2d, v10.2d, v5.2d
-	WORD $0x6e67dd29 // fmul v9.2d, v9.2d, v7.2d
-	WORD $0x3dc099a5 // ldr q5, [x13, #608]
-	WORD $0x6ee1e4a1 // fcmgt v1.2d, v5.2d, v1.2d
-	WORD $0x6ee2e4a2 // fcmgt v2.2d, v5.2d, v2.2d
-	WORD $0x4e611d41 // bic v1.16b, v10.16b, v1.16b
-	WORD $0x4e621d22 // bic v2.16b, v9.16b, v2.16b
-	WORD $0x4e631c23 // bic v3.16b, v1.16b, v3.16b
-	WORD $0x4e641c44 // bic v4.16b, v2.16b, v4.16b
-	WORD $0x4e231c03 // and v3.16b, v0.16b, v3.16b
-	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
-	WORD $0x4e63d6a1 // fadd v1.2d, v21.2d, v3.2d
-	WORD $0x4ef5d422 // fsub v2.2d, v1.2d, v21.2d
-	WORD $0x4ee2d463 // fsub v3.2d, v3.2d, v2.2d
-	WORD $0x4e63d683 // fadd v3.2d, v20.2d, v3.2d
-	WORD $0x4ea31c74 // orr v20.16b, v3.16b, v3.16b
-	WORD $0x4ea11c35 // orr v21.16b, v1.16b, v1.16b
-	WORD $0x4e66d666 // fadd v6.2d, v19.2d, v6.2d
-	WORD $0x4ea61cd3 // orr v19.16b, v6.16b, v6.16b
-	WORD $0x4e60d621 // fadd v1.2d, v17.2d, v0.2d
-	WORD $0x4ef1d422 // fsub v2.2d, v1.2d, v17.2d
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4e60d600 // fadd v0.2d, v16.2d, v0.2d
-	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
-	WORD $0x4ea11c31 // orr v17.16b, v1.16b, v1.16b
-	WORD $0x4e68d5e8 // fadd v8.2d, v15.2d, v8.2d
-	WORD $0x4ea81d0f // orr v15.16b, v8.16b, v8.16b
-	ADD $8, R6
-	ADD $8, R7
-	ADD $-1, R5
-	CMP $1, R5
-	BGE loop3
-done3:
-	MOVD sum_base+72(FP), R5
-	MOVD ties_base+96(FP), R6
-	ADD R3, R5
-	ADD R3, R6
-	WORD $0x6e134260 // ext v0.16b, v19.16b, v19.16b, #8
-	WORD $0x6e0f41e1 // ext v1.16b, v15.16b, v15.16b, #8
-	WORD $0x4e74d6a2 // fadd v2.2d, v21.2d, v20.2d
-	WORD $0x4e60d660 // fadd v0.2d, v19.2d, v0.2d
-	WORD $0x4e70d623 // fadd v3.2d, v17.2d, v16.2d
-	WORD $0x4e61d5e1 // fadd v1.2d, v15.2d, v1.2d
-	WORD $0x4e62e444 // fcmeq v4.2d, v2.2d, v2.2d
-	WORD $0xfd0000c0 // str d0, [x6, #0]
-	WORD $0x4e63e460 // fcmeq v0.2d, v3.2d, v3.2d
-	WORD $0xfd0004c1 // str d1, [x6, #8]
-	WORD $0x6e751c44 // bsl v4.16b, v2.16b, v21.16b
-	WORD $0x6e711c60 // bsl v0.16b, v3.16b, v17.16b
-	WORD $0x6e044081 // ext v1.16b, v4.16b, v4.16b, #8
-	WORD $0x6e004002 // ext v2.16b, v0.16b, v0.16b, #8
-	WORD $0x4e61d484 // fadd v4.2d, v4.2d, v1.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0xfd0000a4 // str d4, [x5, #0]
-	WORD $0xfd0004a0 // str d0, [x5, #8]
-	ADD R1, R2
-	ADD R1, R2
-	ADD $16, R3
-	ADD $-2, R4
-	CMP $2, R4
-	BGE loop1
-done1:
-	// One row at a time.
-	CMP $1, R4
-	BLT done4
-loop4:
-	MOVD rowMax_base+48(FP), R5
-	ADD R3, R5
-	WORD $0xfd4000a0 // ldr d0, [x5, #0]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
-	MOVD length+128(FP), R5
-	MOVD dst_base+0(FP), R6
-	MOVD x_base+24(FP), R7
-	ADD R2, R6
-	ADD R2, R7
-	// One vector at a time.
-	CMP $2, R5
-	BLT done5
-loop5:
-	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4ef6d400 // fsub v0.2d, v0.2d, v22.2d
-	WORD $0x4e7fe401 // fcmeq v1.2d, v0.2d, v31.2d
-	WORD $0x4ebb1f62 // orr v2.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc02 // fmla v2.2d, v0.2d, v28.2d
-	WORD $0x4e3d1c23 // and v3.16b, v1.16b, v29.16b
-	WORD $0x4efbd444 // fsub v4.2d, v2.2d, v27.2d
-	WORD $0x4ea01c05 // orr v5.16b, v0.16b, v0.16b
-	WORD $0x4e79cc85 // fmla v5.2d, v4.2d, v25.2d
-	WORD $0x4e7acc85 // fmla v5.2d, v4.2d, v26.2d
-	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
-	WORD $0x4e65cfc4 // fmla v4.2d, v30.2d, v5.2d
-	WORD $0x4eb71ee6 // orr v6.16b, v23.16b, v23.16b
-	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
-	WORD $0x3dc055a4 // ldr q4, [x13, #336]
-	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
-	WORD $0x3dc059a6 // ldr q6, [x13, #352]
-	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
-	WORD $0x3dc05da4 // ldr q4, [x13, #368]
-	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
-	WORD $0x3dc061a6 // ldr q6, [x13, #384]
-	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
-	WORD $0x3dc069a4 // ldr q4, [x13, #416]
-	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
-	WORD $0x3dc06da6 // ldr q6, [x13, #432]
-	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
-	WORD $0x3dc071a4 // ldr q4, [x13, #448]
-	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
-	WORD $0x4ebd1fa6 // orr v6.16b, v29.16b, v29.16b
-	WORD $0x4e65cc86 // fmla v6.2d, v4.2d, v5.2d
-	WORD $0x4ebd1fa4 // orr v4.16b, v29.16b, v29.16b
-	WORD $0x4e65ccc4 // fmla v4.2d, v6.2d, v5.2d
-	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
-	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
-	WORD $0x3dc099a2 // ldr q2, [x13, #608]
-	WORD $0x6ee0e440 // fcmgt v0.2d, v2.2d, v0.2d
-	WORD $0x4e601c80 // bic v0.16b, v4.16b, v0.16b
-	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
-	WORD $0x4e61d6a0 // fadd v0.2d, v21.2d, v1.2d
-	WORD $0x4ef5d402 // fsub v2.2d, v0.2d, v21.2d
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x4e61d681 // fadd v1.2d, v20.2d, v1.2d
-	WORD $0x4ea11c34 // orr v20.16b, v1.16b, v1.16b
-	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
-	WORD $0x4e63d663 // fadd v3.2d, v19.2d, v3.2d
-	WORD $0x4ea31c73 // orr v19.16b, v3.16b, v3.16b
-	ADD $16, R6
-	ADD $16, R7
-	ADD $-2, R5
-	CMP $2, R5
-	BGE loop5
-done5:
-	// The last elements, one at a time.
-	CMP $1, R5
-	BLT done6
-loop6:
-	WORD $0x2f07e7e0 // movi d0, #0xffffffffffffffff
-	WORD $0xfd4000e1 // ldr d1, [x7, #0]
-	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x4ef6d421 // fsub v1.2d, v1.2d, v22.2d
-	WORD $0x4e7fe422 // fcmeq v2.2d, v1.2d, v31.2d
-	WORD $0x4ebb1f63 // orr v3.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc23 // fmla v3.2d, v1.2d, v28.2d
-	WORD $0x4e3d1c44 // and v4.16b, v2.16b, v29.16b
-	WORD $0x4efbd465 // fsub v5.2d, v3.2d, v27.2d
-	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
-	WORD $0x4ea11c26 // orr v6.16b, v1.16b, v1.16b
-	WORD $0x4e79cca6 // fmla v6.2d, v5.2d, v25.2d
-	WORD $0x4e7acca6 // fmla v6.2d, v5.2d, v26.2d
-	WORD $0x4eb81f05 // orr v5.16b, v24.16b, v24.16b
-	WORD $0x4e66cfc5 // fmla v5.2d, v30.2d, v6.2d
-	WORD $0x4eb71ee7 // orr v7.16b, v23.16b, v23.16b
-	WORD $0x4e66cca7 // fmla v7.2d, v5.2d, v6.2d
-	WORD $0x3dc055a5 // ldr q5, [x13, #336]
-	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
-	WORD $0x3dc059a7 // ldr q7, [x13, #352]
-	WORD $0x4e66cca7 // fmla v7.2d, v5.2d, v6.2d
-	WORD $0x3dc05da5 // ldr q5, [x13, #368]
-	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
-	WORD $0x3dc061a7 // ldr q7, [x13, #384]
-	WORD $0x4e66cca7 // fmla v7.2d, v5.2d, v6.2d
-	WORD $0x3dc069a5 // ldr q5, [x13, #416]
-	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
-	WORD $0x3dc06da7 // ldr q7, [x13, #432]
-	WORD $0x4e66cca7 // fmla v7.2d, v5.2d, v6.2d
-	WORD $0x3dc071a5 // ldr q5, [x13, #448]
-	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
-	WORD $0x4ebd1fa7 // orr v7.16b, v29.16b, v29.16b
-	WORD $0x4e66cca7 // fmla v7.2d, v5.2d, v6.2d
-	WORD $0x4ebd1fa5 // orr v5.16b, v29.16b, v29.16b
-	WORD $0x4e66cce5 // fmla v5.2d, v7.2d, v6.2d
-	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD $0x6e63dca5 // fmul v5.2d, v5.2d, v3.2d
-	WORD $0x3dc099a3 // ldr q3, [x13, #608]
-	WORD $0x6ee1e461 // fcmgt v1.2d, v3.2d, v1.2d
-	WORD $0x4e611ca1 // bic v1.16b, v5.16b, v1.16b
-	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
-	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e291c09 // and v9.16b, v0.16b, v9.16b
+	WORD $0x4e2a1c0a // and v10.16b, v0.16b, v10.16b
+	WORD $0x3dc041ab // ldr q11, [x13, #256]
+	WORD $0x3dc099ac // ldr q12, [x13, #608]
+	WORD $0x4eac1d8d // orr v13.16b, v12.16b, v12.16b
+	WORD $0x4e6bccad // fmla v13.2d, v5.2d, v11.2d
+	WORD $0x4eac1d8e // orr v14.16b, v12.16b, v12.16b
+	WORD $0x4e6bccce // fmla v14.2d, v6.2d, v11.2d
+	WORD $0x4eac1d8f // orr v15.16b, v12.16b, v12.16b
+	WORD $0x4e6bcc8f // fmla v15.2d, v4.2d, v11.2d
+	WORD $0x4eecd5ab // fsub v11.2d, v13.2d, v12.2d
+	WORD $0x4eecd5d0 // fsub v16.2d, v14.2d, v12.2d
+	WORD $0x4eecd5ec // fsub v12.2d, v15.2d, v12.2d
+	WORD $0x3dc04db1 // ldr q17, [x13, #304]
+	WORD $0x4e71cd65 // fmla v5.2d, v11.2d, v17.2d
+	WORD $0x4e71ce06 // fmla v6.2d, v16.2d, v17.2d
+	WORD $0x4e71cd84 // fmla v4.2d, v12.2d, v17.2d
+	WORD $0x3dc049b1 // ldr q17, [x13, #288]
+	WORD $0x4e71cd65 // fmla v5.2d, v11.2d, v17.2d
+	WORD $0x4e71ce06 // fmla v6.2d, v16.2d, v17.2d
+	WORD $0x4e71cd84 // fmla v4.2d, v12.2d, v17.2d
+	WORD $0x3dc039ab // ldr q11, [x13, #224]
+	WORD $0x3dc051ac // ldr q12, [x13, #320]
+	WORD $0x4eac1d90 // orr v16.16b, v12.16b, v12.16b
+	WORD $0x4e65cd70 // fmla v16.2d, v11.2d, v5.2d
+	WORD $0x4eac1d91 // orr v17.16b, v12.16b, v12.16b
+	WORD $0x4e66cd71 // fmla v17.2d, v11.2d, v6.2d
+	WORD $0x4e64cd6c // fmla v12.2d, v11.2d, v4.2d
+	WORD $0x3dc055ab // ldr q11, [x13, #336]
+	WORD $0x4eab1d72 // orr v18.16b, v11.16b, v11.16b
+	WORD $0x4e65ce12 // fmla v18.2d, v16.2d, v5.2d
+	WORD $0x4eab1d70 // orr v16.16b, v11.16b, v11.16b
+	WORD $0x4e66ce30 // fmla v16.2d, v17.2d, v6.2d
+	WORD $0x4e64cd8b // fmla v11.2d, v12.2d, v4.2d
+	WORD $0x3dc059ac // ldr q12, [x13, #352]
+	WORD $0x4eac1d91 // orr v17.16b, v12.16b, v12.16b
+	WORD $0x4e65ce51 // fmla v17.2d, v18.2d, v5.2d
+	WORD $0x4eac1d92 // orr v18.16b, v12.16b, v12.16b
+	WORD $0x4e66ce12 // fmla v18.2d, v16.2d, v6.2d
+	WORD $0x4e64cd6c // fmla v12.2d, v11.2d, v4.2d
+	WORD $0x3dc05dab // ldr q11, [x13, #368]
+	WORD $0x4eab1d70 // orr v16.16b, v11.16b, v11.16b
+	WORD $0x4e65ce30 // fmla v16.2d, v17.2d, v5.2d
+	WORD $0x4eab1d71 // orr v17.16b, v11.16b, v11.16b
+	WORD $0x4e66ce51 // fmla v17.2d, v18.2d, v6.2d
+	WORD $0x4e64cd8b // fmla v11.2d, v12.2d, v4.2d
+	WORD $0x3dc061ac // ldr q12, [x13, #384]
+	WORD $0x4eac1d92 // orr v18.16b, v12.16b, v12.16b
+	WORD $0x4e65ce12 // fmla v18.2d, v16.2d, v5.2d
+	WORD $0x4eac1d90 // orr v16.16b, v12.16b, v12.16b
+	WORD $0x4e66ce30 // fmla v16.2d, v17.2d, v6.2d
+	WORD $0x4e64cd6c // fmla v12.2d, v11.2d, v4.2d
+	WORD $0x3dc065ab // ldr q11, [x13, #400]
+	WORD $0x4eab1d71 // orr v17.16b, v11.16b, v11.16b
+	WORD $0x4e65ce51 // fmla v17.2d, v18.2d, v5.2d
+	WORD $0x4eab1d72 // orr v18.16b, v11.16b, v11.16b
+	WORD $0x4e66ce12 // fmla v18.2d, v16.2d, v6.2d
+	WORD $0x4e64cd8b // fmla v11.2d, v12.2d, v4.2d
+	WORD $0x3dc069ac // ldr q12, [x13, #416]
+	WORD $0x4eac1d90 // orr v16.16b, v12.16b, v12.16b
+	WORD $0x4e65ce30 // fmla v16.2d, v17.2d, v5.2d
+	WORD $0x4eac1d91 // orr v17.16b, v12.16b, v12.16b
+	WORD $0x4e66ce51 // fmla v17.2d, v18.2d, v6.2d
+	WORD $0x4e64cd6c // fmla v12.2d, v11.2d, v4.2d
+	WORD $0x3dc06dab // ldr q11, [x13, #432]
+	WORD $0x4eab1d72 // orr v18.16b, v11.16b, v11.16b
+	WORD $0x4e65ce12 // fmla v18.2d, v16.2d, v5.2d
+	WORD $0x4eab1d70 // orr v16.16b, v11.16b, v11.16b
+	WORD $0x4e66ce30 // fmla v16.2d, v17.2d, v6.2d
+	WORD $0x4e64cd8b // fmla v11.2d, v12.2d, v4.2d
+	WORD $0x3dc071ac // ldr q12, [x13, #448]
+	WORD $0x4eac1d91 // orr v17.16b, v12.16b, v12.16b
+	WORD $0x4e65ce51 // fmla v17.2d, v18.2d, v5.2d
+	WORD $0x4eac1d92 // orr v18.16b, v12.16b, v12.16b
+	WORD $0x4e66ce12 // fmla v18.2d, v16.2d, v6.2d
+	WORD $0x4e64cd6c // fmla v12.2d, v11.2d, v4.2d
+	WORD $0x4ea71ceb // orr v11.16b, v7.16b, v7.16b
+	WORD $0x4e65ce2b // fmla v11.2d, v17.2d, v5.2d
+	WORD $0x4ea71ce5 // orr v5.16b, v7.16b, v7.16b
+	WORD $0x4e66ce45 // fmla v5.2d, v18.2d, v6.2d
+	WORD $0x4e64cd87 // fmla v7.2d, v12.2d, v4.2d
+	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
+	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
+	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e6edca5 // fmul v5.2d, v5.2d, v14.2d
+	WORD $0x6e6fdce7 // fmul v7.2d, v7.2d, v15.2d
+	WORD $0x4e611d61 // bic v1.16b, v11.16b, v1.16b
+	WORD $0x4e621ca2 // bic v2.16b, v5.16b, v2.16b
+	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
+	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
+	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
+	WORD $0x4e231c00 // and v0.16b, v0.16b, v3.16b
+	WORD $0x4e61d7a3 // fadd v3.2d, v29.2d, v1.2d
+	WORD $0x4efdd464 // fsub v4.2d, v3.2d, v29.2d
+	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
+	WORD $0x4e61d781 // fadd v1.2d, v28.2d, v1.2d
+	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
+	WORD $0x4ea31c7d // orr v29.16b, v3.16b, v3.16b
+	WORD $0x4e68d768 // fadd v8.2d, v27.2d, v8.2d
+	WORD $0x4ea81d1b // orr v27.16b, v8.16b, v8.16b
+	WORD $0x4e62d721 // fadd v1.2d, v25.2d, v2.2d
+	WORD $0x4ef9d423 // fsub v3.2d, v1.2d, v25.2d
+	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
+	WORD $0x4e62d702 // fadd v2.2d, v24.2d, v2.2d
+	WORD $0x4ea21c58 // orr v24.16b, v2.16b, v2.16b
+	WORD $0x4ea11c39 // orr v25.16b, v1.16b, v1.16b
+	WORD $0x4e69d6e9 // fadd v9.2d, v23.2d, v9.2d
+	WORD $0x4ea91d37 // orr v23.16b, v9.16b, v9.16b
 	WORD $0x4e60d6a1 // fadd v1.2d, v21.2d, v0.2d
 	WORD $0x4ef5d422 // fsub v2.2d, v1.2d, v21.2d
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
 	WORD $0x4e60d680 // fadd v0.2d, v20.2d, v0.2d
 	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
 	WORD $0x4ea11c35 // orr v21.16b, v1.16b, v1.16b
-	WORD $0x4e64d664 // fadd v4.2d, v19.2d, v4.2d
-	WORD $0x4ea41c93 // orr v19.16b, v4.16b, v4.16b
-	ADD $8, R6
+	WORD $0x4e6ad66a // fadd v10.2d, v19.2d, v10.2d
+	WORD $0x4eaa1d53 // orr v19.16b, v10.16b, v10.16b
 	ADD $8, R7
-	ADD $-1, R5
-	CMP $1, R5
+	ADD $8, R8
+	ADD $-1, R6
+	CMP $1, R6
+	BGE loop3
+done3:
+	MOVD sum_base+72(FP), R6
+	MOVD ties_base+96(FP), R7
+	ADD R3, R6
+	ADD R3, R7
+	WORD $0x6e1b4360 // ext v0.16b, v27.16b, v27.16b, #8
+	WORD $0x6e1742e1 // ext v1.16b, v23.16b, v23.16b, #8
+	WORD $0x6e134262 // ext v2.16b, v19.16b, v19.16b, #8
+	WORD $0x4e7cd7a3 // fadd v3.2d, v29.2d, v28.2d
+	WORD $0x4e60d760 // fadd v0.2d, v27.2d, v0.2d
+	WORD $0x4e78d724 // fadd v4.2d, v25.2d, v24.2d
+	WORD $0x4e61d6e1 // fadd v1.2d, v23.2d, v1.2d
+	WORD $0x4e74d6a5 // fadd v5.2d, v21.2d, v20.2d
+	WORD $0x4e62d662 // fadd v2.2d, v19.2d, v2.2d
+	WORD $0x4e63e466 // fcmeq v6.2d, v3.2d, v3.2d
+	WORD $0xfd0000e0 // str d0, [x7, #0]
+	WORD $0x4e64e480 // fcmeq v0.2d, v4.2d, v4.2d
+	WORD $0xfd0004e1 // str d1, [x7, #8]
+	WORD $0x4e65e4a1 // fcmeq v1.2d, v5.2d, v5.2d
+	WORD $0xfd0008e2 // str d2, [x7, #16]
+	WORD $0x6e7d1c66 // bsl v6.16b, v3.16b, v29.16b
+	WORD $0x6e791c80 // bsl v0.16b, v4.16b, v25.16b
+	WORD $0x6e751ca1 // bsl v1.16b, v5.16b, v21.16b
+	WORD $0x6e0640c2 // ext v2.16b, v6.16b, v6.16b, #8
+	WORD $0x6e004003 // ext v3.16b, v0.16b, v0.16b, #8
+	WORD $0x6e014024 // ext v4.16b, v1.16b, v1.16b, #8
+	WORD $0x4e62d4c6 // fadd v6.2d, v6.2d, v2.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
+	WORD $0xfd0000c6 // str d6, [x6, #0]
+	WORD $0xfd0004c0 // str d0, [x6, #8]
+	WORD $0xfd0008c1 // str d1, [x6, #16]
+	ADD R5, R2
+	ADD R1, R2
+	ADD $24, R3
+	ADD $-3, R4
+	CMP $3, R4
+	BGE loop1
+done1:
+	// One row at a time.
+	CMP $1, R4
+	BLT done4
+loop4:
+	MOVD rowMax_base+48(FP), R6
+	ADD R3, R6
+	WORD $0xfd4000c0 // ldr d0, [x6, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	MOVD length+128(FP), R6
+	MOVD dst_base+0(FP), R7
+	MOVD x_base+24(FP), R8
+	ADD R2, R7
+	ADD R2, R8
+	// One vector at a time.
+	CMP $2, R6
+	BLT done5
+loop5:
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
+	WORD $0x3dc095a1 // ldr q1, [x13, #592]
+	WORD $0x4e61f401 // fmax v1.2d, v0.2d, v1.2d
+	WORD $0x4e7fe400 // fcmeq v0.2d, v0.2d, v31.2d
+	WORD $0x3dc075a2 // ldr q2, [x13, #464]
+	WORD $0x4e221c03 // and v3.16b, v0.16b, v2.16b
+	WORD $0x3dc041a4 // ldr q4, [x13, #256]
+	WORD $0x3dc099a5 // ldr q5, [x13, #608]
+	WORD $0x4ea51ca6 // orr v6.16b, v5.16b, v5.16b
+	WORD $0x4e64cc26 // fmla v6.2d, v1.2d, v4.2d
+	WORD $0x4ee5d4c5 // fsub v5.2d, v6.2d, v5.2d
+	WORD $0x3dc04da4 // ldr q4, [x13, #304]
+	WORD $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
+	WORD $0x3dc049a4 // ldr q4, [x13, #288]
+	WORD $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
+	WORD $0x3dc051a5 // ldr q5, [x13, #320]
+	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	WORD $0x3dc055a4 // ldr q4, [x13, #336]
+	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
+	WORD $0x3dc059a5 // ldr q5, [x13, #352]
+	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	WORD $0x3dc05da4 // ldr q4, [x13, #368]
+	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
+	WORD $0x3dc061a5 // ldr q5, [x13, #384]
+	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	WORD $0x3dc065a4 // ldr q4, [x13, #400]
+	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
+	WORD $0x3dc069a5 // ldr q5, [x13, #416]
+	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	WORD $0x3dc06da4 // ldr q4, [x13, #432]
+	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
+	WORD $0x3dc071a5 // ldr q5, [x13, #448]
+	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	WORD $0x4e61cca2 // fmla v2.2d, v5.2d, v1.2d
+	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
+	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
+	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
+	WORD $0x4e60d7a1 // fadd v1.2d, v29.2d, v0.2d
+	WORD $0x4efdd422 // fsub v2.2d, v1.2d, v29.2d
+	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
+	WORD $0x4e60d780 // fadd v0.2d, v28.2d, v0.2d
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	WORD $0x4e63d763 // fadd v3.2d, v27.2d, v3.2d
+	WORD $0x4ea31c7b // orr v27.16b, v3.16b, v3.16b
+	ADD $16, R7
+	ADD $16, R8
+	ADD $-2, R6
+	CMP $2, R6
+	BGE loop5
+done5:
+	// The last elements, one at a time.
+	CMP $1, R6
+	BLT done6
+loop6:
+	WORD $0x2f07e7e0 // movi d0, #0xffffffffffffffff
+	WORD $0xfd400101 // ldr d1, [x8, #0]
+	WORD $0x4e080421 // dup v1.2d, v1.d[0]
+	WORD $0x4efed421 // fsub v1.2d, v1.2d, v30.2d
+	WORD $0x3dc095a2 // ldr q2, [x13, #592]
+	WORD $0x4e62f422 // fmax v2.2d, v1.2d, v2.2d
+	WORD $0x4e7fe421 // fcmeq v1.2d, v1.2d, v31.2d
+	WORD $0x3dc075a3 // ldr q3, [x13, #464]
+	WORD $0x4e231c24 // and v4.16b, v1.16b, v3.16b
+	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
+	WORD $0x3dc041a5 // ldr q5, [x13, #256]
+	WORD $0x3dc099a6 // ldr q6, [x13, #608]
+	WORD $0x4ea61cc7 // orr v7.16b, v6.16b, v6.16b
+	WORD $0x4e65cc47 // fmla v7.2d, v2.2d, v5.2d
+	WORD $0x4ee6d4e6 // fsub v6.2d, v7.2d, v6.2d
+	WORD $0x3dc04da5 // ldr q5, [x13, #304]
+	WORD $0x4e65ccc2 // fmla v2.2d, v6.2d, v5.2d
+	WORD $0x3dc049a5 // ldr q5, [x13, #288]
+	WORD $0x4e65ccc2 // fmla v2.2d, v6.2d, v5.2d
+	WORD $0x3dc039a5 // ldr q5, [x13, #224]
+	WORD $0x3dc051a6 // ldr q6, [x13, #320]
+	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x3dc055a5 // ldr q5, [x13, #336]
+	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	WORD $0x3dc059a6 // ldr q6, [x13, #352]
+	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x3dc05da5 // ldr q5, [x13, #368]
+	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	WORD $0x3dc061a6 // ldr q6, [x13, #384]
+	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x3dc065a5 // ldr q5, [x13, #400]
+	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	WORD $0x3dc069a6 // ldr q6, [x13, #416]
+	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x3dc06da5 // ldr q5, [x13, #432]
+	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	WORD $0x3dc071a6 // ldr q6, [x13, #448]
+	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x4e62ccc3 // fmla v3.2d, v6.2d, v2.2d
+	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	WORD $0x4e611c61 // bic v1.16b, v3.16b, v1.16b
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e60d7a1 // fadd v1.2d, v29.2d, v0.2d
+	WORD $0x4efdd422 // fsub v2.2d, v1.2d, v29.2d
+	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
+	WORD $0x4e60d780 // fadd v0.2d, v28.2d, v0.2d
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	WORD $0x4e64d764 // fadd v4.2d, v27.2d, v4.2d
+	WORD $0x4ea41c9b // orr v27.16b, v4.16b, v4.16b
+	ADD $8, R7
+	ADD $8, R8
+	ADD $-1, R6
+	CMP $1, R6
 	BGE loop6
 done6:
-	MOVD sum_base+72(FP), R5
-	MOVD ties_base+96(FP), R6
-	ADD R3, R5
+	MOVD sum_base+72(FP), R6
+	MOVD ties_base+96(FP), R7
 	ADD R3, R6
-	WORD $0x6e134260 // ext v0.16b, v19.16b, v19.16b, #8
-	WORD $0x4e74d6a1 // fadd v1.2d, v21.2d, v20.2d
-	WORD $0x4e60d660 // fadd v0.2d, v19.2d, v0.2d
+	ADD R3, R7
+	WORD $0x6e1b4360 // ext v0.16b, v27.16b, v27.16b, #8
+	WORD $0x4e7cd7a1 // fadd v1.2d, v29.2d, v28.2d
+	WORD $0x4e60d760 // fadd v0.2d, v27.2d, v0.2d
 	WORD $0x4e61e422 // fcmeq v2.2d, v1.2d, v1.2d
-	WORD $0xfd0000c0 // str d0, [x6, #0]
-	WORD $0x6e751c22 // bsl v2.16b, v1.16b, v21.16b
+	WORD $0xfd0000e0 // str d0, [x7, #0]
+	WORD $0x6e7d1c22 // bsl v2.16b, v1.16b, v29.16b
 	WORD $0x6e024040 // ext v0.16b, v2.16b, v2.16b, #8
 	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
-	WORD $0xfd0000a2 // str d2, [x5, #0]
+	WORD $0xfd0000c2 // str d2, [x6, #0]
 	ADD R1, R2
 	ADD $8, R3
 	ADD $-1, R4
@@ -9221,6 +9050,9 @@ done4:
 // func neonLogSoftmaxSumColumnsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxSumColumnsF64(SB), NOSPLIT, $0-145
 	MOVD $pool<>(SB), R13
+	WORD $0x3dc079bf // ldr q31, [x13, #480]
+	WORD $0x3dc039be // ldr q30, [x13, #224]
+	WORD $0x3dc075bd // ldr q29, [x13, #464]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+136(FP), R1
@@ -9233,23 +9065,20 @@ loop1:
 	MOVD rowMax_base+48(FP), R5
 	ADD R3, R5
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	WORD $0x3dc065a0 // ldr q0, [x13, #400]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
 	WORD $0x3dc004a0 // ldr q0, [x5, #16]
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0x3dc065a0 // ldr q0, [x13, #400]
-	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
 	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
 	WORD $0x3dc008a0 // ldr q0, [x5, #32]
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x3dc065a0 // ldr q0, [x13, #400]
-	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
 	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
 	MOVD length+128(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -9260,148 +9089,133 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
+	WORD $0x4efcd400 // fsub v0.2d, v0.2d, v28.2d
 	WORD $0x3dc004e1 // ldr q1, [x7, #16]
-	WORD $0x4efbd421 // fsub v1.2d, v1.2d, v27.2d
+	WORD $0x4ef8d421 // fsub v1.2d, v1.2d, v24.2d
 	WORD $0x3dc008e2 // ldr q2, [x7, #32]
-	WORD $0x4ef7d442 // fsub v2.2d, v2.2d, v23.2d
-	WORD $0x3dc065a3 // ldr q3, [x13, #400]
-	WORD $0x4e63e404 // fcmeq v4.2d, v0.2d, v3.2d
-	WORD $0x4e63e425 // fcmeq v5.2d, v1.2d, v3.2d
-	WORD $0x4e63e443 // fcmeq v3.2d, v2.2d, v3.2d
-	WORD $0x3dc03da6 // ldr q6, [x13, #240]
-	WORD $0x3dc095a7 // ldr q7, [x13, #592]
-	WORD $0x4ea71ce8 // orr v8.16b, v7.16b, v7.16b
-	WORD $0x4e66cc08 // fmla v8.2d, v0.2d, v6.2d
-	WORD $0x3dc075a9 // ldr q9, [x13, #464]
-	WORD $0x4e291c8a // and v10.16b, v4.16b, v9.16b
-	WORD $0x4ea71ceb // orr v11.16b, v7.16b, v7.16b
-	WORD $0x4e66cc2b // fmla v11.2d, v1.2d, v6.2d
-	WORD $0x4e291cac // and v12.16b, v5.16b, v9.16b
-	WORD $0x4ea71ced // orr v13.16b, v7.16b, v7.16b
-	WORD $0x4e66cc4d // fmla v13.2d, v2.2d, v6.2d
-	WORD $0x4e291c66 // and v6.16b, v3.16b, v9.16b
-	WORD $0x4ee7d50e // fsub v14.2d, v8.2d, v7.2d
-	WORD $0x4ee7d56f // fsub v15.2d, v11.2d, v7.2d
-	WORD $0x4ee7d5a7 // fsub v7.2d, v13.2d, v7.2d
-	WORD $0x3dc049b0 // ldr q16, [x13, #288]
-	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	WORD $0x4e70cdd1 // fmla v17.2d, v14.2d, v16.2d
-	WORD $0x4ea11c32 // orr v18.16b, v1.16b, v1.16b
-	WORD $0x4e70cdf2 // fmla v18.2d, v15.2d, v16.2d
-	WORD $0x4ea21c53 // orr v19.16b, v2.16b, v2.16b
-	WORD $0x4e70ccf3 // fmla v19.2d, v7.2d, v16.2d
-	WORD $0x3dc045b0 // ldr q16, [x13, #272]
-	WORD $0x4e70cdd1 // fmla v17.2d, v14.2d, v16.2d
-	WORD $0x4e70cdf2 // fmla v18.2d, v15.2d, v16.2d
-	WORD $0x4e70ccf3 // fmla v19.2d, v7.2d, v16.2d
-	WORD $0x3dc039a7 // ldr q7, [x13, #224]
-	WORD $0x3dc04dae // ldr q14, [x13, #304]
-	WORD $0x4eae1dcf // orr v15.16b, v14.16b, v14.16b
-	WORD $0x4e71ccef // fmla v15.2d, v7.2d, v17.2d
-	WORD $0x4eae1dd0 // orr v16.16b, v14.16b, v14.16b
-	WORD $0x4e72ccf0 // fmla v16.2d, v7.2d, v18.2d
-	WORD $0x4e73ccee // fmla v14.2d, v7.2d, v19.2d
-	WORD $0x3dc051a7 // ldr q7, [x13, #320]
-	WORD $0x4ea71ce9 // orr v9.16b, v7.16b, v7.16b
-	WORD $0x4e71cde9 // fmla v9.2d, v15.2d, v17.2d
-	WORD $0x4ea71cef // orr v15.16b, v7.16b, v7.16b
-	WORD $0x4e72ce0f // fmla v15.2d, v16.2d, v18.2d
-	WORD $0x4e73cdc7 // fmla v7.2d, v14.2d, v19.2d
-	WORD $0x3dc055ae // ldr q14, [x13, #336]
-	WORD $0x4eae1dd0 // orr v16.16b, v14.16b, v14.16b
-	WORD $0x4e71cd30 // fmla v16.2d, v9.2d, v17.2d
-	WORD $0x4eae1dc9 // orr v9.16b, v14.16b, v14.16b
-	WORD $0x4e72cde9 // fmla v9.2d, v15.2d, v18.2d
-	WORD $0x4e73ccee // fmla v14.2d, v7.2d, v19.2d
-	WORD $0x3dc059a7 // ldr q7, [x13, #352]
-	WORD $0x4ea71cef // orr v15.16b, v7.16b, v7.16b
-	WORD $0x4e71ce0f // fmla v15.2d, v16.2d, v17.2d
-	WORD $0x4ea71cf0 // orr v16.16b, v7.16b, v7.16b
-	WORD $0x4e72cd30 // fmla v16.2d, v9.2d, v18.2d
-	WORD $0x4e73cdc7 // fmla v7.2d, v14.2d, v19.2d
-	WORD $0x3dc05da9 // ldr q9, [x13, #368]
+	WORD $0x4ef4d442 // fsub v2.2d, v2.2d, v20.2d
+	WORD $0x3dc095a3 // ldr q3, [x13, #592]
+	WORD $0x4e63f404 // fmax v4.2d, v0.2d, v3.2d
+	WORD $0x4e7fe400 // fcmeq v0.2d, v0.2d, v31.2d
+	WORD $0x4e63f425 // fmax v5.2d, v1.2d, v3.2d
+	WORD $0x4e7fe421 // fcmeq v1.2d, v1.2d, v31.2d
+	WORD $0x4e63f443 // fmax v3.2d, v2.2d, v3.2d
+	WORD $0x4e7fe442 // fcmeq v2.2d, v2.2d, v31.2d
+	WORD $0x4e3d1c06 // and v6.16b, v0.16b, v29.16b
+	WORD $0x4e3d1c27 // and v7.16b, v1.16b, v29.16b
+	WORD $0x4e3d1c48 // and v8.16b, v2.16b, v29.16b
+	WORD $0x3dc041a9 // ldr q9, [x13, #256]
+	WORD $0x3dc099aa // ldr q10, [x13, #608]
+	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
+	WORD $0x4e69cc8b // fmla v11.2d, v4.2d, v9.2d
+	WORD $0x4eaa1d4c // orr v12.16b, v10.16b, v10.16b
+	WORD $0x4e69ccac // fmla v12.2d, v5.2d, v9.2d
+	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
+	WORD $0x4e69cc6d // fmla v13.2d, v3.2d, v9.2d
+	WORD $0x4eead569 // fsub v9.2d, v11.2d, v10.2d
+	WORD $0x4eead58e // fsub v14.2d, v12.2d, v10.2d
+	WORD $0x4eead5aa // fsub v10.2d, v13.2d, v10.2d
+	WORD $0x3dc04daf // ldr q15, [x13, #304]
+	WORD $0x4e6fcd24 // fmla v4.2d, v9.2d, v15.2d
+	WORD $0x4e6fcdc5 // fmla v5.2d, v14.2d, v15.2d
+	WORD $0x4e6fcd43 // fmla v3.2d, v10.2d, v15.2d
+	WORD $0x3dc049af // ldr q15, [x13, #288]
+	WORD $0x4e6fcd24 // fmla v4.2d, v9.2d, v15.2d
+	WORD $0x4e6fcdc5 // fmla v5.2d, v14.2d, v15.2d
+	WORD $0x4e6fcd43 // fmla v3.2d, v10.2d, v15.2d
+	WORD $0x3dc051a9 // ldr q9, [x13, #320]
+	WORD $0x4ea91d2a // orr v10.16b, v9.16b, v9.16b
+	WORD $0x4e64cfca // fmla v10.2d, v30.2d, v4.2d
 	WORD $0x4ea91d2e // orr v14.16b, v9.16b, v9.16b
-	WORD $0x4e71cdee // fmla v14.2d, v15.2d, v17.2d
+	WORD $0x4e65cfce // fmla v14.2d, v30.2d, v5.2d
+	WORD $0x4e63cfc9 // fmla v9.2d, v30.2d, v3.2d
+	WORD $0x3dc055af // ldr q15, [x13, #336]
+	WORD $0x4eaf1df0 // orr v16.16b, v15.16b, v15.16b
+	WORD $0x4e64cd50 // fmla v16.2d, v10.2d, v4.2d
+	WORD $0x4eaf1dea // orr v10.16b, v15.16b, v15.16b
+	WORD $0x4e65cdca // fmla v10.2d, v14.2d, v5.2d
+	WORD $0x4e63cd2f // fmla v15.2d, v9.2d, v3.2d
+	WORD $0x3dc059a9 // ldr q9, [x13, #352]
+	WORD $0x4ea91d2e // orr v14.16b, v9.16b, v9.16b
+	WORD $0x4e64ce0e // fmla v14.2d, v16.2d, v4.2d
+	WORD $0x4ea91d30 // orr v16.16b, v9.16b, v9.16b
+	WORD $0x4e65cd50 // fmla v16.2d, v10.2d, v5.2d
+	WORD $0x4e63cde9 // fmla v9.2d, v15.2d, v3.2d
+	WORD $0x3dc05daa // ldr q10, [x13, #368]
+	WORD $0x4eaa1d4f // orr v15.16b, v10.16b, v10.16b
+	WORD $0x4e64cdcf // fmla v15.2d, v14.2d, v4.2d
+	WORD $0x4eaa1d4e // orr v14.16b, v10.16b, v10.16b
+	WORD $0x4e65ce0e // fmla v14.2d, v16.2d, v5.2d
+	WORD $0x4e63cd2a // fmla v10.2d, v9.2d, v3.2d
+	WORD $0x3dc061a9 // ldr q9, [x13, #384]
+	WORD $0x4ea91d30 // orr v16.16b, v9.16b, v9.16b
+	WORD $0x4e64cdf0 // fmla v16.2d, v15.2d, v4.2d
 	WORD $0x4ea91d2f // orr v15.16b, v9.16b, v9.16b
-	WORD $0x4e72ce0f // fmla v15.2d, v16.2d, v18.2d
-	WORD $0x4e73cce9 // fmla v9.2d, v7.2d, v19.2d
-	WORD $0x3dc061a7 // ldr q7, [x13, #384]
-	WORD $0x4ea71cf0 // orr v16.16b, v7.16b, v7.16b
-	WORD $0x4e71cdd0 // fmla v16.2d, v14.2d, v17.2d
-	WORD $0x4ea71cee // orr v14.16b, v7.16b, v7.16b
-	WORD $0x4e72cdee // fmla v14.2d, v15.2d, v18.2d
-	WORD $0x4e73cd27 // fmla v7.2d, v9.2d, v19.2d
+	WORD $0x4e65cdcf // fmla v15.2d, v14.2d, v5.2d
+	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
+	WORD $0x3dc065aa // ldr q10, [x13, #400]
+	WORD $0x4eaa1d4e // orr v14.16b, v10.16b, v10.16b
+	WORD $0x4e64ce0e // fmla v14.2d, v16.2d, v4.2d
+	WORD $0x4eaa1d50 // orr v16.16b, v10.16b, v10.16b
+	WORD $0x4e65cdf0 // fmla v16.2d, v15.2d, v5.2d
+	WORD $0x4e63cd2a // fmla v10.2d, v9.2d, v3.2d
 	WORD $0x3dc069a9 // ldr q9, [x13, #416]
 	WORD $0x4ea91d2f // orr v15.16b, v9.16b, v9.16b
-	WORD $0x4e71ce0f // fmla v15.2d, v16.2d, v17.2d
-	WORD $0x4ea91d30 // orr v16.16b, v9.16b, v9.16b
-	WORD $0x4e72cdd0 // fmla v16.2d, v14.2d, v18.2d
-	WORD $0x4e73cce9 // fmla v9.2d, v7.2d, v19.2d
-	WORD $0x3dc06da7 // ldr q7, [x13, #432]
-	WORD $0x4ea71cee // orr v14.16b, v7.16b, v7.16b
-	WORD $0x4e71cdee // fmla v14.2d, v15.2d, v17.2d
-	WORD $0x4ea71cef // orr v15.16b, v7.16b, v7.16b
-	WORD $0x4e72ce0f // fmla v15.2d, v16.2d, v18.2d
-	WORD $0x4e73cd27 // fmla v7.2d, v9.2d, v19.2d
-	WORD $0x3dc071a9 // ldr q9, [x13, #448]
-	WORD $0x4ea91d30 // orr v16.16b, v9.16b, v9.16b
-	WORD $0x4e71cdd0 // fmla v16.2d, v14.2d, v17.2d
+	WORD $0x4e64cdcf // fmla v15.2d, v14.2d, v4.2d
 	WORD $0x4ea91d2e // orr v14.16b, v9.16b, v9.16b
-	WORD $0x4e72cdee // fmla v14.2d, v15.2d, v18.2d
-	WORD $0x4e73cce9 // fmla v9.2d, v7.2d, v19.2d
-	WORD $0x3dc075a7 // ldr q7, [x13, #464]
-	WORD $0x4ea71cef // orr v15.16b, v7.16b, v7.16b
-	WORD $0x4e71ce0f // fmla v15.2d, v16.2d, v17.2d
-	WORD $0x4ea71cf0 // orr v16.16b, v7.16b, v7.16b
-	WORD $0x4e72cdd0 // fmla v16.2d, v14.2d, v18.2d
-	WORD $0x4ea71cee // orr v14.16b, v7.16b, v7.16b
-	WORD $0x4e73cd2e // fmla v14.2d, v9.2d, v19.2d
-	WORD $0x4ea71ce9 // orr v9.16b, v7.16b, v7.16b
-	WORD $0x4e71cde9 // fmla v9.2d, v15.2d, v17.2d
-	WORD $0x4ea71cef // orr v15.16b, v7.16b, v7.16b
-	WORD $0x4e72ce0f // fmla v15.2d, v16.2d, v18.2d
-	WORD $0x4e73cdc7 // fmla v7.2d, v14.2d, v19.2d
-	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
+	WORD $0x4e65ce0e // fmla v14.2d, v16.2d, v5.2d
+	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
+	WORD $0x3dc06daa // ldr q10, [x13, #432]
+	WORD $0x4eaa1d50 // orr v16.16b, v10.16b, v10.16b
+	WORD $0x4e64cdf0 // fmla v16.2d, v15.2d, v4.2d
+	WORD $0x4eaa1d4f // orr v15.16b, v10.16b, v10.16b
+	WORD $0x4e65cdcf // fmla v15.2d, v14.2d, v5.2d
+	WORD $0x4e63cd2a // fmla v10.2d, v9.2d, v3.2d
+	WORD $0x3dc071a9 // ldr q9, [x13, #448]
+	WORD $0x4ea91d2e // orr v14.16b, v9.16b, v9.16b
+	WORD $0x4e64ce0e // fmla v14.2d, v16.2d, v4.2d
+	WORD $0x4ea91d30 // orr v16.16b, v9.16b, v9.16b
+	WORD $0x4e65cdf0 // fmla v16.2d, v15.2d, v5.2d
+	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
+	WORD $0x4ebd1faa // orr v10.16b, v29.16b, v29.16b
+	WORD $0x4e64cdca // fmla v10.2d, v14.2d, v4.2d
+	WORD $0x4ebd1fa4 // orr v4.16b, v29.16b, v29.16b
+	WORD $0x4e65ce04 // fmla v4.2d, v16.2d, v5.2d
+	WORD $0x4ebd1fa5 // orr v5.16b, v29.16b, v29.16b
+	WORD $0x4e63cd25 // fmla v5.2d, v9.2d, v3.2d
 	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
+	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
 	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
-	WORD $0x6e68dd29 // fmul v9.2d, v9.2d, v8.2d
-	WORD $0x6e6bddef // fmul v15.2d, v15.2d, v11.2d
-	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
-	WORD $0x3dc099a8 // ldr q8, [x13, #608]
-	WORD $0x6ee0e500 // fcmgt v0.2d, v8.2d, v0.2d
-	WORD $0x6ee1e501 // fcmgt v1.2d, v8.2d, v1.2d
-	WORD $0x6ee2e502 // fcmgt v2.2d, v8.2d, v2.2d
-	WORD $0x4e601d20 // bic v0.16b, v9.16b, v0.16b
-	WORD $0x4e611de1 // bic v1.16b, v15.16b, v1.16b
-	WORD $0x4e621ce2 // bic v2.16b, v7.16b, v2.16b
-	WORD $0x4e641c04 // bic v4.16b, v0.16b, v4.16b
-	WORD $0x4e651c25 // bic v5.16b, v1.16b, v5.16b
-	WORD $0x4e631c43 // bic v3.16b, v2.16b, v3.16b
-	WORD $0x4e64d7c0 // fadd v0.2d, v30.2d, v4.2d
-	WORD $0x4efed401 // fsub v1.2d, v0.2d, v30.2d
-	WORD $0x4ee1d484 // fsub v4.2d, v4.2d, v1.2d
-	WORD $0x4e64d7a4 // fadd v4.2d, v29.2d, v4.2d
-	WORD $0x4ea41c9d // orr v29.16b, v4.16b, v4.16b
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0x4e6ad78a // fadd v10.2d, v28.2d, v10.2d
-	WORD $0x4eaa1d5c // orr v28.16b, v10.16b, v10.16b
-	WORD $0x4e65d740 // fadd v0.2d, v26.2d, v5.2d
-	WORD $0x4efad401 // fsub v1.2d, v0.2d, v26.2d
-	WORD $0x4ee1d4a5 // fsub v5.2d, v5.2d, v1.2d
-	WORD $0x4e65d725 // fadd v5.2d, v25.2d, v5.2d
-	WORD $0x4ea51cb9 // orr v25.16b, v5.16b, v5.16b
+	WORD $0x6e6bdd4a // fmul v10.2d, v10.2d, v11.2d
+	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
+	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
+	WORD $0x4e601d40 // bic v0.16b, v10.16b, v0.16b
+	WORD $0x4e611c81 // bic v1.16b, v4.16b, v1.16b
+	WORD $0x4e621ca2 // bic v2.16b, v5.16b, v2.16b
+	WORD $0x4e60d763 // fadd v3.2d, v27.2d, v0.2d
+	WORD $0x4efbd464 // fsub v4.2d, v3.2d, v27.2d
+	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
+	WORD $0x4e60d740 // fadd v0.2d, v26.2d, v0.2d
 	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
-	WORD $0x4e6cd70c // fadd v12.2d, v24.2d, v12.2d
-	WORD $0x4eac1d98 // orr v24.16b, v12.16b, v12.16b
-	WORD $0x4e63d6c0 // fadd v0.2d, v22.2d, v3.2d
-	WORD $0x4ef6d401 // fsub v1.2d, v0.2d, v22.2d
-	WORD $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
-	WORD $0x4e63d6a3 // fadd v3.2d, v21.2d, v3.2d
-	WORD $0x4ea31c75 // orr v21.16b, v3.16b, v3.16b
-	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	WORD $0x4e66d686 // fadd v6.2d, v20.2d, v6.2d
-	WORD $0x4ea61cd4 // orr v20.16b, v6.16b, v6.16b
+	WORD $0x4ea31c7b // orr v27.16b, v3.16b, v3.16b
+	WORD $0x4e66d726 // fadd v6.2d, v25.2d, v6.2d
+	WORD $0x4ea61cd9 // orr v25.16b, v6.16b, v6.16b
+	WORD $0x4e61d6e0 // fadd v0.2d, v23.2d, v1.2d
+	WORD $0x4ef7d403 // fsub v3.2d, v0.2d, v23.2d
+	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
+	WORD $0x4e61d6c1 // fadd v1.2d, v22.2d, v1.2d
+	WORD $0x4ea11c36 // orr v22.16b, v1.16b, v1.16b
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x4e67d6a7 // fadd v7.2d, v21.2d, v7.2d
+	WORD $0x4ea71cf5 // orr v21.16b, v7.16b, v7.16b
+	WORD $0x4e62d660 // fadd v0.2d, v19.2d, v2.2d
+	WORD $0x4ef3d401 // fsub v1.2d, v0.2d, v19.2d
+	WORD $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
+	WORD $0x4e62d642 // fadd v2.2d, v18.2d, v2.2d
+	WORD $0x4ea21c52 // orr v18.16b, v2.16b, v2.16b
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4e68d628 // fadd v8.2d, v17.2d, v8.2d
+	WORD $0x4ea81d11 // orr v17.16b, v8.16b, v8.16b
 	ADD R1, R6
 	ADD R1, R7
 	ADD $-1, R5
@@ -9412,18 +9226,18 @@ done2:
 	MOVD ties_base+96(FP), R6
 	ADD R3, R5
 	ADD R3, R6
-	WORD $0x3d8000dc // str q28, [x6, #0]
-	WORD $0x3d8004d8 // str q24, [x6, #16]
-	WORD $0x3d8008d4 // str q20, [x6, #32]
-	WORD $0x4e7dd7c0 // fadd v0.2d, v30.2d, v29.2d
-	WORD $0x4e79d741 // fadd v1.2d, v26.2d, v25.2d
-	WORD $0x4e75d6c2 // fadd v2.2d, v22.2d, v21.2d
+	WORD $0x3d8000d9 // str q25, [x6, #0]
+	WORD $0x3d8004d5 // str q21, [x6, #16]
+	WORD $0x3d8008d1 // str q17, [x6, #32]
+	WORD $0x4e7ad760 // fadd v0.2d, v27.2d, v26.2d
+	WORD $0x4e76d6e1 // fadd v1.2d, v23.2d, v22.2d
+	WORD $0x4e72d662 // fadd v2.2d, v19.2d, v18.2d
 	WORD $0x4e60e403 // fcmeq v3.2d, v0.2d, v0.2d
 	WORD $0x4e61e424 // fcmeq v4.2d, v1.2d, v1.2d
 	WORD $0x4e62e445 // fcmeq v5.2d, v2.2d, v2.2d
-	WORD $0x6e7e1c03 // bsl v3.16b, v0.16b, v30.16b
-	WORD $0x6e7a1c24 // bsl v4.16b, v1.16b, v26.16b
-	WORD $0x6e761c45 // bsl v5.16b, v2.16b, v22.16b
+	WORD $0x6e7b1c03 // bsl v3.16b, v0.16b, v27.16b
+	WORD $0x6e771c24 // bsl v4.16b, v1.16b, v23.16b
+	WORD $0x6e731c45 // bsl v5.16b, v2.16b, v19.16b
 	WORD $0x3d8000a3 // str q3, [x5, #0]
 	WORD $0x3d8004a4 // str q4, [x5, #16]
 	WORD $0x3d8008a5 // str q5, [x5, #32]
@@ -9440,11 +9254,10 @@ loop3:
 	MOVD rowMax_base+48(FP), R5
 	ADD R3, R5
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	WORD $0x3dc065a0 // ldr q0, [x13, #400]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
 	MOVD length+128(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -9455,57 +9268,51 @@ loop3:
 	BLT done4
 loop4:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
-	WORD $0x3dc065a1 // ldr q1, [x13, #400]
-	WORD $0x4e61e401 // fcmeq v1.2d, v0.2d, v1.2d
-	WORD $0x3dc03da2 // ldr q2, [x13, #240]
-	WORD $0x3dc095a3 // ldr q3, [x13, #592]
-	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
-	WORD $0x4e62cc04 // fmla v4.2d, v0.2d, v2.2d
-	WORD $0x3dc075a2 // ldr q2, [x13, #464]
-	WORD $0x4e221c25 // and v5.16b, v1.16b, v2.16b
-	WORD $0x4ee3d483 // fsub v3.2d, v4.2d, v3.2d
-	WORD $0x3dc049a6 // ldr q6, [x13, #288]
-	WORD $0x4ea01c07 // orr v7.16b, v0.16b, v0.16b
-	WORD $0x4e66cc67 // fmla v7.2d, v3.2d, v6.2d
-	WORD $0x3dc045a6 // ldr q6, [x13, #272]
-	WORD $0x4e66cc67 // fmla v7.2d, v3.2d, v6.2d
-	WORD $0x3dc039a3 // ldr q3, [x13, #224]
-	WORD $0x3dc04da6 // ldr q6, [x13, #304]
-	WORD $0x4e67cc66 // fmla v6.2d, v3.2d, v7.2d
+	WORD $0x4efcd400 // fsub v0.2d, v0.2d, v28.2d
+	WORD $0x3dc095a1 // ldr q1, [x13, #592]
+	WORD $0x4e61f401 // fmax v1.2d, v0.2d, v1.2d
+	WORD $0x4e7fe400 // fcmeq v0.2d, v0.2d, v31.2d
+	WORD $0x4e3d1c02 // and v2.16b, v0.16b, v29.16b
+	WORD $0x3dc041a3 // ldr q3, [x13, #256]
+	WORD $0x3dc099a4 // ldr q4, [x13, #608]
+	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
+	WORD $0x4e63cc25 // fmla v5.2d, v1.2d, v3.2d
+	WORD $0x4ee4d4a4 // fsub v4.2d, v5.2d, v4.2d
+	WORD $0x3dc04da3 // ldr q3, [x13, #304]
+	WORD $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
+	WORD $0x3dc049a3 // ldr q3, [x13, #288]
+	WORD $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
 	WORD $0x3dc051a3 // ldr q3, [x13, #320]
-	WORD $0x4e67ccc3 // fmla v3.2d, v6.2d, v7.2d
-	WORD $0x3dc055a6 // ldr q6, [x13, #336]
-	WORD $0x4e67cc66 // fmla v6.2d, v3.2d, v7.2d
+	WORD $0x4e61cfc3 // fmla v3.2d, v30.2d, v1.2d
+	WORD $0x3dc055a4 // ldr q4, [x13, #336]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
 	WORD $0x3dc059a3 // ldr q3, [x13, #352]
-	WORD $0x4e67ccc3 // fmla v3.2d, v6.2d, v7.2d
-	WORD $0x3dc05da6 // ldr q6, [x13, #368]
-	WORD $0x4e67cc66 // fmla v6.2d, v3.2d, v7.2d
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc05da4 // ldr q4, [x13, #368]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
 	WORD $0x3dc061a3 // ldr q3, [x13, #384]
-	WORD $0x4e67ccc3 // fmla v3.2d, v6.2d, v7.2d
-	WORD $0x3dc069a6 // ldr q6, [x13, #416]
-	WORD $0x4e67cc66 // fmla v6.2d, v3.2d, v7.2d
-	WORD $0x3dc06da3 // ldr q3, [x13, #432]
-	WORD $0x4e67ccc3 // fmla v3.2d, v6.2d, v7.2d
-	WORD $0x3dc071a6 // ldr q6, [x13, #448]
-	WORD $0x4e67cc66 // fmla v6.2d, v3.2d, v7.2d
-	WORD $0x4ea21c43 // orr v3.16b, v2.16b, v2.16b
-	WORD $0x4e67ccc3 // fmla v3.2d, v6.2d, v7.2d
-	WORD $0x4e67cc62 // fmla v2.2d, v3.2d, v7.2d
-	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x3dc099a3 // ldr q3, [x13, #608]
-	WORD $0x6ee0e460 // fcmgt v0.2d, v3.2d, v0.2d
-	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
-	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
-	WORD $0x4e61d7c0 // fadd v0.2d, v30.2d, v1.2d
-	WORD $0x4efed402 // fsub v2.2d, v0.2d, v30.2d
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x4e61d7a1 // fadd v1.2d, v29.2d, v1.2d
-	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0x4e65d785 // fadd v5.2d, v28.2d, v5.2d
-	WORD $0x4ea51cbc // orr v28.16b, v5.16b, v5.16b
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc065a4 // ldr q4, [x13, #400]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc069a3 // ldr q3, [x13, #416]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc06da4 // ldr q4, [x13, #432]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc071a3 // ldr q3, [x13, #448]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x4ebd1fa4 // orr v4.16b, v29.16b, v29.16b
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
+	WORD $0x4e601c80 // bic v0.16b, v4.16b, v0.16b
+	WORD $0x4e60d761 // fadd v1.2d, v27.2d, v0.2d
+	WORD $0x4efbd423 // fsub v3.2d, v1.2d, v27.2d
+	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
+	WORD $0x4e60d740 // fadd v0.2d, v26.2d, v0.2d
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
+	WORD $0x4e62d722 // fadd v2.2d, v25.2d, v2.2d
+	WORD $0x4ea21c59 // orr v25.16b, v2.16b, v2.16b
 	ADD R1, R6
 	ADD R1, R7
 	ADD $-1, R5
@@ -9516,10 +9323,10 @@ done4:
 	MOVD ties_base+96(FP), R6
 	ADD R3, R5
 	ADD R3, R6
-	WORD $0x3d8000dc // str q28, [x6, #0]
-	WORD $0x4e7dd7c0 // fadd v0.2d, v30.2d, v29.2d
+	WORD $0x3d8000d9 // str q25, [x6, #0]
+	WORD $0x4e7ad760 // fadd v0.2d, v27.2d, v26.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
-	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
+	WORD $0x6e7b1c01 // bsl v1.16b, v0.16b, v27.16b
 	WORD $0x3d8000a1 // str q1, [x5, #0]
 	ADD $16, R2
 	ADD $16, R3
@@ -9535,11 +9342,10 @@ loop5:
 	ADD R3, R5
 	WORD $0xfd4000a0 // ldr d0, [x5, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	WORD $0x3dc065a0 // ldr q0, [x13, #400]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
 	MOVD length+128(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -9551,57 +9357,51 @@ loop5:
 loop6:
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
-	WORD $0x3dc065a1 // ldr q1, [x13, #400]
-	WORD $0x4e61e401 // fcmeq v1.2d, v0.2d, v1.2d
-	WORD $0x3dc03da2 // ldr q2, [x13, #240]
-	WORD $0x3dc095a3 // ldr q3, [x13, #592]
-	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
-	WORD $0x4e62cc04 // fmla v4.2d, v0.2d, v2.2d
-	WORD $0x3dc075a2 // ldr q2, [x13, #464]
-	WORD $0x4e221c25 // and v5.16b, v1.16b, v2.16b
-	WORD $0x4ee3d483 // fsub v3.2d, v4.2d, v3.2d
-	WORD $0x3dc049a6 // ldr q6, [x13, #288]
-	WORD $0x4ea01c07 // orr v7.16b, v0.16b, v0.16b
-	WORD $0x4e66cc67 // fmla v7.2d, v3.2d, v6.2d
-	WORD $0x3dc045a6 // ldr q6, [x13, #272]
-	WORD $0x4e66cc67 // fmla v7.2d, v3.2d, v6.2d
-	WORD $0x3dc039a3 // ldr q3, [x13, #224]
-	WORD $0x3dc04da6 // ldr q6, [x13, #304]
-	WORD $0x4e67cc66 // fmla v6.2d, v3.2d, v7.2d
+	WORD $0x4efcd400 // fsub v0.2d, v0.2d, v28.2d
+	WORD $0x3dc095a1 // ldr q1, [x13, #592]
+	WORD $0x4e61f401 // fmax v1.2d, v0.2d, v1.2d
+	WORD $0x4e7fe400 // fcmeq v0.2d, v0.2d, v31.2d
+	WORD $0x4e3d1c02 // and v2.16b, v0.16b, v29.16b
+	WORD $0x3dc041a3 // ldr q3, [x13, #256]
+	WORD $0x3dc099a4 // ldr q4, [x13, #608]
+	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
+	WORD $0x4e63cc25 // fmla v5.2d, v1.2d, v3.2d
+	WORD $0x4ee4d4a4 // fsub v4.2d, v5.2d, v4.2d
+	WORD $0x3dc04da3 // ldr q3, [x13, #304]
+	WORD $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
+	WORD $0x3dc049a3 // ldr q3, [x13, #288]
+	WORD $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
 	WORD $0x3dc051a3 // ldr q3, [x13, #320]
-	WORD $0x4e67ccc3 // fmla v3.2d, v6.2d, v7.2d
-	WORD $0x3dc055a6 // ldr q6, [x13, #336]
-	WORD $0x4e67cc66 // fmla v6.2d, v3.2d, v7.2d
+	WORD $0x4e61cfc3 // fmla v3.2d, v30.2d, v1.2d
+	WORD $0x3dc055a4 // ldr q4, [x13, #336]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
 	WORD $0x3dc059a3 // ldr q3, [x13, #352]
-	WORD $0x4e67ccc3 // fmla v3.2d, v6.2d, v7.2d
-	WORD $0x3dc05da6 // ldr q6, [x13, #368]
-	WORD $0x4e67cc66 // fmla v6.2d, v3.2d, v7.2d
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc05da4 // ldr q4, [x13, #368]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
 	WORD $0x3dc061a3 // ldr q3, [x13, #384]
-	WORD $0x4e67ccc3 // fmla v3.2d, v6.2d, v7.2d
-	WORD $0x3dc069a6 // ldr q6, [x13, #416]
-	WORD $0x4e67cc66 // fmla v6.2d, v3.2d, v7.2d
-	WORD $0x3dc06da3 // ldr q3, [x13, #432]
-	WORD $0x4e67ccc3 // fmla v3.2d, v6.2d, v7.2d
-	WORD $0x3dc071a6 // ldr q6, [x13, #448]
-	WORD $0x4e67cc66 // fmla v6.2d, v3.2d, v7.2d
-	WORD $0x4ea21c43 // orr v3.16b, v2.16b, v2.16b
-	WORD $0x4e67ccc3 // fmla v3.2d, v6.2d, v7.2d
-	WORD $0x4e67cc62 // fmla v2.2d, v3.2d, v7.2d
-	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
-	WORD $0x3dc099a3 // ldr q3, [x13, #608]
-	WORD $0x6ee0e460 // fcmgt v0.2d, v3.2d, v0.2d
-	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
-	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
-	WORD $0x4e61d7c0 // fadd v0.2d, v30.2d, v1.2d
-	WORD $0x4efed402 // fsub v2.2d, v0.2d, v30.2d
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x4e61d7a1 // fadd v1.2d, v29.2d, v1.2d
-	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0x4e65d785 // fadd v5.2d, v28.2d, v5.2d
-	WORD $0x4ea51cbc // orr v28.16b, v5.16b, v5.16b
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc065a4 // ldr q4, [x13, #400]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc069a3 // ldr q3, [x13, #416]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc06da4 // ldr q4, [x13, #432]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc071a3 // ldr q3, [x13, #448]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x4ebd1fa4 // orr v4.16b, v29.16b, v29.16b
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
+	WORD $0x4e601c80 // bic v0.16b, v4.16b, v0.16b
+	WORD $0x4e60d761 // fadd v1.2d, v27.2d, v0.2d
+	WORD $0x4efbd423 // fsub v3.2d, v1.2d, v27.2d
+	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
+	WORD $0x4e60d740 // fadd v0.2d, v26.2d, v0.2d
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
+	WORD $0x4e62d722 // fadd v2.2d, v25.2d, v2.2d
+	WORD $0x4ea21c59 // orr v25.16b, v2.16b, v2.16b
 	ADD R1, R6
 	ADD R1, R7
 	ADD $-1, R5
@@ -9612,10 +9412,10 @@ done6:
 	MOVD ties_base+96(FP), R6
 	ADD R3, R5
 	ADD R3, R6
-	WORD $0xfd0000dc // str d28, [x6, #0]
-	WORD $0x4e7dd7c0 // fadd v0.2d, v30.2d, v29.2d
+	WORD $0xfd0000d9 // str d25, [x6, #0]
+	WORD $0x4e7ad760 // fadd v0.2d, v27.2d, v26.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
-	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
+	WORD $0x6e7b1c01 // bsl v1.16b, v0.16b, v27.16b
 	WORD $0xfd0000a1 // str d1, [x5, #0]
 	ADD $8, R2
 	ADD $8, R3
@@ -9629,9 +9429,9 @@ done5:
 TEXT ·neonLogSoftmaxSubtractLongRowsF32(SB), NOSPLIT, $0-145
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc09dbf // ldr q31, [x13, #624]
-	WORD $0x3dc02dbe // ldr q30, [x13, #176]
+	WORD $0x3dc031be // ldr q30, [x13, #192]
 	WORD $0x3dc0a1bd // ldr q29, [x13, #640]
-	WORD $0x3dc015bc // ldr q28, [x13, #80]
+	WORD $0x3dc019bc // ldr q28, [x13, #96]
 	WORD $0x3dc0a5bb // ldr q27, [x13, #656]
 	WORD $0x3dc0a9ba // ldr q26, [x13, #672]
 	WORD $0x3dc035b9 // ldr q25, [x13, #208]
@@ -9766,9 +9566,9 @@ done1:
 TEXT ·neonLogSoftmaxSubtractShortRowsF32(SB), NOSPLIT, $0-145
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc09dbf // ldr q31, [x13, #624]
-	WORD $0x3dc02dbe // ldr q30, [x13, #176]
+	WORD $0x3dc031be // ldr q30, [x13, #192]
 	WORD $0x3dc0a1bd // ldr q29, [x13, #640]
-	WORD $0x3dc015bc // ldr q28, [x13, #80]
+	WORD $0x3dc019bc // ldr q28, [x13, #96]
 	WORD $0x3dc0a5bb // ldr q27, [x13, #656]
 	WORD $0x3dc0a9ba // ldr q26, [x13, #672]
 	WORD $0x3dc035b9 // ldr q25, [x13, #208]
@@ -10103,9 +9903,9 @@ done4:
 TEXT ·neonLogSoftmaxSubtractColumnsF32(SB), NOSPLIT, $0-145
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc09dbf // ldr q31, [x13, #624]
-	WORD $0x3dc02dbe // ldr q30, [x13, #176]
+	WORD $0x3dc031be // ldr q30, [x13, #192]
 	WORD $0x3dc0a1bd // ldr q29, [x13, #640]
-	WORD $0x3dc015bc // ldr q28, [x13, #80]
+	WORD $0x3dc019bc // ldr q28, [x13, #96]
 	WORD $0x3dc0a5bb // ldr q27, [x13, #656]
 	WORD $0x3dc0a9ba // ldr q26, [x13, #672]
 	WORD $0x3dc035b9 // ldr q25, [x13, #208]
@@ -10449,10 +10249,10 @@ TEXT ·neonLogSoftmaxSubtractLongRowsF64(SB), NOSPLIT, $0-145
 	WORD $0x3dc0cdbf // ldr q31, [x13, #816]
 	WORD $0x3dc075be // ldr q30, [x13, #464]
 	WORD $0x3dc0d1bd // ldr q29, [x13, #832]
-	WORD $0x3dc041bc // ldr q28, [x13, #256]
+	WORD $0x3dc045bc // ldr q28, [x13, #272]
 	WORD $0x3dc0d5bb // ldr q27, [x13, #848]
 	WORD $0x3dc0d9ba // ldr q26, [x13, #864]
-	WORD $0x3dc065b9 // ldr q25, [x13, #400]
+	WORD $0x3dc079b9 // ldr q25, [x13, #480]
 	WORD $0x3dc0ddb8 // ldr q24, [x13, #880]
 	WORD $0x3dc0e1b7 // ldr q23, [x13, #896]
 	WORD $0x3dc0e5b6 // ldr q22, [x13, #912]
@@ -10619,10 +10419,10 @@ TEXT ·neonLogSoftmaxSubtractShortRowsF64(SB), NOSPLIT, $0-145
 	WORD $0x3dc0cdbf // ldr q31, [x13, #816]
 	WORD $0x3dc075be // ldr q30, [x13, #464]
 	WORD $0x3dc0d1bd // ldr q29, [x13, #832]
-	WORD $0x3dc041bc // ldr q28, [x13, #256]
+	WORD $0x3dc045bc // ldr q28, [x13, #272]
 	WORD $0x3dc0d5bb // ldr q27, [x13, #848]
 	WORD $0x3dc0d9ba // ldr q26, [x13, #864]
-	WORD $0x3dc065b9 // ldr q25, [x13, #400]
+	WORD $0x3dc079b9 // ldr q25, [x13, #480]
 	WORD $0x3dc0ddb8 // ldr q24, [x13, #880]
 	WORD $0x3dc0e1b7 // ldr q23, [x13, #896]
 	WORD $0x3dc0e5b6 // ldr q22, [x13, #912]
@@ -11071,10 +10871,10 @@ TEXT ·neonLogSoftmaxSubtractColumnsF64(SB), NOSPLIT, $0-145
 	WORD $0x3dc0cdbf // ldr q31, [x13, #816]
 	WORD $0x3dc075be // ldr q30, [x13, #464]
 	WORD $0x3dc0d1bd // ldr q29, [x13, #832]
-	WORD $0x3dc041bc // ldr q28, [x13, #256]
+	WORD $0x3dc045bc // ldr q28, [x13, #272]
 	WORD $0x3dc0d5bb // ldr q27, [x13, #848]
 	WORD $0x3dc0d9ba // ldr q26, [x13, #864]
-	WORD $0x3dc065b9 // ldr q25, [x13, #400]
+	WORD $0x3dc079b9 // ldr q25, [x13, #480]
 	WORD $0x3dc0ddb8 // ldr q24, [x13, #880]
 	WORD $0x3dc0e1b7 // ldr q23, [x13, #896]
 	WORD $0x3dc0e5b6 // ldr q22, [x13, #912]
@@ -11552,15 +11352,15 @@ TEXT ·neonLogSoftmaxBackwardLongRowsF32(SB), NOSPLIT, $0-121
 	WORD $0x3dc129bf // ldr q31, [x13, #1184]
 	WORD $0x3dc12dbe // ldr q30, [x13, #1200]
 	WORD $0x3dc131bd // ldr q29, [x13, #1216]
-	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc015bc // ldr q28, [x13, #80]
 	WORD $0x3dc135bb // ldr q27, [x13, #1232]
 	WORD $0x3dc139ba // ldr q26, [x13, #1248]
-	WORD $0x3dc019b9 // ldr q25, [x13, #96]
+	WORD $0x3dc01db9 // ldr q25, [x13, #112]
 	WORD $0x3dc13db8 // ldr q24, [x13, #1264]
 	WORD $0x3dc141b7 // ldr q23, [x13, #1280]
 	WORD $0x3dc145b6 // ldr q22, [x13, #1296]
 	WORD $0x3dc149b5 // ldr q21, [x13, #1312]
-	WORD $0x3dc02db4 // ldr q20, [x13, #176]
+	WORD $0x3dc031b4 // ldr q20, [x13, #192]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -11811,15 +11611,15 @@ TEXT ·neonLogSoftmaxBackwardShortRowsF32(SB), NOSPLIT, $0-121
 	WORD $0x3dc129bf // ldr q31, [x13, #1184]
 	WORD $0x3dc12dbe // ldr q30, [x13, #1200]
 	WORD $0x3dc131bd // ldr q29, [x13, #1216]
-	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc015bc // ldr q28, [x13, #80]
 	WORD $0x3dc135bb // ldr q27, [x13, #1232]
 	WORD $0x3dc139ba // ldr q26, [x13, #1248]
-	WORD $0x3dc019b9 // ldr q25, [x13, #96]
+	WORD $0x3dc01db9 // ldr q25, [x13, #112]
 	WORD $0x3dc13db8 // ldr q24, [x13, #1264]
 	WORD $0x3dc141b7 // ldr q23, [x13, #1280]
 	WORD $0x3dc145b6 // ldr q22, [x13, #1296]
 	WORD $0x3dc149b5 // ldr q21, [x13, #1312]
-	WORD $0x3dc02db4 // ldr q20, [x13, #176]
+	WORD $0x3dc031b4 // ldr q20, [x13, #192]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -12245,15 +12045,15 @@ TEXT ·neonLogSoftmaxBackwardColumnsF32(SB), NOSPLIT, $0-121
 	WORD $0x3dc129bf // ldr q31, [x13, #1184]
 	WORD $0x3dc12dbe // ldr q30, [x13, #1200]
 	WORD $0x3dc131bd // ldr q29, [x13, #1216]
-	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc015bc // ldr q28, [x13, #80]
 	WORD $0x3dc135bb // ldr q27, [x13, #1232]
 	WORD $0x3dc139ba // ldr q26, [x13, #1248]
-	WORD $0x3dc019b9 // ldr q25, [x13, #96]
+	WORD $0x3dc01db9 // ldr q25, [x13, #112]
 	WORD $0x3dc13db8 // ldr q24, [x13, #1264]
 	WORD $0x3dc141b7 // ldr q23, [x13, #1280]
 	WORD $0x3dc145b6 // ldr q22, [x13, #1296]
 	WORD $0x3dc149b5 // ldr q21, [x13, #1312]
-	WORD $0x3dc02db4 // ldr q20, [x13, #176]
+	WORD $0x3dc031b4 // ldr q20, [x13, #192]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -12549,22 +12349,22 @@ done5:
 // func neonLogSoftmaxBackwardLongRowsF64(dx, y, dy, sum []float64, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxBackwardLongRowsF64(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc039bf // ldr q31, [x13, #224]
-	WORD $0x3dc14dbe // ldr q30, [x13, #1328]
-	WORD $0x3dc151bd // ldr q29, [x13, #1344]
-	WORD $0x3dc03dbc // ldr q28, [x13, #240]
-	WORD $0x3dc155bb // ldr q27, [x13, #1360]
-	WORD $0x3dc045ba // ldr q26, [x13, #272]
-	WORD $0x3dc049b9 // ldr q25, [x13, #288]
-	WORD $0x3dc04db8 // ldr q24, [x13, #304]
-	WORD $0x3dc051b7 // ldr q23, [x13, #320]
-	WORD $0x3dc055b6 // ldr q22, [x13, #336]
-	WORD $0x3dc059b5 // ldr q21, [x13, #352]
-	WORD $0x3dc05db4 // ldr q20, [x13, #368]
-	WORD $0x3dc061b3 // ldr q19, [x13, #384]
-	WORD $0x3dc069b2 // ldr q18, [x13, #416]
-	WORD $0x3dc06db1 // ldr q17, [x13, #432]
-	WORD $0x3dc071b0 // ldr q16, [x13, #448]
+	WORD $0x3dc14dbf // ldr q31, [x13, #1328]
+	WORD $0x3dc151be // ldr q30, [x13, #1344]
+	WORD $0x3dc155bd // ldr q29, [x13, #1360]
+	WORD $0x3dc041bc // ldr q28, [x13, #256]
+	WORD $0x3dc159bb // ldr q27, [x13, #1376]
+	WORD $0x3dc049ba // ldr q26, [x13, #288]
+	WORD $0x3dc04db9 // ldr q25, [x13, #304]
+	WORD $0x3dc15db8 // ldr q24, [x13, #1392]
+	WORD $0x3dc161b7 // ldr q23, [x13, #1408]
+	WORD $0x3dc165b6 // ldr q22, [x13, #1424]
+	WORD $0x3dc169b5 // ldr q21, [x13, #1440]
+	WORD $0x3dc16db4 // ldr q20, [x13, #1456]
+	WORD $0x3dc171b3 // ldr q19, [x13, #1472]
+	WORD $0x3dc175b2 // ldr q18, [x13, #1488]
+	WORD $0x3dc179b1 // ldr q17, [x13, #1504]
+	WORD $0x3dc17db0 // ldr q16, [x13, #1520]
 	WORD $0x3dc075af // ldr q15, [x13, #464]
 	SUB R2, R2
 	SUB R3, R3
@@ -12873,20 +12673,20 @@ done1:
 // func neonLogSoftmaxBackwardShortRowsF64(dx, y, dy, sum []float64, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxBackwardShortRowsF64(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc039bf // ldr q31, [x13, #224]
-	WORD $0x3dc14dbe // ldr q30, [x13, #1328]
-	WORD $0x3dc151bd // ldr q29, [x13, #1344]
-	WORD $0x3dc03dbc // ldr q28, [x13, #240]
-	WORD $0x3dc155bb // ldr q27, [x13, #1360]
-	WORD $0x3dc045ba // ldr q26, [x13, #272]
-	WORD $0x3dc049b9 // ldr q25, [x13, #288]
-	WORD $0x3dc04db8 // ldr q24, [x13, #304]
-	WORD $0x3dc051b7 // ldr q23, [x13, #320]
-	WORD $0x3dc055b6 // ldr q22, [x13, #336]
-	WORD $0x3dc059b5 // ldr q21, [x13, #352]
-	WORD $0x3dc05db4 // ldr q20, [x13, #368]
-	WORD $0x3dc061b3 // ldr q19, [x13, #384]
-	WORD $0x3dc069b2 // ldr q18, [x13, #416]
+	WORD $0x3dc14dbf // ldr q31, [x13, #1328]
+	WORD $0x3dc151be // ldr q30, [x13, #1344]
+	WORD $0x3dc155bd // ldr q29, [x13, #1360]
+	WORD $0x3dc041bc // ldr q28, [x13, #256]
+	WORD $0x3dc159bb // ldr q27, [x13, #1376]
+	WORD $0x3dc049ba // ldr q26, [x13, #288]
+	WORD $0x3dc04db9 // ldr q25, [x13, #304]
+	WORD $0x3dc15db8 // ldr q24, [x13, #1392]
+	WORD $0x3dc161b7 // ldr q23, [x13, #1408]
+	WORD $0x3dc165b6 // ldr q22, [x13, #1424]
+	WORD $0x3dc169b5 // ldr q21, [x13, #1440]
+	WORD $0x3dc16db4 // ldr q20, [x13, #1456]
+	WORD $0x3dc171b3 // ldr q19, [x13, #1472]
+	WORD $0x3dc175b2 // ldr q18, [x13, #1488]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -13013,7 +12813,7 @@ loop2:
 	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
 	WORD $0x4eb21e4a // orr v10.16b, v18.16b, v18.16b
 	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x3dc06dab // ldr q11, [x13, #432]
+	WORD $0x3dc179ab // ldr q11, [x13, #1504]
 	WORD $0x4eab1d6d // orr v13.16b, v11.16b, v11.16b
 	WORD $0x4e60cd8d // fmla v13.2d, v12.2d, v0.2d
 	WORD $0x4eab1d6c // orr v12.16b, v11.16b, v11.16b
@@ -13021,7 +12821,7 @@ loop2:
 	WORD $0x4eab1d68 // orr v8.16b, v11.16b, v11.16b
 	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
 	WORD $0x4e63cd4b // fmla v11.2d, v10.2d, v3.2d
-	WORD $0x3dc071a9 // ldr q9, [x13, #448]
+	WORD $0x3dc17da9 // ldr q9, [x13, #1520]
 	WORD $0x4ea91d2a // orr v10.16b, v9.16b, v9.16b
 	WORD $0x4e60cdaa // fmla v10.2d, v13.2d, v0.2d
 	WORD $0x4ea91d2d // orr v13.16b, v9.16b, v9.16b
@@ -13188,7 +12988,7 @@ loop3:
 	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
 	WORD $0x4eb21e4a // orr v10.16b, v18.16b, v18.16b
 	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x3dc06dab // ldr q11, [x13, #432]
+	WORD $0x3dc179ab // ldr q11, [x13, #1504]
 	WORD $0x4eab1d6d // orr v13.16b, v11.16b, v11.16b
 	WORD $0x4e60cd8d // fmla v13.2d, v12.2d, v0.2d
 	WORD $0x4eab1d6c // orr v12.16b, v11.16b, v11.16b
@@ -13196,7 +12996,7 @@ loop3:
 	WORD $0x4eab1d68 // orr v8.16b, v11.16b, v11.16b
 	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
 	WORD $0x4e63cd4b // fmla v11.2d, v10.2d, v3.2d
-	WORD $0x3dc071a9 // ldr q9, [x13, #448]
+	WORD $0x3dc17da9 // ldr q9, [x13, #1520]
 	WORD $0x4ea91d2a // orr v10.16b, v9.16b, v9.16b
 	WORD $0x4e60cdaa // fmla v10.2d, v13.2d, v0.2d
 	WORD $0x4ea91d2d // orr v13.16b, v9.16b, v9.16b
@@ -13320,9 +13120,9 @@ loop5:
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	WORD $0x4eb21e42 // orr v2.16b, v18.16b, v18.16b
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc06da3 // ldr q3, [x13, #432]
+	WORD $0x3dc179a3 // ldr q3, [x13, #1504]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc071a2 // ldr q2, [x13, #448]
+	WORD $0x3dc17da2 // ldr q2, [x13, #1520]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
 	WORD $0x3dc075a3 // ldr q3, [x13, #464]
 	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
@@ -13372,9 +13172,9 @@ loop6:
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	WORD $0x4eb21e42 // orr v2.16b, v18.16b, v18.16b
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc06da3 // ldr q3, [x13, #432]
+	WORD $0x3dc179a3 // ldr q3, [x13, #1504]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc071a2 // ldr q2, [x13, #448]
+	WORD $0x3dc17da2 // ldr q2, [x13, #1520]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
 	WORD $0x3dc075a3 // ldr q3, [x13, #464]
 	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
@@ -13409,20 +13209,20 @@ done4:
 // func neonLogSoftmaxBackwardColumnsF64(dx, y, dy, sum []float64, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxBackwardColumnsF64(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc039bf // ldr q31, [x13, #224]
-	WORD $0x3dc14dbe // ldr q30, [x13, #1328]
-	WORD $0x3dc151bd // ldr q29, [x13, #1344]
-	WORD $0x3dc03dbc // ldr q28, [x13, #240]
-	WORD $0x3dc155bb // ldr q27, [x13, #1360]
-	WORD $0x3dc045ba // ldr q26, [x13, #272]
-	WORD $0x3dc049b9 // ldr q25, [x13, #288]
-	WORD $0x3dc04db8 // ldr q24, [x13, #304]
-	WORD $0x3dc051b7 // ldr q23, [x13, #320]
-	WORD $0x3dc055b6 // ldr q22, [x13, #336]
-	WORD $0x3dc059b5 // ldr q21, [x13, #352]
-	WORD $0x3dc05db4 // ldr q20, [x13, #368]
-	WORD $0x3dc061b3 // ldr q19, [x13, #384]
-	WORD $0x3dc069b2 // ldr q18, [x13, #416]
+	WORD $0x3dc14dbf // ldr q31, [x13, #1328]
+	WORD $0x3dc151be // ldr q30, [x13, #1344]
+	WORD $0x3dc155bd // ldr q29, [x13, #1360]
+	WORD $0x3dc041bc // ldr q28, [x13, #256]
+	WORD $0x3dc159bb // ldr q27, [x13, #1376]
+	WORD $0x3dc049ba // ldr q26, [x13, #288]
+	WORD $0x3dc04db9 // ldr q25, [x13, #304]
+	WORD $0x3dc15db8 // ldr q24, [x13, #1392]
+	WORD $0x3dc161b7 // ldr q23, [x13, #1408]
+	WORD $0x3dc165b6 // ldr q22, [x13, #1424]
+	WORD $0x3dc169b5 // ldr q21, [x13, #1440]
+	WORD $0x3dc16db4 // ldr q20, [x13, #1456]
+	WORD $0x3dc171b3 // ldr q19, [x13, #1472]
+	WORD $0x3dc175b2 // ldr q18, [x13, #1488]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -13541,7 +13341,7 @@ loop2:
 	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
 	WORD $0x4eb21e4a // orr v10.16b, v18.16b, v18.16b
 	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x3dc06dab // ldr q11, [x13, #432]
+	WORD $0x3dc179ab // ldr q11, [x13, #1504]
 	WORD $0x4eab1d6d // orr v13.16b, v11.16b, v11.16b
 	WORD $0x4e60cd8d // fmla v13.2d, v12.2d, v0.2d
 	WORD $0x4eab1d6c // orr v12.16b, v11.16b, v11.16b
@@ -13549,7 +13349,7 @@ loop2:
 	WORD $0x4eab1d68 // orr v8.16b, v11.16b, v11.16b
 	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
 	WORD $0x4e63cd4b // fmla v11.2d, v10.2d, v3.2d
-	WORD $0x3dc071a9 // ldr q9, [x13, #448]
+	WORD $0x3dc17da9 // ldr q9, [x13, #1520]
 	WORD $0x4ea91d2a // orr v10.16b, v9.16b, v9.16b
 	WORD $0x4e60cdaa // fmla v10.2d, v13.2d, v0.2d
 	WORD $0x4ea91d2d // orr v13.16b, v9.16b, v9.16b
@@ -13667,9 +13467,9 @@ loop4:
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	WORD $0x4eb21e42 // orr v2.16b, v18.16b, v18.16b
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc06da3 // ldr q3, [x13, #432]
+	WORD $0x3dc179a3 // ldr q3, [x13, #1504]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc071a2 // ldr q2, [x13, #448]
+	WORD $0x3dc17da2 // ldr q2, [x13, #1520]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
 	WORD $0x3dc075a3 // ldr q3, [x13, #464]
 	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
@@ -13741,9 +13541,9 @@ loop6:
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	WORD $0x4eb21e42 // orr v2.16b, v18.16b, v18.16b
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc06da3 // ldr q3, [x13, #432]
+	WORD $0x3dc179a3 // ldr q3, [x13, #1504]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc071a2 // ldr q2, [x13, #448]
+	WORD $0x3dc17da2 // ldr q2, [x13, #1520]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
 	WORD $0x3dc075a3 // ldr q3, [x13, #464]
 	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
@@ -13781,15 +13581,15 @@ TEXT ·neonLogSoftmaxBackwardLongRowsBF16(SB), NOSPLIT, $0-121
 	WORD $0x3dc129bf // ldr q31, [x13, #1184]
 	WORD $0x3dc12dbe // ldr q30, [x13, #1200]
 	WORD $0x3dc131bd // ldr q29, [x13, #1216]
-	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc015bc // ldr q28, [x13, #80]
 	WORD $0x3dc135bb // ldr q27, [x13, #1232]
 	WORD $0x3dc139ba // ldr q26, [x13, #1248]
-	WORD $0x3dc019b9 // ldr q25, [x13, #96]
+	WORD $0x3dc01db9 // ldr q25, [x13, #112]
 	WORD $0x3dc13db8 // ldr q24, [x13, #1264]
 	WORD $0x3dc141b7 // ldr q23, [x13, #1280]
 	WORD $0x3dc145b6 // ldr q22, [x13, #1296]
 	WORD $0x3dc149b5 // ldr q21, [x13, #1312]
-	WORD $0x3dc02db4 // ldr q20, [x13, #176]
+	WORD $0x3dc031b4 // ldr q20, [x13, #192]
 	WORD $0x3dc085b3 // ldr q19, [x13, #528]
 	WORD $0x3dc089b2 // ldr q18, [x13, #544]
 	SUB R2, R2
@@ -14084,15 +13884,15 @@ TEXT ·neonLogSoftmaxBackwardShortRowsBF16(SB), NOSPLIT, $0-121
 	WORD $0x3dc129bf // ldr q31, [x13, #1184]
 	WORD $0x3dc12dbe // ldr q30, [x13, #1200]
 	WORD $0x3dc131bd // ldr q29, [x13, #1216]
-	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc015bc // ldr q28, [x13, #80]
 	WORD $0x3dc135bb // ldr q27, [x13, #1232]
 	WORD $0x3dc139ba // ldr q26, [x13, #1248]
-	WORD $0x3dc019b9 // ldr q25, [x13, #96]
+	WORD $0x3dc01db9 // ldr q25, [x13, #112]
 	WORD $0x3dc13db8 // ldr q24, [x13, #1264]
 	WORD $0x3dc141b7 // ldr q23, [x13, #1280]
 	WORD $0x3dc145b6 // ldr q22, [x13, #1296]
 	WORD $0x3dc149b5 // ldr q21, [x13, #1312]
-	WORD $0x3dc02db4 // ldr q20, [x13, #176]
+	WORD $0x3dc031b4 // ldr q20, [x13, #192]
 	WORD $0x3dc085b3 // ldr q19, [x13, #528]
 	WORD $0x3dc089b2 // ldr q18, [x13, #544]
 	SUB R2, R2
@@ -14590,15 +14390,15 @@ TEXT ·neonLogSoftmaxBackwardColumnsBF16(SB), NOSPLIT, $0-121
 	WORD $0x3dc129bf // ldr q31, [x13, #1184]
 	WORD $0x3dc12dbe // ldr q30, [x13, #1200]
 	WORD $0x3dc131bd // ldr q29, [x13, #1216]
-	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc015bc // ldr q28, [x13, #80]
 	WORD $0x3dc135bb // ldr q27, [x13, #1232]
 	WORD $0x3dc139ba // ldr q26, [x13, #1248]
-	WORD $0x3dc019b9 // ldr q25, [x13, #96]
+	WORD $0x3dc01db9 // ldr q25, [x13, #112]
 	WORD $0x3dc13db8 // ldr q24, [x13, #1264]
 	WORD $0x3dc141b7 // ldr q23, [x13, #1280]
 	WORD $0x3dc145b6 // ldr q22, [x13, #1296]
 	WORD $0x3dc149b5 // ldr q21, [x13, #1312]
-	WORD $0x3dc02db4 // ldr q20, [x13, #176]
+	WORD $0x3dc031b4 // ldr q20, [x13, #192]
 	WORD $0x3dc085b3 // ldr q19, [x13, #528]
 	WORD $0x3dc089b2 // ldr q18, [x13, #544]
 	SUB R2, R2
@@ -14941,15 +14741,15 @@ TEXT ·neonLogSoftmaxBackwardLongRowsF16(SB), NOSPLIT, $0-121
 	WORD $0x3dc129bf // ldr q31, [x13, #1184]
 	WORD $0x3dc12dbe // ldr q30, [x13, #1200]
 	WORD $0x3dc131bd // ldr q29, [x13, #1216]
-	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc015bc // ldr q28, [x13, #80]
 	WORD $0x3dc135bb // ldr q27, [x13, #1232]
 	WORD $0x3dc139ba // ldr q26, [x13, #1248]
-	WORD $0x3dc019b9 // ldr q25, [x13, #96]
+	WORD $0x3dc01db9 // ldr q25, [x13, #112]
 	WORD $0x3dc13db8 // ldr q24, [x13, #1264]
 	WORD $0x3dc141b7 // ldr q23, [x13, #1280]
 	WORD $0x3dc145b6 // ldr q22, [x13, #1296]
 	WORD $0x3dc149b5 // ldr q21, [x13, #1312]
-	WORD $0x3dc02db4 // ldr q20, [x13, #176]
+	WORD $0x3dc031b4 // ldr q20, [x13, #192]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -15218,15 +15018,15 @@ TEXT ·neonLogSoftmaxBackwardShortRowsF16(SB), NOSPLIT, $0-121
 	WORD $0x3dc129bf // ldr q31, [x13, #1184]
 	WORD $0x3dc12dbe // ldr q30, [x13, #1200]
 	WORD $0x3dc131bd // ldr q29, [x13, #1216]
-	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc015bc // ldr q28, [x13, #80]
 	WORD $0x3dc135bb // ldr q27, [x13, #1232]
 	WORD $0x3dc139ba // ldr q26, [x13, #1248]
-	WORD $0x3dc019b9 // ldr q25, [x13, #96]
+	WORD $0x3dc01db9 // ldr q25, [x13, #112]
 	WORD $0x3dc13db8 // ldr q24, [x13, #1264]
 	WORD $0x3dc141b7 // ldr q23, [x13, #1280]
 	WORD $0x3dc145b6 // ldr q22, [x13, #1296]
 	WORD $0x3dc149b5 // ldr q21, [x13, #1312]
-	WORD $0x3dc02db4 // ldr q20, [x13, #176]
+	WORD $0x3dc031b4 // ldr q20, [x13, #192]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -15682,15 +15482,15 @@ TEXT ·neonLogSoftmaxBackwardColumnsF16(SB), NOSPLIT, $0-121
 	WORD $0x3dc129bf // ldr q31, [x13, #1184]
 	WORD $0x3dc12dbe // ldr q30, [x13, #1200]
 	WORD $0x3dc131bd // ldr q29, [x13, #1216]
-	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc015bc // ldr q28, [x13, #80]
 	WORD $0x3dc135bb // ldr q27, [x13, #1232]
 	WORD $0x3dc139ba // ldr q26, [x13, #1248]
-	WORD $0x3dc019b9 // ldr q25, [x13, #96]
+	WORD $0x3dc01db9 // ldr q25, [x13, #112]
 	WORD $0x3dc13db8 // ldr q24, [x13, #1264]
 	WORD $0x3dc141b7 // ldr q23, [x13, #1280]
 	WORD $0x3dc145b6 // ldr q22, [x13, #1296]
 	WORD $0x3dc149b5 // ldr q21, [x13, #1312]
-	WORD $0x3dc02db4 // ldr q20, [x13, #176]
+	WORD $0x3dc031b4 // ldr q20, [x13, #192]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -16012,80 +15812,80 @@ DATA pool<>+48(SB)/4, $(8.29027034e-03)
 DATA pool<>+52(SB)/4, $(8.29027034e-03)
 DATA pool<>+56(SB)/4, $(8.29027034e-03)
 DATA pool<>+60(SB)/4, $(8.29027034e-03)
-DATA pool<>+64(SB)/4, $(1.44269502e+00)
-DATA pool<>+68(SB)/4, $(1.44269502e+00)
-DATA pool<>+72(SB)/4, $(1.44269502e+00)
-DATA pool<>+76(SB)/4, $(1.44269502e+00)
-DATA pool<>+80(SB)/4, $(1.25830390e+07)
-DATA pool<>+84(SB)/4, $(1.25830390e+07)
-DATA pool<>+88(SB)/4, $(1.25830390e+07)
-DATA pool<>+92(SB)/4, $(1.25830390e+07)
-DATA pool<>+96(SB)/4, $(-6.93147182e-01)
-DATA pool<>+100(SB)/4, $(-6.93147182e-01)
-DATA pool<>+104(SB)/4, $(-6.93147182e-01)
-DATA pool<>+108(SB)/4, $(-6.93147182e-01)
-DATA pool<>+112(SB)/4, $(4.18988243e-02)
-DATA pool<>+116(SB)/4, $(4.18988243e-02)
-DATA pool<>+120(SB)/4, $(4.18988243e-02)
-DATA pool<>+124(SB)/4, $(4.18988243e-02)
-DATA pool<>+128(SB)/4, $(1.66676417e-01)
-DATA pool<>+132(SB)/4, $(1.66676417e-01)
-DATA pool<>+136(SB)/4, $(1.66676417e-01)
-DATA pool<>+140(SB)/4, $(1.66676417e-01)
-DATA pool<>+144(SB)/4, $(4.99991417e-01)
-DATA pool<>+148(SB)/4, $(4.99991417e-01)
-DATA pool<>+152(SB)/4, $(4.99991417e-01)
-DATA pool<>+156(SB)/4, $(4.99991417e-01)
-DATA pool<>+160(SB)/4, $(9.99999702e-01)
-DATA pool<>+164(SB)/4, $(9.99999702e-01)
-DATA pool<>+168(SB)/4, $(9.99999702e-01)
-DATA pool<>+172(SB)/4, $(9.99999702e-01)
-DATA pool<>+176(SB)/4, $(1.00000000e+00)
-DATA pool<>+180(SB)/4, $(1.00000000e+00)
-DATA pool<>+184(SB)/4, $(1.00000000e+00)
-DATA pool<>+188(SB)/4, $(1.00000000e+00)
-DATA pool<>+192(SB)/4, $(-8.73375244e+01)
-DATA pool<>+196(SB)/4, $(-8.73375244e+01)
-DATA pool<>+200(SB)/4, $(-8.73375244e+01)
-DATA pool<>+204(SB)/4, $(-8.73375244e+01)
+DATA pool<>+64(SB)/4, $(-8.80296936e+01)
+DATA pool<>+68(SB)/4, $(-8.80296936e+01)
+DATA pool<>+72(SB)/4, $(-8.80296936e+01)
+DATA pool<>+76(SB)/4, $(-8.80296936e+01)
+DATA pool<>+80(SB)/4, $(1.44269502e+00)
+DATA pool<>+84(SB)/4, $(1.44269502e+00)
+DATA pool<>+88(SB)/4, $(1.44269502e+00)
+DATA pool<>+92(SB)/4, $(1.44269502e+00)
+DATA pool<>+96(SB)/4, $(1.25830390e+07)
+DATA pool<>+100(SB)/4, $(1.25830390e+07)
+DATA pool<>+104(SB)/4, $(1.25830390e+07)
+DATA pool<>+108(SB)/4, $(1.25830390e+07)
+DATA pool<>+112(SB)/4, $(-6.93147182e-01)
+DATA pool<>+116(SB)/4, $(-6.93147182e-01)
+DATA pool<>+120(SB)/4, $(-6.93147182e-01)
+DATA pool<>+124(SB)/4, $(-6.93147182e-01)
+DATA pool<>+128(SB)/4, $(4.18988243e-02)
+DATA pool<>+132(SB)/4, $(4.18988243e-02)
+DATA pool<>+136(SB)/4, $(4.18988243e-02)
+DATA pool<>+140(SB)/4, $(4.18988243e-02)
+DATA pool<>+144(SB)/4, $(1.66676417e-01)
+DATA pool<>+148(SB)/4, $(1.66676417e-01)
+DATA pool<>+152(SB)/4, $(1.66676417e-01)
+DATA pool<>+156(SB)/4, $(1.66676417e-01)
+DATA pool<>+160(SB)/4, $(4.99991417e-01)
+DATA pool<>+164(SB)/4, $(4.99991417e-01)
+DATA pool<>+168(SB)/4, $(4.99991417e-01)
+DATA pool<>+172(SB)/4, $(4.99991417e-01)
+DATA pool<>+176(SB)/4, $(9.99999702e-01)
+DATA pool<>+180(SB)/4, $(9.99999702e-01)
+DATA pool<>+184(SB)/4, $(9.99999702e-01)
+DATA pool<>+188(SB)/4, $(9.99999702e-01)
+DATA pool<>+192(SB)/4, $(1.00000000e+00)
+DATA pool<>+196(SB)/4, $(1.00000000e+00)
+DATA pool<>+200(SB)/4, $(1.00000000e+00)
+DATA pool<>+204(SB)/4, $(1.00000000e+00)
 DATA pool<>+208(SB)/4, $(0.00000000e+00)
 DATA pool<>+212(SB)/4, $(0.00000000e+00)
 DATA pool<>+216(SB)/4, $(0.00000000e+00)
 DATA pool<>+220(SB)/4, $(0.00000000e+00)
-DATA pool<>+224(SB)/8, $(2.5003536593502875e-08)
-DATA pool<>+232(SB)/8, $(2.5003536593502875e-08)
-DATA pool<>+240(SB)/8, $(1.4426950408889634e+00)
-DATA pool<>+248(SB)/8, $(1.4426950408889634e+00)
-DATA pool<>+256(SB)/8, $(6.755399441056767e+15)
-DATA pool<>+264(SB)/8, $(6.755399441056767e+15)
-DATA pool<>+272(SB)/8, $(-2.3190468138462996e-17)
-DATA pool<>+280(SB)/8, $(-2.3190468138462996e-17)
-DATA pool<>+288(SB)/8, $(-6.931471805599453e-01)
-DATA pool<>+296(SB)/8, $(-6.931471805599453e-01)
-DATA pool<>+304(SB)/8, $(2.763049112578726e-07)
-DATA pool<>+312(SB)/8, $(2.763049112578726e-07)
-DATA pool<>+320(SB)/8, $(2.7557573729337156e-06)
-DATA pool<>+328(SB)/8, $(2.7557573729337156e-06)
-DATA pool<>+336(SB)/8, $(2.480149243777249e-05)
-DATA pool<>+344(SB)/8, $(2.480149243777249e-05)
-DATA pool<>+352(SB)/8, $(1.9841269524180482e-04)
-DATA pool<>+360(SB)/8, $(1.9841269524180482e-04)
-DATA pool<>+368(SB)/8, $(1.3888888944279302e-03)
-DATA pool<>+376(SB)/8, $(1.3888888944279302e-03)
-DATA pool<>+384(SB)/8, $(8.333333333483454e-03)
-DATA pool<>+392(SB)/8, $(8.333333333483454e-03)
-DATA pool<>+400(SB)/8, $(0e+00)
-DATA pool<>+408(SB)/8, $(0e+00)
-DATA pool<>+416(SB)/8, $(4.166666666652736e-02)
-DATA pool<>+424(SB)/8, $(4.166666666652736e-02)
-DATA pool<>+432(SB)/8, $(1.6666666666666438e-01)
-DATA pool<>+440(SB)/8, $(1.6666666666666438e-01)
-DATA pool<>+448(SB)/8, $(5.000000000000011e-01)
-DATA pool<>+456(SB)/8, $(5.000000000000011e-01)
+DATA pool<>+224(SB)/8, $(2.7493545639064046e-07)
+DATA pool<>+232(SB)/8, $(2.7493545639064046e-07)
+DATA pool<>+240(SB)/8, $(-7.090895657128241e+02)
+DATA pool<>+248(SB)/8, $(-7.090895657128241e+02)
+DATA pool<>+256(SB)/8, $(1.4426950408889634e+00)
+DATA pool<>+264(SB)/8, $(1.4426950408889634e+00)
+DATA pool<>+272(SB)/8, $(6.755399441056767e+15)
+DATA pool<>+280(SB)/8, $(6.755399441056767e+15)
+DATA pool<>+288(SB)/8, $(-2.3190468138462996e-17)
+DATA pool<>+296(SB)/8, $(-2.3190468138462996e-17)
+DATA pool<>+304(SB)/8, $(-6.931471805599453e-01)
+DATA pool<>+312(SB)/8, $(-6.931471805599453e-01)
+DATA pool<>+320(SB)/8, $(2.7639462089261677e-06)
+DATA pool<>+328(SB)/8, $(2.7639462089261677e-06)
+DATA pool<>+336(SB)/8, $(2.4801895382419394e-05)
+DATA pool<>+344(SB)/8, $(2.4801895382419394e-05)
+DATA pool<>+352(SB)/8, $(1.9841172438289192e-04)
+DATA pool<>+360(SB)/8, $(1.9841172438289192e-04)
+DATA pool<>+368(SB)/8, $(1.3888888535534363e-03)
+DATA pool<>+376(SB)/8, $(1.3888888535534363e-03)
+DATA pool<>+384(SB)/8, $(8.333333383457086e-03)
+DATA pool<>+392(SB)/8, $(8.333333383457086e-03)
+DATA pool<>+400(SB)/8, $(4.1666666668161025e-02)
+DATA pool<>+408(SB)/8, $(4.1666666668161025e-02)
+DATA pool<>+416(SB)/8, $(1.6666666666563007e-01)
+DATA pool<>+424(SB)/8, $(1.6666666666563007e-01)
+DATA pool<>+432(SB)/8, $(4.9999999999998085e-01)
+DATA pool<>+440(SB)/8, $(4.9999999999998085e-01)
+DATA pool<>+448(SB)/8, $(1.0000000000000058e+00)
+DATA pool<>+456(SB)/8, $(1.0000000000000058e+00)
 DATA pool<>+464(SB)/8, $(1e+00)
 DATA pool<>+472(SB)/8, $(1e+00)
-DATA pool<>+480(SB)/8, $(-7.083973950947641e+02)
-DATA pool<>+488(SB)/8, $(-7.083973950947641e+02)
+DATA pool<>+480(SB)/8, $(0e+00)
+DATA pool<>+488(SB)/8, $(0e+00)
 DATA pool<>+496(SB)/4, $(1.17549435e-38)
 DATA pool<>+500(SB)/4, $(1.17549435e-38)
 DATA pool<>+504(SB)/4, $(1.17549435e-38)
@@ -16100,18 +15900,18 @@ DATA pool<>+544(SB)/4, $0x1
 DATA pool<>+548(SB)/4, $0x1
 DATA pool<>+552(SB)/4, $0x1
 DATA pool<>+556(SB)/4, $0x1
-DATA pool<>+560(SB)/4, $(1.25831030e+07)
-DATA pool<>+564(SB)/4, $(1.25831030e+07)
-DATA pool<>+568(SB)/4, $(1.25831030e+07)
-DATA pool<>+572(SB)/4, $(1.25831030e+07)
-DATA pool<>+576(SB)/4, $(-1.31697968e+02)
-DATA pool<>+580(SB)/4, $(-1.31697968e+02)
-DATA pool<>+584(SB)/4, $(-1.31697968e+02)
-DATA pool<>+588(SB)/4, $(-1.31697968e+02)
-DATA pool<>+592(SB)/8, $(6.755399441056831e+15)
-DATA pool<>+600(SB)/8, $(6.755399441056831e+15)
-DATA pool<>+608(SB)/8, $(-7.527578380881006e+02)
-DATA pool<>+616(SB)/8, $(-7.527578380881006e+02)
+DATA pool<>+560(SB)/4, $(-1.32391113e+02)
+DATA pool<>+564(SB)/4, $(-1.32391113e+02)
+DATA pool<>+568(SB)/4, $(-1.32391113e+02)
+DATA pool<>+572(SB)/4, $(-1.32391113e+02)
+DATA pool<>+576(SB)/4, $(1.25831030e+07)
+DATA pool<>+580(SB)/4, $(1.25831030e+07)
+DATA pool<>+584(SB)/4, $(1.25831030e+07)
+DATA pool<>+588(SB)/4, $(1.25831030e+07)
+DATA pool<>+592(SB)/8, $(-7.534509852686606e+02)
+DATA pool<>+600(SB)/8, $(-7.534509852686606e+02)
+DATA pool<>+608(SB)/8, $(6.755399441056831e+15)
+DATA pool<>+616(SB)/8, $(6.755399441056831e+15)
 DATA pool<>+624(SB)/4, $(5.42101086e-20)
 DATA pool<>+628(SB)/4, $(5.42101086e-20)
 DATA pool<>+632(SB)/4, $(5.42101086e-20)
@@ -16242,10 +16042,30 @@ DATA pool<>+1312(SB)/4, $(4.99999940e-01)
 DATA pool<>+1316(SB)/4, $(4.99999940e-01)
 DATA pool<>+1320(SB)/4, $(4.99999940e-01)
 DATA pool<>+1324(SB)/4, $(4.99999940e-01)
-DATA pool<>+1328(SB)/8, $(-1.4181791314256482e+03)
-DATA pool<>+1336(SB)/8, $(-1.4181791314256482e+03)
-DATA pool<>+1344(SB)/8, $(1.4181791314256482e+03)
-DATA pool<>+1352(SB)/8, $(1.4181791314256482e+03)
-DATA pool<>+1360(SB)/8, $(6.75539944105779e+15)
-DATA pool<>+1368(SB)/8, $(6.75539944105779e+15)
-GLOBL pool<>(SB), RODATA|NOPTR, $1376
+DATA pool<>+1328(SB)/8, $(2.5003536593502875e-08)
+DATA pool<>+1336(SB)/8, $(2.5003536593502875e-08)
+DATA pool<>+1344(SB)/8, $(-1.4181791314256482e+03)
+DATA pool<>+1352(SB)/8, $(-1.4181791314256482e+03)
+DATA pool<>+1360(SB)/8, $(1.4181791314256482e+03)
+DATA pool<>+1368(SB)/8, $(1.4181791314256482e+03)
+DATA pool<>+1376(SB)/8, $(6.75539944105779e+15)
+DATA pool<>+1384(SB)/8, $(6.75539944105779e+15)
+DATA pool<>+1392(SB)/8, $(2.763049112578726e-07)
+DATA pool<>+1400(SB)/8, $(2.763049112578726e-07)
+DATA pool<>+1408(SB)/8, $(2.7557573729337156e-06)
+DATA pool<>+1416(SB)/8, $(2.7557573729337156e-06)
+DATA pool<>+1424(SB)/8, $(2.480149243777249e-05)
+DATA pool<>+1432(SB)/8, $(2.480149243777249e-05)
+DATA pool<>+1440(SB)/8, $(1.9841269524180482e-04)
+DATA pool<>+1448(SB)/8, $(1.9841269524180482e-04)
+DATA pool<>+1456(SB)/8, $(1.3888888944279302e-03)
+DATA pool<>+1464(SB)/8, $(1.3888888944279302e-03)
+DATA pool<>+1472(SB)/8, $(8.333333333483454e-03)
+DATA pool<>+1480(SB)/8, $(8.333333333483454e-03)
+DATA pool<>+1488(SB)/8, $(4.166666666652736e-02)
+DATA pool<>+1496(SB)/8, $(4.166666666652736e-02)
+DATA pool<>+1504(SB)/8, $(1.6666666666666438e-01)
+DATA pool<>+1512(SB)/8, $(1.6666666666666438e-01)
+DATA pool<>+1520(SB)/8, $(5.000000000000011e-01)
+DATA pool<>+1528(SB)/8, $(5.000000000000011e-01)
+GLOBL pool<>(SB), RODATA|NOPTR, $1536

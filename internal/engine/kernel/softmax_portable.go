@@ -171,33 +171,32 @@ func portableSoftmaxExpLongRowsF64(dst, x, rowMax, sum []float64, lines, length,
 		for i, end := line*stride, line*stride+length; i < end; i++ {
 			v3 := x[i]
 			v4 := v3 - v0
-			v5 := float64(v4*1.4426950408889634) + 1.05553116267519e+14
-			v6 := softmaxTable0[math.Float64bits(v5)&63]
-			v7 := v5 - 1.05553116267519e+14
-			v8 := float64(v7*-0.6931471806019545) + v4
-			v9 := float64(v7*4.2009150726810846e-11) + v8
-			v10 := float64(0.008333323538506542*v9) + 0.04166672359466188
-			v11 := float64(v10*v9) + 0.1666666666672038
-			v12 := float64(v11*v9) + 0.4999999999994816
-			v13 := float64(v12*v9) + 1
-			v14 := float64(v9 * v13)
-			v15 := float64(v6*v14) + v6
-			v16 := math.Float64bits(v5) >> 6
-			v17 := v16 << 52
-			v18 := float64(v15 * math.Float64frombits(v17))
-			v19 := v4 < -708.3973950947641
-			v20 := choose[uint64](v19, 0, math.Float64bits(v18))
-			dst[i] = math.Float64frombits(v20)
-			v21 := v1 + math.Float64frombits(v20)
-			v22 := v21 - v1
-			v23 := math.Float64frombits(v20) - v22
-			v24 := v2 + v23
-			v1, v2 = v21, v24
+			v5 := saturate[uint64](math.Float64bits(v4), 0xc08628b76e3a7b61, 0xfff0000000000000, 0xc08628b76e3a7b61)
+			v6 := float64(math.Float64frombits(v5)*1.4426950408889634) + 1.05553116267519e+14
+			v7 := softmaxTable0[math.Float64bits(v6)&63]
+			v8 := v6 - 1.05553116267519e+14
+			v9 := float64(v8*-0.6931471806019545) + math.Float64frombits(v5)
+			v10 := float64(v8*4.2009150726810846e-11) + v9
+			v11 := float64(0.008333323538506542*v10) + 0.04166672359466188
+			v12 := float64(v11*v10) + 0.1666666666672038
+			v13 := float64(v12*v10) + 0.4999999999994816
+			v14 := float64(v13*v10) + 1
+			v15 := float64(v10 * v14)
+			v16 := float64(v7*v15) + v7
+			v17 := math.Float64bits(v6) >> 6
+			v18 := v17 << 52
+			v19 := float64(v16 * math.Float64frombits(v18))
+			dst[i] = v19
+			v20 := v1 + v19
+			v21 := v20 - v1
+			v22 := v19 - v21
+			v23 := v2 + v22
+			v1, v2 = v20, v23
 		}
-		v25 := v1 + v2
-		v26 := isNumber(v25)
-		v27 := choose[uint64](v26, math.Float64bits(v25), math.Float64bits(v1))
-		sum[line] = math.Float64frombits(v27)
+		v24 := v1 + v2
+		v25 := isNumber(v24)
+		v26 := choose[uint64](v25, math.Float64bits(v24), math.Float64bits(v1))
+		sum[line] = math.Float64frombits(v26)
 	}
 }
 
@@ -209,33 +208,32 @@ func portableSoftmaxExpShortRowsF64(dst, x, rowMax, sum []float64, lines, length
 		for i, end := line*stride, line*stride+length; i < end; i++ {
 			v3 := x[i]
 			v4 := v3 - v0
-			v5 := float64(v4*1.4426950408889634) + 1.05553116267519e+14
-			v6 := softmaxTable0[math.Float64bits(v5)&63]
-			v7 := v5 - 1.05553116267519e+14
-			v8 := float64(v7*-0.6931471806019545) + v4
-			v9 := float64(v7*4.2009150726810846e-11) + v8
-			v10 := float64(0.008333323538506542*v9) + 0.04166672359466188
-			v11 := float64(v10*v9) + 0.1666666666672038
-			v12 := float64(v11*v9) + 0.4999999999994816
-			v13 := float64(v12*v9) + 1
-			v14 := float64(v9 * v13)
-			v15 := float64(v6*v14) + v6
-			v16 := math.Float64bits(v5) >> 6
-			v17 := v16 << 52
-			v18 := float64(v15 * math.Float64frombits(v17))
-			v19 := v4 < -708.3973950947641
-			v20 := choose[uint64](v19, 0, math.Float64bits(v18))
-			dst[i] = math.Float64frombits(v20)
-			v21 := v1 + math.Float64frombits(v20)
-			v22 := v21 - v1
-			v23 := math.Float64frombits(v20) - v22
-			v24 := v2 + v23
-			v1, v2 = v21, v24
+			v5 := saturate[uint64](math.Float64bits(v4), 0xc08628b76e3a7b61, 0xfff0000000000000, 0xc08628b76e3a7b61)
+			v6 := float64(math.Float64frombits(v5)*1.4426950408889634) + 1.05553116267519e+14
+			v7 := softmaxTable0[math.Float64bits(v6)&63]
+			v8 := v6 - 1.05553116267519e+14
+			v9 := float64(v8*-0.6931471806019545) + math.Float64frombits(v5)
+			v10 := float64(v8*4.2009150726810846e-11) + v9
+			v11 := float64(0.008333323538506542*v10) + 0.04166672359466188
+			v12 := float64(v11*v10) + 0.1666666666672038
+			v13 := float64(v12*v10) + 0.4999999999994816
+			v14 := float64(v13*v10) + 1
+			v15 := float64(v10 * v14)
+			v16 := float64(v7*v15) + v7
+			v17 := math.Float64bits(v6) >> 6
+			v18 := v17 << 52
+			v19 := float64(v16 * math.Float64frombits(v18))
+			dst[i] = v19
+			v20 := v1 + v19
+			v21 := v20 - v1
+			v22 := v19 - v21
+			v23 := v2 + v22
+			v1, v2 = v20, v23
 		}
-		v25 := v1 + v2
-		v26 := isNumber(v25)
-		v27 := choose[uint64](v26, math.Float64bits(v25), math.Float64bits(v1))
-		sum[line] = math.Float64frombits(v27)
+		v24 := v1 + v2
+		v25 := isNumber(v24)
+		v26 := choose[uint64](v25, math.Float64bits(v24), math.Float64bits(v1))
+		sum[line] = math.Float64frombits(v26)
 	}
 }
 
@@ -247,33 +245,32 @@ func portableSoftmaxExpColumnsF64(dst, x, rowMax, sum []float64, lines, length, 
 		for i := line; i < length*stride; i += stride {
 			v3 := x[i]
 			v4 := v3 - v0
-			v5 := float64(v4*1.4426950408889634) + 1.05553116267519e+14
-			v6 := softmaxTable0[math.Float64bits(v5)&63]
-			v7 := v5 - 1.05553116267519e+14
-			v8 := float64(v7*-0.6931471806019545) + v4
-			v9 := float64(v7*4.2009150726810846e-11) + v8
-			v10 := float64(0.008333323538506542*v9) + 0.04166672359466188
-			v11 := float64(v10*v9) + 0.1666666666672038
-			v12 := float64(v11*v9) + 0.4999999999994816
-			v13 := float64(v12*v9) + 1
-			v14 := float64(v9 * v13)
-			v15 := float64(v6*v14) + v6
-			v16 := math.Float64bits(v5) >> 6
-			v17 := v16 << 52
-			v18 := float64(v15 * math.Float64frombits(v17))
-			v19 := v4 < -708.3973950947641
-			v20 := choose[uint64](v19, 0, math.Float64bits(v18))
-			dst[i] = math.Float64frombits(v20)
-			v21 := v1 + math.Float64frombits(v20)
-			v22 := v21 - v1
-			v23 := math.Float64frombits(v20) - v22
-			v24 := v2 + v23
-			v1, v2 = v21, v24
+			v5 := saturate[uint64](math.Float64bits(v4), 0xc08628b76e3a7b61, 0xfff0000000000000, 0xc08628b76e3a7b61)
+			v6 := float64(math.Float64frombits(v5)*1.4426950408889634) + 1.05553116267519e+14
+			v7 := softmaxTable0[math.Float64bits(v6)&63]
+			v8 := v6 - 1.05553116267519e+14
+			v9 := float64(v8*-0.6931471806019545) + math.Float64frombits(v5)
+			v10 := float64(v8*4.2009150726810846e-11) + v9
+			v11 := float64(0.008333323538506542*v10) + 0.04166672359466188
+			v12 := float64(v11*v10) + 0.1666666666672038
+			v13 := float64(v12*v10) + 0.4999999999994816
+			v14 := float64(v13*v10) + 1
+			v15 := float64(v10 * v14)
+			v16 := float64(v7*v15) + v7
+			v17 := math.Float64bits(v6) >> 6
+			v18 := v17 << 52
+			v19 := float64(v16 * math.Float64frombits(v18))
+			dst[i] = v19
+			v20 := v1 + v19
+			v21 := v20 - v1
+			v22 := v19 - v21
+			v23 := v2 + v22
+			v1, v2 = v20, v23
 		}
-		v25 := v1 + v2
-		v26 := isNumber(v25)
-		v27 := choose[uint64](v26, math.Float64bits(v25), math.Float64bits(v1))
-		sum[line] = math.Float64frombits(v27)
+		v24 := v1 + v2
+		v25 := isNumber(v24)
+		v26 := choose[uint64](v25, math.Float64bits(v24), math.Float64bits(v1))
+		sum[line] = math.Float64frombits(v26)
 	}
 }
 
@@ -535,7 +532,7 @@ func portableLogSoftmaxSumLongRowsF32(dst, x, rowMax, sum, ties []float32, lines
 			v12 := math.Float64bits(v5) >> 6
 			v13 := v12 << 52
 			v14 := float64(v11 * math.Float64frombits(v13))
-			v15 := v4 < -131.69796430638962
+			v15 := v4 < -131.69894086888962
 			v16 := choose[uint64](v15, 0, math.Float64bits(v14))
 			v17 := v4 == 0
 			v18 := choose[uint64](v17, 0, v16)
@@ -568,7 +565,7 @@ func portableLogSoftmaxSumShortRowsF32(dst, x, rowMax, sum, ties []float32, line
 			v12 := math.Float64bits(v5) >> 6
 			v13 := v12 << 52
 			v14 := float64(v11 * math.Float64frombits(v13))
-			v15 := v4 < -131.69796430638962
+			v15 := v4 < -131.69894086888962
 			v16 := choose[uint64](v15, 0, math.Float64bits(v14))
 			v17 := v4 == 0
 			v18 := choose[uint64](v17, 0, v16)
@@ -601,7 +598,7 @@ func portableLogSoftmaxSumColumnsF32(dst, x, rowMax, sum, ties []float32, lines,
 			v12 := math.Float64bits(v5) >> 6
 			v13 := v12 << 52
 			v14 := float64(v11 * math.Float64frombits(v13))
-			v15 := v4 < -131.69796430638962
+			v15 := v4 < -131.69894086888962
 			v16 := choose[uint64](v15, 0, math.Float64bits(v14))
 			v17 := v4 == 0
 			v18 := choose[uint64](v17, 0, v16)
@@ -625,37 +622,36 @@ func portableLogSoftmaxSumLongRowsF64(dst, x, rowMax, sum, ties []float64, lines
 		for i, end := line*stride, line*stride+length; i < end; i++ {
 			v4 := x[i]
 			v5 := v4 - v0
-			v6 := float64(v5*1.4426950408889634) + 1.05553116267583e+14
-			v7 := softmaxTable0[math.Float64bits(v6)&63]
-			v8 := v6 - 1.05553116267583e+14
-			v9 := float64(v8*-0.6931471806019545) + v5
-			v10 := float64(v8*4.2009150726810846e-11) + v9
-			v11 := float64(0.008333323538506542*v10) + 0.04166672359466188
-			v12 := float64(v11*v10) + 0.1666666666672038
-			v13 := float64(v12*v10) + 0.4999999999994816
-			v14 := float64(v13*v10) + 1
-			v15 := float64(v10 * v14)
-			v16 := float64(v7*v15) + v7
-			v17 := math.Float64bits(v6) >> 6
-			v18 := v17 << 52
-			v19 := float64(v16 * math.Float64frombits(v18))
-			v20 := v5 < -752.7578380881006
-			v21 := choose[uint64](v20, 0, math.Float64bits(v19))
-			v22 := v5 == 0
-			v23 := choose[uint64](v22, 0, v21)
-			v24 := v1 + math.Float64frombits(v23)
-			v25 := v24 - v1
-			v26 := math.Float64frombits(v23) - v25
-			v27 := v2 + v26
-			v1, v2 = v24, v27
-			v28 := choose[uint64](v22, 0x3ff0000000000000, 0)
-			v29 := v3 + math.Float64frombits(v28)
-			v3 = v29
+			v6 := saturate[uint64](math.Float64bits(v5), 0xc0878b9b9e2a1f00, 0xfff0000000000000, 0xc0878b9b9e2a1f00)
+			v7 := float64(math.Float64frombits(v6)*1.4426950408889634) + 1.05553116267583e+14
+			v8 := softmaxTable0[math.Float64bits(v7)&63]
+			v9 := v7 - 1.05553116267583e+14
+			v10 := float64(v9*-0.6931471806019545) + math.Float64frombits(v6)
+			v11 := float64(v9*4.2009150726810846e-11) + v10
+			v12 := float64(0.008333323538506542*v11) + 0.04166672359466188
+			v13 := float64(v12*v11) + 0.1666666666672038
+			v14 := float64(v13*v11) + 0.4999999999994816
+			v15 := float64(v14*v11) + 1
+			v16 := float64(v11 * v15)
+			v17 := float64(v8*v16) + v8
+			v18 := math.Float64bits(v7) >> 6
+			v19 := v18 << 52
+			v20 := float64(v17 * math.Float64frombits(v19))
+			v21 := v5 == 0
+			v22 := choose[uint64](v21, 0, math.Float64bits(v20))
+			v23 := v1 + math.Float64frombits(v22)
+			v24 := v23 - v1
+			v25 := math.Float64frombits(v22) - v24
+			v26 := v2 + v25
+			v1, v2 = v23, v26
+			v27 := choose[uint64](v21, 0x3ff0000000000000, 0)
+			v28 := v3 + math.Float64frombits(v27)
+			v3 = v28
 		}
-		v30 := v1 + v2
-		v31 := isNumber(v30)
-		v32 := choose[uint64](v31, math.Float64bits(v30), math.Float64bits(v1))
-		sum[line] = math.Float64frombits(v32)
+		v29 := v1 + v2
+		v30 := isNumber(v29)
+		v31 := choose[uint64](v30, math.Float64bits(v29), math.Float64bits(v1))
+		sum[line] = math.Float64frombits(v31)
 		ties[line] = v3
 	}
 }
@@ -669,37 +665,36 @@ func portableLogSoftmaxSumShortRowsF64(dst, x, rowMax, sum, ties []float64, line
 		for i, end := line*stride, line*stride+length; i < end; i++ {
 			v4 := x[i]
 			v5 := v4 - v0
-			v6 := float64(v5*1.4426950408889634) + 1.05553116267583e+14
-			v7 := softmaxTable0[math.Float64bits(v6)&63]
-			v8 := v6 - 1.05553116267583e+14
-			v9 := float64(v8*-0.6931471806019545) + v5
-			v10 := float64(v8*4.2009150726810846e-11) + v9
-			v11 := float64(0.008333323538506542*v10) + 0.04166672359466188
-			v12 := float64(v11*v10) + 0.1666666666672038
-			v13 := float64(v12*v10) + 0.4999999999994816
-			v14 := float64(v13*v10) + 1
-			v15 := float64(v10 * v14)
-			v16 := float64(v7*v15) + v7
-			v17 := math.Float64bits(v6) >> 6
-			v18 := v17 << 52
-			v19 := float64(v16 * math.Float64frombits(v18))
-			v20 := v5 < -752.7578380881006
-			v21 := choose[uint64](v20, 0, math.Float64bits(v19))
-			v22 := v5 == 0
-			v23 := choose[uint64](v22, 0, v21)
-			v24 := v1 + math.Float64frombits(v23)
-			v25 := v24 - v1
-			v26 := math.Float64frombits(v23) - v25
-			v27 := v2 + v26
-			v1, v2 = v24, v27
-			v28 := choose[uint64](v22, 0x3ff0000000000000, 0)
-			v29 := v3 + math.Float64frombits(v28)
-			v3 = v29
+			v6 := saturate[uint64](math.Float64bits(v5), 0xc0878b9b9e2a1f00, 0xfff0000000000000, 0xc0878b9b9e2a1f00)
+			v7 := float64(math.Float64frombits(v6)*1.4426950408889634) + 1.05553116267583e+14
+			v8 := softmaxTable0[math.Float64bits(v7)&63]
+			v9 := v7 - 1.05553116267583e+14
+			v10 := float64(v9*-0.6931471806019545) + math.Float64frombits(v6)
+			v11 := float64(v9*4.2009150726810846e-11) + v10
+			v12 := float64(0.008333323538506542*v11) + 0.04166672359466188
+			v13 := float64(v12*v11) + 0.1666666666672038
+			v14 := float64(v13*v11) + 0.4999999999994816
+			v15 := float64(v14*v11) + 1
+			v16 := float64(v11 * v15)
+			v17 := float64(v8*v16) + v8
+			v18 := math.Float64bits(v7) >> 6
+			v19 := v18 << 52
+			v20 := float64(v17 * math.Float64frombits(v19))
+			v21 := v5 == 0
+			v22 := choose[uint64](v21, 0, math.Float64bits(v20))
+			v23 := v1 + math.Float64frombits(v22)
+			v24 := v23 - v1
+			v25 := math.Float64frombits(v22) - v24
+			v26 := v2 + v25
+			v1, v2 = v23, v26
+			v27 := choose[uint64](v21, 0x3ff0000000000000, 0)
+			v28 := v3 + math.Float64frombits(v27)
+			v3 = v28
 		}
-		v30 := v1 + v2
-		v31 := isNumber(v30)
-		v32 := choose[uint64](v31, math.Float64bits(v30), math.Float64bits(v1))
-		sum[line] = math.Float64frombits(v32)
+		v29 := v1 + v2
+		v30 := isNumber(v29)
+		v31 := choose[uint64](v30, math.Float64bits(v29), math.Float64bits(v1))
+		sum[line] = math.Float64frombits(v31)
 		ties[line] = v3
 	}
 }
@@ -713,37 +708,36 @@ func portableLogSoftmaxSumColumnsF64(dst, x, rowMax, sum, ties []float64, lines,
 		for i := line; i < length*stride; i += stride {
 			v4 := x[i]
 			v5 := v4 - v0
-			v6 := float64(v5*1.4426950408889634) + 1.05553116267583e+14
-			v7 := softmaxTable0[math.Float64bits(v6)&63]
-			v8 := v6 - 1.05553116267583e+14
-			v9 := float64(v8*-0.6931471806019545) + v5
-			v10 := float64(v8*4.2009150726810846e-11) + v9
-			v11 := float64(0.008333323538506542*v10) + 0.04166672359466188
-			v12 := float64(v11*v10) + 0.1666666666672038
-			v13 := float64(v12*v10) + 0.4999999999994816
-			v14 := float64(v13*v10) + 1
-			v15 := float64(v10 * v14)
-			v16 := float64(v7*v15) + v7
-			v17 := math.Float64bits(v6) >> 6
-			v18 := v17 << 52
-			v19 := float64(v16 * math.Float64frombits(v18))
-			v20 := v5 < -752.7578380881006
-			v21 := choose[uint64](v20, 0, math.Float64bits(v19))
-			v22 := v5 == 0
-			v23 := choose[uint64](v22, 0, v21)
-			v24 := v1 + math.Float64frombits(v23)
-			v25 := v24 - v1
-			v26 := math.Float64frombits(v23) - v25
-			v27 := v2 + v26
-			v1, v2 = v24, v27
-			v28 := choose[uint64](v22, 0x3ff0000000000000, 0)
-			v29 := v3 + math.Float64frombits(v28)
-			v3 = v29
+			v6 := saturate[uint64](math.Float64bits(v5), 0xc0878b9b9e2a1f00, 0xfff0000000000000, 0xc0878b9b9e2a1f00)
+			v7 := float64(math.Float64frombits(v6)*1.4426950408889634) + 1.05553116267583e+14
+			v8 := softmaxTable0[math.Float64bits(v7)&63]
+			v9 := v7 - 1.05553116267583e+14
+			v10 := float64(v9*-0.6931471806019545) + math.Float64frombits(v6)
+			v11 := float64(v9*4.2009150726810846e-11) + v10
+			v12 := float64(0.008333323538506542*v11) + 0.04166672359466188
+			v13 := float64(v12*v11) + 0.1666666666672038
+			v14 := float64(v13*v11) + 0.4999999999994816
+			v15 := float64(v14*v11) + 1
+			v16 := float64(v11 * v15)
+			v17 := float64(v8*v16) + v8
+			v18 := math.Float64bits(v7) >> 6
+			v19 := v18 << 52
+			v20 := float64(v17 * math.Float64frombits(v19))
+			v21 := v5 == 0
+			v22 := choose[uint64](v21, 0, math.Float64bits(v20))
+			v23 := v1 + math.Float64frombits(v22)
+			v24 := v23 - v1
+			v25 := math.Float64frombits(v22) - v24
+			v26 := v2 + v25
+			v1, v2 = v23, v26
+			v27 := choose[uint64](v21, 0x3ff0000000000000, 0)
+			v28 := v3 + math.Float64frombits(v27)
+			v3 = v28
 		}
-		v30 := v1 + v2
-		v31 := isNumber(v30)
-		v32 := choose[uint64](v31, math.Float64bits(v30), math.Float64bits(v1))
-		sum[line] = math.Float64frombits(v32)
+		v29 := v1 + v2
+		v30 := isNumber(v29)
+		v31 := choose[uint64](v30, math.Float64bits(v29), math.Float64bits(v1))
+		sum[line] = math.Float64frombits(v31)
 		ties[line] = v3
 	}
 }

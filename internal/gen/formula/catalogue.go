@@ -82,11 +82,11 @@ var Catalogue = []Activation{{
 	Title:  "the scaled exponential linear unit", Value: "scale·x if x > 0, else scale·alpha·(exp(x) − 1)",
 	Derivative: "scale if x > 0, else scale·alpha·exp(x)", Range: "(−1.7581, ∞)",
 }, {
-	Name: "gelu", GoName: "GELU", Family: "gelu", Formula: gelu,
+	Name: "gelu", GoName: "GELU", Family: "gelu", Formula: gelu.formula,
 	Title: "the Gaussian error linear unit", Value: "x·Φ(x) = x·(1 + erf(x/√2))/2", Derivative: "Φ(x) + x·φ(x)",
 	Range: "[−0.16997, ∞)", Accuracy: valueInDip, DerivativeAccuracy: derivativeInDip,
 }, {
-	Name: "gelu_tanh", GoName: "GELUTanh", Family: "gelu", Formula: geluTanh,
+	Name: "gelu_tanh", GoName: "GELUTanh", Family: "gelu", Formula: geluTanh.formula,
 	Title: "the tanh form of GELU", Value: "x·(1 + tanh u)/2, with u = √(2/π)·(x + 0.044715·x³)",
 	Derivative: "(1 + tanh u)/2 + x·u′·(1 − tanh² u)/2", Range: "[−0.17004, ∞)", Accuracy: valueInDip, DerivativeAccuracy: derivativeInDip,
 }, {

@@ -17,24 +17,24 @@ import (
 type Formula func(x, p, q Expr) (value, derivative Expr)
 
 var (
-	// huge stands in for infinity in a product that must not become Inf·0.
+	// huge is a finite stand-in for infinity, for a product that must not become Inf·0.
 	huge = primitive.PowerOfTwo(func(f Format) int { return f.Bias() - 1 })
-	// tiny is a number whose square is lost when added to it.
+	// Below tiny, x + x² rounds to x.
 	tiny = primitive.PowerOfTwo(func(f Format) int { return -f.Fraction() - 2 })
 	// smallestNormal is the smallest positive number that is not subnormal.
 	smallestNormal = primitive.PowerOfTwo(func(f Format) int { return 1 - f.Bias() })
 )
 
-// keepNaN is y, or NaN where x is, for a y that only compares x.
+// keepNaN is y, or NaN where x is NaN. It is for a y that only compares x, and so would lose the NaN.
 func keepNaN[Y Operand](x Expr, y Y) Expr { return If(Equal(x, x), y, x) }
 
-// scale is k·x, except that it is 0 when k is, even for an infinite x or NaN.
-func scale(k, x Expr) Expr { return If(Equal(k, 0), 0, Mul(k, x)) }
+// timesOrZero is k·x, except that it is 0 when k is, even for an infinite x or NaN.
+func timesOrZero(k, x Expr) Expr { return If(Equal(k, 0), 0, Mul(k, x)) }
 
-// reflect is the derivative of a function with f(x) − f(−x) = x, given the derivative at −|x|.
-func reflect(x, below Expr) Expr { return If(Less(x, 0), below, Sub(1, below)) }
+// mirrorDerivative is the derivative of a function with f(x) − f(−x) = x, given the derivative at −|x|.
+func mirrorDerivative(x, below Expr) Expr { return If(Less(x, 0), below, Sub(1, below)) }
 
 func isConstant(p Expr) bool { return p.Op() == OpConst }
 
-// negAbsClamped is −|z|, as an argument for exp.
+// negAbsClamped is −|z|, raised if need be to the lowest argument that exp takes.
 func negAbsClamped(exp *primitive.Exponential, z Expr) Expr { return AtLeast(Neg(Abs(z)), exp.MinArg) }

@@ -20,7 +20,7 @@ func relu2(x, _, _ Expr) (value, derivative Expr) {
 
 func leakyReLU(x, slope, _ Expr) (value, derivative Expr) {
 	below := LessEq(x, 0)
-	return If(below, scale(slope, x), x), keepNaN(x, If(below, slope, 1))
+	return If(below, timesOrZero(slope, x), x), keepNaN(x, If(below, slope, 1))
 }
 
 func threshold(x, limit, replacement Expr) (value, derivative Expr) {
@@ -38,15 +38,15 @@ func between(x, lo, hi, y Expr) Expr {
 }
 
 func hardsigmoid(x, slope, offset Expr) (value, derivative Expr) {
-	foot, shoulder := Div(Neg(offset), slope), Div(Sub(1, offset), slope)
-	// The rounding of the slope 1/6 would leave a trace above 0 at the foot.
-	line := If(Equal(x, foot), 0, MulAdd(x, slope, offset))
-	return Clamp(line, 0, 1), between(x, AtMost(foot, shoulder), AtLeast(foot, shoulder), slope)
+	lowCorner, highCorner := Div(Neg(offset), slope), Div(Sub(1, offset), slope)
+	// The rounding of the slope 1/6 would leave the result just above 0 at x = −3.
+	line := If(Equal(x, lowCorner), 0, MulAdd(x, slope, offset))
+	return Clamp(line, 0, 1), between(x, AtMost(lowCorner, highCorner), AtLeast(lowCorner, highCorner), slope)
 }
 
 func hardswish(x, _, _ Expr) (value, derivative Expr) {
-	live := AtLeast(x, -3)
-	value = Mul(live, AtMost(Mul(Add(live, 3), 1.0/6), 1))
+	clamped := AtLeast(x, -3)
+	value = Mul(clamped, AtMost(Mul(Add(clamped, 3), 1.0/6), 1))
 	return value, If(LessEq(x, -3), 0, If(LessEq(3, x), 1, Mul(Add(x, 1.5), 1.0/3)))
 }
 

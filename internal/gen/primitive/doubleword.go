@@ -51,7 +51,7 @@ func twoSum(a, b ir.Expr) doubleWord {
 // word would cost |x| ULP.
 func expOfDoubleWord(t ir.Target, x doubleWord) (e ir.Expr, scale func(ir.Expr) ir.Expr) {
 	t.Lookup = 0 // the rounding of a table's entry would cost half an ULP
-	s := expOptions{wide: true}.split(t, x.hi)
+	s := expOptions{fullRange: true}.split(t, x.hi)
 	r := ir.Add(s.r, x.lo)
 	return ir.MulAdd(ir.Square(r), ir.Polynomial(r, expm1Series(expm1Fit{t, 1})[2:]...), r), s.scale
 }

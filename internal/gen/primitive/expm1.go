@@ -1,18 +1,22 @@
 package primitive
 
 import (
-	"math"
-
 	"github.com/ogive-go/ogive/internal/gen/exact"
 	"github.com/ogive-go/ogive/internal/gen/fit"
 	"github.com/ogive-go/ogive/internal/gen/ir"
 )
 
-// Expm1 is eˣ − 1 for x ≤ 0. For positive x it is meaningless, but safe.
-func Expm1(x ir.Expr) ir.Expr { return expm1.Call(ir.AtLeast(x, lostBesideOne)) }
+// The functions here use the identity
+//
+//	eˣ − 1 = 2ⁿ·(eʳ − 1) + (2ⁿ − 1),  r = x − n·ln 2,  |r| ≤ ln 2/2
+//
+// whose terms do not cancel. eʳ − 1 is r + r²·q(r), with q a minimax polynomial.
+
+// Expm1 is eˣ − 1 for x ≤ 0, within 1.4 ULP in float32. For positive x it is meaningless, but safe.
+func Expm1(x ir.Expr) ir.Expr { return expm1.Call(ir.AtLeast(x, negligibleArg)) }
 
 // Expm1OfNegAbs is exp(−|x|) − 1, for when a NaN in x need not come through.
-func Expm1OfNegAbs(x ir.Expr) ir.Expr { return expm1.Call(ir.NegAbsAtLeast(x, lostBesideOne)) }
+func Expm1OfNegAbs(x ir.Expr) ir.Expr { return expm1.Call(ir.NegAbsAtLeast(x, negligibleArg)) }
 
 // Expm1Times is v·(eˣ − 1) for any x. It overflows only when its value does, given |v| ≥ 2⁻⁶³.
 func Expm1Times(v, x ir.Expr) ir.Expr { return expm1Times.Call(v, x) }
@@ -24,12 +28,12 @@ var expm1 = &ir.Primitive{
 	Expand: func(t ir.Target, a ...ir.Expr) ir.Expr {
 		x := a[0]
 		if t.Lane != t.Result {
-			// A table's entries have digits to spare for what s − 1 cancels.
+			// The wider lanes have digits to spare for what 2ⁿ − 1 cancels, so n can be a fraction.
 			s := expOptions{}.split(t, x)
-			return reconstruct(expm1Fit{t, s.steps}, s.scale(s.root(1, 0)), s.r)
+			return reconstruct(expm1Fit{t, s.steps}, s.scale(s.tableEntry(1, 0)), s.r)
 		}
-		// One step is enough: the error in r grows with n, but 2ⁿ shrinks faster.
-		shifted, n, r := reduce(t, x, 1, t.Lane.Bias(), true)
+		// One step of reduction is enough: the error in r grows with n, but 2ⁿ shrinks faster.
+		shifted, n, r := reduce(t, x, 1, 1, t.Lane.Bias(), true)
 		k, s := expm1Fit{t, 1}, power(t, shifted)
 		if t.Scale {
 			// The multipliers are the bottleneck, and scaling does not need one.
@@ -42,17 +46,17 @@ var expm1 = &ir.Primitive{
 var expm1Times = &ir.Primitive{
 	Exact: func(a ...exact.Real) exact.Real { return a[0].Mul(exactExpm1(a[1])) },
 	Expand: func(t ir.Target, a ...ir.Expr) ir.Expr {
-		// Past 2⁶⁴ the −1 is lost, so the rest of the power can wait until v is in.
+		// Past 2⁶⁴ the −1 makes no difference, so the rest of 2ⁿ is applied after v, which may be small.
 		const first = 64
-		x := ir.Clamp(a[1], lostBesideOne, binades(first+t.Result.Bias()))
-		shifted, _, r := reduce(t, x, 1, t.Lane.Bias(), false)
+		x := ir.Clamp(a[1], negligibleArg, binades(first+t.Result.Bias()))
+		shifted, _, r := reduce(t, x, 1, 1, t.Lane.Bias(), false)
 		capped := ir.AtMost(shifted, rounder(t, 1)+float64(t.Lane.Bias()+first))
 		rest := ir.IntAdd(power(t, ir.IntSub(shifted, capped)), ir.Pattern(t.Lane.Encode(1)))
 		return ir.Mul(ir.Mul(a[0], reconstruct(expm1Fit{t, 1}, power(t, capped), r)), rest)
 	},
 }
 
-// reconstruct returns s·eʳ − 1 as s·(eʳ − 1) + (s − 1), which does not cancel.
+// reconstruct returns s·eʳ − 1.
 func reconstruct(k expm1Fit, s, r ir.Expr) ir.Expr {
 	small := ir.MulAdd(ir.Square(r), ir.Polynomial(r, expm1Series(k)[2:]...), r)
 	return ir.MulAdd(s, small, ir.Sub(s, 1))
@@ -64,6 +68,6 @@ type expm1Fit struct {
 }
 
 var expm1Series = memo(func(k expm1Fit) []float64 {
-	t, bound := k.target, 1.002*math.Ln2/2/float64(k.steps)
+	t, bound := k.target, reducedBound(k.steps)
 	return minimax(t, fit.Curve{F: exactExpm1, Lo: -bound, Hi: bound, Fixed: []float64{0, 1}, Tolerance: relative(0.5, t)})
 })

@@ -15,11 +15,12 @@ const (
 	manyPieces = 32
 )
 
+// hasPieces reports whether t approximates by tables of short polynomials, one for each piece of the range.
 func hasPieces(t ir.Target) bool { return t.Result == ir.Float32 && t.Lookup >= manyPieces }
 
 // A piece covers [lo, hi] with a polynomial in a − origin.
 type piece struct {
-	slot           int
+	slot           int // its index in the tables
 	lo, hi, origin float64
 	vanishes       bool // it must be exactly 0 at its origin
 }
@@ -31,16 +32,16 @@ type grid interface {
 	locate(t ir.Target, a ir.Expr) (slot, offset ir.Expr)
 }
 
-// tapering pieces lie around the multiples of a power of two, up to an end where
-// the curve is taken to be 0.
-type tapering struct {
+// An evenGrid has a piece around each multiple of width, which is a power of two. At its
+// end the curve is taken to be 0.
+type evenGrid struct {
 	count int
 	width float64
 }
 
-func (g tapering) end() float64 { return float64(g.count-1) * g.width }
+func (g evenGrid) end() float64 { return float64(g.count-1) * g.width }
 
-func (g tapering) pieces(ir.Target) []piece {
+func (g evenGrid) pieces(ir.Target) []piece {
 	pieces := make([]piece, g.count)
 	for i := range pieces {
 		centre := float64(i) * g.width
@@ -49,15 +50,15 @@ func (g tapering) pieces(ir.Target) []piece {
 	return pieces
 }
 
-func (g tapering) locate(t ir.Target, a ir.Expr) (slot, offset ir.Expr) {
+func (g evenGrid) locate(t ir.Target, a ir.Expr) (slot, offset ir.Expr) {
 	slot = ir.Add(a, rounder(t, g.width))
 	return slot, ir.Sub(a, ir.Sub(slot, rounder(t, g.width)))
 }
 
-// unit pieces cover [0, 1].
-type unit struct{}
+// A unitGrid covers [0, 1] with pieces of equal width.
+type unitGrid struct{}
 
-func (unit) pieces(ir.Target) []piece {
+func (unitGrid) pieces(ir.Target) []piece {
 	const last = manyPieces - 1
 	pieces := make([]piece, manyPieces)
 	for i := range pieces {
@@ -66,14 +67,14 @@ func (unit) pieces(ir.Target) []piece {
 	return pieces
 }
 
-func (unit) locate(t ir.Target, a ir.Expr) (slot, offset ir.Expr) {
+func (unitGrid) locate(t ir.Target, a ir.Expr) (slot, offset ir.Expr) {
 	return ir.MulAdd(a, manyPieces-1, rounder(t, 1)), a
 }
 
-// widening pieces are the eighths of the binades of a + shift.
-type widening struct{ shift float64 }
+// A growingGrid cuts each binade of a + shift into eight pieces, so they widen as a grows.
+type growingGrid struct{ shift float64 }
 
-func (g widening) pieces(t ir.Target) []piece {
+func (g growingGrid) pieces(t ir.Target) []piece {
 	start := func(i int) float64 { return math.Float64frombits(math.Float64bits(g.shift) + uint64(i)<<49) }
 	pieces := make([]piece, manyPieces)
 	for i := range pieces {
@@ -83,11 +84,12 @@ func (g widening) pieces(t ir.Target) []piece {
 	return pieces
 }
 
-func (g widening) locate(t ir.Target, a ir.Expr) (slot, offset ir.Expr) {
+func (g growingGrid) locate(t ir.Target, a ir.Expr) (slot, offset ir.Expr) {
 	return ir.ShiftRight(ir.Add(a, g.shift), t.Lane.Fraction()-3), a
 }
 
-// tabulate fits curve on the pieces of g. The fixed coefficients hold for the first.
+// tabulate fits a polynomial to curve on each piece of g, and returns the code that looks one up
+// and evaluates it. The curve's fixed coefficients apply to the first piece only.
 func tabulate(t ir.Target, name string, curve fit.Curve, g grid) func(a ir.Expr) ir.Expr {
 	pieces := g.pieces(t)
 	curves := make([]fit.Curve, len(pieces))

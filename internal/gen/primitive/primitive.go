@@ -1,8 +1,9 @@
 // Package primitive holds the transcendental functions that formulas are built
 // from, each with the approximation that suits each kind of target.
 //
-// Tolerances count roundoffs: relative errors of 2⁻²⁴ in float32 and 2⁻⁵³ in
-// float64. They cover the approximation alone, not the rounding of its steps.
+// A roundoff is a relative error of 2⁻²⁴ in float32 and 2⁻⁵³ in float64. Tolerances
+// cover the approximation alone, not the rounding of its steps. Errors in ULP are the
+// worst over all float32 inputs, as tools/sweep measures them.
 package primitive
 
 import (
@@ -14,8 +15,8 @@ import (
 	"github.com/ogive-go/ogive/internal/gen/ir"
 )
 
-// Limit is a bound that depends on the target. The exact functions need no
-// bounds, so Evaluate sees ideal.
+// Limit is a constant, usually a bound on an argument, whose value depends on
+// the target. Exact arithmetic needs no such bounds, so ir.Evaluate uses ideal instead.
 func TargetConstant(ideal float64, bound func(t ir.Target) float64) ir.Expr {
 	return (&ir.Primitive{
 		Exact:  func(...exact.Real) exact.Real { return exact.Of(ideal) },
@@ -23,7 +24,7 @@ func TargetConstant(ideal float64, bound func(t ir.Target) float64) ir.Expr {
 	}).Call()
 }
 
-// PowerOfTwo is the limit 2^exponent(f), where f is the format of the result.
+// PowerOfTwo is the constant 2^exponent(f), where f is the format of the result.
 func PowerOfTwo(exponent func(f ir.Format) int) ir.Expr {
 	return TargetConstant(0, func(t ir.Target) float64 { return math.Ldexp(1, exponent(t.Result)) })
 }
@@ -38,10 +39,12 @@ func memo[K comparable, V any](f func(K) V) func(K) V {
 	}
 }
 
-func relative(roundoffs float64, t ir.Target) func(x, y float64) float64 {
-	return func(_, y float64) float64 { return roundoffs * t.Result.Roundoff() * math.Abs(y) }
+// relative is a tolerance of n roundoffs of the function's value.
+func relative(n float64, t ir.Target) func(x, y float64) float64 {
+	return func(_, y float64) float64 { return n * t.Result.Roundoff() * math.Abs(y) }
 }
 
+// minimax returns the shortest polynomial within the curve's tolerance, rounded to t's lanes.
 func minimax(t ir.Target, curve fit.Curve) []float64 {
 	return fit.Fit(t.Lane.Fraction()+1, curve)[0]
 }
@@ -51,3 +54,15 @@ func minimax(t ir.Target, curve fit.Curve) []float64 {
 func rounder(t ir.Target, step float64) float64 {
 	return math.Ldexp(1.5*step, t.Lane.Fraction())
 }
+
+// ByFormat is one expression where the result is a float32, and another where it is a float64.
+func ByFormat(float32Form, float64Form ir.Expr) ir.Expr {
+	return byFormat.Call(float32Form, float64Form)
+}
+
+var byFormat = &ir.Primitive{Expand: func(t ir.Target, a ...ir.Expr) ir.Expr {
+	if t.Result == ir.Float32 {
+		return a[0]
+	}
+	return a[1]
+}}

@@ -1,95 +1,109 @@
 package primitive
 
 import (
-	"math"
+	"sync"
 
 	"github.com/ogive-go/ogive/internal/gen/exact"
 	"github.com/ogive-go/ogive/internal/gen/fit"
 	"github.com/ogive-go/ogive/internal/gen/ir"
 )
 
-// The normal density underflows in float64 before tailEnd64.
-const tailEnd64 = 39
+// The normal density underflows in float64 before this argument.
+const tailMaxArg64 = 39
 
-// A Tail is a function of a ≥ 0 that starts at ½, crosses zero at most once and
-// dies away like the normal distribution's tail.
+// A TailCurve describes a function of a ≥ 0 that starts at ½, crosses zero at most
+// once, and dies away like the upper tail of the normal distribution.
+type TailCurve struct {
+	Name string
+	// F is the definition, and also the form that float64 uses.
+	F func(a ir.Expr) ir.Expr
+	// PieceTolerance is the error allowed to a table of polynomials, before rounding, where the function is y.
+	PieceTolerance func(a, y float64) float64
+	// Steps and Allowed are those of its Nested form.
+	Steps   string
+	Allowed func(a, y float64) float64
+}
+
+// A Tail computes a TailCurve f in the way that suits the target.
+//
+//	float32, with table lookups   a polynomial in a − c for each piece around c = 0, h, 2h, … up to 7.5 or 7.75
+//	other float32                 g(a)/(2·g(0) + a·z(a)), with z nested and g linear, fitted on [0, 7.75]
+//	float64                       the definition
+//
+// The nested denominator overflows long before MaxArg, which makes the result 0 without a comparison.
 type Tail struct {
-	// End is the largest argument. There the tail is exactly 0.
-	End ir.Expr
+	// MaxArg is the largest argument. There the tail is exactly 0.
+	MaxArg ir.Expr
+	// Nested is the form that AVX2 and NEON use in float32.
+	Nested *Nested
 
 	ir.Primitive
 }
 
-// NewTail returns a faster form of f. In float32 it is a fit to f as a whole,
-// with an error of at most tolerance(a, f(a)); in float64 it is f as written. A
-// gentle tail can do with half as many pieces, which are quicker to look up.
-func NewTail(name string, gentle bool, f func(a ir.Expr) ir.Expr, tolerance func(a, y float64) float64) *Tail {
-	curve := fit.Curve{F: ir.Evaluate(f), Fixed: []float64{0.5}, Tolerance: tolerance}
-	gridFor := func(t ir.Target) tapering {
-		if gentle && t.Lookup == manyPieces {
-			return tapering{fewPieces, 0.5}
+// NewTail returns the primitive (a, v) ↦ v − a·f(a), for a positive f.
+func NewTail(curve TailCurve) *Tail {
+	f := ir.Evaluate(curve.F)
+	nested := curve.nested(
+		func(a exact.Real) exact.Real { return a.Mul(f(a)) },
+		func(a, z ir.Expr) ir.Expr { return ir.Div(a, ir.MulAdd(z, a, 2)) })
+	// A positive tail is smooth enough for one register of pieces, which is quicker to look up than two.
+	grid := func(t ir.Target) evenGrid {
+		if t.Lookup == manyPieces {
+			return evenGrid{fewPieces, 0.5}
 		}
-		return tapering{manyPieces, 0.25}
+		return evenGrid{manyPieces, 0.25}
 	}
-	form := memo(func(t ir.Target) func(ir.Expr) ir.Expr {
-		switch {
-		case t.Result == ir.Float64:
-			// Deep among the subnormals, too few digits are left for a product with a.
-			return func(a ir.Expr) ir.Expr { return ir.If(ir.Less(ir.Abs(f(a)), 0x1p-1028), 0, f(a)) }
-		case hasPieces(t):
-			return tabulate(t, name, curve, gridFor(t))
+	direct := curve.direct(grid)
+	return newTail(nested, grid, func(t ir.Target, args ...ir.Expr) ir.Expr {
+		a, v := args[0], args[1]
+		if usesNested(t) {
+			return ir.Sub(v, nested.at(a))
 		}
-		return fitInExponent(t, curve, gridFor(t).end())
+		return ir.MulAdd(ir.Neg(a), direct(t)(a), v)
 	})
-	return &Tail{
-		End: TargetConstant(1e4, func(t ir.Target) float64 {
-			if t.Result == ir.Float64 {
-				return tailEnd64
-			}
-			return gridFor(t).end()
-		}),
-		Primitive: ir.Primitive{
-			Exact:  func(a ...exact.Real) exact.Real { return curve.F(a[0]) },
-			Expand: func(t ir.Target, a ...ir.Expr) ir.Expr { return form(t)(a[0]) },
-		},
-	}
 }
 
-// fitInExponent approximates a tail as ½·(1 − a/root)·2^p(a), with p a polynomial.
-func fitInExponent(t ir.Target, tail fit.Curve, end float64) func(ir.Expr) ir.Expr {
-	inverseRoot := exact.Of(0)
-	if tail.F(exact.Of(end)).Sign() < 0 {
-		inverseRoot = exact.Of(1).Div(bisect(tail.F, exact.Of(0), exact.Of(end)))
-	}
-	exponent := minimax(t, fit.Curve{
-		F: func(a exact.Real) exact.Real {
-			return tail.F(a).Ldexp(1).Div(exact.Of(1).Sub(a.Mul(inverseRoot))).Log().Div(exact.Ln2)
-		},
-		Hi: end, Fixed: []float64{0},
-		Tolerance: func(a, _ float64) float64 {
-			y := tail.F(exact.Of(a)).Float()
-			// A fifth of the tolerance is left for 2^p. Near the root any p would do,
-			// but its error must stay small to act linearly.
-			return min(0.8*tail.Tolerance(a, y)/math.Abs(y), 0.5) * math.Log2E
-		},
-	})
-	series := minimax(t, fit.Curve{
-		F:  func(r exact.Real) exact.Real { return r.Mul(exact.Ln2).Exp() },
-		Lo: -0.5, Hi: 0.5, Fixed: []float64{1}, Tolerance: relative(1.7, t),
-	})
-	return func(a ir.Expr) ir.Expr {
-		// The last step of p is done twice, fused, so that p itself is never rounded.
-		slope := ir.Polynomial(a, exponent[1:]...)
-		magic := rounder(t, 1) - 1
-		shifted := ir.MulAdd(slope, a, magic)
-		r := ir.MulAdd(slope, a, ir.Sub(magic, shifted))
-		y := ir.IntAdd(ir.Polynomial(r, series...), power(t, shifted))
-		y = ir.If(ir.Less(a, end), y, 0)
-		if inverseRoot.Sign() == 0 {
-			return y
+// NewCrossingTail returns the primitive a ↦ f(a), for an f that crosses zero below 2.
+func NewCrossingTail(curve TailCurve) *Tail {
+	f := ir.Evaluate(curve.F)
+	root := sync.OnceValue(func() float64 { return bisect(f, exact.Of(0), exact.Of(2)).Round(24) })
+	nested := curve.nested(f, func(a, z ir.Expr) ir.Expr { return ir.Div(ir.Sub(root(), a), ir.MulAdd(z, a, 2*root())) })
+	grid := func(ir.Target) evenGrid { return evenGrid{manyPieces, 0.25} }
+	direct := curve.direct(grid)
+	return newTail(nested, grid, func(t ir.Target, args ...ir.Expr) ir.Expr {
+		if usesNested(t) {
+			return nested.at(args[0])
 		}
-		return ir.Mul(y, ir.MulAdd(a, -inverseRoot.Float(), 1))
-	}
+		return direct(t)(args[0])
+	})
+}
+
+func newTail(nested *Nested, grid func(ir.Target) evenGrid, expand func(ir.Target, ...ir.Expr) ir.Expr) *Tail {
+	maxArg := TargetConstant(1e4, func(t ir.Target) float64 {
+		switch {
+		case t.Result == ir.Float64:
+			return tailMaxArg64
+		case usesNested(t):
+			return nested.MaxArg
+		}
+		return grid(t).end()
+	})
+	return &Tail{MaxArg: maxArg, Nested: nested, Primitive: ir.Primitive{Expand: expand}}
+}
+
+func (c TailCurve) nested(f func(exact.Real) exact.Real, quotient func(a, z ir.Expr) ir.Expr) *Nested {
+	return &Nested{Name: c.Name, Steps: c.Steps, Quotient: quotient, Exact: f, Allowed: c.Allowed, FitEnd: 7.75, MaxArg: 256}
+}
+
+// direct returns f for the targets that do not use the nested form.
+func (c TailCurve) direct(grid func(ir.Target) evenGrid) func(ir.Target) func(ir.Expr) ir.Expr {
+	return memo(func(t ir.Target) func(ir.Expr) ir.Expr {
+		if t.Result == ir.Float64 {
+			// Deep among the subnormals, too few digits are left for a product with a.
+			return func(a ir.Expr) ir.Expr { return ir.If(ir.Less(ir.Abs(c.F(a)), 0x1p-1028), 0, c.F(a)) }
+		}
+		return tabulate(t, c.Name, fit.Curve{F: ir.Evaluate(c.F), Fixed: []float64{0.5}, Tolerance: c.PieceTolerance}, grid(t))
+	})
 }
 
 // bisect finds where f, positive at lo and negative at hi, is zero.
@@ -103,32 +117,3 @@ func bisect(f func(exact.Real) exact.Real, lo, hi exact.Real) exact.Real {
 	}
 	return lo
 }
-
-// Mills is Q(a)·exp(a²/2) up to the End of a Tail, where Q is the standard normal's upper tail.
-func Mills(a ir.Expr) ir.Expr { return mills.Call(a) }
-
-func exactMills(a exact.Real) exact.Real { return a.Mills().Div(exact.Pi.Ldexp(1).Sqrt()) }
-
-// In a/(a + millsKnee), the ratio is close to a polynomial all the way out.
-const millsKnee = 5
-
-var mills = &ir.Primitive{
-	Exact: func(a ...exact.Real) exact.Real { return exactMills(a[0]) },
-	Expand: func(t ir.Target, a ...ir.Expr) ir.Expr {
-		return ir.Polynomial(ir.Div(a[0], ir.Add(a[0], millsKnee)), millsSeries(t)...)
-	},
-}
-
-var millsSeries = memo(func(t ir.Target) []float64 {
-	return minimax(t, fit.Curve{
-		F: func(u exact.Real) exact.Real {
-			return exactMills(u.Mul(exact.Of(millsKnee)).Div(exact.Of(1).Sub(u)))
-		},
-		Hi: float64(tailEnd64) / (tailEnd64 + millsKnee), Fixed: []float64{0.5},
-		// The ratio is multiplied by exp(−a²/2), whose argument's rounding costs a²/2 roundoffs.
-		Tolerance: func(u, y float64) float64 {
-			a := millsKnee * u / (1 - u)
-			return relative(max(0.4, a*a/8), t)(u, y)
-		},
-	})
-})
