@@ -11,7 +11,7 @@ TEXT ·neonMultiplyF32(SB), NOSPLIT, $0-73
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD y_base+48(FP), R4
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -79,7 +79,7 @@ TEXT ·neonMultiplyF64(SB), NOSPLIT, $0-73
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD y_base+48(FP), R4
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -152,7 +152,7 @@ TEXT ·neonAffineF32(SB), NOSPLIT, $0-57
 	FMOVS shift+52(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -221,7 +221,7 @@ TEXT ·neonAffineF64(SB), NOSPLIT, $0-65
 	FMOVD shift+56(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -291,7 +291,7 @@ TEXT ·neonCombineF32(SB), NOSPLIT, $0-81
 	FMOVS b+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -371,7 +371,7 @@ TEXT ·neonCombineF64(SB), NOSPLIT, $0-89
 	FMOVD b+80(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:

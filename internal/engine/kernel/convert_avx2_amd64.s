@@ -38,7 +38,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -178,7 +178,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -328,7 +328,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -396,14 +396,10 @@ TEXT ·avx2HighOfPair(SB), NOSPLIT, $0-49
 loop2:
 	PREFETCHT0 4096(CX)
 	PREFETCHT0 4160(CX)
-	VMOVUPS 0(CX), Y0
-	VANDPS Y15, Y0, Y0
-	VMOVUPS 32(CX), Y1
-	VANDPS Y15, Y1, Y1
-	VMOVUPS 64(CX), Y2
-	VANDPS Y15, Y2, Y2
-	VMOVUPS 96(CX), Y3
-	VANDPS Y15, Y3, Y3
+	VANDPS 0(CX), Y15, Y0
+	VANDPS 32(CX), Y15, Y1
+	VANDPS 64(CX), Y15, Y2
+	VANDPS 96(CX), Y15, Y3
 	VMOVNTPS Y0, 0(BX)
 	VMOVNTPS Y1, 32(BX)
 	VMOVNTPS Y2, 64(BX)
@@ -416,18 +412,14 @@ loop2:
 done2:
 	SFENCE
 skip1:
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
-	VMOVUPS 0(CX), Y0
-	VANDPS Y15, Y0, Y0
-	VMOVUPS 32(CX), Y1
-	VANDPS Y15, Y1, Y1
-	VMOVUPS 64(CX), Y2
-	VANDPS Y15, Y2, Y2
-	VMOVUPS 96(CX), Y3
-	VANDPS Y15, Y3, Y3
+	VANDPS 0(CX), Y15, Y0
+	VANDPS 32(CX), Y15, Y1
+	VANDPS 64(CX), Y15, Y2
+	VANDPS 96(CX), Y15, Y3
 	VMOVUPS Y0, 0(BX)
 	VMOVUPS Y1, 32(BX)
 	VMOVUPS Y2, 64(BX)
@@ -442,8 +434,7 @@ done3:
 	CMPQ AX, $8
 	JLT done4
 loop4:
-	VMOVUPS 0(CX), Y0
-	VANDPS Y15, Y0, Y0
+	VANDPS 0(CX), Y15, Y0
 	VMOVUPS Y0, 0(BX)
 	ADDQ $32, BX
 	ADDQ $32, CX
@@ -498,7 +489,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -597,7 +588,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -694,7 +685,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -788,7 +779,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMPQ AX, $16
 	JLT done3
 loop3:
@@ -903,7 +894,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMPQ AX, $16
 	JLT done3
 loop3:

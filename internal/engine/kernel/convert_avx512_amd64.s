@@ -44,7 +44,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -133,34 +133,30 @@ loop2:
 	VPSRLD $16, Z6, Z8
 	VMOVUPS 192(CX), Z9
 	VPADDD Z31, Z9, Z10
-	VPADDD Z2, Z1, Z1
 	VANDPS Z30, Z5, Z5
-	VPSRLD $16, Z9, Z2
-	VPADDD Z5, Z4, Z4
+	VPSRLD $16, Z9, Z11
 	VANDPS Z30, Z8, Z8
-	VORPS Z29, Z0, Z5
-	VPADDD Z8, Z7, Z7
-	VANDPS Z30, Z2, Z2
+	VORPS Z29, Z0, Z12
+	VANDPS Z30, Z11, Z11
 	VCMPPS $0, Z0, Z0, K1
 	VORPS Z29, Z3, Z0
-	VPADDD Z2, Z10, Z10
-	VBLENDMPS Z1, Z5, K1, Z1
+	VPADDD Z2, Z1, K1, Z12
 	VCMPPS $0, Z3, Z3, K1
-	VORPS Z29, Z6, Z2
-	VPERMW Z1, Z27, Z1
-	VMOVNTPS Y1, 0(BX)
-	VBLENDMPS Z4, Z0, K1, Z4
+	VORPS Z29, Z6, Z1
+	VPERMW Z12, Z27, Z12
+	VMOVNTPS Y12, 0(BX)
+	VPADDD Z5, Z4, K1, Z0
 	VCMPPS $0, Z6, Z6, K1
-	VORPS Z29, Z9, Z0
-	VPERMW Z4, Z27, Z4
-	VMOVNTPS Y4, 32(BX)
-	VBLENDMPS Z7, Z2, K1, Z7
+	VORPS Z29, Z9, Z2
+	VPERMW Z0, Z27, Z0
+	VMOVNTPS Y0, 32(BX)
+	VPADDD Z8, Z7, K1, Z1
 	VCMPPS $0, Z9, Z9, K1
-	VPERMW Z7, Z27, Z7
-	VMOVNTPS Y7, 64(BX)
-	VBLENDMPS Z10, Z0, K1, Z10
-	VPERMW Z10, Z27, Z10
-	VMOVNTPS Y10, 96(BX)
+	VPERMW Z1, Z27, Z1
+	VMOVNTPS Y1, 64(BX)
+	VPADDD Z11, Z10, K1, Z2
+	VPERMW Z2, Z27, Z2
+	VMOVNTPS Y2, 96(BX)
 	ADDQ $128, BX
 	ADDQ $256, CX
 	ADDQ $-64, AX
@@ -169,7 +165,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -185,34 +181,30 @@ loop3:
 	VPSRLD $16, Z6, Z8
 	VMOVUPS 192(CX), Z9
 	VPADDD Z31, Z9, Z10
-	VPADDD Z2, Z1, Z1
 	VANDPS Z30, Z5, Z5
-	VPSRLD $16, Z9, Z2
-	VPADDD Z5, Z4, Z4
+	VPSRLD $16, Z9, Z11
 	VANDPS Z30, Z8, Z8
-	VORPS Z29, Z0, Z5
-	VPADDD Z8, Z7, Z7
-	VANDPS Z30, Z2, Z2
+	VORPS Z29, Z0, Z12
+	VANDPS Z30, Z11, Z11
 	VCMPPS $0, Z0, Z0, K1
 	VORPS Z29, Z3, Z0
-	VPADDD Z2, Z10, Z10
-	VBLENDMPS Z1, Z5, K1, Z1
+	VPADDD Z2, Z1, K1, Z12
 	VCMPPS $0, Z3, Z3, K1
-	VORPS Z29, Z6, Z2
-	VPERMW Z1, Z27, Z1
-	VMOVDQU16 Y1, 0(BX)
-	VBLENDMPS Z4, Z0, K1, Z4
+	VORPS Z29, Z6, Z1
+	VPERMW Z12, Z27, Z12
+	VMOVDQU16 Y12, 0(BX)
+	VPADDD Z5, Z4, K1, Z0
 	VCMPPS $0, Z6, Z6, K1
-	VORPS Z29, Z9, Z0
-	VPERMW Z4, Z27, Z4
-	VMOVDQU16 Y4, 32(BX)
-	VBLENDMPS Z7, Z2, K1, Z7
+	VORPS Z29, Z9, Z2
+	VPERMW Z0, Z27, Z0
+	VMOVDQU16 Y0, 32(BX)
+	VPADDD Z8, Z7, K1, Z1
 	VCMPPS $0, Z9, Z9, K1
-	VPERMW Z7, Z27, Z7
-	VMOVDQU16 Y7, 64(BX)
-	VBLENDMPS Z10, Z0, K1, Z10
-	VPERMW Z10, Z27, Z10
-	VMOVDQU16 Y10, 96(BX)
+	VPERMW Z1, Z27, Z1
+	VMOVDQU16 Y1, 64(BX)
+	VPADDD Z11, Z10, K1, Z2
+	VPERMW Z2, Z27, Z2
+	VMOVDQU16 Y2, 96(BX)
 	ADDQ $128, BX
 	ADDQ $256, CX
 	ADDQ $-64, AX
@@ -227,12 +219,11 @@ loop4:
 	VPADDD Z31, Z0, Z1
 	VPSRLD $16, Z0, Z2
 	VANDPS Z30, Z2, Z2
-	VPADDD Z2, Z1, Z1
-	VORPS Z29, Z0, Z2
+	VORPS Z29, Z0, Z3
 	VCMPPS $0, Z0, Z0, K1
-	VBLENDMPS Z1, Z2, K1, Z1
-	VPERMW Z1, Z27, Z1
-	VMOVDQU16 Y1, 0(BX)
+	VPADDD Z2, Z1, K1, Z3
+	VPERMW Z3, Z27, Z3
+	VMOVDQU16 Y3, 0(BX)
 	ADDQ $32, BX
 	ADDQ $64, CX
 	ADDQ $-16, AX
@@ -250,12 +241,11 @@ loop5:
 	VPADDD Z31, Z0, Z1
 	VPSRLD $16, Z0, Z2
 	VANDPS Z30, Z2, Z2
-	VPADDD Z2, Z1, Z1
-	VORPS Z29, Z0, Z2
+	VORPS Z29, Z0, Z3
 	VCMPPS $0, Z0, Z0, K2
-	VBLENDMPS Z1, Z2, K2, Z1
-	VPERMW Z1, Z27, Z1
-	VMOVDQU16 Y1, K1, 0(BX)
+	VPADDD Z2, Z1, K2, Z3
+	VPERMW Z3, Z27, Z3
+	VMOVDQU16 Y3, K1, 0(BX)
 	ADDQ $32, BX
 	ADDQ $64, CX
 	ADDQ $-16, AX
@@ -348,17 +338,13 @@ loop2:
 	PREFETCHT0 4160(CX)
 	PREFETCHT0 4224(CX)
 	PREFETCHT0 4288(CX)
-	VMOVUPS 0(CX), Z0
-	VANDPS Z31, Z0, Z0
-	VMOVUPS 64(CX), Z1
-	VANDPS Z31, Z1, Z1
-	VMOVUPS 128(CX), Z2
-	VANDPS Z31, Z2, Z2
+	VANDPS 0(CX), Z31, Z0
+	VANDPS 64(CX), Z31, Z1
+	VANDPS 128(CX), Z31, Z2
 	VMOVNTPS Z0, 0(BX)
 	VMOVNTPS Z1, 64(BX)
 	VMOVNTPS Z2, 128(BX)
-	VMOVUPS 192(CX), Z0
-	VANDPS Z31, Z0, Z0
+	VANDPS 192(CX), Z31, Z0
 	VMOVNTPS Z0, 192(BX)
 	ADDQ $256, BX
 	ADDQ $256, CX
@@ -372,8 +358,7 @@ skip1:
 	CMPQ AX, $16
 	JLT done3
 loop3:
-	VMOVUPS 0(CX), Z0
-	VANDPS Z31, Z0, Z0
+	VANDPS 0(CX), Z31, Z0
 	VMOVUPS Z0, 0(BX)
 	ADDQ $64, BX
 	ADDQ $64, CX
@@ -429,7 +414,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -512,7 +497,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMPQ AX, $64
 	JLT done3
 loop3:
@@ -595,7 +580,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -678,7 +663,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:
@@ -785,7 +770,7 @@ loop2:
 done2:
 	SFENCE
 skip1:
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMPQ AX, $32
 	JLT done3
 loop3:

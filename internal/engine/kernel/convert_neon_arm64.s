@@ -10,7 +10,7 @@ TEXT ·neonFromBFloat16(SB), NOSPLIT, $0-49
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -70,7 +70,7 @@ TEXT ·neonToBFloat16(SB), NOSPLIT, $0-49
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -169,7 +169,7 @@ TEXT ·neonLowOfPair(SB), NOSPLIT, $0-49
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -227,7 +227,7 @@ TEXT ·neonHighOfPair(SB), NOSPLIT, $0-49
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -284,7 +284,7 @@ TEXT ·neonFromFloat16(SB), NOSPLIT, $0-49
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -341,7 +341,7 @@ TEXT ·neonToFloat16(SB), NOSPLIT, $0-49
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -398,7 +398,7 @@ TEXT ·neonToFloat64(SB), NOSPLIT, $0-49
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -455,7 +455,7 @@ TEXT ·neonFromFloat64(SB), NOSPLIT, $0-49
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -514,7 +514,7 @@ TEXT ·neonFromFloat64Odd(SB), NOSPLIT, $0-49
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:

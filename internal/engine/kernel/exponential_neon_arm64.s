@@ -7,123 +7,193 @@
 // func neonELUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonELUF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	WORD $0x3dc009be // ldr q30, [x13, #32]
-	WORD $0x3dc00dbd // ldr q29, [x13, #48]
-	WORD $0x3dc011bc // ldr q28, [x13, #64]
-	WORD $0x3dc015bb // ldr q27, [x13, #80]
-	WORD $0x3dc019ba // ldr q26, [x13, #96]
-	WORD $0x3dc01db9 // ldr q25, [x13, #112]
-	WORD $0x3dc021b8 // ldr q24, [x13, #128]
-	WORD $0x3dc025b7 // ldr q23, [x13, #144]
-	WORD $0x3dc029b6 // ldr q22, [x13, #160]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
-	CMP $16, R1
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	// Main loop: 7 vectors at a time, interleaved.
+	CMP $28, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3ff401 // fmax v1.4s, v0.4s, v31.4s
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x4e3ff443 // fmax v3.4s, v2.4s, v31.4s
-	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x4e3ff485 // fmax v5.4s, v4.4s, v31.4s
-	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x4e3ff4c7 // fmax v7.4s, v6.4s, v31.4s
-	WORD $0x4ebd1fa8 // orr v8.16b, v29.16b, v29.16b
-	WORD $0x4e3ecc28 // fmla v8.4s, v1.4s, v30.4s
-	WORD $0x4ebd1fa9 // orr v9.16b, v29.16b, v29.16b
-	WORD $0x4e3ecc69 // fmla v9.4s, v3.4s, v30.4s
-	WORD $0x4ebd1faa // orr v10.16b, v29.16b, v29.16b
-	WORD $0x4e3eccaa // fmla v10.4s, v5.4s, v30.4s
-	WORD $0x4ebd1fab // orr v11.16b, v29.16b, v29.16b
-	WORD $0x4e3ecceb // fmla v11.4s, v7.4s, v30.4s
-	WORD $0x4f37550c // shl v12.4s, v8.4s, #23
-	WORD $0x4f37552d // shl v13.4s, v9.4s, #23
-	WORD $0x4f37554e // shl v14.4s, v10.4s, #23
-	WORD $0x4f37556f // shl v15.4s, v11.4s, #23
-	WORD $0x4ebdd508 // fsub v8.4s, v8.4s, v29.4s
-	WORD $0x4ebdd529 // fsub v9.4s, v9.4s, v29.4s
-	WORD $0x4ebdd54a // fsub v10.4s, v10.4s, v29.4s
-	WORD $0x4ebdd56b // fsub v11.4s, v11.4s, v29.4s
-	WORD $0x4e3ccd01 // fmla v1.4s, v8.4s, v28.4s
-	WORD $0x4e3ccd23 // fmla v3.4s, v9.4s, v28.4s
-	WORD $0x4e3ccd45 // fmla v5.4s, v10.4s, v28.4s
-	WORD $0x4e3ccd67 // fmla v7.4s, v11.4s, v28.4s
-	WORD $0x6e21dc28 // fmul v8.4s, v1.4s, v1.4s
-	WORD $0x6e23dc69 // fmul v9.4s, v3.4s, v3.4s
-	WORD $0x6e25dcaa // fmul v10.4s, v5.4s, v5.4s
-	WORD $0x6e27dceb // fmul v11.4s, v7.4s, v7.4s
-	WORD $0x4eba1f50 // orr v16.16b, v26.16b, v26.16b
-	WORD $0x4e21cf70 // fmla v16.4s, v27.4s, v1.4s
-	WORD $0x4eba1f51 // orr v17.16b, v26.16b, v26.16b
-	WORD $0x4e23cf71 // fmla v17.4s, v27.4s, v3.4s
-	WORD $0x4eba1f52 // orr v18.16b, v26.16b, v26.16b
-	WORD $0x4e25cf72 // fmla v18.4s, v27.4s, v5.4s
-	WORD $0x4eba1f53 // orr v19.16b, v26.16b, v26.16b
-	WORD $0x4e27cf73 // fmla v19.4s, v27.4s, v7.4s
-	WORD $0x4eb91f34 // orr v20.16b, v25.16b, v25.16b
-	WORD $0x4e21ce14 // fmla v20.4s, v16.4s, v1.4s
-	WORD $0x4eb91f30 // orr v16.16b, v25.16b, v25.16b
-	WORD $0x4e23ce30 // fmla v16.4s, v17.4s, v3.4s
-	WORD $0x4eb91f31 // orr v17.16b, v25.16b, v25.16b
-	WORD $0x4e25ce51 // fmla v17.4s, v18.4s, v5.4s
-	WORD $0x4eb91f32 // orr v18.16b, v25.16b, v25.16b
-	WORD $0x4e27ce72 // fmla v18.4s, v19.4s, v7.4s
-	WORD $0x4eb81f13 // orr v19.16b, v24.16b, v24.16b
-	WORD $0x4e21ce93 // fmla v19.4s, v20.4s, v1.4s
-	WORD $0x4eb81f14 // orr v20.16b, v24.16b, v24.16b
-	WORD $0x4e23ce14 // fmla v20.4s, v16.4s, v3.4s
-	WORD $0x4eb81f10 // orr v16.16b, v24.16b, v24.16b
-	WORD $0x4e25ce30 // fmla v16.4s, v17.4s, v5.4s
-	WORD $0x4eb81f11 // orr v17.16b, v24.16b, v24.16b
-	WORD $0x4e27ce51 // fmla v17.4s, v18.4s, v7.4s
-	WORD $0x4eb71ef2 // orr v18.16b, v23.16b, v23.16b
-	WORD $0x4e21ce72 // fmla v18.4s, v19.4s, v1.4s
-	WORD $0x4eb71ef3 // orr v19.16b, v23.16b, v23.16b
-	WORD $0x4e23ce93 // fmla v19.4s, v20.4s, v3.4s
-	WORD $0x4eb71ef4 // orr v20.16b, v23.16b, v23.16b
-	WORD $0x4e25ce14 // fmla v20.4s, v16.4s, v5.4s
-	WORD $0x4eb71ef0 // orr v16.16b, v23.16b, v23.16b
-	WORD $0x4e27ce30 // fmla v16.4s, v17.4s, v7.4s
-	WORD $0x4e32cd01 // fmla v1.4s, v8.4s, v18.4s
-	WORD $0x4e33cd23 // fmla v3.4s, v9.4s, v19.4s
-	WORD $0x4e34cd45 // fmla v5.4s, v10.4s, v20.4s
-	WORD $0x4e30cd67 // fmla v7.4s, v11.4s, v16.4s
-	WORD $0x4eb6d588 // fsub v8.4s, v12.4s, v22.4s
-	WORD $0x4eb6d5a9 // fsub v9.4s, v13.4s, v22.4s
-	WORD $0x4eb6d5ca // fsub v10.4s, v14.4s, v22.4s
-	WORD $0x4eb6d5eb // fsub v11.4s, v15.4s, v22.4s
-	WORD $0x4e21cd88 // fmla v8.4s, v12.4s, v1.4s
-	WORD $0x4e23cda9 // fmla v9.4s, v13.4s, v3.4s
-	WORD $0x4e25cdca // fmla v10.4s, v14.4s, v5.4s
-	WORD $0x4e27cdeb // fmla v11.4s, v15.4s, v7.4s
-	WORD $0x6e28dea8 // fmul v8.4s, v21.4s, v8.4s
-	WORD $0x6e29dea9 // fmul v9.4s, v21.4s, v9.4s
-	WORD $0x6e2adeaa // fmul v10.4s, v21.4s, v10.4s
-	WORD $0x6e2bdeab // fmul v11.4s, v21.4s, v11.4s
+	WORD $0x3dc005a1 // ldr q1, [x13, #16]
+	WORD $0x4e21f402 // fmax v2.4s, v0.4s, v1.4s
+	WORD $0x3dc00463 // ldr q3, [x3, #16]
+	WORD $0x4e21f464 // fmax v4.4s, v3.4s, v1.4s
+	WORD $0x3dc00865 // ldr q5, [x3, #32]
+	WORD $0x4e21f4a6 // fmax v6.4s, v5.4s, v1.4s
+	WORD $0x3dc00c67 // ldr q7, [x3, #48]
+	WORD $0x4e21f4e8 // fmax v8.4s, v7.4s, v1.4s
+	WORD $0x3dc01069 // ldr q9, [x3, #64]
+	WORD $0x4e21f52a // fmax v10.4s, v9.4s, v1.4s
+	WORD $0x3dc0146b // ldr q11, [x3, #80]
+	WORD $0x4e21f56c // fmax v12.4s, v11.4s, v1.4s
+	WORD $0x3dc0186d // ldr q13, [x3, #96]
+	WORD $0x4e21f5a1 // fmax v1.4s, v13.4s, v1.4s
+	WORD $0x3dc009ae // ldr q14, [x13, #32]
+	WORD $0x3dc00daf // ldr q15, [x13, #48]
+	WORD $0x4e2ecc4f // fmla v15.4s, v2.4s, v14.4s
+	WORD $0x3dc00db0 // ldr q16, [x13, #48]
+	WORD $0x4e2ecc90 // fmla v16.4s, v4.4s, v14.4s
+	WORD $0x3dc00db1 // ldr q17, [x13, #48]
+	WORD $0x4e2eccd1 // fmla v17.4s, v6.4s, v14.4s
+	WORD $0x3dc00db2 // ldr q18, [x13, #48]
+	WORD $0x4e2ecd12 // fmla v18.4s, v8.4s, v14.4s
+	WORD $0x3dc00db3 // ldr q19, [x13, #48]
+	WORD $0x4e2ecd53 // fmla v19.4s, v10.4s, v14.4s
+	WORD $0x3dc00db4 // ldr q20, [x13, #48]
+	WORD $0x4e2ecd94 // fmla v20.4s, v12.4s, v14.4s
+	WORD $0x3dc00db5 // ldr q21, [x13, #48]
+	WORD $0x4e2ecc35 // fmla v21.4s, v1.4s, v14.4s
+	WORD $0x3dc00dae // ldr q14, [x13, #48]
+	WORD $0x4eaed5f6 // fsub v22.4s, v15.4s, v14.4s
+	WORD $0x4eaed617 // fsub v23.4s, v16.4s, v14.4s
+	WORD $0x4eaed638 // fsub v24.4s, v17.4s, v14.4s
+	WORD $0x4eaed659 // fsub v25.4s, v18.4s, v14.4s
+	WORD $0x4eaed67a // fsub v26.4s, v19.4s, v14.4s
+	WORD $0x4eaed69b // fsub v27.4s, v20.4s, v14.4s
+	WORD $0x4eaed6ae // fsub v14.4s, v21.4s, v14.4s
+	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x4e3ccec2 // fmla v2.4s, v22.4s, v28.4s
+	WORD $0x4e3ccee4 // fmla v4.4s, v23.4s, v28.4s
+	WORD $0x4e3ccf06 // fmla v6.4s, v24.4s, v28.4s
+	WORD $0x4e3ccf28 // fmla v8.4s, v25.4s, v28.4s
+	WORD $0x4e3ccf4a // fmla v10.4s, v26.4s, v28.4s
+	WORD $0x4e3ccf6c // fmla v12.4s, v27.4s, v28.4s
+	WORD $0x4e3ccdc1 // fmla v1.4s, v14.4s, v28.4s
+	WORD $0x3dc015ae // ldr q14, [x13, #80]
+	WORD $0x3dc019b6 // ldr q22, [x13, #96]
+	WORD $0x4e22cdd6 // fmla v22.4s, v14.4s, v2.4s
+	WORD $0x3dc019b7 // ldr q23, [x13, #96]
+	WORD $0x4e24cdd7 // fmla v23.4s, v14.4s, v4.4s
+	WORD $0x3dc019b8 // ldr q24, [x13, #96]
+	WORD $0x4e26cdd8 // fmla v24.4s, v14.4s, v6.4s
+	WORD $0x3dc019b9 // ldr q25, [x13, #96]
+	WORD $0x4e28cdd9 // fmla v25.4s, v14.4s, v8.4s
+	WORD $0x3dc019ba // ldr q26, [x13, #96]
+	WORD $0x4e2acdda // fmla v26.4s, v14.4s, v10.4s
+	WORD $0x3dc019bb // ldr q27, [x13, #96]
+	WORD $0x4e2ccddb // fmla v27.4s, v14.4s, v12.4s
+	WORD $0x3dc019bc // ldr q28, [x13, #96]
+	WORD $0x4e21cddc // fmla v28.4s, v14.4s, v1.4s
+	WORD $0x3dc01dae // ldr q14, [x13, #112]
+	WORD $0x4e22cece // fmla v14.4s, v22.4s, v2.4s
+	WORD $0x3dc01db6 // ldr q22, [x13, #112]
+	WORD $0x4e24cef6 // fmla v22.4s, v23.4s, v4.4s
+	WORD $0x3dc01db7 // ldr q23, [x13, #112]
+	WORD $0x4e26cf17 // fmla v23.4s, v24.4s, v6.4s
+	WORD $0x3dc01db8 // ldr q24, [x13, #112]
+	WORD $0x4e28cf38 // fmla v24.4s, v25.4s, v8.4s
+	WORD $0x3dc01db9 // ldr q25, [x13, #112]
+	WORD $0x4e2acf59 // fmla v25.4s, v26.4s, v10.4s
+	WORD $0x3dc01dba // ldr q26, [x13, #112]
+	WORD $0x4e2ccf7a // fmla v26.4s, v27.4s, v12.4s
+	WORD $0x3dc01dbb // ldr q27, [x13, #112]
+	WORD $0x4e21cf9b // fmla v27.4s, v28.4s, v1.4s
+	WORD $0x3dc021bc // ldr q28, [x13, #128]
+	WORD $0x4e22cddc // fmla v28.4s, v14.4s, v2.4s
+	WORD $0x3dc021ae // ldr q14, [x13, #128]
+	WORD $0x4e24cece // fmla v14.4s, v22.4s, v4.4s
+	WORD $0x3dc021b6 // ldr q22, [x13, #128]
+	WORD $0x4e26cef6 // fmla v22.4s, v23.4s, v6.4s
+	WORD $0x3dc021b7 // ldr q23, [x13, #128]
+	WORD $0x4e28cf17 // fmla v23.4s, v24.4s, v8.4s
+	WORD $0x3dc021b8 // ldr q24, [x13, #128]
+	WORD $0x4e2acf38 // fmla v24.4s, v25.4s, v10.4s
+	WORD $0x3dc021b9 // ldr q25, [x13, #128]
+	WORD $0x4e2ccf59 // fmla v25.4s, v26.4s, v12.4s
+	WORD $0x3dc021ba // ldr q26, [x13, #128]
+	WORD $0x4e21cf7a // fmla v26.4s, v27.4s, v1.4s
+	WORD $0x6e22dc5b // fmul v27.4s, v2.4s, v2.4s
+	WORD $0x6e24dc9d // fmul v29.4s, v4.4s, v4.4s
+	WORD $0x6e26dcde // fmul v30.4s, v6.4s, v6.4s
+	WORD $0x6e28dd0d // fmul v13.4s, v8.4s, v8.4s
+	WORD $0x6e2add4b // fmul v11.4s, v10.4s, v10.4s
+	WORD $0x6e2cdd89 // fmul v9.4s, v12.4s, v12.4s
+	WORD $0x6e21dc27 // fmul v7.4s, v1.4s, v1.4s
+	WORD $0x3dc025a5 // ldr q5, [x13, #144]
+	WORD $0x4e22cf85 // fmla v5.4s, v28.4s, v2.4s
+	WORD $0x3dc025bc // ldr q28, [x13, #144]
+	WORD $0x4e24cddc // fmla v28.4s, v14.4s, v4.4s
+	WORD $0x3dc025ae // ldr q14, [x13, #144]
+	WORD $0x4e26cece // fmla v14.4s, v22.4s, v6.4s
+	WORD $0x3dc025b6 // ldr q22, [x13, #144]
+	WORD $0x4e28cef6 // fmla v22.4s, v23.4s, v8.4s
+	WORD $0x3dc025b7 // ldr q23, [x13, #144]
+	WORD $0x4e2acf17 // fmla v23.4s, v24.4s, v10.4s
+	WORD $0x3dc025b8 // ldr q24, [x13, #144]
+	WORD $0x4e2ccf38 // fmla v24.4s, v25.4s, v12.4s
+	WORD $0x3dc025b9 // ldr q25, [x13, #144]
+	WORD $0x4e21cf59 // fmla v25.4s, v26.4s, v1.4s
+	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
+	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
+	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
+	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
+	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
+	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
+	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
+	WORD $0x4e25cf62 // fmla v2.4s, v27.4s, v5.4s
+	WORD $0x4e3ccfa4 // fmla v4.4s, v29.4s, v28.4s
+	WORD $0x4e2ecfc6 // fmla v6.4s, v30.4s, v14.4s
+	WORD $0x4e36cda8 // fmla v8.4s, v13.4s, v22.4s
+	WORD $0x4e37cd6a // fmla v10.4s, v11.4s, v23.4s
+	WORD $0x4e38cd2c // fmla v12.4s, v9.4s, v24.4s
+	WORD $0x4e39cce1 // fmla v1.4s, v7.4s, v25.4s
+	WORD $0x3dc029a5 // ldr q5, [x13, #160]
+	WORD $0x4ea5d5e7 // fsub v7.4s, v15.4s, v5.4s
+	WORD $0x4ea5d609 // fsub v9.4s, v16.4s, v5.4s
+	WORD $0x4ea5d62b // fsub v11.4s, v17.4s, v5.4s
+	WORD $0x4ea5d64d // fsub v13.4s, v18.4s, v5.4s
+	WORD $0x4ea5d66e // fsub v14.4s, v19.4s, v5.4s
+	WORD $0x4ea5d696 // fsub v22.4s, v20.4s, v5.4s
+	WORD $0x4ea5d6a5 // fsub v5.4s, v21.4s, v5.4s
+	WORD $0x4e22cde7 // fmla v7.4s, v15.4s, v2.4s
+	WORD $0x4e24ce09 // fmla v9.4s, v16.4s, v4.4s
+	WORD $0x4e26ce2b // fmla v11.4s, v17.4s, v6.4s
+	WORD $0x4e28ce4d // fmla v13.4s, v18.4s, v8.4s
+	WORD $0x4e2ace6e // fmla v14.4s, v19.4s, v10.4s
+	WORD $0x4e2cce96 // fmla v22.4s, v20.4s, v12.4s
+	WORD $0x4e21cea5 // fmla v5.4s, v21.4s, v1.4s
+	WORD $0x6e27dfe7 // fmul v7.4s, v31.4s, v7.4s
+	WORD $0x6e29dfe9 // fmul v9.4s, v31.4s, v9.4s
+	WORD $0x6e2bdfeb // fmul v11.4s, v31.4s, v11.4s
+	WORD $0x6e2ddfed // fmul v13.4s, v31.4s, v13.4s
+	WORD $0x6e2edfee // fmul v14.4s, v31.4s, v14.4s
+	WORD $0x6e36dff6 // fmul v22.4s, v31.4s, v22.4s
+	WORD $0x6e25dfe5 // fmul v5.4s, v31.4s, v5.4s
 	WORD $0x3dc02da1 // ldr q1, [x13, #176]
-	WORD $0x6ea1e403 // fcmgt v3.4s, v0.4s, v1.4s
-	WORD $0x6ea1e445 // fcmgt v5.4s, v2.4s, v1.4s
-	WORD $0x6ea1e487 // fcmgt v7.4s, v4.4s, v1.4s
-	WORD $0x6ea1e4c1 // fcmgt v1.4s, v6.4s, v1.4s
-	WORD $0x6e681c03 // bsl v3.16b, v0.16b, v8.16b
-	WORD $0x6e691c45 // bsl v5.16b, v2.16b, v9.16b
-	WORD $0x6e6a1c87 // bsl v7.16b, v4.16b, v10.16b
-	WORD $0x6e6b1cc1 // bsl v1.16b, v6.16b, v11.16b
-	WORD $0x3d800043 // str q3, [x2, #0]
-	WORD $0x3d800445 // str q5, [x2, #16]
-	WORD $0x3d800847 // str q7, [x2, #32]
-	WORD $0x3d800c41 // str q1, [x2, #48]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $-16, R1
-	CMP $16, R1
+	WORD $0x6ea1e402 // fcmgt v2.4s, v0.4s, v1.4s
+	WORD $0x6ea1e464 // fcmgt v4.4s, v3.4s, v1.4s
+	WORD $0x3dc00866 // ldr q6, [x3, #32]
+	WORD $0x6ea1e4c8 // fcmgt v8.4s, v6.4s, v1.4s
+	WORD $0x3dc00c6a // ldr q10, [x3, #48]
+	WORD $0x6ea1e54c // fcmgt v12.4s, v10.4s, v1.4s
+	WORD $0x3dc0106f // ldr q15, [x3, #64]
+	WORD $0x6ea1e5f0 // fcmgt v16.4s, v15.4s, v1.4s
+	WORD $0x3dc01471 // ldr q17, [x3, #80]
+	WORD $0x6ea1e632 // fcmgt v18.4s, v17.4s, v1.4s
+	WORD $0x3dc01873 // ldr q19, [x3, #96]
+	WORD $0x6ea1e661 // fcmgt v1.4s, v19.4s, v1.4s
+	WORD $0x6e671c02 // bsl v2.16b, v0.16b, v7.16b
+	WORD $0x6e691c64 // bsl v4.16b, v3.16b, v9.16b
+	WORD $0x6e6b1cc8 // bsl v8.16b, v6.16b, v11.16b
+	WORD $0x6e6d1d4c // bsl v12.16b, v10.16b, v13.16b
+	WORD $0x6e6e1df0 // bsl v16.16b, v15.16b, v14.16b
+	WORD $0x6e761e32 // bsl v18.16b, v17.16b, v22.16b
+	WORD $0x6e651e61 // bsl v1.16b, v19.16b, v5.16b
+	WORD $0x3d800042 // str q2, [x2, #0]
+	WORD $0x3d800444 // str q4, [x2, #16]
+	WORD $0x3d800848 // str q8, [x2, #32]
+	WORD $0x3d800c4c // str q12, [x2, #48]
+	WORD $0x3d801050 // str q16, [x2, #64]
+	WORD $0x3d801452 // str q18, [x2, #80]
+	WORD $0x3d801841 // str q1, [x2, #96]
+	ADD $112, R2
+	ADD $112, R3
+	ADD $-28, R1
+	CMP $28, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -131,28 +201,34 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3ff401 // fmax v1.4s, v0.4s, v31.4s
-	WORD $0x4ebd1fa2 // orr v2.16b, v29.16b, v29.16b
-	WORD $0x4e3ecc22 // fmla v2.4s, v1.4s, v30.4s
-	WORD $0x4f375443 // shl v3.4s, v2.4s, #23
-	WORD $0x4ebdd442 // fsub v2.4s, v2.4s, v29.4s
-	WORD $0x4e3ccc41 // fmla v1.4s, v2.4s, v28.4s
-	WORD $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
-	WORD $0x4eba1f44 // orr v4.16b, v26.16b, v26.16b
-	WORD $0x4e21cf64 // fmla v4.4s, v27.4s, v1.4s
-	WORD $0x4eb91f25 // orr v5.16b, v25.16b, v25.16b
+	WORD $0x3dc005a1 // ldr q1, [x13, #16]
+	WORD $0x4e21f401 // fmax v1.4s, v0.4s, v1.4s
+	WORD $0x3dc009a2 // ldr q2, [x13, #32]
+	WORD $0x3dc00da3 // ldr q3, [x13, #48]
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	WORD $0x4f375462 // shl v2.4s, v3.4s, #23
+	WORD $0x3dc00da4 // ldr q4, [x13, #48]
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	WORD $0x3dc011a4 // ldr q4, [x13, #64]
+	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
+	WORD $0x6e21dc23 // fmul v3.4s, v1.4s, v1.4s
+	WORD $0x3dc015a4 // ldr q4, [x13, #80]
+	WORD $0x3dc019a5 // ldr q5, [x13, #96]
 	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
-	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
+	WORD $0x3dc01da4 // ldr q4, [x13, #112]
 	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	WORD $0x4eb71ee5 // orr v5.16b, v23.16b, v23.16b
+	WORD $0x3dc021a5 // ldr q5, [x13, #128]
 	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
-	WORD $0x4e25cc41 // fmla v1.4s, v2.4s, v5.4s
-	WORD $0x4eb6d462 // fsub v2.4s, v3.4s, v22.4s
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	WORD $0x6e22dea2 // fmul v2.4s, v21.4s, v2.4s
+	WORD $0x3dc025a4 // ldr q4, [x13, #144]
+	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
+	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
+	WORD $0x3dc029a3 // ldr q3, [x13, #160]
+	WORD $0x4ea3d443 // fsub v3.4s, v2.4s, v3.4s
+	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	WORD $0x6e23dfe3 // fmul v3.4s, v31.4s, v3.4s
 	WORD $0x3dc02da1 // ldr q1, [x13, #176]
 	WORD $0x6ea1e401 // fcmgt v1.4s, v0.4s, v1.4s
-	WORD $0x6e621c01 // bsl v1.16b, v0.16b, v2.16b
+	WORD $0x6e631c01 // bsl v1.16b, v0.16b, v3.16b
 	WORD $0x3d800041 // str q1, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
@@ -166,28 +242,34 @@ done2:
 loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e3ff401 // fmax v1.4s, v0.4s, v31.4s
-	WORD $0x4ebd1fa2 // orr v2.16b, v29.16b, v29.16b
-	WORD $0x4e3ecc22 // fmla v2.4s, v1.4s, v30.4s
-	WORD $0x4f375443 // shl v3.4s, v2.4s, #23
-	WORD $0x4ebdd442 // fsub v2.4s, v2.4s, v29.4s
-	WORD $0x4e3ccc41 // fmla v1.4s, v2.4s, v28.4s
-	WORD $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
-	WORD $0x4eba1f44 // orr v4.16b, v26.16b, v26.16b
-	WORD $0x4e21cf64 // fmla v4.4s, v27.4s, v1.4s
-	WORD $0x4eb91f25 // orr v5.16b, v25.16b, v25.16b
+	WORD $0x3dc005a1 // ldr q1, [x13, #16]
+	WORD $0x4e21f401 // fmax v1.4s, v0.4s, v1.4s
+	WORD $0x3dc009a2 // ldr q2, [x13, #32]
+	WORD $0x3dc00da3 // ldr q3, [x13, #48]
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	WORD $0x4f375462 // shl v2.4s, v3.4s, #23
+	WORD $0x3dc00da4 // ldr q4, [x13, #48]
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	WORD $0x3dc011a4 // ldr q4, [x13, #64]
+	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
+	WORD $0x6e21dc23 // fmul v3.4s, v1.4s, v1.4s
+	WORD $0x3dc015a4 // ldr q4, [x13, #80]
+	WORD $0x3dc019a5 // ldr q5, [x13, #96]
 	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
-	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
+	WORD $0x3dc01da4 // ldr q4, [x13, #112]
 	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	WORD $0x4eb71ee5 // orr v5.16b, v23.16b, v23.16b
+	WORD $0x3dc021a5 // ldr q5, [x13, #128]
 	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
-	WORD $0x4e25cc41 // fmla v1.4s, v2.4s, v5.4s
-	WORD $0x4eb6d462 // fsub v2.4s, v3.4s, v22.4s
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	WORD $0x6e22dea2 // fmul v2.4s, v21.4s, v2.4s
+	WORD $0x3dc025a4 // ldr q4, [x13, #144]
+	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
+	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
+	WORD $0x3dc029a3 // ldr q3, [x13, #160]
+	WORD $0x4ea3d443 // fsub v3.4s, v2.4s, v3.4s
+	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	WORD $0x6e23dfe3 // fmul v3.4s, v31.4s, v3.4s
 	WORD $0x3dc02da1 // ldr q1, [x13, #176]
 	WORD $0x6ea1e401 // fcmgt v1.4s, v0.4s, v1.4s
-	WORD $0x6e621c01 // bsl v1.16b, v0.16b, v2.16b
+	WORD $0x6e631c01 // bsl v1.16b, v0.16b, v3.16b
 	WORD $0xbd000041 // str s1, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
@@ -200,163 +282,263 @@ done3:
 // func neonELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonELUF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc031bf // ldr q31, [x13, #192]
-	WORD $0x3dc035be // ldr q30, [x13, #208]
-	WORD $0x3dc039bd // ldr q29, [x13, #224]
-	WORD $0x3dc03dbc // ldr q28, [x13, #240]
-	WORD $0x3dc041bb // ldr q27, [x13, #256]
-	WORD $0x3dc045ba // ldr q26, [x13, #272]
-	WORD $0x3dc049b9 // ldr q25, [x13, #288]
-	WORD $0x3dc04db8 // ldr q24, [x13, #304]
-	WORD $0x3dc051b7 // ldr q23, [x13, #320]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	FMOVD param0+72(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
-	CMP $8, R1
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	// Main loop: 7 vectors at a time, interleaved.
+	CMP $14, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e7ff401 // fmax v1.2d, v0.2d, v31.2d
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x4e7ff443 // fmax v3.2d, v2.2d, v31.2d
-	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x4e7ff485 // fmax v5.2d, v4.2d, v31.2d
-	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x4e7ff4c7 // fmax v7.2d, v6.2d, v31.2d
-	WORD $0x4ebd1fa8 // orr v8.16b, v29.16b, v29.16b
-	WORD $0x4e7ecc28 // fmla v8.2d, v1.2d, v30.2d
-	WORD $0x4ebd1fa9 // orr v9.16b, v29.16b, v29.16b
-	WORD $0x4e7ecc69 // fmla v9.2d, v3.2d, v30.2d
-	WORD $0x4ebd1faa // orr v10.16b, v29.16b, v29.16b
-	WORD $0x4e7eccaa // fmla v10.2d, v5.2d, v30.2d
-	WORD $0x4ebd1fab // orr v11.16b, v29.16b, v29.16b
-	WORD $0x4e7ecceb // fmla v11.2d, v7.2d, v30.2d
-	WORD $0x4f74550c // shl v12.2d, v8.2d, #52
-	WORD $0x4f74552d // shl v13.2d, v9.2d, #52
-	WORD $0x4f74554e // shl v14.2d, v10.2d, #52
-	WORD $0x4f74556f // shl v15.2d, v11.2d, #52
-	WORD $0x4efdd508 // fsub v8.2d, v8.2d, v29.2d
-	WORD $0x4efdd529 // fsub v9.2d, v9.2d, v29.2d
-	WORD $0x4efdd54a // fsub v10.2d, v10.2d, v29.2d
-	WORD $0x4efdd56b // fsub v11.2d, v11.2d, v29.2d
-	WORD $0x4e7ccd01 // fmla v1.2d, v8.2d, v28.2d
-	WORD $0x4e7ccd23 // fmla v3.2d, v9.2d, v28.2d
-	WORD $0x4e7ccd45 // fmla v5.2d, v10.2d, v28.2d
-	WORD $0x4e7ccd67 // fmla v7.2d, v11.2d, v28.2d
-	WORD $0x6e61dc28 // fmul v8.2d, v1.2d, v1.2d
-	WORD $0x6e63dc69 // fmul v9.2d, v3.2d, v3.2d
-	WORD $0x6e65dcaa // fmul v10.2d, v5.2d, v5.2d
-	WORD $0x6e67dceb // fmul v11.2d, v7.2d, v7.2d
-	WORD $0x4eba1f50 // orr v16.16b, v26.16b, v26.16b
-	WORD $0x4e61cf70 // fmla v16.2d, v27.2d, v1.2d
-	WORD $0x4eba1f51 // orr v17.16b, v26.16b, v26.16b
-	WORD $0x4e63cf71 // fmla v17.2d, v27.2d, v3.2d
-	WORD $0x4eba1f52 // orr v18.16b, v26.16b, v26.16b
-	WORD $0x4e65cf72 // fmla v18.2d, v27.2d, v5.2d
-	WORD $0x4eba1f53 // orr v19.16b, v26.16b, v26.16b
-	WORD $0x4e67cf73 // fmla v19.2d, v27.2d, v7.2d
-	WORD $0x4eb91f34 // orr v20.16b, v25.16b, v25.16b
-	WORD $0x4e61ce14 // fmla v20.2d, v16.2d, v1.2d
-	WORD $0x4eb91f30 // orr v16.16b, v25.16b, v25.16b
-	WORD $0x4e63ce30 // fmla v16.2d, v17.2d, v3.2d
-	WORD $0x4eb91f31 // orr v17.16b, v25.16b, v25.16b
-	WORD $0x4e65ce51 // fmla v17.2d, v18.2d, v5.2d
-	WORD $0x4eb91f32 // orr v18.16b, v25.16b, v25.16b
-	WORD $0x4e67ce72 // fmla v18.2d, v19.2d, v7.2d
-	WORD $0x4eb81f13 // orr v19.16b, v24.16b, v24.16b
-	WORD $0x4e61ce93 // fmla v19.2d, v20.2d, v1.2d
-	WORD $0x4eb81f14 // orr v20.16b, v24.16b, v24.16b
-	WORD $0x4e63ce14 // fmla v20.2d, v16.2d, v3.2d
-	WORD $0x4eb81f10 // orr v16.16b, v24.16b, v24.16b
-	WORD $0x4e65ce30 // fmla v16.2d, v17.2d, v5.2d
-	WORD $0x4eb81f11 // orr v17.16b, v24.16b, v24.16b
-	WORD $0x4e67ce51 // fmla v17.2d, v18.2d, v7.2d
-	WORD $0x4eb71ef2 // orr v18.16b, v23.16b, v23.16b
-	WORD $0x4e61ce72 // fmla v18.2d, v19.2d, v1.2d
-	WORD $0x4eb71ef3 // orr v19.16b, v23.16b, v23.16b
-	WORD $0x4e63ce93 // fmla v19.2d, v20.2d, v3.2d
-	WORD $0x4eb71ef4 // orr v20.16b, v23.16b, v23.16b
-	WORD $0x4e65ce14 // fmla v20.2d, v16.2d, v5.2d
-	WORD $0x4eb71ef0 // orr v16.16b, v23.16b, v23.16b
-	WORD $0x4e67ce30 // fmla v16.2d, v17.2d, v7.2d
-	WORD $0x3dc055b1 // ldr q17, [x13, #336]
-	WORD $0x4eb11e35 // orr v21.16b, v17.16b, v17.16b
-	WORD $0x4e61ce55 // fmla v21.2d, v18.2d, v1.2d
-	WORD $0x4eb11e32 // orr v18.16b, v17.16b, v17.16b
-	WORD $0x4e63ce72 // fmla v18.2d, v19.2d, v3.2d
-	WORD $0x4eb11e33 // orr v19.16b, v17.16b, v17.16b
-	WORD $0x4e65ce93 // fmla v19.2d, v20.2d, v5.2d
-	WORD $0x4e67ce11 // fmla v17.2d, v16.2d, v7.2d
-	WORD $0x3dc059b0 // ldr q16, [x13, #352]
-	WORD $0x4eb01e14 // orr v20.16b, v16.16b, v16.16b
-	WORD $0x4e61ceb4 // fmla v20.2d, v21.2d, v1.2d
-	WORD $0x4eb01e15 // orr v21.16b, v16.16b, v16.16b
-	WORD $0x4e63ce55 // fmla v21.2d, v18.2d, v3.2d
-	WORD $0x4eb01e12 // orr v18.16b, v16.16b, v16.16b
-	WORD $0x4e65ce72 // fmla v18.2d, v19.2d, v5.2d
-	WORD $0x4e67ce30 // fmla v16.2d, v17.2d, v7.2d
-	WORD $0x3dc05db1 // ldr q17, [x13, #368]
-	WORD $0x4eb11e33 // orr v19.16b, v17.16b, v17.16b
-	WORD $0x4e61ce93 // fmla v19.2d, v20.2d, v1.2d
-	WORD $0x4eb11e34 // orr v20.16b, v17.16b, v17.16b
-	WORD $0x4e63ceb4 // fmla v20.2d, v21.2d, v3.2d
-	WORD $0x4eb11e35 // orr v21.16b, v17.16b, v17.16b
-	WORD $0x4e65ce55 // fmla v21.2d, v18.2d, v5.2d
-	WORD $0x4e67ce11 // fmla v17.2d, v16.2d, v7.2d
-	WORD $0x3dc061b0 // ldr q16, [x13, #384]
-	WORD $0x4eb01e12 // orr v18.16b, v16.16b, v16.16b
-	WORD $0x4e61ce72 // fmla v18.2d, v19.2d, v1.2d
-	WORD $0x4eb01e13 // orr v19.16b, v16.16b, v16.16b
-	WORD $0x4e63ce93 // fmla v19.2d, v20.2d, v3.2d
-	WORD $0x4eb01e14 // orr v20.16b, v16.16b, v16.16b
-	WORD $0x4e65ceb4 // fmla v20.2d, v21.2d, v5.2d
-	WORD $0x4e67ce30 // fmla v16.2d, v17.2d, v7.2d
-	WORD $0x3dc065b1 // ldr q17, [x13, #400]
-	WORD $0x4eb11e35 // orr v21.16b, v17.16b, v17.16b
-	WORD $0x4e61ce55 // fmla v21.2d, v18.2d, v1.2d
-	WORD $0x4eb11e32 // orr v18.16b, v17.16b, v17.16b
-	WORD $0x4e63ce72 // fmla v18.2d, v19.2d, v3.2d
-	WORD $0x4eb11e33 // orr v19.16b, v17.16b, v17.16b
-	WORD $0x4e65ce93 // fmla v19.2d, v20.2d, v5.2d
-	WORD $0x4e67ce11 // fmla v17.2d, v16.2d, v7.2d
-	WORD $0x4e75cd01 // fmla v1.2d, v8.2d, v21.2d
-	WORD $0x4e72cd23 // fmla v3.2d, v9.2d, v18.2d
-	WORD $0x4e73cd45 // fmla v5.2d, v10.2d, v19.2d
-	WORD $0x4e71cd67 // fmla v7.2d, v11.2d, v17.2d
-	WORD $0x3dc069a8 // ldr q8, [x13, #416]
-	WORD $0x4ee8d589 // fsub v9.2d, v12.2d, v8.2d
-	WORD $0x4ee8d5aa // fsub v10.2d, v13.2d, v8.2d
-	WORD $0x4ee8d5cb // fsub v11.2d, v14.2d, v8.2d
-	WORD $0x4ee8d5e8 // fsub v8.2d, v15.2d, v8.2d
-	WORD $0x4e61cd89 // fmla v9.2d, v12.2d, v1.2d
-	WORD $0x4e63cdaa // fmla v10.2d, v13.2d, v3.2d
-	WORD $0x4e65cdcb // fmla v11.2d, v14.2d, v5.2d
-	WORD $0x4e67cde8 // fmla v8.2d, v15.2d, v7.2d
-	WORD $0x6e69dec9 // fmul v9.2d, v22.2d, v9.2d
-	WORD $0x6e6adeca // fmul v10.2d, v22.2d, v10.2d
-	WORD $0x6e6bdecb // fmul v11.2d, v22.2d, v11.2d
-	WORD $0x6e68dec8 // fmul v8.2d, v22.2d, v8.2d
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
+	WORD $0x4e61f402 // fmax v2.2d, v0.2d, v1.2d
+	WORD $0x3dc00463 // ldr q3, [x3, #16]
+	WORD $0x4e61f464 // fmax v4.2d, v3.2d, v1.2d
+	WORD $0x3dc00865 // ldr q5, [x3, #32]
+	WORD $0x4e61f4a6 // fmax v6.2d, v5.2d, v1.2d
+	WORD $0x3dc00c67 // ldr q7, [x3, #48]
+	WORD $0x4e61f4e8 // fmax v8.2d, v7.2d, v1.2d
+	WORD $0x3dc01069 // ldr q9, [x3, #64]
+	WORD $0x4e61f52a // fmax v10.2d, v9.2d, v1.2d
+	WORD $0x3dc0146b // ldr q11, [x3, #80]
+	WORD $0x4e61f56c // fmax v12.2d, v11.2d, v1.2d
+	WORD $0x3dc0186d // ldr q13, [x3, #96]
+	WORD $0x4e61f5a1 // fmax v1.2d, v13.2d, v1.2d
+	WORD $0x3dc035ae // ldr q14, [x13, #208]
+	WORD $0x3dc039af // ldr q15, [x13, #224]
+	WORD $0x4e6ecc4f // fmla v15.2d, v2.2d, v14.2d
+	WORD $0x3dc039b0 // ldr q16, [x13, #224]
+	WORD $0x4e6ecc90 // fmla v16.2d, v4.2d, v14.2d
+	WORD $0x3dc039b1 // ldr q17, [x13, #224]
+	WORD $0x4e6eccd1 // fmla v17.2d, v6.2d, v14.2d
+	WORD $0x3dc039b2 // ldr q18, [x13, #224]
+	WORD $0x4e6ecd12 // fmla v18.2d, v8.2d, v14.2d
+	WORD $0x3dc039b3 // ldr q19, [x13, #224]
+	WORD $0x4e6ecd53 // fmla v19.2d, v10.2d, v14.2d
+	WORD $0x3dc039b4 // ldr q20, [x13, #224]
+	WORD $0x4e6ecd94 // fmla v20.2d, v12.2d, v14.2d
+	WORD $0x3dc039b5 // ldr q21, [x13, #224]
+	WORD $0x4e6ecc35 // fmla v21.2d, v1.2d, v14.2d
+	WORD $0x3dc039ae // ldr q14, [x13, #224]
+	WORD $0x4eeed5f6 // fsub v22.2d, v15.2d, v14.2d
+	WORD $0x4eeed617 // fsub v23.2d, v16.2d, v14.2d
+	WORD $0x4eeed638 // fsub v24.2d, v17.2d, v14.2d
+	WORD $0x4eeed659 // fsub v25.2d, v18.2d, v14.2d
+	WORD $0x4eeed67a // fsub v26.2d, v19.2d, v14.2d
+	WORD $0x4eeed69b // fsub v27.2d, v20.2d, v14.2d
+	WORD $0x4eeed6ae // fsub v14.2d, v21.2d, v14.2d
+	WORD $0x3dc03dbc // ldr q28, [x13, #240]
+	WORD $0x4e7ccec2 // fmla v2.2d, v22.2d, v28.2d
+	WORD $0x4e7ccee4 // fmla v4.2d, v23.2d, v28.2d
+	WORD $0x4e7ccf06 // fmla v6.2d, v24.2d, v28.2d
+	WORD $0x4e7ccf28 // fmla v8.2d, v25.2d, v28.2d
+	WORD $0x4e7ccf4a // fmla v10.2d, v26.2d, v28.2d
+	WORD $0x4e7ccf6c // fmla v12.2d, v27.2d, v28.2d
+	WORD $0x4e7ccdc1 // fmla v1.2d, v14.2d, v28.2d
+	WORD $0x3dc041ae // ldr q14, [x13, #256]
+	WORD $0x3dc045b6 // ldr q22, [x13, #272]
+	WORD $0x4e62cdd6 // fmla v22.2d, v14.2d, v2.2d
+	WORD $0x3dc045b7 // ldr q23, [x13, #272]
+	WORD $0x4e64cdd7 // fmla v23.2d, v14.2d, v4.2d
+	WORD $0x3dc045b8 // ldr q24, [x13, #272]
+	WORD $0x4e66cdd8 // fmla v24.2d, v14.2d, v6.2d
+	WORD $0x3dc045b9 // ldr q25, [x13, #272]
+	WORD $0x4e68cdd9 // fmla v25.2d, v14.2d, v8.2d
+	WORD $0x3dc045ba // ldr q26, [x13, #272]
+	WORD $0x4e6acdda // fmla v26.2d, v14.2d, v10.2d
+	WORD $0x3dc045bb // ldr q27, [x13, #272]
+	WORD $0x4e6ccddb // fmla v27.2d, v14.2d, v12.2d
+	WORD $0x3dc045bc // ldr q28, [x13, #272]
+	WORD $0x4e61cddc // fmla v28.2d, v14.2d, v1.2d
+	WORD $0x3dc049ae // ldr q14, [x13, #288]
+	WORD $0x4e62cece // fmla v14.2d, v22.2d, v2.2d
+	WORD $0x3dc049b6 // ldr q22, [x13, #288]
+	WORD $0x4e64cef6 // fmla v22.2d, v23.2d, v4.2d
+	WORD $0x3dc049b7 // ldr q23, [x13, #288]
+	WORD $0x4e66cf17 // fmla v23.2d, v24.2d, v6.2d
+	WORD $0x3dc049b8 // ldr q24, [x13, #288]
+	WORD $0x4e68cf38 // fmla v24.2d, v25.2d, v8.2d
+	WORD $0x3dc049b9 // ldr q25, [x13, #288]
+	WORD $0x4e6acf59 // fmla v25.2d, v26.2d, v10.2d
+	WORD $0x3dc049ba // ldr q26, [x13, #288]
+	WORD $0x4e6ccf7a // fmla v26.2d, v27.2d, v12.2d
+	WORD $0x3dc049bb // ldr q27, [x13, #288]
+	WORD $0x4e61cf9b // fmla v27.2d, v28.2d, v1.2d
+	WORD $0x3dc04dbc // ldr q28, [x13, #304]
+	WORD $0x4e62cddc // fmla v28.2d, v14.2d, v2.2d
+	WORD $0x3dc04dae // ldr q14, [x13, #304]
+	WORD $0x4e64cece // fmla v14.2d, v22.2d, v4.2d
+	WORD $0x3dc04db6 // ldr q22, [x13, #304]
+	WORD $0x4e66cef6 // fmla v22.2d, v23.2d, v6.2d
+	WORD $0x3dc04db7 // ldr q23, [x13, #304]
+	WORD $0x4e68cf17 // fmla v23.2d, v24.2d, v8.2d
+	WORD $0x3dc04db8 // ldr q24, [x13, #304]
+	WORD $0x4e6acf38 // fmla v24.2d, v25.2d, v10.2d
+	WORD $0x3dc04db9 // ldr q25, [x13, #304]
+	WORD $0x4e6ccf59 // fmla v25.2d, v26.2d, v12.2d
+	WORD $0x3dc04dba // ldr q26, [x13, #304]
+	WORD $0x4e61cf7a // fmla v26.2d, v27.2d, v1.2d
+	WORD $0x3dc051bb // ldr q27, [x13, #320]
+	WORD $0x4e62cf9b // fmla v27.2d, v28.2d, v2.2d
+	WORD $0x3dc051bc // ldr q28, [x13, #320]
+	WORD $0x4e64cddc // fmla v28.2d, v14.2d, v4.2d
+	WORD $0x3dc051ae // ldr q14, [x13, #320]
+	WORD $0x4e66cece // fmla v14.2d, v22.2d, v6.2d
+	WORD $0x3dc051b6 // ldr q22, [x13, #320]
+	WORD $0x4e68cef6 // fmla v22.2d, v23.2d, v8.2d
+	WORD $0x3dc051b7 // ldr q23, [x13, #320]
+	WORD $0x4e6acf17 // fmla v23.2d, v24.2d, v10.2d
+	WORD $0x3dc051b8 // ldr q24, [x13, #320]
+	WORD $0x4e6ccf38 // fmla v24.2d, v25.2d, v12.2d
+	WORD $0x3dc051b9 // ldr q25, [x13, #320]
+	WORD $0x4e61cf59 // fmla v25.2d, v26.2d, v1.2d
+	WORD $0x3dc055ba // ldr q26, [x13, #336]
+	WORD $0x4e62cf7a // fmla v26.2d, v27.2d, v2.2d
+	WORD $0x3dc055bb // ldr q27, [x13, #336]
+	WORD $0x4e64cf9b // fmla v27.2d, v28.2d, v4.2d
+	WORD $0x3dc055bc // ldr q28, [x13, #336]
+	WORD $0x4e66cddc // fmla v28.2d, v14.2d, v6.2d
+	WORD $0x3dc055ae // ldr q14, [x13, #336]
+	WORD $0x4e68cece // fmla v14.2d, v22.2d, v8.2d
+	WORD $0x3dc055b6 // ldr q22, [x13, #336]
+	WORD $0x4e6acef6 // fmla v22.2d, v23.2d, v10.2d
+	WORD $0x3dc055b7 // ldr q23, [x13, #336]
+	WORD $0x4e6ccf17 // fmla v23.2d, v24.2d, v12.2d
+	WORD $0x3dc055b8 // ldr q24, [x13, #336]
+	WORD $0x4e61cf38 // fmla v24.2d, v25.2d, v1.2d
+	WORD $0x3dc059b9 // ldr q25, [x13, #352]
+	WORD $0x4e62cf59 // fmla v25.2d, v26.2d, v2.2d
+	WORD $0x3dc059ba // ldr q26, [x13, #352]
+	WORD $0x4e64cf7a // fmla v26.2d, v27.2d, v4.2d
+	WORD $0x3dc059bb // ldr q27, [x13, #352]
+	WORD $0x4e66cf9b // fmla v27.2d, v28.2d, v6.2d
+	WORD $0x3dc059bc // ldr q28, [x13, #352]
+	WORD $0x4e68cddc // fmla v28.2d, v14.2d, v8.2d
+	WORD $0x3dc059ae // ldr q14, [x13, #352]
+	WORD $0x4e6acece // fmla v14.2d, v22.2d, v10.2d
+	WORD $0x3dc059b6 // ldr q22, [x13, #352]
+	WORD $0x4e6ccef6 // fmla v22.2d, v23.2d, v12.2d
+	WORD $0x3dc059b7 // ldr q23, [x13, #352]
+	WORD $0x4e61cf17 // fmla v23.2d, v24.2d, v1.2d
+	WORD $0x3dc05db8 // ldr q24, [x13, #368]
+	WORD $0x4e62cf38 // fmla v24.2d, v25.2d, v2.2d
+	WORD $0x3dc05db9 // ldr q25, [x13, #368]
+	WORD $0x4e64cf59 // fmla v25.2d, v26.2d, v4.2d
+	WORD $0x3dc05dba // ldr q26, [x13, #368]
+	WORD $0x4e66cf7a // fmla v26.2d, v27.2d, v6.2d
+	WORD $0x3dc05dbb // ldr q27, [x13, #368]
+	WORD $0x4e68cf9b // fmla v27.2d, v28.2d, v8.2d
+	WORD $0x3dc05dbc // ldr q28, [x13, #368]
+	WORD $0x4e6acddc // fmla v28.2d, v14.2d, v10.2d
+	WORD $0x3dc05dae // ldr q14, [x13, #368]
+	WORD $0x4e6ccece // fmla v14.2d, v22.2d, v12.2d
+	WORD $0x3dc05db6 // ldr q22, [x13, #368]
+	WORD $0x4e61cef6 // fmla v22.2d, v23.2d, v1.2d
+	WORD $0x3dc061b7 // ldr q23, [x13, #384]
+	WORD $0x4e62cf17 // fmla v23.2d, v24.2d, v2.2d
+	WORD $0x3dc061b8 // ldr q24, [x13, #384]
+	WORD $0x4e64cf38 // fmla v24.2d, v25.2d, v4.2d
+	WORD $0x3dc061b9 // ldr q25, [x13, #384]
+	WORD $0x4e66cf59 // fmla v25.2d, v26.2d, v6.2d
+	WORD $0x3dc061ba // ldr q26, [x13, #384]
+	WORD $0x4e68cf7a // fmla v26.2d, v27.2d, v8.2d
+	WORD $0x3dc061bb // ldr q27, [x13, #384]
+	WORD $0x4e6acf9b // fmla v27.2d, v28.2d, v10.2d
+	WORD $0x3dc061bc // ldr q28, [x13, #384]
+	WORD $0x4e6ccddc // fmla v28.2d, v14.2d, v12.2d
+	WORD $0x3dc061ae // ldr q14, [x13, #384]
+	WORD $0x4e61cece // fmla v14.2d, v22.2d, v1.2d
+	WORD $0x6e62dc56 // fmul v22.2d, v2.2d, v2.2d
+	WORD $0x6e64dc9d // fmul v29.2d, v4.2d, v4.2d
+	WORD $0x6e66dcde // fmul v30.2d, v6.2d, v6.2d
+	WORD $0x6e68dd0d // fmul v13.2d, v8.2d, v8.2d
+	WORD $0x6e6add4b // fmul v11.2d, v10.2d, v10.2d
+	WORD $0x6e6cdd89 // fmul v9.2d, v12.2d, v12.2d
+	WORD $0x6e61dc27 // fmul v7.2d, v1.2d, v1.2d
+	WORD $0x3dc065a5 // ldr q5, [x13, #400]
+	WORD $0x4e62cee5 // fmla v5.2d, v23.2d, v2.2d
+	WORD $0x3dc065b7 // ldr q23, [x13, #400]
+	WORD $0x4e64cf17 // fmla v23.2d, v24.2d, v4.2d
+	WORD $0x3dc065b8 // ldr q24, [x13, #400]
+	WORD $0x4e66cf38 // fmla v24.2d, v25.2d, v6.2d
+	WORD $0x3dc065b9 // ldr q25, [x13, #400]
+	WORD $0x4e68cf59 // fmla v25.2d, v26.2d, v8.2d
+	WORD $0x3dc065ba // ldr q26, [x13, #400]
+	WORD $0x4e6acf7a // fmla v26.2d, v27.2d, v10.2d
+	WORD $0x3dc065bb // ldr q27, [x13, #400]
+	WORD $0x4e6ccf9b // fmla v27.2d, v28.2d, v12.2d
+	WORD $0x3dc065bc // ldr q28, [x13, #400]
+	WORD $0x4e61cddc // fmla v28.2d, v14.2d, v1.2d
+	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
+	WORD $0x4f745610 // shl v16.2d, v16.2d, #52
+	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
+	WORD $0x4f745652 // shl v18.2d, v18.2d, #52
+	WORD $0x4f745673 // shl v19.2d, v19.2d, #52
+	WORD $0x4f745694 // shl v20.2d, v20.2d, #52
+	WORD $0x4f7456b5 // shl v21.2d, v21.2d, #52
+	WORD $0x4e65cec2 // fmla v2.2d, v22.2d, v5.2d
+	WORD $0x4e77cfa4 // fmla v4.2d, v29.2d, v23.2d
+	WORD $0x4e78cfc6 // fmla v6.2d, v30.2d, v24.2d
+	WORD $0x4e79cda8 // fmla v8.2d, v13.2d, v25.2d
+	WORD $0x4e7acd6a // fmla v10.2d, v11.2d, v26.2d
+	WORD $0x4e7bcd2c // fmla v12.2d, v9.2d, v27.2d
+	WORD $0x4e7ccce1 // fmla v1.2d, v7.2d, v28.2d
+	WORD $0x3dc069a5 // ldr q5, [x13, #416]
+	WORD $0x4ee5d5e7 // fsub v7.2d, v15.2d, v5.2d
+	WORD $0x4ee5d609 // fsub v9.2d, v16.2d, v5.2d
+	WORD $0x4ee5d62b // fsub v11.2d, v17.2d, v5.2d
+	WORD $0x4ee5d64d // fsub v13.2d, v18.2d, v5.2d
+	WORD $0x4ee5d66e // fsub v14.2d, v19.2d, v5.2d
+	WORD $0x4ee5d696 // fsub v22.2d, v20.2d, v5.2d
+	WORD $0x4ee5d6a5 // fsub v5.2d, v21.2d, v5.2d
+	WORD $0x4e62cde7 // fmla v7.2d, v15.2d, v2.2d
+	WORD $0x4e64ce09 // fmla v9.2d, v16.2d, v4.2d
+	WORD $0x4e66ce2b // fmla v11.2d, v17.2d, v6.2d
+	WORD $0x4e68ce4d // fmla v13.2d, v18.2d, v8.2d
+	WORD $0x4e6ace6e // fmla v14.2d, v19.2d, v10.2d
+	WORD $0x4e6cce96 // fmla v22.2d, v20.2d, v12.2d
+	WORD $0x4e61cea5 // fmla v5.2d, v21.2d, v1.2d
+	WORD $0x6e67dfe7 // fmul v7.2d, v31.2d, v7.2d
+	WORD $0x6e69dfe9 // fmul v9.2d, v31.2d, v9.2d
+	WORD $0x6e6bdfeb // fmul v11.2d, v31.2d, v11.2d
+	WORD $0x6e6ddfed // fmul v13.2d, v31.2d, v13.2d
+	WORD $0x6e6edfee // fmul v14.2d, v31.2d, v14.2d
+	WORD $0x6e76dff6 // fmul v22.2d, v31.2d, v22.2d
+	WORD $0x6e65dfe5 // fmul v5.2d, v31.2d, v5.2d
 	WORD $0x3dc06da1 // ldr q1, [x13, #432]
-	WORD $0x6ee1e403 // fcmgt v3.2d, v0.2d, v1.2d
-	WORD $0x6ee1e445 // fcmgt v5.2d, v2.2d, v1.2d
-	WORD $0x6ee1e487 // fcmgt v7.2d, v4.2d, v1.2d
-	WORD $0x6ee1e4c1 // fcmgt v1.2d, v6.2d, v1.2d
-	WORD $0x6e691c03 // bsl v3.16b, v0.16b, v9.16b
-	WORD $0x6e6a1c45 // bsl v5.16b, v2.16b, v10.16b
-	WORD $0x6e6b1c87 // bsl v7.16b, v4.16b, v11.16b
-	WORD $0x6e681cc1 // bsl v1.16b, v6.16b, v8.16b
-	WORD $0x3d800043 // str q3, [x2, #0]
-	WORD $0x3d800445 // str q5, [x2, #16]
-	WORD $0x3d800847 // str q7, [x2, #32]
-	WORD $0x3d800c41 // str q1, [x2, #48]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $-8, R1
-	CMP $8, R1
+	WORD $0x6ee1e402 // fcmgt v2.2d, v0.2d, v1.2d
+	WORD $0x6ee1e464 // fcmgt v4.2d, v3.2d, v1.2d
+	WORD $0x3dc00866 // ldr q6, [x3, #32]
+	WORD $0x6ee1e4c8 // fcmgt v8.2d, v6.2d, v1.2d
+	WORD $0x3dc00c6a // ldr q10, [x3, #48]
+	WORD $0x6ee1e54c // fcmgt v12.2d, v10.2d, v1.2d
+	WORD $0x3dc0106f // ldr q15, [x3, #64]
+	WORD $0x6ee1e5f0 // fcmgt v16.2d, v15.2d, v1.2d
+	WORD $0x3dc01471 // ldr q17, [x3, #80]
+	WORD $0x6ee1e632 // fcmgt v18.2d, v17.2d, v1.2d
+	WORD $0x3dc01873 // ldr q19, [x3, #96]
+	WORD $0x6ee1e661 // fcmgt v1.2d, v19.2d, v1.2d
+	WORD $0x6e671c02 // bsl v2.16b, v0.16b, v7.16b
+	WORD $0x6e691c64 // bsl v4.16b, v3.16b, v9.16b
+	WORD $0x6e6b1cc8 // bsl v8.16b, v6.16b, v11.16b
+	WORD $0x6e6d1d4c // bsl v12.16b, v10.16b, v13.16b
+	WORD $0x6e6e1df0 // bsl v16.16b, v15.16b, v14.16b
+	WORD $0x6e761e32 // bsl v18.16b, v17.16b, v22.16b
+	WORD $0x6e651e61 // bsl v1.16b, v19.16b, v5.16b
+	WORD $0x3d800042 // str q2, [x2, #0]
+	WORD $0x3d800444 // str q4, [x2, #16]
+	WORD $0x3d800848 // str q8, [x2, #32]
+	WORD $0x3d800c4c // str q12, [x2, #48]
+	WORD $0x3d801050 // str q16, [x2, #64]
+	WORD $0x3d801452 // str q18, [x2, #80]
+	WORD $0x3d801841 // str q1, [x2, #96]
+	ADD $112, R2
+	ADD $112, R3
+	ADD $-14, R1
+	CMP $14, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -364,39 +546,44 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e7ff401 // fmax v1.2d, v0.2d, v31.2d
-	WORD $0x4ebd1fa2 // orr v2.16b, v29.16b, v29.16b
-	WORD $0x4e7ecc22 // fmla v2.2d, v1.2d, v30.2d
-	WORD $0x4f745443 // shl v3.2d, v2.2d, #52
-	WORD $0x4efdd442 // fsub v2.2d, v2.2d, v29.2d
-	WORD $0x4e7ccc41 // fmla v1.2d, v2.2d, v28.2d
-	WORD $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
-	WORD $0x4eba1f44 // orr v4.16b, v26.16b, v26.16b
-	WORD $0x4e61cf64 // fmla v4.2d, v27.2d, v1.2d
-	WORD $0x4eb91f25 // orr v5.16b, v25.16b, v25.16b
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
+	WORD $0x4e61f401 // fmax v1.2d, v0.2d, v1.2d
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
+	WORD $0x4f745462 // shl v2.2d, v3.2d, #52
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
+	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	WORD $0x3dc03da4 // ldr q4, [x13, #240]
+	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
+	WORD $0x6e61dc23 // fmul v3.2d, v1.2d, v1.2d
+	WORD $0x3dc041a4 // ldr q4, [x13, #256]
+	WORD $0x3dc045a5 // ldr q5, [x13, #272]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
+	WORD $0x3dc049a4 // ldr q4, [x13, #288]
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x4eb71ee5 // orr v5.16b, v23.16b, v23.16b
+	WORD $0x3dc04da5 // ldr q5, [x13, #304]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc055a4 // ldr q4, [x13, #336]
+	WORD $0x3dc051a4 // ldr q4, [x13, #320]
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc059a5 // ldr q5, [x13, #352]
+	WORD $0x3dc055a5 // ldr q5, [x13, #336]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc05da4 // ldr q4, [x13, #368]
+	WORD $0x3dc059a4 // ldr q4, [x13, #352]
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc061a5 // ldr q5, [x13, #384]
+	WORD $0x3dc05da5 // ldr q5, [x13, #368]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc065a4 // ldr q4, [x13, #400]
+	WORD $0x3dc061a4 // ldr q4, [x13, #384]
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc069a2 // ldr q2, [x13, #416]
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
-	WORD $0x6e62dec2 // fmul v2.2d, v22.2d, v2.2d
+	WORD $0x3dc065a5 // ldr q5, [x13, #400]
+	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	WORD $0x4e65cc61 // fmla v1.2d, v3.2d, v5.2d
+	WORD $0x3dc069a3 // ldr q3, [x13, #416]
+	WORD $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
+	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
+	WORD $0x6e63dfe3 // fmul v3.2d, v31.2d, v3.2d
 	WORD $0x3dc06da1 // ldr q1, [x13, #432]
 	WORD $0x6ee1e401 // fcmgt v1.2d, v0.2d, v1.2d
-	WORD $0x6e621c01 // bsl v1.16b, v0.16b, v2.16b
+	WORD $0x6e631c01 // bsl v1.16b, v0.16b, v3.16b
 	WORD $0x3d800041 // str q1, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
@@ -410,39 +597,44 @@ done2:
 loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4e7ff401 // fmax v1.2d, v0.2d, v31.2d
-	WORD $0x4ebd1fa2 // orr v2.16b, v29.16b, v29.16b
-	WORD $0x4e7ecc22 // fmla v2.2d, v1.2d, v30.2d
-	WORD $0x4f745443 // shl v3.2d, v2.2d, #52
-	WORD $0x4efdd442 // fsub v2.2d, v2.2d, v29.2d
-	WORD $0x4e7ccc41 // fmla v1.2d, v2.2d, v28.2d
-	WORD $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
-	WORD $0x4eba1f44 // orr v4.16b, v26.16b, v26.16b
-	WORD $0x4e61cf64 // fmla v4.2d, v27.2d, v1.2d
-	WORD $0x4eb91f25 // orr v5.16b, v25.16b, v25.16b
+	WORD $0x3dc031a1 // ldr q1, [x13, #192]
+	WORD $0x4e61f401 // fmax v1.2d, v0.2d, v1.2d
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
+	WORD $0x4f745462 // shl v2.2d, v3.2d, #52
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
+	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	WORD $0x3dc03da4 // ldr q4, [x13, #240]
+	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
+	WORD $0x6e61dc23 // fmul v3.2d, v1.2d, v1.2d
+	WORD $0x3dc041a4 // ldr q4, [x13, #256]
+	WORD $0x3dc045a5 // ldr q5, [x13, #272]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
+	WORD $0x3dc049a4 // ldr q4, [x13, #288]
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x4eb71ee5 // orr v5.16b, v23.16b, v23.16b
+	WORD $0x3dc04da5 // ldr q5, [x13, #304]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc055a4 // ldr q4, [x13, #336]
+	WORD $0x3dc051a4 // ldr q4, [x13, #320]
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc059a5 // ldr q5, [x13, #352]
+	WORD $0x3dc055a5 // ldr q5, [x13, #336]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc05da4 // ldr q4, [x13, #368]
+	WORD $0x3dc059a4 // ldr q4, [x13, #352]
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc061a5 // ldr q5, [x13, #384]
+	WORD $0x3dc05da5 // ldr q5, [x13, #368]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc065a4 // ldr q4, [x13, #400]
+	WORD $0x3dc061a4 // ldr q4, [x13, #384]
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc069a2 // ldr q2, [x13, #416]
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
-	WORD $0x6e62dec2 // fmul v2.2d, v22.2d, v2.2d
+	WORD $0x3dc065a5 // ldr q5, [x13, #400]
+	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	WORD $0x4e65cc61 // fmla v1.2d, v3.2d, v5.2d
+	WORD $0x3dc069a3 // ldr q3, [x13, #416]
+	WORD $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
+	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
+	WORD $0x6e63dfe3 // fmul v3.2d, v31.2d, v3.2d
 	WORD $0x3dc06da1 // ldr q1, [x13, #432]
 	WORD $0x6ee1e401 // fcmgt v1.2d, v0.2d, v1.2d
-	WORD $0x6e621c01 // bsl v1.16b, v0.16b, v2.16b
+	WORD $0x6e631c01 // bsl v1.16b, v0.16b, v3.16b
 	WORD $0xfd000041 // str d1, [x2, #0]
 	ADD $8, R2
 	ADD $8, R3
@@ -457,443 +649,760 @@ TEXT ·neonELUBackwardF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc029bf // ldr q31, [x13, #160]
 	WORD $0x3dc071be // ldr q30, [x13, #448]
-	WORD $0x3dc075bd // ldr q29, [x13, #464]
-	WORD $0x3dc009bc // ldr q28, [x13, #32]
-	WORD $0x3dc079bb // ldr q27, [x13, #480]
-	WORD $0x3dc07dba // ldr q26, [x13, #496]
-	WORD $0x3dc011b9 // ldr q25, [x13, #64]
-	WORD $0x3dc081b8 // ldr q24, [x13, #512]
-	WORD $0x3dc085b7 // ldr q23, [x13, #528]
-	WORD $0x3dc089b6 // ldr q22, [x13, #544]
-	WORD $0x3dc08db5 // ldr q21, [x13, #560]
-	WORD $0x3dc02db4 // ldr q20, [x13, #176]
+	WORD $0x3dc009bd // ldr q29, [x13, #32]
+	WORD $0x3dc075bc // ldr q28, [x13, #464]
+	WORD $0x3dc011bb // ldr q27, [x13, #64]
+	WORD $0x3dc079ba // ldr q26, [x13, #480]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
 	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
 	CMP $16, R1
-	BLT done1
-loop1:
+	BLT skip1
+	// Prologue: fill the pipeline.
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3df401 // fmax v1.4s, v0.4s, v29.4s
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x4e3df443 // fmax v3.4s, v2.4s, v29.4s
-	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x4e3df485 // fmax v5.4s, v4.4s, v29.4s
-	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x4e3df4c7 // fmax v7.4s, v6.4s, v29.4s
-	WORD $0x4ebb1f68 // orr v8.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc28 // fmla v8.4s, v1.4s, v28.4s
-	WORD $0x4ebb1f69 // orr v9.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc69 // fmla v9.4s, v3.4s, v28.4s
-	WORD $0x4ebb1f6a // orr v10.16b, v27.16b, v27.16b
-	WORD $0x4e3cccaa // fmla v10.4s, v5.4s, v28.4s
-	WORD $0x4ebb1f6b // orr v11.16b, v27.16b, v27.16b
-	WORD $0x4e3ccceb // fmla v11.4s, v7.4s, v28.4s
-	WORD $0x4ebbd50c // fsub v12.4s, v8.4s, v27.4s
-	WORD $0x4ebbd52d // fsub v13.4s, v9.4s, v27.4s
-	WORD $0x4ebbd54e // fsub v14.4s, v10.4s, v27.4s
-	WORD $0x4ebbd56f // fsub v15.4s, v11.4s, v27.4s
-	WORD $0x4e39cd81 // fmla v1.4s, v12.4s, v25.4s
-	WORD $0x4e39cda3 // fmla v3.4s, v13.4s, v25.4s
-	WORD $0x4e39cdc5 // fmla v5.4s, v14.4s, v25.4s
-	WORD $0x4e39cde7 // fmla v7.4s, v15.4s, v25.4s
-	WORD $0x4e3acd81 // fmla v1.4s, v12.4s, v26.4s
-	WORD $0x4e3acda3 // fmla v3.4s, v13.4s, v26.4s
-	WORD $0x4e3acdc5 // fmla v5.4s, v14.4s, v26.4s
-	WORD $0x4e3acde7 // fmla v7.4s, v15.4s, v26.4s
-	WORD $0x4eb81f0c // orr v12.16b, v24.16b, v24.16b
-	WORD $0x4e21cfcc // fmla v12.4s, v30.4s, v1.4s
-	WORD $0x4eb81f0d // orr v13.16b, v24.16b, v24.16b
-	WORD $0x4e23cfcd // fmla v13.4s, v30.4s, v3.4s
-	WORD $0x4eb81f0e // orr v14.16b, v24.16b, v24.16b
-	WORD $0x4e25cfce // fmla v14.4s, v30.4s, v5.4s
-	WORD $0x4eb81f0f // orr v15.16b, v24.16b, v24.16b
-	WORD $0x4e27cfcf // fmla v15.4s, v30.4s, v7.4s
-	WORD $0x4eb71ef0 // orr v16.16b, v23.16b, v23.16b
-	WORD $0x4e21cd90 // fmla v16.4s, v12.4s, v1.4s
-	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
-	WORD $0x4e23cdac // fmla v12.4s, v13.4s, v3.4s
-	WORD $0x4eb71eed // orr v13.16b, v23.16b, v23.16b
-	WORD $0x4e25cdcd // fmla v13.4s, v14.4s, v5.4s
-	WORD $0x4eb71eee // orr v14.16b, v23.16b, v23.16b
-	WORD $0x4e27cdee // fmla v14.4s, v15.4s, v7.4s
-	WORD $0x4eb61ecf // orr v15.16b, v22.16b, v22.16b
-	WORD $0x4e21ce0f // fmla v15.4s, v16.4s, v1.4s
-	WORD $0x4eb61ed0 // orr v16.16b, v22.16b, v22.16b
-	WORD $0x4e23cd90 // fmla v16.4s, v12.4s, v3.4s
-	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
-	WORD $0x4e25cdac // fmla v12.4s, v13.4s, v5.4s
-	WORD $0x4eb61ecd // orr v13.16b, v22.16b, v22.16b
-	WORD $0x4e27cdcd // fmla v13.4s, v14.4s, v7.4s
-	WORD $0x4eb51eae // orr v14.16b, v21.16b, v21.16b
-	WORD $0x4e21cdee // fmla v14.4s, v15.4s, v1.4s
-	WORD $0x4eb51eaf // orr v15.16b, v21.16b, v21.16b
-	WORD $0x4e23ce0f // fmla v15.4s, v16.4s, v3.4s
-	WORD $0x4eb51eb0 // orr v16.16b, v21.16b, v21.16b
-	WORD $0x4e25cd90 // fmla v16.4s, v12.4s, v5.4s
-	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
-	WORD $0x4e27cdac // fmla v12.4s, v13.4s, v7.4s
-	WORD $0x4ebf1fed // orr v13.16b, v31.16b, v31.16b
-	WORD $0x4e21cdcd // fmla v13.4s, v14.4s, v1.4s
-	WORD $0x4ebf1fee // orr v14.16b, v31.16b, v31.16b
-	WORD $0x4e23cdee // fmla v14.4s, v15.4s, v3.4s
-	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
-	WORD $0x4e25ce0f // fmla v15.4s, v16.4s, v5.4s
-	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
-	WORD $0x4e27cd90 // fmla v16.4s, v12.4s, v7.4s
-	WORD $0x4ebf1fec // orr v12.16b, v31.16b, v31.16b
-	WORD $0x4e21cdac // fmla v12.4s, v13.4s, v1.4s
-	WORD $0x4ebf1fe1 // orr v1.16b, v31.16b, v31.16b
-	WORD $0x4e23cdc1 // fmla v1.4s, v14.4s, v3.4s
-	WORD $0x4ebf1fe3 // orr v3.16b, v31.16b, v31.16b
-	WORD $0x4e25cde3 // fmla v3.4s, v15.4s, v5.4s
-	WORD $0x4ebf1fe5 // orr v5.16b, v31.16b, v31.16b
-	WORD $0x4e27ce05 // fmla v5.4s, v16.4s, v7.4s
-	WORD $0x6e2cde6c // fmul v12.4s, v19.4s, v12.4s
-	WORD $0x6e21de61 // fmul v1.4s, v19.4s, v1.4s
-	WORD $0x6e23de63 // fmul v3.4s, v19.4s, v3.4s
-	WORD $0x6e25de65 // fmul v5.4s, v19.4s, v5.4s
-	WORD $0x6f3f0507 // ushr v7.4s, v8.4s, #1
-	WORD $0x6f3f052d // ushr v13.4s, v9.4s, #1
-	WORD $0x6f3f054e // ushr v14.4s, v10.4s, #1
-	WORD $0x6f3f056f // ushr v15.4s, v11.4s, #1
-	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
-	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
-	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
-	WORD $0x6e27dd8c // fmul v12.4s, v12.4s, v7.4s
-	WORD $0x6e2ddc21 // fmul v1.4s, v1.4s, v13.4s
-	WORD $0x6e2edc63 // fmul v3.4s, v3.4s, v14.4s
-	WORD $0x6e2fdca5 // fmul v5.4s, v5.4s, v15.4s
-	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
-	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
-	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD $0x6ea78508 // sub v8.4s, v8.4s, v7.4s
-	WORD $0x6ead8529 // sub v9.4s, v9.4s, v13.4s
-	WORD $0x6eae854a // sub v10.4s, v10.4s, v14.4s
-	WORD $0x6eaf856b // sub v11.4s, v11.4s, v15.4s
-	WORD $0x6e28dd8c // fmul v12.4s, v12.4s, v8.4s
-	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
-	WORD $0x6e2adc63 // fmul v3.4s, v3.4s, v10.4s
-	WORD $0x6e2bdca5 // fmul v5.4s, v5.4s, v11.4s
-	WORD $0x6eb4e400 // fcmgt v0.4s, v0.4s, v20.4s
-	WORD $0x6eb4e442 // fcmgt v2.4s, v2.4s, v20.4s
-	WORD $0x6eb4e484 // fcmgt v4.4s, v4.4s, v20.4s
-	WORD $0x6eb4e4c6 // fcmgt v6.4s, v6.4s, v20.4s
-	WORD $0x6e6c1fe0 // bsl v0.16b, v31.16b, v12.16b
-	WORD $0x6e611fe2 // bsl v2.16b, v31.16b, v1.16b
-	WORD $0x6e631fe4 // bsl v4.16b, v31.16b, v3.16b
-	WORD $0x6e651fe6 // bsl v6.16b, v31.16b, v5.16b
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3dc00481 // ldr q1, [x4, #16]
-	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
-	WORD $0x3dc00881 // ldr q1, [x4, #32]
-	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
-	WORD $0x3dc00c81 // ldr q1, [x4, #48]
-	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
+	WORD $0x3dc00c63 // ldr q3, [x3, #48]
+	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
+	WORD $0x3dc075a4 // ldr q4, [x13, #464]
+	WORD $0x4e3dcc04 // fmla v4.4s, v0.4s, v29.4s
+	WORD $0x3dc075a5 // ldr q5, [x13, #464]
+	WORD $0x4e3dcc25 // fmla v5.4s, v1.4s, v29.4s
+	WORD $0x3dc075a6 // ldr q6, [x13, #464]
+	WORD $0x4e3dcc46 // fmla v6.4s, v2.4s, v29.4s
+	WORD $0x3dc075a7 // ldr q7, [x13, #464]
+	WORD $0x4e3dcc67 // fmla v7.4s, v3.4s, v29.4s
+	WORD $0x4ebcd488 // fsub v8.4s, v4.4s, v28.4s
+	WORD $0x4ebcd4a9 // fsub v9.4s, v5.4s, v28.4s
+	WORD $0x4ebcd4ca // fsub v10.4s, v6.4s, v28.4s
+	WORD $0x4ebcd4eb // fsub v11.4s, v7.4s, v28.4s
+	WORD $0x4e3bcd00 // fmla v0.4s, v8.4s, v27.4s
+	WORD $0x4e3bcd21 // fmla v1.4s, v9.4s, v27.4s
+	WORD $0x4e3bcd42 // fmla v2.4s, v10.4s, v27.4s
+	WORD $0x4e3bcd63 // fmla v3.4s, v11.4s, v27.4s
+	WORD $0x4e3acd00 // fmla v0.4s, v8.4s, v26.4s
+	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
+	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
+	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
+	WORD $0x3dc07da8 // ldr q8, [x13, #496]
+	WORD $0x3dc081a9 // ldr q9, [x13, #512]
+	WORD $0x4e20cd09 // fmla v9.4s, v8.4s, v0.4s
+	WORD $0x3dc081aa // ldr q10, [x13, #512]
+	WORD $0x4e21cd0a // fmla v10.4s, v8.4s, v1.4s
+	WORD $0x3dc081ab // ldr q11, [x13, #512]
+	WORD $0x4e22cd0b // fmla v11.4s, v8.4s, v2.4s
+	WORD $0x3dc081ac // ldr q12, [x13, #512]
+	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
+	WORD $0x3dc085a8 // ldr q8, [x13, #528]
+	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
+	WORD $0x3dc085a9 // ldr q9, [x13, #528]
+	WORD $0x4e21cd49 // fmla v9.4s, v10.4s, v1.4s
+	WORD $0x3dc085aa // ldr q10, [x13, #528]
+	WORD $0x4e22cd6a // fmla v10.4s, v11.4s, v2.4s
+	WORD $0x3dc085ab // ldr q11, [x13, #528]
+	WORD $0x4e23cd8b // fmla v11.4s, v12.4s, v3.4s
+	WORD $0x3dc089ac // ldr q12, [x13, #544]
+	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
+	WORD $0x3dc089a8 // ldr q8, [x13, #544]
+	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
+	WORD $0x3dc089a9 // ldr q9, [x13, #544]
+	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
+	WORD $0x3dc089aa // ldr q10, [x13, #544]
+	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
+	WORD $0x3dc08dab // ldr q11, [x13, #560]
+	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
+	WORD $0x3dc08dac // ldr q12, [x13, #560]
+	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
+	WORD $0x3dc08da8 // ldr q8, [x13, #560]
+	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
+	WORD $0x3dc08da9 // ldr q9, [x13, #560]
+	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
+	WORD $0x3dc029aa // ldr q10, [x13, #160]
+	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
+	WORD $0x3dc029ab // ldr q11, [x13, #160]
+	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
+	WORD $0x3dc029ac // ldr q12, [x13, #160]
+	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
+	WORD $0x3dc029a8 // ldr q8, [x13, #160]
+	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
+	WORD $0x3dc029a9 // ldr q9, [x13, #160]
+	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
+	WORD $0x3dc029a0 // ldr q0, [x13, #160]
+	WORD $0x4e21cd60 // fmla v0.4s, v11.4s, v1.4s
+	WORD $0x3dc029a1 // ldr q1, [x13, #160]
+	WORD $0x4e22cd81 // fmla v1.4s, v12.4s, v2.4s
+	WORD $0x3dc029a2 // ldr q2, [x13, #160]
+	WORD $0x4e23cd02 // fmla v2.4s, v8.4s, v3.4s
+	WORD $0x4ea01c03 // orr v3.16b, v0.16b, v0.16b
+	WORD $0x4ea41c80 // orr v0.16b, v4.16b, v4.16b
+	WORD $0x4ea61cc4 // orr v4.16b, v6.16b, v6.16b
+	WORD $0x4ea71ce6 // orr v6.16b, v7.16b, v7.16b
+	WORD $0x4ea21c47 // orr v7.16b, v2.16b, v2.16b
+	WORD $0x4ea51ca2 // orr v2.16b, v5.16b, v5.16b
+	WORD $0x4ea11c25 // orr v5.16b, v1.16b, v1.16b
+	WORD $0x4ea91d21 // orr v1.16b, v9.16b, v9.16b
+	ADD $-16, R1
+	// Main loop: a software pipeline of 2 stages, which takes in 16 elements at a time.
+	CMP $16, R1
+	BLT done2
+loop2:
+	WORD $0x3dc01068 // ldr q8, [x3, #64]
+	WORD $0x4e3ef508 // fmax v8.4s, v8.4s, v30.4s
+	WORD $0x3dc01469 // ldr q9, [x3, #80]
+	WORD $0x4e3ef529 // fmax v9.4s, v9.4s, v30.4s
+	WORD $0x3dc0186a // ldr q10, [x3, #96]
+	WORD $0x4e3ef54a // fmax v10.4s, v10.4s, v30.4s
+	WORD $0x3dc01c6b // ldr q11, [x3, #112]
+	WORD $0x4e3ef56b // fmax v11.4s, v11.4s, v30.4s
+	WORD $0x6e21df21 // fmul v1.4s, v25.4s, v1.4s
+	WORD $0x6e23df23 // fmul v3.4s, v25.4s, v3.4s
+	WORD $0x6e25df25 // fmul v5.4s, v25.4s, v5.4s
+	WORD $0x6e27df27 // fmul v7.4s, v25.4s, v7.4s
+	WORD $0x3dc075ac // ldr q12, [x13, #464]
+	WORD $0x4e3dcd0c // fmla v12.4s, v8.4s, v29.4s
+	WORD $0x3dc075ad // ldr q13, [x13, #464]
+	WORD $0x4e3dcd2d // fmla v13.4s, v9.4s, v29.4s
+	WORD $0x3dc075ae // ldr q14, [x13, #464]
+	WORD $0x4e3dcd4e // fmla v14.4s, v10.4s, v29.4s
+	WORD $0x3dc075af // ldr q15, [x13, #464]
+	WORD $0x4e3dcd6f // fmla v15.4s, v11.4s, v29.4s
+	WORD $0x6f3f0410 // ushr v16.4s, v0.4s, #1
+	WORD $0x6f3f0451 // ushr v17.4s, v2.4s, #1
+	WORD $0x6f3f0492 // ushr v18.4s, v4.4s, #1
+	WORD $0x6f3f04d3 // ushr v19.4s, v6.4s, #1
+	WORD $0x4ebcd594 // fsub v20.4s, v12.4s, v28.4s
+	WORD $0x4ebcd5b5 // fsub v21.4s, v13.4s, v28.4s
+	WORD $0x4ebcd5d6 // fsub v22.4s, v14.4s, v28.4s
+	WORD $0x4ebcd5f7 // fsub v23.4s, v15.4s, v28.4s
+	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
+	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
+	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
+	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
+	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
+	WORD $0x6e31dc63 // fmul v3.4s, v3.4s, v17.4s
+	WORD $0x6e32dca5 // fmul v5.4s, v5.4s, v18.4s
+	WORD $0x6e33dce7 // fmul v7.4s, v7.4s, v19.4s
+	WORD $0x4e3bce88 // fmla v8.4s, v20.4s, v27.4s
+	WORD $0x4e3bcea9 // fmla v9.4s, v21.4s, v27.4s
+	WORD $0x4e3bceca // fmla v10.4s, v22.4s, v27.4s
+	WORD $0x4e3bceeb // fmla v11.4s, v23.4s, v27.4s
+	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
+	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
+	WORD $0x4e3ace88 // fmla v8.4s, v20.4s, v26.4s
+	WORD $0x4e3acea9 // fmla v9.4s, v21.4s, v26.4s
+	WORD $0x4e3aceca // fmla v10.4s, v22.4s, v26.4s
+	WORD $0x4e3aceeb // fmla v11.4s, v23.4s, v26.4s
+	WORD $0x6eb08400 // sub v0.4s, v0.4s, v16.4s
+	WORD $0x6eb18442 // sub v2.4s, v2.4s, v17.4s
+	WORD $0x6eb28484 // sub v4.4s, v4.4s, v18.4s
+	WORD $0x6eb384c6 // sub v6.4s, v6.4s, v19.4s
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x3dc07da0 // ldr q0, [x13, #496]
+	WORD $0x3dc081a2 // ldr q2, [x13, #512]
+	WORD $0x4e28cc02 // fmla v2.4s, v0.4s, v8.4s
+	WORD $0x3dc081a4 // ldr q4, [x13, #512]
+	WORD $0x4e29cc04 // fmla v4.4s, v0.4s, v9.4s
+	WORD $0x3dc081a6 // ldr q6, [x13, #512]
+	WORD $0x4e2acc06 // fmla v6.4s, v0.4s, v10.4s
+	WORD $0x3dc081b0 // ldr q16, [x13, #512]
+	WORD $0x4e2bcc10 // fmla v16.4s, v0.4s, v11.4s
+	WORD $0x3dc085a0 // ldr q0, [x13, #528]
+	WORD $0x4e28cc40 // fmla v0.4s, v2.4s, v8.4s
+	WORD $0x3dc085a2 // ldr q2, [x13, #528]
+	WORD $0x4e29cc82 // fmla v2.4s, v4.4s, v9.4s
+	WORD $0x3dc085a4 // ldr q4, [x13, #528]
+	WORD $0x4e2accc4 // fmla v4.4s, v6.4s, v10.4s
+	WORD $0x3dc085a6 // ldr q6, [x13, #528]
+	WORD $0x4e2bce06 // fmla v6.4s, v16.4s, v11.4s
+	WORD $0x3dc02db0 // ldr q16, [x13, #176]
+	WORD $0x3dc00071 // ldr q17, [x3, #0]
+	WORD $0x6eb0e631 // fcmgt v17.4s, v17.4s, v16.4s
+	WORD $0x3dc00472 // ldr q18, [x3, #16]
+	WORD $0x6eb0e652 // fcmgt v18.4s, v18.4s, v16.4s
+	WORD $0x3dc00873 // ldr q19, [x3, #32]
+	WORD $0x6eb0e673 // fcmgt v19.4s, v19.4s, v16.4s
+	WORD $0x3dc00c74 // ldr q20, [x3, #48]
+	WORD $0x6eb0e690 // fcmgt v16.4s, v20.4s, v16.4s
+	WORD $0x3dc089b4 // ldr q20, [x13, #544]
+	WORD $0x4e28cc14 // fmla v20.4s, v0.4s, v8.4s
+	WORD $0x3dc089a0 // ldr q0, [x13, #544]
+	WORD $0x4e29cc40 // fmla v0.4s, v2.4s, v9.4s
+	WORD $0x3dc089a2 // ldr q2, [x13, #544]
+	WORD $0x4e2acc82 // fmla v2.4s, v4.4s, v10.4s
+	WORD $0x3dc089a4 // ldr q4, [x13, #544]
+	WORD $0x4e2bccc4 // fmla v4.4s, v6.4s, v11.4s
+	WORD $0x6e611ff1 // bsl v17.16b, v31.16b, v1.16b
+	WORD $0x6e631ff2 // bsl v18.16b, v31.16b, v3.16b
+	WORD $0x6e651ff3 // bsl v19.16b, v31.16b, v5.16b
+	WORD $0x6e671ff0 // bsl v16.16b, v31.16b, v7.16b
+	WORD $0x3dc08da1 // ldr q1, [x13, #560]
+	WORD $0x4e28ce81 // fmla v1.4s, v20.4s, v8.4s
+	WORD $0x3dc08da3 // ldr q3, [x13, #560]
+	WORD $0x4e29cc03 // fmla v3.4s, v0.4s, v9.4s
+	WORD $0x3dc08da0 // ldr q0, [x13, #560]
+	WORD $0x4e2acc40 // fmla v0.4s, v2.4s, v10.4s
+	WORD $0x3dc08da2 // ldr q2, [x13, #560]
+	WORD $0x4e2bcc82 // fmla v2.4s, v4.4s, v11.4s
+	WORD $0x3dc00084 // ldr q4, [x4, #0]
+	WORD $0x6e24de31 // fmul v17.4s, v17.4s, v4.4s
+	WORD $0x3dc00484 // ldr q4, [x4, #16]
+	WORD $0x6e24de52 // fmul v18.4s, v18.4s, v4.4s
+	WORD $0x3dc00884 // ldr q4, [x4, #32]
+	WORD $0x6e24de73 // fmul v19.4s, v19.4s, v4.4s
+	WORD $0x3dc00c84 // ldr q4, [x4, #48]
+	WORD $0x6e24de10 // fmul v16.4s, v16.4s, v4.4s
+	WORD $0x3dc029a4 // ldr q4, [x13, #160]
+	WORD $0x4e28cc24 // fmla v4.4s, v1.4s, v8.4s
+	WORD $0x3dc029a1 // ldr q1, [x13, #160]
+	WORD $0x4e29cc61 // fmla v1.4s, v3.4s, v9.4s
+	WORD $0x3dc029a3 // ldr q3, [x13, #160]
+	WORD $0x4e2acc03 // fmla v3.4s, v0.4s, v10.4s
+	WORD $0x3dc029a0 // ldr q0, [x13, #160]
+	WORD $0x4e2bcc40 // fmla v0.4s, v2.4s, v11.4s
+	WORD $0x3d800051 // str q17, [x2, #0]
+	WORD $0x3d800452 // str q18, [x2, #16]
+	WORD $0x3d800853 // str q19, [x2, #32]
+	WORD $0x3d800c50 // str q16, [x2, #48]
+	WORD $0x3dc029a2 // ldr q2, [x13, #160]
+	WORD $0x4e28cc82 // fmla v2.4s, v4.4s, v8.4s
+	WORD $0x3dc029a4 // ldr q4, [x13, #160]
+	WORD $0x4e29cc24 // fmla v4.4s, v1.4s, v9.4s
+	WORD $0x3dc029a5 // ldr q5, [x13, #160]
+	WORD $0x4e2acc65 // fmla v5.4s, v3.4s, v10.4s
+	WORD $0x3dc029a7 // ldr q7, [x13, #160]
+	WORD $0x4e2bcc07 // fmla v7.4s, v0.4s, v11.4s
+	WORD $0x4eaf1de6 // orr v6.16b, v15.16b, v15.16b
+	WORD $0x4ea41c83 // orr v3.16b, v4.16b, v4.16b
+	WORD $0x4eae1dc4 // orr v4.16b, v14.16b, v14.16b
+	WORD $0x4ea21c41 // orr v1.16b, v2.16b, v2.16b
+	WORD $0x4ead1da2 // orr v2.16b, v13.16b, v13.16b
+	WORD $0x4eac1d80 // orr v0.16b, v12.16b, v12.16b
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
 	ADD $-16, R1
 	CMP $16, R1
-	BGE loop1
-done1:
+	BGE loop2
+done2:
+	// Epilogue: drain the pipeline.
+	WORD $0x6e21df21 // fmul v1.4s, v25.4s, v1.4s
+	WORD $0x6e23df23 // fmul v3.4s, v25.4s, v3.4s
+	WORD $0x6e25df25 // fmul v5.4s, v25.4s, v5.4s
+	WORD $0x6e27df27 // fmul v7.4s, v25.4s, v7.4s
+	WORD $0x6f3f0408 // ushr v8.4s, v0.4s, #1
+	WORD $0x6f3f0449 // ushr v9.4s, v2.4s, #1
+	WORD $0x6f3f048a // ushr v10.4s, v4.4s, #1
+	WORD $0x6f3f04cb // ushr v11.4s, v6.4s, #1
+	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
+	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
+	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
+	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
+	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
+	WORD $0x6e29dc63 // fmul v3.4s, v3.4s, v9.4s
+	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
+	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
+	WORD $0x6ea88400 // sub v0.4s, v0.4s, v8.4s
+	WORD $0x6ea98442 // sub v2.4s, v2.4s, v9.4s
+	WORD $0x6eaa8484 // sub v4.4s, v4.4s, v10.4s
+	WORD $0x6eab84c6 // sub v6.4s, v6.4s, v11.4s
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x3dc02da0 // ldr q0, [x13, #176]
+	WORD $0x3dc00062 // ldr q2, [x3, #0]
+	WORD $0x6ea0e442 // fcmgt v2.4s, v2.4s, v0.4s
+	WORD $0x3dc00464 // ldr q4, [x3, #16]
+	WORD $0x6ea0e484 // fcmgt v4.4s, v4.4s, v0.4s
+	WORD $0x3dc00866 // ldr q6, [x3, #32]
+	WORD $0x6ea0e4c6 // fcmgt v6.4s, v6.4s, v0.4s
+	WORD $0x3dc00c68 // ldr q8, [x3, #48]
+	WORD $0x6ea0e500 // fcmgt v0.4s, v8.4s, v0.4s
+	WORD $0x6e611fe2 // bsl v2.16b, v31.16b, v1.16b
+	WORD $0x6e631fe4 // bsl v4.16b, v31.16b, v3.16b
+	WORD $0x6e651fe6 // bsl v6.16b, v31.16b, v5.16b
+	WORD $0x6e671fe0 // bsl v0.16b, v31.16b, v7.16b
+	WORD $0x3dc00081 // ldr q1, [x4, #0]
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	WORD $0x3dc00481 // ldr q1, [x4, #16]
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	WORD $0x3dc00881 // ldr q1, [x4, #32]
+	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
+	WORD $0x3dc00c81 // ldr q1, [x4, #48]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800042 // str q2, [x2, #0]
+	WORD $0x3d800444 // str q4, [x2, #16]
+	WORD $0x3d800846 // str q6, [x2, #32]
+	WORD $0x3d800c40 // str q0, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+skip1:
 	// One vector at a time.
 	CMP $4, R1
-	BLT done2
-loop2:
+	BLT done3
+loop3:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3df401 // fmax v1.4s, v0.4s, v29.4s
-	WORD $0x4ebb1f62 // orr v2.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc22 // fmla v2.4s, v1.4s, v28.4s
-	WORD $0x4ebbd443 // fsub v3.4s, v2.4s, v27.4s
-	WORD $0x4e39cc61 // fmla v1.4s, v3.4s, v25.4s
+	WORD $0x4e3ef401 // fmax v1.4s, v0.4s, v30.4s
+	WORD $0x3dc075a2 // ldr q2, [x13, #464]
+	WORD $0x4e3dcc22 // fmla v2.4s, v1.4s, v29.4s
+	WORD $0x4ebcd443 // fsub v3.4s, v2.4s, v28.4s
+	WORD $0x4e3bcc61 // fmla v1.4s, v3.4s, v27.4s
 	WORD $0x4e3acc61 // fmla v1.4s, v3.4s, v26.4s
-	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
-	WORD $0x4e21cfc3 // fmla v3.4s, v30.4s, v1.4s
-	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
+	WORD $0x3dc07da3 // ldr q3, [x13, #496]
+	WORD $0x3dc081a4 // ldr q4, [x13, #512]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
+	WORD $0x3dc085a3 // ldr q3, [x13, #528]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
+	WORD $0x3dc089a4 // ldr q4, [x13, #544]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x4ebf1fe3 // orr v3.16b, v31.16b, v31.16b
+	WORD $0x3dc08da3 // ldr q3, [x13, #560]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x4ebf1fe4 // orr v4.16b, v31.16b, v31.16b
+	WORD $0x3dc029a4 // ldr q4, [x13, #160]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x6e24de64 // fmul v4.4s, v19.4s, v4.4s
+	WORD $0x3dc029a3 // ldr q3, [x13, #160]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x6e23df23 // fmul v3.4s, v25.4s, v3.4s
 	WORD $0x6f3f0441 // ushr v1.4s, v2.4s, #1
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
 	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
 	WORD $0x6ea18442 // sub v2.4s, v2.4s, v1.4s
-	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
-	WORD $0x6eb4e400 // fcmgt v0.4s, v0.4s, v20.4s
-	WORD $0x6e641fe0 // bsl v0.16b, v31.16b, v4.16b
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	WORD $0x3dc02da1 // ldr q1, [x13, #176]
+	WORD $0x6ea1e401 // fcmgt v1.4s, v0.4s, v1.4s
+	WORD $0x6e631fe1 // bsl v1.16b, v31.16b, v3.16b
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x3d800041 // str q1, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $16, R4
 	ADD $-4, R1
 	CMP $4, R1
-	BGE loop2
-done2:
+	BGE loop3
+done3:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e3df401 // fmax v1.4s, v0.4s, v29.4s
-	WORD $0x4ebb1f62 // orr v2.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc22 // fmla v2.4s, v1.4s, v28.4s
-	WORD $0x4ebbd443 // fsub v3.4s, v2.4s, v27.4s
-	WORD $0x4e39cc61 // fmla v1.4s, v3.4s, v25.4s
+	WORD $0x4e3ef401 // fmax v1.4s, v0.4s, v30.4s
+	WORD $0x3dc075a2 // ldr q2, [x13, #464]
+	WORD $0x4e3dcc22 // fmla v2.4s, v1.4s, v29.4s
+	WORD $0x4ebcd443 // fsub v3.4s, v2.4s, v28.4s
+	WORD $0x4e3bcc61 // fmla v1.4s, v3.4s, v27.4s
 	WORD $0x4e3acc61 // fmla v1.4s, v3.4s, v26.4s
-	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
-	WORD $0x4e21cfc3 // fmla v3.4s, v30.4s, v1.4s
-	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
+	WORD $0x3dc07da3 // ldr q3, [x13, #496]
+	WORD $0x3dc081a4 // ldr q4, [x13, #512]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
+	WORD $0x3dc085a3 // ldr q3, [x13, #528]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
+	WORD $0x3dc089a4 // ldr q4, [x13, #544]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x4ebf1fe3 // orr v3.16b, v31.16b, v31.16b
+	WORD $0x3dc08da3 // ldr q3, [x13, #560]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x4ebf1fe4 // orr v4.16b, v31.16b, v31.16b
+	WORD $0x3dc029a4 // ldr q4, [x13, #160]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x6e24de64 // fmul v4.4s, v19.4s, v4.4s
+	WORD $0x3dc029a3 // ldr q3, [x13, #160]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x6e23df23 // fmul v3.4s, v25.4s, v3.4s
 	WORD $0x6f3f0441 // ushr v1.4s, v2.4s, #1
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
 	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
 	WORD $0x6ea18442 // sub v2.4s, v2.4s, v1.4s
-	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
-	WORD $0x6eb4e400 // fcmgt v0.4s, v0.4s, v20.4s
-	WORD $0x6e641fe0 // bsl v0.16b, v31.16b, v4.16b
-	WORD $0xbd400081 // ldr s1, [x4, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0xbd000040 // str s0, [x2, #0]
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	WORD $0x3dc02da1 // ldr q1, [x13, #176]
+	WORD $0x6ea1e401 // fcmgt v1.4s, v0.4s, v1.4s
+	WORD $0x6e631fe1 // bsl v1.16b, v31.16b, v3.16b
+	WORD $0xbd400080 // ldr s0, [x4, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0xbd000041 // str s1, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
 	ADD $4, R4
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	RET
 
 // func neonELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonELUBackwardF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc069bf // ldr q31, [x13, #416]
-	WORD $0x3dc091be // ldr q30, [x13, #576]
-	WORD $0x3dc095bd // ldr q29, [x13, #592]
-	WORD $0x3dc035bc // ldr q28, [x13, #208]
-	WORD $0x3dc099bb // ldr q27, [x13, #608]
-	WORD $0x3dc09dba // ldr q26, [x13, #624]
-	WORD $0x3dc03db9 // ldr q25, [x13, #240]
-	WORD $0x3dc0a1b8 // ldr q24, [x13, #640]
-	WORD $0x3dc0a5b7 // ldr q23, [x13, #656]
-	WORD $0x3dc0a9b6 // ldr q22, [x13, #672]
-	WORD $0x3dc0adb5 // ldr q21, [x13, #688]
-	WORD $0x3dc0b1b4 // ldr q20, [x13, #704]
-	WORD $0x3dc0b5b3 // ldr q19, [x13, #720]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
 	FMOVD param0+72(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
-	CMP $8, R1
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	// Main loop: 8 vectors at a time, interleaved.
+	CMP $16, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e7df401 // fmax v1.2d, v0.2d, v29.2d
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x4e7df443 // fmax v3.2d, v2.2d, v29.2d
-	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x4e7df485 // fmax v5.2d, v4.2d, v29.2d
-	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x4e7df4c7 // fmax v7.2d, v6.2d, v29.2d
-	WORD $0x4ebb1f68 // orr v8.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc28 // fmla v8.2d, v1.2d, v28.2d
-	WORD $0x4ebb1f69 // orr v9.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc69 // fmla v9.2d, v3.2d, v28.2d
-	WORD $0x4ebb1f6a // orr v10.16b, v27.16b, v27.16b
-	WORD $0x4e7cccaa // fmla v10.2d, v5.2d, v28.2d
-	WORD $0x4ebb1f6b // orr v11.16b, v27.16b, v27.16b
-	WORD $0x4e7ccceb // fmla v11.2d, v7.2d, v28.2d
-	WORD $0x4efbd50c // fsub v12.2d, v8.2d, v27.2d
-	WORD $0x4efbd52d // fsub v13.2d, v9.2d, v27.2d
-	WORD $0x4efbd54e // fsub v14.2d, v10.2d, v27.2d
-	WORD $0x4efbd56f // fsub v15.2d, v11.2d, v27.2d
-	WORD $0x4e79cd81 // fmla v1.2d, v12.2d, v25.2d
-	WORD $0x4e79cda3 // fmla v3.2d, v13.2d, v25.2d
-	WORD $0x4e79cdc5 // fmla v5.2d, v14.2d, v25.2d
-	WORD $0x4e79cde7 // fmla v7.2d, v15.2d, v25.2d
-	WORD $0x4e7acd81 // fmla v1.2d, v12.2d, v26.2d
-	WORD $0x4e7acda3 // fmla v3.2d, v13.2d, v26.2d
-	WORD $0x4e7acdc5 // fmla v5.2d, v14.2d, v26.2d
-	WORD $0x4e7acde7 // fmla v7.2d, v15.2d, v26.2d
-	WORD $0x4eb81f0c // orr v12.16b, v24.16b, v24.16b
-	WORD $0x4e61cfcc // fmla v12.2d, v30.2d, v1.2d
-	WORD $0x4eb81f0d // orr v13.16b, v24.16b, v24.16b
-	WORD $0x4e63cfcd // fmla v13.2d, v30.2d, v3.2d
-	WORD $0x4eb81f0e // orr v14.16b, v24.16b, v24.16b
-	WORD $0x4e65cfce // fmla v14.2d, v30.2d, v5.2d
-	WORD $0x4eb81f0f // orr v15.16b, v24.16b, v24.16b
-	WORD $0x4e67cfcf // fmla v15.2d, v30.2d, v7.2d
-	WORD $0x4eb71ef0 // orr v16.16b, v23.16b, v23.16b
-	WORD $0x4e61cd90 // fmla v16.2d, v12.2d, v1.2d
-	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
-	WORD $0x4e63cdac // fmla v12.2d, v13.2d, v3.2d
-	WORD $0x4eb71eed // orr v13.16b, v23.16b, v23.16b
-	WORD $0x4e65cdcd // fmla v13.2d, v14.2d, v5.2d
-	WORD $0x4eb71eee // orr v14.16b, v23.16b, v23.16b
-	WORD $0x4e67cdee // fmla v14.2d, v15.2d, v7.2d
-	WORD $0x4eb61ecf // orr v15.16b, v22.16b, v22.16b
-	WORD $0x4e61ce0f // fmla v15.2d, v16.2d, v1.2d
-	WORD $0x4eb61ed0 // orr v16.16b, v22.16b, v22.16b
-	WORD $0x4e63cd90 // fmla v16.2d, v12.2d, v3.2d
-	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
-	WORD $0x4e65cdac // fmla v12.2d, v13.2d, v5.2d
-	WORD $0x4eb61ecd // orr v13.16b, v22.16b, v22.16b
-	WORD $0x4e67cdcd // fmla v13.2d, v14.2d, v7.2d
-	WORD $0x4eb51eae // orr v14.16b, v21.16b, v21.16b
-	WORD $0x4e61cdee // fmla v14.2d, v15.2d, v1.2d
-	WORD $0x4eb51eaf // orr v15.16b, v21.16b, v21.16b
-	WORD $0x4e63ce0f // fmla v15.2d, v16.2d, v3.2d
-	WORD $0x4eb51eb0 // orr v16.16b, v21.16b, v21.16b
-	WORD $0x4e65cd90 // fmla v16.2d, v12.2d, v5.2d
-	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
-	WORD $0x4e67cdac // fmla v12.2d, v13.2d, v7.2d
-	WORD $0x4eb41e8d // orr v13.16b, v20.16b, v20.16b
-	WORD $0x4e61cdcd // fmla v13.2d, v14.2d, v1.2d
-	WORD $0x4eb41e8e // orr v14.16b, v20.16b, v20.16b
-	WORD $0x4e63cdee // fmla v14.2d, v15.2d, v3.2d
-	WORD $0x4eb41e8f // orr v15.16b, v20.16b, v20.16b
-	WORD $0x4e65ce0f // fmla v15.2d, v16.2d, v5.2d
-	WORD $0x4eb41e90 // orr v16.16b, v20.16b, v20.16b
-	WORD $0x4e67cd90 // fmla v16.2d, v12.2d, v7.2d
-	WORD $0x4eb31e6c // orr v12.16b, v19.16b, v19.16b
-	WORD $0x4e61cdac // fmla v12.2d, v13.2d, v1.2d
-	WORD $0x4eb31e6d // orr v13.16b, v19.16b, v19.16b
-	WORD $0x4e63cdcd // fmla v13.2d, v14.2d, v3.2d
-	WORD $0x4eb31e6e // orr v14.16b, v19.16b, v19.16b
-	WORD $0x4e65cdee // fmla v14.2d, v15.2d, v5.2d
-	WORD $0x4eb31e6f // orr v15.16b, v19.16b, v19.16b
-	WORD $0x4e67ce0f // fmla v15.2d, v16.2d, v7.2d
+	WORD $0x3dc091a1 // ldr q1, [x13, #576]
+	WORD $0x4e61f402 // fmax v2.2d, v0.2d, v1.2d
+	WORD $0x3dc00463 // ldr q3, [x3, #16]
+	WORD $0x4e61f464 // fmax v4.2d, v3.2d, v1.2d
+	WORD $0x3dc00865 // ldr q5, [x3, #32]
+	WORD $0x4e61f4a6 // fmax v6.2d, v5.2d, v1.2d
+	WORD $0x3dc00c67 // ldr q7, [x3, #48]
+	WORD $0x4e61f4e8 // fmax v8.2d, v7.2d, v1.2d
+	WORD $0x3dc01069 // ldr q9, [x3, #64]
+	WORD $0x4e61f52a // fmax v10.2d, v9.2d, v1.2d
+	WORD $0x3dc0146b // ldr q11, [x3, #80]
+	WORD $0x4e61f56c // fmax v12.2d, v11.2d, v1.2d
+	WORD $0x3dc0186d // ldr q13, [x3, #96]
+	WORD $0x4e61f5ae // fmax v14.2d, v13.2d, v1.2d
+	WORD $0x3dc01c6f // ldr q15, [x3, #112]
+	WORD $0x4e61f5e1 // fmax v1.2d, v15.2d, v1.2d
+	WORD $0x3dc035b0 // ldr q16, [x13, #208]
+	WORD $0x3dc095b1 // ldr q17, [x13, #592]
+	WORD $0x4e70cc51 // fmla v17.2d, v2.2d, v16.2d
+	WORD $0x3dc095b2 // ldr q18, [x13, #592]
+	WORD $0x4e70cc92 // fmla v18.2d, v4.2d, v16.2d
+	WORD $0x3dc095b3 // ldr q19, [x13, #592]
+	WORD $0x4e70ccd3 // fmla v19.2d, v6.2d, v16.2d
+	WORD $0x3dc095b4 // ldr q20, [x13, #592]
+	WORD $0x4e70cd14 // fmla v20.2d, v8.2d, v16.2d
+	WORD $0x3dc095b5 // ldr q21, [x13, #592]
+	WORD $0x4e70cd55 // fmla v21.2d, v10.2d, v16.2d
+	WORD $0x3dc095b6 // ldr q22, [x13, #592]
+	WORD $0x4e70cd96 // fmla v22.2d, v12.2d, v16.2d
+	WORD $0x3dc095b7 // ldr q23, [x13, #592]
+	WORD $0x4e70cdd7 // fmla v23.2d, v14.2d, v16.2d
+	WORD $0x3dc095b8 // ldr q24, [x13, #592]
+	WORD $0x4e70cc38 // fmla v24.2d, v1.2d, v16.2d
+	WORD $0x3dc095b0 // ldr q16, [x13, #592]
+	WORD $0x4ef0d639 // fsub v25.2d, v17.2d, v16.2d
+	WORD $0x4ef0d65a // fsub v26.2d, v18.2d, v16.2d
+	WORD $0x4ef0d67b // fsub v27.2d, v19.2d, v16.2d
+	WORD $0x4ef0d69c // fsub v28.2d, v20.2d, v16.2d
+	WORD $0x4ef0d6bd // fsub v29.2d, v21.2d, v16.2d
+	WORD $0x4ef0d6de // fsub v30.2d, v22.2d, v16.2d
+	WORD $0x4ef0d6ef // fsub v15.2d, v23.2d, v16.2d
+	WORD $0x4ef0d710 // fsub v16.2d, v24.2d, v16.2d
+	WORD $0x3dc03dad // ldr q13, [x13, #240]
+	WORD $0x4e6dcf22 // fmla v2.2d, v25.2d, v13.2d
+	WORD $0x4e6dcf44 // fmla v4.2d, v26.2d, v13.2d
+	WORD $0x4e6dcf66 // fmla v6.2d, v27.2d, v13.2d
+	WORD $0x4e6dcf88 // fmla v8.2d, v28.2d, v13.2d
+	WORD $0x4e6dcfaa // fmla v10.2d, v29.2d, v13.2d
+	WORD $0x4e6dcfcc // fmla v12.2d, v30.2d, v13.2d
+	WORD $0x4e6dcdee // fmla v14.2d, v15.2d, v13.2d
+	WORD $0x4e6dce01 // fmla v1.2d, v16.2d, v13.2d
+	WORD $0x3dc099ad // ldr q13, [x13, #608]
+	WORD $0x4e6dcf22 // fmla v2.2d, v25.2d, v13.2d
+	WORD $0x4e6dcf44 // fmla v4.2d, v26.2d, v13.2d
+	WORD $0x4e6dcf66 // fmla v6.2d, v27.2d, v13.2d
+	WORD $0x4e6dcf88 // fmla v8.2d, v28.2d, v13.2d
+	WORD $0x4e6dcfaa // fmla v10.2d, v29.2d, v13.2d
+	WORD $0x4e6dcfcc // fmla v12.2d, v30.2d, v13.2d
+	WORD $0x4e6dcdee // fmla v14.2d, v15.2d, v13.2d
+	WORD $0x4e6dce01 // fmla v1.2d, v16.2d, v13.2d
+	WORD $0x3dc09dad // ldr q13, [x13, #624]
+	WORD $0x3dc0a1af // ldr q15, [x13, #640]
+	WORD $0x4e62cdaf // fmla v15.2d, v13.2d, v2.2d
+	WORD $0x3dc0a1b0 // ldr q16, [x13, #640]
+	WORD $0x4e64cdb0 // fmla v16.2d, v13.2d, v4.2d
+	WORD $0x3dc0a1b9 // ldr q25, [x13, #640]
+	WORD $0x4e66cdb9 // fmla v25.2d, v13.2d, v6.2d
+	WORD $0x3dc0a1ba // ldr q26, [x13, #640]
+	WORD $0x4e68cdba // fmla v26.2d, v13.2d, v8.2d
+	WORD $0x3dc0a1bb // ldr q27, [x13, #640]
+	WORD $0x4e6acdbb // fmla v27.2d, v13.2d, v10.2d
+	WORD $0x3dc0a1bc // ldr q28, [x13, #640]
+	WORD $0x4e6ccdbc // fmla v28.2d, v13.2d, v12.2d
+	WORD $0x3dc0a1bd // ldr q29, [x13, #640]
+	WORD $0x4e6ecdbd // fmla v29.2d, v13.2d, v14.2d
+	WORD $0x3dc0a1be // ldr q30, [x13, #640]
+	WORD $0x4e61cdbe // fmla v30.2d, v13.2d, v1.2d
+	WORD $0x3dc0a5ad // ldr q13, [x13, #656]
+	WORD $0x4e62cded // fmla v13.2d, v15.2d, v2.2d
+	WORD $0x3dc0a5af // ldr q15, [x13, #656]
+	WORD $0x4e64ce0f // fmla v15.2d, v16.2d, v4.2d
+	WORD $0x3dc0a5b0 // ldr q16, [x13, #656]
+	WORD $0x4e66cf30 // fmla v16.2d, v25.2d, v6.2d
+	WORD $0x3dc0a5b9 // ldr q25, [x13, #656]
+	WORD $0x4e68cf59 // fmla v25.2d, v26.2d, v8.2d
+	WORD $0x3dc0a5ba // ldr q26, [x13, #656]
+	WORD $0x4e6acf7a // fmla v26.2d, v27.2d, v10.2d
+	WORD $0x3dc0a5bb // ldr q27, [x13, #656]
+	WORD $0x4e6ccf9b // fmla v27.2d, v28.2d, v12.2d
+	WORD $0x3dc0a5bc // ldr q28, [x13, #656]
+	WORD $0x4e6ecfbc // fmla v28.2d, v29.2d, v14.2d
+	WORD $0x3dc0a5bd // ldr q29, [x13, #656]
+	WORD $0x4e61cfdd // fmla v29.2d, v30.2d, v1.2d
+	WORD $0x3dc0a9be // ldr q30, [x13, #672]
+	WORD $0x4e62cdbe // fmla v30.2d, v13.2d, v2.2d
+	WORD $0x3dc0a9ad // ldr q13, [x13, #672]
+	WORD $0x4e64cded // fmla v13.2d, v15.2d, v4.2d
+	WORD $0x3dc0a9af // ldr q15, [x13, #672]
+	WORD $0x4e66ce0f // fmla v15.2d, v16.2d, v6.2d
+	WORD $0x3dc0a9b0 // ldr q16, [x13, #672]
+	WORD $0x4e68cf30 // fmla v16.2d, v25.2d, v8.2d
+	WORD $0x3dc0a9b9 // ldr q25, [x13, #672]
+	WORD $0x4e6acf59 // fmla v25.2d, v26.2d, v10.2d
+	WORD $0x3dc0a9ba // ldr q26, [x13, #672]
+	WORD $0x4e6ccf7a // fmla v26.2d, v27.2d, v12.2d
+	WORD $0x3dc0a9bb // ldr q27, [x13, #672]
+	WORD $0x4e6ecf9b // fmla v27.2d, v28.2d, v14.2d
+	WORD $0x3dc0a9bc // ldr q28, [x13, #672]
+	WORD $0x4e61cfbc // fmla v28.2d, v29.2d, v1.2d
+	WORD $0x3dc0adbd // ldr q29, [x13, #688]
+	WORD $0x4e62cfdd // fmla v29.2d, v30.2d, v2.2d
+	WORD $0x3dc0adbe // ldr q30, [x13, #688]
+	WORD $0x4e64cdbe // fmla v30.2d, v13.2d, v4.2d
+	WORD $0x3dc0adad // ldr q13, [x13, #688]
+	WORD $0x4e66cded // fmla v13.2d, v15.2d, v6.2d
+	WORD $0x3dc0adaf // ldr q15, [x13, #688]
+	WORD $0x4e68ce0f // fmla v15.2d, v16.2d, v8.2d
+	WORD $0x3dc0adb0 // ldr q16, [x13, #688]
+	WORD $0x4e6acf30 // fmla v16.2d, v25.2d, v10.2d
+	WORD $0x3dc0adb9 // ldr q25, [x13, #688]
+	WORD $0x4e6ccf59 // fmla v25.2d, v26.2d, v12.2d
+	WORD $0x3dc0adba // ldr q26, [x13, #688]
+	WORD $0x4e6ecf7a // fmla v26.2d, v27.2d, v14.2d
+	WORD $0x3dc0adbb // ldr q27, [x13, #688]
+	WORD $0x4e61cf9b // fmla v27.2d, v28.2d, v1.2d
+	WORD $0x3dc0b1bc // ldr q28, [x13, #704]
+	WORD $0x4e62cfbc // fmla v28.2d, v29.2d, v2.2d
+	WORD $0x3dc0b1bd // ldr q29, [x13, #704]
+	WORD $0x4e64cfdd // fmla v29.2d, v30.2d, v4.2d
+	WORD $0x3dc0b1be // ldr q30, [x13, #704]
+	WORD $0x4e66cdbe // fmla v30.2d, v13.2d, v6.2d
+	WORD $0x3dc0b1ad // ldr q13, [x13, #704]
+	WORD $0x4e68cded // fmla v13.2d, v15.2d, v8.2d
+	WORD $0x3dc0b1af // ldr q15, [x13, #704]
+	WORD $0x4e6ace0f // fmla v15.2d, v16.2d, v10.2d
+	WORD $0x3dc0b1b0 // ldr q16, [x13, #704]
+	WORD $0x4e6ccf30 // fmla v16.2d, v25.2d, v12.2d
+	WORD $0x3dc0b1b9 // ldr q25, [x13, #704]
+	WORD $0x4e6ecf59 // fmla v25.2d, v26.2d, v14.2d
+	WORD $0x3dc0b1ba // ldr q26, [x13, #704]
+	WORD $0x4e61cf7a // fmla v26.2d, v27.2d, v1.2d
+	WORD $0x3dc0b5bb // ldr q27, [x13, #720]
+	WORD $0x4e62cf9b // fmla v27.2d, v28.2d, v2.2d
+	WORD $0x3dc0b5bc // ldr q28, [x13, #720]
+	WORD $0x4e64cfbc // fmla v28.2d, v29.2d, v4.2d
+	WORD $0x3dc0b5bd // ldr q29, [x13, #720]
+	WORD $0x4e66cfdd // fmla v29.2d, v30.2d, v6.2d
+	WORD $0x3dc0b5be // ldr q30, [x13, #720]
+	WORD $0x4e68cdbe // fmla v30.2d, v13.2d, v8.2d
+	WORD $0x3dc0b5ad // ldr q13, [x13, #720]
+	WORD $0x4e6acded // fmla v13.2d, v15.2d, v10.2d
+	WORD $0x3dc0b5af // ldr q15, [x13, #720]
+	WORD $0x4e6cce0f // fmla v15.2d, v16.2d, v12.2d
+	WORD $0x3dc0b5b0 // ldr q16, [x13, #720]
+	WORD $0x4e6ecf30 // fmla v16.2d, v25.2d, v14.2d
+	WORD $0x3dc0b5b9 // ldr q25, [x13, #720]
+	WORD $0x4e61cf59 // fmla v25.2d, v26.2d, v1.2d
+	WORD $0x3dc0b9ba // ldr q26, [x13, #736]
+	WORD $0x4e62cf7a // fmla v26.2d, v27.2d, v2.2d
+	WORD $0x3dc0b9bb // ldr q27, [x13, #736]
+	WORD $0x4e64cf9b // fmla v27.2d, v28.2d, v4.2d
+	WORD $0x3dc0b9bc // ldr q28, [x13, #736]
+	WORD $0x4e66cfbc // fmla v28.2d, v29.2d, v6.2d
+	WORD $0x3dc0b9bd // ldr q29, [x13, #736]
+	WORD $0x4e68cfdd // fmla v29.2d, v30.2d, v8.2d
+	WORD $0x3dc0b9be // ldr q30, [x13, #736]
+	WORD $0x4e6acdbe // fmla v30.2d, v13.2d, v10.2d
+	WORD $0x3dc0b9ad // ldr q13, [x13, #736]
+	WORD $0x4e6ccded // fmla v13.2d, v15.2d, v12.2d
+	WORD $0x3dc0b9af // ldr q15, [x13, #736]
+	WORD $0x4e6ece0f // fmla v15.2d, v16.2d, v14.2d
 	WORD $0x3dc0b9b0 // ldr q16, [x13, #736]
-	WORD $0x4eb01e11 // orr v17.16b, v16.16b, v16.16b
-	WORD $0x4e61cd91 // fmla v17.2d, v12.2d, v1.2d
-	WORD $0x4eb01e0c // orr v12.16b, v16.16b, v16.16b
-	WORD $0x4e63cdac // fmla v12.2d, v13.2d, v3.2d
-	WORD $0x4eb01e0d // orr v13.16b, v16.16b, v16.16b
-	WORD $0x4e65cdcd // fmla v13.2d, v14.2d, v5.2d
-	WORD $0x4e67cdf0 // fmla v16.2d, v15.2d, v7.2d
-	WORD $0x3dc0bdae // ldr q14, [x13, #752]
-	WORD $0x4eae1dcf // orr v15.16b, v14.16b, v14.16b
-	WORD $0x4e61ce2f // fmla v15.2d, v17.2d, v1.2d
-	WORD $0x4eae1dd1 // orr v17.16b, v14.16b, v14.16b
-	WORD $0x4e63cd91 // fmla v17.2d, v12.2d, v3.2d
-	WORD $0x4eae1dcc // orr v12.16b, v14.16b, v14.16b
-	WORD $0x4e65cdac // fmla v12.2d, v13.2d, v5.2d
-	WORD $0x4e67ce0e // fmla v14.2d, v16.2d, v7.2d
+	WORD $0x4e61cf30 // fmla v16.2d, v25.2d, v1.2d
+	WORD $0x3dc0bdb9 // ldr q25, [x13, #752]
+	WORD $0x4e62cf59 // fmla v25.2d, v26.2d, v2.2d
+	WORD $0x3dc0bdba // ldr q26, [x13, #752]
+	WORD $0x4e64cf7a // fmla v26.2d, v27.2d, v4.2d
+	WORD $0x3dc0bdbb // ldr q27, [x13, #752]
+	WORD $0x4e66cf9b // fmla v27.2d, v28.2d, v6.2d
+	WORD $0x3dc0bdbc // ldr q28, [x13, #752]
+	WORD $0x4e68cfbc // fmla v28.2d, v29.2d, v8.2d
+	WORD $0x3dc0bdbd // ldr q29, [x13, #752]
+	WORD $0x4e6acfdd // fmla v29.2d, v30.2d, v10.2d
+	WORD $0x3dc0bdbe // ldr q30, [x13, #752]
+	WORD $0x4e6ccdbe // fmla v30.2d, v13.2d, v12.2d
+	WORD $0x3dc0bdad // ldr q13, [x13, #752]
+	WORD $0x4e6ecded // fmla v13.2d, v15.2d, v14.2d
+	WORD $0x3dc0bdaf // ldr q15, [x13, #752]
+	WORD $0x4e61ce0f // fmla v15.2d, v16.2d, v1.2d
+	WORD $0x3dc0c1b0 // ldr q16, [x13, #768]
+	WORD $0x4e62cf30 // fmla v16.2d, v25.2d, v2.2d
+	WORD $0x3dc0c1b9 // ldr q25, [x13, #768]
+	WORD $0x4e64cf59 // fmla v25.2d, v26.2d, v4.2d
+	WORD $0x3dc0c1ba // ldr q26, [x13, #768]
+	WORD $0x4e66cf7a // fmla v26.2d, v27.2d, v6.2d
+	WORD $0x3dc0c1bb // ldr q27, [x13, #768]
+	WORD $0x4e68cf9b // fmla v27.2d, v28.2d, v8.2d
+	WORD $0x3dc0c1bc // ldr q28, [x13, #768]
+	WORD $0x4e6acfbc // fmla v28.2d, v29.2d, v10.2d
+	WORD $0x3dc0c1bd // ldr q29, [x13, #768]
+	WORD $0x4e6ccfdd // fmla v29.2d, v30.2d, v12.2d
+	WORD $0x3dc0c1be // ldr q30, [x13, #768]
+	WORD $0x4e6ecdbe // fmla v30.2d, v13.2d, v14.2d
 	WORD $0x3dc0c1ad // ldr q13, [x13, #768]
-	WORD $0x4ead1db0 // orr v16.16b, v13.16b, v13.16b
-	WORD $0x4e61cdf0 // fmla v16.2d, v15.2d, v1.2d
-	WORD $0x4ead1daf // orr v15.16b, v13.16b, v13.16b
-	WORD $0x4e63ce2f // fmla v15.2d, v17.2d, v3.2d
-	WORD $0x4ead1db1 // orr v17.16b, v13.16b, v13.16b
-	WORD $0x4e65cd91 // fmla v17.2d, v12.2d, v5.2d
-	WORD $0x4e67cdcd // fmla v13.2d, v14.2d, v7.2d
-	WORD $0x4ebf1fec // orr v12.16b, v31.16b, v31.16b
-	WORD $0x4e61ce0c // fmla v12.2d, v16.2d, v1.2d
-	WORD $0x4ebf1fee // orr v14.16b, v31.16b, v31.16b
-	WORD $0x4e63cdee // fmla v14.2d, v15.2d, v3.2d
-	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
-	WORD $0x4e65ce2f // fmla v15.2d, v17.2d, v5.2d
-	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
-	WORD $0x4e67cdb0 // fmla v16.2d, v13.2d, v7.2d
-	WORD $0x4ebf1fed // orr v13.16b, v31.16b, v31.16b
-	WORD $0x4e61cd8d // fmla v13.2d, v12.2d, v1.2d
-	WORD $0x4ebf1fe1 // orr v1.16b, v31.16b, v31.16b
-	WORD $0x4e63cdc1 // fmla v1.2d, v14.2d, v3.2d
-	WORD $0x4ebf1fe3 // orr v3.16b, v31.16b, v31.16b
-	WORD $0x4e65cde3 // fmla v3.2d, v15.2d, v5.2d
-	WORD $0x4ebf1fe5 // orr v5.16b, v31.16b, v31.16b
-	WORD $0x4e67ce05 // fmla v5.2d, v16.2d, v7.2d
-	WORD $0x6e6dde4d // fmul v13.2d, v18.2d, v13.2d
-	WORD $0x6e61de41 // fmul v1.2d, v18.2d, v1.2d
-	WORD $0x6e63de43 // fmul v3.2d, v18.2d, v3.2d
-	WORD $0x6e65de45 // fmul v5.2d, v18.2d, v5.2d
-	WORD $0x6f7f0507 // ushr v7.2d, v8.2d, #1
-	WORD $0x6f7f052c // ushr v12.2d, v9.2d, #1
-	WORD $0x6f7f054e // ushr v14.2d, v10.2d, #1
-	WORD $0x6f7f056f // ushr v15.2d, v11.2d, #1
-	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
-	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
+	WORD $0x4e61cded // fmla v13.2d, v15.2d, v1.2d
+	WORD $0x3dc069af // ldr q15, [x13, #416]
+	WORD $0x4e62ce0f // fmla v15.2d, v16.2d, v2.2d
+	WORD $0x3dc069b0 // ldr q16, [x13, #416]
+	WORD $0x4e64cf30 // fmla v16.2d, v25.2d, v4.2d
+	WORD $0x3dc069b9 // ldr q25, [x13, #416]
+	WORD $0x4e66cf59 // fmla v25.2d, v26.2d, v6.2d
+	WORD $0x3dc069ba // ldr q26, [x13, #416]
+	WORD $0x4e68cf7a // fmla v26.2d, v27.2d, v8.2d
+	WORD $0x3dc069bb // ldr q27, [x13, #416]
+	WORD $0x4e6acf9b // fmla v27.2d, v28.2d, v10.2d
+	WORD $0x3dc069bc // ldr q28, [x13, #416]
+	WORD $0x4e6ccfbc // fmla v28.2d, v29.2d, v12.2d
+	WORD $0x3dc069bd // ldr q29, [x13, #416]
+	WORD $0x4e6ecfdd // fmla v29.2d, v30.2d, v14.2d
+	WORD $0x3dc069be // ldr q30, [x13, #416]
+	WORD $0x4e61cdbe // fmla v30.2d, v13.2d, v1.2d
+	WORD $0x3dc069ad // ldr q13, [x13, #416]
+	WORD $0x4e62cded // fmla v13.2d, v15.2d, v2.2d
+	WORD $0x3dc069a2 // ldr q2, [x13, #416]
+	WORD $0x4e64ce02 // fmla v2.2d, v16.2d, v4.2d
+	WORD $0x3dc069a4 // ldr q4, [x13, #416]
+	WORD $0x4e66cf24 // fmla v4.2d, v25.2d, v6.2d
+	WORD $0x3dc069a6 // ldr q6, [x13, #416]
+	WORD $0x4e68cf46 // fmla v6.2d, v26.2d, v8.2d
+	WORD $0x3dc069a8 // ldr q8, [x13, #416]
+	WORD $0x4e6acf68 // fmla v8.2d, v27.2d, v10.2d
+	WORD $0x3dc069aa // ldr q10, [x13, #416]
+	WORD $0x4e6ccf8a // fmla v10.2d, v28.2d, v12.2d
+	WORD $0x3dc069ac // ldr q12, [x13, #416]
+	WORD $0x4e6ecfac // fmla v12.2d, v29.2d, v14.2d
+	WORD $0x3dc069ae // ldr q14, [x13, #416]
+	WORD $0x4e61cfce // fmla v14.2d, v30.2d, v1.2d
+	WORD $0x6e6ddfed // fmul v13.2d, v31.2d, v13.2d
+	WORD $0x6e62dfe2 // fmul v2.2d, v31.2d, v2.2d
+	WORD $0x6e64dfe4 // fmul v4.2d, v31.2d, v4.2d
+	WORD $0x6e66dfe6 // fmul v6.2d, v31.2d, v6.2d
+	WORD $0x6e68dfe8 // fmul v8.2d, v31.2d, v8.2d
+	WORD $0x6e6adfea // fmul v10.2d, v31.2d, v10.2d
+	WORD $0x6e6cdfec // fmul v12.2d, v31.2d, v12.2d
+	WORD $0x6e6edfee // fmul v14.2d, v31.2d, v14.2d
+	WORD $0x6f7f0621 // ushr v1.2d, v17.2d, #1
+	WORD $0x6f7f064f // ushr v15.2d, v18.2d, #1
+	WORD $0x6f7f0670 // ushr v16.2d, v19.2d, #1
+	WORD $0x6f7f0699 // ushr v25.2d, v20.2d, #1
+	WORD $0x6f7f06ba // ushr v26.2d, v21.2d, #1
+	WORD $0x6f7f06db // ushr v27.2d, v22.2d, #1
+	WORD $0x6f7f06fc // ushr v28.2d, v23.2d, #1
+	WORD $0x6f7f071d // ushr v29.2d, v24.2d, #1
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
 	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
-	WORD $0x6e67ddad // fmul v13.2d, v13.2d, v7.2d
-	WORD $0x6e6cdc21 // fmul v1.2d, v1.2d, v12.2d
-	WORD $0x6e6edc63 // fmul v3.2d, v3.2d, v14.2d
-	WORD $0x6e6fdca5 // fmul v5.2d, v5.2d, v15.2d
-	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
-	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
-	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
-	WORD $0x6ee78508 // sub v8.2d, v8.2d, v7.2d
-	WORD $0x6eec8529 // sub v9.2d, v9.2d, v12.2d
-	WORD $0x6eee854a // sub v10.2d, v10.2d, v14.2d
-	WORD $0x6eef856b // sub v11.2d, v11.2d, v15.2d
-	WORD $0x6e68ddad // fmul v13.2d, v13.2d, v8.2d
-	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
-	WORD $0x6e6adc63 // fmul v3.2d, v3.2d, v10.2d
-	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
-	WORD $0x3dc06da7 // ldr q7, [x13, #432]
-	WORD $0x6ee7e400 // fcmgt v0.2d, v0.2d, v7.2d
-	WORD $0x6ee7e442 // fcmgt v2.2d, v2.2d, v7.2d
-	WORD $0x6ee7e484 // fcmgt v4.2d, v4.2d, v7.2d
-	WORD $0x6ee7e4c7 // fcmgt v7.2d, v6.2d, v7.2d
-	WORD $0x6e6d1fe0 // bsl v0.16b, v31.16b, v13.16b
-	WORD $0x6e611fe2 // bsl v2.16b, v31.16b, v1.16b
-	WORD $0x6e631fe4 // bsl v4.16b, v31.16b, v3.16b
-	WORD $0x6e651fe7 // bsl v7.16b, v31.16b, v5.16b
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	WORD $0x3dc00481 // ldr q1, [x4, #16]
-	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
-	WORD $0x3dc00881 // ldr q1, [x4, #32]
-	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
-	WORD $0x3dc00c81 // ldr q1, [x4, #48]
-	WORD $0x6e61dce7 // fmul v7.2d, v7.2d, v1.2d
+	WORD $0x4f745610 // shl v16.2d, v16.2d, #52
+	WORD $0x4f745739 // shl v25.2d, v25.2d, #52
+	WORD $0x4f74575a // shl v26.2d, v26.2d, #52
+	WORD $0x4f74577b // shl v27.2d, v27.2d, #52
+	WORD $0x4f74579c // shl v28.2d, v28.2d, #52
+	WORD $0x4f7457bd // shl v29.2d, v29.2d, #52
+	WORD $0x6e61ddad // fmul v13.2d, v13.2d, v1.2d
+	WORD $0x6e6fdc42 // fmul v2.2d, v2.2d, v15.2d
+	WORD $0x6e70dc84 // fmul v4.2d, v4.2d, v16.2d
+	WORD $0x6e79dcc6 // fmul v6.2d, v6.2d, v25.2d
+	WORD $0x6e7add08 // fmul v8.2d, v8.2d, v26.2d
+	WORD $0x6e7bdd4a // fmul v10.2d, v10.2d, v27.2d
+	WORD $0x6e7cdd8c // fmul v12.2d, v12.2d, v28.2d
+	WORD $0x6e7dddce // fmul v14.2d, v14.2d, v29.2d
+	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
+	WORD $0x4f745652 // shl v18.2d, v18.2d, #52
+	WORD $0x4f745673 // shl v19.2d, v19.2d, #52
+	WORD $0x4f745694 // shl v20.2d, v20.2d, #52
+	WORD $0x4f7456b5 // shl v21.2d, v21.2d, #52
+	WORD $0x4f7456d6 // shl v22.2d, v22.2d, #52
+	WORD $0x4f7456f7 // shl v23.2d, v23.2d, #52
+	WORD $0x4f745718 // shl v24.2d, v24.2d, #52
+	WORD $0x6ee18631 // sub v17.2d, v17.2d, v1.2d
+	WORD $0x6eef8652 // sub v18.2d, v18.2d, v15.2d
+	WORD $0x6ef08673 // sub v19.2d, v19.2d, v16.2d
+	WORD $0x6ef98694 // sub v20.2d, v20.2d, v25.2d
+	WORD $0x6efa86b5 // sub v21.2d, v21.2d, v26.2d
+	WORD $0x6efb86d6 // sub v22.2d, v22.2d, v27.2d
+	WORD $0x6efc86f7 // sub v23.2d, v23.2d, v28.2d
+	WORD $0x6efd8718 // sub v24.2d, v24.2d, v29.2d
+	WORD $0x6e71ddad // fmul v13.2d, v13.2d, v17.2d
+	WORD $0x6e72dc42 // fmul v2.2d, v2.2d, v18.2d
+	WORD $0x6e73dc84 // fmul v4.2d, v4.2d, v19.2d
+	WORD $0x6e74dcc6 // fmul v6.2d, v6.2d, v20.2d
+	WORD $0x6e75dd08 // fmul v8.2d, v8.2d, v21.2d
+	WORD $0x6e76dd4a // fmul v10.2d, v10.2d, v22.2d
+	WORD $0x6e77dd8c // fmul v12.2d, v12.2d, v23.2d
+	WORD $0x6e78ddce // fmul v14.2d, v14.2d, v24.2d
+	WORD $0x3dc06da1 // ldr q1, [x13, #432]
+	WORD $0x6ee1e400 // fcmgt v0.2d, v0.2d, v1.2d
+	WORD $0x6ee1e463 // fcmgt v3.2d, v3.2d, v1.2d
+	WORD $0x6ee1e4a5 // fcmgt v5.2d, v5.2d, v1.2d
+	WORD $0x6ee1e4e7 // fcmgt v7.2d, v7.2d, v1.2d
+	WORD $0x6ee1e529 // fcmgt v9.2d, v9.2d, v1.2d
+	WORD $0x6ee1e56b // fcmgt v11.2d, v11.2d, v1.2d
+	WORD $0x3dc0186f // ldr q15, [x3, #96]
+	WORD $0x6ee1e5ef // fcmgt v15.2d, v15.2d, v1.2d
+	WORD $0x3dc01c70 // ldr q16, [x3, #112]
+	WORD $0x6ee1e601 // fcmgt v1.2d, v16.2d, v1.2d
+	WORD $0x3dc069b0 // ldr q16, [x13, #416]
+	WORD $0x6e6d1e00 // bsl v0.16b, v16.16b, v13.16b
+	WORD $0x6e621e03 // bsl v3.16b, v16.16b, v2.16b
+	WORD $0x6e641e05 // bsl v5.16b, v16.16b, v4.16b
+	WORD $0x6e661e07 // bsl v7.16b, v16.16b, v6.16b
+	WORD $0x6e681e09 // bsl v9.16b, v16.16b, v8.16b
+	WORD $0x6e6a1e0b // bsl v11.16b, v16.16b, v10.16b
+	WORD $0x6e6c1e0f // bsl v15.16b, v16.16b, v12.16b
+	WORD $0x6e6e1e01 // bsl v1.16b, v16.16b, v14.16b
+	WORD $0x3dc00082 // ldr q2, [x4, #0]
+	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
+	WORD $0x3dc00482 // ldr q2, [x4, #16]
+	WORD $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
+	WORD $0x3dc00882 // ldr q2, [x4, #32]
+	WORD $0x6e62dca5 // fmul v5.2d, v5.2d, v2.2d
+	WORD $0x3dc00c82 // ldr q2, [x4, #48]
+	WORD $0x6e62dce7 // fmul v7.2d, v7.2d, v2.2d
+	WORD $0x3dc01082 // ldr q2, [x4, #64]
+	WORD $0x6e62dd29 // fmul v9.2d, v9.2d, v2.2d
+	WORD $0x3dc01482 // ldr q2, [x4, #80]
+	WORD $0x6e62dd6b // fmul v11.2d, v11.2d, v2.2d
+	WORD $0x3dc01882 // ldr q2, [x4, #96]
+	WORD $0x6e62ddef // fmul v15.2d, v15.2d, v2.2d
+	WORD $0x3dc01c82 // ldr q2, [x4, #112]
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
 	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
+	WORD $0x3d800443 // str q3, [x2, #16]
+	WORD $0x3d800845 // str q5, [x2, #32]
 	WORD $0x3d800c47 // str q7, [x2, #48]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $64, R4
-	ADD $-8, R1
-	CMP $8, R1
+	WORD $0x3d801049 // str q9, [x2, #64]
+	WORD $0x3d80144b // str q11, [x2, #80]
+	WORD $0x3d80184f // str q15, [x2, #96]
+	WORD $0x3d801c41 // str q1, [x2, #112]
+	ADD $128, R2
+	ADD $128, R3
+	ADD $128, R4
+	ADD $-16, R1
+	CMP $16, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -901,44 +1410,51 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e7df401 // fmax v1.2d, v0.2d, v29.2d
-	WORD $0x4ebb1f62 // orr v2.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc22 // fmla v2.2d, v1.2d, v28.2d
-	WORD $0x4efbd443 // fsub v3.2d, v2.2d, v27.2d
-	WORD $0x4e79cc61 // fmla v1.2d, v3.2d, v25.2d
-	WORD $0x4e7acc61 // fmla v1.2d, v3.2d, v26.2d
-	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
-	WORD $0x4e61cfc3 // fmla v3.2d, v30.2d, v1.2d
-	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x4eb31e64 // orr v4.16b, v19.16b, v19.16b
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc0b9a3 // ldr q3, [x13, #736]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc0bda4 // ldr q4, [x13, #752]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc0c1a3 // ldr q3, [x13, #768]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x4ebf1fe4 // orr v4.16b, v31.16b, v31.16b
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x4ebf1fe3 // orr v3.16b, v31.16b, v31.16b
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x6e63de43 // fmul v3.2d, v18.2d, v3.2d
-	WORD $0x6f7f0441 // ushr v1.2d, v2.2d, #1
+	WORD $0x3dc091a1 // ldr q1, [x13, #576]
+	WORD $0x4e61f401 // fmax v1.2d, v0.2d, v1.2d
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x3dc095a3 // ldr q3, [x13, #592]
+	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
+	WORD $0x3dc095a2 // ldr q2, [x13, #592]
+	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
+	WORD $0x3dc03da4 // ldr q4, [x13, #240]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc099a4 // ldr q4, [x13, #608]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc09da2 // ldr q2, [x13, #624]
+	WORD $0x3dc0a1a4 // ldr q4, [x13, #640]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc0a5a2 // ldr q2, [x13, #656]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc0a9a4 // ldr q4, [x13, #672]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc0ada2 // ldr q2, [x13, #688]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc0b5a2 // ldr q2, [x13, #720]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc0b9a4 // ldr q4, [x13, #736]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc0bda2 // ldr q2, [x13, #752]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc0c1a4 // ldr q4, [x13, #768]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc069a2 // ldr q2, [x13, #416]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc069a4 // ldr q4, [x13, #416]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x6e64dfe4 // fmul v4.2d, v31.2d, v4.2d
+	WORD $0x6f7f0461 // ushr v1.2d, v3.2d, #1
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
-	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
-	WORD $0x6ee18442 // sub v2.2d, v2.2d, v1.2d
-	WORD $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
+	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
+	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD $0x6ee18463 // sub v3.2d, v3.2d, v1.2d
+	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
 	WORD $0x3dc06da1 // ldr q1, [x13, #432]
 	WORD $0x6ee1e401 // fcmgt v1.2d, v0.2d, v1.2d
-	WORD $0x6e631fe1 // bsl v1.16b, v31.16b, v3.16b
+	WORD $0x3dc069a0 // ldr q0, [x13, #416]
+	WORD $0x6e641c01 // bsl v1.16b, v0.16b, v4.16b
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
 	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
 	WORD $0x3d800041 // str q1, [x2, #0]
@@ -955,44 +1471,51 @@ done2:
 loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4e7df401 // fmax v1.2d, v0.2d, v29.2d
-	WORD $0x4ebb1f62 // orr v2.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc22 // fmla v2.2d, v1.2d, v28.2d
-	WORD $0x4efbd443 // fsub v3.2d, v2.2d, v27.2d
-	WORD $0x4e79cc61 // fmla v1.2d, v3.2d, v25.2d
-	WORD $0x4e7acc61 // fmla v1.2d, v3.2d, v26.2d
-	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
-	WORD $0x4e61cfc3 // fmla v3.2d, v30.2d, v1.2d
-	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x4eb31e64 // orr v4.16b, v19.16b, v19.16b
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc0b9a3 // ldr q3, [x13, #736]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc0bda4 // ldr q4, [x13, #752]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc0c1a3 // ldr q3, [x13, #768]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x4ebf1fe4 // orr v4.16b, v31.16b, v31.16b
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x4ebf1fe3 // orr v3.16b, v31.16b, v31.16b
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x6e63de43 // fmul v3.2d, v18.2d, v3.2d
-	WORD $0x6f7f0441 // ushr v1.2d, v2.2d, #1
+	WORD $0x3dc091a1 // ldr q1, [x13, #576]
+	WORD $0x4e61f401 // fmax v1.2d, v0.2d, v1.2d
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x3dc095a3 // ldr q3, [x13, #592]
+	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
+	WORD $0x3dc095a2 // ldr q2, [x13, #592]
+	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
+	WORD $0x3dc03da4 // ldr q4, [x13, #240]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc099a4 // ldr q4, [x13, #608]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc09da2 // ldr q2, [x13, #624]
+	WORD $0x3dc0a1a4 // ldr q4, [x13, #640]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc0a5a2 // ldr q2, [x13, #656]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc0a9a4 // ldr q4, [x13, #672]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc0ada2 // ldr q2, [x13, #688]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc0b5a2 // ldr q2, [x13, #720]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc0b9a4 // ldr q4, [x13, #736]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc0bda2 // ldr q2, [x13, #752]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc0c1a4 // ldr q4, [x13, #768]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc069a2 // ldr q2, [x13, #416]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc069a4 // ldr q4, [x13, #416]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x6e64dfe4 // fmul v4.2d, v31.2d, v4.2d
+	WORD $0x6f7f0461 // ushr v1.2d, v3.2d, #1
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
-	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
-	WORD $0x6ee18442 // sub v2.2d, v2.2d, v1.2d
-	WORD $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
+	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
+	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD $0x6ee18463 // sub v3.2d, v3.2d, v1.2d
+	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
 	WORD $0x3dc06da1 // ldr q1, [x13, #432]
 	WORD $0x6ee1e401 // fcmgt v1.2d, v0.2d, v1.2d
-	WORD $0x6e631fe1 // bsl v1.16b, v31.16b, v3.16b
+	WORD $0x3dc069a0 // ldr q0, [x13, #416]
+	WORD $0x6e641c01 // bsl v1.16b, v0.16b, v4.16b
 	WORD $0xfd400080 // ldr d0, [x4, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
@@ -1009,116 +1532,182 @@ done3:
 // func neonELUDefaultF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonELUDefaultF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc0c5bf // ldr q31, [x13, #784]
-	WORD $0x3dc005be // ldr q30, [x13, #16]
-	WORD $0x3dc009bd // ldr q29, [x13, #32]
-	WORD $0x3dc00dbc // ldr q28, [x13, #48]
-	WORD $0x3dc011bb // ldr q27, [x13, #64]
-	WORD $0x3dc015ba // ldr q26, [x13, #80]
-	WORD $0x3dc019b9 // ldr q25, [x13, #96]
-	WORD $0x3dc01db8 // ldr q24, [x13, #112]
-	WORD $0x3dc021b7 // ldr q23, [x13, #128]
-	WORD $0x3dc025b6 // ldr q22, [x13, #144]
-	WORD $0x3dc029b5 // ldr q21, [x13, #160]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// 4 vectors at a time, interleaved.
-	CMP $16, R1
+	// Main loop: 7 vectors at a time, interleaved.
+	CMP $28, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4ebf1c01 // orr v1.16b, v0.16b, v31.16b
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x4ebf1c43 // orr v3.16b, v2.16b, v31.16b
-	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x4ebf1c85 // orr v5.16b, v4.16b, v31.16b
-	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x4ebf1cc7 // orr v7.16b, v6.16b, v31.16b
-	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
-	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
-	WORD $0x4e3ef4a5 // fmax v5.4s, v5.4s, v30.4s
-	WORD $0x4e3ef4e7 // fmax v7.4s, v7.4s, v30.4s
-	WORD $0x4ebc1f88 // orr v8.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc28 // fmla v8.4s, v1.4s, v29.4s
-	WORD $0x4ebc1f89 // orr v9.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc69 // fmla v9.4s, v3.4s, v29.4s
-	WORD $0x4ebc1f8a // orr v10.16b, v28.16b, v28.16b
-	WORD $0x4e3dccaa // fmla v10.4s, v5.4s, v29.4s
-	WORD $0x4ebc1f8b // orr v11.16b, v28.16b, v28.16b
-	WORD $0x4e3dcceb // fmla v11.4s, v7.4s, v29.4s
-	WORD $0x4f37550c // shl v12.4s, v8.4s, #23
-	WORD $0x4f37552d // shl v13.4s, v9.4s, #23
-	WORD $0x4f37554e // shl v14.4s, v10.4s, #23
-	WORD $0x4f37556f // shl v15.4s, v11.4s, #23
-	WORD $0x4ebcd508 // fsub v8.4s, v8.4s, v28.4s
-	WORD $0x4ebcd529 // fsub v9.4s, v9.4s, v28.4s
-	WORD $0x4ebcd54a // fsub v10.4s, v10.4s, v28.4s
-	WORD $0x4ebcd56b // fsub v11.4s, v11.4s, v28.4s
-	WORD $0x4e3bcd01 // fmla v1.4s, v8.4s, v27.4s
-	WORD $0x4e3bcd23 // fmla v3.4s, v9.4s, v27.4s
-	WORD $0x4e3bcd45 // fmla v5.4s, v10.4s, v27.4s
-	WORD $0x4e3bcd67 // fmla v7.4s, v11.4s, v27.4s
-	WORD $0x6e21dc28 // fmul v8.4s, v1.4s, v1.4s
-	WORD $0x6e23dc69 // fmul v9.4s, v3.4s, v3.4s
-	WORD $0x6e25dcaa // fmul v10.4s, v5.4s, v5.4s
-	WORD $0x6e27dceb // fmul v11.4s, v7.4s, v7.4s
-	WORD $0x4eb91f30 // orr v16.16b, v25.16b, v25.16b
-	WORD $0x4e21cf50 // fmla v16.4s, v26.4s, v1.4s
-	WORD $0x4eb91f31 // orr v17.16b, v25.16b, v25.16b
-	WORD $0x4e23cf51 // fmla v17.4s, v26.4s, v3.4s
-	WORD $0x4eb91f32 // orr v18.16b, v25.16b, v25.16b
-	WORD $0x4e25cf52 // fmla v18.4s, v26.4s, v5.4s
-	WORD $0x4eb91f33 // orr v19.16b, v25.16b, v25.16b
-	WORD $0x4e27cf53 // fmla v19.4s, v26.4s, v7.4s
-	WORD $0x4eb81f14 // orr v20.16b, v24.16b, v24.16b
-	WORD $0x4e21ce14 // fmla v20.4s, v16.4s, v1.4s
-	WORD $0x4eb81f10 // orr v16.16b, v24.16b, v24.16b
-	WORD $0x4e23ce30 // fmla v16.4s, v17.4s, v3.4s
-	WORD $0x4eb81f11 // orr v17.16b, v24.16b, v24.16b
-	WORD $0x4e25ce51 // fmla v17.4s, v18.4s, v5.4s
-	WORD $0x4eb81f12 // orr v18.16b, v24.16b, v24.16b
-	WORD $0x4e27ce72 // fmla v18.4s, v19.4s, v7.4s
-	WORD $0x4eb71ef3 // orr v19.16b, v23.16b, v23.16b
-	WORD $0x4e21ce93 // fmla v19.4s, v20.4s, v1.4s
-	WORD $0x4eb71ef4 // orr v20.16b, v23.16b, v23.16b
-	WORD $0x4e23ce14 // fmla v20.4s, v16.4s, v3.4s
-	WORD $0x4eb71ef0 // orr v16.16b, v23.16b, v23.16b
-	WORD $0x4e25ce30 // fmla v16.4s, v17.4s, v5.4s
-	WORD $0x4eb71ef1 // orr v17.16b, v23.16b, v23.16b
-	WORD $0x4e27ce51 // fmla v17.4s, v18.4s, v7.4s
-	WORD $0x4eb61ed2 // orr v18.16b, v22.16b, v22.16b
-	WORD $0x4e21ce72 // fmla v18.4s, v19.4s, v1.4s
-	WORD $0x4eb61ed3 // orr v19.16b, v22.16b, v22.16b
-	WORD $0x4e23ce93 // fmla v19.4s, v20.4s, v3.4s
-	WORD $0x4eb61ed4 // orr v20.16b, v22.16b, v22.16b
-	WORD $0x4e25ce14 // fmla v20.4s, v16.4s, v5.4s
-	WORD $0x4eb61ed0 // orr v16.16b, v22.16b, v22.16b
-	WORD $0x4e27ce30 // fmla v16.4s, v17.4s, v7.4s
-	WORD $0x4e32cd01 // fmla v1.4s, v8.4s, v18.4s
-	WORD $0x4e33cd23 // fmla v3.4s, v9.4s, v19.4s
-	WORD $0x4e34cd45 // fmla v5.4s, v10.4s, v20.4s
-	WORD $0x4e30cd67 // fmla v7.4s, v11.4s, v16.4s
-	WORD $0x4eb5d588 // fsub v8.4s, v12.4s, v21.4s
-	WORD $0x4eb5d5a9 // fsub v9.4s, v13.4s, v21.4s
-	WORD $0x4eb5d5ca // fsub v10.4s, v14.4s, v21.4s
-	WORD $0x4eb5d5eb // fsub v11.4s, v15.4s, v21.4s
-	WORD $0x4e21cd88 // fmla v8.4s, v12.4s, v1.4s
-	WORD $0x4e23cda9 // fmla v9.4s, v13.4s, v3.4s
-	WORD $0x4e25cdca // fmla v10.4s, v14.4s, v5.4s
-	WORD $0x4e27cdeb // fmla v11.4s, v15.4s, v7.4s
-	WORD $0x4e28f400 // fmax v0.4s, v0.4s, v8.4s
-	WORD $0x4e29f442 // fmax v2.4s, v2.4s, v9.4s
-	WORD $0x4e2af484 // fmax v4.4s, v4.4s, v10.4s
-	WORD $0x4e2bf4c6 // fmax v6.4s, v6.4s, v11.4s
+	WORD $0x3dc0c5a1 // ldr q1, [x13, #784]
+	WORD $0x4ea11c02 // orr v2.16b, v0.16b, v1.16b
+	WORD $0x3dc00463 // ldr q3, [x3, #16]
+	WORD $0x4ea11c64 // orr v4.16b, v3.16b, v1.16b
+	WORD $0x3dc00865 // ldr q5, [x3, #32]
+	WORD $0x4ea11ca6 // orr v6.16b, v5.16b, v1.16b
+	WORD $0x3dc00c67 // ldr q7, [x3, #48]
+	WORD $0x4ea11ce8 // orr v8.16b, v7.16b, v1.16b
+	WORD $0x3dc01069 // ldr q9, [x3, #64]
+	WORD $0x4ea11d2a // orr v10.16b, v9.16b, v1.16b
+	WORD $0x3dc0146b // ldr q11, [x3, #80]
+	WORD $0x4ea11d6c // orr v12.16b, v11.16b, v1.16b
+	WORD $0x3dc0186d // ldr q13, [x3, #96]
+	WORD $0x4ea11da1 // orr v1.16b, v13.16b, v1.16b
+	WORD $0x3dc005ae // ldr q14, [x13, #16]
+	WORD $0x4e2ef442 // fmax v2.4s, v2.4s, v14.4s
+	WORD $0x4e2ef484 // fmax v4.4s, v4.4s, v14.4s
+	WORD $0x4e2ef4c6 // fmax v6.4s, v6.4s, v14.4s
+	WORD $0x4e2ef508 // fmax v8.4s, v8.4s, v14.4s
+	WORD $0x4e2ef54a // fmax v10.4s, v10.4s, v14.4s
+	WORD $0x4e2ef58c // fmax v12.4s, v12.4s, v14.4s
+	WORD $0x4e2ef421 // fmax v1.4s, v1.4s, v14.4s
+	WORD $0x3dc009ae // ldr q14, [x13, #32]
+	WORD $0x3dc00daf // ldr q15, [x13, #48]
+	WORD $0x4e2ecc4f // fmla v15.4s, v2.4s, v14.4s
+	WORD $0x3dc00db0 // ldr q16, [x13, #48]
+	WORD $0x4e2ecc90 // fmla v16.4s, v4.4s, v14.4s
+	WORD $0x3dc00db1 // ldr q17, [x13, #48]
+	WORD $0x4e2eccd1 // fmla v17.4s, v6.4s, v14.4s
+	WORD $0x3dc00db2 // ldr q18, [x13, #48]
+	WORD $0x4e2ecd12 // fmla v18.4s, v8.4s, v14.4s
+	WORD $0x3dc00db3 // ldr q19, [x13, #48]
+	WORD $0x4e2ecd53 // fmla v19.4s, v10.4s, v14.4s
+	WORD $0x3dc00db4 // ldr q20, [x13, #48]
+	WORD $0x4e2ecd94 // fmla v20.4s, v12.4s, v14.4s
+	WORD $0x3dc00db5 // ldr q21, [x13, #48]
+	WORD $0x4e2ecc35 // fmla v21.4s, v1.4s, v14.4s
+	WORD $0x3dc00dae // ldr q14, [x13, #48]
+	WORD $0x4eaed5f6 // fsub v22.4s, v15.4s, v14.4s
+	WORD $0x4eaed617 // fsub v23.4s, v16.4s, v14.4s
+	WORD $0x4eaed638 // fsub v24.4s, v17.4s, v14.4s
+	WORD $0x4eaed659 // fsub v25.4s, v18.4s, v14.4s
+	WORD $0x4eaed67a // fsub v26.4s, v19.4s, v14.4s
+	WORD $0x4eaed69b // fsub v27.4s, v20.4s, v14.4s
+	WORD $0x4eaed6ae // fsub v14.4s, v21.4s, v14.4s
+	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x4e3ccec2 // fmla v2.4s, v22.4s, v28.4s
+	WORD $0x4e3ccee4 // fmla v4.4s, v23.4s, v28.4s
+	WORD $0x4e3ccf06 // fmla v6.4s, v24.4s, v28.4s
+	WORD $0x4e3ccf28 // fmla v8.4s, v25.4s, v28.4s
+	WORD $0x4e3ccf4a // fmla v10.4s, v26.4s, v28.4s
+	WORD $0x4e3ccf6c // fmla v12.4s, v27.4s, v28.4s
+	WORD $0x4e3ccdc1 // fmla v1.4s, v14.4s, v28.4s
+	WORD $0x3dc015ae // ldr q14, [x13, #80]
+	WORD $0x3dc019b6 // ldr q22, [x13, #96]
+	WORD $0x4e22cdd6 // fmla v22.4s, v14.4s, v2.4s
+	WORD $0x3dc019b7 // ldr q23, [x13, #96]
+	WORD $0x4e24cdd7 // fmla v23.4s, v14.4s, v4.4s
+	WORD $0x3dc019b8 // ldr q24, [x13, #96]
+	WORD $0x4e26cdd8 // fmla v24.4s, v14.4s, v6.4s
+	WORD $0x3dc019b9 // ldr q25, [x13, #96]
+	WORD $0x4e28cdd9 // fmla v25.4s, v14.4s, v8.4s
+	WORD $0x3dc019ba // ldr q26, [x13, #96]
+	WORD $0x4e2acdda // fmla v26.4s, v14.4s, v10.4s
+	WORD $0x3dc019bb // ldr q27, [x13, #96]
+	WORD $0x4e2ccddb // fmla v27.4s, v14.4s, v12.4s
+	WORD $0x3dc019bc // ldr q28, [x13, #96]
+	WORD $0x4e21cddc // fmla v28.4s, v14.4s, v1.4s
+	WORD $0x3dc01dae // ldr q14, [x13, #112]
+	WORD $0x4e22cece // fmla v14.4s, v22.4s, v2.4s
+	WORD $0x3dc01db6 // ldr q22, [x13, #112]
+	WORD $0x4e24cef6 // fmla v22.4s, v23.4s, v4.4s
+	WORD $0x3dc01db7 // ldr q23, [x13, #112]
+	WORD $0x4e26cf17 // fmla v23.4s, v24.4s, v6.4s
+	WORD $0x3dc01db8 // ldr q24, [x13, #112]
+	WORD $0x4e28cf38 // fmla v24.4s, v25.4s, v8.4s
+	WORD $0x3dc01db9 // ldr q25, [x13, #112]
+	WORD $0x4e2acf59 // fmla v25.4s, v26.4s, v10.4s
+	WORD $0x3dc01dba // ldr q26, [x13, #112]
+	WORD $0x4e2ccf7a // fmla v26.4s, v27.4s, v12.4s
+	WORD $0x3dc01dbb // ldr q27, [x13, #112]
+	WORD $0x4e21cf9b // fmla v27.4s, v28.4s, v1.4s
+	WORD $0x3dc021bc // ldr q28, [x13, #128]
+	WORD $0x4e22cddc // fmla v28.4s, v14.4s, v2.4s
+	WORD $0x3dc021ae // ldr q14, [x13, #128]
+	WORD $0x4e24cece // fmla v14.4s, v22.4s, v4.4s
+	WORD $0x3dc021b6 // ldr q22, [x13, #128]
+	WORD $0x4e26cef6 // fmla v22.4s, v23.4s, v6.4s
+	WORD $0x3dc021b7 // ldr q23, [x13, #128]
+	WORD $0x4e28cf17 // fmla v23.4s, v24.4s, v8.4s
+	WORD $0x3dc021b8 // ldr q24, [x13, #128]
+	WORD $0x4e2acf38 // fmla v24.4s, v25.4s, v10.4s
+	WORD $0x3dc021b9 // ldr q25, [x13, #128]
+	WORD $0x4e2ccf59 // fmla v25.4s, v26.4s, v12.4s
+	WORD $0x3dc021ba // ldr q26, [x13, #128]
+	WORD $0x4e21cf7a // fmla v26.4s, v27.4s, v1.4s
+	WORD $0x6e22dc5b // fmul v27.4s, v2.4s, v2.4s
+	WORD $0x6e24dc9d // fmul v29.4s, v4.4s, v4.4s
+	WORD $0x6e26dcde // fmul v30.4s, v6.4s, v6.4s
+	WORD $0x6e28dd1f // fmul v31.4s, v8.4s, v8.4s
+	WORD $0x6e2add4d // fmul v13.4s, v10.4s, v10.4s
+	WORD $0x6e2cdd8b // fmul v11.4s, v12.4s, v12.4s
+	WORD $0x6e21dc29 // fmul v9.4s, v1.4s, v1.4s
+	WORD $0x3dc025a7 // ldr q7, [x13, #144]
+	WORD $0x4e22cf87 // fmla v7.4s, v28.4s, v2.4s
+	WORD $0x3dc025bc // ldr q28, [x13, #144]
+	WORD $0x4e24cddc // fmla v28.4s, v14.4s, v4.4s
+	WORD $0x3dc025ae // ldr q14, [x13, #144]
+	WORD $0x4e26cece // fmla v14.4s, v22.4s, v6.4s
+	WORD $0x3dc025b6 // ldr q22, [x13, #144]
+	WORD $0x4e28cef6 // fmla v22.4s, v23.4s, v8.4s
+	WORD $0x3dc025b7 // ldr q23, [x13, #144]
+	WORD $0x4e2acf17 // fmla v23.4s, v24.4s, v10.4s
+	WORD $0x3dc025b8 // ldr q24, [x13, #144]
+	WORD $0x4e2ccf38 // fmla v24.4s, v25.4s, v12.4s
+	WORD $0x3dc025b9 // ldr q25, [x13, #144]
+	WORD $0x4e21cf59 // fmla v25.4s, v26.4s, v1.4s
+	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
+	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
+	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
+	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
+	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
+	WORD $0x4f375694 // shl v20.4s, v20.4s, #23
+	WORD $0x4f3756b5 // shl v21.4s, v21.4s, #23
+	WORD $0x4e27cf62 // fmla v2.4s, v27.4s, v7.4s
+	WORD $0x4e3ccfa4 // fmla v4.4s, v29.4s, v28.4s
+	WORD $0x4e2ecfc6 // fmla v6.4s, v30.4s, v14.4s
+	WORD $0x4e36cfe8 // fmla v8.4s, v31.4s, v22.4s
+	WORD $0x4e37cdaa // fmla v10.4s, v13.4s, v23.4s
+	WORD $0x4e38cd6c // fmla v12.4s, v11.4s, v24.4s
+	WORD $0x4e39cd21 // fmla v1.4s, v9.4s, v25.4s
+	WORD $0x3dc029a7 // ldr q7, [x13, #160]
+	WORD $0x4ea7d5e9 // fsub v9.4s, v15.4s, v7.4s
+	WORD $0x4ea7d60b // fsub v11.4s, v16.4s, v7.4s
+	WORD $0x4ea7d62d // fsub v13.4s, v17.4s, v7.4s
+	WORD $0x4ea7d64e // fsub v14.4s, v18.4s, v7.4s
+	WORD $0x4ea7d676 // fsub v22.4s, v19.4s, v7.4s
+	WORD $0x4ea7d697 // fsub v23.4s, v20.4s, v7.4s
+	WORD $0x4ea7d6a7 // fsub v7.4s, v21.4s, v7.4s
+	WORD $0x4e22cde9 // fmla v9.4s, v15.4s, v2.4s
+	WORD $0x4e24ce0b // fmla v11.4s, v16.4s, v4.4s
+	WORD $0x4e26ce2d // fmla v13.4s, v17.4s, v6.4s
+	WORD $0x4e28ce4e // fmla v14.4s, v18.4s, v8.4s
+	WORD $0x4e2ace76 // fmla v22.4s, v19.4s, v10.4s
+	WORD $0x4e2cce97 // fmla v23.4s, v20.4s, v12.4s
+	WORD $0x4e21cea7 // fmla v7.4s, v21.4s, v1.4s
+	WORD $0x4e29f400 // fmax v0.4s, v0.4s, v9.4s
+	WORD $0x4e2bf463 // fmax v3.4s, v3.4s, v11.4s
+	WORD $0x4e2df4a5 // fmax v5.4s, v5.4s, v13.4s
+	WORD $0x3dc00c61 // ldr q1, [x3, #48]
+	WORD $0x4e2ef421 // fmax v1.4s, v1.4s, v14.4s
+	WORD $0x3dc01062 // ldr q2, [x3, #64]
+	WORD $0x4e36f442 // fmax v2.4s, v2.4s, v22.4s
+	WORD $0x3dc01464 // ldr q4, [x3, #80]
+	WORD $0x4e37f484 // fmax v4.4s, v4.4s, v23.4s
+	WORD $0x3dc01866 // ldr q6, [x3, #96]
+	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
 	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $-16, R1
-	CMP $16, R1
+	WORD $0x3d800443 // str q3, [x2, #16]
+	WORD $0x3d800845 // str q5, [x2, #32]
+	WORD $0x3d800c41 // str q1, [x2, #48]
+	WORD $0x3d801042 // str q2, [x2, #64]
+	WORD $0x3d801444 // str q4, [x2, #80]
+	WORD $0x3d801846 // str q6, [x2, #96]
+	ADD $112, R2
+	ADD $112, R3
+	ADD $-28, R1
+	CMP $28, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -1126,26 +1715,33 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4ebf1c01 // orr v1.16b, v0.16b, v31.16b
-	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
-	WORD $0x4ebc1f82 // orr v2.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc22 // fmla v2.4s, v1.4s, v29.4s
-	WORD $0x4f375443 // shl v3.4s, v2.4s, #23
-	WORD $0x4ebcd442 // fsub v2.4s, v2.4s, v28.4s
-	WORD $0x4e3bcc41 // fmla v1.4s, v2.4s, v27.4s
-	WORD $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
-	WORD $0x4eb91f24 // orr v4.16b, v25.16b, v25.16b
-	WORD $0x4e21cf44 // fmla v4.4s, v26.4s, v1.4s
-	WORD $0x4eb81f05 // orr v5.16b, v24.16b, v24.16b
+	WORD $0x3dc0c5a1 // ldr q1, [x13, #784]
+	WORD $0x4ea11c01 // orr v1.16b, v0.16b, v1.16b
+	WORD $0x3dc005a2 // ldr q2, [x13, #16]
+	WORD $0x4e22f421 // fmax v1.4s, v1.4s, v2.4s
+	WORD $0x3dc009a2 // ldr q2, [x13, #32]
+	WORD $0x3dc00da3 // ldr q3, [x13, #48]
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	WORD $0x4f375462 // shl v2.4s, v3.4s, #23
+	WORD $0x3dc00da4 // ldr q4, [x13, #48]
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	WORD $0x3dc011a4 // ldr q4, [x13, #64]
+	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
+	WORD $0x6e21dc23 // fmul v3.4s, v1.4s, v1.4s
+	WORD $0x3dc015a4 // ldr q4, [x13, #80]
+	WORD $0x3dc019a5 // ldr q5, [x13, #96]
 	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
-	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
+	WORD $0x3dc01da4 // ldr q4, [x13, #112]
 	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	WORD $0x4eb61ec5 // orr v5.16b, v22.16b, v22.16b
+	WORD $0x3dc021a5 // ldr q5, [x13, #128]
 	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
-	WORD $0x4e25cc41 // fmla v1.4s, v2.4s, v5.4s
-	WORD $0x4eb5d462 // fsub v2.4s, v3.4s, v21.4s
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	WORD $0x4e22f400 // fmax v0.4s, v0.4s, v2.4s
+	WORD $0x3dc025a4 // ldr q4, [x13, #144]
+	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
+	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
+	WORD $0x3dc029a3 // ldr q3, [x13, #160]
+	WORD $0x4ea3d443 // fsub v3.4s, v2.4s, v3.4s
+	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	WORD $0x4e23f400 // fmax v0.4s, v0.4s, v3.4s
 	WORD $0x3d800040 // str q0, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
@@ -1159,26 +1755,33 @@ done2:
 loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebf1c01 // orr v1.16b, v0.16b, v31.16b
-	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
-	WORD $0x4ebc1f82 // orr v2.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc22 // fmla v2.4s, v1.4s, v29.4s
-	WORD $0x4f375443 // shl v3.4s, v2.4s, #23
-	WORD $0x4ebcd442 // fsub v2.4s, v2.4s, v28.4s
-	WORD $0x4e3bcc41 // fmla v1.4s, v2.4s, v27.4s
-	WORD $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
-	WORD $0x4eb91f24 // orr v4.16b, v25.16b, v25.16b
-	WORD $0x4e21cf44 // fmla v4.4s, v26.4s, v1.4s
-	WORD $0x4eb81f05 // orr v5.16b, v24.16b, v24.16b
+	WORD $0x3dc0c5a1 // ldr q1, [x13, #784]
+	WORD $0x4ea11c01 // orr v1.16b, v0.16b, v1.16b
+	WORD $0x3dc005a2 // ldr q2, [x13, #16]
+	WORD $0x4e22f421 // fmax v1.4s, v1.4s, v2.4s
+	WORD $0x3dc009a2 // ldr q2, [x13, #32]
+	WORD $0x3dc00da3 // ldr q3, [x13, #48]
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	WORD $0x4f375462 // shl v2.4s, v3.4s, #23
+	WORD $0x3dc00da4 // ldr q4, [x13, #48]
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	WORD $0x3dc011a4 // ldr q4, [x13, #64]
+	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
+	WORD $0x6e21dc23 // fmul v3.4s, v1.4s, v1.4s
+	WORD $0x3dc015a4 // ldr q4, [x13, #80]
+	WORD $0x3dc019a5 // ldr q5, [x13, #96]
 	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
-	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
+	WORD $0x3dc01da4 // ldr q4, [x13, #112]
 	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	WORD $0x4eb61ec5 // orr v5.16b, v22.16b, v22.16b
+	WORD $0x3dc021a5 // ldr q5, [x13, #128]
 	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
-	WORD $0x4e25cc41 // fmla v1.4s, v2.4s, v5.4s
-	WORD $0x4eb5d462 // fsub v2.4s, v3.4s, v21.4s
-	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
-	WORD $0x4e22f400 // fmax v0.4s, v0.4s, v2.4s
+	WORD $0x3dc025a4 // ldr q4, [x13, #144]
+	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
+	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
+	WORD $0x3dc029a3 // ldr q3, [x13, #160]
+	WORD $0x4ea3d443 // fsub v3.4s, v2.4s, v3.4s
+	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	WORD $0x4e23f400 // fmax v0.4s, v0.4s, v3.4s
 	WORD $0xbd000040 // str s0, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
@@ -1191,156 +1794,252 @@ done3:
 // func neonELUDefaultF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonELUDefaultF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc0c9bf // ldr q31, [x13, #800]
-	WORD $0x3dc031be // ldr q30, [x13, #192]
-	WORD $0x3dc035bd // ldr q29, [x13, #208]
-	WORD $0x3dc039bc // ldr q28, [x13, #224]
-	WORD $0x3dc03dbb // ldr q27, [x13, #240]
-	WORD $0x3dc041ba // ldr q26, [x13, #256]
-	WORD $0x3dc045b9 // ldr q25, [x13, #272]
-	WORD $0x3dc049b8 // ldr q24, [x13, #288]
-	WORD $0x3dc04db7 // ldr q23, [x13, #304]
-	WORD $0x3dc051b6 // ldr q22, [x13, #320]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// 4 vectors at a time, interleaved.
-	CMP $8, R1
+	// Main loop: 7 vectors at a time, interleaved.
+	CMP $14, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4ebf1c01 // orr v1.16b, v0.16b, v31.16b
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x4ebf1c43 // orr v3.16b, v2.16b, v31.16b
-	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x4ebf1c85 // orr v5.16b, v4.16b, v31.16b
-	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x4ebf1cc7 // orr v7.16b, v6.16b, v31.16b
-	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
-	WORD $0x4e7ef463 // fmax v3.2d, v3.2d, v30.2d
-	WORD $0x4e7ef4a5 // fmax v5.2d, v5.2d, v30.2d
-	WORD $0x4e7ef4e7 // fmax v7.2d, v7.2d, v30.2d
-	WORD $0x4ebc1f88 // orr v8.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc28 // fmla v8.2d, v1.2d, v29.2d
-	WORD $0x4ebc1f89 // orr v9.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc69 // fmla v9.2d, v3.2d, v29.2d
-	WORD $0x4ebc1f8a // orr v10.16b, v28.16b, v28.16b
-	WORD $0x4e7dccaa // fmla v10.2d, v5.2d, v29.2d
-	WORD $0x4ebc1f8b // orr v11.16b, v28.16b, v28.16b
-	WORD $0x4e7dcceb // fmla v11.2d, v7.2d, v29.2d
-	WORD $0x4f74550c // shl v12.2d, v8.2d, #52
-	WORD $0x4f74552d // shl v13.2d, v9.2d, #52
-	WORD $0x4f74554e // shl v14.2d, v10.2d, #52
-	WORD $0x4f74556f // shl v15.2d, v11.2d, #52
-	WORD $0x4efcd508 // fsub v8.2d, v8.2d, v28.2d
-	WORD $0x4efcd529 // fsub v9.2d, v9.2d, v28.2d
-	WORD $0x4efcd54a // fsub v10.2d, v10.2d, v28.2d
-	WORD $0x4efcd56b // fsub v11.2d, v11.2d, v28.2d
-	WORD $0x4e7bcd01 // fmla v1.2d, v8.2d, v27.2d
-	WORD $0x4e7bcd23 // fmla v3.2d, v9.2d, v27.2d
-	WORD $0x4e7bcd45 // fmla v5.2d, v10.2d, v27.2d
-	WORD $0x4e7bcd67 // fmla v7.2d, v11.2d, v27.2d
-	WORD $0x6e61dc28 // fmul v8.2d, v1.2d, v1.2d
-	WORD $0x6e63dc69 // fmul v9.2d, v3.2d, v3.2d
-	WORD $0x6e65dcaa // fmul v10.2d, v5.2d, v5.2d
-	WORD $0x6e67dceb // fmul v11.2d, v7.2d, v7.2d
-	WORD $0x4eb91f30 // orr v16.16b, v25.16b, v25.16b
-	WORD $0x4e61cf50 // fmla v16.2d, v26.2d, v1.2d
-	WORD $0x4eb91f31 // orr v17.16b, v25.16b, v25.16b
-	WORD $0x4e63cf51 // fmla v17.2d, v26.2d, v3.2d
-	WORD $0x4eb91f32 // orr v18.16b, v25.16b, v25.16b
-	WORD $0x4e65cf52 // fmla v18.2d, v26.2d, v5.2d
-	WORD $0x4eb91f33 // orr v19.16b, v25.16b, v25.16b
-	WORD $0x4e67cf53 // fmla v19.2d, v26.2d, v7.2d
-	WORD $0x4eb81f14 // orr v20.16b, v24.16b, v24.16b
-	WORD $0x4e61ce14 // fmla v20.2d, v16.2d, v1.2d
-	WORD $0x4eb81f10 // orr v16.16b, v24.16b, v24.16b
-	WORD $0x4e63ce30 // fmla v16.2d, v17.2d, v3.2d
-	WORD $0x4eb81f11 // orr v17.16b, v24.16b, v24.16b
-	WORD $0x4e65ce51 // fmla v17.2d, v18.2d, v5.2d
-	WORD $0x4eb81f12 // orr v18.16b, v24.16b, v24.16b
-	WORD $0x4e67ce72 // fmla v18.2d, v19.2d, v7.2d
-	WORD $0x4eb71ef3 // orr v19.16b, v23.16b, v23.16b
-	WORD $0x4e61ce93 // fmla v19.2d, v20.2d, v1.2d
-	WORD $0x4eb71ef4 // orr v20.16b, v23.16b, v23.16b
-	WORD $0x4e63ce14 // fmla v20.2d, v16.2d, v3.2d
-	WORD $0x4eb71ef0 // orr v16.16b, v23.16b, v23.16b
-	WORD $0x4e65ce30 // fmla v16.2d, v17.2d, v5.2d
-	WORD $0x4eb71ef1 // orr v17.16b, v23.16b, v23.16b
-	WORD $0x4e67ce51 // fmla v17.2d, v18.2d, v7.2d
-	WORD $0x4eb61ed2 // orr v18.16b, v22.16b, v22.16b
-	WORD $0x4e61ce72 // fmla v18.2d, v19.2d, v1.2d
-	WORD $0x4eb61ed3 // orr v19.16b, v22.16b, v22.16b
-	WORD $0x4e63ce93 // fmla v19.2d, v20.2d, v3.2d
-	WORD $0x4eb61ed4 // orr v20.16b, v22.16b, v22.16b
-	WORD $0x4e65ce14 // fmla v20.2d, v16.2d, v5.2d
-	WORD $0x4eb61ed0 // orr v16.16b, v22.16b, v22.16b
-	WORD $0x4e67ce30 // fmla v16.2d, v17.2d, v7.2d
-	WORD $0x3dc055b1 // ldr q17, [x13, #336]
-	WORD $0x4eb11e35 // orr v21.16b, v17.16b, v17.16b
-	WORD $0x4e61ce55 // fmla v21.2d, v18.2d, v1.2d
-	WORD $0x4eb11e32 // orr v18.16b, v17.16b, v17.16b
-	WORD $0x4e63ce72 // fmla v18.2d, v19.2d, v3.2d
-	WORD $0x4eb11e33 // orr v19.16b, v17.16b, v17.16b
-	WORD $0x4e65ce93 // fmla v19.2d, v20.2d, v5.2d
-	WORD $0x4e67ce11 // fmla v17.2d, v16.2d, v7.2d
-	WORD $0x3dc059b0 // ldr q16, [x13, #352]
-	WORD $0x4eb01e14 // orr v20.16b, v16.16b, v16.16b
-	WORD $0x4e61ceb4 // fmla v20.2d, v21.2d, v1.2d
-	WORD $0x4eb01e15 // orr v21.16b, v16.16b, v16.16b
-	WORD $0x4e63ce55 // fmla v21.2d, v18.2d, v3.2d
-	WORD $0x4eb01e12 // orr v18.16b, v16.16b, v16.16b
-	WORD $0x4e65ce72 // fmla v18.2d, v19.2d, v5.2d
-	WORD $0x4e67ce30 // fmla v16.2d, v17.2d, v7.2d
-	WORD $0x3dc05db1 // ldr q17, [x13, #368]
-	WORD $0x4eb11e33 // orr v19.16b, v17.16b, v17.16b
-	WORD $0x4e61ce93 // fmla v19.2d, v20.2d, v1.2d
-	WORD $0x4eb11e34 // orr v20.16b, v17.16b, v17.16b
-	WORD $0x4e63ceb4 // fmla v20.2d, v21.2d, v3.2d
-	WORD $0x4eb11e35 // orr v21.16b, v17.16b, v17.16b
-	WORD $0x4e65ce55 // fmla v21.2d, v18.2d, v5.2d
-	WORD $0x4e67ce11 // fmla v17.2d, v16.2d, v7.2d
-	WORD $0x3dc061b0 // ldr q16, [x13, #384]
-	WORD $0x4eb01e12 // orr v18.16b, v16.16b, v16.16b
-	WORD $0x4e61ce72 // fmla v18.2d, v19.2d, v1.2d
-	WORD $0x4eb01e13 // orr v19.16b, v16.16b, v16.16b
-	WORD $0x4e63ce93 // fmla v19.2d, v20.2d, v3.2d
-	WORD $0x4eb01e14 // orr v20.16b, v16.16b, v16.16b
-	WORD $0x4e65ceb4 // fmla v20.2d, v21.2d, v5.2d
-	WORD $0x4e67ce30 // fmla v16.2d, v17.2d, v7.2d
-	WORD $0x3dc065b1 // ldr q17, [x13, #400]
-	WORD $0x4eb11e35 // orr v21.16b, v17.16b, v17.16b
-	WORD $0x4e61ce55 // fmla v21.2d, v18.2d, v1.2d
-	WORD $0x4eb11e32 // orr v18.16b, v17.16b, v17.16b
-	WORD $0x4e63ce72 // fmla v18.2d, v19.2d, v3.2d
-	WORD $0x4eb11e33 // orr v19.16b, v17.16b, v17.16b
-	WORD $0x4e65ce93 // fmla v19.2d, v20.2d, v5.2d
-	WORD $0x4e67ce11 // fmla v17.2d, v16.2d, v7.2d
-	WORD $0x4e75cd01 // fmla v1.2d, v8.2d, v21.2d
-	WORD $0x4e72cd23 // fmla v3.2d, v9.2d, v18.2d
-	WORD $0x4e73cd45 // fmla v5.2d, v10.2d, v19.2d
-	WORD $0x4e71cd67 // fmla v7.2d, v11.2d, v17.2d
-	WORD $0x3dc069a8 // ldr q8, [x13, #416]
-	WORD $0x4ee8d589 // fsub v9.2d, v12.2d, v8.2d
-	WORD $0x4ee8d5aa // fsub v10.2d, v13.2d, v8.2d
-	WORD $0x4ee8d5cb // fsub v11.2d, v14.2d, v8.2d
-	WORD $0x4ee8d5e8 // fsub v8.2d, v15.2d, v8.2d
-	WORD $0x4e61cd89 // fmla v9.2d, v12.2d, v1.2d
-	WORD $0x4e63cdaa // fmla v10.2d, v13.2d, v3.2d
-	WORD $0x4e65cdcb // fmla v11.2d, v14.2d, v5.2d
-	WORD $0x4e67cde8 // fmla v8.2d, v15.2d, v7.2d
+	WORD $0x3dc0c9a1 // ldr q1, [x13, #800]
+	WORD $0x4ea11c02 // orr v2.16b, v0.16b, v1.16b
+	WORD $0x3dc00463 // ldr q3, [x3, #16]
+	WORD $0x4ea11c64 // orr v4.16b, v3.16b, v1.16b
+	WORD $0x3dc00865 // ldr q5, [x3, #32]
+	WORD $0x4ea11ca6 // orr v6.16b, v5.16b, v1.16b
+	WORD $0x3dc00c67 // ldr q7, [x3, #48]
+	WORD $0x4ea11ce8 // orr v8.16b, v7.16b, v1.16b
+	WORD $0x3dc01069 // ldr q9, [x3, #64]
+	WORD $0x4ea11d2a // orr v10.16b, v9.16b, v1.16b
+	WORD $0x3dc0146b // ldr q11, [x3, #80]
+	WORD $0x4ea11d6c // orr v12.16b, v11.16b, v1.16b
+	WORD $0x3dc0186d // ldr q13, [x3, #96]
+	WORD $0x4ea11da1 // orr v1.16b, v13.16b, v1.16b
+	WORD $0x3dc031ae // ldr q14, [x13, #192]
+	WORD $0x4e6ef442 // fmax v2.2d, v2.2d, v14.2d
+	WORD $0x4e6ef484 // fmax v4.2d, v4.2d, v14.2d
+	WORD $0x4e6ef4c6 // fmax v6.2d, v6.2d, v14.2d
+	WORD $0x4e6ef508 // fmax v8.2d, v8.2d, v14.2d
+	WORD $0x4e6ef54a // fmax v10.2d, v10.2d, v14.2d
+	WORD $0x4e6ef58c // fmax v12.2d, v12.2d, v14.2d
+	WORD $0x4e6ef421 // fmax v1.2d, v1.2d, v14.2d
+	WORD $0x3dc035ae // ldr q14, [x13, #208]
+	WORD $0x3dc039af // ldr q15, [x13, #224]
+	WORD $0x4e6ecc4f // fmla v15.2d, v2.2d, v14.2d
+	WORD $0x3dc039b0 // ldr q16, [x13, #224]
+	WORD $0x4e6ecc90 // fmla v16.2d, v4.2d, v14.2d
+	WORD $0x3dc039b1 // ldr q17, [x13, #224]
+	WORD $0x4e6eccd1 // fmla v17.2d, v6.2d, v14.2d
+	WORD $0x3dc039b2 // ldr q18, [x13, #224]
+	WORD $0x4e6ecd12 // fmla v18.2d, v8.2d, v14.2d
+	WORD $0x3dc039b3 // ldr q19, [x13, #224]
+	WORD $0x4e6ecd53 // fmla v19.2d, v10.2d, v14.2d
+	WORD $0x3dc039b4 // ldr q20, [x13, #224]
+	WORD $0x4e6ecd94 // fmla v20.2d, v12.2d, v14.2d
+	WORD $0x3dc039b5 // ldr q21, [x13, #224]
+	WORD $0x4e6ecc35 // fmla v21.2d, v1.2d, v14.2d
+	WORD $0x3dc039ae // ldr q14, [x13, #224]
+	WORD $0x4eeed5f6 // fsub v22.2d, v15.2d, v14.2d
+	WORD $0x4eeed617 // fsub v23.2d, v16.2d, v14.2d
+	WORD $0x4eeed638 // fsub v24.2d, v17.2d, v14.2d
+	WORD $0x4eeed659 // fsub v25.2d, v18.2d, v14.2d
+	WORD $0x4eeed67a // fsub v26.2d, v19.2d, v14.2d
+	WORD $0x4eeed69b // fsub v27.2d, v20.2d, v14.2d
+	WORD $0x4eeed6ae // fsub v14.2d, v21.2d, v14.2d
+	WORD $0x3dc03dbc // ldr q28, [x13, #240]
+	WORD $0x4e7ccec2 // fmla v2.2d, v22.2d, v28.2d
+	WORD $0x4e7ccee4 // fmla v4.2d, v23.2d, v28.2d
+	WORD $0x4e7ccf06 // fmla v6.2d, v24.2d, v28.2d
+	WORD $0x4e7ccf28 // fmla v8.2d, v25.2d, v28.2d
+	WORD $0x4e7ccf4a // fmla v10.2d, v26.2d, v28.2d
+	WORD $0x4e7ccf6c // fmla v12.2d, v27.2d, v28.2d
+	WORD $0x4e7ccdc1 // fmla v1.2d, v14.2d, v28.2d
+	WORD $0x3dc041ae // ldr q14, [x13, #256]
+	WORD $0x3dc045b6 // ldr q22, [x13, #272]
+	WORD $0x4e62cdd6 // fmla v22.2d, v14.2d, v2.2d
+	WORD $0x3dc045b7 // ldr q23, [x13, #272]
+	WORD $0x4e64cdd7 // fmla v23.2d, v14.2d, v4.2d
+	WORD $0x3dc045b8 // ldr q24, [x13, #272]
+	WORD $0x4e66cdd8 // fmla v24.2d, v14.2d, v6.2d
+	WORD $0x3dc045b9 // ldr q25, [x13, #272]
+	WORD $0x4e68cdd9 // fmla v25.2d, v14.2d, v8.2d
+	WORD $0x3dc045ba // ldr q26, [x13, #272]
+	WORD $0x4e6acdda // fmla v26.2d, v14.2d, v10.2d
+	WORD $0x3dc045bb // ldr q27, [x13, #272]
+	WORD $0x4e6ccddb // fmla v27.2d, v14.2d, v12.2d
+	WORD $0x3dc045bc // ldr q28, [x13, #272]
+	WORD $0x4e61cddc // fmla v28.2d, v14.2d, v1.2d
+	WORD $0x3dc049ae // ldr q14, [x13, #288]
+	WORD $0x4e62cece // fmla v14.2d, v22.2d, v2.2d
+	WORD $0x3dc049b6 // ldr q22, [x13, #288]
+	WORD $0x4e64cef6 // fmla v22.2d, v23.2d, v4.2d
+	WORD $0x3dc049b7 // ldr q23, [x13, #288]
+	WORD $0x4e66cf17 // fmla v23.2d, v24.2d, v6.2d
+	WORD $0x3dc049b8 // ldr q24, [x13, #288]
+	WORD $0x4e68cf38 // fmla v24.2d, v25.2d, v8.2d
+	WORD $0x3dc049b9 // ldr q25, [x13, #288]
+	WORD $0x4e6acf59 // fmla v25.2d, v26.2d, v10.2d
+	WORD $0x3dc049ba // ldr q26, [x13, #288]
+	WORD $0x4e6ccf7a // fmla v26.2d, v27.2d, v12.2d
+	WORD $0x3dc049bb // ldr q27, [x13, #288]
+	WORD $0x4e61cf9b // fmla v27.2d, v28.2d, v1.2d
+	WORD $0x3dc04dbc // ldr q28, [x13, #304]
+	WORD $0x4e62cddc // fmla v28.2d, v14.2d, v2.2d
+	WORD $0x3dc04dae // ldr q14, [x13, #304]
+	WORD $0x4e64cece // fmla v14.2d, v22.2d, v4.2d
+	WORD $0x3dc04db6 // ldr q22, [x13, #304]
+	WORD $0x4e66cef6 // fmla v22.2d, v23.2d, v6.2d
+	WORD $0x3dc04db7 // ldr q23, [x13, #304]
+	WORD $0x4e68cf17 // fmla v23.2d, v24.2d, v8.2d
+	WORD $0x3dc04db8 // ldr q24, [x13, #304]
+	WORD $0x4e6acf38 // fmla v24.2d, v25.2d, v10.2d
+	WORD $0x3dc04db9 // ldr q25, [x13, #304]
+	WORD $0x4e6ccf59 // fmla v25.2d, v26.2d, v12.2d
+	WORD $0x3dc04dba // ldr q26, [x13, #304]
+	WORD $0x4e61cf7a // fmla v26.2d, v27.2d, v1.2d
+	WORD $0x3dc051bb // ldr q27, [x13, #320]
+	WORD $0x4e62cf9b // fmla v27.2d, v28.2d, v2.2d
+	WORD $0x3dc051bc // ldr q28, [x13, #320]
+	WORD $0x4e64cddc // fmla v28.2d, v14.2d, v4.2d
+	WORD $0x3dc051ae // ldr q14, [x13, #320]
+	WORD $0x4e66cece // fmla v14.2d, v22.2d, v6.2d
+	WORD $0x3dc051b6 // ldr q22, [x13, #320]
+	WORD $0x4e68cef6 // fmla v22.2d, v23.2d, v8.2d
+	WORD $0x3dc051b7 // ldr q23, [x13, #320]
+	WORD $0x4e6acf17 // fmla v23.2d, v24.2d, v10.2d
+	WORD $0x3dc051b8 // ldr q24, [x13, #320]
+	WORD $0x4e6ccf38 // fmla v24.2d, v25.2d, v12.2d
+	WORD $0x3dc051b9 // ldr q25, [x13, #320]
+	WORD $0x4e61cf59 // fmla v25.2d, v26.2d, v1.2d
+	WORD $0x3dc055ba // ldr q26, [x13, #336]
+	WORD $0x4e62cf7a // fmla v26.2d, v27.2d, v2.2d
+	WORD $0x3dc055bb // ldr q27, [x13, #336]
+	WORD $0x4e64cf9b // fmla v27.2d, v28.2d, v4.2d
+	WORD $0x3dc055bc // ldr q28, [x13, #336]
+	WORD $0x4e66cddc // fmla v28.2d, v14.2d, v6.2d
+	WORD $0x3dc055ae // ldr q14, [x13, #336]
+	WORD $0x4e68cece // fmla v14.2d, v22.2d, v8.2d
+	WORD $0x3dc055b6 // ldr q22, [x13, #336]
+	WORD $0x4e6acef6 // fmla v22.2d, v23.2d, v10.2d
+	WORD $0x3dc055b7 // ldr q23, [x13, #336]
+	WORD $0x4e6ccf17 // fmla v23.2d, v24.2d, v12.2d
+	WORD $0x3dc055b8 // ldr q24, [x13, #336]
+	WORD $0x4e61cf38 // fmla v24.2d, v25.2d, v1.2d
+	WORD $0x3dc059b9 // ldr q25, [x13, #352]
+	WORD $0x4e62cf59 // fmla v25.2d, v26.2d, v2.2d
+	WORD $0x3dc059ba // ldr q26, [x13, #352]
+	WORD $0x4e64cf7a // fmla v26.2d, v27.2d, v4.2d
+	WORD $0x3dc059bb // ldr q27, [x13, #352]
+	WORD $0x4e66cf9b // fmla v27.2d, v28.2d, v6.2d
+	WORD $0x3dc059bc // ldr q28, [x13, #352]
+	WORD $0x4e68cddc // fmla v28.2d, v14.2d, v8.2d
+	WORD $0x3dc059ae // ldr q14, [x13, #352]
+	WORD $0x4e6acece // fmla v14.2d, v22.2d, v10.2d
+	WORD $0x3dc059b6 // ldr q22, [x13, #352]
+	WORD $0x4e6ccef6 // fmla v22.2d, v23.2d, v12.2d
+	WORD $0x3dc059b7 // ldr q23, [x13, #352]
+	WORD $0x4e61cf17 // fmla v23.2d, v24.2d, v1.2d
+	WORD $0x3dc05db8 // ldr q24, [x13, #368]
+	WORD $0x4e62cf38 // fmla v24.2d, v25.2d, v2.2d
+	WORD $0x3dc05db9 // ldr q25, [x13, #368]
+	WORD $0x4e64cf59 // fmla v25.2d, v26.2d, v4.2d
+	WORD $0x3dc05dba // ldr q26, [x13, #368]
+	WORD $0x4e66cf7a // fmla v26.2d, v27.2d, v6.2d
+	WORD $0x3dc05dbb // ldr q27, [x13, #368]
+	WORD $0x4e68cf9b // fmla v27.2d, v28.2d, v8.2d
+	WORD $0x3dc05dbc // ldr q28, [x13, #368]
+	WORD $0x4e6acddc // fmla v28.2d, v14.2d, v10.2d
+	WORD $0x3dc05dae // ldr q14, [x13, #368]
+	WORD $0x4e6ccece // fmla v14.2d, v22.2d, v12.2d
+	WORD $0x3dc05db6 // ldr q22, [x13, #368]
+	WORD $0x4e61cef6 // fmla v22.2d, v23.2d, v1.2d
+	WORD $0x3dc061b7 // ldr q23, [x13, #384]
+	WORD $0x4e62cf17 // fmla v23.2d, v24.2d, v2.2d
+	WORD $0x3dc061b8 // ldr q24, [x13, #384]
+	WORD $0x4e64cf38 // fmla v24.2d, v25.2d, v4.2d
+	WORD $0x3dc061b9 // ldr q25, [x13, #384]
+	WORD $0x4e66cf59 // fmla v25.2d, v26.2d, v6.2d
+	WORD $0x3dc061ba // ldr q26, [x13, #384]
+	WORD $0x4e68cf7a // fmla v26.2d, v27.2d, v8.2d
+	WORD $0x3dc061bb // ldr q27, [x13, #384]
+	WORD $0x4e6acf9b // fmla v27.2d, v28.2d, v10.2d
+	WORD $0x3dc061bc // ldr q28, [x13, #384]
+	WORD $0x4e6ccddc // fmla v28.2d, v14.2d, v12.2d
+	WORD $0x3dc061ae // ldr q14, [x13, #384]
+	WORD $0x4e61cece // fmla v14.2d, v22.2d, v1.2d
+	WORD $0x6e62dc56 // fmul v22.2d, v2.2d, v2.2d
+	WORD $0x6e64dc9d // fmul v29.2d, v4.2d, v4.2d
+	WORD $0x6e66dcde // fmul v30.2d, v6.2d, v6.2d
+	WORD $0x6e68dd1f // fmul v31.2d, v8.2d, v8.2d
+	WORD $0x6e6add4d // fmul v13.2d, v10.2d, v10.2d
+	WORD $0x6e6cdd8b // fmul v11.2d, v12.2d, v12.2d
+	WORD $0x6e61dc29 // fmul v9.2d, v1.2d, v1.2d
+	WORD $0x3dc065a7 // ldr q7, [x13, #400]
+	WORD $0x4e62cee7 // fmla v7.2d, v23.2d, v2.2d
+	WORD $0x3dc065b7 // ldr q23, [x13, #400]
+	WORD $0x4e64cf17 // fmla v23.2d, v24.2d, v4.2d
+	WORD $0x3dc065b8 // ldr q24, [x13, #400]
+	WORD $0x4e66cf38 // fmla v24.2d, v25.2d, v6.2d
+	WORD $0x3dc065b9 // ldr q25, [x13, #400]
+	WORD $0x4e68cf59 // fmla v25.2d, v26.2d, v8.2d
+	WORD $0x3dc065ba // ldr q26, [x13, #400]
+	WORD $0x4e6acf7a // fmla v26.2d, v27.2d, v10.2d
+	WORD $0x3dc065bb // ldr q27, [x13, #400]
+	WORD $0x4e6ccf9b // fmla v27.2d, v28.2d, v12.2d
+	WORD $0x3dc065bc // ldr q28, [x13, #400]
+	WORD $0x4e61cddc // fmla v28.2d, v14.2d, v1.2d
+	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
+	WORD $0x4f745610 // shl v16.2d, v16.2d, #52
+	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
+	WORD $0x4f745652 // shl v18.2d, v18.2d, #52
+	WORD $0x4f745673 // shl v19.2d, v19.2d, #52
+	WORD $0x4f745694 // shl v20.2d, v20.2d, #52
+	WORD $0x4f7456b5 // shl v21.2d, v21.2d, #52
+	WORD $0x4e67cec2 // fmla v2.2d, v22.2d, v7.2d
+	WORD $0x4e77cfa4 // fmla v4.2d, v29.2d, v23.2d
+	WORD $0x4e78cfc6 // fmla v6.2d, v30.2d, v24.2d
+	WORD $0x4e79cfe8 // fmla v8.2d, v31.2d, v25.2d
+	WORD $0x4e7acdaa // fmla v10.2d, v13.2d, v26.2d
+	WORD $0x4e7bcd6c // fmla v12.2d, v11.2d, v27.2d
+	WORD $0x4e7ccd21 // fmla v1.2d, v9.2d, v28.2d
+	WORD $0x3dc069a7 // ldr q7, [x13, #416]
+	WORD $0x4ee7d5e9 // fsub v9.2d, v15.2d, v7.2d
+	WORD $0x4ee7d60b // fsub v11.2d, v16.2d, v7.2d
+	WORD $0x4ee7d62d // fsub v13.2d, v17.2d, v7.2d
+	WORD $0x4ee7d64e // fsub v14.2d, v18.2d, v7.2d
+	WORD $0x4ee7d676 // fsub v22.2d, v19.2d, v7.2d
+	WORD $0x4ee7d697 // fsub v23.2d, v20.2d, v7.2d
+	WORD $0x4ee7d6a7 // fsub v7.2d, v21.2d, v7.2d
+	WORD $0x4e62cde9 // fmla v9.2d, v15.2d, v2.2d
+	WORD $0x4e64ce0b // fmla v11.2d, v16.2d, v4.2d
+	WORD $0x4e66ce2d // fmla v13.2d, v17.2d, v6.2d
+	WORD $0x4e68ce4e // fmla v14.2d, v18.2d, v8.2d
+	WORD $0x4e6ace76 // fmla v22.2d, v19.2d, v10.2d
+	WORD $0x4e6cce97 // fmla v23.2d, v20.2d, v12.2d
+	WORD $0x4e61cea7 // fmla v7.2d, v21.2d, v1.2d
 	WORD $0x4e69f400 // fmax v0.2d, v0.2d, v9.2d
-	WORD $0x4e6af442 // fmax v2.2d, v2.2d, v10.2d
-	WORD $0x4e6bf484 // fmax v4.2d, v4.2d, v11.2d
-	WORD $0x4e68f4c6 // fmax v6.2d, v6.2d, v8.2d
+	WORD $0x4e6bf463 // fmax v3.2d, v3.2d, v11.2d
+	WORD $0x4e6df4a5 // fmax v5.2d, v5.2d, v13.2d
+	WORD $0x3dc00c61 // ldr q1, [x3, #48]
+	WORD $0x4e6ef421 // fmax v1.2d, v1.2d, v14.2d
+	WORD $0x3dc01062 // ldr q2, [x3, #64]
+	WORD $0x4e76f442 // fmax v2.2d, v2.2d, v22.2d
+	WORD $0x3dc01464 // ldr q4, [x3, #80]
+	WORD $0x4e77f484 // fmax v4.2d, v4.2d, v23.2d
+	WORD $0x3dc01866 // ldr q6, [x3, #96]
+	WORD $0x4e67f4c6 // fmax v6.2d, v6.2d, v7.2d
 	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $-8, R1
-	CMP $8, R1
+	WORD $0x3d800443 // str q3, [x2, #16]
+	WORD $0x3d800845 // str q5, [x2, #32]
+	WORD $0x3d800c41 // str q1, [x2, #48]
+	WORD $0x3d801042 // str q2, [x2, #64]
+	WORD $0x3d801444 // str q4, [x2, #80]
+	WORD $0x3d801846 // str q6, [x2, #96]
+	ADD $112, R2
+	ADD $112, R3
+	ADD $-14, R1
+	CMP $14, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -1348,37 +2047,43 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4ebf1c01 // orr v1.16b, v0.16b, v31.16b
-	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
-	WORD $0x4ebc1f82 // orr v2.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc22 // fmla v2.2d, v1.2d, v29.2d
-	WORD $0x4f745443 // shl v3.2d, v2.2d, #52
-	WORD $0x4efcd442 // fsub v2.2d, v2.2d, v28.2d
-	WORD $0x4e7bcc41 // fmla v1.2d, v2.2d, v27.2d
-	WORD $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
-	WORD $0x4eb91f24 // orr v4.16b, v25.16b, v25.16b
-	WORD $0x4e61cf44 // fmla v4.2d, v26.2d, v1.2d
-	WORD $0x4eb81f05 // orr v5.16b, v24.16b, v24.16b
+	WORD $0x3dc0c9a1 // ldr q1, [x13, #800]
+	WORD $0x4ea11c01 // orr v1.16b, v0.16b, v1.16b
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4e62f421 // fmax v1.2d, v1.2d, v2.2d
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
+	WORD $0x4f745462 // shl v2.2d, v3.2d, #52
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
+	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	WORD $0x3dc03da4 // ldr q4, [x13, #240]
+	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
+	WORD $0x6e61dc23 // fmul v3.2d, v1.2d, v1.2d
+	WORD $0x3dc041a4 // ldr q4, [x13, #256]
+	WORD $0x3dc045a5 // ldr q5, [x13, #272]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
+	WORD $0x3dc049a4 // ldr q4, [x13, #288]
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x4eb61ec5 // orr v5.16b, v22.16b, v22.16b
+	WORD $0x3dc04da5 // ldr q5, [x13, #304]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc055a4 // ldr q4, [x13, #336]
+	WORD $0x3dc051a4 // ldr q4, [x13, #320]
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc059a5 // ldr q5, [x13, #352]
+	WORD $0x3dc055a5 // ldr q5, [x13, #336]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc05da4 // ldr q4, [x13, #368]
+	WORD $0x3dc059a4 // ldr q4, [x13, #352]
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc061a5 // ldr q5, [x13, #384]
+	WORD $0x3dc05da5 // ldr q5, [x13, #368]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc065a4 // ldr q4, [x13, #400]
+	WORD $0x3dc061a4 // ldr q4, [x13, #384]
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc069a2 // ldr q2, [x13, #416]
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
-	WORD $0x4e62f400 // fmax v0.2d, v0.2d, v2.2d
+	WORD $0x3dc065a5 // ldr q5, [x13, #400]
+	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	WORD $0x4e65cc61 // fmla v1.2d, v3.2d, v5.2d
+	WORD $0x3dc069a3 // ldr q3, [x13, #416]
+	WORD $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
+	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
+	WORD $0x4e63f400 // fmax v0.2d, v0.2d, v3.2d
 	WORD $0x3d800040 // str q0, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
@@ -1392,37 +2097,43 @@ done2:
 loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ebf1c01 // orr v1.16b, v0.16b, v31.16b
-	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
-	WORD $0x4ebc1f82 // orr v2.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc22 // fmla v2.2d, v1.2d, v29.2d
-	WORD $0x4f745443 // shl v3.2d, v2.2d, #52
-	WORD $0x4efcd442 // fsub v2.2d, v2.2d, v28.2d
-	WORD $0x4e7bcc41 // fmla v1.2d, v2.2d, v27.2d
-	WORD $0x6e61dc22 // fmul v2.2d, v1.2d, v1.2d
-	WORD $0x4eb91f24 // orr v4.16b, v25.16b, v25.16b
-	WORD $0x4e61cf44 // fmla v4.2d, v26.2d, v1.2d
-	WORD $0x4eb81f05 // orr v5.16b, v24.16b, v24.16b
+	WORD $0x3dc0c9a1 // ldr q1, [x13, #800]
+	WORD $0x4ea11c01 // orr v1.16b, v0.16b, v1.16b
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4e62f421 // fmax v1.2d, v1.2d, v2.2d
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
+	WORD $0x4f745462 // shl v2.2d, v3.2d, #52
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
+	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	WORD $0x3dc03da4 // ldr q4, [x13, #240]
+	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
+	WORD $0x6e61dc23 // fmul v3.2d, v1.2d, v1.2d
+	WORD $0x3dc041a4 // ldr q4, [x13, #256]
+	WORD $0x3dc045a5 // ldr q5, [x13, #272]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
+	WORD $0x3dc049a4 // ldr q4, [x13, #288]
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x4eb61ec5 // orr v5.16b, v22.16b, v22.16b
+	WORD $0x3dc04da5 // ldr q5, [x13, #304]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc055a4 // ldr q4, [x13, #336]
+	WORD $0x3dc051a4 // ldr q4, [x13, #320]
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc059a5 // ldr q5, [x13, #352]
+	WORD $0x3dc055a5 // ldr q5, [x13, #336]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc05da4 // ldr q4, [x13, #368]
+	WORD $0x3dc059a4 // ldr q4, [x13, #352]
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc061a5 // ldr q5, [x13, #384]
+	WORD $0x3dc05da5 // ldr q5, [x13, #368]
 	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc065a4 // ldr q4, [x13, #400]
+	WORD $0x3dc061a4 // ldr q4, [x13, #384]
 	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
-	WORD $0x3dc069a2 // ldr q2, [x13, #416]
-	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
-	WORD $0x4e61cc62 // fmla v2.2d, v3.2d, v1.2d
-	WORD $0x4e62f400 // fmax v0.2d, v0.2d, v2.2d
+	WORD $0x3dc065a5 // ldr q5, [x13, #400]
+	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	WORD $0x4e65cc61 // fmla v1.2d, v3.2d, v5.2d
+	WORD $0x3dc069a3 // ldr q3, [x13, #416]
+	WORD $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
+	WORD $0x4e61cc43 // fmla v3.2d, v2.2d, v1.2d
+	WORD $0x4e63f400 // fmax v0.2d, v0.2d, v3.2d
 	WORD $0xfd000040 // str d0, [x2, #0]
 	ADD $8, R2
 	ADD $8, R3
@@ -1439,19 +2150,14 @@ TEXT ·neonELUDefaultBackwardF32(SB), NOSPLIT, $0-81
 	WORD $0x3dc02dbe // ldr q30, [x13, #176]
 	WORD $0x3dc009bd // ldr q29, [x13, #32]
 	WORD $0x3dc0d1bc // ldr q28, [x13, #832]
-	WORD $0x3dc0d5bb // ldr q27, [x13, #848]
-	WORD $0x3dc011ba // ldr q26, [x13, #64]
-	WORD $0x3dc0d9b9 // ldr q25, [x13, #864]
-	WORD $0x3dc0ddb8 // ldr q24, [x13, #880]
-	WORD $0x3dc0e1b7 // ldr q23, [x13, #896]
-	WORD $0x3dc0e5b6 // ldr q22, [x13, #912]
-	WORD $0x3dc0e9b5 // ldr q21, [x13, #928]
+	WORD $0x3dc011bb // ldr q27, [x13, #64]
+	WORD $0x3dc0d5ba // ldr q26, [x13, #848]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
-	// 4 vectors at a time, interleaved.
-	CMP $16, R1
+	// Main loop: 8 vectors at a time, interleaved.
+	CMP $32, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
@@ -1462,74 +2168,150 @@ loop1:
 	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
 	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
+	WORD $0x3dc01064 // ldr q4, [x3, #64]
+	WORD $0x4e3ff484 // fmax v4.4s, v4.4s, v31.4s
+	WORD $0x3dc01465 // ldr q5, [x3, #80]
+	WORD $0x4e3ff4a5 // fmax v5.4s, v5.4s, v31.4s
+	WORD $0x3dc01866 // ldr q6, [x3, #96]
+	WORD $0x4e3ff4c6 // fmax v6.4s, v6.4s, v31.4s
+	WORD $0x3dc01c67 // ldr q7, [x3, #112]
+	WORD $0x4e3ff4e7 // fmax v7.4s, v7.4s, v31.4s
 	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
 	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
 	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
 	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
-	WORD $0x4ebc1f84 // orr v4.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc04 // fmla v4.4s, v0.4s, v29.4s
-	WORD $0x4ebc1f85 // orr v5.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc25 // fmla v5.4s, v1.4s, v29.4s
-	WORD $0x4ebc1f86 // orr v6.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc46 // fmla v6.4s, v2.4s, v29.4s
-	WORD $0x4ebc1f87 // orr v7.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc67 // fmla v7.4s, v3.4s, v29.4s
-	WORD $0x4f375488 // shl v8.4s, v4.4s, #23
-	WORD $0x4f3754a9 // shl v9.4s, v5.4s, #23
-	WORD $0x4f3754ca // shl v10.4s, v6.4s, #23
-	WORD $0x4f3754eb // shl v11.4s, v7.4s, #23
-	WORD $0x4ebcd484 // fsub v4.4s, v4.4s, v28.4s
-	WORD $0x4ebcd4a5 // fsub v5.4s, v5.4s, v28.4s
-	WORD $0x4ebcd4c6 // fsub v6.4s, v6.4s, v28.4s
-	WORD $0x4ebcd4e7 // fsub v7.4s, v7.4s, v28.4s
-	WORD $0x4e3acc80 // fmla v0.4s, v4.4s, v26.4s
-	WORD $0x4e3acca1 // fmla v1.4s, v5.4s, v26.4s
-	WORD $0x4e3accc2 // fmla v2.4s, v6.4s, v26.4s
-	WORD $0x4e3acce3 // fmla v3.4s, v7.4s, v26.4s
-	WORD $0x4eb91f24 // orr v4.16b, v25.16b, v25.16b
-	WORD $0x4e20cf64 // fmla v4.4s, v27.4s, v0.4s
-	WORD $0x4eb91f25 // orr v5.16b, v25.16b, v25.16b
-	WORD $0x4e21cf65 // fmla v5.4s, v27.4s, v1.4s
-	WORD $0x4eb91f26 // orr v6.16b, v25.16b, v25.16b
-	WORD $0x4e22cf66 // fmla v6.4s, v27.4s, v2.4s
-	WORD $0x4eb91f27 // orr v7.16b, v25.16b, v25.16b
-	WORD $0x4e23cf67 // fmla v7.4s, v27.4s, v3.4s
-	WORD $0x4eb81f0c // orr v12.16b, v24.16b, v24.16b
-	WORD $0x4e20cc8c // fmla v12.4s, v4.4s, v0.4s
-	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
-	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	WORD $0x4eb81f05 // orr v5.16b, v24.16b, v24.16b
-	WORD $0x4e22ccc5 // fmla v5.4s, v6.4s, v2.4s
-	WORD $0x4eb81f06 // orr v6.16b, v24.16b, v24.16b
-	WORD $0x4e23cce6 // fmla v6.4s, v7.4s, v3.4s
-	WORD $0x4eb71ee7 // orr v7.16b, v23.16b, v23.16b
-	WORD $0x4e20cd87 // fmla v7.4s, v12.4s, v0.4s
-	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
-	WORD $0x4e21cc8c // fmla v12.4s, v4.4s, v1.4s
-	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
-	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
-	WORD $0x4eb71ee5 // orr v5.16b, v23.16b, v23.16b
-	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
-	WORD $0x4eb61ec6 // orr v6.16b, v22.16b, v22.16b
-	WORD $0x4e20cce6 // fmla v6.4s, v7.4s, v0.4s
-	WORD $0x4eb61ec7 // orr v7.16b, v22.16b, v22.16b
-	WORD $0x4e21cd87 // fmla v7.4s, v12.4s, v1.4s
-	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
-	WORD $0x4e22cc8c // fmla v12.4s, v4.4s, v2.4s
-	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
-	WORD $0x4e23cca4 // fmla v4.4s, v5.4s, v3.4s
-	WORD $0x4eb51ea5 // orr v5.16b, v21.16b, v21.16b
-	WORD $0x4e20ccc5 // fmla v5.4s, v6.4s, v0.4s
-	WORD $0x4eb51ea0 // orr v0.16b, v21.16b, v21.16b
-	WORD $0x4e21cce0 // fmla v0.4s, v7.4s, v1.4s
-	WORD $0x4eb51ea1 // orr v1.16b, v21.16b, v21.16b
-	WORD $0x4e22cd81 // fmla v1.4s, v12.4s, v2.4s
-	WORD $0x4eb51ea2 // orr v2.16b, v21.16b, v21.16b
-	WORD $0x4e23cc82 // fmla v2.4s, v4.4s, v3.4s
-	WORD $0x6e25dd08 // fmul v8.4s, v8.4s, v5.4s
+	WORD $0x4ebef484 // fmin v4.4s, v4.4s, v30.4s
+	WORD $0x4ebef4a5 // fmin v5.4s, v5.4s, v30.4s
+	WORD $0x4ebef4c6 // fmin v6.4s, v6.4s, v30.4s
+	WORD $0x4ebef4e7 // fmin v7.4s, v7.4s, v30.4s
+	WORD $0x3dc0d1a8 // ldr q8, [x13, #832]
+	WORD $0x4e3dcc08 // fmla v8.4s, v0.4s, v29.4s
+	WORD $0x3dc0d1a9 // ldr q9, [x13, #832]
+	WORD $0x4e3dcc29 // fmla v9.4s, v1.4s, v29.4s
+	WORD $0x3dc0d1aa // ldr q10, [x13, #832]
+	WORD $0x4e3dcc4a // fmla v10.4s, v2.4s, v29.4s
+	WORD $0x3dc0d1ab // ldr q11, [x13, #832]
+	WORD $0x4e3dcc6b // fmla v11.4s, v3.4s, v29.4s
+	WORD $0x3dc0d1ac // ldr q12, [x13, #832]
+	WORD $0x4e3dcc8c // fmla v12.4s, v4.4s, v29.4s
+	WORD $0x3dc0d1ad // ldr q13, [x13, #832]
+	WORD $0x4e3dccad // fmla v13.4s, v5.4s, v29.4s
+	WORD $0x3dc0d1ae // ldr q14, [x13, #832]
+	WORD $0x4e3dccce // fmla v14.4s, v6.4s, v29.4s
+	WORD $0x3dc0d1af // ldr q15, [x13, #832]
+	WORD $0x4e3dccef // fmla v15.4s, v7.4s, v29.4s
+	WORD $0x4ebcd510 // fsub v16.4s, v8.4s, v28.4s
+	WORD $0x4ebcd531 // fsub v17.4s, v9.4s, v28.4s
+	WORD $0x4ebcd552 // fsub v18.4s, v10.4s, v28.4s
+	WORD $0x4ebcd573 // fsub v19.4s, v11.4s, v28.4s
+	WORD $0x4ebcd594 // fsub v20.4s, v12.4s, v28.4s
+	WORD $0x4ebcd5b5 // fsub v21.4s, v13.4s, v28.4s
+	WORD $0x4ebcd5d6 // fsub v22.4s, v14.4s, v28.4s
+	WORD $0x4ebcd5f7 // fsub v23.4s, v15.4s, v28.4s
+	WORD $0x4e3bce00 // fmla v0.4s, v16.4s, v27.4s
+	WORD $0x4e3bce21 // fmla v1.4s, v17.4s, v27.4s
+	WORD $0x4e3bce42 // fmla v2.4s, v18.4s, v27.4s
+	WORD $0x4e3bce63 // fmla v3.4s, v19.4s, v27.4s
+	WORD $0x4e3bce84 // fmla v4.4s, v20.4s, v27.4s
+	WORD $0x4e3bcea5 // fmla v5.4s, v21.4s, v27.4s
+	WORD $0x4e3bcec6 // fmla v6.4s, v22.4s, v27.4s
+	WORD $0x4e3bcee7 // fmla v7.4s, v23.4s, v27.4s
+	WORD $0x3dc0d9b0 // ldr q16, [x13, #864]
+	WORD $0x4e20cf50 // fmla v16.4s, v26.4s, v0.4s
+	WORD $0x3dc0d9b1 // ldr q17, [x13, #864]
+	WORD $0x4e21cf51 // fmla v17.4s, v26.4s, v1.4s
+	WORD $0x3dc0d9b2 // ldr q18, [x13, #864]
+	WORD $0x4e22cf52 // fmla v18.4s, v26.4s, v2.4s
+	WORD $0x3dc0d9b3 // ldr q19, [x13, #864]
+	WORD $0x4e23cf53 // fmla v19.4s, v26.4s, v3.4s
+	WORD $0x3dc0d9b4 // ldr q20, [x13, #864]
+	WORD $0x4e24cf54 // fmla v20.4s, v26.4s, v4.4s
+	WORD $0x3dc0d9b5 // ldr q21, [x13, #864]
+	WORD $0x4e25cf55 // fmla v21.4s, v26.4s, v5.4s
+	WORD $0x3dc0d9b6 // ldr q22, [x13, #864]
+	WORD $0x4e26cf56 // fmla v22.4s, v26.4s, v6.4s
+	WORD $0x3dc0d9b7 // ldr q23, [x13, #864]
+	WORD $0x4e27cf57 // fmla v23.4s, v26.4s, v7.4s
+	WORD $0x3dc0ddb8 // ldr q24, [x13, #880]
+	WORD $0x4e20ce18 // fmla v24.4s, v16.4s, v0.4s
+	WORD $0x3dc0ddb0 // ldr q16, [x13, #880]
+	WORD $0x4e21ce30 // fmla v16.4s, v17.4s, v1.4s
+	WORD $0x3dc0ddb1 // ldr q17, [x13, #880]
+	WORD $0x4e22ce51 // fmla v17.4s, v18.4s, v2.4s
+	WORD $0x3dc0ddb2 // ldr q18, [x13, #880]
+	WORD $0x4e23ce72 // fmla v18.4s, v19.4s, v3.4s
+	WORD $0x3dc0ddb3 // ldr q19, [x13, #880]
+	WORD $0x4e24ce93 // fmla v19.4s, v20.4s, v4.4s
+	WORD $0x3dc0ddb4 // ldr q20, [x13, #880]
+	WORD $0x4e25ceb4 // fmla v20.4s, v21.4s, v5.4s
+	WORD $0x3dc0ddb5 // ldr q21, [x13, #880]
+	WORD $0x4e26ced5 // fmla v21.4s, v22.4s, v6.4s
+	WORD $0x3dc0ddb6 // ldr q22, [x13, #880]
+	WORD $0x4e27cef6 // fmla v22.4s, v23.4s, v7.4s
+	WORD $0x3dc0e1b7 // ldr q23, [x13, #896]
+	WORD $0x4e20cf17 // fmla v23.4s, v24.4s, v0.4s
+	WORD $0x3dc0e1b8 // ldr q24, [x13, #896]
+	WORD $0x4e21ce18 // fmla v24.4s, v16.4s, v1.4s
+	WORD $0x3dc0e1b0 // ldr q16, [x13, #896]
+	WORD $0x4e22ce30 // fmla v16.4s, v17.4s, v2.4s
+	WORD $0x3dc0e1b1 // ldr q17, [x13, #896]
+	WORD $0x4e23ce51 // fmla v17.4s, v18.4s, v3.4s
+	WORD $0x3dc0e1b2 // ldr q18, [x13, #896]
+	WORD $0x4e24ce72 // fmla v18.4s, v19.4s, v4.4s
+	WORD $0x3dc0e1b3 // ldr q19, [x13, #896]
+	WORD $0x4e25ce93 // fmla v19.4s, v20.4s, v5.4s
+	WORD $0x3dc0e1b4 // ldr q20, [x13, #896]
+	WORD $0x4e26ceb4 // fmla v20.4s, v21.4s, v6.4s
+	WORD $0x3dc0e1b5 // ldr q21, [x13, #896]
+	WORD $0x4e27ced5 // fmla v21.4s, v22.4s, v7.4s
+	WORD $0x3dc0e5b6 // ldr q22, [x13, #912]
+	WORD $0x4e20cef6 // fmla v22.4s, v23.4s, v0.4s
+	WORD $0x3dc0e5b7 // ldr q23, [x13, #912]
+	WORD $0x4e21cf17 // fmla v23.4s, v24.4s, v1.4s
+	WORD $0x3dc0e5b8 // ldr q24, [x13, #912]
+	WORD $0x4e22ce18 // fmla v24.4s, v16.4s, v2.4s
+	WORD $0x3dc0e5b0 // ldr q16, [x13, #912]
+	WORD $0x4e23ce30 // fmla v16.4s, v17.4s, v3.4s
+	WORD $0x3dc0e5b1 // ldr q17, [x13, #912]
+	WORD $0x4e24ce51 // fmla v17.4s, v18.4s, v4.4s
+	WORD $0x3dc0e5b2 // ldr q18, [x13, #912]
+	WORD $0x4e25ce72 // fmla v18.4s, v19.4s, v5.4s
+	WORD $0x3dc0e5b3 // ldr q19, [x13, #912]
+	WORD $0x4e26ce93 // fmla v19.4s, v20.4s, v6.4s
+	WORD $0x3dc0e5b4 // ldr q20, [x13, #912]
+	WORD $0x4e27ceb4 // fmla v20.4s, v21.4s, v7.4s
+	WORD $0x3dc0e9b5 // ldr q21, [x13, #928]
+	WORD $0x4e20ced5 // fmla v21.4s, v22.4s, v0.4s
+	WORD $0x3dc0e9a0 // ldr q0, [x13, #928]
+	WORD $0x4e21cee0 // fmla v0.4s, v23.4s, v1.4s
+	WORD $0x3dc0e9a1 // ldr q1, [x13, #928]
+	WORD $0x4e22cf01 // fmla v1.4s, v24.4s, v2.4s
+	WORD $0x3dc0e9a2 // ldr q2, [x13, #928]
+	WORD $0x4e23ce02 // fmla v2.4s, v16.4s, v3.4s
+	WORD $0x3dc0e9a3 // ldr q3, [x13, #928]
+	WORD $0x4e24ce23 // fmla v3.4s, v17.4s, v4.4s
+	WORD $0x3dc0e9a4 // ldr q4, [x13, #928]
+	WORD $0x4e25ce44 // fmla v4.4s, v18.4s, v5.4s
+	WORD $0x3dc0e9a5 // ldr q5, [x13, #928]
+	WORD $0x4e26ce65 // fmla v5.4s, v19.4s, v6.4s
+	WORD $0x3dc0e9a6 // ldr q6, [x13, #928]
+	WORD $0x4e27ce86 // fmla v6.4s, v20.4s, v7.4s
+	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
+	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
+	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
+	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
+	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
+	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
+	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
+	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
+	WORD $0x6e35dd08 // fmul v8.4s, v8.4s, v21.4s
 	WORD $0x6e20dd29 // fmul v9.4s, v9.4s, v0.4s
 	WORD $0x6e21dd4a // fmul v10.4s, v10.4s, v1.4s
 	WORD $0x6e22dd6b // fmul v11.4s, v11.4s, v2.4s
+	WORD $0x6e23dd8c // fmul v12.4s, v12.4s, v3.4s
+	WORD $0x6e24ddad // fmul v13.4s, v13.4s, v4.4s
+	WORD $0x6e25ddce // fmul v14.4s, v14.4s, v5.4s
+	WORD $0x6e26ddef // fmul v15.4s, v15.4s, v6.4s
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
 	WORD $0x6e20dd08 // fmul v8.4s, v8.4s, v0.4s
 	WORD $0x3dc00480 // ldr q0, [x4, #16]
@@ -1538,15 +2320,27 @@ loop1:
 	WORD $0x6e20dd4a // fmul v10.4s, v10.4s, v0.4s
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
 	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
+	WORD $0x3dc01080 // ldr q0, [x4, #64]
+	WORD $0x6e20dd8c // fmul v12.4s, v12.4s, v0.4s
+	WORD $0x3dc01480 // ldr q0, [x4, #80]
+	WORD $0x6e20ddad // fmul v13.4s, v13.4s, v0.4s
+	WORD $0x3dc01880 // ldr q0, [x4, #96]
+	WORD $0x6e20ddce // fmul v14.4s, v14.4s, v0.4s
+	WORD $0x3dc01c80 // ldr q0, [x4, #112]
+	WORD $0x6e20ddef // fmul v15.4s, v15.4s, v0.4s
 	WORD $0x3d800048 // str q8, [x2, #0]
 	WORD $0x3d800449 // str q9, [x2, #16]
 	WORD $0x3d80084a // str q10, [x2, #32]
 	WORD $0x3d800c4b // str q11, [x2, #48]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $64, R4
-	ADD $-16, R1
-	CMP $16, R1
+	WORD $0x3d80104c // str q12, [x2, #64]
+	WORD $0x3d80144d // str q13, [x2, #80]
+	WORD $0x3d80184e // str q14, [x2, #96]
+	WORD $0x3d801c4f // str q15, [x2, #112]
+	ADD $128, R2
+	ADD $128, R3
+	ADD $128, R4
+	ADD $-32, R1
+	CMP $32, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -1556,20 +2350,20 @@ loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
+	WORD $0x3dc0d1a1 // ldr q1, [x13, #832]
 	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
 	WORD $0x4f375422 // shl v2.4s, v1.4s, #23
 	WORD $0x4ebcd421 // fsub v1.4s, v1.4s, v28.4s
-	WORD $0x4e3acc20 // fmla v0.4s, v1.4s, v26.4s
-	WORD $0x4eb91f21 // orr v1.16b, v25.16b, v25.16b
-	WORD $0x4e20cf61 // fmla v1.4s, v27.4s, v0.4s
-	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
+	WORD $0x4e3bcc20 // fmla v0.4s, v1.4s, v27.4s
+	WORD $0x3dc0d9a1 // ldr q1, [x13, #864]
+	WORD $0x4e20cf41 // fmla v1.4s, v26.4s, v0.4s
+	WORD $0x3dc0dda3 // ldr q3, [x13, #880]
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x4eb71ee1 // orr v1.16b, v23.16b, v23.16b
+	WORD $0x3dc0e1a1 // ldr q1, [x13, #896]
 	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
+	WORD $0x3dc0e5a3 // ldr q3, [x13, #912]
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x4eb51ea1 // orr v1.16b, v21.16b, v21.16b
+	WORD $0x3dc0e9a1 // ldr q1, [x13, #928]
 	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
 	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
@@ -1590,20 +2384,20 @@ loop3:
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
+	WORD $0x3dc0d1a1 // ldr q1, [x13, #832]
 	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
 	WORD $0x4f375422 // shl v2.4s, v1.4s, #23
 	WORD $0x4ebcd421 // fsub v1.4s, v1.4s, v28.4s
-	WORD $0x4e3acc20 // fmla v0.4s, v1.4s, v26.4s
-	WORD $0x4eb91f21 // orr v1.16b, v25.16b, v25.16b
-	WORD $0x4e20cf61 // fmla v1.4s, v27.4s, v0.4s
-	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
+	WORD $0x4e3bcc20 // fmla v0.4s, v1.4s, v27.4s
+	WORD $0x3dc0d9a1 // ldr q1, [x13, #864]
+	WORD $0x4e20cf41 // fmla v1.4s, v26.4s, v0.4s
+	WORD $0x3dc0dda3 // ldr q3, [x13, #880]
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x4eb71ee1 // orr v1.16b, v23.16b, v23.16b
+	WORD $0x3dc0e1a1 // ldr q1, [x13, #896]
 	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
+	WORD $0x3dc0e5a3 // ldr q3, [x13, #912]
 	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
-	WORD $0x4eb51ea1 // orr v1.16b, v21.16b, v21.16b
+	WORD $0x3dc0e9a1 // ldr q1, [x13, #928]
 	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
 	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
 	WORD $0xbd400080 // ldr s0, [x4, #0]
@@ -1626,25 +2420,15 @@ TEXT ·neonELUDefaultBackwardF64(SB), NOSPLIT, $0-89
 	WORD $0x3dc06dbe // ldr q30, [x13, #432]
 	WORD $0x3dc035bd // ldr q29, [x13, #208]
 	WORD $0x3dc0f1bc // ldr q28, [x13, #960]
-	WORD $0x3dc0f5bb // ldr q27, [x13, #976]
-	WORD $0x3dc09dba // ldr q26, [x13, #624]
-	WORD $0x3dc03db9 // ldr q25, [x13, #240]
-	WORD $0x3dc0f9b8 // ldr q24, [x13, #992]
-	WORD $0x3dc0fdb7 // ldr q23, [x13, #1008]
-	WORD $0x3dc101b6 // ldr q22, [x13, #1024]
-	WORD $0x3dc105b5 // ldr q21, [x13, #1040]
-	WORD $0x3dc109b4 // ldr q20, [x13, #1056]
-	WORD $0x3dc10db3 // ldr q19, [x13, #1072]
-	WORD $0x3dc111b2 // ldr q18, [x13, #1088]
-	WORD $0x3dc115b1 // ldr q17, [x13, #1104]
-	WORD $0x3dc119b0 // ldr q16, [x13, #1120]
-	WORD $0x3dc11daf // ldr q15, [x13, #1136]
+	WORD $0x3dc03dbb // ldr q27, [x13, #240]
+	WORD $0x3dc099ba // ldr q26, [x13, #608]
+	WORD $0x3dc0f5b9 // ldr q25, [x13, #976]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
-	// 4 vectors at a time, interleaved.
-	CMP $8, R1
+	// Main loop: 8 vectors at a time, interleaved.
+	CMP $16, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
@@ -1655,118 +2439,238 @@ loop1:
 	WORD $0x4e7ff442 // fmax v2.2d, v2.2d, v31.2d
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
 	WORD $0x4e7ff463 // fmax v3.2d, v3.2d, v31.2d
+	WORD $0x3dc01064 // ldr q4, [x3, #64]
+	WORD $0x4e7ff484 // fmax v4.2d, v4.2d, v31.2d
+	WORD $0x3dc01465 // ldr q5, [x3, #80]
+	WORD $0x4e7ff4a5 // fmax v5.2d, v5.2d, v31.2d
+	WORD $0x3dc01866 // ldr q6, [x3, #96]
+	WORD $0x4e7ff4c6 // fmax v6.2d, v6.2d, v31.2d
+	WORD $0x3dc01c67 // ldr q7, [x3, #112]
+	WORD $0x4e7ff4e7 // fmax v7.2d, v7.2d, v31.2d
 	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
 	WORD $0x4efef421 // fmin v1.2d, v1.2d, v30.2d
 	WORD $0x4efef442 // fmin v2.2d, v2.2d, v30.2d
 	WORD $0x4efef463 // fmin v3.2d, v3.2d, v30.2d
-	WORD $0x4ebc1f84 // orr v4.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc04 // fmla v4.2d, v0.2d, v29.2d
-	WORD $0x4ebc1f85 // orr v5.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc25 // fmla v5.2d, v1.2d, v29.2d
-	WORD $0x4ebc1f86 // orr v6.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc46 // fmla v6.2d, v2.2d, v29.2d
-	WORD $0x4ebc1f87 // orr v7.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc67 // fmla v7.2d, v3.2d, v29.2d
-	WORD $0x4f745488 // shl v8.2d, v4.2d, #52
-	WORD $0x4f7454a9 // shl v9.2d, v5.2d, #52
-	WORD $0x4f7454ca // shl v10.2d, v6.2d, #52
-	WORD $0x4f7454eb // shl v11.2d, v7.2d, #52
-	WORD $0x4efcd484 // fsub v4.2d, v4.2d, v28.2d
-	WORD $0x4efcd4a5 // fsub v5.2d, v5.2d, v28.2d
-	WORD $0x4efcd4c6 // fsub v6.2d, v6.2d, v28.2d
-	WORD $0x4efcd4e7 // fsub v7.2d, v7.2d, v28.2d
-	WORD $0x4e79cc80 // fmla v0.2d, v4.2d, v25.2d
-	WORD $0x4e79cca1 // fmla v1.2d, v5.2d, v25.2d
-	WORD $0x4e79ccc2 // fmla v2.2d, v6.2d, v25.2d
-	WORD $0x4e79cce3 // fmla v3.2d, v7.2d, v25.2d
-	WORD $0x4e7acc80 // fmla v0.2d, v4.2d, v26.2d
-	WORD $0x4e7acca1 // fmla v1.2d, v5.2d, v26.2d
-	WORD $0x4e7accc2 // fmla v2.2d, v6.2d, v26.2d
-	WORD $0x4e7acce3 // fmla v3.2d, v7.2d, v26.2d
-	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
-	WORD $0x4e60cf64 // fmla v4.2d, v27.2d, v0.2d
-	WORD $0x4eb81f05 // orr v5.16b, v24.16b, v24.16b
-	WORD $0x4e61cf65 // fmla v5.2d, v27.2d, v1.2d
-	WORD $0x4eb81f06 // orr v6.16b, v24.16b, v24.16b
-	WORD $0x4e62cf66 // fmla v6.2d, v27.2d, v2.2d
-	WORD $0x4eb81f07 // orr v7.16b, v24.16b, v24.16b
-	WORD $0x4e63cf67 // fmla v7.2d, v27.2d, v3.2d
-	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
-	WORD $0x4e60cc8c // fmla v12.2d, v4.2d, v0.2d
-	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x4eb71ee5 // orr v5.16b, v23.16b, v23.16b
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x4eb71ee6 // orr v6.16b, v23.16b, v23.16b
-	WORD $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
-	WORD $0x4eb61ec7 // orr v7.16b, v22.16b, v22.16b
-	WORD $0x4e60cd87 // fmla v7.2d, v12.2d, v0.2d
-	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
-	WORD $0x4e61cc8c // fmla v12.2d, v4.2d, v1.2d
-	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x4eb61ec5 // orr v5.16b, v22.16b, v22.16b
-	WORD $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
-	WORD $0x4eb51ea6 // orr v6.16b, v21.16b, v21.16b
-	WORD $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
-	WORD $0x4eb51ea7 // orr v7.16b, v21.16b, v21.16b
-	WORD $0x4e61cd87 // fmla v7.2d, v12.2d, v1.2d
-	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
-	WORD $0x4e62cc8c // fmla v12.2d, v4.2d, v2.2d
-	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
-	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
-	WORD $0x4eb41e85 // orr v5.16b, v20.16b, v20.16b
-	WORD $0x4e60ccc5 // fmla v5.2d, v6.2d, v0.2d
-	WORD $0x4eb41e86 // orr v6.16b, v20.16b, v20.16b
-	WORD $0x4e61cce6 // fmla v6.2d, v7.2d, v1.2d
-	WORD $0x4eb41e87 // orr v7.16b, v20.16b, v20.16b
-	WORD $0x4e62cd87 // fmla v7.2d, v12.2d, v2.2d
-	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
-	WORD $0x4e63cc8c // fmla v12.2d, v4.2d, v3.2d
-	WORD $0x4eb31e64 // orr v4.16b, v19.16b, v19.16b
-	WORD $0x4e60cca4 // fmla v4.2d, v5.2d, v0.2d
-	WORD $0x4eb31e65 // orr v5.16b, v19.16b, v19.16b
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x4eb31e66 // orr v6.16b, v19.16b, v19.16b
-	WORD $0x4e62cce6 // fmla v6.2d, v7.2d, v2.2d
-	WORD $0x4eb31e67 // orr v7.16b, v19.16b, v19.16b
-	WORD $0x4e63cd87 // fmla v7.2d, v12.2d, v3.2d
-	WORD $0x4eb21e4c // orr v12.16b, v18.16b, v18.16b
-	WORD $0x4e60cc8c // fmla v12.2d, v4.2d, v0.2d
-	WORD $0x4eb21e44 // orr v4.16b, v18.16b, v18.16b
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x4eb21e45 // orr v5.16b, v18.16b, v18.16b
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x4eb21e46 // orr v6.16b, v18.16b, v18.16b
-	WORD $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
-	WORD $0x4eb11e27 // orr v7.16b, v17.16b, v17.16b
-	WORD $0x4e60cd87 // fmla v7.2d, v12.2d, v0.2d
-	WORD $0x4eb11e2c // orr v12.16b, v17.16b, v17.16b
-	WORD $0x4e61cc8c // fmla v12.2d, v4.2d, v1.2d
-	WORD $0x4eb11e24 // orr v4.16b, v17.16b, v17.16b
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x4eb11e25 // orr v5.16b, v17.16b, v17.16b
-	WORD $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
-	WORD $0x4eb01e06 // orr v6.16b, v16.16b, v16.16b
-	WORD $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
-	WORD $0x4eb01e07 // orr v7.16b, v16.16b, v16.16b
-	WORD $0x4e61cd87 // fmla v7.2d, v12.2d, v1.2d
-	WORD $0x4eb01e0c // orr v12.16b, v16.16b, v16.16b
-	WORD $0x4e62cc8c // fmla v12.2d, v4.2d, v2.2d
-	WORD $0x4eb01e04 // orr v4.16b, v16.16b, v16.16b
-	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
-	WORD $0x4eaf1de5 // orr v5.16b, v15.16b, v15.16b
-	WORD $0x4e60ccc5 // fmla v5.2d, v6.2d, v0.2d
-	WORD $0x4eaf1de0 // orr v0.16b, v15.16b, v15.16b
-	WORD $0x4e61cce0 // fmla v0.2d, v7.2d, v1.2d
-	WORD $0x4eaf1de1 // orr v1.16b, v15.16b, v15.16b
-	WORD $0x4e62cd81 // fmla v1.2d, v12.2d, v2.2d
-	WORD $0x4eaf1de2 // orr v2.16b, v15.16b, v15.16b
-	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
-	WORD $0x6e65dd08 // fmul v8.2d, v8.2d, v5.2d
+	WORD $0x4efef484 // fmin v4.2d, v4.2d, v30.2d
+	WORD $0x4efef4a5 // fmin v5.2d, v5.2d, v30.2d
+	WORD $0x4efef4c6 // fmin v6.2d, v6.2d, v30.2d
+	WORD $0x4efef4e7 // fmin v7.2d, v7.2d, v30.2d
+	WORD $0x3dc0f1a8 // ldr q8, [x13, #960]
+	WORD $0x4e7dcc08 // fmla v8.2d, v0.2d, v29.2d
+	WORD $0x3dc0f1a9 // ldr q9, [x13, #960]
+	WORD $0x4e7dcc29 // fmla v9.2d, v1.2d, v29.2d
+	WORD $0x3dc0f1aa // ldr q10, [x13, #960]
+	WORD $0x4e7dcc4a // fmla v10.2d, v2.2d, v29.2d
+	WORD $0x3dc0f1ab // ldr q11, [x13, #960]
+	WORD $0x4e7dcc6b // fmla v11.2d, v3.2d, v29.2d
+	WORD $0x3dc0f1ac // ldr q12, [x13, #960]
+	WORD $0x4e7dcc8c // fmla v12.2d, v4.2d, v29.2d
+	WORD $0x3dc0f1ad // ldr q13, [x13, #960]
+	WORD $0x4e7dccad // fmla v13.2d, v5.2d, v29.2d
+	WORD $0x3dc0f1ae // ldr q14, [x13, #960]
+	WORD $0x4e7dccce // fmla v14.2d, v6.2d, v29.2d
+	WORD $0x3dc0f1af // ldr q15, [x13, #960]
+	WORD $0x4e7dccef // fmla v15.2d, v7.2d, v29.2d
+	WORD $0x4efcd510 // fsub v16.2d, v8.2d, v28.2d
+	WORD $0x4efcd531 // fsub v17.2d, v9.2d, v28.2d
+	WORD $0x4efcd552 // fsub v18.2d, v10.2d, v28.2d
+	WORD $0x4efcd573 // fsub v19.2d, v11.2d, v28.2d
+	WORD $0x4efcd594 // fsub v20.2d, v12.2d, v28.2d
+	WORD $0x4efcd5b5 // fsub v21.2d, v13.2d, v28.2d
+	WORD $0x4efcd5d6 // fsub v22.2d, v14.2d, v28.2d
+	WORD $0x4efcd5f7 // fsub v23.2d, v15.2d, v28.2d
+	WORD $0x4e7bce00 // fmla v0.2d, v16.2d, v27.2d
+	WORD $0x4e7bce21 // fmla v1.2d, v17.2d, v27.2d
+	WORD $0x4e7bce42 // fmla v2.2d, v18.2d, v27.2d
+	WORD $0x4e7bce63 // fmla v3.2d, v19.2d, v27.2d
+	WORD $0x4e7bce84 // fmla v4.2d, v20.2d, v27.2d
+	WORD $0x4e7bcea5 // fmla v5.2d, v21.2d, v27.2d
+	WORD $0x4e7bcec6 // fmla v6.2d, v22.2d, v27.2d
+	WORD $0x4e7bcee7 // fmla v7.2d, v23.2d, v27.2d
+	WORD $0x4e7ace00 // fmla v0.2d, v16.2d, v26.2d
+	WORD $0x4e7ace21 // fmla v1.2d, v17.2d, v26.2d
+	WORD $0x4e7ace42 // fmla v2.2d, v18.2d, v26.2d
+	WORD $0x4e7ace63 // fmla v3.2d, v19.2d, v26.2d
+	WORD $0x4e7ace84 // fmla v4.2d, v20.2d, v26.2d
+	WORD $0x4e7acea5 // fmla v5.2d, v21.2d, v26.2d
+	WORD $0x4e7acec6 // fmla v6.2d, v22.2d, v26.2d
+	WORD $0x4e7acee7 // fmla v7.2d, v23.2d, v26.2d
+	WORD $0x3dc0f9b0 // ldr q16, [x13, #992]
+	WORD $0x4e60cf30 // fmla v16.2d, v25.2d, v0.2d
+	WORD $0x3dc0f9b1 // ldr q17, [x13, #992]
+	WORD $0x4e61cf31 // fmla v17.2d, v25.2d, v1.2d
+	WORD $0x3dc0f9b2 // ldr q18, [x13, #992]
+	WORD $0x4e62cf32 // fmla v18.2d, v25.2d, v2.2d
+	WORD $0x3dc0f9b3 // ldr q19, [x13, #992]
+	WORD $0x4e63cf33 // fmla v19.2d, v25.2d, v3.2d
+	WORD $0x3dc0f9b4 // ldr q20, [x13, #992]
+	WORD $0x4e64cf34 // fmla v20.2d, v25.2d, v4.2d
+	WORD $0x3dc0f9b5 // ldr q21, [x13, #992]
+	WORD $0x4e65cf35 // fmla v21.2d, v25.2d, v5.2d
+	WORD $0x3dc0f9b6 // ldr q22, [x13, #992]
+	WORD $0x4e66cf36 // fmla v22.2d, v25.2d, v6.2d
+	WORD $0x3dc0f9b7 // ldr q23, [x13, #992]
+	WORD $0x4e67cf37 // fmla v23.2d, v25.2d, v7.2d
+	WORD $0x3dc0fdb8 // ldr q24, [x13, #1008]
+	WORD $0x4e60ce18 // fmla v24.2d, v16.2d, v0.2d
+	WORD $0x3dc0fdb0 // ldr q16, [x13, #1008]
+	WORD $0x4e61ce30 // fmla v16.2d, v17.2d, v1.2d
+	WORD $0x3dc0fdb1 // ldr q17, [x13, #1008]
+	WORD $0x4e62ce51 // fmla v17.2d, v18.2d, v2.2d
+	WORD $0x3dc0fdb2 // ldr q18, [x13, #1008]
+	WORD $0x4e63ce72 // fmla v18.2d, v19.2d, v3.2d
+	WORD $0x3dc0fdb3 // ldr q19, [x13, #1008]
+	WORD $0x4e64ce93 // fmla v19.2d, v20.2d, v4.2d
+	WORD $0x3dc0fdb4 // ldr q20, [x13, #1008]
+	WORD $0x4e65ceb4 // fmla v20.2d, v21.2d, v5.2d
+	WORD $0x3dc0fdb5 // ldr q21, [x13, #1008]
+	WORD $0x4e66ced5 // fmla v21.2d, v22.2d, v6.2d
+	WORD $0x3dc0fdb6 // ldr q22, [x13, #1008]
+	WORD $0x4e67cef6 // fmla v22.2d, v23.2d, v7.2d
+	WORD $0x3dc101b7 // ldr q23, [x13, #1024]
+	WORD $0x4e60cf17 // fmla v23.2d, v24.2d, v0.2d
+	WORD $0x3dc101b8 // ldr q24, [x13, #1024]
+	WORD $0x4e61ce18 // fmla v24.2d, v16.2d, v1.2d
+	WORD $0x3dc101b0 // ldr q16, [x13, #1024]
+	WORD $0x4e62ce30 // fmla v16.2d, v17.2d, v2.2d
+	WORD $0x3dc101b1 // ldr q17, [x13, #1024]
+	WORD $0x4e63ce51 // fmla v17.2d, v18.2d, v3.2d
+	WORD $0x3dc101b2 // ldr q18, [x13, #1024]
+	WORD $0x4e64ce72 // fmla v18.2d, v19.2d, v4.2d
+	WORD $0x3dc101b3 // ldr q19, [x13, #1024]
+	WORD $0x4e65ce93 // fmla v19.2d, v20.2d, v5.2d
+	WORD $0x3dc101b4 // ldr q20, [x13, #1024]
+	WORD $0x4e66ceb4 // fmla v20.2d, v21.2d, v6.2d
+	WORD $0x3dc101b5 // ldr q21, [x13, #1024]
+	WORD $0x4e67ced5 // fmla v21.2d, v22.2d, v7.2d
+	WORD $0x3dc105b6 // ldr q22, [x13, #1040]
+	WORD $0x4e60cef6 // fmla v22.2d, v23.2d, v0.2d
+	WORD $0x3dc105b7 // ldr q23, [x13, #1040]
+	WORD $0x4e61cf17 // fmla v23.2d, v24.2d, v1.2d
+	WORD $0x3dc105b8 // ldr q24, [x13, #1040]
+	WORD $0x4e62ce18 // fmla v24.2d, v16.2d, v2.2d
+	WORD $0x3dc105b0 // ldr q16, [x13, #1040]
+	WORD $0x4e63ce30 // fmla v16.2d, v17.2d, v3.2d
+	WORD $0x3dc105b1 // ldr q17, [x13, #1040]
+	WORD $0x4e64ce51 // fmla v17.2d, v18.2d, v4.2d
+	WORD $0x3dc105b2 // ldr q18, [x13, #1040]
+	WORD $0x4e65ce72 // fmla v18.2d, v19.2d, v5.2d
+	WORD $0x3dc105b3 // ldr q19, [x13, #1040]
+	WORD $0x4e66ce93 // fmla v19.2d, v20.2d, v6.2d
+	WORD $0x3dc105b4 // ldr q20, [x13, #1040]
+	WORD $0x4e67ceb4 // fmla v20.2d, v21.2d, v7.2d
+	WORD $0x3dc109b5 // ldr q21, [x13, #1056]
+	WORD $0x4e60ced5 // fmla v21.2d, v22.2d, v0.2d
+	WORD $0x3dc109b6 // ldr q22, [x13, #1056]
+	WORD $0x4e61cef6 // fmla v22.2d, v23.2d, v1.2d
+	WORD $0x3dc109b7 // ldr q23, [x13, #1056]
+	WORD $0x4e62cf17 // fmla v23.2d, v24.2d, v2.2d
+	WORD $0x3dc109b8 // ldr q24, [x13, #1056]
+	WORD $0x4e63ce18 // fmla v24.2d, v16.2d, v3.2d
+	WORD $0x3dc109b0 // ldr q16, [x13, #1056]
+	WORD $0x4e64ce30 // fmla v16.2d, v17.2d, v4.2d
+	WORD $0x3dc109b1 // ldr q17, [x13, #1056]
+	WORD $0x4e65ce51 // fmla v17.2d, v18.2d, v5.2d
+	WORD $0x3dc109b2 // ldr q18, [x13, #1056]
+	WORD $0x4e66ce72 // fmla v18.2d, v19.2d, v6.2d
+	WORD $0x3dc109b3 // ldr q19, [x13, #1056]
+	WORD $0x4e67ce93 // fmla v19.2d, v20.2d, v7.2d
+	WORD $0x3dc10db4 // ldr q20, [x13, #1072]
+	WORD $0x4e60ceb4 // fmla v20.2d, v21.2d, v0.2d
+	WORD $0x3dc10db5 // ldr q21, [x13, #1072]
+	WORD $0x4e61ced5 // fmla v21.2d, v22.2d, v1.2d
+	WORD $0x3dc10db6 // ldr q22, [x13, #1072]
+	WORD $0x4e62cef6 // fmla v22.2d, v23.2d, v2.2d
+	WORD $0x3dc10db7 // ldr q23, [x13, #1072]
+	WORD $0x4e63cf17 // fmla v23.2d, v24.2d, v3.2d
+	WORD $0x3dc10db8 // ldr q24, [x13, #1072]
+	WORD $0x4e64ce18 // fmla v24.2d, v16.2d, v4.2d
+	WORD $0x3dc10db0 // ldr q16, [x13, #1072]
+	WORD $0x4e65ce30 // fmla v16.2d, v17.2d, v5.2d
+	WORD $0x3dc10db1 // ldr q17, [x13, #1072]
+	WORD $0x4e66ce51 // fmla v17.2d, v18.2d, v6.2d
+	WORD $0x3dc10db2 // ldr q18, [x13, #1072]
+	WORD $0x4e67ce72 // fmla v18.2d, v19.2d, v7.2d
+	WORD $0x3dc111b3 // ldr q19, [x13, #1088]
+	WORD $0x4e60ce93 // fmla v19.2d, v20.2d, v0.2d
+	WORD $0x3dc111b4 // ldr q20, [x13, #1088]
+	WORD $0x4e61ceb4 // fmla v20.2d, v21.2d, v1.2d
+	WORD $0x3dc111b5 // ldr q21, [x13, #1088]
+	WORD $0x4e62ced5 // fmla v21.2d, v22.2d, v2.2d
+	WORD $0x3dc111b6 // ldr q22, [x13, #1088]
+	WORD $0x4e63cef6 // fmla v22.2d, v23.2d, v3.2d
+	WORD $0x3dc111b7 // ldr q23, [x13, #1088]
+	WORD $0x4e64cf17 // fmla v23.2d, v24.2d, v4.2d
+	WORD $0x3dc111b8 // ldr q24, [x13, #1088]
+	WORD $0x4e65ce18 // fmla v24.2d, v16.2d, v5.2d
+	WORD $0x3dc111b0 // ldr q16, [x13, #1088]
+	WORD $0x4e66ce30 // fmla v16.2d, v17.2d, v6.2d
+	WORD $0x3dc111b1 // ldr q17, [x13, #1088]
+	WORD $0x4e67ce51 // fmla v17.2d, v18.2d, v7.2d
+	WORD $0x3dc115b2 // ldr q18, [x13, #1104]
+	WORD $0x4e60ce72 // fmla v18.2d, v19.2d, v0.2d
+	WORD $0x3dc115b3 // ldr q19, [x13, #1104]
+	WORD $0x4e61ce93 // fmla v19.2d, v20.2d, v1.2d
+	WORD $0x3dc115b4 // ldr q20, [x13, #1104]
+	WORD $0x4e62ceb4 // fmla v20.2d, v21.2d, v2.2d
+	WORD $0x3dc115b5 // ldr q21, [x13, #1104]
+	WORD $0x4e63ced5 // fmla v21.2d, v22.2d, v3.2d
+	WORD $0x3dc115b6 // ldr q22, [x13, #1104]
+	WORD $0x4e64cef6 // fmla v22.2d, v23.2d, v4.2d
+	WORD $0x3dc115b7 // ldr q23, [x13, #1104]
+	WORD $0x4e65cf17 // fmla v23.2d, v24.2d, v5.2d
+	WORD $0x3dc115b8 // ldr q24, [x13, #1104]
+	WORD $0x4e66ce18 // fmla v24.2d, v16.2d, v6.2d
+	WORD $0x3dc115b0 // ldr q16, [x13, #1104]
+	WORD $0x4e67ce30 // fmla v16.2d, v17.2d, v7.2d
+	WORD $0x3dc119b1 // ldr q17, [x13, #1120]
+	WORD $0x4e60ce51 // fmla v17.2d, v18.2d, v0.2d
+	WORD $0x3dc119b2 // ldr q18, [x13, #1120]
+	WORD $0x4e61ce72 // fmla v18.2d, v19.2d, v1.2d
+	WORD $0x3dc119b3 // ldr q19, [x13, #1120]
+	WORD $0x4e62ce93 // fmla v19.2d, v20.2d, v2.2d
+	WORD $0x3dc119b4 // ldr q20, [x13, #1120]
+	WORD $0x4e63ceb4 // fmla v20.2d, v21.2d, v3.2d
+	WORD $0x3dc119b5 // ldr q21, [x13, #1120]
+	WORD $0x4e64ced5 // fmla v21.2d, v22.2d, v4.2d
+	WORD $0x3dc119b6 // ldr q22, [x13, #1120]
+	WORD $0x4e65cef6 // fmla v22.2d, v23.2d, v5.2d
+	WORD $0x3dc119b7 // ldr q23, [x13, #1120]
+	WORD $0x4e66cf17 // fmla v23.2d, v24.2d, v6.2d
+	WORD $0x3dc119b8 // ldr q24, [x13, #1120]
+	WORD $0x4e67ce18 // fmla v24.2d, v16.2d, v7.2d
+	WORD $0x3dc11db0 // ldr q16, [x13, #1136]
+	WORD $0x4e60ce30 // fmla v16.2d, v17.2d, v0.2d
+	WORD $0x3dc11da0 // ldr q0, [x13, #1136]
+	WORD $0x4e61ce40 // fmla v0.2d, v18.2d, v1.2d
+	WORD $0x3dc11da1 // ldr q1, [x13, #1136]
+	WORD $0x4e62ce61 // fmla v1.2d, v19.2d, v2.2d
+	WORD $0x3dc11da2 // ldr q2, [x13, #1136]
+	WORD $0x4e63ce82 // fmla v2.2d, v20.2d, v3.2d
+	WORD $0x3dc11da3 // ldr q3, [x13, #1136]
+	WORD $0x4e64cea3 // fmla v3.2d, v21.2d, v4.2d
+	WORD $0x3dc11da4 // ldr q4, [x13, #1136]
+	WORD $0x4e65cec4 // fmla v4.2d, v22.2d, v5.2d
+	WORD $0x3dc11da5 // ldr q5, [x13, #1136]
+	WORD $0x4e66cee5 // fmla v5.2d, v23.2d, v6.2d
+	WORD $0x3dc11da6 // ldr q6, [x13, #1136]
+	WORD $0x4e67cf06 // fmla v6.2d, v24.2d, v7.2d
+	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
+	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
+	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
+	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
+	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
+	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
+	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
+	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
+	WORD $0x6e70dd08 // fmul v8.2d, v8.2d, v16.2d
 	WORD $0x6e60dd29 // fmul v9.2d, v9.2d, v0.2d
 	WORD $0x6e61dd4a // fmul v10.2d, v10.2d, v1.2d
 	WORD $0x6e62dd6b // fmul v11.2d, v11.2d, v2.2d
+	WORD $0x6e63dd8c // fmul v12.2d, v12.2d, v3.2d
+	WORD $0x6e64ddad // fmul v13.2d, v13.2d, v4.2d
+	WORD $0x6e65ddce // fmul v14.2d, v14.2d, v5.2d
+	WORD $0x6e66ddef // fmul v15.2d, v15.2d, v6.2d
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
 	WORD $0x6e60dd08 // fmul v8.2d, v8.2d, v0.2d
 	WORD $0x3dc00480 // ldr q0, [x4, #16]
@@ -1775,15 +2679,27 @@ loop1:
 	WORD $0x6e60dd4a // fmul v10.2d, v10.2d, v0.2d
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
 	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
+	WORD $0x3dc01080 // ldr q0, [x4, #64]
+	WORD $0x6e60dd8c // fmul v12.2d, v12.2d, v0.2d
+	WORD $0x3dc01480 // ldr q0, [x4, #80]
+	WORD $0x6e60ddad // fmul v13.2d, v13.2d, v0.2d
+	WORD $0x3dc01880 // ldr q0, [x4, #96]
+	WORD $0x6e60ddce // fmul v14.2d, v14.2d, v0.2d
+	WORD $0x3dc01c80 // ldr q0, [x4, #112]
+	WORD $0x6e60ddef // fmul v15.2d, v15.2d, v0.2d
 	WORD $0x3d800048 // str q8, [x2, #0]
 	WORD $0x3d800449 // str q9, [x2, #16]
 	WORD $0x3d80084a // str q10, [x2, #32]
 	WORD $0x3d800c4b // str q11, [x2, #48]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $64, R4
-	ADD $-8, R1
-	CMP $8, R1
+	WORD $0x3d80104c // str q12, [x2, #64]
+	WORD $0x3d80144d // str q13, [x2, #80]
+	WORD $0x3d80184e // str q14, [x2, #96]
+	WORD $0x3d801c4f // str q15, [x2, #112]
+	ADD $128, R2
+	ADD $128, R3
+	ADD $128, R4
+	ADD $-16, R1
+	CMP $16, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -1793,31 +2709,31 @@ loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
 	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
-	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
+	WORD $0x3dc0f1a1 // ldr q1, [x13, #960]
 	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
 	WORD $0x4f745422 // shl v2.2d, v1.2d, #52
 	WORD $0x4efcd421 // fsub v1.2d, v1.2d, v28.2d
-	WORD $0x4e79cc20 // fmla v0.2d, v1.2d, v25.2d
+	WORD $0x4e7bcc20 // fmla v0.2d, v1.2d, v27.2d
 	WORD $0x4e7acc20 // fmla v0.2d, v1.2d, v26.2d
-	WORD $0x4eb81f01 // orr v1.16b, v24.16b, v24.16b
-	WORD $0x4e60cf61 // fmla v1.2d, v27.2d, v0.2d
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x3dc0f9a1 // ldr q1, [x13, #992]
+	WORD $0x4e60cf21 // fmla v1.2d, v25.2d, v0.2d
+	WORD $0x3dc0fda3 // ldr q3, [x13, #1008]
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
+	WORD $0x3dc101a1 // ldr q1, [x13, #1024]
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x3dc105a3 // ldr q3, [x13, #1040]
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x3dc109a1 // ldr q1, [x13, #1056]
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
+	WORD $0x3dc10da3 // ldr q3, [x13, #1072]
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	WORD $0x3dc111a1 // ldr q1, [x13, #1088]
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4eb11e23 // orr v3.16b, v17.16b, v17.16b
+	WORD $0x3dc115a3 // ldr q3, [x13, #1104]
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eb01e01 // orr v1.16b, v16.16b, v16.16b
+	WORD $0x3dc119a1 // ldr q1, [x13, #1120]
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4eaf1de3 // orr v3.16b, v15.16b, v15.16b
+	WORD $0x3dc11da3 // ldr q3, [x13, #1136]
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
 	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
@@ -1838,31 +2754,31 @@ loop3:
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
 	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
-	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
+	WORD $0x3dc0f1a1 // ldr q1, [x13, #960]
 	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
 	WORD $0x4f745422 // shl v2.2d, v1.2d, #52
 	WORD $0x4efcd421 // fsub v1.2d, v1.2d, v28.2d
-	WORD $0x4e79cc20 // fmla v0.2d, v1.2d, v25.2d
+	WORD $0x4e7bcc20 // fmla v0.2d, v1.2d, v27.2d
 	WORD $0x4e7acc20 // fmla v0.2d, v1.2d, v26.2d
-	WORD $0x4eb81f01 // orr v1.16b, v24.16b, v24.16b
-	WORD $0x4e60cf61 // fmla v1.2d, v27.2d, v0.2d
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x3dc0f9a1 // ldr q1, [x13, #992]
+	WORD $0x4e60cf21 // fmla v1.2d, v25.2d, v0.2d
+	WORD $0x3dc0fda3 // ldr q3, [x13, #1008]
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
+	WORD $0x3dc101a1 // ldr q1, [x13, #1024]
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x3dc105a3 // ldr q3, [x13, #1040]
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x3dc109a1 // ldr q1, [x13, #1056]
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
+	WORD $0x3dc10da3 // ldr q3, [x13, #1072]
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	WORD $0x3dc111a1 // ldr q1, [x13, #1088]
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4eb11e23 // orr v3.16b, v17.16b, v17.16b
+	WORD $0x3dc115a3 // ldr q3, [x13, #1104]
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4eb01e01 // orr v1.16b, v16.16b, v16.16b
+	WORD $0x3dc119a1 // ldr q1, [x13, #1120]
 	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4eaf1de3 // orr v3.16b, v15.16b, v15.16b
+	WORD $0x3dc11da3 // ldr q3, [x13, #1136]
 	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
 	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
 	WORD $0xfd400080 // ldr d0, [x4, #0]
@@ -1884,124 +2800,148 @@ TEXT ·neonSELUF32(SB), NOSPLIT, $0-81
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
 	WORD $0x3dc00dbd // ldr q29, [x13, #48]
-	WORD $0x3dc011bc // ldr q28, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	FMOVS param1+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
 	FMOVS param0+72(FP), F1
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
-	// 4 vectors at a time, interleaved.
-	CMP $16, R1
+	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
+	// Main loop: 5 vectors at a time, interleaved.
+	CMP $20, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e20df61 // fmul v1.4s, v27.4s, v0.4s
+	WORD $0x4e3ff401 // fmax v1.4s, v0.4s, v31.4s
 	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x6e22df63 // fmul v3.4s, v27.4s, v2.4s
+	WORD $0x4e3ff443 // fmax v3.4s, v2.4s, v31.4s
 	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x6e24df65 // fmul v5.4s, v27.4s, v4.4s
+	WORD $0x4e3ff485 // fmax v5.4s, v4.4s, v31.4s
 	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x6e26df67 // fmul v7.4s, v27.4s, v6.4s
-	WORD $0x4e3ff408 // fmax v8.4s, v0.4s, v31.4s
-	WORD $0x4e3ff449 // fmax v9.4s, v2.4s, v31.4s
-	WORD $0x4e3ff48a // fmax v10.4s, v4.4s, v31.4s
-	WORD $0x4e3ff4cb // fmax v11.4s, v6.4s, v31.4s
-	WORD $0x4ebd1fac // orr v12.16b, v29.16b, v29.16b
-	WORD $0x4e3ecd0c // fmla v12.4s, v8.4s, v30.4s
-	WORD $0x4ebd1fad // orr v13.16b, v29.16b, v29.16b
-	WORD $0x4e3ecd2d // fmla v13.4s, v9.4s, v30.4s
-	WORD $0x4ebd1fae // orr v14.16b, v29.16b, v29.16b
-	WORD $0x4e3ecd4e // fmla v14.4s, v10.4s, v30.4s
-	WORD $0x4ebd1faf // orr v15.16b, v29.16b, v29.16b
-	WORD $0x4e3ecd6f // fmla v15.4s, v11.4s, v30.4s
-	WORD $0x4f375590 // shl v16.4s, v12.4s, #23
-	WORD $0x4f3755b1 // shl v17.4s, v13.4s, #23
-	WORD $0x4f3755d2 // shl v18.4s, v14.4s, #23
-	WORD $0x4f3755f3 // shl v19.4s, v15.4s, #23
-	WORD $0x4ebdd58c // fsub v12.4s, v12.4s, v29.4s
-	WORD $0x4ebdd5ad // fsub v13.4s, v13.4s, v29.4s
-	WORD $0x4ebdd5ce // fsub v14.4s, v14.4s, v29.4s
-	WORD $0x4ebdd5ef // fsub v15.4s, v15.4s, v29.4s
-	WORD $0x4e3ccd88 // fmla v8.4s, v12.4s, v28.4s
-	WORD $0x4e3ccda9 // fmla v9.4s, v13.4s, v28.4s
-	WORD $0x4e3ccdca // fmla v10.4s, v14.4s, v28.4s
-	WORD $0x4e3ccdeb // fmla v11.4s, v15.4s, v28.4s
-	WORD $0x6e28dd0c // fmul v12.4s, v8.4s, v8.4s
-	WORD $0x6e29dd2d // fmul v13.4s, v9.4s, v9.4s
-	WORD $0x6e2add4e // fmul v14.4s, v10.4s, v10.4s
-	WORD $0x6e2bdd6f // fmul v15.4s, v11.4s, v11.4s
-	WORD $0x3dc015b4 // ldr q20, [x13, #80]
-	WORD $0x3dc019b5 // ldr q21, [x13, #96]
-	WORD $0x4eb51eb6 // orr v22.16b, v21.16b, v21.16b
-	WORD $0x4e28ce96 // fmla v22.4s, v20.4s, v8.4s
-	WORD $0x4eb51eb7 // orr v23.16b, v21.16b, v21.16b
-	WORD $0x4e29ce97 // fmla v23.4s, v20.4s, v9.4s
-	WORD $0x4eb51eb8 // orr v24.16b, v21.16b, v21.16b
-	WORD $0x4e2ace98 // fmla v24.4s, v20.4s, v10.4s
-	WORD $0x4e2bce95 // fmla v21.4s, v20.4s, v11.4s
-	WORD $0x3dc01db4 // ldr q20, [x13, #112]
-	WORD $0x4eb41e99 // orr v25.16b, v20.16b, v20.16b
-	WORD $0x4e28ced9 // fmla v25.4s, v22.4s, v8.4s
-	WORD $0x4eb41e96 // orr v22.16b, v20.16b, v20.16b
-	WORD $0x4e29cef6 // fmla v22.4s, v23.4s, v9.4s
-	WORD $0x4eb41e97 // orr v23.16b, v20.16b, v20.16b
-	WORD $0x4e2acf17 // fmla v23.4s, v24.4s, v10.4s
-	WORD $0x4e2bceb4 // fmla v20.4s, v21.4s, v11.4s
-	WORD $0x3dc021b5 // ldr q21, [x13, #128]
-	WORD $0x4eb51eb8 // orr v24.16b, v21.16b, v21.16b
-	WORD $0x4e28cf38 // fmla v24.4s, v25.4s, v8.4s
-	WORD $0x4eb51eb9 // orr v25.16b, v21.16b, v21.16b
-	WORD $0x4e29ced9 // fmla v25.4s, v22.4s, v9.4s
-	WORD $0x4eb51eb6 // orr v22.16b, v21.16b, v21.16b
-	WORD $0x4e2acef6 // fmla v22.4s, v23.4s, v10.4s
-	WORD $0x4e2bce95 // fmla v21.4s, v20.4s, v11.4s
+	WORD $0x4e3ff4c7 // fmax v7.4s, v6.4s, v31.4s
+	WORD $0x3dc01068 // ldr q8, [x3, #64]
+	WORD $0x4e3ff509 // fmax v9.4s, v8.4s, v31.4s
+	WORD $0x3dc00daa // ldr q10, [x13, #48]
+	WORD $0x4e3ecc2a // fmla v10.4s, v1.4s, v30.4s
+	WORD $0x3dc00dab // ldr q11, [x13, #48]
+	WORD $0x4e3ecc6b // fmla v11.4s, v3.4s, v30.4s
+	WORD $0x3dc00dac // ldr q12, [x13, #48]
+	WORD $0x4e3eccac // fmla v12.4s, v5.4s, v30.4s
+	WORD $0x3dc00dad // ldr q13, [x13, #48]
+	WORD $0x4e3ecced // fmla v13.4s, v7.4s, v30.4s
+	WORD $0x3dc00dae // ldr q14, [x13, #48]
+	WORD $0x4e3ecd2e // fmla v14.4s, v9.4s, v30.4s
+	WORD $0x4ebdd54f // fsub v15.4s, v10.4s, v29.4s
+	WORD $0x4ebdd570 // fsub v16.4s, v11.4s, v29.4s
+	WORD $0x4ebdd591 // fsub v17.4s, v12.4s, v29.4s
+	WORD $0x4ebdd5b2 // fsub v18.4s, v13.4s, v29.4s
+	WORD $0x4ebdd5d3 // fsub v19.4s, v14.4s, v29.4s
+	WORD $0x3dc011b4 // ldr q20, [x13, #64]
+	WORD $0x4e34cde1 // fmla v1.4s, v15.4s, v20.4s
+	WORD $0x4e34ce03 // fmla v3.4s, v16.4s, v20.4s
+	WORD $0x4e34ce25 // fmla v5.4s, v17.4s, v20.4s
+	WORD $0x4e34ce47 // fmla v7.4s, v18.4s, v20.4s
+	WORD $0x4e34ce69 // fmla v9.4s, v19.4s, v20.4s
+	WORD $0x3dc015af // ldr q15, [x13, #80]
+	WORD $0x3dc019b0 // ldr q16, [x13, #96]
+	WORD $0x4e21cdf0 // fmla v16.4s, v15.4s, v1.4s
+	WORD $0x3dc019b1 // ldr q17, [x13, #96]
+	WORD $0x4e23cdf1 // fmla v17.4s, v15.4s, v3.4s
+	WORD $0x3dc019b2 // ldr q18, [x13, #96]
+	WORD $0x4e25cdf2 // fmla v18.4s, v15.4s, v5.4s
+	WORD $0x3dc019b3 // ldr q19, [x13, #96]
+	WORD $0x4e27cdf3 // fmla v19.4s, v15.4s, v7.4s
+	WORD $0x3dc019b4 // ldr q20, [x13, #96]
+	WORD $0x4e29cdf4 // fmla v20.4s, v15.4s, v9.4s
+	WORD $0x3dc01daf // ldr q15, [x13, #112]
+	WORD $0x4e21ce0f // fmla v15.4s, v16.4s, v1.4s
+	WORD $0x3dc01db0 // ldr q16, [x13, #112]
+	WORD $0x4e23ce30 // fmla v16.4s, v17.4s, v3.4s
+	WORD $0x3dc01db1 // ldr q17, [x13, #112]
+	WORD $0x4e25ce51 // fmla v17.4s, v18.4s, v5.4s
+	WORD $0x3dc01db2 // ldr q18, [x13, #112]
+	WORD $0x4e27ce72 // fmla v18.4s, v19.4s, v7.4s
+	WORD $0x3dc01db3 // ldr q19, [x13, #112]
+	WORD $0x4e29ce93 // fmla v19.4s, v20.4s, v9.4s
+	WORD $0x3dc021b4 // ldr q20, [x13, #128]
+	WORD $0x4e21cdf4 // fmla v20.4s, v15.4s, v1.4s
+	WORD $0x3dc021af // ldr q15, [x13, #128]
+	WORD $0x4e23ce0f // fmla v15.4s, v16.4s, v3.4s
+	WORD $0x3dc021b0 // ldr q16, [x13, #128]
+	WORD $0x4e25ce30 // fmla v16.4s, v17.4s, v5.4s
+	WORD $0x3dc021b1 // ldr q17, [x13, #128]
+	WORD $0x4e27ce51 // fmla v17.4s, v18.4s, v7.4s
+	WORD $0x3dc021b2 // ldr q18, [x13, #128]
+	WORD $0x4e29ce72 // fmla v18.4s, v19.4s, v9.4s
+	WORD $0x6e21dc33 // fmul v19.4s, v1.4s, v1.4s
+	WORD $0x6e23dc75 // fmul v21.4s, v3.4s, v3.4s
+	WORD $0x6e25dcb6 // fmul v22.4s, v5.4s, v5.4s
+	WORD $0x6e27dcf7 // fmul v23.4s, v7.4s, v7.4s
+	WORD $0x6e29dd38 // fmul v24.4s, v9.4s, v9.4s
+	WORD $0x3dc025b9 // ldr q25, [x13, #144]
+	WORD $0x4e21ce99 // fmla v25.4s, v20.4s, v1.4s
 	WORD $0x3dc025b4 // ldr q20, [x13, #144]
-	WORD $0x4eb41e97 // orr v23.16b, v20.16b, v20.16b
-	WORD $0x4e28cf17 // fmla v23.4s, v24.4s, v8.4s
-	WORD $0x4eb41e98 // orr v24.16b, v20.16b, v20.16b
-	WORD $0x4e29cf38 // fmla v24.4s, v25.4s, v9.4s
-	WORD $0x4eb41e99 // orr v25.16b, v20.16b, v20.16b
-	WORD $0x4e2aced9 // fmla v25.4s, v22.4s, v10.4s
-	WORD $0x4e2bceb4 // fmla v20.4s, v21.4s, v11.4s
-	WORD $0x4e37cd88 // fmla v8.4s, v12.4s, v23.4s
-	WORD $0x4e38cda9 // fmla v9.4s, v13.4s, v24.4s
-	WORD $0x4e39cdca // fmla v10.4s, v14.4s, v25.4s
-	WORD $0x4e34cdeb // fmla v11.4s, v15.4s, v20.4s
-	WORD $0x3dc029ac // ldr q12, [x13, #160]
-	WORD $0x4eacd60d // fsub v13.4s, v16.4s, v12.4s
-	WORD $0x4eacd62e // fsub v14.4s, v17.4s, v12.4s
-	WORD $0x4eacd64f // fsub v15.4s, v18.4s, v12.4s
-	WORD $0x4eacd66c // fsub v12.4s, v19.4s, v12.4s
-	WORD $0x4e28ce0d // fmla v13.4s, v16.4s, v8.4s
-	WORD $0x4e29ce2e // fmla v14.4s, v17.4s, v9.4s
-	WORD $0x4e2ace4f // fmla v15.4s, v18.4s, v10.4s
-	WORD $0x4e2bce6c // fmla v12.4s, v19.4s, v11.4s
-	WORD $0x6e2ddf4d // fmul v13.4s, v26.4s, v13.4s
-	WORD $0x6e2edf4e // fmul v14.4s, v26.4s, v14.4s
-	WORD $0x6e2fdf4f // fmul v15.4s, v26.4s, v15.4s
-	WORD $0x6e2cdf4c // fmul v12.4s, v26.4s, v12.4s
-	WORD $0x3dc02da8 // ldr q8, [x13, #176]
-	WORD $0x6ea8e400 // fcmgt v0.4s, v0.4s, v8.4s
-	WORD $0x6ea8e442 // fcmgt v2.4s, v2.4s, v8.4s
-	WORD $0x6ea8e484 // fcmgt v4.4s, v4.4s, v8.4s
-	WORD $0x6ea8e4c8 // fcmgt v8.4s, v6.4s, v8.4s
-	WORD $0x6e6d1c20 // bsl v0.16b, v1.16b, v13.16b
-	WORD $0x6e6e1c62 // bsl v2.16b, v3.16b, v14.16b
-	WORD $0x6e6f1ca4 // bsl v4.16b, v5.16b, v15.16b
-	WORD $0x6e6c1ce8 // bsl v8.16b, v7.16b, v12.16b
+	WORD $0x4e23cdf4 // fmla v20.4s, v15.4s, v3.4s
+	WORD $0x3dc025af // ldr q15, [x13, #144]
+	WORD $0x4e25ce0f // fmla v15.4s, v16.4s, v5.4s
+	WORD $0x3dc025b0 // ldr q16, [x13, #144]
+	WORD $0x4e27ce30 // fmla v16.4s, v17.4s, v7.4s
+	WORD $0x3dc025b1 // ldr q17, [x13, #144]
+	WORD $0x4e29ce51 // fmla v17.4s, v18.4s, v9.4s
+	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
+	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
+	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
+	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
+	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
+	WORD $0x4e39ce61 // fmla v1.4s, v19.4s, v25.4s
+	WORD $0x4e34cea3 // fmla v3.4s, v21.4s, v20.4s
+	WORD $0x4e2fcec5 // fmla v5.4s, v22.4s, v15.4s
+	WORD $0x4e30cee7 // fmla v7.4s, v23.4s, v16.4s
+	WORD $0x4e31cf09 // fmla v9.4s, v24.4s, v17.4s
+	WORD $0x3dc029af // ldr q15, [x13, #160]
+	WORD $0x4eafd550 // fsub v16.4s, v10.4s, v15.4s
+	WORD $0x4eafd571 // fsub v17.4s, v11.4s, v15.4s
+	WORD $0x4eafd592 // fsub v18.4s, v12.4s, v15.4s
+	WORD $0x4eafd5b3 // fsub v19.4s, v13.4s, v15.4s
+	WORD $0x4eafd5cf // fsub v15.4s, v14.4s, v15.4s
+	WORD $0x4e21cd50 // fmla v16.4s, v10.4s, v1.4s
+	WORD $0x4e23cd71 // fmla v17.4s, v11.4s, v3.4s
+	WORD $0x4e25cd92 // fmla v18.4s, v12.4s, v5.4s
+	WORD $0x4e27cdb3 // fmla v19.4s, v13.4s, v7.4s
+	WORD $0x4e29cdcf // fmla v15.4s, v14.4s, v9.4s
+	WORD $0x6e20df81 // fmul v1.4s, v28.4s, v0.4s
+	WORD $0x6e22df83 // fmul v3.4s, v28.4s, v2.4s
+	WORD $0x6e24df85 // fmul v5.4s, v28.4s, v4.4s
+	WORD $0x6e26df87 // fmul v7.4s, v28.4s, v6.4s
+	WORD $0x6e28df89 // fmul v9.4s, v28.4s, v8.4s
+	WORD $0x6e30df70 // fmul v16.4s, v27.4s, v16.4s
+	WORD $0x6e31df71 // fmul v17.4s, v27.4s, v17.4s
+	WORD $0x6e32df72 // fmul v18.4s, v27.4s, v18.4s
+	WORD $0x6e33df73 // fmul v19.4s, v27.4s, v19.4s
+	WORD $0x6e2fdf6f // fmul v15.4s, v27.4s, v15.4s
+	WORD $0x3dc02daa // ldr q10, [x13, #176]
+	WORD $0x6eaae400 // fcmgt v0.4s, v0.4s, v10.4s
+	WORD $0x6eaae442 // fcmgt v2.4s, v2.4s, v10.4s
+	WORD $0x6eaae484 // fcmgt v4.4s, v4.4s, v10.4s
+	WORD $0x6eaae4c6 // fcmgt v6.4s, v6.4s, v10.4s
+	WORD $0x6eaae50a // fcmgt v10.4s, v8.4s, v10.4s
+	WORD $0x6e701c20 // bsl v0.16b, v1.16b, v16.16b
+	WORD $0x6e711c62 // bsl v2.16b, v3.16b, v17.16b
+	WORD $0x6e721ca4 // bsl v4.16b, v5.16b, v18.16b
+	WORD $0x6e731ce6 // bsl v6.16b, v7.16b, v19.16b
+	WORD $0x6e6f1d2a // bsl v10.16b, v9.16b, v15.16b
 	WORD $0x3d800040 // str q0, [x2, #0]
 	WORD $0x3d800442 // str q2, [x2, #16]
 	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c48 // str q8, [x2, #48]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $-16, R1
-	CMP $16, R1
+	WORD $0x3d800c46 // str q6, [x2, #48]
+	WORD $0x3d80104a // str q10, [x2, #64]
+	ADD $80, R2
+	ADD $80, R3
+	ADD $-20, R1
+	CMP $20, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -2009,13 +2949,14 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e20df61 // fmul v1.4s, v27.4s, v0.4s
+	WORD $0x6e20df81 // fmul v1.4s, v28.4s, v0.4s
 	WORD $0x4e3ff402 // fmax v2.4s, v0.4s, v31.4s
-	WORD $0x4ebd1fa3 // orr v3.16b, v29.16b, v29.16b
+	WORD $0x3dc00da3 // ldr q3, [x13, #48]
 	WORD $0x4e3ecc43 // fmla v3.4s, v2.4s, v30.4s
 	WORD $0x4f375464 // shl v4.4s, v3.4s, #23
 	WORD $0x4ebdd463 // fsub v3.4s, v3.4s, v29.4s
-	WORD $0x4e3ccc62 // fmla v2.4s, v3.4s, v28.4s
+	WORD $0x3dc011a5 // ldr q5, [x13, #64]
+	WORD $0x4e25cc62 // fmla v2.4s, v3.4s, v5.4s
 	WORD $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
 	WORD $0x3dc015a5 // ldr q5, [x13, #80]
 	WORD $0x3dc019a6 // ldr q6, [x13, #96]
@@ -2030,7 +2971,7 @@ loop2:
 	WORD $0x3dc029a3 // ldr q3, [x13, #160]
 	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
 	WORD $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
-	WORD $0x6e23df43 // fmul v3.4s, v26.4s, v3.4s
+	WORD $0x6e23df63 // fmul v3.4s, v27.4s, v3.4s
 	WORD $0x3dc02da2 // ldr q2, [x13, #176]
 	WORD $0x6ea2e402 // fcmgt v2.4s, v0.4s, v2.4s
 	WORD $0x6e631c22 // bsl v2.16b, v1.16b, v3.16b
@@ -2047,13 +2988,14 @@ done2:
 loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20df61 // fmul v1.4s, v27.4s, v0.4s
+	WORD $0x6e20df81 // fmul v1.4s, v28.4s, v0.4s
 	WORD $0x4e3ff402 // fmax v2.4s, v0.4s, v31.4s
-	WORD $0x4ebd1fa3 // orr v3.16b, v29.16b, v29.16b
+	WORD $0x3dc00da3 // ldr q3, [x13, #48]
 	WORD $0x4e3ecc43 // fmla v3.4s, v2.4s, v30.4s
 	WORD $0x4f375464 // shl v4.4s, v3.4s, #23
 	WORD $0x4ebdd463 // fsub v3.4s, v3.4s, v29.4s
-	WORD $0x4e3ccc62 // fmla v2.4s, v3.4s, v28.4s
+	WORD $0x3dc011a5 // ldr q5, [x13, #64]
+	WORD $0x4e25cc62 // fmla v2.4s, v3.4s, v5.4s
 	WORD $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
 	WORD $0x3dc015a5 // ldr q5, [x13, #80]
 	WORD $0x3dc019a6 // ldr q6, [x13, #96]
@@ -2068,7 +3010,7 @@ loop3:
 	WORD $0x3dc029a3 // ldr q3, [x13, #160]
 	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
 	WORD $0x4e22cc83 // fmla v3.4s, v4.4s, v2.4s
-	WORD $0x6e23df43 // fmul v3.4s, v26.4s, v3.4s
+	WORD $0x6e23df63 // fmul v3.4s, v27.4s, v3.4s
 	WORD $0x3dc02da2 // ldr q2, [x13, #176]
 	WORD $0x6ea2e402 // fcmgt v2.4s, v0.4s, v2.4s
 	WORD $0x6e631c22 // bsl v2.16b, v1.16b, v3.16b
@@ -2088,711 +3030,1115 @@ TEXT ·neonSELUF64(SB), NOSPLIT, $0-89
 	WORD $0x3dc035be // ldr q30, [x13, #208]
 	WORD $0x3dc039bd // ldr q29, [x13, #224]
 	WORD $0x3dc03dbc // ldr q28, [x13, #240]
+	WORD $0x3dc041bb // ldr q27, [x13, #256]
+	WORD $0x3dc069ba // ldr q26, [x13, #416]
+	WORD $0x3dc06db9 // ldr q25, [x13, #432]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	FMOVD param1+80(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	FMOVD param0+72(FP), F1
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
-	// 4 vectors at a time, interleaved.
-	CMP $8, R1
-	BLT done1
-loop1:
+	WORD $0x4ea11c37 // orr v23.16b, v1.16b, v1.16b
+	CMP $6, R1
+	BLT skip1
+	// Prologue: fill the pipeline.
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e60df61 // fmul v1.2d, v27.2d, v0.2d
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x6e62df63 // fmul v3.2d, v27.2d, v2.2d
-	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x6e64df65 // fmul v5.2d, v27.2d, v4.2d
-	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x6e66df67 // fmul v7.2d, v27.2d, v6.2d
-	WORD $0x4e7ff408 // fmax v8.2d, v0.2d, v31.2d
-	WORD $0x4e7ff449 // fmax v9.2d, v2.2d, v31.2d
-	WORD $0x4e7ff48a // fmax v10.2d, v4.2d, v31.2d
-	WORD $0x4e7ff4cb // fmax v11.2d, v6.2d, v31.2d
-	WORD $0x4ebd1fac // orr v12.16b, v29.16b, v29.16b
-	WORD $0x4e7ecd0c // fmla v12.2d, v8.2d, v30.2d
-	WORD $0x4ebd1fad // orr v13.16b, v29.16b, v29.16b
-	WORD $0x4e7ecd2d // fmla v13.2d, v9.2d, v30.2d
-	WORD $0x4ebd1fae // orr v14.16b, v29.16b, v29.16b
-	WORD $0x4e7ecd4e // fmla v14.2d, v10.2d, v30.2d
-	WORD $0x4ebd1faf // orr v15.16b, v29.16b, v29.16b
-	WORD $0x4e7ecd6f // fmla v15.2d, v11.2d, v30.2d
-	WORD $0x4f745590 // shl v16.2d, v12.2d, #52
-	WORD $0x4f7455b1 // shl v17.2d, v13.2d, #52
-	WORD $0x4f7455d2 // shl v18.2d, v14.2d, #52
-	WORD $0x4f7455f3 // shl v19.2d, v15.2d, #52
-	WORD $0x4efdd58c // fsub v12.2d, v12.2d, v29.2d
-	WORD $0x4efdd5ad // fsub v13.2d, v13.2d, v29.2d
-	WORD $0x4efdd5ce // fsub v14.2d, v14.2d, v29.2d
-	WORD $0x4efdd5ef // fsub v15.2d, v15.2d, v29.2d
-	WORD $0x4e7ccd88 // fmla v8.2d, v12.2d, v28.2d
-	WORD $0x4e7ccda9 // fmla v9.2d, v13.2d, v28.2d
-	WORD $0x4e7ccdca // fmla v10.2d, v14.2d, v28.2d
-	WORD $0x4e7ccdeb // fmla v11.2d, v15.2d, v28.2d
-	WORD $0x6e68dd0c // fmul v12.2d, v8.2d, v8.2d
-	WORD $0x6e69dd2d // fmul v13.2d, v9.2d, v9.2d
-	WORD $0x6e6add4e // fmul v14.2d, v10.2d, v10.2d
-	WORD $0x6e6bdd6f // fmul v15.2d, v11.2d, v11.2d
-	WORD $0x3dc041b4 // ldr q20, [x13, #256]
-	WORD $0x3dc045b5 // ldr q21, [x13, #272]
-	WORD $0x4eb51eb6 // orr v22.16b, v21.16b, v21.16b
-	WORD $0x4e68ce96 // fmla v22.2d, v20.2d, v8.2d
-	WORD $0x4eb51eb7 // orr v23.16b, v21.16b, v21.16b
-	WORD $0x4e69ce97 // fmla v23.2d, v20.2d, v9.2d
-	WORD $0x4eb51eb8 // orr v24.16b, v21.16b, v21.16b
-	WORD $0x4e6ace98 // fmla v24.2d, v20.2d, v10.2d
-	WORD $0x4e6bce95 // fmla v21.2d, v20.2d, v11.2d
-	WORD $0x3dc049b4 // ldr q20, [x13, #288]
-	WORD $0x4eb41e99 // orr v25.16b, v20.16b, v20.16b
-	WORD $0x4e68ced9 // fmla v25.2d, v22.2d, v8.2d
-	WORD $0x4eb41e96 // orr v22.16b, v20.16b, v20.16b
-	WORD $0x4e69cef6 // fmla v22.2d, v23.2d, v9.2d
-	WORD $0x4eb41e97 // orr v23.16b, v20.16b, v20.16b
-	WORD $0x4e6acf17 // fmla v23.2d, v24.2d, v10.2d
-	WORD $0x4e6bceb4 // fmla v20.2d, v21.2d, v11.2d
-	WORD $0x3dc04db5 // ldr q21, [x13, #304]
-	WORD $0x4eb51eb8 // orr v24.16b, v21.16b, v21.16b
-	WORD $0x4e68cf38 // fmla v24.2d, v25.2d, v8.2d
-	WORD $0x4eb51eb9 // orr v25.16b, v21.16b, v21.16b
-	WORD $0x4e69ced9 // fmla v25.2d, v22.2d, v9.2d
-	WORD $0x4eb51eb6 // orr v22.16b, v21.16b, v21.16b
-	WORD $0x4e6acef6 // fmla v22.2d, v23.2d, v10.2d
-	WORD $0x4e6bce95 // fmla v21.2d, v20.2d, v11.2d
-	WORD $0x3dc051b4 // ldr q20, [x13, #320]
-	WORD $0x4eb41e97 // orr v23.16b, v20.16b, v20.16b
-	WORD $0x4e68cf17 // fmla v23.2d, v24.2d, v8.2d
-	WORD $0x4eb41e98 // orr v24.16b, v20.16b, v20.16b
-	WORD $0x4e69cf38 // fmla v24.2d, v25.2d, v9.2d
-	WORD $0x4eb41e99 // orr v25.16b, v20.16b, v20.16b
-	WORD $0x4e6aced9 // fmla v25.2d, v22.2d, v10.2d
-	WORD $0x4e6bceb4 // fmla v20.2d, v21.2d, v11.2d
-	WORD $0x3dc055b5 // ldr q21, [x13, #336]
-	WORD $0x4eb51eb6 // orr v22.16b, v21.16b, v21.16b
-	WORD $0x4e68cef6 // fmla v22.2d, v23.2d, v8.2d
-	WORD $0x4eb51eb7 // orr v23.16b, v21.16b, v21.16b
-	WORD $0x4e69cf17 // fmla v23.2d, v24.2d, v9.2d
-	WORD $0x4eb51eb8 // orr v24.16b, v21.16b, v21.16b
-	WORD $0x4e6acf38 // fmla v24.2d, v25.2d, v10.2d
-	WORD $0x4e6bce95 // fmla v21.2d, v20.2d, v11.2d
-	WORD $0x3dc059b4 // ldr q20, [x13, #352]
-	WORD $0x4eb41e99 // orr v25.16b, v20.16b, v20.16b
-	WORD $0x4e68ced9 // fmla v25.2d, v22.2d, v8.2d
-	WORD $0x4eb41e96 // orr v22.16b, v20.16b, v20.16b
-	WORD $0x4e69cef6 // fmla v22.2d, v23.2d, v9.2d
-	WORD $0x4eb41e97 // orr v23.16b, v20.16b, v20.16b
-	WORD $0x4e6acf17 // fmla v23.2d, v24.2d, v10.2d
-	WORD $0x4e6bceb4 // fmla v20.2d, v21.2d, v11.2d
-	WORD $0x3dc05db5 // ldr q21, [x13, #368]
-	WORD $0x4eb51eb8 // orr v24.16b, v21.16b, v21.16b
-	WORD $0x4e68cf38 // fmla v24.2d, v25.2d, v8.2d
-	WORD $0x4eb51eb9 // orr v25.16b, v21.16b, v21.16b
-	WORD $0x4e69ced9 // fmla v25.2d, v22.2d, v9.2d
-	WORD $0x4eb51eb6 // orr v22.16b, v21.16b, v21.16b
-	WORD $0x4e6acef6 // fmla v22.2d, v23.2d, v10.2d
-	WORD $0x4e6bce95 // fmla v21.2d, v20.2d, v11.2d
-	WORD $0x3dc061b4 // ldr q20, [x13, #384]
-	WORD $0x4eb41e97 // orr v23.16b, v20.16b, v20.16b
-	WORD $0x4e68cf17 // fmla v23.2d, v24.2d, v8.2d
-	WORD $0x4eb41e98 // orr v24.16b, v20.16b, v20.16b
-	WORD $0x4e69cf38 // fmla v24.2d, v25.2d, v9.2d
-	WORD $0x4eb41e99 // orr v25.16b, v20.16b, v20.16b
-	WORD $0x4e6aced9 // fmla v25.2d, v22.2d, v10.2d
-	WORD $0x4e6bceb4 // fmla v20.2d, v21.2d, v11.2d
-	WORD $0x3dc065b5 // ldr q21, [x13, #400]
-	WORD $0x4eb51eb6 // orr v22.16b, v21.16b, v21.16b
-	WORD $0x4e68cef6 // fmla v22.2d, v23.2d, v8.2d
-	WORD $0x4eb51eb7 // orr v23.16b, v21.16b, v21.16b
-	WORD $0x4e69cf17 // fmla v23.2d, v24.2d, v9.2d
-	WORD $0x4eb51eb8 // orr v24.16b, v21.16b, v21.16b
-	WORD $0x4e6acf38 // fmla v24.2d, v25.2d, v10.2d
-	WORD $0x4e6bce95 // fmla v21.2d, v20.2d, v11.2d
-	WORD $0x4e76cd88 // fmla v8.2d, v12.2d, v22.2d
-	WORD $0x4e77cda9 // fmla v9.2d, v13.2d, v23.2d
-	WORD $0x4e78cdca // fmla v10.2d, v14.2d, v24.2d
-	WORD $0x4e75cdeb // fmla v11.2d, v15.2d, v21.2d
-	WORD $0x3dc069ac // ldr q12, [x13, #416]
-	WORD $0x4eecd60d // fsub v13.2d, v16.2d, v12.2d
-	WORD $0x4eecd62e // fsub v14.2d, v17.2d, v12.2d
-	WORD $0x4eecd64f // fsub v15.2d, v18.2d, v12.2d
-	WORD $0x4eecd66c // fsub v12.2d, v19.2d, v12.2d
-	WORD $0x4e68ce0d // fmla v13.2d, v16.2d, v8.2d
-	WORD $0x4e69ce2e // fmla v14.2d, v17.2d, v9.2d
-	WORD $0x4e6ace4f // fmla v15.2d, v18.2d, v10.2d
-	WORD $0x4e6bce6c // fmla v12.2d, v19.2d, v11.2d
-	WORD $0x6e6ddf4d // fmul v13.2d, v26.2d, v13.2d
-	WORD $0x6e6edf4e // fmul v14.2d, v26.2d, v14.2d
-	WORD $0x6e6fdf4f // fmul v15.2d, v26.2d, v15.2d
-	WORD $0x6e6cdf4c // fmul v12.2d, v26.2d, v12.2d
-	WORD $0x3dc06da8 // ldr q8, [x13, #432]
-	WORD $0x6ee8e400 // fcmgt v0.2d, v0.2d, v8.2d
-	WORD $0x6ee8e442 // fcmgt v2.2d, v2.2d, v8.2d
-	WORD $0x6ee8e484 // fcmgt v4.2d, v4.2d, v8.2d
-	WORD $0x6ee8e4c8 // fcmgt v8.2d, v6.2d, v8.2d
-	WORD $0x6e6d1c20 // bsl v0.16b, v1.16b, v13.16b
-	WORD $0x6e6e1c62 // bsl v2.16b, v3.16b, v14.16b
-	WORD $0x6e6f1ca4 // bsl v4.16b, v5.16b, v15.16b
-	WORD $0x6e6c1ce8 // bsl v8.16b, v7.16b, v12.16b
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c48 // str q8, [x2, #48]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $-8, R1
-	CMP $8, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $2, R1
+	WORD $0x4e7ff401 // fmax v1.2d, v0.2d, v31.2d
+	WORD $0x3dc00460 // ldr q0, [x3, #16]
+	WORD $0x4e7ff404 // fmax v4.2d, v0.2d, v31.2d
+	WORD $0x3dc00860 // ldr q0, [x3, #32]
+	WORD $0x4e7ff407 // fmax v7.2d, v0.2d, v31.2d
+	WORD $0x3dc039a0 // ldr q0, [x13, #224]
+	WORD $0x4e7ecc20 // fmla v0.2d, v1.2d, v30.2d
+	WORD $0x3dc039a3 // ldr q3, [x13, #224]
+	WORD $0x4e7ecc83 // fmla v3.2d, v4.2d, v30.2d
+	WORD $0x3dc039a6 // ldr q6, [x13, #224]
+	WORD $0x4e7ecce6 // fmla v6.2d, v7.2d, v30.2d
+	WORD $0x4efdd402 // fsub v2.2d, v0.2d, v29.2d
+	WORD $0x4efdd465 // fsub v5.2d, v3.2d, v29.2d
+	WORD $0x4efdd4c8 // fsub v8.2d, v6.2d, v29.2d
+	WORD $0x4e7ccc41 // fmla v1.2d, v2.2d, v28.2d
+	WORD $0x4e7ccca4 // fmla v4.2d, v5.2d, v28.2d
+	WORD $0x4e7ccd07 // fmla v7.2d, v8.2d, v28.2d
+	WORD $0x3dc045a2 // ldr q2, [x13, #272]
+	WORD $0x4e61cf62 // fmla v2.2d, v27.2d, v1.2d
+	WORD $0x3dc045a5 // ldr q5, [x13, #272]
+	WORD $0x4e64cf65 // fmla v5.2d, v27.2d, v4.2d
+	WORD $0x3dc045a8 // ldr q8, [x13, #272]
+	WORD $0x4e67cf68 // fmla v8.2d, v27.2d, v7.2d
+	WORD $0x3dc049a9 // ldr q9, [x13, #288]
+	WORD $0x4e61cc49 // fmla v9.2d, v2.2d, v1.2d
+	WORD $0x3dc049a2 // ldr q2, [x13, #288]
+	WORD $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
+	WORD $0x3dc049a5 // ldr q5, [x13, #288]
+	WORD $0x4e67cd05 // fmla v5.2d, v8.2d, v7.2d
+	WORD $0x3dc04da8 // ldr q8, [x13, #304]
+	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
+	WORD $0x3dc04da9 // ldr q9, [x13, #304]
+	WORD $0x4e64cc49 // fmla v9.2d, v2.2d, v4.2d
+	WORD $0x3dc04da2 // ldr q2, [x13, #304]
+	WORD $0x4e67cca2 // fmla v2.2d, v5.2d, v7.2d
+	WORD $0x3dc051a5 // ldr q5, [x13, #320]
+	WORD $0x4e61cd05 // fmla v5.2d, v8.2d, v1.2d
+	WORD $0x3dc051a8 // ldr q8, [x13, #320]
+	WORD $0x4e64cd28 // fmla v8.2d, v9.2d, v4.2d
+	WORD $0x3dc051a9 // ldr q9, [x13, #320]
+	WORD $0x4e67cc49 // fmla v9.2d, v2.2d, v7.2d
+	WORD $0x3dc055a2 // ldr q2, [x13, #336]
+	WORD $0x4e61cca2 // fmla v2.2d, v5.2d, v1.2d
+	WORD $0x3dc055a5 // ldr q5, [x13, #336]
+	WORD $0x4e64cd05 // fmla v5.2d, v8.2d, v4.2d
+	WORD $0x3dc055a8 // ldr q8, [x13, #336]
+	WORD $0x4e67cd28 // fmla v8.2d, v9.2d, v7.2d
+	WORD $0x3dc059a9 // ldr q9, [x13, #352]
+	WORD $0x4e61cc49 // fmla v9.2d, v2.2d, v1.2d
+	WORD $0x3dc059a2 // ldr q2, [x13, #352]
+	WORD $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
+	WORD $0x3dc059a5 // ldr q5, [x13, #352]
+	WORD $0x4e67cd05 // fmla v5.2d, v8.2d, v7.2d
+	WORD $0x3dc05da8 // ldr q8, [x13, #368]
+	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
+	WORD $0x3dc05da9 // ldr q9, [x13, #368]
+	WORD $0x4e64cc49 // fmla v9.2d, v2.2d, v4.2d
+	WORD $0x3dc05da2 // ldr q2, [x13, #368]
+	WORD $0x4e67cca2 // fmla v2.2d, v5.2d, v7.2d
+	WORD $0x4ea91d25 // orr v5.16b, v9.16b, v9.16b
+	WORD $0x4ea21c49 // orr v9.16b, v2.16b, v2.16b
+	WORD $0x4ea81d02 // orr v2.16b, v8.16b, v8.16b
+	WORD $0x4ea91d28 // orr v8.16b, v9.16b, v9.16b
+	ADD $-6, R1
+	// Main loop: a software pipeline of 2 stages, which takes in 6 elements at a time.
+	CMP $6, R1
 	BLT done2
 loop2:
+	WORD $0x3dc00c69 // ldr q9, [x3, #48]
+	WORD $0x4e7ff529 // fmax v9.2d, v9.2d, v31.2d
+	WORD $0x3dc0106a // ldr q10, [x3, #64]
+	WORD $0x4e7ff54a // fmax v10.2d, v10.2d, v31.2d
+	WORD $0x3dc0146b // ldr q11, [x3, #80]
+	WORD $0x4e7ff56b // fmax v11.2d, v11.2d, v31.2d
+	WORD $0x3dc061ac // ldr q12, [x13, #384]
+	WORD $0x4e61cc4c // fmla v12.2d, v2.2d, v1.2d
+	WORD $0x3dc061a2 // ldr q2, [x13, #384]
+	WORD $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
+	WORD $0x3dc061a5 // ldr q5, [x13, #384]
+	WORD $0x4e67cd05 // fmla v5.2d, v8.2d, v7.2d
+	WORD $0x6e61dc28 // fmul v8.2d, v1.2d, v1.2d
+	WORD $0x6e64dc8d // fmul v13.2d, v4.2d, v4.2d
+	WORD $0x6e67dcee // fmul v14.2d, v7.2d, v7.2d
+	WORD $0x3dc039af // ldr q15, [x13, #224]
+	WORD $0x4e7ecd2f // fmla v15.2d, v9.2d, v30.2d
+	WORD $0x3dc039b0 // ldr q16, [x13, #224]
+	WORD $0x4e7ecd50 // fmla v16.2d, v10.2d, v30.2d
+	WORD $0x3dc039b1 // ldr q17, [x13, #224]
+	WORD $0x4e7ecd71 // fmla v17.2d, v11.2d, v30.2d
+	WORD $0x4efdd5f2 // fsub v18.2d, v15.2d, v29.2d
+	WORD $0x4efdd613 // fsub v19.2d, v16.2d, v29.2d
+	WORD $0x4efdd634 // fsub v20.2d, v17.2d, v29.2d
+	WORD $0x3dc065b5 // ldr q21, [x13, #400]
+	WORD $0x4e61cd95 // fmla v21.2d, v12.2d, v1.2d
+	WORD $0x3dc065ac // ldr q12, [x13, #400]
+	WORD $0x4e64cc4c // fmla v12.2d, v2.2d, v4.2d
+	WORD $0x3dc065a2 // ldr q2, [x13, #400]
+	WORD $0x4e67cca2 // fmla v2.2d, v5.2d, v7.2d
+	WORD $0x4e7cce49 // fmla v9.2d, v18.2d, v28.2d
+	WORD $0x4e7cce6a // fmla v10.2d, v19.2d, v28.2d
+	WORD $0x4e7cce8b // fmla v11.2d, v20.2d, v28.2d
+	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
+	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
+	WORD $0x4e75cd01 // fmla v1.2d, v8.2d, v21.2d
+	WORD $0x4e6ccda4 // fmla v4.2d, v13.2d, v12.2d
+	WORD $0x4e62cdc7 // fmla v7.2d, v14.2d, v2.2d
+	WORD $0x3dc045a2 // ldr q2, [x13, #272]
+	WORD $0x4e69cf62 // fmla v2.2d, v27.2d, v9.2d
+	WORD $0x3dc045a5 // ldr q5, [x13, #272]
+	WORD $0x4e6acf65 // fmla v5.2d, v27.2d, v10.2d
+	WORD $0x3dc045a8 // ldr q8, [x13, #272]
+	WORD $0x4e6bcf68 // fmla v8.2d, v27.2d, v11.2d
+	WORD $0x4efad40c // fsub v12.2d, v0.2d, v26.2d
+	WORD $0x4efad46d // fsub v13.2d, v3.2d, v26.2d
+	WORD $0x4efad4ce // fsub v14.2d, v6.2d, v26.2d
+	WORD $0x3dc049b2 // ldr q18, [x13, #288]
+	WORD $0x4e69cc52 // fmla v18.2d, v2.2d, v9.2d
+	WORD $0x3dc049a2 // ldr q2, [x13, #288]
+	WORD $0x4e6acca2 // fmla v2.2d, v5.2d, v10.2d
+	WORD $0x3dc049a5 // ldr q5, [x13, #288]
+	WORD $0x4e6bcd05 // fmla v5.2d, v8.2d, v11.2d
+	WORD $0x4e61cc0c // fmla v12.2d, v0.2d, v1.2d
+	WORD $0x4e64cc6d // fmla v13.2d, v3.2d, v4.2d
+	WORD $0x4e67ccce // fmla v14.2d, v6.2d, v7.2d
+	WORD $0x3dc04da0 // ldr q0, [x13, #304]
+	WORD $0x4e69ce40 // fmla v0.2d, v18.2d, v9.2d
+	WORD $0x3dc04da1 // ldr q1, [x13, #304]
+	WORD $0x4e6acc41 // fmla v1.2d, v2.2d, v10.2d
+	WORD $0x3dc04da2 // ldr q2, [x13, #304]
+	WORD $0x4e6bcca2 // fmla v2.2d, v5.2d, v11.2d
+	WORD $0x3dc00063 // ldr q3, [x3, #0]
+	WORD $0x6e63df04 // fmul v4.2d, v24.2d, v3.2d
+	WORD $0x3dc00465 // ldr q5, [x3, #16]
+	WORD $0x6e65df06 // fmul v6.2d, v24.2d, v5.2d
+	WORD $0x3dc00867 // ldr q7, [x3, #32]
+	WORD $0x6e67df08 // fmul v8.2d, v24.2d, v7.2d
+	WORD $0x3dc051b2 // ldr q18, [x13, #320]
+	WORD $0x4e69cc12 // fmla v18.2d, v0.2d, v9.2d
+	WORD $0x3dc051a0 // ldr q0, [x13, #320]
+	WORD $0x4e6acc20 // fmla v0.2d, v1.2d, v10.2d
+	WORD $0x3dc051a1 // ldr q1, [x13, #320]
+	WORD $0x4e6bcc41 // fmla v1.2d, v2.2d, v11.2d
+	WORD $0x6e6cdeec // fmul v12.2d, v23.2d, v12.2d
+	WORD $0x6e6ddeed // fmul v13.2d, v23.2d, v13.2d
+	WORD $0x6e6edeee // fmul v14.2d, v23.2d, v14.2d
+	WORD $0x3dc055a2 // ldr q2, [x13, #336]
+	WORD $0x4e69ce42 // fmla v2.2d, v18.2d, v9.2d
+	WORD $0x3dc055b2 // ldr q18, [x13, #336]
+	WORD $0x4e6acc12 // fmla v18.2d, v0.2d, v10.2d
+	WORD $0x3dc055a0 // ldr q0, [x13, #336]
+	WORD $0x4e6bcc20 // fmla v0.2d, v1.2d, v11.2d
+	WORD $0x6ef9e463 // fcmgt v3.2d, v3.2d, v25.2d
+	WORD $0x6ef9e4a5 // fcmgt v5.2d, v5.2d, v25.2d
+	WORD $0x6ef9e4e7 // fcmgt v7.2d, v7.2d, v25.2d
+	WORD $0x3dc059a1 // ldr q1, [x13, #352]
+	WORD $0x4e69cc41 // fmla v1.2d, v2.2d, v9.2d
+	WORD $0x3dc059a2 // ldr q2, [x13, #352]
+	WORD $0x4e6ace42 // fmla v2.2d, v18.2d, v10.2d
+	WORD $0x3dc059b2 // ldr q18, [x13, #352]
+	WORD $0x4e6bcc12 // fmla v18.2d, v0.2d, v11.2d
+	WORD $0x6e6c1c83 // bsl v3.16b, v4.16b, v12.16b
+	WORD $0x6e6d1cc5 // bsl v5.16b, v6.16b, v13.16b
+	WORD $0x6e6e1d07 // bsl v7.16b, v8.16b, v14.16b
+	WORD $0x3d800043 // str q3, [x2, #0]
+	WORD $0x3d800445 // str q5, [x2, #16]
+	WORD $0x3d800847 // str q7, [x2, #32]
+	WORD $0x3dc05da0 // ldr q0, [x13, #368]
+	WORD $0x4e69cc20 // fmla v0.2d, v1.2d, v9.2d
+	WORD $0x3dc05da5 // ldr q5, [x13, #368]
+	WORD $0x4e6acc45 // fmla v5.2d, v2.2d, v10.2d
+	WORD $0x3dc05da8 // ldr q8, [x13, #368]
+	WORD $0x4e6bce48 // fmla v8.2d, v18.2d, v11.2d
+	WORD $0x4eab1d67 // orr v7.16b, v11.16b, v11.16b
+	WORD $0x4eb11e26 // orr v6.16b, v17.16b, v17.16b
+	WORD $0x4eaa1d44 // orr v4.16b, v10.16b, v10.16b
+	WORD $0x4eb01e03 // orr v3.16b, v16.16b, v16.16b
+	WORD $0x4ea01c02 // orr v2.16b, v0.16b, v0.16b
+	WORD $0x4ea91d21 // orr v1.16b, v9.16b, v9.16b
+	WORD $0x4eaf1de0 // orr v0.16b, v15.16b, v15.16b
+	ADD $48, R2
+	ADD $48, R3
+	ADD $-6, R1
+	CMP $6, R1
+	BGE loop2
+done2:
+	// Epilogue: drain the pipeline.
+	WORD $0x3dc061a9 // ldr q9, [x13, #384]
+	WORD $0x4e61cc49 // fmla v9.2d, v2.2d, v1.2d
+	WORD $0x3dc061a2 // ldr q2, [x13, #384]
+	WORD $0x4e64cca2 // fmla v2.2d, v5.2d, v4.2d
+	WORD $0x3dc061a5 // ldr q5, [x13, #384]
+	WORD $0x4e67cd05 // fmla v5.2d, v8.2d, v7.2d
+	WORD $0x6e61dc28 // fmul v8.2d, v1.2d, v1.2d
+	WORD $0x6e64dc8a // fmul v10.2d, v4.2d, v4.2d
+	WORD $0x6e67dceb // fmul v11.2d, v7.2d, v7.2d
+	WORD $0x3dc065ac // ldr q12, [x13, #400]
+	WORD $0x4e61cd2c // fmla v12.2d, v9.2d, v1.2d
+	WORD $0x3dc065a9 // ldr q9, [x13, #400]
+	WORD $0x4e64cc49 // fmla v9.2d, v2.2d, v4.2d
+	WORD $0x3dc065a2 // ldr q2, [x13, #400]
+	WORD $0x4e67cca2 // fmla v2.2d, v5.2d, v7.2d
+	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
+	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
+	WORD $0x4e6ccd01 // fmla v1.2d, v8.2d, v12.2d
+	WORD $0x4e69cd44 // fmla v4.2d, v10.2d, v9.2d
+	WORD $0x4e62cd67 // fmla v7.2d, v11.2d, v2.2d
+	WORD $0x4efad402 // fsub v2.2d, v0.2d, v26.2d
+	WORD $0x4efad465 // fsub v5.2d, v3.2d, v26.2d
+	WORD $0x4efad4c8 // fsub v8.2d, v6.2d, v26.2d
+	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
+	WORD $0x4e64cc65 // fmla v5.2d, v3.2d, v4.2d
+	WORD $0x4e67ccc8 // fmla v8.2d, v6.2d, v7.2d
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e60df61 // fmul v1.2d, v27.2d, v0.2d
+	WORD $0x6e60df01 // fmul v1.2d, v24.2d, v0.2d
+	WORD $0x3dc00463 // ldr q3, [x3, #16]
+	WORD $0x6e63df04 // fmul v4.2d, v24.2d, v3.2d
+	WORD $0x3dc00866 // ldr q6, [x3, #32]
+	WORD $0x6e66df07 // fmul v7.2d, v24.2d, v6.2d
+	WORD $0x6e62dee2 // fmul v2.2d, v23.2d, v2.2d
+	WORD $0x6e65dee5 // fmul v5.2d, v23.2d, v5.2d
+	WORD $0x6e68dee8 // fmul v8.2d, v23.2d, v8.2d
+	WORD $0x6ef9e400 // fcmgt v0.2d, v0.2d, v25.2d
+	WORD $0x6ef9e463 // fcmgt v3.2d, v3.2d, v25.2d
+	WORD $0x6ef9e4c6 // fcmgt v6.2d, v6.2d, v25.2d
+	WORD $0x6e621c20 // bsl v0.16b, v1.16b, v2.16b
+	WORD $0x6e651c83 // bsl v3.16b, v4.16b, v5.16b
+	WORD $0x6e681ce6 // bsl v6.16b, v7.16b, v8.16b
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800443 // str q3, [x2, #16]
+	WORD $0x3d800846 // str q6, [x2, #32]
+	ADD $48, R2
+	ADD $48, R3
+skip1:
+	// One vector at a time.
+	CMP $2, R1
+	BLT done3
+loop3:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x6e60df01 // fmul v1.2d, v24.2d, v0.2d
 	WORD $0x4e7ff402 // fmax v2.2d, v0.2d, v31.2d
-	WORD $0x4ebd1fa3 // orr v3.16b, v29.16b, v29.16b
+	WORD $0x3dc039a3 // ldr q3, [x13, #224]
 	WORD $0x4e7ecc43 // fmla v3.2d, v2.2d, v30.2d
 	WORD $0x4f745464 // shl v4.2d, v3.2d, #52
 	WORD $0x4efdd463 // fsub v3.2d, v3.2d, v29.2d
 	WORD $0x4e7ccc62 // fmla v2.2d, v3.2d, v28.2d
 	WORD $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
-	WORD $0x3dc041a5 // ldr q5, [x13, #256]
-	WORD $0x3dc045a6 // ldr q6, [x13, #272]
+	WORD $0x3dc045a5 // ldr q5, [x13, #272]
+	WORD $0x4e62cf65 // fmla v5.2d, v27.2d, v2.2d
+	WORD $0x3dc049a6 // ldr q6, [x13, #288]
 	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x3dc049a5 // ldr q5, [x13, #288]
+	WORD $0x3dc04da5 // ldr q5, [x13, #304]
 	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x3dc04da6 // ldr q6, [x13, #304]
+	WORD $0x3dc051a6 // ldr q6, [x13, #320]
 	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x3dc051a5 // ldr q5, [x13, #320]
+	WORD $0x3dc055a5 // ldr q5, [x13, #336]
 	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x3dc055a6 // ldr q6, [x13, #336]
+	WORD $0x3dc059a6 // ldr q6, [x13, #352]
 	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x3dc059a5 // ldr q5, [x13, #352]
+	WORD $0x3dc05da5 // ldr q5, [x13, #368]
 	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x3dc05da6 // ldr q6, [x13, #368]
+	WORD $0x3dc061a6 // ldr q6, [x13, #384]
 	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x3dc061a5 // ldr q5, [x13, #384]
+	WORD $0x3dc065a5 // ldr q5, [x13, #400]
 	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x3dc065a6 // ldr q6, [x13, #400]
-	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x4e66cc62 // fmla v2.2d, v3.2d, v6.2d
-	WORD $0x3dc069a3 // ldr q3, [x13, #416]
-	WORD $0x4ee3d483 // fsub v3.2d, v4.2d, v3.2d
+	WORD $0x4e65cc62 // fmla v2.2d, v3.2d, v5.2d
+	WORD $0x4efad483 // fsub v3.2d, v4.2d, v26.2d
 	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x6e63df43 // fmul v3.2d, v26.2d, v3.2d
-	WORD $0x3dc06da2 // ldr q2, [x13, #432]
-	WORD $0x6ee2e402 // fcmgt v2.2d, v0.2d, v2.2d
-	WORD $0x6e631c22 // bsl v2.16b, v1.16b, v3.16b
-	WORD $0x3d800042 // str q2, [x2, #0]
+	WORD $0x6e63dee3 // fmul v3.2d, v23.2d, v3.2d
+	WORD $0x6ef9e400 // fcmgt v0.2d, v0.2d, v25.2d
+	WORD $0x6e631c20 // bsl v0.16b, v1.16b, v3.16b
+	WORD $0x3d800040 // str q0, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $-2, R1
 	CMP $2, R1
-	BGE loop2
-done2:
+	BGE loop3
+done3:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x6e60df61 // fmul v1.2d, v27.2d, v0.2d
+	WORD $0x6e60df01 // fmul v1.2d, v24.2d, v0.2d
 	WORD $0x4e7ff402 // fmax v2.2d, v0.2d, v31.2d
-	WORD $0x4ebd1fa3 // orr v3.16b, v29.16b, v29.16b
+	WORD $0x3dc039a3 // ldr q3, [x13, #224]
 	WORD $0x4e7ecc43 // fmla v3.2d, v2.2d, v30.2d
 	WORD $0x4f745464 // shl v4.2d, v3.2d, #52
 	WORD $0x4efdd463 // fsub v3.2d, v3.2d, v29.2d
 	WORD $0x4e7ccc62 // fmla v2.2d, v3.2d, v28.2d
 	WORD $0x6e62dc43 // fmul v3.2d, v2.2d, v2.2d
-	WORD $0x3dc041a5 // ldr q5, [x13, #256]
-	WORD $0x3dc045a6 // ldr q6, [x13, #272]
+	WORD $0x3dc045a5 // ldr q5, [x13, #272]
+	WORD $0x4e62cf65 // fmla v5.2d, v27.2d, v2.2d
+	WORD $0x3dc049a6 // ldr q6, [x13, #288]
 	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x3dc049a5 // ldr q5, [x13, #288]
+	WORD $0x3dc04da5 // ldr q5, [x13, #304]
 	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x3dc04da6 // ldr q6, [x13, #304]
+	WORD $0x3dc051a6 // ldr q6, [x13, #320]
 	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x3dc051a5 // ldr q5, [x13, #320]
+	WORD $0x3dc055a5 // ldr q5, [x13, #336]
 	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x3dc055a6 // ldr q6, [x13, #336]
+	WORD $0x3dc059a6 // ldr q6, [x13, #352]
 	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x3dc059a5 // ldr q5, [x13, #352]
+	WORD $0x3dc05da5 // ldr q5, [x13, #368]
 	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x3dc05da6 // ldr q6, [x13, #368]
+	WORD $0x3dc061a6 // ldr q6, [x13, #384]
 	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x3dc061a5 // ldr q5, [x13, #384]
+	WORD $0x3dc065a5 // ldr q5, [x13, #400]
 	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x3dc065a6 // ldr q6, [x13, #400]
-	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x4e66cc62 // fmla v2.2d, v3.2d, v6.2d
-	WORD $0x3dc069a3 // ldr q3, [x13, #416]
-	WORD $0x4ee3d483 // fsub v3.2d, v4.2d, v3.2d
+	WORD $0x4e65cc62 // fmla v2.2d, v3.2d, v5.2d
+	WORD $0x4efad483 // fsub v3.2d, v4.2d, v26.2d
 	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x6e63df43 // fmul v3.2d, v26.2d, v3.2d
-	WORD $0x3dc06da2 // ldr q2, [x13, #432]
-	WORD $0x6ee2e402 // fcmgt v2.2d, v0.2d, v2.2d
-	WORD $0x6e631c22 // bsl v2.16b, v1.16b, v3.16b
-	WORD $0xfd000042 // str d2, [x2, #0]
+	WORD $0x6e63dee3 // fmul v3.2d, v23.2d, v3.2d
+	WORD $0x6ef9e400 // fcmgt v0.2d, v0.2d, v25.2d
+	WORD $0x6e631c20 // bsl v0.16b, v1.16b, v3.16b
+	WORD $0xfd000040 // str d0, [x2, #0]
 	ADD $8, R2
 	ADD $8, R3
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	RET
 
 // func neonSELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSELUBackwardF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc071bf // ldr q31, [x13, #448]
-	WORD $0x3dc075be // ldr q30, [x13, #464]
-	WORD $0x3dc009bd // ldr q29, [x13, #32]
-	WORD $0x3dc079bc // ldr q28, [x13, #480]
-	WORD $0x3dc07dbb // ldr q27, [x13, #496]
-	WORD $0x3dc011ba // ldr q26, [x13, #64]
-	WORD $0x3dc081b9 // ldr q25, [x13, #512]
-	WORD $0x3dc085b8 // ldr q24, [x13, #528]
-	WORD $0x3dc089b7 // ldr q23, [x13, #544]
-	WORD $0x3dc08db6 // ldr q22, [x13, #560]
-	WORD $0x3dc029b5 // ldr q21, [x13, #160]
-	WORD $0x3dc02db4 // ldr q20, [x13, #176]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc075bd // ldr q29, [x13, #464]
+	WORD $0x3dc011bc // ldr q28, [x13, #64]
+	WORD $0x3dc079bb // ldr q27, [x13, #480]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
 	FMOVS param1+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
 	FMOVS param0+72(FP), F1
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
-	WORD $0x4ea11c32 // orr v18.16b, v1.16b, v1.16b
-	// 4 vectors at a time, interleaved.
+	WORD $0x4ea11c39 // orr v25.16b, v1.16b, v1.16b
 	CMP $16, R1
-	BLT done1
-loop1:
+	BLT skip1
+	// Prologue: fill the pipeline.
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3ef401 // fmax v1.4s, v0.4s, v30.4s
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x4e3ef443 // fmax v3.4s, v2.4s, v30.4s
-	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x4e3ef485 // fmax v5.4s, v4.4s, v30.4s
-	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x4e3ef4c7 // fmax v7.4s, v6.4s, v30.4s
-	WORD $0x4ebc1f88 // orr v8.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc28 // fmla v8.4s, v1.4s, v29.4s
-	WORD $0x4ebc1f89 // orr v9.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc69 // fmla v9.4s, v3.4s, v29.4s
-	WORD $0x4ebc1f8a // orr v10.16b, v28.16b, v28.16b
-	WORD $0x4e3dccaa // fmla v10.4s, v5.4s, v29.4s
-	WORD $0x4ebc1f8b // orr v11.16b, v28.16b, v28.16b
-	WORD $0x4e3dcceb // fmla v11.4s, v7.4s, v29.4s
-	WORD $0x4ebcd50c // fsub v12.4s, v8.4s, v28.4s
-	WORD $0x4ebcd52d // fsub v13.4s, v9.4s, v28.4s
-	WORD $0x4ebcd54e // fsub v14.4s, v10.4s, v28.4s
-	WORD $0x4ebcd56f // fsub v15.4s, v11.4s, v28.4s
-	WORD $0x4e3acd81 // fmla v1.4s, v12.4s, v26.4s
-	WORD $0x4e3acda3 // fmla v3.4s, v13.4s, v26.4s
-	WORD $0x4e3acdc5 // fmla v5.4s, v14.4s, v26.4s
-	WORD $0x4e3acde7 // fmla v7.4s, v15.4s, v26.4s
-	WORD $0x4e3bcd81 // fmla v1.4s, v12.4s, v27.4s
-	WORD $0x4e3bcda3 // fmla v3.4s, v13.4s, v27.4s
-	WORD $0x4e3bcdc5 // fmla v5.4s, v14.4s, v27.4s
-	WORD $0x4e3bcde7 // fmla v7.4s, v15.4s, v27.4s
-	WORD $0x4eb91f2c // orr v12.16b, v25.16b, v25.16b
-	WORD $0x4e21cfec // fmla v12.4s, v31.4s, v1.4s
-	WORD $0x4eb91f2d // orr v13.16b, v25.16b, v25.16b
-	WORD $0x4e23cfed // fmla v13.4s, v31.4s, v3.4s
-	WORD $0x4eb91f2e // orr v14.16b, v25.16b, v25.16b
-	WORD $0x4e25cfee // fmla v14.4s, v31.4s, v5.4s
-	WORD $0x4eb91f2f // orr v15.16b, v25.16b, v25.16b
-	WORD $0x4e27cfef // fmla v15.4s, v31.4s, v7.4s
-	WORD $0x4eb81f10 // orr v16.16b, v24.16b, v24.16b
-	WORD $0x4e21cd90 // fmla v16.4s, v12.4s, v1.4s
-	WORD $0x4eb81f0c // orr v12.16b, v24.16b, v24.16b
-	WORD $0x4e23cdac // fmla v12.4s, v13.4s, v3.4s
-	WORD $0x4eb81f0d // orr v13.16b, v24.16b, v24.16b
-	WORD $0x4e25cdcd // fmla v13.4s, v14.4s, v5.4s
-	WORD $0x4eb81f0e // orr v14.16b, v24.16b, v24.16b
-	WORD $0x4e27cdee // fmla v14.4s, v15.4s, v7.4s
-	WORD $0x4eb71eef // orr v15.16b, v23.16b, v23.16b
-	WORD $0x4e21ce0f // fmla v15.4s, v16.4s, v1.4s
-	WORD $0x4eb71ef0 // orr v16.16b, v23.16b, v23.16b
-	WORD $0x4e23cd90 // fmla v16.4s, v12.4s, v3.4s
-	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
-	WORD $0x4e25cdac // fmla v12.4s, v13.4s, v5.4s
-	WORD $0x4eb71eed // orr v13.16b, v23.16b, v23.16b
-	WORD $0x4e27cdcd // fmla v13.4s, v14.4s, v7.4s
-	WORD $0x4eb61ece // orr v14.16b, v22.16b, v22.16b
-	WORD $0x4e21cdee // fmla v14.4s, v15.4s, v1.4s
-	WORD $0x4eb61ecf // orr v15.16b, v22.16b, v22.16b
-	WORD $0x4e23ce0f // fmla v15.4s, v16.4s, v3.4s
-	WORD $0x4eb61ed0 // orr v16.16b, v22.16b, v22.16b
-	WORD $0x4e25cd90 // fmla v16.4s, v12.4s, v5.4s
-	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
-	WORD $0x4e27cdac // fmla v12.4s, v13.4s, v7.4s
-	WORD $0x4eb51ead // orr v13.16b, v21.16b, v21.16b
-	WORD $0x4e21cdcd // fmla v13.4s, v14.4s, v1.4s
-	WORD $0x4eb51eae // orr v14.16b, v21.16b, v21.16b
-	WORD $0x4e23cdee // fmla v14.4s, v15.4s, v3.4s
-	WORD $0x4eb51eaf // orr v15.16b, v21.16b, v21.16b
-	WORD $0x4e25ce0f // fmla v15.4s, v16.4s, v5.4s
-	WORD $0x4eb51eb0 // orr v16.16b, v21.16b, v21.16b
-	WORD $0x4e27cd90 // fmla v16.4s, v12.4s, v7.4s
-	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
-	WORD $0x4e21cdac // fmla v12.4s, v13.4s, v1.4s
-	WORD $0x4eb51ea1 // orr v1.16b, v21.16b, v21.16b
-	WORD $0x4e23cdc1 // fmla v1.4s, v14.4s, v3.4s
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
-	WORD $0x4e25cde3 // fmla v3.4s, v15.4s, v5.4s
-	WORD $0x4eb51ea5 // orr v5.16b, v21.16b, v21.16b
-	WORD $0x4e27ce05 // fmla v5.4s, v16.4s, v7.4s
-	WORD $0x6e2cde4c // fmul v12.4s, v18.4s, v12.4s
-	WORD $0x6e21de41 // fmul v1.4s, v18.4s, v1.4s
-	WORD $0x6e23de43 // fmul v3.4s, v18.4s, v3.4s
-	WORD $0x6e25de45 // fmul v5.4s, v18.4s, v5.4s
-	WORD $0x6f3f0507 // ushr v7.4s, v8.4s, #1
-	WORD $0x6f3f052d // ushr v13.4s, v9.4s, #1
-	WORD $0x6f3f054e // ushr v14.4s, v10.4s, #1
-	WORD $0x6f3f056f // ushr v15.4s, v11.4s, #1
-	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
-	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
-	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
-	WORD $0x6e27dd8c // fmul v12.4s, v12.4s, v7.4s
-	WORD $0x6e2ddc21 // fmul v1.4s, v1.4s, v13.4s
-	WORD $0x6e2edc63 // fmul v3.4s, v3.4s, v14.4s
-	WORD $0x6e2fdca5 // fmul v5.4s, v5.4s, v15.4s
-	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
-	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
-	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD $0x6ea78508 // sub v8.4s, v8.4s, v7.4s
-	WORD $0x6ead8529 // sub v9.4s, v9.4s, v13.4s
-	WORD $0x6eae854a // sub v10.4s, v10.4s, v14.4s
-	WORD $0x6eaf856b // sub v11.4s, v11.4s, v15.4s
-	WORD $0x6e28dd8c // fmul v12.4s, v12.4s, v8.4s
-	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
-	WORD $0x6e2adc63 // fmul v3.4s, v3.4s, v10.4s
-	WORD $0x6e2bdca5 // fmul v5.4s, v5.4s, v11.4s
-	WORD $0x6eb4e400 // fcmgt v0.4s, v0.4s, v20.4s
-	WORD $0x6eb4e442 // fcmgt v2.4s, v2.4s, v20.4s
-	WORD $0x6eb4e484 // fcmgt v4.4s, v4.4s, v20.4s
-	WORD $0x6eb4e4c6 // fcmgt v6.4s, v6.4s, v20.4s
-	WORD $0x6e6c1e60 // bsl v0.16b, v19.16b, v12.16b
-	WORD $0x6e611e62 // bsl v2.16b, v19.16b, v1.16b
-	WORD $0x6e631e64 // bsl v4.16b, v19.16b, v3.16b
-	WORD $0x6e651e66 // bsl v6.16b, v19.16b, v5.16b
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3dc00481 // ldr q1, [x4, #16]
-	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
-	WORD $0x3dc00881 // ldr q1, [x4, #32]
-	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
-	WORD $0x3dc00c81 // ldr q1, [x4, #48]
-	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
+	WORD $0x3dc00c63 // ldr q3, [x3, #48]
+	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
+	WORD $0x3dc075a4 // ldr q4, [x13, #464]
+	WORD $0x4e3ecc04 // fmla v4.4s, v0.4s, v30.4s
+	WORD $0x3dc075a5 // ldr q5, [x13, #464]
+	WORD $0x4e3ecc25 // fmla v5.4s, v1.4s, v30.4s
+	WORD $0x3dc075a6 // ldr q6, [x13, #464]
+	WORD $0x4e3ecc46 // fmla v6.4s, v2.4s, v30.4s
+	WORD $0x3dc075a7 // ldr q7, [x13, #464]
+	WORD $0x4e3ecc67 // fmla v7.4s, v3.4s, v30.4s
+	WORD $0x4ebdd488 // fsub v8.4s, v4.4s, v29.4s
+	WORD $0x4ebdd4a9 // fsub v9.4s, v5.4s, v29.4s
+	WORD $0x4ebdd4ca // fsub v10.4s, v6.4s, v29.4s
+	WORD $0x4ebdd4eb // fsub v11.4s, v7.4s, v29.4s
+	WORD $0x4e3ccd00 // fmla v0.4s, v8.4s, v28.4s
+	WORD $0x4e3ccd21 // fmla v1.4s, v9.4s, v28.4s
+	WORD $0x4e3ccd42 // fmla v2.4s, v10.4s, v28.4s
+	WORD $0x4e3ccd63 // fmla v3.4s, v11.4s, v28.4s
+	WORD $0x4e3bcd00 // fmla v0.4s, v8.4s, v27.4s
+	WORD $0x4e3bcd21 // fmla v1.4s, v9.4s, v27.4s
+	WORD $0x4e3bcd42 // fmla v2.4s, v10.4s, v27.4s
+	WORD $0x4e3bcd63 // fmla v3.4s, v11.4s, v27.4s
+	WORD $0x3dc07da8 // ldr q8, [x13, #496]
+	WORD $0x3dc081a9 // ldr q9, [x13, #512]
+	WORD $0x4e20cd09 // fmla v9.4s, v8.4s, v0.4s
+	WORD $0x3dc081aa // ldr q10, [x13, #512]
+	WORD $0x4e21cd0a // fmla v10.4s, v8.4s, v1.4s
+	WORD $0x3dc081ab // ldr q11, [x13, #512]
+	WORD $0x4e22cd0b // fmla v11.4s, v8.4s, v2.4s
+	WORD $0x3dc081ac // ldr q12, [x13, #512]
+	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
+	WORD $0x3dc085a8 // ldr q8, [x13, #528]
+	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
+	WORD $0x3dc085a9 // ldr q9, [x13, #528]
+	WORD $0x4e21cd49 // fmla v9.4s, v10.4s, v1.4s
+	WORD $0x3dc085aa // ldr q10, [x13, #528]
+	WORD $0x4e22cd6a // fmla v10.4s, v11.4s, v2.4s
+	WORD $0x3dc085ab // ldr q11, [x13, #528]
+	WORD $0x4e23cd8b // fmla v11.4s, v12.4s, v3.4s
+	WORD $0x3dc089ac // ldr q12, [x13, #544]
+	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
+	WORD $0x3dc089a8 // ldr q8, [x13, #544]
+	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
+	WORD $0x3dc089a9 // ldr q9, [x13, #544]
+	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
+	WORD $0x3dc089aa // ldr q10, [x13, #544]
+	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
+	WORD $0x3dc08dab // ldr q11, [x13, #560]
+	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
+	WORD $0x3dc08dac // ldr q12, [x13, #560]
+	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
+	WORD $0x3dc08da8 // ldr q8, [x13, #560]
+	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
+	WORD $0x3dc08da9 // ldr q9, [x13, #560]
+	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
+	WORD $0x3dc029aa // ldr q10, [x13, #160]
+	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
+	WORD $0x3dc029ab // ldr q11, [x13, #160]
+	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
+	WORD $0x3dc029ac // ldr q12, [x13, #160]
+	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
+	WORD $0x3dc029a8 // ldr q8, [x13, #160]
+	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
+	WORD $0x3dc029a9 // ldr q9, [x13, #160]
+	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
+	WORD $0x3dc029a0 // ldr q0, [x13, #160]
+	WORD $0x4e21cd60 // fmla v0.4s, v11.4s, v1.4s
+	WORD $0x3dc029a1 // ldr q1, [x13, #160]
+	WORD $0x4e22cd81 // fmla v1.4s, v12.4s, v2.4s
+	WORD $0x3dc029a2 // ldr q2, [x13, #160]
+	WORD $0x4e23cd02 // fmla v2.4s, v8.4s, v3.4s
+	WORD $0x4ea01c03 // orr v3.16b, v0.16b, v0.16b
+	WORD $0x4ea41c80 // orr v0.16b, v4.16b, v4.16b
+	WORD $0x4ea61cc4 // orr v4.16b, v6.16b, v6.16b
+	WORD $0x4ea71ce6 // orr v6.16b, v7.16b, v7.16b
+	WORD $0x4ea21c47 // orr v7.16b, v2.16b, v2.16b
+	WORD $0x4ea51ca2 // orr v2.16b, v5.16b, v5.16b
+	WORD $0x4ea11c25 // orr v5.16b, v1.16b, v1.16b
+	WORD $0x4ea91d21 // orr v1.16b, v9.16b, v9.16b
+	ADD $-16, R1
+	// Main loop: a software pipeline of 2 stages, which takes in 16 elements at a time.
+	CMP $16, R1
+	BLT done2
+loop2:
+	WORD $0x3dc01068 // ldr q8, [x3, #64]
+	WORD $0x4e3ff508 // fmax v8.4s, v8.4s, v31.4s
+	WORD $0x3dc01469 // ldr q9, [x3, #80]
+	WORD $0x4e3ff529 // fmax v9.4s, v9.4s, v31.4s
+	WORD $0x3dc0186a // ldr q10, [x3, #96]
+	WORD $0x4e3ff54a // fmax v10.4s, v10.4s, v31.4s
+	WORD $0x3dc01c6b // ldr q11, [x3, #112]
+	WORD $0x4e3ff56b // fmax v11.4s, v11.4s, v31.4s
+	WORD $0x6e21df21 // fmul v1.4s, v25.4s, v1.4s
+	WORD $0x6e23df23 // fmul v3.4s, v25.4s, v3.4s
+	WORD $0x6e25df25 // fmul v5.4s, v25.4s, v5.4s
+	WORD $0x6e27df27 // fmul v7.4s, v25.4s, v7.4s
+	WORD $0x3dc075ac // ldr q12, [x13, #464]
+	WORD $0x4e3ecd0c // fmla v12.4s, v8.4s, v30.4s
+	WORD $0x3dc075ad // ldr q13, [x13, #464]
+	WORD $0x4e3ecd2d // fmla v13.4s, v9.4s, v30.4s
+	WORD $0x3dc075ae // ldr q14, [x13, #464]
+	WORD $0x4e3ecd4e // fmla v14.4s, v10.4s, v30.4s
+	WORD $0x3dc075af // ldr q15, [x13, #464]
+	WORD $0x4e3ecd6f // fmla v15.4s, v11.4s, v30.4s
+	WORD $0x6f3f0410 // ushr v16.4s, v0.4s, #1
+	WORD $0x6f3f0451 // ushr v17.4s, v2.4s, #1
+	WORD $0x6f3f0492 // ushr v18.4s, v4.4s, #1
+	WORD $0x6f3f04d3 // ushr v19.4s, v6.4s, #1
+	WORD $0x4ebdd594 // fsub v20.4s, v12.4s, v29.4s
+	WORD $0x4ebdd5b5 // fsub v21.4s, v13.4s, v29.4s
+	WORD $0x4ebdd5d6 // fsub v22.4s, v14.4s, v29.4s
+	WORD $0x4ebdd5f7 // fsub v23.4s, v15.4s, v29.4s
+	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
+	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
+	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
+	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
+	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
+	WORD $0x6e31dc63 // fmul v3.4s, v3.4s, v17.4s
+	WORD $0x6e32dca5 // fmul v5.4s, v5.4s, v18.4s
+	WORD $0x6e33dce7 // fmul v7.4s, v7.4s, v19.4s
+	WORD $0x4e3cce88 // fmla v8.4s, v20.4s, v28.4s
+	WORD $0x4e3ccea9 // fmla v9.4s, v21.4s, v28.4s
+	WORD $0x4e3cceca // fmla v10.4s, v22.4s, v28.4s
+	WORD $0x4e3cceeb // fmla v11.4s, v23.4s, v28.4s
+	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
+	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
+	WORD $0x4e3bce88 // fmla v8.4s, v20.4s, v27.4s
+	WORD $0x4e3bcea9 // fmla v9.4s, v21.4s, v27.4s
+	WORD $0x4e3bceca // fmla v10.4s, v22.4s, v27.4s
+	WORD $0x4e3bceeb // fmla v11.4s, v23.4s, v27.4s
+	WORD $0x6eb08400 // sub v0.4s, v0.4s, v16.4s
+	WORD $0x6eb18442 // sub v2.4s, v2.4s, v17.4s
+	WORD $0x6eb28484 // sub v4.4s, v4.4s, v18.4s
+	WORD $0x6eb384c6 // sub v6.4s, v6.4s, v19.4s
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x3dc07da0 // ldr q0, [x13, #496]
+	WORD $0x3dc081a2 // ldr q2, [x13, #512]
+	WORD $0x4e28cc02 // fmla v2.4s, v0.4s, v8.4s
+	WORD $0x3dc081a4 // ldr q4, [x13, #512]
+	WORD $0x4e29cc04 // fmla v4.4s, v0.4s, v9.4s
+	WORD $0x3dc081a6 // ldr q6, [x13, #512]
+	WORD $0x4e2acc06 // fmla v6.4s, v0.4s, v10.4s
+	WORD $0x3dc081b0 // ldr q16, [x13, #512]
+	WORD $0x4e2bcc10 // fmla v16.4s, v0.4s, v11.4s
+	WORD $0x3dc085a0 // ldr q0, [x13, #528]
+	WORD $0x4e28cc40 // fmla v0.4s, v2.4s, v8.4s
+	WORD $0x3dc085a2 // ldr q2, [x13, #528]
+	WORD $0x4e29cc82 // fmla v2.4s, v4.4s, v9.4s
+	WORD $0x3dc085a4 // ldr q4, [x13, #528]
+	WORD $0x4e2accc4 // fmla v4.4s, v6.4s, v10.4s
+	WORD $0x3dc085a6 // ldr q6, [x13, #528]
+	WORD $0x4e2bce06 // fmla v6.4s, v16.4s, v11.4s
+	WORD $0x3dc02db0 // ldr q16, [x13, #176]
+	WORD $0x3dc00071 // ldr q17, [x3, #0]
+	WORD $0x6eb0e631 // fcmgt v17.4s, v17.4s, v16.4s
+	WORD $0x3dc00472 // ldr q18, [x3, #16]
+	WORD $0x6eb0e652 // fcmgt v18.4s, v18.4s, v16.4s
+	WORD $0x3dc00873 // ldr q19, [x3, #32]
+	WORD $0x6eb0e673 // fcmgt v19.4s, v19.4s, v16.4s
+	WORD $0x3dc00c74 // ldr q20, [x3, #48]
+	WORD $0x6eb0e690 // fcmgt v16.4s, v20.4s, v16.4s
+	WORD $0x3dc089b4 // ldr q20, [x13, #544]
+	WORD $0x4e28cc14 // fmla v20.4s, v0.4s, v8.4s
+	WORD $0x3dc089a0 // ldr q0, [x13, #544]
+	WORD $0x4e29cc40 // fmla v0.4s, v2.4s, v9.4s
+	WORD $0x3dc089a2 // ldr q2, [x13, #544]
+	WORD $0x4e2acc82 // fmla v2.4s, v4.4s, v10.4s
+	WORD $0x3dc089a4 // ldr q4, [x13, #544]
+	WORD $0x4e2bccc4 // fmla v4.4s, v6.4s, v11.4s
+	WORD $0x6e611f51 // bsl v17.16b, v26.16b, v1.16b
+	WORD $0x6e631f52 // bsl v18.16b, v26.16b, v3.16b
+	WORD $0x6e651f53 // bsl v19.16b, v26.16b, v5.16b
+	WORD $0x6e671f50 // bsl v16.16b, v26.16b, v7.16b
+	WORD $0x3dc08da1 // ldr q1, [x13, #560]
+	WORD $0x4e28ce81 // fmla v1.4s, v20.4s, v8.4s
+	WORD $0x3dc08da3 // ldr q3, [x13, #560]
+	WORD $0x4e29cc03 // fmla v3.4s, v0.4s, v9.4s
+	WORD $0x3dc08da0 // ldr q0, [x13, #560]
+	WORD $0x4e2acc40 // fmla v0.4s, v2.4s, v10.4s
+	WORD $0x3dc08da2 // ldr q2, [x13, #560]
+	WORD $0x4e2bcc82 // fmla v2.4s, v4.4s, v11.4s
+	WORD $0x3dc00084 // ldr q4, [x4, #0]
+	WORD $0x6e24de31 // fmul v17.4s, v17.4s, v4.4s
+	WORD $0x3dc00484 // ldr q4, [x4, #16]
+	WORD $0x6e24de52 // fmul v18.4s, v18.4s, v4.4s
+	WORD $0x3dc00884 // ldr q4, [x4, #32]
+	WORD $0x6e24de73 // fmul v19.4s, v19.4s, v4.4s
+	WORD $0x3dc00c84 // ldr q4, [x4, #48]
+	WORD $0x6e24de10 // fmul v16.4s, v16.4s, v4.4s
+	WORD $0x3dc029a4 // ldr q4, [x13, #160]
+	WORD $0x4e28cc24 // fmla v4.4s, v1.4s, v8.4s
+	WORD $0x3dc029a1 // ldr q1, [x13, #160]
+	WORD $0x4e29cc61 // fmla v1.4s, v3.4s, v9.4s
+	WORD $0x3dc029a3 // ldr q3, [x13, #160]
+	WORD $0x4e2acc03 // fmla v3.4s, v0.4s, v10.4s
+	WORD $0x3dc029a0 // ldr q0, [x13, #160]
+	WORD $0x4e2bcc40 // fmla v0.4s, v2.4s, v11.4s
+	WORD $0x3d800051 // str q17, [x2, #0]
+	WORD $0x3d800452 // str q18, [x2, #16]
+	WORD $0x3d800853 // str q19, [x2, #32]
+	WORD $0x3d800c50 // str q16, [x2, #48]
+	WORD $0x3dc029a2 // ldr q2, [x13, #160]
+	WORD $0x4e28cc82 // fmla v2.4s, v4.4s, v8.4s
+	WORD $0x3dc029a4 // ldr q4, [x13, #160]
+	WORD $0x4e29cc24 // fmla v4.4s, v1.4s, v9.4s
+	WORD $0x3dc029a5 // ldr q5, [x13, #160]
+	WORD $0x4e2acc65 // fmla v5.4s, v3.4s, v10.4s
+	WORD $0x3dc029a7 // ldr q7, [x13, #160]
+	WORD $0x4e2bcc07 // fmla v7.4s, v0.4s, v11.4s
+	WORD $0x4eaf1de6 // orr v6.16b, v15.16b, v15.16b
+	WORD $0x4ea41c83 // orr v3.16b, v4.16b, v4.16b
+	WORD $0x4eae1dc4 // orr v4.16b, v14.16b, v14.16b
+	WORD $0x4ea21c41 // orr v1.16b, v2.16b, v2.16b
+	WORD $0x4ead1da2 // orr v2.16b, v13.16b, v13.16b
+	WORD $0x4eac1d80 // orr v0.16b, v12.16b, v12.16b
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
 	ADD $-16, R1
 	CMP $16, R1
-	BGE loop1
-done1:
+	BGE loop2
+done2:
+	// Epilogue: drain the pipeline.
+	WORD $0x6e21df21 // fmul v1.4s, v25.4s, v1.4s
+	WORD $0x6e23df23 // fmul v3.4s, v25.4s, v3.4s
+	WORD $0x6e25df25 // fmul v5.4s, v25.4s, v5.4s
+	WORD $0x6e27df27 // fmul v7.4s, v25.4s, v7.4s
+	WORD $0x6f3f0408 // ushr v8.4s, v0.4s, #1
+	WORD $0x6f3f0449 // ushr v9.4s, v2.4s, #1
+	WORD $0x6f3f048a // ushr v10.4s, v4.4s, #1
+	WORD $0x6f3f04cb // ushr v11.4s, v6.4s, #1
+	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
+	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
+	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
+	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
+	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
+	WORD $0x6e29dc63 // fmul v3.4s, v3.4s, v9.4s
+	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
+	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
+	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
+	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
+	WORD $0x6ea88400 // sub v0.4s, v0.4s, v8.4s
+	WORD $0x6ea98442 // sub v2.4s, v2.4s, v9.4s
+	WORD $0x6eaa8484 // sub v4.4s, v4.4s, v10.4s
+	WORD $0x6eab84c6 // sub v6.4s, v6.4s, v11.4s
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x6e26dce7 // fmul v7.4s, v7.4s, v6.4s
+	WORD $0x3dc02da0 // ldr q0, [x13, #176]
+	WORD $0x3dc00062 // ldr q2, [x3, #0]
+	WORD $0x6ea0e442 // fcmgt v2.4s, v2.4s, v0.4s
+	WORD $0x3dc00464 // ldr q4, [x3, #16]
+	WORD $0x6ea0e484 // fcmgt v4.4s, v4.4s, v0.4s
+	WORD $0x3dc00866 // ldr q6, [x3, #32]
+	WORD $0x6ea0e4c6 // fcmgt v6.4s, v6.4s, v0.4s
+	WORD $0x3dc00c68 // ldr q8, [x3, #48]
+	WORD $0x6ea0e500 // fcmgt v0.4s, v8.4s, v0.4s
+	WORD $0x6e611f42 // bsl v2.16b, v26.16b, v1.16b
+	WORD $0x6e631f44 // bsl v4.16b, v26.16b, v3.16b
+	WORD $0x6e651f46 // bsl v6.16b, v26.16b, v5.16b
+	WORD $0x6e671f40 // bsl v0.16b, v26.16b, v7.16b
+	WORD $0x3dc00081 // ldr q1, [x4, #0]
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
+	WORD $0x3dc00481 // ldr q1, [x4, #16]
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	WORD $0x3dc00881 // ldr q1, [x4, #32]
+	WORD $0x6e21dcc6 // fmul v6.4s, v6.4s, v1.4s
+	WORD $0x3dc00c81 // ldr q1, [x4, #48]
+	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3d800042 // str q2, [x2, #0]
+	WORD $0x3d800444 // str q4, [x2, #16]
+	WORD $0x3d800846 // str q6, [x2, #32]
+	WORD $0x3d800c40 // str q0, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+skip1:
 	// One vector at a time.
 	CMP $4, R1
-	BLT done2
-loop2:
+	BLT done3
+loop3:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3ef401 // fmax v1.4s, v0.4s, v30.4s
-	WORD $0x4ebc1f82 // orr v2.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc22 // fmla v2.4s, v1.4s, v29.4s
-	WORD $0x4ebcd443 // fsub v3.4s, v2.4s, v28.4s
-	WORD $0x4e3acc61 // fmla v1.4s, v3.4s, v26.4s
+	WORD $0x4e3ff401 // fmax v1.4s, v0.4s, v31.4s
+	WORD $0x3dc075a2 // ldr q2, [x13, #464]
+	WORD $0x4e3ecc22 // fmla v2.4s, v1.4s, v30.4s
+	WORD $0x4ebdd443 // fsub v3.4s, v2.4s, v29.4s
+	WORD $0x4e3ccc61 // fmla v1.4s, v3.4s, v28.4s
 	WORD $0x4e3bcc61 // fmla v1.4s, v3.4s, v27.4s
-	WORD $0x4eb91f23 // orr v3.16b, v25.16b, v25.16b
-	WORD $0x4e21cfe3 // fmla v3.4s, v31.4s, v1.4s
-	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
+	WORD $0x3dc07da3 // ldr q3, [x13, #496]
+	WORD $0x3dc081a4 // ldr q4, [x13, #512]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x3dc085a3 // ldr q3, [x13, #528]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
+	WORD $0x3dc089a4 // ldr q4, [x13, #544]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x3dc08da3 // ldr q3, [x13, #560]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
+	WORD $0x3dc029a4 // ldr q4, [x13, #160]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x6e24de44 // fmul v4.4s, v18.4s, v4.4s
+	WORD $0x3dc029a3 // ldr q3, [x13, #160]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x6e23df23 // fmul v3.4s, v25.4s, v3.4s
 	WORD $0x6f3f0441 // ushr v1.4s, v2.4s, #1
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
 	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
 	WORD $0x6ea18442 // sub v2.4s, v2.4s, v1.4s
-	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
-	WORD $0x6eb4e400 // fcmgt v0.4s, v0.4s, v20.4s
-	WORD $0x6e641e60 // bsl v0.16b, v19.16b, v4.16b
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	WORD $0x3dc02da1 // ldr q1, [x13, #176]
+	WORD $0x6ea1e401 // fcmgt v1.4s, v0.4s, v1.4s
+	WORD $0x6e631f41 // bsl v1.16b, v26.16b, v3.16b
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x3d800041 // str q1, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $16, R4
 	ADD $-4, R1
 	CMP $4, R1
-	BGE loop2
-done2:
+	BGE loop3
+done3:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e3ef401 // fmax v1.4s, v0.4s, v30.4s
-	WORD $0x4ebc1f82 // orr v2.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc22 // fmla v2.4s, v1.4s, v29.4s
-	WORD $0x4ebcd443 // fsub v3.4s, v2.4s, v28.4s
-	WORD $0x4e3acc61 // fmla v1.4s, v3.4s, v26.4s
+	WORD $0x4e3ff401 // fmax v1.4s, v0.4s, v31.4s
+	WORD $0x3dc075a2 // ldr q2, [x13, #464]
+	WORD $0x4e3ecc22 // fmla v2.4s, v1.4s, v30.4s
+	WORD $0x4ebdd443 // fsub v3.4s, v2.4s, v29.4s
+	WORD $0x4e3ccc61 // fmla v1.4s, v3.4s, v28.4s
 	WORD $0x4e3bcc61 // fmla v1.4s, v3.4s, v27.4s
-	WORD $0x4eb91f23 // orr v3.16b, v25.16b, v25.16b
-	WORD $0x4e21cfe3 // fmla v3.4s, v31.4s, v1.4s
-	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
+	WORD $0x3dc07da3 // ldr q3, [x13, #496]
+	WORD $0x3dc081a4 // ldr q4, [x13, #512]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x3dc085a3 // ldr q3, [x13, #528]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
+	WORD $0x3dc089a4 // ldr q4, [x13, #544]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x3dc08da3 // ldr q3, [x13, #560]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
+	WORD $0x3dc029a4 // ldr q4, [x13, #160]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x6e24de44 // fmul v4.4s, v18.4s, v4.4s
+	WORD $0x3dc029a3 // ldr q3, [x13, #160]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x6e23df23 // fmul v3.4s, v25.4s, v3.4s
 	WORD $0x6f3f0441 // ushr v1.4s, v2.4s, #1
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
 	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
 	WORD $0x6ea18442 // sub v2.4s, v2.4s, v1.4s
-	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
-	WORD $0x6eb4e400 // fcmgt v0.4s, v0.4s, v20.4s
-	WORD $0x6e641e60 // bsl v0.16b, v19.16b, v4.16b
-	WORD $0xbd400081 // ldr s1, [x4, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0xbd000040 // str s0, [x2, #0]
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	WORD $0x3dc02da1 // ldr q1, [x13, #176]
+	WORD $0x6ea1e401 // fcmgt v1.4s, v0.4s, v1.4s
+	WORD $0x6e631f41 // bsl v1.16b, v26.16b, v3.16b
+	WORD $0xbd400080 // ldr s0, [x4, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0xbd000041 // str s1, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
 	ADD $4, R4
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	RET
 
 // func neonSELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSELUBackwardF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc091bf // ldr q31, [x13, #576]
-	WORD $0x3dc095be // ldr q30, [x13, #592]
-	WORD $0x3dc035bd // ldr q29, [x13, #208]
-	WORD $0x3dc099bc // ldr q28, [x13, #608]
-	WORD $0x3dc09dbb // ldr q27, [x13, #624]
-	WORD $0x3dc03dba // ldr q26, [x13, #240]
-	WORD $0x3dc0a1b9 // ldr q25, [x13, #640]
-	WORD $0x3dc0a5b8 // ldr q24, [x13, #656]
-	WORD $0x3dc0a9b7 // ldr q23, [x13, #672]
-	WORD $0x3dc0adb6 // ldr q22, [x13, #688]
-	WORD $0x3dc0b1b5 // ldr q21, [x13, #704]
-	WORD $0x3dc0b5b4 // ldr q20, [x13, #720]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
 	FMOVD param1+80(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
 	FMOVD param0+72(FP), F1
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
 	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
-	WORD $0x4ea11c32 // orr v18.16b, v1.16b, v1.16b
-	// 4 vectors at a time, interleaved.
-	CMP $8, R1
+	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	// Main loop: 8 vectors at a time, interleaved.
+	CMP $16, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e7ef401 // fmax v1.2d, v0.2d, v30.2d
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x4e7ef443 // fmax v3.2d, v2.2d, v30.2d
-	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x4e7ef485 // fmax v5.2d, v4.2d, v30.2d
-	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x4e7ef4c7 // fmax v7.2d, v6.2d, v30.2d
-	WORD $0x4ebc1f88 // orr v8.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc28 // fmla v8.2d, v1.2d, v29.2d
-	WORD $0x4ebc1f89 // orr v9.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc69 // fmla v9.2d, v3.2d, v29.2d
-	WORD $0x4ebc1f8a // orr v10.16b, v28.16b, v28.16b
-	WORD $0x4e7dccaa // fmla v10.2d, v5.2d, v29.2d
-	WORD $0x4ebc1f8b // orr v11.16b, v28.16b, v28.16b
-	WORD $0x4e7dcceb // fmla v11.2d, v7.2d, v29.2d
-	WORD $0x4efcd50c // fsub v12.2d, v8.2d, v28.2d
-	WORD $0x4efcd52d // fsub v13.2d, v9.2d, v28.2d
-	WORD $0x4efcd54e // fsub v14.2d, v10.2d, v28.2d
-	WORD $0x4efcd56f // fsub v15.2d, v11.2d, v28.2d
-	WORD $0x4e7acd81 // fmla v1.2d, v12.2d, v26.2d
-	WORD $0x4e7acda3 // fmla v3.2d, v13.2d, v26.2d
-	WORD $0x4e7acdc5 // fmla v5.2d, v14.2d, v26.2d
-	WORD $0x4e7acde7 // fmla v7.2d, v15.2d, v26.2d
-	WORD $0x4e7bcd81 // fmla v1.2d, v12.2d, v27.2d
-	WORD $0x4e7bcda3 // fmla v3.2d, v13.2d, v27.2d
-	WORD $0x4e7bcdc5 // fmla v5.2d, v14.2d, v27.2d
-	WORD $0x4e7bcde7 // fmla v7.2d, v15.2d, v27.2d
-	WORD $0x4eb91f2c // orr v12.16b, v25.16b, v25.16b
-	WORD $0x4e61cfec // fmla v12.2d, v31.2d, v1.2d
-	WORD $0x4eb91f2d // orr v13.16b, v25.16b, v25.16b
-	WORD $0x4e63cfed // fmla v13.2d, v31.2d, v3.2d
-	WORD $0x4eb91f2e // orr v14.16b, v25.16b, v25.16b
-	WORD $0x4e65cfee // fmla v14.2d, v31.2d, v5.2d
-	WORD $0x4eb91f2f // orr v15.16b, v25.16b, v25.16b
-	WORD $0x4e67cfef // fmla v15.2d, v31.2d, v7.2d
-	WORD $0x4eb81f10 // orr v16.16b, v24.16b, v24.16b
-	WORD $0x4e61cd90 // fmla v16.2d, v12.2d, v1.2d
-	WORD $0x4eb81f0c // orr v12.16b, v24.16b, v24.16b
-	WORD $0x4e63cdac // fmla v12.2d, v13.2d, v3.2d
-	WORD $0x4eb81f0d // orr v13.16b, v24.16b, v24.16b
-	WORD $0x4e65cdcd // fmla v13.2d, v14.2d, v5.2d
-	WORD $0x4eb81f0e // orr v14.16b, v24.16b, v24.16b
-	WORD $0x4e67cdee // fmla v14.2d, v15.2d, v7.2d
-	WORD $0x4eb71eef // orr v15.16b, v23.16b, v23.16b
+	WORD $0x3dc091a1 // ldr q1, [x13, #576]
+	WORD $0x4e61f402 // fmax v2.2d, v0.2d, v1.2d
+	WORD $0x3dc00463 // ldr q3, [x3, #16]
+	WORD $0x4e61f464 // fmax v4.2d, v3.2d, v1.2d
+	WORD $0x3dc00865 // ldr q5, [x3, #32]
+	WORD $0x4e61f4a6 // fmax v6.2d, v5.2d, v1.2d
+	WORD $0x3dc00c67 // ldr q7, [x3, #48]
+	WORD $0x4e61f4e8 // fmax v8.2d, v7.2d, v1.2d
+	WORD $0x3dc01069 // ldr q9, [x3, #64]
+	WORD $0x4e61f52a // fmax v10.2d, v9.2d, v1.2d
+	WORD $0x3dc0146b // ldr q11, [x3, #80]
+	WORD $0x4e61f56c // fmax v12.2d, v11.2d, v1.2d
+	WORD $0x3dc0186d // ldr q13, [x3, #96]
+	WORD $0x4e61f5ae // fmax v14.2d, v13.2d, v1.2d
+	WORD $0x3dc01c6f // ldr q15, [x3, #112]
+	WORD $0x4e61f5e1 // fmax v1.2d, v15.2d, v1.2d
+	WORD $0x3dc035b0 // ldr q16, [x13, #208]
+	WORD $0x3dc095b1 // ldr q17, [x13, #592]
+	WORD $0x4e70cc51 // fmla v17.2d, v2.2d, v16.2d
+	WORD $0x3dc095b2 // ldr q18, [x13, #592]
+	WORD $0x4e70cc92 // fmla v18.2d, v4.2d, v16.2d
+	WORD $0x3dc095b3 // ldr q19, [x13, #592]
+	WORD $0x4e70ccd3 // fmla v19.2d, v6.2d, v16.2d
+	WORD $0x3dc095b4 // ldr q20, [x13, #592]
+	WORD $0x4e70cd14 // fmla v20.2d, v8.2d, v16.2d
+	WORD $0x3dc095b5 // ldr q21, [x13, #592]
+	WORD $0x4e70cd55 // fmla v21.2d, v10.2d, v16.2d
+	WORD $0x3dc095b6 // ldr q22, [x13, #592]
+	WORD $0x4e70cd96 // fmla v22.2d, v12.2d, v16.2d
+	WORD $0x3dc095b7 // ldr q23, [x13, #592]
+	WORD $0x4e70cdd7 // fmla v23.2d, v14.2d, v16.2d
+	WORD $0x3dc095b8 // ldr q24, [x13, #592]
+	WORD $0x4e70cc38 // fmla v24.2d, v1.2d, v16.2d
+	WORD $0x3dc095b0 // ldr q16, [x13, #592]
+	WORD $0x4ef0d639 // fsub v25.2d, v17.2d, v16.2d
+	WORD $0x4ef0d65a // fsub v26.2d, v18.2d, v16.2d
+	WORD $0x4ef0d67b // fsub v27.2d, v19.2d, v16.2d
+	WORD $0x4ef0d69c // fsub v28.2d, v20.2d, v16.2d
+	WORD $0x4ef0d6bd // fsub v29.2d, v21.2d, v16.2d
+	WORD $0x4ef0d6cf // fsub v15.2d, v22.2d, v16.2d
+	WORD $0x4ef0d6ed // fsub v13.2d, v23.2d, v16.2d
+	WORD $0x4ef0d710 // fsub v16.2d, v24.2d, v16.2d
+	WORD $0x3dc03dab // ldr q11, [x13, #240]
+	WORD $0x4e6bcf22 // fmla v2.2d, v25.2d, v11.2d
+	WORD $0x4e6bcf44 // fmla v4.2d, v26.2d, v11.2d
+	WORD $0x4e6bcf66 // fmla v6.2d, v27.2d, v11.2d
+	WORD $0x4e6bcf88 // fmla v8.2d, v28.2d, v11.2d
+	WORD $0x4e6bcfaa // fmla v10.2d, v29.2d, v11.2d
+	WORD $0x4e6bcdec // fmla v12.2d, v15.2d, v11.2d
+	WORD $0x4e6bcdae // fmla v14.2d, v13.2d, v11.2d
+	WORD $0x4e6bce01 // fmla v1.2d, v16.2d, v11.2d
+	WORD $0x3dc099ab // ldr q11, [x13, #608]
+	WORD $0x4e6bcf22 // fmla v2.2d, v25.2d, v11.2d
+	WORD $0x4e6bcf44 // fmla v4.2d, v26.2d, v11.2d
+	WORD $0x4e6bcf66 // fmla v6.2d, v27.2d, v11.2d
+	WORD $0x4e6bcf88 // fmla v8.2d, v28.2d, v11.2d
+	WORD $0x4e6bcfaa // fmla v10.2d, v29.2d, v11.2d
+	WORD $0x4e6bcdec // fmla v12.2d, v15.2d, v11.2d
+	WORD $0x4e6bcdae // fmla v14.2d, v13.2d, v11.2d
+	WORD $0x4e6bce01 // fmla v1.2d, v16.2d, v11.2d
+	WORD $0x3dc09dab // ldr q11, [x13, #624]
+	WORD $0x3dc0a1ad // ldr q13, [x13, #640]
+	WORD $0x4e62cd6d // fmla v13.2d, v11.2d, v2.2d
+	WORD $0x3dc0a1af // ldr q15, [x13, #640]
+	WORD $0x4e64cd6f // fmla v15.2d, v11.2d, v4.2d
+	WORD $0x3dc0a1b0 // ldr q16, [x13, #640]
+	WORD $0x4e66cd70 // fmla v16.2d, v11.2d, v6.2d
+	WORD $0x3dc0a1b9 // ldr q25, [x13, #640]
+	WORD $0x4e68cd79 // fmla v25.2d, v11.2d, v8.2d
+	WORD $0x3dc0a1ba // ldr q26, [x13, #640]
+	WORD $0x4e6acd7a // fmla v26.2d, v11.2d, v10.2d
+	WORD $0x3dc0a1bb // ldr q27, [x13, #640]
+	WORD $0x4e6ccd7b // fmla v27.2d, v11.2d, v12.2d
+	WORD $0x3dc0a1bc // ldr q28, [x13, #640]
+	WORD $0x4e6ecd7c // fmla v28.2d, v11.2d, v14.2d
+	WORD $0x3dc0a1bd // ldr q29, [x13, #640]
+	WORD $0x4e61cd7d // fmla v29.2d, v11.2d, v1.2d
+	WORD $0x3dc0a5ab // ldr q11, [x13, #656]
+	WORD $0x4e62cdab // fmla v11.2d, v13.2d, v2.2d
+	WORD $0x3dc0a5ad // ldr q13, [x13, #656]
+	WORD $0x4e64cded // fmla v13.2d, v15.2d, v4.2d
+	WORD $0x3dc0a5af // ldr q15, [x13, #656]
+	WORD $0x4e66ce0f // fmla v15.2d, v16.2d, v6.2d
+	WORD $0x3dc0a5b0 // ldr q16, [x13, #656]
+	WORD $0x4e68cf30 // fmla v16.2d, v25.2d, v8.2d
+	WORD $0x3dc0a5b9 // ldr q25, [x13, #656]
+	WORD $0x4e6acf59 // fmla v25.2d, v26.2d, v10.2d
+	WORD $0x3dc0a5ba // ldr q26, [x13, #656]
+	WORD $0x4e6ccf7a // fmla v26.2d, v27.2d, v12.2d
+	WORD $0x3dc0a5bb // ldr q27, [x13, #656]
+	WORD $0x4e6ecf9b // fmla v27.2d, v28.2d, v14.2d
+	WORD $0x3dc0a5bc // ldr q28, [x13, #656]
+	WORD $0x4e61cfbc // fmla v28.2d, v29.2d, v1.2d
+	WORD $0x3dc0a9bd // ldr q29, [x13, #672]
+	WORD $0x4e62cd7d // fmla v29.2d, v11.2d, v2.2d
+	WORD $0x3dc0a9ab // ldr q11, [x13, #672]
+	WORD $0x4e64cdab // fmla v11.2d, v13.2d, v4.2d
+	WORD $0x3dc0a9ad // ldr q13, [x13, #672]
+	WORD $0x4e66cded // fmla v13.2d, v15.2d, v6.2d
+	WORD $0x3dc0a9af // ldr q15, [x13, #672]
+	WORD $0x4e68ce0f // fmla v15.2d, v16.2d, v8.2d
+	WORD $0x3dc0a9b0 // ldr q16, [x13, #672]
+	WORD $0x4e6acf30 // fmla v16.2d, v25.2d, v10.2d
+	WORD $0x3dc0a9b9 // ldr q25, [x13, #672]
+	WORD $0x4e6ccf59 // fmla v25.2d, v26.2d, v12.2d
+	WORD $0x3dc0a9ba // ldr q26, [x13, #672]
+	WORD $0x4e6ecf7a // fmla v26.2d, v27.2d, v14.2d
+	WORD $0x3dc0a9bb // ldr q27, [x13, #672]
+	WORD $0x4e61cf9b // fmla v27.2d, v28.2d, v1.2d
+	WORD $0x3dc0adbc // ldr q28, [x13, #688]
+	WORD $0x4e62cfbc // fmla v28.2d, v29.2d, v2.2d
+	WORD $0x3dc0adbd // ldr q29, [x13, #688]
+	WORD $0x4e64cd7d // fmla v29.2d, v11.2d, v4.2d
+	WORD $0x3dc0adab // ldr q11, [x13, #688]
+	WORD $0x4e66cdab // fmla v11.2d, v13.2d, v6.2d
+	WORD $0x3dc0adad // ldr q13, [x13, #688]
+	WORD $0x4e68cded // fmla v13.2d, v15.2d, v8.2d
+	WORD $0x3dc0adaf // ldr q15, [x13, #688]
+	WORD $0x4e6ace0f // fmla v15.2d, v16.2d, v10.2d
+	WORD $0x3dc0adb0 // ldr q16, [x13, #688]
+	WORD $0x4e6ccf30 // fmla v16.2d, v25.2d, v12.2d
+	WORD $0x3dc0adb9 // ldr q25, [x13, #688]
+	WORD $0x4e6ecf59 // fmla v25.2d, v26.2d, v14.2d
+	WORD $0x3dc0adba // ldr q26, [x13, #688]
+	WORD $0x4e61cf7a // fmla v26.2d, v27.2d, v1.2d
+	WORD $0x3dc0b1bb // ldr q27, [x13, #704]
+	WORD $0x4e62cf9b // fmla v27.2d, v28.2d, v2.2d
+	WORD $0x3dc0b1bc // ldr q28, [x13, #704]
+	WORD $0x4e64cfbc // fmla v28.2d, v29.2d, v4.2d
+	WORD $0x3dc0b1bd // ldr q29, [x13, #704]
+	WORD $0x4e66cd7d // fmla v29.2d, v11.2d, v6.2d
+	WORD $0x3dc0b1ab // ldr q11, [x13, #704]
+	WORD $0x4e68cdab // fmla v11.2d, v13.2d, v8.2d
+	WORD $0x3dc0b1ad // ldr q13, [x13, #704]
+	WORD $0x4e6acded // fmla v13.2d, v15.2d, v10.2d
+	WORD $0x3dc0b1af // ldr q15, [x13, #704]
+	WORD $0x4e6cce0f // fmla v15.2d, v16.2d, v12.2d
+	WORD $0x3dc0b1b0 // ldr q16, [x13, #704]
+	WORD $0x4e6ecf30 // fmla v16.2d, v25.2d, v14.2d
+	WORD $0x3dc0b1b9 // ldr q25, [x13, #704]
+	WORD $0x4e61cf59 // fmla v25.2d, v26.2d, v1.2d
+	WORD $0x3dc0b5ba // ldr q26, [x13, #720]
+	WORD $0x4e62cf7a // fmla v26.2d, v27.2d, v2.2d
+	WORD $0x3dc0b5bb // ldr q27, [x13, #720]
+	WORD $0x4e64cf9b // fmla v27.2d, v28.2d, v4.2d
+	WORD $0x3dc0b5bc // ldr q28, [x13, #720]
+	WORD $0x4e66cfbc // fmla v28.2d, v29.2d, v6.2d
+	WORD $0x3dc0b5bd // ldr q29, [x13, #720]
+	WORD $0x4e68cd7d // fmla v29.2d, v11.2d, v8.2d
+	WORD $0x3dc0b5ab // ldr q11, [x13, #720]
+	WORD $0x4e6acdab // fmla v11.2d, v13.2d, v10.2d
+	WORD $0x3dc0b5ad // ldr q13, [x13, #720]
+	WORD $0x4e6ccded // fmla v13.2d, v15.2d, v12.2d
+	WORD $0x3dc0b5af // ldr q15, [x13, #720]
+	WORD $0x4e6ece0f // fmla v15.2d, v16.2d, v14.2d
+	WORD $0x3dc0b5b0 // ldr q16, [x13, #720]
+	WORD $0x4e61cf30 // fmla v16.2d, v25.2d, v1.2d
+	WORD $0x3dc0b9b9 // ldr q25, [x13, #736]
+	WORD $0x4e62cf59 // fmla v25.2d, v26.2d, v2.2d
+	WORD $0x3dc0b9ba // ldr q26, [x13, #736]
+	WORD $0x4e64cf7a // fmla v26.2d, v27.2d, v4.2d
+	WORD $0x3dc0b9bb // ldr q27, [x13, #736]
+	WORD $0x4e66cf9b // fmla v27.2d, v28.2d, v6.2d
+	WORD $0x3dc0b9bc // ldr q28, [x13, #736]
+	WORD $0x4e68cfbc // fmla v28.2d, v29.2d, v8.2d
+	WORD $0x3dc0b9bd // ldr q29, [x13, #736]
+	WORD $0x4e6acd7d // fmla v29.2d, v11.2d, v10.2d
+	WORD $0x3dc0b9ab // ldr q11, [x13, #736]
+	WORD $0x4e6ccdab // fmla v11.2d, v13.2d, v12.2d
+	WORD $0x3dc0b9ad // ldr q13, [x13, #736]
+	WORD $0x4e6ecded // fmla v13.2d, v15.2d, v14.2d
+	WORD $0x3dc0b9af // ldr q15, [x13, #736]
 	WORD $0x4e61ce0f // fmla v15.2d, v16.2d, v1.2d
-	WORD $0x4eb71ef0 // orr v16.16b, v23.16b, v23.16b
-	WORD $0x4e63cd90 // fmla v16.2d, v12.2d, v3.2d
-	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
-	WORD $0x4e65cdac // fmla v12.2d, v13.2d, v5.2d
-	WORD $0x4eb71eed // orr v13.16b, v23.16b, v23.16b
-	WORD $0x4e67cdcd // fmla v13.2d, v14.2d, v7.2d
-	WORD $0x4eb61ece // orr v14.16b, v22.16b, v22.16b
-	WORD $0x4e61cdee // fmla v14.2d, v15.2d, v1.2d
-	WORD $0x4eb61ecf // orr v15.16b, v22.16b, v22.16b
-	WORD $0x4e63ce0f // fmla v15.2d, v16.2d, v3.2d
-	WORD $0x4eb61ed0 // orr v16.16b, v22.16b, v22.16b
-	WORD $0x4e65cd90 // fmla v16.2d, v12.2d, v5.2d
-	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
-	WORD $0x4e67cdac // fmla v12.2d, v13.2d, v7.2d
-	WORD $0x4eb51ead // orr v13.16b, v21.16b, v21.16b
-	WORD $0x4e61cdcd // fmla v13.2d, v14.2d, v1.2d
-	WORD $0x4eb51eae // orr v14.16b, v21.16b, v21.16b
-	WORD $0x4e63cdee // fmla v14.2d, v15.2d, v3.2d
-	WORD $0x4eb51eaf // orr v15.16b, v21.16b, v21.16b
-	WORD $0x4e65ce0f // fmla v15.2d, v16.2d, v5.2d
-	WORD $0x4eb51eb0 // orr v16.16b, v21.16b, v21.16b
-	WORD $0x4e67cd90 // fmla v16.2d, v12.2d, v7.2d
-	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
-	WORD $0x4e61cdac // fmla v12.2d, v13.2d, v1.2d
-	WORD $0x4eb41e8d // orr v13.16b, v20.16b, v20.16b
-	WORD $0x4e63cdcd // fmla v13.2d, v14.2d, v3.2d
-	WORD $0x4eb41e8e // orr v14.16b, v20.16b, v20.16b
-	WORD $0x4e65cdee // fmla v14.2d, v15.2d, v5.2d
-	WORD $0x4eb41e8f // orr v15.16b, v20.16b, v20.16b
-	WORD $0x4e67ce0f // fmla v15.2d, v16.2d, v7.2d
-	WORD $0x3dc0b9b0 // ldr q16, [x13, #736]
-	WORD $0x4eb01e11 // orr v17.16b, v16.16b, v16.16b
-	WORD $0x4e61cd91 // fmla v17.2d, v12.2d, v1.2d
-	WORD $0x4eb01e0c // orr v12.16b, v16.16b, v16.16b
-	WORD $0x4e63cdac // fmla v12.2d, v13.2d, v3.2d
-	WORD $0x4eb01e0d // orr v13.16b, v16.16b, v16.16b
-	WORD $0x4e65cdcd // fmla v13.2d, v14.2d, v5.2d
-	WORD $0x4e67cdf0 // fmla v16.2d, v15.2d, v7.2d
-	WORD $0x3dc0bdae // ldr q14, [x13, #752]
-	WORD $0x4eae1dcf // orr v15.16b, v14.16b, v14.16b
-	WORD $0x4e61ce2f // fmla v15.2d, v17.2d, v1.2d
-	WORD $0x4eae1dd1 // orr v17.16b, v14.16b, v14.16b
-	WORD $0x4e63cd91 // fmla v17.2d, v12.2d, v3.2d
-	WORD $0x4eae1dcc // orr v12.16b, v14.16b, v14.16b
-	WORD $0x4e65cdac // fmla v12.2d, v13.2d, v5.2d
-	WORD $0x4e67ce0e // fmla v14.2d, v16.2d, v7.2d
-	WORD $0x3dc0c1ad // ldr q13, [x13, #768]
-	WORD $0x4ead1db0 // orr v16.16b, v13.16b, v13.16b
-	WORD $0x4e61cdf0 // fmla v16.2d, v15.2d, v1.2d
-	WORD $0x4ead1daf // orr v15.16b, v13.16b, v13.16b
-	WORD $0x4e63ce2f // fmla v15.2d, v17.2d, v3.2d
-	WORD $0x4ead1db1 // orr v17.16b, v13.16b, v13.16b
-	WORD $0x4e65cd91 // fmla v17.2d, v12.2d, v5.2d
-	WORD $0x4e67cdcd // fmla v13.2d, v14.2d, v7.2d
+	WORD $0x3dc0bdb0 // ldr q16, [x13, #752]
+	WORD $0x4e62cf30 // fmla v16.2d, v25.2d, v2.2d
+	WORD $0x3dc0bdb9 // ldr q25, [x13, #752]
+	WORD $0x4e64cf59 // fmla v25.2d, v26.2d, v4.2d
+	WORD $0x3dc0bdba // ldr q26, [x13, #752]
+	WORD $0x4e66cf7a // fmla v26.2d, v27.2d, v6.2d
+	WORD $0x3dc0bdbb // ldr q27, [x13, #752]
+	WORD $0x4e68cf9b // fmla v27.2d, v28.2d, v8.2d
+	WORD $0x3dc0bdbc // ldr q28, [x13, #752]
+	WORD $0x4e6acfbc // fmla v28.2d, v29.2d, v10.2d
+	WORD $0x3dc0bdbd // ldr q29, [x13, #752]
+	WORD $0x4e6ccd7d // fmla v29.2d, v11.2d, v12.2d
+	WORD $0x3dc0bdab // ldr q11, [x13, #752]
+	WORD $0x4e6ecdab // fmla v11.2d, v13.2d, v14.2d
+	WORD $0x3dc0bdad // ldr q13, [x13, #752]
+	WORD $0x4e61cded // fmla v13.2d, v15.2d, v1.2d
+	WORD $0x3dc0c1af // ldr q15, [x13, #768]
+	WORD $0x4e62ce0f // fmla v15.2d, v16.2d, v2.2d
+	WORD $0x3dc0c1b0 // ldr q16, [x13, #768]
+	WORD $0x4e64cf30 // fmla v16.2d, v25.2d, v4.2d
+	WORD $0x3dc0c1b9 // ldr q25, [x13, #768]
+	WORD $0x4e66cf59 // fmla v25.2d, v26.2d, v6.2d
+	WORD $0x3dc0c1ba // ldr q26, [x13, #768]
+	WORD $0x4e68cf7a // fmla v26.2d, v27.2d, v8.2d
+	WORD $0x3dc0c1bb // ldr q27, [x13, #768]
+	WORD $0x4e6acf9b // fmla v27.2d, v28.2d, v10.2d
+	WORD $0x3dc0c1bc // ldr q28, [x13, #768]
+	WORD $0x4e6ccfbc // fmla v28.2d, v29.2d, v12.2d
+	WORD $0x3dc0c1bd // ldr q29, [x13, #768]
+	WORD $0x4e6ecd7d // fmla v29.2d, v11.2d, v14.2d
+	WORD $0x3dc0c1ab // ldr q11, [x13, #768]
+	WORD $0x4e61cdab // fmla v11.2d, v13.2d, v1.2d
+	WORD $0x3dc069ad // ldr q13, [x13, #416]
+	WORD $0x4e62cded // fmla v13.2d, v15.2d, v2.2d
+	WORD $0x3dc069af // ldr q15, [x13, #416]
+	WORD $0x4e64ce0f // fmla v15.2d, v16.2d, v4.2d
+	WORD $0x3dc069b0 // ldr q16, [x13, #416]
+	WORD $0x4e66cf30 // fmla v16.2d, v25.2d, v6.2d
+	WORD $0x3dc069b9 // ldr q25, [x13, #416]
+	WORD $0x4e68cf59 // fmla v25.2d, v26.2d, v8.2d
+	WORD $0x3dc069ba // ldr q26, [x13, #416]
+	WORD $0x4e6acf7a // fmla v26.2d, v27.2d, v10.2d
+	WORD $0x3dc069bb // ldr q27, [x13, #416]
+	WORD $0x4e6ccf9b // fmla v27.2d, v28.2d, v12.2d
+	WORD $0x3dc069bc // ldr q28, [x13, #416]
+	WORD $0x4e6ecfbc // fmla v28.2d, v29.2d, v14.2d
+	WORD $0x3dc069bd // ldr q29, [x13, #416]
+	WORD $0x4e61cd7d // fmla v29.2d, v11.2d, v1.2d
+	WORD $0x3dc069ab // ldr q11, [x13, #416]
+	WORD $0x4e62cdab // fmla v11.2d, v13.2d, v2.2d
+	WORD $0x3dc069a2 // ldr q2, [x13, #416]
+	WORD $0x4e64cde2 // fmla v2.2d, v15.2d, v4.2d
+	WORD $0x3dc069a4 // ldr q4, [x13, #416]
+	WORD $0x4e66ce04 // fmla v4.2d, v16.2d, v6.2d
+	WORD $0x3dc069a6 // ldr q6, [x13, #416]
+	WORD $0x4e68cf26 // fmla v6.2d, v25.2d, v8.2d
+	WORD $0x3dc069a8 // ldr q8, [x13, #416]
+	WORD $0x4e6acf48 // fmla v8.2d, v26.2d, v10.2d
+	WORD $0x3dc069aa // ldr q10, [x13, #416]
+	WORD $0x4e6ccf6a // fmla v10.2d, v27.2d, v12.2d
 	WORD $0x3dc069ac // ldr q12, [x13, #416]
-	WORD $0x4eac1d8e // orr v14.16b, v12.16b, v12.16b
-	WORD $0x4e61ce0e // fmla v14.2d, v16.2d, v1.2d
-	WORD $0x4eac1d90 // orr v16.16b, v12.16b, v12.16b
-	WORD $0x4e63cdf0 // fmla v16.2d, v15.2d, v3.2d
-	WORD $0x4eac1d8f // orr v15.16b, v12.16b, v12.16b
-	WORD $0x4e65ce2f // fmla v15.2d, v17.2d, v5.2d
-	WORD $0x4eac1d91 // orr v17.16b, v12.16b, v12.16b
-	WORD $0x4e67cdb1 // fmla v17.2d, v13.2d, v7.2d
-	WORD $0x4eac1d8d // orr v13.16b, v12.16b, v12.16b
-	WORD $0x4e61cdcd // fmla v13.2d, v14.2d, v1.2d
-	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
-	WORD $0x4e63ce01 // fmla v1.2d, v16.2d, v3.2d
-	WORD $0x4eac1d83 // orr v3.16b, v12.16b, v12.16b
-	WORD $0x4e65cde3 // fmla v3.2d, v15.2d, v5.2d
-	WORD $0x4e67ce2c // fmla v12.2d, v17.2d, v7.2d
-	WORD $0x6e6dde4d // fmul v13.2d, v18.2d, v13.2d
-	WORD $0x6e61de41 // fmul v1.2d, v18.2d, v1.2d
-	WORD $0x6e63de43 // fmul v3.2d, v18.2d, v3.2d
-	WORD $0x6e6cde4c // fmul v12.2d, v18.2d, v12.2d
-	WORD $0x6f7f0505 // ushr v5.2d, v8.2d, #1
-	WORD $0x6f7f0527 // ushr v7.2d, v9.2d, #1
-	WORD $0x6f7f054e // ushr v14.2d, v10.2d, #1
-	WORD $0x6f7f056f // ushr v15.2d, v11.2d, #1
-	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
+	WORD $0x4e6ecf8c // fmla v12.2d, v28.2d, v14.2d
+	WORD $0x3dc069ad // ldr q13, [x13, #416]
+	WORD $0x4e61cfad // fmla v13.2d, v29.2d, v1.2d
+	WORD $0x6e6bdfcb // fmul v11.2d, v30.2d, v11.2d
+	WORD $0x6e62dfc2 // fmul v2.2d, v30.2d, v2.2d
+	WORD $0x6e64dfc4 // fmul v4.2d, v30.2d, v4.2d
+	WORD $0x6e66dfc6 // fmul v6.2d, v30.2d, v6.2d
+	WORD $0x6e68dfc8 // fmul v8.2d, v30.2d, v8.2d
+	WORD $0x6e6adfca // fmul v10.2d, v30.2d, v10.2d
+	WORD $0x6e6cdfcc // fmul v12.2d, v30.2d, v12.2d
+	WORD $0x6e6ddfcd // fmul v13.2d, v30.2d, v13.2d
+	WORD $0x6f7f0621 // ushr v1.2d, v17.2d, #1
+	WORD $0x6f7f064e // ushr v14.2d, v18.2d, #1
+	WORD $0x6f7f066f // ushr v15.2d, v19.2d, #1
+	WORD $0x6f7f0690 // ushr v16.2d, v20.2d, #1
+	WORD $0x6f7f06b9 // ushr v25.2d, v21.2d, #1
+	WORD $0x6f7f06da // ushr v26.2d, v22.2d, #1
+	WORD $0x6f7f06fb // ushr v27.2d, v23.2d, #1
+	WORD $0x6f7f071c // ushr v28.2d, v24.2d, #1
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
 	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
 	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
-	WORD $0x6e65ddad // fmul v13.2d, v13.2d, v5.2d
-	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
-	WORD $0x6e6edc63 // fmul v3.2d, v3.2d, v14.2d
-	WORD $0x6e6fdd8c // fmul v12.2d, v12.2d, v15.2d
-	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
-	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
-	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
-	WORD $0x6ee58508 // sub v8.2d, v8.2d, v5.2d
-	WORD $0x6ee78529 // sub v9.2d, v9.2d, v7.2d
-	WORD $0x6eee854a // sub v10.2d, v10.2d, v14.2d
-	WORD $0x6eef856b // sub v11.2d, v11.2d, v15.2d
-	WORD $0x6e68ddad // fmul v13.2d, v13.2d, v8.2d
-	WORD $0x6e69dc21 // fmul v1.2d, v1.2d, v9.2d
-	WORD $0x6e6adc63 // fmul v3.2d, v3.2d, v10.2d
-	WORD $0x6e6bdd8c // fmul v12.2d, v12.2d, v11.2d
-	WORD $0x3dc06da5 // ldr q5, [x13, #432]
-	WORD $0x6ee5e400 // fcmgt v0.2d, v0.2d, v5.2d
-	WORD $0x6ee5e442 // fcmgt v2.2d, v2.2d, v5.2d
-	WORD $0x6ee5e484 // fcmgt v4.2d, v4.2d, v5.2d
-	WORD $0x6ee5e4c5 // fcmgt v5.2d, v6.2d, v5.2d
-	WORD $0x6e6d1e60 // bsl v0.16b, v19.16b, v13.16b
-	WORD $0x6e611e62 // bsl v2.16b, v19.16b, v1.16b
-	WORD $0x6e631e64 // bsl v4.16b, v19.16b, v3.16b
-	WORD $0x6e6c1e65 // bsl v5.16b, v19.16b, v12.16b
-	WORD $0x3dc00081 // ldr q1, [x4, #0]
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	WORD $0x3dc00481 // ldr q1, [x4, #16]
-	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
-	WORD $0x3dc00881 // ldr q1, [x4, #32]
-	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
-	WORD $0x3dc00c81 // ldr q1, [x4, #48]
-	WORD $0x6e61dca5 // fmul v5.2d, v5.2d, v1.2d
+	WORD $0x4f745610 // shl v16.2d, v16.2d, #52
+	WORD $0x4f745739 // shl v25.2d, v25.2d, #52
+	WORD $0x4f74575a // shl v26.2d, v26.2d, #52
+	WORD $0x4f74577b // shl v27.2d, v27.2d, #52
+	WORD $0x4f74579c // shl v28.2d, v28.2d, #52
+	WORD $0x6e61dd6b // fmul v11.2d, v11.2d, v1.2d
+	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
+	WORD $0x6e6fdc84 // fmul v4.2d, v4.2d, v15.2d
+	WORD $0x6e70dcc6 // fmul v6.2d, v6.2d, v16.2d
+	WORD $0x6e79dd08 // fmul v8.2d, v8.2d, v25.2d
+	WORD $0x6e7add4a // fmul v10.2d, v10.2d, v26.2d
+	WORD $0x6e7bdd8c // fmul v12.2d, v12.2d, v27.2d
+	WORD $0x6e7cddad // fmul v13.2d, v13.2d, v28.2d
+	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
+	WORD $0x4f745652 // shl v18.2d, v18.2d, #52
+	WORD $0x4f745673 // shl v19.2d, v19.2d, #52
+	WORD $0x4f745694 // shl v20.2d, v20.2d, #52
+	WORD $0x4f7456b5 // shl v21.2d, v21.2d, #52
+	WORD $0x4f7456d6 // shl v22.2d, v22.2d, #52
+	WORD $0x4f7456f7 // shl v23.2d, v23.2d, #52
+	WORD $0x4f745718 // shl v24.2d, v24.2d, #52
+	WORD $0x6ee18631 // sub v17.2d, v17.2d, v1.2d
+	WORD $0x6eee8652 // sub v18.2d, v18.2d, v14.2d
+	WORD $0x6eef8673 // sub v19.2d, v19.2d, v15.2d
+	WORD $0x6ef08694 // sub v20.2d, v20.2d, v16.2d
+	WORD $0x6ef986b5 // sub v21.2d, v21.2d, v25.2d
+	WORD $0x6efa86d6 // sub v22.2d, v22.2d, v26.2d
+	WORD $0x6efb86f7 // sub v23.2d, v23.2d, v27.2d
+	WORD $0x6efc8718 // sub v24.2d, v24.2d, v28.2d
+	WORD $0x6e71dd6b // fmul v11.2d, v11.2d, v17.2d
+	WORD $0x6e72dc42 // fmul v2.2d, v2.2d, v18.2d
+	WORD $0x6e73dc84 // fmul v4.2d, v4.2d, v19.2d
+	WORD $0x6e74dcc6 // fmul v6.2d, v6.2d, v20.2d
+	WORD $0x6e75dd08 // fmul v8.2d, v8.2d, v21.2d
+	WORD $0x6e76dd4a // fmul v10.2d, v10.2d, v22.2d
+	WORD $0x6e77dd8c // fmul v12.2d, v12.2d, v23.2d
+	WORD $0x6e78ddad // fmul v13.2d, v13.2d, v24.2d
+	WORD $0x3dc06da1 // ldr q1, [x13, #432]
+	WORD $0x6ee1e400 // fcmgt v0.2d, v0.2d, v1.2d
+	WORD $0x6ee1e463 // fcmgt v3.2d, v3.2d, v1.2d
+	WORD $0x6ee1e4a5 // fcmgt v5.2d, v5.2d, v1.2d
+	WORD $0x6ee1e4e7 // fcmgt v7.2d, v7.2d, v1.2d
+	WORD $0x6ee1e529 // fcmgt v9.2d, v9.2d, v1.2d
+	WORD $0x3dc0146e // ldr q14, [x3, #80]
+	WORD $0x6ee1e5ce // fcmgt v14.2d, v14.2d, v1.2d
+	WORD $0x3dc0186f // ldr q15, [x3, #96]
+	WORD $0x6ee1e5ef // fcmgt v15.2d, v15.2d, v1.2d
+	WORD $0x3dc01c70 // ldr q16, [x3, #112]
+	WORD $0x6ee1e601 // fcmgt v1.2d, v16.2d, v1.2d
+	WORD $0x6e6b1fe0 // bsl v0.16b, v31.16b, v11.16b
+	WORD $0x6e621fe3 // bsl v3.16b, v31.16b, v2.16b
+	WORD $0x6e641fe5 // bsl v5.16b, v31.16b, v4.16b
+	WORD $0x6e661fe7 // bsl v7.16b, v31.16b, v6.16b
+	WORD $0x6e681fe9 // bsl v9.16b, v31.16b, v8.16b
+	WORD $0x6e6a1fee // bsl v14.16b, v31.16b, v10.16b
+	WORD $0x6e6c1fef // bsl v15.16b, v31.16b, v12.16b
+	WORD $0x6e6d1fe1 // bsl v1.16b, v31.16b, v13.16b
+	WORD $0x3dc00082 // ldr q2, [x4, #0]
+	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
+	WORD $0x3dc00482 // ldr q2, [x4, #16]
+	WORD $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
+	WORD $0x3dc00882 // ldr q2, [x4, #32]
+	WORD $0x6e62dca5 // fmul v5.2d, v5.2d, v2.2d
+	WORD $0x3dc00c82 // ldr q2, [x4, #48]
+	WORD $0x6e62dce7 // fmul v7.2d, v7.2d, v2.2d
+	WORD $0x3dc01082 // ldr q2, [x4, #64]
+	WORD $0x6e62dd29 // fmul v9.2d, v9.2d, v2.2d
+	WORD $0x3dc01482 // ldr q2, [x4, #80]
+	WORD $0x6e62ddce // fmul v14.2d, v14.2d, v2.2d
+	WORD $0x3dc01882 // ldr q2, [x4, #96]
+	WORD $0x6e62ddef // fmul v15.2d, v15.2d, v2.2d
+	WORD $0x3dc01c82 // ldr q2, [x4, #112]
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
 	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c45 // str q5, [x2, #48]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $64, R4
-	ADD $-8, R1
-	CMP $8, R1
+	WORD $0x3d800443 // str q3, [x2, #16]
+	WORD $0x3d800845 // str q5, [x2, #32]
+	WORD $0x3d800c47 // str q7, [x2, #48]
+	WORD $0x3d801049 // str q9, [x2, #64]
+	WORD $0x3d80144e // str q14, [x2, #80]
+	WORD $0x3d80184f // str q15, [x2, #96]
+	WORD $0x3d801c41 // str q1, [x2, #112]
+	ADD $128, R2
+	ADD $128, R3
+	ADD $128, R4
+	ADD $-16, R1
+	CMP $16, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -2800,44 +4146,50 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e7ef401 // fmax v1.2d, v0.2d, v30.2d
-	WORD $0x4ebc1f82 // orr v2.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc22 // fmla v2.2d, v1.2d, v29.2d
-	WORD $0x4efcd443 // fsub v3.2d, v2.2d, v28.2d
-	WORD $0x4e7acc61 // fmla v1.2d, v3.2d, v26.2d
-	WORD $0x4e7bcc61 // fmla v1.2d, v3.2d, v27.2d
-	WORD $0x4eb91f23 // orr v3.16b, v25.16b, v25.16b
-	WORD $0x4e61cfe3 // fmla v3.2d, v31.2d, v1.2d
-	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x4eb41e84 // orr v4.16b, v20.16b, v20.16b
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc0b9a3 // ldr q3, [x13, #736]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc0bda4 // ldr q4, [x13, #752]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc0c1a3 // ldr q3, [x13, #768]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc091a1 // ldr q1, [x13, #576]
+	WORD $0x4e61f401 // fmax v1.2d, v0.2d, v1.2d
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x3dc095a3 // ldr q3, [x13, #592]
+	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
+	WORD $0x3dc095a2 // ldr q2, [x13, #592]
+	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
+	WORD $0x3dc03da4 // ldr q4, [x13, #240]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc099a4 // ldr q4, [x13, #608]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc09da2 // ldr q2, [x13, #624]
+	WORD $0x3dc0a1a4 // ldr q4, [x13, #640]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc0a5a2 // ldr q2, [x13, #656]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc0a9a4 // ldr q4, [x13, #672]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc0ada2 // ldr q2, [x13, #688]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc0b5a2 // ldr q2, [x13, #720]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc0b9a4 // ldr q4, [x13, #736]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc0bda2 // ldr q2, [x13, #752]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc0c1a4 // ldr q4, [x13, #768]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc069a2 // ldr q2, [x13, #416]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
 	WORD $0x3dc069a4 // ldr q4, [x13, #416]
-	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
-	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x6e64de44 // fmul v4.2d, v18.2d, v4.2d
-	WORD $0x6f7f0441 // ushr v1.2d, v2.2d, #1
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x6e64dfc4 // fmul v4.2d, v30.2d, v4.2d
+	WORD $0x6f7f0461 // ushr v1.2d, v3.2d, #1
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
 	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
-	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
-	WORD $0x6ee18442 // sub v2.2d, v2.2d, v1.2d
-	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
+	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD $0x6ee18463 // sub v3.2d, v3.2d, v1.2d
+	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
 	WORD $0x3dc06da1 // ldr q1, [x13, #432]
 	WORD $0x6ee1e401 // fcmgt v1.2d, v0.2d, v1.2d
-	WORD $0x6e641e61 // bsl v1.16b, v19.16b, v4.16b
+	WORD $0x6e641fe1 // bsl v1.16b, v31.16b, v4.16b
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
 	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
 	WORD $0x3d800041 // str q1, [x2, #0]
@@ -2854,44 +4206,50 @@ done2:
 loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4e7ef401 // fmax v1.2d, v0.2d, v30.2d
-	WORD $0x4ebc1f82 // orr v2.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc22 // fmla v2.2d, v1.2d, v29.2d
-	WORD $0x4efcd443 // fsub v3.2d, v2.2d, v28.2d
-	WORD $0x4e7acc61 // fmla v1.2d, v3.2d, v26.2d
-	WORD $0x4e7bcc61 // fmla v1.2d, v3.2d, v27.2d
-	WORD $0x4eb91f23 // orr v3.16b, v25.16b, v25.16b
-	WORD $0x4e61cfe3 // fmla v3.2d, v31.2d, v1.2d
-	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x4eb41e84 // orr v4.16b, v20.16b, v20.16b
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc0b9a3 // ldr q3, [x13, #736]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x3dc0bda4 // ldr q4, [x13, #752]
-	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x3dc0c1a3 // ldr q3, [x13, #768]
-	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc091a1 // ldr q1, [x13, #576]
+	WORD $0x4e61f401 // fmax v1.2d, v0.2d, v1.2d
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x3dc095a3 // ldr q3, [x13, #592]
+	WORD $0x4e62cc23 // fmla v3.2d, v1.2d, v2.2d
+	WORD $0x3dc095a2 // ldr q2, [x13, #592]
+	WORD $0x4ee2d462 // fsub v2.2d, v3.2d, v2.2d
+	WORD $0x3dc03da4 // ldr q4, [x13, #240]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc099a4 // ldr q4, [x13, #608]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc09da2 // ldr q2, [x13, #624]
+	WORD $0x3dc0a1a4 // ldr q4, [x13, #640]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc0a5a2 // ldr q2, [x13, #656]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc0a9a4 // ldr q4, [x13, #672]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc0ada2 // ldr q2, [x13, #688]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc0b1a4 // ldr q4, [x13, #704]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc0b5a2 // ldr q2, [x13, #720]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc0b9a4 // ldr q4, [x13, #736]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc0bda2 // ldr q2, [x13, #752]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc0c1a4 // ldr q4, [x13, #768]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc069a2 // ldr q2, [x13, #416]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
 	WORD $0x3dc069a4 // ldr q4, [x13, #416]
-	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
-	WORD $0x4e61cc65 // fmla v5.2d, v3.2d, v1.2d
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x6e64de44 // fmul v4.2d, v18.2d, v4.2d
-	WORD $0x6f7f0441 // ushr v1.2d, v2.2d, #1
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x6e64dfc4 // fmul v4.2d, v30.2d, v4.2d
+	WORD $0x6f7f0461 // ushr v1.2d, v3.2d, #1
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
 	WORD $0x6e61dc84 // fmul v4.2d, v4.2d, v1.2d
-	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
-	WORD $0x6ee18442 // sub v2.2d, v2.2d, v1.2d
-	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
+	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD $0x6ee18463 // sub v3.2d, v3.2d, v1.2d
+	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
 	WORD $0x3dc06da1 // ldr q1, [x13, #432]
 	WORD $0x6ee1e401 // fcmgt v1.2d, v0.2d, v1.2d
-	WORD $0x6e641e61 // bsl v1.16b, v19.16b, v4.16b
+	WORD $0x6e641fe1 // bsl v1.16b, v31.16b, v4.16b
 	WORD $0xfd400080 // ldr d0, [x4, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
@@ -2908,1038 +4266,1278 @@ done3:
 // func neonSoftplusF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSoftplusF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc02dbf // ldr q31, [x13, #176]
-	WORD $0x3dc071be // ldr q30, [x13, #448]
-	WORD $0x3dc0c5bd // ldr q29, [x13, #784]
-	WORD $0x3dc075bc // ldr q28, [x13, #464]
+	WORD $0x3dc121bf // ldr q31, [x13, #1152]
+	WORD $0x3dc07dbe // ldr q30, [x13, #496]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0x3dc029a1 // ldr q1, [x13, #160]
 	WORD $0x6e20fc21 // fdiv v1.4s, v1.4s, v0.4s
-	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
-	// 4 vectors at a time, interleaved.
+	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
 	CMP $16, R1
-	BLT done1
-loop1:
+	BLT skip1
+	// Prologue: fill the pipeline.
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e20df61 // fmul v1.4s, v27.4s, v0.4s
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x6e22df63 // fmul v3.4s, v27.4s, v2.4s
-	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x6e24df65 // fmul v5.4s, v27.4s, v4.4s
-	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x6e26df67 // fmul v7.4s, v27.4s, v6.4s
-	WORD $0x6e21e7e8 // fcmge v8.4s, v31.4s, v1.4s
-	WORD $0x6e23e7e9 // fcmge v9.4s, v31.4s, v3.4s
-	WORD $0x6e25e7ea // fcmge v10.4s, v31.4s, v5.4s
-	WORD $0x6e27e7eb // fcmge v11.4s, v31.4s, v7.4s
-	WORD $0x4e681c08 // bic v8.16b, v0.16b, v8.16b
-	WORD $0x4e691c49 // bic v9.16b, v2.16b, v9.16b
-	WORD $0x4e6a1c8a // bic v10.16b, v4.16b, v10.16b
-	WORD $0x4e6b1ccb // bic v11.16b, v6.16b, v11.16b
-	WORD $0x4ebd1c21 // orr v1.16b, v1.16b, v29.16b
-	WORD $0x4ebd1c63 // orr v3.16b, v3.16b, v29.16b
-	WORD $0x4ebd1ca5 // orr v5.16b, v5.16b, v29.16b
-	WORD $0x4ebd1ce7 // orr v7.16b, v7.16b, v29.16b
-	WORD $0x4e3cf421 // fmax v1.4s, v1.4s, v28.4s
-	WORD $0x4e3cf463 // fmax v3.4s, v3.4s, v28.4s
-	WORD $0x4e3cf4a5 // fmax v5.4s, v5.4s, v28.4s
-	WORD $0x4e3cf4e7 // fmax v7.4s, v7.4s, v28.4s
-	WORD $0x3dc009a0 // ldr q0, [x13, #32]
-	WORD $0x3dc079a2 // ldr q2, [x13, #480]
-	WORD $0x4ea21c44 // orr v4.16b, v2.16b, v2.16b
-	WORD $0x4e20cc24 // fmla v4.4s, v1.4s, v0.4s
-	WORD $0x4ea21c46 // orr v6.16b, v2.16b, v2.16b
-	WORD $0x4e20cc66 // fmla v6.4s, v3.4s, v0.4s
-	WORD $0x4ea21c4c // orr v12.16b, v2.16b, v2.16b
-	WORD $0x4e20ccac // fmla v12.4s, v5.4s, v0.4s
-	WORD $0x4ea21c4d // orr v13.16b, v2.16b, v2.16b
-	WORD $0x4e20cced // fmla v13.4s, v7.4s, v0.4s
-	WORD $0x4ea2d480 // fsub v0.4s, v4.4s, v2.4s
-	WORD $0x4ea2d4ce // fsub v14.4s, v6.4s, v2.4s
-	WORD $0x4ea2d58f // fsub v15.4s, v12.4s, v2.4s
-	WORD $0x4ea2d5a2 // fsub v2.4s, v13.4s, v2.4s
-	WORD $0x3dc011b0 // ldr q16, [x13, #64]
-	WORD $0x4e30cc01 // fmla v1.4s, v0.4s, v16.4s
-	WORD $0x4e30cdc3 // fmla v3.4s, v14.4s, v16.4s
-	WORD $0x4e30cde5 // fmla v5.4s, v15.4s, v16.4s
-	WORD $0x4e30cc47 // fmla v7.4s, v2.4s, v16.4s
-	WORD $0x3dc07db0 // ldr q16, [x13, #496]
-	WORD $0x4e30cc01 // fmla v1.4s, v0.4s, v16.4s
-	WORD $0x4e30cdc3 // fmla v3.4s, v14.4s, v16.4s
-	WORD $0x4e30cde5 // fmla v5.4s, v15.4s, v16.4s
-	WORD $0x4e30cc47 // fmla v7.4s, v2.4s, v16.4s
-	WORD $0x3dc081a0 // ldr q0, [x13, #512]
-	WORD $0x4ea01c02 // orr v2.16b, v0.16b, v0.16b
-	WORD $0x4e21cfc2 // fmla v2.4s, v30.4s, v1.4s
-	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
-	WORD $0x4e23cfce // fmla v14.4s, v30.4s, v3.4s
-	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
-	WORD $0x4e25cfcf // fmla v15.4s, v30.4s, v5.4s
-	WORD $0x4e27cfc0 // fmla v0.4s, v30.4s, v7.4s
-	WORD $0x3dc085b0 // ldr q16, [x13, #528]
-	WORD $0x4eb01e11 // orr v17.16b, v16.16b, v16.16b
-	WORD $0x4e21cc51 // fmla v17.4s, v2.4s, v1.4s
-	WORD $0x4eb01e02 // orr v2.16b, v16.16b, v16.16b
-	WORD $0x4e23cdc2 // fmla v2.4s, v14.4s, v3.4s
-	WORD $0x4eb01e0e // orr v14.16b, v16.16b, v16.16b
-	WORD $0x4e25cdee // fmla v14.4s, v15.4s, v5.4s
-	WORD $0x4e27cc10 // fmla v16.4s, v0.4s, v7.4s
-	WORD $0x3dc089a0 // ldr q0, [x13, #544]
-	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
-	WORD $0x4e21ce2f // fmla v15.4s, v17.4s, v1.4s
-	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	WORD $0x4e23cc51 // fmla v17.4s, v2.4s, v3.4s
-	WORD $0x4ea01c02 // orr v2.16b, v0.16b, v0.16b
-	WORD $0x4e25cdc2 // fmla v2.4s, v14.4s, v5.4s
-	WORD $0x4e27ce00 // fmla v0.4s, v16.4s, v7.4s
-	WORD $0x3dc08dae // ldr q14, [x13, #560]
-	WORD $0x4eae1dd0 // orr v16.16b, v14.16b, v14.16b
-	WORD $0x4e21cdf0 // fmla v16.4s, v15.4s, v1.4s
-	WORD $0x4eae1dcf // orr v15.16b, v14.16b, v14.16b
-	WORD $0x4e23ce2f // fmla v15.4s, v17.4s, v3.4s
-	WORD $0x4eae1dd1 // orr v17.16b, v14.16b, v14.16b
-	WORD $0x4e25cc51 // fmla v17.4s, v2.4s, v5.4s
-	WORD $0x4e27cc0e // fmla v14.4s, v0.4s, v7.4s
-	WORD $0x3dc029a0 // ldr q0, [x13, #160]
-	WORD $0x4ea01c02 // orr v2.16b, v0.16b, v0.16b
-	WORD $0x4e21ce02 // fmla v2.4s, v16.4s, v1.4s
-	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
-	WORD $0x4e23cdf0 // fmla v16.4s, v15.4s, v3.4s
-	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
-	WORD $0x4e25ce2f // fmla v15.4s, v17.4s, v5.4s
-	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	WORD $0x4e27cdd1 // fmla v17.4s, v14.4s, v7.4s
-	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
-	WORD $0x4e21cc4e // fmla v14.4s, v2.4s, v1.4s
-	WORD $0x4ea01c01 // orr v1.16b, v0.16b, v0.16b
-	WORD $0x4e23ce01 // fmla v1.4s, v16.4s, v3.4s
-	WORD $0x4ea01c02 // orr v2.16b, v0.16b, v0.16b
-	WORD $0x4e25cde2 // fmla v2.4s, v15.4s, v5.4s
-	WORD $0x4e27ce20 // fmla v0.4s, v17.4s, v7.4s
-	WORD $0x6f3f0483 // ushr v3.4s, v4.4s, #1
-	WORD $0x6f3f04c5 // ushr v5.4s, v6.4s, #1
-	WORD $0x6f3f0587 // ushr v7.4s, v12.4s, #1
-	WORD $0x6f3f05af // ushr v15.4s, v13.4s, #1
-	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
+	WORD $0x6e20dfa2 // fmul v2.4s, v29.4s, v0.4s
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x6e21dfa5 // fmul v5.4s, v29.4s, v1.4s
+	WORD $0x3dc02da3 // ldr q3, [x13, #176]
+	WORD $0x6e22e464 // fcmge v4.4s, v3.4s, v2.4s
+	WORD $0x6e25e463 // fcmge v3.4s, v3.4s, v5.4s
+	WORD $0x4e641c00 // bic v0.16b, v0.16b, v4.16b
+	WORD $0x4e631c23 // bic v3.16b, v1.16b, v3.16b
+	WORD $0x3dc0c5a1 // ldr q1, [x13, #784]
+	WORD $0x4ea11c42 // orr v2.16b, v2.16b, v1.16b
+	WORD $0x4ea11ca5 // orr v5.16b, v5.16b, v1.16b
+	WORD $0x3dc071a1 // ldr q1, [x13, #448]
+	WORD $0x4e21f442 // fmax v2.4s, v2.4s, v1.4s
+	WORD $0x4e21f4a5 // fmax v5.4s, v5.4s, v1.4s
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x3dc075a4 // ldr q4, [x13, #464]
+	WORD $0x4e21cc44 // fmla v4.4s, v2.4s, v1.4s
+	WORD $0x3dc075a6 // ldr q6, [x13, #464]
+	WORD $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
+	WORD $0x3dc075a1 // ldr q1, [x13, #464]
+	WORD $0x4ea1d487 // fsub v7.4s, v4.4s, v1.4s
+	WORD $0x4ea1d4c1 // fsub v1.4s, v6.4s, v1.4s
+	WORD $0x3dc011a8 // ldr q8, [x13, #64]
+	WORD $0x4e28cce2 // fmla v2.4s, v7.4s, v8.4s
+	WORD $0x4e28cc25 // fmla v5.4s, v1.4s, v8.4s
+	WORD $0x3dc079a8 // ldr q8, [x13, #480]
+	WORD $0x4e28cce2 // fmla v2.4s, v7.4s, v8.4s
+	WORD $0x4e28cc25 // fmla v5.4s, v1.4s, v8.4s
+	WORD $0x4ea41c81 // orr v1.16b, v4.16b, v4.16b
+	WORD $0x4ea61cc4 // orr v4.16b, v6.16b, v6.16b
+	WORD $0x3dc081a6 // ldr q6, [x13, #512]
+	WORD $0x4e22cfc6 // fmla v6.4s, v30.4s, v2.4s
+	WORD $0x3dc081a7 // ldr q7, [x13, #512]
+	WORD $0x4e25cfc7 // fmla v7.4s, v30.4s, v5.4s
+	WORD $0x3dc00868 // ldr q8, [x3, #32]
+	WORD $0x6e28dfa9 // fmul v9.4s, v29.4s, v8.4s
+	WORD $0x3dc00c6a // ldr q10, [x3, #48]
+	WORD $0x6e2adfab // fmul v11.4s, v29.4s, v10.4s
+	WORD $0x3dc085ac // ldr q12, [x13, #528]
+	WORD $0x4e22cccc // fmla v12.4s, v6.4s, v2.4s
+	WORD $0x3dc085a6 // ldr q6, [x13, #528]
+	WORD $0x4e25cce6 // fmla v6.4s, v7.4s, v5.4s
+	WORD $0x3dc02da7 // ldr q7, [x13, #176]
+	WORD $0x6e29e4ed // fcmge v13.4s, v7.4s, v9.4s
+	WORD $0x6e2be4e7 // fcmge v7.4s, v7.4s, v11.4s
+	WORD $0x4e6d1d0d // bic v13.16b, v8.16b, v13.16b
+	WORD $0x4e671d47 // bic v7.16b, v10.16b, v7.16b
+	WORD $0x3dc089a8 // ldr q8, [x13, #544]
+	WORD $0x4e22cd88 // fmla v8.4s, v12.4s, v2.4s
+	WORD $0x3dc089aa // ldr q10, [x13, #544]
+	WORD $0x4e25ccca // fmla v10.4s, v6.4s, v5.4s
+	WORD $0x3dc0c5a6 // ldr q6, [x13, #784]
+	WORD $0x4ea61d29 // orr v9.16b, v9.16b, v6.16b
+	WORD $0x4ea61d6b // orr v11.16b, v11.16b, v6.16b
+	WORD $0x3dc08da6 // ldr q6, [x13, #560]
+	WORD $0x4e22cd06 // fmla v6.4s, v8.4s, v2.4s
+	WORD $0x3dc08da8 // ldr q8, [x13, #560]
+	WORD $0x4e25cd48 // fmla v8.4s, v10.4s, v5.4s
+	WORD $0x3dc029aa // ldr q10, [x13, #160]
+	WORD $0x4e22ccca // fmla v10.4s, v6.4s, v2.4s
+	WORD $0x3dc029a6 // ldr q6, [x13, #160]
+	WORD $0x4e25cd06 // fmla v6.4s, v8.4s, v5.4s
+	WORD $0x3dc071a8 // ldr q8, [x13, #448]
+	WORD $0x4e28f529 // fmax v9.4s, v9.4s, v8.4s
+	WORD $0x4e28f56b // fmax v11.4s, v11.4s, v8.4s
+	WORD $0x3dc029a8 // ldr q8, [x13, #160]
+	WORD $0x4e22cd48 // fmla v8.4s, v10.4s, v2.4s
+	WORD $0x3dc029ac // ldr q12, [x13, #160]
+	WORD $0x4e25cccc // fmla v12.4s, v6.4s, v5.4s
+	WORD $0x6f3f0422 // ushr v2.4s, v1.4s, #1
+	WORD $0x6f3f0485 // ushr v5.4s, v4.4s, #1
+	WORD $0x3dc009a6 // ldr q6, [x13, #32]
+	WORD $0x3dc075aa // ldr q10, [x13, #464]
+	WORD $0x4e26cd2a // fmla v10.4s, v9.4s, v6.4s
+	WORD $0x3dc075ae // ldr q14, [x13, #464]
+	WORD $0x4e26cd6e // fmla v14.4s, v11.4s, v6.4s
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
 	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
-	WORD $0x6e23ddd0 // fmul v16.4s, v14.4s, v3.4s
-	WORD $0x6e25dc31 // fmul v17.4s, v1.4s, v5.4s
-	WORD $0x6e27dc52 // fmul v18.4s, v2.4s, v7.4s
-	WORD $0x6e2fdc13 // fmul v19.4s, v0.4s, v15.4s
+	WORD $0x3dc075a6 // ldr q6, [x13, #464]
+	WORD $0x4ea6d54f // fsub v15.4s, v10.4s, v6.4s
+	WORD $0x4ea6d5c6 // fsub v6.4s, v14.4s, v6.4s
+	WORD $0x6e22dd10 // fmul v16.4s, v8.4s, v2.4s
+	WORD $0x6e25dd91 // fmul v17.4s, v12.4s, v5.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
-	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
-	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
-	WORD $0x6ea38484 // sub v4.4s, v4.4s, v3.4s
-	WORD $0x6ea584c6 // sub v6.4s, v6.4s, v5.4s
-	WORD $0x6ea7858c // sub v12.4s, v12.4s, v7.4s
-	WORD $0x6eaf85ad // sub v13.4s, v13.4s, v15.4s
-	WORD $0x6e24de10 // fmul v16.4s, v16.4s, v4.4s
-	WORD $0x6e26de31 // fmul v17.4s, v17.4s, v6.4s
-	WORD $0x6e2cde52 // fmul v18.4s, v18.4s, v12.4s
-	WORD $0x6e2dde73 // fmul v19.4s, v19.4s, v13.4s
-	WORD $0x3dc121b4 // ldr q20, [x13, #1152]
-	WORD $0x3dc125b5 // ldr q21, [x13, #1168]
-	WORD $0x4eb51eb6 // orr v22.16b, v21.16b, v21.16b
-	WORD $0x4e30ce96 // fmla v22.4s, v20.4s, v16.4s
-	WORD $0x4eb51eb7 // orr v23.16b, v21.16b, v21.16b
-	WORD $0x4e31ce97 // fmla v23.4s, v20.4s, v17.4s
-	WORD $0x4eb51eb8 // orr v24.16b, v21.16b, v21.16b
-	WORD $0x4e32ce98 // fmla v24.4s, v20.4s, v18.4s
-	WORD $0x4e33ce95 // fmla v21.4s, v20.4s, v19.4s
-	WORD $0x3dc129b4 // ldr q20, [x13, #1184]
-	WORD $0x4eb41e99 // orr v25.16b, v20.16b, v20.16b
-	WORD $0x4e30ced9 // fmla v25.4s, v22.4s, v16.4s
-	WORD $0x4eb41e96 // orr v22.16b, v20.16b, v20.16b
-	WORD $0x4e31cef6 // fmla v22.4s, v23.4s, v17.4s
-	WORD $0x4eb41e97 // orr v23.16b, v20.16b, v20.16b
-	WORD $0x4e32cf17 // fmla v23.4s, v24.4s, v18.4s
-	WORD $0x4e33ceb4 // fmla v20.4s, v21.4s, v19.4s
-	WORD $0x3dc12db5 // ldr q21, [x13, #1200]
-	WORD $0x4eb51eb8 // orr v24.16b, v21.16b, v21.16b
-	WORD $0x4e30cf38 // fmla v24.4s, v25.4s, v16.4s
-	WORD $0x4eb51eb9 // orr v25.16b, v21.16b, v21.16b
-	WORD $0x4e31ced9 // fmla v25.4s, v22.4s, v17.4s
-	WORD $0x4eb51eb6 // orr v22.16b, v21.16b, v21.16b
-	WORD $0x4e32cef6 // fmla v22.4s, v23.4s, v18.4s
-	WORD $0x4e33ce95 // fmla v21.4s, v20.4s, v19.4s
+	WORD $0x3dc011b2 // ldr q18, [x13, #64]
+	WORD $0x4e32cde9 // fmla v9.4s, v15.4s, v18.4s
+	WORD $0x4e32cccb // fmla v11.4s, v6.4s, v18.4s
+	WORD $0x6ea28421 // sub v1.4s, v1.4s, v2.4s
+	WORD $0x6ea58484 // sub v4.4s, v4.4s, v5.4s
+	WORD $0x6e21de10 // fmul v16.4s, v16.4s, v1.4s
+	WORD $0x6e24de31 // fmul v17.4s, v17.4s, v4.4s
+	WORD $0x3dc079b2 // ldr q18, [x13, #480]
+	WORD $0x4e32cde9 // fmla v9.4s, v15.4s, v18.4s
+	WORD $0x4e32cccb // fmla v11.4s, v6.4s, v18.4s
+	WORD $0x4eb11e2f // orr v15.16b, v17.16b, v17.16b
+	WORD $0x4ea01c06 // orr v6.16b, v0.16b, v0.16b
+	WORD $0x4ead1da0 // orr v0.16b, v13.16b, v13.16b
+	WORD $0x4ea51cad // orr v13.16b, v5.16b, v5.16b
+	WORD $0x4eab1d65 // orr v5.16b, v11.16b, v11.16b
+	WORD $0x4ea31c6b // orr v11.16b, v3.16b, v3.16b
+	WORD $0x4ea71ce3 // orr v3.16b, v7.16b, v7.16b
+	WORD $0x4ea81d07 // orr v7.16b, v8.16b, v8.16b
+	WORD $0x4ea21c48 // orr v8.16b, v2.16b, v2.16b
+	WORD $0x4ea91d22 // orr v2.16b, v9.16b, v9.16b
+	WORD $0x4ea11c29 // orr v9.16b, v1.16b, v1.16b
+	WORD $0x4eaa1d41 // orr v1.16b, v10.16b, v10.16b
+	WORD $0x4eb01e0a // orr v10.16b, v16.16b, v16.16b
+	WORD $0x4eae1dd0 // orr v16.16b, v14.16b, v14.16b
+	WORD $0x4ea41c8e // orr v14.16b, v4.16b, v4.16b
+	WORD $0x4eb01e04 // orr v4.16b, v16.16b, v16.16b
+	ADD $-16, R1
+	// Main loop: a software pipeline of 3 stages, which takes in 8 elements at a time.
+	CMP $8, R1
+	BLT done2
+loop2:
+	WORD $0x3dc125b0 // ldr q16, [x13, #1168]
+	WORD $0x4e2acff0 // fmla v16.4s, v31.4s, v10.4s
+	WORD $0x3dc125b1 // ldr q17, [x13, #1168]
+	WORD $0x4e2fcff1 // fmla v17.4s, v31.4s, v15.4s
+	WORD $0x3dc01072 // ldr q18, [x3, #64]
+	WORD $0x6e32dfb3 // fmul v19.4s, v29.4s, v18.4s
+	WORD $0x3dc01474 // ldr q20, [x3, #80]
+	WORD $0x6e34dfb5 // fmul v21.4s, v29.4s, v20.4s
+	WORD $0x3dc129b6 // ldr q22, [x13, #1184]
+	WORD $0x4e2ace16 // fmla v22.4s, v16.4s, v10.4s
+	WORD $0x3dc129b0 // ldr q16, [x13, #1184]
+	WORD $0x4e2fce30 // fmla v16.4s, v17.4s, v15.4s
+	WORD $0x3dc081b1 // ldr q17, [x13, #512]
+	WORD $0x4e22cfd1 // fmla v17.4s, v30.4s, v2.4s
+	WORD $0x3dc081b7 // ldr q23, [x13, #512]
+	WORD $0x4e25cfd7 // fmla v23.4s, v30.4s, v5.4s
+	WORD $0x3dc12db8 // ldr q24, [x13, #1200]
+	WORD $0x4e2aced8 // fmla v24.4s, v22.4s, v10.4s
+	WORD $0x3dc12db6 // ldr q22, [x13, #1200]
+	WORD $0x4e2fce16 // fmla v22.4s, v16.4s, v15.4s
+	WORD $0x3dc02db0 // ldr q16, [x13, #176]
+	WORD $0x6e33e619 // fcmge v25.4s, v16.4s, v19.4s
+	WORD $0x6e35e610 // fcmge v16.4s, v16.4s, v21.4s
+	WORD $0x3dc085ba // ldr q26, [x13, #528]
+	WORD $0x4e22ce3a // fmla v26.4s, v17.4s, v2.4s
+	WORD $0x3dc085b1 // ldr q17, [x13, #528]
+	WORD $0x4e25cef1 // fmla v17.4s, v23.4s, v5.4s
+	WORD $0x3dc131b7 // ldr q23, [x13, #1216]
+	WORD $0x4e2acf17 // fmla v23.4s, v24.4s, v10.4s
+	WORD $0x3dc131b8 // ldr q24, [x13, #1216]
+	WORD $0x4e2fced8 // fmla v24.4s, v22.4s, v15.4s
+	WORD $0x4e791e59 // bic v25.16b, v18.16b, v25.16b
+	WORD $0x4e701e90 // bic v16.16b, v20.16b, v16.16b
+	WORD $0x3dc135b2 // ldr q18, [x13, #1232]
+	WORD $0x4e2acef2 // fmla v18.4s, v23.4s, v10.4s
+	WORD $0x3dc135b4 // ldr q20, [x13, #1232]
+	WORD $0x4e2fcf14 // fmla v20.4s, v24.4s, v15.4s
+	WORD $0x3dc089b6 // ldr q22, [x13, #544]
+	WORD $0x4e22cf56 // fmla v22.4s, v26.4s, v2.4s
+	WORD $0x3dc089b7 // ldr q23, [x13, #544]
+	WORD $0x4e25ce37 // fmla v23.4s, v17.4s, v5.4s
+	WORD $0x3dc0c5b1 // ldr q17, [x13, #784]
+	WORD $0x4eb11e73 // orr v19.16b, v19.16b, v17.16b
+	WORD $0x4eb11eb5 // orr v21.16b, v21.16b, v17.16b
+	WORD $0x3dc139b1 // ldr q17, [x13, #1248]
+	WORD $0x4e2ace51 // fmla v17.4s, v18.4s, v10.4s
+	WORD $0x3dc139b2 // ldr q18, [x13, #1248]
+	WORD $0x4e2fce92 // fmla v18.4s, v20.4s, v15.4s
+	WORD $0x3dc08db4 // ldr q20, [x13, #560]
+	WORD $0x4e22ced4 // fmla v20.4s, v22.4s, v2.4s
+	WORD $0x3dc08db6 // ldr q22, [x13, #560]
+	WORD $0x4e25cef6 // fmla v22.4s, v23.4s, v5.4s
+	WORD $0x3dc13db7 // ldr q23, [x13, #1264]
+	WORD $0x4e2ace37 // fmla v23.4s, v17.4s, v10.4s
+	WORD $0x3dc13db1 // ldr q17, [x13, #1264]
+	WORD $0x4e2fce51 // fmla v17.4s, v18.4s, v15.4s
+	WORD $0x3dc071b2 // ldr q18, [x13, #448]
+	WORD $0x4e32f673 // fmax v19.4s, v19.4s, v18.4s
+	WORD $0x4e32f6b5 // fmax v21.4s, v21.4s, v18.4s
+	WORD $0x6e37dd4a // fmul v10.4s, v10.4s, v23.4s
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	WORD $0x3dc029b1 // ldr q17, [x13, #160]
+	WORD $0x4e22ce91 // fmla v17.4s, v20.4s, v2.4s
+	WORD $0x3dc029b2 // ldr q18, [x13, #160]
+	WORD $0x4e25ced2 // fmla v18.4s, v22.4s, v5.4s
+	WORD $0x3dc029b4 // ldr q20, [x13, #160]
+	WORD $0x4e22ce34 // fmla v20.4s, v17.4s, v2.4s
+	WORD $0x3dc029a2 // ldr q2, [x13, #160]
+	WORD $0x4e25ce42 // fmla v2.4s, v18.4s, v5.4s
+	WORD $0x6e27df87 // fmul v7.4s, v28.4s, v7.4s
+	WORD $0x6e2cdf8c // fmul v12.4s, v28.4s, v12.4s
+	WORD $0x6f3f0425 // ushr v5.4s, v1.4s, #1
+	WORD $0x6f3f0491 // ushr v17.4s, v4.4s, #1
+	WORD $0x3dc009b2 // ldr q18, [x13, #32]
+	WORD $0x3dc075b6 // ldr q22, [x13, #464]
+	WORD $0x4e32ce76 // fmla v22.4s, v19.4s, v18.4s
+	WORD $0x3dc075b7 // ldr q23, [x13, #464]
+	WORD $0x4e32ceb7 // fmla v23.4s, v21.4s, v18.4s
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
+	WORD $0x3dc075a8 // ldr q8, [x13, #464]
+	WORD $0x4ea8d6cd // fsub v13.4s, v22.4s, v8.4s
+	WORD $0x4ea8d6e8 // fsub v8.4s, v23.4s, v8.4s
+	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
+	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
+	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e25de89 // fmul v9.4s, v20.4s, v5.4s
+	WORD $0x6e31dc4e // fmul v14.4s, v2.4s, v17.4s
+	WORD $0x4e27cd47 // fmla v7.4s, v10.4s, v7.4s
+	WORD $0x4e2ccdec // fmla v12.4s, v15.4s, v12.4s
+	WORD $0x3dc011aa // ldr q10, [x13, #64]
+	WORD $0x4e2acdb3 // fmla v19.4s, v13.4s, v10.4s
+	WORD $0x4e2acd15 // fmla v21.4s, v8.4s, v10.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
+	WORD $0x4e27d4c6 // fadd v6.4s, v6.4s, v7.4s
+	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
+	WORD $0x6ea58421 // sub v1.4s, v1.4s, v5.4s
+	WORD $0x6eb18484 // sub v4.4s, v4.4s, v17.4s
+	WORD $0x3d800046 // str q6, [x2, #0]
+	WORD $0x3d80044b // str q11, [x2, #16]
+	WORD $0x6e21dd2a // fmul v10.4s, v9.4s, v1.4s
+	WORD $0x6e24ddcf // fmul v15.4s, v14.4s, v4.4s
+	WORD $0x3dc079a6 // ldr q6, [x13, #480]
+	WORD $0x4e26cdb3 // fmla v19.4s, v13.4s, v6.4s
+	WORD $0x4e26cd15 // fmla v21.4s, v8.4s, v6.4s
+	WORD $0x4ea41c8e // orr v14.16b, v4.16b, v4.16b
+	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
+	WORD $0x4eb11e2d // orr v13.16b, v17.16b, v17.16b
+	WORD $0x4ea21c4c // orr v12.16b, v2.16b, v2.16b
+	WORD $0x4eb31e62 // orr v2.16b, v19.16b, v19.16b
+	WORD $0x4ea31c6b // orr v11.16b, v3.16b, v3.16b
+	WORD $0x4eb01e03 // orr v3.16b, v16.16b, v16.16b
+	WORD $0x4ea11c29 // orr v9.16b, v1.16b, v1.16b
+	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
+	WORD $0x4ea51ca8 // orr v8.16b, v5.16b, v5.16b
+	WORD $0x4eb51ea5 // orr v5.16b, v21.16b, v21.16b
+	WORD $0x4eb41e87 // orr v7.16b, v20.16b, v20.16b
+	WORD $0x4ea01c06 // orr v6.16b, v0.16b, v0.16b
+	WORD $0x4eb91f20 // orr v0.16b, v25.16b, v25.16b
+	ADD $32, R2
+	ADD $32, R3
+	ADD $-8, R1
+	CMP $8, R1
+	BGE loop2
+done2:
+	// Epilogue: drain the pipeline.
+	WORD $0x3dc125b0 // ldr q16, [x13, #1168]
+	WORD $0x4e2acff0 // fmla v16.4s, v31.4s, v10.4s
+	WORD $0x3dc125b1 // ldr q17, [x13, #1168]
+	WORD $0x4e2fcff1 // fmla v17.4s, v31.4s, v15.4s
+	WORD $0x3dc129b2 // ldr q18, [x13, #1184]
+	WORD $0x4e2ace12 // fmla v18.4s, v16.4s, v10.4s
+	WORD $0x3dc129b0 // ldr q16, [x13, #1184]
+	WORD $0x4e2fce30 // fmla v16.4s, v17.4s, v15.4s
+	WORD $0x3dc081b1 // ldr q17, [x13, #512]
+	WORD $0x4e22cfd1 // fmla v17.4s, v30.4s, v2.4s
+	WORD $0x3dc081b3 // ldr q19, [x13, #512]
+	WORD $0x4e25cfd3 // fmla v19.4s, v30.4s, v5.4s
+	WORD $0x3dc12db4 // ldr q20, [x13, #1200]
+	WORD $0x4e2ace54 // fmla v20.4s, v18.4s, v10.4s
+	WORD $0x3dc12db2 // ldr q18, [x13, #1200]
+	WORD $0x4e2fce12 // fmla v18.4s, v16.4s, v15.4s
+	WORD $0x3dc085b0 // ldr q16, [x13, #528]
+	WORD $0x4e22ce30 // fmla v16.4s, v17.4s, v2.4s
+	WORD $0x3dc085b1 // ldr q17, [x13, #528]
+	WORD $0x4e25ce71 // fmla v17.4s, v19.4s, v5.4s
+	WORD $0x3dc131b3 // ldr q19, [x13, #1216]
+	WORD $0x4e2ace93 // fmla v19.4s, v20.4s, v10.4s
 	WORD $0x3dc131b4 // ldr q20, [x13, #1216]
-	WORD $0x4eb41e97 // orr v23.16b, v20.16b, v20.16b
-	WORD $0x4e30cf17 // fmla v23.4s, v24.4s, v16.4s
-	WORD $0x4eb41e98 // orr v24.16b, v20.16b, v20.16b
-	WORD $0x4e31cf38 // fmla v24.4s, v25.4s, v17.4s
-	WORD $0x4eb41e99 // orr v25.16b, v20.16b, v20.16b
-	WORD $0x4e32ced9 // fmla v25.4s, v22.4s, v18.4s
-	WORD $0x4e33ceb4 // fmla v20.4s, v21.4s, v19.4s
-	WORD $0x3dc135b5 // ldr q21, [x13, #1232]
-	WORD $0x4eb51eb6 // orr v22.16b, v21.16b, v21.16b
-	WORD $0x4e30cef6 // fmla v22.4s, v23.4s, v16.4s
-	WORD $0x4eb51eb7 // orr v23.16b, v21.16b, v21.16b
-	WORD $0x4e31cf17 // fmla v23.4s, v24.4s, v17.4s
-	WORD $0x4eb51eb8 // orr v24.16b, v21.16b, v21.16b
-	WORD $0x4e32cf38 // fmla v24.4s, v25.4s, v18.4s
-	WORD $0x4e33ce95 // fmla v21.4s, v20.4s, v19.4s
-	WORD $0x3dc139b4 // ldr q20, [x13, #1248]
-	WORD $0x4eb41e99 // orr v25.16b, v20.16b, v20.16b
-	WORD $0x4e30ced9 // fmla v25.4s, v22.4s, v16.4s
-	WORD $0x4eb41e96 // orr v22.16b, v20.16b, v20.16b
-	WORD $0x4e31cef6 // fmla v22.4s, v23.4s, v17.4s
-	WORD $0x4eb41e97 // orr v23.16b, v20.16b, v20.16b
-	WORD $0x4e32cf17 // fmla v23.4s, v24.4s, v18.4s
-	WORD $0x4e33ceb4 // fmla v20.4s, v21.4s, v19.4s
-	WORD $0x3dc13db5 // ldr q21, [x13, #1264]
-	WORD $0x4eb51eb8 // orr v24.16b, v21.16b, v21.16b
-	WORD $0x4e30cf38 // fmla v24.4s, v25.4s, v16.4s
-	WORD $0x4eb51eb9 // orr v25.16b, v21.16b, v21.16b
-	WORD $0x4e31ced9 // fmla v25.4s, v22.4s, v17.4s
-	WORD $0x4eb51eb6 // orr v22.16b, v21.16b, v21.16b
-	WORD $0x4e32cef6 // fmla v22.4s, v23.4s, v18.4s
-	WORD $0x4e33ce95 // fmla v21.4s, v20.4s, v19.4s
-	WORD $0x6e38de10 // fmul v16.4s, v16.4s, v24.4s
-	WORD $0x6e39de31 // fmul v17.4s, v17.4s, v25.4s
-	WORD $0x6e36de52 // fmul v18.4s, v18.4s, v22.4s
-	WORD $0x6e35de73 // fmul v19.4s, v19.4s, v21.4s
-	WORD $0x6e2edf4e // fmul v14.4s, v26.4s, v14.4s
-	WORD $0x6e21df41 // fmul v1.4s, v26.4s, v1.4s
-	WORD $0x6e22df42 // fmul v2.4s, v26.4s, v2.4s
-	WORD $0x6e20df40 // fmul v0.4s, v26.4s, v0.4s
-	WORD $0x6e23ddce // fmul v14.4s, v14.4s, v3.4s
-	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
-	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
-	WORD $0x6e2fdc00 // fmul v0.4s, v0.4s, v15.4s
-	WORD $0x6e24ddce // fmul v14.4s, v14.4s, v4.4s
-	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
-	WORD $0x6e2cdc42 // fmul v2.4s, v2.4s, v12.4s
-	WORD $0x6e2ddc00 // fmul v0.4s, v0.4s, v13.4s
-	WORD $0x4e2ece0e // fmla v14.4s, v16.4s, v14.4s
-	WORD $0x4e21ce21 // fmla v1.4s, v17.4s, v1.4s
-	WORD $0x4e22ce42 // fmla v2.4s, v18.4s, v2.4s
-	WORD $0x4e20ce60 // fmla v0.4s, v19.4s, v0.4s
-	WORD $0x4e2ed508 // fadd v8.4s, v8.4s, v14.4s
-	WORD $0x4e21d529 // fadd v9.4s, v9.4s, v1.4s
-	WORD $0x4e22d54a // fadd v10.4s, v10.4s, v2.4s
-	WORD $0x4e20d56b // fadd v11.4s, v11.4s, v0.4s
-	WORD $0x3d800048 // str q8, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
-	WORD $0x3d80084a // str q10, [x2, #32]
+	WORD $0x4e2fce54 // fmla v20.4s, v18.4s, v15.4s
+	WORD $0x3dc135b2 // ldr q18, [x13, #1232]
+	WORD $0x4e2ace72 // fmla v18.4s, v19.4s, v10.4s
+	WORD $0x3dc135b3 // ldr q19, [x13, #1232]
+	WORD $0x4e2fce93 // fmla v19.4s, v20.4s, v15.4s
+	WORD $0x3dc089b4 // ldr q20, [x13, #544]
+	WORD $0x4e22ce14 // fmla v20.4s, v16.4s, v2.4s
+	WORD $0x3dc089b0 // ldr q16, [x13, #544]
+	WORD $0x4e25ce30 // fmla v16.4s, v17.4s, v5.4s
+	WORD $0x3dc139b1 // ldr q17, [x13, #1248]
+	WORD $0x4e2ace51 // fmla v17.4s, v18.4s, v10.4s
+	WORD $0x3dc139b2 // ldr q18, [x13, #1248]
+	WORD $0x4e2fce72 // fmla v18.4s, v19.4s, v15.4s
+	WORD $0x3dc08db3 // ldr q19, [x13, #560]
+	WORD $0x4e22ce93 // fmla v19.4s, v20.4s, v2.4s
+	WORD $0x3dc08db4 // ldr q20, [x13, #560]
+	WORD $0x4e25ce14 // fmla v20.4s, v16.4s, v5.4s
+	WORD $0x3dc13db0 // ldr q16, [x13, #1264]
+	WORD $0x4e2ace30 // fmla v16.4s, v17.4s, v10.4s
+	WORD $0x3dc13db1 // ldr q17, [x13, #1264]
+	WORD $0x4e2fce51 // fmla v17.4s, v18.4s, v15.4s
+	WORD $0x6e30dd4a // fmul v10.4s, v10.4s, v16.4s
+	WORD $0x6e31ddef // fmul v15.4s, v15.4s, v17.4s
+	WORD $0x3dc029b0 // ldr q16, [x13, #160]
+	WORD $0x4e22ce70 // fmla v16.4s, v19.4s, v2.4s
+	WORD $0x3dc029b1 // ldr q17, [x13, #160]
+	WORD $0x4e25ce91 // fmla v17.4s, v20.4s, v5.4s
+	WORD $0x3dc029b2 // ldr q18, [x13, #160]
+	WORD $0x4e22ce12 // fmla v18.4s, v16.4s, v2.4s
+	WORD $0x3dc029a2 // ldr q2, [x13, #160]
+	WORD $0x4e25ce22 // fmla v2.4s, v17.4s, v5.4s
+	WORD $0x6e27df87 // fmul v7.4s, v28.4s, v7.4s
+	WORD $0x6e2cdf8c // fmul v12.4s, v28.4s, v12.4s
+	WORD $0x6f3f0425 // ushr v5.4s, v1.4s, #1
+	WORD $0x6f3f0490 // ushr v16.4s, v4.4s, #1
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
+	WORD $0x4f3754a8 // shl v8.4s, v5.4s, #23
+	WORD $0x4f37560d // shl v13.4s, v16.4s, #23
+	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x6e28de45 // fmul v5.4s, v18.4s, v8.4s
+	WORD $0x6e2ddc49 // fmul v9.4s, v2.4s, v13.4s
+	WORD $0x4e27cd47 // fmla v7.4s, v10.4s, v7.4s
+	WORD $0x4e2ccdec // fmla v12.4s, v15.4s, v12.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4f37548e // shl v14.4s, v4.4s, #23
+	WORD $0x4e27d4c6 // fadd v6.4s, v6.4s, v7.4s
+	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
+	WORD $0x6ea88421 // sub v1.4s, v1.4s, v8.4s
+	WORD $0x6ead85ce // sub v14.4s, v14.4s, v13.4s
+	WORD $0x3d800046 // str q6, [x2, #0]
+	WORD $0x3d80044b // str q11, [x2, #16]
+	WORD $0x6e21dcaa // fmul v10.4s, v5.4s, v1.4s
+	WORD $0x6e2edd2f // fmul v15.4s, v9.4s, v14.4s
+	WORD $0x4ea21c4c // orr v12.16b, v2.16b, v2.16b
+	WORD $0x4ea31c6b // orr v11.16b, v3.16b, v3.16b
+	WORD $0x4ea11c29 // orr v9.16b, v1.16b, v1.16b
+	WORD $0x4eb21e47 // orr v7.16b, v18.16b, v18.16b
+	WORD $0x4ea01c06 // orr v6.16b, v0.16b, v0.16b
+	WORD $0x3dc125a0 // ldr q0, [x13, #1168]
+	WORD $0x4e2acfe0 // fmla v0.4s, v31.4s, v10.4s
+	WORD $0x3dc125a1 // ldr q1, [x13, #1168]
+	WORD $0x4e2fcfe1 // fmla v1.4s, v31.4s, v15.4s
+	WORD $0x3dc129a2 // ldr q2, [x13, #1184]
+	WORD $0x4e2acc02 // fmla v2.4s, v0.4s, v10.4s
+	WORD $0x3dc129a0 // ldr q0, [x13, #1184]
+	WORD $0x4e2fcc20 // fmla v0.4s, v1.4s, v15.4s
+	WORD $0x3dc12da1 // ldr q1, [x13, #1200]
+	WORD $0x4e2acc41 // fmla v1.4s, v2.4s, v10.4s
+	WORD $0x3dc12da2 // ldr q2, [x13, #1200]
+	WORD $0x4e2fcc02 // fmla v2.4s, v0.4s, v15.4s
+	WORD $0x3dc131a0 // ldr q0, [x13, #1216]
+	WORD $0x4e2acc20 // fmla v0.4s, v1.4s, v10.4s
+	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
+	WORD $0x4e2fcc41 // fmla v1.4s, v2.4s, v15.4s
+	WORD $0x3dc135a2 // ldr q2, [x13, #1232]
+	WORD $0x4e2acc02 // fmla v2.4s, v0.4s, v10.4s
+	WORD $0x3dc135a0 // ldr q0, [x13, #1232]
+	WORD $0x4e2fcc20 // fmla v0.4s, v1.4s, v15.4s
+	WORD $0x3dc139a1 // ldr q1, [x13, #1248]
+	WORD $0x4e2acc41 // fmla v1.4s, v2.4s, v10.4s
+	WORD $0x3dc139a2 // ldr q2, [x13, #1248]
+	WORD $0x4e2fcc02 // fmla v2.4s, v0.4s, v15.4s
+	WORD $0x3dc13da0 // ldr q0, [x13, #1264]
+	WORD $0x4e2acc20 // fmla v0.4s, v1.4s, v10.4s
+	WORD $0x3dc13da1 // ldr q1, [x13, #1264]
+	WORD $0x4e2fcc41 // fmla v1.4s, v2.4s, v15.4s
+	WORD $0x6e20dd4a // fmul v10.4s, v10.4s, v0.4s
+	WORD $0x6e21ddef // fmul v15.4s, v15.4s, v1.4s
+	WORD $0x6e27df87 // fmul v7.4s, v28.4s, v7.4s
+	WORD $0x6e2cdf8c // fmul v12.4s, v28.4s, v12.4s
+	WORD $0x6e28dce7 // fmul v7.4s, v7.4s, v8.4s
+	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
+	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
+	WORD $0x6e2edd8c // fmul v12.4s, v12.4s, v14.4s
+	WORD $0x4e27cd47 // fmla v7.4s, v10.4s, v7.4s
+	WORD $0x4e2ccdec // fmla v12.4s, v15.4s, v12.4s
+	WORD $0x4e27d4c6 // fadd v6.4s, v6.4s, v7.4s
+	WORD $0x4e2cd56b // fadd v11.4s, v11.4s, v12.4s
+	WORD $0x3d800846 // str q6, [x2, #32]
 	WORD $0x3d800c4b // str q11, [x2, #48]
 	ADD $64, R2
 	ADD $64, R3
-	ADD $-16, R1
-	CMP $16, R1
-	BGE loop1
-done1:
+skip1:
 	// One vector at a time.
 	CMP $4, R1
-	BLT done2
-loop2:
+	BLT done3
+loop3:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e20df61 // fmul v1.4s, v27.4s, v0.4s
-	WORD $0x6e21e7e2 // fcmge v2.4s, v31.4s, v1.4s
+	WORD $0x6e20dfa1 // fmul v1.4s, v29.4s, v0.4s
+	WORD $0x3dc02da2 // ldr q2, [x13, #176]
+	WORD $0x6e21e442 // fcmge v2.4s, v2.4s, v1.4s
 	WORD $0x4e621c02 // bic v2.16b, v0.16b, v2.16b
-	WORD $0x4ebd1c21 // orr v1.16b, v1.16b, v29.16b
-	WORD $0x4e3cf421 // fmax v1.4s, v1.4s, v28.4s
+	WORD $0x3dc0c5a0 // ldr q0, [x13, #784]
+	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
+	WORD $0x3dc071a0 // ldr q0, [x13, #448]
+	WORD $0x4e20f421 // fmax v1.4s, v1.4s, v0.4s
 	WORD $0x3dc009a0 // ldr q0, [x13, #32]
-	WORD $0x3dc079a3 // ldr q3, [x13, #480]
-	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
-	WORD $0x4e20cc24 // fmla v4.4s, v1.4s, v0.4s
-	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
-	WORD $0x3dc011a0 // ldr q0, [x13, #64]
-	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x3dc07da0 // ldr q0, [x13, #496]
-	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
+	WORD $0x3dc075a3 // ldr q3, [x13, #464]
+	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
+	WORD $0x3dc075a0 // ldr q0, [x13, #464]
+	WORD $0x4ea0d460 // fsub v0.4s, v3.4s, v0.4s
+	WORD $0x3dc011a4 // ldr q4, [x13, #64]
+	WORD $0x4e24cc01 // fmla v1.4s, v0.4s, v4.4s
+	WORD $0x3dc079a4 // ldr q4, [x13, #480]
+	WORD $0x4e24cc01 // fmla v1.4s, v0.4s, v4.4s
 	WORD $0x3dc081a0 // ldr q0, [x13, #512]
 	WORD $0x4e21cfc0 // fmla v0.4s, v30.4s, v1.4s
-	WORD $0x3dc085a3 // ldr q3, [x13, #528]
-	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
+	WORD $0x3dc085a4 // ldr q4, [x13, #528]
+	WORD $0x4e21cc04 // fmla v4.4s, v0.4s, v1.4s
 	WORD $0x3dc089a0 // ldr q0, [x13, #544]
-	WORD $0x4e21cc60 // fmla v0.4s, v3.4s, v1.4s
-	WORD $0x3dc08da3 // ldr q3, [x13, #560]
-	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
+	WORD $0x4e21cc80 // fmla v0.4s, v4.4s, v1.4s
+	WORD $0x3dc08da4 // ldr q4, [x13, #560]
+	WORD $0x4e21cc04 // fmla v4.4s, v0.4s, v1.4s
 	WORD $0x3dc029a0 // ldr q0, [x13, #160]
-	WORD $0x4ea01c05 // orr v5.16b, v0.16b, v0.16b
-	WORD $0x4e21cc65 // fmla v5.4s, v3.4s, v1.4s
-	WORD $0x4e21cca0 // fmla v0.4s, v5.4s, v1.4s
-	WORD $0x6f3f0481 // ushr v1.4s, v4.4s, #1
-	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x6e21dc03 // fmul v3.4s, v0.4s, v1.4s
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x6ea18484 // sub v4.4s, v4.4s, v1.4s
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x3dc121a5 // ldr q5, [x13, #1152]
-	WORD $0x3dc125a6 // ldr q6, [x13, #1168]
-	WORD $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
-	WORD $0x3dc129a5 // ldr q5, [x13, #1184]
-	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
-	WORD $0x3dc12da6 // ldr q6, [x13, #1200]
-	WORD $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
-	WORD $0x3dc131a5 // ldr q5, [x13, #1216]
-	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
-	WORD $0x3dc135a6 // ldr q6, [x13, #1232]
-	WORD $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
-	WORD $0x3dc139a5 // ldr q5, [x13, #1248]
-	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
-	WORD $0x3dc13da6 // ldr q6, [x13, #1264]
-	WORD $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
-	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
-	WORD $0x6e20df40 // fmul v0.4s, v26.4s, v0.4s
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
-	WORD $0x4e20cc60 // fmla v0.4s, v3.4s, v0.4s
-	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
+	WORD $0x4e21cc80 // fmla v0.4s, v4.4s, v1.4s
+	WORD $0x3dc029a4 // ldr q4, [x13, #160]
+	WORD $0x4e21cc04 // fmla v4.4s, v0.4s, v1.4s
+	WORD $0x6f3f0460 // ushr v0.4s, v3.4s, #1
+	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD $0x6e20dc81 // fmul v1.4s, v4.4s, v0.4s
+	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
+	WORD $0x6ea08463 // sub v3.4s, v3.4s, v0.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x3dc125a5 // ldr q5, [x13, #1168]
+	WORD $0x4e21cfe5 // fmla v5.4s, v31.4s, v1.4s
+	WORD $0x3dc129a6 // ldr q6, [x13, #1184]
+	WORD $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
+	WORD $0x3dc12da5 // ldr q5, [x13, #1200]
+	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
+	WORD $0x3dc131a6 // ldr q6, [x13, #1216]
+	WORD $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
+	WORD $0x3dc135a5 // ldr q5, [x13, #1232]
+	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
+	WORD $0x3dc139a6 // ldr q6, [x13, #1248]
+	WORD $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
+	WORD $0x3dc13da5 // ldr q5, [x13, #1264]
+	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
+	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
+	WORD $0x6e24df84 // fmul v4.4s, v28.4s, v4.4s
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+	WORD $0x4e24cc24 // fmla v4.4s, v1.4s, v4.4s
+	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
 	WORD $0x3d800042 // str q2, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $-4, R1
 	CMP $4, R1
-	BGE loop2
-done2:
+	BGE loop3
+done3:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20df61 // fmul v1.4s, v27.4s, v0.4s
-	WORD $0x6e21e7e2 // fcmge v2.4s, v31.4s, v1.4s
+	WORD $0x6e20dfa1 // fmul v1.4s, v29.4s, v0.4s
+	WORD $0x3dc02da2 // ldr q2, [x13, #176]
+	WORD $0x6e21e442 // fcmge v2.4s, v2.4s, v1.4s
 	WORD $0x4e621c02 // bic v2.16b, v0.16b, v2.16b
-	WORD $0x4ebd1c21 // orr v1.16b, v1.16b, v29.16b
-	WORD $0x4e3cf421 // fmax v1.4s, v1.4s, v28.4s
+	WORD $0x3dc0c5a0 // ldr q0, [x13, #784]
+	WORD $0x4ea01c21 // orr v1.16b, v1.16b, v0.16b
+	WORD $0x3dc071a0 // ldr q0, [x13, #448]
+	WORD $0x4e20f421 // fmax v1.4s, v1.4s, v0.4s
 	WORD $0x3dc009a0 // ldr q0, [x13, #32]
-	WORD $0x3dc079a3 // ldr q3, [x13, #480]
-	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
-	WORD $0x4e20cc24 // fmla v4.4s, v1.4s, v0.4s
-	WORD $0x4ea3d483 // fsub v3.4s, v4.4s, v3.4s
-	WORD $0x3dc011a0 // ldr q0, [x13, #64]
-	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
-	WORD $0x3dc07da0 // ldr q0, [x13, #496]
-	WORD $0x4e20cc61 // fmla v1.4s, v3.4s, v0.4s
+	WORD $0x3dc075a3 // ldr q3, [x13, #464]
+	WORD $0x4e20cc23 // fmla v3.4s, v1.4s, v0.4s
+	WORD $0x3dc075a0 // ldr q0, [x13, #464]
+	WORD $0x4ea0d460 // fsub v0.4s, v3.4s, v0.4s
+	WORD $0x3dc011a4 // ldr q4, [x13, #64]
+	WORD $0x4e24cc01 // fmla v1.4s, v0.4s, v4.4s
+	WORD $0x3dc079a4 // ldr q4, [x13, #480]
+	WORD $0x4e24cc01 // fmla v1.4s, v0.4s, v4.4s
 	WORD $0x3dc081a0 // ldr q0, [x13, #512]
 	WORD $0x4e21cfc0 // fmla v0.4s, v30.4s, v1.4s
-	WORD $0x3dc085a3 // ldr q3, [x13, #528]
-	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
+	WORD $0x3dc085a4 // ldr q4, [x13, #528]
+	WORD $0x4e21cc04 // fmla v4.4s, v0.4s, v1.4s
 	WORD $0x3dc089a0 // ldr q0, [x13, #544]
-	WORD $0x4e21cc60 // fmla v0.4s, v3.4s, v1.4s
-	WORD $0x3dc08da3 // ldr q3, [x13, #560]
-	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
+	WORD $0x4e21cc80 // fmla v0.4s, v4.4s, v1.4s
+	WORD $0x3dc08da4 // ldr q4, [x13, #560]
+	WORD $0x4e21cc04 // fmla v4.4s, v0.4s, v1.4s
 	WORD $0x3dc029a0 // ldr q0, [x13, #160]
-	WORD $0x4ea01c05 // orr v5.16b, v0.16b, v0.16b
-	WORD $0x4e21cc65 // fmla v5.4s, v3.4s, v1.4s
-	WORD $0x4e21cca0 // fmla v0.4s, v5.4s, v1.4s
-	WORD $0x6f3f0481 // ushr v1.4s, v4.4s, #1
-	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x6e21dc03 // fmul v3.4s, v0.4s, v1.4s
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x6ea18484 // sub v4.4s, v4.4s, v1.4s
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x3dc121a5 // ldr q5, [x13, #1152]
-	WORD $0x3dc125a6 // ldr q6, [x13, #1168]
-	WORD $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
-	WORD $0x3dc129a5 // ldr q5, [x13, #1184]
-	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
-	WORD $0x3dc12da6 // ldr q6, [x13, #1200]
-	WORD $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
-	WORD $0x3dc131a5 // ldr q5, [x13, #1216]
-	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
-	WORD $0x3dc135a6 // ldr q6, [x13, #1232]
-	WORD $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
-	WORD $0x3dc139a5 // ldr q5, [x13, #1248]
-	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
-	WORD $0x3dc13da6 // ldr q6, [x13, #1264]
-	WORD $0x4e23cca6 // fmla v6.4s, v5.4s, v3.4s
-	WORD $0x6e26dc63 // fmul v3.4s, v3.4s, v6.4s
-	WORD $0x6e20df40 // fmul v0.4s, v26.4s, v0.4s
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
-	WORD $0x4e20cc60 // fmla v0.4s, v3.4s, v0.4s
-	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
+	WORD $0x4e21cc80 // fmla v0.4s, v4.4s, v1.4s
+	WORD $0x3dc029a4 // ldr q4, [x13, #160]
+	WORD $0x4e21cc04 // fmla v4.4s, v0.4s, v1.4s
+	WORD $0x6f3f0460 // ushr v0.4s, v3.4s, #1
+	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD $0x6e20dc81 // fmul v1.4s, v4.4s, v0.4s
+	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
+	WORD $0x6ea08463 // sub v3.4s, v3.4s, v0.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x3dc125a5 // ldr q5, [x13, #1168]
+	WORD $0x4e21cfe5 // fmla v5.4s, v31.4s, v1.4s
+	WORD $0x3dc129a6 // ldr q6, [x13, #1184]
+	WORD $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
+	WORD $0x3dc12da5 // ldr q5, [x13, #1200]
+	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
+	WORD $0x3dc131a6 // ldr q6, [x13, #1216]
+	WORD $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
+	WORD $0x3dc135a5 // ldr q5, [x13, #1232]
+	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
+	WORD $0x3dc139a6 // ldr q6, [x13, #1248]
+	WORD $0x4e21cca6 // fmla v6.4s, v5.4s, v1.4s
+	WORD $0x3dc13da5 // ldr q5, [x13, #1264]
+	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
+	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
+	WORD $0x6e24df84 // fmul v4.4s, v28.4s, v4.4s
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+	WORD $0x4e24cc24 // fmla v4.4s, v1.4s, v4.4s
+	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
 	WORD $0xbd000042 // str s2, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	RET
 
 // func neonSoftplusF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonSoftplusF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc06dbf // ldr q31, [x13, #432]
-	WORD $0x3dc091be // ldr q30, [x13, #576]
-	WORD $0x3dc0c9bd // ldr q29, [x13, #800]
-	WORD $0x3dc095bc // ldr q28, [x13, #592]
+	WORD $0x3dc0c9bf // ldr q31, [x13, #800]
+	WORD $0x3dc141be // ldr q30, [x13, #1280]
+	WORD $0x3dc091bd // ldr q29, [x13, #576]
+	WORD $0x3dc035bc // ldr q28, [x13, #208]
+	WORD $0x3dc095bb // ldr q27, [x13, #592]
+	WORD $0x3dc03dba // ldr q26, [x13, #240]
+	WORD $0x3dc099b9 // ldr q25, [x13, #608]
+	WORD $0x3dc09db8 // ldr q24, [x13, #624]
+	WORD $0x3dc06db7 // ldr q23, [x13, #432]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	FMOVD param0+72(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
 	WORD $0x3dc069a1 // ldr q1, [x13, #416]
 	WORD $0x6e60fc21 // fdiv v1.2d, v1.2d, v0.2d
-	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
-	// 4 vectors at a time, interleaved.
-	CMP $8, R1
-	BLT done1
-loop1:
+	WORD $0x4ea11c35 // orr v21.16b, v1.16b, v1.16b
+	CMP $4, R1
+	BLT skip1
+	// Prologue: fill the pipeline.
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e60df61 // fmul v1.2d, v27.2d, v0.2d
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x6e62df63 // fmul v3.2d, v27.2d, v2.2d
-	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x6e64df65 // fmul v5.2d, v27.2d, v4.2d
-	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x6e66df67 // fmul v7.2d, v27.2d, v6.2d
-	WORD $0x6e61e7e8 // fcmge v8.2d, v31.2d, v1.2d
-	WORD $0x6e63e7e9 // fcmge v9.2d, v31.2d, v3.2d
-	WORD $0x6e65e7ea // fcmge v10.2d, v31.2d, v5.2d
-	WORD $0x6e67e7eb // fcmge v11.2d, v31.2d, v7.2d
-	WORD $0x4e681c08 // bic v8.16b, v0.16b, v8.16b
-	WORD $0x4e691c49 // bic v9.16b, v2.16b, v9.16b
-	WORD $0x4e6a1c8a // bic v10.16b, v4.16b, v10.16b
-	WORD $0x4e6b1ccb // bic v11.16b, v6.16b, v11.16b
-	WORD $0x4ebd1c21 // orr v1.16b, v1.16b, v29.16b
-	WORD $0x4ebd1c63 // orr v3.16b, v3.16b, v29.16b
-	WORD $0x4ebd1ca5 // orr v5.16b, v5.16b, v29.16b
-	WORD $0x4ebd1ce7 // orr v7.16b, v7.16b, v29.16b
-	WORD $0x4e7cf421 // fmax v1.2d, v1.2d, v28.2d
-	WORD $0x4e7cf463 // fmax v3.2d, v3.2d, v28.2d
-	WORD $0x4e7cf4a5 // fmax v5.2d, v5.2d, v28.2d
-	WORD $0x4e7cf4e7 // fmax v7.2d, v7.2d, v28.2d
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
-	WORD $0x3dc099a2 // ldr q2, [x13, #608]
-	WORD $0x4ea21c44 // orr v4.16b, v2.16b, v2.16b
-	WORD $0x4e60cc24 // fmla v4.2d, v1.2d, v0.2d
-	WORD $0x4ea21c46 // orr v6.16b, v2.16b, v2.16b
-	WORD $0x4e60cc66 // fmla v6.2d, v3.2d, v0.2d
-	WORD $0x4ea21c4c // orr v12.16b, v2.16b, v2.16b
-	WORD $0x4e60ccac // fmla v12.2d, v5.2d, v0.2d
-	WORD $0x4ea21c4d // orr v13.16b, v2.16b, v2.16b
-	WORD $0x4e60cced // fmla v13.2d, v7.2d, v0.2d
-	WORD $0x4ee2d480 // fsub v0.2d, v4.2d, v2.2d
-	WORD $0x4ee2d4ce // fsub v14.2d, v6.2d, v2.2d
-	WORD $0x4ee2d58f // fsub v15.2d, v12.2d, v2.2d
-	WORD $0x4ee2d5a2 // fsub v2.2d, v13.2d, v2.2d
-	WORD $0x3dc03db0 // ldr q16, [x13, #240]
-	WORD $0x4e70cc01 // fmla v1.2d, v0.2d, v16.2d
-	WORD $0x4e70cdc3 // fmla v3.2d, v14.2d, v16.2d
-	WORD $0x4e70cde5 // fmla v5.2d, v15.2d, v16.2d
-	WORD $0x4e70cc47 // fmla v7.2d, v2.2d, v16.2d
-	WORD $0x3dc09db0 // ldr q16, [x13, #624]
-	WORD $0x4e70cc01 // fmla v1.2d, v0.2d, v16.2d
-	WORD $0x4e70cdc3 // fmla v3.2d, v14.2d, v16.2d
-	WORD $0x4e70cde5 // fmla v5.2d, v15.2d, v16.2d
-	WORD $0x4e70cc47 // fmla v7.2d, v2.2d, v16.2d
-	WORD $0x3dc0a1a0 // ldr q0, [x13, #640]
-	WORD $0x4ea01c02 // orr v2.16b, v0.16b, v0.16b
-	WORD $0x4e61cfc2 // fmla v2.2d, v30.2d, v1.2d
-	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
-	WORD $0x4e63cfce // fmla v14.2d, v30.2d, v3.2d
-	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
-	WORD $0x4e65cfcf // fmla v15.2d, v30.2d, v5.2d
-	WORD $0x4e67cfc0 // fmla v0.2d, v30.2d, v7.2d
-	WORD $0x3dc0a5b0 // ldr q16, [x13, #656]
-	WORD $0x4eb01e11 // orr v17.16b, v16.16b, v16.16b
-	WORD $0x4e61cc51 // fmla v17.2d, v2.2d, v1.2d
-	WORD $0x4eb01e02 // orr v2.16b, v16.16b, v16.16b
-	WORD $0x4e63cdc2 // fmla v2.2d, v14.2d, v3.2d
-	WORD $0x4eb01e0e // orr v14.16b, v16.16b, v16.16b
-	WORD $0x4e65cdee // fmla v14.2d, v15.2d, v5.2d
-	WORD $0x4e67cc10 // fmla v16.2d, v0.2d, v7.2d
-	WORD $0x3dc0a9a0 // ldr q0, [x13, #672]
-	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
-	WORD $0x4e61ce2f // fmla v15.2d, v17.2d, v1.2d
-	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	WORD $0x4e63cc51 // fmla v17.2d, v2.2d, v3.2d
-	WORD $0x4ea01c02 // orr v2.16b, v0.16b, v0.16b
-	WORD $0x4e65cdc2 // fmla v2.2d, v14.2d, v5.2d
-	WORD $0x4e67ce00 // fmla v0.2d, v16.2d, v7.2d
-	WORD $0x3dc0adae // ldr q14, [x13, #688]
-	WORD $0x4eae1dd0 // orr v16.16b, v14.16b, v14.16b
-	WORD $0x4e61cdf0 // fmla v16.2d, v15.2d, v1.2d
-	WORD $0x4eae1dcf // orr v15.16b, v14.16b, v14.16b
-	WORD $0x4e63ce2f // fmla v15.2d, v17.2d, v3.2d
-	WORD $0x4eae1dd1 // orr v17.16b, v14.16b, v14.16b
-	WORD $0x4e65cc51 // fmla v17.2d, v2.2d, v5.2d
-	WORD $0x4e67cc0e // fmla v14.2d, v0.2d, v7.2d
-	WORD $0x3dc0b1a0 // ldr q0, [x13, #704]
-	WORD $0x4ea01c02 // orr v2.16b, v0.16b, v0.16b
-	WORD $0x4e61ce02 // fmla v2.2d, v16.2d, v1.2d
-	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
-	WORD $0x4e63cdf0 // fmla v16.2d, v15.2d, v3.2d
-	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
-	WORD $0x4e65ce2f // fmla v15.2d, v17.2d, v5.2d
-	WORD $0x4e67cdc0 // fmla v0.2d, v14.2d, v7.2d
-	WORD $0x3dc0b5ae // ldr q14, [x13, #720]
-	WORD $0x4eae1dd1 // orr v17.16b, v14.16b, v14.16b
-	WORD $0x4e61cc51 // fmla v17.2d, v2.2d, v1.2d
-	WORD $0x4eae1dc2 // orr v2.16b, v14.16b, v14.16b
-	WORD $0x4e63ce02 // fmla v2.2d, v16.2d, v3.2d
-	WORD $0x4eae1dd0 // orr v16.16b, v14.16b, v14.16b
-	WORD $0x4e65cdf0 // fmla v16.2d, v15.2d, v5.2d
-	WORD $0x4e67cc0e // fmla v14.2d, v0.2d, v7.2d
-	WORD $0x3dc0b9a0 // ldr q0, [x13, #736]
-	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
-	WORD $0x4e61ce2f // fmla v15.2d, v17.2d, v1.2d
-	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	WORD $0x4e63cc51 // fmla v17.2d, v2.2d, v3.2d
-	WORD $0x4ea01c02 // orr v2.16b, v0.16b, v0.16b
-	WORD $0x4e65ce02 // fmla v2.2d, v16.2d, v5.2d
-	WORD $0x4e67cdc0 // fmla v0.2d, v14.2d, v7.2d
-	WORD $0x3dc0bdae // ldr q14, [x13, #752]
-	WORD $0x4eae1dd0 // orr v16.16b, v14.16b, v14.16b
-	WORD $0x4e61cdf0 // fmla v16.2d, v15.2d, v1.2d
-	WORD $0x4eae1dcf // orr v15.16b, v14.16b, v14.16b
-	WORD $0x4e63ce2f // fmla v15.2d, v17.2d, v3.2d
-	WORD $0x4eae1dd1 // orr v17.16b, v14.16b, v14.16b
-	WORD $0x4e65cc51 // fmla v17.2d, v2.2d, v5.2d
-	WORD $0x4e67cc0e // fmla v14.2d, v0.2d, v7.2d
-	WORD $0x3dc0c1a0 // ldr q0, [x13, #768]
-	WORD $0x4ea01c02 // orr v2.16b, v0.16b, v0.16b
-	WORD $0x4e61ce02 // fmla v2.2d, v16.2d, v1.2d
-	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
-	WORD $0x4e63cdf0 // fmla v16.2d, v15.2d, v3.2d
-	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
-	WORD $0x4e65ce2f // fmla v15.2d, v17.2d, v5.2d
-	WORD $0x4e67cdc0 // fmla v0.2d, v14.2d, v7.2d
-	WORD $0x3dc069ae // ldr q14, [x13, #416]
-	WORD $0x4eae1dd1 // orr v17.16b, v14.16b, v14.16b
-	WORD $0x4e61cc51 // fmla v17.2d, v2.2d, v1.2d
-	WORD $0x4eae1dc2 // orr v2.16b, v14.16b, v14.16b
-	WORD $0x4e63ce02 // fmla v2.2d, v16.2d, v3.2d
-	WORD $0x4eae1dd0 // orr v16.16b, v14.16b, v14.16b
-	WORD $0x4e65cdf0 // fmla v16.2d, v15.2d, v5.2d
-	WORD $0x4eae1dcf // orr v15.16b, v14.16b, v14.16b
-	WORD $0x4e67cc0f // fmla v15.2d, v0.2d, v7.2d
-	WORD $0x4eae1dc0 // orr v0.16b, v14.16b, v14.16b
-	WORD $0x4e61ce20 // fmla v0.2d, v17.2d, v1.2d
-	WORD $0x4eae1dc1 // orr v1.16b, v14.16b, v14.16b
-	WORD $0x4e63cc41 // fmla v1.2d, v2.2d, v3.2d
-	WORD $0x4eae1dc2 // orr v2.16b, v14.16b, v14.16b
-	WORD $0x4e65ce02 // fmla v2.2d, v16.2d, v5.2d
-	WORD $0x4e67cdee // fmla v14.2d, v15.2d, v7.2d
-	WORD $0x6f7f0483 // ushr v3.2d, v4.2d, #1
-	WORD $0x6f7f04c5 // ushr v5.2d, v6.2d, #1
-	WORD $0x6f7f0587 // ushr v7.2d, v12.2d, #1
-	WORD $0x6f7f05af // ushr v15.2d, v13.2d, #1
-	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD $0x6e60dec0 // fmul v0.2d, v22.2d, v0.2d
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x6e61dec4 // fmul v4.2d, v22.2d, v1.2d
+	WORD $0x4ebf1c01 // orr v1.16b, v0.16b, v31.16b
+	WORD $0x4ebf1c82 // orr v2.16b, v4.16b, v31.16b
+	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
+	WORD $0x4e7df442 // fmax v2.2d, v2.2d, v29.2d
+	WORD $0x3dc095a3 // ldr q3, [x13, #592]
+	WORD $0x4e7ccc23 // fmla v3.2d, v1.2d, v28.2d
+	WORD $0x3dc095a5 // ldr q5, [x13, #592]
+	WORD $0x4e7ccc45 // fmla v5.2d, v2.2d, v28.2d
+	WORD $0x4efbd466 // fsub v6.2d, v3.2d, v27.2d
+	WORD $0x4efbd4a7 // fsub v7.2d, v5.2d, v27.2d
+	WORD $0x4e7accc1 // fmla v1.2d, v6.2d, v26.2d
+	WORD $0x4e7acce2 // fmla v2.2d, v7.2d, v26.2d
+	WORD $0x4e79ccc1 // fmla v1.2d, v6.2d, v25.2d
+	WORD $0x4e79cce2 // fmla v2.2d, v7.2d, v25.2d
+	WORD $0x3dc0a1a6 // ldr q6, [x13, #640]
+	WORD $0x4e61cf06 // fmla v6.2d, v24.2d, v1.2d
+	WORD $0x3dc0a1a7 // ldr q7, [x13, #640]
+	WORD $0x4e62cf07 // fmla v7.2d, v24.2d, v2.2d
+	WORD $0x3dc0a5a8 // ldr q8, [x13, #656]
+	WORD $0x4e61ccc8 // fmla v8.2d, v6.2d, v1.2d
+	WORD $0x3dc0a5a6 // ldr q6, [x13, #656]
+	WORD $0x4e62cce6 // fmla v6.2d, v7.2d, v2.2d
+	WORD $0x3dc0a9a7 // ldr q7, [x13, #672]
+	WORD $0x4e61cd07 // fmla v7.2d, v8.2d, v1.2d
+	WORD $0x3dc0a9a8 // ldr q8, [x13, #672]
+	WORD $0x4e62ccc8 // fmla v8.2d, v6.2d, v2.2d
+	WORD $0x3dc0ada6 // ldr q6, [x13, #688]
+	WORD $0x4e61cce6 // fmla v6.2d, v7.2d, v1.2d
+	WORD $0x3dc0ada7 // ldr q7, [x13, #688]
+	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
+	WORD $0x3dc0b1a8 // ldr q8, [x13, #704]
+	WORD $0x4e61ccc8 // fmla v8.2d, v6.2d, v1.2d
+	WORD $0x3dc0b1a6 // ldr q6, [x13, #704]
+	WORD $0x4e62cce6 // fmla v6.2d, v7.2d, v2.2d
+	WORD $0x3dc0b5a7 // ldr q7, [x13, #720]
+	WORD $0x4e61cd07 // fmla v7.2d, v8.2d, v1.2d
+	WORD $0x3dc0b5a8 // ldr q8, [x13, #720]
+	WORD $0x4e62ccc8 // fmla v8.2d, v6.2d, v2.2d
+	WORD $0x3dc0b9a6 // ldr q6, [x13, #736]
+	WORD $0x4e61cce6 // fmla v6.2d, v7.2d, v1.2d
+	WORD $0x3dc0b9a7 // ldr q7, [x13, #736]
+	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
+	WORD $0x3dc0bda8 // ldr q8, [x13, #752]
+	WORD $0x4e61ccc8 // fmla v8.2d, v6.2d, v1.2d
+	WORD $0x3dc0bda6 // ldr q6, [x13, #752]
+	WORD $0x4e62cce6 // fmla v6.2d, v7.2d, v2.2d
+	WORD $0x3dc0c1a7 // ldr q7, [x13, #768]
+	WORD $0x4e61cd07 // fmla v7.2d, v8.2d, v1.2d
+	WORD $0x3dc0c1a8 // ldr q8, [x13, #768]
+	WORD $0x4e62ccc8 // fmla v8.2d, v6.2d, v2.2d
+	WORD $0x3dc069a6 // ldr q6, [x13, #416]
+	WORD $0x4e61cce6 // fmla v6.2d, v7.2d, v1.2d
+	WORD $0x3dc069a7 // ldr q7, [x13, #416]
+	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
+	WORD $0x3dc069a8 // ldr q8, [x13, #416]
+	WORD $0x4e61ccc8 // fmla v8.2d, v6.2d, v1.2d
+	WORD $0x3dc069a6 // ldr q6, [x13, #416]
+	WORD $0x4e62cce6 // fmla v6.2d, v7.2d, v2.2d
+	WORD $0x6f7f0461 // ushr v1.2d, v3.2d, #1
+	WORD $0x6f7f04a7 // ushr v7.2d, v5.2d, #1
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
 	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
-	WORD $0x6e63dc10 // fmul v16.2d, v0.2d, v3.2d
-	WORD $0x6e65dc31 // fmul v17.2d, v1.2d, v5.2d
-	WORD $0x6e67dc52 // fmul v18.2d, v2.2d, v7.2d
-	WORD $0x6e6fddd3 // fmul v19.2d, v14.2d, v15.2d
-	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
-	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
-	WORD $0x6ee38484 // sub v4.2d, v4.2d, v3.2d
-	WORD $0x6ee584c6 // sub v6.2d, v6.2d, v5.2d
-	WORD $0x6ee7858c // sub v12.2d, v12.2d, v7.2d
-	WORD $0x6eef85ad // sub v13.2d, v13.2d, v15.2d
-	WORD $0x6e64de10 // fmul v16.2d, v16.2d, v4.2d
-	WORD $0x6e66de31 // fmul v17.2d, v17.2d, v6.2d
-	WORD $0x6e6cde52 // fmul v18.2d, v18.2d, v12.2d
-	WORD $0x6e6dde73 // fmul v19.2d, v19.2d, v13.2d
-	WORD $0x3dc141b4 // ldr q20, [x13, #1280]
-	WORD $0x3dc145b5 // ldr q21, [x13, #1296]
-	WORD $0x4eb51eb6 // orr v22.16b, v21.16b, v21.16b
-	WORD $0x4e70ce96 // fmla v22.2d, v20.2d, v16.2d
-	WORD $0x4eb51eb7 // orr v23.16b, v21.16b, v21.16b
-	WORD $0x4e71ce97 // fmla v23.2d, v20.2d, v17.2d
-	WORD $0x4eb51eb8 // orr v24.16b, v21.16b, v21.16b
-	WORD $0x4e72ce98 // fmla v24.2d, v20.2d, v18.2d
-	WORD $0x4e73ce95 // fmla v21.2d, v20.2d, v19.2d
-	WORD $0x3dc149b4 // ldr q20, [x13, #1312]
-	WORD $0x4eb41e99 // orr v25.16b, v20.16b, v20.16b
-	WORD $0x4e70ced9 // fmla v25.2d, v22.2d, v16.2d
-	WORD $0x4eb41e96 // orr v22.16b, v20.16b, v20.16b
-	WORD $0x4e71cef6 // fmla v22.2d, v23.2d, v17.2d
-	WORD $0x4eb41e97 // orr v23.16b, v20.16b, v20.16b
-	WORD $0x4e72cf17 // fmla v23.2d, v24.2d, v18.2d
-	WORD $0x4e73ceb4 // fmla v20.2d, v21.2d, v19.2d
-	WORD $0x3dc14db5 // ldr q21, [x13, #1328]
-	WORD $0x4eb51eb8 // orr v24.16b, v21.16b, v21.16b
-	WORD $0x4e70cf38 // fmla v24.2d, v25.2d, v16.2d
-	WORD $0x4eb51eb9 // orr v25.16b, v21.16b, v21.16b
-	WORD $0x4e71ced9 // fmla v25.2d, v22.2d, v17.2d
-	WORD $0x4eb51eb6 // orr v22.16b, v21.16b, v21.16b
-	WORD $0x4e72cef6 // fmla v22.2d, v23.2d, v18.2d
-	WORD $0x4e73ce95 // fmla v21.2d, v20.2d, v19.2d
-	WORD $0x3dc151b4 // ldr q20, [x13, #1344]
-	WORD $0x4eb41e97 // orr v23.16b, v20.16b, v20.16b
-	WORD $0x4e70cf17 // fmla v23.2d, v24.2d, v16.2d
-	WORD $0x4eb41e98 // orr v24.16b, v20.16b, v20.16b
-	WORD $0x4e71cf38 // fmla v24.2d, v25.2d, v17.2d
-	WORD $0x4eb41e99 // orr v25.16b, v20.16b, v20.16b
-	WORD $0x4e72ced9 // fmla v25.2d, v22.2d, v18.2d
-	WORD $0x4e73ceb4 // fmla v20.2d, v21.2d, v19.2d
-	WORD $0x3dc155b5 // ldr q21, [x13, #1360]
-	WORD $0x4eb51eb6 // orr v22.16b, v21.16b, v21.16b
-	WORD $0x4e70cef6 // fmla v22.2d, v23.2d, v16.2d
-	WORD $0x4eb51eb7 // orr v23.16b, v21.16b, v21.16b
-	WORD $0x4e71cf17 // fmla v23.2d, v24.2d, v17.2d
-	WORD $0x4eb51eb8 // orr v24.16b, v21.16b, v21.16b
-	WORD $0x4e72cf38 // fmla v24.2d, v25.2d, v18.2d
-	WORD $0x4e73ce95 // fmla v21.2d, v20.2d, v19.2d
-	WORD $0x3dc159b4 // ldr q20, [x13, #1376]
-	WORD $0x4eb41e99 // orr v25.16b, v20.16b, v20.16b
-	WORD $0x4e70ced9 // fmla v25.2d, v22.2d, v16.2d
-	WORD $0x4eb41e96 // orr v22.16b, v20.16b, v20.16b
-	WORD $0x4e71cef6 // fmla v22.2d, v23.2d, v17.2d
-	WORD $0x4eb41e97 // orr v23.16b, v20.16b, v20.16b
-	WORD $0x4e72cf17 // fmla v23.2d, v24.2d, v18.2d
-	WORD $0x4e73ceb4 // fmla v20.2d, v21.2d, v19.2d
-	WORD $0x3dc15db5 // ldr q21, [x13, #1392]
-	WORD $0x4eb51eb8 // orr v24.16b, v21.16b, v21.16b
-	WORD $0x4e70cf38 // fmla v24.2d, v25.2d, v16.2d
-	WORD $0x4eb51eb9 // orr v25.16b, v21.16b, v21.16b
-	WORD $0x4e71ced9 // fmla v25.2d, v22.2d, v17.2d
-	WORD $0x4eb51eb6 // orr v22.16b, v21.16b, v21.16b
-	WORD $0x4e72cef6 // fmla v22.2d, v23.2d, v18.2d
-	WORD $0x4e73ce95 // fmla v21.2d, v20.2d, v19.2d
-	WORD $0x3dc161b4 // ldr q20, [x13, #1408]
-	WORD $0x4eb41e97 // orr v23.16b, v20.16b, v20.16b
-	WORD $0x4e70cf17 // fmla v23.2d, v24.2d, v16.2d
-	WORD $0x4eb41e98 // orr v24.16b, v20.16b, v20.16b
-	WORD $0x4e71cf38 // fmla v24.2d, v25.2d, v17.2d
-	WORD $0x4eb41e99 // orr v25.16b, v20.16b, v20.16b
-	WORD $0x4e72ced9 // fmla v25.2d, v22.2d, v18.2d
-	WORD $0x4e73ceb4 // fmla v20.2d, v21.2d, v19.2d
-	WORD $0x3dc165b5 // ldr q21, [x13, #1424]
-	WORD $0x4eb51eb6 // orr v22.16b, v21.16b, v21.16b
-	WORD $0x4e70cef6 // fmla v22.2d, v23.2d, v16.2d
-	WORD $0x4eb51eb7 // orr v23.16b, v21.16b, v21.16b
-	WORD $0x4e71cf17 // fmla v23.2d, v24.2d, v17.2d
-	WORD $0x4eb51eb8 // orr v24.16b, v21.16b, v21.16b
-	WORD $0x4e72cf38 // fmla v24.2d, v25.2d, v18.2d
-	WORD $0x4e73ce95 // fmla v21.2d, v20.2d, v19.2d
-	WORD $0x3dc169b4 // ldr q20, [x13, #1440]
-	WORD $0x4eb41e99 // orr v25.16b, v20.16b, v20.16b
-	WORD $0x4e70ced9 // fmla v25.2d, v22.2d, v16.2d
-	WORD $0x4eb41e96 // orr v22.16b, v20.16b, v20.16b
-	WORD $0x4e71cef6 // fmla v22.2d, v23.2d, v17.2d
-	WORD $0x4eb41e97 // orr v23.16b, v20.16b, v20.16b
-	WORD $0x4e72cf17 // fmla v23.2d, v24.2d, v18.2d
-	WORD $0x4e73ceb4 // fmla v20.2d, v21.2d, v19.2d
-	WORD $0x3dc16db5 // ldr q21, [x13, #1456]
-	WORD $0x4eb51eb8 // orr v24.16b, v21.16b, v21.16b
-	WORD $0x4e70cf38 // fmla v24.2d, v25.2d, v16.2d
-	WORD $0x4eb51eb9 // orr v25.16b, v21.16b, v21.16b
-	WORD $0x4e71ced9 // fmla v25.2d, v22.2d, v17.2d
-	WORD $0x4eb51eb6 // orr v22.16b, v21.16b, v21.16b
-	WORD $0x4e72cef6 // fmla v22.2d, v23.2d, v18.2d
-	WORD $0x4e73ce95 // fmla v21.2d, v20.2d, v19.2d
-	WORD $0x3dc171b4 // ldr q20, [x13, #1472]
-	WORD $0x4eb41e97 // orr v23.16b, v20.16b, v20.16b
-	WORD $0x4e70cf17 // fmla v23.2d, v24.2d, v16.2d
-	WORD $0x4eb41e98 // orr v24.16b, v20.16b, v20.16b
-	WORD $0x4e71cf38 // fmla v24.2d, v25.2d, v17.2d
-	WORD $0x4eb41e99 // orr v25.16b, v20.16b, v20.16b
-	WORD $0x4e72ced9 // fmla v25.2d, v22.2d, v18.2d
-	WORD $0x4e73ceb4 // fmla v20.2d, v21.2d, v19.2d
-	WORD $0x3dc175b5 // ldr q21, [x13, #1488]
-	WORD $0x4eb51eb6 // orr v22.16b, v21.16b, v21.16b
-	WORD $0x4e70cef6 // fmla v22.2d, v23.2d, v16.2d
-	WORD $0x4eb51eb7 // orr v23.16b, v21.16b, v21.16b
-	WORD $0x4e71cf17 // fmla v23.2d, v24.2d, v17.2d
-	WORD $0x4eb51eb8 // orr v24.16b, v21.16b, v21.16b
-	WORD $0x4e72cf38 // fmla v24.2d, v25.2d, v18.2d
-	WORD $0x4e73ce95 // fmla v21.2d, v20.2d, v19.2d
-	WORD $0x3dc179b4 // ldr q20, [x13, #1504]
-	WORD $0x4eb41e99 // orr v25.16b, v20.16b, v20.16b
-	WORD $0x4e70ced9 // fmla v25.2d, v22.2d, v16.2d
-	WORD $0x4eb41e96 // orr v22.16b, v20.16b, v20.16b
-	WORD $0x4e71cef6 // fmla v22.2d, v23.2d, v17.2d
-	WORD $0x4eb41e97 // orr v23.16b, v20.16b, v20.16b
-	WORD $0x4e72cf17 // fmla v23.2d, v24.2d, v18.2d
-	WORD $0x4e73ceb4 // fmla v20.2d, v21.2d, v19.2d
-	WORD $0x3dc17db5 // ldr q21, [x13, #1520]
-	WORD $0x4eb51eb8 // orr v24.16b, v21.16b, v21.16b
-	WORD $0x4e70cf38 // fmla v24.2d, v25.2d, v16.2d
-	WORD $0x4eb51eb9 // orr v25.16b, v21.16b, v21.16b
-	WORD $0x4e71ced9 // fmla v25.2d, v22.2d, v17.2d
-	WORD $0x4eb51eb6 // orr v22.16b, v21.16b, v21.16b
-	WORD $0x4e72cef6 // fmla v22.2d, v23.2d, v18.2d
-	WORD $0x4e73ce95 // fmla v21.2d, v20.2d, v19.2d
-	WORD $0x3dc181b4 // ldr q20, [x13, #1536]
-	WORD $0x4eb41e97 // orr v23.16b, v20.16b, v20.16b
-	WORD $0x4e70cf17 // fmla v23.2d, v24.2d, v16.2d
-	WORD $0x4eb41e98 // orr v24.16b, v20.16b, v20.16b
-	WORD $0x4e71cf38 // fmla v24.2d, v25.2d, v17.2d
-	WORD $0x4eb41e99 // orr v25.16b, v20.16b, v20.16b
-	WORD $0x4e72ced9 // fmla v25.2d, v22.2d, v18.2d
-	WORD $0x4e73ceb4 // fmla v20.2d, v21.2d, v19.2d
-	WORD $0x3dc185b5 // ldr q21, [x13, #1552]
-	WORD $0x4eb51eb6 // orr v22.16b, v21.16b, v21.16b
-	WORD $0x4e70cef6 // fmla v22.2d, v23.2d, v16.2d
-	WORD $0x4eb51eb7 // orr v23.16b, v21.16b, v21.16b
-	WORD $0x4e71cf17 // fmla v23.2d, v24.2d, v17.2d
-	WORD $0x4eb51eb8 // orr v24.16b, v21.16b, v21.16b
-	WORD $0x4e72cf38 // fmla v24.2d, v25.2d, v18.2d
-	WORD $0x4e73ce95 // fmla v21.2d, v20.2d, v19.2d
-	WORD $0x3dc189b4 // ldr q20, [x13, #1568]
-	WORD $0x4eb41e99 // orr v25.16b, v20.16b, v20.16b
-	WORD $0x4e70ced9 // fmla v25.2d, v22.2d, v16.2d
-	WORD $0x4eb41e96 // orr v22.16b, v20.16b, v20.16b
-	WORD $0x4e71cef6 // fmla v22.2d, v23.2d, v17.2d
-	WORD $0x4eb41e97 // orr v23.16b, v20.16b, v20.16b
-	WORD $0x4e72cf17 // fmla v23.2d, v24.2d, v18.2d
-	WORD $0x4e73ceb4 // fmla v20.2d, v21.2d, v19.2d
-	WORD $0x6e79de10 // fmul v16.2d, v16.2d, v25.2d
-	WORD $0x6e76de31 // fmul v17.2d, v17.2d, v22.2d
-	WORD $0x6e77de52 // fmul v18.2d, v18.2d, v23.2d
-	WORD $0x6e74de73 // fmul v19.2d, v19.2d, v20.2d
-	WORD $0x6e60df40 // fmul v0.2d, v26.2d, v0.2d
-	WORD $0x6e61df41 // fmul v1.2d, v26.2d, v1.2d
-	WORD $0x6e62df42 // fmul v2.2d, v26.2d, v2.2d
-	WORD $0x6e6edf4e // fmul v14.2d, v26.2d, v14.2d
-	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
-	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
-	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
-	WORD $0x6e6fddce // fmul v14.2d, v14.2d, v15.2d
-	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
-	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
-	WORD $0x6e6cdc42 // fmul v2.2d, v2.2d, v12.2d
-	WORD $0x6e6dddce // fmul v14.2d, v14.2d, v13.2d
-	WORD $0x4e60ce00 // fmla v0.2d, v16.2d, v0.2d
-	WORD $0x4e61ce21 // fmla v1.2d, v17.2d, v1.2d
-	WORD $0x4e62ce42 // fmla v2.2d, v18.2d, v2.2d
-	WORD $0x4e6ece6e // fmla v14.2d, v19.2d, v14.2d
-	WORD $0x4e60d508 // fadd v8.2d, v8.2d, v0.2d
-	WORD $0x4e61d529 // fadd v9.2d, v9.2d, v1.2d
-	WORD $0x4e62d54a // fadd v10.2d, v10.2d, v2.2d
-	WORD $0x4e6ed56b // fadd v11.2d, v11.2d, v14.2d
-	WORD $0x3d800048 // str q8, [x2, #0]
-	WORD $0x3d800449 // str q9, [x2, #16]
-	WORD $0x3d80084a // str q10, [x2, #32]
-	WORD $0x3d800c4b // str q11, [x2, #48]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $-8, R1
-	CMP $8, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $2, R1
+	WORD $0x4ea81d02 // orr v2.16b, v8.16b, v8.16b
+	WORD $0x4ea11c28 // orr v8.16b, v1.16b, v1.16b
+	WORD $0x4ea31c61 // orr v1.16b, v3.16b, v3.16b
+	WORD $0x4ea81d03 // orr v3.16b, v8.16b, v8.16b
+	ADD $-4, R1
+	// Main loop: a software pipeline of 2 stages, which takes in 4 elements at a time.
+	CMP $4, R1
 	BLT done2
 loop2:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e60df61 // fmul v1.2d, v27.2d, v0.2d
-	WORD $0x6e61e7e2 // fcmge v2.2d, v31.2d, v1.2d
-	WORD $0x4e621c02 // bic v2.16b, v0.16b, v2.16b
-	WORD $0x4ebd1c21 // orr v1.16b, v1.16b, v29.16b
-	WORD $0x4e7cf421 // fmax v1.2d, v1.2d, v28.2d
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
-	WORD $0x3dc099a3 // ldr q3, [x13, #608]
-	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
-	WORD $0x4e60cc24 // fmla v4.2d, v1.2d, v0.2d
-	WORD $0x4ee3d483 // fsub v3.2d, v4.2d, v3.2d
-	WORD $0x3dc03da0 // ldr q0, [x13, #240]
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x3dc09da0 // ldr q0, [x13, #624]
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x3dc0a1a0 // ldr q0, [x13, #640]
-	WORD $0x4e61cfc0 // fmla v0.2d, v30.2d, v1.2d
-	WORD $0x3dc0a5a3 // ldr q3, [x13, #656]
-	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
-	WORD $0x3dc0a9a0 // ldr q0, [x13, #672]
-	WORD $0x4e61cc60 // fmla v0.2d, v3.2d, v1.2d
-	WORD $0x3dc0ada3 // ldr q3, [x13, #688]
-	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
-	WORD $0x3dc0b1a0 // ldr q0, [x13, #704]
-	WORD $0x4e61cc60 // fmla v0.2d, v3.2d, v1.2d
-	WORD $0x3dc0b5a3 // ldr q3, [x13, #720]
-	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
-	WORD $0x3dc0b9a0 // ldr q0, [x13, #736]
-	WORD $0x4e61cc60 // fmla v0.2d, v3.2d, v1.2d
+	WORD $0x6e63dc48 // fmul v8.2d, v2.2d, v3.2d
+	WORD $0x6e67dcc9 // fmul v9.2d, v6.2d, v7.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD $0x3dc0086a // ldr q10, [x3, #32]
+	WORD $0x6e6adeca // fmul v10.2d, v22.2d, v10.2d
+	WORD $0x3dc00c6b // ldr q11, [x3, #48]
+	WORD $0x6e6bdecb // fmul v11.2d, v22.2d, v11.2d
+	WORD $0x6ee38421 // sub v1.2d, v1.2d, v3.2d
+	WORD $0x6ee784a5 // sub v5.2d, v5.2d, v7.2d
+	WORD $0x6e61dd08 // fmul v8.2d, v8.2d, v1.2d
+	WORD $0x6e65dd29 // fmul v9.2d, v9.2d, v5.2d
+	WORD $0x4ebf1d4c // orr v12.16b, v10.16b, v31.16b
+	WORD $0x4ebf1d6d // orr v13.16b, v11.16b, v31.16b
+	WORD $0x3dc145ae // ldr q14, [x13, #1296]
+	WORD $0x4e68cfce // fmla v14.2d, v30.2d, v8.2d
+	WORD $0x3dc145af // ldr q15, [x13, #1296]
+	WORD $0x4e69cfcf // fmla v15.2d, v30.2d, v9.2d
+	WORD $0x4e7df58c // fmax v12.2d, v12.2d, v29.2d
+	WORD $0x4e7df5ad // fmax v13.2d, v13.2d, v29.2d
+	WORD $0x3dc149b0 // ldr q16, [x13, #1312]
+	WORD $0x4e68cdd0 // fmla v16.2d, v14.2d, v8.2d
+	WORD $0x3dc149ae // ldr q14, [x13, #1312]
+	WORD $0x4e69cdee // fmla v14.2d, v15.2d, v9.2d
+	WORD $0x3dc14daf // ldr q15, [x13, #1328]
+	WORD $0x4e68ce0f // fmla v15.2d, v16.2d, v8.2d
+	WORD $0x3dc14db0 // ldr q16, [x13, #1328]
+	WORD $0x4e69cdd0 // fmla v16.2d, v14.2d, v9.2d
+	WORD $0x3dc095ae // ldr q14, [x13, #592]
+	WORD $0x4e7ccd8e // fmla v14.2d, v12.2d, v28.2d
+	WORD $0x3dc095b1 // ldr q17, [x13, #592]
+	WORD $0x4e7ccdb1 // fmla v17.2d, v13.2d, v28.2d
+	WORD $0x3dc151b2 // ldr q18, [x13, #1344]
+	WORD $0x4e68cdf2 // fmla v18.2d, v15.2d, v8.2d
+	WORD $0x3dc151af // ldr q15, [x13, #1344]
+	WORD $0x4e69ce0f // fmla v15.2d, v16.2d, v9.2d
+	WORD $0x4efbd5d0 // fsub v16.2d, v14.2d, v27.2d
+	WORD $0x4efbd633 // fsub v19.2d, v17.2d, v27.2d
+	WORD $0x3dc155b4 // ldr q20, [x13, #1360]
+	WORD $0x4e68ce54 // fmla v20.2d, v18.2d, v8.2d
+	WORD $0x3dc155b2 // ldr q18, [x13, #1360]
+	WORD $0x4e69cdf2 // fmla v18.2d, v15.2d, v9.2d
+	WORD $0x4e7ace0c // fmla v12.2d, v16.2d, v26.2d
+	WORD $0x4e7ace6d // fmla v13.2d, v19.2d, v26.2d
+	WORD $0x3dc159af // ldr q15, [x13, #1376]
+	WORD $0x4e68ce8f // fmla v15.2d, v20.2d, v8.2d
+	WORD $0x3dc159b4 // ldr q20, [x13, #1376]
+	WORD $0x4e69ce54 // fmla v20.2d, v18.2d, v9.2d
+	WORD $0x3dc15db2 // ldr q18, [x13, #1392]
+	WORD $0x4e68cdf2 // fmla v18.2d, v15.2d, v8.2d
+	WORD $0x3dc15daf // ldr q15, [x13, #1392]
+	WORD $0x4e69ce8f // fmla v15.2d, v20.2d, v9.2d
+	WORD $0x4e79ce0c // fmla v12.2d, v16.2d, v25.2d
+	WORD $0x4e79ce6d // fmla v13.2d, v19.2d, v25.2d
+	WORD $0x3dc161b0 // ldr q16, [x13, #1408]
+	WORD $0x4e68ce50 // fmla v16.2d, v18.2d, v8.2d
+	WORD $0x3dc161b2 // ldr q18, [x13, #1408]
+	WORD $0x4e69cdf2 // fmla v18.2d, v15.2d, v9.2d
+	WORD $0x3dc165af // ldr q15, [x13, #1424]
+	WORD $0x4e68ce0f // fmla v15.2d, v16.2d, v8.2d
+	WORD $0x3dc165b0 // ldr q16, [x13, #1424]
+	WORD $0x4e69ce50 // fmla v16.2d, v18.2d, v9.2d
+	WORD $0x3dc0a1b2 // ldr q18, [x13, #640]
+	WORD $0x4e6ccf12 // fmla v18.2d, v24.2d, v12.2d
+	WORD $0x3dc0a1b3 // ldr q19, [x13, #640]
+	WORD $0x4e6dcf13 // fmla v19.2d, v24.2d, v13.2d
+	WORD $0x3dc169b4 // ldr q20, [x13, #1440]
+	WORD $0x4e68cdf4 // fmla v20.2d, v15.2d, v8.2d
+	WORD $0x3dc169af // ldr q15, [x13, #1440]
+	WORD $0x4e69ce0f // fmla v15.2d, v16.2d, v9.2d
+	WORD $0x3dc16db0 // ldr q16, [x13, #1456]
+	WORD $0x4e68ce90 // fmla v16.2d, v20.2d, v8.2d
+	WORD $0x3dc16db4 // ldr q20, [x13, #1456]
+	WORD $0x4e69cdf4 // fmla v20.2d, v15.2d, v9.2d
+	WORD $0x3dc0a5af // ldr q15, [x13, #656]
+	WORD $0x4e6cce4f // fmla v15.2d, v18.2d, v12.2d
+	WORD $0x3dc0a5b2 // ldr q18, [x13, #656]
+	WORD $0x4e6dce72 // fmla v18.2d, v19.2d, v13.2d
+	WORD $0x3dc171b3 // ldr q19, [x13, #1472]
+	WORD $0x4e68ce13 // fmla v19.2d, v16.2d, v8.2d
+	WORD $0x3dc171b0 // ldr q16, [x13, #1472]
+	WORD $0x4e69ce90 // fmla v16.2d, v20.2d, v9.2d
+	WORD $0x3dc0a9b4 // ldr q20, [x13, #672]
+	WORD $0x4e6ccdf4 // fmla v20.2d, v15.2d, v12.2d
+	WORD $0x3dc0a9af // ldr q15, [x13, #672]
+	WORD $0x4e6dce4f // fmla v15.2d, v18.2d, v13.2d
+	WORD $0x3dc175b2 // ldr q18, [x13, #1488]
+	WORD $0x4e68ce72 // fmla v18.2d, v19.2d, v8.2d
+	WORD $0x3dc175b3 // ldr q19, [x13, #1488]
+	WORD $0x4e69ce13 // fmla v19.2d, v16.2d, v9.2d
+	WORD $0x3dc179b0 // ldr q16, [x13, #1504]
+	WORD $0x4e68ce50 // fmla v16.2d, v18.2d, v8.2d
+	WORD $0x3dc179b2 // ldr q18, [x13, #1504]
+	WORD $0x4e69ce72 // fmla v18.2d, v19.2d, v9.2d
+	WORD $0x3dc0adb3 // ldr q19, [x13, #688]
+	WORD $0x4e6cce93 // fmla v19.2d, v20.2d, v12.2d
+	WORD $0x3dc0adb4 // ldr q20, [x13, #688]
+	WORD $0x4e6dcdf4 // fmla v20.2d, v15.2d, v13.2d
+	WORD $0x3dc17daf // ldr q15, [x13, #1520]
+	WORD $0x4e68ce0f // fmla v15.2d, v16.2d, v8.2d
+	WORD $0x3dc17db0 // ldr q16, [x13, #1520]
+	WORD $0x4e69ce50 // fmla v16.2d, v18.2d, v9.2d
+	WORD $0x3dc0b1b2 // ldr q18, [x13, #704]
+	WORD $0x4e6cce72 // fmla v18.2d, v19.2d, v12.2d
+	WORD $0x3dc0b1b3 // ldr q19, [x13, #704]
+	WORD $0x4e6dce93 // fmla v19.2d, v20.2d, v13.2d
+	WORD $0x3dc181b4 // ldr q20, [x13, #1536]
+	WORD $0x4e68cdf4 // fmla v20.2d, v15.2d, v8.2d
+	WORD $0x3dc181af // ldr q15, [x13, #1536]
+	WORD $0x4e69ce0f // fmla v15.2d, v16.2d, v9.2d
+	WORD $0x3dc0b5b0 // ldr q16, [x13, #720]
+	WORD $0x4e6cce50 // fmla v16.2d, v18.2d, v12.2d
+	WORD $0x3dc0b5b2 // ldr q18, [x13, #720]
+	WORD $0x4e6dce72 // fmla v18.2d, v19.2d, v13.2d
+	WORD $0x3dc185b3 // ldr q19, [x13, #1552]
+	WORD $0x4e68ce93 // fmla v19.2d, v20.2d, v8.2d
+	WORD $0x3dc185b4 // ldr q20, [x13, #1552]
+	WORD $0x4e69cdf4 // fmla v20.2d, v15.2d, v9.2d
+	WORD $0x6e62dea2 // fmul v2.2d, v21.2d, v2.2d
+	WORD $0x6e66dea6 // fmul v6.2d, v21.2d, v6.2d
+	WORD $0x3dc0b9af // ldr q15, [x13, #736]
+	WORD $0x4e6cce0f // fmla v15.2d, v16.2d, v12.2d
+	WORD $0x3dc0b9b0 // ldr q16, [x13, #736]
+	WORD $0x4e6dce50 // fmla v16.2d, v18.2d, v13.2d
+	WORD $0x3dc189b2 // ldr q18, [x13, #1568]
+	WORD $0x4e68ce72 // fmla v18.2d, v19.2d, v8.2d
+	WORD $0x3dc189b3 // ldr q19, [x13, #1568]
+	WORD $0x4e69ce93 // fmla v19.2d, v20.2d, v9.2d
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
 	WORD $0x3dc0bda3 // ldr q3, [x13, #752]
-	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
-	WORD $0x3dc0c1a0 // ldr q0, [x13, #768]
-	WORD $0x4e61cc60 // fmla v0.2d, v3.2d, v1.2d
+	WORD $0x4e6ccde3 // fmla v3.2d, v15.2d, v12.2d
+	WORD $0x3dc0bda7 // ldr q7, [x13, #752]
+	WORD $0x4e6dce07 // fmla v7.2d, v16.2d, v13.2d
+	WORD $0x6e72dd08 // fmul v8.2d, v8.2d, v18.2d
+	WORD $0x6e73dd29 // fmul v9.2d, v9.2d, v19.2d
+	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
+	WORD $0x6e65dcc6 // fmul v6.2d, v6.2d, v5.2d
+	WORD $0x4e62cd02 // fmla v2.2d, v8.2d, v2.2d
+	WORD $0x4e66cd26 // fmla v6.2d, v9.2d, v6.2d
+	WORD $0x3dc0c1a1 // ldr q1, [x13, #768]
+	WORD $0x4e6ccc61 // fmla v1.2d, v3.2d, v12.2d
+	WORD $0x3dc0c1a3 // ldr q3, [x13, #768]
+	WORD $0x4e6dcce3 // fmla v3.2d, v7.2d, v13.2d
+	WORD $0x6e60e6e0 // fcmge v0.2d, v23.2d, v0.2d
+	WORD $0x6e64e6e4 // fcmge v4.2d, v23.2d, v4.2d
+	WORD $0x3dc069a5 // ldr q5, [x13, #416]
+	WORD $0x4e6ccc25 // fmla v5.2d, v1.2d, v12.2d
+	WORD $0x3dc069a1 // ldr q1, [x13, #416]
+	WORD $0x4e6dcc61 // fmla v1.2d, v3.2d, v13.2d
+	WORD $0x3dc00063 // ldr q3, [x3, #0]
+	WORD $0x4e601c60 // bic v0.16b, v3.16b, v0.16b
+	WORD $0x3dc00463 // ldr q3, [x3, #16]
+	WORD $0x4e641c64 // bic v4.16b, v3.16b, v4.16b
 	WORD $0x3dc069a3 // ldr q3, [x13, #416]
-	WORD $0x4ea31c65 // orr v5.16b, v3.16b, v3.16b
-	WORD $0x4e61cc05 // fmla v5.2d, v0.2d, v1.2d
-	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
-	WORD $0x6f7f0480 // ushr v0.2d, v4.2d, #1
+	WORD $0x4e6ccca3 // fmla v3.2d, v5.2d, v12.2d
+	WORD $0x3dc069a5 // ldr q5, [x13, #416]
+	WORD $0x4e6dcc25 // fmla v5.2d, v1.2d, v13.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
+	WORD $0x6f7f05c1 // ushr v1.2d, v14.2d, #1
+	WORD $0x6f7f0627 // ushr v7.2d, v17.2d, #1
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800444 // str q4, [x2, #16]
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
+	WORD $0x4ea51ca6 // orr v6.16b, v5.16b, v5.16b
+	WORD $0x4eb11e25 // orr v5.16b, v17.16b, v17.16b
+	WORD $0x4eab1d64 // orr v4.16b, v11.16b, v11.16b
+	WORD $0x4ea31c62 // orr v2.16b, v3.16b, v3.16b
+	WORD $0x4ea11c23 // orr v3.16b, v1.16b, v1.16b
+	WORD $0x4eae1dc1 // orr v1.16b, v14.16b, v14.16b
+	WORD $0x4eaa1d40 // orr v0.16b, v10.16b, v10.16b
+	ADD $32, R2
+	ADD $32, R3
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	// Epilogue: drain the pipeline.
+	WORD $0x6e63dc48 // fmul v8.2d, v2.2d, v3.2d
+	WORD $0x6e67dcc9 // fmul v9.2d, v6.2d, v7.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
+	WORD $0x6ee38421 // sub v1.2d, v1.2d, v3.2d
+	WORD $0x6ee784a5 // sub v5.2d, v5.2d, v7.2d
+	WORD $0x6e61dd08 // fmul v8.2d, v8.2d, v1.2d
+	WORD $0x6e65dd29 // fmul v9.2d, v9.2d, v5.2d
+	WORD $0x3dc145aa // ldr q10, [x13, #1296]
+	WORD $0x4e68cfca // fmla v10.2d, v30.2d, v8.2d
+	WORD $0x3dc145ab // ldr q11, [x13, #1296]
+	WORD $0x4e69cfcb // fmla v11.2d, v30.2d, v9.2d
+	WORD $0x3dc149ac // ldr q12, [x13, #1312]
+	WORD $0x4e68cd4c // fmla v12.2d, v10.2d, v8.2d
+	WORD $0x3dc149aa // ldr q10, [x13, #1312]
+	WORD $0x4e69cd6a // fmla v10.2d, v11.2d, v9.2d
+	WORD $0x3dc14dab // ldr q11, [x13, #1328]
+	WORD $0x4e68cd8b // fmla v11.2d, v12.2d, v8.2d
+	WORD $0x3dc14dac // ldr q12, [x13, #1328]
+	WORD $0x4e69cd4c // fmla v12.2d, v10.2d, v9.2d
+	WORD $0x3dc151aa // ldr q10, [x13, #1344]
+	WORD $0x4e68cd6a // fmla v10.2d, v11.2d, v8.2d
+	WORD $0x3dc151ab // ldr q11, [x13, #1344]
+	WORD $0x4e69cd8b // fmla v11.2d, v12.2d, v9.2d
+	WORD $0x3dc155ac // ldr q12, [x13, #1360]
+	WORD $0x4e68cd4c // fmla v12.2d, v10.2d, v8.2d
+	WORD $0x3dc155aa // ldr q10, [x13, #1360]
+	WORD $0x4e69cd6a // fmla v10.2d, v11.2d, v9.2d
+	WORD $0x3dc159ab // ldr q11, [x13, #1376]
+	WORD $0x4e68cd8b // fmla v11.2d, v12.2d, v8.2d
+	WORD $0x3dc159ac // ldr q12, [x13, #1376]
+	WORD $0x4e69cd4c // fmla v12.2d, v10.2d, v9.2d
+	WORD $0x3dc15daa // ldr q10, [x13, #1392]
+	WORD $0x4e68cd6a // fmla v10.2d, v11.2d, v8.2d
+	WORD $0x3dc15dab // ldr q11, [x13, #1392]
+	WORD $0x4e69cd8b // fmla v11.2d, v12.2d, v9.2d
+	WORD $0x3dc161ac // ldr q12, [x13, #1408]
+	WORD $0x4e68cd4c // fmla v12.2d, v10.2d, v8.2d
+	WORD $0x3dc161aa // ldr q10, [x13, #1408]
+	WORD $0x4e69cd6a // fmla v10.2d, v11.2d, v9.2d
+	WORD $0x3dc165ab // ldr q11, [x13, #1424]
+	WORD $0x4e68cd8b // fmla v11.2d, v12.2d, v8.2d
+	WORD $0x3dc165ac // ldr q12, [x13, #1424]
+	WORD $0x4e69cd4c // fmla v12.2d, v10.2d, v9.2d
+	WORD $0x3dc169aa // ldr q10, [x13, #1440]
+	WORD $0x4e68cd6a // fmla v10.2d, v11.2d, v8.2d
+	WORD $0x3dc169ab // ldr q11, [x13, #1440]
+	WORD $0x4e69cd8b // fmla v11.2d, v12.2d, v9.2d
+	WORD $0x3dc16dac // ldr q12, [x13, #1456]
+	WORD $0x4e68cd4c // fmla v12.2d, v10.2d, v8.2d
+	WORD $0x3dc16daa // ldr q10, [x13, #1456]
+	WORD $0x4e69cd6a // fmla v10.2d, v11.2d, v9.2d
+	WORD $0x3dc171ab // ldr q11, [x13, #1472]
+	WORD $0x4e68cd8b // fmla v11.2d, v12.2d, v8.2d
+	WORD $0x3dc171ac // ldr q12, [x13, #1472]
+	WORD $0x4e69cd4c // fmla v12.2d, v10.2d, v9.2d
+	WORD $0x3dc175aa // ldr q10, [x13, #1488]
+	WORD $0x4e68cd6a // fmla v10.2d, v11.2d, v8.2d
+	WORD $0x3dc175ab // ldr q11, [x13, #1488]
+	WORD $0x4e69cd8b // fmla v11.2d, v12.2d, v9.2d
+	WORD $0x3dc179ac // ldr q12, [x13, #1504]
+	WORD $0x4e68cd4c // fmla v12.2d, v10.2d, v8.2d
+	WORD $0x3dc179aa // ldr q10, [x13, #1504]
+	WORD $0x4e69cd6a // fmla v10.2d, v11.2d, v9.2d
+	WORD $0x3dc17dab // ldr q11, [x13, #1520]
+	WORD $0x4e68cd8b // fmla v11.2d, v12.2d, v8.2d
+	WORD $0x3dc17dac // ldr q12, [x13, #1520]
+	WORD $0x4e69cd4c // fmla v12.2d, v10.2d, v9.2d
+	WORD $0x3dc181aa // ldr q10, [x13, #1536]
+	WORD $0x4e68cd6a // fmla v10.2d, v11.2d, v8.2d
+	WORD $0x3dc181ab // ldr q11, [x13, #1536]
+	WORD $0x4e69cd8b // fmla v11.2d, v12.2d, v9.2d
+	WORD $0x3dc185ac // ldr q12, [x13, #1552]
+	WORD $0x4e68cd4c // fmla v12.2d, v10.2d, v8.2d
+	WORD $0x3dc185aa // ldr q10, [x13, #1552]
+	WORD $0x4e69cd6a // fmla v10.2d, v11.2d, v9.2d
+	WORD $0x6e62dea2 // fmul v2.2d, v21.2d, v2.2d
+	WORD $0x6e66dea6 // fmul v6.2d, v21.2d, v6.2d
+	WORD $0x3dc189ab // ldr q11, [x13, #1568]
+	WORD $0x4e68cd8b // fmla v11.2d, v12.2d, v8.2d
+	WORD $0x3dc189ac // ldr q12, [x13, #1568]
+	WORD $0x4e69cd4c // fmla v12.2d, v10.2d, v9.2d
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
+	WORD $0x6e6bdd08 // fmul v8.2d, v8.2d, v11.2d
+	WORD $0x6e6cdd29 // fmul v9.2d, v9.2d, v12.2d
+	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
+	WORD $0x6e65dcc6 // fmul v6.2d, v6.2d, v5.2d
+	WORD $0x4e62cd02 // fmla v2.2d, v8.2d, v2.2d
+	WORD $0x4e66cd26 // fmla v6.2d, v9.2d, v6.2d
+	WORD $0x6e60e6e0 // fcmge v0.2d, v23.2d, v0.2d
+	WORD $0x6e64e6e4 // fcmge v4.2d, v23.2d, v4.2d
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x4e641c24 // bic v4.16b, v1.16b, v4.16b
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e66d484 // fadd v4.2d, v4.2d, v6.2d
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800444 // str q4, [x2, #16]
+	ADD $32, R2
+	ADD $32, R3
+skip1:
+	// One vector at a time.
+	CMP $2, R1
+	BLT done3
+loop3:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x6e60dec1 // fmul v1.2d, v22.2d, v0.2d
+	WORD $0x6e61e6e2 // fcmge v2.2d, v23.2d, v1.2d
+	WORD $0x4e621c02 // bic v2.16b, v0.16b, v2.16b
+	WORD $0x4ebf1c21 // orr v1.16b, v1.16b, v31.16b
+	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
+	WORD $0x3dc095a0 // ldr q0, [x13, #592]
+	WORD $0x4e7ccc20 // fmla v0.2d, v1.2d, v28.2d
+	WORD $0x4efbd403 // fsub v3.2d, v0.2d, v27.2d
+	WORD $0x4e7acc61 // fmla v1.2d, v3.2d, v26.2d
+	WORD $0x4e79cc61 // fmla v1.2d, v3.2d, v25.2d
+	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
+	WORD $0x4e61cf03 // fmla v3.2d, v24.2d, v1.2d
+	WORD $0x3dc0a5a4 // ldr q4, [x13, #656]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc0a9a3 // ldr q3, [x13, #672]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc0ada4 // ldr q4, [x13, #688]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc0b1a3 // ldr q3, [x13, #704]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc0b5a4 // ldr q4, [x13, #720]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc0b9a3 // ldr q3, [x13, #736]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc0bda4 // ldr q4, [x13, #752]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc0c1a3 // ldr q3, [x13, #768]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc069a4 // ldr q4, [x13, #416]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc069a3 // ldr q3, [x13, #416]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x6f7f0401 // ushr v1.2d, v0.2d, #1
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x6e61dc64 // fmul v4.2d, v3.2d, v1.2d
 	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
-	WORD $0x6e60dc61 // fmul v1.2d, v3.2d, v0.2d
-	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD $0x6ee08484 // sub v4.2d, v4.2d, v0.2d
-	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
-	WORD $0x3dc141a5 // ldr q5, [x13, #1280]
-	WORD $0x3dc145a6 // ldr q6, [x13, #1296]
-	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	WORD $0x3dc149a5 // ldr q5, [x13, #1312]
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x3dc14da6 // ldr q6, [x13, #1328]
-	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	WORD $0x3dc151a5 // ldr q5, [x13, #1344]
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x3dc155a6 // ldr q6, [x13, #1360]
-	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	WORD $0x3dc159a5 // ldr q5, [x13, #1376]
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x3dc15da6 // ldr q6, [x13, #1392]
-	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	WORD $0x3dc161a5 // ldr q5, [x13, #1408]
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x3dc165a6 // ldr q6, [x13, #1424]
-	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	WORD $0x3dc169a5 // ldr q5, [x13, #1440]
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x3dc16da6 // ldr q6, [x13, #1456]
-	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	WORD $0x3dc171a5 // ldr q5, [x13, #1472]
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x3dc175a6 // ldr q6, [x13, #1488]
-	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	WORD $0x3dc179a5 // ldr q5, [x13, #1504]
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x3dc17da6 // ldr q6, [x13, #1520]
-	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	WORD $0x3dc181a5 // ldr q5, [x13, #1536]
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x3dc185a6 // ldr q6, [x13, #1552]
-	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	WORD $0x3dc189a5 // ldr q5, [x13, #1568]
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
-	WORD $0x6e63df43 // fmul v3.2d, v26.2d, v3.2d
+	WORD $0x6ee18400 // sub v0.2d, v0.2d, v1.2d
+	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
+	WORD $0x3dc145a5 // ldr q5, [x13, #1296]
+	WORD $0x4e64cfc5 // fmla v5.2d, v30.2d, v4.2d
+	WORD $0x3dc149a6 // ldr q6, [x13, #1312]
+	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
+	WORD $0x3dc14da5 // ldr q5, [x13, #1328]
+	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
+	WORD $0x3dc151a6 // ldr q6, [x13, #1344]
+	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
+	WORD $0x3dc155a5 // ldr q5, [x13, #1360]
+	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
+	WORD $0x3dc159a6 // ldr q6, [x13, #1376]
+	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
+	WORD $0x3dc15da5 // ldr q5, [x13, #1392]
+	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
+	WORD $0x3dc161a6 // ldr q6, [x13, #1408]
+	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
+	WORD $0x3dc165a5 // ldr q5, [x13, #1424]
+	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
+	WORD $0x3dc169a6 // ldr q6, [x13, #1440]
+	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
+	WORD $0x3dc16da5 // ldr q5, [x13, #1456]
+	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
+	WORD $0x3dc171a6 // ldr q6, [x13, #1472]
+	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
+	WORD $0x3dc175a5 // ldr q5, [x13, #1488]
+	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
+	WORD $0x3dc179a6 // ldr q6, [x13, #1504]
+	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
+	WORD $0x3dc17da5 // ldr q5, [x13, #1520]
+	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
+	WORD $0x3dc181a6 // ldr q6, [x13, #1536]
+	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
+	WORD $0x3dc185a5 // ldr q5, [x13, #1552]
+	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
+	WORD $0x3dc189a6 // ldr q6, [x13, #1568]
+	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	WORD $0x6e63dea3 // fmul v3.2d, v21.2d, v3.2d
+	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
 	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
+	WORD $0x4e63cc83 // fmla v3.2d, v4.2d, v3.2d
 	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
 	WORD $0x3d800042 // str q2, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $-2, R1
 	CMP $2, R1
-	BGE loop2
-done2:
+	BGE loop3
+done3:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x6e60df61 // fmul v1.2d, v27.2d, v0.2d
-	WORD $0x6e61e7e2 // fcmge v2.2d, v31.2d, v1.2d
+	WORD $0x6e60dec1 // fmul v1.2d, v22.2d, v0.2d
+	WORD $0x6e61e6e2 // fcmge v2.2d, v23.2d, v1.2d
 	WORD $0x4e621c02 // bic v2.16b, v0.16b, v2.16b
-	WORD $0x4ebd1c21 // orr v1.16b, v1.16b, v29.16b
-	WORD $0x4e7cf421 // fmax v1.2d, v1.2d, v28.2d
-	WORD $0x3dc035a0 // ldr q0, [x13, #208]
-	WORD $0x3dc099a3 // ldr q3, [x13, #608]
-	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
-	WORD $0x4e60cc24 // fmla v4.2d, v1.2d, v0.2d
-	WORD $0x4ee3d483 // fsub v3.2d, v4.2d, v3.2d
-	WORD $0x3dc03da0 // ldr q0, [x13, #240]
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x3dc09da0 // ldr q0, [x13, #624]
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x3dc0a1a0 // ldr q0, [x13, #640]
-	WORD $0x4e61cfc0 // fmla v0.2d, v30.2d, v1.2d
-	WORD $0x3dc0a5a3 // ldr q3, [x13, #656]
-	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
-	WORD $0x3dc0a9a0 // ldr q0, [x13, #672]
-	WORD $0x4e61cc60 // fmla v0.2d, v3.2d, v1.2d
-	WORD $0x3dc0ada3 // ldr q3, [x13, #688]
-	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
-	WORD $0x3dc0b1a0 // ldr q0, [x13, #704]
-	WORD $0x4e61cc60 // fmla v0.2d, v3.2d, v1.2d
-	WORD $0x3dc0b5a3 // ldr q3, [x13, #720]
-	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
-	WORD $0x3dc0b9a0 // ldr q0, [x13, #736]
-	WORD $0x4e61cc60 // fmla v0.2d, v3.2d, v1.2d
-	WORD $0x3dc0bda3 // ldr q3, [x13, #752]
-	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
-	WORD $0x3dc0c1a0 // ldr q0, [x13, #768]
-	WORD $0x4e61cc60 // fmla v0.2d, v3.2d, v1.2d
+	WORD $0x4ebf1c21 // orr v1.16b, v1.16b, v31.16b
+	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
+	WORD $0x3dc095a0 // ldr q0, [x13, #592]
+	WORD $0x4e7ccc20 // fmla v0.2d, v1.2d, v28.2d
+	WORD $0x4efbd403 // fsub v3.2d, v0.2d, v27.2d
+	WORD $0x4e7acc61 // fmla v1.2d, v3.2d, v26.2d
+	WORD $0x4e79cc61 // fmla v1.2d, v3.2d, v25.2d
+	WORD $0x3dc0a1a3 // ldr q3, [x13, #640]
+	WORD $0x4e61cf03 // fmla v3.2d, v24.2d, v1.2d
+	WORD $0x3dc0a5a4 // ldr q4, [x13, #656]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc0a9a3 // ldr q3, [x13, #672]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc0ada4 // ldr q4, [x13, #688]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc0b1a3 // ldr q3, [x13, #704]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc0b5a4 // ldr q4, [x13, #720]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc0b9a3 // ldr q3, [x13, #736]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc0bda4 // ldr q4, [x13, #752]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc0c1a3 // ldr q3, [x13, #768]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc069a4 // ldr q4, [x13, #416]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
 	WORD $0x3dc069a3 // ldr q3, [x13, #416]
-	WORD $0x4ea31c65 // orr v5.16b, v3.16b, v3.16b
-	WORD $0x4e61cc05 // fmla v5.2d, v0.2d, v1.2d
-	WORD $0x4e61cca3 // fmla v3.2d, v5.2d, v1.2d
-	WORD $0x6f7f0480 // ushr v0.2d, v4.2d, #1
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x6f7f0401 // ushr v1.2d, v0.2d, #1
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x6e61dc64 // fmul v4.2d, v3.2d, v1.2d
 	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
-	WORD $0x6e60dc61 // fmul v1.2d, v3.2d, v0.2d
-	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD $0x6ee08484 // sub v4.2d, v4.2d, v0.2d
-	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
-	WORD $0x3dc141a5 // ldr q5, [x13, #1280]
-	WORD $0x3dc145a6 // ldr q6, [x13, #1296]
-	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	WORD $0x3dc149a5 // ldr q5, [x13, #1312]
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x3dc14da6 // ldr q6, [x13, #1328]
-	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	WORD $0x3dc151a5 // ldr q5, [x13, #1344]
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x3dc155a6 // ldr q6, [x13, #1360]
-	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	WORD $0x3dc159a5 // ldr q5, [x13, #1376]
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x3dc15da6 // ldr q6, [x13, #1392]
-	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	WORD $0x3dc161a5 // ldr q5, [x13, #1408]
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x3dc165a6 // ldr q6, [x13, #1424]
-	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	WORD $0x3dc169a5 // ldr q5, [x13, #1440]
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x3dc16da6 // ldr q6, [x13, #1456]
-	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	WORD $0x3dc171a5 // ldr q5, [x13, #1472]
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x3dc175a6 // ldr q6, [x13, #1488]
-	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	WORD $0x3dc179a5 // ldr q5, [x13, #1504]
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x3dc17da6 // ldr q6, [x13, #1520]
-	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	WORD $0x3dc181a5 // ldr q5, [x13, #1536]
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x3dc185a6 // ldr q6, [x13, #1552]
-	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
-	WORD $0x3dc189a5 // ldr q5, [x13, #1568]
-	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
-	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
-	WORD $0x6e63df43 // fmul v3.2d, v26.2d, v3.2d
+	WORD $0x6ee18400 // sub v0.2d, v0.2d, v1.2d
+	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
+	WORD $0x3dc145a5 // ldr q5, [x13, #1296]
+	WORD $0x4e64cfc5 // fmla v5.2d, v30.2d, v4.2d
+	WORD $0x3dc149a6 // ldr q6, [x13, #1312]
+	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
+	WORD $0x3dc14da5 // ldr q5, [x13, #1328]
+	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
+	WORD $0x3dc151a6 // ldr q6, [x13, #1344]
+	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
+	WORD $0x3dc155a5 // ldr q5, [x13, #1360]
+	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
+	WORD $0x3dc159a6 // ldr q6, [x13, #1376]
+	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
+	WORD $0x3dc15da5 // ldr q5, [x13, #1392]
+	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
+	WORD $0x3dc161a6 // ldr q6, [x13, #1408]
+	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
+	WORD $0x3dc165a5 // ldr q5, [x13, #1424]
+	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
+	WORD $0x3dc169a6 // ldr q6, [x13, #1440]
+	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
+	WORD $0x3dc16da5 // ldr q5, [x13, #1456]
+	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
+	WORD $0x3dc171a6 // ldr q6, [x13, #1472]
+	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
+	WORD $0x3dc175a5 // ldr q5, [x13, #1488]
+	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
+	WORD $0x3dc179a6 // ldr q6, [x13, #1504]
+	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
+	WORD $0x3dc17da5 // ldr q5, [x13, #1520]
+	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
+	WORD $0x3dc181a6 // ldr q6, [x13, #1536]
+	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
+	WORD $0x3dc185a5 // ldr q5, [x13, #1552]
+	WORD $0x4e64ccc5 // fmla v5.2d, v6.2d, v4.2d
+	WORD $0x3dc189a6 // ldr q6, [x13, #1568]
+	WORD $0x4e64cca6 // fmla v6.2d, v5.2d, v4.2d
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	WORD $0x6e63dea3 // fmul v3.2d, v21.2d, v3.2d
+	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
 	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
+	WORD $0x4e63cc83 // fmla v3.2d, v4.2d, v3.2d
 	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
 	WORD $0xfd000042 // str d2, [x2, #0]
 	ADD $8, R2
 	ADD $8, R3
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	RET
 
 // func neonSoftplusBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSoftplusBackwardF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc18dbf // ldr q31, [x13, #1584]
-	WORD $0x3dc191be // ldr q30, [x13, #1600]
-	WORD $0x3dc195bd // ldr q29, [x13, #1616]
-	WORD $0x3dc199bc // ldr q28, [x13, #1632]
-	WORD $0x3dc00dbb // ldr q27, [x13, #48]
-	WORD $0x3dc19dba // ldr q26, [x13, #1648]
-	WORD $0x3dc1a1b9 // ldr q25, [x13, #1664]
-	WORD $0x3dc1a5b8 // ldr q24, [x13, #1680]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
 	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
-	CMP $16, R1
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	// Main loop: 7 vectors at a time, interleaved.
+	CMP $28, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e20dee0 // fmul v0.4s, v23.4s, v0.4s
+	WORD $0x6e20dfc0 // fmul v0.4s, v30.4s, v0.4s
 	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x6e21dee1 // fmul v1.4s, v23.4s, v1.4s
+	WORD $0x6e21dfc1 // fmul v1.4s, v30.4s, v1.4s
 	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x6e22dee2 // fmul v2.4s, v23.4s, v2.4s
+	WORD $0x6e22dfc2 // fmul v2.4s, v30.4s, v2.4s
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x6e23dee3 // fmul v3.4s, v23.4s, v3.4s
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
-	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
-	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
-	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
-	WORD $0x4ebdf442 // fmin v2.4s, v2.4s, v29.4s
-	WORD $0x4ebdf463 // fmin v3.4s, v3.4s, v29.4s
-	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc04 // fmla v4.4s, v0.4s, v28.4s
-	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc25 // fmla v5.4s, v1.4s, v28.4s
+	WORD $0x6e23dfc3 // fmul v3.4s, v30.4s, v3.4s
+	WORD $0x3dc01064 // ldr q4, [x3, #64]
+	WORD $0x6e24dfc4 // fmul v4.4s, v30.4s, v4.4s
+	WORD $0x3dc01465 // ldr q5, [x3, #80]
+	WORD $0x6e25dfc5 // fmul v5.4s, v30.4s, v5.4s
+	WORD $0x3dc01866 // ldr q6, [x3, #96]
+	WORD $0x6e26dfc6 // fmul v6.4s, v30.4s, v6.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
+	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
+	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
+	WORD $0x4e3ff484 // fmax v4.4s, v4.4s, v31.4s
+	WORD $0x4e3ff4a5 // fmax v5.4s, v5.4s, v31.4s
+	WORD $0x4e3ff4c6 // fmax v6.4s, v6.4s, v31.4s
+	WORD $0x3dc191a7 // ldr q7, [x13, #1600]
+	WORD $0x4ea7f400 // fmin v0.4s, v0.4s, v7.4s
+	WORD $0x4ea7f421 // fmin v1.4s, v1.4s, v7.4s
+	WORD $0x4ea7f442 // fmin v2.4s, v2.4s, v7.4s
+	WORD $0x4ea7f463 // fmin v3.4s, v3.4s, v7.4s
+	WORD $0x4ea7f484 // fmin v4.4s, v4.4s, v7.4s
+	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
+	WORD $0x4ea7f4c6 // fmin v6.4s, v6.4s, v7.4s
+	WORD $0x3dc195a7 // ldr q7, [x13, #1616]
+	WORD $0x3dc00da8 // ldr q8, [x13, #48]
+	WORD $0x4e27cc08 // fmla v8.4s, v0.4s, v7.4s
+	WORD $0x3dc00da9 // ldr q9, [x13, #48]
+	WORD $0x4e27cc29 // fmla v9.4s, v1.4s, v7.4s
+	WORD $0x3dc00daa // ldr q10, [x13, #48]
+	WORD $0x4e27cc4a // fmla v10.4s, v2.4s, v7.4s
+	WORD $0x3dc00dab // ldr q11, [x13, #48]
+	WORD $0x4e27cc6b // fmla v11.4s, v3.4s, v7.4s
+	WORD $0x3dc00dac // ldr q12, [x13, #48]
+	WORD $0x4e27cc8c // fmla v12.4s, v4.4s, v7.4s
+	WORD $0x3dc00dad // ldr q13, [x13, #48]
+	WORD $0x4e27ccad // fmla v13.4s, v5.4s, v7.4s
+	WORD $0x3dc00dae // ldr q14, [x13, #48]
+	WORD $0x4e27ccce // fmla v14.4s, v6.4s, v7.4s
+	WORD $0x3dc00da7 // ldr q7, [x13, #48]
+	WORD $0x4ea7d50f // fsub v15.4s, v8.4s, v7.4s
+	WORD $0x4ea7d530 // fsub v16.4s, v9.4s, v7.4s
+	WORD $0x4ea7d551 // fsub v17.4s, v10.4s, v7.4s
+	WORD $0x4ea7d572 // fsub v18.4s, v11.4s, v7.4s
+	WORD $0x4ea7d593 // fsub v19.4s, v12.4s, v7.4s
+	WORD $0x4ea7d5b4 // fsub v20.4s, v13.4s, v7.4s
+	WORD $0x4ea7d5c7 // fsub v7.4s, v14.4s, v7.4s
+	WORD $0x3dc199b5 // ldr q21, [x13, #1632]
+	WORD $0x4e35cde0 // fmla v0.4s, v15.4s, v21.4s
+	WORD $0x4e35ce01 // fmla v1.4s, v16.4s, v21.4s
+	WORD $0x4e35ce22 // fmla v2.4s, v17.4s, v21.4s
+	WORD $0x4e35ce43 // fmla v3.4s, v18.4s, v21.4s
+	WORD $0x4e35ce64 // fmla v4.4s, v19.4s, v21.4s
+	WORD $0x4e35ce85 // fmla v5.4s, v20.4s, v21.4s
+	WORD $0x4e35cce6 // fmla v6.4s, v7.4s, v21.4s
+	WORD $0x6e20dc07 // fmul v7.4s, v0.4s, v0.4s
+	WORD $0x6e21dc2f // fmul v15.4s, v1.4s, v1.4s
+	WORD $0x6e22dc50 // fmul v16.4s, v2.4s, v2.4s
+	WORD $0x6e23dc71 // fmul v17.4s, v3.4s, v3.4s
+	WORD $0x6e24dc92 // fmul v18.4s, v4.4s, v4.4s
+	WORD $0x6e25dcb3 // fmul v19.4s, v5.4s, v5.4s
+	WORD $0x6e26dcd4 // fmul v20.4s, v6.4s, v6.4s
+	WORD $0x3dc19db5 // ldr q21, [x13, #1648]
+	WORD $0x3dc1a1b6 // ldr q22, [x13, #1664]
+	WORD $0x4e27ceb6 // fmla v22.4s, v21.4s, v7.4s
+	WORD $0x3dc1a1b7 // ldr q23, [x13, #1664]
+	WORD $0x4e2fceb7 // fmla v23.4s, v21.4s, v15.4s
+	WORD $0x3dc1a1b8 // ldr q24, [x13, #1664]
+	WORD $0x4e30ceb8 // fmla v24.4s, v21.4s, v16.4s
+	WORD $0x3dc1a1b9 // ldr q25, [x13, #1664]
+	WORD $0x4e31ceb9 // fmla v25.4s, v21.4s, v17.4s
+	WORD $0x3dc1a1ba // ldr q26, [x13, #1664]
+	WORD $0x4e32ceba // fmla v26.4s, v21.4s, v18.4s
+	WORD $0x3dc1a1bb // ldr q27, [x13, #1664]
+	WORD $0x4e33cebb // fmla v27.4s, v21.4s, v19.4s
+	WORD $0x3dc1a1bc // ldr q28, [x13, #1664]
+	WORD $0x4e34cebc // fmla v28.4s, v21.4s, v20.4s
+	WORD $0x3dc1a5b5 // ldr q21, [x13, #1680]
+	WORD $0x4e27ced5 // fmla v21.4s, v22.4s, v7.4s
+	WORD $0x3dc1a5a7 // ldr q7, [x13, #1680]
+	WORD $0x4e2fcee7 // fmla v7.4s, v23.4s, v15.4s
+	WORD $0x3dc1a5af // ldr q15, [x13, #1680]
+	WORD $0x4e30cf0f // fmla v15.4s, v24.4s, v16.4s
+	WORD $0x3dc1a5b0 // ldr q16, [x13, #1680]
+	WORD $0x4e31cf30 // fmla v16.4s, v25.4s, v17.4s
+	WORD $0x3dc1a5b1 // ldr q17, [x13, #1680]
+	WORD $0x4e32cf51 // fmla v17.4s, v26.4s, v18.4s
+	WORD $0x3dc1a5b2 // ldr q18, [x13, #1680]
+	WORD $0x4e33cf72 // fmla v18.4s, v27.4s, v19.4s
+	WORD $0x3dc1a5b3 // ldr q19, [x13, #1680]
+	WORD $0x4e34cf93 // fmla v19.4s, v28.4s, v20.4s
+	WORD $0x4e20d6b4 // fadd v20.4s, v21.4s, v0.4s
+	WORD $0x4e21d4f6 // fadd v22.4s, v7.4s, v1.4s
+	WORD $0x4e22d5f7 // fadd v23.4s, v15.4s, v2.4s
+	WORD $0x4e23d618 // fadd v24.4s, v16.4s, v3.4s
+	WORD $0x4e24d639 // fadd v25.4s, v17.4s, v4.4s
+	WORD $0x4e25d65a // fadd v26.4s, v18.4s, v5.4s
+	WORD $0x4e26d67b // fadd v27.4s, v19.4s, v6.4s
+	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
+	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
+	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
+	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
+	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
+	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
+	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
+	WORD $0x4ea0d6b5 // fsub v21.4s, v21.4s, v0.4s
+	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
+	WORD $0x4ea2d5ef // fsub v15.4s, v15.4s, v2.4s
+	WORD $0x4ea3d610 // fsub v16.4s, v16.4s, v3.4s
+	WORD $0x4ea4d631 // fsub v17.4s, v17.4s, v4.4s
+	WORD $0x4ea5d652 // fsub v18.4s, v18.4s, v5.4s
+	WORD $0x4ea6d673 // fsub v19.4s, v19.4s, v6.4s
+	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
+	WORD $0x4e35cd00 // fmla v0.4s, v8.4s, v21.4s
+	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
+	WORD $0x4e27cd21 // fmla v1.4s, v9.4s, v7.4s
+	WORD $0x4eb71ee2 // orr v2.16b, v23.16b, v23.16b
+	WORD $0x4e2fcd42 // fmla v2.4s, v10.4s, v15.4s
+	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
+	WORD $0x4e30cd63 // fmla v3.4s, v11.4s, v16.4s
+	WORD $0x4eb91f24 // orr v4.16b, v25.16b, v25.16b
+	WORD $0x4e31cd84 // fmla v4.4s, v12.4s, v17.4s
+	WORD $0x4eba1f45 // orr v5.16b, v26.16b, v26.16b
+	WORD $0x4e32cda5 // fmla v5.4s, v13.4s, v18.4s
 	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc46 // fmla v6.4s, v2.4s, v28.4s
-	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc67 // fmla v7.4s, v3.4s, v28.4s
-	WORD $0x4ebbd488 // fsub v8.4s, v4.4s, v27.4s
-	WORD $0x4ebbd4a9 // fsub v9.4s, v5.4s, v27.4s
-	WORD $0x4ebbd4ca // fsub v10.4s, v6.4s, v27.4s
-	WORD $0x4ebbd4eb // fsub v11.4s, v7.4s, v27.4s
-	WORD $0x4e3acd00 // fmla v0.4s, v8.4s, v26.4s
-	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
-	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
-	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
-	WORD $0x6e20dc08 // fmul v8.4s, v0.4s, v0.4s
-	WORD $0x6e21dc29 // fmul v9.4s, v1.4s, v1.4s
-	WORD $0x6e22dc4a // fmul v10.4s, v2.4s, v2.4s
-	WORD $0x6e23dc6b // fmul v11.4s, v3.4s, v3.4s
-	WORD $0x4eb91f2c // orr v12.16b, v25.16b, v25.16b
-	WORD $0x4e28cfec // fmla v12.4s, v31.4s, v8.4s
-	WORD $0x4eb91f2d // orr v13.16b, v25.16b, v25.16b
-	WORD $0x4e29cfed // fmla v13.4s, v31.4s, v9.4s
-	WORD $0x4eb91f2e // orr v14.16b, v25.16b, v25.16b
-	WORD $0x4e2acfee // fmla v14.4s, v31.4s, v10.4s
-	WORD $0x4eb91f2f // orr v15.16b, v25.16b, v25.16b
-	WORD $0x4e2bcfef // fmla v15.4s, v31.4s, v11.4s
-	WORD $0x4eb81f10 // orr v16.16b, v24.16b, v24.16b
-	WORD $0x4e28cd90 // fmla v16.4s, v12.4s, v8.4s
-	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
-	WORD $0x4e29cda8 // fmla v8.4s, v13.4s, v9.4s
-	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
-	WORD $0x4e2acdc9 // fmla v9.4s, v14.4s, v10.4s
-	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
-	WORD $0x4e2bcdea // fmla v10.4s, v15.4s, v11.4s
-	WORD $0x4e20d60b // fadd v11.4s, v16.4s, v0.4s
-	WORD $0x4e21d50c // fadd v12.4s, v8.4s, v1.4s
-	WORD $0x4e22d52d // fadd v13.4s, v9.4s, v2.4s
-	WORD $0x4e23d54e // fadd v14.4s, v10.4s, v3.4s
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
-	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x4ea0d610 // fsub v16.4s, v16.4s, v0.4s
-	WORD $0x4ea1d508 // fsub v8.4s, v8.4s, v1.4s
-	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
-	WORD $0x4ea3d54a // fsub v10.4s, v10.4s, v3.4s
-	WORD $0x4eab1d60 // orr v0.16b, v11.16b, v11.16b
-	WORD $0x4e30cc80 // fmla v0.4s, v4.4s, v16.4s
-	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
-	WORD $0x4e28cca1 // fmla v1.4s, v5.4s, v8.4s
-	WORD $0x4ead1da2 // orr v2.16b, v13.16b, v13.16b
-	WORD $0x4e29ccc2 // fmla v2.4s, v6.4s, v9.4s
-	WORD $0x4eae1dc3 // orr v3.16b, v14.16b, v14.16b
-	WORD $0x4e2acce3 // fmla v3.4s, v7.4s, v10.4s
-	WORD $0x6e20fd6b // fdiv v11.4s, v11.4s, v0.4s
-	WORD $0x6e21fd8c // fdiv v12.4s, v12.4s, v1.4s
-	WORD $0x6e22fdad // fdiv v13.4s, v13.4s, v2.4s
-	WORD $0x6e23fdce // fdiv v14.4s, v14.4s, v3.4s
+	WORD $0x4e33cdc6 // fmla v6.4s, v14.4s, v19.4s
+	WORD $0x6e20fe94 // fdiv v20.4s, v20.4s, v0.4s
+	WORD $0x6e21fed6 // fdiv v22.4s, v22.4s, v1.4s
+	WORD $0x6e22fef7 // fdiv v23.4s, v23.4s, v2.4s
+	WORD $0x6e23ff18 // fdiv v24.4s, v24.4s, v3.4s
+	WORD $0x6e24ff39 // fdiv v25.4s, v25.4s, v4.4s
+	WORD $0x6e25ff5a // fdiv v26.4s, v26.4s, v5.4s
+	WORD $0x6e26ff7b // fdiv v27.4s, v27.4s, v6.4s
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
+	WORD $0x6e20de94 // fmul v20.4s, v20.4s, v0.4s
 	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x6e20dd8c // fmul v12.4s, v12.4s, v0.4s
+	WORD $0x6e20ded6 // fmul v22.4s, v22.4s, v0.4s
 	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x6e20ddad // fmul v13.4s, v13.4s, v0.4s
+	WORD $0x6e20def7 // fmul v23.4s, v23.4s, v0.4s
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
-	WORD $0x6e20ddce // fmul v14.4s, v14.4s, v0.4s
-	WORD $0x3d80004b // str q11, [x2, #0]
-	WORD $0x3d80044c // str q12, [x2, #16]
-	WORD $0x3d80084d // str q13, [x2, #32]
-	WORD $0x3d800c4e // str q14, [x2, #48]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $64, R4
-	ADD $-16, R1
-	CMP $16, R1
+	WORD $0x6e20df18 // fmul v24.4s, v24.4s, v0.4s
+	WORD $0x3dc01080 // ldr q0, [x4, #64]
+	WORD $0x6e20df39 // fmul v25.4s, v25.4s, v0.4s
+	WORD $0x3dc01480 // ldr q0, [x4, #80]
+	WORD $0x6e20df5a // fmul v26.4s, v26.4s, v0.4s
+	WORD $0x3dc01880 // ldr q0, [x4, #96]
+	WORD $0x6e20df7b // fmul v27.4s, v27.4s, v0.4s
+	WORD $0x3d800054 // str q20, [x2, #0]
+	WORD $0x3d800456 // str q22, [x2, #16]
+	WORD $0x3d800857 // str q23, [x2, #32]
+	WORD $0x3d800c58 // str q24, [x2, #48]
+	WORD $0x3d801059 // str q25, [x2, #64]
+	WORD $0x3d80145a // str q26, [x2, #80]
+	WORD $0x3d80185b // str q27, [x2, #96]
+	ADD $112, R2
+	ADD $112, R3
+	ADD $112, R4
+	ADD $-28, R1
+	CMP $28, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -3947,27 +5545,32 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e20dee0 // fmul v0.4s, v23.4s, v0.4s
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
-	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
-	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x6e20dc02 // fmul v2.4s, v0.4s, v0.4s
-	WORD $0x4eb91f23 // orr v3.16b, v25.16b, v25.16b
-	WORD $0x4e22cfe3 // fmla v3.4s, v31.4s, v2.4s
-	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
-	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
-	WORD $0x4e20d482 // fadd v2.4s, v4.4s, v0.4s
-	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
-	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
-	WORD $0x4e24cc20 // fmla v0.4s, v1.4s, v4.4s
-	WORD $0x6e20fc42 // fdiv v2.4s, v2.4s, v0.4s
+	WORD $0x6e20dfc0 // fmul v0.4s, v30.4s, v0.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x3dc191a1 // ldr q1, [x13, #1600]
+	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
+	WORD $0x3dc195a1 // ldr q1, [x13, #1616]
+	WORD $0x3dc00da2 // ldr q2, [x13, #48]
+	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	WORD $0x3dc199a3 // ldr q3, [x13, #1632]
+	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
+	WORD $0x6e20dc01 // fmul v1.4s, v0.4s, v0.4s
+	WORD $0x3dc19da3 // ldr q3, [x13, #1648]
+	WORD $0x3dc1a1a4 // ldr q4, [x13, #1664]
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc1a5a3 // ldr q3, [x13, #1680]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4e20d461 // fadd v1.4s, v3.4s, v0.4s
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	WORD $0x4ea11c20 // orr v0.16b, v1.16b, v1.16b
+	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
+	WORD $0x6e20fc21 // fdiv v1.4s, v1.4s, v0.4s
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
-	WORD $0x3d800042 // str q2, [x2, #0]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x3d800041 // str q1, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $16, R4
@@ -3981,28 +5584,33 @@ done2:
 loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20dee0 // fmul v0.4s, v23.4s, v0.4s
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
-	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
-	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x6e20dc02 // fmul v2.4s, v0.4s, v0.4s
-	WORD $0x4eb91f23 // orr v3.16b, v25.16b, v25.16b
-	WORD $0x4e22cfe3 // fmla v3.4s, v31.4s, v2.4s
-	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
-	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
-	WORD $0x4e20d482 // fadd v2.4s, v4.4s, v0.4s
-	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
-	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
-	WORD $0x4e24cc20 // fmla v0.4s, v1.4s, v4.4s
-	WORD $0x6e20fc42 // fdiv v2.4s, v2.4s, v0.4s
+	WORD $0x6e20dfc0 // fmul v0.4s, v30.4s, v0.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x3dc191a1 // ldr q1, [x13, #1600]
+	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
+	WORD $0x3dc195a1 // ldr q1, [x13, #1616]
+	WORD $0x3dc00da2 // ldr q2, [x13, #48]
+	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	WORD $0x3dc199a3 // ldr q3, [x13, #1632]
+	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
+	WORD $0x6e20dc01 // fmul v1.4s, v0.4s, v0.4s
+	WORD $0x3dc19da3 // ldr q3, [x13, #1648]
+	WORD $0x3dc1a1a4 // ldr q4, [x13, #1664]
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc1a5a3 // ldr q3, [x13, #1680]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4e20d461 // fadd v1.4s, v3.4s, v0.4s
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	WORD $0x4ea11c20 // orr v0.16b, v1.16b, v1.16b
+	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
+	WORD $0x6e20fc21 // fdiv v1.4s, v1.4s, v0.4s
 	WORD $0xbd400080 // ldr s0, [x4, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
-	WORD $0xbd000042 // str s2, [x2, #0]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0xbd000041 // str s1, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
 	ADD $4, R4
@@ -4016,149 +5624,231 @@ done3:
 TEXT ·neonSoftplusBackwardF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc1a9bf // ldr q31, [x13, #1696]
-	WORD $0x3dc1adbe // ldr q30, [x13, #1712]
-	WORD $0x3dc1b1bd // ldr q29, [x13, #1728]
-	WORD $0x3dc1b5bc // ldr q28, [x13, #1744]
-	WORD $0x3dc039bb // ldr q27, [x13, #224]
-	WORD $0x3dc1b9ba // ldr q26, [x13, #1760]
-	WORD $0x3dc1bdb9 // ldr q25, [x13, #1776]
-	WORD $0x3dc1c1b8 // ldr q24, [x13, #1792]
-	WORD $0x3dc1c5b7 // ldr q23, [x13, #1808]
-	WORD $0x3dc1c9b6 // ldr q22, [x13, #1824]
-	WORD $0x3dc1cdb5 // ldr q21, [x13, #1840]
-	WORD $0x3dc1d1b4 // ldr q20, [x13, #1856]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
 	FMOVD param0+72(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
-	CMP $8, R1
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	// Main loop: 7 vectors at a time, interleaved.
+	CMP $14, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e60de60 // fmul v0.2d, v19.2d, v0.2d
+	WORD $0x6e60dfc0 // fmul v0.2d, v30.2d, v0.2d
 	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x6e61de61 // fmul v1.2d, v19.2d, v1.2d
+	WORD $0x6e61dfc1 // fmul v1.2d, v30.2d, v1.2d
 	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x6e62de62 // fmul v2.2d, v19.2d, v2.2d
+	WORD $0x6e62dfc2 // fmul v2.2d, v30.2d, v2.2d
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x6e63de63 // fmul v3.2d, v19.2d, v3.2d
-	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
-	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
-	WORD $0x4e7ef442 // fmax v2.2d, v2.2d, v30.2d
-	WORD $0x4e7ef463 // fmax v3.2d, v3.2d, v30.2d
-	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
-	WORD $0x4efdf421 // fmin v1.2d, v1.2d, v29.2d
-	WORD $0x4efdf442 // fmin v2.2d, v2.2d, v29.2d
-	WORD $0x4efdf463 // fmin v3.2d, v3.2d, v29.2d
-	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc04 // fmla v4.2d, v0.2d, v28.2d
-	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc25 // fmla v5.2d, v1.2d, v28.2d
-	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc46 // fmla v6.2d, v2.2d, v28.2d
-	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc67 // fmla v7.2d, v3.2d, v28.2d
-	WORD $0x4efbd488 // fsub v8.2d, v4.2d, v27.2d
-	WORD $0x4efbd4a9 // fsub v9.2d, v5.2d, v27.2d
-	WORD $0x4efbd4ca // fsub v10.2d, v6.2d, v27.2d
-	WORD $0x4efbd4eb // fsub v11.2d, v7.2d, v27.2d
-	WORD $0x4e79cd00 // fmla v0.2d, v8.2d, v25.2d
-	WORD $0x4e79cd21 // fmla v1.2d, v9.2d, v25.2d
-	WORD $0x4e79cd42 // fmla v2.2d, v10.2d, v25.2d
-	WORD $0x4e79cd63 // fmla v3.2d, v11.2d, v25.2d
+	WORD $0x6e63dfc3 // fmul v3.2d, v30.2d, v3.2d
+	WORD $0x3dc01064 // ldr q4, [x3, #64]
+	WORD $0x6e64dfc4 // fmul v4.2d, v30.2d, v4.2d
+	WORD $0x3dc01465 // ldr q5, [x3, #80]
+	WORD $0x6e65dfc5 // fmul v5.2d, v30.2d, v5.2d
+	WORD $0x3dc01866 // ldr q6, [x3, #96]
+	WORD $0x6e66dfc6 // fmul v6.2d, v30.2d, v6.2d
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x4e7ff421 // fmax v1.2d, v1.2d, v31.2d
+	WORD $0x4e7ff442 // fmax v2.2d, v2.2d, v31.2d
+	WORD $0x4e7ff463 // fmax v3.2d, v3.2d, v31.2d
+	WORD $0x4e7ff484 // fmax v4.2d, v4.2d, v31.2d
+	WORD $0x4e7ff4a5 // fmax v5.2d, v5.2d, v31.2d
+	WORD $0x4e7ff4c6 // fmax v6.2d, v6.2d, v31.2d
+	WORD $0x3dc1ada7 // ldr q7, [x13, #1712]
+	WORD $0x4ee7f400 // fmin v0.2d, v0.2d, v7.2d
+	WORD $0x4ee7f421 // fmin v1.2d, v1.2d, v7.2d
+	WORD $0x4ee7f442 // fmin v2.2d, v2.2d, v7.2d
+	WORD $0x4ee7f463 // fmin v3.2d, v3.2d, v7.2d
+	WORD $0x4ee7f484 // fmin v4.2d, v4.2d, v7.2d
+	WORD $0x4ee7f4a5 // fmin v5.2d, v5.2d, v7.2d
+	WORD $0x4ee7f4c6 // fmin v6.2d, v6.2d, v7.2d
+	WORD $0x3dc1b1a7 // ldr q7, [x13, #1728]
+	WORD $0x3dc039a8 // ldr q8, [x13, #224]
+	WORD $0x4e67cc08 // fmla v8.2d, v0.2d, v7.2d
+	WORD $0x3dc039a9 // ldr q9, [x13, #224]
+	WORD $0x4e67cc29 // fmla v9.2d, v1.2d, v7.2d
+	WORD $0x3dc039aa // ldr q10, [x13, #224]
+	WORD $0x4e67cc4a // fmla v10.2d, v2.2d, v7.2d
+	WORD $0x3dc039ab // ldr q11, [x13, #224]
+	WORD $0x4e67cc6b // fmla v11.2d, v3.2d, v7.2d
+	WORD $0x3dc039ac // ldr q12, [x13, #224]
+	WORD $0x4e67cc8c // fmla v12.2d, v4.2d, v7.2d
+	WORD $0x3dc039ad // ldr q13, [x13, #224]
+	WORD $0x4e67ccad // fmla v13.2d, v5.2d, v7.2d
+	WORD $0x3dc039ae // ldr q14, [x13, #224]
+	WORD $0x4e67ccce // fmla v14.2d, v6.2d, v7.2d
+	WORD $0x3dc039a7 // ldr q7, [x13, #224]
+	WORD $0x4ee7d50f // fsub v15.2d, v8.2d, v7.2d
+	WORD $0x4ee7d530 // fsub v16.2d, v9.2d, v7.2d
+	WORD $0x4ee7d551 // fsub v17.2d, v10.2d, v7.2d
+	WORD $0x4ee7d572 // fsub v18.2d, v11.2d, v7.2d
+	WORD $0x4ee7d593 // fsub v19.2d, v12.2d, v7.2d
+	WORD $0x4ee7d5b4 // fsub v20.2d, v13.2d, v7.2d
+	WORD $0x4ee7d5c7 // fsub v7.2d, v14.2d, v7.2d
+	WORD $0x3dc1b5b5 // ldr q21, [x13, #1744]
+	WORD $0x4e75cde0 // fmla v0.2d, v15.2d, v21.2d
+	WORD $0x4e75ce01 // fmla v1.2d, v16.2d, v21.2d
+	WORD $0x4e75ce22 // fmla v2.2d, v17.2d, v21.2d
+	WORD $0x4e75ce43 // fmla v3.2d, v18.2d, v21.2d
+	WORD $0x4e75ce64 // fmla v4.2d, v19.2d, v21.2d
+	WORD $0x4e75ce85 // fmla v5.2d, v20.2d, v21.2d
+	WORD $0x4e75cce6 // fmla v6.2d, v7.2d, v21.2d
+	WORD $0x3dc1b9b5 // ldr q21, [x13, #1760]
+	WORD $0x4e75cde0 // fmla v0.2d, v15.2d, v21.2d
+	WORD $0x4e75ce01 // fmla v1.2d, v16.2d, v21.2d
+	WORD $0x4e75ce22 // fmla v2.2d, v17.2d, v21.2d
+	WORD $0x4e75ce43 // fmla v3.2d, v18.2d, v21.2d
+	WORD $0x4e75ce64 // fmla v4.2d, v19.2d, v21.2d
+	WORD $0x4e75ce85 // fmla v5.2d, v20.2d, v21.2d
+	WORD $0x4e75cce6 // fmla v6.2d, v7.2d, v21.2d
+	WORD $0x6e60dc07 // fmul v7.2d, v0.2d, v0.2d
+	WORD $0x6e61dc2f // fmul v15.2d, v1.2d, v1.2d
+	WORD $0x6e62dc50 // fmul v16.2d, v2.2d, v2.2d
+	WORD $0x6e63dc71 // fmul v17.2d, v3.2d, v3.2d
+	WORD $0x6e64dc92 // fmul v18.2d, v4.2d, v4.2d
+	WORD $0x6e65dcb3 // fmul v19.2d, v5.2d, v5.2d
+	WORD $0x6e66dcd4 // fmul v20.2d, v6.2d, v6.2d
+	WORD $0x3dc1bdb5 // ldr q21, [x13, #1776]
+	WORD $0x3dc1c1b6 // ldr q22, [x13, #1792]
+	WORD $0x4e67ceb6 // fmla v22.2d, v21.2d, v7.2d
+	WORD $0x3dc1c1b7 // ldr q23, [x13, #1792]
+	WORD $0x4e6fceb7 // fmla v23.2d, v21.2d, v15.2d
+	WORD $0x3dc1c1b8 // ldr q24, [x13, #1792]
+	WORD $0x4e70ceb8 // fmla v24.2d, v21.2d, v16.2d
+	WORD $0x3dc1c1b9 // ldr q25, [x13, #1792]
+	WORD $0x4e71ceb9 // fmla v25.2d, v21.2d, v17.2d
+	WORD $0x3dc1c1ba // ldr q26, [x13, #1792]
+	WORD $0x4e72ceba // fmla v26.2d, v21.2d, v18.2d
+	WORD $0x3dc1c1bb // ldr q27, [x13, #1792]
+	WORD $0x4e73cebb // fmla v27.2d, v21.2d, v19.2d
+	WORD $0x3dc1c1bc // ldr q28, [x13, #1792]
+	WORD $0x4e74cebc // fmla v28.2d, v21.2d, v20.2d
+	WORD $0x3dc1c5b5 // ldr q21, [x13, #1808]
+	WORD $0x4e67ced5 // fmla v21.2d, v22.2d, v7.2d
+	WORD $0x3dc1c5b6 // ldr q22, [x13, #1808]
+	WORD $0x4e6fcef6 // fmla v22.2d, v23.2d, v15.2d
+	WORD $0x3dc1c5b7 // ldr q23, [x13, #1808]
+	WORD $0x4e70cf17 // fmla v23.2d, v24.2d, v16.2d
+	WORD $0x3dc1c5b8 // ldr q24, [x13, #1808]
+	WORD $0x4e71cf38 // fmla v24.2d, v25.2d, v17.2d
+	WORD $0x3dc1c5b9 // ldr q25, [x13, #1808]
+	WORD $0x4e72cf59 // fmla v25.2d, v26.2d, v18.2d
+	WORD $0x3dc1c5ba // ldr q26, [x13, #1808]
+	WORD $0x4e73cf7a // fmla v26.2d, v27.2d, v19.2d
+	WORD $0x3dc1c5bb // ldr q27, [x13, #1808]
+	WORD $0x4e74cf9b // fmla v27.2d, v28.2d, v20.2d
+	WORD $0x3dc1c9bc // ldr q28, [x13, #1824]
+	WORD $0x4e67cebc // fmla v28.2d, v21.2d, v7.2d
+	WORD $0x3dc1c9b5 // ldr q21, [x13, #1824]
+	WORD $0x4e6fced5 // fmla v21.2d, v22.2d, v15.2d
+	WORD $0x3dc1c9b6 // ldr q22, [x13, #1824]
+	WORD $0x4e70cef6 // fmla v22.2d, v23.2d, v16.2d
+	WORD $0x3dc1c9b7 // ldr q23, [x13, #1824]
+	WORD $0x4e71cf17 // fmla v23.2d, v24.2d, v17.2d
+	WORD $0x3dc1c9b8 // ldr q24, [x13, #1824]
+	WORD $0x4e72cf38 // fmla v24.2d, v25.2d, v18.2d
+	WORD $0x3dc1c9b9 // ldr q25, [x13, #1824]
+	WORD $0x4e73cf59 // fmla v25.2d, v26.2d, v19.2d
+	WORD $0x3dc1c9ba // ldr q26, [x13, #1824]
+	WORD $0x4e74cf7a // fmla v26.2d, v27.2d, v20.2d
+	WORD $0x3dc1cdbb // ldr q27, [x13, #1840]
+	WORD $0x4e67cf9b // fmla v27.2d, v28.2d, v7.2d
+	WORD $0x3dc1cdbc // ldr q28, [x13, #1840]
+	WORD $0x4e6fcebc // fmla v28.2d, v21.2d, v15.2d
+	WORD $0x3dc1cdb5 // ldr q21, [x13, #1840]
+	WORD $0x4e70ced5 // fmla v21.2d, v22.2d, v16.2d
+	WORD $0x3dc1cdb6 // ldr q22, [x13, #1840]
+	WORD $0x4e71cef6 // fmla v22.2d, v23.2d, v17.2d
+	WORD $0x3dc1cdb7 // ldr q23, [x13, #1840]
+	WORD $0x4e72cf17 // fmla v23.2d, v24.2d, v18.2d
+	WORD $0x3dc1cdb8 // ldr q24, [x13, #1840]
+	WORD $0x4e73cf38 // fmla v24.2d, v25.2d, v19.2d
+	WORD $0x3dc1cdb9 // ldr q25, [x13, #1840]
+	WORD $0x4e74cf59 // fmla v25.2d, v26.2d, v20.2d
+	WORD $0x3dc1d1ba // ldr q26, [x13, #1856]
+	WORD $0x4e67cf7a // fmla v26.2d, v27.2d, v7.2d
+	WORD $0x3dc1d1a7 // ldr q7, [x13, #1856]
+	WORD $0x4e6fcf87 // fmla v7.2d, v28.2d, v15.2d
+	WORD $0x3dc1d1af // ldr q15, [x13, #1856]
+	WORD $0x4e70ceaf // fmla v15.2d, v21.2d, v16.2d
+	WORD $0x3dc1d1b0 // ldr q16, [x13, #1856]
+	WORD $0x4e71ced0 // fmla v16.2d, v22.2d, v17.2d
+	WORD $0x3dc1d1b1 // ldr q17, [x13, #1856]
+	WORD $0x4e72cef1 // fmla v17.2d, v23.2d, v18.2d
+	WORD $0x3dc1d1b2 // ldr q18, [x13, #1856]
+	WORD $0x4e73cf12 // fmla v18.2d, v24.2d, v19.2d
+	WORD $0x3dc1d1b3 // ldr q19, [x13, #1856]
+	WORD $0x4e74cf33 // fmla v19.2d, v25.2d, v20.2d
+	WORD $0x4e60d754 // fadd v20.2d, v26.2d, v0.2d
+	WORD $0x4e61d4f5 // fadd v21.2d, v7.2d, v1.2d
+	WORD $0x4e62d5f6 // fadd v22.2d, v15.2d, v2.2d
+	WORD $0x4e63d617 // fadd v23.2d, v16.2d, v3.2d
+	WORD $0x4e64d638 // fadd v24.2d, v17.2d, v4.2d
+	WORD $0x4e65d659 // fadd v25.2d, v18.2d, v5.2d
+	WORD $0x4e66d67b // fadd v27.2d, v19.2d, v6.2d
+	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
+	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
+	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
+	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
+	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
+	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
+	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
+	WORD $0x4ee0d75a // fsub v26.2d, v26.2d, v0.2d
+	WORD $0x4ee1d4e7 // fsub v7.2d, v7.2d, v1.2d
+	WORD $0x4ee2d5ef // fsub v15.2d, v15.2d, v2.2d
+	WORD $0x4ee3d610 // fsub v16.2d, v16.2d, v3.2d
+	WORD $0x4ee4d631 // fsub v17.2d, v17.2d, v4.2d
+	WORD $0x4ee5d652 // fsub v18.2d, v18.2d, v5.2d
+	WORD $0x4ee6d673 // fsub v19.2d, v19.2d, v6.2d
+	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
 	WORD $0x4e7acd00 // fmla v0.2d, v8.2d, v26.2d
-	WORD $0x4e7acd21 // fmla v1.2d, v9.2d, v26.2d
-	WORD $0x4e7acd42 // fmla v2.2d, v10.2d, v26.2d
-	WORD $0x4e7acd63 // fmla v3.2d, v11.2d, v26.2d
-	WORD $0x6e60dc08 // fmul v8.2d, v0.2d, v0.2d
-	WORD $0x6e61dc29 // fmul v9.2d, v1.2d, v1.2d
-	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
-	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
-	WORD $0x4eb81f0c // orr v12.16b, v24.16b, v24.16b
-	WORD $0x4e68cfec // fmla v12.2d, v31.2d, v8.2d
-	WORD $0x4eb81f0d // orr v13.16b, v24.16b, v24.16b
-	WORD $0x4e69cfed // fmla v13.2d, v31.2d, v9.2d
-	WORD $0x4eb81f0e // orr v14.16b, v24.16b, v24.16b
-	WORD $0x4e6acfee // fmla v14.2d, v31.2d, v10.2d
-	WORD $0x4eb81f0f // orr v15.16b, v24.16b, v24.16b
-	WORD $0x4e6bcfef // fmla v15.2d, v31.2d, v11.2d
-	WORD $0x4eb71ef0 // orr v16.16b, v23.16b, v23.16b
-	WORD $0x4e68cd90 // fmla v16.2d, v12.2d, v8.2d
-	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
-	WORD $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
-	WORD $0x4eb71eed // orr v13.16b, v23.16b, v23.16b
-	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
-	WORD $0x4eb71eee // orr v14.16b, v23.16b, v23.16b
-	WORD $0x4e6bcdee // fmla v14.2d, v15.2d, v11.2d
-	WORD $0x4eb61ecf // orr v15.16b, v22.16b, v22.16b
-	WORD $0x4e68ce0f // fmla v15.2d, v16.2d, v8.2d
-	WORD $0x4eb61ed0 // orr v16.16b, v22.16b, v22.16b
-	WORD $0x4e69cd90 // fmla v16.2d, v12.2d, v9.2d
-	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
-	WORD $0x4e6acdac // fmla v12.2d, v13.2d, v10.2d
-	WORD $0x4eb61ecd // orr v13.16b, v22.16b, v22.16b
-	WORD $0x4e6bcdcd // fmla v13.2d, v14.2d, v11.2d
-	WORD $0x4eb51eae // orr v14.16b, v21.16b, v21.16b
-	WORD $0x4e68cdee // fmla v14.2d, v15.2d, v8.2d
-	WORD $0x4eb51eaf // orr v15.16b, v21.16b, v21.16b
-	WORD $0x4e69ce0f // fmla v15.2d, v16.2d, v9.2d
-	WORD $0x4eb51eb0 // orr v16.16b, v21.16b, v21.16b
-	WORD $0x4e6acd90 // fmla v16.2d, v12.2d, v10.2d
-	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
-	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
-	WORD $0x4eb41e8d // orr v13.16b, v20.16b, v20.16b
-	WORD $0x4e68cdcd // fmla v13.2d, v14.2d, v8.2d
-	WORD $0x4eb41e88 // orr v8.16b, v20.16b, v20.16b
-	WORD $0x4e69cde8 // fmla v8.2d, v15.2d, v9.2d
-	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
-	WORD $0x4e6ace09 // fmla v9.2d, v16.2d, v10.2d
-	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
-	WORD $0x4e6bcd8a // fmla v10.2d, v12.2d, v11.2d
-	WORD $0x4e60d5ab // fadd v11.2d, v13.2d, v0.2d
-	WORD $0x4e61d50c // fadd v12.2d, v8.2d, v1.2d
-	WORD $0x4e62d52e // fadd v14.2d, v9.2d, v2.2d
-	WORD $0x4e63d54f // fadd v15.2d, v10.2d, v3.2d
-	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x4ee0d5ad // fsub v13.2d, v13.2d, v0.2d
-	WORD $0x4ee1d508 // fsub v8.2d, v8.2d, v1.2d
-	WORD $0x4ee2d529 // fsub v9.2d, v9.2d, v2.2d
-	WORD $0x4ee3d54a // fsub v10.2d, v10.2d, v3.2d
-	WORD $0x4eab1d60 // orr v0.16b, v11.16b, v11.16b
-	WORD $0x4e6dcc80 // fmla v0.2d, v4.2d, v13.2d
-	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
-	WORD $0x4e68cca1 // fmla v1.2d, v5.2d, v8.2d
-	WORD $0x4eae1dc2 // orr v2.16b, v14.16b, v14.16b
-	WORD $0x4e69ccc2 // fmla v2.2d, v6.2d, v9.2d
-	WORD $0x4eaf1de3 // orr v3.16b, v15.16b, v15.16b
-	WORD $0x4e6acce3 // fmla v3.2d, v7.2d, v10.2d
-	WORD $0x6e60fd6b // fdiv v11.2d, v11.2d, v0.2d
-	WORD $0x6e61fd8c // fdiv v12.2d, v12.2d, v1.2d
-	WORD $0x6e62fdce // fdiv v14.2d, v14.2d, v2.2d
-	WORD $0x6e63fdef // fdiv v15.2d, v15.2d, v3.2d
+	WORD $0x4eb51ea1 // orr v1.16b, v21.16b, v21.16b
+	WORD $0x4e67cd21 // fmla v1.2d, v9.2d, v7.2d
+	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x4e6fcd42 // fmla v2.2d, v10.2d, v15.2d
+	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4e70cd63 // fmla v3.2d, v11.2d, v16.2d
+	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
+	WORD $0x4e71cd84 // fmla v4.2d, v12.2d, v17.2d
+	WORD $0x4eb91f25 // orr v5.16b, v25.16b, v25.16b
+	WORD $0x4e72cda5 // fmla v5.2d, v13.2d, v18.2d
+	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
+	WORD $0x4e73cdc6 // fmla v6.2d, v14.2d, v19.2d
+	WORD $0x6e60fe94 // fdiv v20.2d, v20.2d, v0.2d
+	WORD $0x6e61feb5 // fdiv v21.2d, v21.2d, v1.2d
+	WORD $0x6e62fed6 // fdiv v22.2d, v22.2d, v2.2d
+	WORD $0x6e63fef7 // fdiv v23.2d, v23.2d, v3.2d
+	WORD $0x6e64ff18 // fdiv v24.2d, v24.2d, v4.2d
+	WORD $0x6e65ff39 // fdiv v25.2d, v25.2d, v5.2d
+	WORD $0x6e66ff7b // fdiv v27.2d, v27.2d, v6.2d
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
+	WORD $0x6e60de94 // fmul v20.2d, v20.2d, v0.2d
 	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x6e60dd8c // fmul v12.2d, v12.2d, v0.2d
+	WORD $0x6e60deb5 // fmul v21.2d, v21.2d, v0.2d
 	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x6e60ddce // fmul v14.2d, v14.2d, v0.2d
+	WORD $0x6e60ded6 // fmul v22.2d, v22.2d, v0.2d
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
-	WORD $0x6e60ddef // fmul v15.2d, v15.2d, v0.2d
-	WORD $0x3d80004b // str q11, [x2, #0]
-	WORD $0x3d80044c // str q12, [x2, #16]
-	WORD $0x3d80084e // str q14, [x2, #32]
-	WORD $0x3d800c4f // str q15, [x2, #48]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $64, R4
-	ADD $-8, R1
-	CMP $8, R1
+	WORD $0x6e60def7 // fmul v23.2d, v23.2d, v0.2d
+	WORD $0x3dc01080 // ldr q0, [x4, #64]
+	WORD $0x6e60df18 // fmul v24.2d, v24.2d, v0.2d
+	WORD $0x3dc01480 // ldr q0, [x4, #80]
+	WORD $0x6e60df39 // fmul v25.2d, v25.2d, v0.2d
+	WORD $0x3dc01880 // ldr q0, [x4, #96]
+	WORD $0x6e60df7b // fmul v27.2d, v27.2d, v0.2d
+	WORD $0x3d800054 // str q20, [x2, #0]
+	WORD $0x3d800455 // str q21, [x2, #16]
+	WORD $0x3d800856 // str q22, [x2, #32]
+	WORD $0x3d800c57 // str q23, [x2, #48]
+	WORD $0x3d801058 // str q24, [x2, #64]
+	WORD $0x3d801459 // str q25, [x2, #80]
+	WORD $0x3d80185b // str q27, [x2, #96]
+	ADD $112, R2
+	ADD $112, R3
+	ADD $112, R4
+	ADD $-14, R1
+	CMP $14, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -4166,34 +5856,40 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e60de60 // fmul v0.2d, v19.2d, v0.2d
-	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
-	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
-	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
-	WORD $0x4e79cc40 // fmla v0.2d, v2.2d, v25.2d
-	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
-	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
-	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
-	WORD $0x4e62cfe3 // fmla v3.2d, v31.2d, v2.2d
-	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x4e60d462 // fadd v2.2d, v3.2d, v0.2d
-	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
-	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
+	WORD $0x6e60dfc0 // fmul v0.2d, v30.2d, v0.2d
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x3dc1ada1 // ldr q1, [x13, #1712]
+	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
+	WORD $0x3dc1b1a1 // ldr q1, [x13, #1728]
+	WORD $0x3dc039a2 // ldr q2, [x13, #224]
+	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
+	WORD $0x3dc039a1 // ldr q1, [x13, #224]
+	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	WORD $0x3dc1b5a3 // ldr q3, [x13, #1744]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x6e60fc42 // fdiv v2.2d, v2.2d, v0.2d
+	WORD $0x3dc1b9a3 // ldr q3, [x13, #1760]
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
+	WORD $0x3dc1bda3 // ldr q3, [x13, #1776]
+	WORD $0x3dc1c1a4 // ldr q4, [x13, #1792]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1c5a3 // ldr q3, [x13, #1808]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc1c9a4 // ldr q4, [x13, #1824]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1cda3 // ldr q3, [x13, #1840]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc1d1a4 // ldr q4, [x13, #1856]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x4e60d481 // fadd v1.2d, v4.2d, v0.2d
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4ea11c20 // orr v0.16b, v1.16b, v1.16b
+	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
+	WORD $0x6e60fc21 // fdiv v1.2d, v1.2d, v0.2d
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
-	WORD $0x3d800042 // str q2, [x2, #0]
+	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	WORD $0x3d800041 // str q1, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $16, R4
@@ -4207,35 +5903,41 @@ done2:
 loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x6e60de60 // fmul v0.2d, v19.2d, v0.2d
-	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
-	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
-	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
-	WORD $0x4e79cc40 // fmla v0.2d, v2.2d, v25.2d
-	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
-	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
-	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
-	WORD $0x4e62cfe3 // fmla v3.2d, v31.2d, v2.2d
-	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x4e60d462 // fadd v2.2d, v3.2d, v0.2d
-	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
-	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
+	WORD $0x6e60dfc0 // fmul v0.2d, v30.2d, v0.2d
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x3dc1ada1 // ldr q1, [x13, #1712]
+	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
+	WORD $0x3dc1b1a1 // ldr q1, [x13, #1728]
+	WORD $0x3dc039a2 // ldr q2, [x13, #224]
+	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
+	WORD $0x3dc039a1 // ldr q1, [x13, #224]
+	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	WORD $0x3dc1b5a3 // ldr q3, [x13, #1744]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x6e60fc42 // fdiv v2.2d, v2.2d, v0.2d
+	WORD $0x3dc1b9a3 // ldr q3, [x13, #1760]
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
+	WORD $0x3dc1bda3 // ldr q3, [x13, #1776]
+	WORD $0x3dc1c1a4 // ldr q4, [x13, #1792]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1c5a3 // ldr q3, [x13, #1808]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc1c9a4 // ldr q4, [x13, #1824]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1cda3 // ldr q3, [x13, #1840]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc1d1a4 // ldr q4, [x13, #1856]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x4e60d481 // fadd v1.2d, v4.2d, v0.2d
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4ea11c20 // orr v0.16b, v1.16b, v1.16b
+	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
+	WORD $0x6e60fc21 // fdiv v1.2d, v1.2d, v0.2d
 	WORD $0xfd400080 // ldr d0, [x4, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
-	WORD $0xfd000042 // str d2, [x2, #0]
+	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	WORD $0xfd000041 // str d1, [x2, #0]
 	ADD $8, R2
 	ADD $8, R3
 	ADD $8, R4
@@ -4248,738 +5950,37 @@ done3:
 // func neonSoftplusDefaultF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonSoftplusDefaultF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc071bf // ldr q31, [x13, #448]
-	WORD $0x3dc0c5be // ldr q30, [x13, #784]
+	WORD $0x3dc0c5bf // ldr q31, [x13, #784]
+	WORD $0x3dc121be // ldr q30, [x13, #1152]
 	WORD $0x3dc1d5bd // ldr q29, [x13, #1872]
 	WORD $0x3dc009bc // ldr q28, [x13, #32]
 	WORD $0x3dc00dbb // ldr q27, [x13, #48]
-	WORD $0x3dc07dba // ldr q26, [x13, #496]
-	WORD $0x3dc011b9 // ldr q25, [x13, #64]
-	WORD $0x3dc081b8 // ldr q24, [x13, #512]
-	WORD $0x3dc085b7 // ldr q23, [x13, #528]
-	WORD $0x3dc089b6 // ldr q22, [x13, #544]
-	WORD $0x3dc08db5 // ldr q21, [x13, #560]
-	WORD $0x3dc029b4 // ldr q20, [x13, #160]
-	WORD $0x3dc121b3 // ldr q19, [x13, #1152]
-	WORD $0x3dc125b2 // ldr q18, [x13, #1168]
-	WORD $0x3dc129b1 // ldr q17, [x13, #1184]
+	WORD $0x3dc011ba // ldr q26, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// 4 vectors at a time, interleaved.
 	CMP $16, R1
-	BLT done1
-loop1:
+	BLT skip1
+	// Prologue: fill the pipeline.
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4ebe1c01 // orr v1.16b, v0.16b, v30.16b
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x4ebe1c43 // orr v3.16b, v2.16b, v30.16b
-	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x4ebe1c85 // orr v5.16b, v4.16b, v30.16b
-	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x4ebe1cc7 // orr v7.16b, v6.16b, v30.16b
-	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
-	WORD $0x4e3df463 // fmax v3.4s, v3.4s, v29.4s
-	WORD $0x4e3df4a5 // fmax v5.4s, v5.4s, v29.4s
-	WORD $0x4e3df4e7 // fmax v7.4s, v7.4s, v29.4s
-	WORD $0x4ebb1f68 // orr v8.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc28 // fmla v8.4s, v1.4s, v28.4s
-	WORD $0x4ebb1f69 // orr v9.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc69 // fmla v9.4s, v3.4s, v28.4s
-	WORD $0x4ebb1f6a // orr v10.16b, v27.16b, v27.16b
-	WORD $0x4e3cccaa // fmla v10.4s, v5.4s, v28.4s
-	WORD $0x4ebb1f6b // orr v11.16b, v27.16b, v27.16b
-	WORD $0x4e3ccceb // fmla v11.4s, v7.4s, v28.4s
-	WORD $0x4ebbd50c // fsub v12.4s, v8.4s, v27.4s
-	WORD $0x4ebbd52d // fsub v13.4s, v9.4s, v27.4s
-	WORD $0x4ebbd54e // fsub v14.4s, v10.4s, v27.4s
-	WORD $0x4ebbd56f // fsub v15.4s, v11.4s, v27.4s
-	WORD $0x4e39cd81 // fmla v1.4s, v12.4s, v25.4s
-	WORD $0x4e39cda3 // fmla v3.4s, v13.4s, v25.4s
-	WORD $0x4e39cdc5 // fmla v5.4s, v14.4s, v25.4s
-	WORD $0x4e39cde7 // fmla v7.4s, v15.4s, v25.4s
-	WORD $0x4e3acd81 // fmla v1.4s, v12.4s, v26.4s
-	WORD $0x4e3acda3 // fmla v3.4s, v13.4s, v26.4s
-	WORD $0x4e3acdc5 // fmla v5.4s, v14.4s, v26.4s
-	WORD $0x4e3acde7 // fmla v7.4s, v15.4s, v26.4s
-	WORD $0x4eb81f0c // orr v12.16b, v24.16b, v24.16b
-	WORD $0x4e21cfec // fmla v12.4s, v31.4s, v1.4s
-	WORD $0x4eb81f0d // orr v13.16b, v24.16b, v24.16b
-	WORD $0x4e23cfed // fmla v13.4s, v31.4s, v3.4s
-	WORD $0x4eb81f0e // orr v14.16b, v24.16b, v24.16b
-	WORD $0x4e25cfee // fmla v14.4s, v31.4s, v5.4s
-	WORD $0x4eb81f0f // orr v15.16b, v24.16b, v24.16b
-	WORD $0x4e27cfef // fmla v15.4s, v31.4s, v7.4s
-	WORD $0x4eb71ef0 // orr v16.16b, v23.16b, v23.16b
-	WORD $0x4e21cd90 // fmla v16.4s, v12.4s, v1.4s
-	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
-	WORD $0x4e23cdac // fmla v12.4s, v13.4s, v3.4s
-	WORD $0x4eb71eed // orr v13.16b, v23.16b, v23.16b
-	WORD $0x4e25cdcd // fmla v13.4s, v14.4s, v5.4s
-	WORD $0x4eb71eee // orr v14.16b, v23.16b, v23.16b
-	WORD $0x4e27cdee // fmla v14.4s, v15.4s, v7.4s
-	WORD $0x4eb61ecf // orr v15.16b, v22.16b, v22.16b
-	WORD $0x4e21ce0f // fmla v15.4s, v16.4s, v1.4s
-	WORD $0x4eb61ed0 // orr v16.16b, v22.16b, v22.16b
-	WORD $0x4e23cd90 // fmla v16.4s, v12.4s, v3.4s
-	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
-	WORD $0x4e25cdac // fmla v12.4s, v13.4s, v5.4s
-	WORD $0x4eb61ecd // orr v13.16b, v22.16b, v22.16b
-	WORD $0x4e27cdcd // fmla v13.4s, v14.4s, v7.4s
-	WORD $0x4eb51eae // orr v14.16b, v21.16b, v21.16b
-	WORD $0x4e21cdee // fmla v14.4s, v15.4s, v1.4s
-	WORD $0x4eb51eaf // orr v15.16b, v21.16b, v21.16b
-	WORD $0x4e23ce0f // fmla v15.4s, v16.4s, v3.4s
-	WORD $0x4eb51eb0 // orr v16.16b, v21.16b, v21.16b
-	WORD $0x4e25cd90 // fmla v16.4s, v12.4s, v5.4s
-	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
-	WORD $0x4e27cdac // fmla v12.4s, v13.4s, v7.4s
-	WORD $0x4eb41e8d // orr v13.16b, v20.16b, v20.16b
-	WORD $0x4e21cdcd // fmla v13.4s, v14.4s, v1.4s
-	WORD $0x4eb41e8e // orr v14.16b, v20.16b, v20.16b
-	WORD $0x4e23cdee // fmla v14.4s, v15.4s, v3.4s
-	WORD $0x4eb41e8f // orr v15.16b, v20.16b, v20.16b
-	WORD $0x4e25ce0f // fmla v15.4s, v16.4s, v5.4s
-	WORD $0x4eb41e90 // orr v16.16b, v20.16b, v20.16b
-	WORD $0x4e27cd90 // fmla v16.4s, v12.4s, v7.4s
-	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
-	WORD $0x4e21cdac // fmla v12.4s, v13.4s, v1.4s
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
-	WORD $0x4e23cdc1 // fmla v1.4s, v14.4s, v3.4s
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
-	WORD $0x4e25cde3 // fmla v3.4s, v15.4s, v5.4s
-	WORD $0x4eb41e85 // orr v5.16b, v20.16b, v20.16b
-	WORD $0x4e27ce05 // fmla v5.4s, v16.4s, v7.4s
-	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
-	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
-	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD $0x6e28dd8c // fmul v12.4s, v12.4s, v8.4s
-	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
-	WORD $0x6e2adc63 // fmul v3.4s, v3.4s, v10.4s
-	WORD $0x6e2bdca5 // fmul v5.4s, v5.4s, v11.4s
-	WORD $0x4eb21e47 // orr v7.16b, v18.16b, v18.16b
-	WORD $0x4e2cce67 // fmla v7.4s, v19.4s, v12.4s
-	WORD $0x4eb21e48 // orr v8.16b, v18.16b, v18.16b
-	WORD $0x4e21ce68 // fmla v8.4s, v19.4s, v1.4s
-	WORD $0x4eb21e49 // orr v9.16b, v18.16b, v18.16b
-	WORD $0x4e23ce69 // fmla v9.4s, v19.4s, v3.4s
-	WORD $0x4eb21e4a // orr v10.16b, v18.16b, v18.16b
-	WORD $0x4e25ce6a // fmla v10.4s, v19.4s, v5.4s
-	WORD $0x4eb11e2b // orr v11.16b, v17.16b, v17.16b
-	WORD $0x4e2ccceb // fmla v11.4s, v7.4s, v12.4s
-	WORD $0x4eb11e27 // orr v7.16b, v17.16b, v17.16b
-	WORD $0x4e21cd07 // fmla v7.4s, v8.4s, v1.4s
-	WORD $0x4eb11e28 // orr v8.16b, v17.16b, v17.16b
-	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x4eb11e29 // orr v9.16b, v17.16b, v17.16b
-	WORD $0x4e25cd49 // fmla v9.4s, v10.4s, v5.4s
-	WORD $0x3dc12daa // ldr q10, [x13, #1200]
-	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
-	WORD $0x4e2ccd6d // fmla v13.4s, v11.4s, v12.4s
-	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e21cceb // fmla v11.4s, v7.4s, v1.4s
-	WORD $0x4eaa1d47 // orr v7.16b, v10.16b, v10.16b
-	WORD $0x4e23cd07 // fmla v7.4s, v8.4s, v3.4s
-	WORD $0x4e25cd2a // fmla v10.4s, v9.4s, v5.4s
-	WORD $0x3dc131a8 // ldr q8, [x13, #1216]
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e2ccda9 // fmla v9.4s, v13.4s, v12.4s
-	WORD $0x4ea81d0d // orr v13.16b, v8.16b, v8.16b
-	WORD $0x4e21cd6d // fmla v13.4s, v11.4s, v1.4s
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e23cceb // fmla v11.4s, v7.4s, v3.4s
-	WORD $0x4e25cd48 // fmla v8.4s, v10.4s, v5.4s
-	WORD $0x3dc135a7 // ldr q7, [x13, #1232]
-	WORD $0x4ea71cea // orr v10.16b, v7.16b, v7.16b
-	WORD $0x4e2ccd2a // fmla v10.4s, v9.4s, v12.4s
-	WORD $0x4ea71ce9 // orr v9.16b, v7.16b, v7.16b
-	WORD $0x4e21cda9 // fmla v9.4s, v13.4s, v1.4s
-	WORD $0x4ea71ced // orr v13.16b, v7.16b, v7.16b
-	WORD $0x4e23cd6d // fmla v13.4s, v11.4s, v3.4s
-	WORD $0x4e25cd07 // fmla v7.4s, v8.4s, v5.4s
-	WORD $0x3dc139a8 // ldr q8, [x13, #1248]
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e2ccd4b // fmla v11.4s, v10.4s, v12.4s
-	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
-	WORD $0x4e21cd2a // fmla v10.4s, v9.4s, v1.4s
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e23cda9 // fmla v9.4s, v13.4s, v3.4s
-	WORD $0x4e25cce8 // fmla v8.4s, v7.4s, v5.4s
-	WORD $0x3dc13da7 // ldr q7, [x13, #1264]
-	WORD $0x4ea71ced // orr v13.16b, v7.16b, v7.16b
-	WORD $0x4e2ccd6d // fmla v13.4s, v11.4s, v12.4s
-	WORD $0x4ea71ceb // orr v11.16b, v7.16b, v7.16b
-	WORD $0x4e21cd4b // fmla v11.4s, v10.4s, v1.4s
-	WORD $0x4ea71cea // orr v10.16b, v7.16b, v7.16b
-	WORD $0x4e23cd2a // fmla v10.4s, v9.4s, v3.4s
-	WORD $0x4e25cd07 // fmla v7.4s, v8.4s, v5.4s
-	WORD $0x4eb41e88 // orr v8.16b, v20.16b, v20.16b
-	WORD $0x4e2dcd88 // fmla v8.4s, v12.4s, v13.4s
-	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
-	WORD $0x4e2bcc29 // fmla v9.4s, v1.4s, v11.4s
-	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
-	WORD $0x4e2acc6b // fmla v11.4s, v3.4s, v10.4s
-	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
-	WORD $0x4e27ccaa // fmla v10.4s, v5.4s, v7.4s
-	WORD $0x3dc02da7 // ldr q7, [x13, #176]
-	WORD $0x4e27f400 // fmax v0.4s, v0.4s, v7.4s
-	WORD $0x4e27f442 // fmax v2.4s, v2.4s, v7.4s
-	WORD $0x4e27f484 // fmax v4.4s, v4.4s, v7.4s
-	WORD $0x4e27f4c6 // fmax v6.4s, v6.4s, v7.4s
-	WORD $0x4e28cd80 // fmla v0.4s, v12.4s, v8.4s
-	WORD $0x4e29cc22 // fmla v2.4s, v1.4s, v9.4s
-	WORD $0x4e2bcc64 // fmla v4.4s, v3.4s, v11.4s
-	WORD $0x4e2acca6 // fmla v6.4s, v5.4s, v10.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $-16, R1
-	CMP $16, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $4, R1
-	BLT done2
-loop2:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4ebe1c01 // orr v1.16b, v0.16b, v30.16b
-	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
-	WORD $0x4ebb1f62 // orr v2.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc22 // fmla v2.4s, v1.4s, v28.4s
-	WORD $0x4ebbd443 // fsub v3.4s, v2.4s, v27.4s
-	WORD $0x4e39cc61 // fmla v1.4s, v3.4s, v25.4s
-	WORD $0x4e3acc61 // fmla v1.4s, v3.4s, v26.4s
-	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
-	WORD $0x4e21cfe3 // fmla v3.4s, v31.4s, v1.4s
-	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x4eb41e84 // orr v4.16b, v20.16b, v20.16b
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
-	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
-	WORD $0x4e24ce61 // fmla v1.4s, v19.4s, v4.4s
-	WORD $0x4eb11e22 // orr v2.16b, v17.16b, v17.16b
-	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
-	WORD $0x3dc12da1 // ldr q1, [x13, #1200]
-	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
-	WORD $0x3dc131a2 // ldr q2, [x13, #1216]
-	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
-	WORD $0x3dc135a1 // ldr q1, [x13, #1232]
-	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
-	WORD $0x3dc139a2 // ldr q2, [x13, #1248]
-	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
-	WORD $0x3dc13da1 // ldr q1, [x13, #1264]
-	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
-	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	WORD $0x3dc02da1 // ldr q1, [x13, #176]
-	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
-	WORD $0x4e22cc80 // fmla v0.4s, v4.4s, v2.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $-4, R1
-	CMP $4, R1
-	BGE loop2
-done2:
-	// The last elements, one at a time.
-	CMP $1, R1
-	BLT done3
-loop3:
-	WORD $0xbd400060 // ldr s0, [x3, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebe1c01 // orr v1.16b, v0.16b, v30.16b
-	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
-	WORD $0x4ebb1f62 // orr v2.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc22 // fmla v2.4s, v1.4s, v28.4s
-	WORD $0x4ebbd443 // fsub v3.4s, v2.4s, v27.4s
-	WORD $0x4e39cc61 // fmla v1.4s, v3.4s, v25.4s
-	WORD $0x4e3acc61 // fmla v1.4s, v3.4s, v26.4s
-	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
-	WORD $0x4e21cfe3 // fmla v3.4s, v31.4s, v1.4s
-	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x4eb41e84 // orr v4.16b, v20.16b, v20.16b
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
-	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
-	WORD $0x4e24ce61 // fmla v1.4s, v19.4s, v4.4s
-	WORD $0x4eb11e22 // orr v2.16b, v17.16b, v17.16b
-	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
-	WORD $0x3dc12da1 // ldr q1, [x13, #1200]
-	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
-	WORD $0x3dc131a2 // ldr q2, [x13, #1216]
-	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
-	WORD $0x3dc135a1 // ldr q1, [x13, #1232]
-	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
-	WORD $0x3dc139a2 // ldr q2, [x13, #1248]
-	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
-	WORD $0x3dc13da1 // ldr q1, [x13, #1264]
-	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
-	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	WORD $0x3dc02da1 // ldr q1, [x13, #176]
-	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
-	WORD $0x4e22cc80 // fmla v0.4s, v4.4s, v2.4s
-	WORD $0xbd000040 // str s0, [x2, #0]
-	ADD $4, R2
-	ADD $4, R3
-	ADD $-1, R1
-	CMP $1, R1
-	BGE loop3
-done3:
-	RET
-
-// func neonSoftplusDefaultF64(dst, x, factor []float64, param0, param1 float64, stream bool)
-TEXT ·neonSoftplusDefaultF64(SB), NOSPLIT, $0-89
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc0c9bf // ldr q31, [x13, #800]
-	WORD $0x3dc1d9be // ldr q30, [x13, #1888]
-	WORD $0x3dc035bd // ldr q29, [x13, #208]
-	WORD $0x3dc039bc // ldr q28, [x13, #224]
-	WORD $0x3dc1ddbb // ldr q27, [x13, #1904]
-	WORD $0x3dc09dba // ldr q26, [x13, #624]
-	WORD $0x3dc03db9 // ldr q25, [x13, #240]
-	WORD $0x3dc1e1b8 // ldr q24, [x13, #1920]
-	WORD $0x3dc1e5b7 // ldr q23, [x13, #1936]
-	WORD $0x3dc1e9b6 // ldr q22, [x13, #1952]
-	WORD $0x3dc1edb5 // ldr q21, [x13, #1968]
-	WORD $0x3dc1f1b4 // ldr q20, [x13, #1984]
-	WORD $0x3dc1f5b3 // ldr q19, [x13, #2000]
-	MOVD dst_len+8(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD x_base+24(FP), R3
-	// 4 vectors at a time, interleaved.
-	CMP $8, R1
-	BLT done1
-loop1:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4ebf1c01 // orr v1.16b, v0.16b, v31.16b
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x4ebf1c43 // orr v3.16b, v2.16b, v31.16b
-	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x4ebf1c85 // orr v5.16b, v4.16b, v31.16b
-	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x4ebf1cc7 // orr v7.16b, v6.16b, v31.16b
-	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
-	WORD $0x4e7ef463 // fmax v3.2d, v3.2d, v30.2d
-	WORD $0x4e7ef4a5 // fmax v5.2d, v5.2d, v30.2d
-	WORD $0x4e7ef4e7 // fmax v7.2d, v7.2d, v30.2d
-	WORD $0x4ebc1f88 // orr v8.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc28 // fmla v8.2d, v1.2d, v29.2d
-	WORD $0x4ebc1f89 // orr v9.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc69 // fmla v9.2d, v3.2d, v29.2d
-	WORD $0x4ebc1f8a // orr v10.16b, v28.16b, v28.16b
-	WORD $0x4e7dccaa // fmla v10.2d, v5.2d, v29.2d
-	WORD $0x4ebc1f8b // orr v11.16b, v28.16b, v28.16b
-	WORD $0x4e7dcceb // fmla v11.2d, v7.2d, v29.2d
-	WORD $0x4f74550c // shl v12.2d, v8.2d, #52
-	WORD $0x4f74552d // shl v13.2d, v9.2d, #52
-	WORD $0x4f74554e // shl v14.2d, v10.2d, #52
-	WORD $0x4f74556f // shl v15.2d, v11.2d, #52
-	WORD $0x4efcd508 // fsub v8.2d, v8.2d, v28.2d
-	WORD $0x4efcd529 // fsub v9.2d, v9.2d, v28.2d
-	WORD $0x4efcd54a // fsub v10.2d, v10.2d, v28.2d
-	WORD $0x4efcd56b // fsub v11.2d, v11.2d, v28.2d
-	WORD $0x4e79cd01 // fmla v1.2d, v8.2d, v25.2d
-	WORD $0x4e79cd23 // fmla v3.2d, v9.2d, v25.2d
-	WORD $0x4e79cd45 // fmla v5.2d, v10.2d, v25.2d
-	WORD $0x4e79cd67 // fmla v7.2d, v11.2d, v25.2d
-	WORD $0x4e7acd01 // fmla v1.2d, v8.2d, v26.2d
-	WORD $0x4e7acd23 // fmla v3.2d, v9.2d, v26.2d
-	WORD $0x4e7acd45 // fmla v5.2d, v10.2d, v26.2d
-	WORD $0x4e7acd67 // fmla v7.2d, v11.2d, v26.2d
-	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
-	WORD $0x4e61cf68 // fmla v8.2d, v27.2d, v1.2d
-	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
-	WORD $0x4e63cf69 // fmla v9.2d, v27.2d, v3.2d
-	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
-	WORD $0x4e65cf6a // fmla v10.2d, v27.2d, v5.2d
-	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
-	WORD $0x4e67cf6b // fmla v11.2d, v27.2d, v7.2d
-	WORD $0x4eb71ef0 // orr v16.16b, v23.16b, v23.16b
-	WORD $0x4e61cd10 // fmla v16.2d, v8.2d, v1.2d
-	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
-	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
-	WORD $0x4e65cd49 // fmla v9.2d, v10.2d, v5.2d
-	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
-	WORD $0x4e67cd6a // fmla v10.2d, v11.2d, v7.2d
-	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
-	WORD $0x4e61ce0b // fmla v11.2d, v16.2d, v1.2d
-	WORD $0x4eb61ed0 // orr v16.16b, v22.16b, v22.16b
-	WORD $0x4e63cd10 // fmla v16.2d, v8.2d, v3.2d
-	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
-	WORD $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
-	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
-	WORD $0x4e67cd49 // fmla v9.2d, v10.2d, v7.2d
-	WORD $0x4eb51eaa // orr v10.16b, v21.16b, v21.16b
-	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
-	WORD $0x4eb51eab // orr v11.16b, v21.16b, v21.16b
-	WORD $0x4e63ce0b // fmla v11.2d, v16.2d, v3.2d
-	WORD $0x4eb51eb0 // orr v16.16b, v21.16b, v21.16b
-	WORD $0x4e65cd10 // fmla v16.2d, v8.2d, v5.2d
-	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
-	WORD $0x4e67cd28 // fmla v8.2d, v9.2d, v7.2d
-	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
-	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
-	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
-	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
-	WORD $0x4e65ce0b // fmla v11.2d, v16.2d, v5.2d
-	WORD $0x4eb41e90 // orr v16.16b, v20.16b, v20.16b
-	WORD $0x4e67cd10 // fmla v16.2d, v8.2d, v7.2d
-	WORD $0x4eb31e68 // orr v8.16b, v19.16b, v19.16b
-	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x4eb31e69 // orr v9.16b, v19.16b, v19.16b
-	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
-	WORD $0x4eb31e6a // orr v10.16b, v19.16b, v19.16b
-	WORD $0x4e65cd6a // fmla v10.2d, v11.2d, v5.2d
-	WORD $0x4eb31e6b // orr v11.16b, v19.16b, v19.16b
-	WORD $0x4e67ce0b // fmla v11.2d, v16.2d, v7.2d
-	WORD $0x3dc1f9b0 // ldr q16, [x13, #2016]
-	WORD $0x4eb01e11 // orr v17.16b, v16.16b, v16.16b
-	WORD $0x4e61cd11 // fmla v17.2d, v8.2d, v1.2d
-	WORD $0x4eb01e08 // orr v8.16b, v16.16b, v16.16b
-	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	WORD $0x4eb01e09 // orr v9.16b, v16.16b, v16.16b
-	WORD $0x4e65cd49 // fmla v9.2d, v10.2d, v5.2d
-	WORD $0x4e67cd70 // fmla v16.2d, v11.2d, v7.2d
-	WORD $0x3dc1fdaa // ldr q10, [x13, #2032]
-	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e61ce2b // fmla v11.2d, v17.2d, v1.2d
-	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
-	WORD $0x4e63cd11 // fmla v17.2d, v8.2d, v3.2d
-	WORD $0x4eaa1d48 // orr v8.16b, v10.16b, v10.16b
-	WORD $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
-	WORD $0x4e67ce0a // fmla v10.2d, v16.2d, v7.2d
-	WORD $0x3dc201a9 // ldr q9, [x13, #2048]
-	WORD $0x4ea91d30 // orr v16.16b, v9.16b, v9.16b
-	WORD $0x4e61cd70 // fmla v16.2d, v11.2d, v1.2d
-	WORD $0x4ea91d2b // orr v11.16b, v9.16b, v9.16b
-	WORD $0x4e63ce2b // fmla v11.2d, v17.2d, v3.2d
-	WORD $0x4ea91d31 // orr v17.16b, v9.16b, v9.16b
-	WORD $0x4e65cd11 // fmla v17.2d, v8.2d, v5.2d
-	WORD $0x4e67cd49 // fmla v9.2d, v10.2d, v7.2d
-	WORD $0x3dc205a8 // ldr q8, [x13, #2064]
-	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
-	WORD $0x4e61ce0a // fmla v10.2d, v16.2d, v1.2d
-	WORD $0x4ea81d10 // orr v16.16b, v8.16b, v8.16b
-	WORD $0x4e63cd70 // fmla v16.2d, v11.2d, v3.2d
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e65ce2b // fmla v11.2d, v17.2d, v5.2d
-	WORD $0x4e67cd28 // fmla v8.2d, v9.2d, v7.2d
-	WORD $0x4eac1d89 // orr v9.16b, v12.16b, v12.16b
-	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
-	WORD $0x4ead1da1 // orr v1.16b, v13.16b, v13.16b
-	WORD $0x4e63ce01 // fmla v1.2d, v16.2d, v3.2d
-	WORD $0x4eae1dc3 // orr v3.16b, v14.16b, v14.16b
-	WORD $0x4e65cd63 // fmla v3.2d, v11.2d, v5.2d
-	WORD $0x4eaf1de5 // orr v5.16b, v15.16b, v15.16b
-	WORD $0x4e67cd05 // fmla v5.2d, v8.2d, v7.2d
-	WORD $0x3dc1d1a7 // ldr q7, [x13, #1856]
-	WORD $0x4e67d529 // fadd v9.2d, v9.2d, v7.2d
-	WORD $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
-	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
-	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	WORD $0x6e69fd8c // fdiv v12.2d, v12.2d, v9.2d
-	WORD $0x6e61fdad // fdiv v13.2d, v13.2d, v1.2d
-	WORD $0x6e63fdce // fdiv v14.2d, v14.2d, v3.2d
-	WORD $0x6e65fdef // fdiv v15.2d, v15.2d, v5.2d
-	WORD $0x3dc209a1 // ldr q1, [x13, #2080]
-	WORD $0x4ea11c23 // orr v3.16b, v1.16b, v1.16b
-	WORD $0x4e6ccd83 // fmla v3.2d, v12.2d, v12.2d
-	WORD $0x4ea11c25 // orr v5.16b, v1.16b, v1.16b
-	WORD $0x4e6dcda5 // fmla v5.2d, v13.2d, v13.2d
-	WORD $0x4ea11c28 // orr v8.16b, v1.16b, v1.16b
-	WORD $0x4e6ecdc8 // fmla v8.2d, v14.2d, v14.2d
-	WORD $0x4e6fcde1 // fmla v1.2d, v15.2d, v15.2d
-	WORD $0x3dc20da9 // ldr q9, [x13, #2096]
-	WORD $0x3dc211aa // ldr q10, [x13, #2112]
-	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e63cd2b // fmla v11.2d, v9.2d, v3.2d
-	WORD $0x4eaa1d50 // orr v16.16b, v10.16b, v10.16b
-	WORD $0x4e65cd30 // fmla v16.2d, v9.2d, v5.2d
-	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
-	WORD $0x4e68cd31 // fmla v17.2d, v9.2d, v8.2d
-	WORD $0x4e61cd2a // fmla v10.2d, v9.2d, v1.2d
-	WORD $0x3dc215a9 // ldr q9, [x13, #2128]
-	WORD $0x4ea91d32 // orr v18.16b, v9.16b, v9.16b
-	WORD $0x4e63cd72 // fmla v18.2d, v11.2d, v3.2d
-	WORD $0x4ea91d2b // orr v11.16b, v9.16b, v9.16b
-	WORD $0x4e65ce0b // fmla v11.2d, v16.2d, v5.2d
-	WORD $0x4ea91d30 // orr v16.16b, v9.16b, v9.16b
-	WORD $0x4e68ce30 // fmla v16.2d, v17.2d, v8.2d
-	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
-	WORD $0x3dc219aa // ldr q10, [x13, #2144]
-	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
-	WORD $0x4e63ce51 // fmla v17.2d, v18.2d, v3.2d
-	WORD $0x4eaa1d52 // orr v18.16b, v10.16b, v10.16b
-	WORD $0x4e65cd72 // fmla v18.2d, v11.2d, v5.2d
-	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e68ce0b // fmla v11.2d, v16.2d, v8.2d
-	WORD $0x4e61cd2a // fmla v10.2d, v9.2d, v1.2d
-	WORD $0x3dc21da9 // ldr q9, [x13, #2160]
-	WORD $0x4ea91d30 // orr v16.16b, v9.16b, v9.16b
-	WORD $0x4e63ce30 // fmla v16.2d, v17.2d, v3.2d
-	WORD $0x4ea91d31 // orr v17.16b, v9.16b, v9.16b
-	WORD $0x4e65ce51 // fmla v17.2d, v18.2d, v5.2d
-	WORD $0x4ea91d32 // orr v18.16b, v9.16b, v9.16b
-	WORD $0x4e68cd72 // fmla v18.2d, v11.2d, v8.2d
-	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
-	WORD $0x3dc221aa // ldr q10, [x13, #2176]
-	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e63ce0b // fmla v11.2d, v16.2d, v3.2d
-	WORD $0x4eaa1d50 // orr v16.16b, v10.16b, v10.16b
-	WORD $0x4e65ce30 // fmla v16.2d, v17.2d, v5.2d
-	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
-	WORD $0x4e68ce51 // fmla v17.2d, v18.2d, v8.2d
-	WORD $0x4e61cd2a // fmla v10.2d, v9.2d, v1.2d
-	WORD $0x3dc225a9 // ldr q9, [x13, #2192]
-	WORD $0x4ea91d32 // orr v18.16b, v9.16b, v9.16b
-	WORD $0x4e63cd72 // fmla v18.2d, v11.2d, v3.2d
-	WORD $0x4ea91d2b // orr v11.16b, v9.16b, v9.16b
-	WORD $0x4e65ce0b // fmla v11.2d, v16.2d, v5.2d
-	WORD $0x4ea91d30 // orr v16.16b, v9.16b, v9.16b
-	WORD $0x4e68ce30 // fmla v16.2d, v17.2d, v8.2d
-	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
-	WORD $0x3dc229aa // ldr q10, [x13, #2208]
-	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
-	WORD $0x4e63ce51 // fmla v17.2d, v18.2d, v3.2d
-	WORD $0x4eaa1d52 // orr v18.16b, v10.16b, v10.16b
-	WORD $0x4e65cd72 // fmla v18.2d, v11.2d, v5.2d
-	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e68ce0b // fmla v11.2d, v16.2d, v8.2d
-	WORD $0x4e61cd2a // fmla v10.2d, v9.2d, v1.2d
-	WORD $0x3dc22da9 // ldr q9, [x13, #2224]
-	WORD $0x4ea91d30 // orr v16.16b, v9.16b, v9.16b
-	WORD $0x4e63ce30 // fmla v16.2d, v17.2d, v3.2d
-	WORD $0x4ea91d31 // orr v17.16b, v9.16b, v9.16b
-	WORD $0x4e65ce51 // fmla v17.2d, v18.2d, v5.2d
-	WORD $0x4ea91d32 // orr v18.16b, v9.16b, v9.16b
-	WORD $0x4e68cd72 // fmla v18.2d, v11.2d, v8.2d
-	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
-	WORD $0x4ea71cea // orr v10.16b, v7.16b, v7.16b
-	WORD $0x4e63ce0a // fmla v10.2d, v16.2d, v3.2d
-	WORD $0x4ea71ce3 // orr v3.16b, v7.16b, v7.16b
-	WORD $0x4e65ce23 // fmla v3.2d, v17.2d, v5.2d
-	WORD $0x4ea71ce5 // orr v5.16b, v7.16b, v7.16b
-	WORD $0x4e68ce45 // fmla v5.2d, v18.2d, v8.2d
-	WORD $0x4e61cd27 // fmla v7.2d, v9.2d, v1.2d
-	WORD $0x3dc06da1 // ldr q1, [x13, #432]
-	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
-	WORD $0x4e61f442 // fmax v2.2d, v2.2d, v1.2d
-	WORD $0x4e61f484 // fmax v4.2d, v4.2d, v1.2d
-	WORD $0x4e61f4c6 // fmax v6.2d, v6.2d, v1.2d
-	WORD $0x4e6acd80 // fmla v0.2d, v12.2d, v10.2d
-	WORD $0x4e63cda2 // fmla v2.2d, v13.2d, v3.2d
-	WORD $0x4e65cdc4 // fmla v4.2d, v14.2d, v5.2d
-	WORD $0x4e67cde6 // fmla v6.2d, v15.2d, v7.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $-8, R1
-	CMP $8, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $2, R1
-	BLT done2
-loop2:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4ebf1c01 // orr v1.16b, v0.16b, v31.16b
-	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
-	WORD $0x4ebc1f82 // orr v2.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc22 // fmla v2.2d, v1.2d, v29.2d
-	WORD $0x4f745443 // shl v3.2d, v2.2d, #52
-	WORD $0x4efcd442 // fsub v2.2d, v2.2d, v28.2d
-	WORD $0x4e79cc41 // fmla v1.2d, v2.2d, v25.2d
-	WORD $0x4e7acc41 // fmla v1.2d, v2.2d, v26.2d
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e61cf62 // fmla v2.2d, v27.2d, v1.2d
-	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x4eb31e64 // orr v4.16b, v19.16b, v19.16b
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc1f9a2 // ldr q2, [x13, #2016]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc1fda4 // ldr q4, [x13, #2032]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc201a2 // ldr q2, [x13, #2048]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc205a4 // ldr q4, [x13, #2064]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x4ea31c62 // orr v2.16b, v3.16b, v3.16b
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc1d1a1 // ldr q1, [x13, #1856]
-	WORD $0x4e61d442 // fadd v2.2d, v2.2d, v1.2d
-	WORD $0x6e62fc63 // fdiv v3.2d, v3.2d, v2.2d
-	WORD $0x3dc209a2 // ldr q2, [x13, #2080]
-	WORD $0x4e63cc62 // fmla v2.2d, v3.2d, v3.2d
-	WORD $0x3dc20da4 // ldr q4, [x13, #2096]
-	WORD $0x3dc211a5 // ldr q5, [x13, #2112]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc215a4 // ldr q4, [x13, #2128]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc219a5 // ldr q5, [x13, #2144]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc21da4 // ldr q4, [x13, #2160]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc221a5 // ldr q5, [x13, #2176]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc225a4 // ldr q4, [x13, #2192]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc229a5 // ldr q5, [x13, #2208]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc22da4 // ldr q4, [x13, #2224]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x4e62cc81 // fmla v1.2d, v4.2d, v2.2d
-	WORD $0x3dc06da2 // ldr q2, [x13, #432]
-	WORD $0x4e62f400 // fmax v0.2d, v0.2d, v2.2d
-	WORD $0x4e61cc60 // fmla v0.2d, v3.2d, v1.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $-2, R1
-	CMP $2, R1
-	BGE loop2
-done2:
-	// The last elements, one at a time.
-	CMP $1, R1
-	BLT done3
-loop3:
-	WORD $0xfd400060 // ldr d0, [x3, #0]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ebf1c01 // orr v1.16b, v0.16b, v31.16b
-	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
-	WORD $0x4ebc1f82 // orr v2.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc22 // fmla v2.2d, v1.2d, v29.2d
-	WORD $0x4f745443 // shl v3.2d, v2.2d, #52
-	WORD $0x4efcd442 // fsub v2.2d, v2.2d, v28.2d
-	WORD $0x4e79cc41 // fmla v1.2d, v2.2d, v25.2d
-	WORD $0x4e7acc41 // fmla v1.2d, v2.2d, v26.2d
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e61cf62 // fmla v2.2d, v27.2d, v1.2d
-	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x4eb31e64 // orr v4.16b, v19.16b, v19.16b
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc1f9a2 // ldr q2, [x13, #2016]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc1fda4 // ldr q4, [x13, #2032]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x3dc201a2 // ldr q2, [x13, #2048]
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc205a4 // ldr q4, [x13, #2064]
-	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x4ea31c62 // orr v2.16b, v3.16b, v3.16b
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc1d1a1 // ldr q1, [x13, #1856]
-	WORD $0x4e61d442 // fadd v2.2d, v2.2d, v1.2d
-	WORD $0x6e62fc63 // fdiv v3.2d, v3.2d, v2.2d
-	WORD $0x3dc209a2 // ldr q2, [x13, #2080]
-	WORD $0x4e63cc62 // fmla v2.2d, v3.2d, v3.2d
-	WORD $0x3dc20da4 // ldr q4, [x13, #2096]
-	WORD $0x3dc211a5 // ldr q5, [x13, #2112]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc215a4 // ldr q4, [x13, #2128]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc219a5 // ldr q5, [x13, #2144]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc21da4 // ldr q4, [x13, #2160]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc221a5 // ldr q5, [x13, #2176]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc225a4 // ldr q4, [x13, #2192]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc229a5 // ldr q5, [x13, #2208]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
-	WORD $0x3dc22da4 // ldr q4, [x13, #2224]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x4e62cc81 // fmla v1.2d, v4.2d, v2.2d
-	WORD $0x3dc06da2 // ldr q2, [x13, #432]
-	WORD $0x4e62f400 // fmax v0.2d, v0.2d, v2.2d
-	WORD $0x4e61cc60 // fmla v0.2d, v3.2d, v1.2d
-	WORD $0xfd000040 // str d0, [x2, #0]
-	ADD $8, R2
-	ADD $8, R3
-	ADD $-1, R1
-	CMP $1, R1
-	BGE loop3
-done3:
-	RET
-
-// func neonSoftplusDefaultBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
-TEXT ·neonSoftplusDefaultBackwardF32(SB), NOSPLIT, $0-81
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc18dbf // ldr q31, [x13, #1584]
-	WORD $0x3dc191be // ldr q30, [x13, #1600]
-	WORD $0x3dc195bd // ldr q29, [x13, #1616]
-	WORD $0x3dc199bc // ldr q28, [x13, #1632]
-	WORD $0x3dc00dbb // ldr q27, [x13, #48]
-	WORD $0x3dc19dba // ldr q26, [x13, #1648]
-	WORD $0x3dc1a1b9 // ldr q25, [x13, #1664]
-	WORD $0x3dc1a5b8 // ldr q24, [x13, #1680]
-	MOVD dst_len+8(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD x_base+24(FP), R3
-	MOVD factor_base+48(FP), R4
-	// 4 vectors at a time, interleaved.
-	CMP $16, R1
-	BLT done1
-loop1:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4ebf1c00 // orr v0.16b, v0.16b, v31.16b
 	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
+	WORD $0x4ebf1c21 // orr v1.16b, v1.16b, v31.16b
 	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
+	WORD $0x4ebf1c42 // orr v2.16b, v2.16b, v31.16b
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
-	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
-	WORD $0x4ebdf442 // fmin v2.4s, v2.4s, v29.4s
-	WORD $0x4ebdf463 // fmin v3.4s, v3.4s, v29.4s
-	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
+	WORD $0x4ebf1c63 // orr v3.16b, v3.16b, v31.16b
+	WORD $0x4e3df400 // fmax v0.4s, v0.4s, v29.4s
+	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
+	WORD $0x4e3df442 // fmax v2.4s, v2.4s, v29.4s
+	WORD $0x4e3df463 // fmax v3.4s, v3.4s, v29.4s
+	WORD $0x3dc00da4 // ldr q4, [x13, #48]
 	WORD $0x4e3ccc04 // fmla v4.4s, v0.4s, v28.4s
-	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
+	WORD $0x3dc00da5 // ldr q5, [x13, #48]
 	WORD $0x4e3ccc25 // fmla v5.4s, v1.4s, v28.4s
-	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
+	WORD $0x3dc00da6 // ldr q6, [x13, #48]
 	WORD $0x4e3ccc46 // fmla v6.4s, v2.4s, v28.4s
-	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
+	WORD $0x3dc00da7 // ldr q7, [x13, #48]
 	WORD $0x4e3ccc67 // fmla v7.4s, v3.4s, v28.4s
 	WORD $0x4ebbd488 // fsub v8.4s, v4.4s, v27.4s
 	WORD $0x4ebbd4a9 // fsub v9.4s, v5.4s, v27.4s
@@ -4989,67 +5990,1258 @@ loop1:
 	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
 	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
 	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
-	WORD $0x6e20dc08 // fmul v8.4s, v0.4s, v0.4s
-	WORD $0x6e21dc29 // fmul v9.4s, v1.4s, v1.4s
-	WORD $0x6e22dc4a // fmul v10.4s, v2.4s, v2.4s
-	WORD $0x6e23dc6b // fmul v11.4s, v3.4s, v3.4s
-	WORD $0x4eb91f2c // orr v12.16b, v25.16b, v25.16b
-	WORD $0x4e28cfec // fmla v12.4s, v31.4s, v8.4s
-	WORD $0x4eb91f2d // orr v13.16b, v25.16b, v25.16b
-	WORD $0x4e29cfed // fmla v13.4s, v31.4s, v9.4s
-	WORD $0x4eb91f2e // orr v14.16b, v25.16b, v25.16b
-	WORD $0x4e2acfee // fmla v14.4s, v31.4s, v10.4s
-	WORD $0x4eb91f2f // orr v15.16b, v25.16b, v25.16b
-	WORD $0x4e2bcfef // fmla v15.4s, v31.4s, v11.4s
-	WORD $0x4eb81f10 // orr v16.16b, v24.16b, v24.16b
-	WORD $0x4e28cd90 // fmla v16.4s, v12.4s, v8.4s
-	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
-	WORD $0x4e29cda8 // fmla v8.4s, v13.4s, v9.4s
-	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
-	WORD $0x4e2acdc9 // fmla v9.4s, v14.4s, v10.4s
-	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
-	WORD $0x4e2bcdea // fmla v10.4s, v15.4s, v11.4s
-	WORD $0x4e20d60b // fadd v11.4s, v16.4s, v0.4s
-	WORD $0x4e21d50c // fadd v12.4s, v8.4s, v1.4s
-	WORD $0x4e22d52d // fadd v13.4s, v9.4s, v2.4s
-	WORD $0x4e23d54e // fadd v14.4s, v10.4s, v3.4s
+	WORD $0x3dc079ac // ldr q12, [x13, #480]
+	WORD $0x4e2ccd00 // fmla v0.4s, v8.4s, v12.4s
+	WORD $0x4e2ccd21 // fmla v1.4s, v9.4s, v12.4s
+	WORD $0x4e2ccd42 // fmla v2.4s, v10.4s, v12.4s
+	WORD $0x4e2ccd63 // fmla v3.4s, v11.4s, v12.4s
+	WORD $0x3dc07da8 // ldr q8, [x13, #496]
+	WORD $0x3dc081a9 // ldr q9, [x13, #512]
+	WORD $0x4e20cd09 // fmla v9.4s, v8.4s, v0.4s
+	WORD $0x3dc081aa // ldr q10, [x13, #512]
+	WORD $0x4e21cd0a // fmla v10.4s, v8.4s, v1.4s
+	WORD $0x3dc081ab // ldr q11, [x13, #512]
+	WORD $0x4e22cd0b // fmla v11.4s, v8.4s, v2.4s
+	WORD $0x3dc081ac // ldr q12, [x13, #512]
+	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
+	WORD $0x3dc085a8 // ldr q8, [x13, #528]
+	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
+	WORD $0x3dc085a9 // ldr q9, [x13, #528]
+	WORD $0x4e21cd49 // fmla v9.4s, v10.4s, v1.4s
+	WORD $0x3dc085aa // ldr q10, [x13, #528]
+	WORD $0x4e22cd6a // fmla v10.4s, v11.4s, v2.4s
+	WORD $0x3dc085ab // ldr q11, [x13, #528]
+	WORD $0x4e23cd8b // fmla v11.4s, v12.4s, v3.4s
+	WORD $0x3dc089ac // ldr q12, [x13, #544]
+	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
+	WORD $0x3dc089a8 // ldr q8, [x13, #544]
+	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
+	WORD $0x3dc089a9 // ldr q9, [x13, #544]
+	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
+	WORD $0x3dc089aa // ldr q10, [x13, #544]
+	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
+	WORD $0x3dc08dab // ldr q11, [x13, #560]
+	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
+	WORD $0x3dc08dac // ldr q12, [x13, #560]
+	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
+	WORD $0x3dc08da8 // ldr q8, [x13, #560]
+	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
+	WORD $0x3dc08da9 // ldr q9, [x13, #560]
+	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
+	WORD $0x3dc029aa // ldr q10, [x13, #160]
+	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
+	WORD $0x3dc029ab // ldr q11, [x13, #160]
+	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
+	WORD $0x3dc029ac // ldr q12, [x13, #160]
+	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
+	WORD $0x3dc029a8 // ldr q8, [x13, #160]
+	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
+	WORD $0x3dc029a9 // ldr q9, [x13, #160]
+	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
+	WORD $0x3dc029a0 // ldr q0, [x13, #160]
+	WORD $0x4e21cd60 // fmla v0.4s, v11.4s, v1.4s
+	WORD $0x3dc029a1 // ldr q1, [x13, #160]
+	WORD $0x4e22cd81 // fmla v1.4s, v12.4s, v2.4s
+	WORD $0x3dc029a2 // ldr q2, [x13, #160]
+	WORD $0x4e23cd02 // fmla v2.4s, v8.4s, v3.4s
 	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
 	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
 	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
 	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x4ea0d610 // fsub v16.4s, v16.4s, v0.4s
-	WORD $0x4ea1d508 // fsub v8.4s, v8.4s, v1.4s
-	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
-	WORD $0x4ea3d54a // fsub v10.4s, v10.4s, v3.4s
-	WORD $0x4eab1d60 // orr v0.16b, v11.16b, v11.16b
-	WORD $0x4e30cc80 // fmla v0.4s, v4.4s, v16.4s
-	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
-	WORD $0x4e28cca1 // fmla v1.4s, v5.4s, v8.4s
-	WORD $0x4ead1da2 // orr v2.16b, v13.16b, v13.16b
-	WORD $0x4e29ccc2 // fmla v2.4s, v6.4s, v9.4s
-	WORD $0x4eae1dc3 // orr v3.16b, v14.16b, v14.16b
-	WORD $0x4e2acce3 // fmla v3.4s, v7.4s, v10.4s
-	WORD $0x6e20fd6b // fdiv v11.4s, v11.4s, v0.4s
-	WORD $0x6e21fd8c // fdiv v12.4s, v12.4s, v1.4s
-	WORD $0x6e22fdad // fdiv v13.4s, v13.4s, v2.4s
-	WORD $0x6e23fdce // fdiv v14.4s, v14.4s, v3.4s
-	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
-	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x6e20dd8c // fmul v12.4s, v12.4s, v0.4s
-	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x6e20ddad // fmul v13.4s, v13.4s, v0.4s
-	WORD $0x3dc00c80 // ldr q0, [x4, #48]
-	WORD $0x6e20ddce // fmul v14.4s, v14.4s, v0.4s
-	WORD $0x3d80004b // str q11, [x2, #0]
-	WORD $0x3d80044c // str q12, [x2, #16]
-	WORD $0x3d80084d // str q13, [x2, #32]
-	WORD $0x3d800c4e // str q14, [x2, #48]
+	WORD $0x6e24dd29 // fmul v9.4s, v9.4s, v4.4s
+	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
+	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
+	WORD $0x6e27dc43 // fmul v3.4s, v2.4s, v7.4s
+	WORD $0x4ea11c22 // orr v2.16b, v1.16b, v1.16b
+	WORD $0x4ea01c01 // orr v1.16b, v0.16b, v0.16b
+	WORD $0x4ea91d20 // orr v0.16b, v9.16b, v9.16b
+	ADD $-16, R1
+	// Main loop: a software pipeline of 2 stages, which takes in 16 elements at a time.
+	CMP $16, R1
+	BLT done2
+loop2:
+	WORD $0x3dc01064 // ldr q4, [x3, #64]
+	WORD $0x4ebf1c84 // orr v4.16b, v4.16b, v31.16b
+	WORD $0x3dc01465 // ldr q5, [x3, #80]
+	WORD $0x4ebf1ca5 // orr v5.16b, v5.16b, v31.16b
+	WORD $0x3dc01866 // ldr q6, [x3, #96]
+	WORD $0x4ebf1cc6 // orr v6.16b, v6.16b, v31.16b
+	WORD $0x3dc01c67 // ldr q7, [x3, #112]
+	WORD $0x4ebf1ce7 // orr v7.16b, v7.16b, v31.16b
+	WORD $0x3dc125a8 // ldr q8, [x13, #1168]
+	WORD $0x4e20cfc8 // fmla v8.4s, v30.4s, v0.4s
+	WORD $0x3dc125a9 // ldr q9, [x13, #1168]
+	WORD $0x4e21cfc9 // fmla v9.4s, v30.4s, v1.4s
+	WORD $0x3dc125aa // ldr q10, [x13, #1168]
+	WORD $0x4e22cfca // fmla v10.4s, v30.4s, v2.4s
+	WORD $0x3dc125ab // ldr q11, [x13, #1168]
+	WORD $0x4e23cfcb // fmla v11.4s, v30.4s, v3.4s
+	WORD $0x4e3df484 // fmax v4.4s, v4.4s, v29.4s
+	WORD $0x4e3df4a5 // fmax v5.4s, v5.4s, v29.4s
+	WORD $0x4e3df4c6 // fmax v6.4s, v6.4s, v29.4s
+	WORD $0x4e3df4e7 // fmax v7.4s, v7.4s, v29.4s
+	WORD $0x3dc129ac // ldr q12, [x13, #1184]
+	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
+	WORD $0x3dc129a8 // ldr q8, [x13, #1184]
+	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
+	WORD $0x3dc129a9 // ldr q9, [x13, #1184]
+	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
+	WORD $0x3dc129aa // ldr q10, [x13, #1184]
+	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
+	WORD $0x3dc00dab // ldr q11, [x13, #48]
+	WORD $0x4e3ccc8b // fmla v11.4s, v4.4s, v28.4s
+	WORD $0x3dc00dad // ldr q13, [x13, #48]
+	WORD $0x4e3cccad // fmla v13.4s, v5.4s, v28.4s
+	WORD $0x3dc00dae // ldr q14, [x13, #48]
+	WORD $0x4e3cccce // fmla v14.4s, v6.4s, v28.4s
+	WORD $0x3dc00daf // ldr q15, [x13, #48]
+	WORD $0x4e3cccef // fmla v15.4s, v7.4s, v28.4s
+	WORD $0x4ebbd570 // fsub v16.4s, v11.4s, v27.4s
+	WORD $0x4ebbd5b1 // fsub v17.4s, v13.4s, v27.4s
+	WORD $0x4ebbd5d2 // fsub v18.4s, v14.4s, v27.4s
+	WORD $0x4ebbd5f3 // fsub v19.4s, v15.4s, v27.4s
+	WORD $0x3dc12db4 // ldr q20, [x13, #1200]
+	WORD $0x4e20cd94 // fmla v20.4s, v12.4s, v0.4s
+	WORD $0x3dc12dac // ldr q12, [x13, #1200]
+	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
+	WORD $0x3dc12da8 // ldr q8, [x13, #1200]
+	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
+	WORD $0x3dc12da9 // ldr q9, [x13, #1200]
+	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
+	WORD $0x4e3ace04 // fmla v4.4s, v16.4s, v26.4s
+	WORD $0x4e3ace25 // fmla v5.4s, v17.4s, v26.4s
+	WORD $0x4e3ace46 // fmla v6.4s, v18.4s, v26.4s
+	WORD $0x4e3ace67 // fmla v7.4s, v19.4s, v26.4s
+	WORD $0x3dc131aa // ldr q10, [x13, #1216]
+	WORD $0x4e20ce8a // fmla v10.4s, v20.4s, v0.4s
+	WORD $0x3dc131b4 // ldr q20, [x13, #1216]
+	WORD $0x4e21cd94 // fmla v20.4s, v12.4s, v1.4s
+	WORD $0x3dc131ac // ldr q12, [x13, #1216]
+	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
+	WORD $0x3dc131a8 // ldr q8, [x13, #1216]
+	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
+	WORD $0x3dc079a9 // ldr q9, [x13, #480]
+	WORD $0x4e29ce04 // fmla v4.4s, v16.4s, v9.4s
+	WORD $0x4e29ce25 // fmla v5.4s, v17.4s, v9.4s
+	WORD $0x4e29ce46 // fmla v6.4s, v18.4s, v9.4s
+	WORD $0x4e29ce67 // fmla v7.4s, v19.4s, v9.4s
+	WORD $0x3dc135a9 // ldr q9, [x13, #1232]
+	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
+	WORD $0x3dc135aa // ldr q10, [x13, #1232]
+	WORD $0x4e21ce8a // fmla v10.4s, v20.4s, v1.4s
+	WORD $0x3dc135b0 // ldr q16, [x13, #1232]
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0x3dc135ac // ldr q12, [x13, #1232]
+	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
+	WORD $0x3dc07da8 // ldr q8, [x13, #496]
+	WORD $0x3dc081b1 // ldr q17, [x13, #512]
+	WORD $0x4e24cd11 // fmla v17.4s, v8.4s, v4.4s
+	WORD $0x3dc081b2 // ldr q18, [x13, #512]
+	WORD $0x4e25cd12 // fmla v18.4s, v8.4s, v5.4s
+	WORD $0x3dc081b3 // ldr q19, [x13, #512]
+	WORD $0x4e26cd13 // fmla v19.4s, v8.4s, v6.4s
+	WORD $0x3dc081b4 // ldr q20, [x13, #512]
+	WORD $0x4e27cd14 // fmla v20.4s, v8.4s, v7.4s
+	WORD $0x3dc139a8 // ldr q8, [x13, #1248]
+	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
+	WORD $0x3dc139a9 // ldr q9, [x13, #1248]
+	WORD $0x4e21cd49 // fmla v9.4s, v10.4s, v1.4s
+	WORD $0x3dc139aa // ldr q10, [x13, #1248]
+	WORD $0x4e22ce0a // fmla v10.4s, v16.4s, v2.4s
+	WORD $0x3dc139b0 // ldr q16, [x13, #1248]
+	WORD $0x4e23cd90 // fmla v16.4s, v12.4s, v3.4s
+	WORD $0x3dc085ac // ldr q12, [x13, #528]
+	WORD $0x4e24ce2c // fmla v12.4s, v17.4s, v4.4s
+	WORD $0x3dc085b1 // ldr q17, [x13, #528]
+	WORD $0x4e25ce51 // fmla v17.4s, v18.4s, v5.4s
+	WORD $0x3dc085b2 // ldr q18, [x13, #528]
+	WORD $0x4e26ce72 // fmla v18.4s, v19.4s, v6.4s
+	WORD $0x3dc085b3 // ldr q19, [x13, #528]
+	WORD $0x4e27ce93 // fmla v19.4s, v20.4s, v7.4s
+	WORD $0x3dc13db4 // ldr q20, [x13, #1264]
+	WORD $0x4e20cd14 // fmla v20.4s, v8.4s, v0.4s
+	WORD $0x3dc13da8 // ldr q8, [x13, #1264]
+	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
+	WORD $0x3dc13da9 // ldr q9, [x13, #1264]
+	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
+	WORD $0x3dc13daa // ldr q10, [x13, #1264]
+	WORD $0x4e23ce0a // fmla v10.4s, v16.4s, v3.4s
+	WORD $0x3dc089b0 // ldr q16, [x13, #544]
+	WORD $0x4e24cd90 // fmla v16.4s, v12.4s, v4.4s
+	WORD $0x3dc089ac // ldr q12, [x13, #544]
+	WORD $0x4e25ce2c // fmla v12.4s, v17.4s, v5.4s
+	WORD $0x3dc089b1 // ldr q17, [x13, #544]
+	WORD $0x4e26ce51 // fmla v17.4s, v18.4s, v6.4s
+	WORD $0x3dc089b2 // ldr q18, [x13, #544]
+	WORD $0x4e27ce72 // fmla v18.4s, v19.4s, v7.4s
+	WORD $0x3dc029b3 // ldr q19, [x13, #160]
+	WORD $0x4e34cc13 // fmla v19.4s, v0.4s, v20.4s
+	WORD $0x3dc029b4 // ldr q20, [x13, #160]
+	WORD $0x4e28cc34 // fmla v20.4s, v1.4s, v8.4s
+	WORD $0x3dc029a8 // ldr q8, [x13, #160]
+	WORD $0x4e29cc48 // fmla v8.4s, v2.4s, v9.4s
+	WORD $0x3dc029a9 // ldr q9, [x13, #160]
+	WORD $0x4e2acc69 // fmla v9.4s, v3.4s, v10.4s
+	WORD $0x3dc08daa // ldr q10, [x13, #560]
+	WORD $0x4e24ce0a // fmla v10.4s, v16.4s, v4.4s
+	WORD $0x3dc08db0 // ldr q16, [x13, #560]
+	WORD $0x4e25cd90 // fmla v16.4s, v12.4s, v5.4s
+	WORD $0x3dc08dac // ldr q12, [x13, #560]
+	WORD $0x4e26ce2c // fmla v12.4s, v17.4s, v6.4s
+	WORD $0x3dc08db1 // ldr q17, [x13, #560]
+	WORD $0x4e27ce51 // fmla v17.4s, v18.4s, v7.4s
+	WORD $0x3dc029b2 // ldr q18, [x13, #160]
+	WORD $0x4e24cd52 // fmla v18.4s, v10.4s, v4.4s
+	WORD $0x3dc029aa // ldr q10, [x13, #160]
+	WORD $0x4e25ce0a // fmla v10.4s, v16.4s, v5.4s
+	WORD $0x3dc029b0 // ldr q16, [x13, #160]
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0x3dc029ac // ldr q12, [x13, #160]
+	WORD $0x4e27ce2c // fmla v12.4s, v17.4s, v7.4s
+	WORD $0x3dc00071 // ldr q17, [x3, #0]
+	WORD $0x3dc02db5 // ldr q21, [x13, #176]
+	WORD $0x4e35f631 // fmax v17.4s, v17.4s, v21.4s
+	WORD $0x3dc00476 // ldr q22, [x3, #16]
+	WORD $0x4e35f6d6 // fmax v22.4s, v22.4s, v21.4s
+	WORD $0x3dc00877 // ldr q23, [x3, #32]
+	WORD $0x4e35f6f7 // fmax v23.4s, v23.4s, v21.4s
+	WORD $0x3dc00c78 // ldr q24, [x3, #48]
+	WORD $0x4e35f718 // fmax v24.4s, v24.4s, v21.4s
+	WORD $0x3dc029b5 // ldr q21, [x13, #160]
+	WORD $0x4e24ce55 // fmla v21.4s, v18.4s, v4.4s
+	WORD $0x3dc029a4 // ldr q4, [x13, #160]
+	WORD $0x4e25cd44 // fmla v4.4s, v10.4s, v5.4s
+	WORD $0x3dc029a5 // ldr q5, [x13, #160]
+	WORD $0x4e26ce05 // fmla v5.4s, v16.4s, v6.4s
+	WORD $0x3dc029a6 // ldr q6, [x13, #160]
+	WORD $0x4e27cd86 // fmla v6.4s, v12.4s, v7.4s
+	WORD $0x4e33cc11 // fmla v17.4s, v0.4s, v19.4s
+	WORD $0x4e34cc36 // fmla v22.4s, v1.4s, v20.4s
+	WORD $0x4e28cc57 // fmla v23.4s, v2.4s, v8.4s
+	WORD $0x4e29cc78 // fmla v24.4s, v3.4s, v9.4s
+	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
+	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
+	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
+	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
+	WORD $0x3d800051 // str q17, [x2, #0]
+	WORD $0x3d800456 // str q22, [x2, #16]
+	WORD $0x3d800857 // str q23, [x2, #32]
+	WORD $0x3d800c58 // str q24, [x2, #48]
+	WORD $0x6e2bdea0 // fmul v0.4s, v21.4s, v11.4s
+	WORD $0x6e2ddc81 // fmul v1.4s, v4.4s, v13.4s
+	WORD $0x6e2edca2 // fmul v2.4s, v5.4s, v14.4s
+	WORD $0x6e2fdcc3 // fmul v3.4s, v6.4s, v15.4s
 	ADD $64, R2
 	ADD $64, R3
-	ADD $64, R4
 	ADD $-16, R1
 	CMP $16, R1
+	BGE loop2
+done2:
+	// Epilogue: drain the pipeline.
+	WORD $0x3dc125a4 // ldr q4, [x13, #1168]
+	WORD $0x4e20cfc4 // fmla v4.4s, v30.4s, v0.4s
+	WORD $0x3dc125a5 // ldr q5, [x13, #1168]
+	WORD $0x4e21cfc5 // fmla v5.4s, v30.4s, v1.4s
+	WORD $0x3dc125a6 // ldr q6, [x13, #1168]
+	WORD $0x4e22cfc6 // fmla v6.4s, v30.4s, v2.4s
+	WORD $0x3dc125a7 // ldr q7, [x13, #1168]
+	WORD $0x4e23cfc7 // fmla v7.4s, v30.4s, v3.4s
+	WORD $0x3dc129a8 // ldr q8, [x13, #1184]
+	WORD $0x4e20cc88 // fmla v8.4s, v4.4s, v0.4s
+	WORD $0x3dc129a4 // ldr q4, [x13, #1184]
+	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
+	WORD $0x3dc129a5 // ldr q5, [x13, #1184]
+	WORD $0x4e22ccc5 // fmla v5.4s, v6.4s, v2.4s
+	WORD $0x3dc129a6 // ldr q6, [x13, #1184]
+	WORD $0x4e23cce6 // fmla v6.4s, v7.4s, v3.4s
+	WORD $0x3dc12da7 // ldr q7, [x13, #1200]
+	WORD $0x4e20cd07 // fmla v7.4s, v8.4s, v0.4s
+	WORD $0x3dc12da8 // ldr q8, [x13, #1200]
+	WORD $0x4e21cc88 // fmla v8.4s, v4.4s, v1.4s
+	WORD $0x3dc12da4 // ldr q4, [x13, #1200]
+	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	WORD $0x3dc12da5 // ldr q5, [x13, #1200]
+	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
+	WORD $0x3dc131a6 // ldr q6, [x13, #1216]
+	WORD $0x4e20cce6 // fmla v6.4s, v7.4s, v0.4s
+	WORD $0x3dc131a7 // ldr q7, [x13, #1216]
+	WORD $0x4e21cd07 // fmla v7.4s, v8.4s, v1.4s
+	WORD $0x3dc131a8 // ldr q8, [x13, #1216]
+	WORD $0x4e22cc88 // fmla v8.4s, v4.4s, v2.4s
+	WORD $0x3dc131a4 // ldr q4, [x13, #1216]
+	WORD $0x4e23cca4 // fmla v4.4s, v5.4s, v3.4s
+	WORD $0x3dc135a5 // ldr q5, [x13, #1232]
+	WORD $0x4e20ccc5 // fmla v5.4s, v6.4s, v0.4s
+	WORD $0x3dc135a6 // ldr q6, [x13, #1232]
+	WORD $0x4e21cce6 // fmla v6.4s, v7.4s, v1.4s
+	WORD $0x3dc135a7 // ldr q7, [x13, #1232]
+	WORD $0x4e22cd07 // fmla v7.4s, v8.4s, v2.4s
+	WORD $0x3dc135a8 // ldr q8, [x13, #1232]
+	WORD $0x4e23cc88 // fmla v8.4s, v4.4s, v3.4s
+	WORD $0x3dc139a4 // ldr q4, [x13, #1248]
+	WORD $0x4e20cca4 // fmla v4.4s, v5.4s, v0.4s
+	WORD $0x3dc139a5 // ldr q5, [x13, #1248]
+	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
+	WORD $0x3dc139a6 // ldr q6, [x13, #1248]
+	WORD $0x4e22cce6 // fmla v6.4s, v7.4s, v2.4s
+	WORD $0x3dc139a7 // ldr q7, [x13, #1248]
+	WORD $0x4e23cd07 // fmla v7.4s, v8.4s, v3.4s
+	WORD $0x3dc13da8 // ldr q8, [x13, #1264]
+	WORD $0x4e20cc88 // fmla v8.4s, v4.4s, v0.4s
+	WORD $0x3dc13da4 // ldr q4, [x13, #1264]
+	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
+	WORD $0x3dc13da5 // ldr q5, [x13, #1264]
+	WORD $0x4e22ccc5 // fmla v5.4s, v6.4s, v2.4s
+	WORD $0x3dc13da6 // ldr q6, [x13, #1264]
+	WORD $0x4e23cce6 // fmla v6.4s, v7.4s, v3.4s
+	WORD $0x3dc029a7 // ldr q7, [x13, #160]
+	WORD $0x4e28cc07 // fmla v7.4s, v0.4s, v8.4s
+	WORD $0x3dc029a8 // ldr q8, [x13, #160]
+	WORD $0x4e24cc28 // fmla v8.4s, v1.4s, v4.4s
+	WORD $0x3dc029a4 // ldr q4, [x13, #160]
+	WORD $0x4e25cc44 // fmla v4.4s, v2.4s, v5.4s
+	WORD $0x3dc029a5 // ldr q5, [x13, #160]
+	WORD $0x4e26cc65 // fmla v5.4s, v3.4s, v6.4s
+	WORD $0x3dc00066 // ldr q6, [x3, #0]
+	WORD $0x3dc02da9 // ldr q9, [x13, #176]
+	WORD $0x4e29f4c6 // fmax v6.4s, v6.4s, v9.4s
+	WORD $0x3dc0046a // ldr q10, [x3, #16]
+	WORD $0x4e29f54a // fmax v10.4s, v10.4s, v9.4s
+	WORD $0x3dc0086b // ldr q11, [x3, #32]
+	WORD $0x4e29f56b // fmax v11.4s, v11.4s, v9.4s
+	WORD $0x3dc00c6c // ldr q12, [x3, #48]
+	WORD $0x4e29f58c // fmax v12.4s, v12.4s, v9.4s
+	WORD $0x4e27cc06 // fmla v6.4s, v0.4s, v7.4s
+	WORD $0x4e28cc2a // fmla v10.4s, v1.4s, v8.4s
+	WORD $0x4e24cc4b // fmla v11.4s, v2.4s, v4.4s
+	WORD $0x4e25cc6c // fmla v12.4s, v3.4s, v5.4s
+	WORD $0x3d800046 // str q6, [x2, #0]
+	WORD $0x3d80044a // str q10, [x2, #16]
+	WORD $0x3d80084b // str q11, [x2, #32]
+	WORD $0x3d800c4c // str q12, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+skip1:
+	// One vector at a time.
+	CMP $4, R1
+	BLT done3
+loop3:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4ebf1c01 // orr v1.16b, v0.16b, v31.16b
+	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
+	WORD $0x3dc00da2 // ldr q2, [x13, #48]
+	WORD $0x4e3ccc22 // fmla v2.4s, v1.4s, v28.4s
+	WORD $0x4ebbd443 // fsub v3.4s, v2.4s, v27.4s
+	WORD $0x4e3acc61 // fmla v1.4s, v3.4s, v26.4s
+	WORD $0x3dc079a4 // ldr q4, [x13, #480]
+	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
+	WORD $0x3dc07da3 // ldr q3, [x13, #496]
+	WORD $0x3dc081a4 // ldr q4, [x13, #512]
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc085a3 // ldr q3, [x13, #528]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x3dc089a4 // ldr q4, [x13, #544]
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc08da3 // ldr q3, [x13, #560]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x3dc029a4 // ldr q4, [x13, #160]
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc029a3 // ldr q3, [x13, #160]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	WORD $0x3dc125a1 // ldr q1, [x13, #1168]
+	WORD $0x4e23cfc1 // fmla v1.4s, v30.4s, v3.4s
+	WORD $0x3dc129a2 // ldr q2, [x13, #1184]
+	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
+	WORD $0x3dc12da1 // ldr q1, [x13, #1200]
+	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
+	WORD $0x3dc131a2 // ldr q2, [x13, #1216]
+	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
+	WORD $0x3dc135a1 // ldr q1, [x13, #1232]
+	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
+	WORD $0x3dc139a2 // ldr q2, [x13, #1248]
+	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
+	WORD $0x3dc13da1 // ldr q1, [x13, #1264]
+	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
+	WORD $0x3dc029a2 // ldr q2, [x13, #160]
+	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
+	WORD $0x3dc02da1 // ldr q1, [x13, #176]
+	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	WORD $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
+	WORD $0x3d800040 // str q0, [x2, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop3
+done3:
+	// The last elements, one at a time.
+	CMP $1, R1
+	BLT done4
+loop4:
+	WORD $0xbd400060 // ldr s0, [x3, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ebf1c01 // orr v1.16b, v0.16b, v31.16b
+	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
+	WORD $0x3dc00da2 // ldr q2, [x13, #48]
+	WORD $0x4e3ccc22 // fmla v2.4s, v1.4s, v28.4s
+	WORD $0x4ebbd443 // fsub v3.4s, v2.4s, v27.4s
+	WORD $0x4e3acc61 // fmla v1.4s, v3.4s, v26.4s
+	WORD $0x3dc079a4 // ldr q4, [x13, #480]
+	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
+	WORD $0x3dc07da3 // ldr q3, [x13, #496]
+	WORD $0x3dc081a4 // ldr q4, [x13, #512]
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc085a3 // ldr q3, [x13, #528]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x3dc089a4 // ldr q4, [x13, #544]
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc08da3 // ldr q3, [x13, #560]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x3dc029a4 // ldr q4, [x13, #160]
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc029a3 // ldr q3, [x13, #160]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	WORD $0x3dc125a1 // ldr q1, [x13, #1168]
+	WORD $0x4e23cfc1 // fmla v1.4s, v30.4s, v3.4s
+	WORD $0x3dc129a2 // ldr q2, [x13, #1184]
+	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
+	WORD $0x3dc12da1 // ldr q1, [x13, #1200]
+	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
+	WORD $0x3dc131a2 // ldr q2, [x13, #1216]
+	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
+	WORD $0x3dc135a1 // ldr q1, [x13, #1232]
+	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
+	WORD $0x3dc139a2 // ldr q2, [x13, #1248]
+	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
+	WORD $0x3dc13da1 // ldr q1, [x13, #1264]
+	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
+	WORD $0x3dc029a2 // ldr q2, [x13, #160]
+	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
+	WORD $0x3dc02da1 // ldr q1, [x13, #176]
+	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	WORD $0x4e22cc60 // fmla v0.4s, v3.4s, v2.4s
+	WORD $0xbd000040 // str s0, [x2, #0]
+	ADD $4, R2
+	ADD $4, R3
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop4
+done4:
+	RET
+
+// func neonSoftplusDefaultF64(dst, x, factor []float64, param0, param1 float64, stream bool)
+TEXT ·neonSoftplusDefaultF64(SB), NOSPLIT, $0-89
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc1d1bf // ldr q31, [x13, #1856]
+	WORD $0x3dc0c9be // ldr q30, [x13, #800]
+	WORD $0x3dc1d9bd // ldr q29, [x13, #1888]
+	WORD $0x3dc035bc // ldr q28, [x13, #208]
+	WORD $0x3dc1ddbb // ldr q27, [x13, #1904]
+	WORD $0x3dc039ba // ldr q26, [x13, #224]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	CMP $8, R1
+	BLT skip1
+	// Prologue: fill the pipeline.
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4ebe1c00 // orr v0.16b, v0.16b, v30.16b
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x4ebe1c21 // orr v1.16b, v1.16b, v30.16b
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x4ebe1c42 // orr v2.16b, v2.16b, v30.16b
+	WORD $0x3dc00c63 // ldr q3, [x3, #48]
+	WORD $0x4ebe1c63 // orr v3.16b, v3.16b, v30.16b
+	WORD $0x4e7df400 // fmax v0.2d, v0.2d, v29.2d
+	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
+	WORD $0x4e7df442 // fmax v2.2d, v2.2d, v29.2d
+	WORD $0x4e7df463 // fmax v3.2d, v3.2d, v29.2d
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
+	WORD $0x4e7ccc04 // fmla v4.2d, v0.2d, v28.2d
+	WORD $0x3dc039a5 // ldr q5, [x13, #224]
+	WORD $0x4e7ccc25 // fmla v5.2d, v1.2d, v28.2d
+	WORD $0x3dc039a6 // ldr q6, [x13, #224]
+	WORD $0x4e7ccc46 // fmla v6.2d, v2.2d, v28.2d
+	WORD $0x3dc039a7 // ldr q7, [x13, #224]
+	WORD $0x4e7ccc67 // fmla v7.2d, v3.2d, v28.2d
+	WORD $0x4f745488 // shl v8.2d, v4.2d, #52
+	WORD $0x4f7454a9 // shl v9.2d, v5.2d, #52
+	WORD $0x4f7454ca // shl v10.2d, v6.2d, #52
+	WORD $0x4f7454eb // shl v11.2d, v7.2d, #52
+	WORD $0x4efad484 // fsub v4.2d, v4.2d, v26.2d
+	WORD $0x4efad4a5 // fsub v5.2d, v5.2d, v26.2d
+	WORD $0x4efad4c6 // fsub v6.2d, v6.2d, v26.2d
+	WORD $0x4efad4e7 // fsub v7.2d, v7.2d, v26.2d
+	WORD $0x3dc03dac // ldr q12, [x13, #240]
+	WORD $0x4e6ccc80 // fmla v0.2d, v4.2d, v12.2d
+	WORD $0x4e6ccca1 // fmla v1.2d, v5.2d, v12.2d
+	WORD $0x4e6cccc2 // fmla v2.2d, v6.2d, v12.2d
+	WORD $0x4e6ccce3 // fmla v3.2d, v7.2d, v12.2d
+	WORD $0x3dc099ac // ldr q12, [x13, #608]
+	WORD $0x4e6ccc80 // fmla v0.2d, v4.2d, v12.2d
+	WORD $0x4e6ccca1 // fmla v1.2d, v5.2d, v12.2d
+	WORD $0x4e6cccc2 // fmla v2.2d, v6.2d, v12.2d
+	WORD $0x4e6ccce3 // fmla v3.2d, v7.2d, v12.2d
+	WORD $0x3dc1e1a4 // ldr q4, [x13, #1920]
+	WORD $0x3dc1e5a5 // ldr q5, [x13, #1936]
+	WORD $0x4e60cc85 // fmla v5.2d, v4.2d, v0.2d
+	WORD $0x3dc1e5a6 // ldr q6, [x13, #1936]
+	WORD $0x4e61cc86 // fmla v6.2d, v4.2d, v1.2d
+	WORD $0x3dc1e5a7 // ldr q7, [x13, #1936]
+	WORD $0x4e62cc87 // fmla v7.2d, v4.2d, v2.2d
+	WORD $0x3dc1e5ac // ldr q12, [x13, #1936]
+	WORD $0x4e63cc8c // fmla v12.2d, v4.2d, v3.2d
+	WORD $0x3dc1e9a4 // ldr q4, [x13, #1952]
+	WORD $0x4e60cca4 // fmla v4.2d, v5.2d, v0.2d
+	WORD $0x3dc1e9a5 // ldr q5, [x13, #1952]
+	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
+	WORD $0x3dc1e9a6 // ldr q6, [x13, #1952]
+	WORD $0x4e62cce6 // fmla v6.2d, v7.2d, v2.2d
+	WORD $0x3dc1e9a7 // ldr q7, [x13, #1952]
+	WORD $0x4e63cd87 // fmla v7.2d, v12.2d, v3.2d
+	WORD $0x3dc1edac // ldr q12, [x13, #1968]
+	WORD $0x4e60cc8c // fmla v12.2d, v4.2d, v0.2d
+	WORD $0x3dc1eda4 // ldr q4, [x13, #1968]
+	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
+	WORD $0x3dc1eda5 // ldr q5, [x13, #1968]
+	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	WORD $0x3dc1eda6 // ldr q6, [x13, #1968]
+	WORD $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
+	WORD $0x3dc1f1a7 // ldr q7, [x13, #1984]
+	WORD $0x4e60cd87 // fmla v7.2d, v12.2d, v0.2d
+	WORD $0x3dc1f1ac // ldr q12, [x13, #1984]
+	WORD $0x4e61cc8c // fmla v12.2d, v4.2d, v1.2d
+	WORD $0x3dc1f1a4 // ldr q4, [x13, #1984]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x3dc1f1a5 // ldr q5, [x13, #1984]
+	WORD $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
+	WORD $0x3dc1f5a6 // ldr q6, [x13, #2000]
+	WORD $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
+	WORD $0x3dc1f5a7 // ldr q7, [x13, #2000]
+	WORD $0x4e61cd87 // fmla v7.2d, v12.2d, v1.2d
+	WORD $0x3dc1f5ac // ldr q12, [x13, #2000]
+	WORD $0x4e62cc8c // fmla v12.2d, v4.2d, v2.2d
+	WORD $0x3dc1f5a4 // ldr q4, [x13, #2000]
+	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
+	WORD $0x3dc1f9a5 // ldr q5, [x13, #2016]
+	WORD $0x4e60ccc5 // fmla v5.2d, v6.2d, v0.2d
+	WORD $0x3dc1f9a6 // ldr q6, [x13, #2016]
+	WORD $0x4e61cce6 // fmla v6.2d, v7.2d, v1.2d
+	WORD $0x3dc1f9a7 // ldr q7, [x13, #2016]
+	WORD $0x4e62cd87 // fmla v7.2d, v12.2d, v2.2d
+	WORD $0x3dc1f9ac // ldr q12, [x13, #2016]
+	WORD $0x4e63cc8c // fmla v12.2d, v4.2d, v3.2d
+	WORD $0x3dc1fda4 // ldr q4, [x13, #2032]
+	WORD $0x4e60cca4 // fmla v4.2d, v5.2d, v0.2d
+	WORD $0x3dc1fda5 // ldr q5, [x13, #2032]
+	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
+	WORD $0x3dc1fda6 // ldr q6, [x13, #2032]
+	WORD $0x4e62cce6 // fmla v6.2d, v7.2d, v2.2d
+	WORD $0x3dc1fda7 // ldr q7, [x13, #2032]
+	WORD $0x4e63cd87 // fmla v7.2d, v12.2d, v3.2d
+	WORD $0x3dc201ac // ldr q12, [x13, #2048]
+	WORD $0x4e60cc8c // fmla v12.2d, v4.2d, v0.2d
+	WORD $0x3dc201a4 // ldr q4, [x13, #2048]
+	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
+	WORD $0x3dc201a5 // ldr q5, [x13, #2048]
+	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	WORD $0x3dc201a6 // ldr q6, [x13, #2048]
+	WORD $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
+	WORD $0x3dc205a7 // ldr q7, [x13, #2064]
+	WORD $0x4e60cd87 // fmla v7.2d, v12.2d, v0.2d
+	WORD $0x3dc205ac // ldr q12, [x13, #2064]
+	WORD $0x4e61cc8c // fmla v12.2d, v4.2d, v1.2d
+	WORD $0x3dc205a4 // ldr q4, [x13, #2064]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x3dc205a5 // ldr q5, [x13, #2064]
+	WORD $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
+	WORD $0x3dc209a6 // ldr q6, [x13, #2080]
+	WORD $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
+	WORD $0x3dc209a7 // ldr q7, [x13, #2080]
+	WORD $0x4e61cd87 // fmla v7.2d, v12.2d, v1.2d
+	WORD $0x3dc209ac // ldr q12, [x13, #2080]
+	WORD $0x4e62cc8c // fmla v12.2d, v4.2d, v2.2d
+	WORD $0x3dc209a4 // ldr q4, [x13, #2080]
+	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
+	WORD $0x4ea81d05 // orr v5.16b, v8.16b, v8.16b
+	WORD $0x4e60ccc5 // fmla v5.2d, v6.2d, v0.2d
+	WORD $0x4ea91d20 // orr v0.16b, v9.16b, v9.16b
+	WORD $0x4e61cce0 // fmla v0.2d, v7.2d, v1.2d
+	WORD $0x4eaa1d41 // orr v1.16b, v10.16b, v10.16b
+	WORD $0x4e62cd81 // fmla v1.2d, v12.2d, v2.2d
+	WORD $0x4eab1d62 // orr v2.16b, v11.16b, v11.16b
+	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+	WORD $0x4e7fd4a5 // fadd v5.2d, v5.2d, v31.2d
+	WORD $0x4e7fd400 // fadd v0.2d, v0.2d, v31.2d
+	WORD $0x4e7fd421 // fadd v1.2d, v1.2d, v31.2d
+	WORD $0x4e7fd442 // fadd v2.2d, v2.2d, v31.2d
+	WORD $0x6e65fd08 // fdiv v8.2d, v8.2d, v5.2d
+	WORD $0x6e60fd29 // fdiv v9.2d, v9.2d, v0.2d
+	WORD $0x6e61fd4a // fdiv v10.2d, v10.2d, v1.2d
+	WORD $0x6e62fd63 // fdiv v3.2d, v11.2d, v2.2d
+	WORD $0x4eaa1d42 // orr v2.16b, v10.16b, v10.16b
+	WORD $0x4ea91d21 // orr v1.16b, v9.16b, v9.16b
+	WORD $0x4ea81d00 // orr v0.16b, v8.16b, v8.16b
+	ADD $-8, R1
+	// Main loop: a software pipeline of 2 stages, which takes in 8 elements at a time.
+	CMP $8, R1
+	BLT done2
+loop2:
+	WORD $0x3dc01064 // ldr q4, [x3, #64]
+	WORD $0x4ebe1c84 // orr v4.16b, v4.16b, v30.16b
+	WORD $0x3dc01465 // ldr q5, [x3, #80]
+	WORD $0x4ebe1ca5 // orr v5.16b, v5.16b, v30.16b
+	WORD $0x3dc01866 // ldr q6, [x3, #96]
+	WORD $0x4ebe1cc6 // orr v6.16b, v6.16b, v30.16b
+	WORD $0x3dc01c67 // ldr q7, [x3, #112]
+	WORD $0x4ebe1ce7 // orr v7.16b, v7.16b, v30.16b
+	WORD $0x3dc20da8 // ldr q8, [x13, #2096]
+	WORD $0x4e60cc08 // fmla v8.2d, v0.2d, v0.2d
+	WORD $0x3dc20da9 // ldr q9, [x13, #2096]
+	WORD $0x4e61cc29 // fmla v9.2d, v1.2d, v1.2d
+	WORD $0x3dc20daa // ldr q10, [x13, #2096]
+	WORD $0x4e62cc4a // fmla v10.2d, v2.2d, v2.2d
+	WORD $0x3dc20dab // ldr q11, [x13, #2096]
+	WORD $0x4e63cc6b // fmla v11.2d, v3.2d, v3.2d
+	WORD $0x4e7df484 // fmax v4.2d, v4.2d, v29.2d
+	WORD $0x4e7df4a5 // fmax v5.2d, v5.2d, v29.2d
+	WORD $0x4e7df4c6 // fmax v6.2d, v6.2d, v29.2d
+	WORD $0x4e7df4e7 // fmax v7.2d, v7.2d, v29.2d
+	WORD $0x3dc039ac // ldr q12, [x13, #224]
+	WORD $0x4e7ccc8c // fmla v12.2d, v4.2d, v28.2d
+	WORD $0x3dc039ad // ldr q13, [x13, #224]
+	WORD $0x4e7cccad // fmla v13.2d, v5.2d, v28.2d
+	WORD $0x3dc039ae // ldr q14, [x13, #224]
+	WORD $0x4e7cccce // fmla v14.2d, v6.2d, v28.2d
+	WORD $0x3dc039af // ldr q15, [x13, #224]
+	WORD $0x4e7cccef // fmla v15.2d, v7.2d, v28.2d
+	WORD $0x3dc211b0 // ldr q16, [x13, #2112]
+	WORD $0x4e68cf70 // fmla v16.2d, v27.2d, v8.2d
+	WORD $0x3dc211b1 // ldr q17, [x13, #2112]
+	WORD $0x4e69cf71 // fmla v17.2d, v27.2d, v9.2d
+	WORD $0x3dc211b2 // ldr q18, [x13, #2112]
+	WORD $0x4e6acf72 // fmla v18.2d, v27.2d, v10.2d
+	WORD $0x3dc211b3 // ldr q19, [x13, #2112]
+	WORD $0x4e6bcf73 // fmla v19.2d, v27.2d, v11.2d
+	WORD $0x4f745594 // shl v20.2d, v12.2d, #52
+	WORD $0x4f7455b5 // shl v21.2d, v13.2d, #52
+	WORD $0x4f7455d6 // shl v22.2d, v14.2d, #52
+	WORD $0x4f7455f7 // shl v23.2d, v15.2d, #52
+	WORD $0x4efad58c // fsub v12.2d, v12.2d, v26.2d
+	WORD $0x4efad5ad // fsub v13.2d, v13.2d, v26.2d
+	WORD $0x4efad5ce // fsub v14.2d, v14.2d, v26.2d
+	WORD $0x4efad5ef // fsub v15.2d, v15.2d, v26.2d
+	WORD $0x3dc215b8 // ldr q24, [x13, #2128]
+	WORD $0x4e68ce18 // fmla v24.2d, v16.2d, v8.2d
+	WORD $0x3dc215b0 // ldr q16, [x13, #2128]
+	WORD $0x4e69ce30 // fmla v16.2d, v17.2d, v9.2d
+	WORD $0x3dc215b1 // ldr q17, [x13, #2128]
+	WORD $0x4e6ace51 // fmla v17.2d, v18.2d, v10.2d
+	WORD $0x3dc215b2 // ldr q18, [x13, #2128]
+	WORD $0x4e6bce72 // fmla v18.2d, v19.2d, v11.2d
+	WORD $0x3dc03db3 // ldr q19, [x13, #240]
+	WORD $0x4e73cd84 // fmla v4.2d, v12.2d, v19.2d
+	WORD $0x4e73cda5 // fmla v5.2d, v13.2d, v19.2d
+	WORD $0x4e73cdc6 // fmla v6.2d, v14.2d, v19.2d
+	WORD $0x4e73cde7 // fmla v7.2d, v15.2d, v19.2d
+	WORD $0x3dc099b3 // ldr q19, [x13, #608]
+	WORD $0x4e73cd84 // fmla v4.2d, v12.2d, v19.2d
+	WORD $0x4e73cda5 // fmla v5.2d, v13.2d, v19.2d
+	WORD $0x4e73cdc6 // fmla v6.2d, v14.2d, v19.2d
+	WORD $0x4e73cde7 // fmla v7.2d, v15.2d, v19.2d
+	WORD $0x3dc219ac // ldr q12, [x13, #2144]
+	WORD $0x4e68cf0c // fmla v12.2d, v24.2d, v8.2d
+	WORD $0x3dc219ad // ldr q13, [x13, #2144]
+	WORD $0x4e69ce0d // fmla v13.2d, v16.2d, v9.2d
+	WORD $0x3dc219ae // ldr q14, [x13, #2144]
+	WORD $0x4e6ace2e // fmla v14.2d, v17.2d, v10.2d
+	WORD $0x3dc219af // ldr q15, [x13, #2144]
+	WORD $0x4e6bce4f // fmla v15.2d, v18.2d, v11.2d
+	WORD $0x3dc1e1b0 // ldr q16, [x13, #1920]
+	WORD $0x3dc1e5b1 // ldr q17, [x13, #1936]
+	WORD $0x4e64ce11 // fmla v17.2d, v16.2d, v4.2d
+	WORD $0x3dc1e5b2 // ldr q18, [x13, #1936]
+	WORD $0x4e65ce12 // fmla v18.2d, v16.2d, v5.2d
+	WORD $0x3dc1e5b3 // ldr q19, [x13, #1936]
+	WORD $0x4e66ce13 // fmla v19.2d, v16.2d, v6.2d
+	WORD $0x3dc1e5b8 // ldr q24, [x13, #1936]
+	WORD $0x4e67ce18 // fmla v24.2d, v16.2d, v7.2d
+	WORD $0x3dc21db0 // ldr q16, [x13, #2160]
+	WORD $0x4e68cd90 // fmla v16.2d, v12.2d, v8.2d
+	WORD $0x3dc21dac // ldr q12, [x13, #2160]
+	WORD $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
+	WORD $0x3dc21dad // ldr q13, [x13, #2160]
+	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
+	WORD $0x3dc21dae // ldr q14, [x13, #2160]
+	WORD $0x4e6bcdee // fmla v14.2d, v15.2d, v11.2d
+	WORD $0x3dc1e9af // ldr q15, [x13, #1952]
+	WORD $0x4e64ce2f // fmla v15.2d, v17.2d, v4.2d
+	WORD $0x3dc1e9b1 // ldr q17, [x13, #1952]
+	WORD $0x4e65ce51 // fmla v17.2d, v18.2d, v5.2d
+	WORD $0x3dc1e9b2 // ldr q18, [x13, #1952]
+	WORD $0x4e66ce72 // fmla v18.2d, v19.2d, v6.2d
+	WORD $0x3dc1e9b3 // ldr q19, [x13, #1952]
+	WORD $0x4e67cf13 // fmla v19.2d, v24.2d, v7.2d
+	WORD $0x3dc221b8 // ldr q24, [x13, #2176]
+	WORD $0x4e68ce18 // fmla v24.2d, v16.2d, v8.2d
+	WORD $0x3dc221b0 // ldr q16, [x13, #2176]
+	WORD $0x4e69cd90 // fmla v16.2d, v12.2d, v9.2d
+	WORD $0x3dc221ac // ldr q12, [x13, #2176]
+	WORD $0x4e6acdac // fmla v12.2d, v13.2d, v10.2d
+	WORD $0x3dc221ad // ldr q13, [x13, #2176]
+	WORD $0x4e6bcdcd // fmla v13.2d, v14.2d, v11.2d
+	WORD $0x3dc1edae // ldr q14, [x13, #1968]
+	WORD $0x4e64cdee // fmla v14.2d, v15.2d, v4.2d
+	WORD $0x3dc1edaf // ldr q15, [x13, #1968]
+	WORD $0x4e65ce2f // fmla v15.2d, v17.2d, v5.2d
+	WORD $0x3dc1edb1 // ldr q17, [x13, #1968]
+	WORD $0x4e66ce51 // fmla v17.2d, v18.2d, v6.2d
+	WORD $0x3dc1edb2 // ldr q18, [x13, #1968]
+	WORD $0x4e67ce72 // fmla v18.2d, v19.2d, v7.2d
+	WORD $0x3dc1f1b3 // ldr q19, [x13, #1984]
+	WORD $0x4e64cdd3 // fmla v19.2d, v14.2d, v4.2d
+	WORD $0x3dc1f1ae // ldr q14, [x13, #1984]
+	WORD $0x4e65cdee // fmla v14.2d, v15.2d, v5.2d
+	WORD $0x3dc1f1af // ldr q15, [x13, #1984]
+	WORD $0x4e66ce2f // fmla v15.2d, v17.2d, v6.2d
+	WORD $0x3dc1f1b1 // ldr q17, [x13, #1984]
+	WORD $0x4e67ce51 // fmla v17.2d, v18.2d, v7.2d
+	WORD $0x3dc225b2 // ldr q18, [x13, #2192]
+	WORD $0x4e68cf12 // fmla v18.2d, v24.2d, v8.2d
+	WORD $0x3dc225b8 // ldr q24, [x13, #2192]
+	WORD $0x4e69ce18 // fmla v24.2d, v16.2d, v9.2d
+	WORD $0x3dc225b0 // ldr q16, [x13, #2192]
+	WORD $0x4e6acd90 // fmla v16.2d, v12.2d, v10.2d
+	WORD $0x3dc225ac // ldr q12, [x13, #2192]
+	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
+	WORD $0x3dc1f5ad // ldr q13, [x13, #2000]
+	WORD $0x4e64ce6d // fmla v13.2d, v19.2d, v4.2d
+	WORD $0x3dc1f5b3 // ldr q19, [x13, #2000]
+	WORD $0x4e65cdd3 // fmla v19.2d, v14.2d, v5.2d
+	WORD $0x3dc1f5ae // ldr q14, [x13, #2000]
+	WORD $0x4e66cdee // fmla v14.2d, v15.2d, v6.2d
+	WORD $0x3dc1f5af // ldr q15, [x13, #2000]
+	WORD $0x4e67ce2f // fmla v15.2d, v17.2d, v7.2d
+	WORD $0x3dc229b1 // ldr q17, [x13, #2208]
+	WORD $0x4e68ce51 // fmla v17.2d, v18.2d, v8.2d
+	WORD $0x3dc229b2 // ldr q18, [x13, #2208]
+	WORD $0x4e69cf12 // fmla v18.2d, v24.2d, v9.2d
+	WORD $0x3dc229b8 // ldr q24, [x13, #2208]
+	WORD $0x4e6ace18 // fmla v24.2d, v16.2d, v10.2d
+	WORD $0x3dc229b0 // ldr q16, [x13, #2208]
+	WORD $0x4e6bcd90 // fmla v16.2d, v12.2d, v11.2d
+	WORD $0x3dc1f9ac // ldr q12, [x13, #2016]
+	WORD $0x4e64cdac // fmla v12.2d, v13.2d, v4.2d
+	WORD $0x3dc1f9ad // ldr q13, [x13, #2016]
+	WORD $0x4e65ce6d // fmla v13.2d, v19.2d, v5.2d
+	WORD $0x3dc1f9b3 // ldr q19, [x13, #2016]
+	WORD $0x4e66cdd3 // fmla v19.2d, v14.2d, v6.2d
+	WORD $0x3dc1f9ae // ldr q14, [x13, #2016]
+	WORD $0x4e67cdee // fmla v14.2d, v15.2d, v7.2d
+	WORD $0x3dc22daf // ldr q15, [x13, #2224]
+	WORD $0x4e68ce2f // fmla v15.2d, v17.2d, v8.2d
+	WORD $0x3dc22db1 // ldr q17, [x13, #2224]
+	WORD $0x4e69ce51 // fmla v17.2d, v18.2d, v9.2d
+	WORD $0x3dc22db2 // ldr q18, [x13, #2224]
+	WORD $0x4e6acf12 // fmla v18.2d, v24.2d, v10.2d
+	WORD $0x3dc22db8 // ldr q24, [x13, #2224]
+	WORD $0x4e6bce18 // fmla v24.2d, v16.2d, v11.2d
+	WORD $0x3dc1fdb0 // ldr q16, [x13, #2032]
+	WORD $0x4e64cd90 // fmla v16.2d, v12.2d, v4.2d
+	WORD $0x3dc1fdac // ldr q12, [x13, #2032]
+	WORD $0x4e65cdac // fmla v12.2d, v13.2d, v5.2d
+	WORD $0x3dc1fdad // ldr q13, [x13, #2032]
+	WORD $0x4e66ce6d // fmla v13.2d, v19.2d, v6.2d
+	WORD $0x3dc1fdb3 // ldr q19, [x13, #2032]
+	WORD $0x4e67cdd3 // fmla v19.2d, v14.2d, v7.2d
+	WORD $0x3dc201ae // ldr q14, [x13, #2048]
+	WORD $0x4e64ce0e // fmla v14.2d, v16.2d, v4.2d
+	WORD $0x3dc201b0 // ldr q16, [x13, #2048]
+	WORD $0x4e65cd90 // fmla v16.2d, v12.2d, v5.2d
+	WORD $0x3dc201ac // ldr q12, [x13, #2048]
+	WORD $0x4e66cdac // fmla v12.2d, v13.2d, v6.2d
+	WORD $0x3dc201ad // ldr q13, [x13, #2048]
+	WORD $0x4e67ce6d // fmla v13.2d, v19.2d, v7.2d
+	WORD $0x3dc1d1b3 // ldr q19, [x13, #1856]
+	WORD $0x4e68cdf3 // fmla v19.2d, v15.2d, v8.2d
+	WORD $0x3dc1d1a8 // ldr q8, [x13, #1856]
+	WORD $0x4e69ce28 // fmla v8.2d, v17.2d, v9.2d
+	WORD $0x3dc1d1a9 // ldr q9, [x13, #1856]
+	WORD $0x4e6ace49 // fmla v9.2d, v18.2d, v10.2d
+	WORD $0x3dc1d1aa // ldr q10, [x13, #1856]
+	WORD $0x4e6bcf0a // fmla v10.2d, v24.2d, v11.2d
+	WORD $0x3dc205ab // ldr q11, [x13, #2064]
+	WORD $0x4e64cdcb // fmla v11.2d, v14.2d, v4.2d
+	WORD $0x3dc205ae // ldr q14, [x13, #2064]
+	WORD $0x4e65ce0e // fmla v14.2d, v16.2d, v5.2d
+	WORD $0x3dc205af // ldr q15, [x13, #2064]
+	WORD $0x4e66cd8f // fmla v15.2d, v12.2d, v6.2d
+	WORD $0x3dc205ac // ldr q12, [x13, #2064]
+	WORD $0x4e67cdac // fmla v12.2d, v13.2d, v7.2d
+	WORD $0x3dc209ad // ldr q13, [x13, #2080]
+	WORD $0x4e64cd6d // fmla v13.2d, v11.2d, v4.2d
+	WORD $0x3dc209ab // ldr q11, [x13, #2080]
+	WORD $0x4e65cdcb // fmla v11.2d, v14.2d, v5.2d
+	WORD $0x3dc209ae // ldr q14, [x13, #2080]
+	WORD $0x4e66cdee // fmla v14.2d, v15.2d, v6.2d
+	WORD $0x3dc209af // ldr q15, [x13, #2080]
+	WORD $0x4e67cd8f // fmla v15.2d, v12.2d, v7.2d
+	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
+	WORD $0x4e64cdac // fmla v12.2d, v13.2d, v4.2d
+	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
+	WORD $0x4e65cd64 // fmla v4.2d, v11.2d, v5.2d
+	WORD $0x4eb61ec5 // orr v5.16b, v22.16b, v22.16b
+	WORD $0x4e66cdc5 // fmla v5.2d, v14.2d, v6.2d
+	WORD $0x4eb71ee6 // orr v6.16b, v23.16b, v23.16b
+	WORD $0x4e67cde6 // fmla v6.2d, v15.2d, v7.2d
+	WORD $0x3dc00067 // ldr q7, [x3, #0]
+	WORD $0x3dc06dab // ldr q11, [x13, #432]
+	WORD $0x4e6bf4e7 // fmax v7.2d, v7.2d, v11.2d
+	WORD $0x3dc0046d // ldr q13, [x3, #16]
+	WORD $0x4e6bf5ad // fmax v13.2d, v13.2d, v11.2d
+	WORD $0x3dc0086e // ldr q14, [x3, #32]
+	WORD $0x4e6bf5ce // fmax v14.2d, v14.2d, v11.2d
+	WORD $0x3dc00c6f // ldr q15, [x3, #48]
+	WORD $0x4e6bf5ef // fmax v15.2d, v15.2d, v11.2d
+	WORD $0x4e73cc07 // fmla v7.2d, v0.2d, v19.2d
+	WORD $0x4e68cc2d // fmla v13.2d, v1.2d, v8.2d
+	WORD $0x4e69cc4e // fmla v14.2d, v2.2d, v9.2d
+	WORD $0x4e6acc6f // fmla v15.2d, v3.2d, v10.2d
+	WORD $0x4e7fd58c // fadd v12.2d, v12.2d, v31.2d
+	WORD $0x4e7fd484 // fadd v4.2d, v4.2d, v31.2d
+	WORD $0x4e7fd4a5 // fadd v5.2d, v5.2d, v31.2d
+	WORD $0x4e7fd4c6 // fadd v6.2d, v6.2d, v31.2d
+	WORD $0x3d800047 // str q7, [x2, #0]
+	WORD $0x3d80044d // str q13, [x2, #16]
+	WORD $0x3d80084e // str q14, [x2, #32]
+	WORD $0x3d800c4f // str q15, [x2, #48]
+	WORD $0x6e6cfe80 // fdiv v0.2d, v20.2d, v12.2d
+	WORD $0x6e64fea1 // fdiv v1.2d, v21.2d, v4.2d
+	WORD $0x6e65fec2 // fdiv v2.2d, v22.2d, v5.2d
+	WORD $0x6e66fee3 // fdiv v3.2d, v23.2d, v6.2d
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-8, R1
+	CMP $8, R1
+	BGE loop2
+done2:
+	// Epilogue: drain the pipeline.
+	WORD $0x3dc20da4 // ldr q4, [x13, #2096]
+	WORD $0x4e60cc04 // fmla v4.2d, v0.2d, v0.2d
+	WORD $0x3dc20da5 // ldr q5, [x13, #2096]
+	WORD $0x4e61cc25 // fmla v5.2d, v1.2d, v1.2d
+	WORD $0x3dc20da6 // ldr q6, [x13, #2096]
+	WORD $0x4e62cc46 // fmla v6.2d, v2.2d, v2.2d
+	WORD $0x3dc20da7 // ldr q7, [x13, #2096]
+	WORD $0x4e63cc67 // fmla v7.2d, v3.2d, v3.2d
+	WORD $0x3dc211a8 // ldr q8, [x13, #2112]
+	WORD $0x4e64cf68 // fmla v8.2d, v27.2d, v4.2d
+	WORD $0x3dc211a9 // ldr q9, [x13, #2112]
+	WORD $0x4e65cf69 // fmla v9.2d, v27.2d, v5.2d
+	WORD $0x3dc211aa // ldr q10, [x13, #2112]
+	WORD $0x4e66cf6a // fmla v10.2d, v27.2d, v6.2d
+	WORD $0x3dc211ab // ldr q11, [x13, #2112]
+	WORD $0x4e67cf6b // fmla v11.2d, v27.2d, v7.2d
+	WORD $0x3dc215ac // ldr q12, [x13, #2128]
+	WORD $0x4e64cd0c // fmla v12.2d, v8.2d, v4.2d
+	WORD $0x3dc215a8 // ldr q8, [x13, #2128]
+	WORD $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
+	WORD $0x3dc215a9 // ldr q9, [x13, #2128]
+	WORD $0x4e66cd49 // fmla v9.2d, v10.2d, v6.2d
+	WORD $0x3dc215aa // ldr q10, [x13, #2128]
+	WORD $0x4e67cd6a // fmla v10.2d, v11.2d, v7.2d
+	WORD $0x3dc219ab // ldr q11, [x13, #2144]
+	WORD $0x4e64cd8b // fmla v11.2d, v12.2d, v4.2d
+	WORD $0x3dc219ac // ldr q12, [x13, #2144]
+	WORD $0x4e65cd0c // fmla v12.2d, v8.2d, v5.2d
+	WORD $0x3dc219a8 // ldr q8, [x13, #2144]
+	WORD $0x4e66cd28 // fmla v8.2d, v9.2d, v6.2d
+	WORD $0x3dc219a9 // ldr q9, [x13, #2144]
+	WORD $0x4e67cd49 // fmla v9.2d, v10.2d, v7.2d
+	WORD $0x3dc21daa // ldr q10, [x13, #2160]
+	WORD $0x4e64cd6a // fmla v10.2d, v11.2d, v4.2d
+	WORD $0x3dc21dab // ldr q11, [x13, #2160]
+	WORD $0x4e65cd8b // fmla v11.2d, v12.2d, v5.2d
+	WORD $0x3dc21dac // ldr q12, [x13, #2160]
+	WORD $0x4e66cd0c // fmla v12.2d, v8.2d, v6.2d
+	WORD $0x3dc21da8 // ldr q8, [x13, #2160]
+	WORD $0x4e67cd28 // fmla v8.2d, v9.2d, v7.2d
+	WORD $0x3dc221a9 // ldr q9, [x13, #2176]
+	WORD $0x4e64cd49 // fmla v9.2d, v10.2d, v4.2d
+	WORD $0x3dc221aa // ldr q10, [x13, #2176]
+	WORD $0x4e65cd6a // fmla v10.2d, v11.2d, v5.2d
+	WORD $0x3dc221ab // ldr q11, [x13, #2176]
+	WORD $0x4e66cd8b // fmla v11.2d, v12.2d, v6.2d
+	WORD $0x3dc221ac // ldr q12, [x13, #2176]
+	WORD $0x4e67cd0c // fmla v12.2d, v8.2d, v7.2d
+	WORD $0x3dc225a8 // ldr q8, [x13, #2192]
+	WORD $0x4e64cd28 // fmla v8.2d, v9.2d, v4.2d
+	WORD $0x3dc225a9 // ldr q9, [x13, #2192]
+	WORD $0x4e65cd49 // fmla v9.2d, v10.2d, v5.2d
+	WORD $0x3dc225aa // ldr q10, [x13, #2192]
+	WORD $0x4e66cd6a // fmla v10.2d, v11.2d, v6.2d
+	WORD $0x3dc225ab // ldr q11, [x13, #2192]
+	WORD $0x4e67cd8b // fmla v11.2d, v12.2d, v7.2d
+	WORD $0x3dc229ac // ldr q12, [x13, #2208]
+	WORD $0x4e64cd0c // fmla v12.2d, v8.2d, v4.2d
+	WORD $0x3dc229a8 // ldr q8, [x13, #2208]
+	WORD $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
+	WORD $0x3dc229a9 // ldr q9, [x13, #2208]
+	WORD $0x4e66cd49 // fmla v9.2d, v10.2d, v6.2d
+	WORD $0x3dc229aa // ldr q10, [x13, #2208]
+	WORD $0x4e67cd6a // fmla v10.2d, v11.2d, v7.2d
+	WORD $0x3dc22dab // ldr q11, [x13, #2224]
+	WORD $0x4e64cd8b // fmla v11.2d, v12.2d, v4.2d
+	WORD $0x3dc22dac // ldr q12, [x13, #2224]
+	WORD $0x4e65cd0c // fmla v12.2d, v8.2d, v5.2d
+	WORD $0x3dc22da8 // ldr q8, [x13, #2224]
+	WORD $0x4e66cd28 // fmla v8.2d, v9.2d, v6.2d
+	WORD $0x3dc22da9 // ldr q9, [x13, #2224]
+	WORD $0x4e67cd49 // fmla v9.2d, v10.2d, v7.2d
+	WORD $0x3dc1d1aa // ldr q10, [x13, #1856]
+	WORD $0x4e64cd6a // fmla v10.2d, v11.2d, v4.2d
+	WORD $0x3dc1d1a4 // ldr q4, [x13, #1856]
+	WORD $0x4e65cd84 // fmla v4.2d, v12.2d, v5.2d
+	WORD $0x3dc1d1a5 // ldr q5, [x13, #1856]
+	WORD $0x4e66cd05 // fmla v5.2d, v8.2d, v6.2d
+	WORD $0x3dc1d1a6 // ldr q6, [x13, #1856]
+	WORD $0x4e67cd26 // fmla v6.2d, v9.2d, v7.2d
+	WORD $0x3dc00067 // ldr q7, [x3, #0]
+	WORD $0x3dc06da8 // ldr q8, [x13, #432]
+	WORD $0x4e68f4e7 // fmax v7.2d, v7.2d, v8.2d
+	WORD $0x3dc00469 // ldr q9, [x3, #16]
+	WORD $0x4e68f529 // fmax v9.2d, v9.2d, v8.2d
+	WORD $0x3dc0086b // ldr q11, [x3, #32]
+	WORD $0x4e68f56b // fmax v11.2d, v11.2d, v8.2d
+	WORD $0x3dc00c6c // ldr q12, [x3, #48]
+	WORD $0x4e68f58c // fmax v12.2d, v12.2d, v8.2d
+	WORD $0x4e6acc07 // fmla v7.2d, v0.2d, v10.2d
+	WORD $0x4e64cc29 // fmla v9.2d, v1.2d, v4.2d
+	WORD $0x4e65cc4b // fmla v11.2d, v2.2d, v5.2d
+	WORD $0x4e66cc6c // fmla v12.2d, v3.2d, v6.2d
+	WORD $0x3d800047 // str q7, [x2, #0]
+	WORD $0x3d800449 // str q9, [x2, #16]
+	WORD $0x3d80084b // str q11, [x2, #32]
+	WORD $0x3d800c4c // str q12, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+skip1:
+	// One vector at a time.
+	CMP $2, R1
+	BLT done3
+loop3:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4ebe1c01 // orr v1.16b, v0.16b, v30.16b
+	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
+	WORD $0x3dc039a2 // ldr q2, [x13, #224]
+	WORD $0x4e7ccc22 // fmla v2.2d, v1.2d, v28.2d
+	WORD $0x4f745443 // shl v3.2d, v2.2d, #52
+	WORD $0x4efad442 // fsub v2.2d, v2.2d, v26.2d
+	WORD $0x3dc03da4 // ldr q4, [x13, #240]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc099a4 // ldr q4, [x13, #608]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc1e1a2 // ldr q2, [x13, #1920]
+	WORD $0x3dc1e5a4 // ldr q4, [x13, #1936]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc1e9a2 // ldr q2, [x13, #1952]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc1eda4 // ldr q4, [x13, #1968]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc1f1a2 // ldr q2, [x13, #1984]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc1f5a4 // ldr q4, [x13, #2000]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc1f9a2 // ldr q2, [x13, #2016]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc1fda4 // ldr q4, [x13, #2032]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc201a2 // ldr q2, [x13, #2048]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc205a4 // ldr q4, [x13, #2064]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc209a2 // ldr q2, [x13, #2080]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x4e7fd484 // fadd v4.2d, v4.2d, v31.2d
+	WORD $0x6e64fc63 // fdiv v3.2d, v3.2d, v4.2d
+	WORD $0x3dc20da1 // ldr q1, [x13, #2096]
+	WORD $0x4e63cc61 // fmla v1.2d, v3.2d, v3.2d
+	WORD $0x3dc211a2 // ldr q2, [x13, #2112]
+	WORD $0x4e61cf62 // fmla v2.2d, v27.2d, v1.2d
+	WORD $0x3dc215a4 // ldr q4, [x13, #2128]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc219a2 // ldr q2, [x13, #2144]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc21da4 // ldr q4, [x13, #2160]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc221a2 // ldr q2, [x13, #2176]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc225a4 // ldr q4, [x13, #2192]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc229a2 // ldr q2, [x13, #2208]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc22da4 // ldr q4, [x13, #2224]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc1d1a2 // ldr q2, [x13, #1856]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc06da1 // ldr q1, [x13, #432]
+	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	WORD $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
+	WORD $0x3d800040 // str q0, [x2, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $-2, R1
+	CMP $2, R1
+	BGE loop3
+done3:
+	// The last elements, one at a time.
+	CMP $1, R1
+	BLT done4
+loop4:
+	WORD $0xfd400060 // ldr d0, [x3, #0]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ebe1c01 // orr v1.16b, v0.16b, v30.16b
+	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
+	WORD $0x3dc039a2 // ldr q2, [x13, #224]
+	WORD $0x4e7ccc22 // fmla v2.2d, v1.2d, v28.2d
+	WORD $0x4f745443 // shl v3.2d, v2.2d, #52
+	WORD $0x4efad442 // fsub v2.2d, v2.2d, v26.2d
+	WORD $0x3dc03da4 // ldr q4, [x13, #240]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc099a4 // ldr q4, [x13, #608]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc1e1a2 // ldr q2, [x13, #1920]
+	WORD $0x3dc1e5a4 // ldr q4, [x13, #1936]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc1e9a2 // ldr q2, [x13, #1952]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc1eda4 // ldr q4, [x13, #1968]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc1f1a2 // ldr q2, [x13, #1984]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc1f5a4 // ldr q4, [x13, #2000]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc1f9a2 // ldr q2, [x13, #2016]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc1fda4 // ldr q4, [x13, #2032]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc201a2 // ldr q2, [x13, #2048]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc205a4 // ldr q4, [x13, #2064]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc209a2 // ldr q2, [x13, #2080]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x4e7fd484 // fadd v4.2d, v4.2d, v31.2d
+	WORD $0x6e64fc63 // fdiv v3.2d, v3.2d, v4.2d
+	WORD $0x3dc20da1 // ldr q1, [x13, #2096]
+	WORD $0x4e63cc61 // fmla v1.2d, v3.2d, v3.2d
+	WORD $0x3dc211a2 // ldr q2, [x13, #2112]
+	WORD $0x4e61cf62 // fmla v2.2d, v27.2d, v1.2d
+	WORD $0x3dc215a4 // ldr q4, [x13, #2128]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc219a2 // ldr q2, [x13, #2144]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc21da4 // ldr q4, [x13, #2160]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc221a2 // ldr q2, [x13, #2176]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc225a4 // ldr q4, [x13, #2192]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc229a2 // ldr q2, [x13, #2208]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc22da4 // ldr q4, [x13, #2224]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc1d1a2 // ldr q2, [x13, #1856]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc06da1 // ldr q1, [x13, #432]
+	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	WORD $0x4e62cc60 // fmla v0.2d, v3.2d, v2.2d
+	WORD $0xfd000040 // str d0, [x2, #0]
+	ADD $8, R2
+	ADD $8, R3
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop4
+done4:
+	RET
+
+// func neonSoftplusDefaultBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
+TEXT ·neonSoftplusDefaultBackwardF32(SB), NOSPLIT, $0-81
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc18dbf // ldr q31, [x13, #1584]
+	WORD $0x3dc191be // ldr q30, [x13, #1600]
+	MOVD dst_len+8(FP), R1
+	MOVD dst_base+0(FP), R2
+	MOVD x_base+24(FP), R3
+	MOVD factor_base+48(FP), R4
+	// Main loop: 7 vectors at a time, interleaved.
+	CMP $28, R1
+	BLT done1
+loop1:
+	WORD $0x3dc00060 // ldr q0, [x3, #0]
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
+	WORD $0x3dc00c63 // ldr q3, [x3, #48]
+	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
+	WORD $0x3dc01064 // ldr q4, [x3, #64]
+	WORD $0x4e3ff484 // fmax v4.4s, v4.4s, v31.4s
+	WORD $0x3dc01465 // ldr q5, [x3, #80]
+	WORD $0x4e3ff4a5 // fmax v5.4s, v5.4s, v31.4s
+	WORD $0x3dc01866 // ldr q6, [x3, #96]
+	WORD $0x4e3ff4c6 // fmax v6.4s, v6.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
+	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
+	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
+	WORD $0x4ebef484 // fmin v4.4s, v4.4s, v30.4s
+	WORD $0x4ebef4a5 // fmin v5.4s, v5.4s, v30.4s
+	WORD $0x4ebef4c6 // fmin v6.4s, v6.4s, v30.4s
+	WORD $0x3dc195a7 // ldr q7, [x13, #1616]
+	WORD $0x3dc00da8 // ldr q8, [x13, #48]
+	WORD $0x4e27cc08 // fmla v8.4s, v0.4s, v7.4s
+	WORD $0x3dc00da9 // ldr q9, [x13, #48]
+	WORD $0x4e27cc29 // fmla v9.4s, v1.4s, v7.4s
+	WORD $0x3dc00daa // ldr q10, [x13, #48]
+	WORD $0x4e27cc4a // fmla v10.4s, v2.4s, v7.4s
+	WORD $0x3dc00dab // ldr q11, [x13, #48]
+	WORD $0x4e27cc6b // fmla v11.4s, v3.4s, v7.4s
+	WORD $0x3dc00dac // ldr q12, [x13, #48]
+	WORD $0x4e27cc8c // fmla v12.4s, v4.4s, v7.4s
+	WORD $0x3dc00dad // ldr q13, [x13, #48]
+	WORD $0x4e27ccad // fmla v13.4s, v5.4s, v7.4s
+	WORD $0x3dc00dae // ldr q14, [x13, #48]
+	WORD $0x4e27ccce // fmla v14.4s, v6.4s, v7.4s
+	WORD $0x3dc00da7 // ldr q7, [x13, #48]
+	WORD $0x4ea7d50f // fsub v15.4s, v8.4s, v7.4s
+	WORD $0x4ea7d530 // fsub v16.4s, v9.4s, v7.4s
+	WORD $0x4ea7d551 // fsub v17.4s, v10.4s, v7.4s
+	WORD $0x4ea7d572 // fsub v18.4s, v11.4s, v7.4s
+	WORD $0x4ea7d593 // fsub v19.4s, v12.4s, v7.4s
+	WORD $0x4ea7d5b4 // fsub v20.4s, v13.4s, v7.4s
+	WORD $0x4ea7d5c7 // fsub v7.4s, v14.4s, v7.4s
+	WORD $0x3dc199b5 // ldr q21, [x13, #1632]
+	WORD $0x4e35cde0 // fmla v0.4s, v15.4s, v21.4s
+	WORD $0x4e35ce01 // fmla v1.4s, v16.4s, v21.4s
+	WORD $0x4e35ce22 // fmla v2.4s, v17.4s, v21.4s
+	WORD $0x4e35ce43 // fmla v3.4s, v18.4s, v21.4s
+	WORD $0x4e35ce64 // fmla v4.4s, v19.4s, v21.4s
+	WORD $0x4e35ce85 // fmla v5.4s, v20.4s, v21.4s
+	WORD $0x4e35cce6 // fmla v6.4s, v7.4s, v21.4s
+	WORD $0x6e20dc07 // fmul v7.4s, v0.4s, v0.4s
+	WORD $0x6e21dc2f // fmul v15.4s, v1.4s, v1.4s
+	WORD $0x6e22dc50 // fmul v16.4s, v2.4s, v2.4s
+	WORD $0x6e23dc71 // fmul v17.4s, v3.4s, v3.4s
+	WORD $0x6e24dc92 // fmul v18.4s, v4.4s, v4.4s
+	WORD $0x6e25dcb3 // fmul v19.4s, v5.4s, v5.4s
+	WORD $0x6e26dcd4 // fmul v20.4s, v6.4s, v6.4s
+	WORD $0x3dc19db5 // ldr q21, [x13, #1648]
+	WORD $0x3dc1a1b6 // ldr q22, [x13, #1664]
+	WORD $0x4e27ceb6 // fmla v22.4s, v21.4s, v7.4s
+	WORD $0x3dc1a1b7 // ldr q23, [x13, #1664]
+	WORD $0x4e2fceb7 // fmla v23.4s, v21.4s, v15.4s
+	WORD $0x3dc1a1b8 // ldr q24, [x13, #1664]
+	WORD $0x4e30ceb8 // fmla v24.4s, v21.4s, v16.4s
+	WORD $0x3dc1a1b9 // ldr q25, [x13, #1664]
+	WORD $0x4e31ceb9 // fmla v25.4s, v21.4s, v17.4s
+	WORD $0x3dc1a1ba // ldr q26, [x13, #1664]
+	WORD $0x4e32ceba // fmla v26.4s, v21.4s, v18.4s
+	WORD $0x3dc1a1bb // ldr q27, [x13, #1664]
+	WORD $0x4e33cebb // fmla v27.4s, v21.4s, v19.4s
+	WORD $0x3dc1a1bc // ldr q28, [x13, #1664]
+	WORD $0x4e34cebc // fmla v28.4s, v21.4s, v20.4s
+	WORD $0x3dc1a5b5 // ldr q21, [x13, #1680]
+	WORD $0x4e27ced5 // fmla v21.4s, v22.4s, v7.4s
+	WORD $0x3dc1a5a7 // ldr q7, [x13, #1680]
+	WORD $0x4e2fcee7 // fmla v7.4s, v23.4s, v15.4s
+	WORD $0x3dc1a5af // ldr q15, [x13, #1680]
+	WORD $0x4e30cf0f // fmla v15.4s, v24.4s, v16.4s
+	WORD $0x3dc1a5b0 // ldr q16, [x13, #1680]
+	WORD $0x4e31cf30 // fmla v16.4s, v25.4s, v17.4s
+	WORD $0x3dc1a5b1 // ldr q17, [x13, #1680]
+	WORD $0x4e32cf51 // fmla v17.4s, v26.4s, v18.4s
+	WORD $0x3dc1a5b2 // ldr q18, [x13, #1680]
+	WORD $0x4e33cf72 // fmla v18.4s, v27.4s, v19.4s
+	WORD $0x3dc1a5b3 // ldr q19, [x13, #1680]
+	WORD $0x4e34cf93 // fmla v19.4s, v28.4s, v20.4s
+	WORD $0x4e20d6b4 // fadd v20.4s, v21.4s, v0.4s
+	WORD $0x4e21d4f6 // fadd v22.4s, v7.4s, v1.4s
+	WORD $0x4e22d5f7 // fadd v23.4s, v15.4s, v2.4s
+	WORD $0x4e23d618 // fadd v24.4s, v16.4s, v3.4s
+	WORD $0x4e24d639 // fadd v25.4s, v17.4s, v4.4s
+	WORD $0x4e25d65a // fadd v26.4s, v18.4s, v5.4s
+	WORD $0x4e26d67b // fadd v27.4s, v19.4s, v6.4s
+	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
+	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
+	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
+	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
+	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
+	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
+	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
+	WORD $0x4ea0d6b5 // fsub v21.4s, v21.4s, v0.4s
+	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
+	WORD $0x4ea2d5ef // fsub v15.4s, v15.4s, v2.4s
+	WORD $0x4ea3d610 // fsub v16.4s, v16.4s, v3.4s
+	WORD $0x4ea4d631 // fsub v17.4s, v17.4s, v4.4s
+	WORD $0x4ea5d652 // fsub v18.4s, v18.4s, v5.4s
+	WORD $0x4ea6d673 // fsub v19.4s, v19.4s, v6.4s
+	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
+	WORD $0x4e35cd00 // fmla v0.4s, v8.4s, v21.4s
+	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
+	WORD $0x4e27cd21 // fmla v1.4s, v9.4s, v7.4s
+	WORD $0x4eb71ee2 // orr v2.16b, v23.16b, v23.16b
+	WORD $0x4e2fcd42 // fmla v2.4s, v10.4s, v15.4s
+	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
+	WORD $0x4e30cd63 // fmla v3.4s, v11.4s, v16.4s
+	WORD $0x4eb91f24 // orr v4.16b, v25.16b, v25.16b
+	WORD $0x4e31cd84 // fmla v4.4s, v12.4s, v17.4s
+	WORD $0x4eba1f45 // orr v5.16b, v26.16b, v26.16b
+	WORD $0x4e32cda5 // fmla v5.4s, v13.4s, v18.4s
+	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
+	WORD $0x4e33cdc6 // fmla v6.4s, v14.4s, v19.4s
+	WORD $0x6e20fe94 // fdiv v20.4s, v20.4s, v0.4s
+	WORD $0x6e21fed6 // fdiv v22.4s, v22.4s, v1.4s
+	WORD $0x6e22fef7 // fdiv v23.4s, v23.4s, v2.4s
+	WORD $0x6e23ff18 // fdiv v24.4s, v24.4s, v3.4s
+	WORD $0x6e24ff39 // fdiv v25.4s, v25.4s, v4.4s
+	WORD $0x6e25ff5a // fdiv v26.4s, v26.4s, v5.4s
+	WORD $0x6e26ff7b // fdiv v27.4s, v27.4s, v6.4s
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x6e20de94 // fmul v20.4s, v20.4s, v0.4s
+	WORD $0x3dc00480 // ldr q0, [x4, #16]
+	WORD $0x6e20ded6 // fmul v22.4s, v22.4s, v0.4s
+	WORD $0x3dc00880 // ldr q0, [x4, #32]
+	WORD $0x6e20def7 // fmul v23.4s, v23.4s, v0.4s
+	WORD $0x3dc00c80 // ldr q0, [x4, #48]
+	WORD $0x6e20df18 // fmul v24.4s, v24.4s, v0.4s
+	WORD $0x3dc01080 // ldr q0, [x4, #64]
+	WORD $0x6e20df39 // fmul v25.4s, v25.4s, v0.4s
+	WORD $0x3dc01480 // ldr q0, [x4, #80]
+	WORD $0x6e20df5a // fmul v26.4s, v26.4s, v0.4s
+	WORD $0x3dc01880 // ldr q0, [x4, #96]
+	WORD $0x6e20df7b // fmul v27.4s, v27.4s, v0.4s
+	WORD $0x3d800054 // str q20, [x2, #0]
+	WORD $0x3d800456 // str q22, [x2, #16]
+	WORD $0x3d800857 // str q23, [x2, #32]
+	WORD $0x3d800c58 // str q24, [x2, #48]
+	WORD $0x3d801059 // str q25, [x2, #64]
+	WORD $0x3d80145a // str q26, [x2, #80]
+	WORD $0x3d80185b // str q27, [x2, #96]
+	ADD $112, R2
+	ADD $112, R3
+	ADD $112, R4
+	ADD $-28, R1
+	CMP $28, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -5057,26 +7249,30 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
-	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
-	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x6e20dc02 // fmul v2.4s, v0.4s, v0.4s
-	WORD $0x4eb91f23 // orr v3.16b, v25.16b, v25.16b
-	WORD $0x4e22cfe3 // fmla v3.4s, v31.4s, v2.4s
-	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
-	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
-	WORD $0x4e20d482 // fadd v2.4s, v4.4s, v0.4s
-	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
-	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
-	WORD $0x4e24cc20 // fmla v0.4s, v1.4s, v4.4s
-	WORD $0x6e20fc42 // fdiv v2.4s, v2.4s, v0.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x3dc195a1 // ldr q1, [x13, #1616]
+	WORD $0x3dc00da2 // ldr q2, [x13, #48]
+	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	WORD $0x3dc199a3 // ldr q3, [x13, #1632]
+	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
+	WORD $0x6e20dc01 // fmul v1.4s, v0.4s, v0.4s
+	WORD $0x3dc19da3 // ldr q3, [x13, #1648]
+	WORD $0x3dc1a1a4 // ldr q4, [x13, #1664]
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc1a5a3 // ldr q3, [x13, #1680]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4e20d461 // fadd v1.4s, v3.4s, v0.4s
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	WORD $0x4ea11c20 // orr v0.16b, v1.16b, v1.16b
+	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
+	WORD $0x6e20fc21 // fdiv v1.4s, v1.4s, v0.4s
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
-	WORD $0x3d800042 // str q2, [x2, #0]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x3d800041 // str q1, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $16, R4
@@ -5090,27 +7286,31 @@ done2:
 loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
-	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
-	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x6e20dc02 // fmul v2.4s, v0.4s, v0.4s
-	WORD $0x4eb91f23 // orr v3.16b, v25.16b, v25.16b
-	WORD $0x4e22cfe3 // fmla v3.4s, v31.4s, v2.4s
-	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
-	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
-	WORD $0x4e20d482 // fadd v2.4s, v4.4s, v0.4s
-	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
-	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
-	WORD $0x4e24cc20 // fmla v0.4s, v1.4s, v4.4s
-	WORD $0x6e20fc42 // fdiv v2.4s, v2.4s, v0.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x3dc195a1 // ldr q1, [x13, #1616]
+	WORD $0x3dc00da2 // ldr q2, [x13, #48]
+	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	WORD $0x3dc199a3 // ldr q3, [x13, #1632]
+	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
+	WORD $0x6e20dc01 // fmul v1.4s, v0.4s, v0.4s
+	WORD $0x3dc19da3 // ldr q3, [x13, #1648]
+	WORD $0x3dc1a1a4 // ldr q4, [x13, #1664]
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc1a5a3 // ldr q3, [x13, #1680]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4e20d461 // fadd v1.4s, v3.4s, v0.4s
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	WORD $0x4ea11c20 // orr v0.16b, v1.16b, v1.16b
+	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
+	WORD $0x6e20fc21 // fdiv v1.4s, v1.4s, v0.4s
 	WORD $0xbd400080 // ldr s0, [x4, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
-	WORD $0xbd000042 // str s2, [x2, #0]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0xbd000041 // str s1, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
 	ADD $4, R4
@@ -5125,141 +7325,220 @@ TEXT ·neonSoftplusDefaultBackwardF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc1a9bf // ldr q31, [x13, #1696]
 	WORD $0x3dc1adbe // ldr q30, [x13, #1712]
-	WORD $0x3dc1b1bd // ldr q29, [x13, #1728]
-	WORD $0x3dc1b5bc // ldr q28, [x13, #1744]
-	WORD $0x3dc039bb // ldr q27, [x13, #224]
-	WORD $0x3dc1b9ba // ldr q26, [x13, #1760]
-	WORD $0x3dc1bdb9 // ldr q25, [x13, #1776]
-	WORD $0x3dc1c1b8 // ldr q24, [x13, #1792]
-	WORD $0x3dc1c5b7 // ldr q23, [x13, #1808]
-	WORD $0x3dc1c9b6 // ldr q22, [x13, #1824]
-	WORD $0x3dc1cdb5 // ldr q21, [x13, #1840]
-	WORD $0x3dc1d1b4 // ldr q20, [x13, #1856]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
-	// 4 vectors at a time, interleaved.
-	CMP $8, R1
+	// Main loop: 7 vectors at a time, interleaved.
+	CMP $14, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
 	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
+	WORD $0x4e7ff421 // fmax v1.2d, v1.2d, v31.2d
 	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x4e7ef442 // fmax v2.2d, v2.2d, v30.2d
+	WORD $0x4e7ff442 // fmax v2.2d, v2.2d, v31.2d
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x4e7ef463 // fmax v3.2d, v3.2d, v30.2d
-	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
-	WORD $0x4efdf421 // fmin v1.2d, v1.2d, v29.2d
-	WORD $0x4efdf442 // fmin v2.2d, v2.2d, v29.2d
-	WORD $0x4efdf463 // fmin v3.2d, v3.2d, v29.2d
-	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc04 // fmla v4.2d, v0.2d, v28.2d
-	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc25 // fmla v5.2d, v1.2d, v28.2d
-	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc46 // fmla v6.2d, v2.2d, v28.2d
-	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc67 // fmla v7.2d, v3.2d, v28.2d
-	WORD $0x4efbd488 // fsub v8.2d, v4.2d, v27.2d
-	WORD $0x4efbd4a9 // fsub v9.2d, v5.2d, v27.2d
-	WORD $0x4efbd4ca // fsub v10.2d, v6.2d, v27.2d
-	WORD $0x4efbd4eb // fsub v11.2d, v7.2d, v27.2d
-	WORD $0x4e79cd00 // fmla v0.2d, v8.2d, v25.2d
-	WORD $0x4e79cd21 // fmla v1.2d, v9.2d, v25.2d
-	WORD $0x4e79cd42 // fmla v2.2d, v10.2d, v25.2d
-	WORD $0x4e79cd63 // fmla v3.2d, v11.2d, v25.2d
+	WORD $0x4e7ff463 // fmax v3.2d, v3.2d, v31.2d
+	WORD $0x3dc01064 // ldr q4, [x3, #64]
+	WORD $0x4e7ff484 // fmax v4.2d, v4.2d, v31.2d
+	WORD $0x3dc01465 // ldr q5, [x3, #80]
+	WORD $0x4e7ff4a5 // fmax v5.2d, v5.2d, v31.2d
+	WORD $0x3dc01866 // ldr q6, [x3, #96]
+	WORD $0x4e7ff4c6 // fmax v6.2d, v6.2d, v31.2d
+	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
+	WORD $0x4efef421 // fmin v1.2d, v1.2d, v30.2d
+	WORD $0x4efef442 // fmin v2.2d, v2.2d, v30.2d
+	WORD $0x4efef463 // fmin v3.2d, v3.2d, v30.2d
+	WORD $0x4efef484 // fmin v4.2d, v4.2d, v30.2d
+	WORD $0x4efef4a5 // fmin v5.2d, v5.2d, v30.2d
+	WORD $0x4efef4c6 // fmin v6.2d, v6.2d, v30.2d
+	WORD $0x3dc1b1a7 // ldr q7, [x13, #1728]
+	WORD $0x3dc039a8 // ldr q8, [x13, #224]
+	WORD $0x4e67cc08 // fmla v8.2d, v0.2d, v7.2d
+	WORD $0x3dc039a9 // ldr q9, [x13, #224]
+	WORD $0x4e67cc29 // fmla v9.2d, v1.2d, v7.2d
+	WORD $0x3dc039aa // ldr q10, [x13, #224]
+	WORD $0x4e67cc4a // fmla v10.2d, v2.2d, v7.2d
+	WORD $0x3dc039ab // ldr q11, [x13, #224]
+	WORD $0x4e67cc6b // fmla v11.2d, v3.2d, v7.2d
+	WORD $0x3dc039ac // ldr q12, [x13, #224]
+	WORD $0x4e67cc8c // fmla v12.2d, v4.2d, v7.2d
+	WORD $0x3dc039ad // ldr q13, [x13, #224]
+	WORD $0x4e67ccad // fmla v13.2d, v5.2d, v7.2d
+	WORD $0x3dc039ae // ldr q14, [x13, #224]
+	WORD $0x4e67ccce // fmla v14.2d, v6.2d, v7.2d
+	WORD $0x3dc039a7 // ldr q7, [x13, #224]
+	WORD $0x4ee7d50f // fsub v15.2d, v8.2d, v7.2d
+	WORD $0x4ee7d530 // fsub v16.2d, v9.2d, v7.2d
+	WORD $0x4ee7d551 // fsub v17.2d, v10.2d, v7.2d
+	WORD $0x4ee7d572 // fsub v18.2d, v11.2d, v7.2d
+	WORD $0x4ee7d593 // fsub v19.2d, v12.2d, v7.2d
+	WORD $0x4ee7d5b4 // fsub v20.2d, v13.2d, v7.2d
+	WORD $0x4ee7d5c7 // fsub v7.2d, v14.2d, v7.2d
+	WORD $0x3dc1b5b5 // ldr q21, [x13, #1744]
+	WORD $0x4e75cde0 // fmla v0.2d, v15.2d, v21.2d
+	WORD $0x4e75ce01 // fmla v1.2d, v16.2d, v21.2d
+	WORD $0x4e75ce22 // fmla v2.2d, v17.2d, v21.2d
+	WORD $0x4e75ce43 // fmla v3.2d, v18.2d, v21.2d
+	WORD $0x4e75ce64 // fmla v4.2d, v19.2d, v21.2d
+	WORD $0x4e75ce85 // fmla v5.2d, v20.2d, v21.2d
+	WORD $0x4e75cce6 // fmla v6.2d, v7.2d, v21.2d
+	WORD $0x3dc1b9b5 // ldr q21, [x13, #1760]
+	WORD $0x4e75cde0 // fmla v0.2d, v15.2d, v21.2d
+	WORD $0x4e75ce01 // fmla v1.2d, v16.2d, v21.2d
+	WORD $0x4e75ce22 // fmla v2.2d, v17.2d, v21.2d
+	WORD $0x4e75ce43 // fmla v3.2d, v18.2d, v21.2d
+	WORD $0x4e75ce64 // fmla v4.2d, v19.2d, v21.2d
+	WORD $0x4e75ce85 // fmla v5.2d, v20.2d, v21.2d
+	WORD $0x4e75cce6 // fmla v6.2d, v7.2d, v21.2d
+	WORD $0x6e60dc07 // fmul v7.2d, v0.2d, v0.2d
+	WORD $0x6e61dc2f // fmul v15.2d, v1.2d, v1.2d
+	WORD $0x6e62dc50 // fmul v16.2d, v2.2d, v2.2d
+	WORD $0x6e63dc71 // fmul v17.2d, v3.2d, v3.2d
+	WORD $0x6e64dc92 // fmul v18.2d, v4.2d, v4.2d
+	WORD $0x6e65dcb3 // fmul v19.2d, v5.2d, v5.2d
+	WORD $0x6e66dcd4 // fmul v20.2d, v6.2d, v6.2d
+	WORD $0x3dc1bdb5 // ldr q21, [x13, #1776]
+	WORD $0x3dc1c1b6 // ldr q22, [x13, #1792]
+	WORD $0x4e67ceb6 // fmla v22.2d, v21.2d, v7.2d
+	WORD $0x3dc1c1b7 // ldr q23, [x13, #1792]
+	WORD $0x4e6fceb7 // fmla v23.2d, v21.2d, v15.2d
+	WORD $0x3dc1c1b8 // ldr q24, [x13, #1792]
+	WORD $0x4e70ceb8 // fmla v24.2d, v21.2d, v16.2d
+	WORD $0x3dc1c1b9 // ldr q25, [x13, #1792]
+	WORD $0x4e71ceb9 // fmla v25.2d, v21.2d, v17.2d
+	WORD $0x3dc1c1ba // ldr q26, [x13, #1792]
+	WORD $0x4e72ceba // fmla v26.2d, v21.2d, v18.2d
+	WORD $0x3dc1c1bb // ldr q27, [x13, #1792]
+	WORD $0x4e73cebb // fmla v27.2d, v21.2d, v19.2d
+	WORD $0x3dc1c1bc // ldr q28, [x13, #1792]
+	WORD $0x4e74cebc // fmla v28.2d, v21.2d, v20.2d
+	WORD $0x3dc1c5b5 // ldr q21, [x13, #1808]
+	WORD $0x4e67ced5 // fmla v21.2d, v22.2d, v7.2d
+	WORD $0x3dc1c5b6 // ldr q22, [x13, #1808]
+	WORD $0x4e6fcef6 // fmla v22.2d, v23.2d, v15.2d
+	WORD $0x3dc1c5b7 // ldr q23, [x13, #1808]
+	WORD $0x4e70cf17 // fmla v23.2d, v24.2d, v16.2d
+	WORD $0x3dc1c5b8 // ldr q24, [x13, #1808]
+	WORD $0x4e71cf38 // fmla v24.2d, v25.2d, v17.2d
+	WORD $0x3dc1c5b9 // ldr q25, [x13, #1808]
+	WORD $0x4e72cf59 // fmla v25.2d, v26.2d, v18.2d
+	WORD $0x3dc1c5ba // ldr q26, [x13, #1808]
+	WORD $0x4e73cf7a // fmla v26.2d, v27.2d, v19.2d
+	WORD $0x3dc1c5bb // ldr q27, [x13, #1808]
+	WORD $0x4e74cf9b // fmla v27.2d, v28.2d, v20.2d
+	WORD $0x3dc1c9bc // ldr q28, [x13, #1824]
+	WORD $0x4e67cebc // fmla v28.2d, v21.2d, v7.2d
+	WORD $0x3dc1c9b5 // ldr q21, [x13, #1824]
+	WORD $0x4e6fced5 // fmla v21.2d, v22.2d, v15.2d
+	WORD $0x3dc1c9b6 // ldr q22, [x13, #1824]
+	WORD $0x4e70cef6 // fmla v22.2d, v23.2d, v16.2d
+	WORD $0x3dc1c9b7 // ldr q23, [x13, #1824]
+	WORD $0x4e71cf17 // fmla v23.2d, v24.2d, v17.2d
+	WORD $0x3dc1c9b8 // ldr q24, [x13, #1824]
+	WORD $0x4e72cf38 // fmla v24.2d, v25.2d, v18.2d
+	WORD $0x3dc1c9b9 // ldr q25, [x13, #1824]
+	WORD $0x4e73cf59 // fmla v25.2d, v26.2d, v19.2d
+	WORD $0x3dc1c9ba // ldr q26, [x13, #1824]
+	WORD $0x4e74cf7a // fmla v26.2d, v27.2d, v20.2d
+	WORD $0x3dc1cdbb // ldr q27, [x13, #1840]
+	WORD $0x4e67cf9b // fmla v27.2d, v28.2d, v7.2d
+	WORD $0x3dc1cdbc // ldr q28, [x13, #1840]
+	WORD $0x4e6fcebc // fmla v28.2d, v21.2d, v15.2d
+	WORD $0x3dc1cdb5 // ldr q21, [x13, #1840]
+	WORD $0x4e70ced5 // fmla v21.2d, v22.2d, v16.2d
+	WORD $0x3dc1cdb6 // ldr q22, [x13, #1840]
+	WORD $0x4e71cef6 // fmla v22.2d, v23.2d, v17.2d
+	WORD $0x3dc1cdb7 // ldr q23, [x13, #1840]
+	WORD $0x4e72cf17 // fmla v23.2d, v24.2d, v18.2d
+	WORD $0x3dc1cdb8 // ldr q24, [x13, #1840]
+	WORD $0x4e73cf38 // fmla v24.2d, v25.2d, v19.2d
+	WORD $0x3dc1cdb9 // ldr q25, [x13, #1840]
+	WORD $0x4e74cf59 // fmla v25.2d, v26.2d, v20.2d
+	WORD $0x3dc1d1ba // ldr q26, [x13, #1856]
+	WORD $0x4e67cf7a // fmla v26.2d, v27.2d, v7.2d
+	WORD $0x3dc1d1a7 // ldr q7, [x13, #1856]
+	WORD $0x4e6fcf87 // fmla v7.2d, v28.2d, v15.2d
+	WORD $0x3dc1d1af // ldr q15, [x13, #1856]
+	WORD $0x4e70ceaf // fmla v15.2d, v21.2d, v16.2d
+	WORD $0x3dc1d1b0 // ldr q16, [x13, #1856]
+	WORD $0x4e71ced0 // fmla v16.2d, v22.2d, v17.2d
+	WORD $0x3dc1d1b1 // ldr q17, [x13, #1856]
+	WORD $0x4e72cef1 // fmla v17.2d, v23.2d, v18.2d
+	WORD $0x3dc1d1b2 // ldr q18, [x13, #1856]
+	WORD $0x4e73cf12 // fmla v18.2d, v24.2d, v19.2d
+	WORD $0x3dc1d1b3 // ldr q19, [x13, #1856]
+	WORD $0x4e74cf33 // fmla v19.2d, v25.2d, v20.2d
+	WORD $0x4e60d754 // fadd v20.2d, v26.2d, v0.2d
+	WORD $0x4e61d4f5 // fadd v21.2d, v7.2d, v1.2d
+	WORD $0x4e62d5f6 // fadd v22.2d, v15.2d, v2.2d
+	WORD $0x4e63d617 // fadd v23.2d, v16.2d, v3.2d
+	WORD $0x4e64d638 // fadd v24.2d, v17.2d, v4.2d
+	WORD $0x4e65d659 // fadd v25.2d, v18.2d, v5.2d
+	WORD $0x4e66d67b // fadd v27.2d, v19.2d, v6.2d
+	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
+	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
+	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
+	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
+	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
+	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
+	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
+	WORD $0x4ee0d75a // fsub v26.2d, v26.2d, v0.2d
+	WORD $0x4ee1d4e7 // fsub v7.2d, v7.2d, v1.2d
+	WORD $0x4ee2d5ef // fsub v15.2d, v15.2d, v2.2d
+	WORD $0x4ee3d610 // fsub v16.2d, v16.2d, v3.2d
+	WORD $0x4ee4d631 // fsub v17.2d, v17.2d, v4.2d
+	WORD $0x4ee5d652 // fsub v18.2d, v18.2d, v5.2d
+	WORD $0x4ee6d673 // fsub v19.2d, v19.2d, v6.2d
+	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
 	WORD $0x4e7acd00 // fmla v0.2d, v8.2d, v26.2d
-	WORD $0x4e7acd21 // fmla v1.2d, v9.2d, v26.2d
-	WORD $0x4e7acd42 // fmla v2.2d, v10.2d, v26.2d
-	WORD $0x4e7acd63 // fmla v3.2d, v11.2d, v26.2d
-	WORD $0x6e60dc08 // fmul v8.2d, v0.2d, v0.2d
-	WORD $0x6e61dc29 // fmul v9.2d, v1.2d, v1.2d
-	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
-	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
-	WORD $0x4eb81f0c // orr v12.16b, v24.16b, v24.16b
-	WORD $0x4e68cfec // fmla v12.2d, v31.2d, v8.2d
-	WORD $0x4eb81f0d // orr v13.16b, v24.16b, v24.16b
-	WORD $0x4e69cfed // fmla v13.2d, v31.2d, v9.2d
-	WORD $0x4eb81f0e // orr v14.16b, v24.16b, v24.16b
-	WORD $0x4e6acfee // fmla v14.2d, v31.2d, v10.2d
-	WORD $0x4eb81f0f // orr v15.16b, v24.16b, v24.16b
-	WORD $0x4e6bcfef // fmla v15.2d, v31.2d, v11.2d
-	WORD $0x4eb71ef0 // orr v16.16b, v23.16b, v23.16b
-	WORD $0x4e68cd90 // fmla v16.2d, v12.2d, v8.2d
-	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
-	WORD $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
-	WORD $0x4eb71eed // orr v13.16b, v23.16b, v23.16b
-	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
-	WORD $0x4eb71eee // orr v14.16b, v23.16b, v23.16b
-	WORD $0x4e6bcdee // fmla v14.2d, v15.2d, v11.2d
-	WORD $0x4eb61ecf // orr v15.16b, v22.16b, v22.16b
-	WORD $0x4e68ce0f // fmla v15.2d, v16.2d, v8.2d
-	WORD $0x4eb61ed0 // orr v16.16b, v22.16b, v22.16b
-	WORD $0x4e69cd90 // fmla v16.2d, v12.2d, v9.2d
-	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
-	WORD $0x4e6acdac // fmla v12.2d, v13.2d, v10.2d
-	WORD $0x4eb61ecd // orr v13.16b, v22.16b, v22.16b
-	WORD $0x4e6bcdcd // fmla v13.2d, v14.2d, v11.2d
-	WORD $0x4eb51eae // orr v14.16b, v21.16b, v21.16b
-	WORD $0x4e68cdee // fmla v14.2d, v15.2d, v8.2d
-	WORD $0x4eb51eaf // orr v15.16b, v21.16b, v21.16b
-	WORD $0x4e69ce0f // fmla v15.2d, v16.2d, v9.2d
-	WORD $0x4eb51eb0 // orr v16.16b, v21.16b, v21.16b
-	WORD $0x4e6acd90 // fmla v16.2d, v12.2d, v10.2d
-	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
-	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
-	WORD $0x4eb41e8d // orr v13.16b, v20.16b, v20.16b
-	WORD $0x4e68cdcd // fmla v13.2d, v14.2d, v8.2d
-	WORD $0x4eb41e88 // orr v8.16b, v20.16b, v20.16b
-	WORD $0x4e69cde8 // fmla v8.2d, v15.2d, v9.2d
-	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
-	WORD $0x4e6ace09 // fmla v9.2d, v16.2d, v10.2d
-	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
-	WORD $0x4e6bcd8a // fmla v10.2d, v12.2d, v11.2d
-	WORD $0x4e60d5ab // fadd v11.2d, v13.2d, v0.2d
-	WORD $0x4e61d50c // fadd v12.2d, v8.2d, v1.2d
-	WORD $0x4e62d52e // fadd v14.2d, v9.2d, v2.2d
-	WORD $0x4e63d54f // fadd v15.2d, v10.2d, v3.2d
-	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x4ee0d5ad // fsub v13.2d, v13.2d, v0.2d
-	WORD $0x4ee1d508 // fsub v8.2d, v8.2d, v1.2d
-	WORD $0x4ee2d529 // fsub v9.2d, v9.2d, v2.2d
-	WORD $0x4ee3d54a // fsub v10.2d, v10.2d, v3.2d
-	WORD $0x4eab1d60 // orr v0.16b, v11.16b, v11.16b
-	WORD $0x4e6dcc80 // fmla v0.2d, v4.2d, v13.2d
-	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
-	WORD $0x4e68cca1 // fmla v1.2d, v5.2d, v8.2d
-	WORD $0x4eae1dc2 // orr v2.16b, v14.16b, v14.16b
-	WORD $0x4e69ccc2 // fmla v2.2d, v6.2d, v9.2d
-	WORD $0x4eaf1de3 // orr v3.16b, v15.16b, v15.16b
-	WORD $0x4e6acce3 // fmla v3.2d, v7.2d, v10.2d
-	WORD $0x6e60fd6b // fdiv v11.2d, v11.2d, v0.2d
-	WORD $0x6e61fd8c // fdiv v12.2d, v12.2d, v1.2d
-	WORD $0x6e62fdce // fdiv v14.2d, v14.2d, v2.2d
-	WORD $0x6e63fdef // fdiv v15.2d, v15.2d, v3.2d
+	WORD $0x4eb51ea1 // orr v1.16b, v21.16b, v21.16b
+	WORD $0x4e67cd21 // fmla v1.2d, v9.2d, v7.2d
+	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x4e6fcd42 // fmla v2.2d, v10.2d, v15.2d
+	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4e70cd63 // fmla v3.2d, v11.2d, v16.2d
+	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
+	WORD $0x4e71cd84 // fmla v4.2d, v12.2d, v17.2d
+	WORD $0x4eb91f25 // orr v5.16b, v25.16b, v25.16b
+	WORD $0x4e72cda5 // fmla v5.2d, v13.2d, v18.2d
+	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
+	WORD $0x4e73cdc6 // fmla v6.2d, v14.2d, v19.2d
+	WORD $0x6e60fe94 // fdiv v20.2d, v20.2d, v0.2d
+	WORD $0x6e61feb5 // fdiv v21.2d, v21.2d, v1.2d
+	WORD $0x6e62fed6 // fdiv v22.2d, v22.2d, v2.2d
+	WORD $0x6e63fef7 // fdiv v23.2d, v23.2d, v3.2d
+	WORD $0x6e64ff18 // fdiv v24.2d, v24.2d, v4.2d
+	WORD $0x6e65ff39 // fdiv v25.2d, v25.2d, v5.2d
+	WORD $0x6e66ff7b // fdiv v27.2d, v27.2d, v6.2d
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
+	WORD $0x6e60de94 // fmul v20.2d, v20.2d, v0.2d
 	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x6e60dd8c // fmul v12.2d, v12.2d, v0.2d
+	WORD $0x6e60deb5 // fmul v21.2d, v21.2d, v0.2d
 	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x6e60ddce // fmul v14.2d, v14.2d, v0.2d
+	WORD $0x6e60ded6 // fmul v22.2d, v22.2d, v0.2d
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
-	WORD $0x6e60ddef // fmul v15.2d, v15.2d, v0.2d
-	WORD $0x3d80004b // str q11, [x2, #0]
-	WORD $0x3d80044c // str q12, [x2, #16]
-	WORD $0x3d80084e // str q14, [x2, #32]
-	WORD $0x3d800c4f // str q15, [x2, #48]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $64, R4
-	ADD $-8, R1
-	CMP $8, R1
+	WORD $0x6e60def7 // fmul v23.2d, v23.2d, v0.2d
+	WORD $0x3dc01080 // ldr q0, [x4, #64]
+	WORD $0x6e60df18 // fmul v24.2d, v24.2d, v0.2d
+	WORD $0x3dc01480 // ldr q0, [x4, #80]
+	WORD $0x6e60df39 // fmul v25.2d, v25.2d, v0.2d
+	WORD $0x3dc01880 // ldr q0, [x4, #96]
+	WORD $0x6e60df7b // fmul v27.2d, v27.2d, v0.2d
+	WORD $0x3d800054 // str q20, [x2, #0]
+	WORD $0x3d800455 // str q21, [x2, #16]
+	WORD $0x3d800856 // str q22, [x2, #32]
+	WORD $0x3d800c57 // str q23, [x2, #48]
+	WORD $0x3d801058 // str q24, [x2, #64]
+	WORD $0x3d801459 // str q25, [x2, #80]
+	WORD $0x3d80185b // str q27, [x2, #96]
+	ADD $112, R2
+	ADD $112, R3
+	ADD $112, R4
+	ADD $-14, R1
+	CMP $14, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -5267,33 +7546,38 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
-	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
-	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
-	WORD $0x4e79cc40 // fmla v0.2d, v2.2d, v25.2d
-	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
-	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
-	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
-	WORD $0x4e62cfe3 // fmla v3.2d, v31.2d, v2.2d
-	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x4e60d462 // fadd v2.2d, v3.2d, v0.2d
-	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
-	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
+	WORD $0x3dc1b1a1 // ldr q1, [x13, #1728]
+	WORD $0x3dc039a2 // ldr q2, [x13, #224]
+	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
+	WORD $0x3dc039a1 // ldr q1, [x13, #224]
+	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	WORD $0x3dc1b5a3 // ldr q3, [x13, #1744]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x6e60fc42 // fdiv v2.2d, v2.2d, v0.2d
+	WORD $0x3dc1b9a3 // ldr q3, [x13, #1760]
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
+	WORD $0x3dc1bda3 // ldr q3, [x13, #1776]
+	WORD $0x3dc1c1a4 // ldr q4, [x13, #1792]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1c5a3 // ldr q3, [x13, #1808]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc1c9a4 // ldr q4, [x13, #1824]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1cda3 // ldr q3, [x13, #1840]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc1d1a4 // ldr q4, [x13, #1856]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x4e60d481 // fadd v1.2d, v4.2d, v0.2d
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4ea11c20 // orr v0.16b, v1.16b, v1.16b
+	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
+	WORD $0x6e60fc21 // fdiv v1.2d, v1.2d, v0.2d
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
-	WORD $0x3d800042 // str q2, [x2, #0]
+	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	WORD $0x3d800041 // str q1, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $16, R4
@@ -5307,34 +7591,39 @@ done2:
 loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
-	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
-	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
-	WORD $0x4e79cc40 // fmla v0.2d, v2.2d, v25.2d
-	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
-	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
-	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
-	WORD $0x4e62cfe3 // fmla v3.2d, v31.2d, v2.2d
-	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x4e60d462 // fadd v2.2d, v3.2d, v0.2d
-	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
-	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
+	WORD $0x3dc1b1a1 // ldr q1, [x13, #1728]
+	WORD $0x3dc039a2 // ldr q2, [x13, #224]
+	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
+	WORD $0x3dc039a1 // ldr q1, [x13, #224]
+	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	WORD $0x3dc1b5a3 // ldr q3, [x13, #1744]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x6e60fc42 // fdiv v2.2d, v2.2d, v0.2d
+	WORD $0x3dc1b9a3 // ldr q3, [x13, #1760]
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
+	WORD $0x3dc1bda3 // ldr q3, [x13, #1776]
+	WORD $0x3dc1c1a4 // ldr q4, [x13, #1792]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1c5a3 // ldr q3, [x13, #1808]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc1c9a4 // ldr q4, [x13, #1824]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1cda3 // ldr q3, [x13, #1840]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc1d1a4 // ldr q4, [x13, #1856]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x4e60d481 // fadd v1.2d, v4.2d, v0.2d
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4ea11c20 // orr v0.16b, v1.16b, v1.16b
+	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
+	WORD $0x6e60fc21 // fdiv v1.2d, v1.2d, v0.2d
 	WORD $0xfd400080 // ldr d0, [x4, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
-	WORD $0xfd000042 // str d2, [x2, #0]
+	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	WORD $0xfd000041 // str d1, [x2, #0]
 	ADD $8, R2
 	ADD $8, R3
 	ADD $8, R4
@@ -5347,195 +7636,292 @@ done3:
 // func neonCELUF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonCELUF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
+	WORD $0x3dc02dbf // ldr q31, [x13, #176]
+	WORD $0x3dc231be // ldr q30, [x13, #2240]
+	WORD $0x3dc005bd // ldr q29, [x13, #16]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
-	CMP $16, R1
-	BLT done1
-loop1:
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	CMP $12, R1
+	BLT skip1
+	// Prologue: fill the pipeline.
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc02da1 // ldr q1, [x13, #176]
-	WORD $0x4ea1f402 // fmin v2.4s, v0.4s, v1.4s
-	WORD $0x3dc00463 // ldr q3, [x3, #16]
-	WORD $0x4ea1f464 // fmin v4.4s, v3.4s, v1.4s
-	WORD $0x3dc00865 // ldr q5, [x3, #32]
-	WORD $0x4ea1f4a6 // fmin v6.4s, v5.4s, v1.4s
-	WORD $0x3dc00c67 // ldr q7, [x3, #48]
-	WORD $0x4ea1f4e1 // fmin v1.4s, v7.4s, v1.4s
-	WORD $0x6e3ffc42 // fdiv v2.4s, v2.4s, v31.4s
-	WORD $0x6e3ffc84 // fdiv v4.4s, v4.4s, v31.4s
-	WORD $0x6e3ffcc6 // fdiv v6.4s, v6.4s, v31.4s
-	WORD $0x6e3ffc21 // fdiv v1.4s, v1.4s, v31.4s
-	WORD $0x3dc005a8 // ldr q8, [x13, #16]
-	WORD $0x4e28f449 // fmax v9.4s, v2.4s, v8.4s
-	WORD $0x4e28f48a // fmax v10.4s, v4.4s, v8.4s
-	WORD $0x4e28f4cb // fmax v11.4s, v6.4s, v8.4s
-	WORD $0x4e28f428 // fmax v8.4s, v1.4s, v8.4s
-	WORD $0x3dc231ac // ldr q12, [x13, #2240]
-	WORD $0x4eacf529 // fmin v9.4s, v9.4s, v12.4s
-	WORD $0x4eacf54a // fmin v10.4s, v10.4s, v12.4s
-	WORD $0x4eacf56b // fmin v11.4s, v11.4s, v12.4s
-	WORD $0x4eacf508 // fmin v8.4s, v8.4s, v12.4s
-	WORD $0x3dc009ac // ldr q12, [x13, #32]
-	WORD $0x3dc00dad // ldr q13, [x13, #48]
-	WORD $0x4ead1dae // orr v14.16b, v13.16b, v13.16b
-	WORD $0x4e2ccd2e // fmla v14.4s, v9.4s, v12.4s
-	WORD $0x4ead1daf // orr v15.16b, v13.16b, v13.16b
-	WORD $0x4e2ccd4f // fmla v15.4s, v10.4s, v12.4s
-	WORD $0x4ead1db0 // orr v16.16b, v13.16b, v13.16b
-	WORD $0x4e2ccd70 // fmla v16.4s, v11.4s, v12.4s
-	WORD $0x4ead1db1 // orr v17.16b, v13.16b, v13.16b
-	WORD $0x4e2ccd11 // fmla v17.4s, v8.4s, v12.4s
-	WORD $0x3dc235ac // ldr q12, [x13, #2256]
-	WORD $0x4eacf5d2 // fmin v18.4s, v14.4s, v12.4s
-	WORD $0x4eacf5f3 // fmin v19.4s, v15.4s, v12.4s
-	WORD $0x4eacf614 // fmin v20.4s, v16.4s, v12.4s
-	WORD $0x4eacf62c // fmin v12.4s, v17.4s, v12.4s
-	WORD $0x4f375655 // shl v21.4s, v18.4s, #23
-	WORD $0x4f375676 // shl v22.4s, v19.4s, #23
-	WORD $0x4f375697 // shl v23.4s, v20.4s, #23
-	WORD $0x4f375598 // shl v24.4s, v12.4s, #23
-	WORD $0x4eadd5d9 // fsub v25.4s, v14.4s, v13.4s
-	WORD $0x4eadd5fa // fsub v26.4s, v15.4s, v13.4s
-	WORD $0x4eadd61b // fsub v27.4s, v16.4s, v13.4s
-	WORD $0x4eadd62d // fsub v13.4s, v17.4s, v13.4s
-	WORD $0x3dc011bc // ldr q28, [x13, #64]
-	WORD $0x4e3ccf29 // fmla v9.4s, v25.4s, v28.4s
-	WORD $0x4e3ccf4a // fmla v10.4s, v26.4s, v28.4s
-	WORD $0x4e3ccf6b // fmla v11.4s, v27.4s, v28.4s
-	WORD $0x4e3ccda8 // fmla v8.4s, v13.4s, v28.4s
-	WORD $0x3dc07dbc // ldr q28, [x13, #496]
-	WORD $0x4e3ccf29 // fmla v9.4s, v25.4s, v28.4s
-	WORD $0x4e3ccf4a // fmla v10.4s, v26.4s, v28.4s
-	WORD $0x4e3ccf6b // fmla v11.4s, v27.4s, v28.4s
-	WORD $0x4e3ccda8 // fmla v8.4s, v13.4s, v28.4s
-	WORD $0x6e29dd2d // fmul v13.4s, v9.4s, v9.4s
-	WORD $0x6e2add59 // fmul v25.4s, v10.4s, v10.4s
-	WORD $0x6e2bdd7a // fmul v26.4s, v11.4s, v11.4s
-	WORD $0x6e28dd1b // fmul v27.4s, v8.4s, v8.4s
-	WORD $0x3dc015bc // ldr q28, [x13, #80]
-	WORD $0x3dc019bd // ldr q29, [x13, #96]
-	WORD $0x4ebd1fbe // orr v30.16b, v29.16b, v29.16b
-	WORD $0x4e29cf9e // fmla v30.4s, v28.4s, v9.4s
-	WORD $0x4ebd1fa7 // orr v7.16b, v29.16b, v29.16b
-	WORD $0x4e2acf87 // fmla v7.4s, v28.4s, v10.4s
-	WORD $0x4ebd1fa5 // orr v5.16b, v29.16b, v29.16b
-	WORD $0x4e2bcf85 // fmla v5.4s, v28.4s, v11.4s
-	WORD $0x4e28cf9d // fmla v29.4s, v28.4s, v8.4s
-	WORD $0x3dc01dbc // ldr q28, [x13, #112]
-	WORD $0x4ebc1f83 // orr v3.16b, v28.16b, v28.16b
-	WORD $0x4e29cfc3 // fmla v3.4s, v30.4s, v9.4s
-	WORD $0x4ebc1f9e // orr v30.16b, v28.16b, v28.16b
-	WORD $0x4e2accfe // fmla v30.4s, v7.4s, v10.4s
-	WORD $0x4ebc1f87 // orr v7.16b, v28.16b, v28.16b
-	WORD $0x4e2bcca7 // fmla v7.4s, v5.4s, v11.4s
-	WORD $0x4e28cfbc // fmla v28.4s, v29.4s, v8.4s
-	WORD $0x3dc021a5 // ldr q5, [x13, #128]
-	WORD $0x4ea51cbd // orr v29.16b, v5.16b, v5.16b
-	WORD $0x4e29cc7d // fmla v29.4s, v3.4s, v9.4s
-	WORD $0x4ea51ca3 // orr v3.16b, v5.16b, v5.16b
-	WORD $0x4e2acfc3 // fmla v3.4s, v30.4s, v10.4s
-	WORD $0x4ea51cbe // orr v30.16b, v5.16b, v5.16b
-	WORD $0x4e2bccfe // fmla v30.4s, v7.4s, v11.4s
-	WORD $0x4e28cf85 // fmla v5.4s, v28.4s, v8.4s
-	WORD $0x3dc025a7 // ldr q7, [x13, #144]
-	WORD $0x4ea71cfc // orr v28.16b, v7.16b, v7.16b
-	WORD $0x4e29cfbc // fmla v28.4s, v29.4s, v9.4s
-	WORD $0x4ea71cfd // orr v29.16b, v7.16b, v7.16b
-	WORD $0x4e2acc7d // fmla v29.4s, v3.4s, v10.4s
-	WORD $0x4ea71ce3 // orr v3.16b, v7.16b, v7.16b
-	WORD $0x4e2bcfc3 // fmla v3.4s, v30.4s, v11.4s
-	WORD $0x4e28cca7 // fmla v7.4s, v5.4s, v8.4s
-	WORD $0x4e3ccda9 // fmla v9.4s, v13.4s, v28.4s
-	WORD $0x4e3dcf2a // fmla v10.4s, v25.4s, v29.4s
-	WORD $0x4e23cf4b // fmla v11.4s, v26.4s, v3.4s
-	WORD $0x4e27cf68 // fmla v8.4s, v27.4s, v7.4s
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
-	WORD $0x4ea3d6a5 // fsub v5.4s, v21.4s, v3.4s
-	WORD $0x4ea3d6c7 // fsub v7.4s, v22.4s, v3.4s
-	WORD $0x4ea3d6ed // fsub v13.4s, v23.4s, v3.4s
-	WORD $0x4ea3d703 // fsub v3.4s, v24.4s, v3.4s
-	WORD $0x4e29cea5 // fmla v5.4s, v21.4s, v9.4s
-	WORD $0x4e2acec7 // fmla v7.4s, v22.4s, v10.4s
-	WORD $0x4e2bceed // fmla v13.4s, v23.4s, v11.4s
-	WORD $0x4e28cf03 // fmla v3.4s, v24.4s, v8.4s
-	WORD $0x6e25dfe5 // fmul v5.4s, v31.4s, v5.4s
-	WORD $0x6e27dfe7 // fmul v7.4s, v31.4s, v7.4s
-	WORD $0x6e2ddfed // fmul v13.4s, v31.4s, v13.4s
-	WORD $0x6e23dfe3 // fmul v3.4s, v31.4s, v3.4s
-	WORD $0x6eb285ce // sub v14.4s, v14.4s, v18.4s
-	WORD $0x6eb385ef // sub v15.4s, v15.4s, v19.4s
-	WORD $0x6eb48610 // sub v16.4s, v16.4s, v20.4s
-	WORD $0x6eac8631 // sub v17.4s, v17.4s, v12.4s
-	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
-	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
-	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
-	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
-	WORD $0x3dc239a8 // ldr q8, [x13, #2272]
-	WORD $0x4ea885ce // add v14.4s, v14.4s, v8.4s
-	WORD $0x4ea885ef // add v15.4s, v15.4s, v8.4s
-	WORD $0x4ea88610 // add v16.4s, v16.4s, v8.4s
-	WORD $0x4ea88631 // add v17.4s, v17.4s, v8.4s
-	WORD $0x6e2edca5 // fmul v5.4s, v5.4s, v14.4s
-	WORD $0x6e2fdce7 // fmul v7.4s, v7.4s, v15.4s
-	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
-	WORD $0x6e31dc63 // fmul v3.4s, v3.4s, v17.4s
-	WORD $0x3dc23da8 // ldr q8, [x13, #2288]
-	WORD $0x4e281c42 // and v2.16b, v2.16b, v8.16b
-	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
-	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
-	WORD $0x4e281c21 // and v1.16b, v1.16b, v8.16b
-	WORD $0x3dc241a8 // ldr q8, [x13, #2304]
-	WORD $0x6ea2e502 // fcmgt v2.4s, v8.4s, v2.4s
-	WORD $0x6ea4e504 // fcmgt v4.4s, v8.4s, v4.4s
-	WORD $0x6ea6e506 // fcmgt v6.4s, v8.4s, v6.4s
-	WORD $0x6ea1e501 // fcmgt v1.4s, v8.4s, v1.4s
-	WORD $0x6e651c02 // bsl v2.16b, v0.16b, v5.16b
-	WORD $0x3dc00460 // ldr q0, [x3, #16]
-	WORD $0x6e671c04 // bsl v4.16b, v0.16b, v7.16b
-	WORD $0x3dc00860 // ldr q0, [x3, #32]
-	WORD $0x6e6d1c06 // bsl v6.16b, v0.16b, v13.16b
-	WORD $0x3dc00c60 // ldr q0, [x3, #48]
-	WORD $0x6e631c01 // bsl v1.16b, v0.16b, v3.16b
-	WORD $0x3d800042 // str q2, [x2, #0]
-	WORD $0x3d800444 // str q4, [x2, #16]
-	WORD $0x3d800846 // str q6, [x2, #32]
-	WORD $0x3d800c41 // str q1, [x2, #48]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $-16, R1
-	CMP $16, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $4, R1
+	WORD $0x4ebff400 // fmin v0.4s, v0.4s, v31.4s
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x4ebff424 // fmin v4.4s, v1.4s, v31.4s
+	WORD $0x3dc00861 // ldr q1, [x3, #32]
+	WORD $0x4ebff428 // fmin v8.4s, v1.4s, v31.4s
+	WORD $0x6e3cfc00 // fdiv v0.4s, v0.4s, v28.4s
+	WORD $0x6e3cfc84 // fdiv v4.4s, v4.4s, v28.4s
+	WORD $0x6e3cfd08 // fdiv v8.4s, v8.4s, v28.4s
+	WORD $0x4e3df402 // fmax v2.4s, v0.4s, v29.4s
+	WORD $0x4e3df486 // fmax v6.4s, v4.4s, v29.4s
+	WORD $0x4e3df50a // fmax v10.4s, v8.4s, v29.4s
+	WORD $0x3dc235a1 // ldr q1, [x13, #2256]
+	WORD $0x4ea1f442 // fmin v2.4s, v2.4s, v1.4s
+	WORD $0x4ea1f4c6 // fmin v6.4s, v6.4s, v1.4s
+	WORD $0x4ea1f54a // fmin v10.4s, v10.4s, v1.4s
+	WORD $0x3dc009a1 // ldr q1, [x13, #32]
+	WORD $0x3dc00da3 // ldr q3, [x13, #48]
+	WORD $0x4e21cc43 // fmla v3.4s, v2.4s, v1.4s
+	WORD $0x3dc00da5 // ldr q5, [x13, #48]
+	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
+	WORD $0x3dc00da9 // ldr q9, [x13, #48]
+	WORD $0x4e21cd49 // fmla v9.4s, v10.4s, v1.4s
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x4ea1d467 // fsub v7.4s, v3.4s, v1.4s
+	WORD $0x4ea1d4ab // fsub v11.4s, v5.4s, v1.4s
+	WORD $0x4ea1d521 // fsub v1.4s, v9.4s, v1.4s
+	WORD $0x3dc011ac // ldr q12, [x13, #64]
+	WORD $0x4e2ccce2 // fmla v2.4s, v7.4s, v12.4s
+	WORD $0x4e2ccd66 // fmla v6.4s, v11.4s, v12.4s
+	WORD $0x4e2ccc2a // fmla v10.4s, v1.4s, v12.4s
+	WORD $0x3dc079ac // ldr q12, [x13, #480]
+	WORD $0x4e2ccce2 // fmla v2.4s, v7.4s, v12.4s
+	WORD $0x4e2ccd66 // fmla v6.4s, v11.4s, v12.4s
+	WORD $0x4e2ccc2a // fmla v10.4s, v1.4s, v12.4s
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x3dc019a7 // ldr q7, [x13, #96]
+	WORD $0x4e22cc27 // fmla v7.4s, v1.4s, v2.4s
+	WORD $0x3dc019ab // ldr q11, [x13, #96]
+	WORD $0x4e26cc2b // fmla v11.4s, v1.4s, v6.4s
+	WORD $0x3dc019ac // ldr q12, [x13, #96]
+	WORD $0x4e2acc2c // fmla v12.4s, v1.4s, v10.4s
+	WORD $0x3dc01da1 // ldr q1, [x13, #112]
+	WORD $0x4e22cce1 // fmla v1.4s, v7.4s, v2.4s
+	WORD $0x3dc01da7 // ldr q7, [x13, #112]
+	WORD $0x4e26cd67 // fmla v7.4s, v11.4s, v6.4s
+	WORD $0x3dc01dab // ldr q11, [x13, #112]
+	WORD $0x4e2acd8b // fmla v11.4s, v12.4s, v10.4s
+	WORD $0x3dc021ac // ldr q12, [x13, #128]
+	WORD $0x4e22cc2c // fmla v12.4s, v1.4s, v2.4s
+	WORD $0x3dc021a1 // ldr q1, [x13, #128]
+	WORD $0x4e26cce1 // fmla v1.4s, v7.4s, v6.4s
+	WORD $0x3dc021a7 // ldr q7, [x13, #128]
+	WORD $0x4e2acd67 // fmla v7.4s, v11.4s, v10.4s
+	WORD $0x4ea71ceb // orr v11.16b, v7.16b, v7.16b
+	WORD $0x4ea11c27 // orr v7.16b, v1.16b, v1.16b
+	WORD $0x4ea31c61 // orr v1.16b, v3.16b, v3.16b
+	WORD $0x4eac1d83 // orr v3.16b, v12.16b, v12.16b
+	ADD $-12, R1
+	// Main loop: a software pipeline of 2 stages, which takes in 12 elements at a time.
+	CMP $12, R1
 	BLT done2
 loop2:
+	WORD $0x6e22dc4c // fmul v12.4s, v2.4s, v2.4s
+	WORD $0x6e26dccd // fmul v13.4s, v6.4s, v6.4s
+	WORD $0x6e2add4e // fmul v14.4s, v10.4s, v10.4s
+	WORD $0x3dc00c6f // ldr q15, [x3, #48]
+	WORD $0x4ebff5ef // fmin v15.4s, v15.4s, v31.4s
+	WORD $0x3dc01070 // ldr q16, [x3, #64]
+	WORD $0x4ebff610 // fmin v16.4s, v16.4s, v31.4s
+	WORD $0x3dc01471 // ldr q17, [x3, #80]
+	WORD $0x4ebff631 // fmin v17.4s, v17.4s, v31.4s
+	WORD $0x3dc025b2 // ldr q18, [x13, #144]
+	WORD $0x4e22cc72 // fmla v18.4s, v3.4s, v2.4s
+	WORD $0x3dc025a3 // ldr q3, [x13, #144]
+	WORD $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
+	WORD $0x3dc025a7 // ldr q7, [x13, #144]
+	WORD $0x4e2acd67 // fmla v7.4s, v11.4s, v10.4s
+	WORD $0x6e3cfdef // fdiv v15.4s, v15.4s, v28.4s
+	WORD $0x6e3cfe10 // fdiv v16.4s, v16.4s, v28.4s
+	WORD $0x6e3cfe31 // fdiv v17.4s, v17.4s, v28.4s
+	WORD $0x4ebef42b // fmin v11.4s, v1.4s, v30.4s
+	WORD $0x4ebef4b3 // fmin v19.4s, v5.4s, v30.4s
+	WORD $0x4ebef534 // fmin v20.4s, v9.4s, v30.4s
+	WORD $0x4f375575 // shl v21.4s, v11.4s, #23
+	WORD $0x4f375676 // shl v22.4s, v19.4s, #23
+	WORD $0x4f375697 // shl v23.4s, v20.4s, #23
+	WORD $0x4e3df5f8 // fmax v24.4s, v15.4s, v29.4s
+	WORD $0x4e3df619 // fmax v25.4s, v16.4s, v29.4s
+	WORD $0x4e3df63a // fmax v26.4s, v17.4s, v29.4s
+	WORD $0x4e32cd82 // fmla v2.4s, v12.4s, v18.4s
+	WORD $0x4e23cda6 // fmla v6.4s, v13.4s, v3.4s
+	WORD $0x4e27cdca // fmla v10.4s, v14.4s, v7.4s
+	WORD $0x3dc235a3 // ldr q3, [x13, #2256]
+	WORD $0x4ea3f718 // fmin v24.4s, v24.4s, v3.4s
+	WORD $0x4ea3f739 // fmin v25.4s, v25.4s, v3.4s
+	WORD $0x4ea3f75a // fmin v26.4s, v26.4s, v3.4s
+	WORD $0x3dc029a3 // ldr q3, [x13, #160]
+	WORD $0x4ea3d6a7 // fsub v7.4s, v21.4s, v3.4s
+	WORD $0x4ea3d6cc // fsub v12.4s, v22.4s, v3.4s
+	WORD $0x4ea3d6e3 // fsub v3.4s, v23.4s, v3.4s
+	WORD $0x4e22cea7 // fmla v7.4s, v21.4s, v2.4s
+	WORD $0x4e26cecc // fmla v12.4s, v22.4s, v6.4s
+	WORD $0x4e2acee3 // fmla v3.4s, v23.4s, v10.4s
+	WORD $0x3dc009a2 // ldr q2, [x13, #32]
+	WORD $0x3dc00da6 // ldr q6, [x13, #48]
+	WORD $0x4e22cf06 // fmla v6.4s, v24.4s, v2.4s
+	WORD $0x3dc00daa // ldr q10, [x13, #48]
+	WORD $0x4e22cf2a // fmla v10.4s, v25.4s, v2.4s
+	WORD $0x3dc00dad // ldr q13, [x13, #48]
+	WORD $0x4e22cf4d // fmla v13.4s, v26.4s, v2.4s
+	WORD $0x6e27df87 // fmul v7.4s, v28.4s, v7.4s
+	WORD $0x6e2cdf8c // fmul v12.4s, v28.4s, v12.4s
+	WORD $0x6e23df83 // fmul v3.4s, v28.4s, v3.4s
+	WORD $0x6eab8421 // sub v1.4s, v1.4s, v11.4s
+	WORD $0x6eb384a5 // sub v5.4s, v5.4s, v19.4s
+	WORD $0x6eb48529 // sub v9.4s, v9.4s, v20.4s
+	WORD $0x3dc00da2 // ldr q2, [x13, #48]
+	WORD $0x4ea2d4cb // fsub v11.4s, v6.4s, v2.4s
+	WORD $0x4ea2d54e // fsub v14.4s, v10.4s, v2.4s
+	WORD $0x4ea2d5a2 // fsub v2.4s, v13.4s, v2.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
+	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
+	WORD $0x3dc011b2 // ldr q18, [x13, #64]
+	WORD $0x4e32cd78 // fmla v24.4s, v11.4s, v18.4s
+	WORD $0x4e32cdd9 // fmla v25.4s, v14.4s, v18.4s
+	WORD $0x4e32cc5a // fmla v26.4s, v2.4s, v18.4s
+	WORD $0x3dc239b2 // ldr q18, [x13, #2272]
+	WORD $0x4eb28421 // add v1.4s, v1.4s, v18.4s
+	WORD $0x4eb284a5 // add v5.4s, v5.4s, v18.4s
+	WORD $0x4eb28529 // add v9.4s, v9.4s, v18.4s
+	WORD $0x6e21dce7 // fmul v7.4s, v7.4s, v1.4s
+	WORD $0x6e25dd8c // fmul v12.4s, v12.4s, v5.4s
+	WORD $0x6e29dc63 // fmul v3.4s, v3.4s, v9.4s
+	WORD $0x3dc079a1 // ldr q1, [x13, #480]
+	WORD $0x4e21cd78 // fmla v24.4s, v11.4s, v1.4s
+	WORD $0x4e21cdd9 // fmla v25.4s, v14.4s, v1.4s
+	WORD $0x4e21cc5a // fmla v26.4s, v2.4s, v1.4s
+	WORD $0x3dc23da1 // ldr q1, [x13, #2288]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e211c84 // and v4.16b, v4.16b, v1.16b
+	WORD $0x4e211d08 // and v8.16b, v8.16b, v1.16b
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x3dc019a2 // ldr q2, [x13, #96]
+	WORD $0x4e38cc22 // fmla v2.4s, v1.4s, v24.4s
+	WORD $0x3dc019a5 // ldr q5, [x13, #96]
+	WORD $0x4e39cc25 // fmla v5.4s, v1.4s, v25.4s
+	WORD $0x3dc019a9 // ldr q9, [x13, #96]
+	WORD $0x4e3acc29 // fmla v9.4s, v1.4s, v26.4s
+	WORD $0x3dc241a1 // ldr q1, [x13, #2304]
+	WORD $0x6ea0e420 // fcmgt v0.4s, v1.4s, v0.4s
+	WORD $0x6ea4e424 // fcmgt v4.4s, v1.4s, v4.4s
+	WORD $0x6ea8e428 // fcmgt v8.4s, v1.4s, v8.4s
+	WORD $0x3dc01da1 // ldr q1, [x13, #112]
+	WORD $0x4e38cc41 // fmla v1.4s, v2.4s, v24.4s
+	WORD $0x3dc01da2 // ldr q2, [x13, #112]
+	WORD $0x4e39cca2 // fmla v2.4s, v5.4s, v25.4s
+	WORD $0x3dc01da5 // ldr q5, [x13, #112]
+	WORD $0x4e3acd25 // fmla v5.4s, v9.4s, v26.4s
+	WORD $0x3dc00069 // ldr q9, [x3, #0]
+	WORD $0x6e671d20 // bsl v0.16b, v9.16b, v7.16b
+	WORD $0x3dc00467 // ldr q7, [x3, #16]
+	WORD $0x6e6c1ce4 // bsl v4.16b, v7.16b, v12.16b
+	WORD $0x3dc00867 // ldr q7, [x3, #32]
+	WORD $0x6e631ce8 // bsl v8.16b, v7.16b, v3.16b
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800444 // str q4, [x2, #16]
+	WORD $0x3d800848 // str q8, [x2, #32]
+	WORD $0x3dc021a3 // ldr q3, [x13, #128]
+	WORD $0x4e38cc23 // fmla v3.4s, v1.4s, v24.4s
+	WORD $0x3dc021a7 // ldr q7, [x13, #128]
+	WORD $0x4e39cc47 // fmla v7.4s, v2.4s, v25.4s
+	WORD $0x3dc021ab // ldr q11, [x13, #128]
+	WORD $0x4e3accab // fmla v11.4s, v5.4s, v26.4s
+	WORD $0x4ead1da9 // orr v9.16b, v13.16b, v13.16b
+	WORD $0x4eb11e28 // orr v8.16b, v17.16b, v17.16b
+	WORD $0x4eaa1d45 // orr v5.16b, v10.16b, v10.16b
+	WORD $0x4eba1f4a // orr v10.16b, v26.16b, v26.16b
+	WORD $0x4eb01e04 // orr v4.16b, v16.16b, v16.16b
+	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
+	WORD $0x4ea61cc1 // orr v1.16b, v6.16b, v6.16b
+	WORD $0x4eb91f26 // orr v6.16b, v25.16b, v25.16b
+	WORD $0x4eaf1de0 // orr v0.16b, v15.16b, v15.16b
+	ADD $48, R2
+	ADD $48, R3
+	ADD $-12, R1
+	CMP $12, R1
+	BGE loop2
+done2:
+	// Epilogue: drain the pipeline.
+	WORD $0x6e22dc4c // fmul v12.4s, v2.4s, v2.4s
+	WORD $0x6e26dccd // fmul v13.4s, v6.4s, v6.4s
+	WORD $0x6e2add4e // fmul v14.4s, v10.4s, v10.4s
+	WORD $0x3dc025af // ldr q15, [x13, #144]
+	WORD $0x4e22cc6f // fmla v15.4s, v3.4s, v2.4s
+	WORD $0x3dc025a3 // ldr q3, [x13, #144]
+	WORD $0x4e26cce3 // fmla v3.4s, v7.4s, v6.4s
+	WORD $0x3dc025a7 // ldr q7, [x13, #144]
+	WORD $0x4e2acd67 // fmla v7.4s, v11.4s, v10.4s
+	WORD $0x4ebef42b // fmin v11.4s, v1.4s, v30.4s
+	WORD $0x4ebef4b0 // fmin v16.4s, v5.4s, v30.4s
+	WORD $0x4ebef531 // fmin v17.4s, v9.4s, v30.4s
+	WORD $0x4f375572 // shl v18.4s, v11.4s, #23
+	WORD $0x4f375613 // shl v19.4s, v16.4s, #23
+	WORD $0x4f375634 // shl v20.4s, v17.4s, #23
+	WORD $0x4e2fcd82 // fmla v2.4s, v12.4s, v15.4s
+	WORD $0x4e23cda6 // fmla v6.4s, v13.4s, v3.4s
+	WORD $0x4e27cdca // fmla v10.4s, v14.4s, v7.4s
+	WORD $0x3dc029a3 // ldr q3, [x13, #160]
+	WORD $0x4ea3d647 // fsub v7.4s, v18.4s, v3.4s
+	WORD $0x4ea3d66c // fsub v12.4s, v19.4s, v3.4s
+	WORD $0x4ea3d683 // fsub v3.4s, v20.4s, v3.4s
+	WORD $0x4e22ce47 // fmla v7.4s, v18.4s, v2.4s
+	WORD $0x4e26ce6c // fmla v12.4s, v19.4s, v6.4s
+	WORD $0x4e2ace83 // fmla v3.4s, v20.4s, v10.4s
+	WORD $0x6e27df87 // fmul v7.4s, v28.4s, v7.4s
+	WORD $0x6e2cdf8c // fmul v12.4s, v28.4s, v12.4s
+	WORD $0x6e23df83 // fmul v3.4s, v28.4s, v3.4s
+	WORD $0x6eab8421 // sub v1.4s, v1.4s, v11.4s
+	WORD $0x6eb084a5 // sub v5.4s, v5.4s, v16.4s
+	WORD $0x6eb18529 // sub v9.4s, v9.4s, v17.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
+	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
+	WORD $0x3dc239a2 // ldr q2, [x13, #2272]
+	WORD $0x4ea28421 // add v1.4s, v1.4s, v2.4s
+	WORD $0x4ea284a5 // add v5.4s, v5.4s, v2.4s
+	WORD $0x4ea28529 // add v9.4s, v9.4s, v2.4s
+	WORD $0x6e21dce7 // fmul v7.4s, v7.4s, v1.4s
+	WORD $0x6e25dd8c // fmul v12.4s, v12.4s, v5.4s
+	WORD $0x6e29dc63 // fmul v3.4s, v3.4s, v9.4s
+	WORD $0x3dc23da1 // ldr q1, [x13, #2288]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e211c84 // and v4.16b, v4.16b, v1.16b
+	WORD $0x4e211d08 // and v8.16b, v8.16b, v1.16b
+	WORD $0x3dc241a1 // ldr q1, [x13, #2304]
+	WORD $0x6ea0e420 // fcmgt v0.4s, v1.4s, v0.4s
+	WORD $0x6ea4e424 // fcmgt v4.4s, v1.4s, v4.4s
+	WORD $0x6ea8e428 // fcmgt v8.4s, v1.4s, v8.4s
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	WORD $0x6e671c20 // bsl v0.16b, v1.16b, v7.16b
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x6e6c1c24 // bsl v4.16b, v1.16b, v12.16b
+	WORD $0x3dc00861 // ldr q1, [x3, #32]
+	WORD $0x6e631c28 // bsl v8.16b, v1.16b, v3.16b
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800444 // str q4, [x2, #16]
+	WORD $0x3d800848 // str q8, [x2, #32]
+	ADD $48, R2
+	ADD $48, R3
+skip1:
+	// One vector at a time.
+	CMP $4, R1
+	BLT done3
+loop3:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc02da1 // ldr q1, [x13, #176]
-	WORD $0x4ea1f401 // fmin v1.4s, v0.4s, v1.4s
-	WORD $0x6e3ffc21 // fdiv v1.4s, v1.4s, v31.4s
-	WORD $0x3dc005a2 // ldr q2, [x13, #16]
-	WORD $0x4e22f422 // fmax v2.4s, v1.4s, v2.4s
-	WORD $0x3dc231a3 // ldr q3, [x13, #2240]
+	WORD $0x4ebff401 // fmin v1.4s, v0.4s, v31.4s
+	WORD $0x6e3cfc21 // fdiv v1.4s, v1.4s, v28.4s
+	WORD $0x4e3df422 // fmax v2.4s, v1.4s, v29.4s
+	WORD $0x3dc235a3 // ldr q3, [x13, #2256]
 	WORD $0x4ea3f442 // fmin v2.4s, v2.4s, v3.4s
 	WORD $0x3dc009a3 // ldr q3, [x13, #32]
 	WORD $0x3dc00da4 // ldr q4, [x13, #48]
-	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
-	WORD $0x4e23cc45 // fmla v5.4s, v2.4s, v3.4s
-	WORD $0x3dc235a3 // ldr q3, [x13, #2256]
-	WORD $0x4ea3f4a3 // fmin v3.4s, v5.4s, v3.4s
-	WORD $0x4f375466 // shl v6.4s, v3.4s, #23
-	WORD $0x4ea4d4a4 // fsub v4.4s, v5.4s, v4.4s
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD $0x4ebef483 // fmin v3.4s, v4.4s, v30.4s
+	WORD $0x4f375465 // shl v5.4s, v3.4s, #23
+	WORD $0x3dc00da6 // ldr q6, [x13, #48]
+	WORD $0x4ea6d486 // fsub v6.4s, v4.4s, v6.4s
 	WORD $0x3dc011a7 // ldr q7, [x13, #64]
-	WORD $0x4e27cc82 // fmla v2.4s, v4.4s, v7.4s
-	WORD $0x3dc07da7 // ldr q7, [x13, #496]
-	WORD $0x4e27cc82 // fmla v2.4s, v4.4s, v7.4s
-	WORD $0x6e22dc44 // fmul v4.4s, v2.4s, v2.4s
+	WORD $0x4e27ccc2 // fmla v2.4s, v6.4s, v7.4s
+	WORD $0x3dc079a7 // ldr q7, [x13, #480]
+	WORD $0x4e27ccc2 // fmla v2.4s, v6.4s, v7.4s
+	WORD $0x6e22dc46 // fmul v6.4s, v2.4s, v2.4s
 	WORD $0x3dc015a7 // ldr q7, [x13, #80]
 	WORD $0x3dc019a8 // ldr q8, [x13, #96]
 	WORD $0x4e22cce8 // fmla v8.4s, v7.4s, v2.4s
@@ -5545,54 +7931,51 @@ loop2:
 	WORD $0x4e22cce8 // fmla v8.4s, v7.4s, v2.4s
 	WORD $0x3dc025a7 // ldr q7, [x13, #144]
 	WORD $0x4e22cd07 // fmla v7.4s, v8.4s, v2.4s
-	WORD $0x4e27cc82 // fmla v2.4s, v4.4s, v7.4s
-	WORD $0x3dc029a4 // ldr q4, [x13, #160]
-	WORD $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
-	WORD $0x4e22ccc4 // fmla v4.4s, v6.4s, v2.4s
-	WORD $0x6e24dfe4 // fmul v4.4s, v31.4s, v4.4s
-	WORD $0x6ea384a5 // sub v5.4s, v5.4s, v3.4s
-	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
+	WORD $0x4e27ccc2 // fmla v2.4s, v6.4s, v7.4s
+	WORD $0x3dc029a6 // ldr q6, [x13, #160]
+	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
+	WORD $0x4e22cca6 // fmla v6.4s, v5.4s, v2.4s
+	WORD $0x6e26df86 // fmul v6.4s, v28.4s, v6.4s
+	WORD $0x6ea38484 // sub v4.4s, v4.4s, v3.4s
+	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
 	WORD $0x3dc239a2 // ldr q2, [x13, #2272]
-	WORD $0x4ea284a5 // add v5.4s, v5.4s, v2.4s
-	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+	WORD $0x4ea28484 // add v4.4s, v4.4s, v2.4s
+	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
 	WORD $0x3dc23da2 // ldr q2, [x13, #2288]
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x3dc241a2 // ldr q2, [x13, #2304]
 	WORD $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
-	WORD $0x6e641c01 // bsl v1.16b, v0.16b, v4.16b
+	WORD $0x6e661c01 // bsl v1.16b, v0.16b, v6.16b
 	WORD $0x3d800041 // str q1, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $-4, R1
 	CMP $4, R1
-	BGE loop2
-done2:
+	BGE loop3
+done3:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc02da1 // ldr q1, [x13, #176]
-	WORD $0x4ea1f401 // fmin v1.4s, v0.4s, v1.4s
-	WORD $0x6e3ffc21 // fdiv v1.4s, v1.4s, v31.4s
-	WORD $0x3dc005a2 // ldr q2, [x13, #16]
-	WORD $0x4e22f422 // fmax v2.4s, v1.4s, v2.4s
-	WORD $0x3dc231a3 // ldr q3, [x13, #2240]
+	WORD $0x4ebff401 // fmin v1.4s, v0.4s, v31.4s
+	WORD $0x6e3cfc21 // fdiv v1.4s, v1.4s, v28.4s
+	WORD $0x4e3df422 // fmax v2.4s, v1.4s, v29.4s
+	WORD $0x3dc235a3 // ldr q3, [x13, #2256]
 	WORD $0x4ea3f442 // fmin v2.4s, v2.4s, v3.4s
 	WORD $0x3dc009a3 // ldr q3, [x13, #32]
 	WORD $0x3dc00da4 // ldr q4, [x13, #48]
-	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
-	WORD $0x4e23cc45 // fmla v5.4s, v2.4s, v3.4s
-	WORD $0x3dc235a3 // ldr q3, [x13, #2256]
-	WORD $0x4ea3f4a3 // fmin v3.4s, v5.4s, v3.4s
-	WORD $0x4f375466 // shl v6.4s, v3.4s, #23
-	WORD $0x4ea4d4a4 // fsub v4.4s, v5.4s, v4.4s
+	WORD $0x4e23cc44 // fmla v4.4s, v2.4s, v3.4s
+	WORD $0x4ebef483 // fmin v3.4s, v4.4s, v30.4s
+	WORD $0x4f375465 // shl v5.4s, v3.4s, #23
+	WORD $0x3dc00da6 // ldr q6, [x13, #48]
+	WORD $0x4ea6d486 // fsub v6.4s, v4.4s, v6.4s
 	WORD $0x3dc011a7 // ldr q7, [x13, #64]
-	WORD $0x4e27cc82 // fmla v2.4s, v4.4s, v7.4s
-	WORD $0x3dc07da7 // ldr q7, [x13, #496]
-	WORD $0x4e27cc82 // fmla v2.4s, v4.4s, v7.4s
-	WORD $0x6e22dc44 // fmul v4.4s, v2.4s, v2.4s
+	WORD $0x4e27ccc2 // fmla v2.4s, v6.4s, v7.4s
+	WORD $0x3dc079a7 // ldr q7, [x13, #480]
+	WORD $0x4e27ccc2 // fmla v2.4s, v6.4s, v7.4s
+	WORD $0x6e22dc46 // fmul v6.4s, v2.4s, v2.4s
 	WORD $0x3dc015a7 // ldr q7, [x13, #80]
 	WORD $0x3dc019a8 // ldr q8, [x13, #96]
 	WORD $0x4e22cce8 // fmla v8.4s, v7.4s, v2.4s
@@ -5602,856 +7985,1356 @@ loop3:
 	WORD $0x4e22cce8 // fmla v8.4s, v7.4s, v2.4s
 	WORD $0x3dc025a7 // ldr q7, [x13, #144]
 	WORD $0x4e22cd07 // fmla v7.4s, v8.4s, v2.4s
-	WORD $0x4e27cc82 // fmla v2.4s, v4.4s, v7.4s
-	WORD $0x3dc029a4 // ldr q4, [x13, #160]
-	WORD $0x4ea4d4c4 // fsub v4.4s, v6.4s, v4.4s
-	WORD $0x4e22ccc4 // fmla v4.4s, v6.4s, v2.4s
-	WORD $0x6e24dfe4 // fmul v4.4s, v31.4s, v4.4s
-	WORD $0x6ea384a5 // sub v5.4s, v5.4s, v3.4s
-	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
+	WORD $0x4e27ccc2 // fmla v2.4s, v6.4s, v7.4s
+	WORD $0x3dc029a6 // ldr q6, [x13, #160]
+	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
+	WORD $0x4e22cca6 // fmla v6.4s, v5.4s, v2.4s
+	WORD $0x6e26df86 // fmul v6.4s, v28.4s, v6.4s
+	WORD $0x6ea38484 // sub v4.4s, v4.4s, v3.4s
+	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
 	WORD $0x3dc239a2 // ldr q2, [x13, #2272]
-	WORD $0x4ea284a5 // add v5.4s, v5.4s, v2.4s
-	WORD $0x6e25dc84 // fmul v4.4s, v4.4s, v5.4s
+	WORD $0x4ea28484 // add v4.4s, v4.4s, v2.4s
+	WORD $0x6e24dcc6 // fmul v6.4s, v6.4s, v4.4s
 	WORD $0x3dc23da2 // ldr q2, [x13, #2288]
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x3dc241a2 // ldr q2, [x13, #2304]
 	WORD $0x6ea1e441 // fcmgt v1.4s, v2.4s, v1.4s
-	WORD $0x6e641c01 // bsl v1.16b, v0.16b, v4.16b
+	WORD $0x6e661c01 // bsl v1.16b, v0.16b, v6.16b
 	WORD $0xbd000041 // str s1, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	RET
 
 // func neonCELUF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonCELUF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
+	WORD $0x3dc041bf // ldr q31, [x13, #256]
+	WORD $0x3dc06dbe // ldr q30, [x13, #432]
+	WORD $0x3dc031bd // ldr q29, [x13, #192]
+	WORD $0x3dc245bc // ldr q28, [x13, #2320]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	FMOVD param0+72(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
 	CMP $8, R1
-	BLT done1
-loop1:
+	BLT skip1
+	// Prologue: fill the pipeline.
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc06da1 // ldr q1, [x13, #432]
-	WORD $0x4ee1f402 // fmin v2.2d, v0.2d, v1.2d
-	WORD $0x3dc00463 // ldr q3, [x3, #16]
-	WORD $0x4ee1f464 // fmin v4.2d, v3.2d, v1.2d
-	WORD $0x3dc00865 // ldr q5, [x3, #32]
-	WORD $0x4ee1f4a6 // fmin v6.2d, v5.2d, v1.2d
-	WORD $0x3dc00c67 // ldr q7, [x3, #48]
-	WORD $0x4ee1f4e1 // fmin v1.2d, v7.2d, v1.2d
-	WORD $0x6e7ffc42 // fdiv v2.2d, v2.2d, v31.2d
-	WORD $0x6e7ffc84 // fdiv v4.2d, v4.2d, v31.2d
-	WORD $0x6e7ffcc6 // fdiv v6.2d, v6.2d, v31.2d
-	WORD $0x6e7ffc21 // fdiv v1.2d, v1.2d, v31.2d
-	WORD $0x3dc031a8 // ldr q8, [x13, #192]
-	WORD $0x4e68f449 // fmax v9.2d, v2.2d, v8.2d
-	WORD $0x4e68f48a // fmax v10.2d, v4.2d, v8.2d
-	WORD $0x4e68f4cb // fmax v11.2d, v6.2d, v8.2d
-	WORD $0x4e68f428 // fmax v8.2d, v1.2d, v8.2d
-	WORD $0x3dc245ac // ldr q12, [x13, #2320]
-	WORD $0x4eecf529 // fmin v9.2d, v9.2d, v12.2d
-	WORD $0x4eecf54a // fmin v10.2d, v10.2d, v12.2d
-	WORD $0x4eecf56b // fmin v11.2d, v11.2d, v12.2d
-	WORD $0x4eecf508 // fmin v8.2d, v8.2d, v12.2d
-	WORD $0x3dc035ac // ldr q12, [x13, #208]
-	WORD $0x3dc039ad // ldr q13, [x13, #224]
-	WORD $0x4ead1dae // orr v14.16b, v13.16b, v13.16b
-	WORD $0x4e6ccd2e // fmla v14.2d, v9.2d, v12.2d
-	WORD $0x4ead1daf // orr v15.16b, v13.16b, v13.16b
-	WORD $0x4e6ccd4f // fmla v15.2d, v10.2d, v12.2d
-	WORD $0x4ead1db0 // orr v16.16b, v13.16b, v13.16b
-	WORD $0x4e6ccd70 // fmla v16.2d, v11.2d, v12.2d
-	WORD $0x4ead1db1 // orr v17.16b, v13.16b, v13.16b
-	WORD $0x4e6ccd11 // fmla v17.2d, v8.2d, v12.2d
-	WORD $0x3dc0f1ac // ldr q12, [x13, #960]
-	WORD $0x4eecf5d2 // fmin v18.2d, v14.2d, v12.2d
-	WORD $0x4eecf5f3 // fmin v19.2d, v15.2d, v12.2d
-	WORD $0x4eecf614 // fmin v20.2d, v16.2d, v12.2d
-	WORD $0x4eecf62c // fmin v12.2d, v17.2d, v12.2d
-	WORD $0x4f745655 // shl v21.2d, v18.2d, #52
-	WORD $0x4f745676 // shl v22.2d, v19.2d, #52
-	WORD $0x4f745697 // shl v23.2d, v20.2d, #52
-	WORD $0x4f745598 // shl v24.2d, v12.2d, #52
-	WORD $0x4eedd5d9 // fsub v25.2d, v14.2d, v13.2d
-	WORD $0x4eedd5fa // fsub v26.2d, v15.2d, v13.2d
-	WORD $0x4eedd61b // fsub v27.2d, v16.2d, v13.2d
-	WORD $0x4eedd62d // fsub v13.2d, v17.2d, v13.2d
-	WORD $0x3dc03dbc // ldr q28, [x13, #240]
-	WORD $0x4e7ccf29 // fmla v9.2d, v25.2d, v28.2d
-	WORD $0x4e7ccf4a // fmla v10.2d, v26.2d, v28.2d
-	WORD $0x4e7ccf6b // fmla v11.2d, v27.2d, v28.2d
-	WORD $0x4e7ccda8 // fmla v8.2d, v13.2d, v28.2d
-	WORD $0x3dc09dbc // ldr q28, [x13, #624]
-	WORD $0x4e7ccf29 // fmla v9.2d, v25.2d, v28.2d
-	WORD $0x4e7ccf4a // fmla v10.2d, v26.2d, v28.2d
-	WORD $0x4e7ccf6b // fmla v11.2d, v27.2d, v28.2d
-	WORD $0x4e7ccda8 // fmla v8.2d, v13.2d, v28.2d
-	WORD $0x6e69dd2d // fmul v13.2d, v9.2d, v9.2d
-	WORD $0x6e6add59 // fmul v25.2d, v10.2d, v10.2d
-	WORD $0x6e6bdd7a // fmul v26.2d, v11.2d, v11.2d
-	WORD $0x6e68dd1b // fmul v27.2d, v8.2d, v8.2d
-	WORD $0x3dc041bc // ldr q28, [x13, #256]
-	WORD $0x3dc045bd // ldr q29, [x13, #272]
-	WORD $0x4ebd1fbe // orr v30.16b, v29.16b, v29.16b
-	WORD $0x4e69cf9e // fmla v30.2d, v28.2d, v9.2d
-	WORD $0x4ebd1fa7 // orr v7.16b, v29.16b, v29.16b
-	WORD $0x4e6acf87 // fmla v7.2d, v28.2d, v10.2d
-	WORD $0x4ebd1fa5 // orr v5.16b, v29.16b, v29.16b
-	WORD $0x4e6bcf85 // fmla v5.2d, v28.2d, v11.2d
-	WORD $0x4e68cf9d // fmla v29.2d, v28.2d, v8.2d
-	WORD $0x3dc049bc // ldr q28, [x13, #288]
-	WORD $0x4ebc1f83 // orr v3.16b, v28.16b, v28.16b
-	WORD $0x4e69cfc3 // fmla v3.2d, v30.2d, v9.2d
-	WORD $0x4ebc1f9e // orr v30.16b, v28.16b, v28.16b
-	WORD $0x4e6accfe // fmla v30.2d, v7.2d, v10.2d
-	WORD $0x4ebc1f87 // orr v7.16b, v28.16b, v28.16b
-	WORD $0x4e6bcca7 // fmla v7.2d, v5.2d, v11.2d
-	WORD $0x4e68cfbc // fmla v28.2d, v29.2d, v8.2d
-	WORD $0x3dc04da5 // ldr q5, [x13, #304]
-	WORD $0x4ea51cbd // orr v29.16b, v5.16b, v5.16b
-	WORD $0x4e69cc7d // fmla v29.2d, v3.2d, v9.2d
-	WORD $0x4ea51ca3 // orr v3.16b, v5.16b, v5.16b
-	WORD $0x4e6acfc3 // fmla v3.2d, v30.2d, v10.2d
-	WORD $0x4ea51cbe // orr v30.16b, v5.16b, v5.16b
-	WORD $0x4e6bccfe // fmla v30.2d, v7.2d, v11.2d
-	WORD $0x4e68cf85 // fmla v5.2d, v28.2d, v8.2d
-	WORD $0x3dc051a7 // ldr q7, [x13, #320]
-	WORD $0x4ea71cfc // orr v28.16b, v7.16b, v7.16b
-	WORD $0x4e69cfbc // fmla v28.2d, v29.2d, v9.2d
-	WORD $0x4ea71cfd // orr v29.16b, v7.16b, v7.16b
-	WORD $0x4e6acc7d // fmla v29.2d, v3.2d, v10.2d
-	WORD $0x4ea71ce3 // orr v3.16b, v7.16b, v7.16b
-	WORD $0x4e6bcfc3 // fmla v3.2d, v30.2d, v11.2d
-	WORD $0x4e68cca7 // fmla v7.2d, v5.2d, v8.2d
-	WORD $0x3dc055a5 // ldr q5, [x13, #336]
-	WORD $0x4ea51cbe // orr v30.16b, v5.16b, v5.16b
-	WORD $0x4e69cf9e // fmla v30.2d, v28.2d, v9.2d
-	WORD $0x4ea51cbc // orr v28.16b, v5.16b, v5.16b
-	WORD $0x4e6acfbc // fmla v28.2d, v29.2d, v10.2d
-	WORD $0x4ea51cbd // orr v29.16b, v5.16b, v5.16b
-	WORD $0x4e6bcc7d // fmla v29.2d, v3.2d, v11.2d
-	WORD $0x4e68cce5 // fmla v5.2d, v7.2d, v8.2d
-	WORD $0x3dc059a3 // ldr q3, [x13, #352]
-	WORD $0x4ea31c67 // orr v7.16b, v3.16b, v3.16b
-	WORD $0x4e69cfc7 // fmla v7.2d, v30.2d, v9.2d
-	WORD $0x4ea31c7e // orr v30.16b, v3.16b, v3.16b
-	WORD $0x4e6acf9e // fmla v30.2d, v28.2d, v10.2d
-	WORD $0x4ea31c7c // orr v28.16b, v3.16b, v3.16b
-	WORD $0x4e6bcfbc // fmla v28.2d, v29.2d, v11.2d
-	WORD $0x4e68cca3 // fmla v3.2d, v5.2d, v8.2d
-	WORD $0x3dc05da5 // ldr q5, [x13, #368]
-	WORD $0x4ea51cbd // orr v29.16b, v5.16b, v5.16b
-	WORD $0x4e69ccfd // fmla v29.2d, v7.2d, v9.2d
-	WORD $0x4ea51ca7 // orr v7.16b, v5.16b, v5.16b
-	WORD $0x4e6acfc7 // fmla v7.2d, v30.2d, v10.2d
-	WORD $0x4ea51cbe // orr v30.16b, v5.16b, v5.16b
-	WORD $0x4e6bcf9e // fmla v30.2d, v28.2d, v11.2d
-	WORD $0x4e68cc65 // fmla v5.2d, v3.2d, v8.2d
-	WORD $0x3dc061a3 // ldr q3, [x13, #384]
-	WORD $0x4ea31c7c // orr v28.16b, v3.16b, v3.16b
-	WORD $0x4e69cfbc // fmla v28.2d, v29.2d, v9.2d
-	WORD $0x4ea31c7d // orr v29.16b, v3.16b, v3.16b
-	WORD $0x4e6accfd // fmla v29.2d, v7.2d, v10.2d
-	WORD $0x4ea31c67 // orr v7.16b, v3.16b, v3.16b
-	WORD $0x4e6bcfc7 // fmla v7.2d, v30.2d, v11.2d
-	WORD $0x4e68cca3 // fmla v3.2d, v5.2d, v8.2d
-	WORD $0x3dc065a5 // ldr q5, [x13, #400]
-	WORD $0x4ea51cbe // orr v30.16b, v5.16b, v5.16b
-	WORD $0x4e69cf9e // fmla v30.2d, v28.2d, v9.2d
-	WORD $0x4ea51cbc // orr v28.16b, v5.16b, v5.16b
-	WORD $0x4e6acfbc // fmla v28.2d, v29.2d, v10.2d
-	WORD $0x4ea51cbd // orr v29.16b, v5.16b, v5.16b
-	WORD $0x4e6bccfd // fmla v29.2d, v7.2d, v11.2d
-	WORD $0x4e68cc65 // fmla v5.2d, v3.2d, v8.2d
-	WORD $0x4e7ecda9 // fmla v9.2d, v13.2d, v30.2d
-	WORD $0x4e7ccf2a // fmla v10.2d, v25.2d, v28.2d
-	WORD $0x4e7dcf4b // fmla v11.2d, v26.2d, v29.2d
-	WORD $0x4e65cf68 // fmla v8.2d, v27.2d, v5.2d
-	WORD $0x3dc069a3 // ldr q3, [x13, #416]
-	WORD $0x4ee3d6a5 // fsub v5.2d, v21.2d, v3.2d
-	WORD $0x4ee3d6c7 // fsub v7.2d, v22.2d, v3.2d
-	WORD $0x4ee3d6ed // fsub v13.2d, v23.2d, v3.2d
-	WORD $0x4ee3d703 // fsub v3.2d, v24.2d, v3.2d
-	WORD $0x4e69cea5 // fmla v5.2d, v21.2d, v9.2d
-	WORD $0x4e6acec7 // fmla v7.2d, v22.2d, v10.2d
-	WORD $0x4e6bceed // fmla v13.2d, v23.2d, v11.2d
-	WORD $0x4e68cf03 // fmla v3.2d, v24.2d, v8.2d
-	WORD $0x6e65dfe5 // fmul v5.2d, v31.2d, v5.2d
-	WORD $0x6e67dfe7 // fmul v7.2d, v31.2d, v7.2d
-	WORD $0x6e6ddfed // fmul v13.2d, v31.2d, v13.2d
-	WORD $0x6e63dfe3 // fmul v3.2d, v31.2d, v3.2d
-	WORD $0x6ef285ce // sub v14.2d, v14.2d, v18.2d
-	WORD $0x6ef385ef // sub v15.2d, v15.2d, v19.2d
-	WORD $0x6ef48610 // sub v16.2d, v16.2d, v20.2d
-	WORD $0x6eec8631 // sub v17.2d, v17.2d, v12.2d
-	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
-	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
-	WORD $0x4f745610 // shl v16.2d, v16.2d, #52
-	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
+	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x4efef423 // fmin v3.2d, v1.2d, v30.2d
+	WORD $0x6e7bfc00 // fdiv v0.2d, v0.2d, v27.2d
+	WORD $0x6e7bfc63 // fdiv v3.2d, v3.2d, v27.2d
+	WORD $0x4e7df402 // fmax v2.2d, v0.2d, v29.2d
+	WORD $0x4e7df465 // fmax v5.2d, v3.2d, v29.2d
+	WORD $0x3dc249a1 // ldr q1, [x13, #2336]
+	WORD $0x4ee1f442 // fmin v2.2d, v2.2d, v1.2d
+	WORD $0x4ee1f4a5 // fmin v5.2d, v5.2d, v1.2d
+	WORD $0x3dc035a1 // ldr q1, [x13, #208]
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc039a6 // ldr q6, [x13, #224]
+	WORD $0x4e61cca6 // fmla v6.2d, v5.2d, v1.2d
+	WORD $0x3dc039a1 // ldr q1, [x13, #224]
+	WORD $0x4ee1d487 // fsub v7.2d, v4.2d, v1.2d
+	WORD $0x4ee1d4c1 // fsub v1.2d, v6.2d, v1.2d
+	WORD $0x3dc03da8 // ldr q8, [x13, #240]
+	WORD $0x4e68cce2 // fmla v2.2d, v7.2d, v8.2d
+	WORD $0x4e68cc25 // fmla v5.2d, v1.2d, v8.2d
+	WORD $0x3dc099a8 // ldr q8, [x13, #608]
+	WORD $0x4e68cce2 // fmla v2.2d, v7.2d, v8.2d
+	WORD $0x4e68cc25 // fmla v5.2d, v1.2d, v8.2d
+	WORD $0x4ea41c81 // orr v1.16b, v4.16b, v4.16b
+	WORD $0x4ea61cc4 // orr v4.16b, v6.16b, v6.16b
+	WORD $0x3dc045a6 // ldr q6, [x13, #272]
+	WORD $0x4e62cfe6 // fmla v6.2d, v31.2d, v2.2d
+	WORD $0x3dc045a7 // ldr q7, [x13, #272]
+	WORD $0x4e65cfe7 // fmla v7.2d, v31.2d, v5.2d
+	WORD $0x3dc049a8 // ldr q8, [x13, #288]
+	WORD $0x4e62ccc8 // fmla v8.2d, v6.2d, v2.2d
+	WORD $0x3dc049a6 // ldr q6, [x13, #288]
+	WORD $0x4e65cce6 // fmla v6.2d, v7.2d, v5.2d
+	WORD $0x3dc00867 // ldr q7, [x3, #32]
+	WORD $0x4efef4e7 // fmin v7.2d, v7.2d, v30.2d
+	WORD $0x3dc00c69 // ldr q9, [x3, #48]
+	WORD $0x4efef529 // fmin v9.2d, v9.2d, v30.2d
+	WORD $0x3dc04daa // ldr q10, [x13, #304]
+	WORD $0x4e62cd0a // fmla v10.2d, v8.2d, v2.2d
+	WORD $0x3dc04da8 // ldr q8, [x13, #304]
+	WORD $0x4e65ccc8 // fmla v8.2d, v6.2d, v5.2d
+	WORD $0x6e7bfce7 // fdiv v7.2d, v7.2d, v27.2d
+	WORD $0x6e7bfd29 // fdiv v9.2d, v9.2d, v27.2d
+	WORD $0x3dc051a6 // ldr q6, [x13, #320]
+	WORD $0x4e62cd46 // fmla v6.2d, v10.2d, v2.2d
+	WORD $0x3dc051aa // ldr q10, [x13, #320]
+	WORD $0x4e65cd0a // fmla v10.2d, v8.2d, v5.2d
+	WORD $0x3dc055a8 // ldr q8, [x13, #336]
+	WORD $0x4e62ccc8 // fmla v8.2d, v6.2d, v2.2d
+	WORD $0x3dc055a6 // ldr q6, [x13, #336]
+	WORD $0x4e65cd46 // fmla v6.2d, v10.2d, v5.2d
+	WORD $0x4e7df4ea // fmax v10.2d, v7.2d, v29.2d
+	WORD $0x4e7df52b // fmax v11.2d, v9.2d, v29.2d
+	WORD $0x3dc059ac // ldr q12, [x13, #352]
+	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
+	WORD $0x3dc059a8 // ldr q8, [x13, #352]
+	WORD $0x4e65ccc8 // fmla v8.2d, v6.2d, v5.2d
+	WORD $0x3dc05da6 // ldr q6, [x13, #368]
+	WORD $0x4e62cd86 // fmla v6.2d, v12.2d, v2.2d
+	WORD $0x3dc05dac // ldr q12, [x13, #368]
+	WORD $0x4e65cd0c // fmla v12.2d, v8.2d, v5.2d
 	WORD $0x3dc249a8 // ldr q8, [x13, #2336]
-	WORD $0x4ee885ce // add v14.2d, v14.2d, v8.2d
-	WORD $0x4ee885ef // add v15.2d, v15.2d, v8.2d
-	WORD $0x4ee88610 // add v16.2d, v16.2d, v8.2d
-	WORD $0x4ee88631 // add v17.2d, v17.2d, v8.2d
-	WORD $0x6e6edca5 // fmul v5.2d, v5.2d, v14.2d
-	WORD $0x6e6fdce7 // fmul v7.2d, v7.2d, v15.2d
-	WORD $0x6e70ddad // fmul v13.2d, v13.2d, v16.2d
-	WORD $0x6e71dc63 // fmul v3.2d, v3.2d, v17.2d
-	WORD $0x3dc24da8 // ldr q8, [x13, #2352]
-	WORD $0x4e281c42 // and v2.16b, v2.16b, v8.16b
-	WORD $0x4e281c84 // and v4.16b, v4.16b, v8.16b
-	WORD $0x4e281cc6 // and v6.16b, v6.16b, v8.16b
-	WORD $0x4e281c21 // and v1.16b, v1.16b, v8.16b
-	WORD $0x3dc251a8 // ldr q8, [x13, #2368]
-	WORD $0x6ee2e502 // fcmgt v2.2d, v8.2d, v2.2d
-	WORD $0x6ee4e504 // fcmgt v4.2d, v8.2d, v4.2d
-	WORD $0x6ee6e506 // fcmgt v6.2d, v8.2d, v6.2d
-	WORD $0x6ee1e501 // fcmgt v1.2d, v8.2d, v1.2d
-	WORD $0x6e651c02 // bsl v2.16b, v0.16b, v5.16b
-	WORD $0x3dc00460 // ldr q0, [x3, #16]
-	WORD $0x6e671c04 // bsl v4.16b, v0.16b, v7.16b
-	WORD $0x3dc00860 // ldr q0, [x3, #32]
-	WORD $0x6e6d1c06 // bsl v6.16b, v0.16b, v13.16b
-	WORD $0x3dc00c60 // ldr q0, [x3, #48]
-	WORD $0x6e631c01 // bsl v1.16b, v0.16b, v3.16b
-	WORD $0x3d800042 // str q2, [x2, #0]
-	WORD $0x3d800444 // str q4, [x2, #16]
-	WORD $0x3d800846 // str q6, [x2, #32]
-	WORD $0x3d800c41 // str q1, [x2, #48]
-	ADD $64, R2
-	ADD $64, R3
+	WORD $0x4ee8f54a // fmin v10.2d, v10.2d, v8.2d
+	WORD $0x4ee8f56b // fmin v11.2d, v11.2d, v8.2d
+	WORD $0x3dc061a8 // ldr q8, [x13, #384]
+	WORD $0x4e62ccc8 // fmla v8.2d, v6.2d, v2.2d
+	WORD $0x3dc061a6 // ldr q6, [x13, #384]
+	WORD $0x4e65cd86 // fmla v6.2d, v12.2d, v5.2d
+	WORD $0x6e62dc4c // fmul v12.2d, v2.2d, v2.2d
+	WORD $0x6e65dcad // fmul v13.2d, v5.2d, v5.2d
+	WORD $0x3dc065ae // ldr q14, [x13, #400]
+	WORD $0x4e62cd0e // fmla v14.2d, v8.2d, v2.2d
+	WORD $0x3dc065a8 // ldr q8, [x13, #400]
+	WORD $0x4e65ccc8 // fmla v8.2d, v6.2d, v5.2d
+	WORD $0x3dc035a6 // ldr q6, [x13, #208]
+	WORD $0x3dc039af // ldr q15, [x13, #224]
+	WORD $0x4e66cd4f // fmla v15.2d, v10.2d, v6.2d
+	WORD $0x3dc039b0 // ldr q16, [x13, #224]
+	WORD $0x4e66cd70 // fmla v16.2d, v11.2d, v6.2d
+	WORD $0x3dc039a6 // ldr q6, [x13, #224]
+	WORD $0x4ee6d5f1 // fsub v17.2d, v15.2d, v6.2d
+	WORD $0x4ee6d606 // fsub v6.2d, v16.2d, v6.2d
+	WORD $0x3dc0f1b2 // ldr q18, [x13, #960]
+	WORD $0x4ef2f433 // fmin v19.2d, v1.2d, v18.2d
+	WORD $0x4ef2f492 // fmin v18.2d, v4.2d, v18.2d
+	WORD $0x4f745674 // shl v20.2d, v19.2d, #52
+	WORD $0x4f745655 // shl v21.2d, v18.2d, #52
+	WORD $0x4e6ecd82 // fmla v2.2d, v12.2d, v14.2d
+	WORD $0x4e68cda5 // fmla v5.2d, v13.2d, v8.2d
+	WORD $0x3dc03da8 // ldr q8, [x13, #240]
+	WORD $0x4e68ce2a // fmla v10.2d, v17.2d, v8.2d
+	WORD $0x4e68cccb // fmla v11.2d, v6.2d, v8.2d
+	WORD $0x3dc069a8 // ldr q8, [x13, #416]
+	WORD $0x4ee8d68c // fsub v12.2d, v20.2d, v8.2d
+	WORD $0x4ee8d6ad // fsub v13.2d, v21.2d, v8.2d
+	WORD $0x4e62ce8c // fmla v12.2d, v20.2d, v2.2d
+	WORD $0x4e65cead // fmla v13.2d, v21.2d, v5.2d
+	WORD $0x3dc099a2 // ldr q2, [x13, #608]
+	WORD $0x4e62ce2a // fmla v10.2d, v17.2d, v2.2d
+	WORD $0x4e62cccb // fmla v11.2d, v6.2d, v2.2d
+	WORD $0x4eab1d65 // orr v5.16b, v11.16b, v11.16b
+	WORD $0x4eaa1d42 // orr v2.16b, v10.16b, v10.16b
+	WORD $0x4ea41c8b // orr v11.16b, v4.16b, v4.16b
+	WORD $0x4eb01e04 // orr v4.16b, v16.16b, v16.16b
+	WORD $0x4ea31c6a // orr v10.16b, v3.16b, v3.16b
+	WORD $0x4ea91d23 // orr v3.16b, v9.16b, v9.16b
+	WORD $0x4eac1d89 // orr v9.16b, v12.16b, v12.16b
+	WORD $0x4eb21e4c // orr v12.16b, v18.16b, v18.16b
+	WORD $0x4eb31e68 // orr v8.16b, v19.16b, v19.16b
+	WORD $0x4ea01c06 // orr v6.16b, v0.16b, v0.16b
+	WORD $0x4ea71ce0 // orr v0.16b, v7.16b, v7.16b
+	WORD $0x4ea11c27 // orr v7.16b, v1.16b, v1.16b
+	WORD $0x4eaf1de1 // orr v1.16b, v15.16b, v15.16b
 	ADD $-8, R1
-	CMP $8, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $2, R1
+	// Main loop: a software pipeline of 3 stages, which takes in 4 elements at a time.
+	CMP $4, R1
 	BLT done2
 loop2:
+	WORD $0x3dc045ae // ldr q14, [x13, #272]
+	WORD $0x4e62cfee // fmla v14.2d, v31.2d, v2.2d
+	WORD $0x3dc045af // ldr q15, [x13, #272]
+	WORD $0x4e65cfef // fmla v15.2d, v31.2d, v5.2d
+	WORD $0x6e69df69 // fmul v9.2d, v27.2d, v9.2d
+	WORD $0x6e6ddf6d // fmul v13.2d, v27.2d, v13.2d
+	WORD $0x3dc049b0 // ldr q16, [x13, #288]
+	WORD $0x4e62cdd0 // fmla v16.2d, v14.2d, v2.2d
+	WORD $0x3dc049ae // ldr q14, [x13, #288]
+	WORD $0x4e65cdee // fmla v14.2d, v15.2d, v5.2d
+	WORD $0x3dc0106f // ldr q15, [x3, #64]
+	WORD $0x4efef5ef // fmin v15.2d, v15.2d, v30.2d
+	WORD $0x3dc01471 // ldr q17, [x3, #80]
+	WORD $0x4efef631 // fmin v17.2d, v17.2d, v30.2d
+	WORD $0x3dc04db2 // ldr q18, [x13, #304]
+	WORD $0x4e62ce12 // fmla v18.2d, v16.2d, v2.2d
+	WORD $0x3dc04db0 // ldr q16, [x13, #304]
+	WORD $0x4e65cdd0 // fmla v16.2d, v14.2d, v5.2d
+	WORD $0x6e7bfdef // fdiv v15.2d, v15.2d, v27.2d
+	WORD $0x6e7bfe31 // fdiv v17.2d, v17.2d, v27.2d
+	WORD $0x6ee884e7 // sub v7.2d, v7.2d, v8.2d
+	WORD $0x6eec856b // sub v11.2d, v11.2d, v12.2d
+	WORD $0x3dc051a8 // ldr q8, [x13, #320]
+	WORD $0x4e62ce48 // fmla v8.2d, v18.2d, v2.2d
+	WORD $0x3dc051ac // ldr q12, [x13, #320]
+	WORD $0x4e65ce0c // fmla v12.2d, v16.2d, v5.2d
+	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
+	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
+	WORD $0x3dc055ae // ldr q14, [x13, #336]
+	WORD $0x4e62cd0e // fmla v14.2d, v8.2d, v2.2d
+	WORD $0x3dc055a8 // ldr q8, [x13, #336]
+	WORD $0x4e65cd88 // fmla v8.2d, v12.2d, v5.2d
+	WORD $0x4e7df5ec // fmax v12.2d, v15.2d, v29.2d
+	WORD $0x4e7df630 // fmax v16.2d, v17.2d, v29.2d
+	WORD $0x3dc059b2 // ldr q18, [x13, #352]
+	WORD $0x4e62cdd2 // fmla v18.2d, v14.2d, v2.2d
+	WORD $0x3dc059ae // ldr q14, [x13, #352]
+	WORD $0x4e65cd0e // fmla v14.2d, v8.2d, v5.2d
+	WORD $0x4efc84e7 // add v7.2d, v7.2d, v28.2d
+	WORD $0x4efc856b // add v11.2d, v11.2d, v28.2d
+	WORD $0x3dc05da8 // ldr q8, [x13, #368]
+	WORD $0x4e62ce48 // fmla v8.2d, v18.2d, v2.2d
+	WORD $0x3dc05db2 // ldr q18, [x13, #368]
+	WORD $0x4e65cdd2 // fmla v18.2d, v14.2d, v5.2d
+	WORD $0x3dc249ae // ldr q14, [x13, #2336]
+	WORD $0x4eeef58c // fmin v12.2d, v12.2d, v14.2d
+	WORD $0x4eeef610 // fmin v16.2d, v16.2d, v14.2d
+	WORD $0x6e67dd29 // fmul v9.2d, v9.2d, v7.2d
+	WORD $0x6e6bddad // fmul v13.2d, v13.2d, v11.2d
+	WORD $0x3dc061a7 // ldr q7, [x13, #384]
+	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
+	WORD $0x3dc061a8 // ldr q8, [x13, #384]
+	WORD $0x4e65ce48 // fmla v8.2d, v18.2d, v5.2d
+	WORD $0x6e62dc4b // fmul v11.2d, v2.2d, v2.2d
+	WORD $0x6e65dcae // fmul v14.2d, v5.2d, v5.2d
+	WORD $0x3dc24db2 // ldr q18, [x13, #2352]
+	WORD $0x4e321cc6 // and v6.16b, v6.16b, v18.16b
+	WORD $0x4e321d4a // and v10.16b, v10.16b, v18.16b
+	WORD $0x3dc065b2 // ldr q18, [x13, #400]
+	WORD $0x4e62ccf2 // fmla v18.2d, v7.2d, v2.2d
+	WORD $0x3dc065a7 // ldr q7, [x13, #400]
+	WORD $0x4e65cd07 // fmla v7.2d, v8.2d, v5.2d
+	WORD $0x3dc035a8 // ldr q8, [x13, #208]
+	WORD $0x3dc039b3 // ldr q19, [x13, #224]
+	WORD $0x4e68cd93 // fmla v19.2d, v12.2d, v8.2d
+	WORD $0x3dc039b4 // ldr q20, [x13, #224]
+	WORD $0x4e68ce14 // fmla v20.2d, v16.2d, v8.2d
+	WORD $0x3dc039a8 // ldr q8, [x13, #224]
+	WORD $0x4ee8d675 // fsub v21.2d, v19.2d, v8.2d
+	WORD $0x4ee8d688 // fsub v8.2d, v20.2d, v8.2d
+	WORD $0x3dc0f1b6 // ldr q22, [x13, #960]
+	WORD $0x4ef6f437 // fmin v23.2d, v1.2d, v22.2d
+	WORD $0x4ef6f496 // fmin v22.2d, v4.2d, v22.2d
+	WORD $0x3dc251b8 // ldr q24, [x13, #2368]
+	WORD $0x6ee6e706 // fcmgt v6.2d, v24.2d, v6.2d
+	WORD $0x6eeae70a // fcmgt v10.2d, v24.2d, v10.2d
+	WORD $0x4f7456f8 // shl v24.2d, v23.2d, #52
+	WORD $0x4f7456d9 // shl v25.2d, v22.2d, #52
+	WORD $0x4e72cd62 // fmla v2.2d, v11.2d, v18.2d
+	WORD $0x4e67cdc5 // fmla v5.2d, v14.2d, v7.2d
+	WORD $0x3dc03da7 // ldr q7, [x13, #240]
+	WORD $0x4e67ceac // fmla v12.2d, v21.2d, v7.2d
+	WORD $0x4e67cd10 // fmla v16.2d, v8.2d, v7.2d
+	WORD $0x3dc00067 // ldr q7, [x3, #0]
+	WORD $0x6e691ce6 // bsl v6.16b, v7.16b, v9.16b
+	WORD $0x3dc00467 // ldr q7, [x3, #16]
+	WORD $0x6e6d1cea // bsl v10.16b, v7.16b, v13.16b
+	WORD $0x3dc069a7 // ldr q7, [x13, #416]
+	WORD $0x4ee7d709 // fsub v9.2d, v24.2d, v7.2d
+	WORD $0x4ee7d72d // fsub v13.2d, v25.2d, v7.2d
+	WORD $0x3d800046 // str q6, [x2, #0]
+	WORD $0x3d80044a // str q10, [x2, #16]
+	WORD $0x4e62cf09 // fmla v9.2d, v24.2d, v2.2d
+	WORD $0x4e65cf2d // fmla v13.2d, v25.2d, v5.2d
+	WORD $0x3dc099a2 // ldr q2, [x13, #608]
+	WORD $0x4e62ceac // fmla v12.2d, v21.2d, v2.2d
+	WORD $0x4e62cd10 // fmla v16.2d, v8.2d, v2.2d
+	WORD $0x4eb01e05 // orr v5.16b, v16.16b, v16.16b
+	WORD $0x4eac1d82 // orr v2.16b, v12.16b, v12.16b
+	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
+	WORD $0x4ea41c8b // orr v11.16b, v4.16b, v4.16b
+	WORD $0x4eb41e84 // orr v4.16b, v20.16b, v20.16b
+	WORD $0x4ea31c6a // orr v10.16b, v3.16b, v3.16b
+	WORD $0x4eb11e23 // orr v3.16b, v17.16b, v17.16b
+	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
+	WORD $0x4ea11c27 // orr v7.16b, v1.16b, v1.16b
+	WORD $0x4eb31e61 // orr v1.16b, v19.16b, v19.16b
+	WORD $0x4ea01c06 // orr v6.16b, v0.16b, v0.16b
+	WORD $0x4eaf1de0 // orr v0.16b, v15.16b, v15.16b
+	ADD $32, R2
+	ADD $32, R3
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	// Epilogue: drain the pipeline.
+	WORD $0x3dc045ae // ldr q14, [x13, #272]
+	WORD $0x4e62cfee // fmla v14.2d, v31.2d, v2.2d
+	WORD $0x3dc045af // ldr q15, [x13, #272]
+	WORD $0x4e65cfef // fmla v15.2d, v31.2d, v5.2d
+	WORD $0x6e69df69 // fmul v9.2d, v27.2d, v9.2d
+	WORD $0x6e6ddf6d // fmul v13.2d, v27.2d, v13.2d
+	WORD $0x3dc049b0 // ldr q16, [x13, #288]
+	WORD $0x4e62cdd0 // fmla v16.2d, v14.2d, v2.2d
+	WORD $0x3dc049ae // ldr q14, [x13, #288]
+	WORD $0x4e65cdee // fmla v14.2d, v15.2d, v5.2d
+	WORD $0x3dc04daf // ldr q15, [x13, #304]
+	WORD $0x4e62ce0f // fmla v15.2d, v16.2d, v2.2d
+	WORD $0x3dc04db0 // ldr q16, [x13, #304]
+	WORD $0x4e65cdd0 // fmla v16.2d, v14.2d, v5.2d
+	WORD $0x6ee884e7 // sub v7.2d, v7.2d, v8.2d
+	WORD $0x6eec856b // sub v11.2d, v11.2d, v12.2d
+	WORD $0x3dc051a8 // ldr q8, [x13, #320]
+	WORD $0x4e62cde8 // fmla v8.2d, v15.2d, v2.2d
+	WORD $0x3dc051ac // ldr q12, [x13, #320]
+	WORD $0x4e65ce0c // fmla v12.2d, v16.2d, v5.2d
+	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
+	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
+	WORD $0x3dc055ae // ldr q14, [x13, #336]
+	WORD $0x4e62cd0e // fmla v14.2d, v8.2d, v2.2d
+	WORD $0x3dc055a8 // ldr q8, [x13, #336]
+	WORD $0x4e65cd88 // fmla v8.2d, v12.2d, v5.2d
+	WORD $0x3dc059ac // ldr q12, [x13, #352]
+	WORD $0x4e62cdcc // fmla v12.2d, v14.2d, v2.2d
+	WORD $0x3dc059ae // ldr q14, [x13, #352]
+	WORD $0x4e65cd0e // fmla v14.2d, v8.2d, v5.2d
+	WORD $0x4efc84e7 // add v7.2d, v7.2d, v28.2d
+	WORD $0x4efc856b // add v11.2d, v11.2d, v28.2d
+	WORD $0x3dc05da8 // ldr q8, [x13, #368]
+	WORD $0x4e62cd88 // fmla v8.2d, v12.2d, v2.2d
+	WORD $0x3dc05dac // ldr q12, [x13, #368]
+	WORD $0x4e65cdcc // fmla v12.2d, v14.2d, v5.2d
+	WORD $0x6e67dd29 // fmul v9.2d, v9.2d, v7.2d
+	WORD $0x6e6bddad // fmul v13.2d, v13.2d, v11.2d
+	WORD $0x3dc061a7 // ldr q7, [x13, #384]
+	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
+	WORD $0x3dc061a8 // ldr q8, [x13, #384]
+	WORD $0x4e65cd88 // fmla v8.2d, v12.2d, v5.2d
+	WORD $0x6e62dc4b // fmul v11.2d, v2.2d, v2.2d
+	WORD $0x6e65dcac // fmul v12.2d, v5.2d, v5.2d
+	WORD $0x3dc24dae // ldr q14, [x13, #2352]
+	WORD $0x4e2e1cc6 // and v6.16b, v6.16b, v14.16b
+	WORD $0x4e2e1d4a // and v10.16b, v10.16b, v14.16b
+	WORD $0x3dc065ae // ldr q14, [x13, #400]
+	WORD $0x4e62ccee // fmla v14.2d, v7.2d, v2.2d
+	WORD $0x3dc065a7 // ldr q7, [x13, #400]
+	WORD $0x4e65cd07 // fmla v7.2d, v8.2d, v5.2d
+	WORD $0x3dc0f1a8 // ldr q8, [x13, #960]
+	WORD $0x4ee8f42f // fmin v15.2d, v1.2d, v8.2d
+	WORD $0x4ee8f488 // fmin v8.2d, v4.2d, v8.2d
+	WORD $0x3dc251b0 // ldr q16, [x13, #2368]
+	WORD $0x6ee6e606 // fcmgt v6.2d, v16.2d, v6.2d
+	WORD $0x6eeae60a // fcmgt v10.2d, v16.2d, v10.2d
+	WORD $0x4f7455f0 // shl v16.2d, v15.2d, #52
+	WORD $0x4f745511 // shl v17.2d, v8.2d, #52
+	WORD $0x4e6ecd62 // fmla v2.2d, v11.2d, v14.2d
+	WORD $0x4e67cd85 // fmla v5.2d, v12.2d, v7.2d
+	WORD $0x3dc00067 // ldr q7, [x3, #0]
+	WORD $0x6e691ce6 // bsl v6.16b, v7.16b, v9.16b
+	WORD $0x3dc00467 // ldr q7, [x3, #16]
+	WORD $0x6e6d1cea // bsl v10.16b, v7.16b, v13.16b
+	WORD $0x3dc069a7 // ldr q7, [x13, #416]
+	WORD $0x4ee7d609 // fsub v9.2d, v16.2d, v7.2d
+	WORD $0x4ee7d62d // fsub v13.2d, v17.2d, v7.2d
+	WORD $0x3d800046 // str q6, [x2, #0]
+	WORD $0x3d80044a // str q10, [x2, #16]
+	WORD $0x4e62ce09 // fmla v9.2d, v16.2d, v2.2d
+	WORD $0x4e65ce2d // fmla v13.2d, v17.2d, v5.2d
+	WORD $0x4ea81d0c // orr v12.16b, v8.16b, v8.16b
+	WORD $0x4ea41c8b // orr v11.16b, v4.16b, v4.16b
+	WORD $0x4ea31c6a // orr v10.16b, v3.16b, v3.16b
+	WORD $0x4eaf1de8 // orr v8.16b, v15.16b, v15.16b
+	WORD $0x4ea11c27 // orr v7.16b, v1.16b, v1.16b
+	WORD $0x4ea01c06 // orr v6.16b, v0.16b, v0.16b
+	WORD $0x6e69df69 // fmul v9.2d, v27.2d, v9.2d
+	WORD $0x6e6ddf6d // fmul v13.2d, v27.2d, v13.2d
+	WORD $0x6ee884e7 // sub v7.2d, v7.2d, v8.2d
+	WORD $0x6eec856b // sub v11.2d, v11.2d, v12.2d
+	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
+	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
+	WORD $0x4efc84e7 // add v7.2d, v7.2d, v28.2d
+	WORD $0x4efc856b // add v11.2d, v11.2d, v28.2d
+	WORD $0x6e67dd29 // fmul v9.2d, v9.2d, v7.2d
+	WORD $0x6e6bddad // fmul v13.2d, v13.2d, v11.2d
+	WORD $0x3dc24da0 // ldr q0, [x13, #2352]
+	WORD $0x4e201cc6 // and v6.16b, v6.16b, v0.16b
+	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
+	WORD $0x3dc251a0 // ldr q0, [x13, #2368]
+	WORD $0x6ee6e406 // fcmgt v6.2d, v0.2d, v6.2d
+	WORD $0x6eeae40a // fcmgt v10.2d, v0.2d, v10.2d
+	WORD $0x3dc00860 // ldr q0, [x3, #32]
+	WORD $0x6e691c06 // bsl v6.16b, v0.16b, v9.16b
+	WORD $0x3dc00c60 // ldr q0, [x3, #48]
+	WORD $0x6e6d1c0a // bsl v10.16b, v0.16b, v13.16b
+	WORD $0x3d800846 // str q6, [x2, #32]
+	WORD $0x3d800c4a // str q10, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+skip1:
+	// One vector at a time.
+	CMP $2, R1
+	BLT done3
+loop3:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x3dc06da1 // ldr q1, [x13, #432]
-	WORD $0x4ee1f401 // fmin v1.2d, v0.2d, v1.2d
-	WORD $0x6e7ffc21 // fdiv v1.2d, v1.2d, v31.2d
-	WORD $0x3dc031a2 // ldr q2, [x13, #192]
-	WORD $0x4e62f422 // fmax v2.2d, v1.2d, v2.2d
-	WORD $0x3dc245a3 // ldr q3, [x13, #2320]
+	WORD $0x4efef401 // fmin v1.2d, v0.2d, v30.2d
+	WORD $0x6e7bfc21 // fdiv v1.2d, v1.2d, v27.2d
+	WORD $0x4e7df422 // fmax v2.2d, v1.2d, v29.2d
+	WORD $0x3dc249a3 // ldr q3, [x13, #2336]
 	WORD $0x4ee3f442 // fmin v2.2d, v2.2d, v3.2d
 	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x3dc039a4 // ldr q4, [x13, #224]
-	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
-	WORD $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
 	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
-	WORD $0x4ee3f4a3 // fmin v3.2d, v5.2d, v3.2d
-	WORD $0x4f745466 // shl v6.2d, v3.2d, #52
-	WORD $0x4ee4d4a4 // fsub v4.2d, v5.2d, v4.2d
+	WORD $0x4ee3f483 // fmin v3.2d, v4.2d, v3.2d
+	WORD $0x4f745465 // shl v5.2d, v3.2d, #52
+	WORD $0x3dc039a6 // ldr q6, [x13, #224]
+	WORD $0x4ee6d486 // fsub v6.2d, v4.2d, v6.2d
 	WORD $0x3dc03da7 // ldr q7, [x13, #240]
-	WORD $0x4e67cc82 // fmla v2.2d, v4.2d, v7.2d
-	WORD $0x3dc09da7 // ldr q7, [x13, #624]
-	WORD $0x4e67cc82 // fmla v2.2d, v4.2d, v7.2d
-	WORD $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
-	WORD $0x3dc041a7 // ldr q7, [x13, #256]
-	WORD $0x3dc045a8 // ldr q8, [x13, #272]
+	WORD $0x4e67ccc2 // fmla v2.2d, v6.2d, v7.2d
+	WORD $0x3dc099a7 // ldr q7, [x13, #608]
+	WORD $0x4e67ccc2 // fmla v2.2d, v6.2d, v7.2d
+	WORD $0x6e62dc46 // fmul v6.2d, v2.2d, v2.2d
+	WORD $0x3dc045a7 // ldr q7, [x13, #272]
+	WORD $0x4e62cfe7 // fmla v7.2d, v31.2d, v2.2d
+	WORD $0x3dc049a8 // ldr q8, [x13, #288]
 	WORD $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
-	WORD $0x3dc049a7 // ldr q7, [x13, #288]
+	WORD $0x3dc04da7 // ldr q7, [x13, #304]
 	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
-	WORD $0x3dc04da8 // ldr q8, [x13, #304]
+	WORD $0x3dc051a8 // ldr q8, [x13, #320]
 	WORD $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
-	WORD $0x3dc051a7 // ldr q7, [x13, #320]
+	WORD $0x3dc055a7 // ldr q7, [x13, #336]
 	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
-	WORD $0x3dc055a8 // ldr q8, [x13, #336]
+	WORD $0x3dc059a8 // ldr q8, [x13, #352]
 	WORD $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
-	WORD $0x3dc059a7 // ldr q7, [x13, #352]
+	WORD $0x3dc05da7 // ldr q7, [x13, #368]
 	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
-	WORD $0x3dc05da8 // ldr q8, [x13, #368]
+	WORD $0x3dc061a8 // ldr q8, [x13, #384]
 	WORD $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
-	WORD $0x3dc061a7 // ldr q7, [x13, #384]
+	WORD $0x3dc065a7 // ldr q7, [x13, #400]
 	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
-	WORD $0x3dc065a8 // ldr q8, [x13, #400]
-	WORD $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
-	WORD $0x4e68cc82 // fmla v2.2d, v4.2d, v8.2d
-	WORD $0x3dc069a4 // ldr q4, [x13, #416]
-	WORD $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
-	WORD $0x4e62ccc4 // fmla v4.2d, v6.2d, v2.2d
-	WORD $0x6e64dfe4 // fmul v4.2d, v31.2d, v4.2d
-	WORD $0x6ee384a5 // sub v5.2d, v5.2d, v3.2d
-	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD $0x3dc249a2 // ldr q2, [x13, #2336]
-	WORD $0x4ee284a5 // add v5.2d, v5.2d, v2.2d
-	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
+	WORD $0x4e67ccc2 // fmla v2.2d, v6.2d, v7.2d
+	WORD $0x3dc069a6 // ldr q6, [x13, #416]
+	WORD $0x4ee6d4a6 // fsub v6.2d, v5.2d, v6.2d
+	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x6e66df66 // fmul v6.2d, v27.2d, v6.2d
+	WORD $0x6ee38484 // sub v4.2d, v4.2d, v3.2d
+	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
+	WORD $0x4efc8484 // add v4.2d, v4.2d, v28.2d
+	WORD $0x6e64dcc6 // fmul v6.2d, v6.2d, v4.2d
 	WORD $0x3dc24da2 // ldr q2, [x13, #2352]
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x3dc251a2 // ldr q2, [x13, #2368]
 	WORD $0x6ee1e441 // fcmgt v1.2d, v2.2d, v1.2d
-	WORD $0x6e641c01 // bsl v1.16b, v0.16b, v4.16b
+	WORD $0x6e661c01 // bsl v1.16b, v0.16b, v6.16b
 	WORD $0x3d800041 // str q1, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $-2, R1
 	CMP $2, R1
-	BGE loop2
-done2:
+	BGE loop3
+done3:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x3dc06da1 // ldr q1, [x13, #432]
-	WORD $0x4ee1f401 // fmin v1.2d, v0.2d, v1.2d
-	WORD $0x6e7ffc21 // fdiv v1.2d, v1.2d, v31.2d
-	WORD $0x3dc031a2 // ldr q2, [x13, #192]
-	WORD $0x4e62f422 // fmax v2.2d, v1.2d, v2.2d
-	WORD $0x3dc245a3 // ldr q3, [x13, #2320]
+	WORD $0x4efef401 // fmin v1.2d, v0.2d, v30.2d
+	WORD $0x6e7bfc21 // fdiv v1.2d, v1.2d, v27.2d
+	WORD $0x4e7df422 // fmax v2.2d, v1.2d, v29.2d
+	WORD $0x3dc249a3 // ldr q3, [x13, #2336]
 	WORD $0x4ee3f442 // fmin v2.2d, v2.2d, v3.2d
 	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x3dc039a4 // ldr q4, [x13, #224]
-	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
-	WORD $0x4e63cc45 // fmla v5.2d, v2.2d, v3.2d
+	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
 	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
-	WORD $0x4ee3f4a3 // fmin v3.2d, v5.2d, v3.2d
-	WORD $0x4f745466 // shl v6.2d, v3.2d, #52
-	WORD $0x4ee4d4a4 // fsub v4.2d, v5.2d, v4.2d
+	WORD $0x4ee3f483 // fmin v3.2d, v4.2d, v3.2d
+	WORD $0x4f745465 // shl v5.2d, v3.2d, #52
+	WORD $0x3dc039a6 // ldr q6, [x13, #224]
+	WORD $0x4ee6d486 // fsub v6.2d, v4.2d, v6.2d
 	WORD $0x3dc03da7 // ldr q7, [x13, #240]
-	WORD $0x4e67cc82 // fmla v2.2d, v4.2d, v7.2d
-	WORD $0x3dc09da7 // ldr q7, [x13, #624]
-	WORD $0x4e67cc82 // fmla v2.2d, v4.2d, v7.2d
-	WORD $0x6e62dc44 // fmul v4.2d, v2.2d, v2.2d
-	WORD $0x3dc041a7 // ldr q7, [x13, #256]
-	WORD $0x3dc045a8 // ldr q8, [x13, #272]
+	WORD $0x4e67ccc2 // fmla v2.2d, v6.2d, v7.2d
+	WORD $0x3dc099a7 // ldr q7, [x13, #608]
+	WORD $0x4e67ccc2 // fmla v2.2d, v6.2d, v7.2d
+	WORD $0x6e62dc46 // fmul v6.2d, v2.2d, v2.2d
+	WORD $0x3dc045a7 // ldr q7, [x13, #272]
+	WORD $0x4e62cfe7 // fmla v7.2d, v31.2d, v2.2d
+	WORD $0x3dc049a8 // ldr q8, [x13, #288]
 	WORD $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
-	WORD $0x3dc049a7 // ldr q7, [x13, #288]
+	WORD $0x3dc04da7 // ldr q7, [x13, #304]
 	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
-	WORD $0x3dc04da8 // ldr q8, [x13, #304]
+	WORD $0x3dc051a8 // ldr q8, [x13, #320]
 	WORD $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
-	WORD $0x3dc051a7 // ldr q7, [x13, #320]
+	WORD $0x3dc055a7 // ldr q7, [x13, #336]
 	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
-	WORD $0x3dc055a8 // ldr q8, [x13, #336]
+	WORD $0x3dc059a8 // ldr q8, [x13, #352]
 	WORD $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
-	WORD $0x3dc059a7 // ldr q7, [x13, #352]
+	WORD $0x3dc05da7 // ldr q7, [x13, #368]
 	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
-	WORD $0x3dc05da8 // ldr q8, [x13, #368]
+	WORD $0x3dc061a8 // ldr q8, [x13, #384]
 	WORD $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
-	WORD $0x3dc061a7 // ldr q7, [x13, #384]
+	WORD $0x3dc065a7 // ldr q7, [x13, #400]
 	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
-	WORD $0x3dc065a8 // ldr q8, [x13, #400]
-	WORD $0x4e62cce8 // fmla v8.2d, v7.2d, v2.2d
-	WORD $0x4e68cc82 // fmla v2.2d, v4.2d, v8.2d
-	WORD $0x3dc069a4 // ldr q4, [x13, #416]
-	WORD $0x4ee4d4c4 // fsub v4.2d, v6.2d, v4.2d
-	WORD $0x4e62ccc4 // fmla v4.2d, v6.2d, v2.2d
-	WORD $0x6e64dfe4 // fmul v4.2d, v31.2d, v4.2d
-	WORD $0x6ee384a5 // sub v5.2d, v5.2d, v3.2d
-	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD $0x3dc249a2 // ldr q2, [x13, #2336]
-	WORD $0x4ee284a5 // add v5.2d, v5.2d, v2.2d
-	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
+	WORD $0x4e67ccc2 // fmla v2.2d, v6.2d, v7.2d
+	WORD $0x3dc069a6 // ldr q6, [x13, #416]
+	WORD $0x4ee6d4a6 // fsub v6.2d, v5.2d, v6.2d
+	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x6e66df66 // fmul v6.2d, v27.2d, v6.2d
+	WORD $0x6ee38484 // sub v4.2d, v4.2d, v3.2d
+	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
+	WORD $0x4efc8484 // add v4.2d, v4.2d, v28.2d
+	WORD $0x6e64dcc6 // fmul v6.2d, v6.2d, v4.2d
 	WORD $0x3dc24da2 // ldr q2, [x13, #2352]
 	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x3dc251a2 // ldr q2, [x13, #2368]
 	WORD $0x6ee1e441 // fcmgt v1.2d, v2.2d, v1.2d
-	WORD $0x6e641c01 // bsl v1.16b, v0.16b, v4.16b
+	WORD $0x6e661c01 // bsl v1.16b, v0.16b, v6.16b
 	WORD $0xfd000041 // str d1, [x2, #0]
 	ADD $8, R2
 	ADD $8, R3
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	RET
 
 // func neonCELUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonCELUBackwardF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc071bf // ldr q31, [x13, #448]
-	WORD $0x3dc02dbe // ldr q30, [x13, #176]
-	WORD $0x3dc075bd // ldr q29, [x13, #464]
-	WORD $0x3dc255bc // ldr q28, [x13, #2384]
-	WORD $0x3dc009bb // ldr q27, [x13, #32]
-	WORD $0x3dc079ba // ldr q26, [x13, #480]
-	WORD $0x3dc07db9 // ldr q25, [x13, #496]
-	WORD $0x3dc011b8 // ldr q24, [x13, #64]
-	WORD $0x3dc081b7 // ldr q23, [x13, #512]
-	WORD $0x3dc085b6 // ldr q22, [x13, #528]
-	WORD $0x3dc089b5 // ldr q21, [x13, #544]
-	WORD $0x3dc08db4 // ldr q20, [x13, #560]
-	WORD $0x3dc029b3 // ldr q19, [x13, #160]
+	WORD $0x3dc02dbf // ldr q31, [x13, #176]
+	WORD $0x3dc071be // ldr q30, [x13, #448]
+	WORD $0x3dc255bd // ldr q29, [x13, #2384]
+	WORD $0x3dc009bc // ldr q28, [x13, #32]
+	WORD $0x3dc075bb // ldr q27, [x13, #464]
+	WORD $0x3dc011ba // ldr q26, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
 	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
 	CMP $16, R1
-	BLT done1
-loop1:
+	BLT skip1
+	// Prologue: fill the pipeline.
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
-	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
-	WORD $0x6e32fc00 // fdiv v0.4s, v0.4s, v18.4s
-	WORD $0x6e32fc21 // fdiv v1.4s, v1.4s, v18.4s
-	WORD $0x6e32fc42 // fdiv v2.4s, v2.4s, v18.4s
-	WORD $0x6e32fc63 // fdiv v3.4s, v3.4s, v18.4s
-	WORD $0x4e3df400 // fmax v0.4s, v0.4s, v29.4s
-	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
-	WORD $0x4e3df442 // fmax v2.4s, v2.4s, v29.4s
-	WORD $0x4e3df463 // fmax v3.4s, v3.4s, v29.4s
-	WORD $0x4ebcf400 // fmin v0.4s, v0.4s, v28.4s
-	WORD $0x4ebcf421 // fmin v1.4s, v1.4s, v28.4s
-	WORD $0x4ebcf442 // fmin v2.4s, v2.4s, v28.4s
-	WORD $0x4ebcf463 // fmin v3.4s, v3.4s, v28.4s
-	WORD $0x4eba1f44 // orr v4.16b, v26.16b, v26.16b
-	WORD $0x4e3bcc04 // fmla v4.4s, v0.4s, v27.4s
-	WORD $0x4eba1f45 // orr v5.16b, v26.16b, v26.16b
-	WORD $0x4e3bcc25 // fmla v5.4s, v1.4s, v27.4s
-	WORD $0x4eba1f46 // orr v6.16b, v26.16b, v26.16b
-	WORD $0x4e3bcc46 // fmla v6.4s, v2.4s, v27.4s
-	WORD $0x4eba1f47 // orr v7.16b, v26.16b, v26.16b
-	WORD $0x4e3bcc67 // fmla v7.4s, v3.4s, v27.4s
-	WORD $0x4ebad488 // fsub v8.4s, v4.4s, v26.4s
-	WORD $0x4ebad4a9 // fsub v9.4s, v5.4s, v26.4s
-	WORD $0x4ebad4ca // fsub v10.4s, v6.4s, v26.4s
-	WORD $0x4ebad4eb // fsub v11.4s, v7.4s, v26.4s
-	WORD $0x4e38cd00 // fmla v0.4s, v8.4s, v24.4s
-	WORD $0x4e38cd21 // fmla v1.4s, v9.4s, v24.4s
-	WORD $0x4e38cd42 // fmla v2.4s, v10.4s, v24.4s
-	WORD $0x4e38cd63 // fmla v3.4s, v11.4s, v24.4s
-	WORD $0x4e39cd00 // fmla v0.4s, v8.4s, v25.4s
-	WORD $0x4e39cd21 // fmla v1.4s, v9.4s, v25.4s
-	WORD $0x4e39cd42 // fmla v2.4s, v10.4s, v25.4s
-	WORD $0x4e39cd63 // fmla v3.4s, v11.4s, v25.4s
-	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
-	WORD $0x4e20cfe8 // fmla v8.4s, v31.4s, v0.4s
-	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
-	WORD $0x4e21cfe9 // fmla v9.4s, v31.4s, v1.4s
-	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
-	WORD $0x4e22cfea // fmla v10.4s, v31.4s, v2.4s
-	WORD $0x4eb71eeb // orr v11.16b, v23.16b, v23.16b
-	WORD $0x4e23cfeb // fmla v11.4s, v31.4s, v3.4s
-	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
-	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
-	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
-	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
-	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
-	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	WORD $0x4eb61eca // orr v10.16b, v22.16b, v22.16b
-	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x4eb51eab // orr v11.16b, v21.16b, v21.16b
-	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
-	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
-	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
-	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
-	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
-	WORD $0x4eb51ea9 // orr v9.16b, v21.16b, v21.16b
-	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
-	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
-	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
-	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
-	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
-	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
-	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
-	WORD $0x4eb41e88 // orr v8.16b, v20.16b, v20.16b
-	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x4eb31e69 // orr v9.16b, v19.16b, v19.16b
-	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
-	WORD $0x4eb31e6a // orr v10.16b, v19.16b, v19.16b
-	WORD $0x4e21cd6a // fmla v10.4s, v11.4s, v1.4s
-	WORD $0x4eb31e6b // orr v11.16b, v19.16b, v19.16b
-	WORD $0x4e22cd8b // fmla v11.4s, v12.4s, v2.4s
-	WORD $0x4eb31e6c // orr v12.16b, v19.16b, v19.16b
-	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
-	WORD $0x4eb31e68 // orr v8.16b, v19.16b, v19.16b
-	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
-	WORD $0x4eb31e60 // orr v0.16b, v19.16b, v19.16b
-	WORD $0x4e21cd40 // fmla v0.4s, v10.4s, v1.4s
-	WORD $0x4eb31e61 // orr v1.16b, v19.16b, v19.16b
-	WORD $0x4e22cd61 // fmla v1.4s, v11.4s, v2.4s
-	WORD $0x4eb31e62 // orr v2.16b, v19.16b, v19.16b
-	WORD $0x4e23cd82 // fmla v2.4s, v12.4s, v3.4s
-	WORD $0x6f3f0483 // ushr v3.4s, v4.4s, #1
-	WORD $0x6f3f04a9 // ushr v9.4s, v5.4s, #1
-	WORD $0x6f3f04ca // ushr v10.4s, v6.4s, #1
-	WORD $0x6f3f04eb // ushr v11.4s, v7.4s, #1
+	WORD $0x4ebff401 // fmin v1.4s, v0.4s, v31.4s
+	WORD $0x3dc00460 // ldr q0, [x3, #16]
+	WORD $0x4ebff404 // fmin v4.4s, v0.4s, v31.4s
+	WORD $0x3dc00860 // ldr q0, [x3, #32]
+	WORD $0x4ebff407 // fmin v7.4s, v0.4s, v31.4s
+	WORD $0x3dc00c60 // ldr q0, [x3, #48]
+	WORD $0x4ebff40a // fmin v10.4s, v0.4s, v31.4s
+	WORD $0x6e39fc21 // fdiv v1.4s, v1.4s, v25.4s
+	WORD $0x6e39fc84 // fdiv v4.4s, v4.4s, v25.4s
+	WORD $0x6e39fce7 // fdiv v7.4s, v7.4s, v25.4s
+	WORD $0x6e39fd4a // fdiv v10.4s, v10.4s, v25.4s
+	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
+	WORD $0x4e3ef484 // fmax v4.4s, v4.4s, v30.4s
+	WORD $0x4e3ef4e7 // fmax v7.4s, v7.4s, v30.4s
+	WORD $0x4e3ef54a // fmax v10.4s, v10.4s, v30.4s
+	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
+	WORD $0x4ebdf484 // fmin v4.4s, v4.4s, v29.4s
+	WORD $0x4ebdf4e7 // fmin v7.4s, v7.4s, v29.4s
+	WORD $0x4ebdf54a // fmin v10.4s, v10.4s, v29.4s
+	WORD $0x3dc075a0 // ldr q0, [x13, #464]
+	WORD $0x4e3ccc20 // fmla v0.4s, v1.4s, v28.4s
+	WORD $0x3dc075a3 // ldr q3, [x13, #464]
+	WORD $0x4e3ccc83 // fmla v3.4s, v4.4s, v28.4s
+	WORD $0x3dc075a6 // ldr q6, [x13, #464]
+	WORD $0x4e3ccce6 // fmla v6.4s, v7.4s, v28.4s
+	WORD $0x3dc075a9 // ldr q9, [x13, #464]
+	WORD $0x4e3ccd49 // fmla v9.4s, v10.4s, v28.4s
+	WORD $0x4ebbd402 // fsub v2.4s, v0.4s, v27.4s
+	WORD $0x4ebbd465 // fsub v5.4s, v3.4s, v27.4s
+	WORD $0x4ebbd4c8 // fsub v8.4s, v6.4s, v27.4s
+	WORD $0x4ebbd52b // fsub v11.4s, v9.4s, v27.4s
+	WORD $0x4e3acc41 // fmla v1.4s, v2.4s, v26.4s
+	WORD $0x4e3acca4 // fmla v4.4s, v5.4s, v26.4s
+	WORD $0x4e3acd07 // fmla v7.4s, v8.4s, v26.4s
+	WORD $0x4e3acd6a // fmla v10.4s, v11.4s, v26.4s
+	WORD $0x3dc079ac // ldr q12, [x13, #480]
+	WORD $0x4e2ccc41 // fmla v1.4s, v2.4s, v12.4s
+	WORD $0x4e2ccca4 // fmla v4.4s, v5.4s, v12.4s
+	WORD $0x4e2ccd07 // fmla v7.4s, v8.4s, v12.4s
+	WORD $0x4e2ccd6a // fmla v10.4s, v11.4s, v12.4s
+	WORD $0x3dc07da2 // ldr q2, [x13, #496]
+	WORD $0x3dc081a5 // ldr q5, [x13, #512]
+	WORD $0x4e21cc45 // fmla v5.4s, v2.4s, v1.4s
+	WORD $0x3dc081a8 // ldr q8, [x13, #512]
+	WORD $0x4e24cc48 // fmla v8.4s, v2.4s, v4.4s
+	WORD $0x3dc081ab // ldr q11, [x13, #512]
+	WORD $0x4e27cc4b // fmla v11.4s, v2.4s, v7.4s
+	WORD $0x3dc081ac // ldr q12, [x13, #512]
+	WORD $0x4e2acc4c // fmla v12.4s, v2.4s, v10.4s
+	WORD $0x3dc085a2 // ldr q2, [x13, #528]
+	WORD $0x4e21cca2 // fmla v2.4s, v5.4s, v1.4s
+	WORD $0x3dc085a5 // ldr q5, [x13, #528]
+	WORD $0x4e24cd05 // fmla v5.4s, v8.4s, v4.4s
+	WORD $0x3dc085a8 // ldr q8, [x13, #528]
+	WORD $0x4e27cd68 // fmla v8.4s, v11.4s, v7.4s
+	WORD $0x3dc085ab // ldr q11, [x13, #528]
+	WORD $0x4e2acd8b // fmla v11.4s, v12.4s, v10.4s
+	WORD $0x3dc089ac // ldr q12, [x13, #544]
+	WORD $0x4e21cc4c // fmla v12.4s, v2.4s, v1.4s
+	WORD $0x3dc089a2 // ldr q2, [x13, #544]
+	WORD $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
+	WORD $0x3dc089a5 // ldr q5, [x13, #544]
+	WORD $0x4e27cd05 // fmla v5.4s, v8.4s, v7.4s
+	WORD $0x3dc089a8 // ldr q8, [x13, #544]
+	WORD $0x4e2acd68 // fmla v8.4s, v11.4s, v10.4s
+	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
+	WORD $0x4ea51ca8 // orr v8.16b, v5.16b, v5.16b
+	WORD $0x4ea21c45 // orr v5.16b, v2.16b, v2.16b
+	WORD $0x4eac1d82 // orr v2.16b, v12.16b, v12.16b
+	ADD $-16, R1
+	// Main loop: a software pipeline of 2 stages, which takes in 16 elements at a time.
+	CMP $16, R1
+	BLT done2
+loop2:
+	WORD $0x3dc0106c // ldr q12, [x3, #64]
+	WORD $0x4ebff58c // fmin v12.4s, v12.4s, v31.4s
+	WORD $0x3dc0146d // ldr q13, [x3, #80]
+	WORD $0x4ebff5ad // fmin v13.4s, v13.4s, v31.4s
+	WORD $0x3dc0186e // ldr q14, [x3, #96]
+	WORD $0x4ebff5ce // fmin v14.4s, v14.4s, v31.4s
+	WORD $0x3dc01c6f // ldr q15, [x3, #112]
+	WORD $0x4ebff5ef // fmin v15.4s, v15.4s, v31.4s
+	WORD $0x6e39fd8c // fdiv v12.4s, v12.4s, v25.4s
+	WORD $0x6e39fdad // fdiv v13.4s, v13.4s, v25.4s
+	WORD $0x6e39fdce // fdiv v14.4s, v14.4s, v25.4s
+	WORD $0x6e39fdef // fdiv v15.4s, v15.4s, v25.4s
+	WORD $0x3dc08db0 // ldr q16, [x13, #560]
+	WORD $0x4e21cc50 // fmla v16.4s, v2.4s, v1.4s
+	WORD $0x3dc08da2 // ldr q2, [x13, #560]
+	WORD $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
+	WORD $0x3dc08da5 // ldr q5, [x13, #560]
+	WORD $0x4e27cd05 // fmla v5.4s, v8.4s, v7.4s
+	WORD $0x3dc08da8 // ldr q8, [x13, #560]
+	WORD $0x4e2acd68 // fmla v8.4s, v11.4s, v10.4s
+	WORD $0x4e3ef58c // fmax v12.4s, v12.4s, v30.4s
+	WORD $0x4e3ef5ad // fmax v13.4s, v13.4s, v30.4s
+	WORD $0x4e3ef5ce // fmax v14.4s, v14.4s, v30.4s
+	WORD $0x4e3ef5ef // fmax v15.4s, v15.4s, v30.4s
+	WORD $0x3dc029ab // ldr q11, [x13, #160]
+	WORD $0x4e21ce0b // fmla v11.4s, v16.4s, v1.4s
+	WORD $0x3dc029b0 // ldr q16, [x13, #160]
+	WORD $0x4e24cc50 // fmla v16.4s, v2.4s, v4.4s
+	WORD $0x3dc029a2 // ldr q2, [x13, #160]
+	WORD $0x4e27cca2 // fmla v2.4s, v5.4s, v7.4s
+	WORD $0x3dc029a5 // ldr q5, [x13, #160]
+	WORD $0x4e2acd05 // fmla v5.4s, v8.4s, v10.4s
+	WORD $0x4ebdf58c // fmin v12.4s, v12.4s, v29.4s
+	WORD $0x4ebdf5ad // fmin v13.4s, v13.4s, v29.4s
+	WORD $0x4ebdf5ce // fmin v14.4s, v14.4s, v29.4s
+	WORD $0x4ebdf5ef // fmin v15.4s, v15.4s, v29.4s
+	WORD $0x3dc029a8 // ldr q8, [x13, #160]
+	WORD $0x4e21cd68 // fmla v8.4s, v11.4s, v1.4s
+	WORD $0x3dc029a1 // ldr q1, [x13, #160]
+	WORD $0x4e24ce01 // fmla v1.4s, v16.4s, v4.4s
+	WORD $0x3dc029a4 // ldr q4, [x13, #160]
+	WORD $0x4e27cc44 // fmla v4.4s, v2.4s, v7.4s
+	WORD $0x3dc029a2 // ldr q2, [x13, #160]
+	WORD $0x4e2acca2 // fmla v2.4s, v5.4s, v10.4s
+	WORD $0x3dc075a5 // ldr q5, [x13, #464]
+	WORD $0x4e3ccd85 // fmla v5.4s, v12.4s, v28.4s
+	WORD $0x3dc075a7 // ldr q7, [x13, #464]
+	WORD $0x4e3ccda7 // fmla v7.4s, v13.4s, v28.4s
+	WORD $0x3dc075aa // ldr q10, [x13, #464]
+	WORD $0x4e3ccdca // fmla v10.4s, v14.4s, v28.4s
+	WORD $0x3dc075ab // ldr q11, [x13, #464]
+	WORD $0x4e3ccdeb // fmla v11.4s, v15.4s, v28.4s
+	WORD $0x6f3f0410 // ushr v16.4s, v0.4s, #1
+	WORD $0x6f3f0471 // ushr v17.4s, v3.4s, #1
+	WORD $0x6f3f04d2 // ushr v18.4s, v6.4s, #1
+	WORD $0x6f3f0533 // ushr v19.4s, v9.4s, #1
+	WORD $0x4ebbd4b4 // fsub v20.4s, v5.4s, v27.4s
+	WORD $0x4ebbd4f5 // fsub v21.4s, v7.4s, v27.4s
+	WORD $0x4ebbd556 // fsub v22.4s, v10.4s, v27.4s
+	WORD $0x4ebbd577 // fsub v23.4s, v11.4s, v27.4s
+	WORD $0x4f375610 // shl v16.4s, v16.4s, #23
+	WORD $0x4f375631 // shl v17.4s, v17.4s, #23
+	WORD $0x4f375652 // shl v18.4s, v18.4s, #23
+	WORD $0x4f375673 // shl v19.4s, v19.4s, #23
+	WORD $0x4e3ace8c // fmla v12.4s, v20.4s, v26.4s
+	WORD $0x4e3acead // fmla v13.4s, v21.4s, v26.4s
+	WORD $0x4e3acece // fmla v14.4s, v22.4s, v26.4s
+	WORD $0x4e3aceef // fmla v15.4s, v23.4s, v26.4s
+	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
+	WORD $0x6e31dc21 // fmul v1.4s, v1.4s, v17.4s
+	WORD $0x6e32dc84 // fmul v4.4s, v4.4s, v18.4s
+	WORD $0x6e33dc42 // fmul v2.4s, v2.4s, v19.4s
+	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
 	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
-	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD $0x6e23dd08 // fmul v8.4s, v8.4s, v3.4s
-	WORD $0x6e29dc00 // fmul v0.4s, v0.4s, v9.4s
-	WORD $0x6e2adc21 // fmul v1.4s, v1.4s, v10.4s
-	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
 	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
-	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x6ea38484 // sub v4.4s, v4.4s, v3.4s
-	WORD $0x6ea984a5 // sub v5.4s, v5.4s, v9.4s
-	WORD $0x6eaa84c6 // sub v6.4s, v6.4s, v10.4s
-	WORD $0x6eab84e7 // sub v7.4s, v7.4s, v11.4s
-	WORD $0x6e24dd08 // fmul v8.4s, v8.4s, v4.4s
-	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
-	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
-	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
-	WORD $0x3dc00083 // ldr q3, [x4, #0]
-	WORD $0x6e23dd08 // fmul v8.4s, v8.4s, v3.4s
-	WORD $0x3dc00483 // ldr q3, [x4, #16]
-	WORD $0x6e23dc00 // fmul v0.4s, v0.4s, v3.4s
-	WORD $0x3dc00883 // ldr q3, [x4, #32]
+	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
+	WORD $0x3dc079b8 // ldr q24, [x13, #480]
+	WORD $0x4e38ce8c // fmla v12.4s, v20.4s, v24.4s
+	WORD $0x4e38cead // fmla v13.4s, v21.4s, v24.4s
+	WORD $0x4e38cece // fmla v14.4s, v22.4s, v24.4s
+	WORD $0x4e38ceef // fmla v15.4s, v23.4s, v24.4s
+	WORD $0x6eb08400 // sub v0.4s, v0.4s, v16.4s
+	WORD $0x6eb18463 // sub v3.4s, v3.4s, v17.4s
+	WORD $0x6eb284c6 // sub v6.4s, v6.4s, v18.4s
+	WORD $0x6eb38529 // sub v9.4s, v9.4s, v19.4s
+	WORD $0x6e20dd08 // fmul v8.4s, v8.4s, v0.4s
 	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
-	WORD $0x3dc00c83 // ldr q3, [x4, #48]
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
+	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
+	WORD $0x6e29dc42 // fmul v2.4s, v2.4s, v9.4s
+	WORD $0x3dc07da0 // ldr q0, [x13, #496]
+	WORD $0x3dc081a3 // ldr q3, [x13, #512]
+	WORD $0x4e2ccc03 // fmla v3.4s, v0.4s, v12.4s
+	WORD $0x3dc081a6 // ldr q6, [x13, #512]
+	WORD $0x4e2dcc06 // fmla v6.4s, v0.4s, v13.4s
+	WORD $0x3dc081a9 // ldr q9, [x13, #512]
+	WORD $0x4e2ecc09 // fmla v9.4s, v0.4s, v14.4s
+	WORD $0x3dc081b0 // ldr q16, [x13, #512]
+	WORD $0x4e2fcc10 // fmla v16.4s, v0.4s, v15.4s
+	WORD $0x3dc085a0 // ldr q0, [x13, #528]
+	WORD $0x4e2ccc60 // fmla v0.4s, v3.4s, v12.4s
+	WORD $0x3dc085a3 // ldr q3, [x13, #528]
+	WORD $0x4e2dccc3 // fmla v3.4s, v6.4s, v13.4s
+	WORD $0x3dc085a6 // ldr q6, [x13, #528]
+	WORD $0x4e2ecd26 // fmla v6.4s, v9.4s, v14.4s
+	WORD $0x3dc085a9 // ldr q9, [x13, #528]
+	WORD $0x4e2fce09 // fmla v9.4s, v16.4s, v15.4s
+	WORD $0x3dc00090 // ldr q16, [x4, #0]
+	WORD $0x6e30dd08 // fmul v8.4s, v8.4s, v16.4s
+	WORD $0x3dc00490 // ldr q16, [x4, #16]
+	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
+	WORD $0x3dc00890 // ldr q16, [x4, #32]
+	WORD $0x6e30dc84 // fmul v4.4s, v4.4s, v16.4s
+	WORD $0x3dc00c90 // ldr q16, [x4, #48]
+	WORD $0x6e30dc42 // fmul v2.4s, v2.4s, v16.4s
 	WORD $0x3d800048 // str q8, [x2, #0]
-	WORD $0x3d800440 // str q0, [x2, #16]
-	WORD $0x3d800841 // str q1, [x2, #32]
+	WORD $0x3d800441 // str q1, [x2, #16]
+	WORD $0x3d800844 // str q4, [x2, #32]
 	WORD $0x3d800c42 // str q2, [x2, #48]
+	WORD $0x3dc089a2 // ldr q2, [x13, #544]
+	WORD $0x4e2ccc02 // fmla v2.4s, v0.4s, v12.4s
+	WORD $0x3dc089a0 // ldr q0, [x13, #544]
+	WORD $0x4e2dcc60 // fmla v0.4s, v3.4s, v13.4s
+	WORD $0x3dc089a8 // ldr q8, [x13, #544]
+	WORD $0x4e2eccc8 // fmla v8.4s, v6.4s, v14.4s
+	WORD $0x3dc089a1 // ldr q1, [x13, #544]
+	WORD $0x4e2fcd21 // fmla v1.4s, v9.4s, v15.4s
+	WORD $0x4eab1d69 // orr v9.16b, v11.16b, v11.16b
+	WORD $0x4ea11c2b // orr v11.16b, v1.16b, v1.16b
+	WORD $0x4eaa1d46 // orr v6.16b, v10.16b, v10.16b
+	WORD $0x4eaf1dea // orr v10.16b, v15.16b, v15.16b
+	WORD $0x4ead1da4 // orr v4.16b, v13.16b, v13.16b
+	WORD $0x4ea71ce3 // orr v3.16b, v7.16b, v7.16b
+	WORD $0x4eae1dc7 // orr v7.16b, v14.16b, v14.16b
+	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
+	WORD $0x4ea01c0c // orr v12.16b, v0.16b, v0.16b
+	WORD $0x4ea51ca0 // orr v0.16b, v5.16b, v5.16b
+	WORD $0x4eac1d85 // orr v5.16b, v12.16b, v12.16b
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
 	ADD $-16, R1
 	CMP $16, R1
-	BGE loop1
-done1:
+	BGE loop2
+done2:
+	// Epilogue: drain the pipeline.
+	WORD $0x3dc08dac // ldr q12, [x13, #560]
+	WORD $0x4e21cc4c // fmla v12.4s, v2.4s, v1.4s
+	WORD $0x3dc08da2 // ldr q2, [x13, #560]
+	WORD $0x4e24cca2 // fmla v2.4s, v5.4s, v4.4s
+	WORD $0x3dc08da5 // ldr q5, [x13, #560]
+	WORD $0x4e27cd05 // fmla v5.4s, v8.4s, v7.4s
+	WORD $0x3dc08da8 // ldr q8, [x13, #560]
+	WORD $0x4e2acd68 // fmla v8.4s, v11.4s, v10.4s
+	WORD $0x3dc029ab // ldr q11, [x13, #160]
+	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
+	WORD $0x3dc029ac // ldr q12, [x13, #160]
+	WORD $0x4e24cc4c // fmla v12.4s, v2.4s, v4.4s
+	WORD $0x3dc029a2 // ldr q2, [x13, #160]
+	WORD $0x4e27cca2 // fmla v2.4s, v5.4s, v7.4s
+	WORD $0x3dc029a5 // ldr q5, [x13, #160]
+	WORD $0x4e2acd05 // fmla v5.4s, v8.4s, v10.4s
+	WORD $0x3dc029a8 // ldr q8, [x13, #160]
+	WORD $0x4e21cd68 // fmla v8.4s, v11.4s, v1.4s
+	WORD $0x3dc029a1 // ldr q1, [x13, #160]
+	WORD $0x4e24cd81 // fmla v1.4s, v12.4s, v4.4s
+	WORD $0x3dc029a4 // ldr q4, [x13, #160]
+	WORD $0x4e27cc44 // fmla v4.4s, v2.4s, v7.4s
+	WORD $0x3dc029a2 // ldr q2, [x13, #160]
+	WORD $0x4e2acca2 // fmla v2.4s, v5.4s, v10.4s
+	WORD $0x6f3f0405 // ushr v5.4s, v0.4s, #1
+	WORD $0x6f3f0467 // ushr v7.4s, v3.4s, #1
+	WORD $0x6f3f04ca // ushr v10.4s, v6.4s, #1
+	WORD $0x6f3f052b // ushr v11.4s, v9.4s, #1
+	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
+	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
+	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
+	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
+	WORD $0x6e25dd08 // fmul v8.4s, v8.4s, v5.4s
+	WORD $0x6e27dc21 // fmul v1.4s, v1.4s, v7.4s
+	WORD $0x6e2adc84 // fmul v4.4s, v4.4s, v10.4s
+	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
+	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
+	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
+	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
+	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
+	WORD $0x6ea58400 // sub v0.4s, v0.4s, v5.4s
+	WORD $0x6ea78463 // sub v3.4s, v3.4s, v7.4s
+	WORD $0x6eaa84c6 // sub v6.4s, v6.4s, v10.4s
+	WORD $0x6eab8529 // sub v9.4s, v9.4s, v11.4s
+	WORD $0x6e20dd08 // fmul v8.4s, v8.4s, v0.4s
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
+	WORD $0x6e29dc42 // fmul v2.4s, v2.4s, v9.4s
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x6e20dd08 // fmul v8.4s, v8.4s, v0.4s
+	WORD $0x3dc00480 // ldr q0, [x4, #16]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x3dc00880 // ldr q0, [x4, #32]
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	WORD $0x3dc00c80 // ldr q0, [x4, #48]
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	WORD $0x3d800048 // str q8, [x2, #0]
+	WORD $0x3d800441 // str q1, [x2, #16]
+	WORD $0x3d800844 // str q4, [x2, #32]
+	WORD $0x3d800c42 // str q2, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+skip1:
 	// One vector at a time.
 	CMP $4, R1
-	BLT done2
-loop2:
+	BLT done3
+loop3:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x6e32fc00 // fdiv v0.4s, v0.4s, v18.4s
-	WORD $0x4e3df400 // fmax v0.4s, v0.4s, v29.4s
-	WORD $0x4ebcf400 // fmin v0.4s, v0.4s, v28.4s
-	WORD $0x4eba1f41 // orr v1.16b, v26.16b, v26.16b
-	WORD $0x4e3bcc01 // fmla v1.4s, v0.4s, v27.4s
-	WORD $0x4ebad422 // fsub v2.4s, v1.4s, v26.4s
-	WORD $0x4e38cc40 // fmla v0.4s, v2.4s, v24.4s
-	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
-	WORD $0x4eb71ee2 // orr v2.16b, v23.16b, v23.16b
-	WORD $0x4e20cfe2 // fmla v2.4s, v31.4s, v0.4s
-	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
+	WORD $0x4ebff400 // fmin v0.4s, v0.4s, v31.4s
+	WORD $0x6e39fc00 // fdiv v0.4s, v0.4s, v25.4s
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x3dc075a1 // ldr q1, [x13, #464]
+	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
+	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
+	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
+	WORD $0x3dc079a3 // ldr q3, [x13, #480]
+	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
+	WORD $0x3dc07da2 // ldr q2, [x13, #496]
+	WORD $0x3dc081a3 // ldr q3, [x13, #512]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb51ea2 // orr v2.16b, v21.16b, v21.16b
+	WORD $0x3dc085a2 // ldr q2, [x13, #528]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x3dc089a3 // ldr q3, [x13, #544]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb31e62 // orr v2.16b, v19.16b, v19.16b
+	WORD $0x3dc08da2 // ldr q2, [x13, #560]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
+	WORD $0x3dc029a3 // ldr q3, [x13, #160]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x3dc029a2 // ldr q2, [x13, #160]
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
 	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
 	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
-	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
-	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
-	WORD $0x3d800043 // str q3, [x2, #0]
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	WORD $0x3d800042 // str q2, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $16, R4
 	ADD $-4, R1
 	CMP $4, R1
-	BGE loop2
-done2:
+	BGE loop3
+done3:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x6e32fc00 // fdiv v0.4s, v0.4s, v18.4s
-	WORD $0x4e3df400 // fmax v0.4s, v0.4s, v29.4s
-	WORD $0x4ebcf400 // fmin v0.4s, v0.4s, v28.4s
-	WORD $0x4eba1f41 // orr v1.16b, v26.16b, v26.16b
-	WORD $0x4e3bcc01 // fmla v1.4s, v0.4s, v27.4s
-	WORD $0x4ebad422 // fsub v2.4s, v1.4s, v26.4s
-	WORD $0x4e38cc40 // fmla v0.4s, v2.4s, v24.4s
-	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
-	WORD $0x4eb71ee2 // orr v2.16b, v23.16b, v23.16b
-	WORD $0x4e20cfe2 // fmla v2.4s, v31.4s, v0.4s
-	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
+	WORD $0x4ebff400 // fmin v0.4s, v0.4s, v31.4s
+	WORD $0x6e39fc00 // fdiv v0.4s, v0.4s, v25.4s
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
+	WORD $0x3dc075a1 // ldr q1, [x13, #464]
+	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
+	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
+	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
+	WORD $0x3dc079a3 // ldr q3, [x13, #480]
+	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
+	WORD $0x3dc07da2 // ldr q2, [x13, #496]
+	WORD $0x3dc081a3 // ldr q3, [x13, #512]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb51ea2 // orr v2.16b, v21.16b, v21.16b
+	WORD $0x3dc085a2 // ldr q2, [x13, #528]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x3dc089a3 // ldr q3, [x13, #544]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb31e62 // orr v2.16b, v19.16b, v19.16b
+	WORD $0x3dc08da2 // ldr q2, [x13, #560]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
+	WORD $0x3dc029a3 // ldr q3, [x13, #160]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x3dc029a2 // ldr q2, [x13, #160]
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
 	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
 	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
-	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x6ea08421 // sub v1.4s, v1.4s, v0.4s
-	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
+	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
 	WORD $0xbd400080 // ldr s0, [x4, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
-	WORD $0xbd000043 // str s3, [x2, #0]
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	WORD $0xbd000042 // str s2, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
 	ADD $4, R4
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	RET
 
 // func neonCELUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonCELUBackwardF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc091bf // ldr q31, [x13, #576]
+	WORD $0x3dc095bf // ldr q31, [x13, #592]
 	WORD $0x3dc06dbe // ldr q30, [x13, #432]
-	WORD $0x3dc095bd // ldr q29, [x13, #592]
-	WORD $0x3dc259bc // ldr q28, [x13, #2400]
-	WORD $0x3dc035bb // ldr q27, [x13, #208]
-	WORD $0x3dc099ba // ldr q26, [x13, #608]
-	WORD $0x3dc09db9 // ldr q25, [x13, #624]
-	WORD $0x3dc03db8 // ldr q24, [x13, #240]
-	WORD $0x3dc0a1b7 // ldr q23, [x13, #640]
-	WORD $0x3dc0a5b6 // ldr q22, [x13, #656]
-	WORD $0x3dc0a9b5 // ldr q21, [x13, #672]
-	WORD $0x3dc0adb4 // ldr q20, [x13, #688]
-	WORD $0x3dc0b1b3 // ldr q19, [x13, #704]
-	WORD $0x3dc0b5b2 // ldr q18, [x13, #720]
-	WORD $0x3dc0b9b1 // ldr q17, [x13, #736]
-	WORD $0x3dc0bdb0 // ldr q16, [x13, #752]
-	WORD $0x3dc0c1af // ldr q15, [x13, #768]
-	WORD $0x3dc069ae // ldr q14, [x13, #416]
+	WORD $0x3dc03dbd // ldr q29, [x13, #240]
+	WORD $0x3dc099bc // ldr q28, [x13, #608]
+	WORD $0x3dc09dbb // ldr q27, [x13, #624]
+	WORD $0x3dc091ba // ldr q26, [x13, #576]
+	WORD $0x3dc259b9 // ldr q25, [x13, #2400]
+	WORD $0x3dc035b8 // ldr q24, [x13, #208]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
 	FMOVD param0+72(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c0d // orr v13.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
-	CMP $8, R1
-	BLT done1
-loop1:
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	CMP $12, R1
+	BLT skip1
+	// Prologue: fill the pipeline.
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
 	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x4efef421 // fmin v1.2d, v1.2d, v30.2d
-	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x4efef442 // fmin v2.2d, v2.2d, v30.2d
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x4efef463 // fmin v3.2d, v3.2d, v30.2d
-	WORD $0x6e6dfc00 // fdiv v0.2d, v0.2d, v13.2d
-	WORD $0x6e6dfc21 // fdiv v1.2d, v1.2d, v13.2d
-	WORD $0x6e6dfc42 // fdiv v2.2d, v2.2d, v13.2d
-	WORD $0x6e6dfc63 // fdiv v3.2d, v3.2d, v13.2d
-	WORD $0x4e7df400 // fmax v0.2d, v0.2d, v29.2d
-	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
-	WORD $0x4e7df442 // fmax v2.2d, v2.2d, v29.2d
-	WORD $0x4e7df463 // fmax v3.2d, v3.2d, v29.2d
-	WORD $0x4efcf400 // fmin v0.2d, v0.2d, v28.2d
-	WORD $0x4efcf421 // fmin v1.2d, v1.2d, v28.2d
-	WORD $0x4efcf442 // fmin v2.2d, v2.2d, v28.2d
-	WORD $0x4efcf463 // fmin v3.2d, v3.2d, v28.2d
-	WORD $0x4eba1f44 // orr v4.16b, v26.16b, v26.16b
-	WORD $0x4e7bcc04 // fmla v4.2d, v0.2d, v27.2d
-	WORD $0x4eba1f45 // orr v5.16b, v26.16b, v26.16b
-	WORD $0x4e7bcc25 // fmla v5.2d, v1.2d, v27.2d
-	WORD $0x4eba1f46 // orr v6.16b, v26.16b, v26.16b
-	WORD $0x4e7bcc46 // fmla v6.2d, v2.2d, v27.2d
-	WORD $0x4eba1f47 // orr v7.16b, v26.16b, v26.16b
-	WORD $0x4e7bcc67 // fmla v7.2d, v3.2d, v27.2d
-	WORD $0x4efad488 // fsub v8.2d, v4.2d, v26.2d
-	WORD $0x4efad4a9 // fsub v9.2d, v5.2d, v26.2d
-	WORD $0x4efad4ca // fsub v10.2d, v6.2d, v26.2d
-	WORD $0x4efad4eb // fsub v11.2d, v7.2d, v26.2d
-	WORD $0x4e78cd00 // fmla v0.2d, v8.2d, v24.2d
-	WORD $0x4e78cd21 // fmla v1.2d, v9.2d, v24.2d
-	WORD $0x4e78cd42 // fmla v2.2d, v10.2d, v24.2d
-	WORD $0x4e78cd63 // fmla v3.2d, v11.2d, v24.2d
-	WORD $0x4e79cd00 // fmla v0.2d, v8.2d, v25.2d
-	WORD $0x4e79cd21 // fmla v1.2d, v9.2d, v25.2d
-	WORD $0x4e79cd42 // fmla v2.2d, v10.2d, v25.2d
-	WORD $0x4e79cd63 // fmla v3.2d, v11.2d, v25.2d
-	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
-	WORD $0x4e60cfe8 // fmla v8.2d, v31.2d, v0.2d
-	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
-	WORD $0x4e61cfe9 // fmla v9.2d, v31.2d, v1.2d
-	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
-	WORD $0x4e62cfea // fmla v10.2d, v31.2d, v2.2d
-	WORD $0x4eb71eeb // orr v11.16b, v23.16b, v23.16b
-	WORD $0x4e63cfeb // fmla v11.2d, v31.2d, v3.2d
-	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
-	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
-	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
-	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
-	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
-	WORD $0x4eb61eca // orr v10.16b, v22.16b, v22.16b
-	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x4eb51eab // orr v11.16b, v21.16b, v21.16b
-	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
-	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
-	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
-	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
-	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
-	WORD $0x4eb51ea9 // orr v9.16b, v21.16b, v21.16b
-	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
-	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
-	WORD $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
-	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
-	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
-	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
-	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
-	WORD $0x4eb41e88 // orr v8.16b, v20.16b, v20.16b
-	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	WORD $0x4eb31e69 // orr v9.16b, v19.16b, v19.16b
+	WORD $0x4efef422 // fmin v2.2d, v1.2d, v30.2d
+	WORD $0x6e77fc00 // fdiv v0.2d, v0.2d, v23.2d
+	WORD $0x6e77fc42 // fdiv v2.2d, v2.2d, v23.2d
+	WORD $0x4e7af400 // fmax v0.2d, v0.2d, v26.2d
+	WORD $0x4e7af442 // fmax v2.2d, v2.2d, v26.2d
+	WORD $0x4ef9f400 // fmin v0.2d, v0.2d, v25.2d
+	WORD $0x4ef9f442 // fmin v2.2d, v2.2d, v25.2d
+	WORD $0x3dc095a1 // ldr q1, [x13, #592]
+	WORD $0x4e78cc01 // fmla v1.2d, v0.2d, v24.2d
+	WORD $0x3dc095a3 // ldr q3, [x13, #592]
+	WORD $0x4e78cc43 // fmla v3.2d, v2.2d, v24.2d
+	WORD $0x4effd424 // fsub v4.2d, v1.2d, v31.2d
+	WORD $0x4effd465 // fsub v5.2d, v3.2d, v31.2d
+	WORD $0x3dc00866 // ldr q6, [x3, #32]
+	WORD $0x4efef4c6 // fmin v6.2d, v6.2d, v30.2d
+	WORD $0x3dc00c67 // ldr q7, [x3, #48]
+	WORD $0x4efef4e7 // fmin v7.2d, v7.2d, v30.2d
+	WORD $0x4e7dcc80 // fmla v0.2d, v4.2d, v29.2d
+	WORD $0x4e7dcca2 // fmla v2.2d, v5.2d, v29.2d
+	WORD $0x4e7ccc80 // fmla v0.2d, v4.2d, v28.2d
+	WORD $0x4e7ccca2 // fmla v2.2d, v5.2d, v28.2d
+	WORD $0x6e77fcc6 // fdiv v6.2d, v6.2d, v23.2d
+	WORD $0x6e77fce7 // fdiv v7.2d, v7.2d, v23.2d
+	WORD $0x3dc0a1a4 // ldr q4, [x13, #640]
+	WORD $0x4e60cf64 // fmla v4.2d, v27.2d, v0.2d
+	WORD $0x3dc0a1a5 // ldr q5, [x13, #640]
+	WORD $0x4e62cf65 // fmla v5.2d, v27.2d, v2.2d
+	WORD $0x4e7af4c6 // fmax v6.2d, v6.2d, v26.2d
+	WORD $0x4e7af4e7 // fmax v7.2d, v7.2d, v26.2d
+	WORD $0x3dc0a5a8 // ldr q8, [x13, #656]
+	WORD $0x4e60cc88 // fmla v8.2d, v4.2d, v0.2d
+	WORD $0x3dc0a5a4 // ldr q4, [x13, #656]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x3dc0a9a5 // ldr q5, [x13, #672]
+	WORD $0x4e60cd05 // fmla v5.2d, v8.2d, v0.2d
+	WORD $0x3dc0a9a8 // ldr q8, [x13, #672]
+	WORD $0x4e62cc88 // fmla v8.2d, v4.2d, v2.2d
+	WORD $0x4ef9f4c6 // fmin v6.2d, v6.2d, v25.2d
+	WORD $0x4ef9f4e7 // fmin v7.2d, v7.2d, v25.2d
+	WORD $0x3dc0ada4 // ldr q4, [x13, #688]
+	WORD $0x4e60cca4 // fmla v4.2d, v5.2d, v0.2d
+	WORD $0x3dc0ada5 // ldr q5, [x13, #688]
+	WORD $0x4e62cd05 // fmla v5.2d, v8.2d, v2.2d
+	WORD $0x3dc0b1a8 // ldr q8, [x13, #704]
+	WORD $0x4e60cc88 // fmla v8.2d, v4.2d, v0.2d
+	WORD $0x3dc0b1a9 // ldr q9, [x13, #704]
+	WORD $0x4e62cca9 // fmla v9.2d, v5.2d, v2.2d
+	WORD $0x3dc095a4 // ldr q4, [x13, #592]
+	WORD $0x4e78ccc4 // fmla v4.2d, v6.2d, v24.2d
+	WORD $0x3dc095a5 // ldr q5, [x13, #592]
+	WORD $0x4e78cce5 // fmla v5.2d, v7.2d, v24.2d
+	WORD $0x4ea51caa // orr v10.16b, v5.16b, v5.16b
+	WORD $0x4ea01c05 // orr v5.16b, v0.16b, v0.16b
+	WORD $0x4ea61cc0 // orr v0.16b, v6.16b, v6.16b
+	WORD $0x4ea81d06 // orr v6.16b, v8.16b, v8.16b
+	WORD $0x4ea21c48 // orr v8.16b, v2.16b, v2.16b
+	WORD $0x4ea71ce2 // orr v2.16b, v7.16b, v7.16b
+	WORD $0x4ea31c67 // orr v7.16b, v3.16b, v3.16b
+	WORD $0x4eaa1d43 // orr v3.16b, v10.16b, v10.16b
+	WORD $0x4ea41c8a // orr v10.16b, v4.16b, v4.16b
+	WORD $0x4ea11c24 // orr v4.16b, v1.16b, v1.16b
+	WORD $0x4eaa1d41 // orr v1.16b, v10.16b, v10.16b
+	WORD $0x4effd42a // fsub v10.2d, v1.2d, v31.2d
+	WORD $0x4effd46b // fsub v11.2d, v3.2d, v31.2d
+	WORD $0x3dc0106c // ldr q12, [x3, #64]
+	WORD $0x4efef58c // fmin v12.2d, v12.2d, v30.2d
+	WORD $0x3dc0146d // ldr q13, [x3, #80]
+	WORD $0x4efef5ad // fmin v13.2d, v13.2d, v30.2d
+	WORD $0x3dc0b5ae // ldr q14, [x13, #720]
+	WORD $0x4e65ccce // fmla v14.2d, v6.2d, v5.2d
+	WORD $0x3dc0b5a6 // ldr q6, [x13, #720]
+	WORD $0x4e68cd26 // fmla v6.2d, v9.2d, v8.2d
+	WORD $0x4e7dcd40 // fmla v0.2d, v10.2d, v29.2d
+	WORD $0x4e7dcd62 // fmla v2.2d, v11.2d, v29.2d
+	WORD $0x4e7ccd40 // fmla v0.2d, v10.2d, v28.2d
+	WORD $0x4e7ccd62 // fmla v2.2d, v11.2d, v28.2d
+	WORD $0x6e77fd8c // fdiv v12.2d, v12.2d, v23.2d
+	WORD $0x6e77fdad // fdiv v13.2d, v13.2d, v23.2d
+	WORD $0x3dc0b9a9 // ldr q9, [x13, #736]
+	WORD $0x4e65cdc9 // fmla v9.2d, v14.2d, v5.2d
+	WORD $0x3dc0b9aa // ldr q10, [x13, #736]
+	WORD $0x4e68ccca // fmla v10.2d, v6.2d, v8.2d
+	WORD $0x3dc0a1a6 // ldr q6, [x13, #640]
+	WORD $0x4e60cf66 // fmla v6.2d, v27.2d, v0.2d
+	WORD $0x3dc0a1ab // ldr q11, [x13, #640]
+	WORD $0x4e62cf6b // fmla v11.2d, v27.2d, v2.2d
+	WORD $0x3dc0bdae // ldr q14, [x13, #752]
+	WORD $0x4e65cd2e // fmla v14.2d, v9.2d, v5.2d
+	WORD $0x3dc0bda9 // ldr q9, [x13, #752]
+	WORD $0x4e68cd49 // fmla v9.2d, v10.2d, v8.2d
+	WORD $0x4e7af58c // fmax v12.2d, v12.2d, v26.2d
+	WORD $0x4e7af5ad // fmax v13.2d, v13.2d, v26.2d
+	WORD $0x3dc0a5aa // ldr q10, [x13, #656]
+	WORD $0x4e60ccca // fmla v10.2d, v6.2d, v0.2d
+	WORD $0x3dc0a5a6 // ldr q6, [x13, #656]
+	WORD $0x4e62cd66 // fmla v6.2d, v11.2d, v2.2d
+	WORD $0x3dc0c1ab // ldr q11, [x13, #768]
+	WORD $0x4e65cdcb // fmla v11.2d, v14.2d, v5.2d
+	WORD $0x3dc0c1ae // ldr q14, [x13, #768]
+	WORD $0x4e68cd2e // fmla v14.2d, v9.2d, v8.2d
+	WORD $0x3dc0a9a9 // ldr q9, [x13, #672]
 	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
-	WORD $0x4eb31e6a // orr v10.16b, v19.16b, v19.16b
-	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
-	WORD $0x4eb31e6b // orr v11.16b, v19.16b, v19.16b
-	WORD $0x4e62cd8b // fmla v11.2d, v12.2d, v2.2d
-	WORD $0x4eb31e6c // orr v12.16b, v19.16b, v19.16b
-	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
-	WORD $0x4eb21e48 // orr v8.16b, v18.16b, v18.16b
-	WORD $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
-	WORD $0x4eb21e49 // orr v9.16b, v18.16b, v18.16b
-	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
-	WORD $0x4eb21e4a // orr v10.16b, v18.16b, v18.16b
-	WORD $0x4e62cd6a // fmla v10.2d, v11.2d, v2.2d
-	WORD $0x4eb21e4b // orr v11.16b, v18.16b, v18.16b
-	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
-	WORD $0x4eb11e2c // orr v12.16b, v17.16b, v17.16b
-	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
-	WORD $0x4eb11e28 // orr v8.16b, v17.16b, v17.16b
-	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x4eb11e29 // orr v9.16b, v17.16b, v17.16b
+	WORD $0x3dc0a9aa // ldr q10, [x13, #672]
+	WORD $0x4e62ccca // fmla v10.2d, v6.2d, v2.2d
+	WORD $0x4ef9f58c // fmin v12.2d, v12.2d, v25.2d
+	WORD $0x4ef9f5ad // fmin v13.2d, v13.2d, v25.2d
+	WORD $0x3dc0ada6 // ldr q6, [x13, #688]
+	WORD $0x4e60cd26 // fmla v6.2d, v9.2d, v0.2d
+	WORD $0x3dc0ada9 // ldr q9, [x13, #688]
 	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
-	WORD $0x4eb11e2a // orr v10.16b, v17.16b, v17.16b
-	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x4eb01e0b // orr v11.16b, v16.16b, v16.16b
-	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
-	WORD $0x4eb01e0c // orr v12.16b, v16.16b, v16.16b
-	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
-	WORD $0x4eb01e08 // orr v8.16b, v16.16b, v16.16b
-	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
-	WORD $0x4eb01e09 // orr v9.16b, v16.16b, v16.16b
-	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
-	WORD $0x4eaf1dea // orr v10.16b, v15.16b, v15.16b
-	WORD $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
-	WORD $0x4eaf1deb // orr v11.16b, v15.16b, v15.16b
-	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
-	WORD $0x4eaf1dec // orr v12.16b, v15.16b, v15.16b
-	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
-	WORD $0x4eaf1de8 // orr v8.16b, v15.16b, v15.16b
-	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	WORD $0x4eae1dc9 // orr v9.16b, v14.16b, v14.16b
-	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
-	WORD $0x4eae1dca // orr v10.16b, v14.16b, v14.16b
-	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
+	WORD $0x3dc069aa // ldr q10, [x13, #416]
+	WORD $0x4e65cd6a // fmla v10.2d, v11.2d, v5.2d
+	WORD $0x3dc069ab // ldr q11, [x13, #416]
+	WORD $0x4e68cdcb // fmla v11.2d, v14.2d, v8.2d
+	WORD $0x3dc069ae // ldr q14, [x13, #416]
+	WORD $0x4e65cd4e // fmla v14.2d, v10.2d, v5.2d
+	WORD $0x3dc069a5 // ldr q5, [x13, #416]
+	WORD $0x4e68cd65 // fmla v5.2d, v11.2d, v8.2d
+	WORD $0x3dc0b1a8 // ldr q8, [x13, #704]
+	WORD $0x4e60ccc8 // fmla v8.2d, v6.2d, v0.2d
+	WORD $0x3dc0b1a6 // ldr q6, [x13, #704]
+	WORD $0x4e62cd26 // fmla v6.2d, v9.2d, v2.2d
+	WORD $0x3dc095a9 // ldr q9, [x13, #592]
+	WORD $0x4e78cd89 // fmla v9.2d, v12.2d, v24.2d
+	WORD $0x3dc095aa // ldr q10, [x13, #592]
+	WORD $0x4e78cdaa // fmla v10.2d, v13.2d, v24.2d
 	WORD $0x4eae1dcb // orr v11.16b, v14.16b, v14.16b
-	WORD $0x4e62cd8b // fmla v11.2d, v12.2d, v2.2d
-	WORD $0x4eae1dcc // orr v12.16b, v14.16b, v14.16b
-	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
-	WORD $0x4eae1dc8 // orr v8.16b, v14.16b, v14.16b
-	WORD $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
-	WORD $0x4eae1dc0 // orr v0.16b, v14.16b, v14.16b
-	WORD $0x4e61cd40 // fmla v0.2d, v10.2d, v1.2d
-	WORD $0x4eae1dc1 // orr v1.16b, v14.16b, v14.16b
-	WORD $0x4e62cd61 // fmla v1.2d, v11.2d, v2.2d
-	WORD $0x4eae1dc2 // orr v2.16b, v14.16b, v14.16b
-	WORD $0x4e63cd82 // fmla v2.2d, v12.2d, v3.2d
-	WORD $0x6f7f0483 // ushr v3.2d, v4.2d, #1
-	WORD $0x6f7f04a9 // ushr v9.2d, v5.2d, #1
-	WORD $0x6f7f04ca // ushr v10.2d, v6.2d, #1
-	WORD $0x6f7f04eb // ushr v11.2d, v7.2d, #1
-	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
-	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
-	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
-	WORD $0x6e63dd08 // fmul v8.2d, v8.2d, v3.2d
-	WORD $0x6e69dc00 // fmul v0.2d, v0.2d, v9.2d
-	WORD $0x6e6adc21 // fmul v1.2d, v1.2d, v10.2d
-	WORD $0x6e6bdc42 // fmul v2.2d, v2.2d, v11.2d
-	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x6ee38484 // sub v4.2d, v4.2d, v3.2d
-	WORD $0x6ee984a5 // sub v5.2d, v5.2d, v9.2d
-	WORD $0x6eea84c6 // sub v6.2d, v6.2d, v10.2d
-	WORD $0x6eeb84e7 // sub v7.2d, v7.2d, v11.2d
-	WORD $0x6e64dd08 // fmul v8.2d, v8.2d, v4.2d
-	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
-	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
-	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
-	WORD $0x3dc00083 // ldr q3, [x4, #0]
-	WORD $0x6e63dd08 // fmul v8.2d, v8.2d, v3.2d
-	WORD $0x3dc00483 // ldr q3, [x4, #16]
-	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
-	WORD $0x3dc00883 // ldr q3, [x4, #32]
-	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
-	WORD $0x3dc00c83 // ldr q3, [x4, #48]
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	WORD $0x3d800048 // str q8, [x2, #0]
-	WORD $0x3d800440 // str q0, [x2, #16]
-	WORD $0x3d800841 // str q1, [x2, #32]
-	WORD $0x3d800c42 // str q2, [x2, #48]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $64, R4
-	ADD $-8, R1
-	CMP $8, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $2, R1
+	WORD $0x4eaa1d4e // orr v14.16b, v10.16b, v10.16b
+	WORD $0x4ea41c8a // orr v10.16b, v4.16b, v4.16b
+	WORD $0x4ea11c24 // orr v4.16b, v1.16b, v1.16b
+	WORD $0x4ea91d21 // orr v1.16b, v9.16b, v9.16b
+	WORD $0x4ea61cc9 // orr v9.16b, v6.16b, v6.16b
+	WORD $0x4ea81d06 // orr v6.16b, v8.16b, v8.16b
+	WORD $0x4ea21c48 // orr v8.16b, v2.16b, v2.16b
+	WORD $0x4ead1da2 // orr v2.16b, v13.16b, v13.16b
+	WORD $0x4ea51cad // orr v13.16b, v5.16b, v5.16b
+	WORD $0x4ea01c05 // orr v5.16b, v0.16b, v0.16b
+	WORD $0x4eac1d80 // orr v0.16b, v12.16b, v12.16b
+	WORD $0x4ea71cec // orr v12.16b, v7.16b, v7.16b
+	WORD $0x4ea31c67 // orr v7.16b, v3.16b, v3.16b
+	WORD $0x4eae1dc3 // orr v3.16b, v14.16b, v14.16b
+	ADD $-12, R1
+	// Main loop: a software pipeline of 4 stages, which takes in 4 elements at a time.
+	CMP $4, R1
 	BLT done2
 loop2:
+	WORD $0x4effd42e // fsub v14.2d, v1.2d, v31.2d
+	WORD $0x4effd46f // fsub v15.2d, v3.2d, v31.2d
+	WORD $0x6f7f0550 // ushr v16.2d, v10.2d, #1
+	WORD $0x6f7f0591 // ushr v17.2d, v12.2d, #1
+	WORD $0x3dc01872 // ldr q18, [x3, #96]
+	WORD $0x4efef652 // fmin v18.2d, v18.2d, v30.2d
+	WORD $0x3dc01c73 // ldr q19, [x3, #112]
+	WORD $0x4efef673 // fmin v19.2d, v19.2d, v30.2d
+	WORD $0x4f745610 // shl v16.2d, v16.2d, #52
+	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
+	WORD $0x3dc0b5b4 // ldr q20, [x13, #720]
+	WORD $0x4e65ccd4 // fmla v20.2d, v6.2d, v5.2d
+	WORD $0x3dc0b5a6 // ldr q6, [x13, #720]
+	WORD $0x4e68cd26 // fmla v6.2d, v9.2d, v8.2d
+	WORD $0x4e7dcdc0 // fmla v0.2d, v14.2d, v29.2d
+	WORD $0x4e7dcde2 // fmla v2.2d, v15.2d, v29.2d
+	WORD $0x4e7ccdc0 // fmla v0.2d, v14.2d, v28.2d
+	WORD $0x4e7ccde2 // fmla v2.2d, v15.2d, v28.2d
+	WORD $0x6e77fe52 // fdiv v18.2d, v18.2d, v23.2d
+	WORD $0x6e77fe73 // fdiv v19.2d, v19.2d, v23.2d
+	WORD $0x6e70dd6b // fmul v11.2d, v11.2d, v16.2d
+	WORD $0x6e71ddad // fmul v13.2d, v13.2d, v17.2d
+	WORD $0x3dc0b9a9 // ldr q9, [x13, #736]
+	WORD $0x4e65ce89 // fmla v9.2d, v20.2d, v5.2d
+	WORD $0x3dc0b9ae // ldr q14, [x13, #736]
+	WORD $0x4e68ccce // fmla v14.2d, v6.2d, v8.2d
+	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
+	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
+	WORD $0x3dc0a1a6 // ldr q6, [x13, #640]
+	WORD $0x4e60cf66 // fmla v6.2d, v27.2d, v0.2d
+	WORD $0x3dc0a1af // ldr q15, [x13, #640]
+	WORD $0x4e62cf6f // fmla v15.2d, v27.2d, v2.2d
+	WORD $0x3dc0bdb4 // ldr q20, [x13, #752]
+	WORD $0x4e65cd34 // fmla v20.2d, v9.2d, v5.2d
+	WORD $0x3dc0bda9 // ldr q9, [x13, #752]
+	WORD $0x4e68cdc9 // fmla v9.2d, v14.2d, v8.2d
+	WORD $0x4e7af652 // fmax v18.2d, v18.2d, v26.2d
+	WORD $0x4e7af673 // fmax v19.2d, v19.2d, v26.2d
+	WORD $0x6ef0854a // sub v10.2d, v10.2d, v16.2d
+	WORD $0x6ef1858c // sub v12.2d, v12.2d, v17.2d
+	WORD $0x3dc0a5ae // ldr q14, [x13, #656]
+	WORD $0x4e60ccce // fmla v14.2d, v6.2d, v0.2d
+	WORD $0x3dc0a5a6 // ldr q6, [x13, #656]
+	WORD $0x4e62cde6 // fmla v6.2d, v15.2d, v2.2d
+	WORD $0x6e6add6b // fmul v11.2d, v11.2d, v10.2d
+	WORD $0x6e6cddad // fmul v13.2d, v13.2d, v12.2d
+	WORD $0x3dc0c1aa // ldr q10, [x13, #768]
+	WORD $0x4e65ce8a // fmla v10.2d, v20.2d, v5.2d
+	WORD $0x3dc0c1ac // ldr q12, [x13, #768]
+	WORD $0x4e68cd2c // fmla v12.2d, v9.2d, v8.2d
+	WORD $0x3dc0a9a9 // ldr q9, [x13, #672]
+	WORD $0x4e60cdc9 // fmla v9.2d, v14.2d, v0.2d
+	WORD $0x3dc0a9ae // ldr q14, [x13, #672]
+	WORD $0x4e62ccce // fmla v14.2d, v6.2d, v2.2d
+	WORD $0x4ef9f652 // fmin v18.2d, v18.2d, v25.2d
+	WORD $0x4ef9f673 // fmin v19.2d, v19.2d, v25.2d
+	WORD $0x3dc0ada6 // ldr q6, [x13, #688]
+	WORD $0x4e60cd26 // fmla v6.2d, v9.2d, v0.2d
+	WORD $0x3dc0ada9 // ldr q9, [x13, #688]
+	WORD $0x4e62cdc9 // fmla v9.2d, v14.2d, v2.2d
+	WORD $0x3dc0008e // ldr q14, [x4, #0]
+	WORD $0x6e6edd6b // fmul v11.2d, v11.2d, v14.2d
+	WORD $0x3dc0048e // ldr q14, [x4, #16]
+	WORD $0x6e6eddad // fmul v13.2d, v13.2d, v14.2d
+	WORD $0x3dc069ae // ldr q14, [x13, #416]
+	WORD $0x4e65cd4e // fmla v14.2d, v10.2d, v5.2d
+	WORD $0x3dc069aa // ldr q10, [x13, #416]
+	WORD $0x4e68cd8a // fmla v10.2d, v12.2d, v8.2d
+	WORD $0x3d80004b // str q11, [x2, #0]
+	WORD $0x3d80044d // str q13, [x2, #16]
+	WORD $0x3dc069ab // ldr q11, [x13, #416]
+	WORD $0x4e65cdcb // fmla v11.2d, v14.2d, v5.2d
+	WORD $0x3dc069ad // ldr q13, [x13, #416]
+	WORD $0x4e68cd4d // fmla v13.2d, v10.2d, v8.2d
+	WORD $0x3dc0b1a5 // ldr q5, [x13, #704]
+	WORD $0x4e60ccc5 // fmla v5.2d, v6.2d, v0.2d
+	WORD $0x3dc0b1a6 // ldr q6, [x13, #704]
+	WORD $0x4e62cd26 // fmla v6.2d, v9.2d, v2.2d
+	WORD $0x3dc095a8 // ldr q8, [x13, #592]
+	WORD $0x4e78ce48 // fmla v8.2d, v18.2d, v24.2d
+	WORD $0x3dc095a9 // ldr q9, [x13, #592]
+	WORD $0x4e78ce69 // fmla v9.2d, v19.2d, v24.2d
+	WORD $0x4ea71cec // orr v12.16b, v7.16b, v7.16b
+	WORD $0x4ea31c67 // orr v7.16b, v3.16b, v3.16b
+	WORD $0x4ea91d23 // orr v3.16b, v9.16b, v9.16b
+	WORD $0x4ea61cc9 // orr v9.16b, v6.16b, v6.16b
+	WORD $0x4ea51ca6 // orr v6.16b, v5.16b, v5.16b
+	WORD $0x4ea01c05 // orr v5.16b, v0.16b, v0.16b
+	WORD $0x4eb21e40 // orr v0.16b, v18.16b, v18.16b
+	WORD $0x4ea41c8a // orr v10.16b, v4.16b, v4.16b
+	WORD $0x4ea11c24 // orr v4.16b, v1.16b, v1.16b
+	WORD $0x4ea81d01 // orr v1.16b, v8.16b, v8.16b
+	WORD $0x4ea21c48 // orr v8.16b, v2.16b, v2.16b
+	WORD $0x4eb31e62 // orr v2.16b, v19.16b, v19.16b
+	ADD $32, R2
+	ADD $32, R3
+	ADD $32, R4
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	// Epilogue: drain the pipeline.
+	WORD $0x4effd42e // fsub v14.2d, v1.2d, v31.2d
+	WORD $0x4effd46f // fsub v15.2d, v3.2d, v31.2d
+	WORD $0x6f7f0550 // ushr v16.2d, v10.2d, #1
+	WORD $0x6f7f0591 // ushr v17.2d, v12.2d, #1
+	WORD $0x4f745610 // shl v16.2d, v16.2d, #52
+	WORD $0x4f745631 // shl v17.2d, v17.2d, #52
+	WORD $0x3dc0b5b2 // ldr q18, [x13, #720]
+	WORD $0x4e65ccd2 // fmla v18.2d, v6.2d, v5.2d
+	WORD $0x3dc0b5a6 // ldr q6, [x13, #720]
+	WORD $0x4e68cd26 // fmla v6.2d, v9.2d, v8.2d
+	WORD $0x4e7dcdc0 // fmla v0.2d, v14.2d, v29.2d
+	WORD $0x4e7dcde2 // fmla v2.2d, v15.2d, v29.2d
+	WORD $0x4e7ccdc0 // fmla v0.2d, v14.2d, v28.2d
+	WORD $0x4e7ccde2 // fmla v2.2d, v15.2d, v28.2d
+	WORD $0x6e70dd6b // fmul v11.2d, v11.2d, v16.2d
+	WORD $0x6e71ddad // fmul v13.2d, v13.2d, v17.2d
+	WORD $0x3dc0b9a9 // ldr q9, [x13, #736]
+	WORD $0x4e65ce49 // fmla v9.2d, v18.2d, v5.2d
+	WORD $0x3dc0b9ae // ldr q14, [x13, #736]
+	WORD $0x4e68ccce // fmla v14.2d, v6.2d, v8.2d
+	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
+	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
+	WORD $0x3dc0a1a6 // ldr q6, [x13, #640]
+	WORD $0x4e60cf66 // fmla v6.2d, v27.2d, v0.2d
+	WORD $0x3dc0a1af // ldr q15, [x13, #640]
+	WORD $0x4e62cf6f // fmla v15.2d, v27.2d, v2.2d
+	WORD $0x3dc0bdb2 // ldr q18, [x13, #752]
+	WORD $0x4e65cd32 // fmla v18.2d, v9.2d, v5.2d
+	WORD $0x3dc0bda9 // ldr q9, [x13, #752]
+	WORD $0x4e68cdc9 // fmla v9.2d, v14.2d, v8.2d
+	WORD $0x6ef0854a // sub v10.2d, v10.2d, v16.2d
+	WORD $0x6ef1858c // sub v12.2d, v12.2d, v17.2d
+	WORD $0x3dc0a5ae // ldr q14, [x13, #656]
+	WORD $0x4e60ccce // fmla v14.2d, v6.2d, v0.2d
+	WORD $0x3dc0a5a6 // ldr q6, [x13, #656]
+	WORD $0x4e62cde6 // fmla v6.2d, v15.2d, v2.2d
+	WORD $0x6e6add6b // fmul v11.2d, v11.2d, v10.2d
+	WORD $0x6e6cddad // fmul v13.2d, v13.2d, v12.2d
+	WORD $0x3dc0c1aa // ldr q10, [x13, #768]
+	WORD $0x4e65ce4a // fmla v10.2d, v18.2d, v5.2d
+	WORD $0x3dc0c1ac // ldr q12, [x13, #768]
+	WORD $0x4e68cd2c // fmla v12.2d, v9.2d, v8.2d
+	WORD $0x3dc0a9a9 // ldr q9, [x13, #672]
+	WORD $0x4e60cdc9 // fmla v9.2d, v14.2d, v0.2d
+	WORD $0x3dc0a9ae // ldr q14, [x13, #672]
+	WORD $0x4e62ccce // fmla v14.2d, v6.2d, v2.2d
+	WORD $0x3dc0ada6 // ldr q6, [x13, #688]
+	WORD $0x4e60cd26 // fmla v6.2d, v9.2d, v0.2d
+	WORD $0x3dc0ada9 // ldr q9, [x13, #688]
+	WORD $0x4e62cdc9 // fmla v9.2d, v14.2d, v2.2d
+	WORD $0x3dc0008e // ldr q14, [x4, #0]
+	WORD $0x6e6edd6b // fmul v11.2d, v11.2d, v14.2d
+	WORD $0x3dc0048e // ldr q14, [x4, #16]
+	WORD $0x6e6eddad // fmul v13.2d, v13.2d, v14.2d
+	WORD $0x3dc069ae // ldr q14, [x13, #416]
+	WORD $0x4e65cd4e // fmla v14.2d, v10.2d, v5.2d
+	WORD $0x3dc069aa // ldr q10, [x13, #416]
+	WORD $0x4e68cd8a // fmla v10.2d, v12.2d, v8.2d
+	WORD $0x3d80004b // str q11, [x2, #0]
+	WORD $0x3d80044d // str q13, [x2, #16]
+	WORD $0x3dc069ab // ldr q11, [x13, #416]
+	WORD $0x4e65cdcb // fmla v11.2d, v14.2d, v5.2d
+	WORD $0x3dc069ad // ldr q13, [x13, #416]
+	WORD $0x4e68cd4d // fmla v13.2d, v10.2d, v8.2d
+	WORD $0x3dc0b1a5 // ldr q5, [x13, #704]
+	WORD $0x4e60ccc5 // fmla v5.2d, v6.2d, v0.2d
+	WORD $0x3dc0b1a6 // ldr q6, [x13, #704]
+	WORD $0x4e62cd26 // fmla v6.2d, v9.2d, v2.2d
+	WORD $0x4ea61cc9 // orr v9.16b, v6.16b, v6.16b
+	WORD $0x4ea21c48 // orr v8.16b, v2.16b, v2.16b
+	WORD $0x4ea51ca6 // orr v6.16b, v5.16b, v5.16b
+	WORD $0x4ea01c05 // orr v5.16b, v0.16b, v0.16b
+	WORD $0x4ea71cec // orr v12.16b, v7.16b, v7.16b
+	WORD $0x4ea31c67 // orr v7.16b, v3.16b, v3.16b
+	WORD $0x4ea41c8a // orr v10.16b, v4.16b, v4.16b
+	WORD $0x4ea11c24 // orr v4.16b, v1.16b, v1.16b
+	WORD $0x6f7f0540 // ushr v0.2d, v10.2d, #1
+	WORD $0x6f7f0581 // ushr v1.2d, v12.2d, #1
+	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x3dc0b5a2 // ldr q2, [x13, #720]
+	WORD $0x4e65ccc2 // fmla v2.2d, v6.2d, v5.2d
+	WORD $0x3dc0b5a3 // ldr q3, [x13, #720]
+	WORD $0x4e68cd23 // fmla v3.2d, v9.2d, v8.2d
+	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
+	WORD $0x6e61ddad // fmul v13.2d, v13.2d, v1.2d
+	WORD $0x3dc0b9a6 // ldr q6, [x13, #736]
+	WORD $0x4e65cc46 // fmla v6.2d, v2.2d, v5.2d
+	WORD $0x3dc0b9a2 // ldr q2, [x13, #736]
+	WORD $0x4e68cc62 // fmla v2.2d, v3.2d, v8.2d
+	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
+	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
+	WORD $0x3dc0bda3 // ldr q3, [x13, #752]
+	WORD $0x4e65ccc3 // fmla v3.2d, v6.2d, v5.2d
+	WORD $0x3dc0bda6 // ldr q6, [x13, #752]
+	WORD $0x4e68cc46 // fmla v6.2d, v2.2d, v8.2d
+	WORD $0x6ee0854a // sub v10.2d, v10.2d, v0.2d
+	WORD $0x6ee1858c // sub v12.2d, v12.2d, v1.2d
+	WORD $0x6e6add6b // fmul v11.2d, v11.2d, v10.2d
+	WORD $0x6e6cddad // fmul v13.2d, v13.2d, v12.2d
+	WORD $0x3dc0c1a0 // ldr q0, [x13, #768]
+	WORD $0x4e65cc60 // fmla v0.2d, v3.2d, v5.2d
+	WORD $0x3dc0c1a1 // ldr q1, [x13, #768]
+	WORD $0x4e68ccc1 // fmla v1.2d, v6.2d, v8.2d
+	WORD $0x3dc00882 // ldr q2, [x4, #32]
+	WORD $0x6e62dd6b // fmul v11.2d, v11.2d, v2.2d
+	WORD $0x3dc00c82 // ldr q2, [x4, #48]
+	WORD $0x6e62ddad // fmul v13.2d, v13.2d, v2.2d
+	WORD $0x3dc069a2 // ldr q2, [x13, #416]
+	WORD $0x4e65cc02 // fmla v2.2d, v0.2d, v5.2d
+	WORD $0x3dc069a0 // ldr q0, [x13, #416]
+	WORD $0x4e68cc20 // fmla v0.2d, v1.2d, v8.2d
+	WORD $0x3d80084b // str q11, [x2, #32]
+	WORD $0x3d800c4d // str q13, [x2, #48]
+	WORD $0x3dc069ab // ldr q11, [x13, #416]
+	WORD $0x4e65cc4b // fmla v11.2d, v2.2d, v5.2d
+	WORD $0x3dc069ad // ldr q13, [x13, #416]
+	WORD $0x4e68cc0d // fmla v13.2d, v0.2d, v8.2d
+	WORD $0x4ea71cec // orr v12.16b, v7.16b, v7.16b
+	WORD $0x4ea41c8a // orr v10.16b, v4.16b, v4.16b
+	WORD $0x6f7f0540 // ushr v0.2d, v10.2d, #1
+	WORD $0x6f7f0581 // ushr v1.2d, v12.2d, #1
+	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
+	WORD $0x6e61ddad // fmul v13.2d, v13.2d, v1.2d
+	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
+	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
+	WORD $0x6ee0854a // sub v10.2d, v10.2d, v0.2d
+	WORD $0x6ee1858c // sub v12.2d, v12.2d, v1.2d
+	WORD $0x6e6add6b // fmul v11.2d, v11.2d, v10.2d
+	WORD $0x6e6cddad // fmul v13.2d, v13.2d, v12.2d
+	WORD $0x3dc01080 // ldr q0, [x4, #64]
+	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
+	WORD $0x3dc01480 // ldr q0, [x4, #80]
+	WORD $0x6e60ddad // fmul v13.2d, v13.2d, v0.2d
+	WORD $0x3d80104b // str q11, [x2, #64]
+	WORD $0x3d80144d // str q13, [x2, #80]
+	ADD $96, R2
+	ADD $96, R3
+	ADD $96, R4
+skip1:
+	// One vector at a time.
+	CMP $2, R1
+	BLT done3
+loop3:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
 	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
-	WORD $0x6e6dfc00 // fdiv v0.2d, v0.2d, v13.2d
-	WORD $0x4e7df400 // fmax v0.2d, v0.2d, v29.2d
-	WORD $0x4efcf400 // fmin v0.2d, v0.2d, v28.2d
-	WORD $0x4eba1f41 // orr v1.16b, v26.16b, v26.16b
-	WORD $0x4e7bcc01 // fmla v1.2d, v0.2d, v27.2d
-	WORD $0x4efad422 // fsub v2.2d, v1.2d, v26.2d
-	WORD $0x4e78cc40 // fmla v0.2d, v2.2d, v24.2d
-	WORD $0x4e79cc40 // fmla v0.2d, v2.2d, v25.2d
-	WORD $0x4eb71ee2 // orr v2.16b, v23.16b, v23.16b
-	WORD $0x4e60cfe2 // fmla v2.2d, v31.2d, v0.2d
-	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
+	WORD $0x6e77fc00 // fdiv v0.2d, v0.2d, v23.2d
+	WORD $0x4e7af400 // fmax v0.2d, v0.2d, v26.2d
+	WORD $0x4ef9f400 // fmin v0.2d, v0.2d, v25.2d
+	WORD $0x3dc095a1 // ldr q1, [x13, #592]
+	WORD $0x4e78cc01 // fmla v1.2d, v0.2d, v24.2d
+	WORD $0x4effd422 // fsub v2.2d, v1.2d, v31.2d
+	WORD $0x4e7dcc40 // fmla v0.2d, v2.2d, v29.2d
+	WORD $0x4e7ccc40 // fmla v0.2d, v2.2d, v28.2d
+	WORD $0x3dc0a1a2 // ldr q2, [x13, #640]
+	WORD $0x4e60cf62 // fmla v2.2d, v27.2d, v0.2d
+	WORD $0x3dc0a5a3 // ldr q3, [x13, #656]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb51ea2 // orr v2.16b, v21.16b, v21.16b
+	WORD $0x3dc0a9a2 // ldr q2, [x13, #672]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x3dc0ada3 // ldr q3, [x13, #688]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb31e62 // orr v2.16b, v19.16b, v19.16b
+	WORD $0x3dc0b1a2 // ldr q2, [x13, #704]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4eb21e43 // orr v3.16b, v18.16b, v18.16b
+	WORD $0x3dc0b5a3 // ldr q3, [x13, #720]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb11e22 // orr v2.16b, v17.16b, v17.16b
+	WORD $0x3dc0b9a2 // ldr q2, [x13, #736]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4eb01e03 // orr v3.16b, v16.16b, v16.16b
+	WORD $0x3dc0bda3 // ldr q3, [x13, #752]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eaf1de2 // orr v2.16b, v15.16b, v15.16b
+	WORD $0x3dc0c1a2 // ldr q2, [x13, #768]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4eae1dc3 // orr v3.16b, v14.16b, v14.16b
+	WORD $0x3dc069a3 // ldr q3, [x13, #416]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eae1dc2 // orr v2.16b, v14.16b, v14.16b
+	WORD $0x3dc069a2 // ldr q2, [x13, #416]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
 	WORD $0x6f7f0420 // ushr v0.2d, v1.2d, #1
 	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
@@ -6467,44 +9350,44 @@ loop2:
 	ADD $16, R4
 	ADD $-2, R1
 	CMP $2, R1
-	BGE loop2
-done2:
+	BGE loop3
+done3:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
-	WORD $0x6e6dfc00 // fdiv v0.2d, v0.2d, v13.2d
-	WORD $0x4e7df400 // fmax v0.2d, v0.2d, v29.2d
-	WORD $0x4efcf400 // fmin v0.2d, v0.2d, v28.2d
-	WORD $0x4eba1f41 // orr v1.16b, v26.16b, v26.16b
-	WORD $0x4e7bcc01 // fmla v1.2d, v0.2d, v27.2d
-	WORD $0x4efad422 // fsub v2.2d, v1.2d, v26.2d
-	WORD $0x4e78cc40 // fmla v0.2d, v2.2d, v24.2d
-	WORD $0x4e79cc40 // fmla v0.2d, v2.2d, v25.2d
-	WORD $0x4eb71ee2 // orr v2.16b, v23.16b, v23.16b
-	WORD $0x4e60cfe2 // fmla v2.2d, v31.2d, v0.2d
-	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
+	WORD $0x6e77fc00 // fdiv v0.2d, v0.2d, v23.2d
+	WORD $0x4e7af400 // fmax v0.2d, v0.2d, v26.2d
+	WORD $0x4ef9f400 // fmin v0.2d, v0.2d, v25.2d
+	WORD $0x3dc095a1 // ldr q1, [x13, #592]
+	WORD $0x4e78cc01 // fmla v1.2d, v0.2d, v24.2d
+	WORD $0x4effd422 // fsub v2.2d, v1.2d, v31.2d
+	WORD $0x4e7dcc40 // fmla v0.2d, v2.2d, v29.2d
+	WORD $0x4e7ccc40 // fmla v0.2d, v2.2d, v28.2d
+	WORD $0x3dc0a1a2 // ldr q2, [x13, #640]
+	WORD $0x4e60cf62 // fmla v2.2d, v27.2d, v0.2d
+	WORD $0x3dc0a5a3 // ldr q3, [x13, #656]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb51ea2 // orr v2.16b, v21.16b, v21.16b
+	WORD $0x3dc0a9a2 // ldr q2, [x13, #672]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x3dc0ada3 // ldr q3, [x13, #688]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb31e62 // orr v2.16b, v19.16b, v19.16b
+	WORD $0x3dc0b1a2 // ldr q2, [x13, #704]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4eb21e43 // orr v3.16b, v18.16b, v18.16b
+	WORD $0x3dc0b5a3 // ldr q3, [x13, #720]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb11e22 // orr v2.16b, v17.16b, v17.16b
+	WORD $0x3dc0b9a2 // ldr q2, [x13, #736]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4eb01e03 // orr v3.16b, v16.16b, v16.16b
+	WORD $0x3dc0bda3 // ldr q3, [x13, #752]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eaf1de2 // orr v2.16b, v15.16b, v15.16b
+	WORD $0x3dc0c1a2 // ldr q2, [x13, #768]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4eae1dc3 // orr v3.16b, v14.16b, v14.16b
+	WORD $0x3dc069a3 // ldr q3, [x13, #416]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eae1dc2 // orr v2.16b, v14.16b, v14.16b
+	WORD $0x3dc069a2 // ldr q2, [x13, #416]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
 	WORD $0x6f7f0420 // ushr v0.2d, v1.2d, #1
 	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
@@ -6521,592 +9404,1018 @@ loop3:
 	ADD $8, R4
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	RET
 
 // func neonLogSigmoidF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonLogSigmoidF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc071bf // ldr q31, [x13, #448]
-	WORD $0x3dc0c5be // ldr q30, [x13, #784]
+	WORD $0x3dc0c5bf // ldr q31, [x13, #784]
+	WORD $0x3dc121be // ldr q30, [x13, #1152]
 	WORD $0x3dc1d5bd // ldr q29, [x13, #1872]
 	WORD $0x3dc009bc // ldr q28, [x13, #32]
 	WORD $0x3dc00dbb // ldr q27, [x13, #48]
-	WORD $0x3dc07dba // ldr q26, [x13, #496]
-	WORD $0x3dc011b9 // ldr q25, [x13, #64]
-	WORD $0x3dc081b8 // ldr q24, [x13, #512]
-	WORD $0x3dc085b7 // ldr q23, [x13, #528]
-	WORD $0x3dc089b6 // ldr q22, [x13, #544]
-	WORD $0x3dc08db5 // ldr q21, [x13, #560]
-	WORD $0x3dc029b4 // ldr q20, [x13, #160]
-	WORD $0x3dc121b3 // ldr q19, [x13, #1152]
-	WORD $0x3dc125b2 // ldr q18, [x13, #1168]
-	WORD $0x3dc129b1 // ldr q17, [x13, #1184]
+	WORD $0x3dc011ba // ldr q26, [x13, #64]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// 4 vectors at a time, interleaved.
 	CMP $16, R1
-	BLT done1
-loop1:
+	BLT skip1
+	// Prologue: fill the pipeline.
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4ebe1c01 // orr v1.16b, v0.16b, v30.16b
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x4ebe1c43 // orr v3.16b, v2.16b, v30.16b
-	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x4ebe1c85 // orr v5.16b, v4.16b, v30.16b
-	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x4ebe1cc7 // orr v7.16b, v6.16b, v30.16b
+	WORD $0x4ebf1c00 // orr v0.16b, v0.16b, v31.16b
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x4ebf1c21 // orr v1.16b, v1.16b, v31.16b
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x4ebf1c42 // orr v2.16b, v2.16b, v31.16b
+	WORD $0x3dc00c63 // ldr q3, [x3, #48]
+	WORD $0x4ebf1c63 // orr v3.16b, v3.16b, v31.16b
+	WORD $0x4e3df400 // fmax v0.4s, v0.4s, v29.4s
 	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
+	WORD $0x4e3df442 // fmax v2.4s, v2.4s, v29.4s
 	WORD $0x4e3df463 // fmax v3.4s, v3.4s, v29.4s
-	WORD $0x4e3df4a5 // fmax v5.4s, v5.4s, v29.4s
-	WORD $0x4e3df4e7 // fmax v7.4s, v7.4s, v29.4s
-	WORD $0x4ebb1f68 // orr v8.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc28 // fmla v8.4s, v1.4s, v28.4s
-	WORD $0x4ebb1f69 // orr v9.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc69 // fmla v9.4s, v3.4s, v28.4s
-	WORD $0x4ebb1f6a // orr v10.16b, v27.16b, v27.16b
-	WORD $0x4e3cccaa // fmla v10.4s, v5.4s, v28.4s
-	WORD $0x4ebb1f6b // orr v11.16b, v27.16b, v27.16b
-	WORD $0x4e3ccceb // fmla v11.4s, v7.4s, v28.4s
-	WORD $0x4ebbd50c // fsub v12.4s, v8.4s, v27.4s
-	WORD $0x4ebbd52d // fsub v13.4s, v9.4s, v27.4s
-	WORD $0x4ebbd54e // fsub v14.4s, v10.4s, v27.4s
-	WORD $0x4ebbd56f // fsub v15.4s, v11.4s, v27.4s
-	WORD $0x4e39cd81 // fmla v1.4s, v12.4s, v25.4s
-	WORD $0x4e39cda3 // fmla v3.4s, v13.4s, v25.4s
-	WORD $0x4e39cdc5 // fmla v5.4s, v14.4s, v25.4s
-	WORD $0x4e39cde7 // fmla v7.4s, v15.4s, v25.4s
-	WORD $0x4e3acd81 // fmla v1.4s, v12.4s, v26.4s
-	WORD $0x4e3acda3 // fmla v3.4s, v13.4s, v26.4s
-	WORD $0x4e3acdc5 // fmla v5.4s, v14.4s, v26.4s
-	WORD $0x4e3acde7 // fmla v7.4s, v15.4s, v26.4s
-	WORD $0x4eb81f0c // orr v12.16b, v24.16b, v24.16b
-	WORD $0x4e21cfec // fmla v12.4s, v31.4s, v1.4s
-	WORD $0x4eb81f0d // orr v13.16b, v24.16b, v24.16b
-	WORD $0x4e23cfed // fmla v13.4s, v31.4s, v3.4s
-	WORD $0x4eb81f0e // orr v14.16b, v24.16b, v24.16b
-	WORD $0x4e25cfee // fmla v14.4s, v31.4s, v5.4s
-	WORD $0x4eb81f0f // orr v15.16b, v24.16b, v24.16b
-	WORD $0x4e27cfef // fmla v15.4s, v31.4s, v7.4s
-	WORD $0x4eb71ef0 // orr v16.16b, v23.16b, v23.16b
-	WORD $0x4e21cd90 // fmla v16.4s, v12.4s, v1.4s
-	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
-	WORD $0x4e23cdac // fmla v12.4s, v13.4s, v3.4s
-	WORD $0x4eb71eed // orr v13.16b, v23.16b, v23.16b
-	WORD $0x4e25cdcd // fmla v13.4s, v14.4s, v5.4s
-	WORD $0x4eb71eee // orr v14.16b, v23.16b, v23.16b
-	WORD $0x4e27cdee // fmla v14.4s, v15.4s, v7.4s
-	WORD $0x4eb61ecf // orr v15.16b, v22.16b, v22.16b
-	WORD $0x4e21ce0f // fmla v15.4s, v16.4s, v1.4s
-	WORD $0x4eb61ed0 // orr v16.16b, v22.16b, v22.16b
-	WORD $0x4e23cd90 // fmla v16.4s, v12.4s, v3.4s
-	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
-	WORD $0x4e25cdac // fmla v12.4s, v13.4s, v5.4s
-	WORD $0x4eb61ecd // orr v13.16b, v22.16b, v22.16b
-	WORD $0x4e27cdcd // fmla v13.4s, v14.4s, v7.4s
-	WORD $0x4eb51eae // orr v14.16b, v21.16b, v21.16b
-	WORD $0x4e21cdee // fmla v14.4s, v15.4s, v1.4s
-	WORD $0x4eb51eaf // orr v15.16b, v21.16b, v21.16b
-	WORD $0x4e23ce0f // fmla v15.4s, v16.4s, v3.4s
-	WORD $0x4eb51eb0 // orr v16.16b, v21.16b, v21.16b
-	WORD $0x4e25cd90 // fmla v16.4s, v12.4s, v5.4s
-	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
-	WORD $0x4e27cdac // fmla v12.4s, v13.4s, v7.4s
-	WORD $0x4eb41e8d // orr v13.16b, v20.16b, v20.16b
-	WORD $0x4e21cdcd // fmla v13.4s, v14.4s, v1.4s
-	WORD $0x4eb41e8e // orr v14.16b, v20.16b, v20.16b
-	WORD $0x4e23cdee // fmla v14.4s, v15.4s, v3.4s
-	WORD $0x4eb41e8f // orr v15.16b, v20.16b, v20.16b
-	WORD $0x4e25ce0f // fmla v15.4s, v16.4s, v5.4s
-	WORD $0x4eb41e90 // orr v16.16b, v20.16b, v20.16b
-	WORD $0x4e27cd90 // fmla v16.4s, v12.4s, v7.4s
-	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
-	WORD $0x4e21cdac // fmla v12.4s, v13.4s, v1.4s
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
-	WORD $0x4e23cdc1 // fmla v1.4s, v14.4s, v3.4s
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
-	WORD $0x4e25cde3 // fmla v3.4s, v15.4s, v5.4s
-	WORD $0x4eb41e85 // orr v5.16b, v20.16b, v20.16b
-	WORD $0x4e27ce05 // fmla v5.4s, v16.4s, v7.4s
-	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
-	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
-	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
-	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD $0x6e28dd8c // fmul v12.4s, v12.4s, v8.4s
-	WORD $0x6e29dc21 // fmul v1.4s, v1.4s, v9.4s
-	WORD $0x6e2adc63 // fmul v3.4s, v3.4s, v10.4s
-	WORD $0x6e2bdca5 // fmul v5.4s, v5.4s, v11.4s
-	WORD $0x4eb21e47 // orr v7.16b, v18.16b, v18.16b
-	WORD $0x4e2cce67 // fmla v7.4s, v19.4s, v12.4s
-	WORD $0x4eb21e48 // orr v8.16b, v18.16b, v18.16b
-	WORD $0x4e21ce68 // fmla v8.4s, v19.4s, v1.4s
-	WORD $0x4eb21e49 // orr v9.16b, v18.16b, v18.16b
-	WORD $0x4e23ce69 // fmla v9.4s, v19.4s, v3.4s
-	WORD $0x4eb21e4a // orr v10.16b, v18.16b, v18.16b
-	WORD $0x4e25ce6a // fmla v10.4s, v19.4s, v5.4s
-	WORD $0x4eb11e2b // orr v11.16b, v17.16b, v17.16b
-	WORD $0x4e2ccceb // fmla v11.4s, v7.4s, v12.4s
-	WORD $0x4eb11e27 // orr v7.16b, v17.16b, v17.16b
-	WORD $0x4e21cd07 // fmla v7.4s, v8.4s, v1.4s
-	WORD $0x4eb11e28 // orr v8.16b, v17.16b, v17.16b
+	WORD $0x3dc00da4 // ldr q4, [x13, #48]
+	WORD $0x4e3ccc04 // fmla v4.4s, v0.4s, v28.4s
+	WORD $0x3dc00da5 // ldr q5, [x13, #48]
+	WORD $0x4e3ccc25 // fmla v5.4s, v1.4s, v28.4s
+	WORD $0x3dc00da6 // ldr q6, [x13, #48]
+	WORD $0x4e3ccc46 // fmla v6.4s, v2.4s, v28.4s
+	WORD $0x3dc00da7 // ldr q7, [x13, #48]
+	WORD $0x4e3ccc67 // fmla v7.4s, v3.4s, v28.4s
+	WORD $0x4ebbd488 // fsub v8.4s, v4.4s, v27.4s
+	WORD $0x4ebbd4a9 // fsub v9.4s, v5.4s, v27.4s
+	WORD $0x4ebbd4ca // fsub v10.4s, v6.4s, v27.4s
+	WORD $0x4ebbd4eb // fsub v11.4s, v7.4s, v27.4s
+	WORD $0x4e3acd00 // fmla v0.4s, v8.4s, v26.4s
+	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
+	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
+	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
+	WORD $0x3dc079ac // ldr q12, [x13, #480]
+	WORD $0x4e2ccd00 // fmla v0.4s, v8.4s, v12.4s
+	WORD $0x4e2ccd21 // fmla v1.4s, v9.4s, v12.4s
+	WORD $0x4e2ccd42 // fmla v2.4s, v10.4s, v12.4s
+	WORD $0x4e2ccd63 // fmla v3.4s, v11.4s, v12.4s
+	WORD $0x3dc07da8 // ldr q8, [x13, #496]
+	WORD $0x3dc081a9 // ldr q9, [x13, #512]
+	WORD $0x4e20cd09 // fmla v9.4s, v8.4s, v0.4s
+	WORD $0x3dc081aa // ldr q10, [x13, #512]
+	WORD $0x4e21cd0a // fmla v10.4s, v8.4s, v1.4s
+	WORD $0x3dc081ab // ldr q11, [x13, #512]
+	WORD $0x4e22cd0b // fmla v11.4s, v8.4s, v2.4s
+	WORD $0x3dc081ac // ldr q12, [x13, #512]
+	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
+	WORD $0x3dc085a8 // ldr q8, [x13, #528]
+	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
+	WORD $0x3dc085a9 // ldr q9, [x13, #528]
+	WORD $0x4e21cd49 // fmla v9.4s, v10.4s, v1.4s
+	WORD $0x3dc085aa // ldr q10, [x13, #528]
+	WORD $0x4e22cd6a // fmla v10.4s, v11.4s, v2.4s
+	WORD $0x3dc085ab // ldr q11, [x13, #528]
+	WORD $0x4e23cd8b // fmla v11.4s, v12.4s, v3.4s
+	WORD $0x3dc089ac // ldr q12, [x13, #544]
+	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
+	WORD $0x3dc089a8 // ldr q8, [x13, #544]
+	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
+	WORD $0x3dc089a9 // ldr q9, [x13, #544]
+	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
+	WORD $0x3dc089aa // ldr q10, [x13, #544]
+	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
+	WORD $0x3dc08dab // ldr q11, [x13, #560]
+	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
+	WORD $0x3dc08dac // ldr q12, [x13, #560]
+	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
+	WORD $0x3dc08da8 // ldr q8, [x13, #560]
+	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
+	WORD $0x3dc08da9 // ldr q9, [x13, #560]
+	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
+	WORD $0x3dc029aa // ldr q10, [x13, #160]
+	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
+	WORD $0x3dc029ab // ldr q11, [x13, #160]
+	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
+	WORD $0x3dc029ac // ldr q12, [x13, #160]
+	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
+	WORD $0x3dc029a8 // ldr q8, [x13, #160]
 	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x4eb11e29 // orr v9.16b, v17.16b, v17.16b
-	WORD $0x4e25cd49 // fmla v9.4s, v10.4s, v5.4s
-	WORD $0x3dc12daa // ldr q10, [x13, #1200]
-	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
-	WORD $0x4e2ccd6d // fmla v13.4s, v11.4s, v12.4s
-	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e21cceb // fmla v11.4s, v7.4s, v1.4s
-	WORD $0x4eaa1d47 // orr v7.16b, v10.16b, v10.16b
-	WORD $0x4e23cd07 // fmla v7.4s, v8.4s, v3.4s
-	WORD $0x4e25cd2a // fmla v10.4s, v9.4s, v5.4s
+	WORD $0x3dc029a9 // ldr q9, [x13, #160]
+	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
+	WORD $0x3dc029a0 // ldr q0, [x13, #160]
+	WORD $0x4e21cd60 // fmla v0.4s, v11.4s, v1.4s
+	WORD $0x3dc029a1 // ldr q1, [x13, #160]
+	WORD $0x4e22cd81 // fmla v1.4s, v12.4s, v2.4s
+	WORD $0x3dc029a2 // ldr q2, [x13, #160]
+	WORD $0x4e23cd02 // fmla v2.4s, v8.4s, v3.4s
+	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
+	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
+	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
+	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
+	WORD $0x6e24dd29 // fmul v9.4s, v9.4s, v4.4s
+	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
+	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
+	WORD $0x6e27dc43 // fmul v3.4s, v2.4s, v7.4s
+	WORD $0x4ea11c22 // orr v2.16b, v1.16b, v1.16b
+	WORD $0x4ea01c01 // orr v1.16b, v0.16b, v0.16b
+	WORD $0x4ea91d20 // orr v0.16b, v9.16b, v9.16b
+	ADD $-16, R1
+	// Main loop: a software pipeline of 2 stages, which takes in 16 elements at a time.
+	CMP $16, R1
+	BLT done2
+loop2:
+	WORD $0x3dc01064 // ldr q4, [x3, #64]
+	WORD $0x4ebf1c84 // orr v4.16b, v4.16b, v31.16b
+	WORD $0x3dc01465 // ldr q5, [x3, #80]
+	WORD $0x4ebf1ca5 // orr v5.16b, v5.16b, v31.16b
+	WORD $0x3dc01866 // ldr q6, [x3, #96]
+	WORD $0x4ebf1cc6 // orr v6.16b, v6.16b, v31.16b
+	WORD $0x3dc01c67 // ldr q7, [x3, #112]
+	WORD $0x4ebf1ce7 // orr v7.16b, v7.16b, v31.16b
+	WORD $0x3dc125a8 // ldr q8, [x13, #1168]
+	WORD $0x4e20cfc8 // fmla v8.4s, v30.4s, v0.4s
+	WORD $0x3dc125a9 // ldr q9, [x13, #1168]
+	WORD $0x4e21cfc9 // fmla v9.4s, v30.4s, v1.4s
+	WORD $0x3dc125aa // ldr q10, [x13, #1168]
+	WORD $0x4e22cfca // fmla v10.4s, v30.4s, v2.4s
+	WORD $0x3dc125ab // ldr q11, [x13, #1168]
+	WORD $0x4e23cfcb // fmla v11.4s, v30.4s, v3.4s
+	WORD $0x4e3df484 // fmax v4.4s, v4.4s, v29.4s
+	WORD $0x4e3df4a5 // fmax v5.4s, v5.4s, v29.4s
+	WORD $0x4e3df4c6 // fmax v6.4s, v6.4s, v29.4s
+	WORD $0x4e3df4e7 // fmax v7.4s, v7.4s, v29.4s
+	WORD $0x3dc129ac // ldr q12, [x13, #1184]
+	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
+	WORD $0x3dc129a8 // ldr q8, [x13, #1184]
+	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
+	WORD $0x3dc129a9 // ldr q9, [x13, #1184]
+	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
+	WORD $0x3dc129aa // ldr q10, [x13, #1184]
+	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
+	WORD $0x3dc00dab // ldr q11, [x13, #48]
+	WORD $0x4e3ccc8b // fmla v11.4s, v4.4s, v28.4s
+	WORD $0x3dc00dad // ldr q13, [x13, #48]
+	WORD $0x4e3cccad // fmla v13.4s, v5.4s, v28.4s
+	WORD $0x3dc00dae // ldr q14, [x13, #48]
+	WORD $0x4e3cccce // fmla v14.4s, v6.4s, v28.4s
+	WORD $0x3dc00daf // ldr q15, [x13, #48]
+	WORD $0x4e3cccef // fmla v15.4s, v7.4s, v28.4s
+	WORD $0x4ebbd570 // fsub v16.4s, v11.4s, v27.4s
+	WORD $0x4ebbd5b1 // fsub v17.4s, v13.4s, v27.4s
+	WORD $0x4ebbd5d2 // fsub v18.4s, v14.4s, v27.4s
+	WORD $0x4ebbd5f3 // fsub v19.4s, v15.4s, v27.4s
+	WORD $0x3dc12db4 // ldr q20, [x13, #1200]
+	WORD $0x4e20cd94 // fmla v20.4s, v12.4s, v0.4s
+	WORD $0x3dc12dac // ldr q12, [x13, #1200]
+	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
+	WORD $0x3dc12da8 // ldr q8, [x13, #1200]
+	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
+	WORD $0x3dc12da9 // ldr q9, [x13, #1200]
+	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
+	WORD $0x4e3ace04 // fmla v4.4s, v16.4s, v26.4s
+	WORD $0x4e3ace25 // fmla v5.4s, v17.4s, v26.4s
+	WORD $0x4e3ace46 // fmla v6.4s, v18.4s, v26.4s
+	WORD $0x4e3ace67 // fmla v7.4s, v19.4s, v26.4s
+	WORD $0x3dc131aa // ldr q10, [x13, #1216]
+	WORD $0x4e20ce8a // fmla v10.4s, v20.4s, v0.4s
+	WORD $0x3dc131b4 // ldr q20, [x13, #1216]
+	WORD $0x4e21cd94 // fmla v20.4s, v12.4s, v1.4s
+	WORD $0x3dc131ac // ldr q12, [x13, #1216]
+	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
 	WORD $0x3dc131a8 // ldr q8, [x13, #1216]
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e2ccda9 // fmla v9.4s, v13.4s, v12.4s
-	WORD $0x4ea81d0d // orr v13.16b, v8.16b, v8.16b
-	WORD $0x4e21cd6d // fmla v13.4s, v11.4s, v1.4s
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e23cceb // fmla v11.4s, v7.4s, v3.4s
-	WORD $0x4e25cd48 // fmla v8.4s, v10.4s, v5.4s
-	WORD $0x3dc135a7 // ldr q7, [x13, #1232]
-	WORD $0x4ea71cea // orr v10.16b, v7.16b, v7.16b
-	WORD $0x4e2ccd2a // fmla v10.4s, v9.4s, v12.4s
-	WORD $0x4ea71ce9 // orr v9.16b, v7.16b, v7.16b
-	WORD $0x4e21cda9 // fmla v9.4s, v13.4s, v1.4s
-	WORD $0x4ea71ced // orr v13.16b, v7.16b, v7.16b
-	WORD $0x4e23cd6d // fmla v13.4s, v11.4s, v3.4s
-	WORD $0x4e25cd07 // fmla v7.4s, v8.4s, v5.4s
+	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
+	WORD $0x3dc079a9 // ldr q9, [x13, #480]
+	WORD $0x4e29ce04 // fmla v4.4s, v16.4s, v9.4s
+	WORD $0x4e29ce25 // fmla v5.4s, v17.4s, v9.4s
+	WORD $0x4e29ce46 // fmla v6.4s, v18.4s, v9.4s
+	WORD $0x4e29ce67 // fmla v7.4s, v19.4s, v9.4s
+	WORD $0x3dc135a9 // ldr q9, [x13, #1232]
+	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
+	WORD $0x3dc135aa // ldr q10, [x13, #1232]
+	WORD $0x4e21ce8a // fmla v10.4s, v20.4s, v1.4s
+	WORD $0x3dc135b0 // ldr q16, [x13, #1232]
+	WORD $0x4e22cd90 // fmla v16.4s, v12.4s, v2.4s
+	WORD $0x3dc135ac // ldr q12, [x13, #1232]
+	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
+	WORD $0x3dc07da8 // ldr q8, [x13, #496]
+	WORD $0x3dc081b1 // ldr q17, [x13, #512]
+	WORD $0x4e24cd11 // fmla v17.4s, v8.4s, v4.4s
+	WORD $0x3dc081b2 // ldr q18, [x13, #512]
+	WORD $0x4e25cd12 // fmla v18.4s, v8.4s, v5.4s
+	WORD $0x3dc081b3 // ldr q19, [x13, #512]
+	WORD $0x4e26cd13 // fmla v19.4s, v8.4s, v6.4s
+	WORD $0x3dc081b4 // ldr q20, [x13, #512]
+	WORD $0x4e27cd14 // fmla v20.4s, v8.4s, v7.4s
 	WORD $0x3dc139a8 // ldr q8, [x13, #1248]
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e2ccd4b // fmla v11.4s, v10.4s, v12.4s
-	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
-	WORD $0x4e21cd2a // fmla v10.4s, v9.4s, v1.4s
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e23cda9 // fmla v9.4s, v13.4s, v3.4s
-	WORD $0x4e25cce8 // fmla v8.4s, v7.4s, v5.4s
-	WORD $0x3dc13da7 // ldr q7, [x13, #1264]
-	WORD $0x4ea71ced // orr v13.16b, v7.16b, v7.16b
-	WORD $0x4e2ccd6d // fmla v13.4s, v11.4s, v12.4s
-	WORD $0x4ea71ceb // orr v11.16b, v7.16b, v7.16b
-	WORD $0x4e21cd4b // fmla v11.4s, v10.4s, v1.4s
-	WORD $0x4ea71cea // orr v10.16b, v7.16b, v7.16b
-	WORD $0x4e23cd2a // fmla v10.4s, v9.4s, v3.4s
-	WORD $0x4e25cd07 // fmla v7.4s, v8.4s, v5.4s
-	WORD $0x4eb41e88 // orr v8.16b, v20.16b, v20.16b
-	WORD $0x4e2dcd88 // fmla v8.4s, v12.4s, v13.4s
-	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
-	WORD $0x4e2bcc29 // fmla v9.4s, v1.4s, v11.4s
-	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
-	WORD $0x4e2acc6b // fmla v11.4s, v3.4s, v10.4s
-	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
-	WORD $0x4e27ccaa // fmla v10.4s, v5.4s, v7.4s
-	WORD $0x3dc02da7 // ldr q7, [x13, #176]
-	WORD $0x4ea7f400 // fmin v0.4s, v0.4s, v7.4s
-	WORD $0x4ea7f442 // fmin v2.4s, v2.4s, v7.4s
-	WORD $0x4ea7f484 // fmin v4.4s, v4.4s, v7.4s
-	WORD $0x4ea7f4c6 // fmin v6.4s, v6.4s, v7.4s
-	WORD $0x4ea8cd80 // fmls v0.4s, v12.4s, v8.4s
-	WORD $0x4ea9cc22 // fmls v2.4s, v1.4s, v9.4s
-	WORD $0x4eabcc64 // fmls v4.4s, v3.4s, v11.4s
-	WORD $0x4eaacca6 // fmls v6.4s, v5.4s, v10.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
+	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
+	WORD $0x3dc139a9 // ldr q9, [x13, #1248]
+	WORD $0x4e21cd49 // fmla v9.4s, v10.4s, v1.4s
+	WORD $0x3dc139aa // ldr q10, [x13, #1248]
+	WORD $0x4e22ce0a // fmla v10.4s, v16.4s, v2.4s
+	WORD $0x3dc139b0 // ldr q16, [x13, #1248]
+	WORD $0x4e23cd90 // fmla v16.4s, v12.4s, v3.4s
+	WORD $0x3dc085ac // ldr q12, [x13, #528]
+	WORD $0x4e24ce2c // fmla v12.4s, v17.4s, v4.4s
+	WORD $0x3dc085b1 // ldr q17, [x13, #528]
+	WORD $0x4e25ce51 // fmla v17.4s, v18.4s, v5.4s
+	WORD $0x3dc085b2 // ldr q18, [x13, #528]
+	WORD $0x4e26ce72 // fmla v18.4s, v19.4s, v6.4s
+	WORD $0x3dc085b3 // ldr q19, [x13, #528]
+	WORD $0x4e27ce93 // fmla v19.4s, v20.4s, v7.4s
+	WORD $0x3dc13db4 // ldr q20, [x13, #1264]
+	WORD $0x4e20cd14 // fmla v20.4s, v8.4s, v0.4s
+	WORD $0x3dc13da8 // ldr q8, [x13, #1264]
+	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
+	WORD $0x3dc13da9 // ldr q9, [x13, #1264]
+	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
+	WORD $0x3dc13daa // ldr q10, [x13, #1264]
+	WORD $0x4e23ce0a // fmla v10.4s, v16.4s, v3.4s
+	WORD $0x3dc089b0 // ldr q16, [x13, #544]
+	WORD $0x4e24cd90 // fmla v16.4s, v12.4s, v4.4s
+	WORD $0x3dc089ac // ldr q12, [x13, #544]
+	WORD $0x4e25ce2c // fmla v12.4s, v17.4s, v5.4s
+	WORD $0x3dc089b1 // ldr q17, [x13, #544]
+	WORD $0x4e26ce51 // fmla v17.4s, v18.4s, v6.4s
+	WORD $0x3dc089b2 // ldr q18, [x13, #544]
+	WORD $0x4e27ce72 // fmla v18.4s, v19.4s, v7.4s
+	WORD $0x3dc029b3 // ldr q19, [x13, #160]
+	WORD $0x4e34cc13 // fmla v19.4s, v0.4s, v20.4s
+	WORD $0x3dc029b4 // ldr q20, [x13, #160]
+	WORD $0x4e28cc34 // fmla v20.4s, v1.4s, v8.4s
+	WORD $0x3dc029a8 // ldr q8, [x13, #160]
+	WORD $0x4e29cc48 // fmla v8.4s, v2.4s, v9.4s
+	WORD $0x3dc029a9 // ldr q9, [x13, #160]
+	WORD $0x4e2acc69 // fmla v9.4s, v3.4s, v10.4s
+	WORD $0x3dc08daa // ldr q10, [x13, #560]
+	WORD $0x4e24ce0a // fmla v10.4s, v16.4s, v4.4s
+	WORD $0x3dc08db0 // ldr q16, [x13, #560]
+	WORD $0x4e25cd90 // fmla v16.4s, v12.4s, v5.4s
+	WORD $0x3dc08dac // ldr q12, [x13, #560]
+	WORD $0x4e26ce2c // fmla v12.4s, v17.4s, v6.4s
+	WORD $0x3dc08db1 // ldr q17, [x13, #560]
+	WORD $0x4e27ce51 // fmla v17.4s, v18.4s, v7.4s
+	WORD $0x3dc029b2 // ldr q18, [x13, #160]
+	WORD $0x4e24cd52 // fmla v18.4s, v10.4s, v4.4s
+	WORD $0x3dc029aa // ldr q10, [x13, #160]
+	WORD $0x4e25ce0a // fmla v10.4s, v16.4s, v5.4s
+	WORD $0x3dc029b0 // ldr q16, [x13, #160]
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0x3dc029ac // ldr q12, [x13, #160]
+	WORD $0x4e27ce2c // fmla v12.4s, v17.4s, v7.4s
+	WORD $0x3dc00071 // ldr q17, [x3, #0]
+	WORD $0x3dc02db5 // ldr q21, [x13, #176]
+	WORD $0x4eb5f631 // fmin v17.4s, v17.4s, v21.4s
+	WORD $0x3dc00476 // ldr q22, [x3, #16]
+	WORD $0x4eb5f6d6 // fmin v22.4s, v22.4s, v21.4s
+	WORD $0x3dc00877 // ldr q23, [x3, #32]
+	WORD $0x4eb5f6f7 // fmin v23.4s, v23.4s, v21.4s
+	WORD $0x3dc00c78 // ldr q24, [x3, #48]
+	WORD $0x4eb5f718 // fmin v24.4s, v24.4s, v21.4s
+	WORD $0x3dc029b5 // ldr q21, [x13, #160]
+	WORD $0x4e24ce55 // fmla v21.4s, v18.4s, v4.4s
+	WORD $0x3dc029a4 // ldr q4, [x13, #160]
+	WORD $0x4e25cd44 // fmla v4.4s, v10.4s, v5.4s
+	WORD $0x3dc029a5 // ldr q5, [x13, #160]
+	WORD $0x4e26ce05 // fmla v5.4s, v16.4s, v6.4s
+	WORD $0x3dc029a6 // ldr q6, [x13, #160]
+	WORD $0x4e27cd86 // fmla v6.4s, v12.4s, v7.4s
+	WORD $0x4eb3cc11 // fmls v17.4s, v0.4s, v19.4s
+	WORD $0x4eb4cc36 // fmls v22.4s, v1.4s, v20.4s
+	WORD $0x4ea8cc57 // fmls v23.4s, v2.4s, v8.4s
+	WORD $0x4ea9cc78 // fmls v24.4s, v3.4s, v9.4s
+	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
+	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
+	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
+	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
+	WORD $0x3d800051 // str q17, [x2, #0]
+	WORD $0x3d800456 // str q22, [x2, #16]
+	WORD $0x3d800857 // str q23, [x2, #32]
+	WORD $0x3d800c58 // str q24, [x2, #48]
+	WORD $0x6e2bdea0 // fmul v0.4s, v21.4s, v11.4s
+	WORD $0x6e2ddc81 // fmul v1.4s, v4.4s, v13.4s
+	WORD $0x6e2edca2 // fmul v2.4s, v5.4s, v14.4s
+	WORD $0x6e2fdcc3 // fmul v3.4s, v6.4s, v15.4s
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-16, R1
 	CMP $16, R1
-	BGE loop1
-done1:
+	BGE loop2
+done2:
+	// Epilogue: drain the pipeline.
+	WORD $0x3dc125a4 // ldr q4, [x13, #1168]
+	WORD $0x4e20cfc4 // fmla v4.4s, v30.4s, v0.4s
+	WORD $0x3dc125a5 // ldr q5, [x13, #1168]
+	WORD $0x4e21cfc5 // fmla v5.4s, v30.4s, v1.4s
+	WORD $0x3dc125a6 // ldr q6, [x13, #1168]
+	WORD $0x4e22cfc6 // fmla v6.4s, v30.4s, v2.4s
+	WORD $0x3dc125a7 // ldr q7, [x13, #1168]
+	WORD $0x4e23cfc7 // fmla v7.4s, v30.4s, v3.4s
+	WORD $0x3dc129a8 // ldr q8, [x13, #1184]
+	WORD $0x4e20cc88 // fmla v8.4s, v4.4s, v0.4s
+	WORD $0x3dc129a4 // ldr q4, [x13, #1184]
+	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
+	WORD $0x3dc129a5 // ldr q5, [x13, #1184]
+	WORD $0x4e22ccc5 // fmla v5.4s, v6.4s, v2.4s
+	WORD $0x3dc129a6 // ldr q6, [x13, #1184]
+	WORD $0x4e23cce6 // fmla v6.4s, v7.4s, v3.4s
+	WORD $0x3dc12da7 // ldr q7, [x13, #1200]
+	WORD $0x4e20cd07 // fmla v7.4s, v8.4s, v0.4s
+	WORD $0x3dc12da8 // ldr q8, [x13, #1200]
+	WORD $0x4e21cc88 // fmla v8.4s, v4.4s, v1.4s
+	WORD $0x3dc12da4 // ldr q4, [x13, #1200]
+	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	WORD $0x3dc12da5 // ldr q5, [x13, #1200]
+	WORD $0x4e23ccc5 // fmla v5.4s, v6.4s, v3.4s
+	WORD $0x3dc131a6 // ldr q6, [x13, #1216]
+	WORD $0x4e20cce6 // fmla v6.4s, v7.4s, v0.4s
+	WORD $0x3dc131a7 // ldr q7, [x13, #1216]
+	WORD $0x4e21cd07 // fmla v7.4s, v8.4s, v1.4s
+	WORD $0x3dc131a8 // ldr q8, [x13, #1216]
+	WORD $0x4e22cc88 // fmla v8.4s, v4.4s, v2.4s
+	WORD $0x3dc131a4 // ldr q4, [x13, #1216]
+	WORD $0x4e23cca4 // fmla v4.4s, v5.4s, v3.4s
+	WORD $0x3dc135a5 // ldr q5, [x13, #1232]
+	WORD $0x4e20ccc5 // fmla v5.4s, v6.4s, v0.4s
+	WORD $0x3dc135a6 // ldr q6, [x13, #1232]
+	WORD $0x4e21cce6 // fmla v6.4s, v7.4s, v1.4s
+	WORD $0x3dc135a7 // ldr q7, [x13, #1232]
+	WORD $0x4e22cd07 // fmla v7.4s, v8.4s, v2.4s
+	WORD $0x3dc135a8 // ldr q8, [x13, #1232]
+	WORD $0x4e23cc88 // fmla v8.4s, v4.4s, v3.4s
+	WORD $0x3dc139a4 // ldr q4, [x13, #1248]
+	WORD $0x4e20cca4 // fmla v4.4s, v5.4s, v0.4s
+	WORD $0x3dc139a5 // ldr q5, [x13, #1248]
+	WORD $0x4e21ccc5 // fmla v5.4s, v6.4s, v1.4s
+	WORD $0x3dc139a6 // ldr q6, [x13, #1248]
+	WORD $0x4e22cce6 // fmla v6.4s, v7.4s, v2.4s
+	WORD $0x3dc139a7 // ldr q7, [x13, #1248]
+	WORD $0x4e23cd07 // fmla v7.4s, v8.4s, v3.4s
+	WORD $0x3dc13da8 // ldr q8, [x13, #1264]
+	WORD $0x4e20cc88 // fmla v8.4s, v4.4s, v0.4s
+	WORD $0x3dc13da4 // ldr q4, [x13, #1264]
+	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
+	WORD $0x3dc13da5 // ldr q5, [x13, #1264]
+	WORD $0x4e22ccc5 // fmla v5.4s, v6.4s, v2.4s
+	WORD $0x3dc13da6 // ldr q6, [x13, #1264]
+	WORD $0x4e23cce6 // fmla v6.4s, v7.4s, v3.4s
+	WORD $0x3dc029a7 // ldr q7, [x13, #160]
+	WORD $0x4e28cc07 // fmla v7.4s, v0.4s, v8.4s
+	WORD $0x3dc029a8 // ldr q8, [x13, #160]
+	WORD $0x4e24cc28 // fmla v8.4s, v1.4s, v4.4s
+	WORD $0x3dc029a4 // ldr q4, [x13, #160]
+	WORD $0x4e25cc44 // fmla v4.4s, v2.4s, v5.4s
+	WORD $0x3dc029a5 // ldr q5, [x13, #160]
+	WORD $0x4e26cc65 // fmla v5.4s, v3.4s, v6.4s
+	WORD $0x3dc00066 // ldr q6, [x3, #0]
+	WORD $0x3dc02da9 // ldr q9, [x13, #176]
+	WORD $0x4ea9f4c6 // fmin v6.4s, v6.4s, v9.4s
+	WORD $0x3dc0046a // ldr q10, [x3, #16]
+	WORD $0x4ea9f54a // fmin v10.4s, v10.4s, v9.4s
+	WORD $0x3dc0086b // ldr q11, [x3, #32]
+	WORD $0x4ea9f56b // fmin v11.4s, v11.4s, v9.4s
+	WORD $0x3dc00c6c // ldr q12, [x3, #48]
+	WORD $0x4ea9f58c // fmin v12.4s, v12.4s, v9.4s
+	WORD $0x4ea7cc06 // fmls v6.4s, v0.4s, v7.4s
+	WORD $0x4ea8cc2a // fmls v10.4s, v1.4s, v8.4s
+	WORD $0x4ea4cc4b // fmls v11.4s, v2.4s, v4.4s
+	WORD $0x4ea5cc6c // fmls v12.4s, v3.4s, v5.4s
+	WORD $0x3d800046 // str q6, [x2, #0]
+	WORD $0x3d80044a // str q10, [x2, #16]
+	WORD $0x3d80084b // str q11, [x2, #32]
+	WORD $0x3d800c4c // str q12, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+skip1:
 	// One vector at a time.
 	CMP $4, R1
-	BLT done2
-loop2:
+	BLT done3
+loop3:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4ebe1c01 // orr v1.16b, v0.16b, v30.16b
+	WORD $0x4ebf1c01 // orr v1.16b, v0.16b, v31.16b
 	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
-	WORD $0x4ebb1f62 // orr v2.16b, v27.16b, v27.16b
+	WORD $0x3dc00da2 // ldr q2, [x13, #48]
 	WORD $0x4e3ccc22 // fmla v2.4s, v1.4s, v28.4s
 	WORD $0x4ebbd443 // fsub v3.4s, v2.4s, v27.4s
-	WORD $0x4e39cc61 // fmla v1.4s, v3.4s, v25.4s
 	WORD $0x4e3acc61 // fmla v1.4s, v3.4s, v26.4s
-	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
-	WORD $0x4e21cfe3 // fmla v3.4s, v31.4s, v1.4s
-	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
+	WORD $0x3dc079a4 // ldr q4, [x13, #480]
+	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
+	WORD $0x3dc07da3 // ldr q3, [x13, #496]
+	WORD $0x3dc081a4 // ldr q4, [x13, #512]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
+	WORD $0x3dc085a3 // ldr q3, [x13, #528]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
+	WORD $0x3dc089a4 // ldr q4, [x13, #544]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x3dc08da3 // ldr q3, [x13, #560]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x4eb41e84 // orr v4.16b, v20.16b, v20.16b
+	WORD $0x3dc029a4 // ldr q4, [x13, #160]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc029a3 // ldr q3, [x13, #160]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
 	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
-	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
-	WORD $0x4e24ce61 // fmla v1.4s, v19.4s, v4.4s
-	WORD $0x4eb11e22 // orr v2.16b, v17.16b, v17.16b
-	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	WORD $0x3dc125a1 // ldr q1, [x13, #1168]
+	WORD $0x4e23cfc1 // fmla v1.4s, v30.4s, v3.4s
+	WORD $0x3dc129a2 // ldr q2, [x13, #1184]
+	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
 	WORD $0x3dc12da1 // ldr q1, [x13, #1200]
-	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
 	WORD $0x3dc131a2 // ldr q2, [x13, #1216]
-	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
 	WORD $0x3dc135a1 // ldr q1, [x13, #1232]
-	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
 	WORD $0x3dc139a2 // ldr q2, [x13, #1248]
-	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
 	WORD $0x3dc13da1 // ldr q1, [x13, #1264]
-	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
-	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
+	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
+	WORD $0x3dc029a2 // ldr q2, [x13, #160]
+	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
 	WORD $0x3dc02da1 // ldr q1, [x13, #176]
 	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
-	WORD $0x4ea2cc80 // fmls v0.4s, v4.4s, v2.4s
+	WORD $0x4ea2cc60 // fmls v0.4s, v3.4s, v2.4s
 	WORD $0x3d800040 // str q0, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $-4, R1
 	CMP $4, R1
-	BGE loop2
-done2:
+	BGE loop3
+done3:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebe1c01 // orr v1.16b, v0.16b, v30.16b
+	WORD $0x4ebf1c01 // orr v1.16b, v0.16b, v31.16b
 	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
-	WORD $0x4ebb1f62 // orr v2.16b, v27.16b, v27.16b
+	WORD $0x3dc00da2 // ldr q2, [x13, #48]
 	WORD $0x4e3ccc22 // fmla v2.4s, v1.4s, v28.4s
 	WORD $0x4ebbd443 // fsub v3.4s, v2.4s, v27.4s
-	WORD $0x4e39cc61 // fmla v1.4s, v3.4s, v25.4s
 	WORD $0x4e3acc61 // fmla v1.4s, v3.4s, v26.4s
-	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
-	WORD $0x4e21cfe3 // fmla v3.4s, v31.4s, v1.4s
-	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
+	WORD $0x3dc079a4 // ldr q4, [x13, #480]
+	WORD $0x4e24cc61 // fmla v1.4s, v3.4s, v4.4s
+	WORD $0x3dc07da3 // ldr q3, [x13, #496]
+	WORD $0x3dc081a4 // ldr q4, [x13, #512]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
+	WORD $0x3dc085a3 // ldr q3, [x13, #528]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
+	WORD $0x3dc089a4 // ldr q4, [x13, #544]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x3dc08da3 // ldr q3, [x13, #560]
 	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x4eb41e84 // orr v4.16b, v20.16b, v20.16b
+	WORD $0x3dc029a4 // ldr q4, [x13, #160]
 	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc029a3 // ldr q3, [x13, #160]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
 	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
-	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
-	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
-	WORD $0x4e24ce61 // fmla v1.4s, v19.4s, v4.4s
-	WORD $0x4eb11e22 // orr v2.16b, v17.16b, v17.16b
-	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	WORD $0x3dc125a1 // ldr q1, [x13, #1168]
+	WORD $0x4e23cfc1 // fmla v1.4s, v30.4s, v3.4s
+	WORD $0x3dc129a2 // ldr q2, [x13, #1184]
+	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
 	WORD $0x3dc12da1 // ldr q1, [x13, #1200]
-	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
 	WORD $0x3dc131a2 // ldr q2, [x13, #1216]
-	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
 	WORD $0x3dc135a1 // ldr q1, [x13, #1232]
-	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
+	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
 	WORD $0x3dc139a2 // ldr q2, [x13, #1248]
-	WORD $0x4e24cc22 // fmla v2.4s, v1.4s, v4.4s
+	WORD $0x4e23cc22 // fmla v2.4s, v1.4s, v3.4s
 	WORD $0x3dc13da1 // ldr q1, [x13, #1264]
-	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
-	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
+	WORD $0x4e23cc41 // fmla v1.4s, v2.4s, v3.4s
+	WORD $0x3dc029a2 // ldr q2, [x13, #160]
+	WORD $0x4e21cc62 // fmla v2.4s, v3.4s, v1.4s
 	WORD $0x3dc02da1 // ldr q1, [x13, #176]
 	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
-	WORD $0x4ea2cc80 // fmls v0.4s, v4.4s, v2.4s
+	WORD $0x4ea2cc60 // fmls v0.4s, v3.4s, v2.4s
 	WORD $0xbd000040 // str s0, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	RET
 
 // func neonLogSigmoidF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonLogSigmoidF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc0c9bf // ldr q31, [x13, #800]
-	WORD $0x3dc1d9be // ldr q30, [x13, #1888]
-	WORD $0x3dc035bd // ldr q29, [x13, #208]
-	WORD $0x3dc039bc // ldr q28, [x13, #224]
+	WORD $0x3dc1d1bf // ldr q31, [x13, #1856]
+	WORD $0x3dc0c9be // ldr q30, [x13, #800]
+	WORD $0x3dc1d9bd // ldr q29, [x13, #1888]
+	WORD $0x3dc035bc // ldr q28, [x13, #208]
 	WORD $0x3dc1ddbb // ldr q27, [x13, #1904]
-	WORD $0x3dc09dba // ldr q26, [x13, #624]
-	WORD $0x3dc03db9 // ldr q25, [x13, #240]
-	WORD $0x3dc1e1b8 // ldr q24, [x13, #1920]
-	WORD $0x3dc1e5b7 // ldr q23, [x13, #1936]
-	WORD $0x3dc1e9b6 // ldr q22, [x13, #1952]
-	WORD $0x3dc1edb5 // ldr q21, [x13, #1968]
-	WORD $0x3dc1f1b4 // ldr q20, [x13, #1984]
-	WORD $0x3dc1f5b3 // ldr q19, [x13, #2000]
+	WORD $0x3dc039ba // ldr q26, [x13, #224]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// 4 vectors at a time, interleaved.
 	CMP $8, R1
-	BLT done1
-loop1:
+	BLT skip1
+	// Prologue: fill the pipeline.
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4ebf1c01 // orr v1.16b, v0.16b, v31.16b
-	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x4ebf1c43 // orr v3.16b, v2.16b, v31.16b
-	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x4ebf1c85 // orr v5.16b, v4.16b, v31.16b
-	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x4ebf1cc7 // orr v7.16b, v6.16b, v31.16b
-	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
-	WORD $0x4e7ef463 // fmax v3.2d, v3.2d, v30.2d
-	WORD $0x4e7ef4a5 // fmax v5.2d, v5.2d, v30.2d
-	WORD $0x4e7ef4e7 // fmax v7.2d, v7.2d, v30.2d
-	WORD $0x4ebc1f88 // orr v8.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc28 // fmla v8.2d, v1.2d, v29.2d
-	WORD $0x4ebc1f89 // orr v9.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc69 // fmla v9.2d, v3.2d, v29.2d
-	WORD $0x4ebc1f8a // orr v10.16b, v28.16b, v28.16b
-	WORD $0x4e7dccaa // fmla v10.2d, v5.2d, v29.2d
-	WORD $0x4ebc1f8b // orr v11.16b, v28.16b, v28.16b
-	WORD $0x4e7dcceb // fmla v11.2d, v7.2d, v29.2d
-	WORD $0x4f74550c // shl v12.2d, v8.2d, #52
-	WORD $0x4f74552d // shl v13.2d, v9.2d, #52
-	WORD $0x4f74554e // shl v14.2d, v10.2d, #52
-	WORD $0x4f74556f // shl v15.2d, v11.2d, #52
-	WORD $0x4efcd508 // fsub v8.2d, v8.2d, v28.2d
-	WORD $0x4efcd529 // fsub v9.2d, v9.2d, v28.2d
-	WORD $0x4efcd54a // fsub v10.2d, v10.2d, v28.2d
-	WORD $0x4efcd56b // fsub v11.2d, v11.2d, v28.2d
-	WORD $0x4e79cd01 // fmla v1.2d, v8.2d, v25.2d
-	WORD $0x4e79cd23 // fmla v3.2d, v9.2d, v25.2d
-	WORD $0x4e79cd45 // fmla v5.2d, v10.2d, v25.2d
-	WORD $0x4e79cd67 // fmla v7.2d, v11.2d, v25.2d
-	WORD $0x4e7acd01 // fmla v1.2d, v8.2d, v26.2d
-	WORD $0x4e7acd23 // fmla v3.2d, v9.2d, v26.2d
-	WORD $0x4e7acd45 // fmla v5.2d, v10.2d, v26.2d
-	WORD $0x4e7acd67 // fmla v7.2d, v11.2d, v26.2d
-	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
-	WORD $0x4e61cf68 // fmla v8.2d, v27.2d, v1.2d
-	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
-	WORD $0x4e63cf69 // fmla v9.2d, v27.2d, v3.2d
-	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
-	WORD $0x4e65cf6a // fmla v10.2d, v27.2d, v5.2d
-	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
-	WORD $0x4e67cf6b // fmla v11.2d, v27.2d, v7.2d
-	WORD $0x4eb71ef0 // orr v16.16b, v23.16b, v23.16b
-	WORD $0x4e61cd10 // fmla v16.2d, v8.2d, v1.2d
-	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
-	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
-	WORD $0x4e65cd49 // fmla v9.2d, v10.2d, v5.2d
-	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
-	WORD $0x4e67cd6a // fmla v10.2d, v11.2d, v7.2d
-	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
-	WORD $0x4e61ce0b // fmla v11.2d, v16.2d, v1.2d
-	WORD $0x4eb61ed0 // orr v16.16b, v22.16b, v22.16b
-	WORD $0x4e63cd10 // fmla v16.2d, v8.2d, v3.2d
-	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
-	WORD $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
-	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
-	WORD $0x4e67cd49 // fmla v9.2d, v10.2d, v7.2d
-	WORD $0x4eb51eaa // orr v10.16b, v21.16b, v21.16b
-	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
-	WORD $0x4eb51eab // orr v11.16b, v21.16b, v21.16b
-	WORD $0x4e63ce0b // fmla v11.2d, v16.2d, v3.2d
-	WORD $0x4eb51eb0 // orr v16.16b, v21.16b, v21.16b
-	WORD $0x4e65cd10 // fmla v16.2d, v8.2d, v5.2d
-	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
-	WORD $0x4e67cd28 // fmla v8.2d, v9.2d, v7.2d
-	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
-	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
-	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
-	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
-	WORD $0x4e65ce0b // fmla v11.2d, v16.2d, v5.2d
-	WORD $0x4eb41e90 // orr v16.16b, v20.16b, v20.16b
-	WORD $0x4e67cd10 // fmla v16.2d, v8.2d, v7.2d
-	WORD $0x4eb31e68 // orr v8.16b, v19.16b, v19.16b
-	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x4eb31e69 // orr v9.16b, v19.16b, v19.16b
-	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
-	WORD $0x4eb31e6a // orr v10.16b, v19.16b, v19.16b
-	WORD $0x4e65cd6a // fmla v10.2d, v11.2d, v5.2d
-	WORD $0x4eb31e6b // orr v11.16b, v19.16b, v19.16b
-	WORD $0x4e67ce0b // fmla v11.2d, v16.2d, v7.2d
-	WORD $0x3dc1f9b0 // ldr q16, [x13, #2016]
-	WORD $0x4eb01e11 // orr v17.16b, v16.16b, v16.16b
-	WORD $0x4e61cd11 // fmla v17.2d, v8.2d, v1.2d
-	WORD $0x4eb01e08 // orr v8.16b, v16.16b, v16.16b
-	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	WORD $0x4eb01e09 // orr v9.16b, v16.16b, v16.16b
-	WORD $0x4e65cd49 // fmla v9.2d, v10.2d, v5.2d
-	WORD $0x4e67cd70 // fmla v16.2d, v11.2d, v7.2d
-	WORD $0x3dc1fdaa // ldr q10, [x13, #2032]
-	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e61ce2b // fmla v11.2d, v17.2d, v1.2d
-	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
-	WORD $0x4e63cd11 // fmla v17.2d, v8.2d, v3.2d
-	WORD $0x4eaa1d48 // orr v8.16b, v10.16b, v10.16b
-	WORD $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
-	WORD $0x4e67ce0a // fmla v10.2d, v16.2d, v7.2d
-	WORD $0x3dc201a9 // ldr q9, [x13, #2048]
-	WORD $0x4ea91d30 // orr v16.16b, v9.16b, v9.16b
-	WORD $0x4e61cd70 // fmla v16.2d, v11.2d, v1.2d
-	WORD $0x4ea91d2b // orr v11.16b, v9.16b, v9.16b
-	WORD $0x4e63ce2b // fmla v11.2d, v17.2d, v3.2d
-	WORD $0x4ea91d31 // orr v17.16b, v9.16b, v9.16b
-	WORD $0x4e65cd11 // fmla v17.2d, v8.2d, v5.2d
-	WORD $0x4e67cd49 // fmla v9.2d, v10.2d, v7.2d
-	WORD $0x3dc205a8 // ldr q8, [x13, #2064]
-	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
-	WORD $0x4e61ce0a // fmla v10.2d, v16.2d, v1.2d
-	WORD $0x4ea81d10 // orr v16.16b, v8.16b, v8.16b
-	WORD $0x4e63cd70 // fmla v16.2d, v11.2d, v3.2d
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e65ce2b // fmla v11.2d, v17.2d, v5.2d
-	WORD $0x4e67cd28 // fmla v8.2d, v9.2d, v7.2d
-	WORD $0x4eac1d89 // orr v9.16b, v12.16b, v12.16b
-	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
-	WORD $0x4ead1da1 // orr v1.16b, v13.16b, v13.16b
-	WORD $0x4e63ce01 // fmla v1.2d, v16.2d, v3.2d
-	WORD $0x4eae1dc3 // orr v3.16b, v14.16b, v14.16b
-	WORD $0x4e65cd63 // fmla v3.2d, v11.2d, v5.2d
-	WORD $0x4eaf1de5 // orr v5.16b, v15.16b, v15.16b
-	WORD $0x4e67cd05 // fmla v5.2d, v8.2d, v7.2d
-	WORD $0x3dc1d1a7 // ldr q7, [x13, #1856]
-	WORD $0x4e67d529 // fadd v9.2d, v9.2d, v7.2d
-	WORD $0x4e67d421 // fadd v1.2d, v1.2d, v7.2d
-	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
-	WORD $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
-	WORD $0x6e69fd8c // fdiv v12.2d, v12.2d, v9.2d
-	WORD $0x6e61fdad // fdiv v13.2d, v13.2d, v1.2d
-	WORD $0x6e63fdce // fdiv v14.2d, v14.2d, v3.2d
-	WORD $0x6e65fdef // fdiv v15.2d, v15.2d, v5.2d
-	WORD $0x3dc209a1 // ldr q1, [x13, #2080]
-	WORD $0x4ea11c23 // orr v3.16b, v1.16b, v1.16b
-	WORD $0x4e6ccd83 // fmla v3.2d, v12.2d, v12.2d
-	WORD $0x4ea11c25 // orr v5.16b, v1.16b, v1.16b
-	WORD $0x4e6dcda5 // fmla v5.2d, v13.2d, v13.2d
-	WORD $0x4ea11c28 // orr v8.16b, v1.16b, v1.16b
-	WORD $0x4e6ecdc8 // fmla v8.2d, v14.2d, v14.2d
-	WORD $0x4e6fcde1 // fmla v1.2d, v15.2d, v15.2d
+	WORD $0x4ebe1c00 // orr v0.16b, v0.16b, v30.16b
+	WORD $0x3dc00461 // ldr q1, [x3, #16]
+	WORD $0x4ebe1c21 // orr v1.16b, v1.16b, v30.16b
+	WORD $0x3dc00862 // ldr q2, [x3, #32]
+	WORD $0x4ebe1c42 // orr v2.16b, v2.16b, v30.16b
+	WORD $0x3dc00c63 // ldr q3, [x3, #48]
+	WORD $0x4ebe1c63 // orr v3.16b, v3.16b, v30.16b
+	WORD $0x4e7df400 // fmax v0.2d, v0.2d, v29.2d
+	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
+	WORD $0x4e7df442 // fmax v2.2d, v2.2d, v29.2d
+	WORD $0x4e7df463 // fmax v3.2d, v3.2d, v29.2d
+	WORD $0x3dc039a4 // ldr q4, [x13, #224]
+	WORD $0x4e7ccc04 // fmla v4.2d, v0.2d, v28.2d
+	WORD $0x3dc039a5 // ldr q5, [x13, #224]
+	WORD $0x4e7ccc25 // fmla v5.2d, v1.2d, v28.2d
+	WORD $0x3dc039a6 // ldr q6, [x13, #224]
+	WORD $0x4e7ccc46 // fmla v6.2d, v2.2d, v28.2d
+	WORD $0x3dc039a7 // ldr q7, [x13, #224]
+	WORD $0x4e7ccc67 // fmla v7.2d, v3.2d, v28.2d
+	WORD $0x4f745488 // shl v8.2d, v4.2d, #52
+	WORD $0x4f7454a9 // shl v9.2d, v5.2d, #52
+	WORD $0x4f7454ca // shl v10.2d, v6.2d, #52
+	WORD $0x4f7454eb // shl v11.2d, v7.2d, #52
+	WORD $0x4efad484 // fsub v4.2d, v4.2d, v26.2d
+	WORD $0x4efad4a5 // fsub v5.2d, v5.2d, v26.2d
+	WORD $0x4efad4c6 // fsub v6.2d, v6.2d, v26.2d
+	WORD $0x4efad4e7 // fsub v7.2d, v7.2d, v26.2d
+	WORD $0x3dc03dac // ldr q12, [x13, #240]
+	WORD $0x4e6ccc80 // fmla v0.2d, v4.2d, v12.2d
+	WORD $0x4e6ccca1 // fmla v1.2d, v5.2d, v12.2d
+	WORD $0x4e6cccc2 // fmla v2.2d, v6.2d, v12.2d
+	WORD $0x4e6ccce3 // fmla v3.2d, v7.2d, v12.2d
+	WORD $0x3dc099ac // ldr q12, [x13, #608]
+	WORD $0x4e6ccc80 // fmla v0.2d, v4.2d, v12.2d
+	WORD $0x4e6ccca1 // fmla v1.2d, v5.2d, v12.2d
+	WORD $0x4e6cccc2 // fmla v2.2d, v6.2d, v12.2d
+	WORD $0x4e6ccce3 // fmla v3.2d, v7.2d, v12.2d
+	WORD $0x3dc1e1a4 // ldr q4, [x13, #1920]
+	WORD $0x3dc1e5a5 // ldr q5, [x13, #1936]
+	WORD $0x4e60cc85 // fmla v5.2d, v4.2d, v0.2d
+	WORD $0x3dc1e5a6 // ldr q6, [x13, #1936]
+	WORD $0x4e61cc86 // fmla v6.2d, v4.2d, v1.2d
+	WORD $0x3dc1e5a7 // ldr q7, [x13, #1936]
+	WORD $0x4e62cc87 // fmla v7.2d, v4.2d, v2.2d
+	WORD $0x3dc1e5ac // ldr q12, [x13, #1936]
+	WORD $0x4e63cc8c // fmla v12.2d, v4.2d, v3.2d
+	WORD $0x3dc1e9a4 // ldr q4, [x13, #1952]
+	WORD $0x4e60cca4 // fmla v4.2d, v5.2d, v0.2d
+	WORD $0x3dc1e9a5 // ldr q5, [x13, #1952]
+	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
+	WORD $0x3dc1e9a6 // ldr q6, [x13, #1952]
+	WORD $0x4e62cce6 // fmla v6.2d, v7.2d, v2.2d
+	WORD $0x3dc1e9a7 // ldr q7, [x13, #1952]
+	WORD $0x4e63cd87 // fmla v7.2d, v12.2d, v3.2d
+	WORD $0x3dc1edac // ldr q12, [x13, #1968]
+	WORD $0x4e60cc8c // fmla v12.2d, v4.2d, v0.2d
+	WORD $0x3dc1eda4 // ldr q4, [x13, #1968]
+	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
+	WORD $0x3dc1eda5 // ldr q5, [x13, #1968]
+	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	WORD $0x3dc1eda6 // ldr q6, [x13, #1968]
+	WORD $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
+	WORD $0x3dc1f1a7 // ldr q7, [x13, #1984]
+	WORD $0x4e60cd87 // fmla v7.2d, v12.2d, v0.2d
+	WORD $0x3dc1f1ac // ldr q12, [x13, #1984]
+	WORD $0x4e61cc8c // fmla v12.2d, v4.2d, v1.2d
+	WORD $0x3dc1f1a4 // ldr q4, [x13, #1984]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x3dc1f1a5 // ldr q5, [x13, #1984]
+	WORD $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
+	WORD $0x3dc1f5a6 // ldr q6, [x13, #2000]
+	WORD $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
+	WORD $0x3dc1f5a7 // ldr q7, [x13, #2000]
+	WORD $0x4e61cd87 // fmla v7.2d, v12.2d, v1.2d
+	WORD $0x3dc1f5ac // ldr q12, [x13, #2000]
+	WORD $0x4e62cc8c // fmla v12.2d, v4.2d, v2.2d
+	WORD $0x3dc1f5a4 // ldr q4, [x13, #2000]
+	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
+	WORD $0x3dc1f9a5 // ldr q5, [x13, #2016]
+	WORD $0x4e60ccc5 // fmla v5.2d, v6.2d, v0.2d
+	WORD $0x3dc1f9a6 // ldr q6, [x13, #2016]
+	WORD $0x4e61cce6 // fmla v6.2d, v7.2d, v1.2d
+	WORD $0x3dc1f9a7 // ldr q7, [x13, #2016]
+	WORD $0x4e62cd87 // fmla v7.2d, v12.2d, v2.2d
+	WORD $0x3dc1f9ac // ldr q12, [x13, #2016]
+	WORD $0x4e63cc8c // fmla v12.2d, v4.2d, v3.2d
+	WORD $0x3dc1fda4 // ldr q4, [x13, #2032]
+	WORD $0x4e60cca4 // fmla v4.2d, v5.2d, v0.2d
+	WORD $0x3dc1fda5 // ldr q5, [x13, #2032]
+	WORD $0x4e61ccc5 // fmla v5.2d, v6.2d, v1.2d
+	WORD $0x3dc1fda6 // ldr q6, [x13, #2032]
+	WORD $0x4e62cce6 // fmla v6.2d, v7.2d, v2.2d
+	WORD $0x3dc1fda7 // ldr q7, [x13, #2032]
+	WORD $0x4e63cd87 // fmla v7.2d, v12.2d, v3.2d
+	WORD $0x3dc201ac // ldr q12, [x13, #2048]
+	WORD $0x4e60cc8c // fmla v12.2d, v4.2d, v0.2d
+	WORD $0x3dc201a4 // ldr q4, [x13, #2048]
+	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
+	WORD $0x3dc201a5 // ldr q5, [x13, #2048]
+	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
+	WORD $0x3dc201a6 // ldr q6, [x13, #2048]
+	WORD $0x4e63cce6 // fmla v6.2d, v7.2d, v3.2d
+	WORD $0x3dc205a7 // ldr q7, [x13, #2064]
+	WORD $0x4e60cd87 // fmla v7.2d, v12.2d, v0.2d
+	WORD $0x3dc205ac // ldr q12, [x13, #2064]
+	WORD $0x4e61cc8c // fmla v12.2d, v4.2d, v1.2d
+	WORD $0x3dc205a4 // ldr q4, [x13, #2064]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x3dc205a5 // ldr q5, [x13, #2064]
+	WORD $0x4e63ccc5 // fmla v5.2d, v6.2d, v3.2d
+	WORD $0x3dc209a6 // ldr q6, [x13, #2080]
+	WORD $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
+	WORD $0x3dc209a7 // ldr q7, [x13, #2080]
+	WORD $0x4e61cd87 // fmla v7.2d, v12.2d, v1.2d
+	WORD $0x3dc209ac // ldr q12, [x13, #2080]
+	WORD $0x4e62cc8c // fmla v12.2d, v4.2d, v2.2d
+	WORD $0x3dc209a4 // ldr q4, [x13, #2080]
+	WORD $0x4e63cca4 // fmla v4.2d, v5.2d, v3.2d
+	WORD $0x4ea81d05 // orr v5.16b, v8.16b, v8.16b
+	WORD $0x4e60ccc5 // fmla v5.2d, v6.2d, v0.2d
+	WORD $0x4ea91d20 // orr v0.16b, v9.16b, v9.16b
+	WORD $0x4e61cce0 // fmla v0.2d, v7.2d, v1.2d
+	WORD $0x4eaa1d41 // orr v1.16b, v10.16b, v10.16b
+	WORD $0x4e62cd81 // fmla v1.2d, v12.2d, v2.2d
+	WORD $0x4eab1d62 // orr v2.16b, v11.16b, v11.16b
+	WORD $0x4e63cc82 // fmla v2.2d, v4.2d, v3.2d
+	WORD $0x4e7fd4a5 // fadd v5.2d, v5.2d, v31.2d
+	WORD $0x4e7fd400 // fadd v0.2d, v0.2d, v31.2d
+	WORD $0x4e7fd421 // fadd v1.2d, v1.2d, v31.2d
+	WORD $0x4e7fd442 // fadd v2.2d, v2.2d, v31.2d
+	WORD $0x6e65fd08 // fdiv v8.2d, v8.2d, v5.2d
+	WORD $0x6e60fd29 // fdiv v9.2d, v9.2d, v0.2d
+	WORD $0x6e61fd4a // fdiv v10.2d, v10.2d, v1.2d
+	WORD $0x6e62fd63 // fdiv v3.2d, v11.2d, v2.2d
+	WORD $0x4eaa1d42 // orr v2.16b, v10.16b, v10.16b
+	WORD $0x4ea91d21 // orr v1.16b, v9.16b, v9.16b
+	WORD $0x4ea81d00 // orr v0.16b, v8.16b, v8.16b
+	ADD $-8, R1
+	// Main loop: a software pipeline of 2 stages, which takes in 8 elements at a time.
+	CMP $8, R1
+	BLT done2
+loop2:
+	WORD $0x3dc01064 // ldr q4, [x3, #64]
+	WORD $0x4ebe1c84 // orr v4.16b, v4.16b, v30.16b
+	WORD $0x3dc01465 // ldr q5, [x3, #80]
+	WORD $0x4ebe1ca5 // orr v5.16b, v5.16b, v30.16b
+	WORD $0x3dc01866 // ldr q6, [x3, #96]
+	WORD $0x4ebe1cc6 // orr v6.16b, v6.16b, v30.16b
+	WORD $0x3dc01c67 // ldr q7, [x3, #112]
+	WORD $0x4ebe1ce7 // orr v7.16b, v7.16b, v30.16b
+	WORD $0x3dc20da8 // ldr q8, [x13, #2096]
+	WORD $0x4e60cc08 // fmla v8.2d, v0.2d, v0.2d
 	WORD $0x3dc20da9 // ldr q9, [x13, #2096]
-	WORD $0x3dc211aa // ldr q10, [x13, #2112]
-	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e63cd2b // fmla v11.2d, v9.2d, v3.2d
-	WORD $0x4eaa1d50 // orr v16.16b, v10.16b, v10.16b
-	WORD $0x4e65cd30 // fmla v16.2d, v9.2d, v5.2d
-	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
-	WORD $0x4e68cd31 // fmla v17.2d, v9.2d, v8.2d
-	WORD $0x4e61cd2a // fmla v10.2d, v9.2d, v1.2d
-	WORD $0x3dc215a9 // ldr q9, [x13, #2128]
-	WORD $0x4ea91d32 // orr v18.16b, v9.16b, v9.16b
-	WORD $0x4e63cd72 // fmla v18.2d, v11.2d, v3.2d
-	WORD $0x4ea91d2b // orr v11.16b, v9.16b, v9.16b
-	WORD $0x4e65ce0b // fmla v11.2d, v16.2d, v5.2d
-	WORD $0x4ea91d30 // orr v16.16b, v9.16b, v9.16b
-	WORD $0x4e68ce30 // fmla v16.2d, v17.2d, v8.2d
-	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
-	WORD $0x3dc219aa // ldr q10, [x13, #2144]
-	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
-	WORD $0x4e63ce51 // fmla v17.2d, v18.2d, v3.2d
-	WORD $0x4eaa1d52 // orr v18.16b, v10.16b, v10.16b
-	WORD $0x4e65cd72 // fmla v18.2d, v11.2d, v5.2d
-	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e68ce0b // fmla v11.2d, v16.2d, v8.2d
-	WORD $0x4e61cd2a // fmla v10.2d, v9.2d, v1.2d
-	WORD $0x3dc21da9 // ldr q9, [x13, #2160]
-	WORD $0x4ea91d30 // orr v16.16b, v9.16b, v9.16b
-	WORD $0x4e63ce30 // fmla v16.2d, v17.2d, v3.2d
-	WORD $0x4ea91d31 // orr v17.16b, v9.16b, v9.16b
+	WORD $0x4e61cc29 // fmla v9.2d, v1.2d, v1.2d
+	WORD $0x3dc20daa // ldr q10, [x13, #2096]
+	WORD $0x4e62cc4a // fmla v10.2d, v2.2d, v2.2d
+	WORD $0x3dc20dab // ldr q11, [x13, #2096]
+	WORD $0x4e63cc6b // fmla v11.2d, v3.2d, v3.2d
+	WORD $0x4e7df484 // fmax v4.2d, v4.2d, v29.2d
+	WORD $0x4e7df4a5 // fmax v5.2d, v5.2d, v29.2d
+	WORD $0x4e7df4c6 // fmax v6.2d, v6.2d, v29.2d
+	WORD $0x4e7df4e7 // fmax v7.2d, v7.2d, v29.2d
+	WORD $0x3dc039ac // ldr q12, [x13, #224]
+	WORD $0x4e7ccc8c // fmla v12.2d, v4.2d, v28.2d
+	WORD $0x3dc039ad // ldr q13, [x13, #224]
+	WORD $0x4e7cccad // fmla v13.2d, v5.2d, v28.2d
+	WORD $0x3dc039ae // ldr q14, [x13, #224]
+	WORD $0x4e7cccce // fmla v14.2d, v6.2d, v28.2d
+	WORD $0x3dc039af // ldr q15, [x13, #224]
+	WORD $0x4e7cccef // fmla v15.2d, v7.2d, v28.2d
+	WORD $0x3dc211b0 // ldr q16, [x13, #2112]
+	WORD $0x4e68cf70 // fmla v16.2d, v27.2d, v8.2d
+	WORD $0x3dc211b1 // ldr q17, [x13, #2112]
+	WORD $0x4e69cf71 // fmla v17.2d, v27.2d, v9.2d
+	WORD $0x3dc211b2 // ldr q18, [x13, #2112]
+	WORD $0x4e6acf72 // fmla v18.2d, v27.2d, v10.2d
+	WORD $0x3dc211b3 // ldr q19, [x13, #2112]
+	WORD $0x4e6bcf73 // fmla v19.2d, v27.2d, v11.2d
+	WORD $0x4f745594 // shl v20.2d, v12.2d, #52
+	WORD $0x4f7455b5 // shl v21.2d, v13.2d, #52
+	WORD $0x4f7455d6 // shl v22.2d, v14.2d, #52
+	WORD $0x4f7455f7 // shl v23.2d, v15.2d, #52
+	WORD $0x4efad58c // fsub v12.2d, v12.2d, v26.2d
+	WORD $0x4efad5ad // fsub v13.2d, v13.2d, v26.2d
+	WORD $0x4efad5ce // fsub v14.2d, v14.2d, v26.2d
+	WORD $0x4efad5ef // fsub v15.2d, v15.2d, v26.2d
+	WORD $0x3dc215b8 // ldr q24, [x13, #2128]
+	WORD $0x4e68ce18 // fmla v24.2d, v16.2d, v8.2d
+	WORD $0x3dc215b0 // ldr q16, [x13, #2128]
+	WORD $0x4e69ce30 // fmla v16.2d, v17.2d, v9.2d
+	WORD $0x3dc215b1 // ldr q17, [x13, #2128]
+	WORD $0x4e6ace51 // fmla v17.2d, v18.2d, v10.2d
+	WORD $0x3dc215b2 // ldr q18, [x13, #2128]
+	WORD $0x4e6bce72 // fmla v18.2d, v19.2d, v11.2d
+	WORD $0x3dc03db3 // ldr q19, [x13, #240]
+	WORD $0x4e73cd84 // fmla v4.2d, v12.2d, v19.2d
+	WORD $0x4e73cda5 // fmla v5.2d, v13.2d, v19.2d
+	WORD $0x4e73cdc6 // fmla v6.2d, v14.2d, v19.2d
+	WORD $0x4e73cde7 // fmla v7.2d, v15.2d, v19.2d
+	WORD $0x3dc099b3 // ldr q19, [x13, #608]
+	WORD $0x4e73cd84 // fmla v4.2d, v12.2d, v19.2d
+	WORD $0x4e73cda5 // fmla v5.2d, v13.2d, v19.2d
+	WORD $0x4e73cdc6 // fmla v6.2d, v14.2d, v19.2d
+	WORD $0x4e73cde7 // fmla v7.2d, v15.2d, v19.2d
+	WORD $0x3dc219ac // ldr q12, [x13, #2144]
+	WORD $0x4e68cf0c // fmla v12.2d, v24.2d, v8.2d
+	WORD $0x3dc219ad // ldr q13, [x13, #2144]
+	WORD $0x4e69ce0d // fmla v13.2d, v16.2d, v9.2d
+	WORD $0x3dc219ae // ldr q14, [x13, #2144]
+	WORD $0x4e6ace2e // fmla v14.2d, v17.2d, v10.2d
+	WORD $0x3dc219af // ldr q15, [x13, #2144]
+	WORD $0x4e6bce4f // fmla v15.2d, v18.2d, v11.2d
+	WORD $0x3dc1e1b0 // ldr q16, [x13, #1920]
+	WORD $0x3dc1e5b1 // ldr q17, [x13, #1936]
+	WORD $0x4e64ce11 // fmla v17.2d, v16.2d, v4.2d
+	WORD $0x3dc1e5b2 // ldr q18, [x13, #1936]
+	WORD $0x4e65ce12 // fmla v18.2d, v16.2d, v5.2d
+	WORD $0x3dc1e5b3 // ldr q19, [x13, #1936]
+	WORD $0x4e66ce13 // fmla v19.2d, v16.2d, v6.2d
+	WORD $0x3dc1e5b8 // ldr q24, [x13, #1936]
+	WORD $0x4e67ce18 // fmla v24.2d, v16.2d, v7.2d
+	WORD $0x3dc21db0 // ldr q16, [x13, #2160]
+	WORD $0x4e68cd90 // fmla v16.2d, v12.2d, v8.2d
+	WORD $0x3dc21dac // ldr q12, [x13, #2160]
+	WORD $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
+	WORD $0x3dc21dad // ldr q13, [x13, #2160]
+	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
+	WORD $0x3dc21dae // ldr q14, [x13, #2160]
+	WORD $0x4e6bcdee // fmla v14.2d, v15.2d, v11.2d
+	WORD $0x3dc1e9af // ldr q15, [x13, #1952]
+	WORD $0x4e64ce2f // fmla v15.2d, v17.2d, v4.2d
+	WORD $0x3dc1e9b1 // ldr q17, [x13, #1952]
 	WORD $0x4e65ce51 // fmla v17.2d, v18.2d, v5.2d
-	WORD $0x4ea91d32 // orr v18.16b, v9.16b, v9.16b
-	WORD $0x4e68cd72 // fmla v18.2d, v11.2d, v8.2d
-	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
-	WORD $0x3dc221aa // ldr q10, [x13, #2176]
-	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e63ce0b // fmla v11.2d, v16.2d, v3.2d
-	WORD $0x4eaa1d50 // orr v16.16b, v10.16b, v10.16b
-	WORD $0x4e65ce30 // fmla v16.2d, v17.2d, v5.2d
-	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
+	WORD $0x3dc1e9b2 // ldr q18, [x13, #1952]
+	WORD $0x4e66ce72 // fmla v18.2d, v19.2d, v6.2d
+	WORD $0x3dc1e9b3 // ldr q19, [x13, #1952]
+	WORD $0x4e67cf13 // fmla v19.2d, v24.2d, v7.2d
+	WORD $0x3dc221b8 // ldr q24, [x13, #2176]
+	WORD $0x4e68ce18 // fmla v24.2d, v16.2d, v8.2d
+	WORD $0x3dc221b0 // ldr q16, [x13, #2176]
+	WORD $0x4e69cd90 // fmla v16.2d, v12.2d, v9.2d
+	WORD $0x3dc221ac // ldr q12, [x13, #2176]
+	WORD $0x4e6acdac // fmla v12.2d, v13.2d, v10.2d
+	WORD $0x3dc221ad // ldr q13, [x13, #2176]
+	WORD $0x4e6bcdcd // fmla v13.2d, v14.2d, v11.2d
+	WORD $0x3dc1edae // ldr q14, [x13, #1968]
+	WORD $0x4e64cdee // fmla v14.2d, v15.2d, v4.2d
+	WORD $0x3dc1edaf // ldr q15, [x13, #1968]
+	WORD $0x4e65ce2f // fmla v15.2d, v17.2d, v5.2d
+	WORD $0x3dc1edb1 // ldr q17, [x13, #1968]
+	WORD $0x4e66ce51 // fmla v17.2d, v18.2d, v6.2d
+	WORD $0x3dc1edb2 // ldr q18, [x13, #1968]
+	WORD $0x4e67ce72 // fmla v18.2d, v19.2d, v7.2d
+	WORD $0x3dc1f1b3 // ldr q19, [x13, #1984]
+	WORD $0x4e64cdd3 // fmla v19.2d, v14.2d, v4.2d
+	WORD $0x3dc1f1ae // ldr q14, [x13, #1984]
+	WORD $0x4e65cdee // fmla v14.2d, v15.2d, v5.2d
+	WORD $0x3dc1f1af // ldr q15, [x13, #1984]
+	WORD $0x4e66ce2f // fmla v15.2d, v17.2d, v6.2d
+	WORD $0x3dc1f1b1 // ldr q17, [x13, #1984]
+	WORD $0x4e67ce51 // fmla v17.2d, v18.2d, v7.2d
+	WORD $0x3dc225b2 // ldr q18, [x13, #2192]
+	WORD $0x4e68cf12 // fmla v18.2d, v24.2d, v8.2d
+	WORD $0x3dc225b8 // ldr q24, [x13, #2192]
+	WORD $0x4e69ce18 // fmla v24.2d, v16.2d, v9.2d
+	WORD $0x3dc225b0 // ldr q16, [x13, #2192]
+	WORD $0x4e6acd90 // fmla v16.2d, v12.2d, v10.2d
+	WORD $0x3dc225ac // ldr q12, [x13, #2192]
+	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
+	WORD $0x3dc1f5ad // ldr q13, [x13, #2000]
+	WORD $0x4e64ce6d // fmla v13.2d, v19.2d, v4.2d
+	WORD $0x3dc1f5b3 // ldr q19, [x13, #2000]
+	WORD $0x4e65cdd3 // fmla v19.2d, v14.2d, v5.2d
+	WORD $0x3dc1f5ae // ldr q14, [x13, #2000]
+	WORD $0x4e66cdee // fmla v14.2d, v15.2d, v6.2d
+	WORD $0x3dc1f5af // ldr q15, [x13, #2000]
+	WORD $0x4e67ce2f // fmla v15.2d, v17.2d, v7.2d
+	WORD $0x3dc229b1 // ldr q17, [x13, #2208]
 	WORD $0x4e68ce51 // fmla v17.2d, v18.2d, v8.2d
-	WORD $0x4e61cd2a // fmla v10.2d, v9.2d, v1.2d
-	WORD $0x3dc225a9 // ldr q9, [x13, #2192]
-	WORD $0x4ea91d32 // orr v18.16b, v9.16b, v9.16b
-	WORD $0x4e63cd72 // fmla v18.2d, v11.2d, v3.2d
-	WORD $0x4ea91d2b // orr v11.16b, v9.16b, v9.16b
-	WORD $0x4e65ce0b // fmla v11.2d, v16.2d, v5.2d
-	WORD $0x4ea91d30 // orr v16.16b, v9.16b, v9.16b
-	WORD $0x4e68ce30 // fmla v16.2d, v17.2d, v8.2d
-	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
-	WORD $0x3dc229aa // ldr q10, [x13, #2208]
-	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
-	WORD $0x4e63ce51 // fmla v17.2d, v18.2d, v3.2d
-	WORD $0x4eaa1d52 // orr v18.16b, v10.16b, v10.16b
-	WORD $0x4e65cd72 // fmla v18.2d, v11.2d, v5.2d
-	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e68ce0b // fmla v11.2d, v16.2d, v8.2d
-	WORD $0x4e61cd2a // fmla v10.2d, v9.2d, v1.2d
-	WORD $0x3dc22da9 // ldr q9, [x13, #2224]
-	WORD $0x4ea91d30 // orr v16.16b, v9.16b, v9.16b
-	WORD $0x4e63ce30 // fmla v16.2d, v17.2d, v3.2d
-	WORD $0x4ea91d31 // orr v17.16b, v9.16b, v9.16b
-	WORD $0x4e65ce51 // fmla v17.2d, v18.2d, v5.2d
-	WORD $0x4ea91d32 // orr v18.16b, v9.16b, v9.16b
-	WORD $0x4e68cd72 // fmla v18.2d, v11.2d, v8.2d
-	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
-	WORD $0x4ea71cea // orr v10.16b, v7.16b, v7.16b
-	WORD $0x4e63ce0a // fmla v10.2d, v16.2d, v3.2d
-	WORD $0x4ea71ce3 // orr v3.16b, v7.16b, v7.16b
-	WORD $0x4e65ce23 // fmla v3.2d, v17.2d, v5.2d
-	WORD $0x4ea71ce5 // orr v5.16b, v7.16b, v7.16b
-	WORD $0x4e68ce45 // fmla v5.2d, v18.2d, v8.2d
-	WORD $0x4e61cd27 // fmla v7.2d, v9.2d, v1.2d
-	WORD $0x3dc06da1 // ldr q1, [x13, #432]
-	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
-	WORD $0x4ee1f442 // fmin v2.2d, v2.2d, v1.2d
-	WORD $0x4ee1f484 // fmin v4.2d, v4.2d, v1.2d
-	WORD $0x4ee1f4c6 // fmin v6.2d, v6.2d, v1.2d
-	WORD $0x4eeacd80 // fmls v0.2d, v12.2d, v10.2d
-	WORD $0x4ee3cda2 // fmls v2.2d, v13.2d, v3.2d
-	WORD $0x4ee5cdc4 // fmls v4.2d, v14.2d, v5.2d
-	WORD $0x4ee7cde6 // fmls v6.2d, v15.2d, v7.2d
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3d800442 // str q2, [x2, #16]
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3d800c46 // str q6, [x2, #48]
+	WORD $0x3dc229b2 // ldr q18, [x13, #2208]
+	WORD $0x4e69cf12 // fmla v18.2d, v24.2d, v9.2d
+	WORD $0x3dc229b8 // ldr q24, [x13, #2208]
+	WORD $0x4e6ace18 // fmla v24.2d, v16.2d, v10.2d
+	WORD $0x3dc229b0 // ldr q16, [x13, #2208]
+	WORD $0x4e6bcd90 // fmla v16.2d, v12.2d, v11.2d
+	WORD $0x3dc1f9ac // ldr q12, [x13, #2016]
+	WORD $0x4e64cdac // fmla v12.2d, v13.2d, v4.2d
+	WORD $0x3dc1f9ad // ldr q13, [x13, #2016]
+	WORD $0x4e65ce6d // fmla v13.2d, v19.2d, v5.2d
+	WORD $0x3dc1f9b3 // ldr q19, [x13, #2016]
+	WORD $0x4e66cdd3 // fmla v19.2d, v14.2d, v6.2d
+	WORD $0x3dc1f9ae // ldr q14, [x13, #2016]
+	WORD $0x4e67cdee // fmla v14.2d, v15.2d, v7.2d
+	WORD $0x3dc22daf // ldr q15, [x13, #2224]
+	WORD $0x4e68ce2f // fmla v15.2d, v17.2d, v8.2d
+	WORD $0x3dc22db1 // ldr q17, [x13, #2224]
+	WORD $0x4e69ce51 // fmla v17.2d, v18.2d, v9.2d
+	WORD $0x3dc22db2 // ldr q18, [x13, #2224]
+	WORD $0x4e6acf12 // fmla v18.2d, v24.2d, v10.2d
+	WORD $0x3dc22db8 // ldr q24, [x13, #2224]
+	WORD $0x4e6bce18 // fmla v24.2d, v16.2d, v11.2d
+	WORD $0x3dc1fdb0 // ldr q16, [x13, #2032]
+	WORD $0x4e64cd90 // fmla v16.2d, v12.2d, v4.2d
+	WORD $0x3dc1fdac // ldr q12, [x13, #2032]
+	WORD $0x4e65cdac // fmla v12.2d, v13.2d, v5.2d
+	WORD $0x3dc1fdad // ldr q13, [x13, #2032]
+	WORD $0x4e66ce6d // fmla v13.2d, v19.2d, v6.2d
+	WORD $0x3dc1fdb3 // ldr q19, [x13, #2032]
+	WORD $0x4e67cdd3 // fmla v19.2d, v14.2d, v7.2d
+	WORD $0x3dc201ae // ldr q14, [x13, #2048]
+	WORD $0x4e64ce0e // fmla v14.2d, v16.2d, v4.2d
+	WORD $0x3dc201b0 // ldr q16, [x13, #2048]
+	WORD $0x4e65cd90 // fmla v16.2d, v12.2d, v5.2d
+	WORD $0x3dc201ac // ldr q12, [x13, #2048]
+	WORD $0x4e66cdac // fmla v12.2d, v13.2d, v6.2d
+	WORD $0x3dc201ad // ldr q13, [x13, #2048]
+	WORD $0x4e67ce6d // fmla v13.2d, v19.2d, v7.2d
+	WORD $0x3dc1d1b3 // ldr q19, [x13, #1856]
+	WORD $0x4e68cdf3 // fmla v19.2d, v15.2d, v8.2d
+	WORD $0x3dc1d1a8 // ldr q8, [x13, #1856]
+	WORD $0x4e69ce28 // fmla v8.2d, v17.2d, v9.2d
+	WORD $0x3dc1d1a9 // ldr q9, [x13, #1856]
+	WORD $0x4e6ace49 // fmla v9.2d, v18.2d, v10.2d
+	WORD $0x3dc1d1aa // ldr q10, [x13, #1856]
+	WORD $0x4e6bcf0a // fmla v10.2d, v24.2d, v11.2d
+	WORD $0x3dc205ab // ldr q11, [x13, #2064]
+	WORD $0x4e64cdcb // fmla v11.2d, v14.2d, v4.2d
+	WORD $0x3dc205ae // ldr q14, [x13, #2064]
+	WORD $0x4e65ce0e // fmla v14.2d, v16.2d, v5.2d
+	WORD $0x3dc205af // ldr q15, [x13, #2064]
+	WORD $0x4e66cd8f // fmla v15.2d, v12.2d, v6.2d
+	WORD $0x3dc205ac // ldr q12, [x13, #2064]
+	WORD $0x4e67cdac // fmla v12.2d, v13.2d, v7.2d
+	WORD $0x3dc209ad // ldr q13, [x13, #2080]
+	WORD $0x4e64cd6d // fmla v13.2d, v11.2d, v4.2d
+	WORD $0x3dc209ab // ldr q11, [x13, #2080]
+	WORD $0x4e65cdcb // fmla v11.2d, v14.2d, v5.2d
+	WORD $0x3dc209ae // ldr q14, [x13, #2080]
+	WORD $0x4e66cdee // fmla v14.2d, v15.2d, v6.2d
+	WORD $0x3dc209af // ldr q15, [x13, #2080]
+	WORD $0x4e67cd8f // fmla v15.2d, v12.2d, v7.2d
+	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
+	WORD $0x4e64cdac // fmla v12.2d, v13.2d, v4.2d
+	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
+	WORD $0x4e65cd64 // fmla v4.2d, v11.2d, v5.2d
+	WORD $0x4eb61ec5 // orr v5.16b, v22.16b, v22.16b
+	WORD $0x4e66cdc5 // fmla v5.2d, v14.2d, v6.2d
+	WORD $0x4eb71ee6 // orr v6.16b, v23.16b, v23.16b
+	WORD $0x4e67cde6 // fmla v6.2d, v15.2d, v7.2d
+	WORD $0x3dc00067 // ldr q7, [x3, #0]
+	WORD $0x3dc06dab // ldr q11, [x13, #432]
+	WORD $0x4eebf4e7 // fmin v7.2d, v7.2d, v11.2d
+	WORD $0x3dc0046d // ldr q13, [x3, #16]
+	WORD $0x4eebf5ad // fmin v13.2d, v13.2d, v11.2d
+	WORD $0x3dc0086e // ldr q14, [x3, #32]
+	WORD $0x4eebf5ce // fmin v14.2d, v14.2d, v11.2d
+	WORD $0x3dc00c6f // ldr q15, [x3, #48]
+	WORD $0x4eebf5ef // fmin v15.2d, v15.2d, v11.2d
+	WORD $0x4ef3cc07 // fmls v7.2d, v0.2d, v19.2d
+	WORD $0x4ee8cc2d // fmls v13.2d, v1.2d, v8.2d
+	WORD $0x4ee9cc4e // fmls v14.2d, v2.2d, v9.2d
+	WORD $0x4eeacc6f // fmls v15.2d, v3.2d, v10.2d
+	WORD $0x4e7fd58c // fadd v12.2d, v12.2d, v31.2d
+	WORD $0x4e7fd484 // fadd v4.2d, v4.2d, v31.2d
+	WORD $0x4e7fd4a5 // fadd v5.2d, v5.2d, v31.2d
+	WORD $0x4e7fd4c6 // fadd v6.2d, v6.2d, v31.2d
+	WORD $0x3d800047 // str q7, [x2, #0]
+	WORD $0x3d80044d // str q13, [x2, #16]
+	WORD $0x3d80084e // str q14, [x2, #32]
+	WORD $0x3d800c4f // str q15, [x2, #48]
+	WORD $0x6e6cfe80 // fdiv v0.2d, v20.2d, v12.2d
+	WORD $0x6e64fea1 // fdiv v1.2d, v21.2d, v4.2d
+	WORD $0x6e65fec2 // fdiv v2.2d, v22.2d, v5.2d
+	WORD $0x6e66fee3 // fdiv v3.2d, v23.2d, v6.2d
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-8, R1
 	CMP $8, R1
-	BGE loop1
-done1:
+	BGE loop2
+done2:
+	// Epilogue: drain the pipeline.
+	WORD $0x3dc20da4 // ldr q4, [x13, #2096]
+	WORD $0x4e60cc04 // fmla v4.2d, v0.2d, v0.2d
+	WORD $0x3dc20da5 // ldr q5, [x13, #2096]
+	WORD $0x4e61cc25 // fmla v5.2d, v1.2d, v1.2d
+	WORD $0x3dc20da6 // ldr q6, [x13, #2096]
+	WORD $0x4e62cc46 // fmla v6.2d, v2.2d, v2.2d
+	WORD $0x3dc20da7 // ldr q7, [x13, #2096]
+	WORD $0x4e63cc67 // fmla v7.2d, v3.2d, v3.2d
+	WORD $0x3dc211a8 // ldr q8, [x13, #2112]
+	WORD $0x4e64cf68 // fmla v8.2d, v27.2d, v4.2d
+	WORD $0x3dc211a9 // ldr q9, [x13, #2112]
+	WORD $0x4e65cf69 // fmla v9.2d, v27.2d, v5.2d
+	WORD $0x3dc211aa // ldr q10, [x13, #2112]
+	WORD $0x4e66cf6a // fmla v10.2d, v27.2d, v6.2d
+	WORD $0x3dc211ab // ldr q11, [x13, #2112]
+	WORD $0x4e67cf6b // fmla v11.2d, v27.2d, v7.2d
+	WORD $0x3dc215ac // ldr q12, [x13, #2128]
+	WORD $0x4e64cd0c // fmla v12.2d, v8.2d, v4.2d
+	WORD $0x3dc215a8 // ldr q8, [x13, #2128]
+	WORD $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
+	WORD $0x3dc215a9 // ldr q9, [x13, #2128]
+	WORD $0x4e66cd49 // fmla v9.2d, v10.2d, v6.2d
+	WORD $0x3dc215aa // ldr q10, [x13, #2128]
+	WORD $0x4e67cd6a // fmla v10.2d, v11.2d, v7.2d
+	WORD $0x3dc219ab // ldr q11, [x13, #2144]
+	WORD $0x4e64cd8b // fmla v11.2d, v12.2d, v4.2d
+	WORD $0x3dc219ac // ldr q12, [x13, #2144]
+	WORD $0x4e65cd0c // fmla v12.2d, v8.2d, v5.2d
+	WORD $0x3dc219a8 // ldr q8, [x13, #2144]
+	WORD $0x4e66cd28 // fmla v8.2d, v9.2d, v6.2d
+	WORD $0x3dc219a9 // ldr q9, [x13, #2144]
+	WORD $0x4e67cd49 // fmla v9.2d, v10.2d, v7.2d
+	WORD $0x3dc21daa // ldr q10, [x13, #2160]
+	WORD $0x4e64cd6a // fmla v10.2d, v11.2d, v4.2d
+	WORD $0x3dc21dab // ldr q11, [x13, #2160]
+	WORD $0x4e65cd8b // fmla v11.2d, v12.2d, v5.2d
+	WORD $0x3dc21dac // ldr q12, [x13, #2160]
+	WORD $0x4e66cd0c // fmla v12.2d, v8.2d, v6.2d
+	WORD $0x3dc21da8 // ldr q8, [x13, #2160]
+	WORD $0x4e67cd28 // fmla v8.2d, v9.2d, v7.2d
+	WORD $0x3dc221a9 // ldr q9, [x13, #2176]
+	WORD $0x4e64cd49 // fmla v9.2d, v10.2d, v4.2d
+	WORD $0x3dc221aa // ldr q10, [x13, #2176]
+	WORD $0x4e65cd6a // fmla v10.2d, v11.2d, v5.2d
+	WORD $0x3dc221ab // ldr q11, [x13, #2176]
+	WORD $0x4e66cd8b // fmla v11.2d, v12.2d, v6.2d
+	WORD $0x3dc221ac // ldr q12, [x13, #2176]
+	WORD $0x4e67cd0c // fmla v12.2d, v8.2d, v7.2d
+	WORD $0x3dc225a8 // ldr q8, [x13, #2192]
+	WORD $0x4e64cd28 // fmla v8.2d, v9.2d, v4.2d
+	WORD $0x3dc225a9 // ldr q9, [x13, #2192]
+	WORD $0x4e65cd49 // fmla v9.2d, v10.2d, v5.2d
+	WORD $0x3dc225aa // ldr q10, [x13, #2192]
+	WORD $0x4e66cd6a // fmla v10.2d, v11.2d, v6.2d
+	WORD $0x3dc225ab // ldr q11, [x13, #2192]
+	WORD $0x4e67cd8b // fmla v11.2d, v12.2d, v7.2d
+	WORD $0x3dc229ac // ldr q12, [x13, #2208]
+	WORD $0x4e64cd0c // fmla v12.2d, v8.2d, v4.2d
+	WORD $0x3dc229a8 // ldr q8, [x13, #2208]
+	WORD $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
+	WORD $0x3dc229a9 // ldr q9, [x13, #2208]
+	WORD $0x4e66cd49 // fmla v9.2d, v10.2d, v6.2d
+	WORD $0x3dc229aa // ldr q10, [x13, #2208]
+	WORD $0x4e67cd6a // fmla v10.2d, v11.2d, v7.2d
+	WORD $0x3dc22dab // ldr q11, [x13, #2224]
+	WORD $0x4e64cd8b // fmla v11.2d, v12.2d, v4.2d
+	WORD $0x3dc22dac // ldr q12, [x13, #2224]
+	WORD $0x4e65cd0c // fmla v12.2d, v8.2d, v5.2d
+	WORD $0x3dc22da8 // ldr q8, [x13, #2224]
+	WORD $0x4e66cd28 // fmla v8.2d, v9.2d, v6.2d
+	WORD $0x3dc22da9 // ldr q9, [x13, #2224]
+	WORD $0x4e67cd49 // fmla v9.2d, v10.2d, v7.2d
+	WORD $0x3dc1d1aa // ldr q10, [x13, #1856]
+	WORD $0x4e64cd6a // fmla v10.2d, v11.2d, v4.2d
+	WORD $0x3dc1d1a4 // ldr q4, [x13, #1856]
+	WORD $0x4e65cd84 // fmla v4.2d, v12.2d, v5.2d
+	WORD $0x3dc1d1a5 // ldr q5, [x13, #1856]
+	WORD $0x4e66cd05 // fmla v5.2d, v8.2d, v6.2d
+	WORD $0x3dc1d1a6 // ldr q6, [x13, #1856]
+	WORD $0x4e67cd26 // fmla v6.2d, v9.2d, v7.2d
+	WORD $0x3dc00067 // ldr q7, [x3, #0]
+	WORD $0x3dc06da8 // ldr q8, [x13, #432]
+	WORD $0x4ee8f4e7 // fmin v7.2d, v7.2d, v8.2d
+	WORD $0x3dc00469 // ldr q9, [x3, #16]
+	WORD $0x4ee8f529 // fmin v9.2d, v9.2d, v8.2d
+	WORD $0x3dc0086b // ldr q11, [x3, #32]
+	WORD $0x4ee8f56b // fmin v11.2d, v11.2d, v8.2d
+	WORD $0x3dc00c6c // ldr q12, [x3, #48]
+	WORD $0x4ee8f58c // fmin v12.2d, v12.2d, v8.2d
+	WORD $0x4eeacc07 // fmls v7.2d, v0.2d, v10.2d
+	WORD $0x4ee4cc29 // fmls v9.2d, v1.2d, v4.2d
+	WORD $0x4ee5cc4b // fmls v11.2d, v2.2d, v5.2d
+	WORD $0x4ee6cc6c // fmls v12.2d, v3.2d, v6.2d
+	WORD $0x3d800047 // str q7, [x2, #0]
+	WORD $0x3d800449 // str q9, [x2, #16]
+	WORD $0x3d80084b // str q11, [x2, #32]
+	WORD $0x3d800c4c // str q12, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+skip1:
 	// One vector at a time.
 	CMP $2, R1
-	BLT done2
-loop2:
+	BLT done3
+loop3:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4ebf1c01 // orr v1.16b, v0.16b, v31.16b
-	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
-	WORD $0x4ebc1f82 // orr v2.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc22 // fmla v2.2d, v1.2d, v29.2d
+	WORD $0x4ebe1c01 // orr v1.16b, v0.16b, v30.16b
+	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
+	WORD $0x3dc039a2 // ldr q2, [x13, #224]
+	WORD $0x4e7ccc22 // fmla v2.2d, v1.2d, v28.2d
 	WORD $0x4f745443 // shl v3.2d, v2.2d, #52
-	WORD $0x4efcd442 // fsub v2.2d, v2.2d, v28.2d
-	WORD $0x4e79cc41 // fmla v1.2d, v2.2d, v25.2d
-	WORD $0x4e7acc41 // fmla v1.2d, v2.2d, v26.2d
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e61cf62 // fmla v2.2d, v27.2d, v1.2d
-	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
+	WORD $0x4efad442 // fsub v2.2d, v2.2d, v26.2d
+	WORD $0x3dc03da4 // ldr q4, [x13, #240]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc099a4 // ldr q4, [x13, #608]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc1e1a2 // ldr q2, [x13, #1920]
+	WORD $0x3dc1e5a4 // ldr q4, [x13, #1936]
 	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x3dc1e9a2 // ldr q2, [x13, #1952]
 	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
+	WORD $0x3dc1eda4 // ldr q4, [x13, #1968]
 	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x3dc1f1a2 // ldr q2, [x13, #1984]
 	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x4eb31e64 // orr v4.16b, v19.16b, v19.16b
+	WORD $0x3dc1f5a4 // ldr q4, [x13, #2000]
 	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
 	WORD $0x3dc1f9a2 // ldr q2, [x13, #2016]
 	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
@@ -7116,66 +10425,68 @@ loop2:
 	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
 	WORD $0x3dc205a4 // ldr q4, [x13, #2064]
 	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x4ea31c62 // orr v2.16b, v3.16b, v3.16b
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc1d1a1 // ldr q1, [x13, #1856]
-	WORD $0x4e61d442 // fadd v2.2d, v2.2d, v1.2d
-	WORD $0x6e62fc63 // fdiv v3.2d, v3.2d, v2.2d
 	WORD $0x3dc209a2 // ldr q2, [x13, #2080]
-	WORD $0x4e63cc62 // fmla v2.2d, v3.2d, v3.2d
-	WORD $0x3dc20da4 // ldr q4, [x13, #2096]
-	WORD $0x3dc211a5 // ldr q5, [x13, #2112]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x4e7fd484 // fadd v4.2d, v4.2d, v31.2d
+	WORD $0x6e64fc63 // fdiv v3.2d, v3.2d, v4.2d
+	WORD $0x3dc20da1 // ldr q1, [x13, #2096]
+	WORD $0x4e63cc61 // fmla v1.2d, v3.2d, v3.2d
+	WORD $0x3dc211a2 // ldr q2, [x13, #2112]
+	WORD $0x4e61cf62 // fmla v2.2d, v27.2d, v1.2d
 	WORD $0x3dc215a4 // ldr q4, [x13, #2128]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc219a5 // ldr q5, [x13, #2144]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc219a2 // ldr q2, [x13, #2144]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
 	WORD $0x3dc21da4 // ldr q4, [x13, #2160]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc221a5 // ldr q5, [x13, #2176]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc221a2 // ldr q2, [x13, #2176]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
 	WORD $0x3dc225a4 // ldr q4, [x13, #2192]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc229a5 // ldr q5, [x13, #2208]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc229a2 // ldr q2, [x13, #2208]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
 	WORD $0x3dc22da4 // ldr q4, [x13, #2224]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x4e62cc81 // fmla v1.2d, v4.2d, v2.2d
-	WORD $0x3dc06da2 // ldr q2, [x13, #432]
-	WORD $0x4ee2f400 // fmin v0.2d, v0.2d, v2.2d
-	WORD $0x4ee1cc60 // fmls v0.2d, v3.2d, v1.2d
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc1d1a2 // ldr q2, [x13, #1856]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc06da1 // ldr q1, [x13, #432]
+	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
+	WORD $0x4ee2cc60 // fmls v0.2d, v3.2d, v2.2d
 	WORD $0x3d800040 // str q0, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $-2, R1
 	CMP $2, R1
-	BGE loop2
-done2:
+	BGE loop3
+done3:
 	// The last elements, one at a time.
 	CMP $1, R1
-	BLT done3
-loop3:
+	BLT done4
+loop4:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ebf1c01 // orr v1.16b, v0.16b, v31.16b
-	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
-	WORD $0x4ebc1f82 // orr v2.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc22 // fmla v2.2d, v1.2d, v29.2d
+	WORD $0x4ebe1c01 // orr v1.16b, v0.16b, v30.16b
+	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
+	WORD $0x3dc039a2 // ldr q2, [x13, #224]
+	WORD $0x4e7ccc22 // fmla v2.2d, v1.2d, v28.2d
 	WORD $0x4f745443 // shl v3.2d, v2.2d, #52
-	WORD $0x4efcd442 // fsub v2.2d, v2.2d, v28.2d
-	WORD $0x4e79cc41 // fmla v1.2d, v2.2d, v25.2d
-	WORD $0x4e7acc41 // fmla v1.2d, v2.2d, v26.2d
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e61cf62 // fmla v2.2d, v27.2d, v1.2d
-	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
+	WORD $0x4efad442 // fsub v2.2d, v2.2d, v26.2d
+	WORD $0x3dc03da4 // ldr q4, [x13, #240]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc099a4 // ldr q4, [x13, #608]
+	WORD $0x4e64cc41 // fmla v1.2d, v2.2d, v4.2d
+	WORD $0x3dc1e1a2 // ldr q2, [x13, #1920]
+	WORD $0x3dc1e5a4 // ldr q4, [x13, #1936]
 	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x3dc1e9a2 // ldr q2, [x13, #1952]
 	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x4eb51ea4 // orr v4.16b, v21.16b, v21.16b
+	WORD $0x3dc1eda4 // ldr q4, [x13, #1968]
 	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x3dc1f1a2 // ldr q2, [x13, #1984]
 	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x4eb31e64 // orr v4.16b, v19.16b, v19.16b
+	WORD $0x3dc1f5a4 // ldr q4, [x13, #2000]
 	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
 	WORD $0x3dc1f9a2 // ldr q2, [x13, #2016]
 	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
@@ -7185,156 +10496,221 @@ loop3:
 	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
 	WORD $0x3dc205a4 // ldr q4, [x13, #2064]
 	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
-	WORD $0x4ea31c62 // orr v2.16b, v3.16b, v3.16b
-	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
-	WORD $0x3dc1d1a1 // ldr q1, [x13, #1856]
-	WORD $0x4e61d442 // fadd v2.2d, v2.2d, v1.2d
-	WORD $0x6e62fc63 // fdiv v3.2d, v3.2d, v2.2d
 	WORD $0x3dc209a2 // ldr q2, [x13, #2080]
-	WORD $0x4e63cc62 // fmla v2.2d, v3.2d, v3.2d
-	WORD $0x3dc20da4 // ldr q4, [x13, #2096]
-	WORD $0x3dc211a5 // ldr q5, [x13, #2112]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x4e7fd484 // fadd v4.2d, v4.2d, v31.2d
+	WORD $0x6e64fc63 // fdiv v3.2d, v3.2d, v4.2d
+	WORD $0x3dc20da1 // ldr q1, [x13, #2096]
+	WORD $0x4e63cc61 // fmla v1.2d, v3.2d, v3.2d
+	WORD $0x3dc211a2 // ldr q2, [x13, #2112]
+	WORD $0x4e61cf62 // fmla v2.2d, v27.2d, v1.2d
 	WORD $0x3dc215a4 // ldr q4, [x13, #2128]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc219a5 // ldr q5, [x13, #2144]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc219a2 // ldr q2, [x13, #2144]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
 	WORD $0x3dc21da4 // ldr q4, [x13, #2160]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc221a5 // ldr q5, [x13, #2176]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc221a2 // ldr q2, [x13, #2176]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
 	WORD $0x3dc225a4 // ldr q4, [x13, #2192]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x3dc229a5 // ldr q5, [x13, #2208]
-	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc229a2 // ldr q2, [x13, #2208]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
 	WORD $0x3dc22da4 // ldr q4, [x13, #2224]
-	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
-	WORD $0x4e62cc81 // fmla v1.2d, v4.2d, v2.2d
-	WORD $0x3dc06da2 // ldr q2, [x13, #432]
-	WORD $0x4ee2f400 // fmin v0.2d, v0.2d, v2.2d
-	WORD $0x4ee1cc60 // fmls v0.2d, v3.2d, v1.2d
+	WORD $0x4e61cc44 // fmla v4.2d, v2.2d, v1.2d
+	WORD $0x3dc1d1a2 // ldr q2, [x13, #1856]
+	WORD $0x4e61cc82 // fmla v2.2d, v4.2d, v1.2d
+	WORD $0x3dc06da1 // ldr q1, [x13, #432]
+	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
+	WORD $0x4ee2cc60 // fmls v0.2d, v3.2d, v2.2d
 	WORD $0xfd000040 // str d0, [x2, #0]
 	ADD $8, R2
 	ADD $8, R3
 	ADD $-1, R1
 	CMP $1, R1
-	BGE loop3
-done3:
+	BGE loop4
+done4:
 	RET
 
 // func neonLogSigmoidBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonLogSigmoidBackwardF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc18dbf // ldr q31, [x13, #1584]
-	WORD $0x3dc0c5be // ldr q30, [x13, #784]
-	WORD $0x3dc191bd // ldr q29, [x13, #1600]
-	WORD $0x3dc195bc // ldr q28, [x13, #1616]
-	WORD $0x3dc199bb // ldr q27, [x13, #1632]
-	WORD $0x3dc00dba // ldr q26, [x13, #48]
-	WORD $0x3dc19db9 // ldr q25, [x13, #1648]
-	WORD $0x3dc1a1b8 // ldr q24, [x13, #1664]
-	WORD $0x3dc1a5b7 // ldr q23, [x13, #1680]
+	WORD $0x3dc0c5bf // ldr q31, [x13, #784]
+	WORD $0x3dc18dbe // ldr q30, [x13, #1584]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
-	// 4 vectors at a time, interleaved.
-	CMP $16, R1
+	// Main loop: 7 vectors at a time, interleaved.
+	CMP $28, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e3e1c00 // eor v0.16b, v0.16b, v30.16b
+	WORD $0x6e3f1c00 // eor v0.16b, v0.16b, v31.16b
 	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x6e3e1c21 // eor v1.16b, v1.16b, v30.16b
+	WORD $0x6e3f1c21 // eor v1.16b, v1.16b, v31.16b
 	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x6e3e1c42 // eor v2.16b, v2.16b, v30.16b
+	WORD $0x6e3f1c42 // eor v2.16b, v2.16b, v31.16b
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x6e3e1c63 // eor v3.16b, v3.16b, v30.16b
-	WORD $0x4e3df400 // fmax v0.4s, v0.4s, v29.4s
-	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
-	WORD $0x4e3df442 // fmax v2.4s, v2.4s, v29.4s
-	WORD $0x4e3df463 // fmax v3.4s, v3.4s, v29.4s
-	WORD $0x4ebcf400 // fmin v0.4s, v0.4s, v28.4s
-	WORD $0x4ebcf421 // fmin v1.4s, v1.4s, v28.4s
-	WORD $0x4ebcf442 // fmin v2.4s, v2.4s, v28.4s
-	WORD $0x4ebcf463 // fmin v3.4s, v3.4s, v28.4s
-	WORD $0x4eba1f44 // orr v4.16b, v26.16b, v26.16b
-	WORD $0x4e3bcc04 // fmla v4.4s, v0.4s, v27.4s
+	WORD $0x6e3f1c63 // eor v3.16b, v3.16b, v31.16b
+	WORD $0x3dc01064 // ldr q4, [x3, #64]
+	WORD $0x6e3f1c84 // eor v4.16b, v4.16b, v31.16b
+	WORD $0x3dc01465 // ldr q5, [x3, #80]
+	WORD $0x6e3f1ca5 // eor v5.16b, v5.16b, v31.16b
+	WORD $0x3dc01866 // ldr q6, [x3, #96]
+	WORD $0x6e3f1cc6 // eor v6.16b, v6.16b, v31.16b
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
+	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
+	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
+	WORD $0x4e3ef484 // fmax v4.4s, v4.4s, v30.4s
+	WORD $0x4e3ef4a5 // fmax v5.4s, v5.4s, v30.4s
+	WORD $0x4e3ef4c6 // fmax v6.4s, v6.4s, v30.4s
+	WORD $0x3dc191a7 // ldr q7, [x13, #1600]
+	WORD $0x4ea7f400 // fmin v0.4s, v0.4s, v7.4s
+	WORD $0x4ea7f421 // fmin v1.4s, v1.4s, v7.4s
+	WORD $0x4ea7f442 // fmin v2.4s, v2.4s, v7.4s
+	WORD $0x4ea7f463 // fmin v3.4s, v3.4s, v7.4s
+	WORD $0x4ea7f484 // fmin v4.4s, v4.4s, v7.4s
+	WORD $0x4ea7f4a5 // fmin v5.4s, v5.4s, v7.4s
+	WORD $0x4ea7f4c6 // fmin v6.4s, v6.4s, v7.4s
+	WORD $0x3dc195a7 // ldr q7, [x13, #1616]
+	WORD $0x3dc00da8 // ldr q8, [x13, #48]
+	WORD $0x4e27cc08 // fmla v8.4s, v0.4s, v7.4s
+	WORD $0x3dc00da9 // ldr q9, [x13, #48]
+	WORD $0x4e27cc29 // fmla v9.4s, v1.4s, v7.4s
+	WORD $0x3dc00daa // ldr q10, [x13, #48]
+	WORD $0x4e27cc4a // fmla v10.4s, v2.4s, v7.4s
+	WORD $0x3dc00dab // ldr q11, [x13, #48]
+	WORD $0x4e27cc6b // fmla v11.4s, v3.4s, v7.4s
+	WORD $0x3dc00dac // ldr q12, [x13, #48]
+	WORD $0x4e27cc8c // fmla v12.4s, v4.4s, v7.4s
+	WORD $0x3dc00dad // ldr q13, [x13, #48]
+	WORD $0x4e27ccad // fmla v13.4s, v5.4s, v7.4s
+	WORD $0x3dc00dae // ldr q14, [x13, #48]
+	WORD $0x4e27ccce // fmla v14.4s, v6.4s, v7.4s
+	WORD $0x3dc00da7 // ldr q7, [x13, #48]
+	WORD $0x4ea7d50f // fsub v15.4s, v8.4s, v7.4s
+	WORD $0x4ea7d530 // fsub v16.4s, v9.4s, v7.4s
+	WORD $0x4ea7d551 // fsub v17.4s, v10.4s, v7.4s
+	WORD $0x4ea7d572 // fsub v18.4s, v11.4s, v7.4s
+	WORD $0x4ea7d593 // fsub v19.4s, v12.4s, v7.4s
+	WORD $0x4ea7d5b4 // fsub v20.4s, v13.4s, v7.4s
+	WORD $0x4ea7d5c7 // fsub v7.4s, v14.4s, v7.4s
+	WORD $0x3dc199b5 // ldr q21, [x13, #1632]
+	WORD $0x4e35cde0 // fmla v0.4s, v15.4s, v21.4s
+	WORD $0x4e35ce01 // fmla v1.4s, v16.4s, v21.4s
+	WORD $0x4e35ce22 // fmla v2.4s, v17.4s, v21.4s
+	WORD $0x4e35ce43 // fmla v3.4s, v18.4s, v21.4s
+	WORD $0x4e35ce64 // fmla v4.4s, v19.4s, v21.4s
+	WORD $0x4e35ce85 // fmla v5.4s, v20.4s, v21.4s
+	WORD $0x4e35cce6 // fmla v6.4s, v7.4s, v21.4s
+	WORD $0x6e20dc07 // fmul v7.4s, v0.4s, v0.4s
+	WORD $0x6e21dc2f // fmul v15.4s, v1.4s, v1.4s
+	WORD $0x6e22dc50 // fmul v16.4s, v2.4s, v2.4s
+	WORD $0x6e23dc71 // fmul v17.4s, v3.4s, v3.4s
+	WORD $0x6e24dc92 // fmul v18.4s, v4.4s, v4.4s
+	WORD $0x6e25dcb3 // fmul v19.4s, v5.4s, v5.4s
+	WORD $0x6e26dcd4 // fmul v20.4s, v6.4s, v6.4s
+	WORD $0x3dc19db5 // ldr q21, [x13, #1648]
+	WORD $0x3dc1a1b6 // ldr q22, [x13, #1664]
+	WORD $0x4e27ceb6 // fmla v22.4s, v21.4s, v7.4s
+	WORD $0x3dc1a1b7 // ldr q23, [x13, #1664]
+	WORD $0x4e2fceb7 // fmla v23.4s, v21.4s, v15.4s
+	WORD $0x3dc1a1b8 // ldr q24, [x13, #1664]
+	WORD $0x4e30ceb8 // fmla v24.4s, v21.4s, v16.4s
+	WORD $0x3dc1a1b9 // ldr q25, [x13, #1664]
+	WORD $0x4e31ceb9 // fmla v25.4s, v21.4s, v17.4s
+	WORD $0x3dc1a1ba // ldr q26, [x13, #1664]
+	WORD $0x4e32ceba // fmla v26.4s, v21.4s, v18.4s
+	WORD $0x3dc1a1bb // ldr q27, [x13, #1664]
+	WORD $0x4e33cebb // fmla v27.4s, v21.4s, v19.4s
+	WORD $0x3dc1a1bc // ldr q28, [x13, #1664]
+	WORD $0x4e34cebc // fmla v28.4s, v21.4s, v20.4s
+	WORD $0x3dc1a5b5 // ldr q21, [x13, #1680]
+	WORD $0x4e27ced5 // fmla v21.4s, v22.4s, v7.4s
+	WORD $0x3dc1a5a7 // ldr q7, [x13, #1680]
+	WORD $0x4e2fcee7 // fmla v7.4s, v23.4s, v15.4s
+	WORD $0x3dc1a5af // ldr q15, [x13, #1680]
+	WORD $0x4e30cf0f // fmla v15.4s, v24.4s, v16.4s
+	WORD $0x3dc1a5b0 // ldr q16, [x13, #1680]
+	WORD $0x4e31cf30 // fmla v16.4s, v25.4s, v17.4s
+	WORD $0x3dc1a5b1 // ldr q17, [x13, #1680]
+	WORD $0x4e32cf51 // fmla v17.4s, v26.4s, v18.4s
+	WORD $0x3dc1a5b2 // ldr q18, [x13, #1680]
+	WORD $0x4e33cf72 // fmla v18.4s, v27.4s, v19.4s
+	WORD $0x3dc1a5b3 // ldr q19, [x13, #1680]
+	WORD $0x4e34cf93 // fmla v19.4s, v28.4s, v20.4s
+	WORD $0x4e20d6b4 // fadd v20.4s, v21.4s, v0.4s
+	WORD $0x4e21d4f6 // fadd v22.4s, v7.4s, v1.4s
+	WORD $0x4e22d5f7 // fadd v23.4s, v15.4s, v2.4s
+	WORD $0x4e23d618 // fadd v24.4s, v16.4s, v3.4s
+	WORD $0x4e24d639 // fadd v25.4s, v17.4s, v4.4s
+	WORD $0x4e25d65a // fadd v26.4s, v18.4s, v5.4s
+	WORD $0x4e26d67b // fadd v27.4s, v19.4s, v6.4s
+	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
+	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
+	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
+	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
+	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
+	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
+	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
+	WORD $0x4ea0d6b5 // fsub v21.4s, v21.4s, v0.4s
+	WORD $0x4ea1d4e7 // fsub v7.4s, v7.4s, v1.4s
+	WORD $0x4ea2d5ef // fsub v15.4s, v15.4s, v2.4s
+	WORD $0x4ea3d610 // fsub v16.4s, v16.4s, v3.4s
+	WORD $0x4ea4d631 // fsub v17.4s, v17.4s, v4.4s
+	WORD $0x4ea5d652 // fsub v18.4s, v18.4s, v5.4s
+	WORD $0x4ea6d673 // fsub v19.4s, v19.4s, v6.4s
+	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
+	WORD $0x4e35cd00 // fmla v0.4s, v8.4s, v21.4s
+	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
+	WORD $0x4e27cd21 // fmla v1.4s, v9.4s, v7.4s
+	WORD $0x4eb71ee2 // orr v2.16b, v23.16b, v23.16b
+	WORD $0x4e2fcd42 // fmla v2.4s, v10.4s, v15.4s
+	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
+	WORD $0x4e30cd63 // fmla v3.4s, v11.4s, v16.4s
+	WORD $0x4eb91f24 // orr v4.16b, v25.16b, v25.16b
+	WORD $0x4e31cd84 // fmla v4.4s, v12.4s, v17.4s
 	WORD $0x4eba1f45 // orr v5.16b, v26.16b, v26.16b
-	WORD $0x4e3bcc25 // fmla v5.4s, v1.4s, v27.4s
-	WORD $0x4eba1f46 // orr v6.16b, v26.16b, v26.16b
-	WORD $0x4e3bcc46 // fmla v6.4s, v2.4s, v27.4s
-	WORD $0x4eba1f47 // orr v7.16b, v26.16b, v26.16b
-	WORD $0x4e3bcc67 // fmla v7.4s, v3.4s, v27.4s
-	WORD $0x4ebad488 // fsub v8.4s, v4.4s, v26.4s
-	WORD $0x4ebad4a9 // fsub v9.4s, v5.4s, v26.4s
-	WORD $0x4ebad4ca // fsub v10.4s, v6.4s, v26.4s
-	WORD $0x4ebad4eb // fsub v11.4s, v7.4s, v26.4s
-	WORD $0x4e39cd00 // fmla v0.4s, v8.4s, v25.4s
-	WORD $0x4e39cd21 // fmla v1.4s, v9.4s, v25.4s
-	WORD $0x4e39cd42 // fmla v2.4s, v10.4s, v25.4s
-	WORD $0x4e39cd63 // fmla v3.4s, v11.4s, v25.4s
-	WORD $0x6e20dc08 // fmul v8.4s, v0.4s, v0.4s
-	WORD $0x6e21dc29 // fmul v9.4s, v1.4s, v1.4s
-	WORD $0x6e22dc4a // fmul v10.4s, v2.4s, v2.4s
-	WORD $0x6e23dc6b // fmul v11.4s, v3.4s, v3.4s
-	WORD $0x4eb81f0c // orr v12.16b, v24.16b, v24.16b
-	WORD $0x4e28cfec // fmla v12.4s, v31.4s, v8.4s
-	WORD $0x4eb81f0d // orr v13.16b, v24.16b, v24.16b
-	WORD $0x4e29cfed // fmla v13.4s, v31.4s, v9.4s
-	WORD $0x4eb81f0e // orr v14.16b, v24.16b, v24.16b
-	WORD $0x4e2acfee // fmla v14.4s, v31.4s, v10.4s
-	WORD $0x4eb81f0f // orr v15.16b, v24.16b, v24.16b
-	WORD $0x4e2bcfef // fmla v15.4s, v31.4s, v11.4s
-	WORD $0x4eb71ef0 // orr v16.16b, v23.16b, v23.16b
-	WORD $0x4e28cd90 // fmla v16.4s, v12.4s, v8.4s
-	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
-	WORD $0x4e29cda8 // fmla v8.4s, v13.4s, v9.4s
-	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
-	WORD $0x4e2acdc9 // fmla v9.4s, v14.4s, v10.4s
-	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
-	WORD $0x4e2bcdea // fmla v10.4s, v15.4s, v11.4s
-	WORD $0x4e20d60b // fadd v11.4s, v16.4s, v0.4s
-	WORD $0x4e21d50c // fadd v12.4s, v8.4s, v1.4s
-	WORD $0x4e22d52d // fadd v13.4s, v9.4s, v2.4s
-	WORD $0x4e23d54e // fadd v14.4s, v10.4s, v3.4s
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
-	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x4ea0d610 // fsub v16.4s, v16.4s, v0.4s
-	WORD $0x4ea1d508 // fsub v8.4s, v8.4s, v1.4s
-	WORD $0x4ea2d529 // fsub v9.4s, v9.4s, v2.4s
-	WORD $0x4ea3d54a // fsub v10.4s, v10.4s, v3.4s
-	WORD $0x4eab1d60 // orr v0.16b, v11.16b, v11.16b
-	WORD $0x4e30cc80 // fmla v0.4s, v4.4s, v16.4s
-	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
-	WORD $0x4e28cca1 // fmla v1.4s, v5.4s, v8.4s
-	WORD $0x4ead1da2 // orr v2.16b, v13.16b, v13.16b
-	WORD $0x4e29ccc2 // fmla v2.4s, v6.4s, v9.4s
-	WORD $0x4eae1dc3 // orr v3.16b, v14.16b, v14.16b
-	WORD $0x4e2acce3 // fmla v3.4s, v7.4s, v10.4s
-	WORD $0x6e20fd6b // fdiv v11.4s, v11.4s, v0.4s
-	WORD $0x6e21fd8c // fdiv v12.4s, v12.4s, v1.4s
-	WORD $0x6e22fdad // fdiv v13.4s, v13.4s, v2.4s
-	WORD $0x6e23fdce // fdiv v14.4s, v14.4s, v3.4s
+	WORD $0x4e32cda5 // fmla v5.4s, v13.4s, v18.4s
+	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
+	WORD $0x4e33cdc6 // fmla v6.4s, v14.4s, v19.4s
+	WORD $0x6e20fe94 // fdiv v20.4s, v20.4s, v0.4s
+	WORD $0x6e21fed6 // fdiv v22.4s, v22.4s, v1.4s
+	WORD $0x6e22fef7 // fdiv v23.4s, v23.4s, v2.4s
+	WORD $0x6e23ff18 // fdiv v24.4s, v24.4s, v3.4s
+	WORD $0x6e24ff39 // fdiv v25.4s, v25.4s, v4.4s
+	WORD $0x6e25ff5a // fdiv v26.4s, v26.4s, v5.4s
+	WORD $0x6e26ff7b // fdiv v27.4s, v27.4s, v6.4s
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
+	WORD $0x6e20de94 // fmul v20.4s, v20.4s, v0.4s
 	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x6e20dd8c // fmul v12.4s, v12.4s, v0.4s
+	WORD $0x6e20ded6 // fmul v22.4s, v22.4s, v0.4s
 	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x6e20ddad // fmul v13.4s, v13.4s, v0.4s
+	WORD $0x6e20def7 // fmul v23.4s, v23.4s, v0.4s
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
-	WORD $0x6e20ddce // fmul v14.4s, v14.4s, v0.4s
-	WORD $0x3d80004b // str q11, [x2, #0]
-	WORD $0x3d80044c // str q12, [x2, #16]
-	WORD $0x3d80084d // str q13, [x2, #32]
-	WORD $0x3d800c4e // str q14, [x2, #48]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $64, R4
-	ADD $-16, R1
-	CMP $16, R1
+	WORD $0x6e20df18 // fmul v24.4s, v24.4s, v0.4s
+	WORD $0x3dc01080 // ldr q0, [x4, #64]
+	WORD $0x6e20df39 // fmul v25.4s, v25.4s, v0.4s
+	WORD $0x3dc01480 // ldr q0, [x4, #80]
+	WORD $0x6e20df5a // fmul v26.4s, v26.4s, v0.4s
+	WORD $0x3dc01880 // ldr q0, [x4, #96]
+	WORD $0x6e20df7b // fmul v27.4s, v27.4s, v0.4s
+	WORD $0x3d800054 // str q20, [x2, #0]
+	WORD $0x3d800456 // str q22, [x2, #16]
+	WORD $0x3d800857 // str q23, [x2, #32]
+	WORD $0x3d800c58 // str q24, [x2, #48]
+	WORD $0x3d801059 // str q25, [x2, #64]
+	WORD $0x3d80145a // str q26, [x2, #80]
+	WORD $0x3d80185b // str q27, [x2, #96]
+	ADD $112, R2
+	ADD $112, R3
+	ADD $112, R4
+	ADD $-28, R1
+	CMP $28, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -7342,27 +10718,32 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e3e1c00 // eor v0.16b, v0.16b, v30.16b
-	WORD $0x4e3df400 // fmax v0.4s, v0.4s, v29.4s
-	WORD $0x4ebcf400 // fmin v0.4s, v0.4s, v28.4s
-	WORD $0x4eba1f41 // orr v1.16b, v26.16b, v26.16b
-	WORD $0x4e3bcc01 // fmla v1.4s, v0.4s, v27.4s
-	WORD $0x4ebad422 // fsub v2.4s, v1.4s, v26.4s
-	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
-	WORD $0x6e20dc02 // fmul v2.4s, v0.4s, v0.4s
-	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
-	WORD $0x4e22cfe3 // fmla v3.4s, v31.4s, v2.4s
-	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
-	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
-	WORD $0x4e20d482 // fadd v2.4s, v4.4s, v0.4s
-	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
-	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
-	WORD $0x4e24cc20 // fmla v0.4s, v1.4s, v4.4s
-	WORD $0x6e20fc42 // fdiv v2.4s, v2.4s, v0.4s
+	WORD $0x6e3f1c00 // eor v0.16b, v0.16b, v31.16b
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x3dc191a1 // ldr q1, [x13, #1600]
+	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
+	WORD $0x3dc195a1 // ldr q1, [x13, #1616]
+	WORD $0x3dc00da2 // ldr q2, [x13, #48]
+	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	WORD $0x3dc199a3 // ldr q3, [x13, #1632]
+	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
+	WORD $0x6e20dc01 // fmul v1.4s, v0.4s, v0.4s
+	WORD $0x3dc19da3 // ldr q3, [x13, #1648]
+	WORD $0x3dc1a1a4 // ldr q4, [x13, #1664]
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc1a5a3 // ldr q3, [x13, #1680]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4e20d461 // fadd v1.4s, v3.4s, v0.4s
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	WORD $0x4ea11c20 // orr v0.16b, v1.16b, v1.16b
+	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
+	WORD $0x6e20fc21 // fdiv v1.4s, v1.4s, v0.4s
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
-	WORD $0x3d800042 // str q2, [x2, #0]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x3d800041 // str q1, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $16, R4
@@ -7376,28 +10757,33 @@ done2:
 loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e3e1c00 // eor v0.16b, v0.16b, v30.16b
-	WORD $0x4e3df400 // fmax v0.4s, v0.4s, v29.4s
-	WORD $0x4ebcf400 // fmin v0.4s, v0.4s, v28.4s
-	WORD $0x4eba1f41 // orr v1.16b, v26.16b, v26.16b
-	WORD $0x4e3bcc01 // fmla v1.4s, v0.4s, v27.4s
-	WORD $0x4ebad422 // fsub v2.4s, v1.4s, v26.4s
-	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
-	WORD $0x6e20dc02 // fmul v2.4s, v0.4s, v0.4s
-	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
-	WORD $0x4e22cfe3 // fmla v3.4s, v31.4s, v2.4s
-	WORD $0x4eb71ee4 // orr v4.16b, v23.16b, v23.16b
-	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
-	WORD $0x4e20d482 // fadd v2.4s, v4.4s, v0.4s
-	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
-	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
-	WORD $0x4e24cc20 // fmla v0.4s, v1.4s, v4.4s
-	WORD $0x6e20fc42 // fdiv v2.4s, v2.4s, v0.4s
+	WORD $0x6e3f1c00 // eor v0.16b, v0.16b, v31.16b
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x3dc191a1 // ldr q1, [x13, #1600]
+	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
+	WORD $0x3dc195a1 // ldr q1, [x13, #1616]
+	WORD $0x3dc00da2 // ldr q2, [x13, #48]
+	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
+	WORD $0x3dc00da1 // ldr q1, [x13, #48]
+	WORD $0x4ea1d441 // fsub v1.4s, v2.4s, v1.4s
+	WORD $0x3dc199a3 // ldr q3, [x13, #1632]
+	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
+	WORD $0x6e20dc01 // fmul v1.4s, v0.4s, v0.4s
+	WORD $0x3dc19da3 // ldr q3, [x13, #1648]
+	WORD $0x3dc1a1a4 // ldr q4, [x13, #1664]
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc1a5a3 // ldr q3, [x13, #1680]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4e20d461 // fadd v1.4s, v3.4s, v0.4s
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x4ea0d463 // fsub v3.4s, v3.4s, v0.4s
+	WORD $0x4ea11c20 // orr v0.16b, v1.16b, v1.16b
+	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
+	WORD $0x6e20fc21 // fdiv v1.4s, v1.4s, v0.4s
 	WORD $0xbd400080 // ldr s0, [x4, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
-	WORD $0xbd000042 // str s2, [x2, #0]
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0xbd000041 // str s1, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
 	ADD $4, R4
@@ -7410,148 +10796,230 @@ done3:
 // func neonLogSigmoidBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonLogSigmoidBackwardF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc1a9bf // ldr q31, [x13, #1696]
-	WORD $0x3dc0c9be // ldr q30, [x13, #800]
-	WORD $0x3dc1adbd // ldr q29, [x13, #1712]
-	WORD $0x3dc1b1bc // ldr q28, [x13, #1728]
-	WORD $0x3dc1b5bb // ldr q27, [x13, #1744]
-	WORD $0x3dc039ba // ldr q26, [x13, #224]
-	WORD $0x3dc1b9b9 // ldr q25, [x13, #1760]
-	WORD $0x3dc1bdb8 // ldr q24, [x13, #1776]
-	WORD $0x3dc1c1b7 // ldr q23, [x13, #1792]
-	WORD $0x3dc1c5b6 // ldr q22, [x13, #1808]
-	WORD $0x3dc1c9b5 // ldr q21, [x13, #1824]
-	WORD $0x3dc1cdb4 // ldr q20, [x13, #1840]
-	WORD $0x3dc1d1b3 // ldr q19, [x13, #1856]
+	WORD $0x3dc0c9bf // ldr q31, [x13, #800]
+	WORD $0x3dc1a9be // ldr q30, [x13, #1696]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
-	// 4 vectors at a time, interleaved.
-	CMP $8, R1
+	// Main loop: 7 vectors at a time, interleaved.
+	CMP $14, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e3e1c00 // eor v0.16b, v0.16b, v30.16b
+	WORD $0x6e3f1c00 // eor v0.16b, v0.16b, v31.16b
 	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x6e3e1c21 // eor v1.16b, v1.16b, v30.16b
+	WORD $0x6e3f1c21 // eor v1.16b, v1.16b, v31.16b
 	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x6e3e1c42 // eor v2.16b, v2.16b, v30.16b
+	WORD $0x6e3f1c42 // eor v2.16b, v2.16b, v31.16b
 	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x6e3e1c63 // eor v3.16b, v3.16b, v30.16b
-	WORD $0x4e7df400 // fmax v0.2d, v0.2d, v29.2d
-	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
-	WORD $0x4e7df442 // fmax v2.2d, v2.2d, v29.2d
-	WORD $0x4e7df463 // fmax v3.2d, v3.2d, v29.2d
-	WORD $0x4efcf400 // fmin v0.2d, v0.2d, v28.2d
-	WORD $0x4efcf421 // fmin v1.2d, v1.2d, v28.2d
-	WORD $0x4efcf442 // fmin v2.2d, v2.2d, v28.2d
-	WORD $0x4efcf463 // fmin v3.2d, v3.2d, v28.2d
-	WORD $0x4eba1f44 // orr v4.16b, v26.16b, v26.16b
-	WORD $0x4e7bcc04 // fmla v4.2d, v0.2d, v27.2d
-	WORD $0x4eba1f45 // orr v5.16b, v26.16b, v26.16b
-	WORD $0x4e7bcc25 // fmla v5.2d, v1.2d, v27.2d
-	WORD $0x4eba1f46 // orr v6.16b, v26.16b, v26.16b
-	WORD $0x4e7bcc46 // fmla v6.2d, v2.2d, v27.2d
-	WORD $0x4eba1f47 // orr v7.16b, v26.16b, v26.16b
-	WORD $0x4e7bcc67 // fmla v7.2d, v3.2d, v27.2d
-	WORD $0x4efad488 // fsub v8.2d, v4.2d, v26.2d
-	WORD $0x4efad4a9 // fsub v9.2d, v5.2d, v26.2d
-	WORD $0x4efad4ca // fsub v10.2d, v6.2d, v26.2d
-	WORD $0x4efad4eb // fsub v11.2d, v7.2d, v26.2d
-	WORD $0x4e78cd00 // fmla v0.2d, v8.2d, v24.2d
-	WORD $0x4e78cd21 // fmla v1.2d, v9.2d, v24.2d
-	WORD $0x4e78cd42 // fmla v2.2d, v10.2d, v24.2d
-	WORD $0x4e78cd63 // fmla v3.2d, v11.2d, v24.2d
-	WORD $0x4e79cd00 // fmla v0.2d, v8.2d, v25.2d
-	WORD $0x4e79cd21 // fmla v1.2d, v9.2d, v25.2d
-	WORD $0x4e79cd42 // fmla v2.2d, v10.2d, v25.2d
-	WORD $0x4e79cd63 // fmla v3.2d, v11.2d, v25.2d
-	WORD $0x6e60dc08 // fmul v8.2d, v0.2d, v0.2d
-	WORD $0x6e61dc29 // fmul v9.2d, v1.2d, v1.2d
-	WORD $0x6e62dc4a // fmul v10.2d, v2.2d, v2.2d
-	WORD $0x6e63dc6b // fmul v11.2d, v3.2d, v3.2d
-	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
-	WORD $0x4e68cfec // fmla v12.2d, v31.2d, v8.2d
-	WORD $0x4eb71eed // orr v13.16b, v23.16b, v23.16b
-	WORD $0x4e69cfed // fmla v13.2d, v31.2d, v9.2d
-	WORD $0x4eb71eee // orr v14.16b, v23.16b, v23.16b
-	WORD $0x4e6acfee // fmla v14.2d, v31.2d, v10.2d
-	WORD $0x4eb71eef // orr v15.16b, v23.16b, v23.16b
-	WORD $0x4e6bcfef // fmla v15.2d, v31.2d, v11.2d
-	WORD $0x4eb61ed0 // orr v16.16b, v22.16b, v22.16b
-	WORD $0x4e68cd90 // fmla v16.2d, v12.2d, v8.2d
-	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
-	WORD $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
-	WORD $0x4eb61ecd // orr v13.16b, v22.16b, v22.16b
-	WORD $0x4e6acdcd // fmla v13.2d, v14.2d, v10.2d
-	WORD $0x4eb61ece // orr v14.16b, v22.16b, v22.16b
-	WORD $0x4e6bcdee // fmla v14.2d, v15.2d, v11.2d
-	WORD $0x4eb51eaf // orr v15.16b, v21.16b, v21.16b
-	WORD $0x4e68ce0f // fmla v15.2d, v16.2d, v8.2d
-	WORD $0x4eb51eb0 // orr v16.16b, v21.16b, v21.16b
-	WORD $0x4e69cd90 // fmla v16.2d, v12.2d, v9.2d
-	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
-	WORD $0x4e6acdac // fmla v12.2d, v13.2d, v10.2d
-	WORD $0x4eb51ead // orr v13.16b, v21.16b, v21.16b
-	WORD $0x4e6bcdcd // fmla v13.2d, v14.2d, v11.2d
-	WORD $0x4eb41e8e // orr v14.16b, v20.16b, v20.16b
-	WORD $0x4e68cdee // fmla v14.2d, v15.2d, v8.2d
-	WORD $0x4eb41e8f // orr v15.16b, v20.16b, v20.16b
-	WORD $0x4e69ce0f // fmla v15.2d, v16.2d, v9.2d
-	WORD $0x4eb41e90 // orr v16.16b, v20.16b, v20.16b
-	WORD $0x4e6acd90 // fmla v16.2d, v12.2d, v10.2d
-	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
-	WORD $0x4e6bcdac // fmla v12.2d, v13.2d, v11.2d
-	WORD $0x4eb31e6d // orr v13.16b, v19.16b, v19.16b
-	WORD $0x4e68cdcd // fmla v13.2d, v14.2d, v8.2d
-	WORD $0x4eb31e68 // orr v8.16b, v19.16b, v19.16b
-	WORD $0x4e69cde8 // fmla v8.2d, v15.2d, v9.2d
-	WORD $0x4eb31e69 // orr v9.16b, v19.16b, v19.16b
-	WORD $0x4e6ace09 // fmla v9.2d, v16.2d, v10.2d
-	WORD $0x4eb31e6a // orr v10.16b, v19.16b, v19.16b
-	WORD $0x4e6bcd8a // fmla v10.2d, v12.2d, v11.2d
-	WORD $0x4e60d5ab // fadd v11.2d, v13.2d, v0.2d
-	WORD $0x4e61d50c // fadd v12.2d, v8.2d, v1.2d
-	WORD $0x4e62d52e // fadd v14.2d, v9.2d, v2.2d
-	WORD $0x4e63d54f // fadd v15.2d, v10.2d, v3.2d
-	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x4ee0d5ad // fsub v13.2d, v13.2d, v0.2d
-	WORD $0x4ee1d508 // fsub v8.2d, v8.2d, v1.2d
-	WORD $0x4ee2d529 // fsub v9.2d, v9.2d, v2.2d
-	WORD $0x4ee3d54a // fsub v10.2d, v10.2d, v3.2d
-	WORD $0x4eab1d60 // orr v0.16b, v11.16b, v11.16b
-	WORD $0x4e6dcc80 // fmla v0.2d, v4.2d, v13.2d
-	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
-	WORD $0x4e68cca1 // fmla v1.2d, v5.2d, v8.2d
-	WORD $0x4eae1dc2 // orr v2.16b, v14.16b, v14.16b
-	WORD $0x4e69ccc2 // fmla v2.2d, v6.2d, v9.2d
-	WORD $0x4eaf1de3 // orr v3.16b, v15.16b, v15.16b
-	WORD $0x4e6acce3 // fmla v3.2d, v7.2d, v10.2d
-	WORD $0x6e60fd6b // fdiv v11.2d, v11.2d, v0.2d
-	WORD $0x6e61fd8c // fdiv v12.2d, v12.2d, v1.2d
-	WORD $0x6e62fdce // fdiv v14.2d, v14.2d, v2.2d
-	WORD $0x6e63fdef // fdiv v15.2d, v15.2d, v3.2d
+	WORD $0x6e3f1c63 // eor v3.16b, v3.16b, v31.16b
+	WORD $0x3dc01064 // ldr q4, [x3, #64]
+	WORD $0x6e3f1c84 // eor v4.16b, v4.16b, v31.16b
+	WORD $0x3dc01465 // ldr q5, [x3, #80]
+	WORD $0x6e3f1ca5 // eor v5.16b, v5.16b, v31.16b
+	WORD $0x3dc01866 // ldr q6, [x3, #96]
+	WORD $0x6e3f1cc6 // eor v6.16b, v6.16b, v31.16b
+	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
+	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
+	WORD $0x4e7ef442 // fmax v2.2d, v2.2d, v30.2d
+	WORD $0x4e7ef463 // fmax v3.2d, v3.2d, v30.2d
+	WORD $0x4e7ef484 // fmax v4.2d, v4.2d, v30.2d
+	WORD $0x4e7ef4a5 // fmax v5.2d, v5.2d, v30.2d
+	WORD $0x4e7ef4c6 // fmax v6.2d, v6.2d, v30.2d
+	WORD $0x3dc1ada7 // ldr q7, [x13, #1712]
+	WORD $0x4ee7f400 // fmin v0.2d, v0.2d, v7.2d
+	WORD $0x4ee7f421 // fmin v1.2d, v1.2d, v7.2d
+	WORD $0x4ee7f442 // fmin v2.2d, v2.2d, v7.2d
+	WORD $0x4ee7f463 // fmin v3.2d, v3.2d, v7.2d
+	WORD $0x4ee7f484 // fmin v4.2d, v4.2d, v7.2d
+	WORD $0x4ee7f4a5 // fmin v5.2d, v5.2d, v7.2d
+	WORD $0x4ee7f4c6 // fmin v6.2d, v6.2d, v7.2d
+	WORD $0x3dc1b1a7 // ldr q7, [x13, #1728]
+	WORD $0x3dc039a8 // ldr q8, [x13, #224]
+	WORD $0x4e67cc08 // fmla v8.2d, v0.2d, v7.2d
+	WORD $0x3dc039a9 // ldr q9, [x13, #224]
+	WORD $0x4e67cc29 // fmla v9.2d, v1.2d, v7.2d
+	WORD $0x3dc039aa // ldr q10, [x13, #224]
+	WORD $0x4e67cc4a // fmla v10.2d, v2.2d, v7.2d
+	WORD $0x3dc039ab // ldr q11, [x13, #224]
+	WORD $0x4e67cc6b // fmla v11.2d, v3.2d, v7.2d
+	WORD $0x3dc039ac // ldr q12, [x13, #224]
+	WORD $0x4e67cc8c // fmla v12.2d, v4.2d, v7.2d
+	WORD $0x3dc039ad // ldr q13, [x13, #224]
+	WORD $0x4e67ccad // fmla v13.2d, v5.2d, v7.2d
+	WORD $0x3dc039ae // ldr q14, [x13, #224]
+	WORD $0x4e67ccce // fmla v14.2d, v6.2d, v7.2d
+	WORD $0x3dc039a7 // ldr q7, [x13, #224]
+	WORD $0x4ee7d50f // fsub v15.2d, v8.2d, v7.2d
+	WORD $0x4ee7d530 // fsub v16.2d, v9.2d, v7.2d
+	WORD $0x4ee7d551 // fsub v17.2d, v10.2d, v7.2d
+	WORD $0x4ee7d572 // fsub v18.2d, v11.2d, v7.2d
+	WORD $0x4ee7d593 // fsub v19.2d, v12.2d, v7.2d
+	WORD $0x4ee7d5b4 // fsub v20.2d, v13.2d, v7.2d
+	WORD $0x4ee7d5c7 // fsub v7.2d, v14.2d, v7.2d
+	WORD $0x3dc1b5b5 // ldr q21, [x13, #1744]
+	WORD $0x4e75cde0 // fmla v0.2d, v15.2d, v21.2d
+	WORD $0x4e75ce01 // fmla v1.2d, v16.2d, v21.2d
+	WORD $0x4e75ce22 // fmla v2.2d, v17.2d, v21.2d
+	WORD $0x4e75ce43 // fmla v3.2d, v18.2d, v21.2d
+	WORD $0x4e75ce64 // fmla v4.2d, v19.2d, v21.2d
+	WORD $0x4e75ce85 // fmla v5.2d, v20.2d, v21.2d
+	WORD $0x4e75cce6 // fmla v6.2d, v7.2d, v21.2d
+	WORD $0x3dc1b9b5 // ldr q21, [x13, #1760]
+	WORD $0x4e75cde0 // fmla v0.2d, v15.2d, v21.2d
+	WORD $0x4e75ce01 // fmla v1.2d, v16.2d, v21.2d
+	WORD $0x4e75ce22 // fmla v2.2d, v17.2d, v21.2d
+	WORD $0x4e75ce43 // fmla v3.2d, v18.2d, v21.2d
+	WORD $0x4e75ce64 // fmla v4.2d, v19.2d, v21.2d
+	WORD $0x4e75ce85 // fmla v5.2d, v20.2d, v21.2d
+	WORD $0x4e75cce6 // fmla v6.2d, v7.2d, v21.2d
+	WORD $0x6e60dc07 // fmul v7.2d, v0.2d, v0.2d
+	WORD $0x6e61dc2f // fmul v15.2d, v1.2d, v1.2d
+	WORD $0x6e62dc50 // fmul v16.2d, v2.2d, v2.2d
+	WORD $0x6e63dc71 // fmul v17.2d, v3.2d, v3.2d
+	WORD $0x6e64dc92 // fmul v18.2d, v4.2d, v4.2d
+	WORD $0x6e65dcb3 // fmul v19.2d, v5.2d, v5.2d
+	WORD $0x6e66dcd4 // fmul v20.2d, v6.2d, v6.2d
+	WORD $0x3dc1bdb5 // ldr q21, [x13, #1776]
+	WORD $0x3dc1c1b6 // ldr q22, [x13, #1792]
+	WORD $0x4e67ceb6 // fmla v22.2d, v21.2d, v7.2d
+	WORD $0x3dc1c1b7 // ldr q23, [x13, #1792]
+	WORD $0x4e6fceb7 // fmla v23.2d, v21.2d, v15.2d
+	WORD $0x3dc1c1b8 // ldr q24, [x13, #1792]
+	WORD $0x4e70ceb8 // fmla v24.2d, v21.2d, v16.2d
+	WORD $0x3dc1c1b9 // ldr q25, [x13, #1792]
+	WORD $0x4e71ceb9 // fmla v25.2d, v21.2d, v17.2d
+	WORD $0x3dc1c1ba // ldr q26, [x13, #1792]
+	WORD $0x4e72ceba // fmla v26.2d, v21.2d, v18.2d
+	WORD $0x3dc1c1bb // ldr q27, [x13, #1792]
+	WORD $0x4e73cebb // fmla v27.2d, v21.2d, v19.2d
+	WORD $0x3dc1c1bc // ldr q28, [x13, #1792]
+	WORD $0x4e74cebc // fmla v28.2d, v21.2d, v20.2d
+	WORD $0x3dc1c5b5 // ldr q21, [x13, #1808]
+	WORD $0x4e67ced5 // fmla v21.2d, v22.2d, v7.2d
+	WORD $0x3dc1c5b6 // ldr q22, [x13, #1808]
+	WORD $0x4e6fcef6 // fmla v22.2d, v23.2d, v15.2d
+	WORD $0x3dc1c5b7 // ldr q23, [x13, #1808]
+	WORD $0x4e70cf17 // fmla v23.2d, v24.2d, v16.2d
+	WORD $0x3dc1c5b8 // ldr q24, [x13, #1808]
+	WORD $0x4e71cf38 // fmla v24.2d, v25.2d, v17.2d
+	WORD $0x3dc1c5b9 // ldr q25, [x13, #1808]
+	WORD $0x4e72cf59 // fmla v25.2d, v26.2d, v18.2d
+	WORD $0x3dc1c5ba // ldr q26, [x13, #1808]
+	WORD $0x4e73cf7a // fmla v26.2d, v27.2d, v19.2d
+	WORD $0x3dc1c5bb // ldr q27, [x13, #1808]
+	WORD $0x4e74cf9b // fmla v27.2d, v28.2d, v20.2d
+	WORD $0x3dc1c9bc // ldr q28, [x13, #1824]
+	WORD $0x4e67cebc // fmla v28.2d, v21.2d, v7.2d
+	WORD $0x3dc1c9b5 // ldr q21, [x13, #1824]
+	WORD $0x4e6fced5 // fmla v21.2d, v22.2d, v15.2d
+	WORD $0x3dc1c9b6 // ldr q22, [x13, #1824]
+	WORD $0x4e70cef6 // fmla v22.2d, v23.2d, v16.2d
+	WORD $0x3dc1c9b7 // ldr q23, [x13, #1824]
+	WORD $0x4e71cf17 // fmla v23.2d, v24.2d, v17.2d
+	WORD $0x3dc1c9b8 // ldr q24, [x13, #1824]
+	WORD $0x4e72cf38 // fmla v24.2d, v25.2d, v18.2d
+	WORD $0x3dc1c9b9 // ldr q25, [x13, #1824]
+	WORD $0x4e73cf59 // fmla v25.2d, v26.2d, v19.2d
+	WORD $0x3dc1c9ba // ldr q26, [x13, #1824]
+	WORD $0x4e74cf7a // fmla v26.2d, v27.2d, v20.2d
+	WORD $0x3dc1cdbb // ldr q27, [x13, #1840]
+	WORD $0x4e67cf9b // fmla v27.2d, v28.2d, v7.2d
+	WORD $0x3dc1cdbc // ldr q28, [x13, #1840]
+	WORD $0x4e6fcebc // fmla v28.2d, v21.2d, v15.2d
+	WORD $0x3dc1cdb5 // ldr q21, [x13, #1840]
+	WORD $0x4e70ced5 // fmla v21.2d, v22.2d, v16.2d
+	WORD $0x3dc1cdb6 // ldr q22, [x13, #1840]
+	WORD $0x4e71cef6 // fmla v22.2d, v23.2d, v17.2d
+	WORD $0x3dc1cdb7 // ldr q23, [x13, #1840]
+	WORD $0x4e72cf17 // fmla v23.2d, v24.2d, v18.2d
+	WORD $0x3dc1cdb8 // ldr q24, [x13, #1840]
+	WORD $0x4e73cf38 // fmla v24.2d, v25.2d, v19.2d
+	WORD $0x3dc1cdb9 // ldr q25, [x13, #1840]
+	WORD $0x4e74cf59 // fmla v25.2d, v26.2d, v20.2d
+	WORD $0x3dc1d1ba // ldr q26, [x13, #1856]
+	WORD $0x4e67cf7a // fmla v26.2d, v27.2d, v7.2d
+	WORD $0x3dc1d1a7 // ldr q7, [x13, #1856]
+	WORD $0x4e6fcf87 // fmla v7.2d, v28.2d, v15.2d
+	WORD $0x3dc1d1af // ldr q15, [x13, #1856]
+	WORD $0x4e70ceaf // fmla v15.2d, v21.2d, v16.2d
+	WORD $0x3dc1d1b0 // ldr q16, [x13, #1856]
+	WORD $0x4e71ced0 // fmla v16.2d, v22.2d, v17.2d
+	WORD $0x3dc1d1b1 // ldr q17, [x13, #1856]
+	WORD $0x4e72cef1 // fmla v17.2d, v23.2d, v18.2d
+	WORD $0x3dc1d1b2 // ldr q18, [x13, #1856]
+	WORD $0x4e73cf12 // fmla v18.2d, v24.2d, v19.2d
+	WORD $0x3dc1d1b3 // ldr q19, [x13, #1856]
+	WORD $0x4e74cf33 // fmla v19.2d, v25.2d, v20.2d
+	WORD $0x4e60d754 // fadd v20.2d, v26.2d, v0.2d
+	WORD $0x4e61d4f5 // fadd v21.2d, v7.2d, v1.2d
+	WORD $0x4e62d5f6 // fadd v22.2d, v15.2d, v2.2d
+	WORD $0x4e63d617 // fadd v23.2d, v16.2d, v3.2d
+	WORD $0x4e64d638 // fadd v24.2d, v17.2d, v4.2d
+	WORD $0x4e65d659 // fadd v25.2d, v18.2d, v5.2d
+	WORD $0x4e66d67b // fadd v27.2d, v19.2d, v6.2d
+	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
+	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
+	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
+	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
+	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
+	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
+	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
+	WORD $0x4ee0d75a // fsub v26.2d, v26.2d, v0.2d
+	WORD $0x4ee1d4e7 // fsub v7.2d, v7.2d, v1.2d
+	WORD $0x4ee2d5ef // fsub v15.2d, v15.2d, v2.2d
+	WORD $0x4ee3d610 // fsub v16.2d, v16.2d, v3.2d
+	WORD $0x4ee4d631 // fsub v17.2d, v17.2d, v4.2d
+	WORD $0x4ee5d652 // fsub v18.2d, v18.2d, v5.2d
+	WORD $0x4ee6d673 // fsub v19.2d, v19.2d, v6.2d
+	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
+	WORD $0x4e7acd00 // fmla v0.2d, v8.2d, v26.2d
+	WORD $0x4eb51ea1 // orr v1.16b, v21.16b, v21.16b
+	WORD $0x4e67cd21 // fmla v1.2d, v9.2d, v7.2d
+	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x4e6fcd42 // fmla v2.2d, v10.2d, v15.2d
+	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4e70cd63 // fmla v3.2d, v11.2d, v16.2d
+	WORD $0x4eb81f04 // orr v4.16b, v24.16b, v24.16b
+	WORD $0x4e71cd84 // fmla v4.2d, v12.2d, v17.2d
+	WORD $0x4eb91f25 // orr v5.16b, v25.16b, v25.16b
+	WORD $0x4e72cda5 // fmla v5.2d, v13.2d, v18.2d
+	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
+	WORD $0x4e73cdc6 // fmla v6.2d, v14.2d, v19.2d
+	WORD $0x6e60fe94 // fdiv v20.2d, v20.2d, v0.2d
+	WORD $0x6e61feb5 // fdiv v21.2d, v21.2d, v1.2d
+	WORD $0x6e62fed6 // fdiv v22.2d, v22.2d, v2.2d
+	WORD $0x6e63fef7 // fdiv v23.2d, v23.2d, v3.2d
+	WORD $0x6e64ff18 // fdiv v24.2d, v24.2d, v4.2d
+	WORD $0x6e65ff39 // fdiv v25.2d, v25.2d, v5.2d
+	WORD $0x6e66ff7b // fdiv v27.2d, v27.2d, v6.2d
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e60dd6b // fmul v11.2d, v11.2d, v0.2d
+	WORD $0x6e60de94 // fmul v20.2d, v20.2d, v0.2d
 	WORD $0x3dc00480 // ldr q0, [x4, #16]
-	WORD $0x6e60dd8c // fmul v12.2d, v12.2d, v0.2d
+	WORD $0x6e60deb5 // fmul v21.2d, v21.2d, v0.2d
 	WORD $0x3dc00880 // ldr q0, [x4, #32]
-	WORD $0x6e60ddce // fmul v14.2d, v14.2d, v0.2d
+	WORD $0x6e60ded6 // fmul v22.2d, v22.2d, v0.2d
 	WORD $0x3dc00c80 // ldr q0, [x4, #48]
-	WORD $0x6e60ddef // fmul v15.2d, v15.2d, v0.2d
-	WORD $0x3d80004b // str q11, [x2, #0]
-	WORD $0x3d80044c // str q12, [x2, #16]
-	WORD $0x3d80084e // str q14, [x2, #32]
-	WORD $0x3d800c4f // str q15, [x2, #48]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $64, R4
-	ADD $-8, R1
-	CMP $8, R1
+	WORD $0x6e60def7 // fmul v23.2d, v23.2d, v0.2d
+	WORD $0x3dc01080 // ldr q0, [x4, #64]
+	WORD $0x6e60df18 // fmul v24.2d, v24.2d, v0.2d
+	WORD $0x3dc01480 // ldr q0, [x4, #80]
+	WORD $0x6e60df39 // fmul v25.2d, v25.2d, v0.2d
+	WORD $0x3dc01880 // ldr q0, [x4, #96]
+	WORD $0x6e60df7b // fmul v27.2d, v27.2d, v0.2d
+	WORD $0x3d800054 // str q20, [x2, #0]
+	WORD $0x3d800455 // str q21, [x2, #16]
+	WORD $0x3d800856 // str q22, [x2, #32]
+	WORD $0x3d800c57 // str q23, [x2, #48]
+	WORD $0x3d801058 // str q24, [x2, #64]
+	WORD $0x3d801459 // str q25, [x2, #80]
+	WORD $0x3d80185b // str q27, [x2, #96]
+	ADD $112, R2
+	ADD $112, R3
+	ADD $112, R4
+	ADD $-14, R1
+	CMP $14, R1
 	BGE loop1
 done1:
 	// One vector at a time.
@@ -7559,34 +11027,40 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e3e1c00 // eor v0.16b, v0.16b, v30.16b
-	WORD $0x4e7df400 // fmax v0.2d, v0.2d, v29.2d
-	WORD $0x4efcf400 // fmin v0.2d, v0.2d, v28.2d
-	WORD $0x4eba1f41 // orr v1.16b, v26.16b, v26.16b
-	WORD $0x4e7bcc01 // fmla v1.2d, v0.2d, v27.2d
-	WORD $0x4efad422 // fsub v2.2d, v1.2d, v26.2d
-	WORD $0x4e78cc40 // fmla v0.2d, v2.2d, v24.2d
-	WORD $0x4e79cc40 // fmla v0.2d, v2.2d, v25.2d
-	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
-	WORD $0x4e62cfe3 // fmla v3.2d, v31.2d, v2.2d
-	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x4eb41e84 // orr v4.16b, v20.16b, v20.16b
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x4e60d462 // fadd v2.2d, v3.2d, v0.2d
-	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
-	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
+	WORD $0x6e3f1c00 // eor v0.16b, v0.16b, v31.16b
+	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
+	WORD $0x3dc1ada1 // ldr q1, [x13, #1712]
+	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
+	WORD $0x3dc1b1a1 // ldr q1, [x13, #1728]
+	WORD $0x3dc039a2 // ldr q2, [x13, #224]
+	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
+	WORD $0x3dc039a1 // ldr q1, [x13, #224]
+	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	WORD $0x3dc1b5a3 // ldr q3, [x13, #1744]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x6e60fc42 // fdiv v2.2d, v2.2d, v0.2d
+	WORD $0x3dc1b9a3 // ldr q3, [x13, #1760]
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
+	WORD $0x3dc1bda3 // ldr q3, [x13, #1776]
+	WORD $0x3dc1c1a4 // ldr q4, [x13, #1792]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1c5a3 // ldr q3, [x13, #1808]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc1c9a4 // ldr q4, [x13, #1824]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1cda3 // ldr q3, [x13, #1840]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc1d1a4 // ldr q4, [x13, #1856]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x4e60d481 // fadd v1.2d, v4.2d, v0.2d
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4ea11c20 // orr v0.16b, v1.16b, v1.16b
+	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
+	WORD $0x6e60fc21 // fdiv v1.2d, v1.2d, v0.2d
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
-	WORD $0x3d800042 // str q2, [x2, #0]
+	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	WORD $0x3d800041 // str q1, [x2, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $16, R4
@@ -7600,35 +11074,41 @@ done2:
 loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x6e3e1c00 // eor v0.16b, v0.16b, v30.16b
-	WORD $0x4e7df400 // fmax v0.2d, v0.2d, v29.2d
-	WORD $0x4efcf400 // fmin v0.2d, v0.2d, v28.2d
-	WORD $0x4eba1f41 // orr v1.16b, v26.16b, v26.16b
-	WORD $0x4e7bcc01 // fmla v1.2d, v0.2d, v27.2d
-	WORD $0x4efad422 // fsub v2.2d, v1.2d, v26.2d
-	WORD $0x4e78cc40 // fmla v0.2d, v2.2d, v24.2d
-	WORD $0x4e79cc40 // fmla v0.2d, v2.2d, v25.2d
-	WORD $0x6e60dc02 // fmul v2.2d, v0.2d, v0.2d
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
-	WORD $0x4e62cfe3 // fmla v3.2d, v31.2d, v2.2d
-	WORD $0x4eb61ec4 // orr v4.16b, v22.16b, v22.16b
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x4eb41e84 // orr v4.16b, v20.16b, v20.16b
-	WORD $0x4e62cc64 // fmla v4.2d, v3.2d, v2.2d
-	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
-	WORD $0x4e62cc83 // fmla v3.2d, v4.2d, v2.2d
-	WORD $0x4e60d462 // fadd v2.2d, v3.2d, v0.2d
-	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
-	WORD $0x4ea21c40 // orr v0.16b, v2.16b, v2.16b
+	WORD $0x6e3f1c00 // eor v0.16b, v0.16b, v31.16b
+	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
+	WORD $0x3dc1ada1 // ldr q1, [x13, #1712]
+	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
+	WORD $0x3dc1b1a1 // ldr q1, [x13, #1728]
+	WORD $0x3dc039a2 // ldr q2, [x13, #224]
+	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
+	WORD $0x3dc039a1 // ldr q1, [x13, #224]
+	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
+	WORD $0x3dc1b5a3 // ldr q3, [x13, #1744]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x6e60fc42 // fdiv v2.2d, v2.2d, v0.2d
+	WORD $0x3dc1b9a3 // ldr q3, [x13, #1760]
+	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x6e60dc01 // fmul v1.2d, v0.2d, v0.2d
+	WORD $0x3dc1bda3 // ldr q3, [x13, #1776]
+	WORD $0x3dc1c1a4 // ldr q4, [x13, #1792]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1c5a3 // ldr q3, [x13, #1808]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc1c9a4 // ldr q4, [x13, #1824]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc1cda3 // ldr q3, [x13, #1840]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc1d1a4 // ldr q4, [x13, #1856]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x4e60d481 // fadd v1.2d, v4.2d, v0.2d
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
+	WORD $0x4ea11c20 // orr v0.16b, v1.16b, v1.16b
+	WORD $0x4e64cc40 // fmla v0.2d, v2.2d, v4.2d
+	WORD $0x6e60fc21 // fdiv v1.2d, v1.2d, v0.2d
 	WORD $0xfd400080 // ldr d0, [x4, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
-	WORD $0xfd000042 // str d2, [x2, #0]
+	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	WORD $0xfd000041 // str d1, [x2, #0]
 	ADD $8, R2
 	ADD $8, R3
 	ADD $8, R4
@@ -7715,22 +11195,22 @@ DATA pool<>+416(SB)/8, $(1e+00)
 DATA pool<>+424(SB)/8, $(1e+00)
 DATA pool<>+432(SB)/8, $(0e+00)
 DATA pool<>+440(SB)/8, $(0e+00)
-DATA pool<>+448(SB)/4, $(1.38191343e-03)
-DATA pool<>+452(SB)/4, $(1.38191343e-03)
-DATA pool<>+456(SB)/4, $(1.38191343e-03)
-DATA pool<>+460(SB)/4, $(1.38191343e-03)
-DATA pool<>+464(SB)/4, $(-1.76059387e+02)
-DATA pool<>+468(SB)/4, $(-1.76059387e+02)
-DATA pool<>+472(SB)/4, $(-1.76059387e+02)
-DATA pool<>+476(SB)/4, $(-1.76059387e+02)
-DATA pool<>+480(SB)/4, $(1.25831660e+07)
-DATA pool<>+484(SB)/4, $(1.25831660e+07)
-DATA pool<>+488(SB)/4, $(1.25831660e+07)
-DATA pool<>+492(SB)/4, $(1.25831660e+07)
-DATA pool<>+496(SB)/4, $(1.90465421e-09)
-DATA pool<>+500(SB)/4, $(1.90465421e-09)
-DATA pool<>+504(SB)/4, $(1.90465421e-09)
-DATA pool<>+508(SB)/4, $(1.90465421e-09)
+DATA pool<>+448(SB)/4, $(-1.76059387e+02)
+DATA pool<>+452(SB)/4, $(-1.76059387e+02)
+DATA pool<>+456(SB)/4, $(-1.76059387e+02)
+DATA pool<>+460(SB)/4, $(-1.76059387e+02)
+DATA pool<>+464(SB)/4, $(1.25831660e+07)
+DATA pool<>+468(SB)/4, $(1.25831660e+07)
+DATA pool<>+472(SB)/4, $(1.25831660e+07)
+DATA pool<>+476(SB)/4, $(1.25831660e+07)
+DATA pool<>+480(SB)/4, $(1.90465421e-09)
+DATA pool<>+484(SB)/4, $(1.90465421e-09)
+DATA pool<>+488(SB)/4, $(1.90465421e-09)
+DATA pool<>+492(SB)/4, $(1.90465421e-09)
+DATA pool<>+496(SB)/4, $(1.38191343e-03)
+DATA pool<>+500(SB)/4, $(1.38191343e-03)
+DATA pool<>+504(SB)/4, $(1.38191343e-03)
+DATA pool<>+508(SB)/4, $(1.38191343e-03)
 DATA pool<>+512(SB)/4, $(8.36872216e-03)
 DATA pool<>+516(SB)/4, $(8.36872216e-03)
 DATA pool<>+520(SB)/4, $(8.36872216e-03)
@@ -7747,14 +11227,14 @@ DATA pool<>+560(SB)/4, $(4.99999940e-01)
 DATA pool<>+564(SB)/4, $(4.99999940e-01)
 DATA pool<>+568(SB)/4, $(4.99999940e-01)
 DATA pool<>+572(SB)/4, $(4.99999940e-01)
-DATA pool<>+576(SB)/8, $(2.5003536593502875e-08)
-DATA pool<>+584(SB)/8, $(2.5003536593502875e-08)
-DATA pool<>+592(SB)/8, $(-1.4181791314256482e+03)
-DATA pool<>+600(SB)/8, $(-1.4181791314256482e+03)
-DATA pool<>+608(SB)/8, $(6.75539944105779e+15)
-DATA pool<>+616(SB)/8, $(6.75539944105779e+15)
-DATA pool<>+624(SB)/8, $(-2.3190468138462996e-17)
-DATA pool<>+632(SB)/8, $(-2.3190468138462996e-17)
+DATA pool<>+576(SB)/8, $(-1.4181791314256482e+03)
+DATA pool<>+584(SB)/8, $(-1.4181791314256482e+03)
+DATA pool<>+592(SB)/8, $(6.75539944105779e+15)
+DATA pool<>+600(SB)/8, $(6.75539944105779e+15)
+DATA pool<>+608(SB)/8, $(-2.3190468138462996e-17)
+DATA pool<>+616(SB)/8, $(-2.3190468138462996e-17)
+DATA pool<>+624(SB)/8, $(2.5003536593502875e-08)
+DATA pool<>+632(SB)/8, $(2.5003536593502875e-08)
 DATA pool<>+640(SB)/8, $(2.763049112578726e-07)
 DATA pool<>+648(SB)/8, $(2.763049112578726e-07)
 DATA pool<>+656(SB)/8, $(2.7557573729337156e-06)
@@ -7907,26 +11387,26 @@ DATA pool<>+1552(SB)/8, $(3.3333333332898035e-01)
 DATA pool<>+1560(SB)/8, $(3.3333333332898035e-01)
 DATA pool<>+1568(SB)/8, $(-4.9999999999997413e-01)
 DATA pool<>+1576(SB)/8, $(-4.9999999999997413e-01)
-DATA pool<>+1584(SB)/4, $(-2.76671164e-03)
-DATA pool<>+1588(SB)/4, $(-2.76671164e-03)
-DATA pool<>+1592(SB)/4, $(-2.76671164e-03)
-DATA pool<>+1596(SB)/4, $(-2.76671164e-03)
-DATA pool<>+1600(SB)/4, $(-8.87228394e+01)
-DATA pool<>+1604(SB)/4, $(-8.87228394e+01)
-DATA pool<>+1608(SB)/4, $(-8.87228394e+01)
-DATA pool<>+1612(SB)/4, $(-8.87228394e+01)
-DATA pool<>+1616(SB)/4, $(1.80218258e+01)
-DATA pool<>+1620(SB)/4, $(1.80218258e+01)
-DATA pool<>+1624(SB)/4, $(1.80218258e+01)
-DATA pool<>+1628(SB)/4, $(1.80218258e+01)
-DATA pool<>+1632(SB)/4, $(-1.44269502e+00)
-DATA pool<>+1636(SB)/4, $(-1.44269502e+00)
-DATA pool<>+1640(SB)/4, $(-1.44269502e+00)
-DATA pool<>+1644(SB)/4, $(-1.44269502e+00)
-DATA pool<>+1648(SB)/4, $(6.93147182e-01)
-DATA pool<>+1652(SB)/4, $(6.93147182e-01)
-DATA pool<>+1656(SB)/4, $(6.93147182e-01)
-DATA pool<>+1660(SB)/4, $(6.93147182e-01)
+DATA pool<>+1584(SB)/4, $(-8.87228394e+01)
+DATA pool<>+1588(SB)/4, $(-8.87228394e+01)
+DATA pool<>+1592(SB)/4, $(-8.87228394e+01)
+DATA pool<>+1596(SB)/4, $(-8.87228394e+01)
+DATA pool<>+1600(SB)/4, $(1.80218258e+01)
+DATA pool<>+1604(SB)/4, $(1.80218258e+01)
+DATA pool<>+1608(SB)/4, $(1.80218258e+01)
+DATA pool<>+1612(SB)/4, $(1.80218258e+01)
+DATA pool<>+1616(SB)/4, $(-1.44269502e+00)
+DATA pool<>+1620(SB)/4, $(-1.44269502e+00)
+DATA pool<>+1624(SB)/4, $(-1.44269502e+00)
+DATA pool<>+1628(SB)/4, $(-1.44269502e+00)
+DATA pool<>+1632(SB)/4, $(6.93147182e-01)
+DATA pool<>+1636(SB)/4, $(6.93147182e-01)
+DATA pool<>+1640(SB)/4, $(6.93147182e-01)
+DATA pool<>+1644(SB)/4, $(6.93147182e-01)
+DATA pool<>+1648(SB)/4, $(-2.76671164e-03)
+DATA pool<>+1652(SB)/4, $(-2.76671164e-03)
+DATA pool<>+1656(SB)/4, $(-2.76671164e-03)
+DATA pool<>+1660(SB)/4, $(-2.76671164e-03)
 DATA pool<>+1664(SB)/4, $(1.66666254e-01)
 DATA pool<>+1668(SB)/4, $(1.66666254e-01)
 DATA pool<>+1672(SB)/4, $(1.66666254e-01)
@@ -7935,18 +11415,18 @@ DATA pool<>+1680(SB)/4, $(2.00000000e+00)
 DATA pool<>+1684(SB)/4, $(2.00000000e+00)
 DATA pool<>+1688(SB)/4, $(2.00000000e+00)
 DATA pool<>+1692(SB)/4, $(2.00000000e+00)
-DATA pool<>+1696(SB)/8, $(4.1380373370380125e-08)
-DATA pool<>+1704(SB)/8, $(4.1380373370380125e-08)
-DATA pool<>+1712(SB)/8, $(-7.09782712893384e+02)
-DATA pool<>+1720(SB)/8, $(-7.09782712893384e+02)
-DATA pool<>+1728(SB)/8, $(3.8123094930796995e+01)
-DATA pool<>+1736(SB)/8, $(3.8123094930796995e+01)
-DATA pool<>+1744(SB)/8, $(-1.4426950408889634e+00)
-DATA pool<>+1752(SB)/8, $(-1.4426950408889634e+00)
+DATA pool<>+1696(SB)/8, $(-7.09782712893384e+02)
+DATA pool<>+1704(SB)/8, $(-7.09782712893384e+02)
+DATA pool<>+1712(SB)/8, $(3.8123094930796995e+01)
+DATA pool<>+1720(SB)/8, $(3.8123094930796995e+01)
+DATA pool<>+1728(SB)/8, $(-1.4426950408889634e+00)
+DATA pool<>+1736(SB)/8, $(-1.4426950408889634e+00)
+DATA pool<>+1744(SB)/8, $(6.931471805599453e-01)
+DATA pool<>+1752(SB)/8, $(6.931471805599453e-01)
 DATA pool<>+1760(SB)/8, $(2.3190468138462996e-17)
 DATA pool<>+1768(SB)/8, $(2.3190468138462996e-17)
-DATA pool<>+1776(SB)/8, $(6.931471805599453e-01)
-DATA pool<>+1784(SB)/8, $(6.931471805599453e-01)
+DATA pool<>+1776(SB)/8, $(4.1380373370380125e-08)
+DATA pool<>+1784(SB)/8, $(4.1380373370380125e-08)
 DATA pool<>+1792(SB)/8, $(-1.6533899790475657e-06)
 DATA pool<>+1800(SB)/8, $(-1.6533899790475657e-06)
 DATA pool<>+1808(SB)/8, $(6.613756319538788e-05)
@@ -7963,32 +11443,32 @@ DATA pool<>+1880(SB)/4, $(-8.80296936e+01)
 DATA pool<>+1884(SB)/4, $(-8.80296936e+01)
 DATA pool<>+1888(SB)/8, $(-7.090895657128241e+02)
 DATA pool<>+1896(SB)/8, $(-7.090895657128241e+02)
-DATA pool<>+1904(SB)/8, $(-5.000707318700575e-08)
-DATA pool<>+1912(SB)/8, $(-5.000707318700575e-08)
-DATA pool<>+1920(SB)/8, $(5.526098225157452e-07)
-DATA pool<>+1928(SB)/8, $(5.526098225157452e-07)
-DATA pool<>+1936(SB)/8, $(-5.511514745867431e-06)
-DATA pool<>+1944(SB)/8, $(-5.511514745867431e-06)
-DATA pool<>+1952(SB)/8, $(4.960298487554498e-05)
-DATA pool<>+1960(SB)/8, $(4.960298487554498e-05)
-DATA pool<>+1968(SB)/8, $(-3.9682539048360965e-04)
-DATA pool<>+1976(SB)/8, $(-3.9682539048360965e-04)
-DATA pool<>+1984(SB)/8, $(2.7777777888558603e-03)
-DATA pool<>+1992(SB)/8, $(2.7777777888558603e-03)
-DATA pool<>+2000(SB)/8, $(-1.666666666696691e-02)
-DATA pool<>+2008(SB)/8, $(-1.666666666696691e-02)
-DATA pool<>+2016(SB)/8, $(8.333333333305472e-02)
-DATA pool<>+2024(SB)/8, $(8.333333333305472e-02)
-DATA pool<>+2032(SB)/8, $(-3.3333333333332876e-01)
-DATA pool<>+2040(SB)/8, $(-3.3333333333332876e-01)
-DATA pool<>+2048(SB)/8, $(1.0000000000000022e+00)
-DATA pool<>+2056(SB)/8, $(1.0000000000000022e+00)
-DATA pool<>+2064(SB)/8, $(-2e+00)
-DATA pool<>+2072(SB)/8, $(-2e+00)
-DATA pool<>+2080(SB)/8, $(5.966672584960166e-154)
-DATA pool<>+2088(SB)/8, $(5.966672584960166e-154)
-DATA pool<>+2096(SB)/8, $(1.7739227437383648e-01)
-DATA pool<>+2104(SB)/8, $(1.7739227437383648e-01)
+DATA pool<>+1904(SB)/8, $(1.7739227437383648e-01)
+DATA pool<>+1912(SB)/8, $(1.7739227437383648e-01)
+DATA pool<>+1920(SB)/8, $(-5.000707318700575e-08)
+DATA pool<>+1928(SB)/8, $(-5.000707318700575e-08)
+DATA pool<>+1936(SB)/8, $(5.526098225157452e-07)
+DATA pool<>+1944(SB)/8, $(5.526098225157452e-07)
+DATA pool<>+1952(SB)/8, $(-5.511514745867431e-06)
+DATA pool<>+1960(SB)/8, $(-5.511514745867431e-06)
+DATA pool<>+1968(SB)/8, $(4.960298487554498e-05)
+DATA pool<>+1976(SB)/8, $(4.960298487554498e-05)
+DATA pool<>+1984(SB)/8, $(-3.9682539048360965e-04)
+DATA pool<>+1992(SB)/8, $(-3.9682539048360965e-04)
+DATA pool<>+2000(SB)/8, $(2.7777777888558603e-03)
+DATA pool<>+2008(SB)/8, $(2.7777777888558603e-03)
+DATA pool<>+2016(SB)/8, $(-1.666666666696691e-02)
+DATA pool<>+2024(SB)/8, $(-1.666666666696691e-02)
+DATA pool<>+2032(SB)/8, $(8.333333333305472e-02)
+DATA pool<>+2040(SB)/8, $(8.333333333305472e-02)
+DATA pool<>+2048(SB)/8, $(-3.3333333333332876e-01)
+DATA pool<>+2056(SB)/8, $(-3.3333333333332876e-01)
+DATA pool<>+2064(SB)/8, $(1.0000000000000022e+00)
+DATA pool<>+2072(SB)/8, $(1.0000000000000022e+00)
+DATA pool<>+2080(SB)/8, $(-2e+00)
+DATA pool<>+2088(SB)/8, $(-2e+00)
+DATA pool<>+2096(SB)/8, $(5.966672584960166e-154)
+DATA pool<>+2104(SB)/8, $(5.966672584960166e-154)
 DATA pool<>+2112(SB)/8, $(9.903083699617755e-02)
 DATA pool<>+2120(SB)/8, $(9.903083699617755e-02)
 DATA pool<>+2128(SB)/8, $(1.358626042140763e-01)
@@ -8005,14 +11485,14 @@ DATA pool<>+2208(SB)/8, $(3.999999999605234e-01)
 DATA pool<>+2216(SB)/8, $(3.999999999605234e-01)
 DATA pool<>+2224(SB)/8, $(6.666666666667769e-01)
 DATA pool<>+2232(SB)/8, $(6.666666666667769e-01)
-DATA pool<>+2240(SB)/4, $(1.32391113e+02)
-DATA pool<>+2244(SB)/4, $(1.32391113e+02)
-DATA pool<>+2248(SB)/4, $(1.32391113e+02)
-DATA pool<>+2252(SB)/4, $(1.32391113e+02)
-DATA pool<>+2256(SB)/4, $(1.25831030e+07)
-DATA pool<>+2260(SB)/4, $(1.25831030e+07)
-DATA pool<>+2264(SB)/4, $(1.25831030e+07)
-DATA pool<>+2268(SB)/4, $(1.25831030e+07)
+DATA pool<>+2240(SB)/4, $(1.25831030e+07)
+DATA pool<>+2244(SB)/4, $(1.25831030e+07)
+DATA pool<>+2248(SB)/4, $(1.25831030e+07)
+DATA pool<>+2252(SB)/4, $(1.25831030e+07)
+DATA pool<>+2256(SB)/4, $(1.32391113e+02)
+DATA pool<>+2260(SB)/4, $(1.32391113e+02)
+DATA pool<>+2264(SB)/4, $(1.32391113e+02)
+DATA pool<>+2268(SB)/4, $(1.32391113e+02)
 DATA pool<>+2272(SB)/4, $0x3f800000
 DATA pool<>+2276(SB)/4, $0x3f800000
 DATA pool<>+2280(SB)/4, $0x3f800000
@@ -8025,10 +11505,10 @@ DATA pool<>+2304(SB)/4, $(2.98023224e-08)
 DATA pool<>+2308(SB)/4, $(2.98023224e-08)
 DATA pool<>+2312(SB)/4, $(2.98023224e-08)
 DATA pool<>+2316(SB)/4, $(2.98023224e-08)
-DATA pool<>+2320(SB)/8, $(7.534509852686606e+02)
-DATA pool<>+2328(SB)/8, $(7.534509852686606e+02)
-DATA pool<>+2336(SB)/8, $0x3ff0000000000000
-DATA pool<>+2344(SB)/8, $0x3ff0000000000000
+DATA pool<>+2320(SB)/8, $0x3ff0000000000000
+DATA pool<>+2328(SB)/8, $0x3ff0000000000000
+DATA pool<>+2336(SB)/8, $(7.534509852686606e+02)
+DATA pool<>+2344(SB)/8, $(7.534509852686606e+02)
 DATA pool<>+2352(SB)/8, $0x7fffffffffffffff
 DATA pool<>+2360(SB)/8, $0x7fffffffffffffff
 DATA pool<>+2368(SB)/8, $(5.551115123125783e-17)

@@ -10,7 +10,7 @@ TEXT ·neonIdentityF32(SB), NOSPLIT, $0-81
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -61,7 +61,7 @@ TEXT ·neonIdentityF64(SB), NOSPLIT, $0-89
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -113,7 +113,7 @@ TEXT ·neonIdentityBF16(SB), NOSPLIT, $0-81
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// 8 vectors at a time, interleaved.
+	// Main loop: 8 vectors at a time, interleaved.
 	CMP $32, R1
 	BLT done1
 loop1:
@@ -180,7 +180,7 @@ TEXT ·neonIdentityF16(SB), NOSPLIT, $0-81
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -244,7 +244,7 @@ TEXT ·neonIdentityGated(SB), NOSPLIT, $0-81
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -313,7 +313,7 @@ TEXT ·neonIdentityBackwardF32(SB), NOSPLIT, $0-81
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -394,7 +394,7 @@ TEXT ·neonIdentityBackwardF64(SB), NOSPLIT, $0-89
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -476,7 +476,7 @@ TEXT ·neonIdentityBackwardBF16(SB), NOSPLIT, $0-81
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
-	// 8 vectors at a time, interleaved.
+	// Main loop: 8 vectors at a time, interleaved.
 	CMP $32, R1
 	BLT done1
 loop1:
@@ -595,7 +595,7 @@ TEXT ·neonIdentityBackwardF16(SB), NOSPLIT, $0-81
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -693,7 +693,7 @@ TEXT ·neonReLUF32(SB), NOSPLIT, $0-81
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -751,7 +751,7 @@ TEXT ·neonReLUF64(SB), NOSPLIT, $0-89
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -810,7 +810,7 @@ TEXT ·neonReLUBF16(SB), NOSPLIT, $0-81
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// 8 vectors at a time, interleaved.
+	// Main loop: 8 vectors at a time, interleaved.
 	CMP $32, R1
 	BLT done1
 loop1:
@@ -888,7 +888,7 @@ TEXT ·neonReLUF16(SB), NOSPLIT, $0-81
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -959,7 +959,7 @@ TEXT ·neonReLUGated(SB), NOSPLIT, $0-81
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -1035,7 +1035,7 @@ TEXT ·neonReLUBackwardF32(SB), NOSPLIT, $0-81
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -1129,7 +1129,7 @@ TEXT ·neonReLUBackwardF64(SB), NOSPLIT, $0-89
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -1224,7 +1224,7 @@ TEXT ·neonReLUBackwardBF16(SB), NOSPLIT, $0-81
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
-	// 8 vectors at a time, interleaved.
+	// Main loop: 8 vectors at a time, interleaved.
 	CMP $32, R1
 	BLT done1
 loop1:
@@ -1364,7 +1364,7 @@ TEXT ·neonReLUBackwardF16(SB), NOSPLIT, $0-81
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -1477,7 +1477,7 @@ TEXT ·neonLeakyReLUF32(SB), NOSPLIT, $0-81
 	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -1559,7 +1559,7 @@ TEXT ·neonLeakyReLUF64(SB), NOSPLIT, $0-89
 	FMOVD param0+72(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -1635,9 +1635,9 @@ done3:
 TEXT ·neonLeakyReLUBF16(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
-	WORD $0x3dc019be // ldr q30, [x13, #96]
-	WORD $0x3dc01dbd // ldr q29, [x13, #112]
-	WORD $0x3dc005bc // ldr q28, [x13, #16]
+	WORD $0x3dc005be // ldr q30, [x13, #16]
+	WORD $0x3dc019bd // ldr q29, [x13, #96]
+	WORD $0x3dc01dbc // ldr q28, [x13, #112]
 	WORD $0x3dc021bb // ldr q27, [x13, #128]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -1645,7 +1645,7 @@ TEXT ·neonLeakyReLUBF16(SB), NOSPLIT, $0-81
 	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
-	// 8 vectors at a time, interleaved.
+	// Main loop: 8 vectors at a time, interleaved.
 	CMP $32, R1
 	BLT done1
 loop1:
@@ -1674,10 +1674,10 @@ loop1:
 	WORD $0x6e631d2e // bsl v14.16b, v9.16b, v3.16b
 	WORD $0x6e651d4f // bsl v15.16b, v10.16b, v5.16b
 	WORD $0x6e671d70 // bsl v16.16b, v11.16b, v7.16b
-	WORD $0x4e3c1c00 // and v0.16b, v0.16b, v28.16b
-	WORD $0x4e3c1c42 // and v2.16b, v2.16b, v28.16b
-	WORD $0x4e3c1c84 // and v4.16b, v4.16b, v28.16b
-	WORD $0x4e3c1cc6 // and v6.16b, v6.16b, v28.16b
+	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
+	WORD $0x4e3e1c42 // and v2.16b, v2.16b, v30.16b
+	WORD $0x4e3e1c84 // and v4.16b, v4.16b, v30.16b
+	WORD $0x4e3e1cc6 // and v6.16b, v6.16b, v30.16b
 	WORD $0x6e20df41 // fmul v1.4s, v26.4s, v0.4s
 	WORD $0x6e22df43 // fmul v3.4s, v26.4s, v2.4s
 	WORD $0x6e24df45 // fmul v5.4s, v26.4s, v4.4s
@@ -1702,10 +1702,10 @@ loop1:
 	WORD $0x4e4829ce // trn1 v14.8h, v14.8h, v8.8h
 	WORD $0x4e4929ef // trn1 v15.8h, v15.8h, v9.8h
 	WORD $0x4e4a2a10 // trn1 v16.8h, v16.8h, v10.8h
-	WORD $0x4e601f64 // bic v4.16b, v27.16b, v0.16b
-	WORD $0x4e611f65 // bic v5.16b, v27.16b, v1.16b
-	WORD $0x4e621f66 // bic v6.16b, v27.16b, v2.16b
-	WORD $0x4e631f67 // bic v7.16b, v27.16b, v3.16b
+	WORD $0x4e601fa4 // bic v4.16b, v29.16b, v0.16b
+	WORD $0x4e611fa5 // bic v5.16b, v29.16b, v1.16b
+	WORD $0x4e621fa6 // bic v6.16b, v29.16b, v2.16b
+	WORD $0x4e631fa7 // bic v7.16b, v29.16b, v3.16b
 	WORD $0x6e642dad // uqsub v13.8h, v13.8h, v4.8h
 	WORD $0x6e652dce // uqsub v14.8h, v14.8h, v5.8h
 	WORD $0x6e662def // uqsub v15.8h, v15.8h, v6.8h
@@ -1739,9 +1739,9 @@ loop2:
 	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
 	WORD $0x6e20e7e1 // fcmge v1.4s, v31.4s, v0.4s
 	WORD $0x6e601c41 // bsl v1.16b, v2.16b, v0.16b
-	WORD $0x4ebe8420 // add v0.4s, v1.4s, v30.4s
+	WORD $0x4ebc8420 // add v0.4s, v1.4s, v28.4s
 	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
-	WORD $0x4e3d1c21 // and v1.16b, v1.16b, v29.16b
+	WORD $0x4e3b1c21 // and v1.16b, v1.16b, v27.16b
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
 	WORD $0x0f108400 // shrn v0.4h, v0.4s, #16
 	WORD $0xfd000040 // str d0, [x2, #0]
@@ -1763,9 +1763,9 @@ loop3:
 	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
 	WORD $0x6e20e7e1 // fcmge v1.4s, v31.4s, v0.4s
 	WORD $0x6e601c41 // bsl v1.16b, v2.16b, v0.16b
-	WORD $0x4ebe8420 // add v0.4s, v1.4s, v30.4s
+	WORD $0x4ebc8420 // add v0.4s, v1.4s, v28.4s
 	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
-	WORD $0x4e3d1c21 // and v1.16b, v1.16b, v29.16b
+	WORD $0x4e3b1c21 // and v1.16b, v1.16b, v27.16b
 	WORD $0x4ea18400 // add v0.4s, v0.4s, v1.4s
 	WORD $0x0f108400 // shrn v0.4h, v0.4s, #16
 	WORD $0x7d000040 // str h0, [x2, #0]
@@ -1787,7 +1787,7 @@ TEXT ·neonLeakyReLUF16(SB), NOSPLIT, $0-81
 	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -1882,7 +1882,7 @@ TEXT ·neonLeakyReLUGated(SB), NOSPLIT, $0-81
 	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -1973,8 +1973,8 @@ done3:
 // func neonLeakyReLUBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonLeakyReLUBackwardF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	WORD $0x3dc011be // ldr q30, [x13, #64]
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -1982,22 +1982,22 @@ TEXT ·neonLeakyReLUBackwardF32(SB), NOSPLIT, $0-81
 	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e20e7c1 // fcmge v1.4s, v30.4s, v0.4s
+	WORD $0x6e20e7e1 // fcmge v1.4s, v31.4s, v0.4s
 	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x6e22e7c3 // fcmge v3.4s, v30.4s, v2.4s
+	WORD $0x6e22e7e3 // fcmge v3.4s, v31.4s, v2.4s
 	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x6e24e7c5 // fcmge v5.4s, v30.4s, v4.4s
+	WORD $0x6e24e7e5 // fcmge v5.4s, v31.4s, v4.4s
 	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x6e26e7c7 // fcmge v7.4s, v30.4s, v6.4s
-	WORD $0x6e7f1fa1 // bsl v1.16b, v29.16b, v31.16b
-	WORD $0x6e7f1fa3 // bsl v3.16b, v29.16b, v31.16b
-	WORD $0x6e7f1fa5 // bsl v5.16b, v29.16b, v31.16b
-	WORD $0x6e7f1fa7 // bsl v7.16b, v29.16b, v31.16b
+	WORD $0x6e26e7e7 // fcmge v7.4s, v31.4s, v6.4s
+	WORD $0x6e7e1fa1 // bsl v1.16b, v29.16b, v30.16b
+	WORD $0x6e7e1fa3 // bsl v3.16b, v29.16b, v30.16b
+	WORD $0x6e7e1fa5 // bsl v5.16b, v29.16b, v30.16b
+	WORD $0x6e7e1fa7 // bsl v7.16b, v29.16b, v30.16b
 	WORD $0x4e20e408 // fcmeq v8.4s, v0.4s, v0.4s
 	WORD $0x4e22e449 // fcmeq v9.4s, v2.4s, v2.4s
 	WORD $0x4e24e48a // fcmeq v10.4s, v4.4s, v4.4s
@@ -2030,8 +2030,8 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e20e7c1 // fcmge v1.4s, v30.4s, v0.4s
-	WORD $0x6e7f1fa1 // bsl v1.16b, v29.16b, v31.16b
+	WORD $0x6e20e7e1 // fcmge v1.4s, v31.4s, v0.4s
+	WORD $0x6e7e1fa1 // bsl v1.16b, v29.16b, v30.16b
 	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
 	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
@@ -2050,8 +2050,8 @@ done2:
 loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20e7c1 // fcmge v1.4s, v30.4s, v0.4s
-	WORD $0x6e7f1fa1 // bsl v1.16b, v29.16b, v31.16b
+	WORD $0x6e20e7e1 // fcmge v1.4s, v31.4s, v0.4s
+	WORD $0x6e7e1fa1 // bsl v1.16b, v29.16b, v30.16b
 	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
 	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
 	WORD $0xbd400080 // ldr s0, [x4, #0]
@@ -2070,8 +2070,8 @@ done3:
 // func neonLeakyReLUBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonLeakyReLUBackwardF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc00dbf // ldr q31, [x13, #48]
-	WORD $0x3dc015be // ldr q30, [x13, #80]
+	WORD $0x3dc015bf // ldr q31, [x13, #80]
+	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -2079,22 +2079,22 @@ TEXT ·neonLeakyReLUBackwardF64(SB), NOSPLIT, $0-89
 	FMOVD param0+72(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e60e7c1 // fcmge v1.2d, v30.2d, v0.2d
+	WORD $0x6e60e7e1 // fcmge v1.2d, v31.2d, v0.2d
 	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x6e62e7c3 // fcmge v3.2d, v30.2d, v2.2d
+	WORD $0x6e62e7e3 // fcmge v3.2d, v31.2d, v2.2d
 	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x6e64e7c5 // fcmge v5.2d, v30.2d, v4.2d
+	WORD $0x6e64e7e5 // fcmge v5.2d, v31.2d, v4.2d
 	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x6e66e7c7 // fcmge v7.2d, v30.2d, v6.2d
-	WORD $0x6e7f1fa1 // bsl v1.16b, v29.16b, v31.16b
-	WORD $0x6e7f1fa3 // bsl v3.16b, v29.16b, v31.16b
-	WORD $0x6e7f1fa5 // bsl v5.16b, v29.16b, v31.16b
-	WORD $0x6e7f1fa7 // bsl v7.16b, v29.16b, v31.16b
+	WORD $0x6e66e7e7 // fcmge v7.2d, v31.2d, v6.2d
+	WORD $0x6e7e1fa1 // bsl v1.16b, v29.16b, v30.16b
+	WORD $0x6e7e1fa3 // bsl v3.16b, v29.16b, v30.16b
+	WORD $0x6e7e1fa5 // bsl v5.16b, v29.16b, v30.16b
+	WORD $0x6e7e1fa7 // bsl v7.16b, v29.16b, v30.16b
 	WORD $0x4e60e408 // fcmeq v8.2d, v0.2d, v0.2d
 	WORD $0x4e62e449 // fcmeq v9.2d, v2.2d, v2.2d
 	WORD $0x4e64e48a // fcmeq v10.2d, v4.2d, v4.2d
@@ -2127,8 +2127,8 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e60e7c1 // fcmge v1.2d, v30.2d, v0.2d
-	WORD $0x6e7f1fa1 // bsl v1.16b, v29.16b, v31.16b
+	WORD $0x6e60e7e1 // fcmge v1.2d, v31.2d, v0.2d
+	WORD $0x6e7e1fa1 // bsl v1.16b, v29.16b, v30.16b
 	WORD $0x4e60e402 // fcmeq v2.2d, v0.2d, v0.2d
 	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
@@ -2147,8 +2147,8 @@ done2:
 loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x6e60e7c1 // fcmge v1.2d, v30.2d, v0.2d
-	WORD $0x6e7f1fa1 // bsl v1.16b, v29.16b, v31.16b
+	WORD $0x6e60e7e1 // fcmge v1.2d, v31.2d, v0.2d
+	WORD $0x6e7e1fa1 // bsl v1.16b, v29.16b, v30.16b
 	WORD $0x4e60e402 // fcmeq v2.2d, v0.2d, v0.2d
 	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
 	WORD $0xfd400080 // ldr d0, [x4, #0]
@@ -2167,11 +2167,11 @@ done3:
 // func neonLeakyReLUBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 TEXT ·neonLeakyReLUBackwardBF16(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	WORD $0x3dc011be // ldr q30, [x13, #64]
-	WORD $0x3dc019bd // ldr q29, [x13, #96]
-	WORD $0x3dc01dbc // ldr q28, [x13, #112]
-	WORD $0x3dc005bb // ldr q27, [x13, #16]
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc005bd // ldr q29, [x13, #16]
+	WORD $0x3dc019bc // ldr q28, [x13, #96]
+	WORD $0x3dc01dbb // ldr q27, [x13, #112]
 	WORD $0x3dc021ba // ldr q26, [x13, #128]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -2180,7 +2180,7 @@ TEXT ·neonLeakyReLUBackwardBF16(SB), NOSPLIT, $0-81
 	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	// 8 vectors at a time, interleaved.
+	// Main loop: 8 vectors at a time, interleaved.
 	CMP $32, R1
 	BLT done1
 loop1:
@@ -2192,14 +2192,14 @@ loop1:
 	WORD $0x4f305485 // shl v5.4s, v4.4s, #16
 	WORD $0x3dc00c66 // ldr q6, [x3, #48]
 	WORD $0x4f3054c7 // shl v7.4s, v6.4s, #16
-	WORD $0x6e21e7c8 // fcmge v8.4s, v30.4s, v1.4s
-	WORD $0x6e23e7c9 // fcmge v9.4s, v30.4s, v3.4s
-	WORD $0x6e25e7ca // fcmge v10.4s, v30.4s, v5.4s
-	WORD $0x6e27e7cb // fcmge v11.4s, v30.4s, v7.4s
-	WORD $0x6e7f1f28 // bsl v8.16b, v25.16b, v31.16b
-	WORD $0x6e7f1f29 // bsl v9.16b, v25.16b, v31.16b
-	WORD $0x6e7f1f2a // bsl v10.16b, v25.16b, v31.16b
-	WORD $0x6e7f1f2b // bsl v11.16b, v25.16b, v31.16b
+	WORD $0x6e21e7e8 // fcmge v8.4s, v31.4s, v1.4s
+	WORD $0x6e23e7e9 // fcmge v9.4s, v31.4s, v3.4s
+	WORD $0x6e25e7ea // fcmge v10.4s, v31.4s, v5.4s
+	WORD $0x6e27e7eb // fcmge v11.4s, v31.4s, v7.4s
+	WORD $0x6e7e1f28 // bsl v8.16b, v25.16b, v30.16b
+	WORD $0x6e7e1f29 // bsl v9.16b, v25.16b, v30.16b
+	WORD $0x6e7e1f2a // bsl v10.16b, v25.16b, v30.16b
+	WORD $0x6e7e1f2b // bsl v11.16b, v25.16b, v30.16b
 	WORD $0x4e21e42c // fcmeq v12.4s, v1.4s, v1.4s
 	WORD $0x4e23e46d // fcmeq v13.4s, v3.4s, v3.4s
 	WORD $0x4e25e4ae // fcmeq v14.4s, v5.4s, v5.4s
@@ -2220,18 +2220,18 @@ loop1:
 	WORD $0x6e27ddad // fmul v13.4s, v13.4s, v7.4s
 	WORD $0x6e29ddce // fmul v14.4s, v14.4s, v9.4s
 	WORD $0x6e2bddef // fmul v15.4s, v15.4s, v11.4s
-	WORD $0x4e3b1c00 // and v0.16b, v0.16b, v27.16b
-	WORD $0x4e3b1c42 // and v2.16b, v2.16b, v27.16b
-	WORD $0x4e3b1c84 // and v4.16b, v4.16b, v27.16b
-	WORD $0x4e3b1cc6 // and v6.16b, v6.16b, v27.16b
-	WORD $0x6e20e7c3 // fcmge v3.4s, v30.4s, v0.4s
-	WORD $0x6e22e7c7 // fcmge v7.4s, v30.4s, v2.4s
-	WORD $0x6e24e7c9 // fcmge v9.4s, v30.4s, v4.4s
-	WORD $0x6e26e7cb // fcmge v11.4s, v30.4s, v6.4s
-	WORD $0x6e7f1f23 // bsl v3.16b, v25.16b, v31.16b
-	WORD $0x6e7f1f27 // bsl v7.16b, v25.16b, v31.16b
-	WORD $0x6e7f1f29 // bsl v9.16b, v25.16b, v31.16b
-	WORD $0x6e7f1f2b // bsl v11.16b, v25.16b, v31.16b
+	WORD $0x4e3d1c00 // and v0.16b, v0.16b, v29.16b
+	WORD $0x4e3d1c42 // and v2.16b, v2.16b, v29.16b
+	WORD $0x4e3d1c84 // and v4.16b, v4.16b, v29.16b
+	WORD $0x4e3d1cc6 // and v6.16b, v6.16b, v29.16b
+	WORD $0x6e20e7e3 // fcmge v3.4s, v31.4s, v0.4s
+	WORD $0x6e22e7e7 // fcmge v7.4s, v31.4s, v2.4s
+	WORD $0x6e24e7e9 // fcmge v9.4s, v31.4s, v4.4s
+	WORD $0x6e26e7eb // fcmge v11.4s, v31.4s, v6.4s
+	WORD $0x6e7e1f23 // bsl v3.16b, v25.16b, v30.16b
+	WORD $0x6e7e1f27 // bsl v7.16b, v25.16b, v30.16b
+	WORD $0x6e7e1f29 // bsl v9.16b, v25.16b, v30.16b
+	WORD $0x6e7e1f2b // bsl v11.16b, v25.16b, v30.16b
 	WORD $0x4e20e410 // fcmeq v16.4s, v0.4s, v0.4s
 	WORD $0x4e22e451 // fcmeq v17.4s, v2.4s, v2.4s
 	WORD $0x4e24e492 // fcmeq v18.4s, v4.4s, v4.4s
@@ -2240,10 +2240,10 @@ loop1:
 	WORD $0x6e621cf1 // bsl v17.16b, v7.16b, v2.16b
 	WORD $0x6e641d32 // bsl v18.16b, v9.16b, v4.16b
 	WORD $0x6e661d73 // bsl v19.16b, v11.16b, v6.16b
-	WORD $0x4e3b1c21 // and v1.16b, v1.16b, v27.16b
-	WORD $0x4e3b1ca5 // and v5.16b, v5.16b, v27.16b
-	WORD $0x4e3b1d08 // and v8.16b, v8.16b, v27.16b
-	WORD $0x4e3b1d4a // and v10.16b, v10.16b, v27.16b
+	WORD $0x4e3d1c21 // and v1.16b, v1.16b, v29.16b
+	WORD $0x4e3d1ca5 // and v5.16b, v5.16b, v29.16b
+	WORD $0x4e3d1d08 // and v8.16b, v8.16b, v29.16b
+	WORD $0x4e3d1d4a // and v10.16b, v10.16b, v29.16b
 	WORD $0x6e21de10 // fmul v16.4s, v16.4s, v1.4s
 	WORD $0x6e25de31 // fmul v17.4s, v17.4s, v5.4s
 	WORD $0x6e28de52 // fmul v18.4s, v18.4s, v8.4s
@@ -2256,10 +2256,10 @@ loop1:
 	WORD $0x4e5129ad // trn1 v13.8h, v13.8h, v17.8h
 	WORD $0x4e5229ce // trn1 v14.8h, v14.8h, v18.8h
 	WORD $0x4e5329ef // trn1 v15.8h, v15.8h, v19.8h
-	WORD $0x4e601f44 // bic v4.16b, v26.16b, v0.16b
-	WORD $0x4e611f45 // bic v5.16b, v26.16b, v1.16b
-	WORD $0x4e621f46 // bic v6.16b, v26.16b, v2.16b
-	WORD $0x4e631f47 // bic v7.16b, v26.16b, v3.16b
+	WORD $0x4e601f84 // bic v4.16b, v28.16b, v0.16b
+	WORD $0x4e611f85 // bic v5.16b, v28.16b, v1.16b
+	WORD $0x4e621f86 // bic v6.16b, v28.16b, v2.16b
+	WORD $0x4e631f87 // bic v7.16b, v28.16b, v3.16b
 	WORD $0x6e642d8c // uqsub v12.8h, v12.8h, v4.8h
 	WORD $0x6e652dad // uqsub v13.8h, v13.8h, v5.8h
 	WORD $0x6e662dce // uqsub v14.8h, v14.8h, v6.8h
@@ -2289,16 +2289,16 @@ done1:
 loop2:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
-	WORD $0x6e20e7c1 // fcmge v1.4s, v30.4s, v0.4s
-	WORD $0x6e7f1f21 // bsl v1.16b, v25.16b, v31.16b
+	WORD $0x6e20e7e1 // fcmge v1.4s, v31.4s, v0.4s
+	WORD $0x6e7e1f21 // bsl v1.16b, v25.16b, v30.16b
 	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
 	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
 	WORD $0xfd400080 // ldr d0, [x4, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
-	WORD $0x4ebd8440 // add v0.4s, v2.4s, v29.4s
+	WORD $0x4ebb8440 // add v0.4s, v2.4s, v27.4s
 	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
-	WORD $0x4e3c1c42 // and v2.16b, v2.16b, v28.16b
+	WORD $0x4e3a1c42 // and v2.16b, v2.16b, v26.16b
 	WORD $0x4ea28400 // add v0.4s, v0.4s, v2.4s
 	WORD $0x0f108400 // shrn v0.4h, v0.4s, #16
 	WORD $0xfd000040 // str d0, [x2, #0]
@@ -2316,17 +2316,17 @@ loop3:
 	WORD $0x7d400060 // ldr h0, [x3, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20e7c1 // fcmge v1.4s, v30.4s, v0.4s
-	WORD $0x6e7f1f21 // bsl v1.16b, v25.16b, v31.16b
+	WORD $0x6e20e7e1 // fcmge v1.4s, v31.4s, v0.4s
+	WORD $0x6e7e1f21 // bsl v1.16b, v25.16b, v30.16b
 	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
 	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
 	WORD $0x7d400080 // ldr h0, [x4, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
-	WORD $0x4ebd8440 // add v0.4s, v2.4s, v29.4s
+	WORD $0x4ebb8440 // add v0.4s, v2.4s, v27.4s
 	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
-	WORD $0x4e3c1c42 // and v2.16b, v2.16b, v28.16b
+	WORD $0x4e3a1c42 // and v2.16b, v2.16b, v26.16b
 	WORD $0x4ea28400 // add v0.4s, v0.4s, v2.4s
 	WORD $0x0f108400 // shrn v0.4h, v0.4s, #16
 	WORD $0x7d000040 // str h0, [x2, #0]
@@ -2342,8 +2342,8 @@ done3:
 // func neonLeakyReLUBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 TEXT ·neonLeakyReLUBackwardF16(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	WORD $0x3dc011be // ldr q30, [x13, #64]
+	WORD $0x3dc011bf // ldr q31, [x13, #64]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
@@ -2351,26 +2351,26 @@ TEXT ·neonLeakyReLUBackwardF16(SB), NOSPLIT, $0-81
 	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
-	WORD $0x6e20e7c1 // fcmge v1.4s, v30.4s, v0.4s
+	WORD $0x6e20e7e1 // fcmge v1.4s, v31.4s, v0.4s
 	WORD $0xfd400462 // ldr d2, [x3, #8]
 	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
-	WORD $0x6e22e7c3 // fcmge v3.4s, v30.4s, v2.4s
+	WORD $0x6e22e7e3 // fcmge v3.4s, v31.4s, v2.4s
 	WORD $0xfd400864 // ldr d4, [x3, #16]
 	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
-	WORD $0x6e24e7c5 // fcmge v5.4s, v30.4s, v4.4s
+	WORD $0x6e24e7e5 // fcmge v5.4s, v31.4s, v4.4s
 	WORD $0xfd400c66 // ldr d6, [x3, #24]
 	WORD $0x0e2178c6 // fcvtl v6.4s, v6.4h
-	WORD $0x6e26e7c7 // fcmge v7.4s, v30.4s, v6.4s
-	WORD $0x6e7f1fa1 // bsl v1.16b, v29.16b, v31.16b
-	WORD $0x6e7f1fa3 // bsl v3.16b, v29.16b, v31.16b
-	WORD $0x6e7f1fa5 // bsl v5.16b, v29.16b, v31.16b
-	WORD $0x6e7f1fa7 // bsl v7.16b, v29.16b, v31.16b
+	WORD $0x6e26e7e7 // fcmge v7.4s, v31.4s, v6.4s
+	WORD $0x6e7e1fa1 // bsl v1.16b, v29.16b, v30.16b
+	WORD $0x6e7e1fa3 // bsl v3.16b, v29.16b, v30.16b
+	WORD $0x6e7e1fa5 // bsl v5.16b, v29.16b, v30.16b
+	WORD $0x6e7e1fa7 // bsl v7.16b, v29.16b, v30.16b
 	WORD $0x4e20e408 // fcmeq v8.4s, v0.4s, v0.4s
 	WORD $0x4e22e449 // fcmeq v9.4s, v2.4s, v2.4s
 	WORD $0x4e24e48a // fcmeq v10.4s, v4.4s, v4.4s
@@ -2412,8 +2412,8 @@ done1:
 loop2:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
-	WORD $0x6e20e7c1 // fcmge v1.4s, v30.4s, v0.4s
-	WORD $0x6e7f1fa1 // bsl v1.16b, v29.16b, v31.16b
+	WORD $0x6e20e7e1 // fcmge v1.4s, v31.4s, v0.4s
+	WORD $0x6e7e1fa1 // bsl v1.16b, v29.16b, v30.16b
 	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
 	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
 	WORD $0xfd400080 // ldr d0, [x4, #0]
@@ -2435,8 +2435,8 @@ loop3:
 	WORD $0x7d400060 // ldr h0, [x3, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20e7c1 // fcmge v1.4s, v30.4s, v0.4s
-	WORD $0x6e7f1fa1 // bsl v1.16b, v29.16b, v31.16b
+	WORD $0x6e20e7e1 // fcmge v1.4s, v31.4s, v0.4s
+	WORD $0x6e7e1fa1 // bsl v1.16b, v29.16b, v30.16b
 	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
 	WORD $0x6e601c22 // bsl v2.16b, v1.16b, v0.16b
 	WORD $0x7d400080 // ldr h0, [x4, #0]
@@ -2464,7 +2464,7 @@ TEXT ·neonHardswishF32(SB), NOSPLIT, $0-81
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -2549,7 +2549,7 @@ TEXT ·neonHardswishF64(SB), NOSPLIT, $0-89
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -2631,14 +2631,14 @@ TEXT ·neonHardswishBF16(SB), NOSPLIT, $0-81
 	WORD $0x3dc029be // ldr q30, [x13, #160]
 	WORD $0x3dc02dbd // ldr q29, [x13, #176]
 	WORD $0x3dc009bc // ldr q28, [x13, #32]
-	WORD $0x3dc019bb // ldr q27, [x13, #96]
-	WORD $0x3dc01dba // ldr q26, [x13, #112]
-	WORD $0x3dc005b9 // ldr q25, [x13, #16]
+	WORD $0x3dc005bb // ldr q27, [x13, #16]
+	WORD $0x3dc019ba // ldr q26, [x13, #96]
+	WORD $0x3dc01db9 // ldr q25, [x13, #112]
 	WORD $0x3dc021b8 // ldr q24, [x13, #128]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// 8 vectors at a time, interleaved.
+	// Main loop: 8 vectors at a time, interleaved.
 	CMP $32, R1
 	BLT done1
 loop1:
@@ -2670,10 +2670,10 @@ loop1:
 	WORD $0x6e29dc63 // fmul v3.4s, v3.4s, v9.4s
 	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
 	WORD $0x6e2bdce7 // fmul v7.4s, v7.4s, v11.4s
-	WORD $0x4e391c00 // and v0.16b, v0.16b, v25.16b
-	WORD $0x4e391c42 // and v2.16b, v2.16b, v25.16b
-	WORD $0x4e391c84 // and v4.16b, v4.16b, v25.16b
-	WORD $0x4e391cc6 // and v6.16b, v6.16b, v25.16b
+	WORD $0x4e3b1c00 // and v0.16b, v0.16b, v27.16b
+	WORD $0x4e3b1c42 // and v2.16b, v2.16b, v27.16b
+	WORD $0x4e3b1c84 // and v4.16b, v4.16b, v27.16b
+	WORD $0x4e3b1cc6 // and v6.16b, v6.16b, v27.16b
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
 	WORD $0x4e3ff484 // fmax v4.4s, v4.4s, v31.4s
@@ -2702,10 +2702,10 @@ loop1:
 	WORD $0x4e422863 // trn1 v3.8h, v3.8h, v2.8h
 	WORD $0x4e4428a5 // trn1 v5.8h, v5.8h, v4.8h
 	WORD $0x4e4628e7 // trn1 v7.8h, v7.8h, v6.8h
-	WORD $0x4e681f00 // bic v0.16b, v24.16b, v8.16b
-	WORD $0x4e691f02 // bic v2.16b, v24.16b, v9.16b
-	WORD $0x4e6a1f04 // bic v4.16b, v24.16b, v10.16b
-	WORD $0x4e6b1f06 // bic v6.16b, v24.16b, v11.16b
+	WORD $0x4e681f40 // bic v0.16b, v26.16b, v8.16b
+	WORD $0x4e691f42 // bic v2.16b, v26.16b, v9.16b
+	WORD $0x4e6a1f44 // bic v4.16b, v26.16b, v10.16b
+	WORD $0x4e6b1f46 // bic v6.16b, v26.16b, v11.16b
 	WORD $0x6e602c21 // uqsub v1.8h, v1.8h, v0.8h
 	WORD $0x6e622c63 // uqsub v3.8h, v3.8h, v2.8h
 	WORD $0x6e642ca5 // uqsub v5.8h, v5.8h, v4.8h
@@ -2739,9 +2739,9 @@ loop2:
 	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
 	WORD $0x4ebcf421 // fmin v1.4s, v1.4s, v28.4s
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x4ebb8401 // add v1.4s, v0.4s, v27.4s
+	WORD $0x4eb98401 // add v1.4s, v0.4s, v25.4s
 	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
-	WORD $0x4e3a1c00 // and v0.16b, v0.16b, v26.16b
+	WORD $0x4e381c00 // and v0.16b, v0.16b, v24.16b
 	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
 	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
 	WORD $0xfd000041 // str d1, [x2, #0]
@@ -2763,9 +2763,9 @@ loop3:
 	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
 	WORD $0x4ebcf421 // fmin v1.4s, v1.4s, v28.4s
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x4ebb8401 // add v1.4s, v0.4s, v27.4s
+	WORD $0x4eb98401 // add v1.4s, v0.4s, v25.4s
 	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
-	WORD $0x4e3a1c00 // and v0.16b, v0.16b, v26.16b
+	WORD $0x4e381c00 // and v0.16b, v0.16b, v24.16b
 	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
 	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
 	WORD $0x7d000041 // str h1, [x2, #0]
@@ -2787,7 +2787,7 @@ TEXT ·neonHardswishF16(SB), NOSPLIT, $0-81
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -2885,7 +2885,7 @@ TEXT ·neonHardswishGated(SB), NOSPLIT, $0-81
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -2979,39 +2979,39 @@ done3:
 // func neonHardswishBackwardF32(dst, x, factor []float32, param0, param1 float32, stream bool)
 TEXT ·neonHardswishBackwardF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	WORD $0x3dc03dbe // ldr q30, [x13, #240]
-	WORD $0x3dc041bd // ldr q29, [x13, #256]
-	WORD $0x3dc029bc // ldr q28, [x13, #160]
+	WORD $0x3dc03dbf // ldr q31, [x13, #240]
+	WORD $0x3dc041be // ldr q30, [x13, #256]
+	WORD $0x3dc029bd // ldr q29, [x13, #160]
+	WORD $0x3dc009bc // ldr q28, [x13, #32]
 	WORD $0x3dc025bb // ldr q27, [x13, #144]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
+	WORD $0x4e3fd401 // fadd v1.4s, v0.4s, v31.4s
 	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x4e3ed443 // fadd v3.4s, v2.4s, v30.4s
+	WORD $0x4e3fd443 // fadd v3.4s, v2.4s, v31.4s
 	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x4e3ed485 // fadd v5.4s, v4.4s, v30.4s
+	WORD $0x4e3fd485 // fadd v5.4s, v4.4s, v31.4s
 	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x4e3ed4c7 // fadd v7.4s, v6.4s, v30.4s
-	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
-	WORD $0x6e3ddc63 // fmul v3.4s, v3.4s, v29.4s
-	WORD $0x6e3ddca5 // fmul v5.4s, v5.4s, v29.4s
-	WORD $0x6e3ddce7 // fmul v7.4s, v7.4s, v29.4s
-	WORD $0x6e3ce408 // fcmge v8.4s, v0.4s, v28.4s
-	WORD $0x6e3ce449 // fcmge v9.4s, v2.4s, v28.4s
-	WORD $0x6e3ce48a // fcmge v10.4s, v4.4s, v28.4s
-	WORD $0x6e3ce4cb // fcmge v11.4s, v6.4s, v28.4s
-	WORD $0x6e611fe8 // bsl v8.16b, v31.16b, v1.16b
-	WORD $0x6e631fe9 // bsl v9.16b, v31.16b, v3.16b
-	WORD $0x6e651fea // bsl v10.16b, v31.16b, v5.16b
-	WORD $0x6e671feb // bsl v11.16b, v31.16b, v7.16b
+	WORD $0x4e3fd4c7 // fadd v7.4s, v6.4s, v31.4s
+	WORD $0x6e3edc21 // fmul v1.4s, v1.4s, v30.4s
+	WORD $0x6e3edc63 // fmul v3.4s, v3.4s, v30.4s
+	WORD $0x6e3edca5 // fmul v5.4s, v5.4s, v30.4s
+	WORD $0x6e3edce7 // fmul v7.4s, v7.4s, v30.4s
+	WORD $0x6e3de408 // fcmge v8.4s, v0.4s, v29.4s
+	WORD $0x6e3de449 // fcmge v9.4s, v2.4s, v29.4s
+	WORD $0x6e3de48a // fcmge v10.4s, v4.4s, v29.4s
+	WORD $0x6e3de4cb // fcmge v11.4s, v6.4s, v29.4s
+	WORD $0x6e611f88 // bsl v8.16b, v28.16b, v1.16b
+	WORD $0x6e631f89 // bsl v9.16b, v28.16b, v3.16b
+	WORD $0x6e651f8a // bsl v10.16b, v28.16b, v5.16b
+	WORD $0x6e671f8b // bsl v11.16b, v28.16b, v7.16b
 	WORD $0x6e20e760 // fcmge v0.4s, v27.4s, v0.4s
 	WORD $0x6e22e762 // fcmge v2.4s, v27.4s, v2.4s
 	WORD $0x6e24e764 // fcmge v4.4s, v27.4s, v4.4s
@@ -3044,10 +3044,10 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
-	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
-	WORD $0x6e3ce402 // fcmge v2.4s, v0.4s, v28.4s
-	WORD $0x6e611fe2 // bsl v2.16b, v31.16b, v1.16b
+	WORD $0x4e3fd401 // fadd v1.4s, v0.4s, v31.4s
+	WORD $0x6e3edc21 // fmul v1.4s, v1.4s, v30.4s
+	WORD $0x6e3de402 // fcmge v2.4s, v0.4s, v29.4s
+	WORD $0x6e611f82 // bsl v2.16b, v28.16b, v1.16b
 	WORD $0x6e20e760 // fcmge v0.4s, v27.4s, v0.4s
 	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
 	WORD $0x3dc00081 // ldr q1, [x4, #0]
@@ -3066,10 +3066,10 @@ done2:
 loop3:
 	WORD $0xbd400060 // ldr s0, [x3, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
-	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
-	WORD $0x6e3ce402 // fcmge v2.4s, v0.4s, v28.4s
-	WORD $0x6e611fe2 // bsl v2.16b, v31.16b, v1.16b
+	WORD $0x4e3fd401 // fadd v1.4s, v0.4s, v31.4s
+	WORD $0x6e3edc21 // fmul v1.4s, v1.4s, v30.4s
+	WORD $0x6e3de402 // fcmge v2.4s, v0.4s, v29.4s
+	WORD $0x6e611f82 // bsl v2.16b, v28.16b, v1.16b
 	WORD $0x6e20e760 // fcmge v0.4s, v27.4s, v0.4s
 	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
 	WORD $0xbd400081 // ldr s1, [x4, #0]
@@ -3088,39 +3088,39 @@ done3:
 // func neonHardswishBackwardF64(dst, x, factor []float64, param0, param1 float64, stream bool)
 TEXT ·neonHardswishBackwardF64(SB), NOSPLIT, $0-89
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc00dbf // ldr q31, [x13, #48]
-	WORD $0x3dc045be // ldr q30, [x13, #272]
-	WORD $0x3dc049bd // ldr q29, [x13, #288]
-	WORD $0x3dc035bc // ldr q28, [x13, #208]
+	WORD $0x3dc045bf // ldr q31, [x13, #272]
+	WORD $0x3dc049be // ldr q30, [x13, #288]
+	WORD $0x3dc035bd // ldr q29, [x13, #208]
+	WORD $0x3dc00dbc // ldr q28, [x13, #48]
 	WORD $0x3dc031bb // ldr q27, [x13, #192]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e7ed401 // fadd v1.2d, v0.2d, v30.2d
+	WORD $0x4e7fd401 // fadd v1.2d, v0.2d, v31.2d
 	WORD $0x3dc00462 // ldr q2, [x3, #16]
-	WORD $0x4e7ed443 // fadd v3.2d, v2.2d, v30.2d
+	WORD $0x4e7fd443 // fadd v3.2d, v2.2d, v31.2d
 	WORD $0x3dc00864 // ldr q4, [x3, #32]
-	WORD $0x4e7ed485 // fadd v5.2d, v4.2d, v30.2d
+	WORD $0x4e7fd485 // fadd v5.2d, v4.2d, v31.2d
 	WORD $0x3dc00c66 // ldr q6, [x3, #48]
-	WORD $0x4e7ed4c7 // fadd v7.2d, v6.2d, v30.2d
-	WORD $0x6e7ddc21 // fmul v1.2d, v1.2d, v29.2d
-	WORD $0x6e7ddc63 // fmul v3.2d, v3.2d, v29.2d
-	WORD $0x6e7ddca5 // fmul v5.2d, v5.2d, v29.2d
-	WORD $0x6e7ddce7 // fmul v7.2d, v7.2d, v29.2d
-	WORD $0x6e7ce408 // fcmge v8.2d, v0.2d, v28.2d
-	WORD $0x6e7ce449 // fcmge v9.2d, v2.2d, v28.2d
-	WORD $0x6e7ce48a // fcmge v10.2d, v4.2d, v28.2d
-	WORD $0x6e7ce4cb // fcmge v11.2d, v6.2d, v28.2d
-	WORD $0x6e611fe8 // bsl v8.16b, v31.16b, v1.16b
-	WORD $0x6e631fe9 // bsl v9.16b, v31.16b, v3.16b
-	WORD $0x6e651fea // bsl v10.16b, v31.16b, v5.16b
-	WORD $0x6e671feb // bsl v11.16b, v31.16b, v7.16b
+	WORD $0x4e7fd4c7 // fadd v7.2d, v6.2d, v31.2d
+	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
+	WORD $0x6e7edc63 // fmul v3.2d, v3.2d, v30.2d
+	WORD $0x6e7edca5 // fmul v5.2d, v5.2d, v30.2d
+	WORD $0x6e7edce7 // fmul v7.2d, v7.2d, v30.2d
+	WORD $0x6e7de408 // fcmge v8.2d, v0.2d, v29.2d
+	WORD $0x6e7de449 // fcmge v9.2d, v2.2d, v29.2d
+	WORD $0x6e7de48a // fcmge v10.2d, v4.2d, v29.2d
+	WORD $0x6e7de4cb // fcmge v11.2d, v6.2d, v29.2d
+	WORD $0x6e611f88 // bsl v8.16b, v28.16b, v1.16b
+	WORD $0x6e631f89 // bsl v9.16b, v28.16b, v3.16b
+	WORD $0x6e651f8a // bsl v10.16b, v28.16b, v5.16b
+	WORD $0x6e671f8b // bsl v11.16b, v28.16b, v7.16b
 	WORD $0x6e60e760 // fcmge v0.2d, v27.2d, v0.2d
 	WORD $0x6e62e762 // fcmge v2.2d, v27.2d, v2.2d
 	WORD $0x6e64e764 // fcmge v4.2d, v27.2d, v4.2d
@@ -3153,10 +3153,10 @@ done1:
 	BLT done2
 loop2:
 	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x4e7ed401 // fadd v1.2d, v0.2d, v30.2d
-	WORD $0x6e7ddc21 // fmul v1.2d, v1.2d, v29.2d
-	WORD $0x6e7ce402 // fcmge v2.2d, v0.2d, v28.2d
-	WORD $0x6e611fe2 // bsl v2.16b, v31.16b, v1.16b
+	WORD $0x4e7fd401 // fadd v1.2d, v0.2d, v31.2d
+	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
+	WORD $0x6e7de402 // fcmge v2.2d, v0.2d, v29.2d
+	WORD $0x6e611f82 // bsl v2.16b, v28.16b, v1.16b
 	WORD $0x6e60e760 // fcmge v0.2d, v27.2d, v0.2d
 	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
 	WORD $0x3dc00081 // ldr q1, [x4, #0]
@@ -3175,10 +3175,10 @@ done2:
 loop3:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4e7ed401 // fadd v1.2d, v0.2d, v30.2d
-	WORD $0x6e7ddc21 // fmul v1.2d, v1.2d, v29.2d
-	WORD $0x6e7ce402 // fcmge v2.2d, v0.2d, v28.2d
-	WORD $0x6e611fe2 // bsl v2.16b, v31.16b, v1.16b
+	WORD $0x4e7fd401 // fadd v1.2d, v0.2d, v31.2d
+	WORD $0x6e7edc21 // fmul v1.2d, v1.2d, v30.2d
+	WORD $0x6e7de402 // fcmge v2.2d, v0.2d, v29.2d
+	WORD $0x6e611f82 // bsl v2.16b, v28.16b, v1.16b
 	WORD $0x6e60e760 // fcmge v0.2d, v27.2d, v0.2d
 	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
 	WORD $0xfd400081 // ldr d1, [x4, #0]
@@ -3197,20 +3197,20 @@ done3:
 // func neonHardswishBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 TEXT ·neonHardswishBackwardBF16(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	WORD $0x3dc03dbe // ldr q30, [x13, #240]
-	WORD $0x3dc041bd // ldr q29, [x13, #256]
-	WORD $0x3dc029bc // ldr q28, [x13, #160]
+	WORD $0x3dc03dbf // ldr q31, [x13, #240]
+	WORD $0x3dc041be // ldr q30, [x13, #256]
+	WORD $0x3dc029bd // ldr q29, [x13, #160]
+	WORD $0x3dc009bc // ldr q28, [x13, #32]
 	WORD $0x3dc025bb // ldr q27, [x13, #144]
-	WORD $0x3dc019ba // ldr q26, [x13, #96]
-	WORD $0x3dc01db9 // ldr q25, [x13, #112]
-	WORD $0x3dc005b8 // ldr q24, [x13, #16]
+	WORD $0x3dc005ba // ldr q26, [x13, #16]
+	WORD $0x3dc019b9 // ldr q25, [x13, #96]
+	WORD $0x3dc01db8 // ldr q24, [x13, #112]
 	WORD $0x3dc021b7 // ldr q23, [x13, #128]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
-	// 8 vectors at a time, interleaved.
+	// Main loop: 8 vectors at a time, interleaved.
 	CMP $32, R1
 	BLT done1
 loop1:
@@ -3222,22 +3222,22 @@ loop1:
 	WORD $0x4f305485 // shl v5.4s, v4.4s, #16
 	WORD $0x3dc00c66 // ldr q6, [x3, #48]
 	WORD $0x4f3054c7 // shl v7.4s, v6.4s, #16
-	WORD $0x4e3ed428 // fadd v8.4s, v1.4s, v30.4s
-	WORD $0x4e3ed469 // fadd v9.4s, v3.4s, v30.4s
-	WORD $0x4e3ed4aa // fadd v10.4s, v5.4s, v30.4s
-	WORD $0x4e3ed4eb // fadd v11.4s, v7.4s, v30.4s
-	WORD $0x6e3ddd08 // fmul v8.4s, v8.4s, v29.4s
-	WORD $0x6e3ddd29 // fmul v9.4s, v9.4s, v29.4s
-	WORD $0x6e3ddd4a // fmul v10.4s, v10.4s, v29.4s
-	WORD $0x6e3ddd6b // fmul v11.4s, v11.4s, v29.4s
-	WORD $0x6e3ce42c // fcmge v12.4s, v1.4s, v28.4s
-	WORD $0x6e3ce46d // fcmge v13.4s, v3.4s, v28.4s
-	WORD $0x6e3ce4ae // fcmge v14.4s, v5.4s, v28.4s
-	WORD $0x6e3ce4ef // fcmge v15.4s, v7.4s, v28.4s
-	WORD $0x6e681fec // bsl v12.16b, v31.16b, v8.16b
-	WORD $0x6e691fed // bsl v13.16b, v31.16b, v9.16b
-	WORD $0x6e6a1fee // bsl v14.16b, v31.16b, v10.16b
-	WORD $0x6e6b1fef // bsl v15.16b, v31.16b, v11.16b
+	WORD $0x4e3fd428 // fadd v8.4s, v1.4s, v31.4s
+	WORD $0x4e3fd469 // fadd v9.4s, v3.4s, v31.4s
+	WORD $0x4e3fd4aa // fadd v10.4s, v5.4s, v31.4s
+	WORD $0x4e3fd4eb // fadd v11.4s, v7.4s, v31.4s
+	WORD $0x6e3edd08 // fmul v8.4s, v8.4s, v30.4s
+	WORD $0x6e3edd29 // fmul v9.4s, v9.4s, v30.4s
+	WORD $0x6e3edd4a // fmul v10.4s, v10.4s, v30.4s
+	WORD $0x6e3edd6b // fmul v11.4s, v11.4s, v30.4s
+	WORD $0x6e3de42c // fcmge v12.4s, v1.4s, v29.4s
+	WORD $0x6e3de46d // fcmge v13.4s, v3.4s, v29.4s
+	WORD $0x6e3de4ae // fcmge v14.4s, v5.4s, v29.4s
+	WORD $0x6e3de4ef // fcmge v15.4s, v7.4s, v29.4s
+	WORD $0x6e681f8c // bsl v12.16b, v28.16b, v8.16b
+	WORD $0x6e691f8d // bsl v13.16b, v28.16b, v9.16b
+	WORD $0x6e6a1f8e // bsl v14.16b, v28.16b, v10.16b
+	WORD $0x6e6b1f8f // bsl v15.16b, v28.16b, v11.16b
 	WORD $0x6e21e761 // fcmge v1.4s, v27.4s, v1.4s
 	WORD $0x6e23e763 // fcmge v3.4s, v27.4s, v3.4s
 	WORD $0x6e25e765 // fcmge v5.4s, v27.4s, v5.4s
@@ -3258,26 +3258,26 @@ loop1:
 	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
 	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
 	WORD $0x6e2fdce7 // fmul v7.4s, v7.4s, v15.4s
-	WORD $0x4e381c00 // and v0.16b, v0.16b, v24.16b
-	WORD $0x4e381c42 // and v2.16b, v2.16b, v24.16b
-	WORD $0x4e381c84 // and v4.16b, v4.16b, v24.16b
-	WORD $0x4e381cc6 // and v6.16b, v6.16b, v24.16b
-	WORD $0x4e3ed409 // fadd v9.4s, v0.4s, v30.4s
-	WORD $0x4e3ed44b // fadd v11.4s, v2.4s, v30.4s
-	WORD $0x4e3ed48d // fadd v13.4s, v4.4s, v30.4s
-	WORD $0x4e3ed4cf // fadd v15.4s, v6.4s, v30.4s
-	WORD $0x6e3ddd29 // fmul v9.4s, v9.4s, v29.4s
-	WORD $0x6e3ddd6b // fmul v11.4s, v11.4s, v29.4s
-	WORD $0x6e3dddad // fmul v13.4s, v13.4s, v29.4s
-	WORD $0x6e3dddef // fmul v15.4s, v15.4s, v29.4s
-	WORD $0x6e3ce410 // fcmge v16.4s, v0.4s, v28.4s
-	WORD $0x6e3ce451 // fcmge v17.4s, v2.4s, v28.4s
-	WORD $0x6e3ce492 // fcmge v18.4s, v4.4s, v28.4s
-	WORD $0x6e3ce4d3 // fcmge v19.4s, v6.4s, v28.4s
-	WORD $0x6e691ff0 // bsl v16.16b, v31.16b, v9.16b
-	WORD $0x6e6b1ff1 // bsl v17.16b, v31.16b, v11.16b
-	WORD $0x6e6d1ff2 // bsl v18.16b, v31.16b, v13.16b
-	WORD $0x6e6f1ff3 // bsl v19.16b, v31.16b, v15.16b
+	WORD $0x4e3a1c00 // and v0.16b, v0.16b, v26.16b
+	WORD $0x4e3a1c42 // and v2.16b, v2.16b, v26.16b
+	WORD $0x4e3a1c84 // and v4.16b, v4.16b, v26.16b
+	WORD $0x4e3a1cc6 // and v6.16b, v6.16b, v26.16b
+	WORD $0x4e3fd409 // fadd v9.4s, v0.4s, v31.4s
+	WORD $0x4e3fd44b // fadd v11.4s, v2.4s, v31.4s
+	WORD $0x4e3fd48d // fadd v13.4s, v4.4s, v31.4s
+	WORD $0x4e3fd4cf // fadd v15.4s, v6.4s, v31.4s
+	WORD $0x6e3edd29 // fmul v9.4s, v9.4s, v30.4s
+	WORD $0x6e3edd6b // fmul v11.4s, v11.4s, v30.4s
+	WORD $0x6e3eddad // fmul v13.4s, v13.4s, v30.4s
+	WORD $0x6e3eddef // fmul v15.4s, v15.4s, v30.4s
+	WORD $0x6e3de410 // fcmge v16.4s, v0.4s, v29.4s
+	WORD $0x6e3de451 // fcmge v17.4s, v2.4s, v29.4s
+	WORD $0x6e3de492 // fcmge v18.4s, v4.4s, v29.4s
+	WORD $0x6e3de4d3 // fcmge v19.4s, v6.4s, v29.4s
+	WORD $0x6e691f90 // bsl v16.16b, v28.16b, v9.16b
+	WORD $0x6e6b1f91 // bsl v17.16b, v28.16b, v11.16b
+	WORD $0x6e6d1f92 // bsl v18.16b, v28.16b, v13.16b
+	WORD $0x6e6f1f93 // bsl v19.16b, v28.16b, v15.16b
 	WORD $0x6e20e760 // fcmge v0.4s, v27.4s, v0.4s
 	WORD $0x6e22e762 // fcmge v2.4s, v27.4s, v2.4s
 	WORD $0x6e24e764 // fcmge v4.4s, v27.4s, v4.4s
@@ -3286,10 +3286,10 @@ loop1:
 	WORD $0x4e621e22 // bic v2.16b, v17.16b, v2.16b
 	WORD $0x4e641e44 // bic v4.16b, v18.16b, v4.16b
 	WORD $0x4e661e66 // bic v6.16b, v19.16b, v6.16b
-	WORD $0x4e381d08 // and v8.16b, v8.16b, v24.16b
-	WORD $0x4e381d4a // and v10.16b, v10.16b, v24.16b
-	WORD $0x4e381d8c // and v12.16b, v12.16b, v24.16b
-	WORD $0x4e381dce // and v14.16b, v14.16b, v24.16b
+	WORD $0x4e3a1d08 // and v8.16b, v8.16b, v26.16b
+	WORD $0x4e3a1d4a // and v10.16b, v10.16b, v26.16b
+	WORD $0x4e3a1d8c // and v12.16b, v12.16b, v26.16b
+	WORD $0x4e3a1dce // and v14.16b, v14.16b, v26.16b
 	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
 	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
 	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
@@ -3302,10 +3302,10 @@ loop1:
 	WORD $0x4e422863 // trn1 v3.8h, v3.8h, v2.8h
 	WORD $0x4e4428a5 // trn1 v5.8h, v5.8h, v4.8h
 	WORD $0x4e4628e7 // trn1 v7.8h, v7.8h, v6.8h
-	WORD $0x4e681ee0 // bic v0.16b, v23.16b, v8.16b
-	WORD $0x4e691ee2 // bic v2.16b, v23.16b, v9.16b
-	WORD $0x4e6a1ee4 // bic v4.16b, v23.16b, v10.16b
-	WORD $0x4e6b1ee6 // bic v6.16b, v23.16b, v11.16b
+	WORD $0x4e681f20 // bic v0.16b, v25.16b, v8.16b
+	WORD $0x4e691f22 // bic v2.16b, v25.16b, v9.16b
+	WORD $0x4e6a1f24 // bic v4.16b, v25.16b, v10.16b
+	WORD $0x4e6b1f26 // bic v6.16b, v25.16b, v11.16b
 	WORD $0x6e602c21 // uqsub v1.8h, v1.8h, v0.8h
 	WORD $0x6e622c63 // uqsub v3.8h, v3.8h, v2.8h
 	WORD $0x6e642ca5 // uqsub v5.8h, v5.8h, v4.8h
@@ -3335,18 +3335,18 @@ done1:
 loop2:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
-	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
-	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
-	WORD $0x6e3ce402 // fcmge v2.4s, v0.4s, v28.4s
-	WORD $0x6e611fe2 // bsl v2.16b, v31.16b, v1.16b
+	WORD $0x4e3fd401 // fadd v1.4s, v0.4s, v31.4s
+	WORD $0x6e3edc21 // fmul v1.4s, v1.4s, v30.4s
+	WORD $0x6e3de402 // fcmge v2.4s, v0.4s, v29.4s
+	WORD $0x6e611f82 // bsl v2.16b, v28.16b, v1.16b
 	WORD $0x6e20e760 // fcmge v0.4s, v27.4s, v0.4s
 	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
 	WORD $0xfd400081 // ldr d1, [x4, #0]
 	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x4eba8401 // add v1.4s, v0.4s, v26.4s
+	WORD $0x4eb88401 // add v1.4s, v0.4s, v24.4s
 	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
-	WORD $0x4e391c00 // and v0.16b, v0.16b, v25.16b
+	WORD $0x4e371c00 // and v0.16b, v0.16b, v23.16b
 	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
 	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
 	WORD $0xfd000041 // str d1, [x2, #0]
@@ -3364,19 +3364,19 @@ loop3:
 	WORD $0x7d400060 // ldr h0, [x3, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
-	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
-	WORD $0x6e3ce402 // fcmge v2.4s, v0.4s, v28.4s
-	WORD $0x6e611fe2 // bsl v2.16b, v31.16b, v1.16b
+	WORD $0x4e3fd401 // fadd v1.4s, v0.4s, v31.4s
+	WORD $0x6e3edc21 // fmul v1.4s, v1.4s, v30.4s
+	WORD $0x6e3de402 // fcmge v2.4s, v0.4s, v29.4s
+	WORD $0x6e611f82 // bsl v2.16b, v28.16b, v1.16b
 	WORD $0x6e20e760 // fcmge v0.4s, v27.4s, v0.4s
 	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
 	WORD $0x7d400081 // ldr h1, [x4, #0]
 	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x4eba8401 // add v1.4s, v0.4s, v26.4s
+	WORD $0x4eb88401 // add v1.4s, v0.4s, v24.4s
 	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
-	WORD $0x4e391c00 // and v0.16b, v0.16b, v25.16b
+	WORD $0x4e371c00 // and v0.16b, v0.16b, v23.16b
 	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
 	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
 	WORD $0x7d000041 // str h1, [x2, #0]
@@ -3392,43 +3392,43 @@ done3:
 // func neonHardswishBackwardF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 TEXT ·neonHardswishBackwardF16(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	WORD $0x3dc03dbe // ldr q30, [x13, #240]
-	WORD $0x3dc041bd // ldr q29, [x13, #256]
-	WORD $0x3dc029bc // ldr q28, [x13, #160]
+	WORD $0x3dc03dbf // ldr q31, [x13, #240]
+	WORD $0x3dc041be // ldr q30, [x13, #256]
+	WORD $0x3dc029bd // ldr q29, [x13, #160]
+	WORD $0x3dc009bc // ldr q28, [x13, #32]
 	WORD $0x3dc025bb // ldr q27, [x13, #144]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
-	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
+	WORD $0x4e3fd401 // fadd v1.4s, v0.4s, v31.4s
 	WORD $0xfd400462 // ldr d2, [x3, #8]
 	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
-	WORD $0x4e3ed443 // fadd v3.4s, v2.4s, v30.4s
+	WORD $0x4e3fd443 // fadd v3.4s, v2.4s, v31.4s
 	WORD $0xfd400864 // ldr d4, [x3, #16]
 	WORD $0x0e217884 // fcvtl v4.4s, v4.4h
-	WORD $0x4e3ed485 // fadd v5.4s, v4.4s, v30.4s
+	WORD $0x4e3fd485 // fadd v5.4s, v4.4s, v31.4s
 	WORD $0xfd400c66 // ldr d6, [x3, #24]
 	WORD $0x0e2178c6 // fcvtl v6.4s, v6.4h
-	WORD $0x4e3ed4c7 // fadd v7.4s, v6.4s, v30.4s
-	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
-	WORD $0x6e3ddc63 // fmul v3.4s, v3.4s, v29.4s
-	WORD $0x6e3ddca5 // fmul v5.4s, v5.4s, v29.4s
-	WORD $0x6e3ddce7 // fmul v7.4s, v7.4s, v29.4s
-	WORD $0x6e3ce408 // fcmge v8.4s, v0.4s, v28.4s
-	WORD $0x6e3ce449 // fcmge v9.4s, v2.4s, v28.4s
-	WORD $0x6e3ce48a // fcmge v10.4s, v4.4s, v28.4s
-	WORD $0x6e3ce4cb // fcmge v11.4s, v6.4s, v28.4s
-	WORD $0x6e611fe8 // bsl v8.16b, v31.16b, v1.16b
-	WORD $0x6e631fe9 // bsl v9.16b, v31.16b, v3.16b
-	WORD $0x6e651fea // bsl v10.16b, v31.16b, v5.16b
-	WORD $0x6e671feb // bsl v11.16b, v31.16b, v7.16b
+	WORD $0x4e3fd4c7 // fadd v7.4s, v6.4s, v31.4s
+	WORD $0x6e3edc21 // fmul v1.4s, v1.4s, v30.4s
+	WORD $0x6e3edc63 // fmul v3.4s, v3.4s, v30.4s
+	WORD $0x6e3edca5 // fmul v5.4s, v5.4s, v30.4s
+	WORD $0x6e3edce7 // fmul v7.4s, v7.4s, v30.4s
+	WORD $0x6e3de408 // fcmge v8.4s, v0.4s, v29.4s
+	WORD $0x6e3de449 // fcmge v9.4s, v2.4s, v29.4s
+	WORD $0x6e3de48a // fcmge v10.4s, v4.4s, v29.4s
+	WORD $0x6e3de4cb // fcmge v11.4s, v6.4s, v29.4s
+	WORD $0x6e611f88 // bsl v8.16b, v28.16b, v1.16b
+	WORD $0x6e631f89 // bsl v9.16b, v28.16b, v3.16b
+	WORD $0x6e651f8a // bsl v10.16b, v28.16b, v5.16b
+	WORD $0x6e671f8b // bsl v11.16b, v28.16b, v7.16b
 	WORD $0x6e20e760 // fcmge v0.4s, v27.4s, v0.4s
 	WORD $0x6e22e762 // fcmge v2.4s, v27.4s, v2.4s
 	WORD $0x6e24e764 // fcmge v4.4s, v27.4s, v4.4s
@@ -3470,10 +3470,10 @@ done1:
 loop2:
 	WORD $0xfd400060 // ldr d0, [x3, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
-	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
-	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
-	WORD $0x6e3ce402 // fcmge v2.4s, v0.4s, v28.4s
-	WORD $0x6e611fe2 // bsl v2.16b, v31.16b, v1.16b
+	WORD $0x4e3fd401 // fadd v1.4s, v0.4s, v31.4s
+	WORD $0x6e3edc21 // fmul v1.4s, v1.4s, v30.4s
+	WORD $0x6e3de402 // fcmge v2.4s, v0.4s, v29.4s
+	WORD $0x6e611f82 // bsl v2.16b, v28.16b, v1.16b
 	WORD $0x6e20e760 // fcmge v0.4s, v27.4s, v0.4s
 	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
 	WORD $0xfd400081 // ldr d1, [x4, #0]
@@ -3495,10 +3495,10 @@ loop3:
 	WORD $0x7d400060 // ldr h0, [x3, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
-	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
-	WORD $0x6e3ce402 // fcmge v2.4s, v0.4s, v28.4s
-	WORD $0x6e611fe2 // bsl v2.16b, v31.16b, v1.16b
+	WORD $0x4e3fd401 // fadd v1.4s, v0.4s, v31.4s
+	WORD $0x6e3edc21 // fmul v1.4s, v1.4s, v30.4s
+	WORD $0x6e3de402 // fcmge v2.4s, v0.4s, v29.4s
+	WORD $0x6e611f82 // bsl v2.16b, v28.16b, v1.16b
 	WORD $0x6e20e760 // fcmge v0.4s, v27.4s, v0.4s
 	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
 	WORD $0x7d400081 // ldr h1, [x4, #0]
@@ -3534,7 +3534,7 @@ TEXT ·neonHardsigmoidF32(SB), NOSPLIT, $0-81
 	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
 	WORD $0x4ea21c5c // orr v28.16b, v2.16b, v2.16b
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -3633,7 +3633,7 @@ TEXT ·neonHardsigmoidF64(SB), NOSPLIT, $0-89
 	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
 	WORD $0x4ea21c5c // orr v28.16b, v2.16b, v2.16b
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -3719,9 +3719,9 @@ TEXT ·neonHardsigmoidBF16(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
-	WORD $0x3dc019bd // ldr q29, [x13, #96]
-	WORD $0x3dc01dbc // ldr q28, [x13, #112]
-	WORD $0x3dc005bb // ldr q27, [x13, #16]
+	WORD $0x3dc005bd // ldr q29, [x13, #16]
+	WORD $0x3dc019bc // ldr q28, [x13, #96]
+	WORD $0x3dc01dbb // ldr q27, [x13, #112]
 	WORD $0x3dc021ba // ldr q26, [x13, #128]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -3736,7 +3736,7 @@ TEXT ·neonHardsigmoidBF16(SB), NOSPLIT, $0-81
 	WORD $0x4ea11c39 // orr v25.16b, v1.16b, v1.16b
 	WORD $0x4ea21c58 // orr v24.16b, v2.16b, v2.16b
 	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	// 8 vectors at a time, interleaved.
+	// Main loop: 8 vectors at a time, interleaved.
 	CMP $32, R1
 	BLT done1
 loop1:
@@ -3772,10 +3772,10 @@ loop1:
 	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
 	WORD $0x4ebef4a5 // fmin v5.4s, v5.4s, v30.4s
 	WORD $0x4ebef4e7 // fmin v7.4s, v7.4s, v30.4s
-	WORD $0x4e3b1c00 // and v0.16b, v0.16b, v27.16b
-	WORD $0x4e3b1c42 // and v2.16b, v2.16b, v27.16b
-	WORD $0x4e3b1c84 // and v4.16b, v4.16b, v27.16b
-	WORD $0x4e3b1cc6 // and v6.16b, v6.16b, v27.16b
+	WORD $0x4e3d1c00 // and v0.16b, v0.16b, v29.16b
+	WORD $0x4e3d1c42 // and v2.16b, v2.16b, v29.16b
+	WORD $0x4e3d1c84 // and v4.16b, v4.16b, v29.16b
+	WORD $0x4e3d1cc6 // and v6.16b, v6.16b, v29.16b
 	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
 	WORD $0x4e38cc08 // fmla v8.4s, v0.4s, v24.4s
 	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
@@ -3808,10 +3808,10 @@ loop1:
 	WORD $0x4e422863 // trn1 v3.8h, v3.8h, v2.8h
 	WORD $0x4e4428a5 // trn1 v5.8h, v5.8h, v4.8h
 	WORD $0x4e4628e7 // trn1 v7.8h, v7.8h, v6.8h
-	WORD $0x4e681f40 // bic v0.16b, v26.16b, v8.16b
-	WORD $0x4e691f42 // bic v2.16b, v26.16b, v9.16b
-	WORD $0x4e6a1f44 // bic v4.16b, v26.16b, v10.16b
-	WORD $0x4e6b1f46 // bic v6.16b, v26.16b, v11.16b
+	WORD $0x4e681f80 // bic v0.16b, v28.16b, v8.16b
+	WORD $0x4e691f82 // bic v2.16b, v28.16b, v9.16b
+	WORD $0x4e6a1f84 // bic v4.16b, v28.16b, v10.16b
+	WORD $0x4e6b1f86 // bic v6.16b, v28.16b, v11.16b
 	WORD $0x6e602c21 // uqsub v1.8h, v1.8h, v0.8h
 	WORD $0x6e622c63 // uqsub v3.8h, v3.8h, v2.8h
 	WORD $0x6e642ca5 // uqsub v5.8h, v5.8h, v4.8h
@@ -3846,9 +3846,9 @@ loop2:
 	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x4ebd8401 // add v1.4s, v0.4s, v29.4s
+	WORD $0x4ebb8401 // add v1.4s, v0.4s, v27.4s
 	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
-	WORD $0x4e3c1c00 // and v0.16b, v0.16b, v28.16b
+	WORD $0x4e3a1c00 // and v0.16b, v0.16b, v26.16b
 	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
 	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
 	WORD $0xfd000041 // str d1, [x2, #0]
@@ -3871,9 +3871,9 @@ loop3:
 	WORD $0x4e601c20 // bic v0.16b, v1.16b, v0.16b
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
-	WORD $0x4ebd8401 // add v1.4s, v0.4s, v29.4s
+	WORD $0x4ebb8401 // add v1.4s, v0.4s, v27.4s
 	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
-	WORD $0x4e3c1c00 // and v0.16b, v0.16b, v28.16b
+	WORD $0x4e3a1c00 // and v0.16b, v0.16b, v26.16b
 	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
 	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
 	WORD $0x7d000041 // str h1, [x2, #0]
@@ -3903,7 +3903,7 @@ TEXT ·neonHardsigmoidF16(SB), NOSPLIT, $0-81
 	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
 	WORD $0x4ea21c5c // orr v28.16b, v2.16b, v2.16b
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -4015,7 +4015,7 @@ TEXT ·neonHardsigmoidGated(SB), NOSPLIT, $0-81
 	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
 	WORD $0x4ea21c5c // orr v28.16b, v2.16b, v2.16b
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -4134,7 +4134,7 @@ TEXT ·neonHardsigmoidBackwardF32(SB), NOSPLIT, $0-81
 	WORD $0x4e23f421 // fmax v1.4s, v1.4s, v3.4s
 	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
 	WORD $0x4ea21c5d // orr v29.16b, v2.16b, v2.16b
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -4253,7 +4253,7 @@ TEXT ·neonHardsigmoidBackwardF64(SB), NOSPLIT, $0-89
 	WORD $0x4e63f421 // fmax v1.2d, v1.2d, v3.2d
 	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
 	WORD $0x4ea21c5d // orr v29.16b, v2.16b, v2.16b
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -4353,9 +4353,9 @@ done3:
 // func neonHardsigmoidBackwardBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 TEXT ·neonHardsigmoidBackwardBF16(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc019bf // ldr q31, [x13, #96]
-	WORD $0x3dc01dbe // ldr q30, [x13, #112]
-	WORD $0x3dc005bd // ldr q29, [x13, #16]
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc019be // ldr q30, [x13, #96]
+	WORD $0x3dc01dbd // ldr q29, [x13, #112]
 	WORD $0x3dc021bc // ldr q28, [x13, #128]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -4376,7 +4376,7 @@ TEXT ·neonHardsigmoidBackwardBF16(SB), NOSPLIT, $0-81
 	WORD $0x4e23f421 // fmax v1.4s, v1.4s, v3.4s
 	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
 	WORD $0x4ea21c59 // orr v25.16b, v2.16b, v2.16b
-	// 8 vectors at a time, interleaved.
+	// Main loop: 8 vectors at a time, interleaved.
 	CMP $32, R1
 	BLT done1
 loop1:
@@ -4424,10 +4424,10 @@ loop1:
 	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
 	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
 	WORD $0x6e2fdce7 // fmul v7.4s, v7.4s, v15.4s
-	WORD $0x4e3d1c00 // and v0.16b, v0.16b, v29.16b
-	WORD $0x4e3d1c42 // and v2.16b, v2.16b, v29.16b
-	WORD $0x4e3d1c84 // and v4.16b, v4.16b, v29.16b
-	WORD $0x4e3d1cc6 // and v6.16b, v6.16b, v29.16b
+	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
+	WORD $0x4e3f1c42 // and v2.16b, v2.16b, v31.16b
+	WORD $0x4e3f1c84 // and v4.16b, v4.16b, v31.16b
+	WORD $0x4e3f1cc6 // and v6.16b, v6.16b, v31.16b
 	WORD $0x4e20e409 // fcmeq v9.4s, v0.4s, v0.4s
 	WORD $0x4e22e44b // fcmeq v11.4s, v2.4s, v2.4s
 	WORD $0x4e24e48d // fcmeq v13.4s, v4.4s, v4.4s
@@ -4452,10 +4452,10 @@ loop1:
 	WORD $0x4e621e22 // bic v2.16b, v17.16b, v2.16b
 	WORD $0x4e641e44 // bic v4.16b, v18.16b, v4.16b
 	WORD $0x4e661e66 // bic v6.16b, v19.16b, v6.16b
-	WORD $0x4e3d1d08 // and v8.16b, v8.16b, v29.16b
-	WORD $0x4e3d1d4a // and v10.16b, v10.16b, v29.16b
-	WORD $0x4e3d1d8c // and v12.16b, v12.16b, v29.16b
-	WORD $0x4e3d1dce // and v14.16b, v14.16b, v29.16b
+	WORD $0x4e3f1d08 // and v8.16b, v8.16b, v31.16b
+	WORD $0x4e3f1d4a // and v10.16b, v10.16b, v31.16b
+	WORD $0x4e3f1d8c // and v12.16b, v12.16b, v31.16b
+	WORD $0x4e3f1dce // and v14.16b, v14.16b, v31.16b
 	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
 	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
 	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
@@ -4468,10 +4468,10 @@ loop1:
 	WORD $0x4e422863 // trn1 v3.8h, v3.8h, v2.8h
 	WORD $0x4e4428a5 // trn1 v5.8h, v5.8h, v4.8h
 	WORD $0x4e4628e7 // trn1 v7.8h, v7.8h, v6.8h
-	WORD $0x4e681f80 // bic v0.16b, v28.16b, v8.16b
-	WORD $0x4e691f82 // bic v2.16b, v28.16b, v9.16b
-	WORD $0x4e6a1f84 // bic v4.16b, v28.16b, v10.16b
-	WORD $0x4e6b1f86 // bic v6.16b, v28.16b, v11.16b
+	WORD $0x4e681fc0 // bic v0.16b, v30.16b, v8.16b
+	WORD $0x4e691fc2 // bic v2.16b, v30.16b, v9.16b
+	WORD $0x4e6a1fc4 // bic v4.16b, v30.16b, v10.16b
+	WORD $0x4e6b1fc6 // bic v6.16b, v30.16b, v11.16b
 	WORD $0x6e602c21 // uqsub v1.8h, v1.8h, v0.8h
 	WORD $0x6e622c63 // uqsub v3.8h, v3.8h, v2.8h
 	WORD $0x6e642ca5 // uqsub v5.8h, v5.8h, v4.8h
@@ -4510,9 +4510,9 @@ loop2:
 	WORD $0xfd400081 // ldr d1, [x4, #0]
 	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x4ebf8401 // add v1.4s, v0.4s, v31.4s
+	WORD $0x4ebd8401 // add v1.4s, v0.4s, v29.4s
 	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
-	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
+	WORD $0x4e3c1c00 // and v0.16b, v0.16b, v28.16b
 	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
 	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
 	WORD $0xfd000041 // str d1, [x2, #0]
@@ -4540,9 +4540,9 @@ loop3:
 	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x4ebf8401 // add v1.4s, v0.4s, v31.4s
+	WORD $0x4ebd8401 // add v1.4s, v0.4s, v29.4s
 	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
-	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
+	WORD $0x4e3c1c00 // and v0.16b, v0.16b, v28.16b
 	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
 	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
 	WORD $0x7d000041 // str h1, [x2, #0]
@@ -4577,7 +4577,7 @@ TEXT ·neonHardsigmoidBackwardF16(SB), NOSPLIT, $0-81
 	WORD $0x4e23f421 // fmax v1.4s, v1.4s, v3.4s
 	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
 	WORD $0x4ea21c5d // orr v29.16b, v2.16b, v2.16b
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -4699,7 +4699,7 @@ TEXT ·neonReLU2F32(SB), NOSPLIT, $0-81
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -4763,7 +4763,7 @@ TEXT ·neonReLU2F64(SB), NOSPLIT, $0-89
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -4824,14 +4824,14 @@ done3:
 TEXT ·neonReLU2BF16(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
-	WORD $0x3dc019be // ldr q30, [x13, #96]
-	WORD $0x3dc01dbd // ldr q29, [x13, #112]
-	WORD $0x3dc005bc // ldr q28, [x13, #16]
+	WORD $0x3dc005be // ldr q30, [x13, #16]
+	WORD $0x3dc019bd // ldr q29, [x13, #96]
+	WORD $0x3dc01dbc // ldr q28, [x13, #112]
 	WORD $0x3dc021bb // ldr q27, [x13, #128]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// 8 vectors at a time, interleaved.
+	// Main loop: 8 vectors at a time, interleaved.
 	CMP $32, R1
 	BLT done1
 loop1:
@@ -4851,10 +4851,10 @@ loop1:
 	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
 	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
 	WORD $0x6e27dce7 // fmul v7.4s, v7.4s, v7.4s
-	WORD $0x4e3c1c00 // and v0.16b, v0.16b, v28.16b
-	WORD $0x4e3c1c42 // and v2.16b, v2.16b, v28.16b
-	WORD $0x4e3c1c84 // and v4.16b, v4.16b, v28.16b
-	WORD $0x4e3c1cc6 // and v6.16b, v6.16b, v28.16b
+	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
+	WORD $0x4e3e1c42 // and v2.16b, v2.16b, v30.16b
+	WORD $0x4e3e1c84 // and v4.16b, v4.16b, v30.16b
+	WORD $0x4e3e1cc6 // and v6.16b, v6.16b, v30.16b
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
 	WORD $0x4e3ff484 // fmax v4.4s, v4.4s, v31.4s
@@ -4871,10 +4871,10 @@ loop1:
 	WORD $0x4e422863 // trn1 v3.8h, v3.8h, v2.8h
 	WORD $0x4e4428a5 // trn1 v5.8h, v5.8h, v4.8h
 	WORD $0x4e4628e7 // trn1 v7.8h, v7.8h, v6.8h
-	WORD $0x4e681f60 // bic v0.16b, v27.16b, v8.16b
-	WORD $0x4e691f62 // bic v2.16b, v27.16b, v9.16b
-	WORD $0x4e6a1f64 // bic v4.16b, v27.16b, v10.16b
-	WORD $0x4e6b1f66 // bic v6.16b, v27.16b, v11.16b
+	WORD $0x4e681fa0 // bic v0.16b, v29.16b, v8.16b
+	WORD $0x4e691fa2 // bic v2.16b, v29.16b, v9.16b
+	WORD $0x4e6a1fa4 // bic v4.16b, v29.16b, v10.16b
+	WORD $0x4e6b1fa6 // bic v6.16b, v29.16b, v11.16b
 	WORD $0x6e602c21 // uqsub v1.8h, v1.8h, v0.8h
 	WORD $0x6e622c63 // uqsub v3.8h, v3.8h, v2.8h
 	WORD $0x6e642ca5 // uqsub v5.8h, v5.8h, v4.8h
@@ -4905,9 +4905,9 @@ loop2:
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
-	WORD $0x4ebe8401 // add v1.4s, v0.4s, v30.4s
+	WORD $0x4ebc8401 // add v1.4s, v0.4s, v28.4s
 	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
-	WORD $0x4e3d1c00 // and v0.16b, v0.16b, v29.16b
+	WORD $0x4e3b1c00 // and v0.16b, v0.16b, v27.16b
 	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
 	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
 	WORD $0xfd000041 // str d1, [x2, #0]
@@ -4926,9 +4926,9 @@ loop3:
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
-	WORD $0x4ebe8401 // add v1.4s, v0.4s, v30.4s
+	WORD $0x4ebc8401 // add v1.4s, v0.4s, v28.4s
 	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
-	WORD $0x4e3d1c00 // and v0.16b, v0.16b, v29.16b
+	WORD $0x4e3b1c00 // and v0.16b, v0.16b, v27.16b
 	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
 	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
 	WORD $0x7d000041 // str h1, [x2, #0]
@@ -4947,7 +4947,7 @@ TEXT ·neonReLU2F16(SB), NOSPLIT, $0-81
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -5024,7 +5024,7 @@ TEXT ·neonReLU2Gated(SB), NOSPLIT, $0-81
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -5105,7 +5105,7 @@ TEXT ·neonReLU2BackwardF32(SB), NOSPLIT, $0-81
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -5186,7 +5186,7 @@ TEXT ·neonReLU2BackwardF64(SB), NOSPLIT, $0-89
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -5263,15 +5263,15 @@ done3:
 TEXT ·neonReLU2BackwardBF16(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc011bf // ldr q31, [x13, #64]
-	WORD $0x3dc019be // ldr q30, [x13, #96]
-	WORD $0x3dc01dbd // ldr q29, [x13, #112]
-	WORD $0x3dc005bc // ldr q28, [x13, #16]
+	WORD $0x3dc005be // ldr q30, [x13, #16]
+	WORD $0x3dc019bd // ldr q29, [x13, #96]
+	WORD $0x3dc01dbc // ldr q28, [x13, #112]
 	WORD $0x3dc021bb // ldr q27, [x13, #128]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
-	// 8 vectors at a time, interleaved.
+	// Main loop: 8 vectors at a time, interleaved.
 	CMP $32, R1
 	BLT done1
 loop1:
@@ -5303,10 +5303,10 @@ loop1:
 	WORD $0x6e2bdc63 // fmul v3.4s, v3.4s, v11.4s
 	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
 	WORD $0x6e2fdce7 // fmul v7.4s, v7.4s, v15.4s
-	WORD $0x4e3c1c00 // and v0.16b, v0.16b, v28.16b
-	WORD $0x4e3c1c42 // and v2.16b, v2.16b, v28.16b
-	WORD $0x4e3c1c84 // and v4.16b, v4.16b, v28.16b
-	WORD $0x4e3c1cc6 // and v6.16b, v6.16b, v28.16b
+	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
+	WORD $0x4e3e1c42 // and v2.16b, v2.16b, v30.16b
+	WORD $0x4e3e1c84 // and v4.16b, v4.16b, v30.16b
+	WORD $0x4e3e1cc6 // and v6.16b, v6.16b, v30.16b
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
 	WORD $0x4e3ff484 // fmax v4.4s, v4.4s, v31.4s
@@ -5315,10 +5315,10 @@ loop1:
 	WORD $0x4e22d442 // fadd v2.4s, v2.4s, v2.4s
 	WORD $0x4e24d484 // fadd v4.4s, v4.4s, v4.4s
 	WORD $0x4e26d4c6 // fadd v6.4s, v6.4s, v6.4s
-	WORD $0x4e3c1d08 // and v8.16b, v8.16b, v28.16b
-	WORD $0x4e3c1d4a // and v10.16b, v10.16b, v28.16b
-	WORD $0x4e3c1d8c // and v12.16b, v12.16b, v28.16b
-	WORD $0x4e3c1dce // and v14.16b, v14.16b, v28.16b
+	WORD $0x4e3e1d08 // and v8.16b, v8.16b, v30.16b
+	WORD $0x4e3e1d4a // and v10.16b, v10.16b, v30.16b
+	WORD $0x4e3e1d8c // and v12.16b, v12.16b, v30.16b
+	WORD $0x4e3e1dce // and v14.16b, v14.16b, v30.16b
 	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
 	WORD $0x6e2adc42 // fmul v2.4s, v2.4s, v10.4s
 	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
@@ -5331,10 +5331,10 @@ loop1:
 	WORD $0x4e422863 // trn1 v3.8h, v3.8h, v2.8h
 	WORD $0x4e4428a5 // trn1 v5.8h, v5.8h, v4.8h
 	WORD $0x4e4628e7 // trn1 v7.8h, v7.8h, v6.8h
-	WORD $0x4e681f60 // bic v0.16b, v27.16b, v8.16b
-	WORD $0x4e691f62 // bic v2.16b, v27.16b, v9.16b
-	WORD $0x4e6a1f64 // bic v4.16b, v27.16b, v10.16b
-	WORD $0x4e6b1f66 // bic v6.16b, v27.16b, v11.16b
+	WORD $0x4e681fa0 // bic v0.16b, v29.16b, v8.16b
+	WORD $0x4e691fa2 // bic v2.16b, v29.16b, v9.16b
+	WORD $0x4e6a1fa4 // bic v4.16b, v29.16b, v10.16b
+	WORD $0x4e6b1fa6 // bic v6.16b, v29.16b, v11.16b
 	WORD $0x6e602c21 // uqsub v1.8h, v1.8h, v0.8h
 	WORD $0x6e622c63 // uqsub v3.8h, v3.8h, v2.8h
 	WORD $0x6e642ca5 // uqsub v5.8h, v5.8h, v4.8h
@@ -5369,9 +5369,9 @@ loop2:
 	WORD $0xfd400081 // ldr d1, [x4, #0]
 	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x4ebe8401 // add v1.4s, v0.4s, v30.4s
+	WORD $0x4ebc8401 // add v1.4s, v0.4s, v28.4s
 	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
-	WORD $0x4e3d1c00 // and v0.16b, v0.16b, v29.16b
+	WORD $0x4e3b1c00 // and v0.16b, v0.16b, v27.16b
 	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
 	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
 	WORD $0xfd000041 // str d1, [x2, #0]
@@ -5395,9 +5395,9 @@ loop3:
 	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x4ebe8401 // add v1.4s, v0.4s, v30.4s
+	WORD $0x4ebc8401 // add v1.4s, v0.4s, v28.4s
 	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
-	WORD $0x4e3d1c00 // and v0.16b, v0.16b, v29.16b
+	WORD $0x4e3b1c00 // and v0.16b, v0.16b, v27.16b
 	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
 	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
 	WORD $0x7d000041 // str h1, [x2, #0]
@@ -5418,7 +5418,7 @@ TEXT ·neonReLU2BackwardF16(SB), NOSPLIT, $0-81
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD factor_base+48(FP), R4
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -5521,7 +5521,7 @@ TEXT ·neonHardtanhF32(SB), NOSPLIT, $0-81
 	FMOVS param1+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -5590,7 +5590,7 @@ TEXT ·neonHardtanhF64(SB), NOSPLIT, $0-89
 	FMOVD param1+80(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -5656,10 +5656,10 @@ TEXT ·neonHardtanhBF16(SB), NOSPLIT, $0-81
 	MOVD x_base+24(FP), R3
 	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc019a1 // ldr q1, [x13, #96]
+	WORD $0x3dc01da1 // ldr q1, [x13, #112]
 	WORD $0x4ea18402 // add v2.4s, v0.4s, v1.4s
 	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
-	WORD $0x3dc01da3 // ldr q3, [x13, #112]
+	WORD $0x3dc021a3 // ldr q3, [x13, #128]
 	WORD $0x4e231c00 // and v0.16b, v0.16b, v3.16b
 	WORD $0x4ea08442 // add v2.4s, v2.4s, v0.4s
 	WORD $0x4e3f1c42 // and v2.16b, v2.16b, v31.16b
@@ -5672,7 +5672,7 @@ TEXT ·neonHardtanhBF16(SB), NOSPLIT, $0-81
 	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
 	WORD $0x4e3f1c21 // and v1.16b, v1.16b, v31.16b
 	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
-	// 8 vectors at a time, interleaved.
+	// Main loop: 8 vectors at a time, interleaved.
 	CMP $32, R1
 	BLT done1
 loop1:
@@ -5765,7 +5765,7 @@ TEXT ·neonHardtanhF16(SB), NOSPLIT, $0-81
 	FMOVS param1+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -5847,7 +5847,7 @@ TEXT ·neonHardtanhGated(SB), NOSPLIT, $0-81
 	FMOVS param1+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -5934,7 +5934,7 @@ TEXT ·neonHardtanhBackwardF32(SB), NOSPLIT, $0-81
 	FMOVS param1+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -6045,7 +6045,7 @@ TEXT ·neonHardtanhBackwardF64(SB), NOSPLIT, $0-89
 	FMOVD param1+80(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -6157,7 +6157,7 @@ TEXT ·neonHardtanhBackwardBF16(SB), NOSPLIT, $0-81
 	FMOVS param1+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	// 8 vectors at a time, interleaved.
+	// Main loop: 8 vectors at a time, interleaved.
 	CMP $32, R1
 	BLT done1
 loop1:
@@ -6322,7 +6322,7 @@ TEXT ·neonHardtanhBackwardF16(SB), NOSPLIT, $0-81
 	FMOVS param1+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -6447,7 +6447,7 @@ TEXT ·neonHardshrinkF32(SB), NOSPLIT, $0-81
 	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -6520,7 +6520,7 @@ TEXT ·neonHardshrinkF64(SB), NOSPLIT, $0-89
 	FMOVD param0+72(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -6594,7 +6594,7 @@ TEXT ·neonHardshrinkBF16(SB), NOSPLIT, $0-81
 	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	// 8 vectors at a time, interleaved.
+	// Main loop: 8 vectors at a time, interleaved.
 	CMP $32, R1
 	BLT done1
 loop1:
@@ -6695,7 +6695,7 @@ TEXT ·neonHardshrinkF16(SB), NOSPLIT, $0-81
 	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -6781,7 +6781,7 @@ TEXT ·neonHardshrinkGated(SB), NOSPLIT, $0-81
 	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -6872,7 +6872,7 @@ TEXT ·neonHardshrinkBackwardF32(SB), NOSPLIT, $0-81
 	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -6975,7 +6975,7 @@ TEXT ·neonHardshrinkBackwardF64(SB), NOSPLIT, $0-89
 	FMOVD param0+72(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -7079,7 +7079,7 @@ TEXT ·neonHardshrinkBackwardBF16(SB), NOSPLIT, $0-81
 	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	// 8 vectors at a time, interleaved.
+	// Main loop: 8 vectors at a time, interleaved.
 	CMP $32, R1
 	BLT done1
 loop1:
@@ -7232,7 +7232,7 @@ TEXT ·neonHardshrinkBackwardF16(SB), NOSPLIT, $0-81
 	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -7353,7 +7353,7 @@ TEXT ·neonSoftshrinkF32(SB), NOSPLIT, $0-81
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
 	WORD $0x4ea11c3f // orr v31.16b, v1.16b, v1.16b
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -7428,7 +7428,7 @@ TEXT ·neonSoftshrinkF64(SB), NOSPLIT, $0-89
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
 	WORD $0x4ea11c3f // orr v31.16b, v1.16b, v1.16b
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -7494,9 +7494,9 @@ done3:
 // func neonSoftshrinkBF16(dst, x, factor []uint16, param0, param1 float32, stream bool)
 TEXT ·neonSoftshrinkBF16(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc019bf // ldr q31, [x13, #96]
-	WORD $0x3dc01dbe // ldr q30, [x13, #112]
-	WORD $0x3dc005bd // ldr q29, [x13, #16]
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc019be // ldr q30, [x13, #96]
+	WORD $0x3dc01dbd // ldr q29, [x13, #112]
 	WORD $0x3dc021bc // ldr q28, [x13, #128]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -7507,7 +7507,7 @@ TEXT ·neonSoftshrinkBF16(SB), NOSPLIT, $0-81
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
 	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
 	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
-	// 8 vectors at a time, interleaved.
+	// Main loop: 8 vectors at a time, interleaved.
 	CMP $32, R1
 	BLT done1
 loop1:
@@ -7531,10 +7531,10 @@ loop1:
 	WORD $0x4ea9d463 // fsub v3.4s, v3.4s, v9.4s
 	WORD $0x4eaad4a5 // fsub v5.4s, v5.4s, v10.4s
 	WORD $0x4eabd4e7 // fsub v7.4s, v7.4s, v11.4s
-	WORD $0x4e3d1c00 // and v0.16b, v0.16b, v29.16b
-	WORD $0x4e3d1c42 // and v2.16b, v2.16b, v29.16b
-	WORD $0x4e3d1c84 // and v4.16b, v4.16b, v29.16b
-	WORD $0x4e3d1cc6 // and v6.16b, v6.16b, v29.16b
+	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
+	WORD $0x4e3f1c42 // and v2.16b, v2.16b, v31.16b
+	WORD $0x4e3f1c84 // and v4.16b, v4.16b, v31.16b
+	WORD $0x4e3f1cc6 // and v6.16b, v6.16b, v31.16b
 	WORD $0x4e3bf408 // fmax v8.4s, v0.4s, v27.4s
 	WORD $0x4e3bf449 // fmax v9.4s, v2.4s, v27.4s
 	WORD $0x4e3bf48a // fmax v10.4s, v4.4s, v27.4s
@@ -7555,10 +7555,10 @@ loop1:
 	WORD $0x4e422863 // trn1 v3.8h, v3.8h, v2.8h
 	WORD $0x4e4428a5 // trn1 v5.8h, v5.8h, v4.8h
 	WORD $0x4e4628e7 // trn1 v7.8h, v7.8h, v6.8h
-	WORD $0x4e681f80 // bic v0.16b, v28.16b, v8.16b
-	WORD $0x4e691f82 // bic v2.16b, v28.16b, v9.16b
-	WORD $0x4e6a1f84 // bic v4.16b, v28.16b, v10.16b
-	WORD $0x4e6b1f86 // bic v6.16b, v28.16b, v11.16b
+	WORD $0x4e681fc0 // bic v0.16b, v30.16b, v8.16b
+	WORD $0x4e691fc2 // bic v2.16b, v30.16b, v9.16b
+	WORD $0x4e6a1fc4 // bic v4.16b, v30.16b, v10.16b
+	WORD $0x4e6b1fc6 // bic v6.16b, v30.16b, v11.16b
 	WORD $0x6e602c21 // uqsub v1.8h, v1.8h, v0.8h
 	WORD $0x6e622c63 // uqsub v3.8h, v3.8h, v2.8h
 	WORD $0x6e642ca5 // uqsub v5.8h, v5.8h, v4.8h
@@ -7590,9 +7590,9 @@ loop2:
 	WORD $0x4e3bf401 // fmax v1.4s, v0.4s, v27.4s
 	WORD $0x4ebaf421 // fmin v1.4s, v1.4s, v26.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	WORD $0x4ebf8401 // add v1.4s, v0.4s, v31.4s
+	WORD $0x4ebd8401 // add v1.4s, v0.4s, v29.4s
 	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
-	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
+	WORD $0x4e3c1c00 // and v0.16b, v0.16b, v28.16b
 	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
 	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
 	WORD $0xfd000041 // str d1, [x2, #0]
@@ -7612,9 +7612,9 @@ loop3:
 	WORD $0x4e3bf401 // fmax v1.4s, v0.4s, v27.4s
 	WORD $0x4ebaf421 // fmin v1.4s, v1.4s, v26.4s
 	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
-	WORD $0x4ebf8401 // add v1.4s, v0.4s, v31.4s
+	WORD $0x4ebd8401 // add v1.4s, v0.4s, v29.4s
 	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
-	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
+	WORD $0x4e3c1c00 // and v0.16b, v0.16b, v28.16b
 	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
 	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
 	WORD $0x7d000041 // str h1, [x2, #0]
@@ -7638,7 +7638,7 @@ TEXT ·neonSoftshrinkF16(SB), NOSPLIT, $0-81
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
 	WORD $0x4ea11c3f // orr v31.16b, v1.16b, v1.16b
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -7726,7 +7726,7 @@ TEXT ·neonSoftshrinkGated(SB), NOSPLIT, $0-81
 	WORD $0x6e211c01 // eor v1.16b, v0.16b, v1.16b
 	WORD $0x4ea11c3f // orr v31.16b, v1.16b, v1.16b
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -7817,7 +7817,7 @@ TEXT ·neonThresholdF32(SB), NOSPLIT, $0-81
 	FMOVS param1+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -7886,7 +7886,7 @@ TEXT ·neonThresholdF64(SB), NOSPLIT, $0-89
 	FMOVD param1+80(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -7955,15 +7955,15 @@ TEXT ·neonThresholdBF16(SB), NOSPLIT, $0-81
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
 	FMOVS param1+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc019a1 // ldr q1, [x13, #96]
+	WORD $0x3dc01da1 // ldr q1, [x13, #112]
 	WORD $0x4ea18401 // add v1.4s, v0.4s, v1.4s
 	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
-	WORD $0x3dc01da2 // ldr q2, [x13, #112]
+	WORD $0x3dc021a2 // ldr q2, [x13, #128]
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
 	WORD $0x4e3f1c21 // and v1.16b, v1.16b, v31.16b
 	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
-	// 8 vectors at a time, interleaved.
+	// Main loop: 8 vectors at a time, interleaved.
 	CMP $32, R1
 	BLT done1
 loop1:
@@ -8056,7 +8056,7 @@ TEXT ·neonThresholdF16(SB), NOSPLIT, $0-81
 	FMOVS param1+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -8138,7 +8138,7 @@ TEXT ·neonThresholdGated(SB), NOSPLIT, $0-81
 	FMOVS param1+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -8222,7 +8222,7 @@ TEXT ·neonThresholdBackwardF32(SB), NOSPLIT, $0-81
 	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -8318,7 +8318,7 @@ TEXT ·neonThresholdBackwardF64(SB), NOSPLIT, $0-89
 	FMOVD param0+72(FP), F0
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -8415,7 +8415,7 @@ TEXT ·neonThresholdBackwardBF16(SB), NOSPLIT, $0-81
 	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	// 8 vectors at a time, interleaved.
+	// Main loop: 8 vectors at a time, interleaved.
 	CMP $32, R1
 	BLT done1
 loop1:
@@ -8557,7 +8557,7 @@ TEXT ·neonThresholdBackwardF16(SB), NOSPLIT, $0-81
 	FMOVS param0+72(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -8677,18 +8677,18 @@ DATA pool<>+72(SB)/4, $(0.00000000e+00)
 DATA pool<>+76(SB)/4, $(0.00000000e+00)
 DATA pool<>+80(SB)/8, $(0e+00)
 DATA pool<>+88(SB)/8, $(0e+00)
-DATA pool<>+96(SB)/4, $0x7fff
-DATA pool<>+100(SB)/4, $0x7fff
-DATA pool<>+104(SB)/4, $0x7fff
-DATA pool<>+108(SB)/4, $0x7fff
-DATA pool<>+112(SB)/4, $0x1
-DATA pool<>+116(SB)/4, $0x1
-DATA pool<>+120(SB)/4, $0x1
-DATA pool<>+124(SB)/4, $0x1
-DATA pool<>+128(SB)/4, $0x10001
-DATA pool<>+132(SB)/4, $0x10001
-DATA pool<>+136(SB)/4, $0x10001
-DATA pool<>+140(SB)/4, $0x10001
+DATA pool<>+96(SB)/4, $0x10001
+DATA pool<>+100(SB)/4, $0x10001
+DATA pool<>+104(SB)/4, $0x10001
+DATA pool<>+108(SB)/4, $0x10001
+DATA pool<>+112(SB)/4, $0x7fff
+DATA pool<>+116(SB)/4, $0x7fff
+DATA pool<>+120(SB)/4, $0x7fff
+DATA pool<>+124(SB)/4, $0x7fff
+DATA pool<>+128(SB)/4, $0x1
+DATA pool<>+132(SB)/4, $0x1
+DATA pool<>+136(SB)/4, $0x1
+DATA pool<>+140(SB)/4, $0x1
 DATA pool<>+144(SB)/4, $(-3.00000000e+00)
 DATA pool<>+148(SB)/4, $(-3.00000000e+00)
 DATA pool<>+152(SB)/4, $(-3.00000000e+00)

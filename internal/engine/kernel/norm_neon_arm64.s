@@ -814,17 +814,17 @@ loop3:
 	WORD $0x6e38dc63 // fmul v3.4s, v3.4s, v24.4s
 	WORD $0x3dc00144 // ldr q4, [x10, #0]
 	WORD $0x3dc00165 // ldr q5, [x11, #0]
-	WORD $0x4ea51ca6 // orr v6.16b, v5.16b, v5.16b
-	WORD $0x4e24cc06 // fmla v6.4s, v0.4s, v4.4s
-	WORD $0x4ea51ca0 // orr v0.16b, v5.16b, v5.16b
+	WORD $0x4e24cc05 // fmla v5.4s, v0.4s, v4.4s
+	WORD $0x3dc00160 // ldr q0, [x11, #0]
 	WORD $0x4e24cc20 // fmla v0.4s, v1.4s, v4.4s
-	WORD $0x4ea51ca1 // orr v1.16b, v5.16b, v5.16b
+	WORD $0x3dc00161 // ldr q1, [x11, #0]
 	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
-	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
-	WORD $0x3d800106 // str q6, [x8, #0]
+	WORD $0x3dc00162 // ldr q2, [x11, #0]
+	WORD $0x4e24cc62 // fmla v2.4s, v3.4s, v4.4s
+	WORD $0x3d800105 // str q5, [x8, #0]
 	WORD $0x3ca16900 // str q0, [x8, x1]
 	WORD $0x3ca56901 // str q1, [x8, x5]
-	WORD $0x3ca66905 // str q5, [x8, x6]
+	WORD $0x3ca66902 // str q2, [x8, x6]
 	ADD $16, R8
 	ADD $16, R9
 	ADD $16, R10
@@ -857,17 +857,20 @@ loop4:
 	WORD $0x4e040484 // dup v4.4s, v4.s[0]
 	WORD $0xbd400165 // ldr s5, [x11, #0]
 	WORD $0x4e0404a5 // dup v5.4s, v5.s[0]
-	WORD $0x4ea51ca6 // orr v6.16b, v5.16b, v5.16b
-	WORD $0x4e24cc06 // fmla v6.4s, v0.4s, v4.4s
-	WORD $0x4ea51ca0 // orr v0.16b, v5.16b, v5.16b
+	WORD $0x4e24cc05 // fmla v5.4s, v0.4s, v4.4s
+	WORD $0xbd400160 // ldr s0, [x11, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4e24cc20 // fmla v0.4s, v1.4s, v4.4s
-	WORD $0x4ea51ca1 // orr v1.16b, v5.16b, v5.16b
+	WORD $0xbd400161 // ldr s1, [x11, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x4e24cc41 // fmla v1.4s, v2.4s, v4.4s
-	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
-	WORD $0xbd000106 // str s6, [x8, #0]
+	WORD $0xbd400162 // ldr s2, [x11, #0]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e24cc62 // fmla v2.4s, v3.4s, v4.4s
+	WORD $0xbd000105 // str s5, [x8, #0]
 	WORD $0xbc216900 // str s0, [x8, x1]
 	WORD $0xbc256901 // str s1, [x8, x5]
-	WORD $0xbc266905 // str s5, [x8, x6]
+	WORD $0xbc266902 // str s2, [x8, x6]
 	ADD $4, R8
 	ADD $4, R9
 	ADD $4, R10

@@ -18,7 +18,7 @@ TEXT ·neonUpdateFirstMoment(SB), NOSPLIT, $0-56
 	FMOVS scale+52(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -114,7 +114,7 @@ TEXT ·neonUpdateSecondMoment(SB), NOSPLIT, $0-56
 	FMOVS scale+52(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -215,7 +215,7 @@ TEXT ·neonDivideByRoot(SB), NOSPLIT, $0-80
 	FMOVS epsilon+76(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:

@@ -12,7 +12,7 @@ TEXT ·neonPReLUByElementF32(SB), NOSPLIT, $0-72
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD slope_base+48(FP), R4
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -105,7 +105,7 @@ TEXT ·neonPReLUByElementF64(SB), NOSPLIT, $0-72
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD slope_base+48(FP), R4
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $8, R1
 	BLT done1
 loop1:
@@ -202,7 +202,7 @@ TEXT ·neonPReLUByElementBF16(SB), NOSPLIT, $0-72
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD slope_base+48(FP), R4
-	// 8 vectors at a time, interleaved.
+	// Main loop: 8 vectors at a time, interleaved.
 	CMP $32, R1
 	BLT done1
 loop1:
@@ -242,14 +242,14 @@ loop1:
 	WORD $0x6e6b1c71 // bsl v17.16b, v3.16b, v11.16b
 	WORD $0x6e6d1cb2 // bsl v18.16b, v5.16b, v13.16b
 	WORD $0x6e6f1cf3 // bsl v19.16b, v7.16b, v15.16b
-	WORD $0x4e3c1c00 // and v0.16b, v0.16b, v28.16b
-	WORD $0x4e3c1c42 // and v2.16b, v2.16b, v28.16b
-	WORD $0x4e3c1c84 // and v4.16b, v4.16b, v28.16b
-	WORD $0x4e3c1cc6 // and v6.16b, v6.16b, v28.16b
-	WORD $0x4e3c1d08 // and v8.16b, v8.16b, v28.16b
-	WORD $0x4e3c1d4a // and v10.16b, v10.16b, v28.16b
-	WORD $0x4e3c1d8c // and v12.16b, v12.16b, v28.16b
-	WORD $0x4e3c1dce // and v14.16b, v14.16b, v28.16b
+	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
+	WORD $0x4e3e1c42 // and v2.16b, v2.16b, v30.16b
+	WORD $0x4e3e1c84 // and v4.16b, v4.16b, v30.16b
+	WORD $0x4e3e1cc6 // and v6.16b, v6.16b, v30.16b
+	WORD $0x4e3e1d08 // and v8.16b, v8.16b, v30.16b
+	WORD $0x4e3e1d4a // and v10.16b, v10.16b, v30.16b
+	WORD $0x4e3e1d8c // and v12.16b, v12.16b, v30.16b
+	WORD $0x4e3e1dce // and v14.16b, v14.16b, v30.16b
 	WORD $0x6e28dc01 // fmul v1.4s, v0.4s, v8.4s
 	WORD $0x6e2adc43 // fmul v3.4s, v2.4s, v10.4s
 	WORD $0x6e2cdc85 // fmul v5.4s, v4.4s, v12.4s
@@ -278,10 +278,10 @@ loop1:
 	WORD $0x4e432a31 // trn1 v17.8h, v17.8h, v3.8h
 	WORD $0x4e452a52 // trn1 v18.8h, v18.8h, v5.8h
 	WORD $0x4e472a73 // trn1 v19.8h, v19.8h, v7.8h
-	WORD $0x4e601f61 // bic v1.16b, v27.16b, v0.16b
-	WORD $0x4e621f63 // bic v3.16b, v27.16b, v2.16b
-	WORD $0x4e641f65 // bic v5.16b, v27.16b, v4.16b
-	WORD $0x4e661f67 // bic v7.16b, v27.16b, v6.16b
+	WORD $0x4e601fa1 // bic v1.16b, v29.16b, v0.16b
+	WORD $0x4e621fa3 // bic v3.16b, v29.16b, v2.16b
+	WORD $0x4e641fa5 // bic v5.16b, v29.16b, v4.16b
+	WORD $0x4e661fa7 // bic v7.16b, v29.16b, v6.16b
 	WORD $0x6e612e10 // uqsub v16.8h, v16.8h, v1.8h
 	WORD $0x6e632e31 // uqsub v17.8h, v17.8h, v3.8h
 	WORD $0x6e652e52 // uqsub v18.8h, v18.8h, v5.8h
@@ -318,9 +318,9 @@ loop2:
 	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
 	WORD $0x6e21e7e2 // fcmge v2.4s, v31.4s, v1.4s
 	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	WORD $0x4ebe8440 // add v0.4s, v2.4s, v30.4s
+	WORD $0x4ebc8440 // add v0.4s, v2.4s, v28.4s
 	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
-	WORD $0x4e3d1c42 // and v2.16b, v2.16b, v29.16b
+	WORD $0x4e3b1c42 // and v2.16b, v2.16b, v27.16b
 	WORD $0x4ea28400 // add v0.4s, v0.4s, v2.4s
 	WORD $0x0f108400 // shrn v0.4h, v0.4s, #16
 	WORD $0xfd000040 // str d0, [x2, #0]
@@ -346,9 +346,9 @@ loop3:
 	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
 	WORD $0x6e21e7e2 // fcmge v2.4s, v31.4s, v1.4s
 	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	WORD $0x4ebe8440 // add v0.4s, v2.4s, v30.4s
+	WORD $0x4ebc8440 // add v0.4s, v2.4s, v28.4s
 	WORD $0x6f300442 // ushr v2.4s, v2.4s, #16
-	WORD $0x4e3d1c42 // and v2.16b, v2.16b, v29.16b
+	WORD $0x4e3b1c42 // and v2.16b, v2.16b, v27.16b
 	WORD $0x4ea28400 // add v0.4s, v0.4s, v2.4s
 	WORD $0x0f108400 // shrn v0.4h, v0.4s, #16
 	WORD $0x7d000040 // str h0, [x2, #0]
@@ -369,7 +369,7 @@ TEXT ·neonPReLUByElementF16(SB), NOSPLIT, $0-72
 	MOVD dst_base+0(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD slope_base+48(FP), R4
-	// 4 vectors at a time, interleaved.
+	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
@@ -2825,22 +2825,22 @@ DATA pool<>+24(SB)/4, $(0.00000000e+00)
 DATA pool<>+28(SB)/4, $(0.00000000e+00)
 DATA pool<>+32(SB)/8, $(0e+00)
 DATA pool<>+40(SB)/8, $(0e+00)
-DATA pool<>+48(SB)/4, $0x7fff
-DATA pool<>+52(SB)/4, $0x7fff
-DATA pool<>+56(SB)/4, $0x7fff
-DATA pool<>+60(SB)/4, $0x7fff
-DATA pool<>+64(SB)/4, $0x1
-DATA pool<>+68(SB)/4, $0x1
-DATA pool<>+72(SB)/4, $0x1
-DATA pool<>+76(SB)/4, $0x1
-DATA pool<>+80(SB)/4, $0xffff0000
-DATA pool<>+84(SB)/4, $0xffff0000
-DATA pool<>+88(SB)/4, $0xffff0000
-DATA pool<>+92(SB)/4, $0xffff0000
-DATA pool<>+96(SB)/4, $0x10001
-DATA pool<>+100(SB)/4, $0x10001
-DATA pool<>+104(SB)/4, $0x10001
-DATA pool<>+108(SB)/4, $0x10001
+DATA pool<>+48(SB)/4, $0xffff0000
+DATA pool<>+52(SB)/4, $0xffff0000
+DATA pool<>+56(SB)/4, $0xffff0000
+DATA pool<>+60(SB)/4, $0xffff0000
+DATA pool<>+64(SB)/4, $0x10001
+DATA pool<>+68(SB)/4, $0x10001
+DATA pool<>+72(SB)/4, $0x10001
+DATA pool<>+76(SB)/4, $0x10001
+DATA pool<>+80(SB)/4, $0x7fff
+DATA pool<>+84(SB)/4, $0x7fff
+DATA pool<>+88(SB)/4, $0x7fff
+DATA pool<>+92(SB)/4, $0x7fff
+DATA pool<>+96(SB)/4, $0x1
+DATA pool<>+100(SB)/4, $0x1
+DATA pool<>+104(SB)/4, $0x1
+DATA pool<>+108(SB)/4, $0x1
 DATA pool<>+112(SB)/4, $(1.00000000e+00)
 DATA pool<>+116(SB)/4, $(1.00000000e+00)
 DATA pool<>+120(SB)/4, $(1.00000000e+00)

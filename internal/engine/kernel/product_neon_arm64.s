@@ -7852,8 +7852,8 @@ done1:
 // func neonPairTileRows4(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonPairTileRows4(SB), NOSPLIT, $0-160
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	WORD $0x3dc005be // ldr q30, [x13, #16]
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
 	LSL $0, R6
@@ -7862,22 +7862,22 @@ TEXT ·neonPairTileRows4(SB), NOSPLIT, $0-160
 	CMP $16, R3
 	BLT done1
 loop1:
-	WORD $0x4ebe1fdd // orr v29.16b, v30.16b, v30.16b
-	WORD $0x4ebe1fdc // orr v28.16b, v30.16b, v30.16b
-	WORD $0x4ebe1fdb // orr v27.16b, v30.16b, v30.16b
-	WORD $0x4ebe1fda // orr v26.16b, v30.16b, v30.16b
-	WORD $0x4ebe1fd9 // orr v25.16b, v30.16b, v30.16b
-	WORD $0x4ebe1fd8 // orr v24.16b, v30.16b, v30.16b
-	WORD $0x4ebe1fd7 // orr v23.16b, v30.16b, v30.16b
-	WORD $0x4ebe1fd6 // orr v22.16b, v30.16b, v30.16b
-	WORD $0x4ebe1fd5 // orr v21.16b, v30.16b, v30.16b
-	WORD $0x4ebe1fd4 // orr v20.16b, v30.16b, v30.16b
-	WORD $0x4ebe1fd3 // orr v19.16b, v30.16b, v30.16b
-	WORD $0x4ebe1fd2 // orr v18.16b, v30.16b, v30.16b
-	WORD $0x4ebe1fd1 // orr v17.16b, v30.16b, v30.16b
-	WORD $0x4ebe1fd0 // orr v16.16b, v30.16b, v30.16b
-	WORD $0x4ebe1fcf // orr v15.16b, v30.16b, v30.16b
-	WORD $0x4ebe1fce // orr v14.16b, v30.16b, v30.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fee // orr v14.16b, v31.16b, v31.16b
 	MOVD dst_base+0(FP), R7
 	MOVD columns+96(FP), R4
 	SUB R3, R4
@@ -7944,15 +7944,15 @@ loop2:
 	WORD $0x4e24cc50 // fmla v16.4s, v2.4s, v4.4s
 	WORD $0x4e26cc4f // fmla v15.4s, v2.4s, v6.4s
 	WORD $0x4e28cc4e // fmla v14.4s, v2.4s, v8.4s
-	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
+	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
 	WORD $0xbd4004e1 // ldr s1, [x7, #4]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x4e20cc3d // fmla v29.4s, v1.4s, v0.4s
-	WORD $0x4e3f1c63 // and v3.16b, v3.16b, v31.16b
+	WORD $0x4e3e1c63 // and v3.16b, v3.16b, v30.16b
 	WORD $0x4e23cc3c // fmla v28.4s, v1.4s, v3.4s
-	WORD $0x4e3f1ca5 // and v5.16b, v5.16b, v31.16b
+	WORD $0x4e3e1ca5 // and v5.16b, v5.16b, v30.16b
 	WORD $0x4e25cc3b // fmla v27.4s, v1.4s, v5.4s
-	WORD $0x4e3f1ce7 // and v7.16b, v7.16b, v31.16b
+	WORD $0x4e3e1ce7 // and v7.16b, v7.16b, v30.16b
 	WORD $0x4e27cc3a // fmla v26.4s, v1.4s, v7.4s
 	WORD $0xbd400501 // ldr s1, [x8, #4]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
@@ -8006,15 +8006,15 @@ loop2:
 	WORD $0x4e24cc50 // fmla v16.4s, v2.4s, v4.4s
 	WORD $0x4e26cc4f // fmla v15.4s, v2.4s, v6.4s
 	WORD $0x4e28cc4e // fmla v14.4s, v2.4s, v8.4s
-	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
+	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
 	WORD $0xbd400ce1 // ldr s1, [x7, #12]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x4e20cc3d // fmla v29.4s, v1.4s, v0.4s
-	WORD $0x4e3f1c63 // and v3.16b, v3.16b, v31.16b
+	WORD $0x4e3e1c63 // and v3.16b, v3.16b, v30.16b
 	WORD $0x4e23cc3c // fmla v28.4s, v1.4s, v3.4s
-	WORD $0x4e3f1ca5 // and v5.16b, v5.16b, v31.16b
+	WORD $0x4e3e1ca5 // and v5.16b, v5.16b, v30.16b
 	WORD $0x4e25cc3b // fmla v27.4s, v1.4s, v5.4s
-	WORD $0x4e3f1ce7 // and v7.16b, v7.16b, v31.16b
+	WORD $0x4e3e1ce7 // and v7.16b, v7.16b, v30.16b
 	WORD $0x4e27cc3a // fmla v26.4s, v1.4s, v7.4s
 	WORD $0xbd400d01 // ldr s1, [x8, #12]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
@@ -8080,15 +8080,15 @@ loop3:
 	WORD $0x4e24cc50 // fmla v16.4s, v2.4s, v4.4s
 	WORD $0x4e26cc4f // fmla v15.4s, v2.4s, v6.4s
 	WORD $0x4e28cc4e // fmla v14.4s, v2.4s, v8.4s
-	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
+	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
 	WORD $0xbd4004e1 // ldr s1, [x7, #4]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x4e20cc3d // fmla v29.4s, v1.4s, v0.4s
-	WORD $0x4e3f1c63 // and v3.16b, v3.16b, v31.16b
+	WORD $0x4e3e1c63 // and v3.16b, v3.16b, v30.16b
 	WORD $0x4e23cc3c // fmla v28.4s, v1.4s, v3.4s
-	WORD $0x4e3f1ca5 // and v5.16b, v5.16b, v31.16b
+	WORD $0x4e3e1ca5 // and v5.16b, v5.16b, v30.16b
 	WORD $0x4e25cc3b // fmla v27.4s, v1.4s, v5.4s
-	WORD $0x4e3f1ce7 // and v7.16b, v7.16b, v31.16b
+	WORD $0x4e3e1ce7 // and v7.16b, v7.16b, v30.16b
 	WORD $0x4e27cc3a // fmla v26.4s, v1.4s, v7.4s
 	WORD $0xbd400501 // ldr s1, [x8, #4]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
@@ -8263,8 +8263,8 @@ done1:
 // func neonPairTileRows5(dst, addend, a, b []float32, columns, depth, dstStride, addendStride, aStride, bStride int, next, nextStep uintptr)
 TEXT ·neonPairTileRows5(SB), NOSPLIT, $0-160
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc009bf // ldr q31, [x13, #32]
-	WORD $0x3dc005be // ldr q30, [x13, #16]
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
 	MOVD next+144(FP), R5
 	MOVD nextStep+152(FP), R6
 	LSL $0, R6
@@ -8273,26 +8273,26 @@ TEXT ·neonPairTileRows5(SB), NOSPLIT, $0-160
 	CMP $16, R3
 	BLT done1
 loop1:
-	WORD $0x4ebe1fdd // orr v29.16b, v30.16b, v30.16b
-	WORD $0x4ebe1fdc // orr v28.16b, v30.16b, v30.16b
-	WORD $0x4ebe1fdb // orr v27.16b, v30.16b, v30.16b
-	WORD $0x4ebe1fda // orr v26.16b, v30.16b, v30.16b
-	WORD $0x4ebe1fd9 // orr v25.16b, v30.16b, v30.16b
-	WORD $0x4ebe1fd8 // orr v24.16b, v30.16b, v30.16b
-	WORD $0x4ebe1fd7 // orr v23.16b, v30.16b, v30.16b
-	WORD $0x4ebe1fd6 // orr v22.16b, v30.16b, v30.16b
-	WORD $0x4ebe1fd5 // orr v21.16b, v30.16b, v30.16b
-	WORD $0x4ebe1fd4 // orr v20.16b, v30.16b, v30.16b
-	WORD $0x4ebe1fd3 // orr v19.16b, v30.16b, v30.16b
-	WORD $0x4ebe1fd2 // orr v18.16b, v30.16b, v30.16b
-	WORD $0x4ebe1fd1 // orr v17.16b, v30.16b, v30.16b
-	WORD $0x4ebe1fd0 // orr v16.16b, v30.16b, v30.16b
-	WORD $0x4ebe1fcf // orr v15.16b, v30.16b, v30.16b
-	WORD $0x4ebe1fce // orr v14.16b, v30.16b, v30.16b
-	WORD $0x4ebe1fcd // orr v13.16b, v30.16b, v30.16b
-	WORD $0x4ebe1fcc // orr v12.16b, v30.16b, v30.16b
-	WORD $0x4ebe1fcb // orr v11.16b, v30.16b, v30.16b
-	WORD $0x4ebe1fca // orr v10.16b, v30.16b, v30.16b
+	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fee // orr v14.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fed // orr v13.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fec // orr v12.16b, v31.16b, v31.16b
+	WORD $0x4ebf1feb // orr v11.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fea // orr v10.16b, v31.16b, v31.16b
 	MOVD dst_base+0(FP), R7
 	MOVD columns+96(FP), R4
 	SUB R3, R4
@@ -8369,15 +8369,15 @@ loop2:
 	WORD $0x4e24cc4c // fmla v12.4s, v2.4s, v4.4s
 	WORD $0x4e26cc4b // fmla v11.4s, v2.4s, v6.4s
 	WORD $0x4e28cc4a // fmla v10.4s, v2.4s, v8.4s
-	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
+	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
 	WORD $0xbd4004e1 // ldr s1, [x7, #4]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x4e20cc3d // fmla v29.4s, v1.4s, v0.4s
-	WORD $0x4e3f1c63 // and v3.16b, v3.16b, v31.16b
+	WORD $0x4e3e1c63 // and v3.16b, v3.16b, v30.16b
 	WORD $0x4e23cc3c // fmla v28.4s, v1.4s, v3.4s
-	WORD $0x4e3f1ca5 // and v5.16b, v5.16b, v31.16b
+	WORD $0x4e3e1ca5 // and v5.16b, v5.16b, v30.16b
 	WORD $0x4e25cc3b // fmla v27.4s, v1.4s, v5.4s
-	WORD $0x4e3f1ce7 // and v7.16b, v7.16b, v31.16b
+	WORD $0x4e3e1ce7 // and v7.16b, v7.16b, v30.16b
 	WORD $0x4e27cc3a // fmla v26.4s, v1.4s, v7.4s
 	WORD $0xbd400501 // ldr s1, [x8, #4]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
@@ -8443,15 +8443,15 @@ loop2:
 	WORD $0x4e24cc4c // fmla v12.4s, v2.4s, v4.4s
 	WORD $0x4e26cc4b // fmla v11.4s, v2.4s, v6.4s
 	WORD $0x4e28cc4a // fmla v10.4s, v2.4s, v8.4s
-	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
+	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
 	WORD $0xbd400ce1 // ldr s1, [x7, #12]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x4e20cc3d // fmla v29.4s, v1.4s, v0.4s
-	WORD $0x4e3f1c63 // and v3.16b, v3.16b, v31.16b
+	WORD $0x4e3e1c63 // and v3.16b, v3.16b, v30.16b
 	WORD $0x4e23cc3c // fmla v28.4s, v1.4s, v3.4s
-	WORD $0x4e3f1ca5 // and v5.16b, v5.16b, v31.16b
+	WORD $0x4e3e1ca5 // and v5.16b, v5.16b, v30.16b
 	WORD $0x4e25cc3b // fmla v27.4s, v1.4s, v5.4s
-	WORD $0x4e3f1ce7 // and v7.16b, v7.16b, v31.16b
+	WORD $0x4e3e1ce7 // and v7.16b, v7.16b, v30.16b
 	WORD $0x4e27cc3a // fmla v26.4s, v1.4s, v7.4s
 	WORD $0xbd400d01 // ldr s1, [x8, #12]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
@@ -8530,15 +8530,15 @@ loop3:
 	WORD $0x4e24cc4c // fmla v12.4s, v2.4s, v4.4s
 	WORD $0x4e26cc4b // fmla v11.4s, v2.4s, v6.4s
 	WORD $0x4e28cc4a // fmla v10.4s, v2.4s, v8.4s
-	WORD $0x4e3f1c00 // and v0.16b, v0.16b, v31.16b
+	WORD $0x4e3e1c00 // and v0.16b, v0.16b, v30.16b
 	WORD $0xbd4004e1 // ldr s1, [x7, #4]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x4e20cc3d // fmla v29.4s, v1.4s, v0.4s
-	WORD $0x4e3f1c63 // and v3.16b, v3.16b, v31.16b
+	WORD $0x4e3e1c63 // and v3.16b, v3.16b, v30.16b
 	WORD $0x4e23cc3c // fmla v28.4s, v1.4s, v3.4s
-	WORD $0x4e3f1ca5 // and v5.16b, v5.16b, v31.16b
+	WORD $0x4e3e1ca5 // and v5.16b, v5.16b, v30.16b
 	WORD $0x4e25cc3b // fmla v27.4s, v1.4s, v5.4s
-	WORD $0x4e3f1ce7 // and v7.16b, v7.16b, v31.16b
+	WORD $0x4e3e1ce7 // and v7.16b, v7.16b, v30.16b
 	WORD $0x4e27cc3a // fmla v26.4s, v1.4s, v7.4s
 	WORD $0xbd400501 // ldr s1, [x8, #4]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]

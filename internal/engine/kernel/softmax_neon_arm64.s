@@ -693,11 +693,6 @@ TEXT ·neonSoftmaxExpLongRowsF32(SB), NOSPLIT, $0-121
 	WORD $0x3dc019bc // ldr q28, [x13, #96]
 	WORD $0x3dc01dbb // ldr q27, [x13, #112]
 	WORD $0x3dc021ba // ldr q26, [x13, #128]
-	WORD $0x3dc025b9 // ldr q25, [x13, #144]
-	WORD $0x3dc029b8 // ldr q24, [x13, #160]
-	WORD $0x3dc02db7 // ldr q23, [x13, #176]
-	WORD $0x3dc031b6 // ldr q22, [x13, #192]
-	WORD $0x3dc035b5 // ldr q21, [x13, #208]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -711,9 +706,9 @@ loop1:
 	ADD R3, R5
 	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
-	WORD $0x4eb51eb3 // orr v19.16b, v21.16b, v21.16b
-	WORD $0x4eb51eb2 // orr v18.16b, v21.16b, v21.16b
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x4eba1f58 // orr v24.16b, v26.16b, v26.16b
+	WORD $0x4eba1f57 // orr v23.16b, v26.16b, v26.16b
 	MOVD length+104(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -724,72 +719,72 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4eb4d400 // fsub v0.4s, v0.4s, v20.4s
+	WORD $0x4eb9d400 // fsub v0.4s, v0.4s, v25.4s
 	WORD $0x3dc004e1 // ldr q1, [x7, #16]
-	WORD $0x4eb4d421 // fsub v1.4s, v1.4s, v20.4s
+	WORD $0x4eb9d421 // fsub v1.4s, v1.4s, v25.4s
 	WORD $0x3dc008e2 // ldr q2, [x7, #32]
-	WORD $0x4eb4d442 // fsub v2.4s, v2.4s, v20.4s
+	WORD $0x4eb9d442 // fsub v2.4s, v2.4s, v25.4s
 	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
-	WORD $0x4eb4d463 // fsub v3.4s, v3.4s, v20.4s
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
-	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
-	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
-	WORD $0x4ebc1f84 // orr v4.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc04 // fmla v4.4s, v0.4s, v29.4s
-	WORD $0x4ebc1f85 // orr v5.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc25 // fmla v5.4s, v1.4s, v29.4s
-	WORD $0x4ebc1f86 // orr v6.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc46 // fmla v6.4s, v2.4s, v29.4s
-	WORD $0x4ebc1f87 // orr v7.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc67 // fmla v7.4s, v3.4s, v29.4s
-	WORD $0x4ebcd488 // fsub v8.4s, v4.4s, v28.4s
-	WORD $0x4ebcd4a9 // fsub v9.4s, v5.4s, v28.4s
-	WORD $0x4ebcd4ca // fsub v10.4s, v6.4s, v28.4s
-	WORD $0x4ebcd4eb // fsub v11.4s, v7.4s, v28.4s
-	WORD $0x4e3bcd00 // fmla v0.4s, v8.4s, v27.4s
-	WORD $0x4e3bcd21 // fmla v1.4s, v9.4s, v27.4s
-	WORD $0x4e3bcd42 // fmla v2.4s, v10.4s, v27.4s
-	WORD $0x4e3bcd63 // fmla v3.4s, v11.4s, v27.4s
-	WORD $0x4eba1f48 // orr v8.16b, v26.16b, v26.16b
-	WORD $0x4e20cfe8 // fmla v8.4s, v31.4s, v0.4s
-	WORD $0x4eba1f49 // orr v9.16b, v26.16b, v26.16b
-	WORD $0x4e21cfe9 // fmla v9.4s, v31.4s, v1.4s
-	WORD $0x4eba1f4a // orr v10.16b, v26.16b, v26.16b
-	WORD $0x4e22cfea // fmla v10.4s, v31.4s, v2.4s
-	WORD $0x4eba1f4b // orr v11.16b, v26.16b, v26.16b
-	WORD $0x4e23cfeb // fmla v11.4s, v31.4s, v3.4s
-	WORD $0x4eb91f2c // orr v12.16b, v25.16b, v25.16b
+	WORD $0x4eb9d463 // fsub v3.4s, v3.4s, v25.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
+	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
+	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
+	WORD $0x3dc015a4 // ldr q4, [x13, #80]
+	WORD $0x4e3ecc04 // fmla v4.4s, v0.4s, v30.4s
+	WORD $0x3dc015a5 // ldr q5, [x13, #80]
+	WORD $0x4e3ecc25 // fmla v5.4s, v1.4s, v30.4s
+	WORD $0x3dc015a6 // ldr q6, [x13, #80]
+	WORD $0x4e3ecc46 // fmla v6.4s, v2.4s, v30.4s
+	WORD $0x3dc015a7 // ldr q7, [x13, #80]
+	WORD $0x4e3ecc67 // fmla v7.4s, v3.4s, v30.4s
+	WORD $0x4ebdd488 // fsub v8.4s, v4.4s, v29.4s
+	WORD $0x4ebdd4a9 // fsub v9.4s, v5.4s, v29.4s
+	WORD $0x4ebdd4ca // fsub v10.4s, v6.4s, v29.4s
+	WORD $0x4ebdd4eb // fsub v11.4s, v7.4s, v29.4s
+	WORD $0x4e3ccd00 // fmla v0.4s, v8.4s, v28.4s
+	WORD $0x4e3ccd21 // fmla v1.4s, v9.4s, v28.4s
+	WORD $0x4e3ccd42 // fmla v2.4s, v10.4s, v28.4s
+	WORD $0x4e3ccd63 // fmla v3.4s, v11.4s, v28.4s
+	WORD $0x3dc025a8 // ldr q8, [x13, #144]
+	WORD $0x4e20cf68 // fmla v8.4s, v27.4s, v0.4s
+	WORD $0x3dc025a9 // ldr q9, [x13, #144]
+	WORD $0x4e21cf69 // fmla v9.4s, v27.4s, v1.4s
+	WORD $0x3dc025aa // ldr q10, [x13, #144]
+	WORD $0x4e22cf6a // fmla v10.4s, v27.4s, v2.4s
+	WORD $0x3dc025ab // ldr q11, [x13, #144]
+	WORD $0x4e23cf6b // fmla v11.4s, v27.4s, v3.4s
+	WORD $0x3dc029ac // ldr q12, [x13, #160]
 	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
-	WORD $0x4eb91f28 // orr v8.16b, v25.16b, v25.16b
+	WORD $0x3dc029a8 // ldr q8, [x13, #160]
 	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
-	WORD $0x4eb91f29 // orr v9.16b, v25.16b, v25.16b
+	WORD $0x3dc029a9 // ldr q9, [x13, #160]
 	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	WORD $0x4eb91f2a // orr v10.16b, v25.16b, v25.16b
+	WORD $0x3dc029aa // ldr q10, [x13, #160]
 	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
+	WORD $0x3dc02dab // ldr q11, [x13, #176]
 	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
-	WORD $0x4eb81f0c // orr v12.16b, v24.16b, v24.16b
+	WORD $0x3dc02dac // ldr q12, [x13, #176]
 	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
-	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
+	WORD $0x3dc02da8 // ldr q8, [x13, #176]
 	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
-	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
+	WORD $0x3dc02da9 // ldr q9, [x13, #176]
 	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
-	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
+	WORD $0x3dc031aa // ldr q10, [x13, #192]
 	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
-	WORD $0x4eb71eeb // orr v11.16b, v23.16b, v23.16b
+	WORD $0x3dc031ab // ldr q11, [x13, #192]
 	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
-	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x3dc031ac // ldr q12, [x13, #192]
 	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
-	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
+	WORD $0x3dc031a8 // ldr q8, [x13, #192]
 	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
+	WORD $0x3dc035a9 // ldr q9, [x13, #208]
 	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
-	WORD $0x4eb61ec0 // orr v0.16b, v22.16b, v22.16b
+	WORD $0x3dc035a0 // ldr q0, [x13, #208]
 	WORD $0x4e21cd60 // fmla v0.4s, v11.4s, v1.4s
-	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
+	WORD $0x3dc035a1 // ldr q1, [x13, #208]
 	WORD $0x4e22cd81 // fmla v1.4s, v12.4s, v2.4s
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
 	WORD $0x4e23cd02 // fmla v2.4s, v8.4s, v3.4s
 	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
 	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
@@ -806,12 +801,12 @@ loop2:
 	WORD $0x4e20d529 // fadd v9.4s, v9.4s, v0.4s
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	WORD $0x4e21d529 // fadd v9.4s, v9.4s, v1.4s
-	WORD $0x4e29d660 // fadd v0.4s, v19.4s, v9.4s
-	WORD $0x4eb3d401 // fsub v1.4s, v0.4s, v19.4s
+	WORD $0x4e29d700 // fadd v0.4s, v24.4s, v9.4s
+	WORD $0x4eb8d401 // fsub v1.4s, v0.4s, v24.4s
 	WORD $0x4ea1d529 // fsub v9.4s, v9.4s, v1.4s
-	WORD $0x4e29d649 // fadd v9.4s, v18.4s, v9.4s
-	WORD $0x4ea91d32 // orr v18.16b, v9.16b, v9.16b
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4e29d6e9 // fadd v9.4s, v23.4s, v9.4s
+	WORD $0x4ea91d37 // orr v23.16b, v9.16b, v9.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	ADD $64, R6
 	ADD $64, R7
 	ADD $-16, R5
@@ -823,31 +818,31 @@ done2:
 	BLT done3
 loop3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4eb4d400 // fsub v0.4s, v0.4s, v20.4s
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
-	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
-	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
-	WORD $0x4eba1f42 // orr v2.16b, v26.16b, v26.16b
-	WORD $0x4e20cfe2 // fmla v2.4s, v31.4s, v0.4s
-	WORD $0x4eb91f23 // orr v3.16b, v25.16b, v25.16b
+	WORD $0x4eb9d400 // fsub v0.4s, v0.4s, v25.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x4e3ecc01 // fmla v1.4s, v0.4s, v30.4s
+	WORD $0x4ebdd422 // fsub v2.4s, v1.4s, v29.4s
+	WORD $0x4e3ccc40 // fmla v0.4s, v2.4s, v28.4s
+	WORD $0x3dc025a2 // ldr q2, [x13, #144]
+	WORD $0x4e20cf62 // fmla v2.4s, v27.4s, v0.4s
+	WORD $0x3dc029a3 // ldr q3, [x13, #160]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
+	WORD $0x3dc02da2 // ldr q2, [x13, #176]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
 	WORD $0x3d8000c2 // str q2, [x6, #0]
-	WORD $0x4e22d660 // fadd v0.4s, v19.4s, v2.4s
-	WORD $0x4eb3d401 // fsub v1.4s, v0.4s, v19.4s
+	WORD $0x4e22d700 // fadd v0.4s, v24.4s, v2.4s
+	WORD $0x4eb8d401 // fsub v1.4s, v0.4s, v24.4s
 	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	WORD $0x4e22d642 // fadd v2.4s, v18.4s, v2.4s
-	WORD $0x4ea21c52 // orr v18.16b, v2.16b, v2.16b
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4e22d6e2 // fadd v2.4s, v23.4s, v2.4s
+	WORD $0x4ea21c57 // orr v23.16b, v2.16b, v2.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	ADD $16, R6
 	ADD $16, R7
 	ADD $-4, R5
@@ -860,33 +855,33 @@ done3:
 loop4:
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4eb4d400 // fsub v0.4s, v0.4s, v20.4s
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
-	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
-	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
-	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
-	WORD $0x4eba1f42 // orr v2.16b, v26.16b, v26.16b
-	WORD $0x4e20cfe2 // fmla v2.4s, v31.4s, v0.4s
-	WORD $0x4eb91f23 // orr v3.16b, v25.16b, v25.16b
+	WORD $0x4eb9d400 // fsub v0.4s, v0.4s, v25.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x4e3ecc01 // fmla v1.4s, v0.4s, v30.4s
+	WORD $0x4ebdd422 // fsub v2.4s, v1.4s, v29.4s
+	WORD $0x4e3ccc40 // fmla v0.4s, v2.4s, v28.4s
+	WORD $0x3dc025a2 // ldr q2, [x13, #144]
+	WORD $0x4e20cf62 // fmla v2.4s, v27.4s, v0.4s
+	WORD $0x3dc029a3 // ldr q3, [x13, #160]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
+	WORD $0x3dc02da2 // ldr q2, [x13, #176]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
 	WORD $0xbd0000c2 // str s2, [x6, #0]
 	WORD $0x2f00e5e0 // movi d0, #0xffffffff
 	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
-	WORD $0x4e20d661 // fadd v1.4s, v19.4s, v0.4s
-	WORD $0x4eb3d422 // fsub v2.4s, v1.4s, v19.4s
+	WORD $0x4e20d701 // fadd v1.4s, v24.4s, v0.4s
+	WORD $0x4eb8d422 // fsub v2.4s, v1.4s, v24.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
-	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
-	WORD $0x4ea11c33 // orr v19.16b, v1.16b, v1.16b
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
 	ADD $4, R6
 	ADD $4, R7
 	ADD $-1, R5
@@ -895,9 +890,9 @@ loop4:
 done4:
 	MOVD sum_base+72(FP), R5
 	ADD R3, R5
-	WORD $0x4e32d660 // fadd v0.4s, v19.4s, v18.4s
+	WORD $0x4e37d700 // fadd v0.4s, v24.4s, v23.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e731c01 // bsl v1.16b, v0.16b, v19.16b
+	WORD $0x6e781c01 // bsl v1.16b, v0.16b, v24.16b
 	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
 	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
 	WORD $0x4ea00820 // rev64 v0.4s, v1.4s
@@ -914,7 +909,7 @@ done1:
 // func neonSoftmaxExpShortRowsF32(dst, x, rowMax, sum []float32, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxExpShortRowsF32(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc035bf // ldr q31, [x13, #208]
+	WORD $0x3dc021bf // ldr q31, [x13, #128]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
 	WORD $0x3dc015bc // ldr q28, [x13, #80]
@@ -972,66 +967,66 @@ loop2:
 	WORD $0x4eb3d442 // fsub v2.4s, v2.4s, v19.4s
 	WORD $0x3ce66923 // ldr q3, [x9, x6]
 	WORD $0x4eb0d463 // fsub v3.4s, v3.4s, v16.4s
-	WORD $0x4e3df400 // fmax v0.4s, v0.4s, v29.4s
-	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
-	WORD $0x4e3df442 // fmax v2.4s, v2.4s, v29.4s
-	WORD $0x4e3df463 // fmax v3.4s, v3.4s, v29.4s
-	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc04 // fmla v4.4s, v0.4s, v28.4s
-	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc25 // fmla v5.4s, v1.4s, v28.4s
-	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc46 // fmla v6.4s, v2.4s, v28.4s
-	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc67 // fmla v7.4s, v3.4s, v28.4s
-	WORD $0x4ebbd488 // fsub v8.4s, v4.4s, v27.4s
-	WORD $0x4ebbd4a9 // fsub v9.4s, v5.4s, v27.4s
-	WORD $0x4ebbd4ca // fsub v10.4s, v6.4s, v27.4s
-	WORD $0x4ebbd4eb // fsub v11.4s, v7.4s, v27.4s
-	WORD $0x4e3acd00 // fmla v0.4s, v8.4s, v26.4s
-	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
-	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
-	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
-	WORD $0x3dc021a8 // ldr q8, [x13, #128]
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e20cfc9 // fmla v9.4s, v30.4s, v0.4s
-	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
-	WORD $0x4e21cfca // fmla v10.4s, v30.4s, v1.4s
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e22cfcb // fmla v11.4s, v30.4s, v2.4s
-	WORD $0x4e23cfc8 // fmla v8.4s, v30.4s, v3.4s
-	WORD $0x3dc025ac // ldr q12, [x13, #144]
-	WORD $0x4eac1d8d // orr v13.16b, v12.16b, v12.16b
-	WORD $0x4e20cd2d // fmla v13.4s, v9.4s, v0.4s
-	WORD $0x4eac1d89 // orr v9.16b, v12.16b, v12.16b
-	WORD $0x4e21cd49 // fmla v9.4s, v10.4s, v1.4s
-	WORD $0x4eac1d8a // orr v10.16b, v12.16b, v12.16b
-	WORD $0x4e22cd6a // fmla v10.4s, v11.4s, v2.4s
-	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
+	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
+	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
+	WORD $0x3dc015a4 // ldr q4, [x13, #80]
+	WORD $0x4e3dcc04 // fmla v4.4s, v0.4s, v29.4s
+	WORD $0x3dc015a5 // ldr q5, [x13, #80]
+	WORD $0x4e3dcc25 // fmla v5.4s, v1.4s, v29.4s
+	WORD $0x3dc015a6 // ldr q6, [x13, #80]
+	WORD $0x4e3dcc46 // fmla v6.4s, v2.4s, v29.4s
+	WORD $0x3dc015a7 // ldr q7, [x13, #80]
+	WORD $0x4e3dcc67 // fmla v7.4s, v3.4s, v29.4s
+	WORD $0x4ebcd488 // fsub v8.4s, v4.4s, v28.4s
+	WORD $0x4ebcd4a9 // fsub v9.4s, v5.4s, v28.4s
+	WORD $0x4ebcd4ca // fsub v10.4s, v6.4s, v28.4s
+	WORD $0x4ebcd4eb // fsub v11.4s, v7.4s, v28.4s
+	WORD $0x4e3bcd00 // fmla v0.4s, v8.4s, v27.4s
+	WORD $0x4e3bcd21 // fmla v1.4s, v9.4s, v27.4s
+	WORD $0x4e3bcd42 // fmla v2.4s, v10.4s, v27.4s
+	WORD $0x4e3bcd63 // fmla v3.4s, v11.4s, v27.4s
+	WORD $0x3dc025a8 // ldr q8, [x13, #144]
+	WORD $0x4e20cf48 // fmla v8.4s, v26.4s, v0.4s
+	WORD $0x3dc025a9 // ldr q9, [x13, #144]
+	WORD $0x4e21cf49 // fmla v9.4s, v26.4s, v1.4s
+	WORD $0x3dc025aa // ldr q10, [x13, #144]
+	WORD $0x4e22cf4a // fmla v10.4s, v26.4s, v2.4s
+	WORD $0x3dc025ab // ldr q11, [x13, #144]
+	WORD $0x4e23cf4b // fmla v11.4s, v26.4s, v3.4s
+	WORD $0x3dc029ac // ldr q12, [x13, #160]
+	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
 	WORD $0x3dc029a8 // ldr q8, [x13, #160]
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e20cdab // fmla v11.4s, v13.4s, v0.4s
-	WORD $0x4ea81d0d // orr v13.16b, v8.16b, v8.16b
-	WORD $0x4e21cd2d // fmla v13.4s, v9.4s, v1.4s
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
+	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
+	WORD $0x3dc029a9 // ldr q9, [x13, #160]
 	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	WORD $0x4e23cd88 // fmla v8.4s, v12.4s, v3.4s
-	WORD $0x3dc02daa // ldr q10, [x13, #176]
-	WORD $0x4eaa1d4c // orr v12.16b, v10.16b, v10.16b
-	WORD $0x4e20cd6c // fmla v12.4s, v11.4s, v0.4s
-	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e21cdab // fmla v11.4s, v13.4s, v1.4s
-	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
-	WORD $0x4e22cd2d // fmla v13.4s, v9.4s, v2.4s
-	WORD $0x4e23cd0a // fmla v10.4s, v8.4s, v3.4s
+	WORD $0x3dc029aa // ldr q10, [x13, #160]
+	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
+	WORD $0x3dc02dab // ldr q11, [x13, #176]
+	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
+	WORD $0x3dc02dac // ldr q12, [x13, #176]
+	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
+	WORD $0x3dc02da8 // ldr q8, [x13, #176]
+	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
+	WORD $0x3dc02da9 // ldr q9, [x13, #176]
+	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
+	WORD $0x3dc031aa // ldr q10, [x13, #192]
+	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
+	WORD $0x3dc031ab // ldr q11, [x13, #192]
+	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
+	WORD $0x3dc031ac // ldr q12, [x13, #192]
+	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
 	WORD $0x3dc031a8 // ldr q8, [x13, #192]
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e20cd89 // fmla v9.4s, v12.4s, v0.4s
-	WORD $0x4ea81d00 // orr v0.16b, v8.16b, v8.16b
+	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
+	WORD $0x3dc035a9 // ldr q9, [x13, #208]
+	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
+	WORD $0x3dc035a0 // ldr q0, [x13, #208]
 	WORD $0x4e21cd60 // fmla v0.4s, v11.4s, v1.4s
-	WORD $0x4ea81d01 // orr v1.16b, v8.16b, v8.16b
-	WORD $0x4e22cda1 // fmla v1.4s, v13.4s, v2.4s
-	WORD $0x4e23cd48 // fmla v8.4s, v10.4s, v3.4s
+	WORD $0x3dc035a1 // ldr q1, [x13, #208]
+	WORD $0x4e22cd81 // fmla v1.4s, v12.4s, v2.4s
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x4e23cd02 // fmla v2.4s, v8.4s, v3.4s
 	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
 	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
 	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
@@ -1039,34 +1034,34 @@ loop2:
 	WORD $0x6e24dd29 // fmul v9.4s, v9.4s, v4.4s
 	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
 	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
-	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
+	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
 	WORD $0x3d800109 // str q9, [x8, #0]
 	WORD $0x3ca16900 // str q0, [x8, x1]
 	WORD $0x3ca56901 // str q1, [x8, x5]
-	WORD $0x3ca66908 // str q8, [x8, x6]
-	WORD $0x4e29d702 // fadd v2.4s, v24.4s, v9.4s
-	WORD $0x4eb8d443 // fsub v3.4s, v2.4s, v24.4s
-	WORD $0x4ea3d529 // fsub v9.4s, v9.4s, v3.4s
+	WORD $0x3ca66902 // str q2, [x8, x6]
+	WORD $0x4e29d703 // fadd v3.4s, v24.4s, v9.4s
+	WORD $0x4eb8d464 // fsub v4.4s, v3.4s, v24.4s
+	WORD $0x4ea4d529 // fsub v9.4s, v9.4s, v4.4s
 	WORD $0x4e29d6e9 // fadd v9.4s, v23.4s, v9.4s
 	WORD $0x4ea91d37 // orr v23.16b, v9.16b, v9.16b
-	WORD $0x4ea21c58 // orr v24.16b, v2.16b, v2.16b
-	WORD $0x4e20d6a2 // fadd v2.4s, v21.4s, v0.4s
-	WORD $0x4eb5d443 // fsub v3.4s, v2.4s, v21.4s
-	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
+	WORD $0x4ea31c78 // orr v24.16b, v3.16b, v3.16b
+	WORD $0x4e20d6a3 // fadd v3.4s, v21.4s, v0.4s
+	WORD $0x4eb5d464 // fsub v4.4s, v3.4s, v21.4s
+	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
 	WORD $0x4e20d680 // fadd v0.4s, v20.4s, v0.4s
 	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
-	WORD $0x4ea21c55 // orr v21.16b, v2.16b, v2.16b
+	WORD $0x4ea31c75 // orr v21.16b, v3.16b, v3.16b
 	WORD $0x4e21d640 // fadd v0.4s, v18.4s, v1.4s
-	WORD $0x4eb2d402 // fsub v2.4s, v0.4s, v18.4s
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x4eb2d403 // fsub v3.4s, v0.4s, v18.4s
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
 	WORD $0x4e21d621 // fadd v1.4s, v17.4s, v1.4s
 	WORD $0x4ea11c31 // orr v17.16b, v1.16b, v1.16b
 	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
-	WORD $0x4e28d5e0 // fadd v0.4s, v15.4s, v8.4s
+	WORD $0x4e22d5e0 // fadd v0.4s, v15.4s, v2.4s
 	WORD $0x4eafd401 // fsub v1.4s, v0.4s, v15.4s
-	WORD $0x4ea1d508 // fsub v8.4s, v8.4s, v1.4s
-	WORD $0x4e28d5c8 // fadd v8.4s, v14.4s, v8.4s
-	WORD $0x4ea81d0e // orr v14.16b, v8.16b, v8.16b
+	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
+	WORD $0x4e22d5c2 // fadd v2.4s, v14.4s, v2.4s
+	WORD $0x4ea21c4e // orr v14.16b, v2.16b, v2.16b
 	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
 	ADD $16, R8
 	ADD $16, R9
@@ -1090,66 +1085,66 @@ loop3:
 	WORD $0xbc666923 // ldr s3, [x9, x6]
 	WORD $0x4e040463 // dup v3.4s, v3.s[0]
 	WORD $0x4eb0d463 // fsub v3.4s, v3.4s, v16.4s
-	WORD $0x4e3df400 // fmax v0.4s, v0.4s, v29.4s
-	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
-	WORD $0x4e3df442 // fmax v2.4s, v2.4s, v29.4s
-	WORD $0x4e3df463 // fmax v3.4s, v3.4s, v29.4s
-	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc04 // fmla v4.4s, v0.4s, v28.4s
-	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc25 // fmla v5.4s, v1.4s, v28.4s
-	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc46 // fmla v6.4s, v2.4s, v28.4s
-	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc67 // fmla v7.4s, v3.4s, v28.4s
-	WORD $0x4ebbd488 // fsub v8.4s, v4.4s, v27.4s
-	WORD $0x4ebbd4a9 // fsub v9.4s, v5.4s, v27.4s
-	WORD $0x4ebbd4ca // fsub v10.4s, v6.4s, v27.4s
-	WORD $0x4ebbd4eb // fsub v11.4s, v7.4s, v27.4s
-	WORD $0x4e3acd00 // fmla v0.4s, v8.4s, v26.4s
-	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
-	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
-	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
-	WORD $0x3dc021a8 // ldr q8, [x13, #128]
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e20cfc9 // fmla v9.4s, v30.4s, v0.4s
-	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
-	WORD $0x4e21cfca // fmla v10.4s, v30.4s, v1.4s
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e22cfcb // fmla v11.4s, v30.4s, v2.4s
-	WORD $0x4e23cfc8 // fmla v8.4s, v30.4s, v3.4s
-	WORD $0x3dc025ac // ldr q12, [x13, #144]
-	WORD $0x4eac1d8d // orr v13.16b, v12.16b, v12.16b
-	WORD $0x4e20cd2d // fmla v13.4s, v9.4s, v0.4s
-	WORD $0x4eac1d89 // orr v9.16b, v12.16b, v12.16b
-	WORD $0x4e21cd49 // fmla v9.4s, v10.4s, v1.4s
-	WORD $0x4eac1d8a // orr v10.16b, v12.16b, v12.16b
-	WORD $0x4e22cd6a // fmla v10.4s, v11.4s, v2.4s
-	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
+	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
+	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
+	WORD $0x3dc015a4 // ldr q4, [x13, #80]
+	WORD $0x4e3dcc04 // fmla v4.4s, v0.4s, v29.4s
+	WORD $0x3dc015a5 // ldr q5, [x13, #80]
+	WORD $0x4e3dcc25 // fmla v5.4s, v1.4s, v29.4s
+	WORD $0x3dc015a6 // ldr q6, [x13, #80]
+	WORD $0x4e3dcc46 // fmla v6.4s, v2.4s, v29.4s
+	WORD $0x3dc015a7 // ldr q7, [x13, #80]
+	WORD $0x4e3dcc67 // fmla v7.4s, v3.4s, v29.4s
+	WORD $0x4ebcd488 // fsub v8.4s, v4.4s, v28.4s
+	WORD $0x4ebcd4a9 // fsub v9.4s, v5.4s, v28.4s
+	WORD $0x4ebcd4ca // fsub v10.4s, v6.4s, v28.4s
+	WORD $0x4ebcd4eb // fsub v11.4s, v7.4s, v28.4s
+	WORD $0x4e3bcd00 // fmla v0.4s, v8.4s, v27.4s
+	WORD $0x4e3bcd21 // fmla v1.4s, v9.4s, v27.4s
+	WORD $0x4e3bcd42 // fmla v2.4s, v10.4s, v27.4s
+	WORD $0x4e3bcd63 // fmla v3.4s, v11.4s, v27.4s
+	WORD $0x3dc025a8 // ldr q8, [x13, #144]
+	WORD $0x4e20cf48 // fmla v8.4s, v26.4s, v0.4s
+	WORD $0x3dc025a9 // ldr q9, [x13, #144]
+	WORD $0x4e21cf49 // fmla v9.4s, v26.4s, v1.4s
+	WORD $0x3dc025aa // ldr q10, [x13, #144]
+	WORD $0x4e22cf4a // fmla v10.4s, v26.4s, v2.4s
+	WORD $0x3dc025ab // ldr q11, [x13, #144]
+	WORD $0x4e23cf4b // fmla v11.4s, v26.4s, v3.4s
+	WORD $0x3dc029ac // ldr q12, [x13, #160]
+	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
 	WORD $0x3dc029a8 // ldr q8, [x13, #160]
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e20cdab // fmla v11.4s, v13.4s, v0.4s
-	WORD $0x4ea81d0d // orr v13.16b, v8.16b, v8.16b
-	WORD $0x4e21cd2d // fmla v13.4s, v9.4s, v1.4s
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
+	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
+	WORD $0x3dc029a9 // ldr q9, [x13, #160]
 	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	WORD $0x4e23cd88 // fmla v8.4s, v12.4s, v3.4s
-	WORD $0x3dc02daa // ldr q10, [x13, #176]
-	WORD $0x4eaa1d4c // orr v12.16b, v10.16b, v10.16b
-	WORD $0x4e20cd6c // fmla v12.4s, v11.4s, v0.4s
-	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e21cdab // fmla v11.4s, v13.4s, v1.4s
-	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
-	WORD $0x4e22cd2d // fmla v13.4s, v9.4s, v2.4s
-	WORD $0x4e23cd0a // fmla v10.4s, v8.4s, v3.4s
+	WORD $0x3dc029aa // ldr q10, [x13, #160]
+	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
+	WORD $0x3dc02dab // ldr q11, [x13, #176]
+	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
+	WORD $0x3dc02dac // ldr q12, [x13, #176]
+	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
+	WORD $0x3dc02da8 // ldr q8, [x13, #176]
+	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
+	WORD $0x3dc02da9 // ldr q9, [x13, #176]
+	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
+	WORD $0x3dc031aa // ldr q10, [x13, #192]
+	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
+	WORD $0x3dc031ab // ldr q11, [x13, #192]
+	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
+	WORD $0x3dc031ac // ldr q12, [x13, #192]
+	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
 	WORD $0x3dc031a8 // ldr q8, [x13, #192]
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e20cd89 // fmla v9.4s, v12.4s, v0.4s
-	WORD $0x4ea81d00 // orr v0.16b, v8.16b, v8.16b
+	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
+	WORD $0x3dc035a9 // ldr q9, [x13, #208]
+	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
+	WORD $0x3dc035a0 // ldr q0, [x13, #208]
 	WORD $0x4e21cd60 // fmla v0.4s, v11.4s, v1.4s
-	WORD $0x4ea81d01 // orr v1.16b, v8.16b, v8.16b
-	WORD $0x4e22cda1 // fmla v1.4s, v13.4s, v2.4s
-	WORD $0x4e23cd48 // fmla v8.4s, v10.4s, v3.4s
+	WORD $0x3dc035a1 // ldr q1, [x13, #208]
+	WORD $0x4e22cd81 // fmla v1.4s, v12.4s, v2.4s
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x4e23cd02 // fmla v2.4s, v8.4s, v3.4s
 	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
 	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
 	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
@@ -1157,39 +1152,39 @@ loop3:
 	WORD $0x6e24dd29 // fmul v9.4s, v9.4s, v4.4s
 	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
 	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
-	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
+	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
 	WORD $0xbd000109 // str s9, [x8, #0]
 	WORD $0xbc216900 // str s0, [x8, x1]
 	WORD $0xbc256901 // str s1, [x8, x5]
-	WORD $0xbc266908 // str s8, [x8, x6]
-	WORD $0x2f00e5e2 // movi d2, #0xffffffff
-	WORD $0x4e291c49 // and v9.16b, v2.16b, v9.16b
-	WORD $0x4e29d703 // fadd v3.4s, v24.4s, v9.4s
-	WORD $0x4eb8d464 // fsub v4.4s, v3.4s, v24.4s
-	WORD $0x4ea4d529 // fsub v9.4s, v9.4s, v4.4s
+	WORD $0xbc266902 // str s2, [x8, x6]
+	WORD $0x2f00e5e3 // movi d3, #0xffffffff
+	WORD $0x4e291c69 // and v9.16b, v3.16b, v9.16b
+	WORD $0x4e29d704 // fadd v4.4s, v24.4s, v9.4s
+	WORD $0x4eb8d485 // fsub v5.4s, v4.4s, v24.4s
+	WORD $0x4ea5d529 // fsub v9.4s, v9.4s, v5.4s
 	WORD $0x4e29d6e9 // fadd v9.4s, v23.4s, v9.4s
 	WORD $0x4ea91d37 // orr v23.16b, v9.16b, v9.16b
-	WORD $0x4ea31c78 // orr v24.16b, v3.16b, v3.16b
-	WORD $0x4e201c40 // and v0.16b, v2.16b, v0.16b
-	WORD $0x4e20d6a3 // fadd v3.4s, v21.4s, v0.4s
-	WORD $0x4eb5d464 // fsub v4.4s, v3.4s, v21.4s
-	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
+	WORD $0x4ea41c98 // orr v24.16b, v4.16b, v4.16b
+	WORD $0x4e201c60 // and v0.16b, v3.16b, v0.16b
+	WORD $0x4e20d6a4 // fadd v4.4s, v21.4s, v0.4s
+	WORD $0x4eb5d485 // fsub v5.4s, v4.4s, v21.4s
+	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
 	WORD $0x4e20d680 // fadd v0.4s, v20.4s, v0.4s
 	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
-	WORD $0x4ea31c75 // orr v21.16b, v3.16b, v3.16b
-	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
+	WORD $0x4ea41c95 // orr v21.16b, v4.16b, v4.16b
+	WORD $0x4e211c61 // and v1.16b, v3.16b, v1.16b
 	WORD $0x4e21d640 // fadd v0.4s, v18.4s, v1.4s
-	WORD $0x4eb2d403 // fsub v3.4s, v0.4s, v18.4s
-	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x4eb2d404 // fsub v4.4s, v0.4s, v18.4s
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
 	WORD $0x4e21d621 // fadd v1.4s, v17.4s, v1.4s
 	WORD $0x4ea11c31 // orr v17.16b, v1.16b, v1.16b
 	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
-	WORD $0x4e281c42 // and v2.16b, v2.16b, v8.16b
-	WORD $0x4e22d5e0 // fadd v0.4s, v15.4s, v2.4s
+	WORD $0x4e221c63 // and v3.16b, v3.16b, v2.16b
+	WORD $0x4e23d5e0 // fadd v0.4s, v15.4s, v3.4s
 	WORD $0x4eafd401 // fsub v1.4s, v0.4s, v15.4s
-	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	WORD $0x4e22d5c2 // fadd v2.4s, v14.4s, v2.4s
-	WORD $0x4ea21c4e // orr v14.16b, v2.16b, v2.16b
+	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
+	WORD $0x4e23d5c3 // fadd v3.4s, v14.4s, v3.4s
+	WORD $0x4ea31c6e // orr v14.16b, v3.16b, v3.16b
 	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
 	ADD $4, R8
 	ADD $4, R9
@@ -1260,20 +1255,20 @@ loop4:
 loop5:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x4eb9d400 // fsub v0.4s, v0.4s, v25.4s
-	WORD $0x4e3df400 // fmax v0.4s, v0.4s, v29.4s
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
-	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
-	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x3dc021a2 // ldr q2, [x13, #128]
-	WORD $0x4e20cfc2 // fmla v2.4s, v30.4s, v0.4s
-	WORD $0x3dc025a3 // ldr q3, [x13, #144]
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
+	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
+	WORD $0x3dc025a2 // ldr q2, [x13, #144]
+	WORD $0x4e20cf42 // fmla v2.4s, v26.4s, v0.4s
+	WORD $0x3dc029a3 // ldr q3, [x13, #160]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc029a2 // ldr q2, [x13, #160]
+	WORD $0x3dc02da2 // ldr q2, [x13, #176]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc02da3 // ldr q3, [x13, #176]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
@@ -1297,20 +1292,20 @@ loop6:
 	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4eb9d400 // fsub v0.4s, v0.4s, v25.4s
-	WORD $0x4e3df400 // fmax v0.4s, v0.4s, v29.4s
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
-	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
-	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x3dc021a2 // ldr q2, [x13, #128]
-	WORD $0x4e20cfc2 // fmla v2.4s, v30.4s, v0.4s
-	WORD $0x3dc025a3 // ldr q3, [x13, #144]
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
+	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
+	WORD $0x3dc025a2 // ldr q2, [x13, #144]
+	WORD $0x4e20cf42 // fmla v2.4s, v26.4s, v0.4s
+	WORD $0x3dc029a3 // ldr q3, [x13, #160]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc029a2 // ldr q2, [x13, #160]
+	WORD $0x3dc02da2 // ldr q2, [x13, #176]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc02da3 // ldr q3, [x13, #176]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
@@ -1350,7 +1345,7 @@ done4:
 // func neonSoftmaxExpColumnsF32(dst, x, rowMax, sum []float32, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxExpColumnsF32(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc035bf // ldr q31, [x13, #208]
+	WORD $0x3dc021bf // ldr q31, [x13, #128]
 	WORD $0x3dc00dbe // ldr q30, [x13, #48]
 	WORD $0x3dc011bd // ldr q29, [x13, #64]
 	WORD $0x3dc015bc // ldr q28, [x13, #80]
@@ -1400,66 +1395,66 @@ loop2:
 	WORD $0x4eb3d442 // fsub v2.4s, v2.4s, v19.4s
 	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
 	WORD $0x4eb0d463 // fsub v3.4s, v3.4s, v16.4s
-	WORD $0x4e3df400 // fmax v0.4s, v0.4s, v29.4s
-	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
-	WORD $0x4e3df442 // fmax v2.4s, v2.4s, v29.4s
-	WORD $0x4e3df463 // fmax v3.4s, v3.4s, v29.4s
-	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc04 // fmla v4.4s, v0.4s, v28.4s
-	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc25 // fmla v5.4s, v1.4s, v28.4s
-	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc46 // fmla v6.4s, v2.4s, v28.4s
-	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc67 // fmla v7.4s, v3.4s, v28.4s
-	WORD $0x4ebbd488 // fsub v8.4s, v4.4s, v27.4s
-	WORD $0x4ebbd4a9 // fsub v9.4s, v5.4s, v27.4s
-	WORD $0x4ebbd4ca // fsub v10.4s, v6.4s, v27.4s
-	WORD $0x4ebbd4eb // fsub v11.4s, v7.4s, v27.4s
-	WORD $0x4e3acd00 // fmla v0.4s, v8.4s, v26.4s
-	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
-	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
-	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
-	WORD $0x3dc021a8 // ldr q8, [x13, #128]
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e20cfc9 // fmla v9.4s, v30.4s, v0.4s
-	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
-	WORD $0x4e21cfca // fmla v10.4s, v30.4s, v1.4s
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e22cfcb // fmla v11.4s, v30.4s, v2.4s
-	WORD $0x4e23cfc8 // fmla v8.4s, v30.4s, v3.4s
-	WORD $0x3dc025ac // ldr q12, [x13, #144]
-	WORD $0x4eac1d8d // orr v13.16b, v12.16b, v12.16b
-	WORD $0x4e20cd2d // fmla v13.4s, v9.4s, v0.4s
-	WORD $0x4eac1d89 // orr v9.16b, v12.16b, v12.16b
-	WORD $0x4e21cd49 // fmla v9.4s, v10.4s, v1.4s
-	WORD $0x4eac1d8a // orr v10.16b, v12.16b, v12.16b
-	WORD $0x4e22cd6a // fmla v10.4s, v11.4s, v2.4s
-	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
+	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
+	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
+	WORD $0x3dc015a4 // ldr q4, [x13, #80]
+	WORD $0x4e3dcc04 // fmla v4.4s, v0.4s, v29.4s
+	WORD $0x3dc015a5 // ldr q5, [x13, #80]
+	WORD $0x4e3dcc25 // fmla v5.4s, v1.4s, v29.4s
+	WORD $0x3dc015a6 // ldr q6, [x13, #80]
+	WORD $0x4e3dcc46 // fmla v6.4s, v2.4s, v29.4s
+	WORD $0x3dc015a7 // ldr q7, [x13, #80]
+	WORD $0x4e3dcc67 // fmla v7.4s, v3.4s, v29.4s
+	WORD $0x4ebcd488 // fsub v8.4s, v4.4s, v28.4s
+	WORD $0x4ebcd4a9 // fsub v9.4s, v5.4s, v28.4s
+	WORD $0x4ebcd4ca // fsub v10.4s, v6.4s, v28.4s
+	WORD $0x4ebcd4eb // fsub v11.4s, v7.4s, v28.4s
+	WORD $0x4e3bcd00 // fmla v0.4s, v8.4s, v27.4s
+	WORD $0x4e3bcd21 // fmla v1.4s, v9.4s, v27.4s
+	WORD $0x4e3bcd42 // fmla v2.4s, v10.4s, v27.4s
+	WORD $0x4e3bcd63 // fmla v3.4s, v11.4s, v27.4s
+	WORD $0x3dc025a8 // ldr q8, [x13, #144]
+	WORD $0x4e20cf48 // fmla v8.4s, v26.4s, v0.4s
+	WORD $0x3dc025a9 // ldr q9, [x13, #144]
+	WORD $0x4e21cf49 // fmla v9.4s, v26.4s, v1.4s
+	WORD $0x3dc025aa // ldr q10, [x13, #144]
+	WORD $0x4e22cf4a // fmla v10.4s, v26.4s, v2.4s
+	WORD $0x3dc025ab // ldr q11, [x13, #144]
+	WORD $0x4e23cf4b // fmla v11.4s, v26.4s, v3.4s
+	WORD $0x3dc029ac // ldr q12, [x13, #160]
+	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
 	WORD $0x3dc029a8 // ldr q8, [x13, #160]
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e20cdab // fmla v11.4s, v13.4s, v0.4s
-	WORD $0x4ea81d0d // orr v13.16b, v8.16b, v8.16b
-	WORD $0x4e21cd2d // fmla v13.4s, v9.4s, v1.4s
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
+	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
+	WORD $0x3dc029a9 // ldr q9, [x13, #160]
 	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	WORD $0x4e23cd88 // fmla v8.4s, v12.4s, v3.4s
-	WORD $0x3dc02daa // ldr q10, [x13, #176]
-	WORD $0x4eaa1d4c // orr v12.16b, v10.16b, v10.16b
-	WORD $0x4e20cd6c // fmla v12.4s, v11.4s, v0.4s
-	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e21cdab // fmla v11.4s, v13.4s, v1.4s
-	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
-	WORD $0x4e22cd2d // fmla v13.4s, v9.4s, v2.4s
-	WORD $0x4e23cd0a // fmla v10.4s, v8.4s, v3.4s
+	WORD $0x3dc029aa // ldr q10, [x13, #160]
+	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
+	WORD $0x3dc02dab // ldr q11, [x13, #176]
+	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
+	WORD $0x3dc02dac // ldr q12, [x13, #176]
+	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
+	WORD $0x3dc02da8 // ldr q8, [x13, #176]
+	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
+	WORD $0x3dc02da9 // ldr q9, [x13, #176]
+	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
+	WORD $0x3dc031aa // ldr q10, [x13, #192]
+	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
+	WORD $0x3dc031ab // ldr q11, [x13, #192]
+	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
+	WORD $0x3dc031ac // ldr q12, [x13, #192]
+	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
 	WORD $0x3dc031a8 // ldr q8, [x13, #192]
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e20cd89 // fmla v9.4s, v12.4s, v0.4s
-	WORD $0x4ea81d00 // orr v0.16b, v8.16b, v8.16b
+	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
+	WORD $0x3dc035a9 // ldr q9, [x13, #208]
+	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
+	WORD $0x3dc035a0 // ldr q0, [x13, #208]
 	WORD $0x4e21cd60 // fmla v0.4s, v11.4s, v1.4s
-	WORD $0x4ea81d01 // orr v1.16b, v8.16b, v8.16b
-	WORD $0x4e22cda1 // fmla v1.4s, v13.4s, v2.4s
-	WORD $0x4e23cd48 // fmla v8.4s, v10.4s, v3.4s
+	WORD $0x3dc035a1 // ldr q1, [x13, #208]
+	WORD $0x4e22cd81 // fmla v1.4s, v12.4s, v2.4s
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x4e23cd02 // fmla v2.4s, v8.4s, v3.4s
 	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
 	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
 	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
@@ -1467,34 +1462,34 @@ loop2:
 	WORD $0x6e24dd29 // fmul v9.4s, v9.4s, v4.4s
 	WORD $0x6e25dc00 // fmul v0.4s, v0.4s, v5.4s
 	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
-	WORD $0x6e27dd08 // fmul v8.4s, v8.4s, v7.4s
+	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
 	WORD $0x3d8000c9 // str q9, [x6, #0]
 	WORD $0x3d8004c0 // str q0, [x6, #16]
 	WORD $0x3d8008c1 // str q1, [x6, #32]
-	WORD $0x3d800cc8 // str q8, [x6, #48]
-	WORD $0x4e29d702 // fadd v2.4s, v24.4s, v9.4s
-	WORD $0x4eb8d443 // fsub v3.4s, v2.4s, v24.4s
-	WORD $0x4ea3d529 // fsub v9.4s, v9.4s, v3.4s
+	WORD $0x3d800cc2 // str q2, [x6, #48]
+	WORD $0x4e29d703 // fadd v3.4s, v24.4s, v9.4s
+	WORD $0x4eb8d464 // fsub v4.4s, v3.4s, v24.4s
+	WORD $0x4ea4d529 // fsub v9.4s, v9.4s, v4.4s
 	WORD $0x4e29d6e9 // fadd v9.4s, v23.4s, v9.4s
 	WORD $0x4ea91d37 // orr v23.16b, v9.16b, v9.16b
-	WORD $0x4ea21c58 // orr v24.16b, v2.16b, v2.16b
-	WORD $0x4e20d6a2 // fadd v2.4s, v21.4s, v0.4s
-	WORD $0x4eb5d443 // fsub v3.4s, v2.4s, v21.4s
-	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
+	WORD $0x4ea31c78 // orr v24.16b, v3.16b, v3.16b
+	WORD $0x4e20d6a3 // fadd v3.4s, v21.4s, v0.4s
+	WORD $0x4eb5d464 // fsub v4.4s, v3.4s, v21.4s
+	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
 	WORD $0x4e20d680 // fadd v0.4s, v20.4s, v0.4s
 	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
-	WORD $0x4ea21c55 // orr v21.16b, v2.16b, v2.16b
+	WORD $0x4ea31c75 // orr v21.16b, v3.16b, v3.16b
 	WORD $0x4e21d640 // fadd v0.4s, v18.4s, v1.4s
-	WORD $0x4eb2d402 // fsub v2.4s, v0.4s, v18.4s
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x4eb2d403 // fsub v3.4s, v0.4s, v18.4s
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
 	WORD $0x4e21d621 // fadd v1.4s, v17.4s, v1.4s
 	WORD $0x4ea11c31 // orr v17.16b, v1.16b, v1.16b
 	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
-	WORD $0x4e28d5e0 // fadd v0.4s, v15.4s, v8.4s
+	WORD $0x4e22d5e0 // fadd v0.4s, v15.4s, v2.4s
 	WORD $0x4eafd401 // fsub v1.4s, v0.4s, v15.4s
-	WORD $0x4ea1d508 // fsub v8.4s, v8.4s, v1.4s
-	WORD $0x4e28d5c8 // fadd v8.4s, v14.4s, v8.4s
-	WORD $0x4ea81d0e // orr v14.16b, v8.16b, v8.16b
+	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
+	WORD $0x4e22d5c2 // fadd v2.4s, v14.4s, v2.4s
+	WORD $0x4ea21c4e // orr v14.16b, v2.16b, v2.16b
 	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
 	ADD R1, R6
 	ADD R1, R7
@@ -1547,20 +1542,20 @@ loop3:
 loop4:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4eb9d400 // fsub v0.4s, v0.4s, v25.4s
-	WORD $0x4e3df400 // fmax v0.4s, v0.4s, v29.4s
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
-	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
-	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x3dc021a2 // ldr q2, [x13, #128]
-	WORD $0x4e20cfc2 // fmla v2.4s, v30.4s, v0.4s
-	WORD $0x3dc025a3 // ldr q3, [x13, #144]
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
+	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
+	WORD $0x3dc025a2 // ldr q2, [x13, #144]
+	WORD $0x4e20cf42 // fmla v2.4s, v26.4s, v0.4s
+	WORD $0x3dc029a3 // ldr q3, [x13, #160]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc029a2 // ldr q2, [x13, #160]
+	WORD $0x3dc02da2 // ldr q2, [x13, #176]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc02da3 // ldr q3, [x13, #176]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
@@ -1612,20 +1607,20 @@ loop6:
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4eb9d400 // fsub v0.4s, v0.4s, v25.4s
-	WORD $0x4e3df400 // fmax v0.4s, v0.4s, v29.4s
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
-	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
-	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x3dc021a2 // ldr q2, [x13, #128]
-	WORD $0x4e20cfc2 // fmla v2.4s, v30.4s, v0.4s
-	WORD $0x3dc025a3 // ldr q3, [x13, #144]
+	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
+	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
+	WORD $0x3dc025a2 // ldr q2, [x13, #144]
+	WORD $0x4e20cf42 // fmla v2.4s, v26.4s, v0.4s
+	WORD $0x3dc029a3 // ldr q3, [x13, #160]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc029a2 // ldr q2, [x13, #160]
+	WORD $0x3dc02da2 // ldr q2, [x13, #176]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x3dc02da3 // ldr q3, [x13, #176]
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
@@ -1666,15 +1661,6 @@ TEXT ·neonSoftmaxExpLongRowsF64(SB), NOSPLIT, $0-121
 	WORD $0x3dc049bb // ldr q27, [x13, #288]
 	WORD $0x3dc04dba // ldr q26, [x13, #304]
 	WORD $0x3dc051b9 // ldr q25, [x13, #320]
-	WORD $0x3dc055b8 // ldr q24, [x13, #336]
-	WORD $0x3dc059b7 // ldr q23, [x13, #352]
-	WORD $0x3dc05db6 // ldr q22, [x13, #368]
-	WORD $0x3dc061b5 // ldr q21, [x13, #384]
-	WORD $0x3dc065b4 // ldr q20, [x13, #400]
-	WORD $0x3dc069b3 // ldr q19, [x13, #416]
-	WORD $0x3dc06db2 // ldr q18, [x13, #432]
-	WORD $0x3dc071b1 // ldr q17, [x13, #448]
-	WORD $0x3dc075b0 // ldr q16, [x13, #464]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -1688,10 +1674,9 @@ loop1:
 	ADD R3, R5
 	WORD $0xfd4000a0 // ldr d0, [x5, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
-	WORD $0x3dc079a0 // ldr q0, [x13, #480]
-	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
-	WORD $0x4ea01c0d // orr v13.16b, v0.16b, v0.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x4eb91f37 // orr v23.16b, v25.16b, v25.16b
+	WORD $0x4eb91f36 // orr v22.16b, v25.16b, v25.16b
 	MOVD length+104(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -1702,116 +1687,116 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4eefd400 // fsub v0.2d, v0.2d, v15.2d
+	WORD $0x4ef8d400 // fsub v0.2d, v0.2d, v24.2d
 	WORD $0x3dc004e1 // ldr q1, [x7, #16]
-	WORD $0x4eefd421 // fsub v1.2d, v1.2d, v15.2d
+	WORD $0x4ef8d421 // fsub v1.2d, v1.2d, v24.2d
 	WORD $0x3dc008e2 // ldr q2, [x7, #32]
-	WORD $0x4eefd442 // fsub v2.2d, v2.2d, v15.2d
+	WORD $0x4ef8d442 // fsub v2.2d, v2.2d, v24.2d
 	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
-	WORD $0x4eefd463 // fsub v3.2d, v3.2d, v15.2d
-	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
-	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
-	WORD $0x4e7ef442 // fmax v2.2d, v2.2d, v30.2d
-	WORD $0x4e7ef463 // fmax v3.2d, v3.2d, v30.2d
-	WORD $0x4ebc1f84 // orr v4.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc04 // fmla v4.2d, v0.2d, v29.2d
-	WORD $0x4ebc1f85 // orr v5.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc25 // fmla v5.2d, v1.2d, v29.2d
-	WORD $0x4ebc1f86 // orr v6.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc46 // fmla v6.2d, v2.2d, v29.2d
-	WORD $0x4ebc1f87 // orr v7.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc67 // fmla v7.2d, v3.2d, v29.2d
-	WORD $0x4efcd488 // fsub v8.2d, v4.2d, v28.2d
-	WORD $0x4efcd4a9 // fsub v9.2d, v5.2d, v28.2d
-	WORD $0x4efcd4ca // fsub v10.2d, v6.2d, v28.2d
-	WORD $0x4efcd4eb // fsub v11.2d, v7.2d, v28.2d
-	WORD $0x4e7acd00 // fmla v0.2d, v8.2d, v26.2d
-	WORD $0x4e7acd21 // fmla v1.2d, v9.2d, v26.2d
-	WORD $0x4e7acd42 // fmla v2.2d, v10.2d, v26.2d
-	WORD $0x4e7acd63 // fmla v3.2d, v11.2d, v26.2d
+	WORD $0x4ef8d463 // fsub v3.2d, v3.2d, v24.2d
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x4e7ff421 // fmax v1.2d, v1.2d, v31.2d
+	WORD $0x4e7ff442 // fmax v2.2d, v2.2d, v31.2d
+	WORD $0x4e7ff463 // fmax v3.2d, v3.2d, v31.2d
+	WORD $0x3dc041a4 // ldr q4, [x13, #256]
+	WORD $0x4e7ecc04 // fmla v4.2d, v0.2d, v30.2d
+	WORD $0x3dc041a5 // ldr q5, [x13, #256]
+	WORD $0x4e7ecc25 // fmla v5.2d, v1.2d, v30.2d
+	WORD $0x3dc041a6 // ldr q6, [x13, #256]
+	WORD $0x4e7ecc46 // fmla v6.2d, v2.2d, v30.2d
+	WORD $0x3dc041a7 // ldr q7, [x13, #256]
+	WORD $0x4e7ecc67 // fmla v7.2d, v3.2d, v30.2d
+	WORD $0x4efdd488 // fsub v8.2d, v4.2d, v29.2d
+	WORD $0x4efdd4a9 // fsub v9.2d, v5.2d, v29.2d
+	WORD $0x4efdd4ca // fsub v10.2d, v6.2d, v29.2d
+	WORD $0x4efdd4eb // fsub v11.2d, v7.2d, v29.2d
+	WORD $0x4e7ccd00 // fmla v0.2d, v8.2d, v28.2d
+	WORD $0x4e7ccd21 // fmla v1.2d, v9.2d, v28.2d
+	WORD $0x4e7ccd42 // fmla v2.2d, v10.2d, v28.2d
+	WORD $0x4e7ccd63 // fmla v3.2d, v11.2d, v28.2d
 	WORD $0x4e7bcd00 // fmla v0.2d, v8.2d, v27.2d
 	WORD $0x4e7bcd21 // fmla v1.2d, v9.2d, v27.2d
 	WORD $0x4e7bcd42 // fmla v2.2d, v10.2d, v27.2d
 	WORD $0x4e7bcd63 // fmla v3.2d, v11.2d, v27.2d
-	WORD $0x4eb91f28 // orr v8.16b, v25.16b, v25.16b
-	WORD $0x4e60cfe8 // fmla v8.2d, v31.2d, v0.2d
-	WORD $0x4eb91f29 // orr v9.16b, v25.16b, v25.16b
-	WORD $0x4e61cfe9 // fmla v9.2d, v31.2d, v1.2d
-	WORD $0x4eb91f2a // orr v10.16b, v25.16b, v25.16b
-	WORD $0x4e62cfea // fmla v10.2d, v31.2d, v2.2d
-	WORD $0x4eb91f2b // orr v11.16b, v25.16b, v25.16b
-	WORD $0x4e63cfeb // fmla v11.2d, v31.2d, v3.2d
-	WORD $0x4eb81f0c // orr v12.16b, v24.16b, v24.16b
+	WORD $0x3dc055a8 // ldr q8, [x13, #336]
+	WORD $0x4e60cf48 // fmla v8.2d, v26.2d, v0.2d
+	WORD $0x3dc055a9 // ldr q9, [x13, #336]
+	WORD $0x4e61cf49 // fmla v9.2d, v26.2d, v1.2d
+	WORD $0x3dc055aa // ldr q10, [x13, #336]
+	WORD $0x4e62cf4a // fmla v10.2d, v26.2d, v2.2d
+	WORD $0x3dc055ab // ldr q11, [x13, #336]
+	WORD $0x4e63cf4b // fmla v11.2d, v26.2d, v3.2d
+	WORD $0x3dc059ac // ldr q12, [x13, #352]
 	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
-	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
+	WORD $0x3dc059a8 // ldr q8, [x13, #352]
 	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
+	WORD $0x3dc059a9 // ldr q9, [x13, #352]
 	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
-	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
+	WORD $0x3dc059aa // ldr q10, [x13, #352]
 	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x4eb71eeb // orr v11.16b, v23.16b, v23.16b
+	WORD $0x3dc05dab // ldr q11, [x13, #368]
 	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
-	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x3dc05dac // ldr q12, [x13, #368]
 	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
-	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
+	WORD $0x3dc05da8 // ldr q8, [x13, #368]
 	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
-	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
+	WORD $0x3dc05da9 // ldr q9, [x13, #368]
 	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
-	WORD $0x4eb61eca // orr v10.16b, v22.16b, v22.16b
+	WORD $0x3dc061aa // ldr q10, [x13, #384]
 	WORD $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
-	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
+	WORD $0x3dc061ab // ldr q11, [x13, #384]
 	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
-	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
+	WORD $0x3dc061ac // ldr q12, [x13, #384]
 	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
-	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
+	WORD $0x3dc061a8 // ldr q8, [x13, #384]
 	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	WORD $0x4eb51ea9 // orr v9.16b, v21.16b, v21.16b
+	WORD $0x3dc065a9 // ldr q9, [x13, #400]
 	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
-	WORD $0x4eb51eaa // orr v10.16b, v21.16b, v21.16b
+	WORD $0x3dc065aa // ldr q10, [x13, #400]
 	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
-	WORD $0x4eb51eab // orr v11.16b, v21.16b, v21.16b
+	WORD $0x3dc065ab // ldr q11, [x13, #400]
 	WORD $0x4e62cd8b // fmla v11.2d, v12.2d, v2.2d
-	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
+	WORD $0x3dc065ac // ldr q12, [x13, #400]
 	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
-	WORD $0x4eb41e88 // orr v8.16b, v20.16b, v20.16b
+	WORD $0x3dc069a8 // ldr q8, [x13, #416]
 	WORD $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
-	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
+	WORD $0x3dc069a9 // ldr q9, [x13, #416]
 	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
-	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
+	WORD $0x3dc069aa // ldr q10, [x13, #416]
 	WORD $0x4e62cd6a // fmla v10.2d, v11.2d, v2.2d
-	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
+	WORD $0x3dc069ab // ldr q11, [x13, #416]
 	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
-	WORD $0x4eb31e6c // orr v12.16b, v19.16b, v19.16b
+	WORD $0x3dc06dac // ldr q12, [x13, #432]
 	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
-	WORD $0x4eb31e68 // orr v8.16b, v19.16b, v19.16b
+	WORD $0x3dc06da8 // ldr q8, [x13, #432]
 	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x4eb31e69 // orr v9.16b, v19.16b, v19.16b
+	WORD $0x3dc06da9 // ldr q9, [x13, #432]
 	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
-	WORD $0x4eb31e6a // orr v10.16b, v19.16b, v19.16b
+	WORD $0x3dc06daa // ldr q10, [x13, #432]
 	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x4eb21e4b // orr v11.16b, v18.16b, v18.16b
+	WORD $0x3dc071ab // ldr q11, [x13, #448]
 	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
-	WORD $0x4eb21e4c // orr v12.16b, v18.16b, v18.16b
+	WORD $0x3dc071ac // ldr q12, [x13, #448]
 	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
-	WORD $0x4eb21e48 // orr v8.16b, v18.16b, v18.16b
+	WORD $0x3dc071a8 // ldr q8, [x13, #448]
 	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
-	WORD $0x4eb21e49 // orr v9.16b, v18.16b, v18.16b
+	WORD $0x3dc071a9 // ldr q9, [x13, #448]
 	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
-	WORD $0x4eb11e2a // orr v10.16b, v17.16b, v17.16b
+	WORD $0x3dc075aa // ldr q10, [x13, #464]
 	WORD $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
-	WORD $0x4eb11e2b // orr v11.16b, v17.16b, v17.16b
+	WORD $0x3dc075ab // ldr q11, [x13, #464]
 	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
-	WORD $0x4eb11e2c // orr v12.16b, v17.16b, v17.16b
+	WORD $0x3dc075ac // ldr q12, [x13, #464]
 	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
-	WORD $0x4eb11e28 // orr v8.16b, v17.16b, v17.16b
+	WORD $0x3dc075a8 // ldr q8, [x13, #464]
 	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	WORD $0x4eb01e09 // orr v9.16b, v16.16b, v16.16b
+	WORD $0x3dc079a9 // ldr q9, [x13, #480]
 	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
-	WORD $0x4eb01e00 // orr v0.16b, v16.16b, v16.16b
+	WORD $0x3dc079a0 // ldr q0, [x13, #480]
 	WORD $0x4e61cd60 // fmla v0.2d, v11.2d, v1.2d
-	WORD $0x4eb01e01 // orr v1.16b, v16.16b, v16.16b
+	WORD $0x3dc079a1 // ldr q1, [x13, #480]
 	WORD $0x4e62cd81 // fmla v1.2d, v12.2d, v2.2d
-	WORD $0x4eb01e02 // orr v2.16b, v16.16b, v16.16b
+	WORD $0x3dc079a2 // ldr q2, [x13, #480]
 	WORD $0x4e63cd02 // fmla v2.2d, v8.2d, v3.2d
 	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
 	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
@@ -1828,12 +1813,12 @@ loop2:
 	WORD $0x4e60d529 // fadd v9.2d, v9.2d, v0.2d
 	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
 	WORD $0x4e61d529 // fadd v9.2d, v9.2d, v1.2d
-	WORD $0x4e69d5c0 // fadd v0.2d, v14.2d, v9.2d
-	WORD $0x4eeed401 // fsub v1.2d, v0.2d, v14.2d
+	WORD $0x4e69d6e0 // fadd v0.2d, v23.2d, v9.2d
+	WORD $0x4ef7d401 // fsub v1.2d, v0.2d, v23.2d
 	WORD $0x4ee1d529 // fsub v9.2d, v9.2d, v1.2d
-	WORD $0x4e69d5a9 // fadd v9.2d, v13.2d, v9.2d
-	WORD $0x4ea91d2d // orr v13.16b, v9.16b, v9.16b
-	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
+	WORD $0x4e69d6c9 // fadd v9.2d, v22.2d, v9.2d
+	WORD $0x4ea91d36 // orr v22.16b, v9.16b, v9.16b
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
 	ADD $64, R6
 	ADD $64, R7
 	ADD $-8, R5
@@ -1845,42 +1830,42 @@ done2:
 	BLT done3
 loop3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4eefd400 // fsub v0.2d, v0.2d, v15.2d
-	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
-	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
-	WORD $0x4efcd422 // fsub v2.2d, v1.2d, v28.2d
-	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
+	WORD $0x4ef8d400 // fsub v0.2d, v0.2d, v24.2d
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x3dc041a1 // ldr q1, [x13, #256]
+	WORD $0x4e7ecc01 // fmla v1.2d, v0.2d, v30.2d
+	WORD $0x4efdd422 // fsub v2.2d, v1.2d, v29.2d
+	WORD $0x4e7ccc40 // fmla v0.2d, v2.2d, v28.2d
 	WORD $0x4e7bcc40 // fmla v0.2d, v2.2d, v27.2d
-	WORD $0x4eb91f22 // orr v2.16b, v25.16b, v25.16b
-	WORD $0x4e60cfe2 // fmla v2.2d, v31.2d, v0.2d
-	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
+	WORD $0x3dc055a2 // ldr q2, [x13, #336]
+	WORD $0x4e60cf42 // fmla v2.2d, v26.2d, v0.2d
+	WORD $0x3dc059a3 // ldr q3, [x13, #352]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb71ee2 // orr v2.16b, v23.16b, v23.16b
+	WORD $0x3dc05da2 // ldr q2, [x13, #368]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
+	WORD $0x3dc061a3 // ldr q3, [x13, #384]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb51ea2 // orr v2.16b, v21.16b, v21.16b
+	WORD $0x3dc065a2 // ldr q2, [x13, #400]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x3dc069a3 // ldr q3, [x13, #416]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb31e62 // orr v2.16b, v19.16b, v19.16b
+	WORD $0x3dc06da2 // ldr q2, [x13, #432]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4eb21e43 // orr v3.16b, v18.16b, v18.16b
+	WORD $0x3dc071a3 // ldr q3, [x13, #448]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb11e22 // orr v2.16b, v17.16b, v17.16b
+	WORD $0x3dc075a2 // ldr q2, [x13, #464]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4eb01e03 // orr v3.16b, v16.16b, v16.16b
+	WORD $0x3dc079a3 // ldr q3, [x13, #480]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
 	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
 	WORD $0x3d8000c3 // str q3, [x6, #0]
-	WORD $0x4e63d5c0 // fadd v0.2d, v14.2d, v3.2d
-	WORD $0x4eeed401 // fsub v1.2d, v0.2d, v14.2d
+	WORD $0x4e63d6e0 // fadd v0.2d, v23.2d, v3.2d
+	WORD $0x4ef7d401 // fsub v1.2d, v0.2d, v23.2d
 	WORD $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
-	WORD $0x4e63d5a3 // fadd v3.2d, v13.2d, v3.2d
-	WORD $0x4ea31c6d // orr v13.16b, v3.16b, v3.16b
-	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
+	WORD $0x4e63d6c3 // fadd v3.2d, v22.2d, v3.2d
+	WORD $0x4ea31c76 // orr v22.16b, v3.16b, v3.16b
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
 	ADD $16, R6
 	ADD $16, R7
 	ADD $-2, R5
@@ -1893,44 +1878,44 @@ done3:
 loop4:
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4eefd400 // fsub v0.2d, v0.2d, v15.2d
-	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
-	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
-	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
-	WORD $0x4efcd422 // fsub v2.2d, v1.2d, v28.2d
-	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
+	WORD $0x4ef8d400 // fsub v0.2d, v0.2d, v24.2d
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x3dc041a1 // ldr q1, [x13, #256]
+	WORD $0x4e7ecc01 // fmla v1.2d, v0.2d, v30.2d
+	WORD $0x4efdd422 // fsub v2.2d, v1.2d, v29.2d
+	WORD $0x4e7ccc40 // fmla v0.2d, v2.2d, v28.2d
 	WORD $0x4e7bcc40 // fmla v0.2d, v2.2d, v27.2d
-	WORD $0x4eb91f22 // orr v2.16b, v25.16b, v25.16b
-	WORD $0x4e60cfe2 // fmla v2.2d, v31.2d, v0.2d
-	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
+	WORD $0x3dc055a2 // ldr q2, [x13, #336]
+	WORD $0x4e60cf42 // fmla v2.2d, v26.2d, v0.2d
+	WORD $0x3dc059a3 // ldr q3, [x13, #352]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb71ee2 // orr v2.16b, v23.16b, v23.16b
+	WORD $0x3dc05da2 // ldr q2, [x13, #368]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
+	WORD $0x3dc061a3 // ldr q3, [x13, #384]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb51ea2 // orr v2.16b, v21.16b, v21.16b
+	WORD $0x3dc065a2 // ldr q2, [x13, #400]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x3dc069a3 // ldr q3, [x13, #416]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb31e62 // orr v2.16b, v19.16b, v19.16b
+	WORD $0x3dc06da2 // ldr q2, [x13, #432]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4eb21e43 // orr v3.16b, v18.16b, v18.16b
+	WORD $0x3dc071a3 // ldr q3, [x13, #448]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb11e22 // orr v2.16b, v17.16b, v17.16b
+	WORD $0x3dc075a2 // ldr q2, [x13, #464]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4eb01e03 // orr v3.16b, v16.16b, v16.16b
+	WORD $0x3dc079a3 // ldr q3, [x13, #480]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
 	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
 	WORD $0xfd0000c3 // str d3, [x6, #0]
 	WORD $0x2f07e7e0 // movi d0, #0xffffffffffffffff
 	WORD $0x4e231c00 // and v0.16b, v0.16b, v3.16b
-	WORD $0x4e60d5c1 // fadd v1.2d, v14.2d, v0.2d
-	WORD $0x4eeed422 // fsub v2.2d, v1.2d, v14.2d
+	WORD $0x4e60d6e1 // fadd v1.2d, v23.2d, v0.2d
+	WORD $0x4ef7d422 // fsub v2.2d, v1.2d, v23.2d
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4e60d5a0 // fadd v0.2d, v13.2d, v0.2d
-	WORD $0x4ea01c0d // orr v13.16b, v0.16b, v0.16b
-	WORD $0x4ea11c2e // orr v14.16b, v1.16b, v1.16b
+	WORD $0x4e60d6c0 // fadd v0.2d, v22.2d, v0.2d
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x4ea11c37 // orr v23.16b, v1.16b, v1.16b
 	ADD $8, R6
 	ADD $8, R7
 	ADD $-1, R5
@@ -1939,9 +1924,9 @@ loop4:
 done4:
 	MOVD sum_base+72(FP), R5
 	ADD R3, R5
-	WORD $0x4e6dd5c0 // fadd v0.2d, v14.2d, v13.2d
+	WORD $0x4e76d6e0 // fadd v0.2d, v23.2d, v22.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
-	WORD $0x6e6e1c01 // bsl v1.16b, v0.16b, v14.16b
+	WORD $0x6e771c01 // bsl v1.16b, v0.16b, v23.16b
 	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
 	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
 	WORD $0xfd0000a1 // str d1, [x5, #0]
@@ -1956,12 +1941,13 @@ done1:
 // func neonSoftmaxExpShortRowsF64(dst, x, rowMax, sum []float64, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxExpShortRowsF64(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc079bf // ldr q31, [x13, #480]
+	WORD $0x3dc051bf // ldr q31, [x13, #320]
 	WORD $0x3dc039be // ldr q30, [x13, #224]
 	WORD $0x3dc03dbd // ldr q29, [x13, #240]
 	WORD $0x3dc041bc // ldr q28, [x13, #256]
 	WORD $0x3dc045bb // ldr q27, [x13, #272]
 	WORD $0x3dc049ba // ldr q26, [x13, #288]
+	WORD $0x3dc04db9 // ldr q25, [x13, #304]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -1979,24 +1965,24 @@ loop1:
 	ADD R3, R7
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
 	WORD $0xfd4004e0 // ldr d0, [x7, #8]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
 	WORD $0xfd4008e0 // ldr d0, [x7, #16]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
 	WORD $0xfd400ce0 // ldr d0, [x7, #24]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
-	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
 	WORD $0x4ebf1fee // orr v14.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fed // orr v13.16b, v31.16b, v31.16b
 	MOVD length+104(FP), R7
 	MOVD dst_base+0(FP), R8
 	MOVD x_base+24(FP), R9
@@ -2007,154 +1993,153 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4ef9d400 // fsub v0.2d, v0.2d, v25.2d
+	WORD $0x4ef8d400 // fsub v0.2d, v0.2d, v24.2d
 	WORD $0x3ce16921 // ldr q1, [x9, x1]
-	WORD $0x4ef6d421 // fsub v1.2d, v1.2d, v22.2d
+	WORD $0x4ef5d421 // fsub v1.2d, v1.2d, v21.2d
 	WORD $0x3ce56922 // ldr q2, [x9, x5]
-	WORD $0x4ef3d442 // fsub v2.2d, v2.2d, v19.2d
+	WORD $0x4ef2d442 // fsub v2.2d, v2.2d, v18.2d
 	WORD $0x3ce66923 // ldr q3, [x9, x6]
-	WORD $0x4ef0d463 // fsub v3.2d, v3.2d, v16.2d
-	WORD $0x4e7df400 // fmax v0.2d, v0.2d, v29.2d
-	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
-	WORD $0x4e7df442 // fmax v2.2d, v2.2d, v29.2d
-	WORD $0x4e7df463 // fmax v3.2d, v3.2d, v29.2d
-	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc04 // fmla v4.2d, v0.2d, v28.2d
-	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc25 // fmla v5.2d, v1.2d, v28.2d
-	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc46 // fmla v6.2d, v2.2d, v28.2d
-	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc67 // fmla v7.2d, v3.2d, v28.2d
-	WORD $0x4efbd488 // fsub v8.2d, v4.2d, v27.2d
-	WORD $0x4efbd4a9 // fsub v9.2d, v5.2d, v27.2d
-	WORD $0x4efbd4ca // fsub v10.2d, v6.2d, v27.2d
-	WORD $0x4efbd4eb // fsub v11.2d, v7.2d, v27.2d
-	WORD $0x3dc04dac // ldr q12, [x13, #304]
-	WORD $0x4e6ccd00 // fmla v0.2d, v8.2d, v12.2d
-	WORD $0x4e6ccd21 // fmla v1.2d, v9.2d, v12.2d
-	WORD $0x4e6ccd42 // fmla v2.2d, v10.2d, v12.2d
-	WORD $0x4e6ccd63 // fmla v3.2d, v11.2d, v12.2d
+	WORD $0x4eefd463 // fsub v3.2d, v3.2d, v15.2d
+	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
+	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
+	WORD $0x4e7ef442 // fmax v2.2d, v2.2d, v30.2d
+	WORD $0x4e7ef463 // fmax v3.2d, v3.2d, v30.2d
+	WORD $0x3dc041a4 // ldr q4, [x13, #256]
+	WORD $0x4e7dcc04 // fmla v4.2d, v0.2d, v29.2d
+	WORD $0x3dc041a5 // ldr q5, [x13, #256]
+	WORD $0x4e7dcc25 // fmla v5.2d, v1.2d, v29.2d
+	WORD $0x3dc041a6 // ldr q6, [x13, #256]
+	WORD $0x4e7dcc46 // fmla v6.2d, v2.2d, v29.2d
+	WORD $0x3dc041a7 // ldr q7, [x13, #256]
+	WORD $0x4e7dcc67 // fmla v7.2d, v3.2d, v29.2d
+	WORD $0x4efcd488 // fsub v8.2d, v4.2d, v28.2d
+	WORD $0x4efcd4a9 // fsub v9.2d, v5.2d, v28.2d
+	WORD $0x4efcd4ca // fsub v10.2d, v6.2d, v28.2d
+	WORD $0x4efcd4eb // fsub v11.2d, v7.2d, v28.2d
+	WORD $0x4e7bcd00 // fmla v0.2d, v8.2d, v27.2d
+	WORD $0x4e7bcd21 // fmla v1.2d, v9.2d, v27.2d
+	WORD $0x4e7bcd42 // fmla v2.2d, v10.2d, v27.2d
+	WORD $0x4e7bcd63 // fmla v3.2d, v11.2d, v27.2d
 	WORD $0x4e7acd00 // fmla v0.2d, v8.2d, v26.2d
 	WORD $0x4e7acd21 // fmla v1.2d, v9.2d, v26.2d
 	WORD $0x4e7acd42 // fmla v2.2d, v10.2d, v26.2d
 	WORD $0x4e7acd63 // fmla v3.2d, v11.2d, v26.2d
-	WORD $0x3dc051a8 // ldr q8, [x13, #320]
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e60cfc9 // fmla v9.2d, v30.2d, v0.2d
-	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
-	WORD $0x4e61cfca // fmla v10.2d, v30.2d, v1.2d
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e62cfcb // fmla v11.2d, v30.2d, v2.2d
-	WORD $0x4e63cfc8 // fmla v8.2d, v30.2d, v3.2d
-	WORD $0x3dc055ac // ldr q12, [x13, #336]
-	WORD $0x4eac1d8d // orr v13.16b, v12.16b, v12.16b
-	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
-	WORD $0x4eac1d89 // orr v9.16b, v12.16b, v12.16b
-	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
-	WORD $0x4eac1d8a // orr v10.16b, v12.16b, v12.16b
-	WORD $0x4e62cd6a // fmla v10.2d, v11.2d, v2.2d
-	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
+	WORD $0x3dc055a8 // ldr q8, [x13, #336]
+	WORD $0x4e60cf28 // fmla v8.2d, v25.2d, v0.2d
+	WORD $0x3dc055a9 // ldr q9, [x13, #336]
+	WORD $0x4e61cf29 // fmla v9.2d, v25.2d, v1.2d
+	WORD $0x3dc055aa // ldr q10, [x13, #336]
+	WORD $0x4e62cf2a // fmla v10.2d, v25.2d, v2.2d
+	WORD $0x3dc055ab // ldr q11, [x13, #336]
+	WORD $0x4e63cf2b // fmla v11.2d, v25.2d, v3.2d
+	WORD $0x3dc059ac // ldr q12, [x13, #352]
+	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
 	WORD $0x3dc059a8 // ldr q8, [x13, #352]
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e60cdab // fmla v11.2d, v13.2d, v0.2d
-	WORD $0x4ea81d0d // orr v13.16b, v8.16b, v8.16b
-	WORD $0x4e61cd2d // fmla v13.2d, v9.2d, v1.2d
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
+	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
+	WORD $0x3dc059a9 // ldr q9, [x13, #352]
 	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
-	WORD $0x4e63cd88 // fmla v8.2d, v12.2d, v3.2d
-	WORD $0x3dc05daa // ldr q10, [x13, #368]
-	WORD $0x4eaa1d4c // orr v12.16b, v10.16b, v10.16b
-	WORD $0x4e60cd6c // fmla v12.2d, v11.2d, v0.2d
-	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e61cdab // fmla v11.2d, v13.2d, v1.2d
-	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
-	WORD $0x4e62cd2d // fmla v13.2d, v9.2d, v2.2d
-	WORD $0x4e63cd0a // fmla v10.2d, v8.2d, v3.2d
+	WORD $0x3dc059aa // ldr q10, [x13, #352]
+	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
+	WORD $0x3dc05dab // ldr q11, [x13, #368]
+	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
+	WORD $0x3dc05dac // ldr q12, [x13, #368]
+	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
+	WORD $0x3dc05da8 // ldr q8, [x13, #368]
+	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
+	WORD $0x3dc05da9 // ldr q9, [x13, #368]
+	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
+	WORD $0x3dc061aa // ldr q10, [x13, #384]
+	WORD $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
+	WORD $0x3dc061ab // ldr q11, [x13, #384]
+	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
+	WORD $0x3dc061ac // ldr q12, [x13, #384]
+	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
 	WORD $0x3dc061a8 // ldr q8, [x13, #384]
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e60cd89 // fmla v9.2d, v12.2d, v0.2d
-	WORD $0x4ea81d0c // orr v12.16b, v8.16b, v8.16b
-	WORD $0x4e61cd6c // fmla v12.2d, v11.2d, v1.2d
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e62cdab // fmla v11.2d, v13.2d, v2.2d
-	WORD $0x4e63cd48 // fmla v8.2d, v10.2d, v3.2d
+	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
+	WORD $0x3dc065a9 // ldr q9, [x13, #400]
+	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
 	WORD $0x3dc065aa // ldr q10, [x13, #400]
-	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
-	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
-	WORD $0x4eaa1d49 // orr v9.16b, v10.16b, v10.16b
-	WORD $0x4e61cd89 // fmla v9.2d, v12.2d, v1.2d
-	WORD $0x4eaa1d4c // orr v12.16b, v10.16b, v10.16b
-	WORD $0x4e62cd6c // fmla v12.2d, v11.2d, v2.2d
-	WORD $0x4e63cd0a // fmla v10.2d, v8.2d, v3.2d
+	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
+	WORD $0x3dc065ab // ldr q11, [x13, #400]
+	WORD $0x4e62cd8b // fmla v11.2d, v12.2d, v2.2d
+	WORD $0x3dc065ac // ldr q12, [x13, #400]
+	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
 	WORD $0x3dc069a8 // ldr q8, [x13, #416]
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e60cdab // fmla v11.2d, v13.2d, v0.2d
-	WORD $0x4ea81d0d // orr v13.16b, v8.16b, v8.16b
-	WORD $0x4e61cd2d // fmla v13.2d, v9.2d, v1.2d
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e62cd89 // fmla v9.2d, v12.2d, v2.2d
-	WORD $0x4e63cd48 // fmla v8.2d, v10.2d, v3.2d
+	WORD $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
+	WORD $0x3dc069a9 // ldr q9, [x13, #416]
+	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
+	WORD $0x3dc069aa // ldr q10, [x13, #416]
+	WORD $0x4e62cd6a // fmla v10.2d, v11.2d, v2.2d
+	WORD $0x3dc069ab // ldr q11, [x13, #416]
+	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
+	WORD $0x3dc06dac // ldr q12, [x13, #432]
+	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
+	WORD $0x3dc06da8 // ldr q8, [x13, #432]
+	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
+	WORD $0x3dc06da9 // ldr q9, [x13, #432]
+	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
 	WORD $0x3dc06daa // ldr q10, [x13, #432]
-	WORD $0x4eaa1d4c // orr v12.16b, v10.16b, v10.16b
-	WORD $0x4e60cd6c // fmla v12.2d, v11.2d, v0.2d
-	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e61cdab // fmla v11.2d, v13.2d, v1.2d
-	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
-	WORD $0x4e62cd2d // fmla v13.2d, v9.2d, v2.2d
-	WORD $0x4e63cd0a // fmla v10.2d, v8.2d, v3.2d
+	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
+	WORD $0x3dc071ab // ldr q11, [x13, #448]
+	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
+	WORD $0x3dc071ac // ldr q12, [x13, #448]
+	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
 	WORD $0x3dc071a8 // ldr q8, [x13, #448]
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e60cd89 // fmla v9.2d, v12.2d, v0.2d
-	WORD $0x4ea81d0c // orr v12.16b, v8.16b, v8.16b
-	WORD $0x4e61cd6c // fmla v12.2d, v11.2d, v1.2d
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e62cdab // fmla v11.2d, v13.2d, v2.2d
-	WORD $0x4e63cd48 // fmla v8.2d, v10.2d, v3.2d
+	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
+	WORD $0x3dc071a9 // ldr q9, [x13, #448]
+	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
 	WORD $0x3dc075aa // ldr q10, [x13, #464]
-	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
-	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
-	WORD $0x4eaa1d40 // orr v0.16b, v10.16b, v10.16b
-	WORD $0x4e61cd80 // fmla v0.2d, v12.2d, v1.2d
-	WORD $0x4eaa1d41 // orr v1.16b, v10.16b, v10.16b
-	WORD $0x4e62cd61 // fmla v1.2d, v11.2d, v2.2d
-	WORD $0x4e63cd0a // fmla v10.2d, v8.2d, v3.2d
+	WORD $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
+	WORD $0x3dc075ab // ldr q11, [x13, #464]
+	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
+	WORD $0x3dc075ac // ldr q12, [x13, #464]
+	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
+	WORD $0x3dc075a8 // ldr q8, [x13, #464]
+	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
+	WORD $0x3dc079a9 // ldr q9, [x13, #480]
+	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
+	WORD $0x3dc079a0 // ldr q0, [x13, #480]
+	WORD $0x4e61cd60 // fmla v0.2d, v11.2d, v1.2d
+	WORD $0x3dc079a1 // ldr q1, [x13, #480]
+	WORD $0x4e62cd81 // fmla v1.2d, v12.2d, v2.2d
+	WORD $0x3dc079a2 // ldr q2, [x13, #480]
+	WORD $0x4e63cd02 // fmla v2.2d, v8.2d, v3.2d
 	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
 	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
 	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
 	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x6e64ddad // fmul v13.2d, v13.2d, v4.2d
+	WORD $0x6e64dd29 // fmul v9.2d, v9.2d, v4.2d
 	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
 	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
-	WORD $0x6e67dd4a // fmul v10.2d, v10.2d, v7.2d
-	WORD $0x3d80010d // str q13, [x8, #0]
+	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
+	WORD $0x3d800109 // str q9, [x8, #0]
 	WORD $0x3ca16900 // str q0, [x8, x1]
 	WORD $0x3ca56901 // str q1, [x8, x5]
-	WORD $0x3ca6690a // str q10, [x8, x6]
-	WORD $0x4e6dd702 // fadd v2.2d, v24.2d, v13.2d
-	WORD $0x4ef8d443 // fsub v3.2d, v2.2d, v24.2d
-	WORD $0x4ee3d5ad // fsub v13.2d, v13.2d, v3.2d
-	WORD $0x4e6dd6ed // fadd v13.2d, v23.2d, v13.2d
-	WORD $0x4ead1db7 // orr v23.16b, v13.16b, v13.16b
-	WORD $0x4ea21c58 // orr v24.16b, v2.16b, v2.16b
-	WORD $0x4e60d6a2 // fadd v2.2d, v21.2d, v0.2d
-	WORD $0x4ef5d443 // fsub v3.2d, v2.2d, v21.2d
-	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
-	WORD $0x4e60d680 // fadd v0.2d, v20.2d, v0.2d
-	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
-	WORD $0x4ea21c55 // orr v21.16b, v2.16b, v2.16b
-	WORD $0x4e61d640 // fadd v0.2d, v18.2d, v1.2d
-	WORD $0x4ef2d402 // fsub v2.2d, v0.2d, v18.2d
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x4e61d621 // fadd v1.2d, v17.2d, v1.2d
-	WORD $0x4ea11c31 // orr v17.16b, v1.16b, v1.16b
-	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
-	WORD $0x4e6ad5e0 // fadd v0.2d, v15.2d, v10.2d
-	WORD $0x4eefd401 // fsub v1.2d, v0.2d, v15.2d
-	WORD $0x4ee1d54a // fsub v10.2d, v10.2d, v1.2d
-	WORD $0x4e6ad5ca // fadd v10.2d, v14.2d, v10.2d
-	WORD $0x4eaa1d4e // orr v14.16b, v10.16b, v10.16b
-	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	WORD $0x3ca66902 // str q2, [x8, x6]
+	WORD $0x4e69d6e3 // fadd v3.2d, v23.2d, v9.2d
+	WORD $0x4ef7d464 // fsub v4.2d, v3.2d, v23.2d
+	WORD $0x4ee4d529 // fsub v9.2d, v9.2d, v4.2d
+	WORD $0x4e69d6c9 // fadd v9.2d, v22.2d, v9.2d
+	WORD $0x4ea91d36 // orr v22.16b, v9.16b, v9.16b
+	WORD $0x4ea31c77 // orr v23.16b, v3.16b, v3.16b
+	WORD $0x4e60d683 // fadd v3.2d, v20.2d, v0.2d
+	WORD $0x4ef4d464 // fsub v4.2d, v3.2d, v20.2d
+	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
+	WORD $0x4e60d660 // fadd v0.2d, v19.2d, v0.2d
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4ea31c74 // orr v20.16b, v3.16b, v3.16b
+	WORD $0x4e61d620 // fadd v0.2d, v17.2d, v1.2d
+	WORD $0x4ef1d403 // fsub v3.2d, v0.2d, v17.2d
+	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
+	WORD $0x4e61d601 // fadd v1.2d, v16.2d, v1.2d
+	WORD $0x4ea11c30 // orr v16.16b, v1.16b, v1.16b
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x4e62d5c0 // fadd v0.2d, v14.2d, v2.2d
+	WORD $0x4eeed401 // fsub v1.2d, v0.2d, v14.2d
+	WORD $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
+	WORD $0x4e62d5a2 // fadd v2.2d, v13.2d, v2.2d
+	WORD $0x4ea21c4d // orr v13.16b, v2.16b, v2.16b
+	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
 	ADD $16, R8
 	ADD $16, R9
 	ADD $-2, R7
@@ -2167,162 +2152,161 @@ done2:
 loop3:
 	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ef9d400 // fsub v0.2d, v0.2d, v25.2d
+	WORD $0x4ef8d400 // fsub v0.2d, v0.2d, v24.2d
 	WORD $0xfc616921 // ldr d1, [x9, x1]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x4ef6d421 // fsub v1.2d, v1.2d, v22.2d
+	WORD $0x4ef5d421 // fsub v1.2d, v1.2d, v21.2d
 	WORD $0xfc656922 // ldr d2, [x9, x5]
 	WORD $0x4e080442 // dup v2.2d, v2.d[0]
-	WORD $0x4ef3d442 // fsub v2.2d, v2.2d, v19.2d
+	WORD $0x4ef2d442 // fsub v2.2d, v2.2d, v18.2d
 	WORD $0xfc666923 // ldr d3, [x9, x6]
 	WORD $0x4e080463 // dup v3.2d, v3.d[0]
-	WORD $0x4ef0d463 // fsub v3.2d, v3.2d, v16.2d
-	WORD $0x4e7df400 // fmax v0.2d, v0.2d, v29.2d
-	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
-	WORD $0x4e7df442 // fmax v2.2d, v2.2d, v29.2d
-	WORD $0x4e7df463 // fmax v3.2d, v3.2d, v29.2d
-	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc04 // fmla v4.2d, v0.2d, v28.2d
-	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc25 // fmla v5.2d, v1.2d, v28.2d
-	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc46 // fmla v6.2d, v2.2d, v28.2d
-	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc67 // fmla v7.2d, v3.2d, v28.2d
-	WORD $0x4efbd488 // fsub v8.2d, v4.2d, v27.2d
-	WORD $0x4efbd4a9 // fsub v9.2d, v5.2d, v27.2d
-	WORD $0x4efbd4ca // fsub v10.2d, v6.2d, v27.2d
-	WORD $0x4efbd4eb // fsub v11.2d, v7.2d, v27.2d
-	WORD $0x3dc04dac // ldr q12, [x13, #304]
-	WORD $0x4e6ccd00 // fmla v0.2d, v8.2d, v12.2d
-	WORD $0x4e6ccd21 // fmla v1.2d, v9.2d, v12.2d
-	WORD $0x4e6ccd42 // fmla v2.2d, v10.2d, v12.2d
-	WORD $0x4e6ccd63 // fmla v3.2d, v11.2d, v12.2d
+	WORD $0x4eefd463 // fsub v3.2d, v3.2d, v15.2d
+	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
+	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
+	WORD $0x4e7ef442 // fmax v2.2d, v2.2d, v30.2d
+	WORD $0x4e7ef463 // fmax v3.2d, v3.2d, v30.2d
+	WORD $0x3dc041a4 // ldr q4, [x13, #256]
+	WORD $0x4e7dcc04 // fmla v4.2d, v0.2d, v29.2d
+	WORD $0x3dc041a5 // ldr q5, [x13, #256]
+	WORD $0x4e7dcc25 // fmla v5.2d, v1.2d, v29.2d
+	WORD $0x3dc041a6 // ldr q6, [x13, #256]
+	WORD $0x4e7dcc46 // fmla v6.2d, v2.2d, v29.2d
+	WORD $0x3dc041a7 // ldr q7, [x13, #256]
+	WORD $0x4e7dcc67 // fmla v7.2d, v3.2d, v29.2d
+	WORD $0x4efcd488 // fsub v8.2d, v4.2d, v28.2d
+	WORD $0x4efcd4a9 // fsub v9.2d, v5.2d, v28.2d
+	WORD $0x4efcd4ca // fsub v10.2d, v6.2d, v28.2d
+	WORD $0x4efcd4eb // fsub v11.2d, v7.2d, v28.2d
+	WORD $0x4e7bcd00 // fmla v0.2d, v8.2d, v27.2d
+	WORD $0x4e7bcd21 // fmla v1.2d, v9.2d, v27.2d
+	WORD $0x4e7bcd42 // fmla v2.2d, v10.2d, v27.2d
+	WORD $0x4e7bcd63 // fmla v3.2d, v11.2d, v27.2d
 	WORD $0x4e7acd00 // fmla v0.2d, v8.2d, v26.2d
 	WORD $0x4e7acd21 // fmla v1.2d, v9.2d, v26.2d
 	WORD $0x4e7acd42 // fmla v2.2d, v10.2d, v26.2d
 	WORD $0x4e7acd63 // fmla v3.2d, v11.2d, v26.2d
-	WORD $0x3dc051a8 // ldr q8, [x13, #320]
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e60cfc9 // fmla v9.2d, v30.2d, v0.2d
-	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
-	WORD $0x4e61cfca // fmla v10.2d, v30.2d, v1.2d
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e62cfcb // fmla v11.2d, v30.2d, v2.2d
-	WORD $0x4e63cfc8 // fmla v8.2d, v30.2d, v3.2d
-	WORD $0x3dc055ac // ldr q12, [x13, #336]
-	WORD $0x4eac1d8d // orr v13.16b, v12.16b, v12.16b
-	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
-	WORD $0x4eac1d89 // orr v9.16b, v12.16b, v12.16b
-	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
-	WORD $0x4eac1d8a // orr v10.16b, v12.16b, v12.16b
-	WORD $0x4e62cd6a // fmla v10.2d, v11.2d, v2.2d
-	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
+	WORD $0x3dc055a8 // ldr q8, [x13, #336]
+	WORD $0x4e60cf28 // fmla v8.2d, v25.2d, v0.2d
+	WORD $0x3dc055a9 // ldr q9, [x13, #336]
+	WORD $0x4e61cf29 // fmla v9.2d, v25.2d, v1.2d
+	WORD $0x3dc055aa // ldr q10, [x13, #336]
+	WORD $0x4e62cf2a // fmla v10.2d, v25.2d, v2.2d
+	WORD $0x3dc055ab // ldr q11, [x13, #336]
+	WORD $0x4e63cf2b // fmla v11.2d, v25.2d, v3.2d
+	WORD $0x3dc059ac // ldr q12, [x13, #352]
+	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
 	WORD $0x3dc059a8 // ldr q8, [x13, #352]
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e60cdab // fmla v11.2d, v13.2d, v0.2d
-	WORD $0x4ea81d0d // orr v13.16b, v8.16b, v8.16b
-	WORD $0x4e61cd2d // fmla v13.2d, v9.2d, v1.2d
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
+	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
+	WORD $0x3dc059a9 // ldr q9, [x13, #352]
 	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
-	WORD $0x4e63cd88 // fmla v8.2d, v12.2d, v3.2d
-	WORD $0x3dc05daa // ldr q10, [x13, #368]
-	WORD $0x4eaa1d4c // orr v12.16b, v10.16b, v10.16b
-	WORD $0x4e60cd6c // fmla v12.2d, v11.2d, v0.2d
-	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e61cdab // fmla v11.2d, v13.2d, v1.2d
-	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
-	WORD $0x4e62cd2d // fmla v13.2d, v9.2d, v2.2d
-	WORD $0x4e63cd0a // fmla v10.2d, v8.2d, v3.2d
+	WORD $0x3dc059aa // ldr q10, [x13, #352]
+	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
+	WORD $0x3dc05dab // ldr q11, [x13, #368]
+	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
+	WORD $0x3dc05dac // ldr q12, [x13, #368]
+	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
+	WORD $0x3dc05da8 // ldr q8, [x13, #368]
+	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
+	WORD $0x3dc05da9 // ldr q9, [x13, #368]
+	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
+	WORD $0x3dc061aa // ldr q10, [x13, #384]
+	WORD $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
+	WORD $0x3dc061ab // ldr q11, [x13, #384]
+	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
+	WORD $0x3dc061ac // ldr q12, [x13, #384]
+	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
 	WORD $0x3dc061a8 // ldr q8, [x13, #384]
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e60cd89 // fmla v9.2d, v12.2d, v0.2d
-	WORD $0x4ea81d0c // orr v12.16b, v8.16b, v8.16b
-	WORD $0x4e61cd6c // fmla v12.2d, v11.2d, v1.2d
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e62cdab // fmla v11.2d, v13.2d, v2.2d
-	WORD $0x4e63cd48 // fmla v8.2d, v10.2d, v3.2d
+	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
+	WORD $0x3dc065a9 // ldr q9, [x13, #400]
+	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
 	WORD $0x3dc065aa // ldr q10, [x13, #400]
-	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
-	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
-	WORD $0x4eaa1d49 // orr v9.16b, v10.16b, v10.16b
-	WORD $0x4e61cd89 // fmla v9.2d, v12.2d, v1.2d
-	WORD $0x4eaa1d4c // orr v12.16b, v10.16b, v10.16b
-	WORD $0x4e62cd6c // fmla v12.2d, v11.2d, v2.2d
-	WORD $0x4e63cd0a // fmla v10.2d, v8.2d, v3.2d
+	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
+	WORD $0x3dc065ab // ldr q11, [x13, #400]
+	WORD $0x4e62cd8b // fmla v11.2d, v12.2d, v2.2d
+	WORD $0x3dc065ac // ldr q12, [x13, #400]
+	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
 	WORD $0x3dc069a8 // ldr q8, [x13, #416]
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e60cdab // fmla v11.2d, v13.2d, v0.2d
-	WORD $0x4ea81d0d // orr v13.16b, v8.16b, v8.16b
-	WORD $0x4e61cd2d // fmla v13.2d, v9.2d, v1.2d
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e62cd89 // fmla v9.2d, v12.2d, v2.2d
-	WORD $0x4e63cd48 // fmla v8.2d, v10.2d, v3.2d
+	WORD $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
+	WORD $0x3dc069a9 // ldr q9, [x13, #416]
+	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
+	WORD $0x3dc069aa // ldr q10, [x13, #416]
+	WORD $0x4e62cd6a // fmla v10.2d, v11.2d, v2.2d
+	WORD $0x3dc069ab // ldr q11, [x13, #416]
+	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
+	WORD $0x3dc06dac // ldr q12, [x13, #432]
+	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
+	WORD $0x3dc06da8 // ldr q8, [x13, #432]
+	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
+	WORD $0x3dc06da9 // ldr q9, [x13, #432]
+	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
 	WORD $0x3dc06daa // ldr q10, [x13, #432]
-	WORD $0x4eaa1d4c // orr v12.16b, v10.16b, v10.16b
-	WORD $0x4e60cd6c // fmla v12.2d, v11.2d, v0.2d
-	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e61cdab // fmla v11.2d, v13.2d, v1.2d
-	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
-	WORD $0x4e62cd2d // fmla v13.2d, v9.2d, v2.2d
-	WORD $0x4e63cd0a // fmla v10.2d, v8.2d, v3.2d
+	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
+	WORD $0x3dc071ab // ldr q11, [x13, #448]
+	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
+	WORD $0x3dc071ac // ldr q12, [x13, #448]
+	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
 	WORD $0x3dc071a8 // ldr q8, [x13, #448]
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e60cd89 // fmla v9.2d, v12.2d, v0.2d
-	WORD $0x4ea81d0c // orr v12.16b, v8.16b, v8.16b
-	WORD $0x4e61cd6c // fmla v12.2d, v11.2d, v1.2d
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e62cdab // fmla v11.2d, v13.2d, v2.2d
-	WORD $0x4e63cd48 // fmla v8.2d, v10.2d, v3.2d
+	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
+	WORD $0x3dc071a9 // ldr q9, [x13, #448]
+	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
 	WORD $0x3dc075aa // ldr q10, [x13, #464]
-	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
-	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
-	WORD $0x4eaa1d40 // orr v0.16b, v10.16b, v10.16b
-	WORD $0x4e61cd80 // fmla v0.2d, v12.2d, v1.2d
-	WORD $0x4eaa1d41 // orr v1.16b, v10.16b, v10.16b
-	WORD $0x4e62cd61 // fmla v1.2d, v11.2d, v2.2d
-	WORD $0x4e63cd0a // fmla v10.2d, v8.2d, v3.2d
+	WORD $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
+	WORD $0x3dc075ab // ldr q11, [x13, #464]
+	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
+	WORD $0x3dc075ac // ldr q12, [x13, #464]
+	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
+	WORD $0x3dc075a8 // ldr q8, [x13, #464]
+	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
+	WORD $0x3dc079a9 // ldr q9, [x13, #480]
+	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
+	WORD $0x3dc079a0 // ldr q0, [x13, #480]
+	WORD $0x4e61cd60 // fmla v0.2d, v11.2d, v1.2d
+	WORD $0x3dc079a1 // ldr q1, [x13, #480]
+	WORD $0x4e62cd81 // fmla v1.2d, v12.2d, v2.2d
+	WORD $0x3dc079a2 // ldr q2, [x13, #480]
+	WORD $0x4e63cd02 // fmla v2.2d, v8.2d, v3.2d
 	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
 	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
 	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
 	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x6e64ddad // fmul v13.2d, v13.2d, v4.2d
+	WORD $0x6e64dd29 // fmul v9.2d, v9.2d, v4.2d
 	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
 	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
-	WORD $0x6e67dd4a // fmul v10.2d, v10.2d, v7.2d
-	WORD $0xfd00010d // str d13, [x8, #0]
+	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
+	WORD $0xfd000109 // str d9, [x8, #0]
 	WORD $0xfc216900 // str d0, [x8, x1]
 	WORD $0xfc256901 // str d1, [x8, x5]
-	WORD $0xfc26690a // str d10, [x8, x6]
-	WORD $0x2f07e7e2 // movi d2, #0xffffffffffffffff
-	WORD $0x4e2d1c4d // and v13.16b, v2.16b, v13.16b
-	WORD $0x4e6dd703 // fadd v3.2d, v24.2d, v13.2d
-	WORD $0x4ef8d464 // fsub v4.2d, v3.2d, v24.2d
-	WORD $0x4ee4d5ad // fsub v13.2d, v13.2d, v4.2d
-	WORD $0x4e6dd6ed // fadd v13.2d, v23.2d, v13.2d
-	WORD $0x4ead1db7 // orr v23.16b, v13.16b, v13.16b
-	WORD $0x4ea31c78 // orr v24.16b, v3.16b, v3.16b
-	WORD $0x4e201c40 // and v0.16b, v2.16b, v0.16b
-	WORD $0x4e60d6a3 // fadd v3.2d, v21.2d, v0.2d
-	WORD $0x4ef5d464 // fsub v4.2d, v3.2d, v21.2d
-	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
-	WORD $0x4e60d680 // fadd v0.2d, v20.2d, v0.2d
-	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
-	WORD $0x4ea31c75 // orr v21.16b, v3.16b, v3.16b
-	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
-	WORD $0x4e61d640 // fadd v0.2d, v18.2d, v1.2d
-	WORD $0x4ef2d403 // fsub v3.2d, v0.2d, v18.2d
-	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
-	WORD $0x4e61d621 // fadd v1.2d, v17.2d, v1.2d
-	WORD $0x4ea11c31 // orr v17.16b, v1.16b, v1.16b
-	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
-	WORD $0x4e2a1c42 // and v2.16b, v2.16b, v10.16b
-	WORD $0x4e62d5e0 // fadd v0.2d, v15.2d, v2.2d
-	WORD $0x4eefd401 // fsub v1.2d, v0.2d, v15.2d
-	WORD $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
-	WORD $0x4e62d5c2 // fadd v2.2d, v14.2d, v2.2d
-	WORD $0x4ea21c4e // orr v14.16b, v2.16b, v2.16b
-	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	WORD $0xfc266902 // str d2, [x8, x6]
+	WORD $0x2f07e7e3 // movi d3, #0xffffffffffffffff
+	WORD $0x4e291c69 // and v9.16b, v3.16b, v9.16b
+	WORD $0x4e69d6e4 // fadd v4.2d, v23.2d, v9.2d
+	WORD $0x4ef7d485 // fsub v5.2d, v4.2d, v23.2d
+	WORD $0x4ee5d529 // fsub v9.2d, v9.2d, v5.2d
+	WORD $0x4e69d6c9 // fadd v9.2d, v22.2d, v9.2d
+	WORD $0x4ea91d36 // orr v22.16b, v9.16b, v9.16b
+	WORD $0x4ea41c97 // orr v23.16b, v4.16b, v4.16b
+	WORD $0x4e201c60 // and v0.16b, v3.16b, v0.16b
+	WORD $0x4e60d684 // fadd v4.2d, v20.2d, v0.2d
+	WORD $0x4ef4d485 // fsub v5.2d, v4.2d, v20.2d
+	WORD $0x4ee5d400 // fsub v0.2d, v0.2d, v5.2d
+	WORD $0x4e60d660 // fadd v0.2d, v19.2d, v0.2d
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4ea41c94 // orr v20.16b, v4.16b, v4.16b
+	WORD $0x4e211c61 // and v1.16b, v3.16b, v1.16b
+	WORD $0x4e61d620 // fadd v0.2d, v17.2d, v1.2d
+	WORD $0x4ef1d404 // fsub v4.2d, v0.2d, v17.2d
+	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
+	WORD $0x4e61d601 // fadd v1.2d, v16.2d, v1.2d
+	WORD $0x4ea11c30 // orr v16.16b, v1.16b, v1.16b
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x4e221c63 // and v3.16b, v3.16b, v2.16b
+	WORD $0x4e63d5c0 // fadd v0.2d, v14.2d, v3.2d
+	WORD $0x4eeed401 // fsub v1.2d, v0.2d, v14.2d
+	WORD $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
+	WORD $0x4e63d5a3 // fadd v3.2d, v13.2d, v3.2d
+	WORD $0x4ea31c6d // orr v13.16b, v3.16b, v3.16b
+	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
 	ADD $8, R8
 	ADD $8, R9
 	ADD $-1, R7
@@ -2331,18 +2315,18 @@ loop3:
 done3:
 	MOVD sum_base+72(FP), R7
 	ADD R3, R7
-	WORD $0x4e77d700 // fadd v0.2d, v24.2d, v23.2d
-	WORD $0x4e74d6a1 // fadd v1.2d, v21.2d, v20.2d
-	WORD $0x4e71d642 // fadd v2.2d, v18.2d, v17.2d
-	WORD $0x4e6ed5e3 // fadd v3.2d, v15.2d, v14.2d
+	WORD $0x4e76d6e0 // fadd v0.2d, v23.2d, v22.2d
+	WORD $0x4e73d681 // fadd v1.2d, v20.2d, v19.2d
+	WORD $0x4e70d622 // fadd v2.2d, v17.2d, v16.2d
+	WORD $0x4e6dd5c3 // fadd v3.2d, v14.2d, v13.2d
 	WORD $0x4e60e404 // fcmeq v4.2d, v0.2d, v0.2d
 	WORD $0x4e61e425 // fcmeq v5.2d, v1.2d, v1.2d
 	WORD $0x4e62e446 // fcmeq v6.2d, v2.2d, v2.2d
 	WORD $0x4e63e467 // fcmeq v7.2d, v3.2d, v3.2d
-	WORD $0x6e781c04 // bsl v4.16b, v0.16b, v24.16b
-	WORD $0x6e751c25 // bsl v5.16b, v1.16b, v21.16b
-	WORD $0x6e721c46 // bsl v6.16b, v2.16b, v18.16b
-	WORD $0x6e6f1c67 // bsl v7.16b, v3.16b, v15.16b
+	WORD $0x6e771c04 // bsl v4.16b, v0.16b, v23.16b
+	WORD $0x6e741c25 // bsl v5.16b, v1.16b, v20.16b
+	WORD $0x6e711c46 // bsl v6.16b, v2.16b, v17.16b
+	WORD $0x6e6e1c67 // bsl v7.16b, v3.16b, v14.16b
 	WORD $0x6e044080 // ext v0.16b, v4.16b, v4.16b, #8
 	WORD $0x6e0540a1 // ext v1.16b, v5.16b, v5.16b, #8
 	WORD $0x6e0640c2 // ext v2.16b, v6.16b, v6.16b, #8
@@ -2370,9 +2354,9 @@ loop4:
 	ADD R3, R7
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
 	MOVD length+104(FP), R7
 	MOVD dst_base+0(FP), R8
 	MOVD x_base+24(FP), R9
@@ -2383,43 +2367,42 @@ loop4:
 	BLT done5
 loop5:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4ef9d400 // fsub v0.2d, v0.2d, v25.2d
-	WORD $0x4e7df400 // fmax v0.2d, v0.2d, v29.2d
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
-	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
-	WORD $0x3dc04da3 // ldr q3, [x13, #304]
-	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
+	WORD $0x4ef8d400 // fsub v0.2d, v0.2d, v24.2d
+	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
+	WORD $0x3dc041a1 // ldr q1, [x13, #256]
+	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
+	WORD $0x4efcd422 // fsub v2.2d, v1.2d, v28.2d
+	WORD $0x4e7bcc40 // fmla v0.2d, v2.2d, v27.2d
 	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
-	WORD $0x3dc051a2 // ldr q2, [x13, #320]
-	WORD $0x4e60cfc2 // fmla v2.2d, v30.2d, v0.2d
-	WORD $0x3dc055a3 // ldr q3, [x13, #336]
+	WORD $0x3dc055a2 // ldr q2, [x13, #336]
+	WORD $0x4e60cf22 // fmla v2.2d, v25.2d, v0.2d
+	WORD $0x3dc059a3 // ldr q3, [x13, #352]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc059a2 // ldr q2, [x13, #352]
+	WORD $0x3dc05da2 // ldr q2, [x13, #368]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc05da3 // ldr q3, [x13, #368]
+	WORD $0x3dc061a3 // ldr q3, [x13, #384]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc061a2 // ldr q2, [x13, #384]
+	WORD $0x3dc065a2 // ldr q2, [x13, #400]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc065a3 // ldr q3, [x13, #400]
+	WORD $0x3dc069a3 // ldr q3, [x13, #416]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc069a2 // ldr q2, [x13, #416]
+	WORD $0x3dc06da2 // ldr q2, [x13, #432]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc06da3 // ldr q3, [x13, #432]
+	WORD $0x3dc071a3 // ldr q3, [x13, #448]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc071a2 // ldr q2, [x13, #448]
+	WORD $0x3dc075a2 // ldr q2, [x13, #464]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc075a3 // ldr q3, [x13, #464]
+	WORD $0x3dc079a3 // ldr q3, [x13, #480]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
 	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
 	WORD $0x3d800103 // str q3, [x8, #0]
-	WORD $0x4e63d700 // fadd v0.2d, v24.2d, v3.2d
-	WORD $0x4ef8d401 // fsub v1.2d, v0.2d, v24.2d
+	WORD $0x4e63d6e0 // fadd v0.2d, v23.2d, v3.2d
+	WORD $0x4ef7d401 // fsub v1.2d, v0.2d, v23.2d
 	WORD $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
-	WORD $0x4e63d6e3 // fadd v3.2d, v23.2d, v3.2d
-	WORD $0x4ea31c77 // orr v23.16b, v3.16b, v3.16b
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x4e63d6c3 // fadd v3.2d, v22.2d, v3.2d
+	WORD $0x4ea31c76 // orr v22.16b, v3.16b, v3.16b
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
 	ADD $16, R8
 	ADD $16, R9
 	ADD $-2, R7
@@ -2432,45 +2415,44 @@ done5:
 loop6:
 	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ef9d400 // fsub v0.2d, v0.2d, v25.2d
-	WORD $0x4e7df400 // fmax v0.2d, v0.2d, v29.2d
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
-	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
-	WORD $0x3dc04da3 // ldr q3, [x13, #304]
-	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
+	WORD $0x4ef8d400 // fsub v0.2d, v0.2d, v24.2d
+	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
+	WORD $0x3dc041a1 // ldr q1, [x13, #256]
+	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
+	WORD $0x4efcd422 // fsub v2.2d, v1.2d, v28.2d
+	WORD $0x4e7bcc40 // fmla v0.2d, v2.2d, v27.2d
 	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
-	WORD $0x3dc051a2 // ldr q2, [x13, #320]
-	WORD $0x4e60cfc2 // fmla v2.2d, v30.2d, v0.2d
-	WORD $0x3dc055a3 // ldr q3, [x13, #336]
+	WORD $0x3dc055a2 // ldr q2, [x13, #336]
+	WORD $0x4e60cf22 // fmla v2.2d, v25.2d, v0.2d
+	WORD $0x3dc059a3 // ldr q3, [x13, #352]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc059a2 // ldr q2, [x13, #352]
+	WORD $0x3dc05da2 // ldr q2, [x13, #368]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc05da3 // ldr q3, [x13, #368]
+	WORD $0x3dc061a3 // ldr q3, [x13, #384]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc061a2 // ldr q2, [x13, #384]
+	WORD $0x3dc065a2 // ldr q2, [x13, #400]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc065a3 // ldr q3, [x13, #400]
+	WORD $0x3dc069a3 // ldr q3, [x13, #416]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc069a2 // ldr q2, [x13, #416]
+	WORD $0x3dc06da2 // ldr q2, [x13, #432]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc06da3 // ldr q3, [x13, #432]
+	WORD $0x3dc071a3 // ldr q3, [x13, #448]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc071a2 // ldr q2, [x13, #448]
+	WORD $0x3dc075a2 // ldr q2, [x13, #464]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc075a3 // ldr q3, [x13, #464]
+	WORD $0x3dc079a3 // ldr q3, [x13, #480]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
 	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
 	WORD $0xfd000103 // str d3, [x8, #0]
 	WORD $0x2f07e7e0 // movi d0, #0xffffffffffffffff
 	WORD $0x4e231c00 // and v0.16b, v0.16b, v3.16b
-	WORD $0x4e60d701 // fadd v1.2d, v24.2d, v0.2d
-	WORD $0x4ef8d422 // fsub v2.2d, v1.2d, v24.2d
+	WORD $0x4e60d6e1 // fadd v1.2d, v23.2d, v0.2d
+	WORD $0x4ef7d422 // fsub v2.2d, v1.2d, v23.2d
 	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4e60d6e0 // fadd v0.2d, v23.2d, v0.2d
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
+	WORD $0x4e60d6c0 // fadd v0.2d, v22.2d, v0.2d
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x4ea11c37 // orr v23.16b, v1.16b, v1.16b
 	ADD $8, R8
 	ADD $8, R9
 	ADD $-1, R7
@@ -2479,9 +2461,9 @@ loop6:
 done6:
 	MOVD sum_base+72(FP), R7
 	ADD R3, R7
-	WORD $0x4e77d700 // fadd v0.2d, v24.2d, v23.2d
+	WORD $0x4e76d6e0 // fadd v0.2d, v23.2d, v22.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
-	WORD $0x6e781c01 // bsl v1.16b, v0.16b, v24.16b
+	WORD $0x6e771c01 // bsl v1.16b, v0.16b, v23.16b
 	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
 	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
 	WORD $0xfd0000e1 // str d1, [x7, #0]
@@ -2496,12 +2478,13 @@ done4:
 // func neonSoftmaxExpColumnsF64(dst, x, rowMax, sum []float64, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxExpColumnsF64(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc079bf // ldr q31, [x13, #480]
+	WORD $0x3dc051bf // ldr q31, [x13, #320]
 	WORD $0x3dc039be // ldr q30, [x13, #224]
 	WORD $0x3dc03dbd // ldr q29, [x13, #240]
 	WORD $0x3dc041bc // ldr q28, [x13, #256]
 	WORD $0x3dc045bb // ldr q27, [x13, #272]
 	WORD $0x3dc049ba // ldr q26, [x13, #288]
+	WORD $0x3dc04db9 // ldr q25, [x13, #304]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -2514,21 +2497,21 @@ loop1:
 	MOVD rowMax_base+48(FP), R5
 	ADD R3, R5
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
 	WORD $0x3dc004a0 // ldr q0, [x5, #16]
-	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
 	WORD $0x3dc008a0 // ldr q0, [x5, #32]
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
 	WORD $0x3dc00ca0 // ldr q0, [x5, #48]
-	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
-	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
 	WORD $0x4ebf1fee // orr v14.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fed // orr v13.16b, v31.16b, v31.16b
 	MOVD length+104(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -2539,154 +2522,153 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4ef9d400 // fsub v0.2d, v0.2d, v25.2d
+	WORD $0x4ef8d400 // fsub v0.2d, v0.2d, v24.2d
 	WORD $0x3dc004e1 // ldr q1, [x7, #16]
-	WORD $0x4ef6d421 // fsub v1.2d, v1.2d, v22.2d
+	WORD $0x4ef5d421 // fsub v1.2d, v1.2d, v21.2d
 	WORD $0x3dc008e2 // ldr q2, [x7, #32]
-	WORD $0x4ef3d442 // fsub v2.2d, v2.2d, v19.2d
+	WORD $0x4ef2d442 // fsub v2.2d, v2.2d, v18.2d
 	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
-	WORD $0x4ef0d463 // fsub v3.2d, v3.2d, v16.2d
-	WORD $0x4e7df400 // fmax v0.2d, v0.2d, v29.2d
-	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
-	WORD $0x4e7df442 // fmax v2.2d, v2.2d, v29.2d
-	WORD $0x4e7df463 // fmax v3.2d, v3.2d, v29.2d
-	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc04 // fmla v4.2d, v0.2d, v28.2d
-	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc25 // fmla v5.2d, v1.2d, v28.2d
-	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc46 // fmla v6.2d, v2.2d, v28.2d
-	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc67 // fmla v7.2d, v3.2d, v28.2d
-	WORD $0x4efbd488 // fsub v8.2d, v4.2d, v27.2d
-	WORD $0x4efbd4a9 // fsub v9.2d, v5.2d, v27.2d
-	WORD $0x4efbd4ca // fsub v10.2d, v6.2d, v27.2d
-	WORD $0x4efbd4eb // fsub v11.2d, v7.2d, v27.2d
-	WORD $0x3dc04dac // ldr q12, [x13, #304]
-	WORD $0x4e6ccd00 // fmla v0.2d, v8.2d, v12.2d
-	WORD $0x4e6ccd21 // fmla v1.2d, v9.2d, v12.2d
-	WORD $0x4e6ccd42 // fmla v2.2d, v10.2d, v12.2d
-	WORD $0x4e6ccd63 // fmla v3.2d, v11.2d, v12.2d
+	WORD $0x4eefd463 // fsub v3.2d, v3.2d, v15.2d
+	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
+	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
+	WORD $0x4e7ef442 // fmax v2.2d, v2.2d, v30.2d
+	WORD $0x4e7ef463 // fmax v3.2d, v3.2d, v30.2d
+	WORD $0x3dc041a4 // ldr q4, [x13, #256]
+	WORD $0x4e7dcc04 // fmla v4.2d, v0.2d, v29.2d
+	WORD $0x3dc041a5 // ldr q5, [x13, #256]
+	WORD $0x4e7dcc25 // fmla v5.2d, v1.2d, v29.2d
+	WORD $0x3dc041a6 // ldr q6, [x13, #256]
+	WORD $0x4e7dcc46 // fmla v6.2d, v2.2d, v29.2d
+	WORD $0x3dc041a7 // ldr q7, [x13, #256]
+	WORD $0x4e7dcc67 // fmla v7.2d, v3.2d, v29.2d
+	WORD $0x4efcd488 // fsub v8.2d, v4.2d, v28.2d
+	WORD $0x4efcd4a9 // fsub v9.2d, v5.2d, v28.2d
+	WORD $0x4efcd4ca // fsub v10.2d, v6.2d, v28.2d
+	WORD $0x4efcd4eb // fsub v11.2d, v7.2d, v28.2d
+	WORD $0x4e7bcd00 // fmla v0.2d, v8.2d, v27.2d
+	WORD $0x4e7bcd21 // fmla v1.2d, v9.2d, v27.2d
+	WORD $0x4e7bcd42 // fmla v2.2d, v10.2d, v27.2d
+	WORD $0x4e7bcd63 // fmla v3.2d, v11.2d, v27.2d
 	WORD $0x4e7acd00 // fmla v0.2d, v8.2d, v26.2d
 	WORD $0x4e7acd21 // fmla v1.2d, v9.2d, v26.2d
 	WORD $0x4e7acd42 // fmla v2.2d, v10.2d, v26.2d
 	WORD $0x4e7acd63 // fmla v3.2d, v11.2d, v26.2d
-	WORD $0x3dc051a8 // ldr q8, [x13, #320]
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e60cfc9 // fmla v9.2d, v30.2d, v0.2d
-	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
-	WORD $0x4e61cfca // fmla v10.2d, v30.2d, v1.2d
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e62cfcb // fmla v11.2d, v30.2d, v2.2d
-	WORD $0x4e63cfc8 // fmla v8.2d, v30.2d, v3.2d
-	WORD $0x3dc055ac // ldr q12, [x13, #336]
-	WORD $0x4eac1d8d // orr v13.16b, v12.16b, v12.16b
-	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
-	WORD $0x4eac1d89 // orr v9.16b, v12.16b, v12.16b
-	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
-	WORD $0x4eac1d8a // orr v10.16b, v12.16b, v12.16b
-	WORD $0x4e62cd6a // fmla v10.2d, v11.2d, v2.2d
-	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
+	WORD $0x3dc055a8 // ldr q8, [x13, #336]
+	WORD $0x4e60cf28 // fmla v8.2d, v25.2d, v0.2d
+	WORD $0x3dc055a9 // ldr q9, [x13, #336]
+	WORD $0x4e61cf29 // fmla v9.2d, v25.2d, v1.2d
+	WORD $0x3dc055aa // ldr q10, [x13, #336]
+	WORD $0x4e62cf2a // fmla v10.2d, v25.2d, v2.2d
+	WORD $0x3dc055ab // ldr q11, [x13, #336]
+	WORD $0x4e63cf2b // fmla v11.2d, v25.2d, v3.2d
+	WORD $0x3dc059ac // ldr q12, [x13, #352]
+	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
 	WORD $0x3dc059a8 // ldr q8, [x13, #352]
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e60cdab // fmla v11.2d, v13.2d, v0.2d
-	WORD $0x4ea81d0d // orr v13.16b, v8.16b, v8.16b
-	WORD $0x4e61cd2d // fmla v13.2d, v9.2d, v1.2d
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
+	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
+	WORD $0x3dc059a9 // ldr q9, [x13, #352]
 	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
-	WORD $0x4e63cd88 // fmla v8.2d, v12.2d, v3.2d
-	WORD $0x3dc05daa // ldr q10, [x13, #368]
-	WORD $0x4eaa1d4c // orr v12.16b, v10.16b, v10.16b
-	WORD $0x4e60cd6c // fmla v12.2d, v11.2d, v0.2d
-	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e61cdab // fmla v11.2d, v13.2d, v1.2d
-	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
-	WORD $0x4e62cd2d // fmla v13.2d, v9.2d, v2.2d
-	WORD $0x4e63cd0a // fmla v10.2d, v8.2d, v3.2d
+	WORD $0x3dc059aa // ldr q10, [x13, #352]
+	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
+	WORD $0x3dc05dab // ldr q11, [x13, #368]
+	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
+	WORD $0x3dc05dac // ldr q12, [x13, #368]
+	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
+	WORD $0x3dc05da8 // ldr q8, [x13, #368]
+	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
+	WORD $0x3dc05da9 // ldr q9, [x13, #368]
+	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
+	WORD $0x3dc061aa // ldr q10, [x13, #384]
+	WORD $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
+	WORD $0x3dc061ab // ldr q11, [x13, #384]
+	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
+	WORD $0x3dc061ac // ldr q12, [x13, #384]
+	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
 	WORD $0x3dc061a8 // ldr q8, [x13, #384]
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e60cd89 // fmla v9.2d, v12.2d, v0.2d
-	WORD $0x4ea81d0c // orr v12.16b, v8.16b, v8.16b
-	WORD $0x4e61cd6c // fmla v12.2d, v11.2d, v1.2d
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e62cdab // fmla v11.2d, v13.2d, v2.2d
-	WORD $0x4e63cd48 // fmla v8.2d, v10.2d, v3.2d
+	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
+	WORD $0x3dc065a9 // ldr q9, [x13, #400]
+	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
 	WORD $0x3dc065aa // ldr q10, [x13, #400]
-	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
-	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
-	WORD $0x4eaa1d49 // orr v9.16b, v10.16b, v10.16b
-	WORD $0x4e61cd89 // fmla v9.2d, v12.2d, v1.2d
-	WORD $0x4eaa1d4c // orr v12.16b, v10.16b, v10.16b
-	WORD $0x4e62cd6c // fmla v12.2d, v11.2d, v2.2d
-	WORD $0x4e63cd0a // fmla v10.2d, v8.2d, v3.2d
+	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
+	WORD $0x3dc065ab // ldr q11, [x13, #400]
+	WORD $0x4e62cd8b // fmla v11.2d, v12.2d, v2.2d
+	WORD $0x3dc065ac // ldr q12, [x13, #400]
+	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
 	WORD $0x3dc069a8 // ldr q8, [x13, #416]
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e60cdab // fmla v11.2d, v13.2d, v0.2d
-	WORD $0x4ea81d0d // orr v13.16b, v8.16b, v8.16b
-	WORD $0x4e61cd2d // fmla v13.2d, v9.2d, v1.2d
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e62cd89 // fmla v9.2d, v12.2d, v2.2d
-	WORD $0x4e63cd48 // fmla v8.2d, v10.2d, v3.2d
+	WORD $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
+	WORD $0x3dc069a9 // ldr q9, [x13, #416]
+	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
+	WORD $0x3dc069aa // ldr q10, [x13, #416]
+	WORD $0x4e62cd6a // fmla v10.2d, v11.2d, v2.2d
+	WORD $0x3dc069ab // ldr q11, [x13, #416]
+	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
+	WORD $0x3dc06dac // ldr q12, [x13, #432]
+	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
+	WORD $0x3dc06da8 // ldr q8, [x13, #432]
+	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
+	WORD $0x3dc06da9 // ldr q9, [x13, #432]
+	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
 	WORD $0x3dc06daa // ldr q10, [x13, #432]
-	WORD $0x4eaa1d4c // orr v12.16b, v10.16b, v10.16b
-	WORD $0x4e60cd6c // fmla v12.2d, v11.2d, v0.2d
-	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e61cdab // fmla v11.2d, v13.2d, v1.2d
-	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
-	WORD $0x4e62cd2d // fmla v13.2d, v9.2d, v2.2d
-	WORD $0x4e63cd0a // fmla v10.2d, v8.2d, v3.2d
+	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
+	WORD $0x3dc071ab // ldr q11, [x13, #448]
+	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
+	WORD $0x3dc071ac // ldr q12, [x13, #448]
+	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
 	WORD $0x3dc071a8 // ldr q8, [x13, #448]
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e60cd89 // fmla v9.2d, v12.2d, v0.2d
-	WORD $0x4ea81d0c // orr v12.16b, v8.16b, v8.16b
-	WORD $0x4e61cd6c // fmla v12.2d, v11.2d, v1.2d
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e62cdab // fmla v11.2d, v13.2d, v2.2d
-	WORD $0x4e63cd48 // fmla v8.2d, v10.2d, v3.2d
+	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
+	WORD $0x3dc071a9 // ldr q9, [x13, #448]
+	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
 	WORD $0x3dc075aa // ldr q10, [x13, #464]
-	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
-	WORD $0x4e60cd2d // fmla v13.2d, v9.2d, v0.2d
-	WORD $0x4eaa1d40 // orr v0.16b, v10.16b, v10.16b
-	WORD $0x4e61cd80 // fmla v0.2d, v12.2d, v1.2d
-	WORD $0x4eaa1d41 // orr v1.16b, v10.16b, v10.16b
-	WORD $0x4e62cd61 // fmla v1.2d, v11.2d, v2.2d
-	WORD $0x4e63cd0a // fmla v10.2d, v8.2d, v3.2d
+	WORD $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
+	WORD $0x3dc075ab // ldr q11, [x13, #464]
+	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
+	WORD $0x3dc075ac // ldr q12, [x13, #464]
+	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
+	WORD $0x3dc075a8 // ldr q8, [x13, #464]
+	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
+	WORD $0x3dc079a9 // ldr q9, [x13, #480]
+	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
+	WORD $0x3dc079a0 // ldr q0, [x13, #480]
+	WORD $0x4e61cd60 // fmla v0.2d, v11.2d, v1.2d
+	WORD $0x3dc079a1 // ldr q1, [x13, #480]
+	WORD $0x4e62cd81 // fmla v1.2d, v12.2d, v2.2d
+	WORD $0x3dc079a2 // ldr q2, [x13, #480]
+	WORD $0x4e63cd02 // fmla v2.2d, v8.2d, v3.2d
 	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
 	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
 	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
 	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x6e64ddad // fmul v13.2d, v13.2d, v4.2d
+	WORD $0x6e64dd29 // fmul v9.2d, v9.2d, v4.2d
 	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
 	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
-	WORD $0x6e67dd4a // fmul v10.2d, v10.2d, v7.2d
-	WORD $0x3d8000cd // str q13, [x6, #0]
+	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
+	WORD $0x3d8000c9 // str q9, [x6, #0]
 	WORD $0x3d8004c0 // str q0, [x6, #16]
 	WORD $0x3d8008c1 // str q1, [x6, #32]
-	WORD $0x3d800cca // str q10, [x6, #48]
-	WORD $0x4e6dd702 // fadd v2.2d, v24.2d, v13.2d
-	WORD $0x4ef8d443 // fsub v3.2d, v2.2d, v24.2d
-	WORD $0x4ee3d5ad // fsub v13.2d, v13.2d, v3.2d
-	WORD $0x4e6dd6ed // fadd v13.2d, v23.2d, v13.2d
-	WORD $0x4ead1db7 // orr v23.16b, v13.16b, v13.16b
-	WORD $0x4ea21c58 // orr v24.16b, v2.16b, v2.16b
-	WORD $0x4e60d6a2 // fadd v2.2d, v21.2d, v0.2d
-	WORD $0x4ef5d443 // fsub v3.2d, v2.2d, v21.2d
-	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
-	WORD $0x4e60d680 // fadd v0.2d, v20.2d, v0.2d
-	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
-	WORD $0x4ea21c55 // orr v21.16b, v2.16b, v2.16b
-	WORD $0x4e61d640 // fadd v0.2d, v18.2d, v1.2d
-	WORD $0x4ef2d402 // fsub v2.2d, v0.2d, v18.2d
-	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
-	WORD $0x4e61d621 // fadd v1.2d, v17.2d, v1.2d
-	WORD $0x4ea11c31 // orr v17.16b, v1.16b, v1.16b
-	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
-	WORD $0x4e6ad5e0 // fadd v0.2d, v15.2d, v10.2d
-	WORD $0x4eefd401 // fsub v1.2d, v0.2d, v15.2d
-	WORD $0x4ee1d54a // fsub v10.2d, v10.2d, v1.2d
-	WORD $0x4e6ad5ca // fadd v10.2d, v14.2d, v10.2d
-	WORD $0x4eaa1d4e // orr v14.16b, v10.16b, v10.16b
-	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	WORD $0x3d800cc2 // str q2, [x6, #48]
+	WORD $0x4e69d6e3 // fadd v3.2d, v23.2d, v9.2d
+	WORD $0x4ef7d464 // fsub v4.2d, v3.2d, v23.2d
+	WORD $0x4ee4d529 // fsub v9.2d, v9.2d, v4.2d
+	WORD $0x4e69d6c9 // fadd v9.2d, v22.2d, v9.2d
+	WORD $0x4ea91d36 // orr v22.16b, v9.16b, v9.16b
+	WORD $0x4ea31c77 // orr v23.16b, v3.16b, v3.16b
+	WORD $0x4e60d683 // fadd v3.2d, v20.2d, v0.2d
+	WORD $0x4ef4d464 // fsub v4.2d, v3.2d, v20.2d
+	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
+	WORD $0x4e60d660 // fadd v0.2d, v19.2d, v0.2d
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4ea31c74 // orr v20.16b, v3.16b, v3.16b
+	WORD $0x4e61d620 // fadd v0.2d, v17.2d, v1.2d
+	WORD $0x4ef1d403 // fsub v3.2d, v0.2d, v17.2d
+	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
+	WORD $0x4e61d601 // fadd v1.2d, v16.2d, v1.2d
+	WORD $0x4ea11c30 // orr v16.16b, v1.16b, v1.16b
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x4e62d5c0 // fadd v0.2d, v14.2d, v2.2d
+	WORD $0x4eeed401 // fsub v1.2d, v0.2d, v14.2d
+	WORD $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
+	WORD $0x4e62d5a2 // fadd v2.2d, v13.2d, v2.2d
+	WORD $0x4ea21c4d // orr v13.16b, v2.16b, v2.16b
+	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
 	ADD R1, R6
 	ADD R1, R7
 	ADD $-1, R5
@@ -2695,18 +2677,18 @@ loop2:
 done2:
 	MOVD sum_base+72(FP), R5
 	ADD R3, R5
-	WORD $0x4e77d700 // fadd v0.2d, v24.2d, v23.2d
-	WORD $0x4e74d6a1 // fadd v1.2d, v21.2d, v20.2d
-	WORD $0x4e71d642 // fadd v2.2d, v18.2d, v17.2d
-	WORD $0x4e6ed5e3 // fadd v3.2d, v15.2d, v14.2d
+	WORD $0x4e76d6e0 // fadd v0.2d, v23.2d, v22.2d
+	WORD $0x4e73d681 // fadd v1.2d, v20.2d, v19.2d
+	WORD $0x4e70d622 // fadd v2.2d, v17.2d, v16.2d
+	WORD $0x4e6dd5c3 // fadd v3.2d, v14.2d, v13.2d
 	WORD $0x4e60e404 // fcmeq v4.2d, v0.2d, v0.2d
 	WORD $0x4e61e425 // fcmeq v5.2d, v1.2d, v1.2d
 	WORD $0x4e62e446 // fcmeq v6.2d, v2.2d, v2.2d
 	WORD $0x4e63e467 // fcmeq v7.2d, v3.2d, v3.2d
-	WORD $0x6e781c04 // bsl v4.16b, v0.16b, v24.16b
-	WORD $0x6e751c25 // bsl v5.16b, v1.16b, v21.16b
-	WORD $0x6e721c46 // bsl v6.16b, v2.16b, v18.16b
-	WORD $0x6e6f1c67 // bsl v7.16b, v3.16b, v15.16b
+	WORD $0x6e771c04 // bsl v4.16b, v0.16b, v23.16b
+	WORD $0x6e741c25 // bsl v5.16b, v1.16b, v20.16b
+	WORD $0x6e711c46 // bsl v6.16b, v2.16b, v17.16b
+	WORD $0x6e6e1c67 // bsl v7.16b, v3.16b, v14.16b
 	WORD $0x3d8000a4 // str q4, [x5, #0]
 	WORD $0x3d8004a5 // str q5, [x5, #16]
 	WORD $0x3d8008a6 // str q6, [x5, #32]
@@ -2724,9 +2706,9 @@ loop3:
 	MOVD rowMax_base+48(FP), R5
 	ADD R3, R5
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
 	MOVD length+104(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -2737,43 +2719,42 @@ loop3:
 	BLT done4
 loop4:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4ef9d400 // fsub v0.2d, v0.2d, v25.2d
-	WORD $0x4e7df400 // fmax v0.2d, v0.2d, v29.2d
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
-	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
-	WORD $0x3dc04da3 // ldr q3, [x13, #304]
-	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
+	WORD $0x4ef8d400 // fsub v0.2d, v0.2d, v24.2d
+	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
+	WORD $0x3dc041a1 // ldr q1, [x13, #256]
+	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
+	WORD $0x4efcd422 // fsub v2.2d, v1.2d, v28.2d
+	WORD $0x4e7bcc40 // fmla v0.2d, v2.2d, v27.2d
 	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
-	WORD $0x3dc051a2 // ldr q2, [x13, #320]
-	WORD $0x4e60cfc2 // fmla v2.2d, v30.2d, v0.2d
-	WORD $0x3dc055a3 // ldr q3, [x13, #336]
+	WORD $0x3dc055a2 // ldr q2, [x13, #336]
+	WORD $0x4e60cf22 // fmla v2.2d, v25.2d, v0.2d
+	WORD $0x3dc059a3 // ldr q3, [x13, #352]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc059a2 // ldr q2, [x13, #352]
+	WORD $0x3dc05da2 // ldr q2, [x13, #368]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc05da3 // ldr q3, [x13, #368]
+	WORD $0x3dc061a3 // ldr q3, [x13, #384]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc061a2 // ldr q2, [x13, #384]
+	WORD $0x3dc065a2 // ldr q2, [x13, #400]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc065a3 // ldr q3, [x13, #400]
+	WORD $0x3dc069a3 // ldr q3, [x13, #416]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc069a2 // ldr q2, [x13, #416]
+	WORD $0x3dc06da2 // ldr q2, [x13, #432]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc06da3 // ldr q3, [x13, #432]
+	WORD $0x3dc071a3 // ldr q3, [x13, #448]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc071a2 // ldr q2, [x13, #448]
+	WORD $0x3dc075a2 // ldr q2, [x13, #464]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc075a3 // ldr q3, [x13, #464]
+	WORD $0x3dc079a3 // ldr q3, [x13, #480]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
 	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
 	WORD $0x3d8000c3 // str q3, [x6, #0]
-	WORD $0x4e63d700 // fadd v0.2d, v24.2d, v3.2d
-	WORD $0x4ef8d401 // fsub v1.2d, v0.2d, v24.2d
+	WORD $0x4e63d6e0 // fadd v0.2d, v23.2d, v3.2d
+	WORD $0x4ef7d401 // fsub v1.2d, v0.2d, v23.2d
 	WORD $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
-	WORD $0x4e63d6e3 // fadd v3.2d, v23.2d, v3.2d
-	WORD $0x4ea31c77 // orr v23.16b, v3.16b, v3.16b
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x4e63d6c3 // fadd v3.2d, v22.2d, v3.2d
+	WORD $0x4ea31c76 // orr v22.16b, v3.16b, v3.16b
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
 	ADD R1, R6
 	ADD R1, R7
 	ADD $-1, R5
@@ -2782,9 +2763,9 @@ loop4:
 done4:
 	MOVD sum_base+72(FP), R5
 	ADD R3, R5
-	WORD $0x4e77d700 // fadd v0.2d, v24.2d, v23.2d
+	WORD $0x4e76d6e0 // fadd v0.2d, v23.2d, v22.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
-	WORD $0x6e781c01 // bsl v1.16b, v0.16b, v24.16b
+	WORD $0x6e771c01 // bsl v1.16b, v0.16b, v23.16b
 	WORD $0x3d8000a1 // str q1, [x5, #0]
 	ADD $16, R2
 	ADD $16, R3
@@ -2800,9 +2781,9 @@ loop5:
 	ADD R3, R5
 	WORD $0xfd4000a0 // ldr d0, [x5, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
 	MOVD length+104(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -2814,43 +2795,42 @@ loop5:
 loop6:
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ef9d400 // fsub v0.2d, v0.2d, v25.2d
-	WORD $0x4e7df400 // fmax v0.2d, v0.2d, v29.2d
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
-	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
-	WORD $0x3dc04da3 // ldr q3, [x13, #304]
-	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
+	WORD $0x4ef8d400 // fsub v0.2d, v0.2d, v24.2d
+	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
+	WORD $0x3dc041a1 // ldr q1, [x13, #256]
+	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
+	WORD $0x4efcd422 // fsub v2.2d, v1.2d, v28.2d
+	WORD $0x4e7bcc40 // fmla v0.2d, v2.2d, v27.2d
 	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
-	WORD $0x3dc051a2 // ldr q2, [x13, #320]
-	WORD $0x4e60cfc2 // fmla v2.2d, v30.2d, v0.2d
-	WORD $0x3dc055a3 // ldr q3, [x13, #336]
+	WORD $0x3dc055a2 // ldr q2, [x13, #336]
+	WORD $0x4e60cf22 // fmla v2.2d, v25.2d, v0.2d
+	WORD $0x3dc059a3 // ldr q3, [x13, #352]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc059a2 // ldr q2, [x13, #352]
+	WORD $0x3dc05da2 // ldr q2, [x13, #368]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc05da3 // ldr q3, [x13, #368]
+	WORD $0x3dc061a3 // ldr q3, [x13, #384]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc061a2 // ldr q2, [x13, #384]
+	WORD $0x3dc065a2 // ldr q2, [x13, #400]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc065a3 // ldr q3, [x13, #400]
+	WORD $0x3dc069a3 // ldr q3, [x13, #416]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc069a2 // ldr q2, [x13, #416]
+	WORD $0x3dc06da2 // ldr q2, [x13, #432]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc06da3 // ldr q3, [x13, #432]
+	WORD $0x3dc071a3 // ldr q3, [x13, #448]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc071a2 // ldr q2, [x13, #448]
+	WORD $0x3dc075a2 // ldr q2, [x13, #464]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc075a3 // ldr q3, [x13, #464]
+	WORD $0x3dc079a3 // ldr q3, [x13, #480]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
 	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
 	WORD $0xfd0000c3 // str d3, [x6, #0]
-	WORD $0x4e63d700 // fadd v0.2d, v24.2d, v3.2d
-	WORD $0x4ef8d401 // fsub v1.2d, v0.2d, v24.2d
+	WORD $0x4e63d6e0 // fadd v0.2d, v23.2d, v3.2d
+	WORD $0x4ef7d401 // fsub v1.2d, v0.2d, v23.2d
 	WORD $0x4ee1d463 // fsub v3.2d, v3.2d, v1.2d
-	WORD $0x4e63d6e3 // fadd v3.2d, v23.2d, v3.2d
-	WORD $0x4ea31c77 // orr v23.16b, v3.16b, v3.16b
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x4e63d6c3 // fadd v3.2d, v22.2d, v3.2d
+	WORD $0x4ea31c76 // orr v22.16b, v3.16b, v3.16b
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
 	ADD R1, R6
 	ADD R1, R7
 	ADD $-1, R5
@@ -2859,9 +2839,9 @@ loop6:
 done6:
 	MOVD sum_base+72(FP), R5
 	ADD R3, R5
-	WORD $0x4e77d700 // fadd v0.2d, v24.2d, v23.2d
+	WORD $0x4e76d6e0 // fadd v0.2d, v23.2d, v22.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
-	WORD $0x6e781c01 // bsl v1.16b, v0.16b, v24.16b
+	WORD $0x6e771c01 // bsl v1.16b, v0.16b, v23.16b
 	WORD $0xfd0000a1 // str d1, [x5, #0]
 	ADD $8, R2
 	ADD $8, R3
@@ -2875,7 +2855,7 @@ done5:
 TEXT ·neonSoftmaxDivideLongRowsF32(SB), NOSPLIT, $0-97
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc07dbf // ldr q31, [x13, #496]
-	WORD $0x3dc031be // ldr q30, [x13, #192]
+	WORD $0x3dc035be // ldr q30, [x13, #208]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+88(FP), R1
@@ -2968,8 +2948,8 @@ done1:
 // func neonSoftmaxDivideShortRowsF32(dst, x, sum []float32, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxDivideShortRowsF32(SB), NOSPLIT, $0-97
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc031bf // ldr q31, [x13, #192]
-	WORD $0x3dc07dbe // ldr q30, [x13, #496]
+	WORD $0x3dc07dbf // ldr q31, [x13, #496]
+	WORD $0x3dc035be // ldr q30, [x13, #208]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+88(FP), R1
@@ -2987,19 +2967,19 @@ loop2:
 	ADD R3, R7
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20ffe0 // fdiv v0.4s, v31.4s, v0.4s
+	WORD $0x6e20ffc0 // fdiv v0.4s, v30.4s, v0.4s
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0xbd4004e0 // ldr s0, [x7, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20ffe0 // fdiv v0.4s, v31.4s, v0.4s
+	WORD $0x6e20ffc0 // fdiv v0.4s, v30.4s, v0.4s
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
 	WORD $0xbd4008e0 // ldr s0, [x7, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20ffe0 // fdiv v0.4s, v31.4s, v0.4s
+	WORD $0x6e20ffc0 // fdiv v0.4s, v30.4s, v0.4s
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
 	WORD $0xbd400ce0 // ldr s0, [x7, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20ffe0 // fdiv v0.4s, v31.4s, v0.4s
+	WORD $0x6e20ffc0 // fdiv v0.4s, v30.4s, v0.4s
 	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
 	MOVD length+80(FP), R7
 	MOVD dst_base+0(FP), R8
@@ -3018,10 +2998,10 @@ loop3:
 	WORD $0x6e3bdc42 // fmul v2.4s, v2.4s, v27.4s
 	WORD $0x3ce66923 // ldr q3, [x9, x6]
 	WORD $0x6e3adc63 // fmul v3.4s, v3.4s, v26.4s
-	WORD $0x6ea0e7c4 // fcmgt v4.4s, v30.4s, v0.4s
-	WORD $0x6ea1e7c5 // fcmgt v5.4s, v30.4s, v1.4s
-	WORD $0x6ea2e7c6 // fcmgt v6.4s, v30.4s, v2.4s
-	WORD $0x6ea3e7c7 // fcmgt v7.4s, v30.4s, v3.4s
+	WORD $0x6ea0e7e4 // fcmgt v4.4s, v31.4s, v0.4s
+	WORD $0x6ea1e7e5 // fcmgt v5.4s, v31.4s, v1.4s
+	WORD $0x6ea2e7e6 // fcmgt v6.4s, v31.4s, v2.4s
+	WORD $0x6ea3e7e7 // fcmgt v7.4s, v31.4s, v3.4s
 	WORD $0x4e641c04 // bic v4.16b, v0.16b, v4.16b
 	WORD $0x4e651c25 // bic v5.16b, v1.16b, v5.16b
 	WORD $0x4e661c46 // bic v6.16b, v2.16b, v6.16b
@@ -3052,10 +3032,10 @@ loop4:
 	WORD $0xbc666923 // ldr s3, [x9, x6]
 	WORD $0x4e040463 // dup v3.4s, v3.s[0]
 	WORD $0x6e3adc63 // fmul v3.4s, v3.4s, v26.4s
-	WORD $0x6ea0e7c4 // fcmgt v4.4s, v30.4s, v0.4s
-	WORD $0x6ea1e7c5 // fcmgt v5.4s, v30.4s, v1.4s
-	WORD $0x6ea2e7c6 // fcmgt v6.4s, v30.4s, v2.4s
-	WORD $0x6ea3e7c7 // fcmgt v7.4s, v30.4s, v3.4s
+	WORD $0x6ea0e7e4 // fcmgt v4.4s, v31.4s, v0.4s
+	WORD $0x6ea1e7e5 // fcmgt v5.4s, v31.4s, v1.4s
+	WORD $0x6ea2e7e6 // fcmgt v6.4s, v31.4s, v2.4s
+	WORD $0x6ea3e7e7 // fcmgt v7.4s, v31.4s, v3.4s
 	WORD $0x4e641c04 // bic v4.16b, v0.16b, v4.16b
 	WORD $0x4e651c25 // bic v5.16b, v1.16b, v5.16b
 	WORD $0x4e661c46 // bic v6.16b, v2.16b, v6.16b
@@ -3086,7 +3066,7 @@ loop5:
 	ADD R3, R7
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20ffe0 // fdiv v0.4s, v31.4s, v0.4s
+	WORD $0x6e20ffc0 // fdiv v0.4s, v30.4s, v0.4s
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	MOVD length+80(FP), R7
 	MOVD dst_base+0(FP), R8
@@ -3099,7 +3079,7 @@ loop5:
 loop6:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
-	WORD $0x6ea0e7c1 // fcmgt v1.4s, v30.4s, v0.4s
+	WORD $0x6ea0e7e1 // fcmgt v1.4s, v31.4s, v0.4s
 	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
 	WORD $0x3d800101 // str q1, [x8, #0]
 	ADD $16, R8
@@ -3115,7 +3095,7 @@ loop7:
 	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
-	WORD $0x6ea0e7c1 // fcmgt v1.4s, v30.4s, v0.4s
+	WORD $0x6ea0e7e1 // fcmgt v1.4s, v31.4s, v0.4s
 	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
 	WORD $0xbd000101 // str s1, [x8, #0]
 	ADD $4, R8
@@ -3135,7 +3115,7 @@ done5:
 // func neonSoftmaxDivideColumnsF32(dst, x, sum []float32, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxDivideColumnsF32(SB), NOSPLIT, $0-97
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc031bf // ldr q31, [x13, #192]
+	WORD $0x3dc035bf // ldr q31, [x13, #208]
 	WORD $0x3dc07dbe // ldr q30, [x13, #496]
 	SUB R2, R2
 	SUB R3, R3
@@ -3279,7 +3259,7 @@ done5:
 TEXT ·neonSoftmaxDivideLongRowsF64(SB), NOSPLIT, $0-97
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc081bf // ldr q31, [x13, #512]
-	WORD $0x3dc075be // ldr q30, [x13, #464]
+	WORD $0x3dc079be // ldr q30, [x13, #480]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+88(FP), R1
@@ -3372,8 +3352,8 @@ done1:
 // func neonSoftmaxDivideShortRowsF64(dst, x, sum []float64, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxDivideShortRowsF64(SB), NOSPLIT, $0-97
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc075bf // ldr q31, [x13, #464]
-	WORD $0x3dc081be // ldr q30, [x13, #512]
+	WORD $0x3dc081bf // ldr q31, [x13, #512]
+	WORD $0x3dc079be // ldr q30, [x13, #480]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+88(FP), R1
@@ -3391,19 +3371,19 @@ loop2:
 	ADD R3, R7
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x6e60ffe0 // fdiv v0.2d, v31.2d, v0.2d
+	WORD $0x6e60ffc0 // fdiv v0.2d, v30.2d, v0.2d
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0xfd4004e0 // ldr d0, [x7, #8]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x6e60ffe0 // fdiv v0.2d, v31.2d, v0.2d
+	WORD $0x6e60ffc0 // fdiv v0.2d, v30.2d, v0.2d
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
 	WORD $0xfd4008e0 // ldr d0, [x7, #16]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x6e60ffe0 // fdiv v0.2d, v31.2d, v0.2d
+	WORD $0x6e60ffc0 // fdiv v0.2d, v30.2d, v0.2d
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
 	WORD $0xfd400ce0 // ldr d0, [x7, #24]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x6e60ffe0 // fdiv v0.2d, v31.2d, v0.2d
+	WORD $0x6e60ffc0 // fdiv v0.2d, v30.2d, v0.2d
 	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
 	MOVD length+80(FP), R7
 	MOVD dst_base+0(FP), R8
@@ -3422,10 +3402,10 @@ loop3:
 	WORD $0x6e7bdc42 // fmul v2.2d, v2.2d, v27.2d
 	WORD $0x3ce66923 // ldr q3, [x9, x6]
 	WORD $0x6e7adc63 // fmul v3.2d, v3.2d, v26.2d
-	WORD $0x6ee0e7c4 // fcmgt v4.2d, v30.2d, v0.2d
-	WORD $0x6ee1e7c5 // fcmgt v5.2d, v30.2d, v1.2d
-	WORD $0x6ee2e7c6 // fcmgt v6.2d, v30.2d, v2.2d
-	WORD $0x6ee3e7c7 // fcmgt v7.2d, v30.2d, v3.2d
+	WORD $0x6ee0e7e4 // fcmgt v4.2d, v31.2d, v0.2d
+	WORD $0x6ee1e7e5 // fcmgt v5.2d, v31.2d, v1.2d
+	WORD $0x6ee2e7e6 // fcmgt v6.2d, v31.2d, v2.2d
+	WORD $0x6ee3e7e7 // fcmgt v7.2d, v31.2d, v3.2d
 	WORD $0x4e641c04 // bic v4.16b, v0.16b, v4.16b
 	WORD $0x4e651c25 // bic v5.16b, v1.16b, v5.16b
 	WORD $0x4e661c46 // bic v6.16b, v2.16b, v6.16b
@@ -3456,10 +3436,10 @@ loop4:
 	WORD $0xfc666923 // ldr d3, [x9, x6]
 	WORD $0x4e080463 // dup v3.2d, v3.d[0]
 	WORD $0x6e7adc63 // fmul v3.2d, v3.2d, v26.2d
-	WORD $0x6ee0e7c4 // fcmgt v4.2d, v30.2d, v0.2d
-	WORD $0x6ee1e7c5 // fcmgt v5.2d, v30.2d, v1.2d
-	WORD $0x6ee2e7c6 // fcmgt v6.2d, v30.2d, v2.2d
-	WORD $0x6ee3e7c7 // fcmgt v7.2d, v30.2d, v3.2d
+	WORD $0x6ee0e7e4 // fcmgt v4.2d, v31.2d, v0.2d
+	WORD $0x6ee1e7e5 // fcmgt v5.2d, v31.2d, v1.2d
+	WORD $0x6ee2e7e6 // fcmgt v6.2d, v31.2d, v2.2d
+	WORD $0x6ee3e7e7 // fcmgt v7.2d, v31.2d, v3.2d
 	WORD $0x4e641c04 // bic v4.16b, v0.16b, v4.16b
 	WORD $0x4e651c25 // bic v5.16b, v1.16b, v5.16b
 	WORD $0x4e661c46 // bic v6.16b, v2.16b, v6.16b
@@ -3490,7 +3470,7 @@ loop5:
 	ADD R3, R7
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x6e60ffe0 // fdiv v0.2d, v31.2d, v0.2d
+	WORD $0x6e60ffc0 // fdiv v0.2d, v30.2d, v0.2d
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	MOVD length+80(FP), R7
 	MOVD dst_base+0(FP), R8
@@ -3503,7 +3483,7 @@ loop5:
 loop6:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x6e7ddc00 // fmul v0.2d, v0.2d, v29.2d
-	WORD $0x6ee0e7c1 // fcmgt v1.2d, v30.2d, v0.2d
+	WORD $0x6ee0e7e1 // fcmgt v1.2d, v31.2d, v0.2d
 	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
 	WORD $0x3d800101 // str q1, [x8, #0]
 	ADD $16, R8
@@ -3519,7 +3499,7 @@ loop7:
 	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x6e7ddc00 // fmul v0.2d, v0.2d, v29.2d
-	WORD $0x6ee0e7c1 // fcmgt v1.2d, v30.2d, v0.2d
+	WORD $0x6ee0e7e1 // fcmgt v1.2d, v31.2d, v0.2d
 	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
 	WORD $0xfd000101 // str d1, [x8, #0]
 	ADD $8, R8
@@ -3539,7 +3519,7 @@ done5:
 // func neonSoftmaxDivideColumnsF64(dst, x, sum []float64, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxDivideColumnsF64(SB), NOSPLIT, $0-97
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc075bf // ldr q31, [x13, #464]
+	WORD $0x3dc079bf // ldr q31, [x13, #480]
 	WORD $0x3dc081be // ldr q30, [x13, #512]
 	SUB R2, R2
 	SUB R3, R3
@@ -3682,19 +3662,15 @@ done5:
 // func neonSoftmaxPipelinedLongRowsF32(dst, previous, x, next, rowMax, previousSum, sum, nextMax []float32, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxPipelinedLongRowsF32(SB), NOSPLIT, $0-217
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc031bf // ldr q31, [x13, #192]
-	WORD $0x3dc00dbe // ldr q30, [x13, #48]
-	WORD $0x3dc011bd // ldr q29, [x13, #64]
-	WORD $0x3dc015bc // ldr q28, [x13, #80]
-	WORD $0x3dc019bb // ldr q27, [x13, #96]
-	WORD $0x3dc01dba // ldr q26, [x13, #112]
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc011be // ldr q30, [x13, #64]
+	WORD $0x3dc015bd // ldr q29, [x13, #80]
+	WORD $0x3dc019bc // ldr q28, [x13, #96]
+	WORD $0x3dc01dbb // ldr q27, [x13, #112]
+	WORD $0x3dc07dba // ldr q26, [x13, #496]
 	WORD $0x3dc021b9 // ldr q25, [x13, #128]
-	WORD $0x3dc025b8 // ldr q24, [x13, #144]
-	WORD $0x3dc029b7 // ldr q23, [x13, #160]
-	WORD $0x3dc02db6 // ldr q22, [x13, #176]
-	WORD $0x3dc07db5 // ldr q21, [x13, #496]
-	WORD $0x3dc005b4 // ldr q20, [x13, #16]
-	WORD $0x3dc035b3 // ldr q19, [x13, #208]
+	WORD $0x3dc005b8 // ldr q24, [x13, #16]
+	WORD $0x3dc035b7 // ldr q23, [x13, #208]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+208(FP), R1
@@ -3710,14 +3686,14 @@ loop1:
 	ADD R3, R6
 	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
 	WORD $0xbd4000c0 // ldr s0, [x6, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20ffe0 // fdiv v0.4s, v31.4s, v0.4s
-	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	WORD $0x4eb31e70 // orr v16.16b, v19.16b, v19.16b
-	WORD $0x4eb31e6f // orr v15.16b, v19.16b, v19.16b
-	WORD $0x4eb41e8e // orr v14.16b, v20.16b, v20.16b
+	WORD $0x6e20fee0 // fdiv v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x4eb91f34 // orr v20.16b, v25.16b, v25.16b
+	WORD $0x4eb91f33 // orr v19.16b, v25.16b, v25.16b
+	WORD $0x4eb81f12 // orr v18.16b, v24.16b, v24.16b
 	MOVD length+200(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD previous_base+24(FP), R7
@@ -3732,72 +3708,72 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc00100 // ldr q0, [x8, #0]
-	WORD $0x4eb2d400 // fsub v0.4s, v0.4s, v18.4s
+	WORD $0x4eb6d400 // fsub v0.4s, v0.4s, v22.4s
 	WORD $0x3dc00501 // ldr q1, [x8, #16]
-	WORD $0x4eb2d421 // fsub v1.4s, v1.4s, v18.4s
+	WORD $0x4eb6d421 // fsub v1.4s, v1.4s, v22.4s
 	WORD $0x3dc00902 // ldr q2, [x8, #32]
-	WORD $0x4eb2d442 // fsub v2.4s, v2.4s, v18.4s
+	WORD $0x4eb6d442 // fsub v2.4s, v2.4s, v22.4s
 	WORD $0x3dc00d03 // ldr q3, [x8, #48]
-	WORD $0x4eb2d463 // fsub v3.4s, v3.4s, v18.4s
-	WORD $0x4e3df400 // fmax v0.4s, v0.4s, v29.4s
-	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
-	WORD $0x4e3df442 // fmax v2.4s, v2.4s, v29.4s
-	WORD $0x4e3df463 // fmax v3.4s, v3.4s, v29.4s
-	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc04 // fmla v4.4s, v0.4s, v28.4s
-	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc25 // fmla v5.4s, v1.4s, v28.4s
-	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc46 // fmla v6.4s, v2.4s, v28.4s
-	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc67 // fmla v7.4s, v3.4s, v28.4s
-	WORD $0x4ebbd488 // fsub v8.4s, v4.4s, v27.4s
-	WORD $0x4ebbd4a9 // fsub v9.4s, v5.4s, v27.4s
-	WORD $0x4ebbd4ca // fsub v10.4s, v6.4s, v27.4s
-	WORD $0x4ebbd4eb // fsub v11.4s, v7.4s, v27.4s
-	WORD $0x4e3acd00 // fmla v0.4s, v8.4s, v26.4s
-	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
-	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
-	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
-	WORD $0x4eb91f28 // orr v8.16b, v25.16b, v25.16b
-	WORD $0x4e20cfc8 // fmla v8.4s, v30.4s, v0.4s
-	WORD $0x4eb91f29 // orr v9.16b, v25.16b, v25.16b
-	WORD $0x4e21cfc9 // fmla v9.4s, v30.4s, v1.4s
-	WORD $0x4eb91f2a // orr v10.16b, v25.16b, v25.16b
-	WORD $0x4e22cfca // fmla v10.4s, v30.4s, v2.4s
-	WORD $0x4eb91f2b // orr v11.16b, v25.16b, v25.16b
-	WORD $0x4e23cfcb // fmla v11.4s, v30.4s, v3.4s
-	WORD $0x4eb81f0c // orr v12.16b, v24.16b, v24.16b
+	WORD $0x4eb6d463 // fsub v3.4s, v3.4s, v22.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
+	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
+	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
+	WORD $0x3dc015a4 // ldr q4, [x13, #80]
+	WORD $0x4e3ecc04 // fmla v4.4s, v0.4s, v30.4s
+	WORD $0x3dc015a5 // ldr q5, [x13, #80]
+	WORD $0x4e3ecc25 // fmla v5.4s, v1.4s, v30.4s
+	WORD $0x3dc015a6 // ldr q6, [x13, #80]
+	WORD $0x4e3ecc46 // fmla v6.4s, v2.4s, v30.4s
+	WORD $0x3dc015a7 // ldr q7, [x13, #80]
+	WORD $0x4e3ecc67 // fmla v7.4s, v3.4s, v30.4s
+	WORD $0x4ebdd488 // fsub v8.4s, v4.4s, v29.4s
+	WORD $0x4ebdd4a9 // fsub v9.4s, v5.4s, v29.4s
+	WORD $0x4ebdd4ca // fsub v10.4s, v6.4s, v29.4s
+	WORD $0x4ebdd4eb // fsub v11.4s, v7.4s, v29.4s
+	WORD $0x4e3ccd00 // fmla v0.4s, v8.4s, v28.4s
+	WORD $0x4e3ccd21 // fmla v1.4s, v9.4s, v28.4s
+	WORD $0x4e3ccd42 // fmla v2.4s, v10.4s, v28.4s
+	WORD $0x4e3ccd63 // fmla v3.4s, v11.4s, v28.4s
+	WORD $0x3dc025a8 // ldr q8, [x13, #144]
+	WORD $0x4e20cf68 // fmla v8.4s, v27.4s, v0.4s
+	WORD $0x3dc025a9 // ldr q9, [x13, #144]
+	WORD $0x4e21cf69 // fmla v9.4s, v27.4s, v1.4s
+	WORD $0x3dc025aa // ldr q10, [x13, #144]
+	WORD $0x4e22cf6a // fmla v10.4s, v27.4s, v2.4s
+	WORD $0x3dc025ab // ldr q11, [x13, #144]
+	WORD $0x4e23cf6b // fmla v11.4s, v27.4s, v3.4s
+	WORD $0x3dc029ac // ldr q12, [x13, #160]
 	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
-	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
+	WORD $0x3dc029a8 // ldr q8, [x13, #160]
 	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
-	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
+	WORD $0x3dc029a9 // ldr q9, [x13, #160]
 	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
+	WORD $0x3dc029aa // ldr q10, [x13, #160]
 	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x4eb71eeb // orr v11.16b, v23.16b, v23.16b
+	WORD $0x3dc02dab // ldr q11, [x13, #176]
 	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
-	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x3dc02dac // ldr q12, [x13, #176]
 	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
-	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
+	WORD $0x3dc02da8 // ldr q8, [x13, #176]
 	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
-	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
+	WORD $0x3dc02da9 // ldr q9, [x13, #176]
 	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
-	WORD $0x4eb61eca // orr v10.16b, v22.16b, v22.16b
+	WORD $0x3dc031aa // ldr q10, [x13, #192]
 	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
-	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
+	WORD $0x3dc031ab // ldr q11, [x13, #192]
 	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
-	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
+	WORD $0x3dc031ac // ldr q12, [x13, #192]
 	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
-	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
+	WORD $0x3dc031a8 // ldr q8, [x13, #192]
 	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x4ebf1fe9 // orr v9.16b, v31.16b, v31.16b
+	WORD $0x3dc035a9 // ldr q9, [x13, #208]
 	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
-	WORD $0x4ebf1fe0 // orr v0.16b, v31.16b, v31.16b
+	WORD $0x3dc035a0 // ldr q0, [x13, #208]
 	WORD $0x4e21cd60 // fmla v0.4s, v11.4s, v1.4s
-	WORD $0x4ebf1fe1 // orr v1.16b, v31.16b, v31.16b
+	WORD $0x3dc035a1 // ldr q1, [x13, #208]
 	WORD $0x4e22cd81 // fmla v1.4s, v12.4s, v2.4s
-	WORD $0x4ebf1fe2 // orr v2.16b, v31.16b, v31.16b
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
 	WORD $0x4e23cd02 // fmla v2.4s, v8.4s, v3.4s
 	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
 	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
@@ -3808,17 +3784,17 @@ loop2:
 	WORD $0x6e26dc21 // fmul v1.4s, v1.4s, v6.4s
 	WORD $0x6e27dc42 // fmul v2.4s, v2.4s, v7.4s
 	WORD $0x3dc000e3 // ldr q3, [x7, #0]
-	WORD $0x6e31dc63 // fmul v3.4s, v3.4s, v17.4s
+	WORD $0x6e35dc63 // fmul v3.4s, v3.4s, v21.4s
 	WORD $0x3dc004e4 // ldr q4, [x7, #16]
-	WORD $0x6e31dc84 // fmul v4.4s, v4.4s, v17.4s
+	WORD $0x6e35dc84 // fmul v4.4s, v4.4s, v21.4s
 	WORD $0x3dc008e5 // ldr q5, [x7, #32]
-	WORD $0x6e31dca5 // fmul v5.4s, v5.4s, v17.4s
+	WORD $0x6e35dca5 // fmul v5.4s, v5.4s, v21.4s
 	WORD $0x3dc00ce6 // ldr q6, [x7, #48]
-	WORD $0x6e31dcc6 // fmul v6.4s, v6.4s, v17.4s
-	WORD $0x6ea3e6a7 // fcmgt v7.4s, v21.4s, v3.4s
-	WORD $0x6ea4e6a8 // fcmgt v8.4s, v21.4s, v4.4s
-	WORD $0x6ea5e6aa // fcmgt v10.4s, v21.4s, v5.4s
-	WORD $0x6ea6e6ab // fcmgt v11.4s, v21.4s, v6.4s
+	WORD $0x6e35dcc6 // fmul v6.4s, v6.4s, v21.4s
+	WORD $0x6ea3e747 // fcmgt v7.4s, v26.4s, v3.4s
+	WORD $0x6ea4e748 // fcmgt v8.4s, v26.4s, v4.4s
+	WORD $0x6ea5e74a // fcmgt v10.4s, v26.4s, v5.4s
+	WORD $0x6ea6e74b // fcmgt v11.4s, v26.4s, v6.4s
 	WORD $0x4e671c67 // bic v7.16b, v3.16b, v7.16b
 	WORD $0x4e681c88 // bic v8.16b, v4.16b, v8.16b
 	WORD $0x4e6a1caa // bic v10.16b, v5.16b, v10.16b
@@ -3838,17 +3814,17 @@ loop2:
 	WORD $0x4e20d529 // fadd v9.4s, v9.4s, v0.4s
 	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
 	WORD $0x4e21d529 // fadd v9.4s, v9.4s, v1.4s
-	WORD $0x4e29d600 // fadd v0.4s, v16.4s, v9.4s
-	WORD $0x4eb0d401 // fsub v1.4s, v0.4s, v16.4s
+	WORD $0x4e29d680 // fadd v0.4s, v20.4s, v9.4s
+	WORD $0x4eb4d401 // fsub v1.4s, v0.4s, v20.4s
 	WORD $0x4ea1d529 // fsub v9.4s, v9.4s, v1.4s
-	WORD $0x4e29d5e9 // fadd v9.4s, v15.4s, v9.4s
-	WORD $0x4ea91d2f // orr v15.16b, v9.16b, v9.16b
-	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x4e29d669 // fadd v9.4s, v19.4s, v9.4s
+	WORD $0x4ea91d33 // orr v19.16b, v9.16b, v9.16b
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
 	WORD $0x4e24f463 // fmax v3.4s, v3.4s, v4.4s
 	WORD $0x4e26f4a5 // fmax v5.4s, v5.4s, v6.4s
 	WORD $0x4e25f463 // fmax v3.4s, v3.4s, v5.4s
-	WORD $0x4e23f5c3 // fmax v3.4s, v14.4s, v3.4s
-	WORD $0x4ea31c6e // orr v14.16b, v3.16b, v3.16b
+	WORD $0x4e23f643 // fmax v3.4s, v18.4s, v3.4s
+	WORD $0x4ea31c72 // orr v18.16b, v3.16b, v3.16b
 	ADD $64, R6
 	ADD $64, R7
 	ADD $64, R8
@@ -3862,39 +3838,39 @@ done2:
 	BLT done3
 loop3:
 	WORD $0x3dc00100 // ldr q0, [x8, #0]
-	WORD $0x4eb2d400 // fsub v0.4s, v0.4s, v18.4s
-	WORD $0x4e3df400 // fmax v0.4s, v0.4s, v29.4s
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
-	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
-	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x4eb91f22 // orr v2.16b, v25.16b, v25.16b
-	WORD $0x4e20cfc2 // fmla v2.4s, v30.4s, v0.4s
-	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
+	WORD $0x4eb6d400 // fsub v0.4s, v0.4s, v22.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x4e3ecc01 // fmla v1.4s, v0.4s, v30.4s
+	WORD $0x4ebdd422 // fsub v2.4s, v1.4s, v29.4s
+	WORD $0x4e3ccc40 // fmla v0.4s, v2.4s, v28.4s
+	WORD $0x3dc025a2 // ldr q2, [x13, #144]
+	WORD $0x4e20cf62 // fmla v2.4s, v27.4s, v0.4s
+	WORD $0x3dc029a3 // ldr q3, [x13, #160]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb71ee2 // orr v2.16b, v23.16b, v23.16b
+	WORD $0x3dc02da2 // ldr q2, [x13, #176]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4ebf1fe2 // orr v2.16b, v31.16b, v31.16b
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x6e31dc00 // fmul v0.4s, v0.4s, v17.4s
-	WORD $0x6ea0e6a1 // fcmgt v1.4s, v21.4s, v0.4s
+	WORD $0x6e35dc00 // fmul v0.4s, v0.4s, v21.4s
+	WORD $0x6ea0e741 // fcmgt v1.4s, v26.4s, v0.4s
 	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x3d8000c2 // str q2, [x6, #0]
 	WORD $0x3d8000e1 // str q1, [x7, #0]
-	WORD $0x4e22d601 // fadd v1.4s, v16.4s, v2.4s
-	WORD $0x4eb0d423 // fsub v3.4s, v1.4s, v16.4s
+	WORD $0x4e22d681 // fadd v1.4s, v20.4s, v2.4s
+	WORD $0x4eb4d423 // fsub v3.4s, v1.4s, v20.4s
 	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
-	WORD $0x4e22d5e2 // fadd v2.4s, v15.4s, v2.4s
-	WORD $0x4ea21c4f // orr v15.16b, v2.16b, v2.16b
-	WORD $0x4ea11c30 // orr v16.16b, v1.16b, v1.16b
-	WORD $0x4e20f5c0 // fmax v0.4s, v14.4s, v0.4s
-	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
+	WORD $0x4e22d662 // fadd v2.4s, v19.4s, v2.4s
+	WORD $0x4ea21c53 // orr v19.16b, v2.16b, v2.16b
+	WORD $0x4ea11c34 // orr v20.16b, v1.16b, v1.16b
+	WORD $0x4e20f640 // fmax v0.4s, v18.4s, v0.4s
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
 	ADD $16, R6
 	ADD $16, R7
 	ADD $16, R8
@@ -3909,28 +3885,28 @@ done3:
 loop4:
 	WORD $0xbd400100 // ldr s0, [x8, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4eb2d400 // fsub v0.4s, v0.4s, v18.4s
-	WORD $0x4e3df400 // fmax v0.4s, v0.4s, v29.4s
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
-	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
-	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x4eb91f22 // orr v2.16b, v25.16b, v25.16b
-	WORD $0x4e20cfc2 // fmla v2.4s, v30.4s, v0.4s
-	WORD $0x4eb81f03 // orr v3.16b, v24.16b, v24.16b
+	WORD $0x4eb6d400 // fsub v0.4s, v0.4s, v22.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x3dc015a1 // ldr q1, [x13, #80]
+	WORD $0x4e3ecc01 // fmla v1.4s, v0.4s, v30.4s
+	WORD $0x4ebdd422 // fsub v2.4s, v1.4s, v29.4s
+	WORD $0x4e3ccc40 // fmla v0.4s, v2.4s, v28.4s
+	WORD $0x3dc025a2 // ldr q2, [x13, #144]
+	WORD $0x4e20cf62 // fmla v2.4s, v27.4s, v0.4s
+	WORD $0x3dc029a3 // ldr q3, [x13, #160]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb71ee2 // orr v2.16b, v23.16b, v23.16b
+	WORD $0x3dc02da2 // ldr q2, [x13, #176]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4ebf1fe2 // orr v2.16b, v31.16b, v31.16b
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e31dc00 // fmul v0.4s, v0.4s, v17.4s
-	WORD $0x6ea0e6a1 // fcmgt v1.4s, v21.4s, v0.4s
+	WORD $0x6e35dc00 // fmul v0.4s, v0.4s, v21.4s
+	WORD $0x6ea0e741 // fcmgt v1.4s, v26.4s, v0.4s
 	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
 	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
@@ -3938,15 +3914,15 @@ loop4:
 	WORD $0xbd0000e1 // str s1, [x7, #0]
 	WORD $0x2f00e5e1 // movi d1, #0xffffffff
 	WORD $0x4e221c22 // and v2.16b, v1.16b, v2.16b
-	WORD $0x4e22d603 // fadd v3.4s, v16.4s, v2.4s
-	WORD $0x4eb0d464 // fsub v4.4s, v3.4s, v16.4s
+	WORD $0x4e22d683 // fadd v3.4s, v20.4s, v2.4s
+	WORD $0x4eb4d464 // fsub v4.4s, v3.4s, v20.4s
 	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
-	WORD $0x4e22d5e2 // fadd v2.4s, v15.4s, v2.4s
-	WORD $0x4ea21c4f // orr v15.16b, v2.16b, v2.16b
-	WORD $0x4ea31c70 // orr v16.16b, v3.16b, v3.16b
-	WORD $0x6e741c01 // bsl v1.16b, v0.16b, v20.16b
-	WORD $0x4e21f5c1 // fmax v1.4s, v14.4s, v1.4s
-	WORD $0x4ea11c2e // orr v14.16b, v1.16b, v1.16b
+	WORD $0x4e22d662 // fadd v2.4s, v19.4s, v2.4s
+	WORD $0x4ea21c53 // orr v19.16b, v2.16b, v2.16b
+	WORD $0x4ea31c74 // orr v20.16b, v3.16b, v3.16b
+	WORD $0x6e781c01 // bsl v1.16b, v0.16b, v24.16b
+	WORD $0x4e21f641 // fmax v1.4s, v18.4s, v1.4s
+	WORD $0x4ea11c32 // orr v18.16b, v1.16b, v1.16b
 	ADD $4, R6
 	ADD $4, R7
 	ADD $4, R8
@@ -3959,19 +3935,19 @@ done4:
 	MOVD nextMax_base+168(FP), R6
 	ADD R3, R5
 	ADD R3, R6
-	WORD $0x6e0e41c0 // ext v0.16b, v14.16b, v14.16b, #8
-	WORD $0x4e2fd601 // fadd v1.4s, v16.4s, v15.4s
-	WORD $0x4e20f5c0 // fmax v0.4s, v14.4s, v0.4s
-	WORD $0x4e21e422 // fcmeq v2.4s, v1.4s, v1.4s
-	WORD $0x4ea00803 // rev64 v3.4s, v0.4s
-	WORD $0x6e701c22 // bsl v2.16b, v1.16b, v16.16b
-	WORD $0x4e23f400 // fmax v0.4s, v0.4s, v3.4s
-	WORD $0x6e024041 // ext v1.16b, v2.16b, v2.16b, #8
-	WORD $0xbd0000c0 // str s0, [x6, #0]
-	WORD $0x4e21d442 // fadd v2.4s, v2.4s, v1.4s
+	WORD $0x4e33d680 // fadd v0.4s, v20.4s, v19.4s
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e124242 // ext v2.16b, v18.16b, v18.16b, #8
+	WORD $0x6e741c01 // bsl v1.16b, v0.16b, v20.16b
+	WORD $0x4e22f642 // fmax v2.4s, v18.4s, v2.4s
+	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
 	WORD $0x4ea00840 // rev64 v0.4s, v2.4s
-	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
-	WORD $0xbd0000a2 // str s2, [x5, #0]
+	WORD $0x4ea00823 // rev64 v3.4s, v1.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	WORD $0x4e20f442 // fmax v2.4s, v2.4s, v0.4s
+	WORD $0xbd0000a1 // str s1, [x5, #0]
+	WORD $0xbd0000c2 // str s2, [x6, #0]
 	ADD R1, R2
 	ADD $4, R3
 	ADD $-1, R4
@@ -3983,11 +3959,10 @@ done1:
 // func neonSoftmaxPipelinedShortRowsF32(dst, previous, x, next, rowMax, previousSum, sum, nextMax []float32, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxPipelinedShortRowsF32(SB), NOSPLIT, $0-217
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc031bf // ldr q31, [x13, #192]
+	WORD $0x3dc021bf // ldr q31, [x13, #128]
 	WORD $0x3dc005be // ldr q30, [x13, #16]
-	WORD $0x3dc035bd // ldr q29, [x13, #208]
-	WORD $0x3dc00dbc // ldr q28, [x13, #48]
-	WORD $0x3dc011bb // ldr q27, [x13, #64]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	WORD $0x3dc011bc // ldr q28, [x13, #64]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+208(FP), R1
@@ -4005,34 +3980,37 @@ loop1:
 	ADD R3, R7
 	WORD $0xbd4000c0 // ldr s0, [x6, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x3dc035a0 // ldr q0, [x13, #208]
+	WORD $0xbd4000e1 // ldr s1, [x7, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
 	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
-	WORD $0xbd4000e0 // ldr s0, [x7, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20ffe0 // fdiv v0.4s, v31.4s, v0.4s
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0x4ebd1fb8 // orr v24.16b, v29.16b, v29.16b
-	WORD $0x4ebd1fb7 // orr v23.16b, v29.16b, v29.16b
-	WORD $0x4ebe1fd6 // orr v22.16b, v30.16b, v30.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebe1fd7 // orr v23.16b, v30.16b, v30.16b
 	WORD $0xbd4004c0 // ldr s0, [x6, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x3dc035a0 // ldr q0, [x13, #208]
+	WORD $0xbd4004e1 // ldr s1, [x7, #4]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
 	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
-	WORD $0xbd4004e0 // ldr s0, [x7, #4]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20ffe0 // fdiv v0.4s, v31.4s, v0.4s
-	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
-	WORD $0x4ebd1fb3 // orr v19.16b, v29.16b, v29.16b
-	WORD $0x4ebd1fb2 // orr v18.16b, v29.16b, v29.16b
-	WORD $0x4ebe1fd1 // orr v17.16b, v30.16b, v30.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	WORD $0x4ebe1fd2 // orr v18.16b, v30.16b, v30.16b
 	WORD $0xbd4008c0 // ldr s0, [x6, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x3dc035a0 // ldr q0, [x13, #208]
+	WORD $0xbd4008e1 // ldr s1, [x7, #8]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
 	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
-	WORD $0xbd4008e0 // ldr s0, [x7, #8]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20ffe0 // fdiv v0.4s, v31.4s, v0.4s
-	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
-	WORD $0x4ebd1fae // orr v14.16b, v29.16b, v29.16b
-	WORD $0x4ebd1fad // orr v13.16b, v29.16b, v29.16b
-	WORD $0x4ebe1fcc // orr v12.16b, v30.16b, v30.16b
+	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fee // orr v14.16b, v31.16b, v31.16b
+	WORD $0x4ebe1fcd // orr v13.16b, v30.16b, v30.16b
 	MOVD length+200(FP), R6
 	MOVD dst_base+0(FP), R7
 	MOVD previous_base+24(FP), R8
@@ -4047,111 +4025,111 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4ebad400 // fsub v0.4s, v0.4s, v26.4s
+	WORD $0x4ebbd400 // fsub v0.4s, v0.4s, v27.4s
 	WORD $0x3ce16921 // ldr q1, [x9, x1]
-	WORD $0x4eb5d421 // fsub v1.4s, v1.4s, v21.4s
+	WORD $0x4eb6d421 // fsub v1.4s, v1.4s, v22.4s
 	WORD $0x3ce56922 // ldr q2, [x9, x5]
-	WORD $0x4eb0d442 // fsub v2.4s, v2.4s, v16.4s
-	WORD $0x4e3bf400 // fmax v0.4s, v0.4s, v27.4s
-	WORD $0x4e3bf421 // fmax v1.4s, v1.4s, v27.4s
-	WORD $0x4e3bf442 // fmax v2.4s, v2.4s, v27.4s
+	WORD $0x4eb1d442 // fsub v2.4s, v2.4s, v17.4s
+	WORD $0x4e3df400 // fmax v0.4s, v0.4s, v29.4s
+	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
+	WORD $0x4e3df442 // fmax v2.4s, v2.4s, v29.4s
 	WORD $0x3dc015a3 // ldr q3, [x13, #80]
-	WORD $0x3dc019a4 // ldr q4, [x13, #96]
-	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
-	WORD $0x4e23cc05 // fmla v5.4s, v0.4s, v3.4s
-	WORD $0x4ea41c86 // orr v6.16b, v4.16b, v4.16b
-	WORD $0x4e23cc26 // fmla v6.4s, v1.4s, v3.4s
-	WORD $0x4ea41c87 // orr v7.16b, v4.16b, v4.16b
-	WORD $0x4e23cc47 // fmla v7.4s, v2.4s, v3.4s
-	WORD $0x4ea4d4a3 // fsub v3.4s, v5.4s, v4.4s
-	WORD $0x4ea4d4c8 // fsub v8.4s, v6.4s, v4.4s
-	WORD $0x4ea4d4e4 // fsub v4.4s, v7.4s, v4.4s
-	WORD $0x3dc01da9 // ldr q9, [x13, #112]
-	WORD $0x4e29cc60 // fmla v0.4s, v3.4s, v9.4s
+	WORD $0x4e3ccc03 // fmla v3.4s, v0.4s, v28.4s
+	WORD $0x3dc015a4 // ldr q4, [x13, #80]
+	WORD $0x4e3ccc24 // fmla v4.4s, v1.4s, v28.4s
+	WORD $0x3dc015a5 // ldr q5, [x13, #80]
+	WORD $0x4e3ccc45 // fmla v5.4s, v2.4s, v28.4s
+	WORD $0x3dc015a6 // ldr q6, [x13, #80]
+	WORD $0x4ea6d467 // fsub v7.4s, v3.4s, v6.4s
+	WORD $0x4ea6d488 // fsub v8.4s, v4.4s, v6.4s
+	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
+	WORD $0x3dc019a9 // ldr q9, [x13, #96]
+	WORD $0x4e29cce0 // fmla v0.4s, v7.4s, v9.4s
 	WORD $0x4e29cd01 // fmla v1.4s, v8.4s, v9.4s
-	WORD $0x4e29cc82 // fmla v2.4s, v4.4s, v9.4s
-	WORD $0x3dc021a3 // ldr q3, [x13, #128]
-	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
-	WORD $0x4e20cf84 // fmla v4.4s, v28.4s, v0.4s
-	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
-	WORD $0x4e21cf88 // fmla v8.4s, v28.4s, v1.4s
-	WORD $0x4e22cf83 // fmla v3.4s, v28.4s, v2.4s
+	WORD $0x4e29ccc2 // fmla v2.4s, v6.4s, v9.4s
+	WORD $0x3dc01da6 // ldr q6, [x13, #112]
+	WORD $0x3dc025a7 // ldr q7, [x13, #144]
+	WORD $0x4e20ccc7 // fmla v7.4s, v6.4s, v0.4s
+	WORD $0x3dc025a8 // ldr q8, [x13, #144]
+	WORD $0x4e21ccc8 // fmla v8.4s, v6.4s, v1.4s
 	WORD $0x3dc025a9 // ldr q9, [x13, #144]
-	WORD $0x4ea91d2a // orr v10.16b, v9.16b, v9.16b
-	WORD $0x4e20cc8a // fmla v10.4s, v4.4s, v0.4s
-	WORD $0x4ea91d24 // orr v4.16b, v9.16b, v9.16b
-	WORD $0x4e21cd04 // fmla v4.4s, v8.4s, v1.4s
-	WORD $0x4e22cc69 // fmla v9.4s, v3.4s, v2.4s
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
-	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
-	WORD $0x4e20cd48 // fmla v8.4s, v10.4s, v0.4s
-	WORD $0x4ea31c6a // orr v10.16b, v3.16b, v3.16b
-	WORD $0x4e21cc8a // fmla v10.4s, v4.4s, v1.4s
-	WORD $0x4e22cd23 // fmla v3.4s, v9.4s, v2.4s
-	WORD $0x3dc02da4 // ldr q4, [x13, #176]
-	WORD $0x4ea41c89 // orr v9.16b, v4.16b, v4.16b
-	WORD $0x4e20cd09 // fmla v9.4s, v8.4s, v0.4s
-	WORD $0x4ea41c88 // orr v8.16b, v4.16b, v4.16b
-	WORD $0x4e21cd48 // fmla v8.4s, v10.4s, v1.4s
-	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
-	WORD $0x4ebf1fe3 // orr v3.16b, v31.16b, v31.16b
-	WORD $0x4e20cd23 // fmla v3.4s, v9.4s, v0.4s
-	WORD $0x4ebf1fe0 // orr v0.16b, v31.16b, v31.16b
-	WORD $0x4e21cd00 // fmla v0.4s, v8.4s, v1.4s
-	WORD $0x4ebf1fe1 // orr v1.16b, v31.16b, v31.16b
-	WORD $0x4e22cc81 // fmla v1.4s, v4.4s, v2.4s
+	WORD $0x4e22ccc9 // fmla v9.4s, v6.4s, v2.4s
+	WORD $0x3dc029a6 // ldr q6, [x13, #160]
+	WORD $0x4e20cce6 // fmla v6.4s, v7.4s, v0.4s
+	WORD $0x3dc029a7 // ldr q7, [x13, #160]
+	WORD $0x4e21cd07 // fmla v7.4s, v8.4s, v1.4s
+	WORD $0x3dc029a8 // ldr q8, [x13, #160]
+	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
+	WORD $0x3dc02da9 // ldr q9, [x13, #176]
+	WORD $0x4e20ccc9 // fmla v9.4s, v6.4s, v0.4s
+	WORD $0x3dc02da6 // ldr q6, [x13, #176]
+	WORD $0x4e21cce6 // fmla v6.4s, v7.4s, v1.4s
+	WORD $0x3dc02da7 // ldr q7, [x13, #176]
+	WORD $0x4e22cd07 // fmla v7.4s, v8.4s, v2.4s
+	WORD $0x3dc031a8 // ldr q8, [x13, #192]
+	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
+	WORD $0x3dc031a9 // ldr q9, [x13, #192]
+	WORD $0x4e21ccc9 // fmla v9.4s, v6.4s, v1.4s
+	WORD $0x3dc031a6 // ldr q6, [x13, #192]
+	WORD $0x4e22cce6 // fmla v6.4s, v7.4s, v2.4s
+	WORD $0x3dc035a7 // ldr q7, [x13, #208]
+	WORD $0x4e20cd07 // fmla v7.4s, v8.4s, v0.4s
+	WORD $0x3dc035a0 // ldr q0, [x13, #208]
+	WORD $0x4e21cd20 // fmla v0.4s, v9.4s, v1.4s
+	WORD $0x3dc035a1 // ldr q1, [x13, #208]
+	WORD $0x4e22ccc1 // fmla v1.4s, v6.4s, v2.4s
+	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
+	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
 	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
-	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
-	WORD $0x6e27dc21 // fmul v1.4s, v1.4s, v7.4s
+	WORD $0x6e23dce7 // fmul v7.4s, v7.4s, v3.4s
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
 	WORD $0x3dc00102 // ldr q2, [x8, #0]
-	WORD $0x6e39dc42 // fmul v2.4s, v2.4s, v25.4s
-	WORD $0x3ce16904 // ldr q4, [x8, x1]
-	WORD $0x6e34dc84 // fmul v4.4s, v4.4s, v20.4s
-	WORD $0x3ce56905 // ldr q5, [x8, x5]
-	WORD $0x6e2fdca5 // fmul v5.4s, v5.4s, v15.4s
-	WORD $0x3dc07da6 // ldr q6, [x13, #496]
-	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
-	WORD $0x6ea4e4c8 // fcmgt v8.4s, v6.4s, v4.4s
-	WORD $0x6ea5e4c6 // fcmgt v6.4s, v6.4s, v5.4s
-	WORD $0x4e671c47 // bic v7.16b, v2.16b, v7.16b
-	WORD $0x4e681c88 // bic v8.16b, v4.16b, v8.16b
-	WORD $0x4e661ca6 // bic v6.16b, v5.16b, v6.16b
+	WORD $0x6e3adc42 // fmul v2.4s, v2.4s, v26.4s
+	WORD $0x3ce16903 // ldr q3, [x8, x1]
+	WORD $0x6e35dc63 // fmul v3.4s, v3.4s, v21.4s
+	WORD $0x3ce56904 // ldr q4, [x8, x5]
+	WORD $0x6e30dc84 // fmul v4.4s, v4.4s, v16.4s
+	WORD $0x3dc07da5 // ldr q5, [x13, #496]
+	WORD $0x6ea2e4a6 // fcmgt v6.4s, v5.4s, v2.4s
+	WORD $0x6ea3e4a8 // fcmgt v8.4s, v5.4s, v3.4s
+	WORD $0x6ea4e4a5 // fcmgt v5.4s, v5.4s, v4.4s
+	WORD $0x4e661c46 // bic v6.16b, v2.16b, v6.16b
+	WORD $0x4e681c68 // bic v8.16b, v3.16b, v8.16b
+	WORD $0x4e651c85 // bic v5.16b, v4.16b, v5.16b
 	WORD $0x3dc00142 // ldr q2, [x10, #0]
-	WORD $0x3ce16944 // ldr q4, [x10, x1]
-	WORD $0x3ce56945 // ldr q5, [x10, x5]
-	WORD $0x3d8000e3 // str q3, [x7, #0]
+	WORD $0x3ce16943 // ldr q3, [x10, x1]
+	WORD $0x3ce56944 // ldr q4, [x10, x5]
+	WORD $0x3d8000e7 // str q7, [x7, #0]
 	WORD $0x3ca168e0 // str q0, [x7, x1]
 	WORD $0x3ca568e1 // str q1, [x7, x5]
-	WORD $0x3d800107 // str q7, [x8, #0]
+	WORD $0x3d800106 // str q6, [x8, #0]
 	WORD $0x3ca16908 // str q8, [x8, x1]
-	WORD $0x3ca56906 // str q6, [x8, x5]
-	WORD $0x4e23d706 // fadd v6.4s, v24.4s, v3.4s
-	WORD $0x4eb8d4c7 // fsub v7.4s, v6.4s, v24.4s
-	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
-	WORD $0x4e23d6e3 // fadd v3.4s, v23.4s, v3.4s
-	WORD $0x4ea31c77 // orr v23.16b, v3.16b, v3.16b
-	WORD $0x4ea61cd8 // orr v24.16b, v6.16b, v6.16b
-	WORD $0x4e22f6c2 // fmax v2.4s, v22.4s, v2.4s
-	WORD $0x4ea21c56 // orr v22.16b, v2.16b, v2.16b
-	WORD $0x4e20d662 // fadd v2.4s, v19.4s, v0.4s
-	WORD $0x4eb3d443 // fsub v3.4s, v2.4s, v19.4s
-	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
-	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
-	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
-	WORD $0x4ea21c53 // orr v19.16b, v2.16b, v2.16b
-	WORD $0x4e24f624 // fmax v4.4s, v17.4s, v4.4s
-	WORD $0x4ea41c91 // orr v17.16b, v4.16b, v4.16b
-	WORD $0x4e21d5c0 // fadd v0.4s, v14.4s, v1.4s
-	WORD $0x4eaed402 // fsub v2.4s, v0.4s, v14.4s
+	WORD $0x3ca56905 // str q5, [x8, x5]
+	WORD $0x4e27d725 // fadd v5.4s, v25.4s, v7.4s
+	WORD $0x4eb9d4a6 // fsub v6.4s, v5.4s, v25.4s
+	WORD $0x4ea6d4e7 // fsub v7.4s, v7.4s, v6.4s
+	WORD $0x4e27d707 // fadd v7.4s, v24.4s, v7.4s
+	WORD $0x4ea71cf8 // orr v24.16b, v7.16b, v7.16b
+	WORD $0x4ea51cb9 // orr v25.16b, v5.16b, v5.16b
+	WORD $0x4e22f6e2 // fmax v2.4s, v23.4s, v2.4s
+	WORD $0x4ea21c57 // orr v23.16b, v2.16b, v2.16b
+	WORD $0x4e20d682 // fadd v2.4s, v20.4s, v0.4s
+	WORD $0x4eb4d445 // fsub v5.4s, v2.4s, v20.4s
+	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
+	WORD $0x4e20d660 // fadd v0.4s, v19.4s, v0.4s
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4ea21c54 // orr v20.16b, v2.16b, v2.16b
+	WORD $0x4e23f643 // fmax v3.4s, v18.4s, v3.4s
+	WORD $0x4ea31c72 // orr v18.16b, v3.16b, v3.16b
+	WORD $0x4e21d5e0 // fadd v0.4s, v15.4s, v1.4s
+	WORD $0x4eafd402 // fsub v2.4s, v0.4s, v15.4s
 	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x4e21d5a1 // fadd v1.4s, v13.4s, v1.4s
-	WORD $0x4ea11c2d // orr v13.16b, v1.16b, v1.16b
-	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
-	WORD $0x4e25f585 // fmax v5.4s, v12.4s, v5.4s
-	WORD $0x4ea51cac // orr v12.16b, v5.16b, v5.16b
+	WORD $0x4e21d5c1 // fadd v1.4s, v14.4s, v1.4s
+	WORD $0x4ea11c2e // orr v14.16b, v1.16b, v1.16b
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	WORD $0x4e24f5a4 // fmax v4.4s, v13.4s, v4.4s
+	WORD $0x4ea41c8d // orr v13.16b, v4.16b, v4.16b
 	ADD $16, R7
 	ADD $16, R8
 	ADD $16, R9
@@ -4166,126 +4144,126 @@ done2:
 loop3:
 	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebad400 // fsub v0.4s, v0.4s, v26.4s
+	WORD $0x4ebbd400 // fsub v0.4s, v0.4s, v27.4s
 	WORD $0xbc616921 // ldr s1, [x9, x1]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4eb5d421 // fsub v1.4s, v1.4s, v21.4s
+	WORD $0x4eb6d421 // fsub v1.4s, v1.4s, v22.4s
 	WORD $0xbc656922 // ldr s2, [x9, x5]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x4eb0d442 // fsub v2.4s, v2.4s, v16.4s
-	WORD $0x4e3bf400 // fmax v0.4s, v0.4s, v27.4s
-	WORD $0x4e3bf421 // fmax v1.4s, v1.4s, v27.4s
-	WORD $0x4e3bf442 // fmax v2.4s, v2.4s, v27.4s
+	WORD $0x4eb1d442 // fsub v2.4s, v2.4s, v17.4s
+	WORD $0x4e3df400 // fmax v0.4s, v0.4s, v29.4s
+	WORD $0x4e3df421 // fmax v1.4s, v1.4s, v29.4s
+	WORD $0x4e3df442 // fmax v2.4s, v2.4s, v29.4s
 	WORD $0x3dc015a3 // ldr q3, [x13, #80]
-	WORD $0x3dc019a4 // ldr q4, [x13, #96]
-	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
-	WORD $0x4e23cc05 // fmla v5.4s, v0.4s, v3.4s
-	WORD $0x4ea41c86 // orr v6.16b, v4.16b, v4.16b
-	WORD $0x4e23cc26 // fmla v6.4s, v1.4s, v3.4s
-	WORD $0x4ea41c87 // orr v7.16b, v4.16b, v4.16b
-	WORD $0x4e23cc47 // fmla v7.4s, v2.4s, v3.4s
-	WORD $0x4ea4d4a3 // fsub v3.4s, v5.4s, v4.4s
-	WORD $0x4ea4d4c8 // fsub v8.4s, v6.4s, v4.4s
-	WORD $0x4ea4d4e4 // fsub v4.4s, v7.4s, v4.4s
-	WORD $0x3dc01da9 // ldr q9, [x13, #112]
-	WORD $0x4e29cc60 // fmla v0.4s, v3.4s, v9.4s
+	WORD $0x4e3ccc03 // fmla v3.4s, v0.4s, v28.4s
+	WORD $0x3dc015a4 // ldr q4, [x13, #80]
+	WORD $0x4e3ccc24 // fmla v4.4s, v1.4s, v28.4s
+	WORD $0x3dc015a5 // ldr q5, [x13, #80]
+	WORD $0x4e3ccc45 // fmla v5.4s, v2.4s, v28.4s
+	WORD $0x3dc015a6 // ldr q6, [x13, #80]
+	WORD $0x4ea6d467 // fsub v7.4s, v3.4s, v6.4s
+	WORD $0x4ea6d488 // fsub v8.4s, v4.4s, v6.4s
+	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
+	WORD $0x3dc019a9 // ldr q9, [x13, #96]
+	WORD $0x4e29cce0 // fmla v0.4s, v7.4s, v9.4s
 	WORD $0x4e29cd01 // fmla v1.4s, v8.4s, v9.4s
-	WORD $0x4e29cc82 // fmla v2.4s, v4.4s, v9.4s
-	WORD $0x3dc021a3 // ldr q3, [x13, #128]
-	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
-	WORD $0x4e20cf84 // fmla v4.4s, v28.4s, v0.4s
-	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
-	WORD $0x4e21cf88 // fmla v8.4s, v28.4s, v1.4s
-	WORD $0x4e22cf83 // fmla v3.4s, v28.4s, v2.4s
+	WORD $0x4e29ccc2 // fmla v2.4s, v6.4s, v9.4s
+	WORD $0x3dc01da6 // ldr q6, [x13, #112]
+	WORD $0x3dc025a7 // ldr q7, [x13, #144]
+	WORD $0x4e20ccc7 // fmla v7.4s, v6.4s, v0.4s
+	WORD $0x3dc025a8 // ldr q8, [x13, #144]
+	WORD $0x4e21ccc8 // fmla v8.4s, v6.4s, v1.4s
 	WORD $0x3dc025a9 // ldr q9, [x13, #144]
-	WORD $0x4ea91d2a // orr v10.16b, v9.16b, v9.16b
-	WORD $0x4e20cc8a // fmla v10.4s, v4.4s, v0.4s
-	WORD $0x4ea91d24 // orr v4.16b, v9.16b, v9.16b
-	WORD $0x4e21cd04 // fmla v4.4s, v8.4s, v1.4s
-	WORD $0x4e22cc69 // fmla v9.4s, v3.4s, v2.4s
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
-	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
-	WORD $0x4e20cd48 // fmla v8.4s, v10.4s, v0.4s
-	WORD $0x4ea31c6a // orr v10.16b, v3.16b, v3.16b
-	WORD $0x4e21cc8a // fmla v10.4s, v4.4s, v1.4s
-	WORD $0x4e22cd23 // fmla v3.4s, v9.4s, v2.4s
-	WORD $0x3dc02da4 // ldr q4, [x13, #176]
-	WORD $0x4ea41c89 // orr v9.16b, v4.16b, v4.16b
-	WORD $0x4e20cd09 // fmla v9.4s, v8.4s, v0.4s
-	WORD $0x4ea41c88 // orr v8.16b, v4.16b, v4.16b
-	WORD $0x4e21cd48 // fmla v8.4s, v10.4s, v1.4s
-	WORD $0x4e22cc64 // fmla v4.4s, v3.4s, v2.4s
-	WORD $0x4ebf1fe3 // orr v3.16b, v31.16b, v31.16b
-	WORD $0x4e20cd23 // fmla v3.4s, v9.4s, v0.4s
-	WORD $0x4ebf1fe0 // orr v0.16b, v31.16b, v31.16b
-	WORD $0x4e21cd00 // fmla v0.4s, v8.4s, v1.4s
-	WORD $0x4ebf1fe1 // orr v1.16b, v31.16b, v31.16b
-	WORD $0x4e22cc81 // fmla v1.4s, v4.4s, v2.4s
+	WORD $0x4e22ccc9 // fmla v9.4s, v6.4s, v2.4s
+	WORD $0x3dc029a6 // ldr q6, [x13, #160]
+	WORD $0x4e20cce6 // fmla v6.4s, v7.4s, v0.4s
+	WORD $0x3dc029a7 // ldr q7, [x13, #160]
+	WORD $0x4e21cd07 // fmla v7.4s, v8.4s, v1.4s
+	WORD $0x3dc029a8 // ldr q8, [x13, #160]
+	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
+	WORD $0x3dc02da9 // ldr q9, [x13, #176]
+	WORD $0x4e20ccc9 // fmla v9.4s, v6.4s, v0.4s
+	WORD $0x3dc02da6 // ldr q6, [x13, #176]
+	WORD $0x4e21cce6 // fmla v6.4s, v7.4s, v1.4s
+	WORD $0x3dc02da7 // ldr q7, [x13, #176]
+	WORD $0x4e22cd07 // fmla v7.4s, v8.4s, v2.4s
+	WORD $0x3dc031a8 // ldr q8, [x13, #192]
+	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
+	WORD $0x3dc031a9 // ldr q9, [x13, #192]
+	WORD $0x4e21ccc9 // fmla v9.4s, v6.4s, v1.4s
+	WORD $0x3dc031a6 // ldr q6, [x13, #192]
+	WORD $0x4e22cce6 // fmla v6.4s, v7.4s, v2.4s
+	WORD $0x3dc035a7 // ldr q7, [x13, #208]
+	WORD $0x4e20cd07 // fmla v7.4s, v8.4s, v0.4s
+	WORD $0x3dc035a0 // ldr q0, [x13, #208]
+	WORD $0x4e21cd20 // fmla v0.4s, v9.4s, v1.4s
+	WORD $0x3dc035a1 // ldr q1, [x13, #208]
+	WORD $0x4e22ccc1 // fmla v1.4s, v6.4s, v2.4s
+	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
+	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
 	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
-	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x6e26dc00 // fmul v0.4s, v0.4s, v6.4s
-	WORD $0x6e27dc21 // fmul v1.4s, v1.4s, v7.4s
+	WORD $0x6e23dce7 // fmul v7.4s, v7.4s, v3.4s
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
 	WORD $0xbd400102 // ldr s2, [x8, #0]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x6e39dc42 // fmul v2.4s, v2.4s, v25.4s
-	WORD $0xbc616904 // ldr s4, [x8, x1]
+	WORD $0x6e3adc42 // fmul v2.4s, v2.4s, v26.4s
+	WORD $0xbc616903 // ldr s3, [x8, x1]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x6e35dc63 // fmul v3.4s, v3.4s, v21.4s
+	WORD $0xbc656904 // ldr s4, [x8, x5]
 	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0x6e34dc84 // fmul v4.4s, v4.4s, v20.4s
-	WORD $0xbc656905 // ldr s5, [x8, x5]
-	WORD $0x4e0404a5 // dup v5.4s, v5.s[0]
-	WORD $0x6e2fdca5 // fmul v5.4s, v5.4s, v15.4s
-	WORD $0x3dc07da6 // ldr q6, [x13, #496]
-	WORD $0x6ea2e4c7 // fcmgt v7.4s, v6.4s, v2.4s
-	WORD $0x6ea4e4c8 // fcmgt v8.4s, v6.4s, v4.4s
-	WORD $0x6ea5e4c6 // fcmgt v6.4s, v6.4s, v5.4s
-	WORD $0x4e671c47 // bic v7.16b, v2.16b, v7.16b
-	WORD $0x4e681c88 // bic v8.16b, v4.16b, v8.16b
-	WORD $0x4e661ca6 // bic v6.16b, v5.16b, v6.16b
+	WORD $0x6e30dc84 // fmul v4.4s, v4.4s, v16.4s
+	WORD $0x3dc07da5 // ldr q5, [x13, #496]
+	WORD $0x6ea2e4a6 // fcmgt v6.4s, v5.4s, v2.4s
+	WORD $0x6ea3e4a8 // fcmgt v8.4s, v5.4s, v3.4s
+	WORD $0x6ea4e4a5 // fcmgt v5.4s, v5.4s, v4.4s
+	WORD $0x4e661c46 // bic v6.16b, v2.16b, v6.16b
+	WORD $0x4e681c68 // bic v8.16b, v3.16b, v8.16b
+	WORD $0x4e651c85 // bic v5.16b, v4.16b, v5.16b
 	WORD $0xbd400142 // ldr s2, [x10, #0]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0xbc616944 // ldr s4, [x10, x1]
+	WORD $0xbc616943 // ldr s3, [x10, x1]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0xbc656944 // ldr s4, [x10, x5]
 	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0xbc656945 // ldr s5, [x10, x5]
-	WORD $0x4e0404a5 // dup v5.4s, v5.s[0]
-	WORD $0xbd0000e3 // str s3, [x7, #0]
+	WORD $0xbd0000e7 // str s7, [x7, #0]
 	WORD $0xbc2168e0 // str s0, [x7, x1]
 	WORD $0xbc2568e1 // str s1, [x7, x5]
-	WORD $0xbd000107 // str s7, [x8, #0]
+	WORD $0xbd000106 // str s6, [x8, #0]
 	WORD $0xbc216908 // str s8, [x8, x1]
-	WORD $0xbc256906 // str s6, [x8, x5]
-	WORD $0x2f00e5e6 // movi d6, #0xffffffff
-	WORD $0x4e231cc3 // and v3.16b, v6.16b, v3.16b
-	WORD $0x4e23d707 // fadd v7.4s, v24.4s, v3.4s
-	WORD $0x4eb8d4e8 // fsub v8.4s, v7.4s, v24.4s
-	WORD $0x4ea8d463 // fsub v3.4s, v3.4s, v8.4s
-	WORD $0x4e23d6e3 // fadd v3.4s, v23.4s, v3.4s
-	WORD $0x4ea31c77 // orr v23.16b, v3.16b, v3.16b
+	WORD $0xbc256905 // str s5, [x8, x5]
+	WORD $0x2f00e5e5 // movi d5, #0xffffffff
+	WORD $0x4e271ca7 // and v7.16b, v5.16b, v7.16b
+	WORD $0x4e27d726 // fadd v6.4s, v25.4s, v7.4s
+	WORD $0x4eb9d4c8 // fsub v8.4s, v6.4s, v25.4s
+	WORD $0x4ea8d4e7 // fsub v7.4s, v7.4s, v8.4s
+	WORD $0x4e27d707 // fadd v7.4s, v24.4s, v7.4s
 	WORD $0x4ea71cf8 // orr v24.16b, v7.16b, v7.16b
-	WORD $0x6ee61fc2 // bif v2.16b, v30.16b, v6.16b
-	WORD $0x4e22f6c2 // fmax v2.4s, v22.4s, v2.4s
-	WORD $0x4ea21c56 // orr v22.16b, v2.16b, v2.16b
-	WORD $0x4e201cc0 // and v0.16b, v6.16b, v0.16b
-	WORD $0x4e20d662 // fadd v2.4s, v19.4s, v0.4s
-	WORD $0x4eb3d443 // fsub v3.4s, v2.4s, v19.4s
-	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
-	WORD $0x4e20d640 // fadd v0.4s, v18.4s, v0.4s
-	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
-	WORD $0x4ea21c53 // orr v19.16b, v2.16b, v2.16b
-	WORD $0x6ee61fc4 // bif v4.16b, v30.16b, v6.16b
-	WORD $0x4e24f624 // fmax v4.4s, v17.4s, v4.4s
-	WORD $0x4ea41c91 // orr v17.16b, v4.16b, v4.16b
-	WORD $0x4e211cc1 // and v1.16b, v6.16b, v1.16b
-	WORD $0x4e21d5c0 // fadd v0.4s, v14.4s, v1.4s
-	WORD $0x4eaed402 // fsub v2.4s, v0.4s, v14.4s
+	WORD $0x4ea61cd9 // orr v25.16b, v6.16b, v6.16b
+	WORD $0x6ee51fc2 // bif v2.16b, v30.16b, v5.16b
+	WORD $0x4e22f6e2 // fmax v2.4s, v23.4s, v2.4s
+	WORD $0x4ea21c57 // orr v23.16b, v2.16b, v2.16b
+	WORD $0x4e201ca0 // and v0.16b, v5.16b, v0.16b
+	WORD $0x4e20d682 // fadd v2.4s, v20.4s, v0.4s
+	WORD $0x4eb4d446 // fsub v6.4s, v2.4s, v20.4s
+	WORD $0x4ea6d400 // fsub v0.4s, v0.4s, v6.4s
+	WORD $0x4e20d660 // fadd v0.4s, v19.4s, v0.4s
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4ea21c54 // orr v20.16b, v2.16b, v2.16b
+	WORD $0x6ee51fc3 // bif v3.16b, v30.16b, v5.16b
+	WORD $0x4e23f643 // fmax v3.4s, v18.4s, v3.4s
+	WORD $0x4ea31c72 // orr v18.16b, v3.16b, v3.16b
+	WORD $0x4e211ca1 // and v1.16b, v5.16b, v1.16b
+	WORD $0x4e21d5e0 // fadd v0.4s, v15.4s, v1.4s
+	WORD $0x4eafd402 // fsub v2.4s, v0.4s, v15.4s
 	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x4e21d5a1 // fadd v1.4s, v13.4s, v1.4s
-	WORD $0x4ea11c2d // orr v13.16b, v1.16b, v1.16b
-	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
-	WORD $0x6e7e1ca6 // bsl v6.16b, v5.16b, v30.16b
-	WORD $0x4e26f586 // fmax v6.4s, v12.4s, v6.4s
-	WORD $0x4ea61ccc // orr v12.16b, v6.16b, v6.16b
+	WORD $0x4e21d5c1 // fadd v1.4s, v14.4s, v1.4s
+	WORD $0x4ea11c2e // orr v14.16b, v1.16b, v1.16b
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	WORD $0x6e7e1c85 // bsl v5.16b, v4.16b, v30.16b
+	WORD $0x4e25f5a5 // fmax v5.4s, v13.4s, v5.4s
+	WORD $0x4ea51cad // orr v13.16b, v5.16b, v5.16b
 	ADD $4, R7
 	ADD $4, R8
 	ADD $4, R9
@@ -4298,45 +4276,45 @@ done3:
 	MOVD nextMax_base+168(FP), R7
 	ADD R3, R6
 	ADD R3, R7
-	WORD $0x6e1642c0 // ext v0.16b, v22.16b, v22.16b, #8
-	WORD $0x6e114221 // ext v1.16b, v17.16b, v17.16b, #8
-	WORD $0x6e0c4182 // ext v2.16b, v12.16b, v12.16b, #8
-	WORD $0x4e37d703 // fadd v3.4s, v24.4s, v23.4s
-	WORD $0x4e20f6c0 // fmax v0.4s, v22.4s, v0.4s
-	WORD $0x4e32d664 // fadd v4.4s, v19.4s, v18.4s
-	WORD $0x4e21f621 // fmax v1.4s, v17.4s, v1.4s
-	WORD $0x4e2dd5c5 // fadd v5.4s, v14.4s, v13.4s
-	WORD $0x4e22f582 // fmax v2.4s, v12.4s, v2.4s
-	WORD $0x4e23e466 // fcmeq v6.4s, v3.4s, v3.4s
-	WORD $0x4ea00807 // rev64 v7.4s, v0.4s
-	WORD $0x4e24e488 // fcmeq v8.4s, v4.4s, v4.4s
-	WORD $0x4ea00829 // rev64 v9.4s, v1.4s
-	WORD $0x4e25e4aa // fcmeq v10.4s, v5.4s, v5.4s
-	WORD $0x4ea0084b // rev64 v11.4s, v2.4s
-	WORD $0x6e781c66 // bsl v6.16b, v3.16b, v24.16b
-	WORD $0x4e27f400 // fmax v0.4s, v0.4s, v7.4s
-	WORD $0x6e731c88 // bsl v8.16b, v4.16b, v19.16b
-	WORD $0x4e29f421 // fmax v1.4s, v1.4s, v9.4s
-	WORD $0x6e6e1caa // bsl v10.16b, v5.16b, v14.16b
-	WORD $0x4e2bf442 // fmax v2.4s, v2.4s, v11.4s
-	WORD $0x6e0640c3 // ext v3.16b, v6.16b, v6.16b, #8
-	WORD $0xbd0000e0 // str s0, [x7, #0]
-	WORD $0x6e084100 // ext v0.16b, v8.16b, v8.16b, #8
-	WORD $0xbd0004e1 // str s1, [x7, #4]
-	WORD $0x6e0a4141 // ext v1.16b, v10.16b, v10.16b, #8
-	WORD $0xbd0008e2 // str s2, [x7, #8]
-	WORD $0x4e23d4c6 // fadd v6.4s, v6.4s, v3.4s
-	WORD $0x4e20d508 // fadd v8.4s, v8.4s, v0.4s
-	WORD $0x4e21d54a // fadd v10.4s, v10.4s, v1.4s
-	WORD $0x4ea008c0 // rev64 v0.4s, v6.4s
-	WORD $0x4ea00901 // rev64 v1.4s, v8.4s
-	WORD $0x4ea00942 // rev64 v2.4s, v10.4s
-	WORD $0x4e20d4c6 // fadd v6.4s, v6.4s, v0.4s
-	WORD $0x4e21d508 // fadd v8.4s, v8.4s, v1.4s
-	WORD $0x4e22d54a // fadd v10.4s, v10.4s, v2.4s
-	WORD $0xbd0000c6 // str s6, [x6, #0]
-	WORD $0xbd0004c8 // str s8, [x6, #4]
-	WORD $0xbd0008ca // str s10, [x6, #8]
+	WORD $0x4e38d720 // fadd v0.4s, v25.4s, v24.4s
+	WORD $0x4e33d681 // fadd v1.4s, v20.4s, v19.4s
+	WORD $0x4e2ed5e2 // fadd v2.4s, v15.4s, v14.4s
+	WORD $0x4e20e403 // fcmeq v3.4s, v0.4s, v0.4s
+	WORD $0x6e1742e4 // ext v4.16b, v23.16b, v23.16b, #8
+	WORD $0x4e21e425 // fcmeq v5.4s, v1.4s, v1.4s
+	WORD $0x6e124246 // ext v6.16b, v18.16b, v18.16b, #8
+	WORD $0x4e22e447 // fcmeq v7.4s, v2.4s, v2.4s
+	WORD $0x6e0d41a8 // ext v8.16b, v13.16b, v13.16b, #8
+	WORD $0x6e791c03 // bsl v3.16b, v0.16b, v25.16b
+	WORD $0x4e24f6e4 // fmax v4.4s, v23.4s, v4.4s
+	WORD $0x6e741c25 // bsl v5.16b, v1.16b, v20.16b
+	WORD $0x4e26f646 // fmax v6.4s, v18.4s, v6.4s
+	WORD $0x6e6f1c47 // bsl v7.16b, v2.16b, v15.16b
+	WORD $0x4e28f5a8 // fmax v8.4s, v13.4s, v8.4s
+	WORD $0x6e034060 // ext v0.16b, v3.16b, v3.16b, #8
+	WORD $0x6e0540a1 // ext v1.16b, v5.16b, v5.16b, #8
+	WORD $0x6e0740e2 // ext v2.16b, v7.16b, v7.16b, #8
+	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
+	WORD $0x4ea00880 // rev64 v0.4s, v4.4s
+	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
+	WORD $0x4ea008c1 // rev64 v1.4s, v6.4s
+	WORD $0x4e22d4e7 // fadd v7.4s, v7.4s, v2.4s
+	WORD $0x4ea00902 // rev64 v2.4s, v8.4s
+	WORD $0x4ea00869 // rev64 v9.4s, v3.4s
+	WORD $0x4ea008aa // rev64 v10.4s, v5.4s
+	WORD $0x4ea008eb // rev64 v11.4s, v7.4s
+	WORD $0x4e29d463 // fadd v3.4s, v3.4s, v9.4s
+	WORD $0x4e20f484 // fmax v4.4s, v4.4s, v0.4s
+	WORD $0x4e2ad4a5 // fadd v5.4s, v5.4s, v10.4s
+	WORD $0x4e21f4c6 // fmax v6.4s, v6.4s, v1.4s
+	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	WORD $0x4e22f508 // fmax v8.4s, v8.4s, v2.4s
+	WORD $0xbd0000c3 // str s3, [x6, #0]
+	WORD $0xbd0000e4 // str s4, [x7, #0]
+	WORD $0xbd0004c5 // str s5, [x6, #4]
+	WORD $0xbd0004e6 // str s6, [x7, #4]
+	WORD $0xbd0008c7 // str s7, [x6, #8]
+	WORD $0xbd0008e8 // str s8, [x7, #8]
 	ADD R5, R2
 	ADD R1, R2
 	ADD $12, R3
@@ -4354,14 +4332,15 @@ loop4:
 	ADD R3, R7
 	WORD $0xbd4000c0 // ldr s0, [x6, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x3dc035a0 // ldr q0, [x13, #208]
+	WORD $0xbd4000e1 // ldr s1, [x7, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
 	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
-	WORD $0xbd4000e0 // ldr s0, [x7, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20ffe0 // fdiv v0.4s, v31.4s, v0.4s
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0x4ebd1fb8 // orr v24.16b, v29.16b, v29.16b
-	WORD $0x4ebd1fb7 // orr v23.16b, v29.16b, v29.16b
-	WORD $0x4ebe1fd6 // orr v22.16b, v30.16b, v30.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebe1fd7 // orr v23.16b, v30.16b, v30.16b
 	MOVD length+200(FP), R6
 	MOVD dst_base+0(FP), R7
 	MOVD previous_base+24(FP), R8
@@ -4376,43 +4355,43 @@ loop4:
 	BLT done5
 loop5:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4ebad400 // fsub v0.4s, v0.4s, v26.4s
-	WORD $0x4e3bf400 // fmax v0.4s, v0.4s, v27.4s
+	WORD $0x4ebbd400 // fsub v0.4s, v0.4s, v27.4s
+	WORD $0x4e3df400 // fmax v0.4s, v0.4s, v29.4s
 	WORD $0x3dc015a1 // ldr q1, [x13, #80]
-	WORD $0x3dc019a2 // ldr q2, [x13, #96]
-	WORD $0x4ea21c43 // orr v3.16b, v2.16b, v2.16b
-	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
-	WORD $0x3dc01da1 // ldr q1, [x13, #112]
-	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
-	WORD $0x3dc021a1 // ldr q1, [x13, #128]
-	WORD $0x4e20cf81 // fmla v1.4s, v28.4s, v0.4s
-	WORD $0x3dc025a2 // ldr q2, [x13, #144]
-	WORD $0x4e20cc22 // fmla v2.4s, v1.4s, v0.4s
-	WORD $0x3dc029a1 // ldr q1, [x13, #160]
-	WORD $0x4e20cc41 // fmla v1.4s, v2.4s, v0.4s
-	WORD $0x3dc02da2 // ldr q2, [x13, #176]
-	WORD $0x4e20cc22 // fmla v2.4s, v1.4s, v0.4s
-	WORD $0x4ebf1fe1 // orr v1.16b, v31.16b, v31.16b
-	WORD $0x4e20cc41 // fmla v1.4s, v2.4s, v0.4s
-	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
+	WORD $0x3dc015a2 // ldr q2, [x13, #80]
+	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
+	WORD $0x3dc019a3 // ldr q3, [x13, #96]
+	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
+	WORD $0x3dc01da2 // ldr q2, [x13, #112]
+	WORD $0x3dc025a3 // ldr q3, [x13, #144]
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x3dc029a2 // ldr q2, [x13, #160]
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x3dc02da3 // ldr q3, [x13, #176]
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
 	WORD $0x3dc00100 // ldr q0, [x8, #0]
-	WORD $0x6e39dc00 // fmul v0.4s, v0.4s, v25.4s
-	WORD $0x3dc07da2 // ldr q2, [x13, #496]
-	WORD $0x6ea0e442 // fcmgt v2.4s, v2.4s, v0.4s
-	WORD $0x4e621c02 // bic v2.16b, v0.16b, v2.16b
+	WORD $0x6e3adc00 // fmul v0.4s, v0.4s, v26.4s
+	WORD $0x3dc07da1 // ldr q1, [x13, #496]
+	WORD $0x6ea0e421 // fcmgt v1.4s, v1.4s, v0.4s
+	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
 	WORD $0x3dc00140 // ldr q0, [x10, #0]
-	WORD $0x3d8000e1 // str q1, [x7, #0]
-	WORD $0x3d800102 // str q2, [x8, #0]
-	WORD $0x4e21d702 // fadd v2.4s, v24.4s, v1.4s
-	WORD $0x4eb8d443 // fsub v3.4s, v2.4s, v24.4s
-	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
-	WORD $0x4e21d6e1 // fadd v1.4s, v23.4s, v1.4s
-	WORD $0x4ea11c37 // orr v23.16b, v1.16b, v1.16b
-	WORD $0x4ea21c58 // orr v24.16b, v2.16b, v2.16b
-	WORD $0x4e20f6c0 // fmax v0.4s, v22.4s, v0.4s
-	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x3d8000e3 // str q3, [x7, #0]
+	WORD $0x3d800101 // str q1, [x8, #0]
+	WORD $0x4e23d721 // fadd v1.4s, v25.4s, v3.4s
+	WORD $0x4eb9d422 // fsub v2.4s, v1.4s, v25.4s
+	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
+	WORD $0x4e23d703 // fadd v3.4s, v24.4s, v3.4s
+	WORD $0x4ea31c78 // orr v24.16b, v3.16b, v3.16b
+	WORD $0x4ea11c39 // orr v25.16b, v1.16b, v1.16b
+	WORD $0x4e20f6e0 // fmax v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
 	ADD $16, R7
 	ADD $16, R8
 	ADD $16, R9
@@ -4427,48 +4406,48 @@ done5:
 loop6:
 	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebad400 // fsub v0.4s, v0.4s, v26.4s
-	WORD $0x4e3bf400 // fmax v0.4s, v0.4s, v27.4s
+	WORD $0x4ebbd400 // fsub v0.4s, v0.4s, v27.4s
+	WORD $0x4e3df400 // fmax v0.4s, v0.4s, v29.4s
 	WORD $0x3dc015a1 // ldr q1, [x13, #80]
-	WORD $0x3dc019a2 // ldr q2, [x13, #96]
-	WORD $0x4ea21c43 // orr v3.16b, v2.16b, v2.16b
-	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
-	WORD $0x4ea2d462 // fsub v2.4s, v3.4s, v2.4s
-	WORD $0x3dc01da1 // ldr q1, [x13, #112]
-	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
-	WORD $0x3dc021a1 // ldr q1, [x13, #128]
-	WORD $0x4e20cf81 // fmla v1.4s, v28.4s, v0.4s
-	WORD $0x3dc025a2 // ldr q2, [x13, #144]
-	WORD $0x4e20cc22 // fmla v2.4s, v1.4s, v0.4s
-	WORD $0x3dc029a1 // ldr q1, [x13, #160]
-	WORD $0x4e20cc41 // fmla v1.4s, v2.4s, v0.4s
-	WORD $0x3dc02da2 // ldr q2, [x13, #176]
-	WORD $0x4e20cc22 // fmla v2.4s, v1.4s, v0.4s
-	WORD $0x4ebf1fe1 // orr v1.16b, v31.16b, v31.16b
-	WORD $0x4e20cc41 // fmla v1.4s, v2.4s, v0.4s
-	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
+	WORD $0x3dc015a2 // ldr q2, [x13, #80]
+	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
+	WORD $0x3dc019a3 // ldr q3, [x13, #96]
+	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
+	WORD $0x3dc01da2 // ldr q2, [x13, #112]
+	WORD $0x3dc025a3 // ldr q3, [x13, #144]
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x3dc029a2 // ldr q2, [x13, #160]
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x3dc02da3 // ldr q3, [x13, #176]
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x3dc031a2 // ldr q2, [x13, #192]
+	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
+	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
+	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
 	WORD $0xbd400100 // ldr s0, [x8, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e39dc00 // fmul v0.4s, v0.4s, v25.4s
-	WORD $0x3dc07da2 // ldr q2, [x13, #496]
-	WORD $0x6ea0e442 // fcmgt v2.4s, v2.4s, v0.4s
-	WORD $0x4e621c02 // bic v2.16b, v0.16b, v2.16b
+	WORD $0x6e3adc00 // fmul v0.4s, v0.4s, v26.4s
+	WORD $0x3dc07da1 // ldr q1, [x13, #496]
+	WORD $0x6ea0e421 // fcmgt v1.4s, v1.4s, v0.4s
+	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
 	WORD $0xbd400140 // ldr s0, [x10, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xbd0000e1 // str s1, [x7, #0]
-	WORD $0xbd000102 // str s2, [x8, #0]
-	WORD $0x2f00e5e2 // movi d2, #0xffffffff
-	WORD $0x4e211c41 // and v1.16b, v2.16b, v1.16b
-	WORD $0x4e21d703 // fadd v3.4s, v24.4s, v1.4s
-	WORD $0x4eb8d464 // fsub v4.4s, v3.4s, v24.4s
-	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
-	WORD $0x4e21d6e1 // fadd v1.4s, v23.4s, v1.4s
-	WORD $0x4ea11c37 // orr v23.16b, v1.16b, v1.16b
+	WORD $0xbd0000e3 // str s3, [x7, #0]
+	WORD $0xbd000101 // str s1, [x8, #0]
+	WORD $0x2f00e5e1 // movi d1, #0xffffffff
+	WORD $0x4e231c23 // and v3.16b, v1.16b, v3.16b
+	WORD $0x4e23d722 // fadd v2.4s, v25.4s, v3.4s
+	WORD $0x4eb9d444 // fsub v4.4s, v2.4s, v25.4s
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	WORD $0x4e23d703 // fadd v3.4s, v24.4s, v3.4s
 	WORD $0x4ea31c78 // orr v24.16b, v3.16b, v3.16b
-	WORD $0x6e7e1c02 // bsl v2.16b, v0.16b, v30.16b
-	WORD $0x4e22f6c2 // fmax v2.4s, v22.4s, v2.4s
-	WORD $0x4ea21c56 // orr v22.16b, v2.16b, v2.16b
+	WORD $0x4ea21c59 // orr v25.16b, v2.16b, v2.16b
+	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
+	WORD $0x4e21f6e1 // fmax v1.4s, v23.4s, v1.4s
+	WORD $0x4ea11c37 // orr v23.16b, v1.16b, v1.16b
 	ADD $4, R7
 	ADD $4, R8
 	ADD $4, R9
@@ -4481,19 +4460,19 @@ done6:
 	MOVD nextMax_base+168(FP), R7
 	ADD R3, R6
 	ADD R3, R7
-	WORD $0x6e1642c0 // ext v0.16b, v22.16b, v22.16b, #8
-	WORD $0x4e37d701 // fadd v1.4s, v24.4s, v23.4s
-	WORD $0x4e20f6c0 // fmax v0.4s, v22.4s, v0.4s
-	WORD $0x4e21e422 // fcmeq v2.4s, v1.4s, v1.4s
-	WORD $0x4ea00803 // rev64 v3.4s, v0.4s
-	WORD $0x6e781c22 // bsl v2.16b, v1.16b, v24.16b
-	WORD $0x4e23f400 // fmax v0.4s, v0.4s, v3.4s
-	WORD $0x6e024041 // ext v1.16b, v2.16b, v2.16b, #8
-	WORD $0xbd0000e0 // str s0, [x7, #0]
-	WORD $0x4e21d442 // fadd v2.4s, v2.4s, v1.4s
+	WORD $0x4e38d720 // fadd v0.4s, v25.4s, v24.4s
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e1742e2 // ext v2.16b, v23.16b, v23.16b, #8
+	WORD $0x6e791c01 // bsl v1.16b, v0.16b, v25.16b
+	WORD $0x4e22f6e2 // fmax v2.4s, v23.4s, v2.4s
+	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
 	WORD $0x4ea00840 // rev64 v0.4s, v2.4s
-	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
-	WORD $0xbd0000c2 // str s2, [x6, #0]
+	WORD $0x4ea00823 // rev64 v3.4s, v1.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	WORD $0x4e20f442 // fmax v2.4s, v2.4s, v0.4s
+	WORD $0xbd0000c1 // str s1, [x6, #0]
+	WORD $0xbd0000e2 // str s2, [x7, #0]
 	ADD R1, R2
 	ADD $4, R3
 	ADD $-1, R4
@@ -4505,19 +4484,16 @@ done4:
 // func neonSoftmaxPipelinedLongRowsF64(dst, previous, x, next, rowMax, previousSum, sum, nextMax []float64, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxPipelinedLongRowsF64(SB), NOSPLIT, $0-217
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc075bf // ldr q31, [x13, #464]
-	WORD $0x3dc039be // ldr q30, [x13, #224]
-	WORD $0x3dc03dbd // ldr q29, [x13, #240]
-	WORD $0x3dc041bc // ldr q28, [x13, #256]
-	WORD $0x3dc045bb // ldr q27, [x13, #272]
-	WORD $0x3dc049ba // ldr q26, [x13, #288]
-	WORD $0x3dc04db9 // ldr q25, [x13, #304]
+	WORD $0x3dc039bf // ldr q31, [x13, #224]
+	WORD $0x3dc03dbe // ldr q30, [x13, #240]
+	WORD $0x3dc041bd // ldr q29, [x13, #256]
+	WORD $0x3dc045bc // ldr q28, [x13, #272]
+	WORD $0x3dc049bb // ldr q27, [x13, #288]
+	WORD $0x3dc04dba // ldr q26, [x13, #304]
+	WORD $0x3dc081b9 // ldr q25, [x13, #512]
 	WORD $0x3dc051b8 // ldr q24, [x13, #320]
-	WORD $0x3dc055b7 // ldr q23, [x13, #336]
-	WORD $0x3dc059b6 // ldr q22, [x13, #352]
-	WORD $0x3dc05db5 // ldr q21, [x13, #368]
-	WORD $0x3dc061b4 // ldr q20, [x13, #384]
-	WORD $0x3dc065b3 // ldr q19, [x13, #400]
+	WORD $0x3dc009b7 // ldr q23, [x13, #32]
+	WORD $0x3dc079b6 // ldr q22, [x13, #480]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+208(FP), R1
@@ -4533,16 +4509,14 @@ loop1:
 	ADD R3, R6
 	WORD $0xfd4000a0 // ldr d0, [x5, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
 	WORD $0xfd4000c0 // ldr d0, [x6, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x6e60ffe0 // fdiv v0.2d, v31.2d, v0.2d
-	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
-	WORD $0x3dc079a0 // ldr q0, [x13, #480]
-	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
-	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
-	WORD $0x3dc009a0 // ldr q0, [x13, #32]
-	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
+	WORD $0x6e60fec0 // fdiv v0.2d, v22.2d, v0.2d
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x4eb81f13 // orr v19.16b, v24.16b, v24.16b
+	WORD $0x4eb81f12 // orr v18.16b, v24.16b, v24.16b
+	WORD $0x4eb71ef1 // orr v17.16b, v23.16b, v23.16b
 	MOVD length+200(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD previous_base+24(FP), R7
@@ -4557,168 +4531,167 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc00100 // ldr q0, [x8, #0]
-	WORD $0x4ef2d400 // fsub v0.2d, v0.2d, v18.2d
+	WORD $0x4ef5d400 // fsub v0.2d, v0.2d, v21.2d
 	WORD $0x3dc00501 // ldr q1, [x8, #16]
-	WORD $0x4ef2d421 // fsub v1.2d, v1.2d, v18.2d
+	WORD $0x4ef5d421 // fsub v1.2d, v1.2d, v21.2d
 	WORD $0x3dc00902 // ldr q2, [x8, #32]
-	WORD $0x4ef2d442 // fsub v2.2d, v2.2d, v18.2d
+	WORD $0x4ef5d442 // fsub v2.2d, v2.2d, v21.2d
 	WORD $0x3dc00d03 // ldr q3, [x8, #48]
-	WORD $0x4ef2d463 // fsub v3.2d, v3.2d, v18.2d
-	WORD $0x4e7df400 // fmax v0.2d, v0.2d, v29.2d
-	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
-	WORD $0x4e7df442 // fmax v2.2d, v2.2d, v29.2d
-	WORD $0x4e7df463 // fmax v3.2d, v3.2d, v29.2d
-	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc04 // fmla v4.2d, v0.2d, v28.2d
-	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc25 // fmla v5.2d, v1.2d, v28.2d
-	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc46 // fmla v6.2d, v2.2d, v28.2d
-	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc67 // fmla v7.2d, v3.2d, v28.2d
-	WORD $0x4efbd488 // fsub v8.2d, v4.2d, v27.2d
-	WORD $0x4efbd4a9 // fsub v9.2d, v5.2d, v27.2d
-	WORD $0x4efbd4ca // fsub v10.2d, v6.2d, v27.2d
-	WORD $0x4efbd4eb // fsub v11.2d, v7.2d, v27.2d
-	WORD $0x4e79cd00 // fmla v0.2d, v8.2d, v25.2d
-	WORD $0x4e79cd21 // fmla v1.2d, v9.2d, v25.2d
-	WORD $0x4e79cd42 // fmla v2.2d, v10.2d, v25.2d
-	WORD $0x4e79cd63 // fmla v3.2d, v11.2d, v25.2d
-	WORD $0x4e7acd00 // fmla v0.2d, v8.2d, v26.2d
-	WORD $0x4e7acd21 // fmla v1.2d, v9.2d, v26.2d
-	WORD $0x4e7acd42 // fmla v2.2d, v10.2d, v26.2d
-	WORD $0x4e7acd63 // fmla v3.2d, v11.2d, v26.2d
-	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
-	WORD $0x4e60cfc8 // fmla v8.2d, v30.2d, v0.2d
-	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
-	WORD $0x4e61cfc9 // fmla v9.2d, v30.2d, v1.2d
-	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
-	WORD $0x4e62cfca // fmla v10.2d, v30.2d, v2.2d
-	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
-	WORD $0x4e63cfcb // fmla v11.2d, v30.2d, v3.2d
-	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x4ef5d463 // fsub v3.2d, v3.2d, v21.2d
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x4e7ff421 // fmax v1.2d, v1.2d, v31.2d
+	WORD $0x4e7ff442 // fmax v2.2d, v2.2d, v31.2d
+	WORD $0x4e7ff463 // fmax v3.2d, v3.2d, v31.2d
+	WORD $0x3dc041a4 // ldr q4, [x13, #256]
+	WORD $0x4e7ecc04 // fmla v4.2d, v0.2d, v30.2d
+	WORD $0x3dc041a5 // ldr q5, [x13, #256]
+	WORD $0x4e7ecc25 // fmla v5.2d, v1.2d, v30.2d
+	WORD $0x3dc041a6 // ldr q6, [x13, #256]
+	WORD $0x4e7ecc46 // fmla v6.2d, v2.2d, v30.2d
+	WORD $0x3dc041a7 // ldr q7, [x13, #256]
+	WORD $0x4e7ecc67 // fmla v7.2d, v3.2d, v30.2d
+	WORD $0x4efdd488 // fsub v8.2d, v4.2d, v29.2d
+	WORD $0x4efdd4a9 // fsub v9.2d, v5.2d, v29.2d
+	WORD $0x4efdd4ca // fsub v10.2d, v6.2d, v29.2d
+	WORD $0x4efdd4eb // fsub v11.2d, v7.2d, v29.2d
+	WORD $0x4e7ccd00 // fmla v0.2d, v8.2d, v28.2d
+	WORD $0x4e7ccd21 // fmla v1.2d, v9.2d, v28.2d
+	WORD $0x4e7ccd42 // fmla v2.2d, v10.2d, v28.2d
+	WORD $0x4e7ccd63 // fmla v3.2d, v11.2d, v28.2d
+	WORD $0x4e7bcd00 // fmla v0.2d, v8.2d, v27.2d
+	WORD $0x4e7bcd21 // fmla v1.2d, v9.2d, v27.2d
+	WORD $0x4e7bcd42 // fmla v2.2d, v10.2d, v27.2d
+	WORD $0x4e7bcd63 // fmla v3.2d, v11.2d, v27.2d
+	WORD $0x3dc055a8 // ldr q8, [x13, #336]
+	WORD $0x4e60cf48 // fmla v8.2d, v26.2d, v0.2d
+	WORD $0x3dc055a9 // ldr q9, [x13, #336]
+	WORD $0x4e61cf49 // fmla v9.2d, v26.2d, v1.2d
+	WORD $0x3dc055aa // ldr q10, [x13, #336]
+	WORD $0x4e62cf4a // fmla v10.2d, v26.2d, v2.2d
+	WORD $0x3dc055ab // ldr q11, [x13, #336]
+	WORD $0x4e63cf4b // fmla v11.2d, v26.2d, v3.2d
+	WORD $0x3dc059ac // ldr q12, [x13, #352]
 	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
-	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
+	WORD $0x3dc059a8 // ldr q8, [x13, #352]
 	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
+	WORD $0x3dc059a9 // ldr q9, [x13, #352]
 	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
-	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
+	WORD $0x3dc059aa // ldr q10, [x13, #352]
 	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
+	WORD $0x3dc05dab // ldr q11, [x13, #368]
 	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
-	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
+	WORD $0x3dc05dac // ldr q12, [x13, #368]
 	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
-	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
+	WORD $0x3dc05da8 // ldr q8, [x13, #368]
 	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
-	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
+	WORD $0x3dc05da9 // ldr q9, [x13, #368]
 	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
-	WORD $0x4eb51eaa // orr v10.16b, v21.16b, v21.16b
+	WORD $0x3dc061aa // ldr q10, [x13, #384]
 	WORD $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
-	WORD $0x4eb51eab // orr v11.16b, v21.16b, v21.16b
+	WORD $0x3dc061ab // ldr q11, [x13, #384]
 	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
-	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
+	WORD $0x3dc061ac // ldr q12, [x13, #384]
 	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
-	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
+	WORD $0x3dc061a8 // ldr q8, [x13, #384]
 	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
+	WORD $0x3dc065a9 // ldr q9, [x13, #400]
 	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
-	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
+	WORD $0x3dc065aa // ldr q10, [x13, #400]
 	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
-	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
+	WORD $0x3dc065ab // ldr q11, [x13, #400]
 	WORD $0x4e62cd8b // fmla v11.2d, v12.2d, v2.2d
-	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
+	WORD $0x3dc065ac // ldr q12, [x13, #400]
 	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
-	WORD $0x4eb31e68 // orr v8.16b, v19.16b, v19.16b
+	WORD $0x3dc069a8 // ldr q8, [x13, #416]
 	WORD $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
-	WORD $0x4eb31e69 // orr v9.16b, v19.16b, v19.16b
+	WORD $0x3dc069a9 // ldr q9, [x13, #416]
 	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
-	WORD $0x4eb31e6a // orr v10.16b, v19.16b, v19.16b
+	WORD $0x3dc069aa // ldr q10, [x13, #416]
 	WORD $0x4e62cd6a // fmla v10.2d, v11.2d, v2.2d
-	WORD $0x4eb31e6b // orr v11.16b, v19.16b, v19.16b
+	WORD $0x3dc069ab // ldr q11, [x13, #416]
 	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
-	WORD $0x3dc069ac // ldr q12, [x13, #416]
-	WORD $0x4eac1d8d // orr v13.16b, v12.16b, v12.16b
-	WORD $0x4e60cd0d // fmla v13.2d, v8.2d, v0.2d
-	WORD $0x4eac1d88 // orr v8.16b, v12.16b, v12.16b
+	WORD $0x3dc06dac // ldr q12, [x13, #432]
+	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
+	WORD $0x3dc06da8 // ldr q8, [x13, #432]
 	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x4eac1d89 // orr v9.16b, v12.16b, v12.16b
+	WORD $0x3dc06da9 // ldr q9, [x13, #432]
 	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
-	WORD $0x4e63cd6c // fmla v12.2d, v11.2d, v3.2d
 	WORD $0x3dc06daa // ldr q10, [x13, #432]
-	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e60cdab // fmla v11.2d, v13.2d, v0.2d
-	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
-	WORD $0x4e61cd0d // fmla v13.2d, v8.2d, v1.2d
-	WORD $0x4eaa1d48 // orr v8.16b, v10.16b, v10.16b
+	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
+	WORD $0x3dc071ab // ldr q11, [x13, #448]
+	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
+	WORD $0x3dc071ac // ldr q12, [x13, #448]
+	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
+	WORD $0x3dc071a8 // ldr q8, [x13, #448]
 	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
-	WORD $0x4e63cd8a // fmla v10.2d, v12.2d, v3.2d
 	WORD $0x3dc071a9 // ldr q9, [x13, #448]
-	WORD $0x4ea91d2c // orr v12.16b, v9.16b, v9.16b
-	WORD $0x4e60cd6c // fmla v12.2d, v11.2d, v0.2d
-	WORD $0x4ea91d2b // orr v11.16b, v9.16b, v9.16b
-	WORD $0x4e61cdab // fmla v11.2d, v13.2d, v1.2d
-	WORD $0x4ea91d2d // orr v13.16b, v9.16b, v9.16b
-	WORD $0x4e62cd0d // fmla v13.2d, v8.2d, v2.2d
 	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
-	WORD $0x4ebf1fe8 // orr v8.16b, v31.16b, v31.16b
-	WORD $0x4e60cd88 // fmla v8.2d, v12.2d, v0.2d
-	WORD $0x4ebf1fe0 // orr v0.16b, v31.16b, v31.16b
+	WORD $0x3dc075aa // ldr q10, [x13, #464]
+	WORD $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
+	WORD $0x3dc075ab // ldr q11, [x13, #464]
+	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
+	WORD $0x3dc075ac // ldr q12, [x13, #464]
+	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
+	WORD $0x3dc075a8 // ldr q8, [x13, #464]
+	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
+	WORD $0x3dc079a9 // ldr q9, [x13, #480]
+	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
+	WORD $0x3dc079a0 // ldr q0, [x13, #480]
 	WORD $0x4e61cd60 // fmla v0.2d, v11.2d, v1.2d
-	WORD $0x4ebf1fe1 // orr v1.16b, v31.16b, v31.16b
-	WORD $0x4e62cda1 // fmla v1.2d, v13.2d, v2.2d
-	WORD $0x4ebf1fe2 // orr v2.16b, v31.16b, v31.16b
-	WORD $0x4e63cd22 // fmla v2.2d, v9.2d, v3.2d
+	WORD $0x3dc079a1 // ldr q1, [x13, #480]
+	WORD $0x4e62cd81 // fmla v1.2d, v12.2d, v2.2d
+	WORD $0x3dc079a2 // ldr q2, [x13, #480]
+	WORD $0x4e63cd02 // fmla v2.2d, v8.2d, v3.2d
 	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
 	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
 	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
 	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x6e64dd08 // fmul v8.2d, v8.2d, v4.2d
+	WORD $0x6e64dd29 // fmul v9.2d, v9.2d, v4.2d
 	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
 	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
 	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
 	WORD $0x3dc000e3 // ldr q3, [x7, #0]
-	WORD $0x6e71dc63 // fmul v3.2d, v3.2d, v17.2d
+	WORD $0x6e74dc63 // fmul v3.2d, v3.2d, v20.2d
 	WORD $0x3dc004e4 // ldr q4, [x7, #16]
-	WORD $0x6e71dc84 // fmul v4.2d, v4.2d, v17.2d
+	WORD $0x6e74dc84 // fmul v4.2d, v4.2d, v20.2d
 	WORD $0x3dc008e5 // ldr q5, [x7, #32]
-	WORD $0x6e71dca5 // fmul v5.2d, v5.2d, v17.2d
+	WORD $0x6e74dca5 // fmul v5.2d, v5.2d, v20.2d
 	WORD $0x3dc00ce6 // ldr q6, [x7, #48]
-	WORD $0x6e71dcc6 // fmul v6.2d, v6.2d, v17.2d
-	WORD $0x3dc081a7 // ldr q7, [x13, #512]
-	WORD $0x6ee3e4e9 // fcmgt v9.2d, v7.2d, v3.2d
-	WORD $0x6ee4e4ea // fcmgt v10.2d, v7.2d, v4.2d
-	WORD $0x6ee5e4eb // fcmgt v11.2d, v7.2d, v5.2d
-	WORD $0x6ee6e4e7 // fcmgt v7.2d, v7.2d, v6.2d
-	WORD $0x4e691c69 // bic v9.16b, v3.16b, v9.16b
-	WORD $0x4e6a1c8a // bic v10.16b, v4.16b, v10.16b
-	WORD $0x4e6b1cab // bic v11.16b, v5.16b, v11.16b
-	WORD $0x4e671cc7 // bic v7.16b, v6.16b, v7.16b
+	WORD $0x6e74dcc6 // fmul v6.2d, v6.2d, v20.2d
+	WORD $0x6ee3e727 // fcmgt v7.2d, v25.2d, v3.2d
+	WORD $0x6ee4e728 // fcmgt v8.2d, v25.2d, v4.2d
+	WORD $0x6ee5e72a // fcmgt v10.2d, v25.2d, v5.2d
+	WORD $0x6ee6e72b // fcmgt v11.2d, v25.2d, v6.2d
+	WORD $0x4e671c67 // bic v7.16b, v3.16b, v7.16b
+	WORD $0x4e681c88 // bic v8.16b, v4.16b, v8.16b
+	WORD $0x4e6a1caa // bic v10.16b, v5.16b, v10.16b
+	WORD $0x4e6b1ccb // bic v11.16b, v6.16b, v11.16b
 	WORD $0x3dc00123 // ldr q3, [x9, #0]
 	WORD $0x3dc00524 // ldr q4, [x9, #16]
 	WORD $0x3dc00925 // ldr q5, [x9, #32]
 	WORD $0x3dc00d26 // ldr q6, [x9, #48]
-	WORD $0x3d8000c8 // str q8, [x6, #0]
+	WORD $0x3d8000c9 // str q9, [x6, #0]
 	WORD $0x3d8004c0 // str q0, [x6, #16]
 	WORD $0x3d8008c1 // str q1, [x6, #32]
 	WORD $0x3d800cc2 // str q2, [x6, #48]
-	WORD $0x3d8000e9 // str q9, [x7, #0]
-	WORD $0x3d8004ea // str q10, [x7, #16]
-	WORD $0x3d8008eb // str q11, [x7, #32]
-	WORD $0x3d800ce7 // str q7, [x7, #48]
-	WORD $0x4e60d508 // fadd v8.2d, v8.2d, v0.2d
+	WORD $0x3d8000e7 // str q7, [x7, #0]
+	WORD $0x3d8004e8 // str q8, [x7, #16]
+	WORD $0x3d8008ea // str q10, [x7, #32]
+	WORD $0x3d800ceb // str q11, [x7, #48]
+	WORD $0x4e60d529 // fadd v9.2d, v9.2d, v0.2d
 	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
-	WORD $0x4e61d508 // fadd v8.2d, v8.2d, v1.2d
-	WORD $0x4e68d600 // fadd v0.2d, v16.2d, v8.2d
-	WORD $0x4ef0d401 // fsub v1.2d, v0.2d, v16.2d
-	WORD $0x4ee1d508 // fsub v8.2d, v8.2d, v1.2d
-	WORD $0x4e68d5e8 // fadd v8.2d, v15.2d, v8.2d
-	WORD $0x4ea81d0f // orr v15.16b, v8.16b, v8.16b
-	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x4e61d529 // fadd v9.2d, v9.2d, v1.2d
+	WORD $0x4e69d660 // fadd v0.2d, v19.2d, v9.2d
+	WORD $0x4ef3d401 // fsub v1.2d, v0.2d, v19.2d
+	WORD $0x4ee1d529 // fsub v9.2d, v9.2d, v1.2d
+	WORD $0x4e69d649 // fadd v9.2d, v18.2d, v9.2d
+	WORD $0x4ea91d32 // orr v18.16b, v9.16b, v9.16b
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
 	WORD $0x4e64f463 // fmax v3.2d, v3.2d, v4.2d
 	WORD $0x4e66f4a5 // fmax v5.2d, v5.2d, v6.2d
 	WORD $0x4e65f463 // fmax v3.2d, v3.2d, v5.2d
-	WORD $0x4e63f5c3 // fmax v3.2d, v14.2d, v3.2d
-	WORD $0x4ea31c6e // orr v14.16b, v3.16b, v3.16b
+	WORD $0x4e63f623 // fmax v3.2d, v17.2d, v3.2d
+	WORD $0x4ea31c71 // orr v17.16b, v3.16b, v3.16b
 	ADD $64, R6
 	ADD $64, R7
 	ADD $64, R8
@@ -4732,51 +4705,50 @@ done2:
 	BLT done3
 loop3:
 	WORD $0x3dc00100 // ldr q0, [x8, #0]
-	WORD $0x4ef2d400 // fsub v0.2d, v0.2d, v18.2d
-	WORD $0x4e7df400 // fmax v0.2d, v0.2d, v29.2d
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
-	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
-	WORD $0x4e79cc40 // fmla v0.2d, v2.2d, v25.2d
-	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e60cfc2 // fmla v2.2d, v30.2d, v0.2d
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4ef5d400 // fsub v0.2d, v0.2d, v21.2d
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x3dc041a1 // ldr q1, [x13, #256]
+	WORD $0x4e7ecc01 // fmla v1.2d, v0.2d, v30.2d
+	WORD $0x4efdd422 // fsub v2.2d, v1.2d, v29.2d
+	WORD $0x4e7ccc40 // fmla v0.2d, v2.2d, v28.2d
+	WORD $0x4e7bcc40 // fmla v0.2d, v2.2d, v27.2d
+	WORD $0x3dc055a2 // ldr q2, [x13, #336]
+	WORD $0x4e60cf42 // fmla v2.2d, v26.2d, v0.2d
+	WORD $0x3dc059a3 // ldr q3, [x13, #352]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x3dc05da2 // ldr q2, [x13, #368]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x3dc061a3 // ldr q3, [x13, #384]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x3dc065a2 // ldr q2, [x13, #400]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
+	WORD $0x3dc069a3 // ldr q3, [x13, #416]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc069a2 // ldr q2, [x13, #416]
+	WORD $0x3dc06da2 // ldr q2, [x13, #432]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc06da3 // ldr q3, [x13, #432]
+	WORD $0x3dc071a3 // ldr q3, [x13, #448]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc071a2 // ldr q2, [x13, #448]
+	WORD $0x3dc075a2 // ldr q2, [x13, #464]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4ebf1fe3 // orr v3.16b, v31.16b, v31.16b
+	WORD $0x3dc079a3 // ldr q3, [x13, #480]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
 	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x6e71dc00 // fmul v0.2d, v0.2d, v17.2d
-	WORD $0x3dc081a1 // ldr q1, [x13, #512]
-	WORD $0x6ee0e421 // fcmgt v1.2d, v1.2d, v0.2d
+	WORD $0x6e74dc00 // fmul v0.2d, v0.2d, v20.2d
+	WORD $0x6ee0e721 // fcmgt v1.2d, v25.2d, v0.2d
 	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x3d8000c3 // str q3, [x6, #0]
 	WORD $0x3d8000e1 // str q1, [x7, #0]
-	WORD $0x4e63d601 // fadd v1.2d, v16.2d, v3.2d
-	WORD $0x4ef0d422 // fsub v2.2d, v1.2d, v16.2d
+	WORD $0x4e63d661 // fadd v1.2d, v19.2d, v3.2d
+	WORD $0x4ef3d422 // fsub v2.2d, v1.2d, v19.2d
 	WORD $0x4ee2d463 // fsub v3.2d, v3.2d, v2.2d
-	WORD $0x4e63d5e3 // fadd v3.2d, v15.2d, v3.2d
-	WORD $0x4ea31c6f // orr v15.16b, v3.16b, v3.16b
-	WORD $0x4ea11c30 // orr v16.16b, v1.16b, v1.16b
-	WORD $0x4e60f5c0 // fmax v0.2d, v14.2d, v0.2d
-	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
+	WORD $0x4e63d643 // fadd v3.2d, v18.2d, v3.2d
+	WORD $0x4ea31c72 // orr v18.16b, v3.16b, v3.16b
+	WORD $0x4ea11c33 // orr v19.16b, v1.16b, v1.16b
+	WORD $0x4e60f620 // fmax v0.2d, v17.2d, v0.2d
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
 	ADD $16, R6
 	ADD $16, R7
 	ADD $16, R8
@@ -4791,40 +4763,39 @@ done3:
 loop4:
 	WORD $0xfd400100 // ldr d0, [x8, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ef2d400 // fsub v0.2d, v0.2d, v18.2d
-	WORD $0x4e7df400 // fmax v0.2d, v0.2d, v29.2d
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
-	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
-	WORD $0x4e79cc40 // fmla v0.2d, v2.2d, v25.2d
-	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e60cfc2 // fmla v2.2d, v30.2d, v0.2d
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x4ef5d400 // fsub v0.2d, v0.2d, v21.2d
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x3dc041a1 // ldr q1, [x13, #256]
+	WORD $0x4e7ecc01 // fmla v1.2d, v0.2d, v30.2d
+	WORD $0x4efdd422 // fsub v2.2d, v1.2d, v29.2d
+	WORD $0x4e7ccc40 // fmla v0.2d, v2.2d, v28.2d
+	WORD $0x4e7bcc40 // fmla v0.2d, v2.2d, v27.2d
+	WORD $0x3dc055a2 // ldr q2, [x13, #336]
+	WORD $0x4e60cf42 // fmla v2.2d, v26.2d, v0.2d
+	WORD $0x3dc059a3 // ldr q3, [x13, #352]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x3dc05da2 // ldr q2, [x13, #368]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x3dc061a3 // ldr q3, [x13, #384]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x3dc065a2 // ldr q2, [x13, #400]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
+	WORD $0x3dc069a3 // ldr q3, [x13, #416]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc069a2 // ldr q2, [x13, #416]
+	WORD $0x3dc06da2 // ldr q2, [x13, #432]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc06da3 // ldr q3, [x13, #432]
+	WORD $0x3dc071a3 // ldr q3, [x13, #448]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x3dc071a2 // ldr q2, [x13, #448]
+	WORD $0x3dc075a2 // ldr q2, [x13, #464]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4ebf1fe3 // orr v3.16b, v31.16b, v31.16b
+	WORD $0x3dc079a3 // ldr q3, [x13, #480]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
 	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x6e71dc00 // fmul v0.2d, v0.2d, v17.2d
-	WORD $0x3dc081a1 // ldr q1, [x13, #512]
-	WORD $0x6ee0e421 // fcmgt v1.2d, v1.2d, v0.2d
+	WORD $0x6e74dc00 // fmul v0.2d, v0.2d, v20.2d
+	WORD $0x6ee0e721 // fcmgt v1.2d, v25.2d, v0.2d
 	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
 	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
@@ -4832,16 +4803,15 @@ loop4:
 	WORD $0xfd0000e1 // str d1, [x7, #0]
 	WORD $0x2f07e7e1 // movi d1, #0xffffffffffffffff
 	WORD $0x4e231c23 // and v3.16b, v1.16b, v3.16b
-	WORD $0x4e63d602 // fadd v2.2d, v16.2d, v3.2d
-	WORD $0x4ef0d444 // fsub v4.2d, v2.2d, v16.2d
+	WORD $0x4e63d662 // fadd v2.2d, v19.2d, v3.2d
+	WORD $0x4ef3d444 // fsub v4.2d, v2.2d, v19.2d
 	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
-	WORD $0x4e63d5e3 // fadd v3.2d, v15.2d, v3.2d
-	WORD $0x4ea31c6f // orr v15.16b, v3.16b, v3.16b
-	WORD $0x4ea21c50 // orr v16.16b, v2.16b, v2.16b
-	WORD $0x3dc009a2 // ldr q2, [x13, #32]
-	WORD $0x6e621c01 // bsl v1.16b, v0.16b, v2.16b
-	WORD $0x4e61f5c1 // fmax v1.2d, v14.2d, v1.2d
-	WORD $0x4ea11c2e // orr v14.16b, v1.16b, v1.16b
+	WORD $0x4e63d643 // fadd v3.2d, v18.2d, v3.2d
+	WORD $0x4ea31c72 // orr v18.16b, v3.16b, v3.16b
+	WORD $0x4ea21c53 // orr v19.16b, v2.16b, v2.16b
+	WORD $0x6e771c01 // bsl v1.16b, v0.16b, v23.16b
+	WORD $0x4e61f621 // fmax v1.2d, v17.2d, v1.2d
+	WORD $0x4ea11c31 // orr v17.16b, v1.16b, v1.16b
 	ADD $8, R6
 	ADD $8, R7
 	ADD $8, R8
@@ -4854,15 +4824,15 @@ done4:
 	MOVD nextMax_base+168(FP), R6
 	ADD R3, R5
 	ADD R3, R6
-	WORD $0x6e0e41c0 // ext v0.16b, v14.16b, v14.16b, #8
-	WORD $0x4e6fd601 // fadd v1.2d, v16.2d, v15.2d
-	WORD $0x4e60f5c0 // fmax v0.2d, v14.2d, v0.2d
-	WORD $0x4e61e422 // fcmeq v2.2d, v1.2d, v1.2d
-	WORD $0xfd0000c0 // str d0, [x6, #0]
-	WORD $0x6e701c22 // bsl v2.16b, v1.16b, v16.16b
-	WORD $0x6e024040 // ext v0.16b, v2.16b, v2.16b, #8
-	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
-	WORD $0xfd0000a2 // str d2, [x5, #0]
+	WORD $0x4e72d660 // fadd v0.2d, v19.2d, v18.2d
+	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
+	WORD $0x6e114222 // ext v2.16b, v17.16b, v17.16b, #8
+	WORD $0x6e731c01 // bsl v1.16b, v0.16b, v19.16b
+	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
+	WORD $0x4e62f622 // fmax v2.2d, v17.2d, v2.2d
+	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
+	WORD $0xfd0000a1 // str d1, [x5, #0]
+	WORD $0xfd0000c2 // str d2, [x6, #0]
 	ADD R1, R2
 	ADD $8, R3
 	ADD $-1, R4
@@ -4874,12 +4844,12 @@ done1:
 // func neonSoftmaxPipelinedShortRowsF64(dst, previous, x, next, rowMax, previousSum, sum, nextMax []float64, lines, length, stride int, large bool)
 TEXT ·neonSoftmaxPipelinedShortRowsF64(SB), NOSPLIT, $0-217
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc075bf // ldr q31, [x13, #464]
+	WORD $0x3dc051bf // ldr q31, [x13, #320]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
-	WORD $0x3dc079bd // ldr q29, [x13, #480]
-	WORD $0x3dc039bc // ldr q28, [x13, #224]
-	WORD $0x3dc03dbb // ldr q27, [x13, #240]
-	WORD $0x3dc041ba // ldr q26, [x13, #256]
+	WORD $0x3dc039bd // ldr q29, [x13, #224]
+	WORD $0x3dc03dbc // ldr q28, [x13, #240]
+	WORD $0x3dc041bb // ldr q27, [x13, #256]
+	WORD $0x3dc045ba // ldr q26, [x13, #272]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+208(FP), R1
@@ -4898,32 +4868,35 @@ loop1:
 	WORD $0xfd4000c0 // ldr d0, [x6, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0xfd4000e0 // ldr d0, [x7, #0]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x6e60ffe0 // fdiv v0.2d, v31.2d, v0.2d
+	WORD $0x3dc079a0 // ldr q0, [x13, #480]
+	WORD $0xfd4000e1 // ldr d1, [x7, #0]
+	WORD $0x4e080421 // dup v1.2d, v1.d[0]
+	WORD $0x6e61fc00 // fdiv v0.2d, v0.2d, v1.2d
 	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
-	WORD $0x4ebd1fb7 // orr v23.16b, v29.16b, v29.16b
-	WORD $0x4ebd1fb6 // orr v22.16b, v29.16b, v29.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
 	WORD $0x4ebe1fd5 // orr v21.16b, v30.16b, v30.16b
 	WORD $0xfd4004c0 // ldr d0, [x6, #8]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
-	WORD $0xfd4004e0 // ldr d0, [x7, #8]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x6e60ffe0 // fdiv v0.2d, v31.2d, v0.2d
+	WORD $0x3dc079a0 // ldr q0, [x13, #480]
+	WORD $0xfd4004e1 // ldr d1, [x7, #8]
+	WORD $0x4e080421 // dup v1.2d, v1.d[0]
+	WORD $0x6e61fc00 // fdiv v0.2d, v0.2d, v1.2d
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	WORD $0x4ebd1fb2 // orr v18.16b, v29.16b, v29.16b
-	WORD $0x4ebd1fb1 // orr v17.16b, v29.16b, v29.16b
+	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
 	WORD $0x4ebe1fd0 // orr v16.16b, v30.16b, v30.16b
 	WORD $0xfd4008c0 // ldr d0, [x6, #16]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
-	WORD $0xfd4008e0 // ldr d0, [x7, #16]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x6e60ffe0 // fdiv v0.2d, v31.2d, v0.2d
+	WORD $0x3dc079a0 // ldr q0, [x13, #480]
+	WORD $0xfd4008e1 // ldr d1, [x7, #16]
+	WORD $0x4e080421 // dup v1.2d, v1.d[0]
+	WORD $0x6e61fc00 // fdiv v0.2d, v0.2d, v1.2d
 	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
-	WORD $0x4ebd1fad // orr v13.16b, v29.16b, v29.16b
-	WORD $0x4ebd1fac // orr v12.16b, v29.16b, v29.16b
+	WORD $0x4ebf1fed // orr v13.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fec // orr v12.16b, v31.16b, v31.16b
 	WORD $0x4ebe1fcb // orr v11.16b, v30.16b, v30.16b
 	MOVD length+200(FP), R6
 	MOVD dst_base+0(FP), R7
@@ -4944,93 +4917,92 @@ loop2:
 	WORD $0x4ef4d421 // fsub v1.2d, v1.2d, v20.2d
 	WORD $0x3ce56922 // ldr q2, [x9, x5]
 	WORD $0x4eefd442 // fsub v2.2d, v2.2d, v15.2d
-	WORD $0x4e7bf400 // fmax v0.2d, v0.2d, v27.2d
-	WORD $0x4e7bf421 // fmax v1.2d, v1.2d, v27.2d
-	WORD $0x4e7bf442 // fmax v2.2d, v2.2d, v27.2d
-	WORD $0x3dc045a3 // ldr q3, [x13, #272]
-	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
-	WORD $0x4e7acc04 // fmla v4.2d, v0.2d, v26.2d
-	WORD $0x4ea31c65 // orr v5.16b, v3.16b, v3.16b
-	WORD $0x4e7acc25 // fmla v5.2d, v1.2d, v26.2d
-	WORD $0x4ea31c66 // orr v6.16b, v3.16b, v3.16b
-	WORD $0x4e7acc46 // fmla v6.2d, v2.2d, v26.2d
-	WORD $0x4ee3d487 // fsub v7.2d, v4.2d, v3.2d
-	WORD $0x4ee3d4a8 // fsub v8.2d, v5.2d, v3.2d
-	WORD $0x4ee3d4c3 // fsub v3.2d, v6.2d, v3.2d
-	WORD $0x3dc04da9 // ldr q9, [x13, #304]
-	WORD $0x4e69cce0 // fmla v0.2d, v7.2d, v9.2d
-	WORD $0x4e69cd01 // fmla v1.2d, v8.2d, v9.2d
-	WORD $0x4e69cc62 // fmla v2.2d, v3.2d, v9.2d
+	WORD $0x4e7df400 // fmax v0.2d, v0.2d, v29.2d
+	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
+	WORD $0x4e7df442 // fmax v2.2d, v2.2d, v29.2d
+	WORD $0x3dc041a3 // ldr q3, [x13, #256]
+	WORD $0x4e7ccc03 // fmla v3.2d, v0.2d, v28.2d
+	WORD $0x3dc041a4 // ldr q4, [x13, #256]
+	WORD $0x4e7ccc24 // fmla v4.2d, v1.2d, v28.2d
+	WORD $0x3dc041a5 // ldr q5, [x13, #256]
+	WORD $0x4e7ccc45 // fmla v5.2d, v2.2d, v28.2d
+	WORD $0x4efbd466 // fsub v6.2d, v3.2d, v27.2d
+	WORD $0x4efbd487 // fsub v7.2d, v4.2d, v27.2d
+	WORD $0x4efbd4a8 // fsub v8.2d, v5.2d, v27.2d
+	WORD $0x4e7accc0 // fmla v0.2d, v6.2d, v26.2d
+	WORD $0x4e7acce1 // fmla v1.2d, v7.2d, v26.2d
+	WORD $0x4e7acd02 // fmla v2.2d, v8.2d, v26.2d
 	WORD $0x3dc049a9 // ldr q9, [x13, #288]
-	WORD $0x4e69cce0 // fmla v0.2d, v7.2d, v9.2d
-	WORD $0x4e69cd01 // fmla v1.2d, v8.2d, v9.2d
-	WORD $0x4e69cc62 // fmla v2.2d, v3.2d, v9.2d
-	WORD $0x3dc051a3 // ldr q3, [x13, #320]
-	WORD $0x4ea31c67 // orr v7.16b, v3.16b, v3.16b
-	WORD $0x4e60cf87 // fmla v7.2d, v28.2d, v0.2d
-	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
-	WORD $0x4e61cf88 // fmla v8.2d, v28.2d, v1.2d
-	WORD $0x4e62cf83 // fmla v3.2d, v28.2d, v2.2d
+	WORD $0x4e69ccc0 // fmla v0.2d, v6.2d, v9.2d
+	WORD $0x4e69cce1 // fmla v1.2d, v7.2d, v9.2d
+	WORD $0x4e69cd02 // fmla v2.2d, v8.2d, v9.2d
+	WORD $0x3dc04da6 // ldr q6, [x13, #304]
+	WORD $0x3dc055a7 // ldr q7, [x13, #336]
+	WORD $0x4e60ccc7 // fmla v7.2d, v6.2d, v0.2d
+	WORD $0x3dc055a8 // ldr q8, [x13, #336]
+	WORD $0x4e61ccc8 // fmla v8.2d, v6.2d, v1.2d
 	WORD $0x3dc055a9 // ldr q9, [x13, #336]
-	WORD $0x4ea91d2a // orr v10.16b, v9.16b, v9.16b
-	WORD $0x4e60ccea // fmla v10.2d, v7.2d, v0.2d
-	WORD $0x4ea91d27 // orr v7.16b, v9.16b, v9.16b
+	WORD $0x4e62ccc9 // fmla v9.2d, v6.2d, v2.2d
+	WORD $0x3dc059a6 // ldr q6, [x13, #352]
+	WORD $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
+	WORD $0x3dc059a7 // ldr q7, [x13, #352]
 	WORD $0x4e61cd07 // fmla v7.2d, v8.2d, v1.2d
-	WORD $0x4e62cc69 // fmla v9.2d, v3.2d, v2.2d
-	WORD $0x3dc059a3 // ldr q3, [x13, #352]
-	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
-	WORD $0x4e60cd48 // fmla v8.2d, v10.2d, v0.2d
-	WORD $0x4ea31c6a // orr v10.16b, v3.16b, v3.16b
-	WORD $0x4e61ccea // fmla v10.2d, v7.2d, v1.2d
-	WORD $0x4e62cd23 // fmla v3.2d, v9.2d, v2.2d
+	WORD $0x3dc059a8 // ldr q8, [x13, #352]
+	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
+	WORD $0x3dc05da9 // ldr q9, [x13, #368]
+	WORD $0x4e60ccc9 // fmla v9.2d, v6.2d, v0.2d
+	WORD $0x3dc05da6 // ldr q6, [x13, #368]
+	WORD $0x4e61cce6 // fmla v6.2d, v7.2d, v1.2d
 	WORD $0x3dc05da7 // ldr q7, [x13, #368]
-	WORD $0x4ea71ce9 // orr v9.16b, v7.16b, v7.16b
-	WORD $0x4e60cd09 // fmla v9.2d, v8.2d, v0.2d
-	WORD $0x4ea71ce8 // orr v8.16b, v7.16b, v7.16b
-	WORD $0x4e61cd48 // fmla v8.2d, v10.2d, v1.2d
-	WORD $0x4e62cc67 // fmla v7.2d, v3.2d, v2.2d
-	WORD $0x3dc061a3 // ldr q3, [x13, #384]
-	WORD $0x4ea31c6a // orr v10.16b, v3.16b, v3.16b
-	WORD $0x4e60cd2a // fmla v10.2d, v9.2d, v0.2d
-	WORD $0x4ea31c69 // orr v9.16b, v3.16b, v3.16b
-	WORD $0x4e61cd09 // fmla v9.2d, v8.2d, v1.2d
-	WORD $0x4e62cce3 // fmla v3.2d, v7.2d, v2.2d
+	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
+	WORD $0x3dc061a8 // ldr q8, [x13, #384]
+	WORD $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
+	WORD $0x3dc061a9 // ldr q9, [x13, #384]
+	WORD $0x4e61ccc9 // fmla v9.2d, v6.2d, v1.2d
+	WORD $0x3dc061a6 // ldr q6, [x13, #384]
+	WORD $0x4e62cce6 // fmla v6.2d, v7.2d, v2.2d
 	WORD $0x3dc065a7 // ldr q7, [x13, #400]
-	WORD $0x4ea71ce8 // orr v8.16b, v7.16b, v7.16b
-	WORD $0x4e60cd48 // fmla v8.2d, v10.2d, v0.2d
-	WORD $0x4ea71cea // orr v10.16b, v7.16b, v7.16b
-	WORD $0x4e61cd2a // fmla v10.2d, v9.2d, v1.2d
-	WORD $0x4e62cc67 // fmla v7.2d, v3.2d, v2.2d
-	WORD $0x3dc069a3 // ldr q3, [x13, #416]
-	WORD $0x4ea31c69 // orr v9.16b, v3.16b, v3.16b
-	WORD $0x4e60cd09 // fmla v9.2d, v8.2d, v0.2d
-	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
-	WORD $0x4e61cd48 // fmla v8.2d, v10.2d, v1.2d
-	WORD $0x4e62cce3 // fmla v3.2d, v7.2d, v2.2d
-	WORD $0x3dc06da7 // ldr q7, [x13, #432]
-	WORD $0x4ea71cea // orr v10.16b, v7.16b, v7.16b
-	WORD $0x4e60cd2a // fmla v10.2d, v9.2d, v0.2d
-	WORD $0x4ea71ce9 // orr v9.16b, v7.16b, v7.16b
-	WORD $0x4e61cd09 // fmla v9.2d, v8.2d, v1.2d
-	WORD $0x4e62cc67 // fmla v7.2d, v3.2d, v2.2d
-	WORD $0x3dc071a3 // ldr q3, [x13, #448]
-	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
-	WORD $0x4e60cd48 // fmla v8.2d, v10.2d, v0.2d
-	WORD $0x4ea31c6a // orr v10.16b, v3.16b, v3.16b
-	WORD $0x4e61cd2a // fmla v10.2d, v9.2d, v1.2d
-	WORD $0x4e62cce3 // fmla v3.2d, v7.2d, v2.2d
-	WORD $0x4ebf1fe7 // orr v7.16b, v31.16b, v31.16b
 	WORD $0x4e60cd07 // fmla v7.2d, v8.2d, v0.2d
-	WORD $0x4ebf1fe0 // orr v0.16b, v31.16b, v31.16b
-	WORD $0x4e61cd40 // fmla v0.2d, v10.2d, v1.2d
-	WORD $0x4ebf1fe1 // orr v1.16b, v31.16b, v31.16b
-	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
+	WORD $0x3dc065a8 // ldr q8, [x13, #400]
+	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
+	WORD $0x3dc065a9 // ldr q9, [x13, #400]
+	WORD $0x4e62ccc9 // fmla v9.2d, v6.2d, v2.2d
+	WORD $0x3dc069a6 // ldr q6, [x13, #416]
+	WORD $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
+	WORD $0x3dc069a7 // ldr q7, [x13, #416]
+	WORD $0x4e61cd07 // fmla v7.2d, v8.2d, v1.2d
+	WORD $0x3dc069a8 // ldr q8, [x13, #416]
+	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
+	WORD $0x3dc06da9 // ldr q9, [x13, #432]
+	WORD $0x4e60ccc9 // fmla v9.2d, v6.2d, v0.2d
+	WORD $0x3dc06da6 // ldr q6, [x13, #432]
+	WORD $0x4e61cce6 // fmla v6.2d, v7.2d, v1.2d
+	WORD $0x3dc06da7 // ldr q7, [x13, #432]
+	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
+	WORD $0x3dc071a8 // ldr q8, [x13, #448]
+	WORD $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
+	WORD $0x3dc071a9 // ldr q9, [x13, #448]
+	WORD $0x4e61ccc9 // fmla v9.2d, v6.2d, v1.2d
+	WORD $0x3dc071a6 // ldr q6, [x13, #448]
+	WORD $0x4e62cce6 // fmla v6.2d, v7.2d, v2.2d
+	WORD $0x3dc075a7 // ldr q7, [x13, #464]
+	WORD $0x4e60cd07 // fmla v7.2d, v8.2d, v0.2d
+	WORD $0x3dc075a8 // ldr q8, [x13, #464]
+	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
+	WORD $0x3dc075a9 // ldr q9, [x13, #464]
+	WORD $0x4e62ccc9 // fmla v9.2d, v6.2d, v2.2d
+	WORD $0x3dc079a6 // ldr q6, [x13, #480]
+	WORD $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
+	WORD $0x3dc079a0 // ldr q0, [x13, #480]
+	WORD $0x4e61cd00 // fmla v0.2d, v8.2d, v1.2d
+	WORD $0x3dc079a1 // ldr q1, [x13, #480]
+	WORD $0x4e62cd21 // fmla v1.2d, v9.2d, v2.2d
+	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
 	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
 	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD $0x6e64dce7 // fmul v7.2d, v7.2d, v4.2d
-	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
-	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
+	WORD $0x6e63dcc6 // fmul v6.2d, v6.2d, v3.2d
+	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
 	WORD $0x3dc00102 // ldr q2, [x8, #0]
 	WORD $0x6e78dc42 // fmul v2.2d, v2.2d, v24.2d
 	WORD $0x3ce16903 // ldr q3, [x8, x1]
@@ -5038,26 +5010,26 @@ loop2:
 	WORD $0x3ce56904 // ldr q4, [x8, x5]
 	WORD $0x6e6edc84 // fmul v4.2d, v4.2d, v14.2d
 	WORD $0x3dc081a5 // ldr q5, [x13, #512]
-	WORD $0x6ee2e4a6 // fcmgt v6.2d, v5.2d, v2.2d
+	WORD $0x6ee2e4a7 // fcmgt v7.2d, v5.2d, v2.2d
 	WORD $0x6ee3e4a8 // fcmgt v8.2d, v5.2d, v3.2d
 	WORD $0x6ee4e4a5 // fcmgt v5.2d, v5.2d, v4.2d
-	WORD $0x4e661c46 // bic v6.16b, v2.16b, v6.16b
+	WORD $0x4e671c47 // bic v7.16b, v2.16b, v7.16b
 	WORD $0x4e681c68 // bic v8.16b, v3.16b, v8.16b
 	WORD $0x4e651c85 // bic v5.16b, v4.16b, v5.16b
 	WORD $0x3dc00142 // ldr q2, [x10, #0]
 	WORD $0x3ce16943 // ldr q3, [x10, x1]
 	WORD $0x3ce56944 // ldr q4, [x10, x5]
-	WORD $0x3d8000e7 // str q7, [x7, #0]
+	WORD $0x3d8000e6 // str q6, [x7, #0]
 	WORD $0x3ca168e0 // str q0, [x7, x1]
 	WORD $0x3ca568e1 // str q1, [x7, x5]
-	WORD $0x3d800106 // str q6, [x8, #0]
+	WORD $0x3d800107 // str q7, [x8, #0]
 	WORD $0x3ca16908 // str q8, [x8, x1]
 	WORD $0x3ca56905 // str q5, [x8, x5]
-	WORD $0x4e67d6e5 // fadd v5.2d, v23.2d, v7.2d
-	WORD $0x4ef7d4a6 // fsub v6.2d, v5.2d, v23.2d
-	WORD $0x4ee6d4e7 // fsub v7.2d, v7.2d, v6.2d
-	WORD $0x4e67d6c7 // fadd v7.2d, v22.2d, v7.2d
-	WORD $0x4ea71cf6 // orr v22.16b, v7.16b, v7.16b
+	WORD $0x4e66d6e5 // fadd v5.2d, v23.2d, v6.2d
+	WORD $0x4ef7d4a7 // fsub v7.2d, v5.2d, v23.2d
+	WORD $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
+	WORD $0x4e66d6c6 // fadd v6.2d, v22.2d, v6.2d
+	WORD $0x4ea61cd6 // orr v22.16b, v6.16b, v6.16b
 	WORD $0x4ea51cb7 // orr v23.16b, v5.16b, v5.16b
 	WORD $0x4e62f6a2 // fmax v2.2d, v21.2d, v2.2d
 	WORD $0x4ea21c55 // orr v21.16b, v2.16b, v2.16b
@@ -5098,93 +5070,92 @@ loop3:
 	WORD $0xfc656922 // ldr d2, [x9, x5]
 	WORD $0x4e080442 // dup v2.2d, v2.d[0]
 	WORD $0x4eefd442 // fsub v2.2d, v2.2d, v15.2d
-	WORD $0x4e7bf400 // fmax v0.2d, v0.2d, v27.2d
-	WORD $0x4e7bf421 // fmax v1.2d, v1.2d, v27.2d
-	WORD $0x4e7bf442 // fmax v2.2d, v2.2d, v27.2d
-	WORD $0x3dc045a3 // ldr q3, [x13, #272]
-	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
-	WORD $0x4e7acc04 // fmla v4.2d, v0.2d, v26.2d
-	WORD $0x4ea31c65 // orr v5.16b, v3.16b, v3.16b
-	WORD $0x4e7acc25 // fmla v5.2d, v1.2d, v26.2d
-	WORD $0x4ea31c66 // orr v6.16b, v3.16b, v3.16b
-	WORD $0x4e7acc46 // fmla v6.2d, v2.2d, v26.2d
-	WORD $0x4ee3d487 // fsub v7.2d, v4.2d, v3.2d
-	WORD $0x4ee3d4a8 // fsub v8.2d, v5.2d, v3.2d
-	WORD $0x4ee3d4c3 // fsub v3.2d, v6.2d, v3.2d
-	WORD $0x3dc04da9 // ldr q9, [x13, #304]
-	WORD $0x4e69cce0 // fmla v0.2d, v7.2d, v9.2d
-	WORD $0x4e69cd01 // fmla v1.2d, v8.2d, v9.2d
-	WORD $0x4e69cc62 // fmla v2.2d, v3.2d, v9.2d
+	WORD $0x4e7df400 // fmax v0.2d, v0.2d, v29.2d
+	WORD $0x4e7df421 // fmax v1.2d, v1.2d, v29.2d
+	WORD $0x4e7df442 // fmax v2.2d, v2.2d, v29.2d
+	WORD $0x3dc041a3 // ldr q3, [x13, #256]
+	WORD $0x4e7ccc03 // fmla v3.2d, v0.2d, v28.2d
+	WORD $0x3dc041a4 // ldr q4, [x13, #256]
+	WORD $0x4e7ccc24 // fmla v4.2d, v1.2d, v28.2d
+	WORD $0x3dc041a5 // ldr q5, [x13, #256]
+	WORD $0x4e7ccc45 // fmla v5.2d, v2.2d, v28.2d
+	WORD $0x4efbd466 // fsub v6.2d, v3.2d, v27.2d
+	WORD $0x4efbd487 // fsub v7.2d, v4.2d, v27.2d
+	WORD $0x4efbd4a8 // fsub v8.2d, v5.2d, v27.2d
+	WORD $0x4e7accc0 // fmla v0.2d, v6.2d, v26.2d
+	WORD $0x4e7acce1 // fmla v1.2d, v7.2d, v26.2d
+	WORD $0x4e7acd02 // fmla v2.2d, v8.2d, v26.2d
 	WORD $0x3dc049a9 // ldr q9, [x13, #288]
-	WORD $0x4e69cce0 // fmla v0.2d, v7.2d, v9.2d
-	WORD $0x4e69cd01 // fmla v1.2d, v8.2d, v9.2d
-	WORD $0x4e69cc62 // fmla v2.2d, v3.2d, v9.2d
-	WORD $0x3dc051a3 // ldr q3, [x13, #320]
-	WORD $0x4ea31c67 // orr v7.16b, v3.16b, v3.16b
-	WORD $0x4e60cf87 // fmla v7.2d, v28.2d, v0.2d
-	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
-	WORD $0x4e61cf88 // fmla v8.2d, v28.2d, v1.2d
-	WORD $0x4e62cf83 // fmla v3.2d, v28.2d, v2.2d
+	WORD $0x4e69ccc0 // fmla v0.2d, v6.2d, v9.2d
+	WORD $0x4e69cce1 // fmla v1.2d, v7.2d, v9.2d
+	WORD $0x4e69cd02 // fmla v2.2d, v8.2d, v9.2d
+	WORD $0x3dc04da6 // ldr q6, [x13, #304]
+	WORD $0x3dc055a7 // ldr q7, [x13, #336]
+	WORD $0x4e60ccc7 // fmla v7.2d, v6.2d, v0.2d
+	WORD $0x3dc055a8 // ldr q8, [x13, #336]
+	WORD $0x4e61ccc8 // fmla v8.2d, v6.2d, v1.2d
 	WORD $0x3dc055a9 // ldr q9, [x13, #336]
-	WORD $0x4ea91d2a // orr v10.16b, v9.16b, v9.16b
-	WORD $0x4e60ccea // fmla v10.2d, v7.2d, v0.2d
-	WORD $0x4ea91d27 // orr v7.16b, v9.16b, v9.16b
+	WORD $0x4e62ccc9 // fmla v9.2d, v6.2d, v2.2d
+	WORD $0x3dc059a6 // ldr q6, [x13, #352]
+	WORD $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
+	WORD $0x3dc059a7 // ldr q7, [x13, #352]
 	WORD $0x4e61cd07 // fmla v7.2d, v8.2d, v1.2d
-	WORD $0x4e62cc69 // fmla v9.2d, v3.2d, v2.2d
-	WORD $0x3dc059a3 // ldr q3, [x13, #352]
-	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
-	WORD $0x4e60cd48 // fmla v8.2d, v10.2d, v0.2d
-	WORD $0x4ea31c6a // orr v10.16b, v3.16b, v3.16b
-	WORD $0x4e61ccea // fmla v10.2d, v7.2d, v1.2d
-	WORD $0x4e62cd23 // fmla v3.2d, v9.2d, v2.2d
+	WORD $0x3dc059a8 // ldr q8, [x13, #352]
+	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
+	WORD $0x3dc05da9 // ldr q9, [x13, #368]
+	WORD $0x4e60ccc9 // fmla v9.2d, v6.2d, v0.2d
+	WORD $0x3dc05da6 // ldr q6, [x13, #368]
+	WORD $0x4e61cce6 // fmla v6.2d, v7.2d, v1.2d
 	WORD $0x3dc05da7 // ldr q7, [x13, #368]
-	WORD $0x4ea71ce9 // orr v9.16b, v7.16b, v7.16b
-	WORD $0x4e60cd09 // fmla v9.2d, v8.2d, v0.2d
-	WORD $0x4ea71ce8 // orr v8.16b, v7.16b, v7.16b
-	WORD $0x4e61cd48 // fmla v8.2d, v10.2d, v1.2d
-	WORD $0x4e62cc67 // fmla v7.2d, v3.2d, v2.2d
-	WORD $0x3dc061a3 // ldr q3, [x13, #384]
-	WORD $0x4ea31c6a // orr v10.16b, v3.16b, v3.16b
-	WORD $0x4e60cd2a // fmla v10.2d, v9.2d, v0.2d
-	WORD $0x4ea31c69 // orr v9.16b, v3.16b, v3.16b
-	WORD $0x4e61cd09 // fmla v9.2d, v8.2d, v1.2d
-	WORD $0x4e62cce3 // fmla v3.2d, v7.2d, v2.2d
+	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
+	WORD $0x3dc061a8 // ldr q8, [x13, #384]
+	WORD $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
+	WORD $0x3dc061a9 // ldr q9, [x13, #384]
+	WORD $0x4e61ccc9 // fmla v9.2d, v6.2d, v1.2d
+	WORD $0x3dc061a6 // ldr q6, [x13, #384]
+	WORD $0x4e62cce6 // fmla v6.2d, v7.2d, v2.2d
 	WORD $0x3dc065a7 // ldr q7, [x13, #400]
-	WORD $0x4ea71ce8 // orr v8.16b, v7.16b, v7.16b
-	WORD $0x4e60cd48 // fmla v8.2d, v10.2d, v0.2d
-	WORD $0x4ea71cea // orr v10.16b, v7.16b, v7.16b
-	WORD $0x4e61cd2a // fmla v10.2d, v9.2d, v1.2d
-	WORD $0x4e62cc67 // fmla v7.2d, v3.2d, v2.2d
-	WORD $0x3dc069a3 // ldr q3, [x13, #416]
-	WORD $0x4ea31c69 // orr v9.16b, v3.16b, v3.16b
-	WORD $0x4e60cd09 // fmla v9.2d, v8.2d, v0.2d
-	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
-	WORD $0x4e61cd48 // fmla v8.2d, v10.2d, v1.2d
-	WORD $0x4e62cce3 // fmla v3.2d, v7.2d, v2.2d
-	WORD $0x3dc06da7 // ldr q7, [x13, #432]
-	WORD $0x4ea71cea // orr v10.16b, v7.16b, v7.16b
-	WORD $0x4e60cd2a // fmla v10.2d, v9.2d, v0.2d
-	WORD $0x4ea71ce9 // orr v9.16b, v7.16b, v7.16b
-	WORD $0x4e61cd09 // fmla v9.2d, v8.2d, v1.2d
-	WORD $0x4e62cc67 // fmla v7.2d, v3.2d, v2.2d
-	WORD $0x3dc071a3 // ldr q3, [x13, #448]
-	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
-	WORD $0x4e60cd48 // fmla v8.2d, v10.2d, v0.2d
-	WORD $0x4ea31c6a // orr v10.16b, v3.16b, v3.16b
-	WORD $0x4e61cd2a // fmla v10.2d, v9.2d, v1.2d
-	WORD $0x4e62cce3 // fmla v3.2d, v7.2d, v2.2d
-	WORD $0x4ebf1fe7 // orr v7.16b, v31.16b, v31.16b
 	WORD $0x4e60cd07 // fmla v7.2d, v8.2d, v0.2d
-	WORD $0x4ebf1fe0 // orr v0.16b, v31.16b, v31.16b
-	WORD $0x4e61cd40 // fmla v0.2d, v10.2d, v1.2d
-	WORD $0x4ebf1fe1 // orr v1.16b, v31.16b, v31.16b
-	WORD $0x4e62cc61 // fmla v1.2d, v3.2d, v2.2d
+	WORD $0x3dc065a8 // ldr q8, [x13, #400]
+	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
+	WORD $0x3dc065a9 // ldr q9, [x13, #400]
+	WORD $0x4e62ccc9 // fmla v9.2d, v6.2d, v2.2d
+	WORD $0x3dc069a6 // ldr q6, [x13, #416]
+	WORD $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
+	WORD $0x3dc069a7 // ldr q7, [x13, #416]
+	WORD $0x4e61cd07 // fmla v7.2d, v8.2d, v1.2d
+	WORD $0x3dc069a8 // ldr q8, [x13, #416]
+	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
+	WORD $0x3dc06da9 // ldr q9, [x13, #432]
+	WORD $0x4e60ccc9 // fmla v9.2d, v6.2d, v0.2d
+	WORD $0x3dc06da6 // ldr q6, [x13, #432]
+	WORD $0x4e61cce6 // fmla v6.2d, v7.2d, v1.2d
+	WORD $0x3dc06da7 // ldr q7, [x13, #432]
+	WORD $0x4e62cd07 // fmla v7.2d, v8.2d, v2.2d
+	WORD $0x3dc071a8 // ldr q8, [x13, #448]
+	WORD $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
+	WORD $0x3dc071a9 // ldr q9, [x13, #448]
+	WORD $0x4e61ccc9 // fmla v9.2d, v6.2d, v1.2d
+	WORD $0x3dc071a6 // ldr q6, [x13, #448]
+	WORD $0x4e62cce6 // fmla v6.2d, v7.2d, v2.2d
+	WORD $0x3dc075a7 // ldr q7, [x13, #464]
+	WORD $0x4e60cd07 // fmla v7.2d, v8.2d, v0.2d
+	WORD $0x3dc075a8 // ldr q8, [x13, #464]
+	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
+	WORD $0x3dc075a9 // ldr q9, [x13, #464]
+	WORD $0x4e62ccc9 // fmla v9.2d, v6.2d, v2.2d
+	WORD $0x3dc079a6 // ldr q6, [x13, #480]
+	WORD $0x4e60cce6 // fmla v6.2d, v7.2d, v0.2d
+	WORD $0x3dc079a0 // ldr q0, [x13, #480]
+	WORD $0x4e61cd00 // fmla v0.2d, v8.2d, v1.2d
+	WORD $0x3dc079a1 // ldr q1, [x13, #480]
+	WORD $0x4e62cd21 // fmla v1.2d, v9.2d, v2.2d
+	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
 	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
 	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD $0x6e64dce7 // fmul v7.2d, v7.2d, v4.2d
-	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
-	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
+	WORD $0x6e63dcc6 // fmul v6.2d, v6.2d, v3.2d
+	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
 	WORD $0xfd400102 // ldr d2, [x8, #0]
 	WORD $0x4e080442 // dup v2.2d, v2.d[0]
 	WORD $0x6e78dc42 // fmul v2.2d, v2.2d, v24.2d
@@ -5195,10 +5166,10 @@ loop3:
 	WORD $0x4e080484 // dup v4.2d, v4.d[0]
 	WORD $0x6e6edc84 // fmul v4.2d, v4.2d, v14.2d
 	WORD $0x3dc081a5 // ldr q5, [x13, #512]
-	WORD $0x6ee2e4a6 // fcmgt v6.2d, v5.2d, v2.2d
+	WORD $0x6ee2e4a7 // fcmgt v7.2d, v5.2d, v2.2d
 	WORD $0x6ee3e4a8 // fcmgt v8.2d, v5.2d, v3.2d
 	WORD $0x6ee4e4a5 // fcmgt v5.2d, v5.2d, v4.2d
-	WORD $0x4e661c46 // bic v6.16b, v2.16b, v6.16b
+	WORD $0x4e671c47 // bic v7.16b, v2.16b, v7.16b
 	WORD $0x4e681c68 // bic v8.16b, v3.16b, v8.16b
 	WORD $0x4e651c85 // bic v5.16b, v4.16b, v5.16b
 	WORD $0xfd400142 // ldr d2, [x10, #0]
@@ -5207,20 +5178,20 @@ loop3:
 	WORD $0x4e080463 // dup v3.2d, v3.d[0]
 	WORD $0xfc656944 // ldr d4, [x10, x5]
 	WORD $0x4e080484 // dup v4.2d, v4.d[0]
-	WORD $0xfd0000e7 // str d7, [x7, #0]
+	WORD $0xfd0000e6 // str d6, [x7, #0]
 	WORD $0xfc2168e0 // str d0, [x7, x1]
 	WORD $0xfc2568e1 // str d1, [x7, x5]
-	WORD $0xfd000106 // str d6, [x8, #0]
+	WORD $0xfd000107 // str d7, [x8, #0]
 	WORD $0xfc216908 // str d8, [x8, x1]
 	WORD $0xfc256905 // str d5, [x8, x5]
 	WORD $0x2f07e7e5 // movi d5, #0xffffffffffffffff
-	WORD $0x4e271ca7 // and v7.16b, v5.16b, v7.16b
-	WORD $0x4e67d6e6 // fadd v6.2d, v23.2d, v7.2d
-	WORD $0x4ef7d4c8 // fsub v8.2d, v6.2d, v23.2d
-	WORD $0x4ee8d4e7 // fsub v7.2d, v7.2d, v8.2d
-	WORD $0x4e67d6c7 // fadd v7.2d, v22.2d, v7.2d
-	WORD $0x4ea71cf6 // orr v22.16b, v7.16b, v7.16b
-	WORD $0x4ea61cd7 // orr v23.16b, v6.16b, v6.16b
+	WORD $0x4e261ca6 // and v6.16b, v5.16b, v6.16b
+	WORD $0x4e66d6e7 // fadd v7.2d, v23.2d, v6.2d
+	WORD $0x4ef7d4e8 // fsub v8.2d, v7.2d, v23.2d
+	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
+	WORD $0x4e66d6c6 // fadd v6.2d, v22.2d, v6.2d
+	WORD $0x4ea61cd6 // orr v22.16b, v6.16b, v6.16b
+	WORD $0x4ea71cf7 // orr v23.16b, v7.16b, v7.16b
 	WORD $0x6ee51fc2 // bif v2.16b, v30.16b, v5.16b
 	WORD $0x4e62f6a2 // fmax v2.2d, v21.2d, v2.2d
 	WORD $0x4ea21c55 // orr v21.16b, v2.16b, v2.16b
@@ -5256,33 +5227,33 @@ done3:
 	MOVD nextMax_base+168(FP), R7
 	ADD R3, R6
 	ADD R3, R7
-	WORD $0x6e1542a0 // ext v0.16b, v21.16b, v21.16b, #8
-	WORD $0x6e104201 // ext v1.16b, v16.16b, v16.16b, #8
-	WORD $0x6e0b4162 // ext v2.16b, v11.16b, v11.16b, #8
-	WORD $0x4e76d6e3 // fadd v3.2d, v23.2d, v22.2d
-	WORD $0x4e60f6a0 // fmax v0.2d, v21.2d, v0.2d
-	WORD $0x4e71d644 // fadd v4.2d, v18.2d, v17.2d
-	WORD $0x4e61f601 // fmax v1.2d, v16.2d, v1.2d
-	WORD $0x4e6cd5a5 // fadd v5.2d, v13.2d, v12.2d
-	WORD $0x4e62f562 // fmax v2.2d, v11.2d, v2.2d
-	WORD $0x4e63e466 // fcmeq v6.2d, v3.2d, v3.2d
-	WORD $0xfd0000e0 // str d0, [x7, #0]
-	WORD $0x4e64e480 // fcmeq v0.2d, v4.2d, v4.2d
-	WORD $0xfd0004e1 // str d1, [x7, #8]
-	WORD $0x4e65e4a1 // fcmeq v1.2d, v5.2d, v5.2d
-	WORD $0xfd0008e2 // str d2, [x7, #16]
-	WORD $0x6e771c66 // bsl v6.16b, v3.16b, v23.16b
-	WORD $0x6e721c80 // bsl v0.16b, v4.16b, v18.16b
-	WORD $0x6e6d1ca1 // bsl v1.16b, v5.16b, v13.16b
-	WORD $0x6e0640c2 // ext v2.16b, v6.16b, v6.16b, #8
-	WORD $0x6e004003 // ext v3.16b, v0.16b, v0.16b, #8
-	WORD $0x6e014024 // ext v4.16b, v1.16b, v1.16b, #8
-	WORD $0x4e62d4c6 // fadd v6.2d, v6.2d, v2.2d
-	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
-	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
-	WORD $0xfd0000c6 // str d6, [x6, #0]
-	WORD $0xfd0004c0 // str d0, [x6, #8]
-	WORD $0xfd0008c1 // str d1, [x6, #16]
+	WORD $0x4e76d6e0 // fadd v0.2d, v23.2d, v22.2d
+	WORD $0x4e71d641 // fadd v1.2d, v18.2d, v17.2d
+	WORD $0x4e6cd5a2 // fadd v2.2d, v13.2d, v12.2d
+	WORD $0x4e60e403 // fcmeq v3.2d, v0.2d, v0.2d
+	WORD $0x6e1542a4 // ext v4.16b, v21.16b, v21.16b, #8
+	WORD $0x4e61e425 // fcmeq v5.2d, v1.2d, v1.2d
+	WORD $0x6e104206 // ext v6.16b, v16.16b, v16.16b, #8
+	WORD $0x4e62e447 // fcmeq v7.2d, v2.2d, v2.2d
+	WORD $0x6e0b4168 // ext v8.16b, v11.16b, v11.16b, #8
+	WORD $0x6e771c03 // bsl v3.16b, v0.16b, v23.16b
+	WORD $0x6e721c25 // bsl v5.16b, v1.16b, v18.16b
+	WORD $0x6e6d1c47 // bsl v7.16b, v2.16b, v13.16b
+	WORD $0x6e034060 // ext v0.16b, v3.16b, v3.16b, #8
+	WORD $0x4e64f6a4 // fmax v4.2d, v21.2d, v4.2d
+	WORD $0x6e0540a1 // ext v1.16b, v5.16b, v5.16b, #8
+	WORD $0x4e66f606 // fmax v6.2d, v16.2d, v6.2d
+	WORD $0x6e0740e2 // ext v2.16b, v7.16b, v7.16b, #8
+	WORD $0x4e68f568 // fmax v8.2d, v11.2d, v8.2d
+	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
+	WORD $0x4e61d4a5 // fadd v5.2d, v5.2d, v1.2d
+	WORD $0x4e62d4e7 // fadd v7.2d, v7.2d, v2.2d
+	WORD $0xfd0000c3 // str d3, [x6, #0]
+	WORD $0xfd0000e4 // str d4, [x7, #0]
+	WORD $0xfd0004c5 // str d5, [x6, #8]
+	WORD $0xfd0004e6 // str d6, [x7, #8]
+	WORD $0xfd0008c7 // str d7, [x6, #16]
+	WORD $0xfd0008e8 // str d8, [x7, #16]
 	ADD R5, R2
 	ADD R1, R2
 	ADD $24, R3
@@ -5301,12 +5272,13 @@ loop4:
 	WORD $0xfd4000c0 // ldr d0, [x6, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0xfd4000e0 // ldr d0, [x7, #0]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x6e60ffe0 // fdiv v0.2d, v31.2d, v0.2d
+	WORD $0x3dc079a0 // ldr q0, [x13, #480]
+	WORD $0xfd4000e1 // ldr d1, [x7, #0]
+	WORD $0x4e080421 // dup v1.2d, v1.d[0]
+	WORD $0x6e61fc00 // fdiv v0.2d, v0.2d, v1.2d
 	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
-	WORD $0x4ebd1fb7 // orr v23.16b, v29.16b, v29.16b
-	WORD $0x4ebd1fb6 // orr v22.16b, v29.16b, v29.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
 	WORD $0x4ebe1fd5 // orr v21.16b, v30.16b, v30.16b
 	MOVD length+200(FP), R6
 	MOVD dst_base+0(FP), R7
@@ -5323,50 +5295,49 @@ loop4:
 loop5:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
 	WORD $0x4ef9d400 // fsub v0.2d, v0.2d, v25.2d
-	WORD $0x4e7bf400 // fmax v0.2d, v0.2d, v27.2d
-	WORD $0x3dc045a1 // ldr q1, [x13, #272]
-	WORD $0x4ea11c22 // orr v2.16b, v1.16b, v1.16b
-	WORD $0x4e7acc02 // fmla v2.2d, v0.2d, v26.2d
-	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	WORD $0x3dc04da3 // ldr q3, [x13, #304]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x4e7df400 // fmax v0.2d, v0.2d, v29.2d
+	WORD $0x3dc041a1 // ldr q1, [x13, #256]
+	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
+	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
+	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
 	WORD $0x3dc049a3 // ldr q3, [x13, #288]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc051a1 // ldr q1, [x13, #320]
-	WORD $0x4e60cf81 // fmla v1.2d, v28.2d, v0.2d
+	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
+	WORD $0x3dc04da2 // ldr q2, [x13, #304]
 	WORD $0x3dc055a3 // ldr q3, [x13, #336]
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x3dc059a1 // ldr q1, [x13, #352]
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x3dc059a2 // ldr q2, [x13, #352]
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
 	WORD $0x3dc05da3 // ldr q3, [x13, #368]
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x3dc061a1 // ldr q1, [x13, #384]
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x3dc061a2 // ldr q2, [x13, #384]
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
 	WORD $0x3dc065a3 // ldr q3, [x13, #400]
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x3dc069a1 // ldr q1, [x13, #416]
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x3dc069a2 // ldr q2, [x13, #416]
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
 	WORD $0x3dc06da3 // ldr q3, [x13, #432]
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x3dc071a1 // ldr q1, [x13, #448]
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4ebf1fe3 // orr v3.16b, v31.16b, v31.16b
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
-	WORD $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x3dc071a2 // ldr q2, [x13, #448]
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x3dc075a3 // ldr q3, [x13, #464]
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x3dc079a2 // ldr q2, [x13, #480]
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
 	WORD $0x3dc00100 // ldr q0, [x8, #0]
 	WORD $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
 	WORD $0x3dc081a1 // ldr q1, [x13, #512]
 	WORD $0x6ee0e421 // fcmgt v1.2d, v1.2d, v0.2d
 	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
 	WORD $0x3dc00140 // ldr q0, [x10, #0]
-	WORD $0x3d8000e3 // str q3, [x7, #0]
+	WORD $0x3d8000e2 // str q2, [x7, #0]
 	WORD $0x3d800101 // str q1, [x8, #0]
-	WORD $0x4e63d6e1 // fadd v1.2d, v23.2d, v3.2d
-	WORD $0x4ef7d422 // fsub v2.2d, v1.2d, v23.2d
-	WORD $0x4ee2d463 // fsub v3.2d, v3.2d, v2.2d
-	WORD $0x4e63d6c3 // fadd v3.2d, v22.2d, v3.2d
-	WORD $0x4ea31c76 // orr v22.16b, v3.16b, v3.16b
+	WORD $0x4e62d6e1 // fadd v1.2d, v23.2d, v2.2d
+	WORD $0x4ef7d423 // fsub v3.2d, v1.2d, v23.2d
+	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
+	WORD $0x4e62d6c2 // fadd v2.2d, v22.2d, v2.2d
+	WORD $0x4ea21c56 // orr v22.16b, v2.16b, v2.16b
 	WORD $0x4ea11c37 // orr v23.16b, v1.16b, v1.16b
 	WORD $0x4e60f6a0 // fmax v0.2d, v21.2d, v0.2d
 	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
@@ -5385,37 +5356,36 @@ loop6:
 	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ef9d400 // fsub v0.2d, v0.2d, v25.2d
-	WORD $0x4e7bf400 // fmax v0.2d, v0.2d, v27.2d
-	WORD $0x3dc045a1 // ldr q1, [x13, #272]
-	WORD $0x4ea11c22 // orr v2.16b, v1.16b, v1.16b
-	WORD $0x4e7acc02 // fmla v2.2d, v0.2d, v26.2d
-	WORD $0x4ee1d441 // fsub v1.2d, v2.2d, v1.2d
-	WORD $0x3dc04da3 // ldr q3, [x13, #304]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
+	WORD $0x4e7df400 // fmax v0.2d, v0.2d, v29.2d
+	WORD $0x3dc041a1 // ldr q1, [x13, #256]
+	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
+	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
+	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
 	WORD $0x3dc049a3 // ldr q3, [x13, #288]
-	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x3dc051a1 // ldr q1, [x13, #320]
-	WORD $0x4e60cf81 // fmla v1.2d, v28.2d, v0.2d
+	WORD $0x4e63cc40 // fmla v0.2d, v2.2d, v3.2d
+	WORD $0x3dc04da2 // ldr q2, [x13, #304]
 	WORD $0x3dc055a3 // ldr q3, [x13, #336]
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x3dc059a1 // ldr q1, [x13, #352]
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x3dc059a2 // ldr q2, [x13, #352]
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
 	WORD $0x3dc05da3 // ldr q3, [x13, #368]
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x3dc061a1 // ldr q1, [x13, #384]
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x3dc061a2 // ldr q2, [x13, #384]
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
 	WORD $0x3dc065a3 // ldr q3, [x13, #400]
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x3dc069a1 // ldr q1, [x13, #416]
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x3dc069a2 // ldr q2, [x13, #416]
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
 	WORD $0x3dc06da3 // ldr q3, [x13, #432]
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x3dc071a1 // ldr q1, [x13, #448]
-	WORD $0x4e60cc61 // fmla v1.2d, v3.2d, v0.2d
-	WORD $0x4ebf1fe3 // orr v3.16b, v31.16b, v31.16b
-	WORD $0x4e60cc23 // fmla v3.2d, v1.2d, v0.2d
-	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
-	WORD $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x3dc071a2 // ldr q2, [x13, #448]
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x3dc075a3 // ldr q3, [x13, #464]
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x3dc079a2 // ldr q2, [x13, #480]
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
+	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
 	WORD $0xfd400100 // ldr d0, [x8, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x6e78dc00 // fmul v0.2d, v0.2d, v24.2d
@@ -5424,16 +5394,16 @@ loop6:
 	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
 	WORD $0xfd400140 // ldr d0, [x10, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0xfd0000e3 // str d3, [x7, #0]
+	WORD $0xfd0000e2 // str d2, [x7, #0]
 	WORD $0xfd000101 // str d1, [x8, #0]
 	WORD $0x2f07e7e1 // movi d1, #0xffffffffffffffff
-	WORD $0x4e231c23 // and v3.16b, v1.16b, v3.16b
-	WORD $0x4e63d6e2 // fadd v2.2d, v23.2d, v3.2d
-	WORD $0x4ef7d444 // fsub v4.2d, v2.2d, v23.2d
-	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
-	WORD $0x4e63d6c3 // fadd v3.2d, v22.2d, v3.2d
-	WORD $0x4ea31c76 // orr v22.16b, v3.16b, v3.16b
-	WORD $0x4ea21c57 // orr v23.16b, v2.16b, v2.16b
+	WORD $0x4e221c22 // and v2.16b, v1.16b, v2.16b
+	WORD $0x4e62d6e3 // fadd v3.2d, v23.2d, v2.2d
+	WORD $0x4ef7d464 // fsub v4.2d, v3.2d, v23.2d
+	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
+	WORD $0x4e62d6c2 // fadd v2.2d, v22.2d, v2.2d
+	WORD $0x4ea21c56 // orr v22.16b, v2.16b, v2.16b
+	WORD $0x4ea31c77 // orr v23.16b, v3.16b, v3.16b
 	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
 	WORD $0x4e61f6a1 // fmax v1.2d, v21.2d, v1.2d
 	WORD $0x4ea11c35 // orr v21.16b, v1.16b, v1.16b
@@ -5449,15 +5419,15 @@ done6:
 	MOVD nextMax_base+168(FP), R7
 	ADD R3, R6
 	ADD R3, R7
-	WORD $0x6e1542a0 // ext v0.16b, v21.16b, v21.16b, #8
-	WORD $0x4e76d6e1 // fadd v1.2d, v23.2d, v22.2d
-	WORD $0x4e60f6a0 // fmax v0.2d, v21.2d, v0.2d
-	WORD $0x4e61e422 // fcmeq v2.2d, v1.2d, v1.2d
-	WORD $0xfd0000e0 // str d0, [x7, #0]
-	WORD $0x6e771c22 // bsl v2.16b, v1.16b, v23.16b
-	WORD $0x6e024040 // ext v0.16b, v2.16b, v2.16b, #8
-	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
-	WORD $0xfd0000c2 // str d2, [x6, #0]
+	WORD $0x4e76d6e0 // fadd v0.2d, v23.2d, v22.2d
+	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
+	WORD $0x6e1542a2 // ext v2.16b, v21.16b, v21.16b, #8
+	WORD $0x6e771c01 // bsl v1.16b, v0.16b, v23.16b
+	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
+	WORD $0x4e62f6a2 // fmax v2.2d, v21.2d, v2.2d
+	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
+	WORD $0xfd0000c1 // str d1, [x6, #0]
+	WORD $0xfd0000e2 // str d2, [x7, #0]
 	ADD R1, R2
 	ADD $8, R3
 	ADD $-1, R4
@@ -7187,12 +7157,13 @@ done1:
 // func neonLogSoftmaxSumLongRowsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxSumLongRowsF32(SB), NOSPLIT, $0-145
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc035bf // ldr q31, [x13, #208]
-	WORD $0x3dc00dbe // ldr q30, [x13, #48]
-	WORD $0x3dc031bd // ldr q29, [x13, #192]
-	WORD $0x3dc08dbc // ldr q28, [x13, #560]
-	WORD $0x3dc015bb // ldr q27, [x13, #80]
-	WORD $0x3dc091ba // ldr q26, [x13, #576]
+	WORD $0x3dc021bf // ldr q31, [x13, #128]
+	WORD $0x3dc08dbe // ldr q30, [x13, #560]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
+	WORD $0x3dc091bc // ldr q28, [x13, #576]
+	WORD $0x3dc019bb // ldr q27, [x13, #96]
+	WORD $0x3dc01dba // ldr q26, [x13, #112]
+	WORD $0x3dc035b9 // ldr q25, [x13, #208]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+136(FP), R1
@@ -7206,10 +7177,10 @@ loop1:
 	ADD R3, R5
 	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
 	MOVD length+128(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -7220,108 +7191,107 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4eb9d400 // fsub v0.4s, v0.4s, v25.4s
+	WORD $0x4eb8d400 // fsub v0.4s, v0.4s, v24.4s
 	WORD $0x3dc004e1 // ldr q1, [x7, #16]
-	WORD $0x4eb9d421 // fsub v1.4s, v1.4s, v25.4s
+	WORD $0x4eb8d421 // fsub v1.4s, v1.4s, v24.4s
 	WORD $0x3dc008e2 // ldr q2, [x7, #32]
-	WORD $0x4eb9d442 // fsub v2.4s, v2.4s, v25.4s
+	WORD $0x4eb8d442 // fsub v2.4s, v2.4s, v24.4s
 	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
-	WORD $0x4eb9d463 // fsub v3.4s, v3.4s, v25.4s
-	WORD $0x4e3cf404 // fmax v4.4s, v0.4s, v28.4s
-	WORD $0x4e3cf425 // fmax v5.4s, v1.4s, v28.4s
-	WORD $0x4e3cf446 // fmax v6.4s, v2.4s, v28.4s
-	WORD $0x4e3cf467 // fmax v7.4s, v3.4s, v28.4s
+	WORD $0x4eb8d463 // fsub v3.4s, v3.4s, v24.4s
+	WORD $0x4e3ef404 // fmax v4.4s, v0.4s, v30.4s
+	WORD $0x4e3ef425 // fmax v5.4s, v1.4s, v30.4s
+	WORD $0x4e3ef446 // fmax v6.4s, v2.4s, v30.4s
+	WORD $0x4e3ef467 // fmax v7.4s, v3.4s, v30.4s
+	WORD $0x3dc091a8 // ldr q8, [x13, #576]
+	WORD $0x4e3dcc88 // fmla v8.4s, v4.4s, v29.4s
+	WORD $0x3dc091a9 // ldr q9, [x13, #576]
+	WORD $0x4e3dcca9 // fmla v9.4s, v5.4s, v29.4s
+	WORD $0x3dc091aa // ldr q10, [x13, #576]
+	WORD $0x4e3dccca // fmla v10.4s, v6.4s, v29.4s
+	WORD $0x3dc091ab // ldr q11, [x13, #576]
+	WORD $0x4e3dcceb // fmla v11.4s, v7.4s, v29.4s
+	WORD $0x4ebcd50c // fsub v12.4s, v8.4s, v28.4s
+	WORD $0x4ebcd52d // fsub v13.4s, v9.4s, v28.4s
+	WORD $0x4ebcd54e // fsub v14.4s, v10.4s, v28.4s
+	WORD $0x4ebcd56f // fsub v15.4s, v11.4s, v28.4s
+	WORD $0x4e3bcd84 // fmla v4.4s, v12.4s, v27.4s
+	WORD $0x4e3bcda5 // fmla v5.4s, v13.4s, v27.4s
+	WORD $0x4e3bcdc6 // fmla v6.4s, v14.4s, v27.4s
+	WORD $0x4e3bcde7 // fmla v7.4s, v15.4s, v27.4s
+	WORD $0x3dc025ac // ldr q12, [x13, #144]
+	WORD $0x4e24cf4c // fmla v12.4s, v26.4s, v4.4s
+	WORD $0x3dc025ad // ldr q13, [x13, #144]
+	WORD $0x4e25cf4d // fmla v13.4s, v26.4s, v5.4s
+	WORD $0x3dc025ae // ldr q14, [x13, #144]
+	WORD $0x4e26cf4e // fmla v14.4s, v26.4s, v6.4s
+	WORD $0x3dc025af // ldr q15, [x13, #144]
+	WORD $0x4e27cf4f // fmla v15.4s, v26.4s, v7.4s
+	WORD $0x3dc029b0 // ldr q16, [x13, #160]
+	WORD $0x4e24cd90 // fmla v16.4s, v12.4s, v4.4s
+	WORD $0x3dc029ac // ldr q12, [x13, #160]
+	WORD $0x4e25cdac // fmla v12.4s, v13.4s, v5.4s
+	WORD $0x3dc029ad // ldr q13, [x13, #160]
+	WORD $0x4e26cdcd // fmla v13.4s, v14.4s, v6.4s
+	WORD $0x3dc029ae // ldr q14, [x13, #160]
+	WORD $0x4e27cdee // fmla v14.4s, v15.4s, v7.4s
+	WORD $0x3dc02daf // ldr q15, [x13, #176]
+	WORD $0x4e24ce0f // fmla v15.4s, v16.4s, v4.4s
+	WORD $0x3dc02db0 // ldr q16, [x13, #176]
+	WORD $0x4e25cd90 // fmla v16.4s, v12.4s, v5.4s
+	WORD $0x3dc02dac // ldr q12, [x13, #176]
+	WORD $0x4e26cdac // fmla v12.4s, v13.4s, v6.4s
+	WORD $0x3dc02dad // ldr q13, [x13, #176]
+	WORD $0x4e27cdcd // fmla v13.4s, v14.4s, v7.4s
+	WORD $0x3dc031ae // ldr q14, [x13, #192]
+	WORD $0x4e24cdee // fmla v14.4s, v15.4s, v4.4s
+	WORD $0x3dc031af // ldr q15, [x13, #192]
+	WORD $0x4e25ce0f // fmla v15.4s, v16.4s, v5.4s
+	WORD $0x3dc031b0 // ldr q16, [x13, #192]
+	WORD $0x4e26cd90 // fmla v16.4s, v12.4s, v6.4s
+	WORD $0x3dc031ac // ldr q12, [x13, #192]
+	WORD $0x4e27cdac // fmla v12.4s, v13.4s, v7.4s
+	WORD $0x3dc035ad // ldr q13, [x13, #208]
+	WORD $0x4e24cdcd // fmla v13.4s, v14.4s, v4.4s
+	WORD $0x3dc035a4 // ldr q4, [x13, #208]
+	WORD $0x4e25cde4 // fmla v4.4s, v15.4s, v5.4s
+	WORD $0x3dc035a5 // ldr q5, [x13, #208]
+	WORD $0x4e26ce05 // fmla v5.4s, v16.4s, v6.4s
+	WORD $0x3dc035a6 // ldr q6, [x13, #208]
+	WORD $0x4e27cd86 // fmla v6.4s, v12.4s, v7.4s
+	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
+	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
+	WORD $0x4f37554a // shl v10.4s, v10.4s, #23
+	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
+	WORD $0x6e28ddad // fmul v13.4s, v13.4s, v8.4s
+	WORD $0x6e29dc84 // fmul v4.4s, v4.4s, v9.4s
+	WORD $0x6e2adca5 // fmul v5.4s, v5.4s, v10.4s
+	WORD $0x6e2bdcc6 // fmul v6.4s, v6.4s, v11.4s
 	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
 	WORD $0x4e3fe421 // fcmeq v1.4s, v1.4s, v31.4s
 	WORD $0x4e3fe442 // fcmeq v2.4s, v2.4s, v31.4s
 	WORD $0x4e3fe463 // fcmeq v3.4s, v3.4s, v31.4s
-	WORD $0x4e3d1c08 // and v8.16b, v0.16b, v29.16b
-	WORD $0x4e3d1c29 // and v9.16b, v1.16b, v29.16b
-	WORD $0x4e3d1c4a // and v10.16b, v2.16b, v29.16b
-	WORD $0x4e3d1c6b // and v11.16b, v3.16b, v29.16b
-	WORD $0x4eba1f4c // orr v12.16b, v26.16b, v26.16b
-	WORD $0x4e3bcc8c // fmla v12.4s, v4.4s, v27.4s
-	WORD $0x4eba1f4d // orr v13.16b, v26.16b, v26.16b
-	WORD $0x4e3bccad // fmla v13.4s, v5.4s, v27.4s
-	WORD $0x4eba1f4e // orr v14.16b, v26.16b, v26.16b
-	WORD $0x4e3bccce // fmla v14.4s, v6.4s, v27.4s
-	WORD $0x4eba1f4f // orr v15.16b, v26.16b, v26.16b
-	WORD $0x4e3bccef // fmla v15.4s, v7.4s, v27.4s
-	WORD $0x4ebad590 // fsub v16.4s, v12.4s, v26.4s
-	WORD $0x4ebad5b1 // fsub v17.4s, v13.4s, v26.4s
-	WORD $0x4ebad5d2 // fsub v18.4s, v14.4s, v26.4s
-	WORD $0x4ebad5f3 // fsub v19.4s, v15.4s, v26.4s
-	WORD $0x3dc01db4 // ldr q20, [x13, #112]
-	WORD $0x4e34ce04 // fmla v4.4s, v16.4s, v20.4s
-	WORD $0x4e34ce25 // fmla v5.4s, v17.4s, v20.4s
-	WORD $0x4e34ce46 // fmla v6.4s, v18.4s, v20.4s
-	WORD $0x4e34ce67 // fmla v7.4s, v19.4s, v20.4s
-	WORD $0x3dc021b0 // ldr q16, [x13, #128]
-	WORD $0x4eb01e11 // orr v17.16b, v16.16b, v16.16b
-	WORD $0x4e24cfd1 // fmla v17.4s, v30.4s, v4.4s
-	WORD $0x4eb01e12 // orr v18.16b, v16.16b, v16.16b
-	WORD $0x4e25cfd2 // fmla v18.4s, v30.4s, v5.4s
-	WORD $0x4eb01e13 // orr v19.16b, v16.16b, v16.16b
-	WORD $0x4e26cfd3 // fmla v19.4s, v30.4s, v6.4s
-	WORD $0x4e27cfd0 // fmla v16.4s, v30.4s, v7.4s
-	WORD $0x3dc025b4 // ldr q20, [x13, #144]
-	WORD $0x4eb41e95 // orr v21.16b, v20.16b, v20.16b
-	WORD $0x4e24ce35 // fmla v21.4s, v17.4s, v4.4s
-	WORD $0x4eb41e91 // orr v17.16b, v20.16b, v20.16b
-	WORD $0x4e25ce51 // fmla v17.4s, v18.4s, v5.4s
-	WORD $0x4eb41e92 // orr v18.16b, v20.16b, v20.16b
-	WORD $0x4e26ce72 // fmla v18.4s, v19.4s, v6.4s
-	WORD $0x4e27ce14 // fmla v20.4s, v16.4s, v7.4s
-	WORD $0x3dc029b0 // ldr q16, [x13, #160]
-	WORD $0x4eb01e13 // orr v19.16b, v16.16b, v16.16b
-	WORD $0x4e24ceb3 // fmla v19.4s, v21.4s, v4.4s
-	WORD $0x4eb01e15 // orr v21.16b, v16.16b, v16.16b
-	WORD $0x4e25ce35 // fmla v21.4s, v17.4s, v5.4s
-	WORD $0x4eb01e11 // orr v17.16b, v16.16b, v16.16b
-	WORD $0x4e26ce51 // fmla v17.4s, v18.4s, v6.4s
-	WORD $0x4e27ce90 // fmla v16.4s, v20.4s, v7.4s
-	WORD $0x3dc02db2 // ldr q18, [x13, #176]
-	WORD $0x4eb21e54 // orr v20.16b, v18.16b, v18.16b
-	WORD $0x4e24ce74 // fmla v20.4s, v19.4s, v4.4s
-	WORD $0x4eb21e53 // orr v19.16b, v18.16b, v18.16b
-	WORD $0x4e25ceb3 // fmla v19.4s, v21.4s, v5.4s
-	WORD $0x4eb21e55 // orr v21.16b, v18.16b, v18.16b
-	WORD $0x4e26ce35 // fmla v21.4s, v17.4s, v6.4s
-	WORD $0x4e27ce12 // fmla v18.4s, v16.4s, v7.4s
-	WORD $0x4ebd1fb0 // orr v16.16b, v29.16b, v29.16b
-	WORD $0x4e24ce90 // fmla v16.4s, v20.4s, v4.4s
-	WORD $0x4ebd1fa4 // orr v4.16b, v29.16b, v29.16b
-	WORD $0x4e25ce64 // fmla v4.4s, v19.4s, v5.4s
-	WORD $0x4ebd1fa5 // orr v5.16b, v29.16b, v29.16b
-	WORD $0x4e26cea5 // fmla v5.4s, v21.4s, v6.4s
-	WORD $0x4ebd1fa6 // orr v6.16b, v29.16b, v29.16b
-	WORD $0x4e27ce46 // fmla v6.4s, v18.4s, v7.4s
-	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
-	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
-	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
-	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
-	WORD $0x6e2cde10 // fmul v16.4s, v16.4s, v12.4s
-	WORD $0x6e2ddc84 // fmul v4.4s, v4.4s, v13.4s
-	WORD $0x6e2edca5 // fmul v5.4s, v5.4s, v14.4s
-	WORD $0x6e2fdcc6 // fmul v6.4s, v6.4s, v15.4s
-	WORD $0x4e601e00 // bic v0.16b, v16.16b, v0.16b
-	WORD $0x4e611c81 // bic v1.16b, v4.16b, v1.16b
-	WORD $0x4e621ca2 // bic v2.16b, v5.16b, v2.16b
-	WORD $0x4e631cc3 // bic v3.16b, v6.16b, v3.16b
+	WORD $0x4e601dad // bic v13.16b, v13.16b, v0.16b
+	WORD $0x4e611c84 // bic v4.16b, v4.16b, v1.16b
+	WORD $0x4e621ca5 // bic v5.16b, v5.16b, v2.16b
+	WORD $0x4e631cc6 // bic v6.16b, v6.16b, v3.16b
+	WORD $0x4e391c00 // and v0.16b, v0.16b, v25.16b
+	WORD $0x4e391c21 // and v1.16b, v1.16b, v25.16b
+	WORD $0x4e391c42 // and v2.16b, v2.16b, v25.16b
+	WORD $0x4e391c63 // and v3.16b, v3.16b, v25.16b
+	WORD $0x4e24d5ad // fadd v13.4s, v13.4s, v4.4s
+	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
+	WORD $0x4e25d5ad // fadd v13.4s, v13.4s, v5.4s
+	WORD $0x4e2dd6e4 // fadd v4.4s, v23.4s, v13.4s
+	WORD $0x4eb7d485 // fsub v5.4s, v4.4s, v23.4s
+	WORD $0x4ea5d5ad // fsub v13.4s, v13.4s, v5.4s
+	WORD $0x4e2dd6cd // fadd v13.4s, v22.4s, v13.4s
+	WORD $0x4ead1db6 // orr v22.16b, v13.16b, v13.16b
+	WORD $0x4ea41c97 // orr v23.16b, v4.16b, v4.16b
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
 	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d701 // fadd v1.4s, v24.4s, v0.4s
-	WORD $0x4eb8d422 // fsub v2.4s, v1.4s, v24.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
-	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
-	WORD $0x4e2bd54a // fadd v10.4s, v10.4s, v11.4s
-	WORD $0x4e2ad508 // fadd v8.4s, v8.4s, v10.4s
-	WORD $0x4e28d6c8 // fadd v8.4s, v22.4s, v8.4s
-	WORD $0x4ea81d16 // orr v22.16b, v8.16b, v8.16b
+	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
 	ADD $64, R6
 	ADD $64, R7
 	ADD $-16, R5
@@ -7333,36 +7303,35 @@ done2:
 	BLT done3
 loop3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4eb9d400 // fsub v0.4s, v0.4s, v25.4s
-	WORD $0x4e3cf401 // fmax v1.4s, v0.4s, v28.4s
-	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
-	WORD $0x4e3d1c02 // and v2.16b, v0.16b, v29.16b
-	WORD $0x4eba1f43 // orr v3.16b, v26.16b, v26.16b
-	WORD $0x4e3bcc23 // fmla v3.4s, v1.4s, v27.4s
-	WORD $0x4ebad464 // fsub v4.4s, v3.4s, v26.4s
-	WORD $0x3dc01da5 // ldr q5, [x13, #112]
-	WORD $0x4e25cc81 // fmla v1.4s, v4.4s, v5.4s
-	WORD $0x3dc021a4 // ldr q4, [x13, #128]
-	WORD $0x4e21cfc4 // fmla v4.4s, v30.4s, v1.4s
-	WORD $0x3dc025a5 // ldr q5, [x13, #144]
-	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
+	WORD $0x4eb8d400 // fsub v0.4s, v0.4s, v24.4s
+	WORD $0x4e3ef401 // fmax v1.4s, v0.4s, v30.4s
+	WORD $0x3dc091a2 // ldr q2, [x13, #576]
+	WORD $0x4e3dcc22 // fmla v2.4s, v1.4s, v29.4s
+	WORD $0x4ebcd443 // fsub v3.4s, v2.4s, v28.4s
+	WORD $0x4e3bcc61 // fmla v1.4s, v3.4s, v27.4s
+	WORD $0x3dc025a3 // ldr q3, [x13, #144]
+	WORD $0x4e21cf43 // fmla v3.4s, v26.4s, v1.4s
 	WORD $0x3dc029a4 // ldr q4, [x13, #160]
-	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	WORD $0x3dc02da5 // ldr q5, [x13, #176]
-	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
-	WORD $0x4ebd1fa4 // orr v4.16b, v29.16b, v29.16b
-	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
-	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
-	WORD $0x4e601c80 // bic v0.16b, v4.16b, v0.16b
-	WORD $0x4e20d701 // fadd v1.4s, v24.4s, v0.4s
-	WORD $0x4eb8d423 // fsub v3.4s, v1.4s, v24.4s
-	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
-	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
-	WORD $0x4e22d6c2 // fadd v2.4s, v22.4s, v2.4s
-	WORD $0x4ea21c56 // orr v22.16b, v2.16b, v2.16b
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc02da3 // ldr q3, [x13, #176]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x3dc031a4 // ldr q4, [x13, #192]
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
+	WORD $0x4e601c63 // bic v3.16b, v3.16b, v0.16b
+	WORD $0x4e391c00 // and v0.16b, v0.16b, v25.16b
+	WORD $0x4e23d6e1 // fadd v1.4s, v23.4s, v3.4s
+	WORD $0x4eb7d422 // fsub v2.4s, v1.4s, v23.4s
+	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
+	WORD $0x4e23d6c3 // fadd v3.4s, v22.4s, v3.4s
+	WORD $0x4ea31c76 // orr v22.16b, v3.16b, v3.16b
+	WORD $0x4ea11c37 // orr v23.16b, v1.16b, v1.16b
+	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
 	ADD $16, R6
 	ADD $16, R7
 	ADD $-4, R5
@@ -7376,38 +7345,37 @@ loop4:
 	WORD $0x2f00e5e0 // movi d0, #0xffffffff
 	WORD $0xbd4000e1 // ldr s1, [x7, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4eb9d421 // fsub v1.4s, v1.4s, v25.4s
-	WORD $0x4e3cf422 // fmax v2.4s, v1.4s, v28.4s
-	WORD $0x4e3fe421 // fcmeq v1.4s, v1.4s, v31.4s
-	WORD $0x4e3d1c23 // and v3.16b, v1.16b, v29.16b
-	WORD $0x4e231c03 // and v3.16b, v0.16b, v3.16b
-	WORD $0x4eba1f44 // orr v4.16b, v26.16b, v26.16b
-	WORD $0x4e3bcc44 // fmla v4.4s, v2.4s, v27.4s
-	WORD $0x4ebad485 // fsub v5.4s, v4.4s, v26.4s
-	WORD $0x3dc01da6 // ldr q6, [x13, #112]
-	WORD $0x4e26cca2 // fmla v2.4s, v5.4s, v6.4s
-	WORD $0x3dc021a5 // ldr q5, [x13, #128]
-	WORD $0x4e22cfc5 // fmla v5.4s, v30.4s, v2.4s
-	WORD $0x3dc025a6 // ldr q6, [x13, #144]
-	WORD $0x4e22cca6 // fmla v6.4s, v5.4s, v2.4s
+	WORD $0x4eb8d421 // fsub v1.4s, v1.4s, v24.4s
+	WORD $0x4e3ef422 // fmax v2.4s, v1.4s, v30.4s
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
+	WORD $0x4e3dcc43 // fmla v3.4s, v2.4s, v29.4s
+	WORD $0x4ebcd464 // fsub v4.4s, v3.4s, v28.4s
+	WORD $0x4e3bcc82 // fmla v2.4s, v4.4s, v27.4s
+	WORD $0x3dc025a4 // ldr q4, [x13, #144]
+	WORD $0x4e22cf44 // fmla v4.4s, v26.4s, v2.4s
 	WORD $0x3dc029a5 // ldr q5, [x13, #160]
-	WORD $0x4e22ccc5 // fmla v5.4s, v6.4s, v2.4s
-	WORD $0x3dc02da6 // ldr q6, [x13, #176]
-	WORD $0x4e22cca6 // fmla v6.4s, v5.4s, v2.4s
-	WORD $0x4ebd1fa5 // orr v5.16b, v29.16b, v29.16b
-	WORD $0x4e22ccc5 // fmla v5.4s, v6.4s, v2.4s
-	WORD $0x4f375484 // shl v4.4s, v4.4s, #23
-	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
-	WORD $0x4e611ca1 // bic v1.16b, v5.16b, v1.16b
-	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4e20d701 // fadd v1.4s, v24.4s, v0.4s
-	WORD $0x4eb8d422 // fsub v2.4s, v1.4s, v24.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
-	WORD $0x4e23d6c3 // fadd v3.4s, v22.4s, v3.4s
-	WORD $0x4ea31c76 // orr v22.16b, v3.16b, v3.16b
+	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	WORD $0x3dc02da4 // ldr q4, [x13, #176]
+	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	WORD $0x3dc031a5 // ldr q5, [x13, #192]
+	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	WORD $0x3dc035a4 // ldr q4, [x13, #208]
+	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	WORD $0x4e3fe421 // fcmeq v1.4s, v1.4s, v31.4s
+	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
+	WORD $0x6e23dc84 // fmul v4.4s, v4.4s, v3.4s
+	WORD $0x4e391c22 // and v2.16b, v1.16b, v25.16b
+	WORD $0x4e611c81 // bic v1.16b, v4.16b, v1.16b
+	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e21d6e2 // fadd v2.4s, v23.4s, v1.4s
+	WORD $0x4eb7d443 // fsub v3.4s, v2.4s, v23.4s
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x4e21d6c1 // fadd v1.4s, v22.4s, v1.4s
+	WORD $0x4ea11c36 // orr v22.16b, v1.16b, v1.16b
+	WORD $0x4ea21c57 // orr v23.16b, v2.16b, v2.16b
+	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
 	ADD $4, R6
 	ADD $4, R7
 	ADD $-1, R5
@@ -7418,19 +7386,19 @@ done4:
 	MOVD ties_base+96(FP), R6
 	ADD R3, R5
 	ADD R3, R6
-	WORD $0x6e1642c0 // ext v0.16b, v22.16b, v22.16b, #8
-	WORD $0x4e37d701 // fadd v1.4s, v24.4s, v23.4s
-	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
-	WORD $0x4e21e422 // fcmeq v2.4s, v1.4s, v1.4s
-	WORD $0x4ea00803 // rev64 v3.4s, v0.4s
-	WORD $0x6e781c22 // bsl v2.16b, v1.16b, v24.16b
-	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
-	WORD $0x6e024041 // ext v1.16b, v2.16b, v2.16b, #8
-	WORD $0xbd0000c0 // str s0, [x6, #0]
-	WORD $0x4e21d442 // fadd v2.4s, v2.4s, v1.4s
+	WORD $0x4e36d6e0 // fadd v0.4s, v23.4s, v22.4s
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e1542a2 // ext v2.16b, v21.16b, v21.16b, #8
+	WORD $0x6e771c01 // bsl v1.16b, v0.16b, v23.16b
+	WORD $0x4e22d6a2 // fadd v2.4s, v21.4s, v2.4s
+	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
 	WORD $0x4ea00840 // rev64 v0.4s, v2.4s
+	WORD $0x4ea00823 // rev64 v3.4s, v1.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
-	WORD $0xbd0000a2 // str s2, [x5, #0]
+	WORD $0xbd0000a1 // str s1, [x5, #0]
+	WORD $0xbd0000c2 // str s2, [x6, #0]
 	ADD R1, R2
 	ADD $4, R3
 	ADD $-1, R4
@@ -7442,7 +7410,11 @@ done1:
 // func neonLogSoftmaxSumShortRowsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxSumShortRowsF32(SB), NOSPLIT, $0-145
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc035bf // ldr q31, [x13, #208]
+	WORD $0x3dc021bf // ldr q31, [x13, #128]
+	WORD $0x3dc08dbe // ldr q30, [x13, #560]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
+	WORD $0x3dc091bc // ldr q28, [x13, #576]
+	WORD $0x3dc019bb // ldr q27, [x13, #96]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+136(FP), R1
@@ -7458,22 +7430,22 @@ loop1:
 	ADD R3, R6
 	WORD $0xbd4000c0 // ldr s0, [x6, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	WORD $0xbd4004c0 // ldr s0, [x6, #4]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
-	WORD $0xbd4008c0 // ldr s0, [x6, #8]
+	WORD $0xbd4004c0 // ldr s0, [x6, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	WORD $0xbd4008c0 // ldr s0, [x6, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
 	MOVD length+128(FP), R6
 	MOVD dst_base+0(FP), R7
 	MOVD x_base+24(FP), R8
@@ -7484,100 +7456,97 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc00100 // ldr q0, [x8, #0]
-	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
+	WORD $0x4ebad400 // fsub v0.4s, v0.4s, v26.4s
 	WORD $0x3ce16901 // ldr q1, [x8, x1]
-	WORD $0x4ebad421 // fsub v1.4s, v1.4s, v26.4s
+	WORD $0x4eb6d421 // fsub v1.4s, v1.4s, v22.4s
 	WORD $0x3ce56902 // ldr q2, [x8, x5]
-	WORD $0x4eb6d442 // fsub v2.4s, v2.4s, v22.4s
-	WORD $0x3dc08da3 // ldr q3, [x13, #560]
-	WORD $0x4e23f404 // fmax v4.4s, v0.4s, v3.4s
-	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
-	WORD $0x4e23f425 // fmax v5.4s, v1.4s, v3.4s
-	WORD $0x4e3fe421 // fcmeq v1.4s, v1.4s, v31.4s
-	WORD $0x4e23f443 // fmax v3.4s, v2.4s, v3.4s
-	WORD $0x4e3fe442 // fcmeq v2.4s, v2.4s, v31.4s
-	WORD $0x3dc031a6 // ldr q6, [x13, #192]
-	WORD $0x4e261c07 // and v7.16b, v0.16b, v6.16b
-	WORD $0x4e261c28 // and v8.16b, v1.16b, v6.16b
-	WORD $0x4e261c49 // and v9.16b, v2.16b, v6.16b
-	WORD $0x3dc015aa // ldr q10, [x13, #80]
-	WORD $0x3dc091ab // ldr q11, [x13, #576]
-	WORD $0x4eab1d6c // orr v12.16b, v11.16b, v11.16b
-	WORD $0x4e2acc8c // fmla v12.4s, v4.4s, v10.4s
-	WORD $0x4eab1d6d // orr v13.16b, v11.16b, v11.16b
-	WORD $0x4e2accad // fmla v13.4s, v5.4s, v10.4s
-	WORD $0x4eab1d6e // orr v14.16b, v11.16b, v11.16b
-	WORD $0x4e2acc6e // fmla v14.4s, v3.4s, v10.4s
-	WORD $0x4eabd58a // fsub v10.4s, v12.4s, v11.4s
-	WORD $0x4eabd5af // fsub v15.4s, v13.4s, v11.4s
-	WORD $0x4eabd5cb // fsub v11.4s, v14.4s, v11.4s
-	WORD $0x3dc01db0 // ldr q16, [x13, #112]
-	WORD $0x4e30cd44 // fmla v4.4s, v10.4s, v16.4s
-	WORD $0x4e30cde5 // fmla v5.4s, v15.4s, v16.4s
-	WORD $0x4e30cd63 // fmla v3.4s, v11.4s, v16.4s
-	WORD $0x3dc00daa // ldr q10, [x13, #48]
-	WORD $0x3dc021ab // ldr q11, [x13, #128]
-	WORD $0x4eab1d6f // orr v15.16b, v11.16b, v11.16b
-	WORD $0x4e24cd4f // fmla v15.4s, v10.4s, v4.4s
-	WORD $0x4eab1d70 // orr v16.16b, v11.16b, v11.16b
-	WORD $0x4e25cd50 // fmla v16.4s, v10.4s, v5.4s
-	WORD $0x4e23cd4b // fmla v11.4s, v10.4s, v3.4s
+	WORD $0x4eb2d442 // fsub v2.4s, v2.4s, v18.4s
+	WORD $0x4e3ef403 // fmax v3.4s, v0.4s, v30.4s
+	WORD $0x4e3ef424 // fmax v4.4s, v1.4s, v30.4s
+	WORD $0x4e3ef445 // fmax v5.4s, v2.4s, v30.4s
+	WORD $0x3dc091a6 // ldr q6, [x13, #576]
+	WORD $0x4e3dcc66 // fmla v6.4s, v3.4s, v29.4s
+	WORD $0x3dc091a7 // ldr q7, [x13, #576]
+	WORD $0x4e3dcc87 // fmla v7.4s, v4.4s, v29.4s
+	WORD $0x3dc091a8 // ldr q8, [x13, #576]
+	WORD $0x4e3dcca8 // fmla v8.4s, v5.4s, v29.4s
+	WORD $0x4ebcd4c9 // fsub v9.4s, v6.4s, v28.4s
+	WORD $0x4ebcd4ea // fsub v10.4s, v7.4s, v28.4s
+	WORD $0x4ebcd50b // fsub v11.4s, v8.4s, v28.4s
+	WORD $0x4e3bcd23 // fmla v3.4s, v9.4s, v27.4s
+	WORD $0x4e3bcd44 // fmla v4.4s, v10.4s, v27.4s
+	WORD $0x4e3bcd65 // fmla v5.4s, v11.4s, v27.4s
+	WORD $0x3dc01da9 // ldr q9, [x13, #112]
 	WORD $0x3dc025aa // ldr q10, [x13, #144]
-	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
-	WORD $0x4e24cdf1 // fmla v17.4s, v15.4s, v4.4s
-	WORD $0x4eaa1d4f // orr v15.16b, v10.16b, v10.16b
-	WORD $0x4e25ce0f // fmla v15.4s, v16.4s, v5.4s
-	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
+	WORD $0x4e23cd2a // fmla v10.4s, v9.4s, v3.4s
+	WORD $0x3dc025ab // ldr q11, [x13, #144]
+	WORD $0x4e24cd2b // fmla v11.4s, v9.4s, v4.4s
+	WORD $0x3dc025ac // ldr q12, [x13, #144]
+	WORD $0x4e25cd2c // fmla v12.4s, v9.4s, v5.4s
+	WORD $0x3dc029a9 // ldr q9, [x13, #160]
+	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
+	WORD $0x3dc029aa // ldr q10, [x13, #160]
+	WORD $0x4e24cd6a // fmla v10.4s, v11.4s, v4.4s
 	WORD $0x3dc029ab // ldr q11, [x13, #160]
-	WORD $0x4eab1d70 // orr v16.16b, v11.16b, v11.16b
-	WORD $0x4e24ce30 // fmla v16.4s, v17.4s, v4.4s
-	WORD $0x4eab1d71 // orr v17.16b, v11.16b, v11.16b
-	WORD $0x4e25cdf1 // fmla v17.4s, v15.4s, v5.4s
-	WORD $0x4e23cd4b // fmla v11.4s, v10.4s, v3.4s
+	WORD $0x4e25cd8b // fmla v11.4s, v12.4s, v5.4s
+	WORD $0x3dc02dac // ldr q12, [x13, #176]
+	WORD $0x4e23cd2c // fmla v12.4s, v9.4s, v3.4s
+	WORD $0x3dc02da9 // ldr q9, [x13, #176]
+	WORD $0x4e24cd49 // fmla v9.4s, v10.4s, v4.4s
 	WORD $0x3dc02daa // ldr q10, [x13, #176]
-	WORD $0x4eaa1d4f // orr v15.16b, v10.16b, v10.16b
-	WORD $0x4e24ce0f // fmla v15.4s, v16.4s, v4.4s
-	WORD $0x4eaa1d50 // orr v16.16b, v10.16b, v10.16b
-	WORD $0x4e25ce30 // fmla v16.4s, v17.4s, v5.4s
+	WORD $0x4e25cd6a // fmla v10.4s, v11.4s, v5.4s
+	WORD $0x3dc031ab // ldr q11, [x13, #192]
+	WORD $0x4e23cd8b // fmla v11.4s, v12.4s, v3.4s
+	WORD $0x3dc031ac // ldr q12, [x13, #192]
+	WORD $0x4e24cd2c // fmla v12.4s, v9.4s, v4.4s
+	WORD $0x3dc031a9 // ldr q9, [x13, #192]
+	WORD $0x4e25cd49 // fmla v9.4s, v10.4s, v5.4s
+	WORD $0x3dc035aa // ldr q10, [x13, #208]
 	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x4ea61ccb // orr v11.16b, v6.16b, v6.16b
-	WORD $0x4e24cdeb // fmla v11.4s, v15.4s, v4.4s
-	WORD $0x4ea61cc4 // orr v4.16b, v6.16b, v6.16b
-	WORD $0x4e25ce04 // fmla v4.4s, v16.4s, v5.4s
-	WORD $0x4e23cd46 // fmla v6.4s, v10.4s, v3.4s
-	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
-	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
-	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
-	WORD $0x6e2cdd6b // fmul v11.4s, v11.4s, v12.4s
-	WORD $0x6e2ddc84 // fmul v4.4s, v4.4s, v13.4s
-	WORD $0x6e2edcc6 // fmul v6.4s, v6.4s, v14.4s
-	WORD $0x4e601d60 // bic v0.16b, v11.16b, v0.16b
-	WORD $0x4e611c81 // bic v1.16b, v4.16b, v1.16b
-	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
-	WORD $0x4e20d7a3 // fadd v3.4s, v29.4s, v0.4s
-	WORD $0x4ebdd464 // fsub v4.4s, v3.4s, v29.4s
-	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
-	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x4ea31c7d // orr v29.16b, v3.16b, v3.16b
-	WORD $0x4e27d767 // fadd v7.4s, v27.4s, v7.4s
-	WORD $0x4ea71cfb // orr v27.16b, v7.16b, v7.16b
-	WORD $0x4e21d720 // fadd v0.4s, v25.4s, v1.4s
-	WORD $0x4eb9d403 // fsub v3.4s, v0.4s, v25.4s
-	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
-	WORD $0x4e21d701 // fadd v1.4s, v24.4s, v1.4s
-	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0x4e28d6e8 // fadd v8.4s, v23.4s, v8.4s
-	WORD $0x4ea81d17 // orr v23.16b, v8.16b, v8.16b
-	WORD $0x4e22d6a0 // fadd v0.4s, v21.4s, v2.4s
-	WORD $0x4eb5d401 // fsub v1.4s, v0.4s, v21.4s
-	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	WORD $0x4e22d682 // fadd v2.4s, v20.4s, v2.4s
-	WORD $0x4ea21c54 // orr v20.16b, v2.16b, v2.16b
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x4e24cd83 // fmla v3.4s, v12.4s, v4.4s
+	WORD $0x3dc035a4 // ldr q4, [x13, #208]
+	WORD $0x4e25cd24 // fmla v4.4s, v9.4s, v5.4s
+	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
+	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
+	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
+	WORD $0x6e26dd4a // fmul v10.4s, v10.4s, v6.4s
+	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD $0x4e3fe421 // fcmeq v1.4s, v1.4s, v31.4s
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x4e3fe442 // fcmeq v2.4s, v2.4s, v31.4s
+	WORD $0x4e601d4a // bic v10.16b, v10.16b, v0.16b
+	WORD $0x3dc035a5 // ldr q5, [x13, #208]
+	WORD $0x4e251c00 // and v0.16b, v0.16b, v5.16b
+	WORD $0x4e611c63 // bic v3.16b, v3.16b, v1.16b
+	WORD $0x4e251c21 // and v1.16b, v1.16b, v5.16b
+	WORD $0x4e621c84 // bic v4.16b, v4.16b, v2.16b
+	WORD $0x4e251c42 // and v2.16b, v2.16b, v5.16b
+	WORD $0x4e2ad725 // fadd v5.4s, v25.4s, v10.4s
+	WORD $0x4eb9d4a6 // fsub v6.4s, v5.4s, v25.4s
+	WORD $0x4ea6d54a // fsub v10.4s, v10.4s, v6.4s
+	WORD $0x4e2ad70a // fadd v10.4s, v24.4s, v10.4s
+	WORD $0x4eaa1d58 // orr v24.16b, v10.16b, v10.16b
+	WORD $0x4ea51cb9 // orr v25.16b, v5.16b, v5.16b
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x4e23d6a0 // fadd v0.4s, v21.4s, v3.4s
+	WORD $0x4eb5d405 // fsub v5.4s, v0.4s, v21.4s
+	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
+	WORD $0x4e23d683 // fadd v3.4s, v20.4s, v3.4s
+	WORD $0x4ea31c74 // orr v20.16b, v3.16b, v3.16b
 	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
-	WORD $0x4e29d669 // fadd v9.4s, v19.4s, v9.4s
-	WORD $0x4ea91d33 // orr v19.16b, v9.16b, v9.16b
+	WORD $0x4e21d661 // fadd v1.4s, v19.4s, v1.4s
+	WORD $0x4ea11c33 // orr v19.16b, v1.16b, v1.16b
+	WORD $0x4e24d620 // fadd v0.4s, v17.4s, v4.4s
+	WORD $0x4eb1d401 // fsub v1.4s, v0.4s, v17.4s
+	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
+	WORD $0x4e24d604 // fadd v4.4s, v16.4s, v4.4s
+	WORD $0x4ea41c90 // orr v16.16b, v4.16b, v4.16b
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x4e22d5e2 // fadd v2.4s, v15.4s, v2.4s
+	WORD $0x4ea21c4f // orr v15.16b, v2.16b, v2.16b
 	ADD $16, R7
 	ADD $16, R8
 	ADD $-4, R6
@@ -7591,108 +7560,105 @@ loop3:
 	WORD $0x2f00e5e0 // movi d0, #0xffffffff
 	WORD $0xbd400101 // ldr s1, [x8, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4ebed421 // fsub v1.4s, v1.4s, v30.4s
+	WORD $0x4ebad421 // fsub v1.4s, v1.4s, v26.4s
 	WORD $0xbc616902 // ldr s2, [x8, x1]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x4ebad442 // fsub v2.4s, v2.4s, v26.4s
+	WORD $0x4eb6d442 // fsub v2.4s, v2.4s, v22.4s
 	WORD $0xbc656903 // ldr s3, [x8, x5]
 	WORD $0x4e040463 // dup v3.4s, v3.s[0]
-	WORD $0x4eb6d463 // fsub v3.4s, v3.4s, v22.4s
-	WORD $0x3dc08da4 // ldr q4, [x13, #560]
-	WORD $0x4e24f425 // fmax v5.4s, v1.4s, v4.4s
-	WORD $0x4e3fe421 // fcmeq v1.4s, v1.4s, v31.4s
-	WORD $0x4e24f446 // fmax v6.4s, v2.4s, v4.4s
-	WORD $0x4e3fe442 // fcmeq v2.4s, v2.4s, v31.4s
-	WORD $0x4e24f464 // fmax v4.4s, v3.4s, v4.4s
-	WORD $0x4e3fe463 // fcmeq v3.4s, v3.4s, v31.4s
-	WORD $0x3dc031a7 // ldr q7, [x13, #192]
-	WORD $0x4e271c28 // and v8.16b, v1.16b, v7.16b
-	WORD $0x4e271c49 // and v9.16b, v2.16b, v7.16b
-	WORD $0x4e271c6a // and v10.16b, v3.16b, v7.16b
-	WORD $0x4e281c08 // and v8.16b, v0.16b, v8.16b
-	WORD $0x4e291c09 // and v9.16b, v0.16b, v9.16b
-	WORD $0x4e2a1c0a // and v10.16b, v0.16b, v10.16b
-	WORD $0x3dc015ab // ldr q11, [x13, #80]
-	WORD $0x3dc091ac // ldr q12, [x13, #576]
-	WORD $0x4eac1d8d // orr v13.16b, v12.16b, v12.16b
-	WORD $0x4e2bccad // fmla v13.4s, v5.4s, v11.4s
-	WORD $0x4eac1d8e // orr v14.16b, v12.16b, v12.16b
-	WORD $0x4e2bccce // fmla v14.4s, v6.4s, v11.4s
-	WORD $0x4eac1d8f // orr v15.16b, v12.16b, v12.16b
-	WORD $0x4e2bcc8f // fmla v15.4s, v4.4s, v11.4s
-	WORD $0x4eacd5ab // fsub v11.4s, v13.4s, v12.4s
-	WORD $0x4eacd5d0 // fsub v16.4s, v14.4s, v12.4s
-	WORD $0x4eacd5ec // fsub v12.4s, v15.4s, v12.4s
-	WORD $0x3dc01db1 // ldr q17, [x13, #112]
-	WORD $0x4e31cd65 // fmla v5.4s, v11.4s, v17.4s
-	WORD $0x4e31ce06 // fmla v6.4s, v16.4s, v17.4s
-	WORD $0x4e31cd84 // fmla v4.4s, v12.4s, v17.4s
-	WORD $0x3dc00dab // ldr q11, [x13, #48]
-	WORD $0x3dc021ac // ldr q12, [x13, #128]
-	WORD $0x4eac1d90 // orr v16.16b, v12.16b, v12.16b
-	WORD $0x4e25cd70 // fmla v16.4s, v11.4s, v5.4s
-	WORD $0x4eac1d91 // orr v17.16b, v12.16b, v12.16b
-	WORD $0x4e26cd71 // fmla v17.4s, v11.4s, v6.4s
-	WORD $0x4e24cd6c // fmla v12.4s, v11.4s, v4.4s
+	WORD $0x4eb2d463 // fsub v3.4s, v3.4s, v18.4s
+	WORD $0x4e3ef424 // fmax v4.4s, v1.4s, v30.4s
+	WORD $0x4e3ef445 // fmax v5.4s, v2.4s, v30.4s
+	WORD $0x4e3ef466 // fmax v6.4s, v3.4s, v30.4s
+	WORD $0x3dc091a7 // ldr q7, [x13, #576]
+	WORD $0x4e3dcc87 // fmla v7.4s, v4.4s, v29.4s
+	WORD $0x3dc091a8 // ldr q8, [x13, #576]
+	WORD $0x4e3dcca8 // fmla v8.4s, v5.4s, v29.4s
+	WORD $0x3dc091a9 // ldr q9, [x13, #576]
+	WORD $0x4e3dccc9 // fmla v9.4s, v6.4s, v29.4s
+	WORD $0x4ebcd4ea // fsub v10.4s, v7.4s, v28.4s
+	WORD $0x4ebcd50b // fsub v11.4s, v8.4s, v28.4s
+	WORD $0x4ebcd52c // fsub v12.4s, v9.4s, v28.4s
+	WORD $0x4e3bcd44 // fmla v4.4s, v10.4s, v27.4s
+	WORD $0x4e3bcd65 // fmla v5.4s, v11.4s, v27.4s
+	WORD $0x4e3bcd86 // fmla v6.4s, v12.4s, v27.4s
+	WORD $0x3dc01daa // ldr q10, [x13, #112]
 	WORD $0x3dc025ab // ldr q11, [x13, #144]
-	WORD $0x4eab1d72 // orr v18.16b, v11.16b, v11.16b
-	WORD $0x4e25ce12 // fmla v18.4s, v16.4s, v5.4s
-	WORD $0x4eab1d70 // orr v16.16b, v11.16b, v11.16b
-	WORD $0x4e26ce30 // fmla v16.4s, v17.4s, v6.4s
-	WORD $0x4e24cd8b // fmla v11.4s, v12.4s, v4.4s
+	WORD $0x4e24cd4b // fmla v11.4s, v10.4s, v4.4s
+	WORD $0x3dc025ac // ldr q12, [x13, #144]
+	WORD $0x4e25cd4c // fmla v12.4s, v10.4s, v5.4s
+	WORD $0x3dc025ad // ldr q13, [x13, #144]
+	WORD $0x4e26cd4d // fmla v13.4s, v10.4s, v6.4s
+	WORD $0x3dc029aa // ldr q10, [x13, #160]
+	WORD $0x4e24cd6a // fmla v10.4s, v11.4s, v4.4s
+	WORD $0x3dc029ab // ldr q11, [x13, #160]
+	WORD $0x4e25cd8b // fmla v11.4s, v12.4s, v5.4s
 	WORD $0x3dc029ac // ldr q12, [x13, #160]
-	WORD $0x4eac1d91 // orr v17.16b, v12.16b, v12.16b
-	WORD $0x4e25ce51 // fmla v17.4s, v18.4s, v5.4s
-	WORD $0x4eac1d92 // orr v18.16b, v12.16b, v12.16b
-	WORD $0x4e26ce12 // fmla v18.4s, v16.4s, v6.4s
-	WORD $0x4e24cd6c // fmla v12.4s, v11.4s, v4.4s
+	WORD $0x4e26cdac // fmla v12.4s, v13.4s, v6.4s
+	WORD $0x3dc02dad // ldr q13, [x13, #176]
+	WORD $0x4e24cd4d // fmla v13.4s, v10.4s, v4.4s
+	WORD $0x3dc02daa // ldr q10, [x13, #176]
+	WORD $0x4e25cd6a // fmla v10.4s, v11.4s, v5.4s
 	WORD $0x3dc02dab // ldr q11, [x13, #176]
-	WORD $0x4eab1d70 // orr v16.16b, v11.16b, v11.16b
-	WORD $0x4e25ce30 // fmla v16.4s, v17.4s, v5.4s
-	WORD $0x4eab1d71 // orr v17.16b, v11.16b, v11.16b
-	WORD $0x4e26ce51 // fmla v17.4s, v18.4s, v6.4s
+	WORD $0x4e26cd8b // fmla v11.4s, v12.4s, v6.4s
+	WORD $0x3dc031ac // ldr q12, [x13, #192]
+	WORD $0x4e24cdac // fmla v12.4s, v13.4s, v4.4s
+	WORD $0x3dc031ad // ldr q13, [x13, #192]
+	WORD $0x4e25cd4d // fmla v13.4s, v10.4s, v5.4s
+	WORD $0x3dc031aa // ldr q10, [x13, #192]
+	WORD $0x4e26cd6a // fmla v10.4s, v11.4s, v6.4s
+	WORD $0x3dc035ab // ldr q11, [x13, #208]
 	WORD $0x4e24cd8b // fmla v11.4s, v12.4s, v4.4s
-	WORD $0x4ea71cec // orr v12.16b, v7.16b, v7.16b
-	WORD $0x4e25ce0c // fmla v12.4s, v16.4s, v5.4s
-	WORD $0x4ea71ce5 // orr v5.16b, v7.16b, v7.16b
-	WORD $0x4e26ce25 // fmla v5.4s, v17.4s, v6.4s
-	WORD $0x4e24cd67 // fmla v7.4s, v11.4s, v4.4s
-	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
-	WORD $0x4f3755ce // shl v14.4s, v14.4s, #23
-	WORD $0x4f3755ef // shl v15.4s, v15.4s, #23
-	WORD $0x6e2ddd8c // fmul v12.4s, v12.4s, v13.4s
-	WORD $0x6e2edca5 // fmul v5.4s, v5.4s, v14.4s
-	WORD $0x6e2fdce7 // fmul v7.4s, v7.4s, v15.4s
-	WORD $0x4e611d81 // bic v1.16b, v12.16b, v1.16b
-	WORD $0x4e621ca2 // bic v2.16b, v5.16b, v2.16b
-	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
+	WORD $0x4e3fe421 // fcmeq v1.4s, v1.4s, v31.4s
+	WORD $0x3dc035a4 // ldr q4, [x13, #208]
+	WORD $0x4e25cda4 // fmla v4.4s, v13.4s, v5.4s
+	WORD $0x4e3fe442 // fcmeq v2.4s, v2.4s, v31.4s
+	WORD $0x3dc035a5 // ldr q5, [x13, #208]
+	WORD $0x4e26cd45 // fmla v5.4s, v10.4s, v6.4s
+	WORD $0x4e3fe463 // fcmeq v3.4s, v3.4s, v31.4s
+	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
+	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
+	WORD $0x4f375529 // shl v9.4s, v9.4s, #23
+	WORD $0x6e27dd6b // fmul v11.4s, v11.4s, v7.4s
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x6e29dca5 // fmul v5.4s, v5.4s, v9.4s
+	WORD $0x3dc035a6 // ldr q6, [x13, #208]
+	WORD $0x4e261c27 // and v7.16b, v1.16b, v6.16b
+	WORD $0x4e261c48 // and v8.16b, v2.16b, v6.16b
+	WORD $0x4e261c66 // and v6.16b, v3.16b, v6.16b
+	WORD $0x4e611d61 // bic v1.16b, v11.16b, v1.16b
+	WORD $0x4e621c82 // bic v2.16b, v4.16b, v2.16b
+	WORD $0x4e631ca3 // bic v3.16b, v5.16b, v3.16b
 	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
+	WORD $0x4e271c07 // and v7.16b, v0.16b, v7.16b
 	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
-	WORD $0x4e231c00 // and v0.16b, v0.16b, v3.16b
-	WORD $0x4e21d7a3 // fadd v3.4s, v29.4s, v1.4s
-	WORD $0x4ebdd464 // fsub v4.4s, v3.4s, v29.4s
-	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
-	WORD $0x4e21d781 // fadd v1.4s, v28.4s, v1.4s
-	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
-	WORD $0x4ea31c7d // orr v29.16b, v3.16b, v3.16b
-	WORD $0x4e28d768 // fadd v8.4s, v27.4s, v8.4s
-	WORD $0x4ea81d1b // orr v27.16b, v8.16b, v8.16b
-	WORD $0x4e22d721 // fadd v1.4s, v25.4s, v2.4s
-	WORD $0x4eb9d423 // fsub v3.4s, v1.4s, v25.4s
-	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
-	WORD $0x4e22d702 // fadd v2.4s, v24.4s, v2.4s
-	WORD $0x4ea21c58 // orr v24.16b, v2.16b, v2.16b
-	WORD $0x4ea11c39 // orr v25.16b, v1.16b, v1.16b
-	WORD $0x4e29d6e9 // fadd v9.4s, v23.4s, v9.4s
-	WORD $0x4ea91d37 // orr v23.16b, v9.16b, v9.16b
-	WORD $0x4e20d6a1 // fadd v1.4s, v21.4s, v0.4s
-	WORD $0x4eb5d422 // fsub v2.4s, v1.4s, v21.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d680 // fadd v0.4s, v20.4s, v0.4s
-	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x4e281c08 // and v8.16b, v0.16b, v8.16b
+	WORD $0x4e231c03 // and v3.16b, v0.16b, v3.16b
+	WORD $0x4e261c00 // and v0.16b, v0.16b, v6.16b
+	WORD $0x4e21d724 // fadd v4.4s, v25.4s, v1.4s
+	WORD $0x4eb9d485 // fsub v5.4s, v4.4s, v25.4s
+	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
+	WORD $0x4e21d701 // fadd v1.4s, v24.4s, v1.4s
+	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
+	WORD $0x4ea41c99 // orr v25.16b, v4.16b, v4.16b
+	WORD $0x4e27d6e7 // fadd v7.4s, v23.4s, v7.4s
+	WORD $0x4ea71cf7 // orr v23.16b, v7.16b, v7.16b
+	WORD $0x4e22d6a1 // fadd v1.4s, v21.4s, v2.4s
+	WORD $0x4eb5d424 // fsub v4.4s, v1.4s, v21.4s
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD $0x4e22d682 // fadd v2.4s, v20.4s, v2.4s
+	WORD $0x4ea21c54 // orr v20.16b, v2.16b, v2.16b
 	WORD $0x4ea11c35 // orr v21.16b, v1.16b, v1.16b
-	WORD $0x4e2ad66a // fadd v10.4s, v19.4s, v10.4s
-	WORD $0x4eaa1d53 // orr v19.16b, v10.16b, v10.16b
+	WORD $0x4e28d668 // fadd v8.4s, v19.4s, v8.4s
+	WORD $0x4ea81d13 // orr v19.16b, v8.16b, v8.16b
+	WORD $0x4e23d621 // fadd v1.4s, v17.4s, v3.4s
+	WORD $0x4eb1d422 // fsub v2.4s, v1.4s, v17.4s
+	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
+	WORD $0x4e23d603 // fadd v3.4s, v16.4s, v3.4s
+	WORD $0x4ea31c70 // orr v16.16b, v3.16b, v3.16b
+	WORD $0x4ea11c31 // orr v17.16b, v1.16b, v1.16b
+	WORD $0x4e20d5e0 // fadd v0.4s, v15.4s, v0.4s
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
 	ADD $4, R7
 	ADD $4, R8
 	ADD $-1, R6
@@ -7703,45 +7669,45 @@ done3:
 	MOVD ties_base+96(FP), R7
 	ADD R3, R6
 	ADD R3, R7
-	WORD $0x6e1b4360 // ext v0.16b, v27.16b, v27.16b, #8
-	WORD $0x6e1742e1 // ext v1.16b, v23.16b, v23.16b, #8
-	WORD $0x6e134262 // ext v2.16b, v19.16b, v19.16b, #8
-	WORD $0x4e3cd7a3 // fadd v3.4s, v29.4s, v28.4s
-	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
-	WORD $0x4e38d724 // fadd v4.4s, v25.4s, v24.4s
-	WORD $0x4e21d6e1 // fadd v1.4s, v23.4s, v1.4s
-	WORD $0x4e34d6a5 // fadd v5.4s, v21.4s, v20.4s
-	WORD $0x4e22d662 // fadd v2.4s, v19.4s, v2.4s
-	WORD $0x4e23e466 // fcmeq v6.4s, v3.4s, v3.4s
-	WORD $0x4ea00807 // rev64 v7.4s, v0.4s
-	WORD $0x4e24e488 // fcmeq v8.4s, v4.4s, v4.4s
-	WORD $0x4ea00829 // rev64 v9.4s, v1.4s
-	WORD $0x4e25e4aa // fcmeq v10.4s, v5.4s, v5.4s
-	WORD $0x4ea0084b // rev64 v11.4s, v2.4s
-	WORD $0x6e7d1c66 // bsl v6.16b, v3.16b, v29.16b
-	WORD $0x4e27d400 // fadd v0.4s, v0.4s, v7.4s
-	WORD $0x6e791c88 // bsl v8.16b, v4.16b, v25.16b
-	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
-	WORD $0x6e751caa // bsl v10.16b, v5.16b, v21.16b
-	WORD $0x4e2bd442 // fadd v2.4s, v2.4s, v11.4s
-	WORD $0x6e0640c3 // ext v3.16b, v6.16b, v6.16b, #8
-	WORD $0xbd0000e0 // str s0, [x7, #0]
-	WORD $0x6e084100 // ext v0.16b, v8.16b, v8.16b, #8
-	WORD $0xbd0004e1 // str s1, [x7, #4]
-	WORD $0x6e0a4141 // ext v1.16b, v10.16b, v10.16b, #8
-	WORD $0xbd0008e2 // str s2, [x7, #8]
-	WORD $0x4e23d4c6 // fadd v6.4s, v6.4s, v3.4s
-	WORD $0x4e20d508 // fadd v8.4s, v8.4s, v0.4s
-	WORD $0x4e21d54a // fadd v10.4s, v10.4s, v1.4s
-	WORD $0x4ea008c0 // rev64 v0.4s, v6.4s
-	WORD $0x4ea00901 // rev64 v1.4s, v8.4s
-	WORD $0x4ea00942 // rev64 v2.4s, v10.4s
-	WORD $0x4e20d4c6 // fadd v6.4s, v6.4s, v0.4s
-	WORD $0x4e21d508 // fadd v8.4s, v8.4s, v1.4s
-	WORD $0x4e22d54a // fadd v10.4s, v10.4s, v2.4s
-	WORD $0xbd0000c6 // str s6, [x6, #0]
-	WORD $0xbd0004c8 // str s8, [x6, #4]
-	WORD $0xbd0008ca // str s10, [x6, #8]
+	WORD $0x4e38d720 // fadd v0.4s, v25.4s, v24.4s
+	WORD $0x4e34d6a1 // fadd v1.4s, v21.4s, v20.4s
+	WORD $0x4e30d622 // fadd v2.4s, v17.4s, v16.4s
+	WORD $0x4e20e403 // fcmeq v3.4s, v0.4s, v0.4s
+	WORD $0x6e1742e4 // ext v4.16b, v23.16b, v23.16b, #8
+	WORD $0x4e21e425 // fcmeq v5.4s, v1.4s, v1.4s
+	WORD $0x6e134266 // ext v6.16b, v19.16b, v19.16b, #8
+	WORD $0x4e22e447 // fcmeq v7.4s, v2.4s, v2.4s
+	WORD $0x6e0f41e8 // ext v8.16b, v15.16b, v15.16b, #8
+	WORD $0x6e791c03 // bsl v3.16b, v0.16b, v25.16b
+	WORD $0x4e24d6e4 // fadd v4.4s, v23.4s, v4.4s
+	WORD $0x6e751c25 // bsl v5.16b, v1.16b, v21.16b
+	WORD $0x4e26d666 // fadd v6.4s, v19.4s, v6.4s
+	WORD $0x6e711c47 // bsl v7.16b, v2.16b, v17.16b
+	WORD $0x4e28d5e8 // fadd v8.4s, v15.4s, v8.4s
+	WORD $0x6e034060 // ext v0.16b, v3.16b, v3.16b, #8
+	WORD $0x6e0540a1 // ext v1.16b, v5.16b, v5.16b, #8
+	WORD $0x6e0740e2 // ext v2.16b, v7.16b, v7.16b, #8
+	WORD $0x4e20d463 // fadd v3.4s, v3.4s, v0.4s
+	WORD $0x4ea00880 // rev64 v0.4s, v4.4s
+	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
+	WORD $0x4ea008c1 // rev64 v1.4s, v6.4s
+	WORD $0x4e22d4e7 // fadd v7.4s, v7.4s, v2.4s
+	WORD $0x4ea00902 // rev64 v2.4s, v8.4s
+	WORD $0x4ea00869 // rev64 v9.4s, v3.4s
+	WORD $0x4ea008aa // rev64 v10.4s, v5.4s
+	WORD $0x4ea008eb // rev64 v11.4s, v7.4s
+	WORD $0x4e29d463 // fadd v3.4s, v3.4s, v9.4s
+	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
+	WORD $0x4e2ad4a5 // fadd v5.4s, v5.4s, v10.4s
+	WORD $0x4e21d4c6 // fadd v6.4s, v6.4s, v1.4s
+	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+	WORD $0x4e22d508 // fadd v8.4s, v8.4s, v2.4s
+	WORD $0xbd0000c3 // str s3, [x6, #0]
+	WORD $0xbd0000e4 // str s4, [x7, #0]
+	WORD $0xbd0004c5 // str s5, [x6, #4]
+	WORD $0xbd0004e6 // str s6, [x7, #4]
+	WORD $0xbd0008c7 // str s7, [x6, #8]
+	WORD $0xbd0008e8 // str s8, [x7, #8]
 	ADD R5, R2
 	ADD R1, R2
 	ADD $12, R3
@@ -7757,10 +7723,10 @@ loop4:
 	ADD R3, R6
 	WORD $0xbd4000c0 // ldr s0, [x6, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
 	MOVD length+128(FP), R6
 	MOVD dst_base+0(FP), R7
 	MOVD x_base+24(FP), R8
@@ -7771,40 +7737,37 @@ loop4:
 	BLT done5
 loop5:
 	WORD $0x3dc00100 // ldr q0, [x8, #0]
-	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
-	WORD $0x3dc08da1 // ldr q1, [x13, #560]
-	WORD $0x4e21f401 // fmax v1.4s, v0.4s, v1.4s
-	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
-	WORD $0x3dc031a2 // ldr q2, [x13, #192]
-	WORD $0x4e221c03 // and v3.16b, v0.16b, v2.16b
-	WORD $0x3dc015a4 // ldr q4, [x13, #80]
-	WORD $0x3dc091a5 // ldr q5, [x13, #576]
-	WORD $0x4ea51ca6 // orr v6.16b, v5.16b, v5.16b
-	WORD $0x4e24cc26 // fmla v6.4s, v1.4s, v4.4s
-	WORD $0x4ea5d4c5 // fsub v5.4s, v6.4s, v5.4s
-	WORD $0x3dc01da4 // ldr q4, [x13, #112]
-	WORD $0x4e24cca1 // fmla v1.4s, v5.4s, v4.4s
-	WORD $0x3dc00da4 // ldr q4, [x13, #48]
-	WORD $0x3dc021a5 // ldr q5, [x13, #128]
-	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
+	WORD $0x4ebad400 // fsub v0.4s, v0.4s, v26.4s
+	WORD $0x4e3ef401 // fmax v1.4s, v0.4s, v30.4s
+	WORD $0x3dc091a2 // ldr q2, [x13, #576]
+	WORD $0x4e3dcc22 // fmla v2.4s, v1.4s, v29.4s
+	WORD $0x4ebcd443 // fsub v3.4s, v2.4s, v28.4s
+	WORD $0x4e3bcc61 // fmla v1.4s, v3.4s, v27.4s
+	WORD $0x3dc01da3 // ldr q3, [x13, #112]
 	WORD $0x3dc025a4 // ldr q4, [x13, #144]
-	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	WORD $0x3dc029a5 // ldr q5, [x13, #160]
-	WORD $0x4e21cc85 // fmla v5.4s, v4.4s, v1.4s
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc029a3 // ldr q3, [x13, #160]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
 	WORD $0x3dc02da4 // ldr q4, [x13, #176]
-	WORD $0x4e21cca4 // fmla v4.4s, v5.4s, v1.4s
-	WORD $0x4e21cc82 // fmla v2.4s, v4.4s, v1.4s
-	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
-	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
-	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
-	WORD $0x4e20d7a1 // fadd v1.4s, v29.4s, v0.4s
-	WORD $0x4ebdd422 // fsub v2.4s, v1.4s, v29.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
-	WORD $0x4e23d763 // fadd v3.4s, v27.4s, v3.4s
-	WORD $0x4ea31c7b // orr v27.16b, v3.16b, v3.16b
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc031a3 // ldr q3, [x13, #192]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x3dc035a4 // ldr q4, [x13, #208]
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
+	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
+	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
+	WORD $0x3dc035a1 // ldr q1, [x13, #208]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e24d721 // fadd v1.4s, v25.4s, v4.4s
+	WORD $0x4eb9d422 // fsub v2.4s, v1.4s, v25.4s
+	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
+	WORD $0x4e24d704 // fadd v4.4s, v24.4s, v4.4s
+	WORD $0x4ea41c98 // orr v24.16b, v4.16b, v4.16b
+	WORD $0x4ea11c39 // orr v25.16b, v1.16b, v1.16b
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
 	ADD $16, R7
 	ADD $16, R8
 	ADD $-4, R6
@@ -7818,42 +7781,39 @@ loop6:
 	WORD $0x2f00e5e0 // movi d0, #0xffffffff
 	WORD $0xbd400101 // ldr s1, [x8, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4ebed421 // fsub v1.4s, v1.4s, v30.4s
-	WORD $0x3dc08da2 // ldr q2, [x13, #560]
-	WORD $0x4e22f422 // fmax v2.4s, v1.4s, v2.4s
-	WORD $0x4e3fe421 // fcmeq v1.4s, v1.4s, v31.4s
-	WORD $0x3dc031a3 // ldr q3, [x13, #192]
-	WORD $0x4e231c24 // and v4.16b, v1.16b, v3.16b
-	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
-	WORD $0x3dc015a5 // ldr q5, [x13, #80]
-	WORD $0x3dc091a6 // ldr q6, [x13, #576]
-	WORD $0x4ea61cc7 // orr v7.16b, v6.16b, v6.16b
-	WORD $0x4e25cc47 // fmla v7.4s, v2.4s, v5.4s
-	WORD $0x4ea6d4e6 // fsub v6.4s, v7.4s, v6.4s
-	WORD $0x3dc01da5 // ldr q5, [x13, #112]
-	WORD $0x4e25ccc2 // fmla v2.4s, v6.4s, v5.4s
-	WORD $0x3dc00da5 // ldr q5, [x13, #48]
-	WORD $0x3dc021a6 // ldr q6, [x13, #128]
-	WORD $0x4e22cca6 // fmla v6.4s, v5.4s, v2.4s
+	WORD $0x4ebad421 // fsub v1.4s, v1.4s, v26.4s
+	WORD $0x4e3ef422 // fmax v2.4s, v1.4s, v30.4s
+	WORD $0x3dc091a3 // ldr q3, [x13, #576]
+	WORD $0x4e3dcc43 // fmla v3.4s, v2.4s, v29.4s
+	WORD $0x4ebcd464 // fsub v4.4s, v3.4s, v28.4s
+	WORD $0x4e3bcc82 // fmla v2.4s, v4.4s, v27.4s
+	WORD $0x3dc01da4 // ldr q4, [x13, #112]
 	WORD $0x3dc025a5 // ldr q5, [x13, #144]
-	WORD $0x4e22ccc5 // fmla v5.4s, v6.4s, v2.4s
-	WORD $0x3dc029a6 // ldr q6, [x13, #160]
-	WORD $0x4e22cca6 // fmla v6.4s, v5.4s, v2.4s
+	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	WORD $0x3dc029a4 // ldr q4, [x13, #160]
+	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
 	WORD $0x3dc02da5 // ldr q5, [x13, #176]
-	WORD $0x4e22ccc5 // fmla v5.4s, v6.4s, v2.4s
-	WORD $0x4e22cca3 // fmla v3.4s, v5.4s, v2.4s
-	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
-	WORD $0x4e611c61 // bic v1.16b, v3.16b, v1.16b
-	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4e20d7a1 // fadd v1.4s, v29.4s, v0.4s
-	WORD $0x4ebdd422 // fsub v2.4s, v1.4s, v29.4s
-	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
-	WORD $0x4e24d764 // fadd v4.4s, v27.4s, v4.4s
-	WORD $0x4ea41c9b // orr v27.16b, v4.16b, v4.16b
+	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	WORD $0x3dc031a4 // ldr q4, [x13, #192]
+	WORD $0x4e22cca4 // fmla v4.4s, v5.4s, v2.4s
+	WORD $0x3dc035a5 // ldr q5, [x13, #208]
+	WORD $0x4e22cc85 // fmla v5.4s, v4.4s, v2.4s
+	WORD $0x4e3fe421 // fcmeq v1.4s, v1.4s, v31.4s
+	WORD $0x4f375463 // shl v3.4s, v3.4s, #23
+	WORD $0x6e23dca5 // fmul v5.4s, v5.4s, v3.4s
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
+	WORD $0x4e221c22 // and v2.16b, v1.16b, v2.16b
+	WORD $0x4e611ca1 // bic v1.16b, v5.16b, v1.16b
+	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e21d722 // fadd v2.4s, v25.4s, v1.4s
+	WORD $0x4eb9d443 // fsub v3.4s, v2.4s, v25.4s
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x4e21d701 // fadd v1.4s, v24.4s, v1.4s
+	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
+	WORD $0x4ea21c59 // orr v25.16b, v2.16b, v2.16b
+	WORD $0x4e20d6e0 // fadd v0.4s, v23.4s, v0.4s
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
 	ADD $4, R7
 	ADD $4, R8
 	ADD $-1, R6
@@ -7864,19 +7824,19 @@ done6:
 	MOVD ties_base+96(FP), R7
 	ADD R3, R6
 	ADD R3, R7
-	WORD $0x6e1b4360 // ext v0.16b, v27.16b, v27.16b, #8
-	WORD $0x4e3cd7a1 // fadd v1.4s, v29.4s, v28.4s
-	WORD $0x4e20d760 // fadd v0.4s, v27.4s, v0.4s
-	WORD $0x4e21e422 // fcmeq v2.4s, v1.4s, v1.4s
-	WORD $0x4ea00803 // rev64 v3.4s, v0.4s
-	WORD $0x6e7d1c22 // bsl v2.16b, v1.16b, v29.16b
-	WORD $0x4e23d400 // fadd v0.4s, v0.4s, v3.4s
-	WORD $0x6e024041 // ext v1.16b, v2.16b, v2.16b, #8
-	WORD $0xbd0000e0 // str s0, [x7, #0]
-	WORD $0x4e21d442 // fadd v2.4s, v2.4s, v1.4s
+	WORD $0x4e38d720 // fadd v0.4s, v25.4s, v24.4s
+	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
+	WORD $0x6e1742e2 // ext v2.16b, v23.16b, v23.16b, #8
+	WORD $0x6e791c01 // bsl v1.16b, v0.16b, v25.16b
+	WORD $0x4e22d6e2 // fadd v2.4s, v23.4s, v2.4s
+	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
+	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
 	WORD $0x4ea00840 // rev64 v0.4s, v2.4s
+	WORD $0x4ea00823 // rev64 v3.4s, v1.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
-	WORD $0xbd0000c2 // str s2, [x6, #0]
+	WORD $0xbd0000c1 // str s1, [x6, #0]
+	WORD $0xbd0000e2 // str s2, [x7, #0]
 	ADD R1, R2
 	ADD $4, R3
 	ADD $-1, R4
@@ -7888,9 +7848,13 @@ done4:
 // func neonLogSoftmaxSumColumnsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxSumColumnsF32(SB), NOSPLIT, $0-145
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc035bf // ldr q31, [x13, #208]
-	WORD $0x3dc00dbe // ldr q30, [x13, #48]
-	WORD $0x3dc031bd // ldr q29, [x13, #192]
+	WORD $0x3dc021bf // ldr q31, [x13, #128]
+	WORD $0x3dc08dbe // ldr q30, [x13, #560]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
+	WORD $0x3dc091bc // ldr q28, [x13, #576]
+	WORD $0x3dc019bb // ldr q27, [x13, #96]
+	WORD $0x3dc01dba // ldr q26, [x13, #112]
+	WORD $0x3dc035b9 // ldr q25, [x13, #208]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+136(FP), R1
@@ -7903,20 +7867,20 @@ loop1:
 	MOVD rowMax_base+48(FP), R5
 	ADD R3, R5
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
-	WORD $0x3dc004a0 // ldr q0, [x5, #16]
 	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
-	WORD $0x3dc008a0 // ldr q0, [x5, #32]
+	WORD $0x3dc004a0 // ldr q0, [x5, #16]
 	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
+	WORD $0x3dc008a0 // ldr q0, [x5, #32]
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fee // orr v14.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fed // orr v13.16b, v31.16b, v31.16b
 	MOVD length+128(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -7927,99 +7891,95 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
+	WORD $0x4eb8d400 // fsub v0.4s, v0.4s, v24.4s
 	WORD $0x3dc004e1 // ldr q1, [x7, #16]
-	WORD $0x4eb8d421 // fsub v1.4s, v1.4s, v24.4s
+	WORD $0x4eb4d421 // fsub v1.4s, v1.4s, v20.4s
 	WORD $0x3dc008e2 // ldr q2, [x7, #32]
-	WORD $0x4eb4d442 // fsub v2.4s, v2.4s, v20.4s
-	WORD $0x3dc08da3 // ldr q3, [x13, #560]
-	WORD $0x4e23f404 // fmax v4.4s, v0.4s, v3.4s
-	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
-	WORD $0x4e23f425 // fmax v5.4s, v1.4s, v3.4s
-	WORD $0x4e3fe421 // fcmeq v1.4s, v1.4s, v31.4s
-	WORD $0x4e23f443 // fmax v3.4s, v2.4s, v3.4s
-	WORD $0x4e3fe442 // fcmeq v2.4s, v2.4s, v31.4s
-	WORD $0x4e3d1c06 // and v6.16b, v0.16b, v29.16b
-	WORD $0x4e3d1c27 // and v7.16b, v1.16b, v29.16b
-	WORD $0x4e3d1c48 // and v8.16b, v2.16b, v29.16b
-	WORD $0x3dc015a9 // ldr q9, [x13, #80]
-	WORD $0x3dc091aa // ldr q10, [x13, #576]
-	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e29cc8b // fmla v11.4s, v4.4s, v9.4s
-	WORD $0x4eaa1d4c // orr v12.16b, v10.16b, v10.16b
-	WORD $0x4e29ccac // fmla v12.4s, v5.4s, v9.4s
-	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
-	WORD $0x4e29cc6d // fmla v13.4s, v3.4s, v9.4s
-	WORD $0x4eaad569 // fsub v9.4s, v11.4s, v10.4s
-	WORD $0x4eaad58e // fsub v14.4s, v12.4s, v10.4s
-	WORD $0x4eaad5aa // fsub v10.4s, v13.4s, v10.4s
-	WORD $0x3dc01daf // ldr q15, [x13, #112]
-	WORD $0x4e2fcd24 // fmla v4.4s, v9.4s, v15.4s
-	WORD $0x4e2fcdc5 // fmla v5.4s, v14.4s, v15.4s
-	WORD $0x4e2fcd43 // fmla v3.4s, v10.4s, v15.4s
-	WORD $0x3dc021a9 // ldr q9, [x13, #128]
-	WORD $0x4ea91d2a // orr v10.16b, v9.16b, v9.16b
-	WORD $0x4e24cfca // fmla v10.4s, v30.4s, v4.4s
-	WORD $0x4ea91d2e // orr v14.16b, v9.16b, v9.16b
-	WORD $0x4e25cfce // fmla v14.4s, v30.4s, v5.4s
-	WORD $0x4e23cfc9 // fmla v9.4s, v30.4s, v3.4s
-	WORD $0x3dc025af // ldr q15, [x13, #144]
-	WORD $0x4eaf1df0 // orr v16.16b, v15.16b, v15.16b
-	WORD $0x4e24cd50 // fmla v16.4s, v10.4s, v4.4s
-	WORD $0x4eaf1dea // orr v10.16b, v15.16b, v15.16b
-	WORD $0x4e25cdca // fmla v10.4s, v14.4s, v5.4s
-	WORD $0x4e23cd2f // fmla v15.4s, v9.4s, v3.4s
+	WORD $0x4eb0d442 // fsub v2.4s, v2.4s, v16.4s
+	WORD $0x4e3ef403 // fmax v3.4s, v0.4s, v30.4s
+	WORD $0x4e3ef424 // fmax v4.4s, v1.4s, v30.4s
+	WORD $0x4e3ef445 // fmax v5.4s, v2.4s, v30.4s
+	WORD $0x3dc091a6 // ldr q6, [x13, #576]
+	WORD $0x4e3dcc66 // fmla v6.4s, v3.4s, v29.4s
+	WORD $0x3dc091a7 // ldr q7, [x13, #576]
+	WORD $0x4e3dcc87 // fmla v7.4s, v4.4s, v29.4s
+	WORD $0x3dc091a8 // ldr q8, [x13, #576]
+	WORD $0x4e3dcca8 // fmla v8.4s, v5.4s, v29.4s
+	WORD $0x4ebcd4c9 // fsub v9.4s, v6.4s, v28.4s
+	WORD $0x4ebcd4ea // fsub v10.4s, v7.4s, v28.4s
+	WORD $0x4ebcd50b // fsub v11.4s, v8.4s, v28.4s
+	WORD $0x4e3bcd23 // fmla v3.4s, v9.4s, v27.4s
+	WORD $0x4e3bcd44 // fmla v4.4s, v10.4s, v27.4s
+	WORD $0x4e3bcd65 // fmla v5.4s, v11.4s, v27.4s
+	WORD $0x3dc025a9 // ldr q9, [x13, #144]
+	WORD $0x4e23cf49 // fmla v9.4s, v26.4s, v3.4s
+	WORD $0x3dc025aa // ldr q10, [x13, #144]
+	WORD $0x4e24cf4a // fmla v10.4s, v26.4s, v4.4s
+	WORD $0x3dc025ab // ldr q11, [x13, #144]
+	WORD $0x4e25cf4b // fmla v11.4s, v26.4s, v5.4s
+	WORD $0x3dc029ac // ldr q12, [x13, #160]
+	WORD $0x4e23cd2c // fmla v12.4s, v9.4s, v3.4s
 	WORD $0x3dc029a9 // ldr q9, [x13, #160]
-	WORD $0x4ea91d2e // orr v14.16b, v9.16b, v9.16b
-	WORD $0x4e24ce0e // fmla v14.4s, v16.4s, v4.4s
-	WORD $0x4ea91d30 // orr v16.16b, v9.16b, v9.16b
-	WORD $0x4e25cd50 // fmla v16.4s, v10.4s, v5.4s
-	WORD $0x4e23cde9 // fmla v9.4s, v15.4s, v3.4s
-	WORD $0x3dc02daa // ldr q10, [x13, #176]
-	WORD $0x4eaa1d4f // orr v15.16b, v10.16b, v10.16b
-	WORD $0x4e24cdcf // fmla v15.4s, v14.4s, v4.4s
-	WORD $0x4eaa1d4e // orr v14.16b, v10.16b, v10.16b
-	WORD $0x4e25ce0e // fmla v14.4s, v16.4s, v5.4s
-	WORD $0x4e23cd2a // fmla v10.4s, v9.4s, v3.4s
-	WORD $0x4ebd1fa9 // orr v9.16b, v29.16b, v29.16b
-	WORD $0x4e24cde9 // fmla v9.4s, v15.4s, v4.4s
-	WORD $0x4ebd1fa4 // orr v4.16b, v29.16b, v29.16b
-	WORD $0x4e25cdc4 // fmla v4.4s, v14.4s, v5.4s
-	WORD $0x4ebd1fa5 // orr v5.16b, v29.16b, v29.16b
-	WORD $0x4e23cd45 // fmla v5.4s, v10.4s, v3.4s
-	WORD $0x4f37556b // shl v11.4s, v11.4s, #23
-	WORD $0x4f37558c // shl v12.4s, v12.4s, #23
-	WORD $0x4f3755ad // shl v13.4s, v13.4s, #23
-	WORD $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
-	WORD $0x6e2cdc84 // fmul v4.4s, v4.4s, v12.4s
-	WORD $0x6e2ddca5 // fmul v5.4s, v5.4s, v13.4s
-	WORD $0x4e601d20 // bic v0.16b, v9.16b, v0.16b
-	WORD $0x4e611c81 // bic v1.16b, v4.16b, v1.16b
-	WORD $0x4e621ca2 // bic v2.16b, v5.16b, v2.16b
-	WORD $0x4e20d763 // fadd v3.4s, v27.4s, v0.4s
-	WORD $0x4ebbd464 // fsub v4.4s, v3.4s, v27.4s
-	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
-	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
-	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
-	WORD $0x4ea31c7b // orr v27.16b, v3.16b, v3.16b
-	WORD $0x4e26d726 // fadd v6.4s, v25.4s, v6.4s
-	WORD $0x4ea61cd9 // orr v25.16b, v6.16b, v6.16b
-	WORD $0x4e21d6e0 // fadd v0.4s, v23.4s, v1.4s
-	WORD $0x4eb7d403 // fsub v3.4s, v0.4s, v23.4s
-	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
-	WORD $0x4e21d6c1 // fadd v1.4s, v22.4s, v1.4s
-	WORD $0x4ea11c36 // orr v22.16b, v1.16b, v1.16b
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x4e27d6a7 // fadd v7.4s, v21.4s, v7.4s
-	WORD $0x4ea71cf5 // orr v21.16b, v7.16b, v7.16b
-	WORD $0x4e22d660 // fadd v0.4s, v19.4s, v2.4s
-	WORD $0x4eb3d401 // fsub v1.4s, v0.4s, v19.4s
-	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	WORD $0x4e22d642 // fadd v2.4s, v18.4s, v2.4s
-	WORD $0x4ea21c52 // orr v18.16b, v2.16b, v2.16b
+	WORD $0x4e24cd49 // fmla v9.4s, v10.4s, v4.4s
+	WORD $0x3dc029aa // ldr q10, [x13, #160]
+	WORD $0x4e25cd6a // fmla v10.4s, v11.4s, v5.4s
+	WORD $0x3dc02dab // ldr q11, [x13, #176]
+	WORD $0x4e23cd8b // fmla v11.4s, v12.4s, v3.4s
+	WORD $0x3dc02dac // ldr q12, [x13, #176]
+	WORD $0x4e24cd2c // fmla v12.4s, v9.4s, v4.4s
+	WORD $0x3dc02da9 // ldr q9, [x13, #176]
+	WORD $0x4e25cd49 // fmla v9.4s, v10.4s, v5.4s
+	WORD $0x3dc031aa // ldr q10, [x13, #192]
+	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
+	WORD $0x3dc031ab // ldr q11, [x13, #192]
+	WORD $0x4e24cd8b // fmla v11.4s, v12.4s, v4.4s
+	WORD $0x3dc031ac // ldr q12, [x13, #192]
+	WORD $0x4e25cd2c // fmla v12.4s, v9.4s, v5.4s
+	WORD $0x3dc035a9 // ldr q9, [x13, #208]
+	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x4e24cd63 // fmla v3.4s, v11.4s, v4.4s
+	WORD $0x3dc035a4 // ldr q4, [x13, #208]
+	WORD $0x4e25cd84 // fmla v4.4s, v12.4s, v5.4s
+	WORD $0x4f3754c6 // shl v6.4s, v6.4s, #23
+	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
+	WORD $0x4f375508 // shl v8.4s, v8.4s, #23
+	WORD $0x6e26dd29 // fmul v9.4s, v9.4s, v6.4s
+	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	WORD $0x4e3fe421 // fcmeq v1.4s, v1.4s, v31.4s
+	WORD $0x6e28dc84 // fmul v4.4s, v4.4s, v8.4s
+	WORD $0x4e3fe442 // fcmeq v2.4s, v2.4s, v31.4s
+	WORD $0x4e601d29 // bic v9.16b, v9.16b, v0.16b
+	WORD $0x4e391c00 // and v0.16b, v0.16b, v25.16b
+	WORD $0x4e611c63 // bic v3.16b, v3.16b, v1.16b
+	WORD $0x4e391c21 // and v1.16b, v1.16b, v25.16b
+	WORD $0x4e621c84 // bic v4.16b, v4.16b, v2.16b
+	WORD $0x4e391c42 // and v2.16b, v2.16b, v25.16b
+	WORD $0x4e29d6e5 // fadd v5.4s, v23.4s, v9.4s
+	WORD $0x4eb7d4a6 // fsub v6.4s, v5.4s, v23.4s
+	WORD $0x4ea6d529 // fsub v9.4s, v9.4s, v6.4s
+	WORD $0x4e29d6c9 // fadd v9.4s, v22.4s, v9.4s
+	WORD $0x4ea91d36 // orr v22.16b, v9.16b, v9.16b
+	WORD $0x4ea51cb7 // orr v23.16b, v5.16b, v5.16b
+	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x4e23d660 // fadd v0.4s, v19.4s, v3.4s
+	WORD $0x4eb3d405 // fsub v5.4s, v0.4s, v19.4s
+	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
+	WORD $0x4e23d643 // fadd v3.4s, v18.4s, v3.4s
+	WORD $0x4ea31c72 // orr v18.16b, v3.16b, v3.16b
 	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	WORD $0x4e28d628 // fadd v8.4s, v17.4s, v8.4s
-	WORD $0x4ea81d11 // orr v17.16b, v8.16b, v8.16b
+	WORD $0x4e21d621 // fadd v1.4s, v17.4s, v1.4s
+	WORD $0x4ea11c31 // orr v17.16b, v1.16b, v1.16b
+	WORD $0x4e24d5e0 // fadd v0.4s, v15.4s, v4.4s
+	WORD $0x4eafd401 // fsub v1.4s, v0.4s, v15.4s
+	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
+	WORD $0x4e24d5c4 // fadd v4.4s, v14.4s, v4.4s
+	WORD $0x4ea41c8e // orr v14.16b, v4.16b, v4.16b
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	WORD $0x4e22d5a2 // fadd v2.4s, v13.4s, v2.4s
+	WORD $0x4ea21c4d // orr v13.16b, v2.16b, v2.16b
 	ADD R1, R6
 	ADD R1, R7
 	ADD $-1, R5
@@ -8030,21 +7990,21 @@ done2:
 	MOVD ties_base+96(FP), R6
 	ADD R3, R5
 	ADD R3, R6
-	WORD $0x3d8000d9 // str q25, [x6, #0]
-	WORD $0x3d8004d5 // str q21, [x6, #16]
-	WORD $0x3d8008d1 // str q17, [x6, #32]
-	WORD $0x4e3ad760 // fadd v0.4s, v27.4s, v26.4s
-	WORD $0x4e36d6e1 // fadd v1.4s, v23.4s, v22.4s
-	WORD $0x4e32d662 // fadd v2.4s, v19.4s, v18.4s
+	WORD $0x4e36d6e0 // fadd v0.4s, v23.4s, v22.4s
+	WORD $0x4e32d661 // fadd v1.4s, v19.4s, v18.4s
+	WORD $0x4e2ed5e2 // fadd v2.4s, v15.4s, v14.4s
 	WORD $0x4e20e403 // fcmeq v3.4s, v0.4s, v0.4s
 	WORD $0x4e21e424 // fcmeq v4.4s, v1.4s, v1.4s
 	WORD $0x4e22e445 // fcmeq v5.4s, v2.4s, v2.4s
-	WORD $0x6e7b1c03 // bsl v3.16b, v0.16b, v27.16b
-	WORD $0x6e771c24 // bsl v4.16b, v1.16b, v23.16b
-	WORD $0x6e731c45 // bsl v5.16b, v2.16b, v19.16b
+	WORD $0x6e771c03 // bsl v3.16b, v0.16b, v23.16b
+	WORD $0x6e731c24 // bsl v4.16b, v1.16b, v19.16b
+	WORD $0x6e6f1c45 // bsl v5.16b, v2.16b, v15.16b
 	WORD $0x3d8000a3 // str q3, [x5, #0]
+	WORD $0x3d8000d5 // str q21, [x6, #0]
 	WORD $0x3d8004a4 // str q4, [x5, #16]
+	WORD $0x3d8004d1 // str q17, [x6, #16]
 	WORD $0x3d8008a5 // str q5, [x5, #32]
+	WORD $0x3d8008cd // str q13, [x6, #32]
 	ADD $48, R2
 	ADD $48, R3
 	ADD $-12, R4
@@ -8058,10 +8018,10 @@ loop3:
 	MOVD rowMax_base+48(FP), R5
 	ADD R3, R5
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
 	MOVD length+128(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -8072,39 +8032,35 @@ loop3:
 	BLT done4
 loop4:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
-	WORD $0x3dc08da1 // ldr q1, [x13, #560]
-	WORD $0x4e21f401 // fmax v1.4s, v0.4s, v1.4s
+	WORD $0x4eb8d400 // fsub v0.4s, v0.4s, v24.4s
+	WORD $0x4e3ef401 // fmax v1.4s, v0.4s, v30.4s
+	WORD $0x3dc091a2 // ldr q2, [x13, #576]
+	WORD $0x4e3dcc22 // fmla v2.4s, v1.4s, v29.4s
+	WORD $0x4ebcd443 // fsub v3.4s, v2.4s, v28.4s
+	WORD $0x4e3bcc61 // fmla v1.4s, v3.4s, v27.4s
+	WORD $0x3dc025a3 // ldr q3, [x13, #144]
+	WORD $0x4e21cf43 // fmla v3.4s, v26.4s, v1.4s
+	WORD $0x3dc029a4 // ldr q4, [x13, #160]
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc02da3 // ldr q3, [x13, #176]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x3dc031a4 // ldr q4, [x13, #192]
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
 	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
-	WORD $0x4e3d1c02 // and v2.16b, v0.16b, v29.16b
-	WORD $0x3dc015a3 // ldr q3, [x13, #80]
-	WORD $0x3dc091a4 // ldr q4, [x13, #576]
-	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
-	WORD $0x4e23cc25 // fmla v5.4s, v1.4s, v3.4s
-	WORD $0x4ea4d4a4 // fsub v4.4s, v5.4s, v4.4s
-	WORD $0x3dc01da3 // ldr q3, [x13, #112]
-	WORD $0x4e23cc81 // fmla v1.4s, v4.4s, v3.4s
-	WORD $0x3dc021a3 // ldr q3, [x13, #128]
-	WORD $0x4e21cfc3 // fmla v3.4s, v30.4s, v1.4s
-	WORD $0x3dc025a4 // ldr q4, [x13, #144]
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x3dc02da4 // ldr q4, [x13, #176]
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x4ebd1fa3 // orr v3.16b, v29.16b, v29.16b
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x4e601c60 // bic v0.16b, v3.16b, v0.16b
-	WORD $0x4e20d761 // fadd v1.4s, v27.4s, v0.4s
-	WORD $0x4ebbd423 // fsub v3.4s, v1.4s, v27.4s
-	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
-	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
-	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
-	WORD $0x4e22d722 // fadd v2.4s, v25.4s, v2.4s
-	WORD $0x4ea21c59 // orr v25.16b, v2.16b, v2.16b
+	WORD $0x4e601c63 // bic v3.16b, v3.16b, v0.16b
+	WORD $0x4e391c00 // and v0.16b, v0.16b, v25.16b
+	WORD $0x4e23d6e1 // fadd v1.4s, v23.4s, v3.4s
+	WORD $0x4eb7d422 // fsub v2.4s, v1.4s, v23.4s
+	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
+	WORD $0x4e23d6c3 // fadd v3.4s, v22.4s, v3.4s
+	WORD $0x4ea31c76 // orr v22.16b, v3.16b, v3.16b
+	WORD $0x4ea11c37 // orr v23.16b, v1.16b, v1.16b
+	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
 	ADD R1, R6
 	ADD R1, R7
 	ADD $-1, R5
@@ -8115,11 +8071,11 @@ done4:
 	MOVD ties_base+96(FP), R6
 	ADD R3, R5
 	ADD R3, R6
-	WORD $0x3d8000d9 // str q25, [x6, #0]
-	WORD $0x4e3ad760 // fadd v0.4s, v27.4s, v26.4s
+	WORD $0x4e36d6e0 // fadd v0.4s, v23.4s, v22.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e7b1c01 // bsl v1.16b, v0.16b, v27.16b
+	WORD $0x6e771c01 // bsl v1.16b, v0.16b, v23.16b
 	WORD $0x3d8000a1 // str q1, [x5, #0]
+	WORD $0x3d8000d5 // str q21, [x6, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $-4, R4
@@ -8134,10 +8090,10 @@ loop5:
 	ADD R3, R5
 	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
 	MOVD length+128(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -8149,39 +8105,35 @@ loop5:
 loop6:
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebcd400 // fsub v0.4s, v0.4s, v28.4s
-	WORD $0x3dc08da1 // ldr q1, [x13, #560]
-	WORD $0x4e21f401 // fmax v1.4s, v0.4s, v1.4s
+	WORD $0x4eb8d400 // fsub v0.4s, v0.4s, v24.4s
+	WORD $0x4e3ef401 // fmax v1.4s, v0.4s, v30.4s
+	WORD $0x3dc091a2 // ldr q2, [x13, #576]
+	WORD $0x4e3dcc22 // fmla v2.4s, v1.4s, v29.4s
+	WORD $0x4ebcd443 // fsub v3.4s, v2.4s, v28.4s
+	WORD $0x4e3bcc61 // fmla v1.4s, v3.4s, v27.4s
+	WORD $0x3dc025a3 // ldr q3, [x13, #144]
+	WORD $0x4e21cf43 // fmla v3.4s, v26.4s, v1.4s
+	WORD $0x3dc029a4 // ldr q4, [x13, #160]
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc02da3 // ldr q3, [x13, #176]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x3dc031a4 // ldr q4, [x13, #192]
+	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
+	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
+	WORD $0x4f375442 // shl v2.4s, v2.4s, #23
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
 	WORD $0x4e3fe400 // fcmeq v0.4s, v0.4s, v31.4s
-	WORD $0x4e3d1c02 // and v2.16b, v0.16b, v29.16b
-	WORD $0x3dc015a3 // ldr q3, [x13, #80]
-	WORD $0x3dc091a4 // ldr q4, [x13, #576]
-	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
-	WORD $0x4e23cc25 // fmla v5.4s, v1.4s, v3.4s
-	WORD $0x4ea4d4a4 // fsub v4.4s, v5.4s, v4.4s
-	WORD $0x3dc01da3 // ldr q3, [x13, #112]
-	WORD $0x4e23cc81 // fmla v1.4s, v4.4s, v3.4s
-	WORD $0x3dc021a3 // ldr q3, [x13, #128]
-	WORD $0x4e21cfc3 // fmla v3.4s, v30.4s, v1.4s
-	WORD $0x3dc025a4 // ldr q4, [x13, #144]
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x3dc029a3 // ldr q3, [x13, #160]
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x3dc02da4 // ldr q4, [x13, #176]
-	WORD $0x4e21cc64 // fmla v4.4s, v3.4s, v1.4s
-	WORD $0x4ebd1fa3 // orr v3.16b, v29.16b, v29.16b
-	WORD $0x4e21cc83 // fmla v3.4s, v4.4s, v1.4s
-	WORD $0x4f3754a5 // shl v5.4s, v5.4s, #23
-	WORD $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
-	WORD $0x4e601c60 // bic v0.16b, v3.16b, v0.16b
-	WORD $0x4e20d761 // fadd v1.4s, v27.4s, v0.4s
-	WORD $0x4ebbd423 // fsub v3.4s, v1.4s, v27.4s
-	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
-	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
-	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
-	WORD $0x4e22d722 // fadd v2.4s, v25.4s, v2.4s
-	WORD $0x4ea21c59 // orr v25.16b, v2.16b, v2.16b
+	WORD $0x4e601c63 // bic v3.16b, v3.16b, v0.16b
+	WORD $0x4e391c00 // and v0.16b, v0.16b, v25.16b
+	WORD $0x4e23d6e1 // fadd v1.4s, v23.4s, v3.4s
+	WORD $0x4eb7d422 // fsub v2.4s, v1.4s, v23.4s
+	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
+	WORD $0x4e23d6c3 // fadd v3.4s, v22.4s, v3.4s
+	WORD $0x4ea31c76 // orr v22.16b, v3.16b, v3.16b
+	WORD $0x4ea11c37 // orr v23.16b, v1.16b, v1.16b
+	WORD $0x4e20d6a0 // fadd v0.4s, v21.4s, v0.4s
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
 	ADD R1, R6
 	ADD R1, R7
 	ADD $-1, R5
@@ -8192,11 +8144,11 @@ done6:
 	MOVD ties_base+96(FP), R6
 	ADD R3, R5
 	ADD R3, R6
-	WORD $0xbd0000d9 // str s25, [x6, #0]
-	WORD $0x4e3ad760 // fadd v0.4s, v27.4s, v26.4s
+	WORD $0x4e36d6e0 // fadd v0.4s, v23.4s, v22.4s
 	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e7b1c01 // bsl v1.16b, v0.16b, v27.16b
+	WORD $0x6e771c01 // bsl v1.16b, v0.16b, v23.16b
 	WORD $0xbd0000a1 // str s1, [x5, #0]
+	WORD $0xbd0000d5 // str s21, [x6, #0]
 	ADD $4, R2
 	ADD $4, R3
 	ADD $-1, R4
@@ -8208,12 +8160,14 @@ done5:
 // func neonLogSoftmaxSumLongRowsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxSumLongRowsF64(SB), NOSPLIT, $0-145
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc079bf // ldr q31, [x13, #480]
-	WORD $0x3dc039be // ldr q30, [x13, #224]
-	WORD $0x3dc075bd // ldr q29, [x13, #464]
-	WORD $0x3dc095bc // ldr q28, [x13, #592]
-	WORD $0x3dc041bb // ldr q27, [x13, #256]
-	WORD $0x3dc099ba // ldr q26, [x13, #608]
+	WORD $0x3dc051bf // ldr q31, [x13, #320]
+	WORD $0x3dc095be // ldr q30, [x13, #592]
+	WORD $0x3dc03dbd // ldr q29, [x13, #240]
+	WORD $0x3dc099bc // ldr q28, [x13, #608]
+	WORD $0x3dc045bb // ldr q27, [x13, #272]
+	WORD $0x3dc049ba // ldr q26, [x13, #288]
+	WORD $0x3dc04db9 // ldr q25, [x13, #304]
+	WORD $0x3dc079b8 // ldr q24, [x13, #480]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+136(FP), R1
@@ -8227,10 +8181,10 @@ loop1:
 	ADD R3, R5
 	WORD $0xfd4000a0 // ldr d0, [x5, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
 	MOVD length+128(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -8241,153 +8195,151 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4ef9d400 // fsub v0.2d, v0.2d, v25.2d
+	WORD $0x4ef7d400 // fsub v0.2d, v0.2d, v23.2d
 	WORD $0x3dc004e1 // ldr q1, [x7, #16]
-	WORD $0x4ef9d421 // fsub v1.2d, v1.2d, v25.2d
+	WORD $0x4ef7d421 // fsub v1.2d, v1.2d, v23.2d
 	WORD $0x3dc008e2 // ldr q2, [x7, #32]
-	WORD $0x4ef9d442 // fsub v2.2d, v2.2d, v25.2d
+	WORD $0x4ef7d442 // fsub v2.2d, v2.2d, v23.2d
 	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
-	WORD $0x4ef9d463 // fsub v3.2d, v3.2d, v25.2d
-	WORD $0x4e7cf404 // fmax v4.2d, v0.2d, v28.2d
-	WORD $0x4e7cf425 // fmax v5.2d, v1.2d, v28.2d
-	WORD $0x4e7cf446 // fmax v6.2d, v2.2d, v28.2d
-	WORD $0x4e7cf467 // fmax v7.2d, v3.2d, v28.2d
+	WORD $0x4ef7d463 // fsub v3.2d, v3.2d, v23.2d
+	WORD $0x4e7ef404 // fmax v4.2d, v0.2d, v30.2d
+	WORD $0x4e7ef425 // fmax v5.2d, v1.2d, v30.2d
+	WORD $0x4e7ef446 // fmax v6.2d, v2.2d, v30.2d
+	WORD $0x4e7ef467 // fmax v7.2d, v3.2d, v30.2d
+	WORD $0x3dc099a8 // ldr q8, [x13, #608]
+	WORD $0x4e7dcc88 // fmla v8.2d, v4.2d, v29.2d
+	WORD $0x3dc099a9 // ldr q9, [x13, #608]
+	WORD $0x4e7dcca9 // fmla v9.2d, v5.2d, v29.2d
+	WORD $0x3dc099aa // ldr q10, [x13, #608]
+	WORD $0x4e7dccca // fmla v10.2d, v6.2d, v29.2d
+	WORD $0x3dc099ab // ldr q11, [x13, #608]
+	WORD $0x4e7dcceb // fmla v11.2d, v7.2d, v29.2d
+	WORD $0x4efcd50c // fsub v12.2d, v8.2d, v28.2d
+	WORD $0x4efcd52d // fsub v13.2d, v9.2d, v28.2d
+	WORD $0x4efcd54e // fsub v14.2d, v10.2d, v28.2d
+	WORD $0x4efcd56f // fsub v15.2d, v11.2d, v28.2d
+	WORD $0x4e7bcd84 // fmla v4.2d, v12.2d, v27.2d
+	WORD $0x4e7bcda5 // fmla v5.2d, v13.2d, v27.2d
+	WORD $0x4e7bcdc6 // fmla v6.2d, v14.2d, v27.2d
+	WORD $0x4e7bcde7 // fmla v7.2d, v15.2d, v27.2d
+	WORD $0x4e7acd84 // fmla v4.2d, v12.2d, v26.2d
+	WORD $0x4e7acda5 // fmla v5.2d, v13.2d, v26.2d
+	WORD $0x4e7acdc6 // fmla v6.2d, v14.2d, v26.2d
+	WORD $0x4e7acde7 // fmla v7.2d, v15.2d, v26.2d
+	WORD $0x3dc055ac // ldr q12, [x13, #336]
+	WORD $0x4e64cf2c // fmla v12.2d, v25.2d, v4.2d
+	WORD $0x3dc055ad // ldr q13, [x13, #336]
+	WORD $0x4e65cf2d // fmla v13.2d, v25.2d, v5.2d
+	WORD $0x3dc055ae // ldr q14, [x13, #336]
+	WORD $0x4e66cf2e // fmla v14.2d, v25.2d, v6.2d
+	WORD $0x3dc055af // ldr q15, [x13, #336]
+	WORD $0x4e67cf2f // fmla v15.2d, v25.2d, v7.2d
+	WORD $0x3dc059b0 // ldr q16, [x13, #352]
+	WORD $0x4e64cd90 // fmla v16.2d, v12.2d, v4.2d
+	WORD $0x3dc059ac // ldr q12, [x13, #352]
+	WORD $0x4e65cdac // fmla v12.2d, v13.2d, v5.2d
+	WORD $0x3dc059ad // ldr q13, [x13, #352]
+	WORD $0x4e66cdcd // fmla v13.2d, v14.2d, v6.2d
+	WORD $0x3dc059ae // ldr q14, [x13, #352]
+	WORD $0x4e67cdee // fmla v14.2d, v15.2d, v7.2d
+	WORD $0x3dc05daf // ldr q15, [x13, #368]
+	WORD $0x4e64ce0f // fmla v15.2d, v16.2d, v4.2d
+	WORD $0x3dc05db0 // ldr q16, [x13, #368]
+	WORD $0x4e65cd90 // fmla v16.2d, v12.2d, v5.2d
+	WORD $0x3dc05dac // ldr q12, [x13, #368]
+	WORD $0x4e66cdac // fmla v12.2d, v13.2d, v6.2d
+	WORD $0x3dc05dad // ldr q13, [x13, #368]
+	WORD $0x4e67cdcd // fmla v13.2d, v14.2d, v7.2d
+	WORD $0x3dc061ae // ldr q14, [x13, #384]
+	WORD $0x4e64cdee // fmla v14.2d, v15.2d, v4.2d
+	WORD $0x3dc061af // ldr q15, [x13, #384]
+	WORD $0x4e65ce0f // fmla v15.2d, v16.2d, v5.2d
+	WORD $0x3dc061b0 // ldr q16, [x13, #384]
+	WORD $0x4e66cd90 // fmla v16.2d, v12.2d, v6.2d
+	WORD $0x3dc061ac // ldr q12, [x13, #384]
+	WORD $0x4e67cdac // fmla v12.2d, v13.2d, v7.2d
+	WORD $0x3dc065ad // ldr q13, [x13, #400]
+	WORD $0x4e64cdcd // fmla v13.2d, v14.2d, v4.2d
+	WORD $0x3dc065ae // ldr q14, [x13, #400]
+	WORD $0x4e65cdee // fmla v14.2d, v15.2d, v5.2d
+	WORD $0x3dc065af // ldr q15, [x13, #400]
+	WORD $0x4e66ce0f // fmla v15.2d, v16.2d, v6.2d
+	WORD $0x3dc065b0 // ldr q16, [x13, #400]
+	WORD $0x4e67cd90 // fmla v16.2d, v12.2d, v7.2d
+	WORD $0x3dc069ac // ldr q12, [x13, #416]
+	WORD $0x4e64cdac // fmla v12.2d, v13.2d, v4.2d
+	WORD $0x3dc069ad // ldr q13, [x13, #416]
+	WORD $0x4e65cdcd // fmla v13.2d, v14.2d, v5.2d
+	WORD $0x3dc069ae // ldr q14, [x13, #416]
+	WORD $0x4e66cdee // fmla v14.2d, v15.2d, v6.2d
+	WORD $0x3dc069af // ldr q15, [x13, #416]
+	WORD $0x4e67ce0f // fmla v15.2d, v16.2d, v7.2d
+	WORD $0x3dc06db0 // ldr q16, [x13, #432]
+	WORD $0x4e64cd90 // fmla v16.2d, v12.2d, v4.2d
+	WORD $0x3dc06dac // ldr q12, [x13, #432]
+	WORD $0x4e65cdac // fmla v12.2d, v13.2d, v5.2d
+	WORD $0x3dc06dad // ldr q13, [x13, #432]
+	WORD $0x4e66cdcd // fmla v13.2d, v14.2d, v6.2d
+	WORD $0x3dc06dae // ldr q14, [x13, #432]
+	WORD $0x4e67cdee // fmla v14.2d, v15.2d, v7.2d
+	WORD $0x3dc071af // ldr q15, [x13, #448]
+	WORD $0x4e64ce0f // fmla v15.2d, v16.2d, v4.2d
+	WORD $0x3dc071b0 // ldr q16, [x13, #448]
+	WORD $0x4e65cd90 // fmla v16.2d, v12.2d, v5.2d
+	WORD $0x3dc071ac // ldr q12, [x13, #448]
+	WORD $0x4e66cdac // fmla v12.2d, v13.2d, v6.2d
+	WORD $0x3dc071ad // ldr q13, [x13, #448]
+	WORD $0x4e67cdcd // fmla v13.2d, v14.2d, v7.2d
+	WORD $0x3dc075ae // ldr q14, [x13, #464]
+	WORD $0x4e64cdee // fmla v14.2d, v15.2d, v4.2d
+	WORD $0x3dc075af // ldr q15, [x13, #464]
+	WORD $0x4e65ce0f // fmla v15.2d, v16.2d, v5.2d
+	WORD $0x3dc075b0 // ldr q16, [x13, #464]
+	WORD $0x4e66cd90 // fmla v16.2d, v12.2d, v6.2d
+	WORD $0x3dc075ac // ldr q12, [x13, #464]
+	WORD $0x4e67cdac // fmla v12.2d, v13.2d, v7.2d
+	WORD $0x3dc079ad // ldr q13, [x13, #480]
+	WORD $0x4e64cdcd // fmla v13.2d, v14.2d, v4.2d
+	WORD $0x3dc079a4 // ldr q4, [x13, #480]
+	WORD $0x4e65cde4 // fmla v4.2d, v15.2d, v5.2d
+	WORD $0x3dc079a5 // ldr q5, [x13, #480]
+	WORD $0x4e66ce05 // fmla v5.2d, v16.2d, v6.2d
+	WORD $0x3dc079a6 // ldr q6, [x13, #480]
+	WORD $0x4e67cd86 // fmla v6.2d, v12.2d, v7.2d
 	WORD $0x4e7fe400 // fcmeq v0.2d, v0.2d, v31.2d
 	WORD $0x4e7fe421 // fcmeq v1.2d, v1.2d, v31.2d
 	WORD $0x4e7fe442 // fcmeq v2.2d, v2.2d, v31.2d
 	WORD $0x4e7fe463 // fcmeq v3.2d, v3.2d, v31.2d
-	WORD $0x4e3d1c08 // and v8.16b, v0.16b, v29.16b
-	WORD $0x4e3d1c29 // and v9.16b, v1.16b, v29.16b
-	WORD $0x4e3d1c4a // and v10.16b, v2.16b, v29.16b
-	WORD $0x4e3d1c6b // and v11.16b, v3.16b, v29.16b
-	WORD $0x4eba1f4c // orr v12.16b, v26.16b, v26.16b
-	WORD $0x4e7bcc8c // fmla v12.2d, v4.2d, v27.2d
-	WORD $0x4eba1f4d // orr v13.16b, v26.16b, v26.16b
-	WORD $0x4e7bccad // fmla v13.2d, v5.2d, v27.2d
-	WORD $0x4eba1f4e // orr v14.16b, v26.16b, v26.16b
-	WORD $0x4e7bccce // fmla v14.2d, v6.2d, v27.2d
-	WORD $0x4eba1f4f // orr v15.16b, v26.16b, v26.16b
-	WORD $0x4e7bccef // fmla v15.2d, v7.2d, v27.2d
-	WORD $0x4efad590 // fsub v16.2d, v12.2d, v26.2d
-	WORD $0x4efad5b1 // fsub v17.2d, v13.2d, v26.2d
-	WORD $0x4efad5d2 // fsub v18.2d, v14.2d, v26.2d
-	WORD $0x4efad5f3 // fsub v19.2d, v15.2d, v26.2d
-	WORD $0x3dc04db4 // ldr q20, [x13, #304]
-	WORD $0x4e74ce04 // fmla v4.2d, v16.2d, v20.2d
-	WORD $0x4e74ce25 // fmla v5.2d, v17.2d, v20.2d
-	WORD $0x4e74ce46 // fmla v6.2d, v18.2d, v20.2d
-	WORD $0x4e74ce67 // fmla v7.2d, v19.2d, v20.2d
-	WORD $0x3dc049b4 // ldr q20, [x13, #288]
-	WORD $0x4e74ce04 // fmla v4.2d, v16.2d, v20.2d
-	WORD $0x4e74ce25 // fmla v5.2d, v17.2d, v20.2d
-	WORD $0x4e74ce46 // fmla v6.2d, v18.2d, v20.2d
-	WORD $0x4e74ce67 // fmla v7.2d, v19.2d, v20.2d
-	WORD $0x3dc051b0 // ldr q16, [x13, #320]
-	WORD $0x4eb01e11 // orr v17.16b, v16.16b, v16.16b
-	WORD $0x4e64cfd1 // fmla v17.2d, v30.2d, v4.2d
-	WORD $0x4eb01e12 // orr v18.16b, v16.16b, v16.16b
-	WORD $0x4e65cfd2 // fmla v18.2d, v30.2d, v5.2d
-	WORD $0x4eb01e13 // orr v19.16b, v16.16b, v16.16b
-	WORD $0x4e66cfd3 // fmla v19.2d, v30.2d, v6.2d
-	WORD $0x4e67cfd0 // fmla v16.2d, v30.2d, v7.2d
-	WORD $0x3dc055b4 // ldr q20, [x13, #336]
-	WORD $0x4eb41e95 // orr v21.16b, v20.16b, v20.16b
-	WORD $0x4e64ce35 // fmla v21.2d, v17.2d, v4.2d
-	WORD $0x4eb41e91 // orr v17.16b, v20.16b, v20.16b
-	WORD $0x4e65ce51 // fmla v17.2d, v18.2d, v5.2d
-	WORD $0x4eb41e92 // orr v18.16b, v20.16b, v20.16b
-	WORD $0x4e66ce72 // fmla v18.2d, v19.2d, v6.2d
-	WORD $0x4e67ce14 // fmla v20.2d, v16.2d, v7.2d
-	WORD $0x3dc059b0 // ldr q16, [x13, #352]
-	WORD $0x4eb01e13 // orr v19.16b, v16.16b, v16.16b
-	WORD $0x4e64ceb3 // fmla v19.2d, v21.2d, v4.2d
-	WORD $0x4eb01e15 // orr v21.16b, v16.16b, v16.16b
-	WORD $0x4e65ce35 // fmla v21.2d, v17.2d, v5.2d
-	WORD $0x4eb01e11 // orr v17.16b, v16.16b, v16.16b
-	WORD $0x4e66ce51 // fmla v17.2d, v18.2d, v6.2d
-	WORD $0x4e67ce90 // fmla v16.2d, v20.2d, v7.2d
-	WORD $0x3dc05db2 // ldr q18, [x13, #368]
-	WORD $0x4eb21e54 // orr v20.16b, v18.16b, v18.16b
-	WORD $0x4e64ce74 // fmla v20.2d, v19.2d, v4.2d
-	WORD $0x4eb21e53 // orr v19.16b, v18.16b, v18.16b
-	WORD $0x4e65ceb3 // fmla v19.2d, v21.2d, v5.2d
-	WORD $0x4eb21e55 // orr v21.16b, v18.16b, v18.16b
-	WORD $0x4e66ce35 // fmla v21.2d, v17.2d, v6.2d
-	WORD $0x4e67ce12 // fmla v18.2d, v16.2d, v7.2d
-	WORD $0x3dc061b0 // ldr q16, [x13, #384]
-	WORD $0x4eb01e11 // orr v17.16b, v16.16b, v16.16b
-	WORD $0x4e64ce91 // fmla v17.2d, v20.2d, v4.2d
-	WORD $0x4eb01e14 // orr v20.16b, v16.16b, v16.16b
-	WORD $0x4e65ce74 // fmla v20.2d, v19.2d, v5.2d
-	WORD $0x4eb01e13 // orr v19.16b, v16.16b, v16.16b
-	WORD $0x4e66ceb3 // fmla v19.2d, v21.2d, v6.2d
-	WORD $0x4e67ce50 // fmla v16.2d, v18.2d, v7.2d
-	WORD $0x3dc065b2 // ldr q18, [x13, #400]
-	WORD $0x4eb21e55 // orr v21.16b, v18.16b, v18.16b
-	WORD $0x4e64ce35 // fmla v21.2d, v17.2d, v4.2d
-	WORD $0x4eb21e51 // orr v17.16b, v18.16b, v18.16b
-	WORD $0x4e65ce91 // fmla v17.2d, v20.2d, v5.2d
-	WORD $0x4eb21e54 // orr v20.16b, v18.16b, v18.16b
-	WORD $0x4e66ce74 // fmla v20.2d, v19.2d, v6.2d
-	WORD $0x4e67ce12 // fmla v18.2d, v16.2d, v7.2d
-	WORD $0x3dc069b0 // ldr q16, [x13, #416]
-	WORD $0x4eb01e13 // orr v19.16b, v16.16b, v16.16b
-	WORD $0x4e64ceb3 // fmla v19.2d, v21.2d, v4.2d
-	WORD $0x4eb01e15 // orr v21.16b, v16.16b, v16.16b
-	WORD $0x4e65ce35 // fmla v21.2d, v17.2d, v5.2d
-	WORD $0x4eb01e11 // orr v17.16b, v16.16b, v16.16b
-	WORD $0x4e66ce91 // fmla v17.2d, v20.2d, v6.2d
-	WORD $0x4e67ce50 // fmla v16.2d, v18.2d, v7.2d
-	WORD $0x3dc06db2 // ldr q18, [x13, #432]
-	WORD $0x4eb21e54 // orr v20.16b, v18.16b, v18.16b
-	WORD $0x4e64ce74 // fmla v20.2d, v19.2d, v4.2d
-	WORD $0x4eb21e53 // orr v19.16b, v18.16b, v18.16b
-	WORD $0x4e65ceb3 // fmla v19.2d, v21.2d, v5.2d
-	WORD $0x4eb21e55 // orr v21.16b, v18.16b, v18.16b
-	WORD $0x4e66ce35 // fmla v21.2d, v17.2d, v6.2d
-	WORD $0x4e67ce12 // fmla v18.2d, v16.2d, v7.2d
-	WORD $0x3dc071b0 // ldr q16, [x13, #448]
-	WORD $0x4eb01e11 // orr v17.16b, v16.16b, v16.16b
-	WORD $0x4e64ce91 // fmla v17.2d, v20.2d, v4.2d
-	WORD $0x4eb01e14 // orr v20.16b, v16.16b, v16.16b
-	WORD $0x4e65ce74 // fmla v20.2d, v19.2d, v5.2d
-	WORD $0x4eb01e13 // orr v19.16b, v16.16b, v16.16b
-	WORD $0x4e66ceb3 // fmla v19.2d, v21.2d, v6.2d
-	WORD $0x4e67ce50 // fmla v16.2d, v18.2d, v7.2d
-	WORD $0x4ebd1fb2 // orr v18.16b, v29.16b, v29.16b
-	WORD $0x4e64ce32 // fmla v18.2d, v17.2d, v4.2d
-	WORD $0x4ebd1fa4 // orr v4.16b, v29.16b, v29.16b
-	WORD $0x4e65ce84 // fmla v4.2d, v20.2d, v5.2d
-	WORD $0x4ebd1fa5 // orr v5.16b, v29.16b, v29.16b
-	WORD $0x4e66ce65 // fmla v5.2d, v19.2d, v6.2d
-	WORD $0x4ebd1fa6 // orr v6.16b, v29.16b, v29.16b
-	WORD $0x4e67ce06 // fmla v6.2d, v16.2d, v7.2d
-	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
-	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
-	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
-	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
-	WORD $0x6e6cde52 // fmul v18.2d, v18.2d, v12.2d
-	WORD $0x6e6ddc84 // fmul v4.2d, v4.2d, v13.2d
-	WORD $0x6e6edca5 // fmul v5.2d, v5.2d, v14.2d
-	WORD $0x6e6fdcc6 // fmul v6.2d, v6.2d, v15.2d
-	WORD $0x4e601e40 // bic v0.16b, v18.16b, v0.16b
-	WORD $0x4e611c81 // bic v1.16b, v4.16b, v1.16b
-	WORD $0x4e621ca2 // bic v2.16b, v5.16b, v2.16b
-	WORD $0x4e631cc3 // bic v3.16b, v6.16b, v3.16b
+	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
+	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
+	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
+	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
+	WORD $0x6e68ddad // fmul v13.2d, v13.2d, v8.2d
+	WORD $0x6e69dc84 // fmul v4.2d, v4.2d, v9.2d
+	WORD $0x6e6adca5 // fmul v5.2d, v5.2d, v10.2d
+	WORD $0x6e6bdcc6 // fmul v6.2d, v6.2d, v11.2d
+	WORD $0x4e601dad // bic v13.16b, v13.16b, v0.16b
+	WORD $0x4e611c84 // bic v4.16b, v4.16b, v1.16b
+	WORD $0x4e621ca5 // bic v5.16b, v5.16b, v2.16b
+	WORD $0x4e631cc6 // bic v6.16b, v6.16b, v3.16b
+	WORD $0x4e381c00 // and v0.16b, v0.16b, v24.16b
+	WORD $0x4e381c21 // and v1.16b, v1.16b, v24.16b
+	WORD $0x4e381c42 // and v2.16b, v2.16b, v24.16b
+	WORD $0x4e381c63 // and v3.16b, v3.16b, v24.16b
+	WORD $0x4e64d5ad // fadd v13.2d, v13.2d, v4.2d
+	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
+	WORD $0x4e65d5ad // fadd v13.2d, v13.2d, v5.2d
+	WORD $0x4e6dd6c4 // fadd v4.2d, v22.2d, v13.2d
+	WORD $0x4ef6d485 // fsub v5.2d, v4.2d, v22.2d
+	WORD $0x4ee5d5ad // fsub v13.2d, v13.2d, v5.2d
+	WORD $0x4e6dd6ad // fadd v13.2d, v21.2d, v13.2d
+	WORD $0x4ead1db5 // orr v21.16b, v13.16b, v13.16b
+	WORD $0x4ea41c96 // orr v22.16b, v4.16b, v4.16b
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	WORD $0x4e63d442 // fadd v2.2d, v2.2d, v3.2d
 	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e60d701 // fadd v1.2d, v24.2d, v0.2d
-	WORD $0x4ef8d422 // fsub v2.2d, v1.2d, v24.2d
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4e60d6e0 // fadd v0.2d, v23.2d, v0.2d
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
-	WORD $0x4e69d508 // fadd v8.2d, v8.2d, v9.2d
-	WORD $0x4e6bd54a // fadd v10.2d, v10.2d, v11.2d
-	WORD $0x4e6ad508 // fadd v8.2d, v8.2d, v10.2d
-	WORD $0x4e68d6c8 // fadd v8.2d, v22.2d, v8.2d
-	WORD $0x4ea81d16 // orr v22.16b, v8.16b, v8.16b
+	WORD $0x4e60d680 // fadd v0.2d, v20.2d, v0.2d
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
 	ADD $64, R6
 	ADD $64, R7
 	ADD $-8, R5
@@ -8399,48 +8351,46 @@ done2:
 	BLT done3
 loop3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4ef9d400 // fsub v0.2d, v0.2d, v25.2d
-	WORD $0x4e7cf401 // fmax v1.2d, v0.2d, v28.2d
-	WORD $0x4e7fe400 // fcmeq v0.2d, v0.2d, v31.2d
-	WORD $0x4e3d1c02 // and v2.16b, v0.16b, v29.16b
-	WORD $0x4eba1f43 // orr v3.16b, v26.16b, v26.16b
-	WORD $0x4e7bcc23 // fmla v3.2d, v1.2d, v27.2d
-	WORD $0x4efad464 // fsub v4.2d, v3.2d, v26.2d
-	WORD $0x3dc04da5 // ldr q5, [x13, #304]
-	WORD $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
-	WORD $0x3dc049a5 // ldr q5, [x13, #288]
-	WORD $0x4e65cc81 // fmla v1.2d, v4.2d, v5.2d
-	WORD $0x3dc051a4 // ldr q4, [x13, #320]
-	WORD $0x4e61cfc4 // fmla v4.2d, v30.2d, v1.2d
-	WORD $0x3dc055a5 // ldr q5, [x13, #336]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	WORD $0x4ef7d400 // fsub v0.2d, v0.2d, v23.2d
+	WORD $0x4e7ef401 // fmax v1.2d, v0.2d, v30.2d
+	WORD $0x3dc099a2 // ldr q2, [x13, #608]
+	WORD $0x4e7dcc22 // fmla v2.2d, v1.2d, v29.2d
+	WORD $0x4efcd443 // fsub v3.2d, v2.2d, v28.2d
+	WORD $0x4e7bcc61 // fmla v1.2d, v3.2d, v27.2d
+	WORD $0x4e7acc61 // fmla v1.2d, v3.2d, v26.2d
+	WORD $0x3dc055a3 // ldr q3, [x13, #336]
+	WORD $0x4e61cf23 // fmla v3.2d, v25.2d, v1.2d
 	WORD $0x3dc059a4 // ldr q4, [x13, #352]
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc05da5 // ldr q5, [x13, #368]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc05da3 // ldr q3, [x13, #368]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
 	WORD $0x3dc061a4 // ldr q4, [x13, #384]
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc065a5 // ldr q5, [x13, #400]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc065a3 // ldr q3, [x13, #400]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
 	WORD $0x3dc069a4 // ldr q4, [x13, #416]
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc06da5 // ldr q5, [x13, #432]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc06da3 // ldr q3, [x13, #432]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
 	WORD $0x3dc071a4 // ldr q4, [x13, #448]
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x4ebd1fa5 // orr v5.16b, v29.16b, v29.16b
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
-	WORD $0x6e63dca5 // fmul v5.2d, v5.2d, v3.2d
-	WORD $0x4e601ca0 // bic v0.16b, v5.16b, v0.16b
-	WORD $0x4e60d701 // fadd v1.2d, v24.2d, v0.2d
-	WORD $0x4ef8d423 // fsub v3.2d, v1.2d, v24.2d
-	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
-	WORD $0x4e60d6e0 // fadd v0.2d, v23.2d, v0.2d
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
-	WORD $0x4e62d6c2 // fadd v2.2d, v22.2d, v2.2d
-	WORD $0x4ea21c56 // orr v22.16b, v2.16b, v2.16b
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc075a3 // ldr q3, [x13, #464]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc079a4 // ldr q4, [x13, #480]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x4e7fe400 // fcmeq v0.2d, v0.2d, v31.2d
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
+	WORD $0x4e601c84 // bic v4.16b, v4.16b, v0.16b
+	WORD $0x4e381c00 // and v0.16b, v0.16b, v24.16b
+	WORD $0x4e64d6c1 // fadd v1.2d, v22.2d, v4.2d
+	WORD $0x4ef6d422 // fsub v2.2d, v1.2d, v22.2d
+	WORD $0x4ee2d484 // fsub v4.2d, v4.2d, v2.2d
+	WORD $0x4e64d6a4 // fadd v4.2d, v21.2d, v4.2d
+	WORD $0x4ea41c95 // orr v21.16b, v4.16b, v4.16b
+	WORD $0x4ea11c36 // orr v22.16b, v1.16b, v1.16b
+	WORD $0x4e60d680 // fadd v0.2d, v20.2d, v0.2d
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
 	ADD $16, R6
 	ADD $16, R7
 	ADD $-2, R5
@@ -8454,50 +8404,48 @@ loop4:
 	WORD $0x2f07e7e0 // movi d0, #0xffffffffffffffff
 	WORD $0xfd4000e1 // ldr d1, [x7, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x4ef9d421 // fsub v1.2d, v1.2d, v25.2d
-	WORD $0x4e7cf422 // fmax v2.2d, v1.2d, v28.2d
-	WORD $0x4e7fe421 // fcmeq v1.2d, v1.2d, v31.2d
-	WORD $0x4e3d1c23 // and v3.16b, v1.16b, v29.16b
-	WORD $0x4e231c03 // and v3.16b, v0.16b, v3.16b
-	WORD $0x4eba1f44 // orr v4.16b, v26.16b, v26.16b
-	WORD $0x4e7bcc44 // fmla v4.2d, v2.2d, v27.2d
-	WORD $0x4efad485 // fsub v5.2d, v4.2d, v26.2d
-	WORD $0x3dc04da6 // ldr q6, [x13, #304]
-	WORD $0x4e66cca2 // fmla v2.2d, v5.2d, v6.2d
-	WORD $0x3dc049a6 // ldr q6, [x13, #288]
-	WORD $0x4e66cca2 // fmla v2.2d, v5.2d, v6.2d
-	WORD $0x3dc051a5 // ldr q5, [x13, #320]
-	WORD $0x4e62cfc5 // fmla v5.2d, v30.2d, v2.2d
-	WORD $0x3dc055a6 // ldr q6, [x13, #336]
-	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x4ef7d421 // fsub v1.2d, v1.2d, v23.2d
+	WORD $0x4e7ef422 // fmax v2.2d, v1.2d, v30.2d
+	WORD $0x3dc099a3 // ldr q3, [x13, #608]
+	WORD $0x4e7dcc43 // fmla v3.2d, v2.2d, v29.2d
+	WORD $0x4efcd464 // fsub v4.2d, v3.2d, v28.2d
+	WORD $0x4e7bcc82 // fmla v2.2d, v4.2d, v27.2d
+	WORD $0x4e7acc82 // fmla v2.2d, v4.2d, v26.2d
+	WORD $0x3dc055a4 // ldr q4, [x13, #336]
+	WORD $0x4e62cf24 // fmla v4.2d, v25.2d, v2.2d
 	WORD $0x3dc059a5 // ldr q5, [x13, #352]
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x3dc05da6 // ldr q6, [x13, #368]
-	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc05da4 // ldr q4, [x13, #368]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
 	WORD $0x3dc061a5 // ldr q5, [x13, #384]
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x3dc065a6 // ldr q6, [x13, #400]
-	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc065a4 // ldr q4, [x13, #400]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
 	WORD $0x3dc069a5 // ldr q5, [x13, #416]
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x3dc06da6 // ldr q6, [x13, #432]
-	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc06da4 // ldr q4, [x13, #432]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
 	WORD $0x3dc071a5 // ldr q5, [x13, #448]
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x4ebd1fa6 // orr v6.16b, v29.16b, v29.16b
-	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
-	WORD $0x6e64dcc6 // fmul v6.2d, v6.2d, v4.2d
-	WORD $0x4e611cc1 // bic v1.16b, v6.16b, v1.16b
-	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4e60d701 // fadd v1.2d, v24.2d, v0.2d
-	WORD $0x4ef8d422 // fsub v2.2d, v1.2d, v24.2d
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4e60d6e0 // fadd v0.2d, v23.2d, v0.2d
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
-	WORD $0x4e63d6c3 // fadd v3.2d, v22.2d, v3.2d
-	WORD $0x4ea31c76 // orr v22.16b, v3.16b, v3.16b
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x4e7fe421 // fcmeq v1.2d, v1.2d, v31.2d
+	WORD $0x3dc075a4 // ldr q4, [x13, #464]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x3dc079a5 // ldr q5, [x13, #480]
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD $0x6e63dca5 // fmul v5.2d, v5.2d, v3.2d
+	WORD $0x4e381c22 // and v2.16b, v1.16b, v24.16b
+	WORD $0x4e611ca1 // bic v1.16b, v5.16b, v1.16b
+	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e61d6c2 // fadd v2.2d, v22.2d, v1.2d
+	WORD $0x4ef6d443 // fsub v3.2d, v2.2d, v22.2d
+	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
+	WORD $0x4e61d6a1 // fadd v1.2d, v21.2d, v1.2d
+	WORD $0x4ea11c35 // orr v21.16b, v1.16b, v1.16b
+	WORD $0x4ea21c56 // orr v22.16b, v2.16b, v2.16b
+	WORD $0x4e60d680 // fadd v0.2d, v20.2d, v0.2d
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
 	ADD $8, R6
 	ADD $8, R7
 	ADD $-1, R5
@@ -8508,15 +8456,15 @@ done4:
 	MOVD ties_base+96(FP), R6
 	ADD R3, R5
 	ADD R3, R6
-	WORD $0x6e1642c0 // ext v0.16b, v22.16b, v22.16b, #8
-	WORD $0x4e77d701 // fadd v1.2d, v24.2d, v23.2d
-	WORD $0x4e60d6c0 // fadd v0.2d, v22.2d, v0.2d
-	WORD $0x4e61e422 // fcmeq v2.2d, v1.2d, v1.2d
-	WORD $0xfd0000c0 // str d0, [x6, #0]
-	WORD $0x6e781c22 // bsl v2.16b, v1.16b, v24.16b
-	WORD $0x6e024040 // ext v0.16b, v2.16b, v2.16b, #8
-	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
-	WORD $0xfd0000a2 // str d2, [x5, #0]
+	WORD $0x4e75d6c0 // fadd v0.2d, v22.2d, v21.2d
+	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
+	WORD $0x6e144282 // ext v2.16b, v20.16b, v20.16b, #8
+	WORD $0x6e761c01 // bsl v1.16b, v0.16b, v22.16b
+	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
+	WORD $0x4e62d682 // fadd v2.2d, v20.2d, v2.2d
+	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
+	WORD $0xfd0000a1 // str d1, [x5, #0]
+	WORD $0xfd0000c2 // str d2, [x6, #0]
 	ADD R1, R2
 	ADD $8, R3
 	ADD $-1, R4
@@ -8528,7 +8476,11 @@ done1:
 // func neonLogSoftmaxSumShortRowsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxSumShortRowsF64(SB), NOSPLIT, $0-145
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc079bf // ldr q31, [x13, #480]
+	WORD $0x3dc051bf // ldr q31, [x13, #320]
+	WORD $0x3dc095be // ldr q30, [x13, #592]
+	WORD $0x3dc03dbd // ldr q29, [x13, #240]
+	WORD $0x3dc099bc // ldr q28, [x13, #608]
+	WORD $0x3dc045bb // ldr q27, [x13, #272]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+136(FP), R1
@@ -8544,22 +8496,22 @@ loop1:
 	ADD R3, R6
 	WORD $0xfd4000c0 // ldr d0, [x6, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	WORD $0xfd4004c0 // ldr d0, [x6, #8]
-	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
-	WORD $0xfd4008c0 // ldr d0, [x6, #16]
+	WORD $0xfd4004c0 // ldr d0, [x6, #8]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	WORD $0xfd4008c0 // ldr d0, [x6, #16]
+	WORD $0x4e080400 // dup v0.2d, v0.d[0]
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
 	MOVD length+128(FP), R6
 	MOVD dst_base+0(FP), R7
 	MOVD x_base+24(FP), R8
@@ -8570,134 +8522,131 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc00100 // ldr q0, [x8, #0]
-	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
+	WORD $0x4efad400 // fsub v0.2d, v0.2d, v26.2d
 	WORD $0x3ce16901 // ldr q1, [x8, x1]
-	WORD $0x4efad421 // fsub v1.2d, v1.2d, v26.2d
+	WORD $0x4ef6d421 // fsub v1.2d, v1.2d, v22.2d
 	WORD $0x3ce56902 // ldr q2, [x8, x5]
-	WORD $0x4ef6d442 // fsub v2.2d, v2.2d, v22.2d
-	WORD $0x3dc095a3 // ldr q3, [x13, #592]
-	WORD $0x4e63f404 // fmax v4.2d, v0.2d, v3.2d
-	WORD $0x4e7fe400 // fcmeq v0.2d, v0.2d, v31.2d
-	WORD $0x4e63f425 // fmax v5.2d, v1.2d, v3.2d
-	WORD $0x4e7fe421 // fcmeq v1.2d, v1.2d, v31.2d
-	WORD $0x4e63f443 // fmax v3.2d, v2.2d, v3.2d
-	WORD $0x4e7fe442 // fcmeq v2.2d, v2.2d, v31.2d
-	WORD $0x3dc075a6 // ldr q6, [x13, #464]
-	WORD $0x4e261c07 // and v7.16b, v0.16b, v6.16b
-	WORD $0x4e261c28 // and v8.16b, v1.16b, v6.16b
-	WORD $0x4e261c49 // and v9.16b, v2.16b, v6.16b
-	WORD $0x3dc041aa // ldr q10, [x13, #256]
-	WORD $0x3dc099ab // ldr q11, [x13, #608]
-	WORD $0x4eab1d6c // orr v12.16b, v11.16b, v11.16b
-	WORD $0x4e6acc8c // fmla v12.2d, v4.2d, v10.2d
-	WORD $0x4eab1d6d // orr v13.16b, v11.16b, v11.16b
-	WORD $0x4e6accad // fmla v13.2d, v5.2d, v10.2d
-	WORD $0x4eab1d6e // orr v14.16b, v11.16b, v11.16b
-	WORD $0x4e6acc6e // fmla v14.2d, v3.2d, v10.2d
-	WORD $0x4eebd58a // fsub v10.2d, v12.2d, v11.2d
-	WORD $0x4eebd5af // fsub v15.2d, v13.2d, v11.2d
-	WORD $0x4eebd5cb // fsub v11.2d, v14.2d, v11.2d
-	WORD $0x3dc04db0 // ldr q16, [x13, #304]
-	WORD $0x4e70cd44 // fmla v4.2d, v10.2d, v16.2d
-	WORD $0x4e70cde5 // fmla v5.2d, v15.2d, v16.2d
-	WORD $0x4e70cd63 // fmla v3.2d, v11.2d, v16.2d
-	WORD $0x3dc049b0 // ldr q16, [x13, #288]
-	WORD $0x4e70cd44 // fmla v4.2d, v10.2d, v16.2d
-	WORD $0x4e70cde5 // fmla v5.2d, v15.2d, v16.2d
-	WORD $0x4e70cd63 // fmla v3.2d, v11.2d, v16.2d
-	WORD $0x3dc039aa // ldr q10, [x13, #224]
-	WORD $0x3dc051ab // ldr q11, [x13, #320]
-	WORD $0x4eab1d6f // orr v15.16b, v11.16b, v11.16b
-	WORD $0x4e64cd4f // fmla v15.2d, v10.2d, v4.2d
-	WORD $0x4eab1d70 // orr v16.16b, v11.16b, v11.16b
-	WORD $0x4e65cd50 // fmla v16.2d, v10.2d, v5.2d
-	WORD $0x4e63cd4b // fmla v11.2d, v10.2d, v3.2d
+	WORD $0x4ef2d442 // fsub v2.2d, v2.2d, v18.2d
+	WORD $0x4e7ef403 // fmax v3.2d, v0.2d, v30.2d
+	WORD $0x4e7ef424 // fmax v4.2d, v1.2d, v30.2d
+	WORD $0x4e7ef445 // fmax v5.2d, v2.2d, v30.2d
+	WORD $0x3dc099a6 // ldr q6, [x13, #608]
+	WORD $0x4e7dcc66 // fmla v6.2d, v3.2d, v29.2d
+	WORD $0x3dc099a7 // ldr q7, [x13, #608]
+	WORD $0x4e7dcc87 // fmla v7.2d, v4.2d, v29.2d
+	WORD $0x3dc099a8 // ldr q8, [x13, #608]
+	WORD $0x4e7dcca8 // fmla v8.2d, v5.2d, v29.2d
+	WORD $0x4efcd4c9 // fsub v9.2d, v6.2d, v28.2d
+	WORD $0x4efcd4ea // fsub v10.2d, v7.2d, v28.2d
+	WORD $0x4efcd50b // fsub v11.2d, v8.2d, v28.2d
+	WORD $0x4e7bcd23 // fmla v3.2d, v9.2d, v27.2d
+	WORD $0x4e7bcd44 // fmla v4.2d, v10.2d, v27.2d
+	WORD $0x4e7bcd65 // fmla v5.2d, v11.2d, v27.2d
+	WORD $0x3dc049ac // ldr q12, [x13, #288]
+	WORD $0x4e6ccd23 // fmla v3.2d, v9.2d, v12.2d
+	WORD $0x4e6ccd44 // fmla v4.2d, v10.2d, v12.2d
+	WORD $0x4e6ccd65 // fmla v5.2d, v11.2d, v12.2d
+	WORD $0x3dc04da9 // ldr q9, [x13, #304]
 	WORD $0x3dc055aa // ldr q10, [x13, #336]
-	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
-	WORD $0x4e64cdf1 // fmla v17.2d, v15.2d, v4.2d
-	WORD $0x4eaa1d4f // orr v15.16b, v10.16b, v10.16b
-	WORD $0x4e65ce0f // fmla v15.2d, v16.2d, v5.2d
-	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
+	WORD $0x4e63cd2a // fmla v10.2d, v9.2d, v3.2d
+	WORD $0x3dc055ab // ldr q11, [x13, #336]
+	WORD $0x4e64cd2b // fmla v11.2d, v9.2d, v4.2d
+	WORD $0x3dc055ac // ldr q12, [x13, #336]
+	WORD $0x4e65cd2c // fmla v12.2d, v9.2d, v5.2d
+	WORD $0x3dc059a9 // ldr q9, [x13, #352]
+	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
+	WORD $0x3dc059aa // ldr q10, [x13, #352]
+	WORD $0x4e64cd6a // fmla v10.2d, v11.2d, v4.2d
 	WORD $0x3dc059ab // ldr q11, [x13, #352]
-	WORD $0x4eab1d70 // orr v16.16b, v11.16b, v11.16b
-	WORD $0x4e64ce30 // fmla v16.2d, v17.2d, v4.2d
-	WORD $0x4eab1d71 // orr v17.16b, v11.16b, v11.16b
-	WORD $0x4e65cdf1 // fmla v17.2d, v15.2d, v5.2d
-	WORD $0x4e63cd4b // fmla v11.2d, v10.2d, v3.2d
+	WORD $0x4e65cd8b // fmla v11.2d, v12.2d, v5.2d
+	WORD $0x3dc05dac // ldr q12, [x13, #368]
+	WORD $0x4e63cd2c // fmla v12.2d, v9.2d, v3.2d
+	WORD $0x3dc05da9 // ldr q9, [x13, #368]
+	WORD $0x4e64cd49 // fmla v9.2d, v10.2d, v4.2d
 	WORD $0x3dc05daa // ldr q10, [x13, #368]
-	WORD $0x4eaa1d4f // orr v15.16b, v10.16b, v10.16b
-	WORD $0x4e64ce0f // fmla v15.2d, v16.2d, v4.2d
-	WORD $0x4eaa1d50 // orr v16.16b, v10.16b, v10.16b
-	WORD $0x4e65ce30 // fmla v16.2d, v17.2d, v5.2d
-	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
+	WORD $0x4e65cd6a // fmla v10.2d, v11.2d, v5.2d
 	WORD $0x3dc061ab // ldr q11, [x13, #384]
-	WORD $0x4eab1d71 // orr v17.16b, v11.16b, v11.16b
-	WORD $0x4e64cdf1 // fmla v17.2d, v15.2d, v4.2d
-	WORD $0x4eab1d6f // orr v15.16b, v11.16b, v11.16b
-	WORD $0x4e65ce0f // fmla v15.2d, v16.2d, v5.2d
-	WORD $0x4e63cd4b // fmla v11.2d, v10.2d, v3.2d
+	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
+	WORD $0x3dc061ac // ldr q12, [x13, #384]
+	WORD $0x4e64cd2c // fmla v12.2d, v9.2d, v4.2d
+	WORD $0x3dc061a9 // ldr q9, [x13, #384]
+	WORD $0x4e65cd49 // fmla v9.2d, v10.2d, v5.2d
 	WORD $0x3dc065aa // ldr q10, [x13, #400]
-	WORD $0x4eaa1d50 // orr v16.16b, v10.16b, v10.16b
-	WORD $0x4e64ce30 // fmla v16.2d, v17.2d, v4.2d
-	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
-	WORD $0x4e65cdf1 // fmla v17.2d, v15.2d, v5.2d
 	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
+	WORD $0x3dc065ab // ldr q11, [x13, #400]
+	WORD $0x4e64cd8b // fmla v11.2d, v12.2d, v4.2d
+	WORD $0x3dc065ac // ldr q12, [x13, #400]
+	WORD $0x4e65cd2c // fmla v12.2d, v9.2d, v5.2d
+	WORD $0x3dc069a9 // ldr q9, [x13, #416]
+	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
+	WORD $0x3dc069aa // ldr q10, [x13, #416]
+	WORD $0x4e64cd6a // fmla v10.2d, v11.2d, v4.2d
 	WORD $0x3dc069ab // ldr q11, [x13, #416]
-	WORD $0x4eab1d6f // orr v15.16b, v11.16b, v11.16b
-	WORD $0x4e64ce0f // fmla v15.2d, v16.2d, v4.2d
-	WORD $0x4eab1d70 // orr v16.16b, v11.16b, v11.16b
-	WORD $0x4e65ce30 // fmla v16.2d, v17.2d, v5.2d
-	WORD $0x4e63cd4b // fmla v11.2d, v10.2d, v3.2d
+	WORD $0x4e65cd8b // fmla v11.2d, v12.2d, v5.2d
+	WORD $0x3dc06dac // ldr q12, [x13, #432]
+	WORD $0x4e63cd2c // fmla v12.2d, v9.2d, v3.2d
+	WORD $0x3dc06da9 // ldr q9, [x13, #432]
+	WORD $0x4e64cd49 // fmla v9.2d, v10.2d, v4.2d
 	WORD $0x3dc06daa // ldr q10, [x13, #432]
-	WORD $0x4eaa1d51 // orr v17.16b, v10.16b, v10.16b
-	WORD $0x4e64cdf1 // fmla v17.2d, v15.2d, v4.2d
-	WORD $0x4eaa1d4f // orr v15.16b, v10.16b, v10.16b
-	WORD $0x4e65ce0f // fmla v15.2d, v16.2d, v5.2d
-	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
+	WORD $0x4e65cd6a // fmla v10.2d, v11.2d, v5.2d
 	WORD $0x3dc071ab // ldr q11, [x13, #448]
-	WORD $0x4eab1d70 // orr v16.16b, v11.16b, v11.16b
-	WORD $0x4e64ce30 // fmla v16.2d, v17.2d, v4.2d
-	WORD $0x4eab1d71 // orr v17.16b, v11.16b, v11.16b
-	WORD $0x4e65cdf1 // fmla v17.2d, v15.2d, v5.2d
-	WORD $0x4e63cd4b // fmla v11.2d, v10.2d, v3.2d
-	WORD $0x4ea61cca // orr v10.16b, v6.16b, v6.16b
-	WORD $0x4e64ce0a // fmla v10.2d, v16.2d, v4.2d
-	WORD $0x4ea61cc4 // orr v4.16b, v6.16b, v6.16b
-	WORD $0x4e65ce24 // fmla v4.2d, v17.2d, v5.2d
-	WORD $0x4e63cd66 // fmla v6.2d, v11.2d, v3.2d
-	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
-	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
-	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
-	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
-	WORD $0x6e6ddc84 // fmul v4.2d, v4.2d, v13.2d
-	WORD $0x6e6edcc6 // fmul v6.2d, v6.2d, v14.2d
-	WORD $0x4e601d40 // bic v0.16b, v10.16b, v0.16b
-	WORD $0x4e611c81 // bic v1.16b, v4.16b, v1.16b
-	WORD $0x4e621cc2 // bic v2.16b, v6.16b, v2.16b
-	WORD $0x4e60d7a3 // fadd v3.2d, v29.2d, v0.2d
-	WORD $0x4efdd464 // fsub v4.2d, v3.2d, v29.2d
-	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
-	WORD $0x4e60d780 // fadd v0.2d, v28.2d, v0.2d
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x4ea31c7d // orr v29.16b, v3.16b, v3.16b
-	WORD $0x4e67d767 // fadd v7.2d, v27.2d, v7.2d
-	WORD $0x4ea71cfb // orr v27.16b, v7.16b, v7.16b
-	WORD $0x4e61d720 // fadd v0.2d, v25.2d, v1.2d
-	WORD $0x4ef9d403 // fsub v3.2d, v0.2d, v25.2d
-	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
-	WORD $0x4e61d701 // fadd v1.2d, v24.2d, v1.2d
-	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0x4e68d6e8 // fadd v8.2d, v23.2d, v8.2d
-	WORD $0x4ea81d17 // orr v23.16b, v8.16b, v8.16b
-	WORD $0x4e62d6a0 // fadd v0.2d, v21.2d, v2.2d
-	WORD $0x4ef5d401 // fsub v1.2d, v0.2d, v21.2d
-	WORD $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
-	WORD $0x4e62d682 // fadd v2.2d, v20.2d, v2.2d
-	WORD $0x4ea21c54 // orr v20.16b, v2.16b, v2.16b
+	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
+	WORD $0x3dc071ac // ldr q12, [x13, #448]
+	WORD $0x4e64cd2c // fmla v12.2d, v9.2d, v4.2d
+	WORD $0x3dc071a9 // ldr q9, [x13, #448]
+	WORD $0x4e65cd49 // fmla v9.2d, v10.2d, v5.2d
+	WORD $0x3dc075aa // ldr q10, [x13, #464]
+	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
+	WORD $0x3dc075ab // ldr q11, [x13, #464]
+	WORD $0x4e64cd8b // fmla v11.2d, v12.2d, v4.2d
+	WORD $0x3dc075ac // ldr q12, [x13, #464]
+	WORD $0x4e65cd2c // fmla v12.2d, v9.2d, v5.2d
+	WORD $0x3dc079a9 // ldr q9, [x13, #480]
+	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
+	WORD $0x4e7fe400 // fcmeq v0.2d, v0.2d, v31.2d
+	WORD $0x3dc079a3 // ldr q3, [x13, #480]
+	WORD $0x4e64cd63 // fmla v3.2d, v11.2d, v4.2d
+	WORD $0x4e7fe421 // fcmeq v1.2d, v1.2d, v31.2d
+	WORD $0x3dc079a4 // ldr q4, [x13, #480]
+	WORD $0x4e65cd84 // fmla v4.2d, v12.2d, v5.2d
+	WORD $0x4e7fe442 // fcmeq v2.2d, v2.2d, v31.2d
+	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
+	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
+	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
+	WORD $0x6e66dd29 // fmul v9.2d, v9.2d, v6.2d
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x4e601d29 // bic v9.16b, v9.16b, v0.16b
+	WORD $0x3dc079a5 // ldr q5, [x13, #480]
+	WORD $0x4e251c00 // and v0.16b, v0.16b, v5.16b
+	WORD $0x4e611c63 // bic v3.16b, v3.16b, v1.16b
+	WORD $0x4e251c21 // and v1.16b, v1.16b, v5.16b
+	WORD $0x4e621c84 // bic v4.16b, v4.16b, v2.16b
+	WORD $0x4e251c42 // and v2.16b, v2.16b, v5.16b
+	WORD $0x4e69d725 // fadd v5.2d, v25.2d, v9.2d
+	WORD $0x4ef9d4a6 // fsub v6.2d, v5.2d, v25.2d
+	WORD $0x4ee6d529 // fsub v9.2d, v9.2d, v6.2d
+	WORD $0x4e69d709 // fadd v9.2d, v24.2d, v9.2d
+	WORD $0x4ea91d38 // orr v24.16b, v9.16b, v9.16b
+	WORD $0x4ea51cb9 // orr v25.16b, v5.16b, v5.16b
+	WORD $0x4e60d6e0 // fadd v0.2d, v23.2d, v0.2d
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x4e63d6a0 // fadd v0.2d, v21.2d, v3.2d
+	WORD $0x4ef5d405 // fsub v5.2d, v0.2d, v21.2d
+	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
+	WORD $0x4e63d683 // fadd v3.2d, v20.2d, v3.2d
+	WORD $0x4ea31c74 // orr v20.16b, v3.16b, v3.16b
 	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
-	WORD $0x4e69d669 // fadd v9.2d, v19.2d, v9.2d
-	WORD $0x4ea91d33 // orr v19.16b, v9.16b, v9.16b
+	WORD $0x4e61d661 // fadd v1.2d, v19.2d, v1.2d
+	WORD $0x4ea11c33 // orr v19.16b, v1.16b, v1.16b
+	WORD $0x4e64d620 // fadd v0.2d, v17.2d, v4.2d
+	WORD $0x4ef1d401 // fsub v1.2d, v0.2d, v17.2d
+	WORD $0x4ee1d484 // fsub v4.2d, v4.2d, v1.2d
+	WORD $0x4e64d604 // fadd v4.2d, v16.2d, v4.2d
+	WORD $0x4ea41c90 // orr v16.16b, v4.16b, v4.16b
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x4e62d5e2 // fadd v2.2d, v15.2d, v2.2d
+	WORD $0x4ea21c4f // orr v15.16b, v2.16b, v2.16b
 	ADD $16, R7
 	ADD $16, R8
 	ADD $-2, R6
@@ -8711,142 +8660,139 @@ loop3:
 	WORD $0x2f07e7e0 // movi d0, #0xffffffffffffffff
 	WORD $0xfd400101 // ldr d1, [x8, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x4efed421 // fsub v1.2d, v1.2d, v30.2d
+	WORD $0x4efad421 // fsub v1.2d, v1.2d, v26.2d
 	WORD $0xfc616902 // ldr d2, [x8, x1]
 	WORD $0x4e080442 // dup v2.2d, v2.d[0]
-	WORD $0x4efad442 // fsub v2.2d, v2.2d, v26.2d
+	WORD $0x4ef6d442 // fsub v2.2d, v2.2d, v22.2d
 	WORD $0xfc656903 // ldr d3, [x8, x5]
 	WORD $0x4e080463 // dup v3.2d, v3.d[0]
-	WORD $0x4ef6d463 // fsub v3.2d, v3.2d, v22.2d
-	WORD $0x3dc095a4 // ldr q4, [x13, #592]
-	WORD $0x4e64f425 // fmax v5.2d, v1.2d, v4.2d
-	WORD $0x4e7fe421 // fcmeq v1.2d, v1.2d, v31.2d
-	WORD $0x4e64f446 // fmax v6.2d, v2.2d, v4.2d
-	WORD $0x4e7fe442 // fcmeq v2.2d, v2.2d, v31.2d
-	WORD $0x4e64f464 // fmax v4.2d, v3.2d, v4.2d
-	WORD $0x4e7fe463 // fcmeq v3.2d, v3.2d, v31.2d
-	WORD $0x3dc075a7 // ldr q7, [x13, #464]
-	WORD $0x4e271c28 // and v8.16b, v1.16b, v7.16b
-	WORD $0x4e271c49 // and v9.16b, v2.16b, v7.16b
-	WORD $0x4e271c6a // and v10.16b, v3.16b, v7.16b
-	WORD $0x4e281c08 // and v8.16b, v0.16b, v8.16b
-	WORD $0x4e291c09 // and v9.16b, v0.16b, v9.16b
-	WORD $0x4e2a1c0a // and v10.16b, v0.16b, v10.16b
-	WORD $0x3dc041ab // ldr q11, [x13, #256]
-	WORD $0x3dc099ac // ldr q12, [x13, #608]
-	WORD $0x4eac1d8d // orr v13.16b, v12.16b, v12.16b
-	WORD $0x4e6bccad // fmla v13.2d, v5.2d, v11.2d
-	WORD $0x4eac1d8e // orr v14.16b, v12.16b, v12.16b
-	WORD $0x4e6bccce // fmla v14.2d, v6.2d, v11.2d
-	WORD $0x4eac1d8f // orr v15.16b, v12.16b, v12.16b
-	WORD $0x4e6bcc8f // fmla v15.2d, v4.2d, v11.2d
-	WORD $0x4eecd5ab // fsub v11.2d, v13.2d, v12.2d
-	WORD $0x4eecd5d0 // fsub v16.2d, v14.2d, v12.2d
-	WORD $0x4eecd5ec // fsub v12.2d, v15.2d, v12.2d
-	WORD $0x3dc04db1 // ldr q17, [x13, #304]
-	WORD $0x4e71cd65 // fmla v5.2d, v11.2d, v17.2d
-	WORD $0x4e71ce06 // fmla v6.2d, v16.2d, v17.2d
-	WORD $0x4e71cd84 // fmla v4.2d, v12.2d, v17.2d
-	WORD $0x3dc049b1 // ldr q17, [x13, #288]
-	WORD $0x4e71cd65 // fmla v5.2d, v11.2d, v17.2d
-	WORD $0x4e71ce06 // fmla v6.2d, v16.2d, v17.2d
-	WORD $0x4e71cd84 // fmla v4.2d, v12.2d, v17.2d
-	WORD $0x3dc039ab // ldr q11, [x13, #224]
-	WORD $0x3dc051ac // ldr q12, [x13, #320]
-	WORD $0x4eac1d90 // orr v16.16b, v12.16b, v12.16b
-	WORD $0x4e65cd70 // fmla v16.2d, v11.2d, v5.2d
-	WORD $0x4eac1d91 // orr v17.16b, v12.16b, v12.16b
-	WORD $0x4e66cd71 // fmla v17.2d, v11.2d, v6.2d
-	WORD $0x4e64cd6c // fmla v12.2d, v11.2d, v4.2d
+	WORD $0x4ef2d463 // fsub v3.2d, v3.2d, v18.2d
+	WORD $0x4e7ef424 // fmax v4.2d, v1.2d, v30.2d
+	WORD $0x4e7ef445 // fmax v5.2d, v2.2d, v30.2d
+	WORD $0x4e7ef466 // fmax v6.2d, v3.2d, v30.2d
+	WORD $0x3dc099a7 // ldr q7, [x13, #608]
+	WORD $0x4e7dcc87 // fmla v7.2d, v4.2d, v29.2d
+	WORD $0x3dc099a8 // ldr q8, [x13, #608]
+	WORD $0x4e7dcca8 // fmla v8.2d, v5.2d, v29.2d
+	WORD $0x3dc099a9 // ldr q9, [x13, #608]
+	WORD $0x4e7dccc9 // fmla v9.2d, v6.2d, v29.2d
+	WORD $0x4efcd4ea // fsub v10.2d, v7.2d, v28.2d
+	WORD $0x4efcd50b // fsub v11.2d, v8.2d, v28.2d
+	WORD $0x4efcd52c // fsub v12.2d, v9.2d, v28.2d
+	WORD $0x4e7bcd44 // fmla v4.2d, v10.2d, v27.2d
+	WORD $0x4e7bcd65 // fmla v5.2d, v11.2d, v27.2d
+	WORD $0x4e7bcd86 // fmla v6.2d, v12.2d, v27.2d
+	WORD $0x3dc049ad // ldr q13, [x13, #288]
+	WORD $0x4e6dcd44 // fmla v4.2d, v10.2d, v13.2d
+	WORD $0x4e6dcd65 // fmla v5.2d, v11.2d, v13.2d
+	WORD $0x4e6dcd86 // fmla v6.2d, v12.2d, v13.2d
+	WORD $0x3dc04daa // ldr q10, [x13, #304]
 	WORD $0x3dc055ab // ldr q11, [x13, #336]
-	WORD $0x4eab1d72 // orr v18.16b, v11.16b, v11.16b
-	WORD $0x4e65ce12 // fmla v18.2d, v16.2d, v5.2d
-	WORD $0x4eab1d70 // orr v16.16b, v11.16b, v11.16b
-	WORD $0x4e66ce30 // fmla v16.2d, v17.2d, v6.2d
-	WORD $0x4e64cd8b // fmla v11.2d, v12.2d, v4.2d
+	WORD $0x4e64cd4b // fmla v11.2d, v10.2d, v4.2d
+	WORD $0x3dc055ac // ldr q12, [x13, #336]
+	WORD $0x4e65cd4c // fmla v12.2d, v10.2d, v5.2d
+	WORD $0x3dc055ad // ldr q13, [x13, #336]
+	WORD $0x4e66cd4d // fmla v13.2d, v10.2d, v6.2d
+	WORD $0x3dc059aa // ldr q10, [x13, #352]
+	WORD $0x4e64cd6a // fmla v10.2d, v11.2d, v4.2d
+	WORD $0x3dc059ab // ldr q11, [x13, #352]
+	WORD $0x4e65cd8b // fmla v11.2d, v12.2d, v5.2d
 	WORD $0x3dc059ac // ldr q12, [x13, #352]
-	WORD $0x4eac1d91 // orr v17.16b, v12.16b, v12.16b
-	WORD $0x4e65ce51 // fmla v17.2d, v18.2d, v5.2d
-	WORD $0x4eac1d92 // orr v18.16b, v12.16b, v12.16b
-	WORD $0x4e66ce12 // fmla v18.2d, v16.2d, v6.2d
-	WORD $0x4e64cd6c // fmla v12.2d, v11.2d, v4.2d
+	WORD $0x4e66cdac // fmla v12.2d, v13.2d, v6.2d
+	WORD $0x3dc05dad // ldr q13, [x13, #368]
+	WORD $0x4e64cd4d // fmla v13.2d, v10.2d, v4.2d
+	WORD $0x3dc05daa // ldr q10, [x13, #368]
+	WORD $0x4e65cd6a // fmla v10.2d, v11.2d, v5.2d
 	WORD $0x3dc05dab // ldr q11, [x13, #368]
-	WORD $0x4eab1d70 // orr v16.16b, v11.16b, v11.16b
-	WORD $0x4e65ce30 // fmla v16.2d, v17.2d, v5.2d
-	WORD $0x4eab1d71 // orr v17.16b, v11.16b, v11.16b
-	WORD $0x4e66ce51 // fmla v17.2d, v18.2d, v6.2d
-	WORD $0x4e64cd8b // fmla v11.2d, v12.2d, v4.2d
+	WORD $0x4e66cd8b // fmla v11.2d, v12.2d, v6.2d
 	WORD $0x3dc061ac // ldr q12, [x13, #384]
-	WORD $0x4eac1d92 // orr v18.16b, v12.16b, v12.16b
-	WORD $0x4e65ce12 // fmla v18.2d, v16.2d, v5.2d
-	WORD $0x4eac1d90 // orr v16.16b, v12.16b, v12.16b
-	WORD $0x4e66ce30 // fmla v16.2d, v17.2d, v6.2d
-	WORD $0x4e64cd6c // fmla v12.2d, v11.2d, v4.2d
+	WORD $0x4e64cdac // fmla v12.2d, v13.2d, v4.2d
+	WORD $0x3dc061ad // ldr q13, [x13, #384]
+	WORD $0x4e65cd4d // fmla v13.2d, v10.2d, v5.2d
+	WORD $0x3dc061aa // ldr q10, [x13, #384]
+	WORD $0x4e66cd6a // fmla v10.2d, v11.2d, v6.2d
 	WORD $0x3dc065ab // ldr q11, [x13, #400]
-	WORD $0x4eab1d71 // orr v17.16b, v11.16b, v11.16b
-	WORD $0x4e65ce51 // fmla v17.2d, v18.2d, v5.2d
-	WORD $0x4eab1d72 // orr v18.16b, v11.16b, v11.16b
-	WORD $0x4e66ce12 // fmla v18.2d, v16.2d, v6.2d
 	WORD $0x4e64cd8b // fmla v11.2d, v12.2d, v4.2d
+	WORD $0x3dc065ac // ldr q12, [x13, #400]
+	WORD $0x4e65cdac // fmla v12.2d, v13.2d, v5.2d
+	WORD $0x3dc065ad // ldr q13, [x13, #400]
+	WORD $0x4e66cd4d // fmla v13.2d, v10.2d, v6.2d
+	WORD $0x3dc069aa // ldr q10, [x13, #416]
+	WORD $0x4e64cd6a // fmla v10.2d, v11.2d, v4.2d
+	WORD $0x3dc069ab // ldr q11, [x13, #416]
+	WORD $0x4e65cd8b // fmla v11.2d, v12.2d, v5.2d
 	WORD $0x3dc069ac // ldr q12, [x13, #416]
-	WORD $0x4eac1d90 // orr v16.16b, v12.16b, v12.16b
-	WORD $0x4e65ce30 // fmla v16.2d, v17.2d, v5.2d
-	WORD $0x4eac1d91 // orr v17.16b, v12.16b, v12.16b
-	WORD $0x4e66ce51 // fmla v17.2d, v18.2d, v6.2d
-	WORD $0x4e64cd6c // fmla v12.2d, v11.2d, v4.2d
+	WORD $0x4e66cdac // fmla v12.2d, v13.2d, v6.2d
+	WORD $0x3dc06dad // ldr q13, [x13, #432]
+	WORD $0x4e64cd4d // fmla v13.2d, v10.2d, v4.2d
+	WORD $0x3dc06daa // ldr q10, [x13, #432]
+	WORD $0x4e65cd6a // fmla v10.2d, v11.2d, v5.2d
 	WORD $0x3dc06dab // ldr q11, [x13, #432]
-	WORD $0x4eab1d72 // orr v18.16b, v11.16b, v11.16b
-	WORD $0x4e65ce12 // fmla v18.2d, v16.2d, v5.2d
-	WORD $0x4eab1d70 // orr v16.16b, v11.16b, v11.16b
-	WORD $0x4e66ce30 // fmla v16.2d, v17.2d, v6.2d
-	WORD $0x4e64cd8b // fmla v11.2d, v12.2d, v4.2d
+	WORD $0x4e66cd8b // fmla v11.2d, v12.2d, v6.2d
 	WORD $0x3dc071ac // ldr q12, [x13, #448]
-	WORD $0x4eac1d91 // orr v17.16b, v12.16b, v12.16b
-	WORD $0x4e65ce51 // fmla v17.2d, v18.2d, v5.2d
-	WORD $0x4eac1d92 // orr v18.16b, v12.16b, v12.16b
-	WORD $0x4e66ce12 // fmla v18.2d, v16.2d, v6.2d
-	WORD $0x4e64cd6c // fmla v12.2d, v11.2d, v4.2d
-	WORD $0x4ea71ceb // orr v11.16b, v7.16b, v7.16b
-	WORD $0x4e65ce2b // fmla v11.2d, v17.2d, v5.2d
-	WORD $0x4ea71ce5 // orr v5.16b, v7.16b, v7.16b
-	WORD $0x4e66ce45 // fmla v5.2d, v18.2d, v6.2d
-	WORD $0x4e64cd87 // fmla v7.2d, v12.2d, v4.2d
-	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
-	WORD $0x4f7455ce // shl v14.2d, v14.2d, #52
-	WORD $0x4f7455ef // shl v15.2d, v15.2d, #52
-	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
-	WORD $0x6e6edca5 // fmul v5.2d, v5.2d, v14.2d
-	WORD $0x6e6fdce7 // fmul v7.2d, v7.2d, v15.2d
-	WORD $0x4e611d61 // bic v1.16b, v11.16b, v1.16b
-	WORD $0x4e621ca2 // bic v2.16b, v5.16b, v2.16b
-	WORD $0x4e631ce3 // bic v3.16b, v7.16b, v3.16b
+	WORD $0x4e64cdac // fmla v12.2d, v13.2d, v4.2d
+	WORD $0x3dc071ad // ldr q13, [x13, #448]
+	WORD $0x4e65cd4d // fmla v13.2d, v10.2d, v5.2d
+	WORD $0x3dc071aa // ldr q10, [x13, #448]
+	WORD $0x4e66cd6a // fmla v10.2d, v11.2d, v6.2d
+	WORD $0x4e7fe421 // fcmeq v1.2d, v1.2d, v31.2d
+	WORD $0x4e7fe442 // fcmeq v2.2d, v2.2d, v31.2d
+	WORD $0x4e7fe463 // fcmeq v3.2d, v3.2d, v31.2d
+	WORD $0x3dc075ab // ldr q11, [x13, #464]
+	WORD $0x4e64cd8b // fmla v11.2d, v12.2d, v4.2d
+	WORD $0x3dc075ac // ldr q12, [x13, #464]
+	WORD $0x4e65cdac // fmla v12.2d, v13.2d, v5.2d
+	WORD $0x3dc075ad // ldr q13, [x13, #464]
+	WORD $0x4e66cd4d // fmla v13.2d, v10.2d, v6.2d
+	WORD $0x3dc079aa // ldr q10, [x13, #480]
+	WORD $0x4e64cd6a // fmla v10.2d, v11.2d, v4.2d
+	WORD $0x3dc079a4 // ldr q4, [x13, #480]
+	WORD $0x4e65cd84 // fmla v4.2d, v12.2d, v5.2d
+	WORD $0x3dc079a5 // ldr q5, [x13, #480]
+	WORD $0x4e66cda5 // fmla v5.2d, v13.2d, v6.2d
+	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
+	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
+	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
+	WORD $0x6e67dd4a // fmul v10.2d, v10.2d, v7.2d
+	WORD $0x3dc079a6 // ldr q6, [x13, #480]
+	WORD $0x4e261c27 // and v7.16b, v1.16b, v6.16b
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x4e261c48 // and v8.16b, v2.16b, v6.16b
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	WORD $0x4e261c66 // and v6.16b, v3.16b, v6.16b
+	WORD $0x4e611d41 // bic v1.16b, v10.16b, v1.16b
+	WORD $0x4e621c82 // bic v2.16b, v4.16b, v2.16b
+	WORD $0x4e631ca3 // bic v3.16b, v5.16b, v3.16b
 	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
+	WORD $0x4e271c07 // and v7.16b, v0.16b, v7.16b
 	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
-	WORD $0x4e231c00 // and v0.16b, v0.16b, v3.16b
-	WORD $0x4e61d7a3 // fadd v3.2d, v29.2d, v1.2d
-	WORD $0x4efdd464 // fsub v4.2d, v3.2d, v29.2d
-	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
-	WORD $0x4e61d781 // fadd v1.2d, v28.2d, v1.2d
-	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
-	WORD $0x4ea31c7d // orr v29.16b, v3.16b, v3.16b
-	WORD $0x4e68d768 // fadd v8.2d, v27.2d, v8.2d
-	WORD $0x4ea81d1b // orr v27.16b, v8.16b, v8.16b
-	WORD $0x4e62d721 // fadd v1.2d, v25.2d, v2.2d
-	WORD $0x4ef9d423 // fsub v3.2d, v1.2d, v25.2d
-	WORD $0x4ee3d442 // fsub v2.2d, v2.2d, v3.2d
-	WORD $0x4e62d702 // fadd v2.2d, v24.2d, v2.2d
-	WORD $0x4ea21c58 // orr v24.16b, v2.16b, v2.16b
-	WORD $0x4ea11c39 // orr v25.16b, v1.16b, v1.16b
-	WORD $0x4e69d6e9 // fadd v9.2d, v23.2d, v9.2d
-	WORD $0x4ea91d37 // orr v23.16b, v9.16b, v9.16b
-	WORD $0x4e60d6a1 // fadd v1.2d, v21.2d, v0.2d
-	WORD $0x4ef5d422 // fsub v2.2d, v1.2d, v21.2d
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4e60d680 // fadd v0.2d, v20.2d, v0.2d
-	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x4e281c08 // and v8.16b, v0.16b, v8.16b
+	WORD $0x4e231c03 // and v3.16b, v0.16b, v3.16b
+	WORD $0x4e261c00 // and v0.16b, v0.16b, v6.16b
+	WORD $0x4e61d724 // fadd v4.2d, v25.2d, v1.2d
+	WORD $0x4ef9d485 // fsub v5.2d, v4.2d, v25.2d
+	WORD $0x4ee5d421 // fsub v1.2d, v1.2d, v5.2d
+	WORD $0x4e61d701 // fadd v1.2d, v24.2d, v1.2d
+	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
+	WORD $0x4ea41c99 // orr v25.16b, v4.16b, v4.16b
+	WORD $0x4e67d6e7 // fadd v7.2d, v23.2d, v7.2d
+	WORD $0x4ea71cf7 // orr v23.16b, v7.16b, v7.16b
+	WORD $0x4e62d6a1 // fadd v1.2d, v21.2d, v2.2d
+	WORD $0x4ef5d424 // fsub v4.2d, v1.2d, v21.2d
+	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
+	WORD $0x4e62d682 // fadd v2.2d, v20.2d, v2.2d
+	WORD $0x4ea21c54 // orr v20.16b, v2.16b, v2.16b
 	WORD $0x4ea11c35 // orr v21.16b, v1.16b, v1.16b
-	WORD $0x4e6ad66a // fadd v10.2d, v19.2d, v10.2d
-	WORD $0x4eaa1d53 // orr v19.16b, v10.16b, v10.16b
+	WORD $0x4e68d668 // fadd v8.2d, v19.2d, v8.2d
+	WORD $0x4ea81d13 // orr v19.16b, v8.16b, v8.16b
+	WORD $0x4e63d621 // fadd v1.2d, v17.2d, v3.2d
+	WORD $0x4ef1d422 // fsub v2.2d, v1.2d, v17.2d
+	WORD $0x4ee2d463 // fsub v3.2d, v3.2d, v2.2d
+	WORD $0x4e63d603 // fadd v3.2d, v16.2d, v3.2d
+	WORD $0x4ea31c70 // orr v16.16b, v3.16b, v3.16b
+	WORD $0x4ea11c31 // orr v17.16b, v1.16b, v1.16b
+	WORD $0x4e60d5e0 // fadd v0.2d, v15.2d, v0.2d
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
 	ADD $8, R7
 	ADD $8, R8
 	ADD $-1, R6
@@ -8857,33 +8803,33 @@ done3:
 	MOVD ties_base+96(FP), R7
 	ADD R3, R6
 	ADD R3, R7
-	WORD $0x6e1b4360 // ext v0.16b, v27.16b, v27.16b, #8
-	WORD $0x6e1742e1 // ext v1.16b, v23.16b, v23.16b, #8
-	WORD $0x6e134262 // ext v2.16b, v19.16b, v19.16b, #8
-	WORD $0x4e7cd7a3 // fadd v3.2d, v29.2d, v28.2d
-	WORD $0x4e60d760 // fadd v0.2d, v27.2d, v0.2d
-	WORD $0x4e78d724 // fadd v4.2d, v25.2d, v24.2d
-	WORD $0x4e61d6e1 // fadd v1.2d, v23.2d, v1.2d
-	WORD $0x4e74d6a5 // fadd v5.2d, v21.2d, v20.2d
-	WORD $0x4e62d662 // fadd v2.2d, v19.2d, v2.2d
-	WORD $0x4e63e466 // fcmeq v6.2d, v3.2d, v3.2d
-	WORD $0xfd0000e0 // str d0, [x7, #0]
-	WORD $0x4e64e480 // fcmeq v0.2d, v4.2d, v4.2d
-	WORD $0xfd0004e1 // str d1, [x7, #8]
-	WORD $0x4e65e4a1 // fcmeq v1.2d, v5.2d, v5.2d
-	WORD $0xfd0008e2 // str d2, [x7, #16]
-	WORD $0x6e7d1c66 // bsl v6.16b, v3.16b, v29.16b
-	WORD $0x6e791c80 // bsl v0.16b, v4.16b, v25.16b
-	WORD $0x6e751ca1 // bsl v1.16b, v5.16b, v21.16b
-	WORD $0x6e0640c2 // ext v2.16b, v6.16b, v6.16b, #8
-	WORD $0x6e004003 // ext v3.16b, v0.16b, v0.16b, #8
-	WORD $0x6e014024 // ext v4.16b, v1.16b, v1.16b, #8
-	WORD $0x4e62d4c6 // fadd v6.2d, v6.2d, v2.2d
-	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
-	WORD $0x4e64d421 // fadd v1.2d, v1.2d, v4.2d
-	WORD $0xfd0000c6 // str d6, [x6, #0]
-	WORD $0xfd0004c0 // str d0, [x6, #8]
-	WORD $0xfd0008c1 // str d1, [x6, #16]
+	WORD $0x4e78d720 // fadd v0.2d, v25.2d, v24.2d
+	WORD $0x4e74d6a1 // fadd v1.2d, v21.2d, v20.2d
+	WORD $0x4e70d622 // fadd v2.2d, v17.2d, v16.2d
+	WORD $0x4e60e403 // fcmeq v3.2d, v0.2d, v0.2d
+	WORD $0x6e1742e4 // ext v4.16b, v23.16b, v23.16b, #8
+	WORD $0x4e61e425 // fcmeq v5.2d, v1.2d, v1.2d
+	WORD $0x6e134266 // ext v6.16b, v19.16b, v19.16b, #8
+	WORD $0x4e62e447 // fcmeq v7.2d, v2.2d, v2.2d
+	WORD $0x6e0f41e8 // ext v8.16b, v15.16b, v15.16b, #8
+	WORD $0x6e791c03 // bsl v3.16b, v0.16b, v25.16b
+	WORD $0x6e751c25 // bsl v5.16b, v1.16b, v21.16b
+	WORD $0x6e711c47 // bsl v7.16b, v2.16b, v17.16b
+	WORD $0x6e034060 // ext v0.16b, v3.16b, v3.16b, #8
+	WORD $0x4e64d6e4 // fadd v4.2d, v23.2d, v4.2d
+	WORD $0x6e0540a1 // ext v1.16b, v5.16b, v5.16b, #8
+	WORD $0x4e66d666 // fadd v6.2d, v19.2d, v6.2d
+	WORD $0x6e0740e2 // ext v2.16b, v7.16b, v7.16b, #8
+	WORD $0x4e68d5e8 // fadd v8.2d, v15.2d, v8.2d
+	WORD $0x4e60d463 // fadd v3.2d, v3.2d, v0.2d
+	WORD $0x4e61d4a5 // fadd v5.2d, v5.2d, v1.2d
+	WORD $0x4e62d4e7 // fadd v7.2d, v7.2d, v2.2d
+	WORD $0xfd0000c3 // str d3, [x6, #0]
+	WORD $0xfd0000e4 // str d4, [x7, #0]
+	WORD $0xfd0004c5 // str d5, [x6, #8]
+	WORD $0xfd0004e6 // str d6, [x7, #8]
+	WORD $0xfd0008c7 // str d7, [x6, #16]
+	WORD $0xfd0008e8 // str d8, [x7, #16]
 	ADD R5, R2
 	ADD R1, R2
 	ADD $24, R3
@@ -8899,10 +8845,10 @@ loop4:
 	ADD R3, R6
 	WORD $0xfd4000c0 // ldr d0, [x6, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
 	MOVD length+128(FP), R6
 	MOVD dst_base+0(FP), R7
 	MOVD x_base+24(FP), R8
@@ -8913,377 +8859,15 @@ loop4:
 	BLT done5
 loop5:
 	WORD $0x3dc00100 // ldr q0, [x8, #0]
-	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
-	WORD $0x3dc095a1 // ldr q1, [x13, #592]
-	WORD $0x4e61f401 // fmax v1.2d, v0.2d, v1.2d
-	WORD $0x4e7fe400 // fcmeq v0.2d, v0.2d, v31.2d
-	WORD $0x3dc075a2 // ldr q2, [x13, #464]
-	WORD $0x4e221c03 // and v3.16b, v0.16b, v2.16b
-	WORD $0x3dc041a4 // ldr q4, [x13, #256]
-	WORD $0x3dc099a5 // ldr q5, [x13, #608]
-	WORD $0x4ea51ca6 // orr v6.16b, v5.16b, v5.16b
-	WORD $0x4e64cc26 // fmla v6.2d, v1.2d, v4.2d
-	WORD $0x4ee5d4c5 // fsub v5.2d, v6.2d, v5.2d
-	WORD $0x3dc04da4 // ldr q4, [x13, #304]
-	WORD $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
+	WORD $0x4efad400 // fsub v0.2d, v0.2d, v26.2d
+	WORD $0x4e7ef401 // fmax v1.2d, v0.2d, v30.2d
+	WORD $0x3dc099a2 // ldr q2, [x13, #608]
+	WORD $0x4e7dcc22 // fmla v2.2d, v1.2d, v29.2d
+	WORD $0x4efcd443 // fsub v3.2d, v2.2d, v28.2d
+	WORD $0x4e7bcc61 // fmla v1.2d, v3.2d, v27.2d
 	WORD $0x3dc049a4 // ldr q4, [x13, #288]
-	WORD $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
-	WORD $0x3dc039a4 // ldr q4, [x13, #224]
-	WORD $0x3dc051a5 // ldr q5, [x13, #320]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc055a4 // ldr q4, [x13, #336]
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc059a5 // ldr q5, [x13, #352]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc05da4 // ldr q4, [x13, #368]
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc061a5 // ldr q5, [x13, #384]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc065a4 // ldr q4, [x13, #400]
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc069a5 // ldr q5, [x13, #416]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x3dc06da4 // ldr q4, [x13, #432]
-	WORD $0x4e61cca4 // fmla v4.2d, v5.2d, v1.2d
-	WORD $0x3dc071a5 // ldr q5, [x13, #448]
-	WORD $0x4e61cc85 // fmla v5.2d, v4.2d, v1.2d
-	WORD $0x4e61cca2 // fmla v2.2d, v5.2d, v1.2d
-	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
-	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
-	WORD $0x4e601c40 // bic v0.16b, v2.16b, v0.16b
-	WORD $0x4e60d7a1 // fadd v1.2d, v29.2d, v0.2d
-	WORD $0x4efdd422 // fsub v2.2d, v1.2d, v29.2d
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4e60d780 // fadd v0.2d, v28.2d, v0.2d
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
-	WORD $0x4e63d763 // fadd v3.2d, v27.2d, v3.2d
-	WORD $0x4ea31c7b // orr v27.16b, v3.16b, v3.16b
-	ADD $16, R7
-	ADD $16, R8
-	ADD $-2, R6
-	CMP $2, R6
-	BGE loop5
-done5:
-	// The last elements, one at a time.
-	CMP $1, R6
-	BLT done6
-loop6:
-	WORD $0x2f07e7e0 // movi d0, #0xffffffffffffffff
-	WORD $0xfd400101 // ldr d1, [x8, #0]
-	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x4efed421 // fsub v1.2d, v1.2d, v30.2d
-	WORD $0x3dc095a2 // ldr q2, [x13, #592]
-	WORD $0x4e62f422 // fmax v2.2d, v1.2d, v2.2d
-	WORD $0x4e7fe421 // fcmeq v1.2d, v1.2d, v31.2d
-	WORD $0x3dc075a3 // ldr q3, [x13, #464]
-	WORD $0x4e231c24 // and v4.16b, v1.16b, v3.16b
-	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
-	WORD $0x3dc041a5 // ldr q5, [x13, #256]
-	WORD $0x3dc099a6 // ldr q6, [x13, #608]
-	WORD $0x4ea61cc7 // orr v7.16b, v6.16b, v6.16b
-	WORD $0x4e65cc47 // fmla v7.2d, v2.2d, v5.2d
-	WORD $0x4ee6d4e6 // fsub v6.2d, v7.2d, v6.2d
-	WORD $0x3dc04da5 // ldr q5, [x13, #304]
-	WORD $0x4e65ccc2 // fmla v2.2d, v6.2d, v5.2d
-	WORD $0x3dc049a5 // ldr q5, [x13, #288]
-	WORD $0x4e65ccc2 // fmla v2.2d, v6.2d, v5.2d
-	WORD $0x3dc039a5 // ldr q5, [x13, #224]
-	WORD $0x3dc051a6 // ldr q6, [x13, #320]
-	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x3dc055a5 // ldr q5, [x13, #336]
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x3dc059a6 // ldr q6, [x13, #352]
-	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x3dc05da5 // ldr q5, [x13, #368]
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x3dc061a6 // ldr q6, [x13, #384]
-	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x3dc065a5 // ldr q5, [x13, #400]
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x3dc069a6 // ldr q6, [x13, #416]
-	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x3dc06da5 // ldr q5, [x13, #432]
-	WORD $0x4e62ccc5 // fmla v5.2d, v6.2d, v2.2d
-	WORD $0x3dc071a6 // ldr q6, [x13, #448]
-	WORD $0x4e62cca6 // fmla v6.2d, v5.2d, v2.2d
-	WORD $0x4e62ccc3 // fmla v3.2d, v6.2d, v2.2d
-	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	WORD $0x4e611c61 // bic v1.16b, v3.16b, v1.16b
-	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4e60d7a1 // fadd v1.2d, v29.2d, v0.2d
-	WORD $0x4efdd422 // fsub v2.2d, v1.2d, v29.2d
-	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
-	WORD $0x4e60d780 // fadd v0.2d, v28.2d, v0.2d
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
-	WORD $0x4e64d764 // fadd v4.2d, v27.2d, v4.2d
-	WORD $0x4ea41c9b // orr v27.16b, v4.16b, v4.16b
-	ADD $8, R7
-	ADD $8, R8
-	ADD $-1, R6
-	CMP $1, R6
-	BGE loop6
-done6:
-	MOVD sum_base+72(FP), R6
-	MOVD ties_base+96(FP), R7
-	ADD R3, R6
-	ADD R3, R7
-	WORD $0x6e1b4360 // ext v0.16b, v27.16b, v27.16b, #8
-	WORD $0x4e7cd7a1 // fadd v1.2d, v29.2d, v28.2d
-	WORD $0x4e60d760 // fadd v0.2d, v27.2d, v0.2d
-	WORD $0x4e61e422 // fcmeq v2.2d, v1.2d, v1.2d
-	WORD $0xfd0000e0 // str d0, [x7, #0]
-	WORD $0x6e7d1c22 // bsl v2.16b, v1.16b, v29.16b
-	WORD $0x6e024040 // ext v0.16b, v2.16b, v2.16b, #8
-	WORD $0x4e60d442 // fadd v2.2d, v2.2d, v0.2d
-	WORD $0xfd0000c2 // str d2, [x6, #0]
-	ADD R1, R2
-	ADD $8, R3
-	ADD $-1, R4
-	CMP $1, R4
-	BGE loop4
-done4:
-	RET
-
-// func neonLogSoftmaxSumColumnsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
-TEXT ·neonLogSoftmaxSumColumnsF64(SB), NOSPLIT, $0-145
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc079bf // ldr q31, [x13, #480]
-	WORD $0x3dc039be // ldr q30, [x13, #224]
-	WORD $0x3dc075bd // ldr q29, [x13, #464]
-	SUB R2, R2
-	SUB R3, R3
-	MOVD stride+136(FP), R1
-	LSL $3, R1
-	MOVD lines+120(FP), R4
-	// 3 vectors at a time, interleaved.
-	CMP $6, R4
-	BLT done1
-loop1:
-	MOVD rowMax_base+48(FP), R5
-	ADD R3, R5
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
-	WORD $0x3dc004a0 // ldr q0, [x5, #16]
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
-	WORD $0x3dc008a0 // ldr q0, [x5, #32]
-	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
-	MOVD length+128(FP), R5
-	MOVD dst_base+0(FP), R6
-	MOVD x_base+24(FP), R7
-	ADD R2, R6
-	ADD R2, R7
-	// Down these columns, one row at a time.
-	CMP $1, R5
-	BLT done2
-loop2:
-	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4efcd400 // fsub v0.2d, v0.2d, v28.2d
-	WORD $0x3dc004e1 // ldr q1, [x7, #16]
-	WORD $0x4ef8d421 // fsub v1.2d, v1.2d, v24.2d
-	WORD $0x3dc008e2 // ldr q2, [x7, #32]
-	WORD $0x4ef4d442 // fsub v2.2d, v2.2d, v20.2d
-	WORD $0x3dc095a3 // ldr q3, [x13, #592]
-	WORD $0x4e63f404 // fmax v4.2d, v0.2d, v3.2d
-	WORD $0x4e7fe400 // fcmeq v0.2d, v0.2d, v31.2d
-	WORD $0x4e63f425 // fmax v5.2d, v1.2d, v3.2d
-	WORD $0x4e7fe421 // fcmeq v1.2d, v1.2d, v31.2d
-	WORD $0x4e63f443 // fmax v3.2d, v2.2d, v3.2d
-	WORD $0x4e7fe442 // fcmeq v2.2d, v2.2d, v31.2d
-	WORD $0x4e3d1c06 // and v6.16b, v0.16b, v29.16b
-	WORD $0x4e3d1c27 // and v7.16b, v1.16b, v29.16b
-	WORD $0x4e3d1c48 // and v8.16b, v2.16b, v29.16b
-	WORD $0x3dc041a9 // ldr q9, [x13, #256]
-	WORD $0x3dc099aa // ldr q10, [x13, #608]
-	WORD $0x4eaa1d4b // orr v11.16b, v10.16b, v10.16b
-	WORD $0x4e69cc8b // fmla v11.2d, v4.2d, v9.2d
-	WORD $0x4eaa1d4c // orr v12.16b, v10.16b, v10.16b
-	WORD $0x4e69ccac // fmla v12.2d, v5.2d, v9.2d
-	WORD $0x4eaa1d4d // orr v13.16b, v10.16b, v10.16b
-	WORD $0x4e69cc6d // fmla v13.2d, v3.2d, v9.2d
-	WORD $0x4eead569 // fsub v9.2d, v11.2d, v10.2d
-	WORD $0x4eead58e // fsub v14.2d, v12.2d, v10.2d
-	WORD $0x4eead5aa // fsub v10.2d, v13.2d, v10.2d
-	WORD $0x3dc04daf // ldr q15, [x13, #304]
-	WORD $0x4e6fcd24 // fmla v4.2d, v9.2d, v15.2d
-	WORD $0x4e6fcdc5 // fmla v5.2d, v14.2d, v15.2d
-	WORD $0x4e6fcd43 // fmla v3.2d, v10.2d, v15.2d
-	WORD $0x3dc049af // ldr q15, [x13, #288]
-	WORD $0x4e6fcd24 // fmla v4.2d, v9.2d, v15.2d
-	WORD $0x4e6fcdc5 // fmla v5.2d, v14.2d, v15.2d
-	WORD $0x4e6fcd43 // fmla v3.2d, v10.2d, v15.2d
-	WORD $0x3dc051a9 // ldr q9, [x13, #320]
-	WORD $0x4ea91d2a // orr v10.16b, v9.16b, v9.16b
-	WORD $0x4e64cfca // fmla v10.2d, v30.2d, v4.2d
-	WORD $0x4ea91d2e // orr v14.16b, v9.16b, v9.16b
-	WORD $0x4e65cfce // fmla v14.2d, v30.2d, v5.2d
-	WORD $0x4e63cfc9 // fmla v9.2d, v30.2d, v3.2d
-	WORD $0x3dc055af // ldr q15, [x13, #336]
-	WORD $0x4eaf1df0 // orr v16.16b, v15.16b, v15.16b
-	WORD $0x4e64cd50 // fmla v16.2d, v10.2d, v4.2d
-	WORD $0x4eaf1dea // orr v10.16b, v15.16b, v15.16b
-	WORD $0x4e65cdca // fmla v10.2d, v14.2d, v5.2d
-	WORD $0x4e63cd2f // fmla v15.2d, v9.2d, v3.2d
-	WORD $0x3dc059a9 // ldr q9, [x13, #352]
-	WORD $0x4ea91d2e // orr v14.16b, v9.16b, v9.16b
-	WORD $0x4e64ce0e // fmla v14.2d, v16.2d, v4.2d
-	WORD $0x4ea91d30 // orr v16.16b, v9.16b, v9.16b
-	WORD $0x4e65cd50 // fmla v16.2d, v10.2d, v5.2d
-	WORD $0x4e63cde9 // fmla v9.2d, v15.2d, v3.2d
-	WORD $0x3dc05daa // ldr q10, [x13, #368]
-	WORD $0x4eaa1d4f // orr v15.16b, v10.16b, v10.16b
-	WORD $0x4e64cdcf // fmla v15.2d, v14.2d, v4.2d
-	WORD $0x4eaa1d4e // orr v14.16b, v10.16b, v10.16b
-	WORD $0x4e65ce0e // fmla v14.2d, v16.2d, v5.2d
-	WORD $0x4e63cd2a // fmla v10.2d, v9.2d, v3.2d
-	WORD $0x3dc061a9 // ldr q9, [x13, #384]
-	WORD $0x4ea91d30 // orr v16.16b, v9.16b, v9.16b
-	WORD $0x4e64cdf0 // fmla v16.2d, v15.2d, v4.2d
-	WORD $0x4ea91d2f // orr v15.16b, v9.16b, v9.16b
-	WORD $0x4e65cdcf // fmla v15.2d, v14.2d, v5.2d
-	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
-	WORD $0x3dc065aa // ldr q10, [x13, #400]
-	WORD $0x4eaa1d4e // orr v14.16b, v10.16b, v10.16b
-	WORD $0x4e64ce0e // fmla v14.2d, v16.2d, v4.2d
-	WORD $0x4eaa1d50 // orr v16.16b, v10.16b, v10.16b
-	WORD $0x4e65cdf0 // fmla v16.2d, v15.2d, v5.2d
-	WORD $0x4e63cd2a // fmla v10.2d, v9.2d, v3.2d
-	WORD $0x3dc069a9 // ldr q9, [x13, #416]
-	WORD $0x4ea91d2f // orr v15.16b, v9.16b, v9.16b
-	WORD $0x4e64cdcf // fmla v15.2d, v14.2d, v4.2d
-	WORD $0x4ea91d2e // orr v14.16b, v9.16b, v9.16b
-	WORD $0x4e65ce0e // fmla v14.2d, v16.2d, v5.2d
-	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
-	WORD $0x3dc06daa // ldr q10, [x13, #432]
-	WORD $0x4eaa1d50 // orr v16.16b, v10.16b, v10.16b
-	WORD $0x4e64cdf0 // fmla v16.2d, v15.2d, v4.2d
-	WORD $0x4eaa1d4f // orr v15.16b, v10.16b, v10.16b
-	WORD $0x4e65cdcf // fmla v15.2d, v14.2d, v5.2d
-	WORD $0x4e63cd2a // fmla v10.2d, v9.2d, v3.2d
-	WORD $0x3dc071a9 // ldr q9, [x13, #448]
-	WORD $0x4ea91d2e // orr v14.16b, v9.16b, v9.16b
-	WORD $0x4e64ce0e // fmla v14.2d, v16.2d, v4.2d
-	WORD $0x4ea91d30 // orr v16.16b, v9.16b, v9.16b
-	WORD $0x4e65cdf0 // fmla v16.2d, v15.2d, v5.2d
-	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
-	WORD $0x4ebd1faa // orr v10.16b, v29.16b, v29.16b
-	WORD $0x4e64cdca // fmla v10.2d, v14.2d, v4.2d
-	WORD $0x4ebd1fa4 // orr v4.16b, v29.16b, v29.16b
-	WORD $0x4e65ce04 // fmla v4.2d, v16.2d, v5.2d
-	WORD $0x4ebd1fa5 // orr v5.16b, v29.16b, v29.16b
-	WORD $0x4e63cd25 // fmla v5.2d, v9.2d, v3.2d
-	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
-	WORD $0x4f74558c // shl v12.2d, v12.2d, #52
-	WORD $0x4f7455ad // shl v13.2d, v13.2d, #52
-	WORD $0x6e6bdd4a // fmul v10.2d, v10.2d, v11.2d
-	WORD $0x6e6cdc84 // fmul v4.2d, v4.2d, v12.2d
-	WORD $0x6e6ddca5 // fmul v5.2d, v5.2d, v13.2d
-	WORD $0x4e601d40 // bic v0.16b, v10.16b, v0.16b
-	WORD $0x4e611c81 // bic v1.16b, v4.16b, v1.16b
-	WORD $0x4e621ca2 // bic v2.16b, v5.16b, v2.16b
-	WORD $0x4e60d763 // fadd v3.2d, v27.2d, v0.2d
-	WORD $0x4efbd464 // fsub v4.2d, v3.2d, v27.2d
-	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
-	WORD $0x4e60d740 // fadd v0.2d, v26.2d, v0.2d
-	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
-	WORD $0x4ea31c7b // orr v27.16b, v3.16b, v3.16b
-	WORD $0x4e66d726 // fadd v6.2d, v25.2d, v6.2d
-	WORD $0x4ea61cd9 // orr v25.16b, v6.16b, v6.16b
-	WORD $0x4e61d6e0 // fadd v0.2d, v23.2d, v1.2d
-	WORD $0x4ef7d403 // fsub v3.2d, v0.2d, v23.2d
-	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
-	WORD $0x4e61d6c1 // fadd v1.2d, v22.2d, v1.2d
-	WORD $0x4ea11c36 // orr v22.16b, v1.16b, v1.16b
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x4e67d6a7 // fadd v7.2d, v21.2d, v7.2d
-	WORD $0x4ea71cf5 // orr v21.16b, v7.16b, v7.16b
-	WORD $0x4e62d660 // fadd v0.2d, v19.2d, v2.2d
-	WORD $0x4ef3d401 // fsub v1.2d, v0.2d, v19.2d
-	WORD $0x4ee1d442 // fsub v2.2d, v2.2d, v1.2d
-	WORD $0x4e62d642 // fadd v2.2d, v18.2d, v2.2d
-	WORD $0x4ea21c52 // orr v18.16b, v2.16b, v2.16b
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	WORD $0x4e68d628 // fadd v8.2d, v17.2d, v8.2d
-	WORD $0x4ea81d11 // orr v17.16b, v8.16b, v8.16b
-	ADD R1, R6
-	ADD R1, R7
-	ADD $-1, R5
-	CMP $1, R5
-	BGE loop2
-done2:
-	MOVD sum_base+72(FP), R5
-	MOVD ties_base+96(FP), R6
-	ADD R3, R5
-	ADD R3, R6
-	WORD $0x3d8000d9 // str q25, [x6, #0]
-	WORD $0x3d8004d5 // str q21, [x6, #16]
-	WORD $0x3d8008d1 // str q17, [x6, #32]
-	WORD $0x4e7ad760 // fadd v0.2d, v27.2d, v26.2d
-	WORD $0x4e76d6e1 // fadd v1.2d, v23.2d, v22.2d
-	WORD $0x4e72d662 // fadd v2.2d, v19.2d, v18.2d
-	WORD $0x4e60e403 // fcmeq v3.2d, v0.2d, v0.2d
-	WORD $0x4e61e424 // fcmeq v4.2d, v1.2d, v1.2d
-	WORD $0x4e62e445 // fcmeq v5.2d, v2.2d, v2.2d
-	WORD $0x6e7b1c03 // bsl v3.16b, v0.16b, v27.16b
-	WORD $0x6e771c24 // bsl v4.16b, v1.16b, v23.16b
-	WORD $0x6e731c45 // bsl v5.16b, v2.16b, v19.16b
-	WORD $0x3d8000a3 // str q3, [x5, #0]
-	WORD $0x3d8004a4 // str q4, [x5, #16]
-	WORD $0x3d8008a5 // str q5, [x5, #32]
-	ADD $48, R2
-	ADD $48, R3
-	ADD $-6, R4
-	CMP $6, R4
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $2, R4
-	BLT done3
-loop3:
-	MOVD rowMax_base+48(FP), R5
-	ADD R3, R5
-	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
-	MOVD length+128(FP), R5
-	MOVD dst_base+0(FP), R6
-	MOVD x_base+24(FP), R7
-	ADD R2, R6
-	ADD R2, R7
-	// Down these columns, one row at a time.
-	CMP $1, R5
-	BLT done4
-loop4:
-	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4efcd400 // fsub v0.2d, v0.2d, v28.2d
-	WORD $0x3dc095a1 // ldr q1, [x13, #592]
-	WORD $0x4e61f401 // fmax v1.2d, v0.2d, v1.2d
-	WORD $0x4e7fe400 // fcmeq v0.2d, v0.2d, v31.2d
-	WORD $0x4e3d1c02 // and v2.16b, v0.16b, v29.16b
-	WORD $0x3dc041a3 // ldr q3, [x13, #256]
-	WORD $0x3dc099a4 // ldr q4, [x13, #608]
-	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
-	WORD $0x4e63cc25 // fmla v5.2d, v1.2d, v3.2d
-	WORD $0x4ee4d4a4 // fsub v4.2d, v5.2d, v4.2d
+	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
 	WORD $0x3dc04da3 // ldr q3, [x13, #304]
-	WORD $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
-	WORD $0x3dc049a3 // ldr q3, [x13, #288]
-	WORD $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
-	WORD $0x3dc051a3 // ldr q3, [x13, #320]
-	WORD $0x4e61cfc3 // fmla v3.2d, v30.2d, v1.2d
 	WORD $0x3dc055a4 // ldr q4, [x13, #336]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
 	WORD $0x3dc059a3 // ldr q3, [x13, #352]
@@ -9300,19 +8884,372 @@ loop4:
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
 	WORD $0x3dc071a3 // ldr q3, [x13, #448]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x4ebd1fa4 // orr v4.16b, v29.16b, v29.16b
+	WORD $0x3dc075a4 // ldr q4, [x13, #464]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	WORD $0x4e601c80 // bic v0.16b, v4.16b, v0.16b
-	WORD $0x4e60d761 // fadd v1.2d, v27.2d, v0.2d
-	WORD $0x4efbd423 // fsub v3.2d, v1.2d, v27.2d
-	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
-	WORD $0x4e60d740 // fadd v0.2d, v26.2d, v0.2d
-	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
-	WORD $0x4e62d722 // fadd v2.2d, v25.2d, v2.2d
+	WORD $0x3dc079a3 // ldr q3, [x13, #480]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x4e7fe400 // fcmeq v0.2d, v0.2d, v31.2d
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
+	WORD $0x4e601c63 // bic v3.16b, v3.16b, v0.16b
+	WORD $0x3dc079a1 // ldr q1, [x13, #480]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e63d721 // fadd v1.2d, v25.2d, v3.2d
+	WORD $0x4ef9d422 // fsub v2.2d, v1.2d, v25.2d
+	WORD $0x4ee2d463 // fsub v3.2d, v3.2d, v2.2d
+	WORD $0x4e63d703 // fadd v3.2d, v24.2d, v3.2d
+	WORD $0x4ea31c78 // orr v24.16b, v3.16b, v3.16b
+	WORD $0x4ea11c39 // orr v25.16b, v1.16b, v1.16b
+	WORD $0x4e60d6e0 // fadd v0.2d, v23.2d, v0.2d
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	ADD $16, R7
+	ADD $16, R8
+	ADD $-2, R6
+	CMP $2, R6
+	BGE loop5
+done5:
+	// The last elements, one at a time.
+	CMP $1, R6
+	BLT done6
+loop6:
+	WORD $0x2f07e7e0 // movi d0, #0xffffffffffffffff
+	WORD $0xfd400101 // ldr d1, [x8, #0]
+	WORD $0x4e080421 // dup v1.2d, v1.d[0]
+	WORD $0x4efad421 // fsub v1.2d, v1.2d, v26.2d
+	WORD $0x4e7ef422 // fmax v2.2d, v1.2d, v30.2d
+	WORD $0x3dc099a3 // ldr q3, [x13, #608]
+	WORD $0x4e7dcc43 // fmla v3.2d, v2.2d, v29.2d
+	WORD $0x4efcd464 // fsub v4.2d, v3.2d, v28.2d
+	WORD $0x4e7bcc82 // fmla v2.2d, v4.2d, v27.2d
+	WORD $0x3dc049a5 // ldr q5, [x13, #288]
+	WORD $0x4e65cc82 // fmla v2.2d, v4.2d, v5.2d
+	WORD $0x3dc04da4 // ldr q4, [x13, #304]
+	WORD $0x3dc055a5 // ldr q5, [x13, #336]
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc059a4 // ldr q4, [x13, #352]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x3dc05da5 // ldr q5, [x13, #368]
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc061a4 // ldr q4, [x13, #384]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x3dc065a5 // ldr q5, [x13, #400]
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc069a4 // ldr q4, [x13, #416]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x3dc06da5 // ldr q5, [x13, #432]
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc071a4 // ldr q4, [x13, #448]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x4e7fe421 // fcmeq v1.2d, v1.2d, v31.2d
+	WORD $0x3dc075a5 // ldr q5, [x13, #464]
+	WORD $0x4e62cc85 // fmla v5.2d, v4.2d, v2.2d
+	WORD $0x3dc079a4 // ldr q4, [x13, #480]
+	WORD $0x4e62cca4 // fmla v4.2d, v5.2d, v2.2d
+	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD $0x6e63dc84 // fmul v4.2d, v4.2d, v3.2d
+	WORD $0x3dc079a2 // ldr q2, [x13, #480]
+	WORD $0x4e221c22 // and v2.16b, v1.16b, v2.16b
+	WORD $0x4e611c81 // bic v1.16b, v4.16b, v1.16b
+	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
+	WORD $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD $0x4e61d722 // fadd v2.2d, v25.2d, v1.2d
+	WORD $0x4ef9d443 // fsub v3.2d, v2.2d, v25.2d
+	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
+	WORD $0x4e61d701 // fadd v1.2d, v24.2d, v1.2d
+	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
 	WORD $0x4ea21c59 // orr v25.16b, v2.16b, v2.16b
+	WORD $0x4e60d6e0 // fadd v0.2d, v23.2d, v0.2d
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	ADD $8, R7
+	ADD $8, R8
+	ADD $-1, R6
+	CMP $1, R6
+	BGE loop6
+done6:
+	MOVD sum_base+72(FP), R6
+	MOVD ties_base+96(FP), R7
+	ADD R3, R6
+	ADD R3, R7
+	WORD $0x4e78d720 // fadd v0.2d, v25.2d, v24.2d
+	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
+	WORD $0x6e1742e2 // ext v2.16b, v23.16b, v23.16b, #8
+	WORD $0x6e791c01 // bsl v1.16b, v0.16b, v25.16b
+	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
+	WORD $0x4e62d6e2 // fadd v2.2d, v23.2d, v2.2d
+	WORD $0x4e60d421 // fadd v1.2d, v1.2d, v0.2d
+	WORD $0xfd0000c1 // str d1, [x6, #0]
+	WORD $0xfd0000e2 // str d2, [x7, #0]
+	ADD R1, R2
+	ADD $8, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop4
+done4:
+	RET
+
+// func neonLogSoftmaxSumColumnsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
+TEXT ·neonLogSoftmaxSumColumnsF64(SB), NOSPLIT, $0-145
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc051bf // ldr q31, [x13, #320]
+	WORD $0x3dc095be // ldr q30, [x13, #592]
+	WORD $0x3dc03dbd // ldr q29, [x13, #240]
+	WORD $0x3dc099bc // ldr q28, [x13, #608]
+	WORD $0x3dc045bb // ldr q27, [x13, #272]
+	WORD $0x3dc049ba // ldr q26, [x13, #288]
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+136(FP), R1
+	LSL $3, R1
+	MOVD lines+120(FP), R4
+	// 3 vectors at a time, interleaved.
+	CMP $6, R4
+	BLT done1
+loop1:
+	MOVD rowMax_base+48(FP), R5
+	ADD R3, R5
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0x3dc004a0 // ldr q0, [x5, #16]
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x3dc008a0 // ldr q0, [x5, #32]
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fee // orr v14.16b, v31.16b, v31.16b
+	MOVD length+128(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// Down these columns, one row at a time.
+	CMP $1, R5
+	BLT done2
+loop2:
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x4ef9d400 // fsub v0.2d, v0.2d, v25.2d
+	WORD $0x3dc004e1 // ldr q1, [x7, #16]
+	WORD $0x4ef5d421 // fsub v1.2d, v1.2d, v21.2d
+	WORD $0x3dc008e2 // ldr q2, [x7, #32]
+	WORD $0x4ef1d442 // fsub v2.2d, v2.2d, v17.2d
+	WORD $0x4e7ef403 // fmax v3.2d, v0.2d, v30.2d
+	WORD $0x4e7ef424 // fmax v4.2d, v1.2d, v30.2d
+	WORD $0x4e7ef445 // fmax v5.2d, v2.2d, v30.2d
+	WORD $0x3dc099a6 // ldr q6, [x13, #608]
+	WORD $0x4e7dcc66 // fmla v6.2d, v3.2d, v29.2d
+	WORD $0x3dc099a7 // ldr q7, [x13, #608]
+	WORD $0x4e7dcc87 // fmla v7.2d, v4.2d, v29.2d
+	WORD $0x3dc099a8 // ldr q8, [x13, #608]
+	WORD $0x4e7dcca8 // fmla v8.2d, v5.2d, v29.2d
+	WORD $0x4efcd4c9 // fsub v9.2d, v6.2d, v28.2d
+	WORD $0x4efcd4ea // fsub v10.2d, v7.2d, v28.2d
+	WORD $0x4efcd50b // fsub v11.2d, v8.2d, v28.2d
+	WORD $0x4e7bcd23 // fmla v3.2d, v9.2d, v27.2d
+	WORD $0x4e7bcd44 // fmla v4.2d, v10.2d, v27.2d
+	WORD $0x4e7bcd65 // fmla v5.2d, v11.2d, v27.2d
+	WORD $0x4e7acd23 // fmla v3.2d, v9.2d, v26.2d
+	WORD $0x4e7acd44 // fmla v4.2d, v10.2d, v26.2d
+	WORD $0x4e7acd65 // fmla v5.2d, v11.2d, v26.2d
+	WORD $0x3dc04da9 // ldr q9, [x13, #304]
+	WORD $0x3dc055aa // ldr q10, [x13, #336]
+	WORD $0x4e63cd2a // fmla v10.2d, v9.2d, v3.2d
+	WORD $0x3dc055ab // ldr q11, [x13, #336]
+	WORD $0x4e64cd2b // fmla v11.2d, v9.2d, v4.2d
+	WORD $0x3dc055ac // ldr q12, [x13, #336]
+	WORD $0x4e65cd2c // fmla v12.2d, v9.2d, v5.2d
+	WORD $0x3dc059a9 // ldr q9, [x13, #352]
+	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
+	WORD $0x3dc059aa // ldr q10, [x13, #352]
+	WORD $0x4e64cd6a // fmla v10.2d, v11.2d, v4.2d
+	WORD $0x3dc059ab // ldr q11, [x13, #352]
+	WORD $0x4e65cd8b // fmla v11.2d, v12.2d, v5.2d
+	WORD $0x3dc05dac // ldr q12, [x13, #368]
+	WORD $0x4e63cd2c // fmla v12.2d, v9.2d, v3.2d
+	WORD $0x3dc05da9 // ldr q9, [x13, #368]
+	WORD $0x4e64cd49 // fmla v9.2d, v10.2d, v4.2d
+	WORD $0x3dc05daa // ldr q10, [x13, #368]
+	WORD $0x4e65cd6a // fmla v10.2d, v11.2d, v5.2d
+	WORD $0x3dc061ab // ldr q11, [x13, #384]
+	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
+	WORD $0x3dc061ac // ldr q12, [x13, #384]
+	WORD $0x4e64cd2c // fmla v12.2d, v9.2d, v4.2d
+	WORD $0x3dc061a9 // ldr q9, [x13, #384]
+	WORD $0x4e65cd49 // fmla v9.2d, v10.2d, v5.2d
+	WORD $0x3dc065aa // ldr q10, [x13, #400]
+	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
+	WORD $0x3dc065ab // ldr q11, [x13, #400]
+	WORD $0x4e64cd8b // fmla v11.2d, v12.2d, v4.2d
+	WORD $0x3dc065ac // ldr q12, [x13, #400]
+	WORD $0x4e65cd2c // fmla v12.2d, v9.2d, v5.2d
+	WORD $0x3dc069a9 // ldr q9, [x13, #416]
+	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
+	WORD $0x3dc069aa // ldr q10, [x13, #416]
+	WORD $0x4e64cd6a // fmla v10.2d, v11.2d, v4.2d
+	WORD $0x3dc069ab // ldr q11, [x13, #416]
+	WORD $0x4e65cd8b // fmla v11.2d, v12.2d, v5.2d
+	WORD $0x3dc06dac // ldr q12, [x13, #432]
+	WORD $0x4e63cd2c // fmla v12.2d, v9.2d, v3.2d
+	WORD $0x3dc06da9 // ldr q9, [x13, #432]
+	WORD $0x4e64cd49 // fmla v9.2d, v10.2d, v4.2d
+	WORD $0x3dc06daa // ldr q10, [x13, #432]
+	WORD $0x4e65cd6a // fmla v10.2d, v11.2d, v5.2d
+	WORD $0x3dc071ab // ldr q11, [x13, #448]
+	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
+	WORD $0x3dc071ac // ldr q12, [x13, #448]
+	WORD $0x4e64cd2c // fmla v12.2d, v9.2d, v4.2d
+	WORD $0x3dc071a9 // ldr q9, [x13, #448]
+	WORD $0x4e65cd49 // fmla v9.2d, v10.2d, v5.2d
+	WORD $0x3dc075aa // ldr q10, [x13, #464]
+	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
+	WORD $0x3dc075ab // ldr q11, [x13, #464]
+	WORD $0x4e64cd8b // fmla v11.2d, v12.2d, v4.2d
+	WORD $0x3dc075ac // ldr q12, [x13, #464]
+	WORD $0x4e65cd2c // fmla v12.2d, v9.2d, v5.2d
+	WORD $0x3dc079a9 // ldr q9, [x13, #480]
+	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
+	WORD $0x4e7fe400 // fcmeq v0.2d, v0.2d, v31.2d
+	WORD $0x3dc079a3 // ldr q3, [x13, #480]
+	WORD $0x4e64cd63 // fmla v3.2d, v11.2d, v4.2d
+	WORD $0x4e7fe421 // fcmeq v1.2d, v1.2d, v31.2d
+	WORD $0x3dc079a4 // ldr q4, [x13, #480]
+	WORD $0x4e65cd84 // fmla v4.2d, v12.2d, v5.2d
+	WORD $0x4e7fe442 // fcmeq v2.2d, v2.2d, v31.2d
+	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
+	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
+	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
+	WORD $0x6e66dd29 // fmul v9.2d, v9.2d, v6.2d
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x4e601d29 // bic v9.16b, v9.16b, v0.16b
+	WORD $0x3dc079a5 // ldr q5, [x13, #480]
+	WORD $0x4e251c00 // and v0.16b, v0.16b, v5.16b
+	WORD $0x4e611c63 // bic v3.16b, v3.16b, v1.16b
+	WORD $0x4e251c21 // and v1.16b, v1.16b, v5.16b
+	WORD $0x4e621c84 // bic v4.16b, v4.16b, v2.16b
+	WORD $0x4e251c42 // and v2.16b, v2.16b, v5.16b
+	WORD $0x4e69d705 // fadd v5.2d, v24.2d, v9.2d
+	WORD $0x4ef8d4a6 // fsub v6.2d, v5.2d, v24.2d
+	WORD $0x4ee6d529 // fsub v9.2d, v9.2d, v6.2d
+	WORD $0x4e69d6e9 // fadd v9.2d, v23.2d, v9.2d
+	WORD $0x4ea91d37 // orr v23.16b, v9.16b, v9.16b
+	WORD $0x4ea51cb8 // orr v24.16b, v5.16b, v5.16b
+	WORD $0x4e60d6c0 // fadd v0.2d, v22.2d, v0.2d
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x4e63d680 // fadd v0.2d, v20.2d, v3.2d
+	WORD $0x4ef4d405 // fsub v5.2d, v0.2d, v20.2d
+	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
+	WORD $0x4e63d663 // fadd v3.2d, v19.2d, v3.2d
+	WORD $0x4ea31c73 // orr v19.16b, v3.16b, v3.16b
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x4e61d641 // fadd v1.2d, v18.2d, v1.2d
+	WORD $0x4ea11c32 // orr v18.16b, v1.16b, v1.16b
+	WORD $0x4e64d600 // fadd v0.2d, v16.2d, v4.2d
+	WORD $0x4ef0d401 // fsub v1.2d, v0.2d, v16.2d
+	WORD $0x4ee1d484 // fsub v4.2d, v4.2d, v1.2d
+	WORD $0x4e64d5e4 // fadd v4.2d, v15.2d, v4.2d
+	WORD $0x4ea41c8f // orr v15.16b, v4.16b, v4.16b
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x4e62d5c2 // fadd v2.2d, v14.2d, v2.2d
+	WORD $0x4ea21c4e // orr v14.16b, v2.16b, v2.16b
+	ADD R1, R6
+	ADD R1, R7
+	ADD $-1, R5
+	CMP $1, R5
+	BGE loop2
+done2:
+	MOVD sum_base+72(FP), R5
+	MOVD ties_base+96(FP), R6
+	ADD R3, R5
+	ADD R3, R6
+	WORD $0x4e77d700 // fadd v0.2d, v24.2d, v23.2d
+	WORD $0x4e73d681 // fadd v1.2d, v20.2d, v19.2d
+	WORD $0x4e6fd602 // fadd v2.2d, v16.2d, v15.2d
+	WORD $0x4e60e403 // fcmeq v3.2d, v0.2d, v0.2d
+	WORD $0x4e61e424 // fcmeq v4.2d, v1.2d, v1.2d
+	WORD $0x4e62e445 // fcmeq v5.2d, v2.2d, v2.2d
+	WORD $0x6e781c03 // bsl v3.16b, v0.16b, v24.16b
+	WORD $0x6e741c24 // bsl v4.16b, v1.16b, v20.16b
+	WORD $0x6e701c45 // bsl v5.16b, v2.16b, v16.16b
+	WORD $0x3d8000a3 // str q3, [x5, #0]
+	WORD $0x3d8000d6 // str q22, [x6, #0]
+	WORD $0x3d8004a4 // str q4, [x5, #16]
+	WORD $0x3d8004d2 // str q18, [x6, #16]
+	WORD $0x3d8008a5 // str q5, [x5, #32]
+	WORD $0x3d8008ce // str q14, [x6, #32]
+	ADD $48, R2
+	ADD $48, R3
+	ADD $-6, R4
+	CMP $6, R4
+	BGE loop1
+done1:
+	// One vector at a time.
+	CMP $2, R4
+	BLT done3
+loop3:
+	MOVD rowMax_base+48(FP), R5
+	ADD R3, R5
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	MOVD length+128(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// Down these columns, one row at a time.
+	CMP $1, R5
+	BLT done4
+loop4:
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x4ef9d400 // fsub v0.2d, v0.2d, v25.2d
+	WORD $0x4e7ef401 // fmax v1.2d, v0.2d, v30.2d
+	WORD $0x3dc099a2 // ldr q2, [x13, #608]
+	WORD $0x4e7dcc22 // fmla v2.2d, v1.2d, v29.2d
+	WORD $0x4efcd443 // fsub v3.2d, v2.2d, v28.2d
+	WORD $0x4e7bcc61 // fmla v1.2d, v3.2d, v27.2d
+	WORD $0x4e7acc61 // fmla v1.2d, v3.2d, v26.2d
+	WORD $0x3dc04da3 // ldr q3, [x13, #304]
+	WORD $0x3dc055a4 // ldr q4, [x13, #336]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc059a3 // ldr q3, [x13, #352]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc05da4 // ldr q4, [x13, #368]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc061a3 // ldr q3, [x13, #384]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc065a4 // ldr q4, [x13, #400]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc069a3 // ldr q3, [x13, #416]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc06da4 // ldr q4, [x13, #432]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc071a3 // ldr q3, [x13, #448]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x3dc075a4 // ldr q4, [x13, #464]
+	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
+	WORD $0x3dc079a3 // ldr q3, [x13, #480]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x4e7fe400 // fcmeq v0.2d, v0.2d, v31.2d
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
+	WORD $0x4e601c63 // bic v3.16b, v3.16b, v0.16b
+	WORD $0x3dc079a1 // ldr q1, [x13, #480]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e63d701 // fadd v1.2d, v24.2d, v3.2d
+	WORD $0x4ef8d422 // fsub v2.2d, v1.2d, v24.2d
+	WORD $0x4ee2d463 // fsub v3.2d, v3.2d, v2.2d
+	WORD $0x4e63d6e3 // fadd v3.2d, v23.2d, v3.2d
+	WORD $0x4ea31c77 // orr v23.16b, v3.16b, v3.16b
+	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
+	WORD $0x4e60d6c0 // fadd v0.2d, v22.2d, v0.2d
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
 	ADD R1, R6
 	ADD R1, R7
 	ADD $-1, R5
@@ -9323,11 +9260,11 @@ done4:
 	MOVD ties_base+96(FP), R6
 	ADD R3, R5
 	ADD R3, R6
-	WORD $0x3d8000d9 // str q25, [x6, #0]
-	WORD $0x4e7ad760 // fadd v0.2d, v27.2d, v26.2d
+	WORD $0x4e77d700 // fadd v0.2d, v24.2d, v23.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
-	WORD $0x6e7b1c01 // bsl v1.16b, v0.16b, v27.16b
+	WORD $0x6e781c01 // bsl v1.16b, v0.16b, v24.16b
 	WORD $0x3d8000a1 // str q1, [x5, #0]
+	WORD $0x3d8000d6 // str q22, [x6, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $-2, R4
@@ -9342,10 +9279,10 @@ loop5:
 	ADD R3, R5
 	WORD $0xfd4000a0 // ldr d0, [x5, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
 	MOVD length+128(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -9357,22 +9294,14 @@ loop5:
 loop6:
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4efcd400 // fsub v0.2d, v0.2d, v28.2d
-	WORD $0x3dc095a1 // ldr q1, [x13, #592]
-	WORD $0x4e61f401 // fmax v1.2d, v0.2d, v1.2d
-	WORD $0x4e7fe400 // fcmeq v0.2d, v0.2d, v31.2d
-	WORD $0x4e3d1c02 // and v2.16b, v0.16b, v29.16b
-	WORD $0x3dc041a3 // ldr q3, [x13, #256]
-	WORD $0x3dc099a4 // ldr q4, [x13, #608]
-	WORD $0x4ea41c85 // orr v5.16b, v4.16b, v4.16b
-	WORD $0x4e63cc25 // fmla v5.2d, v1.2d, v3.2d
-	WORD $0x4ee4d4a4 // fsub v4.2d, v5.2d, v4.2d
+	WORD $0x4ef9d400 // fsub v0.2d, v0.2d, v25.2d
+	WORD $0x4e7ef401 // fmax v1.2d, v0.2d, v30.2d
+	WORD $0x3dc099a2 // ldr q2, [x13, #608]
+	WORD $0x4e7dcc22 // fmla v2.2d, v1.2d, v29.2d
+	WORD $0x4efcd443 // fsub v3.2d, v2.2d, v28.2d
+	WORD $0x4e7bcc61 // fmla v1.2d, v3.2d, v27.2d
+	WORD $0x4e7acc61 // fmla v1.2d, v3.2d, v26.2d
 	WORD $0x3dc04da3 // ldr q3, [x13, #304]
-	WORD $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
-	WORD $0x3dc049a3 // ldr q3, [x13, #288]
-	WORD $0x4e63cc81 // fmla v1.2d, v4.2d, v3.2d
-	WORD $0x3dc051a3 // ldr q3, [x13, #320]
-	WORD $0x4e61cfc3 // fmla v3.2d, v30.2d, v1.2d
 	WORD $0x3dc055a4 // ldr q4, [x13, #336]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
 	WORD $0x3dc059a3 // ldr q3, [x13, #352]
@@ -9389,19 +9318,24 @@ loop6:
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
 	WORD $0x3dc071a3 // ldr q3, [x13, #448]
 	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
-	WORD $0x4ebd1fa4 // orr v4.16b, v29.16b, v29.16b
+	WORD $0x3dc075a4 // ldr q4, [x13, #464]
 	WORD $0x4e61cc64 // fmla v4.2d, v3.2d, v1.2d
-	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
-	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	WORD $0x4e601c80 // bic v0.16b, v4.16b, v0.16b
-	WORD $0x4e60d761 // fadd v1.2d, v27.2d, v0.2d
-	WORD $0x4efbd423 // fsub v3.2d, v1.2d, v27.2d
-	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
-	WORD $0x4e60d740 // fadd v0.2d, v26.2d, v0.2d
-	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
-	WORD $0x4e62d722 // fadd v2.2d, v25.2d, v2.2d
-	WORD $0x4ea21c59 // orr v25.16b, v2.16b, v2.16b
+	WORD $0x3dc079a3 // ldr q3, [x13, #480]
+	WORD $0x4e61cc83 // fmla v3.2d, v4.2d, v1.2d
+	WORD $0x4e7fe400 // fcmeq v0.2d, v0.2d, v31.2d
+	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
+	WORD $0x6e62dc63 // fmul v3.2d, v3.2d, v2.2d
+	WORD $0x4e601c63 // bic v3.16b, v3.16b, v0.16b
+	WORD $0x3dc079a1 // ldr q1, [x13, #480]
+	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
+	WORD $0x4e63d701 // fadd v1.2d, v24.2d, v3.2d
+	WORD $0x4ef8d422 // fsub v2.2d, v1.2d, v24.2d
+	WORD $0x4ee2d463 // fsub v3.2d, v3.2d, v2.2d
+	WORD $0x4e63d6e3 // fadd v3.2d, v23.2d, v3.2d
+	WORD $0x4ea31c77 // orr v23.16b, v3.16b, v3.16b
+	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
+	WORD $0x4e60d6c0 // fadd v0.2d, v22.2d, v0.2d
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
 	ADD R1, R6
 	ADD R1, R7
 	ADD $-1, R5
@@ -9412,11 +9346,11 @@ done6:
 	MOVD ties_base+96(FP), R6
 	ADD R3, R5
 	ADD R3, R6
-	WORD $0xfd0000d9 // str d25, [x6, #0]
-	WORD $0x4e7ad760 // fadd v0.2d, v27.2d, v26.2d
+	WORD $0x4e77d700 // fadd v0.2d, v24.2d, v23.2d
 	WORD $0x4e60e401 // fcmeq v1.2d, v0.2d, v0.2d
-	WORD $0x6e7b1c01 // bsl v1.16b, v0.16b, v27.16b
+	WORD $0x6e781c01 // bsl v1.16b, v0.16b, v24.16b
 	WORD $0xfd0000a1 // str d1, [x5, #0]
+	WORD $0xfd0000d6 // str d22, [x6, #0]
 	ADD $8, R2
 	ADD $8, R3
 	ADD $-1, R4
@@ -9428,21 +9362,14 @@ done5:
 // func neonLogSoftmaxSubtractLongRowsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxSubtractLongRowsF32(SB), NOSPLIT, $0-145
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc09dbf // ldr q31, [x13, #624]
-	WORD $0x3dc031be // ldr q30, [x13, #192]
+	WORD $0x3dc035bf // ldr q31, [x13, #208]
+	WORD $0x3dc09dbe // ldr q30, [x13, #624]
 	WORD $0x3dc0a1bd // ldr q29, [x13, #640]
-	WORD $0x3dc019bc // ldr q28, [x13, #96]
+	WORD $0x3dc015bc // ldr q28, [x13, #80]
 	WORD $0x3dc0a5bb // ldr q27, [x13, #656]
-	WORD $0x3dc0a9ba // ldr q26, [x13, #672]
-	WORD $0x3dc035b9 // ldr q25, [x13, #208]
+	WORD $0x3dc021ba // ldr q26, [x13, #128]
+	WORD $0x3dc0a9b9 // ldr q25, [x13, #672]
 	WORD $0x3dc0adb8 // ldr q24, [x13, #688]
-	WORD $0x3dc0b1b7 // ldr q23, [x13, #704]
-	WORD $0x3dc0b5b6 // ldr q22, [x13, #720]
-	WORD $0x3dc0b9b5 // ldr q21, [x13, #736]
-	WORD $0x3dc0bdb4 // ldr q20, [x13, #752]
-	WORD $0x3dc0c1b3 // ldr q19, [x13, #768]
-	WORD $0x3dc0c5b2 // ldr q18, [x13, #784]
-	WORD $0x3dc0c9b1 // ldr q17, [x13, #800]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+136(FP), R1
@@ -9460,40 +9387,40 @@ loop1:
 	ADD R3, R7
 	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
+	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
 	WORD $0xbd4000c1 // ldr s1, [x6, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4e3fcc20 // fmla v0.4s, v1.4s, v31.4s
-	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
+	WORD $0x4e3ecc20 // fmla v0.4s, v1.4s, v30.4s
+	WORD $0x4e3fd401 // fadd v1.4s, v0.4s, v31.4s
 	WORD $0x6f290421 // ushr v1.4s, v1.4s, #23
 	WORD $0x4ebd1c22 // orr v2.16b, v1.16b, v29.16b
 	WORD $0x4ebcd442 // fsub v2.4s, v2.4s, v28.4s
-	WORD $0x6ea18741 // sub v1.4s, v26.4s, v1.4s
+	WORD $0x6ea18761 // sub v1.4s, v27.4s, v1.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x4ebed423 // fsub v3.4s, v1.4s, v30.4s
+	WORD $0x4ebfd423 // fsub v3.4s, v1.4s, v31.4s
 	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
-	WORD $0x4e39f463 // fmax v3.4s, v3.4s, v25.4s
-	WORD $0x4eb71ee0 // orr v0.16b, v23.16b, v23.16b
-	WORD $0x4e23cf00 // fmla v0.4s, v24.4s, v3.4s
-	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
+	WORD $0x4e3af463 // fmax v3.4s, v3.4s, v26.4s
+	WORD $0x3dc0b1a0 // ldr q0, [x13, #704]
+	WORD $0x4e23cf20 // fmla v0.4s, v25.4s, v3.4s
+	WORD $0x3dc0b5a1 // ldr q1, [x13, #720]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x4eb51ea0 // orr v0.16b, v21.16b, v21.16b
+	WORD $0x3dc0b9a0 // ldr q0, [x13, #736]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x3dc0bda1 // ldr q1, [x13, #752]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x4eb31e60 // orr v0.16b, v19.16b, v19.16b
+	WORD $0x3dc0c1a0 // ldr q0, [x13, #768]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	WORD $0x3dc0c5a1 // ldr q1, [x13, #784]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x4eb11e20 // orr v0.16b, v17.16b, v17.16b
+	WORD $0x3dc0c9a0 // ldr q0, [x13, #800]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
 	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
 	WORD $0x4e23cc03 // fmla v3.4s, v0.4s, v3.4s
-	WORD $0x4e3bcc43 // fmla v3.4s, v2.4s, v27.4s
-	WORD $0x4ea31c6f // orr v15.16b, v3.16b, v3.16b
+	WORD $0x4e38cc43 // fmla v3.4s, v2.4s, v24.4s
+	WORD $0x4ea31c76 // orr v22.16b, v3.16b, v3.16b
 	MOVD length+128(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -9504,17 +9431,17 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4eb0d400 // fsub v0.4s, v0.4s, v16.4s
+	WORD $0x4eb7d400 // fsub v0.4s, v0.4s, v23.4s
 	WORD $0x3dc004e1 // ldr q1, [x7, #16]
-	WORD $0x4eb0d421 // fsub v1.4s, v1.4s, v16.4s
+	WORD $0x4eb7d421 // fsub v1.4s, v1.4s, v23.4s
 	WORD $0x3dc008e2 // ldr q2, [x7, #32]
-	WORD $0x4eb0d442 // fsub v2.4s, v2.4s, v16.4s
+	WORD $0x4eb7d442 // fsub v2.4s, v2.4s, v23.4s
 	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
-	WORD $0x4eb0d463 // fsub v3.4s, v3.4s, v16.4s
-	WORD $0x4eafd400 // fsub v0.4s, v0.4s, v15.4s
-	WORD $0x4eafd421 // fsub v1.4s, v1.4s, v15.4s
-	WORD $0x4eafd442 // fsub v2.4s, v2.4s, v15.4s
-	WORD $0x4eafd463 // fsub v3.4s, v3.4s, v15.4s
+	WORD $0x4eb7d463 // fsub v3.4s, v3.4s, v23.4s
+	WORD $0x4eb6d400 // fsub v0.4s, v0.4s, v22.4s
+	WORD $0x4eb6d421 // fsub v1.4s, v1.4s, v22.4s
+	WORD $0x4eb6d442 // fsub v2.4s, v2.4s, v22.4s
+	WORD $0x4eb6d463 // fsub v3.4s, v3.4s, v22.4s
 	WORD $0x3d8000c0 // str q0, [x6, #0]
 	WORD $0x3d8004c1 // str q1, [x6, #16]
 	WORD $0x3d8008c2 // str q2, [x6, #32]
@@ -9530,8 +9457,8 @@ done2:
 	BLT done3
 loop3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4eb0d400 // fsub v0.4s, v0.4s, v16.4s
-	WORD $0x4eafd400 // fsub v0.4s, v0.4s, v15.4s
+	WORD $0x4eb7d400 // fsub v0.4s, v0.4s, v23.4s
+	WORD $0x4eb6d400 // fsub v0.4s, v0.4s, v22.4s
 	WORD $0x3d8000c0 // str q0, [x6, #0]
 	ADD $16, R6
 	ADD $16, R7
@@ -9545,8 +9472,8 @@ done3:
 loop4:
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4eb0d400 // fsub v0.4s, v0.4s, v16.4s
-	WORD $0x4eafd400 // fsub v0.4s, v0.4s, v15.4s
+	WORD $0x4eb7d400 // fsub v0.4s, v0.4s, v23.4s
+	WORD $0x4eb6d400 // fsub v0.4s, v0.4s, v22.4s
 	WORD $0xbd0000c0 // str s0, [x6, #0]
 	ADD $4, R6
 	ADD $4, R7
@@ -9565,21 +9492,14 @@ done1:
 // func neonLogSoftmaxSubtractShortRowsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxSubtractShortRowsF32(SB), NOSPLIT, $0-145
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc09dbf // ldr q31, [x13, #624]
-	WORD $0x3dc031be // ldr q30, [x13, #192]
+	WORD $0x3dc035bf // ldr q31, [x13, #208]
+	WORD $0x3dc09dbe // ldr q30, [x13, #624]
 	WORD $0x3dc0a1bd // ldr q29, [x13, #640]
-	WORD $0x3dc019bc // ldr q28, [x13, #96]
+	WORD $0x3dc015bc // ldr q28, [x13, #80]
 	WORD $0x3dc0a5bb // ldr q27, [x13, #656]
-	WORD $0x3dc0a9ba // ldr q26, [x13, #672]
-	WORD $0x3dc035b9 // ldr q25, [x13, #208]
+	WORD $0x3dc021ba // ldr q26, [x13, #128]
+	WORD $0x3dc0a9b9 // ldr q25, [x13, #672]
 	WORD $0x3dc0adb8 // ldr q24, [x13, #688]
-	WORD $0x3dc0b1b7 // ldr q23, [x13, #704]
-	WORD $0x3dc0b5b6 // ldr q22, [x13, #720]
-	WORD $0x3dc0b9b5 // ldr q21, [x13, #736]
-	WORD $0x3dc0bdb4 // ldr q20, [x13, #752]
-	WORD $0x3dc0c1b3 // ldr q19, [x13, #768]
-	WORD $0x3dc0c5b2 // ldr q18, [x13, #784]
-	WORD $0x3dc0c9b1 // ldr q17, [x13, #800]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+136(FP), R1
@@ -9601,148 +9521,148 @@ loop1:
 	ADD R3, R9
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
 	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
+	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
 	WORD $0xbd400101 // ldr s1, [x8, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4e3fcc20 // fmla v0.4s, v1.4s, v31.4s
-	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
+	WORD $0x4e3ecc20 // fmla v0.4s, v1.4s, v30.4s
+	WORD $0x4e3fd401 // fadd v1.4s, v0.4s, v31.4s
 	WORD $0x6f290421 // ushr v1.4s, v1.4s, #23
 	WORD $0x4ebd1c22 // orr v2.16b, v1.16b, v29.16b
 	WORD $0x4ebcd442 // fsub v2.4s, v2.4s, v28.4s
-	WORD $0x6ea18741 // sub v1.4s, v26.4s, v1.4s
+	WORD $0x6ea18761 // sub v1.4s, v27.4s, v1.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x4ebed423 // fsub v3.4s, v1.4s, v30.4s
+	WORD $0x4ebfd423 // fsub v3.4s, v1.4s, v31.4s
 	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
-	WORD $0x4e39f463 // fmax v3.4s, v3.4s, v25.4s
-	WORD $0x4eb71ee0 // orr v0.16b, v23.16b, v23.16b
-	WORD $0x4e23cf00 // fmla v0.4s, v24.4s, v3.4s
-	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
+	WORD $0x4e3af463 // fmax v3.4s, v3.4s, v26.4s
+	WORD $0x3dc0b1a0 // ldr q0, [x13, #704]
+	WORD $0x4e23cf20 // fmla v0.4s, v25.4s, v3.4s
+	WORD $0x3dc0b5a1 // ldr q1, [x13, #720]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x4eb51ea0 // orr v0.16b, v21.16b, v21.16b
+	WORD $0x3dc0b9a0 // ldr q0, [x13, #736]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x3dc0bda1 // ldr q1, [x13, #752]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x4eb31e60 // orr v0.16b, v19.16b, v19.16b
+	WORD $0x3dc0c1a0 // ldr q0, [x13, #768]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	WORD $0x3dc0c5a1 // ldr q1, [x13, #784]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x4eb11e20 // orr v0.16b, v17.16b, v17.16b
+	WORD $0x3dc0c9a0 // ldr q0, [x13, #800]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
 	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
 	WORD $0x4e23cc03 // fmla v3.4s, v0.4s, v3.4s
-	WORD $0x4e3bcc43 // fmla v3.4s, v2.4s, v27.4s
-	WORD $0x4ea31c6f // orr v15.16b, v3.16b, v3.16b
+	WORD $0x4e38cc43 // fmla v3.4s, v2.4s, v24.4s
+	WORD $0x4ea31c76 // orr v22.16b, v3.16b, v3.16b
 	WORD $0xbd4004e0 // ldr s0, [x7, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
 	WORD $0xbd400520 // ldr s0, [x9, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
+	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
 	WORD $0xbd400501 // ldr s1, [x8, #4]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4e3fcc20 // fmla v0.4s, v1.4s, v31.4s
-	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
+	WORD $0x4e3ecc20 // fmla v0.4s, v1.4s, v30.4s
+	WORD $0x4e3fd401 // fadd v1.4s, v0.4s, v31.4s
 	WORD $0x6f290421 // ushr v1.4s, v1.4s, #23
 	WORD $0x4ebd1c22 // orr v2.16b, v1.16b, v29.16b
 	WORD $0x4ebcd442 // fsub v2.4s, v2.4s, v28.4s
-	WORD $0x6ea18741 // sub v1.4s, v26.4s, v1.4s
+	WORD $0x6ea18761 // sub v1.4s, v27.4s, v1.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x4ebed423 // fsub v3.4s, v1.4s, v30.4s
+	WORD $0x4ebfd423 // fsub v3.4s, v1.4s, v31.4s
 	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
-	WORD $0x4e39f463 // fmax v3.4s, v3.4s, v25.4s
-	WORD $0x4eb71ee0 // orr v0.16b, v23.16b, v23.16b
-	WORD $0x4e23cf00 // fmla v0.4s, v24.4s, v3.4s
-	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
+	WORD $0x4e3af463 // fmax v3.4s, v3.4s, v26.4s
+	WORD $0x3dc0b1a0 // ldr q0, [x13, #704]
+	WORD $0x4e23cf20 // fmla v0.4s, v25.4s, v3.4s
+	WORD $0x3dc0b5a1 // ldr q1, [x13, #720]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x4eb51ea0 // orr v0.16b, v21.16b, v21.16b
+	WORD $0x3dc0b9a0 // ldr q0, [x13, #736]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x3dc0bda1 // ldr q1, [x13, #752]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x4eb31e60 // orr v0.16b, v19.16b, v19.16b
+	WORD $0x3dc0c1a0 // ldr q0, [x13, #768]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	WORD $0x3dc0c5a1 // ldr q1, [x13, #784]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x4eb11e20 // orr v0.16b, v17.16b, v17.16b
+	WORD $0x3dc0c9a0 // ldr q0, [x13, #800]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
 	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
 	WORD $0x4e23cc03 // fmla v3.4s, v0.4s, v3.4s
-	WORD $0x4e3bcc43 // fmla v3.4s, v2.4s, v27.4s
-	WORD $0x4ea31c6d // orr v13.16b, v3.16b, v3.16b
+	WORD $0x4e38cc43 // fmla v3.4s, v2.4s, v24.4s
+	WORD $0x4ea31c74 // orr v20.16b, v3.16b, v3.16b
 	WORD $0xbd4008e0 // ldr s0, [x7, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c0c // orr v12.16b, v0.16b, v0.16b
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
 	WORD $0xbd400920 // ldr s0, [x9, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
+	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
 	WORD $0xbd400901 // ldr s1, [x8, #8]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4e3fcc20 // fmla v0.4s, v1.4s, v31.4s
-	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
+	WORD $0x4e3ecc20 // fmla v0.4s, v1.4s, v30.4s
+	WORD $0x4e3fd401 // fadd v1.4s, v0.4s, v31.4s
 	WORD $0x6f290421 // ushr v1.4s, v1.4s, #23
 	WORD $0x4ebd1c22 // orr v2.16b, v1.16b, v29.16b
 	WORD $0x4ebcd442 // fsub v2.4s, v2.4s, v28.4s
-	WORD $0x6ea18741 // sub v1.4s, v26.4s, v1.4s
+	WORD $0x6ea18761 // sub v1.4s, v27.4s, v1.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x4ebed423 // fsub v3.4s, v1.4s, v30.4s
+	WORD $0x4ebfd423 // fsub v3.4s, v1.4s, v31.4s
 	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
-	WORD $0x4e39f463 // fmax v3.4s, v3.4s, v25.4s
-	WORD $0x4eb71ee0 // orr v0.16b, v23.16b, v23.16b
-	WORD $0x4e23cf00 // fmla v0.4s, v24.4s, v3.4s
-	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
+	WORD $0x4e3af463 // fmax v3.4s, v3.4s, v26.4s
+	WORD $0x3dc0b1a0 // ldr q0, [x13, #704]
+	WORD $0x4e23cf20 // fmla v0.4s, v25.4s, v3.4s
+	WORD $0x3dc0b5a1 // ldr q1, [x13, #720]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x4eb51ea0 // orr v0.16b, v21.16b, v21.16b
+	WORD $0x3dc0b9a0 // ldr q0, [x13, #736]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x3dc0bda1 // ldr q1, [x13, #752]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x4eb31e60 // orr v0.16b, v19.16b, v19.16b
+	WORD $0x3dc0c1a0 // ldr q0, [x13, #768]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	WORD $0x3dc0c5a1 // ldr q1, [x13, #784]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x4eb11e20 // orr v0.16b, v17.16b, v17.16b
+	WORD $0x3dc0c9a0 // ldr q0, [x13, #800]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
 	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
 	WORD $0x4e23cc03 // fmla v3.4s, v0.4s, v3.4s
-	WORD $0x4e3bcc43 // fmla v3.4s, v2.4s, v27.4s
-	WORD $0x4ea31c6b // orr v11.16b, v3.16b, v3.16b
+	WORD $0x4e38cc43 // fmla v3.4s, v2.4s, v24.4s
+	WORD $0x4ea31c72 // orr v18.16b, v3.16b, v3.16b
 	WORD $0xbd400ce0 // ldr s0, [x7, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c0a // orr v10.16b, v0.16b, v0.16b
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
 	WORD $0xbd400d20 // ldr s0, [x9, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
+	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
 	WORD $0xbd400d01 // ldr s1, [x8, #12]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4e3fcc20 // fmla v0.4s, v1.4s, v31.4s
-	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
+	WORD $0x4e3ecc20 // fmla v0.4s, v1.4s, v30.4s
+	WORD $0x4e3fd401 // fadd v1.4s, v0.4s, v31.4s
 	WORD $0x6f290421 // ushr v1.4s, v1.4s, #23
 	WORD $0x4ebd1c22 // orr v2.16b, v1.16b, v29.16b
 	WORD $0x4ebcd442 // fsub v2.4s, v2.4s, v28.4s
-	WORD $0x6ea18741 // sub v1.4s, v26.4s, v1.4s
+	WORD $0x6ea18761 // sub v1.4s, v27.4s, v1.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x4ebed423 // fsub v3.4s, v1.4s, v30.4s
+	WORD $0x4ebfd423 // fsub v3.4s, v1.4s, v31.4s
 	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
-	WORD $0x4e39f463 // fmax v3.4s, v3.4s, v25.4s
-	WORD $0x4eb71ee0 // orr v0.16b, v23.16b, v23.16b
-	WORD $0x4e23cf00 // fmla v0.4s, v24.4s, v3.4s
-	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
+	WORD $0x4e3af463 // fmax v3.4s, v3.4s, v26.4s
+	WORD $0x3dc0b1a0 // ldr q0, [x13, #704]
+	WORD $0x4e23cf20 // fmla v0.4s, v25.4s, v3.4s
+	WORD $0x3dc0b5a1 // ldr q1, [x13, #720]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x4eb51ea0 // orr v0.16b, v21.16b, v21.16b
+	WORD $0x3dc0b9a0 // ldr q0, [x13, #736]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x3dc0bda1 // ldr q1, [x13, #752]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x4eb31e60 // orr v0.16b, v19.16b, v19.16b
+	WORD $0x3dc0c1a0 // ldr q0, [x13, #768]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	WORD $0x3dc0c5a1 // ldr q1, [x13, #784]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x4eb11e20 // orr v0.16b, v17.16b, v17.16b
+	WORD $0x3dc0c9a0 // ldr q0, [x13, #800]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
 	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
 	WORD $0x4e23cc03 // fmla v3.4s, v0.4s, v3.4s
-	WORD $0x4e3bcc43 // fmla v3.4s, v2.4s, v27.4s
-	WORD $0x4ea31c69 // orr v9.16b, v3.16b, v3.16b
+	WORD $0x4e38cc43 // fmla v3.4s, v2.4s, v24.4s
+	WORD $0x4ea31c70 // orr v16.16b, v3.16b, v3.16b
 	MOVD length+128(FP), R7
 	MOVD dst_base+0(FP), R8
 	MOVD x_base+24(FP), R9
@@ -9753,17 +9673,17 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4eb0d400 // fsub v0.4s, v0.4s, v16.4s
+	WORD $0x4eb7d400 // fsub v0.4s, v0.4s, v23.4s
 	WORD $0x3ce16921 // ldr q1, [x9, x1]
-	WORD $0x4eaed421 // fsub v1.4s, v1.4s, v14.4s
+	WORD $0x4eb5d421 // fsub v1.4s, v1.4s, v21.4s
 	WORD $0x3ce56922 // ldr q2, [x9, x5]
-	WORD $0x4eacd442 // fsub v2.4s, v2.4s, v12.4s
+	WORD $0x4eb3d442 // fsub v2.4s, v2.4s, v19.4s
 	WORD $0x3ce66923 // ldr q3, [x9, x6]
-	WORD $0x4eaad463 // fsub v3.4s, v3.4s, v10.4s
-	WORD $0x4eafd400 // fsub v0.4s, v0.4s, v15.4s
-	WORD $0x4eadd421 // fsub v1.4s, v1.4s, v13.4s
-	WORD $0x4eabd442 // fsub v2.4s, v2.4s, v11.4s
-	WORD $0x4ea9d463 // fsub v3.4s, v3.4s, v9.4s
+	WORD $0x4eb1d463 // fsub v3.4s, v3.4s, v17.4s
+	WORD $0x4eb6d400 // fsub v0.4s, v0.4s, v22.4s
+	WORD $0x4eb4d421 // fsub v1.4s, v1.4s, v20.4s
+	WORD $0x4eb2d442 // fsub v2.4s, v2.4s, v18.4s
+	WORD $0x4eb0d463 // fsub v3.4s, v3.4s, v16.4s
 	WORD $0x3d800100 // str q0, [x8, #0]
 	WORD $0x3ca16901 // str q1, [x8, x1]
 	WORD $0x3ca56902 // str q2, [x8, x5]
@@ -9780,20 +9700,20 @@ done2:
 loop3:
 	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4eb0d400 // fsub v0.4s, v0.4s, v16.4s
+	WORD $0x4eb7d400 // fsub v0.4s, v0.4s, v23.4s
 	WORD $0xbc616921 // ldr s1, [x9, x1]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4eaed421 // fsub v1.4s, v1.4s, v14.4s
+	WORD $0x4eb5d421 // fsub v1.4s, v1.4s, v21.4s
 	WORD $0xbc656922 // ldr s2, [x9, x5]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x4eacd442 // fsub v2.4s, v2.4s, v12.4s
+	WORD $0x4eb3d442 // fsub v2.4s, v2.4s, v19.4s
 	WORD $0xbc666923 // ldr s3, [x9, x6]
 	WORD $0x4e040463 // dup v3.4s, v3.s[0]
-	WORD $0x4eaad463 // fsub v3.4s, v3.4s, v10.4s
-	WORD $0x4eafd400 // fsub v0.4s, v0.4s, v15.4s
-	WORD $0x4eadd421 // fsub v1.4s, v1.4s, v13.4s
-	WORD $0x4eabd442 // fsub v2.4s, v2.4s, v11.4s
-	WORD $0x4ea9d463 // fsub v3.4s, v3.4s, v9.4s
+	WORD $0x4eb1d463 // fsub v3.4s, v3.4s, v17.4s
+	WORD $0x4eb6d400 // fsub v0.4s, v0.4s, v22.4s
+	WORD $0x4eb4d421 // fsub v1.4s, v1.4s, v20.4s
+	WORD $0x4eb2d442 // fsub v2.4s, v2.4s, v18.4s
+	WORD $0x4eb0d463 // fsub v3.4s, v3.4s, v16.4s
 	WORD $0xbd000100 // str s0, [x8, #0]
 	WORD $0xbc216901 // str s1, [x8, x1]
 	WORD $0xbc256902 // str s2, [x8, x5]
@@ -9823,40 +9743,40 @@ loop4:
 	ADD R3, R9
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
 	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
+	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
 	WORD $0xbd400101 // ldr s1, [x8, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4e3fcc20 // fmla v0.4s, v1.4s, v31.4s
-	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
+	WORD $0x4e3ecc20 // fmla v0.4s, v1.4s, v30.4s
+	WORD $0x4e3fd401 // fadd v1.4s, v0.4s, v31.4s
 	WORD $0x6f290421 // ushr v1.4s, v1.4s, #23
 	WORD $0x4ebd1c22 // orr v2.16b, v1.16b, v29.16b
 	WORD $0x4ebcd442 // fsub v2.4s, v2.4s, v28.4s
-	WORD $0x6ea18741 // sub v1.4s, v26.4s, v1.4s
+	WORD $0x6ea18761 // sub v1.4s, v27.4s, v1.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x4ebed423 // fsub v3.4s, v1.4s, v30.4s
+	WORD $0x4ebfd423 // fsub v3.4s, v1.4s, v31.4s
 	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
-	WORD $0x4e39f463 // fmax v3.4s, v3.4s, v25.4s
-	WORD $0x4eb71ee0 // orr v0.16b, v23.16b, v23.16b
-	WORD $0x4e23cf00 // fmla v0.4s, v24.4s, v3.4s
-	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
+	WORD $0x4e3af463 // fmax v3.4s, v3.4s, v26.4s
+	WORD $0x3dc0b1a0 // ldr q0, [x13, #704]
+	WORD $0x4e23cf20 // fmla v0.4s, v25.4s, v3.4s
+	WORD $0x3dc0b5a1 // ldr q1, [x13, #720]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x4eb51ea0 // orr v0.16b, v21.16b, v21.16b
+	WORD $0x3dc0b9a0 // ldr q0, [x13, #736]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x3dc0bda1 // ldr q1, [x13, #752]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x4eb31e60 // orr v0.16b, v19.16b, v19.16b
+	WORD $0x3dc0c1a0 // ldr q0, [x13, #768]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	WORD $0x3dc0c5a1 // ldr q1, [x13, #784]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x4eb11e20 // orr v0.16b, v17.16b, v17.16b
+	WORD $0x3dc0c9a0 // ldr q0, [x13, #800]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
 	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
 	WORD $0x4e23cc03 // fmla v3.4s, v0.4s, v3.4s
-	WORD $0x4e3bcc43 // fmla v3.4s, v2.4s, v27.4s
-	WORD $0x4ea31c6f // orr v15.16b, v3.16b, v3.16b
+	WORD $0x4e38cc43 // fmla v3.4s, v2.4s, v24.4s
+	WORD $0x4ea31c76 // orr v22.16b, v3.16b, v3.16b
 	MOVD length+128(FP), R7
 	MOVD dst_base+0(FP), R8
 	MOVD x_base+24(FP), R9
@@ -9867,8 +9787,8 @@ loop4:
 	BLT done5
 loop5:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4eb0d400 // fsub v0.4s, v0.4s, v16.4s
-	WORD $0x4eafd400 // fsub v0.4s, v0.4s, v15.4s
+	WORD $0x4eb7d400 // fsub v0.4s, v0.4s, v23.4s
+	WORD $0x4eb6d400 // fsub v0.4s, v0.4s, v22.4s
 	WORD $0x3d800100 // str q0, [x8, #0]
 	ADD $16, R8
 	ADD $16, R9
@@ -9882,8 +9802,8 @@ done5:
 loop6:
 	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4eb0d400 // fsub v0.4s, v0.4s, v16.4s
-	WORD $0x4eafd400 // fsub v0.4s, v0.4s, v15.4s
+	WORD $0x4eb7d400 // fsub v0.4s, v0.4s, v23.4s
+	WORD $0x4eb6d400 // fsub v0.4s, v0.4s, v22.4s
 	WORD $0xbd000100 // str s0, [x8, #0]
 	ADD $4, R8
 	ADD $4, R9
@@ -9902,21 +9822,14 @@ done4:
 // func neonLogSoftmaxSubtractColumnsF32(dst, x, rowMax, sum, ties []float32, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxSubtractColumnsF32(SB), NOSPLIT, $0-145
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc09dbf // ldr q31, [x13, #624]
-	WORD $0x3dc031be // ldr q30, [x13, #192]
+	WORD $0x3dc035bf // ldr q31, [x13, #208]
+	WORD $0x3dc09dbe // ldr q30, [x13, #624]
 	WORD $0x3dc0a1bd // ldr q29, [x13, #640]
-	WORD $0x3dc019bc // ldr q28, [x13, #96]
+	WORD $0x3dc015bc // ldr q28, [x13, #80]
 	WORD $0x3dc0a5bb // ldr q27, [x13, #656]
-	WORD $0x3dc0a9ba // ldr q26, [x13, #672]
-	WORD $0x3dc035b9 // ldr q25, [x13, #208]
+	WORD $0x3dc021ba // ldr q26, [x13, #128]
+	WORD $0x3dc0a9b9 // ldr q25, [x13, #672]
 	WORD $0x3dc0adb8 // ldr q24, [x13, #688]
-	WORD $0x3dc0b1b7 // ldr q23, [x13, #704]
-	WORD $0x3dc0b5b6 // ldr q22, [x13, #720]
-	WORD $0x3dc0b9b5 // ldr q21, [x13, #736]
-	WORD $0x3dc0bdb4 // ldr q20, [x13, #752]
-	WORD $0x3dc0c1b3 // ldr q19, [x13, #768]
-	WORD $0x3dc0c5b2 // ldr q18, [x13, #784]
-	WORD $0x3dc0c9b1 // ldr q17, [x13, #800]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+136(FP), R1
@@ -9933,137 +9846,137 @@ loop1:
 	ADD R3, R6
 	ADD R3, R7
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
+	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
 	WORD $0x3dc000c1 // ldr q1, [x6, #0]
-	WORD $0x4e3fcc20 // fmla v0.4s, v1.4s, v31.4s
-	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
+	WORD $0x4e3ecc20 // fmla v0.4s, v1.4s, v30.4s
+	WORD $0x4e3fd401 // fadd v1.4s, v0.4s, v31.4s
 	WORD $0x6f290421 // ushr v1.4s, v1.4s, #23
 	WORD $0x4ebd1c22 // orr v2.16b, v1.16b, v29.16b
 	WORD $0x4ebcd442 // fsub v2.4s, v2.4s, v28.4s
-	WORD $0x6ea18741 // sub v1.4s, v26.4s, v1.4s
+	WORD $0x6ea18761 // sub v1.4s, v27.4s, v1.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x4ebed423 // fsub v3.4s, v1.4s, v30.4s
+	WORD $0x4ebfd423 // fsub v3.4s, v1.4s, v31.4s
 	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
-	WORD $0x4e39f463 // fmax v3.4s, v3.4s, v25.4s
-	WORD $0x4eb71ee0 // orr v0.16b, v23.16b, v23.16b
-	WORD $0x4e23cf00 // fmla v0.4s, v24.4s, v3.4s
-	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
+	WORD $0x4e3af463 // fmax v3.4s, v3.4s, v26.4s
+	WORD $0x3dc0b1a0 // ldr q0, [x13, #704]
+	WORD $0x4e23cf20 // fmla v0.4s, v25.4s, v3.4s
+	WORD $0x3dc0b5a1 // ldr q1, [x13, #720]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x4eb51ea0 // orr v0.16b, v21.16b, v21.16b
+	WORD $0x3dc0b9a0 // ldr q0, [x13, #736]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x3dc0bda1 // ldr q1, [x13, #752]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x4eb31e60 // orr v0.16b, v19.16b, v19.16b
+	WORD $0x3dc0c1a0 // ldr q0, [x13, #768]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	WORD $0x3dc0c5a1 // ldr q1, [x13, #784]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x4eb11e20 // orr v0.16b, v17.16b, v17.16b
+	WORD $0x3dc0c9a0 // ldr q0, [x13, #800]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
 	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
 	WORD $0x4e23cc03 // fmla v3.4s, v0.4s, v3.4s
-	WORD $0x4e3bcc43 // fmla v3.4s, v2.4s, v27.4s
-	WORD $0x4ea31c6f // orr v15.16b, v3.16b, v3.16b
+	WORD $0x4e38cc43 // fmla v3.4s, v2.4s, v24.4s
+	WORD $0x4ea31c76 // orr v22.16b, v3.16b, v3.16b
 	WORD $0x3dc004a0 // ldr q0, [x5, #16]
-	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
 	WORD $0x3dc004e0 // ldr q0, [x7, #16]
-	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
+	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
 	WORD $0x3dc004c1 // ldr q1, [x6, #16]
-	WORD $0x4e3fcc20 // fmla v0.4s, v1.4s, v31.4s
-	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
+	WORD $0x4e3ecc20 // fmla v0.4s, v1.4s, v30.4s
+	WORD $0x4e3fd401 // fadd v1.4s, v0.4s, v31.4s
 	WORD $0x6f290421 // ushr v1.4s, v1.4s, #23
 	WORD $0x4ebd1c22 // orr v2.16b, v1.16b, v29.16b
 	WORD $0x4ebcd442 // fsub v2.4s, v2.4s, v28.4s
-	WORD $0x6ea18741 // sub v1.4s, v26.4s, v1.4s
+	WORD $0x6ea18761 // sub v1.4s, v27.4s, v1.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x4ebed423 // fsub v3.4s, v1.4s, v30.4s
+	WORD $0x4ebfd423 // fsub v3.4s, v1.4s, v31.4s
 	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
-	WORD $0x4e39f463 // fmax v3.4s, v3.4s, v25.4s
-	WORD $0x4eb71ee0 // orr v0.16b, v23.16b, v23.16b
-	WORD $0x4e23cf00 // fmla v0.4s, v24.4s, v3.4s
-	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
+	WORD $0x4e3af463 // fmax v3.4s, v3.4s, v26.4s
+	WORD $0x3dc0b1a0 // ldr q0, [x13, #704]
+	WORD $0x4e23cf20 // fmla v0.4s, v25.4s, v3.4s
+	WORD $0x3dc0b5a1 // ldr q1, [x13, #720]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x4eb51ea0 // orr v0.16b, v21.16b, v21.16b
+	WORD $0x3dc0b9a0 // ldr q0, [x13, #736]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x3dc0bda1 // ldr q1, [x13, #752]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x4eb31e60 // orr v0.16b, v19.16b, v19.16b
+	WORD $0x3dc0c1a0 // ldr q0, [x13, #768]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	WORD $0x3dc0c5a1 // ldr q1, [x13, #784]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x4eb11e20 // orr v0.16b, v17.16b, v17.16b
+	WORD $0x3dc0c9a0 // ldr q0, [x13, #800]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
 	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
 	WORD $0x4e23cc03 // fmla v3.4s, v0.4s, v3.4s
-	WORD $0x4e3bcc43 // fmla v3.4s, v2.4s, v27.4s
-	WORD $0x4ea31c6d // orr v13.16b, v3.16b, v3.16b
+	WORD $0x4e38cc43 // fmla v3.4s, v2.4s, v24.4s
+	WORD $0x4ea31c74 // orr v20.16b, v3.16b, v3.16b
 	WORD $0x3dc008a0 // ldr q0, [x5, #32]
-	WORD $0x4ea01c0c // orr v12.16b, v0.16b, v0.16b
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
 	WORD $0x3dc008e0 // ldr q0, [x7, #32]
-	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
+	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
 	WORD $0x3dc008c1 // ldr q1, [x6, #32]
-	WORD $0x4e3fcc20 // fmla v0.4s, v1.4s, v31.4s
-	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
+	WORD $0x4e3ecc20 // fmla v0.4s, v1.4s, v30.4s
+	WORD $0x4e3fd401 // fadd v1.4s, v0.4s, v31.4s
 	WORD $0x6f290421 // ushr v1.4s, v1.4s, #23
 	WORD $0x4ebd1c22 // orr v2.16b, v1.16b, v29.16b
 	WORD $0x4ebcd442 // fsub v2.4s, v2.4s, v28.4s
-	WORD $0x6ea18741 // sub v1.4s, v26.4s, v1.4s
+	WORD $0x6ea18761 // sub v1.4s, v27.4s, v1.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x4ebed423 // fsub v3.4s, v1.4s, v30.4s
+	WORD $0x4ebfd423 // fsub v3.4s, v1.4s, v31.4s
 	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
-	WORD $0x4e39f463 // fmax v3.4s, v3.4s, v25.4s
-	WORD $0x4eb71ee0 // orr v0.16b, v23.16b, v23.16b
-	WORD $0x4e23cf00 // fmla v0.4s, v24.4s, v3.4s
-	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
+	WORD $0x4e3af463 // fmax v3.4s, v3.4s, v26.4s
+	WORD $0x3dc0b1a0 // ldr q0, [x13, #704]
+	WORD $0x4e23cf20 // fmla v0.4s, v25.4s, v3.4s
+	WORD $0x3dc0b5a1 // ldr q1, [x13, #720]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x4eb51ea0 // orr v0.16b, v21.16b, v21.16b
+	WORD $0x3dc0b9a0 // ldr q0, [x13, #736]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x3dc0bda1 // ldr q1, [x13, #752]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x4eb31e60 // orr v0.16b, v19.16b, v19.16b
+	WORD $0x3dc0c1a0 // ldr q0, [x13, #768]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	WORD $0x3dc0c5a1 // ldr q1, [x13, #784]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x4eb11e20 // orr v0.16b, v17.16b, v17.16b
+	WORD $0x3dc0c9a0 // ldr q0, [x13, #800]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
 	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
 	WORD $0x4e23cc03 // fmla v3.4s, v0.4s, v3.4s
-	WORD $0x4e3bcc43 // fmla v3.4s, v2.4s, v27.4s
-	WORD $0x4ea31c6b // orr v11.16b, v3.16b, v3.16b
+	WORD $0x4e38cc43 // fmla v3.4s, v2.4s, v24.4s
+	WORD $0x4ea31c72 // orr v18.16b, v3.16b, v3.16b
 	WORD $0x3dc00ca0 // ldr q0, [x5, #48]
-	WORD $0x4ea01c0a // orr v10.16b, v0.16b, v0.16b
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
 	WORD $0x3dc00ce0 // ldr q0, [x7, #48]
-	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
+	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
 	WORD $0x3dc00cc1 // ldr q1, [x6, #48]
-	WORD $0x4e3fcc20 // fmla v0.4s, v1.4s, v31.4s
-	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
+	WORD $0x4e3ecc20 // fmla v0.4s, v1.4s, v30.4s
+	WORD $0x4e3fd401 // fadd v1.4s, v0.4s, v31.4s
 	WORD $0x6f290421 // ushr v1.4s, v1.4s, #23
 	WORD $0x4ebd1c22 // orr v2.16b, v1.16b, v29.16b
 	WORD $0x4ebcd442 // fsub v2.4s, v2.4s, v28.4s
-	WORD $0x6ea18741 // sub v1.4s, v26.4s, v1.4s
+	WORD $0x6ea18761 // sub v1.4s, v27.4s, v1.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x4ebed423 // fsub v3.4s, v1.4s, v30.4s
+	WORD $0x4ebfd423 // fsub v3.4s, v1.4s, v31.4s
 	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
-	WORD $0x4e39f463 // fmax v3.4s, v3.4s, v25.4s
-	WORD $0x4eb71ee0 // orr v0.16b, v23.16b, v23.16b
-	WORD $0x4e23cf00 // fmla v0.4s, v24.4s, v3.4s
-	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
+	WORD $0x4e3af463 // fmax v3.4s, v3.4s, v26.4s
+	WORD $0x3dc0b1a0 // ldr q0, [x13, #704]
+	WORD $0x4e23cf20 // fmla v0.4s, v25.4s, v3.4s
+	WORD $0x3dc0b5a1 // ldr q1, [x13, #720]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x4eb51ea0 // orr v0.16b, v21.16b, v21.16b
+	WORD $0x3dc0b9a0 // ldr q0, [x13, #736]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x3dc0bda1 // ldr q1, [x13, #752]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x4eb31e60 // orr v0.16b, v19.16b, v19.16b
+	WORD $0x3dc0c1a0 // ldr q0, [x13, #768]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	WORD $0x3dc0c5a1 // ldr q1, [x13, #784]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x4eb11e20 // orr v0.16b, v17.16b, v17.16b
+	WORD $0x3dc0c9a0 // ldr q0, [x13, #800]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
 	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
 	WORD $0x4e23cc03 // fmla v3.4s, v0.4s, v3.4s
-	WORD $0x4e3bcc43 // fmla v3.4s, v2.4s, v27.4s
-	WORD $0x4ea31c69 // orr v9.16b, v3.16b, v3.16b
+	WORD $0x4e38cc43 // fmla v3.4s, v2.4s, v24.4s
+	WORD $0x4ea31c70 // orr v16.16b, v3.16b, v3.16b
 	MOVD length+128(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -10074,17 +9987,17 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4eb0d400 // fsub v0.4s, v0.4s, v16.4s
+	WORD $0x4eb7d400 // fsub v0.4s, v0.4s, v23.4s
 	WORD $0x3dc004e1 // ldr q1, [x7, #16]
-	WORD $0x4eaed421 // fsub v1.4s, v1.4s, v14.4s
+	WORD $0x4eb5d421 // fsub v1.4s, v1.4s, v21.4s
 	WORD $0x3dc008e2 // ldr q2, [x7, #32]
-	WORD $0x4eacd442 // fsub v2.4s, v2.4s, v12.4s
+	WORD $0x4eb3d442 // fsub v2.4s, v2.4s, v19.4s
 	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
-	WORD $0x4eaad463 // fsub v3.4s, v3.4s, v10.4s
-	WORD $0x4eafd400 // fsub v0.4s, v0.4s, v15.4s
-	WORD $0x4eadd421 // fsub v1.4s, v1.4s, v13.4s
-	WORD $0x4eabd442 // fsub v2.4s, v2.4s, v11.4s
-	WORD $0x4ea9d463 // fsub v3.4s, v3.4s, v9.4s
+	WORD $0x4eb1d463 // fsub v3.4s, v3.4s, v17.4s
+	WORD $0x4eb6d400 // fsub v0.4s, v0.4s, v22.4s
+	WORD $0x4eb4d421 // fsub v1.4s, v1.4s, v20.4s
+	WORD $0x4eb2d442 // fsub v2.4s, v2.4s, v18.4s
+	WORD $0x4eb0d463 // fsub v3.4s, v3.4s, v16.4s
 	WORD $0x3d8000c0 // str q0, [x6, #0]
 	WORD $0x3d8004c1 // str q1, [x6, #16]
 	WORD $0x3d8008c2 // str q2, [x6, #32]
@@ -10112,38 +10025,38 @@ loop3:
 	ADD R3, R6
 	ADD R3, R7
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
+	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
 	WORD $0x3dc000c1 // ldr q1, [x6, #0]
-	WORD $0x4e3fcc20 // fmla v0.4s, v1.4s, v31.4s
-	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
+	WORD $0x4e3ecc20 // fmla v0.4s, v1.4s, v30.4s
+	WORD $0x4e3fd401 // fadd v1.4s, v0.4s, v31.4s
 	WORD $0x6f290421 // ushr v1.4s, v1.4s, #23
 	WORD $0x4ebd1c22 // orr v2.16b, v1.16b, v29.16b
 	WORD $0x4ebcd442 // fsub v2.4s, v2.4s, v28.4s
-	WORD $0x6ea18741 // sub v1.4s, v26.4s, v1.4s
+	WORD $0x6ea18761 // sub v1.4s, v27.4s, v1.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x4ebed423 // fsub v3.4s, v1.4s, v30.4s
+	WORD $0x4ebfd423 // fsub v3.4s, v1.4s, v31.4s
 	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
-	WORD $0x4e39f463 // fmax v3.4s, v3.4s, v25.4s
-	WORD $0x4eb71ee0 // orr v0.16b, v23.16b, v23.16b
-	WORD $0x4e23cf00 // fmla v0.4s, v24.4s, v3.4s
-	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
+	WORD $0x4e3af463 // fmax v3.4s, v3.4s, v26.4s
+	WORD $0x3dc0b1a0 // ldr q0, [x13, #704]
+	WORD $0x4e23cf20 // fmla v0.4s, v25.4s, v3.4s
+	WORD $0x3dc0b5a1 // ldr q1, [x13, #720]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x4eb51ea0 // orr v0.16b, v21.16b, v21.16b
+	WORD $0x3dc0b9a0 // ldr q0, [x13, #736]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x3dc0bda1 // ldr q1, [x13, #752]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x4eb31e60 // orr v0.16b, v19.16b, v19.16b
+	WORD $0x3dc0c1a0 // ldr q0, [x13, #768]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	WORD $0x3dc0c5a1 // ldr q1, [x13, #784]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x4eb11e20 // orr v0.16b, v17.16b, v17.16b
+	WORD $0x3dc0c9a0 // ldr q0, [x13, #800]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
 	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
 	WORD $0x4e23cc03 // fmla v3.4s, v0.4s, v3.4s
-	WORD $0x4e3bcc43 // fmla v3.4s, v2.4s, v27.4s
-	WORD $0x4ea31c6f // orr v15.16b, v3.16b, v3.16b
+	WORD $0x4e38cc43 // fmla v3.4s, v2.4s, v24.4s
+	WORD $0x4ea31c76 // orr v22.16b, v3.16b, v3.16b
 	MOVD length+128(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -10154,8 +10067,8 @@ loop3:
 	BLT done4
 loop4:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4eb0d400 // fsub v0.4s, v0.4s, v16.4s
-	WORD $0x4eafd400 // fsub v0.4s, v0.4s, v15.4s
+	WORD $0x4eb7d400 // fsub v0.4s, v0.4s, v23.4s
+	WORD $0x4eb6d400 // fsub v0.4s, v0.4s, v22.4s
 	WORD $0x3d8000c0 // str q0, [x6, #0]
 	ADD R1, R6
 	ADD R1, R7
@@ -10181,40 +10094,40 @@ loop5:
 	ADD R3, R7
 	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
+	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
 	WORD $0xbd4000c1 // ldr s1, [x6, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4e3fcc20 // fmla v0.4s, v1.4s, v31.4s
-	WORD $0x4e3ed401 // fadd v1.4s, v0.4s, v30.4s
+	WORD $0x4e3ecc20 // fmla v0.4s, v1.4s, v30.4s
+	WORD $0x4e3fd401 // fadd v1.4s, v0.4s, v31.4s
 	WORD $0x6f290421 // ushr v1.4s, v1.4s, #23
 	WORD $0x4ebd1c22 // orr v2.16b, v1.16b, v29.16b
 	WORD $0x4ebcd442 // fsub v2.4s, v2.4s, v28.4s
-	WORD $0x6ea18741 // sub v1.4s, v26.4s, v1.4s
+	WORD $0x6ea18761 // sub v1.4s, v27.4s, v1.4s
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
-	WORD $0x4ebed423 // fsub v3.4s, v1.4s, v30.4s
+	WORD $0x4ebfd423 // fsub v3.4s, v1.4s, v31.4s
 	WORD $0x4e21cc03 // fmla v3.4s, v0.4s, v1.4s
-	WORD $0x4e39f463 // fmax v3.4s, v3.4s, v25.4s
-	WORD $0x4eb71ee0 // orr v0.16b, v23.16b, v23.16b
-	WORD $0x4e23cf00 // fmla v0.4s, v24.4s, v3.4s
-	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
+	WORD $0x4e3af463 // fmax v3.4s, v3.4s, v26.4s
+	WORD $0x3dc0b1a0 // ldr q0, [x13, #704]
+	WORD $0x4e23cf20 // fmla v0.4s, v25.4s, v3.4s
+	WORD $0x3dc0b5a1 // ldr q1, [x13, #720]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x4eb51ea0 // orr v0.16b, v21.16b, v21.16b
+	WORD $0x3dc0b9a0 // ldr q0, [x13, #736]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x3dc0bda1 // ldr q1, [x13, #752]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x4eb31e60 // orr v0.16b, v19.16b, v19.16b
+	WORD $0x3dc0c1a0 // ldr q0, [x13, #768]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
-	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	WORD $0x3dc0c5a1 // ldr q1, [x13, #784]
 	WORD $0x4e23cc01 // fmla v1.4s, v0.4s, v3.4s
-	WORD $0x4eb11e20 // orr v0.16b, v17.16b, v17.16b
+	WORD $0x3dc0c9a0 // ldr q0, [x13, #800]
 	WORD $0x4e23cc20 // fmla v0.4s, v1.4s, v3.4s
 	WORD $0x6e20dc60 // fmul v0.4s, v3.4s, v0.4s
 	WORD $0x4e23cc03 // fmla v3.4s, v0.4s, v3.4s
-	WORD $0x4e3bcc43 // fmla v3.4s, v2.4s, v27.4s
-	WORD $0x4ea31c6f // orr v15.16b, v3.16b, v3.16b
+	WORD $0x4e38cc43 // fmla v3.4s, v2.4s, v24.4s
+	WORD $0x4ea31c76 // orr v22.16b, v3.16b, v3.16b
 	MOVD length+128(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -10226,8 +10139,8 @@ loop5:
 loop6:
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4eb0d400 // fsub v0.4s, v0.4s, v16.4s
-	WORD $0x4eafd400 // fsub v0.4s, v0.4s, v15.4s
+	WORD $0x4eb7d400 // fsub v0.4s, v0.4s, v23.4s
+	WORD $0x4eb6d400 // fsub v0.4s, v0.4s, v22.4s
 	WORD $0xbd0000c0 // str s0, [x6, #0]
 	ADD R1, R6
 	ADD R1, R7
@@ -10246,32 +10159,14 @@ done5:
 // func neonLogSoftmaxSubtractLongRowsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxSubtractLongRowsF64(SB), NOSPLIT, $0-145
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc0cdbf // ldr q31, [x13, #816]
-	WORD $0x3dc075be // ldr q30, [x13, #464]
+	WORD $0x3dc079bf // ldr q31, [x13, #480]
+	WORD $0x3dc0cdbe // ldr q30, [x13, #816]
 	WORD $0x3dc0d1bd // ldr q29, [x13, #832]
-	WORD $0x3dc045bc // ldr q28, [x13, #272]
+	WORD $0x3dc041bc // ldr q28, [x13, #256]
 	WORD $0x3dc0d5bb // ldr q27, [x13, #848]
-	WORD $0x3dc0d9ba // ldr q26, [x13, #864]
-	WORD $0x3dc079b9 // ldr q25, [x13, #480]
+	WORD $0x3dc051ba // ldr q26, [x13, #320]
+	WORD $0x3dc0d9b9 // ldr q25, [x13, #864]
 	WORD $0x3dc0ddb8 // ldr q24, [x13, #880]
-	WORD $0x3dc0e1b7 // ldr q23, [x13, #896]
-	WORD $0x3dc0e5b6 // ldr q22, [x13, #912]
-	WORD $0x3dc0e9b5 // ldr q21, [x13, #928]
-	WORD $0x3dc0edb4 // ldr q20, [x13, #944]
-	WORD $0x3dc0f1b3 // ldr q19, [x13, #960]
-	WORD $0x3dc0f5b2 // ldr q18, [x13, #976]
-	WORD $0x3dc0f9b1 // ldr q17, [x13, #992]
-	WORD $0x3dc0fdb0 // ldr q16, [x13, #1008]
-	WORD $0x3dc101af // ldr q15, [x13, #1024]
-	WORD $0x3dc105ae // ldr q14, [x13, #1040]
-	WORD $0x3dc109ad // ldr q13, [x13, #1056]
-	WORD $0x3dc10dac // ldr q12, [x13, #1072]
-	WORD $0x3dc111ab // ldr q11, [x13, #1088]
-	WORD $0x3dc115aa // ldr q10, [x13, #1104]
-	WORD $0x3dc119a9 // ldr q9, [x13, #1120]
-	WORD $0x3dc11da8 // ldr q8, [x13, #1136]
-	WORD $0x3dc121a7 // ldr q7, [x13, #1152]
-	WORD $0x3dc125a6 // ldr q6, [x13, #1168]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+136(FP), R1
@@ -10289,62 +10184,62 @@ loop1:
 	ADD R3, R7
 	WORD $0xfd4000a0 // ldr d0, [x5, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c05 // orr v5.16b, v0.16b, v0.16b
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
+	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
 	WORD $0xfd4000c1 // ldr d1, [x6, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x4e7fcc20 // fmla v0.2d, v1.2d, v31.2d
-	WORD $0x4e7ed401 // fadd v1.2d, v0.2d, v30.2d
+	WORD $0x4e7ecc20 // fmla v0.2d, v1.2d, v30.2d
+	WORD $0x4e7fd401 // fadd v1.2d, v0.2d, v31.2d
 	WORD $0x6f4c0421 // ushr v1.2d, v1.2d, #52
 	WORD $0x4ebd1c22 // orr v2.16b, v1.16b, v29.16b
 	WORD $0x4efcd442 // fsub v2.2d, v2.2d, v28.2d
-	WORD $0x6ee18741 // sub v1.2d, v26.2d, v1.2d
+	WORD $0x6ee18761 // sub v1.2d, v27.2d, v1.2d
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x4efed423 // fsub v3.2d, v1.2d, v30.2d
+	WORD $0x4effd423 // fsub v3.2d, v1.2d, v31.2d
 	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
-	WORD $0x4e79f463 // fmax v3.2d, v3.2d, v25.2d
-	WORD $0x4eb71ee0 // orr v0.16b, v23.16b, v23.16b
-	WORD $0x4e63cf00 // fmla v0.2d, v24.2d, v3.2d
-	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
+	WORD $0x4e7af463 // fmax v3.2d, v3.2d, v26.2d
+	WORD $0x3dc0e1a0 // ldr q0, [x13, #896]
+	WORD $0x4e63cf20 // fmla v0.2d, v25.2d, v3.2d
+	WORD $0x3dc0e5a1 // ldr q1, [x13, #912]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4eb51ea0 // orr v0.16b, v21.16b, v21.16b
+	WORD $0x3dc0e9a0 // ldr q0, [x13, #928]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x3dc0eda1 // ldr q1, [x13, #944]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4eb31e60 // orr v0.16b, v19.16b, v19.16b
+	WORD $0x3dc0f1a0 // ldr q0, [x13, #960]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	WORD $0x3dc0f5a1 // ldr q1, [x13, #976]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4eb11e20 // orr v0.16b, v17.16b, v17.16b
+	WORD $0x3dc0f9a0 // ldr q0, [x13, #992]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eb01e01 // orr v1.16b, v16.16b, v16.16b
+	WORD $0x3dc0fda1 // ldr q1, [x13, #1008]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4eaf1de0 // orr v0.16b, v15.16b, v15.16b
+	WORD $0x3dc101a0 // ldr q0, [x13, #1024]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eae1dc1 // orr v1.16b, v14.16b, v14.16b
+	WORD $0x3dc105a1 // ldr q1, [x13, #1040]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4ead1da0 // orr v0.16b, v13.16b, v13.16b
+	WORD $0x3dc109a0 // ldr q0, [x13, #1056]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
+	WORD $0x3dc10da1 // ldr q1, [x13, #1072]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4eab1d60 // orr v0.16b, v11.16b, v11.16b
+	WORD $0x3dc111a0 // ldr q0, [x13, #1088]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eaa1d41 // orr v1.16b, v10.16b, v10.16b
+	WORD $0x3dc115a1 // ldr q1, [x13, #1104]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4ea91d20 // orr v0.16b, v9.16b, v9.16b
+	WORD $0x3dc119a0 // ldr q0, [x13, #1120]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4ea81d01 // orr v1.16b, v8.16b, v8.16b
+	WORD $0x3dc11da1 // ldr q1, [x13, #1136]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4ea71ce0 // orr v0.16b, v7.16b, v7.16b
+	WORD $0x3dc121a0 // ldr q0, [x13, #1152]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4ea61cc1 // orr v1.16b, v6.16b, v6.16b
+	WORD $0x3dc125a1 // ldr q1, [x13, #1168]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
 	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
-	WORD $0x4e7bcc43 // fmla v3.2d, v2.2d, v27.2d
-	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
+	WORD $0x4e78cc43 // fmla v3.2d, v2.2d, v24.2d
+	WORD $0x4ea31c76 // orr v22.16b, v3.16b, v3.16b
 	MOVD length+128(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -10355,17 +10250,17 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4ee5d400 // fsub v0.2d, v0.2d, v5.2d
+	WORD $0x4ef7d400 // fsub v0.2d, v0.2d, v23.2d
 	WORD $0x3dc004e1 // ldr q1, [x7, #16]
-	WORD $0x4ee5d421 // fsub v1.2d, v1.2d, v5.2d
+	WORD $0x4ef7d421 // fsub v1.2d, v1.2d, v23.2d
 	WORD $0x3dc008e2 // ldr q2, [x7, #32]
-	WORD $0x4ee5d442 // fsub v2.2d, v2.2d, v5.2d
+	WORD $0x4ef7d442 // fsub v2.2d, v2.2d, v23.2d
 	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
-	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
-	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
-	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
-	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
-	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	WORD $0x4ef7d463 // fsub v3.2d, v3.2d, v23.2d
+	WORD $0x4ef6d400 // fsub v0.2d, v0.2d, v22.2d
+	WORD $0x4ef6d421 // fsub v1.2d, v1.2d, v22.2d
+	WORD $0x4ef6d442 // fsub v2.2d, v2.2d, v22.2d
+	WORD $0x4ef6d463 // fsub v3.2d, v3.2d, v22.2d
 	WORD $0x3d8000c0 // str q0, [x6, #0]
 	WORD $0x3d8004c1 // str q1, [x6, #16]
 	WORD $0x3d8008c2 // str q2, [x6, #32]
@@ -10381,8 +10276,8 @@ done2:
 	BLT done3
 loop3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4ee5d400 // fsub v0.2d, v0.2d, v5.2d
-	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
+	WORD $0x4ef7d400 // fsub v0.2d, v0.2d, v23.2d
+	WORD $0x4ef6d400 // fsub v0.2d, v0.2d, v22.2d
 	WORD $0x3d8000c0 // str q0, [x6, #0]
 	ADD $16, R6
 	ADD $16, R7
@@ -10396,8 +10291,8 @@ done3:
 loop4:
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ee5d400 // fsub v0.2d, v0.2d, v5.2d
-	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
+	WORD $0x4ef7d400 // fsub v0.2d, v0.2d, v23.2d
+	WORD $0x4ef6d400 // fsub v0.2d, v0.2d, v22.2d
 	WORD $0xfd0000c0 // str d0, [x6, #0]
 	ADD $8, R6
 	ADD $8, R7
@@ -10416,26 +10311,14 @@ done1:
 // func neonLogSoftmaxSubtractShortRowsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxSubtractShortRowsF64(SB), NOSPLIT, $0-145
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc0cdbf // ldr q31, [x13, #816]
-	WORD $0x3dc075be // ldr q30, [x13, #464]
+	WORD $0x3dc079bf // ldr q31, [x13, #480]
+	WORD $0x3dc0cdbe // ldr q30, [x13, #816]
 	WORD $0x3dc0d1bd // ldr q29, [x13, #832]
-	WORD $0x3dc045bc // ldr q28, [x13, #272]
+	WORD $0x3dc041bc // ldr q28, [x13, #256]
 	WORD $0x3dc0d5bb // ldr q27, [x13, #848]
-	WORD $0x3dc0d9ba // ldr q26, [x13, #864]
-	WORD $0x3dc079b9 // ldr q25, [x13, #480]
+	WORD $0x3dc051ba // ldr q26, [x13, #320]
+	WORD $0x3dc0d9b9 // ldr q25, [x13, #864]
 	WORD $0x3dc0ddb8 // ldr q24, [x13, #880]
-	WORD $0x3dc0e1b7 // ldr q23, [x13, #896]
-	WORD $0x3dc0e5b6 // ldr q22, [x13, #912]
-	WORD $0x3dc0e9b5 // ldr q21, [x13, #928]
-	WORD $0x3dc0edb4 // ldr q20, [x13, #944]
-	WORD $0x3dc0f1b3 // ldr q19, [x13, #960]
-	WORD $0x3dc0f5b2 // ldr q18, [x13, #976]
-	WORD $0x3dc0f9b1 // ldr q17, [x13, #992]
-	WORD $0x3dc0fdb0 // ldr q16, [x13, #1008]
-	WORD $0x3dc101af // ldr q15, [x13, #1024]
-	WORD $0x3dc105ae // ldr q14, [x13, #1040]
-	WORD $0x3dc109ad // ldr q13, [x13, #1056]
-	WORD $0x3dc10dac // ldr q12, [x13, #1072]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+136(FP), R1
@@ -10457,45 +10340,45 @@ loop1:
 	ADD R3, R9
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c0b // orr v11.16b, v0.16b, v0.16b
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
 	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
+	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
 	WORD $0xfd400101 // ldr d1, [x8, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x4e7fcc20 // fmla v0.2d, v1.2d, v31.2d
-	WORD $0x4e7ed401 // fadd v1.2d, v0.2d, v30.2d
+	WORD $0x4e7ecc20 // fmla v0.2d, v1.2d, v30.2d
+	WORD $0x4e7fd401 // fadd v1.2d, v0.2d, v31.2d
 	WORD $0x6f4c0421 // ushr v1.2d, v1.2d, #52
 	WORD $0x4ebd1c22 // orr v2.16b, v1.16b, v29.16b
 	WORD $0x4efcd442 // fsub v2.2d, v2.2d, v28.2d
-	WORD $0x6ee18741 // sub v1.2d, v26.2d, v1.2d
+	WORD $0x6ee18761 // sub v1.2d, v27.2d, v1.2d
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x4efed423 // fsub v3.2d, v1.2d, v30.2d
+	WORD $0x4effd423 // fsub v3.2d, v1.2d, v31.2d
 	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
-	WORD $0x4e79f463 // fmax v3.2d, v3.2d, v25.2d
-	WORD $0x4eb71ee0 // orr v0.16b, v23.16b, v23.16b
-	WORD $0x4e63cf00 // fmla v0.2d, v24.2d, v3.2d
-	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
+	WORD $0x4e7af463 // fmax v3.2d, v3.2d, v26.2d
+	WORD $0x3dc0e1a0 // ldr q0, [x13, #896]
+	WORD $0x4e63cf20 // fmla v0.2d, v25.2d, v3.2d
+	WORD $0x3dc0e5a1 // ldr q1, [x13, #912]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4eb51ea0 // orr v0.16b, v21.16b, v21.16b
+	WORD $0x3dc0e9a0 // ldr q0, [x13, #928]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x3dc0eda1 // ldr q1, [x13, #944]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4eb31e60 // orr v0.16b, v19.16b, v19.16b
+	WORD $0x3dc0f1a0 // ldr q0, [x13, #960]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	WORD $0x3dc0f5a1 // ldr q1, [x13, #976]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4eb11e20 // orr v0.16b, v17.16b, v17.16b
+	WORD $0x3dc0f9a0 // ldr q0, [x13, #992]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eb01e01 // orr v1.16b, v16.16b, v16.16b
+	WORD $0x3dc0fda1 // ldr q1, [x13, #1008]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4eaf1de0 // orr v0.16b, v15.16b, v15.16b
+	WORD $0x3dc101a0 // ldr q0, [x13, #1024]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eae1dc1 // orr v1.16b, v14.16b, v14.16b
+	WORD $0x3dc105a1 // ldr q1, [x13, #1040]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4ead1da0 // orr v0.16b, v13.16b, v13.16b
+	WORD $0x3dc109a0 // ldr q0, [x13, #1056]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
+	WORD $0x3dc10da1 // ldr q1, [x13, #1072]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x3dc111a0 // ldr q0, [x13, #1088]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
@@ -10511,49 +10394,49 @@ loop1:
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
 	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
-	WORD $0x4e7bcc43 // fmla v3.2d, v2.2d, v27.2d
-	WORD $0x4ea31c6a // orr v10.16b, v3.16b, v3.16b
+	WORD $0x4e78cc43 // fmla v3.2d, v2.2d, v24.2d
+	WORD $0x4ea31c76 // orr v22.16b, v3.16b, v3.16b
 	WORD $0xfd4004e0 // ldr d0, [x7, #8]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c09 // orr v9.16b, v0.16b, v0.16b
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
 	WORD $0xfd400520 // ldr d0, [x9, #8]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
+	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
 	WORD $0xfd400501 // ldr d1, [x8, #8]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x4e7fcc20 // fmla v0.2d, v1.2d, v31.2d
-	WORD $0x4e7ed401 // fadd v1.2d, v0.2d, v30.2d
+	WORD $0x4e7ecc20 // fmla v0.2d, v1.2d, v30.2d
+	WORD $0x4e7fd401 // fadd v1.2d, v0.2d, v31.2d
 	WORD $0x6f4c0421 // ushr v1.2d, v1.2d, #52
 	WORD $0x4ebd1c22 // orr v2.16b, v1.16b, v29.16b
 	WORD $0x4efcd442 // fsub v2.2d, v2.2d, v28.2d
-	WORD $0x6ee18741 // sub v1.2d, v26.2d, v1.2d
+	WORD $0x6ee18761 // sub v1.2d, v27.2d, v1.2d
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x4efed423 // fsub v3.2d, v1.2d, v30.2d
+	WORD $0x4effd423 // fsub v3.2d, v1.2d, v31.2d
 	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
-	WORD $0x4e79f463 // fmax v3.2d, v3.2d, v25.2d
-	WORD $0x4eb71ee0 // orr v0.16b, v23.16b, v23.16b
-	WORD $0x4e63cf00 // fmla v0.2d, v24.2d, v3.2d
-	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
+	WORD $0x4e7af463 // fmax v3.2d, v3.2d, v26.2d
+	WORD $0x3dc0e1a0 // ldr q0, [x13, #896]
+	WORD $0x4e63cf20 // fmla v0.2d, v25.2d, v3.2d
+	WORD $0x3dc0e5a1 // ldr q1, [x13, #912]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4eb51ea0 // orr v0.16b, v21.16b, v21.16b
+	WORD $0x3dc0e9a0 // ldr q0, [x13, #928]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x3dc0eda1 // ldr q1, [x13, #944]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4eb31e60 // orr v0.16b, v19.16b, v19.16b
+	WORD $0x3dc0f1a0 // ldr q0, [x13, #960]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	WORD $0x3dc0f5a1 // ldr q1, [x13, #976]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4eb11e20 // orr v0.16b, v17.16b, v17.16b
+	WORD $0x3dc0f9a0 // ldr q0, [x13, #992]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eb01e01 // orr v1.16b, v16.16b, v16.16b
+	WORD $0x3dc0fda1 // ldr q1, [x13, #1008]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4eaf1de0 // orr v0.16b, v15.16b, v15.16b
+	WORD $0x3dc101a0 // ldr q0, [x13, #1024]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eae1dc1 // orr v1.16b, v14.16b, v14.16b
+	WORD $0x3dc105a1 // ldr q1, [x13, #1040]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4ead1da0 // orr v0.16b, v13.16b, v13.16b
+	WORD $0x3dc109a0 // ldr q0, [x13, #1056]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
+	WORD $0x3dc10da1 // ldr q1, [x13, #1072]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x3dc111a0 // ldr q0, [x13, #1088]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
@@ -10569,49 +10452,49 @@ loop1:
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
 	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
-	WORD $0x4e7bcc43 // fmla v3.2d, v2.2d, v27.2d
-	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
+	WORD $0x4e78cc43 // fmla v3.2d, v2.2d, v24.2d
+	WORD $0x4ea31c74 // orr v20.16b, v3.16b, v3.16b
 	WORD $0xfd4008e0 // ldr d0, [x7, #16]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c07 // orr v7.16b, v0.16b, v0.16b
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
 	WORD $0xfd400920 // ldr d0, [x9, #16]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
+	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
 	WORD $0xfd400901 // ldr d1, [x8, #16]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x4e7fcc20 // fmla v0.2d, v1.2d, v31.2d
-	WORD $0x4e7ed401 // fadd v1.2d, v0.2d, v30.2d
+	WORD $0x4e7ecc20 // fmla v0.2d, v1.2d, v30.2d
+	WORD $0x4e7fd401 // fadd v1.2d, v0.2d, v31.2d
 	WORD $0x6f4c0421 // ushr v1.2d, v1.2d, #52
 	WORD $0x4ebd1c22 // orr v2.16b, v1.16b, v29.16b
 	WORD $0x4efcd442 // fsub v2.2d, v2.2d, v28.2d
-	WORD $0x6ee18741 // sub v1.2d, v26.2d, v1.2d
+	WORD $0x6ee18761 // sub v1.2d, v27.2d, v1.2d
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x4efed423 // fsub v3.2d, v1.2d, v30.2d
+	WORD $0x4effd423 // fsub v3.2d, v1.2d, v31.2d
 	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
-	WORD $0x4e79f463 // fmax v3.2d, v3.2d, v25.2d
-	WORD $0x4eb71ee0 // orr v0.16b, v23.16b, v23.16b
-	WORD $0x4e63cf00 // fmla v0.2d, v24.2d, v3.2d
-	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
+	WORD $0x4e7af463 // fmax v3.2d, v3.2d, v26.2d
+	WORD $0x3dc0e1a0 // ldr q0, [x13, #896]
+	WORD $0x4e63cf20 // fmla v0.2d, v25.2d, v3.2d
+	WORD $0x3dc0e5a1 // ldr q1, [x13, #912]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4eb51ea0 // orr v0.16b, v21.16b, v21.16b
+	WORD $0x3dc0e9a0 // ldr q0, [x13, #928]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x3dc0eda1 // ldr q1, [x13, #944]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4eb31e60 // orr v0.16b, v19.16b, v19.16b
+	WORD $0x3dc0f1a0 // ldr q0, [x13, #960]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	WORD $0x3dc0f5a1 // ldr q1, [x13, #976]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4eb11e20 // orr v0.16b, v17.16b, v17.16b
+	WORD $0x3dc0f9a0 // ldr q0, [x13, #992]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eb01e01 // orr v1.16b, v16.16b, v16.16b
+	WORD $0x3dc0fda1 // ldr q1, [x13, #1008]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4eaf1de0 // orr v0.16b, v15.16b, v15.16b
+	WORD $0x3dc101a0 // ldr q0, [x13, #1024]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eae1dc1 // orr v1.16b, v14.16b, v14.16b
+	WORD $0x3dc105a1 // ldr q1, [x13, #1040]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4ead1da0 // orr v0.16b, v13.16b, v13.16b
+	WORD $0x3dc109a0 // ldr q0, [x13, #1056]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
+	WORD $0x3dc10da1 // ldr q1, [x13, #1072]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x3dc111a0 // ldr q0, [x13, #1088]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
@@ -10627,49 +10510,49 @@ loop1:
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
 	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
-	WORD $0x4e7bcc43 // fmla v3.2d, v2.2d, v27.2d
-	WORD $0x4ea31c66 // orr v6.16b, v3.16b, v3.16b
+	WORD $0x4e78cc43 // fmla v3.2d, v2.2d, v24.2d
+	WORD $0x4ea31c72 // orr v18.16b, v3.16b, v3.16b
 	WORD $0xfd400ce0 // ldr d0, [x7, #24]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c05 // orr v5.16b, v0.16b, v0.16b
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
 	WORD $0xfd400d20 // ldr d0, [x9, #24]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
+	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
 	WORD $0xfd400d01 // ldr d1, [x8, #24]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x4e7fcc20 // fmla v0.2d, v1.2d, v31.2d
-	WORD $0x4e7ed401 // fadd v1.2d, v0.2d, v30.2d
+	WORD $0x4e7ecc20 // fmla v0.2d, v1.2d, v30.2d
+	WORD $0x4e7fd401 // fadd v1.2d, v0.2d, v31.2d
 	WORD $0x6f4c0421 // ushr v1.2d, v1.2d, #52
 	WORD $0x4ebd1c22 // orr v2.16b, v1.16b, v29.16b
 	WORD $0x4efcd442 // fsub v2.2d, v2.2d, v28.2d
-	WORD $0x6ee18741 // sub v1.2d, v26.2d, v1.2d
+	WORD $0x6ee18761 // sub v1.2d, v27.2d, v1.2d
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x4efed423 // fsub v3.2d, v1.2d, v30.2d
+	WORD $0x4effd423 // fsub v3.2d, v1.2d, v31.2d
 	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
-	WORD $0x4e79f463 // fmax v3.2d, v3.2d, v25.2d
-	WORD $0x4eb71ee0 // orr v0.16b, v23.16b, v23.16b
-	WORD $0x4e63cf00 // fmla v0.2d, v24.2d, v3.2d
-	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
+	WORD $0x4e7af463 // fmax v3.2d, v3.2d, v26.2d
+	WORD $0x3dc0e1a0 // ldr q0, [x13, #896]
+	WORD $0x4e63cf20 // fmla v0.2d, v25.2d, v3.2d
+	WORD $0x3dc0e5a1 // ldr q1, [x13, #912]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4eb51ea0 // orr v0.16b, v21.16b, v21.16b
+	WORD $0x3dc0e9a0 // ldr q0, [x13, #928]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x3dc0eda1 // ldr q1, [x13, #944]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4eb31e60 // orr v0.16b, v19.16b, v19.16b
+	WORD $0x3dc0f1a0 // ldr q0, [x13, #960]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	WORD $0x3dc0f5a1 // ldr q1, [x13, #976]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4eb11e20 // orr v0.16b, v17.16b, v17.16b
+	WORD $0x3dc0f9a0 // ldr q0, [x13, #992]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eb01e01 // orr v1.16b, v16.16b, v16.16b
+	WORD $0x3dc0fda1 // ldr q1, [x13, #1008]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4eaf1de0 // orr v0.16b, v15.16b, v15.16b
+	WORD $0x3dc101a0 // ldr q0, [x13, #1024]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eae1dc1 // orr v1.16b, v14.16b, v14.16b
+	WORD $0x3dc105a1 // ldr q1, [x13, #1040]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4ead1da0 // orr v0.16b, v13.16b, v13.16b
+	WORD $0x3dc109a0 // ldr q0, [x13, #1056]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
+	WORD $0x3dc10da1 // ldr q1, [x13, #1072]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x3dc111a0 // ldr q0, [x13, #1088]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
@@ -10685,8 +10568,8 @@ loop1:
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
 	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
-	WORD $0x4e7bcc43 // fmla v3.2d, v2.2d, v27.2d
-	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
+	WORD $0x4e78cc43 // fmla v3.2d, v2.2d, v24.2d
+	WORD $0x4ea31c70 // orr v16.16b, v3.16b, v3.16b
 	MOVD length+128(FP), R7
 	MOVD dst_base+0(FP), R8
 	MOVD x_base+24(FP), R9
@@ -10697,17 +10580,17 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
+	WORD $0x4ef7d400 // fsub v0.2d, v0.2d, v23.2d
 	WORD $0x3ce16921 // ldr q1, [x9, x1]
-	WORD $0x4ee9d421 // fsub v1.2d, v1.2d, v9.2d
+	WORD $0x4ef5d421 // fsub v1.2d, v1.2d, v21.2d
 	WORD $0x3ce56922 // ldr q2, [x9, x5]
-	WORD $0x4ee7d442 // fsub v2.2d, v2.2d, v7.2d
+	WORD $0x4ef3d442 // fsub v2.2d, v2.2d, v19.2d
 	WORD $0x3ce66923 // ldr q3, [x9, x6]
-	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
-	WORD $0x4eead400 // fsub v0.2d, v0.2d, v10.2d
-	WORD $0x4ee8d421 // fsub v1.2d, v1.2d, v8.2d
-	WORD $0x4ee6d442 // fsub v2.2d, v2.2d, v6.2d
-	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	WORD $0x4ef1d463 // fsub v3.2d, v3.2d, v17.2d
+	WORD $0x4ef6d400 // fsub v0.2d, v0.2d, v22.2d
+	WORD $0x4ef4d421 // fsub v1.2d, v1.2d, v20.2d
+	WORD $0x4ef2d442 // fsub v2.2d, v2.2d, v18.2d
+	WORD $0x4ef0d463 // fsub v3.2d, v3.2d, v16.2d
 	WORD $0x3d800100 // str q0, [x8, #0]
 	WORD $0x3ca16901 // str q1, [x8, x1]
 	WORD $0x3ca56902 // str q2, [x8, x5]
@@ -10724,20 +10607,20 @@ done2:
 loop3:
 	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
+	WORD $0x4ef7d400 // fsub v0.2d, v0.2d, v23.2d
 	WORD $0xfc616921 // ldr d1, [x9, x1]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x4ee9d421 // fsub v1.2d, v1.2d, v9.2d
+	WORD $0x4ef5d421 // fsub v1.2d, v1.2d, v21.2d
 	WORD $0xfc656922 // ldr d2, [x9, x5]
 	WORD $0x4e080442 // dup v2.2d, v2.d[0]
-	WORD $0x4ee7d442 // fsub v2.2d, v2.2d, v7.2d
+	WORD $0x4ef3d442 // fsub v2.2d, v2.2d, v19.2d
 	WORD $0xfc666923 // ldr d3, [x9, x6]
 	WORD $0x4e080463 // dup v3.2d, v3.d[0]
-	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
-	WORD $0x4eead400 // fsub v0.2d, v0.2d, v10.2d
-	WORD $0x4ee8d421 // fsub v1.2d, v1.2d, v8.2d
-	WORD $0x4ee6d442 // fsub v2.2d, v2.2d, v6.2d
-	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	WORD $0x4ef1d463 // fsub v3.2d, v3.2d, v17.2d
+	WORD $0x4ef6d400 // fsub v0.2d, v0.2d, v22.2d
+	WORD $0x4ef4d421 // fsub v1.2d, v1.2d, v20.2d
+	WORD $0x4ef2d442 // fsub v2.2d, v2.2d, v18.2d
+	WORD $0x4ef0d463 // fsub v3.2d, v3.2d, v16.2d
 	WORD $0xfd000100 // str d0, [x8, #0]
 	WORD $0xfc216901 // str d1, [x8, x1]
 	WORD $0xfc256902 // str d2, [x8, x5]
@@ -10767,45 +10650,45 @@ loop4:
 	ADD R3, R9
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c0b // orr v11.16b, v0.16b, v0.16b
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
 	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
+	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
 	WORD $0xfd400101 // ldr d1, [x8, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x4e7fcc20 // fmla v0.2d, v1.2d, v31.2d
-	WORD $0x4e7ed401 // fadd v1.2d, v0.2d, v30.2d
+	WORD $0x4e7ecc20 // fmla v0.2d, v1.2d, v30.2d
+	WORD $0x4e7fd401 // fadd v1.2d, v0.2d, v31.2d
 	WORD $0x6f4c0421 // ushr v1.2d, v1.2d, #52
 	WORD $0x4ebd1c22 // orr v2.16b, v1.16b, v29.16b
 	WORD $0x4efcd442 // fsub v2.2d, v2.2d, v28.2d
-	WORD $0x6ee18741 // sub v1.2d, v26.2d, v1.2d
+	WORD $0x6ee18761 // sub v1.2d, v27.2d, v1.2d
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x4efed423 // fsub v3.2d, v1.2d, v30.2d
+	WORD $0x4effd423 // fsub v3.2d, v1.2d, v31.2d
 	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
-	WORD $0x4e79f463 // fmax v3.2d, v3.2d, v25.2d
-	WORD $0x4eb71ee0 // orr v0.16b, v23.16b, v23.16b
-	WORD $0x4e63cf00 // fmla v0.2d, v24.2d, v3.2d
-	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
+	WORD $0x4e7af463 // fmax v3.2d, v3.2d, v26.2d
+	WORD $0x3dc0e1a0 // ldr q0, [x13, #896]
+	WORD $0x4e63cf20 // fmla v0.2d, v25.2d, v3.2d
+	WORD $0x3dc0e5a1 // ldr q1, [x13, #912]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4eb51ea0 // orr v0.16b, v21.16b, v21.16b
+	WORD $0x3dc0e9a0 // ldr q0, [x13, #928]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x3dc0eda1 // ldr q1, [x13, #944]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4eb31e60 // orr v0.16b, v19.16b, v19.16b
+	WORD $0x3dc0f1a0 // ldr q0, [x13, #960]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	WORD $0x3dc0f5a1 // ldr q1, [x13, #976]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4eb11e20 // orr v0.16b, v17.16b, v17.16b
+	WORD $0x3dc0f9a0 // ldr q0, [x13, #992]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eb01e01 // orr v1.16b, v16.16b, v16.16b
+	WORD $0x3dc0fda1 // ldr q1, [x13, #1008]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4eaf1de0 // orr v0.16b, v15.16b, v15.16b
+	WORD $0x3dc101a0 // ldr q0, [x13, #1024]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eae1dc1 // orr v1.16b, v14.16b, v14.16b
+	WORD $0x3dc105a1 // ldr q1, [x13, #1040]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4ead1da0 // orr v0.16b, v13.16b, v13.16b
+	WORD $0x3dc109a0 // ldr q0, [x13, #1056]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
+	WORD $0x3dc10da1 // ldr q1, [x13, #1072]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x3dc111a0 // ldr q0, [x13, #1088]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
@@ -10821,8 +10704,8 @@ loop4:
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
 	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
-	WORD $0x4e7bcc43 // fmla v3.2d, v2.2d, v27.2d
-	WORD $0x4ea31c6a // orr v10.16b, v3.16b, v3.16b
+	WORD $0x4e78cc43 // fmla v3.2d, v2.2d, v24.2d
+	WORD $0x4ea31c76 // orr v22.16b, v3.16b, v3.16b
 	MOVD length+128(FP), R7
 	MOVD dst_base+0(FP), R8
 	MOVD x_base+24(FP), R9
@@ -10833,8 +10716,8 @@ loop4:
 	BLT done5
 loop5:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
-	WORD $0x4eead400 // fsub v0.2d, v0.2d, v10.2d
+	WORD $0x4ef7d400 // fsub v0.2d, v0.2d, v23.2d
+	WORD $0x4ef6d400 // fsub v0.2d, v0.2d, v22.2d
 	WORD $0x3d800100 // str q0, [x8, #0]
 	ADD $16, R8
 	ADD $16, R9
@@ -10848,8 +10731,8 @@ done5:
 loop6:
 	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
-	WORD $0x4eead400 // fsub v0.2d, v0.2d, v10.2d
+	WORD $0x4ef7d400 // fsub v0.2d, v0.2d, v23.2d
+	WORD $0x4ef6d400 // fsub v0.2d, v0.2d, v22.2d
 	WORD $0xfd000100 // str d0, [x8, #0]
 	ADD $8, R8
 	ADD $8, R9
@@ -10868,26 +10751,14 @@ done4:
 // func neonLogSoftmaxSubtractColumnsF64(dst, x, rowMax, sum, ties []float64, lines, length, stride int, large bool)
 TEXT ·neonLogSoftmaxSubtractColumnsF64(SB), NOSPLIT, $0-145
 	MOVD $pool<>(SB), R13
-	WORD $0x3dc0cdbf // ldr q31, [x13, #816]
-	WORD $0x3dc075be // ldr q30, [x13, #464]
+	WORD $0x3dc079bf // ldr q31, [x13, #480]
+	WORD $0x3dc0cdbe // ldr q30, [x13, #816]
 	WORD $0x3dc0d1bd // ldr q29, [x13, #832]
-	WORD $0x3dc045bc // ldr q28, [x13, #272]
+	WORD $0x3dc041bc // ldr q28, [x13, #256]
 	WORD $0x3dc0d5bb // ldr q27, [x13, #848]
-	WORD $0x3dc0d9ba // ldr q26, [x13, #864]
-	WORD $0x3dc079b9 // ldr q25, [x13, #480]
+	WORD $0x3dc051ba // ldr q26, [x13, #320]
+	WORD $0x3dc0d9b9 // ldr q25, [x13, #864]
 	WORD $0x3dc0ddb8 // ldr q24, [x13, #880]
-	WORD $0x3dc0e1b7 // ldr q23, [x13, #896]
-	WORD $0x3dc0e5b6 // ldr q22, [x13, #912]
-	WORD $0x3dc0e9b5 // ldr q21, [x13, #928]
-	WORD $0x3dc0edb4 // ldr q20, [x13, #944]
-	WORD $0x3dc0f1b3 // ldr q19, [x13, #960]
-	WORD $0x3dc0f5b2 // ldr q18, [x13, #976]
-	WORD $0x3dc0f9b1 // ldr q17, [x13, #992]
-	WORD $0x3dc0fdb0 // ldr q16, [x13, #1008]
-	WORD $0x3dc101af // ldr q15, [x13, #1024]
-	WORD $0x3dc105ae // ldr q14, [x13, #1040]
-	WORD $0x3dc109ad // ldr q13, [x13, #1056]
-	WORD $0x3dc10dac // ldr q12, [x13, #1072]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+136(FP), R1
@@ -10904,43 +10775,43 @@ loop1:
 	ADD R3, R6
 	ADD R3, R7
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4ea01c0b // orr v11.16b, v0.16b, v0.16b
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
+	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
 	WORD $0x3dc000c1 // ldr q1, [x6, #0]
-	WORD $0x4e7fcc20 // fmla v0.2d, v1.2d, v31.2d
-	WORD $0x4e7ed401 // fadd v1.2d, v0.2d, v30.2d
+	WORD $0x4e7ecc20 // fmla v0.2d, v1.2d, v30.2d
+	WORD $0x4e7fd401 // fadd v1.2d, v0.2d, v31.2d
 	WORD $0x6f4c0421 // ushr v1.2d, v1.2d, #52
 	WORD $0x4ebd1c22 // orr v2.16b, v1.16b, v29.16b
 	WORD $0x4efcd442 // fsub v2.2d, v2.2d, v28.2d
-	WORD $0x6ee18741 // sub v1.2d, v26.2d, v1.2d
+	WORD $0x6ee18761 // sub v1.2d, v27.2d, v1.2d
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x4efed423 // fsub v3.2d, v1.2d, v30.2d
+	WORD $0x4effd423 // fsub v3.2d, v1.2d, v31.2d
 	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
-	WORD $0x4e79f463 // fmax v3.2d, v3.2d, v25.2d
-	WORD $0x4eb71ee0 // orr v0.16b, v23.16b, v23.16b
-	WORD $0x4e63cf00 // fmla v0.2d, v24.2d, v3.2d
-	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
+	WORD $0x4e7af463 // fmax v3.2d, v3.2d, v26.2d
+	WORD $0x3dc0e1a0 // ldr q0, [x13, #896]
+	WORD $0x4e63cf20 // fmla v0.2d, v25.2d, v3.2d
+	WORD $0x3dc0e5a1 // ldr q1, [x13, #912]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4eb51ea0 // orr v0.16b, v21.16b, v21.16b
+	WORD $0x3dc0e9a0 // ldr q0, [x13, #928]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x3dc0eda1 // ldr q1, [x13, #944]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4eb31e60 // orr v0.16b, v19.16b, v19.16b
+	WORD $0x3dc0f1a0 // ldr q0, [x13, #960]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	WORD $0x3dc0f5a1 // ldr q1, [x13, #976]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4eb11e20 // orr v0.16b, v17.16b, v17.16b
+	WORD $0x3dc0f9a0 // ldr q0, [x13, #992]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eb01e01 // orr v1.16b, v16.16b, v16.16b
+	WORD $0x3dc0fda1 // ldr q1, [x13, #1008]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4eaf1de0 // orr v0.16b, v15.16b, v15.16b
+	WORD $0x3dc101a0 // ldr q0, [x13, #1024]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eae1dc1 // orr v1.16b, v14.16b, v14.16b
+	WORD $0x3dc105a1 // ldr q1, [x13, #1040]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4ead1da0 // orr v0.16b, v13.16b, v13.16b
+	WORD $0x3dc109a0 // ldr q0, [x13, #1056]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
+	WORD $0x3dc10da1 // ldr q1, [x13, #1072]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x3dc111a0 // ldr q0, [x13, #1088]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
@@ -10956,46 +10827,46 @@ loop1:
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
 	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
-	WORD $0x4e7bcc43 // fmla v3.2d, v2.2d, v27.2d
-	WORD $0x4ea31c6a // orr v10.16b, v3.16b, v3.16b
+	WORD $0x4e78cc43 // fmla v3.2d, v2.2d, v24.2d
+	WORD $0x4ea31c76 // orr v22.16b, v3.16b, v3.16b
 	WORD $0x3dc004a0 // ldr q0, [x5, #16]
-	WORD $0x4ea01c09 // orr v9.16b, v0.16b, v0.16b
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
 	WORD $0x3dc004e0 // ldr q0, [x7, #16]
-	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
+	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
 	WORD $0x3dc004c1 // ldr q1, [x6, #16]
-	WORD $0x4e7fcc20 // fmla v0.2d, v1.2d, v31.2d
-	WORD $0x4e7ed401 // fadd v1.2d, v0.2d, v30.2d
+	WORD $0x4e7ecc20 // fmla v0.2d, v1.2d, v30.2d
+	WORD $0x4e7fd401 // fadd v1.2d, v0.2d, v31.2d
 	WORD $0x6f4c0421 // ushr v1.2d, v1.2d, #52
 	WORD $0x4ebd1c22 // orr v2.16b, v1.16b, v29.16b
 	WORD $0x4efcd442 // fsub v2.2d, v2.2d, v28.2d
-	WORD $0x6ee18741 // sub v1.2d, v26.2d, v1.2d
+	WORD $0x6ee18761 // sub v1.2d, v27.2d, v1.2d
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x4efed423 // fsub v3.2d, v1.2d, v30.2d
+	WORD $0x4effd423 // fsub v3.2d, v1.2d, v31.2d
 	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
-	WORD $0x4e79f463 // fmax v3.2d, v3.2d, v25.2d
-	WORD $0x4eb71ee0 // orr v0.16b, v23.16b, v23.16b
-	WORD $0x4e63cf00 // fmla v0.2d, v24.2d, v3.2d
-	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
+	WORD $0x4e7af463 // fmax v3.2d, v3.2d, v26.2d
+	WORD $0x3dc0e1a0 // ldr q0, [x13, #896]
+	WORD $0x4e63cf20 // fmla v0.2d, v25.2d, v3.2d
+	WORD $0x3dc0e5a1 // ldr q1, [x13, #912]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4eb51ea0 // orr v0.16b, v21.16b, v21.16b
+	WORD $0x3dc0e9a0 // ldr q0, [x13, #928]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x3dc0eda1 // ldr q1, [x13, #944]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4eb31e60 // orr v0.16b, v19.16b, v19.16b
+	WORD $0x3dc0f1a0 // ldr q0, [x13, #960]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	WORD $0x3dc0f5a1 // ldr q1, [x13, #976]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4eb11e20 // orr v0.16b, v17.16b, v17.16b
+	WORD $0x3dc0f9a0 // ldr q0, [x13, #992]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eb01e01 // orr v1.16b, v16.16b, v16.16b
+	WORD $0x3dc0fda1 // ldr q1, [x13, #1008]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4eaf1de0 // orr v0.16b, v15.16b, v15.16b
+	WORD $0x3dc101a0 // ldr q0, [x13, #1024]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eae1dc1 // orr v1.16b, v14.16b, v14.16b
+	WORD $0x3dc105a1 // ldr q1, [x13, #1040]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4ead1da0 // orr v0.16b, v13.16b, v13.16b
+	WORD $0x3dc109a0 // ldr q0, [x13, #1056]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
+	WORD $0x3dc10da1 // ldr q1, [x13, #1072]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x3dc111a0 // ldr q0, [x13, #1088]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
@@ -11011,46 +10882,46 @@ loop1:
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
 	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
-	WORD $0x4e7bcc43 // fmla v3.2d, v2.2d, v27.2d
-	WORD $0x4ea31c68 // orr v8.16b, v3.16b, v3.16b
+	WORD $0x4e78cc43 // fmla v3.2d, v2.2d, v24.2d
+	WORD $0x4ea31c74 // orr v20.16b, v3.16b, v3.16b
 	WORD $0x3dc008a0 // ldr q0, [x5, #32]
-	WORD $0x4ea01c07 // orr v7.16b, v0.16b, v0.16b
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
 	WORD $0x3dc008e0 // ldr q0, [x7, #32]
-	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
+	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
 	WORD $0x3dc008c1 // ldr q1, [x6, #32]
-	WORD $0x4e7fcc20 // fmla v0.2d, v1.2d, v31.2d
-	WORD $0x4e7ed401 // fadd v1.2d, v0.2d, v30.2d
+	WORD $0x4e7ecc20 // fmla v0.2d, v1.2d, v30.2d
+	WORD $0x4e7fd401 // fadd v1.2d, v0.2d, v31.2d
 	WORD $0x6f4c0421 // ushr v1.2d, v1.2d, #52
 	WORD $0x4ebd1c22 // orr v2.16b, v1.16b, v29.16b
 	WORD $0x4efcd442 // fsub v2.2d, v2.2d, v28.2d
-	WORD $0x6ee18741 // sub v1.2d, v26.2d, v1.2d
+	WORD $0x6ee18761 // sub v1.2d, v27.2d, v1.2d
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x4efed423 // fsub v3.2d, v1.2d, v30.2d
+	WORD $0x4effd423 // fsub v3.2d, v1.2d, v31.2d
 	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
-	WORD $0x4e79f463 // fmax v3.2d, v3.2d, v25.2d
-	WORD $0x4eb71ee0 // orr v0.16b, v23.16b, v23.16b
-	WORD $0x4e63cf00 // fmla v0.2d, v24.2d, v3.2d
-	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
+	WORD $0x4e7af463 // fmax v3.2d, v3.2d, v26.2d
+	WORD $0x3dc0e1a0 // ldr q0, [x13, #896]
+	WORD $0x4e63cf20 // fmla v0.2d, v25.2d, v3.2d
+	WORD $0x3dc0e5a1 // ldr q1, [x13, #912]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4eb51ea0 // orr v0.16b, v21.16b, v21.16b
+	WORD $0x3dc0e9a0 // ldr q0, [x13, #928]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x3dc0eda1 // ldr q1, [x13, #944]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4eb31e60 // orr v0.16b, v19.16b, v19.16b
+	WORD $0x3dc0f1a0 // ldr q0, [x13, #960]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	WORD $0x3dc0f5a1 // ldr q1, [x13, #976]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4eb11e20 // orr v0.16b, v17.16b, v17.16b
+	WORD $0x3dc0f9a0 // ldr q0, [x13, #992]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eb01e01 // orr v1.16b, v16.16b, v16.16b
+	WORD $0x3dc0fda1 // ldr q1, [x13, #1008]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4eaf1de0 // orr v0.16b, v15.16b, v15.16b
+	WORD $0x3dc101a0 // ldr q0, [x13, #1024]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eae1dc1 // orr v1.16b, v14.16b, v14.16b
+	WORD $0x3dc105a1 // ldr q1, [x13, #1040]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4ead1da0 // orr v0.16b, v13.16b, v13.16b
+	WORD $0x3dc109a0 // ldr q0, [x13, #1056]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
+	WORD $0x3dc10da1 // ldr q1, [x13, #1072]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x3dc111a0 // ldr q0, [x13, #1088]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
@@ -11066,46 +10937,46 @@ loop1:
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
 	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
-	WORD $0x4e7bcc43 // fmla v3.2d, v2.2d, v27.2d
-	WORD $0x4ea31c66 // orr v6.16b, v3.16b, v3.16b
+	WORD $0x4e78cc43 // fmla v3.2d, v2.2d, v24.2d
+	WORD $0x4ea31c72 // orr v18.16b, v3.16b, v3.16b
 	WORD $0x3dc00ca0 // ldr q0, [x5, #48]
-	WORD $0x4ea01c05 // orr v5.16b, v0.16b, v0.16b
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
 	WORD $0x3dc00ce0 // ldr q0, [x7, #48]
-	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
+	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
 	WORD $0x3dc00cc1 // ldr q1, [x6, #48]
-	WORD $0x4e7fcc20 // fmla v0.2d, v1.2d, v31.2d
-	WORD $0x4e7ed401 // fadd v1.2d, v0.2d, v30.2d
+	WORD $0x4e7ecc20 // fmla v0.2d, v1.2d, v30.2d
+	WORD $0x4e7fd401 // fadd v1.2d, v0.2d, v31.2d
 	WORD $0x6f4c0421 // ushr v1.2d, v1.2d, #52
 	WORD $0x4ebd1c22 // orr v2.16b, v1.16b, v29.16b
 	WORD $0x4efcd442 // fsub v2.2d, v2.2d, v28.2d
-	WORD $0x6ee18741 // sub v1.2d, v26.2d, v1.2d
+	WORD $0x6ee18761 // sub v1.2d, v27.2d, v1.2d
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x4efed423 // fsub v3.2d, v1.2d, v30.2d
+	WORD $0x4effd423 // fsub v3.2d, v1.2d, v31.2d
 	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
-	WORD $0x4e79f463 // fmax v3.2d, v3.2d, v25.2d
-	WORD $0x4eb71ee0 // orr v0.16b, v23.16b, v23.16b
-	WORD $0x4e63cf00 // fmla v0.2d, v24.2d, v3.2d
-	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
+	WORD $0x4e7af463 // fmax v3.2d, v3.2d, v26.2d
+	WORD $0x3dc0e1a0 // ldr q0, [x13, #896]
+	WORD $0x4e63cf20 // fmla v0.2d, v25.2d, v3.2d
+	WORD $0x3dc0e5a1 // ldr q1, [x13, #912]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4eb51ea0 // orr v0.16b, v21.16b, v21.16b
+	WORD $0x3dc0e9a0 // ldr q0, [x13, #928]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x3dc0eda1 // ldr q1, [x13, #944]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4eb31e60 // orr v0.16b, v19.16b, v19.16b
+	WORD $0x3dc0f1a0 // ldr q0, [x13, #960]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	WORD $0x3dc0f5a1 // ldr q1, [x13, #976]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4eb11e20 // orr v0.16b, v17.16b, v17.16b
+	WORD $0x3dc0f9a0 // ldr q0, [x13, #992]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eb01e01 // orr v1.16b, v16.16b, v16.16b
+	WORD $0x3dc0fda1 // ldr q1, [x13, #1008]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4eaf1de0 // orr v0.16b, v15.16b, v15.16b
+	WORD $0x3dc101a0 // ldr q0, [x13, #1024]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eae1dc1 // orr v1.16b, v14.16b, v14.16b
+	WORD $0x3dc105a1 // ldr q1, [x13, #1040]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4ead1da0 // orr v0.16b, v13.16b, v13.16b
+	WORD $0x3dc109a0 // ldr q0, [x13, #1056]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
+	WORD $0x3dc10da1 // ldr q1, [x13, #1072]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x3dc111a0 // ldr q0, [x13, #1088]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
@@ -11121,8 +10992,8 @@ loop1:
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
 	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
-	WORD $0x4e7bcc43 // fmla v3.2d, v2.2d, v27.2d
-	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
+	WORD $0x4e78cc43 // fmla v3.2d, v2.2d, v24.2d
+	WORD $0x4ea31c70 // orr v16.16b, v3.16b, v3.16b
 	MOVD length+128(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -11133,17 +11004,17 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
+	WORD $0x4ef7d400 // fsub v0.2d, v0.2d, v23.2d
 	WORD $0x3dc004e1 // ldr q1, [x7, #16]
-	WORD $0x4ee9d421 // fsub v1.2d, v1.2d, v9.2d
+	WORD $0x4ef5d421 // fsub v1.2d, v1.2d, v21.2d
 	WORD $0x3dc008e2 // ldr q2, [x7, #32]
-	WORD $0x4ee7d442 // fsub v2.2d, v2.2d, v7.2d
+	WORD $0x4ef3d442 // fsub v2.2d, v2.2d, v19.2d
 	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
-	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
-	WORD $0x4eead400 // fsub v0.2d, v0.2d, v10.2d
-	WORD $0x4ee8d421 // fsub v1.2d, v1.2d, v8.2d
-	WORD $0x4ee6d442 // fsub v2.2d, v2.2d, v6.2d
-	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	WORD $0x4ef1d463 // fsub v3.2d, v3.2d, v17.2d
+	WORD $0x4ef6d400 // fsub v0.2d, v0.2d, v22.2d
+	WORD $0x4ef4d421 // fsub v1.2d, v1.2d, v20.2d
+	WORD $0x4ef2d442 // fsub v2.2d, v2.2d, v18.2d
+	WORD $0x4ef0d463 // fsub v3.2d, v3.2d, v16.2d
 	WORD $0x3d8000c0 // str q0, [x6, #0]
 	WORD $0x3d8004c1 // str q1, [x6, #16]
 	WORD $0x3d8008c2 // str q2, [x6, #32]
@@ -11171,43 +11042,43 @@ loop3:
 	ADD R3, R6
 	ADD R3, R7
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4ea01c0b // orr v11.16b, v0.16b, v0.16b
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
+	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
 	WORD $0x3dc000c1 // ldr q1, [x6, #0]
-	WORD $0x4e7fcc20 // fmla v0.2d, v1.2d, v31.2d
-	WORD $0x4e7ed401 // fadd v1.2d, v0.2d, v30.2d
+	WORD $0x4e7ecc20 // fmla v0.2d, v1.2d, v30.2d
+	WORD $0x4e7fd401 // fadd v1.2d, v0.2d, v31.2d
 	WORD $0x6f4c0421 // ushr v1.2d, v1.2d, #52
 	WORD $0x4ebd1c22 // orr v2.16b, v1.16b, v29.16b
 	WORD $0x4efcd442 // fsub v2.2d, v2.2d, v28.2d
-	WORD $0x6ee18741 // sub v1.2d, v26.2d, v1.2d
+	WORD $0x6ee18761 // sub v1.2d, v27.2d, v1.2d
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x4efed423 // fsub v3.2d, v1.2d, v30.2d
+	WORD $0x4effd423 // fsub v3.2d, v1.2d, v31.2d
 	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
-	WORD $0x4e79f463 // fmax v3.2d, v3.2d, v25.2d
-	WORD $0x4eb71ee0 // orr v0.16b, v23.16b, v23.16b
-	WORD $0x4e63cf00 // fmla v0.2d, v24.2d, v3.2d
-	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
+	WORD $0x4e7af463 // fmax v3.2d, v3.2d, v26.2d
+	WORD $0x3dc0e1a0 // ldr q0, [x13, #896]
+	WORD $0x4e63cf20 // fmla v0.2d, v25.2d, v3.2d
+	WORD $0x3dc0e5a1 // ldr q1, [x13, #912]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4eb51ea0 // orr v0.16b, v21.16b, v21.16b
+	WORD $0x3dc0e9a0 // ldr q0, [x13, #928]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x3dc0eda1 // ldr q1, [x13, #944]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4eb31e60 // orr v0.16b, v19.16b, v19.16b
+	WORD $0x3dc0f1a0 // ldr q0, [x13, #960]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	WORD $0x3dc0f5a1 // ldr q1, [x13, #976]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4eb11e20 // orr v0.16b, v17.16b, v17.16b
+	WORD $0x3dc0f9a0 // ldr q0, [x13, #992]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eb01e01 // orr v1.16b, v16.16b, v16.16b
+	WORD $0x3dc0fda1 // ldr q1, [x13, #1008]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4eaf1de0 // orr v0.16b, v15.16b, v15.16b
+	WORD $0x3dc101a0 // ldr q0, [x13, #1024]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eae1dc1 // orr v1.16b, v14.16b, v14.16b
+	WORD $0x3dc105a1 // ldr q1, [x13, #1040]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4ead1da0 // orr v0.16b, v13.16b, v13.16b
+	WORD $0x3dc109a0 // ldr q0, [x13, #1056]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
+	WORD $0x3dc10da1 // ldr q1, [x13, #1072]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x3dc111a0 // ldr q0, [x13, #1088]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
@@ -11223,8 +11094,8 @@ loop3:
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
 	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
-	WORD $0x4e7bcc43 // fmla v3.2d, v2.2d, v27.2d
-	WORD $0x4ea31c6a // orr v10.16b, v3.16b, v3.16b
+	WORD $0x4e78cc43 // fmla v3.2d, v2.2d, v24.2d
+	WORD $0x4ea31c76 // orr v22.16b, v3.16b, v3.16b
 	MOVD length+128(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -11235,8 +11106,8 @@ loop3:
 	BLT done4
 loop4:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
-	WORD $0x4eead400 // fsub v0.2d, v0.2d, v10.2d
+	WORD $0x4ef7d400 // fsub v0.2d, v0.2d, v23.2d
+	WORD $0x4ef6d400 // fsub v0.2d, v0.2d, v22.2d
 	WORD $0x3d8000c0 // str q0, [x6, #0]
 	ADD R1, R6
 	ADD R1, R7
@@ -11262,45 +11133,45 @@ loop5:
 	ADD R3, R7
 	WORD $0xfd4000a0 // ldr d0, [x5, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c0b // orr v11.16b, v0.16b, v0.16b
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4efed400 // fsub v0.2d, v0.2d, v30.2d
+	WORD $0x4effd400 // fsub v0.2d, v0.2d, v31.2d
 	WORD $0xfd4000c1 // ldr d1, [x6, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x4e7fcc20 // fmla v0.2d, v1.2d, v31.2d
-	WORD $0x4e7ed401 // fadd v1.2d, v0.2d, v30.2d
+	WORD $0x4e7ecc20 // fmla v0.2d, v1.2d, v30.2d
+	WORD $0x4e7fd401 // fadd v1.2d, v0.2d, v31.2d
 	WORD $0x6f4c0421 // ushr v1.2d, v1.2d, #52
 	WORD $0x4ebd1c22 // orr v2.16b, v1.16b, v29.16b
 	WORD $0x4efcd442 // fsub v2.2d, v2.2d, v28.2d
-	WORD $0x6ee18741 // sub v1.2d, v26.2d, v1.2d
+	WORD $0x6ee18761 // sub v1.2d, v27.2d, v1.2d
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
-	WORD $0x4efed423 // fsub v3.2d, v1.2d, v30.2d
+	WORD $0x4effd423 // fsub v3.2d, v1.2d, v31.2d
 	WORD $0x4e61cc03 // fmla v3.2d, v0.2d, v1.2d
-	WORD $0x4e79f463 // fmax v3.2d, v3.2d, v25.2d
-	WORD $0x4eb71ee0 // orr v0.16b, v23.16b, v23.16b
-	WORD $0x4e63cf00 // fmla v0.2d, v24.2d, v3.2d
-	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
+	WORD $0x4e7af463 // fmax v3.2d, v3.2d, v26.2d
+	WORD $0x3dc0e1a0 // ldr q0, [x13, #896]
+	WORD $0x4e63cf20 // fmla v0.2d, v25.2d, v3.2d
+	WORD $0x3dc0e5a1 // ldr q1, [x13, #912]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4eb51ea0 // orr v0.16b, v21.16b, v21.16b
+	WORD $0x3dc0e9a0 // ldr q0, [x13, #928]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x3dc0eda1 // ldr q1, [x13, #944]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4eb31e60 // orr v0.16b, v19.16b, v19.16b
+	WORD $0x3dc0f1a0 // ldr q0, [x13, #960]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eb21e41 // orr v1.16b, v18.16b, v18.16b
+	WORD $0x3dc0f5a1 // ldr q1, [x13, #976]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4eb11e20 // orr v0.16b, v17.16b, v17.16b
+	WORD $0x3dc0f9a0 // ldr q0, [x13, #992]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eb01e01 // orr v1.16b, v16.16b, v16.16b
+	WORD $0x3dc0fda1 // ldr q1, [x13, #1008]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4eaf1de0 // orr v0.16b, v15.16b, v15.16b
+	WORD $0x3dc101a0 // ldr q0, [x13, #1024]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eae1dc1 // orr v1.16b, v14.16b, v14.16b
+	WORD $0x3dc105a1 // ldr q1, [x13, #1040]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
-	WORD $0x4ead1da0 // orr v0.16b, v13.16b, v13.16b
+	WORD $0x3dc109a0 // ldr q0, [x13, #1056]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
-	WORD $0x4eac1d81 // orr v1.16b, v12.16b, v12.16b
+	WORD $0x3dc10da1 // ldr q1, [x13, #1072]
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x3dc111a0 // ldr q0, [x13, #1088]
 	WORD $0x4e63cc20 // fmla v0.2d, v1.2d, v3.2d
@@ -11316,8 +11187,8 @@ loop5:
 	WORD $0x4e63cc01 // fmla v1.2d, v0.2d, v3.2d
 	WORD $0x6e61dc61 // fmul v1.2d, v3.2d, v1.2d
 	WORD $0x4e63cc23 // fmla v3.2d, v1.2d, v3.2d
-	WORD $0x4e7bcc43 // fmla v3.2d, v2.2d, v27.2d
-	WORD $0x4ea31c6a // orr v10.16b, v3.16b, v3.16b
+	WORD $0x4e78cc43 // fmla v3.2d, v2.2d, v24.2d
+	WORD $0x4ea31c76 // orr v22.16b, v3.16b, v3.16b
 	MOVD length+128(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
@@ -11329,8 +11200,8 @@ loop5:
 loop6:
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4eebd400 // fsub v0.2d, v0.2d, v11.2d
-	WORD $0x4eead400 // fsub v0.2d, v0.2d, v10.2d
+	WORD $0x4ef7d400 // fsub v0.2d, v0.2d, v23.2d
+	WORD $0x4ef6d400 // fsub v0.2d, v0.2d, v22.2d
 	WORD $0xfd0000c0 // str d0, [x6, #0]
 	ADD R1, R6
 	ADD R1, R7
@@ -11351,16 +11222,11 @@ TEXT ·neonLogSoftmaxBackwardLongRowsF32(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc129bf // ldr q31, [x13, #1184]
 	WORD $0x3dc12dbe // ldr q30, [x13, #1200]
-	WORD $0x3dc131bd // ldr q29, [x13, #1216]
-	WORD $0x3dc015bc // ldr q28, [x13, #80]
-	WORD $0x3dc135bb // ldr q27, [x13, #1232]
-	WORD $0x3dc139ba // ldr q26, [x13, #1248]
-	WORD $0x3dc01db9 // ldr q25, [x13, #112]
-	WORD $0x3dc13db8 // ldr q24, [x13, #1264]
-	WORD $0x3dc141b7 // ldr q23, [x13, #1280]
-	WORD $0x3dc145b6 // ldr q22, [x13, #1296]
-	WORD $0x3dc149b5 // ldr q21, [x13, #1312]
-	WORD $0x3dc031b4 // ldr q20, [x13, #192]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
+	WORD $0x3dc131bc // ldr q28, [x13, #1216]
+	WORD $0x3dc019bb // ldr q27, [x13, #96]
+	WORD $0x3dc135ba // ldr q26, [x13, #1232]
+	WORD $0x3dc139b9 // ldr q25, [x13, #1248]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -11374,7 +11240,7 @@ loop1:
 	ADD R3, R5
 	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	MOVD length+104(FP), R5
 	MOVD dx_base+0(FP), R6
 	MOVD y_base+24(FP), R7
@@ -11387,89 +11253,89 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x3dc004e1 // ldr q1, [x7, #16]
-	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
+	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
 	WORD $0x3dc008e2 // ldr q2, [x7, #32]
-	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
+	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
 	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
-	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
-	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
-	WORD $0x4ebdf442 // fmin v2.4s, v2.4s, v29.4s
-	WORD $0x4ebdf463 // fmin v3.4s, v3.4s, v29.4s
-	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc04 // fmla v4.4s, v0.4s, v28.4s
-	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc25 // fmla v5.4s, v1.4s, v28.4s
-	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc46 // fmla v6.4s, v2.4s, v28.4s
-	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc67 // fmla v7.4s, v3.4s, v28.4s
-	WORD $0x4ebbd488 // fsub v8.4s, v4.4s, v27.4s
-	WORD $0x4ebbd4a9 // fsub v9.4s, v5.4s, v27.4s
-	WORD $0x4ebbd4ca // fsub v10.4s, v6.4s, v27.4s
-	WORD $0x4ebbd4eb // fsub v11.4s, v7.4s, v27.4s
-	WORD $0x4e39cd00 // fmla v0.4s, v8.4s, v25.4s
-	WORD $0x4e39cd21 // fmla v1.4s, v9.4s, v25.4s
-	WORD $0x4e39cd42 // fmla v2.4s, v10.4s, v25.4s
-	WORD $0x4e39cd63 // fmla v3.4s, v11.4s, v25.4s
+	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
+	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
+	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
+	WORD $0x3dc131a4 // ldr q4, [x13, #1216]
+	WORD $0x4e3dcc04 // fmla v4.4s, v0.4s, v29.4s
+	WORD $0x3dc131a5 // ldr q5, [x13, #1216]
+	WORD $0x4e3dcc25 // fmla v5.4s, v1.4s, v29.4s
+	WORD $0x3dc131a6 // ldr q6, [x13, #1216]
+	WORD $0x4e3dcc46 // fmla v6.4s, v2.4s, v29.4s
+	WORD $0x3dc131a7 // ldr q7, [x13, #1216]
+	WORD $0x4e3dcc67 // fmla v7.4s, v3.4s, v29.4s
+	WORD $0x4ebcd488 // fsub v8.4s, v4.4s, v28.4s
+	WORD $0x4ebcd4a9 // fsub v9.4s, v5.4s, v28.4s
+	WORD $0x4ebcd4ca // fsub v10.4s, v6.4s, v28.4s
+	WORD $0x4ebcd4eb // fsub v11.4s, v7.4s, v28.4s
+	WORD $0x4e3bcd00 // fmla v0.4s, v8.4s, v27.4s
+	WORD $0x4e3bcd21 // fmla v1.4s, v9.4s, v27.4s
+	WORD $0x4e3bcd42 // fmla v2.4s, v10.4s, v27.4s
+	WORD $0x4e3bcd63 // fmla v3.4s, v11.4s, v27.4s
 	WORD $0x4e3acd00 // fmla v0.4s, v8.4s, v26.4s
 	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
 	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
 	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
-	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
-	WORD $0x4e20cfe8 // fmla v8.4s, v31.4s, v0.4s
-	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
-	WORD $0x4e21cfe9 // fmla v9.4s, v31.4s, v1.4s
-	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
-	WORD $0x4e22cfea // fmla v10.4s, v31.4s, v2.4s
-	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
-	WORD $0x4e23cfeb // fmla v11.4s, v31.4s, v3.4s
-	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x3dc13da8 // ldr q8, [x13, #1264]
+	WORD $0x4e20cf28 // fmla v8.4s, v25.4s, v0.4s
+	WORD $0x3dc13da9 // ldr q9, [x13, #1264]
+	WORD $0x4e21cf29 // fmla v9.4s, v25.4s, v1.4s
+	WORD $0x3dc13daa // ldr q10, [x13, #1264]
+	WORD $0x4e22cf2a // fmla v10.4s, v25.4s, v2.4s
+	WORD $0x3dc13dab // ldr q11, [x13, #1264]
+	WORD $0x4e23cf2b // fmla v11.4s, v25.4s, v3.4s
+	WORD $0x3dc141ac // ldr q12, [x13, #1280]
 	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
-	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
+	WORD $0x3dc141a8 // ldr q8, [x13, #1280]
 	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
-	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
+	WORD $0x3dc141a9 // ldr q9, [x13, #1280]
 	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
+	WORD $0x3dc141aa // ldr q10, [x13, #1280]
 	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
+	WORD $0x3dc145ab // ldr q11, [x13, #1296]
 	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
-	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
+	WORD $0x3dc145ac // ldr q12, [x13, #1296]
 	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
-	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
+	WORD $0x3dc145a8 // ldr q8, [x13, #1296]
 	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
-	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
+	WORD $0x3dc145a9 // ldr q9, [x13, #1296]
 	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
-	WORD $0x4eb51eaa // orr v10.16b, v21.16b, v21.16b
+	WORD $0x3dc149aa // ldr q10, [x13, #1312]
 	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
-	WORD $0x4eb51eab // orr v11.16b, v21.16b, v21.16b
+	WORD $0x3dc149ab // ldr q11, [x13, #1312]
 	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
-	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
+	WORD $0x3dc149ac // ldr q12, [x13, #1312]
 	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
-	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
+	WORD $0x3dc149a8 // ldr q8, [x13, #1312]
 	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
+	WORD $0x3dc035a9 // ldr q9, [x13, #208]
 	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
-	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
+	WORD $0x3dc035aa // ldr q10, [x13, #208]
 	WORD $0x4e21cd6a // fmla v10.4s, v11.4s, v1.4s
-	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
+	WORD $0x3dc035ab // ldr q11, [x13, #208]
 	WORD $0x4e22cd8b // fmla v11.4s, v12.4s, v2.4s
-	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
+	WORD $0x3dc035ac // ldr q12, [x13, #208]
 	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
-	WORD $0x4eb41e88 // orr v8.16b, v20.16b, v20.16b
+	WORD $0x3dc035a8 // ldr q8, [x13, #208]
 	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
-	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
+	WORD $0x3dc035a0 // ldr q0, [x13, #208]
 	WORD $0x4e21cd40 // fmla v0.4s, v10.4s, v1.4s
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x3dc035a1 // ldr q1, [x13, #208]
 	WORD $0x4e22cd61 // fmla v1.4s, v11.4s, v2.4s
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
 	WORD $0x4e23cd82 // fmla v2.4s, v12.4s, v3.4s
-	WORD $0x6e28de68 // fmul v8.4s, v19.4s, v8.4s
-	WORD $0x6e20de60 // fmul v0.4s, v19.4s, v0.4s
-	WORD $0x6e21de61 // fmul v1.4s, v19.4s, v1.4s
-	WORD $0x6e22de62 // fmul v2.4s, v19.4s, v2.4s
+	WORD $0x6e28df08 // fmul v8.4s, v24.4s, v8.4s
+	WORD $0x6e20df00 // fmul v0.4s, v24.4s, v0.4s
+	WORD $0x6e21df01 // fmul v1.4s, v24.4s, v1.4s
+	WORD $0x6e22df02 // fmul v2.4s, v24.4s, v2.4s
 	WORD $0x6f3f0483 // ushr v3.4s, v4.4s, #1
 	WORD $0x6f3f04a9 // ushr v9.4s, v5.4s, #1
 	WORD $0x6f3f04ca // ushr v10.4s, v6.4s, #1
@@ -11518,26 +11384,26 @@ done2:
 	BLT done3
 loop3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
-	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
-	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
+	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
 	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e20cfe2 // fmla v2.4s, v31.4s, v0.4s
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x3dc13da2 // ldr q2, [x13, #1264]
+	WORD $0x4e20cf22 // fmla v2.4s, v25.4s, v0.4s
+	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x3dc145a2 // ldr q2, [x13, #1296]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x3dc149a3 // ldr q3, [x13, #1312]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x6e23de63 // fmul v3.4s, v19.4s, v3.4s
+	WORD $0x6e23df03 // fmul v3.4s, v24.4s, v3.4s
 	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
 	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
@@ -11560,26 +11426,26 @@ done3:
 loop4:
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
-	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
-	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
+	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
 	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e20cfe2 // fmla v2.4s, v31.4s, v0.4s
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x3dc13da2 // ldr q2, [x13, #1264]
+	WORD $0x4e20cf22 // fmla v2.4s, v25.4s, v0.4s
+	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x3dc145a2 // ldr q2, [x13, #1296]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x3dc149a3 // ldr q3, [x13, #1312]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x6e23de63 // fmul v3.4s, v19.4s, v3.4s
+	WORD $0x6e23df03 // fmul v3.4s, v24.4s, v3.4s
 	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
 	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
@@ -11610,16 +11476,11 @@ TEXT ·neonLogSoftmaxBackwardShortRowsF32(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc129bf // ldr q31, [x13, #1184]
 	WORD $0x3dc12dbe // ldr q30, [x13, #1200]
-	WORD $0x3dc131bd // ldr q29, [x13, #1216]
-	WORD $0x3dc015bc // ldr q28, [x13, #80]
-	WORD $0x3dc135bb // ldr q27, [x13, #1232]
-	WORD $0x3dc139ba // ldr q26, [x13, #1248]
-	WORD $0x3dc01db9 // ldr q25, [x13, #112]
-	WORD $0x3dc13db8 // ldr q24, [x13, #1264]
-	WORD $0x3dc141b7 // ldr q23, [x13, #1280]
-	WORD $0x3dc145b6 // ldr q22, [x13, #1296]
-	WORD $0x3dc149b5 // ldr q21, [x13, #1312]
-	WORD $0x3dc031b4 // ldr q20, [x13, #192]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
+	WORD $0x3dc131bc // ldr q28, [x13, #1216]
+	WORD $0x3dc019bb // ldr q27, [x13, #96]
+	WORD $0x3dc135ba // ldr q26, [x13, #1232]
+	WORD $0x3dc139b9 // ldr q25, [x13, #1248]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -11637,16 +11498,16 @@ loop1:
 	ADD R3, R7
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	WORD $0xbd4004e0 // ldr s0, [x7, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
 	WORD $0xbd4008e0 // ldr s0, [x7, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
 	WORD $0xbd400ce0 // ldr s0, [x7, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
 	MOVD length+104(FP), R7
 	MOVD dx_base+0(FP), R8
 	MOVD y_base+24(FP), R9
@@ -11659,89 +11520,89 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x3ce16921 // ldr q1, [x9, x1]
-	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
+	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
 	WORD $0x3ce56922 // ldr q2, [x9, x5]
-	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
+	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
 	WORD $0x3ce66923 // ldr q3, [x9, x6]
-	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
-	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
-	WORD $0x4ebdf442 // fmin v2.4s, v2.4s, v29.4s
-	WORD $0x4ebdf463 // fmin v3.4s, v3.4s, v29.4s
-	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc04 // fmla v4.4s, v0.4s, v28.4s
-	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc25 // fmla v5.4s, v1.4s, v28.4s
-	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc46 // fmla v6.4s, v2.4s, v28.4s
-	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc67 // fmla v7.4s, v3.4s, v28.4s
-	WORD $0x4ebbd488 // fsub v8.4s, v4.4s, v27.4s
-	WORD $0x4ebbd4a9 // fsub v9.4s, v5.4s, v27.4s
-	WORD $0x4ebbd4ca // fsub v10.4s, v6.4s, v27.4s
-	WORD $0x4ebbd4eb // fsub v11.4s, v7.4s, v27.4s
-	WORD $0x4e39cd00 // fmla v0.4s, v8.4s, v25.4s
-	WORD $0x4e39cd21 // fmla v1.4s, v9.4s, v25.4s
-	WORD $0x4e39cd42 // fmla v2.4s, v10.4s, v25.4s
-	WORD $0x4e39cd63 // fmla v3.4s, v11.4s, v25.4s
+	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
+	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
+	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
+	WORD $0x3dc131a4 // ldr q4, [x13, #1216]
+	WORD $0x4e3dcc04 // fmla v4.4s, v0.4s, v29.4s
+	WORD $0x3dc131a5 // ldr q5, [x13, #1216]
+	WORD $0x4e3dcc25 // fmla v5.4s, v1.4s, v29.4s
+	WORD $0x3dc131a6 // ldr q6, [x13, #1216]
+	WORD $0x4e3dcc46 // fmla v6.4s, v2.4s, v29.4s
+	WORD $0x3dc131a7 // ldr q7, [x13, #1216]
+	WORD $0x4e3dcc67 // fmla v7.4s, v3.4s, v29.4s
+	WORD $0x4ebcd488 // fsub v8.4s, v4.4s, v28.4s
+	WORD $0x4ebcd4a9 // fsub v9.4s, v5.4s, v28.4s
+	WORD $0x4ebcd4ca // fsub v10.4s, v6.4s, v28.4s
+	WORD $0x4ebcd4eb // fsub v11.4s, v7.4s, v28.4s
+	WORD $0x4e3bcd00 // fmla v0.4s, v8.4s, v27.4s
+	WORD $0x4e3bcd21 // fmla v1.4s, v9.4s, v27.4s
+	WORD $0x4e3bcd42 // fmla v2.4s, v10.4s, v27.4s
+	WORD $0x4e3bcd63 // fmla v3.4s, v11.4s, v27.4s
 	WORD $0x4e3acd00 // fmla v0.4s, v8.4s, v26.4s
 	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
 	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
 	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
-	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
-	WORD $0x4e20cfe8 // fmla v8.4s, v31.4s, v0.4s
-	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
-	WORD $0x4e21cfe9 // fmla v9.4s, v31.4s, v1.4s
-	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
-	WORD $0x4e22cfea // fmla v10.4s, v31.4s, v2.4s
-	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
-	WORD $0x4e23cfeb // fmla v11.4s, v31.4s, v3.4s
-	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x3dc13da8 // ldr q8, [x13, #1264]
+	WORD $0x4e20cf28 // fmla v8.4s, v25.4s, v0.4s
+	WORD $0x3dc13da9 // ldr q9, [x13, #1264]
+	WORD $0x4e21cf29 // fmla v9.4s, v25.4s, v1.4s
+	WORD $0x3dc13daa // ldr q10, [x13, #1264]
+	WORD $0x4e22cf2a // fmla v10.4s, v25.4s, v2.4s
+	WORD $0x3dc13dab // ldr q11, [x13, #1264]
+	WORD $0x4e23cf2b // fmla v11.4s, v25.4s, v3.4s
+	WORD $0x3dc141ac // ldr q12, [x13, #1280]
 	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
-	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
+	WORD $0x3dc141a8 // ldr q8, [x13, #1280]
 	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
-	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
+	WORD $0x3dc141a9 // ldr q9, [x13, #1280]
 	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
+	WORD $0x3dc141aa // ldr q10, [x13, #1280]
 	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
+	WORD $0x3dc145ab // ldr q11, [x13, #1296]
 	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
-	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
+	WORD $0x3dc145ac // ldr q12, [x13, #1296]
 	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
-	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
+	WORD $0x3dc145a8 // ldr q8, [x13, #1296]
 	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
-	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
+	WORD $0x3dc145a9 // ldr q9, [x13, #1296]
 	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
-	WORD $0x4eb51eaa // orr v10.16b, v21.16b, v21.16b
+	WORD $0x3dc149aa // ldr q10, [x13, #1312]
 	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
-	WORD $0x4eb51eab // orr v11.16b, v21.16b, v21.16b
+	WORD $0x3dc149ab // ldr q11, [x13, #1312]
 	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
-	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
+	WORD $0x3dc149ac // ldr q12, [x13, #1312]
 	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
-	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
+	WORD $0x3dc149a8 // ldr q8, [x13, #1312]
 	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
+	WORD $0x3dc035a9 // ldr q9, [x13, #208]
 	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
-	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
+	WORD $0x3dc035aa // ldr q10, [x13, #208]
 	WORD $0x4e21cd6a // fmla v10.4s, v11.4s, v1.4s
-	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
+	WORD $0x3dc035ab // ldr q11, [x13, #208]
 	WORD $0x4e22cd8b // fmla v11.4s, v12.4s, v2.4s
-	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
+	WORD $0x3dc035ac // ldr q12, [x13, #208]
 	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
-	WORD $0x4eb41e88 // orr v8.16b, v20.16b, v20.16b
+	WORD $0x3dc035a8 // ldr q8, [x13, #208]
 	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
-	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
+	WORD $0x3dc035a0 // ldr q0, [x13, #208]
 	WORD $0x4e21cd40 // fmla v0.4s, v10.4s, v1.4s
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x3dc035a1 // ldr q1, [x13, #208]
 	WORD $0x4e22cd61 // fmla v1.4s, v11.4s, v2.4s
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
 	WORD $0x4e23cd82 // fmla v2.4s, v12.4s, v3.4s
-	WORD $0x6e28de68 // fmul v8.4s, v19.4s, v8.4s
-	WORD $0x6e20de40 // fmul v0.4s, v18.4s, v0.4s
-	WORD $0x6e21de21 // fmul v1.4s, v17.4s, v1.4s
-	WORD $0x6e22de02 // fmul v2.4s, v16.4s, v2.4s
+	WORD $0x6e28df08 // fmul v8.4s, v24.4s, v8.4s
+	WORD $0x6e20dee0 // fmul v0.4s, v23.4s, v0.4s
+	WORD $0x6e21dec1 // fmul v1.4s, v22.4s, v1.4s
+	WORD $0x6e22dea2 // fmul v2.4s, v21.4s, v2.4s
 	WORD $0x6f3f0483 // ushr v3.4s, v4.4s, #1
 	WORD $0x6f3f04a9 // ushr v9.4s, v5.4s, #1
 	WORD $0x6f3f04ca // ushr v10.4s, v6.4s, #1
@@ -11791,92 +11652,92 @@ done2:
 loop3:
 	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0xbc616921 // ldr s1, [x9, x1]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
+	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
 	WORD $0xbc656922 // ldr s2, [x9, x5]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
+	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
 	WORD $0xbc666923 // ldr s3, [x9, x6]
 	WORD $0x4e040463 // dup v3.4s, v3.s[0]
-	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
-	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
-	WORD $0x4ebdf442 // fmin v2.4s, v2.4s, v29.4s
-	WORD $0x4ebdf463 // fmin v3.4s, v3.4s, v29.4s
-	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc04 // fmla v4.4s, v0.4s, v28.4s
-	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc25 // fmla v5.4s, v1.4s, v28.4s
-	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc46 // fmla v6.4s, v2.4s, v28.4s
-	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc67 // fmla v7.4s, v3.4s, v28.4s
-	WORD $0x4ebbd488 // fsub v8.4s, v4.4s, v27.4s
-	WORD $0x4ebbd4a9 // fsub v9.4s, v5.4s, v27.4s
-	WORD $0x4ebbd4ca // fsub v10.4s, v6.4s, v27.4s
-	WORD $0x4ebbd4eb // fsub v11.4s, v7.4s, v27.4s
-	WORD $0x4e39cd00 // fmla v0.4s, v8.4s, v25.4s
-	WORD $0x4e39cd21 // fmla v1.4s, v9.4s, v25.4s
-	WORD $0x4e39cd42 // fmla v2.4s, v10.4s, v25.4s
-	WORD $0x4e39cd63 // fmla v3.4s, v11.4s, v25.4s
+	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
+	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
+	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
+	WORD $0x3dc131a4 // ldr q4, [x13, #1216]
+	WORD $0x4e3dcc04 // fmla v4.4s, v0.4s, v29.4s
+	WORD $0x3dc131a5 // ldr q5, [x13, #1216]
+	WORD $0x4e3dcc25 // fmla v5.4s, v1.4s, v29.4s
+	WORD $0x3dc131a6 // ldr q6, [x13, #1216]
+	WORD $0x4e3dcc46 // fmla v6.4s, v2.4s, v29.4s
+	WORD $0x3dc131a7 // ldr q7, [x13, #1216]
+	WORD $0x4e3dcc67 // fmla v7.4s, v3.4s, v29.4s
+	WORD $0x4ebcd488 // fsub v8.4s, v4.4s, v28.4s
+	WORD $0x4ebcd4a9 // fsub v9.4s, v5.4s, v28.4s
+	WORD $0x4ebcd4ca // fsub v10.4s, v6.4s, v28.4s
+	WORD $0x4ebcd4eb // fsub v11.4s, v7.4s, v28.4s
+	WORD $0x4e3bcd00 // fmla v0.4s, v8.4s, v27.4s
+	WORD $0x4e3bcd21 // fmla v1.4s, v9.4s, v27.4s
+	WORD $0x4e3bcd42 // fmla v2.4s, v10.4s, v27.4s
+	WORD $0x4e3bcd63 // fmla v3.4s, v11.4s, v27.4s
 	WORD $0x4e3acd00 // fmla v0.4s, v8.4s, v26.4s
 	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
 	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
 	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
-	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
-	WORD $0x4e20cfe8 // fmla v8.4s, v31.4s, v0.4s
-	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
-	WORD $0x4e21cfe9 // fmla v9.4s, v31.4s, v1.4s
-	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
-	WORD $0x4e22cfea // fmla v10.4s, v31.4s, v2.4s
-	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
-	WORD $0x4e23cfeb // fmla v11.4s, v31.4s, v3.4s
-	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x3dc13da8 // ldr q8, [x13, #1264]
+	WORD $0x4e20cf28 // fmla v8.4s, v25.4s, v0.4s
+	WORD $0x3dc13da9 // ldr q9, [x13, #1264]
+	WORD $0x4e21cf29 // fmla v9.4s, v25.4s, v1.4s
+	WORD $0x3dc13daa // ldr q10, [x13, #1264]
+	WORD $0x4e22cf2a // fmla v10.4s, v25.4s, v2.4s
+	WORD $0x3dc13dab // ldr q11, [x13, #1264]
+	WORD $0x4e23cf2b // fmla v11.4s, v25.4s, v3.4s
+	WORD $0x3dc141ac // ldr q12, [x13, #1280]
 	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
-	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
+	WORD $0x3dc141a8 // ldr q8, [x13, #1280]
 	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
-	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
+	WORD $0x3dc141a9 // ldr q9, [x13, #1280]
 	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
+	WORD $0x3dc141aa // ldr q10, [x13, #1280]
 	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
+	WORD $0x3dc145ab // ldr q11, [x13, #1296]
 	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
-	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
+	WORD $0x3dc145ac // ldr q12, [x13, #1296]
 	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
-	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
+	WORD $0x3dc145a8 // ldr q8, [x13, #1296]
 	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
-	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
+	WORD $0x3dc145a9 // ldr q9, [x13, #1296]
 	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
-	WORD $0x4eb51eaa // orr v10.16b, v21.16b, v21.16b
+	WORD $0x3dc149aa // ldr q10, [x13, #1312]
 	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
-	WORD $0x4eb51eab // orr v11.16b, v21.16b, v21.16b
+	WORD $0x3dc149ab // ldr q11, [x13, #1312]
 	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
-	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
+	WORD $0x3dc149ac // ldr q12, [x13, #1312]
 	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
-	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
+	WORD $0x3dc149a8 // ldr q8, [x13, #1312]
 	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
+	WORD $0x3dc035a9 // ldr q9, [x13, #208]
 	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
-	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
+	WORD $0x3dc035aa // ldr q10, [x13, #208]
 	WORD $0x4e21cd6a // fmla v10.4s, v11.4s, v1.4s
-	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
+	WORD $0x3dc035ab // ldr q11, [x13, #208]
 	WORD $0x4e22cd8b // fmla v11.4s, v12.4s, v2.4s
-	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
+	WORD $0x3dc035ac // ldr q12, [x13, #208]
 	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
-	WORD $0x4eb41e88 // orr v8.16b, v20.16b, v20.16b
+	WORD $0x3dc035a8 // ldr q8, [x13, #208]
 	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
-	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
+	WORD $0x3dc035a0 // ldr q0, [x13, #208]
 	WORD $0x4e21cd40 // fmla v0.4s, v10.4s, v1.4s
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x3dc035a1 // ldr q1, [x13, #208]
 	WORD $0x4e22cd61 // fmla v1.4s, v11.4s, v2.4s
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
 	WORD $0x4e23cd82 // fmla v2.4s, v12.4s, v3.4s
-	WORD $0x6e28de68 // fmul v8.4s, v19.4s, v8.4s
-	WORD $0x6e20de40 // fmul v0.4s, v18.4s, v0.4s
-	WORD $0x6e21de21 // fmul v1.4s, v17.4s, v1.4s
-	WORD $0x6e22de02 // fmul v2.4s, v16.4s, v2.4s
+	WORD $0x6e28df08 // fmul v8.4s, v24.4s, v8.4s
+	WORD $0x6e20dee0 // fmul v0.4s, v23.4s, v0.4s
+	WORD $0x6e21dec1 // fmul v1.4s, v22.4s, v1.4s
+	WORD $0x6e22dea2 // fmul v2.4s, v21.4s, v2.4s
 	WORD $0x6f3f0483 // ushr v3.4s, v4.4s, #1
 	WORD $0x6f3f04a9 // ushr v9.4s, v5.4s, #1
 	WORD $0x6f3f04ca // ushr v10.4s, v6.4s, #1
@@ -11939,7 +11800,7 @@ loop4:
 	ADD R3, R7
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	MOVD length+104(FP), R7
 	MOVD dx_base+0(FP), R8
 	MOVD y_base+24(FP), R9
@@ -11952,26 +11813,26 @@ loop4:
 	BLT done5
 loop5:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
-	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
-	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
+	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
 	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e20cfe2 // fmla v2.4s, v31.4s, v0.4s
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x3dc13da2 // ldr q2, [x13, #1264]
+	WORD $0x4e20cf22 // fmla v2.4s, v25.4s, v0.4s
+	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x3dc145a2 // ldr q2, [x13, #1296]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x3dc149a3 // ldr q3, [x13, #1312]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x6e23de63 // fmul v3.4s, v19.4s, v3.4s
+	WORD $0x6e23df03 // fmul v3.4s, v24.4s, v3.4s
 	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
 	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
@@ -11994,26 +11855,26 @@ done5:
 loop6:
 	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
-	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
-	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
+	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
 	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e20cfe2 // fmla v2.4s, v31.4s, v0.4s
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x3dc13da2 // ldr q2, [x13, #1264]
+	WORD $0x4e20cf22 // fmla v2.4s, v25.4s, v0.4s
+	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x3dc145a2 // ldr q2, [x13, #1296]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x3dc149a3 // ldr q3, [x13, #1312]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x6e23de63 // fmul v3.4s, v19.4s, v3.4s
+	WORD $0x6e23df03 // fmul v3.4s, v24.4s, v3.4s
 	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
 	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
@@ -12044,16 +11905,11 @@ TEXT ·neonLogSoftmaxBackwardColumnsF32(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc129bf // ldr q31, [x13, #1184]
 	WORD $0x3dc12dbe // ldr q30, [x13, #1200]
-	WORD $0x3dc131bd // ldr q29, [x13, #1216]
-	WORD $0x3dc015bc // ldr q28, [x13, #80]
-	WORD $0x3dc135bb // ldr q27, [x13, #1232]
-	WORD $0x3dc139ba // ldr q26, [x13, #1248]
-	WORD $0x3dc01db9 // ldr q25, [x13, #112]
-	WORD $0x3dc13db8 // ldr q24, [x13, #1264]
-	WORD $0x3dc141b7 // ldr q23, [x13, #1280]
-	WORD $0x3dc145b6 // ldr q22, [x13, #1296]
-	WORD $0x3dc149b5 // ldr q21, [x13, #1312]
-	WORD $0x3dc031b4 // ldr q20, [x13, #192]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
+	WORD $0x3dc131bc // ldr q28, [x13, #1216]
+	WORD $0x3dc019bb // ldr q27, [x13, #96]
+	WORD $0x3dc135ba // ldr q26, [x13, #1232]
+	WORD $0x3dc139b9 // ldr q25, [x13, #1248]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -12066,13 +11922,13 @@ loop1:
 	MOVD sum_base+72(FP), R5
 	ADD R3, R5
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	WORD $0x3dc004a0 // ldr q0, [x5, #16]
-	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
 	WORD $0x3dc008a0 // ldr q0, [x5, #32]
-	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
 	WORD $0x3dc00ca0 // ldr q0, [x5, #48]
-	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
 	MOVD length+104(FP), R5
 	MOVD dx_base+0(FP), R6
 	MOVD y_base+24(FP), R7
@@ -12085,89 +11941,89 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x3dc004e1 // ldr q1, [x7, #16]
-	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
+	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
 	WORD $0x3dc008e2 // ldr q2, [x7, #32]
-	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
+	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
 	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
-	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
-	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
-	WORD $0x4ebdf442 // fmin v2.4s, v2.4s, v29.4s
-	WORD $0x4ebdf463 // fmin v3.4s, v3.4s, v29.4s
-	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc04 // fmla v4.4s, v0.4s, v28.4s
-	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc25 // fmla v5.4s, v1.4s, v28.4s
-	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc46 // fmla v6.4s, v2.4s, v28.4s
-	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc67 // fmla v7.4s, v3.4s, v28.4s
-	WORD $0x4ebbd488 // fsub v8.4s, v4.4s, v27.4s
-	WORD $0x4ebbd4a9 // fsub v9.4s, v5.4s, v27.4s
-	WORD $0x4ebbd4ca // fsub v10.4s, v6.4s, v27.4s
-	WORD $0x4ebbd4eb // fsub v11.4s, v7.4s, v27.4s
-	WORD $0x4e39cd00 // fmla v0.4s, v8.4s, v25.4s
-	WORD $0x4e39cd21 // fmla v1.4s, v9.4s, v25.4s
-	WORD $0x4e39cd42 // fmla v2.4s, v10.4s, v25.4s
-	WORD $0x4e39cd63 // fmla v3.4s, v11.4s, v25.4s
+	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
+	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
+	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
+	WORD $0x3dc131a4 // ldr q4, [x13, #1216]
+	WORD $0x4e3dcc04 // fmla v4.4s, v0.4s, v29.4s
+	WORD $0x3dc131a5 // ldr q5, [x13, #1216]
+	WORD $0x4e3dcc25 // fmla v5.4s, v1.4s, v29.4s
+	WORD $0x3dc131a6 // ldr q6, [x13, #1216]
+	WORD $0x4e3dcc46 // fmla v6.4s, v2.4s, v29.4s
+	WORD $0x3dc131a7 // ldr q7, [x13, #1216]
+	WORD $0x4e3dcc67 // fmla v7.4s, v3.4s, v29.4s
+	WORD $0x4ebcd488 // fsub v8.4s, v4.4s, v28.4s
+	WORD $0x4ebcd4a9 // fsub v9.4s, v5.4s, v28.4s
+	WORD $0x4ebcd4ca // fsub v10.4s, v6.4s, v28.4s
+	WORD $0x4ebcd4eb // fsub v11.4s, v7.4s, v28.4s
+	WORD $0x4e3bcd00 // fmla v0.4s, v8.4s, v27.4s
+	WORD $0x4e3bcd21 // fmla v1.4s, v9.4s, v27.4s
+	WORD $0x4e3bcd42 // fmla v2.4s, v10.4s, v27.4s
+	WORD $0x4e3bcd63 // fmla v3.4s, v11.4s, v27.4s
 	WORD $0x4e3acd00 // fmla v0.4s, v8.4s, v26.4s
 	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
 	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
 	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
-	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
-	WORD $0x4e20cfe8 // fmla v8.4s, v31.4s, v0.4s
-	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
-	WORD $0x4e21cfe9 // fmla v9.4s, v31.4s, v1.4s
-	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
-	WORD $0x4e22cfea // fmla v10.4s, v31.4s, v2.4s
-	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
-	WORD $0x4e23cfeb // fmla v11.4s, v31.4s, v3.4s
-	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x3dc13da8 // ldr q8, [x13, #1264]
+	WORD $0x4e20cf28 // fmla v8.4s, v25.4s, v0.4s
+	WORD $0x3dc13da9 // ldr q9, [x13, #1264]
+	WORD $0x4e21cf29 // fmla v9.4s, v25.4s, v1.4s
+	WORD $0x3dc13daa // ldr q10, [x13, #1264]
+	WORD $0x4e22cf2a // fmla v10.4s, v25.4s, v2.4s
+	WORD $0x3dc13dab // ldr q11, [x13, #1264]
+	WORD $0x4e23cf2b // fmla v11.4s, v25.4s, v3.4s
+	WORD $0x3dc141ac // ldr q12, [x13, #1280]
 	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
-	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
+	WORD $0x3dc141a8 // ldr q8, [x13, #1280]
 	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
-	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
+	WORD $0x3dc141a9 // ldr q9, [x13, #1280]
 	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
+	WORD $0x3dc141aa // ldr q10, [x13, #1280]
 	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
+	WORD $0x3dc145ab // ldr q11, [x13, #1296]
 	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
-	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
+	WORD $0x3dc145ac // ldr q12, [x13, #1296]
 	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
-	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
+	WORD $0x3dc145a8 // ldr q8, [x13, #1296]
 	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
-	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
+	WORD $0x3dc145a9 // ldr q9, [x13, #1296]
 	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
-	WORD $0x4eb51eaa // orr v10.16b, v21.16b, v21.16b
+	WORD $0x3dc149aa // ldr q10, [x13, #1312]
 	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
-	WORD $0x4eb51eab // orr v11.16b, v21.16b, v21.16b
+	WORD $0x3dc149ab // ldr q11, [x13, #1312]
 	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
-	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
+	WORD $0x3dc149ac // ldr q12, [x13, #1312]
 	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
-	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
+	WORD $0x3dc149a8 // ldr q8, [x13, #1312]
 	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
+	WORD $0x3dc035a9 // ldr q9, [x13, #208]
 	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
-	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
+	WORD $0x3dc035aa // ldr q10, [x13, #208]
 	WORD $0x4e21cd6a // fmla v10.4s, v11.4s, v1.4s
-	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
+	WORD $0x3dc035ab // ldr q11, [x13, #208]
 	WORD $0x4e22cd8b // fmla v11.4s, v12.4s, v2.4s
-	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
+	WORD $0x3dc035ac // ldr q12, [x13, #208]
 	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
-	WORD $0x4eb41e88 // orr v8.16b, v20.16b, v20.16b
+	WORD $0x3dc035a8 // ldr q8, [x13, #208]
 	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
-	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
+	WORD $0x3dc035a0 // ldr q0, [x13, #208]
 	WORD $0x4e21cd40 // fmla v0.4s, v10.4s, v1.4s
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x3dc035a1 // ldr q1, [x13, #208]
 	WORD $0x4e22cd61 // fmla v1.4s, v11.4s, v2.4s
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
 	WORD $0x4e23cd82 // fmla v2.4s, v12.4s, v3.4s
-	WORD $0x6e28de68 // fmul v8.4s, v19.4s, v8.4s
-	WORD $0x6e20de40 // fmul v0.4s, v18.4s, v0.4s
-	WORD $0x6e21de21 // fmul v1.4s, v17.4s, v1.4s
-	WORD $0x6e22de02 // fmul v2.4s, v16.4s, v2.4s
+	WORD $0x6e28df08 // fmul v8.4s, v24.4s, v8.4s
+	WORD $0x6e20dee0 // fmul v0.4s, v23.4s, v0.4s
+	WORD $0x6e21dec1 // fmul v1.4s, v22.4s, v1.4s
+	WORD $0x6e22dea2 // fmul v2.4s, v21.4s, v2.4s
 	WORD $0x6f3f0483 // ushr v3.4s, v4.4s, #1
 	WORD $0x6f3f04a9 // ushr v9.4s, v5.4s, #1
 	WORD $0x6f3f04ca // ushr v10.4s, v6.4s, #1
@@ -12224,7 +12080,7 @@ loop3:
 	MOVD sum_base+72(FP), R5
 	ADD R3, R5
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	MOVD length+104(FP), R5
 	MOVD dx_base+0(FP), R6
 	MOVD y_base+24(FP), R7
@@ -12237,26 +12093,26 @@ loop3:
 	BLT done4
 loop4:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
-	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
-	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
+	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
 	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e20cfe2 // fmla v2.4s, v31.4s, v0.4s
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x3dc13da2 // ldr q2, [x13, #1264]
+	WORD $0x4e20cf22 // fmla v2.4s, v25.4s, v0.4s
+	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x3dc145a2 // ldr q2, [x13, #1296]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x3dc149a3 // ldr q3, [x13, #1312]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x6e23de63 // fmul v3.4s, v19.4s, v3.4s
+	WORD $0x6e23df03 // fmul v3.4s, v24.4s, v3.4s
 	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
 	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
@@ -12287,7 +12143,7 @@ loop5:
 	ADD R3, R5
 	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	MOVD length+104(FP), R5
 	MOVD dx_base+0(FP), R6
 	MOVD y_base+24(FP), R7
@@ -12301,26 +12157,26 @@ loop5:
 loop6:
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
-	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
-	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
+	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
 	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e20cfe2 // fmla v2.4s, v31.4s, v0.4s
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x3dc13da2 // ldr q2, [x13, #1264]
+	WORD $0x4e20cf22 // fmla v2.4s, v25.4s, v0.4s
+	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x3dc145a2 // ldr q2, [x13, #1296]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x3dc149a3 // ldr q3, [x13, #1312]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x6e23de63 // fmul v3.4s, v19.4s, v3.4s
+	WORD $0x6e23df03 // fmul v3.4s, v24.4s, v3.4s
 	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
 	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
@@ -12351,21 +12207,11 @@ TEXT ·neonLogSoftmaxBackwardLongRowsF64(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc14dbf // ldr q31, [x13, #1328]
 	WORD $0x3dc151be // ldr q30, [x13, #1344]
-	WORD $0x3dc155bd // ldr q29, [x13, #1360]
-	WORD $0x3dc041bc // ldr q28, [x13, #256]
-	WORD $0x3dc159bb // ldr q27, [x13, #1376]
+	WORD $0x3dc03dbd // ldr q29, [x13, #240]
+	WORD $0x3dc155bc // ldr q28, [x13, #1360]
+	WORD $0x3dc045bb // ldr q27, [x13, #272]
 	WORD $0x3dc049ba // ldr q26, [x13, #288]
-	WORD $0x3dc04db9 // ldr q25, [x13, #304]
-	WORD $0x3dc15db8 // ldr q24, [x13, #1392]
-	WORD $0x3dc161b7 // ldr q23, [x13, #1408]
-	WORD $0x3dc165b6 // ldr q22, [x13, #1424]
-	WORD $0x3dc169b5 // ldr q21, [x13, #1440]
-	WORD $0x3dc16db4 // ldr q20, [x13, #1456]
-	WORD $0x3dc171b3 // ldr q19, [x13, #1472]
-	WORD $0x3dc175b2 // ldr q18, [x13, #1488]
-	WORD $0x3dc179b1 // ldr q17, [x13, #1504]
-	WORD $0x3dc17db0 // ldr q16, [x13, #1520]
-	WORD $0x3dc075af // ldr q15, [x13, #464]
+	WORD $0x3dc159b9 // ldr q25, [x13, #1376]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -12379,7 +12225,7 @@ loop1:
 	ADD R3, R5
 	WORD $0xfd4000a0 // ldr d0, [x5, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	MOVD length+104(FP), R5
 	MOVD dx_base+0(FP), R6
 	MOVD y_base+24(FP), R7
@@ -12392,129 +12238,129 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
 	WORD $0x3dc004e1 // ldr q1, [x7, #16]
-	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
+	WORD $0x4e7ff421 // fmax v1.2d, v1.2d, v31.2d
 	WORD $0x3dc008e2 // ldr q2, [x7, #32]
-	WORD $0x4e7ef442 // fmax v2.2d, v2.2d, v30.2d
+	WORD $0x4e7ff442 // fmax v2.2d, v2.2d, v31.2d
 	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
-	WORD $0x4e7ef463 // fmax v3.2d, v3.2d, v30.2d
-	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
-	WORD $0x4efdf421 // fmin v1.2d, v1.2d, v29.2d
-	WORD $0x4efdf442 // fmin v2.2d, v2.2d, v29.2d
-	WORD $0x4efdf463 // fmin v3.2d, v3.2d, v29.2d
-	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc04 // fmla v4.2d, v0.2d, v28.2d
-	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc25 // fmla v5.2d, v1.2d, v28.2d
-	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc46 // fmla v6.2d, v2.2d, v28.2d
-	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc67 // fmla v7.2d, v3.2d, v28.2d
-	WORD $0x4efbd488 // fsub v8.2d, v4.2d, v27.2d
-	WORD $0x4efbd4a9 // fsub v9.2d, v5.2d, v27.2d
-	WORD $0x4efbd4ca // fsub v10.2d, v6.2d, v27.2d
-	WORD $0x4efbd4eb // fsub v11.2d, v7.2d, v27.2d
-	WORD $0x4e79cd00 // fmla v0.2d, v8.2d, v25.2d
-	WORD $0x4e79cd21 // fmla v1.2d, v9.2d, v25.2d
-	WORD $0x4e79cd42 // fmla v2.2d, v10.2d, v25.2d
-	WORD $0x4e79cd63 // fmla v3.2d, v11.2d, v25.2d
+	WORD $0x4e7ff463 // fmax v3.2d, v3.2d, v31.2d
+	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
+	WORD $0x4efef421 // fmin v1.2d, v1.2d, v30.2d
+	WORD $0x4efef442 // fmin v2.2d, v2.2d, v30.2d
+	WORD $0x4efef463 // fmin v3.2d, v3.2d, v30.2d
+	WORD $0x3dc155a4 // ldr q4, [x13, #1360]
+	WORD $0x4e7dcc04 // fmla v4.2d, v0.2d, v29.2d
+	WORD $0x3dc155a5 // ldr q5, [x13, #1360]
+	WORD $0x4e7dcc25 // fmla v5.2d, v1.2d, v29.2d
+	WORD $0x3dc155a6 // ldr q6, [x13, #1360]
+	WORD $0x4e7dcc46 // fmla v6.2d, v2.2d, v29.2d
+	WORD $0x3dc155a7 // ldr q7, [x13, #1360]
+	WORD $0x4e7dcc67 // fmla v7.2d, v3.2d, v29.2d
+	WORD $0x4efcd488 // fsub v8.2d, v4.2d, v28.2d
+	WORD $0x4efcd4a9 // fsub v9.2d, v5.2d, v28.2d
+	WORD $0x4efcd4ca // fsub v10.2d, v6.2d, v28.2d
+	WORD $0x4efcd4eb // fsub v11.2d, v7.2d, v28.2d
+	WORD $0x4e7bcd00 // fmla v0.2d, v8.2d, v27.2d
+	WORD $0x4e7bcd21 // fmla v1.2d, v9.2d, v27.2d
+	WORD $0x4e7bcd42 // fmla v2.2d, v10.2d, v27.2d
+	WORD $0x4e7bcd63 // fmla v3.2d, v11.2d, v27.2d
 	WORD $0x4e7acd00 // fmla v0.2d, v8.2d, v26.2d
 	WORD $0x4e7acd21 // fmla v1.2d, v9.2d, v26.2d
 	WORD $0x4e7acd42 // fmla v2.2d, v10.2d, v26.2d
 	WORD $0x4e7acd63 // fmla v3.2d, v11.2d, v26.2d
-	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
-	WORD $0x4e60cfe8 // fmla v8.2d, v31.2d, v0.2d
-	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
-	WORD $0x4e61cfe9 // fmla v9.2d, v31.2d, v1.2d
-	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
-	WORD $0x4e62cfea // fmla v10.2d, v31.2d, v2.2d
-	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
-	WORD $0x4e63cfeb // fmla v11.2d, v31.2d, v3.2d
-	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x3dc15da8 // ldr q8, [x13, #1392]
+	WORD $0x4e60cf28 // fmla v8.2d, v25.2d, v0.2d
+	WORD $0x3dc15da9 // ldr q9, [x13, #1392]
+	WORD $0x4e61cf29 // fmla v9.2d, v25.2d, v1.2d
+	WORD $0x3dc15daa // ldr q10, [x13, #1392]
+	WORD $0x4e62cf2a // fmla v10.2d, v25.2d, v2.2d
+	WORD $0x3dc15dab // ldr q11, [x13, #1392]
+	WORD $0x4e63cf2b // fmla v11.2d, v25.2d, v3.2d
+	WORD $0x3dc161ac // ldr q12, [x13, #1408]
 	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
-	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
+	WORD $0x3dc161a8 // ldr q8, [x13, #1408]
 	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
+	WORD $0x3dc161a9 // ldr q9, [x13, #1408]
 	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
-	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
+	WORD $0x3dc161aa // ldr q10, [x13, #1408]
 	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
+	WORD $0x3dc165ab // ldr q11, [x13, #1424]
 	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
-	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
+	WORD $0x3dc165ac // ldr q12, [x13, #1424]
 	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
-	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
+	WORD $0x3dc165a8 // ldr q8, [x13, #1424]
 	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
-	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
+	WORD $0x3dc165a9 // ldr q9, [x13, #1424]
 	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
-	WORD $0x4eb51eaa // orr v10.16b, v21.16b, v21.16b
+	WORD $0x3dc169aa // ldr q10, [x13, #1440]
 	WORD $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
-	WORD $0x4eb51eab // orr v11.16b, v21.16b, v21.16b
+	WORD $0x3dc169ab // ldr q11, [x13, #1440]
 	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
-	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
+	WORD $0x3dc169ac // ldr q12, [x13, #1440]
 	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
-	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
+	WORD $0x3dc169a8 // ldr q8, [x13, #1440]
 	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
+	WORD $0x3dc16da9 // ldr q9, [x13, #1456]
 	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
-	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
+	WORD $0x3dc16daa // ldr q10, [x13, #1456]
 	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
-	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
+	WORD $0x3dc16dab // ldr q11, [x13, #1456]
 	WORD $0x4e62cd8b // fmla v11.2d, v12.2d, v2.2d
-	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
+	WORD $0x3dc16dac // ldr q12, [x13, #1456]
 	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
-	WORD $0x4eb31e68 // orr v8.16b, v19.16b, v19.16b
+	WORD $0x3dc171a8 // ldr q8, [x13, #1472]
 	WORD $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
-	WORD $0x4eb31e69 // orr v9.16b, v19.16b, v19.16b
+	WORD $0x3dc171a9 // ldr q9, [x13, #1472]
 	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
-	WORD $0x4eb31e6a // orr v10.16b, v19.16b, v19.16b
+	WORD $0x3dc171aa // ldr q10, [x13, #1472]
 	WORD $0x4e62cd6a // fmla v10.2d, v11.2d, v2.2d
-	WORD $0x4eb31e6b // orr v11.16b, v19.16b, v19.16b
+	WORD $0x3dc171ab // ldr q11, [x13, #1472]
 	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
-	WORD $0x4eb21e4c // orr v12.16b, v18.16b, v18.16b
+	WORD $0x3dc175ac // ldr q12, [x13, #1488]
 	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
-	WORD $0x4eb21e48 // orr v8.16b, v18.16b, v18.16b
+	WORD $0x3dc175a8 // ldr q8, [x13, #1488]
 	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x4eb21e49 // orr v9.16b, v18.16b, v18.16b
+	WORD $0x3dc175a9 // ldr q9, [x13, #1488]
 	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
-	WORD $0x4eb21e4a // orr v10.16b, v18.16b, v18.16b
+	WORD $0x3dc175aa // ldr q10, [x13, #1488]
 	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x4eb11e2b // orr v11.16b, v17.16b, v17.16b
+	WORD $0x3dc179ab // ldr q11, [x13, #1504]
 	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
-	WORD $0x4eb11e2c // orr v12.16b, v17.16b, v17.16b
+	WORD $0x3dc179ac // ldr q12, [x13, #1504]
 	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
-	WORD $0x4eb11e28 // orr v8.16b, v17.16b, v17.16b
+	WORD $0x3dc179a8 // ldr q8, [x13, #1504]
 	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
-	WORD $0x4eb11e29 // orr v9.16b, v17.16b, v17.16b
+	WORD $0x3dc179a9 // ldr q9, [x13, #1504]
 	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
-	WORD $0x4eb01e0a // orr v10.16b, v16.16b, v16.16b
+	WORD $0x3dc17daa // ldr q10, [x13, #1520]
 	WORD $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
-	WORD $0x4eb01e0b // orr v11.16b, v16.16b, v16.16b
+	WORD $0x3dc17dab // ldr q11, [x13, #1520]
 	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
-	WORD $0x4eb01e0c // orr v12.16b, v16.16b, v16.16b
+	WORD $0x3dc17dac // ldr q12, [x13, #1520]
 	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
-	WORD $0x4eb01e08 // orr v8.16b, v16.16b, v16.16b
+	WORD $0x3dc17da8 // ldr q8, [x13, #1520]
 	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	WORD $0x4eaf1de9 // orr v9.16b, v15.16b, v15.16b
+	WORD $0x3dc079a9 // ldr q9, [x13, #480]
 	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
-	WORD $0x4eaf1dea // orr v10.16b, v15.16b, v15.16b
+	WORD $0x3dc079aa // ldr q10, [x13, #480]
 	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
-	WORD $0x4eaf1deb // orr v11.16b, v15.16b, v15.16b
+	WORD $0x3dc079ab // ldr q11, [x13, #480]
 	WORD $0x4e62cd8b // fmla v11.2d, v12.2d, v2.2d
-	WORD $0x4eaf1dec // orr v12.16b, v15.16b, v15.16b
+	WORD $0x3dc079ac // ldr q12, [x13, #480]
 	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
-	WORD $0x4eaf1de8 // orr v8.16b, v15.16b, v15.16b
+	WORD $0x3dc079a8 // ldr q8, [x13, #480]
 	WORD $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
-	WORD $0x4eaf1de0 // orr v0.16b, v15.16b, v15.16b
+	WORD $0x3dc079a0 // ldr q0, [x13, #480]
 	WORD $0x4e61cd40 // fmla v0.2d, v10.2d, v1.2d
-	WORD $0x4eaf1de1 // orr v1.16b, v15.16b, v15.16b
+	WORD $0x3dc079a1 // ldr q1, [x13, #480]
 	WORD $0x4e62cd61 // fmla v1.2d, v11.2d, v2.2d
-	WORD $0x4eaf1de2 // orr v2.16b, v15.16b, v15.16b
+	WORD $0x3dc079a2 // ldr q2, [x13, #480]
 	WORD $0x4e63cd82 // fmla v2.2d, v12.2d, v3.2d
-	WORD $0x6e68ddc8 // fmul v8.2d, v14.2d, v8.2d
-	WORD $0x6e60ddc0 // fmul v0.2d, v14.2d, v0.2d
-	WORD $0x6e61ddc1 // fmul v1.2d, v14.2d, v1.2d
-	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
+	WORD $0x6e68df08 // fmul v8.2d, v24.2d, v8.2d
+	WORD $0x6e60df00 // fmul v0.2d, v24.2d, v0.2d
+	WORD $0x6e61df01 // fmul v1.2d, v24.2d, v1.2d
+	WORD $0x6e62df02 // fmul v2.2d, v24.2d, v2.2d
 	WORD $0x6f7f0483 // ushr v3.2d, v4.2d, #1
 	WORD $0x6f7f04a9 // ushr v9.2d, v5.2d, #1
 	WORD $0x6f7f04ca // ushr v10.2d, v6.2d, #1
@@ -12563,36 +12409,36 @@ done2:
 	BLT done3
 loop3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
-	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
-	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
-	WORD $0x4e79cc40 // fmla v0.2d, v2.2d, v25.2d
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
+	WORD $0x3dc155a1 // ldr q1, [x13, #1360]
+	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
+	WORD $0x4efcd422 // fsub v2.2d, v1.2d, v28.2d
+	WORD $0x4e7bcc40 // fmla v0.2d, v2.2d, v27.2d
 	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e60cfe2 // fmla v2.2d, v31.2d, v0.2d
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x3dc15da2 // ldr q2, [x13, #1392]
+	WORD $0x4e60cf22 // fmla v2.2d, v25.2d, v0.2d
+	WORD $0x3dc161a3 // ldr q3, [x13, #1408]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x3dc165a2 // ldr q2, [x13, #1424]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x3dc169a3 // ldr q3, [x13, #1440]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x3dc16da2 // ldr q2, [x13, #1456]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
+	WORD $0x3dc171a3 // ldr q3, [x13, #1472]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb21e42 // orr v2.16b, v18.16b, v18.16b
+	WORD $0x3dc175a2 // ldr q2, [x13, #1488]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4eb11e23 // orr v3.16b, v17.16b, v17.16b
+	WORD $0x3dc179a3 // ldr q3, [x13, #1504]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb01e02 // orr v2.16b, v16.16b, v16.16b
+	WORD $0x3dc17da2 // ldr q2, [x13, #1520]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4eaf1de3 // orr v3.16b, v15.16b, v15.16b
+	WORD $0x3dc079a3 // ldr q3, [x13, #480]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eaf1de2 // orr v2.16b, v15.16b, v15.16b
+	WORD $0x3dc079a2 // ldr q2, [x13, #480]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
+	WORD $0x6e62df02 // fmul v2.2d, v24.2d, v2.2d
 	WORD $0x6f7f0420 // ushr v0.2d, v1.2d, #1
 	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
@@ -12615,36 +12461,36 @@ done3:
 loop4:
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
-	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
-	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
-	WORD $0x4e79cc40 // fmla v0.2d, v2.2d, v25.2d
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
+	WORD $0x3dc155a1 // ldr q1, [x13, #1360]
+	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
+	WORD $0x4efcd422 // fsub v2.2d, v1.2d, v28.2d
+	WORD $0x4e7bcc40 // fmla v0.2d, v2.2d, v27.2d
 	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e60cfe2 // fmla v2.2d, v31.2d, v0.2d
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x3dc15da2 // ldr q2, [x13, #1392]
+	WORD $0x4e60cf22 // fmla v2.2d, v25.2d, v0.2d
+	WORD $0x3dc161a3 // ldr q3, [x13, #1408]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x3dc165a2 // ldr q2, [x13, #1424]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x3dc169a3 // ldr q3, [x13, #1440]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x3dc16da2 // ldr q2, [x13, #1456]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
+	WORD $0x3dc171a3 // ldr q3, [x13, #1472]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb21e42 // orr v2.16b, v18.16b, v18.16b
+	WORD $0x3dc175a2 // ldr q2, [x13, #1488]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4eb11e23 // orr v3.16b, v17.16b, v17.16b
+	WORD $0x3dc179a3 // ldr q3, [x13, #1504]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb01e02 // orr v2.16b, v16.16b, v16.16b
+	WORD $0x3dc17da2 // ldr q2, [x13, #1520]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4eaf1de3 // orr v3.16b, v15.16b, v15.16b
+	WORD $0x3dc079a3 // ldr q3, [x13, #480]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eaf1de2 // orr v2.16b, v15.16b, v15.16b
+	WORD $0x3dc079a2 // ldr q2, [x13, #480]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x6e62ddc2 // fmul v2.2d, v14.2d, v2.2d
+	WORD $0x6e62df02 // fmul v2.2d, v24.2d, v2.2d
 	WORD $0x6f7f0420 // ushr v0.2d, v1.2d, #1
 	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
 	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
@@ -12675,18 +12521,11 @@ TEXT ·neonLogSoftmaxBackwardShortRowsF64(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc14dbf // ldr q31, [x13, #1328]
 	WORD $0x3dc151be // ldr q30, [x13, #1344]
-	WORD $0x3dc155bd // ldr q29, [x13, #1360]
-	WORD $0x3dc041bc // ldr q28, [x13, #256]
-	WORD $0x3dc159bb // ldr q27, [x13, #1376]
+	WORD $0x3dc03dbd // ldr q29, [x13, #240]
+	WORD $0x3dc155bc // ldr q28, [x13, #1360]
+	WORD $0x3dc045bb // ldr q27, [x13, #272]
 	WORD $0x3dc049ba // ldr q26, [x13, #288]
-	WORD $0x3dc04db9 // ldr q25, [x13, #304]
-	WORD $0x3dc15db8 // ldr q24, [x13, #1392]
-	WORD $0x3dc161b7 // ldr q23, [x13, #1408]
-	WORD $0x3dc165b6 // ldr q22, [x13, #1424]
-	WORD $0x3dc169b5 // ldr q21, [x13, #1440]
-	WORD $0x3dc16db4 // ldr q20, [x13, #1456]
-	WORD $0x3dc171b3 // ldr q19, [x13, #1472]
-	WORD $0x3dc175b2 // ldr q18, [x13, #1488]
+	WORD $0x3dc159b9 // ldr q25, [x13, #1376]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -12704,16 +12543,16 @@ loop1:
 	ADD R3, R7
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	WORD $0xfd4004e0 // ldr d0, [x7, #8]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
 	WORD $0xfd4008e0 // ldr d0, [x7, #16]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
 	WORD $0xfd400ce0 // ldr d0, [x7, #24]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
 	MOVD length+104(FP), R7
 	MOVD dx_base+0(FP), R8
 	MOVD y_base+24(FP), R9
@@ -12726,163 +12565,163 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
 	WORD $0x3ce16921 // ldr q1, [x9, x1]
-	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
+	WORD $0x4e7ff421 // fmax v1.2d, v1.2d, v31.2d
 	WORD $0x3ce56922 // ldr q2, [x9, x5]
-	WORD $0x4e7ef442 // fmax v2.2d, v2.2d, v30.2d
+	WORD $0x4e7ff442 // fmax v2.2d, v2.2d, v31.2d
 	WORD $0x3ce66923 // ldr q3, [x9, x6]
-	WORD $0x4e7ef463 // fmax v3.2d, v3.2d, v30.2d
-	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
-	WORD $0x4efdf421 // fmin v1.2d, v1.2d, v29.2d
-	WORD $0x4efdf442 // fmin v2.2d, v2.2d, v29.2d
-	WORD $0x4efdf463 // fmin v3.2d, v3.2d, v29.2d
-	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc04 // fmla v4.2d, v0.2d, v28.2d
-	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc25 // fmla v5.2d, v1.2d, v28.2d
-	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc46 // fmla v6.2d, v2.2d, v28.2d
-	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc67 // fmla v7.2d, v3.2d, v28.2d
-	WORD $0x4efbd488 // fsub v8.2d, v4.2d, v27.2d
-	WORD $0x4efbd4a9 // fsub v9.2d, v5.2d, v27.2d
-	WORD $0x4efbd4ca // fsub v10.2d, v6.2d, v27.2d
-	WORD $0x4efbd4eb // fsub v11.2d, v7.2d, v27.2d
-	WORD $0x4e79cd00 // fmla v0.2d, v8.2d, v25.2d
-	WORD $0x4e79cd21 // fmla v1.2d, v9.2d, v25.2d
-	WORD $0x4e79cd42 // fmla v2.2d, v10.2d, v25.2d
-	WORD $0x4e79cd63 // fmla v3.2d, v11.2d, v25.2d
+	WORD $0x4e7ff463 // fmax v3.2d, v3.2d, v31.2d
+	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
+	WORD $0x4efef421 // fmin v1.2d, v1.2d, v30.2d
+	WORD $0x4efef442 // fmin v2.2d, v2.2d, v30.2d
+	WORD $0x4efef463 // fmin v3.2d, v3.2d, v30.2d
+	WORD $0x3dc155a4 // ldr q4, [x13, #1360]
+	WORD $0x4e7dcc04 // fmla v4.2d, v0.2d, v29.2d
+	WORD $0x3dc155a5 // ldr q5, [x13, #1360]
+	WORD $0x4e7dcc25 // fmla v5.2d, v1.2d, v29.2d
+	WORD $0x3dc155a6 // ldr q6, [x13, #1360]
+	WORD $0x4e7dcc46 // fmla v6.2d, v2.2d, v29.2d
+	WORD $0x3dc155a7 // ldr q7, [x13, #1360]
+	WORD $0x4e7dcc67 // fmla v7.2d, v3.2d, v29.2d
+	WORD $0x4efcd488 // fsub v8.2d, v4.2d, v28.2d
+	WORD $0x4efcd4a9 // fsub v9.2d, v5.2d, v28.2d
+	WORD $0x4efcd4ca // fsub v10.2d, v6.2d, v28.2d
+	WORD $0x4efcd4eb // fsub v11.2d, v7.2d, v28.2d
+	WORD $0x4e7bcd00 // fmla v0.2d, v8.2d, v27.2d
+	WORD $0x4e7bcd21 // fmla v1.2d, v9.2d, v27.2d
+	WORD $0x4e7bcd42 // fmla v2.2d, v10.2d, v27.2d
+	WORD $0x4e7bcd63 // fmla v3.2d, v11.2d, v27.2d
 	WORD $0x4e7acd00 // fmla v0.2d, v8.2d, v26.2d
 	WORD $0x4e7acd21 // fmla v1.2d, v9.2d, v26.2d
 	WORD $0x4e7acd42 // fmla v2.2d, v10.2d, v26.2d
 	WORD $0x4e7acd63 // fmla v3.2d, v11.2d, v26.2d
-	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
-	WORD $0x4e60cfe8 // fmla v8.2d, v31.2d, v0.2d
-	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
-	WORD $0x4e61cfe9 // fmla v9.2d, v31.2d, v1.2d
-	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
-	WORD $0x4e62cfea // fmla v10.2d, v31.2d, v2.2d
-	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
-	WORD $0x4e63cfeb // fmla v11.2d, v31.2d, v3.2d
-	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x3dc15da8 // ldr q8, [x13, #1392]
+	WORD $0x4e60cf28 // fmla v8.2d, v25.2d, v0.2d
+	WORD $0x3dc15da9 // ldr q9, [x13, #1392]
+	WORD $0x4e61cf29 // fmla v9.2d, v25.2d, v1.2d
+	WORD $0x3dc15daa // ldr q10, [x13, #1392]
+	WORD $0x4e62cf2a // fmla v10.2d, v25.2d, v2.2d
+	WORD $0x3dc15dab // ldr q11, [x13, #1392]
+	WORD $0x4e63cf2b // fmla v11.2d, v25.2d, v3.2d
+	WORD $0x3dc161ac // ldr q12, [x13, #1408]
 	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
-	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
+	WORD $0x3dc161a8 // ldr q8, [x13, #1408]
 	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
+	WORD $0x3dc161a9 // ldr q9, [x13, #1408]
 	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
-	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
+	WORD $0x3dc161aa // ldr q10, [x13, #1408]
 	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
+	WORD $0x3dc165ab // ldr q11, [x13, #1424]
 	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
-	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
+	WORD $0x3dc165ac // ldr q12, [x13, #1424]
 	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
-	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
+	WORD $0x3dc165a8 // ldr q8, [x13, #1424]
 	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
-	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
+	WORD $0x3dc165a9 // ldr q9, [x13, #1424]
 	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
-	WORD $0x4eb51eaa // orr v10.16b, v21.16b, v21.16b
+	WORD $0x3dc169aa // ldr q10, [x13, #1440]
 	WORD $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
-	WORD $0x4eb51eab // orr v11.16b, v21.16b, v21.16b
+	WORD $0x3dc169ab // ldr q11, [x13, #1440]
 	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
-	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
+	WORD $0x3dc169ac // ldr q12, [x13, #1440]
 	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
-	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
+	WORD $0x3dc169a8 // ldr q8, [x13, #1440]
 	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
+	WORD $0x3dc16da9 // ldr q9, [x13, #1456]
 	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
-	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
+	WORD $0x3dc16daa // ldr q10, [x13, #1456]
 	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
-	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
+	WORD $0x3dc16dab // ldr q11, [x13, #1456]
 	WORD $0x4e62cd8b // fmla v11.2d, v12.2d, v2.2d
-	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
+	WORD $0x3dc16dac // ldr q12, [x13, #1456]
 	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
-	WORD $0x4eb31e68 // orr v8.16b, v19.16b, v19.16b
+	WORD $0x3dc171a8 // ldr q8, [x13, #1472]
 	WORD $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
-	WORD $0x4eb31e69 // orr v9.16b, v19.16b, v19.16b
+	WORD $0x3dc171a9 // ldr q9, [x13, #1472]
 	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
-	WORD $0x4eb31e6a // orr v10.16b, v19.16b, v19.16b
+	WORD $0x3dc171aa // ldr q10, [x13, #1472]
 	WORD $0x4e62cd6a // fmla v10.2d, v11.2d, v2.2d
-	WORD $0x4eb31e6b // orr v11.16b, v19.16b, v19.16b
+	WORD $0x3dc171ab // ldr q11, [x13, #1472]
 	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
-	WORD $0x4eb21e4c // orr v12.16b, v18.16b, v18.16b
+	WORD $0x3dc175ac // ldr q12, [x13, #1488]
 	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
-	WORD $0x4eb21e48 // orr v8.16b, v18.16b, v18.16b
+	WORD $0x3dc175a8 // ldr q8, [x13, #1488]
 	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x4eb21e49 // orr v9.16b, v18.16b, v18.16b
+	WORD $0x3dc175a9 // ldr q9, [x13, #1488]
 	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
-	WORD $0x4eb21e4a // orr v10.16b, v18.16b, v18.16b
+	WORD $0x3dc175aa // ldr q10, [x13, #1488]
 	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
 	WORD $0x3dc179ab // ldr q11, [x13, #1504]
-	WORD $0x4eab1d6d // orr v13.16b, v11.16b, v11.16b
-	WORD $0x4e60cd8d // fmla v13.2d, v12.2d, v0.2d
-	WORD $0x4eab1d6c // orr v12.16b, v11.16b, v11.16b
+	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
+	WORD $0x3dc179ac // ldr q12, [x13, #1504]
 	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
-	WORD $0x4eab1d68 // orr v8.16b, v11.16b, v11.16b
+	WORD $0x3dc179a8 // ldr q8, [x13, #1504]
 	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
-	WORD $0x4e63cd4b // fmla v11.2d, v10.2d, v3.2d
-	WORD $0x3dc17da9 // ldr q9, [x13, #1520]
-	WORD $0x4ea91d2a // orr v10.16b, v9.16b, v9.16b
-	WORD $0x4e60cdaa // fmla v10.2d, v13.2d, v0.2d
-	WORD $0x4ea91d2d // orr v13.16b, v9.16b, v9.16b
-	WORD $0x4e61cd8d // fmla v13.2d, v12.2d, v1.2d
-	WORD $0x4ea91d2c // orr v12.16b, v9.16b, v9.16b
+	WORD $0x3dc179a9 // ldr q9, [x13, #1504]
+	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
+	WORD $0x3dc17daa // ldr q10, [x13, #1520]
+	WORD $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
+	WORD $0x3dc17dab // ldr q11, [x13, #1520]
+	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
+	WORD $0x3dc17dac // ldr q12, [x13, #1520]
 	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
-	WORD $0x4e63cd69 // fmla v9.2d, v11.2d, v3.2d
-	WORD $0x3dc075a8 // ldr q8, [x13, #464]
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e60cd4b // fmla v11.2d, v10.2d, v0.2d
-	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
-	WORD $0x4e61cdaa // fmla v10.2d, v13.2d, v1.2d
-	WORD $0x4ea81d0d // orr v13.16b, v8.16b, v8.16b
-	WORD $0x4e62cd8d // fmla v13.2d, v12.2d, v2.2d
-	WORD $0x4ea81d0c // orr v12.16b, v8.16b, v8.16b
-	WORD $0x4e63cd2c // fmla v12.2d, v9.2d, v3.2d
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e60cd69 // fmla v9.2d, v11.2d, v0.2d
-	WORD $0x4ea81d00 // orr v0.16b, v8.16b, v8.16b
+	WORD $0x3dc17da8 // ldr q8, [x13, #1520]
+	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
+	WORD $0x3dc079a9 // ldr q9, [x13, #480]
+	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
+	WORD $0x3dc079aa // ldr q10, [x13, #480]
+	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
+	WORD $0x3dc079ab // ldr q11, [x13, #480]
+	WORD $0x4e62cd8b // fmla v11.2d, v12.2d, v2.2d
+	WORD $0x3dc079ac // ldr q12, [x13, #480]
+	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
+	WORD $0x3dc079a8 // ldr q8, [x13, #480]
+	WORD $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
+	WORD $0x3dc079a0 // ldr q0, [x13, #480]
 	WORD $0x4e61cd40 // fmla v0.2d, v10.2d, v1.2d
-	WORD $0x4ea81d01 // orr v1.16b, v8.16b, v8.16b
-	WORD $0x4e62cda1 // fmla v1.2d, v13.2d, v2.2d
-	WORD $0x4e63cd88 // fmla v8.2d, v12.2d, v3.2d
-	WORD $0x6e69de29 // fmul v9.2d, v17.2d, v9.2d
-	WORD $0x6e60de00 // fmul v0.2d, v16.2d, v0.2d
-	WORD $0x6e61dde1 // fmul v1.2d, v15.2d, v1.2d
-	WORD $0x6e68ddc8 // fmul v8.2d, v14.2d, v8.2d
-	WORD $0x6f7f0482 // ushr v2.2d, v4.2d, #1
-	WORD $0x6f7f04a3 // ushr v3.2d, v5.2d, #1
+	WORD $0x3dc079a1 // ldr q1, [x13, #480]
+	WORD $0x4e62cd61 // fmla v1.2d, v11.2d, v2.2d
+	WORD $0x3dc079a2 // ldr q2, [x13, #480]
+	WORD $0x4e63cd82 // fmla v2.2d, v12.2d, v3.2d
+	WORD $0x6e68df08 // fmul v8.2d, v24.2d, v8.2d
+	WORD $0x6e60dee0 // fmul v0.2d, v23.2d, v0.2d
+	WORD $0x6e61dec1 // fmul v1.2d, v22.2d, v1.2d
+	WORD $0x6e62dea2 // fmul v2.2d, v21.2d, v2.2d
+	WORD $0x6f7f0483 // ushr v3.2d, v4.2d, #1
+	WORD $0x6f7f04a9 // ushr v9.2d, v5.2d, #1
 	WORD $0x6f7f04ca // ushr v10.2d, v6.2d, #1
 	WORD $0x6f7f04eb // ushr v11.2d, v7.2d, #1
-	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
 	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
 	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
 	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
-	WORD $0x6e62dd29 // fmul v9.2d, v9.2d, v2.2d
-	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
+	WORD $0x6e63dd08 // fmul v8.2d, v8.2d, v3.2d
+	WORD $0x6e69dc00 // fmul v0.2d, v0.2d, v9.2d
 	WORD $0x6e6adc21 // fmul v1.2d, v1.2d, v10.2d
-	WORD $0x6e6bdd08 // fmul v8.2d, v8.2d, v11.2d
+	WORD $0x6e6bdc42 // fmul v2.2d, v2.2d, v11.2d
 	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
 	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
 	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
 	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x6ee28484 // sub v4.2d, v4.2d, v2.2d
-	WORD $0x6ee384a5 // sub v5.2d, v5.2d, v3.2d
+	WORD $0x6ee38484 // sub v4.2d, v4.2d, v3.2d
+	WORD $0x6ee984a5 // sub v5.2d, v5.2d, v9.2d
 	WORD $0x6eea84c6 // sub v6.2d, v6.2d, v10.2d
 	WORD $0x6eeb84e7 // sub v7.2d, v7.2d, v11.2d
-	WORD $0x6e64dd29 // fmul v9.2d, v9.2d, v4.2d
+	WORD $0x6e64dd08 // fmul v8.2d, v8.2d, v4.2d
 	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
 	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
-	WORD $0x6e67dd08 // fmul v8.2d, v8.2d, v7.2d
-	WORD $0x3dc00142 // ldr q2, [x10, #0]
-	WORD $0x4ee9d442 // fsub v2.2d, v2.2d, v9.2d
-	WORD $0x3ce16943 // ldr q3, [x10, x1]
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
+	WORD $0x3dc00143 // ldr q3, [x10, #0]
+	WORD $0x4ee8d463 // fsub v3.2d, v3.2d, v8.2d
+	WORD $0x3ce16944 // ldr q4, [x10, x1]
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
 	WORD $0x3ce56940 // ldr q0, [x10, x5]
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	WORD $0x3ce66941 // ldr q1, [x10, x6]
-	WORD $0x4ee8d421 // fsub v1.2d, v1.2d, v8.2d
-	WORD $0x3d800102 // str q2, [x8, #0]
-	WORD $0x3ca16903 // str q3, [x8, x1]
+	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
+	WORD $0x3d800103 // str q3, [x8, #0]
+	WORD $0x3ca16904 // str q4, [x8, x1]
 	WORD $0x3ca56900 // str q0, [x8, x5]
 	WORD $0x3ca66901 // str q1, [x8, x6]
 	ADD $16, R8
@@ -12898,170 +12737,170 @@ done2:
 loop3:
 	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
 	WORD $0xfc616921 // ldr d1, [x9, x1]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
+	WORD $0x4e7ff421 // fmax v1.2d, v1.2d, v31.2d
 	WORD $0xfc656922 // ldr d2, [x9, x5]
 	WORD $0x4e080442 // dup v2.2d, v2.d[0]
-	WORD $0x4e7ef442 // fmax v2.2d, v2.2d, v30.2d
+	WORD $0x4e7ff442 // fmax v2.2d, v2.2d, v31.2d
 	WORD $0xfc666923 // ldr d3, [x9, x6]
 	WORD $0x4e080463 // dup v3.2d, v3.d[0]
-	WORD $0x4e7ef463 // fmax v3.2d, v3.2d, v30.2d
-	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
-	WORD $0x4efdf421 // fmin v1.2d, v1.2d, v29.2d
-	WORD $0x4efdf442 // fmin v2.2d, v2.2d, v29.2d
-	WORD $0x4efdf463 // fmin v3.2d, v3.2d, v29.2d
-	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc04 // fmla v4.2d, v0.2d, v28.2d
-	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc25 // fmla v5.2d, v1.2d, v28.2d
-	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc46 // fmla v6.2d, v2.2d, v28.2d
-	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc67 // fmla v7.2d, v3.2d, v28.2d
-	WORD $0x4efbd488 // fsub v8.2d, v4.2d, v27.2d
-	WORD $0x4efbd4a9 // fsub v9.2d, v5.2d, v27.2d
-	WORD $0x4efbd4ca // fsub v10.2d, v6.2d, v27.2d
-	WORD $0x4efbd4eb // fsub v11.2d, v7.2d, v27.2d
-	WORD $0x4e79cd00 // fmla v0.2d, v8.2d, v25.2d
-	WORD $0x4e79cd21 // fmla v1.2d, v9.2d, v25.2d
-	WORD $0x4e79cd42 // fmla v2.2d, v10.2d, v25.2d
-	WORD $0x4e79cd63 // fmla v3.2d, v11.2d, v25.2d
+	WORD $0x4e7ff463 // fmax v3.2d, v3.2d, v31.2d
+	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
+	WORD $0x4efef421 // fmin v1.2d, v1.2d, v30.2d
+	WORD $0x4efef442 // fmin v2.2d, v2.2d, v30.2d
+	WORD $0x4efef463 // fmin v3.2d, v3.2d, v30.2d
+	WORD $0x3dc155a4 // ldr q4, [x13, #1360]
+	WORD $0x4e7dcc04 // fmla v4.2d, v0.2d, v29.2d
+	WORD $0x3dc155a5 // ldr q5, [x13, #1360]
+	WORD $0x4e7dcc25 // fmla v5.2d, v1.2d, v29.2d
+	WORD $0x3dc155a6 // ldr q6, [x13, #1360]
+	WORD $0x4e7dcc46 // fmla v6.2d, v2.2d, v29.2d
+	WORD $0x3dc155a7 // ldr q7, [x13, #1360]
+	WORD $0x4e7dcc67 // fmla v7.2d, v3.2d, v29.2d
+	WORD $0x4efcd488 // fsub v8.2d, v4.2d, v28.2d
+	WORD $0x4efcd4a9 // fsub v9.2d, v5.2d, v28.2d
+	WORD $0x4efcd4ca // fsub v10.2d, v6.2d, v28.2d
+	WORD $0x4efcd4eb // fsub v11.2d, v7.2d, v28.2d
+	WORD $0x4e7bcd00 // fmla v0.2d, v8.2d, v27.2d
+	WORD $0x4e7bcd21 // fmla v1.2d, v9.2d, v27.2d
+	WORD $0x4e7bcd42 // fmla v2.2d, v10.2d, v27.2d
+	WORD $0x4e7bcd63 // fmla v3.2d, v11.2d, v27.2d
 	WORD $0x4e7acd00 // fmla v0.2d, v8.2d, v26.2d
 	WORD $0x4e7acd21 // fmla v1.2d, v9.2d, v26.2d
 	WORD $0x4e7acd42 // fmla v2.2d, v10.2d, v26.2d
 	WORD $0x4e7acd63 // fmla v3.2d, v11.2d, v26.2d
-	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
-	WORD $0x4e60cfe8 // fmla v8.2d, v31.2d, v0.2d
-	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
-	WORD $0x4e61cfe9 // fmla v9.2d, v31.2d, v1.2d
-	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
-	WORD $0x4e62cfea // fmla v10.2d, v31.2d, v2.2d
-	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
-	WORD $0x4e63cfeb // fmla v11.2d, v31.2d, v3.2d
-	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x3dc15da8 // ldr q8, [x13, #1392]
+	WORD $0x4e60cf28 // fmla v8.2d, v25.2d, v0.2d
+	WORD $0x3dc15da9 // ldr q9, [x13, #1392]
+	WORD $0x4e61cf29 // fmla v9.2d, v25.2d, v1.2d
+	WORD $0x3dc15daa // ldr q10, [x13, #1392]
+	WORD $0x4e62cf2a // fmla v10.2d, v25.2d, v2.2d
+	WORD $0x3dc15dab // ldr q11, [x13, #1392]
+	WORD $0x4e63cf2b // fmla v11.2d, v25.2d, v3.2d
+	WORD $0x3dc161ac // ldr q12, [x13, #1408]
 	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
-	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
+	WORD $0x3dc161a8 // ldr q8, [x13, #1408]
 	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
+	WORD $0x3dc161a9 // ldr q9, [x13, #1408]
 	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
-	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
+	WORD $0x3dc161aa // ldr q10, [x13, #1408]
 	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
+	WORD $0x3dc165ab // ldr q11, [x13, #1424]
 	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
-	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
+	WORD $0x3dc165ac // ldr q12, [x13, #1424]
 	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
-	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
+	WORD $0x3dc165a8 // ldr q8, [x13, #1424]
 	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
-	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
+	WORD $0x3dc165a9 // ldr q9, [x13, #1424]
 	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
-	WORD $0x4eb51eaa // orr v10.16b, v21.16b, v21.16b
+	WORD $0x3dc169aa // ldr q10, [x13, #1440]
 	WORD $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
-	WORD $0x4eb51eab // orr v11.16b, v21.16b, v21.16b
+	WORD $0x3dc169ab // ldr q11, [x13, #1440]
 	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
-	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
+	WORD $0x3dc169ac // ldr q12, [x13, #1440]
 	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
-	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
+	WORD $0x3dc169a8 // ldr q8, [x13, #1440]
 	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
+	WORD $0x3dc16da9 // ldr q9, [x13, #1456]
 	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
-	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
+	WORD $0x3dc16daa // ldr q10, [x13, #1456]
 	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
-	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
+	WORD $0x3dc16dab // ldr q11, [x13, #1456]
 	WORD $0x4e62cd8b // fmla v11.2d, v12.2d, v2.2d
-	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
+	WORD $0x3dc16dac // ldr q12, [x13, #1456]
 	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
-	WORD $0x4eb31e68 // orr v8.16b, v19.16b, v19.16b
+	WORD $0x3dc171a8 // ldr q8, [x13, #1472]
 	WORD $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
-	WORD $0x4eb31e69 // orr v9.16b, v19.16b, v19.16b
+	WORD $0x3dc171a9 // ldr q9, [x13, #1472]
 	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
-	WORD $0x4eb31e6a // orr v10.16b, v19.16b, v19.16b
+	WORD $0x3dc171aa // ldr q10, [x13, #1472]
 	WORD $0x4e62cd6a // fmla v10.2d, v11.2d, v2.2d
-	WORD $0x4eb31e6b // orr v11.16b, v19.16b, v19.16b
+	WORD $0x3dc171ab // ldr q11, [x13, #1472]
 	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
-	WORD $0x4eb21e4c // orr v12.16b, v18.16b, v18.16b
+	WORD $0x3dc175ac // ldr q12, [x13, #1488]
 	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
-	WORD $0x4eb21e48 // orr v8.16b, v18.16b, v18.16b
+	WORD $0x3dc175a8 // ldr q8, [x13, #1488]
 	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x4eb21e49 // orr v9.16b, v18.16b, v18.16b
+	WORD $0x3dc175a9 // ldr q9, [x13, #1488]
 	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
-	WORD $0x4eb21e4a // orr v10.16b, v18.16b, v18.16b
+	WORD $0x3dc175aa // ldr q10, [x13, #1488]
 	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
 	WORD $0x3dc179ab // ldr q11, [x13, #1504]
-	WORD $0x4eab1d6d // orr v13.16b, v11.16b, v11.16b
-	WORD $0x4e60cd8d // fmla v13.2d, v12.2d, v0.2d
-	WORD $0x4eab1d6c // orr v12.16b, v11.16b, v11.16b
+	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
+	WORD $0x3dc179ac // ldr q12, [x13, #1504]
 	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
-	WORD $0x4eab1d68 // orr v8.16b, v11.16b, v11.16b
+	WORD $0x3dc179a8 // ldr q8, [x13, #1504]
 	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
-	WORD $0x4e63cd4b // fmla v11.2d, v10.2d, v3.2d
-	WORD $0x3dc17da9 // ldr q9, [x13, #1520]
-	WORD $0x4ea91d2a // orr v10.16b, v9.16b, v9.16b
-	WORD $0x4e60cdaa // fmla v10.2d, v13.2d, v0.2d
-	WORD $0x4ea91d2d // orr v13.16b, v9.16b, v9.16b
-	WORD $0x4e61cd8d // fmla v13.2d, v12.2d, v1.2d
-	WORD $0x4ea91d2c // orr v12.16b, v9.16b, v9.16b
+	WORD $0x3dc179a9 // ldr q9, [x13, #1504]
+	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
+	WORD $0x3dc17daa // ldr q10, [x13, #1520]
+	WORD $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
+	WORD $0x3dc17dab // ldr q11, [x13, #1520]
+	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
+	WORD $0x3dc17dac // ldr q12, [x13, #1520]
 	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
-	WORD $0x4e63cd69 // fmla v9.2d, v11.2d, v3.2d
-	WORD $0x3dc075a8 // ldr q8, [x13, #464]
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e60cd4b // fmla v11.2d, v10.2d, v0.2d
-	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
-	WORD $0x4e61cdaa // fmla v10.2d, v13.2d, v1.2d
-	WORD $0x4ea81d0d // orr v13.16b, v8.16b, v8.16b
-	WORD $0x4e62cd8d // fmla v13.2d, v12.2d, v2.2d
-	WORD $0x4ea81d0c // orr v12.16b, v8.16b, v8.16b
-	WORD $0x4e63cd2c // fmla v12.2d, v9.2d, v3.2d
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e60cd69 // fmla v9.2d, v11.2d, v0.2d
-	WORD $0x4ea81d00 // orr v0.16b, v8.16b, v8.16b
+	WORD $0x3dc17da8 // ldr q8, [x13, #1520]
+	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
+	WORD $0x3dc079a9 // ldr q9, [x13, #480]
+	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
+	WORD $0x3dc079aa // ldr q10, [x13, #480]
+	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
+	WORD $0x3dc079ab // ldr q11, [x13, #480]
+	WORD $0x4e62cd8b // fmla v11.2d, v12.2d, v2.2d
+	WORD $0x3dc079ac // ldr q12, [x13, #480]
+	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
+	WORD $0x3dc079a8 // ldr q8, [x13, #480]
+	WORD $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
+	WORD $0x3dc079a0 // ldr q0, [x13, #480]
 	WORD $0x4e61cd40 // fmla v0.2d, v10.2d, v1.2d
-	WORD $0x4ea81d01 // orr v1.16b, v8.16b, v8.16b
-	WORD $0x4e62cda1 // fmla v1.2d, v13.2d, v2.2d
-	WORD $0x4e63cd88 // fmla v8.2d, v12.2d, v3.2d
-	WORD $0x6e69de29 // fmul v9.2d, v17.2d, v9.2d
-	WORD $0x6e60de00 // fmul v0.2d, v16.2d, v0.2d
-	WORD $0x6e61dde1 // fmul v1.2d, v15.2d, v1.2d
-	WORD $0x6e68ddc8 // fmul v8.2d, v14.2d, v8.2d
-	WORD $0x6f7f0482 // ushr v2.2d, v4.2d, #1
-	WORD $0x6f7f04a3 // ushr v3.2d, v5.2d, #1
+	WORD $0x3dc079a1 // ldr q1, [x13, #480]
+	WORD $0x4e62cd61 // fmla v1.2d, v11.2d, v2.2d
+	WORD $0x3dc079a2 // ldr q2, [x13, #480]
+	WORD $0x4e63cd82 // fmla v2.2d, v12.2d, v3.2d
+	WORD $0x6e68df08 // fmul v8.2d, v24.2d, v8.2d
+	WORD $0x6e60dee0 // fmul v0.2d, v23.2d, v0.2d
+	WORD $0x6e61dec1 // fmul v1.2d, v22.2d, v1.2d
+	WORD $0x6e62dea2 // fmul v2.2d, v21.2d, v2.2d
+	WORD $0x6f7f0483 // ushr v3.2d, v4.2d, #1
+	WORD $0x6f7f04a9 // ushr v9.2d, v5.2d, #1
 	WORD $0x6f7f04ca // ushr v10.2d, v6.2d, #1
 	WORD $0x6f7f04eb // ushr v11.2d, v7.2d, #1
-	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
 	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
 	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
 	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
-	WORD $0x6e62dd29 // fmul v9.2d, v9.2d, v2.2d
-	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
+	WORD $0x6e63dd08 // fmul v8.2d, v8.2d, v3.2d
+	WORD $0x6e69dc00 // fmul v0.2d, v0.2d, v9.2d
 	WORD $0x6e6adc21 // fmul v1.2d, v1.2d, v10.2d
-	WORD $0x6e6bdd08 // fmul v8.2d, v8.2d, v11.2d
+	WORD $0x6e6bdc42 // fmul v2.2d, v2.2d, v11.2d
 	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
 	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
 	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
 	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x6ee28484 // sub v4.2d, v4.2d, v2.2d
-	WORD $0x6ee384a5 // sub v5.2d, v5.2d, v3.2d
+	WORD $0x6ee38484 // sub v4.2d, v4.2d, v3.2d
+	WORD $0x6ee984a5 // sub v5.2d, v5.2d, v9.2d
 	WORD $0x6eea84c6 // sub v6.2d, v6.2d, v10.2d
 	WORD $0x6eeb84e7 // sub v7.2d, v7.2d, v11.2d
-	WORD $0x6e64dd29 // fmul v9.2d, v9.2d, v4.2d
+	WORD $0x6e64dd08 // fmul v8.2d, v8.2d, v4.2d
 	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
 	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
-	WORD $0x6e67dd08 // fmul v8.2d, v8.2d, v7.2d
-	WORD $0xfd400142 // ldr d2, [x10, #0]
-	WORD $0x4e080442 // dup v2.2d, v2.d[0]
-	WORD $0x4ee9d442 // fsub v2.2d, v2.2d, v9.2d
-	WORD $0xfc616943 // ldr d3, [x10, x1]
+	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
+	WORD $0xfd400143 // ldr d3, [x10, #0]
 	WORD $0x4e080463 // dup v3.2d, v3.d[0]
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x4ee8d463 // fsub v3.2d, v3.2d, v8.2d
+	WORD $0xfc616944 // ldr d4, [x10, x1]
+	WORD $0x4e080484 // dup v4.2d, v4.d[0]
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
 	WORD $0xfc656940 // ldr d0, [x10, x5]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	WORD $0xfc666941 // ldr d1, [x10, x6]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
-	WORD $0x4ee8d421 // fsub v1.2d, v1.2d, v8.2d
-	WORD $0xfd000102 // str d2, [x8, #0]
-	WORD $0xfc216903 // str d3, [x8, x1]
+	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
+	WORD $0xfd000103 // str d3, [x8, #0]
+	WORD $0xfc216904 // str d4, [x8, x1]
 	WORD $0xfc256900 // str d0, [x8, x5]
 	WORD $0xfc266901 // str d1, [x8, x6]
 	ADD $8, R8
@@ -13086,7 +12925,7 @@ loop4:
 	ADD R3, R7
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	MOVD length+104(FP), R7
 	MOVD dx_base+0(FP), R8
 	MOVD y_base+24(FP), R9
@@ -13099,44 +12938,44 @@ loop4:
 	BLT done5
 loop5:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
-	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
-	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
-	WORD $0x4e79cc40 // fmla v0.2d, v2.2d, v25.2d
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
+	WORD $0x3dc155a1 // ldr q1, [x13, #1360]
+	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
+	WORD $0x4efcd422 // fsub v2.2d, v1.2d, v28.2d
+	WORD $0x4e7bcc40 // fmla v0.2d, v2.2d, v27.2d
 	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e60cfe2 // fmla v2.2d, v31.2d, v0.2d
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x3dc15da2 // ldr q2, [x13, #1392]
+	WORD $0x4e60cf22 // fmla v2.2d, v25.2d, v0.2d
+	WORD $0x3dc161a3 // ldr q3, [x13, #1408]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x3dc165a2 // ldr q2, [x13, #1424]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x3dc169a3 // ldr q3, [x13, #1440]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x3dc16da2 // ldr q2, [x13, #1456]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
+	WORD $0x3dc171a3 // ldr q3, [x13, #1472]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb21e42 // orr v2.16b, v18.16b, v18.16b
+	WORD $0x3dc175a2 // ldr q2, [x13, #1488]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
 	WORD $0x3dc179a3 // ldr q3, [x13, #1504]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	WORD $0x3dc17da2 // ldr q2, [x13, #1520]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc075a3 // ldr q3, [x13, #464]
-	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
-	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
-	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	WORD $0x6e63de23 // fmul v3.2d, v17.2d, v3.2d
+	WORD $0x3dc079a3 // ldr q3, [x13, #480]
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x3dc079a2 // ldr q2, [x13, #480]
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x6e62df02 // fmul v2.2d, v24.2d, v2.2d
 	WORD $0x6f7f0420 // ushr v0.2d, v1.2d, #1
 	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
-	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
+	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
 	WORD $0x6ee08421 // sub v1.2d, v1.2d, v0.2d
-	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
+	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
 	WORD $0x3dc00140 // ldr q0, [x10, #0]
-	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
+	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
 	WORD $0x3d800100 // str q0, [x8, #0]
 	ADD $16, R8
 	ADD $16, R9
@@ -13151,45 +12990,45 @@ done5:
 loop6:
 	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
-	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
-	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
-	WORD $0x4e79cc40 // fmla v0.2d, v2.2d, v25.2d
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
+	WORD $0x3dc155a1 // ldr q1, [x13, #1360]
+	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
+	WORD $0x4efcd422 // fsub v2.2d, v1.2d, v28.2d
+	WORD $0x4e7bcc40 // fmla v0.2d, v2.2d, v27.2d
 	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e60cfe2 // fmla v2.2d, v31.2d, v0.2d
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x3dc15da2 // ldr q2, [x13, #1392]
+	WORD $0x4e60cf22 // fmla v2.2d, v25.2d, v0.2d
+	WORD $0x3dc161a3 // ldr q3, [x13, #1408]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x3dc165a2 // ldr q2, [x13, #1424]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x3dc169a3 // ldr q3, [x13, #1440]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x3dc16da2 // ldr q2, [x13, #1456]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
+	WORD $0x3dc171a3 // ldr q3, [x13, #1472]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb21e42 // orr v2.16b, v18.16b, v18.16b
+	WORD $0x3dc175a2 // ldr q2, [x13, #1488]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
 	WORD $0x3dc179a3 // ldr q3, [x13, #1504]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	WORD $0x3dc17da2 // ldr q2, [x13, #1520]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc075a3 // ldr q3, [x13, #464]
-	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
-	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
-	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	WORD $0x6e63de23 // fmul v3.2d, v17.2d, v3.2d
+	WORD $0x3dc079a3 // ldr q3, [x13, #480]
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x3dc079a2 // ldr q2, [x13, #480]
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x6e62df02 // fmul v2.2d, v24.2d, v2.2d
 	WORD $0x6f7f0420 // ushr v0.2d, v1.2d, #1
 	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
-	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
+	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
 	WORD $0x6ee08421 // sub v1.2d, v1.2d, v0.2d
-	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
+	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
 	WORD $0xfd400140 // ldr d0, [x10, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
+	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
 	WORD $0xfd000100 // str d0, [x8, #0]
 	ADD $8, R8
 	ADD $8, R9
@@ -13211,18 +13050,11 @@ TEXT ·neonLogSoftmaxBackwardColumnsF64(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc14dbf // ldr q31, [x13, #1328]
 	WORD $0x3dc151be // ldr q30, [x13, #1344]
-	WORD $0x3dc155bd // ldr q29, [x13, #1360]
-	WORD $0x3dc041bc // ldr q28, [x13, #256]
-	WORD $0x3dc159bb // ldr q27, [x13, #1376]
+	WORD $0x3dc03dbd // ldr q29, [x13, #240]
+	WORD $0x3dc155bc // ldr q28, [x13, #1360]
+	WORD $0x3dc045bb // ldr q27, [x13, #272]
 	WORD $0x3dc049ba // ldr q26, [x13, #288]
-	WORD $0x3dc04db9 // ldr q25, [x13, #304]
-	WORD $0x3dc15db8 // ldr q24, [x13, #1392]
-	WORD $0x3dc161b7 // ldr q23, [x13, #1408]
-	WORD $0x3dc165b6 // ldr q22, [x13, #1424]
-	WORD $0x3dc169b5 // ldr q21, [x13, #1440]
-	WORD $0x3dc16db4 // ldr q20, [x13, #1456]
-	WORD $0x3dc171b3 // ldr q19, [x13, #1472]
-	WORD $0x3dc175b2 // ldr q18, [x13, #1488]
+	WORD $0x3dc159b9 // ldr q25, [x13, #1376]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -13235,13 +13067,13 @@ loop1:
 	MOVD sum_base+72(FP), R5
 	ADD R3, R5
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	WORD $0x3dc004a0 // ldr q0, [x5, #16]
-	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
 	WORD $0x3dc008a0 // ldr q0, [x5, #32]
-	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
 	WORD $0x3dc00ca0 // ldr q0, [x5, #48]
-	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
 	MOVD length+104(FP), R5
 	MOVD dx_base+0(FP), R6
 	MOVD y_base+24(FP), R7
@@ -13254,163 +13086,163 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
 	WORD $0x3dc004e1 // ldr q1, [x7, #16]
-	WORD $0x4e7ef421 // fmax v1.2d, v1.2d, v30.2d
+	WORD $0x4e7ff421 // fmax v1.2d, v1.2d, v31.2d
 	WORD $0x3dc008e2 // ldr q2, [x7, #32]
-	WORD $0x4e7ef442 // fmax v2.2d, v2.2d, v30.2d
+	WORD $0x4e7ff442 // fmax v2.2d, v2.2d, v31.2d
 	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
-	WORD $0x4e7ef463 // fmax v3.2d, v3.2d, v30.2d
-	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
-	WORD $0x4efdf421 // fmin v1.2d, v1.2d, v29.2d
-	WORD $0x4efdf442 // fmin v2.2d, v2.2d, v29.2d
-	WORD $0x4efdf463 // fmin v3.2d, v3.2d, v29.2d
-	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc04 // fmla v4.2d, v0.2d, v28.2d
-	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc25 // fmla v5.2d, v1.2d, v28.2d
-	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc46 // fmla v6.2d, v2.2d, v28.2d
-	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc67 // fmla v7.2d, v3.2d, v28.2d
-	WORD $0x4efbd488 // fsub v8.2d, v4.2d, v27.2d
-	WORD $0x4efbd4a9 // fsub v9.2d, v5.2d, v27.2d
-	WORD $0x4efbd4ca // fsub v10.2d, v6.2d, v27.2d
-	WORD $0x4efbd4eb // fsub v11.2d, v7.2d, v27.2d
-	WORD $0x4e79cd00 // fmla v0.2d, v8.2d, v25.2d
-	WORD $0x4e79cd21 // fmla v1.2d, v9.2d, v25.2d
-	WORD $0x4e79cd42 // fmla v2.2d, v10.2d, v25.2d
-	WORD $0x4e79cd63 // fmla v3.2d, v11.2d, v25.2d
+	WORD $0x4e7ff463 // fmax v3.2d, v3.2d, v31.2d
+	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
+	WORD $0x4efef421 // fmin v1.2d, v1.2d, v30.2d
+	WORD $0x4efef442 // fmin v2.2d, v2.2d, v30.2d
+	WORD $0x4efef463 // fmin v3.2d, v3.2d, v30.2d
+	WORD $0x3dc155a4 // ldr q4, [x13, #1360]
+	WORD $0x4e7dcc04 // fmla v4.2d, v0.2d, v29.2d
+	WORD $0x3dc155a5 // ldr q5, [x13, #1360]
+	WORD $0x4e7dcc25 // fmla v5.2d, v1.2d, v29.2d
+	WORD $0x3dc155a6 // ldr q6, [x13, #1360]
+	WORD $0x4e7dcc46 // fmla v6.2d, v2.2d, v29.2d
+	WORD $0x3dc155a7 // ldr q7, [x13, #1360]
+	WORD $0x4e7dcc67 // fmla v7.2d, v3.2d, v29.2d
+	WORD $0x4efcd488 // fsub v8.2d, v4.2d, v28.2d
+	WORD $0x4efcd4a9 // fsub v9.2d, v5.2d, v28.2d
+	WORD $0x4efcd4ca // fsub v10.2d, v6.2d, v28.2d
+	WORD $0x4efcd4eb // fsub v11.2d, v7.2d, v28.2d
+	WORD $0x4e7bcd00 // fmla v0.2d, v8.2d, v27.2d
+	WORD $0x4e7bcd21 // fmla v1.2d, v9.2d, v27.2d
+	WORD $0x4e7bcd42 // fmla v2.2d, v10.2d, v27.2d
+	WORD $0x4e7bcd63 // fmla v3.2d, v11.2d, v27.2d
 	WORD $0x4e7acd00 // fmla v0.2d, v8.2d, v26.2d
 	WORD $0x4e7acd21 // fmla v1.2d, v9.2d, v26.2d
 	WORD $0x4e7acd42 // fmla v2.2d, v10.2d, v26.2d
 	WORD $0x4e7acd63 // fmla v3.2d, v11.2d, v26.2d
-	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
-	WORD $0x4e60cfe8 // fmla v8.2d, v31.2d, v0.2d
-	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
-	WORD $0x4e61cfe9 // fmla v9.2d, v31.2d, v1.2d
-	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
-	WORD $0x4e62cfea // fmla v10.2d, v31.2d, v2.2d
-	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
-	WORD $0x4e63cfeb // fmla v11.2d, v31.2d, v3.2d
-	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x3dc15da8 // ldr q8, [x13, #1392]
+	WORD $0x4e60cf28 // fmla v8.2d, v25.2d, v0.2d
+	WORD $0x3dc15da9 // ldr q9, [x13, #1392]
+	WORD $0x4e61cf29 // fmla v9.2d, v25.2d, v1.2d
+	WORD $0x3dc15daa // ldr q10, [x13, #1392]
+	WORD $0x4e62cf2a // fmla v10.2d, v25.2d, v2.2d
+	WORD $0x3dc15dab // ldr q11, [x13, #1392]
+	WORD $0x4e63cf2b // fmla v11.2d, v25.2d, v3.2d
+	WORD $0x3dc161ac // ldr q12, [x13, #1408]
 	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
-	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
+	WORD $0x3dc161a8 // ldr q8, [x13, #1408]
 	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
+	WORD $0x3dc161a9 // ldr q9, [x13, #1408]
 	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
-	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
+	WORD $0x3dc161aa // ldr q10, [x13, #1408]
 	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
+	WORD $0x3dc165ab // ldr q11, [x13, #1424]
 	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
-	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
+	WORD $0x3dc165ac // ldr q12, [x13, #1424]
 	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
-	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
+	WORD $0x3dc165a8 // ldr q8, [x13, #1424]
 	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
-	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
+	WORD $0x3dc165a9 // ldr q9, [x13, #1424]
 	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
-	WORD $0x4eb51eaa // orr v10.16b, v21.16b, v21.16b
+	WORD $0x3dc169aa // ldr q10, [x13, #1440]
 	WORD $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
-	WORD $0x4eb51eab // orr v11.16b, v21.16b, v21.16b
+	WORD $0x3dc169ab // ldr q11, [x13, #1440]
 	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
-	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
+	WORD $0x3dc169ac // ldr q12, [x13, #1440]
 	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
-	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
+	WORD $0x3dc169a8 // ldr q8, [x13, #1440]
 	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
+	WORD $0x3dc16da9 // ldr q9, [x13, #1456]
 	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
-	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
+	WORD $0x3dc16daa // ldr q10, [x13, #1456]
 	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
-	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
+	WORD $0x3dc16dab // ldr q11, [x13, #1456]
 	WORD $0x4e62cd8b // fmla v11.2d, v12.2d, v2.2d
-	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
+	WORD $0x3dc16dac // ldr q12, [x13, #1456]
 	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
-	WORD $0x4eb31e68 // orr v8.16b, v19.16b, v19.16b
+	WORD $0x3dc171a8 // ldr q8, [x13, #1472]
 	WORD $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
-	WORD $0x4eb31e69 // orr v9.16b, v19.16b, v19.16b
+	WORD $0x3dc171a9 // ldr q9, [x13, #1472]
 	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
-	WORD $0x4eb31e6a // orr v10.16b, v19.16b, v19.16b
+	WORD $0x3dc171aa // ldr q10, [x13, #1472]
 	WORD $0x4e62cd6a // fmla v10.2d, v11.2d, v2.2d
-	WORD $0x4eb31e6b // orr v11.16b, v19.16b, v19.16b
+	WORD $0x3dc171ab // ldr q11, [x13, #1472]
 	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
-	WORD $0x4eb21e4c // orr v12.16b, v18.16b, v18.16b
+	WORD $0x3dc175ac // ldr q12, [x13, #1488]
 	WORD $0x4e60cd0c // fmla v12.2d, v8.2d, v0.2d
-	WORD $0x4eb21e48 // orr v8.16b, v18.16b, v18.16b
+	WORD $0x3dc175a8 // ldr q8, [x13, #1488]
 	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x4eb21e49 // orr v9.16b, v18.16b, v18.16b
+	WORD $0x3dc175a9 // ldr q9, [x13, #1488]
 	WORD $0x4e62cd49 // fmla v9.2d, v10.2d, v2.2d
-	WORD $0x4eb21e4a // orr v10.16b, v18.16b, v18.16b
+	WORD $0x3dc175aa // ldr q10, [x13, #1488]
 	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
 	WORD $0x3dc179ab // ldr q11, [x13, #1504]
-	WORD $0x4eab1d6d // orr v13.16b, v11.16b, v11.16b
-	WORD $0x4e60cd8d // fmla v13.2d, v12.2d, v0.2d
-	WORD $0x4eab1d6c // orr v12.16b, v11.16b, v11.16b
+	WORD $0x4e60cd8b // fmla v11.2d, v12.2d, v0.2d
+	WORD $0x3dc179ac // ldr q12, [x13, #1504]
 	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
-	WORD $0x4eab1d68 // orr v8.16b, v11.16b, v11.16b
+	WORD $0x3dc179a8 // ldr q8, [x13, #1504]
 	WORD $0x4e62cd28 // fmla v8.2d, v9.2d, v2.2d
-	WORD $0x4e63cd4b // fmla v11.2d, v10.2d, v3.2d
-	WORD $0x3dc17da9 // ldr q9, [x13, #1520]
-	WORD $0x4ea91d2a // orr v10.16b, v9.16b, v9.16b
-	WORD $0x4e60cdaa // fmla v10.2d, v13.2d, v0.2d
-	WORD $0x4ea91d2d // orr v13.16b, v9.16b, v9.16b
-	WORD $0x4e61cd8d // fmla v13.2d, v12.2d, v1.2d
-	WORD $0x4ea91d2c // orr v12.16b, v9.16b, v9.16b
+	WORD $0x3dc179a9 // ldr q9, [x13, #1504]
+	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
+	WORD $0x3dc17daa // ldr q10, [x13, #1520]
+	WORD $0x4e60cd6a // fmla v10.2d, v11.2d, v0.2d
+	WORD $0x3dc17dab // ldr q11, [x13, #1520]
+	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
+	WORD $0x3dc17dac // ldr q12, [x13, #1520]
 	WORD $0x4e62cd0c // fmla v12.2d, v8.2d, v2.2d
-	WORD $0x4e63cd69 // fmla v9.2d, v11.2d, v3.2d
-	WORD $0x3dc075a8 // ldr q8, [x13, #464]
-	WORD $0x4ea81d0b // orr v11.16b, v8.16b, v8.16b
-	WORD $0x4e60cd4b // fmla v11.2d, v10.2d, v0.2d
-	WORD $0x4ea81d0a // orr v10.16b, v8.16b, v8.16b
-	WORD $0x4e61cdaa // fmla v10.2d, v13.2d, v1.2d
-	WORD $0x4ea81d0d // orr v13.16b, v8.16b, v8.16b
-	WORD $0x4e62cd8d // fmla v13.2d, v12.2d, v2.2d
-	WORD $0x4ea81d0c // orr v12.16b, v8.16b, v8.16b
-	WORD $0x4e63cd2c // fmla v12.2d, v9.2d, v3.2d
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4e60cd69 // fmla v9.2d, v11.2d, v0.2d
-	WORD $0x4ea81d00 // orr v0.16b, v8.16b, v8.16b
+	WORD $0x3dc17da8 // ldr q8, [x13, #1520]
+	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
+	WORD $0x3dc079a9 // ldr q9, [x13, #480]
+	WORD $0x4e60cd49 // fmla v9.2d, v10.2d, v0.2d
+	WORD $0x3dc079aa // ldr q10, [x13, #480]
+	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
+	WORD $0x3dc079ab // ldr q11, [x13, #480]
+	WORD $0x4e62cd8b // fmla v11.2d, v12.2d, v2.2d
+	WORD $0x3dc079ac // ldr q12, [x13, #480]
+	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
+	WORD $0x3dc079a8 // ldr q8, [x13, #480]
+	WORD $0x4e60cd28 // fmla v8.2d, v9.2d, v0.2d
+	WORD $0x3dc079a0 // ldr q0, [x13, #480]
 	WORD $0x4e61cd40 // fmla v0.2d, v10.2d, v1.2d
-	WORD $0x4ea81d01 // orr v1.16b, v8.16b, v8.16b
-	WORD $0x4e62cda1 // fmla v1.2d, v13.2d, v2.2d
-	WORD $0x4e63cd88 // fmla v8.2d, v12.2d, v3.2d
-	WORD $0x6e69de29 // fmul v9.2d, v17.2d, v9.2d
-	WORD $0x6e60de00 // fmul v0.2d, v16.2d, v0.2d
-	WORD $0x6e61dde1 // fmul v1.2d, v15.2d, v1.2d
-	WORD $0x6e68ddc8 // fmul v8.2d, v14.2d, v8.2d
-	WORD $0x6f7f0482 // ushr v2.2d, v4.2d, #1
-	WORD $0x6f7f04a3 // ushr v3.2d, v5.2d, #1
+	WORD $0x3dc079a1 // ldr q1, [x13, #480]
+	WORD $0x4e62cd61 // fmla v1.2d, v11.2d, v2.2d
+	WORD $0x3dc079a2 // ldr q2, [x13, #480]
+	WORD $0x4e63cd82 // fmla v2.2d, v12.2d, v3.2d
+	WORD $0x6e68df08 // fmul v8.2d, v24.2d, v8.2d
+	WORD $0x6e60dee0 // fmul v0.2d, v23.2d, v0.2d
+	WORD $0x6e61dec1 // fmul v1.2d, v22.2d, v1.2d
+	WORD $0x6e62dea2 // fmul v2.2d, v21.2d, v2.2d
+	WORD $0x6f7f0483 // ushr v3.2d, v4.2d, #1
+	WORD $0x6f7f04a9 // ushr v9.2d, v5.2d, #1
 	WORD $0x6f7f04ca // ushr v10.2d, v6.2d, #1
 	WORD $0x6f7f04eb // ushr v11.2d, v7.2d, #1
-	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
 	WORD $0x4f745463 // shl v3.2d, v3.2d, #52
+	WORD $0x4f745529 // shl v9.2d, v9.2d, #52
 	WORD $0x4f74554a // shl v10.2d, v10.2d, #52
 	WORD $0x4f74556b // shl v11.2d, v11.2d, #52
-	WORD $0x6e62dd29 // fmul v9.2d, v9.2d, v2.2d
-	WORD $0x6e63dc00 // fmul v0.2d, v0.2d, v3.2d
+	WORD $0x6e63dd08 // fmul v8.2d, v8.2d, v3.2d
+	WORD $0x6e69dc00 // fmul v0.2d, v0.2d, v9.2d
 	WORD $0x6e6adc21 // fmul v1.2d, v1.2d, v10.2d
-	WORD $0x6e6bdd08 // fmul v8.2d, v8.2d, v11.2d
+	WORD $0x6e6bdc42 // fmul v2.2d, v2.2d, v11.2d
 	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
 	WORD $0x4f7454a5 // shl v5.2d, v5.2d, #52
 	WORD $0x4f7454c6 // shl v6.2d, v6.2d, #52
 	WORD $0x4f7454e7 // shl v7.2d, v7.2d, #52
-	WORD $0x6ee28484 // sub v4.2d, v4.2d, v2.2d
-	WORD $0x6ee384a5 // sub v5.2d, v5.2d, v3.2d
+	WORD $0x6ee38484 // sub v4.2d, v4.2d, v3.2d
+	WORD $0x6ee984a5 // sub v5.2d, v5.2d, v9.2d
 	WORD $0x6eea84c6 // sub v6.2d, v6.2d, v10.2d
 	WORD $0x6eeb84e7 // sub v7.2d, v7.2d, v11.2d
-	WORD $0x6e64dd29 // fmul v9.2d, v9.2d, v4.2d
+	WORD $0x6e64dd08 // fmul v8.2d, v8.2d, v4.2d
 	WORD $0x6e65dc00 // fmul v0.2d, v0.2d, v5.2d
 	WORD $0x6e66dc21 // fmul v1.2d, v1.2d, v6.2d
-	WORD $0x6e67dd08 // fmul v8.2d, v8.2d, v7.2d
-	WORD $0x3dc00102 // ldr q2, [x8, #0]
-	WORD $0x4ee9d442 // fsub v2.2d, v2.2d, v9.2d
-	WORD $0x3dc00503 // ldr q3, [x8, #16]
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
+	WORD $0x3dc00103 // ldr q3, [x8, #0]
+	WORD $0x4ee8d463 // fsub v3.2d, v3.2d, v8.2d
+	WORD $0x3dc00504 // ldr q4, [x8, #16]
+	WORD $0x4ee0d484 // fsub v4.2d, v4.2d, v0.2d
 	WORD $0x3dc00900 // ldr q0, [x8, #32]
 	WORD $0x4ee1d400 // fsub v0.2d, v0.2d, v1.2d
 	WORD $0x3dc00d01 // ldr q1, [x8, #48]
-	WORD $0x4ee8d421 // fsub v1.2d, v1.2d, v8.2d
-	WORD $0x3d8000c2 // str q2, [x6, #0]
-	WORD $0x3d8004c3 // str q3, [x6, #16]
+	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
+	WORD $0x3d8000c3 // str q3, [x6, #0]
+	WORD $0x3d8004c4 // str q4, [x6, #16]
 	WORD $0x3d8008c0 // str q0, [x6, #32]
 	WORD $0x3d800cc1 // str q1, [x6, #48]
 	ADD R1, R6
@@ -13433,7 +13265,7 @@ loop3:
 	MOVD sum_base+72(FP), R5
 	ADD R3, R5
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	MOVD length+104(FP), R5
 	MOVD dx_base+0(FP), R6
 	MOVD y_base+24(FP), R7
@@ -13446,44 +13278,44 @@ loop3:
 	BLT done4
 loop4:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
-	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
-	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
-	WORD $0x4e79cc40 // fmla v0.2d, v2.2d, v25.2d
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
+	WORD $0x3dc155a1 // ldr q1, [x13, #1360]
+	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
+	WORD $0x4efcd422 // fsub v2.2d, v1.2d, v28.2d
+	WORD $0x4e7bcc40 // fmla v0.2d, v2.2d, v27.2d
 	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e60cfe2 // fmla v2.2d, v31.2d, v0.2d
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x3dc15da2 // ldr q2, [x13, #1392]
+	WORD $0x4e60cf22 // fmla v2.2d, v25.2d, v0.2d
+	WORD $0x3dc161a3 // ldr q3, [x13, #1408]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x3dc165a2 // ldr q2, [x13, #1424]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x3dc169a3 // ldr q3, [x13, #1440]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x3dc16da2 // ldr q2, [x13, #1456]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
+	WORD $0x3dc171a3 // ldr q3, [x13, #1472]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb21e42 // orr v2.16b, v18.16b, v18.16b
+	WORD $0x3dc175a2 // ldr q2, [x13, #1488]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
 	WORD $0x3dc179a3 // ldr q3, [x13, #1504]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	WORD $0x3dc17da2 // ldr q2, [x13, #1520]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc075a3 // ldr q3, [x13, #464]
-	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
-	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
-	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	WORD $0x6e63de23 // fmul v3.2d, v17.2d, v3.2d
+	WORD $0x3dc079a3 // ldr q3, [x13, #480]
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x3dc079a2 // ldr q2, [x13, #480]
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x6e62df02 // fmul v2.2d, v24.2d, v2.2d
 	WORD $0x6f7f0420 // ushr v0.2d, v1.2d, #1
 	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
-	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
+	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
 	WORD $0x6ee08421 // sub v1.2d, v1.2d, v0.2d
-	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
+	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
 	WORD $0x3dc00100 // ldr q0, [x8, #0]
-	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
+	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
 	WORD $0x3d8000c0 // str q0, [x6, #0]
 	ADD R1, R6
 	ADD R1, R7
@@ -13506,7 +13338,7 @@ loop5:
 	ADD R3, R5
 	WORD $0xfd4000a0 // ldr d0, [x5, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	MOVD length+104(FP), R5
 	MOVD dx_base+0(FP), R6
 	MOVD y_base+24(FP), R7
@@ -13520,45 +13352,45 @@ loop5:
 loop6:
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4e7ef400 // fmax v0.2d, v0.2d, v30.2d
-	WORD $0x4efdf400 // fmin v0.2d, v0.2d, v29.2d
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e7ccc01 // fmla v1.2d, v0.2d, v28.2d
-	WORD $0x4efbd422 // fsub v2.2d, v1.2d, v27.2d
-	WORD $0x4e79cc40 // fmla v0.2d, v2.2d, v25.2d
+	WORD $0x4e7ff400 // fmax v0.2d, v0.2d, v31.2d
+	WORD $0x4efef400 // fmin v0.2d, v0.2d, v30.2d
+	WORD $0x3dc155a1 // ldr q1, [x13, #1360]
+	WORD $0x4e7dcc01 // fmla v1.2d, v0.2d, v29.2d
+	WORD $0x4efcd422 // fsub v2.2d, v1.2d, v28.2d
+	WORD $0x4e7bcc40 // fmla v0.2d, v2.2d, v27.2d
 	WORD $0x4e7acc40 // fmla v0.2d, v2.2d, v26.2d
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e60cfe2 // fmla v2.2d, v31.2d, v0.2d
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x3dc15da2 // ldr q2, [x13, #1392]
+	WORD $0x4e60cf22 // fmla v2.2d, v25.2d, v0.2d
+	WORD $0x3dc161a3 // ldr q3, [x13, #1408]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x3dc165a2 // ldr q2, [x13, #1424]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x3dc169a3 // ldr q3, [x13, #1440]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x3dc16da2 // ldr q2, [x13, #1456]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
+	WORD $0x3dc171a3 // ldr q3, [x13, #1472]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
-	WORD $0x4eb21e42 // orr v2.16b, v18.16b, v18.16b
+	WORD $0x3dc175a2 // ldr q2, [x13, #1488]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
 	WORD $0x3dc179a3 // ldr q3, [x13, #1504]
 	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
 	WORD $0x3dc17da2 // ldr q2, [x13, #1520]
 	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
-	WORD $0x3dc075a3 // ldr q3, [x13, #464]
-	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
-	WORD $0x4e60cc44 // fmla v4.2d, v2.2d, v0.2d
-	WORD $0x4e60cc83 // fmla v3.2d, v4.2d, v0.2d
-	WORD $0x6e63de23 // fmul v3.2d, v17.2d, v3.2d
+	WORD $0x3dc079a3 // ldr q3, [x13, #480]
+	WORD $0x4e60cc43 // fmla v3.2d, v2.2d, v0.2d
+	WORD $0x3dc079a2 // ldr q2, [x13, #480]
+	WORD $0x4e60cc62 // fmla v2.2d, v3.2d, v0.2d
+	WORD $0x6e62df02 // fmul v2.2d, v24.2d, v2.2d
 	WORD $0x6f7f0420 // ushr v0.2d, v1.2d, #1
 	WORD $0x4f745400 // shl v0.2d, v0.2d, #52
-	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
+	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
 	WORD $0x4f745421 // shl v1.2d, v1.2d, #52
 	WORD $0x6ee08421 // sub v1.2d, v1.2d, v0.2d
-	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
+	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
 	WORD $0xfd400100 // ldr d0, [x8, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x4ee3d400 // fsub v0.2d, v0.2d, v3.2d
+	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
 	WORD $0xfd0000c0 // str d0, [x6, #0]
 	ADD R1, R6
 	ADD R1, R7
@@ -13580,18 +13412,13 @@ TEXT ·neonLogSoftmaxBackwardLongRowsBF16(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc129bf // ldr q31, [x13, #1184]
 	WORD $0x3dc12dbe // ldr q30, [x13, #1200]
-	WORD $0x3dc131bd // ldr q29, [x13, #1216]
-	WORD $0x3dc015bc // ldr q28, [x13, #80]
-	WORD $0x3dc135bb // ldr q27, [x13, #1232]
-	WORD $0x3dc139ba // ldr q26, [x13, #1248]
-	WORD $0x3dc01db9 // ldr q25, [x13, #112]
-	WORD $0x3dc13db8 // ldr q24, [x13, #1264]
-	WORD $0x3dc141b7 // ldr q23, [x13, #1280]
-	WORD $0x3dc145b6 // ldr q22, [x13, #1296]
-	WORD $0x3dc149b5 // ldr q21, [x13, #1312]
-	WORD $0x3dc031b4 // ldr q20, [x13, #192]
-	WORD $0x3dc085b3 // ldr q19, [x13, #528]
-	WORD $0x3dc089b2 // ldr q18, [x13, #544]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
+	WORD $0x3dc131bc // ldr q28, [x13, #1216]
+	WORD $0x3dc019bb // ldr q27, [x13, #96]
+	WORD $0x3dc135ba // ldr q26, [x13, #1232]
+	WORD $0x3dc139b9 // ldr q25, [x13, #1248]
+	WORD $0x3dc085b8 // ldr q24, [x13, #528]
+	WORD $0x3dc089b7 // ldr q23, [x13, #544]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -13605,7 +13432,7 @@ loop1:
 	ADD R3, R5
 	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
 	MOVD length+104(FP), R5
 	MOVD dx_base+0(FP), R6
 	MOVD y_base+24(FP), R7
@@ -13619,92 +13446,92 @@ loop1:
 loop2:
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0xfd4004e1 // ldr d1, [x7, #8]
 	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
-	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
+	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
 	WORD $0xfd4008e2 // ldr d2, [x7, #16]
 	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
-	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
+	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
 	WORD $0xfd400ce3 // ldr d3, [x7, #24]
 	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
-	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
-	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
-	WORD $0x4ebdf442 // fmin v2.4s, v2.4s, v29.4s
-	WORD $0x4ebdf463 // fmin v3.4s, v3.4s, v29.4s
-	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc04 // fmla v4.4s, v0.4s, v28.4s
-	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc25 // fmla v5.4s, v1.4s, v28.4s
-	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc46 // fmla v6.4s, v2.4s, v28.4s
-	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc67 // fmla v7.4s, v3.4s, v28.4s
-	WORD $0x4ebbd488 // fsub v8.4s, v4.4s, v27.4s
-	WORD $0x4ebbd4a9 // fsub v9.4s, v5.4s, v27.4s
-	WORD $0x4ebbd4ca // fsub v10.4s, v6.4s, v27.4s
-	WORD $0x4ebbd4eb // fsub v11.4s, v7.4s, v27.4s
-	WORD $0x4e39cd00 // fmla v0.4s, v8.4s, v25.4s
-	WORD $0x4e39cd21 // fmla v1.4s, v9.4s, v25.4s
-	WORD $0x4e39cd42 // fmla v2.4s, v10.4s, v25.4s
-	WORD $0x4e39cd63 // fmla v3.4s, v11.4s, v25.4s
+	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
+	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
+	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
+	WORD $0x3dc131a4 // ldr q4, [x13, #1216]
+	WORD $0x4e3dcc04 // fmla v4.4s, v0.4s, v29.4s
+	WORD $0x3dc131a5 // ldr q5, [x13, #1216]
+	WORD $0x4e3dcc25 // fmla v5.4s, v1.4s, v29.4s
+	WORD $0x3dc131a6 // ldr q6, [x13, #1216]
+	WORD $0x4e3dcc46 // fmla v6.4s, v2.4s, v29.4s
+	WORD $0x3dc131a7 // ldr q7, [x13, #1216]
+	WORD $0x4e3dcc67 // fmla v7.4s, v3.4s, v29.4s
+	WORD $0x4ebcd488 // fsub v8.4s, v4.4s, v28.4s
+	WORD $0x4ebcd4a9 // fsub v9.4s, v5.4s, v28.4s
+	WORD $0x4ebcd4ca // fsub v10.4s, v6.4s, v28.4s
+	WORD $0x4ebcd4eb // fsub v11.4s, v7.4s, v28.4s
+	WORD $0x4e3bcd00 // fmla v0.4s, v8.4s, v27.4s
+	WORD $0x4e3bcd21 // fmla v1.4s, v9.4s, v27.4s
+	WORD $0x4e3bcd42 // fmla v2.4s, v10.4s, v27.4s
+	WORD $0x4e3bcd63 // fmla v3.4s, v11.4s, v27.4s
 	WORD $0x4e3acd00 // fmla v0.4s, v8.4s, v26.4s
 	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
 	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
 	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
-	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
-	WORD $0x4e20cfe8 // fmla v8.4s, v31.4s, v0.4s
-	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
-	WORD $0x4e21cfe9 // fmla v9.4s, v31.4s, v1.4s
-	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
-	WORD $0x4e22cfea // fmla v10.4s, v31.4s, v2.4s
-	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
-	WORD $0x4e23cfeb // fmla v11.4s, v31.4s, v3.4s
-	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x3dc13da8 // ldr q8, [x13, #1264]
+	WORD $0x4e20cf28 // fmla v8.4s, v25.4s, v0.4s
+	WORD $0x3dc13da9 // ldr q9, [x13, #1264]
+	WORD $0x4e21cf29 // fmla v9.4s, v25.4s, v1.4s
+	WORD $0x3dc13daa // ldr q10, [x13, #1264]
+	WORD $0x4e22cf2a // fmla v10.4s, v25.4s, v2.4s
+	WORD $0x3dc13dab // ldr q11, [x13, #1264]
+	WORD $0x4e23cf2b // fmla v11.4s, v25.4s, v3.4s
+	WORD $0x3dc141ac // ldr q12, [x13, #1280]
 	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
-	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
+	WORD $0x3dc141a8 // ldr q8, [x13, #1280]
 	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
-	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
+	WORD $0x3dc141a9 // ldr q9, [x13, #1280]
 	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
+	WORD $0x3dc141aa // ldr q10, [x13, #1280]
 	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
+	WORD $0x3dc145ab // ldr q11, [x13, #1296]
 	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
-	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
+	WORD $0x3dc145ac // ldr q12, [x13, #1296]
 	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
-	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
+	WORD $0x3dc145a8 // ldr q8, [x13, #1296]
 	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
-	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
+	WORD $0x3dc145a9 // ldr q9, [x13, #1296]
 	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
-	WORD $0x4eb51eaa // orr v10.16b, v21.16b, v21.16b
+	WORD $0x3dc149aa // ldr q10, [x13, #1312]
 	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
-	WORD $0x4eb51eab // orr v11.16b, v21.16b, v21.16b
+	WORD $0x3dc149ab // ldr q11, [x13, #1312]
 	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
-	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
+	WORD $0x3dc149ac // ldr q12, [x13, #1312]
 	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
-	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
+	WORD $0x3dc149a8 // ldr q8, [x13, #1312]
 	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
+	WORD $0x3dc035a9 // ldr q9, [x13, #208]
 	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
-	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
+	WORD $0x3dc035aa // ldr q10, [x13, #208]
 	WORD $0x4e21cd6a // fmla v10.4s, v11.4s, v1.4s
-	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
+	WORD $0x3dc035ab // ldr q11, [x13, #208]
 	WORD $0x4e22cd8b // fmla v11.4s, v12.4s, v2.4s
-	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
+	WORD $0x3dc035ac // ldr q12, [x13, #208]
 	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
-	WORD $0x4eb41e88 // orr v8.16b, v20.16b, v20.16b
+	WORD $0x3dc035a8 // ldr q8, [x13, #208]
 	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
-	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
+	WORD $0x3dc035a0 // ldr q0, [x13, #208]
 	WORD $0x4e21cd40 // fmla v0.4s, v10.4s, v1.4s
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x3dc035a1 // ldr q1, [x13, #208]
 	WORD $0x4e22cd61 // fmla v1.4s, v11.4s, v2.4s
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
 	WORD $0x4e23cd82 // fmla v2.4s, v12.4s, v3.4s
-	WORD $0x6e28de28 // fmul v8.4s, v17.4s, v8.4s
-	WORD $0x6e20de20 // fmul v0.4s, v17.4s, v0.4s
-	WORD $0x6e21de21 // fmul v1.4s, v17.4s, v1.4s
-	WORD $0x6e22de22 // fmul v2.4s, v17.4s, v2.4s
+	WORD $0x6e28dec8 // fmul v8.4s, v22.4s, v8.4s
+	WORD $0x6e20dec0 // fmul v0.4s, v22.4s, v0.4s
+	WORD $0x6e21dec1 // fmul v1.4s, v22.4s, v1.4s
+	WORD $0x6e22dec2 // fmul v2.4s, v22.4s, v2.4s
 	WORD $0x6f3f0483 // ushr v3.4s, v4.4s, #1
 	WORD $0x6f3f04a9 // ushr v9.4s, v5.4s, #1
 	WORD $0x6f3f04ca // ushr v10.4s, v6.4s, #1
@@ -13741,18 +13568,18 @@ loop2:
 	WORD $0xfd400d01 // ldr d1, [x8, #24]
 	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
 	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x4eb38462 // add v2.4s, v3.4s, v19.4s
-	WORD $0x4eb38485 // add v5.4s, v4.4s, v19.4s
-	WORD $0x4eb38406 // add v6.4s, v0.4s, v19.4s
-	WORD $0x4eb38427 // add v7.4s, v1.4s, v19.4s
+	WORD $0x4eb88462 // add v2.4s, v3.4s, v24.4s
+	WORD $0x4eb88485 // add v5.4s, v4.4s, v24.4s
+	WORD $0x4eb88406 // add v6.4s, v0.4s, v24.4s
+	WORD $0x4eb88427 // add v7.4s, v1.4s, v24.4s
 	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
 	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
 	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
 	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
-	WORD $0x4e321c63 // and v3.16b, v3.16b, v18.16b
-	WORD $0x4e321c84 // and v4.16b, v4.16b, v18.16b
-	WORD $0x4e321c00 // and v0.16b, v0.16b, v18.16b
-	WORD $0x4e321c21 // and v1.16b, v1.16b, v18.16b
+	WORD $0x4e371c63 // and v3.16b, v3.16b, v23.16b
+	WORD $0x4e371c84 // and v4.16b, v4.16b, v23.16b
+	WORD $0x4e371c00 // and v0.16b, v0.16b, v23.16b
+	WORD $0x4e371c21 // and v1.16b, v1.16b, v23.16b
 	WORD $0x4ea38442 // add v2.4s, v2.4s, v3.4s
 	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
 	WORD $0x4ea084c6 // add v6.4s, v6.4s, v0.4s
@@ -13778,26 +13605,26 @@ done2:
 loop3:
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
-	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
-	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
+	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
 	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e20cfe2 // fmla v2.4s, v31.4s, v0.4s
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x3dc13da2 // ldr q2, [x13, #1264]
+	WORD $0x4e20cf22 // fmla v2.4s, v25.4s, v0.4s
+	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x3dc145a2 // ldr q2, [x13, #1296]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x3dc149a3 // ldr q3, [x13, #1312]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x6e23de23 // fmul v3.4s, v17.4s, v3.4s
+	WORD $0x6e23dec3 // fmul v3.4s, v22.4s, v3.4s
 	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
 	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
@@ -13807,9 +13634,9 @@ loop3:
 	WORD $0xfd400100 // ldr d0, [x8, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
-	WORD $0x4eb38401 // add v1.4s, v0.4s, v19.4s
+	WORD $0x4eb88401 // add v1.4s, v0.4s, v24.4s
 	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
-	WORD $0x4e321c00 // and v0.16b, v0.16b, v18.16b
+	WORD $0x4e371c00 // and v0.16b, v0.16b, v23.16b
 	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
 	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
 	WORD $0xfd0000c1 // str d1, [x6, #0]
@@ -13827,26 +13654,26 @@ loop4:
 	WORD $0x7d4000e0 // ldr h0, [x7, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
-	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
-	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
+	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
 	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e20cfe2 // fmla v2.4s, v31.4s, v0.4s
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x3dc13da2 // ldr q2, [x13, #1264]
+	WORD $0x4e20cf22 // fmla v2.4s, v25.4s, v0.4s
+	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x3dc145a2 // ldr q2, [x13, #1296]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x3dc149a3 // ldr q3, [x13, #1312]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x6e23de23 // fmul v3.4s, v17.4s, v3.4s
+	WORD $0x6e23dec3 // fmul v3.4s, v22.4s, v3.4s
 	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
 	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
@@ -13857,9 +13684,9 @@ loop4:
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
-	WORD $0x4eb38401 // add v1.4s, v0.4s, v19.4s
+	WORD $0x4eb88401 // add v1.4s, v0.4s, v24.4s
 	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
-	WORD $0x4e321c00 // and v0.16b, v0.16b, v18.16b
+	WORD $0x4e371c00 // and v0.16b, v0.16b, v23.16b
 	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
 	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
 	WORD $0x7d0000c1 // str h1, [x6, #0]
@@ -13883,18 +13710,13 @@ TEXT ·neonLogSoftmaxBackwardShortRowsBF16(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc129bf // ldr q31, [x13, #1184]
 	WORD $0x3dc12dbe // ldr q30, [x13, #1200]
-	WORD $0x3dc131bd // ldr q29, [x13, #1216]
-	WORD $0x3dc015bc // ldr q28, [x13, #80]
-	WORD $0x3dc135bb // ldr q27, [x13, #1232]
-	WORD $0x3dc139ba // ldr q26, [x13, #1248]
-	WORD $0x3dc01db9 // ldr q25, [x13, #112]
-	WORD $0x3dc13db8 // ldr q24, [x13, #1264]
-	WORD $0x3dc141b7 // ldr q23, [x13, #1280]
-	WORD $0x3dc145b6 // ldr q22, [x13, #1296]
-	WORD $0x3dc149b5 // ldr q21, [x13, #1312]
-	WORD $0x3dc031b4 // ldr q20, [x13, #192]
-	WORD $0x3dc085b3 // ldr q19, [x13, #528]
-	WORD $0x3dc089b2 // ldr q18, [x13, #544]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
+	WORD $0x3dc131bc // ldr q28, [x13, #1216]
+	WORD $0x3dc019bb // ldr q27, [x13, #96]
+	WORD $0x3dc135ba // ldr q26, [x13, #1232]
+	WORD $0x3dc139b9 // ldr q25, [x13, #1248]
+	WORD $0x3dc085b8 // ldr q24, [x13, #528]
+	WORD $0x3dc089b7 // ldr q23, [x13, #544]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -13912,16 +13734,16 @@ loop1:
 	ADD R3, R7
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
 	WORD $0xbd4004e0 // ldr s0, [x7, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
 	WORD $0xbd4008e0 // ldr s0, [x7, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
 	WORD $0xbd400ce0 // ldr s0, [x7, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
 	MOVD length+104(FP), R7
 	MOVD dx_base+0(FP), R8
 	MOVD y_base+24(FP), R9
@@ -13935,92 +13757,92 @@ loop1:
 loop2:
 	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0xfc616921 // ldr d1, [x9, x1]
 	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
-	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
+	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
 	WORD $0xfc656922 // ldr d2, [x9, x5]
 	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
-	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
+	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
 	WORD $0xfc666923 // ldr d3, [x9, x6]
 	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
-	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
-	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
-	WORD $0x4ebdf442 // fmin v2.4s, v2.4s, v29.4s
-	WORD $0x4ebdf463 // fmin v3.4s, v3.4s, v29.4s
-	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc04 // fmla v4.4s, v0.4s, v28.4s
-	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc25 // fmla v5.4s, v1.4s, v28.4s
-	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc46 // fmla v6.4s, v2.4s, v28.4s
-	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc67 // fmla v7.4s, v3.4s, v28.4s
-	WORD $0x4ebbd488 // fsub v8.4s, v4.4s, v27.4s
-	WORD $0x4ebbd4a9 // fsub v9.4s, v5.4s, v27.4s
-	WORD $0x4ebbd4ca // fsub v10.4s, v6.4s, v27.4s
-	WORD $0x4ebbd4eb // fsub v11.4s, v7.4s, v27.4s
-	WORD $0x4e39cd00 // fmla v0.4s, v8.4s, v25.4s
-	WORD $0x4e39cd21 // fmla v1.4s, v9.4s, v25.4s
-	WORD $0x4e39cd42 // fmla v2.4s, v10.4s, v25.4s
-	WORD $0x4e39cd63 // fmla v3.4s, v11.4s, v25.4s
+	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
+	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
+	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
+	WORD $0x3dc131a4 // ldr q4, [x13, #1216]
+	WORD $0x4e3dcc04 // fmla v4.4s, v0.4s, v29.4s
+	WORD $0x3dc131a5 // ldr q5, [x13, #1216]
+	WORD $0x4e3dcc25 // fmla v5.4s, v1.4s, v29.4s
+	WORD $0x3dc131a6 // ldr q6, [x13, #1216]
+	WORD $0x4e3dcc46 // fmla v6.4s, v2.4s, v29.4s
+	WORD $0x3dc131a7 // ldr q7, [x13, #1216]
+	WORD $0x4e3dcc67 // fmla v7.4s, v3.4s, v29.4s
+	WORD $0x4ebcd488 // fsub v8.4s, v4.4s, v28.4s
+	WORD $0x4ebcd4a9 // fsub v9.4s, v5.4s, v28.4s
+	WORD $0x4ebcd4ca // fsub v10.4s, v6.4s, v28.4s
+	WORD $0x4ebcd4eb // fsub v11.4s, v7.4s, v28.4s
+	WORD $0x4e3bcd00 // fmla v0.4s, v8.4s, v27.4s
+	WORD $0x4e3bcd21 // fmla v1.4s, v9.4s, v27.4s
+	WORD $0x4e3bcd42 // fmla v2.4s, v10.4s, v27.4s
+	WORD $0x4e3bcd63 // fmla v3.4s, v11.4s, v27.4s
 	WORD $0x4e3acd00 // fmla v0.4s, v8.4s, v26.4s
 	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
 	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
 	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
-	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
-	WORD $0x4e20cfe8 // fmla v8.4s, v31.4s, v0.4s
-	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
-	WORD $0x4e21cfe9 // fmla v9.4s, v31.4s, v1.4s
-	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
-	WORD $0x4e22cfea // fmla v10.4s, v31.4s, v2.4s
-	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
-	WORD $0x4e23cfeb // fmla v11.4s, v31.4s, v3.4s
-	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x3dc13da8 // ldr q8, [x13, #1264]
+	WORD $0x4e20cf28 // fmla v8.4s, v25.4s, v0.4s
+	WORD $0x3dc13da9 // ldr q9, [x13, #1264]
+	WORD $0x4e21cf29 // fmla v9.4s, v25.4s, v1.4s
+	WORD $0x3dc13daa // ldr q10, [x13, #1264]
+	WORD $0x4e22cf2a // fmla v10.4s, v25.4s, v2.4s
+	WORD $0x3dc13dab // ldr q11, [x13, #1264]
+	WORD $0x4e23cf2b // fmla v11.4s, v25.4s, v3.4s
+	WORD $0x3dc141ac // ldr q12, [x13, #1280]
 	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
-	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
+	WORD $0x3dc141a8 // ldr q8, [x13, #1280]
 	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
-	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
+	WORD $0x3dc141a9 // ldr q9, [x13, #1280]
 	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
+	WORD $0x3dc141aa // ldr q10, [x13, #1280]
 	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
+	WORD $0x3dc145ab // ldr q11, [x13, #1296]
 	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
-	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
+	WORD $0x3dc145ac // ldr q12, [x13, #1296]
 	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
-	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
+	WORD $0x3dc145a8 // ldr q8, [x13, #1296]
 	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
-	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
+	WORD $0x3dc145a9 // ldr q9, [x13, #1296]
 	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
-	WORD $0x4eb51eaa // orr v10.16b, v21.16b, v21.16b
+	WORD $0x3dc149aa // ldr q10, [x13, #1312]
 	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
-	WORD $0x4eb51eab // orr v11.16b, v21.16b, v21.16b
+	WORD $0x3dc149ab // ldr q11, [x13, #1312]
 	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
-	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
+	WORD $0x3dc149ac // ldr q12, [x13, #1312]
 	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
-	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
+	WORD $0x3dc149a8 // ldr q8, [x13, #1312]
 	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
+	WORD $0x3dc035a9 // ldr q9, [x13, #208]
 	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
-	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
+	WORD $0x3dc035aa // ldr q10, [x13, #208]
 	WORD $0x4e21cd6a // fmla v10.4s, v11.4s, v1.4s
-	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
+	WORD $0x3dc035ab // ldr q11, [x13, #208]
 	WORD $0x4e22cd8b // fmla v11.4s, v12.4s, v2.4s
-	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
+	WORD $0x3dc035ac // ldr q12, [x13, #208]
 	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
-	WORD $0x4eb41e88 // orr v8.16b, v20.16b, v20.16b
+	WORD $0x3dc035a8 // ldr q8, [x13, #208]
 	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
-	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
+	WORD $0x3dc035a0 // ldr q0, [x13, #208]
 	WORD $0x4e21cd40 // fmla v0.4s, v10.4s, v1.4s
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x3dc035a1 // ldr q1, [x13, #208]
 	WORD $0x4e22cd61 // fmla v1.4s, v11.4s, v2.4s
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
 	WORD $0x4e23cd82 // fmla v2.4s, v12.4s, v3.4s
-	WORD $0x6e28de28 // fmul v8.4s, v17.4s, v8.4s
-	WORD $0x6e20de00 // fmul v0.4s, v16.4s, v0.4s
-	WORD $0x6e21dde1 // fmul v1.4s, v15.4s, v1.4s
-	WORD $0x6e22ddc2 // fmul v2.4s, v14.4s, v2.4s
+	WORD $0x6e28dec8 // fmul v8.4s, v22.4s, v8.4s
+	WORD $0x6e20dea0 // fmul v0.4s, v21.4s, v0.4s
+	WORD $0x6e21de81 // fmul v1.4s, v20.4s, v1.4s
+	WORD $0x6e22de62 // fmul v2.4s, v19.4s, v2.4s
 	WORD $0x6f3f0483 // ushr v3.4s, v4.4s, #1
 	WORD $0x6f3f04a9 // ushr v9.4s, v5.4s, #1
 	WORD $0x6f3f04ca // ushr v10.4s, v6.4s, #1
@@ -14057,18 +13879,18 @@ loop2:
 	WORD $0xfc666941 // ldr d1, [x10, x6]
 	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
 	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x4eb38462 // add v2.4s, v3.4s, v19.4s
-	WORD $0x4eb38485 // add v5.4s, v4.4s, v19.4s
-	WORD $0x4eb38406 // add v6.4s, v0.4s, v19.4s
-	WORD $0x4eb38427 // add v7.4s, v1.4s, v19.4s
+	WORD $0x4eb88462 // add v2.4s, v3.4s, v24.4s
+	WORD $0x4eb88485 // add v5.4s, v4.4s, v24.4s
+	WORD $0x4eb88406 // add v6.4s, v0.4s, v24.4s
+	WORD $0x4eb88427 // add v7.4s, v1.4s, v24.4s
 	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
 	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
 	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
 	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
-	WORD $0x4e321c63 // and v3.16b, v3.16b, v18.16b
-	WORD $0x4e321c84 // and v4.16b, v4.16b, v18.16b
-	WORD $0x4e321c00 // and v0.16b, v0.16b, v18.16b
-	WORD $0x4e321c21 // and v1.16b, v1.16b, v18.16b
+	WORD $0x4e371c63 // and v3.16b, v3.16b, v23.16b
+	WORD $0x4e371c84 // and v4.16b, v4.16b, v23.16b
+	WORD $0x4e371c00 // and v0.16b, v0.16b, v23.16b
+	WORD $0x4e371c21 // and v1.16b, v1.16b, v23.16b
 	WORD $0x4ea38442 // add v2.4s, v2.4s, v3.4s
 	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
 	WORD $0x4ea084c6 // add v6.4s, v6.4s, v0.4s
@@ -14095,95 +13917,95 @@ loop3:
 	WORD $0x7d400120 // ldr h0, [x9, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x7c616921 // ldr h1, [x9, x1]
 	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
+	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
 	WORD $0x7c656922 // ldr h2, [x9, x5]
 	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
+	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
 	WORD $0x7c666923 // ldr h3, [x9, x6]
 	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
 	WORD $0x4e040463 // dup v3.4s, v3.s[0]
-	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
-	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
-	WORD $0x4ebdf442 // fmin v2.4s, v2.4s, v29.4s
-	WORD $0x4ebdf463 // fmin v3.4s, v3.4s, v29.4s
-	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc04 // fmla v4.4s, v0.4s, v28.4s
-	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc25 // fmla v5.4s, v1.4s, v28.4s
-	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc46 // fmla v6.4s, v2.4s, v28.4s
-	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc67 // fmla v7.4s, v3.4s, v28.4s
-	WORD $0x4ebbd488 // fsub v8.4s, v4.4s, v27.4s
-	WORD $0x4ebbd4a9 // fsub v9.4s, v5.4s, v27.4s
-	WORD $0x4ebbd4ca // fsub v10.4s, v6.4s, v27.4s
-	WORD $0x4ebbd4eb // fsub v11.4s, v7.4s, v27.4s
-	WORD $0x4e39cd00 // fmla v0.4s, v8.4s, v25.4s
-	WORD $0x4e39cd21 // fmla v1.4s, v9.4s, v25.4s
-	WORD $0x4e39cd42 // fmla v2.4s, v10.4s, v25.4s
-	WORD $0x4e39cd63 // fmla v3.4s, v11.4s, v25.4s
+	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
+	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
+	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
+	WORD $0x3dc131a4 // ldr q4, [x13, #1216]
+	WORD $0x4e3dcc04 // fmla v4.4s, v0.4s, v29.4s
+	WORD $0x3dc131a5 // ldr q5, [x13, #1216]
+	WORD $0x4e3dcc25 // fmla v5.4s, v1.4s, v29.4s
+	WORD $0x3dc131a6 // ldr q6, [x13, #1216]
+	WORD $0x4e3dcc46 // fmla v6.4s, v2.4s, v29.4s
+	WORD $0x3dc131a7 // ldr q7, [x13, #1216]
+	WORD $0x4e3dcc67 // fmla v7.4s, v3.4s, v29.4s
+	WORD $0x4ebcd488 // fsub v8.4s, v4.4s, v28.4s
+	WORD $0x4ebcd4a9 // fsub v9.4s, v5.4s, v28.4s
+	WORD $0x4ebcd4ca // fsub v10.4s, v6.4s, v28.4s
+	WORD $0x4ebcd4eb // fsub v11.4s, v7.4s, v28.4s
+	WORD $0x4e3bcd00 // fmla v0.4s, v8.4s, v27.4s
+	WORD $0x4e3bcd21 // fmla v1.4s, v9.4s, v27.4s
+	WORD $0x4e3bcd42 // fmla v2.4s, v10.4s, v27.4s
+	WORD $0x4e3bcd63 // fmla v3.4s, v11.4s, v27.4s
 	WORD $0x4e3acd00 // fmla v0.4s, v8.4s, v26.4s
 	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
 	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
 	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
-	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
-	WORD $0x4e20cfe8 // fmla v8.4s, v31.4s, v0.4s
-	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
-	WORD $0x4e21cfe9 // fmla v9.4s, v31.4s, v1.4s
-	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
-	WORD $0x4e22cfea // fmla v10.4s, v31.4s, v2.4s
-	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
-	WORD $0x4e23cfeb // fmla v11.4s, v31.4s, v3.4s
-	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x3dc13da8 // ldr q8, [x13, #1264]
+	WORD $0x4e20cf28 // fmla v8.4s, v25.4s, v0.4s
+	WORD $0x3dc13da9 // ldr q9, [x13, #1264]
+	WORD $0x4e21cf29 // fmla v9.4s, v25.4s, v1.4s
+	WORD $0x3dc13daa // ldr q10, [x13, #1264]
+	WORD $0x4e22cf2a // fmla v10.4s, v25.4s, v2.4s
+	WORD $0x3dc13dab // ldr q11, [x13, #1264]
+	WORD $0x4e23cf2b // fmla v11.4s, v25.4s, v3.4s
+	WORD $0x3dc141ac // ldr q12, [x13, #1280]
 	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
-	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
+	WORD $0x3dc141a8 // ldr q8, [x13, #1280]
 	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
-	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
+	WORD $0x3dc141a9 // ldr q9, [x13, #1280]
 	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
+	WORD $0x3dc141aa // ldr q10, [x13, #1280]
 	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
+	WORD $0x3dc145ab // ldr q11, [x13, #1296]
 	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
-	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
+	WORD $0x3dc145ac // ldr q12, [x13, #1296]
 	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
-	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
+	WORD $0x3dc145a8 // ldr q8, [x13, #1296]
 	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
-	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
+	WORD $0x3dc145a9 // ldr q9, [x13, #1296]
 	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
-	WORD $0x4eb51eaa // orr v10.16b, v21.16b, v21.16b
+	WORD $0x3dc149aa // ldr q10, [x13, #1312]
 	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
-	WORD $0x4eb51eab // orr v11.16b, v21.16b, v21.16b
+	WORD $0x3dc149ab // ldr q11, [x13, #1312]
 	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
-	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
+	WORD $0x3dc149ac // ldr q12, [x13, #1312]
 	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
-	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
+	WORD $0x3dc149a8 // ldr q8, [x13, #1312]
 	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
+	WORD $0x3dc035a9 // ldr q9, [x13, #208]
 	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
-	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
+	WORD $0x3dc035aa // ldr q10, [x13, #208]
 	WORD $0x4e21cd6a // fmla v10.4s, v11.4s, v1.4s
-	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
+	WORD $0x3dc035ab // ldr q11, [x13, #208]
 	WORD $0x4e22cd8b // fmla v11.4s, v12.4s, v2.4s
-	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
+	WORD $0x3dc035ac // ldr q12, [x13, #208]
 	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
-	WORD $0x4eb41e88 // orr v8.16b, v20.16b, v20.16b
+	WORD $0x3dc035a8 // ldr q8, [x13, #208]
 	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
-	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
+	WORD $0x3dc035a0 // ldr q0, [x13, #208]
 	WORD $0x4e21cd40 // fmla v0.4s, v10.4s, v1.4s
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x3dc035a1 // ldr q1, [x13, #208]
 	WORD $0x4e22cd61 // fmla v1.4s, v11.4s, v2.4s
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
 	WORD $0x4e23cd82 // fmla v2.4s, v12.4s, v3.4s
-	WORD $0x6e28de28 // fmul v8.4s, v17.4s, v8.4s
-	WORD $0x6e20de00 // fmul v0.4s, v16.4s, v0.4s
-	WORD $0x6e21dde1 // fmul v1.4s, v15.4s, v1.4s
-	WORD $0x6e22ddc2 // fmul v2.4s, v14.4s, v2.4s
+	WORD $0x6e28dec8 // fmul v8.4s, v22.4s, v8.4s
+	WORD $0x6e20dea0 // fmul v0.4s, v21.4s, v0.4s
+	WORD $0x6e21de81 // fmul v1.4s, v20.4s, v1.4s
+	WORD $0x6e22de62 // fmul v2.4s, v19.4s, v2.4s
 	WORD $0x6f3f0483 // ushr v3.4s, v4.4s, #1
 	WORD $0x6f3f04a9 // ushr v9.4s, v5.4s, #1
 	WORD $0x6f3f04ca // ushr v10.4s, v6.4s, #1
@@ -14224,18 +14046,18 @@ loop3:
 	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x4eb38462 // add v2.4s, v3.4s, v19.4s
-	WORD $0x4eb38485 // add v5.4s, v4.4s, v19.4s
-	WORD $0x4eb38406 // add v6.4s, v0.4s, v19.4s
-	WORD $0x4eb38427 // add v7.4s, v1.4s, v19.4s
+	WORD $0x4eb88462 // add v2.4s, v3.4s, v24.4s
+	WORD $0x4eb88485 // add v5.4s, v4.4s, v24.4s
+	WORD $0x4eb88406 // add v6.4s, v0.4s, v24.4s
+	WORD $0x4eb88427 // add v7.4s, v1.4s, v24.4s
 	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
 	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
 	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
 	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
-	WORD $0x4e321c63 // and v3.16b, v3.16b, v18.16b
-	WORD $0x4e321c84 // and v4.16b, v4.16b, v18.16b
-	WORD $0x4e321c00 // and v0.16b, v0.16b, v18.16b
-	WORD $0x4e321c21 // and v1.16b, v1.16b, v18.16b
+	WORD $0x4e371c63 // and v3.16b, v3.16b, v23.16b
+	WORD $0x4e371c84 // and v4.16b, v4.16b, v23.16b
+	WORD $0x4e371c00 // and v0.16b, v0.16b, v23.16b
+	WORD $0x4e371c21 // and v1.16b, v1.16b, v23.16b
 	WORD $0x4ea38442 // add v2.4s, v2.4s, v3.4s
 	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
 	WORD $0x4ea084c6 // add v6.4s, v6.4s, v0.4s
@@ -14270,7 +14092,7 @@ loop4:
 	ADD R3, R7
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
 	MOVD length+104(FP), R7
 	MOVD dx_base+0(FP), R8
 	MOVD y_base+24(FP), R9
@@ -14284,26 +14106,26 @@ loop4:
 loop5:
 	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
-	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
-	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
+	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
 	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e20cfe2 // fmla v2.4s, v31.4s, v0.4s
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x3dc13da2 // ldr q2, [x13, #1264]
+	WORD $0x4e20cf22 // fmla v2.4s, v25.4s, v0.4s
+	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x3dc145a2 // ldr q2, [x13, #1296]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x3dc149a3 // ldr q3, [x13, #1312]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x6e23de23 // fmul v3.4s, v17.4s, v3.4s
+	WORD $0x6e23dec3 // fmul v3.4s, v22.4s, v3.4s
 	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
 	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
@@ -14313,9 +14135,9 @@ loop5:
 	WORD $0xfd400140 // ldr d0, [x10, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
-	WORD $0x4eb38401 // add v1.4s, v0.4s, v19.4s
+	WORD $0x4eb88401 // add v1.4s, v0.4s, v24.4s
 	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
-	WORD $0x4e321c00 // and v0.16b, v0.16b, v18.16b
+	WORD $0x4e371c00 // and v0.16b, v0.16b, v23.16b
 	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
 	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
 	WORD $0xfd000101 // str d1, [x8, #0]
@@ -14333,26 +14155,26 @@ loop6:
 	WORD $0x7d400120 // ldr h0, [x9, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
-	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
-	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
+	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
 	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e20cfe2 // fmla v2.4s, v31.4s, v0.4s
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x3dc13da2 // ldr q2, [x13, #1264]
+	WORD $0x4e20cf22 // fmla v2.4s, v25.4s, v0.4s
+	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x3dc145a2 // ldr q2, [x13, #1296]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x3dc149a3 // ldr q3, [x13, #1312]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x6e23de23 // fmul v3.4s, v17.4s, v3.4s
+	WORD $0x6e23dec3 // fmul v3.4s, v22.4s, v3.4s
 	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
 	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
@@ -14363,9 +14185,9 @@ loop6:
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
-	WORD $0x4eb38401 // add v1.4s, v0.4s, v19.4s
+	WORD $0x4eb88401 // add v1.4s, v0.4s, v24.4s
 	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
-	WORD $0x4e321c00 // and v0.16b, v0.16b, v18.16b
+	WORD $0x4e371c00 // and v0.16b, v0.16b, v23.16b
 	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
 	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
 	WORD $0x7d000101 // str h1, [x8, #0]
@@ -14389,18 +14211,13 @@ TEXT ·neonLogSoftmaxBackwardColumnsBF16(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc129bf // ldr q31, [x13, #1184]
 	WORD $0x3dc12dbe // ldr q30, [x13, #1200]
-	WORD $0x3dc131bd // ldr q29, [x13, #1216]
-	WORD $0x3dc015bc // ldr q28, [x13, #80]
-	WORD $0x3dc135bb // ldr q27, [x13, #1232]
-	WORD $0x3dc139ba // ldr q26, [x13, #1248]
-	WORD $0x3dc01db9 // ldr q25, [x13, #112]
-	WORD $0x3dc13db8 // ldr q24, [x13, #1264]
-	WORD $0x3dc141b7 // ldr q23, [x13, #1280]
-	WORD $0x3dc145b6 // ldr q22, [x13, #1296]
-	WORD $0x3dc149b5 // ldr q21, [x13, #1312]
-	WORD $0x3dc031b4 // ldr q20, [x13, #192]
-	WORD $0x3dc085b3 // ldr q19, [x13, #528]
-	WORD $0x3dc089b2 // ldr q18, [x13, #544]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
+	WORD $0x3dc131bc // ldr q28, [x13, #1216]
+	WORD $0x3dc019bb // ldr q27, [x13, #96]
+	WORD $0x3dc135ba // ldr q26, [x13, #1232]
+	WORD $0x3dc139b9 // ldr q25, [x13, #1248]
+	WORD $0x3dc085b8 // ldr q24, [x13, #528]
+	WORD $0x3dc089b7 // ldr q23, [x13, #544]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -14413,13 +14230,13 @@ loop1:
 	MOVD sum_base+72(FP), R5
 	ADD R3, R5
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
 	WORD $0x3dc004a0 // ldr q0, [x5, #16]
-	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
 	WORD $0x3dc008a0 // ldr q0, [x5, #32]
-	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
 	WORD $0x3dc00ca0 // ldr q0, [x5, #48]
-	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
 	MOVD length+104(FP), R5
 	MOVD dx_base+0(FP), R6
 	MOVD y_base+24(FP), R7
@@ -14433,92 +14250,92 @@ loop1:
 loop2:
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0xfd4004e1 // ldr d1, [x7, #8]
 	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
-	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
+	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
 	WORD $0xfd4008e2 // ldr d2, [x7, #16]
 	WORD $0x2e613842 // shll v2.4s, v2.4h, #16
-	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
+	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
 	WORD $0xfd400ce3 // ldr d3, [x7, #24]
 	WORD $0x2e613863 // shll v3.4s, v3.4h, #16
-	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
-	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
-	WORD $0x4ebdf442 // fmin v2.4s, v2.4s, v29.4s
-	WORD $0x4ebdf463 // fmin v3.4s, v3.4s, v29.4s
-	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc04 // fmla v4.4s, v0.4s, v28.4s
-	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc25 // fmla v5.4s, v1.4s, v28.4s
-	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc46 // fmla v6.4s, v2.4s, v28.4s
-	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc67 // fmla v7.4s, v3.4s, v28.4s
-	WORD $0x4ebbd488 // fsub v8.4s, v4.4s, v27.4s
-	WORD $0x4ebbd4a9 // fsub v9.4s, v5.4s, v27.4s
-	WORD $0x4ebbd4ca // fsub v10.4s, v6.4s, v27.4s
-	WORD $0x4ebbd4eb // fsub v11.4s, v7.4s, v27.4s
-	WORD $0x4e39cd00 // fmla v0.4s, v8.4s, v25.4s
-	WORD $0x4e39cd21 // fmla v1.4s, v9.4s, v25.4s
-	WORD $0x4e39cd42 // fmla v2.4s, v10.4s, v25.4s
-	WORD $0x4e39cd63 // fmla v3.4s, v11.4s, v25.4s
+	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
+	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
+	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
+	WORD $0x3dc131a4 // ldr q4, [x13, #1216]
+	WORD $0x4e3dcc04 // fmla v4.4s, v0.4s, v29.4s
+	WORD $0x3dc131a5 // ldr q5, [x13, #1216]
+	WORD $0x4e3dcc25 // fmla v5.4s, v1.4s, v29.4s
+	WORD $0x3dc131a6 // ldr q6, [x13, #1216]
+	WORD $0x4e3dcc46 // fmla v6.4s, v2.4s, v29.4s
+	WORD $0x3dc131a7 // ldr q7, [x13, #1216]
+	WORD $0x4e3dcc67 // fmla v7.4s, v3.4s, v29.4s
+	WORD $0x4ebcd488 // fsub v8.4s, v4.4s, v28.4s
+	WORD $0x4ebcd4a9 // fsub v9.4s, v5.4s, v28.4s
+	WORD $0x4ebcd4ca // fsub v10.4s, v6.4s, v28.4s
+	WORD $0x4ebcd4eb // fsub v11.4s, v7.4s, v28.4s
+	WORD $0x4e3bcd00 // fmla v0.4s, v8.4s, v27.4s
+	WORD $0x4e3bcd21 // fmla v1.4s, v9.4s, v27.4s
+	WORD $0x4e3bcd42 // fmla v2.4s, v10.4s, v27.4s
+	WORD $0x4e3bcd63 // fmla v3.4s, v11.4s, v27.4s
 	WORD $0x4e3acd00 // fmla v0.4s, v8.4s, v26.4s
 	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
 	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
 	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
-	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
-	WORD $0x4e20cfe8 // fmla v8.4s, v31.4s, v0.4s
-	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
-	WORD $0x4e21cfe9 // fmla v9.4s, v31.4s, v1.4s
-	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
-	WORD $0x4e22cfea // fmla v10.4s, v31.4s, v2.4s
-	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
-	WORD $0x4e23cfeb // fmla v11.4s, v31.4s, v3.4s
-	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x3dc13da8 // ldr q8, [x13, #1264]
+	WORD $0x4e20cf28 // fmla v8.4s, v25.4s, v0.4s
+	WORD $0x3dc13da9 // ldr q9, [x13, #1264]
+	WORD $0x4e21cf29 // fmla v9.4s, v25.4s, v1.4s
+	WORD $0x3dc13daa // ldr q10, [x13, #1264]
+	WORD $0x4e22cf2a // fmla v10.4s, v25.4s, v2.4s
+	WORD $0x3dc13dab // ldr q11, [x13, #1264]
+	WORD $0x4e23cf2b // fmla v11.4s, v25.4s, v3.4s
+	WORD $0x3dc141ac // ldr q12, [x13, #1280]
 	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
-	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
+	WORD $0x3dc141a8 // ldr q8, [x13, #1280]
 	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
-	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
+	WORD $0x3dc141a9 // ldr q9, [x13, #1280]
 	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
+	WORD $0x3dc141aa // ldr q10, [x13, #1280]
 	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
+	WORD $0x3dc145ab // ldr q11, [x13, #1296]
 	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
-	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
+	WORD $0x3dc145ac // ldr q12, [x13, #1296]
 	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
-	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
+	WORD $0x3dc145a8 // ldr q8, [x13, #1296]
 	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
-	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
+	WORD $0x3dc145a9 // ldr q9, [x13, #1296]
 	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
-	WORD $0x4eb51eaa // orr v10.16b, v21.16b, v21.16b
+	WORD $0x3dc149aa // ldr q10, [x13, #1312]
 	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
-	WORD $0x4eb51eab // orr v11.16b, v21.16b, v21.16b
+	WORD $0x3dc149ab // ldr q11, [x13, #1312]
 	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
-	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
+	WORD $0x3dc149ac // ldr q12, [x13, #1312]
 	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
-	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
+	WORD $0x3dc149a8 // ldr q8, [x13, #1312]
 	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
+	WORD $0x3dc035a9 // ldr q9, [x13, #208]
 	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
-	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
+	WORD $0x3dc035aa // ldr q10, [x13, #208]
 	WORD $0x4e21cd6a // fmla v10.4s, v11.4s, v1.4s
-	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
+	WORD $0x3dc035ab // ldr q11, [x13, #208]
 	WORD $0x4e22cd8b // fmla v11.4s, v12.4s, v2.4s
-	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
+	WORD $0x3dc035ac // ldr q12, [x13, #208]
 	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
-	WORD $0x4eb41e88 // orr v8.16b, v20.16b, v20.16b
+	WORD $0x3dc035a8 // ldr q8, [x13, #208]
 	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
-	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
+	WORD $0x3dc035a0 // ldr q0, [x13, #208]
 	WORD $0x4e21cd40 // fmla v0.4s, v10.4s, v1.4s
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x3dc035a1 // ldr q1, [x13, #208]
 	WORD $0x4e22cd61 // fmla v1.4s, v11.4s, v2.4s
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
 	WORD $0x4e23cd82 // fmla v2.4s, v12.4s, v3.4s
-	WORD $0x6e28de28 // fmul v8.4s, v17.4s, v8.4s
-	WORD $0x6e20de00 // fmul v0.4s, v16.4s, v0.4s
-	WORD $0x6e21dde1 // fmul v1.4s, v15.4s, v1.4s
-	WORD $0x6e22ddc2 // fmul v2.4s, v14.4s, v2.4s
+	WORD $0x6e28dec8 // fmul v8.4s, v22.4s, v8.4s
+	WORD $0x6e20dea0 // fmul v0.4s, v21.4s, v0.4s
+	WORD $0x6e21de81 // fmul v1.4s, v20.4s, v1.4s
+	WORD $0x6e22de62 // fmul v2.4s, v19.4s, v2.4s
 	WORD $0x6f3f0483 // ushr v3.4s, v4.4s, #1
 	WORD $0x6f3f04a9 // ushr v9.4s, v5.4s, #1
 	WORD $0x6f3f04ca // ushr v10.4s, v6.4s, #1
@@ -14555,18 +14372,18 @@ loop2:
 	WORD $0xfd400d01 // ldr d1, [x8, #24]
 	WORD $0x2e613821 // shll v1.4s, v1.4h, #16
 	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x4eb38462 // add v2.4s, v3.4s, v19.4s
-	WORD $0x4eb38485 // add v5.4s, v4.4s, v19.4s
-	WORD $0x4eb38406 // add v6.4s, v0.4s, v19.4s
-	WORD $0x4eb38427 // add v7.4s, v1.4s, v19.4s
+	WORD $0x4eb88462 // add v2.4s, v3.4s, v24.4s
+	WORD $0x4eb88485 // add v5.4s, v4.4s, v24.4s
+	WORD $0x4eb88406 // add v6.4s, v0.4s, v24.4s
+	WORD $0x4eb88427 // add v7.4s, v1.4s, v24.4s
 	WORD $0x6f300463 // ushr v3.4s, v3.4s, #16
 	WORD $0x6f300484 // ushr v4.4s, v4.4s, #16
 	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
 	WORD $0x6f300421 // ushr v1.4s, v1.4s, #16
-	WORD $0x4e321c63 // and v3.16b, v3.16b, v18.16b
-	WORD $0x4e321c84 // and v4.16b, v4.16b, v18.16b
-	WORD $0x4e321c00 // and v0.16b, v0.16b, v18.16b
-	WORD $0x4e321c21 // and v1.16b, v1.16b, v18.16b
+	WORD $0x4e371c63 // and v3.16b, v3.16b, v23.16b
+	WORD $0x4e371c84 // and v4.16b, v4.16b, v23.16b
+	WORD $0x4e371c00 // and v0.16b, v0.16b, v23.16b
+	WORD $0x4e371c21 // and v1.16b, v1.16b, v23.16b
 	WORD $0x4ea38442 // add v2.4s, v2.4s, v3.4s
 	WORD $0x4ea484a5 // add v5.4s, v5.4s, v4.4s
 	WORD $0x4ea084c6 // add v6.4s, v6.4s, v0.4s
@@ -14599,7 +14416,7 @@ loop3:
 	MOVD sum_base+72(FP), R5
 	ADD R3, R5
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
 	MOVD length+104(FP), R5
 	MOVD dx_base+0(FP), R6
 	MOVD y_base+24(FP), R7
@@ -14613,26 +14430,26 @@ loop3:
 loop4:
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
-	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
-	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
+	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
 	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e20cfe2 // fmla v2.4s, v31.4s, v0.4s
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x3dc13da2 // ldr q2, [x13, #1264]
+	WORD $0x4e20cf22 // fmla v2.4s, v25.4s, v0.4s
+	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x3dc145a2 // ldr q2, [x13, #1296]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x3dc149a3 // ldr q3, [x13, #1312]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x6e23de23 // fmul v3.4s, v17.4s, v3.4s
+	WORD $0x6e23dec3 // fmul v3.4s, v22.4s, v3.4s
 	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
 	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
@@ -14642,9 +14459,9 @@ loop4:
 	WORD $0xfd400100 // ldr d0, [x8, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
-	WORD $0x4eb38401 // add v1.4s, v0.4s, v19.4s
+	WORD $0x4eb88401 // add v1.4s, v0.4s, v24.4s
 	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
-	WORD $0x4e321c00 // and v0.16b, v0.16b, v18.16b
+	WORD $0x4e371c00 // and v0.16b, v0.16b, v23.16b
 	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
 	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
 	WORD $0xfd0000c1 // str d1, [x6, #0]
@@ -14669,7 +14486,7 @@ loop5:
 	ADD R3, R5
 	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
 	MOVD length+104(FP), R5
 	MOVD dx_base+0(FP), R6
 	MOVD y_base+24(FP), R7
@@ -14684,26 +14501,26 @@ loop6:
 	WORD $0x7d4000e0 // ldr h0, [x7, #0]
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
-	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
-	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
+	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
 	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e20cfe2 // fmla v2.4s, v31.4s, v0.4s
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x3dc13da2 // ldr q2, [x13, #1264]
+	WORD $0x4e20cf22 // fmla v2.4s, v25.4s, v0.4s
+	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x3dc145a2 // ldr q2, [x13, #1296]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x3dc149a3 // ldr q3, [x13, #1312]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x6e23de23 // fmul v3.4s, v17.4s, v3.4s
+	WORD $0x6e23dec3 // fmul v3.4s, v22.4s, v3.4s
 	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
 	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
@@ -14714,9 +14531,9 @@ loop6:
 	WORD $0x2e613800 // shll v0.4s, v0.4h, #16
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
-	WORD $0x4eb38401 // add v1.4s, v0.4s, v19.4s
+	WORD $0x4eb88401 // add v1.4s, v0.4s, v24.4s
 	WORD $0x6f300400 // ushr v0.4s, v0.4s, #16
-	WORD $0x4e321c00 // and v0.16b, v0.16b, v18.16b
+	WORD $0x4e371c00 // and v0.16b, v0.16b, v23.16b
 	WORD $0x4ea08421 // add v1.4s, v1.4s, v0.4s
 	WORD $0x0f108421 // shrn v1.4h, v1.4s, #16
 	WORD $0x7d0000c1 // str h1, [x6, #0]
@@ -14740,16 +14557,11 @@ TEXT ·neonLogSoftmaxBackwardLongRowsF16(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc129bf // ldr q31, [x13, #1184]
 	WORD $0x3dc12dbe // ldr q30, [x13, #1200]
-	WORD $0x3dc131bd // ldr q29, [x13, #1216]
-	WORD $0x3dc015bc // ldr q28, [x13, #80]
-	WORD $0x3dc135bb // ldr q27, [x13, #1232]
-	WORD $0x3dc139ba // ldr q26, [x13, #1248]
-	WORD $0x3dc01db9 // ldr q25, [x13, #112]
-	WORD $0x3dc13db8 // ldr q24, [x13, #1264]
-	WORD $0x3dc141b7 // ldr q23, [x13, #1280]
-	WORD $0x3dc145b6 // ldr q22, [x13, #1296]
-	WORD $0x3dc149b5 // ldr q21, [x13, #1312]
-	WORD $0x3dc031b4 // ldr q20, [x13, #192]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
+	WORD $0x3dc131bc // ldr q28, [x13, #1216]
+	WORD $0x3dc019bb // ldr q27, [x13, #96]
+	WORD $0x3dc135ba // ldr q26, [x13, #1232]
+	WORD $0x3dc139b9 // ldr q25, [x13, #1248]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -14763,7 +14575,7 @@ loop1:
 	ADD R3, R5
 	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	MOVD length+104(FP), R5
 	MOVD dx_base+0(FP), R6
 	MOVD y_base+24(FP), R7
@@ -14777,92 +14589,92 @@ loop1:
 loop2:
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0xfd4004e1 // ldr d1, [x7, #8]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
-	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
+	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
 	WORD $0xfd4008e2 // ldr d2, [x7, #16]
 	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
-	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
+	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
 	WORD $0xfd400ce3 // ldr d3, [x7, #24]
 	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
-	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
-	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
-	WORD $0x4ebdf442 // fmin v2.4s, v2.4s, v29.4s
-	WORD $0x4ebdf463 // fmin v3.4s, v3.4s, v29.4s
-	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc04 // fmla v4.4s, v0.4s, v28.4s
-	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc25 // fmla v5.4s, v1.4s, v28.4s
-	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc46 // fmla v6.4s, v2.4s, v28.4s
-	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc67 // fmla v7.4s, v3.4s, v28.4s
-	WORD $0x4ebbd488 // fsub v8.4s, v4.4s, v27.4s
-	WORD $0x4ebbd4a9 // fsub v9.4s, v5.4s, v27.4s
-	WORD $0x4ebbd4ca // fsub v10.4s, v6.4s, v27.4s
-	WORD $0x4ebbd4eb // fsub v11.4s, v7.4s, v27.4s
-	WORD $0x4e39cd00 // fmla v0.4s, v8.4s, v25.4s
-	WORD $0x4e39cd21 // fmla v1.4s, v9.4s, v25.4s
-	WORD $0x4e39cd42 // fmla v2.4s, v10.4s, v25.4s
-	WORD $0x4e39cd63 // fmla v3.4s, v11.4s, v25.4s
+	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
+	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
+	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
+	WORD $0x3dc131a4 // ldr q4, [x13, #1216]
+	WORD $0x4e3dcc04 // fmla v4.4s, v0.4s, v29.4s
+	WORD $0x3dc131a5 // ldr q5, [x13, #1216]
+	WORD $0x4e3dcc25 // fmla v5.4s, v1.4s, v29.4s
+	WORD $0x3dc131a6 // ldr q6, [x13, #1216]
+	WORD $0x4e3dcc46 // fmla v6.4s, v2.4s, v29.4s
+	WORD $0x3dc131a7 // ldr q7, [x13, #1216]
+	WORD $0x4e3dcc67 // fmla v7.4s, v3.4s, v29.4s
+	WORD $0x4ebcd488 // fsub v8.4s, v4.4s, v28.4s
+	WORD $0x4ebcd4a9 // fsub v9.4s, v5.4s, v28.4s
+	WORD $0x4ebcd4ca // fsub v10.4s, v6.4s, v28.4s
+	WORD $0x4ebcd4eb // fsub v11.4s, v7.4s, v28.4s
+	WORD $0x4e3bcd00 // fmla v0.4s, v8.4s, v27.4s
+	WORD $0x4e3bcd21 // fmla v1.4s, v9.4s, v27.4s
+	WORD $0x4e3bcd42 // fmla v2.4s, v10.4s, v27.4s
+	WORD $0x4e3bcd63 // fmla v3.4s, v11.4s, v27.4s
 	WORD $0x4e3acd00 // fmla v0.4s, v8.4s, v26.4s
 	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
 	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
 	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
-	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
-	WORD $0x4e20cfe8 // fmla v8.4s, v31.4s, v0.4s
-	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
-	WORD $0x4e21cfe9 // fmla v9.4s, v31.4s, v1.4s
-	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
-	WORD $0x4e22cfea // fmla v10.4s, v31.4s, v2.4s
-	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
-	WORD $0x4e23cfeb // fmla v11.4s, v31.4s, v3.4s
-	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x3dc13da8 // ldr q8, [x13, #1264]
+	WORD $0x4e20cf28 // fmla v8.4s, v25.4s, v0.4s
+	WORD $0x3dc13da9 // ldr q9, [x13, #1264]
+	WORD $0x4e21cf29 // fmla v9.4s, v25.4s, v1.4s
+	WORD $0x3dc13daa // ldr q10, [x13, #1264]
+	WORD $0x4e22cf2a // fmla v10.4s, v25.4s, v2.4s
+	WORD $0x3dc13dab // ldr q11, [x13, #1264]
+	WORD $0x4e23cf2b // fmla v11.4s, v25.4s, v3.4s
+	WORD $0x3dc141ac // ldr q12, [x13, #1280]
 	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
-	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
+	WORD $0x3dc141a8 // ldr q8, [x13, #1280]
 	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
-	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
+	WORD $0x3dc141a9 // ldr q9, [x13, #1280]
 	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
+	WORD $0x3dc141aa // ldr q10, [x13, #1280]
 	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
+	WORD $0x3dc145ab // ldr q11, [x13, #1296]
 	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
-	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
+	WORD $0x3dc145ac // ldr q12, [x13, #1296]
 	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
-	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
+	WORD $0x3dc145a8 // ldr q8, [x13, #1296]
 	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
-	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
+	WORD $0x3dc145a9 // ldr q9, [x13, #1296]
 	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
-	WORD $0x4eb51eaa // orr v10.16b, v21.16b, v21.16b
+	WORD $0x3dc149aa // ldr q10, [x13, #1312]
 	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
-	WORD $0x4eb51eab // orr v11.16b, v21.16b, v21.16b
+	WORD $0x3dc149ab // ldr q11, [x13, #1312]
 	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
-	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
+	WORD $0x3dc149ac // ldr q12, [x13, #1312]
 	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
-	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
+	WORD $0x3dc149a8 // ldr q8, [x13, #1312]
 	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
+	WORD $0x3dc035a9 // ldr q9, [x13, #208]
 	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
-	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
+	WORD $0x3dc035aa // ldr q10, [x13, #208]
 	WORD $0x4e21cd6a // fmla v10.4s, v11.4s, v1.4s
-	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
+	WORD $0x3dc035ab // ldr q11, [x13, #208]
 	WORD $0x4e22cd8b // fmla v11.4s, v12.4s, v2.4s
-	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
+	WORD $0x3dc035ac // ldr q12, [x13, #208]
 	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
-	WORD $0x4eb41e88 // orr v8.16b, v20.16b, v20.16b
+	WORD $0x3dc035a8 // ldr q8, [x13, #208]
 	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
-	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
+	WORD $0x3dc035a0 // ldr q0, [x13, #208]
 	WORD $0x4e21cd40 // fmla v0.4s, v10.4s, v1.4s
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x3dc035a1 // ldr q1, [x13, #208]
 	WORD $0x4e22cd61 // fmla v1.4s, v11.4s, v2.4s
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
 	WORD $0x4e23cd82 // fmla v2.4s, v12.4s, v3.4s
-	WORD $0x6e28de68 // fmul v8.4s, v19.4s, v8.4s
-	WORD $0x6e20de60 // fmul v0.4s, v19.4s, v0.4s
-	WORD $0x6e21de61 // fmul v1.4s, v19.4s, v1.4s
-	WORD $0x6e22de62 // fmul v2.4s, v19.4s, v2.4s
+	WORD $0x6e28df08 // fmul v8.4s, v24.4s, v8.4s
+	WORD $0x6e20df00 // fmul v0.4s, v24.4s, v0.4s
+	WORD $0x6e21df01 // fmul v1.4s, v24.4s, v1.4s
+	WORD $0x6e22df02 // fmul v2.4s, v24.4s, v2.4s
 	WORD $0x6f3f0483 // ushr v3.4s, v4.4s, #1
 	WORD $0x6f3f04a9 // ushr v9.4s, v5.4s, #1
 	WORD $0x6f3f04ca // ushr v10.4s, v6.4s, #1
@@ -14920,26 +14732,26 @@ done2:
 loop3:
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
-	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
-	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
+	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
 	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e20cfe2 // fmla v2.4s, v31.4s, v0.4s
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x3dc13da2 // ldr q2, [x13, #1264]
+	WORD $0x4e20cf22 // fmla v2.4s, v25.4s, v0.4s
+	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x3dc145a2 // ldr q2, [x13, #1296]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x3dc149a3 // ldr q3, [x13, #1312]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x6e23de63 // fmul v3.4s, v19.4s, v3.4s
+	WORD $0x6e23df03 // fmul v3.4s, v24.4s, v3.4s
 	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
 	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
@@ -14965,26 +14777,26 @@ loop4:
 	WORD $0x7d4000e0 // ldr h0, [x7, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
-	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
-	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
+	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
 	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e20cfe2 // fmla v2.4s, v31.4s, v0.4s
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x3dc13da2 // ldr q2, [x13, #1264]
+	WORD $0x4e20cf22 // fmla v2.4s, v25.4s, v0.4s
+	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x3dc145a2 // ldr q2, [x13, #1296]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x3dc149a3 // ldr q3, [x13, #1312]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x6e23de63 // fmul v3.4s, v19.4s, v3.4s
+	WORD $0x6e23df03 // fmul v3.4s, v24.4s, v3.4s
 	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
 	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
@@ -15017,16 +14829,11 @@ TEXT ·neonLogSoftmaxBackwardShortRowsF16(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc129bf // ldr q31, [x13, #1184]
 	WORD $0x3dc12dbe // ldr q30, [x13, #1200]
-	WORD $0x3dc131bd // ldr q29, [x13, #1216]
-	WORD $0x3dc015bc // ldr q28, [x13, #80]
-	WORD $0x3dc135bb // ldr q27, [x13, #1232]
-	WORD $0x3dc139ba // ldr q26, [x13, #1248]
-	WORD $0x3dc01db9 // ldr q25, [x13, #112]
-	WORD $0x3dc13db8 // ldr q24, [x13, #1264]
-	WORD $0x3dc141b7 // ldr q23, [x13, #1280]
-	WORD $0x3dc145b6 // ldr q22, [x13, #1296]
-	WORD $0x3dc149b5 // ldr q21, [x13, #1312]
-	WORD $0x3dc031b4 // ldr q20, [x13, #192]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
+	WORD $0x3dc131bc // ldr q28, [x13, #1216]
+	WORD $0x3dc019bb // ldr q27, [x13, #96]
+	WORD $0x3dc135ba // ldr q26, [x13, #1232]
+	WORD $0x3dc139b9 // ldr q25, [x13, #1248]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -15044,16 +14851,16 @@ loop1:
 	ADD R3, R7
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	WORD $0xbd4004e0 // ldr s0, [x7, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
 	WORD $0xbd4008e0 // ldr s0, [x7, #8]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
 	WORD $0xbd400ce0 // ldr s0, [x7, #12]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
 	MOVD length+104(FP), R7
 	MOVD dx_base+0(FP), R8
 	MOVD y_base+24(FP), R9
@@ -15067,92 +14874,92 @@ loop1:
 loop2:
 	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0xfc616921 // ldr d1, [x9, x1]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
-	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
+	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
 	WORD $0xfc656922 // ldr d2, [x9, x5]
 	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
-	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
+	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
 	WORD $0xfc666923 // ldr d3, [x9, x6]
 	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
-	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
-	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
-	WORD $0x4ebdf442 // fmin v2.4s, v2.4s, v29.4s
-	WORD $0x4ebdf463 // fmin v3.4s, v3.4s, v29.4s
-	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc04 // fmla v4.4s, v0.4s, v28.4s
-	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc25 // fmla v5.4s, v1.4s, v28.4s
-	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc46 // fmla v6.4s, v2.4s, v28.4s
-	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc67 // fmla v7.4s, v3.4s, v28.4s
-	WORD $0x4ebbd488 // fsub v8.4s, v4.4s, v27.4s
-	WORD $0x4ebbd4a9 // fsub v9.4s, v5.4s, v27.4s
-	WORD $0x4ebbd4ca // fsub v10.4s, v6.4s, v27.4s
-	WORD $0x4ebbd4eb // fsub v11.4s, v7.4s, v27.4s
-	WORD $0x4e39cd00 // fmla v0.4s, v8.4s, v25.4s
-	WORD $0x4e39cd21 // fmla v1.4s, v9.4s, v25.4s
-	WORD $0x4e39cd42 // fmla v2.4s, v10.4s, v25.4s
-	WORD $0x4e39cd63 // fmla v3.4s, v11.4s, v25.4s
+	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
+	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
+	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
+	WORD $0x3dc131a4 // ldr q4, [x13, #1216]
+	WORD $0x4e3dcc04 // fmla v4.4s, v0.4s, v29.4s
+	WORD $0x3dc131a5 // ldr q5, [x13, #1216]
+	WORD $0x4e3dcc25 // fmla v5.4s, v1.4s, v29.4s
+	WORD $0x3dc131a6 // ldr q6, [x13, #1216]
+	WORD $0x4e3dcc46 // fmla v6.4s, v2.4s, v29.4s
+	WORD $0x3dc131a7 // ldr q7, [x13, #1216]
+	WORD $0x4e3dcc67 // fmla v7.4s, v3.4s, v29.4s
+	WORD $0x4ebcd488 // fsub v8.4s, v4.4s, v28.4s
+	WORD $0x4ebcd4a9 // fsub v9.4s, v5.4s, v28.4s
+	WORD $0x4ebcd4ca // fsub v10.4s, v6.4s, v28.4s
+	WORD $0x4ebcd4eb // fsub v11.4s, v7.4s, v28.4s
+	WORD $0x4e3bcd00 // fmla v0.4s, v8.4s, v27.4s
+	WORD $0x4e3bcd21 // fmla v1.4s, v9.4s, v27.4s
+	WORD $0x4e3bcd42 // fmla v2.4s, v10.4s, v27.4s
+	WORD $0x4e3bcd63 // fmla v3.4s, v11.4s, v27.4s
 	WORD $0x4e3acd00 // fmla v0.4s, v8.4s, v26.4s
 	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
 	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
 	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
-	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
-	WORD $0x4e20cfe8 // fmla v8.4s, v31.4s, v0.4s
-	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
-	WORD $0x4e21cfe9 // fmla v9.4s, v31.4s, v1.4s
-	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
-	WORD $0x4e22cfea // fmla v10.4s, v31.4s, v2.4s
-	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
-	WORD $0x4e23cfeb // fmla v11.4s, v31.4s, v3.4s
-	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x3dc13da8 // ldr q8, [x13, #1264]
+	WORD $0x4e20cf28 // fmla v8.4s, v25.4s, v0.4s
+	WORD $0x3dc13da9 // ldr q9, [x13, #1264]
+	WORD $0x4e21cf29 // fmla v9.4s, v25.4s, v1.4s
+	WORD $0x3dc13daa // ldr q10, [x13, #1264]
+	WORD $0x4e22cf2a // fmla v10.4s, v25.4s, v2.4s
+	WORD $0x3dc13dab // ldr q11, [x13, #1264]
+	WORD $0x4e23cf2b // fmla v11.4s, v25.4s, v3.4s
+	WORD $0x3dc141ac // ldr q12, [x13, #1280]
 	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
-	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
+	WORD $0x3dc141a8 // ldr q8, [x13, #1280]
 	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
-	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
+	WORD $0x3dc141a9 // ldr q9, [x13, #1280]
 	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
+	WORD $0x3dc141aa // ldr q10, [x13, #1280]
 	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
+	WORD $0x3dc145ab // ldr q11, [x13, #1296]
 	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
-	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
+	WORD $0x3dc145ac // ldr q12, [x13, #1296]
 	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
-	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
+	WORD $0x3dc145a8 // ldr q8, [x13, #1296]
 	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
-	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
+	WORD $0x3dc145a9 // ldr q9, [x13, #1296]
 	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
-	WORD $0x4eb51eaa // orr v10.16b, v21.16b, v21.16b
+	WORD $0x3dc149aa // ldr q10, [x13, #1312]
 	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
-	WORD $0x4eb51eab // orr v11.16b, v21.16b, v21.16b
+	WORD $0x3dc149ab // ldr q11, [x13, #1312]
 	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
-	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
+	WORD $0x3dc149ac // ldr q12, [x13, #1312]
 	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
-	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
+	WORD $0x3dc149a8 // ldr q8, [x13, #1312]
 	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
+	WORD $0x3dc035a9 // ldr q9, [x13, #208]
 	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
-	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
+	WORD $0x3dc035aa // ldr q10, [x13, #208]
 	WORD $0x4e21cd6a // fmla v10.4s, v11.4s, v1.4s
-	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
+	WORD $0x3dc035ab // ldr q11, [x13, #208]
 	WORD $0x4e22cd8b // fmla v11.4s, v12.4s, v2.4s
-	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
+	WORD $0x3dc035ac // ldr q12, [x13, #208]
 	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
-	WORD $0x4eb41e88 // orr v8.16b, v20.16b, v20.16b
+	WORD $0x3dc035a8 // ldr q8, [x13, #208]
 	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
-	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
+	WORD $0x3dc035a0 // ldr q0, [x13, #208]
 	WORD $0x4e21cd40 // fmla v0.4s, v10.4s, v1.4s
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x3dc035a1 // ldr q1, [x13, #208]
 	WORD $0x4e22cd61 // fmla v1.4s, v11.4s, v2.4s
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
 	WORD $0x4e23cd82 // fmla v2.4s, v12.4s, v3.4s
-	WORD $0x6e28de68 // fmul v8.4s, v19.4s, v8.4s
-	WORD $0x6e20de40 // fmul v0.4s, v18.4s, v0.4s
-	WORD $0x6e21de21 // fmul v1.4s, v17.4s, v1.4s
-	WORD $0x6e22de02 // fmul v2.4s, v16.4s, v2.4s
+	WORD $0x6e28df08 // fmul v8.4s, v24.4s, v8.4s
+	WORD $0x6e20dee0 // fmul v0.4s, v23.4s, v0.4s
+	WORD $0x6e21dec1 // fmul v1.4s, v22.4s, v1.4s
+	WORD $0x6e22dea2 // fmul v2.4s, v21.4s, v2.4s
 	WORD $0x6f3f0483 // ushr v3.4s, v4.4s, #1
 	WORD $0x6f3f04a9 // ushr v9.4s, v5.4s, #1
 	WORD $0x6f3f04ca // ushr v10.4s, v6.4s, #1
@@ -15211,95 +15018,95 @@ loop3:
 	WORD $0x7d400120 // ldr h0, [x9, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0x7c616921 // ldr h1, [x9, x1]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
+	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
 	WORD $0x7c656922 // ldr h2, [x9, x5]
 	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
+	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
 	WORD $0x7c666923 // ldr h3, [x9, x6]
 	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
 	WORD $0x4e040463 // dup v3.4s, v3.s[0]
-	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
-	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
-	WORD $0x4ebdf442 // fmin v2.4s, v2.4s, v29.4s
-	WORD $0x4ebdf463 // fmin v3.4s, v3.4s, v29.4s
-	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc04 // fmla v4.4s, v0.4s, v28.4s
-	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc25 // fmla v5.4s, v1.4s, v28.4s
-	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc46 // fmla v6.4s, v2.4s, v28.4s
-	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc67 // fmla v7.4s, v3.4s, v28.4s
-	WORD $0x4ebbd488 // fsub v8.4s, v4.4s, v27.4s
-	WORD $0x4ebbd4a9 // fsub v9.4s, v5.4s, v27.4s
-	WORD $0x4ebbd4ca // fsub v10.4s, v6.4s, v27.4s
-	WORD $0x4ebbd4eb // fsub v11.4s, v7.4s, v27.4s
-	WORD $0x4e39cd00 // fmla v0.4s, v8.4s, v25.4s
-	WORD $0x4e39cd21 // fmla v1.4s, v9.4s, v25.4s
-	WORD $0x4e39cd42 // fmla v2.4s, v10.4s, v25.4s
-	WORD $0x4e39cd63 // fmla v3.4s, v11.4s, v25.4s
+	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
+	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
+	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
+	WORD $0x3dc131a4 // ldr q4, [x13, #1216]
+	WORD $0x4e3dcc04 // fmla v4.4s, v0.4s, v29.4s
+	WORD $0x3dc131a5 // ldr q5, [x13, #1216]
+	WORD $0x4e3dcc25 // fmla v5.4s, v1.4s, v29.4s
+	WORD $0x3dc131a6 // ldr q6, [x13, #1216]
+	WORD $0x4e3dcc46 // fmla v6.4s, v2.4s, v29.4s
+	WORD $0x3dc131a7 // ldr q7, [x13, #1216]
+	WORD $0x4e3dcc67 // fmla v7.4s, v3.4s, v29.4s
+	WORD $0x4ebcd488 // fsub v8.4s, v4.4s, v28.4s
+	WORD $0x4ebcd4a9 // fsub v9.4s, v5.4s, v28.4s
+	WORD $0x4ebcd4ca // fsub v10.4s, v6.4s, v28.4s
+	WORD $0x4ebcd4eb // fsub v11.4s, v7.4s, v28.4s
+	WORD $0x4e3bcd00 // fmla v0.4s, v8.4s, v27.4s
+	WORD $0x4e3bcd21 // fmla v1.4s, v9.4s, v27.4s
+	WORD $0x4e3bcd42 // fmla v2.4s, v10.4s, v27.4s
+	WORD $0x4e3bcd63 // fmla v3.4s, v11.4s, v27.4s
 	WORD $0x4e3acd00 // fmla v0.4s, v8.4s, v26.4s
 	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
 	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
 	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
-	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
-	WORD $0x4e20cfe8 // fmla v8.4s, v31.4s, v0.4s
-	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
-	WORD $0x4e21cfe9 // fmla v9.4s, v31.4s, v1.4s
-	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
-	WORD $0x4e22cfea // fmla v10.4s, v31.4s, v2.4s
-	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
-	WORD $0x4e23cfeb // fmla v11.4s, v31.4s, v3.4s
-	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x3dc13da8 // ldr q8, [x13, #1264]
+	WORD $0x4e20cf28 // fmla v8.4s, v25.4s, v0.4s
+	WORD $0x3dc13da9 // ldr q9, [x13, #1264]
+	WORD $0x4e21cf29 // fmla v9.4s, v25.4s, v1.4s
+	WORD $0x3dc13daa // ldr q10, [x13, #1264]
+	WORD $0x4e22cf2a // fmla v10.4s, v25.4s, v2.4s
+	WORD $0x3dc13dab // ldr q11, [x13, #1264]
+	WORD $0x4e23cf2b // fmla v11.4s, v25.4s, v3.4s
+	WORD $0x3dc141ac // ldr q12, [x13, #1280]
 	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
-	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
+	WORD $0x3dc141a8 // ldr q8, [x13, #1280]
 	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
-	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
+	WORD $0x3dc141a9 // ldr q9, [x13, #1280]
 	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
+	WORD $0x3dc141aa // ldr q10, [x13, #1280]
 	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
+	WORD $0x3dc145ab // ldr q11, [x13, #1296]
 	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
-	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
+	WORD $0x3dc145ac // ldr q12, [x13, #1296]
 	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
-	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
+	WORD $0x3dc145a8 // ldr q8, [x13, #1296]
 	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
-	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
+	WORD $0x3dc145a9 // ldr q9, [x13, #1296]
 	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
-	WORD $0x4eb51eaa // orr v10.16b, v21.16b, v21.16b
+	WORD $0x3dc149aa // ldr q10, [x13, #1312]
 	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
-	WORD $0x4eb51eab // orr v11.16b, v21.16b, v21.16b
+	WORD $0x3dc149ab // ldr q11, [x13, #1312]
 	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
-	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
+	WORD $0x3dc149ac // ldr q12, [x13, #1312]
 	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
-	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
+	WORD $0x3dc149a8 // ldr q8, [x13, #1312]
 	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
+	WORD $0x3dc035a9 // ldr q9, [x13, #208]
 	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
-	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
+	WORD $0x3dc035aa // ldr q10, [x13, #208]
 	WORD $0x4e21cd6a // fmla v10.4s, v11.4s, v1.4s
-	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
+	WORD $0x3dc035ab // ldr q11, [x13, #208]
 	WORD $0x4e22cd8b // fmla v11.4s, v12.4s, v2.4s
-	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
+	WORD $0x3dc035ac // ldr q12, [x13, #208]
 	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
-	WORD $0x4eb41e88 // orr v8.16b, v20.16b, v20.16b
+	WORD $0x3dc035a8 // ldr q8, [x13, #208]
 	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
-	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
+	WORD $0x3dc035a0 // ldr q0, [x13, #208]
 	WORD $0x4e21cd40 // fmla v0.4s, v10.4s, v1.4s
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x3dc035a1 // ldr q1, [x13, #208]
 	WORD $0x4e22cd61 // fmla v1.4s, v11.4s, v2.4s
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
 	WORD $0x4e23cd82 // fmla v2.4s, v12.4s, v3.4s
-	WORD $0x6e28de68 // fmul v8.4s, v19.4s, v8.4s
-	WORD $0x6e20de40 // fmul v0.4s, v18.4s, v0.4s
-	WORD $0x6e21de21 // fmul v1.4s, v17.4s, v1.4s
-	WORD $0x6e22de02 // fmul v2.4s, v16.4s, v2.4s
+	WORD $0x6e28df08 // fmul v8.4s, v24.4s, v8.4s
+	WORD $0x6e20dee0 // fmul v0.4s, v23.4s, v0.4s
+	WORD $0x6e21dec1 // fmul v1.4s, v22.4s, v1.4s
+	WORD $0x6e22dea2 // fmul v2.4s, v21.4s, v2.4s
 	WORD $0x6f3f0483 // ushr v3.4s, v4.4s, #1
 	WORD $0x6f3f04a9 // ushr v9.4s, v5.4s, #1
 	WORD $0x6f3f04ca // ushr v10.4s, v6.4s, #1
@@ -15370,7 +15177,7 @@ loop4:
 	ADD R3, R7
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	MOVD length+104(FP), R7
 	MOVD dx_base+0(FP), R8
 	MOVD y_base+24(FP), R9
@@ -15384,26 +15191,26 @@ loop4:
 loop5:
 	WORD $0xfd400120 // ldr d0, [x9, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
-	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
-	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
+	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
 	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e20cfe2 // fmla v2.4s, v31.4s, v0.4s
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x3dc13da2 // ldr q2, [x13, #1264]
+	WORD $0x4e20cf22 // fmla v2.4s, v25.4s, v0.4s
+	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x3dc145a2 // ldr q2, [x13, #1296]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x3dc149a3 // ldr q3, [x13, #1312]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x6e23de63 // fmul v3.4s, v19.4s, v3.4s
+	WORD $0x6e23df03 // fmul v3.4s, v24.4s, v3.4s
 	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
 	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
@@ -15429,26 +15236,26 @@ loop6:
 	WORD $0x7d400120 // ldr h0, [x9, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
-	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
-	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
+	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
 	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e20cfe2 // fmla v2.4s, v31.4s, v0.4s
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x3dc13da2 // ldr q2, [x13, #1264]
+	WORD $0x4e20cf22 // fmla v2.4s, v25.4s, v0.4s
+	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x3dc145a2 // ldr q2, [x13, #1296]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x3dc149a3 // ldr q3, [x13, #1312]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x6e23de63 // fmul v3.4s, v19.4s, v3.4s
+	WORD $0x6e23df03 // fmul v3.4s, v24.4s, v3.4s
 	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
 	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
@@ -15481,16 +15288,11 @@ TEXT ·neonLogSoftmaxBackwardColumnsF16(SB), NOSPLIT, $0-121
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc129bf // ldr q31, [x13, #1184]
 	WORD $0x3dc12dbe // ldr q30, [x13, #1200]
-	WORD $0x3dc131bd // ldr q29, [x13, #1216]
-	WORD $0x3dc015bc // ldr q28, [x13, #80]
-	WORD $0x3dc135bb // ldr q27, [x13, #1232]
-	WORD $0x3dc139ba // ldr q26, [x13, #1248]
-	WORD $0x3dc01db9 // ldr q25, [x13, #112]
-	WORD $0x3dc13db8 // ldr q24, [x13, #1264]
-	WORD $0x3dc141b7 // ldr q23, [x13, #1280]
-	WORD $0x3dc145b6 // ldr q22, [x13, #1296]
-	WORD $0x3dc149b5 // ldr q21, [x13, #1312]
-	WORD $0x3dc031b4 // ldr q20, [x13, #192]
+	WORD $0x3dc011bd // ldr q29, [x13, #64]
+	WORD $0x3dc131bc // ldr q28, [x13, #1216]
+	WORD $0x3dc019bb // ldr q27, [x13, #96]
+	WORD $0x3dc135ba // ldr q26, [x13, #1232]
+	WORD $0x3dc139b9 // ldr q25, [x13, #1248]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+112(FP), R1
@@ -15503,13 +15305,13 @@ loop1:
 	MOVD sum_base+72(FP), R5
 	ADD R3, R5
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	WORD $0x3dc004a0 // ldr q0, [x5, #16]
-	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
 	WORD $0x3dc008a0 // ldr q0, [x5, #32]
-	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
 	WORD $0x3dc00ca0 // ldr q0, [x5, #48]
-	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
 	MOVD length+104(FP), R5
 	MOVD dx_base+0(FP), R6
 	MOVD y_base+24(FP), R7
@@ -15523,92 +15325,92 @@ loop1:
 loop2:
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	WORD $0xfd4004e1 // ldr d1, [x7, #8]
 	WORD $0x0e217821 // fcvtl v1.4s, v1.4h
-	WORD $0x4e3ef421 // fmax v1.4s, v1.4s, v30.4s
+	WORD $0x4e3ff421 // fmax v1.4s, v1.4s, v31.4s
 	WORD $0xfd4008e2 // ldr d2, [x7, #16]
 	WORD $0x0e217842 // fcvtl v2.4s, v2.4h
-	WORD $0x4e3ef442 // fmax v2.4s, v2.4s, v30.4s
+	WORD $0x4e3ff442 // fmax v2.4s, v2.4s, v31.4s
 	WORD $0xfd400ce3 // ldr d3, [x7, #24]
 	WORD $0x0e217863 // fcvtl v3.4s, v3.4h
-	WORD $0x4e3ef463 // fmax v3.4s, v3.4s, v30.4s
-	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x4ebdf421 // fmin v1.4s, v1.4s, v29.4s
-	WORD $0x4ebdf442 // fmin v2.4s, v2.4s, v29.4s
-	WORD $0x4ebdf463 // fmin v3.4s, v3.4s, v29.4s
-	WORD $0x4ebb1f64 // orr v4.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc04 // fmla v4.4s, v0.4s, v28.4s
-	WORD $0x4ebb1f65 // orr v5.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc25 // fmla v5.4s, v1.4s, v28.4s
-	WORD $0x4ebb1f66 // orr v6.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc46 // fmla v6.4s, v2.4s, v28.4s
-	WORD $0x4ebb1f67 // orr v7.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc67 // fmla v7.4s, v3.4s, v28.4s
-	WORD $0x4ebbd488 // fsub v8.4s, v4.4s, v27.4s
-	WORD $0x4ebbd4a9 // fsub v9.4s, v5.4s, v27.4s
-	WORD $0x4ebbd4ca // fsub v10.4s, v6.4s, v27.4s
-	WORD $0x4ebbd4eb // fsub v11.4s, v7.4s, v27.4s
-	WORD $0x4e39cd00 // fmla v0.4s, v8.4s, v25.4s
-	WORD $0x4e39cd21 // fmla v1.4s, v9.4s, v25.4s
-	WORD $0x4e39cd42 // fmla v2.4s, v10.4s, v25.4s
-	WORD $0x4e39cd63 // fmla v3.4s, v11.4s, v25.4s
+	WORD $0x4e3ff463 // fmax v3.4s, v3.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x4ebef421 // fmin v1.4s, v1.4s, v30.4s
+	WORD $0x4ebef442 // fmin v2.4s, v2.4s, v30.4s
+	WORD $0x4ebef463 // fmin v3.4s, v3.4s, v30.4s
+	WORD $0x3dc131a4 // ldr q4, [x13, #1216]
+	WORD $0x4e3dcc04 // fmla v4.4s, v0.4s, v29.4s
+	WORD $0x3dc131a5 // ldr q5, [x13, #1216]
+	WORD $0x4e3dcc25 // fmla v5.4s, v1.4s, v29.4s
+	WORD $0x3dc131a6 // ldr q6, [x13, #1216]
+	WORD $0x4e3dcc46 // fmla v6.4s, v2.4s, v29.4s
+	WORD $0x3dc131a7 // ldr q7, [x13, #1216]
+	WORD $0x4e3dcc67 // fmla v7.4s, v3.4s, v29.4s
+	WORD $0x4ebcd488 // fsub v8.4s, v4.4s, v28.4s
+	WORD $0x4ebcd4a9 // fsub v9.4s, v5.4s, v28.4s
+	WORD $0x4ebcd4ca // fsub v10.4s, v6.4s, v28.4s
+	WORD $0x4ebcd4eb // fsub v11.4s, v7.4s, v28.4s
+	WORD $0x4e3bcd00 // fmla v0.4s, v8.4s, v27.4s
+	WORD $0x4e3bcd21 // fmla v1.4s, v9.4s, v27.4s
+	WORD $0x4e3bcd42 // fmla v2.4s, v10.4s, v27.4s
+	WORD $0x4e3bcd63 // fmla v3.4s, v11.4s, v27.4s
 	WORD $0x4e3acd00 // fmla v0.4s, v8.4s, v26.4s
 	WORD $0x4e3acd21 // fmla v1.4s, v9.4s, v26.4s
 	WORD $0x4e3acd42 // fmla v2.4s, v10.4s, v26.4s
 	WORD $0x4e3acd63 // fmla v3.4s, v11.4s, v26.4s
-	WORD $0x4eb81f08 // orr v8.16b, v24.16b, v24.16b
-	WORD $0x4e20cfe8 // fmla v8.4s, v31.4s, v0.4s
-	WORD $0x4eb81f09 // orr v9.16b, v24.16b, v24.16b
-	WORD $0x4e21cfe9 // fmla v9.4s, v31.4s, v1.4s
-	WORD $0x4eb81f0a // orr v10.16b, v24.16b, v24.16b
-	WORD $0x4e22cfea // fmla v10.4s, v31.4s, v2.4s
-	WORD $0x4eb81f0b // orr v11.16b, v24.16b, v24.16b
-	WORD $0x4e23cfeb // fmla v11.4s, v31.4s, v3.4s
-	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x3dc13da8 // ldr q8, [x13, #1264]
+	WORD $0x4e20cf28 // fmla v8.4s, v25.4s, v0.4s
+	WORD $0x3dc13da9 // ldr q9, [x13, #1264]
+	WORD $0x4e21cf29 // fmla v9.4s, v25.4s, v1.4s
+	WORD $0x3dc13daa // ldr q10, [x13, #1264]
+	WORD $0x4e22cf2a // fmla v10.4s, v25.4s, v2.4s
+	WORD $0x3dc13dab // ldr q11, [x13, #1264]
+	WORD $0x4e23cf2b // fmla v11.4s, v25.4s, v3.4s
+	WORD $0x3dc141ac // ldr q12, [x13, #1280]
 	WORD $0x4e20cd0c // fmla v12.4s, v8.4s, v0.4s
-	WORD $0x4eb71ee8 // orr v8.16b, v23.16b, v23.16b
+	WORD $0x3dc141a8 // ldr q8, [x13, #1280]
 	WORD $0x4e21cd28 // fmla v8.4s, v9.4s, v1.4s
-	WORD $0x4eb71ee9 // orr v9.16b, v23.16b, v23.16b
+	WORD $0x3dc141a9 // ldr q9, [x13, #1280]
 	WORD $0x4e22cd49 // fmla v9.4s, v10.4s, v2.4s
-	WORD $0x4eb71eea // orr v10.16b, v23.16b, v23.16b
+	WORD $0x3dc141aa // ldr q10, [x13, #1280]
 	WORD $0x4e23cd6a // fmla v10.4s, v11.4s, v3.4s
-	WORD $0x4eb61ecb // orr v11.16b, v22.16b, v22.16b
+	WORD $0x3dc145ab // ldr q11, [x13, #1296]
 	WORD $0x4e20cd8b // fmla v11.4s, v12.4s, v0.4s
-	WORD $0x4eb61ecc // orr v12.16b, v22.16b, v22.16b
+	WORD $0x3dc145ac // ldr q12, [x13, #1296]
 	WORD $0x4e21cd0c // fmla v12.4s, v8.4s, v1.4s
-	WORD $0x4eb61ec8 // orr v8.16b, v22.16b, v22.16b
+	WORD $0x3dc145a8 // ldr q8, [x13, #1296]
 	WORD $0x4e22cd28 // fmla v8.4s, v9.4s, v2.4s
-	WORD $0x4eb61ec9 // orr v9.16b, v22.16b, v22.16b
+	WORD $0x3dc145a9 // ldr q9, [x13, #1296]
 	WORD $0x4e23cd49 // fmla v9.4s, v10.4s, v3.4s
-	WORD $0x4eb51eaa // orr v10.16b, v21.16b, v21.16b
+	WORD $0x3dc149aa // ldr q10, [x13, #1312]
 	WORD $0x4e20cd6a // fmla v10.4s, v11.4s, v0.4s
-	WORD $0x4eb51eab // orr v11.16b, v21.16b, v21.16b
+	WORD $0x3dc149ab // ldr q11, [x13, #1312]
 	WORD $0x4e21cd8b // fmla v11.4s, v12.4s, v1.4s
-	WORD $0x4eb51eac // orr v12.16b, v21.16b, v21.16b
+	WORD $0x3dc149ac // ldr q12, [x13, #1312]
 	WORD $0x4e22cd0c // fmla v12.4s, v8.4s, v2.4s
-	WORD $0x4eb51ea8 // orr v8.16b, v21.16b, v21.16b
+	WORD $0x3dc149a8 // ldr q8, [x13, #1312]
 	WORD $0x4e23cd28 // fmla v8.4s, v9.4s, v3.4s
-	WORD $0x4eb41e89 // orr v9.16b, v20.16b, v20.16b
+	WORD $0x3dc035a9 // ldr q9, [x13, #208]
 	WORD $0x4e20cd49 // fmla v9.4s, v10.4s, v0.4s
-	WORD $0x4eb41e8a // orr v10.16b, v20.16b, v20.16b
+	WORD $0x3dc035aa // ldr q10, [x13, #208]
 	WORD $0x4e21cd6a // fmla v10.4s, v11.4s, v1.4s
-	WORD $0x4eb41e8b // orr v11.16b, v20.16b, v20.16b
+	WORD $0x3dc035ab // ldr q11, [x13, #208]
 	WORD $0x4e22cd8b // fmla v11.4s, v12.4s, v2.4s
-	WORD $0x4eb41e8c // orr v12.16b, v20.16b, v20.16b
+	WORD $0x3dc035ac // ldr q12, [x13, #208]
 	WORD $0x4e23cd0c // fmla v12.4s, v8.4s, v3.4s
-	WORD $0x4eb41e88 // orr v8.16b, v20.16b, v20.16b
+	WORD $0x3dc035a8 // ldr q8, [x13, #208]
 	WORD $0x4e20cd28 // fmla v8.4s, v9.4s, v0.4s
-	WORD $0x4eb41e80 // orr v0.16b, v20.16b, v20.16b
+	WORD $0x3dc035a0 // ldr q0, [x13, #208]
 	WORD $0x4e21cd40 // fmla v0.4s, v10.4s, v1.4s
-	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x3dc035a1 // ldr q1, [x13, #208]
 	WORD $0x4e22cd61 // fmla v1.4s, v11.4s, v2.4s
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
 	WORD $0x4e23cd82 // fmla v2.4s, v12.4s, v3.4s
-	WORD $0x6e28de68 // fmul v8.4s, v19.4s, v8.4s
-	WORD $0x6e20de40 // fmul v0.4s, v18.4s, v0.4s
-	WORD $0x6e21de21 // fmul v1.4s, v17.4s, v1.4s
-	WORD $0x6e22de02 // fmul v2.4s, v16.4s, v2.4s
+	WORD $0x6e28df08 // fmul v8.4s, v24.4s, v8.4s
+	WORD $0x6e20dee0 // fmul v0.4s, v23.4s, v0.4s
+	WORD $0x6e21dec1 // fmul v1.4s, v22.4s, v1.4s
+	WORD $0x6e22dea2 // fmul v2.4s, v21.4s, v2.4s
 	WORD $0x6f3f0483 // ushr v3.4s, v4.4s, #1
 	WORD $0x6f3f04a9 // ushr v9.4s, v5.4s, #1
 	WORD $0x6f3f04ca // ushr v10.4s, v6.4s, #1
@@ -15673,7 +15475,7 @@ loop3:
 	MOVD sum_base+72(FP), R5
 	ADD R3, R5
 	WORD $0x3dc000a0 // ldr q0, [x5, #0]
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	MOVD length+104(FP), R5
 	MOVD dx_base+0(FP), R6
 	MOVD y_base+24(FP), R7
@@ -15687,26 +15489,26 @@ loop3:
 loop4:
 	WORD $0xfd4000e0 // ldr d0, [x7, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
-	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
-	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
+	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
 	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e20cfe2 // fmla v2.4s, v31.4s, v0.4s
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x3dc13da2 // ldr q2, [x13, #1264]
+	WORD $0x4e20cf22 // fmla v2.4s, v25.4s, v0.4s
+	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x3dc145a2 // ldr q2, [x13, #1296]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x3dc149a3 // ldr q3, [x13, #1312]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x6e23de63 // fmul v3.4s, v19.4s, v3.4s
+	WORD $0x6e23df03 // fmul v3.4s, v24.4s, v3.4s
 	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
 	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
@@ -15739,7 +15541,7 @@ loop5:
 	ADD R3, R5
 	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	MOVD length+104(FP), R5
 	MOVD dx_base+0(FP), R6
 	MOVD y_base+24(FP), R7
@@ -15754,26 +15556,26 @@ loop6:
 	WORD $0x7d4000e0 // ldr h0, [x7, #0]
 	WORD $0x0e217800 // fcvtl v0.4s, v0.4h
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4e3ef400 // fmax v0.4s, v0.4s, v30.4s
-	WORD $0x4ebdf400 // fmin v0.4s, v0.4s, v29.4s
-	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
-	WORD $0x4e3ccc01 // fmla v1.4s, v0.4s, v28.4s
-	WORD $0x4ebbd422 // fsub v2.4s, v1.4s, v27.4s
-	WORD $0x4e39cc40 // fmla v0.4s, v2.4s, v25.4s
+	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
+	WORD $0x4ebef400 // fmin v0.4s, v0.4s, v30.4s
+	WORD $0x3dc131a1 // ldr q1, [x13, #1216]
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x4ebcd422 // fsub v2.4s, v1.4s, v28.4s
+	WORD $0x4e3bcc40 // fmla v0.4s, v2.4s, v27.4s
 	WORD $0x4e3acc40 // fmla v0.4s, v2.4s, v26.4s
-	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
-	WORD $0x4e20cfe2 // fmla v2.4s, v31.4s, v0.4s
-	WORD $0x4eb71ee3 // orr v3.16b, v23.16b, v23.16b
+	WORD $0x3dc13da2 // ldr q2, [x13, #1264]
+	WORD $0x4e20cf22 // fmla v2.4s, v25.4s, v0.4s
+	WORD $0x3dc141a3 // ldr q3, [x13, #1280]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x3dc145a2 // ldr q2, [x13, #1296]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x3dc149a3 // ldr q3, [x13, #1312]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x4eb41e82 // orr v2.16b, v20.16b, v20.16b
+	WORD $0x3dc035a2 // ldr q2, [x13, #208]
 	WORD $0x4e20cc62 // fmla v2.4s, v3.4s, v0.4s
-	WORD $0x4eb41e83 // orr v3.16b, v20.16b, v20.16b
+	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x4e20cc43 // fmla v3.4s, v2.4s, v0.4s
-	WORD $0x6e23de63 // fmul v3.4s, v19.4s, v3.4s
+	WORD $0x6e23df03 // fmul v3.4s, v24.4s, v3.4s
 	WORD $0x6f3f0420 // ushr v0.4s, v1.4s, #1
 	WORD $0x4f375400 // shl v0.4s, v0.4s, #23
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
@@ -15808,84 +15610,84 @@ DATA pool<>+24(SB)/4, $0xff800000
 DATA pool<>+28(SB)/4, $0xff800000
 DATA pool<>+32(SB)/8, $0xfff0000000000000
 DATA pool<>+40(SB)/8, $0xfff0000000000000
-DATA pool<>+48(SB)/4, $(8.29027034e-03)
-DATA pool<>+52(SB)/4, $(8.29027034e-03)
-DATA pool<>+56(SB)/4, $(8.29027034e-03)
-DATA pool<>+60(SB)/4, $(8.29027034e-03)
-DATA pool<>+64(SB)/4, $(-8.80296936e+01)
-DATA pool<>+68(SB)/4, $(-8.80296936e+01)
-DATA pool<>+72(SB)/4, $(-8.80296936e+01)
-DATA pool<>+76(SB)/4, $(-8.80296936e+01)
-DATA pool<>+80(SB)/4, $(1.44269502e+00)
-DATA pool<>+84(SB)/4, $(1.44269502e+00)
-DATA pool<>+88(SB)/4, $(1.44269502e+00)
-DATA pool<>+92(SB)/4, $(1.44269502e+00)
-DATA pool<>+96(SB)/4, $(1.25830390e+07)
-DATA pool<>+100(SB)/4, $(1.25830390e+07)
-DATA pool<>+104(SB)/4, $(1.25830390e+07)
-DATA pool<>+108(SB)/4, $(1.25830390e+07)
-DATA pool<>+112(SB)/4, $(-6.93147182e-01)
-DATA pool<>+116(SB)/4, $(-6.93147182e-01)
-DATA pool<>+120(SB)/4, $(-6.93147182e-01)
-DATA pool<>+124(SB)/4, $(-6.93147182e-01)
-DATA pool<>+128(SB)/4, $(4.18988243e-02)
-DATA pool<>+132(SB)/4, $(4.18988243e-02)
-DATA pool<>+136(SB)/4, $(4.18988243e-02)
-DATA pool<>+140(SB)/4, $(4.18988243e-02)
-DATA pool<>+144(SB)/4, $(1.66676417e-01)
-DATA pool<>+148(SB)/4, $(1.66676417e-01)
-DATA pool<>+152(SB)/4, $(1.66676417e-01)
-DATA pool<>+156(SB)/4, $(1.66676417e-01)
-DATA pool<>+160(SB)/4, $(4.99991417e-01)
-DATA pool<>+164(SB)/4, $(4.99991417e-01)
-DATA pool<>+168(SB)/4, $(4.99991417e-01)
-DATA pool<>+172(SB)/4, $(4.99991417e-01)
-DATA pool<>+176(SB)/4, $(9.99999702e-01)
-DATA pool<>+180(SB)/4, $(9.99999702e-01)
-DATA pool<>+184(SB)/4, $(9.99999702e-01)
-DATA pool<>+188(SB)/4, $(9.99999702e-01)
-DATA pool<>+192(SB)/4, $(1.00000000e+00)
-DATA pool<>+196(SB)/4, $(1.00000000e+00)
-DATA pool<>+200(SB)/4, $(1.00000000e+00)
-DATA pool<>+204(SB)/4, $(1.00000000e+00)
-DATA pool<>+208(SB)/4, $(0.00000000e+00)
-DATA pool<>+212(SB)/4, $(0.00000000e+00)
-DATA pool<>+216(SB)/4, $(0.00000000e+00)
-DATA pool<>+220(SB)/4, $(0.00000000e+00)
-DATA pool<>+224(SB)/8, $(2.7493545639064046e-07)
-DATA pool<>+232(SB)/8, $(2.7493545639064046e-07)
-DATA pool<>+240(SB)/8, $(-7.090895657128241e+02)
-DATA pool<>+248(SB)/8, $(-7.090895657128241e+02)
-DATA pool<>+256(SB)/8, $(1.4426950408889634e+00)
-DATA pool<>+264(SB)/8, $(1.4426950408889634e+00)
-DATA pool<>+272(SB)/8, $(6.755399441056767e+15)
-DATA pool<>+280(SB)/8, $(6.755399441056767e+15)
+DATA pool<>+48(SB)/4, $(-8.80296936e+01)
+DATA pool<>+52(SB)/4, $(-8.80296936e+01)
+DATA pool<>+56(SB)/4, $(-8.80296936e+01)
+DATA pool<>+60(SB)/4, $(-8.80296936e+01)
+DATA pool<>+64(SB)/4, $(1.44269502e+00)
+DATA pool<>+68(SB)/4, $(1.44269502e+00)
+DATA pool<>+72(SB)/4, $(1.44269502e+00)
+DATA pool<>+76(SB)/4, $(1.44269502e+00)
+DATA pool<>+80(SB)/4, $(1.25830390e+07)
+DATA pool<>+84(SB)/4, $(1.25830390e+07)
+DATA pool<>+88(SB)/4, $(1.25830390e+07)
+DATA pool<>+92(SB)/4, $(1.25830390e+07)
+DATA pool<>+96(SB)/4, $(-6.93147182e-01)
+DATA pool<>+100(SB)/4, $(-6.93147182e-01)
+DATA pool<>+104(SB)/4, $(-6.93147182e-01)
+DATA pool<>+108(SB)/4, $(-6.93147182e-01)
+DATA pool<>+112(SB)/4, $(8.29027034e-03)
+DATA pool<>+116(SB)/4, $(8.29027034e-03)
+DATA pool<>+120(SB)/4, $(8.29027034e-03)
+DATA pool<>+124(SB)/4, $(8.29027034e-03)
+DATA pool<>+128(SB)/4, $(0.00000000e+00)
+DATA pool<>+132(SB)/4, $(0.00000000e+00)
+DATA pool<>+136(SB)/4, $(0.00000000e+00)
+DATA pool<>+140(SB)/4, $(0.00000000e+00)
+DATA pool<>+144(SB)/4, $(4.18988243e-02)
+DATA pool<>+148(SB)/4, $(4.18988243e-02)
+DATA pool<>+152(SB)/4, $(4.18988243e-02)
+DATA pool<>+156(SB)/4, $(4.18988243e-02)
+DATA pool<>+160(SB)/4, $(1.66676417e-01)
+DATA pool<>+164(SB)/4, $(1.66676417e-01)
+DATA pool<>+168(SB)/4, $(1.66676417e-01)
+DATA pool<>+172(SB)/4, $(1.66676417e-01)
+DATA pool<>+176(SB)/4, $(4.99991417e-01)
+DATA pool<>+180(SB)/4, $(4.99991417e-01)
+DATA pool<>+184(SB)/4, $(4.99991417e-01)
+DATA pool<>+188(SB)/4, $(4.99991417e-01)
+DATA pool<>+192(SB)/4, $(9.99999702e-01)
+DATA pool<>+196(SB)/4, $(9.99999702e-01)
+DATA pool<>+200(SB)/4, $(9.99999702e-01)
+DATA pool<>+204(SB)/4, $(9.99999702e-01)
+DATA pool<>+208(SB)/4, $(1.00000000e+00)
+DATA pool<>+212(SB)/4, $(1.00000000e+00)
+DATA pool<>+216(SB)/4, $(1.00000000e+00)
+DATA pool<>+220(SB)/4, $(1.00000000e+00)
+DATA pool<>+224(SB)/8, $(-7.090895657128241e+02)
+DATA pool<>+232(SB)/8, $(-7.090895657128241e+02)
+DATA pool<>+240(SB)/8, $(1.4426950408889634e+00)
+DATA pool<>+248(SB)/8, $(1.4426950408889634e+00)
+DATA pool<>+256(SB)/8, $(6.755399441056767e+15)
+DATA pool<>+264(SB)/8, $(6.755399441056767e+15)
+DATA pool<>+272(SB)/8, $(-6.931471805599453e-01)
+DATA pool<>+280(SB)/8, $(-6.931471805599453e-01)
 DATA pool<>+288(SB)/8, $(-2.3190468138462996e-17)
 DATA pool<>+296(SB)/8, $(-2.3190468138462996e-17)
-DATA pool<>+304(SB)/8, $(-6.931471805599453e-01)
-DATA pool<>+312(SB)/8, $(-6.931471805599453e-01)
-DATA pool<>+320(SB)/8, $(2.7639462089261677e-06)
-DATA pool<>+328(SB)/8, $(2.7639462089261677e-06)
-DATA pool<>+336(SB)/8, $(2.4801895382419394e-05)
-DATA pool<>+344(SB)/8, $(2.4801895382419394e-05)
-DATA pool<>+352(SB)/8, $(1.9841172438289192e-04)
-DATA pool<>+360(SB)/8, $(1.9841172438289192e-04)
-DATA pool<>+368(SB)/8, $(1.3888888535534363e-03)
-DATA pool<>+376(SB)/8, $(1.3888888535534363e-03)
-DATA pool<>+384(SB)/8, $(8.333333383457086e-03)
-DATA pool<>+392(SB)/8, $(8.333333383457086e-03)
-DATA pool<>+400(SB)/8, $(4.1666666668161025e-02)
-DATA pool<>+408(SB)/8, $(4.1666666668161025e-02)
-DATA pool<>+416(SB)/8, $(1.6666666666563007e-01)
-DATA pool<>+424(SB)/8, $(1.6666666666563007e-01)
-DATA pool<>+432(SB)/8, $(4.9999999999998085e-01)
-DATA pool<>+440(SB)/8, $(4.9999999999998085e-01)
-DATA pool<>+448(SB)/8, $(1.0000000000000058e+00)
-DATA pool<>+456(SB)/8, $(1.0000000000000058e+00)
-DATA pool<>+464(SB)/8, $(1e+00)
-DATA pool<>+472(SB)/8, $(1e+00)
-DATA pool<>+480(SB)/8, $(0e+00)
-DATA pool<>+488(SB)/8, $(0e+00)
+DATA pool<>+304(SB)/8, $(2.7493545639064046e-07)
+DATA pool<>+312(SB)/8, $(2.7493545639064046e-07)
+DATA pool<>+320(SB)/8, $(0e+00)
+DATA pool<>+328(SB)/8, $(0e+00)
+DATA pool<>+336(SB)/8, $(2.7639462089261677e-06)
+DATA pool<>+344(SB)/8, $(2.7639462089261677e-06)
+DATA pool<>+352(SB)/8, $(2.4801895382419394e-05)
+DATA pool<>+360(SB)/8, $(2.4801895382419394e-05)
+DATA pool<>+368(SB)/8, $(1.9841172438289192e-04)
+DATA pool<>+376(SB)/8, $(1.9841172438289192e-04)
+DATA pool<>+384(SB)/8, $(1.3888888535534363e-03)
+DATA pool<>+392(SB)/8, $(1.3888888535534363e-03)
+DATA pool<>+400(SB)/8, $(8.333333383457086e-03)
+DATA pool<>+408(SB)/8, $(8.333333383457086e-03)
+DATA pool<>+416(SB)/8, $(4.1666666668161025e-02)
+DATA pool<>+424(SB)/8, $(4.1666666668161025e-02)
+DATA pool<>+432(SB)/8, $(1.6666666666563007e-01)
+DATA pool<>+440(SB)/8, $(1.6666666666563007e-01)
+DATA pool<>+448(SB)/8, $(4.9999999999998085e-01)
+DATA pool<>+456(SB)/8, $(4.9999999999998085e-01)
+DATA pool<>+464(SB)/8, $(1.0000000000000058e+00)
+DATA pool<>+472(SB)/8, $(1.0000000000000058e+00)
+DATA pool<>+480(SB)/8, $(1e+00)
+DATA pool<>+488(SB)/8, $(1e+00)
 DATA pool<>+496(SB)/4, $(1.17549435e-38)
 DATA pool<>+500(SB)/4, $(1.17549435e-38)
 DATA pool<>+504(SB)/4, $(1.17549435e-38)
@@ -15920,18 +15722,18 @@ DATA pool<>+640(SB)/4, $0x4b400000
 DATA pool<>+644(SB)/4, $0x4b400000
 DATA pool<>+648(SB)/4, $0x4b400000
 DATA pool<>+652(SB)/4, $0x4b400000
-DATA pool<>+656(SB)/4, $(6.93147182e-01)
-DATA pool<>+660(SB)/4, $(6.93147182e-01)
-DATA pool<>+664(SB)/4, $(6.93147182e-01)
-DATA pool<>+668(SB)/4, $(6.93147182e-01)
-DATA pool<>+672(SB)/4, $0xfe
-DATA pool<>+676(SB)/4, $0xfe
-DATA pool<>+680(SB)/4, $0xfe
-DATA pool<>+684(SB)/4, $0xfe
-DATA pool<>+688(SB)/4, $(5.51927648e-03)
-DATA pool<>+692(SB)/4, $(5.51927648e-03)
-DATA pool<>+696(SB)/4, $(5.51927648e-03)
-DATA pool<>+700(SB)/4, $(5.51927648e-03)
+DATA pool<>+656(SB)/4, $0xfe
+DATA pool<>+660(SB)/4, $0xfe
+DATA pool<>+664(SB)/4, $0xfe
+DATA pool<>+668(SB)/4, $0xfe
+DATA pool<>+672(SB)/4, $(5.51927648e-03)
+DATA pool<>+676(SB)/4, $(5.51927648e-03)
+DATA pool<>+680(SB)/4, $(5.51927648e-03)
+DATA pool<>+684(SB)/4, $(5.51927648e-03)
+DATA pool<>+688(SB)/4, $(6.93147182e-01)
+DATA pool<>+692(SB)/4, $(6.93147182e-01)
+DATA pool<>+696(SB)/4, $(6.93147182e-01)
+DATA pool<>+700(SB)/4, $(6.93147182e-01)
 DATA pool<>+704(SB)/4, $(-3.06782369e-02)
 DATA pool<>+708(SB)/4, $(-3.06782369e-02)
 DATA pool<>+712(SB)/4, $(-3.06782369e-02)
@@ -15964,12 +15766,12 @@ DATA pool<>+816(SB)/8, $(5.421010862427522e-20)
 DATA pool<>+824(SB)/8, $(5.421010862427522e-20)
 DATA pool<>+832(SB)/8, $0x4338000000000000
 DATA pool<>+840(SB)/8, $0x4338000000000000
-DATA pool<>+848(SB)/8, $(6.931471805599453e-01)
-DATA pool<>+856(SB)/8, $(6.931471805599453e-01)
-DATA pool<>+864(SB)/8, $0x7fe
-DATA pool<>+872(SB)/8, $0x7fe
-DATA pool<>+880(SB)/8, $(-3.991935297457353e-05)
-DATA pool<>+888(SB)/8, $(-3.991935297457353e-05)
+DATA pool<>+848(SB)/8, $0x7fe
+DATA pool<>+856(SB)/8, $0x7fe
+DATA pool<>+864(SB)/8, $(-3.991935297457353e-05)
+DATA pool<>+872(SB)/8, $(-3.991935297457353e-05)
+DATA pool<>+880(SB)/8, $(6.931471805599453e-01)
+DATA pool<>+888(SB)/8, $(6.931471805599453e-01)
 DATA pool<>+896(SB)/8, $(4.3815712421913384e-04)
 DATA pool<>+904(SB)/8, $(4.3815712421913384e-04)
 DATA pool<>+912(SB)/8, $(-2.2798644509708092e-03)
@@ -16006,26 +15808,26 @@ DATA pool<>+1152(SB)/8, $(3.3333333332898035e-01)
 DATA pool<>+1160(SB)/8, $(3.3333333332898035e-01)
 DATA pool<>+1168(SB)/8, $(-4.9999999999997413e-01)
 DATA pool<>+1176(SB)/8, $(-4.9999999999997413e-01)
-DATA pool<>+1184(SB)/4, $(1.38191343e-03)
-DATA pool<>+1188(SB)/4, $(1.38191343e-03)
-DATA pool<>+1192(SB)/4, $(1.38191343e-03)
-DATA pool<>+1196(SB)/4, $(1.38191343e-03)
-DATA pool<>+1200(SB)/4, $(-1.76059387e+02)
-DATA pool<>+1204(SB)/4, $(-1.76059387e+02)
-DATA pool<>+1208(SB)/4, $(-1.76059387e+02)
-DATA pool<>+1212(SB)/4, $(-1.76059387e+02)
-DATA pool<>+1216(SB)/4, $(1.76059387e+02)
-DATA pool<>+1220(SB)/4, $(1.76059387e+02)
-DATA pool<>+1224(SB)/4, $(1.76059387e+02)
-DATA pool<>+1228(SB)/4, $(1.76059387e+02)
-DATA pool<>+1232(SB)/4, $(1.25831660e+07)
-DATA pool<>+1236(SB)/4, $(1.25831660e+07)
-DATA pool<>+1240(SB)/4, $(1.25831660e+07)
-DATA pool<>+1244(SB)/4, $(1.25831660e+07)
-DATA pool<>+1248(SB)/4, $(1.90465421e-09)
-DATA pool<>+1252(SB)/4, $(1.90465421e-09)
-DATA pool<>+1256(SB)/4, $(1.90465421e-09)
-DATA pool<>+1260(SB)/4, $(1.90465421e-09)
+DATA pool<>+1184(SB)/4, $(-1.76059387e+02)
+DATA pool<>+1188(SB)/4, $(-1.76059387e+02)
+DATA pool<>+1192(SB)/4, $(-1.76059387e+02)
+DATA pool<>+1196(SB)/4, $(-1.76059387e+02)
+DATA pool<>+1200(SB)/4, $(1.76059387e+02)
+DATA pool<>+1204(SB)/4, $(1.76059387e+02)
+DATA pool<>+1208(SB)/4, $(1.76059387e+02)
+DATA pool<>+1212(SB)/4, $(1.76059387e+02)
+DATA pool<>+1216(SB)/4, $(1.25831660e+07)
+DATA pool<>+1220(SB)/4, $(1.25831660e+07)
+DATA pool<>+1224(SB)/4, $(1.25831660e+07)
+DATA pool<>+1228(SB)/4, $(1.25831660e+07)
+DATA pool<>+1232(SB)/4, $(1.90465421e-09)
+DATA pool<>+1236(SB)/4, $(1.90465421e-09)
+DATA pool<>+1240(SB)/4, $(1.90465421e-09)
+DATA pool<>+1244(SB)/4, $(1.90465421e-09)
+DATA pool<>+1248(SB)/4, $(1.38191343e-03)
+DATA pool<>+1252(SB)/4, $(1.38191343e-03)
+DATA pool<>+1256(SB)/4, $(1.38191343e-03)
+DATA pool<>+1260(SB)/4, $(1.38191343e-03)
 DATA pool<>+1264(SB)/4, $(8.36872216e-03)
 DATA pool<>+1268(SB)/4, $(8.36872216e-03)
 DATA pool<>+1272(SB)/4, $(8.36872216e-03)
@@ -16042,14 +15844,14 @@ DATA pool<>+1312(SB)/4, $(4.99999940e-01)
 DATA pool<>+1316(SB)/4, $(4.99999940e-01)
 DATA pool<>+1320(SB)/4, $(4.99999940e-01)
 DATA pool<>+1324(SB)/4, $(4.99999940e-01)
-DATA pool<>+1328(SB)/8, $(2.5003536593502875e-08)
-DATA pool<>+1336(SB)/8, $(2.5003536593502875e-08)
-DATA pool<>+1344(SB)/8, $(-1.4181791314256482e+03)
-DATA pool<>+1352(SB)/8, $(-1.4181791314256482e+03)
-DATA pool<>+1360(SB)/8, $(1.4181791314256482e+03)
-DATA pool<>+1368(SB)/8, $(1.4181791314256482e+03)
-DATA pool<>+1376(SB)/8, $(6.75539944105779e+15)
-DATA pool<>+1384(SB)/8, $(6.75539944105779e+15)
+DATA pool<>+1328(SB)/8, $(-1.4181791314256482e+03)
+DATA pool<>+1336(SB)/8, $(-1.4181791314256482e+03)
+DATA pool<>+1344(SB)/8, $(1.4181791314256482e+03)
+DATA pool<>+1352(SB)/8, $(1.4181791314256482e+03)
+DATA pool<>+1360(SB)/8, $(6.75539944105779e+15)
+DATA pool<>+1368(SB)/8, $(6.75539944105779e+15)
+DATA pool<>+1376(SB)/8, $(2.5003536593502875e-08)
+DATA pool<>+1384(SB)/8, $(2.5003536593502875e-08)
 DATA pool<>+1392(SB)/8, $(2.763049112578726e-07)
 DATA pool<>+1400(SB)/8, $(2.763049112578726e-07)
 DATA pool<>+1408(SB)/8, $(2.7557573729337156e-06)

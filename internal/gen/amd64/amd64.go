@@ -118,20 +118,19 @@ var (
 		ir.OpAnd: "VAND", ir.OpOr: "VOR", ir.OpXor: "VXOR",
 	}
 	integerOps = map[ir.Op]string{
-		ir.OpIntAdd: "VPADD", ir.OpIntSub: "VPSUB", ir.OpShiftLeft: "VPSLL", ir.OpShiftRight: "VPSRL",
+		ir.OpIntAdd: "VPADD", ir.OpIntSub: "VPSUB", ir.OpIntMin: "VPMINU", ir.OpShiftLeft: "VPSLL", ir.OpShiftRight: "VPSRL",
 	}
-	extremes   = map[ir.Op]string{ir.OpAtLeast: "VMAX", ir.OpAtMost: "VMIN"}
-	fused      = map[ir.Op]string{ir.OpMulAdd: "VFMADD", ir.OpNegMulAdd: "VFNMADD"}
-	predicates = map[ir.Op]string{ir.OpEqual: "$0", ir.OpLess: "$17", ir.OpLessEq: "$18"}
-	widen      = map[ir.Format]string{ir.Float16: "VCVTPH2PS", ir.Float32: "VCVTPS2PD"}
+	extremes = map[ir.Op]string{ir.OpAtLeast: "VMAX", ir.OpAtMost: "VMIN"}
+	fused    = map[ir.Op]string{ir.OpMulAdd: "VFMADD", ir.OpNegMulAdd: "VFNMADD"}
+	widen    = map[ir.Format]string{ir.Float16: "VCVTPH2PS", ir.Float32: "VCVTPS2PD"}
 )
 
 // toNearest is the rounding control of VCVTPS2PH.
 const toNearest = "$0"
 
 // emit writes the operations that both instruction sets spell alike.
-func (m *machine) emit(n ir.Node, dst int, args []int) {
-	d := m.vec(dst)
+func (m *machine) emit(in vector.Instruction) {
+	n, dst, args, d := in.Node, in.Dst, in.Args, m.vec(in.Dst)
 	switch n.Op {
 	case ir.OpConst, ir.OpPattern:
 		if n.Bits == 0 {
@@ -145,15 +144,15 @@ func (m *machine) emit(n ir.Node, dst int, args []int) {
 		m.copy(dst, args[0])
 	case ir.OpAtLeast, ir.OpAtMost:
 		// On NaN these return the operand that Go's syntax puts first.
-		m.Op(m.packed(extremes[n.Op]), m.vec(args[0]), m.vec(args[1]), d)
+		m.arithmetic(in, m.packed(extremes[n.Op]), "", args[0], args[1], d)
 	case ir.OpMulAdd, ir.OpNegMulAdd:
-		m.fuse(fused[n.Op], dst, args[0], args[1], args[2])
-	case ir.OpIntAdd, ir.OpIntSub:
-		m.Op(m.integer(integerOps[n.Op]), m.vec(args[1]), m.vec(args[0]), d)
+		m.fuse(in)
+	case ir.OpIntAdd, ir.OpIntSub, ir.OpIntMin:
+		m.binary(in, m.integer(integerOps[n.Op]), "", d)
 	case ir.OpShiftLeft, ir.OpShiftRight:
 		m.Op(m.integer(integerOps[n.Op]), immediate(n.N), m.vec(args[0]), d)
 	case ir.OpAndNot:
-		m.Op(m.packed("VANDN"), m.vec(args[1]), m.vec(args[0]), d)
+		m.binary(in, m.packed("VANDN"), "", d)
 	case ir.OpHalvesSub:
 		m.Op("VPSUBUSW", m.vec(args[1]), m.vec(args[0]), d)
 	case ir.OpHalvesTop:
@@ -169,7 +168,7 @@ func (m *machine) emit(n ir.Node, dst int, args []int) {
 		if !ok {
 			panic(fmt.Sprint("amd64: no instruction for operation ", n.Op))
 		}
-		m.Op(m.packed(stem), m.vec(args[1]), m.vec(args[0]), d)
+		m.binary(in, m.packed(stem), "", d)
 	}
 }
 
@@ -187,17 +186,4 @@ func (m *machine) copy(dst, src int) {
 	if dst != src {
 		m.Op("VMOVAPS", m.vec(src), m.vec(dst))
 	}
-}
-
-// fuse picks the form of a fused multiply-add that overwrites dst.
-func (m *machine) fuse(stem string, dst, a, b, c int) {
-	if dst == b {
-		a, b = b, a
-	}
-	if dst == a {
-		m.Op(m.packed(stem+"213"), m.vec(c), m.vec(b), m.vec(dst))
-		return
-	}
-	m.copy(dst, c)
-	m.Op(m.packed(stem+"231"), m.vec(b), m.vec(a), m.vec(dst))
 }

@@ -9,8 +9,11 @@ import (
 
 // AVX2 needs FMA and F16C as well.
 var AVX2 = &vector.ISA{
-	Name: "AVX2", Arch: "amd64", Bytes: 32, Vectors: 16, Unroll: 4, CanMask: true,
-	Target: func(lane ir.Format) ir.Target { return ir.Target{Result: lane, Lane: lane, FMA: true} },
+	Name: "AVX2", Arch: "amd64", Bytes: 32, Vectors: 16, Unroll: 4, InFlight: 6, CanMask: true,
+	Processors: []vector.Processor{zen3, zen5, iceLake},
+	Target: func(lane ir.Format) ir.Target {
+		return ir.Target{Result: lane, Lane: lane, FMA: true, SelectBySign: true, IntMin: lane == ir.Float32}
+	},
 	Overwrites: func(op ir.Op) []int {
 		if op == ir.OpLowHalves || op == ir.OpHighHalves {
 			return []int{1 - overwrites(op)[0]} // the operand that is shifted, not the one that is merged into
@@ -22,17 +25,26 @@ var AVX2 = &vector.ISA{
 
 type avx2 struct{ machine }
 
-func (m *avx2) Emit(n ir.Node, dst int, args []int) {
-	d := m.vec(dst)
+func (m *avx2) CanMask(ir.Op) bool { return false }
+
+func (m *avx2) CanFold(op ir.Op, k int, operand ir.Node) bool {
+	if op == ir.OpSelect || op == ir.OpSelectBySign || op == ir.OpZeroIf || op == ir.OpZeroUnless {
+		return k == 1 && m.isPlainMemory(operand)
+	}
+	return m.canFold(op, k, operand)
+}
+
+func (m *avx2) Emit(in vector.Instruction) {
+	n, dst, args, d := in.Node, in.Dst, in.Args, m.vec(in.Dst)
 	switch n.Op {
 	case ir.OpLess, ir.OpLessEq, ir.OpEqual:
-		m.Op(m.packed("VCMP"), predicates[n.Op], m.vec(args[1]), m.vec(args[0]), d)
-	case ir.OpSelect:
-		m.Op(m.packed("VBLENDV"), m.vec(args[0]), m.vec(args[1]), m.vec(args[2]), d)
+		m.compare(in, d)
+	case ir.OpSelect, ir.OpSelectBySign:
+		m.Op(m.packed("VBLENDV"), m.vec(args[0]), m.operand(in, args[1]), m.vec(args[2]), d)
 	case ir.OpZeroUnless:
-		m.Op(m.packed("VAND"), m.vec(args[1]), m.vec(args[0]), d)
+		m.binary(in, m.packed("VAND"), "", d)
 	case ir.OpZeroIf:
-		m.Op(m.packed("VANDN"), m.vec(args[1]), m.vec(args[0]), d)
+		m.binary(in, m.packed("VANDN"), "", d)
 	case ir.OpLowHalves:
 		m.Op("VPSLLD", "$16", m.vec(args[1]), d)
 		m.Op("VPBLENDW", "$0xaa", d, m.vec(args[0]), d)
@@ -58,7 +70,7 @@ func (m *avx2) Emit(n ir.Node, dst int, args []int) {
 		}
 		fallthrough
 	default:
-		m.emit(n, dst, args)
+		m.emit(in)
 	}
 }
 

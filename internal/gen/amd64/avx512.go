@@ -9,7 +9,8 @@ import (
 
 // AVX512 needs the F, DQ, BW and VL subsets, and BMI2.
 var AVX512 = &vector.ISA{
-	Name: "AVX512", Arch: "amd64", Bytes: 64, Vectors: 32, Masks: 7, Unroll: 8, CanMask: true, Broadcasts: true, Stagger: true, Fuse: true,
+	Name: "AVX512", Arch: "amd64", Bytes: 64, Vectors: 32, Masks: 7, Unroll: 8, InFlight: 8, CanMask: true, Broadcasts: true, Stagger: true, Fuse: true,
+	Processors: []vector.Processor{zen5, iceLake512},
 	Target: func(lane ir.Format) ir.Target {
 		return ir.Target{Result: lane, Lane: lane, FMA: true, Scale: true, Lookup: 2 * 64 / lane.Size()}
 	},
@@ -39,11 +40,15 @@ func (m *avx512) PrepareBFloat16(reserveVector, reserveMask func() int) {
 	m.Op("VMOVUPS", pooled(m.Pool.Integers(gather...)), m.gather)
 }
 
+func (m *avx512) CanMask(op ir.Op) bool { return len(memoryOperands[op]) > 0 && !op.IsComparison() }
+
+func (m *avx512) CanFold(op ir.Op, k int, operand ir.Node) bool { return m.canFold(op, k, operand) }
+
 // K0 cannot be a write mask.
 func mask(r int) string { return fmt.Sprint("K", r+1) }
 
-func (m *avx512) Emit(n ir.Node, dst int, args []int) {
-	d := m.vec(dst)
+func (m *avx512) Emit(in vector.Instruction) {
+	n, dst, args, d := in.Node, in.Dst, in.Args, m.vec(in.Dst)
 	switch n.Op {
 	case ir.OpTablePart:
 		m.Op("VMOVUPS", pooled(m.Pool.Constant(n, m.lane, m.bytes/m.lane.Size())), d)
@@ -55,11 +60,11 @@ func (m *avx512) Emit(n ir.Node, dst int, args []int) {
 		m.copy(dst, args[0])
 		m.Op(m.packed("VPERMI2"), m.vec(args[2]), m.vec(args[1]), d)
 	case ir.OpLess, ir.OpLessEq, ir.OpEqual:
-		m.Op(m.packed("VCMP"), predicates[n.Op], m.vec(args[1]), m.vec(args[0]), mask(dst))
+		m.compare(in, mask(dst))
 	case ir.OpAbsAtMost, ir.OpNegAbsAtLeast:
 		const smallerMagnitude, clearSign, setSign = 0b10, 0b1000, 0b1100
 		sign := map[ir.Op]int{ir.OpAbsAtMost: clearSign, ir.OpNegAbsAtLeast: setSign}[n.Op]
-		m.Op(m.packed("VRANGE"), immediate(smallerMagnitude|sign), m.vec(args[1]), m.vec(args[0]), d)
+		m.binary(in, m.packed("VRANGE"), immediate(smallerMagnitude|sign), d)
 	case ir.OpSelect:
 		m.Op(m.packed("VBLENDM"), m.vec(args[1]), m.vec(args[2]), mask(args[0]), d)
 	case ir.OpZeroUnless:
@@ -90,7 +95,7 @@ func (m *avx512) Emit(n ir.Node, dst int, args []int) {
 		}
 		fallthrough
 	default:
-		m.emit(n, dst, args)
+		m.emit(in)
 	}
 }
 

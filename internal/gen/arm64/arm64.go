@@ -14,7 +14,7 @@ import (
 
 // NEON needs nothing beyond ARMv8.0.
 var NEON = &vector.ISA{
-	Name: "NEON", Arch: "arm64", Bytes: 16, Vectors: 32, Unroll: 4,
+	Name: "NEON", Arch: "arm64", Bytes: 16, Vectors: 32, Unroll: 4, InFlight: 8, SlowCopies: true, Processors: processors,
 	Target: func(lane ir.Format) ir.Target {
 		return ir.Target{Result: lane, Lane: lane, FMA: true, SlowDivide: true}
 	},
@@ -76,7 +76,8 @@ var binaryOps = map[ir.Op]instruction{
 // reversedOps take their operands the other way round.
 var reversedOps = map[ir.Op]instruction{ir.OpLess: fcmgt, ir.OpLessEq: fcmge, ir.OpZeroIf: bic, ir.OpAndNot: bic}
 
-func (m *machine) Emit(n ir.Node, dst int, args []int) {
+func (m *machine) Emit(operation vector.Instruction) {
+	n, dst, args := operation.Node, operation.Dst, operation.Args
 	if in, ok := binaryOps[n.Op]; ok {
 		m.three(in, dst, args[0], args[1])
 		return

@@ -70,6 +70,11 @@ func If[A, B Operand](comparison Expr, then A, otherwise B) Expr {
 	return Apply(OpSelect, comparison, Of(then), Of(otherwise))
 }
 
+// IfSignBit is If(Less(x, 0), then, otherwise), for when −0 and NaN may go either way. That saves some targets the comparison.
+func IfSignBit[A, B Operand](x Expr, then A, otherwise B) Expr {
+	return Apply(OpSelectBySign, x, Of(then), Of(otherwise))
+}
+
 // Polynomial evaluates coefficients, constant term first, by Horner's rule.
 func Polynomial[C Operand](x Expr, coefficients ...C) Expr {
 	if len(coefficients) == 1 {

@@ -36,9 +36,10 @@ const (
 	OpLess
 	OpLessEq
 	OpEqual
-	OpSelect     // b where the mask a is set, or else c
-	OpZeroIf     // 0 where the mask a is set, or else b
-	OpZeroUnless // b where the mask a is set, or else 0
+	OpSelect       // b where the mask a is set, or else c
+	OpZeroIf       // 0 where the mask a is set, or else b
+	OpZeroUnless   // b where the mask a is set, or else 0
+	OpSelectBySign // b where the sign bit of a is set, or else c
 
 	OpAnd
 	OpAndNot // b without the bits of a
@@ -46,6 +47,7 @@ const (
 	OpXor
 	OpIntAdd
 	OpIntSub
+	OpIntMin     // the smaller, as unsigned integers
 	OpShiftLeft  // by N bits
 	OpShiftRight // by N bits, unsigned
 	OpLookup     // the entry of the *Table in Ref that a's low bits name; b and c are its one or two parts

@@ -48,6 +48,8 @@ type Target struct {
 	Lane   Format // what the arithmetic is done in: the same, or wider
 	FMA    bool   // MulAdd rounds once
 	Scale  bool   // OpScale, OpAbsAtMost and OpNegAbsAtLeast exist
+	// SelectBySign and IntMin say that those operations exist.
+	SelectBySign, IntMin bool
 	// SlowDivide says that a division costs as much as about seven other operations.
 	SlowDivide bool
 	Lookup     int // the longest Table, which is two parts; 0 if lookups are too slow to use
@@ -84,17 +86,30 @@ func Lower(root Expr, t Target) Expr {
 			return Apply(OpXor, n.Args[0], sign)
 		case OpAbsAtMost:
 			if !t.Scale {
-				return AtMost(And(n.Args[0], Pattern(signBit-1)), n.Args[1])
+				return smallerMagnitude(t, OpAtMost, And(n.Args[0], Pattern(signBit-1)), n.Args[1])
 			}
 		case OpNegAbsAtLeast:
 			if !t.Scale {
-				return AtLeast(Or(n.Args[0], sign), n.Args[1])
+				return smallerMagnitude(t, OpAtLeast, Or(n.Args[0], sign), n.Args[1])
+			}
+		case OpSelectBySign:
+			if !t.SelectBySign {
+				return If(Less(n.Args[0], 0), n.Args[1], n.Args[2])
 			}
 		case OpWithSign:
 			return Or(n.Args[0], And(n.Args[1], sign))
 		}
 		return e
 	})
+}
+
+// smallerMagnitude picks between two numbers of the same sign, as op does. Comparing their bits as
+// integers gives the same order, on ports that the multiplications do not need.
+func smallerMagnitude(t Target, op Op, a, b Expr) Expr {
+	if t.IntMin {
+		op = OpIntMin
+	}
+	return Apply(op, a, b)
 }
 
 func expand(root Expr, t Target) Expr {

@@ -9,13 +9,7 @@ type Strand []ir.Expr
 // by side, which gives the processor independent work to overlap, and then the
 // statements, in order.
 func (f *Function) Block(strands []Strand, statements ...ir.Expr) {
-	a := newAllocator(f, interleave(strands, statements, f.ISA.Stagger))
-	for a.position = range a.order {
-		// Constants and loads wait until they are needed.
-		if e := a.order[a.position]; !f.spilled && !a.reloadable(e) {
-			a.compute(e)
-		}
-	}
+	f.allocate(interleave(strands, statements, f.ISA.Stagger))
 }
 
 // interleave merges the strands, each starting a little after the one before, so
@@ -38,10 +32,12 @@ func interleave(strands []Strand, statements []ir.Expr, stagger bool) []ir.Expr 
 	if stagger && len(queues) > 1 {
 		lag = lagOf(queues, longest)
 	}
-	for step := range longest * len(queues) {
+	// Strands of different lengths advance in proportion, so that they end together.
+	done := make([]int, len(queues))
+	for step := range longest + int(float64(len(queues))*lag) {
 		for k, queue := range queues {
-			if at := step - int(float64(k)*lag); at >= 0 && at < len(queue) {
-				add(queue[at])
+			for goal := min(step+1-int(float64(k)*lag), longest) * len(queue) / longest; done[k] < goal; done[k]++ {
+				add(queue[done[k]])
 			}
 		}
 	}

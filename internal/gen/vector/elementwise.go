@@ -12,7 +12,8 @@ import (
 func Kernel(isa *ISA, pool *Pool, name string, k decl.Function) string {
 	switch k := k.(type) {
 	case decl.Elementwise:
-		return elementwise(isa, pool, name, k)
+		w := newElementwiseWriter(isa, k)
+		return w.write(pool, name, w.schedule())
 	case decl.Tile:
 		return tile(isa, pool, name, k)
 	case decl.Transpose:
@@ -45,53 +46,97 @@ func lowered(isa *ISA, k *decl.Body) []ir.Expr {
 	return mapped(k.Roots(), func(root ir.Expr) ir.Expr { return ir.Lower(root, isa.Target(k.Format.Lane())) })
 }
 
-func elementwise(isa *ISA, pool *Pool, name string, k decl.Elementwise) string {
-	roots, lane, data := lowered(isa, k.Body), k.Format.Lane(), k.Args(decl.Output, decl.Input)
-	limit, lookups := isa.Unroll, 0
-	for _, e := range ir.Order(roots...) {
-		if e.Op() == ir.OpLookup {
-			lookups++
-		}
-	}
-	// Many tables need the registers for themselves.
-	if isLight(roots...) || lookups > 4 {
-		limit = min(limit, 4)
-	}
-	// Unrolled steps take bfloat16 numbers two to a lane, which saves moving them between lanes.
-	values, vectorsPerStrand := roots, 1
+// An elementwiseWriter writes an elementwise kernel.
+type elementwiseWriter struct {
+	decl.Elementwise
+	isa *ISA
+	// values are what is stored. Unless paired is nil, unrolled loops store that instead: it takes
+	// bfloat16 numbers two to a lane, which saves moving them between lanes.
+	values, paired []ir.Expr
+	light, heavy   bool
+}
+
+func newElementwiseWriter(isa *ISA, k decl.Elementwise) *elementwiseWriter {
+	roots := lowered(isa, k.Body)
+	w := &elementwiseWriter{Elementwise: k, isa: isa, values: roots, light: isLight(roots...), heavy: isHeavy(roots...)}
 	if k.Format == ir.BFloat16 {
-		values, vectorsPerStrand = append(mapped(roots, roundedToBFloat16), mapped(roots, onBFloat16Pairs)...), 2
-		limit = min(limit, 4)
+		w.values, w.paired = mapped(roots, roundedToBFloat16), mapped(roots, onBFloat16Pairs)
 	}
-	converts := slices.ContainsFunc(data, func(a decl.Arg) bool { return a.Format != lane })
+	return w
+}
 
-	return Assemble(isa, pool, name, lane, k.Signature(), limit, func(f *Function, unroll int) {
-		count := f.Word(data[0].Name + "_len")
-		f.prepareFormats(data)
-		cursors := f.openCursors(data, roots...)
-		values := f.hoist(ir.Invariants(values...), f.scalars(k.Body), values)
-
+// write returns the text of the kernel, with the given schedule for its main loop.
+func (w *elementwiseWriter) write(pool *Pool, name string, main schedule) string {
+	k := w.Elementwise
+	return Assemble(w.isa, pool, name, k.Format.Lane(), k.Signature(), 4, func(f *Function, unroll int) {
+		count := f.Word(k.Signature()[0].Name + "_len")
+		cursors, values, unrolled := w.start(f)
 		body := func(s step) {
 			var strands []Strand
-			vectors := min(vectorsPerStrand, s.vectors)
-			for v := 0; v < s.vectors; v += vectors {
-				at := place{elements: v * f.Lanes, step: s, pairs: vectors == 2}
+			for at := (place{step: s, pairs: w.paired != nil && s.vectors > 1}); at.elements < s.vectors*f.Lanes; at.elements += f.Lanes {
 				if s.streamed {
 					cursors.prefetch(f.Prefetch, at, streamAhead, false)
 				}
-				strands = append(strands, cursors.strand(at, k.Stores, values[(vectors-1)*len(roots):][:len(roots)]))
+				if at.pairs {
+					strands, at.elements = append(strands, cursors.strand(at, k.Stores, unrolled)), at.elements+f.Lanes
+				} else {
+					strands = append(strands, cursors.strand(at, k.Stores, values))
+				}
 			}
 			f.Block(strands)
 			cursors.advance(f, s.elements)
 		}
-		if k.Streams && !isHeavy(roots...) {
-			f.stream(count, cursors, min(unroll*vectorsPerStrand, 4), body)
+		if k.Streams && !w.heavy {
+			if w.paired != nil {
+				unroll += unroll % 2
+			}
+			f.stream(count, cursors, unroll, body)
 		}
-		if isLight(roots...) && !converts && isa.Bytes == CacheLine {
-			unroll = 1 // the hardware prefetches best for one cache line an iteration
+		if main.width*main.stages > 1 || w.paired != nil {
+			w.pipeline(main, unrolled).write(f, cursors, count)
 		}
-		f.along(count, unroll*vectorsPerStrand, body)
+		f.along(count, 1, body)
 	})
+}
+
+// start opens the cursors, and computes what depends on the scalars alone.
+// It returns what single vectors store, and what unrolled loops do.
+func (w *elementwiseWriter) start(f *Function) (all cursors, values, unrolled []ir.Expr) {
+	data, roots := w.Args(decl.Output, decl.Input), slices.Concat(w.values, w.paired)
+	f.prepareFormats(data)
+	all = f.openCursors(data, roots...)
+	roots = f.hoist(ir.Invariants(roots...), f.scalars(w.Body), roots)
+	return all, roots[:len(w.values)], roots[len(roots)-len(w.values):]
+}
+
+func (w *elementwiseWriter) pipeline(s schedule, roots []ir.Expr) *pipeline {
+	return newPipeline(s, roots, w.Stores, w.isa.Masks == 0, w.paired != nil)
+}
+
+// schedule picks the schedule of the main loop.
+func (w *elementwiseWriter) schedule() schedule {
+	converts := slices.ContainsFunc(w.Args(decl.Output, decl.Input), func(a decl.Arg) bool { return a.Format != w.Format.Lane() })
+	switch {
+	case w.light && !converts && w.isa.Bytes == CacheLine:
+		return widestLockstep(1, w.trace) // the hardware prefetches best for one cache line an iteration
+	case w.light:
+		return widestLockstep(4, w.trace)
+	case w.paired != nil:
+		return fastestSchedule(w.isa.InFlight/2, w.trace)
+	}
+	return fastestSchedule(w.isa.InFlight, w.trace)
+}
+
+// trace is the kernel's tracer.
+func (w *elementwiseWriter) trace(s schedule) *Function {
+	trial, _ := withPins(func(pool *Pool, pins []ir.Expr) *Function {
+		f := newFunction(w.isa, pool, w.Format.Lane(), w.Signature(), pins)
+		cursors, _, roots := w.start(f)
+		f.traces, f.depth = true, 1
+		w.pipeline(s, roots).iteration(f, cursors)
+		return f
+	})
+	return trial
 }
 
 // stream writes a loop that stores past the caches, which runs if the caller's flag asks for it and the

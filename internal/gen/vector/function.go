@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math/bits"
 	"slices"
-	"sort"
 
 	"github.com/ogive-go/ogive/internal/gen/decl"
 	"github.com/ogive-go/ogive/internal/gen/ir"
@@ -27,41 +26,75 @@ type Function struct {
 	reserved  uint32          // vector registers that hold variables and pinned constants
 	keptMasks int             // the last few mask registers
 	pinned    map[ir.Expr]int // constants that stay in a register
-	constants []ir.Expr       // those used in loops, once per block
-	reloads   int             // values that lost their register, and are loaded again
-	spilled   bool            // registers ran out, and the text is useless
+	// shareFrom is how many instructions must read a constant or a load for it to get a register, where they could read it from memory.
+	shareFrom int
+
+	// A trial writes no vector instructions. It only finds out the following.
+	trial      bool
+	constants  []ir.Expr // those that loops use, once for each use
+	spare      int       // registers that nothing but constants ever needed
+	overflowed bool      // registers ran out, and the text is useless
+	traces     bool      // whether to fill trace
+	trace      []microOp
+}
+
+// newFunction starts a function, with some constants in registers for good. Without a pool it is a trial.
+func newFunction(isa *ISA, pool *Pool, lane ir.Format, s decl.Signature, pins []ir.Expr) *Function {
+	f := &Function{ISA: isa, Lane: lane, Lanes: isa.Bytes / lane.Size(), pinned: map[ir.Expr]int{}, shareFrom: 2, spare: isa.Vectors, trial: pool == nil}
+	f.frame, _ = s.Frame()
+	f.listing.Pool = cmp.Or(pool, new(Pool))
+	f.Machine = isa.New(&f.listing, lane)
+	f.Enter()
+	for _, c := range pins {
+		f.pinned[c] = f.reserve()
+		f.emit(Instruction{Node: c.Node(), Dst: f.pinned[c]})
+	}
+	return f
+}
+
+func (f *Function) emit(in Instruction) {
+	switch {
+	case f.overflowed:
+	case f.traces:
+		f.trace = append(f.trace, f.microOps(in)...)
+	case !f.trial:
+		f.Emit(in)
+	}
 }
 
 // Assemble returns the text of the function that body writes. It picks the most
 // unrolling, up to limit, that fits the registers, and keeps constants in the rest.
 func Assemble(isa *ISA, pool *Pool, name string, lane ir.Format, s decl.Signature, limit int, body func(f *Function, unroll int)) string {
-	frame, frameSize := s.Frame()
-	write := func(pool *Pool, unroll int, pins []ir.Expr) *Function {
-		f := &Function{ISA: isa, Lane: lane, Lanes: isa.Bytes / lane.Size(), frame: frame, pinned: map[ir.Expr]int{}}
-		f.listing.Pool = pool
-		f.Machine = isa.New(&f.listing, lane)
-		f.Enter()
-		for _, c := range pins {
-			f.pinned[c] = f.reserve()
-			f.Emit(c.Node(), f.pinned[c], nil)
-		}
-		body(f, unroll)
-		f.Return()
-		return f
-	}
 	for unroll := limit; unroll > 0; unroll-- {
-		trial := write(new(Pool), unroll, nil)
-		if trial.spilled {
-			continue
+		write := func(pool *Pool, pins []ir.Expr) *Function {
+			f := newFunction(isa, pool, lane, s, pins)
+			body(f, unroll)
+			f.Return()
+			return f
 		}
-		pins := commonestFirst(trial.constants)
-		pins = pins[:sort.Search(len(pins), func(n int) bool {
-			f := write(new(Pool), unroll, pins[:n+1])
-			return f.spilled || f.reloads > trial.reloads
-		})]
-		return fmt.Sprintf("TEXT ·%s(SB), NOSPLIT, $0-%d\n%s", name, frameSize, &write(pool, unroll, pins).listing.text)
+		if trial, pins := withPins(write); !trial.overflowed {
+			_, frameSize := s.Frame()
+			return fmt.Sprintf("TEXT ·%s(SB), NOSPLIT, $0-%d\n%s", name, frameSize, &write(pool, pins).listing.text)
+		}
 	}
 	panic("vector: " + name + " needs more registers than there are")
+}
+
+// withPins finds which constants the function that write writes can keep in registers, and returns a trial with them.
+func withPins(write func(pool *Pool, pins []ir.Expr) *Function) (trial *Function, pins []ir.Expr) {
+	bare := write(nil, nil)
+	if bare.overflowed {
+		return bare, nil
+	}
+	if pins = commonestFirst(bare.constants); len(pins) > bare.spare {
+		pins = pins[:max(bare.spare-1, 0)] // the others need a register to pass through
+	}
+	for ; len(pins) > 0; pins = pins[:len(pins)-1] {
+		if trial = write(nil, pins); !trial.overflowed {
+			return trial, pins
+		}
+	}
+	return bare, nil
 }
 
 func commonestFirst(all []ir.Expr) []ir.Expr {
@@ -88,7 +121,7 @@ func (f *Function) Argument(name string) Argument {
 // NewReg returns an unused general register.
 func (f *Function) NewReg() Reg {
 	if f.regs == Regs {
-		f.spilled = true
+		f.overflowed = true
 	} else {
 		f.regs++
 	}
@@ -179,7 +212,7 @@ func (f *Function) reserve() int {
 			return r
 		}
 	}
-	f.spilled = true
+	f.overflowed = true
 	return 0
 }
 

@@ -18,6 +18,8 @@ const (
 	OpAccumulateOne                            // b += a·c, where b is a variable and c the element at the Access in Ref
 	opVariable                                 // vector register N, which outlives blocks
 	opAssign                                   // vector register N = a
+	opCarried                                  // what the block before left in vector register N
+	opCarry                                    // leave a in vector register N for the next block
 	opAccumulate                               // c += a·b, where c is a variable
 )
 
@@ -55,14 +57,17 @@ type Argument struct {
 // An ISA describes an instruction set.
 type ISA struct {
 	Name, Arch string
-	Bytes      int  // in a vector
-	Vectors    int  // count of vector registers
-	Masks      int  // count of mask registers; without any, masks are vectors
-	Unroll     int  // the most vectors to interleave
-	CanMask    bool // it has Masked accesses
-	Broadcasts bool // it has OpAccumulateOne
-	Stagger    bool // interleaved vectors start one after another, which takes more registers
-	Fuse       bool // it is fast enough for a second pass over the L1 cache to matter, so that even heavy kernels get fused forms
+	Bytes      int         // in a vector
+	Vectors    int         // count of vector registers
+	Masks      int         // count of mask registers; without any, masks are vectors
+	Unroll     int         // the most vectors that a pass interleaves
+	InFlight   int         // the most vectors that an elementwise loop works on at once
+	CanMask    bool        // it has Masked accesses
+	Broadcasts bool        // it has OpAccumulateOne
+	Stagger    bool        // interleaved vectors start one after another, which takes more registers
+	Fuse       bool        // it is fast enough for a second pass over the L1 cache to matter, so that even heavy kernels get fused forms
+	SlowCopies bool        // copying a vector takes an arithmetic port, so loading a constant again is cheaper
+	Processors []Processor // those that schedules are chosen for
 	Target     func(lane ir.Format) ir.Target
 	// Overwrites lists the operands whose register op's result may take, best first.
 	Overwrites func(op ir.Op) []int
@@ -85,8 +90,42 @@ type Machine interface {
 	JumpIfAtLeast(r Reg, n int, label string)
 	Prefetch(a Access)
 
-	// Emit writes one vector operation, with its result and operands in the given registers.
-	Emit(n ir.Node, dst int, args []int)
+	Emit(in Instruction)
+}
+
+// An Instruction is a vector operation, with the registers of its result and its operands.
+type Instruction struct {
+	ir.Node
+	Dst  int
+	Args []int
+
+	// Only a Combiner is given these.
+	Memory  ir.Node // the constant or load that stands where Args has InMemory
+	Masking Masking
+	Mask    int
+}
+
+// InMemory stands in an Instruction's Args for an operand that is in no register.
+const InMemory = -1
+
+// Negated, as the N of a comparison, asks a Combiner for the opposite mask.
+const Negated = 1
+
+// Masking says what becomes of the lanes outside an Instruction's Mask.
+type Masking uint8
+
+const (
+	Unmasked Masking = iota
+	Zeroing
+	Merging // they keep what the result's register holds
+)
+
+// A Combiner is a Machine whose arithmetic instructions can also do a load or a selection.
+type Combiner interface {
+	// CanFold reports whether operand k of op can be this constant or load, read straight from memory.
+	CanFold(op ir.Op, k int, operand ir.Node) bool
+	// CanMask reports whether op has Zeroing and Merging forms.
+	CanMask(op ir.Op) bool
 }
 
 // A Streamer is a Machine that is tuned for data in main memory. It has Streamed and Masked stores.
