@@ -2,11 +2,13 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
 	"unicode/utf8"
 
+	"github.com/ogive-go/ogive/internal/explain"
 	"github.com/ogive-go/ogive/internal/explain/guide"
 	"github.com/ogive-go/ogive/internal/render/console"
 )
@@ -42,6 +44,11 @@ func TestExplanations(t *testing.T) {
 		"eval reglu -1 2 --up -3":                       {"-1 0 0 2 -6 -3"},
 		"show swiglu":                                   {"torch.nn.functional.silu(gate) * up", "Shazeer"},
 		"depth swiglu prelu --norm layer" + tinyNetwork: {"swiglu, with weights", "prelu(0.25), with weights"},
+		"eval -x^2 -3 --csv":                            {"x,'-x^2,(-x^2)' -3,-9,6"},
+		"list -hardtanh(x) -x log(x)":                   {"-hardtanh(x) [-1, 1] C⁰", "-x (-∞, ∞)", "log(x) has no value for x < 0"},
+		"show F.gelu(x)":                                {"gelu: the Gaussian"},
+		"list":                                          {"snake (-∞, ∞) C∞", "softcap (-30, 30)"},
+		"advise --arch transformer-encoder":             {"--activations gelu,relu --baseline gelu"},
 		"list sigmoid --json":                           {`"max_derivative": 0.25`, `"from_x": "-Infinity"`},
 		"show gelu gelu_tanh":                           {"-0.16997", "0.28209", "1.1289", "1.5335", "unstable", "Value 4.7e-4", "Warning"},
 		"show jax:gelu --json":                          {`"spec": "gelu_tanh"`, `"code": "jax.nn.gelu(x)"`},
@@ -82,11 +89,35 @@ func TestFiguresAreDrawn(t *testing.T) {
 		"plot":                          ">selu<",
 		"plot gelu silu --range -5:0.5": ">-0.3<",
 		"plot prelu softmax swiglu":     ">prelu(0.25)<",
+		"plot -x^2 log(x) 1/x":          ">-x^2<",
 		"depth sigmoid" + tinyNetwork:   ">sigmoid: vanishing<",
 	} {
 		succeed(t, command+" -o figure.svg")
 		if svg, err := os.ReadFile("figure.svg"); err != nil || !strings.Contains(string(svg), want) {
 			t.Errorf("ogive %s: the figure lacks %q (%v)", command, want, err)
+		}
+	}
+}
+
+func TestNegativeFormulasLeavePathsAlone(t *testing.T) {
+	enterDirWithInput(t)
+	succeed(t, "apply -x^2 in.npy out.npy")
+	succeed(t, "plot -x -o -x.svg")
+	if _, err := os.Stat("-x.svg"); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestNoMessageNamesTheGoAPI(t *testing.T) {
+	enterDirWithInput(t)
+	for _, name := range explain.OtherNames {
+		for _, command := range []string{
+			"eval %s 1", "list %s", "plot %s -o a.svg", "depth %s" + tinyNetwork, "apply %s in.npy out.npy",
+			"show 1+%s(x)", "compare --activations %s,no-such-name",
+		} {
+			if _, stderr, _ := execute(t.Context(), fmt.Sprintf(command, name)); strings.Contains(stderr, "ogive.") {
+				t.Errorf("ogive %s: %s", fmt.Sprintf(command, name), stderr)
+			}
 		}
 	}
 }
@@ -97,6 +128,8 @@ func TestExplainErrors(t *testing.T) {
 		"list gleu":                             "nearest names are gelu",
 		"list" + strings.Repeat(" relu", 65):    "limit of 64",
 		"show":                                  "name an activation",
+		"list -sigmod(x)":                       "sigmoid",
+		"list -q":                               "unknown shorthand flag",
 		"list softmax":                          "ogive show softmax",
 		"list swiglu":                           "list silu",
 		"list --csv --markdown":                 "only one of",

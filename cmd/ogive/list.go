@@ -23,6 +23,7 @@ name. They are computed from the functions themselves, so they hold for any para
 For SPEC, see "ogive help specs".`,
 		Example: `  ogive list
   ogive list elu "elu(2)" selu
+  ogive list "max(x, sigmoid(x))" softcap
   ogive list relu gelu --markdown
   ogive list --csv`,
 		ValidArgsFunction: completeSpecs(spec.PReLU),

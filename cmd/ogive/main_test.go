@@ -137,7 +137,7 @@ func TestErrorsAreOneLine(t *testing.T) {
 
 func TestCompletion(t *testing.T) {
 	for line, want := range map[string]string{
-		"eval gel":                "gelu gelu_tanh :4",
+		"eval gel":                "gelu gelu_tanh gelu_10 :4",
 		"eval relu,mi":            "relu,mish :4",
 		"eval tor":                "torch: :6",
 		"eval hf:gelu_n":          "hf:gelu_new :4",

@@ -31,6 +31,7 @@ For SPEC, see "ogive help specs".`, plot.MaxOverlaid),
 		Example: `  ogive plot -o overview.svg
   ogive plot --grid -o all.png
   ogive plot gelu silu --range -5:0.5 -o dip.png
+  ogive plot snake "x*tanh(x)" -o formulas.svg
   ogive plot relu6 hardswish prelu -o slide.pdf`,
 		ValidArgsFunction: completeSpecs(explain.OtherNames...),
 		RunE:              flags.run,

@@ -19,9 +19,13 @@ func showCommand() *cobra.Command {
 with, its paper, and the code to write in each framework. Given several, also
 find the largest gap between the first and each of the others.
 
+For a formula, also print its derivative, and measure its worst error and where
+it is not finite.
+
 For SPEC, see "ogive help specs".`,
 		Example: `  ogive show gelu
   ogive show gelu gelu_tanh
+  ogive show "x + sin(a*x)^2/a; learn a=1"
   ogive show keras:LeakyReLU --json
   ogive show softmax swiglu`,
 		ValidArgsFunction: completeSpecs(explain.OtherNames...),

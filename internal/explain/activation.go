@@ -140,11 +140,14 @@ func (a Activation) NeedsVector(consequence string) error {
 	return fmt.Errorf(`%s works on a vector of scores, not on each value alone, so %s; see "ogive show %[1]s"`, a.Name, consequence)
 }
 
-// All returns every elementwise activation that has a name, with its default parameters.
+// All returns the catalogue and then the named formulas, with their default parameters.
 func All() []Activation {
 	var all []Activation
 	for _, f := range properties.Catalogue() {
 		all = append(all, FromFunc(f))
+	}
+	for _, named := range spec.NamedFormulas {
+		all = append(all, FromFunc(ogive.MustParse(named.Name)))
 	}
 	return all
 }

@@ -164,6 +164,22 @@ func TestOverflowIsExploding(t *testing.T) {
 	}
 }
 
+func TestOddFormulas(t *testing.T) {
+	c := small
+	c.Init = "auto"
+	for spec, want := range map[string]struct {
+		verdict Verdict
+		remedy  string
+	}{
+		"sin(x)": {Stable, ""}, "log(x)": {Undefined, "ogive show"}, "0*x + 1": {Vanishing, "is constant"},
+		"1/x": {Exploding, "no finite variance"},
+	} {
+		if r := run(t, spec, c); r.Verdict != want.verdict || !strings.Contains(r.Remedy, want.remedy) {
+			t.Errorf("%s: %s. %s %s", spec, r.Verdict, r.Finding, r.Remedy)
+		}
+	}
+}
+
 func TestGradientsOutliveFloat32(t *testing.T) {
 	c := small
 	c.Depth = 120

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ogive-go/ogive/internal/render/console"
+	"github.com/ogive-go/ogive/internal/spec"
 )
 
 // bitSize is that of the float which a printed number must identify. The 16-bit
@@ -24,7 +25,7 @@ func (t Table) rows() iter.Seq[[]string] {
 	return func(yield func([]string) bool) {
 		row := []string{"x"}
 		for _, c := range t.Curves {
-			if strings.ContainsAny(c.Name, " *^/") {
+			if spec.IsFormula(c.Name) {
 				row = append(row, c.Name, "("+c.Name+")'")
 			} else {
 				row = append(row, c.Name, c.Name+"'")

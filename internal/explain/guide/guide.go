@@ -167,6 +167,7 @@ func (a *Advice) planTest(usual Pick, dropoutFlags string) {
 	}
 }
 
+// compareLine returns the command that tests the picks against the first of them.
 func compareLine(picks []Pick) string {
 	var specs []string
 	for _, p := range picks {
@@ -174,9 +175,12 @@ func compareLine(picks []Pick) string {
 			specs = append(specs, p.Choice)
 		}
 	}
-	list := strings.Join(specs, ",")
-	if strings.Contains(list, "(") {
-		list = `"` + list + `"`
+	return "ogive compare --activations " + shellQuote(strings.Join(specs, ",")) + " --baseline " + shellQuote(specs[0])
+}
+
+func shellQuote(text string) string {
+	if strings.Contains(text, "(") {
+		return `"` + text + `"`
 	}
-	return "ogive compare --activations " + list
+	return text
 }

@@ -20,6 +20,11 @@ func TestUnits(t *testing.T) {
 		"silu":       {0, 0.25},
 		"elu":        {0, 0.25},
 		"hardtanh":   {0.5, 0.5},
+
+		"2*tanh(x/2)":  {0, 0.5},
+		"relu(x)^3":    {0.25, 0},
+		"x + sin(x)^2": {0, 0},
+		"log(x)":       {0, 0},
 	} {
 		if dead, saturated := Units(ogive.MustParse(spec), pre, 4); [2]float64{dead, saturated} != want {
 			t.Errorf("%s: %v dead and %v saturated, want %v", spec, dead, saturated, want)

@@ -11,6 +11,7 @@ import (
 	"github.com/ogive-go/ogive/internal/explain"
 	"github.com/ogive-go/ogive/internal/explain/properties"
 	"github.com/ogive-go/ogive/internal/render/console"
+	"github.com/ogive-go/ogive/internal/spec"
 )
 
 // A Table has a row for each activation.
@@ -55,16 +56,22 @@ func (t Table) cells() [][]string {
 	return cells
 }
 
-// legend explains the columns.
-func legend() [][2]string {
-	return [][2]string{
-		{"smoothness", "C⁰ has a corner, C¹ has a continuous derivative, and C∞ is smooth everywhere. A discontinuous function jumps, which may leave gaps in its range."},
+// legend explains the columns, and says where a formula is undefined.
+func (t Table) legend() [][2]string {
+	entries := [][2]string{
+		{"smoothness", "C⁰ has a corner, C¹ has a continuous derivative, C² has at least two, and C∞ is smooth everywhere. A discontinuous function jumps, which may leave gaps in its range."},
 		{"mean", "The mean output for a standard normal input. A zero-centred function has 0."},
 		{"saturation", "On the left, then on the right: the derivative fades to 0 (soft), is exactly 0 (hard), or does neither (none)."},
 		{"dies", "Whether the derivative is 0 over an interval. A unit whose inputs stay there stops learning."},
 		{"max f′", "The largest factor by which it multiplies a gradient. Well below 1, gradients vanish."},
 		{"cost", "Nanoseconds per float32 value, measured just now on one core (" + ogive.ISA() + ")."},
 	}
+	for _, p := range t.rows {
+		if len(p.Undefined) > 0 {
+			entries = append(entries, [2]string{"undefined", p.Name + " has no value for " + properties.DescribeInputs(p.Undefined) + "."})
+		}
+	}
+	return entries
 }
 
 // WriteText writes the table and its legend for a terminal.
@@ -72,12 +79,13 @@ func (t Table) WriteText(w io.Writer) error {
 	page := console.NewPage(w)
 	page.Table(alignment, t.cells())
 	page.Line("")
-	for _, column := range legend() {
+	for _, column := range t.legend() {
 		page.Field(page.Paint(console.Faint, column[0]), 12, column[1])
 	}
 	if t.complete {
 		page.Line("")
-		page.Paragraph(`"ogive show" also explains ` + console.List(explain.OtherNames) + ".")
+		page.Paragraph(`The last ` + strconv.Itoa(len(spec.NamedFormulas)) + ` names stand for formulas. You can write your own too: see "ogive help specs". ` +
+			`"ogive show" also explains ` + console.List(explain.OtherNames) + ".")
 	}
 	return page.Flush()
 }
@@ -89,7 +97,7 @@ func (t Table) WriteMarkdown(w io.Writer) error {
 		row[0] = "`" + row[0] + "`" // or a formula's * would start emphasis
 	}
 	text := console.Markdown(alignment, cells) + "\n"
-	for _, column := range legend() {
+	for _, column := range t.legend() {
 		text += fmt.Sprintf("- **%s**: %s\n", column[0], column[1])
 	}
 	_, err := io.WriteString(w, text)

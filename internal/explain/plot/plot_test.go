@@ -56,6 +56,15 @@ func TestANarrowPeakIsDrawn(t *testing.T) {
 	}
 }
 
+func TestPolesAndGapsBreakTheLine(t *testing.T) {
+	for spec, want := range map[string]int{"1/(x - 0.333)": 2, "sin(x)/cos(x)": 3, "log(x)": 1, "sqrt(x^2 - 1)": 2, "sqrt(-1 - x^2)": 0} {
+		curve, y := traceOf(t, value, spec, -4, 4)
+		if len(curve.Pieces) != want || max(-y.Min, y.Max) > 10 {
+			t.Errorf("%s: %d pieces within %v, want %d within ±10", spec, len(curve.Pieces), y, want)
+		}
+	}
+}
+
 func TestManyActivationsGetAGrid(t *testing.T) {
 	for _, c := range []struct {
 		count         int

@@ -43,8 +43,11 @@ func defaultSpan(f ogive.Func) chart.Interval {
 	if !shape.Monotonic {
 		features = []float64{2 * shape.Min.From, 2 * shape.Max.From}
 	}
+	const manyBreaks = 8 // as in a periodic formula, which needs no wider span
 	for _, b := range shape.Breaks {
-		features = append(features, b.X)
+		if len(shape.Breaks) <= manyBreaks && b.Smoothness < properties.C2 {
+			features = append(features, b.X)
+		}
 	}
 	reach := 4.0
 	for _, x := range features {

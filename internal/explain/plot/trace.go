@@ -58,6 +58,7 @@ func (q quantity) trace(f ogive.Func, span chart.Interval) (chart.Curve, chart.I
 	}
 	add := func(p chart.Point) {
 		if isFinite(p.Y) {
+			p.Y = min(max(p.Y, -2*maxHeight), 2*maxHeight) // so that scaling it to the page cannot overflow
 			piece = append(piece, p)
 		} else {
 			endPiece()
@@ -65,16 +66,11 @@ func (q quantity) trace(f ogive.Func, span chart.Interval) (chart.Curve, chart.I
 	}
 
 	x := inputs(span)
-	y, values := q.at(f, x), properties.Values(f, x)
-	next, tooLarge := 0, false
+	y := q.at(f, x)
+	next := 0
 	addInputsUpTo := func(end float64) {
 		for ; next < len(x) && x[next] <= end; next++ {
-			switch {
-			case x[next] == end:
-			case math.IsNaN(values[next]): // log(x) has a derivative of 1/x even where it has no value
-				endPiece()
-			default:
-				tooLarge = tooLarge || math.Abs(y[next]) > maxHeight
+			if x[next] < end {
 				add(chart.Point{X: x[next], Y: y[next]})
 			}
 		}
@@ -100,11 +96,12 @@ func (q quantity) trace(f ogive.Func, span chart.Interval) (chart.Curve, chart.I
 	}
 	addInputsUpTo(math.Inf(1))
 	endPiece()
-	if tooLarge {
+	margin := poleMargin * (span.Max - span.Min) / float64(max(len(poles)/2, 1))
+	visible := yRangeAwayFrom(poles, margin, curve)
+	if max(-visible.Min, visible.Max) > maxHeight {
 		return chart.Curve{}, chart.Interval{}, fmt.Errorf("%v grows too large to draw between %v and %v", f, span.Min, span.Max)
 	}
-	margin := poleMargin * (span.Max - span.Min) / float64(max(len(poles)/2, 1))
-	return curve, yRangeAwayFrom(poles, margin, curve), nil
+	return curve, visible, nil
 }
 
 // markJump puts a filled dot on the value taken at a jump, and a hollow one on each limit that differs from it.

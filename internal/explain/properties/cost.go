@@ -8,19 +8,19 @@ import (
 	"github.com/ogive-go/ogive"
 )
 
-// CostValues is how many values [Cost] computes at a time: few enough for one
-// core and its first cache.
-const CostValues = 4096
+// costValues is how many values [Cost] computes in a call: few enough to run on
+// one core and stay in its L1 cache.
+const costValues = 4096
 
 // Cost measures the forward pass of f on standard normal float32 values, in
 // nanoseconds per value. It takes a few milliseconds.
 func Cost(f ogive.Func) float64 {
 	rng := rand.New(rand.NewPCG(1, 1))
-	x, y := make([]float32, CostValues), make([]float32, CostValues)
+	x, y := make([]float32, costValues), make([]float32, costValues)
 	for i := range x {
 		x[i] = float32(rng.NormFloat64())
 	}
-	const batch = 16 // calls between looks at the clock
+	const batch = 16 // calls between readings of the clock
 	best := math.Inf(1)
 	for range 8 {
 		calls, start := 0, time.Now()
@@ -29,7 +29,7 @@ func Cost(f ogive.Func) float64 {
 				ogive.Forward(f, y, x)
 			}
 		}
-		best = min(best, float64(time.Since(start))/float64(calls*CostValues))
+		best = min(best, float64(time.Since(start))/float64(calls*costValues))
 	}
 	return best
 }

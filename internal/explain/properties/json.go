@@ -14,6 +14,10 @@ func (p Profile) MarshalJSON() ([]byte, error) {
 	for _, b := range p.Breaks {
 		breaks = append(breaks, float(b.X))
 	}
+	var undefined [][2]float
+	for _, interval := range p.Undefined {
+		undefined = append(undefined, [2]float{float(interval.From), float(interval.To)})
+	}
 	var out bytes.Buffer
 	err := console.WriteJSON(&out, struct {
 		Spec           string     `json:"spec"`
@@ -21,6 +25,7 @@ func (p Profile) MarshalJSON() ([]byte, error) {
 		Max            Extreme    `json:"max"`
 		Smoothness     string     `json:"smoothness"`
 		Breaks         []float    `json:"breaks"`
+		Undefined      [][2]float `json:"undefined,omitempty"`
 		Mean           float      `json:"mean"`
 		Left           Saturation `json:"saturation_left"`
 		Right          Saturation `json:"saturation_right"`
@@ -33,7 +38,7 @@ func (p Profile) MarshalJSON() ([]byte, error) {
 		VarianceSlope  float      `json:"variance_slope"`
 		GradientFactor float      `json:"gradient_factor"`
 	}{
-		p.Name, p.Min, p.Max, p.Smoothness.ASCII(), breaks, float(p.Mean),
+		p.Name, p.Min, p.Max, p.Smoothness.ASCII(), breaks, undefined, float(p.Mean),
 		p.Left.Saturation, p.Right.Saturation, p.CanDie, p.Monotonic, float(p.Steepest.Value), float(p.Cost),
 		float(p.Gain), p.Stability(), float(p.VarianceSlope), float(p.GradientFactor),
 	})

@@ -101,12 +101,12 @@ func TestDescribe(t *testing.T) {
 	}
 }
 
-// A new activation whose pieces meet elsewhere needs a case in joints.
+// A new activation whose pieces meet elsewhere needs a case in catalogueJoints.
 func TestEveryBreakIsFound(t *testing.T) {
 	const step = 1.0 / 1024
 	x := floats.Span(make([]float64, 20/step+1), -10+step/3, 10+step/3)
 	for _, f := range Catalogue() {
-		breaks := Breaks(f)
+		breaks := Describe(f).Breaks
 		y, d := Values(f, x), Derivatives(f, x)
 		for i := 1; i < len(x)-1; i++ {
 			rough := math.Abs(y[i+1]-2*y[i]+y[i-1]) > 1e-4 || math.Abs(d[i+1]-2*d[i]+d[i-1]) > 2e-5
@@ -140,7 +140,8 @@ func FuzzAnyParameters(f *testing.F) {
 		}
 		s, y := Describe(fn), Values(fn, []float64{-2, 0.3, 7})
 		slack := 1e-12*floats.Norm(y, inf) + negligible
-		if floats.HasNaN([]float64{s.Min.Value, s.Max.Value, s.Steepest.Value, s.Left.Edge, s.Right.Edge, Gain(fn)}) ||
+		if floats.HasNaN([]float64{s.Min.Value, s.Max.Value, s.Steepest.Value, s.Left.Edge, s.Right.Edge}) ||
+			math.IsNaN(Gain(fn)) && isFinite(s.Steepest.Value) ||
 			s.Min.Value > slices.Min(y)+slack || s.Max.Value < slices.Max(y)-slack {
 			t.Errorf("%v: %+v, gain %v", fn, s, Gain(fn))
 		}

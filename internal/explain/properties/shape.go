@@ -1,5 +1,3 @@
-// Package properties works out what an activation is like by evaluating it, so
-// the answers hold for any parameters.
 package properties
 
 import (
@@ -10,38 +8,13 @@ import (
 	"github.com/ogive-go/ogive/internal/render/console"
 )
 
-// A Profile holds all the properties of a function.
-type Profile struct {
-	Name string // the spec to print
-	Func ogive.Func
-	Shape
-	Propagation
-	Cost float64 // see [Cost]
-}
-
-// Of returns the profile of f.
-func Of(f ogive.Func) Profile { return Profile{f.String(), f, Describe(f), Propagate(f), Cost(f)} }
-
-// Values returns f at each x.
-func Values(f ogive.Func, x []float64) []float64 {
-	y := make([]float64, len(x))
-	ogive.Forward(f, y, x)
-	return y
-}
-
-// Derivatives returns f′ at each x.
-func Derivatives(f ogive.Func, x []float64) []float64 {
-	d := slices.Repeat([]float64{1}, len(x))
-	ogive.Backward(f, d, d, x)
-	return d
-}
-
-// A Shape describes the graph of a function.
+// A Shape describes the graph of a function, where it is defined.
 type Shape struct {
 	Min, Max    Extreme
 	Steepest    Extreme // of |f′|
 	Smoothness  Smoothness
 	Breaks      []Break
+	Undefined   []Interval // the inputs for which a formula such as log(x) has no value
 	Left, Right Tail
 	Monotonic   bool
 	CanDie      bool // f′ is exactly 0 over an interval, where a unit gets no gradient
@@ -49,6 +22,9 @@ type Shape struct {
 
 // Range writes the interval of the function's values, rounded to that many digits.
 func (s Shape) Range(digits int) string {
+	if math.IsNaN(s.Min.Value) {
+		return "empty"
+	}
 	left, right := "(", ")"
 	if s.Min.Reached {
 		left = "["
@@ -59,15 +35,15 @@ func (s Shape) Range(digits int) string {
 	return left + console.Number(s.Min.Value, digits) + ", " + console.Number(s.Max.Value, digits) + right
 }
 
-// HasGaps reports whether a jump leaves out values between Min and Max.
+// HasGaps reports whether a jump certainly leaves out values between Min and Max.
 func (s Shape) HasGaps() bool { return s.Monotonic && s.Smoothness == Discontinuous }
 
 // A Tail describes a function far from 0, on one side.
 type Tail struct {
 	Saturation Saturation
-	Limit      float64 // of the function
-	// Edge is the input beyond which |f′| stays below [FlatShare] of its
-	// largest. It is infinite if the tail does not saturate.
+	Limit      float64 // of the function; NaN if it has none
+	// Edge is the input beyond which |f′| stays below [FlatShare] of its largest, or
+	// of 1 if it is unbounded. It is infinite if the tail does not saturate.
 	Edge float64
 }
 
@@ -76,128 +52,154 @@ type Saturation string
 
 // The kinds of saturation.
 const (
-	None Saturation = "none"
-	Soft Saturation = "soft" // f′ tends to 0
-	Hard Saturation = "hard" // f′ is exactly 0
+	None        Saturation = "none"
+	Soft        Saturation = "soft"      // f′ tends to 0
+	Hard        Saturation = "hard"      // f′ is exactly 0
+	OutOfDomain Saturation = "undefined" // f has no value there
 )
 
 // FlatShare is the share of the largest derivative below which a tail is flat.
 const FlatShare = 0.05
 
-// Describe finds the shape of f.
-func Describe(f ogive.Func) Shape {
-	s := Shape{Smoothness: CInfinity, Breaks: Breaks(f)}
-	for _, b := range s.Breaks {
-		s.Smoothness = min(s.Smoothness, b.Smoothness)
-	}
-	x := grid(f)
-	y, d := Values(f, x), Derivatives(f, x)
-	flat := flatPieces(f, s.Breaks)
-	s.CanDie = slices.Contains(flat, true)
-	s.Monotonic = monotonic(d, s.Breaks)
-	s.Min, s.Max = bound(f, x, -1, s.Breaks, flat), bound(f, x, 1, s.Breaks, flat)
-	s.Steepest = steepest(f, x)
+var shapes cache[Shape]
 
-	low := FlatShare * s.Steepest.Value
-	if math.IsInf(low, 0) {
-		low = FlatShare
+// Describe finds the shape of f. The result is shared, so do not change its slices.
+func Describe(f ogive.Func) Shape { return shapes.get(f, describe) }
+
+func describe(f ogive.Func) Shape {
+	g := newGraph(f)
+	y, d := g.values(g.x), g.derivatives(g.x)
+	s := Shape{Smoothness: CInfinity, Breaks: g.breaks(), Undefined: g.undefinedIntervals(y)}
+	for _, b := range s.Breaks {
+		if !b.EndsDomain {
+			s.Smoothness = min(s.Smoothness, b.Smoothness)
+		}
 	}
-	s.Left = tail(f, x, y, d, low, flat[0])
-	slices.Reverse(x)
-	slices.Reverse(y)
-	slices.Reverse(d)
-	s.Right = tail(f, x, y, d, low, flat[len(flat)-1])
+	pieces := g.pieces(s.Breaks, y, d)
+	s.CanDie = slices.ContainsFunc(pieces, func(p piece) bool { return p.flat })
+	s.Monotonic = g.isMonotonic(d, s.Breaks)
+	s.Min, s.Max = g.bound(-1, pieces), g.bound(1, pieces)
+	s.Steepest = g.highest(mapCurve(g.derivatives, math.Abs))
+
+	flatBelow := FlatShare * s.Steepest.Value
+	if math.IsInf(flatBelow, 0) {
+		flatBelow = FlatShare
+	}
+	s.Left, s.Right = g.tail(-1, d, flatBelow, pieces[0]), g.tail(1, d, flatBelow, pieces[len(pieces)-1])
 	return s
 }
 
-// Same reports whether f and g are one function under two names.
-func Same(f, g ogive.Func) bool {
-	agree := func(x []float64) bool {
-		return slices.EqualFunc(Values(f, x), Values(g, x), func(a, b float64) bool {
-			return a == b || math.Abs(a-b) <= 1e-12*min(math.Abs(a), math.Abs(b))+negligible
-		})
-	}
-	return f == g || agree([]float64{-0.7, 1.3}) && agree(grid(f)) && agree(grid(g))
-}
-
-// Catalogue returns every activation with its default parameters, or with 1 and
-// 0 if it has none.
-func Catalogue() []ogive.Func {
-	var funcs []ogive.Func
-	for _, name := range ogive.Names() {
-		f, err := ogive.New(name)
-		if err != nil {
-			f = ogive.MustParse(name + "(1,0)")
+// undefinedIntervals finds the runs of NaN in y, the values at g.x. A run that ends
+// at no joint is left out: it is an overflow, not a gap in the domain.
+func (g *graph) undefinedIntervals(y []float64) []Interval {
+	end := func(i int) (at float64, isJoint bool) {
+		if j := g.jointNear(g.x[i]); j >= 0 {
+			return g.joints[j], true
 		}
-		funcs = append(funcs, f)
-	}
-	return funcs
-}
-
-// grid returns inputs from −Inf to +Inf, dense at every scale that a parameter
-// may give f, with each joint and its neighbours.
-func grid(f ogive.Func) []float64 {
-	reach := 0x1p12
-	for _, p := range f.Params() {
-		if p != 0 {
-			reach = max(reach, 0x1p12*math.Abs(p), min(0x1p12/math.Abs(p), 0x1p1000))
+		if i == 0 || i == len(y)-1 {
+			return math.Copysign(math.Inf(1), g.x[i]), false
 		}
+		return g.x[i], false
 	}
-	x := []float64{math.Inf(-1), math.Inf(1)}
-	for v := 1 / reach; v < reach; v *= 1.04 {
-		x = append(x, -v, v)
+	var intervals []Interval
+	for first := 0; first < len(y); first++ {
+		if isNumber(y[first]) {
+			continue
+		}
+		last := first
+		for last+1 < len(y) && !isNumber(y[last+1]) {
+			last++
+		}
+		from, fromJoint := end(first)
+		to, toJoint := end(last)
+		if fromJoint || toJoint || last-first == len(y)-1 {
+			ends := g.values([]float64{from, to})
+			intervals = append(intervals, Interval{from, to, isNumber(ends[0]), isNumber(ends[1])})
+		}
+		first = last
 	}
-	for _, at := range joints(f) {
-		x = append(x, at-beside(at), at, at+beside(at))
-	}
-	slices.Sort(x)
-	return slices.Compact(x)
+	return intervals
 }
 
-// flatPieces reports whether f is constant before, between and after its breaks.
-// It looks right beside a break, since a tail that only fades underflows too.
-func flatPieces(f ogive.Func, breaks []Break) []bool {
-	if len(breaks) == 0 {
-		return []bool{!slices.ContainsFunc(Derivatives(f, grid(f)), func(d float64) bool { return d != 0 })}
-	}
-	flat := []bool{breaks[0].Derivative[0] == 0}
-	for _, b := range breaks {
-		flat = append(flat, b.Derivative[1] == 0)
-	}
-	return flat
+// A piece is the part of a function between two neighbouring breaks.
+type piece struct {
+	from, to float64
+	flat     bool    // f′ is 0 throughout
+	level    float64 // the value of f, if it is flat
 }
 
-func monotonic(derivatives []float64, breaks []Break) bool {
-	steps := slices.Clone(derivatives)
+// pieces cuts f at its breaks, given its values y and derivatives d at g.x. A tail
+// that merely fades is not flat, although it underflows to 0 far enough out.
+func (g *graph) pieces(breaks []Break, y, d []float64) []piece {
+	edges := []float64{math.Inf(-1)}
 	for _, b := range breaks {
+		edges = append(edges, b.X)
+	}
+	edges = append(edges, math.Inf(1))
+	var pieces []piece
+	for i, from := range edges[:len(edges)-1] {
+		p := piece{from: from, to: edges[i+1]}
+		first, _ := slices.BinarySearch(g.x, math.Nextafter(p.from, p.to))
+		if end, _ := slices.BinarySearch(g.x, p.to); first < end {
+			p.level = y[first]
+			p.flat = !slices.ContainsFunc(d[first:end], func(d float64) bool { return d != 0 })
+		}
+		pieces = append(pieces, p)
+	}
+	return pieces
+}
+
+// isMonotonic reports whether f never falls or never rises, given its derivatives at g.x.
+func (g *graph) isMonotonic(derivatives []float64, breaks []Break) bool {
+	noise := 0.0
+	if g.isFormula { // 1 + sin(2x) may round to just below 0
+		noise = 1e-9 * min(largestFinite(derivatives...), 1)
+	}
+	changes := slices.Clone(derivatives)
+	for _, b := range breaks {
+		if i, found := slices.BinarySearch(g.x, b.X); found {
+			changes[i] = 0 // the derivative exactly at a break is only a convention
+		}
 		if b.Smoothness == Discontinuous {
-			steps = append(steps, b.Value[1]-b.Value[0])
+			changes = append(changes, b.Value[1]-b.Value[0])
 		}
 	}
-	return slices.Min(steps) >= 0 || slices.Max(steps) <= 0
+	rises := slices.ContainsFunc(changes, func(d float64) bool { return d > noise })
+	falls := slices.ContainsFunc(changes, func(d float64) bool { return d < -noise })
+	return !rises || !falls
 }
 
-// tail describes the end of f at x[0], which is infinite.
-func tail(f ogive.Func, x, y, d []float64, low float64, flat bool) Tail {
-	t := Tail{Saturation: Soft, Limit: y[0] + 0}
+// tail describes the left end of f for side −1, and the right end for 1. d holds
+// the derivatives at g.x, and outermost is the piece on that side.
+func (g *graph) tail(side float64, d []float64, flatBelow float64, outermost piece) Tail {
+	value := g.limitAtInfinity(g.values, side)
+	t := Tail{None, value.value() + 0, side * math.Inf(1)}
 	switch {
-	case d[0] != 0:
-		return Tail{None, y[0], x[0]}
-	case flat:
-		t.Saturation = Hard
-	}
-	i := slices.IndexFunc(d, func(d float64) bool { return math.Abs(d) > low })
-	if i < 0 { // a constant
+	case math.IsNaN(value.low):
+		t.Saturation = OutOfDomain
 		return t
+	case value.oscillates() || g.limitAtInfinity(g.derivatives, side).value() != 0:
+		return t
+	case outermost.flat:
+		t.Saturation = Hard
+	default:
+		t.Saturation = Soft
 	}
-	outer, inner := x[i-1], x[i]
-	for range 40 {
-		if middle := (outer + inner) / 2; math.Abs(Derivatives(f, []float64{middle})[0]) > low {
-			inner = middle
-		} else {
-			outer = middle
+	x := outward(g.x, -side)
+	isSteep := func(d float64) bool { return math.Abs(d) > flatBelow }
+	switch i := slices.IndexFunc(outward(d, -side), isSteep); {
+	case i < 0: // f is constant between its jumps
+		t.Edge = 0
+	case i > 0:
+		outer, inner := x[i-1], x[i]
+		for range 40 {
+			if middle := (outer + inner) / 2; isSteep(g.derivatives([]float64{middle})[0]) {
+				inner = middle
+			} else {
+				outer = middle
+			}
 		}
+		t.Edge = outer
 	}
-	t.Edge = outer
 	return t
 }

@@ -3,9 +3,9 @@ package show
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/ogive-go/ogive/internal/explain"
+	"github.com/ogive-go/ogive/internal/explain/code"
 	"github.com/ogive-go/ogive/internal/explain/properties"
 	"github.com/ogive-go/ogive/internal/spec"
 )
@@ -14,10 +14,10 @@ import (
 
 const guessedAxis = "If dim is left out, PyTorch guesses it from the number of axes, and takes the first of three."
 
-func softmaxCode(a explain.Activation, goName string) []Code {
+func softmaxCode(a explain.Activation, goName string) []code.Snippet {
 	meaning := spec.Meaning{Name: a.Name, Params: []float64{float64(a.Axis)}}
 	call := fmt.Sprintf("ogive.%s(dst, x, shape, %d)", goName, a.Axis)
-	return append([]Code{{goTarget, call}}, builtInCode([]spec.Meaning{meaning})...)
+	return withGo(call, code.Named(meaning))
 }
 
 func softmaxPage(a explain.Activation) Page {
@@ -51,13 +51,13 @@ func logSoftmaxPage(a explain.Activation) Page {
 func preluPage(a explain.Activation) Page {
 	slope, profile := a.Func.Params()[0], properties.Of(a.Func)
 	profile.Name = a.Name
-	code := builtInCode([]spec.Meaning{{Name: spec.PReLU}})
-	for i, c := range code { // the frameworks start from different slopes
+	snippets := code.Named(spec.Meaning{Name: spec.PReLU})
+	for i, c := range snippets { // the frameworks start from different slopes
 		switch {
 		case c.Text == "torch.nn.PReLU()" && slope != 0.25:
-			code[i].Text = fmt.Sprintf("torch.nn.PReLU(init=%v)", slope)
+			snippets[i].Text = fmt.Sprintf("torch.nn.PReLU(init=%v)", slope)
 		case c.Text == "keras.layers.PReLU()" && slope != 0:
-			code[i].Text = fmt.Sprintf("keras.layers.PReLU(keras.initializers.Constant(%v))", slope)
+			snippets[i].Text = fmt.Sprintf("keras.layers.PReLU(keras.initializers.Constant(%v))", slope)
 		}
 	}
 	return Page{
@@ -65,7 +65,7 @@ func preluPage(a explain.Activation) Page {
 		Formula:    "x if x > 0, else slope·x, with one slope or one for each channel",
 		Derivative: "∂y/∂x = 1 if x > 0, else slope; ∂y/∂slope = 0 if x > 0, else x",
 		Notes:      []string{"The slopes are extra parameters, which may overfit a small data set."},
-		Code:       append([]Code{{goTarget, "ogive.PReLU(dst, x, slopes, shape, axis)"}}, code...),
+		Code:       withGo("ogive.PReLU(dst, x, slopes, shape, axis)", snippets),
 		Warnings:   []string{"By default, PyTorch learns one slope, starting at 0.25. Keras learns one for each element of the input, starting at 0."},
 		Profile:    &profile,
 		caption:    fmt.Sprintf("The curve and the numbers are for the initial slope, %v:", slope),
@@ -81,15 +81,8 @@ func gatedPage(a explain.Activation) Page {
 		Notes: []string{
 			"The gate's function is sigmoid in glu, silu in swiglu, gelu in geglu and relu in reglu. Most recent language models use swiglu or geglu.",
 		},
-		Code:    []Code{{goTarget, fmt.Sprintf("ogive.Gated(ogive.MustParse(%q), dst, gate, up)", f)}},
+		Code:    withGo(fmt.Sprintf("ogive.Gated(ogive.MustParse(%q), dst, gate, up)", f), code.Gated(a.Func)),
 		caption: "With gate = x and up = 1, it is " + f + "(x):",
-	}
-	for _, t := range targets {
-		code := Code{Target: t.title}
-		if use, ok := t.bestUse(meanings(synonyms(a.Func))); ok {
-			code.Text = t.writeGated(use)
-		}
-		page.Code = append(page.Code, code)
 	}
 	page.Warnings = []string{"In a Hugging Face config, hidden_act names only the gate's function. The model's type decides whether there is a gate."}
 	if a.Name == spec.Gated {
@@ -97,17 +90,4 @@ func gatedPage(a explain.Activation) Page {
 			"with the gate as its second half. Phi-3's joined projection has the gate first.")
 	}
 	return page
-}
-
-// writeGated writes f(gate)·up, given how the target writes f.
-func (t target) writeGated(use spec.Use) string {
-	switch {
-	case t.prefix == "hf":
-		return t.write(use)
-	case t.prefix == "onnx":
-		return onnxNodes(use, "gate", "opened") + "\ny = Mul(opened, up)"
-	case isClass(use.Path):
-		return t.write(use) + "(gate) * up"
-	}
-	return strings.Replace(t.write(use), "(x", "(gate", 1) + " * up"
 }

@@ -8,22 +8,26 @@ import (
 
 	"github.com/ogive-go/ogive"
 	"github.com/ogive-go/ogive/internal/explain"
+	"github.com/ogive-go/ogive/internal/explain/code"
 	"github.com/ogive-go/ogive/internal/explain/papers"
 	"github.com/ogive-go/ogive/internal/explain/properties"
 )
 
 // A Page describes an activation.
 type Page struct {
-	Spec       string        `json:"spec"`
-	Title      string        `json:"title"`
-	Formula    string        `json:"formula"`
-	Derivative string        `json:"derivative"`
-	Notes      []string      `json:"notes,omitempty"`
-	Paper      *papers.Paper `json:"paper,omitempty"`
-	Code       []Code        `json:"code"`
-	Warnings   []string      `json:"warnings,omitempty"`
+	Spec       string         `json:"spec"`
+	Title      string         `json:"title"`
+	Formula    string         `json:"formula"`
+	Derivative string         `json:"derivative"`
+	Notes      []string       `json:"notes,omitempty"`
+	Paper      *papers.Paper  `json:"paper,omitempty"`
+	Code       []code.Snippet `json:"code"`
+	Warnings   []string       `json:"warnings,omitempty"`
 	// Profile is nil for softmax and the gated units, which have several inputs.
 	Profile *properties.Profile `json:"properties,omitempty"`
+	// The accuracies are nil for the catalogue, whose error bounds are fixed and tested.
+	ValueAccuracy      *Accuracy `json:"value_accuracy,omitempty"`
+	DerivativeAccuracy *Accuracy `json:"derivative_accuracy,omitempty"`
 
 	curve   ogive.Func // what to draw
 	caption string     // says which case the curve shows, if it is not the whole function
@@ -70,7 +74,11 @@ func newPage(a explain.Activation) Page {
 	case explain.Gated:
 		page = gatedPage(a)
 	case explain.Elementwise:
-		page = cataloguePage(a.Func)
+		if a.Func.IsFormula() {
+			page = formulaPage(a.Func)
+		} else {
+			page = cataloguePage(a.Func)
+		}
 	}
 
 	page.Spec, page.curve = a.Name, a.Func
@@ -95,12 +103,12 @@ var glossary = []struct{ symbol, meaning string }{
 }
 
 func cataloguePage(f ogive.Func) Page {
-	d, names := descriptions[f.Name()], synonyms(f)
+	d := descriptions[f.Name()]
 	page := Page{
 		Title: d.title, Formula: d.value, Derivative: d.derivative,
 		Paper:    papers.Origin(f.Name()),
-		Code:     append([]Code{{goTarget, goCall(f, d)}}, builtInCode(meanings(names))...),
-		Warnings: namesakeWarnings(f),
+		Code:     withGo(goCall(f, d), code.BuiltIn(f)),
+		Warnings: code.Warnings(f),
 		Profile:  new(properties.Of(f)),
 	}
 	var values []string
@@ -116,8 +124,26 @@ func cataloguePage(f ogive.Func) Page {
 			page.Notes = append(page.Notes, entry.meaning)
 		}
 	}
-	for _, g := range names[1:] {
+	for _, g := range code.Synonyms(f) {
 		page.Notes = append(page.Notes, fmt.Sprintf("It is the same function as %v.", g))
 	}
 	return page
+}
+
+// withGo puts the code for Go before that for the frameworks.
+func withGo(call string, frameworks []code.Snippet) []code.Snippet {
+	return append([]code.Snippet{{Target: code.Go, Text: call}}, frameworks...)
+}
+
+func goCall(f ogive.Func, d description) string {
+	args := "dst, x"
+	switch {
+	case d.goTakesParams:
+		for _, p := range f.Params() {
+			args += fmt.Sprint(", ", p)
+		}
+	case f.String() != f.Name():
+		return fmt.Sprintf("ogive.Forward(ogive.MustParse(%q), dst, x)", f)
+	}
+	return fmt.Sprintf("ogive.%s(%s)", d.goName, args)
 }

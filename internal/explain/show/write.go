@@ -42,20 +42,38 @@ func (p Page) write(out *console.Page) {
 	out.Line("")
 	p.writeCurve(out)
 	if p.Profile != nil {
-		out.Line("")
-		for _, f := range facts(*p.Profile) {
-			out.Field("  "+f.label, factIndent, f.text)
-		}
+		writeFacts(out, facts(*p.Profile))
 	}
-	out.Line("")
-	for _, code := range p.Code {
-		out.Verbatim("  "+code.Target, codeIndent, cmp.Or(code.Text, out.Paint(console.Faint, "(not built in)")))
+	if p.ValueAccuracy != nil {
+		writeFacts(out, accuracyFacts(p.ValueAccuracy, p.DerivativeAccuracy))
 	}
+	p.writeCode(out)
 	if len(p.Warnings) > 0 {
 		out.Line("")
 	}
 	for _, warning := range p.Warnings {
 		out.Field("  "+out.Paint(console.Notice, "Warning"), factIndent, warning)
+	}
+}
+
+func writeFacts(out *console.Page, facts []fact) {
+	out.Line("")
+	for _, f := range facts {
+		out.Field("  "+f.label, factIndent, f.text)
+	}
+}
+
+func (p Page) writeCode(out *console.Page) {
+	if p.curve.IsFormula() { // whole definitions, flush left so that they can be pasted
+		for _, snippet := range p.Code {
+			out.Heading(snippet.Target + ":")
+			out.Verbatim("", 0, snippet.Text)
+		}
+		return
+	}
+	out.Line("")
+	for _, snippet := range p.Code {
+		out.Verbatim("  "+snippet.Target, codeIndent, cmp.Or(snippet.Text, out.Paint(console.Faint, "(not built in)")))
 	}
 }
 
