@@ -25,8 +25,9 @@ import (
 
 var (
 	isaNames    = flag.String("isa", "", "instruction `sets`, separated by commas (default all with vector code)")
-	stride      = flag.Int("stride", 1, "try every `n`th float32; an odd n meets all low bits")
+	stride      = flag.Int("stride", 1, "try every `n`th float32; an odd n covers every pattern of low bits")
 	samples     = flag.Int("float64", 0, "try `n` float64 inputs instead of float32")
+	within      = flag.Float64("within", 0, "with -float64, draw the inputs evenly from -`r` to r, and not from every binade")
 	direction   = flag.String("only", "", "sweep one `direction`: value or derivative")
 	peerCommand = flag.String("peer", "", "measure this `command` instead, such as 'python bench/accuracy/torch_peer.py'")
 )
@@ -42,8 +43,10 @@ func main() {
 
 func run(specs []string) error {
 	switch {
-	case *stride < 1 || *samples < 0:
-		return errors.New("-stride and -float64 must be positive")
+	case *stride < 1 || *samples < 0 || !(*within >= 0):
+		return errors.New("-stride, -float64 and -within must be positive")
+	case *within > 0 && *samples == 0:
+		return errors.New("-within needs -float64")
 	case *direction != "" && *direction != oracle.Value.String() && *direction != oracle.Derivative.String():
 		return fmt.Errorf("-only is %q, not value or derivative", *direction)
 	}
@@ -80,6 +83,9 @@ func parseSpecs(specs []string) ([]ogive.Func, error) {
 		var err error
 		if funcs[i], err = ogive.Parse(spec); err != nil {
 			return nil, err
+		}
+		if funcs[i].IsFormula() {
+			return nil, fmt.Errorf("%s is a formula, and only the activations of the catalogue can be swept", spec)
 		}
 	}
 	return funcs, nil
@@ -122,12 +128,25 @@ func sweepAll(funcs []ogive.Func, subjects []subject) error {
 }
 
 func measure(s subject, curve *oracle.Curve, f ogive.Func, d oracle.Direction) (sweep.Report, error) {
-	narrow, wide, done := s.open(f, d)
+	single, double, done := s.open(f, d)
 	var r sweep.Report
 	if *samples > 0 {
-		r = sweep.Inputs(curve, wide, append(curve.Landmarks(), curve.Sample(rand.New(rand.NewPCG(1, 2)), *samples)...))
+		r = sweep.Inputs(curve, double, float64Inputs(curve))
 	} else {
-		r = sweep.Float32(curve, narrow, *stride)
+		r = sweep.Float32(curve, single, *stride)
 	}
 	return r, done()
+}
+
+// float64Inputs returns the edge cases and a seeded sample.
+func float64Inputs(curve *oracle.Curve) []float64 {
+	random, inputs := rand.New(rand.NewPCG(1, 2)), curve.EdgeCases()
+	if *within == 0 {
+		return append(inputs, curve.Sample(random, *samples)...)
+	}
+	for range *samples {
+		// The second factor fills the low bits, which a multiple of 2⁻⁵³ leaves at zero.
+		inputs = append(inputs, *within*(2*random.Float64()-1)*(1-0x1p-30*random.Float64()))
+	}
+	return inputs
 }

@@ -11,12 +11,12 @@ import (
 	"github.com/ogive-go/ogive/internal/verify/sweep"
 )
 
-// A subject is an implementation to be measured.
+// A subject is an implementation to be measured: ogive on one instruction set, or a peer.
 type subject interface {
 	fmt.Stringer
 	// open returns the kernels of one curve. They work until done is called,
 	// which reports whether any of them failed to run.
-	open(f ogive.Func, d oracle.Direction) (narrow sweep.Kernel[float32], wide sweep.Kernel[float64], done func() error)
+	open(f ogive.Func, d oracle.Direction) (single sweep.Kernel[float32], double sweep.Kernel[float64], done func() error)
 }
 
 // library is ogive on one instruction set.

@@ -35,10 +35,7 @@ var softplusOfNegAbs = &ir.Primitive{Expand: func(t ir.Target, a ...ir.Expr) ir.
 // log1pByAtanhSeries is 2·atanh(z)/z, as a polynomial in z², to half a roundoff.
 var log1pByAtanhSeries = memo(func(t ir.Target) []float64 {
 	return minimax(t, fit.Curve{
-		F: func(square exact.Real) exact.Real {
-			z, one := square.Sqrt(), exact.Of(1)
-			return one.Add(z).Div(one.Sub(z)).Log().Div(z)
-		},
+		F:  func(square exact.Real) exact.Real { return exact.Of(2).Add(square.Mul(atanhRest(square))) },
 		Hi: 1.0 / 9, Fixed: []float64{2}, Tolerance: relative(0.5, t),
 	})
 })

@@ -25,7 +25,7 @@ func testAccuracy[T wideFloat](t *testing.T) {
 	forEachFunc(t, allFuncs(), func(t *testing.T, f ogive.Func) {
 		for _, d := range oracle.Directions {
 			curve := newCurve(t, formatOf[T](), d, f)
-			inputs := append(curve.Landmarks(), curve.Sample(newRand(), sized(10_000, 300))...)
+			inputs := append(curve.EdgeCases(), curve.Sample(newRand(), sized(10_000, 300))...)
 			expectations := make([]oracle.Expectation, len(inputs))
 			for i, x := range inputs {
 				expectations[i] = curve.At(x)
@@ -116,4 +116,26 @@ func TestBackwardAgreesWithFiniteDifferences(t *testing.T) {
 			}
 		})
 	})
+}
+
+// The contract would allow a few ULP here, but users check these by eye.
+func TestRoundValuesAreExact(t *testing.T) {
+	byType{float32: testRoundValues[float32], float64: testRoundValues[float64]}.runOnEachISA(t)
+}
+
+func testRoundValues[T wideFloat](t *testing.T) {
+	for _, c := range []struct {
+		name                 string
+		x, value, derivative T
+	}{
+		{"sigmoid", 0, 0.5, 0.25}, {"tanh", 0, 0, 1}, {"elu", 0, 0, 1},
+		{"gelu", 0, 0, 0.5}, {"gelu_tanh", 0, 0, 0.5}, {"silu", 0, 0, 0.5},
+		{"gelu", 50, 50, 1}, {"gelu_tanh", 50, 50, 1}, {"silu", 50, 50, 1}, {"mish", 50, 50, 1}, {"softplus", 50, 50, 1},
+	} {
+		f, x := newFunc(c.name), []T{c.x}
+		value, derivative := evaluate(f, oracle.Value, x)[0], evaluate(f, oracle.Derivative, x)[0]
+		if value != c.value || derivative != c.derivative {
+			t.Errorf("%s(%v) is %v with the derivative %v, want %v and %v", c.name, c.x, value, derivative, c.value, c.derivative)
+		}
+	}
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // These pin the tests' own 16-bit arithmetic to the formats' definitions.
-func Test16BitLandmarks(t *testing.T) {
+func Test16BitEdgeCases(t *testing.T) {
 	for _, c := range []struct {
 		layout layout
 		bits   uint16

@@ -2,12 +2,12 @@ package oracle
 
 import "math"
 
-// A definition is one activation, in the arithmetic N. Its formulas take the
-// parameters as p.
+// A definition is one activation, written in the arithmetic N: double or extended.
+// Its formulas take the parameters as p.
 type definition[N number[N]] struct {
 	name       string
 	defaults   []float64 // NaN where a parameter has none
-	fixed      []float64 // parameters that the name implies
+	fixed      []float64 // further parameters that the name fixes, such as the 6 of relu6
 	value      func(x N, p []N) N
 	derivative func(x N, p []N) N
 	traits     func(p []float64) traits
@@ -15,17 +15,18 @@ type definition[N number[N]] struct {
 
 // traits are what the contract needs to know about a function, beyond its formulas.
 type traits struct {
-	// The ranges hold the bounds that a curve tends to or is clamped at. A smooth
-	// minimum, such as that of silu, is kept to the error bound like any other point.
+	// The ranges are the asymptotes and clamps that no result may pass. A smooth minimum,
+	// such as that of silu, is not one: it has the usual error bound, like any other point.
 	valueRange, derivativeRange *interval
 
 	corners    []float64 // where the derivative may jump
 	valueJumps bool      // whether the value jumps there too
 
-	// If scaled, a parameter multiplies x by rate.
+	// If scaled, a parameter multiplies x by rate, and so float32 gets 1 ULP of input slack.
 	scaled bool
 	rate   float64
 
+	// Whether the curve dips below zero on the left, where the contract allows an absolute error.
 	valueDips, derivativeDips bool
 }
 
@@ -38,8 +39,8 @@ var (
 	nonNegative  = &interval{0, inf}
 	nonPositive  = &interval{-inf, 0}
 
-	narrowCatalogue = catalogue[narrow]()
-	wideCatalogue   = catalogue[wide]()
+	doubleCatalogue   = catalogue[double]()
+	extendedCatalogue = catalogue[extended]()
 )
 
 func catalogue[N number[N]]() []definition[N] {
@@ -50,7 +51,7 @@ func catalogue[N number[N]]() []definition[N] {
 		return definition[N]{
 			name: name, defaults: defaults, fixed: fixed,
 			value:      func(x N, p []N) N { return x.mul(sigmoid(p[0].mul(x))) },
-			derivative: func(x N, p []N) N { return gatedSlope(p[0].mul(x), p[0].mul(x)) },
+			derivative: func(x N, p []N) N { return swishSlope(p[0].mul(x), p[0].mul(x)) },
 			traits:     func(p []float64) traits { return traits{scaled: scaled, rate: p[0], derivativeDips: true} },
 		}
 	}
@@ -117,7 +118,7 @@ func catalogue[N number[N]]() []definition[N] {
 		{
 			name:       "gelu_tanh",
 			value:      func(x N, _ []N) N { return x.mul(sigmoid(geluCubic(x, 1))) },
-			derivative: func(x N, _ []N) N { return gatedSlope(geluCubic(x, 1), geluCubic(x, 3)) },
+			derivative: func(x N, _ []N) N { return swishSlope(geluCubic(x, 1), geluCubic(x, 3)) },
 			traits:     always(traits{valueDips: true, derivativeDips: true}),
 		},
 		swish("silu", nil, []float64{1}, false),
@@ -201,4 +202,5 @@ func catalogue[N number[N]]() []definition[N] {
 	}
 }
 
+// hull returns the smallest interval that holds the three numbers.
 func hull(a, b, c float64) *interval { return &interval{min(a, b, c), max(a, b, c)} }

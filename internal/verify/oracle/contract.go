@@ -8,11 +8,11 @@ import (
 // A Measure is a way to count an error.
 type Measure int
 
-// Outside the dip only ULP applies. Inside it the other two do instead, wherever
-// they allow more.
+// The dip is where a curve such as gelu's goes below zero on the left (see docs/accuracy.md).
+// Outside it only ULP applies. Inside it the other two apply instead, wherever they allow more.
 const (
 	ULP      Measure = iota // in units in the last place of the truth
-	Absolute                // as it is
+	Absolute                // the plain difference from the truth
 	Tail                    // as a share of 2⁻⁹·|truth| + 2⁻⁴⁰; float32 below −2 only
 )
 
@@ -31,7 +31,7 @@ func (c *Curve) Bounds() Errors {
 	}
 }
 
-// Slack returns the input slack, in ULP of x.
+// Slack returns the input slack: how many ULP from x the input may be at which the error is measured.
 func (c *Curve) Slack() float64 { return c.slack }
 
 // Range returns the least and the greatest output allowed at x.
@@ -49,7 +49,7 @@ func (c *Curve) inTail(x float64) bool {
 // Units returns the distance from the truth at x that counts as an error of 1
 // in each measure, or 0 for a measure that does not apply there.
 func (c *Curve) Units(x, truth float64) Errors {
-	// Rounding noise in the fast truth must not put a power of two in the binade below.
+	// For Float32 the truth is computed in float64, whose rounding must not push a power of two into the binade below.
 	ulp := c.format.ULP(truth * pick(c.format == Float32, 1+0x1p-50, 1))
 	bounds, z := c.Bounds(), c.rate*x
 	switch {
@@ -66,9 +66,9 @@ type Expectation struct {
 	curve *Curve
 	x     float64
 	// The truth at x and, if the curve has input slack, at both ends of it.
-	truths [3]wide
-	// Whether the curve takes every value between those.
-	connected bool
+	truths [3]extended
+	// Whether the curve takes every value between those, with no jump.
+	continuous bool
 }
 
 // At returns the expectation for the input x.
@@ -83,13 +83,13 @@ func (c *Curve) At(x float64) Expectation {
 		// The slack ends at the largest input, or it would excuse an overflow.
 		e.truths[1] = c.truthNear(x, -min(reach, c.format.Max()+x))
 		e.truths[2] = c.truthNear(x, min(reach, c.format.Max()-x))
-		e.connected = !c.jumps || !c.HasCorner(x-reach, x+reach)
+		e.continuous = !c.jumps || !c.HasCorner(x-reach, x+reach)
 	}
 	return e
 }
 
 // Judge measures the result got, and returns an error if it breaks the contract.
-// A result that is wrong in kind, such as a stray NaN, has no figures.
+// An error that has no size, such as a stray NaN, is reported with all figures 0.
 func (e *Expectation) Judge(got float64) (Errors, error) {
 	c := e.curve
 	switch {
@@ -98,15 +98,15 @@ func (e *Expectation) Judge(got float64) (Errors, error) {
 	case math.IsNaN(e.x) || math.IsNaN(got):
 		return Errors{}, e.breach(got, "NaN must give NaN, and nothing else may")
 	case math.IsInf(e.x, 0):
-		if limit := c.format.Round(c.Truth(e.x)); c.format.distance(got, widen(limit)).hi != 0 {
-			return Errors{}, e.breach(got, "not the limit")
+		if limit := c.format.Round(c.Truth(e.x)); c.format.distance(got, extend(limit)).hi != 0 {
+			return Errors{}, e.breach(got, "an infinite input must give the limit exactly")
 		}
 		return Errors{}, nil
 	}
 
 	errors := e.measure(got)
 	if math.IsInf(errors[ULP]+errors[Absolute], 0) {
-		return Errors{}, e.breach(got, "the error is beyond measure")
+		return Errors{}, e.breach(got, "the error is infinite")
 	}
 	for m, bound := range c.Bounds() {
 		if errors[m] > bound {
@@ -120,15 +120,15 @@ func (e *Expectation) Judge(got float64) (Errors, error) {
 	return errors, nil
 }
 
-// measure counts the errors of got from the truth at the best input.
+// measure returns the errors of got from the truth at the most favourable input within the slack.
 func (e *Expectation) measure(got float64) (errors Errors) {
 	c := e.curve
 	best := e.truths[0]
 	distance := c.format.distance(got, best)
 	if c.slack > 0 {
-		result := widen(got)
+		result := extend(got)
 		for _, other := range e.truths[1:] {
-			if e.connected && isFinite(got) && result.compare(other) != result.compare(e.truths[0]) {
+			if e.continuous && isFinite(got) && result.compare(other) != result.compare(e.truths[0]) {
 				return Errors{}
 			}
 			if d := c.format.distance(got, other); d.compare(distance) < 0 {
@@ -138,7 +138,7 @@ func (e *Expectation) measure(got float64) (errors Errors) {
 	}
 	for m, unit := range c.Units(e.x, best.float64()) {
 		if unit > 0 {
-			errors[m] = distance.div(widen(unit)).float64()
+			errors[m] = distance.div(extend(unit)).float64()
 		}
 	}
 	return errors

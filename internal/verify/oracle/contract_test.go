@@ -11,7 +11,7 @@ func TestContractAcceptsTheRoundedTruth(t *testing.T) {
 		for _, f := range []Format{Float32, Float64} {
 			for _, d := range Directions {
 				c := newCurve(t, f, d, name, params...)
-				for _, x := range append(c.Landmarks(), c.Sample(rand.New(rand.NewPCG(3, 4)), 200)...) {
+				for _, x := range append(c.EdgeCases(), c.Sample(rand.New(rand.NewPCG(3, 4)), 200)...) {
 					e := c.At(x)
 					if errors, err := e.Judge(f.Round(c.Truth(x))); err != nil || errors[ULP] > 0.75 {
 						t.Fatalf("%v at %v: errors %v, breach %v", f, x, errors, err)
@@ -22,7 +22,7 @@ func TestContractAcceptsTheRoundedTruth(t *testing.T) {
 	})
 }
 
-func TestContractDrawsEachLine(t *testing.T) {
+func TestContractAcceptsAndRejectsAtEachBound(t *testing.T) {
 	// A result is made from the truth and the size of its ULP.
 	type result func(truth, ulp float64) float64
 	ulps := func(n float64) result { return func(truth, ulp float64) float64 { return truth + n*ulp } }
@@ -48,8 +48,8 @@ func TestContractDrawsEachLine(t *testing.T) {
 		{"float32 slack", Float32, "swish", Value, -70, scale(1 + 0x1.ep-18), scale(1 + 0x1.2p-17)},
 		{"no slack for silu", Float32, "silu", Value, -70, ulps(3), ulps(5)},
 		{"no slack for softplus(1)", Float32, "softplus", Value, -70, ulps(3), ulps(5)},
-		{"slack does not fill a jump", Float64, "hardshrink", Value, 0.5, is(0.5), is(0.25)},
-		{"slack does not fill a kink", Float64, "relu6", Derivative, 6, is(0), is(0.5)},
+		{"slack excuses no value inside a jump", Float64, "hardshrink", Value, 0.5, is(0.5), is(0.25)},
+		{"slack excuses no slope inside a kink", Float64, "relu6", Derivative, 6, is(0), is(0.5)},
 		{"a kink", Float32, "relu", Derivative, 0, is(0), is(1)},
 		{"the dip", Float32, "gelu", Value, -1.9, add(0x1.cp-24), add(0x1.2p-23)},
 		{"the dip is below -0.5", Float32, "gelu", Value, -0.5, ulps(3), ulps(5)},
@@ -65,7 +65,7 @@ func TestContractDrawsEachLine(t *testing.T) {
 		{"a subnormal may be 0", Float32, "sigmoid", Value, -88, is(0), scale(0.5)},
 		{"a float64 subnormal may be 0", Float64, "sigmoid", Value, -720, is(0), scale(0.5)},
 		{"a normal may not be 0", Float32, "sigmoid", Value, -87, ulps(1), is(0)},
-		{"a product outlives its factor", Float64, "silu", Value, -712, ulps(1), is(0)},
+		{"a normal product of a subnormal factor", Float64, "silu", Value, -712, ulps(1), is(0)},
 		{"overflow", Float32, "relu2", Value, 1e20, is(inf), is(math.MaxFloat32)},
 		{"overflow's sign", Float64, "relu2", Value, 1e200, is(inf), is(-inf)},
 		{"needless overflow", Float32, "swish", Value, math.MaxFloat32, ulps(0), is(inf)},

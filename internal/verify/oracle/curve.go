@@ -26,24 +26,24 @@ func (d Direction) String() string { return pick(d == Value, "value", "derivativ
 // Names lists the activations that the oracle knows.
 func Names() []string {
 	var names []string
-	for _, d := range wideCatalogue {
+	for _, d := range extendedCatalogue {
 		names = append(names, d.name)
 	}
 	return names
 }
 
-// A Curve is an activation's value or derivative, with its parameters, as the
-// contract has it for one format.
+// A Curve is an activation's value or derivative, with its parameters, and what
+// the contract asks of it in one format.
 type Curve struct {
 	format    Format
 	direction Direction
-	narrow    func(narrow) narrow
-	wide      func(wide) wide
+	double    func(double) double
+	extended  func(extended) extended
 
 	outputs interval
 	corners []float64
-	jumps   bool    // at the corners
-	rate    float64 // what multiplies x
+	jumps   bool    // whether the curve is discontinuous at the corners
+	rate    float64 // the parameter that multiplies x, or 1
 	slack   float64 // in ULP of x
 	dips    bool
 }
@@ -55,7 +55,7 @@ func New(format Format, direction Direction, name string, params ...float64) (*C
 	if i < 0 {
 		return nil, fmt.Errorf("oracle: no activation is named %q", name)
 	}
-	def := wideCatalogue[i]
+	def := extendedCatalogue[i]
 	if len(params) > len(def.defaults) {
 		return nil, fmt.Errorf("oracle: %s takes %d parameters, not %d", name, len(def.defaults), len(params))
 	}
@@ -69,14 +69,14 @@ func New(format Format, direction Direction, name string, params ...float64) (*C
 	t, value := def.traits(params), direction == Value
 	c := &Curve{
 		format: format, direction: direction,
-		narrow:  narrowCatalogue[i].bind(direction, params),
-		wide:    def.bind(direction, params),
-		outputs: interval{-inf, inf},
-		corners: t.corners,
-		jumps:   t.valueJumps || !value,
-		rate:    pick(t.scaled, t.rate, 1),
-		slack:   pick(format == Float64, 2, pick(t.scaled, 1.0, 0)),
-		dips:    pick(value, t.valueDips && format == Float32, t.derivativeDips),
+		double:   doubleCatalogue[i].bind(direction, params),
+		extended: def.bind(direction, params),
+		outputs:  interval{-inf, inf},
+		corners:  t.corners,
+		jumps:    t.valueJumps || !value,
+		rate:     pick(t.scaled, t.rate, 1),
+		slack:    pick(format == Float64, 2, pick(t.scaled, 1.0, 0)),
+		dips:     pick(value, t.valueDips && format == Float32, t.derivativeDips),
 	}
 	if r := pick(value, t.valueRange, t.derivativeRange); r != nil {
 		c.outputs = interval{format.Round(r.lo), format.Round(r.hi)}
@@ -101,17 +101,17 @@ func (c *Curve) Truth(x float64) float64 {
 	case math.IsNaN(x):
 		return x
 	case c.format == Float32 && isFinite(x):
-		return float64(c.narrow(narrow(x)))
+		return float64(c.double(double(x)))
 	}
-	return c.wide(widen(x)).float64()
+	return c.extended(extend(x)).float64()
 }
 
 // truthNear returns the curve at x+offset, a sum that need not fit the format.
-func (c *Curve) truthNear(x, offset float64) wide {
+func (c *Curve) truthNear(x, offset float64) extended {
 	if c.format == Float32 {
-		return widen(c.Truth(x + offset))
+		return extend(c.Truth(x + offset))
 	}
-	return c.wide(widen(x).add(widen(offset)))
+	return c.extended(extend(x).add(extend(offset)))
 }
 
 // Corners returns the inputs at which the activation is not smooth.

@@ -18,13 +18,13 @@ func newCurve(t *testing.T, f Format, d Direction, name string, params ...float6
 // eachActivation gives parameters, which float32 holds exactly, to those that take any.
 func eachActivation(t *testing.T, test func(t *testing.T, name string, params []float64)) {
 	t.Helper()
-	for _, def := range wideCatalogue {
+	for _, def := range extendedCatalogue {
 		t.Run(def.name, func(t *testing.T) { test(t, def.name, []float64{0.375, 0.75}[:len(def.defaults)]) })
 	}
 }
 
 // The right values are mpmath's, at 300 bits, as the sum of two float64.
-func TestWideTruthHasSeventyBits(t *testing.T) {
+func TestExtendedTruthHasSeventyBits(t *testing.T) {
 	for _, c := range []struct {
 		name      string
 		direction Direction
@@ -72,15 +72,15 @@ func TestDerivativeIsTheSlopeOfTheValue(t *testing.T) {
 	})
 }
 
-func TestFastTruthAgreesWithWide(t *testing.T) {
+func TestFastTruthAgreesWithExtended(t *testing.T) {
 	eachActivation(t, func(t *testing.T, name string, params []float64) {
 		for _, d := range Directions {
 			c := newCurve(t, Float32, d, name, params...)
-			for _, x := range append(c.Landmarks(), c.Sample(rand.New(rand.NewPCG(1, 2)), 1000)...) {
+			for _, x := range append(c.EdgeCases(), c.Sample(rand.New(rand.NewPCG(1, 2)), 1000)...) {
 				if !isFinite(x) {
 					continue
 				}
-				got, want := c.Truth(x), c.wide(widen(x)).float64()
+				got, want := c.Truth(x), c.extended(extend(x)).float64()
 				units := c.Units(x, want)
 				allowed := max(units[ULP], 0x1p-23*units[Absolute]) / (1 << 14)
 				if !(math.Abs(got-want) <= allowed) && math.Abs(want) <= math.MaxFloat32 {

@@ -6,11 +6,11 @@ import (
 	"sync"
 )
 
-// The elementary functions of formulas, in wide arithmetic.
+// The elementary functions of formulas, in extended arithmetic.
 
-func (a wide) isZero() bool { return a.hi == 0 }
+func (a extended) isZero() bool { return a.hi == 0 }
 
-func (a wide) sqrt() wide {
+func (a extended) sqrt() extended {
 	if a.isZero() {
 		return a
 	}
@@ -20,7 +20,7 @@ func (a wide) sqrt() wide {
 }
 
 // log needs a positive argument.
-func (a wide) log() wide {
+func (a extended) log() extended {
 	const ln2 = 0x1.62e42fefa39efp-1
 	k := pick(a.hi < 0.7, a.scale-1, a.scale)
 	a.scale -= k
@@ -28,23 +28,23 @@ func (a wide) log() wide {
 }
 
 // logOfOnePlus is log1p for any argument above −1.
-func (a wide) logOfOnePlus() wide {
+func (a extended) logOfOnePlus() extended {
 	if a.scale < 0 {
 		return a.log1p()
 	}
 	return plus(1, a).log()
 }
 
-func (a wide) sinh() wide { return times(0.5, sub(a.expm1(), a.neg().expm1())) }
+func (a extended) sinh() extended { return times(0.5, sub(a.expm1(), a.neg().expm1())) }
 
-func (a wide) cosh() wide { return times(0.5, a.exp().add(a.neg().exp())) }
+func (a extended) cosh() extended { return times(0.5, a.exp().add(a.neg().exp())) }
 
-func (a wide) asinh() wide {
+func (a extended) asinh() extended {
 	y := abs(a).add(square(a).div(plus(1, plus(1, square(a)).sqrt()))).logOfOnePlus()
 	return pick(a.hi < 0, y.neg(), y)
 }
 
-func widePi() wide {
+func widePi() extended {
 	const hi = 0x1.921fb54442d18p1
 	return normalize(hi, math.Pi-hi, 0)
 }
@@ -68,7 +68,7 @@ var bigHalfPi = sync.OnceValue(func() *big.Float {
 })
 
 // sinAfter returns sin(a + quarterTurns·π/2), for an a within the range of float64.
-func (a wide) sinAfter(quarterTurns int) wide {
+func (a extended) sinAfter(quarterTurns int) extended {
 	if a.scale > 0 {
 		r := new(big.Float).SetPrec(angleBits).SetFloat64(a.hi)
 		r.SetMantExp(r.Add(r, big.NewFloat(a.lo)), a.scale)
@@ -84,22 +84,22 @@ func (a wide) sinAfter(quarterTurns int) wide {
 }
 
 // taylorOfSine sums the series of sin a, or of cos a if its first term has degree 0.
-func taylorOfSine(a wide, degree int) wide {
-	term := pick(degree == 0, widen(1), a)
+func taylorOfSine(a extended, degree int) extended {
+	term := pick(degree == 0, extend(1), a)
 	sum, step := term, square(a).neg()
 	for n := float64(degree + 2); !term.isZero() && term.scale > sum.scale-104; n += 2 {
-		term = term.mul(step).div(widen(n * (n - 1)))
+		term = term.mul(step).div(extend(n * (n - 1)))
 		sum = sum.add(term)
 	}
 	return sum
 }
 
-func (a wide) sin() wide { return a.sinAfter(0) }
+func (a extended) sin() extended { return a.sinAfter(0) }
 
-func (a wide) cos() wide { return a.sinAfter(1) }
+func (a extended) cos() extended { return a.sinAfter(1) }
 
 // sinOfHalfTurns returns sin(πa + quarterTurns·π/2). It first takes whole half turns off a, which is exact.
-func (a wide) sinOfHalfTurns(quarterTurns int) wide {
+func (a extended) sinOfHalfTurns(quarterTurns int) extended {
 	for range 2 {
 		whole := math.Round(a.float64())
 		a, quarterTurns = plus(-whole, a), quarterTurns+2*int(math.Abs(math.Mod(whole, 2)))
@@ -107,20 +107,20 @@ func (a wide) sinOfHalfTurns(quarterTurns int) wide {
 	return a.mul(widePi()).sinAfter(quarterTurns)
 }
 
-func (a wide) sinc() wide {
+func (a extended) sinc() extended {
 	if a.isZero() {
-		return widen(1)
+		return extend(1)
 	}
 	return a.sinOfHalfTurns(0).div(a.mul(widePi()))
 }
 
-func (a wide) sincSlope() wide {
+func (a extended) sincSlope() extended {
 	if a.isZero() || a.scale < -2 { // the Taylor series, where the difference below would cancel
 		t := a.mul(widePi())
-		term := t.neg().div(widen(3))
+		term := t.neg().div(extend(3))
 		sum := term
 		for n := 2.0; !term.isZero() && term.scale > sum.scale-104; n += 2 {
-			term = term.mul(square(t)).div(widen(-n * (n + 3)))
+			term = term.mul(square(t)).div(extend(-n * (n + 3)))
 			sum = sum.add(term)
 		}
 		return widePi().mul(sum)
@@ -128,27 +128,27 @@ func (a wide) sincSlope() wide {
 	return sub(a.sinOfHalfTurns(1), a.sinc()).div(a)
 }
 
-func (a wide) atan() wide {
+func (a extended) atan() extended {
 	switch {
 	case a.scale < -60:
 		return a
 	case a.scale > 1:
-		return sub(times(math.Copysign(0.5, a.hi), widePi()), widen(1).div(a).atan())
+		return sub(times(math.Copysign(0.5, a.hi), widePi()), extend(1).div(a).atan())
 	}
-	guess := widen(math.Atan(a.float64()))
+	guess := extend(math.Atan(a.float64()))
 	sin, cos := guess.sin(), guess.cos()
 	return guess.add(sub(a.mul(cos), sin).div(cos.add(a.mul(sin)))) // the tangent of what is missing
 }
 
-func (a wide) erfc() wide { return times(2, a.neg().mul(widen(2).sqrt()).normalCDF()) }
+func (a extended) erfc() extended { return times(2, a.neg().mul(extend(2).sqrt()).normalCDF()) }
 
-func (a wide) erfSlope() wide { return times(2, square(a).neg().exp()).div(widePi().sqrt()) }
+func (a extended) erfSlope() extended { return times(2, square(a).neg().exp()).div(widePi().sqrt()) }
 
-func (a wide) erf() wide {
+func (a extended) erf() extended {
 	if a.scale <= 0 { // erf′(a)·(a + 2a³/3 + 4a⁵/15 + …), where 1 − erfc would cancel
 		sum, term := a, a
 		for n := 3.0; !term.isZero() && term.scale > sum.scale-104; n += 2 {
-			term = times(2, term.mul(square(a))).div(widen(n))
+			term = times(2, term.mul(square(a))).div(extend(n))
 			sum = sum.add(term)
 		}
 		return a.erfSlope().mul(sum)
@@ -158,46 +158,46 @@ func (a wide) erf() wide {
 
 // An elementary is a function of one argument, with its derivative.
 type elementary struct {
-	value, derivative func(wide) wide
+	value, derivative func(extended) extended
 	from              float64 // the lower end of its domain, which belongs to it only for sqrt
 }
 
 func elementaryNamed(name string) elementary {
-	inverse := func(a wide) wide { return widen(1).div(a) }
-	signOf := func(a wide) wide { return widen(float64(sign(a))) }
+	inverse := func(a extended) extended { return extend(1).div(a) }
+	signOf := func(a extended) extended { return extend(float64(sign(a))) }
 	switch name {
 	case "exp":
-		return elementary{wide.exp, wide.exp, -inf}
+		return elementary{extended.exp, extended.exp, -inf}
 	case "expm1":
-		return elementary{wide.expm1, wide.exp, -inf}
+		return elementary{extended.expm1, extended.exp, -inf}
 	case "log":
-		return elementary{wide.log, inverse, 0}
+		return elementary{extended.log, inverse, 0}
 	case "log1p":
-		return elementary{wide.logOfOnePlus, func(a wide) wide { return inverse(plus(1, a)) }, -1}
+		return elementary{extended.logOfOnePlus, func(a extended) extended { return inverse(plus(1, a)) }, -1}
 	case "sqrt":
-		return elementary{wide.sqrt, func(a wide) wide { return inverse(times(2, a.sqrt())) }, 0}
+		return elementary{extended.sqrt, func(a extended) extended { return inverse(times(2, a.sqrt())) }, 0}
 	case "abs":
-		return elementary{abs[wide], signOf, -inf}
+		return elementary{abs[extended], signOf, -inf}
 	case "sign":
-		return elementary{signOf, func(wide) wide { return wide{} }, -inf}
+		return elementary{signOf, func(extended) extended { return extended{} }, -inf}
 	case "sin":
-		return elementary{wide.sin, wide.cos, -inf}
+		return elementary{extended.sin, extended.cos, -inf}
 	case "cos":
-		return elementary{wide.cos, func(a wide) wide { return a.sin().neg() }, -inf}
+		return elementary{extended.cos, func(a extended) extended { return a.sin().neg() }, -inf}
 	case "sinc":
-		return elementary{wide.sinc, wide.sincSlope, -inf}
+		return elementary{extended.sinc, extended.sincSlope, -inf}
 	case "sinh":
-		return elementary{wide.sinh, wide.cosh, -inf}
+		return elementary{extended.sinh, extended.cosh, -inf}
 	case "cosh":
-		return elementary{wide.cosh, wide.sinh, -inf}
+		return elementary{extended.cosh, extended.sinh, -inf}
 	case "asinh":
-		return elementary{wide.asinh, func(a wide) wide { return inverse(plus(1, square(a)).sqrt()) }, -inf}
+		return elementary{extended.asinh, func(a extended) extended { return inverse(plus(1, square(a)).sqrt()) }, -inf}
 	case "atan":
-		return elementary{wide.atan, func(a wide) wide { return inverse(plus(1, square(a))) }, -inf}
+		return elementary{extended.atan, func(a extended) extended { return inverse(plus(1, square(a))) }, -inf}
 	case "erf":
-		return elementary{wide.erf, wide.erfSlope, -inf}
+		return elementary{extended.erf, extended.erfSlope, -inf}
 	case "erfc":
-		return elementary{wide.erfc, func(a wide) wide { return a.erfSlope().neg() }, -inf}
+		return elementary{extended.erfc, func(a extended) extended { return a.erfSlope().neg() }, -inf}
 	}
 	panic("oracle: no elementary function is named " + name)
 }

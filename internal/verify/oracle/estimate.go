@@ -2,36 +2,36 @@ package oracle
 
 // An estimate is a number with a bound on its error.
 type estimate struct {
-	v, err wide
+	v, err extended
 	lost   bool // it is undefined, out of range, or too uncertain to bound
 }
 
 var lost = estimate{lost: true}
 
-func exactly(v float64) estimate { return estimate{v: widen(v)} }
+func exactly(v float64) estimate { return estimate{v: extend(v)} }
 
 func (a estimate) isExactZero() bool { return a == estimate{} }
 
 func (a estimate) neg() estimate { return estimate{a.v.neg(), a.err, a.lost} }
 
-// An arithmetic is a model of rounding. It computes in wide numbers, and keeps a
+// An arithmetic is a model of rounding. It computes in extended numbers, and keeps a
 // running bound on the error that this rounding could have caused.
 type arithmetic struct {
-	format         Format // 0 for the wide arithmetic itself
-	unit           wide   // the relative size of an ULP
-	floor, ceiling wide   // a smaller result may be flushed to 0, and a larger one overflows
+	format         Format   // 0 for the extended arithmetic itself
+	unit           extended // the relative size of an ULP
+	floor, ceiling extended // a smaller result may be flushed to 0, and a larger one overflows
 }
 
 // wideArithmetic bounds the oracle's own error. normalCDF, its least accurate function, keeps 82 bits.
-var wideArithmetic = arithmetic{unit: widen(0x1p-82), floor: wide{hi: 0.5, scale: -16000}, ceiling: wide{hi: 0.5, scale: 16000}}
+var wideArithmetic = arithmetic{unit: extend(0x1p-82), floor: extended{hi: 0.5, scale: -16000}, ceiling: extended{hi: 0.5, scale: 16000}}
 
 // arithmeticOf bounds the error of computing each operation, as it is written, within the contract.
 func arithmeticOf(f Format) arithmetic {
-	return arithmetic{f, widen(f.Epsilon()), widen(f.MinNormal()), widen(f.Max())}
+	return arithmetic{f, extend(f.Epsilon()), extend(f.MinNormal()), extend(f.Max())}
 }
 
 // rounded returns the result v of an operation with an error of its own, beside that which its operands cause.
-func (m arithmetic) rounded(v, inherited wide, ulps float64) estimate {
+func (m arithmetic) rounded(v, inherited extended, ulps float64) estimate {
 	err := inherited.add(times(ulps, m.unit).mul(abs(v))).add(m.floor)
 	return estimate{v, err, abs(v).add(err).compare(m.ceiling) > 0}
 }
@@ -41,7 +41,7 @@ func (m arithmetic) number(v float64) estimate {
 		return lost
 	}
 	if m.format == Float32 {
-		return estimate{v: widen(v), err: abs(widen(v - m.format.Round(v)))}
+		return estimate{v: extend(v), err: abs(extend(v - m.format.Round(v)))}
 	}
 	return exactly(v)
 }
@@ -83,20 +83,20 @@ func (m arithmetic) div(a, b estimate) estimate {
 
 // apply returns g(a). It finds the effect of a's error by trying both ends of its
 // range, which is sound while that range is too short for g to turn within it.
-func (m arithmetic) apply(g func(wide) wide, a estimate, ulps float64) estimate {
+func (m arithmetic) apply(g func(extended) extended, a estimate, ulps float64) estimate {
 	if a.lost || times(64, a.err).compare(plus(1, abs(a.v))) > 0 {
 		return lost
 	}
-	v, spread := g(a.v), wide{}
+	v, spread := g(a.v), extended{}
 	if !a.err.isZero() {
-		for _, end := range []wide{sub(a.v, a.err), a.v.add(a.err)} {
+		for _, end := range []extended{sub(a.v, a.err), a.v.add(a.err)} {
 			spread = larger(spread, abs(sub(g(end), v)))
 		}
 	}
 	return m.rounded(v, spread, ulps)
 }
 
-func larger(a, b wide) wide { return pick(a.compare(b) > 0, a, b) }
+func larger(a, b extended) extended { return pick(a.compare(b) > 0, a, b) }
 
 // order compares a with b, and reports whether their errors could change the answer.
 func order(a, b estimate) (order int, certain bool) {

@@ -93,7 +93,7 @@ func (e *evaluation) pow(base, exponent estimate) estimate {
 		return lost
 	case isWhole && whole > 0 && !certain: // the base may be 0
 		bound := times(whole, abs(base.v).add(base.err).log()).exp()
-		return e.rounded(wide{}, bound, 0)
+		return e.rounded(extended{}, bound, 0)
 	case !certain || side < 0 && !isWhole:
 		return lost
 	case side == 0:
@@ -101,7 +101,7 @@ func (e *evaluation) pow(base, exponent estimate) estimate {
 	}
 	size := estimate{v: abs(base.v), err: base.err}
 	// The logarithm and its product are exact, as far as the arithmetic that is modelled can tell.
-	y := e.apply(wide.exp, wideArithmetic.mul(exponent, wideArithmetic.apply(wide.log, size, 0)), 4)
+	y := e.apply(extended.exp, wideArithmetic.mul(exponent, wideArithmetic.apply(extended.log, size, 0)), 4)
 	return pick(base.v.hi < 0 && math.Mod(whole, 2) != 0, y.neg(), y)
 }
 
@@ -164,7 +164,7 @@ func (e *evaluation) elementary(name string, a dual) dual {
 	if !a.slope.isExactZero() {
 		slope := e.apply(f.derivative, u, 8)
 		if name == "sinc" && u.v.scale >= 0 { // its derivative has zeros, where only an absolute error can be small
-			slope.err = slope.err.add(times(4, e.unit).div(larger(abs(u.v), widen(1))))
+			slope.err = slope.err.add(times(4, e.unit).div(larger(abs(u.v), extend(1))))
 		}
 		y.slope = e.chain(slope, a.slope)
 	}
@@ -172,7 +172,7 @@ func (e *evaluation) elementary(name string, a dual) dual {
 }
 
 func (e *evaluation) activation(name string, params []float64, a dual) dual {
-	def := wideCatalogue[slices.Index(Names(), name)]
+	def := extendedCatalogue[slices.Index(Names(), name)]
 	params = slices.Concat(params, def.fixed)
 	u := a.value
 	if e.format != 0 && !u.v.isZero() { // the contract's slack, and the rounding of the parameters

@@ -37,23 +37,23 @@ func (f Format) ULP(v float64) float64 {
 	return math.Float64frombits(math.Float64bits(size)&exponentBits) * f.Epsilon()
 }
 
-// distance returns how far got, which is not NaN, lies from truth. Zero stands
-// for everything below the smallest normal number, and an infinity for
-// everything beyond the largest.
-func (f Format) distance(got float64, truth wide) wide {
+// distance returns how far got, which is not NaN, lies from truth. A result of 0 is
+// right for any truth below the smallest normal number, and an infinity for any
+// truth beyond the largest.
+func (f Format) distance(got float64, truth extended) extended {
 	switch {
 	case got == 0:
 		return relu(plus(-f.MinNormal(), abs(truth)))
 	case math.IsInf(got, 0):
-		overflows := times(math.Copysign(1, got), truth).compare(widen(f.Max())) > 0
-		return pick(overflows, wide{}, huge)
+		overflows := times(math.Copysign(1, got), truth).compare(extend(f.Max())) > 0
+		return pick(overflows, extended{}, nearInfinity)
 	}
 	return abs(plus(-got, truth))
 }
 
 // ulps returns the distance in ULP of the truth.
-func (f Format) ulps(got float64, truth wide) float64 {
-	return f.distance(got, truth).div(widen(f.ULP(truth.float64()))).float64()
+func (f Format) ulps(got float64, truth extended) float64 {
+	return f.distance(got, truth).div(extend(f.ULP(truth.float64()))).float64()
 }
 
 func isFinite(v float64) bool { return math.Abs(v) < inf }

@@ -54,8 +54,8 @@ func exponentialUnitSlope[N number[N]](x, alpha, scale, width N) N {
 	return scale.mul(alpha).div(width).mul(x.div(width).exp())
 }
 
-// gatedSlope is the derivative of x·σ(z), given z and x·z′.
-func gatedSlope[N number[N]](z, xdz N) N { return sigmoid(z).add(xdz.mul(sigmoidSlope(z))) }
+// swishSlope is the derivative of x·σ(z), given z and x·z′.
+func swishSlope[N number[N]](z, xdz N) N { return sigmoid(z).add(xdz.mul(sigmoidSlope(z))) }
 
 // geluCubic returns 2√(2/π)·(x + k·0.044715x³). With k = 1 that is the z for
 // which gelu_tanh is x·σ(z), and with k = 3 it is x·z′.

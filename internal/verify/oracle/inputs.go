@@ -5,10 +5,10 @@ import (
 	"math/rand/v2"
 )
 
-// Landmarks returns the inputs at which faults gather, each with its nearest
+// EdgeCases returns the inputs at which kernels most often go wrong, each with its nearest
 // neighbours: zeros, infinities, NaN, the ends of the format, the curve's
-// corners, and the points at which an exponential or a power leaves a format.
-func (c *Curve) Landmarks() []float64 {
+// corners, and the points at which an exponential or a power overflows or underflows.
+func (c *Curve) EdgeCases() []float64 {
 	f := c.format
 	centres := append(c.Corners(), 0, f.MinNormal(), f.Max(), f.Max()/2, math.Sqrt(f.Max()), math.Cbrt(f.Max()),
 		math.Sqrt(f.MinNormal()), math.Cbrt(f.MinNormal()), f.Epsilon(), 0x1p22, 0x1p23, 0x1p31, 0x1p52, 0x1p63)
@@ -32,7 +32,7 @@ func (c *Curve) Landmarks() []float64 {
 }
 
 // Sample draws n inputs, from a mixture that covers the middle of the curve,
-// its tails as far as they have digits, and every binade.
+// its tails until they underflow, and every binade.
 func (c *Curve) Sample(rng *rand.Rand, n int) []float64 {
 	_, top := math.Frexp(c.format.Max())
 	bottom := -top - int(c.format)

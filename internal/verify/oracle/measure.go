@@ -58,7 +58,7 @@ func (c FormulaCurve) errorFrom(truth estimate, got float64) (ulps, absolute flo
 		return inf, inf
 	}
 	distance := relu(sub(c.format.distance(got, truth.v), truth.err))
-	return distance.div(widen(c.format.ULP(abs(truth.v).add(truth.err).float64()))).float64(), distance.float64()
+	return distance.div(extend(c.format.ULP(abs(truth.v).add(truth.err).float64()))).float64(), distance.float64()
 }
 
 // FormulaErrors are the worst errors of a formula over a range of inputs.
@@ -89,7 +89,7 @@ func MeasureFormula(f *expr.Formula, format Format, direction Direction, lo, hi 
 			continue
 		}
 		truth := c.at(f.Root, wideArithmetic, x)
-		// log(1 + exp(x)) as it is written is too much even for wide numbers, far enough out.
+		// log(1 + exp(x)) as it is written is too much even for extended numbers, far enough out.
 		if truth.lost || times(16, truth.err).float64() > format.ULP(truth.v.float64()) {
 			if other := c.at(simplified, wideArithmetic, x); !other.lost && (truth.lost || other.err.compare(truth.err) < 0) {
 				truth = other

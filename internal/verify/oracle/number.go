@@ -22,6 +22,7 @@ type number[N any] interface {
 	normalCDF() N
 }
 
+// num returns v in the arithmetic N.
 func num[N number[N]](v float64) N {
 	var n N
 	return n.constant(v, 0)
@@ -37,6 +38,7 @@ func sign[N number[N]](x N) int { return x.compare(num[N](0)) }
 
 func abs[N number[N]](x N) N { return pick(sign(x) < 0, x.neg(), x) }
 
+// pick is the conditional operator that Go lacks.
 func pick[T any](condition bool, yes, no T) T {
 	if condition {
 		return yes
@@ -51,17 +53,17 @@ func sqrt2OverPi[N number[N]]() N {
 	return n.constant(hi, exact-hi)
 }
 
-// narrow is plain float64, which has digits and range to spare for the results
-// of float32 inputs.
-type narrow float64
+// double is plain float64, which has digits and range to spare for the truth
+// about float32 results.
+type double float64
 
-func (narrow) constant(hi, _ float64) narrow { return narrow(hi) }
-func (a narrow) add(b narrow) narrow         { return a + b }
-func (a narrow) mul(b narrow) narrow         { return a * b }
-func (a narrow) div(b narrow) narrow         { return a / b }
-func (a narrow) neg() narrow                 { return -a }
-func (a narrow) compare(b narrow) int        { return cmp.Compare(a, b) }
-func (a narrow) exp() narrow                 { return narrow(math.Exp(float64(a))) }
-func (a narrow) expm1() narrow               { return narrow(math.Expm1(float64(a))) }
-func (a narrow) log1p() narrow               { return narrow(math.Log1p(float64(a))) }
-func (a narrow) normalCDF() narrow           { return narrow(math.Erfc(-float64(a)/math.Sqrt2) / 2) }
+func (double) constant(hi, _ float64) double { return double(hi) }
+func (a double) add(b double) double         { return a + b }
+func (a double) mul(b double) double         { return a * b }
+func (a double) div(b double) double         { return a / b }
+func (a double) neg() double                 { return -a }
+func (a double) compare(b double) int        { return cmp.Compare(a, b) }
+func (a double) exp() double                 { return double(math.Exp(float64(a))) }
+func (a double) expm1() double               { return double(math.Expm1(float64(a))) }
+func (a double) log1p() double               { return double(math.Log1p(float64(a))) }
+func (a double) normalCDF() double           { return double(math.Erfc(-float64(a)/math.Sqrt2) / 2) }

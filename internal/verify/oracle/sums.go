@@ -6,12 +6,12 @@ import (
 	"slices"
 )
 
-// A sum keeps its terms' magnitudes too, which its error bound is relative to.
-type sum struct{ total, magnitude wide }
+// A sum holds a total, and the sum of the terms' magnitudes, to which its error bound is relative.
+type sum struct{ total, magnitude extended }
 
-func (s sum) plus(term wide) sum { return sum{s.total.add(term), s.magnitude.add(abs(term))} }
+func (s sum) plus(term extended) sum { return sum{s.total.add(term), s.magnitude.add(abs(term))} }
 
-func (s sum) times(k wide) sum { return sum{s.total.mul(k), s.magnitude.mul(abs(k))} }
+func (s sum) times(k extended) sum { return sum{s.total.mul(k), s.magnitude.mul(abs(k))} }
 
 func dot(a, b []float64) (s sum) {
 	count := 1.0
@@ -20,7 +20,7 @@ func dot(a, b []float64) (s sum) {
 			count++
 			continue
 		}
-		s, count = s.plus(times(count, widen(a[i]).mul(widen(b[i])))), 1
+		s, count = s.plus(times(count, extend(a[i]).mul(extend(b[i])))), 1
 	}
 	return s
 }
@@ -40,14 +40,14 @@ func JudgeDot(f Format, got float64, a, b []float64) error { return dot(a, b).ju
 
 // JudgeSoftmaxBackward judges one row of dxᵢ = yᵢ·dyᵢ − yᵢ·Σ yⱼ·dyⱼ, for finite dy and y.
 func JudgeSoftmaxBackward(f Format, dx, dy, y []float64) error {
-	all := dot(y, dy).times(widen(-1))
-	return judgeRow(f, dx, dy, y, func(i int) sum { return all.plus(widen(dy[i])).times(widen(y[i])) })
+	all := dot(y, dy).times(extend(-1))
+	return judgeRow(f, dx, dy, y, func(i int) sum { return all.plus(extend(dy[i])).times(extend(y[i])) })
 }
 
 // JudgeLogSoftmaxBackward judges one row of dxᵢ = dyᵢ − e^yᵢ·Σ dyⱼ, for finite dy and y ≤ 0.
 func JudgeLogSoftmaxBackward(f Format, dx, dy, y []float64) error {
 	all := dot(dy, slices.Repeat([]float64{-1}, len(dy)))
-	return judgeRow(f, dx, dy, y, func(i int) sum { return all.times(f.exp(widen(y[i]))).plus(widen(dy[i])) })
+	return judgeRow(f, dx, dy, y, func(i int) sum { return all.times(f.exp(extend(y[i]))).plus(extend(dy[i])) })
 }
 
 func judgeRow(f Format, dx, dy, y []float64, entry func(i int) sum) error {

@@ -15,12 +15,12 @@ const (
 	runSize    = 4096 // inputs per call: in cache, and too few for the kernel to use threads
 )
 
-// Float32 judges the kernel on the curve's landmarks and on every stride-th
+// Float32 judges the kernel on the curve's edge cases and on every stride-th
 // float32 of each binade, calling it from GOMAXPROCS goroutines. It finds any
 // breach among them, and each worst error to within a thousandth of its bound
-// or of itself. The report does not depend on the number of goroutines.
+// or of its own size. The report does not depend on the number of goroutines.
 func Float32(curve *oracle.Curve, kernel Kernel[float32], stride int) Report {
-	total := Inputs(curve, kernel, curve.Landmarks())
+	total := Inputs(curve, kernel, curve.EdgeCases())
 	var (
 		reports [binades]Report
 		next    atomic.Uint32
@@ -55,7 +55,7 @@ func (s *screen) sweep(kernel Kernel[float32], first uint32, size int) {
 	}
 }
 
-// fill is unrolled, because a plain loop takes longer than most kernels do.
+// fill writes evenly spaced bit patterns to x. It is unrolled, because a plain loop takes longer than most kernels do.
 func fill(x *[runSize]float32, bits, step uint32) {
 	for i := 0; i < runSize-3; i += 4 {
 		x[i] = math.Float32frombits(bits)

@@ -11,10 +11,10 @@ type parabola struct {
 	a, b, c float64
 	misfit  float64 // its distance from the truth; NaN if that is not finite
 
-	// From the truth at the five points that were looked at:
+	// These describe the truth at the five points that were sampled.
 	lo, hi          float64
 	least, greatest float64 // magnitudes
-	offIdentity     float64 // the distance from x
+	offIdentity     float64 // the largest |truth − x|
 
 	leastSlope, greatestSlope float64 // magnitudes, per step
 }

@@ -11,7 +11,7 @@ type Kernel[T float32 | float64] func(dst, x []T)
 type Report struct {
 	Worst  oracle.Errors
 	At     [len(oracle.Errors{})]float64 // the input of each worst error
-	Breach error                         // the first one
+	Breach error                         // the first breach of the contract, or nil
 }
 
 // Inputs judges the kernel on the given inputs, which T can hold.

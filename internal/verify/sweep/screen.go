@@ -8,9 +8,9 @@ import (
 	"github.com/ogive-go/ogive/internal/verify/oracle"
 )
 
-// A screen spares the oracle nearly all its work. Over a run of evenly spaced
-// inputs it replaces the truth by a parabola, and passes on for judgement only
-// those results that could be a breach or a new worst error.
+// A screen is a fast filter in front of the oracle, which is too slow for 2³² inputs.
+// Over a run of evenly spaced inputs it approximates the truth by a parabola, and asks
+// the oracle only about the results that could be a breach or a new worst error.
 type screen struct {
 	curve  *oracle.Curve
 	stride int
@@ -19,13 +19,14 @@ type screen struct {
 }
 
 const (
-	// fuzz is how far a parabola may miss the truth, as a share of the error bound.
-	fuzz = 1.0 / 4096
-	// shortestRun is about where fitting costs more than judging.
+	// fitTolerance is how far a parabola may miss the truth, as a share of the error bound.
+	fitTolerance = 1.0 / 4096
+	// shortestRun is the length below which fitting a parabola costs more than asking the oracle.
 	shortestRun = 16
 	minNormal   = 0x1p-126
 )
 
+// run checks the results got at the inputs x. It halves the run until a parabola fits.
 func (s *screen) run(x, got []float32) {
 	switch {
 	case isNaN(x[len(x)-1]):
@@ -47,7 +48,7 @@ func (s *screen) run(x, got []float32) {
 
 func (s *screen) judge(x, got float32) { s.report.judge(s.curve, float64(x), float64(got)) }
 
-// smoothRun deals with the run and returns true, unless no parabola fits it.
+// smoothRun checks the run and returns true, or returns false if no parabola fits it.
 func (s *screen) smoothRun(x, got []float32) bool {
 	last := len(x) - 1
 	x0, x1 := float64(x[0]), float64(x[last])
@@ -61,10 +62,10 @@ func (s *screen) smoothRun(x, got []float32) bool {
 		return true
 	}
 
-	// Input slack lets a result follow the truth that far along the run.
+	// Input slack excuses as much error as the truth changes over that many ULP of x.
 	slack := 0.99 * s.curve.Slack() / float64(s.stride) * p.leastSlope
 	units := leastUnits(s.curve, x0, x1, p.least-s.curve.Slack()*p.greatestSlope, p.greatest)
-	tolerance := fuzz * distance(units, s.curve.Bounds())
+	tolerance := fitTolerance * distance(units, s.curve.Bounds())
 	if fits := p.misfit <= tolerance; !fits {
 		return false
 	}
@@ -77,7 +78,7 @@ func (s *screen) smoothRun(x, got []float32) bool {
 	lo0, hi0 := s.curve.Range(x0)
 	lo1, hi1 := s.curve.Range(x1)
 	lo, hi := float32(max(lo0, lo1)), float32(min(hi0, hi1))
-	radius := slack + distance(units, s.harmless())
+	radius := slack + distance(units, s.ignorable())
 	if s.report.Breach == nil && (p.lo-radius < float64(lo) || p.hi+radius > float64(hi)) {
 		for i, v := range got {
 			if (v < lo || v > hi) && s.report.Breach == nil {
@@ -87,10 +88,10 @@ func (s *screen) smoothRun(x, got []float32) bool {
 	}
 	for i := p.nextOutlier(got, 0, radius); i <= last; i = p.nextOutlier(got, i+1, radius) {
 		flushed := got[i] == 0 && p.greatest < minNormal
-		nothingNew := s.report.Breach != nil && !(math.Abs(float64(got[i])) <= math.MaxFloat32)
-		if !flushed && !nothingNew {
+		laterOverflow := s.report.Breach != nil && !(math.Abs(float64(got[i])) <= math.MaxFloat32)
+		if !flushed && !laterOverflow {
 			s.judge(x[i], got[i])
-			radius = slack + distance(units, s.harmless())
+			radius = slack + distance(units, s.ignorable())
 		}
 	}
 	return true
@@ -101,14 +102,14 @@ func (s *screen) judgeEnds(x, got []float32) {
 	s.judge(x[len(x)-1], got[len(x)-1])
 }
 
-// harmless returns the errors, measured from a parabola, up to which a result
-// is neither the first breach nor worse by a visible margin than the worst so far.
-func (s *screen) harmless() (errors oracle.Errors) {
+// ignorable returns the errors, measured from a parabola, that can be ignored: they
+// are neither the first breach nor noticeably worse than the worst so far.
+func (s *screen) ignorable() (errors oracle.Errors) {
 	for m, bound := range s.curve.Bounds() {
 		worst := s.report.Worst[m]
-		errors[m] = worst + 2*fuzz*max(bound, worst)
+		errors[m] = worst + 2*fitTolerance*max(bound, worst)
 		if s.report.Breach == nil {
-			errors[m] = min(errors[m], bound*(1-2*fuzz))
+			errors[m] = min(errors[m], bound*(1-2*fitTolerance))
 		}
 	}
 	return errors

@@ -5,33 +5,33 @@ import (
 	"math"
 )
 
-// wide is the finite number (hi+lo)·2^scale. It carries about 100 bits and an
+// extended is the finite number (hi+lo)·2^scale: a double-double. It carries about 100 bits and an
 // exponent of its own, so nothing overflows or underflows on the way to a
 // result, at a fraction of the cost of math/big.
-type wide struct {
+type extended struct {
 	hi, lo float64 // |hi| is 0 or in [½, 1), and is hi+lo rounded
 	scale  int
 }
 
-// huge stands in for infinity: at ±huge every formula has reached its limit,
-// whatever its parameters.
-var huge = wide{hi: 0.5, scale: 1 << 14}
+// nearInfinity is a finite stand-in for infinity. There every formula has reached its
+// limit, whatever its parameters.
+var nearInfinity = extended{hi: 0.5, scale: 1 << 14}
 
-// widen converts a float64 other than NaN.
-func widen(v float64) wide {
+// extend converts a float64 other than NaN.
+func extend(v float64) extended {
 	if math.IsInf(v, 0) {
-		return pick(v > 0, huge, huge.neg())
+		return pick(v > 0, nearInfinity, nearInfinity.neg())
 	}
 	return normalize(v, 0, 0)
 }
 
-func normalize(hi, lo float64, scale int) wide {
+func normalize(hi, lo float64, scale int) extended {
 	hi, lo = twoSum(hi, lo)
 	if hi == 0 {
-		return wide{}
+		return extended{}
 	}
 	fraction, e := math.Frexp(hi)
-	return wide{fraction, lo * pow2(-e), scale + e}
+	return extended{fraction, lo * pow2(-e), scale + e}
 }
 
 // pow2 returns 2^n, with n clamped to the exponents of normal numbers.
@@ -46,15 +46,15 @@ func twoSum(a, b float64) (sum, err float64) {
 	return sum, (a - (sum - kept)) + (b - kept)
 }
 
-func (a wide) float64() float64 { return math.Ldexp(a.hi, a.scale) }
+func (a extended) float64() float64 { return math.Ldexp(a.hi, a.scale) }
 
-func (wide) constant(hi, lo float64) wide { return normalize(hi, lo, 0) }
+func (extended) constant(hi, lo float64) extended { return normalize(hi, lo, 0) }
 
-func (a wide) neg() wide { return wide{-a.hi, -a.lo, a.scale} }
+func (a extended) neg() extended { return extended{-a.hi, -a.lo, a.scale} }
 
-func (a wide) compare(b wide) int { return cmp.Compare(a.add(b.neg()).hi, 0) }
+func (a extended) compare(b extended) int { return cmp.Compare(a.add(b.neg()).hi, 0) }
 
-func (a wide) add(b wide) wide {
+func (a extended) add(b extended) extended {
 	if a.hi == 0 || b.hi != 0 && a.scale < b.scale {
 		a, b = b, a
 	}
@@ -66,40 +66,40 @@ func (a wide) add(b wide) wide {
 	return normalize(hi, err+(a.lo+b.lo*align), a.scale)
 }
 
-func (a wide) mul(b wide) wide {
+func (a extended) mul(b extended) extended {
 	hi := float64(a.hi * b.hi) // the conversion forbids fusing
 	return normalize(hi, math.FMA(a.hi, b.hi, -hi)+(a.hi*b.lo+a.lo*b.hi), a.scale+b.scale)
 }
 
-func (a wide) div(b wide) wide {
+func (a extended) div(b extended) extended {
 	q := a.hi / b.hi
 	remainder := math.FMA(-q, b.hi, a.hi) + (a.lo - q*b.lo)
 	return normalize(q, remainder/b.hi, a.scale-b.scale)
 }
 
 // inverseFactorials are enough terms for e^x to 100 bits where |x| < ½.
-var inverseFactorials = func() (f [24]wide) {
-	f[0] = widen(1)
+var inverseFactorials = func() (f [24]extended) {
+	f[0] = extend(1)
 	for n := 1; n < len(f); n++ {
-		f[n] = f[n-1].div(widen(float64(n)))
+		f[n] = f[n-1].div(extend(float64(n)))
 	}
 	return f
 }()
 
-func (a wide) expm1() wide {
+func (a extended) expm1() extended {
 	if a.hi != 0 && a.scale >= 0 {
 		return plus(-1, a.exp())
 	}
-	var sum wide
+	var sum extended
 	for n := len(inverseFactorials) - 1; n > 0; n-- {
 		sum = sum.add(inverseFactorials[n]).mul(a)
 	}
 	return sum
 }
 
-func (a wide) exp() wide {
+func (a extended) exp() extended {
 	if a.scale > 14 {
-		return pick(a.hi > 0, huge, wide{})
+		return pick(a.hi > 0, nearInfinity, extended{})
 	}
 	const ln2 = 0x1.62e42fefa39efp-1
 	k := math.Round(a.float64() / ln2)
@@ -108,23 +108,23 @@ func (a wide) exp() wide {
 	return e
 }
 
-func (a wide) log1p() wide {
+func (a extended) log1p() extended {
 	if a.scale < -110 {
 		return a
 	}
 	// One Newton step doubles the digits of the guess.
-	guess := widen(math.Log1p(a.float64()))
+	guess := extend(math.Log1p(a.float64()))
 	back := guess.expm1()
 	return guess.add(sub(a, back).div(plus(1, back)))
 }
 
-func (a wide) normalCDF() wide {
+func (a extended) normalCDF() extended {
 	size := abs(a)
 	if size.float64() < 4.5 {
 		// ½ + φ(x)·(x + x³/3 + x⁵/15 + …), which cancels 18 bits at most.
 		sum, term, square := a, a, a.mul(a)
 		for n := 3.0; term.hi != 0 && term.scale > sum.scale-104; n += 2 {
-			term = term.mul(square).div(widen(n))
+			term = term.mul(square).div(extend(n))
 			sum = sum.add(term)
 		}
 		return plus(0.5, normalPDF(a).mul(sum))
@@ -132,7 +132,7 @@ func (a wide) normalCDF() wide {
 	// Laplace's continued fraction: the tail is φ(x)/(x + 1/(x + 2/(x + …))).
 	fraction := size
 	for n := 14 + math.Floor(1100/size.mul(size).float64()); n > 0; n-- {
-		fraction = size.add(widen(n).div(fraction))
+		fraction = size.add(extend(n).div(fraction))
 	}
 	tail := normalPDF(a).div(fraction)
 	return pick(a.hi < 0, tail, plus(1, tail.neg()))
