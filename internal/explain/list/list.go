@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/ogive-go/ogive"
 	"github.com/ogive-go/ogive/internal/explain"
@@ -66,10 +67,14 @@ func (t Table) legend() [][2]string {
 		{"max f′", "The largest factor by which it multiplies a gradient. Well below 1, gradients vanish."},
 		{"cost", "Nanoseconds per float32 value, measured just now on one core (" + ogive.ISA() + ")."},
 	}
+	var undefined []string
 	for _, p := range t.rows {
 		if len(p.Undefined) > 0 {
-			entries = append(entries, [2]string{"undefined", p.Name + " has no value for " + properties.DescribeInputs(p.Undefined) + "."})
+			undefined = append(undefined, p.Name+" has no value for "+properties.DescribeInputs(p.Undefined)+".")
 		}
+	}
+	if len(undefined) > 0 {
+		entries = append(entries, [2]string{"undefined", strings.Join(undefined, " ")})
 	}
 	return entries
 }

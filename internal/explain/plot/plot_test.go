@@ -65,6 +65,14 @@ func TestPolesAndGapsBreakTheLine(t *testing.T) {
 	}
 }
 
+func TestAPeriodicFormulaKeepsTheUsualSpan(t *testing.T) {
+	for _, spec := range []string{"sin(x)/cos(x)", "abs(sin(x))", "cos(x) + cos(pi*x)", "snake"} {
+		if got := defaultSpan(ogive.MustParse(spec)); got.Max != 4 {
+			t.Errorf("%s: %v", spec, got)
+		}
+	}
+}
+
 func TestManyActivationsGetAGrid(t *testing.T) {
 	for _, c := range []struct {
 		count         int

@@ -40,7 +40,7 @@ func ParseSpan(text string) (chart.Interval, error) {
 func defaultSpan(f ogive.Func) chart.Interval {
 	shape := properties.Describe(f)
 	var features []float64
-	if !shape.Monotonic {
+	if !shape.Monotonic && !math.IsNaN(shape.Left.Limit) && !math.IsNaN(shape.Right.Limit) { // a dip, and not a wave
 		features = []float64{2 * shape.Min.From, 2 * shape.Max.From}
 	}
 	const manyBreaks = 8 // as in a periodic formula, which needs no wider span

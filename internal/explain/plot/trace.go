@@ -28,9 +28,6 @@ var quantities = [...]quantity{
 const (
 	evenPoints = 801
 	maxHeight  = 1e100
-	// poleMargin is the share of the span, on each side of a pole, that does not
-	// count towards the y axis. The curve leaves the panel there.
-	poleMargin = 0.03
 )
 
 // inputs spreads points evenly over a span. It adds more around 0, where a bend
@@ -76,7 +73,7 @@ func (q quantity) trace(f ogive.Func, span chart.Interval) (chart.Curve, chart.I
 		}
 	}
 
-	var poles []float64
+	unbounded := false
 	for _, b := range properties.Describe(f).Breaks {
 		if b.X < span.Min || b.X > span.Max {
 			continue
@@ -84,9 +81,9 @@ func (q quantity) trace(f ogive.Func, span chart.Interval) (chart.Curve, chart.I
 		addInputsUpTo(b.X)
 		limits := q.limits(b)
 		left, right := chart.Point{X: b.X, Y: limits[0]}, chart.Point{X: b.X, Y: limits[1]}
-		if add(left); math.IsInf(left.Y, 0) || math.IsInf(right.Y, 0) {
-			poles = append(poles, b.X)
-		}
+		add(left)
+		oscillates := math.IsNaN(left.Y) && math.IsNaN(right.Y) // as the derivative of sin(1/x) does, without bound
+		unbounded = unbounded || oscillates || math.IsInf(left.Y, 0) || math.IsInf(right.Y, 0)
 		if b.Smoothness >= q.continuous || math.Abs(left.Y-right.Y) < 1e-9*math.Abs(left.Y) {
 			continue
 		}
@@ -96,8 +93,13 @@ func (q quantity) trace(f ogive.Func, span chart.Interval) (chart.Curve, chart.I
 	}
 	addInputsUpTo(math.Inf(1))
 	endPiece()
-	margin := poleMargin * (span.Max - span.Min) / float64(max(len(poles)/2, 1))
-	visible := yRangeAwayFrom(poles, margin, curve)
+	visible := chart.YRange(curve)
+	if unbounded {
+		visible = q.usualRange(f, span)
+	}
+	for _, dot := range curve.FilledDots {
+		visible = visible.Union(chart.Interval{Min: dot.Y, Max: dot.Y})
+	}
 	if max(-visible.Min, visible.Max) > maxHeight {
 		return chart.Curve{}, chart.Interval{}, fmt.Errorf("%v grows too large to draw between %v and %v", f, span.Min, span.Max)
 	}
@@ -110,7 +112,7 @@ func markJump(curve *chart.Curve, left, right chart.Point, taken float64) {
 	for _, end := range []chart.Point{left, right} {
 		switch {
 		case !isFinite(end.Y):
-		case math.Abs(end.Y-taken) <= 1e-6*max(math.Abs(taken), 1):
+		case isFinite(taken) && math.Abs(end.Y-taken) <= 1e-6*max(math.Abs(taken), 1):
 			filled = end
 		default:
 			curve.HollowDots = append(curve.HollowDots, end)
@@ -121,9 +123,15 @@ func markJump(curve *chart.Curve, left, right chart.Point, taken float64) {
 	}
 }
 
-func yRangeAwayFrom(poles []float64, margin float64, curve chart.Curve) chart.Interval {
-	points := slices.DeleteFunc(slices.Concat(curve.Pieces...), func(p chart.Point) bool {
-		return slices.ContainsFunc(poles, func(pole float64) bool { return math.Abs(p.X-pole) < margin })
-	})
-	return chart.YRange(chart.Curve{Pieces: [][]chart.Point{points, curve.FilledDots}})
+// usualRange returns the range of most of a quantity's values, with room to spare. It
+// is the y axis for a curve with a pole, where the curve then leaves the panel.
+func (q quantity) usualRange(f ogive.Func, span chart.Interval) chart.Interval {
+	y := q.at(f, floats.Span(make([]float64, evenPoints), span.Min, span.Max))
+	if y = slices.DeleteFunc(y, func(y float64) bool { return !isFinite(y) }); len(y) == 0 {
+		return chart.Interval{}
+	}
+	slices.Sort(y)
+	outliers := len(y) / 10 // at each end
+	low, high := y[outliers], y[len(y)-1-outliers]
+	return chart.Interval{Min: max(low-(high-low), y[0]), Max: min(high+(high-low), y[len(y)-1])}
 }

@@ -46,7 +46,9 @@ func (g *graph) highest(c curve) Extreme {
 	// First the limits, which c may approach without reaching them.
 	approached := Extreme{Value: math.NaN()}
 	consider := func(l limit, at float64) {
-		if (!l.oscillates() || math.IsInf(l.high, 1)) && (l.high > approached.Value || math.IsNaN(approached.Value)) {
+		isBetter := l.high > approached.Value || math.IsNaN(approached.Value) ||
+			l.high == approached.Value && isFinite(approached.From) && math.Abs(at) < math.Abs(approached.From)
+		if isBetter && (!l.oscillates() || math.IsInf(l.high, 1)) {
 			approached = Extreme{l.high, at, at, false}
 		}
 	}
@@ -80,6 +82,11 @@ func (g *graph) highest(c curve) Extreme {
 				best = near
 			}
 		}
+	}
+	// exp(1/x) underflows to 0 well before it gets to the joint where that is its limit.
+	if l := (limit{approached.Value, approached.Value}); isFinite(approached.From) &&
+		roundsTo(l, best.Value) && roundsTo(l, c([]float64{(best.From + approached.From) / 2})[0]) {
+		best.From = approached.From
 	}
 	if i := g.jointNear(best.From); i >= 0 {
 		at := g.joints[i]

@@ -44,7 +44,7 @@ func newGraph(f ogive.Func) *graph {
 		for i := -16 * 128; i <= 16*128; i++ {
 			g.x = append(g.x, float64(i)/128)
 		}
-		g.x = sortedSet(g.x)
+		g.x = withoutIsolatedPoints(f, sortedSet(g.x))
 		g.joints = formulaJoints(formula, g.x)
 	} else {
 		reach := 0x1p12
@@ -98,6 +98,18 @@ func geometricInputs(reach float64) []float64 {
 		x = append(x, -v, v)
 	}
 	return x
+}
+
+// withoutIsolatedPoints drops the inputs at which f has a value while its neighbours
+// in x have none. x^x, for example, has one at each negative whole number.
+func withoutIsolatedPoints(f ogive.Func, x []float64) []float64 {
+	y, kept := Values(f, x), x[:0]
+	for i := range x {
+		if !isNumber(y[i]) || i == 0 || i == len(x)-1 || isNumber(y[i-1]) || isNumber(y[i+1]) {
+			kept = append(kept, x[i])
+		}
+	}
+	return kept
 }
 
 func sortedSet(x []float64) []float64 {

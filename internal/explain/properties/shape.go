@@ -156,9 +156,12 @@ func (g *graph) isMonotonic(derivatives []float64, breaks []Break) bool {
 		noise = 1e-9 * min(largestFinite(derivatives...), 1)
 	}
 	changes := slices.Clone(derivatives)
-	for _, b := range breaks {
-		if i, found := slices.BinarySearch(g.x, b.X); found {
-			changes[i] = 0 // the derivative exactly at a break is only a convention
+	for i, b := range breaks {
+		if i > 0 && b.EndsDomain && math.IsNaN(b.Value[0]) { // across a gap in the domain
+			changes = append(changes, b.Value[1]-breaks[i-1].Value[0])
+		}
+		if at, found := slices.BinarySearch(g.x, b.X); found {
+			changes[at] = 0 // the derivative exactly at a break is only a convention
 		}
 		if b.Smoothness == Discontinuous {
 			changes = append(changes, b.Value[1]-b.Value[0])
