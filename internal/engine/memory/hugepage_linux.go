@@ -5,7 +5,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"sync"
 	"syscall"
 	"time"
 
@@ -14,10 +13,10 @@ import (
 
 // hugePagesOnRequest reports whether the system gives huge pages only to programs that ask, and the
 // user allows Go's heap to have them. In the modes "always" and "never" there is nothing to ask for.
-var hugePagesOnRequest = sync.OnceValue(func() bool {
+func hugePagesOnRequest() bool {
 	modes, _ := os.ReadFile("/sys/kernel/mm/transparent_hugepage/enabled")
 	return bytes.Contains(modes, []byte("[madvise]")) && !slices.Contains(strings.Split(os.Getenv("GODEBUG"), ","), "disablethp=1")
-})
+}
 
 // useHugePages faults in zeroed, aligned memory as huge pages. It is part of the program's heap, which
 // will reuse it, so the request is withdrawn at once: the pages stay, and later faults get small ones.

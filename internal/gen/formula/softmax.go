@@ -6,7 +6,7 @@ import (
 	"github.com/ogive-go/ogive/internal/gen/primitive"
 )
 
-// softmaxExp is exp(x − rowMax), or 0 if that is subnormal.
+// softmaxExp is exp(x − rowMax). Below the smallest normal number it may be 0.
 func softmaxExp(x, rowMax Expr) Expr { return primitive.FlushedExp(Sub(x, rowMax)) }
 
 // softmaxQuotient is exp/sum, or 0 if that is subnormal.
