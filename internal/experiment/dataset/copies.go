@@ -65,7 +65,7 @@ func firstOfEach(keys []rowKey, same func(a, b int32) bool) []int32 {
 	return first
 }
 
-// findCopies sets Copies, TestCopies and Groups. If copies must stay together, it
+// findCopies sets Copies and TestCopies. If copies must stay together, it
 // returns the first row with each row's features.
 func (d *Data) findCopies() (first []int32) {
 	keys := make([]rowKey, d.Rows())
@@ -92,10 +92,7 @@ func (d *Data) findCopies() (first []int32) {
 	case 2*d.Copies > d.Rows() && d.repeatsByChance(keys): // with fewer, keeping them together costs nothing
 		d.copyRule = chanceRepeats
 	default:
-		d.copyRule = tooFewDiffer
-		if merged := mergeGroups(first, d.Groups); merged.Count >= MinGroups {
-			d.Groups, d.copyRule = merged, keptTogether
-		}
+		d.copyRule = keptTogether
 		return first
 	}
 	return nil
@@ -154,9 +151,10 @@ func shareOfEqualPairs[T any](sorted []T, key func(T) uint64) float64 {
 }
 
 // mergeGroups returns the smallest groups that keep each row with first[row], and each of the given groups whole.
+// They take over the memory of first.
 func mergeGroups(first []int32, given *Groups) *Groups {
 	// A union-find forest, in which a row's parent never comes after it.
-	parent := slices.Clone(first)
+	parent := first
 	merged := &Groups{Of: parent}
 	if given != nil {
 		root := func(row int32) int32 {

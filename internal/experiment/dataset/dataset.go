@@ -82,7 +82,20 @@ func (d *Data) Examine() {
 	if d.Time == nil {
 		d.findTime()
 	}
-	d.findLeaks(d.findCopies())
+	d.examineRows()
+}
+
+// examineRows is Examine without the order in time.
+func (d *Data) examineRows() {
+	first := d.findCopies()
+	if d.findLeaks(first); first == nil {
+		return
+	}
+	if merged := mergeGroups(first, d.Groups); merged.Count >= MinGroups {
+		d.Groups = merged
+	} else {
+		d.copyRule = tooFewDiffer
+	}
 }
 
 var nan = float32(math.NaN())

@@ -16,7 +16,7 @@ import (
 	"github.com/ogive-go/ogive/internal/verify/testkit"
 )
 
-// check reads a file, which must end in bounded memory, in an error or in data that a network can take.
+// check reads a file. That must take bounded memory, and give either an error or data that a network can train on.
 func check(t *testing.T, file string, opt Options) {
 	t.Helper()
 	var data *Data
@@ -27,6 +27,9 @@ func check(t *testing.T, file string, opt Options) {
 	}
 	if err != nil {
 		return
+	}
+	if g := data.Groups; len(data.Notes()) == 0 || g != nil && (len(g.Of) != data.Rows() || g.Count < MinGroups) || data.Time != nil && len(data.Time.Order) != data.Rows() {
+		t.Fatalf("read as %+v", data)
 	}
 	encoder := data.Fit(everyRow(&data.Table))
 	for _, table := range []*Table{&data.Table, data.Test} {
@@ -59,11 +62,18 @@ func FuzzSheet(f *testing.F) {
 	f.Add("Title\r\n" + strings.NewReplacer(",", ";", ".", ",", "Lyon", `"a;""b"" "`, "901", "NA").Replace(clean))
 	f.Add(withColumn("id", cycle("2024-01-01", "2024-05-01 10:00", "-")))
 	f.Add(withColumn("v", cycle(`"$1,000.5"`, "$2")))
+	f.Add(withColumn("when", cycle("13/01/24", "02/03/24 9:30 PM", "NA", "2024Q1", "20240131T000000")))
+	f.Add(withColumn("time", cycle("1", "2", "3", "4", "5", "6", "-999")))
+	f.Add(withColumn("code", cycle("A1", "B2", "C3", "4", "NA")))
+	f.Add(withRowNames(strings.ReplaceAll(clean, ",", " "), " "))
+	f.Add(strings.SplitN(clean, "\n", 2)[1])
 	f.Add(gzipped(clean))
 	f.Add("\ufeff" + strings.ReplaceAll(clean, ",", "\t"))
 	f.Fuzz(func(t *testing.T, file string) {
 		check(t, file, byLabel)
 		check(t, file, Options{Target: "label", Task: Regression, Decimal: ','})
+		check(t, file, Options{Target: "1", Group: "2", Categorical: []string{"1"}})
+		check(t, file, Options{Target: "2", Ignore: []string{"1"}, Header: new(true), Dates: "mdy", Encoding: "latin1"})
 	})
 }
 
@@ -82,14 +92,14 @@ func FuzzTestFile(f *testing.F) {
 	})
 }
 
-// FuzzArchive keeps the zip file sound, so that its changes reach the arrays.
+// FuzzArchive mutates the arrays inside a valid zip file, so that checksums do not stop the mutations.
 func FuzzArchive(f *testing.F) {
 	f.Add(plainX, plainY)
 	f.Add(array("<f2", "24, 1, 2F", filled[int16](48, inC)), array(">U1", "24,", filled[int32](24, func(i int) int { return 'a' + i%2 })))
 	f.Fuzz(func(t *testing.T, x, y []byte) { check(t, npz(x, y), Options{}) })
 }
 
-// FuzzZip changes the zip file itself: its sizes, offsets and compressed data.
+// FuzzZip mutates the zip file itself: its sizes, offsets and compressed data.
 func FuzzZip(f *testing.F) {
 	var compressed bytes.Buffer
 	w := zip.NewWriter(&compressed)

@@ -19,7 +19,7 @@ func (d *Data) findLeaks(first []int32) {
 	if len(d.Features) < 2 {
 		return // the one feature is meant to predict the target
 	}
-	const cellsToSort = 1 << 21
+	const cellsToSort = 1 << 19
 	rows := sampleOf(d.Rows(), min(max(cellsToSort/len(d.Features), 256), 1<<16))
 	if first != nil {
 		for i, row := range rows {

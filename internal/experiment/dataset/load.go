@@ -161,7 +161,7 @@ func read(ctx context.Context, name string, file *io.SectionReader, opt Options)
 	if err != nil {
 		return nil, err
 	}
-	data.findLeaks(data.findCopies())
+	data.examineRows()
 	return data, ctx.Err()
 }
 

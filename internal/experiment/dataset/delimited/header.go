@@ -69,10 +69,14 @@ func (e evidence) suggestsHeader() bool {
 	switch {
 	case e.numbersColumns:
 		return true
-	case e.targetIsName && (!e.targetRepeats || e.wordsAboveValues > 0 || e.valuesAboveValues == 0 && 2*e.repeatedWords < e.cells):
+	case e.targetIsName && e.wordsAboveValues > 0:
 		return true
-	case e.wordsAboveValues > 0:
-		return e.wordsAboveValues >= e.valuesAboveValues+e.repeatedWords
+	case e.targetIsName && e.valuesAboveValues > 0: // a header of years, perhaps
+		return !e.targetRepeats && e.repeatedWords == 0
+	case e.targetIsName: // a table of words
+		return 2*e.repeatedWords <= e.cells
+	case e.wordsAboveValues > 0: // or a row of data with a bad cell
+		return e.wordsAboveValues > e.valuesAboveValues && e.wordsAboveValues >= e.valuesAboveValues+e.repeatedWords
 	}
 	return e.valuesAboveValues+e.repeatedWords == 0
 }
