@@ -10,6 +10,7 @@ import (
 
 	"github.com/ogive-go/ogive/internal/explain"
 	"github.com/ogive-go/ogive/internal/explain/eval"
+	"github.com/ogive-go/ogive/internal/spec"
 )
 
 type evalFlags struct {
@@ -60,7 +61,7 @@ func (flags *evalFlags) run(cmd *cobra.Command, args []string) error {
 	if flags.json && flags.csv {
 		return usageError(cmd, errors.New("choose --json or --csv, not both"))
 	}
-	activations, err := explain.ParseAll(args[:1])
+	activations, err := explain.ParseEach(spec.Split(strings.TrimSpace(args[0])))
 	if err != nil {
 		return err
 	}

@@ -44,7 +44,7 @@ var OtherNames = []string{spec.Softmax, spec.LogSoftmax, spec.PReLU, "glu", "swi
 // gates gives the function that each gated unit applies to its gate.
 var gates = map[string]string{"glu": "sigmoid", "swiglu": "silu", "geglu": "gelu", "reglu": "relu"}
 
-// MaxSpecs limits how many activations one command takes.
+// MaxSpecs limits how many activations [Split] and [ParseAll] take.
 const MaxSpecs = 64
 
 // FromFunc returns the elementwise activation f.
@@ -68,8 +68,14 @@ func ParseAll(args []string) ([]Activation, error) {
 	if err != nil {
 		return nil, err
 	}
+	return ParseEach(specs)
+}
+
+// ParseEach parses specs that have been split already.
+func ParseEach(specs []string) ([]Activation, error) {
 	activations := make([]Activation, len(specs))
 	for i, text := range specs {
+		var err error
 		if activations[i], err = Parse(text); err != nil {
 			return nil, err
 		}

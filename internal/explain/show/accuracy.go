@@ -164,7 +164,7 @@ func (e Error) String() string {
 	if e.ULP == 0 {
 		return "0 ULP"
 	}
-	return fmt.Sprintf("%s ULP (at x = %s)", ulpText(e.ULP), number(float64(e.At)))
+	return fmt.Sprintf("%s ULP (at x = %s)", ulpText(e.ULP), console.Exact(float64(e.At), 32))
 }
 
 func (a *Accuracy) notFiniteText() string {
