@@ -23,3 +23,32 @@ func BenchmarkFeedForward(b *testing.B) {
 		})
 	}
 }
+
+func BenchmarkNorms(b *testing.B) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	for _, kind := range []struct {
+		name string
+		make func(width int) nn.Layer
+	}{
+		{"LayerNorm", func(width int) nn.Layer { return nn.NewLayerNorm(width) }},
+		{"BatchNorm", func(width int) nn.Layer { return nn.NewBatchNorm(width) }},
+	} {
+		for _, size := range [][2]int{{2, 768}, {32, 64}, {768, 128}, {128, 768}, {50176, 16}, {4096, 1024}} {
+			x, dy := make([]float32, size[0]*size[1]), make([]float32, size[0]*size[1])
+			y, layer := make([]float32, len(x)), kind.make(size[1])
+			nn.LeCun(x, 1, 1, rng)
+			nn.LeCun(dy, 1, 1, rng)
+			b.Run(fmt.Sprintf("%s/%dx%d/Forward", kind.name, size[0], size[1]), func(b *testing.B) {
+				for b.Loop() {
+					layer.Forward(y, x)
+				}
+			})
+			b.Run(fmt.Sprintf("%s/%dx%d/Train", kind.name, size[0], size[1]), func(b *testing.B) {
+				for b.Loop() {
+					layer.Train(y, x, nil)
+					layer.Backward(y, dy, x)
+				}
+			})
+		}
+	}
+}

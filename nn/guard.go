@@ -14,7 +14,7 @@ import (
 type lastTrain struct {
 	done   bool
 	given  []float32 // the x that the caller passed
-	input  []float32 // that, or copied if dst was x
+	input  []float32 // that, or copied
 	copied []float32
 	sample sample // of the input
 
@@ -28,10 +28,16 @@ func (t *lastTrain) forget() { *t = lastTrain{everInPlace: t.everInPlace} }
 func (m *Module) BeginTrain(dst, x []float32) []float32 {
 	m.noteTrain(x)
 	if t := &m.last; len(x) > 0 && sameSlice(dst, x) {
-		t.copied = append(t.copied[:0], x...)
-		t.input, t.everInPlace = t.copied, true
+		t.everInPlace = true
+		return t.copyInput()
 	}
-	return m.last.input
+	return x
+}
+
+func (t *lastTrain) copyInput() []float32 {
+	t.copied = append(t.copied[:0], t.given...)
+	t.input = t.copied
+	return t.input
 }
 
 // BeginBackward is the first step of Backward, in a layer that calls [Module.BeginTrain].

@@ -167,10 +167,22 @@ func (s *Sequential) Train(dst, x []float32, rng *rand.Rand) {
 	x = s.BeginTrain(dst, x)
 	for i, layer := range s.layers[:last] {
 		s.hidden[i] = resized(s.hidden[i], rows*s.width(i+1))
-		layer.Train(s.hidden[i], x, rng)
+		trainOnKeptInput(layer, s.hidden[i], x, rng)
 		x = s.hidden[i]
 	}
-	s.layers[last].Train(dst, x, rng)
+	trainOnKeptInput(s.layers[last], dst, x, rng)
+}
+
+// trainOnKeptInput is layer.Train for an x that Backward will get intact, so that no norm needs a copy.
+func trainOnKeptInput(layer Layer, dst, x []float32, rng *rand.Rand) {
+	switch l := layer.(type) {
+	case *LayerNorm:
+		l.train(dst, x, false)
+	case *BatchNorm:
+		l.train(dst, x, false)
+	default:
+		l.Train(dst, x, rng)
+	}
 }
 
 // Backward runs each layer's Backward, from the last to the first.

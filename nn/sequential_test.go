@@ -157,6 +157,8 @@ func TestMisusedLayersPanic(t *testing.T) {
 		"twice":                func() { nn.NewSequential(dropout, nn.NewSequential(dropout)) },
 		"but is NaN":           func() { nn.NewDropout(math.NaN()) },
 		"but is 1.5":           func() { nn.NewAlphaDropout(1.5) },
+		"epsilon must be":      func() { nn.NewLayerNorm(3).WithEpsilon(0) },
+		"momentum":             func() { nn.NewBatchNorm(3).WithMomentum(2) },
 		"lower slope":          func() { nn.NewRReLU(0.5, 0.1) },
 		"number of features":   func() { nn.NewPReLU(0, 0.25) },
 		"gain":                 func() { nn.Normal(math.Inf(1)) },

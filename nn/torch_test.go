@@ -40,16 +40,19 @@ func (r recording) gated(activation string) nn.Layer {
 func activationLayer(spec string) nn.Layer { return nn.Activation{Func: ogive.MustParse(spec)} }
 
 var torchLayers = map[string]func(recording) nn.Layer{
-	"linear":          func(r recording) nn.Layer { return r.linear("", 19, 37) },
-	"linear_unbiased": func(r recording) nn.Layer { return r.linear("", 37, 5) },
-	"activation":      func(recording) nn.Layer { return activationLayer("silu") },
-	"prelu":           func(r recording) nn.Layer { return r.fill("", nn.NewPReLU(19, 0.25)) },
-	"prelu_shared":    func(r recording) nn.Layer { return r.fill("", nn.NewPReLU(1, 0.25)) },
-	"rrelu_fixed":     func(recording) nn.Layer { return nn.NewRReLU(0.2, 0.2) },
-	"batch_norm":      func(r recording) nn.Layer { return r.fill("", nn.NewBatchNorm(21)) },
-	"layer_norm":      func(r recording) nn.Layer { return r.fill("", nn.NewLayerNorm(21)) },
-	"swiglu":          func(r recording) nn.Layer { return r.gated("silu") },
-	"geglu":           func(r recording) nn.Layer { return r.gated("gelu_tanh") },
+	"linear":              func(r recording) nn.Layer { return r.linear("", 19, 37) },
+	"linear_unbiased":     func(r recording) nn.Layer { return r.linear("", 37, 5) },
+	"activation":          func(recording) nn.Layer { return activationLayer("silu") },
+	"prelu":               func(r recording) nn.Layer { return r.fill("", nn.NewPReLU(19, 0.25)) },
+	"prelu_shared":        func(r recording) nn.Layer { return r.fill("", nn.NewPReLU(1, 0.25)) },
+	"rrelu_fixed":         func(recording) nn.Layer { return nn.NewRReLU(0.2, 0.2) },
+	"batch_norm":          func(r recording) nn.Layer { return r.fill("", nn.NewBatchNorm(21)) },
+	"layer_norm":          func(r recording) nn.Layer { return r.fill("", nn.NewLayerNorm(21)) },
+	"layer_norm_unbiased": func(r recording) nn.Layer { return r.fill("", nn.NewLayerNorm(21).WithEpsilon(0.5).WithoutBias()) },
+	"rms_norm":            func(r recording) nn.Layer { return r.fill("", nn.NewRMSNorm(21)) },
+	"batch_norm_2d":       func(r recording) nn.Layer { return r.fill("", nn.NewBatchNorm2d(5).WithEpsilon(0.5).WithMomentum(0.3)) },
+	"swiglu":              func(r recording) nn.Layer { return r.gated("silu") },
+	"geglu":               func(r recording) nn.Layer { return r.gated("gelu_tanh") },
 	"feed_forward": func(r recording) nn.Layer {
 		return nn.NewFeedForward(r.linear("up.", 17, 35), ogive.MustParse("gelu"), 0, r.linear("down.", 35, 17))
 	},

@@ -42,21 +42,15 @@ func (a *Adam) Step() {
 	checkRange("Epsilon", a.Epsilon, 0, math.MaxFloat32)
 	gradScale := a.state.begin(&a.Settings)
 	a.steps++
-	step := engine.AdamStep{
-		Beta1: a.Beta1, GradientWeight: 1 - a.Beta1,
-		Beta2: a.Beta2, SquareWeight: math.Sqrt(1 - a.Beta2),
-		Unbias: 1 / math.Sqrt(1-math.Pow(a.Beta2, float64(a.steps))), Epsilon: a.Epsilon,
-		Rate: a.Rate / (1 - math.Pow(a.Beta1, float64(a.steps))),
-	}
+	common := engine.NewAdamStep(a.steps, a.Rate, a.Beta1, a.Beta2, a.Epsilon)
+	common.GradScale = float32(gradScale)
 	a.state.update(func(b *block, weightDecay float64) {
-		if a.decoupled && weightDecay != 0 {
-			engine.Affine(b.value, b.value, float32(1-a.Rate*weightDecay), 0)
-			weightDecay = 0
-		}
-		if gradScale != 1 || weightDecay != 0 {
-			engine.Combine(b.grad, b.grad, b.value, float32(gradScale), float32(weightDecay))
+		step := common
+		if a.decoupled {
+			step.Keep = float32(1 - float64(a.Rate*weightDecay))
+		} else {
+			step.L2 = float32(weightDecay)
 		}
 		step.Apply(b.value, b.grad, b.moments[0], b.moments[1])
-		clear(b.grad)
 	})
 }

@@ -27,10 +27,7 @@ func (s *SGD) Step() {
 	checkRange("Momentum", s.Momentum, 0, math.MaxFloat32)
 	gradScale := s.state.begin(&s.Settings)
 	s.state.update(func(b *block, weightDecay float64) {
-		if gradScale != 1 || weightDecay != 0 {
-			engine.Combine(b.grad, b.grad, b.value, float32(gradScale), float32(weightDecay))
-		}
-		engine.SGDStep(b.value, b.grad, b.moments[0], s.Rate, s.Momentum, 1)
-		clear(b.grad)
+		step := engine.SGDStep{GradScale: float32(gradScale), L2: float32(weightDecay), Momentum: float32(s.Momentum), Rate: float32(s.Rate)}
+		step.Apply(b.value, b.grad, b.moments[0])
 	})
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"math"
 	"time"
 
 	"github.com/ogive-go/ogive/internal/engine/kernel"
@@ -8,101 +9,185 @@ import (
 	"github.com/ogive-go/ogive/internal/engine/parallel"
 )
 
-// A BatchNorm normalises the columns of rows that are as long as Weight.
+// A BatchNorm normalises the columns of rows that are as long as Weight and Bias.
 type BatchNorm struct {
-	Weight, Bias                 []float32
-	RunningMean, RunningVariance []float32
-	Epsilon                      float64
-	Momentum                     float32
-
-	// Train fills these for Backward.
-	Normalized []float32 // (x − mean)·rstd
-	Rstd       []float32 // 1/√(variance + ε) of each column
+	Weight, Bias []float32
+	Epsilon      float64
+	Running      *RunningStats
 }
 
-// Forward normalises x by the running averages. dst may be x.
-func (b BatchNorm) Forward(dst, x []float32) {
-	scratch := memory.Borrow()
-	scales := memory.Take[float32](scratch, len(b.Weight))
-	Affine(scales, b.RunningVariance, 1, float32(b.Epsilon))
-	kernel.DivideByRoot(scales, b.Weight, scales, 1, 0)
-	mapColumns(dst, x, b.RunningMean, scales, b.Bias)
-	scratch.Release()
+// RunningStats are the averages of each column's mean and unbiased variance over the batches of training.
+type RunningStats struct {
+	Mean, Variance []float32
+	Momentum       float64
+
+	huge map[int]float64 // the variances that are +Inf as a float32; nil until x has overflowed
 }
 
-// Train normalises at least two rows by their own statistics, and updates the running averages.
-func (b BatchNorm) Train(dst, x []float32) {
-	scratch := memory.Borrow()
-	sums, count := memory.Take[float32](scratch, len(b.Weight)), float32(len(x)/len(b.Weight))
-
-	ColumnSums(sums, x)
-	for i := range sums {
-		sums[i] /= count
+func (r *RunningStats) variance(column int) float64 {
+	if r.Variance[column] > math.MaxFloat32 && r.huge[column] > 0 {
+		return r.huge[column]
 	}
-	Combine(b.RunningMean, b.RunningMean, sums, 1-b.Momentum, b.Momentum)
-	mapColumns(b.Normalized, x, sums, nil, nil)
-
-	ColumnDots(sums, b.Normalized, b.Normalized)
-	Combine(b.RunningVariance, b.RunningVariance, sums, 1-b.Momentum, b.Momentum/(count-1))
-	for i, squares := range sums {
-		b.Rstd[i] = rstd(squares/count, b.Epsilon)
-	}
-	mapColumns(b.Normalized, b.Normalized, nil, b.Rstd, nil)
-	mapColumns(dst, b.Normalized, nil, b.Weight, b.Bias)
-	scratch.Release()
+	return float64(r.Variance[column])
 }
 
-// Backward sets dx, which may be dy, given this batch's gradients of the weights and biases:
-//
-//	dx = (dy − (normalized·dweight + dbias)/rows)·weight·rstd
-func (b BatchNorm) Backward(dx, dy, dweight, dbias []float32) {
-	scratch, width := memory.Borrow(), len(b.Weight)
-	scales, size := memory.Take[float32](scratch, width), bandSize(len(dx), width)
-	Multiply(scales, b.Weight, b.Rstd)
-	dweight, dbias, scales = memory.Repeat(scratch, dweight, size), memory.Repeat(scratch, dbias, size), memory.Repeat(scratch, scales, size)
-	buffer := memory.Take[float32](scratch, size)
-	for first := 0; first < len(dx); first += size {
-		band := dx[first:min(first+size, len(dx))]
-		correction := buffer[:len(band)]
-		Multiply(correction, b.Normalized[first:], dweight)
-		Accumulate(correction, dbias)
-		Combine(band, dy[first:], correction, 1, -1/float32(len(dx)/width))
-		Multiply(band, band, scales)
-	}
-	scratch.Release()
-}
-
-// bandSize returns how many elements, in whole rows, to give a kernel at a time.
-func bandSize(elements, width int) int { return min(max(1024/width, 1)*width, elements) }
-
-// mapColumns sets each row of dst to (x − centre)·scale + shift. Any of those may be nil,
-// but scale and centre not both.
-func mapColumns(dst, x, centre, scale, shift []float32) {
-	if len(x) == 0 {
+// update takes in a batch with the given biased variances of x·scale.
+func (r *RunningStats) update(s *normStats, variance []float32, rows int) {
+	keep, varianceShare := 1-r.Momentum, r.Momentum*float64(rows)/float64(rows-1)
+	if r.huge == nil {
+		Combine(r.Mean, r.Mean, s.shift, float32(keep), float32(r.Momentum))
+		Combine(r.Variance, r.Variance, variance, float32(keep), float32(varianceShare))
 		return
 	}
-	scratch, size := memory.Borrow(), bandSize(len(x), max(len(centre), len(scale)))
-	j := columnJob{dst, x, memory.Repeat(scratch, centre, size), memory.Repeat(scratch, scale, size), memory.Repeat(scratch, shift, size), size}
-	parallel.Do(j, (len(x)+size-1)/size, time.Duration(len(x)/16))
+	for c, scale := range s.scale {
+		unscale := 1 / float64(scale)
+		r.Mean[c] = float32(float64(keep*float64(r.Mean[c])) + float64(r.Momentum*float64(s.shift[c])*unscale))
+		running := float64(keep*r.variance(c)) + float64(varianceShare*float64(variance[c])*unscale*unscale)
+		if r.Variance[c] = float32(running); running > math.MaxFloat32 {
+			r.Variance[c], r.huge[c] = float32(math.Inf(1)), running
+		}
+	}
+}
+
+// Forward normalises x by the running statistics. dst may be x.
+func (b BatchNorm) Forward(dst, x []float32) {
+	scratch, width := memory.Borrow(), len(b.Weight)
+	gain := memory.Take[float32](scratch, width)
+	kernel.BatchNormGain(gain, b.Weight, b.Running.Variance[:width], float32(b.Epsilon))
+	for c := range b.Running.huge {
+		gain[c] = float32(float64(b.Weight[c]) / math.Sqrt(b.Running.variance(c)+b.Epsilon))
+	}
+	columnJob{pass: normalizeColumns, dst: dst, x: x, columns: width, perColumn: [5][]float32{nil, b.Running.Mean, gain, b.Bias}}.start(scratch, nil, nil)
 	scratch.Release()
 }
 
-type columnJob struct {
-	dst, x, centre, scale, shift []float32
-	size                         int
+// Train normalises at least two rows by their own statistics, and updates the running ones.
+// dst may be x. stats gets the NormStatsPerLine numbers of each column that Backward needs.
+func (b BatchNorm) Train(dst, x, stats []float32) {
+	scratch, width := memory.Borrow(), len(b.Weight)
+	s, m := normStatsIn(stats), moments{1 / float64(len(x)/width), b.Epsilon, true}
+	sum, squares, variance := memory.Take[float32](scratch, width), memory.Take[float32](scratch, width), memory.Take[float32](scratch, width)
+	job := columnJob{pass: sumMoments, x: x, columns: width}
+	job.start(scratch, sum, squares)
+	for again := m.settleOrdinary(&s, variance, sum, squares); again; {
+		again = false
+		for c, rstd := range s.rstd {
+			if rstd == 0 {
+				v, settled := m.settle(&s, c, sum[c], squares[c])
+				variance[c], again = float32(v), again || !settled
+				if s.scale[c] != 1 && b.Running.huge == nil {
+					b.Running.huge = map[int]float64{}
+				}
+			}
+		}
+		if job.perColumn[0], job.perColumn[1] = s.scale, s.shift; again {
+			job.start(scratch, sum, squares)
+		}
+	}
+	b.Running.update(&s, variance, len(x)/width)
+
+	gain, bias := sum, squares
+	Multiply(gain, s.rstd, b.Weight)
+	Multiply(bias, s.offset, b.Weight)
+	Accumulate(bias, b.Bias)
+	job.pass, job.dst, job.perColumn = normalizeColumns, dst, [5][]float32{s.scale, s.shift, gain, bias}
+	job.start(scratch, nil, nil)
+	scratch.Release()
 }
 
-func (j columnJob) Run(i int) {
-	from, to := i*j.size, min((i+1)*j.size, len(j.x))
-	dst, x := j.dst[from:to], j.x[from:to]
-	if j.centre != nil {
-		Combine(dst, x, j.centre, 1, -1)
-		x = dst
+// Backward adds to dweight and to dbias, and sets dx, which may be nil, dy or x.
+func (b BatchNorm) Backward(dx, dweight, dbias, dy, x, stats []float32) {
+	scratch, width, s := memory.Borrow(), len(b.Weight), normStatsIn(stats)
+	sum, dot, gain := memory.Take[float32](scratch, width), memory.Take[float32](scratch, width), memory.Take[float32](scratch, width)
+	job := columnJob{pass: sumGradients, dst: dx, x: x, dy: dy, columns: width, perColumn: [5][]float32{s.scale, s.shift}}
+	job.start(scratch, sum, dot)
+	Accumulate(dbias, sum)
+	slope, intercept := dot, sum // in place
+	kernel.BatchNormSlopes(dweight[:width], slope, intercept, gain, sum, dot, s.scale, s.rstd, s.offset, b.Weight, 1/float32(len(x)/width))
+	if dx != nil {
+		job.pass, job.perColumn = inputGradient, [5][]float32{s.scale, s.shift, slope, intercept, gain}
+		job.start(scratch, nil, nil)
 	}
-	if j.scale != nil {
-		Multiply(dst, x, j.scale)
+	scratch.Release()
+}
+
+// A columnPass is one of BatchNorm's kernels.
+type columnPass uint8
+
+const (
+	sumMoments columnPass = iota
+	normalizeColumns
+	sumGradients
+	inputGradient
+)
+
+// A columnJob runs a pass over the columns of a matrix, with a task for each block of it.
+// Narrow rows would waste lanes, so several of them are joined into one.
+type columnJob struct {
+	pass       columnPass
+	dst, x, dy []float32
+	columns    int
+	perColumn  [5][]float32 // the kernel's per-line arguments; a nil scale or shift, the first two, means none
+
+	width, blockRows int          // in joined rows
+	sums             [2][]float32 // for each row of blocks, a joined row
+}
+
+// blockColumns is the most columns in a task of a columnJob.
+const blockColumns = 1024
+
+// start runs the pass. If that has sums, they go to first and second.
+func (j columnJob) start(scratch *memory.Scratch, first, second []float32) {
+	const leastWidth, blockSize, leastRows = 128, 1 << 15, 32
+	columns := j.columns
+	if j.width = columns; len(j.x) > taskSize || columns < kernel.Square {
+		j.width *= max(leastWidth/columns, 1)
 	}
-	if j.shift != nil {
-		Combine(dst, dst, j.shift, 1, 1)
+	for i, values := range j.perColumn {
+		j.perColumn[i] = memory.Repeat(scratch, values, j.width)
+	}
+	j.blockRows = max(blockSize/j.width, leastRows)
+	// The rows that are left over from joining make a last row of blocks.
+	blocksDown := pieces(len(j.x)/j.width, j.blockRows) + min(len(j.x)%j.width, 1)
+
+	sumsInPlace := blocksDown*j.width == columns
+	if j.sums = [2][]float32{first, second}; first != nil && !sumsInPlace {
+		for i := range j.sums {
+			j.sums[i] = memory.Take[float32](scratch, blocksDown*j.width)
+			clear(j.sums[i][(blocksDown-1)*j.width:])
+		}
+	}
+	parallel.Do(j, blocksDown*pieces(j.width, blockColumns), time.Duration(len(j.x)/16))
+	if first != nil && !sumsInPlace {
+		ColumnSums(first, j.sums[0])
+		ColumnSums(second, j.sums[1])
+	}
+}
+
+func (j columnJob) Run(task int) {
+	across, wholeRows := pieces(j.width, blockColumns), len(j.x)/j.width
+	down, left := task/across, task%across*blockColumns
+	top := down * j.blockRows
+	columns, rows := min(blockColumns, j.width-left), min(j.blockRows, wholeRows-top)
+	if rows <= 0 {
+		top, columns, rows = wholeRows, len(j.x)%j.width, 1
+	}
+	at, lines := top*j.width+left, kernel.ColumnLines(columns, rows, j.width, kernel.IsLarge(j.x))
+	p := func(i int) []float32 {
+		if j.perColumn[i] == nil {
+			return [...][]float32{ones, zeros}[i]
+		}
+		return j.perColumn[i][left:][:columns]
+	}
+	sum := func(i int) []float32 { return j.sums[i][down*j.width+left:][:columns] }
+	switch j.pass {
+	case sumMoments:
+		kernel.Moments(j.x[at:], p(0), p(1), sum(0), sum(1), lines)
+	case normalizeColumns:
+		kernel.BatchNorm(j.dst[at:len(j.x)], j.x[at:], p(0), p(1), p(2), p(3), lines)
+	case sumGradients:
+		kernel.BatchNormSums(j.dy[at:len(j.x)], j.x[at:], p(0), p(1), sum(0), sum(1), lines)
+	case inputGradient:
+		kernel.BatchNormBackward(j.dst[at:len(j.x)], j.dy[at:len(j.x)], j.x[at:], p(0), p(1), p(2), p(3), p(4), lines)
 	}
 }

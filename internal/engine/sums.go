@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"math"
 	"slices"
 
 	"github.com/ogive-go/ogive/internal/engine/kernel"
@@ -35,13 +36,20 @@ func sumColumns(sums, x, y []float32) {
 
 // SumOfSquares returns Σx². It is right even where the squares do not fit a float32.
 func SumOfSquares(x []float32) (sum float64) {
+	// If a block's sum is at least this, the squares that underflowed were too small to matter.
+	const leastExact = 1e-25
 	scratch := memory.Borrow()
 	defer scratch.Release()
-	dot, wide := memory.Take[float64](scratch, 1), memory.Take[float64](scratch, blockSize)
-	for block := range slices.Chunk(x, blockSize) {
+	dot, wideDot, wide := memory.Take[float32](scratch, 1), memory.Take[float64](scratch, 1), memory.Take[float64](scratch, 2*blockSize)
+	for block := range slices.Chunk(x, len(wide)) {
+		row := kernel.Rows(1, len(block), len(block), false)
+		if kernel.Dot(block, block, dot, row); leastExact <= dot[0] && dot[0] <= math.MaxFloat32 {
+			sum += float64(dot[0])
+			continue
+		}
 		kernel.ToFloat64(wide[:len(block)], block, false)
-		kernel.Dot(wide, wide, dot, kernel.Rows(1, len(block), len(block), false))
-		sum += dot[0]
+		kernel.Dot(wide, wide, wideDot, row)
+		sum += wideDot[0]
 	}
 	return sum
 }

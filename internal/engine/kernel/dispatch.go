@@ -493,45 +493,72 @@ func LargestMagnitude[T Real](x, largest []T, lines Lines) {
 	}
 }
 
-// SquaredDeviations sets sum to the sum of (x − mean)².
-func SquaredDeviations(x, mean, sum []float32, lines Lines) {
-	formsOfSquaredDeviations[lines.Layout][isa.Current()](x, mean, sum, lines.Count, lines.Length, lines.Stride, lines.Large)
+// Moments sums d and d² over each line, where d = x·scale − shift.
+func Moments(x, scale, shift, sum, sumOfSquares []float32, lines Lines) {
+	formsOfMoments[lines.Layout][isa.Current()](x, scale, shift, sum, sumOfSquares, lines.Count, lines.Length, lines.Stride, lines.Large)
 }
 
-// Normalize stores (x − mean)·rstd.
-func Normalize(dst, x, mean, rstd []float32, lines Lines) {
-	formsOfNormalize[lines.Layout][isa.Current()](dst, x, mean, rstd, lines.Count, lines.Length, lines.Stride, lines.Large)
+// NormStats sets the statistics of some lines from the sums of x and of x², given that mean = sum·meanFactor.
+// Where the variance overflows, or is not above mean²/mostCancellation, it sets rstd to 0 or NaN instead.
+func NormStats(scale, shift, rstd, offset, variance, sum, sumOfSquares []float32, meanFactor, perElement, epsilon, mostCancellation float32) {
+	formsOfNormStats[isa.Current()](scale, shift, rstd, offset, variance, sum, sumOfSquares, meanFactor, perElement, epsilon, mostCancellation)
 }
 
-// LayerNorm stores (x − mean)·rstd·weight + bias.
-func LayerNorm(dst, x, weight, bias, mean, rstd []float32, lines Lines) {
-	formsOfLayerNorm[lines.Layout][isa.Current()](dst, x, weight, bias, mean, rstd, lines.Count, lines.Length, lines.Stride, lines.Large)
+// LayerNorm stores ((x·scale − shift)·rstd + offset)·weight + bias.
+func LayerNorm(dst, x, weight, bias, scale, shift, rstd, offset []float32, lines Lines) {
+	formsOfLayerNorm[lines.Layout][isa.Current()](dst, x, weight, bias, scale, shift, rstd, offset, lines.Count, lines.Length, lines.Stride, lines.Large)
 }
 
-// ScaleColumns stores x·weight, and sums it.
-func ScaleColumns(dst, x, weight, sum []float32, lines Lines) {
-	formsOfScaleColumns[lines.Layout][isa.Current()](dst, x, weight, sum, lines.Count, lines.Length, lines.Stride, lines.Large)
+// LayerNormSums sums g = dy·weight and g·normalized over each row, and adds each element's dy·normalized to
+// dweights and its dy to dbiases, which are matrices like x.
+func LayerNormSums(dweights, dbiases, dy, x, weight, scale, shift, rstd, offset, sum, dot []float32, lines Lines) {
+	formsOfLayerNormSums[lines.Layout][isa.Current()](dweights, dbiases, dy, x, weight, scale, shift, rstd, offset, sum, dot, lines.Count, lines.Length, lines.Stride, lines.Large)
 }
 
-// NormalizeBackward stores (dy − meanDy − meanDot·normalized)·rstd, where meanDy and meanDot are the means of
-// dy and of dy·normalized.
-func NormalizeBackward(dx, dy, normalized, meanDy, meanDot, rstd []float32, lines Lines) {
-	formsOfNormalizeBackward[lines.Layout][isa.Current()](dx, dy, normalized, meanDy, meanDot, rstd, lines.Count, lines.Length, lines.Stride, lines.Large)
+// LayerNormBackward stores (dy·weight − (sum + normalized·dot)·perElement)·rstd·scale, given the results of
+// LayerNormSums.
+func LayerNormBackward(dx, dy, x, weight, scale, shift, rstd, offset, sum, dot []float32, perElement float32, lines Lines) {
+	formsOfLayerNormBackward[lines.Layout][isa.Current()](dx, dy, x, weight, scale, shift, rstd, offset, sum, dot, perElement, lines.Count, lines.Length, lines.Stride, lines.Large)
 }
 
-// UpdateFirstMoment sets moment to decay·moment + scale·grad, or to 0 if that is subnormal.
-func UpdateFirstMoment(moment, grad []float32, decay, scale float32) {
-	formsOfUpdateFirstMoment[isa.Current()](moment, grad, decay, scale)
+// BatchNorm stores (x·scale − shift)·gain + bias.
+func BatchNorm(dst, x, scale, shift, gain, bias []float32, lines Lines) {
+	formsOfBatchNorm[isa.Current()](dst, x, scale, shift, gain, bias, lines.Count, lines.Length, lines.Stride, lines.Large)
 }
 
-// UpdateSecondMoment sets moment to decay·moment + (scale·grad)², or to 0 if that is subnormal.
-func UpdateSecondMoment(moment, grad []float32, decay, scale float32) {
-	formsOfUpdateSecondMoment[isa.Current()](moment, grad, decay, scale)
+// BatchNormSums sums dy and dy·(x·scale − shift) over each column.
+func BatchNormSums(dy, x, scale, shift, sum, dot []float32, lines Lines) {
+	formsOfBatchNormSums[isa.Current()](dy, x, scale, shift, sum, dot, lines.Count, lines.Length, lines.Stride, lines.Large)
 }
 
-// DivideByRoot stores x/(scale·√square + epsilon).
-func DivideByRoot(dst, x, square []float32, scale, epsilon float32) {
-	formsOfDivideByRoot[isa.Current()](dst, x, square, scale, epsilon)
+// BatchNormBackward stores (dy − (x·scale − shift)·slope − intercept)·gain.
+func BatchNormBackward(dx, dy, x, scale, shift, slope, intercept, gain []float32, lines Lines) {
+	formsOfBatchNormBackward[isa.Current()](dx, dy, x, scale, shift, slope, intercept, gain, lines.Count, lines.Length, lines.Stride, lines.Large)
+}
+
+// BatchNormSlopes adds to the gradient of each column's weight, given the results of BatchNormSums, and sets
+// the numbers with which BatchNormBackward gives (dy − mean(dy) −
+// normalized·mean(dy·normalized))·weight·rstd·scale.
+func BatchNormSlopes(dweight, slope, intercept, gain, sum, dot, scale, rstd, offset, weight []float32, perRow float32) {
+	formsOfBatchNormSlopes[isa.Current()](dweight, slope, intercept, gain, sum, dot, scale, rstd, offset, weight, perRow)
+}
+
+// BatchNormGain stores weight/√(variance + epsilon).
+func BatchNormGain(gain, weight, variance []float32, epsilon float32) {
+	formsOfBatchNormGain[isa.Current()](gain, weight, variance, epsilon)
+}
+
+// AdamStep sets, with g = grad·gradScale + weight·l2, mean to beta1·mean + meanStep·g, meanSquare to
+// beta2·meanSquare + (rootSquareStep·g)², weight to weight·keep − rate·mean/(√meanSquare + epsilon), and grad
+// to 0.
+func AdamStep(weight, grad, mean, meanSquare []float32, gradScale, l2, beta1, meanStep, beta2, rootSquareStep, keep, rate, epsilon float32) {
+	formsOfAdamStep[isa.Current()](weight, grad, mean, meanSquare, gradScale, l2, beta1, meanStep, beta2, rootSquareStep, keep, rate, epsilon)
+}
+
+// SGDStep sets velocity to momentum·velocity + grad·gradScale + weight·l2, weight to weight − rate·velocity,
+// and grad to 0.
+func SGDStep(weight, grad, velocity []float32, gradScale, l2, momentum, rate float32) {
+	formsOfSGDStep[isa.Current()](weight, grad, velocity, gradScale, l2, momentum, rate)
 }
 
 // PReLUByElement stores leaky_relu(x), with a slope for each element.

@@ -625,36 +625,42 @@ var formsOfLargestMagnitudeF32 = [isa.Count]func(x, largest []float32, lines, le
 
 var formsOfLargestMagnitudeF64 = [isa.Count]func(x, largest []float64, lines, length, stride int, large bool){portableLargestMagnitudeF64, avx2LargestMagnitudeF64, avx512LargestMagnitudeF64}
 
-var formsOfSquaredDeviations = [...][isa.Count]func(x, mean, sum []float32, lines, length, stride int, large bool){
-	LongRows:  {portableSquaredDeviationsLongRows, avx2SquaredDeviationsLongRows, avx512SquaredDeviationsLongRows},
-	ShortRows: {portableSquaredDeviationsShortRows, avx2SquaredDeviationsShortRows, avx512SquaredDeviationsShortRows},
+var formsOfMoments = [...][isa.Count]func(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool){
+	LongRows:  {portableMomentsLongRows, avx2MomentsLongRows, avx512MomentsLongRows},
+	ShortRows: {portableMomentsShortRows, avx2MomentsShortRows, avx512MomentsShortRows},
+	Columns:   {portableMomentsColumns, avx2MomentsColumns, avx512MomentsColumns},
 }
 
-var formsOfNormalize = [...][isa.Count]func(dst, x, mean, rstd []float32, lines, length, stride int, large bool){
-	LongRows:  {portableNormalizeLongRows, avx2NormalizeLongRows, avx512NormalizeLongRows},
-	ShortRows: {portableNormalizeShortRows, avx2NormalizeShortRows, avx512NormalizeShortRows},
-}
+var formsOfNormStats = [isa.Count]func(scale, shift, rstd, offset, variance, sum, sumOfSquares []float32, meanFactor, perElement, epsilon, mostCancellation float32){portableNormStats, avx2NormStats, avx512NormStats}
 
-var formsOfLayerNorm = [...][isa.Count]func(dst, x, weight, bias, mean, rstd []float32, lines, length, stride int, large bool){
+var formsOfLayerNorm = [...][isa.Count]func(dst, x, weight, bias, scale, shift, rstd, offset []float32, lines, length, stride int, large bool){
 	LongRows:  {portableLayerNormLongRows, avx2LayerNormLongRows, avx512LayerNormLongRows},
 	ShortRows: {portableLayerNormShortRows, avx2LayerNormShortRows, avx512LayerNormShortRows},
 }
 
-var formsOfScaleColumns = [...][isa.Count]func(dst, x, weight, sum []float32, lines, length, stride int, large bool){
-	LongRows:  {portableScaleColumnsLongRows, avx2ScaleColumnsLongRows, avx512ScaleColumnsLongRows},
-	ShortRows: {portableScaleColumnsShortRows, avx2ScaleColumnsShortRows, avx512ScaleColumnsShortRows},
+var formsOfLayerNormSums = [...][isa.Count]func(dweights, dbiases, dy, x, weight, scale, shift, rstd, offset, sum, dot []float32, lines, length, stride int, large bool){
+	LongRows:  {portableLayerNormSumsLongRows, avx2LayerNormSumsLongRows, avx512LayerNormSumsLongRows},
+	ShortRows: {portableLayerNormSumsShortRows, avx2LayerNormSumsShortRows, avx512LayerNormSumsShortRows},
 }
 
-var formsOfNormalizeBackward = [...][isa.Count]func(dx, dy, normalized, meanDy, meanDot, rstd []float32, lines, length, stride int, large bool){
-	LongRows:  {portableNormalizeBackwardLongRows, avx2NormalizeBackwardLongRows, avx512NormalizeBackwardLongRows},
-	ShortRows: {portableNormalizeBackwardShortRows, avx2NormalizeBackwardShortRows, avx512NormalizeBackwardShortRows},
+var formsOfLayerNormBackward = [...][isa.Count]func(dx, dy, x, weight, scale, shift, rstd, offset, sum, dot []float32, perElement float32, lines, length, stride int, large bool){
+	LongRows:  {portableLayerNormBackwardLongRows, avx2LayerNormBackwardLongRows, avx512LayerNormBackwardLongRows},
+	ShortRows: {portableLayerNormBackwardShortRows, avx2LayerNormBackwardShortRows, avx512LayerNormBackwardShortRows},
 }
 
-var formsOfUpdateFirstMoment = [isa.Count]func(moment, grad []float32, decay, scale float32){portableUpdateFirstMoment, avx2UpdateFirstMoment, avx512UpdateFirstMoment}
+var formsOfBatchNorm = [isa.Count]func(dst, x, scale, shift, gain, bias []float32, lines, length, stride int, large bool){portableBatchNorm, avx2BatchNorm, avx512BatchNorm}
 
-var formsOfUpdateSecondMoment = [isa.Count]func(moment, grad []float32, decay, scale float32){portableUpdateSecondMoment, avx2UpdateSecondMoment, avx512UpdateSecondMoment}
+var formsOfBatchNormSums = [isa.Count]func(dy, x, scale, shift, sum, dot []float32, lines, length, stride int, large bool){portableBatchNormSums, avx2BatchNormSums, avx512BatchNormSums}
 
-var formsOfDivideByRoot = [isa.Count]func(dst, x, square []float32, scale, epsilon float32){portableDivideByRoot, avx2DivideByRoot, avx512DivideByRoot}
+var formsOfBatchNormBackward = [isa.Count]func(dx, dy, x, scale, shift, slope, intercept, gain []float32, lines, length, stride int, large bool){portableBatchNormBackward, avx2BatchNormBackward, avx512BatchNormBackward}
+
+var formsOfBatchNormSlopes = [isa.Count]func(dweight, slope, intercept, gain, sum, dot, scale, rstd, offset, weight []float32, perRow float32){portableBatchNormSlopes, avx2BatchNormSlopes, avx512BatchNormSlopes}
+
+var formsOfBatchNormGain = [isa.Count]func(gain, weight, variance []float32, epsilon float32){portableBatchNormGain, avx2BatchNormGain, avx512BatchNormGain}
+
+var formsOfAdamStep = [isa.Count]func(weight, grad, mean, meanSquare []float32, gradScale, l2, beta1, meanStep, beta2, rootSquareStep, keep, rate, epsilon float32){portableAdamStep, avx2AdamStep, avx512AdamStep}
+
+var formsOfSGDStep = [isa.Count]func(weight, grad, velocity []float32, gradScale, l2, momentum, rate float32){portableSGDStep, avx2SGDStep, avx512SGDStep}
 
 var formsOfPReLUByElementF32 = [isa.Count]func(dst, x, slope []float32){portablePReLUByElementF32, avx2PReLUByElementF32, avx512PReLUByElementF32}
 
@@ -1414,32 +1420,40 @@ func avx2LargestMagnitudeF32(x, largest []float32, lines, length, stride int, la
 func avx512LargestMagnitudeF32(x, largest []float32, lines, length, stride int, large bool)
 func avx2LargestMagnitudeF64(x, largest []float64, lines, length, stride int, large bool)
 func avx512LargestMagnitudeF64(x, largest []float64, lines, length, stride int, large bool)
-func avx2SquaredDeviationsLongRows(x, mean, sum []float32, lines, length, stride int, large bool)
-func avx512SquaredDeviationsLongRows(x, mean, sum []float32, lines, length, stride int, large bool)
-func avx2SquaredDeviationsShortRows(x, mean, sum []float32, lines, length, stride int, large bool)
-func avx512SquaredDeviationsShortRows(x, mean, sum []float32, lines, length, stride int, large bool)
-func avx2NormalizeLongRows(dst, x, mean, rstd []float32, lines, length, stride int, large bool)
-func avx512NormalizeLongRows(dst, x, mean, rstd []float32, lines, length, stride int, large bool)
-func avx2NormalizeShortRows(dst, x, mean, rstd []float32, lines, length, stride int, large bool)
-func avx512NormalizeShortRows(dst, x, mean, rstd []float32, lines, length, stride int, large bool)
-func avx2LayerNormLongRows(dst, x, weight, bias, mean, rstd []float32, lines, length, stride int, large bool)
-func avx512LayerNormLongRows(dst, x, weight, bias, mean, rstd []float32, lines, length, stride int, large bool)
-func avx2LayerNormShortRows(dst, x, weight, bias, mean, rstd []float32, lines, length, stride int, large bool)
-func avx512LayerNormShortRows(dst, x, weight, bias, mean, rstd []float32, lines, length, stride int, large bool)
-func avx2ScaleColumnsLongRows(dst, x, weight, sum []float32, lines, length, stride int, large bool)
-func avx512ScaleColumnsLongRows(dst, x, weight, sum []float32, lines, length, stride int, large bool)
-func avx2ScaleColumnsShortRows(dst, x, weight, sum []float32, lines, length, stride int, large bool)
-func avx512ScaleColumnsShortRows(dst, x, weight, sum []float32, lines, length, stride int, large bool)
-func avx2NormalizeBackwardLongRows(dx, dy, normalized, meanDy, meanDot, rstd []float32, lines, length, stride int, large bool)
-func avx512NormalizeBackwardLongRows(dx, dy, normalized, meanDy, meanDot, rstd []float32, lines, length, stride int, large bool)
-func avx2NormalizeBackwardShortRows(dx, dy, normalized, meanDy, meanDot, rstd []float32, lines, length, stride int, large bool)
-func avx512NormalizeBackwardShortRows(dx, dy, normalized, meanDy, meanDot, rstd []float32, lines, length, stride int, large bool)
-func avx2UpdateFirstMoment(moment, grad []float32, decay, scale float32)
-func avx512UpdateFirstMoment(moment, grad []float32, decay, scale float32)
-func avx2UpdateSecondMoment(moment, grad []float32, decay, scale float32)
-func avx512UpdateSecondMoment(moment, grad []float32, decay, scale float32)
-func avx2DivideByRoot(dst, x, square []float32, scale, epsilon float32)
-func avx512DivideByRoot(dst, x, square []float32, scale, epsilon float32)
+func avx2MomentsLongRows(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)
+func avx512MomentsLongRows(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)
+func avx2MomentsShortRows(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)
+func avx512MomentsShortRows(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)
+func avx2MomentsColumns(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)
+func avx512MomentsColumns(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)
+func avx2NormStats(scale, shift, rstd, offset, variance, sum, sumOfSquares []float32, meanFactor, perElement, epsilon, mostCancellation float32)
+func avx512NormStats(scale, shift, rstd, offset, variance, sum, sumOfSquares []float32, meanFactor, perElement, epsilon, mostCancellation float32)
+func avx2LayerNormLongRows(dst, x, weight, bias, scale, shift, rstd, offset []float32, lines, length, stride int, large bool)
+func avx512LayerNormLongRows(dst, x, weight, bias, scale, shift, rstd, offset []float32, lines, length, stride int, large bool)
+func avx2LayerNormShortRows(dst, x, weight, bias, scale, shift, rstd, offset []float32, lines, length, stride int, large bool)
+func avx512LayerNormShortRows(dst, x, weight, bias, scale, shift, rstd, offset []float32, lines, length, stride int, large bool)
+func avx2LayerNormSumsLongRows(dweights, dbiases, dy, x, weight, scale, shift, rstd, offset, sum, dot []float32, lines, length, stride int, large bool)
+func avx512LayerNormSumsLongRows(dweights, dbiases, dy, x, weight, scale, shift, rstd, offset, sum, dot []float32, lines, length, stride int, large bool)
+func avx2LayerNormSumsShortRows(dweights, dbiases, dy, x, weight, scale, shift, rstd, offset, sum, dot []float32, lines, length, stride int, large bool)
+func avx512LayerNormSumsShortRows(dweights, dbiases, dy, x, weight, scale, shift, rstd, offset, sum, dot []float32, lines, length, stride int, large bool)
+func avx2LayerNormBackwardLongRows(dx, dy, x, weight, scale, shift, rstd, offset, sum, dot []float32, perElement float32, lines, length, stride int, large bool)
+func avx512LayerNormBackwardLongRows(dx, dy, x, weight, scale, shift, rstd, offset, sum, dot []float32, perElement float32, lines, length, stride int, large bool)
+func avx2LayerNormBackwardShortRows(dx, dy, x, weight, scale, shift, rstd, offset, sum, dot []float32, perElement float32, lines, length, stride int, large bool)
+func avx512LayerNormBackwardShortRows(dx, dy, x, weight, scale, shift, rstd, offset, sum, dot []float32, perElement float32, lines, length, stride int, large bool)
+func avx2BatchNorm(dst, x, scale, shift, gain, bias []float32, lines, length, stride int, large bool)
+func avx512BatchNorm(dst, x, scale, shift, gain, bias []float32, lines, length, stride int, large bool)
+func avx2BatchNormSums(dy, x, scale, shift, sum, dot []float32, lines, length, stride int, large bool)
+func avx512BatchNormSums(dy, x, scale, shift, sum, dot []float32, lines, length, stride int, large bool)
+func avx2BatchNormBackward(dx, dy, x, scale, shift, slope, intercept, gain []float32, lines, length, stride int, large bool)
+func avx512BatchNormBackward(dx, dy, x, scale, shift, slope, intercept, gain []float32, lines, length, stride int, large bool)
+func avx2BatchNormSlopes(dweight, slope, intercept, gain, sum, dot, scale, rstd, offset, weight []float32, perRow float32)
+func avx512BatchNormSlopes(dweight, slope, intercept, gain, sum, dot, scale, rstd, offset, weight []float32, perRow float32)
+func avx2BatchNormGain(gain, weight, variance []float32, epsilon float32)
+func avx512BatchNormGain(gain, weight, variance []float32, epsilon float32)
+func avx2AdamStep(weight, grad, mean, meanSquare []float32, gradScale, l2, beta1, meanStep, beta2, rootSquareStep, keep, rate, epsilon float32)
+func avx512AdamStep(weight, grad, mean, meanSquare []float32, gradScale, l2, beta1, meanStep, beta2, rootSquareStep, keep, rate, epsilon float32)
+func avx2SGDStep(weight, grad, velocity []float32, gradScale, l2, momentum, rate float32)
+func avx512SGDStep(weight, grad, velocity []float32, gradScale, l2, momentum, rate float32)
 func avx2PReLUByElementF32(dst, x, slope []float32)
 func avx512PReLUByElementF32(dst, x, slope []float32)
 func avx2PReLUByElementF64(dst, x, slope []float64)

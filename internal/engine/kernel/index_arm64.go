@@ -625,36 +625,42 @@ var formsOfLargestMagnitudeF32 = [isa.Count]func(x, largest []float32, lines, le
 
 var formsOfLargestMagnitudeF64 = [isa.Count]func(x, largest []float64, lines, length, stride int, large bool){portableLargestMagnitudeF64, neonLargestMagnitudeF64}
 
-var formsOfSquaredDeviations = [...][isa.Count]func(x, mean, sum []float32, lines, length, stride int, large bool){
-	LongRows:  {portableSquaredDeviationsLongRows, neonSquaredDeviationsLongRows},
-	ShortRows: {portableSquaredDeviationsShortRows, neonSquaredDeviationsShortRows},
+var formsOfMoments = [...][isa.Count]func(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool){
+	LongRows:  {portableMomentsLongRows, neonMomentsLongRows},
+	ShortRows: {portableMomentsShortRows, neonMomentsShortRows},
+	Columns:   {portableMomentsColumns, neonMomentsColumns},
 }
 
-var formsOfNormalize = [...][isa.Count]func(dst, x, mean, rstd []float32, lines, length, stride int, large bool){
-	LongRows:  {portableNormalizeLongRows, neonNormalizeLongRows},
-	ShortRows: {portableNormalizeShortRows, neonNormalizeShortRows},
-}
+var formsOfNormStats = [isa.Count]func(scale, shift, rstd, offset, variance, sum, sumOfSquares []float32, meanFactor, perElement, epsilon, mostCancellation float32){portableNormStats, neonNormStats}
 
-var formsOfLayerNorm = [...][isa.Count]func(dst, x, weight, bias, mean, rstd []float32, lines, length, stride int, large bool){
+var formsOfLayerNorm = [...][isa.Count]func(dst, x, weight, bias, scale, shift, rstd, offset []float32, lines, length, stride int, large bool){
 	LongRows:  {portableLayerNormLongRows, neonLayerNormLongRows},
 	ShortRows: {portableLayerNormShortRows, neonLayerNormShortRows},
 }
 
-var formsOfScaleColumns = [...][isa.Count]func(dst, x, weight, sum []float32, lines, length, stride int, large bool){
-	LongRows:  {portableScaleColumnsLongRows, neonScaleColumnsLongRows},
-	ShortRows: {portableScaleColumnsShortRows, neonScaleColumnsShortRows},
+var formsOfLayerNormSums = [...][isa.Count]func(dweights, dbiases, dy, x, weight, scale, shift, rstd, offset, sum, dot []float32, lines, length, stride int, large bool){
+	LongRows:  {portableLayerNormSumsLongRows, neonLayerNormSumsLongRows},
+	ShortRows: {portableLayerNormSumsShortRows, neonLayerNormSumsShortRows},
 }
 
-var formsOfNormalizeBackward = [...][isa.Count]func(dx, dy, normalized, meanDy, meanDot, rstd []float32, lines, length, stride int, large bool){
-	LongRows:  {portableNormalizeBackwardLongRows, neonNormalizeBackwardLongRows},
-	ShortRows: {portableNormalizeBackwardShortRows, neonNormalizeBackwardShortRows},
+var formsOfLayerNormBackward = [...][isa.Count]func(dx, dy, x, weight, scale, shift, rstd, offset, sum, dot []float32, perElement float32, lines, length, stride int, large bool){
+	LongRows:  {portableLayerNormBackwardLongRows, neonLayerNormBackwardLongRows},
+	ShortRows: {portableLayerNormBackwardShortRows, neonLayerNormBackwardShortRows},
 }
 
-var formsOfUpdateFirstMoment = [isa.Count]func(moment, grad []float32, decay, scale float32){portableUpdateFirstMoment, neonUpdateFirstMoment}
+var formsOfBatchNorm = [isa.Count]func(dst, x, scale, shift, gain, bias []float32, lines, length, stride int, large bool){portableBatchNorm, neonBatchNorm}
 
-var formsOfUpdateSecondMoment = [isa.Count]func(moment, grad []float32, decay, scale float32){portableUpdateSecondMoment, neonUpdateSecondMoment}
+var formsOfBatchNormSums = [isa.Count]func(dy, x, scale, shift, sum, dot []float32, lines, length, stride int, large bool){portableBatchNormSums, neonBatchNormSums}
 
-var formsOfDivideByRoot = [isa.Count]func(dst, x, square []float32, scale, epsilon float32){portableDivideByRoot, neonDivideByRoot}
+var formsOfBatchNormBackward = [isa.Count]func(dx, dy, x, scale, shift, slope, intercept, gain []float32, lines, length, stride int, large bool){portableBatchNormBackward, neonBatchNormBackward}
+
+var formsOfBatchNormSlopes = [isa.Count]func(dweight, slope, intercept, gain, sum, dot, scale, rstd, offset, weight []float32, perRow float32){portableBatchNormSlopes, neonBatchNormSlopes}
+
+var formsOfBatchNormGain = [isa.Count]func(gain, weight, variance []float32, epsilon float32){portableBatchNormGain, neonBatchNormGain}
+
+var formsOfAdamStep = [isa.Count]func(weight, grad, mean, meanSquare []float32, gradScale, l2, beta1, meanStep, beta2, rootSquareStep, keep, rate, epsilon float32){portableAdamStep, neonAdamStep}
+
+var formsOfSGDStep = [isa.Count]func(weight, grad, velocity []float32, gradScale, l2, momentum, rate float32){portableSGDStep, neonSGDStep}
 
 var formsOfPReLUByElementF32 = [isa.Count]func(dst, x, slope []float32){portablePReLUByElementF32, neonPReLUByElementF32}
 
@@ -1117,19 +1123,23 @@ func neonProductCombineF32(dst, x, y, z []float32, a, b float32)
 func neonProductCombineF64(dst, x, y, z []float64, a, b float64)
 func neonLargestMagnitudeF32(x, largest []float32, lines, length, stride int, large bool)
 func neonLargestMagnitudeF64(x, largest []float64, lines, length, stride int, large bool)
-func neonSquaredDeviationsLongRows(x, mean, sum []float32, lines, length, stride int, large bool)
-func neonSquaredDeviationsShortRows(x, mean, sum []float32, lines, length, stride int, large bool)
-func neonNormalizeLongRows(dst, x, mean, rstd []float32, lines, length, stride int, large bool)
-func neonNormalizeShortRows(dst, x, mean, rstd []float32, lines, length, stride int, large bool)
-func neonLayerNormLongRows(dst, x, weight, bias, mean, rstd []float32, lines, length, stride int, large bool)
-func neonLayerNormShortRows(dst, x, weight, bias, mean, rstd []float32, lines, length, stride int, large bool)
-func neonScaleColumnsLongRows(dst, x, weight, sum []float32, lines, length, stride int, large bool)
-func neonScaleColumnsShortRows(dst, x, weight, sum []float32, lines, length, stride int, large bool)
-func neonNormalizeBackwardLongRows(dx, dy, normalized, meanDy, meanDot, rstd []float32, lines, length, stride int, large bool)
-func neonNormalizeBackwardShortRows(dx, dy, normalized, meanDy, meanDot, rstd []float32, lines, length, stride int, large bool)
-func neonUpdateFirstMoment(moment, grad []float32, decay, scale float32)
-func neonUpdateSecondMoment(moment, grad []float32, decay, scale float32)
-func neonDivideByRoot(dst, x, square []float32, scale, epsilon float32)
+func neonMomentsLongRows(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)
+func neonMomentsShortRows(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)
+func neonMomentsColumns(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)
+func neonNormStats(scale, shift, rstd, offset, variance, sum, sumOfSquares []float32, meanFactor, perElement, epsilon, mostCancellation float32)
+func neonLayerNormLongRows(dst, x, weight, bias, scale, shift, rstd, offset []float32, lines, length, stride int, large bool)
+func neonLayerNormShortRows(dst, x, weight, bias, scale, shift, rstd, offset []float32, lines, length, stride int, large bool)
+func neonLayerNormSumsLongRows(dweights, dbiases, dy, x, weight, scale, shift, rstd, offset, sum, dot []float32, lines, length, stride int, large bool)
+func neonLayerNormSumsShortRows(dweights, dbiases, dy, x, weight, scale, shift, rstd, offset, sum, dot []float32, lines, length, stride int, large bool)
+func neonLayerNormBackwardLongRows(dx, dy, x, weight, scale, shift, rstd, offset, sum, dot []float32, perElement float32, lines, length, stride int, large bool)
+func neonLayerNormBackwardShortRows(dx, dy, x, weight, scale, shift, rstd, offset, sum, dot []float32, perElement float32, lines, length, stride int, large bool)
+func neonBatchNorm(dst, x, scale, shift, gain, bias []float32, lines, length, stride int, large bool)
+func neonBatchNormSums(dy, x, scale, shift, sum, dot []float32, lines, length, stride int, large bool)
+func neonBatchNormBackward(dx, dy, x, scale, shift, slope, intercept, gain []float32, lines, length, stride int, large bool)
+func neonBatchNormSlopes(dweight, slope, intercept, gain, sum, dot, scale, rstd, offset, weight []float32, perRow float32)
+func neonBatchNormGain(gain, weight, variance []float32, epsilon float32)
+func neonAdamStep(weight, grad, mean, meanSquare []float32, gradScale, l2, beta1, meanStep, beta2, rootSquareStep, keep, rate, epsilon float32)
+func neonSGDStep(weight, grad, velocity []float32, gradScale, l2, momentum, rate float32)
 func neonPReLUByElementF32(dst, x, slope []float32)
 func neonPReLUByElementF64(dst, x, slope []float64)
 func neonPReLUByElementBF16(dst, x, slope []uint16)

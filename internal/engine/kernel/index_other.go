@@ -625,36 +625,42 @@ var formsOfLargestMagnitudeF32 = [isa.Count]func(x, largest []float32, lines, le
 
 var formsOfLargestMagnitudeF64 = [isa.Count]func(x, largest []float64, lines, length, stride int, large bool){portableLargestMagnitudeF64}
 
-var formsOfSquaredDeviations = [...][isa.Count]func(x, mean, sum []float32, lines, length, stride int, large bool){
-	LongRows:  {portableSquaredDeviationsLongRows},
-	ShortRows: {portableSquaredDeviationsShortRows},
+var formsOfMoments = [...][isa.Count]func(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool){
+	LongRows:  {portableMomentsLongRows},
+	ShortRows: {portableMomentsShortRows},
+	Columns:   {portableMomentsColumns},
 }
 
-var formsOfNormalize = [...][isa.Count]func(dst, x, mean, rstd []float32, lines, length, stride int, large bool){
-	LongRows:  {portableNormalizeLongRows},
-	ShortRows: {portableNormalizeShortRows},
-}
+var formsOfNormStats = [isa.Count]func(scale, shift, rstd, offset, variance, sum, sumOfSquares []float32, meanFactor, perElement, epsilon, mostCancellation float32){portableNormStats}
 
-var formsOfLayerNorm = [...][isa.Count]func(dst, x, weight, bias, mean, rstd []float32, lines, length, stride int, large bool){
+var formsOfLayerNorm = [...][isa.Count]func(dst, x, weight, bias, scale, shift, rstd, offset []float32, lines, length, stride int, large bool){
 	LongRows:  {portableLayerNormLongRows},
 	ShortRows: {portableLayerNormShortRows},
 }
 
-var formsOfScaleColumns = [...][isa.Count]func(dst, x, weight, sum []float32, lines, length, stride int, large bool){
-	LongRows:  {portableScaleColumnsLongRows},
-	ShortRows: {portableScaleColumnsShortRows},
+var formsOfLayerNormSums = [...][isa.Count]func(dweights, dbiases, dy, x, weight, scale, shift, rstd, offset, sum, dot []float32, lines, length, stride int, large bool){
+	LongRows:  {portableLayerNormSumsLongRows},
+	ShortRows: {portableLayerNormSumsShortRows},
 }
 
-var formsOfNormalizeBackward = [...][isa.Count]func(dx, dy, normalized, meanDy, meanDot, rstd []float32, lines, length, stride int, large bool){
-	LongRows:  {portableNormalizeBackwardLongRows},
-	ShortRows: {portableNormalizeBackwardShortRows},
+var formsOfLayerNormBackward = [...][isa.Count]func(dx, dy, x, weight, scale, shift, rstd, offset, sum, dot []float32, perElement float32, lines, length, stride int, large bool){
+	LongRows:  {portableLayerNormBackwardLongRows},
+	ShortRows: {portableLayerNormBackwardShortRows},
 }
 
-var formsOfUpdateFirstMoment = [isa.Count]func(moment, grad []float32, decay, scale float32){portableUpdateFirstMoment}
+var formsOfBatchNorm = [isa.Count]func(dst, x, scale, shift, gain, bias []float32, lines, length, stride int, large bool){portableBatchNorm}
 
-var formsOfUpdateSecondMoment = [isa.Count]func(moment, grad []float32, decay, scale float32){portableUpdateSecondMoment}
+var formsOfBatchNormSums = [isa.Count]func(dy, x, scale, shift, sum, dot []float32, lines, length, stride int, large bool){portableBatchNormSums}
 
-var formsOfDivideByRoot = [isa.Count]func(dst, x, square []float32, scale, epsilon float32){portableDivideByRoot}
+var formsOfBatchNormBackward = [isa.Count]func(dx, dy, x, scale, shift, slope, intercept, gain []float32, lines, length, stride int, large bool){portableBatchNormBackward}
+
+var formsOfBatchNormSlopes = [isa.Count]func(dweight, slope, intercept, gain, sum, dot, scale, rstd, offset, weight []float32, perRow float32){portableBatchNormSlopes}
+
+var formsOfBatchNormGain = [isa.Count]func(gain, weight, variance []float32, epsilon float32){portableBatchNormGain}
+
+var formsOfAdamStep = [isa.Count]func(weight, grad, mean, meanSquare []float32, gradScale, l2, beta1, meanStep, beta2, rootSquareStep, keep, rate, epsilon float32){portableAdamStep}
+
+var formsOfSGDStep = [isa.Count]func(weight, grad, velocity []float32, gradScale, l2, momentum, rate float32){portableSGDStep}
 
 var formsOfPReLUByElementF32 = [isa.Count]func(dst, x, slope []float32){portablePReLUByElementF32}
 

@@ -4,27 +4,36 @@
 
 #include "textflag.h"
 
-// func neonSquaredDeviationsLongRows(x, mean, sum []float32, lines, length, stride int, large bool)
-TEXT ·neonSquaredDeviationsLongRows(SB), NOSPLIT, $0-97
+// func neonMomentsLongRows(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)
+TEXT ·neonMomentsLongRows(SB), NOSPLIT, $0-145
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
 	SUB R2, R2
 	SUB R3, R3
-	MOVD stride+88(FP), R1
+	MOVD stride+136(FP), R1
 	LSL $2, R1
-	MOVD lines+72(FP), R4
+	MOVD lines+120(FP), R4
 	// One row at a time.
 	CMP $1, R4
 	BLT done1
 loop1:
-	MOVD mean_base+24(FP), R5
+	MOVD scale_base+24(FP), R5
+	MOVD shift_base+48(FP), R6
 	ADD R3, R5
+	ADD R3, R6
 	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
-	MOVD length+80(FP), R5
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0xbd4000c0 // ldr s0, [x6, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e3e1c00 // eor v0.16b, v0.16b, v30.16b
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	MOVD length+128(FP), R5
 	MOVD x_base+0(FP), R6
 	ADD R2, R6
 	// 4 vectors at a time, interleaved.
@@ -32,26 +41,39 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc000c0 // ldr q0, [x6, #0]
-	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
-	WORD $0x3dc004c1 // ldr q1, [x6, #16]
-	WORD $0x4ebed421 // fsub v1.4s, v1.4s, v30.4s
-	WORD $0x3dc008c2 // ldr q2, [x6, #32]
-	WORD $0x4ebed442 // fsub v2.4s, v2.4s, v30.4s
-	WORD $0x3dc00cc3 // ldr q3, [x6, #48]
-	WORD $0x4ebed463 // fsub v3.4s, v3.4s, v30.4s
-	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
-	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
-	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
-	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
-	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
-	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
-	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a1 // fadd v1.4s, v29.4s, v0.4s
-	WORD $0x4ebdd422 // fsub v2.4s, v1.4s, v29.4s
+	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x3dc004c0 // ldr q0, [x6, #16]
+	WORD $0x4ebc1f82 // orr v2.16b, v28.16b, v28.16b
+	WORD $0x4e3dcc02 // fmla v2.4s, v0.4s, v29.4s
+	WORD $0x3dc008c0 // ldr q0, [x6, #32]
+	WORD $0x4ebc1f83 // orr v3.16b, v28.16b, v28.16b
+	WORD $0x4e3dcc03 // fmla v3.4s, v0.4s, v29.4s
+	WORD $0x3dc00cc0 // ldr q0, [x6, #48]
+	WORD $0x4ebc1f84 // orr v4.16b, v28.16b, v28.16b
+	WORD $0x4e3dcc04 // fmla v4.4s, v0.4s, v29.4s
+	WORD $0x6e21dc20 // fmul v0.4s, v1.4s, v1.4s
+	WORD $0x6e22dc45 // fmul v5.4s, v2.4s, v2.4s
+	WORD $0x6e23dc66 // fmul v6.4s, v3.4s, v3.4s
+	WORD $0x6e24dc87 // fmul v7.4s, v4.4s, v4.4s
+	WORD $0x4e22d421 // fadd v1.4s, v1.4s, v2.4s
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	WORD $0x4e21d762 // fadd v2.4s, v27.4s, v1.4s
+	WORD $0x4ebbd443 // fsub v3.4s, v2.4s, v27.4s
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x4e21d741 // fadd v1.4s, v26.4s, v1.4s
+	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
+	WORD $0x4ea21c5b // orr v27.16b, v2.16b, v2.16b
+	WORD $0x4e25d400 // fadd v0.4s, v0.4s, v5.4s
+	WORD $0x4e27d4c6 // fadd v6.4s, v6.4s, v7.4s
+	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
+	WORD $0x4e20d721 // fadd v1.4s, v25.4s, v0.4s
+	WORD $0x4eb9d422 // fsub v2.4s, v1.4s, v25.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x4ea11c39 // orr v25.16b, v1.16b, v1.16b
 	ADD $64, R6
 	ADD $-16, R5
 	CMP $16, R5
@@ -62,14 +84,21 @@ done2:
 	BLT done3
 loop3:
 	WORD $0x3dc000c0 // ldr q0, [x6, #0]
-	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
-	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
-	WORD $0x4e20d7a1 // fadd v1.4s, v29.4s, v0.4s
-	WORD $0x4ebdd422 // fsub v2.4s, v1.4s, v29.4s
+	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x6e21dc20 // fmul v0.4s, v1.4s, v1.4s
+	WORD $0x4e21d762 // fadd v2.4s, v27.4s, v1.4s
+	WORD $0x4ebbd443 // fsub v3.4s, v2.4s, v27.4s
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x4e21d741 // fadd v1.4s, v26.4s, v1.4s
+	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
+	WORD $0x4ea21c5b // orr v27.16b, v2.16b, v2.16b
+	WORD $0x4e20d721 // fadd v1.4s, v25.4s, v0.4s
+	WORD $0x4eb9d422 // fsub v2.4s, v1.4s, v25.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x4ea11c39 // orr v25.16b, v1.16b, v1.16b
 	ADD $16, R6
 	ADD $-4, R5
 	CMP $4, R5
@@ -82,30 +111,48 @@ loop4:
 	WORD $0x2f00e5e0 // movi d0, #0xffffffff
 	WORD $0xbd4000c1 // ldr s1, [x6, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4ebed421 // fsub v1.4s, v1.4s, v30.4s
-	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
+	WORD $0x4ebc1f82 // orr v2.16b, v28.16b, v28.16b
+	WORD $0x4e3dcc22 // fmla v2.4s, v1.4s, v29.4s
+	WORD $0x6e22dc41 // fmul v1.4s, v2.4s, v2.4s
+	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4e20d7a1 // fadd v1.4s, v29.4s, v0.4s
-	WORD $0x4ebdd422 // fsub v2.4s, v1.4s, v29.4s
+	WORD $0x4e22d761 // fadd v1.4s, v27.4s, v2.4s
+	WORD $0x4ebbd423 // fsub v3.4s, v1.4s, v27.4s
+	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
+	WORD $0x4e22d742 // fadd v2.4s, v26.4s, v2.4s
+	WORD $0x4ea21c5a // orr v26.16b, v2.16b, v2.16b
+	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
+	WORD $0x4e20d721 // fadd v1.4s, v25.4s, v0.4s
+	WORD $0x4eb9d422 // fsub v2.4s, v1.4s, v25.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x4ea11c39 // orr v25.16b, v1.16b, v1.16b
 	ADD $4, R6
 	ADD $-1, R5
 	CMP $1, R5
 	BGE loop4
 done4:
-	MOVD sum_base+48(FP), R5
+	MOVD sum_base+72(FP), R5
+	MOVD sumOfSquares_base+96(FP), R6
 	ADD R3, R5
-	WORD $0x4e3cd7a0 // fadd v0.4s, v29.4s, v28.4s
-	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e7d1c01 // bsl v1.16b, v0.16b, v29.16b
-	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	WORD $0x4ea00820 // rev64 v0.4s, v1.4s
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	WORD $0xbd0000a1 // str s1, [x5, #0]
+	ADD R3, R6
+	WORD $0x4e3ad760 // fadd v0.4s, v27.4s, v26.4s
+	WORD $0x4e38d721 // fadd v1.4s, v25.4s, v24.4s
+	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
+	WORD $0x4e21e423 // fcmeq v3.4s, v1.4s, v1.4s
+	WORD $0x6e7b1c02 // bsl v2.16b, v0.16b, v27.16b
+	WORD $0x6e791c23 // bsl v3.16b, v1.16b, v25.16b
+	WORD $0x6e024040 // ext v0.16b, v2.16b, v2.16b, #8
+	WORD $0x6e034061 // ext v1.16b, v3.16b, v3.16b, #8
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
+	WORD $0x4e21d463 // fadd v3.4s, v3.4s, v1.4s
+	WORD $0x4ea00840 // rev64 v0.4s, v2.4s
+	WORD $0x4ea00861 // rev64 v1.4s, v3.4s
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
+	WORD $0x4e21d463 // fadd v3.4s, v3.4s, v1.4s
+	WORD $0xbd0000a2 // str s2, [x5, #0]
+	WORD $0xbd0000c3 // str s3, [x6, #0]
 	ADD R1, R2
 	ADD $4, R3
 	ADD $-1, R4
@@ -114,186 +161,243 @@ done4:
 done1:
 	RET
 
-// func neonSquaredDeviationsShortRows(x, mean, sum []float32, lines, length, stride int, large bool)
-TEXT ·neonSquaredDeviationsShortRows(SB), NOSPLIT, $0-97
+// func neonMomentsShortRows(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)
+TEXT ·neonMomentsShortRows(SB), NOSPLIT, $0-145
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
 	SUB R2, R2
 	SUB R3, R3
-	MOVD stride+88(FP), R1
+	MOVD stride+136(FP), R1
 	LSL $2, R1
-	MOVD lines+72(FP), R4
+	MOVD lines+120(FP), R4
 	MOVD R1, R5
 	ADD R1, R5
-	MOVD R5, R6
-	ADD R1, R6
-	// 4 rows at a time.
-	CMP $4, R4
+	// 3 rows at a time.
+	CMP $3, R4
 	BLT done2
 loop2:
-	MOVD mean_base+24(FP), R7
+	MOVD scale_base+24(FP), R6
+	MOVD shift_base+48(FP), R7
+	ADD R3, R6
 	ADD R3, R7
+	WORD $0xbd4000c0 // ldr s0, [x6, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
-	WORD $0xbd4004e0 // ldr s0, [x7, #4]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x6e3e1c00 // eor v0.16b, v0.16b, v30.16b
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
-	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0xbd4004c0 // ldr s0, [x6, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
-	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x6e3e1c00 // eor v0.16b, v0.16b, v30.16b
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
-	MOVD length+80(FP), R7
-	MOVD x_base+0(FP), R8
-	ADD R2, R8
+	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0xbd4008c0 // ldr s0, [x6, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e3e1c00 // eor v0.16b, v0.16b, v30.16b
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fee // orr v14.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fed // orr v13.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fec // orr v12.16b, v31.16b, v31.16b
+	MOVD length+128(FP), R6
+	MOVD x_base+0(FP), R7
+	ADD R2, R7
 	// One vector at a time.
-	CMP $4, R7
+	CMP $4, R6
 	BLT done3
 loop3:
-	WORD $0x3dc00100 // ldr q0, [x8, #0]
-	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
-	WORD $0x3ce16901 // ldr q1, [x8, x1]
-	WORD $0x4ebbd421 // fsub v1.4s, v1.4s, v27.4s
-	WORD $0x3ce56902 // ldr q2, [x8, x5]
-	WORD $0x4eb8d442 // fsub v2.4s, v2.4s, v24.4s
-	WORD $0x3ce66903 // ldr q3, [x8, x6]
-	WORD $0x4eb5d463 // fsub v3.4s, v3.4s, v21.4s
-	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
-	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
-	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
-	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
-	WORD $0x4e20d7a4 // fadd v4.4s, v29.4s, v0.4s
-	WORD $0x4ebdd485 // fsub v5.4s, v4.4s, v29.4s
-	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
-	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x4ea41c9d // orr v29.16b, v4.16b, v4.16b
-	WORD $0x4e21d740 // fadd v0.4s, v26.4s, v1.4s
-	WORD $0x4ebad404 // fsub v4.4s, v0.4s, v26.4s
-	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
-	WORD $0x4e21d721 // fadd v1.4s, v25.4s, v1.4s
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x3ce168e0 // ldr q0, [x7, x1]
+	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x4e37cc02 // fmla v2.4s, v0.4s, v23.4s
+	WORD $0x3ce568e0 // ldr q0, [x7, x5]
+	WORD $0x4eb01e03 // orr v3.16b, v16.16b, v16.16b
+	WORD $0x4e31cc03 // fmla v3.4s, v0.4s, v17.4s
+	WORD $0x6e21dc20 // fmul v0.4s, v1.4s, v1.4s
+	WORD $0x6e22dc44 // fmul v4.4s, v2.4s, v2.4s
+	WORD $0x6e23dc65 // fmul v5.4s, v3.4s, v3.4s
+	WORD $0x4e21d766 // fadd v6.4s, v27.4s, v1.4s
+	WORD $0x4ebbd4c7 // fsub v7.4s, v6.4s, v27.4s
+	WORD $0x4ea7d421 // fsub v1.4s, v1.4s, v7.4s
+	WORD $0x4e21d741 // fadd v1.4s, v26.4s, v1.4s
+	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
+	WORD $0x4ea61cdb // orr v27.16b, v6.16b, v6.16b
+	WORD $0x4e20d721 // fadd v1.4s, v25.4s, v0.4s
+	WORD $0x4eb9d426 // fsub v6.4s, v1.4s, v25.4s
+	WORD $0x4ea6d400 // fsub v0.4s, v0.4s, v6.4s
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
 	WORD $0x4ea11c39 // orr v25.16b, v1.16b, v1.16b
-	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
-	WORD $0x4e22d6e0 // fadd v0.4s, v23.4s, v2.4s
-	WORD $0x4eb7d401 // fsub v1.4s, v0.4s, v23.4s
+	WORD $0x4e22d6a0 // fadd v0.4s, v21.4s, v2.4s
+	WORD $0x4eb5d401 // fsub v1.4s, v0.4s, v21.4s
 	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	WORD $0x4e22d6c2 // fadd v2.4s, v22.4s, v2.4s
-	WORD $0x4ea21c56 // orr v22.16b, v2.16b, v2.16b
-	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0x4e23d680 // fadd v0.4s, v20.4s, v3.4s
-	WORD $0x4eb4d401 // fsub v1.4s, v0.4s, v20.4s
+	WORD $0x4e22d682 // fadd v2.4s, v20.4s, v2.4s
+	WORD $0x4ea21c54 // orr v20.16b, v2.16b, v2.16b
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x4e24d660 // fadd v0.4s, v19.4s, v4.4s
+	WORD $0x4eb3d401 // fsub v1.4s, v0.4s, v19.4s
+	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
+	WORD $0x4e24d644 // fadd v4.4s, v18.4s, v4.4s
+	WORD $0x4ea41c92 // orr v18.16b, v4.16b, v4.16b
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4e23d5e0 // fadd v0.4s, v15.4s, v3.4s
+	WORD $0x4eafd401 // fsub v1.4s, v0.4s, v15.4s
 	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	WORD $0x4e23d663 // fadd v3.4s, v19.4s, v3.4s
-	WORD $0x4ea31c73 // orr v19.16b, v3.16b, v3.16b
-	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
-	ADD $16, R8
-	ADD $-4, R7
-	CMP $4, R7
+	WORD $0x4e23d5c3 // fadd v3.4s, v14.4s, v3.4s
+	WORD $0x4ea31c6e // orr v14.16b, v3.16b, v3.16b
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	WORD $0x4e25d5a0 // fadd v0.4s, v13.4s, v5.4s
+	WORD $0x4eadd401 // fsub v1.4s, v0.4s, v13.4s
+	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
+	WORD $0x4e25d585 // fadd v5.4s, v12.4s, v5.4s
+	WORD $0x4ea51cac // orr v12.16b, v5.16b, v5.16b
+	WORD $0x4ea01c0d // orr v13.16b, v0.16b, v0.16b
+	ADD $16, R7
+	ADD $-4, R6
+	CMP $4, R6
 	BGE loop3
 done3:
 	// The last elements, one at a time.
-	CMP $1, R7
+	CMP $1, R6
 	BLT done4
 loop4:
 	WORD $0x2f00e5e0 // movi d0, #0xffffffff
-	WORD $0xbd400101 // ldr s1, [x8, #0]
+	WORD $0xbd4000e1 // ldr s1, [x7, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4ebed421 // fsub v1.4s, v1.4s, v30.4s
-	WORD $0xbc616902 // ldr s2, [x8, x1]
-	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x4ebbd442 // fsub v2.4s, v2.4s, v27.4s
-	WORD $0xbc656903 // ldr s3, [x8, x5]
-	WORD $0x4e040463 // dup v3.4s, v3.s[0]
-	WORD $0x4eb8d463 // fsub v3.4s, v3.4s, v24.4s
-	WORD $0xbc666904 // ldr s4, [x8, x6]
-	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0x4eb5d484 // fsub v4.4s, v4.4s, v21.4s
-	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
-	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
-	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
-	WORD $0x6e24dc84 // fmul v4.4s, v4.4s, v4.4s
-	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
+	WORD $0x4ebc1f82 // orr v2.16b, v28.16b, v28.16b
+	WORD $0x4e3dcc22 // fmla v2.4s, v1.4s, v29.4s
+	WORD $0xbc6168e1 // ldr s1, [x7, x1]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4eb61ec3 // orr v3.16b, v22.16b, v22.16b
+	WORD $0x4e37cc23 // fmla v3.4s, v1.4s, v23.4s
+	WORD $0xbc6568e1 // ldr s1, [x7, x5]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4eb01e04 // orr v4.16b, v16.16b, v16.16b
+	WORD $0x4e31cc24 // fmla v4.4s, v1.4s, v17.4s
+	WORD $0x6e22dc41 // fmul v1.4s, v2.4s, v2.4s
+	WORD $0x6e23dc65 // fmul v5.4s, v3.4s, v3.4s
+	WORD $0x6e24dc86 // fmul v6.4s, v4.4s, v4.4s
 	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
+	WORD $0x4e211c01 // and v1.16b, v0.16b, v1.16b
 	WORD $0x4e231c03 // and v3.16b, v0.16b, v3.16b
-	WORD $0x4e241c00 // and v0.16b, v0.16b, v4.16b
-	WORD $0x4e21d7a4 // fadd v4.4s, v29.4s, v1.4s
-	WORD $0x4ebdd485 // fsub v5.4s, v4.4s, v29.4s
-	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
-	WORD $0x4e21d781 // fadd v1.4s, v28.4s, v1.4s
-	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
-	WORD $0x4ea41c9d // orr v29.16b, v4.16b, v4.16b
-	WORD $0x4e22d741 // fadd v1.4s, v26.4s, v2.4s
-	WORD $0x4ebad424 // fsub v4.4s, v1.4s, v26.4s
-	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
-	WORD $0x4e22d722 // fadd v2.4s, v25.4s, v2.4s
+	WORD $0x4e251c05 // and v5.16b, v0.16b, v5.16b
+	WORD $0x4e241c04 // and v4.16b, v0.16b, v4.16b
+	WORD $0x4e261c00 // and v0.16b, v0.16b, v6.16b
+	WORD $0x4e22d766 // fadd v6.4s, v27.4s, v2.4s
+	WORD $0x4ebbd4c7 // fsub v7.4s, v6.4s, v27.4s
+	WORD $0x4ea7d442 // fsub v2.4s, v2.4s, v7.4s
+	WORD $0x4e22d742 // fadd v2.4s, v26.4s, v2.4s
+	WORD $0x4ea21c5a // orr v26.16b, v2.16b, v2.16b
+	WORD $0x4ea61cdb // orr v27.16b, v6.16b, v6.16b
+	WORD $0x4e21d722 // fadd v2.4s, v25.4s, v1.4s
+	WORD $0x4eb9d446 // fsub v6.4s, v2.4s, v25.4s
+	WORD $0x4ea6d421 // fsub v1.4s, v1.4s, v6.4s
+	WORD $0x4e21d701 // fadd v1.4s, v24.4s, v1.4s
+	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
 	WORD $0x4ea21c59 // orr v25.16b, v2.16b, v2.16b
-	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
-	WORD $0x4e23d6e1 // fadd v1.4s, v23.4s, v3.4s
-	WORD $0x4eb7d422 // fsub v2.4s, v1.4s, v23.4s
+	WORD $0x4e23d6a1 // fadd v1.4s, v21.4s, v3.4s
+	WORD $0x4eb5d422 // fsub v2.4s, v1.4s, v21.4s
 	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
-	WORD $0x4e23d6c3 // fadd v3.4s, v22.4s, v3.4s
-	WORD $0x4ea31c76 // orr v22.16b, v3.16b, v3.16b
-	WORD $0x4ea11c37 // orr v23.16b, v1.16b, v1.16b
-	WORD $0x4e20d681 // fadd v1.4s, v20.4s, v0.4s
-	WORD $0x4eb4d422 // fsub v2.4s, v1.4s, v20.4s
+	WORD $0x4e23d683 // fadd v3.4s, v20.4s, v3.4s
+	WORD $0x4ea31c74 // orr v20.16b, v3.16b, v3.16b
+	WORD $0x4ea11c35 // orr v21.16b, v1.16b, v1.16b
+	WORD $0x4e25d661 // fadd v1.4s, v19.4s, v5.4s
+	WORD $0x4eb3d422 // fsub v2.4s, v1.4s, v19.4s
+	WORD $0x4ea2d4a5 // fsub v5.4s, v5.4s, v2.4s
+	WORD $0x4e25d645 // fadd v5.4s, v18.4s, v5.4s
+	WORD $0x4ea51cb2 // orr v18.16b, v5.16b, v5.16b
+	WORD $0x4ea11c33 // orr v19.16b, v1.16b, v1.16b
+	WORD $0x4e24d5e1 // fadd v1.4s, v15.4s, v4.4s
+	WORD $0x4eafd422 // fsub v2.4s, v1.4s, v15.4s
+	WORD $0x4ea2d484 // fsub v4.4s, v4.4s, v2.4s
+	WORD $0x4e24d5c4 // fadd v4.4s, v14.4s, v4.4s
+	WORD $0x4ea41c8e // orr v14.16b, v4.16b, v4.16b
+	WORD $0x4ea11c2f // orr v15.16b, v1.16b, v1.16b
+	WORD $0x4e20d5a1 // fadd v1.4s, v13.4s, v0.4s
+	WORD $0x4eadd422 // fsub v2.4s, v1.4s, v13.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d660 // fadd v0.4s, v19.4s, v0.4s
-	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
-	WORD $0x4ea11c34 // orr v20.16b, v1.16b, v1.16b
-	ADD $4, R8
-	ADD $-1, R7
-	CMP $1, R7
+	WORD $0x4e20d580 // fadd v0.4s, v12.4s, v0.4s
+	WORD $0x4ea01c0c // orr v12.16b, v0.16b, v0.16b
+	WORD $0x4ea11c2d // orr v13.16b, v1.16b, v1.16b
+	ADD $4, R7
+	ADD $-1, R6
+	CMP $1, R6
 	BGE loop4
 done4:
-	MOVD sum_base+48(FP), R7
+	MOVD sum_base+72(FP), R6
+	MOVD sumOfSquares_base+96(FP), R7
+	ADD R3, R6
 	ADD R3, R7
-	WORD $0x4e3cd7a0 // fadd v0.4s, v29.4s, v28.4s
-	WORD $0x4e39d741 // fadd v1.4s, v26.4s, v25.4s
-	WORD $0x4e36d6e2 // fadd v2.4s, v23.4s, v22.4s
-	WORD $0x4e33d683 // fadd v3.4s, v20.4s, v19.4s
-	WORD $0x4e20e404 // fcmeq v4.4s, v0.4s, v0.4s
-	WORD $0x4e21e425 // fcmeq v5.4s, v1.4s, v1.4s
-	WORD $0x4e22e446 // fcmeq v6.4s, v2.4s, v2.4s
-	WORD $0x4e23e467 // fcmeq v7.4s, v3.4s, v3.4s
-	WORD $0x6e7d1c04 // bsl v4.16b, v0.16b, v29.16b
-	WORD $0x6e7a1c25 // bsl v5.16b, v1.16b, v26.16b
-	WORD $0x6e771c46 // bsl v6.16b, v2.16b, v23.16b
-	WORD $0x6e741c67 // bsl v7.16b, v3.16b, v20.16b
-	WORD $0x6e044080 // ext v0.16b, v4.16b, v4.16b, #8
-	WORD $0x6e0540a1 // ext v1.16b, v5.16b, v5.16b, #8
-	WORD $0x6e0640c2 // ext v2.16b, v6.16b, v6.16b, #8
-	WORD $0x6e0740e3 // ext v3.16b, v7.16b, v7.16b, #8
-	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
-	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
-	WORD $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
-	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
-	WORD $0x4ea00880 // rev64 v0.4s, v4.4s
-	WORD $0x4ea008a1 // rev64 v1.4s, v5.4s
-	WORD $0x4ea008c2 // rev64 v2.4s, v6.4s
-	WORD $0x4ea008e3 // rev64 v3.4s, v7.4s
-	WORD $0x4e20d484 // fadd v4.4s, v4.4s, v0.4s
-	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
-	WORD $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
-	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
-	WORD $0xbd0000e4 // str s4, [x7, #0]
-	WORD $0xbd0004e5 // str s5, [x7, #4]
-	WORD $0xbd0008e6 // str s6, [x7, #8]
-	WORD $0xbd000ce7 // str s7, [x7, #12]
-	ADD R6, R2
+	WORD $0x4e3ad760 // fadd v0.4s, v27.4s, v26.4s
+	WORD $0x4e38d721 // fadd v1.4s, v25.4s, v24.4s
+	WORD $0x4e34d6a2 // fadd v2.4s, v21.4s, v20.4s
+	WORD $0x4e32d663 // fadd v3.4s, v19.4s, v18.4s
+	WORD $0x4e2ed5e4 // fadd v4.4s, v15.4s, v14.4s
+	WORD $0x4e2cd5a5 // fadd v5.4s, v13.4s, v12.4s
+	WORD $0x4e20e406 // fcmeq v6.4s, v0.4s, v0.4s
+	WORD $0x4e21e427 // fcmeq v7.4s, v1.4s, v1.4s
+	WORD $0x4e22e448 // fcmeq v8.4s, v2.4s, v2.4s
+	WORD $0x4e23e469 // fcmeq v9.4s, v3.4s, v3.4s
+	WORD $0x4e24e48a // fcmeq v10.4s, v4.4s, v4.4s
+	WORD $0x4e25e4ab // fcmeq v11.4s, v5.4s, v5.4s
+	WORD $0x6e7b1c06 // bsl v6.16b, v0.16b, v27.16b
+	WORD $0x6e791c27 // bsl v7.16b, v1.16b, v25.16b
+	WORD $0x6e751c48 // bsl v8.16b, v2.16b, v21.16b
+	WORD $0x6e731c69 // bsl v9.16b, v3.16b, v19.16b
+	WORD $0x6e6f1c8a // bsl v10.16b, v4.16b, v15.16b
+	WORD $0x6e6d1cab // bsl v11.16b, v5.16b, v13.16b
+	WORD $0x6e0640c0 // ext v0.16b, v6.16b, v6.16b, #8
+	WORD $0x6e0740e1 // ext v1.16b, v7.16b, v7.16b, #8
+	WORD $0x6e084102 // ext v2.16b, v8.16b, v8.16b, #8
+	WORD $0x6e094123 // ext v3.16b, v9.16b, v9.16b, #8
+	WORD $0x6e0a4144 // ext v4.16b, v10.16b, v10.16b, #8
+	WORD $0x6e0b4165 // ext v5.16b, v11.16b, v11.16b, #8
+	WORD $0x4e20d4c6 // fadd v6.4s, v6.4s, v0.4s
+	WORD $0x4e21d4e7 // fadd v7.4s, v7.4s, v1.4s
+	WORD $0x4e22d508 // fadd v8.4s, v8.4s, v2.4s
+	WORD $0x4e23d529 // fadd v9.4s, v9.4s, v3.4s
+	WORD $0x4e24d54a // fadd v10.4s, v10.4s, v4.4s
+	WORD $0x4e25d56b // fadd v11.4s, v11.4s, v5.4s
+	WORD $0x4ea008c0 // rev64 v0.4s, v6.4s
+	WORD $0x4ea008e1 // rev64 v1.4s, v7.4s
+	WORD $0x4ea00902 // rev64 v2.4s, v8.4s
+	WORD $0x4ea00923 // rev64 v3.4s, v9.4s
+	WORD $0x4ea00944 // rev64 v4.4s, v10.4s
+	WORD $0x4ea00965 // rev64 v5.4s, v11.4s
+	WORD $0x4e20d4c6 // fadd v6.4s, v6.4s, v0.4s
+	WORD $0x4e21d4e7 // fadd v7.4s, v7.4s, v1.4s
+	WORD $0x4e22d508 // fadd v8.4s, v8.4s, v2.4s
+	WORD $0x4e23d529 // fadd v9.4s, v9.4s, v3.4s
+	WORD $0x4e24d54a // fadd v10.4s, v10.4s, v4.4s
+	WORD $0x4e25d56b // fadd v11.4s, v11.4s, v5.4s
+	WORD $0xbd0000c6 // str s6, [x6, #0]
+	WORD $0xbd0000e7 // str s7, [x7, #0]
+	WORD $0xbd0004c8 // str s8, [x6, #4]
+	WORD $0xbd0004e9 // str s9, [x7, #4]
+	WORD $0xbd0008ca // str s10, [x6, #8]
+	WORD $0xbd0008eb // str s11, [x7, #8]
+	ADD R5, R2
 	ADD R1, R2
-	ADD $16, R3
-	ADD $-4, R4
-	CMP $4, R4
+	ADD $12, R3
+	ADD $-3, R4
+	CMP $3, R4
 	BGE loop2
 done2:
 skip1:
@@ -301,65 +405,98 @@ skip1:
 	CMP $1, R4
 	BLT done5
 loop5:
-	MOVD mean_base+24(FP), R7
+	MOVD scale_base+24(FP), R6
+	MOVD shift_base+48(FP), R7
+	ADD R3, R6
 	ADD R3, R7
+	WORD $0xbd4000c0 // ldr s0, [x6, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
-	MOVD length+80(FP), R7
-	MOVD x_base+0(FP), R8
-	ADD R2, R8
+	WORD $0x6e3e1c00 // eor v0.16b, v0.16b, v30.16b
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	MOVD length+128(FP), R6
+	MOVD x_base+0(FP), R7
+	ADD R2, R7
 	// One vector at a time.
-	CMP $4, R7
+	CMP $4, R6
 	BLT done6
 loop6:
-	WORD $0x3dc00100 // ldr q0, [x8, #0]
-	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
-	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
-	WORD $0x4e20d7a1 // fadd v1.4s, v29.4s, v0.4s
-	WORD $0x4ebdd422 // fsub v2.4s, v1.4s, v29.4s
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x6e21dc20 // fmul v0.4s, v1.4s, v1.4s
+	WORD $0x4e21d762 // fadd v2.4s, v27.4s, v1.4s
+	WORD $0x4ebbd443 // fsub v3.4s, v2.4s, v27.4s
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x4e21d741 // fadd v1.4s, v26.4s, v1.4s
+	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
+	WORD $0x4ea21c5b // orr v27.16b, v2.16b, v2.16b
+	WORD $0x4e20d721 // fadd v1.4s, v25.4s, v0.4s
+	WORD $0x4eb9d422 // fsub v2.4s, v1.4s, v25.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
-	ADD $16, R8
-	ADD $-4, R7
-	CMP $4, R7
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x4ea11c39 // orr v25.16b, v1.16b, v1.16b
+	ADD $16, R7
+	ADD $-4, R6
+	CMP $4, R6
 	BGE loop6
 done6:
 	// The last elements, one at a time.
-	CMP $1, R7
+	CMP $1, R6
 	BLT done7
 loop7:
 	WORD $0x2f00e5e0 // movi d0, #0xffffffff
-	WORD $0xbd400101 // ldr s1, [x8, #0]
+	WORD $0xbd4000e1 // ldr s1, [x7, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4ebed421 // fsub v1.4s, v1.4s, v30.4s
-	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
+	WORD $0x4ebc1f82 // orr v2.16b, v28.16b, v28.16b
+	WORD $0x4e3dcc22 // fmla v2.4s, v1.4s, v29.4s
+	WORD $0x6e22dc41 // fmul v1.4s, v2.4s, v2.4s
+	WORD $0x4e221c02 // and v2.16b, v0.16b, v2.16b
 	WORD $0x4e211c00 // and v0.16b, v0.16b, v1.16b
-	WORD $0x4e20d7a1 // fadd v1.4s, v29.4s, v0.4s
-	WORD $0x4ebdd422 // fsub v2.4s, v1.4s, v29.4s
+	WORD $0x4e22d761 // fadd v1.4s, v27.4s, v2.4s
+	WORD $0x4ebbd423 // fsub v3.4s, v1.4s, v27.4s
+	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
+	WORD $0x4e22d742 // fadd v2.4s, v26.4s, v2.4s
+	WORD $0x4ea21c5a // orr v26.16b, v2.16b, v2.16b
+	WORD $0x4ea11c3b // orr v27.16b, v1.16b, v1.16b
+	WORD $0x4e20d721 // fadd v1.4s, v25.4s, v0.4s
+	WORD $0x4eb9d422 // fsub v2.4s, v1.4s, v25.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d780 // fadd v0.4s, v28.4s, v0.4s
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
-	ADD $4, R8
-	ADD $-1, R7
-	CMP $1, R7
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x4ea11c39 // orr v25.16b, v1.16b, v1.16b
+	ADD $4, R7
+	ADD $-1, R6
+	CMP $1, R6
 	BGE loop7
 done7:
-	MOVD sum_base+48(FP), R7
+	MOVD sum_base+72(FP), R6
+	MOVD sumOfSquares_base+96(FP), R7
+	ADD R3, R6
 	ADD R3, R7
-	WORD $0x4e3cd7a0 // fadd v0.4s, v29.4s, v28.4s
-	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e7d1c01 // bsl v1.16b, v0.16b, v29.16b
-	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	WORD $0x4ea00820 // rev64 v0.4s, v1.4s
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	WORD $0xbd0000e1 // str s1, [x7, #0]
+	WORD $0x4e3ad760 // fadd v0.4s, v27.4s, v26.4s
+	WORD $0x4e38d721 // fadd v1.4s, v25.4s, v24.4s
+	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
+	WORD $0x4e21e423 // fcmeq v3.4s, v1.4s, v1.4s
+	WORD $0x6e7b1c02 // bsl v2.16b, v0.16b, v27.16b
+	WORD $0x6e791c23 // bsl v3.16b, v1.16b, v25.16b
+	WORD $0x6e024040 // ext v0.16b, v2.16b, v2.16b, #8
+	WORD $0x6e034061 // ext v1.16b, v3.16b, v3.16b, #8
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
+	WORD $0x4e21d463 // fadd v3.4s, v3.4s, v1.4s
+	WORD $0x4ea00840 // rev64 v0.4s, v2.4s
+	WORD $0x4ea00861 // rev64 v1.4s, v3.4s
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
+	WORD $0x4e21d463 // fadd v3.4s, v3.4s, v1.4s
+	WORD $0xbd0000c2 // str s2, [x6, #0]
+	WORD $0xbd0000e3 // str s3, [x7, #0]
 	ADD R1, R2
 	ADD $4, R3
 	ADD $-1, R4
@@ -368,258 +505,269 @@ done7:
 done5:
 	RET
 
-// func neonNormalizeLongRows(dst, x, mean, rstd []float32, lines, length, stride int, large bool)
-TEXT ·neonNormalizeLongRows(SB), NOSPLIT, $0-121
+// func neonMomentsColumns(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool)
+TEXT ·neonMomentsColumns(SB), NOSPLIT, $0-145
 	MOVD $pool<>(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
 	SUB R2, R2
 	SUB R3, R3
-	MOVD stride+112(FP), R1
+	MOVD stride+136(FP), R1
 	LSL $2, R1
-	MOVD lines+96(FP), R4
-	// One row at a time.
-	CMP $1, R4
+	MOVD lines+120(FP), R4
+	// 3 vectors at a time, interleaved.
+	CMP $12, R4
 	BLT done1
 loop1:
-	MOVD mean_base+48(FP), R5
-	MOVD rstd_base+72(FP), R6
+	MOVD scale_base+24(FP), R5
+	MOVD shift_base+48(FP), R6
 	ADD R3, R5
 	ADD R3, R6
-	WORD $0xbd4000a0 // ldr s0, [x5, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	WORD $0xbd4000c0 // ldr s0, [x6, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	MOVD length+104(FP), R5
-	MOVD dst_base+0(FP), R6
-	MOVD x_base+24(FP), R7
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x6e3e1c00 // eor v0.16b, v0.16b, v30.16b
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x3dc004a0 // ldr q0, [x5, #16]
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x3dc004c0 // ldr q0, [x6, #16]
+	WORD $0x6e3e1c00 // eor v0.16b, v0.16b, v30.16b
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x3dc008a0 // ldr q0, [x5, #32]
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x3dc008c0 // ldr q0, [x6, #32]
+	WORD $0x6e3e1c00 // eor v0.16b, v0.16b, v30.16b
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fee // orr v14.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fed // orr v13.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fec // orr v12.16b, v31.16b, v31.16b
+	MOVD length+128(FP), R5
+	MOVD x_base+0(FP), R6
 	ADD R2, R6
-	ADD R2, R7
-	// 4 vectors at a time, interleaved.
-	CMP $16, R5
+	// Down these columns, one row at a time.
+	CMP $1, R5
 	BLT done2
 loop2:
-	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
-	WORD $0x3dc004e1 // ldr q1, [x7, #16]
-	WORD $0x4ebfd421 // fsub v1.4s, v1.4s, v31.4s
-	WORD $0x3dc008e2 // ldr q2, [x7, #32]
-	WORD $0x4ebfd442 // fsub v2.4s, v2.4s, v31.4s
-	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
-	WORD $0x4ebfd463 // fsub v3.4s, v3.4s, v31.4s
-	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
-	WORD $0x6e3edc21 // fmul v1.4s, v1.4s, v30.4s
-	WORD $0x6e3edc42 // fmul v2.4s, v2.4s, v30.4s
-	WORD $0x6e3edc63 // fmul v3.4s, v3.4s, v30.4s
-	WORD $0x3d8000c0 // str q0, [x6, #0]
-	WORD $0x3d8004c1 // str q1, [x6, #16]
-	WORD $0x3d8008c2 // str q2, [x6, #32]
-	WORD $0x3d800cc3 // str q3, [x6, #48]
-	ADD $64, R6
-	ADD $64, R7
-	ADD $-16, R5
-	CMP $16, R5
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x3dc004c0 // ldr q0, [x6, #16]
+	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x4e37cc02 // fmla v2.4s, v0.4s, v23.4s
+	WORD $0x3dc008c0 // ldr q0, [x6, #32]
+	WORD $0x4eb01e03 // orr v3.16b, v16.16b, v16.16b
+	WORD $0x4e31cc03 // fmla v3.4s, v0.4s, v17.4s
+	WORD $0x6e21dc20 // fmul v0.4s, v1.4s, v1.4s
+	WORD $0x6e22dc44 // fmul v4.4s, v2.4s, v2.4s
+	WORD $0x6e23dc65 // fmul v5.4s, v3.4s, v3.4s
+	WORD $0x4e21d766 // fadd v6.4s, v27.4s, v1.4s
+	WORD $0x4ebbd4c7 // fsub v7.4s, v6.4s, v27.4s
+	WORD $0x4ea7d421 // fsub v1.4s, v1.4s, v7.4s
+	WORD $0x4e21d741 // fadd v1.4s, v26.4s, v1.4s
+	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
+	WORD $0x4ea61cdb // orr v27.16b, v6.16b, v6.16b
+	WORD $0x4e20d721 // fadd v1.4s, v25.4s, v0.4s
+	WORD $0x4eb9d426 // fsub v6.4s, v1.4s, v25.4s
+	WORD $0x4ea6d400 // fsub v0.4s, v0.4s, v6.4s
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x4ea11c39 // orr v25.16b, v1.16b, v1.16b
+	WORD $0x4e22d6a0 // fadd v0.4s, v21.4s, v2.4s
+	WORD $0x4eb5d401 // fsub v1.4s, v0.4s, v21.4s
+	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
+	WORD $0x4e22d682 // fadd v2.4s, v20.4s, v2.4s
+	WORD $0x4ea21c54 // orr v20.16b, v2.16b, v2.16b
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x4e24d660 // fadd v0.4s, v19.4s, v4.4s
+	WORD $0x4eb3d401 // fsub v1.4s, v0.4s, v19.4s
+	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
+	WORD $0x4e24d644 // fadd v4.4s, v18.4s, v4.4s
+	WORD $0x4ea41c92 // orr v18.16b, v4.16b, v4.16b
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4e23d5e0 // fadd v0.4s, v15.4s, v3.4s
+	WORD $0x4eafd401 // fsub v1.4s, v0.4s, v15.4s
+	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
+	WORD $0x4e23d5c3 // fadd v3.4s, v14.4s, v3.4s
+	WORD $0x4ea31c6e // orr v14.16b, v3.16b, v3.16b
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	WORD $0x4e25d5a0 // fadd v0.4s, v13.4s, v5.4s
+	WORD $0x4eadd401 // fsub v1.4s, v0.4s, v13.4s
+	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
+	WORD $0x4e25d585 // fadd v5.4s, v12.4s, v5.4s
+	WORD $0x4ea51cac // orr v12.16b, v5.16b, v5.16b
+	WORD $0x4ea01c0d // orr v13.16b, v0.16b, v0.16b
+	ADD R1, R6
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop2
 done2:
+	MOVD sum_base+72(FP), R5
+	MOVD sumOfSquares_base+96(FP), R6
+	ADD R3, R5
+	ADD R3, R6
+	WORD $0x4e3ad760 // fadd v0.4s, v27.4s, v26.4s
+	WORD $0x4e38d721 // fadd v1.4s, v25.4s, v24.4s
+	WORD $0x4e34d6a2 // fadd v2.4s, v21.4s, v20.4s
+	WORD $0x4e32d663 // fadd v3.4s, v19.4s, v18.4s
+	WORD $0x4e2ed5e4 // fadd v4.4s, v15.4s, v14.4s
+	WORD $0x4e2cd5a5 // fadd v5.4s, v13.4s, v12.4s
+	WORD $0x4e20e406 // fcmeq v6.4s, v0.4s, v0.4s
+	WORD $0x4e21e427 // fcmeq v7.4s, v1.4s, v1.4s
+	WORD $0x4e22e448 // fcmeq v8.4s, v2.4s, v2.4s
+	WORD $0x4e23e469 // fcmeq v9.4s, v3.4s, v3.4s
+	WORD $0x4e24e48a // fcmeq v10.4s, v4.4s, v4.4s
+	WORD $0x4e25e4ab // fcmeq v11.4s, v5.4s, v5.4s
+	WORD $0x6e7b1c06 // bsl v6.16b, v0.16b, v27.16b
+	WORD $0x6e791c27 // bsl v7.16b, v1.16b, v25.16b
+	WORD $0x6e751c48 // bsl v8.16b, v2.16b, v21.16b
+	WORD $0x6e731c69 // bsl v9.16b, v3.16b, v19.16b
+	WORD $0x6e6f1c8a // bsl v10.16b, v4.16b, v15.16b
+	WORD $0x6e6d1cab // bsl v11.16b, v5.16b, v13.16b
+	WORD $0x3d8000a6 // str q6, [x5, #0]
+	WORD $0x3d8000c7 // str q7, [x6, #0]
+	WORD $0x3d8004a8 // str q8, [x5, #16]
+	WORD $0x3d8004c9 // str q9, [x6, #16]
+	WORD $0x3d8008aa // str q10, [x5, #32]
+	WORD $0x3d8008cb // str q11, [x6, #32]
+	ADD $48, R2
+	ADD $48, R3
+	ADD $-12, R4
+	CMP $12, R4
+	BGE loop1
+done1:
 	// One vector at a time.
-	CMP $4, R5
+	CMP $4, R4
 	BLT done3
 loop3:
-	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
-	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
-	WORD $0x3d8000c0 // str q0, [x6, #0]
-	ADD $16, R6
-	ADD $16, R7
-	ADD $-4, R5
-	CMP $4, R5
-	BGE loop3
-done3:
-	// The last elements, one at a time.
+	MOVD scale_base+24(FP), R5
+	MOVD shift_base+48(FP), R6
+	ADD R3, R5
+	ADD R3, R6
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x6e3e1c00 // eor v0.16b, v0.16b, v30.16b
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	MOVD length+128(FP), R5
+	MOVD x_base+0(FP), R6
+	ADD R2, R6
+	// Down these columns, one row at a time.
 	CMP $1, R5
 	BLT done4
 loop4:
-	WORD $0xbd4000e0 // ldr s0, [x7, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
-	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
-	WORD $0xbd0000c0 // str s0, [x6, #0]
-	ADD $4, R6
-	ADD $4, R7
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x6e21dc20 // fmul v0.4s, v1.4s, v1.4s
+	WORD $0x4e21d762 // fadd v2.4s, v27.4s, v1.4s
+	WORD $0x4ebbd443 // fsub v3.4s, v2.4s, v27.4s
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x4e21d741 // fadd v1.4s, v26.4s, v1.4s
+	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
+	WORD $0x4ea21c5b // orr v27.16b, v2.16b, v2.16b
+	WORD $0x4e20d721 // fadd v1.4s, v25.4s, v0.4s
+	WORD $0x4eb9d422 // fsub v2.4s, v1.4s, v25.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x4ea11c39 // orr v25.16b, v1.16b, v1.16b
+	ADD R1, R6
 	ADD $-1, R5
 	CMP $1, R5
 	BGE loop4
 done4:
-	ADD R1, R2
-	ADD $4, R3
-	ADD $-1, R4
-	CMP $1, R4
-	BGE loop1
-done1:
-	RET
-
-// func neonNormalizeShortRows(dst, x, mean, rstd []float32, lines, length, stride int, large bool)
-TEXT ·neonNormalizeShortRows(SB), NOSPLIT, $0-121
-	MOVD $pool<>(SB), R13
-	SUB R2, R2
-	SUB R3, R3
-	MOVD stride+112(FP), R1
-	LSL $2, R1
-	MOVD lines+96(FP), R4
-	MOVD R1, R5
-	ADD R1, R5
-	MOVD R5, R6
-	ADD R1, R6
-	// 4 rows at a time.
-	CMP $4, R4
-	BLT done2
-loop2:
-	MOVD mean_base+48(FP), R7
-	MOVD rstd_base+72(FP), R8
-	ADD R3, R7
-	ADD R3, R8
-	WORD $0xbd4000e0 // ldr s0, [x7, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	WORD $0xbd400100 // ldr s0, [x8, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0xbd4004e0 // ldr s0, [x7, #4]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0xbd400500 // ldr s0, [x8, #4]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0xbd4008e0 // ldr s0, [x7, #8]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0xbd400900 // ldr s0, [x8, #8]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
-	WORD $0xbd400ce0 // ldr s0, [x7, #12]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0xbd400d00 // ldr s0, [x8, #12]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
-	MOVD length+104(FP), R7
-	MOVD dst_base+0(FP), R8
-	MOVD x_base+24(FP), R9
-	ADD R2, R8
-	ADD R2, R9
-	// One vector at a time.
-	CMP $4, R7
-	BLT done3
-loop3:
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
-	WORD $0x3ce16921 // ldr q1, [x9, x1]
-	WORD $0x4ebdd421 // fsub v1.4s, v1.4s, v29.4s
-	WORD $0x3ce56922 // ldr q2, [x9, x5]
-	WORD $0x4ebbd442 // fsub v2.4s, v2.4s, v27.4s
-	WORD $0x3ce66923 // ldr q3, [x9, x6]
-	WORD $0x4eb9d463 // fsub v3.4s, v3.4s, v25.4s
-	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
-	WORD $0x6e3cdc21 // fmul v1.4s, v1.4s, v28.4s
-	WORD $0x6e3adc42 // fmul v2.4s, v2.4s, v26.4s
-	WORD $0x6e38dc63 // fmul v3.4s, v3.4s, v24.4s
-	WORD $0x3d800100 // str q0, [x8, #0]
-	WORD $0x3ca16901 // str q1, [x8, x1]
-	WORD $0x3ca56902 // str q2, [x8, x5]
-	WORD $0x3ca66903 // str q3, [x8, x6]
-	ADD $16, R8
-	ADD $16, R9
-	ADD $-4, R7
-	CMP $4, R7
-	BGE loop3
-done3:
-	// The last elements, one at a time.
-	CMP $1, R7
-	BLT done4
-loop4:
-	WORD $0xbd400120 // ldr s0, [x9, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
-	WORD $0xbc616921 // ldr s1, [x9, x1]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4ebdd421 // fsub v1.4s, v1.4s, v29.4s
-	WORD $0xbc656922 // ldr s2, [x9, x5]
-	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x4ebbd442 // fsub v2.4s, v2.4s, v27.4s
-	WORD $0xbc666923 // ldr s3, [x9, x6]
-	WORD $0x4e040463 // dup v3.4s, v3.s[0]
-	WORD $0x4eb9d463 // fsub v3.4s, v3.4s, v25.4s
-	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
-	WORD $0x6e3cdc21 // fmul v1.4s, v1.4s, v28.4s
-	WORD $0x6e3adc42 // fmul v2.4s, v2.4s, v26.4s
-	WORD $0x6e38dc63 // fmul v3.4s, v3.4s, v24.4s
-	WORD $0xbd000100 // str s0, [x8, #0]
-	WORD $0xbc216901 // str s1, [x8, x1]
-	WORD $0xbc256902 // str s2, [x8, x5]
-	WORD $0xbc266903 // str s3, [x8, x6]
-	ADD $4, R8
-	ADD $4, R9
-	ADD $-1, R7
-	CMP $1, R7
-	BGE loop4
-done4:
-	ADD R6, R2
-	ADD R1, R2
+	MOVD sum_base+72(FP), R5
+	MOVD sumOfSquares_base+96(FP), R6
+	ADD R3, R5
+	ADD R3, R6
+	WORD $0x4e3ad760 // fadd v0.4s, v27.4s, v26.4s
+	WORD $0x4e38d721 // fadd v1.4s, v25.4s, v24.4s
+	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
+	WORD $0x4e21e423 // fcmeq v3.4s, v1.4s, v1.4s
+	WORD $0x6e7b1c02 // bsl v2.16b, v0.16b, v27.16b
+	WORD $0x6e791c23 // bsl v3.16b, v1.16b, v25.16b
+	WORD $0x3d8000a2 // str q2, [x5, #0]
+	WORD $0x3d8000c3 // str q3, [x6, #0]
+	ADD $16, R2
 	ADD $16, R3
 	ADD $-4, R4
 	CMP $4, R4
-	BGE loop2
-done2:
-skip1:
-	// One row at a time.
+	BGE loop3
+done3:
+	// The last elements, one at a time.
 	CMP $1, R4
 	BLT done5
 loop5:
-	MOVD mean_base+48(FP), R7
-	MOVD rstd_base+72(FP), R8
-	ADD R3, R7
-	ADD R3, R8
-	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	MOVD scale_base+24(FP), R5
+	MOVD shift_base+48(FP), R6
+	ADD R3, R5
+	ADD R3, R6
+	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	WORD $0xbd400100 // ldr s0, [x8, #0]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0xbd4000c0 // ldr s0, [x6, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	MOVD length+104(FP), R7
-	MOVD dst_base+0(FP), R8
-	MOVD x_base+24(FP), R9
-	ADD R2, R8
-	ADD R2, R9
-	// One vector at a time.
-	CMP $4, R7
+	WORD $0x6e3e1c00 // eor v0.16b, v0.16b, v30.16b
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	MOVD length+128(FP), R5
+	MOVD x_base+0(FP), R6
+	ADD R2, R6
+	// Down these columns, one row at a time.
+	CMP $1, R5
 	BLT done6
 loop6:
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
-	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
-	WORD $0x3d800100 // str q0, [x8, #0]
-	ADD $16, R8
-	ADD $16, R9
-	ADD $-4, R7
-	CMP $4, R7
+	WORD $0xbd4000c0 // ldr s0, [x6, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x6e21dc20 // fmul v0.4s, v1.4s, v1.4s
+	WORD $0x4e21d762 // fadd v2.4s, v27.4s, v1.4s
+	WORD $0x4ebbd443 // fsub v3.4s, v2.4s, v27.4s
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x4e21d741 // fadd v1.4s, v26.4s, v1.4s
+	WORD $0x4ea11c3a // orr v26.16b, v1.16b, v1.16b
+	WORD $0x4ea21c5b // orr v27.16b, v2.16b, v2.16b
+	WORD $0x4e20d721 // fadd v1.4s, v25.4s, v0.4s
+	WORD $0x4eb9d422 // fsub v2.4s, v1.4s, v25.4s
+	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d700 // fadd v0.4s, v24.4s, v0.4s
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x4ea11c39 // orr v25.16b, v1.16b, v1.16b
+	ADD R1, R6
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop6
 done6:
-	// The last elements, one at a time.
-	CMP $1, R7
-	BLT done7
-loop7:
-	WORD $0xbd400120 // ldr s0, [x9, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
-	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
-	WORD $0xbd000100 // str s0, [x8, #0]
-	ADD $4, R8
-	ADD $4, R9
-	ADD $-1, R7
-	CMP $1, R7
-	BGE loop7
-done7:
-	ADD R1, R2
+	MOVD sum_base+72(FP), R5
+	MOVD sumOfSquares_base+96(FP), R6
+	ADD R3, R5
+	ADD R3, R6
+	WORD $0x4e3ad760 // fadd v0.4s, v27.4s, v26.4s
+	WORD $0x4e38d721 // fadd v1.4s, v25.4s, v24.4s
+	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
+	WORD $0x4e21e423 // fcmeq v3.4s, v1.4s, v1.4s
+	WORD $0x6e7b1c02 // bsl v2.16b, v0.16b, v27.16b
+	WORD $0x6e791c23 // bsl v3.16b, v1.16b, v25.16b
+	WORD $0xbd0000a2 // str s2, [x5, #0]
+	WORD $0xbd0000c3 // str s3, [x6, #0]
+	ADD $4, R2
 	ADD $4, R3
 	ADD $-1, R4
 	CMP $1, R4
@@ -627,29 +775,217 @@ done7:
 done5:
 	RET
 
-// func neonLayerNormLongRows(dst, x, weight, bias, mean, rstd []float32, lines, length, stride int, large bool)
-TEXT ·neonLayerNormLongRows(SB), NOSPLIT, $0-169
+// func neonNormStats(scale, shift, rstd, offset, variance, sum, sumOfSquares []float32, meanFactor, perElement, epsilon, mostCancellation float32)
+TEXT ·neonNormStats(SB), NOSPLIT, $0-184
 	MOVD $pool<>(SB), R13
+	WORD $0x3dc00dbf // ldr q31, [x13, #48]
+	WORD $0x3dc005be // ldr q30, [x13, #16]
+	MOVD scale_len+8(FP), R1
+	MOVD scale_base+0(FP), R2
+	MOVD shift_base+24(FP), R3
+	MOVD rstd_base+48(FP), R4
+	MOVD offset_base+72(FP), R5
+	MOVD variance_base+96(FP), R6
+	MOVD sum_base+120(FP), R7
+	MOVD sumOfSquares_base+144(FP), R8
+	FMOVS meanFactor+168(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	FMOVS perElement+172(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	FMOVS mostCancellation+180(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	FMOVS epsilon+176(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	// Main loop: 4 vectors at a time, interleaved.
+	CMP $16, R1
+	BLT done1
+loop1:
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
+	WORD $0x3dc004e1 // ldr q1, [x7, #16]
+	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
+	WORD $0x3dc008e2 // ldr q2, [x7, #32]
+	WORD $0x6e3ddc42 // fmul v2.4s, v2.4s, v29.4s
+	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
+	WORD $0x6e3ddc63 // fmul v3.4s, v3.4s, v29.4s
+	WORD $0x3dc00104 // ldr q4, [x8, #0]
+	WORD $0x6e3cdc84 // fmul v4.4s, v4.4s, v28.4s
+	WORD $0x3dc00505 // ldr q5, [x8, #16]
+	WORD $0x6e3cdca5 // fmul v5.4s, v5.4s, v28.4s
+	WORD $0x3dc00906 // ldr q6, [x8, #32]
+	WORD $0x6e3cdcc6 // fmul v6.4s, v6.4s, v28.4s
+	WORD $0x3dc00d07 // ldr q7, [x8, #48]
+	WORD $0x6e3cdce7 // fmul v7.4s, v7.4s, v28.4s
+	WORD $0x6e20dc08 // fmul v8.4s, v0.4s, v0.4s
+	WORD $0x6e21dc29 // fmul v9.4s, v1.4s, v1.4s
+	WORD $0x6e22dc4a // fmul v10.4s, v2.4s, v2.4s
+	WORD $0x6e23dc6b // fmul v11.4s, v3.4s, v3.4s
+	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
+	WORD $0x4ea9d4a5 // fsub v5.4s, v5.4s, v9.4s
+	WORD $0x4eaad4c6 // fsub v6.4s, v6.4s, v10.4s
+	WORD $0x4eabd4e7 // fsub v7.4s, v7.4s, v11.4s
+	WORD $0x4e3ad48c // fadd v12.4s, v4.4s, v26.4s
+	WORD $0x4e3ad4ad // fadd v13.4s, v5.4s, v26.4s
+	WORD $0x4e3ad4ce // fadd v14.4s, v6.4s, v26.4s
+	WORD $0x4e3ad4ef // fadd v15.4s, v7.4s, v26.4s
+	WORD $0x6ea1f98c // fsqrt v12.4s, v12.4s
+	WORD $0x6ea1f9ad // fsqrt v13.4s, v13.4s
+	WORD $0x6ea1f9ce // fsqrt v14.4s, v14.4s
+	WORD $0x6ea1f9ef // fsqrt v15.4s, v15.4s
+	WORD $0x6e2cffec // fdiv v12.4s, v31.4s, v12.4s
+	WORD $0x6e2dffed // fdiv v13.4s, v31.4s, v13.4s
+	WORD $0x6e2effee // fdiv v14.4s, v31.4s, v14.4s
+	WORD $0x6e2fffef // fdiv v15.4s, v31.4s, v15.4s
+	WORD $0x6e3bdc90 // fmul v16.4s, v4.4s, v27.4s
+	WORD $0x6e3bdcb1 // fmul v17.4s, v5.4s, v27.4s
+	WORD $0x6e3bdcd2 // fmul v18.4s, v6.4s, v27.4s
+	WORD $0x6e3bdcf3 // fmul v19.4s, v7.4s, v27.4s
+	WORD $0x6ea8e608 // fcmgt v8.4s, v16.4s, v8.4s
+	WORD $0x6ea9e629 // fcmgt v9.4s, v17.4s, v9.4s
+	WORD $0x6eaae64a // fcmgt v10.4s, v18.4s, v10.4s
+	WORD $0x6eabe66b // fcmgt v11.4s, v19.4s, v11.4s
+	WORD $0x4e2c1d08 // and v8.16b, v8.16b, v12.16b
+	WORD $0x4e2d1d29 // and v9.16b, v9.16b, v13.16b
+	WORD $0x4e2e1d4a // and v10.16b, v10.16b, v14.16b
+	WORD $0x4e2f1d6b // and v11.16b, v11.16b, v15.16b
+	WORD $0x3d80005f // str q31, [x2, #0]
+	WORD $0x3d80045f // str q31, [x2, #16]
+	WORD $0x3d80085f // str q31, [x2, #32]
+	WORD $0x3d800c5f // str q31, [x2, #48]
+	WORD $0x3d800060 // str q0, [x3, #0]
+	WORD $0x3d800461 // str q1, [x3, #16]
+	WORD $0x3d800862 // str q2, [x3, #32]
+	WORD $0x3d800c63 // str q3, [x3, #48]
+	WORD $0x3d800088 // str q8, [x4, #0]
+	WORD $0x3d800489 // str q9, [x4, #16]
+	WORD $0x3d80088a // str q10, [x4, #32]
+	WORD $0x3d800c8b // str q11, [x4, #48]
+	WORD $0x3d8000be // str q30, [x5, #0]
+	WORD $0x3d8004be // str q30, [x5, #16]
+	WORD $0x3d8008be // str q30, [x5, #32]
+	WORD $0x3d800cbe // str q30, [x5, #48]
+	WORD $0x3d8000c4 // str q4, [x6, #0]
+	WORD $0x3d8004c5 // str q5, [x6, #16]
+	WORD $0x3d8008c6 // str q6, [x6, #32]
+	WORD $0x3d800cc7 // str q7, [x6, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $64, R5
+	ADD $64, R6
+	ADD $64, R7
+	ADD $64, R8
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop1
+done1:
+	// One vector at a time.
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
+	WORD $0x3dc00101 // ldr q1, [x8, #0]
+	WORD $0x6e3cdc21 // fmul v1.4s, v1.4s, v28.4s
+	WORD $0x6e20dc02 // fmul v2.4s, v0.4s, v0.4s
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x4e3ad423 // fadd v3.4s, v1.4s, v26.4s
+	WORD $0x6ea1f863 // fsqrt v3.4s, v3.4s
+	WORD $0x6e23ffe3 // fdiv v3.4s, v31.4s, v3.4s
+	WORD $0x6e3bdc24 // fmul v4.4s, v1.4s, v27.4s
+	WORD $0x6ea2e482 // fcmgt v2.4s, v4.4s, v2.4s
+	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	WORD $0x3d80005f // str q31, [x2, #0]
+	WORD $0x3d800060 // str q0, [x3, #0]
+	WORD $0x3d800082 // str q2, [x4, #0]
+	WORD $0x3d8000be // str q30, [x5, #0]
+	WORD $0x3d8000c1 // str q1, [x6, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $16, R4
+	ADD $16, R5
+	ADD $16, R6
+	ADD $16, R7
+	ADD $16, R8
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	// The last elements, one at a time.
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
+	WORD $0xbd400101 // ldr s1, [x8, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e3cdc21 // fmul v1.4s, v1.4s, v28.4s
+	WORD $0x6e20dc02 // fmul v2.4s, v0.4s, v0.4s
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x4e3ad423 // fadd v3.4s, v1.4s, v26.4s
+	WORD $0x6ea1f863 // fsqrt v3.4s, v3.4s
+	WORD $0x6e23ffe3 // fdiv v3.4s, v31.4s, v3.4s
+	WORD $0x6e3bdc24 // fmul v4.4s, v1.4s, v27.4s
+	WORD $0x6ea2e482 // fcmgt v2.4s, v4.4s, v2.4s
+	WORD $0x4e231c42 // and v2.16b, v2.16b, v3.16b
+	WORD $0xbd00005f // str s31, [x2, #0]
+	WORD $0xbd000060 // str s0, [x3, #0]
+	WORD $0xbd000082 // str s2, [x4, #0]
+	WORD $0xbd0000be // str s30, [x5, #0]
+	WORD $0xbd0000c1 // str s1, [x6, #0]
+	ADD $4, R2
+	ADD $4, R3
+	ADD $4, R4
+	ADD $4, R5
+	ADD $4, R6
+	ADD $4, R7
+	ADD $4, R8
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonLayerNormLongRows(dst, x, weight, bias, scale, shift, rstd, offset []float32, lines, length, stride int, large bool)
+TEXT ·neonLayerNormLongRows(SB), NOSPLIT, $0-217
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	SUB R2, R2
 	SUB R3, R3
-	MOVD stride+160(FP), R1
+	MOVD stride+208(FP), R1
 	LSL $2, R1
-	MOVD lines+144(FP), R4
+	MOVD lines+192(FP), R4
 	// One row at a time.
 	CMP $1, R4
 	BLT done1
 loop1:
-	MOVD mean_base+96(FP), R5
-	MOVD rstd_base+120(FP), R6
+	MOVD scale_base+96(FP), R5
+	MOVD shift_base+120(FP), R6
+	MOVD rstd_base+144(FP), R7
+	MOVD offset_base+168(FP), R8
 	ADD R3, R5
 	ADD R3, R6
+	ADD R3, R7
+	ADD R3, R8
 	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
 	WORD $0xbd4000c0 // ldr s0, [x6, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	MOVD length+152(FP), R5
+	WORD $0x6e3f1c00 // eor v0.16b, v0.16b, v31.16b
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0xbd400100 // ldr s0, [x8, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	MOVD length+200(FP), R5
 	MOVD dst_base+0(FP), R6
 	MOVD x_base+24(FP), R7
 	ADD R2, R6
@@ -661,17 +997,25 @@ loop1:
 	BLT done2
 loop2:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
-	WORD $0x3dc004e1 // ldr q1, [x7, #16]
-	WORD $0x4ebfd421 // fsub v1.4s, v1.4s, v31.4s
-	WORD $0x3dc008e2 // ldr q2, [x7, #32]
-	WORD $0x4ebfd442 // fsub v2.4s, v2.4s, v31.4s
-	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
-	WORD $0x4ebfd463 // fsub v3.4s, v3.4s, v31.4s
-	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
-	WORD $0x6e3edc21 // fmul v1.4s, v1.4s, v30.4s
-	WORD $0x6e3edc42 // fmul v2.4s, v2.4s, v30.4s
-	WORD $0x6e3edc63 // fmul v3.4s, v3.4s, v30.4s
+	WORD $0x4ebd1fa1 // orr v1.16b, v29.16b, v29.16b
+	WORD $0x4e3ecc01 // fmla v1.4s, v0.4s, v30.4s
+	WORD $0x3dc004e0 // ldr q0, [x7, #16]
+	WORD $0x4ebd1fa2 // orr v2.16b, v29.16b, v29.16b
+	WORD $0x4e3ecc02 // fmla v2.4s, v0.4s, v30.4s
+	WORD $0x3dc008e0 // ldr q0, [x7, #32]
+	WORD $0x4ebd1fa3 // orr v3.16b, v29.16b, v29.16b
+	WORD $0x4e3ecc03 // fmla v3.4s, v0.4s, v30.4s
+	WORD $0x3dc00ce0 // ldr q0, [x7, #48]
+	WORD $0x4ebd1fa4 // orr v4.16b, v29.16b, v29.16b
+	WORD $0x4e3ecc04 // fmla v4.4s, v0.4s, v30.4s
+	WORD $0x4ebb1f60 // orr v0.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc20 // fmla v0.4s, v1.4s, v28.4s
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc41 // fmla v1.4s, v2.4s, v28.4s
+	WORD $0x4ebb1f62 // orr v2.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc62 // fmla v2.4s, v3.4s, v28.4s
+	WORD $0x4ebb1f63 // orr v3.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc83 // fmla v3.4s, v4.4s, v28.4s
 	WORD $0x3dc00104 // ldr q4, [x8, #0]
 	WORD $0x3dc00125 // ldr q5, [x9, #0]
 	WORD $0x4e24cc05 // fmla v5.4s, v0.4s, v4.4s
@@ -701,8 +1045,10 @@ done2:
 	BLT done3
 loop3:
 	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
-	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
+	WORD $0x4ebd1fa1 // orr v1.16b, v29.16b, v29.16b
+	WORD $0x4e3ecc01 // fmla v1.4s, v0.4s, v30.4s
+	WORD $0x4ebb1f60 // orr v0.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc20 // fmla v0.4s, v1.4s, v28.4s
 	WORD $0x3dc00101 // ldr q1, [x8, #0]
 	WORD $0x3dc00122 // ldr q2, [x9, #0]
 	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
@@ -721,8 +1067,10 @@ done3:
 loop4:
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
-	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
+	WORD $0x4ebd1fa1 // orr v1.16b, v29.16b, v29.16b
+	WORD $0x4e3ecc01 // fmla v1.4s, v0.4s, v30.4s
+	WORD $0x4ebb1f60 // orr v0.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc20 // fmla v0.4s, v1.4s, v28.4s
 	WORD $0xbd400101 // ldr s1, [x8, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0xbd400122 // ldr s2, [x9, #0]
@@ -745,14 +1093,15 @@ done4:
 done1:
 	RET
 
-// func neonLayerNormShortRows(dst, x, weight, bias, mean, rstd []float32, lines, length, stride int, large bool)
-TEXT ·neonLayerNormShortRows(SB), NOSPLIT, $0-169
+// func neonLayerNormShortRows(dst, x, weight, bias, scale, shift, rstd, offset []float32, lines, length, stride int, large bool)
+TEXT ·neonLayerNormShortRows(SB), NOSPLIT, $0-217
 	MOVD $pool<>(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	SUB R2, R2
 	SUB R3, R3
-	MOVD stride+160(FP), R1
+	MOVD stride+208(FP), R1
 	LSL $2, R1
-	MOVD lines+144(FP), R4
+	MOVD lines+192(FP), R4
 	MOVD R1, R5
 	ADD R1, R5
 	MOVD R5, R6
@@ -761,35 +1110,67 @@ TEXT ·neonLayerNormShortRows(SB), NOSPLIT, $0-169
 	CMP $4, R4
 	BLT done2
 loop2:
-	MOVD mean_base+96(FP), R7
-	MOVD rstd_base+120(FP), R8
+	MOVD scale_base+96(FP), R7
+	MOVD shift_base+120(FP), R8
+	MOVD rstd_base+144(FP), R9
+	MOVD offset_base+168(FP), R10
 	ADD R3, R7
 	ADD R3, R8
+	ADD R3, R9
+	ADD R3, R10
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
 	WORD $0xbd400100 // ldr s0, [x8, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0xbd4004e0 // ldr s0, [x7, #4]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e3f1c00 // eor v0.16b, v0.16b, v31.16b
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0xbd400500 // ldr s0, [x8, #4]
+	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0xbd400140 // ldr s0, [x10, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0xbd400900 // ldr s0, [x8, #8]
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
-	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0xbd400500 // ldr s0, [x8, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e3f1c00 // eor v0.16b, v0.16b, v31.16b
 	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0xbd400d00 // ldr s0, [x8, #12]
+	WORD $0xbd400520 // ldr s0, [x9, #4]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
-	MOVD length+152(FP), R7
+	WORD $0xbd400540 // ldr s0, [x10, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0xbd4008e0 // ldr s0, [x7, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0xbd400900 // ldr s0, [x8, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e3f1c00 // eor v0.16b, v0.16b, v31.16b
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0xbd400920 // ldr s0, [x9, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0xbd400940 // ldr s0, [x10, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0xbd400ce0 // ldr s0, [x7, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0xbd400d00 // ldr s0, [x8, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e3f1c00 // eor v0.16b, v0.16b, v31.16b
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0xbd400d20 // ldr s0, [x9, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0xbd400d40 // ldr s0, [x10, #12]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	MOVD length+200(FP), R7
 	MOVD dst_base+0(FP), R8
 	MOVD x_base+24(FP), R9
 	ADD R2, R8
@@ -801,17 +1182,25 @@ loop2:
 	BLT done3
 loop3:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
-	WORD $0x3ce16921 // ldr q1, [x9, x1]
-	WORD $0x4ebdd421 // fsub v1.4s, v1.4s, v29.4s
-	WORD $0x3ce56922 // ldr q2, [x9, x5]
-	WORD $0x4ebbd442 // fsub v2.4s, v2.4s, v27.4s
-	WORD $0x3ce66923 // ldr q3, [x9, x6]
-	WORD $0x4eb9d463 // fsub v3.4s, v3.4s, v25.4s
-	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
-	WORD $0x6e3cdc21 // fmul v1.4s, v1.4s, v28.4s
-	WORD $0x6e3adc42 // fmul v2.4s, v2.4s, v26.4s
-	WORD $0x6e38dc63 // fmul v3.4s, v3.4s, v24.4s
+	WORD $0x4ebd1fa1 // orr v1.16b, v29.16b, v29.16b
+	WORD $0x4e3ecc01 // fmla v1.4s, v0.4s, v30.4s
+	WORD $0x3ce16920 // ldr q0, [x9, x1]
+	WORD $0x4eb91f22 // orr v2.16b, v25.16b, v25.16b
+	WORD $0x4e3acc02 // fmla v2.4s, v0.4s, v26.4s
+	WORD $0x3ce56920 // ldr q0, [x9, x5]
+	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x4e36cc03 // fmla v3.4s, v0.4s, v22.4s
+	WORD $0x3ce66920 // ldr q0, [x9, x6]
+	WORD $0x4eb11e24 // orr v4.16b, v17.16b, v17.16b
+	WORD $0x4e32cc04 // fmla v4.4s, v0.4s, v18.4s
+	WORD $0x4ebb1f60 // orr v0.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc20 // fmla v0.4s, v1.4s, v28.4s
+	WORD $0x4eb71ee1 // orr v1.16b, v23.16b, v23.16b
+	WORD $0x4e38cc41 // fmla v1.4s, v2.4s, v24.4s
+	WORD $0x4eb31e62 // orr v2.16b, v19.16b, v19.16b
+	WORD $0x4e34cc62 // fmla v2.4s, v3.4s, v20.4s
+	WORD $0x4eaf1de3 // orr v3.16b, v15.16b, v15.16b
+	WORD $0x4e30cc83 // fmla v3.4s, v4.4s, v16.4s
 	WORD $0x3dc00144 // ldr q4, [x10, #0]
 	WORD $0x3dc00165 // ldr q5, [x11, #0]
 	WORD $0x4e24cc05 // fmla v5.4s, v0.4s, v4.4s
@@ -839,20 +1228,28 @@ done3:
 loop4:
 	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
-	WORD $0xbc616921 // ldr s1, [x9, x1]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4ebdd421 // fsub v1.4s, v1.4s, v29.4s
-	WORD $0xbc656922 // ldr s2, [x9, x5]
-	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x4ebbd442 // fsub v2.4s, v2.4s, v27.4s
-	WORD $0xbc666923 // ldr s3, [x9, x6]
-	WORD $0x4e040463 // dup v3.4s, v3.s[0]
-	WORD $0x4eb9d463 // fsub v3.4s, v3.4s, v25.4s
-	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
-	WORD $0x6e3cdc21 // fmul v1.4s, v1.4s, v28.4s
-	WORD $0x6e3adc42 // fmul v2.4s, v2.4s, v26.4s
-	WORD $0x6e38dc63 // fmul v3.4s, v3.4s, v24.4s
+	WORD $0x4ebd1fa1 // orr v1.16b, v29.16b, v29.16b
+	WORD $0x4e3ecc01 // fmla v1.4s, v0.4s, v30.4s
+	WORD $0xbc616920 // ldr s0, [x9, x1]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4eb91f22 // orr v2.16b, v25.16b, v25.16b
+	WORD $0x4e3acc02 // fmla v2.4s, v0.4s, v26.4s
+	WORD $0xbc656920 // ldr s0, [x9, x5]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x4e36cc03 // fmla v3.4s, v0.4s, v22.4s
+	WORD $0xbc666920 // ldr s0, [x9, x6]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4eb11e24 // orr v4.16b, v17.16b, v17.16b
+	WORD $0x4e32cc04 // fmla v4.4s, v0.4s, v18.4s
+	WORD $0x4ebb1f60 // orr v0.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc20 // fmla v0.4s, v1.4s, v28.4s
+	WORD $0x4eb71ee1 // orr v1.16b, v23.16b, v23.16b
+	WORD $0x4e38cc41 // fmla v1.4s, v2.4s, v24.4s
+	WORD $0x4eb31e62 // orr v2.16b, v19.16b, v19.16b
+	WORD $0x4e34cc62 // fmla v2.4s, v3.4s, v20.4s
+	WORD $0x4eaf1de3 // orr v3.16b, v15.16b, v15.16b
+	WORD $0x4e30cc83 // fmla v3.4s, v4.4s, v16.4s
 	WORD $0xbd400144 // ldr s4, [x10, #0]
 	WORD $0x4e040484 // dup v4.4s, v4.s[0]
 	WORD $0xbd400165 // ldr s5, [x11, #0]
@@ -891,17 +1288,28 @@ skip1:
 	CMP $1, R4
 	BLT done5
 loop5:
-	MOVD mean_base+96(FP), R7
-	MOVD rstd_base+120(FP), R8
+	MOVD scale_base+96(FP), R7
+	MOVD shift_base+120(FP), R8
+	MOVD rstd_base+144(FP), R9
+	MOVD offset_base+168(FP), R10
 	ADD R3, R7
 	ADD R3, R8
+	ADD R3, R9
+	ADD R3, R10
 	WORD $0xbd4000e0 // ldr s0, [x7, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
 	WORD $0xbd400100 // ldr s0, [x8, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	MOVD length+152(FP), R7
+	WORD $0x6e3f1c00 // eor v0.16b, v0.16b, v31.16b
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0xbd400120 // ldr s0, [x9, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0xbd400140 // ldr s0, [x10, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	MOVD length+200(FP), R7
 	MOVD dst_base+0(FP), R8
 	MOVD x_base+24(FP), R9
 	ADD R2, R8
@@ -913,8 +1321,10 @@ loop5:
 	BLT done6
 loop6:
 	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
-	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
+	WORD $0x4ebd1fa1 // orr v1.16b, v29.16b, v29.16b
+	WORD $0x4e3ecc01 // fmla v1.4s, v0.4s, v30.4s
+	WORD $0x4ebb1f60 // orr v0.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc20 // fmla v0.4s, v1.4s, v28.4s
 	WORD $0x3dc00141 // ldr q1, [x10, #0]
 	WORD $0x3dc00162 // ldr q2, [x11, #0]
 	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
@@ -933,8 +1343,10 @@ done6:
 loop7:
 	WORD $0xbd400120 // ldr s0, [x9, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebfd400 // fsub v0.4s, v0.4s, v31.4s
-	WORD $0x6e3edc00 // fmul v0.4s, v0.4s, v30.4s
+	WORD $0x4ebd1fa1 // orr v1.16b, v29.16b, v29.16b
+	WORD $0x4e3ecc01 // fmla v1.4s, v0.4s, v30.4s
+	WORD $0x4ebb1f60 // orr v0.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc20 // fmla v0.4s, v1.4s, v28.4s
 	WORD $0xbd400141 // ldr s1, [x10, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
 	WORD $0xbd400162 // ldr s2, [x11, #0]
@@ -957,59 +1369,142 @@ done7:
 done5:
 	RET
 
-// func neonScaleColumnsLongRows(dst, x, weight, sum []float32, lines, length, stride int, large bool)
-TEXT ·neonScaleColumnsLongRows(SB), NOSPLIT, $0-121
+// func neonLayerNormSumsLongRows(dweights, dbiases, dy, x, weight, scale, shift, rstd, offset, sum, dot []float32, lines, length, stride int, large bool)
+TEXT ·neonLayerNormSumsLongRows(SB), NOSPLIT, $0-289
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
 	SUB R2, R2
 	SUB R3, R3
-	MOVD stride+112(FP), R1
+	MOVD stride+280(FP), R1
 	LSL $2, R1
-	MOVD lines+96(FP), R4
+	MOVD lines+264(FP), R4
 	// One row at a time.
 	CMP $1, R4
 	BLT done1
 loop1:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	MOVD length+104(FP), R5
-	MOVD dst_base+0(FP), R6
-	MOVD x_base+24(FP), R7
+	MOVD scale_base+120(FP), R5
+	MOVD shift_base+144(FP), R6
+	MOVD rstd_base+168(FP), R7
+	MOVD offset_base+192(FP), R8
+	ADD R3, R5
+	ADD R3, R6
+	ADD R3, R7
+	ADD R3, R8
+	WORD $0xbd4000a0 // ldr s0, [x5, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0xbd4000c0 // ldr s0, [x6, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e3e1c00 // eor v0.16b, v0.16b, v30.16b
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0xbd400100 // ldr s0, [x8, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	MOVD length+272(FP), R5
+	MOVD dweights_base+0(FP), R6
+	MOVD dbiases_base+24(FP), R7
+	MOVD dy_base+48(FP), R8
+	MOVD x_base+72(FP), R9
 	ADD R2, R6
 	ADD R2, R7
-	MOVD weight_base+48(FP), R8
+	ADD R2, R8
+	ADD R2, R9
+	MOVD weight_base+96(FP), R10
 	// 4 vectors at a time, interleaved.
 	CMP $16, R5
 	BLT done2
 loop2:
-	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x3dc00101 // ldr q1, [x8, #0]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3dc004e1 // ldr q1, [x7, #16]
-	WORD $0x3dc00502 // ldr q2, [x8, #16]
-	WORD $0x6e22dc21 // fmul v1.4s, v1.4s, v2.4s
-	WORD $0x3dc008e2 // ldr q2, [x7, #32]
-	WORD $0x3dc00903 // ldr q3, [x8, #32]
-	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
-	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
-	WORD $0x3dc00d04 // ldr q4, [x8, #48]
-	WORD $0x6e24dc63 // fmul v3.4s, v3.4s, v4.4s
-	WORD $0x3d8000c0 // str q0, [x6, #0]
-	WORD $0x3d8004c1 // str q1, [x6, #16]
-	WORD $0x3d8008c2 // str q2, [x6, #32]
-	WORD $0x3d800cc3 // str q3, [x6, #48]
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x3dc00501 // ldr q1, [x8, #16]
+	WORD $0x3dc00902 // ldr q2, [x8, #32]
+	WORD $0x3dc00d03 // ldr q3, [x8, #48]
+	WORD $0x3dc00124 // ldr q4, [x9, #0]
+	WORD $0x4ebc1f85 // orr v5.16b, v28.16b, v28.16b
+	WORD $0x4e3dcc85 // fmla v5.4s, v4.4s, v29.4s
+	WORD $0x3dc00524 // ldr q4, [x9, #16]
+	WORD $0x4ebc1f86 // orr v6.16b, v28.16b, v28.16b
+	WORD $0x4e3dcc86 // fmla v6.4s, v4.4s, v29.4s
+	WORD $0x3dc00924 // ldr q4, [x9, #32]
+	WORD $0x4ebc1f87 // orr v7.16b, v28.16b, v28.16b
+	WORD $0x4e3dcc87 // fmla v7.4s, v4.4s, v29.4s
+	WORD $0x3dc00d24 // ldr q4, [x9, #48]
+	WORD $0x4ebc1f88 // orr v8.16b, v28.16b, v28.16b
+	WORD $0x4e3dcc88 // fmla v8.4s, v4.4s, v29.4s
+	WORD $0x4eba1f44 // orr v4.16b, v26.16b, v26.16b
+	WORD $0x4e3bcca4 // fmla v4.4s, v5.4s, v27.4s
+	WORD $0x4eba1f45 // orr v5.16b, v26.16b, v26.16b
+	WORD $0x4e3bccc5 // fmla v5.4s, v6.4s, v27.4s
+	WORD $0x4eba1f46 // orr v6.16b, v26.16b, v26.16b
+	WORD $0x4e3bcce6 // fmla v6.4s, v7.4s, v27.4s
+	WORD $0x4eba1f47 // orr v7.16b, v26.16b, v26.16b
+	WORD $0x4e3bcd07 // fmla v7.4s, v8.4s, v27.4s
+	WORD $0x3dc000c8 // ldr q8, [x6, #0]
+	WORD $0x4e24cc08 // fmla v8.4s, v0.4s, v4.4s
+	WORD $0x3dc004c9 // ldr q9, [x6, #16]
+	WORD $0x4e25cc29 // fmla v9.4s, v1.4s, v5.4s
+	WORD $0x3dc008ca // ldr q10, [x6, #32]
+	WORD $0x4e26cc4a // fmla v10.4s, v2.4s, v6.4s
+	WORD $0x3dc00ccb // ldr q11, [x6, #48]
+	WORD $0x4e27cc6b // fmla v11.4s, v3.4s, v7.4s
+	WORD $0x3dc000ec // ldr q12, [x7, #0]
+	WORD $0x4e2cd40c // fadd v12.4s, v0.4s, v12.4s
+	WORD $0x3dc004ed // ldr q13, [x7, #16]
+	WORD $0x4e2dd42d // fadd v13.4s, v1.4s, v13.4s
+	WORD $0x3dc008ee // ldr q14, [x7, #32]
+	WORD $0x4e2ed44e // fadd v14.4s, v2.4s, v14.4s
+	WORD $0x3dc00cef // ldr q15, [x7, #48]
+	WORD $0x4e2fd46f // fadd v15.4s, v3.4s, v15.4s
+	WORD $0x3dc00150 // ldr q16, [x10, #0]
+	WORD $0x3dc00551 // ldr q17, [x10, #16]
+	WORD $0x3dc00952 // ldr q18, [x10, #32]
+	WORD $0x3dc00d53 // ldr q19, [x10, #48]
+	WORD $0x3d8000c8 // str q8, [x6, #0]
+	WORD $0x3d8004c9 // str q9, [x6, #16]
+	WORD $0x3d8008ca // str q10, [x6, #32]
+	WORD $0x3d800ccb // str q11, [x6, #48]
+	WORD $0x3d8000ec // str q12, [x7, #0]
+	WORD $0x3d8004ed // str q13, [x7, #16]
+	WORD $0x3d8008ee // str q14, [x7, #32]
+	WORD $0x3d800cef // str q15, [x7, #48]
+	WORD $0x6e30dc00 // fmul v0.4s, v0.4s, v16.4s
+	WORD $0x6e31dc21 // fmul v1.4s, v1.4s, v17.4s
+	WORD $0x4e21d408 // fadd v8.4s, v0.4s, v1.4s
+	WORD $0x6e32dc42 // fmul v2.4s, v2.4s, v18.4s
+	WORD $0x6e33dc63 // fmul v3.4s, v3.4s, v19.4s
+	WORD $0x4e23d449 // fadd v9.4s, v2.4s, v3.4s
+	WORD $0x4e29d508 // fadd v8.4s, v8.4s, v9.4s
+	WORD $0x4e28d729 // fadd v9.4s, v25.4s, v8.4s
+	WORD $0x4eb9d52a // fsub v10.4s, v9.4s, v25.4s
+	WORD $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
+	WORD $0x4e28d708 // fadd v8.4s, v24.4s, v8.4s
+	WORD $0x4ea81d18 // orr v24.16b, v8.16b, v8.16b
+	WORD $0x4ea91d39 // orr v25.16b, v9.16b, v9.16b
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
 	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
 	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
+	WORD $0x4e20d6e1 // fadd v1.4s, v23.4s, v0.4s
+	WORD $0x4eb7d422 // fsub v2.4s, v1.4s, v23.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x4ea11c37 // orr v23.16b, v1.16b, v1.16b
 	ADD $64, R6
 	ADD $64, R7
 	ADD $64, R8
+	ADD $64, R9
+	ADD $64, R10
 	ADD $-16, R5
 	CMP $16, R5
 	BGE loop2
@@ -1018,19 +1513,38 @@ done2:
 	CMP $4, R5
 	BLT done3
 loop3:
-	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x3dc00101 // ldr q1, [x8, #0]
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x3dc00121 // ldr q1, [x9, #0]
+	WORD $0x4ebc1f82 // orr v2.16b, v28.16b, v28.16b
+	WORD $0x4e3dcc22 // fmla v2.4s, v1.4s, v29.4s
+	WORD $0x4eba1f41 // orr v1.16b, v26.16b, v26.16b
+	WORD $0x4e3bcc41 // fmla v1.4s, v2.4s, v27.4s
+	WORD $0x3dc000c2 // ldr q2, [x6, #0]
+	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
+	WORD $0x3dc000e3 // ldr q3, [x7, #0]
+	WORD $0x4e23d403 // fadd v3.4s, v0.4s, v3.4s
+	WORD $0x3dc00144 // ldr q4, [x10, #0]
+	WORD $0x3d8000c2 // str q2, [x6, #0]
+	WORD $0x3d8000e3 // str q3, [x7, #0]
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD $0x4e20d722 // fadd v2.4s, v25.4s, v0.4s
+	WORD $0x4eb9d443 // fsub v3.4s, v2.4s, v25.4s
+	WORD $0x4ea3d403 // fsub v3.4s, v0.4s, v3.4s
+	WORD $0x4e23d703 // fadd v3.4s, v24.4s, v3.4s
+	WORD $0x4ea31c78 // orr v24.16b, v3.16b, v3.16b
+	WORD $0x4ea21c59 // orr v25.16b, v2.16b, v2.16b
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d8000c0 // str q0, [x6, #0]
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
+	WORD $0x4e20d6e1 // fadd v1.4s, v23.4s, v0.4s
+	WORD $0x4eb7d422 // fsub v2.4s, v1.4s, v23.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x4ea11c37 // orr v23.16b, v1.16b, v1.16b
 	ADD $16, R6
 	ADD $16, R7
 	ADD $16, R8
+	ADD $16, R9
+	ADD $16, R10
 	ADD $-4, R5
 	CMP $4, R5
 	BGE loop3
@@ -1039,37 +1553,70 @@ done3:
 	CMP $1, R5
 	BLT done4
 loop4:
-	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0xbd400100 // ldr s0, [x8, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xbd400101 // ldr s1, [x8, #0]
+	WORD $0xbd400121 // ldr s1, [x9, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4ebc1f82 // orr v2.16b, v28.16b, v28.16b
+	WORD $0x4e3dcc22 // fmla v2.4s, v1.4s, v29.4s
+	WORD $0x4eba1f41 // orr v1.16b, v26.16b, v26.16b
+	WORD $0x4e3bcc41 // fmla v1.4s, v2.4s, v27.4s
+	WORD $0xbd4000c2 // ldr s2, [x6, #0]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
+	WORD $0xbd4000e3 // ldr s3, [x7, #0]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x4e23d403 // fadd v3.4s, v0.4s, v3.4s
+	WORD $0xbd400144 // ldr s4, [x10, #0]
+	WORD $0x4e040484 // dup v4.4s, v4.s[0]
+	WORD $0xbd0000c2 // str s2, [x6, #0]
+	WORD $0xbd0000e3 // str s3, [x7, #0]
+	WORD $0x2f00e5e2 // movi d2, #0xffffffff
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD $0x4e201c43 // and v3.16b, v2.16b, v0.16b
+	WORD $0x4e23d724 // fadd v4.4s, v25.4s, v3.4s
+	WORD $0x4eb9d485 // fsub v5.4s, v4.4s, v25.4s
+	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
+	WORD $0x4e23d703 // fadd v3.4s, v24.4s, v3.4s
+	WORD $0x4ea31c78 // orr v24.16b, v3.16b, v3.16b
+	WORD $0x4ea41c99 // orr v25.16b, v4.16b, v4.16b
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0xbd0000c0 // str s0, [x6, #0]
-	WORD $0x2f00e5e1 // movi d1, #0xffffffff
-	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
-	WORD $0x4e21d7c0 // fadd v0.4s, v30.4s, v1.4s
-	WORD $0x4ebed402 // fsub v2.4s, v0.4s, v30.4s
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x4e21d7a1 // fadd v1.4s, v29.4s, v1.4s
-	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x4e201c42 // and v2.16b, v2.16b, v0.16b
+	WORD $0x4e22d6e0 // fadd v0.4s, v23.4s, v2.4s
+	WORD $0x4eb7d401 // fsub v1.4s, v0.4s, v23.4s
+	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
+	WORD $0x4e22d6c2 // fadd v2.4s, v22.4s, v2.4s
+	WORD $0x4ea21c56 // orr v22.16b, v2.16b, v2.16b
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
 	ADD $4, R6
 	ADD $4, R7
 	ADD $4, R8
+	ADD $4, R9
+	ADD $4, R10
 	ADD $-1, R5
 	CMP $1, R5
 	BGE loop4
 done4:
-	MOVD sum_base+72(FP), R5
+	MOVD sum_base+216(FP), R5
+	MOVD dot_base+240(FP), R6
 	ADD R3, R5
-	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
-	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
-	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	WORD $0x4ea00820 // rev64 v0.4s, v1.4s
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	WORD $0xbd0000a1 // str s1, [x5, #0]
+	ADD R3, R6
+	WORD $0x4e38d720 // fadd v0.4s, v25.4s, v24.4s
+	WORD $0x4e36d6e1 // fadd v1.4s, v23.4s, v22.4s
+	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
+	WORD $0x4e21e423 // fcmeq v3.4s, v1.4s, v1.4s
+	WORD $0x6e791c02 // bsl v2.16b, v0.16b, v25.16b
+	WORD $0x6e771c23 // bsl v3.16b, v1.16b, v23.16b
+	WORD $0x6e024040 // ext v0.16b, v2.16b, v2.16b, #8
+	WORD $0x6e034061 // ext v1.16b, v3.16b, v3.16b, #8
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
+	WORD $0x4e21d463 // fadd v3.4s, v3.4s, v1.4s
+	WORD $0x4ea00840 // rev64 v0.4s, v2.4s
+	WORD $0x4ea00861 // rev64 v1.4s, v3.4s
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
+	WORD $0x4e21d463 // fadd v3.4s, v3.4s, v1.4s
+	WORD $0xbd0000a2 // str s2, [x5, #0]
+	WORD $0xbd0000c3 // str s3, [x6, #0]
 	ADD R1, R2
 	ADD $4, R3
 	ADD $-1, R4
@@ -1078,157 +1625,234 @@ done4:
 done1:
 	RET
 
-// func neonScaleColumnsShortRows(dst, x, weight, sum []float32, lines, length, stride int, large bool)
-TEXT ·neonScaleColumnsShortRows(SB), NOSPLIT, $0-121
+// func neonLayerNormSumsShortRows(dweights, dbiases, dy, x, weight, scale, shift, rstd, offset, sum, dot []float32, lines, length, stride int, large bool)
+TEXT ·neonLayerNormSumsShortRows(SB), NOSPLIT, $0-289
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
 	SUB R2, R2
 	SUB R3, R3
-	MOVD stride+112(FP), R1
+	MOVD stride+280(FP), R1
 	LSL $2, R1
-	MOVD lines+96(FP), R4
-	MOVD R1, R5
-	ADD R1, R5
-	MOVD R5, R6
-	ADD R1, R6
-	// 4 rows at a time.
-	CMP $4, R4
+	MOVD lines+264(FP), R4
+	// 2 rows at a time.
+	CMP $2, R4
 	BLT done2
 loop2:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffc // orr v28.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	MOVD scale_base+120(FP), R5
+	MOVD shift_base+144(FP), R6
+	MOVD rstd_base+168(FP), R7
+	MOVD offset_base+192(FP), R8
+	ADD R3, R5
+	ADD R3, R6
+	ADD R3, R7
+	ADD R3, R8
+	WORD $0xbd4000a0 // ldr s0, [x5, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0xbd4000c0 // ldr s0, [x6, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e3e1c00 // eor v0.16b, v0.16b, v30.16b
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0xbd400100 // ldr s0, [x8, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
 	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
 	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
-	MOVD length+104(FP), R7
-	MOVD dst_base+0(FP), R8
-	MOVD x_base+24(FP), R9
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	WORD $0xbd4004a0 // ldr s0, [x5, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0xbd4004c0 // ldr s0, [x6, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e3e1c00 // eor v0.16b, v0.16b, v30.16b
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0xbd4004e0 // ldr s0, [x7, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0xbd400500 // ldr s0, [x8, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff1 // orr v17.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fee // orr v14.16b, v31.16b, v31.16b
+	MOVD length+272(FP), R5
+	MOVD dweights_base+0(FP), R6
+	MOVD dbiases_base+24(FP), R7
+	MOVD dy_base+48(FP), R8
+	MOVD x_base+72(FP), R9
+	ADD R2, R6
+	ADD R2, R7
 	ADD R2, R8
 	ADD R2, R9
-	MOVD weight_base+48(FP), R10
+	MOVD weight_base+96(FP), R10
 	// One vector at a time.
-	CMP $4, R7
+	CMP $4, R5
 	BLT done3
 loop3:
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x3dc00141 // ldr q1, [x10, #0]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x3ce16901 // ldr q1, [x8, x1]
+	WORD $0x3dc00122 // ldr q2, [x9, #0]
+	WORD $0x4ebc1f83 // orr v3.16b, v28.16b, v28.16b
+	WORD $0x4e3dcc43 // fmla v3.4s, v2.4s, v29.4s
 	WORD $0x3ce16922 // ldr q2, [x9, x1]
-	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
-	WORD $0x3ce56923 // ldr q3, [x9, x5]
-	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
-	WORD $0x3ce66924 // ldr q4, [x9, x6]
-	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
-	WORD $0x3d800100 // str q0, [x8, #0]
-	WORD $0x3ca16902 // str q2, [x8, x1]
-	WORD $0x3ca56903 // str q3, [x8, x5]
-	WORD $0x3ca66904 // str q4, [x8, x6]
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed425 // fsub v5.4s, v1.4s, v30.4s
-	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
-	WORD $0x4e22d780 // fadd v0.4s, v28.4s, v2.4s
-	WORD $0x4ebcd401 // fsub v1.4s, v0.4s, v28.4s
-	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
-	WORD $0x4e22d762 // fadd v2.4s, v27.4s, v2.4s
-	WORD $0x4ea21c5b // orr v27.16b, v2.16b, v2.16b
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x4e23d740 // fadd v0.4s, v26.4s, v3.4s
-	WORD $0x4ebad401 // fsub v1.4s, v0.4s, v26.4s
-	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
-	WORD $0x4e23d723 // fadd v3.4s, v25.4s, v3.4s
-	WORD $0x4ea31c79 // orr v25.16b, v3.16b, v3.16b
-	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
-	WORD $0x4e24d700 // fadd v0.4s, v24.4s, v4.4s
-	WORD $0x4eb8d401 // fsub v1.4s, v0.4s, v24.4s
-	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
-	WORD $0x4e24d6e4 // fadd v4.4s, v23.4s, v4.4s
-	WORD $0x4ea41c97 // orr v23.16b, v4.16b, v4.16b
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x4eb41e84 // orr v4.16b, v20.16b, v20.16b
+	WORD $0x4e35cc44 // fmla v4.4s, v2.4s, v21.4s
+	WORD $0x4eba1f42 // orr v2.16b, v26.16b, v26.16b
+	WORD $0x4e3bcc62 // fmla v2.4s, v3.4s, v27.4s
+	WORD $0x4eb21e43 // orr v3.16b, v18.16b, v18.16b
+	WORD $0x4e33cc83 // fmla v3.4s, v4.4s, v19.4s
+	WORD $0x3dc000c4 // ldr q4, [x6, #0]
+	WORD $0x4e22cc04 // fmla v4.4s, v0.4s, v2.4s
+	WORD $0x3ce168c5 // ldr q5, [x6, x1]
+	WORD $0x4e23cc25 // fmla v5.4s, v1.4s, v3.4s
+	WORD $0x3dc000e6 // ldr q6, [x7, #0]
+	WORD $0x4e26d406 // fadd v6.4s, v0.4s, v6.4s
+	WORD $0x3ce168e7 // ldr q7, [x7, x1]
+	WORD $0x4e27d427 // fadd v7.4s, v1.4s, v7.4s
+	WORD $0x3dc00148 // ldr q8, [x10, #0]
+	WORD $0x3d8000c4 // str q4, [x6, #0]
+	WORD $0x3ca168c5 // str q5, [x6, x1]
+	WORD $0x3d8000e6 // str q6, [x7, #0]
+	WORD $0x3ca168e7 // str q7, [x7, x1]
+	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	WORD $0x4e20d724 // fadd v4.4s, v25.4s, v0.4s
+	WORD $0x4eb9d485 // fsub v5.4s, v4.4s, v25.4s
+	WORD $0x4ea5d405 // fsub v5.4s, v0.4s, v5.4s
+	WORD $0x4e25d705 // fadd v5.4s, v24.4s, v5.4s
+	WORD $0x4ea51cb8 // orr v24.16b, v5.16b, v5.16b
+	WORD $0x4ea41c99 // orr v25.16b, v4.16b, v4.16b
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x4e20d6e2 // fadd v2.4s, v23.4s, v0.4s
+	WORD $0x4eb7d444 // fsub v4.4s, v2.4s, v23.4s
+	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
+	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x4ea21c57 // orr v23.16b, v2.16b, v2.16b
+	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
+	WORD $0x4e21d620 // fadd v0.4s, v17.4s, v1.4s
+	WORD $0x4eb1d402 // fsub v2.4s, v0.4s, v17.4s
+	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
+	WORD $0x4e22d602 // fadd v2.4s, v16.4s, v2.4s
+	WORD $0x4ea21c50 // orr v16.16b, v2.16b, v2.16b
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e21d5e0 // fadd v0.4s, v15.4s, v1.4s
+	WORD $0x4eafd402 // fsub v2.4s, v0.4s, v15.4s
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x4e21d5c1 // fadd v1.4s, v14.4s, v1.4s
+	WORD $0x4ea11c2e // orr v14.16b, v1.16b, v1.16b
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	ADD $16, R6
+	ADD $16, R7
 	ADD $16, R8
 	ADD $16, R9
 	ADD $16, R10
-	ADD $-4, R7
-	CMP $4, R7
+	ADD $-4, R5
+	CMP $4, R5
 	BGE loop3
 done3:
 	// The last elements, one at a time.
-	CMP $1, R7
+	CMP $1, R5
 	BLT done4
 loop4:
-	WORD $0xbd400120 // ldr s0, [x9, #0]
+	WORD $0xbd400100 // ldr s0, [x8, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xbd400141 // ldr s1, [x10, #0]
+	WORD $0xbc616901 // ldr s1, [x8, x1]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
+	WORD $0xbd400122 // ldr s2, [x9, #0]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4ebc1f83 // orr v3.16b, v28.16b, v28.16b
+	WORD $0x4e3dcc43 // fmla v3.4s, v2.4s, v29.4s
 	WORD $0xbc616922 // ldr s2, [x9, x1]
 	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
-	WORD $0xbc656923 // ldr s3, [x9, x5]
-	WORD $0x4e040463 // dup v3.4s, v3.s[0]
-	WORD $0x6e21dc63 // fmul v3.4s, v3.4s, v1.4s
-	WORD $0xbc666924 // ldr s4, [x9, x6]
+	WORD $0x4eb41e84 // orr v4.16b, v20.16b, v20.16b
+	WORD $0x4e35cc44 // fmla v4.4s, v2.4s, v21.4s
+	WORD $0x4eba1f42 // orr v2.16b, v26.16b, v26.16b
+	WORD $0x4e3bcc62 // fmla v2.4s, v3.4s, v27.4s
+	WORD $0x4eb21e43 // orr v3.16b, v18.16b, v18.16b
+	WORD $0x4e33cc83 // fmla v3.4s, v4.4s, v19.4s
+	WORD $0xbd4000c4 // ldr s4, [x6, #0]
 	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
-	WORD $0xbd000100 // str s0, [x8, #0]
-	WORD $0xbc216902 // str s2, [x8, x1]
-	WORD $0xbc256903 // str s3, [x8, x5]
-	WORD $0xbc266904 // str s4, [x8, x6]
-	WORD $0x2f00e5e1 // movi d1, #0xffffffff
-	WORD $0x4e201c20 // and v0.16b, v1.16b, v0.16b
-	WORD $0x4e20d7c5 // fadd v5.4s, v30.4s, v0.4s
-	WORD $0x4ebed4a6 // fsub v6.4s, v5.4s, v30.4s
-	WORD $0x4ea6d400 // fsub v0.4s, v0.4s, v6.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea51cbe // orr v30.16b, v5.16b, v5.16b
-	WORD $0x4e221c22 // and v2.16b, v1.16b, v2.16b
-	WORD $0x4e22d780 // fadd v0.4s, v28.4s, v2.4s
-	WORD $0x4ebcd405 // fsub v5.4s, v0.4s, v28.4s
-	WORD $0x4ea5d442 // fsub v2.4s, v2.4s, v5.4s
-	WORD $0x4e22d762 // fadd v2.4s, v27.4s, v2.4s
-	WORD $0x4ea21c5b // orr v27.16b, v2.16b, v2.16b
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0x4e231c23 // and v3.16b, v1.16b, v3.16b
-	WORD $0x4e23d740 // fadd v0.4s, v26.4s, v3.4s
-	WORD $0x4ebad402 // fsub v2.4s, v0.4s, v26.4s
-	WORD $0x4ea2d463 // fsub v3.4s, v3.4s, v2.4s
-	WORD $0x4e23d723 // fadd v3.4s, v25.4s, v3.4s
-	WORD $0x4ea31c79 // orr v25.16b, v3.16b, v3.16b
-	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
-	WORD $0x4e241c21 // and v1.16b, v1.16b, v4.16b
-	WORD $0x4e21d700 // fadd v0.4s, v24.4s, v1.4s
-	WORD $0x4eb8d402 // fsub v2.4s, v0.4s, v24.4s
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x4e21d6e1 // fadd v1.4s, v23.4s, v1.4s
-	WORD $0x4ea11c37 // orr v23.16b, v1.16b, v1.16b
-	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x4e22cc04 // fmla v4.4s, v0.4s, v2.4s
+	WORD $0xbc6168c5 // ldr s5, [x6, x1]
+	WORD $0x4e0404a5 // dup v5.4s, v5.s[0]
+	WORD $0x4e23cc25 // fmla v5.4s, v1.4s, v3.4s
+	WORD $0xbd4000e6 // ldr s6, [x7, #0]
+	WORD $0x4e0404c6 // dup v6.4s, v6.s[0]
+	WORD $0x4e26d406 // fadd v6.4s, v0.4s, v6.4s
+	WORD $0xbc6168e7 // ldr s7, [x7, x1]
+	WORD $0x4e0404e7 // dup v7.4s, v7.s[0]
+	WORD $0x4e27d427 // fadd v7.4s, v1.4s, v7.4s
+	WORD $0xbd400148 // ldr s8, [x10, #0]
+	WORD $0x4e040508 // dup v8.4s, v8.s[0]
+	WORD $0xbd0000c4 // str s4, [x6, #0]
+	WORD $0xbc2168c5 // str s5, [x6, x1]
+	WORD $0xbd0000e6 // str s6, [x7, #0]
+	WORD $0xbc2168e7 // str s7, [x7, x1]
+	WORD $0x2f00e5e4 // movi d4, #0xffffffff
+	WORD $0x6e28dc00 // fmul v0.4s, v0.4s, v8.4s
+	WORD $0x4e201c85 // and v5.16b, v4.16b, v0.16b
+	WORD $0x4e25d726 // fadd v6.4s, v25.4s, v5.4s
+	WORD $0x4eb9d4c7 // fsub v7.4s, v6.4s, v25.4s
+	WORD $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
+	WORD $0x4e25d705 // fadd v5.4s, v24.4s, v5.4s
+	WORD $0x4ea51cb8 // orr v24.16b, v5.16b, v5.16b
+	WORD $0x4ea61cd9 // orr v25.16b, v6.16b, v6.16b
+	WORD $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
+	WORD $0x4e201c80 // and v0.16b, v4.16b, v0.16b
+	WORD $0x4e20d6e2 // fadd v2.4s, v23.4s, v0.4s
+	WORD $0x4eb7d445 // fsub v5.4s, v2.4s, v23.4s
+	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
+	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x4ea21c57 // orr v23.16b, v2.16b, v2.16b
+	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
+	WORD $0x4e211c80 // and v0.16b, v4.16b, v1.16b
+	WORD $0x4e20d622 // fadd v2.4s, v17.4s, v0.4s
+	WORD $0x4eb1d445 // fsub v5.4s, v2.4s, v17.4s
+	WORD $0x4ea5d400 // fsub v0.4s, v0.4s, v5.4s
+	WORD $0x4e20d600 // fadd v0.4s, v16.4s, v0.4s
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x4ea21c51 // orr v17.16b, v2.16b, v2.16b
+	WORD $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
+	WORD $0x4e211c84 // and v4.16b, v4.16b, v1.16b
+	WORD $0x4e24d5e0 // fadd v0.4s, v15.4s, v4.4s
+	WORD $0x4eafd401 // fsub v1.4s, v0.4s, v15.4s
+	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
+	WORD $0x4e24d5c4 // fadd v4.4s, v14.4s, v4.4s
+	WORD $0x4ea41c8e // orr v14.16b, v4.16b, v4.16b
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	ADD $4, R6
+	ADD $4, R7
 	ADD $4, R8
 	ADD $4, R9
 	ADD $4, R10
-	ADD $-1, R7
-	CMP $1, R7
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop4
 done4:
-	MOVD sum_base+72(FP), R7
-	ADD R3, R7
-	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
-	WORD $0x4e3bd781 // fadd v1.4s, v28.4s, v27.4s
-	WORD $0x4e39d742 // fadd v2.4s, v26.4s, v25.4s
-	WORD $0x4e37d703 // fadd v3.4s, v24.4s, v23.4s
+	MOVD sum_base+216(FP), R5
+	MOVD dot_base+240(FP), R6
+	ADD R3, R5
+	ADD R3, R6
+	WORD $0x4e38d720 // fadd v0.4s, v25.4s, v24.4s
+	WORD $0x4e36d6e1 // fadd v1.4s, v23.4s, v22.4s
+	WORD $0x4e30d622 // fadd v2.4s, v17.4s, v16.4s
+	WORD $0x4e2ed5e3 // fadd v3.4s, v15.4s, v14.4s
 	WORD $0x4e20e404 // fcmeq v4.4s, v0.4s, v0.4s
 	WORD $0x4e21e425 // fcmeq v5.4s, v1.4s, v1.4s
 	WORD $0x4e22e446 // fcmeq v6.4s, v2.4s, v2.4s
 	WORD $0x4e23e467 // fcmeq v7.4s, v3.4s, v3.4s
-	WORD $0x6e7e1c04 // bsl v4.16b, v0.16b, v30.16b
-	WORD $0x6e7c1c25 // bsl v5.16b, v1.16b, v28.16b
-	WORD $0x6e7a1c46 // bsl v6.16b, v2.16b, v26.16b
-	WORD $0x6e781c67 // bsl v7.16b, v3.16b, v24.16b
+	WORD $0x6e791c04 // bsl v4.16b, v0.16b, v25.16b
+	WORD $0x6e771c25 // bsl v5.16b, v1.16b, v23.16b
+	WORD $0x6e711c46 // bsl v6.16b, v2.16b, v17.16b
+	WORD $0x6e6f1c67 // bsl v7.16b, v3.16b, v15.16b
 	WORD $0x6e044080 // ext v0.16b, v4.16b, v4.16b, #8
 	WORD $0x6e0540a1 // ext v1.16b, v5.16b, v5.16b, #8
 	WORD $0x6e0640c2 // ext v2.16b, v6.16b, v6.16b, #8
@@ -1245,15 +1869,15 @@ done4:
 	WORD $0x4e21d4a5 // fadd v5.4s, v5.4s, v1.4s
 	WORD $0x4e22d4c6 // fadd v6.4s, v6.4s, v2.4s
 	WORD $0x4e23d4e7 // fadd v7.4s, v7.4s, v3.4s
-	WORD $0xbd0000e4 // str s4, [x7, #0]
-	WORD $0xbd0004e5 // str s5, [x7, #4]
-	WORD $0xbd0008e6 // str s6, [x7, #8]
-	WORD $0xbd000ce7 // str s7, [x7, #12]
-	ADD R6, R2
+	WORD $0xbd0000a4 // str s4, [x5, #0]
+	WORD $0xbd0000c5 // str s5, [x6, #0]
+	WORD $0xbd0004a6 // str s6, [x5, #4]
+	WORD $0xbd0004c7 // str s7, [x6, #4]
 	ADD R1, R2
-	ADD $16, R3
-	ADD $-4, R4
-	CMP $4, R4
+	ADD R1, R2
+	ADD $8, R3
+	ADD $-2, R4
+	CMP $2, R4
 	BGE loop2
 done2:
 skip1:
@@ -1261,70 +1885,149 @@ skip1:
 	CMP $1, R4
 	BLT done5
 loop5:
-	WORD $0x4ebf1ffe // orr v30.16b, v31.16b, v31.16b
-	WORD $0x4ebf1ffd // orr v29.16b, v31.16b, v31.16b
-	MOVD length+104(FP), R7
-	MOVD dst_base+0(FP), R8
-	MOVD x_base+24(FP), R9
+	MOVD scale_base+120(FP), R5
+	MOVD shift_base+144(FP), R6
+	MOVD rstd_base+168(FP), R7
+	MOVD offset_base+192(FP), R8
+	ADD R3, R5
+	ADD R3, R6
+	ADD R3, R7
+	ADD R3, R8
+	WORD $0xbd4000a0 // ldr s0, [x5, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0xbd4000c0 // ldr s0, [x6, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e3e1c00 // eor v0.16b, v0.16b, v30.16b
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0xbd400100 // ldr s0, [x8, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff7 // orr v23.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff6 // orr v22.16b, v31.16b, v31.16b
+	MOVD length+272(FP), R5
+	MOVD dweights_base+0(FP), R6
+	MOVD dbiases_base+24(FP), R7
+	MOVD dy_base+48(FP), R8
+	MOVD x_base+72(FP), R9
+	ADD R2, R6
+	ADD R2, R7
 	ADD R2, R8
 	ADD R2, R9
-	MOVD weight_base+48(FP), R10
+	MOVD weight_base+96(FP), R10
 	// One vector at a time.
-	CMP $4, R7
+	CMP $4, R5
 	BLT done6
 loop6:
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x3dc00141 // ldr q1, [x10, #0]
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x3dc00121 // ldr q1, [x9, #0]
+	WORD $0x4ebc1f82 // orr v2.16b, v28.16b, v28.16b
+	WORD $0x4e3dcc22 // fmla v2.4s, v1.4s, v29.4s
+	WORD $0x4eba1f41 // orr v1.16b, v26.16b, v26.16b
+	WORD $0x4e3bcc41 // fmla v1.4s, v2.4s, v27.4s
+	WORD $0x3dc000c2 // ldr q2, [x6, #0]
+	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
+	WORD $0x3dc000e3 // ldr q3, [x7, #0]
+	WORD $0x4e23d403 // fadd v3.4s, v0.4s, v3.4s
+	WORD $0x3dc00144 // ldr q4, [x10, #0]
+	WORD $0x3d8000c2 // str q2, [x6, #0]
+	WORD $0x3d8000e3 // str q3, [x7, #0]
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD $0x4e20d722 // fadd v2.4s, v25.4s, v0.4s
+	WORD $0x4eb9d443 // fsub v3.4s, v2.4s, v25.4s
+	WORD $0x4ea3d403 // fsub v3.4s, v0.4s, v3.4s
+	WORD $0x4e23d703 // fadd v3.4s, v24.4s, v3.4s
+	WORD $0x4ea31c78 // orr v24.16b, v3.16b, v3.16b
+	WORD $0x4ea21c59 // orr v25.16b, v2.16b, v2.16b
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0x3d800100 // str q0, [x8, #0]
-	WORD $0x4e20d7c1 // fadd v1.4s, v30.4s, v0.4s
-	WORD $0x4ebed422 // fsub v2.4s, v1.4s, v30.4s
+	WORD $0x4e20d6e1 // fadd v1.4s, v23.4s, v0.4s
+	WORD $0x4eb7d422 // fsub v2.4s, v1.4s, v23.4s
 	WORD $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
-	WORD $0x4e20d7a0 // fadd v0.4s, v29.4s, v0.4s
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0x4ea11c3e // orr v30.16b, v1.16b, v1.16b
+	WORD $0x4e20d6c0 // fadd v0.4s, v22.4s, v0.4s
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x4ea11c37 // orr v23.16b, v1.16b, v1.16b
+	ADD $16, R6
+	ADD $16, R7
 	ADD $16, R8
 	ADD $16, R9
 	ADD $16, R10
-	ADD $-4, R7
-	CMP $4, R7
+	ADD $-4, R5
+	CMP $4, R5
 	BGE loop6
 done6:
 	// The last elements, one at a time.
-	CMP $1, R7
+	CMP $1, R5
 	BLT done7
 loop7:
-	WORD $0xbd400120 // ldr s0, [x9, #0]
+	WORD $0xbd400100 // ldr s0, [x8, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0xbd400141 // ldr s1, [x10, #0]
+	WORD $0xbd400121 // ldr s1, [x9, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4ebc1f82 // orr v2.16b, v28.16b, v28.16b
+	WORD $0x4e3dcc22 // fmla v2.4s, v1.4s, v29.4s
+	WORD $0x4eba1f41 // orr v1.16b, v26.16b, v26.16b
+	WORD $0x4e3bcc41 // fmla v1.4s, v2.4s, v27.4s
+	WORD $0xbd4000c2 // ldr s2, [x6, #0]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e21cc02 // fmla v2.4s, v0.4s, v1.4s
+	WORD $0xbd4000e3 // ldr s3, [x7, #0]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x4e23d403 // fadd v3.4s, v0.4s, v3.4s
+	WORD $0xbd400144 // ldr s4, [x10, #0]
+	WORD $0x4e040484 // dup v4.4s, v4.s[0]
+	WORD $0xbd0000c2 // str s2, [x6, #0]
+	WORD $0xbd0000e3 // str s3, [x7, #0]
+	WORD $0x2f00e5e2 // movi d2, #0xffffffff
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD $0x4e201c43 // and v3.16b, v2.16b, v0.16b
+	WORD $0x4e23d724 // fadd v4.4s, v25.4s, v3.4s
+	WORD $0x4eb9d485 // fsub v5.4s, v4.4s, v25.4s
+	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
+	WORD $0x4e23d703 // fadd v3.4s, v24.4s, v3.4s
+	WORD $0x4ea31c78 // orr v24.16b, v3.16b, v3.16b
+	WORD $0x4ea41c99 // orr v25.16b, v4.16b, v4.16b
 	WORD $0x6e21dc00 // fmul v0.4s, v0.4s, v1.4s
-	WORD $0xbd000100 // str s0, [x8, #0]
-	WORD $0x2f00e5e1 // movi d1, #0xffffffff
-	WORD $0x4e201c21 // and v1.16b, v1.16b, v0.16b
-	WORD $0x4e21d7c0 // fadd v0.4s, v30.4s, v1.4s
-	WORD $0x4ebed402 // fsub v2.4s, v0.4s, v30.4s
-	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
-	WORD $0x4e21d7a1 // fadd v1.4s, v29.4s, v1.4s
-	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x4e201c42 // and v2.16b, v2.16b, v0.16b
+	WORD $0x4e22d6e0 // fadd v0.4s, v23.4s, v2.4s
+	WORD $0x4eb7d401 // fsub v1.4s, v0.4s, v23.4s
+	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
+	WORD $0x4e22d6c2 // fadd v2.4s, v22.4s, v2.4s
+	WORD $0x4ea21c56 // orr v22.16b, v2.16b, v2.16b
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	ADD $4, R6
+	ADD $4, R7
 	ADD $4, R8
 	ADD $4, R9
 	ADD $4, R10
-	ADD $-1, R7
-	CMP $1, R7
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop7
 done7:
-	MOVD sum_base+72(FP), R7
-	ADD R3, R7
-	WORD $0x4e3dd7c0 // fadd v0.4s, v30.4s, v29.4s
-	WORD $0x4e20e401 // fcmeq v1.4s, v0.4s, v0.4s
-	WORD $0x6e7e1c01 // bsl v1.16b, v0.16b, v30.16b
-	WORD $0x6e014020 // ext v0.16b, v1.16b, v1.16b, #8
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	WORD $0x4ea00820 // rev64 v0.4s, v1.4s
-	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
-	WORD $0xbd0000e1 // str s1, [x7, #0]
+	MOVD sum_base+216(FP), R5
+	MOVD dot_base+240(FP), R6
+	ADD R3, R5
+	ADD R3, R6
+	WORD $0x4e38d720 // fadd v0.4s, v25.4s, v24.4s
+	WORD $0x4e36d6e1 // fadd v1.4s, v23.4s, v22.4s
+	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
+	WORD $0x4e21e423 // fcmeq v3.4s, v1.4s, v1.4s
+	WORD $0x6e791c02 // bsl v2.16b, v0.16b, v25.16b
+	WORD $0x6e771c23 // bsl v3.16b, v1.16b, v23.16b
+	WORD $0x6e024040 // ext v0.16b, v2.16b, v2.16b, #8
+	WORD $0x6e034061 // ext v1.16b, v3.16b, v3.16b, #8
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
+	WORD $0x4e21d463 // fadd v3.4s, v3.4s, v1.4s
+	WORD $0x4ea00840 // rev64 v0.4s, v2.4s
+	WORD $0x4ea00861 // rev64 v1.4s, v3.4s
+	WORD $0x4e20d442 // fadd v2.4s, v2.4s, v0.4s
+	WORD $0x4e21d463 // fadd v3.4s, v3.4s, v1.4s
+	WORD $0xbd0000a2 // str s2, [x5, #0]
+	WORD $0xbd0000c3 // str s3, [x6, #0]
 	ADD R1, R2
 	ADD $4, R3
 	ADD $-1, R4
@@ -1333,71 +2036,121 @@ done7:
 done5:
 	RET
 
-// func neonNormalizeBackwardLongRows(dx, dy, normalized, meanDy, meanDot, rstd []float32, lines, length, stride int, large bool)
-TEXT ·neonNormalizeBackwardLongRows(SB), NOSPLIT, $0-169
+// func neonLayerNormBackwardLongRows(dx, dy, x, weight, scale, shift, rstd, offset, sum, dot []float32, perElement float32, lines, length, stride int, large bool)
+TEXT ·neonLayerNormBackwardLongRows(SB), NOSPLIT, $0-273
 	MOVD $pool<>(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	SUB R2, R2
 	SUB R3, R3
-	MOVD stride+160(FP), R1
+	MOVD stride+264(FP), R1
 	LSL $2, R1
-	MOVD lines+144(FP), R4
+	MOVD lines+248(FP), R4
 	// One row at a time.
 	CMP $1, R4
 	BLT done1
 loop1:
-	MOVD meanDy_base+72(FP), R5
-	MOVD meanDot_base+96(FP), R6
-	MOVD rstd_base+120(FP), R7
+	MOVD scale_base+96(FP), R5
+	MOVD shift_base+120(FP), R6
+	MOVD rstd_base+144(FP), R7
+	MOVD offset_base+168(FP), R8
+	MOVD sum_base+192(FP), R9
+	MOVD dot_base+216(FP), R10
 	ADD R3, R5
 	ADD R3, R6
 	ADD R3, R7
-	WORD $0xbd4000c0 // ldr s0, [x6, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	ADD R3, R8
+	ADD R3, R9
+	ADD R3, R10
 	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0xbd4000e0 // ldr s0, [x7, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	MOVD length+152(FP), R5
+	WORD $0xbd4000c1 // ldr s1, [x6, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e3f1c21 // eor v1.16b, v1.16b, v31.16b
+	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	WORD $0xbd4000e1 // ldr s1, [x7, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
+	WORD $0xbd400102 // ldr s2, [x8, #0]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4ea21c5b // orr v27.16b, v2.16b, v2.16b
+	FMOVS perElement+240(FP), F2
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x6e3f1c42 // eor v2.16b, v2.16b, v31.16b
+	WORD $0xbd400143 // ldr s3, [x10, #0]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	WORD $0x4ea31c7a // orr v26.16b, v3.16b, v3.16b
+	WORD $0xbd400123 // ldr s3, [x9, #0]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	WORD $0x4ea31c79 // orr v25.16b, v3.16b, v3.16b
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
+	MOVD length+256(FP), R5
 	MOVD dx_base+0(FP), R6
 	MOVD dy_base+24(FP), R7
-	MOVD normalized_base+48(FP), R8
+	MOVD x_base+48(FP), R8
 	ADD R2, R6
 	ADD R2, R7
 	ADD R2, R8
+	MOVD weight_base+72(FP), R9
 	// 4 vectors at a time, interleaved.
 	CMP $16, R5
 	BLT done2
 loop2:
-	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
-	WORD $0x3dc004e1 // ldr q1, [x7, #16]
-	WORD $0x4ebed421 // fsub v1.4s, v1.4s, v30.4s
-	WORD $0x3dc008e2 // ldr q2, [x7, #32]
-	WORD $0x4ebed442 // fsub v2.4s, v2.4s, v30.4s
-	WORD $0x3dc00ce3 // ldr q3, [x7, #48]
-	WORD $0x4ebed463 // fsub v3.4s, v3.4s, v30.4s
-	WORD $0x3dc00104 // ldr q4, [x8, #0]
-	WORD $0x4ea4cfe0 // fmls v0.4s, v31.4s, v4.4s
-	WORD $0x3dc00504 // ldr q4, [x8, #16]
-	WORD $0x4ea4cfe1 // fmls v1.4s, v31.4s, v4.4s
-	WORD $0x3dc00904 // ldr q4, [x8, #32]
-	WORD $0x4ea4cfe2 // fmls v2.4s, v31.4s, v4.4s
-	WORD $0x3dc00d04 // ldr q4, [x8, #48]
-	WORD $0x4ea4cfe3 // fmls v3.4s, v31.4s, v4.4s
-	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
-	WORD $0x6e3ddc21 // fmul v1.4s, v1.4s, v29.4s
-	WORD $0x6e3ddc42 // fmul v2.4s, v2.4s, v29.4s
-	WORD $0x6e3ddc63 // fmul v3.4s, v3.4s, v29.4s
-	WORD $0x3d8000c0 // str q0, [x6, #0]
-	WORD $0x3d8004c1 // str q1, [x6, #16]
-	WORD $0x3d8008c2 // str q2, [x6, #32]
-	WORD $0x3d800cc3 // str q3, [x6, #48]
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x4ebd1fa1 // orr v1.16b, v29.16b, v29.16b
+	WORD $0x4e3ecc01 // fmla v1.4s, v0.4s, v30.4s
+	WORD $0x3dc00500 // ldr q0, [x8, #16]
+	WORD $0x4ebd1fa2 // orr v2.16b, v29.16b, v29.16b
+	WORD $0x4e3ecc02 // fmla v2.4s, v0.4s, v30.4s
+	WORD $0x3dc00900 // ldr q0, [x8, #32]
+	WORD $0x4ebd1fa3 // orr v3.16b, v29.16b, v29.16b
+	WORD $0x4e3ecc03 // fmla v3.4s, v0.4s, v30.4s
+	WORD $0x3dc00d00 // ldr q0, [x8, #48]
+	WORD $0x4ebd1fa4 // orr v4.16b, v29.16b, v29.16b
+	WORD $0x4e3ecc04 // fmla v4.4s, v0.4s, v30.4s
+	WORD $0x4ebb1f60 // orr v0.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc20 // fmla v0.4s, v1.4s, v28.4s
+	WORD $0x4ebb1f61 // orr v1.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc41 // fmla v1.4s, v2.4s, v28.4s
+	WORD $0x4ebb1f62 // orr v2.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc62 // fmla v2.4s, v3.4s, v28.4s
+	WORD $0x4ebb1f63 // orr v3.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc83 // fmla v3.4s, v4.4s, v28.4s
+	WORD $0x3dc000e4 // ldr q4, [x7, #0]
+	WORD $0x3dc00125 // ldr q5, [x9, #0]
+	WORD $0x4eb91f26 // orr v6.16b, v25.16b, v25.16b
+	WORD $0x4e25cc86 // fmla v6.4s, v4.4s, v5.4s
+	WORD $0x3dc004e4 // ldr q4, [x7, #16]
+	WORD $0x3dc00525 // ldr q5, [x9, #16]
+	WORD $0x4eb91f27 // orr v7.16b, v25.16b, v25.16b
+	WORD $0x4e25cc87 // fmla v7.4s, v4.4s, v5.4s
+	WORD $0x3dc008e4 // ldr q4, [x7, #32]
+	WORD $0x3dc00925 // ldr q5, [x9, #32]
+	WORD $0x4eb91f28 // orr v8.16b, v25.16b, v25.16b
+	WORD $0x4e25cc88 // fmla v8.4s, v4.4s, v5.4s
+	WORD $0x3dc00ce4 // ldr q4, [x7, #48]
+	WORD $0x3dc00d25 // ldr q5, [x9, #48]
+	WORD $0x4eb91f29 // orr v9.16b, v25.16b, v25.16b
+	WORD $0x4e25cc89 // fmla v9.4s, v4.4s, v5.4s
+	WORD $0x4e3acc06 // fmla v6.4s, v0.4s, v26.4s
+	WORD $0x4e3acc27 // fmla v7.4s, v1.4s, v26.4s
+	WORD $0x4e3acc48 // fmla v8.4s, v2.4s, v26.4s
+	WORD $0x4e3acc69 // fmla v9.4s, v3.4s, v26.4s
+	WORD $0x6e38dcc6 // fmul v6.4s, v6.4s, v24.4s
+	WORD $0x6e38dce7 // fmul v7.4s, v7.4s, v24.4s
+	WORD $0x6e38dd08 // fmul v8.4s, v8.4s, v24.4s
+	WORD $0x6e38dd29 // fmul v9.4s, v9.4s, v24.4s
+	WORD $0x3d8000c6 // str q6, [x6, #0]
+	WORD $0x3d8004c7 // str q7, [x6, #16]
+	WORD $0x3d8008c8 // str q8, [x6, #32]
+	WORD $0x3d800cc9 // str q9, [x6, #48]
 	ADD $64, R6
 	ADD $64, R7
 	ADD $64, R8
+	ADD $64, R9
 	ADD $-16, R5
 	CMP $16, R5
 	BGE loop2
@@ -1406,15 +2159,22 @@ done2:
 	CMP $4, R5
 	BLT done3
 loop3:
-	WORD $0x3dc000e0 // ldr q0, [x7, #0]
-	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
-	WORD $0x3dc00101 // ldr q1, [x8, #0]
-	WORD $0x4ea1cfe0 // fmls v0.4s, v31.4s, v1.4s
-	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
-	WORD $0x3d8000c0 // str q0, [x6, #0]
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x4ebd1fa1 // orr v1.16b, v29.16b, v29.16b
+	WORD $0x4e3ecc01 // fmla v1.4s, v0.4s, v30.4s
+	WORD $0x4ebb1f60 // orr v0.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc20 // fmla v0.4s, v1.4s, v28.4s
+	WORD $0x3dc000e1 // ldr q1, [x7, #0]
+	WORD $0x3dc00122 // ldr q2, [x9, #0]
+	WORD $0x4eb91f23 // orr v3.16b, v25.16b, v25.16b
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	WORD $0x4e3acc03 // fmla v3.4s, v0.4s, v26.4s
+	WORD $0x6e38dc63 // fmul v3.4s, v3.4s, v24.4s
+	WORD $0x3d8000c3 // str q3, [x6, #0]
 	ADD $16, R6
 	ADD $16, R7
 	ADD $16, R8
+	ADD $16, R9
 	ADD $-4, R5
 	CMP $4, R5
 	BGE loop3
@@ -1423,17 +2183,25 @@ done3:
 	CMP $1, R5
 	BLT done4
 loop4:
-	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0xbd400100 // ldr s0, [x8, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
-	WORD $0xbd400101 // ldr s1, [x8, #0]
+	WORD $0x4ebd1fa1 // orr v1.16b, v29.16b, v29.16b
+	WORD $0x4e3ecc01 // fmla v1.4s, v0.4s, v30.4s
+	WORD $0x4ebb1f60 // orr v0.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc20 // fmla v0.4s, v1.4s, v28.4s
+	WORD $0xbd4000e1 // ldr s1, [x7, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4ea1cfe0 // fmls v0.4s, v31.4s, v1.4s
-	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
-	WORD $0xbd0000c0 // str s0, [x6, #0]
+	WORD $0xbd400122 // ldr s2, [x9, #0]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4eb91f23 // orr v3.16b, v25.16b, v25.16b
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	WORD $0x4e3acc03 // fmla v3.4s, v0.4s, v26.4s
+	WORD $0x6e38dc63 // fmul v3.4s, v3.4s, v24.4s
+	WORD $0xbd0000c3 // str s3, [x6, #0]
 	ADD $4, R6
 	ADD $4, R7
 	ADD $4, R8
+	ADD $4, R9
 	ADD $-1, R5
 	CMP $1, R5
 	BGE loop4
@@ -1446,220 +2214,532 @@ done4:
 done1:
 	RET
 
-// func neonNormalizeBackwardShortRows(dx, dy, normalized, meanDy, meanDot, rstd []float32, lines, length, stride int, large bool)
-TEXT ·neonNormalizeBackwardShortRows(SB), NOSPLIT, $0-169
+// func neonLayerNormBackwardShortRows(dx, dy, x, weight, scale, shift, rstd, offset, sum, dot []float32, perElement float32, lines, length, stride int, large bool)
+TEXT ·neonLayerNormBackwardShortRows(SB), NOSPLIT, $0-273
 	MOVD $pool<>(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+264(FP), R1
+	LSL $2, R1
+	MOVD lines+248(FP), R4
+	MOVD R1, R5
+	ADD R1, R5
+	// 3 rows at a time.
+	CMP $3, R4
+	BLT done1
+loop1:
+	MOVD scale_base+96(FP), R6
+	MOVD shift_base+120(FP), R7
+	MOVD rstd_base+144(FP), R8
+	MOVD offset_base+168(FP), R9
+	MOVD sum_base+192(FP), R10
+	MOVD dot_base+216(FP), R11
+	ADD R3, R6
+	ADD R3, R7
+	ADD R3, R8
+	ADD R3, R9
+	ADD R3, R10
+	ADD R3, R11
+	WORD $0xbd4000c0 // ldr s0, [x6, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0xbd4000e1 // ldr s1, [x7, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e3f1c21 // eor v1.16b, v1.16b, v31.16b
+	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	WORD $0xbd400101 // ldr s1, [x8, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
+	WORD $0xbd400122 // ldr s2, [x9, #0]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4ea21c5b // orr v27.16b, v2.16b, v2.16b
+	FMOVS perElement+240(FP), F2
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x6e3f1c42 // eor v2.16b, v2.16b, v31.16b
+	WORD $0xbd400163 // ldr s3, [x11, #0]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	WORD $0x4ea31c7a // orr v26.16b, v3.16b, v3.16b
+	WORD $0xbd400143 // ldr s3, [x10, #0]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	WORD $0x4ea31c79 // orr v25.16b, v3.16b, v3.16b
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
+	WORD $0xbd4004c0 // ldr s0, [x6, #4]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0xbd4004e1 // ldr s1, [x7, #4]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e3f1c21 // eor v1.16b, v1.16b, v31.16b
+	WORD $0x4ea11c36 // orr v22.16b, v1.16b, v1.16b
+	WORD $0xbd400501 // ldr s1, [x8, #4]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4ea11c35 // orr v21.16b, v1.16b, v1.16b
+	WORD $0xbd400522 // ldr s2, [x9, #4]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4ea21c54 // orr v20.16b, v2.16b, v2.16b
+	FMOVS perElement+240(FP), F2
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x6e3f1c42 // eor v2.16b, v2.16b, v31.16b
+	WORD $0xbd400563 // ldr s3, [x11, #4]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	WORD $0x4ea31c73 // orr v19.16b, v3.16b, v3.16b
+	WORD $0xbd400543 // ldr s3, [x10, #4]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	WORD $0x4ea31c72 // orr v18.16b, v3.16b, v3.16b
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x4ea11c31 // orr v17.16b, v1.16b, v1.16b
+	WORD $0xbd4008c0 // ldr s0, [x6, #8]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0xbd4008e1 // ldr s1, [x7, #8]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e3f1c21 // eor v1.16b, v1.16b, v31.16b
+	WORD $0x4ea11c2f // orr v15.16b, v1.16b, v1.16b
+	WORD $0xbd400901 // ldr s1, [x8, #8]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4ea11c2e // orr v14.16b, v1.16b, v1.16b
+	WORD $0xbd400922 // ldr s2, [x9, #8]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4ea21c4d // orr v13.16b, v2.16b, v2.16b
+	FMOVS perElement+240(FP), F2
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x6e3f1c42 // eor v2.16b, v2.16b, v31.16b
+	WORD $0xbd400963 // ldr s3, [x11, #8]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	WORD $0x4ea31c6c // orr v12.16b, v3.16b, v3.16b
+	WORD $0xbd400943 // ldr s3, [x10, #8]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	WORD $0x4ea31c6b // orr v11.16b, v3.16b, v3.16b
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x4ea11c2a // orr v10.16b, v1.16b, v1.16b
+	MOVD length+256(FP), R6
+	MOVD dx_base+0(FP), R7
+	MOVD dy_base+24(FP), R8
+	MOVD x_base+48(FP), R9
+	ADD R2, R7
+	ADD R2, R8
+	ADD R2, R9
+	MOVD weight_base+72(FP), R10
+	// One vector at a time.
+	CMP $4, R6
+	BLT done2
+loop2:
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4ebd1fa1 // orr v1.16b, v29.16b, v29.16b
+	WORD $0x4e3ecc01 // fmla v1.4s, v0.4s, v30.4s
+	WORD $0x3ce16920 // ldr q0, [x9, x1]
+	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x4e37cc02 // fmla v2.4s, v0.4s, v23.4s
+	WORD $0x3ce56920 // ldr q0, [x9, x5]
+	WORD $0x4eaf1de3 // orr v3.16b, v15.16b, v15.16b
+	WORD $0x4e30cc03 // fmla v3.4s, v0.4s, v16.4s
+	WORD $0x4ebb1f60 // orr v0.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc20 // fmla v0.4s, v1.4s, v28.4s
+	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x4e35cc41 // fmla v1.4s, v2.4s, v21.4s
+	WORD $0x4ead1da2 // orr v2.16b, v13.16b, v13.16b
+	WORD $0x4e2ecc62 // fmla v2.4s, v3.4s, v14.4s
+	WORD $0x3dc00103 // ldr q3, [x8, #0]
+	WORD $0x3dc00144 // ldr q4, [x10, #0]
+	WORD $0x4eb91f25 // orr v5.16b, v25.16b, v25.16b
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	WORD $0x3ce16903 // ldr q3, [x8, x1]
+	WORD $0x4eb21e46 // orr v6.16b, v18.16b, v18.16b
+	WORD $0x4e24cc66 // fmla v6.4s, v3.4s, v4.4s
+	WORD $0x3ce56903 // ldr q3, [x8, x5]
+	WORD $0x4eab1d67 // orr v7.16b, v11.16b, v11.16b
+	WORD $0x4e24cc67 // fmla v7.4s, v3.4s, v4.4s
+	WORD $0x4e3acc05 // fmla v5.4s, v0.4s, v26.4s
+	WORD $0x4e33cc26 // fmla v6.4s, v1.4s, v19.4s
+	WORD $0x4e2ccc47 // fmla v7.4s, v2.4s, v12.4s
+	WORD $0x6e38dca5 // fmul v5.4s, v5.4s, v24.4s
+	WORD $0x6e31dcc6 // fmul v6.4s, v6.4s, v17.4s
+	WORD $0x6e2adce7 // fmul v7.4s, v7.4s, v10.4s
+	WORD $0x3d8000e5 // str q5, [x7, #0]
+	WORD $0x3ca168e6 // str q6, [x7, x1]
+	WORD $0x3ca568e7 // str q7, [x7, x5]
+	ADD $16, R7
+	ADD $16, R8
+	ADD $16, R9
+	ADD $16, R10
+	ADD $-4, R6
+	CMP $4, R6
+	BGE loop2
+done2:
+	// The last elements, one at a time.
+	CMP $1, R6
+	BLT done3
+loop3:
+	WORD $0xbd400120 // ldr s0, [x9, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ebd1fa1 // orr v1.16b, v29.16b, v29.16b
+	WORD $0x4e3ecc01 // fmla v1.4s, v0.4s, v30.4s
+	WORD $0xbc616920 // ldr s0, [x9, x1]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x4e37cc02 // fmla v2.4s, v0.4s, v23.4s
+	WORD $0xbc656920 // ldr s0, [x9, x5]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4eaf1de3 // orr v3.16b, v15.16b, v15.16b
+	WORD $0x4e30cc03 // fmla v3.4s, v0.4s, v16.4s
+	WORD $0x4ebb1f60 // orr v0.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc20 // fmla v0.4s, v1.4s, v28.4s
+	WORD $0x4eb41e81 // orr v1.16b, v20.16b, v20.16b
+	WORD $0x4e35cc41 // fmla v1.4s, v2.4s, v21.4s
+	WORD $0x4ead1da2 // orr v2.16b, v13.16b, v13.16b
+	WORD $0x4e2ecc62 // fmla v2.4s, v3.4s, v14.4s
+	WORD $0xbd400103 // ldr s3, [x8, #0]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0xbd400144 // ldr s4, [x10, #0]
+	WORD $0x4e040484 // dup v4.4s, v4.s[0]
+	WORD $0x4eb91f25 // orr v5.16b, v25.16b, v25.16b
+	WORD $0x4e24cc65 // fmla v5.4s, v3.4s, v4.4s
+	WORD $0xbc616903 // ldr s3, [x8, x1]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x4eb21e46 // orr v6.16b, v18.16b, v18.16b
+	WORD $0x4e24cc66 // fmla v6.4s, v3.4s, v4.4s
+	WORD $0xbc656903 // ldr s3, [x8, x5]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x4eab1d67 // orr v7.16b, v11.16b, v11.16b
+	WORD $0x4e24cc67 // fmla v7.4s, v3.4s, v4.4s
+	WORD $0x4e3acc05 // fmla v5.4s, v0.4s, v26.4s
+	WORD $0x4e33cc26 // fmla v6.4s, v1.4s, v19.4s
+	WORD $0x4e2ccc47 // fmla v7.4s, v2.4s, v12.4s
+	WORD $0x6e38dca5 // fmul v5.4s, v5.4s, v24.4s
+	WORD $0x6e31dcc6 // fmul v6.4s, v6.4s, v17.4s
+	WORD $0x6e2adce7 // fmul v7.4s, v7.4s, v10.4s
+	WORD $0xbd0000e5 // str s5, [x7, #0]
+	WORD $0xbc2168e6 // str s6, [x7, x1]
+	WORD $0xbc2568e7 // str s7, [x7, x5]
+	ADD $4, R7
+	ADD $4, R8
+	ADD $4, R9
+	ADD $4, R10
+	ADD $-1, R6
+	CMP $1, R6
+	BGE loop3
+done3:
+	ADD R5, R2
+	ADD R1, R2
+	ADD $12, R3
+	ADD $-3, R4
+	CMP $3, R4
+	BGE loop1
+done1:
+	// One row at a time.
+	CMP $1, R4
+	BLT done4
+loop4:
+	MOVD scale_base+96(FP), R6
+	MOVD shift_base+120(FP), R7
+	MOVD rstd_base+144(FP), R8
+	MOVD offset_base+168(FP), R9
+	MOVD sum_base+192(FP), R10
+	MOVD dot_base+216(FP), R11
+	ADD R3, R6
+	ADD R3, R7
+	ADD R3, R8
+	ADD R3, R9
+	ADD R3, R10
+	ADD R3, R11
+	WORD $0xbd4000c0 // ldr s0, [x6, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0xbd4000e1 // ldr s1, [x7, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e3f1c21 // eor v1.16b, v1.16b, v31.16b
+	WORD $0x4ea11c3d // orr v29.16b, v1.16b, v1.16b
+	WORD $0xbd400101 // ldr s1, [x8, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4ea11c3c // orr v28.16b, v1.16b, v1.16b
+	WORD $0xbd400122 // ldr s2, [x9, #0]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4ea21c5b // orr v27.16b, v2.16b, v2.16b
+	FMOVS perElement+240(FP), F2
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x6e3f1c42 // eor v2.16b, v2.16b, v31.16b
+	WORD $0xbd400163 // ldr s3, [x11, #0]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	WORD $0x4ea31c7a // orr v26.16b, v3.16b, v3.16b
+	WORD $0xbd400143 // ldr s3, [x10, #0]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x6e22dc63 // fmul v3.4s, v3.4s, v2.4s
+	WORD $0x4ea31c79 // orr v25.16b, v3.16b, v3.16b
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
+	MOVD length+256(FP), R6
+	MOVD dx_base+0(FP), R7
+	MOVD dy_base+24(FP), R8
+	MOVD x_base+48(FP), R9
+	ADD R2, R7
+	ADD R2, R8
+	ADD R2, R9
+	MOVD weight_base+72(FP), R10
+	// One vector at a time.
+	CMP $4, R6
+	BLT done5
+loop5:
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4ebd1fa1 // orr v1.16b, v29.16b, v29.16b
+	WORD $0x4e3ecc01 // fmla v1.4s, v0.4s, v30.4s
+	WORD $0x4ebb1f60 // orr v0.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc20 // fmla v0.4s, v1.4s, v28.4s
+	WORD $0x3dc00101 // ldr q1, [x8, #0]
+	WORD $0x3dc00142 // ldr q2, [x10, #0]
+	WORD $0x4eb91f23 // orr v3.16b, v25.16b, v25.16b
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	WORD $0x4e3acc03 // fmla v3.4s, v0.4s, v26.4s
+	WORD $0x6e38dc63 // fmul v3.4s, v3.4s, v24.4s
+	WORD $0x3d8000e3 // str q3, [x7, #0]
+	ADD $16, R7
+	ADD $16, R8
+	ADD $16, R9
+	ADD $16, R10
+	ADD $-4, R6
+	CMP $4, R6
+	BGE loop5
+done5:
+	// The last elements, one at a time.
+	CMP $1, R6
+	BLT done6
+loop6:
+	WORD $0xbd400120 // ldr s0, [x9, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ebd1fa1 // orr v1.16b, v29.16b, v29.16b
+	WORD $0x4e3ecc01 // fmla v1.4s, v0.4s, v30.4s
+	WORD $0x4ebb1f60 // orr v0.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc20 // fmla v0.4s, v1.4s, v28.4s
+	WORD $0xbd400101 // ldr s1, [x8, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0xbd400142 // ldr s2, [x10, #0]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4eb91f23 // orr v3.16b, v25.16b, v25.16b
+	WORD $0x4e22cc23 // fmla v3.4s, v1.4s, v2.4s
+	WORD $0x4e3acc03 // fmla v3.4s, v0.4s, v26.4s
+	WORD $0x6e38dc63 // fmul v3.4s, v3.4s, v24.4s
+	WORD $0xbd0000e3 // str s3, [x7, #0]
+	ADD $4, R7
+	ADD $4, R8
+	ADD $4, R9
+	ADD $4, R10
+	ADD $-1, R6
+	CMP $1, R6
+	BGE loop6
+done6:
+	ADD R1, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop4
+done4:
+	RET
+
+// func neonBatchNorm(dst, x, scale, shift, gain, bias []float32, lines, length, stride int, large bool)
+TEXT ·neonBatchNorm(SB), NOSPLIT, $0-169
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
 	SUB R2, R2
 	SUB R3, R3
 	MOVD stride+160(FP), R1
 	LSL $2, R1
 	MOVD lines+144(FP), R4
-	MOVD R1, R5
-	ADD R1, R5
-	MOVD R5, R6
-	ADD R1, R6
-	// 4 rows at a time.
-	CMP $4, R4
-	BLT done2
-loop2:
-	MOVD meanDy_base+72(FP), R7
-	MOVD meanDot_base+96(FP), R8
-	MOVD rstd_base+120(FP), R9
+	// 4 vectors at a time, interleaved.
+	CMP $16, R4
+	BLT done1
+loop1:
+	MOVD scale_base+48(FP), R5
+	MOVD shift_base+72(FP), R6
+	MOVD gain_base+96(FP), R7
+	MOVD bias_base+120(FP), R8
+	ADD R3, R5
+	ADD R3, R6
 	ADD R3, R7
 	ADD R3, R8
-	ADD R3, R9
-	WORD $0xbd400100 // ldr s0, [x8, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	WORD $0xbd4000e0 // ldr s0, [x7, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0xbd400120 // ldr s0, [x9, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x6e3f1c00 // eor v0.16b, v0.16b, v31.16b
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	WORD $0xbd400500 // ldr s0, [x8, #4]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	WORD $0xbd4004e0 // ldr s0, [x7, #4]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
 	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
-	WORD $0xbd400520 // ldr s0, [x9, #4]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc004a0 // ldr q0, [x5, #16]
 	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
-	WORD $0xbd400900 // ldr s0, [x8, #8]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc004c0 // ldr q0, [x6, #16]
+	WORD $0x6e3f1c00 // eor v0.16b, v0.16b, v31.16b
 	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
-	WORD $0xbd4008e0 // ldr s0, [x7, #8]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc004e0 // ldr q0, [x7, #16]
 	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
-	WORD $0xbd400920 // ldr s0, [x9, #8]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc00500 // ldr q0, [x8, #16]
 	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
-	WORD $0xbd400d00 // ldr s0, [x8, #12]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc008a0 // ldr q0, [x5, #32]
 	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
-	WORD $0xbd400ce0 // ldr s0, [x7, #12]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc008c0 // ldr q0, [x6, #32]
+	WORD $0x6e3f1c00 // eor v0.16b, v0.16b, v31.16b
 	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
-	WORD $0xbd400d20 // ldr s0, [x9, #12]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x3dc008e0 // ldr q0, [x7, #32]
 	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
-	MOVD length+152(FP), R7
-	MOVD dx_base+0(FP), R8
-	MOVD dy_base+24(FP), R9
-	MOVD normalized_base+48(FP), R10
-	ADD R2, R8
-	ADD R2, R9
-	ADD R2, R10
+	WORD $0x3dc00900 // ldr q0, [x8, #32]
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x3dc00ca0 // ldr q0, [x5, #48]
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x3dc00cc0 // ldr q0, [x6, #48]
+	WORD $0x6e3f1c00 // eor v0.16b, v0.16b, v31.16b
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x3dc00ce0 // ldr q0, [x7, #48]
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x3dc00d00 // ldr q0, [x8, #48]
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	MOVD length+152(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// Down these columns, one row at a time.
+	CMP $1, R5
+	BLT done2
+loop2:
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x4ebd1fa1 // orr v1.16b, v29.16b, v29.16b
+	WORD $0x4e3ecc01 // fmla v1.4s, v0.4s, v30.4s
+	WORD $0x3dc004e0 // ldr q0, [x7, #16]
+	WORD $0x4eb91f22 // orr v2.16b, v25.16b, v25.16b
+	WORD $0x4e3acc02 // fmla v2.4s, v0.4s, v26.4s
+	WORD $0x3dc008e0 // ldr q0, [x7, #32]
+	WORD $0x4eb51ea3 // orr v3.16b, v21.16b, v21.16b
+	WORD $0x4e36cc03 // fmla v3.4s, v0.4s, v22.4s
+	WORD $0x3dc00ce0 // ldr q0, [x7, #48]
+	WORD $0x4eb11e24 // orr v4.16b, v17.16b, v17.16b
+	WORD $0x4e32cc04 // fmla v4.4s, v0.4s, v18.4s
+	WORD $0x4ebb1f60 // orr v0.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc20 // fmla v0.4s, v1.4s, v28.4s
+	WORD $0x4eb71ee1 // orr v1.16b, v23.16b, v23.16b
+	WORD $0x4e38cc41 // fmla v1.4s, v2.4s, v24.4s
+	WORD $0x4eb31e62 // orr v2.16b, v19.16b, v19.16b
+	WORD $0x4e34cc62 // fmla v2.4s, v3.4s, v20.4s
+	WORD $0x4eaf1de3 // orr v3.16b, v15.16b, v15.16b
+	WORD $0x4e30cc83 // fmla v3.4s, v4.4s, v16.4s
+	WORD $0x3d8000c0 // str q0, [x6, #0]
+	WORD $0x3d8004c1 // str q1, [x6, #16]
+	WORD $0x3d8008c2 // str q2, [x6, #32]
+	WORD $0x3d800cc3 // str q3, [x6, #48]
+	ADD R1, R6
+	ADD R1, R7
+	ADD $-1, R5
+	CMP $1, R5
+	BGE loop2
+done2:
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-16, R4
+	CMP $16, R4
+	BGE loop1
+done1:
 	// One vector at a time.
-	CMP $4, R7
+	CMP $4, R4
 	BLT done3
 loop3:
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
-	WORD $0x3ce16921 // ldr q1, [x9, x1]
-	WORD $0x4ebbd421 // fsub v1.4s, v1.4s, v27.4s
-	WORD $0x3ce56922 // ldr q2, [x9, x5]
-	WORD $0x4eb8d442 // fsub v2.4s, v2.4s, v24.4s
-	WORD $0x3ce66923 // ldr q3, [x9, x6]
-	WORD $0x4eb5d463 // fsub v3.4s, v3.4s, v21.4s
-	WORD $0x3dc00144 // ldr q4, [x10, #0]
-	WORD $0x4ea4cfe0 // fmls v0.4s, v31.4s, v4.4s
-	WORD $0x3ce16944 // ldr q4, [x10, x1]
-	WORD $0x4ea4cf81 // fmls v1.4s, v28.4s, v4.4s
-	WORD $0x3ce56944 // ldr q4, [x10, x5]
-	WORD $0x4ea4cf22 // fmls v2.4s, v25.4s, v4.4s
-	WORD $0x3ce66944 // ldr q4, [x10, x6]
-	WORD $0x4ea4cec3 // fmls v3.4s, v22.4s, v4.4s
-	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
-	WORD $0x6e3adc21 // fmul v1.4s, v1.4s, v26.4s
-	WORD $0x6e37dc42 // fmul v2.4s, v2.4s, v23.4s
-	WORD $0x6e34dc63 // fmul v3.4s, v3.4s, v20.4s
-	WORD $0x3d800100 // str q0, [x8, #0]
-	WORD $0x3ca16901 // str q1, [x8, x1]
-	WORD $0x3ca56902 // str q2, [x8, x5]
-	WORD $0x3ca66903 // str q3, [x8, x6]
-	ADD $16, R8
-	ADD $16, R9
-	ADD $16, R10
-	ADD $-4, R7
-	CMP $4, R7
-	BGE loop3
-done3:
-	// The last elements, one at a time.
-	CMP $1, R7
+	MOVD scale_base+48(FP), R5
+	MOVD shift_base+72(FP), R6
+	MOVD gain_base+96(FP), R7
+	MOVD bias_base+120(FP), R8
+	ADD R3, R5
+	ADD R3, R6
+	ADD R3, R7
+	ADD R3, R8
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x6e3f1c00 // eor v0.16b, v0.16b, v31.16b
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	MOVD length+152(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// Down these columns, one row at a time.
+	CMP $1, R5
 	BLT done4
 loop4:
-	WORD $0xbd400120 // ldr s0, [x9, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
-	WORD $0xbc616921 // ldr s1, [x9, x1]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4ebbd421 // fsub v1.4s, v1.4s, v27.4s
-	WORD $0xbc656922 // ldr s2, [x9, x5]
-	WORD $0x4e040442 // dup v2.4s, v2.s[0]
-	WORD $0x4eb8d442 // fsub v2.4s, v2.4s, v24.4s
-	WORD $0xbc666923 // ldr s3, [x9, x6]
-	WORD $0x4e040463 // dup v3.4s, v3.s[0]
-	WORD $0x4eb5d463 // fsub v3.4s, v3.4s, v21.4s
-	WORD $0xbd400144 // ldr s4, [x10, #0]
-	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0x4ea4cfe0 // fmls v0.4s, v31.4s, v4.4s
-	WORD $0xbc616944 // ldr s4, [x10, x1]
-	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0x4ea4cf81 // fmls v1.4s, v28.4s, v4.4s
-	WORD $0xbc656944 // ldr s4, [x10, x5]
-	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0x4ea4cf22 // fmls v2.4s, v25.4s, v4.4s
-	WORD $0xbc666944 // ldr s4, [x10, x6]
-	WORD $0x4e040484 // dup v4.4s, v4.s[0]
-	WORD $0x4ea4cec3 // fmls v3.4s, v22.4s, v4.4s
-	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
-	WORD $0x6e3adc21 // fmul v1.4s, v1.4s, v26.4s
-	WORD $0x6e37dc42 // fmul v2.4s, v2.4s, v23.4s
-	WORD $0x6e34dc63 // fmul v3.4s, v3.4s, v20.4s
-	WORD $0xbd000100 // str s0, [x8, #0]
-	WORD $0xbc216901 // str s1, [x8, x1]
-	WORD $0xbc256902 // str s2, [x8, x5]
-	WORD $0xbc266903 // str s3, [x8, x6]
-	ADD $4, R8
-	ADD $4, R9
-	ADD $4, R10
-	ADD $-1, R7
-	CMP $1, R7
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x4ebd1fa1 // orr v1.16b, v29.16b, v29.16b
+	WORD $0x4e3ecc01 // fmla v1.4s, v0.4s, v30.4s
+	WORD $0x4ebb1f60 // orr v0.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc20 // fmla v0.4s, v1.4s, v28.4s
+	WORD $0x3d8000c0 // str q0, [x6, #0]
+	ADD R1, R6
+	ADD R1, R7
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop4
 done4:
-	ADD R6, R2
-	ADD R1, R2
+	ADD $16, R2
 	ADD $16, R3
 	ADD $-4, R4
 	CMP $4, R4
-	BGE loop2
-done2:
-skip1:
-	// One row at a time.
+	BGE loop3
+done3:
+	// The last elements, one at a time.
 	CMP $1, R4
 	BLT done5
 loop5:
-	MOVD meanDy_base+72(FP), R7
-	MOVD meanDot_base+96(FP), R8
-	MOVD rstd_base+120(FP), R9
+	MOVD scale_base+48(FP), R5
+	MOVD shift_base+72(FP), R6
+	MOVD gain_base+96(FP), R7
+	MOVD bias_base+120(FP), R8
+	ADD R3, R5
+	ADD R3, R6
 	ADD R3, R7
 	ADD R3, R8
-	ADD R3, R9
-	WORD $0xbd400100 // ldr s0, [x8, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0xbd4000a0 // ldr s0, [x5, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
-	WORD $0xbd400120 // ldr s0, [x9, #0]
+	WORD $0xbd4000c0 // ldr s0, [x6, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e3f1c00 // eor v0.16b, v0.16b, v31.16b
 	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	MOVD length+152(FP), R7
-	MOVD dx_base+0(FP), R8
-	MOVD dy_base+24(FP), R9
-	MOVD normalized_base+48(FP), R10
-	ADD R2, R8
-	ADD R2, R9
-	ADD R2, R10
-	// One vector at a time.
-	CMP $4, R7
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0xbd400100 // ldr s0, [x8, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	MOVD length+152(FP), R5
+	MOVD dst_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// Down these columns, one row at a time.
+	CMP $1, R5
 	BLT done6
 loop6:
-	WORD $0x3dc00120 // ldr q0, [x9, #0]
-	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
-	WORD $0x3dc00141 // ldr q1, [x10, #0]
-	WORD $0x4ea1cfe0 // fmls v0.4s, v31.4s, v1.4s
-	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
-	WORD $0x3d800100 // str q0, [x8, #0]
-	ADD $16, R8
-	ADD $16, R9
-	ADD $16, R10
-	ADD $-4, R7
-	CMP $4, R7
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ebd1fa1 // orr v1.16b, v29.16b, v29.16b
+	WORD $0x4e3ecc01 // fmla v1.4s, v0.4s, v30.4s
+	WORD $0x4ebb1f60 // orr v0.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc20 // fmla v0.4s, v1.4s, v28.4s
+	WORD $0xbd0000c0 // str s0, [x6, #0]
+	ADD R1, R6
+	ADD R1, R7
+	ADD $-1, R5
+	CMP $1, R5
 	BGE loop6
 done6:
-	// The last elements, one at a time.
-	CMP $1, R7
-	BLT done7
-loop7:
-	WORD $0xbd400120 // ldr s0, [x9, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ebed400 // fsub v0.4s, v0.4s, v30.4s
-	WORD $0xbd400141 // ldr s1, [x10, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4ea1cfe0 // fmls v0.4s, v31.4s, v1.4s
-	WORD $0x6e3ddc00 // fmul v0.4s, v0.4s, v29.4s
-	WORD $0xbd000100 // str s0, [x8, #0]
-	ADD $4, R8
-	ADD $4, R9
-	ADD $4, R10
-	ADD $-1, R7
-	CMP $1, R7
-	BGE loop7
-done7:
-	ADD R1, R2
+	ADD $4, R2
 	ADD $4, R3
 	ADD $-1, R4
 	CMP $1, R4
@@ -1667,9 +2747,837 @@ done7:
 done5:
 	RET
 
+// func neonBatchNormSums(dy, x, scale, shift, sum, dot []float32, lines, length, stride int, large bool)
+TEXT ·neonBatchNormSums(SB), NOSPLIT, $0-169
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+160(FP), R1
+	LSL $2, R1
+	MOVD lines+144(FP), R4
+	// 3 vectors at a time, interleaved.
+	CMP $12, R4
+	BLT done1
+loop1:
+	MOVD scale_base+48(FP), R5
+	MOVD shift_base+72(FP), R6
+	ADD R3, R5
+	ADD R3, R6
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x6e3e1c00 // eor v0.16b, v0.16b, v30.16b
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	WORD $0x3dc004a0 // ldr q0, [x5, #16]
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x3dc004c0 // ldr q0, [x6, #16]
+	WORD $0x6e3e1c00 // eor v0.16b, v0.16b, v30.16b
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ff5 // orr v21.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff4 // orr v20.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff3 // orr v19.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x3dc008a0 // ldr q0, [x5, #32]
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x3dc008c0 // ldr q0, [x6, #32]
+	WORD $0x6e3e1c00 // eor v0.16b, v0.16b, v30.16b
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x4ebf1fef // orr v15.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fee // orr v14.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fed // orr v13.16b, v31.16b, v31.16b
+	WORD $0x4ebf1fec // orr v12.16b, v31.16b, v31.16b
+	MOVD length+152(FP), R5
+	MOVD dy_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// Down these columns, one row at a time.
+	CMP $1, R5
+	BLT done2
+loop2:
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x3dc004e0 // ldr q0, [x7, #16]
+	WORD $0x4eb61ec2 // orr v2.16b, v22.16b, v22.16b
+	WORD $0x4e37cc02 // fmla v2.4s, v0.4s, v23.4s
+	WORD $0x3dc008e0 // ldr q0, [x7, #32]
+	WORD $0x4eb01e03 // orr v3.16b, v16.16b, v16.16b
+	WORD $0x4e31cc03 // fmla v3.4s, v0.4s, v17.4s
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x6e21dc01 // fmul v1.4s, v0.4s, v1.4s
+	WORD $0x3dc004c4 // ldr q4, [x6, #16]
+	WORD $0x6e22dc82 // fmul v2.4s, v4.4s, v2.4s
+	WORD $0x3dc008c5 // ldr q5, [x6, #32]
+	WORD $0x6e23dca3 // fmul v3.4s, v5.4s, v3.4s
+	WORD $0x4e20d766 // fadd v6.4s, v27.4s, v0.4s
+	WORD $0x4ebbd4c7 // fsub v7.4s, v6.4s, v27.4s
+	WORD $0x4ea7d400 // fsub v0.4s, v0.4s, v7.4s
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x4ea61cdb // orr v27.16b, v6.16b, v6.16b
+	WORD $0x4e21d720 // fadd v0.4s, v25.4s, v1.4s
+	WORD $0x4eb9d406 // fsub v6.4s, v0.4s, v25.4s
+	WORD $0x4ea6d421 // fsub v1.4s, v1.4s, v6.4s
+	WORD $0x4e21d701 // fadd v1.4s, v24.4s, v1.4s
+	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x4e24d6a0 // fadd v0.4s, v21.4s, v4.4s
+	WORD $0x4eb5d401 // fsub v1.4s, v0.4s, v21.4s
+	WORD $0x4ea1d484 // fsub v4.4s, v4.4s, v1.4s
+	WORD $0x4e24d684 // fadd v4.4s, v20.4s, v4.4s
+	WORD $0x4ea41c94 // orr v20.16b, v4.16b, v4.16b
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x4e22d660 // fadd v0.4s, v19.4s, v2.4s
+	WORD $0x4eb3d401 // fsub v1.4s, v0.4s, v19.4s
+	WORD $0x4ea1d442 // fsub v2.4s, v2.4s, v1.4s
+	WORD $0x4e22d642 // fadd v2.4s, v18.4s, v2.4s
+	WORD $0x4ea21c52 // orr v18.16b, v2.16b, v2.16b
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x4e25d5e0 // fadd v0.4s, v15.4s, v5.4s
+	WORD $0x4eafd401 // fsub v1.4s, v0.4s, v15.4s
+	WORD $0x4ea1d4a5 // fsub v5.4s, v5.4s, v1.4s
+	WORD $0x4e25d5c5 // fadd v5.4s, v14.4s, v5.4s
+	WORD $0x4ea51cae // orr v14.16b, v5.16b, v5.16b
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	WORD $0x4e23d5a0 // fadd v0.4s, v13.4s, v3.4s
+	WORD $0x4eadd401 // fsub v1.4s, v0.4s, v13.4s
+	WORD $0x4ea1d463 // fsub v3.4s, v3.4s, v1.4s
+	WORD $0x4e23d583 // fadd v3.4s, v12.4s, v3.4s
+	WORD $0x4ea31c6c // orr v12.16b, v3.16b, v3.16b
+	WORD $0x4ea01c0d // orr v13.16b, v0.16b, v0.16b
+	ADD R1, R6
+	ADD R1, R7
+	ADD $-1, R5
+	CMP $1, R5
+	BGE loop2
+done2:
+	MOVD sum_base+96(FP), R5
+	MOVD dot_base+120(FP), R6
+	ADD R3, R5
+	ADD R3, R6
+	WORD $0x4e3ad760 // fadd v0.4s, v27.4s, v26.4s
+	WORD $0x4e38d721 // fadd v1.4s, v25.4s, v24.4s
+	WORD $0x4e34d6a2 // fadd v2.4s, v21.4s, v20.4s
+	WORD $0x4e32d663 // fadd v3.4s, v19.4s, v18.4s
+	WORD $0x4e2ed5e4 // fadd v4.4s, v15.4s, v14.4s
+	WORD $0x4e2cd5a5 // fadd v5.4s, v13.4s, v12.4s
+	WORD $0x4e20e406 // fcmeq v6.4s, v0.4s, v0.4s
+	WORD $0x4e21e427 // fcmeq v7.4s, v1.4s, v1.4s
+	WORD $0x4e22e448 // fcmeq v8.4s, v2.4s, v2.4s
+	WORD $0x4e23e469 // fcmeq v9.4s, v3.4s, v3.4s
+	WORD $0x4e24e48a // fcmeq v10.4s, v4.4s, v4.4s
+	WORD $0x4e25e4ab // fcmeq v11.4s, v5.4s, v5.4s
+	WORD $0x6e7b1c06 // bsl v6.16b, v0.16b, v27.16b
+	WORD $0x6e791c27 // bsl v7.16b, v1.16b, v25.16b
+	WORD $0x6e751c48 // bsl v8.16b, v2.16b, v21.16b
+	WORD $0x6e731c69 // bsl v9.16b, v3.16b, v19.16b
+	WORD $0x6e6f1c8a // bsl v10.16b, v4.16b, v15.16b
+	WORD $0x6e6d1cab // bsl v11.16b, v5.16b, v13.16b
+	WORD $0x3d8000a6 // str q6, [x5, #0]
+	WORD $0x3d8000c7 // str q7, [x6, #0]
+	WORD $0x3d8004a8 // str q8, [x5, #16]
+	WORD $0x3d8004c9 // str q9, [x6, #16]
+	WORD $0x3d8008aa // str q10, [x5, #32]
+	WORD $0x3d8008cb // str q11, [x6, #32]
+	ADD $48, R2
+	ADD $48, R3
+	ADD $-12, R4
+	CMP $12, R4
+	BGE loop1
+done1:
+	// One vector at a time.
+	CMP $4, R4
+	BLT done3
+loop3:
+	MOVD scale_base+48(FP), R5
+	MOVD shift_base+72(FP), R6
+	ADD R3, R5
+	ADD R3, R6
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x6e3e1c00 // eor v0.16b, v0.16b, v30.16b
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	MOVD length+152(FP), R5
+	MOVD dy_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// Down these columns, one row at a time.
+	CMP $1, R5
+	BLT done4
+loop4:
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x6e21dc01 // fmul v1.4s, v0.4s, v1.4s
+	WORD $0x4e20d762 // fadd v2.4s, v27.4s, v0.4s
+	WORD $0x4ebbd443 // fsub v3.4s, v2.4s, v27.4s
+	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x4ea21c5b // orr v27.16b, v2.16b, v2.16b
+	WORD $0x4e21d720 // fadd v0.4s, v25.4s, v1.4s
+	WORD $0x4eb9d402 // fsub v2.4s, v0.4s, v25.4s
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x4e21d701 // fadd v1.4s, v24.4s, v1.4s
+	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	ADD R1, R6
+	ADD R1, R7
+	ADD $-1, R5
+	CMP $1, R5
+	BGE loop4
+done4:
+	MOVD sum_base+96(FP), R5
+	MOVD dot_base+120(FP), R6
+	ADD R3, R5
+	ADD R3, R6
+	WORD $0x4e3ad760 // fadd v0.4s, v27.4s, v26.4s
+	WORD $0x4e38d721 // fadd v1.4s, v25.4s, v24.4s
+	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
+	WORD $0x4e21e423 // fcmeq v3.4s, v1.4s, v1.4s
+	WORD $0x6e7b1c02 // bsl v2.16b, v0.16b, v27.16b
+	WORD $0x6e791c23 // bsl v3.16b, v1.16b, v25.16b
+	WORD $0x3d8000a2 // str q2, [x5, #0]
+	WORD $0x3d8000c3 // str q3, [x6, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $-4, R4
+	CMP $4, R4
+	BGE loop3
+done3:
+	// The last elements, one at a time.
+	CMP $1, R4
+	BLT done5
+loop5:
+	MOVD scale_base+48(FP), R5
+	MOVD shift_base+72(FP), R6
+	ADD R3, R5
+	ADD R3, R6
+	WORD $0xbd4000a0 // ldr s0, [x5, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0xbd4000c0 // ldr s0, [x6, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e3e1c00 // eor v0.16b, v0.16b, v30.16b
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x4ebf1ffb // orr v27.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ffa // orr v26.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff9 // orr v25.16b, v31.16b, v31.16b
+	WORD $0x4ebf1ff8 // orr v24.16b, v31.16b, v31.16b
+	MOVD length+152(FP), R5
+	MOVD dy_base+0(FP), R6
+	MOVD x_base+24(FP), R7
+	ADD R2, R6
+	ADD R2, R7
+	// Down these columns, one row at a time.
+	CMP $1, R5
+	BLT done6
+loop6:
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ebc1f81 // orr v1.16b, v28.16b, v28.16b
+	WORD $0x4e3dcc01 // fmla v1.4s, v0.4s, v29.4s
+	WORD $0xbd4000c0 // ldr s0, [x6, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e21dc01 // fmul v1.4s, v0.4s, v1.4s
+	WORD $0x4e20d762 // fadd v2.4s, v27.4s, v0.4s
+	WORD $0x4ebbd443 // fsub v3.4s, v2.4s, v27.4s
+	WORD $0x4ea3d400 // fsub v0.4s, v0.4s, v3.4s
+	WORD $0x4e20d740 // fadd v0.4s, v26.4s, v0.4s
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x4ea21c5b // orr v27.16b, v2.16b, v2.16b
+	WORD $0x4e21d720 // fadd v0.4s, v25.4s, v1.4s
+	WORD $0x4eb9d402 // fsub v2.4s, v0.4s, v25.4s
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x4e21d701 // fadd v1.4s, v24.4s, v1.4s
+	WORD $0x4ea11c38 // orr v24.16b, v1.16b, v1.16b
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	ADD R1, R6
+	ADD R1, R7
+	ADD $-1, R5
+	CMP $1, R5
+	BGE loop6
+done6:
+	MOVD sum_base+96(FP), R5
+	MOVD dot_base+120(FP), R6
+	ADD R3, R5
+	ADD R3, R6
+	WORD $0x4e3ad760 // fadd v0.4s, v27.4s, v26.4s
+	WORD $0x4e38d721 // fadd v1.4s, v25.4s, v24.4s
+	WORD $0x4e20e402 // fcmeq v2.4s, v0.4s, v0.4s
+	WORD $0x4e21e423 // fcmeq v3.4s, v1.4s, v1.4s
+	WORD $0x6e7b1c02 // bsl v2.16b, v0.16b, v27.16b
+	WORD $0x6e791c23 // bsl v3.16b, v1.16b, v25.16b
+	WORD $0xbd0000a2 // str s2, [x5, #0]
+	WORD $0xbd0000c3 // str s3, [x6, #0]
+	ADD $4, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop5
+done5:
+	RET
+
+// func neonBatchNormBackward(dx, dy, x, scale, shift, slope, intercept, gain []float32, lines, length, stride int, large bool)
+TEXT ·neonBatchNormBackward(SB), NOSPLIT, $0-217
+	MOVD $pool<>(SB), R13
+	WORD $0x3dc009bf // ldr q31, [x13, #32]
+	SUB R2, R2
+	SUB R3, R3
+	MOVD stride+208(FP), R1
+	LSL $2, R1
+	MOVD lines+192(FP), R4
+	// 4 vectors at a time, interleaved.
+	CMP $16, R4
+	BLT done1
+loop1:
+	MOVD scale_base+72(FP), R5
+	MOVD shift_base+96(FP), R6
+	MOVD slope_base+120(FP), R7
+	MOVD intercept_base+144(FP), R8
+	MOVD gain_base+168(FP), R9
+	ADD R3, R5
+	ADD R3, R6
+	ADD R3, R7
+	ADD R3, R8
+	ADD R3, R9
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x6e3f1c00 // eor v0.16b, v0.16b, v31.16b
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	WORD $0x3dc004a0 // ldr q0, [x5, #16]
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	WORD $0x3dc004c0 // ldr q0, [x6, #16]
+	WORD $0x6e3f1c00 // eor v0.16b, v0.16b, v31.16b
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	WORD $0x3dc004e0 // ldr q0, [x7, #16]
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	WORD $0x3dc00500 // ldr q0, [x8, #16]
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	WORD $0x3dc00520 // ldr q0, [x9, #16]
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	WORD $0x3dc008a0 // ldr q0, [x5, #32]
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	WORD $0x3dc008c0 // ldr q0, [x6, #32]
+	WORD $0x6e3f1c00 // eor v0.16b, v0.16b, v31.16b
+	WORD $0x4ea01c13 // orr v19.16b, v0.16b, v0.16b
+	WORD $0x3dc008e0 // ldr q0, [x7, #32]
+	WORD $0x4ea01c12 // orr v18.16b, v0.16b, v0.16b
+	WORD $0x3dc00900 // ldr q0, [x8, #32]
+	WORD $0x4ea01c11 // orr v17.16b, v0.16b, v0.16b
+	WORD $0x3dc00920 // ldr q0, [x9, #32]
+	WORD $0x4ea01c10 // orr v16.16b, v0.16b, v0.16b
+	WORD $0x3dc00ca0 // ldr q0, [x5, #48]
+	WORD $0x4ea01c0f // orr v15.16b, v0.16b, v0.16b
+	WORD $0x3dc00cc0 // ldr q0, [x6, #48]
+	WORD $0x6e3f1c00 // eor v0.16b, v0.16b, v31.16b
+	WORD $0x4ea01c0e // orr v14.16b, v0.16b, v0.16b
+	WORD $0x3dc00ce0 // ldr q0, [x7, #48]
+	WORD $0x4ea01c0d // orr v13.16b, v0.16b, v0.16b
+	WORD $0x3dc00d00 // ldr q0, [x8, #48]
+	WORD $0x4ea01c0c // orr v12.16b, v0.16b, v0.16b
+	WORD $0x3dc00d20 // ldr q0, [x9, #48]
+	WORD $0x4ea01c0b // orr v11.16b, v0.16b, v0.16b
+	MOVD length+200(FP), R5
+	MOVD dx_base+0(FP), R6
+	MOVD dy_base+24(FP), R7
+	MOVD x_base+48(FP), R8
+	ADD R2, R6
+	ADD R2, R7
+	ADD R2, R8
+	// Down these columns, one row at a time.
+	CMP $1, R5
+	BLT done2
+loop2:
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x4ebd1fa1 // orr v1.16b, v29.16b, v29.16b
+	WORD $0x4e3ecc01 // fmla v1.4s, v0.4s, v30.4s
+	WORD $0x3dc00500 // ldr q0, [x8, #16]
+	WORD $0x4eb81f02 // orr v2.16b, v24.16b, v24.16b
+	WORD $0x4e39cc02 // fmla v2.4s, v0.4s, v25.4s
+	WORD $0x3dc00900 // ldr q0, [x8, #32]
+	WORD $0x4eb31e63 // orr v3.16b, v19.16b, v19.16b
+	WORD $0x4e34cc03 // fmla v3.4s, v0.4s, v20.4s
+	WORD $0x3dc00d00 // ldr q0, [x8, #48]
+	WORD $0x4eae1dc4 // orr v4.16b, v14.16b, v14.16b
+	WORD $0x4e2fcc04 // fmla v4.4s, v0.4s, v15.4s
+	WORD $0x4ebb1f60 // orr v0.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc20 // fmla v0.4s, v1.4s, v28.4s
+	WORD $0x4eb61ec1 // orr v1.16b, v22.16b, v22.16b
+	WORD $0x4e37cc41 // fmla v1.4s, v2.4s, v23.4s
+	WORD $0x4eb11e22 // orr v2.16b, v17.16b, v17.16b
+	WORD $0x4e32cc62 // fmla v2.4s, v3.4s, v18.4s
+	WORD $0x4eac1d83 // orr v3.16b, v12.16b, v12.16b
+	WORD $0x4e2dcc83 // fmla v3.4s, v4.4s, v13.4s
+	WORD $0x3dc000e4 // ldr q4, [x7, #0]
+	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
+	WORD $0x3dc004e0 // ldr q0, [x7, #16]
+	WORD $0x4ea1d400 // fsub v0.4s, v0.4s, v1.4s
+	WORD $0x3dc008e1 // ldr q1, [x7, #32]
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x3dc00ce2 // ldr q2, [x7, #48]
+	WORD $0x4ea3d442 // fsub v2.4s, v2.4s, v3.4s
+	WORD $0x6e3adc84 // fmul v4.4s, v4.4s, v26.4s
+	WORD $0x6e35dc00 // fmul v0.4s, v0.4s, v21.4s
+	WORD $0x6e30dc21 // fmul v1.4s, v1.4s, v16.4s
+	WORD $0x6e2bdc42 // fmul v2.4s, v2.4s, v11.4s
+	WORD $0x3d8000c4 // str q4, [x6, #0]
+	WORD $0x3d8004c0 // str q0, [x6, #16]
+	WORD $0x3d8008c1 // str q1, [x6, #32]
+	WORD $0x3d800cc2 // str q2, [x6, #48]
+	ADD R1, R6
+	ADD R1, R7
+	ADD R1, R8
+	ADD $-1, R5
+	CMP $1, R5
+	BGE loop2
+done2:
+	ADD $64, R2
+	ADD $64, R3
+	ADD $-16, R4
+	CMP $16, R4
+	BGE loop1
+done1:
+	// One vector at a time.
+	CMP $4, R4
+	BLT done3
+loop3:
+	MOVD scale_base+72(FP), R5
+	MOVD shift_base+96(FP), R6
+	MOVD slope_base+120(FP), R7
+	MOVD intercept_base+144(FP), R8
+	MOVD gain_base+168(FP), R9
+	ADD R3, R5
+	ADD R3, R6
+	ADD R3, R7
+	ADD R3, R8
+	ADD R3, R9
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x6e3f1c00 // eor v0.16b, v0.16b, v31.16b
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0x3dc000e0 // ldr q0, [x7, #0]
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0x3dc00120 // ldr q0, [x9, #0]
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	MOVD length+200(FP), R5
+	MOVD dx_base+0(FP), R6
+	MOVD dy_base+24(FP), R7
+	MOVD x_base+48(FP), R8
+	ADD R2, R6
+	ADD R2, R7
+	ADD R2, R8
+	// Down these columns, one row at a time.
+	CMP $1, R5
+	BLT done4
+loop4:
+	WORD $0x3dc00100 // ldr q0, [x8, #0]
+	WORD $0x4ebd1fa1 // orr v1.16b, v29.16b, v29.16b
+	WORD $0x4e3ecc01 // fmla v1.4s, v0.4s, v30.4s
+	WORD $0x4ebb1f60 // orr v0.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc20 // fmla v0.4s, v1.4s, v28.4s
+	WORD $0x3dc000e1 // ldr q1, [x7, #0]
+	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
+	WORD $0x6e3adc21 // fmul v1.4s, v1.4s, v26.4s
+	WORD $0x3d8000c1 // str q1, [x6, #0]
+	ADD R1, R6
+	ADD R1, R7
+	ADD R1, R8
+	ADD $-1, R5
+	CMP $1, R5
+	BGE loop4
+done4:
+	ADD $16, R2
+	ADD $16, R3
+	ADD $-4, R4
+	CMP $4, R4
+	BGE loop3
+done3:
+	// The last elements, one at a time.
+	CMP $1, R4
+	BLT done5
+loop5:
+	MOVD scale_base+72(FP), R5
+	MOVD shift_base+96(FP), R6
+	MOVD slope_base+120(FP), R7
+	MOVD intercept_base+144(FP), R8
+	MOVD gain_base+168(FP), R9
+	ADD R3, R5
+	ADD R3, R6
+	ADD R3, R7
+	ADD R3, R8
+	ADD R3, R9
+	WORD $0xbd4000a0 // ldr s0, [x5, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0xbd4000c0 // ldr s0, [x6, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e3f1c00 // eor v0.16b, v0.16b, v31.16b
+	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
+	WORD $0xbd4000e0 // ldr s0, [x7, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	WORD $0xbd400100 // ldr s0, [x8, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	WORD $0xbd400120 // ldr s0, [x9, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	MOVD length+200(FP), R5
+	MOVD dx_base+0(FP), R6
+	MOVD dy_base+24(FP), R7
+	MOVD x_base+48(FP), R8
+	ADD R2, R6
+	ADD R2, R7
+	ADD R2, R8
+	// Down these columns, one row at a time.
+	CMP $1, R5
+	BLT done6
+loop6:
+	WORD $0xbd400100 // ldr s0, [x8, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ebd1fa1 // orr v1.16b, v29.16b, v29.16b
+	WORD $0x4e3ecc01 // fmla v1.4s, v0.4s, v30.4s
+	WORD $0x4ebb1f60 // orr v0.16b, v27.16b, v27.16b
+	WORD $0x4e3ccc20 // fmla v0.4s, v1.4s, v28.4s
+	WORD $0xbd4000e1 // ldr s1, [x7, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x4ea0d421 // fsub v1.4s, v1.4s, v0.4s
+	WORD $0x6e3adc21 // fmul v1.4s, v1.4s, v26.4s
+	WORD $0xbd0000c1 // str s1, [x6, #0]
+	ADD R1, R6
+	ADD R1, R7
+	ADD R1, R8
+	ADD $-1, R5
+	CMP $1, R5
+	BGE loop6
+done6:
+	ADD $4, R2
+	ADD $4, R3
+	ADD $-1, R4
+	CMP $1, R4
+	BGE loop5
+done5:
+	RET
+
+// func neonBatchNormSlopes(dweight, slope, intercept, gain, sum, dot, scale, rstd, offset, weight []float32, perRow float32)
+TEXT ·neonBatchNormSlopes(SB), NOSPLIT, $0-244
+	MOVD $pool<>(SB), R13
+	MOVD dweight_len+8(FP), R1
+	MOVD dweight_base+0(FP), R2
+	MOVD slope_base+24(FP), R3
+	MOVD intercept_base+48(FP), R4
+	MOVD gain_base+72(FP), R5
+	MOVD sum_base+96(FP), R6
+	MOVD dot_base+120(FP), R7
+	MOVD scale_base+144(FP), R8
+	MOVD rstd_base+168(FP), R9
+	MOVD offset_base+192(FP), R10
+	MOVD weight_base+216(FP), R11
+	FMOVS perRow+240(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	// Main loop: 4 vectors at a time, interleaved.
+	CMP $16, R1
+	BLT done1
+loop1:
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x3dc00141 // ldr q1, [x10, #0]
+	WORD $0x6e21dc02 // fmul v2.4s, v0.4s, v1.4s
+	WORD $0x3dc004c3 // ldr q3, [x6, #16]
+	WORD $0x3dc00544 // ldr q4, [x10, #16]
+	WORD $0x6e24dc65 // fmul v5.4s, v3.4s, v4.4s
+	WORD $0x3dc008c6 // ldr q6, [x6, #32]
+	WORD $0x3dc00947 // ldr q7, [x10, #32]
+	WORD $0x6e27dcc8 // fmul v8.4s, v6.4s, v7.4s
+	WORD $0x3dc00cc9 // ldr q9, [x6, #48]
+	WORD $0x3dc00d4a // ldr q10, [x10, #48]
+	WORD $0x6e2add2b // fmul v11.4s, v9.4s, v10.4s
+	WORD $0x3dc000ec // ldr q12, [x7, #0]
+	WORD $0x3dc0012d // ldr q13, [x9, #0]
+	WORD $0x4e2dcd82 // fmla v2.4s, v12.4s, v13.4s
+	WORD $0x3dc004ec // ldr q12, [x7, #16]
+	WORD $0x3dc0052e // ldr q14, [x9, #16]
+	WORD $0x4e2ecd85 // fmla v5.4s, v12.4s, v14.4s
+	WORD $0x3dc008ec // ldr q12, [x7, #32]
+	WORD $0x3dc0092f // ldr q15, [x9, #32]
+	WORD $0x4e2fcd88 // fmla v8.4s, v12.4s, v15.4s
+	WORD $0x3dc00cec // ldr q12, [x7, #48]
+	WORD $0x3dc00d30 // ldr q16, [x9, #48]
+	WORD $0x4e30cd8b // fmla v11.4s, v12.4s, v16.4s
+	WORD $0x3dc0004c // ldr q12, [x2, #0]
+	WORD $0x4e22d58c // fadd v12.4s, v12.4s, v2.4s
+	WORD $0x3dc00451 // ldr q17, [x2, #16]
+	WORD $0x4e25d631 // fadd v17.4s, v17.4s, v5.4s
+	WORD $0x3dc00852 // ldr q18, [x2, #32]
+	WORD $0x4e28d652 // fadd v18.4s, v18.4s, v8.4s
+	WORD $0x3dc00c53 // ldr q19, [x2, #48]
+	WORD $0x4e2bd673 // fadd v19.4s, v19.4s, v11.4s
+	WORD $0x6e3fdc54 // fmul v20.4s, v2.4s, v31.4s
+	WORD $0x6e3fdcb5 // fmul v21.4s, v5.4s, v31.4s
+	WORD $0x6e3fdd16 // fmul v22.4s, v8.4s, v31.4s
+	WORD $0x6e3fdd77 // fmul v23.4s, v11.4s, v31.4s
+	WORD $0x6e2dde94 // fmul v20.4s, v20.4s, v13.4s
+	WORD $0x6e2edeb5 // fmul v21.4s, v21.4s, v14.4s
+	WORD $0x6e2fded6 // fmul v22.4s, v22.4s, v15.4s
+	WORD $0x6e30def7 // fmul v23.4s, v23.4s, v16.4s
+	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
+	WORD $0x4e24cca3 // fmla v3.4s, v5.4s, v4.4s
+	WORD $0x4e27cd06 // fmla v6.4s, v8.4s, v7.4s
+	WORD $0x4e2acd69 // fmla v9.4s, v11.4s, v10.4s
+	WORD $0x6e3fdc00 // fmul v0.4s, v0.4s, v31.4s
+	WORD $0x6e3fdc63 // fmul v3.4s, v3.4s, v31.4s
+	WORD $0x6e3fdcc6 // fmul v6.4s, v6.4s, v31.4s
+	WORD $0x6e3fdd29 // fmul v9.4s, v9.4s, v31.4s
+	WORD $0x3dc00101 // ldr q1, [x8, #0]
+	WORD $0x6e21ddad // fmul v13.4s, v13.4s, v1.4s
+	WORD $0x3dc00501 // ldr q1, [x8, #16]
+	WORD $0x6e21ddce // fmul v14.4s, v14.4s, v1.4s
+	WORD $0x3dc00901 // ldr q1, [x8, #32]
+	WORD $0x6e21ddef // fmul v15.4s, v15.4s, v1.4s
+	WORD $0x3dc00d01 // ldr q1, [x8, #48]
+	WORD $0x6e21de10 // fmul v16.4s, v16.4s, v1.4s
+	WORD $0x3dc00161 // ldr q1, [x11, #0]
+	WORD $0x6e21ddad // fmul v13.4s, v13.4s, v1.4s
+	WORD $0x3dc00561 // ldr q1, [x11, #16]
+	WORD $0x6e21ddce // fmul v14.4s, v14.4s, v1.4s
+	WORD $0x3dc00961 // ldr q1, [x11, #32]
+	WORD $0x6e21ddef // fmul v15.4s, v15.4s, v1.4s
+	WORD $0x3dc00d61 // ldr q1, [x11, #48]
+	WORD $0x6e21de10 // fmul v16.4s, v16.4s, v1.4s
+	WORD $0x3d80004c // str q12, [x2, #0]
+	WORD $0x3d800451 // str q17, [x2, #16]
+	WORD $0x3d800852 // str q18, [x2, #32]
+	WORD $0x3d800c53 // str q19, [x2, #48]
+	WORD $0x3d800074 // str q20, [x3, #0]
+	WORD $0x3d800475 // str q21, [x3, #16]
+	WORD $0x3d800876 // str q22, [x3, #32]
+	WORD $0x3d800c77 // str q23, [x3, #48]
+	WORD $0x3d800080 // str q0, [x4, #0]
+	WORD $0x3d800483 // str q3, [x4, #16]
+	WORD $0x3d800886 // str q6, [x4, #32]
+	WORD $0x3d800c89 // str q9, [x4, #48]
+	WORD $0x3d8000ad // str q13, [x5, #0]
+	WORD $0x3d8004ae // str q14, [x5, #16]
+	WORD $0x3d8008af // str q15, [x5, #32]
+	WORD $0x3d800cb0 // str q16, [x5, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $64, R5
+	ADD $64, R6
+	ADD $64, R7
+	ADD $64, R8
+	ADD $64, R9
+	ADD $64, R10
+	ADD $64, R11
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop1
+done1:
+	// One vector at a time.
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0x3dc000c0 // ldr q0, [x6, #0]
+	WORD $0x3dc00141 // ldr q1, [x10, #0]
+	WORD $0x6e21dc02 // fmul v2.4s, v0.4s, v1.4s
+	WORD $0x3dc000e3 // ldr q3, [x7, #0]
+	WORD $0x3dc00124 // ldr q4, [x9, #0]
+	WORD $0x4e24cc62 // fmla v2.4s, v3.4s, v4.4s
+	WORD $0x3dc00043 // ldr q3, [x2, #0]
+	WORD $0x4e22d463 // fadd v3.4s, v3.4s, v2.4s
+	WORD $0x6e3fdc45 // fmul v5.4s, v2.4s, v31.4s
+	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
+	WORD $0x6e3fdc00 // fmul v0.4s, v0.4s, v31.4s
+	WORD $0x3dc00101 // ldr q1, [x8, #0]
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	WORD $0x3dc00161 // ldr q1, [x11, #0]
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	WORD $0x3d800043 // str q3, [x2, #0]
+	WORD $0x3d800065 // str q5, [x3, #0]
+	WORD $0x3d800080 // str q0, [x4, #0]
+	WORD $0x3d8000a4 // str q4, [x5, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $16, R4
+	ADD $16, R5
+	ADD $16, R6
+	ADD $16, R7
+	ADD $16, R8
+	ADD $16, R9
+	ADD $16, R10
+	ADD $16, R11
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	// The last elements, one at a time.
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0xbd4000c0 // ldr s0, [x6, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0xbd400141 // ldr s1, [x10, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e21dc02 // fmul v2.4s, v0.4s, v1.4s
+	WORD $0xbd4000e3 // ldr s3, [x7, #0]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0xbd400124 // ldr s4, [x9, #0]
+	WORD $0x4e040484 // dup v4.4s, v4.s[0]
+	WORD $0x4e24cc62 // fmla v2.4s, v3.4s, v4.4s
+	WORD $0xbd400043 // ldr s3, [x2, #0]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x4e22d463 // fadd v3.4s, v3.4s, v2.4s
+	WORD $0x6e3fdc45 // fmul v5.4s, v2.4s, v31.4s
+	WORD $0x6e24dca5 // fmul v5.4s, v5.4s, v4.4s
+	WORD $0x4e21cc40 // fmla v0.4s, v2.4s, v1.4s
+	WORD $0x6e3fdc00 // fmul v0.4s, v0.4s, v31.4s
+	WORD $0xbd400101 // ldr s1, [x8, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	WORD $0xbd400161 // ldr s1, [x11, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e21dc84 // fmul v4.4s, v4.4s, v1.4s
+	WORD $0xbd000043 // str s3, [x2, #0]
+	WORD $0xbd000065 // str s5, [x3, #0]
+	WORD $0xbd000080 // str s0, [x4, #0]
+	WORD $0xbd0000a4 // str s4, [x5, #0]
+	ADD $4, R2
+	ADD $4, R3
+	ADD $4, R4
+	ADD $4, R5
+	ADD $4, R6
+	ADD $4, R7
+	ADD $4, R8
+	ADD $4, R9
+	ADD $4, R10
+	ADD $4, R11
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
+// func neonBatchNormGain(gain, weight, variance []float32, epsilon float32)
+TEXT ·neonBatchNormGain(SB), NOSPLIT, $0-76
+	MOVD $pool<>(SB), R13
+	MOVD gain_len+8(FP), R1
+	MOVD gain_base+0(FP), R2
+	MOVD weight_base+24(FP), R3
+	MOVD variance_base+48(FP), R4
+	FMOVS epsilon+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
+	// Main loop: 4 vectors at a time, interleaved.
+	CMP $16, R1
+	BLT done1
+loop1:
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x4e3fd400 // fadd v0.4s, v0.4s, v31.4s
+	WORD $0x3dc00481 // ldr q1, [x4, #16]
+	WORD $0x4e3fd421 // fadd v1.4s, v1.4s, v31.4s
+	WORD $0x3dc00882 // ldr q2, [x4, #32]
+	WORD $0x4e3fd442 // fadd v2.4s, v2.4s, v31.4s
+	WORD $0x3dc00c83 // ldr q3, [x4, #48]
+	WORD $0x4e3fd463 // fadd v3.4s, v3.4s, v31.4s
+	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
+	WORD $0x6ea1f821 // fsqrt v1.4s, v1.4s
+	WORD $0x6ea1f842 // fsqrt v2.4s, v2.4s
+	WORD $0x6ea1f863 // fsqrt v3.4s, v3.4s
+	WORD $0x3dc00064 // ldr q4, [x3, #0]
+	WORD $0x6e20fc84 // fdiv v4.4s, v4.4s, v0.4s
+	WORD $0x3dc00460 // ldr q0, [x3, #16]
+	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
+	WORD $0x3dc00861 // ldr q1, [x3, #32]
+	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
+	WORD $0x3dc00c62 // ldr q2, [x3, #48]
+	WORD $0x6e23fc42 // fdiv v2.4s, v2.4s, v3.4s
+	WORD $0x3d800044 // str q4, [x2, #0]
+	WORD $0x3d800440 // str q0, [x2, #16]
+	WORD $0x3d800841 // str q1, [x2, #32]
+	WORD $0x3d800c42 // str q2, [x2, #48]
+	ADD $64, R2
+	ADD $64, R3
+	ADD $64, R4
+	ADD $-16, R1
+	CMP $16, R1
+	BGE loop1
+done1:
+	// One vector at a time.
+	CMP $4, R1
+	BLT done2
+loop2:
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x4e3fd400 // fadd v0.4s, v0.4s, v31.4s
+	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	WORD $0x6e20fc21 // fdiv v1.4s, v1.4s, v0.4s
+	WORD $0x3d800041 // str q1, [x2, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $16, R4
+	ADD $-4, R1
+	CMP $4, R1
+	BGE loop2
+done2:
+	// The last elements, one at a time.
+	CMP $1, R1
+	BLT done3
+loop3:
+	WORD $0xbd400080 // ldr s0, [x4, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4e3fd400 // fadd v0.4s, v0.4s, v31.4s
+	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
+	WORD $0xbd400061 // ldr s1, [x3, #0]
+	WORD $0x4e040421 // dup v1.4s, v1.s[0]
+	WORD $0x6e20fc21 // fdiv v1.4s, v1.4s, v0.4s
+	WORD $0xbd000041 // str s1, [x2, #0]
+	ADD $4, R2
+	ADD $4, R3
+	ADD $4, R4
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop3
+done3:
+	RET
+
 DATA pool<>+0(SB)/4, $0
 DATA pool<>+16(SB)/4, $(0.00000000e+00)
 DATA pool<>+20(SB)/4, $(0.00000000e+00)
 DATA pool<>+24(SB)/4, $(0.00000000e+00)
 DATA pool<>+28(SB)/4, $(0.00000000e+00)
-GLOBL pool<>(SB), RODATA|NOPTR, $32
+DATA pool<>+32(SB)/4, $0x80000000
+DATA pool<>+36(SB)/4, $0x80000000
+DATA pool<>+40(SB)/4, $0x80000000
+DATA pool<>+44(SB)/4, $0x80000000
+DATA pool<>+48(SB)/4, $(1.00000000e+00)
+DATA pool<>+52(SB)/4, $(1.00000000e+00)
+DATA pool<>+56(SB)/4, $(1.00000000e+00)
+DATA pool<>+60(SB)/4, $(1.00000000e+00)
+GLOBL pool<>(SB), RODATA|NOPTR, $64

@@ -2,152 +2,357 @@
 
 package kernel
 
-func portableSquaredDeviationsLongRows(x, mean, sum []float32, lines, length, stride int, large bool) {
+import "math"
+
+func portableMomentsLongRows(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := float64(mean[line])
-		v1 := float64(0)
+		v0 := float64(scale[line])
+		v1 := float64(shift[line])
+		v2 := math.Float64bits(v1) ^ 0x8000000000000000
+		v3 := float64(0)
+		v4 := float64(0)
 		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v2 := float64(x[i])
-			v3 := v2 - v0
-			v4 := float64(v3 * v3)
-			v5 := v1 + v4
-			v1 = v5
+			v5 := float64(x[i])
+			v6 := float64(v5*v0) + math.Float64frombits(v2)
+			v7 := v3 + v6
+			v3 = v7
+			v8 := float64(v6 * v6)
+			v9 := v4 + v8
+			v4 = v9
 		}
-		sum[line] = float32(v1)
+		sum[line] = float32(v3)
+		sumOfSquares[line] = float32(v4)
 	}
 }
 
-func portableSquaredDeviationsShortRows(x, mean, sum []float32, lines, length, stride int, large bool) {
+func portableMomentsShortRows(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := float64(mean[line])
-		v1 := float64(0)
+		v0 := float64(scale[line])
+		v1 := float64(shift[line])
+		v2 := math.Float64bits(v1) ^ 0x8000000000000000
+		v3 := float64(0)
+		v4 := float64(0)
 		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v2 := float64(x[i])
-			v3 := v2 - v0
-			v4 := float64(v3 * v3)
-			v5 := v1 + v4
-			v1 = v5
+			v5 := float64(x[i])
+			v6 := float64(v5*v0) + math.Float64frombits(v2)
+			v7 := v3 + v6
+			v3 = v7
+			v8 := float64(v6 * v6)
+			v9 := v4 + v8
+			v4 = v9
 		}
-		sum[line] = float32(v1)
+		sum[line] = float32(v3)
+		sumOfSquares[line] = float32(v4)
 	}
 }
 
-func portableNormalizeLongRows(dst, x, mean, rstd []float32, lines, length, stride int, large bool) {
+func portableMomentsColumns(x, scale, shift, sum, sumOfSquares []float32, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := mean[line]
-		v1 := rstd[line]
+		v0 := float64(scale[line])
+		v1 := float64(shift[line])
+		v2 := math.Float64bits(v1) ^ 0x8000000000000000
+		v3 := float64(0)
+		v4 := float64(0)
+		for i := line; i < length*stride; i += stride {
+			v5 := float64(x[i])
+			v6 := float64(v5*v0) + math.Float64frombits(v2)
+			v7 := v3 + v6
+			v3 = v7
+			v8 := float64(v6 * v6)
+			v9 := v4 + v8
+			v4 = v9
+		}
+		sum[line] = float32(v3)
+		sumOfSquares[line] = float32(v4)
+	}
+}
+
+func portableNormStats(scale, shift, rstd, offset, variance, sum, sumOfSquares []float32, meanFactor, perElement, epsilon, mostCancellation float32) {
+	v0 := meanFactor
+	v1 := perElement
+	v2 := epsilon
+	v3 := mostCancellation
+	shift = shift[:len(scale)]
+	rstd = rstd[:len(scale)]
+	offset = offset[:len(scale)]
+	variance = variance[:len(scale)]
+	sum = sum[:len(scale)]
+	sumOfSquares = sumOfSquares[:len(scale)]
+	for i := range scale {
+		v4 := sum[i]
+		v5 := sumOfSquares[i]
+		v6 := float32(v4 * v0)
+		v7 := float32(v5 * v1)
+		v8 := float32(v6 * v6)
+		v9 := v7 - v8
+		v10 := v9 + v2
+		v11 := float32(math.Sqrt(float64(v10)))
+		v12 := 1 / v11
+		v13 := float32(v9 * v3)
+		v14 := v8 < v13
+		v15 := choose[uint32](v14, math.Float32bits(v12), 0)
+		scale[i], shift[i], rstd[i], offset[i], variance[i] = 1, v6, math.Float32frombits(v15), 0, v9
+	}
+}
+
+func portableLayerNormLongRows(dst, x, weight, bias, scale, shift, rstd, offset []float32, lines, length, stride int, large bool) {
+	for line := range lines {
+		v0 := float64(scale[line])
+		v1 := float64(shift[line])
+		v2 := float64(rstd[line])
+		v3 := float64(offset[line])
+		v4 := math.Float64bits(v1) ^ 0x8000000000000000
 		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v2 := x[i]
-			v3 := v2 - v0
-			v4 := float32(v3 * v1)
-			dst[i] = v4
+			v5 := float64(x[i])
+			v6 := float64(weight[i-end+length])
+			v7 := float64(bias[i-end+length])
+			v8 := float64(v5*v0) + math.Float64frombits(v4)
+			v9 := float64(v8*v2) + v3
+			v10 := float64(v9*v6) + v7
+			dst[i] = float32(v10)
 		}
 	}
 }
 
-func portableNormalizeShortRows(dst, x, mean, rstd []float32, lines, length, stride int, large bool) {
+func portableLayerNormShortRows(dst, x, weight, bias, scale, shift, rstd, offset []float32, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := mean[line]
-		v1 := rstd[line]
+		v0 := float64(scale[line])
+		v1 := float64(shift[line])
+		v2 := float64(rstd[line])
+		v3 := float64(offset[line])
+		v4 := math.Float64bits(v1) ^ 0x8000000000000000
 		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v2 := x[i]
-			v3 := v2 - v0
-			v4 := float32(v3 * v1)
-			dst[i] = v4
+			v5 := float64(x[i])
+			v6 := float64(weight[i-end+length])
+			v7 := float64(bias[i-end+length])
+			v8 := float64(v5*v0) + math.Float64frombits(v4)
+			v9 := float64(v8*v2) + v3
+			v10 := float64(v9*v6) + v7
+			dst[i] = float32(v10)
 		}
 	}
 }
 
-func portableLayerNormLongRows(dst, x, weight, bias, mean, rstd []float32, lines, length, stride int, large bool) {
+func portableLayerNormSumsLongRows(dweights, dbiases, dy, x, weight, scale, shift, rstd, offset, sum, dot []float32, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := float64(mean[line])
-		v1 := float64(rstd[line])
+		v0 := float64(scale[line])
+		v1 := float64(shift[line])
+		v2 := float64(rstd[line])
+		v3 := float64(offset[line])
+		v4 := math.Float64bits(v1) ^ 0x8000000000000000
+		v5 := float64(0)
+		v6 := float64(0)
 		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v2 := float64(x[i])
-			v3 := float64(weight[i-end+length])
-			v4 := float64(bias[i-end+length])
-			v5 := v2 - v0
-			v6 := float64(v5 * v1)
-			v7 := float64(v6*v3) + v4
+			v7 := float64(dweights[i])
+			v8 := float64(dbiases[i])
+			v9 := float64(dy[i])
+			v10 := float64(x[i])
+			v11 := float64(weight[i-end+length])
+			v12 := float64(v10*v0) + math.Float64frombits(v4)
+			v13 := float64(v12*v2) + v3
+			v14 := float64(v9*v13) + v7
+			v15 := v9 + v8
+			dweights[i], dbiases[i] = float32(v14), float32(v15)
+			v16 := float64(v9 * v11)
+			v17 := v5 + v16
+			v5 = v17
+			v18 := float64(v16 * v13)
+			v19 := v6 + v18
+			v6 = v19
+		}
+		sum[line] = float32(v5)
+		dot[line] = float32(v6)
+	}
+}
+
+func portableLayerNormSumsShortRows(dweights, dbiases, dy, x, weight, scale, shift, rstd, offset, sum, dot []float32, lines, length, stride int, large bool) {
+	for line := range lines {
+		v0 := float64(scale[line])
+		v1 := float64(shift[line])
+		v2 := float64(rstd[line])
+		v3 := float64(offset[line])
+		v4 := math.Float64bits(v1) ^ 0x8000000000000000
+		v5 := float64(0)
+		v6 := float64(0)
+		for i, end := line*stride, line*stride+length; i < end; i++ {
+			v7 := float64(dweights[i])
+			v8 := float64(dbiases[i])
+			v9 := float64(dy[i])
+			v10 := float64(x[i])
+			v11 := float64(weight[i-end+length])
+			v12 := float64(v10*v0) + math.Float64frombits(v4)
+			v13 := float64(v12*v2) + v3
+			v14 := float64(v9*v13) + v7
+			v15 := v9 + v8
+			dweights[i], dbiases[i] = float32(v14), float32(v15)
+			v16 := float64(v9 * v11)
+			v17 := v5 + v16
+			v5 = v17
+			v18 := float64(v16 * v13)
+			v19 := v6 + v18
+			v6 = v19
+		}
+		sum[line] = float32(v5)
+		dot[line] = float32(v6)
+	}
+}
+
+func portableLayerNormBackwardLongRows(dx, dy, x, weight, scale, shift, rstd, offset, sum, dot []float32, perElement float32, lines, length, stride int, large bool) {
+	v0 := float64(perElement)
+	for line := range lines {
+		v1 := float64(scale[line])
+		v2 := float64(shift[line])
+		v3 := float64(rstd[line])
+		v4 := float64(offset[line])
+		v5 := float64(sum[line])
+		v6 := float64(dot[line])
+		v7 := math.Float64bits(v2) ^ 0x8000000000000000
+		v8 := math.Float64bits(v0) ^ 0x8000000000000000
+		v9 := float64(v6 * math.Float64frombits(v8))
+		v10 := float64(v5 * math.Float64frombits(v8))
+		v11 := float64(v3 * v1)
+		for i, end := line*stride, line*stride+length; i < end; i++ {
+			v12 := float64(dy[i])
+			v13 := float64(x[i])
+			v14 := float64(weight[i-end+length])
+			v15 := float64(v13*v1) + math.Float64frombits(v7)
+			v16 := float64(v15*v3) + v4
+			v17 := float64(v12*v14) + v10
+			v18 := float64(v16*v9) + v17
+			v19 := float64(v18 * v11)
+			dx[i] = float32(v19)
+		}
+	}
+}
+
+func portableLayerNormBackwardShortRows(dx, dy, x, weight, scale, shift, rstd, offset, sum, dot []float32, perElement float32, lines, length, stride int, large bool) {
+	v0 := float64(perElement)
+	for line := range lines {
+		v1 := float64(scale[line])
+		v2 := float64(shift[line])
+		v3 := float64(rstd[line])
+		v4 := float64(offset[line])
+		v5 := float64(sum[line])
+		v6 := float64(dot[line])
+		v7 := math.Float64bits(v2) ^ 0x8000000000000000
+		v8 := math.Float64bits(v0) ^ 0x8000000000000000
+		v9 := float64(v6 * math.Float64frombits(v8))
+		v10 := float64(v5 * math.Float64frombits(v8))
+		v11 := float64(v3 * v1)
+		for i, end := line*stride, line*stride+length; i < end; i++ {
+			v12 := float64(dy[i])
+			v13 := float64(x[i])
+			v14 := float64(weight[i-end+length])
+			v15 := float64(v13*v1) + math.Float64frombits(v7)
+			v16 := float64(v15*v3) + v4
+			v17 := float64(v12*v14) + v10
+			v18 := float64(v16*v9) + v17
+			v19 := float64(v18 * v11)
+			dx[i] = float32(v19)
+		}
+	}
+}
+
+func portableBatchNorm(dst, x, scale, shift, gain, bias []float32, lines, length, stride int, large bool) {
+	for line := range lines {
+		v0 := float64(scale[line])
+		v1 := float64(shift[line])
+		v2 := float64(gain[line])
+		v3 := float64(bias[line])
+		v4 := math.Float64bits(v1) ^ 0x8000000000000000
+		for i := line; i < length*stride; i += stride {
+			v5 := float64(x[i])
+			v6 := float64(v5*v0) + math.Float64frombits(v4)
+			v7 := float64(v6*v2) + v3
 			dst[i] = float32(v7)
 		}
 	}
 }
 
-func portableLayerNormShortRows(dst, x, weight, bias, mean, rstd []float32, lines, length, stride int, large bool) {
+func portableBatchNormSums(dy, x, scale, shift, sum, dot []float32, lines, length, stride int, large bool) {
 	for line := range lines {
-		v0 := float64(mean[line])
-		v1 := float64(rstd[line])
-		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v2 := float64(x[i])
-			v3 := float64(weight[i-end+length])
-			v4 := float64(bias[i-end+length])
-			v5 := v2 - v0
-			v6 := float64(v5 * v1)
-			v7 := float64(v6*v3) + v4
-			dst[i] = float32(v7)
+		v0 := float64(scale[line])
+		v1 := float64(shift[line])
+		v2 := math.Float64bits(v1) ^ 0x8000000000000000
+		v3 := float64(0)
+		v4 := float64(0)
+		for i := line; i < length*stride; i += stride {
+			v5 := float64(dy[i])
+			v6 := float64(x[i])
+			v7 := v3 + v5
+			v3 = v7
+			v8 := float64(v6*v0) + math.Float64frombits(v2)
+			v9 := float64(v5 * v8)
+			v10 := v4 + v9
+			v4 = v10
+		}
+		sum[line] = float32(v3)
+		dot[line] = float32(v4)
+	}
+}
+
+func portableBatchNormBackward(dx, dy, x, scale, shift, slope, intercept, gain []float32, lines, length, stride int, large bool) {
+	for line := range lines {
+		v0 := float64(scale[line])
+		v1 := float64(shift[line])
+		v2 := float64(slope[line])
+		v3 := float64(intercept[line])
+		v4 := float64(gain[line])
+		v5 := math.Float64bits(v1) ^ 0x8000000000000000
+		for i := line; i < length*stride; i += stride {
+			v6 := float64(dy[i])
+			v7 := float64(x[i])
+			v8 := float64(v7*v0) + math.Float64frombits(v5)
+			v9 := float64(v8*v2) + v3
+			v10 := v6 - v9
+			v11 := float64(v10 * v4)
+			dx[i] = float32(v11)
 		}
 	}
 }
 
-func portableScaleColumnsLongRows(dst, x, weight, sum []float32, lines, length, stride int, large bool) {
-	for line := range lines {
-		v0 := float64(0)
-		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v1 := float64(x[i])
-			v2 := float64(weight[i-end+length])
-			v3 := float64(v1 * v2)
-			dst[i] = float32(v3)
-			v4 := v0 + v3
-			v0 = v4
-		}
-		sum[line] = float32(v0)
+func portableBatchNormSlopes(dweight, slope, intercept, gain, sum, dot, scale, rstd, offset, weight []float32, perRow float32) {
+	v0 := float64(perRow)
+	slope = slope[:len(dweight)]
+	intercept = intercept[:len(dweight)]
+	gain = gain[:len(dweight)]
+	sum = sum[:len(dweight)]
+	dot = dot[:len(dweight)]
+	scale = scale[:len(dweight)]
+	rstd = rstd[:len(dweight)]
+	offset = offset[:len(dweight)]
+	weight = weight[:len(dweight)]
+	for i := range dweight {
+		v1 := float64(dweight[i])
+		v2 := float64(sum[i])
+		v3 := float64(dot[i])
+		v4 := float64(scale[i])
+		v5 := float64(rstd[i])
+		v6 := float64(offset[i])
+		v7 := float64(weight[i])
+		v8 := float64(v2 * v6)
+		v9 := float64(v3*v5) + v8
+		v10 := v1 + v9
+		v11 := float64(v9 * v0)
+		v12 := float64(v11 * v5)
+		v13 := float64(v9*v6) + v2
+		v14 := float64(v13 * v0)
+		v15 := float64(v5 * v4)
+		v16 := float64(v15 * v7)
+		dweight[i], slope[i], intercept[i], gain[i] = float32(v10), float32(v12), float32(v14), float32(v16)
 	}
 }
 
-func portableScaleColumnsShortRows(dst, x, weight, sum []float32, lines, length, stride int, large bool) {
-	for line := range lines {
-		v0 := float64(0)
-		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v1 := float64(x[i])
-			v2 := float64(weight[i-end+length])
-			v3 := float64(v1 * v2)
-			dst[i] = float32(v3)
-			v4 := v0 + v3
-			v0 = v4
-		}
-		sum[line] = float32(v0)
-	}
-}
-
-func portableNormalizeBackwardLongRows(dx, dy, normalized, meanDy, meanDot, rstd []float32, lines, length, stride int, large bool) {
-	for line := range lines {
-		v0 := meanDy[line]
-		v1 := meanDot[line]
-		v2 := rstd[line]
-		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v3 := dy[i]
-			v4 := normalized[i]
-			v5 := v3 - v0
-			v6 := v5 - float32(v1*v4)
-			v7 := float32(v6 * v2)
-			dx[i] = v7
-		}
-	}
-}
-
-func portableNormalizeBackwardShortRows(dx, dy, normalized, meanDy, meanDot, rstd []float32, lines, length, stride int, large bool) {
-	for line := range lines {
-		v0 := meanDy[line]
-		v1 := meanDot[line]
-		v2 := rstd[line]
-		for i, end := line*stride, line*stride+length; i < end; i++ {
-			v3 := dy[i]
-			v4 := normalized[i]
-			v5 := v3 - v0
-			v6 := v5 - float32(v1*v4)
-			v7 := float32(v6 * v2)
-			dx[i] = v7
-		}
+func portableBatchNormGain(gain, weight, variance []float32, epsilon float32) {
+	v0 := epsilon
+	weight = weight[:len(gain)]
+	variance = variance[:len(gain)]
+	for i := range gain {
+		v1 := weight[i]
+		v2 := variance[i]
+		v3 := v2 + v0
+		v4 := float32(math.Sqrt(float64(v3)))
+		v5 := v1 / v4
+		gain[i] = v5
 	}
 }

@@ -4,249 +4,391 @@
 
 #include "textflag.h"
 
-// func neonUpdateFirstMoment(moment, grad []float32, decay, scale float32)
-TEXT ·neonUpdateFirstMoment(SB), NOSPLIT, $0-56
+// func neonAdamStep(weight, grad, mean, meanSquare []float32, gradScale, l2, beta1, meanStep, beta2, rootSquareStep, keep, rate, epsilon float32)
+TEXT ·neonAdamStep(SB), NOSPLIT, $0-132
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc005bf // ldr q31, [x13, #16]
 	WORD $0x3dc009be // ldr q30, [x13, #32]
-	MOVD moment_len+8(FP), R1
-	MOVD moment_base+0(FP), R2
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	MOVD weight_len+8(FP), R1
+	MOVD weight_base+0(FP), R2
 	MOVD grad_base+24(FP), R3
-	FMOVS decay+48(FP), F0
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	FMOVS scale+52(FP), F0
+	MOVD mean_base+48(FP), R4
+	MOVD meanSquare_base+72(FP), R5
+	FMOVS rate+124(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
 	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	// Main loop: 4 vectors at a time, interleaved.
-	CMP $16, R1
-	BLT done1
-loop1:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e20df80 // fmul v0.4s, v28.4s, v0.4s
+	FMOVS beta1+104(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	FMOVS meanStep+108(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	FMOVS gradScale+96(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
+	FMOVS l2+100(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c18 // orr v24.16b, v0.16b, v0.16b
+	FMOVS beta2+112(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c17 // orr v23.16b, v0.16b, v0.16b
+	FMOVS rootSquareStep+116(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c16 // orr v22.16b, v0.16b, v0.16b
+	FMOVS epsilon+128(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c15 // orr v21.16b, v0.16b, v0.16b
+	FMOVS keep+120(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c14 // orr v20.16b, v0.16b, v0.16b
+	CMP $12, R1
+	BLT skip1
+	// Prologue: fill the pipeline.
+	WORD $0x3dc00040 // ldr q0, [x2, #0]
+	WORD $0x6e38dc00 // fmul v0.4s, v0.4s, v24.4s
+	WORD $0x3dc00441 // ldr q1, [x2, #16]
+	WORD $0x6e38dc22 // fmul v2.4s, v1.4s, v24.4s
+	WORD $0x3dc00841 // ldr q1, [x2, #32]
+	WORD $0x6e38dc24 // fmul v4.4s, v1.4s, v24.4s
+	WORD $0x3dc00061 // ldr q1, [x3, #0]
+	WORD $0x4e39cc20 // fmla v0.4s, v1.4s, v25.4s
 	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x6e21df81 // fmul v1.4s, v28.4s, v1.4s
-	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x6e22df82 // fmul v2.4s, v28.4s, v2.4s
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x6e23df83 // fmul v3.4s, v28.4s, v3.4s
-	WORD $0x3dc00044 // ldr q4, [x2, #0]
-	WORD $0x4e24cfa0 // fmla v0.4s, v29.4s, v4.4s
-	WORD $0x3dc00444 // ldr q4, [x2, #16]
-	WORD $0x4e24cfa1 // fmla v1.4s, v29.4s, v4.4s
-	WORD $0x3dc00844 // ldr q4, [x2, #32]
-	WORD $0x4e24cfa2 // fmla v2.4s, v29.4s, v4.4s
-	WORD $0x3dc00c44 // ldr q4, [x2, #48]
-	WORD $0x4e24cfa3 // fmla v3.4s, v29.4s, v4.4s
-	WORD $0x4e3f1c04 // and v4.16b, v0.16b, v31.16b
-	WORD $0x4e3f1c25 // and v5.16b, v1.16b, v31.16b
-	WORD $0x4e3f1c46 // and v6.16b, v2.16b, v31.16b
-	WORD $0x4e3f1c67 // and v7.16b, v3.16b, v31.16b
-	WORD $0x6ea4e7c4 // fcmgt v4.4s, v30.4s, v4.4s
-	WORD $0x6ea5e7c5 // fcmgt v5.4s, v30.4s, v5.4s
-	WORD $0x6ea6e7c6 // fcmgt v6.4s, v30.4s, v6.4s
-	WORD $0x6ea7e7c7 // fcmgt v7.4s, v30.4s, v7.4s
-	WORD $0x4e641c04 // bic v4.16b, v0.16b, v4.16b
-	WORD $0x4e651c25 // bic v5.16b, v1.16b, v5.16b
-	WORD $0x4e661c46 // bic v6.16b, v2.16b, v6.16b
-	WORD $0x4e671c67 // bic v7.16b, v3.16b, v7.16b
-	WORD $0x3d800044 // str q4, [x2, #0]
-	WORD $0x3d800445 // str q5, [x2, #16]
-	WORD $0x3d800846 // str q6, [x2, #32]
-	WORD $0x3d800c47 // str q7, [x2, #48]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $-16, R1
-	CMP $16, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $4, R1
-	BLT done2
-loop2:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e20df80 // fmul v0.4s, v28.4s, v0.4s
-	WORD $0x3dc00041 // ldr q1, [x2, #0]
-	WORD $0x4e21cfa0 // fmla v0.4s, v29.4s, v1.4s
-	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
-	WORD $0x6ea1e7c1 // fcmgt v1.4s, v30.4s, v1.4s
-	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
-	WORD $0x3d800041 // str q1, [x2, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $-4, R1
-	CMP $4, R1
-	BGE loop2
-done2:
-	// The last elements, one at a time.
-	CMP $1, R1
-	BLT done3
-loop3:
-	WORD $0xbd400060 // ldr s0, [x3, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20df80 // fmul v0.4s, v28.4s, v0.4s
-	WORD $0xbd400041 // ldr s1, [x2, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4e21cfa0 // fmla v0.4s, v29.4s, v1.4s
-	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
-	WORD $0x6ea1e7c1 // fcmgt v1.4s, v30.4s, v1.4s
-	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
-	WORD $0xbd000041 // str s1, [x2, #0]
-	ADD $4, R2
-	ADD $4, R3
-	ADD $-1, R1
-	CMP $1, R1
-	BGE loop3
-done3:
-	RET
-
-// func neonUpdateSecondMoment(moment, grad []float32, decay, scale float32)
-TEXT ·neonUpdateSecondMoment(SB), NOSPLIT, $0-56
-	MOVD $pool<>(SB), R13
-	WORD $0x3dc005bf // ldr q31, [x13, #16]
-	WORD $0x3dc009be // ldr q30, [x13, #32]
-	MOVD moment_len+8(FP), R1
-	MOVD moment_base+0(FP), R2
-	MOVD grad_base+24(FP), R3
-	FMOVS decay+48(FP), F0
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1d // orr v29.16b, v0.16b, v0.16b
-	FMOVS scale+52(FP), F0
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
-	// Main loop: 4 vectors at a time, interleaved.
-	CMP $16, R1
-	BLT done1
-loop1:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e20df80 // fmul v0.4s, v28.4s, v0.4s
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x6e21df81 // fmul v1.4s, v28.4s, v1.4s
-	WORD $0x3dc00862 // ldr q2, [x3, #32]
-	WORD $0x6e22df82 // fmul v2.4s, v28.4s, v2.4s
-	WORD $0x3dc00c63 // ldr q3, [x3, #48]
-	WORD $0x6e23df83 // fmul v3.4s, v28.4s, v3.4s
-	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
+	WORD $0x4e39cc22 // fmla v2.4s, v1.4s, v25.4s
+	WORD $0x3dc00861 // ldr q1, [x3, #32]
+	WORD $0x4e39cc24 // fmla v4.4s, v1.4s, v25.4s
+	WORD $0x6e20dec1 // fmul v1.4s, v22.4s, v0.4s
+	WORD $0x6e22dec3 // fmul v3.4s, v22.4s, v2.4s
+	WORD $0x6e24dec5 // fmul v5.4s, v22.4s, v4.4s
 	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
-	WORD $0x6e22dc42 // fmul v2.4s, v2.4s, v2.4s
 	WORD $0x6e23dc63 // fmul v3.4s, v3.4s, v3.4s
-	WORD $0x3dc00044 // ldr q4, [x2, #0]
-	WORD $0x4e24cfa0 // fmla v0.4s, v29.4s, v4.4s
-	WORD $0x3dc00444 // ldr q4, [x2, #16]
-	WORD $0x4e24cfa1 // fmla v1.4s, v29.4s, v4.4s
-	WORD $0x3dc00844 // ldr q4, [x2, #32]
-	WORD $0x4e24cfa2 // fmla v2.4s, v29.4s, v4.4s
-	WORD $0x3dc00c44 // ldr q4, [x2, #48]
-	WORD $0x4e24cfa3 // fmla v3.4s, v29.4s, v4.4s
-	WORD $0x4e3f1c04 // and v4.16b, v0.16b, v31.16b
-	WORD $0x4e3f1c25 // and v5.16b, v1.16b, v31.16b
-	WORD $0x4e3f1c46 // and v6.16b, v2.16b, v31.16b
+	WORD $0x6e25dca5 // fmul v5.4s, v5.4s, v5.4s
+	WORD $0x3dc000a6 // ldr q6, [x5, #0]
+	WORD $0x4e26cee1 // fmla v1.4s, v23.4s, v6.4s
+	WORD $0x3dc004a6 // ldr q6, [x5, #16]
+	WORD $0x4e26cee3 // fmla v3.4s, v23.4s, v6.4s
+	WORD $0x3dc008a6 // ldr q6, [x5, #32]
+	WORD $0x4e26cee5 // fmla v5.4s, v23.4s, v6.4s
+	WORD $0x4e3f1c26 // and v6.16b, v1.16b, v31.16b
 	WORD $0x4e3f1c67 // and v7.16b, v3.16b, v31.16b
-	WORD $0x6ea4e7c4 // fcmgt v4.4s, v30.4s, v4.4s
-	WORD $0x6ea5e7c5 // fcmgt v5.4s, v30.4s, v5.4s
+	WORD $0x4e3f1ca8 // and v8.16b, v5.16b, v31.16b
 	WORD $0x6ea6e7c6 // fcmgt v6.4s, v30.4s, v6.4s
 	WORD $0x6ea7e7c7 // fcmgt v7.4s, v30.4s, v7.4s
-	WORD $0x4e641c04 // bic v4.16b, v0.16b, v4.16b
-	WORD $0x4e651c25 // bic v5.16b, v1.16b, v5.16b
-	WORD $0x4e661c46 // bic v6.16b, v2.16b, v6.16b
-	WORD $0x4e671c67 // bic v7.16b, v3.16b, v7.16b
-	WORD $0x3d800044 // str q4, [x2, #0]
-	WORD $0x3d800445 // str q5, [x2, #16]
-	WORD $0x3d800846 // str q6, [x2, #32]
-	WORD $0x3d800c47 // str q7, [x2, #48]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $-16, R1
-	CMP $16, R1
-	BGE loop1
-done1:
-	// One vector at a time.
-	CMP $4, R1
+	WORD $0x6ea8e7c8 // fcmgt v8.4s, v30.4s, v8.4s
+	WORD $0x4e661c21 // bic v1.16b, v1.16b, v6.16b
+	WORD $0x4e671c63 // bic v3.16b, v3.16b, v7.16b
+	WORD $0x4e681ca5 // bic v5.16b, v5.16b, v8.16b
+	ADD $-12, R1
+	// Main loop: a software pipeline of 2 stages, which takes in 12 elements at a time.
+	CMP $12, R1
 	BLT done2
 loop2:
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e20df80 // fmul v0.4s, v28.4s, v0.4s
-	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
-	WORD $0x3dc00041 // ldr q1, [x2, #0]
-	WORD $0x4e21cfa0 // fmla v0.4s, v29.4s, v1.4s
-	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
-	WORD $0x6ea1e7c1 // fcmgt v1.4s, v30.4s, v1.4s
-	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
-	WORD $0x3d800041 // str q1, [x2, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $-4, R1
-	CMP $4, R1
+	WORD $0x6ea1f826 // fsqrt v6.4s, v1.4s
+	WORD $0x6ea1f867 // fsqrt v7.4s, v3.4s
+	WORD $0x6ea1f8a8 // fsqrt v8.4s, v5.4s
+	WORD $0x6e20df40 // fmul v0.4s, v26.4s, v0.4s
+	WORD $0x6e22df42 // fmul v2.4s, v26.4s, v2.4s
+	WORD $0x6e24df44 // fmul v4.4s, v26.4s, v4.4s
+	WORD $0x3dc00c49 // ldr q9, [x2, #48]
+	WORD $0x6e38dd29 // fmul v9.4s, v9.4s, v24.4s
+	WORD $0x3dc0104a // ldr q10, [x2, #64]
+	WORD $0x6e38dd4a // fmul v10.4s, v10.4s, v24.4s
+	WORD $0x3dc0144b // ldr q11, [x2, #80]
+	WORD $0x6e38dd6b // fmul v11.4s, v11.4s, v24.4s
+	WORD $0x3dc0008c // ldr q12, [x4, #0]
+	WORD $0x4e2ccf60 // fmla v0.4s, v27.4s, v12.4s
+	WORD $0x3dc0048c // ldr q12, [x4, #16]
+	WORD $0x4e2ccf62 // fmla v2.4s, v27.4s, v12.4s
+	WORD $0x3dc0088c // ldr q12, [x4, #32]
+	WORD $0x4e2ccf64 // fmla v4.4s, v27.4s, v12.4s
+	WORD $0x4e3f1c0c // and v12.16b, v0.16b, v31.16b
+	WORD $0x4e3f1c4d // and v13.16b, v2.16b, v31.16b
+	WORD $0x4e3f1c8e // and v14.16b, v4.16b, v31.16b
+	WORD $0x3dc00c6f // ldr q15, [x3, #48]
+	WORD $0x4e39cde9 // fmla v9.4s, v15.4s, v25.4s
+	WORD $0x3dc0106f // ldr q15, [x3, #64]
+	WORD $0x4e39cdea // fmla v10.4s, v15.4s, v25.4s
+	WORD $0x3dc0146f // ldr q15, [x3, #80]
+	WORD $0x4e39cdeb // fmla v11.4s, v15.4s, v25.4s
+	WORD $0x6eace7cc // fcmgt v12.4s, v30.4s, v12.4s
+	WORD $0x6eade7cd // fcmgt v13.4s, v30.4s, v13.4s
+	WORD $0x6eaee7ce // fcmgt v14.4s, v30.4s, v14.4s
+	WORD $0x6e29decf // fmul v15.4s, v22.4s, v9.4s
+	WORD $0x6e2aded0 // fmul v16.4s, v22.4s, v10.4s
+	WORD $0x6e2bded1 // fmul v17.4s, v22.4s, v11.4s
+	WORD $0x4e35d4c6 // fadd v6.4s, v6.4s, v21.4s
+	WORD $0x4e35d4e7 // fadd v7.4s, v7.4s, v21.4s
+	WORD $0x4e35d508 // fadd v8.4s, v8.4s, v21.4s
+	WORD $0x6e2fddef // fmul v15.4s, v15.4s, v15.4s
+	WORD $0x6e30de10 // fmul v16.4s, v16.4s, v16.4s
+	WORD $0x6e31de31 // fmul v17.4s, v17.4s, v17.4s
+	WORD $0x4e6c1c0c // bic v12.16b, v0.16b, v12.16b
+	WORD $0x4e6d1c4d // bic v13.16b, v2.16b, v13.16b
+	WORD $0x4e6e1c8e // bic v14.16b, v4.16b, v14.16b
+	WORD $0x6e26fd86 // fdiv v6.4s, v12.4s, v6.4s
+	WORD $0x6e27fda7 // fdiv v7.4s, v13.4s, v7.4s
+	WORD $0x6e28fdc8 // fdiv v8.4s, v14.4s, v8.4s
+	WORD $0x3dc00040 // ldr q0, [x2, #0]
+	WORD $0x6e34dc00 // fmul v0.4s, v0.4s, v20.4s
+	WORD $0x3dc00442 // ldr q2, [x2, #16]
+	WORD $0x6e34dc42 // fmul v2.4s, v2.4s, v20.4s
+	WORD $0x3dc00844 // ldr q4, [x2, #32]
+	WORD $0x6e34dc84 // fmul v4.4s, v4.4s, v20.4s
+	WORD $0x3dc00cb2 // ldr q18, [x5, #48]
+	WORD $0x4e32ceef // fmla v15.4s, v23.4s, v18.4s
+	WORD $0x3dc010b2 // ldr q18, [x5, #64]
+	WORD $0x4e32cef0 // fmla v16.4s, v23.4s, v18.4s
+	WORD $0x3dc014b2 // ldr q18, [x5, #80]
+	WORD $0x4e32cef1 // fmla v17.4s, v23.4s, v18.4s
+	WORD $0x4ea6cf80 // fmls v0.4s, v28.4s, v6.4s
+	WORD $0x4ea7cf82 // fmls v2.4s, v28.4s, v7.4s
+	WORD $0x4ea8cf84 // fmls v4.4s, v28.4s, v8.4s
+	WORD $0x4e3f1de6 // and v6.16b, v15.16b, v31.16b
+	WORD $0x4e3f1e07 // and v7.16b, v16.16b, v31.16b
+	WORD $0x4e3f1e28 // and v8.16b, v17.16b, v31.16b
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800442 // str q2, [x2, #16]
+	WORD $0x3d800844 // str q4, [x2, #32]
+	WORD $0x3d80007d // str q29, [x3, #0]
+	WORD $0x3d80047d // str q29, [x3, #16]
+	WORD $0x3d80087d // str q29, [x3, #32]
+	WORD $0x3d80008c // str q12, [x4, #0]
+	WORD $0x3d80048d // str q13, [x4, #16]
+	WORD $0x3d80088e // str q14, [x4, #32]
+	WORD $0x6ea6e7c6 // fcmgt v6.4s, v30.4s, v6.4s
+	WORD $0x6ea7e7c7 // fcmgt v7.4s, v30.4s, v7.4s
+	WORD $0x6ea8e7c8 // fcmgt v8.4s, v30.4s, v8.4s
+	WORD $0x3d8000a1 // str q1, [x5, #0]
+	WORD $0x3d8004a3 // str q3, [x5, #16]
+	WORD $0x3d8008a5 // str q5, [x5, #32]
+	WORD $0x4e661de1 // bic v1.16b, v15.16b, v6.16b
+	WORD $0x4e671e03 // bic v3.16b, v16.16b, v7.16b
+	WORD $0x4e681e25 // bic v5.16b, v17.16b, v8.16b
+	WORD $0x4eab1d64 // orr v4.16b, v11.16b, v11.16b
+	WORD $0x4eaa1d42 // orr v2.16b, v10.16b, v10.16b
+	WORD $0x4ea91d20 // orr v0.16b, v9.16b, v9.16b
+	ADD $48, R2
+	ADD $48, R3
+	ADD $48, R4
+	ADD $48, R5
+	ADD $-12, R1
+	CMP $12, R1
 	BGE loop2
 done2:
-	// The last elements, one at a time.
-	CMP $1, R1
+	// Epilogue: drain the pipeline.
+	WORD $0x6ea1f826 // fsqrt v6.4s, v1.4s
+	WORD $0x6ea1f867 // fsqrt v7.4s, v3.4s
+	WORD $0x6ea1f8a8 // fsqrt v8.4s, v5.4s
+	WORD $0x6e20df40 // fmul v0.4s, v26.4s, v0.4s
+	WORD $0x6e22df42 // fmul v2.4s, v26.4s, v2.4s
+	WORD $0x6e24df44 // fmul v4.4s, v26.4s, v4.4s
+	WORD $0x3dc00089 // ldr q9, [x4, #0]
+	WORD $0x4e29cf60 // fmla v0.4s, v27.4s, v9.4s
+	WORD $0x3dc00489 // ldr q9, [x4, #16]
+	WORD $0x4e29cf62 // fmla v2.4s, v27.4s, v9.4s
+	WORD $0x3dc00889 // ldr q9, [x4, #32]
+	WORD $0x4e29cf64 // fmla v4.4s, v27.4s, v9.4s
+	WORD $0x4e3f1c09 // and v9.16b, v0.16b, v31.16b
+	WORD $0x4e3f1c4a // and v10.16b, v2.16b, v31.16b
+	WORD $0x4e3f1c8b // and v11.16b, v4.16b, v31.16b
+	WORD $0x6ea9e7c9 // fcmgt v9.4s, v30.4s, v9.4s
+	WORD $0x6eaae7ca // fcmgt v10.4s, v30.4s, v10.4s
+	WORD $0x6eabe7cb // fcmgt v11.4s, v30.4s, v11.4s
+	WORD $0x4e35d4c6 // fadd v6.4s, v6.4s, v21.4s
+	WORD $0x4e35d4e7 // fadd v7.4s, v7.4s, v21.4s
+	WORD $0x4e35d508 // fadd v8.4s, v8.4s, v21.4s
+	WORD $0x4e691c09 // bic v9.16b, v0.16b, v9.16b
+	WORD $0x4e6a1c4a // bic v10.16b, v2.16b, v10.16b
+	WORD $0x4e6b1c8b // bic v11.16b, v4.16b, v11.16b
+	WORD $0x6e26fd26 // fdiv v6.4s, v9.4s, v6.4s
+	WORD $0x6e27fd47 // fdiv v7.4s, v10.4s, v7.4s
+	WORD $0x6e28fd68 // fdiv v8.4s, v11.4s, v8.4s
+	WORD $0x3dc00040 // ldr q0, [x2, #0]
+	WORD $0x6e34dc00 // fmul v0.4s, v0.4s, v20.4s
+	WORD $0x3dc00442 // ldr q2, [x2, #16]
+	WORD $0x6e34dc42 // fmul v2.4s, v2.4s, v20.4s
+	WORD $0x3dc00844 // ldr q4, [x2, #32]
+	WORD $0x6e34dc84 // fmul v4.4s, v4.4s, v20.4s
+	WORD $0x4ea6cf80 // fmls v0.4s, v28.4s, v6.4s
+	WORD $0x4ea7cf82 // fmls v2.4s, v28.4s, v7.4s
+	WORD $0x4ea8cf84 // fmls v4.4s, v28.4s, v8.4s
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800442 // str q2, [x2, #16]
+	WORD $0x3d800844 // str q4, [x2, #32]
+	WORD $0x3d80007d // str q29, [x3, #0]
+	WORD $0x3d80047d // str q29, [x3, #16]
+	WORD $0x3d80087d // str q29, [x3, #32]
+	WORD $0x3d800089 // str q9, [x4, #0]
+	WORD $0x3d80048a // str q10, [x4, #16]
+	WORD $0x3d80088b // str q11, [x4, #32]
+	WORD $0x3d8000a1 // str q1, [x5, #0]
+	WORD $0x3d8004a3 // str q3, [x5, #16]
+	WORD $0x3d8008a5 // str q5, [x5, #32]
+	ADD $48, R2
+	ADD $48, R3
+	ADD $48, R4
+	ADD $48, R5
+skip1:
+	// One vector at a time.
+	CMP $4, R1
 	BLT done3
 loop3:
-	WORD $0xbd400060 // ldr s0, [x3, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e20df80 // fmul v0.4s, v28.4s, v0.4s
-	WORD $0x6e20dc00 // fmul v0.4s, v0.4s, v0.4s
-	WORD $0xbd400041 // ldr s1, [x2, #0]
-	WORD $0x4e040421 // dup v1.4s, v1.s[0]
-	WORD $0x4e21cfa0 // fmla v0.4s, v29.4s, v1.4s
-	WORD $0x4e3f1c01 // and v1.16b, v0.16b, v31.16b
-	WORD $0x6ea1e7c1 // fcmgt v1.4s, v30.4s, v1.4s
-	WORD $0x4e611c01 // bic v1.16b, v0.16b, v1.16b
-	WORD $0xbd000041 // str s1, [x2, #0]
-	ADD $4, R2
-	ADD $4, R3
-	ADD $-1, R1
-	CMP $1, R1
+	WORD $0x3dc00040 // ldr q0, [x2, #0]
+	WORD $0x6e38dc01 // fmul v1.4s, v0.4s, v24.4s
+	WORD $0x3dc00062 // ldr q2, [x3, #0]
+	WORD $0x4e39cc41 // fmla v1.4s, v2.4s, v25.4s
+	WORD $0x6e21df42 // fmul v2.4s, v26.4s, v1.4s
+	WORD $0x3dc00083 // ldr q3, [x4, #0]
+	WORD $0x4e23cf62 // fmla v2.4s, v27.4s, v3.4s
+	WORD $0x4e3f1c43 // and v3.16b, v2.16b, v31.16b
+	WORD $0x6ea3e7c3 // fcmgt v3.4s, v30.4s, v3.4s
+	WORD $0x4e631c43 // bic v3.16b, v2.16b, v3.16b
+	WORD $0x6e21dec1 // fmul v1.4s, v22.4s, v1.4s
+	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
+	WORD $0x3dc000a2 // ldr q2, [x5, #0]
+	WORD $0x4e22cee1 // fmla v1.4s, v23.4s, v2.4s
+	WORD $0x4e3f1c22 // and v2.16b, v1.16b, v31.16b
+	WORD $0x6ea2e7c2 // fcmgt v2.4s, v30.4s, v2.4s
+	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
+	WORD $0x6ea1f841 // fsqrt v1.4s, v2.4s
+	WORD $0x4e35d421 // fadd v1.4s, v1.4s, v21.4s
+	WORD $0x6e21fc61 // fdiv v1.4s, v3.4s, v1.4s
+	WORD $0x6e34dc00 // fmul v0.4s, v0.4s, v20.4s
+	WORD $0x4ea1cf80 // fmls v0.4s, v28.4s, v1.4s
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d80007d // str q29, [x3, #0]
+	WORD $0x3d800083 // str q3, [x4, #0]
+	WORD $0x3d8000a2 // str q2, [x5, #0]
+	ADD $16, R2
+	ADD $16, R3
+	ADD $16, R4
+	ADD $16, R5
+	ADD $-4, R1
+	CMP $4, R1
 	BGE loop3
 done3:
+	// The last elements, one at a time.
+	CMP $1, R1
+	BLT done4
+loop4:
+	WORD $0xbd400040 // ldr s0, [x2, #0]
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x6e38dc01 // fmul v1.4s, v0.4s, v24.4s
+	WORD $0xbd400062 // ldr s2, [x3, #0]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e39cc41 // fmla v1.4s, v2.4s, v25.4s
+	WORD $0x6e21df42 // fmul v2.4s, v26.4s, v1.4s
+	WORD $0xbd400083 // ldr s3, [x4, #0]
+	WORD $0x4e040463 // dup v3.4s, v3.s[0]
+	WORD $0x4e23cf62 // fmla v2.4s, v27.4s, v3.4s
+	WORD $0x4e3f1c43 // and v3.16b, v2.16b, v31.16b
+	WORD $0x6ea3e7c3 // fcmgt v3.4s, v30.4s, v3.4s
+	WORD $0x4e631c43 // bic v3.16b, v2.16b, v3.16b
+	WORD $0x6e21dec1 // fmul v1.4s, v22.4s, v1.4s
+	WORD $0x6e21dc21 // fmul v1.4s, v1.4s, v1.4s
+	WORD $0xbd4000a2 // ldr s2, [x5, #0]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e22cee1 // fmla v1.4s, v23.4s, v2.4s
+	WORD $0x4e3f1c22 // and v2.16b, v1.16b, v31.16b
+	WORD $0x6ea2e7c2 // fcmgt v2.4s, v30.4s, v2.4s
+	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
+	WORD $0x6ea1f841 // fsqrt v1.4s, v2.4s
+	WORD $0x4e35d421 // fadd v1.4s, v1.4s, v21.4s
+	WORD $0x6e21fc61 // fdiv v1.4s, v3.4s, v1.4s
+	WORD $0x6e34dc00 // fmul v0.4s, v0.4s, v20.4s
+	WORD $0x4ea1cf80 // fmls v0.4s, v28.4s, v1.4s
+	WORD $0xbd000040 // str s0, [x2, #0]
+	WORD $0xbd00007d // str s29, [x3, #0]
+	WORD $0xbd000083 // str s3, [x4, #0]
+	WORD $0xbd0000a2 // str s2, [x5, #0]
+	ADD $4, R2
+	ADD $4, R3
+	ADD $4, R4
+	ADD $4, R5
+	ADD $-1, R1
+	CMP $1, R1
+	BGE loop4
+done4:
 	RET
 
-// func neonDivideByRoot(dst, x, square []float32, scale, epsilon float32)
-TEXT ·neonDivideByRoot(SB), NOSPLIT, $0-80
+// func neonSGDStep(weight, grad, velocity []float32, gradScale, l2, momentum, rate float32)
+TEXT ·neonSGDStep(SB), NOSPLIT, $0-88
 	MOVD $pool<>(SB), R13
-	MOVD dst_len+8(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD x_base+24(FP), R3
-	MOVD square_base+48(FP), R4
-	FMOVS scale+72(FP), F0
+	WORD $0x3dc005bf // ldr q31, [x13, #16]
+	WORD $0x3dc009be // ldr q30, [x13, #32]
+	WORD $0x3dc00dbd // ldr q29, [x13, #48]
+	MOVD weight_len+8(FP), R1
+	MOVD weight_base+0(FP), R2
+	MOVD grad_base+24(FP), R3
+	MOVD velocity_base+48(FP), R4
+	FMOVS rate+84(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1f // orr v31.16b, v0.16b, v0.16b
-	FMOVS epsilon+76(FP), F0
+	WORD $0x4ea01c1c // orr v28.16b, v0.16b, v0.16b
+	FMOVS momentum+80(FP), F0
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x4ea01c1e // orr v30.16b, v0.16b, v0.16b
+	WORD $0x4ea01c1b // orr v27.16b, v0.16b, v0.16b
+	FMOVS gradScale+72(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c1a // orr v26.16b, v0.16b, v0.16b
+	FMOVS l2+76(FP), F0
+	WORD $0x4e040400 // dup v0.4s, v0.s[0]
+	WORD $0x4ea01c19 // orr v25.16b, v0.16b, v0.16b
 	// Main loop: 4 vectors at a time, interleaved.
 	CMP $16, R1
 	BLT done1
 loop1:
-	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
-	WORD $0x3dc00481 // ldr q1, [x4, #16]
-	WORD $0x6ea1f821 // fsqrt v1.4s, v1.4s
-	WORD $0x3dc00882 // ldr q2, [x4, #32]
-	WORD $0x6ea1f842 // fsqrt v2.4s, v2.4s
-	WORD $0x3dc00c83 // ldr q3, [x4, #48]
-	WORD $0x6ea1f863 // fsqrt v3.4s, v3.4s
-	WORD $0x4ebe1fc4 // orr v4.16b, v30.16b, v30.16b
-	WORD $0x4e20cfe4 // fmla v4.4s, v31.4s, v0.4s
-	WORD $0x4ebe1fc0 // orr v0.16b, v30.16b, v30.16b
-	WORD $0x4e21cfe0 // fmla v0.4s, v31.4s, v1.4s
-	WORD $0x4ebe1fc1 // orr v1.16b, v30.16b, v30.16b
-	WORD $0x4e22cfe1 // fmla v1.4s, v31.4s, v2.4s
-	WORD $0x4ebe1fc2 // orr v2.16b, v30.16b, v30.16b
-	WORD $0x4e23cfe2 // fmla v2.4s, v31.4s, v3.4s
-	WORD $0x3dc00063 // ldr q3, [x3, #0]
-	WORD $0x6e24fc63 // fdiv v3.4s, v3.4s, v4.4s
-	WORD $0x3dc00464 // ldr q4, [x3, #16]
-	WORD $0x6e20fc84 // fdiv v4.4s, v4.4s, v0.4s
-	WORD $0x3dc00860 // ldr q0, [x3, #32]
-	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
-	WORD $0x3dc00c61 // ldr q1, [x3, #48]
-	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
-	WORD $0x3d800043 // str q3, [x2, #0]
-	WORD $0x3d800444 // str q4, [x2, #16]
-	WORD $0x3d800840 // str q0, [x2, #32]
-	WORD $0x3d800c41 // str q1, [x2, #48]
+	WORD $0x3dc00040 // ldr q0, [x2, #0]
+	WORD $0x6e39dc01 // fmul v1.4s, v0.4s, v25.4s
+	WORD $0x3dc00442 // ldr q2, [x2, #16]
+	WORD $0x6e39dc43 // fmul v3.4s, v2.4s, v25.4s
+	WORD $0x3dc00844 // ldr q4, [x2, #32]
+	WORD $0x6e39dc85 // fmul v5.4s, v4.4s, v25.4s
+	WORD $0x3dc00c46 // ldr q6, [x2, #48]
+	WORD $0x6e39dcc7 // fmul v7.4s, v6.4s, v25.4s
+	WORD $0x3dc00068 // ldr q8, [x3, #0]
+	WORD $0x4e3acd01 // fmla v1.4s, v8.4s, v26.4s
+	WORD $0x3dc00468 // ldr q8, [x3, #16]
+	WORD $0x4e3acd03 // fmla v3.4s, v8.4s, v26.4s
+	WORD $0x3dc00868 // ldr q8, [x3, #32]
+	WORD $0x4e3acd05 // fmla v5.4s, v8.4s, v26.4s
+	WORD $0x3dc00c68 // ldr q8, [x3, #48]
+	WORD $0x4e3acd07 // fmla v7.4s, v8.4s, v26.4s
+	WORD $0x3dc00088 // ldr q8, [x4, #0]
+	WORD $0x4e28cf61 // fmla v1.4s, v27.4s, v8.4s
+	WORD $0x3dc00488 // ldr q8, [x4, #16]
+	WORD $0x4e28cf63 // fmla v3.4s, v27.4s, v8.4s
+	WORD $0x3dc00888 // ldr q8, [x4, #32]
+	WORD $0x4e28cf65 // fmla v5.4s, v27.4s, v8.4s
+	WORD $0x3dc00c88 // ldr q8, [x4, #48]
+	WORD $0x4e28cf67 // fmla v7.4s, v27.4s, v8.4s
+	WORD $0x4e3f1c28 // and v8.16b, v1.16b, v31.16b
+	WORD $0x4e3f1c69 // and v9.16b, v3.16b, v31.16b
+	WORD $0x4e3f1caa // and v10.16b, v5.16b, v31.16b
+	WORD $0x4e3f1ceb // and v11.16b, v7.16b, v31.16b
+	WORD $0x6ea8e7c8 // fcmgt v8.4s, v30.4s, v8.4s
+	WORD $0x6ea9e7c9 // fcmgt v9.4s, v30.4s, v9.4s
+	WORD $0x6eaae7ca // fcmgt v10.4s, v30.4s, v10.4s
+	WORD $0x6eabe7cb // fcmgt v11.4s, v30.4s, v11.4s
+	WORD $0x4e681c28 // bic v8.16b, v1.16b, v8.16b
+	WORD $0x4e691c69 // bic v9.16b, v3.16b, v9.16b
+	WORD $0x4e6a1caa // bic v10.16b, v5.16b, v10.16b
+	WORD $0x4e6b1ceb // bic v11.16b, v7.16b, v11.16b
+	WORD $0x4ea8cf80 // fmls v0.4s, v28.4s, v8.4s
+	WORD $0x4ea9cf82 // fmls v2.4s, v28.4s, v9.4s
+	WORD $0x4eaacf84 // fmls v4.4s, v28.4s, v10.4s
+	WORD $0x4eabcf86 // fmls v6.4s, v28.4s, v11.4s
+	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d800442 // str q2, [x2, #16]
+	WORD $0x3d800844 // str q4, [x2, #32]
+	WORD $0x3d800c46 // str q6, [x2, #48]
+	WORD $0x3d80007d // str q29, [x3, #0]
+	WORD $0x3d80047d // str q29, [x3, #16]
+	WORD $0x3d80087d // str q29, [x3, #32]
+	WORD $0x3d800c7d // str q29, [x3, #48]
+	WORD $0x3d800088 // str q8, [x4, #0]
+	WORD $0x3d800489 // str q9, [x4, #16]
+	WORD $0x3d80088a // str q10, [x4, #32]
+	WORD $0x3d800c8b // str q11, [x4, #48]
 	ADD $64, R2
 	ADD $64, R3
 	ADD $64, R4
@@ -258,13 +400,19 @@ done1:
 	CMP $4, R1
 	BLT done2
 loop2:
-	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
-	WORD $0x4ebe1fc1 // orr v1.16b, v30.16b, v30.16b
-	WORD $0x4e20cfe1 // fmla v1.4s, v31.4s, v0.4s
-	WORD $0x3dc00060 // ldr q0, [x3, #0]
-	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
+	WORD $0x3dc00040 // ldr q0, [x2, #0]
+	WORD $0x6e39dc01 // fmul v1.4s, v0.4s, v25.4s
+	WORD $0x3dc00062 // ldr q2, [x3, #0]
+	WORD $0x4e3acc41 // fmla v1.4s, v2.4s, v26.4s
+	WORD $0x3dc00082 // ldr q2, [x4, #0]
+	WORD $0x4e22cf61 // fmla v1.4s, v27.4s, v2.4s
+	WORD $0x4e3f1c22 // and v2.16b, v1.16b, v31.16b
+	WORD $0x6ea2e7c2 // fcmgt v2.4s, v30.4s, v2.4s
+	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
+	WORD $0x4ea2cf80 // fmls v0.4s, v28.4s, v2.4s
 	WORD $0x3d800040 // str q0, [x2, #0]
+	WORD $0x3d80007d // str q29, [x3, #0]
+	WORD $0x3d800082 // str q2, [x4, #0]
 	ADD $16, R2
 	ADD $16, R3
 	ADD $16, R4
@@ -276,15 +424,22 @@ done2:
 	CMP $1, R1
 	BLT done3
 loop3:
-	WORD $0xbd400080 // ldr s0, [x4, #0]
+	WORD $0xbd400040 // ldr s0, [x2, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
-	WORD $0x4ebe1fc1 // orr v1.16b, v30.16b, v30.16b
-	WORD $0x4e20cfe1 // fmla v1.4s, v31.4s, v0.4s
-	WORD $0xbd400060 // ldr s0, [x3, #0]
-	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x6e21fc00 // fdiv v0.4s, v0.4s, v1.4s
+	WORD $0x6e39dc01 // fmul v1.4s, v0.4s, v25.4s
+	WORD $0xbd400062 // ldr s2, [x3, #0]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e3acc41 // fmla v1.4s, v2.4s, v26.4s
+	WORD $0xbd400082 // ldr s2, [x4, #0]
+	WORD $0x4e040442 // dup v2.4s, v2.s[0]
+	WORD $0x4e22cf61 // fmla v1.4s, v27.4s, v2.4s
+	WORD $0x4e3f1c22 // and v2.16b, v1.16b, v31.16b
+	WORD $0x6ea2e7c2 // fcmgt v2.4s, v30.4s, v2.4s
+	WORD $0x4e621c22 // bic v2.16b, v1.16b, v2.16b
+	WORD $0x4ea2cf80 // fmls v0.4s, v28.4s, v2.4s
 	WORD $0xbd000040 // str s0, [x2, #0]
+	WORD $0xbd00007d // str s29, [x3, #0]
+	WORD $0xbd000082 // str s2, [x4, #0]
 	ADD $4, R2
 	ADD $4, R3
 	ADD $4, R4
@@ -303,4 +458,8 @@ DATA pool<>+32(SB)/4, $(1.17549435e-38)
 DATA pool<>+36(SB)/4, $(1.17549435e-38)
 DATA pool<>+40(SB)/4, $(1.17549435e-38)
 DATA pool<>+44(SB)/4, $(1.17549435e-38)
-GLOBL pool<>(SB), RODATA|NOPTR, $48
+DATA pool<>+48(SB)/4, $(0.00000000e+00)
+DATA pool<>+52(SB)/4, $(0.00000000e+00)
+DATA pool<>+56(SB)/4, $(0.00000000e+00)
+DATA pool<>+60(SB)/4, $(0.00000000e+00)
+GLOBL pool<>(SB), RODATA|NOPTR, $64

@@ -4,50 +4,64 @@ package kernel
 
 import "math"
 
-func portableUpdateFirstMoment(moment, grad []float32, decay, scale float32) {
-	v0 := float64(decay)
-	v1 := float64(scale)
-	grad = grad[:len(moment)]
-	for i := range moment {
-		v2 := float64(moment[i])
-		v3 := float64(grad[i])
-		v4 := float64(v1 * v3)
-		v5 := float64(v0*v2) + v4
-		v6 := math.Float64bits(v5) & 0x7fffffffffffffff
-		v7 := math.Float64frombits(v6) < 1.1754943508222875e-38
-		v8 := choose[uint64](v7, 0, math.Float64bits(v5))
-		moment[i] = float32(math.Float64frombits(v8))
+func portableAdamStep(weight, grad, mean, meanSquare []float32, gradScale, l2, beta1, meanStep, beta2, rootSquareStep, keep, rate, epsilon float32) {
+	v0 := float64(gradScale)
+	v1 := float64(l2)
+	v2 := float64(beta1)
+	v3 := float64(meanStep)
+	v4 := float64(beta2)
+	v5 := float64(rootSquareStep)
+	v6 := float64(keep)
+	v7 := float64(rate)
+	v8 := float64(epsilon)
+	grad = grad[:len(weight)]
+	mean = mean[:len(weight)]
+	meanSquare = meanSquare[:len(weight)]
+	for i := range weight {
+		v9 := float64(weight[i])
+		v10 := float64(grad[i])
+		v11 := float64(mean[i])
+		v12 := float64(meanSquare[i])
+		v13 := float64(v9 * v1)
+		v14 := float64(v10*v0) + v13
+		v15 := float64(v3 * v14)
+		v16 := float64(v2*v11) + v15
+		v17 := math.Float64bits(v16) & 0x7fffffffffffffff
+		v18 := math.Float64frombits(v17) < 1.1754943508222875e-38
+		v19 := choose[uint64](v18, 0, math.Float64bits(v16))
+		v20 := float64(v5 * v14)
+		v21 := float64(v20 * v20)
+		v22 := float64(v4*v12) + v21
+		v23 := math.Float64bits(v22) & 0x7fffffffffffffff
+		v24 := math.Float64frombits(v23) < 1.1754943508222875e-38
+		v25 := choose[uint64](v24, 0, math.Float64bits(v22))
+		v26 := float64(math.Sqrt(float64(math.Float64frombits(v25))))
+		v27 := v26 + v8
+		v28 := math.Float64frombits(v19) / v27
+		v29 := float64(v9 * v6)
+		v30 := v29 - float64(v7*v28)
+		weight[i], grad[i], mean[i], meanSquare[i] = float32(v30), float32(0), float32(math.Float64frombits(v19)), float32(math.Float64frombits(v25))
 	}
 }
 
-func portableUpdateSecondMoment(moment, grad []float32, decay, scale float32) {
-	v0 := float64(decay)
-	v1 := float64(scale)
-	grad = grad[:len(moment)]
-	for i := range moment {
-		v2 := float64(moment[i])
-		v3 := float64(grad[i])
-		v4 := float64(v1 * v3)
-		v5 := float64(v4 * v4)
-		v6 := float64(v0*v2) + v5
-		v7 := math.Float64bits(v6) & 0x7fffffffffffffff
-		v8 := math.Float64frombits(v7) < 1.1754943508222875e-38
-		v9 := choose[uint64](v8, 0, math.Float64bits(v6))
-		moment[i] = float32(math.Float64frombits(v9))
-	}
-}
-
-func portableDivideByRoot(dst, x, square []float32, scale, epsilon float32) {
-	v0 := float64(scale)
-	v1 := float64(epsilon)
-	x = x[:len(dst)]
-	square = square[:len(dst)]
-	for i := range dst {
-		v2 := float64(x[i])
-		v3 := float64(square[i])
-		v4 := float64(math.Sqrt(float64(v3)))
-		v5 := float64(v0*v4) + v1
-		v6 := v2 / v5
-		dst[i] = float32(v6)
+func portableSGDStep(weight, grad, velocity []float32, gradScale, l2, momentum, rate float32) {
+	v0 := float64(gradScale)
+	v1 := float64(l2)
+	v2 := float64(momentum)
+	v3 := float64(rate)
+	grad = grad[:len(weight)]
+	velocity = velocity[:len(weight)]
+	for i := range weight {
+		v4 := float64(weight[i])
+		v5 := float64(grad[i])
+		v6 := float64(velocity[i])
+		v7 := float64(v4 * v1)
+		v8 := float64(v5*v0) + v7
+		v9 := float64(v2*v6) + v8
+		v10 := math.Float64bits(v9) & 0x7fffffffffffffff
+		v11 := math.Float64frombits(v10) < 1.1754943508222875e-38
+		v12 := choose[uint64](v11, 0, math.Float64bits(v9))
+		v13 := v4 - float64(v3*math.Float64frombits(v12))
+		weight[i], grad[i], velocity[i] = float32(v13), float32(0), float32(math.Float64frombits(v12))
 	}
 }
