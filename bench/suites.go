@@ -8,6 +8,7 @@ import (
 	"github.com/ogive-go/ogive/bench/internal/measure"
 	"github.com/ogive-go/ogive/bench/internal/suites/activations"
 	"github.com/ogive-go/ogive/bench/internal/suites/commands"
+	"github.com/ogive-go/ogive/bench/internal/suites/formulas"
 	"github.com/ogive-go/ogive/bench/internal/suites/gaps"
 	"github.com/ogive-go/ogive/bench/internal/suites/gomlx"
 	"github.com/ogive-go/ogive/bench/internal/suites/layers"
@@ -17,6 +18,7 @@ import (
 func suites() []measure.Suite {
 	return slices.Concat(
 		activations.Suites(),
+		formulas.Suites(),
 		layers.Suites(),
 		gomlx.Suites(),
 		gaps.Suites(),

@@ -56,6 +56,12 @@ func (p Peer) WithScript(script string) Peer {
 	return p
 }
 
+// Titled returns the peer with another title for its column.
+func (p Peer) Titled(title string) Peer {
+	p.title = title
+	return p
+}
+
 // OnTwoThreads returns the peer with two threads.
 func (p Peer) OnTwoThreads() Peer {
 	p.title += measure.TwoThreadsSuffix
