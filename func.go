@@ -17,7 +17,8 @@ func Names() []string { return engine.Names() }
 
 // New returns the activation that has one of the [Names]. Parameters that are
 // left out take their defaults; threshold has none. They must make sense for every
-// element type, and so fit in a float32.
+// element type, and so fit in a float32. One that scales the input or the output of
+// elu, selu, celu, swish, softplus or hardsigmoid must lie between 1e-18 and 1e18 in size, if it is not 0.
 func New(name string, params ...float64) (Func, error) {
 	f, err := engine.NewFunc(name, params...)
 	return Func(f), err

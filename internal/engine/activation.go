@@ -37,7 +37,8 @@ type rule uint8
 
 const (
 	anyFinite rule = iota
-	nonZero
+	aScale // kernels multiply or divide by it, so it is neither tiny nor huge
+	aScaleOrZero
 	nonNegative
 	notBelowFirst
 )
@@ -72,6 +73,11 @@ func MustBind[T Float](a *Activation, p, q float64) Kernels {
 // check returns an error for a meaningless parameter. If narrow, each must also
 // keep its meaning when it is rounded to float32.
 func (a *Activation) check(values [2]float64, narrow bool) error {
+	// Within these, the product or quotient of two scales is a normal number.
+	smallest, largest := 1e-150, 1e150
+	if narrow {
+		smallest, largest = 1e-18, 1e18
+	}
 	for i, p := range a.Params {
 		var fault string
 		switch v := values[i]; {
@@ -79,10 +85,10 @@ func (a *Activation) check(values [2]float64, narrow bool) error {
 			fault = "must be finite"
 		case narrow && math.Abs(v) > math.MaxFloat32:
 			fault = "is too large for float32"
-		case p.rule == nonZero && v == 0:
+		case p.rule == aScale && v == 0:
 			fault = "must not be 0"
-		case p.rule == nonZero && narrow && math.Abs(v) < 0x1p-126:
-			fault = "is too close to 0 for float32"
+		case (p.rule == aScale || p.rule == aScaleOrZero && v != 0) && (math.Abs(v) < smallest || math.Abs(v) > largest):
+			fault = "must lie between " + formatParam(smallest) + " and " + formatParam(largest) + " in size"
 		case p.rule == nonNegative && v < 0:
 			fault = "must not be negative"
 		case p.rule == notBelowFirst && v < values[0]:
@@ -99,8 +105,10 @@ func (a *Activation) check(values [2]float64, narrow bool) error {
 func (a *Activation) format(values [2]float64) string {
 	spec, separator := a.Name, "("
 	for i := range a.Params {
-		spec += separator + strconv.FormatFloat(values[i], 'g', -1, 64)
+		spec += separator + formatParam(values[i])
 		separator = ","
 	}
 	return spec + ")"
 }
+
+func formatParam(v float64) string { return strconv.FormatFloat(v, 'g', -1, 64) }

@@ -42,7 +42,7 @@ var LeakyReLU = Activation{
 var ELU = Activation{
 	Name: "elu",
 	Params: []Param{
-		{Name: "alpha", Default: 1, Required: false, rule: anyFinite},
+		{Name: "alpha", Default: 1, Required: false, rule: aScaleOrZero},
 	},
 	Default: Kernels{kernelPair{&kernel.ELUDefault, &kernel.ELUDefaultBackward}, 1, 0},
 	general: kernelPair{&kernel.ELU, &kernel.ELUBackward},
@@ -52,8 +52,8 @@ var ELU = Activation{
 var SELU = Activation{
 	Name: "selu",
 	Params: []Param{
-		{Name: "alpha", Default: 1.6732632423543772, Required: false, rule: anyFinite},
-		{Name: "scale", Default: 1.0507009873554805, Required: false, rule: nonZero},
+		{Name: "alpha", Default: 1.6732632423543772, Required: false, rule: aScaleOrZero},
+		{Name: "scale", Default: 1.0507009873554805, Required: false, rule: aScale},
 	},
 	Default: Kernels{kernelPair{&kernel.SELU, &kernel.SELUBackward}, 1.6732632423543772, 1.0507009873554805},
 	general: kernelPair{&kernel.SELU, &kernel.SELUBackward},
@@ -81,7 +81,7 @@ var SiLU = Activation{
 var Swish = Activation{
 	Name: "swish",
 	Params: []Param{
-		{Name: "beta", Default: 1, Required: false, rule: anyFinite},
+		{Name: "beta", Default: 1, Required: false, rule: aScaleOrZero},
 	},
 	Default: Kernels{kernelPair{&kernel.SiLU, &kernel.SiLUBackward}, 1, 0},
 	general: kernelPair{&kernel.Swish, &kernel.SwishBackward},
@@ -97,7 +97,7 @@ var Mish = Activation{
 var Softplus = Activation{
 	Name: "softplus",
 	Params: []Param{
-		{Name: "beta", Default: 1, Required: false, rule: nonZero},
+		{Name: "beta", Default: 1, Required: false, rule: aScale},
 	},
 	Default: Kernels{kernelPair{&kernel.SoftplusDefault, &kernel.SoftplusDefaultBackward}, 1, 0},
 	general: kernelPair{&kernel.Softplus, &kernel.SoftplusBackward},
@@ -113,8 +113,8 @@ var Hardswish = Activation{
 var Hardsigmoid = Activation{
 	Name: "hardsigmoid",
 	Params: []Param{
-		{Name: "slope", Default: 0.16666666666666666, Required: false, rule: nonZero},
-		{Name: "offset", Default: 0.5, Required: false, rule: anyFinite},
+		{Name: "slope", Default: 0.16666666666666666, Required: false, rule: aScale},
+		{Name: "offset", Default: 0.5, Required: false, rule: aScaleOrZero},
 	},
 	Default: Kernels{kernelPair{&kernel.Hardsigmoid, &kernel.HardsigmoidBackward}, 0.16666666666666666, 0.5},
 	general: kernelPair{&kernel.Hardsigmoid, &kernel.HardsigmoidBackward},
@@ -142,7 +142,7 @@ var ReLU2 = Activation{
 var CELU = Activation{
 	Name: "celu",
 	Params: []Param{
-		{Name: "alpha", Default: 1, Required: false, rule: nonZero},
+		{Name: "alpha", Default: 1, Required: false, rule: aScale},
 	},
 	Default: Kernels{kernelPair{&kernel.ELUDefault, &kernel.ELUDefaultBackward}, 1, 0},
 	general: kernelPair{&kernel.CELU, &kernel.CELUBackward},

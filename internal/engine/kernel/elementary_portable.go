@@ -56,7 +56,7 @@ func portableExpm1F32(dst, x []float32) {
 	x = x[:len(dst)]
 	for i := range dst {
 		v0 := float64(x[i])
-		v1 := saturate[uint64](math.Float64bits(v0), 0xc03205966f2b4f12, 0xfff0000000000000, 0xc03205966f2b4f12)
+		v1 := saturate[uint64](math.Float64bits(v0), 0xc0430fc1931f09ca, 0xfff0000000000000, 0xc0430fc1931f09ca)
 		v2 := saturate[uint64](v1, 0x40608c83fc3cb139, 0x7ff0000000000000, 0x40608c83fc3cb139)
 		v3 := float64(math.Float64frombits(v2)*1.4426950408889634) + 6.755399441056767e+15
 		v4 := saturate[uint64](math.Float64bits(v3), 0x433800000000043f, 0x7ff0000000000000, 0x433800000000043f)
@@ -84,9 +84,9 @@ func portableExpm1F64(dst, x []float64) {
 	for i := range dst {
 		v0 := x[i]
 		v1 := saturate[uint64](math.Float64bits(v0), 0xc0430fc1931f09ca, 0xfff0000000000000, 0xc0430fc1931f09ca)
-		v2 := saturate[uint64](v1, 0x40878b9b9e2a1f00, 0x7ff0000000000000, 0x40878b9b9e2a1f00)
+		v2 := saturate[uint64](v1, 0x40909fec76dbcc2c, 0x7ff0000000000000, 0x40909fec76dbcc2c)
 		v3 := float64(math.Float64frombits(v2)*1.4426950408889634) + 6.755399441056767e+15
-		v4 := saturate[uint64](math.Float64bits(v3), 0x433800000000043f, 0x7ff0000000000000, 0x433800000000043f)
+		v4 := saturate[uint64](math.Float64bits(v3), 0x43380000000005ff, 0x7ff0000000000000, 0x43380000000005ff)
 		v5 := v4 << 52
 		v6 := v3 - 6.755399441056767e+15
 		v7 := float64(v6*-0.6931471806019545) + math.Float64frombits(v2)
@@ -602,7 +602,7 @@ func portableSinhF32(dst, x []float32) {
 	for i := range dst {
 		v0 := float64(x[i])
 		v1 := math.Float64bits(v0) & 0x7fffffffffffffff
-		v2 := saturate[uint64](v1, 0xc03205966f2b4f12, 0xfff0000000000000, 0xc03205966f2b4f12)
+		v2 := saturate[uint64](v1, 0xc0430fc1931f09ca, 0xfff0000000000000, 0xc0430fc1931f09ca)
 		v3 := saturate[uint64](v2, 0x40608c83fc3cb139, 0x7ff0000000000000, 0x40608c83fc3cb139)
 		v4 := float64(math.Float64frombits(v3)*1.4426950408889634) + 6.755399441056767e+15
 		v5 := saturate[uint64](math.Float64bits(v4), 0x433800000000043f, 0x7ff0000000000000, 0x433800000000043f)
@@ -639,9 +639,9 @@ func portableSinhF64(dst, x []float64) {
 		v0 := x[i]
 		v1 := math.Float64bits(v0) & 0x7fffffffffffffff
 		v2 := saturate[uint64](v1, 0xc0430fc1931f09ca, 0xfff0000000000000, 0xc0430fc1931f09ca)
-		v3 := saturate[uint64](v2, 0x40878b9b9e2a1f00, 0x7ff0000000000000, 0x40878b9b9e2a1f00)
+		v3 := saturate[uint64](v2, 0x40909fec76dbcc2c, 0x7ff0000000000000, 0x40909fec76dbcc2c)
 		v4 := float64(math.Float64frombits(v3)*1.4426950408889634) + 6.755399441056767e+15
-		v5 := saturate[uint64](math.Float64bits(v4), 0x433800000000043f, 0x7ff0000000000000, 0x433800000000043f)
+		v5 := saturate[uint64](math.Float64bits(v4), 0x43380000000005ff, 0x7ff0000000000000, 0x43380000000005ff)
 		v6 := v5 << 52
 		v7 := v4 - 6.755399441056767e+15
 		v8 := float64(v7*-0.6931471806019545) + math.Float64frombits(v3)

@@ -9,7 +9,7 @@ func portableELUF32(dst, x, factor []float32, param0, param1 float32, stream boo
 	x = x[:len(dst)]
 	for i := range dst {
 		v1 := float64(x[i])
-		v2 := saturate[uint64](math.Float64bits(v1), 0xc03205966f2b4f12, 0xfff0000000000000, 0xc03205966f2b4f12)
+		v2 := saturate[uint64](math.Float64bits(v1), 0xc0430fc1931f09ca, 0xfff0000000000000, 0xc0430fc1931f09ca)
 		v3 := float64(math.Float64frombits(v2)*1.4426950408889634) + 1.05553116267519e+14
 		v4 := exponentialTable0[math.Float64bits(v3)&63]
 		v5 := math.Float64bits(v3) >> 6
@@ -120,7 +120,7 @@ func portableELUDefaultF32(dst, x, factor []float32, param0, param1 float32, str
 	for i := range dst {
 		v0 := float64(x[i])
 		v1 := math.Float64bits(v0) | 0x8000000000000000
-		v2 := saturate[uint64](v1, 0xc03205966f2b4f12, 0xfff0000000000000, 0xc03205966f2b4f12)
+		v2 := saturate[uint64](v1, 0xc0430fc1931f09ca, 0xfff0000000000000, 0xc0430fc1931f09ca)
 		v3 := float64(math.Float64frombits(v2)*1.4426950408889634) + 1.05553116267519e+14
 		v4 := exponentialTable0[math.Float64bits(v3)&63]
 		v5 := math.Float64bits(v3) >> 6
@@ -222,7 +222,7 @@ func portableSELUF32(dst, x, factor []float32, param0, param1 float32, stream bo
 	for i := range dst {
 		v3 := float64(x[i])
 		v4 := float64(v1 * v3)
-		v5 := saturate[uint64](math.Float64bits(v3), 0xc03205966f2b4f12, 0xfff0000000000000, 0xc03205966f2b4f12)
+		v5 := saturate[uint64](math.Float64bits(v3), 0xc0430fc1931f09ca, 0xfff0000000000000, 0xc0430fc1931f09ca)
 		v6 := float64(math.Float64frombits(v5)*1.4426950408889634) + 1.05553116267519e+14
 		v7 := exponentialTable0[math.Float64bits(v6)&63]
 		v8 := math.Float64bits(v6) >> 6
@@ -436,7 +436,7 @@ func portableSoftplusBackwardF32(dst, x, factor []float32, param0, param1 float3
 		v1 := float64(x[i])
 		v2 := float64(v0 * v1)
 		v3 := saturate[uint64](math.Float64bits(v2), 0xc05b8d7738bad3f7, 0xfff0000000000000, 0xc05b8d7738bad3f7)
-		v4 := saturate[uint64](v3, 0x403205966f2b4f12, 0x7ff0000000000000, 0x403205966f2b4f12)
+		v4 := saturate[uint64](v3, 0x40430fc1931f09ca, 0x7ff0000000000000, 0x40430fc1931f09ca)
 		v5 := float64(math.Float64frombits(v4)*1.4426950408889634) + 1.05553116267519e+14
 		v6 := exponentialTable0[math.Float64bits(v5)&63]
 		v7 := math.Float64bits(v5) >> 6
@@ -552,7 +552,7 @@ func portableSoftplusDefaultBackwardF32(dst, x, factor []float32, param0, param1
 	for i := range dst {
 		v0 := float64(x[i])
 		v1 := saturate[uint64](math.Float64bits(v0), 0xc05b8d7738bad3f7, 0xfff0000000000000, 0xc05b8d7738bad3f7)
-		v2 := saturate[uint64](v1, 0x403205966f2b4f12, 0x7ff0000000000000, 0x403205966f2b4f12)
+		v2 := saturate[uint64](v1, 0x40430fc1931f09ca, 0x7ff0000000000000, 0x40430fc1931f09ca)
 		v3 := float64(math.Float64frombits(v2)*1.4426950408889634) + 1.05553116267519e+14
 		v4 := exponentialTable0[math.Float64bits(v3)&63]
 		v5 := math.Float64bits(v3) >> 6
@@ -601,7 +601,7 @@ func portableCELUF32(dst, x, factor []float32, param0, param1 float32, stream bo
 		v1 := float64(x[i])
 		v2 := saturate[uint64](math.Float64bits(v1), 0x0, 0x7ff0000000000000, 0x0)
 		v3 := math.Float64frombits(v2) / v0
-		v4 := saturate[uint64](math.Float64bits(v3), 0xc03205966f2b4f12, 0xfff0000000000000, 0xc03205966f2b4f12)
+		v4 := saturate[uint64](math.Float64bits(v3), 0xc0430fc1931f09ca, 0xfff0000000000000, 0xc0430fc1931f09ca)
 		v5 := saturate[uint64](v4, 0x40608c83fc3cb139, 0x7ff0000000000000, 0x40608c83fc3cb139)
 		v6 := float64(math.Float64frombits(v5)*1.4426950408889634) + 6.755399441056767e+15
 		v7 := saturate[uint64](math.Float64bits(v6), 0x433800000000043f, 0x7ff0000000000000, 0x433800000000043f)
@@ -636,9 +636,9 @@ func portableCELUF64(dst, x, factor []float64, param0, param1 float64, stream bo
 		v2 := saturate[uint64](math.Float64bits(v1), 0x0, 0x7ff0000000000000, 0x0)
 		v3 := math.Float64frombits(v2) / v0
 		v4 := saturate[uint64](math.Float64bits(v3), 0xc0430fc1931f09ca, 0xfff0000000000000, 0xc0430fc1931f09ca)
-		v5 := saturate[uint64](v4, 0x40878b9b9e2a1f00, 0x7ff0000000000000, 0x40878b9b9e2a1f00)
+		v5 := saturate[uint64](v4, 0x40909fec76dbcc2c, 0x7ff0000000000000, 0x40909fec76dbcc2c)
 		v6 := float64(math.Float64frombits(v5)*1.4426950408889634) + 6.755399441056767e+15
-		v7 := saturate[uint64](math.Float64bits(v6), 0x433800000000043f, 0x7ff0000000000000, 0x433800000000043f)
+		v7 := saturate[uint64](math.Float64bits(v6), 0x43380000000005ff, 0x7ff0000000000000, 0x43380000000005ff)
 		v8 := v7 << 52
 		v9 := v6 - 6.755399441056767e+15
 		v10 := float64(v9*-0.6931471806019545) + math.Float64frombits(v5)
@@ -797,7 +797,7 @@ func portableLogSigmoidBackwardF32(dst, x, factor []float32, param0, param1 floa
 		v0 := float64(x[i])
 		v1 := math.Float64bits(v0) ^ 0x8000000000000000
 		v2 := saturate[uint64](v1, 0xc05b8d7738bad3f7, 0xfff0000000000000, 0xc05b8d7738bad3f7)
-		v3 := saturate[uint64](v2, 0x403205966f2b4f12, 0x7ff0000000000000, 0x403205966f2b4f12)
+		v3 := saturate[uint64](v2, 0x40430fc1931f09ca, 0x7ff0000000000000, 0x40430fc1931f09ca)
 		v4 := float64(math.Float64frombits(v3)*1.4426950408889634) + 1.05553116267519e+14
 		v5 := exponentialTable0[math.Float64bits(v4)&63]
 		v6 := math.Float64bits(v4) >> 6

@@ -9,7 +9,7 @@ func portableSigmoidF32(dst, x, factor []float32, param0, param1 float32, stream
 	for i := range dst {
 		v0 := float64(x[i])
 		v1 := saturate[uint64](math.Float64bits(v0), 0xc05b8d7738bad3f7, 0xfff0000000000000, 0xc05b8d7738bad3f7)
-		v2 := saturate[uint64](v1, 0x403205966f2b4f12, 0x7ff0000000000000, 0x403205966f2b4f12)
+		v2 := saturate[uint64](v1, 0x40430fc1931f09ca, 0x7ff0000000000000, 0x40430fc1931f09ca)
 		v3 := float64(math.Float64frombits(v2)*1.4426950408889634) + 1.05553116267519e+14
 		v4 := sigmoidTable0[math.Float64bits(v3)&63]
 		v5 := math.Float64bits(v3) >> 6
@@ -217,7 +217,7 @@ func portableSiLUF32(dst, x, factor []float32, param0, param1 float32, stream bo
 	for i := range dst {
 		v0 := float64(x[i])
 		v1 := saturate[uint64](math.Float64bits(v0), 0xc05b8d7738bad3f7, 0xfff0000000000000, 0xc05b8d7738bad3f7)
-		v2 := saturate[uint64](v1, 0x403205966f2b4f12, 0x7ff0000000000000, 0x403205966f2b4f12)
+		v2 := saturate[uint64](v1, 0x40430fc1931f09ca, 0x7ff0000000000000, 0x40430fc1931f09ca)
 		v3 := float64(math.Float64frombits(v2)*1.4426950408889634) + 1.05553116267519e+14
 		v4 := sigmoidTable9[math.Float64bits(v3)&63]
 		v5 := v3 - 1.05553116267519e+14
@@ -329,7 +329,7 @@ func portableSwishF32(dst, x, factor []float32, param0, param1 float32, stream b
 		v7 := math.Float64frombits(v6) < 0
 		v8 := choose[uint64](v7, v3, math.Float64bits(v1))
 		v9 := saturate[uint64](v6, 0xc068c7aed8db8cb9, 0xfff0000000000000, 0xc068c7aed8db8cb9)
-		v10 := saturate[uint64](v9, 0x403205966f2b4f12, 0x7ff0000000000000, 0x403205966f2b4f12)
+		v10 := saturate[uint64](v9, 0x40430fc1931f09ca, 0x7ff0000000000000, 0x40430fc1931f09ca)
 		v11 := float64(math.Float64frombits(v10)*1.4426950408889634) + 1.05553116267519e+14
 		v12 := sigmoidTable9[math.Float64bits(v11)&63]
 		v13 := v11 - 1.05553116267519e+14
@@ -584,7 +584,7 @@ func portableQuickGELUF32(dst, x, factor []float32, param0, param1 float32, stre
 		v1 := saturate[uint64](math.Float64bits(v0), 0xc05b8d7738bad3f7, 0xfff0000000000000, 0xc05b8d7738bad3f7)
 		v2 := float64(v0 * 1.702)
 		v3 := saturate[uint64](math.Float64bits(v2), 0xc05b8d7738bad3f7, 0xfff0000000000000, 0xc05b8d7738bad3f7)
-		v4 := saturate[uint64](v3, 0x403205966f2b4f12, 0x7ff0000000000000, 0x403205966f2b4f12)
+		v4 := saturate[uint64](v3, 0x40430fc1931f09ca, 0x7ff0000000000000, 0x40430fc1931f09ca)
 		v5 := float64(math.Float64frombits(v4)*1.4426950408889634) + 1.05553116267519e+14
 		v6 := sigmoidTable9[math.Float64bits(v5)&63]
 		v7 := v5 - 1.05553116267519e+14

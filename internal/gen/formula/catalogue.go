@@ -40,7 +40,7 @@ type Parameter struct {
 	GoName   string // the name in Go signatures, if that is not Name
 	Default  float64
 	Required bool   // there is no default
-	Rule     string // the name of a further check on its value, such as "nonZero"
+	Rule     string // the name of a further check on its value, such as "nonNegative"
 }
 
 // Sentences on accuracy that several doc comments share.
@@ -73,12 +73,12 @@ var Catalogue = []Activation{{
 	Range: "(−∞, ∞) for a positive slope",
 }, {
 	Name: "elu", GoName: "ELU", Family: "exponential", Formula: elu, SpecialiseDefaults: true,
-	Params: []Parameter{{Name: "alpha", Default: 1}},
+	Params: []Parameter{{Name: "alpha", Default: 1, Rule: "aScaleOrZero"}},
 	Title:  "the exponential linear unit", Value: "x if x > 0, else alpha·(exp(x) − 1)",
 	Derivative: "1 if x > 0, else alpha·exp(x)", Range: "(−alpha, ∞) for a positive alpha",
 }, {
 	Name: "selu", GoName: "SELU", Family: "exponential", Formula: selu, HideParams: true,
-	Params: []Parameter{{Name: "alpha", Default: 1.6732632423543772}, {Name: "scale", Default: 1.0507009873554805, Rule: "nonZero"}},
+	Params: []Parameter{{Name: "alpha", Default: 1.6732632423543772, Rule: "aScaleOrZero"}, {Name: "scale", Default: 1.0507009873554805, Rule: "aScale"}},
 	Title:  "the scaled exponential linear unit", Value: "scale·x if x > 0, else scale·alpha·(exp(x) − 1)",
 	Derivative: "scale if x > 0, else scale·alpha·exp(x)", Range: "(−1.7581, ∞)",
 }, {
@@ -95,7 +95,7 @@ var Catalogue = []Activation{{
 	Range: "[−0.27846, ∞)", DerivativeAccuracy: derivativeInDip,
 }, {
 	Name: "swish", GoName: "Swish", Family: "sigmoid", Formula: swish, SpecialiseDefaults: true,
-	Params: []Parameter{{Name: "beta", Default: 1}},
+	Params: []Parameter{{Name: "beta", Default: 1, Rule: "aScaleOrZero"}},
 	Title:  "swish", Value: "x·σ(beta·x)", Derivative: "σ(z)·(1 + z·σ(−z)), with z = beta·x",
 	Range: "[−0.27846/beta, ∞) for a positive beta", Accuracy: nearbyInput, DerivativeAccuracy: derivativeInDip,
 }, {
@@ -104,7 +104,7 @@ var Catalogue = []Activation{{
 	Range: "[−0.30884, ∞)", DerivativeAccuracy: derivativeInDip,
 }, {
 	Name: "softplus", GoName: "Softplus", Family: "exponential", Formula: softplus, SpecialiseDefaults: true,
-	Params: []Parameter{{Name: "beta", Default: 1, Rule: "nonZero"}},
+	Params: []Parameter{{Name: "beta", Default: 1, Rule: "aScale"}},
 	Title:  "softplus", Value: "ln(1 + exp(beta·x))/beta", Derivative: "σ(beta·x)", Range: "(0, ∞) for a positive beta",
 	Accuracy: "The error is at most 4 ULP; unless beta is 1, from the true value at an input within 1 ULP of x.",
 }, {
@@ -113,7 +113,7 @@ var Catalogue = []Activation{{
 	Range: "[−0.375, ∞)",
 }, {
 	Name: "hardsigmoid", GoName: "Hardsigmoid", Family: "linear", Formula: hardsigmoid, HideParams: true,
-	Params: []Parameter{{Name: "slope", Default: 1.0 / 6, Rule: "nonZero"}, {Name: "offset", Default: 0.5}},
+	Params: []Parameter{{Name: "slope", Default: 1.0 / 6, Rule: "aScale"}, {Name: "offset", Default: 0.5, Rule: "aScaleOrZero"}},
 	Title:  "the hard sigmoid", Value: "min(max(slope·x + offset, 0), 1)",
 	Derivative: "slope strictly between the corners, else 0", Range: "[0, 1]", Accuracy: nearbyInput,
 }, {
@@ -129,7 +129,7 @@ var Catalogue = []Activation{{
 	Title: "the squared rectifier", Value: "max(x, 0)²", Derivative: "2·max(x, 0)", Range: "[0, ∞)",
 }, {
 	Name: "celu", GoName: "CELU", Family: "exponential", Formula: celu, SpecialiseDefaults: true,
-	Params: []Parameter{{Name: "alpha", Default: 1, Rule: "nonZero"}},
+	Params: []Parameter{{Name: "alpha", Default: 1, Rule: "aScale"}},
 	Title:  "the continuously differentiable ELU", Value: "x if x > 0, else alpha·(exp(x/alpha) − 1)",
 	Derivative: "1 if x > 0, else exp(x/alpha)", Range: "(−alpha, ∞) for a positive alpha", Accuracy: nearbyInput,
 }, {

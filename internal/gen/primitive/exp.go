@@ -130,8 +130,8 @@ func newFlushedExp(exponent int) *ir.Primitive {
 	}}
 }
 
-// Below negligibleArg, 1 ± eˣ rounds to 1.
-var negligibleArg = TargetConstant(-1e4, func(t ir.Target) float64 { return binades(-t.Result.Fraction() - 3) })
+// Below negligibleArg, 1 ± eˣ rounds to 1 in a lane, so that a multiple of it reaches its limit exactly.
+var negligibleArg = TargetConstant(-1e4, func(t ir.Target) float64 { return binades(-t.Lane.Fraction() - 3) })
 
 // binades returns ln 2ⁿ.
 func binades(n int) float64 { return exact.Ln2.Mul(exact.Of(float64(n))).Float() }

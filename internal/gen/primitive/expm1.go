@@ -18,7 +18,7 @@ func Expm1(x ir.Expr) ir.Expr { return expm1.Call(ir.AtLeast(x, negligibleArg)) 
 // Expm1OfNegAbs is exp(−|x|) − 1, for when a NaN in x need not come through.
 func Expm1OfNegAbs(x ir.Expr) ir.Expr { return expm1.Call(ir.NegAbsAtLeast(x, negligibleArg)) }
 
-// Expm1Times is v·(eˣ − 1) for any x. It overflows only when its value does, given |v| ≥ 2⁻⁶³.
+// Expm1Times is v·(eˣ − 1) for any x. It overflows only when its value does, given that v² is a normal number.
 func Expm1Times(v, x ir.Expr) ir.Expr { return expm1Times.Call(v, x) }
 
 func exactExpm1(x exact.Real) exact.Real { return x.Exp().Sub(exact.Of(1)) }
@@ -46,8 +46,9 @@ var expm1 = &ir.Primitive{
 var expm1Times = &ir.Primitive{
 	Exact: func(a ...exact.Real) exact.Real { return a[0].Mul(exactExpm1(a[1])) },
 	Expand: func(t ir.Target, a ...ir.Expr) ir.Expr {
-		// Past 2⁶⁴ the −1 makes no difference, so the rest of 2ⁿ is applied after v, which may be small.
-		const first = 64
+		// Past the square root of the largest number the −1 makes no difference, so the
+		// rest of 2ⁿ is applied after v, which may be small.
+		first := (t.Result.Bias() + 1) / 2
 		x := ir.Clamp(a[1], negligibleArg, binades(first+t.Result.Bias()))
 		shifted, _, r := reduce(t, x, 1, 1, t.Lane.Bias(), false)
 		capped := ir.AtMost(shifted, rounder(t, 1)+float64(t.Lane.Bias()+first))

@@ -72,10 +72,11 @@ type expectation struct {
 	judged           int
 }
 
-func expect(curve oracle.FormulaCurve, x []float64) (e expectation) {
+func expect(curve oracle.FormulaCurve, format oracle.Format, x []float64) (e expectation) {
 	for _, v := range x {
 		truth, tolerance, ok := curve.Expect(v)
-		if !ok {
+		// A rewrite may round twice as often as the form that it replaces, or use a catalogue kernel with its own bound.
+		if tolerance = 2*tolerance + 8*format.ULP(truth); !ok {
 			tolerance = inf
 		} else if tolerance < 1e-3*math.Abs(truth) || tolerance < 1e-9 {
 			e.judged++
@@ -88,8 +89,7 @@ func expect(curve oracle.FormulaCurve, x []float64) (e expectation) {
 func (e expectation) check(t *testing.T, what string, x, results []float64) {
 	t.Helper()
 	for i, got := range results {
-		// A rewrite may use up to twice the roundings of the form that it replaces.
-		if e.tolerance[i] < inf && !(math.Abs(got-e.truth[i]) <= 2*e.tolerance[i]) {
+		if e.tolerance[i] < inf && !(math.Abs(got-e.truth[i]) <= e.tolerance[i]) {
 			t.Errorf("%s on %v is %v at %v, want %v ± %.2g", what, isa.Current(), got, x[i], e.truth[i], e.tolerance[i])
 			return
 		}
@@ -115,7 +115,7 @@ func TestRandomFormulas(t *testing.T) {
 		}
 		for _, format := range realFormats {
 			for _, d := range oracle.Directions {
-				e := expect(oracle.NewFormulaCurve(tree, format, d), x)
+				e := expect(oracle.NewFormulaCurve(tree, format, d), format, x)
 				judged, tried = judged+e.judged, tried+len(x)
 				for _, level := range isa.Available() {
 					restore := isa.Use(level)
@@ -151,7 +151,7 @@ func checkTraining(t *testing.T, f ogive.Func, tree *expr.Formula, x []float64) 
 	check := func(what string, curve oracle.FormulaCurve, got []float32) {
 		wide := make([]float64, n)
 		ogive.Convert(wide, got)
-		expect(curve, x).check(t, fmt.Sprintf("in training, %s of %v", what, tree), x, wide)
+		expect(curve, oracle.Float32, x).check(t, fmt.Sprintf("in training, %s of %v", what, tree), x, wide)
 	}
 	check("the value", oracle.NewFormulaCurve(tree, oracle.Float32, oracle.Value), y)
 	check("the derivative", oracle.NewFormulaCurve(tree, oracle.Float32, oracle.Derivative), dx)

@@ -24,8 +24,8 @@ func NewLearnedCurve(f *expr.Formula, format Format, index int) FormulaCurve {
 	return FormulaCurve{f, format, index}
 }
 
-func (c FormulaCurve) at(root *expr.Node, m arithmetic, x float64) estimate {
-	y := (&evaluation{m, x, c.formula.Learned, c.variable}).of(root)
+func (c FormulaCurve) at(root *expr.Node, x float64) estimate {
+	y := (&evaluation{extendedArithmetic, x, c.formula.Learned, c.variable}).of(root)
 	return pick(c.variable == byNothing, y.value, y.slope)
 }
 
@@ -33,8 +33,9 @@ func (c FormulaCurve) at(root *expr.Node, m arithmetic, x float64) estimate {
 // each operation, as it is written, keeps to the contract. ok is false if the
 // formula is undefined there, overflows on the way, or is too near a jump to tell.
 func (c FormulaCurve) Expect(x float64) (truth, tolerance float64, ok bool) {
-	y := c.at(c.formula.Root, arithmeticOf(c.format), x)
-	return y.v.float64(), y.err.float64(), !y.lost
+	both := (&evaluation{arithmeticOf(c.format), x, c.formula.Learned, c.variable}).of(c.formula.Root)
+	y := pick(c.variable == byNothing, both.value, both.slope)
+	return y.v.float64(), y.err.float64(), !y.lost && !both.value.lost
 }
 
 // A Truth is what the oracle knows of a FormulaCurve at one input.
@@ -44,7 +45,7 @@ type Truth struct {
 }
 
 // At returns the truth at a finite x.
-func (c FormulaCurve) At(x float64) Truth { return Truth{c, c.at(c.formula.Root, wideArithmetic, x)} }
+func (c FormulaCurve) At(x float64) Truth { return Truth{c, c.at(c.formula.Root, x)} }
 
 // ULPs returns the error of the result got. known is false if the truth is undefined, or beyond even the oracle's range.
 func (t Truth) ULPs(got float64) (ulps float64, known bool) {
@@ -88,10 +89,10 @@ func MeasureFormula(f *expr.Formula, format Format, direction Direction, lo, hi 
 			worst.NotFinite[len(worst.NotFinite)-1].Hi = x
 			continue
 		}
-		truth := c.at(f.Root, wideArithmetic, x)
+		truth := c.at(f.Root, x)
 		// log(1 + exp(x)) as it is written is too much even for extended numbers, far enough out.
 		if truth.lost || times(16, truth.err).float64() > format.ULP(truth.v.float64()) {
-			if other := c.at(simplified, wideArithmetic, x); !other.lost && (truth.lost || other.err.compare(truth.err) < 0) {
+			if other := c.at(simplified, x); !other.lost && (truth.lost || other.err.compare(truth.err) < 0) {
 				truth = other
 			}
 		}
