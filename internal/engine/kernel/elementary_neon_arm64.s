@@ -12298,13 +12298,13 @@ TEXT ·neonErfSlopeF64(SB), NOSPLIT, $0-48
 	WORD $0x4e62f4c5 // fmax v5.2d, v6.2d, v2.2d
 	WORD $0x4e62f4e7 // fmax v7.2d, v7.2d, v2.2d
 	WORD $0x3dc03da2 // ldr q2, [x13, #240]
-	WORD $0x3dc0d5a6 // ldr q6, [x13, #848]
+	WORD $0x3dc439a6 // ldr q6, [x13, #4320]
 	WORD $0x4e62cc86 // fmla v6.2d, v4.2d, v2.2d
-	WORD $0x3dc0d5aa // ldr q10, [x13, #848]
+	WORD $0x3dc439aa // ldr q10, [x13, #4320]
 	WORD $0x4e62cc6a // fmla v10.2d, v3.2d, v2.2d
-	WORD $0x3dc0d5ab // ldr q11, [x13, #848]
+	WORD $0x3dc439ab // ldr q11, [x13, #4320]
 	WORD $0x4e62ccab // fmla v11.2d, v5.2d, v2.2d
-	WORD $0x3dc0d5ac // ldr q12, [x13, #848]
+	WORD $0x3dc439ac // ldr q12, [x13, #4320]
 	WORD $0x4e62ccec // fmla v12.2d, v7.2d, v2.2d
 	WORD $0x4f7454c2 // shl v2.2d, v6.2d, #52
 	WORD $0x4f74554d // shl v13.2d, v10.2d, #52
@@ -12314,7 +12314,7 @@ TEXT ·neonErfSlopeF64(SB), NOSPLIT, $0-48
 	WORD $0x6e6ddd02 // fmul v2.2d, v8.2d, v13.2d
 	WORD $0x6e6edc00 // fmul v0.2d, v0.2d, v14.2d
 	WORD $0x6e6fdc21 // fmul v1.2d, v1.2d, v15.2d
-	WORD $0x3dc0d5a8 // ldr q8, [x13, #848]
+	WORD $0x3dc439a8 // ldr q8, [x13, #4320]
 	WORD $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
 	WORD $0x4ee8d54a // fsub v10.2d, v10.2d, v8.2d
 	WORD $0x4ee8d56b // fsub v11.2d, v11.2d, v8.2d
@@ -12338,13 +12338,13 @@ TEXT ·neonErfSlopeF64(SB), NOSPLIT, $0-48
 	CMP $8, R1
 	BLT done2
 loop2:
-	WORD $0x3dc439a8 // ldr q8, [x13, #4320]
+	WORD $0x3dc43da8 // ldr q8, [x13, #4336]
 	WORD $0x4e61cfe8 // fmla v8.2d, v31.2d, v1.2d
-	WORD $0x3dc439a9 // ldr q9, [x13, #4320]
+	WORD $0x3dc43da9 // ldr q9, [x13, #4336]
 	WORD $0x4e63cfe9 // fmla v9.2d, v31.2d, v3.2d
-	WORD $0x3dc439aa // ldr q10, [x13, #4320]
+	WORD $0x3dc43daa // ldr q10, [x13, #4336]
 	WORD $0x4e65cfea // fmla v10.2d, v31.2d, v5.2d
-	WORD $0x3dc439ab // ldr q11, [x13, #4320]
+	WORD $0x3dc43dab // ldr q11, [x13, #4336]
 	WORD $0x4e67cfeb // fmla v11.2d, v31.2d, v7.2d
 	WORD $0x3dc0106c // ldr q12, [x3, #64]
 	WORD $0x4e3e1d8c // and v12.16b, v12.16b, v30.16b
@@ -12354,13 +12354,13 @@ loop2:
 	WORD $0x4e3e1dce // and v14.16b, v14.16b, v30.16b
 	WORD $0x3dc01c6f // ldr q15, [x3, #112]
 	WORD $0x4e3e1def // and v15.16b, v15.16b, v30.16b
-	WORD $0x3dc43db0 // ldr q16, [x13, #4336]
+	WORD $0x3dc441b0 // ldr q16, [x13, #4352]
 	WORD $0x4e61cd10 // fmla v16.2d, v8.2d, v1.2d
-	WORD $0x3dc43da8 // ldr q8, [x13, #4336]
+	WORD $0x3dc441a8 // ldr q8, [x13, #4352]
 	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	WORD $0x3dc43da9 // ldr q9, [x13, #4336]
+	WORD $0x3dc441a9 // ldr q9, [x13, #4352]
 	WORD $0x4e65cd49 // fmla v9.2d, v10.2d, v5.2d
-	WORD $0x3dc43daa // ldr q10, [x13, #4336]
+	WORD $0x3dc441aa // ldr q10, [x13, #4352]
 	WORD $0x4e67cd6a // fmla v10.2d, v11.2d, v7.2d
 	WORD $0x4efdf58c // fmin v12.2d, v12.2d, v29.2d
 	WORD $0x4efdf5ad // fmin v13.2d, v13.2d, v29.2d
@@ -12370,26 +12370,26 @@ loop2:
 	WORD $0x6e6dddb1 // fmul v17.2d, v13.2d, v13.2d
 	WORD $0x6e6eddd2 // fmul v18.2d, v14.2d, v14.2d
 	WORD $0x6e6fddf3 // fmul v19.2d, v15.2d, v15.2d
-	WORD $0x3dc441b4 // ldr q20, [x13, #4352]
+	WORD $0x3dc445b4 // ldr q20, [x13, #4368]
 	WORD $0x4e61ce14 // fmla v20.2d, v16.2d, v1.2d
-	WORD $0x3dc441b0 // ldr q16, [x13, #4352]
+	WORD $0x3dc445b0 // ldr q16, [x13, #4368]
 	WORD $0x4e63cd10 // fmla v16.2d, v8.2d, v3.2d
-	WORD $0x3dc441a8 // ldr q8, [x13, #4352]
+	WORD $0x3dc445a8 // ldr q8, [x13, #4368]
 	WORD $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
-	WORD $0x3dc441a9 // ldr q9, [x13, #4352]
+	WORD $0x3dc445a9 // ldr q9, [x13, #4368]
 	WORD $0x4e67cd49 // fmla v9.2d, v10.2d, v7.2d
 	WORD $0x3dc181aa // ldr q10, [x13, #1536]
 	WORD $0x6e2a1d6b // eor v11.16b, v11.16b, v10.16b
 	WORD $0x6e2a1e31 // eor v17.16b, v17.16b, v10.16b
 	WORD $0x6e2a1e52 // eor v18.16b, v18.16b, v10.16b
 	WORD $0x6e2a1e73 // eor v19.16b, v19.16b, v10.16b
-	WORD $0x3dc445aa // ldr q10, [x13, #4368]
+	WORD $0x3dc449aa // ldr q10, [x13, #4384]
 	WORD $0x4e61ce8a // fmla v10.2d, v20.2d, v1.2d
-	WORD $0x3dc445b4 // ldr q20, [x13, #4368]
+	WORD $0x3dc449b4 // ldr q20, [x13, #4384]
 	WORD $0x4e63ce14 // fmla v20.2d, v16.2d, v3.2d
-	WORD $0x3dc445b0 // ldr q16, [x13, #4368]
+	WORD $0x3dc449b0 // ldr q16, [x13, #4384]
 	WORD $0x4e65cd10 // fmla v16.2d, v8.2d, v5.2d
-	WORD $0x3dc445a8 // ldr q8, [x13, #4368]
+	WORD $0x3dc449a8 // ldr q8, [x13, #4384]
 	WORD $0x4e67cd28 // fmla v8.2d, v9.2d, v7.2d
 	WORD $0x4eab1d69 // orr v9.16b, v11.16b, v11.16b
 	WORD $0x4e6ccd89 // fmla v9.2d, v12.2d, v12.2d
@@ -12399,13 +12399,13 @@ loop2:
 	WORD $0x4e6ecdcd // fmla v13.2d, v14.2d, v14.2d
 	WORD $0x4eb31e6e // orr v14.16b, v19.16b, v19.16b
 	WORD $0x4e6fcdee // fmla v14.2d, v15.2d, v15.2d
-	WORD $0x3dc449af // ldr q15, [x13, #4384]
+	WORD $0x3dc44daf // ldr q15, [x13, #4400]
 	WORD $0x4e61cd4f // fmla v15.2d, v10.2d, v1.2d
-	WORD $0x3dc449aa // ldr q10, [x13, #4384]
+	WORD $0x3dc44daa // ldr q10, [x13, #4400]
 	WORD $0x4e63ce8a // fmla v10.2d, v20.2d, v3.2d
-	WORD $0x3dc449b4 // ldr q20, [x13, #4384]
+	WORD $0x3dc44db4 // ldr q20, [x13, #4400]
 	WORD $0x4e65ce14 // fmla v20.2d, v16.2d, v5.2d
-	WORD $0x3dc449b0 // ldr q16, [x13, #4384]
+	WORD $0x3dc44db0 // ldr q16, [x13, #4400]
 	WORD $0x4e67cd10 // fmla v16.2d, v8.2d, v7.2d
 	WORD $0x3dc42da8 // ldr q8, [x13, #4272]
 	WORD $0x3dc431b5 // ldr q21, [x13, #4288]
@@ -12416,51 +12416,51 @@ loop2:
 	WORD $0x4e68cdac // fmla v12.2d, v13.2d, v8.2d
 	WORD $0x3dc431ad // ldr q13, [x13, #4288]
 	WORD $0x4e68cdcd // fmla v13.2d, v14.2d, v8.2d
-	WORD $0x3dc44da8 // ldr q8, [x13, #4400]
-	WORD $0x4e61cde8 // fmla v8.2d, v15.2d, v1.2d
-	WORD $0x3dc44dae // ldr q14, [x13, #4400]
-	WORD $0x4e63cd4e // fmla v14.2d, v10.2d, v3.2d
-	WORD $0x3dc44daa // ldr q10, [x13, #4400]
-	WORD $0x4e65ce8a // fmla v10.2d, v20.2d, v5.2d
-	WORD $0x3dc44daf // ldr q15, [x13, #4400]
-	WORD $0x4e67ce0f // fmla v15.2d, v16.2d, v7.2d
-	WORD $0x3dc451b0 // ldr q16, [x13, #4416]
-	WORD $0x4e61cd10 // fmla v16.2d, v8.2d, v1.2d
 	WORD $0x3dc451a8 // ldr q8, [x13, #4416]
-	WORD $0x4e63cdc8 // fmla v8.2d, v14.2d, v3.2d
+	WORD $0x4e61cde8 // fmla v8.2d, v15.2d, v1.2d
 	WORD $0x3dc451ae // ldr q14, [x13, #4416]
-	WORD $0x4e65cd4e // fmla v14.2d, v10.2d, v5.2d
+	WORD $0x4e63cd4e // fmla v14.2d, v10.2d, v3.2d
 	WORD $0x3dc451aa // ldr q10, [x13, #4416]
+	WORD $0x4e65ce8a // fmla v10.2d, v20.2d, v5.2d
+	WORD $0x3dc451af // ldr q15, [x13, #4416]
+	WORD $0x4e67ce0f // fmla v15.2d, v16.2d, v7.2d
+	WORD $0x3dc455b0 // ldr q16, [x13, #4432]
+	WORD $0x4e61cd10 // fmla v16.2d, v8.2d, v1.2d
+	WORD $0x3dc455a8 // ldr q8, [x13, #4432]
+	WORD $0x4e63cdc8 // fmla v8.2d, v14.2d, v3.2d
+	WORD $0x3dc455ae // ldr q14, [x13, #4432]
+	WORD $0x4e65cd4e // fmla v14.2d, v10.2d, v5.2d
+	WORD $0x3dc455aa // ldr q10, [x13, #4432]
 	WORD $0x4e67cdea // fmla v10.2d, v15.2d, v7.2d
 	WORD $0x3dc435af // ldr q15, [x13, #4304]
 	WORD $0x4e6ff56b // fmax v11.2d, v11.2d, v15.2d
 	WORD $0x4e6ff631 // fmax v17.2d, v17.2d, v15.2d
 	WORD $0x4e6ff652 // fmax v18.2d, v18.2d, v15.2d
 	WORD $0x4e6ff673 // fmax v19.2d, v19.2d, v15.2d
-	WORD $0x3dc455af // ldr q15, [x13, #4432]
+	WORD $0x3dc459af // ldr q15, [x13, #4448]
 	WORD $0x4e61ce0f // fmla v15.2d, v16.2d, v1.2d
-	WORD $0x3dc455b0 // ldr q16, [x13, #4432]
+	WORD $0x3dc459b0 // ldr q16, [x13, #4448]
 	WORD $0x4e63cd10 // fmla v16.2d, v8.2d, v3.2d
-	WORD $0x3dc455a8 // ldr q8, [x13, #4432]
+	WORD $0x3dc459a8 // ldr q8, [x13, #4448]
 	WORD $0x4e65cdc8 // fmla v8.2d, v14.2d, v5.2d
-	WORD $0x3dc455ae // ldr q14, [x13, #4432]
+	WORD $0x3dc459ae // ldr q14, [x13, #4448]
 	WORD $0x4e67cd4e // fmla v14.2d, v10.2d, v7.2d
 	WORD $0x3dc03daa // ldr q10, [x13, #240]
-	WORD $0x3dc0d5b4 // ldr q20, [x13, #848]
+	WORD $0x3dc439b4 // ldr q20, [x13, #4320]
 	WORD $0x4e6acd74 // fmla v20.2d, v11.2d, v10.2d
-	WORD $0x3dc0d5b6 // ldr q22, [x13, #848]
+	WORD $0x3dc439b6 // ldr q22, [x13, #4320]
 	WORD $0x4e6ace36 // fmla v22.2d, v17.2d, v10.2d
-	WORD $0x3dc0d5b7 // ldr q23, [x13, #848]
+	WORD $0x3dc439b7 // ldr q23, [x13, #4320]
 	WORD $0x4e6ace57 // fmla v23.2d, v18.2d, v10.2d
-	WORD $0x3dc0d5b8 // ldr q24, [x13, #848]
+	WORD $0x3dc439b8 // ldr q24, [x13, #4320]
 	WORD $0x4e6ace78 // fmla v24.2d, v19.2d, v10.2d
-	WORD $0x3dc459aa // ldr q10, [x13, #4448]
+	WORD $0x3dc45daa // ldr q10, [x13, #4464]
 	WORD $0x4e61cdea // fmla v10.2d, v15.2d, v1.2d
-	WORD $0x3dc459af // ldr q15, [x13, #4448]
+	WORD $0x3dc45daf // ldr q15, [x13, #4464]
 	WORD $0x4e63ce0f // fmla v15.2d, v16.2d, v3.2d
-	WORD $0x3dc459b0 // ldr q16, [x13, #4448]
+	WORD $0x3dc45db0 // ldr q16, [x13, #4464]
 	WORD $0x4e65cd10 // fmla v16.2d, v8.2d, v5.2d
-	WORD $0x3dc459a8 // ldr q8, [x13, #4448]
+	WORD $0x3dc45da8 // ldr q8, [x13, #4464]
 	WORD $0x4e67cdc8 // fmla v8.2d, v14.2d, v7.2d
 	WORD $0x4f74568e // shl v14.2d, v20.2d, #52
 	WORD $0x4f7456d9 // shl v25.2d, v22.2d, #52
@@ -12470,26 +12470,26 @@ loop2:
 	WORD $0x6e79dd29 // fmul v9.2d, v9.2d, v25.2d
 	WORD $0x6e7add8c // fmul v12.2d, v12.2d, v26.2d
 	WORD $0x6e7bddad // fmul v13.2d, v13.2d, v27.2d
-	WORD $0x3dc45dae // ldr q14, [x13, #4464]
+	WORD $0x3dc461ae // ldr q14, [x13, #4480]
 	WORD $0x4e61cd4e // fmla v14.2d, v10.2d, v1.2d
-	WORD $0x3dc45daa // ldr q10, [x13, #4464]
+	WORD $0x3dc461aa // ldr q10, [x13, #4480]
 	WORD $0x4e63cdea // fmla v10.2d, v15.2d, v3.2d
-	WORD $0x3dc45daf // ldr q15, [x13, #4464]
+	WORD $0x3dc461af // ldr q15, [x13, #4480]
 	WORD $0x4e65ce0f // fmla v15.2d, v16.2d, v5.2d
-	WORD $0x3dc45db0 // ldr q16, [x13, #4464]
+	WORD $0x3dc461b0 // ldr q16, [x13, #4480]
 	WORD $0x4e67cd10 // fmla v16.2d, v8.2d, v7.2d
-	WORD $0x3dc0d5a8 // ldr q8, [x13, #848]
+	WORD $0x3dc439a8 // ldr q8, [x13, #4320]
 	WORD $0x4ee8d694 // fsub v20.2d, v20.2d, v8.2d
 	WORD $0x4ee8d6d6 // fsub v22.2d, v22.2d, v8.2d
 	WORD $0x4ee8d6f7 // fsub v23.2d, v23.2d, v8.2d
 	WORD $0x4ee8d718 // fsub v24.2d, v24.2d, v8.2d
-	WORD $0x3dc45da8 // ldr q8, [x13, #4464]
+	WORD $0x3dc461a8 // ldr q8, [x13, #4480]
 	WORD $0x4e61cdc8 // fmla v8.2d, v14.2d, v1.2d
-	WORD $0x3dc45da1 // ldr q1, [x13, #4464]
+	WORD $0x3dc461a1 // ldr q1, [x13, #4480]
 	WORD $0x4e63cd41 // fmla v1.2d, v10.2d, v3.2d
-	WORD $0x3dc45da3 // ldr q3, [x13, #4464]
+	WORD $0x3dc461a3 // ldr q3, [x13, #4480]
 	WORD $0x4e65cde3 // fmla v3.2d, v15.2d, v5.2d
-	WORD $0x3dc45da5 // ldr q5, [x13, #4464]
+	WORD $0x3dc461a5 // ldr q5, [x13, #4480]
 	WORD $0x4e67ce05 // fmla v5.2d, v16.2d, v7.2d
 	WORD $0x3dc045a7 // ldr q7, [x13, #272]
 	WORD $0x4e67ce8b // fmla v11.2d, v20.2d, v7.2d
@@ -12524,93 +12524,93 @@ loop2:
 	BGE loop2
 done2:
 	// Epilogue: drain the pipeline.
-	WORD $0x3dc439a8 // ldr q8, [x13, #4320]
-	WORD $0x4e61cfe8 // fmla v8.2d, v31.2d, v1.2d
-	WORD $0x3dc439a9 // ldr q9, [x13, #4320]
-	WORD $0x4e63cfe9 // fmla v9.2d, v31.2d, v3.2d
-	WORD $0x3dc439aa // ldr q10, [x13, #4320]
-	WORD $0x4e65cfea // fmla v10.2d, v31.2d, v5.2d
-	WORD $0x3dc439ab // ldr q11, [x13, #4320]
-	WORD $0x4e67cfeb // fmla v11.2d, v31.2d, v7.2d
-	WORD $0x3dc43dac // ldr q12, [x13, #4336]
-	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
 	WORD $0x3dc43da8 // ldr q8, [x13, #4336]
-	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
+	WORD $0x4e61cfe8 // fmla v8.2d, v31.2d, v1.2d
 	WORD $0x3dc43da9 // ldr q9, [x13, #4336]
-	WORD $0x4e65cd49 // fmla v9.2d, v10.2d, v5.2d
+	WORD $0x4e63cfe9 // fmla v9.2d, v31.2d, v3.2d
 	WORD $0x3dc43daa // ldr q10, [x13, #4336]
-	WORD $0x4e67cd6a // fmla v10.2d, v11.2d, v7.2d
-	WORD $0x3dc441ab // ldr q11, [x13, #4352]
-	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
+	WORD $0x4e65cfea // fmla v10.2d, v31.2d, v5.2d
+	WORD $0x3dc43dab // ldr q11, [x13, #4336]
+	WORD $0x4e67cfeb // fmla v11.2d, v31.2d, v7.2d
 	WORD $0x3dc441ac // ldr q12, [x13, #4352]
-	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
-	WORD $0x3dc441a8 // ldr q8, [x13, #4352]
-	WORD $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
-	WORD $0x3dc441a9 // ldr q9, [x13, #4352]
-	WORD $0x4e67cd49 // fmla v9.2d, v10.2d, v7.2d
-	WORD $0x3dc445aa // ldr q10, [x13, #4368]
-	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
-	WORD $0x3dc445ab // ldr q11, [x13, #4368]
-	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
-	WORD $0x3dc445ac // ldr q12, [x13, #4368]
-	WORD $0x4e65cd0c // fmla v12.2d, v8.2d, v5.2d
-	WORD $0x3dc445a8 // ldr q8, [x13, #4368]
-	WORD $0x4e67cd28 // fmla v8.2d, v9.2d, v7.2d
-	WORD $0x3dc449a9 // ldr q9, [x13, #4384]
-	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
-	WORD $0x3dc449aa // ldr q10, [x13, #4384]
-	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x3dc449ab // ldr q11, [x13, #4384]
-	WORD $0x4e65cd8b // fmla v11.2d, v12.2d, v5.2d
-	WORD $0x3dc449ac // ldr q12, [x13, #4384]
-	WORD $0x4e67cd0c // fmla v12.2d, v8.2d, v7.2d
-	WORD $0x3dc44da8 // ldr q8, [x13, #4400]
-	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x3dc44da9 // ldr q9, [x13, #4400]
-	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
-	WORD $0x3dc44daa // ldr q10, [x13, #4400]
-	WORD $0x4e65cd6a // fmla v10.2d, v11.2d, v5.2d
-	WORD $0x3dc44dab // ldr q11, [x13, #4400]
-	WORD $0x4e67cd8b // fmla v11.2d, v12.2d, v7.2d
-	WORD $0x3dc451ac // ldr q12, [x13, #4416]
 	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
-	WORD $0x3dc451a8 // ldr q8, [x13, #4416]
+	WORD $0x3dc441a8 // ldr q8, [x13, #4352]
 	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
-	WORD $0x3dc451a9 // ldr q9, [x13, #4416]
+	WORD $0x3dc441a9 // ldr q9, [x13, #4352]
 	WORD $0x4e65cd49 // fmla v9.2d, v10.2d, v5.2d
-	WORD $0x3dc451aa // ldr q10, [x13, #4416]
+	WORD $0x3dc441aa // ldr q10, [x13, #4352]
 	WORD $0x4e67cd6a // fmla v10.2d, v11.2d, v7.2d
-	WORD $0x3dc455ab // ldr q11, [x13, #4432]
+	WORD $0x3dc445ab // ldr q11, [x13, #4368]
 	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
-	WORD $0x3dc455ac // ldr q12, [x13, #4432]
+	WORD $0x3dc445ac // ldr q12, [x13, #4368]
 	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
-	WORD $0x3dc455a8 // ldr q8, [x13, #4432]
+	WORD $0x3dc445a8 // ldr q8, [x13, #4368]
 	WORD $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
-	WORD $0x3dc455a9 // ldr q9, [x13, #4432]
+	WORD $0x3dc445a9 // ldr q9, [x13, #4368]
 	WORD $0x4e67cd49 // fmla v9.2d, v10.2d, v7.2d
-	WORD $0x3dc459aa // ldr q10, [x13, #4448]
+	WORD $0x3dc449aa // ldr q10, [x13, #4384]
 	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
-	WORD $0x3dc459ab // ldr q11, [x13, #4448]
+	WORD $0x3dc449ab // ldr q11, [x13, #4384]
 	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
-	WORD $0x3dc459ac // ldr q12, [x13, #4448]
+	WORD $0x3dc449ac // ldr q12, [x13, #4384]
 	WORD $0x4e65cd0c // fmla v12.2d, v8.2d, v5.2d
-	WORD $0x3dc459a8 // ldr q8, [x13, #4448]
+	WORD $0x3dc449a8 // ldr q8, [x13, #4384]
 	WORD $0x4e67cd28 // fmla v8.2d, v9.2d, v7.2d
-	WORD $0x3dc45da9 // ldr q9, [x13, #4464]
+	WORD $0x3dc44da9 // ldr q9, [x13, #4400]
 	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
-	WORD $0x3dc45daa // ldr q10, [x13, #4464]
+	WORD $0x3dc44daa // ldr q10, [x13, #4400]
 	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
-	WORD $0x3dc45dab // ldr q11, [x13, #4464]
+	WORD $0x3dc44dab // ldr q11, [x13, #4400]
 	WORD $0x4e65cd8b // fmla v11.2d, v12.2d, v5.2d
-	WORD $0x3dc45dac // ldr q12, [x13, #4464]
+	WORD $0x3dc44dac // ldr q12, [x13, #4400]
 	WORD $0x4e67cd0c // fmla v12.2d, v8.2d, v7.2d
-	WORD $0x3dc45da8 // ldr q8, [x13, #4464]
+	WORD $0x3dc451a8 // ldr q8, [x13, #4416]
 	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
-	WORD $0x3dc45da1 // ldr q1, [x13, #4464]
+	WORD $0x3dc451a9 // ldr q9, [x13, #4416]
+	WORD $0x4e63cd49 // fmla v9.2d, v10.2d, v3.2d
+	WORD $0x3dc451aa // ldr q10, [x13, #4416]
+	WORD $0x4e65cd6a // fmla v10.2d, v11.2d, v5.2d
+	WORD $0x3dc451ab // ldr q11, [x13, #4416]
+	WORD $0x4e67cd8b // fmla v11.2d, v12.2d, v7.2d
+	WORD $0x3dc455ac // ldr q12, [x13, #4432]
+	WORD $0x4e61cd0c // fmla v12.2d, v8.2d, v1.2d
+	WORD $0x3dc455a8 // ldr q8, [x13, #4432]
+	WORD $0x4e63cd28 // fmla v8.2d, v9.2d, v3.2d
+	WORD $0x3dc455a9 // ldr q9, [x13, #4432]
+	WORD $0x4e65cd49 // fmla v9.2d, v10.2d, v5.2d
+	WORD $0x3dc455aa // ldr q10, [x13, #4432]
+	WORD $0x4e67cd6a // fmla v10.2d, v11.2d, v7.2d
+	WORD $0x3dc459ab // ldr q11, [x13, #4448]
+	WORD $0x4e61cd8b // fmla v11.2d, v12.2d, v1.2d
+	WORD $0x3dc459ac // ldr q12, [x13, #4448]
+	WORD $0x4e63cd0c // fmla v12.2d, v8.2d, v3.2d
+	WORD $0x3dc459a8 // ldr q8, [x13, #4448]
+	WORD $0x4e65cd28 // fmla v8.2d, v9.2d, v5.2d
+	WORD $0x3dc459a9 // ldr q9, [x13, #4448]
+	WORD $0x4e67cd49 // fmla v9.2d, v10.2d, v7.2d
+	WORD $0x3dc45daa // ldr q10, [x13, #4464]
+	WORD $0x4e61cd6a // fmla v10.2d, v11.2d, v1.2d
+	WORD $0x3dc45dab // ldr q11, [x13, #4464]
+	WORD $0x4e63cd8b // fmla v11.2d, v12.2d, v3.2d
+	WORD $0x3dc45dac // ldr q12, [x13, #4464]
+	WORD $0x4e65cd0c // fmla v12.2d, v8.2d, v5.2d
+	WORD $0x3dc45da8 // ldr q8, [x13, #4464]
+	WORD $0x4e67cd28 // fmla v8.2d, v9.2d, v7.2d
+	WORD $0x3dc461a9 // ldr q9, [x13, #4480]
+	WORD $0x4e61cd49 // fmla v9.2d, v10.2d, v1.2d
+	WORD $0x3dc461aa // ldr q10, [x13, #4480]
+	WORD $0x4e63cd6a // fmla v10.2d, v11.2d, v3.2d
+	WORD $0x3dc461ab // ldr q11, [x13, #4480]
+	WORD $0x4e65cd8b // fmla v11.2d, v12.2d, v5.2d
+	WORD $0x3dc461ac // ldr q12, [x13, #4480]
+	WORD $0x4e67cd0c // fmla v12.2d, v8.2d, v7.2d
+	WORD $0x3dc461a8 // ldr q8, [x13, #4480]
+	WORD $0x4e61cd28 // fmla v8.2d, v9.2d, v1.2d
+	WORD $0x3dc461a1 // ldr q1, [x13, #4480]
 	WORD $0x4e63cd41 // fmla v1.2d, v10.2d, v3.2d
-	WORD $0x3dc45da3 // ldr q3, [x13, #4464]
+	WORD $0x3dc461a3 // ldr q3, [x13, #4480]
 	WORD $0x4e65cd63 // fmla v3.2d, v11.2d, v5.2d
-	WORD $0x3dc45da5 // ldr q5, [x13, #4464]
+	WORD $0x3dc461a5 // ldr q5, [x13, #4480]
 	WORD $0x4e67cd85 // fmla v5.2d, v12.2d, v7.2d
 	WORD $0x6e68dc00 // fmul v0.2d, v0.2d, v8.2d
 	WORD $0x6e61dc42 // fmul v2.2d, v2.2d, v1.2d
@@ -12641,37 +12641,37 @@ loop3:
 	WORD $0x3dc435a0 // ldr q0, [x13, #4304]
 	WORD $0x4e60f421 // fmax v1.2d, v1.2d, v0.2d
 	WORD $0x3dc03da0 // ldr q0, [x13, #240]
-	WORD $0x3dc0d5a2 // ldr q2, [x13, #848]
+	WORD $0x3dc439a2 // ldr q2, [x13, #4320]
 	WORD $0x4e60cc22 // fmla v2.2d, v1.2d, v0.2d
 	WORD $0x4f745440 // shl v0.2d, v2.2d, #52
 	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
-	WORD $0x3dc0d5a0 // ldr q0, [x13, #848]
+	WORD $0x3dc439a0 // ldr q0, [x13, #4320]
 	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
 	WORD $0x3dc045a0 // ldr q0, [x13, #272]
 	WORD $0x4e60cc41 // fmla v1.2d, v2.2d, v0.2d
 	WORD $0x3dc049a0 // ldr q0, [x13, #288]
 	WORD $0x4e60cc41 // fmla v1.2d, v2.2d, v0.2d
-	WORD $0x3dc439a0 // ldr q0, [x13, #4320]
+	WORD $0x3dc43da0 // ldr q0, [x13, #4336]
 	WORD $0x4e61cfe0 // fmla v0.2d, v31.2d, v1.2d
-	WORD $0x3dc43da2 // ldr q2, [x13, #4336]
+	WORD $0x3dc441a2 // ldr q2, [x13, #4352]
 	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
-	WORD $0x3dc441a0 // ldr q0, [x13, #4352]
+	WORD $0x3dc445a0 // ldr q0, [x13, #4368]
 	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
-	WORD $0x3dc445a2 // ldr q2, [x13, #4368]
+	WORD $0x3dc449a2 // ldr q2, [x13, #4384]
 	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
-	WORD $0x3dc449a0 // ldr q0, [x13, #4384]
+	WORD $0x3dc44da0 // ldr q0, [x13, #4400]
 	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
-	WORD $0x3dc44da2 // ldr q2, [x13, #4400]
+	WORD $0x3dc451a2 // ldr q2, [x13, #4416]
 	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
-	WORD $0x3dc451a0 // ldr q0, [x13, #4416]
+	WORD $0x3dc455a0 // ldr q0, [x13, #4432]
 	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
-	WORD $0x3dc455a2 // ldr q2, [x13, #4432]
-	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
-	WORD $0x3dc459a0 // ldr q0, [x13, #4448]
-	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
-	WORD $0x3dc45da2 // ldr q2, [x13, #4464]
+	WORD $0x3dc459a2 // ldr q2, [x13, #4448]
 	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
 	WORD $0x3dc45da0 // ldr q0, [x13, #4464]
+	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
+	WORD $0x3dc461a2 // ldr q2, [x13, #4480]
+	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
+	WORD $0x3dc461a0 // ldr q0, [x13, #4480]
 	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
 	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
 	WORD $0x3d800043 // str q3, [x2, #0]
@@ -12700,37 +12700,37 @@ loop4:
 	WORD $0x3dc435a0 // ldr q0, [x13, #4304]
 	WORD $0x4e60f421 // fmax v1.2d, v1.2d, v0.2d
 	WORD $0x3dc03da0 // ldr q0, [x13, #240]
-	WORD $0x3dc0d5a2 // ldr q2, [x13, #848]
+	WORD $0x3dc439a2 // ldr q2, [x13, #4320]
 	WORD $0x4e60cc22 // fmla v2.2d, v1.2d, v0.2d
 	WORD $0x4f745440 // shl v0.2d, v2.2d, #52
 	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
-	WORD $0x3dc0d5a0 // ldr q0, [x13, #848]
+	WORD $0x3dc439a0 // ldr q0, [x13, #4320]
 	WORD $0x4ee0d442 // fsub v2.2d, v2.2d, v0.2d
 	WORD $0x3dc045a0 // ldr q0, [x13, #272]
 	WORD $0x4e60cc41 // fmla v1.2d, v2.2d, v0.2d
 	WORD $0x3dc049a0 // ldr q0, [x13, #288]
 	WORD $0x4e60cc41 // fmla v1.2d, v2.2d, v0.2d
-	WORD $0x3dc439a0 // ldr q0, [x13, #4320]
+	WORD $0x3dc43da0 // ldr q0, [x13, #4336]
 	WORD $0x4e61cfe0 // fmla v0.2d, v31.2d, v1.2d
-	WORD $0x3dc43da2 // ldr q2, [x13, #4336]
+	WORD $0x3dc441a2 // ldr q2, [x13, #4352]
 	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
-	WORD $0x3dc441a0 // ldr q0, [x13, #4352]
+	WORD $0x3dc445a0 // ldr q0, [x13, #4368]
 	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
-	WORD $0x3dc445a2 // ldr q2, [x13, #4368]
+	WORD $0x3dc449a2 // ldr q2, [x13, #4384]
 	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
-	WORD $0x3dc449a0 // ldr q0, [x13, #4384]
+	WORD $0x3dc44da0 // ldr q0, [x13, #4400]
 	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
-	WORD $0x3dc44da2 // ldr q2, [x13, #4400]
+	WORD $0x3dc451a2 // ldr q2, [x13, #4416]
 	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
-	WORD $0x3dc451a0 // ldr q0, [x13, #4416]
+	WORD $0x3dc455a0 // ldr q0, [x13, #4432]
 	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
-	WORD $0x3dc455a2 // ldr q2, [x13, #4432]
-	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
-	WORD $0x3dc459a0 // ldr q0, [x13, #4448]
-	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
-	WORD $0x3dc45da2 // ldr q2, [x13, #4464]
+	WORD $0x3dc459a2 // ldr q2, [x13, #4448]
 	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
 	WORD $0x3dc45da0 // ldr q0, [x13, #4464]
+	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
+	WORD $0x3dc461a2 // ldr q2, [x13, #4480]
+	WORD $0x4e61cc02 // fmla v2.2d, v0.2d, v1.2d
+	WORD $0x3dc461a0 // ldr q0, [x13, #4480]
 	WORD $0x4e61cc40 // fmla v0.2d, v2.2d, v1.2d
 	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
 	WORD $0xfd000043 // str d3, [x2, #0]
@@ -12759,7 +12759,7 @@ TEXT ·neonErfcF32(SB), NOSPLIT, $0-48
 	WORD $0x3dc3f9a1 // ldr q1, [x13, #4064]
 	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
 	WORD $0x4ea1f442 // fmin v2.4s, v2.4s, v1.4s
-	WORD $0x3dc461a1 // ldr q1, [x13, #4480]
+	WORD $0x3dc465a1 // ldr q1, [x13, #4496]
 	WORD $0x4e21d403 // fadd v3.4s, v0.4s, v1.4s
 	WORD $0x4e21d446 // fadd v6.4s, v2.4s, v1.4s
 	WORD $0x4e20d401 // fadd v1.4s, v0.4s, v0.4s
@@ -12784,10 +12784,10 @@ TEXT ·neonErfcF32(SB), NOSPLIT, $0-48
 	WORD $0x6e22dc4d // fmul v13.4s, v2.4s, v2.4s
 	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
 	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
-	WORD $0x3dc465a5 // ldr q5, [x13, #4496]
-	WORD $0x3dc469a9 // ldr q9, [x13, #4512]
+	WORD $0x3dc469a5 // ldr q5, [x13, #4512]
+	WORD $0x3dc46da9 // ldr q9, [x13, #4528]
 	WORD $0x4e2bcca9 // fmla v9.4s, v5.4s, v11.4s
-	WORD $0x3dc469ae // ldr q14, [x13, #4512]
+	WORD $0x3dc46dae // ldr q14, [x13, #4528]
 	WORD $0x4e2accae // fmla v14.4s, v5.4s, v10.4s
 	WORD $0x3dc00da5 // ldr q5, [x13, #48]
 	WORD $0x3dc011af // ldr q15, [x13, #64]
@@ -12796,9 +12796,9 @@ TEXT ·neonErfcF32(SB), NOSPLIT, $0-48
 	WORD $0x4ea5cdb0 // fmls v16.4s, v13.4s, v5.4s
 	WORD $0x6e27fc21 // fdiv v1.4s, v1.4s, v7.4s
 	WORD $0x6e28fc84 // fdiv v4.4s, v4.4s, v8.4s
-	WORD $0x3dc46da5 // ldr q5, [x13, #4528]
+	WORD $0x3dc471a5 // ldr q5, [x13, #4544]
 	WORD $0x4e2bcd25 // fmla v5.4s, v9.4s, v11.4s
-	WORD $0x3dc46da9 // ldr q9, [x13, #4528]
+	WORD $0x3dc471a9 // ldr q9, [x13, #4544]
 	WORD $0x4e2acdc9 // fmla v9.4s, v14.4s, v10.4s
 	WORD $0x3dc011ae // ldr q14, [x13, #64]
 	WORD $0x4eaed5f1 // fsub v17.4s, v15.4s, v14.4s
@@ -12806,9 +12806,9 @@ TEXT ·neonErfcF32(SB), NOSPLIT, $0-48
 	WORD $0x3dc17db2 // ldr q18, [x13, #1520]
 	WORD $0x6e321d8c // eor v12.16b, v12.16b, v18.16b
 	WORD $0x6e321dad // eor v13.16b, v13.16b, v18.16b
-	WORD $0x3dc471b2 // ldr q18, [x13, #4544]
+	WORD $0x3dc475b2 // ldr q18, [x13, #4560]
 	WORD $0x4e2bccb2 // fmla v18.4s, v5.4s, v11.4s
-	WORD $0x3dc471a5 // ldr q5, [x13, #4544]
+	WORD $0x3dc475a5 // ldr q5, [x13, #4560]
 	WORD $0x4e2acd25 // fmla v5.4s, v9.4s, v10.4s
 	WORD $0x3dc015a9 // ldr q9, [x13, #80]
 	WORD $0x4eac1d93 // orr v19.16b, v12.16b, v12.16b
@@ -12817,18 +12817,18 @@ TEXT ·neonErfcF32(SB), NOSPLIT, $0-48
 	WORD $0x4e29cdd4 // fmla v20.4s, v14.4s, v9.4s
 	WORD $0x4e20cc0c // fmla v12.4s, v0.4s, v0.4s
 	WORD $0x4e22cc4d // fmla v13.4s, v2.4s, v2.4s
-	WORD $0x3dc475a0 // ldr q0, [x13, #4560]
+	WORD $0x3dc479a0 // ldr q0, [x13, #4576]
 	WORD $0x4e2bce40 // fmla v0.4s, v18.4s, v11.4s
-	WORD $0x3dc475a2 // ldr q2, [x13, #4560]
+	WORD $0x3dc479a2 // ldr q2, [x13, #4576]
 	WORD $0x4e2acca2 // fmla v2.4s, v5.4s, v10.4s
 	WORD $0x3dc019a5 // ldr q5, [x13, #96]
 	WORD $0x4e25ce33 // fmla v19.4s, v17.4s, v5.4s
 	WORD $0x4e25cdd4 // fmla v20.4s, v14.4s, v5.4s
 	WORD $0x4e21d58c // fadd v12.4s, v12.4s, v1.4s
 	WORD $0x4e24d5ad // fadd v13.4s, v13.4s, v4.4s
-	WORD $0x3dc479a4 // ldr q4, [x13, #4576]
+	WORD $0x3dc47da4 // ldr q4, [x13, #4592]
 	WORD $0x4e2bcc04 // fmla v4.4s, v0.4s, v11.4s
-	WORD $0x3dc479a0 // ldr q0, [x13, #4576]
+	WORD $0x3dc47da0 // ldr q0, [x13, #4592]
 	WORD $0x4e2acc40 // fmla v0.4s, v2.4s, v10.4s
 	WORD $0x4eacd665 // fsub v5.4s, v19.4s, v12.4s
 	WORD $0x4eadd694 // fsub v20.4s, v20.4s, v13.4s
@@ -12859,12 +12859,12 @@ loop2:
 	WORD $0x3dc3f9ad // ldr q13, [x13, #4064]
 	WORD $0x4eadf58c // fmin v12.4s, v12.4s, v13.4s
 	WORD $0x4eadf5ce // fmin v14.4s, v14.4s, v13.4s
-	WORD $0x3dc461ad // ldr q13, [x13, #4480]
+	WORD $0x3dc465ad // ldr q13, [x13, #4496]
 	WORD $0x4e2dd591 // fadd v17.4s, v12.4s, v13.4s
 	WORD $0x4e2dd5cd // fadd v13.4s, v14.4s, v13.4s
-	WORD $0x3dc47db2 // ldr q18, [x13, #4592]
+	WORD $0x3dc481b2 // ldr q18, [x13, #4608]
 	WORD $0x4e22cc92 // fmla v18.4s, v4.4s, v2.4s
-	WORD $0x3dc47da4 // ldr q4, [x13, #4592]
+	WORD $0x3dc481a4 // ldr q4, [x13, #4608]
 	WORD $0x4e28cd44 // fmla v4.4s, v10.4s, v8.4s
 	WORD $0x4e2cd58a // fadd v10.4s, v12.4s, v12.4s
 	WORD $0x4e2ed5d3 // fadd v19.4s, v14.4s, v14.4s
@@ -12877,9 +12877,9 @@ loop2:
 	WORD $0x3dc031b0 // ldr q16, [x13, #192]
 	WORD $0x4e30d555 // fadd v21.4s, v10.4s, v16.4s
 	WORD $0x4e30d676 // fadd v22.4s, v19.4s, v16.4s
-	WORD $0x3dc481b7 // ldr q23, [x13, #4608]
+	WORD $0x3dc485b7 // ldr q23, [x13, #4624]
 	WORD $0x4e22ce57 // fmla v23.4s, v18.4s, v2.4s
-	WORD $0x3dc481b2 // ldr q18, [x13, #4608]
+	WORD $0x3dc485b2 // ldr q18, [x13, #4624]
 	WORD $0x4e28cc92 // fmla v18.4s, v4.4s, v8.4s
 	WORD $0x4eaad6a4 // fsub v4.4s, v21.4s, v10.4s
 	WORD $0x4eb3d6d8 // fsub v24.4s, v22.4s, v19.4s
@@ -12893,9 +12893,9 @@ loop2:
 	WORD $0x4ebad673 // fsub v19.4s, v19.4s, v26.4s
 	WORD $0x4ea4d604 // fsub v4.4s, v16.4s, v4.4s
 	WORD $0x4eb8d618 // fsub v24.4s, v16.4s, v24.4s
-	WORD $0x3dc485af // ldr q15, [x13, #4624]
+	WORD $0x3dc489af // ldr q15, [x13, #4640]
 	WORD $0x4e22ceef // fmla v15.4s, v23.4s, v2.4s
-	WORD $0x3dc485b7 // ldr q23, [x13, #4624]
+	WORD $0x3dc489b7 // ldr q23, [x13, #4640]
 	WORD $0x4e28ce57 // fmla v23.4s, v18.4s, v8.4s
 	WORD $0x6e25dcb2 // fmul v18.4s, v5.4s, v5.4s
 	WORD $0x6e2bdd79 // fmul v25.4s, v11.4s, v11.4s
@@ -12910,16 +12910,16 @@ loop2:
 	WORD $0x4e2bce9b // fmla v27.4s, v20.4s, v11.4s
 	WORD $0x4e24d54a // fadd v10.4s, v10.4s, v4.4s
 	WORD $0x4e38d673 // fadd v19.4s, v19.4s, v24.4s
-	WORD $0x3dc489a4 // ldr q4, [x13, #4640]
+	WORD $0x3dc48da4 // ldr q4, [x13, #4656]
 	WORD $0x4e22cde4 // fmla v4.4s, v15.4s, v2.4s
-	WORD $0x3dc489a2 // ldr q2, [x13, #4640]
+	WORD $0x3dc48da2 // ldr q2, [x13, #4656]
 	WORD $0x4e28cee2 // fmla v2.4s, v23.4s, v8.4s
 	WORD $0x4e3fce45 // fmla v5.4s, v18.4s, v31.4s
 	WORD $0x4e3bcf2b // fmla v11.4s, v25.4s, v27.4s
-	WORD $0x3dc465a8 // ldr q8, [x13, #4496]
-	WORD $0x3dc469af // ldr q15, [x13, #4512]
+	WORD $0x3dc469a8 // ldr q8, [x13, #4512]
+	WORD $0x3dc46daf // ldr q15, [x13, #4528]
 	WORD $0x4e3ccd0f // fmla v15.4s, v8.4s, v28.4s
-	WORD $0x3dc469b2 // ldr q18, [x13, #4512]
+	WORD $0x3dc46db2 // ldr q18, [x13, #4528]
 	WORD $0x4e3acd12 // fmla v18.4s, v8.4s, v26.4s
 	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
 	WORD $0x6e22dcc6 // fmul v6.4s, v6.4s, v2.4s
@@ -12936,9 +12936,9 @@ loop2:
 	WORD $0x6e36fe73 // fdiv v19.4s, v19.4s, v22.4s
 	WORD $0x4e30d442 // fadd v2.4s, v2.4s, v16.4s
 	WORD $0x4e30d484 // fadd v4.4s, v4.4s, v16.4s
-	WORD $0x3dc46da0 // ldr q0, [x13, #4528]
+	WORD $0x3dc471a0 // ldr q0, [x13, #4544]
 	WORD $0x4e3ccde0 // fmla v0.4s, v15.4s, v28.4s
-	WORD $0x3dc46da5 // ldr q5, [x13, #4528]
+	WORD $0x3dc471a5 // ldr q5, [x13, #4544]
 	WORD $0x4e3ace45 // fmla v5.4s, v18.4s, v26.4s
 	WORD $0x3dc011a6 // ldr q6, [x13, #64]
 	WORD $0x4ea6d688 // fsub v8.4s, v20.4s, v6.4s
@@ -12952,9 +12952,9 @@ loop2:
 	WORD $0x6f3f0527 // ushr v7.4s, v9.4s, #1
 	WORD $0x4f375421 // shl v1.4s, v1.4s, #23
 	WORD $0x4f3754e7 // shl v7.4s, v7.4s, #23
-	WORD $0x3dc471ab // ldr q11, [x13, #4544]
+	WORD $0x3dc475ab // ldr q11, [x13, #4560]
 	WORD $0x4e3ccc0b // fmla v11.4s, v0.4s, v28.4s
-	WORD $0x3dc471a0 // ldr q0, [x13, #4544]
+	WORD $0x3dc475a0 // ldr q0, [x13, #4560]
 	WORD $0x4e3acca0 // fmla v0.4s, v5.4s, v26.4s
 	WORD $0x6e21dc42 // fmul v2.4s, v2.4s, v1.4s
 	WORD $0x6e27dc84 // fmul v4.4s, v4.4s, v7.4s
@@ -12971,9 +12971,9 @@ loop2:
 	WORD $0x4e2ecdde // fmla v30.4s, v14.4s, v14.4s
 	WORD $0x6e23dc42 // fmul v2.4s, v2.4s, v3.4s
 	WORD $0x6e29dc84 // fmul v4.4s, v4.4s, v9.4s
-	WORD $0x3dc475a1 // ldr q1, [x13, #4560]
+	WORD $0x3dc479a1 // ldr q1, [x13, #4576]
 	WORD $0x4e3ccd61 // fmla v1.4s, v11.4s, v28.4s
-	WORD $0x3dc475a3 // ldr q3, [x13, #4560]
+	WORD $0x3dc479a3 // ldr q3, [x13, #4576]
 	WORD $0x4e3acc03 // fmla v3.4s, v0.4s, v26.4s
 	WORD $0x3dc0e1a0 // ldr q0, [x13, #896]
 	WORD $0x4ea2d405 // fsub v5.4s, v0.4s, v2.4s
@@ -12990,9 +12990,9 @@ loop2:
 	WORD $0x6ea8e4e8 // fcmgt v8.4s, v7.4s, v8.4s
 	WORD $0x6e621ca6 // bsl v6.16b, v5.16b, v2.16b
 	WORD $0x6e641c08 // bsl v8.16b, v0.16b, v4.16b
-	WORD $0x3dc479a4 // ldr q4, [x13, #4576]
+	WORD $0x3dc47da4 // ldr q4, [x13, #4592]
 	WORD $0x4e3ccc24 // fmla v4.4s, v1.4s, v28.4s
-	WORD $0x3dc479aa // ldr q10, [x13, #4576]
+	WORD $0x3dc47daa // ldr q10, [x13, #4592]
 	WORD $0x4e3acc6a // fmla v10.4s, v3.4s, v26.4s
 	WORD $0x3d800046 // str q6, [x2, #0]
 	WORD $0x3d800448 // str q8, [x2, #16]
@@ -13018,25 +13018,25 @@ done2:
 	WORD $0x4e25cd8d // fmla v13.4s, v12.4s, v5.4s
 	WORD $0x3dc08dae // ldr q14, [x13, #560]
 	WORD $0x4e2bcd8e // fmla v14.4s, v12.4s, v11.4s
-	WORD $0x3dc47dac // ldr q12, [x13, #4592]
+	WORD $0x3dc481ac // ldr q12, [x13, #4608]
 	WORD $0x4e22cc8c // fmla v12.4s, v4.4s, v2.4s
-	WORD $0x3dc47da4 // ldr q4, [x13, #4592]
+	WORD $0x3dc481a4 // ldr q4, [x13, #4608]
 	WORD $0x4e28cd44 // fmla v4.4s, v10.4s, v8.4s
 	WORD $0x3dc091aa // ldr q10, [x13, #576]
 	WORD $0x4e25cdaa // fmla v10.4s, v13.4s, v5.4s
 	WORD $0x3dc091ad // ldr q13, [x13, #576]
 	WORD $0x4e2bcdcd // fmla v13.4s, v14.4s, v11.4s
-	WORD $0x3dc481ae // ldr q14, [x13, #4608]
+	WORD $0x3dc485ae // ldr q14, [x13, #4624]
 	WORD $0x4e22cd8e // fmla v14.4s, v12.4s, v2.4s
-	WORD $0x3dc481ac // ldr q12, [x13, #4608]
+	WORD $0x3dc485ac // ldr q12, [x13, #4624]
 	WORD $0x4e28cc8c // fmla v12.4s, v4.4s, v8.4s
 	WORD $0x3dc095a4 // ldr q4, [x13, #592]
 	WORD $0x4e25cd44 // fmla v4.4s, v10.4s, v5.4s
 	WORD $0x3dc095aa // ldr q10, [x13, #592]
 	WORD $0x4e2bcdaa // fmla v10.4s, v13.4s, v11.4s
-	WORD $0x3dc485ad // ldr q13, [x13, #4624]
+	WORD $0x3dc489ad // ldr q13, [x13, #4640]
 	WORD $0x4e22cdcd // fmla v13.4s, v14.4s, v2.4s
-	WORD $0x3dc485ae // ldr q14, [x13, #4624]
+	WORD $0x3dc489ae // ldr q14, [x13, #4640]
 	WORD $0x4e28cd8e // fmla v14.4s, v12.4s, v8.4s
 	WORD $0x6e25dcac // fmul v12.4s, v5.4s, v5.4s
 	WORD $0x6e2bdd6f // fmul v15.4s, v11.4s, v11.4s
@@ -13044,9 +13044,9 @@ done2:
 	WORD $0x4e25cc90 // fmla v16.4s, v4.4s, v5.4s
 	WORD $0x3dc099a4 // ldr q4, [x13, #608]
 	WORD $0x4e2bcd44 // fmla v4.4s, v10.4s, v11.4s
-	WORD $0x3dc489aa // ldr q10, [x13, #4640]
+	WORD $0x3dc48daa // ldr q10, [x13, #4656]
 	WORD $0x4e22cdaa // fmla v10.4s, v13.4s, v2.4s
-	WORD $0x3dc489a2 // ldr q2, [x13, #4640]
+	WORD $0x3dc48da2 // ldr q2, [x13, #4656]
 	WORD $0x4e28cdc2 // fmla v2.4s, v14.4s, v8.4s
 	WORD $0x4e30cd85 // fmla v5.4s, v12.4s, v16.4s
 	WORD $0x4e24cdeb // fmla v11.4s, v15.4s, v4.4s
@@ -13133,29 +13133,29 @@ loop3:
 	WORD $0x3dc099a3 // ldr q3, [x13, #608]
 	WORD $0x4e26cd03 // fmla v3.4s, v8.4s, v6.4s
 	WORD $0x4e23cc46 // fmla v6.4s, v2.4s, v3.4s
-	WORD $0x3dc461a2 // ldr q2, [x13, #4480]
+	WORD $0x3dc465a2 // ldr q2, [x13, #4496]
 	WORD $0x4e22d422 // fadd v2.4s, v1.4s, v2.4s
 	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
 	WORD $0x3dc245a2 // ldr q2, [x13, #2320]
 	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
-	WORD $0x3dc465a3 // ldr q3, [x13, #4496]
-	WORD $0x3dc469a8 // ldr q8, [x13, #4512]
+	WORD $0x3dc469a3 // ldr q3, [x13, #4512]
+	WORD $0x3dc46da8 // ldr q8, [x13, #4528]
 	WORD $0x4e22cc68 // fmla v8.4s, v3.4s, v2.4s
-	WORD $0x3dc46da3 // ldr q3, [x13, #4528]
+	WORD $0x3dc471a3 // ldr q3, [x13, #4544]
 	WORD $0x4e22cd03 // fmla v3.4s, v8.4s, v2.4s
-	WORD $0x3dc471a8 // ldr q8, [x13, #4544]
+	WORD $0x3dc475a8 // ldr q8, [x13, #4560]
 	WORD $0x4e22cc68 // fmla v8.4s, v3.4s, v2.4s
-	WORD $0x3dc475a3 // ldr q3, [x13, #4560]
+	WORD $0x3dc479a3 // ldr q3, [x13, #4576]
 	WORD $0x4e22cd03 // fmla v3.4s, v8.4s, v2.4s
-	WORD $0x3dc479a8 // ldr q8, [x13, #4576]
+	WORD $0x3dc47da8 // ldr q8, [x13, #4592]
 	WORD $0x4e22cc68 // fmla v8.4s, v3.4s, v2.4s
-	WORD $0x3dc47da3 // ldr q3, [x13, #4592]
+	WORD $0x3dc481a3 // ldr q3, [x13, #4608]
 	WORD $0x4e22cd03 // fmla v3.4s, v8.4s, v2.4s
-	WORD $0x3dc481a8 // ldr q8, [x13, #4608]
+	WORD $0x3dc485a8 // ldr q8, [x13, #4624]
 	WORD $0x4e22cc68 // fmla v8.4s, v3.4s, v2.4s
-	WORD $0x3dc485a3 // ldr q3, [x13, #4624]
+	WORD $0x3dc489a3 // ldr q3, [x13, #4640]
 	WORD $0x4e22cd03 // fmla v3.4s, v8.4s, v2.4s
-	WORD $0x3dc489a8 // ldr q8, [x13, #4640]
+	WORD $0x3dc48da8 // ldr q8, [x13, #4656]
 	WORD $0x4e22cc68 // fmla v8.4s, v3.4s, v2.4s
 	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
 	WORD $0x4e21d4c2 // fadd v2.4s, v6.4s, v1.4s
@@ -13226,29 +13226,29 @@ loop4:
 	WORD $0x3dc099a3 // ldr q3, [x13, #608]
 	WORD $0x4e26cd03 // fmla v3.4s, v8.4s, v6.4s
 	WORD $0x4e23cc46 // fmla v6.4s, v2.4s, v3.4s
-	WORD $0x3dc461a2 // ldr q2, [x13, #4480]
+	WORD $0x3dc465a2 // ldr q2, [x13, #4496]
 	WORD $0x4e22d422 // fadd v2.4s, v1.4s, v2.4s
 	WORD $0x6e22fc21 // fdiv v1.4s, v1.4s, v2.4s
 	WORD $0x3dc245a2 // ldr q2, [x13, #2320]
 	WORD $0x4ea2d422 // fsub v2.4s, v1.4s, v2.4s
-	WORD $0x3dc465a3 // ldr q3, [x13, #4496]
-	WORD $0x3dc469a8 // ldr q8, [x13, #4512]
+	WORD $0x3dc469a3 // ldr q3, [x13, #4512]
+	WORD $0x3dc46da8 // ldr q8, [x13, #4528]
 	WORD $0x4e22cc68 // fmla v8.4s, v3.4s, v2.4s
-	WORD $0x3dc46da3 // ldr q3, [x13, #4528]
+	WORD $0x3dc471a3 // ldr q3, [x13, #4544]
 	WORD $0x4e22cd03 // fmla v3.4s, v8.4s, v2.4s
-	WORD $0x3dc471a8 // ldr q8, [x13, #4544]
+	WORD $0x3dc475a8 // ldr q8, [x13, #4560]
 	WORD $0x4e22cc68 // fmla v8.4s, v3.4s, v2.4s
-	WORD $0x3dc475a3 // ldr q3, [x13, #4560]
+	WORD $0x3dc479a3 // ldr q3, [x13, #4576]
 	WORD $0x4e22cd03 // fmla v3.4s, v8.4s, v2.4s
-	WORD $0x3dc479a8 // ldr q8, [x13, #4576]
+	WORD $0x3dc47da8 // ldr q8, [x13, #4592]
 	WORD $0x4e22cc68 // fmla v8.4s, v3.4s, v2.4s
-	WORD $0x3dc47da3 // ldr q3, [x13, #4592]
+	WORD $0x3dc481a3 // ldr q3, [x13, #4608]
 	WORD $0x4e22cd03 // fmla v3.4s, v8.4s, v2.4s
-	WORD $0x3dc481a8 // ldr q8, [x13, #4608]
+	WORD $0x3dc485a8 // ldr q8, [x13, #4624]
 	WORD $0x4e22cc68 // fmla v8.4s, v3.4s, v2.4s
-	WORD $0x3dc485a3 // ldr q3, [x13, #4624]
+	WORD $0x3dc489a3 // ldr q3, [x13, #4640]
 	WORD $0x4e22cd03 // fmla v3.4s, v8.4s, v2.4s
-	WORD $0x3dc489a8 // ldr q8, [x13, #4640]
+	WORD $0x3dc48da8 // ldr q8, [x13, #4656]
 	WORD $0x4e22cc68 // fmla v8.4s, v3.4s, v2.4s
 	WORD $0x6e28dc21 // fmul v1.4s, v1.4s, v8.4s
 	WORD $0x4e21d4c2 // fadd v2.4s, v6.4s, v1.4s
@@ -13292,7 +13292,7 @@ TEXT ·neonErfcF64(SB), NOSPLIT, $0-48
 	WORD $0x3dc429a1 // ldr q1, [x13, #4256]
 	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
 	WORD $0x4ee1f442 // fmin v2.2d, v2.2d, v1.2d
-	WORD $0x3dc48da1 // ldr q1, [x13, #4656]
+	WORD $0x3dc491a1 // ldr q1, [x13, #4672]
 	WORD $0x4e61d403 // fadd v3.2d, v0.2d, v1.2d
 	WORD $0x4e61d446 // fadd v6.2d, v2.2d, v1.2d
 	WORD $0x6e63fc03 // fdiv v3.2d, v0.2d, v3.2d
@@ -13300,43 +13300,43 @@ TEXT ·neonErfcF64(SB), NOSPLIT, $0-48
 	WORD $0x3dc271a1 // ldr q1, [x13, #2496]
 	WORD $0x4ee1d464 // fsub v4.2d, v3.2d, v1.2d
 	WORD $0x4ee1d4c7 // fsub v7.2d, v6.2d, v1.2d
-	WORD $0x3dc491a1 // ldr q1, [x13, #4672]
-	WORD $0x3dc495a5 // ldr q5, [x13, #4688]
-	WORD $0x4e64cc25 // fmla v5.2d, v1.2d, v4.2d
-	WORD $0x3dc495a8 // ldr q8, [x13, #4688]
-	WORD $0x4e67cc28 // fmla v8.2d, v1.2d, v7.2d
-	WORD $0x3dc499a1 // ldr q1, [x13, #4704]
-	WORD $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
+	WORD $0x3dc495a1 // ldr q1, [x13, #4688]
 	WORD $0x3dc499a5 // ldr q5, [x13, #4704]
-	WORD $0x4e67cd05 // fmla v5.2d, v8.2d, v7.2d
-	WORD $0x3dc49da8 // ldr q8, [x13, #4720]
-	WORD $0x4e64cc28 // fmla v8.2d, v1.2d, v4.2d
+	WORD $0x4e64cc25 // fmla v5.2d, v1.2d, v4.2d
+	WORD $0x3dc499a8 // ldr q8, [x13, #4704]
+	WORD $0x4e67cc28 // fmla v8.2d, v1.2d, v7.2d
 	WORD $0x3dc49da1 // ldr q1, [x13, #4720]
-	WORD $0x4e67cca1 // fmla v1.2d, v5.2d, v7.2d
-	WORD $0x3dc4a1a5 // ldr q5, [x13, #4736]
-	WORD $0x4e64cd05 // fmla v5.2d, v8.2d, v4.2d
+	WORD $0x4e64cca1 // fmla v1.2d, v5.2d, v4.2d
+	WORD $0x3dc49da5 // ldr q5, [x13, #4720]
+	WORD $0x4e67cd05 // fmla v5.2d, v8.2d, v7.2d
 	WORD $0x3dc4a1a8 // ldr q8, [x13, #4736]
+	WORD $0x4e64cc28 // fmla v8.2d, v1.2d, v4.2d
+	WORD $0x3dc4a1a1 // ldr q1, [x13, #4736]
+	WORD $0x4e67cca1 // fmla v1.2d, v5.2d, v7.2d
+	WORD $0x3dc4a5a5 // ldr q5, [x13, #4752]
+	WORD $0x4e64cd05 // fmla v5.2d, v8.2d, v4.2d
+	WORD $0x3dc4a5a8 // ldr q8, [x13, #4752]
 	WORD $0x4e67cc28 // fmla v8.2d, v1.2d, v7.2d
 	WORD $0x4e60d401 // fadd v1.2d, v0.2d, v0.2d
 	WORD $0x4e62d449 // fadd v9.2d, v2.2d, v2.2d
 	WORD $0x3dc075aa // ldr q10, [x13, #464]
 	WORD $0x4e6ad42b // fadd v11.2d, v1.2d, v10.2d
 	WORD $0x4e6ad52c // fadd v12.2d, v9.2d, v10.2d
-	WORD $0x3dc4a5ad // ldr q13, [x13, #4752]
+	WORD $0x3dc4a9ad // ldr q13, [x13, #4768]
 	WORD $0x4e64ccad // fmla v13.2d, v5.2d, v4.2d
-	WORD $0x3dc4a5a5 // ldr q5, [x13, #4752]
+	WORD $0x3dc4a9a5 // ldr q5, [x13, #4768]
 	WORD $0x4e67cd05 // fmla v5.2d, v8.2d, v7.2d
 	WORD $0x4ee1d568 // fsub v8.2d, v11.2d, v1.2d
 	WORD $0x4ee9d58e // fsub v14.2d, v12.2d, v9.2d
-	WORD $0x3dc4a9af // ldr q15, [x13, #4768]
+	WORD $0x3dc4adaf // ldr q15, [x13, #4784]
 	WORD $0x4e64cdaf // fmla v15.2d, v13.2d, v4.2d
-	WORD $0x3dc4a9ad // ldr q13, [x13, #4768]
+	WORD $0x3dc4adad // ldr q13, [x13, #4784]
 	WORD $0x4e67ccad // fmla v13.2d, v5.2d, v7.2d
 	WORD $0x4ee8d565 // fsub v5.2d, v11.2d, v8.2d
 	WORD $0x4eeed590 // fsub v16.2d, v12.2d, v14.2d
-	WORD $0x3dc4adb1 // ldr q17, [x13, #4784]
+	WORD $0x3dc4b1b1 // ldr q17, [x13, #4800]
 	WORD $0x4e64cdf1 // fmla v17.2d, v15.2d, v4.2d
-	WORD $0x3dc4adaf // ldr q15, [x13, #4784]
+	WORD $0x3dc4b1af // ldr q15, [x13, #4800]
 	WORD $0x4e67cdaf // fmla v15.2d, v13.2d, v7.2d
 	WORD $0x4ee5d421 // fsub v1.2d, v1.2d, v5.2d
 	WORD $0x4ef0d529 // fsub v9.2d, v9.2d, v16.2d
@@ -13346,9 +13346,9 @@ TEXT ·neonErfcF64(SB), NOSPLIT, $0-48
 	WORD $0x6e62dc4d // fmul v13.2d, v2.2d, v2.2d
 	WORD $0x4e68d421 // fadd v1.2d, v1.2d, v8.2d
 	WORD $0x4e6ad529 // fadd v9.2d, v9.2d, v10.2d
-	WORD $0x3dc4b1a8 // ldr q8, [x13, #4800]
+	WORD $0x3dc4b5a8 // ldr q8, [x13, #4816]
 	WORD $0x4e64ce28 // fmla v8.2d, v17.2d, v4.2d
-	WORD $0x3dc4b1aa // ldr q10, [x13, #4800]
+	WORD $0x3dc4b5aa // ldr q10, [x13, #4816]
 	WORD $0x4e67cdea // fmla v10.2d, v15.2d, v7.2d
 	WORD $0x3dc03dae // ldr q14, [x13, #240]
 	WORD $0x3dc041af // ldr q15, [x13, #256]
@@ -13357,9 +13357,9 @@ TEXT ·neonErfcF64(SB), NOSPLIT, $0-48
 	WORD $0x4eeecdb0 // fmls v16.2d, v13.2d, v14.2d
 	WORD $0x6e6bfc21 // fdiv v1.2d, v1.2d, v11.2d
 	WORD $0x6e6cfd29 // fdiv v9.2d, v9.2d, v12.2d
-	WORD $0x3dc4b5ae // ldr q14, [x13, #4816]
+	WORD $0x3dc4b9ae // ldr q14, [x13, #4832]
 	WORD $0x4e64cd0e // fmla v14.2d, v8.2d, v4.2d
-	WORD $0x3dc4b5a8 // ldr q8, [x13, #4816]
+	WORD $0x3dc4b9a8 // ldr q8, [x13, #4832]
 	WORD $0x4e67cd48 // fmla v8.2d, v10.2d, v7.2d
 	WORD $0x3dc041aa // ldr q10, [x13, #256]
 	WORD $0x4eead5f1 // fsub v17.2d, v15.2d, v10.2d
@@ -13367,9 +13367,9 @@ TEXT ·neonErfcF64(SB), NOSPLIT, $0-48
 	WORD $0x3dc181b2 // ldr q18, [x13, #1536]
 	WORD $0x6e321ca5 // eor v5.16b, v5.16b, v18.16b
 	WORD $0x6e321dad // eor v13.16b, v13.16b, v18.16b
-	WORD $0x3dc4b9b2 // ldr q18, [x13, #4832]
+	WORD $0x3dc4bdb2 // ldr q18, [x13, #4848]
 	WORD $0x4e64cdd2 // fmla v18.2d, v14.2d, v4.2d
-	WORD $0x3dc4b9ae // ldr q14, [x13, #4832]
+	WORD $0x3dc4bdae // ldr q14, [x13, #4848]
 	WORD $0x4e67cd0e // fmla v14.2d, v8.2d, v7.2d
 	WORD $0x3dc045a8 // ldr q8, [x13, #272]
 	WORD $0x4ea51cb3 // orr v19.16b, v5.16b, v5.16b
@@ -13378,18 +13378,18 @@ TEXT ·neonErfcF64(SB), NOSPLIT, $0-48
 	WORD $0x4e68cd54 // fmla v20.2d, v10.2d, v8.2d
 	WORD $0x4e60cc05 // fmla v5.2d, v0.2d, v0.2d
 	WORD $0x4e62cc4d // fmla v13.2d, v2.2d, v2.2d
-	WORD $0x3dc4bda0 // ldr q0, [x13, #4848]
+	WORD $0x3dc4c1a0 // ldr q0, [x13, #4864]
 	WORD $0x4e64ce40 // fmla v0.2d, v18.2d, v4.2d
-	WORD $0x3dc4bda2 // ldr q2, [x13, #4848]
+	WORD $0x3dc4c1a2 // ldr q2, [x13, #4864]
 	WORD $0x4e67cdc2 // fmla v2.2d, v14.2d, v7.2d
 	WORD $0x3dc049a8 // ldr q8, [x13, #288]
 	WORD $0x4e68ce33 // fmla v19.2d, v17.2d, v8.2d
 	WORD $0x4e68cd54 // fmla v20.2d, v10.2d, v8.2d
 	WORD $0x4e61d4a5 // fadd v5.2d, v5.2d, v1.2d
 	WORD $0x4e69d5ad // fadd v13.2d, v13.2d, v9.2d
-	WORD $0x3dc4c1a1 // ldr q1, [x13, #4864]
+	WORD $0x3dc4c5a1 // ldr q1, [x13, #4880]
 	WORD $0x4e64cc01 // fmla v1.2d, v0.2d, v4.2d
-	WORD $0x3dc4c1aa // ldr q10, [x13, #4864]
+	WORD $0x3dc4c5aa // ldr q10, [x13, #4880]
 	WORD $0x4e67cc4a // fmla v10.2d, v2.2d, v7.2d
 	WORD $0x4ee5d665 // fsub v5.2d, v19.2d, v5.2d
 	WORD $0x4eedd694 // fsub v20.2d, v20.2d, v13.2d
@@ -13420,11 +13420,11 @@ loop2:
 	WORD $0x3dc429af // ldr q15, [x13, #4256]
 	WORD $0x4eeff58c // fmin v12.2d, v12.2d, v15.2d
 	WORD $0x4eeff610 // fmin v16.2d, v16.2d, v15.2d
-	WORD $0x3dc4c5af // ldr q15, [x13, #4880]
+	WORD $0x3dc4c9af // ldr q15, [x13, #4896]
 	WORD $0x4e61cc8f // fmla v15.2d, v4.2d, v1.2d
-	WORD $0x3dc4c5a4 // ldr q4, [x13, #4880]
+	WORD $0x3dc4c9a4 // ldr q4, [x13, #4896]
 	WORD $0x4e67cd44 // fmla v4.2d, v10.2d, v7.2d
-	WORD $0x3dc48daa // ldr q10, [x13, #4656]
+	WORD $0x3dc491aa // ldr q10, [x13, #4672]
 	WORD $0x4e6ad591 // fadd v17.2d, v12.2d, v10.2d
 	WORD $0x4e6ad60a // fadd v10.2d, v16.2d, v10.2d
 	WORD $0x6e71fd91 // fdiv v17.2d, v12.2d, v17.2d
@@ -13433,9 +13433,9 @@ loop2:
 	WORD $0x4e65cdb2 // fmla v18.2d, v13.2d, v5.2d
 	WORD $0x3dc0b5ad // ldr q13, [x13, #720]
 	WORD $0x4e6bcdcd // fmla v13.2d, v14.2d, v11.2d
-	WORD $0x3dc4c9ae // ldr q14, [x13, #4896]
+	WORD $0x3dc4cdae // ldr q14, [x13, #4912]
 	WORD $0x4e61cdee // fmla v14.2d, v15.2d, v1.2d
-	WORD $0x3dc4c9af // ldr q15, [x13, #4896]
+	WORD $0x3dc4cdaf // ldr q15, [x13, #4912]
 	WORD $0x4e67cc8f // fmla v15.2d, v4.2d, v7.2d
 	WORD $0x3dc271a4 // ldr q4, [x13, #2496]
 	WORD $0x4ee4d633 // fsub v19.2d, v17.2d, v4.2d
@@ -13444,34 +13444,34 @@ loop2:
 	WORD $0x4e65ce54 // fmla v20.2d, v18.2d, v5.2d
 	WORD $0x3dc0b9b2 // ldr q18, [x13, #736]
 	WORD $0x4e6bcdb2 // fmla v18.2d, v13.2d, v11.2d
-	WORD $0x3dc491ad // ldr q13, [x13, #4672]
-	WORD $0x3dc495b5 // ldr q21, [x13, #4688]
-	WORD $0x4e73cdb5 // fmla v21.2d, v13.2d, v19.2d
-	WORD $0x3dc495b6 // ldr q22, [x13, #4688]
-	WORD $0x4e64cdb6 // fmla v22.2d, v13.2d, v4.2d
-	WORD $0x3dc4cdad // ldr q13, [x13, #4912]
-	WORD $0x4e61cdcd // fmla v13.2d, v14.2d, v1.2d
-	WORD $0x3dc4cdae // ldr q14, [x13, #4912]
-	WORD $0x4e67cdee // fmla v14.2d, v15.2d, v7.2d
-	WORD $0x3dc499af // ldr q15, [x13, #4704]
-	WORD $0x4e73ceaf // fmla v15.2d, v21.2d, v19.2d
+	WORD $0x3dc495ad // ldr q13, [x13, #4688]
 	WORD $0x3dc499b5 // ldr q21, [x13, #4704]
+	WORD $0x4e73cdb5 // fmla v21.2d, v13.2d, v19.2d
+	WORD $0x3dc499b6 // ldr q22, [x13, #4704]
+	WORD $0x4e64cdb6 // fmla v22.2d, v13.2d, v4.2d
+	WORD $0x3dc4d1ad // ldr q13, [x13, #4928]
+	WORD $0x4e61cdcd // fmla v13.2d, v14.2d, v1.2d
+	WORD $0x3dc4d1ae // ldr q14, [x13, #4928]
+	WORD $0x4e67cdee // fmla v14.2d, v15.2d, v7.2d
+	WORD $0x3dc49daf // ldr q15, [x13, #4720]
+	WORD $0x4e73ceaf // fmla v15.2d, v21.2d, v19.2d
+	WORD $0x3dc49db5 // ldr q21, [x13, #4720]
 	WORD $0x4e64ced5 // fmla v21.2d, v22.2d, v4.2d
 	WORD $0x3dc0bdb6 // ldr q22, [x13, #752]
 	WORD $0x4e65ce96 // fmla v22.2d, v20.2d, v5.2d
 	WORD $0x3dc0bdb4 // ldr q20, [x13, #752]
 	WORD $0x4e6bce54 // fmla v20.2d, v18.2d, v11.2d
-	WORD $0x3dc49db2 // ldr q18, [x13, #4720]
-	WORD $0x4e73cdf2 // fmla v18.2d, v15.2d, v19.2d
-	WORD $0x3dc49daf // ldr q15, [x13, #4720]
-	WORD $0x4e64ceaf // fmla v15.2d, v21.2d, v4.2d
-	WORD $0x3dc4d1b5 // ldr q21, [x13, #4928]
-	WORD $0x4e61cdb5 // fmla v21.2d, v13.2d, v1.2d
-	WORD $0x3dc4d1ad // ldr q13, [x13, #4928]
-	WORD $0x4e67cdcd // fmla v13.2d, v14.2d, v7.2d
-	WORD $0x3dc4a1ae // ldr q14, [x13, #4736]
-	WORD $0x4e73ce4e // fmla v14.2d, v18.2d, v19.2d
 	WORD $0x3dc4a1b2 // ldr q18, [x13, #4736]
+	WORD $0x4e73cdf2 // fmla v18.2d, v15.2d, v19.2d
+	WORD $0x3dc4a1af // ldr q15, [x13, #4736]
+	WORD $0x4e64ceaf // fmla v15.2d, v21.2d, v4.2d
+	WORD $0x3dc4d5b5 // ldr q21, [x13, #4944]
+	WORD $0x4e61cdb5 // fmla v21.2d, v13.2d, v1.2d
+	WORD $0x3dc4d5ad // ldr q13, [x13, #4944]
+	WORD $0x4e67cdcd // fmla v13.2d, v14.2d, v7.2d
+	WORD $0x3dc4a5ae // ldr q14, [x13, #4752]
+	WORD $0x4e73ce4e // fmla v14.2d, v18.2d, v19.2d
+	WORD $0x3dc4a5b2 // ldr q18, [x13, #4752]
 	WORD $0x4e64cdf2 // fmla v18.2d, v15.2d, v4.2d
 	WORD $0x3dc0c1af // ldr q15, [x13, #768]
 	WORD $0x4e65cecf // fmla v15.2d, v22.2d, v5.2d
@@ -13479,9 +13479,9 @@ loop2:
 	WORD $0x4e6bce96 // fmla v22.2d, v20.2d, v11.2d
 	WORD $0x4e6cd594 // fadd v20.2d, v12.2d, v12.2d
 	WORD $0x4e70d617 // fadd v23.2d, v16.2d, v16.2d
-	WORD $0x3dc4d5b8 // ldr q24, [x13, #4944]
+	WORD $0x3dc4d9b8 // ldr q24, [x13, #4960]
 	WORD $0x4e61ceb8 // fmla v24.2d, v21.2d, v1.2d
-	WORD $0x3dc4d5b5 // ldr q21, [x13, #4944]
+	WORD $0x3dc4d9b5 // ldr q21, [x13, #4960]
 	WORD $0x4e67cdb5 // fmla v21.2d, v13.2d, v7.2d
 	WORD $0x3dc075ad // ldr q13, [x13, #464]
 	WORD $0x4e6dd699 // fadd v25.2d, v20.2d, v13.2d
@@ -13490,13 +13490,13 @@ loop2:
 	WORD $0x4e65cdfb // fmla v27.2d, v15.2d, v5.2d
 	WORD $0x3dc0c5af // ldr q15, [x13, #784]
 	WORD $0x4e6bcecf // fmla v15.2d, v22.2d, v11.2d
-	WORD $0x3dc4a5b6 // ldr q22, [x13, #4752]
+	WORD $0x3dc4a9b6 // ldr q22, [x13, #4768]
 	WORD $0x4e73cdd6 // fmla v22.2d, v14.2d, v19.2d
-	WORD $0x3dc4a5ae // ldr q14, [x13, #4752]
+	WORD $0x3dc4a9ae // ldr q14, [x13, #4768]
 	WORD $0x4e64ce4e // fmla v14.2d, v18.2d, v4.2d
-	WORD $0x3dc4d9b2 // ldr q18, [x13, #4960]
+	WORD $0x3dc4ddb2 // ldr q18, [x13, #4976]
 	WORD $0x4e61cf12 // fmla v18.2d, v24.2d, v1.2d
-	WORD $0x3dc4d9b8 // ldr q24, [x13, #4960]
+	WORD $0x3dc4ddb8 // ldr q24, [x13, #4976]
 	WORD $0x4e67ceb8 // fmla v24.2d, v21.2d, v7.2d
 	WORD $0x4ef4d735 // fsub v21.2d, v25.2d, v20.2d
 	WORD $0x4ef7d75c // fsub v28.2d, v26.2d, v23.2d
@@ -13504,29 +13504,29 @@ loop2:
 	WORD $0x4e65cf7d // fmla v29.2d, v27.2d, v5.2d
 	WORD $0x3dc0c9bb // ldr q27, [x13, #800]
 	WORD $0x4e6bcdfb // fmla v27.2d, v15.2d, v11.2d
-	WORD $0x3dc4a9af // ldr q15, [x13, #4768]
+	WORD $0x3dc4adaf // ldr q15, [x13, #4784]
 	WORD $0x4e73cecf // fmla v15.2d, v22.2d, v19.2d
-	WORD $0x3dc4a9b6 // ldr q22, [x13, #4768]
+	WORD $0x3dc4adb6 // ldr q22, [x13, #4784]
 	WORD $0x4e64cdd6 // fmla v22.2d, v14.2d, v4.2d
 	WORD $0x4ef5d72e // fsub v14.2d, v25.2d, v21.2d
 	WORD $0x4efcd75e // fsub v30.2d, v26.2d, v28.2d
-	WORD $0x3dc4ddbf // ldr q31, [x13, #4976]
+	WORD $0x3dc4e1bf // ldr q31, [x13, #4992]
 	WORD $0x4e61ce5f // fmla v31.2d, v18.2d, v1.2d
-	WORD $0x3dc4ddb2 // ldr q18, [x13, #4976]
+	WORD $0x3dc4e1b2 // ldr q18, [x13, #4992]
 	WORD $0x4e67cf12 // fmla v18.2d, v24.2d, v7.2d
 	WORD $0x3dc0cdb8 // ldr q24, [x13, #816]
 	WORD $0x4e65cfb8 // fmla v24.2d, v29.2d, v5.2d
 	WORD $0x3dc0cdbd // ldr q29, [x13, #816]
 	WORD $0x4e6bcf7d // fmla v29.2d, v27.2d, v11.2d
-	WORD $0x3dc4adbb // ldr q27, [x13, #4784]
+	WORD $0x3dc4b1bb // ldr q27, [x13, #4800]
 	WORD $0x4e73cdfb // fmla v27.2d, v15.2d, v19.2d
-	WORD $0x3dc4adaf // ldr q15, [x13, #4784]
+	WORD $0x3dc4b1af // ldr q15, [x13, #4800]
 	WORD $0x4e64cecf // fmla v15.2d, v22.2d, v4.2d
 	WORD $0x4eeed694 // fsub v20.2d, v20.2d, v14.2d
 	WORD $0x4efed6f7 // fsub v23.2d, v23.2d, v30.2d
-	WORD $0x3dc4e1ae // ldr q14, [x13, #4992]
+	WORD $0x3dc4e5ae // ldr q14, [x13, #5008]
 	WORD $0x4e61cfee // fmla v14.2d, v31.2d, v1.2d
-	WORD $0x3dc4e1b6 // ldr q22, [x13, #4992]
+	WORD $0x3dc4e5b6 // ldr q22, [x13, #5008]
 	WORD $0x4e67ce56 // fmla v22.2d, v18.2d, v7.2d
 	WORD $0x4ef5d5b5 // fsub v21.2d, v13.2d, v21.2d
 	WORD $0x4efcd5bc // fsub v28.2d, v13.2d, v28.2d
@@ -13540,13 +13540,13 @@ loop2:
 	WORD $0x4e65cf15 // fmla v21.2d, v24.2d, v5.2d
 	WORD $0x3dc0d1b8 // ldr q24, [x13, #832]
 	WORD $0x4e6bcfb8 // fmla v24.2d, v29.2d, v11.2d
-	WORD $0x3dc4b1bc // ldr q28, [x13, #4800]
+	WORD $0x3dc4b5bc // ldr q28, [x13, #4816]
 	WORD $0x4e73cf7c // fmla v28.2d, v27.2d, v19.2d
-	WORD $0x3dc4b1bb // ldr q27, [x13, #4800]
+	WORD $0x3dc4b5bb // ldr q27, [x13, #4816]
 	WORD $0x4e64cdfb // fmla v27.2d, v15.2d, v4.2d
-	WORD $0x3dc4e5af // ldr q15, [x13, #5008]
+	WORD $0x3dc4e9af // ldr q15, [x13, #5024]
 	WORD $0x4e61cdcf // fmla v15.2d, v14.2d, v1.2d
-	WORD $0x3dc4e5a1 // ldr q1, [x13, #5008]
+	WORD $0x3dc4e9a1 // ldr q1, [x13, #5024]
 	WORD $0x4e67cec1 // fmla v1.2d, v22.2d, v7.2d
 	WORD $0x4e75ce45 // fmla v5.2d, v18.2d, v21.2d
 	WORD $0x4e78cfcb // fmla v11.2d, v30.2d, v24.2d
@@ -13563,9 +13563,9 @@ loop2:
 	WORD $0x6e7afef7 // fdiv v23.2d, v23.2d, v26.2d
 	WORD $0x4e60cca1 // fmla v1.2d, v5.2d, v0.2d
 	WORD $0x4e66cd6f // fmla v15.2d, v11.2d, v6.2d
-	WORD $0x3dc4b5a0 // ldr q0, [x13, #4816]
+	WORD $0x3dc4b9a0 // ldr q0, [x13, #4832]
 	WORD $0x4e73cf80 // fmla v0.2d, v28.2d, v19.2d
-	WORD $0x3dc4b5a5 // ldr q5, [x13, #4816]
+	WORD $0x3dc4b9a5 // ldr q5, [x13, #4832]
 	WORD $0x4e64cf65 // fmla v5.2d, v27.2d, v4.2d
 	WORD $0x3dc075a6 // ldr q6, [x13, #464]
 	WORD $0x4e66d421 // fadd v1.2d, v1.2d, v6.2d
@@ -13580,9 +13580,9 @@ loop2:
 	WORD $0x6e221dad // eor v13.16b, v13.16b, v2.16b
 	WORD $0x6f7f0462 // ushr v2.2d, v3.2d, #1
 	WORD $0x6f7f0528 // ushr v8.2d, v9.2d, #1
-	WORD $0x3dc4b9b2 // ldr q18, [x13, #4832]
+	WORD $0x3dc4bdb2 // ldr q18, [x13, #4848]
 	WORD $0x4e73cc12 // fmla v18.2d, v0.2d, v19.2d
-	WORD $0x3dc4b9a0 // ldr q0, [x13, #4832]
+	WORD $0x3dc4bda0 // ldr q0, [x13, #4848]
 	WORD $0x4e64cca0 // fmla v0.2d, v5.2d, v4.2d
 	WORD $0x4f745442 // shl v2.2d, v2.2d, #52
 	WORD $0x4f745508 // shl v8.2d, v8.2d, #52
@@ -13601,9 +13601,9 @@ loop2:
 	WORD $0x4e70ce0d // fmla v13.2d, v16.2d, v16.2d
 	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
 	WORD $0x6e69ddef // fmul v15.2d, v15.2d, v9.2d
-	WORD $0x3dc4bda2 // ldr q2, [x13, #4848]
+	WORD $0x3dc4c1a2 // ldr q2, [x13, #4864]
 	WORD $0x4e73ce42 // fmla v2.2d, v18.2d, v19.2d
-	WORD $0x3dc4bda3 // ldr q3, [x13, #4848]
+	WORD $0x3dc4c1a3 // ldr q3, [x13, #4864]
 	WORD $0x4e64cc03 // fmla v3.2d, v0.2d, v4.2d
 	WORD $0x3dc11da0 // ldr q0, [x13, #1136]
 	WORD $0x4ee1d405 // fsub v5.2d, v0.2d, v1.2d
@@ -13620,9 +13620,9 @@ loop2:
 	WORD $0x6ee9e509 // fcmgt v9.2d, v8.2d, v9.2d
 	WORD $0x6e611ca6 // bsl v6.16b, v5.16b, v1.16b
 	WORD $0x6e6f1c09 // bsl v9.16b, v0.16b, v15.16b
-	WORD $0x3dc4c1a0 // ldr q0, [x13, #4864]
+	WORD $0x3dc4c5a0 // ldr q0, [x13, #4880]
 	WORD $0x4e73cc40 // fmla v0.2d, v2.2d, v19.2d
-	WORD $0x3dc4c1a1 // ldr q1, [x13, #4864]
+	WORD $0x3dc4c5a1 // ldr q1, [x13, #4880]
 	WORD $0x4e64cc61 // fmla v1.2d, v3.2d, v4.2d
 	WORD $0x3d800046 // str q6, [x2, #0]
 	WORD $0x3d800449 // str q9, [x2, #16]
@@ -13650,65 +13650,65 @@ done2:
 	WORD $0x4e65cd8d // fmla v13.2d, v12.2d, v5.2d
 	WORD $0x3dc0b1ae // ldr q14, [x13, #704]
 	WORD $0x4e6bcd8e // fmla v14.2d, v12.2d, v11.2d
-	WORD $0x3dc4c5ac // ldr q12, [x13, #4880]
+	WORD $0x3dc4c9ac // ldr q12, [x13, #4896]
 	WORD $0x4e61cc8c // fmla v12.2d, v4.2d, v1.2d
-	WORD $0x3dc4c5a4 // ldr q4, [x13, #4880]
+	WORD $0x3dc4c9a4 // ldr q4, [x13, #4896]
 	WORD $0x4e67cd44 // fmla v4.2d, v10.2d, v7.2d
 	WORD $0x3dc0b5aa // ldr q10, [x13, #720]
 	WORD $0x4e65cdaa // fmla v10.2d, v13.2d, v5.2d
 	WORD $0x3dc0b5ad // ldr q13, [x13, #720]
 	WORD $0x4e6bcdcd // fmla v13.2d, v14.2d, v11.2d
-	WORD $0x3dc4c9ae // ldr q14, [x13, #4896]
+	WORD $0x3dc4cdae // ldr q14, [x13, #4912]
 	WORD $0x4e61cd8e // fmla v14.2d, v12.2d, v1.2d
-	WORD $0x3dc4c9ac // ldr q12, [x13, #4896]
+	WORD $0x3dc4cdac // ldr q12, [x13, #4912]
 	WORD $0x4e67cc8c // fmla v12.2d, v4.2d, v7.2d
 	WORD $0x3dc0b9a4 // ldr q4, [x13, #736]
 	WORD $0x4e65cd44 // fmla v4.2d, v10.2d, v5.2d
 	WORD $0x3dc0b9aa // ldr q10, [x13, #736]
 	WORD $0x4e6bcdaa // fmla v10.2d, v13.2d, v11.2d
-	WORD $0x3dc4cdad // ldr q13, [x13, #4912]
+	WORD $0x3dc4d1ad // ldr q13, [x13, #4928]
 	WORD $0x4e61cdcd // fmla v13.2d, v14.2d, v1.2d
-	WORD $0x3dc4cdae // ldr q14, [x13, #4912]
+	WORD $0x3dc4d1ae // ldr q14, [x13, #4928]
 	WORD $0x4e67cd8e // fmla v14.2d, v12.2d, v7.2d
 	WORD $0x3dc0bdac // ldr q12, [x13, #752]
 	WORD $0x4e65cc8c // fmla v12.2d, v4.2d, v5.2d
 	WORD $0x3dc0bda4 // ldr q4, [x13, #752]
 	WORD $0x4e6bcd44 // fmla v4.2d, v10.2d, v11.2d
-	WORD $0x3dc4d1aa // ldr q10, [x13, #4928]
+	WORD $0x3dc4d5aa // ldr q10, [x13, #4944]
 	WORD $0x4e61cdaa // fmla v10.2d, v13.2d, v1.2d
-	WORD $0x3dc4d1ad // ldr q13, [x13, #4928]
+	WORD $0x3dc4d5ad // ldr q13, [x13, #4944]
 	WORD $0x4e67cdcd // fmla v13.2d, v14.2d, v7.2d
 	WORD $0x3dc0c1ae // ldr q14, [x13, #768]
 	WORD $0x4e65cd8e // fmla v14.2d, v12.2d, v5.2d
 	WORD $0x3dc0c1ac // ldr q12, [x13, #768]
 	WORD $0x4e6bcc8c // fmla v12.2d, v4.2d, v11.2d
-	WORD $0x3dc4d5a4 // ldr q4, [x13, #4944]
+	WORD $0x3dc4d9a4 // ldr q4, [x13, #4960]
 	WORD $0x4e61cd44 // fmla v4.2d, v10.2d, v1.2d
-	WORD $0x3dc4d5aa // ldr q10, [x13, #4944]
+	WORD $0x3dc4d9aa // ldr q10, [x13, #4960]
 	WORD $0x4e67cdaa // fmla v10.2d, v13.2d, v7.2d
 	WORD $0x3dc0c5ad // ldr q13, [x13, #784]
 	WORD $0x4e65cdcd // fmla v13.2d, v14.2d, v5.2d
 	WORD $0x3dc0c5ae // ldr q14, [x13, #784]
 	WORD $0x4e6bcd8e // fmla v14.2d, v12.2d, v11.2d
-	WORD $0x3dc4d9ac // ldr q12, [x13, #4960]
+	WORD $0x3dc4ddac // ldr q12, [x13, #4976]
 	WORD $0x4e61cc8c // fmla v12.2d, v4.2d, v1.2d
-	WORD $0x3dc4d9a4 // ldr q4, [x13, #4960]
+	WORD $0x3dc4dda4 // ldr q4, [x13, #4976]
 	WORD $0x4e67cd44 // fmla v4.2d, v10.2d, v7.2d
 	WORD $0x3dc0c9aa // ldr q10, [x13, #800]
 	WORD $0x4e65cdaa // fmla v10.2d, v13.2d, v5.2d
 	WORD $0x3dc0c9ad // ldr q13, [x13, #800]
 	WORD $0x4e6bcdcd // fmla v13.2d, v14.2d, v11.2d
-	WORD $0x3dc4ddae // ldr q14, [x13, #4976]
+	WORD $0x3dc4e1ae // ldr q14, [x13, #4992]
 	WORD $0x4e61cd8e // fmla v14.2d, v12.2d, v1.2d
-	WORD $0x3dc4ddac // ldr q12, [x13, #4976]
+	WORD $0x3dc4e1ac // ldr q12, [x13, #4992]
 	WORD $0x4e67cc8c // fmla v12.2d, v4.2d, v7.2d
 	WORD $0x3dc0cda4 // ldr q4, [x13, #816]
 	WORD $0x4e65cd44 // fmla v4.2d, v10.2d, v5.2d
 	WORD $0x3dc0cdaa // ldr q10, [x13, #816]
 	WORD $0x4e6bcdaa // fmla v10.2d, v13.2d, v11.2d
-	WORD $0x3dc4e1ad // ldr q13, [x13, #4992]
+	WORD $0x3dc4e5ad // ldr q13, [x13, #5008]
 	WORD $0x4e61cdcd // fmla v13.2d, v14.2d, v1.2d
-	WORD $0x3dc4e1ae // ldr q14, [x13, #4992]
+	WORD $0x3dc4e5ae // ldr q14, [x13, #5008]
 	WORD $0x4e67cd8e // fmla v14.2d, v12.2d, v7.2d
 	WORD $0x6e65dcac // fmul v12.2d, v5.2d, v5.2d
 	WORD $0x6e6bdd6f // fmul v15.2d, v11.2d, v11.2d
@@ -13716,9 +13716,9 @@ done2:
 	WORD $0x4e65cc90 // fmla v16.2d, v4.2d, v5.2d
 	WORD $0x3dc0d1a4 // ldr q4, [x13, #832]
 	WORD $0x4e6bcd44 // fmla v4.2d, v10.2d, v11.2d
-	WORD $0x3dc4e5aa // ldr q10, [x13, #5008]
+	WORD $0x3dc4e9aa // ldr q10, [x13, #5024]
 	WORD $0x4e61cdaa // fmla v10.2d, v13.2d, v1.2d
-	WORD $0x3dc4e5a1 // ldr q1, [x13, #5008]
+	WORD $0x3dc4e9a1 // ldr q1, [x13, #5024]
 	WORD $0x4e67cdc1 // fmla v1.2d, v14.2d, v7.2d
 	WORD $0x4e70cd85 // fmla v5.2d, v12.2d, v16.2d
 	WORD $0x4e64cdeb // fmla v11.2d, v15.2d, v4.2d
@@ -13815,53 +13815,53 @@ loop3:
 	WORD $0x3dc0d1a8 // ldr q8, [x13, #832]
 	WORD $0x4e66cc68 // fmla v8.2d, v3.2d, v6.2d
 	WORD $0x4e68cc46 // fmla v6.2d, v2.2d, v8.2d
-	WORD $0x3dc48da2 // ldr q2, [x13, #4656]
+	WORD $0x3dc491a2 // ldr q2, [x13, #4672]
 	WORD $0x4e62d422 // fadd v2.2d, v1.2d, v2.2d
 	WORD $0x6e62fc21 // fdiv v1.2d, v1.2d, v2.2d
 	WORD $0x3dc271a2 // ldr q2, [x13, #2496]
 	WORD $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
-	WORD $0x3dc491a3 // ldr q3, [x13, #4672]
-	WORD $0x3dc495a8 // ldr q8, [x13, #4688]
+	WORD $0x3dc495a3 // ldr q3, [x13, #4688]
+	WORD $0x3dc499a8 // ldr q8, [x13, #4704]
 	WORD $0x4e62cc68 // fmla v8.2d, v3.2d, v2.2d
-	WORD $0x3dc499a3 // ldr q3, [x13, #4704]
+	WORD $0x3dc49da3 // ldr q3, [x13, #4720]
 	WORD $0x4e62cd03 // fmla v3.2d, v8.2d, v2.2d
-	WORD $0x3dc49da8 // ldr q8, [x13, #4720]
+	WORD $0x3dc4a1a8 // ldr q8, [x13, #4736]
 	WORD $0x4e62cc68 // fmla v8.2d, v3.2d, v2.2d
-	WORD $0x3dc4a1a3 // ldr q3, [x13, #4736]
+	WORD $0x3dc4a5a3 // ldr q3, [x13, #4752]
 	WORD $0x4e62cd03 // fmla v3.2d, v8.2d, v2.2d
-	WORD $0x3dc4a5a8 // ldr q8, [x13, #4752]
+	WORD $0x3dc4a9a8 // ldr q8, [x13, #4768]
 	WORD $0x4e62cc68 // fmla v8.2d, v3.2d, v2.2d
-	WORD $0x3dc4a9a3 // ldr q3, [x13, #4768]
+	WORD $0x3dc4ada3 // ldr q3, [x13, #4784]
 	WORD $0x4e62cd03 // fmla v3.2d, v8.2d, v2.2d
-	WORD $0x3dc4ada8 // ldr q8, [x13, #4784]
+	WORD $0x3dc4b1a8 // ldr q8, [x13, #4800]
 	WORD $0x4e62cc68 // fmla v8.2d, v3.2d, v2.2d
-	WORD $0x3dc4b1a3 // ldr q3, [x13, #4800]
+	WORD $0x3dc4b5a3 // ldr q3, [x13, #4816]
 	WORD $0x4e62cd03 // fmla v3.2d, v8.2d, v2.2d
-	WORD $0x3dc4b5a8 // ldr q8, [x13, #4816]
+	WORD $0x3dc4b9a8 // ldr q8, [x13, #4832]
 	WORD $0x4e62cc68 // fmla v8.2d, v3.2d, v2.2d
-	WORD $0x3dc4b9a3 // ldr q3, [x13, #4832]
+	WORD $0x3dc4bda3 // ldr q3, [x13, #4848]
 	WORD $0x4e62cd03 // fmla v3.2d, v8.2d, v2.2d
-	WORD $0x3dc4bda8 // ldr q8, [x13, #4848]
+	WORD $0x3dc4c1a8 // ldr q8, [x13, #4864]
 	WORD $0x4e62cc68 // fmla v8.2d, v3.2d, v2.2d
-	WORD $0x3dc4c1a3 // ldr q3, [x13, #4864]
+	WORD $0x3dc4c5a3 // ldr q3, [x13, #4880]
 	WORD $0x4e62cd03 // fmla v3.2d, v8.2d, v2.2d
-	WORD $0x3dc4c5a8 // ldr q8, [x13, #4880]
+	WORD $0x3dc4c9a8 // ldr q8, [x13, #4896]
 	WORD $0x4e62cc68 // fmla v8.2d, v3.2d, v2.2d
-	WORD $0x3dc4c9a3 // ldr q3, [x13, #4896]
+	WORD $0x3dc4cda3 // ldr q3, [x13, #4912]
 	WORD $0x4e62cd03 // fmla v3.2d, v8.2d, v2.2d
-	WORD $0x3dc4cda8 // ldr q8, [x13, #4912]
+	WORD $0x3dc4d1a8 // ldr q8, [x13, #4928]
 	WORD $0x4e62cc68 // fmla v8.2d, v3.2d, v2.2d
-	WORD $0x3dc4d1a3 // ldr q3, [x13, #4928]
+	WORD $0x3dc4d5a3 // ldr q3, [x13, #4944]
 	WORD $0x4e62cd03 // fmla v3.2d, v8.2d, v2.2d
-	WORD $0x3dc4d5a8 // ldr q8, [x13, #4944]
+	WORD $0x3dc4d9a8 // ldr q8, [x13, #4960]
 	WORD $0x4e62cc68 // fmla v8.2d, v3.2d, v2.2d
-	WORD $0x3dc4d9a3 // ldr q3, [x13, #4960]
+	WORD $0x3dc4dda3 // ldr q3, [x13, #4976]
 	WORD $0x4e62cd03 // fmla v3.2d, v8.2d, v2.2d
-	WORD $0x3dc4dda8 // ldr q8, [x13, #4976]
+	WORD $0x3dc4e1a8 // ldr q8, [x13, #4992]
 	WORD $0x4e62cc68 // fmla v8.2d, v3.2d, v2.2d
-	WORD $0x3dc4e1a3 // ldr q3, [x13, #4992]
+	WORD $0x3dc4e5a3 // ldr q3, [x13, #5008]
 	WORD $0x4e62cd03 // fmla v3.2d, v8.2d, v2.2d
-	WORD $0x3dc4e5a8 // ldr q8, [x13, #5008]
+	WORD $0x3dc4e9a8 // ldr q8, [x13, #5024]
 	WORD $0x4e62cc68 // fmla v8.2d, v3.2d, v2.2d
 	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
 	WORD $0x4e61d4c2 // fadd v2.2d, v6.2d, v1.2d
@@ -13942,53 +13942,53 @@ loop4:
 	WORD $0x3dc0d1a8 // ldr q8, [x13, #832]
 	WORD $0x4e66cc68 // fmla v8.2d, v3.2d, v6.2d
 	WORD $0x4e68cc46 // fmla v6.2d, v2.2d, v8.2d
-	WORD $0x3dc48da2 // ldr q2, [x13, #4656]
+	WORD $0x3dc491a2 // ldr q2, [x13, #4672]
 	WORD $0x4e62d422 // fadd v2.2d, v1.2d, v2.2d
 	WORD $0x6e62fc21 // fdiv v1.2d, v1.2d, v2.2d
 	WORD $0x3dc271a2 // ldr q2, [x13, #2496]
 	WORD $0x4ee2d422 // fsub v2.2d, v1.2d, v2.2d
-	WORD $0x3dc491a3 // ldr q3, [x13, #4672]
-	WORD $0x3dc495a8 // ldr q8, [x13, #4688]
+	WORD $0x3dc495a3 // ldr q3, [x13, #4688]
+	WORD $0x3dc499a8 // ldr q8, [x13, #4704]
 	WORD $0x4e62cc68 // fmla v8.2d, v3.2d, v2.2d
-	WORD $0x3dc499a3 // ldr q3, [x13, #4704]
+	WORD $0x3dc49da3 // ldr q3, [x13, #4720]
 	WORD $0x4e62cd03 // fmla v3.2d, v8.2d, v2.2d
-	WORD $0x3dc49da8 // ldr q8, [x13, #4720]
+	WORD $0x3dc4a1a8 // ldr q8, [x13, #4736]
 	WORD $0x4e62cc68 // fmla v8.2d, v3.2d, v2.2d
-	WORD $0x3dc4a1a3 // ldr q3, [x13, #4736]
+	WORD $0x3dc4a5a3 // ldr q3, [x13, #4752]
 	WORD $0x4e62cd03 // fmla v3.2d, v8.2d, v2.2d
-	WORD $0x3dc4a5a8 // ldr q8, [x13, #4752]
+	WORD $0x3dc4a9a8 // ldr q8, [x13, #4768]
 	WORD $0x4e62cc68 // fmla v8.2d, v3.2d, v2.2d
-	WORD $0x3dc4a9a3 // ldr q3, [x13, #4768]
+	WORD $0x3dc4ada3 // ldr q3, [x13, #4784]
 	WORD $0x4e62cd03 // fmla v3.2d, v8.2d, v2.2d
-	WORD $0x3dc4ada8 // ldr q8, [x13, #4784]
+	WORD $0x3dc4b1a8 // ldr q8, [x13, #4800]
 	WORD $0x4e62cc68 // fmla v8.2d, v3.2d, v2.2d
-	WORD $0x3dc4b1a3 // ldr q3, [x13, #4800]
+	WORD $0x3dc4b5a3 // ldr q3, [x13, #4816]
 	WORD $0x4e62cd03 // fmla v3.2d, v8.2d, v2.2d
-	WORD $0x3dc4b5a8 // ldr q8, [x13, #4816]
+	WORD $0x3dc4b9a8 // ldr q8, [x13, #4832]
 	WORD $0x4e62cc68 // fmla v8.2d, v3.2d, v2.2d
-	WORD $0x3dc4b9a3 // ldr q3, [x13, #4832]
+	WORD $0x3dc4bda3 // ldr q3, [x13, #4848]
 	WORD $0x4e62cd03 // fmla v3.2d, v8.2d, v2.2d
-	WORD $0x3dc4bda8 // ldr q8, [x13, #4848]
+	WORD $0x3dc4c1a8 // ldr q8, [x13, #4864]
 	WORD $0x4e62cc68 // fmla v8.2d, v3.2d, v2.2d
-	WORD $0x3dc4c1a3 // ldr q3, [x13, #4864]
+	WORD $0x3dc4c5a3 // ldr q3, [x13, #4880]
 	WORD $0x4e62cd03 // fmla v3.2d, v8.2d, v2.2d
-	WORD $0x3dc4c5a8 // ldr q8, [x13, #4880]
+	WORD $0x3dc4c9a8 // ldr q8, [x13, #4896]
 	WORD $0x4e62cc68 // fmla v8.2d, v3.2d, v2.2d
-	WORD $0x3dc4c9a3 // ldr q3, [x13, #4896]
+	WORD $0x3dc4cda3 // ldr q3, [x13, #4912]
 	WORD $0x4e62cd03 // fmla v3.2d, v8.2d, v2.2d
-	WORD $0x3dc4cda8 // ldr q8, [x13, #4912]
+	WORD $0x3dc4d1a8 // ldr q8, [x13, #4928]
 	WORD $0x4e62cc68 // fmla v8.2d, v3.2d, v2.2d
-	WORD $0x3dc4d1a3 // ldr q3, [x13, #4928]
+	WORD $0x3dc4d5a3 // ldr q3, [x13, #4944]
 	WORD $0x4e62cd03 // fmla v3.2d, v8.2d, v2.2d
-	WORD $0x3dc4d5a8 // ldr q8, [x13, #4944]
+	WORD $0x3dc4d9a8 // ldr q8, [x13, #4960]
 	WORD $0x4e62cc68 // fmla v8.2d, v3.2d, v2.2d
-	WORD $0x3dc4d9a3 // ldr q3, [x13, #4960]
+	WORD $0x3dc4dda3 // ldr q3, [x13, #4976]
 	WORD $0x4e62cd03 // fmla v3.2d, v8.2d, v2.2d
-	WORD $0x3dc4dda8 // ldr q8, [x13, #4976]
+	WORD $0x3dc4e1a8 // ldr q8, [x13, #4992]
 	WORD $0x4e62cc68 // fmla v8.2d, v3.2d, v2.2d
-	WORD $0x3dc4e1a3 // ldr q3, [x13, #4992]
+	WORD $0x3dc4e5a3 // ldr q3, [x13, #5008]
 	WORD $0x4e62cd03 // fmla v3.2d, v8.2d, v2.2d
-	WORD $0x3dc4e5a8 // ldr q8, [x13, #5008]
+	WORD $0x3dc4e9a8 // ldr q8, [x13, #5024]
 	WORD $0x4e62cc68 // fmla v8.2d, v3.2d, v2.2d
 	WORD $0x6e68dc21 // fmul v1.2d, v1.2d, v8.2d
 	WORD $0x4e61d4c2 // fadd v2.2d, v6.2d, v1.2d
@@ -14020,7 +14020,7 @@ TEXT ·neonLogDoubleWordF32(SB), NOSPLIT, $0-72
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc17dbf // ldr q31, [x13, #1520]
 	WORD $0x3dc0e1be // ldr q30, [x13, #896]
-	WORD $0x3dc4e9bd // ldr q29, [x13, #5024]
+	WORD $0x3dc4edbd // ldr q29, [x13, #5040]
 	MOVD high_len+8(FP), R1
 	MOVD high_base+0(FP), R2
 	MOVD low_base+24(FP), R3
@@ -14117,12 +14117,12 @@ TEXT ·neonLogDoubleWordF32(SB), NOSPLIT, $0-72
 	WORD $0x4ebed5af // fsub v15.4s, v13.4s, v30.4s
 	WORD $0x3dc0e9b0 // ldr q16, [x13, #928]
 	WORD $0x6eabe610 // fcmgt v16.4s, v16.4s, v11.4s
-	WORD $0x3dc4edb1 // ldr q17, [x13, #5040]
-	WORD $0x3dc4f1b2 // ldr q18, [x13, #5056]
+	WORD $0x3dc4f1b1 // ldr q17, [x13, #5056]
+	WORD $0x3dc4f5b2 // ldr q18, [x13, #5072]
 	WORD $0x4e27ce32 // fmla v18.4s, v17.4s, v7.4s
 	WORD $0x4eafd44f // fsub v15.4s, v2.4s, v15.4s
 	WORD $0x6ef01d6e // bif v14.16b, v11.16b, v16.16b
-	WORD $0x3dc4f5b1 // ldr q17, [x13, #5072]
+	WORD $0x3dc4f9b1 // ldr q17, [x13, #5088]
 	WORD $0x4e27ce51 // fmla v17.4s, v18.4s, v7.4s
 	WORD $0x6e2ddd32 // fmul v18.4s, v9.4s, v13.4s
 	WORD $0x6e31dce7 // fmul v7.4s, v7.4s, v17.4s
@@ -14136,7 +14136,7 @@ TEXT ·neonLogDoubleWordF32(SB), NOSPLIT, $0-72
 	WORD $0x3dc0f5b5 // ldr q21, [x13, #976]
 	WORD $0x4eb51e73 // orr v19.16b, v19.16b, v21.16b
 	WORD $0x6e3f1e52 // eor v18.16b, v18.16b, v31.16b
-	WORD $0x3dc4f9b5 // ldr q21, [x13, #5088]
+	WORD $0x3dc4fdb5 // ldr q21, [x13, #5104]
 	WORD $0x4e35d4e7 // fadd v7.4s, v7.4s, v21.4s
 	WORD $0x3dc081b5 // ldr q21, [x13, #512]
 	WORD $0x4eb5d673 // fsub v19.4s, v19.4s, v21.4s
@@ -14191,7 +14191,7 @@ loop2:
 	WORD $0x3dc175b0 // ldr q16, [x13, #1488]
 	WORD $0x4e301def // and v15.16b, v15.16b, v16.16b
 	WORD $0x6e3f1dd0 // eor v16.16b, v14.16b, v31.16b
-	WORD $0x3dc4fdb1 // ldr q17, [x13, #5104]
+	WORD $0x3dc501b1 // ldr q17, [x13, #5120]
 	WORD $0x4e31cd6d // fmla v13.4s, v11.4s, v17.4s
 	WORD $0x4e25ccf0 // fmla v16.4s, v7.4s, v5.4s
 	WORD $0x4e3ed451 // fadd v17.4s, v2.4s, v30.4s
@@ -14199,19 +14199,19 @@ loop2:
 	WORD $0x6e32ddf2 // fmul v18.4s, v15.4s, v18.4s
 	WORD $0x4e25cd30 // fmla v16.4s, v9.4s, v5.4s
 	WORD $0x6e31fc49 // fdiv v9.4s, v2.4s, v17.4s
-	WORD $0x3dc501b3 // ldr q19, [x13, #5120]
+	WORD $0x3dc505b3 // ldr q19, [x13, #5136]
 	WORD $0x6e33dd6b // fmul v11.4s, v11.4s, v19.4s
 	WORD $0x4ebed633 // fsub v19.4s, v17.4s, v30.4s
 	WORD $0x3dc0e9b4 // ldr q20, [x13, #928]
 	WORD $0x6eafe694 // fcmgt v20.4s, v20.4s, v15.4s
 	WORD $0x4e2bd595 // fadd v21.4s, v12.4s, v11.4s
-	WORD $0x3dc4edb6 // ldr q22, [x13, #5040]
-	WORD $0x3dc4f1b7 // ldr q23, [x13, #5056]
+	WORD $0x3dc4f1b6 // ldr q22, [x13, #5056]
+	WORD $0x3dc4f5b7 // ldr q23, [x13, #5072]
 	WORD $0x4e27ced7 // fmla v23.4s, v22.4s, v7.4s
 	WORD $0x4eb3d453 // fsub v19.4s, v2.4s, v19.4s
 	WORD $0x6ef41df2 // bif v18.16b, v15.16b, v20.16b
 	WORD $0x4eabd6ab // fsub v11.4s, v21.4s, v11.4s
-	WORD $0x3dc4f5b6 // ldr q22, [x13, #5072]
+	WORD $0x3dc4f9b6 // ldr q22, [x13, #5088]
 	WORD $0x4e27cef6 // fmla v22.4s, v23.4s, v7.4s
 	WORD $0x6e31dd37 // fmul v23.4s, v9.4s, v17.4s
 	WORD $0x4eabd58c // fsub v12.4s, v12.4s, v11.4s
@@ -14228,7 +14228,7 @@ loop2:
 	WORD $0x3dc0f5b9 // ldr q25, [x13, #976]
 	WORD $0x4eb91ed6 // orr v22.16b, v22.16b, v25.16b
 	WORD $0x6e3f1ef7 // eor v23.16b, v23.16b, v31.16b
-	WORD $0x3dc4f9b9 // ldr q25, [x13, #5088]
+	WORD $0x3dc4fdb9 // ldr q25, [x13, #5104]
 	WORD $0x4e39d4e7 // fadd v7.4s, v7.4s, v25.4s
 	WORD $0x3dc081b9 // ldr q25, [x13, #512]
 	WORD $0x4eb9d6d6 // fsub v22.4s, v22.4s, v25.4s
@@ -14295,22 +14295,22 @@ done2:
 	// Epilogue: drain the pipeline.
 	WORD $0x6e25dcee // fmul v14.4s, v7.4s, v5.4s
 	WORD $0x6e3f1dcf // eor v15.16b, v14.16b, v31.16b
-	WORD $0x3dc4fdb0 // ldr q16, [x13, #5104]
+	WORD $0x3dc501b0 // ldr q16, [x13, #5120]
 	WORD $0x4e30cd6d // fmla v13.4s, v11.4s, v16.4s
 	WORD $0x4e25ccef // fmla v15.4s, v7.4s, v5.4s
 	WORD $0x4e3ed450 // fadd v16.4s, v2.4s, v30.4s
 	WORD $0x4e25cd2f // fmla v15.4s, v9.4s, v5.4s
 	WORD $0x6e30fc49 // fdiv v9.4s, v2.4s, v16.4s
-	WORD $0x3dc501b1 // ldr q17, [x13, #5120]
+	WORD $0x3dc505b1 // ldr q17, [x13, #5136]
 	WORD $0x6e31dd6b // fmul v11.4s, v11.4s, v17.4s
 	WORD $0x4ebed611 // fsub v17.4s, v16.4s, v30.4s
 	WORD $0x4e2bd592 // fadd v18.4s, v12.4s, v11.4s
-	WORD $0x3dc4edb3 // ldr q19, [x13, #5040]
-	WORD $0x3dc4f1b4 // ldr q20, [x13, #5056]
+	WORD $0x3dc4f1b3 // ldr q19, [x13, #5056]
+	WORD $0x3dc4f5b4 // ldr q20, [x13, #5072]
 	WORD $0x4e27ce74 // fmla v20.4s, v19.4s, v7.4s
 	WORD $0x4eb1d451 // fsub v17.4s, v2.4s, v17.4s
 	WORD $0x4eabd64b // fsub v11.4s, v18.4s, v11.4s
-	WORD $0x3dc4f5b3 // ldr q19, [x13, #5072]
+	WORD $0x3dc4f9b3 // ldr q19, [x13, #5088]
 	WORD $0x4e27ce93 // fmla v19.4s, v20.4s, v7.4s
 	WORD $0x6e30dd34 // fmul v20.4s, v9.4s, v16.4s
 	WORD $0x4eabd58c // fsub v12.4s, v12.4s, v11.4s
@@ -14322,7 +14322,7 @@ done2:
 	WORD $0x4ebdd573 // fsub v19.4s, v11.4s, v29.4s
 	WORD $0x4eb3d4e7 // fsub v7.4s, v7.4s, v19.4s
 	WORD $0x6e3f1e94 // eor v20.16b, v20.16b, v31.16b
-	WORD $0x3dc4f9b3 // ldr q19, [x13, #5088]
+	WORD $0x3dc4fdb3 // ldr q19, [x13, #5104]
 	WORD $0x4e33d4e7 // fadd v7.4s, v7.4s, v19.4s
 	WORD $0x3dc0ddb3 // ldr q19, [x13, #880]
 	WORD $0x6eb3e553 // fcmgt v19.4s, v10.4s, v19.4s
@@ -14368,18 +14368,18 @@ done2:
 	WORD $0x4ea01c09 // orr v9.16b, v0.16b, v0.16b
 	WORD $0x6e25dce0 // fmul v0.4s, v7.4s, v5.4s
 	WORD $0x6e3f1c01 // eor v1.16b, v0.16b, v31.16b
-	WORD $0x3dc4fda2 // ldr q2, [x13, #5104]
+	WORD $0x3dc501a2 // ldr q2, [x13, #5120]
 	WORD $0x4e22cd6d // fmla v13.4s, v11.4s, v2.4s
 	WORD $0x4e25cce1 // fmla v1.4s, v7.4s, v5.4s
 	WORD $0x4e25cd21 // fmla v1.4s, v9.4s, v5.4s
-	WORD $0x3dc501a2 // ldr q2, [x13, #5120]
+	WORD $0x3dc505a2 // ldr q2, [x13, #5136]
 	WORD $0x6e22dd6b // fmul v11.4s, v11.4s, v2.4s
 	WORD $0x4e2bd582 // fadd v2.4s, v12.4s, v11.4s
-	WORD $0x3dc4eda9 // ldr q9, [x13, #5040]
-	WORD $0x3dc4f1ae // ldr q14, [x13, #5056]
+	WORD $0x3dc4f1a9 // ldr q9, [x13, #5056]
+	WORD $0x3dc4f5ae // ldr q14, [x13, #5072]
 	WORD $0x4e27cd2e // fmla v14.4s, v9.4s, v7.4s
 	WORD $0x4eabd44b // fsub v11.4s, v2.4s, v11.4s
-	WORD $0x3dc4f5a9 // ldr q9, [x13, #5072]
+	WORD $0x3dc4f9a9 // ldr q9, [x13, #5088]
 	WORD $0x4e27cdc9 // fmla v9.4s, v14.4s, v7.4s
 	WORD $0x4eabd58c // fsub v12.4s, v12.4s, v11.4s
 	WORD $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
@@ -14388,7 +14388,7 @@ done2:
 	WORD $0x4e22d5ab // fadd v11.4s, v13.4s, v2.4s
 	WORD $0x4ebdd52c // fsub v12.4s, v9.4s, v29.4s
 	WORD $0x4eacd4e7 // fsub v7.4s, v7.4s, v12.4s
-	WORD $0x3dc4f9ac // ldr q12, [x13, #5088]
+	WORD $0x3dc4fdac // ldr q12, [x13, #5104]
 	WORD $0x4e2cd4e7 // fadd v7.4s, v7.4s, v12.4s
 	WORD $0x3dc0ddac // ldr q12, [x13, #880]
 	WORD $0x6eace54c // fcmgt v12.4s, v10.4s, v12.4s
@@ -14414,9 +14414,9 @@ done2:
 	WORD $0x4e2ed5ed // fadd v13.4s, v15.4s, v14.4s
 	WORD $0x4ea41c8b // orr v11.16b, v4.16b, v4.16b
 	WORD $0x4ea31c6a // orr v10.16b, v3.16b, v3.16b
-	WORD $0x3dc4fda0 // ldr q0, [x13, #5104]
-	WORD $0x4e20cd6d // fmla v13.4s, v11.4s, v0.4s
 	WORD $0x3dc501a0 // ldr q0, [x13, #5120]
+	WORD $0x4e20cd6d // fmla v13.4s, v11.4s, v0.4s
+	WORD $0x3dc505a0 // ldr q0, [x13, #5136]
 	WORD $0x6e20dd6b // fmul v11.4s, v11.4s, v0.4s
 	WORD $0x4e2bd580 // fadd v0.4s, v12.4s, v11.4s
 	WORD $0x4eabd40b // fsub v11.4s, v0.4s, v11.4s
@@ -14487,16 +14487,16 @@ loop3:
 	WORD $0x6e3f1ce8 // eor v8.16b, v7.16b, v31.16b
 	WORD $0x4e23cc48 // fmla v8.4s, v2.4s, v3.4s
 	WORD $0x4e23ccc8 // fmla v8.4s, v6.4s, v3.4s
-	WORD $0x3dc4eda6 // ldr q6, [x13, #5040]
-	WORD $0x3dc4f1a9 // ldr q9, [x13, #5056]
+	WORD $0x3dc4f1a6 // ldr q6, [x13, #5056]
+	WORD $0x3dc4f5a9 // ldr q9, [x13, #5072]
 	WORD $0x4e22ccc9 // fmla v9.4s, v6.4s, v2.4s
-	WORD $0x3dc4f5a6 // ldr q6, [x13, #5072]
+	WORD $0x3dc4f9a6 // ldr q6, [x13, #5088]
 	WORD $0x4e22cd26 // fmla v6.4s, v9.4s, v2.4s
 	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
 	WORD $0x4e3dd446 // fadd v6.4s, v2.4s, v29.4s
 	WORD $0x4ebdd4c9 // fsub v9.4s, v6.4s, v29.4s
 	WORD $0x4ea9d442 // fsub v2.4s, v2.4s, v9.4s
-	WORD $0x3dc4f9a9 // ldr q9, [x13, #5088]
+	WORD $0x3dc4fda9 // ldr q9, [x13, #5104]
 	WORD $0x4e29d442 // fadd v2.4s, v2.4s, v9.4s
 	WORD $0x6e26dce9 // fmul v9.4s, v7.4s, v6.4s
 	WORD $0x6e3f1d2a // eor v10.16b, v9.16b, v31.16b
@@ -14509,9 +14509,9 @@ loop3:
 	WORD $0x4ea3d423 // fsub v3.4s, v1.4s, v3.4s
 	WORD $0x4ea3d529 // fsub v9.4s, v9.4s, v3.4s
 	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
-	WORD $0x3dc4fda2 // ldr q2, [x13, #5104]
-	WORD $0x4e22cc8a // fmla v10.4s, v4.4s, v2.4s
 	WORD $0x3dc501a2 // ldr q2, [x13, #5120]
+	WORD $0x4e22cc8a // fmla v10.4s, v4.4s, v2.4s
+	WORD $0x3dc505a2 // ldr q2, [x13, #5136]
 	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
 	WORD $0x4e24d422 // fadd v2.4s, v1.4s, v4.4s
 	WORD $0x4ea4d444 // fsub v4.4s, v2.4s, v4.4s
@@ -14586,16 +14586,16 @@ loop4:
 	WORD $0x6e3f1ce8 // eor v8.16b, v7.16b, v31.16b
 	WORD $0x4e23cc48 // fmla v8.4s, v2.4s, v3.4s
 	WORD $0x4e23ccc8 // fmla v8.4s, v6.4s, v3.4s
-	WORD $0x3dc4eda6 // ldr q6, [x13, #5040]
-	WORD $0x3dc4f1a9 // ldr q9, [x13, #5056]
+	WORD $0x3dc4f1a6 // ldr q6, [x13, #5056]
+	WORD $0x3dc4f5a9 // ldr q9, [x13, #5072]
 	WORD $0x4e22ccc9 // fmla v9.4s, v6.4s, v2.4s
-	WORD $0x3dc4f5a6 // ldr q6, [x13, #5072]
+	WORD $0x3dc4f9a6 // ldr q6, [x13, #5088]
 	WORD $0x4e22cd26 // fmla v6.4s, v9.4s, v2.4s
 	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
 	WORD $0x4e3dd446 // fadd v6.4s, v2.4s, v29.4s
 	WORD $0x4ebdd4c9 // fsub v9.4s, v6.4s, v29.4s
 	WORD $0x4ea9d442 // fsub v2.4s, v2.4s, v9.4s
-	WORD $0x3dc4f9a9 // ldr q9, [x13, #5088]
+	WORD $0x3dc4fda9 // ldr q9, [x13, #5104]
 	WORD $0x4e29d442 // fadd v2.4s, v2.4s, v9.4s
 	WORD $0x6e26dce9 // fmul v9.4s, v7.4s, v6.4s
 	WORD $0x6e3f1d2a // eor v10.16b, v9.16b, v31.16b
@@ -14608,9 +14608,9 @@ loop4:
 	WORD $0x4ea3d423 // fsub v3.4s, v1.4s, v3.4s
 	WORD $0x4ea3d529 // fsub v9.4s, v9.4s, v3.4s
 	WORD $0x4e29d54a // fadd v10.4s, v10.4s, v9.4s
-	WORD $0x3dc4fda2 // ldr q2, [x13, #5104]
-	WORD $0x4e22cc8a // fmla v10.4s, v4.4s, v2.4s
 	WORD $0x3dc501a2 // ldr q2, [x13, #5120]
+	WORD $0x4e22cc8a // fmla v10.4s, v4.4s, v2.4s
+	WORD $0x3dc505a2 // ldr q2, [x13, #5136]
 	WORD $0x6e22dc84 // fmul v4.4s, v4.4s, v2.4s
 	WORD $0x4e24d422 // fadd v2.4s, v1.4s, v4.4s
 	WORD $0x4ea4d444 // fsub v4.4s, v2.4s, v4.4s
@@ -14750,47 +14750,47 @@ loop2:
 	WORD $0x3dc121ac // ldr q12, [x13, #1152]
 	WORD $0x6eeee58d // fcmgt v13.2d, v12.2d, v14.2d
 	WORD $0x6ef0e58c // fcmgt v12.2d, v12.2d, v16.2d
-	WORD $0x3dc505b6 // ldr q22, [x13, #5136]
-	WORD $0x3dc509b7 // ldr q23, [x13, #5152]
+	WORD $0x3dc509b6 // ldr q22, [x13, #5152]
+	WORD $0x3dc50db7 // ldr q23, [x13, #5168]
 	WORD $0x4e64ced7 // fmla v23.2d, v22.2d, v4.2d
-	WORD $0x3dc509b8 // ldr q24, [x13, #5152]
+	WORD $0x3dc50db8 // ldr q24, [x13, #5168]
 	WORD $0x4e69ced8 // fmla v24.2d, v22.2d, v9.2d
 	WORD $0x6eed1dd5 // bif v21.16b, v14.16b, v13.16b
 	WORD $0x6eec1e14 // bif v20.16b, v16.16b, v12.16b
-	WORD $0x3dc50db6 // ldr q22, [x13, #5168]
+	WORD $0x3dc511b6 // ldr q22, [x13, #5184]
 	WORD $0x4e64cef6 // fmla v22.2d, v23.2d, v4.2d
-	WORD $0x3dc50db7 // ldr q23, [x13, #5168]
+	WORD $0x3dc511b7 // ldr q23, [x13, #5184]
 	WORD $0x4e69cf17 // fmla v23.2d, v24.2d, v9.2d
 	WORD $0x3dc125b8 // ldr q24, [x13, #1168]
 	WORD $0x4ef886b9 // add v25.2d, v21.2d, v24.2d
 	WORD $0x4ef88698 // add v24.2d, v20.2d, v24.2d
-	WORD $0x3dc511ba // ldr q26, [x13, #5184]
+	WORD $0x3dc515ba // ldr q26, [x13, #5200]
 	WORD $0x4e64ceda // fmla v26.2d, v22.2d, v4.2d
-	WORD $0x3dc511b6 // ldr q22, [x13, #5184]
+	WORD $0x3dc515b6 // ldr q22, [x13, #5200]
 	WORD $0x4e69cef6 // fmla v22.2d, v23.2d, v9.2d
 	WORD $0x6f4c0737 // ushr v23.2d, v25.2d, #52
 	WORD $0x6f4c071b // ushr v27.2d, v24.2d, #52
-	WORD $0x3dc515bc // ldr q28, [x13, #5200]
-	WORD $0x4e64cf5c // fmla v28.2d, v26.2d, v4.2d
-	WORD $0x3dc515ba // ldr q26, [x13, #5200]
-	WORD $0x4e69ceda // fmla v26.2d, v22.2d, v9.2d
-	WORD $0x3dc519b6 // ldr q22, [x13, #5216]
-	WORD $0x4e64cf96 // fmla v22.2d, v28.2d, v4.2d
 	WORD $0x3dc519bc // ldr q28, [x13, #5216]
+	WORD $0x4e64cf5c // fmla v28.2d, v26.2d, v4.2d
+	WORD $0x3dc519ba // ldr q26, [x13, #5216]
+	WORD $0x4e69ceda // fmla v26.2d, v22.2d, v9.2d
+	WORD $0x3dc51db6 // ldr q22, [x13, #5232]
+	WORD $0x4e64cf96 // fmla v22.2d, v28.2d, v4.2d
+	WORD $0x3dc51dbc // ldr q28, [x13, #5232]
 	WORD $0x4e69cf5c // fmla v28.2d, v26.2d, v9.2d
 	WORD $0x3dc129ba // ldr q26, [x13, #1184]
 	WORD $0x4eba1ef7 // orr v23.16b, v23.16b, v26.16b
 	WORD $0x4eba1f7b // orr v27.16b, v27.16b, v26.16b
-	WORD $0x3dc51dba // ldr q26, [x13, #5232]
+	WORD $0x3dc521ba // ldr q26, [x13, #5248]
 	WORD $0x4e64ceda // fmla v26.2d, v22.2d, v4.2d
-	WORD $0x3dc51db6 // ldr q22, [x13, #5232]
+	WORD $0x3dc521b6 // ldr q22, [x13, #5248]
 	WORD $0x4e69cf96 // fmla v22.2d, v28.2d, v9.2d
 	WORD $0x6e7adc84 // fmul v4.2d, v4.2d, v26.2d
 	WORD $0x6e76dd29 // fmul v9.2d, v9.2d, v22.2d
 	WORD $0x3dc0a9b6 // ldr q22, [x13, #672]
 	WORD $0x4ef6d6f7 // fsub v23.2d, v23.2d, v22.2d
 	WORD $0x4ef6d77b // fsub v27.2d, v27.2d, v22.2d
-	WORD $0x3dc521b6 // ldr q22, [x13, #5248]
+	WORD $0x3dc525b6 // ldr q22, [x13, #5264]
 	WORD $0x4e76d49a // fadd v26.2d, v4.2d, v22.2d
 	WORD $0x4e76d53c // fadd v28.2d, v9.2d, v22.2d
 	WORD $0x4ef6d75d // fsub v29.2d, v26.2d, v22.2d
@@ -14802,7 +14802,7 @@ loop2:
 	WORD $0x4e361d8c // and v12.16b, v12.16b, v22.16b
 	WORD $0x4eedd6f7 // fsub v23.2d, v23.2d, v13.2d
 	WORD $0x4eecd77b // fsub v27.2d, v27.2d, v12.2d
-	WORD $0x3dc525ac // ldr q12, [x13, #5264]
+	WORD $0x3dc529ac // ldr q12, [x13, #5280]
 	WORD $0x4e6cd484 // fadd v4.2d, v4.2d, v12.2d
 	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
 	WORD $0x6e7addec // fmul v12.2d, v15.2d, v26.2d
@@ -14841,12 +14841,12 @@ loop2:
 	WORD $0x3dc11da2 // ldr q2, [x13, #1136]
 	WORD $0x4e62d467 // fadd v7.2d, v3.2d, v2.2d
 	WORD $0x4e62d50a // fadd v10.2d, v8.2d, v2.2d
-	WORD $0x3dc529ab // ldr q11, [x13, #5280]
+	WORD $0x3dc52dab // ldr q11, [x13, #5296]
 	WORD $0x4e6bcc36 // fmla v22.2d, v1.2d, v11.2d
 	WORD $0x4e6bccdd // fmla v29.2d, v6.2d, v11.2d
 	WORD $0x6e67fc6b // fdiv v11.2d, v3.2d, v7.2d
 	WORD $0x6e6afd0c // fdiv v12.2d, v8.2d, v10.2d
-	WORD $0x3dc52dad // ldr q13, [x13, #5296]
+	WORD $0x3dc531ad // ldr q13, [x13, #5312]
 	WORD $0x6e6ddc21 // fmul v1.2d, v1.2d, v13.2d
 	WORD $0x6e6ddcc6 // fmul v6.2d, v6.2d, v13.2d
 	WORD $0x4e61d48d // fadd v13.2d, v4.2d, v1.2d
@@ -14928,41 +14928,41 @@ done2:
 	WORD $0x4e67cd31 // fmla v17.2d, v9.2d, v7.2d
 	WORD $0x4e62cd90 // fmla v16.2d, v12.2d, v2.2d
 	WORD $0x4e67cdb1 // fmla v17.2d, v13.2d, v7.2d
-	WORD $0x3dc505ac // ldr q12, [x13, #5136]
-	WORD $0x3dc509ad // ldr q13, [x13, #5152]
-	WORD $0x4e64cd8d // fmla v13.2d, v12.2d, v4.2d
-	WORD $0x3dc509b2 // ldr q18, [x13, #5152]
-	WORD $0x4e69cd92 // fmla v18.2d, v12.2d, v9.2d
-	WORD $0x3dc50dac // ldr q12, [x13, #5168]
-	WORD $0x4e64cdac // fmla v12.2d, v13.2d, v4.2d
+	WORD $0x3dc509ac // ldr q12, [x13, #5152]
 	WORD $0x3dc50dad // ldr q13, [x13, #5168]
-	WORD $0x4e69ce4d // fmla v13.2d, v18.2d, v9.2d
-	WORD $0x3dc511b2 // ldr q18, [x13, #5184]
-	WORD $0x4e64cd92 // fmla v18.2d, v12.2d, v4.2d
-	WORD $0x3dc511ac // ldr q12, [x13, #5184]
-	WORD $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
-	WORD $0x3dc515ad // ldr q13, [x13, #5200]
-	WORD $0x4e64ce4d // fmla v13.2d, v18.2d, v4.2d
-	WORD $0x3dc515b2 // ldr q18, [x13, #5200]
+	WORD $0x4e64cd8d // fmla v13.2d, v12.2d, v4.2d
+	WORD $0x3dc50db2 // ldr q18, [x13, #5168]
 	WORD $0x4e69cd92 // fmla v18.2d, v12.2d, v9.2d
-	WORD $0x3dc519ac // ldr q12, [x13, #5216]
+	WORD $0x3dc511ac // ldr q12, [x13, #5184]
 	WORD $0x4e64cdac // fmla v12.2d, v13.2d, v4.2d
-	WORD $0x3dc519ad // ldr q13, [x13, #5216]
+	WORD $0x3dc511ad // ldr q13, [x13, #5184]
 	WORD $0x4e69ce4d // fmla v13.2d, v18.2d, v9.2d
-	WORD $0x3dc51db2 // ldr q18, [x13, #5232]
+	WORD $0x3dc515b2 // ldr q18, [x13, #5200]
 	WORD $0x4e64cd92 // fmla v18.2d, v12.2d, v4.2d
+	WORD $0x3dc515ac // ldr q12, [x13, #5200]
+	WORD $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
+	WORD $0x3dc519ad // ldr q13, [x13, #5216]
+	WORD $0x4e64ce4d // fmla v13.2d, v18.2d, v4.2d
+	WORD $0x3dc519b2 // ldr q18, [x13, #5216]
+	WORD $0x4e69cd92 // fmla v18.2d, v12.2d, v9.2d
 	WORD $0x3dc51dac // ldr q12, [x13, #5232]
+	WORD $0x4e64cdac // fmla v12.2d, v13.2d, v4.2d
+	WORD $0x3dc51dad // ldr q13, [x13, #5232]
+	WORD $0x4e69ce4d // fmla v13.2d, v18.2d, v9.2d
+	WORD $0x3dc521b2 // ldr q18, [x13, #5248]
+	WORD $0x4e64cd92 // fmla v18.2d, v12.2d, v4.2d
+	WORD $0x3dc521ac // ldr q12, [x13, #5248]
 	WORD $0x4e69cdac // fmla v12.2d, v13.2d, v9.2d
 	WORD $0x6e72dc84 // fmul v4.2d, v4.2d, v18.2d
 	WORD $0x6e6cdd29 // fmul v9.2d, v9.2d, v12.2d
-	WORD $0x3dc521ac // ldr q12, [x13, #5248]
+	WORD $0x3dc525ac // ldr q12, [x13, #5264]
 	WORD $0x4e6cd48d // fadd v13.2d, v4.2d, v12.2d
 	WORD $0x4e6cd532 // fadd v18.2d, v9.2d, v12.2d
 	WORD $0x4eecd5b3 // fsub v19.2d, v13.2d, v12.2d
 	WORD $0x4eecd64c // fsub v12.2d, v18.2d, v12.2d
 	WORD $0x4ef3d484 // fsub v4.2d, v4.2d, v19.2d
 	WORD $0x4eecd529 // fsub v9.2d, v9.2d, v12.2d
-	WORD $0x3dc525ac // ldr q12, [x13, #5264]
+	WORD $0x3dc529ac // ldr q12, [x13, #5280]
 	WORD $0x4e6cd484 // fadd v4.2d, v4.2d, v12.2d
 	WORD $0x4e6cd529 // fadd v9.2d, v9.2d, v12.2d
 	WORD $0x6e6dddcc // fmul v12.2d, v14.2d, v13.2d
@@ -14987,10 +14987,10 @@ done2:
 	WORD $0x4ee7d673 // fsub v19.2d, v19.2d, v7.2d
 	WORD $0x4e6cd694 // fadd v20.2d, v20.2d, v12.2d
 	WORD $0x4e73d6b5 // fadd v21.2d, v21.2d, v19.2d
-	WORD $0x3dc529a2 // ldr q2, [x13, #5280]
+	WORD $0x3dc52da2 // ldr q2, [x13, #5296]
 	WORD $0x4e62cc34 // fmla v20.2d, v1.2d, v2.2d
 	WORD $0x4e62ccd5 // fmla v21.2d, v6.2d, v2.2d
-	WORD $0x3dc52da2 // ldr q2, [x13, #5296]
+	WORD $0x3dc531a2 // ldr q2, [x13, #5312]
 	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
 	WORD $0x6e62dcc6 // fmul v6.2d, v6.2d, v2.2d
 	WORD $0x4e61d462 // fadd v2.2d, v3.2d, v1.2d
@@ -15075,25 +15075,25 @@ loop3:
 	WORD $0x6e3f1ce8 // eor v8.16b, v7.16b, v31.16b
 	WORD $0x4e65cc68 // fmla v8.2d, v3.2d, v5.2d
 	WORD $0x4e65ccc8 // fmla v8.2d, v6.2d, v5.2d
-	WORD $0x3dc505a6 // ldr q6, [x13, #5136]
-	WORD $0x3dc509a9 // ldr q9, [x13, #5152]
+	WORD $0x3dc509a6 // ldr q6, [x13, #5152]
+	WORD $0x3dc50da9 // ldr q9, [x13, #5168]
 	WORD $0x4e63ccc9 // fmla v9.2d, v6.2d, v3.2d
-	WORD $0x3dc50da6 // ldr q6, [x13, #5168]
+	WORD $0x3dc511a6 // ldr q6, [x13, #5184]
 	WORD $0x4e63cd26 // fmla v6.2d, v9.2d, v3.2d
-	WORD $0x3dc511a9 // ldr q9, [x13, #5184]
+	WORD $0x3dc515a9 // ldr q9, [x13, #5200]
 	WORD $0x4e63ccc9 // fmla v9.2d, v6.2d, v3.2d
-	WORD $0x3dc515a6 // ldr q6, [x13, #5200]
+	WORD $0x3dc519a6 // ldr q6, [x13, #5216]
 	WORD $0x4e63cd26 // fmla v6.2d, v9.2d, v3.2d
-	WORD $0x3dc519a9 // ldr q9, [x13, #5216]
+	WORD $0x3dc51da9 // ldr q9, [x13, #5232]
 	WORD $0x4e63ccc9 // fmla v9.2d, v6.2d, v3.2d
-	WORD $0x3dc51da6 // ldr q6, [x13, #5232]
+	WORD $0x3dc521a6 // ldr q6, [x13, #5248]
 	WORD $0x4e63cd26 // fmla v6.2d, v9.2d, v3.2d
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
-	WORD $0x3dc521a6 // ldr q6, [x13, #5248]
+	WORD $0x3dc525a6 // ldr q6, [x13, #5264]
 	WORD $0x4e66d469 // fadd v9.2d, v3.2d, v6.2d
 	WORD $0x4ee6d526 // fsub v6.2d, v9.2d, v6.2d
 	WORD $0x4ee6d463 // fsub v3.2d, v3.2d, v6.2d
-	WORD $0x3dc525a6 // ldr q6, [x13, #5264]
+	WORD $0x3dc529a6 // ldr q6, [x13, #5280]
 	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
 	WORD $0x6e69dce6 // fmul v6.2d, v7.2d, v9.2d
 	WORD $0x6e3f1cca // eor v10.16b, v6.16b, v31.16b
@@ -15106,9 +15106,9 @@ loop3:
 	WORD $0x4ee5d425 // fsub v5.2d, v1.2d, v5.2d
 	WORD $0x4ee5d4c6 // fsub v6.2d, v6.2d, v5.2d
 	WORD $0x4e66d54a // fadd v10.2d, v10.2d, v6.2d
-	WORD $0x3dc529a2 // ldr q2, [x13, #5280]
-	WORD $0x4e62cc8a // fmla v10.2d, v4.2d, v2.2d
 	WORD $0x3dc52da2 // ldr q2, [x13, #5296]
+	WORD $0x4e62cc8a // fmla v10.2d, v4.2d, v2.2d
+	WORD $0x3dc531a2 // ldr q2, [x13, #5312]
 	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
 	WORD $0x4e64d422 // fadd v2.2d, v1.2d, v4.2d
 	WORD $0x4ee4d444 // fsub v4.2d, v2.2d, v4.2d
@@ -15183,25 +15183,25 @@ loop4:
 	WORD $0x6e3f1ce8 // eor v8.16b, v7.16b, v31.16b
 	WORD $0x4e65cc68 // fmla v8.2d, v3.2d, v5.2d
 	WORD $0x4e65ccc8 // fmla v8.2d, v6.2d, v5.2d
-	WORD $0x3dc505a6 // ldr q6, [x13, #5136]
-	WORD $0x3dc509a9 // ldr q9, [x13, #5152]
+	WORD $0x3dc509a6 // ldr q6, [x13, #5152]
+	WORD $0x3dc50da9 // ldr q9, [x13, #5168]
 	WORD $0x4e63ccc9 // fmla v9.2d, v6.2d, v3.2d
-	WORD $0x3dc50da6 // ldr q6, [x13, #5168]
+	WORD $0x3dc511a6 // ldr q6, [x13, #5184]
 	WORD $0x4e63cd26 // fmla v6.2d, v9.2d, v3.2d
-	WORD $0x3dc511a9 // ldr q9, [x13, #5184]
+	WORD $0x3dc515a9 // ldr q9, [x13, #5200]
 	WORD $0x4e63ccc9 // fmla v9.2d, v6.2d, v3.2d
-	WORD $0x3dc515a6 // ldr q6, [x13, #5200]
+	WORD $0x3dc519a6 // ldr q6, [x13, #5216]
 	WORD $0x4e63cd26 // fmla v6.2d, v9.2d, v3.2d
-	WORD $0x3dc519a9 // ldr q9, [x13, #5216]
+	WORD $0x3dc51da9 // ldr q9, [x13, #5232]
 	WORD $0x4e63ccc9 // fmla v9.2d, v6.2d, v3.2d
-	WORD $0x3dc51da6 // ldr q6, [x13, #5232]
+	WORD $0x3dc521a6 // ldr q6, [x13, #5248]
 	WORD $0x4e63cd26 // fmla v6.2d, v9.2d, v3.2d
 	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
-	WORD $0x3dc521a6 // ldr q6, [x13, #5248]
+	WORD $0x3dc525a6 // ldr q6, [x13, #5264]
 	WORD $0x4e66d469 // fadd v9.2d, v3.2d, v6.2d
 	WORD $0x4ee6d526 // fsub v6.2d, v9.2d, v6.2d
 	WORD $0x4ee6d463 // fsub v3.2d, v3.2d, v6.2d
-	WORD $0x3dc525a6 // ldr q6, [x13, #5264]
+	WORD $0x3dc529a6 // ldr q6, [x13, #5280]
 	WORD $0x4e66d463 // fadd v3.2d, v3.2d, v6.2d
 	WORD $0x6e69dce6 // fmul v6.2d, v7.2d, v9.2d
 	WORD $0x6e3f1cca // eor v10.16b, v6.16b, v31.16b
@@ -15214,9 +15214,9 @@ loop4:
 	WORD $0x4ee5d425 // fsub v5.2d, v1.2d, v5.2d
 	WORD $0x4ee5d4c6 // fsub v6.2d, v6.2d, v5.2d
 	WORD $0x4e66d54a // fadd v10.2d, v10.2d, v6.2d
-	WORD $0x3dc529a2 // ldr q2, [x13, #5280]
-	WORD $0x4e62cc8a // fmla v10.2d, v4.2d, v2.2d
 	WORD $0x3dc52da2 // ldr q2, [x13, #5296]
+	WORD $0x4e62cc8a // fmla v10.2d, v4.2d, v2.2d
+	WORD $0x3dc531a2 // ldr q2, [x13, #5312]
 	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
 	WORD $0x4e64d422 // fadd v2.2d, v1.2d, v4.2d
 	WORD $0x4ee4d444 // fsub v4.2d, v2.2d, v4.2d
@@ -15259,11 +15259,11 @@ TEXT ·neonPowF32(SB), NOSPLIT, $0-120
 	BLT skip1
 	// Prologue: fill the pipeline.
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x3dc531a1 // ldr q1, [x13, #5312]
+	WORD $0x3dc535a1 // ldr q1, [x13, #5328]
 	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
 	WORD $0x3dc00482 // ldr q2, [x4, #16]
 	WORD $0x4e21f442 // fmax v2.4s, v2.4s, v1.4s
-	WORD $0x3dc535a1 // ldr q1, [x13, #5328]
+	WORD $0x3dc539a1 // ldr q1, [x13, #5344]
 	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
 	WORD $0x4ea1f442 // fmin v2.4s, v2.4s, v1.4s
 	WORD $0x3dc000a1 // ldr q1, [x5, #0]
@@ -15348,13 +15348,13 @@ TEXT ·neonPowF32(SB), NOSPLIT, $0-120
 	BLT done2
 loop2:
 	WORD $0x3dc00884 // ldr q4, [x4, #32]
-	WORD $0x3dc531a5 // ldr q5, [x13, #5312]
+	WORD $0x3dc535a5 // ldr q5, [x13, #5328]
 	WORD $0x4e25f484 // fmax v4.4s, v4.4s, v5.4s
 	WORD $0x3dc00c86 // ldr q6, [x4, #48]
 	WORD $0x4e25f4c6 // fmax v6.4s, v6.4s, v5.4s
 	WORD $0x4e3d1c05 // and v5.16b, v0.16b, v29.16b
 	WORD $0x4e3d1c47 // and v7.16b, v2.16b, v29.16b
-	WORD $0x3dc535a8 // ldr q8, [x13, #5328]
+	WORD $0x3dc539a8 // ldr q8, [x13, #5344]
 	WORD $0x4ea8f484 // fmin v4.4s, v4.4s, v8.4s
 	WORD $0x4ea8f4c6 // fmin v6.4s, v6.4s, v8.4s
 	WORD $0x3dc008a8 // ldr q8, [x5, #32]
@@ -15555,9 +15555,9 @@ skip1:
 	BLT done3
 loop3:
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x3dc531a1 // ldr q1, [x13, #5312]
-	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
 	WORD $0x3dc535a1 // ldr q1, [x13, #5328]
+	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	WORD $0x3dc539a1 // ldr q1, [x13, #5344]
 	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
 	WORD $0x3dc000a1 // ldr q1, [x5, #0]
 	WORD $0x6e21dc02 // fmul v2.4s, v0.4s, v1.4s
@@ -15643,9 +15643,9 @@ done3:
 loop4:
 	WORD $0xbd400080 // ldr s0, [x4, #0]
 	WORD $0x4e040400 // dup v0.4s, v0.s[0]
-	WORD $0x3dc531a1 // ldr q1, [x13, #5312]
-	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
 	WORD $0x3dc535a1 // ldr q1, [x13, #5328]
+	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	WORD $0x3dc539a1 // ldr q1, [x13, #5344]
 	WORD $0x4ea1f400 // fmin v0.4s, v0.4s, v1.4s
 	WORD $0xbd4000a1 // ldr s1, [x5, #0]
 	WORD $0x4e040421 // dup v1.4s, v1.s[0]
@@ -15748,11 +15748,11 @@ TEXT ·neonPowF64(SB), NOSPLIT, $0-120
 	BLT skip1
 	// Prologue: fill the pipeline.
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x3dc539a1 // ldr q1, [x13, #5344]
+	WORD $0x3dc53da1 // ldr q1, [x13, #5360]
 	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
 	WORD $0x3dc00482 // ldr q2, [x4, #16]
 	WORD $0x4e61f443 // fmax v3.2d, v2.2d, v1.2d
-	WORD $0x3dc53da1 // ldr q1, [x13, #5360]
+	WORD $0x3dc541a1 // ldr q1, [x13, #5376]
 	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
 	WORD $0x4ee1f463 // fmin v3.2d, v3.2d, v1.2d
 	WORD $0x3dc000a1 // ldr q1, [x5, #0]
@@ -15844,13 +15844,13 @@ TEXT ·neonPowF64(SB), NOSPLIT, $0-120
 	BLT done2
 loop2:
 	WORD $0x3dc00886 // ldr q6, [x4, #32]
-	WORD $0x3dc539a7 // ldr q7, [x13, #5344]
+	WORD $0x3dc53da7 // ldr q7, [x13, #5360]
 	WORD $0x4e67f4c6 // fmax v6.2d, v6.2d, v7.2d
 	WORD $0x3dc00c88 // ldr q8, [x4, #48]
 	WORD $0x4e67f508 // fmax v8.2d, v8.2d, v7.2d
 	WORD $0x4e3d1c07 // and v7.16b, v0.16b, v29.16b
 	WORD $0x4e3d1c69 // and v9.16b, v3.16b, v29.16b
-	WORD $0x3dc53daa // ldr q10, [x13, #5360]
+	WORD $0x3dc541aa // ldr q10, [x13, #5376]
 	WORD $0x4eeaf4c6 // fmin v6.2d, v6.2d, v10.2d
 	WORD $0x4eeaf508 // fmin v8.2d, v8.2d, v10.2d
 	WORD $0x3dc21daa // ldr q10, [x13, #2160]
@@ -16087,9 +16087,9 @@ skip1:
 	BLT done3
 loop3:
 	WORD $0x3dc00080 // ldr q0, [x4, #0]
-	WORD $0x3dc539a1 // ldr q1, [x13, #5344]
-	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
 	WORD $0x3dc53da1 // ldr q1, [x13, #5360]
+	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	WORD $0x3dc541a1 // ldr q1, [x13, #5376]
 	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
 	WORD $0x3dc000a1 // ldr q1, [x5, #0]
 	WORD $0x6e61dc02 // fmul v2.2d, v0.2d, v1.2d
@@ -16183,9 +16183,9 @@ done3:
 loop4:
 	WORD $0xfd400080 // ldr d0, [x4, #0]
 	WORD $0x4e080400 // dup v0.2d, v0.d[0]
-	WORD $0x3dc539a1 // ldr q1, [x13, #5344]
-	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
 	WORD $0x3dc53da1 // ldr q1, [x13, #5360]
+	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	WORD $0x3dc541a1 // ldr q1, [x13, #5376]
 	WORD $0x4ee1f400 // fmin v0.2d, v0.2d, v1.2d
 	WORD $0xfd4000a1 // ldr d1, [x5, #0]
 	WORD $0x4e080421 // dup v1.2d, v1.d[0]
@@ -18625,8 +18625,8 @@ DATA pool<>+632(SB)/4, $0x3f800000
 DATA pool<>+636(SB)/4, $0x3f800000
 DATA pool<>+640(SB)/8, $(-3.8123094930796995e+01)
 DATA pool<>+648(SB)/8, $(-3.8123094930796995e+01)
-DATA pool<>+656(SB)/8, $(7.534509852686606e+02)
-DATA pool<>+664(SB)/8, $(7.534509852686606e+02)
+DATA pool<>+656(SB)/8, $(1.063980922159516e+03)
+DATA pool<>+664(SB)/8, $(1.063980922159516e+03)
 DATA pool<>+672(SB)/8, $(6.755399441056767e+15)
 DATA pool<>+680(SB)/8, $(6.755399441056767e+15)
 DATA pool<>+688(SB)/8, $(2.5061046804265963e-08)
@@ -18649,8 +18649,8 @@ DATA pool<>+816(SB)/8, $(1.6666666666666632e-01)
 DATA pool<>+824(SB)/8, $(1.6666666666666632e-01)
 DATA pool<>+832(SB)/8, $(5.000000000000006e-01)
 DATA pool<>+840(SB)/8, $(5.000000000000006e-01)
-DATA pool<>+848(SB)/8, $(6.755399441056831e+15)
-DATA pool<>+856(SB)/8, $(6.755399441056831e+15)
+DATA pool<>+848(SB)/8, $(6.755399441057279e+15)
+DATA pool<>+856(SB)/8, $(6.755399441057279e+15)
 DATA pool<>+864(SB)/8, $0x3ff0000000000000
 DATA pool<>+872(SB)/8, $0x3ff0000000000000
 DATA pool<>+880(SB)/4, $(0.00000000e+00)
@@ -19255,176 +19255,178 @@ DATA pool<>+4288(SB)/8, $(1.1283791670955126e+00)
 DATA pool<>+4296(SB)/8, $(1.1283791670955126e+00)
 DATA pool<>+4304(SB)/8, $(-7.534509852686606e+02)
 DATA pool<>+4312(SB)/8, $(-7.534509852686606e+02)
-DATA pool<>+4320(SB)/8, $(1.497851925271e-26)
-DATA pool<>+4328(SB)/8, $(1.497851925271e-26)
-DATA pool<>+4336(SB)/8, $(1.4938990652888405e-25)
-DATA pool<>+4344(SB)/8, $(1.4938990652888405e-25)
-DATA pool<>+4352(SB)/8, $(1.3444915990957871e-24)
-DATA pool<>+4360(SB)/8, $(1.3444915990957871e-24)
-DATA pool<>+4368(SB)/8, $(1.0755973761493455e-23)
-DATA pool<>+4376(SB)/8, $(1.0755973761493455e-23)
-DATA pool<>+4384(SB)/8, $(7.529181783398762e-23)
-DATA pool<>+4392(SB)/8, $(7.529181783398762e-23)
-DATA pool<>+4400(SB)/8, $(4.517509052104316e-22)
-DATA pool<>+4408(SB)/8, $(4.517509052104316e-22)
-DATA pool<>+4416(SB)/8, $(2.2587545260039157e-21)
-DATA pool<>+4424(SB)/8, $(2.2587545260039157e-21)
-DATA pool<>+4432(SB)/8, $(9.035018104045746e-21)
-DATA pool<>+4440(SB)/8, $(9.035018104045746e-21)
-DATA pool<>+4448(SB)/8, $(2.710505431213767e-20)
-DATA pool<>+4456(SB)/8, $(2.710505431213767e-20)
-DATA pool<>+4464(SB)/8, $(5.421010862427522e-20)
-DATA pool<>+4472(SB)/8, $(5.421010862427522e-20)
-DATA pool<>+4480(SB)/4, $(3.50000000e+00)
-DATA pool<>+4484(SB)/4, $(3.50000000e+00)
-DATA pool<>+4488(SB)/4, $(3.50000000e+00)
-DATA pool<>+4492(SB)/4, $(3.50000000e+00)
-DATA pool<>+4496(SB)/4, $(4.95294899e-01)
-DATA pool<>+4500(SB)/4, $(4.95294899e-01)
-DATA pool<>+4504(SB)/4, $(4.95294899e-01)
-DATA pool<>+4508(SB)/4, $(4.95294899e-01)
-DATA pool<>+4512(SB)/4, $(-5.50402582e-01)
-DATA pool<>+4516(SB)/4, $(-5.50402582e-01)
-DATA pool<>+4520(SB)/4, $(-5.50402582e-01)
-DATA pool<>+4524(SB)/4, $(-5.50402582e-01)
-DATA pool<>+4528(SB)/4, $(-8.31701696e-01)
-DATA pool<>+4532(SB)/4, $(-8.31701696e-01)
-DATA pool<>+4536(SB)/4, $(-8.31701696e-01)
-DATA pool<>+4540(SB)/4, $(-8.31701696e-01)
-DATA pool<>+4544(SB)/4, $(2.87456822e+00)
-DATA pool<>+4548(SB)/4, $(2.87456822e+00)
-DATA pool<>+4552(SB)/4, $(2.87456822e+00)
-DATA pool<>+4556(SB)/4, $(2.87456822e+00)
-DATA pool<>+4560(SB)/4, $(-4.55745792e+00)
-DATA pool<>+4564(SB)/4, $(-4.55745792e+00)
-DATA pool<>+4568(SB)/4, $(-4.55745792e+00)
-DATA pool<>+4572(SB)/4, $(-4.55745792e+00)
-DATA pool<>+4576(SB)/4, $(5.09382534e+00)
-DATA pool<>+4580(SB)/4, $(5.09382534e+00)
-DATA pool<>+4584(SB)/4, $(5.09382534e+00)
-DATA pool<>+4588(SB)/4, $(5.09382534e+00)
-DATA pool<>+4592(SB)/4, $(-4.38855171e+00)
-DATA pool<>+4596(SB)/4, $(-4.38855171e+00)
-DATA pool<>+4600(SB)/4, $(-4.38855171e+00)
-DATA pool<>+4604(SB)/4, $(-4.38855171e+00)
-DATA pool<>+4608(SB)/4, $(2.97442865e+00)
-DATA pool<>+4612(SB)/4, $(2.97442865e+00)
-DATA pool<>+4616(SB)/4, $(2.97442865e+00)
-DATA pool<>+4620(SB)/4, $(2.97442865e+00)
-DATA pool<>+4624(SB)/4, $(-1.52943361e+00)
-DATA pool<>+4628(SB)/4, $(-1.52943361e+00)
-DATA pool<>+4632(SB)/4, $(-1.52943361e+00)
-DATA pool<>+4636(SB)/4, $(-1.52943361e+00)
-DATA pool<>+4640(SB)/4, $(4.84698474e-01)
-DATA pool<>+4644(SB)/4, $(4.84698474e-01)
-DATA pool<>+4648(SB)/4, $(4.84698474e-01)
-DATA pool<>+4652(SB)/4, $(4.84698474e-01)
-DATA pool<>+4656(SB)/8, $(3.5e+00)
-DATA pool<>+4664(SB)/8, $(3.5e+00)
-DATA pool<>+4672(SB)/8, $(1.0450685279340788e-02)
-DATA pool<>+4680(SB)/8, $(1.0450685279340788e-02)
-DATA pool<>+4688(SB)/8, $(1.7099189998175248e-02)
-DATA pool<>+4696(SB)/8, $(1.7099189998175248e-02)
-DATA pool<>+4704(SB)/8, $(-1.6892752848383142e-02)
-DATA pool<>+4712(SB)/8, $(-1.6892752848383142e-02)
-DATA pool<>+4720(SB)/8, $(-4.075673375010755e-02)
-DATA pool<>+4728(SB)/8, $(-4.075673375010755e-02)
-DATA pool<>+4736(SB)/8, $(2.1652527998049387e-02)
-DATA pool<>+4744(SB)/8, $(2.1652527998049387e-02)
-DATA pool<>+4752(SB)/8, $(6.799665932566006e-02)
-DATA pool<>+4760(SB)/8, $(6.799665932566006e-02)
-DATA pool<>+4768(SB)/8, $(-3.761950858625614e-02)
-DATA pool<>+4776(SB)/8, $(-3.761950858625614e-02)
-DATA pool<>+4784(SB)/8, $(-1.0621324050868783e-01)
-DATA pool<>+4792(SB)/8, $(-1.0621324050868783e-01)
-DATA pool<>+4800(SB)/8, $(9.135195274811309e-02)
-DATA pool<>+4808(SB)/8, $(9.135195274811309e-02)
-DATA pool<>+4816(SB)/8, $(1.5307390131964965e-01)
-DATA pool<>+4824(SB)/8, $(1.5307390131964965e-01)
-DATA pool<>+4832(SB)/8, $(-2.5178174483105165e-01)
-DATA pool<>+4840(SB)/8, $(-2.5178174483105165e-01)
-DATA pool<>+4848(SB)/8, $(-1.2296692395160876e-01)
-DATA pool<>+4856(SB)/8, $(-1.2296692395160876e-01)
-DATA pool<>+4864(SB)/8, $(6.394136197255624e-01)
-DATA pool<>+4872(SB)/8, $(6.394136197255624e-01)
-DATA pool<>+4880(SB)/8, $(-4.744679445934395e-01)
-DATA pool<>+4888(SB)/8, $(-4.744679445934395e-01)
-DATA pool<>+4896(SB)/8, $(-8.418111432858527e-01)
-DATA pool<>+4904(SB)/8, $(-8.418111432858527e-01)
-DATA pool<>+4912(SB)/8, $(2.865619931700185e+00)
-DATA pool<>+4920(SB)/8, $(2.865619931700185e+00)
-DATA pool<>+4928(SB)/8, $(-4.557502818409453e+00)
-DATA pool<>+4936(SB)/8, $(-4.557502818409453e+00)
-DATA pool<>+4944(SB)/8, $(5.094212331609944e+00)
-DATA pool<>+4952(SB)/8, $(5.094212331609944e+00)
-DATA pool<>+4960(SB)/8, $(-4.388539736372982e+00)
-DATA pool<>+4968(SB)/8, $(-4.388539736372982e+00)
-DATA pool<>+4976(SB)/8, $(2.9744226294124885e+00)
-DATA pool<>+4984(SB)/8, $(2.9744226294124885e+00)
-DATA pool<>+4992(SB)/8, $(-1.5294337000350948e+00)
-DATA pool<>+5000(SB)/8, $(-1.5294337000350948e+00)
-DATA pool<>+5008(SB)/8, $(4.846984897423087e-01)
-DATA pool<>+5016(SB)/8, $(4.846984897423087e-01)
-DATA pool<>+5024(SB)/4, $(6.66666687e-01)
-DATA pool<>+5028(SB)/4, $(6.66666687e-01)
-DATA pool<>+5032(SB)/4, $(6.66666687e-01)
-DATA pool<>+5036(SB)/4, $(6.66666687e-01)
-DATA pool<>+5040(SB)/4, $(2.34196737e-01)
-DATA pool<>+5044(SB)/4, $(2.34196737e-01)
-DATA pool<>+5048(SB)/4, $(2.34196737e-01)
-DATA pool<>+5052(SB)/4, $(2.34196737e-01)
-DATA pool<>+5056(SB)/4, $(2.85470903e-01)
-DATA pool<>+5060(SB)/4, $(2.85470903e-01)
-DATA pool<>+5064(SB)/4, $(2.85470903e-01)
-DATA pool<>+5068(SB)/4, $(2.85470903e-01)
-DATA pool<>+5072(SB)/4, $(4.00001526e-01)
-DATA pool<>+5076(SB)/4, $(4.00001526e-01)
-DATA pool<>+5080(SB)/4, $(4.00001526e-01)
-DATA pool<>+5084(SB)/4, $(4.00001526e-01)
-DATA pool<>+5088(SB)/4, $(-1.98682155e-08)
-DATA pool<>+5092(SB)/4, $(-1.98682155e-08)
-DATA pool<>+5096(SB)/4, $(-1.98682155e-08)
-DATA pool<>+5100(SB)/4, $(-1.98682155e-08)
-DATA pool<>+5104(SB)/4, $(1.42860677e-06)
-DATA pool<>+5108(SB)/4, $(1.42860677e-06)
-DATA pool<>+5112(SB)/4, $(1.42860677e-06)
-DATA pool<>+5116(SB)/4, $(1.42860677e-06)
-DATA pool<>+5120(SB)/4, $(6.93145752e-01)
-DATA pool<>+5124(SB)/4, $(6.93145752e-01)
-DATA pool<>+5128(SB)/4, $(6.93145752e-01)
-DATA pool<>+5132(SB)/4, $(6.93145752e-01)
-DATA pool<>+5136(SB)/8, $(1.3196837572155498e-01)
-DATA pool<>+5144(SB)/8, $(1.3196837572155498e-01)
-DATA pool<>+5152(SB)/8, $(1.325676440935063e-01)
-DATA pool<>+5160(SB)/8, $(1.325676440935063e-01)
-DATA pool<>+5168(SB)/8, $(1.5386759554576912e-01)
-DATA pool<>+5176(SB)/8, $(1.5386759554576912e-01)
-DATA pool<>+5184(SB)/8, $(1.8181784320408645e-01)
-DATA pool<>+5192(SB)/8, $(1.8181784320408645e-01)
-DATA pool<>+5200(SB)/8, $(2.2222222520437623e-01)
-DATA pool<>+5208(SB)/8, $(2.2222222520437623e-01)
-DATA pool<>+5216(SB)/8, $(2.857142857009681e-01)
-DATA pool<>+5224(SB)/8, $(2.857142857009681e-01)
-DATA pool<>+5232(SB)/8, $(4.000000000000226e-01)
-DATA pool<>+5240(SB)/8, $(4.000000000000226e-01)
-DATA pool<>+5248(SB)/8, $(6.666666666666666e-01)
-DATA pool<>+5256(SB)/8, $(6.666666666666666e-01)
-DATA pool<>+5264(SB)/8, $(3.700743415417188e-17)
-DATA pool<>+5272(SB)/8, $(3.700743415417188e-17)
-DATA pool<>+5280(SB)/8, $(5.497923018708371e-14)
-DATA pool<>+5288(SB)/8, $(5.497923018708371e-14)
-DATA pool<>+5296(SB)/8, $(6.931471805598903e-01)
-DATA pool<>+5304(SB)/8, $(6.931471805598903e-01)
-DATA pool<>+5312(SB)/4, $(-1.84467441e+19)
-DATA pool<>+5316(SB)/4, $(-1.84467441e+19)
-DATA pool<>+5320(SB)/4, $(-1.84467441e+19)
-DATA pool<>+5324(SB)/4, $(-1.84467441e+19)
-DATA pool<>+5328(SB)/4, $(1.84467441e+19)
-DATA pool<>+5332(SB)/4, $(1.84467441e+19)
-DATA pool<>+5336(SB)/4, $(1.84467441e+19)
-DATA pool<>+5340(SB)/4, $(1.84467441e+19)
-DATA pool<>+5344(SB)/8, $(-1.8446744073709552e+19)
-DATA pool<>+5352(SB)/8, $(-1.8446744073709552e+19)
-DATA pool<>+5360(SB)/8, $(1.8446744073709552e+19)
-DATA pool<>+5368(SB)/8, $(1.8446744073709552e+19)
-GLOBL pool<>(SB), RODATA|NOPTR, $5376
+DATA pool<>+4320(SB)/8, $(6.755399441056831e+15)
+DATA pool<>+4328(SB)/8, $(6.755399441056831e+15)
+DATA pool<>+4336(SB)/8, $(1.497851925271e-26)
+DATA pool<>+4344(SB)/8, $(1.497851925271e-26)
+DATA pool<>+4352(SB)/8, $(1.4938990652888405e-25)
+DATA pool<>+4360(SB)/8, $(1.4938990652888405e-25)
+DATA pool<>+4368(SB)/8, $(1.3444915990957871e-24)
+DATA pool<>+4376(SB)/8, $(1.3444915990957871e-24)
+DATA pool<>+4384(SB)/8, $(1.0755973761493455e-23)
+DATA pool<>+4392(SB)/8, $(1.0755973761493455e-23)
+DATA pool<>+4400(SB)/8, $(7.529181783398762e-23)
+DATA pool<>+4408(SB)/8, $(7.529181783398762e-23)
+DATA pool<>+4416(SB)/8, $(4.517509052104316e-22)
+DATA pool<>+4424(SB)/8, $(4.517509052104316e-22)
+DATA pool<>+4432(SB)/8, $(2.2587545260039157e-21)
+DATA pool<>+4440(SB)/8, $(2.2587545260039157e-21)
+DATA pool<>+4448(SB)/8, $(9.035018104045746e-21)
+DATA pool<>+4456(SB)/8, $(9.035018104045746e-21)
+DATA pool<>+4464(SB)/8, $(2.710505431213767e-20)
+DATA pool<>+4472(SB)/8, $(2.710505431213767e-20)
+DATA pool<>+4480(SB)/8, $(5.421010862427522e-20)
+DATA pool<>+4488(SB)/8, $(5.421010862427522e-20)
+DATA pool<>+4496(SB)/4, $(3.50000000e+00)
+DATA pool<>+4500(SB)/4, $(3.50000000e+00)
+DATA pool<>+4504(SB)/4, $(3.50000000e+00)
+DATA pool<>+4508(SB)/4, $(3.50000000e+00)
+DATA pool<>+4512(SB)/4, $(4.95294899e-01)
+DATA pool<>+4516(SB)/4, $(4.95294899e-01)
+DATA pool<>+4520(SB)/4, $(4.95294899e-01)
+DATA pool<>+4524(SB)/4, $(4.95294899e-01)
+DATA pool<>+4528(SB)/4, $(-5.50402582e-01)
+DATA pool<>+4532(SB)/4, $(-5.50402582e-01)
+DATA pool<>+4536(SB)/4, $(-5.50402582e-01)
+DATA pool<>+4540(SB)/4, $(-5.50402582e-01)
+DATA pool<>+4544(SB)/4, $(-8.31701696e-01)
+DATA pool<>+4548(SB)/4, $(-8.31701696e-01)
+DATA pool<>+4552(SB)/4, $(-8.31701696e-01)
+DATA pool<>+4556(SB)/4, $(-8.31701696e-01)
+DATA pool<>+4560(SB)/4, $(2.87456822e+00)
+DATA pool<>+4564(SB)/4, $(2.87456822e+00)
+DATA pool<>+4568(SB)/4, $(2.87456822e+00)
+DATA pool<>+4572(SB)/4, $(2.87456822e+00)
+DATA pool<>+4576(SB)/4, $(-4.55745792e+00)
+DATA pool<>+4580(SB)/4, $(-4.55745792e+00)
+DATA pool<>+4584(SB)/4, $(-4.55745792e+00)
+DATA pool<>+4588(SB)/4, $(-4.55745792e+00)
+DATA pool<>+4592(SB)/4, $(5.09382534e+00)
+DATA pool<>+4596(SB)/4, $(5.09382534e+00)
+DATA pool<>+4600(SB)/4, $(5.09382534e+00)
+DATA pool<>+4604(SB)/4, $(5.09382534e+00)
+DATA pool<>+4608(SB)/4, $(-4.38855171e+00)
+DATA pool<>+4612(SB)/4, $(-4.38855171e+00)
+DATA pool<>+4616(SB)/4, $(-4.38855171e+00)
+DATA pool<>+4620(SB)/4, $(-4.38855171e+00)
+DATA pool<>+4624(SB)/4, $(2.97442865e+00)
+DATA pool<>+4628(SB)/4, $(2.97442865e+00)
+DATA pool<>+4632(SB)/4, $(2.97442865e+00)
+DATA pool<>+4636(SB)/4, $(2.97442865e+00)
+DATA pool<>+4640(SB)/4, $(-1.52943361e+00)
+DATA pool<>+4644(SB)/4, $(-1.52943361e+00)
+DATA pool<>+4648(SB)/4, $(-1.52943361e+00)
+DATA pool<>+4652(SB)/4, $(-1.52943361e+00)
+DATA pool<>+4656(SB)/4, $(4.84698474e-01)
+DATA pool<>+4660(SB)/4, $(4.84698474e-01)
+DATA pool<>+4664(SB)/4, $(4.84698474e-01)
+DATA pool<>+4668(SB)/4, $(4.84698474e-01)
+DATA pool<>+4672(SB)/8, $(3.5e+00)
+DATA pool<>+4680(SB)/8, $(3.5e+00)
+DATA pool<>+4688(SB)/8, $(1.0450685279340788e-02)
+DATA pool<>+4696(SB)/8, $(1.0450685279340788e-02)
+DATA pool<>+4704(SB)/8, $(1.7099189998175248e-02)
+DATA pool<>+4712(SB)/8, $(1.7099189998175248e-02)
+DATA pool<>+4720(SB)/8, $(-1.6892752848383142e-02)
+DATA pool<>+4728(SB)/8, $(-1.6892752848383142e-02)
+DATA pool<>+4736(SB)/8, $(-4.075673375010755e-02)
+DATA pool<>+4744(SB)/8, $(-4.075673375010755e-02)
+DATA pool<>+4752(SB)/8, $(2.1652527998049387e-02)
+DATA pool<>+4760(SB)/8, $(2.1652527998049387e-02)
+DATA pool<>+4768(SB)/8, $(6.799665932566006e-02)
+DATA pool<>+4776(SB)/8, $(6.799665932566006e-02)
+DATA pool<>+4784(SB)/8, $(-3.761950858625614e-02)
+DATA pool<>+4792(SB)/8, $(-3.761950858625614e-02)
+DATA pool<>+4800(SB)/8, $(-1.0621324050868783e-01)
+DATA pool<>+4808(SB)/8, $(-1.0621324050868783e-01)
+DATA pool<>+4816(SB)/8, $(9.135195274811309e-02)
+DATA pool<>+4824(SB)/8, $(9.135195274811309e-02)
+DATA pool<>+4832(SB)/8, $(1.5307390131964965e-01)
+DATA pool<>+4840(SB)/8, $(1.5307390131964965e-01)
+DATA pool<>+4848(SB)/8, $(-2.5178174483105165e-01)
+DATA pool<>+4856(SB)/8, $(-2.5178174483105165e-01)
+DATA pool<>+4864(SB)/8, $(-1.2296692395160876e-01)
+DATA pool<>+4872(SB)/8, $(-1.2296692395160876e-01)
+DATA pool<>+4880(SB)/8, $(6.394136197255624e-01)
+DATA pool<>+4888(SB)/8, $(6.394136197255624e-01)
+DATA pool<>+4896(SB)/8, $(-4.744679445934395e-01)
+DATA pool<>+4904(SB)/8, $(-4.744679445934395e-01)
+DATA pool<>+4912(SB)/8, $(-8.418111432858527e-01)
+DATA pool<>+4920(SB)/8, $(-8.418111432858527e-01)
+DATA pool<>+4928(SB)/8, $(2.865619931700185e+00)
+DATA pool<>+4936(SB)/8, $(2.865619931700185e+00)
+DATA pool<>+4944(SB)/8, $(-4.557502818409453e+00)
+DATA pool<>+4952(SB)/8, $(-4.557502818409453e+00)
+DATA pool<>+4960(SB)/8, $(5.094212331609944e+00)
+DATA pool<>+4968(SB)/8, $(5.094212331609944e+00)
+DATA pool<>+4976(SB)/8, $(-4.388539736372982e+00)
+DATA pool<>+4984(SB)/8, $(-4.388539736372982e+00)
+DATA pool<>+4992(SB)/8, $(2.9744226294124885e+00)
+DATA pool<>+5000(SB)/8, $(2.9744226294124885e+00)
+DATA pool<>+5008(SB)/8, $(-1.5294337000350948e+00)
+DATA pool<>+5016(SB)/8, $(-1.5294337000350948e+00)
+DATA pool<>+5024(SB)/8, $(4.846984897423087e-01)
+DATA pool<>+5032(SB)/8, $(4.846984897423087e-01)
+DATA pool<>+5040(SB)/4, $(6.66666687e-01)
+DATA pool<>+5044(SB)/4, $(6.66666687e-01)
+DATA pool<>+5048(SB)/4, $(6.66666687e-01)
+DATA pool<>+5052(SB)/4, $(6.66666687e-01)
+DATA pool<>+5056(SB)/4, $(2.34196737e-01)
+DATA pool<>+5060(SB)/4, $(2.34196737e-01)
+DATA pool<>+5064(SB)/4, $(2.34196737e-01)
+DATA pool<>+5068(SB)/4, $(2.34196737e-01)
+DATA pool<>+5072(SB)/4, $(2.85470903e-01)
+DATA pool<>+5076(SB)/4, $(2.85470903e-01)
+DATA pool<>+5080(SB)/4, $(2.85470903e-01)
+DATA pool<>+5084(SB)/4, $(2.85470903e-01)
+DATA pool<>+5088(SB)/4, $(4.00001526e-01)
+DATA pool<>+5092(SB)/4, $(4.00001526e-01)
+DATA pool<>+5096(SB)/4, $(4.00001526e-01)
+DATA pool<>+5100(SB)/4, $(4.00001526e-01)
+DATA pool<>+5104(SB)/4, $(-1.98682155e-08)
+DATA pool<>+5108(SB)/4, $(-1.98682155e-08)
+DATA pool<>+5112(SB)/4, $(-1.98682155e-08)
+DATA pool<>+5116(SB)/4, $(-1.98682155e-08)
+DATA pool<>+5120(SB)/4, $(1.42860677e-06)
+DATA pool<>+5124(SB)/4, $(1.42860677e-06)
+DATA pool<>+5128(SB)/4, $(1.42860677e-06)
+DATA pool<>+5132(SB)/4, $(1.42860677e-06)
+DATA pool<>+5136(SB)/4, $(6.93145752e-01)
+DATA pool<>+5140(SB)/4, $(6.93145752e-01)
+DATA pool<>+5144(SB)/4, $(6.93145752e-01)
+DATA pool<>+5148(SB)/4, $(6.93145752e-01)
+DATA pool<>+5152(SB)/8, $(1.3196837572155498e-01)
+DATA pool<>+5160(SB)/8, $(1.3196837572155498e-01)
+DATA pool<>+5168(SB)/8, $(1.325676440935063e-01)
+DATA pool<>+5176(SB)/8, $(1.325676440935063e-01)
+DATA pool<>+5184(SB)/8, $(1.5386759554576912e-01)
+DATA pool<>+5192(SB)/8, $(1.5386759554576912e-01)
+DATA pool<>+5200(SB)/8, $(1.8181784320408645e-01)
+DATA pool<>+5208(SB)/8, $(1.8181784320408645e-01)
+DATA pool<>+5216(SB)/8, $(2.2222222520437623e-01)
+DATA pool<>+5224(SB)/8, $(2.2222222520437623e-01)
+DATA pool<>+5232(SB)/8, $(2.857142857009681e-01)
+DATA pool<>+5240(SB)/8, $(2.857142857009681e-01)
+DATA pool<>+5248(SB)/8, $(4.000000000000226e-01)
+DATA pool<>+5256(SB)/8, $(4.000000000000226e-01)
+DATA pool<>+5264(SB)/8, $(6.666666666666666e-01)
+DATA pool<>+5272(SB)/8, $(6.666666666666666e-01)
+DATA pool<>+5280(SB)/8, $(3.700743415417188e-17)
+DATA pool<>+5288(SB)/8, $(3.700743415417188e-17)
+DATA pool<>+5296(SB)/8, $(5.497923018708371e-14)
+DATA pool<>+5304(SB)/8, $(5.497923018708371e-14)
+DATA pool<>+5312(SB)/8, $(6.931471805598903e-01)
+DATA pool<>+5320(SB)/8, $(6.931471805598903e-01)
+DATA pool<>+5328(SB)/4, $(-1.84467441e+19)
+DATA pool<>+5332(SB)/4, $(-1.84467441e+19)
+DATA pool<>+5336(SB)/4, $(-1.84467441e+19)
+DATA pool<>+5340(SB)/4, $(-1.84467441e+19)
+DATA pool<>+5344(SB)/4, $(1.84467441e+19)
+DATA pool<>+5348(SB)/4, $(1.84467441e+19)
+DATA pool<>+5352(SB)/4, $(1.84467441e+19)
+DATA pool<>+5356(SB)/4, $(1.84467441e+19)
+DATA pool<>+5360(SB)/8, $(-1.8446744073709552e+19)
+DATA pool<>+5368(SB)/8, $(-1.8446744073709552e+19)
+DATA pool<>+5376(SB)/8, $(1.8446744073709552e+19)
+DATA pool<>+5384(SB)/8, $(1.8446744073709552e+19)
+GLOBL pool<>(SB), RODATA|NOPTR, $5392

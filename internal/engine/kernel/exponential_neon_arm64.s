@@ -8109,7 +8109,7 @@ TEXT ·neonCELUF64(SB), NOSPLIT, $0-89
 	WORD $0x3dc039a6 // ldr q6, [x13, #224]
 	WORD $0x4ee6d5f1 // fsub v17.2d, v15.2d, v6.2d
 	WORD $0x4ee6d606 // fsub v6.2d, v16.2d, v6.2d
-	WORD $0x3dc0f1b2 // ldr q18, [x13, #960]
+	WORD $0x3dc24db2 // ldr q18, [x13, #2352]
 	WORD $0x4ef2f433 // fmin v19.2d, v1.2d, v18.2d
 	WORD $0x4ef2f492 // fmin v18.2d, v4.2d, v18.2d
 	WORD $0x4f745674 // shl v20.2d, v19.2d, #52
@@ -8200,7 +8200,7 @@ loop2:
 	WORD $0x4e65ce48 // fmla v8.2d, v18.2d, v5.2d
 	WORD $0x6e62dc4b // fmul v11.2d, v2.2d, v2.2d
 	WORD $0x6e65dcae // fmul v14.2d, v5.2d, v5.2d
-	WORD $0x3dc24db2 // ldr q18, [x13, #2352]
+	WORD $0x3dc251b2 // ldr q18, [x13, #2368]
 	WORD $0x4e321cc6 // and v6.16b, v6.16b, v18.16b
 	WORD $0x4e321d4a // and v10.16b, v10.16b, v18.16b
 	WORD $0x3dc065b2 // ldr q18, [x13, #400]
@@ -8215,10 +8215,10 @@ loop2:
 	WORD $0x3dc039a8 // ldr q8, [x13, #224]
 	WORD $0x4ee8d675 // fsub v21.2d, v19.2d, v8.2d
 	WORD $0x4ee8d688 // fsub v8.2d, v20.2d, v8.2d
-	WORD $0x3dc0f1b6 // ldr q22, [x13, #960]
+	WORD $0x3dc24db6 // ldr q22, [x13, #2352]
 	WORD $0x4ef6f437 // fmin v23.2d, v1.2d, v22.2d
 	WORD $0x4ef6f496 // fmin v22.2d, v4.2d, v22.2d
-	WORD $0x3dc251b8 // ldr q24, [x13, #2368]
+	WORD $0x3dc255b8 // ldr q24, [x13, #2384]
 	WORD $0x6ee6e706 // fcmgt v6.2d, v24.2d, v6.2d
 	WORD $0x6eeae70a // fcmgt v10.2d, v24.2d, v10.2d
 	WORD $0x4f7456f8 // shl v24.2d, v23.2d, #52
@@ -8305,17 +8305,17 @@ done2:
 	WORD $0x4e65cd88 // fmla v8.2d, v12.2d, v5.2d
 	WORD $0x6e62dc4b // fmul v11.2d, v2.2d, v2.2d
 	WORD $0x6e65dcac // fmul v12.2d, v5.2d, v5.2d
-	WORD $0x3dc24dae // ldr q14, [x13, #2352]
+	WORD $0x3dc251ae // ldr q14, [x13, #2368]
 	WORD $0x4e2e1cc6 // and v6.16b, v6.16b, v14.16b
 	WORD $0x4e2e1d4a // and v10.16b, v10.16b, v14.16b
 	WORD $0x3dc065ae // ldr q14, [x13, #400]
 	WORD $0x4e62ccee // fmla v14.2d, v7.2d, v2.2d
 	WORD $0x3dc065a7 // ldr q7, [x13, #400]
 	WORD $0x4e65cd07 // fmla v7.2d, v8.2d, v5.2d
-	WORD $0x3dc0f1a8 // ldr q8, [x13, #960]
+	WORD $0x3dc24da8 // ldr q8, [x13, #2352]
 	WORD $0x4ee8f42f // fmin v15.2d, v1.2d, v8.2d
 	WORD $0x4ee8f488 // fmin v8.2d, v4.2d, v8.2d
-	WORD $0x3dc251b0 // ldr q16, [x13, #2368]
+	WORD $0x3dc255b0 // ldr q16, [x13, #2384]
 	WORD $0x6ee6e606 // fcmgt v6.2d, v16.2d, v6.2d
 	WORD $0x6eeae60a // fcmgt v10.2d, v16.2d, v10.2d
 	WORD $0x4f7455f0 // shl v16.2d, v15.2d, #52
@@ -8349,10 +8349,10 @@ done2:
 	WORD $0x4efc856b // add v11.2d, v11.2d, v28.2d
 	WORD $0x6e67dd29 // fmul v9.2d, v9.2d, v7.2d
 	WORD $0x6e6bddad // fmul v13.2d, v13.2d, v11.2d
-	WORD $0x3dc24da0 // ldr q0, [x13, #2352]
+	WORD $0x3dc251a0 // ldr q0, [x13, #2368]
 	WORD $0x4e201cc6 // and v6.16b, v6.16b, v0.16b
 	WORD $0x4e201d4a // and v10.16b, v10.16b, v0.16b
-	WORD $0x3dc251a0 // ldr q0, [x13, #2368]
+	WORD $0x3dc255a0 // ldr q0, [x13, #2384]
 	WORD $0x6ee6e406 // fcmgt v6.2d, v0.2d, v6.2d
 	WORD $0x6eeae40a // fcmgt v10.2d, v0.2d, v10.2d
 	WORD $0x3dc00860 // ldr q0, [x3, #32]
@@ -8377,7 +8377,7 @@ loop3:
 	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x3dc039a4 // ldr q4, [x13, #224]
 	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
+	WORD $0x3dc24da3 // ldr q3, [x13, #2352]
 	WORD $0x4ee3f483 // fmin v3.2d, v4.2d, v3.2d
 	WORD $0x4f745465 // shl v5.2d, v3.2d, #52
 	WORD $0x3dc039a6 // ldr q6, [x13, #224]
@@ -8414,9 +8414,9 @@ loop3:
 	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
 	WORD $0x4efc8484 // add v4.2d, v4.2d, v28.2d
 	WORD $0x6e64dcc6 // fmul v6.2d, v6.2d, v4.2d
-	WORD $0x3dc24da2 // ldr q2, [x13, #2352]
-	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x3dc251a2 // ldr q2, [x13, #2368]
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x3dc255a2 // ldr q2, [x13, #2384]
 	WORD $0x6ee1e441 // fcmgt v1.2d, v2.2d, v1.2d
 	WORD $0x6e661c01 // bsl v1.16b, v0.16b, v6.16b
 	WORD $0x3d800041 // str q1, [x2, #0]
@@ -8440,7 +8440,7 @@ loop4:
 	WORD $0x3dc035a3 // ldr q3, [x13, #208]
 	WORD $0x3dc039a4 // ldr q4, [x13, #224]
 	WORD $0x4e63cc44 // fmla v4.2d, v2.2d, v3.2d
-	WORD $0x3dc0f1a3 // ldr q3, [x13, #960]
+	WORD $0x3dc24da3 // ldr q3, [x13, #2352]
 	WORD $0x4ee3f483 // fmin v3.2d, v4.2d, v3.2d
 	WORD $0x4f745465 // shl v5.2d, v3.2d, #52
 	WORD $0x3dc039a6 // ldr q6, [x13, #224]
@@ -8477,9 +8477,9 @@ loop4:
 	WORD $0x4f745484 // shl v4.2d, v4.2d, #52
 	WORD $0x4efc8484 // add v4.2d, v4.2d, v28.2d
 	WORD $0x6e64dcc6 // fmul v6.2d, v6.2d, v4.2d
-	WORD $0x3dc24da2 // ldr q2, [x13, #2352]
-	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
 	WORD $0x3dc251a2 // ldr q2, [x13, #2368]
+	WORD $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	WORD $0x3dc255a2 // ldr q2, [x13, #2384]
 	WORD $0x6ee1e441 // fcmgt v1.2d, v2.2d, v1.2d
 	WORD $0x6e661c01 // bsl v1.16b, v0.16b, v6.16b
 	WORD $0xfd000041 // str d1, [x2, #0]
@@ -8496,7 +8496,7 @@ TEXT ·neonCELUBackwardF32(SB), NOSPLIT, $0-81
 	MOVD $pool<>(SB), R13
 	WORD $0x3dc02dbf // ldr q31, [x13, #176]
 	WORD $0x3dc071be // ldr q30, [x13, #448]
-	WORD $0x3dc255bd // ldr q29, [x13, #2384]
+	WORD $0x3dc259bd // ldr q29, [x13, #2400]
 	WORD $0x3dc009bc // ldr q28, [x13, #32]
 	WORD $0x3dc075bb // ldr q27, [x13, #464]
 	WORD $0x3dc011ba // ldr q26, [x13, #64]
@@ -8895,7 +8895,7 @@ TEXT ·neonCELUBackwardF64(SB), NOSPLIT, $0-89
 	WORD $0x3dc099bc // ldr q28, [x13, #608]
 	WORD $0x3dc09dbb // ldr q27, [x13, #624]
 	WORD $0x3dc091ba // ldr q26, [x13, #576]
-	WORD $0x3dc259b9 // ldr q25, [x13, #2400]
+	WORD $0x3dc25db9 // ldr q25, [x13, #2416]
 	WORD $0x3dc035b8 // ldr q24, [x13, #208]
 	MOVD dst_len+8(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -11507,16 +11507,18 @@ DATA pool<>+2312(SB)/4, $(2.98023224e-08)
 DATA pool<>+2316(SB)/4, $(2.98023224e-08)
 DATA pool<>+2320(SB)/8, $0x3ff0000000000000
 DATA pool<>+2328(SB)/8, $0x3ff0000000000000
-DATA pool<>+2336(SB)/8, $(7.534509852686606e+02)
-DATA pool<>+2344(SB)/8, $(7.534509852686606e+02)
-DATA pool<>+2352(SB)/8, $0x7fffffffffffffff
-DATA pool<>+2360(SB)/8, $0x7fffffffffffffff
-DATA pool<>+2368(SB)/8, $(5.551115123125783e-17)
-DATA pool<>+2376(SB)/8, $(5.551115123125783e-17)
-DATA pool<>+2384(SB)/4, $(1.76059387e+02)
-DATA pool<>+2388(SB)/4, $(1.76059387e+02)
-DATA pool<>+2392(SB)/4, $(1.76059387e+02)
-DATA pool<>+2396(SB)/4, $(1.76059387e+02)
-DATA pool<>+2400(SB)/8, $(1.4181791314256482e+03)
-DATA pool<>+2408(SB)/8, $(1.4181791314256482e+03)
-GLOBL pool<>(SB), RODATA|NOPTR, $2416
+DATA pool<>+2336(SB)/8, $(1.063980922159516e+03)
+DATA pool<>+2344(SB)/8, $(1.063980922159516e+03)
+DATA pool<>+2352(SB)/8, $(6.755399441057279e+15)
+DATA pool<>+2360(SB)/8, $(6.755399441057279e+15)
+DATA pool<>+2368(SB)/8, $0x7fffffffffffffff
+DATA pool<>+2376(SB)/8, $0x7fffffffffffffff
+DATA pool<>+2384(SB)/8, $(5.551115123125783e-17)
+DATA pool<>+2392(SB)/8, $(5.551115123125783e-17)
+DATA pool<>+2400(SB)/4, $(1.76059387e+02)
+DATA pool<>+2404(SB)/4, $(1.76059387e+02)
+DATA pool<>+2408(SB)/4, $(1.76059387e+02)
+DATA pool<>+2412(SB)/4, $(1.76059387e+02)
+DATA pool<>+2416(SB)/8, $(1.4181791314256482e+03)
+DATA pool<>+2424(SB)/8, $(1.4181791314256482e+03)
+GLOBL pool<>(SB), RODATA|NOPTR, $2432

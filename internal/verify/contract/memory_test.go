@@ -195,6 +195,9 @@ func testAllocations[T ogive.Float](t *testing.T) {
 				ogive.GatedBackward(pair.f, a, b, d, c, d)
 			})
 		}
+		for _, f := range sampleFormulas() {
+			check(f.String(), func() { ogive.GatedBackward(f, a, b, d, c, d); ogive.Forward(f, a, c); ogive.Backward(f, a, d, c) })
+		}
 		singles, doubles, halves := make([]float32, n), make([]float64, n), make([]f16, n)
 		check("Convert", func() { ogive.Convert(singles, c); ogive.Convert(doubles, c); ogive.Convert(halves, c) })
 

@@ -44,7 +44,7 @@ func (a extended) asinh() extended {
 	return pick(a.hi < 0, y.neg(), y)
 }
 
-func widePi() extended {
+func extendedPi() extended {
 	const hi = 0x1.921fb54442d18p1
 	return normalize(hi, math.Pi-hi, 0)
 }
@@ -104,26 +104,26 @@ func (a extended) sinOfHalfTurns(quarterTurns int) extended {
 		whole := math.Round(a.float64())
 		a, quarterTurns = plus(-whole, a), quarterTurns+2*int(math.Abs(math.Mod(whole, 2)))
 	}
-	return a.mul(widePi()).sinAfter(quarterTurns)
+	return a.mul(extendedPi()).sinAfter(quarterTurns)
 }
 
 func (a extended) sinc() extended {
 	if a.isZero() {
 		return extend(1)
 	}
-	return a.sinOfHalfTurns(0).div(a.mul(widePi()))
+	return a.sinOfHalfTurns(0).div(a.mul(extendedPi()))
 }
 
 func (a extended) sincSlope() extended {
 	if a.isZero() || a.scale < -2 { // the Taylor series, where the difference below would cancel
-		t := a.mul(widePi())
+		t := a.mul(extendedPi())
 		term := t.neg().div(extend(3))
 		sum := term
 		for n := 2.0; !term.isZero() && term.scale > sum.scale-104; n += 2 {
 			term = term.mul(square(t)).div(extend(-n * (n + 3)))
 			sum = sum.add(term)
 		}
-		return widePi().mul(sum)
+		return extendedPi().mul(sum)
 	}
 	return sub(a.sinOfHalfTurns(1), a.sinc()).div(a)
 }
@@ -133,7 +133,7 @@ func (a extended) atan() extended {
 	case a.scale < -60:
 		return a
 	case a.scale > 1:
-		return sub(times(math.Copysign(0.5, a.hi), widePi()), extend(1).div(a).atan())
+		return sub(times(math.Copysign(0.5, a.hi), extendedPi()), extend(1).div(a).atan())
 	}
 	guess := extend(math.Atan(a.float64()))
 	sin, cos := guess.sin(), guess.cos()
@@ -142,7 +142,7 @@ func (a extended) atan() extended {
 
 func (a extended) erfc() extended { return times(2, a.neg().mul(extend(2).sqrt()).normalCDF()) }
 
-func (a extended) erfSlope() extended { return times(2, square(a).neg().exp()).div(widePi().sqrt()) }
+func (a extended) erfSlope() extended { return times(2, square(a).neg().exp()).div(extendedPi().sqrt()) }
 
 func (a extended) erf() extended {
 	if a.scale <= 0 { // erf′(a)·(a + 2a³/3 + 4a⁵/15 + …), where 1 − erfc would cancel

@@ -22,8 +22,8 @@ type arithmetic struct {
 	floor, ceiling extended // a smaller result may be flushed to 0, and a larger one overflows
 }
 
-// wideArithmetic bounds the oracle's own error. normalCDF, its least accurate function, keeps 82 bits.
-var wideArithmetic = arithmetic{unit: extend(0x1p-82), floor: extended{hi: 0.5, scale: -16000}, ceiling: extended{hi: 0.5, scale: 16000}}
+// extendedArithmetic bounds the oracle's own error. normalCDF, its least accurate function, keeps 82 bits.
+var extendedArithmetic = arithmetic{unit: extend(0x1p-82), floor: extended{hi: 0.5, scale: -16000}, ceiling: extended{hi: 0.5, scale: 16000}}
 
 // arithmeticOf bounds the error of computing each operation, as it is written, within the contract.
 func arithmeticOf(f Format) arithmetic {

@@ -101,7 +101,7 @@ func (e *evaluation) pow(base, exponent estimate) estimate {
 	}
 	size := estimate{v: abs(base.v), err: base.err}
 	// The logarithm and its product are exact, as far as the arithmetic that is modelled can tell.
-	y := e.apply(extended.exp, wideArithmetic.mul(exponent, wideArithmetic.apply(extended.log, size, 0)), 4)
+	y := e.apply(extended.exp, extendedArithmetic.mul(exponent, extendedArithmetic.apply(extended.log, size, 0)), 4)
 	return pick(base.v.hi < 0 && math.Mod(whole, 2) != 0, y.neg(), y)
 }
 
