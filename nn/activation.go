@@ -6,7 +6,8 @@ import (
 	"github.com/ogive-go/ogive"
 )
 
-// An Activation is the layer of any [ogive.Func]. It has no state.
+// An Activation is the layer of any [ogive.Func]. It has no state, so a formula's learned
+// parameters keep their first values in it. [LearnedActivation] trains them.
 type Activation struct{ Func ogive.Func }
 
 // Dims returns 0, 0: any width will do.

@@ -14,10 +14,13 @@ import (
 // FeedForward is the feed-forward block of a Transformer, without the residual and
 // the norm: down(dropout(f(up(x)))) or, if gated, down(f(gate(x))·up(x)). The names of
 // its tensors start with "gate.", "up." and "down.".
+//
+// If f is a formula with learned parameters, the block learns one set of them, whose names
+// start with "activation.".
 type FeedForward struct {
 	Module
 	gate, up, down *Linear // gate is nil in a plain block
-	activation     ogive.Func
+	activation     *LearnedActivation
 	dropout        *Dropout
 
 	// The last Train's outputs of gate and up, and its input of down.
@@ -41,14 +44,23 @@ func newFeedForward(gate, up *Linear, activation ogive.Func, dropout float64, do
 	if down.in != up.out || down.out != up.in {
 		panic(fmt.Sprintf("ogive: up is %d → %d, so down cannot be %d → %d", up.in, up.out, down.in, down.out))
 	}
-	f := &FeedForward{gate: gate, up: up, down: down, activation: activation, dropout: NewDropout(dropout)}
+	f := &FeedForward{gate: gate, up: up, down: down, activation: NewLearnedActivation(activation, 1), dropout: NewDropout(dropout)}
 	if gate != nil {
 		f.AddLayer("gate", gate)
 	}
 	f.AddLayer("up", up)
+	f.AddLayer("activation", f.activation)
 	f.AddLayer("dropout", f.dropout)
 	f.AddLayer("down", down)
 	f.AddTemporaries(&f.gateOut, &f.upOut, &f.hidden)
+	return f
+}
+
+// WithParametersPerFeature gives each hidden feature its own set of the activation's learned
+// parameters, at their first values, and returns f.
+func (f *FeedForward) WithParametersPerFeature() *FeedForward {
+	f.activation = NewLearnedActivation(f.activation.f, f.Hidden())
+	f.replaceLayer("activation", f.activation)
 	return f
 }
 
@@ -61,8 +73,11 @@ func (f *FeedForward) Dims() (in, out int) { return f.Dim(), f.Dim() }
 // Hidden returns the width between the projections.
 func (f *FeedForward) Hidden() int { return f.up.out }
 
-// Activation returns the block's function.
-func (f *FeedForward) Activation() ogive.Func { return f.activation }
+// Activation returns the function that the block was made with.
+func (f *FeedForward) Activation() ogive.Func { return f.activation.f }
+
+// Learned returns the layer that holds the activation's learned parameters.
+func (f *FeedForward) Learned() *LearnedActivation { return f.activation }
 
 // Forward computes len(x)/Dim() rows, in inference. It is safe for concurrent use.
 func (f *FeedForward) Forward(dst, x []float32) {
@@ -98,7 +113,18 @@ func (j feedForwardJob) Run(i int) {
 
 	scratch := memory.Borrow()
 	hidden := memory.Take[float32](scratch, len(x)/f.Dim()*f.Hidden())
-	gemm.Product{X: gemm.Dense(x, f.Dim()), Affine: j.up, Gate: j.gate, Activation: engine.Func(f.activation)}.Store(hidden)
+	switch rows := gemm.Dense(x, f.Dim()); {
+	case !f.activation.learns(): // it is the product's epilogue
+		gemm.Product{X: rows, Affine: j.up, Gate: j.gate, Activation: engine.Func(f.activation.f)}.Store(hidden)
+	case f.gate == nil:
+		gemm.Product{X: rows, Affine: j.up}.Store(hidden)
+		f.activation.Forward(hidden, hidden)
+	default:
+		up := memory.Take[float32](scratch, len(hidden))
+		gemm.Product{X: rows, Affine: j.up}.Store(up)
+		gemm.Product{X: rows, Affine: j.gate}.Store(hidden)
+		f.activation.gated(hidden, hidden, up)
+	}
 	project(dst, hidden, f.Hidden(), j.down)
 	scratch.Release()
 }
@@ -110,11 +136,11 @@ func (f *FeedForward) Train(dst, x []float32, rng *rand.Rand) {
 	f.upOut, f.hidden = resized(f.upOut, size), resized(f.hidden, size)
 	f.up.train(f.upOut, x)
 	if f.gate == nil {
-		ogive.Forward(f.activation, f.hidden, f.upOut)
+		f.activation.Forward(f.hidden, f.upOut)
 	} else {
 		f.gateOut = resized(f.gateOut, size)
 		f.gate.train(f.gateOut, x)
-		ogive.Gated(f.activation, f.hidden, f.gateOut, f.upOut)
+		f.activation.gated(f.hidden, f.gateOut, f.upOut)
 	}
 	f.dropout.Train(f.hidden, f.hidden, rng)
 	f.down.train(dst, f.hidden)
@@ -129,14 +155,13 @@ func (f *FeedForward) Backward(dx, dy, x []float32) {
 	dhidden := memory.Take[float32](scratch, len(f.hidden))
 	f.down.backward(dhidden, dy, f.hidden)
 	f.dropout.Backward(dhidden, dhidden, nil)
-	dup := dhidden // in place
 	if f.gate == nil {
-		ogive.Backward(f.activation, dup, dhidden, f.upOut)
-		f.up.backward(dx, dup, x)
+		f.activation.Backward(dhidden, dhidden, f.upOut)
+		f.up.backward(dx, dhidden, x)
 		return
 	}
-	dgate := memory.Take[float32](scratch, len(f.hidden))
-	ogive.GatedBackward(f.activation, dgate, dup, dhidden, f.gateOut, f.upOut)
+	dgate, dup := dhidden, memory.Take[float32](scratch, len(f.hidden))
+	f.activation.gatedBackward(dgate, dup, dhidden, f.gateOut, f.upOut)
 	f.gate.backward(nil, dgate, x) // before dx, which may be x, is written
 	f.up.backward(dx, dup, x)
 	if dx != nil {

@@ -21,6 +21,7 @@ func squareLayers() map[string]nn.Layer {
 	layers["dropout"], layers["alpha dropout"], layers["rrelu"] = nn.NewDropout(0.5), nn.NewAlphaDropout(0.5), nn.NewRReLU(0.1, 0.9)
 	layers["layer norm"], layers["batch norm"] = nn.NewLayerNorm(guardWidth), nn.NewBatchNorm(guardWidth)
 	layers["rms norm"], layers["batch norm 2d"] = nn.NewRMSNorm(guardWidth), nn.NewBatchNorm2d(guardWidth)
+	layers["learned"] = nn.NewLearnedActivation(learnedFormula, guardWidth)
 	layers["sequential"] = nn.NewSequential(linear(), activationLayer("tanh"), linear())
 	layers["sequential of one"] = nn.NewSequential(activationLayer("tanh"))
 	layers["residual"] = nn.NewResidual(nn.NewLayerNorm(guardWidth), linear())

@@ -24,9 +24,10 @@ func projections(dim, hidden int) map[string]nn.Layer {
 		return nn.LinearFrom(in, out, standardRows(rng, out, in), standardRows(rng, 1, out))
 	}
 	return map[string]nn.Layer{
-		"linear": linear(dim, dim),
-		"plain":  nn.NewFeedForward(linear(dim, hidden), ogive.MustParse("gelu"), 0, linear(hidden, dim)),
-		"gated":  nn.NewGatedFeedForward(linear(dim, hidden), linear(dim, hidden), ogive.MustParse("silu"), linear(hidden, dim)),
+		"linear":       linear(dim, dim),
+		"plain":        nn.NewFeedForward(linear(dim, hidden), ogive.MustParse("gelu"), 0, linear(hidden, dim)),
+		"learned gate": nn.NewGatedFeedForward(linear(dim, hidden), linear(dim, hidden), learnedFormula, linear(hidden, dim)).WithParametersPerFeature(),
+		"gated":        nn.NewGatedFeedForward(linear(dim, hidden), linear(dim, hidden), ogive.MustParse("silu"), linear(hidden, dim)),
 	}
 }
 

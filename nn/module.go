@@ -72,6 +72,10 @@ func (m *Module) addCounter(name string, counter *int64) {
 	m.tensors = append(m.tensors, Tensor{Name: name, Shape: []int{}, counter: counter})
 }
 
+func (m *Module) replaceLayer(name string, layer Layer) {
+	m.children[slices.IndexFunc(m.children, func(c child) bool { return c.prefix == name+"." })].layer = layer
+}
+
 func (m *Module) remove(name string) {
 	m.tensors = slices.DeleteFunc(m.tensors, func(t Tensor) bool { return t.Name == name })
 }

@@ -33,7 +33,7 @@ func (r recording) fill(prefix string, layer nn.Layer) nn.Layer {
 	return layer
 }
 
-func (r recording) gated(activation string) nn.Layer {
+func (r recording) gated(activation string) *nn.FeedForward {
 	return nn.NewGatedFeedForward(r.linear("gate.", 17, 35), r.linear("up.", 17, 35), ogive.MustParse(activation), r.linear("down.", 35, 17))
 }
 
@@ -55,6 +55,14 @@ var torchLayers = map[string]func(recording) nn.Layer{
 	"geglu":               func(r recording) nn.Layer { return r.gated("gelu_tanh") },
 	"feed_forward": func(r recording) nn.Layer {
 		return nn.NewFeedForward(r.linear("up.", 17, 35), ogive.MustParse("gelu"), 0, r.linear("down.", 35, 17))
+	},
+	"learned":             func(r recording) nn.Layer { return r.fill("", nn.NewLearnedActivation(learnedFormula, 1)) },
+	"learned_per_feature": func(r recording) nn.Layer { return r.fill("", nn.NewLearnedActivation(learnedFormula, 19)) },
+	"learned_feed_forward": func(r recording) nn.Layer {
+		return r.fill("", nn.NewFeedForward(r.linear("up.", 17, 35), learnedFormula, 0, r.linear("down.", 35, 17)))
+	},
+	"learned_gate": func(r recording) nn.Layer {
+		return r.fill("", r.gated(learnedFormula.String()).WithParametersPerFeature())
 	},
 	"residual": func(r recording) nn.Layer {
 		return nn.NewResidual(r.linear("0.", 7, 19), activationLayer("gelu"), r.linear("2.", 19, 7))
