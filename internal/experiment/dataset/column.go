@@ -58,6 +58,9 @@ func newColumns(names []string, opt Options) []*column {
 	for i, name := range names {
 		columns[i] = &column{name: cmp.Or(name, "unnamed "+strconv.Itoa(i+1)), index: i}
 		columns[i].countsValues = name == "" || idName.MatchString(name)
+		if opt.needed != nil && !opt.needed[cell.Fold(columns[i].name)] {
+			columns[i].role = ignored
+		}
 	}
 	each := func(names []string, set func(*column)) {
 		for _, name := range names {
@@ -197,7 +200,8 @@ func (c *column) isMissing(text string) bool {
 	if c.categorySet == nil || c.byValue {
 		return cell.IsMissing(text) || cell.IsPlaceholder(text)
 	}
-	return cell.IsMissing(text) && !(c.keepsNA && text == "NA") && !(c.keepsAll && text != "")
+	isCategory := c.keepsNA && text == "NA" || c.keepsAll && text != ""
+	return cell.IsMissing(text) && !isCategory
 }
 
 // encode turns a tidy cell into its element of the matrix.

@@ -174,6 +174,15 @@ func TestARowWithAnOutlyingTargetIsLeftOut(t *testing.T) {
 		t.Errorf("read as %v", data.Notes())
 	}
 	wantNote(t, data, `99999 in "y", on line 102; 99999 in "y", on line 7 of the test rows`)
+	if data := mustParse(t, file+strings.Repeat("0.5,-200\n", 20), byY); data.Rows() != 100 {
+		t.Errorf("with a common sentinel, read as %v", data.Notes())
+	}
+	zeros := table("a,y", 100, func(i int, rng *rand.Rand) string {
+		return fmt.Sprint(rng.Float64(), ",", float64(i%2)*(1000+rng.Float64()))
+	})
+	if data := mustParse(t, zeros, byY); data.Rows() != 100 {
+		t.Errorf("with many zeros, read as %v", data.Notes())
+	}
 }
 
 func TestHeavyTailsAreNotOutliers(t *testing.T) {

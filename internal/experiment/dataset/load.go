@@ -41,6 +41,8 @@ type Options struct {
 	Dates       string   // the order in 01/02/03: one of DateOrders
 	Header      *bool    // whether the first row names the columns
 	Encoding    string   // a WHATWG label such as windows-1252; the default is UTF-8
+
+	needed map[string]bool // for a test file, the folded names of the features; other columns are ignored
 }
 
 // DateOrders are the values of Options.Dates.

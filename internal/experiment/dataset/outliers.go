@@ -97,8 +97,9 @@ func (e *extremes) outliers(c *column, rows int) []extreme {
 	for i := 0; i+1 < len(all); i++ {
 		cells += all[i].cells
 		others := all[i+1:]
-		// A repeated value tells as much once it is flagged as missing, but a target's rows would be lost.
-		few := cells <= max(2, rows/50) || i == 0 && (c.role != targetRole || cells <= rows/20)
+		// One value may fill any share of a feature, since the flag for missing cells then tells as much.
+		// A target's rows would be lost, so a common value there, such as 0, stays unless it is negative.
+		few := cells <= max(2, rows/50) || i == 0 && (c.role != targetRole || cells <= rows/20 || all[i].value < 0)
 		isApart := len(others) >= leastOthers && all[i].distance > gap*others[0].distance && others[0].distance <= 4*others[2].distance
 		isSentinel := count == i && len(others) >= 2 && all[i].distance > 3*others[0].distance && sentinel.MatchString(c.spell(all[i].value))
 		if few && isApart || isSentinel {

@@ -158,6 +158,10 @@ func (p *plan) addColumn(c *column) (err error) {
 // optionsForTest returns the options for the first pass over a test file, whose columns may be in another order.
 func (p *plan) optionsForTest(opt Options) Options {
 	test := Options{Target: p.target.name, Decimal: opt.Decimal, Dates: opt.Dates, Header: opt.Header, Encoding: opt.Encoding}
+	test.needed = map[string]bool{}
+	for _, c := range p.features {
+		test.needed[cell.Fold(c.name)] = true
+	}
 	if p.target.inArray {
 		test.Target = opt.Target
 	}

@@ -249,6 +249,12 @@ func TestAdviceWorks(t *testing.T) {
 	}
 }
 
+func TestIgnoredColumnsOfATestFileAreNotChecked(t *testing.T) {
+	file := withColumn("note", func(i int) string { return map[bool]string{true: "Total", false: "-"}[i == 23] })
+	wantError(t, file, byLabel, "a row of totals")
+	mustParse(t, file, Options{Target: "label", Ignore: []string{"note"}, Test: save(t, file)})
+}
+
 func TestATestFileMaySpellAClassLoosely(t *testing.T) {
 	dotted := strings.NewReplacer("yes", "yes.", "no", "No.").Replace(clean)
 	data := mustParse(t, clean, Options{Target: "label", Test: save(t, dotted)})

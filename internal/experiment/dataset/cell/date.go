@@ -19,7 +19,8 @@ const (
 // OrderNames spells each Order.
 var OrderNames = [...]string{DayFirst: "dmy", MonthFirst: "mdy", YearFirst: "ymd"}
 
-// Layouts for time.Parse. In those of days, a hyphen stands for any separator.
+// Layouts for time.Parse. In those of days, a hyphen stands for any separator. A parser of
+// free-form dates would not do here: it must run on millions of cells, and never guess an order.
 var (
 	orderedLayouts = [...][]string{DayFirst: {"2-1-2006", "2-1-06"}, MonthFirst: {"1-2-2006", "1-2-06"}, YearFirst: {"06-01-02"}}
 	dayLayouts     = []string{
