@@ -47,6 +47,7 @@ of handwritten digits. Ctrl-C reports what has finished.
   ogive compare churn.csv --target churned -o report.html
   ogive compare houses.tsv.gz --target price --activations relu,gelu,prelu --json
   ogive compare visits.csv --target outcome --group patient --baseline gelu
+  ogive compare --activations 'relu,x*sigmoid(b*x); learn b=1'
   ogive compare train.npz --test test.npz --hidden 256,128,64`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 1 {
@@ -59,7 +60,7 @@ of handwritten digits. Ctrl-C reports what has finished.
 	set := cmd.Flags()
 	set.SortFlags = false
 	addTableFlags(cmd, &flags.table)
-	set.StringArrayVar(&flags.activations, "activations", nil, "`SPECS` or prelu (default "+strings.Join(trial.DefaultActivations, ",")+")")
+	set.StringArrayVar(&flags.activations, "activations", nil, "`SPECS`, formulas or prelu (default "+strings.Join(trial.DefaultActivations, ",")+")")
 	set.StringVar(&flags.baseline, "baseline", "", "the `SPEC` that the others are compared with (default relu, or else the first)")
 	for _, name := range []string{"activations", "baseline"} {
 		cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, completeSpecs(spec.PReLU)))

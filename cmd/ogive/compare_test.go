@@ -36,6 +36,10 @@ type comparison struct {
 	Results                 []struct {
 		Activation string
 		Score      float64
+		Learned    []struct {
+			Initial float64
+			Layers  []float64
+		}
 	}
 }
 
@@ -68,6 +72,27 @@ func TestCompareReproducesItself(t *testing.T) {
 	}
 	if page, err := os.ReadFile("page.html"); err != nil || !strings.Contains(string(page), "<polyline") {
 		t.Errorf("the page has no curves: %v", err)
+	}
+}
+
+func TestCompareTakesFormulas(t *testing.T) {
+	enterDirWithTable(t)
+	var out, errs bytes.Buffer
+	args := strings.Fields("compare t.csv --target y --hidden 8 --epochs 5 --lr 0.05 --seeds 2 --json -o page.html --activations")
+	if status := run(t.Context(), append(args, "max(x, a*x) + b*sin(x); learn a=0.1, b=0.2,relu,max(x,sigmoid(x))"), &out, &errs); status != 0 {
+		t.Fatal(errs.String())
+	}
+	learned := 0
+	results := readComparison(t, out.String()).Results
+	for _, result := range results {
+		for _, parameter := range result.Learned {
+			if parameter.Layers[0] != parameter.Initial {
+				learned++
+			}
+		}
+	}
+	if page, _ := os.ReadFile("page.html"); len(results) != 3 || learned != 2 || !bytes.Contains(page, []byte("Learned parameters")) {
+		t.Errorf("got %+v", results)
 	}
 }
 

@@ -72,6 +72,14 @@ func (m *Metric) Merit(score float64) float64 {
 	return score
 }
 
+// Shortfall returns how far a score is from a perfect one.
+func (m *Metric) Shortfall(score float64) float64 {
+	if m.LowerIsBetter {
+		return score - m.Min
+	}
+	return m.Max - score
+}
+
 // Margin returns the difference that is too small to matter by default: 0.01 for a score
 // whose best is 1, and for a loss 1% of what guessing scores, to two digits.
 func (m *Metric) Margin(guess float64) float64 {

@@ -22,6 +22,11 @@ func (o Outcome) Minus(other Outcome) Outcome {
 	return Outcome{o.Score - other.Score, o.Loss - other.Loss, floats.SubTo(make([]float64, len(o.Parts)), o.Parts, other.Parts)}
 }
 
+// Over returns the outcome with its scores divided by a unit.
+func (o Outcome) Over(unit float64) Outcome {
+	return Outcome{o.Score / unit, o.Loss, floats.ScaleTo(make([]float64, len(o.Parts)), 1/unit, o.Parts)}
+}
+
 // A Scorer collects predictions one at a time, and then scores them.
 type Scorer struct {
 	metric  *Metric

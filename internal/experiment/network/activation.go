@@ -16,12 +16,6 @@ type Activation struct {
 	gain    float64
 }
 
-// A Learned is a parameter of an activation that training learns, with its initial value.
-type Learned struct {
-	Name  string
-	Value float64
-}
-
 const initialSlope = 0.25 // of PReLU, as in PyTorch
 
 // ParseActivation reads a spec, or prelu, which learns one slope for each layer.
@@ -64,12 +58,12 @@ func (a Activation) String() string {
 // Gain returns the factor on the initial weights after the activation that keeps the signal's variance.
 func (a Activation) Gain() float64 { return a.gain }
 
-// Learned returns the parameters that each layer learns.
-func (a Activation) Learned() []Learned {
+// Learned returns the parameters that each layer learns, with their initial values.
+func (a Activation) Learned() []ogive.Learned {
 	if a.isPReLU {
-		return []Learned{{"slope", initialSlope}}
+		return []ogive.Learned{{Name: "slope", Value: initialSlope}}
 	}
-	return nil
+	return a.f.Learned()
 }
 
 // NeedsAlphaDropout reports whether plain dropout would undo the activation's self-normalisation.
@@ -79,6 +73,9 @@ func (a Activation) NeedsAlphaDropout() bool { return a.f.Name() == "selu" }
 func (a Activation) NewLayer() nn.Layer {
 	if a.isPReLU {
 		return nn.NewPReLU(1, initialSlope)
+	}
+	if len(a.f.Learned()) > 0 {
+		return nn.NewLearnedActivation(a.f, 1)
 	}
 	return nn.Activation{Func: a.f}
 }
@@ -99,6 +96,8 @@ func (a Activation) Inspect(layer nn.Layer, input []float32, width int) (u Units
 	f := a.f
 	if a.isPReLU {
 		f = leakyReLU(u.Learned[0])
+	} else if trained, err := a.f.WithLearned(u.Learned...); err == nil {
+		f = trained // values that make no valid formula leave the initial ones to describe the units
 	}
 	u.Dead, u.Saturated = health.Units(f, input, width)
 	return u

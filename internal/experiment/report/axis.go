@@ -71,15 +71,18 @@ func logs(losses []float64) []float64 {
 	return logs
 }
 
-// points lays a curve out in a square of side 100, whose width stands for the given epochs. It keeps at most a few hundred points.
+// points lays a curve out in a square of side 100, whose width stands for the given epochs. That axis is
+// logarithmic, since one training may be many times as long as another. It keeps at most 200 points.
 func (a axis) points(curve []float64, epochs int) string {
 	if epochs == 1 {
 		curve, epochs = slices.Repeat(curve, 2), 2
 	}
 	var text strings.Builder
+	next := 0.0
 	for i, y := range curve {
-		if i%(len(curve)/200+1) == 0 || i == len(curve)-1 {
-			fmt.Fprintf(&text, "%.1f,%.1f ", 100*float64(i)/float64(epochs-1), 100-min(max(a.at(y), -1000), 1000))
+		if x := 100 * math.Log(float64(i+1)) / math.Log(float64(epochs)); x >= next || i == len(curve)-1 {
+			fmt.Fprintf(&text, "%.1f,%.1f ", x, 100-min(max(a.at(y), -1000), 1000))
+			next = x + 0.5
 		}
 	}
 	return text.String()

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -23,10 +22,10 @@ func (r *Report) divergence() string {
 	return text + "."
 }
 
-// unhealthyUnits names the arms that have a layer which is mostly dead, or mostly saturated. Good networks
-// have such layers too, so it names only the baseline and the leader, if theirs is nearly all so, and arms that are behind.
+// unhealthyUnits names the arms that are behind and have a layer which is half dead, or nearly all saturated.
+// Good networks have such layers too, so of the other arms it names only the baseline and the leader, and only if a layer is nearly all dead.
 func (r *Report) unhealthyUnits() string {
-	const most, nearlyAll = 0.5, 0.8
+	const half, nearlyAll = 0.5, 0.8
 	var faults []string
 	anyBehind := false
 	for i, s := range r.Result.Arms {
@@ -35,15 +34,14 @@ func (r *Report) unhealthyUnits() string {
 		}
 		isBehind := r.Metric.Merit(*r.Result.Arms[0].Score-*s.Score) > r.Result.Margin || s.Finding == trial.Worse
 		matters := i == 0 || s.Finding == trial.IsBaseline
-		share := func(l trial.Layer) float64 { return max(l.Dead, l.Saturated) }
-		worst := slices.MaxFunc(s.Layers, func(a, b trial.Layer) int { return cmp.Compare(share(a), share(b)) })
-		if isBehind && share(worst) >= most || matters && share(worst) >= nearlyAll {
-			state := "dead"
-			if worst.Saturated > worst.Dead {
-				state = "saturated"
-			}
-			faults = append(faults, fmt.Sprintf("%s has %s of layer %d %s", s.Activation, console.Percent(share(worst)), slices.Index(s.Layers, worst)+1, state))
-			anyBehind = anyBehind || isBehind
+		fault := ""
+		if layer, share := worstLayer(s, func(l trial.Layer) float64 { return l.Dead }); isBehind && share >= half || matters && share >= nearlyAll {
+			fault = fmt.Sprintf("%s of layer %d dead", console.Percent(share), layer)
+		} else if layer, share := worstLayer(s, func(l trial.Layer) float64 { return l.Saturated }); isBehind && share >= nearlyAll {
+			fault = fmt.Sprintf("%s of layer %d saturated", console.Percent(share), layer)
+		}
+		if fault != "" {
+			faults, anyBehind = append(faults, s.Activation+" has "+fault), anyBehind || isBehind
 		}
 	}
 	if faults == nil {
@@ -55,8 +53,20 @@ func (r *Report) unhealthyUnits() string {
 		text += fmt.Sprintf(" That suggests that --lr %g is too high: leave it out, so that each activation gets its own.", r.Config.Rate)
 	case anyBehind:
 		text += " Such units hardly learn, which may be what holds the score back."
+	default:
+		text += " That wastes width, although the score is near the best."
 	}
 	return text
+}
+
+// worstLayer returns the layer, counted from 1, in which a share is largest.
+func worstLayer(s trial.Standing, shareOf func(trial.Layer) float64) (layer int, share float64) {
+	for i, l := range s.Layers {
+		if shareOf(l) > share {
+			layer, share = i+1, shareOf(l)
+		}
+	}
+	return layer, share
 }
 
 func (r *Report) cutShort() string {

@@ -32,6 +32,17 @@ type Report struct {
 // A Fact is a labelled paragraph.
 type Fact struct{ Label, Text string }
 
+// renamed returns a copy of the report in which every activation has another name.
+func (r *Report) renamed(rename func(string) string) *Report {
+	report, result := *r, *r.Result
+	result.Arms = slices.Clone(result.Arms)
+	for i := range result.Arms {
+		result.Arms[i].Activation = rename(result.Arms[i].Activation)
+	}
+	result.Baseline, report.Config.Baseline, report.Result = rename(result.Baseline), rename(r.Config.Baseline), &result
+	return &report
+}
+
 // facts returns all that is known before training.
 func (r *Report) facts() []Fact {
 	return append(slices.Clip(r.Facts), Fact{"Training", r.describeTraining()}, Fact{"Metric", r.describeMetric()})

@@ -107,6 +107,19 @@ func TestFiguresByLayerHaveHeadings(t *testing.T) {
 	}
 }
 
+func TestLongFormulasKeepTheTablesNarrow(t *testing.T) {
+	const formula = "where(x > 0, x + sin(a*x)^2/a, expm1(x) - x/2); learn a=1"
+	text, page := written(t, reportOf(trial.Better, standing(formula, trial.Better, 0.03, 0.01), standing("relu", trial.IsBaseline, 0, 0)))
+	for _, want := range []string{"formula 1 " + formula, "1 formula 1 93.00%", `Better: "` + formula + `" is better than relu`} {
+		if !strings.Contains(strings.Join(strings.Fields(text), " "), want) {
+			t.Errorf("no %q in\n%s", want, text)
+		}
+	}
+	if strings.Contains(page, "formula 1") {
+		t.Error("the page, which can wrap, should give the formula itself")
+	}
+}
+
 func TestNamesStayText(t *testing.T) {
 	const name = "</title><script>"
 	r := reportOf(trial.Inconclusive, standing(name, trial.IsBaseline, 0, 0))

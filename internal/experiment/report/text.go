@@ -1,8 +1,11 @@
 package report
 
 import (
+	"cmp"
 	"io"
+	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/ogive-go/ogive/internal/experiment/trial"
 	"github.com/ogive-go/ogive/internal/render/console"
@@ -22,7 +25,8 @@ func (r *Report) WritePlan(w io.Writer) error {
 // WriteText writes the diagnostics, the learned values, the ranked table and the verdict.
 func (r *Report) WriteText(w io.Writer) error {
 	const diagnosticLayers, learnedLayers = 4, 8 // as many as fit a terminal
-	page := console.NewPage(w)
+	page, verdict := console.NewPage(w), r.verdict()
+	r = r.withShortNames(page)
 	addLayerTable(page, r.diagnostics(diagnosticLayers))
 	if t := r.learned(learnedLayers); t != nil {
 		addLayerTable(page, *t)
@@ -42,11 +46,27 @@ func (r *Report) WriteText(w io.Writer) error {
 
 	page.Line("")
 	label := page.Paint(console.Bold, "Verdict")
-	for _, paragraph := range r.verdict() {
+	for _, paragraph := range verdict {
 		page.Field(label, indent, paragraph)
 		label = ""
 	}
 	return page.Flush()
+}
+
+// withShortNames replaces the names that would make the tables too wide with numbered ones, and adds a key to the page.
+func (r *Report) withShortNames(page *console.Page) *Report {
+	const maxLength = 20
+	short := map[string]string{}
+	for _, s := range r.Result.Arms {
+		if utf8.RuneCountInString(s.Activation) > maxLength {
+			if len(short) == 0 {
+				page.Line("")
+			}
+			short[s.Activation] = "formula " + strconv.Itoa(len(short)+1)
+			page.Field(page.Paint(console.Faint, short[s.Activation]), indent, s.Activation)
+		}
+	}
+	return r.renamed(func(name string) string { return cmp.Or(short[name], name) })
 }
 
 func addLayerTable(page *console.Page, t layerTable) {

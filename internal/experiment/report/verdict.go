@@ -16,9 +16,18 @@ func (r *Report) Verdict() string { return strings.Join(r.verdict(), " ") }
 
 // verdict returns the conclusion, and then a paragraph for each thing that qualifies it.
 func (r *Report) verdict() []string {
+	r = r.renamed(quoteFormula)
 	conclusion := capitalise(string(r.Result.Finding)) + ": " + r.conclusion()
 	paragraphs := slices.Concat([]string{conclusion}, r.Warnings, []string{r.divergence(), r.unhealthyUnits(), r.cutShort(), r.interruption()})
 	return slices.DeleteFunc(paragraphs, func(text string) bool { return text == "" })
+}
+
+// quoteFormula puts quotes around a name that would otherwise run into the sentence around it.
+func quoteFormula(name string) string {
+	if spec, _, _ := strings.Cut(name, " #"); strings.ContainsAny(spec, " ;*/^") {
+		return `"` + name + `"`
+	}
+	return name
 }
 
 func (r *Report) conclusion() string {
@@ -91,6 +100,9 @@ func (r *Report) inconclusive() string {
 		verb = "trails"
 	}
 	text := fmt.Sprintf("%s %s %s by %s", s.Activation, verb, r.Result.Baseline, r.gap(s))
+	if r.number(s.Difference.Mean) == r.number(0) {
+		text = fmt.Sprintf("%s ties with %s (%s)", s.Activation, r.Result.Baseline, r.withUnit(interval(s.Difference.Interval, r.signed)))
+	}
 	if worst, best := trial.MeritRange(r.Metric, *s.Difference.Interval); worst > 0 || best < 0 {
 		text += ", but the one that is ahead does not clearly beat guessing."
 	} else {
@@ -99,6 +111,8 @@ func (r *Report) inconclusive() string {
 	switch n := s.Needs; {
 	case n == nil:
 		text += " It would take more data to settle that."
+	case n.DataFactor > 100: // a forecast says little that far out
+		text += " It would take far more data to settle that; more seeds would not do."
 	case n.Seeds > 0:
 		text += fmt.Sprintf(" --seeds %d would probably settle that.", n.Seeds)
 	case r.Design.SharedTest:

@@ -55,12 +55,12 @@ func duplicatedTable(rng *rand.Rand, signal func(a, b float64) float64) string {
 	return "id,a,b,y\n" + csv.String()
 }
 
-// timeTable has 400 days, in which the inputs and the noise each keep 90% of the day before.
+// timeTable has 600 days, in which the inputs and the noise each keep 80% of the day before.
 func timeTable(rng *rand.Rand, signal func(a, b float64) float64) string {
-	const memory = 0.9
+	const memory = 0.8
 	var csv strings.Builder
 	state := []float64{rng.NormFloat64(), rng.NormFloat64(), rng.NormFloat64()}
-	for day := range 400 {
+	for day := range 600 {
 		for i := range state {
 			state[i] = memory*state[i] + math.Sqrt(1-memory*memory)*rng.NormFloat64()
 		}
@@ -70,9 +70,9 @@ func timeTable(rng *rand.Rand, signal func(a, b float64) float64) string {
 	return "date,a,b,y\n" + csv.String()
 }
 
-// imbalancedTable has 800 rows, of which about 8% are of the rare class.
+// imbalancedTable has 600 rows, of which 8% are of the rare class.
 func imbalancedTable(rng *rand.Rand, signal func(a, b float64) float64) string {
-	const rows, rare = 800, 64
+	const rows, rare = 600, 48
 	inputs, risks := make([]string, rows), make([]float64, rows)
 	for i := range inputs {
 		a, b := rng.NormFloat64(), rng.NormFloat64()
@@ -107,33 +107,40 @@ func simulate(t *testing.T, specs string, signal func(a, b float64) float64, hap
 	if count == 0 {
 		c.Rate, c.Epochs, count = 0.03, 25, 4
 	}
-	check := func(name string, times, of int) {
+	check := func(t *testing.T, times, of int) {
+		t.Helper()
 		if share := float64(times) / float64(of); share < low || share > high {
-			t.Errorf("%s: %d of %d experiments, want %g to %g of them", name, times, of, low, high)
+			t.Errorf("it happened in %d of %d experiments, want %g to %g of them", times, of, low, high)
 		}
 	}
-	total := 0
+	allTimes, allCount := 0, 0
 	for kind, table := range simulatedTables {
-		times, gap := 0, 0.0
-		for c.Seed = range uint64(count) {
-			rng, options := rand.New(rand.NewPCG(c.Seed, uint64(kind))), dataset.Options{}
-			if table.testFile {
-				options.Test = writeTable(t, table.draw(rng, signal))
+		t.Run(table.name, func(t *testing.T) {
+			times, gap := 0, 0.0
+			for c.Seed = range uint64(count) {
+				rng, options := rand.New(rand.NewPCG(c.Seed, uint64(kind))), dataset.Options{}
+				if table.testFile {
+					options.Test = writeTable(t, table.draw(rng, signal))
+				}
+				data := load(t, table.draw(rng, signal), options)
+				if needsTimeSplit(data) != (table.name == "time-ordered") {
+					t.Errorf("table %d was taken for the wrong kind", c.Seed)
+				}
+				r := run(t, data, c).Result
+				if gap += (*r.Arms[0].Score - *r.Arms[1].Score) / float64(count); happened(r) {
+					times++
+				}
 			}
-			r := run(t, load(t, table.draw(rng, signal), options), c).Result
-			if gap += (*r.Arms[0].Score - *r.Arms[1].Score) / float64(count); happened(r) {
-				times++
+			t.Logf("%d of %d; the scores were %.3f apart on average", times, count, gap)
+			if allTimes, allCount = allTimes+times, allCount+count; *experiments > 0 {
+				check(t, times, count)
 			}
-		}
-		t.Logf("%-12s %3d of %d; the scores were %.3f apart on average", table.name, times, count, gap)
-		if total += times; *experiments > 0 {
-			check(table.name, times, count)
-		}
-		if gap == 0 {
-			t.Errorf("%s: the activations always scored the same, so nothing was tested", table.name)
-		}
+			if gap == 0 {
+				t.Error("the activations always scored the same, so nothing was tested")
+			}
+		})
 	}
-	check("all kinds", total, count*len(simulatedTables))
+	check(t, allTimes, allCount)
 }
 
 func isCalledDifferent(r *trial.Result) bool {

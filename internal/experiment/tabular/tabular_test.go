@@ -221,6 +221,24 @@ func TestASlowLearnerGetsTheTimeItNeeds(t *testing.T) {
 	}
 }
 
+func TestAFormulaLearnsItsParameters(t *testing.T) {
+	// One unit that learns a·x + b·x² can fit a parabola only by raising b from 0.
+	c := small(t, "relu")
+	if err := c.SetArms([]string{"a*x + b*x^2; learn a=1; learn b=0", "a*x + b*x^2; a=1; b=0"}, ""); err != nil {
+		t.Fatal(err)
+	}
+	c.Hidden, c.Epochs = []int{1}, 60
+	data := load(t, csvOf("a,y", 200, func(_ int, a, _ float64) string { return fmt.Sprint(a/4, ",", math.Pow(math.Tanh(a/4), 2)) }), dataset.Options{})
+	arms := run(t, data, c).Result.Arms
+	learning, fixed := arms[0], arms[1]
+	if *learning.Score < 0.9 || *fixed.Score > 0.3 || len(learning.Learned) != 2 || fixed.Learned != nil {
+		t.Fatalf("%s scored %g and learned %v; %s scored %g", learning.Activation, *learning.Score, learning.Learned, fixed.Activation, *fixed.Score)
+	}
+	if b := learning.Learned[1]; b.Name != "b" || b.Initial != 0 || len(b.Runs) != c.Seeds || math.Abs(b.Layers[0]) < 0.1 {
+		t.Errorf("learned %+v", b)
+	}
+}
+
 func TestWeightDecayAndClippingTakeEffect(t *testing.T) {
 	data := products(t, 200, dataset.Regression)
 	score := func(change func(*Config)) float64 {

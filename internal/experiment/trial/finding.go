@@ -88,15 +88,24 @@ func needs(difference stats.Estimate, splits, family int, margin float64) *Needs
 	return &Needs{DataFactor: math.Ceil(factor/unit) * unit}
 }
 
-// isGain reports whether paired differences from guessing show a real gain. The spread between splits
-// says little when there are few, so the spread within each split's test examples may show it too.
-func (e *experiment) isGain(differences []metric.Outcome) bool {
-	estimates := []stats.Estimate{e.estimate(differences)}
+// beatsGuess reports whether an arm's test outcomes are better than those of guessing by more than luck.
+//
+// Each gain is taken as a share of the guess's error on that split, so that a split with a few extreme targets
+// does not drown the rest. The spread between splits says little when there are few, so the spread within
+// each split's test examples may show the gain too.
+func (e *experiment) beatsGuess(tests, guesses []metric.Outcome) bool {
+	m, total := e.problem.Metric, 0.0
+	shares, parts := make([]metric.Outcome, len(tests)), make([][]float64, len(tests))
+	for split, test := range tests {
+		gain := test.Minus(guesses[split])
+		total, parts[split] = total+m.Merit(gain.Score), gain.Parts
+		shares[split] = gain.Over(max(m.Shortfall(guesses[split].Score), negligible))
+	}
+	if total <= 0 {
+		return false
+	}
+	estimates := []stats.Estimate{e.estimate(shares)}
 	if !e.problem.Design.DependentParts {
-		var parts [][]float64
-		for _, d := range differences {
-			parts = append(parts, d.Parts)
-		}
 		estimates = append(estimates, stats.WithinSplits(parts, e.scoreStep()))
 	}
 	return slices.ContainsFunc(estimates, func(gain stats.Estimate) bool {
@@ -104,7 +113,7 @@ func (e *experiment) isGain(differences []metric.Outcome) bool {
 		if i == nil {
 			return false
 		}
-		worst, _ := MeritRange(e.problem.Metric, *i)
+		worst, _ := MeritRange(m, *i)
 		return worst > negligible
 	})
 }

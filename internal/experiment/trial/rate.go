@@ -20,7 +20,7 @@ func searchRates(first float64, train func(rate float64) *training) *training {
 	walk := func(direction int) {
 		for i := start + direction; i >= 0 && i < len(rateLadder); i += direction {
 			previous, t := best, train(rateLadder[i])
-			if !t.diverged && (best.diverged || t.best.beats(best.best)) {
+			if !t.diverged && (best.diverged || t.best.beats(best.best) && !t.best.isFluke(best.best)) {
 				best = t
 			}
 			if !previous.diverged && !best.best.clearlyBeats(previous.best) {
@@ -48,6 +48,13 @@ type validation struct {
 
 func (v validation) beats(other validation) bool {
 	return v.score > other.score || v.score == other.score && v.loss < other.loss
+}
+
+// isFluke reports whether the loss is so much higher that a higher score must be luck. An unstable
+// training's score jumps about, and the best of its epochs can beat a sound training by a row or two.
+func (v validation) isFluke(other validation) bool {
+	const factor, slack = 3, 0.1
+	return v.loss > factor*other.loss+slack
 }
 
 // clearlyBeats reports whether the score is half a point higher or, where scores tie, the loss is lower by 10% or by 0.005.

@@ -37,11 +37,13 @@ const (
 )
 
 // The validation loss improves if it falls by minLossShare of itself plus minLoss. A score that counts
-// right answers can improve while the loss does not, and does so if it rises by minScore.
+// right answers improves if it rises by minScore. Beside such a score the loss must fall by more,
+// minLossBesideScore, because growing confidence in the same answers can lower it for ever.
 const (
-	minLossShare = 0.005
-	minLoss      = 1e-4
-	minScore     = 5e-4
+	minLossShare       = 0.005
+	minLoss            = 1e-4
+	minLossBesideScore = 3e-3
+	minScore           = 5e-4
 )
 
 // A schedule decides the learning rate and the end of one training, from its validation results.
@@ -75,7 +77,11 @@ func (s *schedule) factor(epochs float64) float64 {
 
 // record takes the results after an epoch, counted from 1, and reports whether to train for another.
 func (s *schedule) record(epoch int, trainLoss float64, v validation) (goOn bool) {
-	if v.loss < (1-minLossShare)*s.bestLoss-minLoss {
+	minFall := minLoss
+	if v.score != 0 {
+		minFall = minLossBesideScore
+	}
+	if v.loss < (1-minLossShare)*s.bestLoss-minFall {
 		s.bestLoss, s.improvedAt = v.loss, epoch
 	}
 	if v.score > s.bestScore+minScore {

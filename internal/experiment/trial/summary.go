@@ -40,7 +40,7 @@ func (e *experiment) summarise() *Result {
 func (e *experiment) standing(arm Arm, runs []*run) (s Standing, tests []metric.Outcome) {
 	s = Standing{Activation: arm.Name, Gain: arm.activation.Gain(), Finding: Diverged}
 	var sound []*run
-	var overGuess []metric.Outcome
+	var guesses []metric.Outcome
 	for split, r := range runs {
 		s.Runs = append(s.Runs, RunSummary{Rate: r.rate, BestEpoch: r.bestEpoch, Epochs: len(r.curves.TrainLoss)})
 		if s.Seconds += r.seconds / float64(len(runs)); r.diverged {
@@ -51,11 +51,11 @@ func (e *experiment) standing(arm Arm, runs []*run) (s Standing, tests []metric.
 			s.CutShort++
 		}
 		s.Runs[split].Score = &r.test.Score
-		sound, tests, overGuess = append(sound, r), append(tests, r.test), append(overGuess, r.test.Minus(e.guesses[split]))
+		sound, tests, guesses = append(sound, r), append(tests, r.test), append(guesses, e.guesses[split])
 	}
 	if len(sound) > 0 {
 		score := e.scoreEstimate(tests)
-		s.Score, s.Interval, s.BeatsGuess = &score.Mean, score.Interval, e.isGain(overGuess)
+		s.Score, s.Interval, s.BeatsGuess = &score.Mean, score.Interval, e.beatsGuess(tests, guesses)
 		s.Layers, s.Learned, s.Curves = meanLayers(sound), learnedValues(arm, sound), meanCurves(sound)
 	}
 	return s, tests

@@ -98,6 +98,31 @@ func TestScheduleEnds(t *testing.T) {
 	}
 }
 
+func TestSearchRates(t *testing.T) {
+	type results = map[float64]validation // by rate; any other diverges
+	for name, test := range map[string]struct {
+		results   results
+		want      float64
+		trainings int
+	}{
+		"the first is best":       {results{0.001: {0, 0.3}, 0.003: {0, 0.2}, 0.01: {0, 0.3}}, 0.003, 3},
+		"up while it helps":       {results{0.003: {0, 0.5}, 0.01: {0, 0.3}, 0.03: {0, 0.2}, 0.1: {0, 0.4}}, 0.03, 4},
+		"no further for a little": {results{0.003: {0, 0.3}, 0.01: {0, 0.299}, 0.03: {0, 0.1}}, 0.01, 2},
+		"down past divergence":    {results{3e-4: {0, 0.3}, 1e-4: {0, 0.4}}, 3e-4, 4},
+		"not to a fluke":          {results{0.001: {0.9, 0.1}, 0.003: {0.97, 0.1}, 0.01: {0.98, 5}}, 0.003, 3},
+	} {
+		trainings := 0
+		got := searchRates(0.003, func(rate float64) *training {
+			trainings++
+			v, ok := test.results[rate]
+			return &training{run: run{rate: rate, best: v, diverged: !ok}}
+		})
+		if got.rate != test.want || trainings != test.trainings {
+			t.Errorf("%s: chose %g after %d trainings", name, got.rate, trainings)
+		}
+	}
+}
+
 func TestPermutations(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	for _, n := range []int{1, 2, 13, 64, 65, 1000} {
