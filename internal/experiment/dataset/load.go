@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"slices"
 
 	"golang.org/x/text/encoding"
@@ -163,7 +164,9 @@ func read(ctx context.Context, name string, file *io.SectionReader, opt Options)
 	if err != nil {
 		return nil, err
 	}
-	data.examineRows()
+	if data.examineRows(); data.Rows() > 1<<20 {
+		runtime.GC() // so that the splits reuse the memory of the sort keys, which in a narrow table is as much as the table's
+	}
 	return data, ctx.Err()
 }
 
